@@ -1,0 +1,1 @@
+"""Exact margins, Tsybakov constants, risks and generalisation bounds, with their derivations."""

@@ -1,0 +1,30 @@
+"""The two errors that leave the library."""
+
+
+class InvalidInput(ValueError):
+    """The input is wrong. The message gives the cause and a witness.
+
+    >>> from marginsym import conditional_risk
+    >>> conditional_risk(2, 1)
+    Traceback (most recent call last):
+    marginsym.errors.InvalidInput: eta must lie in [0, 1], but it is 2
+    """
+
+
+class Unsupported(NotImplementedError):
+    """The question is fair, but no answer could be proved, or it is past a stated limit.
+
+    >>> from sympy import Symbol
+    >>> from sympy.stats import Uniform
+    >>> from marginsym import Model
+    >>> x = Symbol("x")
+    >>> Model((1 + x**10**6 - x)/2, Uniform(x, 0, 1)).bayes_risk()
+    Traceback (most recent call last):
+    marginsym.errors.Unsupported: ...degree...
+    """
+
+
+def brief(value: object, width: int = 120) -> str:
+    """A value as it stands in an error message, cut to fit one line."""
+    text = " ".join(str(value).split())
+    return text if len(text) <= width else text[: width - 3] + "..."

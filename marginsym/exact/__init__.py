@@ -1,0 +1,1 @@
+"""Exact mathematics on the real line. Nothing here knows of classification."""

@@ -1,0 +1,86 @@
+"""What the caller gives, made exact and checked against the limits of size."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from decimal import Decimal
+from fractions import Fraction
+
+from sympy import Basic, Expr, Float, I, Integer, Rational, S
+
+from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.limits import MAX_DEPTH, MAX_DIGITS, MAX_NODES
+
+_LARGEST_DENOMINATOR = 10**6
+_ULPS = 4
+_DOUBLE_BITS = 53
+
+
+def meant(value: float) -> Fraction:
+    """The number that someone meant by a finite float: a simple fraction close by, or else its shortest decimal."""
+    binary = Fraction(value)
+    simple = binary.limit_denominator(_LARGEST_DENOMINATOR)
+    # Above 2**53 every float is an integer, and 1e23 means the power of ten.
+    if simple and abs(value) < 2**_DOUBLE_BITS and abs(simple - binary) <= _ULPS * math.ulp(value):
+        return simple
+    return Fraction(repr(float(value)))
+
+
+def exact(value: object, name: str) -> Basic:
+    """A Python number or SymPy object without floats. `name` says what it is, for the message if it is neither."""
+    if isinstance(value, Basic):
+        floats = _survey(value, name)
+        return value.xreplace({number: _exact_float(number) for number in floats}) if floats else value
+    if isinstance(value, bool):
+        return S.true if value else S.false
+    if isinstance(value, numbers.Rational):
+        return exact(Rational(int(value.numerator), int(value.denominator)), name)
+    if isinstance(value, Decimal) and value.is_finite():
+        return exact(Fraction(value), name)
+    if isinstance(value, numbers.Real):
+        if math.isnan(value):
+            raise InvalidInput(f"{name} is not a number (nan)")
+        if math.isinf(value):
+            return S.Infinity if float(value) > 0 else S.NegativeInfinity
+        return Rational(*meant(float(value)).as_integer_ratio())
+    raise InvalidInput(f"{name} must be a number or a SymPy expression, not the {type(value).__name__} {brief(value)}")
+
+
+def exact_expression(value: object, name: str) -> Expr:
+    """As `exact`, for what must be a number or a formula, and not a condition or a set."""
+    result = exact(value, name)
+    if not isinstance(result, Expr) or result.is_Matrix:
+        raise InvalidInput(f"{name} must be a number or a formula, not {brief(result)}")
+    return result
+
+
+def _exact_float(number: Float) -> Rational:
+    if number._prec <= _DOUBLE_BITS and 1e-300 < abs(float(number)) < 1e300:
+        return Rational(*meant(float(number)).as_integer_ratio())
+    _, mantissa, exponent, _ = number._mpf_
+    if abs(exponent) > 4 * MAX_DIGITS:
+        raise Unsupported(f"the number {number} is past the limit of {MAX_DIGITS} digits")
+    return Rational(str(number)) if mantissa else Integer(0)
+
+
+def _survey(value: Basic, name: str) -> set[Float]:
+    """The floats in `value`. On the way, refuse what is not real or is too large."""
+    floats, level, size = set(), [value], 0
+    for _ in range(MAX_DEPTH):
+        size += len(level)
+        if size > MAX_NODES:
+            raise Unsupported(f"{name} is past the limit of {MAX_NODES} terms and operations")
+        for node in level:
+            if node.is_Float:
+                floats.add(node)
+            elif node.is_Rational and max(abs(node.p), node.q).bit_length() > MAX_DIGITS * math.log2(10):
+                raise Unsupported(f"{name} holds a number past the limit of {MAX_DIGITS} digits")
+            elif node is I:
+                raise InvalidInput(f"{name} must be real, but it holds the imaginary unit")
+            elif node is S.ComplexInfinity or (node is S.NaN and node is value):
+                raise InvalidInput(f"{name} is not defined: it holds {node}")
+        level = [argument for node in level for argument in node.args if isinstance(argument, Basic)]
+        if not level:
+            return floats
+    raise Unsupported(f"{name} is past the limit of {MAX_DEPTH} levels of nesting")

@@ -1,0 +1,132 @@
+"""The limits of time and size, and the guard that lets only our two errors out."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import threading
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from flint import ctx
+from mpmath import mp
+
+from marginsym.errors import InvalidInput, Unsupported, brief
+
+DEFAULT_SECONDS = 15
+MAX_DEGREE = 1000
+MAX_DIGITS = 4000
+MAX_NODES = 50_000
+MAX_DEPTH = 100
+MAX_PIECES = 5000
+
+# SymPy has handlers that swallow any exception, so an overdue question is interrupted again and again.
+_REPEAT_SECONDS = 0.05
+
+Result = TypeVar("Result")
+
+
+class _OutOfTime(BaseException):
+    """Raised inside an overdue question. No `except Exception` on the way out may stop it."""
+
+
+class _Watchdog:
+    """One thread that interrupts the running question at its deadline. Signals would work on the main thread only."""
+
+    def __init__(self) -> None:
+        # flint's and mpmath's precisions are global to the process, so questions take turns.
+        self.turn = threading.RLock()
+        self.changed = threading.Condition(threading.Lock())
+        self.deadline: float | None = None
+        self.asker = 0
+        self.next_look: float | None = None
+        self.started = False
+
+    def watch(self, seconds: float) -> None:
+        with self.changed:
+            self.asker, self.deadline = threading.get_ident(), time.monotonic() + seconds
+            if self.next_look is None or self.deadline < self.next_look:
+                self.changed.notify()
+        if not self.started:
+            self.started = True
+            threading.Thread(target=self._patrol, name="marginsym time limit", daemon=True).start()
+
+    def _patrol(self) -> None:
+        with self.changed:
+            while True:
+                now, deadline = time.monotonic(), self.deadline
+                if deadline is not None and now >= deadline:
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self.asker), ctypes.py_object(_OutOfTime))
+                    deadline = now + _REPEAT_SECONDS
+                self.next_look = deadline
+                self.changed.wait(None if deadline is None else min(deadline - now, threading.TIMEOUT_MAX))
+
+
+_watchdog = _Watchdog()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_watchdog.__init__)  # type: ignore[misc]
+
+
+def guarded(work: Callable[[], Result], seconds: float | None = None) -> Result:
+    """The result of `work`, within `seconds` if given. Only `InvalidInput` and `Unsupported` come out.
+
+    Guards nest, and the outermost time limit rules.
+    """
+    with _watchdog.turn:
+        precisions = ctx.prec, ctx.cap, mp.prec
+        try:
+            if seconds is None or _watchdog.deadline is not None:
+                return work()
+            return _within(seconds, work)
+        except (InvalidInput, Unsupported):
+            raise
+        except RecursionError:
+            raise Unsupported("the expression is nested too deeply to work with") from None
+        except Exception as error:
+            raise Unsupported(f"the computation failed ({type(error).__name__}: {brief(error)})") from error
+        finally:
+            ctx.prec, ctx.cap, mp.prec = precisions
+
+
+def _within(seconds: float, work: Callable[[], Result]) -> Result:
+    try:
+        try:
+            _watchdog.watch(seconds)
+            return work()
+        finally:
+            _watchdog.deadline = None
+            # Once the patrol has let go of the lock, an interruption that it has just sent can be withdrawn.
+            with _watchdog.changed:
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(threading.get_ident()), None)
+    except _OutOfTime as interruption:
+        raise Unsupported(
+            f"no proof within the time limit of {seconds:g} s, while {_activity(interruption)}; "
+            "try a larger time_limit, or time_limit=None"
+        ) from None
+
+
+def _activity(interruption: BaseException) -> str:
+    """What the innermost of our functions that declares an activity was doing."""
+    found, trace = "working on the question", interruption.__traceback__
+    while trace is not None:
+        frame = trace.tb_frame
+        if frame.f_code in _ACTIVITIES:
+            subject = frame.f_locals.get(frame.f_code.co_varnames[0])
+            found = f"{_ACTIVITIES[frame.f_code]} {brief(subject)}"
+        trace = trace.tb_next
+    return found
+
+
+_ACTIVITIES: dict[object, str] = {}
+Function = TypeVar("Function", bound=Callable[..., object])
+
+
+def activity(doing: str) -> Callable[[Function], Function]:
+    """Name what a function does to its first argument, for the message of a time-out. It costs nothing in a call."""
+
+    def register(function: Function) -> Function:
+        _ACTIVITIES[function.__code__] = doing
+        return function
+
+    return register

@@ -1,0 +1,107 @@
+"""A derivation as data. Computations return their steps beside their result, and `render` prints them on request.
+
+Prose holds maths between dollar signs, and a display is maths throughout. Maths is written as on a blackboard:
+
+- Unicode signs and Greek letters stand for themselves: `0 ≤ t < ∞`, `x ∈ S`, `t ↓ 0`, `a·b`, `A ∪ B`, `⇔`.
+- `η`, `M`, `α`, `P(…)` and `E[…]` follow the reader's notation, and so do the labels `⊕` (1) and `⊖` (0 or −1).
+- `^` and `_` take one character, one placeholder or a group in round brackets: `t^α`, `t^(1/α)`, `g^*`, `c_("fp")`.
+- `½` is a small fraction, `min`, `max`, `sup`, `inf`, `lim`, `ln` and `exp` are operators, and "quoted" words are text.
+- `{name}` is a placeholder for a value, and `{{` and `}}` are braces.
+
+A value is a SymPy object, an integer, a `str` (a user's own text, never read as maths), `Maths`, `Cases`, `Evaluated`,
+or a list of values, which prints with commas. A display ends with its own punctuation.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, ParamSpec, TypeVar
+
+from marginsym.limits import guarded
+
+Result = TypeVar("Result", covariant=True)
+Arguments = ParamSpec("Arguments")
+
+
+@dataclass(frozen=True)
+class Maths:
+    """A formula in the markup above."""
+
+    template: str
+    values: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Cases:
+    """A brace of (formula, condition) rows."""
+
+    rows: Sequence[tuple[object, object]]
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    """An exact value, followed by its decimal where a reader could not tell its size."""
+
+    value: object
+
+
+@dataclass(frozen=True)
+class Step:
+    """Whole sentences, and the display that they lead up to."""
+
+    text: str
+    display: str = ""
+    values: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Heading:
+    """The start of one part of a longer derivation."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of values under a row of headings, which are prose."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+
+Block = Step | Heading | Table
+
+
+def maths(template: str, /, **values: object) -> Maths:
+    return Maths(template, values)
+
+
+def step(text: str, display: str = "", /, **values: object) -> Step:
+    return Step(text, display, values)
+
+
+def joined(separator: str, parts: Iterable[object]) -> Maths:
+    """The values with a sign between them, as in `joined(" + ", integrals)`."""
+    values = {f"part{index}": part for index, part in enumerate(parts)}
+    return Maths(separator.join(f"{{{name}}}" for name in values), values)
+
+
+@dataclass(frozen=True)
+class Worked(Generic[Result]):
+    """A result, and its steps, which are built only when they are asked for."""
+
+    result: Result
+    steps: Callable[[], Iterable[Block]] = tuple
+
+
+def explainable(work: Callable[Arguments, Worked[Result]]) -> Callable[Arguments, Result]:
+    """Make a public function that returns the result alone. `explain` finds the steps under its `worked`."""
+
+    @functools.wraps(work)
+    def answer(*args: Any, **kwargs: Any) -> Result:
+        return guarded(lambda: work(*args, **kwargs).result)
+
+    answer.worked = work  # type: ignore[attr-defined]
+    return answer
