@@ -1,1 +1,22 @@
 """Exact margins, Tsybakov constants, risks and generalisation bounds, with their derivations."""
+
+from importlib import import_module
+
+# Each public name and its home. They load on first use, so that `marginsym --help` need not wait for SymPy.
+_HOMES = {
+    "InvalidInput": "errors",
+    "Unsupported": "errors",
+}
+
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__
