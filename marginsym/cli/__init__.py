@@ -1,0 +1,1 @@
+"""The command. Nothing here imports SymPy until a subcommand runs."""

@@ -1,0 +1,114 @@
+"""The `marginsym` command: its subcommands, their shared options, and its exit status.
+
+A subcommand is a module with `add_arguments(parser)`, which imports nothing costly, and `run(options) -> int`.
+"""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from marginsym.errors import InvalidInput, Unsupported
+
+INVALID_INPUT = 2
+UNSUPPORTED = 3
+# What a shell reports of a program that SIGINT or SIGPIPE has ended.
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+_SUBCOMMANDS = {
+    "derive": "analyse a model: threshold set, contacts, P(M <= t), Tsybakov's condition and risks",
+    "bound": "work out a generalisation bound, term by term",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InvalidInput(f"{message}; see '{self.prog} --help'")
+
+
+class _Version(argparse.Action):
+    """Unlike argparse's own action, this looks the version up only when it is asked for."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print("marginsym", version("marginsym"))
+        parser.exit()
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        status = _run(sys.argv[1:] if arguments is None else arguments)
+        sys.stdout.flush()
+    except InvalidInput as error:
+        return _complain(error, INVALID_INPUT)
+    except Unsupported as error:
+        return _complain(f"unsupported: {error}", UNSUPPORTED)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain of the pipe then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except OSError as error:
+        return _complain(error, INVALID_INPUT)
+    return status
+
+
+def _run(arguments: Sequence[str]) -> int:
+    parser = _parser()
+    try:
+        options = parser.parse_args([_shielded(argument) for argument in arguments] or ["--help"])
+    except SystemExit:
+        return 0
+    if options.standalone and options.format not in (None, "latex"):
+        raise InvalidInput(f"--standalone makes a LaTeX document, so it cannot go with --format {options.format}")
+    options.format = options.format or ("latex" if options.standalone else "text")
+    return options.run(options)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="marginsym",
+        description="Exact margins, Tsybakov constants, risks and generalisation bounds, with their derivations.",
+        epilog="Exit status: 0 for success, 2 for invalid input, 3 for a question that could not be answered.",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in _SUBCOMMANDS.items():
+        module = import_module(f"marginsym.cli.{name}")
+        subparser = subparsers.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        module.add_arguments(subparser)
+        output = subparser.add_argument_group("output")
+        output.add_argument(
+            "--format", type=str.lower, choices=["text", "latex", "markdown", "json"], help="default: text"
+        )
+        output.add_argument("--standalone", action="store_true", help="print a whole LaTeX document, not a fragment")
+        subparser.set_defaults(run=module.run)
+    return parser
+
+
+def _shielded(argument: str) -> str:
+    """A leading space keeps argparse from taking a value such as `-x/2` for an option."""
+    is_value = argument.startswith("-") and not argument.startswith("--") and argument != "-h"
+    return f" {argument}" if is_value else argument
+
+
+def _complain(message: object, status: int) -> int:
+    print("marginsym:", *str(message).split(), file=sys.stderr)
+    return status
