@@ -1,0 +1,98 @@
+"""Factoring, and reading an expression as a polynomial in one of its parts."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from functools import lru_cache
+
+from flint import fmpq_mpoly
+from sympy import Expr, Mul, Pow, Rational, S, Symbol
+
+from marginsym.exact.calculus import CACHE_SIZE, depends
+from marginsym.exact.polynomials import from_fmpq
+from marginsym.exact.ring import Ring
+
+Factors = tuple[Rational, tuple[tuple[Expr, int], ...]]
+
+# Past this, a full factorisation could outlast the time limit inside flint.
+_FACTORING_EFFORT = 300_000
+
+
+@lru_cache(CACHE_SIZE)
+def factors(expr: Expr) -> Factors:
+    """A rational constant, and the factors with their integer powers, which are negative in the denominator.
+
+    A sum that does not split is kept as it was written. A radical or an exponential is a factor as a whole.
+    """
+    if expr.is_Rational:
+        return expr, ()
+    if expr.is_Pow and expr.exp.is_Integer:
+        constant, parts = factors(expr.base)
+        return constant**expr.exp, tuple((factor, power * int(expr.exp)) for factor, power in parts)
+    if expr.is_Add:
+        return _factors_of_sum(expr)
+    if not expr.is_Mul:
+        return S.One, ((expr, 1),)
+    constant, powers = S.One, Counter[Expr]()
+    for argument in expr.args:
+        scale, parts = factors(argument)
+        constant *= scale
+        for factor, power in parts:
+            powers[factor] += power
+    return constant, tuple((factor, power) for factor, power in powers.items() if power)
+
+
+def _factors_of_sum(expr: Expr) -> Factors:
+    ring = Ring(expr)
+    top, bottom = ring.fraction(expr)
+    (scale, above), (divisor, below) = _split(top), _split(bottom)
+    parts = [*above, *((poly, -power) for poly, power in below)]
+    if [power for _, power in parts] == [1] and len(top) > len(expr.args):
+        return S.One, ((expr, 1),)
+    return from_fmpq(scale / divisor), tuple((ring.expr(poly), int(power)) for poly, power in parts)
+
+
+def _split(poly: fmpq_mpoly) -> tuple[fmpq_mpoly, list[tuple[fmpq_mpoly, int]]]:
+    affordable = len(poly) * poly.total_degree() <= _FACTORING_EFFORT
+    return poly.factor() if affordable else poly.factor_squarefree()
+
+
+def factored(expr: Expr) -> Expr:
+    constant, parts = factors(expr)
+    return Mul(constant, *(Pow(factor, power) for factor, power in parts))
+
+
+def coefficients(expr: Expr, x: Symbol) -> list[Expr] | None:
+    """The coefficients, from the constant up, if `expr` is a polynomial in `x`. A leading one may be a hidden zero."""
+    if not depends(expr, x):
+        return [expr]
+    found = in_one_generator(expr, x)
+    if found is None or found[0] != x or len(found[2]) > 1:
+        return None
+    return [coefficient / found[2][0] for coefficient in found[1]]
+
+
+@lru_cache(CACHE_SIZE)
+def in_one_generator(expr: Expr, x: Symbol) -> tuple[Expr, list[Expr], list[Expr]] | None:
+    """If `expr` is a rational function of one generator in `x`: that, and the coefficients above and below the line."""
+    ring = Ring(expr)
+    top, bottom = ring.fraction(expr)
+    moving = [
+        index
+        for index, (base, monomial, _) in enumerate(ring.powers)
+        if (depends(base, x) or depends(monomial, x)) and (top.degrees()[index] > 0 or bottom.degrees()[index] > 0)
+    ]
+    if len(moving) > 1:
+        return None
+    if not moving:
+        return x, [ring.expr(top)], [ring.expr(bottom)]
+    above, below = ([ring.expr(part) for part in collected(poly, moving[0])] for poly in (top, bottom))
+    return ring.generator(moving[0]), above, below
+
+
+def collected(poly: fmpq_mpoly, index: int) -> list[fmpq_mpoly]:
+    """The coefficients of the powers of one generator, from the constant up."""
+    groups: defaultdict[int, dict[tuple[int, ...], object]] = defaultdict(dict)
+    for powers, coefficient in poly.terms():
+        groups[int(powers[index])][(*powers[:index], 0, *powers[index + 1 :])] = coefficient
+    return [poly.context().from_dict(groups[power]) for power in range(max(groups, default=0) + 1)]

@@ -1,0 +1,77 @@
+"""Substitution and differentiation, without the cost of SymPy's general `subs` and `diff`."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from sympy import Add, Basic, Dummy, Expr, Function, Mul, Piecewise, Pow, S, Symbol, exp, log
+
+CACHE_SIZE = 4096
+_BOUND_INDEX = 1
+
+
+def bound(symbol: Symbol) -> Dummy:
+    """The namesake that stands for `symbol` inside a root or an integral, where `substitute` cannot capture it."""
+    return Dummy(symbol.name, dummy_index=_BOUND_INDEX)
+
+
+@lru_cache(4 * CACHE_SIZE)
+def symbols_of(expr: Basic) -> frozenset[Symbol]:
+    """The free symbols."""
+    if expr.is_Symbol:
+        return frozenset((expr,))
+    if hasattr(expr, "bound_symbols"):
+        return frozenset(expr.free_symbols)
+    return frozenset().union(*map(symbols_of, expr.args))
+
+
+def depends(expr: Basic, x: Symbol) -> bool:
+    return x in symbols_of(expr)
+
+
+def substitute(expr: Expr, x: Symbol, value: Expr) -> Expr:
+    """`expr` with `value` for each free `x`."""
+    if not depends(expr, x):
+        return expr
+    if expr.is_Symbol:
+        return value
+    return expr.func(*(substitute(argument, x, value) for argument in expr.args))
+
+
+def separate(expr: Expr, x: Symbol, operation: type[Expr]) -> tuple[Expr, Expr]:
+    """The terms (`Add`) or factors (`Mul`) that are free of `x`, and the others."""
+    parts = operation.make_args(expr)
+    free = [part for part in parts if not depends(part, x)]
+    if not free:
+        return operation.identity, expr
+    return operation(*free), operation(*(part for part in parts if depends(part, x)))
+
+
+def size(expr: Basic) -> int:
+    """How much there is to read: about the number of operations."""
+    if expr.is_Rational:
+        return (expr.q != 1) + (expr.p < 0)
+    return max(len(expr.args) - 1, bool(expr.args)) + sum(map(size, expr.args))
+
+
+@lru_cache(CACHE_SIZE)
+def derivative(expr: Expr, x: Symbol) -> Expr:
+    if not depends(expr, x):
+        return S.Zero
+    if expr.is_Symbol:
+        return S.One
+    parts = expr.args
+    if expr.is_Add:
+        return Add(*(derivative(term, x) for term in parts))
+    if expr.is_Mul:
+        moving = (i for i, factor in enumerate(parts) if depends(factor, x))
+        return Add(*(Mul(*parts[:i], derivative(parts[i], x), *parts[i + 1 :]) for i in moving))
+    if expr.is_Pow:
+        base, power = parts
+        by_base = Mul(power, Pow(base, power - 1), derivative(base, x)) if depends(base, x) else S.Zero
+        return by_base + expr * log(base) * derivative(power, x) if depends(power, x) else by_base
+    if isinstance(expr, exp):
+        return expr * derivative(parts[0], x)
+    if isinstance(expr, Function) and not isinstance(expr, Piecewise) and all(isinstance(p, Expr) for p in parts):
+        return Add(*(expr.fdiff(i + 1) * derivative(part, x) for i, part in enumerate(parts) if depends(part, x)))
+    return expr.diff(x)

@@ -1,0 +1,70 @@
+"""Polynomials and rational functions of one variable with rational coefficients, in flint."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from flint import fmpq, fmpq_poly
+from sympy import Add, Expr, Mul, Pow, Rational, Symbol
+
+from marginsym.errors import Unsupported, brief
+from marginsym.exact.calculus import CACHE_SIZE
+from marginsym.limits import MAX_DEGREE
+
+_ONE = fmpq_poly([1])
+
+
+def to_fmpq(number: Rational) -> fmpq:
+    return fmpq(number.p, number.q)
+
+
+def from_fmpq(number: fmpq) -> Rational:
+    return Rational.from_coprime_ints(int(number.p), int(number.q))
+
+
+def check_degree(degree: int, expr: Expr) -> None:
+    if degree > MAX_DEGREE:
+        raise Unsupported(f"{brief(expr)} has degree {degree}, past the limit of {MAX_DEGREE}")
+
+
+@lru_cache(CACHE_SIZE)
+def rational_function(expr: Expr, x: Symbol) -> tuple[fmpq_poly, fmpq_poly] | None:
+    """The numerator and the monic denominator, in lowest terms, or None for any other kind of expression."""
+    if expr.is_Rational:
+        return fmpq_poly([to_fmpq(expr)]), _ONE
+    if expr.is_Symbol:
+        return (fmpq_poly([0, 1]), _ONE) if expr == x else None
+    if expr.is_Pow and expr.exp.is_Integer:
+        base, power = rational_function(expr.base, x), int(expr.exp)
+        if base is None or (power < 0 and base[0].is_zero()):
+            return None
+        check_degree(abs(power) * max(part.degree() for part in base), expr)
+        top, bottom = base if power > 0 else base[::-1]
+        return _lowest_terms(top ** abs(power), bottom ** abs(power))
+    if not (expr.is_Add or expr.is_Mul):
+        return None
+    top, bottom = fmpq_poly([int(expr.is_Mul)]), _ONE
+    for argument in expr.args:
+        part = rational_function(argument, x)
+        if part is None:
+            return None
+        top = top * part[0] if expr.is_Mul else top * part[1] + part[0] * bottom
+        top, bottom = _lowest_terms(top, bottom * part[1])
+        check_degree(max(top.degree(), bottom.degree()), expr)
+    return top, bottom
+
+
+def _lowest_terms(top: fmpq_poly, bottom: fmpq_poly) -> tuple[fmpq_poly, fmpq_poly]:
+    if bottom.is_one():
+        return top, bottom
+    common = top.gcd(bottom) * bottom.leading_coefficient()
+    return top // common, bottom // common
+
+
+def polynomial(expr: Expr, x: Symbol) -> fmpq_poly | None:
+    fraction = rational_function(expr, x)
+    return fraction[0] if fraction is not None and fraction[1].is_one() else None
+
+
+def from_polynomial(poly: fmpq_poly, x: Expr) -> Expr:
+    return Add(*(Mul(from_fmpq(c), Pow(x, power)) for power, c in enumerate(poly.coeffs()) if c))

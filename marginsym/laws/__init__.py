@@ -1,0 +1,1 @@
+"""Laws of features, from `sympy.stats` or our own, as plain data."""
