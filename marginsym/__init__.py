@@ -6,6 +6,12 @@ from importlib import import_module
 _HOMES = {
     "InvalidInput": "errors",
     "Unsupported": "errors",
+    "Derivation": "render.derivation",
+    "explain": "render.derivation",
+    "latex": "render.derivation",
+    "plain_text": "render.derivation",
+    "Notation": "render.notation",
+    "set_notation": "render.notation",
 }
 
 __all__ = sorted(_HOMES)

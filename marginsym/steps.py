@@ -17,12 +17,22 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from marginsym.limits import guarded
 
 Result = TypeVar("Result", covariant=True)
 Arguments = ParamSpec("Arguments")
+
+
+class Typeset:
+    """Mixed into a class that has `_as_maths() -> Maths`, so that Jupyter typesets it as `marginsym.latex` does."""
+
+    __slots__ = ()
+
+    def _repr_latex_(self) -> str:
+        return f"$\\displaystyle {import_module('marginsym').latex(self)}$"
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,221 @@
+"""Sums and products in the order and the grouping that a lecturer would give them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import gcd, inf, lcm
+
+from sympy import Add, Expr, Function, Integer, Integral, Mul, Piecewise, Rational, S, Sum, exp, integer_nthroot, log
+
+# Letters that count things. They lead a sum: 2k + 1, but 1 + t.
+_COUNTERS = frozenset("ijkmndbM")
+_MAX_ROOT = 24
+
+
+@dataclass(frozen=True)
+class Power:
+    """A positive power of a product or quotient, which SymPy would take apart."""
+
+    top: tuple[Expr, ...]
+    bottom: tuple[Expr, ...]
+    exponent: Expr
+
+
+@dataclass(frozen=True)
+class BinaryLog:
+    argument: Expr
+
+
+Factor = Expr | Power | BinaryLog
+
+
+@dataclass(frozen=True)
+class Product:
+    negative: bool
+    top: list[Factor]
+    bottom: list[Factor]
+
+
+def is_negated(term: Expr) -> bool:
+    """Whether the term is written with a minus in front."""
+    first = term.args[0] if term.is_Mul else term
+    return bool(first.is_Number and first.is_extended_negative)
+
+
+def looks_negative(value: Expr) -> bool:
+    return all(map(is_negated, Add.make_args(value)))
+
+
+def ordered_terms(total: Expr) -> list[Expr]:
+    """Constants first and powers rising, as in a series, but with no minus in front if that can be helped."""
+    rising = sorted(total.args, key=_term_key)
+    falling = sorted(rising, key=lambda term: -_degree(term))
+    polynomial = _degree(falling[0]) < inf
+    leader, names = falling[0], {symbol.name for symbol in total.free_symbols if hasattr(symbol, "name")}
+    counted = names and names <= _COUNTERS and all(term.is_Rational or term.free_symbols for term in rising)
+    monic = len(rising) > 2 and leader.is_Pow and "t" not in names
+    if polynomial and not is_negated(leader) and (counted or monic or is_negated(rising[0])):
+        return falling
+    first = next((index for index, term in enumerate(rising) if not is_negated(term)), 0)
+    return rising[first:] + rising[:first]
+
+
+def _term_key(term: Expr) -> tuple[object, ...]:
+    names = sorted(str(symbol) for symbol in term.free_symbols)
+    rest = term.as_coeff_Mul()[1]
+    return _degree(term), not term.is_Rational, term.has(Integral, Sum), names, rest.count_ops(), rest.sort_key()
+
+
+def _degree(term: Expr) -> float:
+    """The degree of a monomial, and infinity for a function of the symbols."""
+    degree = 0.0
+    for factor in Mul.make_args(term):
+        base, exponent = factor.as_base_exp()
+        if not factor.free_symbols:
+            continue
+        if not base.is_Symbol and not (base.is_Add and all(_degree(part) < inf for part in base.args)):
+            return inf
+        degree += abs(exponent.p / exponent.q) if exponent.is_Rational and abs(exponent.p) < 2**64 else 2.0**64
+    return degree
+
+
+def arranged(value: Expr) -> Product:
+    """A product as its sign and the factors above and below the line."""
+    factors = list(Mul.make_args(value))
+    negative = is_negated(value)
+    if negative:
+        factors[0] = -factors[0]
+    numbers = [factor for factor in factors if factor.is_Rational]
+    coefficient = numbers[0] if len(numbers) == 1 else S.One
+    powers = [_as_power(factor) for factor in factors if len(numbers) != 1 or not factor.is_Rational]
+    coefficient, top, bottom = _gather_roots(coefficient, powers)
+    logs = [factor for factor in top if isinstance(factor, log)]
+    if logs and log(2) in bottom:
+        chosen = max(logs, key=lambda factor: len(factor.free_symbols))
+        top[top.index(chosen)] = BinaryLog(chosen.args[0])
+        bottom.remove(log(2))
+    top += [Integer(coefficient.p)] * (coefficient.p != 1)
+    bottom += [Integer(coefficient.q)] * (coefficient.q != 1)
+    return Product(negative, sorted(top, key=factor_key), sorted(bottom, key=factor_key))
+
+
+def without_minus(product: Product) -> Product:
+    """The same product, with its minus taken into a difference or a logarithm if there is one."""
+    for factors in (product.top, product.bottom) if product.negative else ():
+        for index, factor in enumerate(factors):
+            opposite = _opposite(factor)
+            if opposite is not None:
+                changed = [*factors[:index], opposite, *factors[index + 1 :]]
+                return Product(
+                    False, *((changed, product.bottom) if factors is product.top else (product.top, changed))
+                )
+    return product
+
+
+def _opposite(factor: Factor) -> Factor | None:
+    if isinstance(factor, Add) and any(map(is_negated, factor.args)):
+        return Add(*(-term for term in factor.args), evaluate=False)
+    argument = factor.argument if isinstance(factor, BinaryLog) else factor.args[0] if isinstance(factor, log) else None
+    if argument is None or not argument.as_coeff_Mul()[1].is_Symbol:
+        return None
+    return BinaryLog(1 / argument) if isinstance(factor, BinaryLog) else log(1 / argument, evaluate=False)
+
+
+def factor_key(factor: Factor) -> tuple[object, ...]:
+    """Numbers, constants, letters, brackets, roots, exponentials, functions, and last what is open to the right."""
+    if isinstance(factor, BinaryLog):
+        return (7,)
+    if isinstance(factor, Power):
+        bases = factor.top + factor.bottom
+        if not any(base.free_symbols for base in bases) and factor.exponent.is_Rational:
+            return (1 if factor.exponent == S.Half and all(base.is_Rational for base in bases) else 2.5,)
+        base = bases[-1]
+        if factor.exponent == S.Half or len(bases) > 1:
+            return (5,)
+    else:
+        base = factor
+    if isinstance(base, Integral | Sum | Piecewise):
+        return (9,)
+    if base.is_Symbol:
+        return 3, base.name in ("t", "x", "y", "z", "u"), base.name
+    if base.is_Number or base.is_NumberSymbol:
+        return (6,) if base is not factor else (0,) if base.is_Number else (2,)
+    rank = 6 if isinstance(base, exp) else 7 if isinstance(base, Function) and base.func.__name__ != "Abs" else 4
+    return rank, base.count_ops(), base.sort_key()
+
+
+def _as_power(factor: Expr) -> tuple[Expr, Expr]:
+    return factor.args if factor.is_Pow else (factor, S.One)
+
+
+def _gather_roots(
+    coefficient: Rational, powers: list[tuple[Expr, Expr]]
+) -> tuple[Rational, list[Factor], list[Factor]]:
+    """Put the powers that share a fractional exponent under one bracket, with the surds that SymPy took out of it."""
+    surds = [(base, power) for base, power in powers if base.is_Rational and base.p > 0 and _is_root(power)]
+    groups: list[tuple[list[Expr], list[Expr], Expr]] = []
+    for base, power in sorted((pair for pair in powers if pair not in surds), key=lambda pair: pair[0].is_number):
+        below = looks_negative(power)
+        power = -power if below else power
+        group = next((group for group in groups if group[2] == power and _may_join(base, group)), None)
+        if group is None:
+            groups.append(group := ([], [], power))
+        group[below].append(base)
+    for group in [*groups, ([], [], S.Half)] if surds else ():
+        found = _absorbed(coefficient, surds, group[2], alone=not group[0] + group[1])
+        if found:
+            coefficient, inside = found
+            group[0].extend([Integer(inside.p)] * (inside.p != 1))
+            group[1].extend([Integer(inside.q)] * (inside.q != 1))
+            groups += [] if any(group is other for other in groups) else [group]
+            break
+    else:
+        groups += [([], [base], -power) if power.is_negative else ([base], [], power) for base, power in surds]
+    sides: tuple[list[Factor], list[Factor]] = [], []
+    for above, below, power in groups:
+        top, bottom = (tuple(sorted(bases, key=factor_key)) for bases in ((above, below) if above else (below, [])))
+        sides[not above].append(top[0] if power == 1 else Power(top, bottom, power))
+    return coefficient, *sides
+
+
+def _is_root(exponent: Expr) -> bool:
+    return bool(exponent.is_Rational and 1 < exponent.q <= _MAX_ROOT and abs(exponent.p) <= _MAX_ROOT)
+
+
+def _may_join(base: Expr, group: tuple[list[Expr], list[Expr], Expr]) -> bool:
+    """√a·√b is √(ab) unless both may be negative. Powers that are whole or may be whole stay apart."""
+    members, exponent = group[0] + group[1], group[2]
+    if exponent.is_integer or (not exponent.is_Rational and any(map(is_negated, [base, *members]))):
+        return False
+    return sum(not member.is_nonnegative for member in [base, *members]) <= 1
+
+
+def _absorbed(
+    coefficient: Rational, surds: list[tuple[Expr, Expr]], exponent: Expr, alone: bool
+) -> tuple[Rational, Rational] | None:
+    """The neatest rationals a and b for which the coefficient times the surds is a·b^exponent."""
+    if not _is_root(exponent) or not coefficient.p:
+        return None
+    degree = lcm(exponent.q, *(power.q for _, power in surds))
+    raised = Mul(*(base ** (power * degree) for base, power in surds))
+    shared = gcd(coefficient.q, raised.p)
+    options = []
+    for taken in (S.One, Rational(1, shared), Rational(1, coefficient.q), coefficient, Integer(coefficient.p)):
+        inside = _exact_root(raised * taken**degree, int(degree * exponent))
+        if inside is None or inside == 1:
+            continue
+        outside = coefficient / taken
+        # A lone surd keeps its usual form, 2√2 or 1/√3, and a square root keeps its square factors outside.
+        moved = exponent == S.Half and taken not in (S.One, Rational(1, shared))
+        if not moved and not (alone and taken != 1 and (outside.q != 1 or inside.p != 1)):
+            options.append((outside, inside))
+    return min(options, key=lambda pair: _clutter(pair[0]) * 1.1 + _clutter(pair[1]), default=None)
+
+
+def _exact_root(value: Rational, degree: int) -> Rational | None:
+    (top, top_exact), (bottom, bottom_exact) = integer_nthroot(value.p, degree), integer_nthroot(value.q, degree)
+    return Rational(top, bottom) if top_exact and bottom_exact else None
+
+
+def _clutter(value: Rational) -> float:
+    return sum(1 + part.bit_length() / 3 for part in (value.p, value.q) if part != 1)

@@ -1,0 +1,151 @@
+"""Long formulas broken into lines, at relations first, then at signs, and inside brackets only if nothing else fits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from marginsym.render import boxes
+from marginsym.render.boxes import Box, Brace, Fenced, Fraction, Glyph, Lines, Radical, Row, Scripted, kind
+
+_DIGITS_A_LINE = 40
+
+
+@dataclass(frozen=True)
+class Breaker:
+    """Breaks formulas by a measure of width, in any unit."""
+
+    width: Callable[[Row], float]
+
+    def fitted(self, row: Row, room: float) -> Row:
+        """The row itself if it fits, and otherwise with its cases narrowed, or as one box of `Lines`."""
+        if self.width(row) <= room:
+            return row
+        braces = [index for index, box in enumerate(row) if isinstance(box, Brace)]
+        if len(braces) == 1:
+            before, brace, after = row[: braces[0]], row[braces[0]], row[braces[0] + 1 :]
+            left = room - self.width(before) - self.width(after)
+            if left > 0.7 * room and isinstance(brace, Brace):
+                return (*before, self._narrowed(brace, left), *after)
+        statements = _split(row, lambda box: box in (boxes.QUAD, boxes.WIDE))
+        lines = [line for statement in statements for line in self._chain(_without_gap(statement), room)]
+        if self.width((Lines(tuple(lines)),)) > room:
+            lines = [((), head + tail) for head, tail in lines]
+        return lines[0][0] + lines[0][1] if len(lines) == 1 else (Lines(tuple(lines)),)
+
+    def _chain(self, row: Row, room: float) -> list[tuple[Row, Row]]:
+        """Lines for a = b = c, aligned at the relations."""
+        head, *links = _split(row, lambda box: kind(box) == "relation")
+        if not links or boxes.has(head, "words", "comma"):
+            return [((), line) for line in self._wrapped(row, room)]
+        if self.width(row) <= room:
+            return [(head, row[len(head) :])]
+        # A last decimal stays with its value.
+        if len(links) > 1 and links[-1][0] == boxes.relation("≈") and self.width(head + links[-2] + links[-1]) <= room:
+            links[-2:] = [links[-2] + links[-1]]
+        left = room - self.width(head)
+        if left >= 0.7 * room or all(self.width(link) <= left for link in links):
+            tails = [line for link in links for line in self._wrapped(link, left)]
+            return [(head, tails[0]), *(((), tail) for tail in tails[1:])]
+        indented = [(boxes.QUAD, *line) for link in links for line in self._wrapped(link, room - self._indent)]
+        return [((), line) for line in self._wrapped(head, room) + indented]
+
+    @property
+    def _indent(self) -> float:
+        return self.width((boxes.QUAD,))
+
+    def _wrapped(self, row: Row, room: float) -> list[Row]:
+        """Lines that are filled in turn, of which all but the first are indented."""
+        if self.width(row) <= room:
+            return [row]
+        lines: list[Row] = []
+        for piece in self._pieces(row, room - 2 * self._indent):
+            if lines and self.width(lines[-1] + piece) <= room:
+                lines[-1] += piece
+            else:
+                lines.append(_continued(lines[-1], piece) if lines else piece)
+        return lines
+
+    def _pieces(self, row: Row, room: float) -> list[Row]:
+        """The row cut at its weakest joints, until each piece fits."""
+        if self.width(row) <= room:
+            return [row]
+        for joint in (_after_clause, _before_sign, _between_factors):
+            cuts = [index for index in range(1, len(row)) if joint(row[index - 1], row[index])]
+            if cuts:
+                parts = [row[start:end] for start, end in zip([0, *cuts], [*cuts, len(row)], strict=True)]
+                return [piece for part in parts for piece in self._pieces(part, room)]
+        index = max(range(len(row)), key=lambda index: self.width(row[index : index + 1]))
+        box = row[index]
+        if isinstance(box, Brace):
+            left = room - self.width(row[:index]) - self.width(row[index + 1 :])
+            return [(*row[:index], self._narrowed(box, left), *row[index + 1 :])]
+        opened = _opened(box)
+        return [row] if opened == (box,) else self._pieces(row[:index] + opened + row[index + 1 :], room)
+
+    def _narrowed(self, brace: Brace, room: float) -> Brace:
+        """Cases that fit: formulas are broken, and long conditions go under their formulas."""
+        if self.width((brace,)) <= room:
+            return brace
+        room -= self.width((Brace((((), ()),)),))
+        conditions = max(self.width(condition) for _, condition in brace.rows)
+        if conditions <= 0.4 * room:
+            left = room - conditions - self._indent
+            return Brace(tuple((self.fitted(formula, left), condition) for formula, condition in brace.rows))
+        rows: list[tuple[Row, Row]] = []
+        for formula, condition in brace.rows:
+            together = (*formula, boxes.QUAD, *condition)
+            lines = [together]
+            if self.width(together) > room:
+                under = self._wrapped(condition, room - 2 * self._indent)
+                lines = self._wrapped(formula, room) + [(boxes.WIDE, *line) for line in under]
+            rows.append((together if len(lines) == 1 else (Lines(tuple(((), line) for line in lines)),), ()))
+        return Brace(tuple(rows))
+
+
+def _split(row: Row, starts: Callable[[Box], bool]) -> list[Row]:
+    cuts = [index for index, box in enumerate(row) if index and starts(box)]
+    return [row[start:end] for start, end in zip([0, *cuts], [*cuts, len(row)], strict=True)]
+
+
+def _without_gap(row: Row) -> Row:
+    return row[1:] if kind(row[0]) == "gap" and len(row) > 1 else row
+
+
+def _after_clause(before: Box, box: Box) -> bool:
+    return kind(before) == "comma" or (isinstance(box, Glyph) and box.kind == "words" and box.text.startswith(" "))
+
+
+def _before_sign(before: Box, box: Box) -> bool:
+    return kind(box) in ("plus", "relation")
+
+
+def _between_factors(before: Box, box: Box) -> bool:
+    if kind(box) in ("times", "slash") or kind(before) == kind(box) == "number":
+        return True
+    wide = isinstance(box, Fenced | Fraction | Radical | Scripted) or kind(box) in ("function", "large")
+    return wide and kind(box) != "close" and kind(before) in ("group", "close")
+
+
+def _continued(above: Row, piece: Row) -> Row:
+    """The start of a new line. A product that is cut gets its sign."""
+    cut_product = kind(above[-1]) in ("group", "close") and kind(piece[0]) in boxes.OPERANDS
+    return (boxes.QUAD, *((Glyph("×", "times"),) if cut_product else ()), *piece)
+
+
+def _opened(box: Box) -> Row:
+    """The same value as a row that has joints."""
+    match box:
+        case Fenced(left, body, right):
+            return (Glyph(left, "open"), *body, Glyph(right, "close"))
+        case Fraction():
+            return boxes.slash_where((box,), lambda _: True)
+        case Radical(body):
+            return boxes.scripted(boxes.bracketed(body), above=(Fraction(boxes.number(1), boxes.number(2)),))
+        case Scripted(Fenced() as base, below, above):
+            *start, close = _opened(base)
+            return (*start, Scripted(close, below, above))
+        case Glyph(text, "number" | "words" as sort) if len(text) > _DIGITS_A_LINE:
+            starts = range(0, len(text), _DIGITS_A_LINE)
+            return tuple(Glyph(text[start : start + _DIGITS_A_LINE], sort) for start in starts)
+    return (box,)

@@ -1,0 +1,149 @@
+"""Worked solutions, and single answers, for lecture notes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from inspect import signature
+from typing import Any
+
+from marginsym.errors import InvalidInput, brief
+from marginsym.limits import DEFAULT_SECONDS, guarded
+from marginsym.render import boxes, formats, plain
+from marginsym.render.layout import Part, definition_prose, laid_out
+from marginsym.render.notation import Notation, chosen
+from marginsym.render.tex import LATEX
+from marginsym.render.values import ValuePrinter
+from marginsym.steps import Block, Heading, Worked, step
+
+
+@dataclass(frozen=True, repr=False)
+class Derivation:
+    r"""A result with the steps that lead to it. `str` gives plain text, and Jupyter typesets it.
+
+    Each format takes a `Notation`, or changes to the current one as keywords.
+
+    >>> from marginsym import conditional_risk, explain
+    >>> derivation = explain(conditional_risk, 0.7, 1)
+    >>> derivation.result
+    3/10
+    >>> derivation.latex(standalone=True).startswith(r"\documentclass")
+    True
+    """
+
+    result: Any
+    steps: tuple[Block, ...]
+    time_limit: float | None = field(default=DEFAULT_SECONDS, compare=False)
+
+    def latex(self, standalone: bool = False, notation: Notation | None = None, **changes: str | None) -> str:
+        """A fragment that needs only amsmath and amssymb, or with `standalone` a whole document."""
+        style = chosen(notation, **changes)
+        return self._written(partial(formats.as_latex, environment=style.environment, standalone=standalone), style)
+
+    def markdown(self, notation: Notation | None = None, **changes: str | None) -> str:
+        """Markdown, with formulas that KaTeX and MathJax read."""
+        return self._written(formats.as_markdown, chosen(notation, **changes))
+
+    def text(self, notation: Notation | None = None, **changes: str | None) -> str:
+        """Plain Unicode text."""
+        return self._written(formats.as_text, chosen(notation, **changes))
+
+    def _written(self, write: Callable[[Sequence[Part]], str], notation: Notation) -> str:
+        return guarded(lambda: write(laid_out(self.steps, notation)), self.time_limit)
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def __repr__(self) -> str:
+        return f"<Derivation of {brief(self.result, 60)} in {len(self.steps)} step{'s' * (len(self.steps) != 1)}>"
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown()
+
+
+def explain(question: object, /, *args: Any, **kwargs: Any) -> Derivation:
+    """The worked solution of a question with its arguments, or the whole analysis of a model.
+
+    >>> from sympy import Symbol
+    >>> from sympy.stats import Uniform
+    >>> from marginsym import Model
+    >>> x = Symbol("x")
+    >>> m = Model(1/2 + x**2/8, Uniform(x, -1, 1))
+    >>> explain(m.bayes_risk).result
+    11/24
+    """
+    owner = getattr(question, "__self__", question)
+    if hasattr(question, "_worked_example") and not isinstance(question, type):
+        work = question._worked_example
+    elif hasattr(question, "worked"):
+        work = question.worked if owner is question else partial(question.worked, owner)
+    elif callable(question) and hasattr(question, "__name__") and not hasattr(question, "free_symbols"):
+        raise InvalidInput(
+            f"{brief(question.__name__)} has no derivation; explain takes a model or one of its questions"
+        )
+    else:
+        raise InvalidInput(
+            f"explain takes a model or a question, but got the value {brief(question, 60)}; pass the question "
+            "without calling it, as in explain(m.bayes_risk) or explain(m.margin_cdf, t)"
+        )
+    try:
+        signature(work).bind(*args, **kwargs)
+    except TypeError as mismatch:
+        raise InvalidInput(f"cannot explain {getattr(question, '__name__', 'a model')}: {mismatch}") from None
+    seconds = getattr(owner, "time_limit", DEFAULT_SECONDS)
+
+    def derive() -> Derivation:
+        worked: Worked[object] = work(*args, **kwargs)
+        blocks = _without_repeats(worked.steps()) or (step("The answer is ${result}$.", result=worked.result),)
+        return Derivation(worked.result, blocks, seconds)
+
+    return guarded(derive, seconds)
+
+
+def _without_repeats(blocks: Iterable[Block]) -> tuple[Block, ...]:
+    """Each block once, and no heading that is left with nothing under it."""
+    kept: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Heading) and kept and isinstance(kept[-1], Heading):
+            kept.pop()
+        if isinstance(block, Heading) or block not in kept:
+            kept.append(block)
+    return tuple(kept[:-1] if kept and isinstance(kept[-1], Heading) else kept)
+
+
+def latex(value: object, notation: Notation | None = None, **changes: str | None) -> str:
+    r"""Any answer as LaTeX maths, without the dollars.
+
+    >>> from sympy import Rational, Symbol, erf, sqrt
+    >>> print(latex((4 * Symbol("t")) ** Rational(1, 4)))
+    (4t)^{1/4}
+    >>> print(latex((1 - erf(1 / sqrt(2))) / 2))
+    \Phi(-1)
+    """
+    if isinstance(value, Derivation):
+        return value.latex(False, notation, **changes)
+    style = chosen(notation, **changes)
+    return guarded(lambda: LATEX.row(_alone(value, style)), DEFAULT_SECONDS)
+
+
+def plain_text(value: object, notation: Notation | None = None, **changes: str | None) -> str:
+    """Any answer as one line of Unicode text.
+
+    >>> from sympy import Symbol, sqrt
+    >>> plain_text(1 - 2 * sqrt(Symbol("t")))
+    '1 − 2√t'
+    """
+    style = chosen(notation, **changes)
+    return guarded(lambda: plain.line(_alone(value, style)), DEFAULT_SECONDS)
+
+
+def _alone(value: object, notation: Notation) -> boxes.Row:
+    """A value, followed by what the names in it stand for."""
+    printer = ValuePrinter(notation, value)
+    row = printer.row(value) or (boxes.Glyph("∅"),)
+    for index, definition in enumerate(printer.new_definitions()):
+        row = (*boxes.punctuated((*row, boxes.COMMA)), boxes.QUAD, *boxes.words("and " if index else "where "))
+        for piece in definition_prose(definition):
+            row += boxes.words(piece) if isinstance(piece, str) else boxes.slashed(piece)
+    return row

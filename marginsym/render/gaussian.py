@@ -1,0 +1,95 @@
+"""Error functions rewritten with Φ, where they came from a normal law."""
+
+from __future__ import annotations
+
+from sympy import Add, Expr, Function, Mul, Pow, S, erf, erfc, erfcinv, erfinv, sqrt
+
+from marginsym.render.arrange import is_negated
+
+
+class Phi(Function):
+    """The standard normal distribution function, for print only."""
+
+
+class PhiInverse(Function):
+    """Its inverse."""
+
+
+def with_phi(value: Expr) -> Expr:
+    """The same value in terms of Φ and Φ⁻¹, if that rids it of factors √2."""
+    found = value.atoms(erf, erfc, erfinv, erfcinv)
+    if not found:
+        return value
+    rewritten = _rewritten(value)
+    return rewritten if _root_twos(rewritten) < _root_twos(value) else value
+
+
+def _root_twos(value: Expr) -> int:
+    """How many error functions have √2 in their argument, and how many inverses have it as a factor."""
+    count = 0
+    if isinstance(value, erf | erfc | Phi):
+        count = sum(map(_has_root_two, Add.make_args(_spread(value.args[0]))))
+    elif value.is_Mul and any(isinstance(factor, erfinv | erfcinv | PhiInverse) for factor in value.args):
+        count = _has_root_two(value)
+    return count + sum(map(_root_twos, value.args))
+
+
+def _has_root_two(term: Expr) -> bool:
+    roots = [factor.base for factor in Mul.make_args(term) if isinstance(factor, Pow) and factor.exp == S.Half]
+    return any(base.is_Integer and base.is_even for base in roots)
+
+
+def _rewritten(value: Expr) -> Expr:
+    if not value.has(erf, erfc, erfinv, erfcinv):
+        return value
+    parts = [_rewritten(part) for part in value.args]
+    if isinstance(value, erf | erfc):
+        argument = _scaled(parts[0])
+        return _shortest(2 * Phi(argument) - 1) if isinstance(value, erf) else 2 * Phi(_scaled(-parts[0]))
+    if isinstance(value, erfinv | erfcinv):
+        return PhiInverse((1 + parts[0]) / 2 if isinstance(value, erfinv) else 1 - parts[0] / 2) / sqrt(2)
+    if value.is_Piecewise or value.is_Relational:
+        return value.func(*parts, evaluate=False)
+    rebuilt = value.func(*parts)
+    return _shortest(rebuilt) if value.is_Add or value.is_Mul else rebuilt
+
+
+def _scaled(argument: Expr) -> Expr:
+    return Add(*(sqrt(2) * term for term in Add.make_args(argument)))
+
+
+def _spread(value: Expr) -> Expr:
+    """A product with one sum among its factors, multiplied out."""
+    sums = [factor for factor in Mul.make_args(value) if factor.is_Add]
+    return Add(*(value / sums[0] * term for term in sums[0].args)) if len(sums) == 1 else value
+
+
+def _shortest(value: Expr) -> Expr:
+    """The shortest form that multiplying out and Φ(u) = 1 − Φ(−u) give, one Φ or all of them at a time."""
+    best = min(value, _multiplied_out(value), key=_length)
+    calls = sorted(best.atoms(Phi), key=lambda call: call.sort_key())
+    flips = {call: 1 - Phi(-call.args[0]) for call in calls if not call.args[0].has(Phi)}
+    for change in [*({call: flipped} for call, flipped in flips.items()), flips]:
+        flipped = best.xreplace(change)
+        best = min(best, flipped, _multiplied_out(flipped), key=_length)
+    return best
+
+
+def _multiplied_out(value: Expr) -> Expr:
+    """The sum with one term for each Φ."""
+    weights: dict[Expr, Expr] = {}
+    for term in Add.make_args(value):
+        weight, rest = term.as_independent(Phi, as_Add=False)
+        for part in Add.make_args(rest):
+            inner, call = part.as_independent(Phi, as_Add=False)
+            weights[call] = weights.get(call, S.Zero) + _spread(weight * inner)
+    return Add(*(weight * call for call, weight in weights.items()))
+
+
+def _length(value: Expr) -> float:
+    """Roughly the number of signs in print."""
+    if value.is_Rational:
+        return 1 + (value.q != 1) + 0.25 * is_negated(value)
+    if value.is_Mul:
+        return sum(0.25 if factor == -1 else _length(factor) for factor in value.args)
+    return 1 + sum(map(_length, value.args))

@@ -1,0 +1,188 @@
+"""Steps as paragraphs, displays and tables of boxes, ready for any format."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from marginsym.render import boxes, metrics
+from marginsym.render.boxes import Brace, Glyph, Row
+from marginsym.render.notation import Notation
+from marginsym.render.values import Definition, ValuePrinter
+from marginsym.steps import Block, Heading, Step, Table
+
+MAX_ROWS = 24
+
+Prose = tuple[str | Row, ...]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    prose: Prose
+
+
+@dataclass(frozen=True)
+class Display:
+    row: Row
+
+
+@dataclass(frozen=True)
+class Title:
+    prose: Prose
+
+
+@dataclass(frozen=True)
+class Grid:
+    header: list[Prose]
+    rows: list[list[Prose]]
+
+
+Part = Paragraph | Display | Title | Grid
+
+# Outside dollars: a brace, a placeholder, or a letter of the notation that stands alone.
+_PROSE = re.compile(r"\$([^$]*)\$|\{\{|\}\}|\{(\w+)\}|((?<!\w)[ηα⊕⊖](?!\w))")
+_SPECIAL = {
+    "Φ": ("normal distribution function", "$Φ$ is the standard normal distribution function"),
+    "W": ("Lambert", "$W_k$ is branch $k$ of Lambert's function, the inverse of $w ↦ w e^w$"),
+}
+
+
+def laid_out(blocks: Sequence[Block], notation: Notation) -> list[Part]:
+    blocks = _at_detail(blocks, notation.detail)
+    printer = ValuePrinter(notation, blocks)
+    said = " ".join(block.text for block in blocks if isinstance(block, Step))
+    introduced = {name for name, (mention, _) in _SPECIAL.items() if mention in said}
+    parts: list[Part] = []
+    for block in blocks:
+        if isinstance(block, Heading):
+            parts.append(Title(_prose(block.text, {}, printer)))
+        elif isinstance(block, Table):
+            parts.append(_grid(block, printer))
+        else:
+            parts += _paragraphs(_prose(block.text, block.values, printer))
+            if block.display:
+                parts.append(Display(boxes.punctuated(_spaced(printer.formula(block.display, block.values)))))
+        clauses = [definition_prose(definition) for definition in printer.new_definitions()]
+        clauses += [_prose(_SPECIAL[name][1], {}, printer) for name in sorted(printer.special - introduced)]
+        introduced |= printer.special
+        if clauses:
+            parts += _paragraphs(
+                ("Here ", *_enumerated(clauses, "; ", "; and " if len(clauses) > 2 else ", and "), ".")
+            )
+    return _merged(parts)
+
+
+def definition_prose(definition: Definition) -> Prose:
+    size = (", ", definition.name + definition.size) if definition.size else ()
+    return definition.name, f" is the {definition.noun} of ", definition.equation, " in ", definition.place, *size
+
+
+def _at_detail(blocks: Sequence[Block], detail: str) -> list[Block]:
+    """All blocks; or those with a display or a table; or the last step of each part."""
+    if detail == "full":
+        return list(blocks)
+    ends = [isinstance(after, Heading | None) for after in [*blocks[1:], None]]
+    if detail == "result":
+        return [block for block, last in zip(blocks, ends, strict=False) if last or isinstance(block, Heading)]
+    return [
+        Step("", block.display, block.values) if isinstance(block, Step) and block.display else block
+        for block, last in zip(blocks, ends, strict=False)
+        if last or not isinstance(block, Step) or block.display
+    ]
+
+
+def _prose(text: str, values: Mapping[str, object], printer: ValuePrinter) -> Prose:
+    pieces: list[str | Row] = []
+    position = 0
+    for found in _PROSE.finditer(text):
+        pieces.append(text[position : found.start()])
+        position = found.end()
+        if found[2]:
+            pieces += _in_prose(values[found[2]], printer)
+        elif found[0] in ("{{", "}}"):
+            pieces.append(found[0][0])
+        else:
+            pieces.append(printer.formula(found[1] or found[3] or "", values))
+    return tuple(piece for piece in (*pieces, text[position:]) if piece)
+
+
+def _in_prose(value: object, printer: ValuePrinter) -> Prose:
+    if isinstance(value, str):
+        return (value,)
+    if isinstance(value, list):
+        return _enumerated([_as_prose(row) for row in printer.elided(value)], ", ", " and ")
+    return _as_prose(printer.row(value))
+
+
+def _as_prose(row: Row) -> Prose:
+    box = row[0] if len(row) == 1 else None
+    return (box.text,) if isinstance(box, Glyph) and box.kind == "words" else (row,)
+
+
+def _enumerated(items: list[Prose], separator: str, last: str) -> Prose:
+    joints = ["", *[separator] * (len(items) - 2), last]
+    return tuple(piece for joint, item in zip(joints, items, strict=False) for piece in (joint, *item) if piece)
+
+
+def _spaced(row: Row) -> Row:
+    """A display with room between the statements that commas separate."""
+    result: list[boxes.Box] = []
+    for index, box in enumerate(row):
+        result.append(box)
+        if box in (boxes.COMMA, Glyph(";", "comma")) and index + 1 < len(row) and boxes.kind(row[index + 1]) != "gap":
+            following = row[index + 1 :]
+            end = next((end for end, other in enumerate(following) if boxes.kind(other) == "comma"), None)
+            result.append(boxes.WIDE if boxes.has(following[:end], "relation") else boxes.SPACE)
+    # Cases take in the comma that follows them.
+    for index in range(len(result) - 2, 0, -1):
+        if isinstance(result[index - 1], Brace) and boxes.kind(result[index]) == "comma":
+            result[index - 1 : index + 1] = boxes.punctuated(tuple(result[index - 1 : index + 1]))
+    return tuple(result)
+
+
+def _paragraphs(prose: Prose) -> Iterator[Part]:
+    """Prose, in which a formula that is too big for a line of text becomes a display."""
+    pending: list[str | Row] = []
+    pieces = list(prose)
+    for index, piece in enumerate(pieces):
+        if isinstance(piece, str) or not _is_big(piece):
+            pending.append(piece)
+            continue
+        following = pieces[index + 1] if index + 1 < len(pieces) else None
+        if isinstance(following, str) and following[0] in ".,;":
+            piece, pieces[index + 1] = (*piece, Glyph(following[0], "comma")), following[1:]
+        yield Paragraph(tuple(pending))
+        yield Display(boxes.punctuated(piece))
+        pending = []
+    yield Paragraph(tuple(pending))
+
+
+def _is_big(row: Row) -> bool:
+    has_rows = any(isinstance(box, Brace | boxes.Matrix) for box in boxes.walk(row))
+    return has_rows or metrics.width(boxes.slashed(row)) > 0.55 * metrics.LINE
+
+
+def _merged(parts: Iterable[Part]) -> list[Part]:
+    """Sentences that no display separates make one paragraph."""
+    merged: list[Part] = []
+    for part in parts:
+        if isinstance(part, Paragraph):
+            if not any(piece.strip() if isinstance(piece, str) else piece for piece in part.prose):
+                continue
+            if merged and isinstance(before := merged[-1], Paragraph):
+                merged[-1] = Paragraph((*before.prose, " ", *part.prose))
+                continue
+        merged.append(part)
+    return merged
+
+
+def _grid(table: Table, printer: ValuePrinter) -> Grid:
+    def cells(rows: Sequence[Sequence[object]]) -> list[list[Prose]]:
+        return [[_as_prose(printer.row(value)) for value in row] for row in rows]
+
+    header = [_prose(text, {}, printer) for text in table.header]
+    if len(table.rows) <= MAX_ROWS:
+        return Grid(header, cells(table.rows))
+    dots: list[Prose] = [((Glyph("⋮"),),)] * len(header)
+    return Grid(header, [*cells(table.rows[: MAX_ROWS // 2]), dots, *cells(table.rows[-3:])])

@@ -1,0 +1,274 @@
+"""SymPy expressions as boxes, the way a textbook sets them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from flint import fmpz
+from sympy import Basic, Derivative, Expr, Float, Function, Integer, Integral, Rational, S, Sum, Symbol
+from sympy.printing.printer import Printer
+
+from marginsym.render import boxes
+from marginsym.render.alphabet import GREEK, LETTER_NAMED
+from marginsym.render.arrange import (
+    BinaryLog,
+    Factor,
+    Power,
+    Product,
+    arranged,
+    is_negated,
+    ordered_terms,
+    without_minus,
+)
+from marginsym.render.boxes import Fenced, Fraction, Glyph, Radical, Row, bracketed, lightened, number, scripted
+from marginsym.render.plain import line
+
+MAX_ITEMS = 12
+_RENAMED = {"log": "ln", "sign": "sgn", "Max": "max", "Min": "min", "gamma": "Γ", "zeta": "ζ", "beta": "B"}
+_RENAMED |= {"a" + name: "arc" + name for name in ("sin", "cos", "tan", "cot", "sec", "csc")}
+_RENAMED |= {"a" + name: "ar" + name for name in ("sinh", "cosh", "tanh", "coth", "sech", "csch")}
+_RENAMED |= {"uppergamma": "Γ", "lowergamma": "γ", "digamma": "ψ", "erfi": "erfi", "Heaviside": "H"}
+_INDEXED = {"besselj": "J", "bessely": "Y", "besseli": "I", "besselk": "K", "polylog": "Li", "expint": "E"}
+_ELEMENTARY = re.compile("ln|sgn|(arc?)?(sin|cos|tan|cot|sec|csc)h?")
+_CONSTANTS = {"Pi": "π", "Exp1": "e", "ImaginaryUnit": "i", "Infinity": "∞", "GoldenRatio": "φ", "EulerGamma": "γ"}
+_FENCES = {"Abs": "||", "floor": "⌊⌋", "ceiling": "⌈⌉"}
+_SYMBOL = re.compile(r"\\?([^\W\d_]+)(?:_?(\d+)|_\{?([^\W_]+)\}?|\[(\d+)\])?('*)")
+
+
+class ExpressionPrinter(Printer):
+    """Each `_print_X` returns a row of boxes, not a string, so that every format shares these choices."""
+
+    printmethod = None
+
+    def emptyPrinter(self, value: object) -> Row:
+        name = type(value).__name__
+        if name in _CONSTANTS:
+            return (Glyph(_CONSTANTS[name]),)
+        if isinstance(value, Basic) and value.args:
+            return (Glyph(name, "function"), *self._arguments(value.args))
+        return boxes.words(str(value))
+
+    def elided(self, items: Sequence[object]) -> list[Row]:
+        if len(items) <= MAX_ITEMS:
+            return [self._print(item) for item in items]
+        return [*map(self._print, items[:4]), (boxes.DOTS,), *map(self._print, items[-2:])]
+
+    def _print_NegativeInfinity(self, _: Expr) -> Row:
+        return boxes.NEGATIVE, Glyph("∞")
+
+    def _print_NaN(self, _: Expr) -> Row:
+        return boxes.words("undefined")
+
+    _print_ComplexInfinity = _print_NaN
+
+    def _print_Rational(self, value: Rational) -> Row:
+        top = _digits(abs(value.p))
+        return (boxes.NEGATIVE,) * (value.p < 0) + (top if value.q == 1 else (Fraction(top, _digits(value.q)),))
+
+    def _print_Float(self, value: Float) -> Row:
+        return decimal(str(Float(value, 15)), trim=True)
+
+    def _print_Symbol(self, symbol: Symbol) -> Row:
+        found = _SYMBOL.fullmatch(symbol.name)
+        if not found:
+            return (Glyph(symbol.name, "name"),)
+        stem, index, primes = _letter(found[1]), found[2] or found[3] or found[4], found[5]
+        if index and stem.kind == "name" and not index.isdigit():
+            return (Glyph(symbol.name, "name"),)
+        below = () if not index else number(index) if index.isdigit() else (_letter(index, "words"),)
+        return (scripted((stem,), below) if below else (stem,)) + (Glyph("′"),) * len(primes)
+
+    _print_Dummy = _print_MatrixSymbol = _print_Symbol
+
+    def _print_RandomSymbol(self, variable: Expr) -> Row:
+        return self._print(variable.symbol)
+
+    def _print_Indexed(self, element: Expr) -> Row:
+        return scripted(self._print(element.base.label), boxes.listed(map(self._print, element.indices)))
+
+    def _print_UnevaluatedExpr(self, wrapper: Expr) -> Row:
+        return self._print(wrapper.args[0])
+
+    def _print_Add(self, total: Expr) -> Row:
+        terms = ordered_terms(total)
+        denominators = {term.as_coeff_Mul(rational=True)[0].q for term in terms}
+        if len(terms) == 2 and len(denominators) == 1 and denominators != {1} and terms[0].is_Rational:
+            scaled = [term * Integer(*denominators) for term in terms]
+            if not total.free_symbols and not terms[1].is_Rational and not boxes.is_tall(top := self._terms(scaled)):
+                return (Fraction(top, _digits(*denominators)),)
+        return self._terms(terms)
+
+    def _terms(self, terms: list[Expr]) -> Row:
+        row = list(self._print(terms[0]))
+        for term in terms[1:]:
+            if is_negated(term):
+                product = arranged(term)
+                sign, part = boxes.MINUS, self._product(Product(False, product.top, product.bottom))
+            else:
+                sign, part = boxes.PLUS, self._print(term)
+            row += [sign, *(bracketed(part) if boxes.is_compound(part) else part)]
+        return tuple(row)
+
+    def _print_Mul(self, value: Expr) -> Row:
+        return self._product(without_minus(arranged(value)))
+
+    _print_Pow = _print_Mul
+
+    def _product(self, product: Product) -> Row:
+        row = self._quotient(product.top, product.bottom)
+        return (boxes.NEGATIVE, *(bracketed(row) if boxes.is_compound(row) else row)) if product.negative else row
+
+    def _quotient(self, top: Sequence[Factor], bottom: Sequence[Factor]) -> Row:
+        above = [self._factor(factor) for factor in top]
+        if not bottom:
+            return _side_by_side(above)
+        # A tall factor stands beside the fraction, not on top of it.
+        split = next((index for index, row in enumerate(above) if boxes.is_tall(lightened(row))), len(above))
+        fraction = Fraction(
+            lightened(_side_by_side(above[:split])), lightened(_side_by_side(map(self._factor, bottom)))
+        )
+        return _side_by_side([(fraction,), *above[split:]])
+
+    def _factor(self, factor: Factor) -> Row:
+        if isinstance(factor, BinaryLog):
+            return self._call(scripted((Glyph("log", "function"),), number(2)), factor.argument, bare=True)
+        if not isinstance(factor, Power):
+            return self._print(factor)
+        base = self._quotient(factor.top, factor.bottom)
+        if factor.exponent == S.Half:
+            return (Radical(lightened(base)),)
+        above = self._print(factor.exponent)
+        head = base[0]
+        squared = isinstance(factor.top[0], Function) and factor.exponent.is_Integer and isinstance(head, Glyph)
+        if squared and re.fullmatch("(sin|cos|tan|cot|ln)h?", line((head,))):
+            return scripted((head,), above=above) + base[1:]
+        if len(base) == 2 and boxes.is_unit(base) and not _ELEMENTARY.fullmatch(line((head,))):
+            return (head, *scripted(base[1:], above=above))
+        return scripted(lightened(base), above=above)
+
+    def _print_exp(self, value: Expr) -> Row:
+        exponent = self._print(value.args[0])
+        flat = line(exponent)
+        if len(flat) <= 14 and flat.count("^") + flat.count("/") <= 1:
+            return scripted((Glyph("e"),), above=exponent)
+        return (Glyph("exp", "function"), *bracketed(exponent))
+
+    def _print_Function(self, call: Expr) -> Row:
+        name = call.func.__name__
+        if name in _FENCES:
+            return (Fenced(_FENCES[name][0], lightened(self._print(call.args[0])), _FENCES[name][1]),)
+        if name in _INDEXED:
+            return self._call(scripted((Glyph(_INDEXED[name], "function"),), self._print(call.args[0])), call.args[1])
+        name = _RENAMED.get(name, LETTER_NAMED.get(name, name))
+        head = (Glyph(name, "function"),)
+        if len(call.args) == 1:
+            return self._call(head, call.args[0], bare=bool(_ELEMENTARY.fullmatch(name)))
+        return head + self._arguments(call.args)
+
+    def _call(self, head: Row, argument: Expr, bare: bool = False) -> Row:
+        row = lightened(self._print(argument))
+        simple = argument.is_Atom or argument.is_Indexed or argument.func.__name__ == "Abs"
+        return head + (row if bare and simple and len(row) == 1 and boxes.is_unit(row) else bracketed(row))
+
+    def _arguments(self, arguments: Iterable[Basic]) -> Row:
+        return bracketed(lightened(boxes.listed(map(self._print, arguments))))
+
+    def _print_Min(self, extreme: Expr) -> Row:
+        parts = sorted(extreme.args, key=lambda part: (bool(part.free_symbols), part.sort_key()))
+        body = lightened(boxes.listed(map(self._print, parts)))
+        return Glyph(_RENAMED[extreme.func.__name__], "function"), Fenced("{", body, "}")
+
+    _print_Max = _print_Min
+
+    def _print_Heaviside(self, jump: Expr) -> Row:
+        return self._print(jump.rewrite("Piecewise"))
+
+    def _print_LambertW(self, call: Expr) -> Row:
+        branch = self._print(call.args[1] if len(call.args) > 1 else S.Zero)
+        return self._call(scripted((Glyph("W", "function"),), branch), call.args[0])
+
+    def _print_PhiInverse(self, call: Expr) -> Row:
+        return self._call(scripted((Glyph("Φ", "function"),), above=self._print(S.NegativeOne)), call.args[0])
+
+    def _print_erfinv(self, call: Expr) -> Row:
+        head = (Glyph(call.func.__name__.removesuffix("inv"), "function"),)
+        return self._call(scripted(head, above=self._print(S.NegativeOne)), call.args[0])
+
+    _print_erfcinv = _print_erfinv
+
+    def _print_factorial(self, call: Expr) -> Row:
+        row = self._print(call.args[0])
+        return (*(row if len(row) == 1 and isinstance(row[0], Glyph) else bracketed(row)), Glyph("!"))
+
+    def _print_binomial(self, call: Expr) -> Row:
+        return (boxes.Binomial(*(lightened(self._print(part)) for part in call.args)),)
+
+    def _print_Mod(self, call: Expr) -> Row:
+        left, right = (_side_by_side([(), lightened(self._print(part))]) for part in call.args)
+        return bracketed((*left, *boxes.words(" mod "), *right))
+
+    def _print_Integral(self, integral: Integral) -> Row:
+        row = _side_by_side([(), self._print(integral.function)]) if integral.function != 1 else ()
+        for variable, *limits in integral.limits:
+            low, high = [(), (), *map(self._print, limits)][-2:]
+            sign = scripted((Glyph("∫", "large"),), low, high) if limits else (Glyph("∫", "large"),)
+            row = (*sign, *row, Glyph("d", "differential"), *self._print(variable))
+        return row
+
+    def _print_Sum(self, total: Sum) -> Row:
+        row = _side_by_side([(), self._print(total.function)])
+        sign = Glyph("∑" if isinstance(total, Sum) else "∏", "large")
+        for index, low, high in total.limits:
+            row = scripted((sign,), (*self._print(index), boxes.EQUALS, *self._print(low)), self._print(high)) + row
+        return row
+
+    _print_Product = _print_Sum
+
+    def _print_Derivative(self, derivative: Derivative) -> Row:
+        row = self._print(derivative.expr)
+        for variable in derivative.variables:
+            row = (Fraction((Glyph("∂"),), (Glyph("∂"), *self._print(variable))), *bracketed(row))
+        return row
+
+
+def _letter(name: str, otherwise: boxes.Kind = "name") -> Glyph:
+    letter = LETTER_NAMED.get(name, name)
+    return Glyph(letter, "letter" if letter in GREEK or re.fullmatch("[A-Za-zℓ]", letter) else otherwise)
+
+
+def _digits(value: int) -> Row:
+    """A whole number, with a long run of final zeros as a power of ten."""
+    digits = str(fmpz(value))
+    leading = digits.rstrip("0")
+    if len(digits) - len(leading) < 6 or len(leading) > 3:
+        return number(digits)
+    power = scripted(number(10), above=number(len(digits) - len(leading)))
+    return power if leading == "1" else (*number(leading), boxes.TIMES, *power)
+
+
+def decimal(text: str, trim: bool = False) -> Row:
+    """A decimal such as -1.25e-7."""
+    mantissa, _, exponent = text.lstrip("-").partition("e")
+    row = number((mantissa.rstrip("0") if trim and "." in mantissa else mantissa).rstrip(".") or "0")
+    if exponent:
+        power = (boxes.NEGATIVE,) * exponent.startswith("-") + number(exponent.lstrip("+-"))
+        row += (Glyph("×", "times"), *scripted(number(10), above=power))
+    return (boxes.NEGATIVE,) * text.startswith("-") + row
+
+
+def _side_by_side(factors: Iterable[Row]) -> Row:
+    """A product of rows, with the brackets and dots that keep them apart."""
+    rows = list(factors)
+    if len(rows) < 2:
+        return rows[0] if rows else number(1)
+    product: list[boxes.Box] = []
+    for index, row in enumerate(rows):
+        following = rows[index + 1] if index + 1 < len(rows) else ()
+        named = bool(following) and boxes.kind(following[0]) == "function" and not boxes.has(row, "large")
+        if boxes.is_compound(row) or (following and boxes.is_open_ended(row) and not named):
+            row = bracketed(lightened(row))
+        if product and (boxes.kind(row[0]) == "number" or isinstance(row[0], Fraction)):
+            product.append(boxes.TIMES)
+        product += row
+    return tuple(product)

@@ -1,0 +1,175 @@
+"""Conditions as a textbook states them.
+
+A `Piecewise` takes the first case that holds, but printed cases are read in any order. So each gets the range that is
+left to it by those above.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from sympy import And, Basic, Expr, Mod, Not, Or, Piecewise, S
+from sympy.core.relational import Relational
+
+_NEGATION = {"<": "≥", "≤": ">", ">": "≤", "≥": "<", "=": "≠", "≠": "="}
+MIRROR = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "=": "=", "≠": "≠"}
+SIGNS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥", "==": "=", "!=": "≠"}
+# The signs of subject − value that each relation allows.
+_ALLOWED = {"<": {-1}, "≤": {-1, 0}, ">": {1}, "≥": {0, 1}, "=": {0}, "≠": {-1, 1}}
+_VARIABLES = ("t", "x", "y", "z", "u")
+
+
+@dataclass(frozen=True)
+class Bound:
+    subject: Expr
+    sign: str
+    value: Expr
+
+
+Fact = Bound | Basic
+
+
+@dataclass(frozen=True)
+class Case:
+    """A formula and where it holds. If `otherwise`, that is only where no earlier case does."""
+
+    formula: Expr
+    facts: list[Fact]
+    otherwise: bool
+
+
+def facts_of(condition: Basic) -> list[Fact]:
+    """A conjunction as a list, with the variable on the left of each relation."""
+    if isinstance(condition, And):
+        return [fact for part in condition.args for fact in facts_of(part)]
+    if not isinstance(condition, Relational):
+        return [] if condition is S.true else [condition]
+    left, sign, right = condition.lhs, SIGNS[condition.rel_op], condition.rhs
+    return [Bound(right, MIRROR[sign], left) if _prominence(right) > _prominence(left) else Bound(left, sign, right)]
+
+
+def _prominence(side: Expr) -> tuple[bool, ...]:
+    names = {str(symbol) for symbol in side.free_symbols}
+    return "t" in names, any(name in names for name in _VARIABLES), bool(names)
+
+
+def parity(fact: Fact) -> str | None:
+    """The word "odd" or "even", if that is what the fact says of the argument of its Mod."""
+    if not (isinstance(fact, Bound) and isinstance(fact.subject, Mod) and fact.subject.args[1] == 2):
+        return None
+    if fact.value not in (0, 1) or not (fact.sign == "=" or (fact.sign == "≠" and fact.subject.args[0].is_integer)):
+        return None
+    return "odd" if (fact.value == 1) == (fact.sign == "=") else "even"
+
+
+def textbook_cases(piecewise: Piecewise) -> list[Case]:
+    """The cases with their own ranges. Nested cases are merged into one list if each then has a range."""
+    flat = _cases(list(_flattened(piecewise, [])))
+    if not any(case.otherwise for case in flat[:-1]):
+        return flat
+    return _cases([(formula, facts_of(condition)) for formula, condition in piecewise.args])
+
+
+def _flattened(piecewise: Piecewise, outer: list[Fact]) -> Iterable[tuple[Expr, list[Fact]]]:
+    for formula, condition in piecewise.args:
+        facts = outer + facts_of(condition)
+        if isinstance(formula, Piecewise) and formula.args[-1][1] is S.true:
+            yield from _flattened(formula, facts)
+        else:
+            yield formula, facts
+
+
+def _cases(rows: list[tuple[Expr, list[Fact]]]) -> list[Case]:
+    cases = []
+    for index, (formula, own) in enumerate(rows):
+        facts, open_rows = tightened(own), [earlier for _, earlier in reversed(rows[:index])]
+        while open_rows:
+            left = []
+            for earlier in open_rows:
+                more = _excluding(earlier, facts)
+                if more is None:
+                    left.append(earlier)
+                elif more:
+                    facts = tightened(facts + more)
+            if len(left) == len(open_rows):
+                break
+            open_rows = left
+        # A last case that would need a list of exceptions is simply "otherwise".
+        vague = bool(open_rows) or (not own and len(facts) > 2)
+        cases.append(Case(formula, tightened(own) if vague else facts, vague))
+    return cases
+
+
+def _excluding(earlier: list[Fact], known: list[Fact]) -> list[Fact] | None:
+    """What must be added to the known facts to say that an earlier case fails, if a conjunction can say it."""
+    denials = [_denial(fact) for fact in earlier if not _follows(fact, known)]
+    if any(denial is not None and all(_follows(fact, known) for fact in denial) for denial in denials):
+        return []
+    return denials[0] if len(denials) == 1 else None
+
+
+def _denial(fact: Fact) -> list[Fact] | None:
+    if isinstance(fact, Bound):
+        return [replace(fact, sign=_NEGATION[fact.sign])]
+    if isinstance(fact, Or):
+        parts = [facts_of(part) for part in fact.args]
+        denials = [_denial(part[0]) if len(part) == 1 else None for part in parts]
+        return None if None in denials else [denied for denial in denials for denied in denial or ()]
+    return [Not(fact)]
+
+
+def _follows(fact: Fact, known: list[Fact]) -> bool:
+    if fact in known or (isinstance(fact, Or) and any(_all_follow(part, known) for part in fact.args)):
+        return True
+    return isinstance(fact, Bound) and any(isinstance(other, Bound) and _implies(other, fact) for other in known)
+
+
+def _all_follow(condition: Basic, known: list[Fact]) -> bool:
+    return all(_follows(fact, known) for fact in facts_of(condition))
+
+
+def _implies(known: Bound, fact: Bound) -> bool:
+    if known.subject != fact.subject:
+        return False
+    if parity(known):
+        return parity(known) == parity(fact)
+    # subject − fact.value is the sum of subject − known.value and known.value − fact.value.
+    shifts = _signs(known.value - fact.value) if known.value != fact.value else {0}
+    pairs = [(sign, shift) for sign in _ALLOWED[known.sign] for shift in shifts]
+    return all(sign * shift >= 0 and (sign or shift) in _ALLOWED[fact.sign] for sign, shift in pairs)
+
+
+def _signs(difference: Expr) -> set[int]:
+    """The signs that a difference may have."""
+    if difference.is_extended_positive or difference.is_extended_negative:
+        return {1 if difference.is_extended_positive else -1}
+    return {0, 1} if difference.is_nonnegative else {-1, 0} if difference.is_nonpositive else {-1, 0, 1}
+
+
+def tightened(facts: list[Fact]) -> list[Fact]:
+    """The same conjunction without the facts that others imply, and with t ≥ 0, t ≠ 0 as t > 0."""
+    kept: list[Fact] = []
+    for fact in facts:
+        for other in kept:
+            if isinstance(fact, Bound) and isinstance(other, Bound) and replace(other, sign=fact.sign) == fact:
+                both = _ALLOWED[fact.sign] & _ALLOWED[other.sign]
+                fact = replace(fact, sign=next((sign for sign in _ALLOWED if _ALLOWED[sign] == both), fact.sign))
+        if not _follows(fact, kept):
+            kept = [other for other in kept if not _follows(other, [fact])] + [fact]
+    return kept
+
+
+def left_to_right(items: Iterable[Basic], position: object) -> list[Basic]:
+    """The items in rising order of a position, where that is a number. Order is a matter of looks alone."""
+
+    def key(item: Basic) -> tuple[object, ...]:
+        place = position(item)  # type: ignore[operator]
+        if place.is_Rational or place in (S.Infinity, S.NegativeInfinity):
+            return 0, place
+        if not isinstance(place, Expr):
+            return 1, place.sort_key()
+        sample = place.xreplace(dict.fromkeys(place.free_symbols, S.Half)).evalf(30)
+        return (0, sample) if sample.is_Float or sample.is_zero else (1, place.sort_key())
+
+    return sorted(items, key=key)

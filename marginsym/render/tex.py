@@ -1,0 +1,136 @@
+"""Boxes spelt in LaTeX that needs only amsmath and amssymb, and that KaTeX reads too."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from marginsym.render.alphabet import katex_text, latex_text, sign_latex
+from marginsym.render.boxes import (
+    Binomial,
+    Box,
+    Brace,
+    Fenced,
+    Fraction,
+    Glyph,
+    Lines,
+    Matrix,
+    Radical,
+    Row,
+    Scripted,
+    is_tall,
+    kind,
+    slashed,
+    walk,
+)
+
+_BUILT_IN = {"sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "arcsin", "arccos", "arctan"}
+_BUILT_IN |= {"exp", "ln", "log", "min", "max", "sup", "inf", "lim", "liminf", "limsup", "det", "dim", "arg", "Pr"}
+_GAPS = {1: "\\ ", 2: r"\quad", 4: r"\qquad"}
+_SPACED = {"plus", "times", "relation", "gap"}
+
+
+@dataclass(frozen=True)
+class TexWriter:
+    escape: Callable[[str], str]
+
+    def row(self, row: Row, tight: bool = False) -> str:
+        parts: list[str] = []
+        for index, box in enumerate(row):
+            spelt = self._box(box)
+            if index:
+                parts.append(_between(row[index - 1], box, parts[-1], spelt, tight))
+            parts.append(spelt)
+        return "".join(parts)
+
+    def _box(self, box: Box) -> str:
+        match box:
+            case Glyph():
+                return self._glyph(box)
+            case Fraction(top, bottom, small):
+                return f"\\{'tfrac' if small else 'frac'}{{{self.row(top)}}}{{{self.row(bottom)}}}"
+            case Binomial(top, bottom):
+                return f"\\binom{{{self.row(top)}}}{{{self.row(bottom)}}}"
+            case Scripted(base, below, above):
+                return self._box(base) + self._script("_", below) + self._script("^", above)
+            case Radical(body):
+                return f"\\sqrt{{{self.row(body)}}}"
+            case Fenced():
+                return self._fenced(box)
+            case Brace(rows):
+                cells = [f"{self._cell(formula)} & {self._cell(condition)}".rstrip(" &") for formula, condition in rows]
+                return self.environment("cases", cells, any(is_tall(left + right) for left, right in rows))
+            case Matrix():
+                return self.environment("pmatrix", [" & ".join(map(self.row, entries)) for entries in box.rows])
+            case Lines():
+                return self.environment("aligned", self.lines(box))
+
+    def environment(self, name: str, rows: list[str], roomy: bool = False) -> str:
+        # After \\ or \begin{aligned}, a square bracket would be read as an option.
+        guarded = ["{}" + row if row.startswith(("[", "*")) else row for row in rows]
+        body = (" \\\\[2ex]\n" if roomy else " \\\\\n").join(guarded)
+        return f"\\begin{{{name}}}\n{body}\n\\end{{{name}}}"
+
+    def lines(self, lines: Lines) -> list[str]:
+        return [f"{self.row(head)} &{self.row(tail)}".lstrip() for head, tail in lines.rows]
+
+    def _cell(self, row: Row) -> str:
+        shrinks = is_tall(row) and not isinstance(row[0], Lines | Brace)
+        return ("\\displaystyle " if shrinks else "") + self.row(row)
+
+    def _script(self, mark: str, row: Row) -> str:
+        spelt = self.row(slashed(row), tight=True)
+        return spelt and (mark + spelt if len(spelt) == 1 and spelt != "'" else f"{mark}{{{spelt}}}")
+
+    def _fenced(self, box: Fenced) -> str:
+        left, right = self._sign(box.left), self._sign(box.right)
+        body = self.row(box.body)
+        # A bare bar is an ordinary sign to TeX, so a minus or an operator next to it would be spaced wrongly.
+        if box.left == "‖" or (box.left == "|" and (is_tall(box.body) or body.startswith(("-", "\\")))):
+            left, right = (r"\lVert", r"\rVert") if box.left == "‖" else (r"\lvert", r"\rvert")
+        if is_tall(box.body):
+            left, right = r"\left" + left, r"\right" + right
+        elif box.left == "(" and any(isinstance(inner, Fenced) and inner.left == "(" for inner in walk(box.body)):
+            left, right = (r"\bigl" + left, r"\bigr" + right) if len(box.body) > 3 else (left, right)
+        return left + (" " if left[-1].isalpha() else "") + body + right
+
+    def _sign(self, text: str) -> str:
+        return sign_latex(text) or f"\\text{{{self.escape(text)}}}"
+
+    def _glyph(self, glyph: Glyph) -> str:
+        text = glyph.text
+        match glyph.kind:
+            case "number":
+                return text.replace(",", "{,}")
+            case "gap":
+                return _GAPS[len(text)]
+            case "open" | "close":
+                return (r"\Bigl" if glyph.kind == "open" else r"\Bigr") + self._sign(text)
+            case "function" if text in _BUILT_IN:
+                return "\\" + text
+            case "function" if len(text) > 1 and re.fullmatch("[A-Za-z ]+", text):
+                return "\\operatorname{" + text.replace(" ", "\\,") + "}"
+            case "name" if text.isascii() and text.isalnum():
+                return f"\\mathit{{{text}}}"
+            case "words" | "name":
+                return f"\\text{{{self.escape(text)}}}"
+        return self._sign(text)
+
+
+def _between(before: Box, box: Box, last: str, spelt: str, tight: bool) -> str:
+    """Thin spaces where print needs them, and spaces that make the source easy to edit."""
+    first, second = kind(before), kind(box)
+    operand = second in ("letter", "number", "name")
+    if second == "differential" or (isinstance(before, Radical) and operand):
+        return r"\,"
+    if "name" in (first, second) and operand and first in ("letter", "number", "name"):
+        return r"\,"
+    if spelt.startswith("'") and ((isinstance(before, Scripted) and before.above) or last.endswith("'")):
+        return "{}"
+    spaced = first in _SPACED or second in _SPACED or first in ("comma", "large")
+    runs_on = spelt[:1].isalnum() and re.search(r"(\\[A-Za-z]+|[\^_].)$", last[-20:])
+    return " " if runs_on or (spaced and not tight and second != "comma") else ""
+
+
+LATEX, KATEX = TexWriter(latex_text), TexWriter(katex_text)

@@ -1,0 +1,193 @@
+"""Any value of a step as boxes. Implicit roots get names here, which last for one document."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count
+
+from mpmath import nstr
+from sympy import Basic, CRootOf, Expr, Float, N, Rational, S, Symbol
+from sympy.core.evalf import PrecisionExhausted
+
+from marginsym.errors import Unsupported
+from marginsym.render import boxes, markup
+from marginsym.render.boxes import Glyph, Row
+from marginsym.render.gaussian import with_phi
+from marginsym.render.notation import Notation
+from marginsym.render.printer import decimal
+from marginsym.render.sets import SetPrinter
+from marginsym.steps import Cases, Evaluated, Maths
+
+_DIGITS = 4
+
+
+@dataclass(frozen=True)
+class Definition:
+    """What a name stands for: the `noun` of `equation`, in `place`. A constant has a `size`."""
+
+    value: Expr
+    name: Row
+    noun: str
+    equation: Row
+    place: Row
+    size: Row
+
+
+class ValuePrinter(SetPrinter):
+    def __init__(self, notation: Notation, subject: object) -> None:
+        """The subject is all that will be printed, so that new names can avoid its symbols."""
+        super().__init__()
+        self.notation = notation
+        self.special: set[str] = set()
+        self._subject = subject
+        self._names: dict[Expr, Row] = {}
+        self._unexplained: list[Expr] = []
+        self._sized: set[Expr] = set()
+        self._taken: set[str] | None = None
+
+    def row(self, value: object) -> Row:
+        return self._print(with_phi(value) if isinstance(value, Basic) else value)
+
+    def formula(self, template: str, values: Mapping[str, object]) -> Row:
+        return markup.read(template, lambda name: self.row(values[name]), self.notation)
+
+    def new_definitions(self) -> Iterator[Definition]:
+        """The definitions of the names that have come up since the last call, and of those that they use."""
+        while self._unexplained:
+            value = self._unexplained.pop(0)
+            size = () if value in self._sized else self._size(value)
+            if isinstance(value, CRootOf):
+                function, level = value.expr, S.Zero
+                place = self._print(value._get_interval().a), self._print(value._get_interval().b)
+            else:
+                function, level = value.function, getattr(value, "level", S.Zero)
+                place = self._print(value.low), self._print(value.high)
+            closed = hasattr(value, "level")
+            left = "[" if closed and value.low.is_finite is not False else "("
+            right = "]" if closed and value.high.is_finite is not False else ")"
+            interval = (boxes.Fenced(left, boxes.lightened(boxes.listed(place)), right),)
+            noun = "solution" if closed else "root"
+            yield Definition(value, self._names[value], noun, self._equation(function, level), interval, size)
+
+    def _equation(self, function: Expr, level: Expr) -> Row:
+        """function = level, or cos x = x in place of cos x − x = 0."""
+        if level == 0 and function.is_Add and not function.is_polynomial():
+            below = [term for term in function.args if term.could_extract_minus_sign()]
+            if 0 < len(below) < len(function.args):
+                level = -function.func(*below)
+                function, level = sorted([function + level, level], key=lambda side: side.is_polynomial() is True)
+        return (*self.row(function), boxes.EQUALS, *self.row(level))
+
+    def _print_Root(self, value: Expr) -> Row:
+        if value not in self._names:
+            symbols = sorted(value.free_symbols, key=lambda symbol: (str(symbol) != "t", str(symbol)))
+            name = self._fresh_name([str(value.variable)[:1], *"uvw"] if symbols else "rsz")
+            self._names[value] = name + (self._arguments(symbols) if symbols else ())
+            self._unexplained.append(value)
+        return self._names[value]
+
+    _print_Inverse = _print_Root
+
+    def _print_ComplexRootOf(self, value: CRootOf) -> Row:
+        return self._print_Root(value) if value.is_real else self.emptyPrinter(value)
+
+    def _fresh_name(self, letters: Iterable[str]) -> Row:
+        if self._taken is None:
+            self._taken = {symbol.name for symbol in _symbols(self._subject)}
+        indexed = {name.rstrip("0123456789[]_") for name in self._taken if name.rstrip("]")[-1:].isdigit()}
+        letter = next((letter for letter in letters if letter.isalpha() and letter not in indexed), "ξ")
+        used = {name[0] for name in self._names.values()}
+        names = (boxes.scripted((Glyph(letter),), boxes.number(index)) for index in count(1))
+        return next(name for name in names if name[0] not in used)
+
+    def _print_Phi(self, call: Expr) -> Row:
+        self.special.add("Φ")
+        return self._print_Function(call)
+
+    def _print_PhiInverse(self, call: Expr) -> Row:
+        self.special.add("Φ")
+        return super()._print_PhiInverse(call)
+
+    def _print_LambertW(self, call: Expr) -> Row:
+        self.special.add("W")
+        return super()._print_LambertW(call)
+
+    def _print_Maths(self, formula: Maths) -> Row:
+        return self.formula(formula.template, formula.values)
+
+    def _print_Cases(self, cases: Cases) -> Row:
+        return boxes.cases((self.row(formula), self._where(condition)) for formula, condition in cases.rows)
+
+    def _where(self, condition: object) -> Row:
+        return boxes.words("otherwise") if condition is True or condition is S.true else self.row(condition)
+
+    def _print_Evaluated(self, evaluated: Evaluated) -> Row:
+        row, size = self.row(evaluated.value), self._size(evaluated.value)
+        if not size:
+            return row
+        self._sized.add(evaluated.value)
+        return row + size
+
+    def _size(self, value: object) -> Row:
+        """The sign ≈ and a decimal, for a constant whose size a reader cannot tell."""
+        if not isinstance(value, Expr) or value.free_symbols or value.is_Integer or value.is_Float or value.is_infinite:
+            return ()
+        if value.is_Rational and (value.q <= 100 or 10**6 % value.q == 0 or abs(value.p) == 1):
+            return ()
+        try:
+            close = N(value, _DIGITS + 16, strict=True)
+        except (PrecisionExhausted, Unsupported):
+            return ()
+        if not close.is_Float:
+            return ()
+        # 0.99997 must not show as 1.000, and 12345.6 keeps its whole part.
+        digits = next((digits for digits in range(_DIGITS, 13) if Float(close, digits) % 1 != 0), _DIGITS)
+        return boxes.relation("≈"), *decimal(_rounded(close, digits))
+
+    def _print_str(self, text: str) -> Row:
+        return boxes.words(text)
+
+    def _print_int(self, value: int | Fraction) -> Row:
+        return self._print(Rational(value.numerator, value.denominator))
+
+    _print_Fraction = _print_int
+
+    def _print_float(self, value: float) -> Row:
+        return self._print(Float(value))
+
+    def _print_list(self, items: list[object]) -> Row:
+        return boxes.listed(self.elided(items))
+
+    def _print_tuple(self, items: tuple[object, ...]) -> Row:
+        return self._arguments(items)
+
+    def _print_frozenset(self, labels: Iterable[object]) -> Row:
+        return self.braced(sorted(labels, key=_label_order))
+
+    _print_set = _print_frozenset
+
+    def _print_dict(self, table: dict[object, object]) -> Row:
+        return self.braced([Maths("{key} ↦ {value}", {"key": key, "value": value}) for key, value in table.items()])
+
+    def emptyPrinter(self, value: object) -> Row:
+        return self._print(value._as_maths()) if hasattr(value, "_as_maths") else super().emptyPrinter(value)
+
+
+def _rounded(value: Float, digits: int) -> str:
+    return nstr(value.num, digits, strip_zeros=False, min_fixed=-5, max_fixed=10)
+
+
+def _label_order(label: object) -> tuple[int, object]:
+    return (0, label) if isinstance(label, int | float | Fraction | Rational) else (1, str(label))
+
+
+def _symbols(value: object) -> Iterator[Symbol]:
+    if isinstance(value, Basic):
+        yield from value.atoms(Symbol)
+    elif isinstance(value, Mapping | list | tuple | set | frozenset):
+        for part in value.values() if isinstance(value, Mapping) else value:
+            yield from _symbols(part)
+    elif hasattr(value, "__dataclass_fields__"):
+        yield from _symbols([getattr(value, name) for name in value.__dataclass_fields__])
