@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sympy import Expr, Symbol
+from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 
@@ -46,3 +47,25 @@ class LineLaw:
     unproved: tuple[LineLaw, ...] = ()
     # What the law needs of its parameters.
     conditions: tuple[Boolean, ...] = ()
+    # The (weight, law) pairs that this law is the sum of, if it was made by mixing or weighting others.
+    components: tuple[tuple[Expr, LineLaw], ...] = ()
+
+
+Part = Spread | Atom | Lattice
+
+
+def sorted_out(parts: Iterable[Part]) -> tuple[tuple[Spread, ...], tuple[Atom, ...], tuple[Lattice, ...]]:
+    """The parts by kind, with atoms at one point merged, and without those that are plainly empty."""
+    spreads, lattices = [], []
+    masses: dict[Expr, Expr] = {}
+    for part in parts:
+        if isinstance(part, Spread):
+            if part.low != part.high and part.density is not S.Zero:
+                spreads.append(part)
+        elif isinstance(part, Lattice):
+            if part.mass is not S.Zero:
+                lattices.append(part)
+        else:
+            masses[part.point] = masses[part.point] + part.mass if part.point in masses else part.mass
+    atoms = tuple(Atom(point, mass) for point, mass in masses.items() if mass is not S.Zero)
+    return tuple(spreads), atoms, tuple(lattices)
