@@ -1,16 +1,18 @@
-"""Maths as people type it, read into SymPy."""
+"""Maths as people type it, in plain text, LaTeX or Unicode, read into SymPy by one strict grammar."""
 
-from fractions import Fraction
+from marginsym.reading.assumptions import Assumptions, read_assumptions
+from marginsym.reading.formulas import Decimal
+from marginsym.reading.laws import Laws, read_laws
+from marginsym.reading.reader import Expected, Reading, read, read_number
 
-from sympy import Expr, Rational
-
-from marginsym.errors import InvalidInput
-
-
-def read_number(text: str) -> Expr:
-    """One exact number."""
-    base, _, exponent = text.partition("^")
-    try:
-        return Rational(Fraction(base)) ** int(exponent or 1)
-    except (ValueError, ZeroDivisionError):
-        raise InvalidInput(f"cannot read {text!r} as a number") from None
+__all__ = [
+    "Assumptions",
+    "Decimal",
+    "Expected",
+    "Laws",
+    "Reading",
+    "read",
+    "read_assumptions",
+    "read_laws",
+    "read_number",
+]

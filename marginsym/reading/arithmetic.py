@@ -1,0 +1,110 @@
+"""Real arithmetic that refuses, before SymPy starts on it, whatever would grow past the limit of size."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from sympy import Abs, Add, Expr, Mul, Pow, Rational, S, exp, log, sign
+
+from marginsym.limits import MAX_DIGITS
+
+MAX_EXPONENT = 10**9
+# SymPy looks for factors under a root, and on the way raises them to powers as high as the root's index.
+_MAX_DIGITS_UNDER_ROOT = 400
+_MAX_ROOT_WORK = 10**5
+TOO_LARGE = f"this makes a number past the limit of {MAX_DIGITS} digits"
+
+
+def digits(number: Rational) -> float:
+    return math.log10(max(abs(number.p), number.q))
+
+
+def size(value: Expr) -> float:
+    """Roughly the absolute value of a constant. For a formula, that of the largest fraction in it."""
+    if not value.is_number:
+        return max(map(size, value.atoms(Rational)), default=1)
+    if value.is_infinite:
+        return 0
+    estimate = value if value.is_Rational else value.evalf(5)
+    return float(abs(estimate)) if estimate.is_Number else 1
+
+
+def total(terms: Sequence[Expr]) -> Expr:
+    denominators = {_coefficient(term).q for term in terms}
+    if sum(map(math.log10, denominators)) > 4 * MAX_DIGITS:
+        raise ValueError(TOO_LARGE)
+    return Add(*terms)
+
+
+def product(factors: Sequence[Expr]) -> Expr:
+    if sum(digits(_coefficient(factor)) for factor in factors) > 4 * MAX_DIGITS:
+        raise ValueError(TOO_LARGE)
+    return Mul(*factors)
+
+
+def reciprocal(value: Expr) -> Expr:
+    if value is S.Zero:
+        raise ValueError("division by zero")
+    return Pow(value, -1)
+
+
+def exponential(exponent: Expr) -> Expr:
+    # SymPy turns exp(n*log(2)) into 2**n, even as one term of a sum.
+    for term in Add.make_args(exponent):
+        if term.is_number:
+            scale = max([1 / math.log(10), *(_digits_per_unit(inner.args[0]) for inner in term.atoms(log))])
+            if size(term) * scale > MAX_DIGITS * (1 if term.has(log) else 10):
+                raise ValueError(TOO_LARGE)
+    return exp(exponent)
+
+
+def power(base: Expr, exponent: Expr) -> Expr:
+    """`base**exponent`, where an odd root of a negative number is the real one."""
+    if base is S.Exp1:
+        return exponential(exponent)
+    if base.func is exp:
+        return exponential(product([base.exp, exponent]))
+    reach = size(exponent)
+    constant = Mul(*(factor for factor in Mul.make_args(base) if factor.is_number))
+    scale = _digits_per_unit(constant)
+    if reach * scale > MAX_DIGITS or (reach > MAX_EXPONENT and exponent.is_number):
+        raise ValueError(TOO_LARGE)
+    if exponent.is_Integer:
+        return Pow(base, exponent)
+    if exponent.is_Rational and scale > min(_MAX_DIGITS_UNDER_ROOT, _MAX_ROOT_WORK / exponent.q):
+        raise ValueError("the number under this root, or the index of the root, is too large")
+    # SymPy would merge an inner odd root with this power by the rules of the complex root.
+    base = base.replace(_is_doubtful_odd_root, lambda root: _real_power(*root.args))
+    if _is_odd_fraction(exponent) and (base.is_number or base.is_extended_nonpositive):
+        return _real_power(base, exponent)
+    return Pow(base, exponent)
+
+
+def _coefficient(value: Expr) -> Rational:
+    return value.as_coeff_Mul(rational=True)[0]
+
+
+def _digits_per_unit(constant: Expr) -> float:
+    """Roughly how many digits a power of the constant gains as its exponent grows by 1."""
+    if constant.is_Rational:
+        return digits(constant)
+    if not constant.is_number:
+        return 0
+    return max([math.log10(max(size(constant), 2)), *map(digits, constant.atoms(Rational))])
+
+
+def _is_odd_fraction(exponent: Expr) -> bool:
+    return bool(exponent.is_Rational and exponent.q > 1 and exponent.q % 2)
+
+
+def _is_doubtful_odd_root(value: Expr) -> bool:
+    return bool(value.is_Pow and _is_odd_fraction(value.exp) and not value.base.is_extended_nonnegative)
+
+
+def _real_power(base: Expr, exponent: Rational) -> Expr:
+    if base.is_extended_nonnegative:
+        return Pow(base, exponent)
+    if base.is_extended_nonpositive:
+        return S.NegativeOne**exponent.p * Pow(-base, exponent)
+    return sign(base) ** (exponent.p % 2) * Pow(Abs(base, evaluate=False), exponent)

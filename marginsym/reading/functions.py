@@ -1,0 +1,107 @@
+"""The functions of numbers that a formula may call, by their names in lower case."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import sympy
+from sympy import Expr, S
+
+from marginsym.reading.arithmetic import TOO_LARGE, exponential, power, reciprocal, size
+
+MAX_ARGUMENTS = 100
+
+
+class Function(NamedTuple):
+    build: Callable[..., Expr]
+    least: int = 1
+    most: int = 1
+    # Past this size of a constant argument, SymPy's exact value or its decimal is too long to work out.
+    largest: float | None = None
+
+    def __call__(self, *values: Expr) -> Expr:
+        if self.largest and any(value.is_number and size(value) > self.largest for value in values):
+            raise ValueError(f"{TOO_LARGE}, or takes too long: the function's limit is {self.largest:g}")
+        return self.build(*values)
+
+
+def _root(value: Expr, index: Expr) -> Expr:
+    return power(value, reciprocal(index))
+
+
+def _extreme(choose: Callable[..., Expr]) -> Function:
+    # Evaluation compares every pair of arguments.
+    return Function(lambda *values: choose(*values, evaluate=all(v.is_Number for v in values)), 1, MAX_ARGUMENTS)
+
+
+def _lambert(value: Expr, branch: Expr = S.Zero) -> Expr:
+    if branch not in (0, -1):
+        raise ValueError("the real branches of W are 0 and -1")
+    return sympy.LambertW(value, branch)
+
+
+FUNCTIONS = {
+    "exp": Function(exponential),
+    "log": Function(sympy.log, 1, 2),
+    "log2": Function(lambda value: sympy.log(value, 2)),
+    "log10": Function(lambda value: sympy.log(value, 10)),
+    "sqrt": Function(lambda value: power(value, S.Half)),
+    "cbrt": Function(lambda value: _root(value, S(3))),
+    "root": Function(_root, 2, 2),
+    "pow": Function(power, 2, 2),
+    "rational": Function(lambda above, below: above * reciprocal(below), 2, 2),
+    # Evaluation would write |exp(x)| with re(x), unless x is declared real.
+    "abs": Function(lambda value: sympy.Abs(value, evaluate=value.is_number)),
+    "min": _extreme(sympy.Min),
+    "max": _extreme(sympy.Max),
+    "floor": Function(sympy.floor),
+    "ceiling": Function(sympy.ceiling),
+    "frac": Function(sympy.frac),
+    "sign": Function(sympy.sign),
+    "mod": Function(sympy.Mod, 2, 2),
+    "heaviside": Function(sympy.Heaviside, 1, 2),
+    "atan2": Function(sympy.atan2, 2, 2),
+    "sinc": Function(sympy.sinc),
+    "lambertw": Function(_lambert, 1, 2),
+    "sigmoid": Function(lambda value: 1 / (1 + exponential(-value))),
+    "logit": Function(lambda value: sympy.log(value * reciprocal(1 - value))),
+    "normcdf": Function(lambda value: (1 + sympy.erf(value / sympy.sqrt(2))) / 2, largest=1e4),
+    "normpdf": Function(lambda value: exponential(-(value**2) / 2) / sympy.sqrt(2 * sympy.pi)),
+    "probit": Function(lambda value: sympy.sqrt(2) * sympy.erfinv(2 * value - 1)),
+    "erfinv": Function(sympy.erfinv),
+    "erfcinv": Function(sympy.erfcinv),
+    "factorial": Function(sympy.factorial, largest=1000),
+    "gamma": Function(sympy.gamma, largest=1000),
+    "binomial": Function(sympy.binomial, 2, 2, largest=1e4),
+    "zeta": Function(sympy.zeta, 1, 2, largest=100),
+}
+FUNCTIONS |= {name.lower(): Function(getattr(sympy, name), largest=1e4) for name in ("erf", "erfc", "Ei", "Si", "Ci")}
+FUNCTIONS |= {
+    name: Function(getattr(sympy, name), 2, 2, largest=100)
+    for name in ("beta", "lowergamma", "uppergamma", "polylog", "besseli")
+}
+
+# What a power of −1 on a function's name means.
+INVERSES = {"normcdf": "probit", "erf": "erfinv", "erfc": "erfcinv", "sigmoid": "logit"}
+SYNONYMS = {"ln": "log", "sgn": "sign", "ceil": "ceiling", "real_root": "root", "logistic": "sigmoid"}
+
+for _circular in ("sin", "cos", "tan", "cot", "sec", "csc"):
+    for _name, _largest in ((_circular, 1e100), (f"{_circular}h", 1e4)):
+        FUNCTIONS[_name] = Function(getattr(sympy, _name), largest=_largest)
+        FUNCTIONS[f"a{_name}"] = Function(getattr(sympy, f"a{_name}"))
+        INVERSES[_name] = SYNONYMS[f"arc{_name}"] = f"a{_name}"
+    SYNONYMS[f"ar{_circular}h"] = f"a{_circular}h"
+
+# Letters that are functions before a bracket or a script, unless a symbol has that name. Here the case matters.
+LETTER_FUNCTIONS = {
+    "Phi": "normcdf",
+    "phi": "normpdf",
+    "W": "lambertw",
+    "Gamma": "gamma",
+    "gamma": "gamma",
+    "beta": "beta",
+    "zeta": "zeta",
+    "I": "indicator",
+    "Lambda": "lambda",
+}

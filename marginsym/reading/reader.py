@@ -1,0 +1,152 @@
+"""From text to SymPy: all of the text is read, or `InvalidInput` names the column where reading stops."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from sympy import Basic, Expr
+
+from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.limits import guarded
+from marginsym.reading.formulas import Decimal, is_condition
+from marginsym.reading.grammar import parse
+from marginsym.reading.labels import label_end
+from marginsym.reading.regions import Regions
+from marginsym.reading.tokens import tokenise
+from marginsym.reading.trees import Node, Unreadable, bare, first, kind, leaves, listed
+from marginsym.reading.vocabulary import name_key
+from marginsym.reading.words import Words
+
+MAX_CHARACTERS = 20_000
+# The limits of size stop what is known to be slow. This stops whatever else SymPy may start on.
+_LAST_RESORT_SECONDS = 5
+
+Expected = Literal["number", "formula", "region", "condition", "rule"]
+Built = TypeVar("Built")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a text means, and the decimals in it, from left to right.
+
+    >>> read("15.9%", "number")
+    Reading(value=159/1000, decimals=(Decimal(value=159/1000, places=3),))
+    """
+
+    value: Basic
+    decimals: tuple[Decimal, ...]
+
+
+def read(text: str, expected: Expected = "formula", symbols: Iterable[Expr] = ()) -> Reading:
+    r"""Read plain, LaTeX or Unicode maths. Names match the `symbols`, and any other name is a new plain symbol.
+
+    | `expected` | the value |
+    | --- | --- |
+    | `"formula"` | an expression |
+    | `"number"` | the same, but a comma between digits and outside brackets is a decimal point |
+    | `"condition"` | a condition |
+    | `"region"` | a set or a condition, whichever was written; numbers alone are the set of them |
+    | `"rule"` | a set, a condition or an expression |
+
+    A power such as `x**(1/3)` in the value stands for the real root, as it does throughout the package.
+
+    >>> from sympy import Symbol
+    >>> read(r"P(M \le t) = t(2 - t)", "formula", [Symbol("t")]).value
+    t*(2 - t)
+    >>> read("(-∞, 0] ∪ {½}", "region").value
+    Union({1/2}, Interval(-oo, 0))
+    >>> read("2 + * 3")
+    Traceback (most recent call last):
+    marginsym.errors.InvalidInput: cannot read '2 + * 3' at column 5: expected a number, a name or a bracket, but ...
+    """
+
+    def build(source: Source) -> Reading:
+        known = source.builder.symbols
+        start = 0
+        if expected != "condition":
+            start = label_end(text, () if expected in ("number", "formula") else [*known, "x", "y", "z"])
+        value = _meaning(source.builder, source.tree(start, decimal_comma=expected == "number"), expected)
+        return Reading(value, tuple(decimal for _, decimal in sorted(source.builder.decimals.items())))
+
+    return reading(text, symbols, build)
+
+
+def read_number(text: str) -> Expr:
+    """One exact real number, as an option of the command takes it.
+
+    >>> [read_number(text) for text in ("1e8", "10^8", "1/2", "0,05", "5%", "sqrt(2)")]
+    [100000000, 100000000, 1/2, 1/20, 1/20, sqrt(2)]
+    """
+
+    def build(source: Source) -> Expr:
+        if thousands := re.search(r"(?<![\d.])[1-9]\d{0,2}(,)\d{3}(?!\d)", text):
+            raise Unreadable(thousands.start(1), "this comma could be a decimal point or mark thousands; leave it out")
+        tree = source.tree(decimal_comma=True)
+        value = source.builder.formula(tree)
+        for leaf in leaves(tree):
+            if kind(leaf) == "NAME" and name_key(leaf) in source.builder.symbols:
+                raise Unreadable(leaf, f"expected a number, but found the symbol {leaf}")
+        return value
+
+    return reading(text, (), build)
+
+
+class Source:
+    """One text, and the builder that gives its tree a meaning."""
+
+    def __init__(self, text: str, symbols: Iterable[Expr]) -> None:
+        self.text = text
+        self.builder = Regions({name_key(str(symbol)): symbol for symbol in symbols})
+
+    def tree(
+        self, start: int = 0, decimal_comma: bool = False, naming: bool = False, laws: Collection[str] = ()
+    ) -> Node:
+        tokens = tokenise(Words(self.text, self.builder.symbols, naming, laws), start, decimal_comma)
+        if not tokens:
+            raise Unreadable(start, "there is nothing to read")
+        return parse(tokens, self.text)
+
+
+def reading(text: str, symbols: Iterable[Expr], build: Callable[[Source], Built]) -> Built:
+    """What `build` makes of the text. Every failure comes out as `InvalidInput`."""
+    if len(text) > MAX_CHARACTERS:
+        raise InvalidInput(f"cannot read '{brief(text, 40)}': it is past the limit of {MAX_CHARACTERS} characters")
+
+    def work() -> Built:
+        try:
+            return build(Source(text, symbols))
+        except Unreadable as error:
+            raise InvalidInput(f"cannot read {_place(text, error.offset)}: {error}") from None
+
+    try:
+        return guarded(work, _LAST_RESORT_SECONDS)
+    except Unsupported as error:
+        cause = "it takes too long to work out" if "time limit" in str(error) else error
+        raise InvalidInput(f"cannot read '{_shown(text)}': {cause}") from None
+
+
+def _meaning(builder: Regions, tree: Node, expected: Expected) -> Basic:
+    if expected == "condition":
+        return builder.condition(tree)
+    if expected == "rule":
+        entry = listed(tree)[0]
+        has_cases = any(kind(leaf) in ("IF", "OTHERWISE") for leaf in leaves(tree))
+        expected = "region" if not has_cases and (is_condition(entry) or builder.is_set(entry)) else "formula"
+    if expected == "region":
+        return builder.region(tree)
+    return builder.formula(bare(tree) if is_condition(tree) and first(tree) != "[" else tree)
+
+
+def _place(text: str, offset: int) -> str:
+    # The command puts a space before a value that starts with a minus, so columns count from the first character.
+    lines = text[:offset].lstrip().lstrip("\ufeff").split("\n")
+    line = f"line {len(lines)}, " if len(lines) > 1 else ""
+    start = max(0, offset - 50) if len(text) > 80 else 0
+    return f"'{'...' * (start > 0)}{_shown(text[start:])}' at {line}column {len(lines[-1]) + 1}"
+
+
+def _shown(text: str) -> str:
+    return "".join(character if character.isprintable() else "?" for character in brief(text.lstrip("\ufeff"), 80))

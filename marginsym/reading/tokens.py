@@ -1,0 +1,200 @@
+"""Plain, LaTeX and Unicode maths as one stream of tokens, each of which remembers its place in the text."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from lark import Token
+
+from marginsym.reading.bars import ENDS_VALUE, settle_bars
+from marginsym.reading.trees import Unreadable
+from marginsym.reading.vocabulary import SIGNS
+from marginsym.reading.words import Words
+
+MAX_BRACKETS = 30
+MAX_TOKENS = 3000
+
+_SIGN = "|".join(
+    re.escape(sign) + "(?![A-Za-z])" * bool(re.search("[a-z]$", sign)) for sign in sorted(SIGNS, key=len, reverse=True)
+)
+_DIGITS = r"(?:[0-9]{1,3}(?:(?:[ _\u2009\u202f\u00a0]|\\,)[0-9]{3})+(?![0-9])|[0-9]+)"
+_EXPONENT = r"(?:[eE][-+−]?[0-9]+)?"
+# The first pattern that matches is taken, and the scanner's method of that name deals with it.
+_PATTERNS = {
+    "begin_cases": r"\\begin\{[dr]?cases\*?\}|\\left\s*\\\{\s*\\begin\{array\}\{[lcr ]*\}",
+    "end_cases": r"\\end\{[dr]?cases\*?\}|\\end\{array\}\s*\\right\s*\.",
+    "row_end": r"\\\\\[[0-9.]+[a-z]{2}\]",
+    "double_bar": r"(?<=\s)\|\|(?=\s)",
+    "phrase": r"(?i:\b(?:not\s+in|(?:the\s+)?empty\s+set|such\s+that|all\s+reals)\b)",
+    "indicator": r"(?:\\math(?:bb|bf|bbm|ds)\s*(?:\{[1I]\}|1)|𝟙|𝟏)_?|1_(?=[{(\[])",
+    "number_set": r"\\mathbb\s*(?:\{[RZN]\}|[RZN])(?:_0|_\{0\})?",
+    "sign": _SIGN,
+    "font": r"\\(?:text(?:rm|it|bf|normal)?|mbox|boxed|operatorname\*?|math(?:rm|it|bf|sf|cal|scr|op))\s*\{",
+    "space": r"[\s$\ufeff\u200b\u2061\u2062]+|\\[ ,;:!()\[\]]|\bS\.(?=[A-Z])|\b(?:is an?|is|are)\b|\.(?![0-9.])"
+    r"(?=\s*(?:$|[$}]|\\\\|\\end|\\[\])]))"
+    r"|\\(?:left|right|[bB]igg?[lr]?|q?quad|(?:display|text)style|mathcal|rm)(?![A-Za-z])",
+    "number": rf"(?:{_DIGITS}(?:(?:\.|\{{,\}})[0-9]+)?|\.[0-9]+){_EXPONENT}",
+    "fraction": "[¼-¾⅐-⅞]",
+    "superscript": "[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱˣʸᵗᵏᵃᵇᶜᵈᵖᐟ]+",
+    "subscript": "₋?[₀-₉]+",
+}
+_NEXT = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()))
+_COMMA_NUMBER = re.compile(rf"[0-9]+,[0-9]+{_EXPONENT}")
+_PHRASES = {"in": ("RELATION", "∉"), "set": ("NAME", "∅"), "that": ("COLON", ":"), "reals": ("NAME", "ℝ")}
+_CLOSERS = {"(": (")", "]"), "[": (")", "]"), "{": ("}",), "font": ("}",)}
+
+
+@dataclass
+class _Bracket:
+    """A bracket that is open. `wanted` counts the arguments that a LaTeX command inside it still lacks."""
+
+    name: str
+    start: int
+    wanted: int = 0
+
+
+def tokenise(words: Words, start: int, decimal_comma: bool) -> list[Token]:
+    """The tokens of the text from `start` on."""
+    tokens = _Scanner(words, start, decimal_comma).scan()
+    settle_bars(tokens)
+    return tokens
+
+
+class _Scanner:
+    def __init__(self, words: Words, start: int, decimal_comma: bool) -> None:
+        self.words, self.text, self.decimal_comma = words, words.text, decimal_comma
+        self.start = self.end = start
+        self.tokens: list[Token] = []
+        self.open = [_Bracket("", 0)]
+
+    def scan(self) -> list[Token]:
+        while self.end < len(self.text):
+            self.start = self.end
+            if match := _NEXT.match(self.text, self.start):
+                self.end = match.end()
+                getattr(self, f"_{match.lastgroup}")(match[0])
+            else:
+                self._word()
+        if len(self.open) > 1:
+            raise Unreadable(self.open[-1].start, "this bracket is never closed")
+        self._drop("COMMA")
+        return self.tokens
+
+    def _emit(self, terminal: str, value: str) -> None:
+        if len(self.tokens) >= MAX_TOKENS:
+            raise Unreadable(self.start, f"past the limit of {MAX_TOKENS} numbers, names and signs")
+        if terminal in ("IF", "OTHERWISE"):
+            # A row of cases may have any of a comma, an `&` and an "if" before its condition.
+            self._drop("IF")
+            self._drop("COMMA")
+        self.open[-1].wanted = max(self.open[-1].wanted - 1, 0)
+        self.tokens.append(Token(terminal, value, start_pos=self.start, end_pos=self.end))
+
+    def _drop(self, terminal: str) -> None:
+        while self.tokens and self.tokens[-1].type == terminal:
+            self.tokens.pop()
+
+    def _push(self, name: str) -> None:
+        if len(self.open) > MAX_BRACKETS:
+            raise Unreadable(self.start, f"past the limit of {MAX_BRACKETS} levels of nesting")
+        self.open.append(_Bracket(name, self.start))
+
+    def _pop(self, closer: str) -> str:
+        name = self.open[-1].name
+        if closer not in _CLOSERS.get(name, (name,)):
+            raise Unreadable(self.start, "the brackets do not match" if name else "this bracket closes nothing")
+        return self.open.pop().name
+
+    def _sign(self, typed: str) -> None:
+        terminal, value = SIGNS[typed]
+        if typed == "&" and self.open[-1].name == "cases":
+            terminal = "IF"
+        elif terminal == "DRAWN" and not self.words.laws:
+            # Outside a law, a tilde is LaTeX's space or SymPy's "not".
+            if typed == "~" and "\\" in self.text:
+                return
+            terminal, value = ("RELATION", "≈") if self.tokens and self.tokens[-1].type in ENDS_VALUE else ("NOT", "~")
+        elif terminal in ("CLOSE", "END_FENCE") and self._pop(value) == "font":
+            return
+        elif typed == r"\sqrt" and self.text[self.end :].lstrip().startswith("["):
+            terminal, value = "STACK", "root"
+        elif value == ";":
+            self._drop("COMMA")
+        self._emit(terminal, value)
+        if terminal in ("OPEN", "FENCE"):
+            self._push(value)
+        elif terminal == "STACK" or typed == r"\sqrt":
+            self.open[-1].wanted = 2 if terminal == "STACK" else 1
+
+    def _begin_cases(self, _: str) -> None:
+        self._emit("OPEN", "(")
+        self._push("cases")
+
+    def _end_cases(self, _: str) -> None:
+        self._pop("cases")
+        self._drop("COMMA")
+        self._emit("CLOSE", ")")
+
+    def _row_end(self, _: str) -> None:
+        self._sign(";")
+
+    def _double_bar(self, _: str) -> None:
+        self._emit("OR", "or")
+
+    def _phrase(self, typed: str) -> None:
+        self._emit(*_PHRASES[typed.lower().split()[-1]])
+
+    def _indicator(self, _: str) -> None:
+        self._emit("FUNCTION", "indicator")
+
+    def _number_set(self, typed: str) -> None:
+        letter = re.findall("[RZN]", typed)[0]
+        self._emit("NAME", {"R": "ℝ", "Z": "ℤ", "N": "ℕ"}[letter] + "₀" * ("0" in typed))
+
+    def _font(self, _: str) -> None:
+        self.open[-1].wanted = max(self.open[-1].wanted - 1, 0)
+        self._push("font")
+
+    def _space(self, _: str) -> None:
+        """Layout means nothing."""
+
+    def _number(self, typed: str) -> None:
+        outside = all(bracket.name in ("", "font") for bracket in self.open)
+        if self.open[-1].wanted and typed[0] != ".":
+            # As in TeX, \frac12 is a half.
+            typed = typed[0]
+        elif self.decimal_comma and outside and (match := _COMMA_NUMBER.match(self.text, self.start)):
+            typed = match[0]
+        self.end = self.start + len(typed)
+        self._emit("NUMBER", re.sub(r"[\s_{}]", "", typed.replace("\\,", "")).replace(",", ".").replace("−", "-"))
+
+    def _fraction(self, typed: str) -> None:
+        above, below = unicodedata.normalize("NFKC", typed).split("⁄")
+        for terminal, value in (("STACK", "fraction"), ("NUMBER", above), ("NUMBER", below)):
+            self._emit(terminal, value)
+
+    def _superscript(self, typed: str) -> None:
+        self._script("^", typed.replace("ᐟ", "/"))
+
+    def _subscript(self, typed: str) -> None:
+        self._script("_", typed)
+
+    def _script(self, sign: str, typed: str) -> None:
+        for part in re.findall(r"\d+|.", f"{sign}({unicodedata.normalize('NFKC', typed)})"):
+            self._emit(*SIGNS.get(part, ("NUMBER" if part.isdigit() else "NAME", part)))
+
+    def _word(self) -> None:
+        character = self.text[self.start]
+        if character == "\\" and not self.text[self.start + 1 : self.start + 2].isalpha():
+            self.end += 1
+            self._sign("∖")
+            return
+        if character != "\\" and not unicodedata.normalize("NFKC", character).isalpha():
+            raise Unreadable(self.start, f"the character {character!r} has no meaning here")
+        for terminal, value, length in self.words.at(self.start, one_letter=self.open[-1].wanted > 0):
+            self.start, self.end = self.end, self.end + length
+            if value == "U" and self.tokens and self.tokens[-1].type == "CLOSE" and not self.words.laws:
+                terminal, value = ("NAME", "U") if "U" in self.words.known else SIGNS["∪"]
+            self._emit(terminal, value)

@@ -1,0 +1,81 @@
+"""Looking at a parse tree, and pointing at the place where reading stops."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from lark import Token, Tree
+
+# A token or a tree. The grammar fixes the shape of each, which a type checker cannot know.
+Node = Any
+
+
+class Unreadable(Exception):
+    """The text stops making sense at a node, or at an offset. The reader makes an `InvalidInput` of it."""
+
+    def __init__(self, place: Node | int, reason: str) -> None:
+        super().__init__(reason)
+        self.offset: int = place if isinstance(place, int) else first(place).start_pos
+
+
+def kind(node: Node) -> str:
+    """The name of a token's terminal, or of a tree's rule."""
+    return node.type if isinstance(node, Token) else node.data
+
+
+def first(node: Node) -> Node:
+    while isinstance(node, Tree):
+        node = node.children[0]
+    return node
+
+
+def last(node: Node) -> Node:
+    while isinstance(node, Tree):
+        node = node.children[-1]
+    return node
+
+
+def leaves(node: Node) -> list[Node]:
+    return [node] if isinstance(node, Token) else [leaf for child in node.children for leaf in leaves(child)]
+
+
+def listed(node: Node) -> list[Node]:
+    """The entries of a list with commas, or the node alone."""
+    return node.children[::2] if kind(node) == "items" else [node]
+
+
+def brackets(node: Node) -> str:
+    """The brackets of a group, such as `[)`, and nothing for any other node."""
+    return node.children[0] + node.children[-1] if kind(node) == "group" else ""
+
+
+def inside(group: Node) -> list[Node]:
+    """The entries between the brackets of a group."""
+    return listed(group.children[1]) if len(group.children) == 3 else []
+
+
+def bare(node: Node, pairs: tuple[str, ...] = ("()", "[]", "{}")) -> Node:
+    """The node without the brackets that only group it."""
+    while brackets(node) in pairs and len(inside(node)) == 1:
+        node = node.children[1]
+    return node
+
+
+def called(node: Node) -> str:
+    """The name of the function that the node calls, and nothing if it is not a call."""
+    return str(first(node)) if kind(node) == "call" else ""
+
+
+def arguments(call: Node, least: int, most: int | None = None) -> list[Node]:
+    """The arguments of a call, of which there must be from `least` to `most`."""
+    group = call.children[1]
+    # SymPy's LaTeX wraps the brackets in braces.
+    while brackets(group) == "{}" and kind(group.children[1]) == "group":
+        group = group.children[1]
+    if brackets(group) in ("(]", "[)"):
+        raise Unreadable(last(group), "the brackets do not match")
+    found = inside(group)
+    if len(found) < least or (most is not None and len(found) > most):
+        count = least if least == most else f"at least {least}" if most is None else f"{least} to {most}"
+        raise Unreadable(call, f"{first(call)} takes {count} argument{'s' * ((most or least) != 1)}, not {len(found)}")
+    return found

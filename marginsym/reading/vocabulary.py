@@ -1,0 +1,127 @@
+"""The signs and words of the three notations, each with the token that it stands for."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+
+def _table(rows: dict[tuple[str, str], str]) -> dict[str, tuple[str, str]]:
+    return {spelling: token for token, spellings in rows.items() for spelling in spellings.split()}
+
+
+SIGNS = _table(
+    {
+        ("SIGN", "+"): "+",
+        ("SIGN", "-"): "- − – ‐ ‑",
+        ("SIGN", "±"): r"± +/- \pm",
+        ("SIGN", "∓"): r"∓ \mp",
+        ("TIMES", "*"): r"* · ⋅ ∙ • × ∗ \cdot \times \ast",
+        ("TIMES", "/"): r"/ ÷ ⁄ ∕ \div",
+        ("POWER", "^"): "^ ** ˆ",
+        ("SUBSCRIPT", "_"): "_",
+        ("POSTFIX", "!"): "!",
+        ("POSTFIX", "%"): r"% \%",
+        ("RELATION", "<"): r"< \lt",
+        ("RELATION", ">"): r"> \gt",
+        ("RELATION", "<="): r"<= =< ≤ ⩽ ≦ \le \leq \leqslant \leqq",
+        ("RELATION", ">="): r">= ≥ ⩾ ≧ \ge \geq \geqslant \geqq",
+        ("RELATION", "=="): "= ==",
+        ("RELATION", "!="): r"!= <> ≠ \ne \neq \not=",
+        ("RELATION", "≈"): r"≈ ≃ \approx \simeq",
+        ("RELATION", "∈"): r"∈ \in",
+        ("RELATION", "∉"): r"∉ \notin \not\in",
+        ("SET_OPERATION", "∪"): r"∪ \cup",
+        ("SET_OPERATION", "∩"): r"∩ \cap",
+        ("SET_OPERATION", "∖"): r"∖ \setminus \smallsetminus \backslash",
+        ("AND", "and"): r"& && ∧ \wedge \land \&",
+        ("OR", "or"): r"∨ \vee \lor",
+        ("NOT", "not"): r"¬ \neg \lnot",
+        ("DRAWN", "~"): r"~ ∼ \sim",
+        ("COMMA", ","): ",",
+        ("COMMA", ";"): r"; \\",
+        ("COLON", ":"): r": ∣ \colon \mid \middle|",
+        ("OPEN", "("): "(",
+        ("OPEN", "["): r"[ \lbrack",
+        ("OPEN", "{"): r"{ \{ \lbrace",
+        ("CLOSE", ")"): ")",
+        ("CLOSE", "]"): r"] \rbrack",
+        ("CLOSE", "}"): r"} \} \rbrace",
+        ("BAR", "|"): r"| \vert",
+        ("FENCE", "abs"): r"\left| \lvert \bigl| \Bigl|",
+        ("END_FENCE", "abs"): r"\right| \rvert \bigr| \Bigr|",
+        ("FENCE", "floor"): r"⌊ \lfloor",
+        ("END_FENCE", "floor"): r"⌋ \rfloor",
+        ("FENCE", "ceiling"): r"⌈ \lceil",
+        ("END_FENCE", "ceiling"): r"⌉ \rceil",
+        ("ROOT", "2"): r"√ \sqrt",
+        ("ROOT", "3"): "∛",
+        ("ROOT", "4"): "∜",
+        ("STACK", "fraction"): r"\frac \tfrac \dfrac \cfrac \nicefrac \sfrac",
+        ("STACK", "binomial"): r"\binom \tbinom \dbinom",
+        ("NAME", "∞"): r"∞ \infty",
+        ("NAME", "∅"): r"∅ Ø ø \emptyset \varnothing",
+        ("NAME", "ℝ"): "ℝ",
+        ("NAME", "ℤ"): "ℤ",
+        ("NAME", "ℕ"): "ℕ",
+        ("NAME", "ℕ₀"): "ℕ₀",
+    }
+)
+
+# These are matched in any letter case.
+WORDS = _table(
+    {
+        ("AND", "and"): "and",
+        ("OR", "or"): "or",
+        ("NOT", "not"): "not",
+        ("IF", "if"): "if for when",
+        ("OTHERWISE", "otherwise"): "otherwise else elsewhere",
+        ("RELATION", "∈"): "in",
+        ("SET_OPERATION", "∪"): "union",
+        ("SET_OPERATION", "∩"): "intersect",
+        ("POSTFIX", "%"): "percent",
+        ("NAME", "∞"): "oo inf infty infinity",
+        ("NAME", "∅"): "emptyset empty none",
+        ("NAME", "ℝ"): "reals",
+        ("NAME", "ℤ"): "integers",
+        ("NAME", "ℕ"): "naturals",
+        ("NAME", "ℕ₀"): "naturals0",
+        ("NAME", "pi"): "pi",
+        ("NAME", "true"): "true",
+        ("NAME", "false"): "false",
+        ("NAME", "EulerGamma"): "eulergamma",
+    }
+)
+
+PROPERTIES = {"real", "positive", "negative", "nonnegative", "nonpositive", "nonzero", "integer", "odd", "even"}
+
+# SymPy's names for what is not a function of numbers.
+CONDITION_CALLS = {"eq", "ne", "lt", "le", "gt", "ge", "and", "or", "not", "contains"}
+INTERVAL_CALLS = {"interval": "[]", "interval.open": "()", "interval.lopen": "(]", "interval.ropen": "[)"}
+SET_CALLS = {*INTERVAL_CALLS, "union", "intersection", "complement", "finiteset", "range", "imageset", "conditionset"}
+OTHER_CALLS = {"piecewise", "indicator", "lambda"}
+
+_GREEK_LETTERS = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΣΦΨΩ"
+
+
+def _spelled_out(letter: str) -> str:
+    name = unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    return name.title() if letter.isupper() else name
+
+
+GREEK = {letter: _spelled_out(letter) for letter in _GREEK_LETTERS}
+GREEK_NAMES = {*GREEK.values(), "lam", "lamda", "eps"}
+_VARIANTS = {"lam": "lambda", "lamda": "lambda", "eps": "epsilon"}
+
+
+def plain_name(word: str) -> str:
+    r"""A word with its Greek spelled out: `θ`, `ϑ` and `\vartheta` are all `theta`."""
+    word = re.sub(r"^\\(var(?=[a-z]{2}))?", "", unicodedata.normalize("NFKC", word))
+    return "".join(GREEK.get(letter, letter) for letter in word)
+
+
+def name_key(name: str) -> str:
+    """What all spellings of one symbol share: `x1`, `x_1` and `x_{1}` agree, and so do `lam` and `λ`."""
+    stem, _, script = re.sub(r"(?<=[^\W\d_])(?=\d+$)", "_", re.sub("[{}]", "", name)).partition("_")
+    stem = plain_name(stem)
+    return _VARIANTS.get(stem, stem) + (f"_{plain_name(script)}" if script else "")
