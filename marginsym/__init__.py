@@ -12,6 +12,15 @@ _HOMES = {
     "plain_text": "render.derivation",
     "Notation": "render.notation",
     "set_notation": "render.notation",
+    "vc_margin_bound": "bounds.vc_margin",
+    "vc_sample_size": "bounds.vc_margin",
+    "vc_margin_bound_from_margins": "bounds.vc_margin",
+    "vc_bound": "bounds.neighbours",
+    "rademacher_margin_bound": "bounds.neighbours",
+    "adaboost_margin_bound": "bounds.adaboost",
+    "sauer_bound": "bounds.sauer",
+    "margin_error": "bounds.margins",
+    "compare_bounds": "bounds.comparison",
 }
 
 __all__ = sorted(_HOMES)

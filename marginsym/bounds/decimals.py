@@ -1,0 +1,35 @@
+"""Short decimals for the reader. They are shown, and never used."""
+
+from __future__ import annotations
+
+from mpmath import nstr
+from sympy import Expr, S
+
+from marginsym.steps import Maths, maths
+
+_DIGITS = 4
+_MOST_DIGITS = 400
+
+
+def decimal_text(value: Expr, level: Expr = S.One) -> str:
+    """Four digits, or as many more as it takes to see on which side of `level` the value lies."""
+    close, digits = value.evalf(_DIGITS + 10), _DIGITS
+    while digits < _MOST_DIGITS and value != level and abs(close / level - 1) * 10**digits < 10:
+        digits += 2
+        close = value.evalf(digits + 10)
+    return nstr(close.num, digits, strip_zeros=value.is_Rational, min_fixed=-6, max_fixed=_DIGITS)
+
+
+def decimal(value: Expr, level: Expr = S.One) -> object:
+    """A value for a step: as it is if it is a whole number or holds symbols, and otherwise as a decimal."""
+    if value.is_Integer or not value.is_number:
+        return value
+    mantissa, _, exponent = decimal_text(value, level).partition("e")
+    return maths(f"{mantissa} × 10^({int(exponent)})" if exponent else mantissa)
+
+
+def equals_decimal(value: Expr) -> Maths:
+    """The end of a chain of equations. With symbols there is nothing to add."""
+    if not value.is_number:
+        return maths("")
+    return maths("= {value}" if value.is_Integer else "≈ {value}", value=decimal(value))

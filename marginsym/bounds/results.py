@@ -1,0 +1,124 @@
+"""What a bound returns. Its terms are built on first use."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from numbers import Integral
+from typing import ClassVar
+
+from flint import ctx
+from sympy import Add, Expr, Ge, Integer, S, ceiling
+from sympy.logic.boolalg import Boolean
+
+from marginsym.bounds import formulas
+from marginsym.bounds.decimals import decimal_text
+from marginsym.bounds.formulas import EXACT
+from marginsym.bounds.search import Curve, Setting
+from marginsym.errors import InvalidInput, brief
+from marginsym.exact.enclose import enclose
+from marginsym.exact.sign import compare
+from marginsym.steps import Evaluated, Maths, Typeset, maths
+
+
+@dataclass(frozen=True, repr=False)
+class Bound(Typeset):
+    """A sum of terms, none of them negative, that bounds a probability wherever `conditions` holds."""
+
+    conditions: Boolean = field(kw_only=True, compare=False)
+
+    _shown: ClassVar[tuple[str, ...]]
+
+    @property
+    def terms(self) -> dict[str, Expr]:
+        """The terms of the total, by name."""
+        raise NotImplementedError
+
+    @property
+    def bounded(self) -> Maths:
+        """The probability that is at most the total."""
+        return maths("P(Yf(X) ≤ 0)")
+
+    @cached_property
+    def total(self) -> Expr:
+        return Add(*self.terms.values())
+
+    @cached_property
+    def vacuous(self) -> bool | Boolean:
+        """Whether the total is at least 1. With symbols, the SymPy condition that says when it is."""
+        if self.total.is_number:
+            return compare(self.total, S.One) >= 0
+        known = Add(*(term for term in self.terms.values() if term.is_number))
+        return S.true if compare(known, S.One) >= 0 else Ge(self.total, 1, evaluate=False)
+
+    def __repr__(self) -> str:
+        parts = [f"{name}={brief(getattr(self, name), 40)}" for name in self._shown]
+        if self.total.is_number:
+            parts.append(f"total≈{decimal_text(self.total)}")
+        return f"{type(self).__name__}({', '.join(parts)}{', vacuous' if self.vacuous is True else ''})"
+
+    def _as_maths(self) -> Maths:
+        remark = '  "(vacuous)"' if self.vacuous is True else ""
+        return maths("{bounded} ≤ {total}" + remark, bounded=self.bounded, total=Evaluated(self.total))
+
+
+@dataclass(frozen=True, repr=False)
+class VCMarginBound(Bound):
+    """P(Yf(X) ≤ 0) ≤ margin_error + deviation + approximation. `shares_delta` says that gamma came from the sample."""
+
+    n: Expr
+    d: Expr
+    gamma: Expr
+    delta: Expr
+    M: Expr
+    margin_error: Expr
+    vc_dimension: Expr
+    shares_delta: bool = False
+
+    _shown = ("n", "d", "gamma", "delta", "M")
+
+    @cached_property
+    def deviation(self) -> Expr:
+        delta = formulas.share_of_delta(self.delta, self.M) if self.shares_delta else self.delta
+        return formulas.deviation(EXACT, self.n, self.vc_dimension, delta)
+
+    @cached_property
+    def approximation(self) -> Expr:
+        return formulas.approximation(EXACT, self.gamma, self.M)
+
+    @property
+    def terms(self) -> dict[str, Expr]:
+        return {"margin_error": self.margin_error, "deviation": self.deviation, "approximation": self.approximation}
+
+    @cached_property
+    def longest_vote(self) -> int:
+        """The largest M with V < 2n."""
+        return self._setting.longest_vote()
+
+    def with_vote_length(self, M: int) -> VCMarginBound:
+        """The same bound, had the vote length been `M`."""
+        length = Integer(self._admitted(M))
+        return replace(self, M=length, vc_dimension=dimension_of_votes(self.d, length))
+
+    def decimals_at(self, M: int) -> dict[str, float]:
+        """The terms as floats, had the vote length been `M`. It is quick, for plots."""
+        with ctx.workprec(64):
+            point = Curve(self._setting).at(self._admitted(M))
+            balls = enclose(self.margin_error), point.deviation, point.approximation
+        return dict(zip(self.terms, map(float, balls), strict=True))
+
+    def _admitted(self, M: int) -> int:
+        if not (isinstance(M, Integral) and 1 <= M <= self.longest_vote):
+            raise InvalidInput(f"M must be a whole number from 1 to {brief(self.longest_vote)}, but it is {brief(M)}")
+        return int(M)
+
+    @cached_property
+    def _setting(self) -> Setting:
+        return Setting.of(self.n, self.d, self.gamma, self.delta, self.shares_delta)
+
+
+def dimension_of_votes(d: Expr, M: Expr) -> Expr:
+    """V_M, for numbers or symbols."""
+    if d.is_number and M.is_number:
+        return Integer(formulas.vote_dimension(int(d), int(M)))
+    return ceiling(formulas.unrounded_dimension(EXACT, d, M), evaluate=False)

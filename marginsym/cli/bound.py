@@ -1,0 +1,71 @@
+"""`marginsym bound`: the terms of the VC margin bound beside other bounds, or the sample that it needs."""
+
+from __future__ import annotations
+
+import json
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+import marginsym
+from marginsym.cli.output import show
+from marginsym.errors import InvalidInput
+
+_NUMBERS = ("n", "target", "d", "gamma", "delta", "M", "margin_error")
+_EXAMPLES = """Numbers may be written as 1e8, 10^8, 1/2, 0.05 or 5%.
+
+examples:
+  marginsym bound --n 1e8 --d 1 --gamma 1/2 --delta 0.05
+  marginsym bound --n 1e8 --d 1 --gamma 1/2 --delta 0.05 --M 500 --proof --standalone
+  marginsym bound --target 1 --d 1 --gamma 1/2 --delta 0.05"""
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = _EXAMPLES
+    size = parser.add_mutually_exclusive_group(required=True)
+    size.add_argument("--n", help="the number of training points")
+    size.add_argument("--target", help="in place of --n: find the least n at which the bound is below this")
+    parser.add_argument("--d", required=True, help="the VC dimension of the rules that vote")
+    parser.add_argument("--gamma", required=True, help="the margin, in (0, 1]")
+    parser.add_argument("--delta", required=True, help="the probability that the bound fails, in (0, 1)")
+    parser.add_argument("--M", "--m", help="the vote length (default: the best)")
+    parser.add_argument(
+        "--margin-error", metavar="SHARE", help="the share of training margins that are at most gamma (default: 0)"
+    )
+    parser.add_argument("--proof", action="store_true", help="derive each term, in place of the comparison")
+
+
+def run(options: Namespace) -> int:
+    given = {name: _number(name, text) for name in _NUMBERS if (text := getattr(options, name)) is not None}
+    if "target" in given and ("M" in given or options.proof):
+        raise InvalidInput("--target finds n and the best M, so it cannot go with --M or --proof")
+    if options.format == "json":
+        print(json.dumps(_answers(given), indent=2))
+    elif "target" in given:
+        show(marginsym.explain(marginsym.vc_sample_size, **given), options)
+    else:
+        question = marginsym.vc_margin_bound if options.proof else marginsym.compare_bounds
+        show(marginsym.explain(question, **given), options)
+    return 0
+
+
+def _number(name: str, text: str) -> object:
+    from marginsym.reading import read_number
+
+    try:
+        return read_number(text)
+    except InvalidInput as error:
+        raise InvalidInput(f"--{name.replace('_', '-')}: {error}") from None
+
+
+def _answers(given: dict[str, object]) -> dict[str, Any]:
+    """Exact values in SymPy syntax: the terms of the VC margin bound, and each total under its function's name."""
+    if "target" in given:
+        return {"vc_sample_size": str(marginsym.vc_sample_size(**given))}
+    bounds = marginsym.compare_bounds(**given)
+    main = bounds["vc_margin_bound"]
+    values = {**main.terms, "total": main.total, **{name: bound.total for name, bound in bounds.items()}}
+    return {
+        **{name: str(value) for name, value in {"M": main.M, "vc_dimension": main.vc_dimension, **values}.items()},
+        "vacuous": main.vacuous,
+        "decimals": {name: float(value) for name, value in values.items()},
+    }
