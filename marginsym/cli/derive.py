@@ -1,15 +1,170 @@
-"""`marginsym derive`: from a model as text to its derivation."""
+"""`marginsym derive`: from a model as text to its whole analysis, or to the worked answer of one question."""
 
 from __future__ import annotations
 
+import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
-from marginsym.errors import Unsupported
+from marginsym.cli.output import show
+from marginsym.errors import InvalidInput, Unsupported, brief
+
+if TYPE_CHECKING:
+    from marginsym.reading import Problem
+
+# Each question with the options that it needs, and those that it may take.
+_QUESTIONS = {
+    "threshold_set": ((), ()),
+    "contacts": ((), ()),
+    "tie_mass": ((), ()),
+    "margin_gap": ((), ()),
+    "margin_cdf": ((), ("t", "ties")),
+    "margin_asymptotic": ((), ("ties", "terms")),
+    "margin_exponent": ((), ("ties",)),
+    "tsybakov_constant": (("alpha",), ("ties",)),
+    "bayes_region": ((), ()),
+    "decision_boundary": ((), ()),
+    "bayes_risk": ((), ()),
+    "risk": (("rule",), ()),
+    "excess_risk": (("rule",), ()),
+    "disagreement": (("rule",), ()),
+    "least_excess_risk": (("p",), ()),
+    "knn_risk": (("k",), ()),
+    "surrogate_risk": (("loss",), ()),
+}
+_WHOLE_ANALYSIS = ((), ("rule",))
+_FLAGS = {name: f"--{name}" for name in ("rule", "t", "alpha", "terms", "p", "k", "loss")} | {"ties": "--no-ties"}
+_LOSSES = ("hinge", "exponential", "logistic", "squared")
+
+_EXAMPLES = """examples:
+  marginsym derive "1/2 + x^2/8" --law "x ~ Uniform(-1, 1)"
+  marginsym derive x --law "x ~ Uniform(0, 1)" --rule "x >= 0.7" --ask excess_risk
+  marginsym derive --class0 "x ~ Normal(-1, 1)" --class1 "x ~ Normal(1, 1)" --prior 1/3 --format latex
+"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("eta", nargs="?")
+    parser.epilog = _EXAMPLES
+    repeated: dict[str, Any] = {"action": "append", "default": []}
+    model = parser.add_argument_group("the model")
+    model.add_argument("eta", nargs="?", help="P(Y=1 | X=x), in plain, LaTeX or Unicode maths")
+    model.add_argument("--law", **repeated, help="a law such as 'x ~ Uniform(-1, 1)'; repeat it for each feature")
+    model.add_argument("--class0", **repeated, metavar="LAW", help="in place of eta, a law of X given Y=0")
+    model.add_argument("--class1", **repeated, metavar="LAW", help="a law of X given Y=1")
+    model.add_argument("--prior", help="P(Y=1), with --class0 and --class1 (default: 1/2)")
+    model.add_argument("--false-positive-cost", metavar="COST", help="of predicting 1 when Y=0 (default: 1)")
+    model.add_argument("--false-negative-cost", metavar="COST", help="of predicting 0 when Y=1 (default: 1)")
+    model.add_argument("--assume", **repeated, metavar="FACT", help="such as 'a > 0' or 'k positive integer'")
+    model.add_argument("--time-limit", metavar="SECONDS", help="for one question, or 'none' (default: 15)")
+    question = parser.add_argument_group("the question")
+    question.add_argument("--rule", help="where a rule predicts 1, such as 'x >= 0.7'; adds its risks")
+    question.add_argument(
+        "--ask",
+        type=lambda name: name.lower().replace("-", "_"),
+        choices=_QUESTIONS,
+        metavar="QUESTION",
+        help=f"one question in place of the whole analysis: {', '.join(_QUESTIONS)}",
+    )
+    question.add_argument("--t", help="the level in P(M <= t), for margin_cdf (default: the symbol t)")
+    question.add_argument("--alpha", help="the exponent, for tsybakov_constant")
+    question.add_argument("--no-ties", dest="ties", action="store_const", const=False, help="leave out M = 0")
+    question.add_argument("--terms", type=int, help="how many terms, for margin_asymptotic (default: 1)")
+    question.add_argument("--p", help="the probability of disagreement, for least_excess_risk")
+    question.add_argument("--k", help="the number of neighbours, for knn_risk")
+    question.add_argument("--loss", help=f"{', '.join(_LOSSES)} or a formula, for surrogate_risk")
+    question.add_argument("--plot", metavar="FILE", type=str.strip, help="also save a figure, such as eta.pdf")
 
 
 def run(options: Namespace) -> int:
-    raise Unsupported("derive cannot read a model yet")
+    given = _question_options(options)
+
+    from marginsym import explain
+    from marginsym.reading import read_problem
+
+    problem = read_problem(
+        options.eta,
+        options.law,
+        class0=options.class0,
+        class1=options.class1,
+        prior=options.prior,
+        false_positive_cost=options.false_positive_cost,
+        false_negative_cost=options.false_negative_cost,
+        assume=options.assume,
+        time_limit=_seconds(options.time_limit),
+    )
+    model = problem.model
+    arguments = {name: _argument(name, value, problem) for name, value in given.items()}
+    derivation = explain(getattr(model, options.ask) if options.ask else model, **arguments)
+    if options.format == "json":
+        answers = {options.ask: derivation.result} if options.ask else derivation.result
+        print(json.dumps(_report(answers, model.conditions), indent=2, ensure_ascii=False))
+    else:
+        show(derivation, options)
+    if options.plot is not None:
+        _save(model.plot(), options.plot)
+    return 0
+
+
+def _question_options(options: Namespace) -> dict[str, Any]:
+    """The options that go to the question. None is ignored in silence."""
+    needed, optional = _QUESTIONS.get(options.ask, _WHOLE_ANALYSIS)
+    given = {name: getattr(options, name) for name in _FLAGS if getattr(options, name) is not None}
+    for name in needed:
+        if name not in given:
+            raise InvalidInput(f"--ask {options.ask} needs {_FLAGS[name]}")
+    for name in given:
+        if name not in needed + optional:
+            takers = [question for question, (needs, takes) in _QUESTIONS.items() if name in needs + takes]
+            raise InvalidInput(f"{_FLAGS[name]} goes with --ask {' or '.join(takers)}")
+    return given
+
+
+def _seconds(text: str | None) -> float | None:
+    from marginsym.limits import DEFAULT_SECONDS
+    from marginsym.reading import read_number
+
+    if text is None:
+        return DEFAULT_SECONDS
+    seconds = float("inf") if text.strip().lower() == "none" else float(read_number(text))
+    if seconds <= 0:
+        raise InvalidInput(f"--time-limit must be a positive number of seconds or 'none', but it is {brief(text)}")
+    return None if seconds == float("inf") else seconds
+
+
+def _argument(name: str, value: Any, problem: Problem) -> object:
+    from marginsym.reading import read
+
+    if not isinstance(value, str):
+        return value
+    if name == "loss":
+        return value.strip().lower() if value.strip().lower() in _LOSSES else read(value).value
+    return read(value, "rule" if name == "rule" else "number", problem.symbols).value
+
+
+def _report(answers: Mapping[str, Any], conditions: object) -> dict[str, object]:
+    left_out = {name: str(answer) for name, answer in answers.items() if isinstance(answer, Unsupported)}
+    report: dict[str, object] = {
+        name: list(map(_contact, answer)) if name == "contacts" else str(answer)
+        for name, answer in answers.items()
+        if name not in left_out
+    }
+    return {**report, "conditions": str(conditions), "unsupported": left_out}
+
+
+def _contact(contact: Any) -> dict[str, object]:
+    sides = {"left": contact.left, "right": contact.right}
+    return _strings(contact, "location", "order", "kind", "crosses") | {
+        name: None if side is None else _strings(side, "order", "coefficient") for name, side in sides.items()
+    }
+
+
+def _strings(record: object, *fields: str) -> dict[str, object]:
+    return {field: None if getattr(record, field) is None else str(getattr(record, field)) for field in fields}
+
+
+def _save(figure: Any, path: str) -> None:
+    try:
+        figure.savefig(path)
+    except (OSError, ValueError) as error:
+        raise InvalidInput(f"cannot save the plot as '{brief(path)}': {brief(error, 200)}") from None

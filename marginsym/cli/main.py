@@ -13,7 +13,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from marginsym.errors import InvalidInput, Unsupported
+from marginsym.cli.output import add_output_arguments, settle_format
+from marginsym.errors import InvalidInput, Unsupported, brief
 
 INVALID_INPUT = 2
 UNSUPPORTED = 3
@@ -62,6 +63,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return PIPE_CLOSED
     except OSError as error:
         return _complain(error, INVALID_INPUT)
+    except Exception as error:  # noqa: BLE001 - a fault of ours is still reported in one line
+        return _complain(f"unsupported: the command failed ({type(error).__name__}: {brief(error)})", UNSUPPORTED)
     return status
 
 
@@ -71,9 +74,7 @@ def _run(arguments: Sequence[str]) -> int:
         options = parser.parse_args([_shielded(argument) for argument in arguments] or ["--help"])
     except SystemExit:
         return 0
-    if options.standalone and options.format not in (None, "latex"):
-        raise InvalidInput(f"--standalone makes a LaTeX document, so it cannot go with --format {options.format}")
-    options.format = options.format or ("latex" if options.standalone else "text")
+    settle_format(options)
     return options.run(options)
 
 
@@ -94,11 +95,7 @@ def _parser() -> argparse.ArgumentParser:
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
         module.add_arguments(subparser)
-        output = subparser.add_argument_group("output")
-        output.add_argument(
-            "--format", type=str.lower, choices=["text", "latex", "markdown", "json"], help="default: text"
-        )
-        output.add_argument("--standalone", action="store_true", help="print a whole LaTeX document, not a fragment")
+        add_output_arguments(subparser)
         subparser.set_defaults(run=module.run)
     return parser
 

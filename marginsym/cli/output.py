@@ -1,17 +1,51 @@
-"""Printing a derivation in the format that the options ask for."""
+"""The options of output that every subcommand has, and printing a derivation as they ask."""
 
 from __future__ import annotations
 
-from argparse import Namespace
-from typing import Any
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from marginsym.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from marginsym.render.derivation import Derivation
+
+# Each field of a `Notation`, with its option, the option's value and its help.
+_NOTATION = {
+    "eta": ("--eta-letter", "LETTER", "for P(Y=1 | X=x), such as p (default: eta)"),
+    "margin": ("--margin-letter", "LETTER", "for the margin, such as delta (default: M)"),
+    "exponent": ("--exponent-letter", "LETTER", "for Tsybakov's exponent (default: alpha)"),
+    "probability": ("--probability", "SIGN", r"P, Pr or \mathbb{P} (default: P)"),
+    "labels": ("--labels", "LABELS", "0/1 or +-1 (default: 0/1)"),
+    "detail": ("--detail", "LEVEL", "full, formulas or result (default: full)"),
+    "environment": ("--environment", "NAME", "a LaTeX environment to wrap the derivation in, such as example"),
+}
 
 
-def show(derivation: Any, options: Namespace) -> None:
-    """Print a `Derivation` as text, LaTeX or Markdown. JSON is each subcommand's own."""
+def add_output_arguments(parser: ArgumentParser) -> None:
+    output = parser.add_argument_group("output")
+    output.add_argument("--format", type=str.lower, choices=["text", "latex", "markdown", "json"], help="default: text")
+    output.add_argument("--standalone", action="store_true", help="print a whole LaTeX document, not a fragment")
+    notation = parser.add_argument_group("notation")
+    for field, (flag, value, summary) in _NOTATION.items():
+        notation.add_argument(flag, dest=f"notation_{field}", metavar=value, help=summary)
+
+
+def settle_format(options: Namespace) -> None:
+    """Fill in the format, which `--standalone` alone implies."""
+    if options.standalone and options.format not in (None, "latex"):
+        raise InvalidInput(f"--standalone makes a LaTeX document, so it cannot go with --format {options.format}")
+    options.format = options.format or ("latex" if options.standalone else "text")
+
+
+def show(derivation: Derivation, options: Namespace) -> None:
+    """Print a derivation as text, LaTeX or Markdown. JSON is each subcommand's own."""
+    given = {field: getattr(options, f"notation_{field}") for field in _NOTATION}
+    changes = {field: value for field, value in given.items() if value is not None}
     if options.format == "latex":
-        text = derivation.latex(standalone=options.standalone)
+        text = derivation.latex(options.standalone, **changes)
     elif options.format == "markdown":
-        text = derivation.markdown()
+        text = derivation.markdown(**changes)
     else:
-        text = str(derivation)
+        text = derivation.text(**changes)
     print(text.rstrip("\n"))

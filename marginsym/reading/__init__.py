@@ -3,6 +3,7 @@
 from marginsym.reading.assumptions import Assumptions, read_assumptions
 from marginsym.reading.formulas import Decimal
 from marginsym.reading.laws import Laws, read_laws
+from marginsym.reading.problems import Problem, read_problem
 from marginsym.reading.reader import Expected, Reading, read, read_number
 
 __all__ = [
@@ -10,9 +11,11 @@ __all__ = [
     "Decimal",
     "Expected",
     "Laws",
+    "Problem",
     "Reading",
     "read",
     "read_assumptions",
     "read_laws",
     "read_number",
+    "read_problem",
 ]

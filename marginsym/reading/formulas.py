@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 
 from sympy import AccumBounds, Expr, Integer, Piecewise, Rational, S, Symbol
 from sympy.logic.boolalg import And, Boolean
@@ -29,6 +30,7 @@ from marginsym.reading.trees import (
 from marginsym.reading.vocabulary import CONDITION_CALLS, name_key
 
 MAX_TOWER = 3
+_MAX_BARE_FUNCTIONS = 10
 _CONSTANTS = {"e": S.Exp1, "E": S.Exp1, "pi": S.Pi, "∞": S.Infinity, "EulerGamma": S.EulerGamma}
 _CONDITIONS = {"either", "both", "negation", "chain"}
 
@@ -137,7 +139,7 @@ class Formulas(ABC):
                 factors += self._divisor(after)
         if len(parts) == 3 and parts[1] == "*" and kind(parts[2]) == "power" and parts[2].children[0] == "10":
             exponent = self.formula(parts[2].children[2])
-            if exponent.is_Integer and exponent < 0 or exponent.is_Integer and "." in last(parts[0]):
+            if exponent.is_Integer and (exponent < 0 or "." in last(parts[0])):
                 self._rescale(parts[0], int(exponent))
         return arithmetic.product(factors)
 
@@ -155,8 +157,11 @@ class Formulas(ABC):
 
     def _factors(self, nodes: list[Node]) -> list[Expr]:
         """The values of factors side by side, among which a function without brackets takes what follows it."""
-        for before, after in zip(nodes, nodes[1:], strict=False):
+        for before, after in pairwise(nodes):
             _refuse_doubtful_neighbours(before, after)
+        functions = [node for node in nodes if kind(node) == "head"]
+        if len(functions) > _MAX_BARE_FUNCTIONS:
+            raise Unreadable(functions[-1], f"past the limit of {_MAX_BARE_FUNCTIONS} functions without brackets")
         factors, rest = [], nodes[::-1]
         while rest:
             factors.append(self._next_factor(rest))

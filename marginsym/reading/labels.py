@@ -8,32 +8,43 @@ from collections.abc import Collection
 from marginsym.reading.functions import FUNCTIONS, SYNONYMS
 from marginsym.reading.vocabulary import SIGNS, WORDS, name_key, plain_name
 
-_LAYOUT = re.compile(
-    r"[$\ufeff]|\\[ ,;:!()\[\]]|\\(?:left|right|[bB]igg?[lr]?|displaystyle)(?![A-Za-z])|\\(?=[{}])"
-)
 _LONGEST = 200
+_LAYOUT = re.compile(r"[$\ufeff]|\\[ ,;:!()\[\]]|\\(?:left|right|[bB]igg?[lr]?|displaystyle)(?![A-Za-z])|\\(?=[{}])")
 _FONT = r"\\(?:math[a-z]+|text[a-z]*|operatorname|(?:wide)?(?:hat|tilde)|bar)(?![a-z])\s*"
 _WORD = r"\\?[^\W\d_]++"
 _DECORATION = r"\s*(?:[_^]\s*(?:\(\s*\)|\\[a-z]++|\w++|\*)|[*∗⋆'′\d₀-₉]|\(\s*\))"
-_TERM = rf"(?:{_FONT})*+(?:\(\s*\)|{_WORD}(?: [a-z]{{3,}}+)*+)(?:{_DECORATION})*+"
-_EQUALS = r":?=(?![=<])|[≈≃∼~]|\\(?:approx|simeq|sim)(?![A-Za-z])"
-_LABEL = re.compile(rf"\s*(?=[^\s(])(?P<label>{_TERM}(?:\s*[-−]\s*{_TERM})?)\s*(?P<sign>{_EQUALS})")
+_TERM = rf"(?:(?:{_FONT})++\(\s*\)|(?:{_FONT})*+{_WORD}(?: [a-z]{{3,}}+)*+)(?:{_DECORATION})*+"
+_EQUALS = r":?=(?![=<])|[≈≃∼]|(?<!\S)~|\\(?:approx|simeq|sim)(?![A-Za-z])"
+_LABEL = re.compile(rf"\s*+(?P<label>{_TERM}(?:\s*[-−]\s*{_TERM})?|)\s*(?P<sign>{_EQUALS})")
+_MATHS = {*FUNCTIONS, *SYNONYMS, *WORDS} - {"gamma", "beta"}
+_STARRED = re.compile(r"[*∗⋆]|\\ast|\\star")
 
 
-def label_end(text: str, variables: Collection[str]) -> int:
-    """Where the left-hand side ends, or 0. An equation in one of the `variables` is a condition, and has none."""
+def label_end(text: str, known: Collection[str], expected: str) -> int:
+    """Where the left-hand side ends, or 0. What could be a formula in the known symbols is never a mere label."""
     match = _LABEL.match(_outline(text[:_LONGEST]))
-    if not match or (match["sign"] == "~" and "\\" in text):
+    if not match or expected == "condition" or (match["sign"] == "~" and ("\\" in text or not match["label"])):
         return 0
     for word in re.findall(_WORD, match["label"]):
-        name = plain_name(word)
-        is_maths = name.lower() in FUNCTIONS.keys() - {"gamma", "beta"} or name.lower() in SYNONYMS or name == "Phi"
-        if is_maths or word in SIGNS or name.lower() in WORDS:
+        if plain_name(word).lower() in _MATHS or plain_name(word) == "Phi" or word in SIGNS:
             return 0
-    terms = re.split("[-−]", match["label"])
-    if any(name_key(re.split(r"[\s^*(²³]", term.strip())[0]).lower() in map(str.lower, variables) for term in terms):
-        return 0
-    return match.end()
+    label = text[slice(*match.span("label"))]
+    if expected in ("number", "formula"):
+        is_equation = name_key(label) not in known and _mentions(match["label"], known)
+    else:
+        is_equation = name_key(label) in known or (expected == "region" and "(" in label)
+        is_point = "_" in label or _STARRED.search(label)
+        is_equation |= _mentions(match["label"], [*known, *"xyz"]) and not (is_point and "-" not in label)
+    return 0 if is_equation else match.end()
+
+
+def _mentions(outline: str, known: Collection[str]) -> bool:
+    """Whether a known symbol stands in a label, outside its brackets and scripts."""
+    for word in re.findall(rf"(?<![_^\w\\]){_WORD}", outline):
+        letters = [word, *word] if len(word) <= 3 and word.isalpha() else [word]
+        if any(name_key(part.lower() if part in "XYZT" else part) in known for part in letters):
+            return True
+    return False
 
 
 def _outline(text: str) -> str:
@@ -41,6 +52,6 @@ def _outline(text: str) -> str:
     outline, depth = [], 0
     for character in _LAYOUT.sub(lambda match: " " * len(match[0]), text):
         depth -= character in ")]}"
-        outline.append(" " if depth else "(" if character in "[{" else ")" if character in "]}" else character)
+        outline.append(" " if depth else "(" if character in "([{" else ")" if character in ")]}" else character)
         depth += character in "([{"
     return "".join(outline)

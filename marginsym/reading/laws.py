@@ -39,6 +39,7 @@ _SHORT_NAMES = {
 }
 _NAMES = {name.lower(): name for name in _FULL_NAMES}
 _NAMES |= {short: name for name, shorts in _SHORT_NAMES.items() for short in shorts.split()}
+_ONE_NAME = "this law takes one name; a vector X has the features X[0], X[1], ..."
 _DRAWN = re.compile(r"[~∼]|\\sim(?![A-Za-z])")
 _LAW_NAME = re.compile(r"\s*([A-Za-z]{2,}[0-9]?)\s*(?:[(\[]|$)")
 
@@ -77,6 +78,8 @@ def _laws(source: Source) -> Laws:
     else:
         laws = [_Law(builder, [feature]).build(law) for feature in features]
     if isinstance(laws[0], stats.rv.RandomSymbol) and isinstance(laws[0].pspace, stats.joint_rv.JointPSpace):
+        if len(laws) > 1:
+            raise Unreadable(tree, _ONE_NAME)
         del builder.symbols[name_key(features[0].name)]
         features = [laws[0][index] for index in range(laws[0].pspace.component_count)]
         builder.symbols.update({name_key(str(feature)): feature for feature in features})
@@ -160,7 +163,7 @@ class _Law:
 
     def _feature(self) -> Symbol:
         if len(self.features) > 1:
-            raise ValueError("this law takes one name; a vector X has the features X[0], X[1], ...")
+            raise ValueError(_ONE_NAME)
         return self.features[0]
 
     def _value(self, node: Node) -> Any:

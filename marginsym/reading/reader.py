@@ -30,14 +30,15 @@ Built = TypeVar("Built")
 
 @dataclass(frozen=True)
 class Reading:
-    """What a text means, and the decimals in it, from left to right.
+    """What a text means, the decimals in it from left to right, and the symbols in it that were not known.
 
     >>> read("15.9%", "number")
-    Reading(value=159/1000, decimals=(Decimal(value=159/1000, places=3),))
+    Reading(value=159/1000, decimals=(Decimal(value=159/1000, places=3),), new_symbols=())
     """
 
     value: Basic
     decimals: tuple[Decimal, ...]
+    new_symbols: tuple[Expr, ...]
 
 
 def read(text: str, expected: Expected = "formula", symbols: Iterable[Expr] = ()) -> Reading:
@@ -64,12 +65,12 @@ def read(text: str, expected: Expected = "formula", symbols: Iterable[Expr] = ()
     """
 
     def build(source: Source) -> Reading:
-        known = source.builder.symbols
-        start = 0
-        if expected != "condition":
-            start = label_end(text, () if expected in ("number", "formula") else [*known, "x", "y", "z"])
-        value = _meaning(source.builder, source.tree(start, decimal_comma=expected == "number"), expected)
-        return Reading(value, tuple(decimal for _, decimal in sorted(source.builder.decimals.items())))
+        builder = source.builder
+        tree = source.tree(label_end(text, builder.symbols, expected), decimal_comma=expected == "number")
+        value = _meaning(builder, tree, expected)
+        decimals = tuple(decimal for _, decimal in sorted(builder.decimals.items()))
+        new = tuple(s for s in builder.symbols.values() if s not in builder.given and s in value.free_symbols)
+        return Reading(value, decimals, new)
 
     return reading(text, symbols, build)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import sympy
 from sympy import Basic, ConditionSet, Expr, FiniteSet, ImageSet, Interval, Lambda, ProductSet, Rel, S, Set, Tuple
@@ -26,7 +26,7 @@ from marginsym.reading.vocabulary import INTERVAL_CALLS, SET_CALLS, name_key
 
 Built = TypeVar("Built")
 # A set, or the condition that its points meet.
-Region = Set | Boolean
+Region: TypeAlias = Set | Boolean
 
 NUMBER_SETS = {"∅": S.EmptySet, "ℝ": S.Reals, "ℤ": S.Integers, "ℕ": S.Naturals, "ℕ₀": S.Naturals0}
 _LETTER_SETS = {"R": S.Reals, "Z": S.Integers, "N": S.Naturals}
@@ -152,7 +152,8 @@ class Regions(Formulas):
             function, base = arguments(node, 2, 2)
             if called(function) != "lambda":
                 raise Unreadable(function, "expected Lambda(n, formula)")
-            return self._image(*arguments(function, 2, 2), base)
+            variable, formula = arguments(function, 2, 2)
+            return self._image(variable, formula, base)
         operands = arguments(node, 2, 2 if name == "complement" else None)
         return _combined(node, name, [self.set(operand) for operand in operands])
 
@@ -285,10 +286,10 @@ def _combined(place: Node, operation: str, operands: list[Region]) -> Region:
         is_plain = all(atom.is_Number for operand in operands for atom in operand.atoms(Expr))
         return getattr(sympy, operation.title())(*operands, evaluate=is_plain)
     if len(conditions) < len(operands):
-        variables = And(*conditions).free_symbols
+        variables = list(And(*conditions).free_symbols)
         if len(variables) != 1:
             raise Unreadable(first(place), "write all of these sets as conditions, or none")
-        operands = [relation(place, *variables, part) if isinstance(part, Set) else part for part in operands]
+        operands = [relation(place, variables[0], part) if isinstance(part, Set) else part for part in operands]
     if operation == "complement":
         return And(operands[0], Not(operands[1]))
     return (Or if operation == "union" else And)(*operands)

@@ -30,6 +30,8 @@ _PATTERNS = {
     "phrase": r"(?i:\b(?:not\s+in|(?:the\s+)?empty\s+set|such\s+that|all\s+reals)\b)",
     "indicator": r"(?:\\math(?:bb|bf|bbm|ds)\s*(?:\{[1I]\}|1)|𝟙|𝟏)_?|1_(?=[{(\[])",
     "number_set": r"\\mathbb\s*(?:\{[RZN]\}|[RZN])(?:_0|_\{0\})?",
+    "dummy": r"(?:(?<=[-(*/])|(?<=[-+,] ))_(?=[a-z])",
+    "set_minus": r"(?:(?<=[)\]}Rℝ])|(?<=[)\]}Rℝ] ))\\ (?=\{[^\\]*$)|(?<=[Rℝ])\\(?=\{[^\\]*$)",
     "sign": _SIGN,
     "font": r"\\(?:text(?:rm|it|bf|normal)?|mbox|boxed|operatorname\*?|math(?:rm|it|bf|sf|cal|scr|op))\s*\{",
     "space": r"[\s$\ufeff\u200b\u2061\u2062]+|\\[ ,;:!()\[\]]|\bS\.(?=[A-Z])|\b(?:is an?|is|are)\b|\.(?![0-9.])"
@@ -43,6 +45,7 @@ _PATTERNS = {
 _NEXT = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()))
 _COMMA_NUMBER = re.compile(rf"[0-9]+,[0-9]+{_EXPONENT}")
 _PHRASES = {"in": ("RELATION", "∉"), "set": ("NAME", "∅"), "that": ("COLON", ":"), "reals": ("NAME", "ℝ")}
+_PLURALS = {"ℤ": "integer", "ℝ": "real"}
 _CLOSERS = {"(": (")", "]"), "[": (")", "]"), "{": ("}",), "font": ("}",)}
 
 
@@ -140,6 +143,9 @@ class _Scanner:
     def _row_end(self, _: str) -> None:
         self._sign(";")
 
+    def _set_minus(self, _: str) -> None:
+        self._sign("∖")
+
     def _double_bar(self, _: str) -> None:
         self._emit("OR", "or")
 
@@ -156,6 +162,9 @@ class _Scanner:
     def _font(self, _: str) -> None:
         self.open[-1].wanted = max(self.open[-1].wanted - 1, 0)
         self._push("font")
+
+    def _dummy(self, _: str) -> None:
+        """SymPy prints the variable of a Lambda with an underscore before it."""
 
     def _space(self, _: str) -> None:
         """Layout means nothing."""
@@ -187,14 +196,13 @@ class _Scanner:
 
     def _word(self) -> None:
         character = self.text[self.start]
-        if character == "\\" and not self.text[self.start + 1 : self.start + 2].isalpha():
-            self.end += 1
-            self._sign("∖")
-            return
         if character != "\\" and not unicodedata.normalize("NFKC", character).isalpha():
             raise Unreadable(self.start, f"the character {character!r} has no meaning here")
         for terminal, value, length in self.words.at(self.start, one_letter=self.open[-1].wanted > 0):
             self.start, self.end = self.end, self.end + length
-            if value == "U" and self.tokens and self.tokens[-1].type == "CLOSE" and not self.words.laws:
-                terminal, value = ("NAME", "U") if "U" in self.words.known else SIGNS["∪"]
+            before = self.tokens[-1].type if self.tokens else ""
+            if value == "U" and before == "CLOSE" and not self.words.laws and "U" not in self.words.known:
+                terminal, value = SIGNS["∪"]
+            elif value in _PLURALS and before in ("NAME", "PROPERTY"):
+                terminal, value = "PROPERTY", _PLURALS[value]
             self._emit(terminal, value)

@@ -29,7 +29,7 @@ _NEED_BRACKET = _CALLS | {"ei", "si", "ci", "mod", "pow", "root", "frac"}
 _BRACKET = re.compile(r"\s*(\{?\s*\\(left|[bB]igg?l?)\s*|\\[!,]\s*)?(\(|\[|\\?\{)")
 _SCRIPT_THEN_BRACKET = re.compile(r"((\s*[_^]\s*(\{[^{}]*\}|\([^()]*\)|[-−]?\d+))|[₋₀₁⁻¹²³])*" + _BRACKET.pattern)
 _SUBSCRIPT = re.compile(r"_\{\s*(?:\\(?:text|mathrm)\{(\w+)\}|(\\?\w+))\s*\}|_(\d+|\\?[A-Za-z]+|[^\W_])|([₀-₉]+)|(\d+)")
-_WHOLE = re.compile(r"[A-Za-z]\w*(\.[A-Za-z]+|\[\d+\])?", re.ASCII)
+_WHOLE = re.compile(r"[A-Za-z](?:\w*[^\W_])?(\.[A-Za-z]+|\[\d+\])?", re.ASCII)
 _LETTERS = re.compile(r"\\?[A-Za-z]+|.")
 _LONGEST_WORD = 40
 
@@ -82,8 +82,8 @@ class Words:
                 return "FUNCTION", SYNONYMS.get(lower, lower)
         if functions:
             return None
-        if self.naming and lower.removesuffix("s") in PROPERTIES and lower not in WORDS or lower in PROPERTIES:
-            return "PROPERTY", lower.removesuffix("s")
+        if lower in PROPERTIES:
+            return "PROPERTY", lower
         return WORDS.get(lower) or (("NAME", name) if name in GREEK_NAMES else None)
 
     def _split(self, word: str, start: int) -> list[Piece]:
@@ -103,7 +103,9 @@ class Words:
             if (len(new) <= 1 or len(word) == 2) and not is_slip:
                 return pieces
         close = get_close_matches(plain_name(word[:_LONGEST_WORD]).lower(), [*FUNCTIONS, *self.known, *self.laws], 1)
-        advice = f"; did you mean {close[0]}?" if close else "; write * between the factors of a product" * word.isalpha()
+        advice = (
+            f"; did you mean {close[0]}?" if close else "; write * between the factors of a product" * word.isalpha()
+        )
         raise Unreadable(start, f"unknown {'name' if word.isalpha() else 'command'} '{brief(word, 30)}'{advice}")
 
     def _pieces(self, start: int, end: int) -> list[Piece]:
