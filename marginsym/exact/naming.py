@@ -1,0 +1,105 @@
+"""Give an isolated zero its simplest exact name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain
+
+from flint import arb, ctx, fmpq_poly
+from sympy import Expr, Rational, Symbol, cos, oo, pi, sqrt
+
+from marginsym.exact.calculus import size, substitute
+from marginsym.exact.enclose import enclose
+from marginsym.exact.identity import image_of, vanishes
+from marginsym.exact.implicit import Root
+from marginsym.exact.invert import invert
+from marginsym.exact.polynomials import from_fmpq, from_polynomial
+from marginsym.exact.recognise import exactly, guesses, rational_in
+from marginsym.exact.sign import compare, floor_of
+
+_BITS = 160
+_LONGEST_NAME = 40
+_MOST_DIGITS = 30
+_MOST_MIRRORS = 8
+
+
+def polynomial_zeros(poly: fmpq_poly, x: Symbol, low: Expr, high: Expr) -> list[Expr]:
+    """The zeros of an irreducible polynomial between two ends, in order."""
+    poly = poly.numer()
+    if poly.degree() <= 2:
+        return [
+            root for root in _low_degree_zeros(*map(int, poly.coeffs())) if compare(low, root) < 0 < compare(high, root)
+        ]
+    function, roots = from_polynomial(fmpq_poly(poly), x), []
+    with ctx.workprec(64):
+        for ball, _ in poly.complex_roots():
+            if ball.imag.is_zero():
+                middle, radius = exactly(ball.real), exactly(ball.real.rad())
+                roots.append(Root(function, x, from_fmpq(middle - radius), from_fmpq(middle + radius)))
+    wanted = [index for index, root in enumerate(roots) if _precedes(low, root) and _precedes(root, high)]
+    return named(roots, -oo, oo, wanted)
+
+
+def _precedes(first: Expr, second: Expr) -> bool:
+    """Whether `first` < `second`, by their brackets if those tell."""
+    top = first.high if isinstance(first, Root) else first
+    bottom = second.low if isinstance(second, Root) else second
+    return (top.is_Rational and bottom.is_Rational and compare(top, bottom) < 0) or compare(first, second) < 0
+
+
+def _low_degree_zeros(c: int, b: int, a: int = 0) -> list[Expr]:
+    if not a:
+        return [Rational(-c, b)]
+    if b * b < 4 * a * c:
+        return []
+    centre, reach = Rational(-b, 2 * a), sqrt(Rational(b * b - 4 * a * c, 4 * a * a))
+    return [centre - reach, centre + reach]
+
+
+def named(points: list[Expr], low: Expr, high: Expr, wanted: list[int] | None = None) -> list[Expr]:
+    """All the zeros of one function between two ends, or those `wanted`, each in closed form or a readable bracket."""
+    edges = [low, *points, high]
+    names: dict[int, Expr] = {}
+    unnamed: list[Expr] = []
+    # From the right, so that of two mirror images the positive one has the name.
+    for index in reversed(range(len(points)) if wanted is None else wanted):
+        point = points[index]
+        if isinstance(point, Root):
+            forms = chain([_closed_form(point)], (image_of(other, point) for other in unnamed[-_MOST_MIRRORS:]))
+            name = next((form for form in forms if form is not None), None)
+            if name is None:
+                name = _readable(point, edges[index], edges[index + 2])
+                unnamed.append(name)
+            point = name
+        names[index] = point
+    return list(reversed(names.values()))
+
+
+def _closed_form(root: Root) -> Expr | None:
+    with ctx.workprec(_BITS):
+        ball = enclose(root)
+        candidates = [*guesses(ball), *_cosines(ball)]
+        within = [c for c in candidates if enclose(root.low) < enclose(c) and enclose(c) < enclose(root.high)]
+    for candidate in within:
+        if vanishes(root.residual(candidate)):
+            return candidate
+    x = Symbol(root.variable.name)
+    found = invert(substitute(root.function, root.variable, x), x, root.level, root)
+    return found[0] if found is not None and size(found[0]) <= _LONGEST_NAME else None
+
+
+def _cosines(ball: arb) -> Iterator[Expr]:
+    for radius in (1, 2):
+        turn = rational_in((ball / radius).acos() / arb.pi())
+        if turn is not None and turn.q <= 1000:
+            yield radius * cos(turn * pi, evaluate=turn.q <= 6)
+
+
+def _readable(root: Root, before: Expr, after: Expr) -> Root:
+    """The root in the widest decimal bracket that stays clear of its neighbours."""
+    for digits in range(_MOST_DIGITS):
+        unit = Rational(1, 10**digits)
+        low = floor_of(root / unit) * unit
+        if compare(before, low) < 0 < compare(after, low + unit) and compare(low, root):
+            return Root(root.function, root.variable, low, low + unit)
+    return root
