@@ -59,7 +59,7 @@ def sign_latex(letter: str) -> str | None:
         return SIGNS[letter]
     if letter.isascii():
         return letter if letter not in '$^"`' and letter.isprintable() else None
-    base, *accents = unicodedata.normalize("NFD", letter)
+    base, *accents = list(unicodedata.normalize("NFD", letter))
     if accents:
         inner = sign_latex(base)
         known = inner and len(accents) == 1 and accents[0] in _MATHS_ACCENTS
@@ -87,7 +87,7 @@ def latex_text(text: str) -> str:
 def _pdflatex_letter(letter: str) -> str:
     if letter in _PDFLATEX_TEXT or letter.isascii():
         return _PDFLATEX_TEXT.get(letter) or _TEXT.get(letter, letter)
-    base, *accents = unicodedata.normalize("NFD", letter)
+    base, *accents = list(unicodedata.normalize("NFD", letter))
     if base.isascii() and base.isalpha() and accents and all(accent in _TEXT_ACCENTS for accent in accents):
         for accent in accents:
             base = f"{_TEXT_ACCENTS[accent]}{{{base}}}"

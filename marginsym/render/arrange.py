@@ -4,17 +4,35 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from math import gcd, inf, lcm
+from typing import TypeAlias
 
-from sympy import Add, Expr, Function, Integer, Integral, Mul, Piecewise, Rational, S, Sum, exp, integer_nthroot, log
+from sympy import (
+    Add,
+    Expr,
+    Function,
+    Integer,
+    Integral,
+    Mul,
+    Piecewise,
+    Rational,
+    S,
+    Sum,
+    denom,
+    exp,
+    integer_nthroot,
+    log,
+    preorder_traversal,
+)
 
 # Letters that count things. They lead a sum: 2k + 1, but 1 + t.
 _COUNTERS = frozenset("ijkmndbM")
+VARIABLES = frozenset("txyzu")
 _MAX_ROOT = 24
 
 
 @dataclass(frozen=True)
 class Power:
-    """A positive power of a product or quotient, which SymPy would take apart."""
+    """A power of a product or quotient, which SymPy would take apart."""
 
     top: tuple[Expr, ...]
     bottom: tuple[Expr, ...]
@@ -26,7 +44,7 @@ class BinaryLog:
     argument: Expr
 
 
-Factor = Expr | Power | BinaryLog
+Factor: TypeAlias = Expr | Power | BinaryLog
 
 
 @dataclass(frozen=True)
@@ -52,7 +70,7 @@ def ordered_terms(total: Expr) -> list[Expr]:
     falling = sorted(rising, key=lambda term: -_degree(term))
     polynomial = _degree(falling[0]) < inf
     leader, names = falling[0], {symbol.name for symbol in total.free_symbols if hasattr(symbol, "name")}
-    counted = names and names <= _COUNTERS and all(term.is_Rational or term.free_symbols for term in rising)
+    counted = names and names <= _COUNTERS and all(_is_whole_monomial(term) for term in rising)
     monic = len(rising) > 2 and leader.is_Pow and "t" not in names
     if polynomial and not is_negated(leader) and (counted or monic or is_negated(rising[0])):
         return falling
@@ -60,10 +78,19 @@ def ordered_terms(total: Expr) -> list[Expr]:
     return rising[first:] + rising[:first]
 
 
+def _is_whole_monomial(term: Expr) -> bool:
+    powers = [_as_power(factor) for factor in Mul.make_args(term) if not factor.is_Rational]
+    return all(base.is_Symbol and exponent.is_Integer and exponent.p > 0 for base, exponent in powers)
+
+
 def _term_key(term: Expr) -> tuple[object, ...]:
     names = sorted(str(symbol) for symbol in term.free_symbols)
     rest = term.as_coeff_Mul()[1]
-    return _degree(term), not term.is_Rational, term.has(Integral, Sum), names, rest.count_ops(), rest.sort_key()
+    decay = -rest.args[0] if isinstance(rest, exp) and rest.args[0].is_Rational else 0
+    return (
+        (_degree(term), not term.is_Rational, term.has(Integral, Sum), VARIABLES.isdisjoint(set(names) - {"t"}), names),
+        (rest.count_ops(), decay, sum(map(is_negated, preorder_traversal(rest))), rest.sort_key()),
+    )
 
 
 def _degree(term: Expr) -> float:
@@ -88,8 +115,9 @@ def arranged(value: Expr) -> Product:
     numbers = [factor for factor in factors if factor.is_Rational]
     coefficient = numbers[0] if len(numbers) == 1 else S.One
     powers = [_as_power(factor) for factor in factors if len(numbers) != 1 or not factor.is_Rational]
-    coefficient, top, bottom = _gather_roots(coefficient, powers)
-    logs = [factor for factor in top if isinstance(factor, log)]
+    coefficient, groups = _gathered(coefficient, powers)
+    top, bottom = _sides(groups)
+    logs: list[Expr] = [factor for factor in top if isinstance(factor, log)]
     if logs and log(2) in bottom:
         chosen = max(logs, key=lambda factor: len(factor.free_symbols))
         top[top.index(chosen)] = BinaryLog(chosen.args[0])
@@ -130,6 +158,8 @@ def factor_key(factor: Factor) -> tuple[object, ...]:
         if not any(base.free_symbols for base in bases) and factor.exponent.is_Rational:
             return (1 if factor.exponent == S.Half and all(base.is_Rational for base in bases) else 2.5,)
         base = bases[-1]
+        if base.is_Number and len(bases) == 1 and factor.exponent.as_numer_denom()[1] != 1:
+            return (2.5,)
         if factor.exponent == S.Half or len(bases) > 1:
             return (5,)
     else:
@@ -137,7 +167,7 @@ def factor_key(factor: Factor) -> tuple[object, ...]:
     if isinstance(base, Integral | Sum | Piecewise):
         return (9,)
     if base.is_Symbol:
-        return 3, base.name in ("t", "x", "y", "z", "u"), base.name
+        return 3, base.name in VARIABLES, base.name
     if base.is_Number or base.is_NumberSymbol:
         return (6,) if base is not factor else (0,) if base.is_Number else (2,)
     rank = 6 if isinstance(base, exp) else 7 if isinstance(base, Function) and base.func.__name__ != "Abs" else 4
@@ -148,46 +178,65 @@ def _as_power(factor: Expr) -> tuple[Expr, Expr]:
     return factor.args if factor.is_Pow else (factor, S.One)
 
 
-def _gather_roots(
-    coefficient: Rational, powers: list[tuple[Expr, Expr]]
-) -> tuple[Rational, list[Factor], list[Factor]]:
+def _gathered(coefficient: Rational, powers: list[tuple[Expr, Expr]]) -> tuple[Rational, list[Power]]:
     """Put the powers that share a fractional exponent under one bracket, with the surds that SymPy took out of it."""
     surds = [(base, power) for base, power in powers if base.is_Rational and base.p > 0 and _is_root(power)]
-    groups: list[tuple[list[Expr], list[Expr], Expr]] = []
+    groups: list[Power] = []
     for base, power in sorted((pair for pair in powers if pair not in surds), key=lambda pair: pair[0].is_number):
-        below = looks_negative(power)
-        power = -power if below else power
-        group = next((group for group in groups if group[2] == power and _may_join(base, group)), None)
-        if group is None:
-            groups.append(group := ([], [], power))
-        group[below].append(base)
-    for group in [*groups, ([], [], S.Half)] if surds else ():
-        found = _absorbed(coefficient, surds, group[2], alone=not group[0] + group[1])
+        new = _raised(base, power)
+        place = next((place for place, group in enumerate(groups) if _may_join(group, new)), len(groups))
+        groups[place : place + 1] = [_joined(*groups[place : place + 1], new)]
+    for place, group in enumerate([*groups, Power((), (), S.Half)] if surds else []):
+        found = _absorbed(coefficient, surds, group.exponent, alone=place == len(groups))
         if found:
-            coefficient, inside = found
-            group[0].extend([Integer(inside.p)] * (inside.p != 1))
-            group[1].extend([Integer(inside.q)] * (inside.q != 1))
-            groups += [] if any(group is other for other in groups) else [group]
-            break
-    else:
-        groups += [([], [base], -power) if power.is_negative else ([base], [], power) for base, power in surds]
-    sides: tuple[list[Factor], list[Factor]] = [], []
-    for above, below, power in groups:
-        top, bottom = (tuple(sorted(bases, key=factor_key)) for bases in ((above, below) if above else (below, [])))
-        sides[not above].append(top[0] if power == 1 else Power(top, bottom, power))
-    return coefficient, *sides
+            outside, inside = found
+            groups[place : place + 1] = [
+                _joined(group, Power((Integer(inside.p),), (Integer(inside.q),), group.exponent))
+            ]
+            return outside, groups
+    return coefficient, groups + [_raised(base, power) for base, power in surds]
+
+
+def _raised(base: Expr, exponent: Expr) -> Power:
+    return Power((), (base,), -exponent) if looks_negative(exponent) else Power((base,), (), exponent)
+
+
+def _joined(first: Power, second: Power | None = None) -> Power:
+    if second is None:
+        return first
+    top, bottom = (
+        tuple(sorted((base for base in bases if base != 1), key=factor_key))
+        for bases in (first.top + second.top, first.bottom + second.bottom)
+    )
+    return Power(top, bottom, first.exponent)
+
+
+def _sides(groups: list[Power]) -> tuple[list[Factor], list[Factor]]:
+    """The factors above the line and below it."""
+    top: list[Factor] = []
+    bottom: list[Factor] = []
+    for group in groups:
+        exponent = group.exponent
+        if group.top:
+            top.append(group.top[0] if exponent == 1 else group)
+        elif exponent.free_symbols and (len(groups) == 1 or group.bottom[0].is_Number or denom(exponent) != 1):
+            # 2^(−j) and C^(−1/α) stay on the line.
+            top.append(Power(group.bottom, (), -exponent))
+        else:
+            bottom.append(group.bottom[0] if exponent == 1 else Power(group.bottom, (), exponent))
+    return top, bottom
 
 
 def _is_root(exponent: Expr) -> bool:
     return bool(exponent.is_Rational and 1 < exponent.q <= _MAX_ROOT and abs(exponent.p) <= _MAX_ROOT)
 
 
-def _may_join(base: Expr, group: tuple[list[Expr], list[Expr], Expr]) -> bool:
-    """√a·√b is √(ab) unless both may be negative. Powers that are whole or may be whole stay apart."""
-    members, exponent = group[0] + group[1], group[2]
-    if exponent.is_integer or (not exponent.is_Rational and any(map(is_negated, [base, *members]))):
+def _may_join(first: Power, second: Power) -> bool:
+    """√a·√b is √(ab) unless both may be negative. Whole powers stay apart."""
+    if first.exponent != second.exponent or first.exponent.is_integer:
         return False
-    return sum(not member.is_nonnegative for member in [base, *members]) <= 1
+    bases = first.top + first.bottom + second.top + second.bottom
+    return not any(map(is_negated, bases)) and sum(not base.is_nonnegative for base in bases) <= 1
 
 
 def _absorbed(

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeVar
+
+Item = TypeVar("Item")
 
 Kind = Literal[
     "letter",  # or any other ordinary sign
@@ -87,10 +89,15 @@ Box = Glyph | Fraction | Binomial | Scripted | Radical | Fenced | Brace | Lines 
 Row = tuple[Box, ...]
 
 PLUS, MINUS, NEGATIVE = Glyph("+", "plus"), Glyph("−", "plus"), Glyph("−", "sign")
-TIMES, SLASH, COMMA, DOTS = Glyph("·", "times"), Glyph("/", "slash"), Glyph(",", "comma"), Glyph("…")
+TIMES, SLASH, COMMA = Glyph("·", "times"), Glyph("/", "slash"), Glyph(",", "comma")
+DOTS, DOTS_ACROSS, DOTS_DOWN = Glyph("…"), Glyph("⋯"), Glyph("⋮")
 EQUALS, SUCH_THAT = Glyph("=", "relation"), Glyph(":", "relation")
 SPACE, QUAD, WIDE = Glyph(" ", "gap"), Glyph("  ", "gap"), Glyph("    ", "gap")
 
+# How much is printed before the middle is left out.
+MOST_ITEMS, MOST_CASES, MOST_TERMS = 24, 16, 48
+
+RANGING = frozenset({"sup", "inf", "min", "max", "lim", "liminf", "limsup", "∑", "∏"})
 OPERANDS = frozenset({"letter", "number", "name", "function", "large", "group"})
 
 
@@ -124,6 +131,11 @@ def separated(separator: Row, rows: Iterable[Row]) -> Row:
     return tuple(box for row in rows for box in (*separator, *row))[len(separator) :]
 
 
+def abridged(items: Sequence[Item], most: int) -> list[Item | None]:
+    """The items, or if there are too many the first and the last few, with None for the rest."""
+    return list(items) if len(items) <= most else [*items[: most // 3], None, *items[-(most // 8) :]]
+
+
 def listed(rows: Iterable[Row]) -> Row:
     return separated((COMMA,), rows)
 
@@ -143,7 +155,7 @@ def is_open_ended(row: Row) -> bool:
 
 
 def is_fenced(box: Box | None) -> bool:
-    return isinstance(box, Fenced) and box.left in "([{"
+    return is_fenced(box.base) if isinstance(box, Scripted) else isinstance(box, Fenced) and box.left in "([{"
 
 
 def is_unit(row: Row) -> bool:
@@ -227,12 +239,22 @@ def slash_where(row: Row, chosen: Callable[[Fraction], bool]) -> Row:
 
 def lightened(row: Row) -> Row:
     """The row on one line if its fractions are as light as 1/4 or x²/8, and otherwise as it is."""
-    fractions = [box for box in walk(row) if isinstance(box, Fraction)]
-    light = all(
-        len(box.top) <= 3 and is_unit(box.bottom) and not is_compound(box.top) and not is_tall(box.top + box.bottom)
-        for box in fractions
+    return slashed(row) if all(_is_light(box) for box in walk(row) if isinstance(box, Fraction)) else row
+
+
+def snug(row: Row) -> Row:
+    """What stands in brackets. A light fraction goes on the line, unless it is a term of a sum or a factor."""
+    stays = any(
+        isinstance(box, Fraction) and (has(row, "plus") or has(row[index + 1 : index + 2], *OPERANDS))
+        for index, box in enumerate(row)
     )
-    return slashed(row) if light else row
+    return row if stays else lightened(row)
+
+
+def _is_light(fraction: Fraction) -> bool:
+    top, bottom = fraction.top, fraction.bottom
+    simple = len(top) <= 3 and not is_compound(top) and not has(top, "function") and is_unit(bottom)
+    return simple and not any(isinstance(box, Fenced | Fraction) for box in walk(top + bottom)) and not is_tall(top)
 
 
 def punctuated(row: Row) -> Row:
@@ -243,17 +265,12 @@ def punctuated(row: Row) -> Row:
     return row
 
 
-def cases(rows: Iterable[tuple[Row, Row]]) -> Row:
-    """A brace with a textbook's commas."""
-    pairs = list(rows)
-    return (
-        Brace(
-            tuple(
-                (
-                    punctuated((*lightened(formula), COMMA)),
-                    lightened(condition) + ((COMMA,) if index < len(pairs) - 1 else ()),
-                )
-                for index, (formula, condition) in enumerate(pairs)
-            )
-        ),
-    )
+def cases(rows: Sequence[tuple[Row, Row] | None]) -> Row:
+    """A brace with a textbook's commas. None stands for rows that are left out."""
+    lines: list[tuple[Row, Row]] = []
+    for index, row in enumerate(rows, 1):
+        if row is None:
+            lines.append(((DOTS_DOWN,), ()))
+        else:
+            lines.append((punctuated((*lightened(row[0]), COMMA)), lightened(row[1]) + (COMMA,) * (index < len(rows))))
+    return (Brace(tuple(lines)),)

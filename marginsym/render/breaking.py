@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from marginsym.render import boxes
 from marginsym.render.boxes import Box, Brace, Fenced, Fraction, Glyph, Lines, Radical, Row, Scripted, kind
 
-_DIGITS_A_LINE = 40
+_DIGITS_A_LINE = 20
+_LOGICAL = tuple(map(boxes.relation, "⇔⇒⟺⟹⇐"))
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,9 @@ class Breaker:
 
     def _chain(self, row: Row, room: float) -> list[tuple[Row, Row]]:
         """Lines for a = b = c, aligned at the relations."""
-        head, *links = _split(row, lambda box: kind(box) == "relation")
-        if not links or boxes.has(head, "words", "comma"):
+        logical = any(box in _LOGICAL for box in row)
+        head, *links = _split(row, lambda box: box in _LOGICAL if logical else kind(box) == "relation")
+        if not links or (boxes.has(head, "words", "comma") and not logical):
             return [((), line) for line in self._wrapped(row, room)]
         if self.width(row) <= room:
             return [(head, row[len(head) :])]
@@ -89,17 +91,17 @@ class Breaker:
             return brace
         room -= self.width((Brace((((), ()),)),))
         conditions = max(self.width(condition) for _, condition in brace.rows)
-        if conditions <= 0.4 * room:
-            left = room - conditions - self._indent
-            return Brace(tuple((self.fitted(formula, left), condition) for formula, condition in brace.rows))
         rows: list[tuple[Row, Row]] = []
         for formula, condition in brace.rows:
-            together = (*formula, boxes.QUAD, *condition)
-            lines = [together]
-            if self.width(together) > room:
+            if conditions <= 0.4 * room:
+                *lines, last = self._wrapped(formula, room - conditions - self._indent)
+                rows += [*((line, ()) for line in lines), (last, condition)]
+                continue
+            lines = [(*formula, boxes.QUAD, *condition)]
+            if self.width(lines[0]) > room:
                 under = self._wrapped(condition, room - 2 * self._indent)
                 lines = self._wrapped(formula, room) + [(boxes.WIDE, *line) for line in under]
-            rows.append((together if len(lines) == 1 else (Lines(tuple(((), line) for line in lines)),), ()))
+            rows += [(line, ()) for line in lines]
         return Brace(tuple(rows))
 
 
@@ -121,7 +123,7 @@ def _before_sign(before: Box, box: Box) -> bool:
 
 
 def _between_factors(before: Box, box: Box) -> bool:
-    if kind(box) in ("times", "slash") or kind(before) == kind(box) == "number":
+    if kind(box) in ("times", "slash") or (kind(before) == kind(box) and kind(box) in ("number", "words")):
         return True
     wide = isinstance(box, Fenced | Fraction | Radical | Scripted) or kind(box) in ("function", "large")
     return wide and kind(box) != "close" and kind(before) in ("group", "close")

@@ -10,8 +10,8 @@ from typing import Any
 
 from marginsym.errors import InvalidInput, brief
 from marginsym.limits import DEFAULT_SECONDS, guarded
-from marginsym.render import boxes, formats, plain
-from marginsym.render.layout import Part, definition_prose, laid_out
+from marginsym.render import boxes, formats, metrics, plain
+from marginsym.render.layout import Part, defining_clauses, laid_out
 from marginsym.render.notation import Notation, chosen
 from marginsym.render.tex import LATEX
 from marginsym.render.values import ValuePrinter
@@ -56,7 +56,8 @@ class Derivation:
         return self.text()
 
     def __repr__(self) -> str:
-        return f"<Derivation of {brief(self.result, 60)} in {len(self.steps)} step{'s' * (len(self.steps) != 1)}>"
+        count = sum(not isinstance(block, Heading) for block in self.steps)
+        return f"<Derivation of {brief(self.result, 60)} in {count} step{'s' * (count != 1)}>"
 
     def _repr_markdown_(self) -> str:
         return self.markdown()
@@ -124,7 +125,7 @@ def latex(value: object, notation: Notation | None = None, **changes: str | None
     if isinstance(value, Derivation):
         return value.latex(False, notation, **changes)
     style = chosen(notation, **changes)
-    return guarded(lambda: LATEX.row(_alone(value, style)), DEFAULT_SECONDS)
+    return guarded(lambda: LATEX.row(formats.PRINT.fitted(_alone(value, style), metrics.LINE)), DEFAULT_SECONDS)
 
 
 def plain_text(value: object, notation: Notation | None = None, **changes: str | None) -> str:
@@ -142,8 +143,8 @@ def _alone(value: object, notation: Notation) -> boxes.Row:
     """A value, followed by what the names in it stand for."""
     printer = ValuePrinter(notation, value)
     row = printer.row(value) or (boxes.Glyph("∅"),)
-    for index, definition in enumerate(printer.new_definitions()):
+    for index, clause in enumerate(defining_clauses(printer)):
         row = (*boxes.punctuated((*row, boxes.COMMA)), boxes.QUAD, *boxes.words("and " if index else "where "))
-        for piece in definition_prose(definition):
+        for piece in clause:
             row += boxes.words(piece) if isinstance(piece, str) else boxes.slashed(piece)
     return row

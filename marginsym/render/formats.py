@@ -13,7 +13,7 @@ from marginsym.render.layout import Display, Grid, Paragraph, Part, Prose, Title
 from marginsym.render.tex import KATEX, LATEX, TexWriter
 
 _COLUMNS = 100
-_PRINT = Breaker(metrics.width)
+PRINT = Breaker(metrics.width)
 _TERMINAL = Breaker(lambda row: max(map(len, plain.block(row))))
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage{amsmath,amssymb}
@@ -35,7 +35,7 @@ def as_latex(parts: Sequence[Part], environment: str | None, standalone: bool) -
             case Paragraph(prose):
                 lines.append(_latex_prose(prose).strip())
             case Display(row):
-                lines.append(_latex_display(_PRINT.fitted(row, metrics.LINE)))
+                lines.append(_latex_display(PRINT.fitted(row, metrics.LINE)))
             case Grid():
                 lines += _latex_table(part)
     body = "\n".join(lines).strip()
@@ -52,7 +52,7 @@ def as_latex(parts: Sequence[Part], environment: str | None, standalone: bool) -
 
 
 def _spelt(prose: Prose, text: Callable[[str], str], maths: Callable[[Row], str]) -> str:
-    return "".join(text(piece) if isinstance(piece, str) else maths(piece) for piece in prose)
+    return "".join(text(piece) if isinstance(piece, str) else maths(piece) for piece in prose if piece)
 
 
 def _inline(writer: TexWriter, row: Row) -> str:
@@ -97,7 +97,7 @@ def _latex_cell(cell: Prose, room: float) -> str:
     if _cell_width(cell) <= room:
         return _latex_prose(cell)
     row = tuple(box for piece in cell for box in (boxes.words(piece) if isinstance(piece, str) else piece))
-    return f"${LATEX.row(_PRINT.fitted(boxes.slashed(row), room - 12))}$"
+    return f"${LATEX.row(PRINT.fitted(boxes.slashed(row), room - 12))}$"
 
 
 def as_markdown(parts: Sequence[Part]) -> str:
@@ -112,7 +112,7 @@ def as_markdown(parts: Sequence[Part]) -> str:
             case Paragraph(prose):
                 chunks.append(spelt(prose))
             case Display(row):
-                chunks.append(f"$$\n{KATEX.row(_PRINT.fitted(row, 1.3 * metrics.LINE))}\n$$")
+                chunks.append(f"$$\n{KATEX.row(PRINT.fitted(row, 1.3 * metrics.LINE))}\n$$")
             case Grid(header, rows):
                 # A bar would end the cell, even inside a formula.
                 cells = [

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import combinations
+
 from sympy import Add, Expr, Function, Mul, Pow, S, erf, erfc, erfcinv, erfinv, sqrt
 
 from marginsym.render.arrange import is_negated
+
+# Up to this many, every choice of Φ(u) or Φ(−u) is tried.
+_MOST_CALLS = 4
 
 
 class Phi(Function):
@@ -47,7 +52,9 @@ def _rewritten(value: Expr) -> Expr:
         argument = _scaled(parts[0])
         return _shortest(2 * Phi(argument) - 1) if isinstance(value, erf) else 2 * Phi(_scaled(-parts[0]))
     if isinstance(value, erfinv | erfcinv):
-        return PhiInverse((1 + parts[0]) / 2 if isinstance(value, erfinv) else 1 - parts[0] / 2) / sqrt(2)
+        level = (1 + parts[0]) / 2 if isinstance(value, erfinv) else 1 - parts[0] / 2
+        halved = isinstance(value, erfinv) and parts[0].is_Symbol
+        return PhiInverse(Mul(S.Half, 1 + parts[0], evaluate=False) if halved else level) / sqrt(2)
     if value.is_Piecewise or value.is_Relational:
         return value.func(*parts, evaluate=False)
     rebuilt = value.func(*parts)
@@ -65,14 +72,15 @@ def _spread(value: Expr) -> Expr:
 
 
 def _shortest(value: Expr) -> Expr:
-    """The shortest form that multiplying out and Φ(u) = 1 − Φ(−u) give, one Φ or all of them at a time."""
-    best = min(value, _multiplied_out(value), key=_length)
-    calls = sorted(best.atoms(Phi), key=lambda call: call.sort_key())
-    flips = {call: 1 - Phi(-call.args[0]) for call in calls if not call.args[0].has(Phi)}
-    for change in [*({call: flipped} for call, flipped in flips.items()), flips]:
-        flipped = best.xreplace(change)
-        best = min(best, flipped, _multiplied_out(flipped), key=_length)
-    return best
+    """The shortest form that multiplying out and Φ(u) = 1 − Φ(−u) give."""
+    spread = _multiplied_out(value)
+    calls = sorted((call for call in value.atoms(Phi) if not call.args[0].has(Phi)), key=lambda call: call.sort_key())
+    sizes = range(1, len(calls) + 1) if len(calls) <= _MOST_CALLS else ()
+    forms = [value, spread]
+    for flipped in [*(chosen for size in sizes for chosen in combinations(calls, size)), calls]:
+        change = {call: 1 - Phi(-call.args[0]) for call in flipped}
+        forms += [value.xreplace(change), _multiplied_out(spread.xreplace(change))]
+    return min(forms, key=_length)
 
 
 def _multiplied_out(value: Expr) -> Expr:

@@ -12,8 +12,6 @@ from marginsym.render.notation import Notation
 from marginsym.render.values import Definition, ValuePrinter
 from marginsym.steps import Block, Heading, Step, Table
 
-MAX_ROWS = 24
-
 Prose = tuple[str | Row, ...]
 
 
@@ -42,9 +40,15 @@ Part = Paragraph | Display | Title | Grid
 
 # Outside dollars: a brace, a placeholder, or a letter of the notation that stands alone.
 _PROSE = re.compile(r"\$([^$]*)\$|\{\{|\}\}|\{(\w+)\}|((?<!\w)[ηα⊕⊖](?!\w))")
+_QUALIFIER = re.compile(r" (as|for|if|when|where|with|on)\b")
+# For each special function: the words by which a step introduces it, and ours if none does.
 _SPECIAL = {
-    "Φ": ("normal distribution function", "$Φ$ is the standard normal distribution function"),
-    "W": ("Lambert", "$W_k$ is branch $k$ of Lambert's function, the inverse of $w ↦ w e^w$"),
+    "Φ": (
+        r"normal (distribution function|CDF)|\$Φ\$ (is|for|denotes)",
+        "$Φ$ is the standard normal distribution function",
+    ),
+    "W₀": ("Lambert", "$W₀$ is the principal branch of Lambert's function, which inverts $w ↦ w e^w$"),
+    "W₋₁": ("Lambert", "$W₋₁$ is the lower branch of Lambert's function"),
 }
 
 
@@ -52,30 +56,37 @@ def laid_out(blocks: Sequence[Block], notation: Notation) -> list[Part]:
     blocks = _at_detail(blocks, notation.detail)
     printer = ValuePrinter(notation, blocks)
     said = " ".join(block.text for block in blocks if isinstance(block, Step))
-    introduced = {name for name, (mention, _) in _SPECIAL.items() if mention in said}
+    introduced = {name for name, (mention, _) in _SPECIAL.items() if re.search(mention, said)}
     parts: list[Part] = []
     for block in blocks:
         if isinstance(block, Heading):
             parts.append(Title(_prose(block.text, {}, printer)))
         elif isinstance(block, Table):
-            parts.append(_grid(block, printer))
+            parts += _grid(block, printer)
         else:
             parts += _paragraphs(_prose(block.text, block.values, printer))
             if block.display:
                 parts.append(Display(boxes.punctuated(_spaced(printer.formula(block.display, block.values)))))
-        clauses = [definition_prose(definition) for definition in printer.new_definitions()]
+        clauses = defining_clauses(printer)
         clauses += [_prose(_SPECIAL[name][1], {}, printer) for name in sorted(printer.special - introduced)]
         introduced |= printer.special
         if clauses:
-            parts += _paragraphs(
-                ("Here ", *_enumerated(clauses, "; ", "; and " if len(clauses) > 2 else ", and "), ".")
-            )
+            parts += _paragraphs(("Here ", *_enumerated(clauses, ", ", ", and "), "."))
     return _merged(parts)
 
 
-def definition_prose(definition: Definition) -> Prose:
-    size = (", ", definition.name + definition.size) if definition.size else ()
-    return definition.name, f" is the {definition.noun} of ", definition.equation, " in ", definition.place, *size
+def defining_clauses(printer: ValuePrinter) -> list[Prose]:
+    """What each new name stands for. The solutions of one equation share a clause."""
+    groups: dict[tuple[str, Row], list[Definition]] = {}
+    for definition in printer.new_definitions():
+        groups.setdefault((definition.noun, definition.equation), []).append(definition)
+    clauses = []
+    for (noun, equation), group in groups.items():
+        names = _enumerated([(member.name + member.size,) for member in group], ", ", " and ")
+        places = _enumerated([(member.place,) for member in group], ", ", " and ")
+        verb = f" is the {noun} of " if len(group) == 1 else f" are the {noun}s of "
+        clauses.append((*names, verb, equation, " in ", *places))
+    return clauses
 
 
 def _at_detail(blocks: Sequence[Block], detail: str) -> list[Block]:
@@ -129,6 +140,14 @@ def _spaced(row: Row) -> Row:
     """A display with room between the statements that commas separate."""
     result: list[boxes.Box] = []
     for index, box in enumerate(row):
+        if (
+            isinstance(box, Glyph)
+            and box.kind == "words"
+            and _QUALIFIER.match(box.text)
+            and boxes.has(row[:index], "relation")
+        ):
+            result += [boxes.QUAD, Glyph(box.text.lstrip(), "words")]
+            continue
         result.append(box)
         if box in (boxes.COMMA, Glyph(";", "comma")) and index + 1 < len(row) and boxes.kind(row[index + 1]) != "gap":
             following = row[index + 1 :]
@@ -177,12 +196,10 @@ def _merged(parts: Iterable[Part]) -> list[Part]:
     return merged
 
 
-def _grid(table: Table, printer: ValuePrinter) -> Grid:
-    def cells(rows: Sequence[Sequence[object]]) -> list[list[Prose]]:
-        return [[_as_prose(printer.row(value)) for value in row] for row in rows]
-
+def _grid(table: Table, printer: ValuePrinter) -> Iterator[Part]:
     header = [_prose(text, {}, printer) for text in table.header]
-    if len(table.rows) <= MAX_ROWS:
-        return Grid(header, cells(table.rows))
-    dots: list[Prose] = [((Glyph("⋮"),),)] * len(header)
-    return Grid(header, [*cells(table.rows[: MAX_ROWS // 2]), dots, *cells(table.rows[-3:])])
+    dots: list[Prose] = [((boxes.DOTS_DOWN,),)] * len(header)
+    rows = boxes.abridged(table.rows, boxes.MOST_ITEMS)
+    yield Grid(header, [dots if row is None else [_as_prose(printer.row(value)) for value in row] for row in rows])
+    if len(rows) < len(table.rows):
+        yield Paragraph((f"The full table has {len(table.rows)} rows.",))

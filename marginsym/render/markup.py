@@ -14,17 +14,17 @@ from marginsym.render.notation import MEASURES, Notation
 from marginsym.render.plain import SMALL_FRACTIONS
 
 _FUNCTIONS = (
-    "arcsinh arccosh arctanh arsinh arcosh artanh arcsin arccos arctan liminf limsup argmin argmax essinf esssup sinh "
-    "cosh tanh sign supp dist sin cos tan cot exp erfc erf log min max sup inf lim det dim sgn vol Var Cov mod ln"
-).split()
-_WORDS = "for if as and or where when with otherwise all every since odd even on".split()
+    "(?:arc?)?(?:sin|cos|tan|cot)h?|lim(?:inf|sup)?|(?:arg)?(?:min|max)|ess ?(?:inf|sup)|supp?|inf|erfc?|exp|log|ln"
+    "|sign|sgn|dist|det|dim|vol|mod|Var|Cov"
+)
+_WORDS = "for|if|as|and|or|where|when|with|otherwise|all|every|since|odd|even|on"
 _TOKEN = re.compile(
     r"""(?P<brace>\{\{|\}\})|\{(?P<value>\w+)\}|"(?P<quoted>[^"]*)"|(?P<space>\s+)|(?P<number>[0-9]+(?:\.[0-9]+)?)"""
     rf"|(?P<above>[{''.join(SUPERSCRIPTS.values())}]+)|(?P<below>[{''.join(SUBSCRIPTS.values())}]+)"
-    rf"|(?<![^\s(])(?P<word>{'|'.join(_WORDS)})(?=[\s.,)]|$)|(?P<function>ess inf|ess sup|{'|'.join(_FUNCTIONS)})"
+    rf"|(?<![^\s(])(?P<word>{_WORDS})(?=[\s.,)]|$)|(?P<function>{_FUNCTIONS})"
     r"|(?P<sign><=|>=|!=|:=|\.\.\.|.[\u0300-\u036f\u20d7]*)"
 )
-_SPELLINGS = {"-": "−", "–": "−", "<=": "≤", ">=": "≥", "!=": "≠", ":=": "≔", "...": "…", "'": "′", "Σ": "∑", "Π": "∏"}
+_SPELLINGS = {"-": "−", "–": "−", "<=": "≤", ">=": "≥", "!=": "≠", ":=": "≔", "...": "…", "'": "′"}
 _FULL_SIZE = str.maketrans({small: full for table in (SUPERSCRIPTS, SUBSCRIPTS) for full, small in table.items()})
 _CLOSERS = {"(": ")]", "[": "])", "{": "}", "⌈": "⌉", "⌊": "⌋", "⟨": "⟩", "|": "|", "‖": "‖"}
 _KINDS: list[tuple[object, Kind]] = [(RELATIONS, "relation"), (PLUSES, "plus"), (PRODUCTS, "times"), (LARGE, "large")]
@@ -104,23 +104,35 @@ class _Reader:
             return Glyph(text, "number" if token.sort == "number" else "function")
         if token.sort in ("quoted", "word"):
             return Glyph(text, "words")
-        if text == "|" and token.spaced and self.peek().spaced:
+        if text == "|" and self._is_unpaired(token):
             return boxes.relation("∣")
         if text in _CLOSERS:
-            return self._fenced(text)
+            return self._fenced(text, opens_term=not items or _kind(items[-1]) not in {*OPERANDS, "slash"})
         if text == "√" and self.tokens:
-            return Radical(_bare(_row(self._item(self.tokens.pop(), []))))
+            grouped = self.at("(")
+            first = self.tokens.pop()
+            body = self.row(")") if grouped else _row(self._item(first, []))
+            del self.tokens[len(self.tokens) - grouped :]
+            return Radical(body)
         if text in SMALL_FRACTIONS:
             return Fraction(number(SMALL_FRACTIONS[text][0]), number(SMALL_FRACTIONS[text][1]), small=True)
         if text == "d" and self.integrating and token.spaced and not self.peek().spaced and _ends_operand(items):
             return Glyph("d", "differential" if self.peek().sort == "value" or self.peek().text.isalpha() else "letter")
         return self._in_notation(text) or self._sign(text, items)
 
-    def _fenced(self, left: str) -> _Item:
+    def _is_unpaired(self, bar: _Token) -> bool:
+        return bool(bar.spaced and self.peek().spaced) or not any(token.text == "|" for token in self.tokens)
+
+    def _fenced(self, left: str, opens_term: bool) -> _Item:
         body = self.row(_CLOSERS[left])
         if not self.tokens:
-            return Glyph(left) if not body else _Value((Glyph(left), *body))
-        return Fenced(left, body, self.tokens.pop().text)
+            return _Value((Glyph(left), *body))
+        right, following = self.tokens.pop().text, self.peek()
+        is_factor = following.sort in ("value", "function") or following.text.isalpha() or self.at("([|∫Σ∑√")
+        # The brackets of (2/γ)√n only hold the fraction together.
+        if left == "(" and opens_term and is_factor and len(body) == 1 and isinstance(body[0], Fraction):
+            return body[0]
+        return Fenced(left, boxes.snug(body), right)
 
     def _in_notation(self, text: str) -> _Item | None:
         notation = self.notation
@@ -141,9 +153,16 @@ class _Reader:
             return Glyph(text, "sign")
         if text in ",;.":
             return Glyph(text, "comma")
+        if text in "ΣΠ" and (self.at("_") or self.peek().sort == "below" or self._is_at_term()):
+            return Glyph("∑" if text == "Σ" else "∏", "large")
         if text == "/":
             return boxes.SLASH
         return Glyph(text, next((sort for signs, sort in _KINDS if text in signs), "letter"))  # type: ignore[operator]
+
+    def _is_at_term(self) -> bool:
+        """Whether a term follows after a space, as it does a sum's sign and not a covariance matrix."""
+        following = self.peek()
+        return following.spaced > 0 and (following.sort != "sign" or following.text.isalpha() or self.at("(|"))
 
     def _with_scripts(self, item: _Item) -> _Item:
         while self.peek().sort in ("above", "below") or (self.at("^_") and len(self.tokens) > 1):
@@ -159,7 +178,8 @@ class _Reader:
     def _script(self) -> Row:
         token = self.tokens.pop()
         row = _row(self._item(token, []))
-        if token.text in "−+" and self.peek().sort in ("number", "value") and not self.peek().spaced:
+        operand = self.peek().sort in ("number", "value") or self.peek().text.isalpha()
+        if token.text == "−" and operand and not self.peek().spaced:
             row = _join([row[0], self._item(self.tokens.pop(), [])])
         return _bare(row) if token.sort == "sign" else row
 
@@ -178,6 +198,8 @@ def _bare(row: Row) -> Row:
 def _kind(item: _Item) -> str:
     if not isinstance(item, _Value):
         return kind(item)
+    if item.row and kind(item.row[0]) in ("relation", "plus", "comma", "gap"):
+        return kind(item.row[0])
     return "words" if all(kind(box) == "words" for box in item.row) else "group"
 
 
@@ -185,7 +207,7 @@ def _ends_operand(items: list[_Item]) -> bool:
     if items and isinstance(items[-1], _Value):
         return bool(items[-1].row) or _ends_operand(items[:-1])
     if items and isinstance(items[-1], Glyph) and items[-1].kind == "words":
-        return items[-1].text.strip() not in _WORDS
+        return not re.search(rf"\b({_WORDS}) *$", items[-1].text)
     return bool(items) and _kind(items[-1]) in ("letter", "number", "name", "group")
 
 
@@ -201,7 +223,7 @@ def _stack_fractions(items: list[_Item]) -> Row:
             chained = len(done) > len(top) and done[-len(top) - 1] == boxes.SLASH
             if top and whole and not chained and not (len(top) > 1 and boxes.is_open_ended(_join(top))):
                 del done[-len(top) :], rest[-len(bottom) :]
-                item = Fraction(*(boxes.lightened(_bare(_join(part))) for part in (top, bottom)))
+                item = Fraction(boxes.lightened(_bare(_join(top))), boxes.lightened(_bare(_join(bottom))))
         done.append(item)
     return _join(done)
 
@@ -214,7 +236,7 @@ def _factors(items: list[_Item]) -> list[_Item]:
     """The run of factors at the end of a list, from the last one back."""
     run: list[_Item] = []
     for item in reversed(items):
-        if _kind(item) not in OPERANDS - {"large"}:
+        if _kind(item) not in OPERANDS - {"large"} or _is_ranging(item):
             break
         run.append(item)
     return run
@@ -228,18 +250,23 @@ def _join(items: list[_Item]) -> Row:
         after = items[index + 1] if index + 1 < len(items) else None
         if isinstance(item, _Value) and part:
             part = _placed(part, row, None if after is None else _kind(after))
-        elif isinstance(item, Fenced) and row and kind(row[-1]) == "function":
-            part = (Fenced(item.left, boxes.lightened(item.body), item.right),)
         if row and part and _needs_dot(row[-1], part[0]):
             row.append(boxes.TIMES)
+        if (
+            row
+            and part
+            and isinstance(row[-1], Glyph)
+            and isinstance(part[0], Glyph)
+            and part[0].kind == row[-1].kind == "words"
+        ):
+            part = (Glyph(row.pop().text + part[0].text, "words"), *part[1:])  # type: ignore[union-attr]
         row += part
     return tuple(row)
 
 
 def _needs_dot(before: Box, box: Box) -> bool:
-    """Whether two factors would read as one number, or as a mixed number."""
-    digits = isinstance(before, Glyph) and before.kind == "number"
-    return (digits and isinstance(box, Fraction)) or (kind(box) == "number" and kind(before) in ("number", "letter"))
+    """Whether a number follows another factor, with which it might read as one number or a mixed number."""
+    return kind(before) in ("number", "letter", "group") and (kind(box) == "number" or isinstance(box, Fraction))
 
 
 def _placed(value: Row, row: list[Box], after: str | None) -> Row:
@@ -263,6 +290,10 @@ def _placed(value: Row, row: list[Box], after: str | None) -> Row:
 
 
 def _is_loose(function: Box, argument: Row) -> bool:
-    """Whether an argument needs brackets. What follows sup or lim with a subscript does not."""
-    ranging = isinstance(function, Scripted) and function.base != Glyph("log", "function")
-    return len(argument) > 1 and not ranging
+    simple = len(argument) == 1 and isinstance(argument[0], Glyph | Fenced)
+    return not simple and not _is_ranging(function)
+
+
+def _is_ranging(item: _Item) -> bool:
+    """Whether this is sup or lim with a subscript, which reaches over a whole term."""
+    return isinstance(item, Scripted) and isinstance(item.base, Glyph) and item.base.text in boxes.RANGING

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from marginsym.render.boxes import (
+    RANGING,
     Binomial,
     Box,
     Brace,
@@ -19,8 +20,8 @@ from marginsym.render.boxes import (
     slashed,
 )
 
-# The line of the standard article class is 345 points at this size, and relatively a little shorter at larger sizes.
-LINE = 325.0
+# The line of the standard article class is 345 points. The widths below err a little on the wide side.
+LINE = 340.0
 
 _SCRIPT = 0.8
 _AROUND = {"plus": 4.5, "times": 4.5, "relation": 5.6, "comma": 1.7, "large": 1.7, "differential": 1.7}
@@ -55,7 +56,7 @@ def _box(box: Box) -> float:
             return max(width(top), width(bottom)) + 15
         case Scripted(base, below, above):
             scripts = max(width(slashed(below), True), width(slashed(above), True)) + 0.5
-            stacked = isinstance(base, Glyph) and base.text in ("∑", "∏", "sup", "inf", "min", "max", "lim")
+            stacked = isinstance(base, Glyph) and base.text in RANGING
             return max(_box(base), scripts) if stacked else _box(base) + scripts
         case Radical(body):
             return width(body) + 10

@@ -54,11 +54,16 @@ def _box(box: Box) -> str:
         case Fenced(left, body, right):
             return left + _line(body) + right
         case Brace(rows):
-            return "{" + "; ".join(_line(left + right).rstrip(",") for left, right in rows) + "}"
+            return "{" + "; ".join(_case(_line(formula), _line(condition)) for formula, condition in rows) + "}"
         case Matrix():
             return "[" + "; ".join(", ".join(map(_line, entries)) for entries in box.rows) + "]"
         case Lines(rows):
             return " ".join(_line(left + right).strip() for left, right in rows)
+
+
+def _case(formula: str, condition: str) -> str:
+    joint = " " if condition.startswith(("otherwise", "if ")) else " if " if condition else ""
+    return formula.rstrip(",") + joint + condition.rstrip(",")
 
 
 def _script(mark: str, row: Row, small: dict[str, str]) -> str:
@@ -79,7 +84,11 @@ def _between(row: Row, index: int, tight: bool) -> str:
         return ""
     if {first, second} & {"plus", "relation"} or first == "comma":
         return "" if tight else " "
-    if second == "differential" or first == "large" or (first == "function" and not is_fenced(box)):
+    if (
+        second == "differential"
+        or first == "large"
+        or (first == "function" and (not is_fenced(box) or "_" in _box(before)))
+    ):
         return "" if second not in {*OPERANDS, "differential", "sign"} or _box(box) in "′″" else " "
     return _between_factors(before, box) if first in OPERANDS and second in OPERANDS else ""
 
@@ -87,7 +96,11 @@ def _between(row: Row, index: int, tight: bool) -> str:
 def _between_factors(before: Box, box: Box) -> str:
     if kind(box) == "large" or (kind(box) == "function" and len(_box(box)) > 1):
         return " "
-    if isinstance(before, Scripted) and is_fenced(box) and (kind(before) == "function" or not before.above):
+    if (
+        isinstance(before, Scripted)
+        and is_fenced(box)
+        and (kind(before) == "function" or not before.above or _box(before).endswith((")", "*")))
+    ):
         return ""
     runs_on = isinstance(before, Scripted) and any(mark in _box(before)[len(_box(before.base)) :] for mark in "^_")
     return "·" if runs_on or isinstance(before, Radical) or "name" in (kind(before), kind(box)) else ""

@@ -21,14 +21,13 @@ from marginsym.render.arrange import (
     ordered_terms,
     without_minus,
 )
-from marginsym.render.boxes import Fenced, Fraction, Glyph, Radical, Row, bracketed, lightened, number, scripted
+from marginsym.render.boxes import Fenced, Fraction, Glyph, Radical, Row, bracketed, lightened, number, scripted, snug
 from marginsym.render.plain import line
 
-MAX_ITEMS = 12
 _RENAMED = {"log": "ln", "sign": "sgn", "Max": "max", "Min": "min", "gamma": "Γ", "zeta": "ζ", "beta": "B"}
 _RENAMED |= {"a" + name: "arc" + name for name in ("sin", "cos", "tan", "cot", "sec", "csc")}
 _RENAMED |= {"a" + name: "ar" + name for name in ("sinh", "cosh", "tanh", "coth", "sech", "csch")}
-_RENAMED |= {"uppergamma": "Γ", "lowergamma": "γ", "digamma": "ψ", "erfi": "erfi", "Heaviside": "H"}
+_RENAMED |= {"uppergamma": "Γ", "lowergamma": "γ", "digamma": "ψ"}
 _INDEXED = {"besselj": "J", "bessely": "Y", "besseli": "I", "besselk": "K", "polylog": "Li", "expint": "E"}
 _ELEMENTARY = re.compile("ln|sgn|(arc?)?(sin|cos|tan|cot|sec|csc)h?")
 _CONSTANTS = {"Pi": "π", "Exp1": "e", "ImaginaryUnit": "i", "Infinity": "∞", "GoldenRatio": "φ", "EulerGamma": "γ"}
@@ -49,10 +48,9 @@ class ExpressionPrinter(Printer):
             return (Glyph(name, "function"), *self._arguments(value.args))
         return boxes.words(str(value))
 
-    def elided(self, items: Sequence[object]) -> list[Row]:
-        if len(items) <= MAX_ITEMS:
-            return [self._print(item) for item in items]
-        return [*map(self._print, items[:4]), (boxes.DOTS,), *map(self._print, items[-2:])]
+    def elided(self, items: Sequence[object], dots: Glyph = boxes.DOTS) -> list[Row]:
+        places = boxes.abridged(range(len(items)), boxes.MOST_ITEMS)
+        return [(dots,) if place is None else self._print(items[place]) for place in places]
 
     def _print_NegativeInfinity(self, _: Expr) -> Row:
         return boxes.NEGATIVE, Glyph("∞")
@@ -101,8 +99,11 @@ class ExpressionPrinter(Printer):
 
     def _terms(self, terms: list[Expr]) -> Row:
         row = list(self._print(terms[0]))
-        for term in terms[1:]:
-            if is_negated(term):
+        for term in boxes.abridged(terms, boxes.MOST_TERMS)[1:]:
+            part: Row
+            if term is None:
+                sign, part = boxes.PLUS, (boxes.DOTS_ACROSS,)
+            elif is_negated(term):
                 product = arranged(term)
                 sign, part = boxes.MINUS, self._product(Product(False, product.top, product.bottom))
             else:
@@ -123,12 +124,21 @@ class ExpressionPrinter(Printer):
         above = [self._factor(factor) for factor in top]
         if not bottom:
             return _side_by_side(above)
-        # A tall factor stands beside the fraction, not on top of it.
-        split = next((index for index, row in enumerate(above) if boxes.is_tall(lightened(row))), len(above))
-        fraction = Fraction(
-            lightened(_side_by_side(above[:split])), lightened(_side_by_side(map(self._factor, bottom)))
+        below = lightened(_side_by_side(map(self._factor, bottom)))
+        slim = len(line(below)) <= 3
+
+        def stands_beside(factor: Factor, row: Row) -> bool:
+            """As in (2/π) arctan(…), a tall or wide factor follows the fraction."""
+            if boxes.is_tall(lightened(row)):
+                return not boxes.has(below, "plus") or boxes.has(row, "large")
+            if isinstance(factor, Power):
+                return slim and (bool(factor.bottom) or (factor.top[0].is_Rational and not factor.top[0].is_Integer))
+            return slim and isinstance(factor, Function | BinaryLog) and len(line(row)) > 8
+
+        split = next(
+            (index for index, pair in enumerate(zip(top, above, strict=True)) if stands_beside(*pair)), len(top)
         )
-        return _side_by_side([(fraction,), *above[split:]])
+        return _side_by_side([(Fraction(lightened(_side_by_side(above[:split])), below),), *above[split:]])
 
     def _factor(self, factor: Factor) -> Row:
         if isinstance(factor, BinaryLog):
@@ -137,7 +147,7 @@ class ExpressionPrinter(Printer):
             return self._print(factor)
         base = self._quotient(factor.top, factor.bottom)
         if factor.exponent == S.Half:
-            return (Radical(lightened(base)),)
+            return (Radical(base),)
         above = self._print(factor.exponent)
         head = base[0]
         squared = isinstance(factor.top[0], Function) and factor.exponent.is_Integer and isinstance(head, Glyph)
@@ -145,7 +155,7 @@ class ExpressionPrinter(Printer):
             return scripted((head,), above=above) + base[1:]
         if len(base) == 2 and boxes.is_unit(base) and not _ELEMENTARY.fullmatch(line((head,))):
             return (head, *scripted(base[1:], above=above))
-        return scripted(lightened(base), above=above)
+        return scripted(snug(base), above=above)
 
     def _print_exp(self, value: Expr) -> Row:
         exponent = self._print(value.args[0])
@@ -157,7 +167,7 @@ class ExpressionPrinter(Printer):
     def _print_Function(self, call: Expr) -> Row:
         name = call.func.__name__
         if name in _FENCES:
-            return (Fenced(_FENCES[name][0], lightened(self._print(call.args[0])), _FENCES[name][1]),)
+            return (Fenced(_FENCES[name][0], snug(self._print(call.args[0])), _FENCES[name][1]),)
         if name in _INDEXED:
             return self._call(scripted((Glyph(_INDEXED[name], "function"),), self._print(call.args[0])), call.args[1])
         name = _RENAMED.get(name, LETTER_NAMED.get(name, name))
@@ -167,16 +177,16 @@ class ExpressionPrinter(Printer):
         return head + self._arguments(call.args)
 
     def _call(self, head: Row, argument: Expr, bare: bool = False) -> Row:
-        row = lightened(self._print(argument))
+        row = snug(self._print(argument))
         simple = argument.is_Atom or argument.is_Indexed or argument.func.__name__ == "Abs"
         return head + (row if bare and simple and len(row) == 1 and boxes.is_unit(row) else bracketed(row))
 
     def _arguments(self, arguments: Iterable[Basic]) -> Row:
-        return bracketed(lightened(boxes.listed(map(self._print, arguments))))
+        return bracketed(snug(boxes.listed(map(self._print, arguments))))
 
     def _print_Min(self, extreme: Expr) -> Row:
         parts = sorted(extreme.args, key=lambda part: (bool(part.free_symbols), part.sort_key()))
-        body = lightened(boxes.listed(map(self._print, parts)))
+        body = snug(boxes.listed(self.elided(parts)))
         return Glyph(_RENAMED[extreme.func.__name__], "function"), Fenced("{", body, "}")
 
     _print_Max = _print_Min
@@ -267,7 +277,7 @@ def _side_by_side(factors: Iterable[Row]) -> Row:
         following = rows[index + 1] if index + 1 < len(rows) else ()
         named = bool(following) and boxes.kind(following[0]) == "function" and not boxes.has(row, "large")
         if boxes.is_compound(row) or (following and boxes.is_open_ended(row) and not named):
-            row = bracketed(lightened(row))
+            row = bracketed(snug(row))
         if product and (boxes.kind(row[0]) == "number" or isinstance(row[0], Fraction)):
             product.append(boxes.TIMES)
         product += row

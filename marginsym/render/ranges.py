@@ -6,18 +6,22 @@ left to it by those above.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 from sympy import And, Basic, Expr, Mod, Not, Or, Piecewise, S
 from sympy.core.relational import Relational
+
+from marginsym.exact.sign import known_sign
+from marginsym.render.arrange import VARIABLES
+from marginsym.render.boxes import MOST_CASES, abridged
 
 _NEGATION = {"<": "≥", "≤": ">", ">": "≤", "≥": "<", "=": "≠", "≠": "="}
 MIRROR = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "=": "=", "≠": "≠"}
 SIGNS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥", "==": "=", "!=": "≠"}
 # The signs of subject − value that each relation allows.
 _ALLOWED = {"<": {-1}, "≤": {-1, 0}, ">": {1}, "≥": {0, 1}, "=": {0}, "≠": {-1, 1}}
-_VARIABLES = ("t", "x", "y", "z", "u")
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Bound:
     value: Expr
 
 
-Fact = Bound | Basic
+Fact: TypeAlias = Bound | Basic
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ def facts_of(condition: Basic) -> list[Fact]:
 
 def _prominence(side: Expr) -> tuple[bool, ...]:
     names = {str(symbol) for symbol in side.free_symbols}
-    return "t" in names, any(name in names for name in _VARIABLES), bool(names)
+    return "t" in names, not VARIABLES.isdisjoint(names), bool(names)
 
 
 def parity(fact: Fact) -> str | None:
@@ -63,12 +67,18 @@ def parity(fact: Fact) -> str | None:
     return "odd" if (fact.value == 1) == (fact.sign == "=") else "even"
 
 
-def textbook_cases(piecewise: Piecewise) -> list[Case]:
-    """The cases with their own ranges. Nested cases are merged into one list if each then has a range."""
-    flat = _cases(list(_flattened(piecewise, [])))
-    if not any(case.otherwise for case in flat[:-1]):
-        return flat
-    return _cases([(formula, facts_of(condition)) for formula, condition in piecewise.args])
+def textbook_cases(piecewise: Piecewise) -> list[Case | None]:
+    """The cases with their own ranges, and None where some of very many are left out.
+
+    Nested cases are merged into one list if each then has a range.
+    """
+    rows = [(formula, facts_of(condition)) for formula, condition in piecewise.args]
+    flat = list(_flattened(piecewise, []))
+    if len(rows) < len(flat) <= MOST_CASES:
+        merged = [_case(flat, index) for index in range(len(flat))]
+        if not any(case.otherwise for case in merged[:-1]):
+            return list(merged)
+    return [None if index is None else _case(rows, index) for index in abridged(range(len(rows)), MOST_CASES)]
 
 
 def _flattened(piecewise: Piecewise, outer: list[Fact]) -> Iterable[tuple[Expr, list[Fact]]]:
@@ -80,25 +90,23 @@ def _flattened(piecewise: Piecewise, outer: list[Fact]) -> Iterable[tuple[Expr, 
             yield formula, facts
 
 
-def _cases(rows: list[tuple[Expr, list[Fact]]]) -> list[Case]:
-    cases = []
-    for index, (formula, own) in enumerate(rows):
-        facts, open_rows = tightened(own), [earlier for _, earlier in reversed(rows[:index])]
-        while open_rows:
-            left = []
-            for earlier in open_rows:
-                more = _excluding(earlier, facts)
-                if more is None:
-                    left.append(earlier)
-                elif more:
-                    facts = tightened(facts + more)
-            if len(left) == len(open_rows):
-                break
-            open_rows = left
-        # A last case that would need a list of exceptions is simply "otherwise".
-        vague = bool(open_rows) or (not own and len(facts) > 2)
-        cases.append(Case(formula, tightened(own) if vague else facts, vague))
-    return cases
+def _case(rows: list[tuple[Expr, list[Fact]]], index: int) -> Case:
+    formula, own = rows[index]
+    facts, open_rows = tightened(own), [earlier for _, earlier in reversed(rows[:index])]
+    while open_rows:
+        left = []
+        for earlier in open_rows:
+            more = _excluding(earlier, facts)
+            if more is None:
+                left.append(earlier)
+            elif more:
+                facts = tightened(facts + more)
+        if len(left) == len(open_rows):
+            break
+        open_rows = left
+    # A last case that would need a list of exceptions is simply "otherwise".
+    vague = bool(open_rows) or (not own and len(facts) > 2)
+    return Case(formula, tightened(own) if vague else facts, vague)
 
 
 def _excluding(earlier: list[Fact], known: list[Fact]) -> list[Fact] | None:
@@ -142,8 +150,9 @@ def _implies(known: Bound, fact: Bound) -> bool:
 
 def _signs(difference: Expr) -> set[int]:
     """The signs that a difference may have."""
-    if difference.is_extended_positive or difference.is_extended_negative:
-        return {1 if difference.is_extended_positive else -1}
+    found = known_sign(difference)
+    if found is not None:
+        return {found}
     return {0, 1} if difference.is_nonnegative else {-1, 0} if difference.is_nonpositive else {-1, 0, 1}
 
 
@@ -160,11 +169,11 @@ def tightened(facts: list[Fact]) -> list[Fact]:
     return kept
 
 
-def left_to_right(items: Iterable[Basic], position: object) -> list[Basic]:
+def left_to_right(items: Iterable[Basic], position: Callable[[Basic], Basic]) -> list[Basic]:
     """The items in rising order of a position, where that is a number. Order is a matter of looks alone."""
 
     def key(item: Basic) -> tuple[object, ...]:
-        place = position(item)  # type: ignore[operator]
+        place = position(item)
         if place.is_Rational or place in (S.Infinity, S.NegativeInfinity):
             return 0, place
         if not isinstance(place, Expr):

@@ -7,9 +7,19 @@ from collections.abc import Sequence
 from sympy import Basic, Dummy, Expr, FiniteSet, ImageSet, Interval, Or, Piecewise, Range, S, Set, Tuple
 
 from marginsym.render import boxes
-from marginsym.render.boxes import Fenced, Glyph, Row, lightened, listed, relation, separated, words
-from marginsym.render.printer import MAX_ITEMS, ExpressionPrinter
-from marginsym.render.ranges import MIRROR, Bound, Fact, facts_of, left_to_right, parity, textbook_cases, tightened
+from marginsym.render.boxes import Fenced, Glyph, Row, lightened, listed, relation, separated, snug, words
+from marginsym.render.printer import ExpressionPrinter
+from marginsym.render.ranges import (
+    MIRROR,
+    Bound,
+    Case,
+    Fact,
+    facts_of,
+    left_to_right,
+    parity,
+    textbook_cases,
+    tightened,
+)
 
 _NAMED_SETS = {"EmptySet": "∅", "Reals": "ℝ", "Integers": "ℤ", "Rationals": "ℚ", "Complexes": "ℂ"}
 _IN = relation("∈")
@@ -52,7 +62,7 @@ class SetPrinter(ExpressionPrinter):
         rows = []
         for fact in facts:
             if word := parity(fact):
-                rows.append(self._print(fact.subject.args[0]) + words(" " + word))  # type: ignore[union-attr]
+                rows.append(self._print(fact.subject.args[0]) + words(" " + word))
             elif isinstance(fact, Bound):
                 bounds.setdefault(fact.subject, []).append(fact)
             else:
@@ -76,7 +86,7 @@ class SetPrinter(ExpressionPrinter):
         if low and high:
             chains.append((*low[1], relation(MIRROR[low[0]]), *subject, relation(high[0]), *high[1]))
             ends = [end for end in ends if end not in (low, high)]
-        return [lightened(chain) for chain in chains + [(*subject, relation(sign), *value) for sign, value in ends]]
+        return [snug(chain) for chain in chains + [(*subject, relation(sign), *value) for sign, value in ends]]
 
     def _extreme(self, sign: str, values: list[Expr]) -> Row:
         if len(values) == 1:
@@ -88,13 +98,14 @@ class SetPrinter(ExpressionPrinter):
         first, condition = piecewise.args[0]
         if len(piecewise.args) == 1 and condition is S.true:
             return self._print(first)
-        rows = []
-        for case in textbook_cases(piecewise):
-            where = self._facts(case.facts)
-            if case.otherwise:
-                where = words("otherwise, if ") + where if where else words("otherwise")
-            rows.append((self._print(case.formula), where))
-        return boxes.cases(rows)
+        cases = textbook_cases(piecewise)
+        return boxes.cases([(self._print(case.formula), self._range(case)) if case else None for case in cases])
+
+    def _range(self, case: Case) -> Row:
+        where = self._facts(case.facts)
+        if not case.otherwise:
+            return where or words("always")
+        return words("otherwise, if ") + where if where else words("otherwise")
 
     def _print_Set(self, named: Set) -> Row:
         name = type(named).__name__
@@ -103,14 +114,14 @@ class SetPrinter(ExpressionPrinter):
     def _print_Interval(self, interval: Interval) -> Row:
         if interval.start is S.NegativeInfinity and interval.end is S.Infinity:
             return (Glyph("ℝ"),)
-        ends = lightened(listed([self._print(interval.start), self._print(interval.end)]))
+        ends = snug(listed([self._print(interval.start), self._print(interval.end)]))
         return (Fenced("(" if interval.left_open else "[", ends, ")" if interval.right_open else "]"),)
 
     def _print_FiniteSet(self, points: FiniteSet) -> Row:
         return self.braced(left_to_right(points.args, lambda point: point))
 
     def braced(self, items: Sequence[object]) -> Row:
-        return (Fenced("{", lightened(listed(self.elided(items))), "}"),) if items else (Glyph("∅"),)
+        return (Fenced("{", snug(listed(self.elided(items))), "}"),) if items else (Glyph("∅"),)
 
     def _print_Range(self, integers: Set) -> Row:
         return (Fenced("{", self._run(integers), "}"),)
@@ -170,8 +181,7 @@ class SetPrinter(ExpressionPrinter):
         return self._combined("×", product.args)
 
     def _combined(self, sign: str, sets: Sequence[Set]) -> Row:
-        rows = self.elided(sets) if sign == "∪" and len(sets) > MAX_ITEMS else map(self._print, sets)
-        parts = [(Glyph("⋯"),) if row == (boxes.DOTS,) else row for row in rows]
+        parts = self.elided(sets, boxes.DOTS_ACROSS)
         operator = Glyph(sign, "times" if sign == "×" else "plus")
         return separated((operator,), (boxes.bracketed(row) if boxes.has(row, "plus") else row for row in parts))
 
@@ -185,7 +195,7 @@ class SetPrinter(ExpressionPrinter):
 
 
 def _such_that(member: Row, condition: Row) -> Row:
-    return (Fenced("{", lightened((*member, boxes.SUCH_THAT, *condition)), "}"),)
+    return (Fenced("{", snug((*member, boxes.SUCH_THAT, *condition)), "}"),)
 
 
 def _left_end(part: Set) -> Basic:

@@ -22,7 +22,6 @@ from marginsym.render.boxes import (
     is_tall,
     kind,
     slashed,
-    walk,
 )
 
 _BUILT_IN = {"sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "arcsin", "arccos", "arctan"}
@@ -76,7 +75,7 @@ class TexWriter:
         return [f"{self.row(head)} &{self.row(tail)}".lstrip() for head, tail in lines.rows]
 
     def _cell(self, row: Row) -> str:
-        shrinks = is_tall(row) and not isinstance(row[0], Lines | Brace)
+        shrinks = is_tall(row) and not isinstance(row[0], Brace)
         return ("\\displaystyle " if shrinks else "") + self.row(row)
 
     def _script(self, mark: str, row: Row) -> str:
@@ -91,8 +90,6 @@ class TexWriter:
             left, right = (r"\lVert", r"\rVert") if box.left == "‖" else (r"\lvert", r"\rvert")
         if is_tall(box.body):
             left, right = r"\left" + left, r"\right" + right
-        elif box.left == "(" and any(isinstance(inner, Fenced) and inner.left == "(" for inner in walk(box.body)):
-            left, right = (r"\bigl" + left, r"\bigr" + right) if len(box.body) > 3 else (left, right)
         return left + (" " if left[-1].isalpha() else "") + body + right
 
     def _sign(self, text: str) -> str:
@@ -102,7 +99,7 @@ class TexWriter:
         text = glyph.text
         match glyph.kind:
             case "number":
-                return text.replace(",", "{,}")
+                return text
             case "gap":
                 return _GAPS[len(text)]
             case "open" | "close":
@@ -122,12 +119,15 @@ def _between(before: Box, box: Box, last: str, spelt: str, tight: bool) -> str:
     """Thin spaces where print needs them, and spaces that make the source easy to edit."""
     first, second = kind(before), kind(box)
     operand = second in ("letter", "number", "name")
-    if second == "differential" or (isinstance(before, Radical) and operand):
+    closed = isinstance(before, Radical) or (isinstance(before, Fenced) and before.left == "|")
+    if second == "differential" or (closed and operand):
         return r"\,"
     if "name" in (first, second) and operand and first in ("letter", "number", "name"):
         return r"\,"
     if spelt.startswith("'") and ((isinstance(before, Scripted) and before.above) or last.endswith("'")):
         return "{}"
+    if first == "comma" and second != "gap" and not tight and is_tall((box,)):
+        return "\\ "
     spaced = first in _SPACED or second in _SPACED or first in ("comma", "large")
     runs_on = spelt[:1].isalnum() and re.search(r"(\\[A-Za-z]+|[\^_].)$", last[-20:])
     return " " if runs_on or (spaced and not tight and second != "comma") else ""

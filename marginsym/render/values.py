@@ -8,26 +8,30 @@ from fractions import Fraction
 from itertools import count
 
 from mpmath import nstr
-from sympy import Basic, CRootOf, Expr, Float, N, Rational, S, Symbol
+from sympy import Basic, CRootOf, Expr, FiniteSet, Float, N, Rational, S, Symbol
 from sympy.core.evalf import PrecisionExhausted
 
 from marginsym.errors import Unsupported
+from marginsym.exact.implicit import Inverse
+from marginsym.exact.sign import is_infinite
 from marginsym.render import boxes, markup
 from marginsym.render.boxes import Glyph, Row
 from marginsym.render.gaussian import with_phi
 from marginsym.render.notation import Notation
 from marginsym.render.printer import decimal
+from marginsym.render.ranges import left_to_right
 from marginsym.render.sets import SetPrinter
 from marginsym.steps import Cases, Evaluated, Maths
 
-_DIGITS = 4
+_DIGITS, _MOST_DIGITS, _GUARD_DIGITS = 4, 10, 5
+_MOST_DECIMALS = 6
+_ABOUT = boxes.relation("≈")
 
 
 @dataclass(frozen=True)
 class Definition:
     """What a name stands for: the `noun` of `equation`, in `place`. A constant has a `size`."""
 
-    value: Expr
     name: Row
     noun: str
     equation: Row
@@ -59,17 +63,15 @@ class ValuePrinter(SetPrinter):
             value = self._unexplained.pop(0)
             size = () if value in self._sized else self._size(value)
             if isinstance(value, CRootOf):
-                function, level = value.expr, S.Zero
-                place = self._print(value._get_interval().a), self._print(value._get_interval().b)
+                function, level, (low, high) = value.expr, S.Zero, value.poly.intervals()[value.index][0]
             else:
-                function, level = value.function, getattr(value, "level", S.Zero)
-                place = self._print(value.low), self._print(value.high)
-            closed = hasattr(value, "level")
-            left = "[" if closed and value.low.is_finite is not False else "("
-            right = "]" if closed and value.high.is_finite is not False else ")"
-            interval = (boxes.Fenced(left, boxes.lightened(boxes.listed(place)), right),)
+                function, level, low, high = value.function, value.level, value.low, value.high
+            closed = isinstance(value, Inverse)
+            left = "[" if closed and not is_infinite(low) else "("
+            right = "]" if closed and not is_infinite(high) else ")"
+            place = (boxes.Fenced(left, boxes.snug(boxes.listed([self.row(low), self.row(high)])), right),)
             noun = "solution" if closed else "root"
-            yield Definition(value, self._names[value], noun, self._equation(function, level), interval, size)
+            yield Definition(self._names[value], noun, self._equation(function, level), place, size)
 
     def _equation(self, function: Expr, level: Expr) -> Row:
         """function = level, or cos x = x in place of cos x − x = 0."""
@@ -83,7 +85,7 @@ class ValuePrinter(SetPrinter):
     def _print_Root(self, value: Expr) -> Row:
         if value not in self._names:
             symbols = sorted(value.free_symbols, key=lambda symbol: (str(symbol) != "t", str(symbol)))
-            name = self._fresh_name([str(value.variable)[:1], *"uvw"] if symbols else "rsz")
+            name = self._fresh_name([value.variable.name[:1], *"uvw"] if symbols else "rsz")
             self._names[value] = name + (self._arguments(symbols) if symbols else ())
             self._unexplained.append(value)
         return self._names[value]
@@ -111,40 +113,38 @@ class ValuePrinter(SetPrinter):
         return super()._print_PhiInverse(call)
 
     def _print_LambertW(self, call: Expr) -> Row:
-        self.special.add("W")
+        self.special.add("W₀" if len(call.args) == 1 else "W₋₁")
         return super()._print_LambertW(call)
 
     def _print_Maths(self, formula: Maths) -> Row:
         return self.formula(formula.template, formula.values)
 
     def _print_Cases(self, cases: Cases) -> Row:
-        return boxes.cases((self.row(formula), self._where(condition)) for formula, condition in cases.rows)
+        rows = boxes.abridged(cases.rows, boxes.MOST_CASES)
+        return boxes.cases([row and (self.row(row[0]), self._where(row[1])) for row in rows])
 
     def _where(self, condition: object) -> Row:
         return boxes.words("otherwise") if condition is True or condition is S.true else self.row(condition)
 
     def _print_Evaluated(self, evaluated: Evaluated) -> Row:
-        row, size = self.row(evaluated.value), self._size(evaluated.value)
-        if not size:
-            return row
-        self._sized.add(evaluated.value)
-        return row + size
+        value = evaluated.value
+        if isinstance(value, list):
+            return self._print([Evaluated(item) for item in value])
+        if isinstance(value, FiniteSet) and any(map(_is_opaque, value.args)) and len(value) <= _MOST_DECIMALS:
+            points = left_to_right(value.args, lambda point: point)
+            sizes = [_decimal(point) if _is_opaque(point) else boxes.slashed(self.row(point)) for point in points]
+            if all(sizes):
+                self._sized.update(points)
+                return *self.row(value), _ABOUT, boxes.Fenced("{", boxes.listed(sizes), "}")
+        size = self._size(value)
+        if size:
+            self._sized.add(value)
+        return self.row(value) + size
 
-    def _size(self, value: object) -> Row:
+    def _size(self, value: Expr) -> Row:
         """The sign ≈ and a decimal, for a constant whose size a reader cannot tell."""
-        if not isinstance(value, Expr) or value.free_symbols or value.is_Integer or value.is_Float or value.is_infinite:
-            return ()
-        if value.is_Rational and (value.q <= 100 or 10**6 % value.q == 0 or abs(value.p) == 1):
-            return ()
-        try:
-            close = N(value, _DIGITS + 16, strict=True)
-        except (PrecisionExhausted, Unsupported):
-            return ()
-        if not close.is_Float:
-            return ()
-        # 0.99997 must not show as 1.000, and 12345.6 keeps its whole part.
-        digits = next((digits for digits in range(_DIGITS, 13) if Float(close, digits) % 1 != 0), _DIGITS)
-        return boxes.relation("≈"), *decimal(_rounded(close, digits))
+        size = _decimal(value) if _is_opaque(value) else ()
+        return size and (_ABOUT, *size)
 
     def _print_str(self, text: str) -> Row:
         return boxes.words(text)
@@ -175,8 +175,25 @@ class ValuePrinter(SetPrinter):
         return self._print(value._as_maths()) if hasattr(value, "_as_maths") else super().emptyPrinter(value)
 
 
-def _rounded(value: Float, digits: int) -> str:
-    return nstr(value.num, digits, strip_zeros=False, min_fixed=-5, max_fixed=10)
+def _is_opaque(value: object) -> bool:
+    if not isinstance(value, Expr) or value.free_symbols or value.is_Float or is_infinite(value):
+        return False
+    return not value.is_Rational or not (value.q <= 100 or value.q in (10**3, 10**4, 10**5, 10**6) or abs(value.p) == 1)
+
+
+def _decimal(value: Expr) -> Row:
+    """Four digits, or more where those would look like a whole number: 0.99997 is not 1.000. Empty if unknown."""
+    for digits in range(_DIGITS, _MOST_DIGITS + 1):
+        try:
+            close = N(value, digits + _GUARD_DIGITS, maxn=2000, strict=True)
+        except (PrecisionExhausted, Unsupported):
+            return ()
+        if not close.is_Float:
+            return ()
+        text = nstr(close.num, digits, strip_zeros=False, min_fixed=-5, max_fixed=_MOST_DIGITS)
+        if "e" in text or not text.rstrip("0").endswith("."):
+            break
+    return decimal(text)
 
 
 def _label_order(label: object) -> tuple[int, object]:
