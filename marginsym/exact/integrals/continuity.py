@@ -1,0 +1,71 @@
+"""Prove that a formula is analytic on a whole interval.
+
+An antiderivative found near one point is then one throughout, by the identity theorem.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from marginsym.exact.algebra import factors
+from marginsym.exact.calculus import depends, symbols_of
+from marginsym.exact.integrals.fractions import is_rational
+from marginsym.exact.intervals import bounds
+from marginsym.exact.rewrite import nodes
+from marginsym.exact.roots import zeros
+
+_ENTIRE = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.sech, sp.atan, sp.asinh, sp.erf, sp.erfc, sp.erfi, sp.Si)
+
+
+def critical(expr: Expr, x: Symbol) -> Iterator[Expr]:
+    """Functions such that `expr` is analytic wherever none of them vanishes."""
+    for node in dict.fromkeys(nodes(expr)):
+        if not depends(node, x) or node.is_Symbol or node.is_Add or node.is_Mul or isinstance(node, _ENTIRE):
+            continue
+        last = node.args[-1]
+        if node.is_Pow:
+            if depends(node.base, x) and not (last.is_integer and last.is_nonnegative):
+                yield node.base
+        elif isinstance(node, (sp.tan, sp.sec)):
+            yield sp.cos(last)
+        elif isinstance(node, (sp.cot, sp.csc)):
+            yield sp.sin(last)
+        elif isinstance(node, (sp.asin, sp.acos, sp.acosh, sp.atanh)):
+            yield from (1 - last, 1 + last)
+        elif isinstance(node, sp.betainc):
+            yield from (last, 1 - last)
+        else:
+            yield last
+
+
+def is_continuous(found: Expr, f: Expr, x: Symbol, low: Expr, high: Expr, doubtful: bool) -> bool:
+    """Whether `found`, an antiderivative of `f` near one point, is analytic from `low` to `high`."""
+    if not doubtful and is_rational(f, x):
+        return True
+    # Terms of f may have poles that cancel, as in (exp(x) - 1)/x.
+    divisors = _factors([n.base for n in nodes(f) if n.is_Pow and n.exp.is_Integer and n.exp < 0], x)
+    known = _factors(list(critical(f, x)), x)
+    if not (symbols_of(f) - {x} or symbols_of(low) or symbols_of(high)):
+        known -= divisors
+    needed = _factors(list(critical(found, x)), x)
+    if not doubtful:
+        needed = divisors if needed else set()
+    return all(_has_no_zero(factor, x, low, high) for factor in sorted(needed - known, key=sp.default_sort_key))
+
+
+def _factors(exprs: list[Expr], x: Symbol) -> set[Expr]:
+    bases = {factor.as_base_exp()[0] for expr in exprs for factor, _ in factors(expr)[1]}
+    return {base for base in bases if depends(base, x)}
+
+
+def _has_no_zero(expr: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
+    if expr.xreplace({x: sp.Dummy(real=True)}).is_positive:
+        return True
+    if not (symbols_of(expr) - {x} or symbols_of(low) or symbols_of(high)):
+        span = bounds(expr, x, low, high)
+        if span.low > 0 or span.high < 0:
+            return True
+    return not zeros(expr, x, low, high)

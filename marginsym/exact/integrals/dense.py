@@ -1,0 +1,70 @@
+"""Polynomials whose coefficients are any constants or parameters, as lists from the constant term up."""
+
+from __future__ import annotations
+
+from itertools import zip_longest
+
+from sympy import Add, Expr, S, Symbol
+
+from marginsym.exact.algebra import coefficients
+from marginsym.exact.calculus import depends
+from marginsym.exact.integrals.place import is_zero
+from marginsym.exact.polynomials import from_fmpq, polynomial
+from marginsym.exact.ring import expand
+
+Dense = list[Expr]
+
+
+def dense(expr: Expr, x: Symbol) -> Dense | None:
+    """The coefficients, of which the leading one may vanish for some values of the parameters."""
+    poly = polynomial(expr, x)
+    if poly is not None:
+        return [from_fmpq(c) for c in poly.coeffs()] or [S.Zero]
+    return coefficients(expr, x) if _is_polynomial(expr, x) else None
+
+
+def _is_polynomial(expr: Expr, x: Symbol) -> bool:
+    if expr.is_Add or expr.is_Mul:
+        return all(_is_polynomial(argument, x) for argument in expr.args)
+    if expr.is_Pow and expr.exp.is_Integer and expr.exp.p > 0:
+        return _is_polynomial(expr.base, x)
+    return expr == x or not depends(expr, x)
+
+
+def trimmed(poly: Dense) -> Dense:
+    """With a leading coefficient that is proved not to vanish, unless it is the only one."""
+    while len(poly) > 1 and is_zero(poly[-1]):
+        poly = poly[:-1]
+    return poly
+
+
+def of_degree(expr: Expr, x: Symbol, degree: int) -> Dense | None:
+    poly = dense(expr, x)
+    return poly if poly is not None and len(poly) == degree + 1 and not is_zero(poly[-1]) else None
+
+
+def written(poly: Dense, x: Expr) -> Expr:
+    return Add(*(c * x**power for power, c in enumerate(poly)))
+
+
+def minus(left: Dense, right: Dense) -> Dense:
+    return [expand(a - b) for a, b in zip_longest(left, right, fillvalue=S.Zero)]
+
+
+def times(left: Dense, right: Dense) -> Dense:
+    columns: list[list[Expr]] = [[] for _ in range(len(left) + len(right) - 1)]
+    for i, a in enumerate(left):
+        for j, b in enumerate(right):
+            columns[i + j].append(a * b)
+    return [expand(Add(*column)) for column in columns]
+
+
+def divided(top: Dense, bottom: Dense) -> tuple[Dense, Dense]:
+    """The quotient, and a remainder with one coefficient fewer than the divisor."""
+    degree = len(bottom) - 1
+    rest, quotient = top + [S.Zero] * (degree - len(top)), []
+    while len(rest) > degree:
+        quotient.append(expand(rest.pop() / bottom[-1]))
+        for i in range(1, degree + 1):
+            rest[-i] = expand(rest[-i] - quotient[-1] * bottom[-1 - i])
+    return quotient[::-1], rest

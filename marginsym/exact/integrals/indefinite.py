@@ -1,0 +1,195 @@
+"""The search for an antiderivative."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+import sympy as sp
+from flint import ctx
+from sympy import Add, Expr, Mul, S, Symbol
+
+from marginsym.errors import Unsupported
+from marginsym.exact.algebra import factored
+from marginsym.exact.calculus import depends, derivative, separate, size, symbols_of
+from marginsym.exact.enclose import enclose, taylor
+from marginsym.exact.integrals.algebraic import incomplete_beta, polynomial_primitive, powers, rational
+from marginsym.exact.integrals.continuity import is_continuous
+from marginsym.exact.integrals.dense import dense
+from marginsym.exact.integrals.exponential import exponential
+from marginsym.exact.integrals.place import Place, Search
+from marginsym.exact.integrals.substitution import (
+    CIRCULAR,
+    HYPERBOLIC,
+    inner_function,
+    inverse_function,
+    moving,
+    shifted,
+    trigonometric,
+)
+from marginsym.exact.polynomials import from_polynomial, polynomial
+from marginsym.exact.rewrite import by_definitions
+from marginsym.exact.ring import expand
+from marginsym.exact.sign import inside, is_infinite
+from marginsym.limits import activity
+
+# Functions that get simpler when they are differentiated.
+_BY_PARTS = (sp.log, sp.atan, sp.asin, sp.acos, sp.asinh, sp.acosh, sp.atanh, sp.erf, sp.erfc, sp.lowergamma)
+_STEPS = 24
+_DEEPEST_PARTS = 6
+_CHECKING_BITS = 96
+
+
+@activity("integrating")
+def antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
+    """A real antiderivative that is continuous between `low` and `high`, where `f` is analytic. None if none is found.
+
+    >>> from sympy import S, Symbol
+    >>> x = Symbol("x")
+    >>> antiderivative(1/(x - 1), x, S(0), S(1))
+    log(1 - x)
+    """
+    poly = polynomial(f, x)
+    if poly is not None:
+        return from_polynomial(poly.integral(), x)
+    search = Search(_primitive, _STEPS)
+    try:
+        place = Place(x, _generic_point(low, high), search)
+        found = place.primitive(f)
+        if found is None:
+            return None
+        found = _gathered(found, x)
+        return found if _agrees(found, f, place) and is_continuous(found, f, x, low, high, search.doubtful) else None
+    except Unsupported:  # a sign that cannot be had, or an expansion that is too large: the integral is still exact
+        return None
+
+
+def _generic_point(low: Expr, high: Expr) -> Expr:
+    """A point inside that is unlikely to be a centre of symmetry."""
+    if symbols_of(low) or symbols_of(high):
+        return inside(low, high) if is_infinite(low) or is_infinite(high) else (6 * low + 7 * high) / 13
+    middle = inside(low, high)
+    return (7 * middle + 6 * inside(middle, high)) / 13
+
+
+def _agrees(found: Expr, f: Expr, place: Place) -> bool:
+    """A cheap guard on methods that are right by construction: the result is real, and has the right slope."""
+    if len(symbols_of(f) | symbols_of(place.point) | {place.x}) > 1:
+        return not found.has(S.ImaginaryUnit, S.NaN, S.ComplexInfinity)
+    with ctx.workprec(_CHECKING_BITS):
+        point = enclose(place.point)
+        value, slope = taylor(found, place.x, point, 2)
+        return bool(value.is_finite() and slope.is_finite() and slope.overlaps(enclose(f, {place.x: point})))
+
+
+def _primitive(f: Expr, place: Place) -> Expr | None:
+    """An antiderivative near the point of `place`."""
+    constant, f = separate(f, place.x, Mul)
+    found = _direct(f, place)
+    if found is None and place.search.steps_left > 0:
+        place.search.steps_left -= 1
+        for method in _METHODS:
+            if (found := method(f, place)) is not None:
+                break
+    return None if found is None else constant * found
+
+
+def _direct(f: Expr, place: Place) -> Expr | None:
+    poly = dense(f, place.x)
+    if poly is not None:
+        return polynomial_primitive(poly, place.x)
+    for method in (rational, exponential, powers):
+        if (found := method(f, place)) is not None:
+            return found
+    return None
+
+
+def summands(f: Expr, x: Symbol) -> list[Expr]:
+    """`f` multiplied out, with the terms that differ by a polynomial factor kept together."""
+    groups: defaultdict[Expr, list[Expr]] = defaultdict(list)
+    for term in Add.make_args(f):
+        parts = Mul.make_args(term)
+        below = Mul(*(part for part in parts if part.is_Pow and part.base.is_Add and part.exp.is_negative))
+        scale, above = separate(expand(term / below), x, Mul)
+        total = next((part for part in Mul.make_args(above) if part.is_Add), S.One)
+        for monomial in Add.make_args(total):
+            poly, kernel = _polynomial_factor(scale * monomial * (above / total) * below, x)
+            groups[kernel].append(poly)
+    return [Add(*polys) * kernel for kernel, polys in groups.items()]
+
+
+def _polynomial_factor(term: Expr, x: Symbol) -> tuple[Expr, Expr]:
+    parts = Mul.make_args(term)
+    plain = [part for part in parts if dense(part, x) is not None]
+    return Mul(*plain), Mul(*(part for part in parts if part not in plain))
+
+
+def _term_by_term(f: Expr, place: Place) -> Expr | None:
+    terms = summands(f, place.x)
+    if len(terms) == 1:
+        return None if terms[0] == f else _direct(separate(terms[0], place.x, Mul)[0] * separate(terms[0], place.x, Mul)[1], place)
+    found = []
+    # The hardest comes first, so that failure is quick.
+    for term in sorted(terms, key=lambda term: -size(_polynomial_factor(term, place.x)[1])):
+        before = place.search.steps_left
+        if (part := place.primitive(term)) is None:
+            return None
+        place.search.steps_left = before
+        found.append(part)
+    return Add(*found)
+
+
+def _by_parts(f: Expr, place: Place) -> Expr | None:
+    x = place.x
+    pairs = [factor.as_base_exp() for factor in Mul.make_args(f)]
+    simpler = [base**n for base, n in pairs if isinstance(base, _BY_PARTS) and n.is_Integer and n > 0]
+    chosen = simpler[0] if simpler else _polynomial_factor(f, x)[0]
+    if not depends(chosen, x) or place.depth >= _DEEPEST_PARTS or len(simpler) > 2:
+        return None
+    if not simpler and not any(isinstance(node, (sp.exp, *CIRCULAR, *HYPERBOLIC)) for node in moving(f, x)):
+        return None
+    outer = place.deeper().primitive(f / chosen)
+    if outer is None or (not simpler and outer.has(sp.Ei, sp.Si, sp.Ci)):
+        return None
+    remainder = outer * derivative(chosen, x)
+    if simpler and any(isinstance(node, _BY_PARTS) and not isinstance(node, (sp.erf, chosen.as_base_exp()[0].func)) for node in moving(outer, x)):
+        return None
+    rest = place.deeper().primitive(remainder)
+    return None if rest is None else outer * chosen - rest
+
+
+def _in_exponentials(f: Expr, place: Place) -> Expr | None:
+    waves = [node for node in moving(f, place.x) if isinstance(node, HYPERBOLIC)]
+    if not waves or (any(not isinstance(w, (sp.sinh, sp.cosh)) for w in waves) and depends(f.xreplace(dict.fromkeys(waves, S.Pi)).replace(sp.exp, lambda _: S.Pi), place.x)):
+        return None
+    return place.primitive(f.xreplace({wave: by_definitions(wave) for wave in waves}))
+
+
+def _gathered(found: Expr, x: Symbol) -> Expr:
+    """Without a constant term, and with the coefficient of each function collected, if that is shorter."""
+    groups: defaultdict[Expr, list[Expr]] = defaultdict(list)
+
+    def collect(term: Expr, scale: Expr) -> None:
+        poly, kernel = _polynomial_factor(term, x)
+        if kernel.is_Add:
+            for part in kernel.args:
+                collect(part, scale * poly)
+        else:
+            groups[kernel].append(scale * poly)
+
+    collect(found, S.One)
+    sums = {kernel: Add(*polys) for kernel, polys in groups.items()}
+    sums[S.One] = separate(expand(sums.get(S.One, S.Zero)), x, Add)[1]
+    gathered = Add(*(kernel * min(poly, factored(poly), key=size) for kernel, poly in sums.items()))
+    return min(gathered, separate(found, x, Add)[1], key=size)
+
+
+_METHODS = (
+    trigonometric,
+    inner_function,
+    _term_by_term,
+    shifted,
+    _by_parts,
+    inverse_function,
+    incomplete_beta,
+    _in_exponentials,
+)

@@ -1,0 +1,77 @@
+"""Integrals and sums without a closed form, as exact objects with proved digits."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from flint import arb
+from sympy import Basic, Expr, Integral, S, Sum, Symbol, Tuple
+
+from marginsym.exact.calculus import bound, depends, derivative, substitute, symbols_of
+from marginsym.exact.implicit import Enclosed
+from marginsym.exact.integrals.quadrature import enclose_integral
+
+
+class _Unevaluated(Enclosed):
+    """One variable between two limits. SymPy's constructors would merge nested ones, and its `doit` may be wrong."""
+
+    args: tuple[Any, ...]
+
+    def __new__(cls: Any, function: Expr, limits: tuple[Symbol, Expr, Expr]) -> Any:
+        x, low, high = limits
+        node = Expr.__new__(cls, substitute(S(function), x, bound(x)), Tuple(bound(x), low, high))
+        node.is_commutative = True
+        return node
+
+    variable = property(lambda self: self.args[1][0])
+    low = property(lambda self: self.args[1][1])
+    high = property(lambda self: self.args[1][2])
+    is_number = property(lambda self: not symbols_of(self))
+
+    @property
+    def free_symbols(self) -> set[Basic]:
+        return set((symbols_of(self.args[0]) - {self.variable}) | symbols_of(self.low) | symbols_of(self.high))
+
+    def doit(self, **hints: Any) -> Any:
+        return self
+
+    def _eval_simplify(self, **hints: Any) -> Any:
+        return self
+
+    _eval_expand_basic = _eval_factor = _eval_simplify
+
+    def _eval_is_zero(self) -> None:
+        return None
+
+    def _eval_is_extended_real(self) -> bool:
+        return True
+
+    def _sympystr(self, printer: Any) -> str:
+        plain = Symbol(self.variable.name)
+        function = printer._print(substitute(self.args[0], self.variable, plain))
+        name = "Integral" if isinstance(self, Integral) else "Sum"
+        return f"{name}({function}, {printer._print(Tuple(plain, self.low, self.high))})"
+
+
+class DefiniteIntegral(_Unevaluated, Integral):
+    """`DefiniteIntegral(f, (x, low, high))`, for an `f` that is analytic between the limits.
+
+    >>> from sympy import N, Symbol
+    >>> x = Symbol("x")
+    >>> N(DefiniteIntegral(x**x, (x, 0, 1)), 30)
+    0.783430510712134407059264386527
+    """
+
+    def enclosure(self, at: Mapping[Symbol, arb]) -> arb:
+        return enclose_integral(self.function, self.variable, self.low, self.high, at)
+
+    def _eval_derivative(self, symbol: Symbol) -> Expr:
+        if symbol not in symbols_of(self):
+            return S.Zero
+        inside = derivative(self.function, symbol) if symbol != self.variable else S.Zero
+        total = DefiniteIntegral(inside, self.args[1]) if inside != 0 else S.Zero
+        for end, side in ((self.low, -1), (self.high, 1)):
+            if depends(end, symbol):
+                total += side * substitute(self.function, self.variable, end) * derivative(end, symbol)
+        return total
