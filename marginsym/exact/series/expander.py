@@ -1,0 +1,265 @@
+"""The series of an expression on one side of a point, in X = 1/u, deepened where terms cancel."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import reduce
+from itertools import count
+
+import sympy as sp
+from flint import arb, ctx, fmpq_poly
+from sympy import Dummy, Expr, Integer, S, Symbol, cos, exp, log, sin
+
+from marginsym.errors import Unsupported, brief
+from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
+from marginsym.exact.enclose import enclose
+from marginsym.exact.identity import vanishes
+from marginsym.exact.polynomials import from_fmpq, from_polynomial, rational_function, to_fmpq
+from marginsym.exact.rewrite import nodes
+from marginsym.exact.series.functions import PowerSeries, Solution, defined, is_tabulated, local_form
+from marginsym.exact.series.reversion import Change
+from marginsym.exact.series.scale import ONE, normal, power_of_x
+from marginsym.exact.series.truncated import BOUNDED, UNIT, ZERO, Series, TooShallow, collected, total
+from marginsym.exact.sign import is_infinite, sign
+
+MAX_DEPTH = 128
+# Series with logarithms or parameters in their exponents cost far more for each term.
+_MAX_MIXED_DEPTH = 16
+# By this depth, a series that shows nothing is suspected of being 0, or of being stuck on an oscillation.
+SUSPICIOUS_DEPTH = 8
+_BOUNDED_FUNCTIONS = (sin, cos, sp.atan, sp.tanh, sp.erf, sp.erfc, sp.asin, sp.acos)
+_Z = Dummy("z")
+
+
+class Expander:
+    """Expansions as `x` tends to `point` from `side`. It remembers signs, so it must not outlive a question."""
+
+    def __init__(self, x: Symbol, point: Expr, side: int) -> None:
+        self.x, self.point, self.side = x, point, side
+        self._known: dict[tuple[Expr, int], Series | None] = {}
+        self._forms: dict[Expr, Expr | None] = {}
+        self._zeros: set[Expr] = set()
+
+    def refusal(self, expr: Expr, wanted: str) -> Unsupported:
+        where = (
+            self.point if is_infinite(self.point) else f"{self.point} from the {'right' if self.side > 0 else 'left'}"
+        )
+        return Unsupported(
+            f"cannot find {wanted} of {brief(expr)} as {self.x} tends to {brief(where)}: it may oscillate, or too many "
+            "terms cancel; try to write it more simply"
+        )
+
+    def attempts(self, expr: Expr, depth: int = 1) -> Iterator[tuple[int, Series]]:
+        """Ever deeper series, with their depths, for as long as that may help."""
+        last = None
+        while depth <= MAX_DEPTH:
+            try:
+                series = self.series(expr, depth)
+            except TooShallow:
+                if depth >= _MAX_MIXED_DEPTH:
+                    return
+            else:
+                yield depth, series
+                remainder = series.remainder
+                if remainder is None or (depth >= SUSPICIOUS_DEPTH and remainder == last):
+                    return
+                if depth >= _MAX_MIXED_DEPTH and (not remainder.is_power() or remainder.has_parameters()):
+                    return
+                last = remainder
+            depth *= 2
+
+    def _enough(self, expr: Expr, depth: int, suffices: Callable[[Series], object]) -> Series:
+        """A series with about `depth` terms beyond those that cancel. If none suffices, the deepest."""
+        series = None
+        for reached, series in self.attempts(expr):
+            if series.remainder is None:
+                return series
+            if suffices(series):
+                return self.series(expr, reached + depth - 1)
+        if series is None:
+            raise TooShallow
+        return series
+
+    def led(self, expr: Expr, depth: int) -> Series:
+        """A series that starts with the leading term, if that can be found."""
+
+        def suffices(series: Series) -> bool:
+            return bool(series.stripped().terms)
+
+        return self._enough(expr, depth, suffices).stripped()
+
+    def limit(self, expr: Expr) -> Expr | None:
+        return next((value for _, series in self.attempts(expr) if (value := series.limit()) is not None), None)
+
+    def leaning(self, expr: Expr) -> int:
+        """The sign near the point."""
+        series = self.led(expr, 1)
+        if not series.terms and not series.is_zero():
+            raise TooShallow
+        return sign(series.terms[0][1]) if series.terms else 0
+
+    def vanishes(self, expr: Expr) -> bool:
+        """Whether `expr` is proved to be 0 near the point."""
+
+        def orientation(factor: Expr) -> int | None:
+            try:
+                return self.leaning(factor) or None
+            except TooShallow:
+                return None
+
+        return vanishes(expr, orientation)
+
+    def series(self, expr: Expr, depth: int) -> Series:
+        if not depends(expr, self.x):
+            return ZERO if expr is S.Zero else Series(((ONE, expr),))
+        if (expr, depth) not in self._known:
+            try:
+                self._known[expr, depth] = ZERO if expr in self._zeros else self._expand(expr, depth)
+            except TooShallow:
+                self._known[expr, depth] = BOUNDED if self._is_bounded(expr) else None
+        found = self._known[expr, depth]
+        if found is None:
+            raise TooShallow
+        return found
+
+    def _expand(self, expr: Expr, depth: int) -> Series:
+        if expr.is_Symbol:
+            return self._polynomial(fmpq_poly([0, 1]), depth)
+        if expr.is_Add:
+            return self._sum(expr, depth)
+        if expr.is_Mul:
+            return reduce(lambda a, b: a.times(b, depth), (self.series(factor, depth) for factor in expr.args))
+        if expr.is_Pow:
+            return self._power(expr.base, expr.exp, depth)
+        if isinstance(expr, exp):
+            return self._enough(expr.args[0], depth, Series.is_sharp).exp(depth)
+        if isinstance(expr, log):
+            return self.led(expr.args[0], depth + 1).log(depth)
+        if isinstance(expr, PowerSeries):
+            return self._parts(expr.args[0], depth)[1].inside(expr.coefficients(), depth)
+        if isinstance(expr, Solution):
+            level, function, w, point, side = expr.args
+            inner = Expander(w, point, int(side))
+            solved = Change(inner.led(function, depth), depth).in_new(inner.series(w, depth))
+            return Change(self.led(level, depth), depth).in_old(solved)
+        return self._function(expr, depth)
+
+    def _sum(self, expr: Expr, depth: int) -> Series:
+        fraction = rational_function(expr, self.x)
+        if fraction is not None:
+            top, bottom = (self._polynomial(part, depth) for part in fraction)
+            return top if fraction[1].is_one() else top.times(bottom.power(S.NegativeOne, depth), depth)
+        series = total((self.series(term, depth) for term in expr.args), depth)
+        if depth == SUSPICIOUS_DEPTH and not series.is_zero() and not series.stripped().terms and self.vanishes(expr):
+            self._zeros.add(expr)
+            return ZERO
+        return series
+
+    def _polynomial(self, poly: fmpq_poly, depth: int) -> Series:
+        if is_infinite(self.point) or self.point.is_Rational:
+            far = is_infinite(self.point)
+            moved = poly(fmpq_poly([0, sign(self.point)] if far else [to_fmpq(self.point), self.side]))
+            found = [(k if far else -k, c) for k, c in enumerate(moved.coeffs()) if c][:: -1 if far else 1]
+            terms = tuple((power_of_x(Integer(k)), from_fmpq(c)) for k, c in found[:depth])
+            return Series(terms, terms[-1][0] if len(found) > depth else None)
+        # Without repeated factors, at most one coefficient in each hides a zero.
+        scale, factors = poly.factor_squarefree()
+        series = UNIT.scaled(from_fmpq(scale)) if scale else ZERO
+        for factor, power in factors:
+            taylor, slope = [], fmpq_poly(factor)
+            for k in range(min(depth + 1, factor.degree()) + 1):
+                taylor.append((power_of_x(Integer(-k)), from_polynomial(slope, self.point)))
+                slope = slope.derivative() * self.side / (k + 1)
+            part = Series(tuple(t for t in taylor if t[1] is not S.Zero), None if slope.is_zero() else taylor[-1][0])
+            series = series.times(
+                (part if symbols_of(self.point) else part.stripped()).whole_power(power, depth), depth
+            )
+        return series
+
+    def _power(self, base: Expr, exponent: Expr, depth: int) -> Series:
+        if depends(exponent, self.x):
+            return self._enough(exponent * log(base), depth, Series.is_sharp).exp(depth)
+        if exponent.is_Integer and exponent.p > 0:
+            return self.series(base, depth).whole_power(exponent.p, depth)
+        series = self.led(base, depth)
+        if not series.terms and sign(exponent) > 0:
+            return series if series.remainder is None else Series((), series.remainder.power(exponent))
+        return series.power(exponent, depth)
+
+    def _parts(self, expr: Expr, depth: int) -> tuple[Expr, Series]:
+        """The finite limit, and the series of what is left."""
+        series = self._enough(expr, depth, Series.is_sharp)
+        value = series.limit()
+        if value is None or is_infinite(value):
+            raise TooShallow
+        return value, series.split()[2]
+
+    def moving(self, node: Expr) -> list[int]:
+        return [k for k, argument in enumerate(node.args) if depends(argument, self.x)]
+
+    def form(self, node: Expr) -> Expr | None:
+        """What stands for a function near the point, or None if it is analytic in its one moving argument."""
+        if node not in self._forms:
+            self._forms[node] = defined(node, self.moving(node), self.leaning)
+            if self._forms[node] is None:
+                del self._forms[node]
+                self._forms[node] = self._local_form(node)
+        return self._forms[node]
+
+    def _local_form(self, node: Expr) -> Expr | None:
+        position, *others = self.moving(node)
+        tabulated = is_tabulated(node, position)
+        if others or not (tabulated or isinstance(node, _SMOOTH)):
+            raise Unsupported(f"cannot expand {brief(node)} in {self.x}; write it with elementary functions or erf")
+        at = self.limit(node.args[position])
+        if at is None:
+            raise TooShallow
+        form = local_form(node, at, self.leaning) if tabulated else None
+        if form is None and (is_infinite(at) or not (tabulated or _is_regular(node, position, at))):
+            raise TooShallow
+        return form
+
+    def _function(self, node: Expr, depth: int) -> Series:
+        form = self.form(node)
+        if form is not None:
+            return self.series(form, depth)
+        (position,) = self.moving(node)
+        at, small = self._parts(node.args[position], depth)
+        return small.inside(_taylor(_with(node, position, _Z), at), depth)
+
+    def _is_bounded(self, expr: Expr) -> bool:
+        if isinstance(expr, _BOUNDED_FUNCTIONS):
+            return True
+        waves = {node: Dummy() for node in nodes(expr) if isinstance(node, (sin, cos)) and depends(node, self.x)}
+        plain = expr.xreplace(waves)
+        if not waves or not symbols_of(plain) <= set(waves.values()):
+            return False
+        with ctx.workprec(64):
+            return bool(enclose(plain, dict.fromkeys(waves.values(), arb(0, 1))).is_finite())
+
+
+# SymPy's functions that are analytic wherever they and their derivatives are finite.
+_SMOOTH = (
+    sp.functions.special.bessel.BesselBase,
+    sp.functions.special.bessel.AiryBase,
+    sp.functions.special.error_functions.FresnelIntegral,
+    sp.zeta,
+    sp.atan2,
+    sp.elliptic_k,
+    sp.elliptic_e,
+)
+
+
+def _with(node: Expr, position: int, argument: Expr) -> Expr:
+    return node.func(*node.args[:position], argument, *node.args[position + 1 :])
+
+
+def _is_regular(node: Expr, position: int, at: Expr) -> bool:
+    """Whether a function outside the table is away from 0 and 1, the only places where those we admit can be singular."""
+    return sign(at) > 0 and bool(sign(at - 1))
+
+
+def _taylor(function: Expr, at: Expr) -> Iterator[Expr]:
+    for k in count(1):
+        yield substitute(function, _Z, at)
+        function = normal(derivative(function, _Z) / k)

@@ -1,0 +1,123 @@
+"""One-sided limits. Continuity settles most of them, and series the rest."""
+
+from __future__ import annotations
+
+import math
+
+import sympy as sp
+from sympy import Add, Expr, Pow, S, Symbol, exp, log, oo, pi
+
+from marginsym.exact.calculus import depends, symbols_of
+from marginsym.exact.polynomials import from_fmpq, rational_function, to_fmpq
+from marginsym.exact.series.expander import Expander
+from marginsym.exact.series.functions import is_tabulated
+from marginsym.exact.series.truncated import TooShallow
+from marginsym.exact.sign import is_infinite, sign
+from marginsym.limits import activity
+
+# Functions that are continuous on the whole line, with their limits at -oo and oo.
+_CONTINUOUS: dict[type, tuple[Expr | None, Expr | None]] = {
+    exp: (S.Zero, oo),
+    sp.sin: (None, None),
+    sp.cos: (None, None),
+    sp.atan: (-pi / 2, pi / 2),
+    sp.sinh: (-oo, oo),
+    sp.cosh: (oo, oo),
+    sp.tanh: (S.NegativeOne, S.One),
+    sp.asinh: (-oo, oo),
+    sp.erf: (S.NegativeOne, S.One),
+    sp.erfc: (S(2), S.Zero),
+}
+
+
+@activity("finding a limit of")
+def limit(expr: Expr, x: Symbol, point: Expr, side: int) -> Expr:
+    """The limit from the right (`side` 1) or the left (-1): a finite value, `oo` or `-oo`.
+
+    >>> from sympy import S, Symbol
+    >>> x = Symbol("x")
+    >>> limit(x**x, x, S.Zero, 1)
+    1
+    """
+    if not depends(expr, x):
+        return expr
+    if point.is_Rational and (fraction := rational_function(expr, x)) is not None:
+        at = to_fmpq(point)
+        if below := fraction[1](at):
+            return from_fmpq(fraction[0](at) / below)
+    near = Expander(x, point, side)
+    value = _limit(expr, near)
+    if value is None:
+        raise near.refusal(expr, "the limit")
+    return value
+
+
+def _limit(expr: Expr, near: Expander) -> Expr | None:
+    value = _by_continuity(expr, near)
+    if value is not None or not expr.is_Add:
+        return near.limit(expr) if value is None else value
+    # Terms with a plain finite limit take no part in any cancellation.
+    values = {term: _by_continuity(term, near) for term in expr.args}
+    plain = {term: value for term, value in values.items() if value is not None and not is_infinite(value)}
+    value = near.limit(Add(*(term for term in expr.args if term not in plain)))
+    return value if value is None or is_infinite(value) else Add(value, *plain.values())
+
+
+def _by_continuity(expr: Expr, near: Expander) -> Expr | None:
+    """The limit, if it follows from those of the parts."""
+    if not depends(expr, near.x):
+        return expr
+    if expr.is_Symbol:
+        return near.point
+    if type(expr) in _CONTINUOUS or isinstance(expr, log):
+        return _of_function(type(expr), _limit(expr.args[0], near))
+    if not (expr.is_Add or expr.is_Mul or expr.is_Pow):
+        return _at_regular_point(expr, near)
+    values = []
+    for argument in expr.args:
+        if (value := _by_continuity(argument, near)) is None:
+            return None
+        values.append(value)
+    if expr.is_Pow:
+        return _of_power(*values, constant=not depends(expr.exp, near.x))
+    infinite = {value for value in values if is_infinite(value)}
+    if not infinite:
+        return expr.func(*values)
+    if expr.is_Add:
+        return infinite.pop() if len(infinite) == 1 else None
+    direction = 0 if S.Zero in values else math.prod(map(sign, values))
+    return direction * oo if direction else None
+
+
+def _of_function(kind: type, at: Expr | None) -> Expr | None:
+    if at is None:
+        return None
+    if kind is log:
+        return at if at is oo else {1: log(at), 0: -oo, -1: None}[sign(at)]
+    return _CONTINUOUS[kind][at is oo] if is_infinite(at) else kind(at)
+
+
+def _of_power(base: Expr, exponent: Expr, constant: bool) -> Expr | None:
+    if is_infinite(exponent):
+        return None
+    if is_infinite(base):
+        direction = sign(exponent) if base is oo or exponent.is_Integer else 0
+        return None if not direction else S.Zero if direction < 0 else oo if base is oo or exponent.p % 2 == 0 else base
+    if constant and exponent.is_Rational and exponent.p > 0 and (exponent.q == 1 or symbols_of(base)):
+        return Pow(base, exponent)
+    direction = sign(base)
+    if not direction:
+        return S.Zero if sign(exponent) > 0 else None
+    return Pow(base, exponent) if direction > 0 or (constant and exponent.is_integer) else None
+
+
+def _at_regular_point(node: Expr, near: Expander) -> Expr | None:
+    position, *others = near.moving(node)
+    if others or not is_tabulated(node, position):
+        return None
+    try:
+        if near.form(node) is not None:
+            return None
+    except TooShallow:
+        return None
+    return node.func(*node.args[:position], _limit(node.args[position], near), *node.args[position + 1 :])

@@ -1,0 +1,92 @@
+"""The terms of an expansion, as callers see them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sympy import Add, Expr, Mul, Pow, S
+
+from marginsym.exact.algebra import factored as tidy
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.series.scale import ONE, Monomial, compare_growth, exponential, iterated_log
+from marginsym.exact.series.truncated import Pair, Series, collected
+from marginsym.exact.sign import known_sign, sign
+
+
+@dataclass(frozen=True)
+class Term:
+    """A coefficient times a function of the small u that is u**(order + o(1)).
+
+    `drift` is 0 if that function is exactly u**order, and else 1 or -1, as its other factor tends to infinity or to 0.
+    With an infinite order, the other factor is the whole function.
+    """
+
+    coefficient: Expr
+    monomial: Monomial = ONE
+
+    @property
+    def order(self) -> Expr:
+        return self._growth()[0]
+
+    @property
+    def drift(self) -> int:
+        return self._growth()[1]
+
+    def _growth(self) -> tuple[Expr, int]:
+        if self.monomial.is_power():
+            return tidy(-Add(*self.monomial.powers)), 0
+        parts = self.monomial.logarithm()
+        faster = exponential(part for part in parts if compare_growth(part[0], iterated_log(1)) > 0)
+        if direction := compare_growth(faster):
+            return -direction * S.Infinity, direction
+        order = -Add(*(c for m, c in parts if not compare_growth(m, iterated_log(1))))
+        return tidy(order), compare_growth(exponential(p for p in parts if compare_growth(p[0], iterated_log(1)) < 0))
+
+    def at(self, u: Expr) -> Expr:
+        """The term as a formula in `u`."""
+        if self.monomial.is_power() and symbols_of(order := self.order):
+            # 4**(1/k) * t**(1/k) reads better as (4*t)**(1/k).
+            inside, outside = [], []
+            for factor in Mul.make_args(self.coefficient):
+                base, exponent = factor.as_base_exp()
+                ratio = tidy(exponent / order)
+                joins = ratio.is_Rational and known_sign(base) == 1
+                (inside if joins else outside).append(Pow(base, ratio) if joins else factor)
+            return Mul(*outside, Pow(Mul(*inside, u), order))
+        return self.coefficient * self.monomial.at(u, tidy)
+
+
+def first_terms(series: Series, count: int) -> list[Pair]:
+    """Up to `count` terms that are proved not to be 0."""
+    found: list[Pair] = []
+    for monomial, coefficient in series.terms:
+        if len(found) < count and sign(coefficient):
+            found.append((monomial, coefficient))
+    return found
+
+
+def as_terms(pairs: Iterable[Pair]) -> list[Term]:
+    return [
+        Term(coefficient if coefficient.is_Atom else tidy(coefficient), monomial) for monomial, coefficient in pairs
+    ]
+
+
+def add_terms(terms: Iterable[Term], count: int | None = None) -> list[Term]:
+    """The nonzero terms of the sum of exactly these terms, from the largest down: all, or the first `count`."""
+    pairs = [(term.monomial, term.coefficient) for term in terms]
+    count = len(pairs) if count is None else count
+    series = collected(pairs, [], count)
+    if len(first_terms(series, count)) < count and series.remainder is not None:
+        series = collected(pairs, [], len(pairs))
+    return as_terms(first_terms(series, count))
+
+
+def dominant(terms: Iterable[Term]) -> Term | None:
+    """The leading term of the sum, or None if the sum is 0."""
+    return next(iter(add_terms(terms, 1)), None)
+
+
+def compare_terms(left: Term, right: Term) -> int:
+    """1, 0 or -1, as |left/right| tends to infinity, is constant, or tends to 0."""
+    return compare_growth(left.monomial, right.monomial)

@@ -1,0 +1,197 @@
+"""Arithmetic on the first terms of an asymptotic series, with a remainder that is always accounted for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import count
+from typing import NamedTuple
+
+from sympy import Add, Expr, Pow, Rational, S, exp, log
+
+from marginsym.errors import Unsupported, brief
+from marginsym.exact.series.scale import (
+    ONE,
+    Monomial,
+    compare_growth,
+    descending,
+    exponential,
+    gathered,
+    iterated_log,
+    normal,
+)
+from marginsym.exact.sign import sign
+
+Pair = tuple[Monomial, Expr]
+
+
+class TooShallow(Exception):
+    """The terms at hand do not determine the result. More of them might."""
+
+
+class Series(NamedTuple):
+    """A sum of terms, from the largest down, plus o(remainder). Without a remainder it is exact.
+
+    A coefficient may hide a zero. That is tested only where it matters, as the test may split the parameters.
+    Each operation keeps at most `depth` terms.
+    """
+
+    terms: tuple[Pair, ...] = ()
+    remainder: Monomial | None = None
+
+    def is_zero(self) -> bool:
+        return not self.terms and self.remainder is None
+
+    def size(self) -> Monomial:
+        """A monomial that bounds a series other than zero."""
+        return self.terms[0][0] if self.terms else self.remainder or ONE
+
+    def rest(self) -> Series:
+        return Series(self.terms[1:], self.remainder)
+
+    def stripped(self) -> Series:
+        """The same series, starting with a term that is proved not to be 0, if it has any."""
+        first = next((k for k, (_, c) in enumerate(self.terms) if sign(c)), len(self.terms))
+        return Series(self.terms[first:], self.remainder)
+
+    def scaled(self, coefficient: Expr, monomial: Monomial = ONE) -> Series:
+        terms = tuple((m.times(monomial), c * coefficient) for m, c in self.terms)
+        return Series(terms, None if self.remainder is None else self.remainder.times(monomial))
+
+    def times(self, other: Series, depth: int) -> Series:
+        if self.is_zero() or other.is_zero():
+            return ZERO
+        for one, many in ((self, other), (other, self)):
+            if one.remainder is None and len(one.terms) == 1:
+                return many.scaled(one.terms[0][1], one.terms[0][0])
+        # The product of the i-th and the j-th terms has i + j larger monomials before it.
+        products = [
+            (m.times(n), c * d)
+            for i, (m, c) in enumerate(self.terms[: depth + 1])
+            for n, d in other.terms[: depth + 1 - i]
+        ]
+        remainders = [a.remainder.times(b.size()) for a, b in ((self, other), (other, self)) if a.remainder is not None]
+        return collected(products, remainders, depth, count_zeros=True)
+
+    def split(self) -> tuple[list[Pair], Expr, Series]:
+        """The terms that tend to infinity, the constant, and the rest."""
+        large, constant = [], S.Zero
+        for k, (monomial, coefficient) in enumerate(self.terms):
+            growth = compare_growth(monomial)
+            if growth < 0:
+                return large, constant, Series(self.terms[k:], self.remainder)
+            if growth == 0:
+                return large, coefficient, Series(self.terms[k + 1 :], self.remainder)
+            large.append((monomial, coefficient))
+        return large, constant, Series((), self.remainder)
+
+    def is_sharp(self) -> bool:
+        """Whether the remainder tends to 0."""
+        return self.remainder is None or compare_growth(self.remainder) <= 0
+
+    def limit(self) -> Expr | None:
+        large, constant, _ = self.split()
+        if direction := next(filter(None, (sign(c) for _, c in large)), 0):
+            return direction * S.Infinity
+        return constant if self.is_sharp() else None
+
+    def _factored(self) -> tuple[Monomial, Expr, Series]:
+        """m, c and a small e with self = c*m*(1 + e)."""
+        series = self.stripped()
+        if not series.terms:
+            raise TooShallow
+        monomial, coefficient = series.terms[0]
+        return monomial, coefficient, series.rest().scaled(1 / coefficient, monomial.power(S.NegativeOne))
+
+    def whole_power(self, exponent: int, depth: int) -> Series:
+        if exponent == 1:
+            return self
+        half = self.whole_power(exponent // 2, depth)
+        square = half.times(half, depth)
+        return square.times(self, depth) if exponent % 2 else square
+
+    def power(self, exponent: Expr, depth: int) -> Series:
+        monomial, coefficient, small = self._factored()
+        if not exponent.is_integer:
+            _require_positive(coefficient)
+        binomials = hypergeometric([-exponent], [], S.NegativeOne)
+        return small.inside(binomials, depth).scaled(Pow(coefficient, exponent), monomial.power(exponent))
+
+    def log(self, depth: int) -> Series:
+        monomial, coefficient, small = self._factored()
+        _require_positive(coefficient)
+        tail = small.inside((Rational((-1) ** (k + 1), k) if k else S.Zero for k in count()), depth)
+        return total([Series((*monomial.logarithm(), (ONE, log(coefficient)))), tail], depth)
+
+    def exp(self, depth: int) -> Series:
+        if not self.is_sharp():
+            terms = self.stripped().terms
+            if not terms or sign(terms[0][1]) > 0:
+                raise TooShallow
+            return Series((), exponential([(terms[0][0], terms[0][1] / 2)]))
+        large, constant, small = self.split()
+        return small.inside(hypergeometric([], []), depth).scaled(exp(constant), exponential(large))
+
+    def inside(self, coefficients: Iterable[Expr], depth: int) -> Series:
+        """A power series, convergent or asymptotic, at this series, which tends to 0."""
+        parts: list[Series] = []
+        power = UNIT
+        for k, coefficient in enumerate(coefficients):
+            if len(parts) == depth or k > 2 * depth + 2:
+                parts.append(Series((), power.size()))
+                break
+            power = power.times(self, depth - len(parts)) if k else power
+            if power.is_zero():
+                break
+            if coefficient is not S.Zero:
+                parts.append(power.scaled(coefficient))
+        return total(parts, depth)
+
+
+ZERO = Series()
+UNIT = Series(((ONE, S.One),))
+# What is bounded is small beside anything that tends to infinity, however slowly.
+BOUNDED = Series((), iterated_log(6))
+
+
+def _require_positive(coefficient: Expr) -> None:
+    if sign(coefficient) < 0:
+        raise Unsupported(f"cannot expand a root or a logarithm of what starts with the negative {brief(coefficient)}")
+
+
+def hypergeometric(above: list[Expr], below: list[Expr], scale: Expr = S.One) -> Iterator[Expr]:
+    """The Taylor coefficients of pFq(above; below; scale*z), up to the last that is not plainly 0."""
+    coefficient = S.One
+    for k in count():
+        yield coefficient
+        coefficient *= scale / (k + 1)
+        for a in above:
+            coefficient *= a + k
+        for b in below:
+            coefficient /= b + k
+        if coefficient is S.Zero:
+            return
+
+
+def total(parts: Iterable[Series], depth: int) -> Series:
+    parts = list(parts)
+    remainders = [part.remainder for part in parts if part.remainder is not None]
+    return collected((term for part in parts for term in part.terms), remainders, depth)
+
+
+def collected(terms: Iterable[Pair], remainders: list[Monomial], depth: int, count_zeros: bool = False) -> Series:
+    """The series of terms in any order. With `count_zeros`, terms beyond the first `depth` monomials may be missing."""
+    parts = gathered(term for term in terms if term[1] is not S.Zero)
+    groups = descending(waiting := dict.fromkeys([*parts, *remainders]))
+    kept: list[Pair] = []
+    left = len(waiting)
+    for taken, group in enumerate(groups, 1):
+        addends = [c for monomial in group for c in parts.get(monomial, ())]
+        coefficient = addends[0] if len(addends) == 1 else normal(Add(*addends))
+        if coefficient is not S.Zero:
+            kept.append((group[0], coefficient))
+        left -= len(group)
+        if any(monomial in remainders for monomial in group) or (
+            left and (taken if count_zeros else len(kept)) >= depth
+        ):
+            return Series(tuple(kept), group[0])
+    return Series(tuple(kept))
