@@ -89,7 +89,7 @@ def _term_key(term: Expr) -> tuple[object, ...]:
     decay = -rest.args[0] if isinstance(rest, exp) and rest.args[0].is_Rational else 0
     return (
         (_degree(term), not term.is_Rational, term.has(Integral, Sum), VARIABLES.isdisjoint(set(names) - {"t"}), names),
-        (rest.count_ops(), decay, sum(map(is_negated, preorder_traversal(rest))), rest.sort_key()),
+        (rest.has(Function), rest.count_ops(), decay, sum(map(is_negated, preorder_traversal(rest))), rest.sort_key()),
     )
 
 
@@ -162,14 +162,17 @@ def factor_key(factor: Factor) -> tuple[object, ...]:
             return (2.5,)
         if factor.exponent == S.Half or len(bases) > 1:
             return (5,)
-    else:
-        base = factor
+        return _base_key(base, raised=True)
+    return _base_key(factor, raised=False)
+
+
+def _base_key(base: Expr, raised: bool) -> tuple[object, ...]:
     if isinstance(base, Integral | Sum | Piecewise):
         return (9,)
     if base.is_Symbol:
         return 3, base.name in VARIABLES, base.name
     if base.is_Number or base.is_NumberSymbol:
-        return (6,) if base is not factor else (0,) if base.is_Number else (2,)
+        return (6,) if raised else (0,) if base.is_Number else (2,)
     rank = 6 if isinstance(base, exp) else 7 if isinstance(base, Function) and base.func.__name__ != "Abs" else 4
     return rank, base.count_ops(), base.sort_key()
 
@@ -185,7 +188,7 @@ def _gathered(coefficient: Rational, powers: list[tuple[Expr, Expr]]) -> tuple[R
     for base, power in sorted((pair for pair in powers if pair not in surds), key=lambda pair: pair[0].is_number):
         new = _raised(base, power)
         place = next((place for place, group in enumerate(groups) if _may_join(group, new)), len(groups))
-        groups[place : place + 1] = [_joined(*groups[place : place + 1], new)]
+        groups[place : place + 1] = [_joined(groups[place], new) if place < len(groups) else new]
     for place, group in enumerate([*groups, Power((), (), S.Half)] if surds else []):
         found = _absorbed(coefficient, surds, group.exponent, alone=place == len(groups))
         if found:
@@ -201,14 +204,10 @@ def _raised(base: Expr, exponent: Expr) -> Power:
     return Power((), (base,), -exponent) if looks_negative(exponent) else Power((base,), (), exponent)
 
 
-def _joined(first: Power, second: Power | None = None) -> Power:
-    if second is None:
-        return first
-    top, bottom = (
-        tuple(sorted((base for base in bases if base != 1), key=factor_key))
-        for bases in (first.top + second.top, first.bottom + second.bottom)
-    )
-    return Power(top, bottom, first.exponent)
+def _joined(*groups: Power) -> Power:
+    top = sorted((base for group in groups for base in group.top if base != 1), key=factor_key)
+    bottom = sorted((base for group in groups for base in group.bottom if base != 1), key=factor_key)
+    return Power(tuple(top), tuple(bottom), groups[0].exponent)
 
 
 def _sides(groups: list[Power]) -> tuple[list[Factor], list[Factor]]:

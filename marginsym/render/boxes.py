@@ -228,7 +228,8 @@ def slash_where(row: Row, chosen: Callable[[Fraction], bool]) -> Row:
         if not (isinstance(box, Fraction) and chosen(box)):
             result.append(box)
             continue
-        top = bracketed(box.top) if is_compound(box.top) or is_open_ended(box.top) else box.top
+        loose = is_compound(box.top) or is_open_ended(box.top) or has(box.top, "slash")
+        top = bracketed(box.top) if loose else box.top
         line = (*top, SLASH, *(box.bottom if is_unit(box.bottom) else bracketed(box.bottom)))
         before = kind(row[index - 1]) if index else None
         after = kind(row[index + 1]) if index + 1 < len(row) else None

@@ -25,7 +25,7 @@ class Breaker:
         braces = [index for index, box in enumerate(row) if isinstance(box, Brace)]
         if len(braces) == 1:
             before, brace, after = row[: braces[0]], row[braces[0]], row[braces[0] + 1 :]
-            left = room - self.width(before) - self.width(after)
+            left = room - self.width(before) - self.width(after) - self._indent
             if left > 0.7 * room and isinstance(brace, Brace):
                 return (*before, self._narrowed(brace, left), *after)
         statements = _split(row, lambda box: box in (boxes.QUAD, boxes.WIDE))
@@ -45,7 +45,7 @@ class Breaker:
         # A last decimal stays with its value.
         if len(links) > 1 and links[-1][0] == boxes.relation("≈") and self.width(head + links[-2] + links[-1]) <= room:
             links[-2:] = [links[-2] + links[-1]]
-        left = room - self.width(head)
+        left = room - self.width(head) - self._indent / 2
         if left >= 0.7 * room or all(self.width(link) <= left for link in links):
             tails = [line for link in links for line in self._wrapped(link, left)]
             return [(head, tails[0]), *(((), tail) for tail in tails[1:])]
@@ -80,7 +80,7 @@ class Breaker:
         index = max(range(len(row)), key=lambda index: self.width(row[index : index + 1]))
         box = row[index]
         if isinstance(box, Brace):
-            left = room - self.width(row[:index]) - self.width(row[index + 1 :])
+            left = room - self.width(row[:index]) - self.width(row[index + 1 :]) - self._indent
             return [(*row[:index], self._narrowed(box, left), *row[index + 1 :])]
         opened = _opened(box)
         return [row] if opened == (box,) else self._pieces(row[:index] + opened + row[index + 1 :], room)

@@ -90,7 +90,7 @@ def _between(row: Row, index: int, tight: bool) -> str:
         or (first == "function" and (not is_fenced(box) or "_" in _box(before)))
     ):
         return "" if second not in {*OPERANDS, "differential", "sign"} or _box(box) in "′″" else " "
-    return _between_factors(before, box) if first in OPERANDS and second in OPERANDS else ""
+    return _between_factors(before, box) if first in {*OPERANDS, "close"} and second in OPERANDS else ""
 
 
 def _between_factors(before: Box, box: Box) -> str:

@@ -108,7 +108,7 @@ class ExpressionPrinter(Printer):
                 sign, part = boxes.MINUS, self._product(Product(False, product.top, product.bottom))
             else:
                 sign, part = boxes.PLUS, self._print(term)
-            row += [sign, *(bracketed(part) if boxes.is_compound(part) else part)]
+            row += [sign, *_as_factor(part)]
         return tuple(row)
 
     def _print_Mul(self, value: Expr) -> Row:
@@ -118,7 +118,7 @@ class ExpressionPrinter(Printer):
 
     def _product(self, product: Product) -> Row:
         row = self._quotient(product.top, product.bottom)
-        return (boxes.NEGATIVE, *(bracketed(row) if boxes.is_compound(row) else row)) if product.negative else row
+        return (boxes.NEGATIVE, *_as_factor(row)) if product.negative else row
 
     def _quotient(self, top: Sequence[Factor], bottom: Sequence[Factor]) -> Row:
         above = [self._factor(factor) for factor in top]
@@ -215,11 +215,11 @@ class ExpressionPrinter(Printer):
         return (boxes.Binomial(*(lightened(self._print(part)) for part in call.args)),)
 
     def _print_Mod(self, call: Expr) -> Row:
-        left, right = (_side_by_side([(), lightened(self._print(part))]) for part in call.args)
+        left, right = (_as_factor(lightened(self._print(part))) for part in call.args)
         return bracketed((*left, *boxes.words(" mod "), *right))
 
     def _print_Integral(self, integral: Integral) -> Row:
-        row = _side_by_side([(), self._print(integral.function)]) if integral.function != 1 else ()
+        row = _as_factor(self._print(integral.function)) if integral.function != 1 else ()
         for variable, *limits in integral.limits:
             low, high = [(), (), *map(self._print, limits)][-2:]
             sign = scripted((Glyph("∫", "large"),), low, high) if limits else (Glyph("∫", "large"),)
@@ -227,7 +227,7 @@ class ExpressionPrinter(Printer):
         return row
 
     def _print_Sum(self, total: Sum) -> Row:
-        row = _side_by_side([(), self._print(total.function)])
+        row = _as_factor(self._print(total.function))
         sign = Glyph("∑" if isinstance(total, Sum) else "∏", "large")
         for index, low, high in total.limits:
             row = scripted((sign,), (*self._print(index), boxes.EQUALS, *self._print(low)), self._print(high)) + row
@@ -267,18 +267,20 @@ def decimal(text: str, trim: bool = False) -> Row:
     return (boxes.NEGATIVE,) * text.startswith("-") + row
 
 
+def _as_factor(row: Row) -> Row:
+    return bracketed(row) if boxes.is_compound(row) else row
+
+
 def _side_by_side(factors: Iterable[Row]) -> Row:
     """A product of rows, with the brackets and dots that keep them apart."""
     rows = list(factors)
     if len(rows) < 2:
         return rows[0] if rows else number(1)
-    product: list[boxes.Box] = []
-    for index, row in enumerate(rows):
-        following = rows[index + 1] if index + 1 < len(rows) else ()
-        named = bool(following) and boxes.kind(following[0]) == "function" and not boxes.has(row, "large")
-        if boxes.is_compound(row) or (following and boxes.is_open_ended(row) and not named):
+    product: Row = ()
+    for row in reversed(rows):
+        named = bool(product) and boxes.kind(product[0]) == "function" and not boxes.has(row, "large")
+        if boxes.is_compound(row) or (product and boxes.is_open_ended(row) and not named):
             row = bracketed(snug(row))
-        if product and (boxes.kind(row[0]) == "number" or isinstance(row[0], Fraction)):
-            product.append(boxes.TIMES)
-        product += row
-    return tuple(product)
+        dotted = product and (boxes.kind(product[0]) == "number" or isinstance(product[0], Fraction))
+        product = (*row, boxes.TIMES, *product) if dotted else row + product
+    return product
