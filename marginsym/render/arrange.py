@@ -26,8 +26,8 @@ from sympy import (
 
 # Letters that count things. They lead a sum: 2k + 1, but 1 + t.
 _COUNTERS = frozenset("ijkmndbM")
-VARIABLES = frozenset("txyzu")
-_MAX_ROOT = 24
+_VARIABLES = frozenset("txyzuX")
+_MAX_ROOT, _MAX_RADICAND = 24, 999
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,11 @@ class Product:
     negative: bool
     top: list[Factor]
     bottom: list[Factor]
+
+
+def is_variable(symbol: Expr) -> bool:
+    """Whether the letter is one that usually varies, as x₁ does, and is no parameter."""
+    return str(symbol).strip("_[]0123456789") in _VARIABLES
 
 
 def is_negated(term: Expr) -> bool:
@@ -85,10 +90,11 @@ def _is_whole_monomial(term: Expr) -> bool:
 
 def _term_key(term: Expr) -> tuple[object, ...]:
     names = sorted(str(symbol) for symbol in term.free_symbols)
+    has_feature = any(is_variable(symbol) and str(symbol) != "t" for symbol in term.free_symbols)
     rest = term.as_coeff_Mul()[1]
     decay = -rest.args[0] if isinstance(rest, exp) and rest.args[0].is_Rational else 0
     return (
-        (_degree(term), not term.is_Rational, term.has(Integral, Sum), VARIABLES.isdisjoint(set(names) - {"t"}), names),
+        (_degree(term), not term.is_Rational, term.has(Integral, Sum), not has_feature, names),
         (rest.has(Function), rest.count_ops(), decay, sum(map(is_negated, preorder_traversal(rest))), rest.sort_key()),
     )
 
@@ -170,7 +176,7 @@ def _base_key(base: Expr, raised: bool) -> tuple[object, ...]:
     if isinstance(base, Integral | Sum | Piecewise):
         return (9,)
     if base.is_Symbol:
-        return 3, base.name in VARIABLES, base.name
+        return 3, is_variable(base), base.name
     if base.is_Number or base.is_NumberSymbol:
         return (6,) if raised else (0,) if base.is_Number else (2,)
     rank = 6 if isinstance(base, exp) else 7 if isinstance(base, Function) and base.func.__name__ != "Abs" else 4
@@ -189,7 +195,8 @@ def _gathered(coefficient: Rational, powers: list[tuple[Expr, Expr]]) -> tuple[R
         new = _raised(base, power)
         place = next((place for place, group in enumerate(groups) if _may_join(group, new)), len(groups))
         groups[place : place + 1] = [_joined(groups[place], new) if place < len(groups) else new]
-    for place, group in enumerate([*groups, Power((), (), S.Half)] if surds else []):
+    lone = Power((), (), Rational(1, lcm(*(power.q for _, power in surds))) if len(surds) > 1 else S.Half)
+    for place, group in enumerate([*groups, lone] if surds else []):
         found = _absorbed(coefficient, surds, group.exponent, alone=place == len(groups))
         if found:
             outside, inside = found
@@ -250,7 +257,7 @@ def _absorbed(
     options = []
     for taken in (S.One, Rational(1, shared), Rational(1, coefficient.q), coefficient, Integer(coefficient.p)):
         inside = _exact_root(raised * taken**degree, int(degree * exponent))
-        if inside is None or inside == 1:
+        if inside is None or inside == 1 or (alone and len(surds) > 1 and inside.p > _MAX_RADICAND):
             continue
         outside = coefficient / taken
         # A lone surd keeps its usual form, 2√2 or 1/√3, and a square root keeps its square factors outside.

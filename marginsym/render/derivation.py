@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from inspect import signature
 from typing import Any
@@ -18,7 +18,7 @@ from marginsym.render.values import ValuePrinter
 from marginsym.steps import Block, Heading, Worked, step
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Derivation:
     r"""A result with the steps that lead to it. `str` gives plain text, and Jupyter typesets it.
 
@@ -34,7 +34,7 @@ class Derivation:
 
     result: Any
     steps: tuple[Block, ...]
-    time_limit: float | None = field(default=DEFAULT_SECONDS, compare=False)
+    time_limit: float | None = DEFAULT_SECONDS
 
     def latex(self, standalone: bool = False, notation: Notation | None = None, **changes: str | None) -> str:
         """A fragment that needs only amsmath and amssymb, or with `standalone` a whole document."""

@@ -82,8 +82,11 @@ class ExpressionPrinter(Printer):
     def _print_RandomSymbol(self, variable: Expr) -> Row:
         return self._print(variable.symbol)
 
+    def _print_IndexedBase(self, vector: Expr) -> Row:
+        return self._print(vector.label)
+
     def _print_Indexed(self, element: Expr) -> Row:
-        return scripted(self._print(element.base.label), boxes.listed(map(self._print, element.indices)))
+        return scripted(self._print(element.base), boxes.listed(map(self._print, element.indices)))
 
     def _print_UnevaluatedExpr(self, wrapper: Expr) -> Row:
         return self._print(wrapper.args[0])

@@ -14,7 +14,7 @@ from sympy import And, Basic, Expr, Mod, Not, Or, Piecewise, S
 from sympy.core.relational import Relational
 
 from marginsym.exact.sign import known_sign
-from marginsym.render.arrange import VARIABLES
+from marginsym.render.arrange import is_variable
 from marginsym.render.boxes import MOST_CASES, abridged
 
 _NEGATION = {"<": "≥", "≤": ">", ">": "≤", "≥": "<", "=": "≠", "≠": "="}
@@ -50,12 +50,10 @@ def facts_of(condition: Basic) -> list[Fact]:
     if not isinstance(condition, Relational):
         return [] if condition is S.true else [condition]
     left, sign, right = condition.lhs, SIGNS[condition.rel_op], condition.rhs
-    return [Bound(right, MIRROR[sign], left) if _prominence(right) > _prominence(left) else Bound(left, sign, right)]
-
-
-def _prominence(side: Expr) -> tuple[bool, ...]:
-    names = {str(symbol) for symbol in side.free_symbols}
-    return "t" in names, not VARIABLES.isdisjoint(names), bool(names)
+    mirrored = (right.is_Symbol and is_variable(right) and not any(map(is_variable, left.free_symbols))) or (
+        right.free_symbols and not left.free_symbols
+    )
+    return [Bound(right, MIRROR[sign], left) if mirrored else Bound(left, sign, right)]
 
 
 def parity(fact: Fact) -> str | None:

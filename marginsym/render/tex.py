@@ -106,13 +106,12 @@ class TexWriter:
                 return (r"\Bigl" if glyph.kind == "open" else r"\Bigr") + self._sign(text)
             case "function" if text in _BUILT_IN:
                 return "\\" + text
-            case "function" if len(text) > 1 and re.fullmatch("[A-Za-z ]+", text):
+            case "function" if len(text) > 1 and re.fullmatch("[A-Za-z0-9 ]+", text):
                 return "\\operatorname{" + text.replace(" ", "\\,") + "}"
             case "name" if text.isascii() and text.isalnum():
                 return f"\\mathit{{{text}}}"
-            case "words" | "name":
-                return f"\\text{{{self.escape(text)}}}"
-        return self._sign(text)
+        is_text = glyph.kind in ("words", "name") or (glyph.kind == "function" and len(text) > 1)
+        return f"\\text{{{self.escape(text)}}}" if is_text else self._sign(text)
 
 
 def _between(before: Box, box: Box, last: str, spelt: str, tight: bool) -> str:
