@@ -79,8 +79,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     given = _question_options(options)
 
-    from marginsym import explain
     from marginsym.reading import read_problem
+    from marginsym.render.derivation import explain
 
     problem = read_problem(
         options.eta,

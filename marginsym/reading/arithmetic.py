@@ -66,8 +66,7 @@ def power(base: Expr, exponent: Expr) -> Expr:
     if base.func is exp:
         return exponential(product([base.exp, exponent]))
     reach = size(exponent)
-    constant = Mul(*(factor for factor in Mul.make_args(base) if factor.is_number))
-    scale = _digits_per_unit(constant)
+    scale = _digits_per_unit(base)
     if reach * scale > MAX_DIGITS or (reach > MAX_EXPONENT and exponent.is_number):
         raise ValueError(TOO_LARGE)
     if exponent.is_Integer:
@@ -85,13 +84,18 @@ def _coefficient(value: Expr) -> Rational:
     return value.as_coeff_Mul(rational=True)[0]
 
 
-def _digits_per_unit(constant: Expr) -> float:
-    """Roughly how many digits a power of the constant gains as its exponent grows by 1."""
-    if constant.is_Rational:
-        return digits(constant)
-    if not constant.is_number:
-        return 0
-    return max([math.log10(max(size(constant), 2)), *map(digits, constant.atoms(Rational))])
+def _digits_per_unit(base: Expr) -> float:
+    """Roughly how many digits the numbers in a power gain, as its exponent grows by 1."""
+    if base.is_Rational:
+        return digits(base)
+    # SymPy takes a power inside each of these.
+    if base.is_Piecewise:
+        return max(_digits_per_unit(value) for value, _ in base.args)
+    if base.is_number:
+        return max([math.log10(max(size(base), 2)), *map(digits, base.atoms(Rational))])
+    if base.is_Mul:
+        return sum(map(_digits_per_unit, base.args))
+    return _digits_per_unit(base.args[0]) if base.is_Pow or base.func is Abs else 0
 
 
 def _is_odd_fraction(exponent: Expr) -> bool:

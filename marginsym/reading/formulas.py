@@ -12,7 +12,7 @@ from sympy import AccumBounds, Expr, Integer, Piecewise, Rational, S, Symbol
 from sympy.logic.boolalg import And, Boolean
 
 from marginsym.limits import MAX_DIGITS
-from marginsym.reading import arithmetic
+from marginsym.reading import arithmetic, doubts
 from marginsym.reading.functions import FUNCTIONS, INVERSES
 from marginsym.reading.trees import (
     Node,
@@ -26,12 +26,15 @@ from marginsym.reading.trees import (
     kind,
     last,
     listed,
+    unsigned,
 )
 from marginsym.reading.vocabulary import CONDITION_CALLS, name_key
 
 MAX_TOWER = 3
 _MAX_BARE_FUNCTIONS = 10
-_CONSTANTS = {"e": S.Exp1, "E": S.Exp1, "pi": S.Pi, "∞": S.Infinity, "EulerGamma": S.EulerGamma}
+_CONSTANTS = {"e": S.Exp1, "E": S.Exp1, "pi": S.Pi, "∞": S.Infinity, "EulerGamma": S.EulerGamma, "Catalan": S.Catalan}
+# Where a subscript goes among a function's arguments, as in Li₂(x) and log₂(x).
+_SUBSCRIPT_FIRST, _SUBSCRIPT_LAST = ("polylog", "besseli"), ("log", "lambertw")
 _CONDITIONS = {"either", "both", "negation", "chain"}
 
 
@@ -69,7 +72,7 @@ class Formulas(ABC):
             raise self._misplaced(node)
         try:
             value = build(node)
-        except (ValueError, ZeroDivisionError) as error:
+        except (ValueError, TypeError, ZeroDivisionError) as error:
             raise Unreadable(node, str(error)) from None
         if value.is_Rational:
             if arithmetic.digits(value) > MAX_DIGITS:
@@ -95,8 +98,7 @@ class Formulas(ABC):
 
     def _rescale(self, node: Node, exponent: int) -> None:
         """Note that a typed number stands before a per cent sign or a power of ten."""
-        while kind(node) == "signed":
-            node = node.children[1]
+        node = unsigned(node)
         if kind(node) == "NUMBER":
             typed = self.decimals.get(node.start_pos) or Decimal(self._number(node), 0)
             self.decimals[node.start_pos] = Decimal(typed.value * Integer(10) ** exponent, typed.places - exponent)
@@ -107,7 +109,7 @@ class Formulas(ABC):
             return self.symbols[key]
         if name in _CONSTANTS:
             return _CONSTANTS[name]
-        if name in ("true", "false") or name[0] in "∅ℝℤℕ":
+        if name in ("true", "false") or name[0] in "∅ℝℤℕ…":
             raise self._misplaced(token)
         # Books write X for the variable and x for its value, and readers mix the two.
         if key[0] in "xyztXYZT" and key.swapcase() in self.symbols:
@@ -135,7 +137,7 @@ class Formulas(ABC):
             if operation == "*":
                 factors.append(self.formula(after))
             else:
-                _refuse_doubtful_division(before, operation, after)
+                doubts.check_division(before, operation, after)
                 factors += self._divisor(after)
         if len(parts) == 3 and parts[1] == "*" and kind(parts[2]) == "power" and parts[2].children[0] == "10":
             exponent = self.formula(parts[2].children[2])
@@ -158,7 +160,7 @@ class Formulas(ABC):
     def _factors(self, nodes: list[Node]) -> list[Expr]:
         """The values of factors side by side, among which a function without brackets takes what follows it."""
         for before, after in pairwise(nodes):
-            _refuse_doubtful_neighbours(before, after)
+            doubts.check_neighbours(before, after, self.symbols)
         functions = [node for node in nodes if kind(node) == "head"]
         if len(functions) > _MAX_BARE_FUNCTIONS:
             raise Unreadable(functions[-1], f"past the limit of {_MAX_BARE_FUNCTIONS} functions without brackets")
@@ -192,16 +194,17 @@ class Formulas(ABC):
             return self._indicator(arguments(node, 1, 1)[0])
         if name not in FUNCTIONS:
             raise self._misplaced(node)
-        given = arguments(node, FUNCTIONS[name].least, FUNCTIONS[name].most)
+        subscripts = node.children[0].children.count("_") if name in _SUBSCRIPT_FIRST else 0
+        given = arguments(node, FUNCTIONS[name].least - subscripts, FUNCTIONS[name].most - subscripts)
         return self._apply(node.children[0], [self.formula(argument) for argument in given])
 
     def _apply(self, head: Node, values: list[Expr]) -> Expr:
         name, *rest = head.children
         scripts = {str(sign): self.formula(script) for sign, script in zip(rest[::2], rest[1::2], strict=True)}
         if "_" in scripts:
-            if name not in ("log", "lambertw") or len(values) > 1:
-                raise Unreadable(rest[0], "only log and W take a subscript")
-            values = [*values, scripts["_"]]
+            if name not in _SUBSCRIPT_FIRST + _SUBSCRIPT_LAST or len(values) > 1:
+                raise Unreadable(rest[0], f"{name} takes no subscript here")
+            values = [scripts["_"], *values] if name in _SUBSCRIPT_FIRST else [*values, scripts["_"]]
         if name not in FUNCTIONS or len(values) < FUNCTIONS[name].least:
             raise Unreadable(head, f"{name} needs brackets round its arguments")
         if scripts.get("^") == -1:
@@ -294,33 +297,3 @@ def _is_unreal(value: Expr) -> bool:
     if value.has(S.ImaginaryUnit, S.ComplexInfinity, S.NaN, AccumBounds):
         return True
     return bool((value.is_Pow or value.is_Function) and value.is_number and value.is_extended_real is False)
-
-
-def _touch(before: Node, after: Node) -> bool:
-    return bool(last(before).end_pos == first(after).start_pos)
-
-
-def _refuse_doubtful_neighbours(before: Node, after: Node) -> None:
-    if kind(first(after)) == "NUMBER" and kind(before) != "head" and kind(last(before)) in ("NUMBER", "NAME"):
-        raise Unreadable(after, "a sign is missing before this number")
-    if kind(before) == "NUMBER" and kind(after) == "stacked" and first(after) == "fraction":
-        if all(kind(bare(part)) == "NUMBER" for part in after.children[1:]):
-            raise Unreadable(after, "this could be a mixed number or a product; put + or * before the fraction")
-    elif kind(before) == "power" and kind(first(after)) == "NAME" and _touch(before, after):
-        base = before.children[0]
-        if (base == "e" or kind(base) == "NUMBER") and kind(last(before)) in ("NUMBER", "NAME"):
-            raise Unreadable(after, "it is not clear where the exponent ends; add brackets, as in e^(2x)")
-
-
-def _refuse_doubtful_division(before: Node, slash: Node, after: Node) -> None:
-    while kind(after) == "signed":
-        after = after.children[1]
-    if kind(after) == "run" and kind(after.children[0]) != "head" and _touch(*after.children[:2]):
-        raise Unreadable(after.children[1], "a/bc could be a/(bc) or (a/b)c; add brackets")
-    while kind(before) == "signed":
-        before = before.children[1]
-    functions = [part for part in before.children if kind(first(part)) == "FUNCTION"] if kind(before) == "run" else []
-    if functions and kind(functions[-1]) == "head" and kind(after) == "NUMBER":
-        name = first(functions[-1])
-        if name not in ("log", "sqrt"):
-            raise Unreadable(slash, f"{name} x/2 could be {name}(x/2) or {name}(x)/2; add brackets")

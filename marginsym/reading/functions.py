@@ -103,5 +103,8 @@ LETTER_FUNCTIONS = {
     "beta": "beta",
     "zeta": "zeta",
     "I": "indicator",
+    "Li": "polylog",
     "Lambda": "lambda",
 }
+# What they are before two arguments.
+PAIR_FUNCTIONS = {"gamma": "lowergamma", "Gamma": "uppergamma", "B": "beta", "beta": "beta", "C": "binomial"}

@@ -16,17 +16,22 @@ _DECORATION = r"\s*(?:[_^]\s*(?:\(\s*\)|\\[a-z]++|\w++|\*)|[*∗⋆'′\d₀-₉
 _TERM = rf"(?:(?:{_FONT})++\(\s*\)|(?:{_FONT})*+{_WORD}(?: [a-z]{{3,}}+)*+)(?:{_DECORATION})*+"
 _EQUALS = r":?=(?![=<])|[≈≃∼]|(?<!\S)~|\\(?:approx|simeq|sim)(?![A-Za-z])"
 _LABEL = re.compile(rf"\s*+(?P<label>{_TERM}(?:\s*[-−]\s*{_TERM})?|)\s*(?P<sign>{_EQUALS})")
+# As in S = {x : η(x) = 1/2} = {0}.
+_DEFINITION = re.compile(r"\s*(?:[A-Z]\s*=\s*)?\(\s*\)\s*=(?=\s*(?:\(|∅|\\emptyset|\\varnothing))")
 _MATHS = {*FUNCTIONS, *SYNONYMS, *WORDS} - {"gamma", "beta"}
 _STARRED = re.compile(r"[*∗⋆]|\\ast|\\star")
 
 
 def label_end(text: str, known: Collection[str], expected: str) -> int:
     """Where the left-hand side ends, or 0. What could be a formula in the known symbols is never a mere label."""
-    match = _LABEL.match(_outline(text[:_LONGEST]))
+    outline = _outline(text[:_LONGEST])
+    if expected == "region" and (match := _DEFINITION.match(outline)) and re.search("eta|η", text[: match.end()]):
+        return match.end()
+    match = _LABEL.match(outline)
     if not match or expected == "condition" or (match["sign"] == "~" and ("\\" in text or not match["label"])):
         return 0
     for word in re.findall(_WORD, match["label"]):
-        if plain_name(word).lower() in _MATHS or plain_name(word) == "Phi" or word in SIGNS:
+        if plain_name(word).lower() in _MATHS or plain_name(word) == "Phi" or (word in SIGNS and word != r"\ast"):
             return 0
     label = text[slice(*match.span("label"))]
     if expected in ("number", "formula"):

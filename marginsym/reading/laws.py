@@ -14,11 +14,13 @@ from sympy import Abs, Expr, S, Set, Symbol, Tuple, stats
 from sympy.logic.boolalg import Boolean
 from sympy.stats import crv_types, drv_types, frv_types
 
-import marginsym
 from marginsym.errors import brief
+from marginsym.laws import Density, Mixture, UniformOn, is_gaussian
+from marginsym.laws import features as features_of
 from marginsym.reading.formulas import is_condition
 from marginsym.reading.reader import Source, reading
-from marginsym.reading.regions import Regions, relation
+from marginsym.reading.regions import Regions
+from marginsym.reading.sets import relation
 from marginsym.reading.trees import Node, Unreadable, bare, brackets, first, inside, kind, leaves, listed
 from marginsym.reading.vocabulary import name_key
 
@@ -77,11 +79,12 @@ def _laws(source: Source) -> Laws:
         laws = [_Law(builder, features).build(law)]
     else:
         laws = [_Law(builder, [feature]).build(law) for feature in features]
-    if isinstance(laws[0], stats.rv.RandomSymbol) and isinstance(laws[0].pspace, stats.joint_rv.JointPSpace):
-        if len(laws) > 1:
-            raise Unreadable(tree, _ONE_NAME)
+    if len(laws) > 1 and is_gaussian(laws[0]):
+        raise Unreadable(tree, _ONE_NAME)
+    if len(features) == 1:
+        # The name of a vector gives way to its coordinates.
         del builder.symbols[name_key(features[0].name)]
-        features = [laws[0][index] for index in range(laws[0].pspace.component_count)]
+        features = list(features_of(laws[0]))
         builder.symbols.update({name_key(str(feature)): feature for feature in features})
     return Laws(tuple(laws), tuple(features), tuple(builder.symbols.values()))
 
@@ -176,6 +179,8 @@ class _Law:
         law = getattr(stats, name)
         if name == "DiscreteUniform" and len(values) != 1:
             raise ValueError("DiscreteUniform takes a list of values, as in DiscreteUniform([1, 2, 3])")
+        if name == "MultivariateNormal" and not all(isinstance(value, list) for value in values):
+            raise ValueError("expected a vector and a matrix, as in MultivariateNormal([0, 0], [[1, 0], [0, 1]])")
         _, *parameters = inspect.signature(law).parameters.values()
         if not sum(parameter.default is parameter.empty for parameter in parameters) <= len(values) <= len(parameters):
             raise ValueError(f"the law is written {name}({', '.join(map(str, parameters))})")
@@ -209,14 +214,14 @@ class _Law:
         return stats.FiniteRV(self._feature(), masses)
 
     def _mixture(self, pairs: list[Sequence[Node]]) -> Any:
-        return marginsym.Mixture(*((self.builder.formula(weight), self.build(law)) for weight, law in pairs))
+        return Mixture(*((self.builder.formula(weight), self.build(law)) for weight, law in pairs))
 
     def _density(self, name: str, given: list[Node]) -> Any:
         if not given:
             raise ValueError(f"{name} takes a formula and a region, as in Density(3x^2/2, -1 <= x <= 1)")
         density = self.builder.formula(given[0])
         if name != "DiscreteRV":
-            return marginsym.Density(density, self._region(given[1:]), *self.features)
+            return Density(density, self._region(given[1:]), *self.features)
         support = [self.builder.set(node) for node in given[1:2]]
         return stats.DiscreteRV(self._feature(), density, *support, *given[2:])
 
@@ -227,7 +232,7 @@ class _Law:
             return self._standard("Uniform", list(map(self.builder.formula, inside(given[0]))))
         if not given or not all(is_condition(node) or self.builder.is_set(node) for node in given):
             raise ValueError("expected two end points, as in Uniform(-1, 1), or a region, as in UniformOn(x^2 <= 1)")
-        return marginsym.UniformOn(self._region(given), *self.features)
+        return UniformOn(self._region(given), *self.features)
 
     def _region(self, nodes: list[Node]) -> Boolean:
         point = Tuple(*self.features) if len(self.features) > 1 else self.features[0]
@@ -241,12 +246,13 @@ class _Law:
 def _weight_and_law(term: Node) -> tuple[Node, Node]:
     """The two parts of a term such as `1/2 N(0, 1)` or `0.3*N(0, 1)`."""
     if kind(term) == "run":
-        return Tree("run", term.children[:-1]), term.children[-1]
+        *weight, law = term.children
+        return Tree("run", weight) if len(weight) > 1 else weight[0], law
     if kind(term) == "product":
         *before, sign, final = term.children
         if kind(final) == "run":
-            weight, law = _weight_and_law(final)
-            return Tree("product", [*before, sign, weight]), law
+            below, law = _weight_and_law(final)
+            return Tree("product", [*before, sign, below]), law
         if sign == "*":
             return Tree("product", before), final
     raise Unreadable(term, "expected a weight and a law, as in 1/2 Normal(0, 1)")

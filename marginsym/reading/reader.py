@@ -24,6 +24,8 @@ MAX_CHARACTERS = 20_000
 # The limits of size stop what is known to be slow. This stops whatever else SymPy may start on.
 _LAST_RESORT_SECONDS = 5
 
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+
 Expected = Literal["number", "formula", "region", "condition", "rule"]
 Built = TypeVar("Built")
 
@@ -66,7 +68,7 @@ def read(text: str, expected: Expected = "formula", symbols: Iterable[Expr] = ()
 
     def build(source: Source) -> Reading:
         builder = source.builder
-        tree = source.tree(label_end(text, builder.symbols, expected), decimal_comma=expected == "number")
+        tree = source.tree(label_end(source.text, builder.symbols, expected), decimal_comma=expected == "number")
         value = _meaning(builder, tree, expected)
         decimals = tuple(decimal for _, decimal in sorted(builder.decimals.items()))
         new = tuple(s for s in builder.symbols.values() if s not in builder.given and s in value.free_symbols)
@@ -99,7 +101,7 @@ class Source:
     """One text, and the builder that gives its tree a meaning."""
 
     def __init__(self, text: str, symbols: Iterable[Expr]) -> None:
-        self.text = text
+        self.text = text.translate(_FULL_WIDTH)
         self.builder = Regions({name_key(str(symbol)): symbol for symbol in symbols})
 
     def tree(

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TypeAlias, TypeVar
+from itertools import pairwise
+from typing import TypeVar
 
 import sympy
-from sympy import Basic, ConditionSet, Expr, FiniteSet, ImageSet, Interval, Lambda, ProductSet, Rel, S, Set, Tuple
+from sympy import Basic, ConditionSet, FiniteSet, ImageSet, Interval, Lambda, ProductSet, S, Set, Tuple
 from sympy.logic.boolalg import And, Boolean, Not, Or
 
 from marginsym.reading.formulas import Formulas, is_condition
+from marginsym.reading.sets import Region, combined, comparison, relation
 from marginsym.reading.trees import (
     Node,
     Unreadable,
@@ -17,7 +19,6 @@ from marginsym.reading.trees import (
     bare,
     brackets,
     called,
-    first,
     inside,
     kind,
     leaves,
@@ -25,8 +26,6 @@ from marginsym.reading.trees import (
 from marginsym.reading.vocabulary import INTERVAL_CALLS, SET_CALLS, name_key
 
 Built = TypeVar("Built")
-# A set, or the condition that its points meet.
-Region: TypeAlias = Set | Boolean
 
 NUMBER_SETS = {"∅": S.EmptySet, "ℝ": S.Reals, "ℤ": S.Integers, "ℕ": S.Naturals, "ℕ₀": S.Naturals0}
 _LETTER_SETS = {"R": S.Reals, "Z": S.Integers, "N": S.Naturals}
@@ -51,7 +50,7 @@ class Regions(Formulas):
             return S.true if node == "true" else S.false
         if name in _COMPARISONS:
             left, right = map(self.formula, arguments(node, 2, 2))
-            return _comparison(left, _COMPARISONS[name], right)
+            return comparison(left, _COMPARISONS[name], right)
         if name in ("and", "or"):
             return (And if name == "and" else Or)(*map(self.condition, arguments(node, 1)))
         if name == "not":
@@ -62,27 +61,31 @@ class Regions(Formulas):
 
     def region(self, node: Node) -> Region:
         """A set or a condition. Numbers alone, as in `-1, 1`, are the set of them."""
-        entries = node.children[::2] if kind(node) in ("items", "both") else [node]
-        if not any(is_condition(entry) for entry in entries):
-            if kind(node) == "either" or any(map(self.is_set, entries)):
-                return self.set(node)
-            return self._finite_set(entries)
-        if len(entries) == 1:
-            return self.condition(node)
-        return self._listed_conditions(node, entries)
+        entries = node.children[::2] if kind(node) in ("items", "both", "either") else [node]
+        if not any(map(is_condition, entries)):
+            if kind(node) == "either" and all(map(self.is_set, entries)):
+                return combined(node, "union", list(map(self.set, entries)))
+            return self.set(node) if any(map(self.is_set, entries)) else self._finite_set(entries)
+        if len(entries) == 2 and kind(node) == "items" and _is_membership(entries[1]):
+            # As in x = kπ, k ∈ ℤ.
+            equation, (index, _, indices) = entries[0], entries[1].children
+            is_new = kind(index) == "NAME" and name_key(index) not in self.symbols
+            if is_new and _is_equation(equation) and kind(equation.children[0]) == "NAME":
+                return self._image(index, equation.children[2], indices)
+        return self.condition(node) if len(entries) == 1 else self._listed_conditions(node, entries)
 
     def _listed_conditions(self, node: Node, entries: list[Node]) -> Boolean:
         """`x = 0, 1` and `x = 0 and x = 1` list the points of a set, and `x > 0, y > 0` are conditions on one."""
-        equations = [entry for entry in entries if kind(entry) == "chain" and entry.children[1::2] == ["=="]]
+        equations = list(filter(_is_equation, entries))
         lists_values = equations and all(entry in equations or not is_condition(entry) for entry in entries)
         if lists_values and len({entry.children[0] for entry in equations}) == 1 and equations[0] is entries[0]:
             subject = self.formula(equations[0].children[0])
             values = self._points([entry.children[2] if entry in equations else entry for entry in entries])
-            return Or(*(_comparison(subject, "==", value) for value in values))
+            return Or(*(comparison(subject, "==", value) for value in values))
         conditions = [self.condition(entry) for entry in entries]
         if kind(node) == "items" and len({frozenset(condition.free_symbols) for condition in conditions}) == 1:
             raise Unreadable(node.children[1], "this comma could mean 'and' or 'or'; write which")
-        return And(*conditions)
+        return (Or if kind(node) == "either" else And)(*conditions)
 
     def is_set(self, node: Node) -> bool:
         node = bare(node, ("()",))
@@ -113,10 +116,10 @@ class Regions(Formulas):
                 raise Unreadable(signs[1], "it is not clear which set operation comes first; add brackets")
             result = self.set(node.children[0])
             for sign, operand in zip(signs, node.children[2::2], strict=True):
-                result = _combined(sign, _SET_OPERATIONS[sign], [result, self.set(operand)])
+                result = combined(sign, _SET_OPERATIONS[sign], [result, self.set(operand)])
             return result
         if kind(node) == "sum" and node.children[1::2] == ["-"] and self.is_set(node):
-            return _combined(node, "complement", [self.set(part) for part in node.children[::2]])
+            return combined(node, "complement", [self.set(part) for part in node.children[::2]])
         if kind(node) == "product" and "/" not in node.children[1::2] and self.is_set(node):
             return ProductSet(*map(self._plain_set, node.children[::2])).flatten()
         if kind(node) == "power" and self.is_set(node):
@@ -133,7 +136,7 @@ class Regions(Formulas):
 
     def _interval(self, node: Node, ends: str, limits: list[Node]) -> Set:
         low, high = map(self.formula, limits)
-        if low.is_Number and high.is_Number and low > high:
+        if comparison(low, ">", high) is S.true:
             raise Unreadable(node, f"the interval runs backwards, from {low} to {high}")
         return Interval(low, high, ends[0] == "(", ends[1] == ")")
 
@@ -143,6 +146,8 @@ class Regions(Formulas):
             return self._interval(node, INTERVAL_CALLS[name], arguments(node, 2, 2))
         if name == "finiteset":
             return self._finite_set(arguments(node, 0))
+        if name == "productset":
+            return ProductSet(*map(self._plain_set, arguments(node, 2)))
         if name == "range":
             return sympy.Range(*map(self.formula, arguments(node, 1, 3)))
         if name == "conditionset":
@@ -155,7 +160,7 @@ class Regions(Formulas):
             variable, formula = arguments(function, 2, 2)
             return self._image(variable, formula, base)
         operands = arguments(node, 2, 2 if name == "complement" else None)
-        return _combined(node, name, [self.set(operand) for operand in operands])
+        return combined(node, name, [self.set(operand) for operand in operands])
 
     def _braces(self, node: Node) -> Region:
         entries = inside(node)
@@ -192,7 +197,17 @@ class Regions(Formulas):
         return sympy.Union(*families, evaluate=False) if len(families) > 1 else families[0]
 
     def _finite_set(self, entries: list[Node]) -> Set:
-        return FiniteSet(*self._points(entries))
+        if "…" not in entries:
+            return FiniteSet(*self._points(entries))
+        dots = entries.index("…")
+        start, end = (list(map(self.formula, part)) for part in (entries[:dots], entries[dots + 1 :]))
+        steps = {after - before for before, after in pairwise(start)} or {S.One}
+        if not start or len(end) > 1 or len(steps) > 1 or 0 in steps or not all(n.is_Integer for n in start + end):
+            raise Unreadable(entries[dots], "dots may continue integers with equal steps, as in {1, 3, ..., 9}")
+        (step,) = steps
+        if end and not (((end[0] - start[-1]) / step).is_Integer and (end[0] - start[-1]) / step >= 0):
+            raise Unreadable(entries[-1], f"steps of {step} never reach {end[0]}")
+        return sympy.Range(start[0], end[0] + step if end else step * S.Infinity, step)
 
     def _points(self, entries: list[Node]) -> list[Basic]:
         return [point for entry in entries for point in self._each_sign(entry, self._point)]
@@ -209,7 +224,7 @@ class Regions(Formulas):
             return [build(node)]
         if len(signs) > 1:
             raise Unreadable(signs[1], "two ± signs may or may not go together; list the values")
-        if kind(node) == "chain" and node.children[1::2] != ["=="]:
+        if kind(node) == "chain" and not _is_equation(node):
             raise Unreadable(signs[0], "± may stand in an equation or a set, but not in an inequality")
         readings = []
         for self.plus_or_minus in (-1, 1):
@@ -228,7 +243,7 @@ class Regions(Formulas):
             elif _is_list(left) and _is_list(right) and sign == "==":
                 links.append(relation(left, self._point(left), FiniteSet(self._point(right))))
             else:
-                links.append(_comparison(self.formula(left), sign, self.formula(right)))
+                links.append(comparison(self.formula(left), sign, self.formula(right)))
         return And(*links)
 
     def _membership(self, member: Node, container: Node) -> Boolean:
@@ -239,57 +254,9 @@ def _is_list(node: Node) -> bool:
     return kind(node) == "group" and len(inside(node)) > 1 and not any(kind(e) == "row" for e in inside(node))
 
 
+def _is_equation(node: Node) -> bool:
+    return kind(node) == "chain" and node.children[1::2] == ["=="]
+
+
 def _is_membership(node: Node) -> bool:
     return kind(node) == "chain" and node.children[1::2] == ["∈"]
-
-
-def _comparison(left: Expr, sign: str, right: Expr) -> Boolean:
-    """Only fractions and infinities are compared here. The rest is left for a proof."""
-    if left.is_Number and right.is_Number:
-        return Rel(left, right, str(sign))
-    if left.is_infinite or right.is_infinite:
-        return Rel(*(side if side.is_infinite else S.Zero for side in (left, right)), str(sign))
-    written = Rel(left, right, str(sign), evaluate=False)
-    return written.reversed if left.is_number and not right.is_number else written
-
-
-def relation(place: Node, point: Basic, container: Set) -> Boolean:
-    """That a point lies in a set, in comparisons where that is possible."""
-    if isinstance(container, (sympy.Union, sympy.Intersection)):
-        return (Or if container.is_Union else And)(*(relation(place, point, part) for part in container.args))
-    if isinstance(container, sympy.Complement):
-        return And(relation(place, point, container.args[0]), Not(relation(place, point, container.args[1])))
-    if isinstance(container, FiniteSet) or container is S.EmptySet:
-        return Or(*(And(*(_comparison(a, "==", b) for a, b in _paired(place, point, other))) for other in container))
-    if isinstance(container, ProductSet):
-        return And(*(relation(place, *pair) for pair in _paired(place, point, Tuple(*container.sets))))
-    if isinstance(point, Tuple):
-        raise Unreadable(place, "the point and the set have different dimensions")
-    if isinstance(container, Interval):
-        above = _comparison(point, ">" if container.left_open else ">=", container.start)
-        return And(above, _comparison(point, "<" if container.right_open else "<=", container.end))
-    return sympy.Contains(point, container, evaluate=False)
-
-
-def _paired(place: Node, one: Basic, other: Basic) -> list[tuple[Basic, Basic]]:
-    ones, others = (point.args if isinstance(point, Tuple) else (point,) for point in (one, other))
-    if len(ones) != len(others):
-        raise Unreadable(place, "the point and the set have different dimensions")
-    return list(zip(ones, others, strict=True))
-
-
-def _combined(place: Node, operation: str, operands: list[Region]) -> Region:
-    """A union, intersection or complement. It is a condition if any of its operands is one."""
-    conditions = [operand for operand in operands if not isinstance(operand, Set)]
-    if not conditions:
-        # SymPy orders other end points by floats, and may search an infinite family for ever.
-        is_plain = all(atom.is_Number for operand in operands for atom in operand.atoms(Expr))
-        return getattr(sympy, operation.title())(*operands, evaluate=is_plain)
-    if len(conditions) < len(operands):
-        variables = list(And(*conditions).free_symbols)
-        if len(variables) != 1:
-            raise Unreadable(first(place), "write all of these sets as conditions, or none")
-        operands = [relation(place, variables[0], part) if isinstance(part, Set) else part for part in operands]
-    if operation == "complement":
-        return And(operands[0], Not(operands[1]))
-    return (Or if operation == "union" else And)(*operands)

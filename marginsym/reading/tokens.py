@@ -25,19 +25,22 @@ _EXPONENT = r"(?:[eE][-+−]?[0-9]+)?"
 _PATTERNS = {
     "begin_cases": r"\\begin\{[dr]?cases\*?\}|\\left\s*\\\{\s*\\begin\{array\}\{[lcr ]*\}",
     "end_cases": r"\\end\{[dr]?cases\*?\}|\\end\{array\}\s*\\right\s*\.",
+    "begin_lines": r"\\begin\{(?:aligned|align\*?|split|gathered|multline\*?|equation\*?)\}",
+    "end_lines": r"\\end\{(?:aligned|align\*?|split|gathered|multline\*?|equation\*?)\}",
     "row_end": r"\\\\\[[0-9.]+[a-z]{2}\]",
     "double_bar": r"(?<=\s)\|\|(?=\s)",
     "phrase": r"(?i:\b(?:not\s+in|(?:the\s+)?empty\s+set|such\s+that|all\s+reals)\b)",
     "indicator": r"(?:\\math(?:bb|bf|bbm|ds)\s*(?:\{[1I]\}|1)|𝟙|𝟏)_?|1_(?=[{(\[])",
     "number_set": r"\\mathbb\s*(?:\{[RZN]\}|[RZN])(?:_0|_\{0\})?",
-    "dummy": r"(?:(?<=[-(*/])|(?<=[-+,] ))_(?=[a-z])",
     "set_minus": r"(?:(?<=[)\]}Rℝ])|(?<=[)\]}Rℝ] ))\\ (?=\{[^\\]*$)|(?<=[Rℝ])\\(?=\{[^\\]*$)",
+    # LaTeX's {} before a sign, and the underscore with which SymPy prints the variable of a Lambda.
+    "filler": r"\{\}(?=\s*(?:[-+]|\\times|\\cdot))|(?:(?<=[-(*/])|(?<=[-+,] ))_(?=[a-z])",
     "sign": _SIGN,
     "font": r"\\(?:text(?:rm|it|bf|normal)?|mbox|boxed|operatorname\*?|math(?:rm|it|bf|sf|cal|scr|op))\s*\{",
     "space": r"[\s$\ufeff\u200b\u2061\u2062]+|\\[ ,;:!()\[\]]|\bS\.(?=[A-Z])|\b(?:is an?|is|are)\b|\.(?![0-9.])"
     r"(?=\s*(?:$|[$}]|\\\\|\\end|\\[\])]))"
-    r"|\\(?:left|right|[bB]igg?[lr]?|q?quad|(?:display|text)style|mathcal|rm)(?![A-Za-z])",
-    "number": rf"(?:{_DIGITS}(?:(?:\.|\{{,\}})[0-9]+)?|\.[0-9]+){_EXPONENT}",
+    r"|\\(?:left|right|[bB]igg?[lr]?|q?quad|(?:display|text)style|math(?:cal|rm|bf)|rm)(?![A-Za-z])",
+    "number": rf"(?:{_DIGITS}(?:(?:\.|\{{,\}})[0-9]+|\.(?=[-+*/,)^]|[eE][-+]?[0-9]))?|\.[0-9]+){_EXPONENT}",
     "fraction": "[¼-¾⅐-⅞]",
     "superscript": "[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱˣʸᵗᵏᵃᵇᶜᵈᵖᐟ]+",
     "subscript": "₋?[₀-₉]+",
@@ -62,7 +65,22 @@ def tokenise(words: Words, start: int, decimal_comma: bool) -> list[Token]:
     """The tokens of the text from `start` on."""
     tokens = _Scanner(words, start, decimal_comma).scan()
     settle_bars(tokens)
+    _mark_range(tokens)
     return tokens
+
+
+def _mark_range(tokens: list[Token]) -> None:
+    """In `2√t  (t ≤ 1/4)`, the condition that stands apart at the end says where the formula holds."""
+    depth = 0
+    for index in range(len(tokens) - 1, 0, -1):
+        depth += (tokens[index].type == "CLOSE") - (tokens[index].type == "OPEN")
+        if depth == 0:
+            before, bracket = tokens[index - 1], tokens[index]
+            compares = [any(token.type == "RELATION" for token in part) for part in (tokens[:index], tokens[index:])]
+            is_apart = bracket == "(" and before.type in ENDS_VALUE and before.end_pos != bracket.start_pos
+            if is_apart and compares == [False, True] and not any(token.type == "IF" for token in tokens):
+                tokens.insert(index, bracket.update("IF", "if"))
+            return
 
 
 class _Scanner:
@@ -92,6 +110,8 @@ class _Scanner:
             # A row of cases may have any of a comma, an `&` and an "if" before its condition.
             self._drop("IF")
             self._drop("COMMA")
+        elif terminal == "AND" and self.tokens and self.tokens[-1].type == "COMMA":
+            return
         self.open[-1].wanted = max(self.open[-1].wanted - 1, 0)
         self.tokens.append(Token(terminal, value, start_pos=self.start, end_pos=self.end))
 
@@ -112,6 +132,8 @@ class _Scanner:
 
     def _sign(self, typed: str) -> None:
         terminal, value = SIGNS[typed]
+        if typed in ("&", "\\\\") and self._environment() == "lines":
+            return
         if typed == "&" and self.open[-1].name == "cases":
             terminal = "IF"
         elif terminal == "DRAWN" and not self.words.laws:
@@ -140,8 +162,17 @@ class _Scanner:
         self._drop("COMMA")
         self._emit("CLOSE", ")")
 
+    def _begin_lines(self, _: str) -> None:
+        self._push("lines")
+
+    def _end_lines(self, _: str) -> None:
+        self._pop("lines")
+
+    def _environment(self) -> str:
+        return next((bracket.name for bracket in reversed(self.open) if bracket.name in ("cases", "lines")), "")
+
     def _row_end(self, _: str) -> None:
-        self._sign(";")
+        self._sign("\\\\")
 
     def _set_minus(self, _: str) -> None:
         self._sign("∖")
@@ -163,11 +194,10 @@ class _Scanner:
         self.open[-1].wanted = max(self.open[-1].wanted - 1, 0)
         self._push("font")
 
-    def _dummy(self, _: str) -> None:
-        """SymPy prints the variable of a Lambda with an underscore before it."""
-
     def _space(self, _: str) -> None:
         """Layout means nothing."""
+
+    _filler = _space
 
     def _number(self, typed: str) -> None:
         outside = all(bracket.name in ("", "font") for bracket in self.open)

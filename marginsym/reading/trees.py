@@ -61,6 +61,12 @@ def bare(node: Node, pairs: tuple[str, ...] = ("()", "[]", "{}")) -> Node:
     return node
 
 
+def unsigned(node: Node) -> Node:
+    while kind(node) == "signed":
+        node = node.children[1]
+    return node
+
+
 def called(node: Node) -> str:
     """The name of the function that the node calls, and nothing if it is not a call."""
     return str(first(node)) if kind(node) == "call" else ""

@@ -61,6 +61,7 @@ SIGNS = _table(
         ("STACK", "binomial"): r"\binom \tbinom \dbinom",
         ("NAME", "∞"): r"∞ \infty",
         ("NAME", "∅"): r"∅ Ø ø \emptyset \varnothing",
+        ("NAME", "…"): r"… ⋯ ... \dots \ldots \cdots \dotsc",
         ("NAME", "ℝ"): "ℝ",
         ("NAME", "ℤ"): "ℤ",
         ("NAME", "ℕ"): "ℕ",
@@ -90,6 +91,7 @@ WORDS = _table(
         ("NAME", "true"): "true",
         ("NAME", "false"): "false",
         ("NAME", "EulerGamma"): "eulergamma",
+        ("NAME", "Catalan"): "catalan",
     }
 )
 
@@ -98,7 +100,8 @@ PROPERTIES = {"real", "positive", "negative", "nonnegative", "nonpositive", "non
 # SymPy's names for what is not a function of numbers.
 CONDITION_CALLS = {"eq", "ne", "lt", "le", "gt", "ge", "and", "or", "not", "contains"}
 INTERVAL_CALLS = {"interval": "[]", "interval.open": "()", "interval.lopen": "(]", "interval.ropen": "[)"}
-SET_CALLS = {*INTERVAL_CALLS, "union", "intersection", "complement", "finiteset", "range", "imageset", "conditionset"}
+SET_CALLS = {*INTERVAL_CALLS, "union", "intersection", "complement", "productset"}
+SET_CALLS |= {"finiteset", "range", "imageset", "conditionset"}
 OTHER_CALLS = {"piecewise", "indicator", "lambda"}
 
 _GREEK_LETTERS = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΣΦΨΩ"

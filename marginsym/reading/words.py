@@ -7,7 +7,7 @@ from collections.abc import Collection
 from difflib import get_close_matches
 
 from marginsym.errors import brief
-from marginsym.reading.functions import FUNCTIONS, LETTER_FUNCTIONS, SYNONYMS
+from marginsym.reading.functions import FUNCTIONS, LETTER_FUNCTIONS, PAIR_FUNCTIONS, SYNONYMS
 from marginsym.reading.trees import Unreadable
 from marginsym.reading.vocabulary import (
     CONDITION_CALLS,
@@ -26,9 +26,10 @@ Piece = tuple[str, str, int]
 _CALLS = CONDITION_CALLS | SET_CALLS | OTHER_CALLS
 # Without a bracket after them, these are products or symbols.
 _NEED_BRACKET = _CALLS | {"ei", "si", "ci", "mod", "pow", "root", "frac"}
-_BRACKET = re.compile(r"\s*(\{?\s*\\(left|[bB]igg?l?)\s*|\\[!,]\s*)?(\(|\[|\\?\{)")
-_SCRIPT_THEN_BRACKET = re.compile(r"((\s*[_^]\s*(\{[^{}]*\}|\([^()]*\)|[-−]?\d+))|[₋₀₁⁻¹²³])*" + _BRACKET.pattern)
+_BRACKET = re.compile(r"\}?\s*(\{?\s*\\(left|[bB]igg?l?)\s*|\\[!,]\s*)?(\(|\[|\\?\{)")
+_SCRIPT_THEN_BRACKET = re.compile(r"\}?((\s*[_^]\s*(\{[^{}]*\}|\([^()]*\)|[-−]?\d+))|[₋₀-₉⁻¹²³])*" + _BRACKET.pattern)
 _SUBSCRIPT = re.compile(r"_\{\s*(?:\\(?:text|mathrm)\{(\w+)\}|(\\?\w+))\s*\}|_(\d+|\\?[A-Za-z]+|[^\W_])|([₀-₉]+)|(\d+)")
+_BESSEL = re.compile(r"(_\d|_\{\d+\}|[₀-₉])" + _BRACKET.pattern)
 _WHOLE = re.compile(r"[A-Za-z](?:\w*[^\W_])?(\.[A-Za-z]+|\[\d+\])?", re.ASCII)
 _LETTERS = re.compile(r"\\?[A-Za-z]+|.")
 _LONGEST_WORD = 40
@@ -46,7 +47,8 @@ class Words:
         if whole and not one_letter and not whole[0].isalpha():
             if found := self._meaning(whole[0], whole.end()):
                 return [(*found, len(whole[0]))]
-            if whole[0].endswith("]") and not self._meaning(whole[0].partition("[")[0], whole.end(), functions=True):
+            stem, index, _ = whole[0].partition("[")
+            if index and not self._function(stem, start + len(stem)):
                 raise Unreadable(start, f"{brief(whole[0], 30)} is not a coordinate of a known vector")
         word = _LETTERS.match(self.text, start)[0]  # type: ignore[index]
         if one_letter and not word.startswith("\\"):
@@ -63,28 +65,39 @@ class Words:
     def _is_value(self, name: str) -> bool:
         return name_key(name) in self.known or name in ("e", "pi")
 
-    def _meaning(self, word: str, end: int, functions: bool = False) -> tuple[str, str] | None:
-        """The token of a word that we know, which ends at `end`. With `functions`, only if it is a function."""
+    def _meaning(self, word: str, end: int) -> tuple[str, str] | None:
+        """The token of a word that we know, which ends at `end`."""
         name = plain_name(word)
-        lower, bracket = name.lower(), _BRACKET.match(self.text, end)
-        if not functions and name_key(name) in self.known and not (bracket and len(name) > 1 and lower in self.laws):
+        lower = name.lower()
+        is_law = lower in self.laws and lower not in FUNCTIONS and _BRACKET.match(self.text, end)
+        if name_key(name) in self.known and not (is_law and len(name) > 1):
             return "NAME", name
-        if bracket and lower in self.laws and lower not in FUNCTIONS and (len(name) > 2 or name[0].isupper()):
+        if is_law and (len(name) > 2 or name[0].isupper()):
             return "FUNCTION", lower
-        if name in LETTER_FUNCTIONS:
-            is_symbol = name in ("gamma", "beta") and word != name
-            if not is_symbol and (name == "Phi" or _SCRIPT_THEN_BRACKET.match(self.text, end)):
-                return "FUNCTION", LETTER_FUNCTIONS[name]
-        elif name not in GREEK_NAMES and (lower in FUNCTIONS or lower in SYNONYMS or lower in _CALLS):
-            is_keyword = lower in WORDS and not (name.istitle() and self.text.startswith("(", end))
-            is_product = len(name) == 2 and name.islower() and lower != "ln"
-            if not is_keyword and not is_product and (bracket or lower not in _NEED_BRACKET):
-                return "FUNCTION", SYNONYMS.get(lower, lower)
-        if functions:
-            return None
+        if function := self._function(word, end):
+            return "FUNCTION", function
         if lower in PROPERTIES:
             return "PROPERTY", lower
         return WORDS.get(lower) or (("NAME", name) if name in GREEK_NAMES else None)
+
+    def _function(self, word: str, end: int) -> str | None:
+        name = plain_name(word)
+        lower, bracket = name.lower(), _BRACKET.match(self.text, end)
+        if bracket and name in PAIR_FUNCTIONS and not self.laws and _holds_comma(self.text, bracket.end()):
+            return PAIR_FUNCTIONS[name]
+        if name == "I" and _BESSEL.match(self.text, end):
+            return "besseli"
+        if name in LETTER_FUNCTIONS:
+            # Typed as a Greek letter, γ(1 − t) is a product. Spelled out, it is SymPy's function.
+            is_symbol = name in ("gamma", "beta") and word != name
+            is_called = name == "Phi" or bool(_SCRIPT_THEN_BRACKET.match(self.text, end))
+            return LETTER_FUNCTIONS[name] if is_called and not is_symbol else None
+        if name in GREEK_NAMES or not (lower in FUNCTIONS or lower in SYNONYMS or lower in _CALLS):
+            return None
+        is_keyword = lower in WORDS and not (name.istitle() and self.text.startswith("(", end))
+        is_product = len(name) == 2 and name.islower() and lower != "ln"
+        is_called = bool(bracket) or lower not in _NEED_BRACKET
+        return SYNONYMS.get(lower, lower) if is_called and not is_keyword and not is_product else None
 
     def _split(self, word: str, start: int) -> list[Piece]:
         """A word that we know, or else a product such as `ax` or `xsinx` with at most one new letter in it."""
@@ -102,11 +115,17 @@ class Words:
                 return [("NAME", word, len(word))]
             if (len(new) <= 1 or len(word) == 2) and not is_slip:
                 return pieces
-        close = get_close_matches(plain_name(word[:_LONGEST_WORD]).lower(), [*FUNCTIONS, *self.known, *self.laws], 1)
-        advice = (
-            f"; did you mean {close[0]}?" if close else "; write * between the factors of a product" * word.isalpha()
+        raise Unreadable(
+            start, f"unknown {'name' if word.isalpha() else 'command'} '{brief(word, 30)}'{self._advice(word)}"
         )
-        raise Unreadable(start, f"unknown {'name' if word.isalpha() else 'command'} '{brief(word, 30)}'{advice}")
+
+    def _advice(self, word: str) -> str:
+        name = plain_name(word[:_LONGEST_WORD]).lower()
+        if name in _NEED_BRACKET:
+            return "; the function takes its arguments in brackets"
+        if close := get_close_matches(name, [*FUNCTIONS, *self.known, *self.laws], 1, cutoff=0.7):
+            return f"; did you mean {close[0]}?"
+        return "; write * between the factors of a product" if word.isalpha() else ""
 
     def _pieces(self, start: int, end: int) -> list[Piece]:
         pieces: list[Piece] = []
@@ -120,3 +139,15 @@ class Words:
             pieces.append((*found, stop - start))
             start = stop
         return pieces
+
+
+def _holds_comma(text: str, start: int) -> bool:
+    """Whether the bracket that opens just before `start` has a comma directly in it."""
+    depth = 0
+    for character in text[start:]:
+        depth += (character in "([{") - (character in ")]}")
+        if depth < 0 or (depth == 0 and character == ","):
+            break
+    else:
+        return False
+    return depth == 0

@@ -2,8 +2,8 @@ import pytest
 import sympy as sp
 from sympy import Rational, stats
 
-import marginsym
 from marginsym import InvalidInput
+from marginsym.laws import Density, Mixture, UniformOn
 from marginsym.reading import read, read_laws
 
 x, y, sigma, mu = sp.symbols("x y sigma mu")
@@ -46,19 +46,19 @@ def test_standard_law(text, law):
     ],
 )
 def test_mixture(text):
-    assert read_laws([text]).laws == (marginsym.Mixture((half, stats.Normal(x, -2, 1)), (half, stats.Normal(x, 2, 1))),)
+    assert read_laws([text]).laws == (Mixture((half, stats.Normal(x, -2, 1)), (half, stats.Normal(x, 2, 1))),)
 
 
 @pytest.mark.parametrize("region", ["-1 <= x <= 1", "[-1, 1]"])
 def test_density(region):
-    law = marginsym.Density(3 * x**2 / 2, (x >= -1) & (x <= 1), x)
+    law = Density(3 * x**2 / 2, (x >= -1) & (x <= 1), x)
     assert read_laws([f"x ~ Density(3x^2/2, {region})"]).laws == (law,)
 
 
 def test_uniform_on_a_region():
     found = read_laws(["x, y ~ UniformOn(x^2 + y^2 <= 1)"])
-    assert (found.laws, found.features) == ((marginsym.UniformOn(x**2 + y**2 <= 1, x, y),), (x, y))
-    square = marginsym.UniformOn((x >= 0) & (x <= 1) & (y >= 0) & (y <= 1), x, y)
+    assert (found.laws, found.features) == ((UniformOn(x**2 + y**2 <= 1, x, y),), (x, y))
+    square = UniformOn((x >= 0) & (x <= 1) & (y >= 0) & (y <= 1), x, y)
     assert read_laws(["(x, y) ~ Uniform([0, 1]^2)"]).laws == (square,)
 
 
@@ -71,7 +71,7 @@ def test_a_vector_has_coordinates(name):
     found = read_laws([f"X ~ {name}([0, 0], [[1, 0], [0, 2]])"])
     vector = stats.MultivariateNormal("X", [0, 0], [[1, 0], [0, 2]])
     assert found.laws == (vector,)
-    assert read("X[0] - 2X[1]", "formula", found.symbols).value == vector[0] - 2 * vector[1]
+    assert read("X[0] - 2X[1]", "formula", found.symbols).value == sp.Symbol("X[0]") - 2 * sp.Symbol("X[1]")
     with pytest.raises(InvalidInput, match="not a coordinate"):
         read("X[2]", "formula", found.symbols)
 

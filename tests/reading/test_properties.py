@@ -49,11 +49,11 @@ def test_printed_formulas_read_back(write):
 SOUP = (
     r"x t a 0 1 2 9 99 0.5 1e9 oo e pi + - * / ^ ^ ( ) ( ) [ ] { } | , ; : < <= = ! % ± ~ _ ² ½ √ ∪ ∈ R & \\ $ if or "
     r"sin exp log Phi W gamma min floor Piecewise Interval Eq N U Mixture Density integer \frac \sqrt \left \text{ \in"
-).split()
+)
 
 
 def random_text(rng):
-    return rng.choice(["", " "]).join(rng.choices(SOUP, k=rng.randint(1, 7)))
+    return rng.choice(["", " "]).join(rng.choices(SOUP.split(), k=rng.randint(1, 7)))
 
 
 READERS = [

@@ -36,6 +36,10 @@ SPELLINGS = [
     (~((x >= 0) & (x <= 1)), ["x ∉ [0, 1]", "x not in [0, 1]"]),
     (FiniteSet(half), ["x^* = 1/2", "x_0 = 0.5", "s = ½"]),
     (S.Reals - FiniteSet(0), [r"R\{0}", r"ℝ \ {0}"]),
+    (sp.Range(3, oo), ["{3, 4, …}", r"\{3, 4, 5, \dots\}", "Range(3, oo, 1)"]),
+    (sp.Range(1, 11, 2), ["{1, 3, ..., 9}"]),
+    (Union(Interval(0, 1), Interval(2, 3)), ["[0, 1] or [2, 3]", r"S = \{x : \eta(x) = 1/2\} = [0, 1] \cup [2, 3]"]),
+    (S.true, ["True", "pi > 3", "x < ∞"]),
     (abs(x) < 1, ["|x| < 1", "{x | |x| < 1}"]),
     ((abs(x) > 1) | (abs(y) > 1), ["|x| > 1 | |y| > 1"]),
     ((x > 0) & (y > 0), ["x > 0, y > 0", "{(x, y) ∈ ℝ² : x > 0, y > 0}"]),
@@ -54,7 +58,8 @@ def test_region(text, value):
 
 
 @pytest.mark.parametrize(
-    "text", [r"\{\pi/2 + k\pi : k \in \mathbb{Z}\}", "ImageSet(Lambda(_n, _n*pi + pi/2), Integers)"]
+    "text",
+    [r"\{\pi/2 + k\pi : k \in \mathbb{Z}\}", "ImageSet(Lambda(_n, _n*pi + pi/2), Integers)", "x = π/2 + kπ, k ∈ Z"],
 )
 def test_infinite_family(text):
     family = read(text, "region", [x]).value
@@ -85,6 +90,9 @@ def test_decimals_of_a_set_come_in_order():
         ("[0, 1, 2]", "expected a set"),
         ("[0,1] ∪ [2,3] ∩ [0,2]", "which set operation"),
         ("{±1 ± 2}", "two ±"),
+        ("{1, 2, 4, ...}", "equal steps"),
+        ("{1, 3, ..., 10}", "never reach"),
+        ("eta(x) = 1/2", "not a known function"),
         ("x < ±1", "inequality"),
         ("(x, y) ∈ [0, 1]", "dimensions"),
         ("x > 0 and 3", "expected a condition"),
