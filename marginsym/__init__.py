@@ -4,7 +4,10 @@ from importlib import import_module
 
 # Each public name and its home. They load on first use, so that `marginsym --help` need not wait for SymPy.
 _HOMES = {
+    "Density": "laws",
     "InvalidInput": "errors",
+    "Mixture": "laws",
+    "UniformOn": "laws",
     "Unsupported": "errors",
     "Derivation": "render.derivation",
     "explain": "render.derivation",

@@ -1,68 +1,226 @@
-"""The named laws with a density. Each gives what it needs of its arguments, and then its parts."""
+"""The named laws with a density.
+
+SymPy's own formula is used where it is right and plain. The supports and the needs are all ours, since SymPy has some
+supports wrong (Davis, Frechet, Kumaraswamy) and checks some arguments only in part.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 
-from sympy import Abs, Expr, Mul, S, Symbol, exp, gamma, oo, pi, sqrt
+from sympy import Abs, Add, Dummy, Expr, Integer, Mul, Pow, S, Symbol, binomial, cos, exp, factorial, oo, pi, sqrt
+from sympy.core.mul import _mulsort
 from sympy.logic.boolalg import Boolean
+from sympy.stats import crv_types
 
-from marginsym.laws.data import Part, Spread
-from marginsym.laws.needs import at_most, below, positive
+from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.laws.data import Spread
+from marginsym.laws.family import MOST_FACTORS, Family, inverse_beta, is_short, rising
+from marginsym.laws.needs import at_most, below, modest, nonnegative, positive, shapes, whole
 
 ZERO, ONE, HALF = S.Zero, S.One, S.Half
-_MOST_SUMMANDS = 50
+_NORMAL_HEIGHT = 1 / sqrt(2 * pi)
+_CAUCHY_HEIGHT = 1 / pi
+_REAL, _POSITIVE = Dummy("x", real=True), Dummy("x", positive=True)
 
 
-@dataclass(frozen=True)
-class Family:
-    needs: Callable[..., Iterable[Boolean]]
-    parts: Callable[..., Iterable[Part]]
+def _product(*factors: Expr) -> Expr:
+    """The product of factors with no base in common. `Mul` would spend a millisecond looking for one."""
+    coefficient, others = ONE, []
+    for part in (part for factor in factors for part in Mul.make_args(factor)):
+        if part.is_Rational:
+            coefficient *= part
+        else:
+            others.append(part)
+    if len(others) == 1 and others[0].is_Add:
+        return Add(*(_product(coefficient, term) for term in others[0].args))
+    _mulsort(others)
+    return Mul._from_args(others if coefficient is ONE else [coefficient, *others], is_commutative=True)
 
 
-def _uniform(x: Symbol, a: Expr, b: Expr) -> list[Spread]:
-    return [Spread(a, b, ONE / (b - a))]
+def _power(base: Expr, power: Expr) -> Expr:
+    """A power of the feature, or of a sum that holds it."""
+    return ONE if power is ZERO else base if power is ONE else Pow(base, power, evaluate=False)
+
+
+def _decay(rate: Expr, distance: Expr) -> Expr:
+    return exp(_product(-rate, distance), evaluate=False)
+
+
+def _from(x: Expr, origin: Expr) -> Expr:
+    return x if origin is ZERO else Add(x, -origin)
 
 
 def _normal(x: Symbol, mean: Expr, deviation: Expr) -> list[Spread]:
-    return [Spread(-oo, oo, exp(-((x - mean) ** 2) / (2 * deviation**2)) / (sqrt(2 * pi) * deviation))]
-
-
-def _exponential(x: Symbol, rate: Expr) -> list[Spread]:
-    return [Spread(ZERO, oo, rate * exp(-rate * x))]
+    height = _product(_NORMAL_HEIGHT, ONE / deviation) if deviation.is_Rational else _NORMAL_HEIGHT / deviation
+    return [Spread(-oo, oo, _product(height, _decay(HALF / deviation**2, _power(_from(x, mean), Integer(2)))))]
 
 
 def _beta(x: Symbol, a: Expr, b: Expr) -> list[Spread]:
-    return [Spread(ZERO, ONE, Mul(gamma(a + b) / gamma(a) / gamma(b), x ** (a - 1), (1 - x) ** (b - 1)))]
+    rest = Add(ONE, _product(-ONE, x))
+    return [Spread(ZERO, ONE, _product(inverse_beta(a, b), _power(x, a - 1), _power(rest, b - 1)))]
 
 
 def _cauchy(x: Symbol, centre: Expr, scale: Expr) -> list[Spread]:
-    return [Spread(-oo, oo, scale / pi / ((x - centre) ** 2 + scale**2))]
+    height = _product(scale, _CAUCHY_HEIGHT) if scale.is_Rational else scale / pi
+    return [Spread(-oo, oo, _product(height, _power(Add(_power(_from(x, centre), Integer(2)), scale**2), -ONE)))]
 
 
 def _gamma(x: Symbol, shape: Expr, scale: Expr) -> list[Spread]:
-    return [Spread(ZERO, oo, x ** (shape - 1) * exp(-x / scale) / (gamma(shape) * scale**shape))]
+    height = ONE / (rising(ONE, shape - 1) * scale**shape)
+    return [Spread(ZERO, oo, _product(height, _power(x, shape - 1), _decay(ONE / scale, x)))]
 
 
 def _laplace(x: Symbol, centre: Expr, scale: Expr) -> list[Spread]:
-    return [Spread(-oo, oo, exp(-Abs(x - centre) / scale) / (2 * scale))]
+    return [Spread(-oo, oo, _product(HALF / scale, _decay(ONE / scale, Abs(_from(x, centre), evaluate=False))))]
 
 
-def _trapezoidal(x: Symbol, a: Expr, b: Expr, c: Expr, d: Expr) -> list[Spread]:
+def _trapezoidal(x: Symbol, a: Expr, b: Expr, c: Expr, d: Expr) -> Iterable[Spread]:
     height = 2 / (d + c - a - b)
-    return [Spread(a, b, height / (b - a) * (x - a)), Spread(b, c, height), Spread(c, d, height / (d - c) * (d - x))]
 
+    def ramp(width: Expr, distance: Expr) -> Expr:
+        slope = height / width
+        return _product(slope, distance) if slope.is_Rational else slope * distance
+
+    if a != b:
+        yield Spread(a, b, ramp(b - a, _from(x, a)))
+    yield Spread(b, c, height)
+    if c != d:
+        yield Spread(c, d, ramp(d - c, Add(d, _product(-ONE, x))))
+
+
+def _fisher(above: Expr, ratio: Expr, m: Expr, n: Expr) -> Expr:
+    return inverse_beta(m / 2, n / 2) * m ** (m / 2) * n ** (n / 2) * above / (m * ratio + n) ** ((m + n) / 2)
+
+
+def _noncentral_beta(x: Symbol, a: Expr, b: Expr, shift: Expr) -> list[Spread]:
+    (central,) = _beta(x, a, b)
+    if shift is ZERO:
+        return [central]
+    if not is_short(b):
+        raise Unsupported(f"BetaNoncentral has an elementary density only if beta is an integer up to {MOST_FACTORS}")
+    # Kummer's transformation ends the series after b + 1 terms.
+    series = Add(*(binomial(b, j) * (shift * x / 2) ** j / rising(a, Integer(j)) for j in range(b.p + 1)))
+    return [Spread(ZERO, ONE, central.density * exp(shift * (x - 1) / 2) * series)]
+
+
+def _uniform_sum(x: Symbol, n: Expr) -> Iterable[Spread]:
+    if not is_short(n):
+        raise Unsupported(f"UniformSum needs a number of terms up to {MOST_FACTORS}, not {brief(n)}")
+    density = ZERO
+    for k in map(Integer, range(n.p)):
+        density += ((-1) ** k * binomial(n, k) * (x - k) ** (n - 1) / factorial(n - 1)).expand()
+        yield Spread(k, k + 1, density)
+
+
+def _gumbel(x: Symbol, scale: Expr, centre: Expr, of_minimum: Boolean) -> list[Spread]:
+    if of_minimum not in (S.true, S.false, ZERO, ONE):
+        raise InvalidInput(f"the `minimum` of a Gumbel law must be True or False, not {brief(of_minimum)}")
+    z = (x - centre) / scale if of_minimum else (centre - x) / scale
+    return [Spread(-oo, oo, exp(z - exp(z)) / scale)]
+
+
+def _on(low: Expr, high: Expr, density: Callable[..., Expr]) -> Callable[..., list[Spread]]:
+    return lambda x, *arguments: [Spread(low, high, density(x, *arguments))]
+
+
+def _stock(name: str, support: Callable[..., tuple[Expr, Expr]]) -> Callable[..., list[Spread]]:
+    def parts(x: Symbol, *arguments: Expr) -> list[Spread]:
+        low, high = support(*arguments)
+        # The assumption lets SymPy write sqrt(x**3) and Abs(x)**2 as plain powers.
+        variable = _POSITIVE if low is ZERO else _REAL
+        density = getattr(crv_types, f"{name}Distribution")(*arguments).pdf(variable)
+        return [Spread(low, high, density.xreplace({variable: x}))]
+
+    return parts
+
+
+def _line(*_: Expr) -> tuple[Expr, Expr]:
+    return -oo, oo
+
+
+def _half_line(*_: Expr) -> tuple[Expr, Expr]:
+    return ZERO, oo
+
+
+def _unit_interval(*_: Expr) -> tuple[Expr, Expr]:
+    return ZERO, ONE
+
+
+def _located(_: Expr, *scales: Expr) -> list[Boolean]:
+    return positive(*scales)
+
+
+def _shaped(shape: Expr, *scales: Expr) -> list[Boolean]:
+    return shapes(shape) + positive(*scales)
+
+
+def _scaled(scale: Expr, shape: Expr) -> list[Boolean]:
+    return positive(scale) + shapes(shape)
+
+
+def _ordered(low: Expr, high: Expr) -> list[Boolean]:
+    return [below(low, high)]
+
+
+_STOCK: dict[str, tuple[Callable[..., Iterable[Boolean]], Callable[..., tuple[Expr, Expr]]]] = {
+    "Arcsin": (_ordered, lambda a, b: (a, b)),
+    "Benini": (_shaped, lambda a, b, sigma: (sigma, oo)),
+    "BoundedPareto": (lambda shape, a, b: [*_shaped(shape, a), below(a, b)], lambda _, a, b: (a, b)),
+    "Chi": (shapes, _half_line),
+    "ChiNoncentral": (_shaped, _half_line),
+    "ChiSquared": (shapes, _half_line),
+    "Dagum": (lambda p, a, b: shapes(p, a) + positive(b), _half_line),
+    "Davis": (lambda b, n, mu: [*positive(b), *modest(n), below(ONE, n)], lambda b, n, mu: (mu, oo)),
+    "ExGaussian": (_located, _line),
+    "ExponentialPower": (lambda _, scale, shape: _scaled(scale, shape), _line),
+    "Frechet": (lambda shape, scale, _: _shaped(shape, scale), lambda a, s, least: (least, oo)),
+    "GammaInverse": (_shaped, _half_line),
+    "GaussianInverse": (positive, _half_line),
+    "Gompertz": (positive, _half_line),
+    "Kumaraswamy": (shapes, _unit_interval),
+    "Levy": (_located, lambda mu, _: (mu, oo)),
+    "LogCauchy": (_located, _half_line),
+    "Logistic": (_located, _line),
+    "LogLogistic": (_scaled, _half_line),
+    "LogitNormal": (_located, _unit_interval),
+    "LogNormal": (_located, _half_line),
+    "Lomax": (_shaped, _half_line),
+    "Maxwell": (positive, _half_line),
+    "Moyal": (_located, _line),
+    "Nakagami": (lambda mu, omega: [at_most(HALF, mu), *modest(mu), *positive(omega)], _half_line),
+    "Pareto": (_scaled, lambda least, _: (least, oo)),
+    "PowerFunction": (lambda shape, a, b: [*shapes(shape), below(a, b)], lambda _, a, b: (a, b)),
+    "Rayleigh": (positive, _half_line),
+    "Reciprocal": (lambda a, b: [*positive(a), below(a, b)], lambda a, b: (a, b)),
+    "ShiftedGompertz": (positive, _half_line),
+    "VonMises": (_located, lambda *_: (ZERO, 2 * pi)),
+    "Weibull": (_scaled, _half_line),
+    "WignerSemicircle": (positive, lambda radius: (-radius, radius)),
+}
 
 CONTINUOUS: dict[str, Family] = {
-    "Uniform": Family(lambda a, b: [below(a, b)], _uniform),
-    "Normal": Family(lambda _, deviation: positive(deviation), _normal),
-    "Exponential": Family(positive, _exponential),
-    "Beta": Family(positive, _beta),
-    "Cauchy": Family(lambda _, scale: positive(scale), _cauchy),
-    "Gamma": Family(positive, _gamma),
-    "Laplace": Family(lambda _, scale: positive(scale), _laplace),
+    **{name: Family(needs, _stock(name, support)) for name, (needs, support) in _STOCK.items()},
+    "Uniform": Family(_ordered, lambda x, a, b: [Spread(a, b, ONE / (b - a))]),
+    "Normal": Family(_located, _normal),
+    "Exponential": Family(positive, _on(ZERO, oo, lambda x, rate: _product(rate, _decay(rate, x)))),
+    "Beta": Family(shapes, _beta),
+    "Cauchy": Family(_located, _cauchy),
+    "Gamma": Family(_shaped, _gamma),
+    "Laplace": Family(_located, _laplace),
     "Triangular": Family(
         lambda a, b, c: [below(a, b), at_most(a, c), at_most(c, b)], lambda x, a, b, c: _trapezoidal(x, a, c, c, b)
     ),
+    "Trapezoidal": Family(lambda a, b, c, d: [at_most(a, b), at_most(b, c), at_most(c, d), below(a, d)], _trapezoidal),
+    "BetaNoncentral": Family(lambda a, b, shift: shapes(a, b) + nonnegative(shift), _noncentral_beta),
+    "BetaPrime": Family(shapes, _on(ZERO, oo, lambda x, a, b: inverse_beta(a, b) * x ** (a - 1) / (1 + x) ** (a + b))),
+    "FDistribution": Family(shapes, _on(ZERO, oo, lambda x, m, n: _fisher(x ** (m / 2 - 1), x, m, n))),
+    "FisherZ": Family(shapes, _on(-oo, oo, lambda x, m, n: _fisher(2 * exp(m * x), exp(2 * x), m, n))),
+    "Gumbel": Family(lambda scale, *_: positive(scale), _gumbel),
+    "QuadraticU": Family(_ordered, lambda x, a, b: [Spread(a, b, 12 / (b - a) ** 3 * (x - (a + b) / 2) ** 2)]),
+    "RaisedCosine": Family(_located, lambda x, mu, s: [Spread(mu - s, mu + s, (1 + cos(pi * (x - mu) / s)) / (2 * s))]),
+    "StudentT": Family(
+        shapes, _on(-oo, oo, lambda x, n: inverse_beta(HALF, n / 2) / sqrt(n) * (1 + x**2 / n) ** (-(n + 1) / 2))
+    ),
+    "UniformSum": Family(lambda n: positive(n) + whole(n), _uniform_sum),
 }

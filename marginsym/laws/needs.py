@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from sympy import Contains, Expr, Ge, Gt, Le, Lt, S
+from sympy import Add, Basic, Contains, Eq, Expr, Ge, Gt, Integer, Le, Lt, S
 from sympy.logic.boolalg import Boolean
 
-from marginsym.errors import InvalidInput, brief
+from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.algebra import factored
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.sign import compare, floor_of
+from marginsym.exact.identity import vanishes
+from marginsym.exact.sign import compare, floor_of, sign
+from marginsym.limits import MAX_DEGREE
 
 # These build conditions without SymPy's attempt to decide them, which is slow and trusts floats.
 
@@ -65,3 +68,38 @@ def _holds(need: Boolean) -> bool | None:
     if gap.is_positive if strict else gap.is_nonnegative:
         return True
     return False if (gap.is_nonpositive if strict else gap.is_negative) else None
+
+
+def modest(*values: Expr) -> list[Boolean]:
+    """No condition, but a limit on numbers that end up in exponents and factorials, which nothing could interrupt."""
+    for value in values:
+        if not symbols_of(value) and compare(value, Integer(MAX_DEGREE)) > 0:
+            raise Unsupported(f"a law's argument {brief(value)} is past the limit of degree {MAX_DEGREE}")
+    return []
+
+
+def shapes(*values: Expr) -> list[Boolean]:
+    return modest(*values) + positive(*values)
+
+
+def unit_total(shares: Sequence[Expr], subject: str) -> tuple[Boolean, ...]:
+    """The conditions under which `shares`, which `subject` names, are nonnegative and sum to 1."""
+    for share in shares:
+        if not symbols_of(share) and sign(share) < 0:
+            raise InvalidInput(f"{subject} must not be negative, but one is {brief(share)}")
+    total = Add(*shares)
+    if symbols_of(total):
+        total = S.One if vanishes(total - 1) else factored(total)
+    if not symbols_of(total) and compare(total, S.One):
+        raise InvalidInput(f"{subject} must sum to 1, but they sum to {brief(total)}")
+    needs = nonnegative(*shares) + ([Eq(total, 1, evaluate=False)] if symbols_of(total) else [])
+    return still_open(needs, lambda: f"{subject} are not valid")
+
+
+def check_finite(value: Basic, subject: str) -> None:
+    if value.is_Rational:
+        return
+    if not isinstance(value, Expr) or value.is_Matrix or value.has(S.Infinity, S.NegativeInfinity, S.NaN):
+        raise InvalidInput(f"{subject} must be a finite number or formula, not {brief(value)}")
+    if not symbols_of(value) and value.is_extended_real is False:
+        raise InvalidInput(f"{subject} must be real, not {brief(value)}")

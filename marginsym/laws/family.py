@@ -1,0 +1,40 @@
+"""What is known of one named law, and the gamma quotients that several of them share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from sympy import Expr, Mul, S, gamma
+from sympy.logic.boolalg import Boolean
+
+from marginsym.laws.data import Part
+
+MOST_FACTORS = 50
+
+
+@dataclass(frozen=True)
+class Family:
+    """`needs` takes the law's arguments in SymPy's order, and `parts` takes the feature before them."""
+
+    needs: Callable[..., Iterable[Boolean]]
+    parts: Callable[..., Iterable[Part]]
+
+
+def is_short(count: Expr) -> bool:
+    """Whether a product or sum of this many terms is worth writing out."""
+    return bool(count.is_Integer) and 0 <= count.p <= MOST_FACTORS
+
+
+def rising(start: Expr, count: Expr) -> Expr:
+    """Γ(start + count)/Γ(start)."""
+    if is_short(count):
+        return Mul(*(start + step for step in range(count.p)))
+    return gamma(start + count) / gamma(start)
+
+
+def inverse_beta(a: Expr, b: Expr) -> Expr:
+    """1/B(a, b)."""
+    if is_short(a):
+        a, b = b, a
+    return rising(a, b) / rising(S.One, b - 1)
