@@ -19,7 +19,7 @@ from marginsym.exact.rewrite import nodes
 from marginsym.exact.series.functions import PowerSeries, Solution, defined, is_tabulated, local_form
 from marginsym.exact.series.reversion import Change
 from marginsym.exact.series.scale import ONE, normal, power_of_x
-from marginsym.exact.series.truncated import BOUNDED, UNIT, ZERO, Series, TooShallow, collected, total
+from marginsym.exact.series.truncated import BOUNDED, UNIT, ZERO, Series, TooShallow, total
 from marginsym.exact.sign import is_infinite, sign
 
 MAX_DEPTH = 128
@@ -28,6 +28,7 @@ _MAX_MIXED_DEPTH = 16
 # By this depth, a series that shows nothing is suspected of being 0, or of being stuck on an oscillation.
 SUSPICIOUS_DEPTH = 8
 _BOUNDED_FUNCTIONS = (sin, cos, sp.atan, sp.tanh, sp.erf, sp.erfc, sp.asin, sp.acos)
+_UNDEFINED = {S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity}
 _Z = Dummy("z")
 
 
@@ -35,10 +36,14 @@ class Expander:
     """Expansions as `x` tends to `point` from `side`. It remembers signs, so it must not outlive a question."""
 
     def __init__(self, x: Symbol, point: Expr, side: int) -> None:
-        self.x, self.point, self.side = x, point, side
+        self.x, self.point, self.side = x, point, -sign(point) if is_infinite(point) else side
         self._known: dict[tuple[Expr, int], Series | None] = {}
         self._forms: dict[Expr, Expr | None] = {}
-        self._zeros: set[Expr] = set()
+        self._sums: dict[Expr, Expr] = {}
+
+    def distance(self) -> Expr:
+        """The small variable u."""
+        return -self.side / self.x if is_infinite(self.point) else self.side * (self.x - self.point)
 
     def refusal(self, expr: Expr, wanted: str) -> Unsupported:
         where = (
@@ -111,10 +116,12 @@ class Expander:
 
     def series(self, expr: Expr, depth: int) -> Series:
         if not depends(expr, self.x):
+            if expr in _UNDEFINED:
+                raise Unsupported(f"cannot expand what holds {expr}")
             return ZERO if expr is S.Zero else Series(((ONE, expr),))
         if (expr, depth) not in self._known:
             try:
-                self._known[expr, depth] = ZERO if expr in self._zeros else self._expand(expr, depth)
+                self._known[expr, depth] = self._expand(expr, depth)
             except TooShallow:
                 self._known[expr, depth] = BOUNDED if self._is_bounded(expr) else None
         found = self._known[expr, depth]
@@ -149,11 +156,17 @@ class Expander:
         if fraction is not None:
             top, bottom = (self._polynomial(part, depth) for part in fraction)
             return top if fraction[1].is_one() else top.times(bottom.power(S.NegativeOne, depth), depth)
+        if self._sums.get(expr, expr) != expr:
+            return self.series(self._sums[expr], depth)
         series = total((self.series(term, depth) for term in expr.args), depth)
-        if depth == SUSPICIOUS_DEPTH and not series.is_zero() and not series.stripped().terms and self.vanishes(expr):
-            self._zeros.add(expr)
-            return ZERO
-        return series
+        if depth < SUSPICIOUS_DEPTH or expr in self._sums or series.is_zero() or series.stripped().terms:
+            return series
+        # Infinitely many terms may cancel, which algebra can see and depth cannot.
+        self._sums[expr] = expr
+        form = S.Zero if self.vanishes(expr) else normal(expr)
+        if expr not in nodes(form) and self._sums.get(form, form) == form:
+            self._sums.update({**{node: node for node in nodes(form) if node.is_Add}, **self._sums, expr: form})
+        return self._sum(expr, depth)
 
     def _polynomial(self, poly: fmpq_poly, depth: int) -> Series:
         if is_infinite(self.point) or self.point.is_Rational:
@@ -200,22 +213,19 @@ class Expander:
     def form(self, node: Expr) -> Expr | None:
         """What stands for a function near the point, or None if it is analytic in its one moving argument."""
         if node not in self._forms:
-            self._forms[node] = defined(node, self.moving(node), self.leaning)
-            if self._forms[node] is None:
-                del self._forms[node]
-                self._forms[node] = self._local_form(node)
+            form = defined(node, self.moving(node), self.leaning)
+            self._forms[node] = self._local_form(node) if form is None else form
         return self._forms[node]
 
     def _local_form(self, node: Expr) -> Expr | None:
         position, *others = self.moving(node)
-        tabulated = is_tabulated(node, position)
-        if others or not (tabulated or isinstance(node, _SMOOTH)):
+        if others or not is_tabulated(node, position):
             raise Unsupported(f"cannot expand {brief(node)} in {self.x}; write it with elementary functions or erf")
         at = self.limit(node.args[position])
         if at is None:
             raise TooShallow
-        form = local_form(node, at, self.leaning) if tabulated else None
-        if form is None and (is_infinite(at) or not (tabulated or _is_regular(node, position, at))):
+        form = local_form(node, at, self.leaning)
+        if form is None and is_infinite(at):
             raise TooShallow
         return form
 
@@ -225,7 +235,7 @@ class Expander:
             return self.series(form, depth)
         (position,) = self.moving(node)
         at, small = self._parts(node.args[position], depth)
-        return small.inside(_taylor(_with(node, position, _Z), at), depth)
+        return small.inside(_taylor(with_argument(node, position, _Z), at), depth)
 
     def _is_bounded(self, expr: Expr) -> bool:
         if isinstance(expr, _BOUNDED_FUNCTIONS):
@@ -238,25 +248,8 @@ class Expander:
             return bool(enclose(plain, dict.fromkeys(waves.values(), arb(0, 1))).is_finite())
 
 
-# SymPy's functions that are analytic wherever they and their derivatives are finite.
-_SMOOTH = (
-    sp.functions.special.bessel.BesselBase,
-    sp.functions.special.bessel.AiryBase,
-    sp.functions.special.error_functions.FresnelIntegral,
-    sp.zeta,
-    sp.atan2,
-    sp.elliptic_k,
-    sp.elliptic_e,
-)
-
-
-def _with(node: Expr, position: int, argument: Expr) -> Expr:
+def with_argument(node: Expr, position: int, argument: Expr) -> Expr:
     return node.func(*node.args[:position], argument, *node.args[position + 1 :])
-
-
-def _is_regular(node: Expr, position: int, at: Expr) -> bool:
-    """Whether a function outside the table is away from 0 and 1, the only places where those we admit can be singular."""
-    return sign(at) > 0 and bool(sign(at - 1))
 
 
 def _taylor(function: Expr, at: Expr) -> Iterator[Expr]:

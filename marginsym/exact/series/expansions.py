@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sympy import Add, Expr, S, Symbol
 
 from marginsym.errors import Unsupported, brief
+from marginsym.exact.calculus import derivative
 from marginsym.exact.series.expander import SUSPICIOUS_DEPTH, Expander
 from marginsym.exact.series.reversion import Change, tail_integral
 from marginsym.exact.series.scale import compare_growth, power_of_x
 from marginsym.exact.series.terms import Term, as_terms, first_terms
 from marginsym.exact.series.truncated import Pair, Series, TooShallow, total
-from marginsym.exact.sign import is_infinite, sign
+from marginsym.exact.sign import is_infinite
 from marginsym.limits import activity
 
 # How many terms may cancel, between ends or in a reversion, beyond one for each that is asked for.
@@ -48,14 +49,13 @@ def expansion(expr: Expr, x: Symbol, point: Expr, side: int, terms: int) -> list
         found = first_terms(series, terms)
         if len(found) == terms or series.remainder is None:
             return as_terms(found)
-        if depth >= SUSPICIOUS_DEPTH and _is_sum(expr, found, near):
+        if depth >= SUSPICIOUS_DEPTH and near.vanishes(expr - _sum_at(found, near.distance())):
             return as_terms(found)
     raise near.refusal(expr, "the leading term" if terms == 1 else f"{terms} terms")
 
 
-def _is_sum(expr: Expr, found: list[Pair], near: Expander) -> bool:
-    u = sign(near.point) / near.x if is_infinite(near.point) else near.side * (near.x - near.point)
-    return near.vanishes(expr - Add(*(c * monomial.at(u, lambda exponent: exponent) for monomial, c in found)))
+def _sum_at(terms: Iterable[Pair], u: Expr) -> Expr:
+    return Add(*(c * monomial.at(u, lambda exponent: exponent) for monomial, c in terms))
 
 
 class End(NamedTuple):
@@ -92,16 +92,18 @@ def small_mass(ends: Sequence[End], terms: int = 1, exact: tuple[Expr, Symbol] |
             found = first_terms(whole, terms)
             if len(found) == terms or whole.remainder is None:
                 return as_terms(found)
-            if exact is not None and found and _is_sum(exact[0], found, Expander(exact[1], S.Zero, 1)):
+            if exact is not None and found and _is_closed_form(*exact, found):
                 return as_terms(found)
         if depth >= most:
             break
         depth = min(2 * depth, most)
-    stuck = next(
-        k for k, mass in enumerate(masses) if mass is None or (whole and _holds_back(mass, whole)) or k == len(ends) - 1
-    )
+    stuck = masses.index(None) if None in masses else 0
     wanted = "the leading term" if terms == 1 else f"{terms} terms (try fewer)"
     raise expanders[stuck].refusal(ends[stuck].margin, f"{wanted} of the mass at small values")
+
+
+def _is_closed_form(mass: Expr, t: Symbol, terms: list[Pair]) -> bool:
+    return Expander(t, S.Zero, 1).vanishes(mass - _sum_at(terms, t))
 
 
 def _holds_back(mass: Series, whole: Series) -> bool:
@@ -116,6 +118,12 @@ def _mass(margin: Expr, density: Expr, near: Expander, depth: int) -> Series | N
         if not is_infinite(near.point):
             weight = weight.scaled(S.One, power_of_x(S(-2)))
         reciprocal = near.led(margin, depth).power(S.NegativeOne, depth)
-        return Change(reciprocal, depth).in_new(tail_integral(weight, depth))
+        mass = Change(reciprocal, depth).in_new(tail_integral(weight, depth))
     except TooShallow:
         return None
+    if mass.remainder is not None and 0 < 2 * len(mass.terms) <= depth:
+        # So few terms may be all there are, and then their derivative is the density.
+        slope = derivative(_sum_at(mass.terms, margin), near.x)
+        if near.vanishes(slope - near.side * density):
+            return Series(mass.terms)
+    return mass

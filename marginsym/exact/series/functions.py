@@ -198,8 +198,14 @@ def _bessel_i(n: Expr, z: Expr, at: Expr) -> Expr | None:
     if at is oo:
         # The series may end, but the function has a part of the order of exp(-z) too: sin stands for a bounded factor.
         return exp(z) / sqrt(2 * pi * z) * _hyper([S.Half + n, S.Half - n], [], 1 / (2 * z)) + exp(-z) * sin(z**2 + z)
-    n = n if _pole(n) is None else -n
-    return None if sign(at) else (z / 2) ** n / gamma(n + 1) * _hyper([], [n + 1], z**2 / 4)
+    return None if sign(at) else _bessel_at_zero(n, z, 1)
+
+
+def _bessel_at_zero(n: Expr, z: Expr, kind: int) -> Expr:
+    """I for the kind 1, and J for -1."""
+    if _pole(n):
+        return kind**-n * _bessel_at_zero(-n, z, kind)
+    return (z / 2) ** n / gamma(n + 1) * _hyper([], [n + 1], kind * z**2 / 4)
 
 
 def _bessel_k(n: Expr, z: Expr, at: Expr) -> Expr | None:
@@ -264,6 +270,14 @@ def _hyperbolic(kind: type, pole: bool = False) -> Callable[[Expr, Expr], Expr |
     return lambda z, at: by_definitions(kind(z)) if is_infinite(at) or (pole and not sign(at)) else None
 
 
+def _analytic_except(*points: int) -> Callable[..., None]:
+    def check(*arguments: Expr) -> None:
+        if any(not compare(arguments[-1], Integer(point)) for point in points):
+            raise Unsupported(f"cannot expand a special function of {brief(arguments[-2])} at its singular point")
+
+    return check
+
+
 def _quotient(top: Callable[[Expr], Expr], bottom: type) -> Callable[[Expr, Expr], Expr | None]:
     return lambda z, at: top(z) / bottom(z) if is_infinite(at) or not sign(bottom(at)) else None
 
@@ -273,7 +287,10 @@ def _quotient(top: Callable[[Expr], Expr], bottom: type) -> Callable[[Expr, Expr
 _LOCAL_FORMS: dict[type, Callable[..., Expr | None]] = {
     **{kind: _hyperbolic(kind) for kind in (sp.sinh, sp.cosh, sp.tanh, sp.sech)},
     **{kind: _hyperbolic(kind, pole=True) for kind in (sp.coth, sp.csch)},
-    **dict.fromkeys((sin, cos), lambda z, at: None),
+    **dict.fromkeys((sin, cos, sp.fresnels, sp.fresnelc), _analytic_except()),
+    **dict.fromkeys((sp.airyai, sp.airybi, sp.airyaiprime, sp.airybiprime), _analytic_except()),
+    sp.bessely: _analytic_except(0),
+    sp.besselj: lambda n, z, at: None if sign(at) else _bessel_at_zero(n, z, -1),
     sp.tan: _quotient(sin, cos),
     sp.cot: _quotient(cos, sin),
     sp.sec: _quotient(lambda z: S.One, cos),
@@ -295,7 +312,7 @@ _LOCAL_FORMS: dict[type, Callable[..., Expr | None]] = {
     sp.uppergamma: _upper_gamma,
     sp.expint: _expint,
     sp.betainc: _betainc,
-    sp.zeta: _zeta,
+    sp.zeta: lambda *given: _zeta(*given) if len(given) == 3 else _analytic_except(1)(*given),
     sp.polygamma: _polygamma,
     sp.polylog: _polylog,
     sp.Si: _si,
@@ -331,6 +348,9 @@ def defined(node: Expr, moving: list[int], leaning: Callable[[Expr], int]) -> Ex
         return _DEFINITIONS[kind](*arguments)
     if kind in (sp.Abs, sp.sign):
         return leaning(arguments[0]) * (arguments[0] if kind is sp.Abs else S.One)
+    if kind is sp.atan2:
+        rise, run = map(leaning, arguments)
+        return (0 if run > 0 else (rise or 1) * pi) + sp.atan(arguments[0] / arguments[1]) if run else rise * pi / 2
     if kind is sp.betainc and 2 in moving:
         a, b, low, high = arguments
         return sp.betainc(a, b, S.Half, high) - sp.betainc(a, b, S.Half, low) if 3 in moving else -kind(a, b, high, low)
@@ -341,7 +361,7 @@ def is_tabulated(node: Expr, position: int) -> bool:
     """Whether `local_form` knows all the singular points of a function in one of its arguments."""
     if isinstance(node, (Inverse, sp.LambertW, sp.Ei)):
         return position == (4 if isinstance(node, Inverse) else 0)
-    return type(node) in _LOCAL_FORMS and position == len(node.args) - 1 >= isinstance(node, sp.zeta)
+    return type(node) in _LOCAL_FORMS and position == len(node.args) - 1
 
 
 def local_form(node: Expr, at: Expr, leaning: Callable[[Expr], int]) -> Expr | None:

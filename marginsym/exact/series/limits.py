@@ -9,17 +9,19 @@ from sympy import Add, Expr, Pow, S, Symbol, exp, log, oo, pi
 
 from marginsym.exact.calculus import depends, symbols_of
 from marginsym.exact.polynomials import from_fmpq, rational_function, to_fmpq
-from marginsym.exact.series.expander import Expander
+from marginsym.exact.series.expander import Expander, with_argument
 from marginsym.exact.series.functions import is_tabulated
-from marginsym.exact.series.truncated import TooShallow
-from marginsym.exact.sign import is_infinite, sign
+from marginsym.exact.series.truncated import TooShallow, cheap_sign
+from marginsym.exact.sign import is_infinite
 from marginsym.limits import activity
 
-# Functions that are continuous on the whole line, with their limits at -oo and oo.
+# Functions that are continuous on a closed domain, with their limits at -oo and oo.
 _CONTINUOUS: dict[type, tuple[Expr | None, Expr | None]] = {
     exp: (S.Zero, oo),
     sp.sin: (None, None),
     sp.cos: (None, None),
+    sp.asin: (None, None),
+    sp.acos: (None, None),
     sp.atan: (-pi / 2, pi / 2),
     sp.sinh: (-oo, oo),
     sp.cosh: (oo, oo),
@@ -64,7 +66,7 @@ def _limit(expr: Expr, near: Expander) -> Expr | None:
 
 
 def _by_continuity(expr: Expr, near: Expander) -> Expr | None:
-    """The limit, if it follows from those of the parts."""
+    """The limit, if it follows from those of the parts without a question about parameters."""
     if not depends(expr, near.x):
         return expr
     if expr.is_Symbol:
@@ -85,7 +87,7 @@ def _by_continuity(expr: Expr, near: Expander) -> Expr | None:
         return expr.func(*values)
     if expr.is_Add:
         return infinite.pop() if len(infinite) == 1 else None
-    direction = 0 if S.Zero in values else math.prod(map(sign, values))
+    direction = math.prod(cheap_sign(value) or 0 for value in values)
     return direction * oo if direction else None
 
 
@@ -93,7 +95,8 @@ def _of_function(kind: type, at: Expr | None) -> Expr | None:
     if at is None:
         return None
     if kind is log:
-        return at if at is oo else {1: log(at), 0: -oo, -1: None}[sign(at)]
+        direction = cheap_sign(at)
+        return log(at) if direction == 1 else -oo if direction == 0 else None
     return _CONTINUOUS[kind][at is oo] if is_infinite(at) else kind(at)
 
 
@@ -101,13 +104,13 @@ def _of_power(base: Expr, exponent: Expr, constant: bool) -> Expr | None:
     if is_infinite(exponent):
         return None
     if is_infinite(base):
-        direction = sign(exponent) if base is oo or exponent.is_Integer else 0
+        direction = cheap_sign(exponent) if base is oo or exponent.is_Integer else 0
         return None if not direction else S.Zero if direction < 0 else oo if base is oo or exponent.p % 2 == 0 else base
     if constant and exponent.is_Rational and exponent.p > 0 and (exponent.q == 1 or symbols_of(base)):
         return Pow(base, exponent)
-    direction = sign(base)
+    direction = cheap_sign(base)
     if not direction:
-        return S.Zero if sign(exponent) > 0 else None
+        return S.Zero if direction == 0 and cheap_sign(exponent) == 1 else None
     return Pow(base, exponent) if direction > 0 or (constant and exponent.is_integer) else None
 
 
@@ -120,4 +123,4 @@ def _at_regular_point(node: Expr, near: Expander) -> Expr | None:
             return None
     except TooShallow:
         return None
-    return node.func(*node.args[:position], _limit(node.args[position], near), *node.args[position + 1 :])
+    return with_argument(node, position, near.limit(node.args[position]))

@@ -6,7 +6,7 @@ from sympy import Expr, S
 
 from marginsym.errors import Unsupported
 from marginsym.exact.series.scale import ONE, Monomial, compare_growth, iterated_log, normal, power_of_x
-from marginsym.exact.series.truncated import UNIT, Pair, Series, TooShallow, collected, total
+from marginsym.exact.series.truncated import UNIT, Pair, Series, TooShallow, cheap_sign, collected, total
 
 _MOST_LARGE_TERMS = 12
 _ALL = 1000
@@ -60,7 +60,7 @@ class Change:
         self._matches: dict[Monomial, Series] = {ONE: UNIT}
         if not self._logs[0].terms:
             raise TooShallow
-        if self._logs[0].limit() is not S.Infinity:
+        if compare_growth(self._logs[0].size()) <= 0 or cheap_sign(self._logs[0].terms[0][1]) == -1:
             raise Unsupported("cannot invert a series that does not tend to its level from the side expected")
 
     def in_old(self, series: Series) -> Series:
@@ -109,7 +109,7 @@ class Change:
     def _find_match(self, monomial: Monomial) -> Series:
         variable = self._log(0).size()
         if monomial.is_power() and variable.is_power():
-            return UNIT.scaled(S.One, power_of_x(normal(monomial.powers[0] / variable.powers[0])))
+            return UNIT.scaled(S.One, power_of_x(normal(monomial.degree() / variable.degree())))
         # Enough logarithms of T are as large as some logarithm of X, which ends the recursion.
         wanted, level = monomial.level(), 0
         while wanted is not None:

@@ -62,6 +62,10 @@ class Monomial(NamedTuple):
     def is_power(self) -> bool:
         return len(self.powers) <= 1 and not self.exponentials
 
+    def degree(self) -> Expr:
+        """The exponent of X."""
+        return self.powers[0] if self.powers else S.Zero
+
     def has_parameters(self) -> bool:
         return any(not a.is_Rational and symbols_of(a) for a in self.powers) or any(
             symbols_of(c) or m.has_parameters() for m, c in self.exponentials

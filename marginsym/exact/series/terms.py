@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from sympy import Add, Expr, Mul, Pow, S
 
-from marginsym.exact.algebra import factored as tidy
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.series.scale import ONE, Monomial, compare_growth, exponential, iterated_log
-from marginsym.exact.series.truncated import Pair, Series, collected
-from marginsym.exact.sign import known_sign, sign
+from marginsym.exact.series.truncated import Pair, Series, collected, is_nonzero
+from marginsym.exact.sign import known_sign
+from marginsym.exact.tidy import tidy
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Term:
 
     def _growth(self) -> tuple[Expr, int]:
         if self.monomial.is_power():
-            return tidy(-Add(*self.monomial.powers)), 0
+            return tidy(-self.monomial.degree()), 0
         parts = self.monomial.logarithm()
         faster = exponential(part for part in parts if compare_growth(part[0], iterated_log(1)) > 0)
         if direction := compare_growth(faster):
@@ -61,7 +61,7 @@ def first_terms(series: Series, count: int) -> list[Pair]:
     """Up to `count` terms that are proved not to be 0."""
     found: list[Pair] = []
     for monomial, coefficient in series.terms:
-        if len(found) < count and sign(coefficient):
+        if len(found) < count and is_nonzero(coefficient):
             found.append((monomial, coefficient))
     return found
 

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
-from sympy import Add, Expr, Pow, Rational, S, exp, log
+from flint import fmpq_poly
+from sympy import Add, Expr, Integer, Pow, Rational, S, beta, exp, gamma, log
 
 from marginsym.errors import Unsupported, brief
+from marginsym.exact.algebra import factors
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.polynomials import from_fmpq, to_fmpq
 from marginsym.exact.series.scale import (
     ONE,
     Monomial,
@@ -18,10 +22,17 @@ from marginsym.exact.series.scale import (
     gathered,
     iterated_log,
     normal,
+    power_of_x,
 )
-from marginsym.exact.sign import sign
+from marginsym.exact.sign import known_sign, sign
 
 Pair = tuple[Monomial, Expr]
+
+# From this length, a product of plain power series is left to flint.
+_LONG = 6
+# Composition takes cubic time, so without flint it stops at this depth.
+_MAX_SLOW_DEPTH = 24
+_MAX_SPAN = 4096
 
 
 class TooShallow(Exception):
@@ -50,7 +61,7 @@ class Series(NamedTuple):
 
     def stripped(self) -> Series:
         """The same series, starting with a term that is proved not to be 0, if it has any."""
-        first = next((k for k, (_, c) in enumerate(self.terms) if sign(c)), len(self.terms))
+        first = next((k for k, (_, c) in enumerate(self.terms) if is_nonzero(c)), len(self.terms))
         return Series(self.terms[first:], self.remainder)
 
     def scaled(self, coefficient: Expr, monomial: Monomial = ONE) -> Series:
@@ -63,14 +74,27 @@ class Series(NamedTuple):
         for one, many in ((self, other), (other, self)):
             if one.remainder is None and len(one.terms) == 1:
                 return many.scaled(one.terms[0][1], one.terms[0][0])
-        # The product of the i-th and the j-th terms has i + j larger monomials before it.
-        products = [
-            (m.times(n), c * d)
-            for i, (m, c) in enumerate(self.terms[: depth + 1])
-            for n, d in other.terms[: depth + 1 - i]
-        ]
         remainders = [a.remainder.times(b.size()) for a, b in ((self, other), (other, self)) if a.remainder is not None]
+        if min(len(self.terms), len(other.terms)) >= _LONG and self._is_plain() and other._is_plain():
+            top = self.size().times(other.size()).degree().p
+            product = enumerate((self._polynomial() * other._polynomial()).coeffs())
+            first = islice(((power_of_x(Integer(top - k)), from_fmpq(c)) for k, c in product if c), depth + 1)
+            return collected(first, remainders, depth)
+        # The product of the i-th and the j-th terms has i + j larger monomials before it.
+        rows = enumerate(self.terms[: depth + 1])
+        products = [(m.times(n), c * d) for i, (m, c) in rows for n, d in other.terms[: depth + 1 - i]]
         return collected(products, remainders, depth, count_zeros=True)
+
+    def _is_plain(self) -> bool:
+        """Whether the terms are rational multiples of whole powers that are not far apart."""
+        plain = all(c.is_Rational and m.is_power() and m.degree().is_Integer for m, c in self.terms)
+        return plain and int(self.size().degree() - self.terms[-1][0].degree()) <= _MAX_SPAN
+
+    def _polynomial(self) -> fmpq_poly:
+        poly, top = fmpq_poly(), self.size().degree().p
+        for monomial, coefficient in reversed(self.terms):
+            poly[top - monomial.degree().p] = to_fmpq(coefficient)
+        return poly
 
     def split(self) -> tuple[list[Pair], Expr, Series]:
         """The terms that tend to infinity, the constant, and the rest."""
@@ -133,6 +157,10 @@ class Series(NamedTuple):
 
     def inside(self, coefficients: Iterable[Expr], depth: int) -> Series:
         """A power series, convergent or asymptotic, at this series, which tends to 0."""
+        if self.is_zero():
+            return collected([(ONE, next(iter(coefficients)))], [], 1)
+        if len(self.terms) > 1 and depth > _MAX_SLOW_DEPTH and not self._is_plain():
+            depth = _MAX_SLOW_DEPTH
         parts: list[Series] = []
         power = UNIT
         for k, coefficient in enumerate(coefficients):
@@ -140,8 +168,6 @@ class Series(NamedTuple):
                 parts.append(Series((), power.size()))
                 break
             power = power.times(self, depth - len(parts)) if k else power
-            if power.is_zero():
-                break
             if coefficient is not S.Zero:
                 parts.append(power.scaled(coefficient))
         return total(parts, depth)
@@ -153,8 +179,22 @@ UNIT = Series(((ONE, S.One),))
 BOUNDED = Series((), iterated_log(6))
 
 
+def cheap_sign(value: Expr) -> int | None:
+    """The sign, unless it would split the parameters."""
+    return known_sign(value) if symbols_of(value) else sign(value)
+
+
+def is_nonzero(coefficient: Expr) -> bool:
+    """Decided factor by factor, so that parameters meet only the questions that matter."""
+    if not symbols_of(coefficient):
+        return bool(sign(coefficient))
+    constant, parts = factors(coefficient)
+    doubtful = (f for f, power in parts if power > 0 and not isinstance(f, (exp, gamma, beta)))
+    return bool(constant) and all(is_nonzero(f.base) or not sign(f.exp) if f.is_Pow else sign(f) for f in doubtful)
+
+
 def _require_positive(coefficient: Expr) -> None:
-    if sign(coefficient) < 0:
+    if cheap_sign(coefficient) == -1:
         raise Unsupported(f"cannot expand a root or a logarithm of what starts with the negative {brief(coefficient)}")
 
 
