@@ -71,6 +71,8 @@ def power(base: Expr, exponent: Expr) -> Expr:
         raise ValueError(TOO_LARGE)
     if exponent.is_Integer:
         return Pow(base, exponent)
+    if exponent.is_irrational and base.is_extended_negative:
+        raise ValueError("this has no real value")
     if exponent.is_Rational and scale > min(_MAX_DIGITS_UNDER_ROOT, _MAX_ROOT_WORK / exponent.q):
         raise ValueError("the number under this root, or the index of the root, is too large")
     # SymPy would merge an inner odd root with this power by the rules of the complex root.

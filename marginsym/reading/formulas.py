@@ -296,4 +296,4 @@ def _piecewise(rows: list[tuple[Expr, Boolean]]) -> Expr:
 def _is_unreal(value: Expr) -> bool:
     if value.has(S.ImaginaryUnit, S.ComplexInfinity, S.NaN, AccumBounds):
         return True
-    return bool((value.is_Pow or value.is_Function) and value.is_number and value.is_extended_real is False)
+    return bool(value.is_number and value.is_extended_real is False)

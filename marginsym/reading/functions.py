@@ -8,7 +8,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S
 
-from marginsym.reading.arithmetic import TOO_LARGE, exponential, power, reciprocal, size
+from marginsym.reading.arithmetic import exponential, power, reciprocal, size
 
 MAX_ARGUMENTS = 100
 
@@ -22,7 +22,7 @@ class Function(NamedTuple):
 
     def __call__(self, *values: Expr) -> Expr:
         if self.largest and any(value.is_number and size(value) > self.largest for value in values):
-            raise ValueError(f"{TOO_LARGE}, or takes too long: the function's limit is {self.largest:g}")
+            raise ValueError(f"the argument is past this function's limit of {self.largest:g}")
         return self.build(*values)
 
 
@@ -33,6 +33,23 @@ def _root(value: Expr, index: Expr) -> Expr:
 def _extreme(choose: Callable[..., Expr]) -> Function:
     # Evaluation compares every pair of arguments.
     return Function(lambda *values: choose(*values, evaluate=all(v.is_Number for v in values)), 1, MAX_ARGUMENTS)
+
+
+def _special(function: Callable[..., Expr], least: int = 2, largest: float = 100) -> Function:
+    """Unless its arguments are fractions, the function is left as typed: SymPy may simplify them without end."""
+
+    def build(*values: Expr) -> Expr:
+        if any(value.has(S.Infinity, S.NegativeInfinity) for value in values):
+            raise ValueError("the arguments of this function must be finite")
+        return function(*values, evaluate=all(value.is_Rational for value in values))
+
+    return Function(build, least, 2, largest)
+
+
+def _inverse_erf(value: Expr) -> Expr:
+    if value.is_number and (value.is_infinite or size(value) > 1):
+        raise ValueError("this has no real value")
+    return sympy.erfinv(value)
 
 
 def _lambert(value: Expr, branch: Expr = S.Zero) -> Expr:
@@ -57,29 +74,28 @@ FUNCTIONS = {
     "max": _extreme(sympy.Max),
     "floor": Function(sympy.floor),
     "ceiling": Function(sympy.ceiling),
-    "frac": Function(sympy.frac),
+    "frac": Function(lambda value: sympy.frac(value, evaluate=value.is_Rational)),
     "sign": Function(sympy.sign),
-    "mod": Function(sympy.Mod, 2, 2),
+    "mod": _special(sympy.Mod, largest=1e100),
     "heaviside": Function(sympy.Heaviside, 1, 2),
-    "atan2": Function(sympy.atan2, 2, 2),
+    "atan2": _special(sympy.atan2, largest=1e100),
     "sinc": Function(sympy.sinc),
     "lambertw": Function(_lambert, 1, 2),
     "sigmoid": Function(lambda value: 1 / (1 + exponential(-value))),
     "logit": Function(lambda value: sympy.log(value * reciprocal(1 - value))),
     "normcdf": Function(lambda value: (1 + sympy.erf(value / sympy.sqrt(2))) / 2, largest=1e4),
     "normpdf": Function(lambda value: exponential(-(value**2) / 2) / sympy.sqrt(2 * sympy.pi)),
-    "probit": Function(lambda value: sympy.sqrt(2) * sympy.erfinv(2 * value - 1)),
-    "erfinv": Function(sympy.erfinv),
-    "erfcinv": Function(sympy.erfcinv),
+    "probit": Function(lambda value: sympy.sqrt(2) * _inverse_erf(2 * value - 1)),
+    "erfinv": Function(_inverse_erf),
+    "erfcinv": Function(lambda value: _inverse_erf(1 - value)),
     "factorial": Function(sympy.factorial, largest=1000),
     "gamma": Function(sympy.gamma, largest=1000),
-    "binomial": Function(sympy.binomial, 2, 2, largest=1e4),
-    "zeta": Function(sympy.zeta, 1, 2, largest=100),
+    "binomial": _special(sympy.binomial, largest=1000),
+    "zeta": _special(sympy.zeta, least=1),
 }
 FUNCTIONS |= {name.lower(): Function(getattr(sympy, name), largest=1e4) for name in ("erf", "erfc", "Ei", "Si", "Ci")}
 FUNCTIONS |= {
-    name: Function(getattr(sympy, name), 2, 2, largest=100)
-    for name in ("beta", "lowergamma", "uppergamma", "polylog", "besseli")
+    name: _special(getattr(sympy, name)) for name in ("beta", "lowergamma", "uppergamma", "polylog", "besseli")
 }
 
 # What a power of −1 on a function's name means.
