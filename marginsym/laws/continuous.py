@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+import sympy.tensor.tensor  # noqa: F401  (SymPy would load it, for 20 ms, in the first sum that it builds)
 from sympy import Abs, Add, Dummy, Expr, Integer, Mul, Pow, S, Symbol, binomial, cos, exp, factorial, oo, pi, sqrt
 from sympy.core.mul import _mulsort
 from sympy.logic.boolalg import Boolean
@@ -72,7 +73,8 @@ def _gamma(x: Symbol, shape: Expr, scale: Expr) -> list[Spread]:
 
 
 def _laplace(x: Symbol, centre: Expr, scale: Expr) -> list[Spread]:
-    return [Spread(-oo, oo, _product(HALF / scale, _decay(ONE / scale, Abs(_from(x, centre), evaluate=False))))]
+    distance = Abs(_from(x, centre), evaluate=not centre.is_Rational)
+    return [Spread(-oo, oo, _product(HALF / scale, _decay(ONE / scale, distance)))]
 
 
 def _trapezoidal(x: Symbol, a: Expr, b: Expr, c: Expr, d: Expr) -> Iterable[Spread]:

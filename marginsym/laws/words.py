@@ -8,7 +8,7 @@ from sympy import Expr, FiniteSet, Interval, Piecewise, S, oo
 
 from marginsym.exact.sign import is_infinite
 from marginsym.laws.data import Lattice, LineLaw, Spread
-from marginsym.steps import Maths, Step, maths
+from marginsym.steps import Maths, Step, joined, maths
 
 _MOST_LISTED = 6
 
@@ -83,7 +83,7 @@ class _Sentence:
         title = f"has the {_TITLES[name]} " if name in _TITLES else "has the "
         if law.spreads:
             if len({spread.density for spread in law.spreads}) == 1 and not law.spreads[0].density.has(law.feature):
-                return "is uniform on " + _listed([self.filled("{}", Interval(s.low, s.high)) for s in law.spreads])
+                return self.filled("is uniform on {}", joined(" ∪ ", (Interval(s.low, s.high) for s in law.spreads)))
             return f"{title}density " + _listed([self._spread(spread) for spread in law.spreads])
         if law.lattices:
             singles = [self.filled("{} at {}", atom.mass, atom.point) for atom in law.atoms]

@@ -34,11 +34,13 @@ def from_density(x: Symbol, pdf: Lambda, support: Set) -> LineLaw:
     members = [member for member in members if not (isinstance(member, FiniteSet) or member is S.EmptySet)]
     if not members:
         raise InvalidInput(f"{subject} must have positive length, but it is {brief(support)}")
+    if density is S.Zero:
+        raise InvalidInput(f"the density of {x} must integrate to 1, but it is 0")
     # Intervals with parameters may overlap, and then only the condition says what the set is.
     if not all(isinstance(member, Interval) for member in members) or (len(members) > 1 and symbols_of(support)):
         region = argument_of(support, (x,), subject).as_relational(x)
         return written(x, [Spread(-oo, oo, Piecewise((density, region), (0, True)))])
-    ends = [tuple(argument_of(end, (x,), subject) for end in member.args[:2]) for member in members]
+    ends = [tuple(argument_of(end, (x,), subject) for end in (member.start, member.end)) for member in members]
     ends.sort(key=lambda pair: by_value(pair[0]))
     needs = [below(low, high) for low, high in ends if not (is_infinite(low) or is_infinite(high))]
     return written(
