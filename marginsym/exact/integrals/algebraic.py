@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from sympy import Add, Expr, Mul, S, asin, asinh, atan, betainc, sqrt
+from sympy import Add, Expr, Mul, S, Symbol, asin, asinh, atan, betainc, sqrt
 
-from marginsym.exact.algebra import factored, factors
-from marginsym.exact.integrals.dense import Dense, dense, divided, of_degree, written
+from marginsym.exact.algebra import factors
+from marginsym.exact.integrals.dense import Dense, dense, divided, of_degree, polynomial_factor, written
 from marginsym.exact.integrals.fractions import is_rational, partial_fractions
-from marginsym.exact.integrals.place import Place, is_zero, sign_of
+from marginsym.exact.integrals.place import Place, exponents_of, is_zero, shortest, sign_of
 from marginsym.exact.ring import expand
 
 _LARGEST_POWER = 40
@@ -24,7 +24,7 @@ def rational(f: Expr, place: Place) -> Expr | None:
     terms = [polynomial_primitive(split[0], place.x)]
     for top, q, power in split[1]:
         if len(q) == 3:
-            terms.append(_quadratic_terms(top, q, S(-power), place))
+            terms.append(_quadratic_terms(top, q, written(q, place.x), S(-power), place))
         elif top[0] != 0:
             terms.append(top[0] / q[1] * _power(written(q, place.x), S(-power), place))
     return Add(*terms)
@@ -38,12 +38,16 @@ def _power(base: Expr, exponent: Expr, place: Place) -> Expr:
 def powers(f: Expr, place: Place) -> Expr | None:
     """A polynomial times one power of a linear or quadratic form."""
     x = place.x
-    others = [factor for factor in Mul.make_args(f) if dense(factor, x) is None]
-    bases = {factor.as_base_exp()[0] for factor in others}
-    exponent = Add(*(factor.as_base_exp()[1] for factor in others))
-    if len(bases) != 1 or exponent.has(x):
+    above, rest = polynomial_factor(f, x)
+    exponents = exponents_of(rest)
+    if len(exponents) == 2 and all(e.is_Rational and e.q == 2 for e in exponents.values()):
+        # Two square roots are one of the product.
+        least = min(exponents.values())
+        above *= Mul(*(base ** (e - least) for base, e in exponents.items()))
+        exponents = {Mul(*exponents): least}
+    if len(exponents) != 1 or any(e.has(x) for e in exponents.values()):
         return None
-    base, top = bases.pop(), dense(Mul(*(factor for factor in Mul.make_args(f) if factor not in others)), x)
+    ((base, exponent),), top = exponents.items(), dense(above, x)
     form = of_degree(base, x, 1) or of_degree(base, x, 2)
     if form is None or top is None or (len(form) == 3 and is_zero(_vertex(form)[1])):
         return None
@@ -51,7 +55,7 @@ def powers(f: Expr, place: Place) -> Expr | None:
     while top:
         top, digit = divided(top, form)
         if len(form) == 3:
-            terms.append(_quadratic_terms(digit, form, exponent, place))
+            terms.append(_quadratic_terms(digit, form, base, exponent, place))
         elif digit[0] != 0:
             terms.append(digit[0] / form[1] * _power(base, exponent, place))
         exponent += 1
@@ -64,36 +68,38 @@ def _vertex(form: Dense) -> tuple[Expr, Expr]:
     return expand(b / (2 * a)), expand(c - b * b / (4 * a))
 
 
-def _quadratic_terms(top: Dense, form: Dense, exponent: Expr, place: Place) -> Expr:
-    """An antiderivative of (top[0] + top[1]*x) * form**exponent, or nan."""
+def _quadratic_terms(top: Dense, form: Dense, q: Expr, exponent: Expr, place: Place) -> Expr:
+    """An antiderivative of (top[0] + top[1]*x) * q**exponent, where q has the coefficients `form`; or nan."""
     slope = top[1] / (2 * form[2])
     rest = expand(top[0] - slope * form[1])
-    by_substitution = slope * _power(written(form, place.x), exponent, place) if slope != 0 else S.Zero
-    return by_substitution + (rest * _quadratic_power(form, exponent, place) if rest != 0 else S.Zero)
+    by_substitution = slope * _power(q, exponent, place) if slope != 0 else S.Zero
+    return by_substitution + (rest * _quadratic_power(form, q, exponent, place) if rest != 0 else S.Zero)
 
 
-def _quadratic_power(form: Dense, r: Expr, place: Place) -> Expr:
-    """An antiderivative of form**r, or nan."""
-    (shift, k), a, q = _vertex(form), form[2], written(form, place.x)
+def _quadratic_power(form: Dense, q: Expr, r: Expr, place: Place) -> Expr:
+    """An antiderivative of q**r, or nan."""
+    (shift, k), a = _vertex(form), form[2]
     y = place.x + shift
     if not (2 * r).is_Integer or abs(r) > _LARGEST_POWER:
         return _symmetric_beta(a, k, y, q, r)
     if r == 0:
         return place.x
     if r > 0:
-        return y * q**r / (2 * r + 1) + 2 * r * k / (2 * r + 1) * _quadratic_power(form, r - 1, place)
+        return y * q**r / (2 * r + 1) + 2 * r * k / (2 * r + 1) * _quadratic_power(form, q, r - 1, place)
     if r < -1:
-        lower = S.Zero if 2 * r == -3 else _quadratic_power(form, r + 1, place)
+        lower = S.Zero if 2 * r == -3 else _quadratic_power(form, q, r + 1, place)
         return (2 * r + 3) / (2 * k * (r + 1)) * lower - y * q ** (r + 1) / (2 * k * (r + 1))
     if r == -1:
         if sign_of(a) == sign_of(k):
-            return atan(factored(y / root(k / a))) / (a * root(k / a))
+            return atan(shortest(y / root(k / a))) / (a * root(k / a))
         reach = root(-k / a)
         return (place.log(y - reach) - place.log(y + reach)) / (2 * a * reach)
     if sign_of(a) < 0:
-        return asin(factored(y / root(-k / a))) / root(-a)
+        if form[0] == 0:
+            return 2 * sign_of(form[1]) * asin(sqrt(-a * place.x / form[1])) / root(-a)
+        return asin(shortest(y / root(-k / a))) / root(-a)
     if sign_of(k) > 0:
-        return asinh(factored(y / root(k / a))) / root(a)
+        return asinh(shortest(y / root(k / a))) / root(a)
     return place.log(root(a) * y + sqrt(q)) / root(a)
 
 
@@ -120,23 +126,29 @@ def _symmetric_beta(a: Expr, k: Expr, y: Expr, q: Expr, r: Expr) -> Expr:
     return k**r * root(side * k / a) * 2 ** (2 * shape - 1) * betainc(shape, shape, 0, (1 + sine) / 2)
 
 
-def incomplete_beta(f: Expr, place: Place) -> Expr | None:
-    """x**p * (a + b*x)**q."""
-    x = place.x
-    exponents: dict[Expr, Expr] = {}
-    for factor in Mul.make_args(f):
-        base, exponent = factor.as_base_exp()
-        exponents[base] = exponents.get(base, S.Zero) + exponent
-    if len(exponents) != 2 or x not in exponents or any(e.has(x) or e.is_Integer and e > 0 for e in exponents.values()):
+def beta_form(f: Expr, x: Symbol) -> tuple[Expr, Expr, Expr, Expr] | None:
+    """(p, q, a, b) if f = x**p * (a + b*x)**q with a > 0."""
+    exponents = exponents_of(f)
+    p = exponents.pop(x, S.Zero)
+    if len(exponents) != 1 or p.has(x):
         return None
-    p = exponents.pop(x)
     ((base, q),) = exponents.items()
-    form = of_degree(base, x, 1)
-    if form is None or place.sign(x) < 0 or place.sign(base) < 0 or sign_of(form[0]) <= 0:
+    form = None if q.has(x) else of_degree(base, x, 1)
+    return (p, q, form[0], form[1]) if form is not None and sign_of(form[0]) > 0 else None
+
+
+def incomplete_beta(f: Expr, place: Place) -> Expr | None:
+    x = place.x
+    form = beta_form(f, x)
+    if form is None:
         return None
-    a, b = form
+    p, q, a, b = form
+    if p.is_Rational and q.is_Rational and any(e.is_Integer for e in (p, q, p + q)):
+        return None  # elementary, by Chebyshev's substitutions
+    if (p.is_integer and place.sign(x) < 0) or (q.is_integer and place.sign(a + b * x) < 0):
+        return None
     side = sign_of(b)
-    second, z = (q + 1, -b * x / a) if side < 0 else (-p - q - 1, b * x / base)
+    second, z = (q + 1, -b * x / a) if side < 0 else (-p - q - 1, b * x / (a + b * x))
     if sign_of(p + 1) <= 0 or sign_of(second) <= 0:
         return None
     return a**q * (side * a / b) ** (p + 1) * betainc(p + 1, second, 0, z)

@@ -1,38 +1,157 @@
-"""Definite integrals."""
+"""Definite integrals: a closed form where there is a short one, and else the exact integral."""
 
 from __future__ import annotations
 
-from sympy import Expr, Mul, S, Symbol
+import sympy as sp
+from sympy import Add, Expr, Mul, S, Symbol
 
 from marginsym.errors import Unsupported
-from marginsym.exact.calculus import separate, substitute
+from marginsym.exact.algebra import factored
+from marginsym.exact.calculus import separate, size, substitute
+from marginsym.exact.integrals.complete import euler, gaussian
 from marginsym.exact.integrals.continuity import critical
-from marginsym.exact.integrals.indefinite import antiderivative
+from marginsym.exact.integrals.dense import dense
+from marginsym.exact.integrals.indefinite import antiderivative, summands
+from marginsym.exact.integrals.substitution import moving
 from marginsym.exact.integrals.unevaluated import DefiniteIntegral
 from marginsym.exact.polynomials import from_fmpq, polynomial, to_fmpq
+from marginsym.exact.rewrite import by_definitions, nodes, transformed
+from marginsym.exact.ring import expand
 from marginsym.exact.series import limit
 from marginsym.exact.sign import is_infinite
 
+# An antiderivative is worth writing up to this size, plus a multiple of the integrand's.
+_ELEMENTARY_SIZE, _SPECIAL_SIZE = 120, 24
+_SPECIAL = (sp.Ei, sp.Si, sp.Ci, sp.erfi)
+_MOST_TERMS = 8
+
 
 def integrate(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
-    return integral_between(f, x, low, high, low, high)
+    """The integral of an `f` that is analytic between `low` and `high`. It must converge absolutely.
+
+    >>> from sympy import S, Symbol, exp, oo, tanh
+    >>> x = Symbol("x")
+    >>> integrate(x*exp(-2*x), x, S(0), oo)
+    1/4
+    >>> integrate(x*tanh(x), x, S(0), S(1))
+    Integral(x*tanh(x), (x, 0, 1))
+    """
+    if low == high:
+        return S.Zero
+    if low.is_Rational and high.is_Rational and (poly := polynomial(f, x)) is not None:
+        area = poly.integral()
+        return from_fmpq(area(to_fmpq(high)) - area(to_fmpq(low)))
+    constant, f = separate(f, x, Mul)
+    found = _by_one_rule(f, x, low, high)
+    if found is None:
+        found = _by_symmetry(f, x, low, high)
+    if found is None:
+        closed, left = _in_terms(f, x, low, high)
+        found = closed if left == 0 else min(_unevaluated(f, x, low, high), closed + _unevaluated(left, x, low, high), key=size)
+    return _shorter(constant * found)
 
 
 def integral_between(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Expr) -> Expr:
-    if a == b:
-        return S.Zero
-    if a.is_Rational and b.is_Rational and (poly := polynomial(f, x)) is not None:
-        area = poly.integral()
-        return from_fmpq(area(to_fmpq(b)) - area(to_fmpq(a)))
-    found = antiderivative(f, x, low, high)
-    if found is not None:
-        def value(end: Expr) -> Expr:
-            if end in (low, high) and (is_infinite(end) or any(True for _ in critical(found, x))):
-                return limit(found, x, end, 1 if end == low else -1)
-            return substitute(found, x, end)
-        try:
-            return value(b) - value(a)
-        except Unsupported:
-            pass
+    """The integral from `a` to `b`, which may hold other symbols, and lie in [low, high] where `f` is analytic.
+
+    Where `f` is singular at an end, a formula may hold only as a limit for the values that take `a` or `b` there.
+
+    >>> from sympy import S, exp, oo, symbols
+    >>> x, t = symbols("x t")
+    >>> integral_between(exp(-x), x, S(0), oo, t, oo)
+    exp(-t)
+    """
+    if a == b or (a, b) == (low, high):
+        return integrate(f, x, a, b)
+    found = _by_antiderivative(f, x, low, high, a, b)
+    return _unevaluated(f, x, a, b) if found is None else _shorter(found)
+
+
+def _unevaluated(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
     constant, f = separate(f, x, Mul)
-    return constant * DefiniteIntegral(f, (x, a, b))
+    return constant * DefiniteIntegral(f, (x, low, high))
+
+
+def _shorter(value: Expr) -> Expr:
+    return value if value.is_Atom else min(value, expand(value), key=size)
+
+
+def _by_antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Expr) -> Expr | None:
+    found = antiderivative(f, x, low, high)
+    if found is None:
+        return None
+    allowed = _SPECIAL_SIZE + size(f) if found.has(*_SPECIAL) else _ELEMENTARY_SIZE + 4 * size(f)
+    if size(found) > allowed and dense(f, x) is None:
+        return None
+    entire = next(critical(found, x), None) is None
+
+    def value(end: Expr) -> Expr:
+        if end in (low, high) and (is_infinite(end) or not entire):
+            return transformed(limit(found, x, end, 1 if end == low else -1), _completed)
+        return substitute(found, x, end)
+
+    try:
+        values = value(a), value(b)
+    except Unsupported:  # the integral itself is still exact
+        return None
+    infinite = (S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)
+    return None if any(node in infinite for v in values for node in nodes(v)) else values[1] - values[0]
+
+
+def _completed(node: Expr) -> Expr:
+    if isinstance(node, sp.betainc) and node.args[3] in (0, 1):
+        a, b, _, end = node.args
+        return end * sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b)
+    return node
+
+
+def _by_one_rule(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
+    found = _by_antiderivative(f, x, low, high, low, high)
+    try:
+        if found is None:
+            found = euler(f, x, low, high)
+        return gaussian(f, x, low, high, _closed_form) if found is None else found
+    except Unsupported:  # a sign that cannot be had
+        return None
+
+
+def _closed_form(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
+    found = integrate(f, x, low, high)
+    return None if found.has(DefiniteIntegral) else found
+
+
+def _in_terms(f: Expr, x: Symbol, low: Expr, high: Expr) -> tuple[Expr, Expr]:
+    """The integral of the terms that have one in closed form, and the other terms."""
+    if f.has(sp.erfc):
+        f = f.replace(sp.erfc, lambda u: 1 - sp.erf(u))
+    try:
+        terms = summands(f, x)
+    except Unsupported:  # too large to multiply out
+        return S.Zero, f
+    if len(terms) > _MOST_TERMS or terms == [f]:
+        return S.Zero, f
+    closed, left = [], []
+    for term in terms:
+        constant, core = separate(term, x, Mul)
+        found = _by_one_rule(core, x, low, high)
+        closed.append(S.Zero if found is None else constant * found)
+        left.append(term if found is None else S.Zero)
+    return Add(*closed), Add(*left)
+
+
+def _by_symmetry(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
+    """Where the part of f that is even about the middle of the range is 0, or has fewer functions in it."""
+    if is_infinite(low) != is_infinite(high):
+        return None
+    mirrored = substitute(f, x, (S.Zero if is_infinite(low) else low + high) - x)
+    if mirrored == f or _arguments(mirrored, x) != _arguments(f, x):
+        return None
+    even = factored(by_definitions(f + mirrored)) / 2
+    if even == 0:
+        return even
+    return _closed_form(even, x, low, high) if len(moving(even, x)) < len(moving(f, x)) - 1 else None
+
+
+def _arguments(f: Expr, x: Symbol) -> set[Expr]:
+    """The squares of the arguments of the functions in f, which a symmetry must keep."""
+    return {expand(node.args[-1] ** 2) for node in moving(f, x) if node.is_Function}

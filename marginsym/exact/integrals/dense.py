@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import zip_longest
 
-from sympy import Add, Expr, S, Symbol
+from sympy import Add, Expr, Mul, S, Symbol
 
 from marginsym.exact.algebra import coefficients
 from marginsym.exact.calculus import depends
@@ -41,6 +41,13 @@ def trimmed(poly: Dense) -> Dense:
 def of_degree(expr: Expr, x: Symbol, degree: int) -> Dense | None:
     poly = dense(expr, x)
     return poly if poly is not None and len(poly) == degree + 1 and not is_zero(poly[-1]) else None
+
+
+def polynomial_factor(term: Expr, x: Symbol) -> tuple[Expr, Expr]:
+    """The factors that are polynomials, and the others."""
+    parts = Mul.make_args(term)
+    plain = [part for part in parts if _is_polynomial(part, x)]
+    return Mul(*plain), Mul(*(part for part in parts if part not in plain))
 
 
 def written(poly: Dense, x: Expr) -> Expr:

@@ -19,22 +19,23 @@ _MOST_WAVES = 24
 
 
 class Term(NamedTuple):
-    """poly(x) * x**power * exp(exponent) * the product of the waves, whose angles are linear."""
+    """poly(x) * x**power * growth * the product of the waves, whose angles are linear. growth is exp(exponent)."""
 
     poly: Dense
     power: Expr
     exponent: Expr
+    growth: Expr
     waves: list[Expr]
 
 
 def as_term(f: Expr, x: Symbol) -> Term | None:
-    poly, power, exponent, waves = S.One, S.Zero, S.Zero, []
+    poly, power, exponent, growth, waves = S.One, S.Zero, S.Zero, S.One, []
     for factor in Mul.make_args(f):
         base, count = factor.as_base_exp()
         if not depends(base, x) and depends(count, x):
             if sign_of(base) <= 0:
                 return None
-            exponent += count * log(base)
+            exponent, growth = exponent + count * log(base), growth * factor
         elif isinstance(base, (sin, cos)) and count.is_Integer and 0 < count <= _MOST_WAVES and depends(base, x):
             if len(dense(base.args[0], x) or ()) != 2:
                 return None
@@ -44,7 +45,7 @@ def as_term(f: Expr, x: Symbol) -> Term | None:
         else:
             poly *= factor
     coefficients = dense(poly, x)
-    return None if coefficients is None else Term(coefficients, power, exponent, waves)
+    return None if coefficients is None else Term(coefficients, power, exponent, growth, waves)
 
 
 def harmonics(waves: list[Expr], x: Symbol) -> dict[Expr, tuple[Expr, Expr]]:
@@ -93,16 +94,21 @@ def _damped_waves(term: Term, rate: Expr, x: Symbol) -> Expr:
             cosines.insert(0, expand((rate * u - speed * v) / norm))
             sines.insert(0, expand((speed * u + rate * v) / norm))
         parts.append(written(cosines, x) * cos(angle) + written(sines, x) * sin(angle))
-    return exp(term.exponent) * Add(*parts)
+    return term.growth * Add(*parts)
+
+
+def gaussian_reduction(poly: Dense, form: Dense, x: Symbol) -> tuple[Expr, Expr]:
+    """A polynomial Q and a constant r with poly * exp(form) = (Q * exp(form))' + r * exp(form)."""
+    _, b, a = form
+    outside = [S.Zero, S.Zero]
+    for power in range(len(poly) - 1, 0, -1):
+        outside.insert(0, expand((poly[power] - b * outside[0] - (power + 1) * outside[1]) / (2 * a)))
+    return written(outside, x), expand(poly[0] - b * outside[0] - outside[1])
 
 
 def _gaussian(term: Term, form: Dense, x: Symbol) -> Expr:
-    c, b, a = form
-    outside = [S.Zero, S.Zero]
-    for power in range(len(term.poly) - 1, 0, -1):
-        outside.insert(0, expand((term.poly[power] - b * outside[0] - (power + 1) * outside[1]) / (2 * a)))
-    rest = expand(term.poly[0] - b * outside[0] - outside[1])
-    found = written(outside, x) * exp(term.exponent)
+    (c, b, a), (outside, rest) = form, gaussian_reduction(term.poly, form, x)
+    found = outside * term.growth
     if rest == 0:
         return found
     side = sign_of(a)
@@ -116,7 +122,7 @@ def _reciprocal_power(term: Term, rate: Expr | None, place: Place) -> Expr | Non
     x, power = place.x, term.power
     if len(term.poly) > 1 or power < -_MOST_WAVES or (term.waves and term.exponent):
         return None
-    smooth = term.poly[0] * exp(term.exponent) * Mul(*term.waves)
+    smooth = term.poly[0] * term.growth * Mul(*term.waves)
     if power < -1:
         outer = x ** (power + 1) / (power + 1)
         rest = place.primitive(expand(outer * derivative(smooth, x)))

@@ -9,20 +9,22 @@ from flint import ctx
 from sympy import Add, Expr, Mul, S, Symbol
 
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra import factored
 from marginsym.exact.calculus import depends, derivative, separate, size, symbols_of
 from marginsym.exact.enclose import enclose, taylor
 from marginsym.exact.integrals.algebraic import incomplete_beta, polynomial_primitive, powers, rational
 from marginsym.exact.integrals.continuity import is_continuous
-from marginsym.exact.integrals.dense import dense
+from marginsym.exact.integrals.dense import dense, polynomial_factor
 from marginsym.exact.integrals.exponential import exponential
-from marginsym.exact.integrals.place import Place, Search
+from marginsym.exact.integrals.place import Place, Search, shortest
 from marginsym.exact.integrals.substitution import (
     CIRCULAR,
+    DEEPEST,
     HYPERBOLIC,
     inner_function,
     inverse_function,
+    logarithmic,
     moving,
+    odd_rational,
     shifted,
     trigonometric,
 )
@@ -34,8 +36,9 @@ from marginsym.limits import activity
 
 # Functions that get simpler when they are differentiated.
 _BY_PARTS = (sp.log, sp.atan, sp.asin, sp.acos, sp.asinh, sp.acosh, sp.atanh, sp.erf, sp.erfc, sp.lowergamma)
+_PERIODIC = (sp.exp, *CIRCULAR, *HYPERBOLIC)
+_MARK = sp.Dummy()
 _STEPS = 24
-_DEEPEST_PARTS = 6
 _CHECKING_BITS = 96
 
 
@@ -83,6 +86,8 @@ def _agrees(found: Expr, f: Expr, place: Place) -> bool:
 
 def _primitive(f: Expr, place: Place) -> Expr | None:
     """An antiderivative near the point of `place`."""
+    if place.depth >= DEEPEST:
+        return None
     constant, f = separate(f, place.x, Mul)
     found = _direct(f, place)
     if found is None and place.search.steps_left > 0:
@@ -97,7 +102,7 @@ def _direct(f: Expr, place: Place) -> Expr | None:
     poly = dense(f, place.x)
     if poly is not None:
         return polynomial_primitive(poly, place.x)
-    for method in (rational, exponential, powers):
+    for method in (odd_rational, rational, exponential, powers):
         if (found := method(f, place)) is not None:
             return found
     return None
@@ -112,54 +117,59 @@ def summands(f: Expr, x: Symbol) -> list[Expr]:
         scale, above = separate(expand(term / below), x, Mul)
         total = next((part for part in Mul.make_args(above) if part.is_Add), S.One)
         for monomial in Add.make_args(total):
-            poly, kernel = _polynomial_factor(scale * monomial * (above / total) * below, x)
+            poly, kernel = polynomial_factor(scale * monomial * (above / total) * below, x)
             groups[kernel].append(poly)
     return [Add(*polys) * kernel for kernel, polys in groups.items()]
-
-
-def _polynomial_factor(term: Expr, x: Symbol) -> tuple[Expr, Expr]:
-    parts = Mul.make_args(term)
-    plain = [part for part in parts if dense(part, x) is not None]
-    return Mul(*plain), Mul(*(part for part in parts if part not in plain))
 
 
 def _term_by_term(f: Expr, place: Place) -> Expr | None:
     terms = summands(f, place.x)
     if len(terms) == 1:
-        return None if terms[0] == f else _direct(separate(terms[0], place.x, Mul)[0] * separate(terms[0], place.x, Mul)[1], place)
-    found = []
+        constant, term = separate(terms[0], place.x, Mul)
+        found = None if term == f else place.primitive(term) if f.is_Add else _direct(term, place)
+        return None if found is None else constant * found
+    parts = []
     # The hardest comes first, so that failure is quick.
-    for term in sorted(terms, key=lambda term: -size(_polynomial_factor(term, place.x)[1])):
+    for term in sorted(terms, key=lambda term: -size(polynomial_factor(term, place.x)[1])):
         before = place.search.steps_left
         if (part := place.primitive(term)) is None:
             return None
         place.search.steps_left = before
-        found.append(part)
-    return Add(*found)
+        parts.append(part)
+    return Add(*parts)
 
 
 def _by_parts(f: Expr, place: Place) -> Expr | None:
-    x = place.x
-    pairs = [factor.as_base_exp() for factor in Mul.make_args(f)]
-    simpler = [base**n for base, n in pairs if isinstance(base, _BY_PARTS) and n.is_Integer and n > 0]
-    chosen = simpler[0] if simpler else _polynomial_factor(f, x)[0]
-    if not depends(chosen, x) or place.depth >= _DEEPEST_PARTS or len(simpler) > 2:
+    chosen = _to_differentiate(f, place.x)
+    outer = None if chosen is None else place.deeper().primitive(f / chosen)
+    if chosen is None or outer is None:
         return None
-    if not simpler and not any(isinstance(node, (sp.exp, *CIRCULAR, *HYPERBOLIC)) for node in moving(f, x)):
+    # A logarithm times an arctangent, or either over a linear form, leads to dilogarithms.
+    added = {node for node in moving(outer, place.x) if isinstance(node, (sp.log, sp.atan, sp.Ei, sp.Si, sp.Ci))}
+    if dense(chosen, place.x) is None and not added <= {chosen.as_base_exp()[0]}:
         return None
-    outer = place.deeper().primitive(f / chosen)
-    if outer is None or (not simpler and outer.has(sp.Ei, sp.Si, sp.Ci)):
-        return None
-    remainder = outer * derivative(chosen, x)
-    if simpler and any(isinstance(node, _BY_PARTS) and not isinstance(node, (sp.erf, chosen.as_base_exp()[0].func)) for node in moving(outer, x)):
-        return None
-    rest = place.deeper().primitive(remainder)
+    rest = place.deeper().primitive(outer * derivative(chosen, place.x))
     return None if rest is None else outer * chosen - rest
 
 
+def _to_differentiate(f: Expr, x: Symbol) -> Expr | None:
+    for factor in Mul.make_args(f):
+        base, count = factor.as_base_exp()
+        if isinstance(base, _BY_PARTS) and count.is_Integer and count > 0:
+            rest = {type(node) for node in moving(f / factor, x) if node.is_Function}
+            if isinstance(base, (sp.erf, sp.erfc, sp.lowergamma)):
+                return factor if rest <= {sp.exp} else None
+            return factor if not rest or base.has(*_PERIODIC) else None
+    poly, kernel = polynomial_factor(f, x)
+    waves = [node for node in moving(kernel, x) if isinstance(node, _PERIODIC) and len(dense(node.args[0], x) or ()) == 2]
+    return poly if len(dense(poly, x) or ()) == 2 and not depends(kernel.xreplace(dict.fromkeys(waves, _MARK)), x) else None
+
+
 def _in_exponentials(f: Expr, place: Place) -> Expr | None:
-    waves = [node for node in moving(f, place.x) if isinstance(node, HYPERBOLIC)]
-    if not waves or (any(not isinstance(w, (sp.sinh, sp.cosh)) for w in waves) and depends(f.xreplace(dict.fromkeys(waves, S.Pi)).replace(sp.exp, lambda _: S.Pi), place.x)):
+    parts = moving(f, place.x)
+    waves = [node for node in parts if isinstance(node, HYPERBOLIC)]
+    marked = f.xreplace({node: _MARK for node in parts if isinstance(node, (sp.exp, *HYPERBOLIC))})
+    if not waves or (depends(marked, place.x) and not all(isinstance(wave, (sp.sinh, sp.cosh)) for wave in waves)):
         return None
     return place.primitive(f.xreplace({wave: by_definitions(wave) for wave in waves}))
 
@@ -169,17 +179,18 @@ def _gathered(found: Expr, x: Symbol) -> Expr:
     groups: defaultdict[Expr, list[Expr]] = defaultdict(list)
 
     def collect(term: Expr, scale: Expr) -> None:
-        poly, kernel = _polynomial_factor(term, x)
-        if kernel.is_Add:
-            for part in kernel.args:
-                collect(part, scale * poly)
+        poly, kernel = polynomial_factor(term, x)
+        total = next((factor for factor in Mul.make_args(kernel) if factor.is_Add), None)
+        if total is not None:
+            for part in total.args:
+                collect(part * (kernel / total), scale * poly)
         else:
             groups[kernel].append(scale * poly)
 
     collect(found, S.One)
     sums = {kernel: Add(*polys) for kernel, polys in groups.items()}
     sums[S.One] = separate(expand(sums.get(S.One, S.Zero)), x, Add)[1]
-    gathered = Add(*(kernel * min(poly, factored(poly), key=size) for kernel, poly in sums.items()))
+    gathered = Add(*(kernel * shortest(poly) for kernel, poly in sums.items()))
     return min(gathered, separate(found, x, Add)[1], key=size)
 
 
@@ -189,7 +200,8 @@ _METHODS = (
     _term_by_term,
     shifted,
     _by_parts,
-    inverse_function,
     incomplete_beta,
+    logarithmic,
+    inverse_function,
     _in_exponentials,
 )

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from sympy import Expr, Symbol, log
+from sympy import Expr, Mul, S, Symbol, log
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.calculus import substitute
+from marginsym.exact.algebra import factored
+from marginsym.exact.calculus import size, substitute
+from marginsym.exact.ring import expand
 from marginsym.exact.sign import known_sign, sign
 
 
@@ -48,6 +50,20 @@ class Place:
     def log(self, expr: Expr) -> Expr:
         """The logarithm of the absolute value."""
         return log(self.sign(expr) * expr)
+
+
+def exponents_of(product: Expr) -> dict[Expr, Expr]:
+    """The exponent of each base."""
+    found: dict[Expr, Expr] = {}
+    for factor in Mul.make_args(product):
+        base, exponent = (factor, S.One) if factor.is_Rational else factor.as_base_exp()
+        found[base] = found.get(base, S.Zero) + exponent
+    return found
+
+
+def shortest(expr: Expr) -> Expr:
+    """`expr` as it stands, factored or multiplied out."""
+    return expr if expr.is_Atom else min(expr, factored(expr), expand(expr), key=size)
 
 
 def sign_of(expr: Expr) -> int:

@@ -1,14 +1,137 @@
-"""Balls that are proved to hold an integral."""
+"""Balls that are proved to hold an integral: Gauss's rule with Arb's error bounds, and proved bounds on the tails."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
-from flint import arb
-from sympy import Expr, Symbol
+from flint import acb, arb, ctx
+from sympy import Expr, S, Symbol
 
-from marginsym.exact.enclose import UNKNOWN
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.enclose import UNKNOWN, enclose
+from marginsym.exact.implicit import Inverse
+from marginsym.exact.integrals.ends import End
+from marginsym.exact.integrals.evaluator import Evaluator
+from marginsym.exact.polynomials import from_fmpq
+from marginsym.exact.recognise import exactly
+from marginsym.exact.sign import is_infinite
+
+# An integrand takes a real ball, or with True a complex one on which it must be analytic.
+Integrand = Callable[[Any, bool], Any]
+
+MOST_BITS = 2048
+GUARD_BITS = 30
+_FARTHEST = 2**20
+_EVALUATIONS_PER_BIT = 400
 
 
 def enclose_integral(f: Expr, x: Symbol, low: Expr, high: Expr, at: Mapping[Symbol, arb]) -> arb:
-    return UNKNOWN
+    """A ball around the integral. It is wide, or not finite, where nothing better is proved."""
+    if ctx.prec > MOST_BITS:
+        return UNKNOWN
+    (low, first), (high, last) = _resolved(low, at), _resolved(high, at)
+    if low == high:
+        return arb(0)
+    if first > last:
+        return -enclose_integral(f, x, high, low, at)
+    if not first < last:
+        return (last - first) * enclose(f, {**at, x: first.union(last)})
+    goal = attainable_bits([f, low, high], x, at)
+    with ctx.workprec(goal + GUARD_BITS):
+        return _between(f, x, low, high, at, goal)
+
+
+def attainable_bits(exprs: list[Expr], x: Symbol, at: Mapping[Symbol, arb]) -> int:
+    """The working precision, or less where the values of the symbols are rough."""
+    used = frozenset().union(*map(symbols_of, exprs)) - {x}
+    return min([ctx.prec, *(max(at[symbol].rel_accuracy_bits(), 0) + 10 for symbol in used if symbol in at)])
+
+
+def _resolved(end: Expr, at: Mapping[Symbol, arb]) -> tuple[Expr, arb]:
+    """A limit and its ball. One that has come to rest at an end of its range is written as that end."""
+    if isinstance(end, Inverse):
+        level, start, stop = (enclose(part, at) for part in (end.level, end.start, end.stop))
+        for edge, near, far in ((end.low, start, stop), (end.high, stop, start)):
+            if (level <= near and near < far) or (level >= near and near > far):
+                return _resolved(edge, at)
+    ball = enclose(end, at)
+    if ball.is_exact() and not ball.is_nan() and not end.is_Atom:
+        end = from_fmpq(exactly(ball)) if ball.is_finite() else S.Infinity if ball > 0 else S.NegativeInfinity
+    return end, ball
+
+
+def _between(f: Expr, x: Symbol, low: Expr, high: Expr, at: Mapping[Symbol, arb], goal: int) -> arb:
+    evaluators = {analytic: Evaluator(f, [x], at, analytic) for analytic in (False, True)}
+    first, last = enclose(low, at), enclose(high, at)
+    if is_infinite(low) and is_infinite(high):
+        cuts = [arb(-1), arb(1)]
+    elif is_infinite(low) or is_infinite(high):
+        step = 1 + abs(last if is_infinite(low) else first) / 1024
+        cuts = [last - 2 * step, last - step] if is_infinite(low) else [first + step, first + 2 * step]
+    else:
+        cuts = [first + (last - first) / 4, last - (last - first) / 4]
+    total, singular = arb(0), []
+    for index, (end, ball) in enumerate(((low, first), (high, last))):
+        side, cuts[index] = 2 * index - 1, cuts[index].mid()
+        reach = arb(0, abs(ball - cuts[index]).upper() / 1024)
+        if not is_infinite(end) and evaluators[True](acb(ball + reach, reach)).is_finite():
+            cuts[index] = ball.mid()
+            total += side * (ball - ball.mid()) * evaluators[False](ball)
+        elif (ball - cuts[index]) * side > 0 or is_infinite(end):
+            singular.append((from_fmpq(exactly(cuts[index])), end, side))
+        else:
+            return (last - first) * evaluators[False](first.union(last))
+    total += _gauss(lambda ball, analytic: evaluators[analytic](ball), *cuts, goal, arb(0))
+    magnitude = total.abs_upper()
+    for start, end, side in singular:
+        # What cancels near a finite end, short of a zero that can be divided out, takes more bits.
+        with ctx.workprec(ctx.prec + (goal // 2 if is_infinite(end) else goal)):
+            part = _to_the_end(End(f, x, start, end, side, at), goal, magnitude)
+        total, magnitude = total + part, magnitude + part.abs_upper()
+    return total
+
+
+def _to_the_end(end: End, goal: int, magnitude: arb) -> arb:
+    total, best, start, stop = arb(0), UNKNOWN, 0, 2
+    while stop <= _FARTHEST and (magnitude + total).is_finite():
+        total += _gauss(end, arb(start), arb(stop), goal, magnitude)
+        magnitude = magnitude.max(total.abs_upper())
+        ball = total + end.tail(stop)
+        if ball.rad() <= 2 * total.rad() + magnitude * arb(2) ** -goal:
+            return ball if ball.rad() < best.rad() or not best.is_finite() else best
+        if ball.is_finite():
+            best = ball
+        elif stop > 4 * goal:
+            break
+        start, stop = stop, stop + max(2, stop // 2)
+    return best
+
+
+def _gauss(integrand: Integrand, low: arb, high: arb, goal: int, magnitude: arb) -> arb:
+    """The integral between two exact points, to `goal` bits of its own size or of `magnitude`."""
+
+    failures: list[BaseException] = []
+
+    def function(z: acb, analytic: bool) -> acb:
+        try:
+            return acb(0) if failures else integrand(z, True) if analytic else acb(integrand(z.real, False))
+        except BaseException as error:  # noqa: BLE001  (flint would mangle it, so it is raised again below)
+            failures.append(error)
+            return acb(0)
+
+    sample = (integrand(low + (high - low) * 0.4375, False) * (high - low)).abs_lower()
+    unit = arb(2) ** -goal
+    total = acb.integral(
+        function,
+        low,
+        high,
+        rel_tol=unit,
+        abs_tol=unit * (magnitude.max(sample) if sample.is_finite() else magnitude),
+        eval_limit=_EVALUATIONS_PER_BIT * goal if goal > 24 else 20 * goal,
+        depth_limit=8 * ctx.prec,
+        use_heap=True,
+    )
+    if failures:
+        raise failures[0]
+    return total.real

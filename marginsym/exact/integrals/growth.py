@@ -1,0 +1,274 @@
+"""Proved bounds on a function of w that hold for all w past some point, so that a tail can be left out."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import reduce
+from typing import NamedTuple
+
+import sympy as sp
+from flint import arb
+from sympy import Add, Dummy, Expr, Mul, S, Symbol, exp, log
+
+from marginsym.exact.algebra import factored
+from marginsym.exact.calculus import derivative, symbols_of
+from marginsym.exact.enclose import UNKNOWN, ball_operation, enclose
+from marginsym.exact.integrals.dense import dense
+from marginsym.exact.rewrite import by_definitions, is_open, transformed
+from marginsym.exact.ring import expand
+
+# (p, k) stands for w**p * log(w)**k, and _LOG_LOG for log(log(w)).
+Monomial = tuple[Expr, Expr]
+Scale = dict[Monomial, Expr]
+_LOG: Monomial = (S.Zero, S.One)
+_LOG_LOG: Monomial = (S.Zero, S.Zero)
+_UNIT = arb(0).union(1)
+_THROUGH_ZERO = (sp.sin, sp.tan, sp.atan, sp.asin, sp.sinh, sp.tanh, sp.asinh, sp.atanh, sp.erf)
+_RANGES = {sp.sin: 1, sp.cos: 1, sp.tanh: 1, sp.erf: 1, sp.atan: 2, sp.acot: 2, sp.Si: 2, sp.erfc: 2}
+
+
+class Germ(NamedTuple):
+    """At each w, a point of `ball` times exp(the sum of coefficient * monomial over `scale`)."""
+
+    ball: arb
+    scale: Scale
+
+
+class _Complement(sp.Function):
+    """erfc of a positive argument, which SymPy would write with a negative one at times."""
+
+
+_NOTHING = Germ(UNKNOWN, {})
+
+
+class Growth:
+    """Germs of expressions for w >= start >= e. Each symbol in `drifting` is a function of w that stays in its ball."""
+
+    def __init__(self, w: Symbol, start: arb, at: Mapping[Symbol, arb], drifting: Mapping[Symbol, arb]) -> None:
+        self.w, self.start, self.at = w, start, {**at, **drifting}
+        self._germs: dict[Expr, Germ] = {w: Germ(arb(1), {_LOG: S.One})}
+        self._refining = False
+
+    def tail(self, expr: Expr) -> arb:
+        """A bound on the integral of |expr|/w from the start on, and on its sum over the integers past the start."""
+        germ = self.germ(expr)
+        lead = self._leader(germ.scale)
+        decay = -self._value(germ.scale[_LOG]).upper() * 0.875 if lead == _LOG else arb(1)
+        if not decay > 0:
+            return UNKNOWN
+        most = self._range(_product(germ, Germ(arb(1), {_LOG: self._named(decay)})))
+        return arb(0, (most * self.start**-decay / decay).abs_upper()) if most.is_finite() else UNKNOWN
+
+    def germ(self, node: Expr) -> Germ:
+        if node not in self._germs:
+            self._germs[node] = self._build(node)
+        return self._germs[node]
+
+    def _build(self, node: Expr) -> Germ:
+        if self.w not in symbols_of(node):
+            return Germ(self._value(node), {})
+        if node.is_Add:
+            return self._refined(node, reduce(self._sum, map(self.germ, node.args)))
+        if node.is_Mul:
+            return reduce(_product, map(self.germ, node.args))
+        if node.is_Pow:
+            return self._power(node)
+        if isinstance(node, exp):
+            return reduce(_product, map(self._exponential, Add.make_args(expand(node.args[0]))))
+        if isinstance(node, log):
+            return self._logarithm(node.args[0])
+        if isinstance(node, sp.gamma):
+            return self._gamma(node.args[0])
+        if isinstance(node, sp.binomial):
+            n, k = node.args
+            return self.germ(sp.gamma(n + 1) / (sp.gamma(k + 1) * sp.gamma(n - k + 1)))
+        return self._function(node) if is_open(node) else self._implicit(node)
+
+    def _value(self, expr: Expr) -> arb:
+        return enclose(expr, self.at)
+
+    def _named(self, ball: arb) -> Symbol:
+        """A name for what drifts within a ball, so that it cancels against itself."""
+        name = Dummy()
+        self.at[name] = ball
+        return name
+
+    def _leader(self, scale: Scale) -> Monomial | None:
+        return max(scale, key=lambda m: [float(self._value(part).mid()) for part in m], default=None)
+
+    def _at_start(self, monomial: Monomial) -> arb:
+        p, k = map(self._value, monomial)
+        return self.start.log().log() if monomial == _LOG_LOG else self.start**p * self.start.log() ** k
+
+    def _share(self, monomial: Monomial, lead: Monomial) -> arb:
+        """All the values of monomial/lead."""
+        # log(log(w)) is at most the root of log(w).
+        p, k = (S.Zero, S.Half) if monomial == _LOG_LOG else monomial
+        ratio = p - lead[0], k - lead[1]
+        dp, dk = map(self._value, ratio)
+        falling = lead != _LOG_LOG and dp <= 0 and dp * self.start.log() + dk <= 0
+        return _UNIT * self.start**dp * self.start.log() ** dk if falling else UNKNOWN
+
+    def _rate(self, scale: Scale, lead: Monomial) -> arb:
+        """All the values of the exponent over its leading monomial."""
+        return sum(self._value(c) * (1 if m == lead else self._share(m, lead)) for m, c in scale.items())
+
+    def _range(self, germ: Germ) -> arb:
+        """All the values, if they are bounded."""
+        lead = self._leader(germ.scale)
+        if lead is None:
+            return germ.ball
+        rate = self._rate(germ.scale, lead)
+        if not (rate <= 0 and self._rises(lead)):
+            return UNKNOWN
+        return (germ.ball * (rate.upper() * self._at_start(lead)).upper().exp()).union(0)
+
+    def _rises(self, monomial: Monomial) -> bool:
+        p, k = map(self._value, monomial)
+        return bool(p >= 0 and p * self.start.log() + k >= 0)
+
+    def _sum(self, left: Germ, right: Germ) -> Germ:
+        if not (left.ball.is_finite() and right.ball.is_finite()):
+            return _NOTHING
+        for large, small in ((left, right), (right, left)):
+            rest = self._range(_on_scale(small, large))
+            if rest.is_finite():
+                return Germ(large.ball + rest, large.scale)
+        # Neither is proved to lead. The sum is then on a scale between the two.
+        pairs = {m: (left.scale.get(m, S.Zero), right.scale.get(m, S.Zero)) for m in {**left.scale, **right.scale}}
+        scale = {m: a if a == b else self._named(self._value(a).union(self._value(b))) for m, (a, b) in pairs.items()}
+        alike = (left.ball > 0 and right.ball > 0) or (left.ball < 0 and right.ball < 0)
+        return Germ(left.ball + right.ball if alike else arb(0, (abs(left.ball) + abs(right.ball)).upper()), scale)
+
+    def _refined(self, node: Expr, germ: Germ) -> Germ:
+        """Where leading terms may cancel, take the limits out of the functions, and try again."""
+        if not germ.ball.contains(0) or self._refining or not germ.ball.is_finite():
+            return germ
+        self._refining = True
+        other = factored(transformed(node, self._without_limit))
+        known, self._germs = self._germs, {self.w: self._germs[self.w]}
+        better = self.germ(other)
+        self._refining, self._germs = False, known
+        gain = self._range(_on_scale(better, germ))
+        return better if gain.is_finite() else germ
+
+    def _without_limit(self, node: Expr) -> Expr:
+        if not isinstance(node, (sp.erf, sp.erfc, sp.atan, sp.tanh)) or self.w not in symbols_of(node):
+            return node
+        (u,) = node.args
+        inner = self.germ(u)
+        if self._range(inner).is_finite() or not self._range(_reciprocal(inner)).is_finite():
+            return node
+        side = 1 if inner.ball > 0 else -1
+        if isinstance(node, sp.tanh):
+            return by_definitions(node)
+        if isinstance(node, sp.atan):
+            return side * sp.pi / 2 - sp.atan(1 / u)
+        error = side * (1 - _Complement(side * u))
+        return error if isinstance(node, sp.erf) else 1 - error
+
+    def _power(self, node: Expr) -> Germ:
+        base, power = node.args
+        if self.w in symbols_of(power):
+            if base.is_Rational and base < 0:  # only in sums, where the power is an integer
+                return _product(Germ(arb(0, 1), {}), self.germ((-base) ** power))
+            return self.germ(exp(power * log(base), evaluate=False))
+        germ, operation = self.germ(base), ball_operation(node)
+        assert operation is not None
+        return Germ(operation(germ.ball, self._value(power)), {m: c * power for m, c in germ.scale.items()})
+
+    def _exponential(self, term: Expr) -> Germ:
+        """exp(term)."""
+        germ = self.germ(term)
+        if (values := self._range(germ)).is_finite() or not germ.ball.is_finite():
+            return Germ(values.exp(), {})
+        if set(germ.scale) <= {_LOG, _LOG_LOG}:
+            monomial = germ.scale.get(_LOG, S.Zero), germ.scale.get(_LOG_LOG, S.Zero)
+            exact = term / (self.w ** monomial[0] * log(self.w) ** monomial[1])
+            return Germ(arb(1), {monomial: self._named(germ.ball) if self.w in symbols_of(exact) else exact})
+        # Beyond every power, as in exp(-exp(w)): a bound from above is enough.
+        slack = self._range(_product(_reciprocal(germ), self._germs[self.w]))
+        if not (germ.ball < 0 and slack.is_finite()):
+            return _NOTHING
+        return Germ(_UNIT, {(S.One, S.Zero): self._named(-1 / slack.abs_upper())})
+
+    def _logarithm(self, argument: Expr) -> Germ:
+        germ = self.germ(argument)
+        if not germ.scale and germ.ball.contains(1):
+            small = self.germ(argument - 1)
+            return Germ(small.ball / germ.ball, small.scale) if small.ball.is_finite() else Germ(germ.ball.log(), {})
+        total = Germ(germ.ball.log(), {})
+        for (p, k), c in germ.scale.items():
+            if (p, k) == _LOG_LOG:
+                term = Germ(self._value(c) * _UNIT, {_LOG_LOG: S.Half})
+            else:
+                term = Germ(self._value(c), {m: n for m, n in ((_LOG, p), (_LOG_LOG, k)) if n != 0})
+            total = self._sum(term, total)
+        return total
+
+    def _gamma(self, argument: Expr) -> Germ:
+        """Stirling's formula, with its remainder, at a*w + b."""
+        line = dense(argument, self.w)
+        if line is None or len(line) != 2:
+            return self._function(sp.gamma(argument))
+        b, a = map(self._value, line)
+        small = (1 / (a * self.start)).union(0)
+        if not (a > 0 and 1 + b * small > 0):
+            return _NOTHING
+        rest = b * (1 + (b - 0.5) * small) / (1 + b * small) - b + _UNIT * small / (12 * (1 + b * small))
+        scale = {(S.One, S.One): line[1], (S.One, S.Zero): line[1] * (log(line[1]) - 1), _LOG: line[0] - S.Half}
+        return Germ((2 * arb.pi()).sqrt() * a ** (b - 0.5) * rest.exp(), {m: c for m, c in scale.items() if c != 0})
+
+    def _function(self, node: Expr) -> Germ:
+        inner = [self.germ(argument) for argument in node.args]
+        values, last, u = [self._range(germ) for germ in inner], inner[-1], node.args[-1]
+        if isinstance(node, _Complement) or (isinstance(node, sp.erfc) and last.ball > 0):
+            least = self._range(_reciprocal(last))
+            if least.is_finite() and not values[0].is_finite():
+                return _product(Germ((1 - _UNIT * least * least / 2) / arb.pi().sqrt(), {}), self.germ(exp(-(u**2)) / u))
+        operation = arb.erfc if isinstance(node, _Complement) else ball_operation(node)
+        if operation is not None and all(value.is_finite() for value in values):
+            if isinstance(node, _THROUGH_ZERO) and last.scale:
+                point = self._named(values[0].union(0))
+                slope = self._value(derivative(node.func(point), point))
+                if slope.is_finite():
+                    return Germ(last.ball * slope, last.scale)
+            return Germ(operation(*values), {})
+        if isinstance(node, (sp.erf, sp.atan, sp.tanh)) and (other := self._without_limit(node)) != node:
+            return self.germ(other)
+        if type(node) in _RANGES:
+            return Germ(arb(0, _RANGES[type(node)]), {})
+        if isinstance(node, sp.lowergamma) and values[0] > 0:
+            return Germ(_UNIT * values[0].gamma(), {})
+        plain = by_definitions(node)
+        return self.germ(plain) if plain != node else _NOTHING
+
+    def _implicit(self, node: Expr) -> Germ:
+        """A root lies between its ends, and an integral is its length times a mean of its integrand."""
+        if not hasattr(node, "enclosure") or isinstance(node, sp.Sum):
+            return _NOTHING
+        ends = [self._range(self.germ(end)) for end in (node.low, node.high)]
+        if not isinstance(node, sp.Integral):
+            return Germ(ends[0].union(ends[1]), {})
+        if self.w not in symbols_of(node.function) and all(
+            value.is_finite() or self.w not in symbols_of(end) for value, end in zip(ends, node.args[1][1:], strict=True)
+        ):
+            limits = [self._named(v) if v.is_finite() else end for v, end in zip(ends, node.args[1][1:], strict=True)]
+            return Germ(self._value(node.func(node.function, (node.variable, *limits))), {})
+        point = node.low + self._named(_UNIT) * (node.high - node.low)
+        return self.germ(Mul(node.high - node.low, node.function.xreplace({node.variable: point})))
+
+
+def _reciprocal(germ: Germ) -> Germ:
+    return Germ(1 / germ.ball, {monomial: -coefficient for monomial, coefficient in germ.scale.items()})
+
+
+def _on_scale(germ: Germ, other: Germ) -> Germ:
+    return _product(germ, _reciprocal(Germ(arb(1), other.scale)))
+
+
+def _product(left: Germ, right: Germ) -> Germ:
+    scale = dict(left.scale)
+    for monomial, coefficient in right.scale.items():
+        scale[monomial] = scale.get(monomial, S.Zero) + coefficient
+    return Germ(left.ball * right.ball, {m: c for m, c in scale.items() if c != 0})
