@@ -2,43 +2,30 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from flint import arb
-from sympy import Expr, Integer, Mul, Pow, S, Symbol, UnevaluatedExpr
+from sympy import Expr, Mul, S
 
 from marginsym.bounds import wording
-from marginsym.bounds.decimals import decimal, equals_decimal
+from marginsym.bounds.decimals import decimal, with_decimal
+from marginsym.bounds.held import held_product
 from marginsym.bounds.hypotheses import CLOSED, Hypotheses, UnitRange, listed
 from marginsym.bounds.results import Bound
 from marginsym.bounds.wording import TEXTBOOK
 from marginsym.errors import Unsupported
-from marginsym.exact.enclose import enclose
 from marginsym.steps import Block, Maths, Table, Worked, explainable, joined, maths, step
 
-MAX_DISTINCT_ERRORS = 10_000
+MAX_DISTINCT_ERRORS = 20_000
 
 _BETTER_THAN_CHANCE = UnitRange(has_zero=False, has_top=False, top=S.Half)
-_FACTOR = "2 √({error}^(1 − {gamma}) (1 − {error})^(1 + {gamma}))"
+_FACTOR = maths("2 √(e_j^(1 − γ) (1 − e_j)^(1 + γ))")
 _MOST_BITS_MULTIPLIED_OUT = 3000
+_LARGEST_DENOMINATOR_MULTIPLIED_OUT = 10**6
 _MOST_ROUNDS_WRITTEN_OUT = 3
 _MOST_ROWS = 12
-
-
-class Held(UnevaluatedExpr):
-    """A number whose powers SymPy leaves as they are. It would spell out (3/7)^0.1234567 with millions of digits."""
-
-    is_positive = True
-    is_commutative = True
-
-    def _eval_evalf(self, prec: int) -> Expr:
-        return self.args[0]._evalf(prec)
-
-    def enclosure(self, at: Mapping[Symbol, arb]) -> arb:
-        return enclose(self.args[0], at)
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,19 +52,36 @@ class AdaBoostMarginBound(Bound):
 
     @property
     def bounded(self) -> Maths:
-        return wording.MARGIN_ERROR
+        return maths("P_n(Yf ≤ {gamma})", gamma=self.gamma)
+
+    def _written_total(self) -> object:
+        if self.rounds <= _MOST_ROUNDS_WRITTEN_OUT:
+            product = joined(" · ", [_written_factor(error, self.gamma) for error in self.errors])
+        else:
+            product = maths("∏_(j = 1)^{rounds} {factor}", rounds=self.rounds, factor=_FACTOR)
+        return with_decimal(product, self.total)
 
 
 def _product(rounds: Mapping[Expr, int], gamma: Expr) -> Expr:
     """The product of the factors of so many rounds with each error."""
     low, high = (1 - gamma) / 2, (1 + gamma) / 2
-    powers = [(Integer(2), Integer(sum(rounds.values())))]
-    for error, times in rounds.items():
-        powers += [(error, times * low), (1 - error, times * high)]
-    bits = sum(times * error.q.bit_length() for error, times in rounds.items() if error.is_Rational)
-    if bits * low.as_coeff_Add()[0].q <= _MOST_BITS_MULTIPLIED_OUT:
-        return Mul(*(base**exponent for base, exponent in powers))
-    return Mul(*(Pow(Held(base) if base.is_Rational else base, exponent) for base, exponent in powers))
+    rational = {error: times for error, times in rounds.items() if error.is_Rational}
+    bits = sum(times * error.q.bit_length() for error, times in rational.items())
+    is_long = any(error.q > _LARGEST_DENOMINATOR_MULTIPLIED_OUT for error in rational)
+    held = rational if is_long or bits * low.as_coeff_Add()[0].q > _MOST_BITS_MULTIPLIED_OUT else {}
+    factors = [
+        2**times * error ** (times * low) * (1 - error) ** (times * high)
+        for error, times in rounds.items()
+        if error not in held
+    ]
+    equally_frequent = defaultdict(list)
+    for error, times in held.items():
+        equally_frequent[times].append(error)
+    # The exponents of a round sum to 1, so its 2 can go into the bases. That keeps them from underflowing as floats.
+    for times, errors in equally_frequent.items():
+        factors.append(held_product([2 * error for error in errors]) ** (times * low))
+        factors.append(held_product([2 - 2 * error for error in errors]) ** (times * high))
+    return Mul(*factors)
 
 
 @explainable
@@ -105,37 +109,37 @@ def adaboost_margin_bound(errors: object, gamma: object) -> Worked[AdaBoostMargi
     return Worked(bound, lambda: _steps(bound))
 
 
+def _written_factor(error: Expr, gamma: Expr) -> Maths:
+    return maths("2 √({wrong}^{less} {right}^{more})", wrong=error, right=1 - error, less=1 - gamma, more=1 + gamma)
+
+
 def _steps(bound: AdaBoostMarginBound) -> Iterator[Block]:
-    general = maths(_FACTOR, error=maths("e_j"), gamma=maths("γ"))
     yield step(
-        "In round $j$ of $T$, AdaBoost finds a rule $h_j$ with weighted error $0 < e_j < ½$. It gives the rule the weight "
-        "$w_j$, and divides the new weights of the sample by $Z_j$, so that they sum to $1$:",
+        "In round $j$ of $T$, AdaBoost finds a rule $h_j$ with weighted error $0 < e_j < ½$. It gives the rule the "
+        "weight $w_j$, and divides the new weights of the sample by $Z_j$, so that they sum to $1$:",
         "w_j = ½ ln((1 − e_j)/e_j),  Z_j = 2 √(e_j (1 − e_j)).",
     )
     yield step(
         "Let $W = ∑_j w_j$, let $f = (1/W) ∑_j w_j h_j$ be the final vote, and let $P_n$ be the share of the training "
-        "points that lie in an event. Where $yf(x) ≤ γ$, $exp(γW − W yf(x)) ≥ 1$. The training mean of $exp(−W yf(x))$ "
-        f"is the product of the $Z_j$, so ({TEXTBOOK}, Theorem 7.7)",
+        "points that lie in an event. If $yf(x) ≤ γ$, then $exp(γW − W yf(x)) ≥ 1$. The training mean of "
+        f"$exp(−W yf(x))$ is the product of the $Z_j$, so ({TEXTBOOK}, Theorem 7.7)",
         "P_n(Yf ≤ γ) ≤ exp(γW) ∏_(j = 1)^T Z_j = ∏_(j = 1)^T {general}.",
-        general=general,
+        general=_FACTOR,
     )
     here = {"rounds": bound.rounds, "gamma": bound.gamma}
-    if bound.rounds <= _MOST_ROUNDS_WRITTEN_OUT or not bound.total.is_number:
-        factors = [maths(_FACTOR, error=error, gamma=bound.gamma) for error in bound.errors]
-        right = maths("{product} {value}", product=joined(" · ", factors), value=equals_decimal(bound.total))
-        yield step("With $T = {rounds}$ and the given errors,", "P_n(Yf ≤ {gamma}) ≤ {right}.", right=right, **here)
+    if bound.rounds <= _MOST_ROUNDS_WRITTEN_OUT:
+        opening = "With $T = {rounds}$, $γ = {gamma}$ and the given errors,"
     else:
         first = "" if bound.rounds <= _MOST_ROWS else f"first {_MOST_ROWS} "
         yield step(f"With $T = {{rounds}}$ and $γ = {{gamma}}$, the {first}factors are these.", **here)
-        shown = enumerate(bound.errors[:_MOST_ROWS], start=1)
-        rows = [[number, error, decimal(_product({error: 1}, bound.gamma))] for number, error in shown]
+        rows = []
+        for number, error in enumerate(bound.errors[:_MOST_ROWS], start=1):
+            factor = _product({error: 1}, bound.gamma)
+            rows.append(
+                [number, decimal(error), decimal(factor) if factor.is_number else _written_factor(error, bound.gamma)]
+            )
         yield Table(["round $j$", "error $e_j$", "factor"], rows)
-        yield step(
-            "Over all rounds,",
-            "P_n(Yf ≤ {gamma}) ≤ ∏_(j = 1)^{rounds} {general} {value}.",
-            general=general,
-            value=equals_decimal(bound.total),
-            **here,
-        )
+        opening = "Over all rounds,"
+    yield step(opening, "{bounded} ≤ {right}.", bounded=bound.bounded, right=bound._written_total(), **here)
     yield step("This bounds the margin error on the training sample, and not the error on new points.")
     yield from wording.remark_if_vacuous(bound)

@@ -37,8 +37,8 @@ def compare_bounds(
     def steps() -> Iterator[Block]:
         yield from summary(main, is_best=M is None)
         yield step(
-            "The table compares three bounds at the same $n$, $d$, $γ$ and $δ$. Each adds a penalty to the margin error. "
-            "The last takes it as the training error of a single rule, and says nothing of votes."
+            "The table compares three bounds at the same $n$, $d$, $γ$ and $δ$. Each adds a penalty to the margin "
+            "error. The last takes it as the training error of a single rule, and says nothing of votes."
         )
         rows = [[*_ROWS[name], *_cells(bound)] for name, bound in bounds.items()]
         yield Table(["bound", "holds for", "penalty", "total"], rows)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from mpmath import nstr
 from sympy import Expr, S
 
-from marginsym.steps import Maths, maths
+from marginsym.steps import maths
 
 _DIGITS = 4
 _MOST_DIGITS = 400
@@ -28,8 +28,10 @@ def decimal(value: Expr, level: Expr = S.One) -> object:
     return maths(f"{mantissa} × 10^({int(exponent)})" if exponent else mantissa)
 
 
-def equals_decimal(value: Expr) -> Maths:
-    """The end of a chain of equations. With symbols there is nothing to add."""
+def with_decimal(formula: object, value: Expr) -> object:
+    """A formula, followed by its value if that is a number."""
     if not value.is_number:
-        return maths("")
-    return maths("= {value}" if value.is_Integer else "≈ {value}", value=decimal(value))
+        return formula
+    return maths(
+        "{formula} = {value}" if value.is_Integer else "{formula} ≈ {value}", formula=formula, value=decimal(value)
+    )

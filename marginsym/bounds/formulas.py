@@ -30,7 +30,7 @@ def unrounded_dimension(using: Arithmetic, d: Any, M: Any) -> Any:
 
 def deviation(using: Arithmetic, n: Any, V: Any, delta: Any) -> Any:
     """While V < 2n: concave and rising in V, and falling in n and in delta."""
-    return using.sqrt(32 * (V * using.log(2 * using.e() * n / V) + using.log(8 / delta)) / n)
+    return using.sqrt((V * using.log(2 * using.e() * n / V) + using.log(8 / delta)) / n * 32)
 
 
 def approximation(using: Arithmetic, gamma: Any, M: Any) -> Any:

@@ -12,7 +12,7 @@ from typing import Any
 
 from sympy import Add, Expr, Le, Lt, Piecewise, Rational, S
 
-from marginsym.bounds.hypotheses import Hypotheses, finite, listed
+from marginsym.bounds.hypotheses import Hypotheses, finite, listed, require_numbers
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.sign import by_value, compare
 from marginsym.steps import Block, Evaluated, Worked, explainable, step
@@ -35,6 +35,7 @@ class Margins:
             are_finite = False
         if not are_finite:
             entries = [_margin(entry, f"margins[{index}]") for index, entry in enumerate(entries)]
+            require_numbers("the margins cannot be ordered", "give numbers", *entries)
         self._sorted = sorted(entries, key=float)
         for end in (self._sorted[0], self._sorted[-1]):
             _margin(end)
@@ -101,7 +102,7 @@ def margin_error(margins: object, gamma: object) -> Worked[Expr]:
         yield step(
             "The margin of a vote $f$ at a training point $(x_i, y_i)$ is $y_i f(x_i)$. The margin error is the share "
             "of the $n$ points whose margin is at most $γ$; a margin of exactly $γ$ counts:",
-            "P_n(Yf ≤ γ) = (1/n) |{{i : y_i f(x_i) ≤ γ}}|.",
+            "P_n(Yf ≤ γ) = |{{i : y_i f(x_i) ≤ γ}}|/n.",
         )
         values = {"n": size, "gamma": level, "count": count, "share": Evaluated(share)}
         counted = "" if count is None else ", and the number of such points is ${count}$"

@@ -11,11 +11,12 @@ from sympy import E, Expr, log, sqrt
 from marginsym.bounds import wording
 from marginsym.bounds.hypotheses import ABOVE_ZERO, CLOSED, OPEN, Hypotheses
 from marginsym.bounds.results import Bound
-from marginsym.bounds.wording import SETTING, TEXTBOOK, worked_out
+from marginsym.bounds.wording import SETTING, TEXTBOOK, substituted, worked_out
 from marginsym.steps import Block, Maths, Worked, explainable, maths, step
 
 _COMPLEXITY = "√((2{d} ln((e{n})/{d}))/{n})"
-_CONFIDENCE = "√(ln(1/{delta})/(2{n}))"
+_COMPLEXITY_OF_VOTES = "2/{gamma} · " + _COMPLEXITY
+_CONFIDENCE = "√(ln({one_over_delta})/(2{n}))"
 
 
 @dataclass(frozen=True, repr=False)
@@ -86,19 +87,20 @@ def vc_bound(n: object, d: object, delta: object, error: object = 0) -> Worked[V
     def steps() -> Iterator[Block]:
         given = {"n": bound.n, "d": bound.d, "delta": bound.delta}
         yield step(
-            f"{SETTING} Let $h$ be a rule in $H$, let $n ≥ d$, and take a failure probability $0 < δ < 1$. The bound is "
-            f"Corollary 3.19 of {TEXTBOOK}."
+            f"{SETTING} Let $h$ be a rule in $H$, let $n ≥ d$, and take a failure probability $0 < δ < 1$. The bound "
+            f"is Corollary 3.19 of {TEXTBOOK}."
         )
         yield from wording.given_values(given)
         yield step(
-            "On average, the largest gap between true and training error in $H$ is at most the Rademacher complexity of "
-            "$H$. By Sauer's lemma $H$ labels the sample in at most $(en/d)^d$ ways, so by Massart's lemma that "
+            "On average, the largest gap between true and training error in $H$ is at most the Rademacher complexity "
+            "of $H$. By Sauer's lemma $H$ labels the sample in at most $(en/d)^d$ ways, so by Massart's lemma that "
             "complexity is at most",
             "{term}.",
             term=worked_out(maths("C"), _COMPLEXITY, given, bound.complexity),
         )
         yield _confidence(bound, given)
-        yield from wording.guarantee(bound, bound.delta, maths("h"), maths("P_n(h(X) ≠ Y)"), maths("C + D"))
+        terms = {"C": substituted(_COMPLEXITY, given), "D": substituted(_CONFIDENCE, given)}
+        yield from wording.guarantee(bound, bound.delta, terms, of_votes=False)
 
     return Worked(bound, steps)
 
@@ -128,15 +130,16 @@ def rademacher_margin_bound(
         )
         yield from wording.given_values(given)
         yield step(
-            "The ramp loss falls from $1$ at margin $0$ to $0$ at margin $γ$, so it lies between the error and the margin "
-            "error. Its slope is at most $1/γ$ in size, so on average the largest gap between its true and training means "
-            "is at most $2/γ$ times the Rademacher complexity of the votes. Convex votes have the same complexity as $H$, "
-            "which Sauer's and Massart's lemmas bound:",
+            "The ramp loss falls from $1$ at margin $0$ to $0$ at margin $γ$, so it lies between the error and the "
+            "margin error. Its slope is at most $1/γ$ in size, so on average the largest gap between its true and "
+            "training means is at most $2/γ$ times the Rademacher complexity of the votes. Convex votes have the same "
+            "complexity as $H$, which Sauer's and Massart's lemmas bound:",
             "{term}.",
-            term=worked_out(maths("C"), "(2/{gamma}) " + _COMPLEXITY, given, bound.complexity),
+            term=worked_out(maths("C"), _COMPLEXITY_OF_VOTES, given, bound.complexity),
         )
         yield _confidence(bound, given)
-        yield from wording.guarantee(bound, bound.delta, maths("f"), wording.MARGIN_ERROR, maths("C + D"))
+        terms = {"C": substituted(_COMPLEXITY_OF_VOTES, given), "D": substituted(_CONFIDENCE, given)}
+        yield from wording.guarantee(bound, bound.delta, terms)
 
     return Worked(bound, steps)
 

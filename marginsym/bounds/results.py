@@ -18,6 +18,7 @@ from marginsym.bounds.search import Curve, Setting
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.enclose import enclose
 from marginsym.exact.sign import compare
+from marginsym.limits import guarded
 from marginsym.steps import Evaluated, Maths, Typeset, maths
 
 
@@ -46,6 +47,9 @@ class Bound(Typeset):
     @cached_property
     def vacuous(self) -> bool | Boolean:
         """Whether the total is at least 1. With symbols, the SymPy condition that says when it is."""
+        return guarded(self._is_vacuous)
+
+    def _is_vacuous(self) -> bool | Boolean:
         if self.total.is_number:
             return compare(self.total, S.One) >= 0
         known = Add(*(term for term in self.terms.values() if term.is_number))
@@ -59,7 +63,10 @@ class Bound(Typeset):
 
     def _as_maths(self) -> Maths:
         remark = '  "(vacuous)"' if self.vacuous is True else ""
-        return maths("{bounded} ≤ {total}" + remark, bounded=self.bounded, total=Evaluated(self.total))
+        return maths("{bounded} ≤ {total}" + remark, bounded=self.bounded, total=self._written_total())
+
+    def _written_total(self) -> object:
+        return Evaluated(self.total)
 
 
 @dataclass(frozen=True, repr=False)
@@ -93,7 +100,7 @@ class VCMarginBound(Bound):
     @cached_property
     def longest_vote(self) -> int:
         """The largest M with V < 2n."""
-        return self._setting.longest_vote()
+        return guarded(self._setting.longest_vote)
 
     def with_vote_length(self, M: int) -> VCMarginBound:
         """The same bound, had the vote length been `M`."""

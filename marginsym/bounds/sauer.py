@@ -26,10 +26,10 @@ def sauer_bound(n: object, d: object) -> Worked[Expr]:
     hypotheses = Hypotheses()
     size, dimension = hypotheses.whole(n, "n", least=0), hypotheses.whole(d, "d", least=0)
     is_shattered = bool((dimension - size).is_nonnegative)
-    terms: list[Expr] = []
+    terms: list[int] = []
     if size.is_number and dimension.is_number:
         terms = _binomials(int(size), int(dimension))
-        total = Add(*terms)
+        total = Integer(sum(terms))
     elif is_shattered:
         total = 2**size
     elif dimension.is_number and int(dimension) < _MOST_TERMS_WRITTEN_OUT:
@@ -65,7 +65,7 @@ def _in_general(n: Expr, d: Expr) -> Expr:
     return Sum(binomial(n, index, evaluate=False), (index, 0, d))
 
 
-def _binomials(n: int, d: int) -> list[Expr]:
+def _binomials(n: int, d: int) -> list[int]:
     terms, total, limit = [1], 1, 10**MAX_DIGITS
     for i in range(min(n, d)):
         terms.append(terms[-1] * (n - i) // (i + 1))
@@ -76,4 +76,4 @@ def _binomials(n: int, d: int) -> list[Expr]:
                 f"Sauer's bound for n = {brief(n)} and d = {brief(d)} is past the limit of {MAX_DIGITS} digits; "
                 f"it is {simpler}"
             )
-    return [Integer(term) for term in terms]
+    return terms

@@ -5,7 +5,6 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cmp_to_key
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
@@ -17,7 +16,7 @@ from marginsym.bounds.formulas import BALLS, EXACT, least_admissible_sample, vot
 from marginsym.bounds.hypotheses import require_numbers
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.enclose import enclose
-from marginsym.exact.sign import compare
+from marginsym.exact.sign import by_value, compare
 
 MAX_SAMPLE_DIGITS = 300
 MAX_VOTE_LENGTHS = 30_000
@@ -129,9 +128,10 @@ def best_vote(setting: Setting) -> Point:
             keep(low, high)
         while gaps and not gaps[0][0] > record:
             if len(points) > MAX_VOTE_LENGTHS:
+                nearly_best = min(points, key=lambda M: points[M].penalty.mid())
                 raise Unsupported(
-                    f"the best M could not be proved within the limit of {MAX_VOTE_LENGTHS} vote lengths, since so many "
-                    f"give nearly the same total; try M = {brief(min(points, key=lambda M: points[M].penalty.mid()))}"
+                    f"the best M could not be proved within the limit of {MAX_VOTE_LENGTHS} vote lengths, since so "
+                    f"many give nearly the same total; try M = {brief(nearly_best)}"
                 )
             _, low, high = heapq.heappop(gaps)
             middle = (low + high) // 2
@@ -158,7 +158,7 @@ def _smallest(balls: Mapping[Choice, arb], exact_value: Callable[[Choice], Expr]
     """The choice of least value. Those that the balls cannot tell apart are compared exactly."""
     record = min(ball.upper() for ball in balls.values())
     rivals = [choice for choice, ball in balls.items() if not ball > record]
-    return min(rivals, key=cmp_to_key(lambda one, other: compare(exact_value(one), exact_value(other))))
+    return rivals[0] if len(rivals) == 1 else min(rivals, key=lambda choice: by_value(exact_value(choice)))
 
 
 def least_sample(allowance: Expr, d: int, gamma: Expr, delta: Expr) -> int:

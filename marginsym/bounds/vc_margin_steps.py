@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
-from sympy import Expr
+from sympy import Expr, S
 
 from marginsym.bounds import wording
 from marginsym.bounds.decimals import decimal
 from marginsym.bounds.results import VCMarginBound
+from marginsym.bounds.search import least_sample
 from marginsym.bounds.wording import LETTERS, substituted, worked_out
-from marginsym.steps import Block, Heading, Maths, Step, Table, maths, step
+from marginsym.errors import Unsupported
+from marginsym.exact.sign import compare
+from marginsym.steps import Block, Heading, Step, Table, maths, step
 
 DIMENSION = "⌈4{d}{M} log_2(2e{M})⌉"
-DEVIATION = "√((32/{n}) [{V} ln((2e{n})/{V}) + ln(8/{delta})])"
+DEVIATION = "√(32/{n} · [{V} ln((2e{n})/{V}) + ln({eight_over_delta})])"
+SHARED_DEVIATION = DEVIATION.replace("{eight_over_delta}", "(8{M}({M} + 1)^2)/{delta}")
 APPROXIMATION = "4 exp(−({M}{gamma}^2)/32)"
 
 
@@ -25,15 +30,17 @@ def _given(bound: VCMarginBound) -> dict[str, object]:
     return {"n": bound.n, "d": bound.d, "gamma": bound.gamma, "delta": bound.delta, "M": bound.M}
 
 
-def _terms(bound: VCMarginBound) -> tuple[Maths, Maths, Maths]:
+def _given_with_dimension(bound: VCMarginBound) -> dict[str, object]:
+    return {**_given(bound), "V": bound.vc_dimension if bound.vc_dimension.is_number else LETTERS["V"]}
+
+
+def _terms(bound: VCMarginBound) -> tuple[object, object, object]:
     """V, ε and A, each as formula, substitution and value."""
-    V = bound.vc_dimension
-    given = {**_given(bound), "V": V} if V.is_number else _given(bound)
-    formula = DEVIATION.replace("8/{delta}", "(8{M}({M} + 1)^2)/{delta}") if bound.shares_delta else DEVIATION
+    given = _given_with_dimension(bound)
     return (
-        worked_out(LETTERS["V"], DIMENSION, given, V),
-        worked_out(maths("ε"), formula, given, bound.deviation),
-        worked_out(maths("A"), APPROXIMATION, given, bound.approximation, has_short_form=True),
+        worked_out(LETTERS["V"], DIMENSION, given, bound.vc_dimension),
+        worked_out(maths("ε"), SHARED_DEVIATION if bound.shares_delta else DEVIATION, given, bound.deviation),
+        worked_out(maths("A"), APPROXIMATION, given, bound.approximation, bound.approximation),
     )
 
 
@@ -64,7 +71,7 @@ def derivation(bound: VCMarginBound, is_best: bool) -> Iterator[Block]:
     yield from _guarantee(bound)
 
 
-def _counting_votes(term: Maths) -> Iterator[Block]:
+def _counting_votes(term: object) -> Iterator[Block]:
     yield Heading("Counting votes")
     yield _say(
         "By Sauer's lemma, $H$ labels $m ≥ d$ points in at most $(em/d)^d$ ways. An equal-weight vote $g$ of ${M}$ "
@@ -75,10 +82,10 @@ def _counting_votes(term: Maths) -> Iterator[Block]:
     )
 
 
-def _uniform_convergence(bound: VCMarginBound, term: Maths) -> Iterator[Block]:
+def _uniform_convergence(bound: VCMarginBound, term: object) -> Iterator[Block]:
     yield Heading("Uniform convergence")
     yield _say(
-        "Apply the Vapnik–Chervonenkis inequality to the events $Yg ≤ γ/4$, one for each such vote $g$. "
+        "Each such vote $g$ gives an event $Yg ≤ γ/4$, and the Vapnik–Chervonenkis inequality holds for these events. "
         "If ${V} < 2n$ and $nε^2 ≥ 2$, then",
         "P(sup_g |P(Yg ≤ γ/4) − P_n(Yg ≤ γ/4)| > ε) ≤ 8 ((2en)/{V})^{V} exp(−(nε^2)/32).",
     )
@@ -105,7 +112,7 @@ def _uniform_convergence(bound: VCMarginBound, term: Maths) -> Iterator[Block]:
     yield _say(first + " $nε^2 > 32 ln 8 > 2$.", **values)
 
 
-def _approximation(term: Maths) -> Iterator[Block]:
+def _approximation(term: object) -> Iterator[Block]:
     yield Heading("Approximation by a finite vote")
     yield _say(
         "Draw ${M}$ rules independently, with the weights of $f$ as their probabilities, and let $g$ be their average. "
@@ -123,14 +130,14 @@ def _best_vote_length(bound: VCMarginBound) -> Iterator[Block]:
     yield Heading("The best vote length")
     best = int(bound.M)
     choice = (
-        "Of all multiples $γ$ of $0.001$, each with its margin error and its best vote length, $γ = {chosen}$ gives the "
-        "least total."
+        "Of all multiples $γ$ of $0.001$, each with its margin error and its best vote length, $γ = {chosen}$ gives "
+        "the least total."
         if bound.shares_delta
         else "The choice costs nothing, because it does not depend on the sample."
     )
     yield _say(
-        "A longer vote lowers $A$ and raises $ε$. Their sum may have several local minima, so every length with "
-        "${V} < 2n$, from $1$ to ${longest}$, was compared by interval arithmetic. The best is ${M} = {best}$. "
+        "A longer vote lowers $A$ and raises $ε$. Their sum may have several local minima, so all lengths with "
+        "${V} < 2n$, from $1$ to ${longest}$, are searched, and interval arithmetic rules out all but ${M} = {best}$. "
         + choice,
         longest=bound.longest_vote,
         best=best,
@@ -158,7 +165,14 @@ def _guarantee(bound: VCMarginBound) -> Iterator[Block]:
 
 
 def _conclusion(bound: VCMarginBound) -> Iterator[Block]:
-    return wording.guarantee(bound, bound.delta, maths("f"), wording.MARGIN_ERROR, maths("ε + A"))
+    given = _given_with_dimension(bound)
+    terms = {"ε": substituted(DEVIATION, given), "A": substituted(APPROXIMATION, given)}
+    yield from wording.guarantee(bound, bound.delta, terms)
+    if bound.vacuous is True and not bound.shares_delta and compare(bound.margin_error, S.One) < 0:
+        # The remark is an extra, so a search that is past its limits only leaves it out.
+        with suppress(Unsupported):
+            size = least_sample(1 - bound.margin_error, int(bound.d), bound.gamma, bound.delta)
+            yield step("With the best vote length for each $n$, it first falls below $1$ at $n = {size}$.", size=size)
 
 
 def sample_size(target: Expr, enough: VCMarginBound, short: VCMarginBound | None) -> Iterator[Block]:
@@ -173,13 +187,17 @@ def sample_size(target: Expr, enough: VCMarginBound, short: VCMarginBound | None
     yield _say("for any vote length ${M}$ with ${V} = {dimension} < 2n$.", dimension=substituted(DIMENSION, {}))
     yield from wording.given_values({"d": enough.d, "gamma": enough.gamma, "delta": enough.delta})
     yield _say(
-        "Each $ε$ falls as $n$ grows, and more vote lengths are allowed, so the best total falls too. With margin error "
-        "${error}$, it is enough to find where that total passes below ${target}$:",
+        "Each $ε$ falls as $n$ grows, and more vote lengths are allowed, so the best total falls too. With margin "
+        "error ${error}$, it is enough to find where that total passes below ${target}$:",
         error=enough.margin_error,
         target=target,
     )
     bounds = [enough] if short is None else [short, enough]
     rows = [[bound.n, bound.M, decimal(bound.total, target)] for bound in bounds]
     yield Table(["$n$", "best vote length", "total"], rows)
-    smaller = "No smaller sample allows any vote length." if short is None else "Both totals are proved by intervals."
+    smaller = (
+        "No smaller sample allows any vote length."
+        if short is None
+        else "Interval arithmetic proves on which side each total lies."
+    )
     yield _say(smaller + " The least sample size is", "n = {size}.", size=enough.n)

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from sympy import Expr, S, Symbol
 
-from marginsym.bounds.decimals import decimal, equals_decimal
+from marginsym.bounds.decimals import decimal, with_decimal
 from marginsym.bounds.results import Bound
 from marginsym.steps import Block, Maths, joined, maths, step
 
 TEXTBOOK = "Mohri, Rostamizadeh and Talwalkar, Foundations of Machine Learning, 2nd edition"
 
 # A bare M in the markup is the margin, so the vote length is always a placeholder, and the other letters with it.
-LETTERS = {name: Symbol(name) for name in ("n", "d", "gamma", "delta", "M")}
+LETTERS: dict[str, Any] = {name: Symbol(name) for name in ("n", "d", "gamma", "delta", "M")}
 LETTERS["V"] = maths("V_{M}", M=LETTERS["M"])
 
 MARGIN_ERROR = maths("P_n(Yf ≤ γ)")
@@ -23,27 +25,24 @@ SETTING = (
 )
 
 
-def substituted(formula: str, given: Mapping[str, object]) -> Maths:
-    """A formula with the caller's values in the place of its letters."""
-    return Maths(formula, {**LETTERS, **given})
+def substituted(formula: str, given: Mapping[str, Any]) -> Maths:
+    """A formula with the caller's values in the place of its letters. Such a quotient as 8/δ is worked out."""
+    values = {**LETTERS, **given}
+    delta = values["delta"]
+    return Maths(formula, {**values, "one_over_delta": 1 / delta, "eight_over_delta": 8 / delta})
 
 
 def _is_own_letter(name: str, value: object) -> bool:
     return value == LETTERS.get(name) or (isinstance(value, Symbol) and value.name == name)
 
 
-def worked_out(
-    name: object, formula: str, given: Mapping[str, object], value: Expr, has_short_form: bool = False
-) -> Maths:
+def worked_out(name: object, formula: str, given: Mapping[str, object], value: Expr, *short_form: Expr) -> object:
     """A term: its formula, then the substitution unless that would repeat it, then its value."""
     forms = [name, substituted(formula, {})]
-    if any(
-        f"{{{letter}}}" in formula and not _is_own_letter(letter, given_value) for letter, given_value in given.items()
-    ):
+    placeholders = {placeholder.rpartition("_")[2] for placeholder in re.findall(r"{(\w+)}", formula)}
+    if not all(_is_own_letter(letter, given[letter]) for letter in placeholders & given.keys()):
         forms.append(substituted(formula, given))
-    if has_short_form and value.is_number:
-        forms.append(value)
-    return maths("{chain} {value}", chain=joined(" = ", forms), value=equals_decimal(value))
+    return with_decimal(joined(" = ", [*forms, *short_form] if value.is_number else forms), value)
 
 
 def given_values(given: Mapping[str, object]) -> Iterator[Block]:
@@ -56,19 +55,22 @@ def given_values(given: Mapping[str, object]) -> Iterator[Block]:
         yield step("Here", "{named}.", named=joined(",  ", named))
 
 
-def guarantee(bound: Bound, delta: Expr, classifier: Maths, on_sample: Maths, others: Maths) -> Iterator[Block]:
-    """The conclusion. `on_sample` is what the first term bounds, and `others` is the sum of the other terms."""
+def guarantee(bound: Bound, delta: Expr, terms: Mapping[str, Maths], of_votes: bool = True) -> Iterator[Block]:
+    """The conclusion. `terms` has the letter and the formula of each term but the first, which the sample gives."""
     first = next(iter(bound.terms.values()))
-    right = others if first == 0 else joined(" + ", [first, others])
+    start = [] if first == 0 else [first]
+    named = joined(" + ", [*start, *map(maths, terms)])
     if bound.total.is_number:
         parts = joined(" + ", [decimal(term) for term in bound.terms.values() if term != 0])
-        right = maths("{right} ≈ {parts} {total}", right=right, parts=parts, total=equals_decimal(bound.total))
+        right = with_decimal(joined(" ≈ ", [named, parts]), bound.total)
+    else:
+        right = joined(" = ", [named, joined(" + ", [*start, *terms.values()])])
+    classifier, on_sample = ("convex vote $f$", MARGIN_ERROR) if of_votes else ("rule $h$", maths("P_n(h(X) ≠ Y)"))
     yield step(
-        "So, with probability at least ${confidence}$ over the sample, the following holds for every ${classifier}$ at "
-        f"once: if ${{on_sample}} {'=' if first == 0 else '≤'} {{first}}$, then its chance of error on a new point is",
+        f"So, with probability at least ${{confidence}}$ over the sample, this holds for every {classifier} at once: "
+        f"if ${{on_sample}} {'=' if first == 0 else '≤'} {{first}}$, then its chance of error on a new point is",
         "{bounded} ≤ {right}.",
         confidence=1 - delta,
-        classifier=classifier,
         on_sample=on_sample,
         first=first,
         bounded=bound.bounded,
@@ -79,6 +81,6 @@ def guarantee(bound: Bound, delta: Expr, classifier: Maths, on_sample: Maths, ot
 
 def remark_if_vacuous(bound: Bound) -> Iterator[Block]:
     if bound.vacuous is True or bound.vacuous is S.true:
-        yield step("This bound is vacuous: it is at least $1$, so it holds of any probability.")
+        yield step("This bound is vacuous: it is at least $1$, and no probability exceeds $1$ anyway.")
     elif not bound.total.is_number:
         yield step("The bound says something only where its right side is below $1$; elsewhere it is vacuous.")

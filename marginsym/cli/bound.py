@@ -6,7 +6,6 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-import marginsym
 from marginsym.cli.output import show
 from marginsym.errors import InvalidInput
 
@@ -35,16 +34,23 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    from marginsym.bounds.comparison import compare_bounds
+    from marginsym.bounds.vc_margin import vc_margin_bound, vc_sample_size
+    from marginsym.render.derivation import explain
+
     given = {name: _number(name, text) for name in _NUMBERS if (text := getattr(options, name)) is not None}
     if "target" in given and ("M" in given or options.proof):
         raise InvalidInput("--target finds n and the best M, so it cannot go with --M or --proof")
     if options.format == "json":
-        print(json.dumps(_answers(given), indent=2))
+        answers = (
+            {"vc_sample_size": str(vc_sample_size(**given))} if "target" in given else _as_json(compare_bounds(**given))
+        )
+        print(json.dumps(answers, indent=2))
     elif "target" in given:
-        show(marginsym.explain(marginsym.vc_sample_size, **given), options)
+        show(explain(vc_sample_size, **given), options)
     else:
-        question = marginsym.vc_margin_bound if options.proof else marginsym.compare_bounds
-        show(marginsym.explain(question, **given), options)
+        question = vc_margin_bound if options.proof else compare_bounds
+        show(explain(question, **given), options)
     return 0
 
 
@@ -57,11 +63,8 @@ def _number(name: str, text: str) -> object:
         raise InvalidInput(f"--{name.replace('_', '-')}: {error}") from None
 
 
-def _answers(given: dict[str, object]) -> dict[str, Any]:
+def _as_json(bounds: dict[str, Any]) -> dict[str, Any]:
     """Exact values in SymPy syntax: the terms of the VC margin bound, and each total under its function's name."""
-    if "target" in given:
-        return {"vc_sample_size": str(marginsym.vc_sample_size(**given))}
-    bounds = marginsym.compare_bounds(**given)
     main = bounds["vc_margin_bound"]
     values = {**main.terms, "total": main.total, **{name: bound.total for name, bound in bounds.items()}}
     return {
