@@ -1,0 +1,216 @@
+"""A cell: the scope in which a computation runs, and its parts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeVar
+
+from sympy import Basic, Expr, Mod, S, Symbol
+
+from marginsym.cells.monotone import linear, solutions
+from marginsym.cells.ranges import Range
+from marginsym.cells.region import Region
+from marginsym.cells.relax import surely_inhabited
+from marginsym.cells.samples import is_convex, sample
+from marginsym.cells.signs import ANY, NONZERO, POSITIVE, ZERO, Fact, Finding, Signs, only
+from marginsym.errors import Unsupported, brief
+from marginsym.exact.calculus import depends, substitute, symbols_of
+from marginsym.exact.sign import compare, sign
+
+_LONGEST_HISTORY = 80
+Value = TypeVar("Value", bound=Basic)
+
+
+class Split(BaseException):
+    """The sign of `pivot` varies on `cell`. No `except Exception` on the way to the driver may stop this."""
+
+    def __init__(self, cell: Cell, pivot: Expr) -> None:
+        self.cell, self.pivot = cell, pivot
+
+
+def undecided(expr: Expr, reason: str) -> Unsupported:
+    if isinstance(expr, Mod):
+        x = expr.args[0]
+        return Unsupported(
+            f"the answer needs the parity of {x}, {reason}; settle it with assume=Eq(Mod({x}, 2), 1), or 0"
+        )
+    shown = brief(expr, 400)
+    return Unsupported(f"the answer needs the sign of {shown}, {reason}; settle it with assume={shown} > 0, or < 0")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cell:
+    """The parameter values at which every fact of `history` holds.
+
+    `substitution` gives the parameters that equations fix, and `region` is the same set in the remaining ones.
+
+    >>> from sympy import Symbol, sqrt
+    >>> from marginsym.cells import root_cell
+    >>> theta = Symbol("theta")
+    >>> [cell] = root_cell([theta], theta > 1)
+    >>> cell.sign(sqrt(theta) - theta), cell.known_sign(theta - 2)
+    (-1, None)
+    """
+
+    region: Region
+    history: tuple[Fact, ...] = ()
+    substitution: Mapping[Symbol, Expr] = field(default_factory=dict)
+    outer: Cell | None = None
+
+    def __repr__(self) -> str:
+        return f"Cell({', '.join(f'sign({expr}) in {sorted(signs)}' for expr, signs in self.history)})"
+
+    @property
+    def symbols(self) -> tuple[Symbol, ...]:
+        return self.region.symbols
+
+    def apply(self, value: Value) -> Value:
+        """`value` with the substitution made."""
+        for x, replacement in self.substitution.items():
+            value = substitute(value, x, replacement)
+        return value
+
+    @cached_property
+    def _found(self) -> dict[Expr, Finding]:
+        found: dict[Expr, Finding] = {}
+        for expr, signs in self.history:
+            if len(signs) == 1:
+                found[expr] = Finding(signs)
+        return found
+
+    def find(self, expr: Expr) -> Finding:
+        if (found := self._found.get(expr)) is None:
+            found = self._found[expr] = self.region.defined(self.apply(expr))
+        return found
+
+    def sign(self, expr: Expr) -> int:
+        signs, pivot = self.find(expr)
+        if len(signs) == 1:
+            return min(signs)
+        if pivot is None:
+            self.require_inhabited()
+            raise Unsupported(f"{brief(expr)} is not a real number for some values of its parameters; use assume=")
+        if foreign := symbols_of(pivot).difference(self.symbols):
+            raise Unsupported(f"cannot tell the sign of {brief(expr)}, which depends on {min(map(str, foreign))}")
+        raise Split(self, pivot)
+
+    def known_sign(self, expr: Expr) -> int | None:
+        try:
+            signs = self.find(expr).signs
+        except Unsupported:
+            return None
+        return min(signs) if len(signs) == 1 else None
+
+    def steady_sign(self, expr: Expr) -> int:
+        signs = self.find(expr).signs
+        if len(signs - ZERO) == 1:
+            return min(signs - ZERO)
+        plain = self.apply(expr)
+        if signs and is_convex(self.region, symbols_of(plain)) and self.point is not None:
+            for x, value in self.point.items():
+                plain = substitute(plain, x, value)
+            if not symbols_of(plain) and self.region.obstacle(plain) is None:
+                return sign(plain)
+        return self.sign(expr)
+
+    @cached_property
+    def point(self) -> dict[Symbol, Expr] | None:
+        """Values of the remaining parameters that lie in the cell, if a search finds some."""
+        return sample(self.region, [x for x in self.symbols if x not in self.substitution])
+
+    @cached_property
+    def inhabited(self) -> bool:
+        """Whether the cell is proved not to be empty. Few are kept without that proof."""
+        return not self.region.facts or self.point is not None or surely_inhabited(self.region)
+
+    def require_inhabited(self) -> None:
+        if not self.inhabited:
+            raise undecided(list(self.region.facts)[-1], "and cannot tell which signs occur")
+
+    def parts(self, pivot: Expr) -> list[Cell]:
+        """The cell, cut up by the sign of a pivot that it has named."""
+        return [part for s in sorted(self.region.signs(pivot)) for part in self.restricted(pivot, only(s))]
+
+    def where(self, expr: Expr, allowed: Signs, *, or_unreal: bool = False) -> list[Cell]:
+        """The disjoint parts on which `expr` is real and has one of the allowed signs."""
+        signs, pivot = self.find(expr)
+        if not signs & allowed:
+            return [self] if or_unreal and not signs else []
+        if signs <= allowed and (len(signs) == 1 or self.region.obstacle(self.apply(expr)) is None):
+            return [self]
+        assert pivot is not None
+        found, whole = {}, set()
+        for s in sorted(self.region.signs(pivot)):
+            parts = self.restricted(pivot, only(s))
+            found[s] = [piece for part in parts for piece in part.where(expr, allowed, or_unreal=or_unreal)]
+            if found[s] == parts:
+                whole.add(s)
+        # A boundary stays with its neighbour, so that a <= 1 is one cell.
+        for side in (-1, 1):
+            if {0, side} <= whole and found[0] and found[side]:
+                found[side], found[0] = self.restricted(pivot, ZERO | only(side)), []
+        return [part for parts in found.values() for part in parts]
+
+    def noting(self, expr: Expr, signs: Signs) -> Cell:
+        """The same cell, with a fact that holds on it put on record."""
+        return replace(self, history=(*self.history, (expr, signs)))
+
+    def given(self, expr: Expr, signs: Signs) -> Cell:
+        """The part where a real expression has these signs, without elimination or a look at whether it is empty."""
+        x, *others = symbols_of(expr)
+        if not others and not depends(value := x - expr, x) and 0 not in signs:
+            return self.noting(expr, signs)._changed(
+                bounds={**self.region.bounds, x: self.region.range(x).cut(value, signs)}
+            )
+        return self.noting(expr, signs)._changed(facts={**self.region.facts, expr: signs})
+
+    def restricted(self, pivot: Expr, signs: Signs) -> list[Cell]:
+        if len(self.history) > _LONGEST_HISTORY:
+            raise undecided(pivot, f"after {_LONGEST_HISTORY} others")
+        cell, region = self.noting(pivot, signs), self.region
+        x, *others = region.in_order(symbols_of(pivot))
+        if isinstance(pivot, Mod) and pivot.args == (x, 2) and region.is_whole(x):
+            return cell._changed(parities={**region.parities, x: min(signs)})._bounded(x, region.range(x))
+        if not others and not depends(value := x - pivot, x) and signs != NONZERO:
+            return cell._bounded(x, region.range(x).cut(value, signs))
+        cell = cell._changed(facts={**region.facts, pivot: signs & region.facts.get(pivot, ANY)})
+        if signs == ZERO:
+            own = [y for y in (x, *others) if self.outer is None or y not in self.outer.symbols]
+            for y in sorted(own, key=lambda y: (bool(y.is_integer), linear(pivot, y) is None)):
+                for value in solutions(cell.region, pivot, y):
+                    if not y.is_integer or region.is_whole(value):
+                        return self.noting(pivot, signs)._eliminated(y, value)
+        return [cell]
+
+    def _changed(self, **changes: Mapping) -> Cell:
+        region = self.region
+        parts = {"bounds": region.bounds, "facts": region.facts, "parities": region.parities, **changes}
+        return replace(self, region=Region(region.symbols, parts["bounds"], parts["facts"], parts["parities"]))
+
+    def _bounded(self, x: Symbol, span: Range) -> list[Cell]:
+        span = span.whole(self.region.parity(x)) if x.is_integer else span
+        order = compare(span.low, span.high)
+        if order < 0:
+            return [self._changed(bounds={**self.region.bounds, x: span})]
+        if order > 0 or not (span.holds_low and span.holds_high):
+            return []
+        return self.noting(x - span.low, ZERO)._eliminated(x, span.low)
+
+    def _eliminated(self, x: Symbol, value: Expr) -> list[Cell]:
+        region = self.region
+        pending = [*region.range(x).facts(x), *((e, signs) for e, signs in region.facts.items() if depends(e, x))]
+        if (parity := region.parity(x)) is not None:
+            pending.append(((-S.One) ** (value + parity), POSITIVE))
+        substitution = {y: substitute(old, x, value) for y, old in self.substitution.items()}
+        cell = replace(self, region=region.without(x), substitution={**substitution, x: value})
+        # The facts are asked for anew, since the record of them would answer at once.
+        found = all_where([replace(cell, history=())], [(value, ANY), *pending])
+        return [replace(part, history=self.history + part.history) for part in found]
+
+
+def all_where(cells: list[Cell], facts: Iterable[Fact]) -> list[Cell]:
+    for expr, signs in facts:
+        cells = [part for cell in cells for part in cell.where(expr, signs)]
+    return cells

@@ -1,0 +1,107 @@
+"""What is known of each function: where it is defined, where it is smooth, its range and its inverse."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+import sympy as sp
+from sympy import Expr, S
+
+from marginsym.cells.ranges import Range
+from marginsym.cells.signs import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact
+from marginsym.exact.calculus import CACHE_SIZE, symbols_of
+from marginsym.exact.rewrite import nodes
+
+if TYPE_CHECKING:
+    from marginsym.cells.region import Region
+
+
+class Monotone(NamedTuple):
+    direction: int
+    inverse: Callable[[Expr], Expr]
+    values: Range = Range()
+
+
+_UNIT = Range(S.NegativeOne, S.One)
+MONOTONE: dict[type, Monotone] = {
+    sp.log: Monotone(1, sp.exp),
+    sp.erf: Monotone(1, sp.erfinv, _UNIT),
+    sp.erfc: Monotone(-1, lambda v: sp.erfinv(1 - v), Range(S.Zero, S(2))),
+    sp.erfinv: Monotone(1, sp.erf),
+    sp.erfcinv: Monotone(-1, sp.erfc),
+    sp.tanh: Monotone(1, sp.atanh, _UNIT),
+    sp.atanh: Monotone(1, sp.tanh),
+    sp.sinh: Monotone(1, sp.asinh),
+    sp.asinh: Monotone(1, sp.sinh),
+    sp.acosh: Monotone(1, sp.cosh, Range(S.Zero, S.Infinity, True)),
+    sp.atan: Monotone(1, sp.tan, Range(-sp.pi / 2, sp.pi / 2)),
+    sp.asin: Monotone(1, sp.sin, Range(-sp.pi / 2, sp.pi / 2, True, True)),
+    sp.acos: Monotone(-1, sp.cos, Range(S.Zero, sp.pi, True, True)),
+}
+VALUES: dict[type, Range] = {
+    **{function: known.values for function, known in MONOTONE.items()},
+    **dict.fromkeys((sp.sin, sp.cos, sp.sign), Range(S.NegativeOne, S.One, True, True)),
+    sp.cosh: Range(S.One, S.Infinity, True),
+    sp.Abs: Range(S.Zero, S.Infinity, True),
+}
+POSITIVE_ON_POSITIVES = (sp.gamma, sp.beta, sp.lowergamma, sp.uppergamma, sp.factorial)
+
+_DOMAINS: dict[type, Callable[[Expr], list[Fact]]] = {
+    sp.log: lambda u: [(u, POSITIVE)],
+    sp.acosh: lambda u: [(u - 1, NONNEGATIVE)],
+    sp.erfcinv: lambda u: [(u, POSITIVE), (2 - u, POSITIVE)],
+    sp.LambertW: lambda u: [(u + sp.exp(-1), NONNEGATIVE)],
+    **dict.fromkeys((sp.atanh, sp.erfinv), lambda u: [(1 + u, POSITIVE), (1 - u, POSITIVE)]),
+    **dict.fromkeys((sp.asin, sp.acos), lambda u: [(1 + u, NONNEGATIVE), (1 - u, NONNEGATIVE)]),
+    **dict.fromkeys((sp.tan, sp.sec), lambda u: [(sp.cos(u), NONZERO)]),
+    **dict.fromkeys((sp.cot, sp.csc), lambda u: [(sp.sin(u), NONZERO)]),
+}
+_ENTIRE = (
+    sp.Add,
+    sp.Mul,
+    sp.Symbol,
+    sp.exp,
+    sp.sin,
+    sp.cos,
+    sp.sinh,
+    sp.cosh,
+    sp.tanh,
+    sp.atan,
+    sp.asinh,
+    sp.erf,
+    sp.erfc,
+)
+
+
+@lru_cache(CACHE_SIZE)
+def _delicate(expr: Expr) -> tuple[Expr, ...]:
+    """The parts that are not analytic everywhere, from the inside out."""
+    parts = (node for node in reversed(list(nodes(expr))) if symbols_of(node) and not isinstance(node, _ENTIRE))
+    return tuple(dict.fromkeys(node for node in parts if not (node.is_Pow and node.exp.is_Integer and node.exp.p > 0)))
+
+
+def domain(expr: Expr, region: Region) -> Iterator[Fact]:
+    """What must hold for `expr` to be real and finite. Each condition makes sense where the earlier ones hold."""
+    for node in _delicate(expr):
+        if node.is_Pow:
+            signs = NONZERO if region.is_whole(node.exp) else POSITIVE
+            yield node.base, signs | ZERO if region.signs(node.exp) == POSITIVE else signs
+        elif type(node) in _DOMAINS:
+            yield from _DOMAINS[type(node)](node.args[0])
+
+
+def smoothness(expr: Expr) -> list[Fact] | None:
+    """Conditions under which `expr` is analytic, or None if it holds a function of which we do not know."""
+    facts: list[Fact] = []
+    for node in _delicate(expr):
+        if node.is_Pow:
+            facts.append((node.base, NONZERO if node.exp.is_Integer else POSITIVE))
+        elif type(node) in _DOMAINS:
+            facts += [(part, signs - ZERO) for part, signs in _DOMAINS[type(node)](node.args[0])]
+        elif isinstance(node, POSITIVE_ON_POSITIVES):
+            facts += [(argument, POSITIVE) for argument in node.args]
+        else:
+            return None
+    return facts

@@ -1,0 +1,197 @@
+"""Whether polynomial equations and inequalities have a real solution.
+
+Strict inequalities define an open set, so the full-dimensional cells of a cylindrical decomposition decide them, with
+rational sample points only. Equations are eliminated first, or found where their polynomial changes sign.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import combinations, pairwise
+
+from flint import ctx, fmpq, fmpq_mpoly, fmpq_poly
+
+from marginsym.cells.signs import NONZERO, ZERO, Signs
+from marginsym.exact.algebra import collected
+from marginsym.exact.recognise import exactly, simplest_between
+
+System = list[tuple[fmpq_mpoly, Signs]]
+
+_STEPS = 4000
+# No time limit can stop flint inside a resultant.
+_LARGEST_RESULTANT = 20_000
+
+
+class _TooHard(Exception):
+    """The counted steps are used up."""
+
+
+def satisfiable(system: System) -> bool | None:
+    """True or False by proof, and None if that would take too long."""
+    try:
+        return _Search().solve(system)
+    except _TooHard:
+        return None
+
+
+class _Search:
+    def __init__(self) -> None:
+        self.steps = _STEPS
+
+    def spend(self, steps: int) -> None:
+        self.steps -= steps
+        if self.steps < 0:
+            raise _TooHard
+
+    def solve(self, system: System) -> bool | None:
+        self.spend(10)
+        if not all(_sign(poly) in signs for poly, signs in system if poly.is_constant()):
+            return False
+        system = [(poly, signs) for poly, signs in system if not poly.is_constant()]
+        equations = [poly for poly, signs in system if signs == ZERO]
+        rest = [(poly, signs) for poly, signs in system if signs != ZERO]
+        if (cases := _simpler_systems(equations, rest)) is not None:
+            return _any(map(self.solve, cases))
+        for index, (poly, signs) in enumerate(rest):
+            if 0 in signs:
+                others = [*rest[:index], *rest[index + 1 :], *_zero(equations)]
+                return _any(self.solve([*others, (poly, part)]) for part in (signs - ZERO, ZERO))
+        if not equations:
+            return self.decompose(rest, None)
+        first = equations[0]
+        if others_left := [poly for poly in equations if not (poly % first).is_zero()]:
+            second = others_left[0]
+            shared = set(_variables(first)) & set(_variables(second))
+            implied = [first, second, *(self.resultant(first, second, index) for index in sorted(shared))]
+            return False if any(self.solve([*rest, (poly, ZERO)]) is False for poly in implied) else None
+        if any((poly % first).is_zero() for poly, _ in rest):
+            return False
+        # An irreducible polynomial changes sign near each zero at which its gradient does not vanish.
+        return self.decompose(rest, first) or (
+            len(_variables(first)) > 1
+            and self.solve([*rest, *_zero([first, *(first.derivative(index) for index in _variables(first))])])
+        )
+
+    def resultant(self, left: fmpq_mpoly, right: fmpq_mpoly, index: int) -> fmpq_mpoly:
+        effort = len(left) * len(right) * int(left.degrees()[index] * right.degrees()[index]) ** 2
+        self.spend(1 + effort // 100 if effort <= _LARGEST_RESULTANT else _STEPS)
+        return left.resultant(right, index)
+
+    def decompose(self, system: System, equation: fmpq_mpoly | None) -> bool:
+        """Whether the strict inequalities hold somewhere, or somewhere that `equation` changes sign."""
+        polys = _irreducible([poly for poly, _ in system] + ([] if equation is None else [equation]))
+        levels: list[tuple[int, list[fmpq_mpoly]]] = []
+        while polys:
+            choice = polys if levels or equation is None else [equation]
+            index = min(sorted({i for poly in choice for i in _variables(poly)}), key=lambda i: _cost(polys, i))
+            level = [poly for poly in polys if poly.degrees()[index] > 0]
+            levels.append((index, level))
+            polys = _irreducible(
+                [poly for poly in polys if poly.degrees()[index] <= 0]
+                + [collected(poly, index)[-1] for poly in level]
+                + [self.resultant(poly, poly.derivative(index), index) for poly in level if poly.degrees()[index] > 1]
+                + [self.resultant(left, right, index) for left, right in combinations(level, 2)]
+            )
+        return self.lift(levels, {}, system, equation)
+
+    def lift(
+        self, levels: list[tuple[int, list[fmpq_mpoly]]], at: dict[int, fmpq], system: System, equation: fmpq_mpoly
+    ) -> bool:
+        if not levels:
+            return True
+        index, polys = levels[-1]
+        samples = _between_roots(_univariate(poly.subs(at), index) for poly in polys)
+        self.spend(len(samples))
+        if len(levels) == 1 and equation is not None:
+            curve = _univariate(equation.subs(at), index)
+            samples = [left for left, right in pairwise(samples) if curve(left) * curve(right) < 0]
+        for value in samples:
+            rest = [(poly.subs({index: value}), signs) for poly, signs in system]
+            if all(_sign(poly) in signs for poly, signs in rest if poly.is_constant()):
+                rest = [(poly, signs) for poly, signs in rest if not poly.is_constant()]
+                if self.lift(levels[:-1], {**at, index: value}, rest, equation):
+                    return True
+        return False
+
+
+def _simpler_systems(equations: list[fmpq_mpoly], rest: System) -> list[System] | None:
+    """Systems of which one must hold, if an equation factors or is linear in a variable."""
+    for poly in sorted(equations, key=lambda poly: (poly.total_degree(), len(poly))):
+        others = [*rest, *_zero(other for other in equations if other is not poly)]
+        parts = poly.factor()[1]
+        if len(parts) > 1 or parts[0][1] > 1:
+            return [[*others, (part, ZERO)] for part, _ in parts]
+        if linear := [index for index in _variables(poly) if poly.degrees()[index] == 1]:
+            index = min(linear, key=lambda i: poly.derivative(i).total_degree())
+            offset, slope = collected(poly, index)
+            solved = [(_at_quotient(other, index, -offset, slope), signs) for other, signs in others]
+            return [[*solved, (slope, NONZERO)], [*others, *_zero([slope, offset])]]
+    return None
+
+
+def _at_quotient(poly: fmpq_mpoly, index: int, top: fmpq_mpoly, bottom: fmpq_mpoly) -> fmpq_mpoly:
+    """`poly` at top/bottom, times an even power of `bottom`."""
+    parts = collected(poly, index)
+    even = len(parts) // 2 * 2
+    return sum(part * top**power * bottom ** (even - power) for power, part in enumerate(parts))
+
+
+def _between_roots(polys: Iterable[fmpq_poly]) -> list[fmpq]:
+    """A rational in each of the open intervals that the real roots leave."""
+    parts = {str(part): part for poly in polys for part, _ in poly.factor()[1]}.values()
+    bits = 32
+    while True:
+        with ctx.workprec(bits):
+            spans = sorted(span for part in parts for span in _root_spans(part))
+        gaps = [(left[1], right[0]) for left, right in pairwise(spans)]
+        if all(low < high for low, high in gaps):
+            break
+        bits *= 2
+    if not spans:
+        return [fmpq(0)]
+    inner = [simplest_between((2 * low + high) / 3, (low + 2 * high) / 3) for low, high in gaps]
+    return [fmpq(spans[0][0].floor() - 1), *inner, fmpq(spans[-1][1].ceil() + 1)]
+
+
+def _root_spans(poly: fmpq_poly) -> Iterator[tuple[fmpq, fmpq]]:
+    if poly.degree() == 1:
+        yield (-poly[0] / poly[1],) * 2
+        return
+    for root, _ in poly.numer().complex_roots():
+        if root.imag.is_zero():
+            yield exactly(root.real.lower()), exactly(root.real.upper())
+
+
+def _irreducible(polys: Iterable[fmpq_mpoly]) -> list[fmpq_mpoly]:
+    return list({str(part): part for poly in polys if not poly.is_constant() for part, _ in poly.factor()[1]}.values())
+
+
+def _cost(polys: list[fmpq_mpoly], index: int) -> tuple[int, int]:
+    degrees = [int(poly.degrees()[index]) for poly in polys]
+    return max(degrees), sum(degrees)
+
+
+def _univariate(poly: fmpq_mpoly, index: int) -> fmpq_poly:
+    terms = {int(powers[index]): coefficient for powers, coefficient in poly.terms()}
+    return fmpq_poly([terms.get(power, 0) for power in range(max(terms) + 1)])
+
+
+def _variables(poly: fmpq_mpoly) -> list[int]:
+    return [index for index, degree in enumerate(poly.degrees()) if degree > 0]
+
+
+def _sign(constant: fmpq_mpoly) -> int:
+    return 0 if constant.is_zero() else 1 if constant.leading_coefficient() > 0 else -1
+
+
+def _zero(polys: Iterable[fmpq_mpoly]) -> System:
+    return [(poly, ZERO) for poly in polys]
+
+
+def _any(answers: Iterable[bool | None]) -> bool | None:
+    result: bool | None = False
+    for answer in answers:
+        if answer:
+            return True
+        result = None if answer is None else result
+    return result

@@ -1,0 +1,86 @@
+"""Signs by calculus: between the zeros of a function of one parameter, or along a direction in which it is monotone."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from sympy import Dummy, Expr, Symbol
+
+from marginsym.cells.functions import smoothness
+from marginsym.cells.signs import ANY, NONZERO, POSITIVE, ZERO, Finding, Signs, only, plus, times
+from marginsym.errors import Unsupported
+from marginsym.exact.calculus import CACHE_SIZE, derivative, size, substitute, symbols_of
+from marginsym.exact.rewrite import nodes
+from marginsym.exact.roots import zeros
+from marginsym.exact.scope import within
+from marginsym.exact.sign import inside, is_infinite, sign
+
+if TYPE_CHECKING:
+    from marginsym.cells.region import Region
+
+_LARGEST_SIZE = 40
+_REAL = Dummy("u")
+
+
+def is_smooth(region: Region, expr: Expr) -> bool:
+    facts = smoothness(expr)
+    return facts is not None and all(region.signs(part) <= signs for part, signs in facts)
+
+
+def by_zeros(region: Region, expr: Expr, x: Symbol) -> Finding | None:
+    """For an expression in `x` alone. None if its zeros cannot be listed."""
+    span = region.range(x)
+    if x not in region.symbols or not is_smooth(region.interior, expr):
+        return None
+    if (pattern := _pattern(substitute(expr, x, _REAL), span.low, span.high)) is None:
+        return None
+    roots, between = pattern
+    places = [region.beside(x, root) for root in roots]
+    sides = [POSITIVE, *(place.signs for place in places), only(-1)]
+    signs = {s for s, (left, right) in zip(between, pairwise(sides), strict=True) if 1 in left and -1 in right}
+    signs |= {0 for place in places if 0 in place.signs}
+    for end, held in ((span.low, span.holds_low), (span.high, span.holds_high)):
+        if held and not (there := region.defined(substitute(expr, x, end)).signs) <= signs:
+            places.append(region.beside(x, end))
+            signs |= there if 0 in places[-1].signs else set()
+    return Finding(frozenset(signs), next((place.pivot for place in places if len(place.signs) > 1), None))
+
+
+@lru_cache(CACHE_SIZE)
+def _pattern(expr: Expr, low: Expr, high: Expr) -> tuple[list[Expr], list[int]] | None:
+    """The zeros, and the signs around them."""
+    try:
+        with within(None):
+            roots = list(zeros(expr, _REAL, low, high))
+            return roots, [sign(substitute(expr, _REAL, inside(*ends))) for ends in pairwise([low, *roots, high])]
+    except Unsupported:
+        return None
+
+
+def by_slope(region: Region, expr: Expr) -> Signs:
+    """The signs that follow from the value at one end of a real parameter's range, and the slope from there on."""
+    symbols, box = symbols_of(expr), region.box
+    algebraic = not any(
+        symbols_of(node) and (node.is_Function or (node.is_Pow and not node.exp.is_Rational)) for node in nodes(expr)
+    )
+    if algebraic or size(expr) > _LARGEST_SIZE or box.slopes_taken or not is_smooth(box, expr):
+        return ANY
+    box.slopes_taken = True
+    try:
+        for x in region.in_order(x for x in symbols if not x.is_integer):
+            slope, span = box.signs(derivative(expr, x)), box.range(x)
+            for end in span[:2] if not slope >= NONZERO else ():
+                if not is_infinite(end) and _smooth_at(box, expr, x, end):
+                    change = times(slope, span.against(end))
+                    if (found := plus(box.signs(substitute(expr, x, end)), change)) != ANY:
+                        return found
+    finally:
+        box.slopes_taken = False
+    return ANY
+
+
+def _smooth_at(box: Region, expr: Expr, x: Symbol, end: Expr) -> bool:
+    facts = [(substitute(part, x, end), signs) for part, signs in smoothness(expr) or ()]
+    return all((found := box.defined(part).signs) and found <= signs - ZERO for part, signs in facts)
