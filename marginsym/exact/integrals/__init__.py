@@ -2,6 +2,7 @@
 
 from marginsym.exact.integrals.definite import integral_between, integrate
 from marginsym.exact.integrals.indefinite import antiderivative
-from marginsym.exact.integrals.unevaluated import DefiniteIntegral
+from marginsym.exact.integrals.sums import summation
+from marginsym.exact.integrals.unevaluated import DefiniteIntegral, ExactSum
 
-__all__ = ["DefiniteIntegral", "antiderivative", "integral_between", "integrate"]
+__all__ = ["DefiniteIntegral", "ExactSum", "antiderivative", "integral_between", "integrate", "summation"]

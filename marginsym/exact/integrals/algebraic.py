@@ -49,7 +49,7 @@ def powers(f: Expr, place: Place) -> Expr | None:
         return None
     ((base, exponent),), top = exponents.items(), dense(above, x)
     form = of_degree(base, x, 1) or of_degree(base, x, 2)
-    if form is None or top is None or (len(form) == 3 and is_zero(_vertex(form)[1])):
+    if form is None or top is None or (len(form) == 3 and is_zero(vertex(form)[1])):
         return None
     terms = []
     while top:
@@ -62,7 +62,7 @@ def powers(f: Expr, place: Place) -> Expr | None:
     return None if any(term.has(S.NaN) for term in terms) else Add(*terms)
 
 
-def _vertex(form: Dense) -> tuple[Expr, Expr]:
+def vertex(form: Dense) -> tuple[Expr, Expr]:
     """(h, k) with form = a*(x + h)**2 + k."""
     c, b, a = form
     return expand(b / (2 * a)), expand(c - b * b / (4 * a))
@@ -78,10 +78,11 @@ def _quadratic_terms(top: Dense, form: Dense, q: Expr, exponent: Expr, place: Pl
 
 def _quadratic_power(form: Dense, q: Expr, r: Expr, place: Place) -> Expr:
     """An antiderivative of q**r, or nan."""
-    (shift, k), a = _vertex(form), form[2]
+    (shift, k), a = vertex(form), form[2]
     y = place.x + shift
     if not (2 * r).is_Integer or abs(r) > _LARGEST_POWER:
-        return _symmetric_beta(a, k, y, q, r)
+        place.search.doubtful |= bool(r.is_integer)  # the base may then change its sign
+        return S.NaN if r.is_integer and place.sign(q) < 0 else _symmetric_beta(a, k, y, q, r)
     if r == 0:
         return place.x
     if r > 0:
@@ -151,4 +152,5 @@ def incomplete_beta(f: Expr, place: Place) -> Expr | None:
     second, z = (q + 1, -b * x / a) if side < 0 else (-p - q - 1, b * x / (a + b * x))
     if sign_of(p + 1) <= 0 or sign_of(second) <= 0:
         return None
+    place.search.doubtful |= bool(p.is_integer or q.is_integer)
     return a**q * (side * a / b) ** (p + 1) * betainc(p + 1, second, 0, z)

@@ -4,7 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from sympy import Add, Dummy, Expr, Mul, S, Symbol, atan, cos, erf, erfc, exp, gamma, log, pi, polygamma, sin, sqrt, zeta
+from sympy import (
+    Add,
+    Dummy,
+    Expr,
+    Mul,
+    S,
+    Symbol,
+    atan,
+    cos,
+    erf,
+    erfc,
+    exp,
+    gamma,
+    log,
+    pi,
+    polygamma,
+    sin,
+    sqrt,
+    zeta,
+)
 
 from marginsym.exact.calculus import depends, derivative, separate, substitute
 from marginsym.exact.integrals.algebraic import beta_form, root
@@ -21,7 +40,9 @@ _U = Dummy("u", positive=True)
 
 def gaussian(f: Expr, x: Symbol, low: Expr, high: Expr, closed_form: ClosedForm) -> Expr | None:
     """A polynomial times a Gaussian, times waves or error functions, over a range with an infinite end."""
-    bounded = Mul(*(factor for factor in Mul.make_args(f) if isinstance(factor.as_base_exp()[0], (erf, erfc, sin, cos))))
+    bounded = Mul(
+        *(factor for factor in Mul.make_args(f) if isinstance(factor.as_base_exp()[0], (erf, erfc, sin, cos)))
+    )
     term = as_term(f / bounded, x) if bounded != 1 and (is_infinite(low) or is_infinite(high)) else None
     form = None if term is None or term.power != 0 else of_degree(term.exponent, x, 2)
     if term is None or form is None or sign_of(form[2]) > 0:
@@ -36,7 +57,11 @@ def gaussian(f: Expr, x: Symbol, low: Expr, high: Expr, closed_form: ClosedForm)
     by_parts = S.Zero if outside == 0 else closed_form(outside * term.growth * derivative(bounded, x), x, low, high)
     if by_parts is None:
         return None
-    edges = (side * substitute(outside * term.growth * bounded, x, end) for end, side in ((low, -1), (high, 1)) if not is_infinite(end))
+    edges = (
+        side * substitute(outside * term.growth * bounded, x, end)
+        for end, side in ((low, -1), (high, 1))
+        if not is_infinite(end)
+    )
     return rest * exp(expand(c - b * b / (4 * a))) * sqrt(pi) / root(-a) * mean + Add(*edges) - by_parts
 
 

@@ -12,12 +12,26 @@ from sympy import Expr, Symbol
 
 from marginsym.exact.algebra import factors
 from marginsym.exact.calculus import depends, symbols_of
-from marginsym.exact.integrals.fractions import is_rational
 from marginsym.exact.intervals import bounds
+from marginsym.exact.polynomials import rational_function
 from marginsym.exact.rewrite import nodes
 from marginsym.exact.roots import zeros
 
-_ENTIRE = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.sech, sp.atan, sp.asinh, sp.erf, sp.erfc, sp.erfi, sp.Si)
+_ENTIRE = (
+    sp.exp,
+    sp.sin,
+    sp.cos,
+    sp.sinh,
+    sp.cosh,
+    sp.tanh,
+    sp.sech,
+    sp.atan,
+    sp.asinh,
+    sp.erf,
+    sp.erfc,
+    sp.erfi,
+    sp.Si,
+)
 
 
 def critical(expr: Expr, x: Symbol) -> Iterator[Expr]:
@@ -43,7 +57,7 @@ def critical(expr: Expr, x: Symbol) -> Iterator[Expr]:
 
 def is_continuous(found: Expr, f: Expr, x: Symbol, low: Expr, high: Expr, doubtful: bool) -> bool:
     """Whether `found`, an antiderivative of `f` near one point, is analytic from `low` to `high`."""
-    if not doubtful and is_rational(f, x):
+    if not doubtful and rational_function(f, x) is not None:
         return True
     # Terms of f may have poles that cancel, as in (exp(x) - 1)/x.
     divisors = _factors([n.base for n in nodes(f) if n.is_Pow and n.exp.is_Integer and n.exp < 0], x)

@@ -47,7 +47,11 @@ def integrate(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
         found = _by_symmetry(f, x, low, high)
     if found is None:
         closed, left = _in_terms(f, x, low, high)
-        found = closed if left == 0 else min(_unevaluated(f, x, low, high), closed + _unevaluated(left, x, low, high), key=size)
+        found = (
+            closed
+            if left == 0
+            else min(_unevaluated(f, x, low, high), closed + _unevaluated(left, x, low, high), key=size)
+        )
     return _shorter(constant * found)
 
 

@@ -14,7 +14,7 @@ from marginsym.exact.enclose import enclose, taylor
 from marginsym.exact.identity import vanishes
 from marginsym.exact.integrals.evaluator import Evaluator
 from marginsym.exact.integrals.growth import Growth
-from marginsym.exact.rewrite import by_definitions, is_open, transformed
+from marginsym.exact.rewrite import by_definitions, is_open, nodes, transformed
 from marginsym.exact.sign import is_infinite
 
 _W, _S, _U = Dummy("w", positive=True), Dummy("s"), Dummy("u")
@@ -76,10 +76,7 @@ class End:
             return exp(Add(*(e.args[0] for e in growing))) * Mul(*(e for e in node.args if e not in growing))
         if not (node.is_Pow and node.base.is_Add and depends(node.base, _W)) or depends(node.exp, _W):
             return node
-        scales = [
-            Mul(*(factor for factor in Mul.make_args(term) if factor.as_base_exp()[0] in (_W, S.Exp1)))
-            for term in node.base.args
-        ]
+        scales = [Mul(*(factor for factor in Mul.make_args(term) if _is_scale(factor))) for term in node.base.args]
         lead = max(scales, key=lambda scale: enclose(scale, {**self._at, _W: _FAR}).mid())
         powers = (base ** (exponent * node.exp) for base, exponent in (e.as_base_exp() for e in Mul.make_args(lead)))
         return Mul(*powers) * Add(*(self._balanced(term / lead) for term in node.base.args)) ** node.exp
@@ -104,6 +101,8 @@ class End:
     def _without_zero(self, node: Expr) -> Expr | None:
         if node == self._x:
             return self._end + self._reach / _W
+        if any(hasattr(part, "enclosure") and depends(part, self._x) for part in nodes(node)):
+            return None  # a long Taylor series of a root or an integral would cost too much
         g = substitute(node, self._x, self._end + self._reach * _U)
         function = Evaluator(g, [_U], self._at, True)
         if not (first := function(acb(0))).is_finite() or not first.contains(0):
@@ -124,6 +123,11 @@ class End:
                 return name / _W**order
             radius /= 2
         return None
+
+
+def _is_scale(factor: Expr) -> bool:
+    base = factor.as_base_exp()[0]
+    return base == _W or (depends(factor, _W) and base.is_number and base.is_positive is True)
 
 
 def _with_plain_singularity(node: Expr) -> Expr:

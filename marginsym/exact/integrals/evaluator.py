@@ -11,16 +11,18 @@ from functools import reduce
 from typing import Any
 
 import sympy as sp
-from flint import acb, arb
+from flint import acb, arb, ctx
 from sympy import Expr, Symbol
 
 from marginsym.exact.calculus import derivative, symbols_of
 from marginsym.exact.enclose import Operation, ball_operation, enclose
 from marginsym.exact.implicit import Inverse, Root
+from marginsym.exact.polynomials import from_fmpq
+from marginsym.exact.recognise import exactly
 from marginsym.exact.rewrite import by_definitions
 
 NOT_ANALYTIC = acb("nan", "nan")
-_SLICES = 4
+_SLICES = (4, 32)
 
 
 class Evaluator:
@@ -57,12 +59,12 @@ class Evaluator:
 
     def _opaque(self, node: Expr) -> Operation:
         variables, at = self._variables, self._at
+        if isinstance(node, sp.Integral) and hasattr(node, "enclosure"):
+            return _inner_integral(node, variables, at, self._analytic)
         if not self._analytic:
             return lambda *balls: enclose(node, {**at, **dict(zip(variables, balls, strict=True))})
         if isinstance(node, (Root, Inverse)):
             return _continued_solution(node, variables, at)
-        if isinstance(node, sp.Integral) and hasattr(node, "enclosure"):
-            return _continued_integral(node, variables, at)
         plain = by_definitions(node)
         return Evaluator(plain, variables, at, True) if plain != node else lambda *_: NOT_ANALYTIC
 
@@ -91,27 +93,42 @@ def _continued_solution(node: Root | Inverse, variables: list[Symbol], at: Mappi
     return operation
 
 
-def _continued_integral(node: Any, variables: list[Symbol], at: Mapping[Symbol, arb]) -> Operation:
-    """A rough bound on an inner integral. Quadrature needs no more off the real line."""
+def _inner_integral(node: Any, variables: list[Symbol], at: Mapping[Symbol, arb], analytic: bool) -> Operation:
+    """Off the real line this is a rough bound, since quadrature needs no more."""
     y = sp.Dummy()
+    fixed = [end for end in (node.low, node.high) if symbols_of(end).isdisjoint(variables)]
+    only_one_end_moves = len(fixed) == 1 and (symbols_of(node.function) - {node.variable}).isdisjoint(variables)
     function = Evaluator(node.function.xreplace({node.variable: y}), [*variables, y], at, True)
-    ends = [(end, Evaluator(end, variables, at, True)) for end in (node.low, node.high)]
+    ends = [Evaluator(end, variables, at, analytic) for end in (node.low, node.high)]
+    anchors: list[tuple[Expr, arb]] = []
 
-    def along_segment(*balls: acb) -> acb:
-        low, high = (end(*balls) for _, end in ends)
-        shares = (arb(2 * index + 1, 1) / (2 * _SLICES) for index in range(_SLICES))
-        return (high - low) * sum(function(*balls, low + (high - low) * share) for share in shares) / _SLICES
+    def real(here: Mapping[Symbol, arb]) -> arb:
+        if not only_one_end_moves:
+            return enclose(node, here)
+        # The fixed end may be infinite or singular, so the part next to it is worked out once.
+        side, moving = (1, node.high) if fixed[0] == node.low else (-1, node.low)
+        if not anchors:
+            if not (ball := enclose(moving, here)).is_finite() or ball.rel_accuracy_bits() < ctx.prec // 2:
+                return enclose(node, here)
+            anchor = from_fmpq(exactly(ball.mid()))
+            anchors.append((anchor, enclose(node.func(node.function, (node.variable, fixed[0], anchor)), at)))
+        anchor, known = anchors[0]
+        return side * (known + enclose(node.func(node.function, (node.variable, anchor, moving)), here))
 
-    def from_centre(*balls: acb) -> acb:
-        here, change = _centres(variables, balls, at), acb(0)
-        for side, (end, moved) in zip((-1, 1), ends, strict=True):
-            if not symbols_of(end).isdisjoint(variables):
-                box = moved(*balls)
-                change += side * (box - enclose(end, here)) * function(*balls, box)
-        return enclose(node, here) + change if change.is_finite() else NOT_ANALYTIC
+    def bound(*balls: acb) -> acb:
+        low, high = (end(*balls) for end in ends)
+        if only_one_end_moves:
+            here, (side, box) = _centres(variables, balls, at), (1, high) if fixed[0] == node.low else (-1, low)
+            change = side * (box - enclose(node.high if side > 0 else node.low, here)) * function(*balls, box)
+            return real(here) + change if change.is_finite() else NOT_ANALYTIC
+        for slices in _SLICES:
+            shares = (arb(2 * index + 1, 1) / (2 * slices) for index in range(slices))
+            total = (high - low) * sum(function(*balls, low + (high - low) * share) for share in shares) / slices
+            if total.is_finite():
+                return total
+        return NOT_ANALYTIC
 
-    # Where only the limits move, the others may be infinite or singular.
-    return from_centre if (symbols_of(node.function) - {node.variable}).isdisjoint(variables) else along_segment
+    return bound if analytic else lambda *balls: real({**at, **dict(zip(variables, balls, strict=True))})
 
 
 def _complex_operation(node: Expr) -> Operation | None:

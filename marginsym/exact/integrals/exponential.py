@@ -149,5 +149,7 @@ def _incomplete_gamma(term: Term, constant: Expr, rate: Expr, place: Place) -> E
     for power, c in enumerate(term.poly):
         if c != 0:
             shape, z = term.power + power + 1, -rate * place.x
-            parts.append(c * (-rate) ** -shape * (lowergamma(shape, z) if sign_of(shape) > 0 else -uppergamma(shape, z)))
+            parts.append(
+                c * (-rate) ** -shape * (lowergamma(shape, z) if sign_of(shape) > 0 else -uppergamma(shape, z))
+            )
     return exp(constant) * Add(*parts)

@@ -225,7 +225,9 @@ class Growth:
         if isinstance(node, _Complement) or (isinstance(node, sp.erfc) and last.ball > 0):
             least = self._range(_reciprocal(last))
             if least.is_finite() and not values[0].is_finite():
-                return _product(Germ((1 - _UNIT * least * least / 2) / arb.pi().sqrt(), {}), self.germ(exp(-(u**2)) / u))
+                return _product(
+                    Germ((1 - _UNIT * least * least / 2) / arb.pi().sqrt(), {}), self.germ(exp(-(u**2)) / u)
+                )
         operation = arb.erfc if isinstance(node, _Complement) else ball_operation(node)
         if operation is not None and all(value.is_finite() for value in values):
             if isinstance(node, _THROUGH_ZERO) and last.scale:
@@ -247,16 +249,27 @@ class Growth:
         """A root lies between its ends, and an integral is its length times a mean of its integrand."""
         if not hasattr(node, "enclosure") or isinstance(node, sp.Sum):
             return _NOTHING
-        ends = [self._range(self.germ(end)) for end in (node.low, node.high)]
         if not isinstance(node, sp.Integral):
-            return Germ(ends[0].union(ends[1]), {})
-        if self.w not in symbols_of(node.function) and all(
-            value.is_finite() or self.w not in symbols_of(end) for value, end in zip(ends, node.args[1][1:], strict=True)
-        ):
-            limits = [self._named(v) if v.is_finite() else end for v, end in zip(ends, node.args[1][1:], strict=True)]
-            return Germ(self._value(node.func(node.function, (node.variable, *limits))), {})
+            return Germ(self._range(self.germ(node.low)).union(self._range(self.germ(node.high))), {})
+        if self.w not in symbols_of(node.function):
+            (low, before), (high, after) = (self._settled(node, end) for end in (node.low, node.high))
+            if (before + after).is_finite():
+                return Germ(self._value(node.func(node.function, (node.variable, low, high))) + before + after, {})
         point = node.low + self._named(_UNIT) * (node.high - node.low)
         return self.germ(Mul(node.high - node.low, node.function.xreplace({node.variable: point})))
+
+    def _settled(self, integral: Expr, end: Expr) -> tuple[Expr, arb]:
+        """A limit without w in it, and a bound on what that changes in the integral."""
+        if self.w not in symbols_of(end):
+            return end, arb(0)
+        germ = self.germ(end)
+        if (values := self._range(germ)).is_finite():
+            return self._named(values), arb(0)
+        least, side = (1 / self._range(_reciprocal(germ)).abs_upper()).lower(), 1 if germ.ball > 0 else -1
+        if not least > 3:
+            return end, UNKNOWN
+        beyond = integral.function.xreplace({integral.variable: side * self.w}) * self.w
+        return self._named(side * least), Growth(self.w, least, self.at, {}).tail(beyond)
 
 
 def _reciprocal(germ: Germ) -> Germ:

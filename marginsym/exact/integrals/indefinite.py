@@ -161,8 +161,14 @@ def _to_differentiate(f: Expr, x: Symbol) -> Expr | None:
                 return factor if rest <= {sp.exp} else None
             return factor if not rest or base.has(*_PERIODIC) else None
     poly, kernel = polynomial_factor(f, x)
-    waves = [node for node in moving(kernel, x) if isinstance(node, _PERIODIC) and len(dense(node.args[0], x) or ()) == 2]
-    return poly if len(dense(poly, x) or ()) == 2 and not depends(kernel.xreplace(dict.fromkeys(waves, _MARK)), x) else None
+    waves = [
+        node for node in moving(kernel, x) if isinstance(node, _PERIODIC) and len(dense(node.args[0], x) or ()) == 2
+    ]
+    return (
+        poly
+        if len(dense(poly, x) or ()) == 2 and not depends(kernel.xreplace(dict.fromkeys(waves, _MARK)), x)
+        else None
+    )
 
 
 def _in_exponentials(f: Expr, place: Place) -> Expr | None:

@@ -56,7 +56,7 @@ def _resolved(end: Expr, at: Mapping[Symbol, arb]) -> tuple[Expr, arb]:
             if (level <= near and near < far) or (level >= near and near > far):
                 return _resolved(edge, at)
     ball = enclose(end, at)
-    if ball.is_exact() and not ball.is_nan() and not end.is_Atom:
+    if ball.is_exact() and not ball.is_nan() and not end.is_Rational:
         end = from_fmpq(exactly(ball)) if ball.is_finite() else S.Infinity if ball > 0 else S.NegativeInfinity
     return end, ball
 
@@ -71,6 +71,10 @@ def _between(f: Expr, x: Symbol, low: Expr, high: Expr, at: Mapping[Symbol, arb]
         cuts = [last - 2 * step, last - step] if is_infinite(low) else [first + step, first + 2 * step]
     else:
         cuts = [first + (last - first) / 4, last - (last - first) / 4]
+    probes = (cuts[0] + (cuts[1] - cuts[0]) * share for share in (0.4375, 0.71875))
+    if not any(evaluators[True](acb(probe.mid())).is_finite() for probe in probes):
+        # Nothing is known off the real line, and halving alone would get nowhere.
+        return (last - first) * evaluators[False](first.union(last)) if (last - first).is_finite() else UNKNOWN
     total, singular = arb(0), []
     for index, (end, ball) in enumerate(((low, first), (high, last))):
         side, cuts[index] = 2 * index - 1, cuts[index].mid()
@@ -82,7 +86,7 @@ def _between(f: Expr, x: Symbol, low: Expr, high: Expr, at: Mapping[Symbol, arb]
             singular.append((from_fmpq(exactly(cuts[index])), end, side))
         else:
             return (last - first) * evaluators[False](first.union(last))
-    total += _gauss(lambda ball, analytic: evaluators[analytic](ball), *cuts, goal, arb(0))
+    total += _gauss(lambda ball, analytic: evaluators[analytic](ball), cuts[0], cuts[1], goal, arb(0))
     magnitude = total.abs_upper()
     for start, end, side in singular:
         # What cancels near a finite end, short of a zero that can be divided out, takes more bits.

@@ -10,6 +10,7 @@ from sympy import Basic, Expr, Integral, S, Sum, Symbol, Tuple
 
 from marginsym.exact.calculus import bound, depends, derivative, substitute, symbols_of
 from marginsym.exact.implicit import Enclosed
+from marginsym.exact.integrals.partial_sums import enclose_sum
 from marginsym.exact.integrals.quadrature import enclose_integral
 
 
@@ -75,3 +76,21 @@ class DefiniteIntegral(_Unevaluated, Integral):
             if depends(end, symbol):
                 total += side * substitute(self.function, self.variable, end) * derivative(end, symbol)
         return total
+
+
+class ExactSum(_Unevaluated, Sum):
+    """`ExactSum(f, (j, low, high))`, over integers. No tail is left out without a proved bound.
+
+    >>> from sympy import N, Symbol, oo
+    >>> j = Symbol("j")
+    >>> N(ExactSum(j**-j, (j, 1, oo)), 30)
+    1.29128599706266354040728259060
+    """
+
+    def enclosure(self, at: Mapping[Symbol, arb]) -> arb:
+        return enclose_sum(self.function, self.variable, self.low, self.high, at)
+
+    def _eval_derivative(self, symbol: Symbol) -> Expr:
+        """Term by term. Integer limits are constant, apart from their jumps."""
+        inside = derivative(self.function, symbol) if symbol != self.variable else S.Zero
+        return ExactSum(inside, self.args[1]) if inside != 0 else S.Zero

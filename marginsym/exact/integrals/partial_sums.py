@@ -1,0 +1,97 @@
+"""Balls that are proved to hold a long or infinite sum."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import reduce
+
+from flint import acb, arb, ctx, fmpq
+from sympy import Dummy, Expr, Integer, S, Symbol
+
+from marginsym.exact.calculus import substitute
+from marginsym.exact.enclose import UNKNOWN, enclose, taylor
+from marginsym.exact.integrals.evaluator import Evaluator
+from marginsym.exact.integrals.growth import Growth
+from marginsym.exact.integrals.quadrature import GUARD_BITS, MOST_BITS, attainable_bits, enclose_integral
+
+At = Mapping[Symbol, arb]
+
+_W = Dummy("w", positive=True)
+_FEW_TERMS, _MOST_TERMS = 2**13, 2**16
+_MOST_CANDIDATES = 4
+
+
+def enclose_sum(f: Expr, j: Symbol, low: Expr, high: Expr, at: At) -> arb:
+    """A ball around the sum. It is wide, or not finite, where nothing better is proved."""
+    first, last = enclose(low, at), enclose(high, at)
+    if ctx.prec > MOST_BITS:
+        return UNKNOWN
+    if first == arb.neg_inf():
+        mirrored = substitute(f, j, -j)
+        if last == arb.pos_inf():
+            return enclose_sum(f, j, Integer(0), high, at) + enclose_sum(mirrored, j, Integer(1), high, at)
+        return enclose_sum(mirrored, j, -high, -low, at)
+    starts, stops = _integers(first), [None] if last == arb.pos_inf() else _integers(last)
+    goal = attainable_bits([f], j, at)
+    with ctx.workprec(goal + GUARD_BITS):
+        balls = [_from_to(f, j, start, stop, at, goal) for start in starts for stop in stops]
+        return reduce(arb.union, balls) if balls else UNKNOWN
+
+
+def _integers(ball: arb) -> list[int]:
+    """The integers in a ball, if they are few."""
+    if not (ball.is_finite() and ball.rad() < _MOST_CANDIDATES):
+        return []
+    return list(range(int(ball.lower().ceil().unique_fmpz()), int(ball.upper().floor().unique_fmpz()) + 1))
+
+
+def _from_to(f: Expr, j: Symbol, start: int, stop: int | None, at: At, goal: int) -> arb:
+    if stop is not None and stop < start - 1:
+        return -_from_to(f, j, stop + 1, start - 1, at, goal)
+    term, weighted = Evaluator(f, [j], at, False), substitute(f, j, _W) * _W
+
+    def tail(n: int) -> arb:
+        """A bound on the terms from n on."""
+        return Growth(_W, arb(n - 1), at, {}).tail(weighted) if n > 3 else UNKNOWN
+
+    total, magnitude, done, count = arb(0), arb(0), start, 16
+    while True:
+        reach = start + count if stop is None else min(start + count, stop + 1)
+        terms = [term(arb(n)) for n in range(done, reach)]
+        total, magnitude, done = sum(terms, total), sum(map(arb.abs_upper, terms), magnitude), reach
+        if not total.is_finite() or (stop is not None and done > stop):
+            return total
+        allowed, rest = magnitude * arb(2) ** -goal + total.rad(), tail(done)
+        if rest.rad() <= allowed or count >= _MOST_TERMS:
+            return total + rest
+        if 4 * goal <= count < 8 * max(goal, 4) and (stop is None or stop - start > _FEW_TERMS):
+            slow = not tail(start + _FEW_TERMS).rad() <= allowed
+            if slow and (smooth := _slow_tail(f, j, done, stop, at, goal, allowed, tail)).is_finite():
+                return total + smooth
+        count *= 2
+
+
+def _slow_tail(
+    f: Expr, j: Symbol, start: int, stop: int | None, at: At, goal: int, allowed: arb, tail: Callable[[int], arb]
+) -> arb:
+    """The sum from `start` on by Euler and Maclaurin. Cauchy's estimate bounds the derivative in the remainder."""
+    far = (start << 2**k for k in range(3, 13))
+    end = stop + 1 if stop is not None else next((n for n in far if tail(n).rad() <= allowed), None)
+    if end is None or start <= 0:
+        return UNKNOWN
+    order, function = 2 * (goal // 8 + 2), Evaluator(f, [j], at, True)
+    weight, error, left = abs(arb(fmpq.bernoulli(order))), arb(0), arb(start)
+    while left < end:
+        radius = (left / 8).mid()
+        most = function(acb(arb(left + radius, 2 * radius), arb(0, radius))).abs_upper()
+        error, left = error + weight * most * 2 * radius / radius**order, (left + 2 * radius).lower()
+        if not error < allowed * 2**16:
+            return UNKNOWN
+    total = arb(0, error.upper())
+    for point, side in ((start, -1), (end, 1)):
+        series = taylor(f, j, arb(point), order, at)
+        total += side * (sum(series[k - 1] * fmpq.bernoulli(k) / k for k in range(2, order + 1, 2)) - series[0] / 2)
+    if stop is not None:
+        return total + enclose_integral(f, j, Integer(start), Integer(end), at)
+    # Past `end`, the sum and the integral have the same bound.
+    return total + enclose_integral(f, j, Integer(start), S.Infinity, at) + 2 * tail(end)
