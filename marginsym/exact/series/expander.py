@@ -12,7 +12,7 @@ from sympy import Dummy, Expr, Integer, S, Symbol, cos, exp, log, sin
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
-from marginsym.exact.enclose import enclose
+from marginsym.exact.enclose import UNKNOWN, enclose
 from marginsym.exact.identity import vanishes
 from marginsym.exact.polynomials import from_fmpq, from_polynomial, rational_function, to_fmpq
 from marginsym.exact.rewrite import nodes
@@ -123,7 +123,8 @@ class Expander:
             try:
                 self._known[expr, depth] = self._expand(expr, depth)
             except TooShallow:
-                self._known[expr, depth] = BOUNDED if self._is_bounded(expr) else None
+                bounded = isinstance(expr, _BOUNDED_FUNCTIONS) or self.wave_range(expr).is_finite()
+                self._known[expr, depth] = BOUNDED if bounded else None
         found = self._known[expr, depth]
         if found is None:
             raise TooShallow
@@ -154,8 +155,7 @@ class Expander:
     def _sum(self, expr: Expr, depth: int) -> Series:
         fraction = rational_function(expr, self.x)
         if fraction is not None:
-            top, bottom = (self._polynomial(part, depth) for part in fraction)
-            return top if fraction[1].is_one() else top.times(bottom.power(S.NegativeOne, depth), depth)
+            return self.quotient(*fraction, depth)
         if self._sums.get(expr, expr) != expr:
             return self.series(self._sums[expr], depth)
         series = total((self.series(term, depth) for term in expr.args), depth)
@@ -167,6 +167,12 @@ class Expander:
         if expr not in nodes(form) and self._sums.get(form, form) == form:
             self._sums.update({**{node: node for node in nodes(form) if node.is_Add}, **self._sums, expr: form})
         return self._sum(expr, depth)
+
+    def quotient(self, top: fmpq_poly, bottom: fmpq_poly, depth: int) -> Series:
+        above = self._polynomial(top, depth)
+        if bottom.is_one():
+            return above
+        return above.times(self._polynomial(bottom, depth).power(S.NegativeOne, depth), depth)
 
     def _polynomial(self, poly: fmpq_poly, depth: int) -> Series:
         if is_infinite(self.point) or self.point.is_Rational:
@@ -237,15 +243,14 @@ class Expander:
         at, small = self._parts(node.args[position], depth)
         return small.inside(_taylor(with_argument(node, position, _Z), at), depth)
 
-    def _is_bounded(self, expr: Expr) -> bool:
-        if isinstance(expr, _BOUNDED_FUNCTIONS):
-            return True
+    def wave_range(self, expr: Expr) -> arb:
+        """A ball that holds all values of what depends on `x` through sines and cosines alone."""
         waves = {node: Dummy() for node in nodes(expr) if isinstance(node, (sin, cos)) and depends(node, self.x)}
         plain = expr.xreplace(waves)
-        if not waves or not symbols_of(plain) <= set(waves.values()):
-            return False
+        if not symbols_of(plain) <= set(waves.values()):
+            return UNKNOWN
         with ctx.workprec(64):
-            return bool(enclose(plain, dict.fromkeys(waves.values(), arb(0, 1))).is_finite())
+            return enclose(plain, dict.fromkeys(waves.values(), arb(0, 1)))
 
 
 def with_argument(node: Expr, position: int, argument: Expr) -> Expr:

@@ -195,6 +195,8 @@ def _ci(z: Expr, at: Expr) -> Expr | None:
 
 
 def _bessel_i(n: Expr, z: Expr, at: Expr) -> Expr | None:
+    if at is -oo and n.is_Integer:
+        return (-1) ** n * _bessel_i(n, -z, oo)
     if at is oo:
         # The series may end, but the function has a part of the order of exp(-z) too: sin stands for a bounded factor.
         return exp(z) / sqrt(2 * pi * z) * _hyper([S.Half + n, S.Half - n], [], 1 / (2 * z)) + exp(-z) * sin(z**2 + z)
@@ -266,16 +268,21 @@ def _mapped(form: Expr | None, rule: Callable[[Expr], Expr]) -> Expr | None:
     return None if form is None else rule(form)
 
 
-def _hyperbolic(kind: type, pole: bool = False) -> Callable[[Expr, Expr], Expr | None]:
-    return lambda z, at: by_definitions(kind(z)) if is_infinite(at) or (pole and not sign(at)) else None
+def _exponential(kind: type) -> Callable[[Expr, Expr], Expr | None]:
+    return lambda z, at: by_definitions(kind(z)) if is_infinite(at) else None
 
 
-def _analytic_except(*points: int) -> Callable[..., None]:
-    def check(*arguments: Expr) -> None:
-        if any(not compare(arguments[-1], Integer(point)) for point in points):
-            raise Unsupported(f"cannot expand a special function of {brief(arguments[-2])} at its singular point")
+def _tanh(z: Expr, at: Expr) -> Expr | None:
+    return sign(at) * (1 - 2 / (exp(2 * sign(at) * z) + 1)) if is_infinite(at) else None
 
-    return check
+
+def _entire(z: Expr, at: Expr) -> None:
+    return None
+
+
+def _bessel_y(n: Expr, z: Expr, at: Expr) -> None:
+    if not sign(at):
+        raise Unsupported(f"cannot expand {brief(sp.bessely(n, z))} where its argument tends to 0")
 
 
 def _quotient(top: Callable[[Expr], Expr], bottom: type) -> Callable[[Expr, Expr], Expr | None]:
@@ -285,11 +292,11 @@ def _quotient(top: Callable[[Expr], Expr], bottom: type) -> Callable[[Expr, Expr
 # From the arguments, of which only the last moves, and its limit: a form that holds near there, or None where the
 # function is analytic.
 _LOCAL_FORMS: dict[type, Callable[..., Expr | None]] = {
-    **{kind: _hyperbolic(kind) for kind in (sp.sinh, sp.cosh, sp.tanh, sp.sech)},
-    **{kind: _hyperbolic(kind, pole=True) for kind in (sp.coth, sp.csch)},
-    **dict.fromkeys((sin, cos, sp.fresnels, sp.fresnelc), _analytic_except()),
-    **dict.fromkeys((sp.airyai, sp.airybi, sp.airyaiprime, sp.airybiprime), _analytic_except()),
-    sp.bessely: _analytic_except(0),
+    **{kind: _exponential(kind) for kind in (sp.sinh, sp.cosh)},
+    sp.tanh: _tanh,
+    **dict.fromkeys((sin, cos, sp.fresnels, sp.fresnelc), _entire),
+    **dict.fromkeys((sp.airyai, sp.airybi, sp.airyaiprime, sp.airybiprime), _entire),
+    sp.bessely: _bessel_y,
     sp.besselj: lambda n, z, at: None if sign(at) else _bessel_at_zero(n, z, -1),
     sp.tan: _quotient(sin, cos),
     sp.cot: _quotient(cos, sin),
@@ -312,7 +319,7 @@ _LOCAL_FORMS: dict[type, Callable[..., Expr | None]] = {
     sp.uppergamma: _upper_gamma,
     sp.expint: _expint,
     sp.betainc: _betainc,
-    sp.zeta: lambda *given: _zeta(*given) if len(given) == 3 else _analytic_except(1)(*given),
+    sp.zeta: _zeta,
     sp.polygamma: _polygamma,
     sp.polylog: _polylog,
     sp.Si: _si,
@@ -320,6 +327,7 @@ _LOCAL_FORMS: dict[type, Callable[..., Expr | None]] = {
     sp.besseli: _bessel_i,
     sp.besselk: _bessel_k,
 }
+_MOVING_ARGUMENT = {Inverse: 4, sp.LambertW: 0, sp.Ei: 0, sp.zeta: 1}
 _RECIPROCALS = {
     sp.acot: sp.atan,
     sp.asec: sp.acos,
@@ -334,6 +342,9 @@ _DEFINITIONS: dict[type, Callable[..., Expr]] = {
     sp.binomial: lambda n, k: gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1)),
     sp.beta: lambda a, b: gamma(a) * gamma(b) / gamma(a + b),
     sp.betainc_regularized: lambda a, b, low, high: sp.betainc(a, b, low, high) / sp.beta(a, b),
+    sp.coth: lambda z: 1 / sp.tanh(z),
+    sp.sech: lambda z: 1 / sp.cosh(z),
+    sp.csch: lambda z: 1 / sp.sinh(z),
     sp.sinc: lambda z: sin(z) / z,
     sp.li: lambda z: sp.Ei(log(z)),
     sp.Shi: lambda z: (sp.Ei(z) - sp.Ei(-z)) / 2,
@@ -359,8 +370,8 @@ def defined(node: Expr, moving: list[int], leaning: Callable[[Expr], int]) -> Ex
 
 def is_tabulated(node: Expr, position: int) -> bool:
     """Whether `local_form` knows all the singular points of a function in one of its arguments."""
-    if isinstance(node, (Inverse, sp.LambertW, sp.Ei)):
-        return position == (4 if isinstance(node, Inverse) else 0)
+    if type(node) in _MOVING_ARGUMENT:
+        return position == _MOVING_ARGUMENT[type(node)]
     return type(node) in _LOCAL_FORMS and position == len(node.args) - 1
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 import sympy as sp
-from sympy import Add, Expr, Pow, S, Symbol, exp, log, oo, pi
+from sympy import Add, Expr, Mul, Pow, S, Symbol, exp, log, oo, pi
 
 from marginsym.exact.calculus import depends, symbols_of
 from marginsym.exact.polynomials import from_fmpq, rational_function, to_fmpq
@@ -43,11 +43,12 @@ def limit(expr: Expr, x: Symbol, point: Expr, side: int) -> Expr:
     """
     if not depends(expr, x):
         return expr
-    if point.is_Rational and (fraction := rational_function(expr, x)) is not None:
-        at = to_fmpq(point)
-        if below := fraction[1](at):
-            return from_fmpq(fraction[0](at) / below)
     near = Expander(x, point, side)
+    if (point.is_Rational or is_infinite(point)) and (fraction := rational_function(expr, x)) is not None:
+        top, bottom = fraction
+        if point.is_Rational and (below := bottom(to_fmpq(point))):
+            return from_fmpq(top(to_fmpq(point)) / below)
+        return near.quotient(top, bottom, 1).limit()
     value = _limit(expr, near)
     if value is None:
         raise near.refusal(expr, "the limit")
@@ -78,7 +79,7 @@ def _by_continuity(expr: Expr, near: Expander) -> Expr | None:
     values = []
     for argument in expr.args:
         if (value := _by_continuity(argument, near)) is None:
-            return None
+            return _beside_wave(expr, argument, near) if expr.is_Mul else None
         values.append(value)
     if expr.is_Pow:
         return _of_power(*values, constant=not depends(expr.exp, near.x))
@@ -89,6 +90,15 @@ def _by_continuity(expr: Expr, near: Expander) -> Expr | None:
         return infinite.pop() if len(infinite) == 1 else None
     direction = math.prod(cheap_sign(value) or 0 for value in values)
     return direction * oo if direction else None
+
+
+def _beside_wave(product: Expr, wave: Expr, near: Expander) -> Expr | None:
+    """The infinite limit of a product with a factor that oscillates, but keeps away from 0."""
+    reach = near.wave_range(wave)
+    if not (reach > 0 or reach < 0):
+        return None
+    value = _limit(Mul(*(factor for factor in product.args if factor is not wave)), near)
+    return value * (1 if reach > 0 else -1) if value is not None and is_infinite(value) else None
 
 
 def _of_function(kind: type, at: Expr | None) -> Expr | None:

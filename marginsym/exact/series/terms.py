@@ -20,6 +20,13 @@ class Term:
 
     `drift` is 0 if that function is exactly u**order, and else 1 or -1, as its other factor tends to infinity or to 0.
     With an infinite order, the other factor is the whole function.
+
+    >>> from sympy import S, Symbol, log
+    >>> from marginsym.exact.series import leading
+    >>> x = Symbol("x")
+    >>> term = leading(x*log(x), x, S.Zero, 1)
+    >>> term.coefficient, term.order, term.drift, term.at(x)
+    (-1, 1, 1, -x*log(1/x))
     """
 
     coefficient: Expr
@@ -73,7 +80,11 @@ def as_terms(pairs: Iterable[Pair]) -> list[Term]:
 
 
 def add_terms(terms: Iterable[Term], count: int | None = None) -> list[Term]:
-    """The nonzero terms of the sum of exactly these terms, from the largest down: all, or the first `count`."""
+    """The nonzero terms of the sum of exactly these terms, from the largest down: all, or the first `count`.
+
+    >>> [term.coefficient for term in add_terms([Term(S(2)), Term(S(3))])]
+    [5]
+    """
     pairs = [(term.monomial, term.coefficient) for term in terms]
     count = len(pairs) if count is None else count
     series = collected(pairs, [], count)
@@ -83,10 +94,18 @@ def add_terms(terms: Iterable[Term], count: int | None = None) -> list[Term]:
 
 
 def dominant(terms: Iterable[Term]) -> Term | None:
-    """The leading term of the sum, or None if the sum is 0."""
+    """The leading term of the sum, or None if the sum is 0.
+
+    >>> dominant([Term(S(2)), Term(S(-2))]) is None
+    True
+    """
     return next(iter(add_terms(terms, 1)), None)
 
 
 def compare_terms(left: Term, right: Term) -> int:
-    """1, 0 or -1, as |left/right| tends to infinity, is constant, or tends to 0."""
+    """1, 0 or -1, as |left/right| tends to infinity, is constant, or tends to 0.
+
+    >>> compare_terms(Term(S(2)), Term(S(-3)))
+    0
+    """
     return compare_growth(left.monomial, right.monomial)
