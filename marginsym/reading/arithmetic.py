@@ -11,8 +11,9 @@ from marginsym.limits import MAX_DIGITS
 
 MAX_EXPONENT = 10**9
 # SymPy looks for factors under a root, and on the way raises them to powers as high as the root's index.
-_MAX_DIGITS_UNDER_ROOT = 400
+_MAX_DIGITS_UNDER_ROOT = 200
 _MAX_ROOT_WORK = 10**5
+_ROOT_TOO_LARGE = "the number under this root, or the index of the root, is too large"
 TOO_LARGE = f"this makes a number past the limit of {MAX_DIGITS} digits"
 
 
@@ -30,6 +31,10 @@ def size(value: Expr) -> float:
     return float(abs(estimate)) if estimate.is_Number else 1
 
 
+def depth(value: Expr) -> int:
+    return 1 + max(map(depth, value.args), default=0)
+
+
 def total(terms: Sequence[Expr]) -> Expr:
     denominators = {_coefficient(term).q for term in terms}
     if sum(map(math.log10, denominators)) > 4 * MAX_DIGITS:
@@ -40,6 +45,10 @@ def total(terms: Sequence[Expr]) -> Expr:
 def product(factors: Sequence[Expr]) -> Expr:
     if sum(digits(_coefficient(factor)) for factor in factors) > 4 * MAX_DIGITS:
         raise ValueError(TOO_LARGE)
+    # SymPy puts roots together under one sign.
+    parts = [part for factor in factors for part in Mul.make_args(factor)]
+    if sum(digits(part.base) for part in parts if part.is_Pow and part.base.is_Rational) > _MAX_DIGITS_UNDER_ROOT:
+        raise ValueError(_ROOT_TOO_LARGE)
     return Mul(*factors)
 
 
@@ -74,7 +83,7 @@ def power(base: Expr, exponent: Expr) -> Expr:
     if exponent.is_irrational and base.is_extended_negative:
         raise ValueError("this has no real value")
     if exponent.is_Rational and scale > min(_MAX_DIGITS_UNDER_ROOT, _MAX_ROOT_WORK / exponent.q):
-        raise ValueError("the number under this root, or the index of the root, is too large")
+        raise ValueError(_ROOT_TOO_LARGE)
     # SymPy would merge an inner odd root with this power by the rules of the complex root.
     base = base.replace(_is_doubtful_odd_root, lambda root: _real_power(*root.args))
     if _is_odd_fraction(exponent) and (base.is_number or base.is_extended_nonpositive):

@@ -31,6 +31,8 @@ from marginsym.reading.trees import (
 from marginsym.reading.vocabulary import CONDITION_CALLS, name_key
 
 MAX_TOWER = 3
+# The time that SymPy takes over the sign of a constant doubles with each product nested in it.
+_MAX_CONSTANT_DEPTH = 24
 _MAX_BARE_FUNCTIONS = 10
 _CONSTANTS = {"e": S.Exp1, "E": S.Exp1, "pi": S.Pi, "∞": S.Infinity, "EulerGamma": S.EulerGamma, "Catalan": S.Catalan}
 # Where a subscript goes among a function's arguments, as in Li₂(x) and log₂(x).
@@ -77,6 +79,8 @@ class Formulas(ABC):
         if value.is_Rational:
             if arithmetic.digits(value) > MAX_DIGITS:
                 raise Unreadable(node, arithmetic.TOO_LARGE)
+        elif value.is_number and arithmetic.depth(value) > _MAX_CONSTANT_DEPTH:
+            raise Unreadable(node, f"this constant is past the limit of {_MAX_CONSTANT_DEPTH} levels of operations")
         elif kind(node) != "group" and _is_unreal(value):
             raise Unreadable(node, "this has no real value")
         return value

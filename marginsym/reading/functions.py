@@ -8,7 +8,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S
 
-from marginsym.reading.arithmetic import exponential, power, reciprocal, size
+from marginsym.reading.arithmetic import exponential, power, product, reciprocal, size
 
 MAX_ARGUMENTS = 100
 
@@ -67,7 +67,7 @@ FUNCTIONS = {
     "cbrt": Function(lambda value: _root(value, S(3))),
     "root": Function(_root, 2, 2),
     "pow": Function(power, 2, 2),
-    "rational": Function(lambda above, below: above * reciprocal(below), 2, 2),
+    "rational": Function(lambda above, below: product([above, reciprocal(below)]), 2, 2),
     # Evaluation would write |exp(x)| with re(x), unless x is declared real.
     "abs": Function(lambda value: sympy.Abs(value, evaluate=value.is_number)),
     "min": _extreme(sympy.Min),

@@ -22,7 +22,7 @@ from marginsym.reading.words import Words
 
 MAX_CHARACTERS = 20_000
 # The limits of size stop what is known to be slow. This stops whatever else SymPy may start on.
-_LAST_RESORT_SECONDS = 5
+_LAST_RESORT_SECONDS = 2
 
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 

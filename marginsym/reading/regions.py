@@ -32,6 +32,7 @@ _LETTER_SETS = {"R": S.Reals, "Z": S.Integers, "N": S.Naturals}
 _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _SET_OPERATIONS = {"∪": "union", "∩": "intersection", "∖": "complement"}
 _MAX_DIMENSION = 20
+_MAX_DIFFERENCES = 20
 
 
 class Regions(Formulas):
@@ -114,6 +115,10 @@ class Regions(Formulas):
             signs = node.children[1::2]
             if "∩" in signs and len(set(signs)) > 1:
                 raise Unreadable(signs[1], "it is not clear which set operation comes first; add brackets")
+            if "∖" not in signs:
+                return combined(node, _SET_OPERATIONS[signs[0]], list(map(self.set, node.children[::2])))
+            if len(signs) > _MAX_DIFFERENCES:
+                raise Unreadable(signs[-1], f"past the limit of {_MAX_DIFFERENCES} set operations around a difference")
             result = self.set(node.children[0])
             for sign, operand in zip(signs, node.children[2::2], strict=True):
                 result = combined(sign, _SET_OPERATIONS[sign], [result, self.set(operand)])

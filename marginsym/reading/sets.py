@@ -15,6 +15,7 @@ from marginsym.reading.trees import Node, Unreadable
 
 # A set, or the condition that its points meet.
 Region: TypeAlias = Set | Boolean
+_MOST_TO_MERGE = 16
 
 
 def comparison(left: Expr, sign: str, right: Expr) -> Boolean:
@@ -57,8 +58,9 @@ def combined(place: Node, operation: str, operands: list[Region]) -> Region:
     """A union, intersection or complement. It is a condition if any of its operands is one."""
     conditions = [operand for operand in operands if not isinstance(operand, Set)]
     if not conditions:
-        # SymPy orders other end points by floats, and may search an infinite family for ever.
-        is_plain = all(atom.is_Number for operand in operands for atom in operand.atoms(Expr))
+        # SymPy compares all pairs, orders irrational ends by floats, and may search an infinite family for ever.
+        values = [atom for operand in operands for atom in operand.atoms(Expr)]
+        is_plain = len(values) <= _MOST_TO_MERGE and all(value.is_Number for value in values)
         return getattr(sympy, operation.title())(*operands, evaluate=is_plain)
     if len(conditions) < len(operands):
         variables = list(And(*conditions).free_symbols)

@@ -108,7 +108,7 @@ class Words:
             return [("NAME", plain_name(word), 1)]
         if word.isalpha() and len(word) <= _LONGEST_WORD:
             pieces = self._pieces(start, end)
-            new = [name for terminal, name, size in pieces if size == 1 and not self._is_value(name)]
+            new = {name for _, name, size in pieces if size == 1 and not self._is_value(name)}
             # `sinn(x)` is a slip, and not sin(n)·x.
             is_slip = _BRACKET.match(self.text, end) and pieces[-1][0] == "NAME" and new and len(word) > 2
             if self.naming and len(word) > 2 and len(new) > 1 and not _BRACKET.match(self.text, end):

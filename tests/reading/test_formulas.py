@@ -159,6 +159,8 @@ def test_a_later_line_is_named():
         "((9^99)^99)^99",
         "(2x)^(10^9)",
         "sqrt(2)^(10^8)",
+        "sqrt(2 - " * 25 + "1/3" + ")" * 25,
+        "*".join(f"sqrt(10^150 + {i})" for i in range(9)),
         "(x if x > 0 else 2^999)^1e9",
         "x^(10^100)",
         "exp(exp(exp(10)))",

@@ -78,6 +78,11 @@ def test_a_rule_is_a_condition_a_set_or_a_formula():
     assert [read(text, "rule", [x]).value for text in texts] == values
 
 
+def test_a_long_union_keeps_its_pieces():
+    found = read("∪".join(f"[{2 * i}, {2 * i + 1}]" for i in range(200)), "region").value
+    assert set(found.args) == {Interval(2 * i, 2 * i + 1) for i in range(200)}
+
+
 def test_decimals_of_a_set_come_in_order():
     assert [decimal.places for decimal in read("{-0.707, 0, 0.71}", "region").decimals] == [3, 2]
 
