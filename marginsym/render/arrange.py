@@ -69,7 +69,7 @@ def looks_negative(value: Expr) -> bool:
     return all(map(is_negated, Add.make_args(value)))
 
 
-def ordered_terms(total: Expr) -> list[Expr]:
+def ordered_terms(total: Expr, fall: bool = False) -> list[Expr]:
     """Constants first and powers rising, as in a series, but with no minus in front if that can be helped."""
     rising = sorted(total.args, key=_term_key)
     falling = sorted(rising, key=lambda term: -_degree(term))
@@ -77,10 +77,16 @@ def ordered_terms(total: Expr) -> list[Expr]:
     leader, names = falling[0], {symbol.name for symbol in total.free_symbols if hasattr(symbol, "name")}
     counted = names and names <= _COUNTERS and all(_is_whole_monomial(term) for term in rising)
     monic = len(rising) > 2 and leader.is_Pow and "t" not in names
-    if polynomial and not is_negated(leader) and (counted or monic or is_negated(rising[0])):
+    if polynomial and not is_negated(leader) and (fall or counted or monic or is_negated(rising[0])):
         return falling
     first = next((index for index, term in enumerate(rising) if not is_negated(term)), 0)
     return rising[first:] + rising[:first]
+
+
+def falls(factor: Factor) -> bool:
+    """Whether the factor is like x − 1. Its neighbours then follow it: (x − 1)(x + 1), but (1 − x)(1 + x)."""
+    base = factor.top[-1] if isinstance(factor, Power) else factor
+    return isinstance(base, Add) and bool(base.free_symbols) and ordered_terms(base)[-1].is_number
 
 
 def _is_whole_monomial(term: Expr) -> bool:

@@ -38,7 +38,8 @@ class Breaker:
         """Lines for a = b = c, aligned at the relations."""
         logical = any(box in _LOGICAL for box in row)
         head, *links = _split(row, lambda box: box in _LOGICAL if logical else kind(box) == "relation")
-        if not links or (boxes.has(head, "words", "comma") and not logical):
+        clauses = boxes.has(head, "words", "comma") or any(_is_conjunction(box) for box in row)
+        if not links or (clauses and not logical):
             return [((), line) for line in self._wrapped(row, room)]
         if self.width(row) <= room:
             return [(head, row[len(head) :])]
@@ -97,6 +98,8 @@ class Breaker:
                 *lines, last = self._wrapped(formula, room - conditions - self._indent)
                 rows += [*((line, ()) for line in lines), (last, condition)]
                 continue
+            if condition and not (isinstance(condition[0], Glyph) and condition[0].text.startswith(("other", "if "))):
+                condition = boxes.words("if ") + condition
             lines = [(*formula, boxes.QUAD, *condition)]
             if self.width(lines[0]) > room:
                 under = self._wrapped(condition, room - 2 * self._indent)
@@ -112,6 +115,10 @@ def _split(row: Row, starts: Callable[[Box], bool]) -> list[Row]:
 
 def _without_gap(row: Row) -> Row:
     return row[1:] if kind(row[0]) == "gap" and len(row) > 1 else row
+
+
+def _is_conjunction(box: Box) -> bool:
+    return isinstance(box, Glyph) and box.text in (" and ", " or ")
 
 
 def _after_clause(before: Box, box: Box) -> bool:

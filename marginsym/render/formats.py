@@ -22,6 +22,7 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 \setlength{\topmargin}{-20pt}
 \setlength{\textheight}{620pt}
 \setlength{\emergencystretch}{4em}
+\relpenalty=9000 \binoppenalty=9500
 \allowdisplaybreaks
 """
 

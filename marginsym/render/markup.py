@@ -93,7 +93,7 @@ class _Reader:
         before = " " if token.spaced and items and not apart and _kind(items[-1]) not in tied else ""
         following = self.peek()
         after = " " if following.spaced == 1 and following.text not in RELATIONS | PLUSES else ""
-        text = Glyph(before + token.text + after, "words")
+        text = Glyph(re.sub(" +", " ", before + (token.text.lstrip() if apart else token.text) + after), "words")
         return [*([boxes.QUAD] if apart else []), self._with_scripts(text)]
 
     def _item(self, token: _Token, items: list[_Item]) -> _Item:

@@ -17,11 +17,24 @@ from marginsym.render.arrange import (
     Power,
     Product,
     arranged,
+    falls,
     is_negated,
     ordered_terms,
     without_minus,
 )
-from marginsym.render.boxes import Fenced, Fraction, Glyph, Radical, Row, bracketed, lightened, number, scripted, snug
+from marginsym.render.boxes import (
+    Fenced,
+    Fraction,
+    Glyph,
+    Radical,
+    Row,
+    Scripted,
+    bracketed,
+    lightened,
+    number,
+    scripted,
+    snug,
+)
 from marginsym.render.plain import line
 
 _RENAMED = {"log": "ln", "sign": "sgn", "Max": "max", "Min": "min", "gamma": "Γ", "zeta": "ζ", "beta": "B"}
@@ -61,8 +74,10 @@ class ExpressionPrinter(Printer):
     _print_ComplexInfinity = _print_NaN
 
     def _print_Rational(self, value: Rational) -> Row:
-        top = _digits(abs(value.p))
-        return (boxes.NEGATIVE,) * (value.p < 0) + (top if value.q == 1 else (Fraction(top, _digits(value.q)),))
+        top, bottom = _digits(abs(value.p)), _digits(value.q)
+        if abs(value.p) == 1 and isinstance(power := bottom[0], Scripted):
+            return (boxes.NEGATIVE,) * (value.p < 0) + scripted(number(10), above=(boxes.NEGATIVE, *power.above))
+        return (boxes.NEGATIVE,) * (value.p < 0) + (top if value.q == 1 else (Fraction(top, bottom),))
 
     def _print_Float(self, value: Float) -> Row:
         return decimal(str(Float(value, 15)), trim=True)
@@ -123,11 +138,12 @@ class ExpressionPrinter(Printer):
         row = self._quotient(product.top, product.bottom)
         return (boxes.NEGATIVE, *_as_factor(row)) if product.negative else row
 
-    def _quotient(self, top: Sequence[Factor], bottom: Sequence[Factor]) -> Row:
-        above = [self._factor(factor) for factor in top]
+    def _quotient(self, top: Sequence[Factor], bottom: Sequence[Factor], fall: bool = False) -> Row:
+        fall = fall or (len(top) + len(bottom) > 1 and any(map(falls, [*top, *bottom])))
+        above = [self._factor(factor, fall) for factor in top]
         if not bottom:
             return _side_by_side(above)
-        below = lightened(_side_by_side(map(self._factor, bottom)))
+        below = lightened(_side_by_side(self._factor(factor, fall) for factor in bottom))
         slim = len(line(below)) <= 3
 
         def stands_beside(factor: Factor, row: Row) -> bool:
@@ -143,12 +159,12 @@ class ExpressionPrinter(Printer):
         )
         return _side_by_side([(Fraction(lightened(_side_by_side(above[:split])), below),), *above[split:]])
 
-    def _factor(self, factor: Factor) -> Row:
+    def _factor(self, factor: Factor, fall: bool) -> Row:
         if isinstance(factor, BinaryLog):
             return self._call(scripted((Glyph("log", "function"),), number(2)), factor.argument, bare=True)
         if not isinstance(factor, Power):
-            return self._print(factor)
-        base = self._quotient(factor.top, factor.bottom)
+            return self._terms(ordered_terms(factor, fall)) if fall and factor.is_Add else self._print(factor)
+        base = self._quotient(factor.top, factor.bottom, fall)
         if factor.exponent == S.Half:
             return (Radical(base),)
         above = self._print(factor.exponent)

@@ -119,6 +119,8 @@ def _between(before: Box, box: Box, last: str, spelt: str, tight: bool) -> str:
     first, second = kind(before), kind(box)
     operand = second in ("letter", "number", "name")
     closed = isinstance(before, Radical) or (isinstance(before, Fenced) and before.left == "|")
+    if second == "differential" and isinstance(before, Fenced) and is_tall(before.body):
+        return " "
     if second == "differential" or (closed and operand):
         return r"\,"
     if "name" in (first, second) and operand and first in ("letter", "number", "name"):

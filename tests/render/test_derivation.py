@@ -159,6 +159,13 @@ def long_blocks():
     yield Table(list("abcdefghij"), [[Evaluated(sqrt(j)) for j in range(9)] + [polynomial]])
 
 
+def test_alternatives_break_before_their_inequalities_do():
+    wide = sum(sqrt(j * t) / j for j in (2, 3, 5))
+    condition = ((x >= -wide) & (x <= -wide / 2)) | ((x >= wide / 2) & (x <= wide))
+    first, second = str(derivation(step("", "{condition}.", condition=condition))).splitlines()
+    assert first.count("≤") == second.count("≤") == 2 and second.split()[0] == "or"
+
+
 def test_long_displays_fit_a_terminal():
     assert max(map(len, str(derivation(*list(long_blocks())[:-1])).splitlines())) <= 100
 
