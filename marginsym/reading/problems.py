@@ -4,23 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 from sympy import Expr
 
-import marginsym
 from marginsym.errors import InvalidInput
 from marginsym.limits import DEFAULT_SECONDS
 from marginsym.reading.assumptions import read_assumptions
 from marginsym.reading.laws import read_laws
 from marginsym.reading.reader import Expected, read
 
+if TYPE_CHECKING:
+    from marginsym.model import Model
+
 
 @dataclass(frozen=True)
 class Problem:
     """A model, and the symbols by which to read a rule or an answer for it."""
 
-    model: Any
+    model: Model
     symbols: tuple[Expr, ...]
 
 
@@ -52,12 +54,15 @@ def read_problem(
     if not by_class and prior is not None:
         raise InvalidInput("a prior goes with class0 and class1; eta and the law of X already decide it")
 
+    # Only here is the engine needed, so that reading a number does not load it.
+    from marginsym.model import Model
+
     assumed = read_assumptions(assume)
     symbols: tuple[Expr, ...] = assumed.symbols
     groups = []
     for texts in (class0, class1) if by_class else (laws,):
         found = read_laws(texts, symbols)
-        groups.append(found.laws)
+        groups.append(list(found.laws))
         symbols = found.symbols
     values = {}
     numbers = {"prior": prior, "false_positive_cost": false_positive_cost, "false_negative_cost": false_negative_cost}
@@ -69,5 +74,5 @@ def read_problem(
             symbols += reading.new_symbols
     keywords = {"assume": assumed.condition, "time_limit": time_limit}
     if by_class:
-        return Problem(marginsym.Model.from_classes(*map(list, groups), **values, **keywords), symbols)
-    return Problem(marginsym.Model(values.pop("eta"), *groups[0], **values, **keywords), symbols)
+        return Problem(Model.from_classes(groups[0], groups[1], **values, **keywords), symbols)
+    return Problem(Model(values.pop("eta"), *groups[0], **values, **keywords), symbols)
