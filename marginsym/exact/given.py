@@ -43,7 +43,8 @@ def exact(value: object, name: str) -> Basic:
             raise InvalidInput(f"{name} is not a number (nan)")
         if math.isinf(value):
             return S.Infinity if float(value) > 0 else S.NegativeInfinity
-        return Rational(*meant(float(value)).as_integer_ratio())
+        # A float32 means its own shortest decimal, and not that of the double that it widens to.
+        return Rational(*meant(value if isinstance(value, float) else float(str(value))).as_integer_ratio())
     raise InvalidInput(f"{name} must be a number or a SymPy expression, not the {type(value).__name__} {brief(value)}")
 
 

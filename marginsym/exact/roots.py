@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import sympy as sp
 from flint import ctx
-from sympy import Add, Dummy, Expr, Mul, S, Symbol, acos, asin, cos, exp, log, oo, pi, sin
+from sympy import Add, Dummy, Expr, Mul, S, Symbol, acos, asin, cos, exp, log, oo, pi, sin, sqrt
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra import collected, factors, in_one_generator
@@ -102,10 +102,12 @@ def _by_generator(inner: Expr, terms: list[Expr], x: Symbol, low: Expr, high: Ex
     if len(terms) == 1:
         return []
     if inner == x:
-        if len(terms) == 2:
-            root = tidy(-terms[0] / terms[1])
-            return [root] if compare(low, root) < 0 < compare(high, root) else []
-        return _by_rolle(substitute(outer, _U, x), x, low, high, depth) if len(terms) == 3 else None
+        if len(terms) == 3 and any(map(symbols_of, terms)):
+            # The values at the vertex and the ends make simpler cases than the roots do.
+            return _by_rolle(substitute(outer, _U, x), x, low, high, depth)
+        if len(terms) > 3:
+            return None
+        return [root for root in _by_formula(*terms) if compare(low, root) < 0 < compare(high, root)]
     if inner.is_Pow and depends(inner.base, x) != depends(inner.exp, x):
         base, power = inner.args
         levels = zeros(outer, _U, S.Zero, oo, depth)
@@ -125,6 +127,14 @@ def _by_generator(inner: Expr, terms: list[Expr], x: Symbol, low: Expr, high: Ex
     else:
         return None
     return ascending(point for equation in equations for point in zeros(equation, x, low, high, depth))
+
+
+def _by_formula(c: Expr, b: Expr, a: Expr | None = None) -> list[Expr]:
+    if a is None:
+        return [tidy(-c / b)]
+    centre, square = -b / (2 * a), expand((b * b - 4 * a * c) / (4 * a * a))
+    ways = {-1: (), 0: (0,), 1: (-1, 1)}[sign(square)]
+    return [tidy(centre + way * tidy(sqrt(square))) for way in ways]
 
 
 def _angles(wave: Expr, level: Expr, x: Symbol, low: Expr, high: Expr) -> list[Expr]:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-import sympy.tensor.tensor  # noqa: F401  (SymPy would load it, for 20 ms, in the first sum that it builds)
 from sympy import Abs, Add, Dummy, Expr, Integer, Mul, Pow, S, Symbol, binomial, cos, exp, factorial, oo, pi, sqrt
 from sympy.core.mul import _mulsort
 from sympy.logic.boolalg import Boolean

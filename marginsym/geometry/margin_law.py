@@ -1,0 +1,156 @@
+"""The law of the margin M: shares of the probability, and the cases of P(M <= t) that they add up to."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from sympy import Add, Dummy, Expr, S, Symbol, ceiling, floor
+from sympy.logic.boolalg import Boolean
+
+from marginsym.exact import build
+from marginsym.exact.calculus import depends, substitute
+from marginsym.exact.pieces import Undefined, value_at
+from marginsym.exact.rewrite import nodes
+from marginsym.exact.sign import ascending, by_value, compare, sign
+from marginsym.exact.tidy import tidy
+
+# The t of P(M <= t), until an answer is put into the caller's own symbol.
+LEVEL = Dummy("t", positive=True)
+
+
+@dataclass(frozen=True)
+class Stairs:
+    """In a formula, `step` is the integer `index` whose `margin` is the largest at or below the level."""
+
+    step: Expr
+    index: Symbol
+    margin: Expr
+    first: Expr
+    last: Expr
+
+
+@dataclass(frozen=True)
+class Share:
+    """A part of the probability, whose margins run from `least` to `most`.
+
+    Strictly between those two, `below` is the mass with M <= LEVEL. `at_least` is the mass with M = least.
+    """
+
+    least: Expr
+    most: Expr
+    mass: Expr
+    below: Expr = S.Zero
+    at_least: Expr = S.Zero
+    stairs: Stairs | None = None
+
+    @classmethod
+    def atom(cls, margin: Expr, mass: Expr) -> Share:
+        return cls(margin, margin, mass, at_least=mass)
+
+
+@dataclass(frozen=True)
+class Case:
+    """The formula in LEVEL from `start` up to the next case. At `start` itself it may be undefined."""
+
+    start: Expr
+    formula: Expr
+    at_start: Callable[[], Expr] = field(compare=False)
+    stairs: tuple[Stairs, ...] = ()
+
+    def holds_at_start(self) -> bool:
+        if not depends(self.formula, LEVEL):
+            return True
+        try:
+            return not value_at(self.formula, LEVEL, self.start).has(
+                S.Infinity, S.NegativeInfinity, S.NaN, S.ComplexInfinity
+            )
+        except Undefined:
+            return False
+
+
+@dataclass(frozen=True)
+class MarginLaw:
+    """P(M <= t) for t >= 0. The first case starts at 0, and the last is constant."""
+
+    cases: tuple[Case, ...]
+
+    @classmethod
+    def of(cls, shares: Sequence[Share]) -> MarginLaw:
+        levels = ascending([S.Zero, *(level for share in shares for level in (share.least, share.most))])
+        places = {level: index for index, level in enumerate(levels)}
+
+        def place(level: Expr) -> int:
+            return places[level] if level in places else bisect_left(levels, by_value(level), key=by_value)
+
+        starting, ending = defaultdict(list), defaultdict(list)
+        for number, share in enumerate(shares):
+            starting[place(share.least)].append(number)
+            ending[place(share.most)].append(number)
+        found: list[Case] = []
+        done: Expr = S.Zero
+        running: dict[int, Share] = {}
+        for index, level in enumerate(levels):
+            running |= {number: shares[number] for number in starting[index]}
+            done = Add(done, *(running.pop(number).mass for number in ending[index]))
+            case = _case(level, S.One if index == len(levels) - 1 else done, running, starting[index])
+            if not found or case.formula != found[-1].formula:
+                found.append(case)
+        return cls(tuple(found))
+
+    def less(self, mass: Expr) -> MarginLaw:
+        """The law without some of its mass at 0."""
+
+        def lowered(case: Case) -> Case:
+            return replace(case, formula=tidy(case.formula - mass), at_start=lambda: tidy(case.at_start() - mass))
+
+        return self if mass is S.Zero else MarginLaw(tuple(map(lowered, self.cases)))
+
+    def at(self, level: Expr) -> Expr:
+        """The value at a number."""
+        if sign(level) < 0:
+            return S.Zero
+        case = self.cases[bisect_right(self.cases, by_value(level), key=lambda case: by_value(case.start)) - 1]
+        if compare(case.start, level) == 0:
+            return case.at_start()
+        return tidy(_evaluated(case.formula, level))
+
+    def rows(self, t: Expr) -> list[tuple[Expr, Boolean]]:
+        """The (formula, condition) rows of a Piecewise in `t`, each right at its breakpoints too."""
+        rows: list[tuple[Expr, Boolean]] = []
+        before: Expr = S.Zero
+        for case in self.cases:
+            if case.formula == before:
+                continue
+            if case.holds_at_start():
+                rows.append((before, build.relation(t, "<", case.start)))
+            elif not depends(before, LEVEL) and compare(before, case.at_start()) == 0:
+                rows.append((before, build.relation(t, "<=", case.start)))
+            else:
+                rows += [
+                    (before, build.relation(t, "<", case.start)),
+                    (case.at_start(), build.relation(t, "<=", case.start)),
+                ]
+            before = case.formula
+        return [(substitute(formula, LEVEL, t), condition) for formula, condition in [*rows, (before, S.true)]]
+
+
+def _case(level: Expr, done: Expr, running: dict[int, Share], new: list[int]) -> Case:
+    if not running:
+        value = tidy(done)
+        return Case(level, value, lambda: value)
+    shares = dict(running)
+
+    def at_start() -> Expr:
+        parts = (share.at_least if n in new else _evaluated(share.below, level) for n, share in shares.items())
+        return tidy(Add(done, *parts))
+
+    stairs = tuple(share.stairs for share in shares.values() if share.stairs is not None)
+    return Case(level, tidy(Add(done, *(share.below for share in shares.values()))), at_start, stairs)
+
+
+def _evaluated(formula: Expr, level: Expr) -> Expr:
+    stepped = any(isinstance(node, (floor, ceiling)) for node in nodes(formula))
+    return value_at(formula, LEVEL, level) if stepped else substitute(formula, LEVEL, level)

@@ -1,0 +1,47 @@
+"""Phrases that the steps of all kinds of model share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from sympy import Expr, Symbol
+
+from marginsym.geometry.costs import Costs
+from marginsym.steps import Evaluated, Maths, joined, maths
+
+
+def random(feature: Symbol) -> Symbol:
+    """The random variable whose values the feature's symbol stands for."""
+    name = feature.name
+    return Symbol(name[0].upper() + name[1:]) if name[0].isascii() and not name[1:2].isalpha() else Symbol("X")
+
+
+def margin_formula(costs: Costs, point: object) -> Maths:
+    """|2η(x) − 1|, or its like for unequal costs."""
+    if costs.are_plain:
+        return maths("|2η({x}) − 1|", x=point)
+    if costs.total.is_Add:
+        return maths("|({total})η({x}) − {cost}|", total=costs.total, x=point, cost=costs.false_positive)
+    return maths("|{total}η({x}) − {cost}|", total=costs.total, x=point, cost=costs.false_positive)
+
+
+def chain(*sides: object) -> Maths:
+    """An equation with each different side once, and a decimal after the last where that helps."""
+    distinct = [side for index, side in enumerate(sides) if side is not None and side not in sides[index + 1 :]]
+    return joined(" = ", [*distinct[:-1], Evaluated(distinct[-1])])
+
+
+def added(terms: Iterable[Expr]) -> Maths:
+    """A sum, left as it is."""
+    template, values = "", {}
+    for index, term in enumerate(terms):
+        negative = term.could_extract_minus_sign() and not term.is_Add
+        values[f"term{index}"] = -term if negative and index else term
+        shown = f"({{term{index}}})" if term.is_Add and index else f"{{term{index}}}"
+        template += (" − " if negative else " + ") * bool(index) + shown
+    return Maths(template or "0", values)
+
+
+def listed(phrases: list[str]) -> str:
+    """a, b and c."""
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))

@@ -1,0 +1,1 @@
+"""Models with one real feature: densities, atoms and any mixture of them."""

@@ -1,0 +1,118 @@
+"""The geometry of a model with one real feature."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from sympy import Add, Expr, S, Set, Symbol
+
+from marginsym.exact.sign import by_value
+from marginsym.exact.tidy import tidy
+from marginsym.geometry.base import Geometry, Loss, SmallMargins
+from marginsym.geometry.contact import Contact, UnlistableContacts
+from marginsym.geometry.costs import Costs
+from marginsym.geometry.margin_law import MarginLaw
+from marginsym.line import sets
+from marginsym.line.contacts import approaches
+from marginsym.line.layout import Layout
+from marginsym.line.losses import as_formula, charges, labelled
+from marginsym.line.narration import margins, risks, setting, threshold
+from marginsym.line.problems import Posed
+from marginsym.line.segment import LENGTH
+from marginsym.line.slopes import Reach, Slope, reaches, slopes
+from marginsym.line.small import small_margins, vanishing_ends
+from marginsym.steps import Block, Maths, Worked
+
+
+class LineGeometry(Geometry):
+    def __init__(self, posed: Posed, costs: Costs) -> None:
+        self.costs = costs
+        self.layout = Layout(posed, costs)
+
+    @cached_property
+    def slopes(self) -> list[Slope]:
+        return slopes(self.layout)
+
+    @cached_property
+    def _reaches(self) -> list[Reach]:
+        return reaches(self.slopes)
+
+    @cached_property
+    def _law(self) -> MarginLaw:
+        return MarginLaw.of([reach.share for reach in self._reaches])
+
+    def setting(self) -> Iterable[Block]:
+        return setting.steps(self.layout, lambda: self.slopes)
+
+    def threshold_set(self) -> Worked[Set]:
+        found = sets.where_sign(self.layout, lambda way: way == 0)
+        return Worked(found, lambda: threshold.threshold_set(self.layout, found))
+
+    def contacts(self) -> Worked[list[Contact]]:
+        found = approaches(self.layout)
+
+        def steps() -> Iterable[Block]:
+            yield from self.threshold_set().steps()
+            yield from threshold.contacts(self.layout, found)
+
+        if any(approach.junction.measure is not LENGTH for approach in found):
+            raise UnlistableContacts("there are infinitely many contacts", steps)
+        return Worked([approach.contact() for approach in found], steps)
+
+    def bayes_region(self) -> Worked[Set]:
+        found = sets.where_sign(self.layout, lambda way: way >= 0)
+        return Worked(found, lambda: threshold.bayes_region(self.layout, found))
+
+    def decision_boundary(self) -> Worked[Set]:
+        changes = [j for j in self.layout.junctions if j.left and j.right and j.left.bayes != j.right.bayes]
+        found = sets.as_set(self.layout.x, [], changes)
+
+        def steps() -> Iterable[Block]:
+            yield from self.bayes_region().steps()
+            yield from threshold.decision_boundary(self.layout, changes, found)
+
+        return Worked(found, steps)
+
+    def tie_mass(self) -> Worked[Expr]:
+        tied = [segment for segment in self.layout.segments if segment.sign == 0]
+        mass = tidy(Add(*(segment.mass() for segment in tied)))
+
+        def steps() -> Iterable[Block]:
+            yield from self.threshold_set().steps()
+            yield from margins.tie_mass(tied, mass)
+
+        return Worked(mass, steps)
+
+    def margin_gap(self) -> Worked[Expr]:
+        if ends := vanishing_ends(self.layout):
+            return Worked(S.Zero, lambda: margins.no_gap(self.layout, ends))
+        positive = [slope for slope in self.slopes if slope.segment.sign]
+        least = min(positive, key=lambda slope: by_value(slope.extremes[0]), default=None)
+        return Worked(S.Infinity if least is None else least.extremes[0], lambda: margins.gap(self.layout, least))
+
+    def margin_law(self, t: Expr) -> Worked[MarginLaw]:
+        return Worked(self._law, lambda: margins.margin_law(self.layout, self._reaches, self._law, t))
+
+    def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
+        ends = vanishing_ends(self.layout)
+        if not ends:
+            return Worked(SmallMargins(()), lambda: self.margin_gap().steps())
+        found = small_margins(ends, terms, lambda: self._law.less(self.tie_mass().result))
+        return Worked(found, lambda: margins.small_margins(self.layout, ends, found, t))
+
+    def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
+        segments = self.layout.segments
+        if rule is None:
+            parts = [(segment, segment.bayes) for segment in segments]
+        else:
+            parts = list(labelled(segments, as_formula(rule, self.layout.x)))
+        owed = charges(parts, loss)
+        values = [charge.segment.total(charge.integrand) for charge in owed]
+        total = tidy(Add(*values))
+        return Worked(total, lambda: risks.expectation(name, owed, values, total))
+
+    def comparison(self, rule: object) -> Iterable[Block]:
+        yield from self.bayes_region().steps()
+        formula = as_formula(rule, self.layout.x)
+        yield from risks.comparison(self.layout, formula, list(labelled(self.layout.segments, formula)))

@@ -1,0 +1,129 @@
+"""The mean of a loss, as integrals and sums over the segments."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from sympy import Basic, Expr, S, Set, Symbol
+from sympy.logic.boolalg import Boolean
+
+from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.calculus import depends
+from marginsym.exact.periods import period_of, repeats, settled
+from marginsym.exact.pieces import Undefined, pieces, value_at
+from marginsym.exact.sign import compare, floor_of, inside, is_infinite
+from marginsym.geometry.base import ETA, Loss, at_constant
+from marginsym.limits import MAX_PIECES
+from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
+
+_LABELS = {S.true: 1, S.One: 1, S.false: 0, S.Zero: 0, S.NegativeOne: 0}
+
+
+@dataclass(frozen=True)
+class Charge:
+    """The integral or sum of `integrand` over a segment."""
+
+    segment: Segment
+    integrand: Expr
+
+
+def as_formula(rule: object, x: Symbol) -> Basic:
+    """A rule as a condition, or as an expression whose values are labels."""
+    if isinstance(rule, Set):
+        return rule.as_relational(x)
+    if not isinstance(rule, (Boolean, Expr)):
+        raise InvalidInput(
+            f"a rule is a condition such as {x} >= 0, a set, or a formula for the label, not {brief(rule)}"
+        )
+    return rule
+
+
+def labelled(segments: list[Segment], rule: Basic) -> Iterator[tuple[Segment, int]]:
+    """The segments, cut where the rule changes, each with the rule's label."""
+    try:
+        for segment in segments:
+            for part, own in _unrolled(segment, rule):
+                chart = (
+                    [(part.low, part.high, None)] if part.measure is POINT else pieces(own, part.x, part.low, part.high)
+                )
+                for piece, value in part.cut(chart):
+                    value = value_at(own, part.x, piece.low) if value is None else value
+                    yield piece, label_of(value, part.x, piece.low, piece.high)
+    except Undefined as gap:
+        raise InvalidInput(f"the rule must be defined on the support, but at {gap.witness()} {gap}") from None
+
+
+def label_of(value: Basic, x: Symbol, low: Expr, high: Expr) -> int:
+    if value in _LABELS:
+        return _LABELS[value]
+    for number, label in () if depends(value, x) else ((S.One, 1), (S.Zero, 0), (S.NegativeOne, 0)):
+        if compare(value, number) == 0:
+            return label
+    place = low if low == high else inside(low, high)
+    raise InvalidInput(f"a rule takes the values 0 and 1, or -1 and 1, but near {x} = {place} it is {brief(value)}")
+
+
+def _unrolled(segment: Segment, rule: Basic) -> Iterator[tuple[Segment, Basic]]:
+    """The copies of a repeated segment one by one, as far as the rule breaks the pattern, each with the rule there."""
+    measure, x = segment.measure, segment.x
+    if not isinstance(measure, Repeated):
+        yield segment, rule
+        return
+
+    def copy(k: Expr, first: Expr = S.Zero, last: Expr = S.Zero) -> Segment:
+        moved = replace(measure, first=first, last=last) if first or last else LENGTH
+        return replace(
+            segment, low=segment.low + k * measure.period, high=segment.high + k * measure.period, measure=moved
+        )
+
+    counts = []
+    for way, end in ((-1, measure.first), (1, measure.last)):
+        if not is_infinite(end):
+            counts.append(S.Zero)
+            continue
+        near = segment.low if way > 0 else segment.high
+        far, start = settled(rule, x, *((near, S.Infinity) if way > 0 else (-S.Infinity, near)), way)
+        if period_of(far, x) is not None and not repeats(far, x, measure.period):
+            raise Unsupported(f"the rule {brief(rule)} does not repeat with eta; try a bounded support")
+        counts.append(way * (floor_of(way * (start - near) / measure.period) + 1))
+        yield copy(counts[-1] + way, *((S.Zero, S.Infinity) if way > 0 else (-S.Infinity, S.Zero))), far
+    if counts[1] - counts[0] > MAX_PIECES:
+        raise Unsupported(f"the rule {brief(rule)} cuts the support into more pieces than the limit of {MAX_PIECES}")
+    yield from ((copy(S(k)), rule) for k in range(counts[0], counts[1] + 1))
+
+
+def charges(parts: list[tuple[Segment, int]], loss: Loss) -> list[Charge]:
+    """What is to be integrated, with neighbours joined that have the same integrand."""
+    found: list[Charge] = []
+    for segment, label in parts:
+        paid = loss(segment.bayes, label)
+        for charge in () if paid is S.Zero else _charges(segment, paid):
+            if found and _continues(found[-1], charge):
+                charge = Charge(replace(charge.segment, low=found.pop().segment.low), charge.integrand)
+            found.append(charge)
+    return found
+
+
+def _charges(segment: Segment, paid: Expr) -> Iterator[Charge]:
+    if paid.is_polynomial(ETA):
+        integrand = segment.weighted(paid, ETA)
+        yield from () if integrand is S.Zero else [Charge(segment, integrand)]
+        return
+    # A loss such as the entropy is continuous in eta, but may have kinks, or no formula at 0 and 1.
+    x, eta = segment.x, segment.site.eta
+    if not depends(eta, x):
+        yield Charge(segment, at_constant(paid, eta) * segment.site.density)
+        return
+    for part, formula in segment.cut(pieces(paid.xreplace({ETA: eta}), x, segment.low, segment.high)):
+        yield from _charges(part, paid) if formula is None else [Charge(part, formula * part.site.density)]
+
+
+def _continues(first: Charge, second: Charge) -> bool:
+    a, b = first.segment, second.segment
+    if a.measure != b.measure or a.measure is POINT or a.high != b.low or first.integrand != second.integrand:
+        return False
+    if isinstance(a.measure, Counting):
+        return not a.measure.has_atom(a.high)
+    # The joined interval must be free of the singular points that the pieces were cut at.
+    return len(pieces(first.integrand, a.x, a.low, b.high)) == 1

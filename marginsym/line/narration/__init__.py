@@ -1,0 +1,1 @@
+"""The steps of each answer on the line, told from the data that the computation left."""

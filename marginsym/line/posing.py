@@ -1,0 +1,94 @@
+"""Models on the line as the user posed them, with their parameters still open."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sympy import Add, Eq, Expr, Piecewise, S, Symbol
+
+from marginsym import laws
+from marginsym.exact.calculus import symbols_of
+from marginsym.geometry.costs import Costs, check_prior
+from marginsym.laws.data import LineLaw
+from marginsym.line.geometry import LineGeometry
+from marginsym.line.problems import Classes, Regression
+
+
+@dataclass(frozen=True)
+class RegressionProblem:
+    formula: Expr
+    law: object
+
+    @property
+    def features(self) -> tuple[Symbol, ...]:
+        return laws.features(self.law)
+
+    @property
+    def parameters(self) -> frozenset[Symbol]:
+        return (symbols_of(self.formula) - set(self.features)) | laws.parameters(self.law)
+
+    def eta(self) -> Expr:
+        return self.formula
+
+    def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> LineGeometry:
+        law = laws.substituted(laws.line_law(self.law), values)
+        return LineGeometry(Regression(self.formula.xreplace(values), law), costs)
+
+
+@dataclass(frozen=True)
+class ClassProblem:
+    class0: object
+    class1: object
+    prior: Expr
+
+    @property
+    def features(self) -> tuple[Symbol, ...]:
+        return laws.features(self.class0)
+
+    @property
+    def parameters(self) -> frozenset[Symbol]:
+        return laws.parameters(self.class0) | laws.parameters(self.class1) | symbols_of(self.prior)
+
+    def eta(self) -> Expr:
+        posed = self._posed({})
+        x, parts = posed.x, [(*law.spreads, *law.lattices) for law in posed.laws]
+        if (
+            not any(law.atoms for law in posed.laws)
+            and len({(type(p), p.low, p.high) for p in parts[0] + parts[1]}) == 1
+        ):
+            formulas = [Add(*(p.density for p in law.spreads), *(p.mass for p in law.lattices)) for law in posed.laws]
+            return posed.site(formulas).eta
+        points = dict.fromkeys(atom.point for law in posed.laws for atom in law.atoms)
+        at_atoms = [
+            (_ratio(posed, [_mass(law).subs(x, point) for law in posed.laws]), Eq(x, point)) for point in points
+        ]
+        elsewhere = [_density(law) if any(other.spreads for other in posed.laws) else _mass(law) for law in posed.laws]
+        return Piecewise(*at_atoms, *([(_ratio(posed, elsewhere), True)] if any(parts) else []))
+
+    def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> LineGeometry:
+        check_prior(self.prior.xreplace(values))
+        return LineGeometry(self._posed(values), costs)
+
+    def _posed(self, values: Mapping[Symbol, Expr]) -> Classes:
+        first, second = (laws.substituted(laws.line_law(law), values) for law in (self.class0, self.class1))
+        return Classes((first, second), self.prior.xreplace(values))
+
+
+def _ratio(posed: Classes, likelihoods: list[Expr]) -> Expr:
+    return posed.prior * likelihoods[1] / ((1 - posed.prior) * likelihoods[0] + posed.prior * likelihoods[1])
+
+
+def _density(law: LineLaw) -> Expr:
+    return Add(*(_between(part.density, law.feature, part.low, part.high) for part in law.spreads))
+
+
+def _mass(law: LineLaw) -> Expr:
+    x = law.feature
+    singles = (Piecewise((atom.mass, Eq(x, atom.point)), (0, True)) for atom in law.atoms)
+    return Add(*singles, *(_between(run.mass, x, run.low, run.high) for run in law.lattices))
+
+
+def _between(value: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
+    inside = (S.true if low.is_infinite else x >= low) & (S.true if high.is_infinite else x <= high)
+    return Piecewise((value, inside), (0, True))

@@ -1,0 +1,144 @@
+"""A part of the support on which eta and the density are analytic, and the four ways in which it can carry mass."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeVar
+
+from sympy import Add, Dummy, Expr, S, Symbol
+
+from marginsym.exact.calculus import depends, substitute
+from marginsym.exact.integrals import integrate, summation
+from marginsym.exact.periods import shifted
+from marginsym.exact.sign import compare, floor_of, is_infinite
+
+Value = TypeVar("Value")
+
+
+class Site(NamedTuple):
+    """Eta and the density or mass, as formulas in the feature."""
+
+    eta: Expr
+    density: Expr
+    # For class laws: (1 - eta) * density and eta * density, which integrate more easily than eta does.
+    weights: tuple[Expr, Expr] | None = None
+
+    def at(self, x: Symbol, point: Expr) -> Site:
+        weights = self.weights and (substitute(self.weights[0], x, point), substitute(self.weights[1], x, point))
+        return Site(substitute(self.eta, x, point), substitute(self.density, x, point), weights)
+
+
+class Measure(ABC):
+    @abstractmethod
+    def total(self, f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
+        """The integral or sum of `f` between the ends."""
+
+    def meets(self, low: Expr, high: Expr) -> bool:
+        """Whether it has mass strictly between the ends."""
+        return True
+
+    def has_atom(self, point: Expr) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class Length(Measure):
+    def total(self, f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
+        return integrate(f, x, low, high)
+
+
+@dataclass(frozen=True)
+class Point(Measure):
+    """One atom. Both ends of its segment are that point, and its formulas are constants."""
+
+    def total(self, f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
+        return f
+
+
+@dataclass(frozen=True)
+class Repeated(Measure):
+    """Length on an interval and on its shifts by k periods, for each integer k from `first` to `last`."""
+
+    period: Expr
+    first: Expr
+    last: Expr
+
+    def total(self, f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
+        return integrate(self.folded(f, x), x, low, high)
+
+    def folded(self, f: Expr, x: Symbol) -> Expr:
+        """The sum of `f` over the shifts of x."""
+        k = Dummy("k", integer=True)
+        return summation(shifted(f, x, k * self.period), k, self.first, self.last)
+
+
+@dataclass(frozen=True)
+class Counting(Measure):
+    """An atom at `offset` + `step` * j, for each integer j that puts it strictly between the ends."""
+
+    step: int = 1
+    offset: int = 0
+
+    def place(self, index: Expr) -> Expr:
+        return self.offset + self.step * index
+
+    def indices(self, low: Expr, high: Expr) -> tuple[Expr, Expr]:
+        first = low if is_infinite(low) else floor_of((low - self.offset) / self.step) + 1
+        last = high if is_infinite(high) else -floor_of((self.offset - high) / self.step) - 1
+        return first, last
+
+    def total(self, f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
+        return summation(substitute(f, x, self.place(x)), x, *self.indices(low, high))
+
+    def meets(self, low: Expr, high: Expr) -> bool:
+        return compare(*self.indices(low, high)) <= 0
+
+    def has_atom(self, point: Expr) -> bool:
+        return not is_infinite(point) and compare(self.place(floor_of((point - self.offset) / self.step)), point) == 0
+
+
+LENGTH, POINT = Length(), Point()
+
+
+@dataclass(frozen=True)
+class Segment:
+    x: Symbol
+    low: Expr
+    high: Expr
+    site: Site
+    measure: Measure = LENGTH
+    # The sign of eta minus the threshold, once the segment has been cut so that there is only one.
+    sign: int = 0
+
+    @property
+    def is_continuous(self) -> bool:
+        return isinstance(self.measure, (Length, Repeated))
+
+    @property
+    def bayes(self) -> int:
+        return int(self.sign >= 0)
+
+    def total(self, f: Expr) -> Expr:
+        return self.measure.total(f, self.x, self.low, self.high)
+
+    def mass(self) -> Expr:
+        return self.total(self.site.density)
+
+    def atom(self, point: Expr) -> Segment:
+        return Segment(self.x, point, point, self.site.at(self.x, point), POINT, self.sign)
+
+    def cut(self, chart: Iterable[tuple[Expr, Expr, Value]]) -> Iterator[tuple[Segment, Value | None]]:
+        """The part on each interval of a chart, with its value there, and with None each atom that a cut falls on."""
+        for index, (low, high, value) in enumerate(chart):
+            if index and self.measure.has_atom(low):
+                yield self.atom(low), None
+            if self.measure.meets(low, high):
+                yield replace(self, low=low, high=high), value
+
+    def weighted(self, loss: Expr, eta: Symbol) -> Expr:
+        """The density times a loss, which is a formula in the symbol `eta`."""
+        if self.site.weights is not None and not depends(loss.diff(eta), eta):
+            return Add(*(substitute(loss, eta, S(label)) * weight for label, weight in enumerate(self.site.weights)))
+        return substitute(loss, eta, self.site.eta) * self.site.density

@@ -1,0 +1,137 @@
+"""Parts of the support as SymPy sets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+
+from sympy import ConditionSet, Dummy, Expr, ImageSet, Lambda, Mod, Or, Range, S, Set, Symbol
+
+from marginsym.errors import Unsupported
+from marginsym.exact import build
+from marginsym.exact.sign import ascending, by_value, compare, is_infinite
+from marginsym.line.layout import Junction, Layout
+from marginsym.line.problems import Classes
+from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
+
+# An interval or a point: its ends, and whether each is left out.
+Span = tuple[Expr, Expr, bool, bool]
+
+_LISTED_INTEGERS = 12
+
+
+def where_sign(layout: Layout, wanted: Callable[[int], bool]) -> Set:
+    """The points of the support at which the sign of eta minus the threshold is as wanted."""
+    kinds = {type(segment.measure) for segment in layout.segments}
+    if isinstance(layout.posed, Classes) and Counting in kinds and len(kinds - {Counting, type(POINT)}) > 0:
+        raise Unsupported("cannot write this set for classes that mix a density with infinitely many atoms")
+    segments = [segment for segment in layout.segments if wanted(segment.sign)]
+    junctions = [junction for junction in layout.junctions if junction.sign is not None and wanted(junction.sign)]
+    return as_set(layout.x, segments, junctions)
+
+
+def as_set(x: Symbol, segments: Sequence[Segment], junctions: Sequence[Junction] = ()) -> Set:
+    spans: dict[object, list[Span]] = {LENGTH: []}
+    for segment in segments:
+        if not isinstance(segment.measure, Counting):
+            is_open = segment.measure is not POINT
+            spans.setdefault(segment.measure if is_open else LENGTH, []).append(
+                (segment.low, segment.high, is_open, is_open)
+            )
+    for junction in junctions:
+        spans.setdefault(junction.measure, []).append((junction.point, junction.point, False, False))
+    plain = merged(spans.pop(LENGTH))
+    endless = [
+        part
+        for measure, own in spans.items()
+        if isinstance(measure, Repeated)
+        for part in _repeated(x, measure, own, plain)
+    ]
+    runs = list(_runs([segment for segment in segments if isinstance(segment.measure, Counting)], plain))
+    singles = build.points([low for low, high, _, _ in plain if low == high])
+    return build.union([*(build.interval(*span) for span in plain if span[0] != span[1]), singles, *endless, *runs])
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """Disjoint spans in order, with those that touch joined."""
+    found: list[Span] = []
+    for low, high, low_open, high_open in sorted(spans, key=lambda span: (by_value(span[0]), span[2])):
+        if found and not (found[-1][3] and low_open) and compare(found[-1][1], low) == 0:
+            start, stop, start_open, _ = found.pop()
+            found.append((start, stop if low == high else high, start_open, high_open))
+        else:
+            found.append((low, high, low_open, high_open))
+    return found
+
+
+def _repeated(x: Symbol, measure: Repeated, own: list[Span], plain: list[Span]) -> Iterator[Set]:
+    """The shifts of some spans of one period. A point of `plain` that continues the pattern is moved into it."""
+    spans, period = merged(own), measure.period
+    if all(low == high for low, high, _, _ in spans):
+        yield from _progressions([low for low, _, _, _ in spans], measure, plain)
+        return
+    start, stop = spans[0][0], spans[-1][1]
+    reach = build.interval(
+        -S.Infinity if measure.first else start, S.Infinity if measure.last else stop, spans[0][2], spans[-1][3]
+    )
+    if len(spans) == 1 and compare(stop - start, period) == 0 and not (spans[0][2] and spans[0][3]):
+        ends = (reach.start, reach.end, bool(reach.left_open), bool(reach.right_open))
+        plain[:] = merged([*plain, ends])
+        return
+    phase = Mod(x - start, period, evaluate=False)
+    conditions = []
+    for low, high, low_open, high_open in spans:
+        lower = build.relation(phase, ">" if low_open else ">=", low - start)
+        conditions.append(lower & build.relation(phase, "<" if high_open else "<=", high - start))
+    if not spans[-1][3] and compare(stop - start, period) == 0:
+        conditions.append(build.relation(phase, "==", S.Zero))
+    yield ConditionSet(x, Or(*conditions), reach)
+
+
+def _progressions(points: list[Expr], measure: Repeated, plain: list[Span]) -> Iterator[Set]:
+    step = measure.period / len(points)
+    if any(compare(point, points[0] + index * step) for index, point in enumerate(points)):
+        step = measure.period
+    else:
+        points = [points[-1] if measure.first and not measure.last else points[0]]
+    k, way = Dummy("k", integer=True), 1 if measure.last else -1
+    for point in points:
+        for span in list(reversed(plain) if way > 0 else plain):
+            if span[0] == span[1] and compare(span[0], point - way * step) == 0:
+                plain.remove(span)
+                point = span[0]
+        yield ImageSet(Lambda(k, point + way * step * k), S.Integers if measure.first and measure.last else S.Naturals0)
+
+
+def _runs(segments: list[Segment], plain: list[Span]) -> Iterator[Set]:
+    """Runs of integers as ranges. They take in the single points next to them, and give short ones to `plain`."""
+    singles = {span[0] for span in plain if span[0] == span[1]}
+    found = []
+    for measure, group in groupby(segments, key=lambda segment: segment.measure):
+        assert isinstance(measure, Counting)
+        runs: list[list[Expr]] = []
+        for segment in group:
+            first, last = (measure.place(index) for index in measure.indices(segment.low, segment.high))
+            while first - measure.step in singles:
+                first -= measure.step
+                singles.remove(first)
+            while last + measure.step in singles:
+                last += measure.step
+                singles.remove(last)
+            if runs and runs[-1][1] + measure.step == first:
+                first = runs.pop()[0]
+            runs.append([first, last])
+        for first, last in runs:
+            if not (is_infinite(first) or is_infinite(last)) and last - first < _LISTED_INTEGERS * measure.step:
+                singles.update(map(S, range(first, last + 1, measure.step)))
+            else:
+                found.append(_range(first, last, measure))
+    plain[:] = [*(span for span in plain if span[0] != span[1]), *((p, p, False, False) for p in ascending(singles))]
+    return iter(found)
+
+
+def _range(first: Expr, last: Expr, measure: Counting) -> Set:
+    if is_infinite(first) and is_infinite(last):
+        k = Dummy("k", integer=True)
+        return S.Integers if measure.step == 1 else ImageSet(Lambda(k, measure.place(k)), S.Integers)
+    return Range(last, first, -measure.step).reversed if is_infinite(first) else Range(first, last + 1, measure.step)

@@ -1,0 +1,78 @@
+"""Where the margin tends to 0, and the mass that is found there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sympy import Expr, S
+
+from marginsym.errors import Unsupported
+from marginsym.exact.calculus import substitute
+from marginsym.exact.periods import repeats
+from marginsym.exact.series import End, Term, compare_terms, dominant, limit, small_mass
+from marginsym.exact.sign import compare, is_infinite
+from marginsym.geometry.base import SmallMargins
+from marginsym.geometry.margin_law import LEVEL, MarginLaw
+from marginsym.line.layout import Layout
+from marginsym.line.segment import Counting, Repeated, Segment
+
+
+class Source(NamedTuple):
+    """An end of a segment at which the margin tends to 0."""
+
+    segment: Segment
+    end: End
+
+
+def vanishing_ends(layout: Layout) -> list[Source]:
+    found = []
+    for part in layout.parts:
+        for segment in part:
+            for side, point, outer in ((1, segment.low, part[0]), (-1, segment.high, part[-1])):
+                if not segment.sign or not (segment.is_continuous or is_infinite(point)):
+                    continue
+                if segment is outer or not segment.is_continuous:
+                    if compare(layout.eta_beside(segment, side), layout.costs.threshold):
+                        continue
+                margin = segment.sign * layout.costs.signed_margin(segment.site.eta)
+                found.append(Source(segment, End(margin, _density(segment), layout.x, point, side)))
+    return found
+
+
+def _density(segment: Segment) -> Expr:
+    measure, density = segment.measure, segment.site.density
+    if isinstance(measure, Repeated):
+        if not repeats(segment.site.eta, segment.x, measure.period):
+            raise Unsupported("cannot add up the small margins of a damped wave; try a bounded support")
+        return measure.folded(density, segment.x)
+    return density / measure.step if isinstance(measure, Counting) else density
+
+
+def small_margins(sources: list[Source], terms: int, law: Callable[[], MarginLaw]) -> SmallMargins:
+    """A tail of atoms has the order of the same tail with a density, and its leading term too if it thins slowly."""
+    ends = [source.end for source in sources]
+    if all(source.segment.is_continuous for source in sources):
+        return SmallMargins(tuple(_with_a_known_sum(ends, terms, law)))
+    if terms > 1:
+        raise Unsupported("P(M <= t) is a step function near 0, so it has no second term; try terms=1")
+    first = small_mass(ends)[0]
+    rough = dominant(
+        small_mass([end])[0] for segment, end in sources if not (segment.is_continuous or _thins_slowly(end))
+    )
+    return SmallMargins((first,), sharp=rough is None or compare_terms(rough, first) < 0)
+
+
+def _with_a_known_sum(ends: list[End], terms: int, law: Callable[[], MarginLaw]) -> list[Term]:
+    try:
+        return small_mass(ends, terms)
+    except Unsupported:
+        if terms == 1:
+            raise
+    # The series may stop before that many terms, which only its closed form can show.
+    return small_mass(ends, terms, exact=(law().cases[0].formula, LEVEL))
+
+
+def _thins_slowly(end: End) -> bool:
+    ratio = substitute(end.density, end.x, end.x + 1) / end.density
+    return compare(limit(ratio, end.x, end.point, end.side), S.One) == 0

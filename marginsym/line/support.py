@@ -1,0 +1,133 @@
+"""Lay the support out as segments on which eta and the density are analytic."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from sympy import Add, Expr, S
+
+from marginsym.errors import InvalidInput, Unsupported
+from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.monotone import sign_chart
+from marginsym.exact.pieces import Piece, Undefined, overlaid, pieces
+from marginsym.exact.sign import ascending, by_value, compare, inside, is_infinite
+from marginsym.laws.data import LineLaw, Spread
+from marginsym.line.periodic import periodic_parts, residue_classes
+from marginsym.line.problems import Posed
+from marginsym.line.segment import POINT, Counting, Segment
+
+# A run of integers up to this long is taken atom by atom, so that eta need not be analytic between them.
+_SHORT_RUN = 300
+
+
+def stretches(posed: Posed, threshold: Expr) -> list[Segment]:
+    """The continuous segments from left to right, and then the discrete ones. None has its sign yet."""
+    atoms = ascending(atom.point for law in posed.laws for atom in law.atoms)
+    try:
+        return [*_continuous(posed, threshold, atoms), *_discrete(posed, atoms)]
+    except Undefined as gap:
+        raise InvalidInput(
+            f"eta must be real and defined on the whole support, but at {posed.x} = {gap.witness()} {gap}"
+        ) from None
+
+
+def density_pieces(law: LineLaw, spread: Spread) -> list[Piece[Expr]]:
+    """The analytic pieces of a density. One that the user wrote is also cut at its zeros, and proved nonnegative."""
+    x = law.feature
+    try:
+        parts = pieces(spread.density, x, spread.low, spread.high)
+    except Undefined as gap:
+        raise InvalidInput(f"the density must be real and defined, but at {x} = {gap.witness()} {gap}") from None
+    if not law.unproved:
+        return parts
+    found = []
+    for low, high, density in parts:
+        for a, b, way in sign_chart(density, x, low, high):
+            if way < 0:
+                point = inside(a, b)
+                raise InvalidInput(
+                    f"a density cannot be negative, but at {x} = {point} it is {substitute(density, x, point)}"
+                )
+            found.append(Piece(a, b, density if way else S.Zero))
+    return found
+
+
+def _continuous(posed: Posed, threshold: Expr, atoms: list[Expr]) -> Iterator[Segment]:
+    owners = [index for index, law in enumerate(posed.laws) for _ in law.spreads]
+    layers = [density_pieces(law, spread) for law in posed.laws for spread in law.spreads]
+    if not layers:
+        return
+    if len(layers) > 1 or atoms:
+        layers = [
+            *map(_on_the_whole_line, layers),
+            [Piece(a, b, S.Zero) for a, b in pairwise([-S.Infinity, *atoms, S.Infinity])],
+        ]
+    for low, high, values in overlaid(layers):
+        densities = [Add(*(v for v, o in zip(values, owners, strict=False) if o == n)) for n in range(len(posed.laws))]
+        if any(density is not S.Zero for density in densities):
+            for part, a, b, measure in periodic_parts(posed, threshold, low, high):
+                yield from (Segment(posed.x, c, d, site, measure) for c, d, site in part.sites(a, b, densities))
+
+
+def _on_the_whole_line(parts: list[Piece[Expr]]) -> list[Piece[Expr]]:
+    before = [] if is_infinite(parts[0].low) else [Piece(-S.Infinity, parts[0].low, S.Zero)]
+    after = [] if is_infinite(parts[-1].high) else [Piece(parts[-1].high, S.Infinity, S.Zero)]
+    return [*before, *parts, *after]
+
+
+def _discrete(posed: Posed, atoms: list[Expr]) -> Iterator[Segment]:
+    lattices = [lattice for law in posed.laws for lattice in law.lattices]
+    if any(symbols_of(end) for lattice in lattices for end in (lattice.low, lattice.high)):
+        raise Unsupported("the ends of a range of integers must be numbers; give the law's size a value")
+    singles = list(atoms)
+    edges = [edge for lattice in lattices for edge in (lattice.low - S.Half, lattice.high + S.Half)]
+    for low, high in pairwise(ascending([*edges, *atoms]) if lattices else ()):
+        masses = [_lattice_mass(law, low, high) for law in posed.laws]
+        if any(mass is not S.Zero for mass in masses):
+            for part, measure in residue_classes(posed):
+                yield from _runs(part, low, high, masses, measure, singles)
+    points = ascending(singles)
+    for point, *masses in zip(points, *(_masses_at(law, points) for law in posed.laws), strict=True):
+        yield Segment(posed.x, point, point, posed.atom(point, masses), POINT)
+
+
+def _runs(
+    posed: Posed, low: Expr, high: Expr, masses: Sequence[Expr], measure: Counting, singles: list[Expr]
+) -> Iterator[Segment]:
+    """The long runs of integers on which eta is analytic. The integers between them are added to `singles`."""
+    first, last = measure.indices(low, high)
+    if not (is_infinite(first) or is_infinite(last)) and last - first < _SHORT_RUN:
+        singles += [measure.place(S(index)) for index in range(first, last + 1)]
+        return
+    try:
+        parts = posed.sites(low, high, masses)
+    except Undefined as gap:
+        if measure.meets(gap.low, gap.high):
+            ends = measure.indices(gap.low, gap.high)
+            point = measure.place(next((end for end in ends if not is_infinite(end)), S.Zero))
+            raise Undefined(gap.reason, point, point) from None
+        singles += [end for end in (gap.low, gap.high) if end not in (low, high) and measure.has_atom(end)]
+        for a, b in ((low, gap.low), (gap.high, high)):
+            yield from _runs(posed, a, b, masses, measure, singles) if a != b else ()
+        return
+    singles += [a for a, _, _ in parts[1:] if measure.has_atom(a)]
+    yield from (Segment(posed.x, a, b, site, measure) for a, b, site in parts if measure.meets(a, b))
+
+
+def _lattice_mass(law: LineLaw, low: Expr, high: Expr) -> Expr:
+    covering = (run for run in law.lattices if compare(run.low - S.Half, low) <= 0 <= compare(run.high + S.Half, high))
+    return Add(*(run.mass for run in covering))
+
+
+def _masses_at(law: LineLaw, points: list[Expr]) -> list[Expr]:
+    """The mass at each of some points in order, among which are all the law's single atoms."""
+    on_lattice = (law.lattices and Counting().has_atom(point) for point in points)
+    masses = [
+        substitute(_lattice_mass(law, point, point), law.feature, point) if found else S.Zero
+        for point, found in zip(points, on_lattice, strict=True)
+    ]
+    for atom in law.atoms:
+        masses[bisect_left(points, by_value(atom.point), key=by_value)] += atom.mass
+    return masses

@@ -1,0 +1,97 @@
+"""Prove that eta is a probability and that a written law is one, or give a witness that it is not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sympy import Add, Expr, S, Symbol
+
+from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.implicit import approximate
+from marginsym.exact.integrals import integrate, summation
+from marginsym.exact.intervals import bounds
+from marginsym.exact.monotone import sign_chart
+from marginsym.exact.periods import repeats
+from marginsym.exact.pieces import Undefined, value_at
+from marginsym.exact.sign import compare, inside, is_infinite, sign
+from marginsym.laws.data import LineLaw
+from marginsym.line.segment import POINT, Counting, Repeated, Segment
+from marginsym.line.support import density_pieces
+
+
+def prove_law(law: LineLaw) -> None:
+    x = law.feature
+    for condition in law.conditions:
+        if not value_at(condition, x, S.Zero):
+            raise InvalidInput(f"the law of {x} needs {condition}")
+    for written in law.unproved:
+        parts = [piece for spread in written.spreads for piece in density_pieces(law, spread)]
+        for run in written.lattices:
+            for low, high, way in sign_chart(run.mass, x, run.low - S.Half, run.high + S.Half):
+                if way < 0 and Counting().meets(low, high):
+                    raise InvalidInput(
+                        f"a probability cannot be negative, but it is at {x} = {_member(Counting(), low, high)}"
+                    )
+        total = Add(
+            *(integrate(density, x, low, high) for low, high, density in parts),
+            *(summation(run.mass, x, run.low, run.high) for run in written.lattices),
+            *(atom.mass for atom in written.atoms),
+        )
+        if compare(total, S.One):
+            what = "density must integrate" if written.spreads else "probabilities must sum"
+            raise InvalidInput(f"the {what} to 1, but the total is {_shown(total)}")
+
+
+def prove_range(segment: Segment) -> None:
+    """That 0 <= eta <= 1 on a segment."""
+    x, eta, low, high = segment.x, segment.site.eta, segment.low, segment.high
+    if segment.measure is POINT:
+        check_value(eta, low)
+        return
+    if isinstance(segment.measure, Repeated) and not repeats(eta, x, segment.measure.period):
+        low, high = (-S.Infinity if segment.measure.first else low), (S.Infinity if segment.measure.last else high)
+    if symbols_of(eta) - {x} and segment.is_continuous:
+        # Most invalid values of a parameter show at an end, before any zero need be found.
+        for point, value in _at_the_ends(eta, x, low, high):
+            check_value(value, point)
+    try:
+        outside = [(a, b) for room in (1 - eta, eta) for a, b, way in sign_chart(room, x, low, high) if way < 0]
+    except Unsupported:
+        span = bounds(eta, x, low, high) if symbols_of(eta) <= {x} and not symbols_of(low + high) else None
+        if span is None or not (span.low >= 0 and span.high <= 1):
+            raise
+        return
+    for a, b in outside:
+        if segment.measure.meets(a, b):
+            for point, value in _at_the_ends(eta, x, a, b) if segment.is_continuous else ():
+                check_value(value, point)
+            point = _member(segment.measure, a, b) if isinstance(segment.measure, Counting) else inside(a, b)
+            raise _out_of_range(substitute(eta, x, point), point)
+
+
+def check_value(eta: Expr, point: Expr) -> None:
+    if sign(eta) < 0 or compare(eta, S.One) > 0:
+        raise _out_of_range(eta, point)
+
+
+def _at_the_ends(eta: Expr, x: Symbol, low: Expr, high: Expr) -> Iterator[tuple[Expr, Expr]]:
+    for end in (high, low):
+        try:
+            yield from () if is_infinite(end) else [(end, value_at(eta, x, end))]
+        except Undefined:
+            continue
+
+
+def _member(measure: Counting, low: Expr, high: Expr) -> Expr:
+    return measure.place(next((index for index in measure.indices(low, high) if not is_infinite(index)), S.Zero))
+
+
+def _out_of_range(value: Expr, point: Expr) -> InvalidInput:
+    return InvalidInput(f"eta must lie in [0, 1], but eta({brief(point)}) = {_shown(value)}")
+
+
+def _shown(value: Expr) -> str:
+    if value.is_Rational or symbols_of(value) or is_infinite(value):
+        return brief(value)
+    return f"{brief(value)}, about {float(approximate(value, {}, 30)):.6g}"

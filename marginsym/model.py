@@ -1,0 +1,341 @@
+"""The model, and the questions that can be asked of it."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sympy import Abs, Basic, Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
+
+from marginsym import laws, posing
+from marginsym.errors import InvalidInput, brief
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.given import exact, exact_expression
+from marginsym.geometry.base import Problem
+from marginsym.geometry.contact import Contact
+from marginsym.geometry.costs import Costs
+from marginsym.limits import DEFAULT_SECONDS, guarded
+from marginsym.questions import margins, risks, tsybakov
+from marginsym.questions.example import worked_example
+from marginsym.questions.family import Family, Question
+from marginsym.steps import Maths, Typeset, Worked, maths
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_T = Symbol("t")
+_MOST_TERMS = 20
+
+
+def _question(
+    work: Callable[Concatenate[Model, Arguments], Worked[Result]],
+) -> Callable[Concatenate[Model, Arguments], Result]:
+    """A method that returns the result alone, within the time limit. `explain` finds the steps under its `worked`."""
+
+    @functools.wraps(work)
+    def answer(self: Model, /, *args: Any, **kwargs: Any) -> Result:
+        return guarded(lambda: work(self, *args, **kwargs).result, self.time_limit)
+
+    answer.worked = work  # type: ignore[attr-defined]
+    return answer
+
+
+class Model(Typeset):
+    """A classification problem: eta(x) = P(Y=1 | X=x), and the law of each feature.
+
+    `assume` is a condition on the parameters, and `time_limit` the seconds for one question, or None.
+
+    >>> from sympy import symbols
+    >>> from sympy.stats import Uniform
+    >>> x, t = symbols("x t")
+    >>> m = Model(1/2 + x**2/8, Uniform(x, -1, 1))
+    >>> m.margin_cdf(t)
+    Piecewise((0, t < 0), (2*sqrt(t), t < 1/4), (1, True))
+    """
+
+    __slots__ = ("_answers", "_family", "_features", "_time_limit")
+
+    def __init__(
+        self,
+        eta: object,
+        *laws: object,
+        false_positive_cost: object = 1,
+        false_negative_cost: object = 1,
+        assume: object = True,
+        time_limit: float | None = DEFAULT_SECONDS,
+    ) -> None:
+        problem, features = guarded(lambda: posing.regression(eta, laws))
+        self._set_up(problem, features, false_positive_cost, false_negative_cost, assume, time_limit)
+
+    @classmethod
+    def from_classes(cls, class0: object, class1: object, prior: object = S.Half, **options: Any) -> Model:
+        """The model with the law of X in each class, and `prior` = P(Y=1). It takes the keywords of `Model`.
+
+        >>> from sympy.stats import Uniform
+        >>> Model.from_classes(Uniform("x", 0, 2), Uniform("x", 1, 6)).bayes_risk()
+        1/10
+        """
+        return cls._of(guarded(lambda: posing.classes(class0, class1, prior)), options)
+
+    @classmethod
+    def _of(cls, problem: Problem, options: Mapping[str, Any]) -> Model:
+        model = cls.__new__(cls)
+        model._set_up(problem, problem.features, **options)
+        return model
+
+    def _set_up(
+        self,
+        problem: Problem,
+        features: tuple[Symbol, ...],
+        false_positive_cost: object = 1,
+        false_negative_cost: object = 1,
+        assume: object = True,
+        time_limit: float | None = DEFAULT_SECONDS,
+    ) -> None:
+        def family() -> Family:
+            costs = Costs(
+                exact_expression(false_positive_cost, "false_positive_cost"),
+                exact_expression(false_negative_cost, "false_negative_cost"),
+            )
+            if not symbols_of(costs.false_positive) and not symbols_of(costs.false_negative):
+                costs.validate()
+            return Family(problem, costs, posing.assumption(assume))
+
+        self._family, self._features = guarded(family), features
+        self._time_limit = _seconds(time_limit)
+        self._answers: dict[Hashable, Worked[Any]] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        family = self._family
+        options = family.costs.false_positive, family.costs.false_negative, family.assume, self._time_limit
+        return object.__new__, (type(self),), (family.problem, self._features, *options)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._set_up(*state)
+
+    @property
+    def time_limit(self) -> float | None:
+        return self._time_limit
+
+    @property
+    def features(self) -> tuple[Symbol, ...]:
+        """The symbols of the features."""
+        return self._features
+
+    @property
+    def eta(self) -> Any:
+        """P(Y=1 | X=x)."""
+        eta = guarded(self._family.problem.eta, self._time_limit)
+        spelt = self._family.symbols | {feature.name: feature for feature in self._features}
+        return posing.renamed(eta, spelt) if isinstance(eta, Basic) else eta
+
+    @property
+    def margin(self) -> Any:
+        """The margin |2 eta - 1| or, with costs, what the better prediction saves."""
+        eta, signed = self.eta, self._family.costs.signed_margin
+        return Abs(signed(eta)) if isinstance(eta, Basic) else {value: Abs(signed(row)) for value, row in eta.items()}
+
+    @property
+    def conditions(self) -> Boolean:
+        """The values of the parameters for which the model is valid."""
+        return guarded(lambda: self._family.conditions, self._time_limit)
+
+    def __repr__(self) -> str:
+        return f"<Model with eta = {brief(self.eta)}>"
+
+    def _as_maths(self) -> Maths:
+        return maths("η({features}) = {eta}", features=list(self._features) or Symbol("x"), eta=self.eta)
+
+    def _ask(self, question: Question, fixed: Mapping[str, object] | None = None, **inputs: object) -> Worked[Any]:
+        key = question, *(fixed or {}).items(), *inputs.items()
+        if not all(isinstance(value, Basic) for value in inputs.values()):
+            return self._family.ask(question, inputs, fixed or {})
+        if key not in self._answers:
+            self._answers[key] = self._family.ask(question, inputs, fixed or {})
+        return self._answers[key]
+
+    def _named(self, value: Basic) -> Basic:
+        features = {feature.name: feature for feature in self._family.problem.features}
+        return posing.renamed(value, self._family.symbols | features)
+
+    def _number(self, value: object, name: str) -> Expr:
+        """An argument, which may hold parameters but no feature."""
+        number = self._named(exact_expression(value, name))
+        for feature in self._family.problem.features:
+            if feature in symbols_of(number):
+                raise InvalidInput(f"{name} cannot hold {feature}, which is a feature of the model; use another symbol")
+        return number
+
+    def _level(self, t: object) -> Expr:
+        level = self._number(t, "t")
+        if level.is_Symbol and level.name in self._family.symbols:
+            raise InvalidInput(
+                f"{level} is a parameter of the model, so it cannot be the level too; use another symbol"
+            )
+        return level
+
+    def _rule(self, rule: object) -> object:
+        if not self._family.problem.features:
+            return rule
+        if isinstance(rule, set | frozenset):
+            rule = posing.finite_set(rule)
+        return self._named(exact(laws.in_features(rule)[0] if isinstance(rule, Basic) else rule, "the rule"))
+
+    def _worked_example(self, rule: object = None) -> Worked[dict[str, object]]:
+        def ask(name: str, *arguments: object) -> Worked[Any]:
+            def work() -> Worked[Any]:
+                worked = getattr(self, name).worked(self, *arguments)
+                steps = tuple(worked.steps())
+                return Worked(worked.result, lambda: steps)
+
+            return guarded(work, self._time_limit)
+
+        return worked_example(ask, rule)
+
+    @_question
+    def threshold_set(self) -> Worked[Any]:
+        """The points of the support at which eta = 1/2.
+
+        >>> Model(x**2, Uniform(x, -1, 1)).threshold_set()
+        {-sqrt(2)/2, sqrt(2)/2}
+        """
+        return self._ask(margins.threshold_set)
+
+    @_question
+    def contacts(self) -> Worked[list[Contact]]:
+        """Each isolated point of the threshold set, from left to right, with its order and kind.
+
+        >>> Model(1/2 + x**2/8, Uniform(x, -1, 1)).contacts()
+        [<Contact at 0: tangency of order 2>]
+        """
+        worked = self._ask(margins.contacts)
+        return Worked(list(worked.result), worked.steps)
+
+    @_question
+    def tie_mass(self) -> Worked[Expr]:
+        """P(M = 0).
+
+        >>> Model(Max(1/2, x), Uniform(x, 0, 1)).tie_mass()
+        1/2
+        """
+        return self._ask(margins.tie_mass)
+
+    @_question
+    def margin_gap(self) -> Worked[Expr]:
+        """The essential infimum of the positive margins, or `oo` if there are none.
+
+        >>> Model(x, Uniform(x, 0.6, 1)).margin_gap()
+        1/5
+        """
+        return self._ask(margins.margin_gap)
+
+    @_question
+    def margin_cdf(self, t: object = _T, ties: bool = True) -> Worked[Expr]:
+        """P(M <= t), or P(0 < M <= t) without `ties`, for a number or for every real t.
+
+        >>> Model(1/2 + x**2/8, Uniform(x, -1, 1)).margin_cdf(0.01)
+        1/5
+        """
+        return self._ask(margins.margin_cdf, {"t": self._level(t), "ties": _flag(ties)})
+
+    @_question
+    def margin_asymptotic(self, t: object = _T, ties: bool = True, terms: int = 1) -> Worked[Expr]:
+        """The first nonzero terms of `margin_cdf` as t falls to 0.
+
+        >>> Model(1/2 + x - sin(x), Uniform(x, -1, 1)).margin_asymptotic(t, terms=2)
+        3**(1/3)*t**(1/3) + t/20
+        """
+        count = exact_expression(terms, "terms")
+        if not (count.is_Integer and 1 <= count <= _MOST_TERMS):
+            raise InvalidInput(f"terms must be a whole number from 1 to {_MOST_TERMS}, but it is {brief(terms)}")
+        return self._ask(margins.margin_asymptotic, {"t": self._level(t), "ties": _flag(ties), "terms": int(count)})
+
+    @_question
+    def margin_exponent(self, ties: bool = True) -> Worked[Expr]:
+        """The supremum of the alpha for which Tsybakov's condition holds: 0 if none does, and `oo` if all do.
+
+        >>> Model(1/2 + x**3/4, Uniform(x, -1, 1)).margin_exponent()
+        1/3
+        """
+        return self._ask(margins.margin_exponent, {"ties": _flag(ties)})
+
+    @_question
+    def tsybakov_constant(self, alpha: object, ties: bool = True) -> Worked[Expr]:
+        """The least C with P(M <= t) <= C t**alpha for all t > 0, or `oo`.
+
+        >>> Model(1/2 + x**2/8, Uniform(x, -1, 1)).tsybakov_constant(1/4)
+        sqrt(2)
+        """
+        return self._ask(tsybakov.tsybakov_constant, {"ties": _flag(ties)}, alpha=self._number(alpha, "alpha"))
+
+    @_question
+    def bayes_region(self) -> Worked[Any]:
+        """The points of the support at which the Bayes rule predicts 1: those with eta >= 1/2.
+
+        >>> Model(x, Uniform(x, 0, 1)).bayes_region()
+        Interval(1/2, 1)
+        """
+        return self._ask(risks.bayes_region)
+
+    @_question
+    def decision_boundary(self) -> Worked[Any]:
+        """The points with a different Bayes decision on each side. A jump counts, and a tangency does not.
+
+        >>> Model(1/2 + x**2*(x - 1/2)/4, Uniform(x, -1, 1)).decision_boundary()
+        {1/2}
+        """
+        return self._ask(risks.decision_boundary)
+
+    @_question
+    def bayes_risk(self) -> Worked[Expr]:
+        """The least risk of any rule.
+
+        >>> Model(x, Uniform(x, 0, 1)).bayes_risk()
+        1/4
+        """
+        return self._ask(risks.bayes_risk)
+
+    @_question
+    def risk(self, rule: object) -> Worked[Expr]:
+        """The risk of a rule: a condition or set where it predicts 1, or a formula with values 0 and 1, or -1 and 1.
+
+        >>> Model(x, Uniform(x, 0, 1)).risk(x >= 0.7)
+        29/100
+        """
+        return self._ask(risks.risk, rule=self._rule(rule))
+
+    @_question
+    def excess_risk(self, rule: object) -> Worked[Expr]:
+        """The risk of a rule less the Bayes risk.
+
+        >>> Model(x, Uniform(x, 0, 1)).excess_risk(x >= 0.7)
+        1/25
+        """
+        return self._ask(risks.excess_risk, rule=self._rule(rule))
+
+    @_question
+    def disagreement(self, rule: object) -> Worked[Expr]:
+        """The probability that a rule differs from the Bayes rule.
+
+        >>> Model(x, Uniform(x, 0, 1)).disagreement(x >= 0.7)
+        1/5
+        """
+        return self._ask(risks.disagreement, rule=self._rule(rule))
+
+
+def _flag(ties: object) -> bool:
+    if ties not in (True, False):
+        raise InvalidInput(f"ties must be True or False, but it is {brief(ties)}")
+    return bool(ties)
+
+
+def _seconds(time_limit: object) -> float | None:
+    if time_limit is None:
+        return None
+    seconds = exact_expression(time_limit, "time_limit")
+    if not (seconds.is_number and seconds.is_extended_positive):
+        raise InvalidInput(f"time_limit must be a positive number of seconds, or None, but it is {brief(time_limit)}")
+    return None if math.isinf(seconds) else float(seconds)

@@ -1,0 +1,1 @@
+"""Each question, written once for all kinds of model."""

@@ -1,0 +1,107 @@
+"""Ask a question of a model for all values of its parameters, case by case, and put the answers together."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+from sympy import Basic, S, Symbol, default_sort_key
+from sympy.logic.boolalg import Boolean
+
+from marginsym.cells import Cell, describe, explore, root_cell
+from marginsym.errors import InvalidInput
+from marginsym.exact.calculus import symbols_of
+from marginsym.geometry.base import Geometry, Problem
+from marginsym.geometry.costs import Costs
+from marginsym.questions import cases
+from marginsym.steps import Block, Worked
+
+Question = Callable[..., Worked[Any]]
+
+
+class Family:
+    """`names` maps every spelling of a parameter to the one symbol that stands for it."""
+
+    def __init__(self, problem: Problem, costs: Costs, assume: Boolean) -> None:
+        self.problem, self.costs = problem, costs
+        spellings = problem.parameters | symbols_of(costs.false_positive) | symbols_of(costs.false_negative)
+        features = {feature.name for feature in problem.features}
+        for symbol in symbols_of(assume) | spellings:
+            if symbol.name in features:
+                raise InvalidInput(f"{symbol} is a feature, so it cannot also stand in a cost, an assumption or a law")
+        # Of namesakes, the one that assumes the most is kept.
+        ranked = sorted(spellings | symbols_of(assume), key=lambda s: (len(s.assumptions0), default_sort_key(s)))
+        self.symbols = {symbol.name: symbol for symbol in ranked}
+        self._renamed = {symbol: self.symbols[symbol.name] for symbol in ranked if self.symbols[symbol.name] != symbol}
+        self.assume = assume.xreplace(self._renamed)
+        self.parameters = sorted({self.symbols[symbol.name] for symbol in spellings}, key=default_sort_key)
+        self._geometries: dict[Cell | None, Geometry] = {}
+
+    def geometry(self, cell: Cell | None) -> Geometry:
+        """What a geometry works out in one cell holds in that cell alone, so each has its own."""
+        cell = cell if self.parameters else None
+        if cell not in self._geometries:
+            values: dict[Symbol, Basic] = dict(self._renamed)
+            if cell is not None:
+                values = {s: cell.apply(values.get(s, s)) for s in (*values, *cell.substitution)}
+            costs = Costs(self.costs.false_positive.xreplace(values), self.costs.false_negative.xreplace(values))
+            costs.validate()
+            self._geometries[cell] = self.problem.geometry(costs, values)
+        return self._geometries[cell]
+
+    def _roots(self, others: Iterable[Symbol] = ()) -> list[Cell]:
+        cells = root_cell([*self.parameters, *others], self.assume)
+        if not cells:
+            raise InvalidInput(f"no values of the parameters satisfy the assumption {self.assume}")
+        return cells
+
+    @cached_property
+    def _valid(self) -> tuple[list[Cell], list[Cell]]:
+        """The cells on which the model is valid, and all that the assumptions allow."""
+        roots = self._roots()
+        return [cell for cell, _ in _kept(explore(roots, self.geometry))], roots
+
+    @cached_property
+    def conditions(self) -> Boolean:
+        if not self.symbols:
+            self.geometry(self._no_cell())
+            return S.true
+        return describe(self._valid[0], root_cell(list(self.symbols.values())))
+
+    def _no_cell(self) -> None:
+        if self.assume is not S.true:
+            raise InvalidInput(f"the assumption {self.assume} does not hold")
+
+    def ask(self, question: Question, inputs: Mapping[str, object], fixed: Mapping[str, object]) -> Worked[Any]:
+        """`inputs` may hold parameters, the model's or their own. Symbols in `fixed`, such as t, are left alone."""
+        known = {*self.symbols.values(), *self.problem.features}
+        own = {s for value in inputs.values() if isinstance(value, Basic) for s in symbols_of(value)} - known
+        if not own and not self.symbols:
+            self._no_cell()
+            geometry = self.geometry(None)
+            worked = question(geometry, **inputs, **fixed)
+            return Worked(worked.result, lambda: (*geometry.setting(), *worked.steps()))
+
+        def in_cell(cell: Cell) -> Worked[Any]:
+            given = {name: cell.apply(value) if isinstance(value, Basic) else value for name, value in inputs.items()}
+            return question(self.geometry(cell), **given, **fixed)
+
+        outcomes = _kept(explore(self._roots(sorted(own, key=default_sort_key)) if own else self._valid[0], in_cell))
+        result = cases.merged([(cell, worked.result) for cell, worked in outcomes])
+
+        def steps() -> Iterator[Block]:
+            yield from cases.assumptions([*self.parameters, *sorted(own, key=default_sort_key)], self.conditions)
+            cells = [cell for cell, _ in outcomes]
+            told = explore(cells, lambda cell: (list(self.geometry(cell).setting()), list(in_cell(cell).steps())))
+            yield from cases.told(_kept(told), result)
+
+        return Worked(result, steps)
+
+
+def _kept(outcomes: list[tuple[Cell, Any]]) -> list[tuple[Cell, Any]]:
+    """The outcomes where the input is valid. It must be so somewhere."""
+    valid = [(cell, outcome) for cell, outcome in outcomes if not isinstance(outcome, InvalidInput)]
+    if not valid:
+        raise InvalidInput(f"this is valid for no value of the parameters; for instance, {outcomes[-1][1]}")
+    return valid

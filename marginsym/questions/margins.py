@@ -1,0 +1,148 @@
+"""P(M <= t), its leading terms and its exponent, with ties or without."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sympy import Add, Expr, S, Symbol
+
+from marginsym.errors import InvalidInput, Unsupported
+from marginsym.exact import build
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.sign import sign
+from marginsym.geometry.base import Geometry, Region
+from marginsym.geometry.contact import Contact
+from marginsym.geometry.wording import chain
+from marginsym.steps import Block, Maths, Worked, maths, step
+
+
+def probability(t: Expr, ties: bool) -> Maths:
+    return maths("P(M ≤ {t})" if ties else "P(0 < M ≤ {t})", t=t)
+
+
+def threshold_set(geometry: Geometry) -> Worked[Region]:
+    return geometry.threshold_set()
+
+
+def contacts(geometry: Geometry) -> Worked[list[Contact]]:
+    return geometry.contacts()
+
+
+def tie_mass(geometry: Geometry) -> Worked[Expr]:
+    return geometry.tie_mass()
+
+
+def margin_gap(geometry: Geometry) -> Worked[Expr]:
+    return geometry.margin_gap()
+
+
+def margin_cdf(geometry: Geometry, t: Expr, ties: bool) -> Worked[Expr]:
+    whole = geometry.margin_law(t)
+    tied = None if ties else geometry.tie_mass()
+    law = whole.result if tied is None else whole.result.less(tied.result)
+    if symbols_of(t):
+        rows = law.rows(t)
+        value = build.cases(
+            rows[1:] if t.is_nonnegative and len(rows) > 1 and rows[0][1] == build.relation(t, "<", S.Zero) else rows
+        )
+    else:
+        value = law.at(t)
+
+    def steps() -> Iterator[Block]:
+        yield from whole.steps()
+        if tied is not None:
+            yield from tied.steps()
+        opening = "Altogether," if symbols_of(t) else "At the given level,"
+        if tied is not None and tied.result is not S.Zero:
+            opening = "Leaving the ties out takes this from every value, so"
+        yield step(opening, "{value}.", value=chain(probability(t, ties), value))
+
+    return Worked(value, steps)
+
+
+def margin_asymptotic(geometry: Geometry, t: Expr, ties: bool, terms: int) -> Worked[Expr]:
+    if not symbols_of(t) and sign(t) <= 0:
+        raise InvalidInput(f"the leading terms are those for t > 0, but t is {t}")
+    tied = geometry.tie_mass()
+    constant = tied.result if ties and sign(tied.result) else S.Zero
+    wanted = terms - (constant is not S.Zero)
+    small = geometry.small_margins(t, wanted) if wanted else None
+    if small is not None and not small.result.sharp:
+        first = small.result.terms[0]
+        raise Unsupported(
+            f"P(M <= {t}) is a step function with no leading term as {t} falls to 0; its order is {t}**({first.order}), "
+            "which margin_exponent() gives"
+        )
+    value = Add(constant, *(term.at(t) for term in (small.result.terms if small else ())))
+
+    def steps() -> Iterator[Block]:
+        if tied.result is not S.Zero:
+            yield from tied.steps()
+        if small is not None:
+            yield from small.steps()
+        left = probability(t, ties)
+        if small is None:
+            yield step(
+                "The ties are counted at every level, so ${left} → {value}$ as ${t} ↓ 0$.", left=left, value=value, t=t
+            )
+        elif not small.result.terms:
+            yield step("So ${left} = {value}$ for all ${t} > 0$ below the gap.", left=left, value=value, t=t)
+        else:
+            yield step("Hence", '{left} ~ {value} " as " {t} ↓ 0.', left=left, value=value, t=t)
+
+    return Worked(value, steps)
+
+
+def margin_exponent(geometry: Geometry, ties: bool) -> Worked[Expr]:
+    t, tied = Symbol("t"), geometry.tie_mass()
+    if ties and sign(tied.result):
+        return Worked(
+            S.Zero,
+            lambda: (*tied.steps(), condition(ties), ties_rule_it_out(tied.result), step("The exponent is $0$.")),
+        )
+    small = geometry.small_margins(t, 1)
+    first = small.result.terms[0] if small.result.terms else None
+    value = S.Infinity if first is None else first.order
+
+    def steps() -> Iterator[Block]:
+        if first is not None and small.result.sharp:
+            yield from margin_asymptotic(geometry, t, ties, 1).steps()
+        else:
+            yield from small.steps()
+        yield condition(ties)
+        if first is None:
+            yield step(
+                "Below the gap this probability is $0$, so the condition holds for every $α$: the exponent is $∞$."
+            )
+        elif value is S.Infinity:
+            yield step(
+                "The probability falls faster than any power of $t$, so this holds for every $α$: the exponent is $∞$."
+            )
+        elif value is S.Zero:
+            yield step(
+                "The probability falls more slowly than any power of $t$, so this holds for no $α$: the exponent is $0$."
+            )
+        else:
+            reach = "<" if first.drift > 0 else "≤"
+            aside = " It is not attained." if first.drift > 0 else ""
+            yield step(
+                f"By the behaviour as $t ↓ 0$, this holds exactly for $α {reach} {{a}}$, so the exponent is ${{a}}$.{aside}",
+                a=value,
+            )
+
+    return Worked(value, steps)
+
+
+def condition(ties: bool) -> Block:
+    form = "which counts ties" if ties else "which leaves ties out"
+    return step(
+        f"Tsybakov's condition, in the form {form}, asks for a constant $C$ with ${{left}} ≤ C t^α$ for all $t > 0$.",
+        left=probability(Symbol("t"), ties),
+    )
+
+
+def ties_rule_it_out(mass: Expr) -> Block:
+    return step(
+        "As $t ↓ 0$ the right side tends to $0$, while the ties keep the left side at ${mass}$ or more, so no $C$ and $α$ will do.",
+        mass=mass,
+    )

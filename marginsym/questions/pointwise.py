@@ -1,0 +1,79 @@
+"""Decisions and risks at one value of eta."""
+
+from __future__ import annotations
+
+from sympy import Expr, Max, S
+
+from marginsym.errors import InvalidInput, brief
+from marginsym.exact import build
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.given import exact, exact_expression
+from marginsym.exact.sign import compare, known_sign, sign
+from marginsym.geometry.costs import Costs
+from marginsym.geometry.wording import chain
+from marginsym.steps import Worked, explainable, maths, step
+
+_LABELS = {S.One: 1, S.Zero: 0, S.NegativeOne: 0, S.true: 1, S.false: 0}
+
+
+@explainable
+def bayes_decision(eta: object) -> Worked[Expr]:
+    """The label of least conditional risk: 1 where eta >= 1/2, and otherwise 0.
+
+    >>> bayes_decision(0.73), bayes_decision(0.5), bayes_decision(0.2)
+    (1, 1, 0)
+    """
+    value = _probability(eta)
+    way = known_sign(value - S.Half) if symbols_of(value) else compare(value, S.Half)
+    label = build.cases([(S.One, value >= S.Half), (S.Zero, S.true)]) if way is None else S(int(way >= 0))
+    if way is None:
+        verdict = step("So the decision is", "g^* = {label}.", label=label)
+    else:
+        verdict = step(
+            f"Here $η = {{eta}} {'≥' if way >= 0 else '<'} ½$, so it predicts ${'⊕' if way >= 0 else '⊖'}$.", eta=value
+        )
+    return Worked(label, lambda: (step("The Bayes rule predicts $⊕$ if $η ≥ ½$, and $⊖$ otherwise."), verdict))
+
+
+@explainable
+def conditional_risk(eta: object, label: object) -> Worked[Expr]:
+    """The probability of an error where P(Y=1) is `eta`, if `label` is predicted: 1, or 0 or -1 for the other class.
+
+    >>> conditional_risk(0.73, 1), conditional_risk(0.73, -1)
+    (27/100, 73/100)
+    """
+    value, predicted = _probability(eta), _label(label)
+    risk = Costs().of_predicting(predicted, value)
+    mine, other, formula = ("⊕", "⊖", "1 − η") if predicted else ("⊖", "⊕", "η")
+    text = f"Predicting ${mine}$ is wrong when the label is ${other}$. With $η = {{eta}}$, that has probability"
+    return Worked(risk, lambda: [step(text, "{value}.", eta=value, value=chain(maths(formula), risk))])
+
+
+@explainable
+def conditional_regret(eta: object, label: object) -> Worked[Expr]:
+    """The conditional risk of `label` less that of the Bayes decision: the margin |2 eta - 1| if they differ.
+
+    >>> conditional_regret(0.73, -1), conditional_regret(0.73, 1)
+    (23/50, 0)
+    """
+    value, predicted = _probability(eta), _label(label)
+    dearer = (1 - 2 * predicted) * Costs().signed_margin(value)
+    regret = Max(0, dearer) if symbols_of(value) else dearer if sign(dearer) > 0 else S.Zero
+    mine, formula = ("⊕", "(1 − η) − min(η, 1 − η)") if predicted else ("⊖", "η − min(η, 1 − η)")
+    text = f"The Bayes decision errs with probability $min(η, 1 − η)$. With $η = {{eta}}$, the regret of predicting ${mine}$ is"
+    return Worked(regret, lambda: [step(text, "{value}.", eta=value, value=chain(maths(formula), regret))])
+
+
+def _probability(eta: object) -> Expr:
+    value = exact_expression(eta, "eta")
+    decide = known_sign if symbols_of(value) else sign
+    if decide(value) == -1 or decide(1 - value) == -1:
+        raise InvalidInput(f"eta must lie in [0, 1], but it is {brief(value)}")
+    return value
+
+
+def _label(label: object) -> int:
+    found = _LABELS.get(exact(label, "the label"))
+    if found is None:
+        raise InvalidInput(f"a label is 1, or 0 or -1 for the other class, but it is {brief(label)}")
+    return found

@@ -1,0 +1,60 @@
+"""The Bayes risk, and the risk, excess risk and disagreement of a rule."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sympy import Expr, S
+
+from marginsym.geometry.base import ETA, Geometry, Region
+from marginsym.geometry.costs import Costs
+from marginsym.steps import Block, Worked, maths, step
+
+
+def bayes_region(geometry: Geometry) -> Worked[Region]:
+    return geometry.bayes_region()
+
+
+def decision_boundary(geometry: Geometry) -> Worked[Region]:
+    return geometry.decision_boundary()
+
+
+def bayes_risk(geometry: Geometry) -> Worked[Expr]:
+    mean = geometry.expectation(lambda bayes, _: geometry.costs.of_predicting(bayes, ETA), maths("R(g^*)"))
+
+    def steps() -> Iterator[Block]:
+        yield from geometry.bayes_region().steps()
+        yield _conditional_risks(geometry.costs)
+        yield from mean.steps()
+
+    return Worked(mean.result, steps)
+
+
+def risk(geometry: Geometry, rule: object) -> Worked[Expr]:
+    mean = geometry.expectation(lambda _, label: geometry.costs.of_predicting(label, ETA), maths("R(g)"), rule)
+    return Worked(mean.result, lambda: (*geometry.comparison(rule), _conditional_risks(geometry.costs), *mean.steps()))
+
+
+def excess_risk(geometry: Geometry, rule: object) -> Worked[Expr]:
+    signed = geometry.costs.signed_margin(ETA)
+    mean = geometry.expectation(lambda bayes, label: (bayes - label) * signed, maths("R(g) − R(g^*)"), rule)
+    identity = step(
+        "Where the two rules disagree, $g$ pays the margin $M$ more than $g^*$ does, and elsewhere they pay the same, "
+        "so the excess risk is $E[M·𝟙{{g ≠ g^*}}]$."
+    )
+    return Worked(mean.result, lambda: (*geometry.comparison(rule), identity, *mean.steps()))
+
+
+def disagreement(geometry: Geometry, rule: object) -> Worked[Expr]:
+    mean = geometry.expectation(lambda bayes, label: S.One if bayes != label else S.Zero, maths("P(g ≠ g^*)"), rule)
+    return Worked(mean.result, lambda: (*geometry.comparison(rule), *mean.steps()))
+
+
+def _conditional_risks(costs: Costs) -> Block:
+    if costs.are_plain:
+        return step("Predicting $⊕$ errs with probability $1 − η$, and predicting $⊖$ with probability $η$.")
+    return step(
+        "Predicting $⊕$ costs ${a}·(1 − η)$ on average, and predicting $⊖$ costs ${b}·η$.",
+        a=costs.false_positive,
+        b=costs.false_negative,
+    )
