@@ -174,7 +174,7 @@ def agrees_with_mpmath(expr, at, count=3):
     [
         *(f(1 - x) for f in (asin, acos, sp.atanh, sp.asech)),
         *(f(x - 1) for f in (asin, acos, gamma, sp.digamma)),
-        *(f(1 / x) for f in (atan, sp.asinh, sp.acosh, sp.acot, sp.loggamma, gamma, sp.digamma, sp.Ei, erfc, sp.erfi)),
+        *(f(1 / x) for f in (atan, sp.asinh, sp.acosh, sp.acot, gamma, sp.digamma, sp.Ei, erfc, sp.erfi)),
         *(f(-1 / x) for f in (atan, sp.asinh, sp.Ei)),
         *(
             f(x)
@@ -208,9 +208,10 @@ def test_special_functions(expr):
         (LambertW(-x, -1), [-log(1 / u), -log(log(1 / u)), -log(log(1 / u)) / log(1 / u)]),
         (sp.erfinv(1 - x) ** 2, [log(1 / u), -log(log(1 / u)) / 2, -log(pi) / 2]),
         (sp.erfcinv(2 - x), [-sqrt(log(1 / u))]),
+        (sp.loggamma(1 / x), [log(1 / u) / u, -1 / u, -log(1 / u) / 2, log(2 * pi) / 2, u / 12]),
     ],
 )
-def test_inverses_that_converge_slowly(expr, terms):
+def test_expansions_that_converge_slowly(expr, terms):
     found = expansion(expr, x, S.Zero, 1, len(terms))
     assert all(close(term.at(u), wanted) for term, wanted in zip(found, terms, strict=True))
 

@@ -93,6 +93,11 @@ class Expander:
 
         return self._enough(expr, depth, suffices).stripped()
 
+    def reciprocal(self, expr: Expr, depth: int) -> Series:
+        """Taken factor by factor, so that a denominator that is exact stays exact."""
+        powers = (factor.args if factor.is_Pow else (factor, S.One) for factor in sp.Mul.make_args(expr))
+        return reduce(lambda a, b: a.times(b, depth), (self._power(base, -power, depth) for base, power in powers))
+
     def limit(self, expr: Expr) -> Expr | None:
         return next((value for _, series in self.attempts(expr) if (value := series.limit()) is not None), None)
 

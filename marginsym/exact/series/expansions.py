@@ -117,7 +117,7 @@ def _mass(margin: Expr, density: Expr, near: Expander, depth: int) -> Series | N
         weight = near.led(density, depth)
         if not is_infinite(near.point):
             weight = weight.scaled(S.One, power_of_x(S(-2)))
-        mass = Change(near.led(1 / margin, depth), depth).in_new(tail_integral(weight, depth))
+        mass = Change(near.reciprocal(margin, depth), depth).in_new(tail_integral(weight, depth))
     except TooShallow:
         return None
     if mass.remainder is not None and 0 < 2 * len(mass.terms) <= depth:

@@ -217,14 +217,16 @@ def _bessel_k(n: Expr, z: Expr, at: Expr) -> Expr | None:
         return None
     m = _pole(-sign(n) * n)
     if m is None:
-        return pi / (2 * sin(pi * n)) * (_bessel_i(-n, z, at) - _bessel_i(n, z, at))
+        return pi / (2 * sin(pi * n)) * (_bessel_at_zero(-n, z, 1) - _bessel_at_zero(n, z, 1))
 
     def coefficients() -> Iterator[Expr]:
         yield from ((-1) ** k * factorial(m - k - 1) / factorial(k) for k in range(m))
         for k in count():
             yield (-1) ** m * (sp.digamma(k + 1) + sp.digamma(m + k + 1)) / (factorial(k) * factorial(m + k))
 
-    return _power_series(z**2 / 4, coefficients) / (2 * (z / 2) ** m) - (-1) ** m * log(z / 2) * _bessel_i(S(m), z, at)
+    return _power_series(z**2 / 4, coefficients) / (2 * (z / 2) ** m) - (-1) ** m * log(z / 2) * _bessel_at_zero(
+        S(m), z, 1
+    )
 
 
 def _beta_from_zero(a: Expr, b: Expr, z: Expr) -> Expr:
@@ -260,8 +262,9 @@ def _inverse(node: Inverse, at: Expr, leaning: Callable[[Expr], int]) -> Expr:
         point, direction = node.func(*node.args[:4], at, *node.args[5:]), leaning(node.level - at)
     if not direction:
         return point
-    gaps = (direction / (part - at) for part in (node.level, node.function))
-    return solution(*gaps, node.variable, point, direction * rising)
+    return solution(
+        direction / (node.level - at), direction / (node.function - at), node.variable, point, direction * rising
+    )
 
 
 def _mapped(form: Expr | None, rule: Callable[[Expr], Expr]) -> Expr | None:

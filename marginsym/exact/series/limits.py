@@ -82,7 +82,7 @@ def _by_continuity(expr: Expr, near: Expander) -> Expr | None:
             return _beside_wave(expr, argument, near) if expr.is_Mul else None
         values.append(value)
     if expr.is_Pow:
-        return _of_power(*values, constant=not depends(expr.exp, near.x))
+        return _of_power(values[0], values[1], constant=not depends(expr.exp, near.x))
     infinite = {value for value in values if is_infinite(value)}
     if not infinite:
         return expr.func(*values)

@@ -54,7 +54,8 @@ class Term:
         """The term as a formula in `u`."""
         if self.monomial.is_power() and symbols_of(order := self.order):
             # 4**(1/k) * t**(1/k) reads better as (4*t)**(1/k).
-            inside, outside = [], []
+            inside: list[Expr] = []
+            outside: list[Expr] = []
             for factor in Mul.make_args(self.coefficient):
                 base, exponent = factor.as_base_exp()
                 ratio = tidy(exponent / order)

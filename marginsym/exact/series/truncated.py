@@ -98,15 +98,15 @@ class Series(NamedTuple):
 
     def split(self) -> tuple[list[Pair], Expr, Series]:
         """The terms that tend to infinity, the constant, and the rest."""
-        large, constant = [], S.Zero
+        large: list[Pair] = []
         for k, (monomial, coefficient) in enumerate(self.terms):
             growth = compare_growth(monomial)
             if growth < 0:
-                return large, constant, Series(self.terms[k:], self.remainder)
+                return large, S.Zero, Series(self.terms[k:], self.remainder)
             if growth == 0:
                 return large, coefficient, Series(self.terms[k + 1 :], self.remainder)
             large.append((monomial, coefficient))
-        return large, constant, Series((), self.remainder)
+        return large, S.Zero, Series((), self.remainder)
 
     def is_sharp(self) -> bool:
         """Whether the remainder tends to 0."""
