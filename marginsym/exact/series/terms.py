@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from sympy import Add, Expr, Mul, Pow, S
 
+from marginsym.exact.algebra import factored
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.series.scale import ONE, Monomial, compare_growth, exponential, iterated_log
 from marginsym.exact.series.truncated import Pair, Series, collected, is_nonzero
@@ -75,9 +76,7 @@ def first_terms(series: Series, count: int) -> list[Pair]:
 
 
 def as_terms(pairs: Iterable[Pair]) -> list[Term]:
-    return [
-        Term(coefficient if coefficient.is_Atom else tidy(coefficient), monomial) for monomial, coefficient in pairs
-    ]
+    return [Term(tidy(factored(c) if c.is_Add and symbols_of(c) else c), monomial) for monomial, c in pairs]
 
 
 def add_terms(terms: Iterable[Term], count: int | None = None) -> list[Term]:
