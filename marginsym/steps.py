@@ -13,7 +13,8 @@ Prose holds maths between dollar signs, and a display is maths throughout. Maths
 A value is a SymPy object, an integer, a `str` (a user's own text, never read as maths), `Maths`, `Cases`, `Evaluated`,
 an object with `_as_maths()`, or a list of values. A list prints with commas, and outside dollars with a last "and".
 A display ends with its own punctuation. The printer breaks long lines, shortens long lists and tables, and says what
-Φ, W and each implicit root stand for.
+Φ, W and each implicit root stand for. `explain` drops a repeated step, but a step that starts with "Suppose" opens a
+case, which lasts until the next one or the next heading, and what another case said is no repeat in it.
 """
 
 from __future__ import annotations

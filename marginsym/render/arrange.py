@@ -19,6 +19,7 @@ from sympy import (
     Sum,
     denom,
     exp,
+    fraction,
     integer_nthroot,
     log,
     preorder_traversal,
@@ -84,9 +85,13 @@ def ordered_terms(total: Expr, fall: bool = False) -> list[Expr]:
 
 
 def falls(factor: Factor) -> bool:
-    """Whether the factor is like x − 1. Its neighbours then follow it: (x − 1)(x + 1), but (1 − x)(1 + x)."""
+    """Whether the factor is like x − 1 or x + 2. Its neighbours then follow it: (x − 1)(x + 1), but (1 − x)(1 + x)."""
     base = factor.top[-1] if isinstance(factor, Power) else factor
-    return isinstance(base, Add) and bool(base.free_symbols) and ordered_terms(base)[-1].is_number
+    if not isinstance(base, Add) or not base.free_symbols:
+        return False
+    first, *_, last = ordered_terms(base)
+    shifted = len(base.args) == 2 and last.is_Symbol and str(last) != "t" and first.is_number and first != 1
+    return last.is_number or shifted
 
 
 def _is_whole_monomial(term: Expr) -> bool:
@@ -127,6 +132,8 @@ def arranged(value: Expr) -> Product:
     numbers = [factor for factor in factors if factor.is_Rational]
     coefficient = numbers[0] if len(numbers) == 1 else S.One
     powers = [_as_power(factor) for factor in factors if len(numbers) != 1 or not factor.is_Rational]
+    if any(looks_negative(exponent) for _, exponent in powers):
+        coefficient, powers = _cleared(coefficient, powers)
     coefficient, groups = _gathered(coefficient, powers)
     top, bottom = _sides(groups)
     logs: list[Expr] = [factor for factor in top if isinstance(factor, log)]
@@ -193,6 +200,18 @@ def _as_power(factor: Expr) -> tuple[Expr, Expr]:
     return factor.args if factor.is_Pow else (factor, S.One)
 
 
+def _cleared(coefficient: Rational, powers: list[tuple[Expr, Expr]]) -> tuple[Rational, list[tuple[Expr, Expr]]]:
+    """A quotient without fractions in its sums: (3 + 5t)/(4(1 + t)), not (3/4 + 5t/4)/(1 + t)."""
+    cleared = []
+    for base, exponent in powers:
+        if base.is_Add and exponent in (1, -1):
+            scale = Integer(lcm(*(term.as_coeff_Mul(rational=True)[0].q for term in base.args)))
+            coefficient /= scale**exponent
+            base = base if scale == 1 else Add(*(scale * term for term in base.args))
+        cleared.append((base, exponent))
+    return coefficient, cleared
+
+
 def _gathered(coefficient: Rational, powers: list[tuple[Expr, Expr]]) -> tuple[Rational, list[Power]]:
     """Put the powers that share a fractional exponent under one bracket, with the surds that SymPy took out of it."""
     surds = [(base, power) for base, power in powers if base.is_Rational and base.p > 0 and _is_root(power)]
@@ -218,8 +237,11 @@ def _raised(base: Expr, exponent: Expr) -> Power:
 
 
 def _joined(*groups: Power) -> Power:
-    top = sorted((base for group in groups for base in group.top if base != 1), key=factor_key)
-    bottom = sorted((base for group in groups for base in group.bottom if base != 1), key=factor_key)
+    quotients = [fraction(base, exact=True) for group in groups for base in group.top]
+    quotients += [fraction(base, exact=True)[::-1] for group in groups for base in group.bottom]
+    top, bottom = (
+        sorted((base for base in side if base != 1), key=factor_key) for side in zip(*quotients, strict=True)
+    )
     return Power(tuple(top), tuple(bottom), groups[0].exponent)
 
 

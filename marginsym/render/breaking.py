@@ -9,6 +9,8 @@ from marginsym.render import boxes
 from marginsym.render.boxes import Box, Brace, Fenced, Fraction, Glyph, Lines, Radical, Row, Scripted, kind
 
 _DIGITS_A_LINE = 20
+# Cases that would need more lines than this, beyond one each, lose their brace.
+_MOST_EXTRA_LINES = 4
 _LOGICAL = tuple(map(boxes.relation, "⇔⇒⟺⟹⇐"))
 
 
@@ -22,14 +24,24 @@ class Breaker:
         """The row itself if it fits, and otherwise with its cases narrowed, or as one box of `Lines`."""
         if self.width(row) <= room:
             return row
-        braces = [index for index, box in enumerate(row) if isinstance(box, Brace)]
+        braces = [(index, box) for index, box in enumerate(row) if isinstance(box, Brace)]
         if len(braces) == 1:
-            before, brace, after = row[: braces[0]], row[braces[0]], row[braces[0] + 1 :]
+            ((index, brace),) = braces
+            before, after = row[:index], row[index + 1 :]
             left = room - self.width(before) - self.width(after) - self._indent
-            if left > 0.7 * room and isinstance(brace, Brace):
-                return (*before, self._narrowed(brace, left), *after)
-        statements = _split(row, lambda box: box in (boxes.QUAD, boxes.WIDE))
-        lines = [line for statement in statements for line in self._chain(_without_gap(statement), room)]
+            narrowed = self._narrowed(brace, left if left > 0.7 * room else room)
+            if len(narrowed.rows) > len(brace.rows) + _MOST_EXTRA_LINES and before and not after:
+                row = _case_by_case(before, brace)
+            elif left > 0.7 * room:
+                return (*before, narrowed, *after)
+        lines: list[tuple[Row, Row]] = []
+        for statement in _split(row, lambda box: box in (boxes.QUAD, boxes.WIDE)):
+            remark = bool(lines) and kind(_without_gap(statement)[0]) == "words"
+            longer = [*lines[:-1], (lines[-1][0], lines[-1][1] + statement)] if remark else []
+            if longer and self.width((Lines(tuple(longer)),)) <= room:
+                lines = longer
+            else:
+                lines += self._chain(statement if remark else _without_gap(statement), room)
         if self.width((Lines(tuple(lines)),)) > room:
             lines = [((), head + tail) for head, tail in lines]
         return lines[0][0] + lines[0][1] if len(lines) == 1 else (Lines(tuple(lines)),)
@@ -98,14 +110,27 @@ class Breaker:
                 *lines, last = self._wrapped(formula, room - conditions - self._indent)
                 rows += [*((line, ()) for line in lines), (last, condition)]
                 continue
-            if condition and not (isinstance(condition[0], Glyph) and condition[0].text.startswith(("other", "if "))):
-                condition = boxes.words("if ") + condition
+            condition = _with_if(condition)
             lines = [(*formula, boxes.QUAD, *condition)]
             if self.width(lines[0]) > room:
                 under = self._wrapped(condition, room - 2 * self._indent)
                 lines = self._wrapped(formula, room) + [(boxes.WIDE, *line) for line in under]
             rows += [(line, ()) for line in lines]
         return Brace(tuple(rows))
+
+
+def _case_by_case(left_side: Row, brace: Brace) -> Row:
+    """One equation for each case. Unlike a brace, they can run over a page."""
+    equations = [
+        (*left_side, *formula, boxes.QUAD, *_with_if(condition)) if condition else formula
+        for formula, condition in brace.rows
+    ]
+    return boxes.separated((boxes.WIDE,), equations)
+
+
+def _with_if(condition: Row) -> Row:
+    worded = not condition or (isinstance(condition[0], Glyph) and condition[0].text.startswith(("otherwise", "if ")))
+    return condition if worded else boxes.words("if ") + condition
 
 
 def _split(row: Row, starts: Callable[[Box], bool]) -> list[Row]:
@@ -138,7 +163,7 @@ def _between_factors(before: Box, box: Box) -> bool:
 
 def _continued(above: Row, piece: Row) -> Row:
     """The start of a new line. A product that is cut gets its sign."""
-    cut_product = kind(above[-1]) in ("group", "close") and kind(piece[0]) in boxes.OPERANDS
+    cut_product = kind(above[-1]) in ("group", "close") and kind(piece[0]) in {*boxes.OPERANDS, "open"}
     return (boxes.QUAD, *((Glyph("×", "times"),) if cut_product else ()), *piece)
 
 

@@ -15,7 +15,7 @@ from marginsym.render.layout import Part, defining_clauses, laid_out
 from marginsym.render.notation import Notation, chosen
 from marginsym.render.tex import LATEX
 from marginsym.render.values import ValuePrinter
-from marginsym.steps import Block, Heading, Worked, step
+from marginsym.steps import Block, Heading, Step, Worked, step
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -103,13 +103,24 @@ def explain(question: object, /, *args: Any, **kwargs: Any) -> Derivation:
 
 
 def _without_repeats(blocks: Iterable[Block]) -> tuple[Block, ...]:
-    """Each block once, and no heading that is left with nothing under it."""
+    """Each block once, and no heading that is left with nothing under it.
+
+    What was said under one supposition is no repeat under another, and a supposition keeps its first step.
+    """
     kept: list[Block] = []
+    said: list[tuple[Block | None, Block]] = []
+    supposed = None
     for block in blocks:
-        if isinstance(block, Heading) and kept and isinstance(kept[-1], Heading):
-            kept.pop()
-        if isinstance(block, Heading) or block not in kept:
-            kept.append(block)
+        if isinstance(block, Heading):
+            supposed = None
+            if kept and isinstance(kept[-1], Heading):
+                kept.pop()
+        elif isinstance(block, Step) and block.text.startswith("Suppose"):
+            supposed = block
+        elif ((None, block) in said or (supposed, block) in said) and kept[-1] is not supposed:
+            continue
+        kept.append(block)
+        said.append((supposed, block))
     return tuple(kept[:-1] if kept and isinstance(kept[-1], Heading) else kept)
 
 

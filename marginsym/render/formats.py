@@ -21,8 +21,8 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 \setlength{\oddsidemargin}{20pt}
 \setlength{\topmargin}{-20pt}
 \setlength{\textheight}{620pt}
-\setlength{\emergencystretch}{4em}
-\relpenalty=9000 \binoppenalty=9500
+\setlength{\emergencystretch}{15em}
+\relpenalty=10000 \binoppenalty=10000
 \allowdisplaybreaks
 """
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import combinations
 
-from sympy import Add, Expr, Function, Mul, Pow, S, erf, erfc, erfcinv, erfinv, sqrt
+from sympy import Add, Expr, Function, Mul, Pow, S, erf, erfc, erfcinv, erfinv, fraction, sqrt
 
 from marginsym.render.arrange import is_negated
 
@@ -62,7 +62,14 @@ def _rewritten(value: Expr) -> Expr:
 
 
 def _scaled(argument: Expr) -> Expr:
-    return Add(*(sqrt(2) * term for term in Add.make_args(argument)))
+    return _standard(Add(*(sqrt(2) * term for term in Add.make_args(argument))))
+
+
+def _standard(argument: Expr) -> Expr:
+    """One form for an argument, so that equal ones meet: a sum of terms, over their denominator if they share it."""
+    terms = [term for part in Add.make_args(argument) for term in Add.make_args(_spread(part))]
+    tops, bottoms = zip(*map(fraction, terms), strict=True)
+    return Add(*tops) / bottoms[0] if len(set(bottoms)) == 1 else Add(*terms)
 
 
 def _spread(value: Expr) -> Expr:
@@ -78,7 +85,7 @@ def _shortest(value: Expr) -> Expr:
     sizes = range(1, len(calls) + 1) if len(calls) <= _MOST_CALLS else ()
     forms = [value, spread]
     for flipped in [*(chosen for size in sizes for chosen in combinations(calls, size)), calls]:
-        change = {call: 1 - Phi(-call.args[0]) for call in flipped}
+        change = {call: 1 - Phi(_standard(-call.args[0])) for call in flipped}
         forms += [value.xreplace(change), _multiplied_out(spread.xreplace(change))]
     return min(forms, key=_length)
 

@@ -58,7 +58,7 @@ def laid_out(blocks: Sequence[Block], notation: Notation) -> list[Part]:
     said = " ".join(block.text for block in blocks if isinstance(block, Step))
     introduced = {name for name, (mention, _) in _SPECIAL.items() if re.search(mention, said)}
     parts: list[Part] = []
-    for block in blocks:
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         if isinstance(block, Heading):
             parts.append(Title(_prose(block.text, {}, printer)))
         elif isinstance(block, Table):
@@ -67,12 +67,21 @@ def laid_out(blocks: Sequence[Block], notation: Notation) -> list[Part]:
             parts += _paragraphs(_prose(block.text, block.values, printer))
             if block.display:
                 parts.append(Display(boxes.punctuated(_spaced(printer.formula(block.display, block.values)))))
+        if _runs_on(block, following):
+            continue
         clauses = defining_clauses(printer)
         clauses += [_prose(_SPECIAL[name][1], {}, printer) for name in sorted(printer.special - introduced)]
         introduced |= printer.special
         if clauses:
             parts += _paragraphs(("Here ", *_enumerated(clauses, ", ", ", and "), "."))
     return _merged(parts)
+
+
+def _runs_on(block: Block, following: Block | None) -> bool:
+    """Whether the next block continues this one's sentence, so that no definition may come between them."""
+    if isinstance(following, Table):
+        return True
+    return isinstance(block, Step) and isinstance(following, Step) and following.text[:1].islower()
 
 
 def defining_clauses(printer: ValuePrinter) -> list[Prose]:

@@ -139,7 +139,7 @@ class ExpressionPrinter(Printer):
         return (boxes.NEGATIVE, *_as_factor(row)) if product.negative else row
 
     def _quotient(self, top: Sequence[Factor], bottom: Sequence[Factor], fall: bool = False) -> Row:
-        fall = fall or (len(top) + len(bottom) > 1 and any(map(falls, [*top, *bottom])))
+        fall = fall or any(map(falls, [*top, *bottom]))
         above = [self._factor(factor, fall) for factor in top]
         if not bottom:
             return _side_by_side(above)

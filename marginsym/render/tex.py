@@ -76,7 +76,9 @@ class TexWriter:
 
     def _cell(self, row: Row) -> str:
         shrinks = is_tall(row) and not isinstance(row[0], Brace)
-        return ("\\displaystyle " if shrinks else "") + self.row(row)
+        # With nothing before it, the sign that starts a continued line would be set as a unary one.
+        continued = len(row) > 1 and kind(row[0]) == "gap"
+        return ("\\displaystyle " if shrinks else "") + ("{}" if continued else "") + self.row(row)
 
     def _script(self, mark: str, row: Row) -> str:
         spelt = self.row(slashed(row), tight=True)

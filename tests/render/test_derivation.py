@@ -59,6 +59,25 @@ def test_a_repeated_step_goes_and_its_heading_with_it():
     assert repr(explained) == "<Derivation of 6 in 1 step>"
 
 
+def test_each_supposition_keeps_its_own_steps():
+    even, odd = step("Suppose that $k$ is even."), step("Suppose that $k$ is odd.")
+    general, same = step("The margin is $|x|$."), step("There are no ties.")
+    blocks = [general, even, step("It touches."), general, same, odd, step("It crosses."), same, even, same]
+    assert explain(explainable(lambda: Worked(0, lambda: blocks))).steps == (*blocks[:3], *blocks[4:])
+
+
+def test_a_definition_waits_for_the_end_of_the_sentence():
+    text = str(derivation(step("We have", "p = {v},", v=erf(t / sqrt(2))), step("which rises.")))
+    assert text.endswith("which rises. Here Φ is the standard normal distribution function.")
+
+
+def test_cases_too_long_for_a_brace_become_equations():
+    formula = expand((1 + x / 2 - sqrt(2) * t) ** 6)
+    source = derivation(step("", "F = {v}.", v=Piecewise((0, t < 0), (formula, t < 1), (1, True)))).latex()
+    assert "cases" not in source and source.count("F &=") == 3
+    assert r"\text{if }0 \le t < 1," in source
+
+
 def test_methods_and_models_are_explained():
     assert str(explain(Owner().answer, more=1)) == "The answer is 43."
     assert str(explain(Owner(), rule="mine")) == "The rule is mine."
