@@ -69,8 +69,10 @@ def groups(outcomes: Sequence[tuple[Cell, Outcome]], serves: Serves, *, doubtful
         found.append(Group(own[cell], [*(other for group in served for other in group.cells), cell]))
     for group in found:
         group.cells.sort(key=place.__getitem__)
-        if not doubtful and len(own) > 1 and not any(cell.inhabited for cell in group.cells):
-            group.cells[0].require_inhabited()
+    unsure = [] if doubtful or len(found) < 2 else [g for g in found if not any(cell.inhabited for cell in g.cells)]
+    # A doubt that all the groups share comes from the caller's own assumption.
+    if 0 < len(unsure) < len(found):
+        unsure[0].cells[0].require_inhabited()
     return sorted(found, key=lambda group: place[group.cells[-1]])
 
 
@@ -80,7 +82,7 @@ def _equations(cell: Cell) -> int:
 
 def _touches(cell: Cell, other: Cell) -> bool:
     """Whether a boundary cell seems to lie on the edge of another."""
-    return bool(_equations(cell)) and all(cell.find(expr).signs & (signs | ZERO) for expr, signs in other.history)
+    return bool(_equations(cell)) and all(cell.signs(expr) & (signs | ZERO) for expr, signs in other.history)
 
 
 def conditions(found: Sequence[Group], given: Sequence[Cell] = (), *, in_turn: bool = False) -> list[Boolean]:
@@ -89,14 +91,13 @@ def conditions(found: Sequence[Group], given: Sequence[Cell] = (), *, in_turn: b
     Each has a truth value on the `given` cells too.
     """
     everywhere = [*given] or [cell for group in found for cell in group.cells]
-    return [
-        separating(
-            group.cells,
-            [cell for other in found[index + 1 if in_turn else 0 :] if other is not group for cell in other.cells],
-            everywhere,
-        )
-        for index, group in enumerate(found)
-    ]
+    described = []
+    for index, group in enumerate(found):
+        # Boundary values are named outright, and not as what an earlier case has left of an interval.
+        relies = in_turn and (group is found[-1] or not all(map(_equations, group.cells)))
+        others = [cell for other in found[index if relies else 0 :] if other is not group for cell in other.cells]
+        described.append(separating(group.cells, others, everywhere))
+    return described
 
 
 def same_value(formula: Expr, own: Expr, cell: Cell) -> bool:
@@ -105,13 +106,16 @@ def same_value(formula: Expr, own: Expr, cell: Cell) -> bool:
         return True
     for part, allowed in domain(formula, cell.region):
         known = symbols_of(cell.apply(part)) <= set(cell.symbols)
-        if known and not ((signs := cell.find(part).signs) and signs <= allowed):
+        if known and not cell.signs(part) <= allowed:
             return False
     formula, own = cell.apply(formula), cell.apply(own)
     if formula.has(S.NaN, S.ComplexInfinity):
         return False
     if formula == own or any(part.has(S.Infinity, S.NegativeInfinity, Piecewise) for part in (formula, own)):
         return formula == own
+    needed = {fact for fact in domain(formula, cell.region) if not symbols_of(fact[0]) <= set(cell.symbols)}
+    if not needed <= set(domain(own, cell.region)):
+        return False
     gap = cell.region.resolved(formula - own)[0]
     if vanishes(gap, cell.region.orientation):
         return True

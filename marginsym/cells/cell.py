@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from sympy import Basic, Expr, Mod, S, Symbol
 
@@ -96,11 +96,15 @@ class Cell:
             raise Unsupported(f"cannot tell the sign of {brief(expr)}, which depends on {min(map(str, foreign))}")
         raise Split(self, pivot)
 
-    def known_sign(self, expr: Expr) -> int | None:
+    def signs(self, expr: Expr) -> Signs:
+        """The signs that quick methods leave possible. All of them, unless `expr` is proved to be real throughout."""
         try:
-            signs = self.find(expr).signs
+            return (self._found.get(expr) or self.region.hasty.defined(self.apply(expr))).signs or ANY
         except Unsupported:
-            return None
+            return ANY
+
+    def known_sign(self, expr: Expr) -> int | None:
+        signs = self.signs(expr)
         return min(signs) if len(signs) == 1 else None
 
     def steady_sign(self, expr: Expr) -> int:
@@ -184,10 +188,8 @@ class Cell:
                         return self.noting(pivot, signs)._eliminated(y, value)
         return [cell]
 
-    def _changed(self, **changes: Mapping) -> Cell:
-        region = self.region
-        parts = {"bounds": region.bounds, "facts": region.facts, "parities": region.parities, **changes}
-        return replace(self, region=Region(region.symbols, parts["bounds"], parts["facts"], parts["parities"]))
+    def _changed(self, **changes: Any) -> Cell:
+        return replace(self, region=replace(self.region, **changes))
 
     def _bounded(self, x: Symbol, span: Range) -> list[Cell]:
         span = span.whole(self.region.parity(x)) if x.is_integer else span

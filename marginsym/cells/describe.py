@@ -15,6 +15,7 @@ from marginsym.cells.signs import ANY, NEGATIVE, POSITIVE, RELATIONS, ZERO, Sign
 from marginsym.exact.algebra import factored
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.ring import expand
+from marginsym.exact.sign import compare, floor_of
 
 # The signs that each expression may take, on a cell or in a conjunction.
 Row = dict[Expr, Signs]
@@ -77,7 +78,7 @@ def _row(cell: Cell, pivots: list[Expr]) -> Row:
     for expr, signs in cell.history:
         if expr in stated:
             stated[expr] &= signs
-    return {expr: signs & (cell.find(expr).signs or ANY) for expr, signs in stated.items()}
+    return {expr: signs if len(signs) == 1 else signs & cell.signs(expr) for expr, signs in stated.items()}
 
 
 def _covers(term: Row, row: Row) -> bool:
@@ -111,7 +112,7 @@ def _conjunction(term: Row, covered: Sequence[Cell], given: Sequence[Cell]) -> B
 
 
 def _throughout(given: Sequence[Cell], expr: Expr, allowed: Signs) -> bool:
-    return all((signs := cell.find(expr).signs) and signs <= allowed for cell in given)
+    return all(cell.signs(expr) <= allowed for cell in given)
 
 
 def _relation(expr: Expr, signs: Signs, given: Sequence[Cell]) -> Boolean:
@@ -122,7 +123,10 @@ def _relation(expr: Expr, signs: Signs, given: Sequence[Cell]) -> Boolean:
     bounds = [found for x in given[0].region.in_order(symbols_of(expr)) if (found := _bound(expr, x, given))]
     if bounds:
         x, value, direction = min(bounds, key=lambda bound: size(bound[1]))
-        return _compared(x, value, times(signs, direction))
+        signs = times(signs, direction)
+        if x.is_integer and not symbols_of(value) and len(signs - ZERO) == 1 and compare(floor_of(value), value):
+            value, signs = floor_of(value) + int(1 in signs), signs | ZERO
+        return _compared(x, value, signs)
     left = Add(*(term for term in Add.make_args(expr) if symbols_of(term) and not term.could_extract_minus_sign()))
     if left is S.Zero:
         return _relation(-expr, times(signs, NEGATIVE), given)

@@ -39,13 +39,13 @@ def root_cell(symbols: Iterable[Symbol], condition: Boolean | bool = True) -> li
     """
     outer = scope.current.get()
     assert outer is None or isinstance(outer, Cell)
-    base = outer or Cell(Region((), {}, {}, {}))
+    base = outer or Cell(Region())
     condition = S.true if condition is True else S.false if condition is False else condition
     if not isinstance(condition, Boolean) or condition.is_Symbol:
         raise InvalidInput(f"an assumption must be a condition such as a > 0, not {brief(condition)}")
     listed = symbols if isinstance(symbols, (list, tuple)) else sorted(symbols, key=str)
     new = [x for x in dict.fromkeys([*listed, *sorted(symbols_of(condition), key=str)]) if x not in base.symbols]
-    region = Region((*base.symbols, *new), base.region.bounds, base.region.facts, base.region.parities)
+    region = replace(base.region, symbols=(*base.symbols, *new))
     facts = [(x, ZERO if x.is_zero else NONZERO) for x in new if x.is_zero is not None]
     cells = all_where([replace(base, region=region, outer=outer)], facts)
     return [part for cell in cells for part in _satisfying(cell, condition, True)]

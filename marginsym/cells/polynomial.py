@@ -17,7 +17,7 @@ from marginsym.exact.recognise import exactly, simplest_between
 
 System = list[tuple[fmpq_mpoly, Signs]]
 
-_STEPS = 4000
+_STEPS = 2500
 # No time limit can stop flint inside a resultant.
 _LARGEST_RESULTANT = 20_000
 
@@ -84,6 +84,7 @@ class _Search:
         while polys:
             choice = polys if levels or equation is None else [equation]
             index = min(sorted({i for poly in choice for i in _variables(poly)}), key=lambda i: _cost(polys, i))
+            self.spend(sum(map(len, polys)) // 4)
             level = [poly for poly in polys if poly.degrees()[index] > 0]
             levels.append((index, level))
             polys = _irreducible(
@@ -101,7 +102,7 @@ class _Search:
             return True
         index, polys = levels[-1]
         samples = _between_roots(_univariate(poly.subs(at), index) for poly in polys)
-        self.spend(len(samples))
+        self.spend(len(samples) + len(polys))
         if len(levels) == 1 and equation is not None:
             curve = _univariate(equation.subs(at), index)
             samples = [left for left, right in pairwise(samples) if curve(left) * curve(right) < 0]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 
 import sympy as sp
@@ -14,6 +16,7 @@ from marginsym.cells.ranges import Range, own_parity, own_range
 from marginsym.cells.relax import possible_signs
 from marginsym.cells.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact, Finding, Signs, only, plus, times
 from marginsym.cells.variation import by_slope, by_zeros
+from marginsym.errors import Unsupported
 from marginsym.exact.algebra import factors
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.identity import vanishes
@@ -28,23 +31,23 @@ _BY_CASES = (sp.Abs, sp.sign, sp.Min, sp.Max)
 UNDEFINED = Finding(frozenset())
 
 
+@dataclass(eq=False, repr=False)
 class Region:
     """The points within `bounds` at which each of the `facts` has one of its signs.
 
     Every finding errs on the safe side only: it may list a sign that is never taken, and never leaves one out.
     """
 
-    def __init__(
-        self,
-        symbols: tuple[Symbol, ...],
-        bounds: Mapping[Symbol, Range],
-        facts: Mapping[Expr, Signs],
-        parities: Mapping[Symbol, int],
-        *,
-        integral: bool = True,
-    ) -> None:
-        self.symbols, self.bounds, self.facts, self.parities = symbols, bounds, facts, parities
-        self._integral = integral
+    symbols: tuple[Symbol, ...] = ()
+    bounds: Mapping[Symbol, Range] = field(default_factory=dict)
+    facts: Mapping[Expr, Signs] = field(default_factory=dict)
+    parities: Mapping[Symbol, int] = field(default_factory=dict)
+    # Whether integer symbols take integer values only.
+    integral: bool = True
+    # Whether the slow methods of calculus are tried.
+    thorough: bool = True
+
+    def __post_init__(self) -> None:
         self._found: dict[Expr, Finding] = {}
         self._depth = 0
         # Derivatives of derivatives would never end.
@@ -61,17 +64,21 @@ class Region:
 
     @cached_property
     def box(self) -> Region:
-        return Region(self.symbols, self.bounds, {}, self.parities) if self.facts else self
+        return replace(self, facts={}) if self.facts else self
+
+    @cached_property
+    def hasty(self) -> Region:
+        return replace(self, thorough=False)
 
     @cached_property
     def interior(self) -> Region:
         """The open box, with real values between the integers too."""
         bounds = {x: Range(*self.range(x)[:2]) for x in self.symbols}
-        return Region(self.symbols, bounds, {}, {}, integral=False) if self._integral else self
+        return replace(self, bounds=bounds, facts={}, parities={}, integral=False) if self.integral else self
 
     def without(self, x: Symbol) -> Region:
         facts = {expr: signs for expr, signs in self.facts.items() if x not in symbols_of(expr)}
-        return Region(self.symbols, self.bounds, facts, self.parities)
+        return replace(self, facts=facts)
 
     def linked(self, symbols: frozenset[Symbol]) -> frozenset[Symbol]:
         """The symbols, and all that facts tie to them."""
@@ -86,7 +93,7 @@ class Region:
     def is_whole(self, expr: Expr) -> bool:
         """Whether `expr` is a polynomial in integers, with integer coefficients."""
         if expr.is_Atom:
-            return bool(expr.is_Integer or (self._integral and expr.is_Symbol and expr.is_integer))
+            return bool(expr.is_Integer or (self.integral and expr.is_Symbol and expr.is_integer))
         if expr.is_Pow:
             return bool(expr.exp.is_Integer and expr.exp.p > 0) and self.is_whole(expr.base)
         return bool(expr.is_Add or expr.is_Mul) and all(map(self.is_whole, expr.args))
@@ -230,19 +237,24 @@ class Region:
             direction = sign(line[1])
             return self.beside(x, expand(-line[0] / line[1])).scaled(direction) if direction else self.find(line[0])
         found = Finding(self.facts.get(expr, ANY))
-        if len(found.signs) > 1 and expr.is_Add:
-            found = found.also(stripped(self, expr) or Finding(ANY))
-        if found.pivot is not None and not others and linear(found.pivot, x) and not self.facts:
-            return found
-        if len(found.signs) > 1 and 0 in found.signs and vanishes(expr, self.orientation):
-            return Finding(ZERO)
-        if len(found.signs) > 1 and not others and (exact := by_zeros(self, expr, x)) is not None:
-            return found.also(exact)
-        if len(found.signs) > 1:
+        # A constant on the way may be too hard to compare. What was found before still stands.
+        with suppress(Unsupported):
+            if len(found.signs) > 1 and expr.is_Add:
+                found = found.also(stripped(self, expr) or Finding(ANY))
+            if len(found.signs) < 2 or (not others and _is_bound(found.pivot, x)):
+                return found
+            if 0 in found.signs and vanishes(expr, self.orientation):
+                return Finding(ZERO)
+            if not others and (exact := by_zeros(self, expr, x)) is not None:
+                return exact.also(found)
             found = Finding(possible_signs(self, expr, found.signs), found.pivot)
-        if len(found.signs) > 1 and found.pivot is None:
-            found = found.also(Finding(by_slope(self, expr)))
+            if len(found.signs) > 1 and found.pivot is None:
+                found = found.also(Finding(by_slope(self, expr)))
         return found.also(Finding(ANY, expr))
+
+
+def _is_bound(pivot: Expr | None, x: Symbol) -> bool:
+    return pivot is not None and not symbols_of(pivot - x)
 
 
 def _chosen(node: Expr, signs: Signs) -> Expr | None:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import TYPE_CHECKING
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpq, fmpq_mpoly
 from sympy import Abs, Expr, S, exp, log
 
 from marginsym.cells.functions import VALUES
 from marginsym.cells.polynomial import System, satisfiable
 from marginsym.cells.ranges import Range
-from marginsym.cells.signs import ANY, NEGATIVE, POSITIVE, ZERO, Fact, Signs, only
+from marginsym.cells.signs import ANY, ZERO, Fact, Signs, only
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import substitute, symbols_of
 from marginsym.exact.enclose import UNKNOWN, enclose
@@ -43,9 +44,13 @@ def possible_signs(region: Region, expr: Expr, candidates: Signs) -> Signs:
             facts += _bounds(region if generator in own else region.box, generator)
     ring = Ring(expr, *(part for part, _ in facts))
     system = _system(region, ring, facts)
-    return frozenset(
-        s for s in candidates if satisfiable(system + _system(region, ring, [(expr, only(s))])) is not False
-    )
+    for candidate in sorted(candidates, key=abs, reverse=True):
+        found = satisfiable(system + _system(region, ring, [(expr, only(candidate))]))
+        if found is None and candidate:
+            # The same decomposition would be too large for the other signs.
+            break
+        candidates -= only(candidate) if found is False else frozenset()
+    return candidates
 
 
 def surely_inhabited(region: Region) -> bool:
@@ -66,13 +71,27 @@ def _system(region: Region, ring: Ring, facts: list[Fact]) -> System:
     system = []
     for expr, signs in facts:
         top, bottom = ring.fraction(expr)
-        if signs in (POSITIVE, NEGATIVE) and region.is_whole(expr) and bottom.is_one():
-            system.append((top - min(signs), signs | ZERO))
+        if len(signs) == 1 and bottom.is_one() and not top.is_constant() and _of_integers(region, ring, top):
+            system.append(_rounded(top, min(signs)))
         elif signs != ANY:
             system.append((top if signs == ZERO else top * bottom, signs))
             if not bottom.is_constant():
                 system.append((bottom, ANY - ZERO))
     return system
+
+
+def _of_integers(region: Region, ring: Ring, poly: fmpq_mpoly) -> bool:
+    return all(degree <= 0 or region.is_whole(ring.generator(index)) for index, degree in enumerate(poly.degrees()))
+
+
+def _rounded(poly: fmpq_mpoly, sign: int) -> tuple[fmpq_mpoly, Signs]:
+    """The same condition on a polynomial in integers, with no room left between them."""
+    constant = poly(*[0] * len(poly.degrees()))
+    unit = reduce(fmpq.gcd, (poly - constant).coeffs(), fmpq(0))
+    whole, level = (poly - constant) / unit, -constant / unit
+    if sign:
+        return whole - (level.floor() + 1 if sign > 0 else level.ceil() - 1), ZERO | only(sign)
+    return (poly if level.q == 1 else poly**0), ZERO
 
 
 def _bounds(region: Region, node: Expr) -> Iterator[Fact]:
@@ -103,7 +122,7 @@ def _bounds(region: Region, node: Expr) -> Iterator[Fact]:
 
 def _end_values(region: Region, node: Expr) -> Iterator[Expr]:
     for x in symbols_of(node) if len(symbols_of(node)) == 1 else ():
-        values = (substitute(node, x, end) for end in region.range(x)[:2] if not is_infinite(end))
+        values = (substitute(node, x, end) for end in region.range(x)[:2] if end.is_Rational)
         yield from (value for value in values if value.is_Rational)
 
 

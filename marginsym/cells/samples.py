@@ -11,6 +11,7 @@ from marginsym.cells.signs import NONZERO
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra import coefficients
 from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.enclose import enclose
 from marginsym.exact.sign import floor_of, is_infinite
 
 _TRIES = 200
@@ -29,7 +30,7 @@ def _value(region: Region, x: Symbol, random: Random, reach: int) -> Expr:
     span = region.range(x)
     step = Rational(random.randint(4, 8), 6) * Rational(2) ** (random.randint(-reach, reach) // 2)
     if is_infinite(span.low):
-        value = random.choice((-1, 1)) * step if is_infinite(span.high) else span.high - step
+        value = random.choice((-1, -1, 0, 1, 1)) * step if is_infinite(span.high) else span.high - step
     else:
         value = span.low + (step if is_infinite(span.high) else (span.high - span.low) * step / (1 + step))
     if not x.is_integer:
@@ -39,9 +40,12 @@ def _value(region: Region, x: Symbol, random: Random, reach: int) -> Expr:
 
 
 def _holds(region: Region, point: dict[Symbol, Expr], expr: Expr, signs: frozenset[int]) -> bool:
-    for x in symbols_of(expr):
-        expr = substitute(expr, x, point[x])
     try:
+        ball = enclose(expr, {x: enclose(point[x]) for x in symbols_of(expr)})
+        if (ball > 0 and 1 not in signs) or (ball < 0 and -1 not in signs):
+            return False
+        for x in symbols_of(expr):
+            expr = substitute(expr, x, point[x])
         found = region.defined(expr).signs
     except Unsupported:
         return False

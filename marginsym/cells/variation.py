@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from sympy import Dummy, Expr, Symbol
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from marginsym.cells.functions import smoothness
 from marginsym.cells.signs import ANY, NONZERO, POSITIVE, ZERO, Finding, Signs, only, plus, times
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from marginsym.cells.region import Region
 
 _LARGEST_SIZE = 40
-_REAL = Dummy("u")
 
 
 def is_smooth(region: Region, expr: Expr) -> bool:
@@ -29,12 +29,24 @@ def is_smooth(region: Region, expr: Expr) -> bool:
     return facts is not None and all(region.signs(part) <= signs for part, signs in facts)
 
 
+def _is_algebraic(expr: Expr) -> bool:
+    moving = (node for node in nodes(expr) if symbols_of(node))
+    return not any(node.is_Function or (node.is_Pow and not node.exp.is_Rational) for node in moving)
+
+
+def _affordable(region: Region, expr: Expr) -> bool:
+    return _is_algebraic(expr) or (region.thorough and size(expr) <= _LARGEST_SIZE)
+
+
 def by_zeros(region: Region, expr: Expr, x: Symbol) -> Finding | None:
     """For an expression in `x` alone. None if its zeros cannot be listed."""
     span = region.range(x)
-    if x not in region.symbols or not is_smooth(region.interior, expr):
+    if x not in region.symbols or not _affordable(region, expr):
         return None
-    if (pattern := _pattern(substitute(expr, x, _REAL), span.low, span.high)) is None:
+    endless = (is_infinite(span.low) or is_infinite(span.high)) and expr.has(TrigonometricFunction)
+    if endless or not is_smooth(region.interior, expr):
+        return None
+    if (pattern := _pattern(expr, x, span.low, span.high)) is None:
         return None
     roots, between = pattern
     places = [region.beside(x, root) for root in roots]
@@ -49,12 +61,15 @@ def by_zeros(region: Region, expr: Expr, x: Symbol) -> Finding | None:
 
 
 @lru_cache(CACHE_SIZE)
-def _pattern(expr: Expr, low: Expr, high: Expr) -> tuple[list[Expr], list[int]] | None:
+def _pattern(expr: Expr, x: Symbol, low: Expr, high: Expr) -> tuple[list[Expr], list[int]] | None:
     """The zeros, and the signs around them."""
+    # A namesake without assumptions, since the values between integers count too.
+    real = Dummy(x.name)
+    expr = substitute(expr, x, real)
     try:
         with within(None):
-            roots = list(zeros(expr, _REAL, low, high))
-            return roots, [sign(substitute(expr, _REAL, inside(*ends))) for ends in pairwise([low, *roots, high])]
+            roots = list(zeros(expr, real, low, high))
+            return roots, [sign(substitute(expr, real, inside(*ends))) for ends in pairwise([low, *roots, high])]
     except Unsupported:
         return None
 
@@ -62,10 +77,7 @@ def _pattern(expr: Expr, low: Expr, high: Expr) -> tuple[list[Expr], list[int]] 
 def by_slope(region: Region, expr: Expr) -> Signs:
     """The signs that follow from the value at one end of a real parameter's range, and the slope from there on."""
     symbols, box = symbols_of(expr), region.box
-    algebraic = not any(
-        symbols_of(node) and (node.is_Function or (node.is_Pow and not node.exp.is_Rational)) for node in nodes(expr)
-    )
-    if algebraic or size(expr) > _LARGEST_SIZE or box.slopes_taken or not is_smooth(box, expr):
+    if _is_algebraic(expr) or not _affordable(box, expr) or box.slopes_taken or not is_smooth(box, expr):
         return ANY
     box.slopes_taken = True
     try:
