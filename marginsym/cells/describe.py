@@ -146,7 +146,7 @@ def _compared(left: Expr, right: Expr, signs: Signs) -> Boolean:
     return Basic.__new__(Relational.ValidRelationOperator[_OPERATORS[signs]], left, right)
 
 
-def joined(operation: type, conditions: Iterable[Boolean]) -> Boolean:
+def joined(operation: type[And | Or], conditions: Iterable[Boolean]) -> Boolean:
     """`And` or `Or`, without SymPy's search for a simpler form."""
     parts = {part for condition in conditions for part in operation.make_args(condition)} - {operation.identity}
     if operation.zero in parts or len(parts) < 2:

@@ -135,7 +135,7 @@ def intervals(x: Symbol, low: Expr, high: Expr, compute: Callable[[Cell], Outcom
         return []
     [whole] = root_cell([x])
     waiting = [(low, high, _slab(whole, x, low, high))]
-    done = []
+    done: list[tuple[Expr, Expr, Outcome]] = []
     for _ in range(4 * MAX_CELLS):
         if not waiting:
             return done
