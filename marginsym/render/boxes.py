@@ -145,6 +145,10 @@ def is_compound(row: Row) -> bool:
     return has(row, "plus", "relation", "comma", "gap") or (bool(row) and kind(row[0]) == "sign")
 
 
+def is_conjunction(box: Box) -> bool:
+    return isinstance(box, Glyph) and box.text in (" and ", " or ")
+
+
 def is_open_ended(row: Row) -> bool:
     """Whether a factor written next would seem to belong to the row's last operator, as after ln x."""
     following = (*row[1:], None)

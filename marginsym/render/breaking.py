@@ -50,7 +50,7 @@ class Breaker:
         """Lines for a = b = c, aligned at the relations."""
         logical = any(box in _LOGICAL for box in row)
         head, *links = _split(row, lambda box: box in _LOGICAL if logical else kind(box) == "relation")
-        clauses = boxes.has(head, "words", "comma") or any(_is_conjunction(box) for box in row)
+        clauses = boxes.has(head, "words", "comma") or any(map(boxes.is_conjunction, row))
         if not links or (clauses and not logical):
             return [((), line) for line in self._wrapped(row, room)]
         if self.width(row) <= room:
@@ -140,10 +140,6 @@ def _split(row: Row, starts: Callable[[Box], bool]) -> list[Row]:
 
 def _without_gap(row: Row) -> Row:
     return row[1:] if kind(row[0]) == "gap" and len(row) > 1 else row
-
-
-def _is_conjunction(box: Box) -> bool:
-    return isinstance(box, Glyph) and box.text in (" and ", " or ")
 
 
 def _after_clause(before: Box, box: Box) -> bool:

@@ -11,11 +11,11 @@ from typing import Any
 from marginsym.errors import InvalidInput, brief
 from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.render import boxes, formats, metrics, plain
-from marginsym.render.layout import Part, defining_clauses, laid_out
+from marginsym.render.layout import Part, defining_clauses, laid_out, opens_case, passages
 from marginsym.render.notation import Notation, chosen
 from marginsym.render.tex import LATEX
 from marginsym.render.values import ValuePrinter
-from marginsym.steps import Block, Heading, Step, Worked, step
+from marginsym.steps import Block, Heading, Worked, step
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -103,24 +103,24 @@ def explain(question: object, /, *args: Any, **kwargs: Any) -> Derivation:
 
 
 def _without_repeats(blocks: Iterable[Block]) -> tuple[Block, ...]:
-    """Each block once, and no heading that is left with nothing under it.
+    """Each passage once, and no heading that is left with nothing under it.
 
-    What was said under one supposition is no repeat under another, and a supposition keeps its first step.
+    What was said under one supposition is no repeat under another, and a supposition keeps its first passage.
     """
     kept: list[Block] = []
-    said: list[tuple[Block | None, Block]] = []
+    said: list[tuple[Block | None, list[Block]]] = []
     supposed = None
-    for block in blocks:
-        if isinstance(block, Heading):
+    for passage in passages(blocks):
+        if isinstance(passage[0], Heading):
             supposed = None
             if kept and isinstance(kept[-1], Heading):
                 kept.pop()
-        elif isinstance(block, Step) and block.text.startswith("Suppose"):
-            supposed = block
-        elif ((None, block) in said or (supposed, block) in said) and kept[-1] is not supposed:
+        elif opens_case(passage[0]):
+            supposed = passage[0]
+        elif ((None, passage) in said or (supposed, passage) in said) and kept[-1] is not supposed:
             continue
-        kept.append(block)
-        said.append((supposed, block))
+        kept += passage
+        said.append((supposed, passage))
     return tuple(kept[:-1] if kept and isinstance(kept[-1], Heading) else kept)
 
 

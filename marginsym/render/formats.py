@@ -33,8 +33,8 @@ def as_latex(parts: Sequence[Part], environment: str | None, standalone: bool) -
         match part:
             case Title(prose):
                 lines += ["", f"\\paragraph{{{_latex_prose(prose).rstrip('.')}.}}"]
-            case Paragraph(prose):
-                lines.append(_latex_prose(prose).strip())
+            case Paragraph(prose, fresh):
+                lines += [""] * fresh + [_latex_prose(prose).strip()]
             case Display(row):
                 lines.append(_latex_display(PRINT.fitted(row, metrics.LINE)))
             case Grid():

@@ -17,7 +17,10 @@ Prose = tuple[str | Row, ...]
 
 @dataclass(frozen=True)
 class Paragraph:
+    """Text between displays. Unless it is `fresh`, it carries on the paragraph before it."""
+
     prose: Prose
+    fresh: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,30 +61,43 @@ def laid_out(blocks: Sequence[Block], notation: Notation) -> list[Part]:
     said = " ".join(block.text for block in blocks if isinstance(block, Step))
     introduced = {name for name, (mention, _) in _SPECIAL.items() if re.search(mention, said)}
     parts: list[Part] = []
-    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-        if isinstance(block, Heading):
-            parts.append(Title(_prose(block.text, {}, printer)))
-        elif isinstance(block, Table):
-            parts += _grid(block, printer)
-        else:
-            parts += _paragraphs(_prose(block.text, block.values, printer))
-            if block.display:
-                parts.append(Display(boxes.punctuated(_spaced(printer.formula(block.display, block.values)))))
-        if _runs_on(block, following):
-            continue
+    for passage in passages(blocks):
+        parts += [part for block in passage for part in _parts(block, printer)]
         clauses = defining_clauses(printer)
         clauses += [_prose(_SPECIAL[name][1], {}, printer) for name in sorted(printer.special - introduced)]
         introduced |= printer.special
         if clauses:
-            parts += _paragraphs(("Here ", *_enumerated(clauses, ", ", ", and "), "."))
+            parts += _paragraphs(
+                ("Here ", *_enumerated(clauses, "; ", "; and " if len(clauses) > 2 else ", and "), ".")
+            )
     return _merged(parts)
 
 
-def _runs_on(block: Block, following: Block | None) -> bool:
-    """Whether the next block continues this one's sentence, so that no definition may come between them."""
-    if isinstance(following, Table):
-        return True
-    return isinstance(block, Step) and isinstance(following, Step) and following.text[:1].islower()
+def passages(blocks: Iterable[Block]) -> list[list[Block]]:
+    """The blocks in runs that belong together: a step, the steps that continue its sentence, and its table."""
+    runs: list[list[Block]] = []
+    for block in blocks:
+        continues = isinstance(block, Table) or (isinstance(block, Step) and block.text[:1].islower())
+        if continues and runs:
+            runs[-1].append(block)
+        else:
+            runs.append([block])
+    return runs
+
+
+def opens_case(block: Block) -> bool:
+    return isinstance(block, Step) and block.text.startswith("Suppose")
+
+
+def _parts(block: Block, printer: ValuePrinter) -> Iterator[Part]:
+    if isinstance(block, Heading):
+        yield Title(_prose(block.text, {}, printer))
+    elif isinstance(block, Table):
+        yield from _grid(block, printer)
+    else:
+        yield from _paragraphs(_prose(block.text, block.values, printer), fresh=opens_case(block))
+        if block.display:
+            yield Display(boxes.punctuated(_spaced(printer.formula(block.display, block.values))))
 
 
 def defining_clauses(printer: ValuePrinter) -> list[Prose]:
@@ -90,7 +106,8 @@ def defining_clauses(printer: ValuePrinter) -> list[Prose]:
     for definition in printer.new_definitions():
         groups.setdefault((definition.noun, definition.equation), []).append(definition)
     clauses = []
-    for (noun, equation), group in groups.items():
+    # Roots come first, since they may be the ends of a branch.
+    for (noun, equation), group in sorted(groups.items(), key=lambda item: item[0][0]):
         names = _enumerated([(member.name + member.size,) for member in group], ", ", " and ")
         places = _enumerated([(member.place,) for member in group], ", ", " and ")
         verb = f" is the {noun} of " if len(group) == 1 else f" are the {noun}s of "
@@ -108,7 +125,7 @@ def _at_detail(blocks: Sequence[Block], detail: str) -> list[Block]:
     return [
         Step("", block.display, block.values) if isinstance(block, Step) and block.display else block
         for block, last in zip(blocks, ends, strict=False)
-        if last or not isinstance(block, Step) or block.display
+        if last or not isinstance(block, Step) or block.display or opens_case(block)
     ]
 
 
@@ -157,6 +174,9 @@ def _spaced(row: Row) -> Row:
         ):
             result += [boxes.QUAD, Glyph(box.text.lstrip(), "words")]
             continue
+        if boxes.is_conjunction(box):
+            result += [boxes.SPACE, box, boxes.SPACE]
+            continue
         result.append(box)
         if box in (boxes.COMMA, Glyph(";", "comma")) and index + 1 < len(row) and boxes.kind(row[index + 1]) != "gap":
             following = row[index + 1 :]
@@ -169,7 +189,7 @@ def _spaced(row: Row) -> Row:
     return tuple(result)
 
 
-def _paragraphs(prose: Prose) -> Iterator[Part]:
+def _paragraphs(prose: Prose, fresh: bool = False) -> Iterator[Part]:
     """Prose, in which a formula that is too big for a line of text becomes a display."""
     pending: list[str | Row] = []
     pieces = list(prose)
@@ -180,10 +200,10 @@ def _paragraphs(prose: Prose) -> Iterator[Part]:
         following = pieces[index + 1] if index + 1 < len(pieces) else None
         if isinstance(following, str) and following[0] in ".,;":
             piece, pieces[index + 1] = (*piece, Glyph(following[0], "comma")), following[1:]
-        yield Paragraph(tuple(pending))
+        yield Paragraph(tuple(pending), fresh)
         yield Display(boxes.punctuated(piece))
-        pending = []
-    yield Paragraph(tuple(pending))
+        pending, fresh = [], False
+    yield Paragraph(tuple(pending), fresh)
 
 
 def _is_big(row: Row) -> bool:
@@ -198,8 +218,8 @@ def _merged(parts: Iterable[Part]) -> list[Part]:
         if isinstance(part, Paragraph):
             if not any(piece.strip() if isinstance(piece, str) else piece for piece in part.prose):
                 continue
-            if merged and isinstance(before := merged[-1], Paragraph):
-                merged[-1] = Paragraph((*before.prose, " ", *part.prose))
+            if merged and not part.fresh and isinstance(before := merged[-1], Paragraph):
+                merged[-1] = Paragraph((*before.prose, " ", *part.prose), before.fresh)
                 continue
         merged.append(part)
     return merged

@@ -35,6 +35,7 @@ from marginsym.render.boxes import (
     scripted,
     snug,
 )
+from marginsym.render.gaussian import with_phi
 from marginsym.render.plain import line
 
 _RENAMED = {"log": "ln", "sign": "sgn", "Max": "max", "Min": "min", "gamma": "Γ", "zeta": "ζ", "beta": "B"}
@@ -53,6 +54,10 @@ class ExpressionPrinter(Printer):
 
     printmethod = None
 
+    def row(self, value: object) -> Row:
+        """A whole value, in terms of Φ where that is simpler."""
+        return self._print(with_phi(value) if isinstance(value, Basic) else value)
+
     def emptyPrinter(self, value: object) -> Row:
         name = type(value).__name__
         if name in _CONSTANTS:
@@ -63,7 +68,7 @@ class ExpressionPrinter(Printer):
 
     def elided(self, items: Sequence[object], dots: Glyph = boxes.DOTS) -> list[Row]:
         places = boxes.abridged(range(len(items)), boxes.MOST_ITEMS)
-        return [(dots,) if place is None else self._print(items[place]) for place in places]
+        return [(dots,) if place is None else self.row(items[place]) for place in places]
 
     def _print_NegativeInfinity(self, _: Expr) -> Row:
         return boxes.NEGATIVE, Glyph("∞")

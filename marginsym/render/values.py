@@ -16,7 +16,6 @@ from marginsym.exact.implicit import Inverse
 from marginsym.exact.sign import is_infinite
 from marginsym.render import boxes, markup
 from marginsym.render.boxes import Glyph, Row
-from marginsym.render.gaussian import with_phi
 from marginsym.render.notation import Notation
 from marginsym.render.printer import decimal
 from marginsym.render.ranges import left_to_right
@@ -50,9 +49,6 @@ class ValuePrinter(SetPrinter):
         self._unexplained: list[Expr] = []
         self._sized: set[Expr] = set()
         self._taken: set[str] | None = None
-
-    def row(self, value: object) -> Row:
-        return self._print(with_phi(value) if isinstance(value, Basic) else value)
 
     def formula(self, template: str, values: Mapping[str, object]) -> Row:
         return markup.read(template, lambda name: self.row(values[name]), self.notation)
@@ -161,7 +157,7 @@ class ValuePrinter(SetPrinter):
         return boxes.listed(self.elided(items))
 
     def _print_tuple(self, items: tuple[object, ...]) -> Row:
-        return self._arguments(items)
+        return boxes.bracketed(boxes.snug(self._print(list(items))))
 
     def _print_frozenset(self, labels: Iterable[object]) -> Row:
         return self.braced(sorted(labels, key=_label_order))

@@ -66,6 +66,11 @@ def test_each_supposition_keeps_its_own_steps():
     assert explain(explainable(lambda: Worked(0, lambda: blocks))).steps == (*blocks[:3], *blocks[4:])
 
 
+def test_half_a_sentence_is_never_dropped():
+    blocks = [step("Here", "x = 0,"), step("so it is small."), step("Here", "x = 0,"), step("so it is a tie.")]
+    assert explain(explainable(lambda: Worked(0, lambda: blocks))).steps == tuple(blocks)
+
+
 def test_a_definition_waits_for_the_end_of_the_sentence():
     text = str(derivation(step("We have", "p = {v},", v=erf(t / sqrt(2))), step("which rises.")))
     assert text.endswith("which rises. Here Φ is the standard normal distribution function.")

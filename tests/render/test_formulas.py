@@ -103,6 +103,7 @@ def normal(u):
         ((Rational(3, 4) + 5 * t / 4) / (1 + t), "(3 + 5t)/(4(1 + t))"),
         (sqrt(2) * sqrt(1 / (1 - t)), "√(2/(1 − t))"),
         (normal((a + b**2 * t / a) / b) + normal((a**2 + b**2 * t) / (a * b)), "2Φ(a/b + bt/a)"),
+        ([(normal(t), 1), normal(-t)], "(Φ(t), 1), Φ(−t)"),
         (frozenset(), "∅"),
         (list(range(1000)), "0, 1, 2, 3, 4, 5, 6, 7, …, 997, 998, 999"),
         (Dummy("u") ** 2, "u²"),
