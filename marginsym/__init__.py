@@ -1,6 +1,7 @@
 """Exact margins, Tsybakov constants, risks and generalisation bounds, with their derivations."""
 
 from importlib import import_module
+from typing import Any
 
 # Each public name and its home. They load on first use, so that `marginsym --help` need not wait for SymPy.
 _HOMES = {
@@ -34,7 +35,7 @@ _HOMES = {
 __all__ = sorted(_HOMES)
 
 
-def __getattr__(name: str) -> object:
+def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     globals()[name] = value = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
