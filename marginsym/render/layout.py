@@ -116,17 +116,18 @@ def defining_clauses(printer: ValuePrinter) -> list[Prose]:
 
 
 def _at_detail(blocks: Sequence[Block], detail: str) -> list[Block]:
-    """All blocks; or those with a display or a table; or the last step of each part."""
+    """Whole passages are kept or dropped, since a formula may hold only under the words that lead up to it."""
     if detail == "full":
         return list(blocks)
-    ends = [isinstance(after, Heading | None) for after in [*blocks[1:], None]]
-    if detail == "result":
-        return [block for block, last in zip(blocks, ends, strict=False) if last or isinstance(block, Heading)]
-    return [
-        Step("", block.display, block.values) if isinstance(block, Step) and block.display else block
-        for block, last in zip(blocks, ends, strict=False)
-        if last or not isinstance(block, Step) or block.display or opens_case(block)
-    ]
+    kept: list[Block] = []
+    concluding = True
+    for passage in reversed(passages(blocks)):
+        shows = any(isinstance(block, Table) or (isinstance(block, Step) and block.display) for block in passage)
+        heads = isinstance(passage[0], Heading)
+        if heads or concluding or (detail == "brief" and (shows or opens_case(passage[0]))):
+            kept[:0] = passage
+        concluding = heads or (concluding and not shows)
+    return kept
 
 
 def _prose(text: str, values: Mapping[str, object], printer: ValuePrinter) -> Prose:

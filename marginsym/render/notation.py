@@ -10,7 +10,7 @@ from marginsym.render.alphabet import GREEK, LETTER_NAMED
 
 # The signs of probability and expectation that go together.
 MEASURES = {"P": ("P", "E"), r"\mathbb{P}": ("ℙ", "𝔼"), r"\Pr": ("Pr", "E")}
-_CHOICES = {"probability": tuple(MEASURES), "labels": ("0/1", "±1"), "detail": ("full", "formulas", "result")}
+_CHOICES = {"probability": tuple(MEASURES), "labels": ("0/1", "±1"), "detail": ("full", "brief", "result")}
 _SPELLINGS = {"ℙ": r"\mathbb{P}", r"\mathbb P": r"\mathbb{P}", "Pr": r"\Pr", "+-1": "±1", "+/-1": "±1", "-1/1": "±1"}
 
 

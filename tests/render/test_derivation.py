@@ -137,8 +137,10 @@ def test_notation_per_call_and_once_for_all():
 
 
 def test_detail_and_environment():
-    assert RULE.text(detail="formulas") == "    P(M ≤ t) ≤ E[η]·t^α.\n\nThat is all."
-    assert RULE.latex(detail="result", environment="proof") == "\\begin{proof}\nThat is all.\n\\end{proof}"
+    blocks = [step("Recall this."), step("First", "a = 1."), step("Next", "b = 2,"), step("so we are done.")]
+    assert derivation(*blocks).text(detail="brief") == str(derivation(*blocks[1:]))
+    wanted = "\\begin{proof}\nNext\n\\[\nb = 2,\n\\]\nso we are done.\n\\end{proof}"
+    assert derivation(*blocks).latex(detail="result", environment="proof") == wanted
 
 
 @pytest.mark.parametrize(
