@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from sympy import Add, Expr, Mul, S, Symbol, asin, asinh, atan, betainc, sqrt
+from sympy import Add, Expr, Mul, S, Symbol, asin, asinh, atan, betainc, log, sqrt
 
 from marginsym.exact.algebra import factors
 from marginsym.exact.integrals.dense import Dense, dense, divided, of_degree, polynomial_factor, written
 from marginsym.exact.integrals.fractions import is_rational, partial_fractions
 from marginsym.exact.integrals.place import Place, exponents_of, is_zero, shortest, sign_of
 from marginsym.exact.ring import expand
+from marginsym.exact.sign import known_sign
 
 _LARGEST_POWER = 40
 
@@ -72,7 +73,10 @@ def _quadratic_terms(top: Dense, form: Dense, q: Expr, exponent: Expr, place: Pl
     """An antiderivative of (top[0] + top[1]*x) * q**exponent, where q has the coefficients `form`; or nan."""
     slope = top[1] / (2 * form[2])
     rest = expand(top[0] - slope * form[1])
-    by_substitution = slope * _power(q, exponent, place) if slope != 0 else S.Zero
+    if slope != 0 and exponent == -1 and (side := known_sign(form[2])) and side == known_sign(vertex(form)[1]):
+        by_substitution = slope * log(side * q)
+    else:
+        by_substitution = slope * _power(q, exponent, place) if slope != 0 else S.Zero
     return by_substitution + (rest * _quadratic_power(form, q, exponent, place) if rest != 0 else S.Zero)
 
 

@@ -103,9 +103,10 @@ def _by_antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Ex
 
 
 def _completed(node: Expr) -> Expr:
-    if isinstance(node, sp.betainc) and node.args[3] in (0, 1):
+    if isinstance(node, sp.betainc):
         a, b, _, end = node.args
-        return end * sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b)
+        if end in (0, 1) or (end == S.Half and a == b):
+            return end * sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b)
     return node
 
 
@@ -132,6 +133,8 @@ def _in_terms(f: Expr, x: Symbol, low: Expr, high: Expr) -> tuple[Expr, Expr]:
         terms = summands(f, x)
     except Unsupported:  # too large to multiply out
         return S.Zero, f
+    if not (is_infinite(low) or is_infinite(high)) and len(terms) not in (2, 3):
+        return S.Zero, Add(*terms)
     if len(terms) > _MOST_TERMS or terms == [f]:
         return S.Zero, f
     closed, left = [], []

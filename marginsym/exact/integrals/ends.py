@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy as sp
 from flint import acb, acb_poly, arb, arb_poly, ctx
-from sympy import Add, Dummy, Expr, Mul, Pow, S, Symbol, exp, log
+from sympy import Add, Dummy, Expr, Mul, Symbol, exp, log
 
 from marginsym.exact.calculus import depends, derivative, substitute
 from marginsym.exact.enclose import enclose, taylor
@@ -17,7 +17,7 @@ from marginsym.exact.integrals.growth import Growth
 from marginsym.exact.rewrite import by_definitions, is_open, nodes, transformed
 from marginsym.exact.sign import is_infinite
 
-_W, _S, _U = Dummy("w", positive=True), Dummy("s"), Dummy("u")
+_W, _S, _U = Dummy("w"), Dummy("s"), Dummy("u")
 _HIGHEST_ORDER = 24
 _HALVINGS = 40
 _FAR = arb(2**30)
@@ -52,10 +52,12 @@ class End:
         self._x, self._end, self._at = x, end, at
         self._quotients: dict[Symbol, _Quotient] = {}
         if is_infinite(end):
-            self._in_w = transformed(substitute(f, x, start + side * (_W - 1)) * _W, self._balanced)
+            in_w = transformed(substitute(f, x, start + side * (_W - 1)) * _W, self._without_cancellation)
         else:
             self._reach = start - end
-            self._in_w = self._near(transformed(f, _with_plain_singularity)) * -side * self._reach / _W
+            in_w = self._near(transformed(f, _with_plain_singularity)) * -side * self._reach / _W
+        self._far = {**at, _W: _FAR, **{name: quotient(1 / _FAR, False) for name, quotient in self._quotients.items()}}
+        self._in_w = transformed(in_w, self._balanced)
         in_s, variables = _in_logarithm(self._in_w), [_S, *self._quotients]
         self._evaluators = {analytic: Evaluator(in_s, variables, at, analytic) for analytic in (False, True)}
 
@@ -69,17 +71,23 @@ class End:
         drifting = {name: quotient(near, False) for name, quotient in self._quotients.items()}
         return Growth(_W, arb(s).exp(), self._at, drifting).tail(self._in_w)
 
+    def _without_cancellation(self, node: Expr) -> Expr:
+        if not (_is_singular(node) and depends(node.args[0], _W)):
+            return node
+        held, growth = node.args[0], Growth(_W, _FAR, self._at, {})
+        cancels = enclose(held, {**self._at, _W: _FAR}).contains(0)
+        return node.func(growth.without_limits(held), *node.args[1:]) if cancels else node
+
     def _balanced(self, node: Expr) -> Expr:
         """With the largest power or exponential taken out of each base, since balls do not cancel."""
         if node.is_Mul:
             growing = [factor for factor in node.args if isinstance(factor, exp) and depends(factor, _W)]
             return exp(Add(*(e.args[0] for e in growing))) * Mul(*(e for e in node.args if e not in growing))
-        if not (node.is_Pow and node.base.is_Add and depends(node.base, _W)) or depends(node.exp, _W):
+        if not (_is_singular(node) and depends(node.args[0], _W)):
             return node
-        scales = [Mul(*(factor for factor in Mul.make_args(term) if _is_scale(factor))) for term in node.base.args]
-        lead = max(scales, key=lambda scale: enclose(scale, {**self._at, _W: _FAR}).mid())
-        powers = (base ** (exponent * node.exp) for base, exponent in (e.as_base_exp() for e in Mul.make_args(lead)))
-        return Mul(*powers) * Add(*(self._balanced(term / lead) for term in node.base.args)) ** node.exp
+        terms = Add.make_args(node.args[0])
+        lead = max(map(_scale, terms), key=lambda scale: enclose(scale, self._far).mid())
+        return _apart(node, lead, Add(*(self._balanced(term / lead) for term in terms)))
 
     def _near(self, node: Expr) -> Expr:
         """`node` in w = exp(s), with the power of w taken out of each part that vanishes at the end."""
@@ -90,13 +98,9 @@ class End:
         if not is_open(node):
             return substitute(node, self._x, self._end + self._reach / _W)
         arguments = [self._near(argument) for argument in node.args]
-        if isinstance(node, log) or (node.is_Pow and not node.exp.is_Integer):
-            power = Mul(*(part for part in Mul.make_args(arguments[0]) if part.as_base_exp()[0] == _W))
-            order, rest = power.as_base_exp()[1] if power != 1 else S.Zero, arguments[0] / power
-            if node.is_Pow:
-                return Pow(_W, order * arguments[1]) * Pow(rest, arguments[1])
-            return order * log(_W) + log(rest)
-        return node.func(*arguments)
+        if not _is_singular(node) or (depends(node.args[-1], self._x) and node.is_Pow):
+            return node.func(*arguments)
+        return _apart(node, _scale(arguments[0]), arguments[0] / _scale(arguments[0]))
 
     def _without_zero(self, node: Expr) -> Expr | None:
         if node == self._x:
@@ -125,9 +129,25 @@ class End:
         return None
 
 
-def _is_scale(factor: Expr) -> bool:
-    base = factor.as_base_exp()[0]
-    return base == _W or (depends(factor, _W) and base.is_number and base.is_positive is True)
+def _is_singular(node: Expr) -> bool:
+    """Whether a node is a logarithm or a power that is singular where its first argument vanishes."""
+    if node.is_Pow:
+        return not (depends(node.exp, _W) or (node.exp.is_Integer and node.exp > 0))
+    return isinstance(node, log)
+
+
+def _scale(term: Expr) -> Expr:
+    """The factors that are powers of w or exponentials in it."""
+    pairs = (factor.as_base_exp() for factor in Mul.make_args(term) if depends(factor, _W))
+    return Mul(*(base**power for base, power in pairs if base == _W or (base.is_number and base.is_positive)))
+
+
+def _apart(node: Expr, scale: Expr, rest: Expr) -> Expr:
+    """The logarithm or power `node`, taken of scale * rest."""
+    pairs = [factor.as_base_exp() for factor in Mul.make_args(scale)]
+    if node.is_Pow:
+        return Mul(*(base ** (power * node.exp) for base, power in pairs)) * rest**node.exp
+    return Add(*(power * log(base) for base, power in pairs)) + log(rest)
 
 
 def _with_plain_singularity(node: Expr) -> Expr:

@@ -25,6 +25,10 @@ NOT_ANALYTIC = acb("nan", "nan")
 _SLICES = (4, 32)
 
 
+class Complement(sp.Function):
+    """erfc of a large positive argument, which SymPy would at times write as 2 minus that of a negative one."""
+
+
 class Evaluator:
     """A function of `variables`. Other symbols have the values `at`."""
 
@@ -51,6 +55,7 @@ class Evaluator:
             self._values.append(acb(value) if self._analytic else value)
         else:
             operation = _complex_operation(node) if self._analytic else ball_operation(node)
+            operation = operator.methodcaller("erfc") if isinstance(node, Complement) else operation
             arguments = [self._compile(argument) for argument in (node.args if operation else self._variables)]
             self._steps.append((len(self._values), operation or self._opaque(node), arguments))
             self._values.append(None)
@@ -157,10 +162,14 @@ def _right_half(z: acb) -> bool:
     return bool(z.real > 0)
 
 
-def _tanh(z: acb) -> acb:
-    # flint's own loses all on a wide box far from the poles.
-    side = (z.real > 1) - (z.real < -1)
-    return side * (2 / (1 + (-2 * side * z).exp()) - 1) if side else z.tanh()
+def _odd(near: Operation, far: Operation) -> Operation:
+    """An odd function with another formula right of 1, where flint's own loses all on a wide box."""
+    return lambda z: far(z) if z.real > 1 else -far(-z) if z.real < -1 else near(z)
+
+
+_tanh = _odd(acb.tanh, lambda z: 2 / (1 + (-2 * z).exp()) - 1)
+_atan = _odd(acb.atan, lambda z: arb.pi() / 2 - (1 / z).atan())
+_asinh = _odd(acb.asinh, lambda z: z.log() + (1 + (1 + (1 / z) ** 2).sqrt(analytic=True)).log(analytic=True))
 
 
 _COMPLEX: dict[type, Operation] = {
@@ -173,9 +182,12 @@ _COMPLEX: dict[type, Operation] = {
         for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "sinc", "erf", "erfc", "erfi", "gamma", "Si", "Shi")
     },
     **{getattr(sp, name): _where(_off_real_rays, getattr(acb, name)) for name in ("asin", "acos", "atanh")},
-    **{getattr(sp, name): _where(_off_imaginary_rays, getattr(acb, name)) for name in ("atan", "asinh")},
+    sp.atan: _where(_off_imaginary_rays, _atan),
+    sp.asinh: _where(_off_imaginary_rays, _asinh),
     sp.tanh: _tanh,
-    sp.acot: lambda z: _where(_off_imaginary_rays, acb.atan)(1 / z),
+    # SymPy writes the root of a real square so.
+    sp.Abs: lambda z: z if z.real > 0 else -z if z.real < 0 else NOT_ANALYTIC,
+    sp.acot: lambda z: _where(_off_imaginary_rays, _atan)(1 / z),
     sp.acosh: _where(lambda z: z.real > 1, acb.acosh),
     sp.LambertW: _where(lambda z: z.real > -arb(-1).exp(), acb.lambertw),
     sp.Ei: lambda z: z.ei() if z.real > 0 else -(-z).expint(1) if z.real < 0 else NOT_ANALYTIC,

@@ -14,6 +14,7 @@ from marginsym.exact.algebra import factored
 from marginsym.exact.calculus import derivative, symbols_of
 from marginsym.exact.enclose import UNKNOWN, ball_operation, enclose
 from marginsym.exact.integrals.dense import dense
+from marginsym.exact.integrals.evaluator import Complement
 from marginsym.exact.rewrite import by_definitions, is_open, transformed
 from marginsym.exact.ring import expand
 
@@ -32,10 +33,6 @@ class Germ(NamedTuple):
 
     ball: arb
     scale: Scale
-
-
-class _Complement(sp.Function):
-    """erfc of a positive argument, which SymPy would write with a negative one at times."""
 
 
 _NOTHING = Germ(UNKNOWN, {})
@@ -145,12 +142,16 @@ class Growth:
         if not germ.ball.contains(0) or self._refining or not germ.ball.is_finite():
             return germ
         self._refining = True
-        other = factored(transformed(node, self._without_limit))
+        other = self.without_limits(node)
         known, self._germs = self._germs, {self.w: self._germs[self.w]}
         better = self.germ(other)
         self._refining, self._germs = False, known
         gain = self._range(_on_scale(better, germ))
         return better if gain.is_finite() else germ
+
+    def without_limits(self, expr: Expr) -> Expr:
+        """The same function, in a form where the limits of erf, atan and tanh have had the chance to cancel."""
+        return factored(transformed(expr, self._without_limit))
 
     def _without_limit(self, node: Expr) -> Expr:
         if not isinstance(node, (sp.erf, sp.erfc, sp.atan, sp.tanh)) or self.w not in symbols_of(node):
@@ -164,7 +165,7 @@ class Growth:
             return by_definitions(node)
         if isinstance(node, sp.atan):
             return side * sp.pi / 2 - sp.atan(1 / u)
-        error = side * (1 - _Complement(side * u))
+        error = side * (1 - Complement(side * u))
         return error if isinstance(node, sp.erf) else 1 - error
 
     def _power(self, node: Expr) -> Germ:
@@ -222,13 +223,13 @@ class Growth:
     def _function(self, node: Expr) -> Germ:
         inner = [self.germ(argument) for argument in node.args]
         values, last, u = [self._range(germ) for germ in inner], inner[-1], node.args[-1]
-        if isinstance(node, _Complement) or (isinstance(node, sp.erfc) and last.ball > 0):
+        if isinstance(node, Complement) or (isinstance(node, sp.erfc) and last.ball > 0):
             least = self._range(_reciprocal(last))
             if least.is_finite() and not values[0].is_finite():
                 return _product(
                     Germ((1 - _UNIT * least * least / 2) / arb.pi().sqrt(), {}), self.germ(exp(-(u**2)) / u)
                 )
-        operation = arb.erfc if isinstance(node, _Complement) else ball_operation(node)
+        operation = arb.erfc if isinstance(node, Complement) else ball_operation(node)
         if operation is not None and all(value.is_finite() for value in values):
             if isinstance(node, _THROUGH_ZERO) and last.scale:
                 point = self._named(values[0].union(0))
@@ -240,6 +241,8 @@ class Growth:
             return self.germ(other)
         if type(node) in _RANGES:
             return Germ(arb(0, _RANGES[type(node)]), {})
+        if isinstance(node, sp.asinh) and last.ball < 0:
+            return self.germ(-log(sp.sqrt(u**2 + 1) - u))
         if isinstance(node, sp.lowergamma) and values[0] > 0:
             return Germ(_UNIT * values[0].gamma(), {})
         plain = by_definitions(node)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 
 import sympy as sp
 from flint import ctx
 from sympy import Add, Expr, Mul, S, Symbol
 
 from marginsym.errors import Unsupported
+from marginsym.exact.algebra import factored, factors
 from marginsym.exact.calculus import depends, derivative, separate, size, symbols_of
 from marginsym.exact.enclose import enclose, taylor
 from marginsym.exact.integrals.algebraic import incomplete_beta, polynomial_primitive, powers, rational
@@ -29,9 +31,9 @@ from marginsym.exact.integrals.substitution import (
     trigonometric,
 )
 from marginsym.exact.polynomials import from_polynomial, polynomial
-from marginsym.exact.rewrite import by_definitions
+from marginsym.exact.rewrite import by_definitions, split_products
 from marginsym.exact.ring import expand
-from marginsym.exact.sign import inside, is_infinite
+from marginsym.exact.sign import inside, is_infinite, known_sign
 from marginsym.limits import activity
 
 # Functions that get simpler when they are differentiated.
@@ -92,9 +94,10 @@ def _primitive(f: Expr, place: Place) -> Expr | None:
     found = _direct(f, place)
     if found is None and place.search.steps_left > 0:
         place.search.steps_left -= 1
-        for method in _METHODS:
-            if (found := method(f, place)) is not None:
-                break
+        found = _first((trigonometric, inner_function, _with_roots_taken, _cancelled), f, place)
+        if found is None:
+            terms = summands(f, place.x)
+            found = _term_by_term(terms, place) if len(terms) != 1 else _one_term(f, terms[0], place)
     return None if found is None else constant * found
 
 
@@ -102,10 +105,11 @@ def _direct(f: Expr, place: Place) -> Expr | None:
     poly = dense(f, place.x)
     if poly is not None:
         return polynomial_primitive(poly, place.x)
-    for method in (odd_rational, rational, exponential, powers):
-        if (found := method(f, place)) is not None:
-            return found
-    return None
+    return _first((odd_rational, rational, exponential, powers), f, place)
+
+
+def _first(methods: Iterable[Callable[[Expr, Place], Expr | None]], f: Expr, place: Place) -> Expr | None:
+    return next((found for method in methods if (found := method(f, place)) is not None), None)
 
 
 def summands(f: Expr, x: Symbol) -> list[Expr]:
@@ -122,12 +126,15 @@ def summands(f: Expr, x: Symbol) -> list[Expr]:
     return [Add(*polys) * kernel for kernel, polys in groups.items()]
 
 
-def _term_by_term(f: Expr, place: Place) -> Expr | None:
-    terms = summands(f, place.x)
-    if len(terms) == 1:
-        constant, term = separate(terms[0], place.x, Mul)
-        found = None if term == f else place.primitive(term) if f.is_Add else _direct(term, place)
-        return None if found is None else constant * found
+def _one_term(f: Expr, regrouped: Expr, place: Place) -> Expr | None:
+    constant, term = separate(regrouped, place.x, Mul)
+    if term != f and (found := place.primitive(term) if f.is_Add else _direct(term, place)) is not None:
+        return constant * found
+    methods = shifted, _by_parts, incomplete_beta, logarithmic, inverse_function, _in_exponentials
+    return None if f.is_Add else _first(methods, f, place)
+
+
+def _term_by_term(terms: list[Expr], place: Place) -> Expr | None:
     parts = []
     # The hardest comes first, so that failure is quick.
     for term in sorted(terms, key=lambda term: -size(polynomial_factor(term, place.x)[1])):
@@ -137,6 +144,41 @@ def _term_by_term(f: Expr, place: Place) -> Expr | None:
         place.search.steps_left = before
         parts.append(part)
     return Add(*parts)
+
+
+def _cancelled(f: Expr, place: Place) -> Expr | None:
+    """Where a denominator cancels only across terms, as in eta times the mixture of the class densities."""
+
+    def divisors(expr: Expr) -> set[Expr]:
+        return {n.base for n in moving(expr, place.x) if n.is_Pow and n.base.is_Add and n.exp.is_negative}
+
+    if not divisors(f):
+        return None
+    plain = factored(f)
+    return None if divisors(plain) else place.deeper().primitive(plain)
+
+
+def _with_roots_taken(f: Expr, place: Place) -> Expr | None:
+    """Where a square or an exponential hides under a root or a logarithm, as in sqrt(eta*(1 - eta))."""
+    x = place.x
+    holders = [n for n in moving(f, x) if isinstance(n, sp.log) or (n.is_Pow and not n.exp.is_integer)]
+    squares = {node.args[0]: _by_pythagoras(node.args[0]) for node in holders}
+    parts = [part for held in squares.values() for part in factors(held)[1] if depends(part[0], x)]
+    if not any(abs(power) > 1 or isinstance(factor, sp.exp) for factor, power in parts):
+        return None
+    plain = split_products(f.xreplace(squares), lambda factor: known_sign(place.value(factor)) or None)
+    found = None if plain == f else place.deeper().primitive(factored(plain))
+    place.search.doubtful |= found is not None
+    return found
+
+
+def _by_pythagoras(expr: Expr) -> Expr:
+    """1 - cos(u)**2 as sin(u)**2, and the like."""
+    for wave in expr.atoms(sp.sin, sp.cos):
+        other = (sp.cos if isinstance(wave, sp.sin) else sp.sin)(wave.args[0])
+        if not (short := expand(expand(expr).xreplace({wave**2: 1 - other**2}))).is_Add:
+            return short
+    return expr
 
 
 def _by_parts(f: Expr, place: Place) -> Expr | None:
@@ -160,15 +202,12 @@ def _to_differentiate(f: Expr, x: Symbol) -> Expr | None:
             if isinstance(base, (sp.erf, sp.erfc, sp.lowergamma)):
                 return factor if rest <= {sp.exp} else None
             return factor if not rest or base.has(*_PERIODIC) else None
+    # A linear form times a function of one angle, such as x/cosh(x)**2
     poly, kernel = polynomial_factor(f, x)
-    waves = [
-        node for node in moving(kernel, x) if isinstance(node, _PERIODIC) and len(dense(node.args[0], x) or ()) == 2
-    ]
-    return (
-        poly
-        if len(dense(poly, x) or ()) == 2 and not depends(kernel.xreplace(dict.fromkeys(waves, _MARK)), x)
-        else None
-    )
+    waves = [node for node in moving(kernel, x) if isinstance(node, _PERIODIC)]
+    angles = {wave.args[0] for wave in waves}
+    linear = len(angles) == 1 and all(len(dense(part, x) or ()) == 2 for part in (poly, *angles))
+    return poly if linear and not depends(kernel.xreplace(dict.fromkeys(waves, _MARK)), x) else None
 
 
 def _in_exponentials(f: Expr, place: Place) -> Expr | None:
@@ -198,16 +237,3 @@ def _gathered(found: Expr, x: Symbol) -> Expr:
     sums[S.One] = separate(expand(sums.get(S.One, S.Zero)), x, Add)[1]
     gathered = Add(*(kernel * shortest(poly) for kernel, poly in sums.items()))
     return min(gathered, separate(found, x, Add)[1], key=size)
-
-
-_METHODS = (
-    trigonometric,
-    inner_function,
-    _term_by_term,
-    shifted,
-    _by_parts,
-    incomplete_beta,
-    logarithmic,
-    inverse_function,
-    _in_exponentials,
-)

@@ -8,13 +8,15 @@ from typing import Any
 from flint import acb, arb, ctx
 from sympy import Expr, S, Symbol
 
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.algebra import factored
+from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.enclose import UNKNOWN, enclose
 from marginsym.exact.implicit import Inverse
 from marginsym.exact.integrals.ends import End
 from marginsym.exact.integrals.evaluator import Evaluator
 from marginsym.exact.polynomials import from_fmpq
 from marginsym.exact.recognise import exactly
+from marginsym.exact.rewrite import transformed
 from marginsym.exact.sign import is_infinite
 
 # An integrand takes a real ball, or with True a complex one on which it must be analytic.
@@ -23,7 +25,8 @@ Integrand = Callable[[Any, bool], Any]
 MOST_BITS = 2048
 GUARD_BITS = 30
 _FARTHEST = 2**20
-_EVALUATIONS_PER_BIT = 400
+_ROUGH_BITS = 24
+_EVALUATIONS_PER_BIT, _MOST_EVALUATIONS = 400, 120_000
 
 
 def enclose_integral(f: Expr, x: Symbol, low: Expr, high: Expr, at: Mapping[Symbol, arb]) -> arb:
@@ -39,7 +42,14 @@ def enclose_integral(f: Expr, x: Symbol, low: Expr, high: Expr, at: Mapping[Symb
         return (last - first) * enclose(f, {**at, x: first.union(last)})
     goal = attainable_bits([f, low, high], x, at)
     with ctx.workprec(goal + GUARD_BITS):
-        return _between(f, x, low, high, at, goal)
+        return _between(transformed(f, _with_factored_base), x, low, high, at, goal)
+
+
+def _with_factored_base(node: Expr) -> Expr:
+    """Balls lose much in a denominator that was multiplied out."""
+    if node.is_Pow and node.base.is_Add and len(node.base.args) > 2 and node.exp.is_Integer:
+        return min(node.base, factored(node.base), key=size) ** node.exp
+    return node
 
 
 def attainable_bits(exprs: list[Expr], x: Symbol, at: Mapping[Symbol, arb]) -> int:
@@ -108,7 +118,7 @@ def _to_the_end(end: End, goal: int, magnitude: arb) -> arb:
             best = ball
         elif stop > 4 * goal:
             break
-        start, stop = stop, stop + max(2, stop // 2)
+        start, stop = stop, stop + stop // 2
     return best
 
 
@@ -132,7 +142,7 @@ def _gauss(integrand: Integrand, low: arb, high: arb, goal: int, magnitude: arb)
         high,
         rel_tol=unit,
         abs_tol=unit * (magnitude.max(sample) if sample.is_finite() else magnitude),
-        eval_limit=_EVALUATIONS_PER_BIT * goal if goal > 24 else 20 * goal,
+        eval_limit=min(_EVALUATIONS_PER_BIT * goal, _MOST_EVALUATIONS) if goal > _ROUGH_BITS else 20 * goal,
         depth_limit=8 * ctx.prec,
         use_heap=True,
     )

@@ -148,9 +148,8 @@ def _changes(f: Expr, place: Place, u: Symbol) -> Iterator[Change]:
     functions = [node for node in parts if node.is_Function and not isinstance(node, exp)]
     if exponentials and not depends(f.xreplace(dict.fromkeys(exponentials, u)), x):
         yield from _exponential_change(exponentials, x, u)
-    if any(isinstance(node, (*CIRCULAR, *HYPERBOLIC)) and dense(node.args[0], x) for node in functions):
-        return
-    if len({node.args[-1] for node in functions if not node.args[-1].has(log)}) > 1:
+    # Any change would make such a function harder, and integration by parts has had its turn.
+    if any(is_rational(node.args[-1], x) for node in functions) or len({node.args[-1] for node in functions}) > 1:
         return
     yield from _power_change(f, parts, place, u)
     yield from _radical_change(parts, bool(exponentials), place, u)
@@ -159,7 +158,7 @@ def _changes(f: Expr, place: Place, u: Symbol) -> Iterator[Change]:
 def _exponential_change(exponentials: list[Expr], x: Symbol, u: Symbol) -> Iterator[Change]:
     pairs = [node.as_base_exp() for node in exponentials]
     lines = [(base, exponent, form) for base, exponent in pairs if (form := of_degree(exponent, x, 1))]
-    if lines:
+    if lines and len(lines) == sum(is_rational(exponent, x) for _, exponent in pairs):
         base, exponent, form = min(lines, key=lambda line: size(line[1]))
         ratios = [expand(other[1] * log(b) / (form[1] * log(base))) for b, _, other in lines]
         multiples = [ratio for ratio in ratios if ratio.is_Rational]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import count
 from typing import Any
 
 from flint import arb
@@ -14,6 +15,14 @@ from marginsym.exact.integrals.partial_sums import enclose_sum
 from marginsym.exact.integrals.quadrature import enclose_integral
 
 
+def _without_namesake(function: Expr, x: Symbol) -> Expr:
+    """With another name for the variable of an inner root or integral that would capture `x`."""
+    if x == bound(x) or not function.has(bound(x)):
+        return function
+    names = (bound(Symbol(f"{x.name}{index}")) for index in count(1))
+    return function.xreplace({bound(x): next(name for name in names if not function.has(name))})
+
+
 class _Unevaluated(Enclosed):
     """One variable between two limits. SymPy's constructors would merge nested ones, and its `doit` may be wrong."""
 
@@ -21,7 +30,7 @@ class _Unevaluated(Enclosed):
 
     def __new__(cls: Any, function: Expr, limits: tuple[Symbol, Expr, Expr]) -> Any:
         x, low, high = limits
-        node = Expr.__new__(cls, substitute(S(function), x, bound(x)), Tuple(bound(x), low, high))
+        node = Expr.__new__(cls, substitute(_without_namesake(S(function), x), x, bound(x)), Tuple(bound(x), low, high))
         node.is_commutative = True
         return node
 
