@@ -6,11 +6,11 @@ from collections import Counter, defaultdict
 from functools import lru_cache
 
 from flint import fmpq_mpoly
-from sympy import Expr, Mul, Pow, Rational, S, Symbol
+from sympy import Add, Expr, Mul, Pow, Rational, S, Symbol, exp
 
 from marginsym.exact.calculus import CACHE_SIZE, depends
-from marginsym.exact.polynomials import from_fmpq
-from marginsym.exact.ring import Ring
+from marginsym.exact.polynomials import from_fmpq, to_fmpq
+from marginsym.exact.ring import Ring, expand
 
 Factors = tuple[Rational, tuple[tuple[Expr, int], ...]]
 
@@ -39,6 +39,12 @@ def factors(expr: Expr) -> Factors:
         constant *= scale
         for factor, power in parts:
             powers[factor] += power
+    exponentials = [factor for factor in powers if isinstance(factor, exp)]
+    if len(exponentials) > 1:
+        whole = exp(expand(Add(*(factor.args[0] * powers.pop(factor) for factor in exponentials))))
+        scale, parts = (whole, ()) if whole.is_Rational else (S.One, ((part, 1) for part in Mul.make_args(whole)))
+        constant *= scale
+        powers.update(dict(parts))
     return constant, tuple((factor, power) for factor, power in powers.items() if power)
 
 
@@ -88,6 +94,16 @@ def in_one_generator(expr: Expr, x: Symbol) -> tuple[Expr, list[Expr], list[Expr
         return x, [ring.expr(top)], [ring.expr(bottom)]
     above, below = ([ring.expr(part) for part in collected(poly, moving[0])] for poly in (top, bottom))
     return ring.generator(moving[0]), above, below
+
+
+def norm(expr: Expr) -> Expr:
+    """A multiple of the numerator without radicals of rationals: the product of its conjugates."""
+    ring = Ring(expr)
+    top = ring.fraction(expr)[0]
+    for index, (base, monomial, unit) in enumerate(ring.powers):
+        if base.is_Rational and monomial is S.One and 0 < top.degrees()[index] and top.total_degree() * unit.q <= 64:
+            top = top.resultant(ring.context.gen(index) ** unit.q - to_fmpq(base), index)
+    return ring.expr(top)
 
 
 def collected(poly: fmpq_mpoly, index: int) -> list[fmpq_mpoly]:

@@ -21,8 +21,7 @@ from marginsym.exact.ring import expand
 from marginsym.exact.sign import floor_of, sign, steady_sign
 from marginsym.exact.tidy import shortest, tidy
 
-# Each one-to-one function, with its inverse and the ends of its range.
-ONE_TO_ONE: dict[type, tuple[Callable[[Expr], Expr], Expr, Expr]] = {
+_ONE_TO_ONE: dict[type, tuple[Callable[[Expr], Expr], Expr, Expr]] = {
     exp: (log, S.Zero, oo),
     log: (exp, -oo, oo),
     sp.atan: (sp.tan, -pi / 2, pi / 2),
@@ -39,6 +38,13 @@ ONE_TO_ONE: dict[type, tuple[Callable[[Expr], Expr], Expr, Expr]] = {
 }
 _MOST_STEPS = 60
 _LEVEL = Dummy("level")
+
+
+def undoing(node: Expr) -> tuple[Callable[[Expr], Expr], Expr, Expr] | None:
+    """If `node` is a one-to-one function of its first argument: its inverse, and the ends of its range."""
+    if isinstance(node, LambertW):
+        return (lambda y: y * exp(y), *((-S.One, oo) if len(node.args) == 1 else (-oo, -S.One)))
+    return _ONE_TO_ONE.get(type(node))
 
 
 class _NoClosedForm(Exception):
@@ -87,17 +93,17 @@ class _Solver:
             return self.solve(power, log(y) / log(base))
         if depends(power, self.x):
             return self.solve(power * log(base), log(y))
+        if power == 2 and isinstance(base, (sp.sin, cos)):
+            return self.solve(cos(2 * base.args[0]), 2 * y - 1 if isinstance(base, cos) else 1 - 2 * y)
         way = self.side(base) if power.is_Integer and power != -1 else 1
         return self.solve(base, way * shortest(y * way**power if way < 0 else y) ** (1 / power))
 
     def _function(self, f: Expr, y: Expr) -> Expr:
         inner = f.args[0]
-        if type(f) in ONE_TO_ONE:
-            return self.solve(inner, ONE_TO_ONE[type(f)][0](y))
+        if (undo := undoing(f)) is not None:
+            return self.solve(inner, undo[0](y))
         if isinstance(f, sp.cosh):
             return self.solve(inner, self.side(inner) * sp.acosh(y))
-        if isinstance(f, LambertW):
-            return self.solve(inner, y * exp(y))
         if isinstance(f, cos):
             turns = floor_of(self.here(inner) / pi)
             return self.solve(inner, (turns + 1) * pi - acos(y) if turns % 2 else turns * pi + acos(y))

@@ -132,7 +132,9 @@ def _is_entire(node: Basic) -> bool:
     if node.is_Atom:
         return node is not S.NaN
     if node.is_Pow:
-        safe = (node.exp.is_Integer and node.exp.p > 0) or (node.base.is_Atom and not node.base.is_Symbol and node.base.is_positive)
+        safe = (node.exp.is_Integer and node.exp.p > 0) or (
+            node.base.is_Atom and not node.base.is_Symbol and node.base.is_positive
+        )
         return bool(safe) and all(map(_is_entire, node.args))
     return hasattr(node, "enclosure") or (isinstance(node, _ENTIRE) and all(map(_is_entire, node.args)))
 

@@ -14,13 +14,13 @@ from flint import ctx
 from sympy import Add, Dummy, Expr, Mul, S, Symbol, acos, asin, cos, exp, log, oo, pi, sin, sqrt
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra import collected, factors, in_one_generator
+from marginsym.exact.algebra import collected, factors, in_one_generator, norm
 from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
 from marginsym.exact.enclose import enclose, taylor
 from marginsym.exact.identity import vanishes
 from marginsym.exact.implicit import Inverse, Root
 from marginsym.exact.intervals import bounds_beside
-from marginsym.exact.invert import ONE_TO_ONE, invert
+from marginsym.exact.invert import invert, undoing
 from marginsym.exact.isolate import isolate
 from marginsym.exact.naming import named, polynomial_zeros
 from marginsym.exact.polynomials import rational_function
@@ -106,7 +106,7 @@ def _by_generator(inner: Expr, terms: list[Expr], x: Symbol, low: Expr, high: Ex
             # The values at the vertex and the ends make simpler cases than the roots do.
             return _by_rolle(substitute(outer, _U, x), x, low, high, depth)
         if len(terms) > 3:
-            return None
+            return _among_conjugates(substitute(outer, _U, x), x, low, high, depth)
         return [root for root in _by_formula(*terms) if compare(low, root) < 0 < compare(high, root)]
     if inner.is_Pow and depends(inner.base, x) != depends(inner.exp, x):
         base, power = inner.args
@@ -115,8 +115,8 @@ def _by_generator(inner: Expr, terms: list[Expr], x: Symbol, low: Expr, high: Ex
             equations = [base - level ** (1 / power) for level in levels] if sign(power) else []
         else:
             equations = [power - log(level) / log(base) for level in levels] if compare(base, S.One) else []
-    elif type(inner) in ONE_TO_ONE:
-        undo, start, stop = ONE_TO_ONE[type(inner)]
+    elif (found := undoing(inner)) is not None:
+        undo, start, stop = found
         equations = [inner.args[0] - undo(level) for level in zeros(outer, _U, start, stop, depth)]
     elif isinstance(inner, sp.cosh):
         levels = [level for level in zeros(outer, _U, S.Zero, oo, depth) if compare(level, S.One) >= 0]
@@ -127,6 +127,15 @@ def _by_generator(inner: Expr, terms: list[Expr], x: Symbol, low: Expr, high: Ex
     else:
         return None
     return ascending(point for equation in equations for point in zeros(equation, x, low, high, depth))
+
+
+def _among_conjugates(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list[Expr] | None:
+    """The zeros of a polynomial with radicals in it, if the product of its conjugates splits into small factors."""
+    parts = [factor for factor, _ in factors(norm(f))[1] if depends(factor, x)]
+    if symbols_of(f) != {x} or len(parts) < 2:
+        return None
+    candidates = ascending(point for part in parts for point in zeros(part, x, low, high, depth + 1))
+    return [point for point in candidates if sign(substitute(f, x, point)) == 0]
 
 
 def _by_formula(c: Expr, b: Expr, a: Expr | None = None) -> list[Expr]:

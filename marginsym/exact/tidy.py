@@ -7,16 +7,23 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 import sympy as sp
+from flint import ctx
 from sympy import Add, Expr, Mul, Pow, Rational, S, exp, log, pi
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra import factored, factors
+from marginsym.exact.algebraic import is_algebraic, is_algebraic_zero
 from marginsym.exact.calculus import CACHE_SIZE, size, symbols_of
+from marginsym.exact.enclose import enclose
 from marginsym.exact.identity import evident_sign
+from marginsym.exact.recognise import guesses
 from marginsym.exact.rewrite import by_definitions, in_common_angles, is_open, nodes, transformed
 from marginsym.exact.ring import expand, linear_terms, prime_powers
 
 _LARGEST = 600
+_SHORT = 10
+_RECOGNISING_BITS = 192
+_WORTH_FACTORING = 0.8
 _ARCS = (sp.asin, sp.acos, sp.atan)
 _AREAS = (sp.atanh, sp.asinh, sp.acosh)
 
@@ -26,25 +33,39 @@ def tidy(expr: Expr) -> Expr:
     """An equal expression, wherever `expr` is real and defined, written as briefly as we can."""
     if expr.is_Atom or size(expr) > _LARGEST:
         return expr
-    best = shortest(transformed(expr, _with_tidy_arguments))
+    best = shortest(transformed(_recognised(expr), _with_tidy_arguments))
     for form in _rewritten(best):
         best = min(best, shortest(transformed(form, _with_tidy_arguments)), key=size)
     return _with_logarithms_joined(best)
 
 
+def _recognised(expr: Expr) -> Expr:
+    """A long algebraic constant as the rational or square root that it is proved to be."""
+    if size(expr) < _SHORT or symbols_of(expr) or not is_algebraic(expr):
+        return expr
+    with ctx.workprec(_RECOGNISING_BITS):
+        simple = [guess for guess in guesses(enclose(expr)) if is_algebraic(guess)]
+    return next((guess for guess in simple if is_algebraic_zero(Add(expr, -guess, evaluate=False))), expr)
+
+
 @lru_cache(CACHE_SIZE)
 def shortest(expr: Expr) -> Expr:
-    """As it is, multiplied out, or factored."""
-    if not any(node.is_Add for node in _outer_nodes(expr)):
-        return _with_exponentials_joined(expr)
-    if expr.is_Add and not any(node.is_Add for term in expr.args for node in _outer_nodes(term)) and len(expr.args) < 3:
-        return Add(*map(_with_exponentials_joined, expr.args))
+    """Multiplied out, as it is, or factored."""
+    terms = Add.make_args(expr)
+    if len(terms) < 3 and not any(node.is_Add for term in terms for node in _outer_nodes(term)):
+        return Add(*map(_with_exponentials_joined, terms))
     try:
         whole = _with_rational_denominator(expand(expr))
-        forms = [whole, expr, factored(whole)] if size(whole) < _LARGEST else [expr]
+        if size(whole) > _LARGEST:
+            return expr
+        product = factored(whole)
     except Unsupported:  # too large to multiply out
         return expr
-    return _with_signs_turned(min(forms, key=size))
+    best = min(whole, expr, key=size)
+    # A plain sum reads more easily than a product that is only a little shorter.
+    return _with_signs_turned(
+        product if size(product) < size(best) * (_WORTH_FACTORING if best.is_Add else 1) else best
+    )
 
 
 def _outer_nodes(expr: Expr) -> Iterator[Expr]:
@@ -89,20 +110,25 @@ def _with_tidy_arguments(node: Expr) -> Expr:
     arguments = tuple(map(shortest, node.args))
     if isinstance(node, log):
         return _logarithm(arguments[0])
-    return node if arguments == node.args else node.func(*arguments)
+    if isinstance(node, sp.erfinv) and arguments[0].could_extract_minus_sign():
+        return -sp.erfinv(-arguments[0])
+    short = node if arguments == node.args else node.func(*arguments)
+    # Multiplied out, an angle may shed a multiple of pi/2.
+    return min(short, node.func(expand(arguments[0])), key=size) if isinstance(node, (sp.sin, sp.cos)) else short
 
 
 def _radical(base: Expr, power: Expr) -> Expr:
     """sqrt(16t + 4) as 2 sqrt(4t + 1), and the root of an exponential as an exponential."""
     if isinstance(base, exp):
         return exp(base.args[0] * power)
+    if base.is_Pow and base.exp is S.NegativeOne:
+        return _radical(base.base, -power)
     if base.is_Add and power.is_Rational:
         multiples = [term.as_coeff_Mul(rational=True)[0] for term in base.args]
         content = Rational(math.gcd(*(c.p for c in multiples)), math.lcm(*(c.q for c in multiples)))
-        outside = Mul(*(prime ** (count // power.q) for prime, count in prime_powers(content)))
-        inside = base / outside**power.q
-        if outside is not S.One and size(inside) + (outside.q > 1) <= size(base):
-            return outside**power.p * inside**power
+        outside = Mul(*(prime ** int(count / power.q) for prime, count in prime_powers(content)))
+        if outside is not S.One:
+            return outside**power.p * (base / outside**power.q) ** power
     return Pow(base, power)
 
 
@@ -111,6 +137,9 @@ def _logarithm(argument: Expr) -> Expr:
     powers = [factor for factor in Mul.make_args(argument) if isinstance(factor, exp)]
     if powers and (len(powers) == 1 or not symbols_of(argument)):
         return powers[0].args[0] + _logarithm(argument / powers[0])
+    constant, rest = argument.as_coeff_Mul(rational=True)
+    if isinstance(rest, sp.LambertW):
+        return _logarithm(constant * rest.args[0]) - rest
     if symbols_of(argument) and sorted(power for _, power in factors(argument)[1]) == [-1, 1]:
         half = factored((argument - 1) / (argument + 1))
         if size(half) + 2 < size(argument):
@@ -123,6 +152,8 @@ def _rewritten(expr: Expr) -> Iterator[Expr]:
     functions = [node for node in nodes(expr) if node.is_Function]
     if any(isinstance(node, sp.acos) for node in functions) and expr.has(pi):
         yield transformed(expr, lambda node: pi / 2 - sp.asin(node.args[0]) if isinstance(node, sp.acos) else node)
+    if sum(isinstance(node, log) and bool(symbols_of(node)) for node in functions) > 1:
+        yield transformed(expr, lambda node: _paired_logarithms(node) if node.is_Add else node)
     if any(isinstance(node, sp.erfc) for node in functions):
         yield transformed(expr, lambda node: 1 - sp.erf(node.args[0]) if isinstance(node, sp.erfc) else node)
     if any(isinstance(node, (sp.erf, sp.erfc)) for node in functions):
@@ -131,6 +162,22 @@ def _rewritten(expr: Expr) -> Iterator[Expr]:
         yield in_common_angles(by_definitions(expr))
     if any(isinstance(node, (exp, sp.sinh, sp.cosh, sp.tanh)) and node.args[0].has(log, *_AREAS) for node in functions):
         yield expand(by_definitions(expr))
+
+
+def _paired_logarithms(total: Expr) -> Expr:
+    """c log(a) - c log(b) as c log(a/b)."""
+    others, arguments = [], {}
+    for term in total.args:
+        logarithm = next(
+            (factor for factor in Mul.make_args(term) if isinstance(factor, log) and symbols_of(factor)), None
+        )
+        if logarithm is None:
+            others.append(term)
+        else:
+            way = -1 if term.could_extract_minus_sign() else 1
+            multiple = way * term / logarithm
+            arguments[multiple] = arguments.get(multiple, S.One) * logarithm.args[0] ** way
+    return Add(*others, *(multiple * log(factored(argument)) for multiple, argument in arguments.items()))
 
 
 def _as_a_tail(node: Expr) -> Expr:

@@ -71,12 +71,6 @@ def _unrolled(segment: Segment, rule: Basic) -> Iterator[tuple[Segment, Basic]]:
         yield segment, rule
         return
 
-    def copy(k: Expr, first: Expr = S.Zero, last: Expr = S.Zero) -> Segment:
-        moved = replace(measure, first=first, last=last) if first or last else LENGTH
-        return replace(
-            segment, low=segment.low + k * measure.period, high=segment.high + k * measure.period, measure=moved
-        )
-
     counts = []
     for way, end in ((-1, measure.first), (1, measure.last)):
         if not is_infinite(end):
@@ -87,10 +81,11 @@ def _unrolled(segment: Segment, rule: Basic) -> Iterator[tuple[Segment, Basic]]:
         if period_of(far, x) is not None and not repeats(far, x, measure.period):
             raise Unsupported(f"the rule {brief(rule)} does not repeat with eta; try a bounded support")
         counts.append(way * (floor_of(way * (start - near) / measure.period) + 1))
-        yield copy(counts[-1] + way, *((S.Zero, S.Infinity) if way > 0 else (-S.Infinity, S.Zero))), far
+        onwards = replace(measure, first=S.Zero, last=end) if way > 0 else replace(measure, first=end, last=S.Zero)
+        yield segment.copy(counts[-1] + way, onwards), far
     if counts[1] - counts[0] > MAX_PIECES:
         raise Unsupported(f"the rule {brief(rule)} cuts the support into more pieces than the limit of {MAX_PIECES}")
-    yield from ((copy(S(k)), rule) for k in range(counts[0], counts[1] + 1))
+    yield from ((segment.copy(S(k), LENGTH), rule) for k in range(counts[0], counts[1] + 1))
 
 
 def charges(parts: list[tuple[Segment, int]], loss: Loss) -> list[Charge]:

@@ -4,62 +4,77 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
-from sympy import Dummy, Expr, Mul, S, oo
+from sympy import Dummy, Expr, Mod, Mul, S, Symbol, ceiling, floor, frac, oo
 
 from marginsym.exact.algebra import factors
 from marginsym.exact.calculus import substitute
 from marginsym.exact.periods import period_of, repeats, settled, shifted
+from marginsym.exact.pieces import Undefined, value_at
 from marginsym.exact.rewrite import transformed
 from marginsym.exact.roots import zeros
-from marginsym.exact.sign import by_value, is_infinite
+from marginsym.exact.sign import by_value, is_infinite, sign
 from marginsym.line.problems import Posed, Regression
 from marginsym.line.segment import LENGTH, Counting, Measure, Repeated
 
 _MOST_RESIDUES = 60
 
 
+class _Tail(NamedTuple):
+    """The model on the far part of a tail, which begins at `start`."""
+
+    posed: Posed
+    start: Expr
+    period: Expr
+    damped: bool
+
+    def repeated(self, first: Expr, last: Expr) -> Repeated:
+        return Repeated(self.period, first, last, self.damped)
+
+
 def periodic_parts(posed: Posed, threshold: Expr, low: Expr, high: Expr) -> Iterator[tuple[Posed, Expr, Expr, Measure]]:
     """An interval as a middle part and, where eta's sign repeats on a tail, one period of that tail."""
-    left, right = (
-        _tail(posed, threshold, low, high, way) if is_infinite(end) else None for end, way in ((low, -1), (high, 1))
-    )
-    if (
-        left is not None
-        and right is not None
-        and left[0] == right[0]
-        and is_infinite(left[1])
-        and is_infinite(right[1])
-    ):
-        yield right[0], S.Zero, right[2], Repeated(right[2], -oo, oo)
+    ends = ((low, -1), (high, 1))
+    left, right = (_tail(posed, threshold, low, high, way) if is_infinite(end) else None for end, way in ends)
+    if left and right and left.posed == right.posed and is_infinite(left.start) and is_infinite(right.start):
+        yield right.posed, S.Zero, right.period, right.repeated(-oo, oo)
         return
-    start = low if left is None else S.Zero if is_infinite(left[1]) else left[1]
-    stop = high if right is None else max(start, S.Zero if is_infinite(right[1]) else right[1], key=by_value)
+    start = low if left is None else S.Zero if is_infinite(left.start) else left.start
+    stop = high if right is None else max(start, S.Zero if is_infinite(right.start) else right.start, key=by_value)
     if left is not None:
-        yield left[0], start - left[2], start, Repeated(left[2], -oo, S.Zero)
+        yield left.posed, start - left.period, start, left.repeated(-oo, S.Zero)
     if start != stop:
         yield posed, start, stop, LENGTH
     if right is not None:
-        yield right[0], stop, stop + right[2], Repeated(right[2], S.Zero, oo)
+        yield right.posed, stop, stop + right.period, right.repeated(S.Zero, oo)
 
 
-def _tail(posed: Posed, threshold: Expr, low: Expr, high: Expr, way: int) -> tuple[Posed, Expr, Expr] | None:
-    """The model on the far part of a tail, the point where that starts, and the period."""
-    if not isinstance(posed, Regression) or period_of(posed.eta, posed.x) is None:
+def _tail(posed: Posed, threshold: Expr, low: Expr, high: Expr, way: int) -> _Tail | None:
+    x = posed.x
+    if not isinstance(posed, Regression) or period_of(posed.eta, x) is None:
         return None
-    eta, start = settled(posed.eta, posed.x, low, high, way)
-    period = period_of(eta, posed.x)
-    if period is None:
+    eta, start = settled(posed.eta, x, low, high, way)
+    period = period_of(eta, x)
+    if period is None or (damped := not repeats(eta, x, period)) and eta.has(floor, ceiling, frac, Mod):
         return None
-    if not repeats(eta, posed.x, period):
-        # A damped wave: its sign repeats past the last zero of the factors that do not.
-        steady = [factor for factor, _ in factors(eta - threshold)[1] if not repeats(factor, posed.x, period)]
-        if any(period_of(factor, posed.x) is not None for factor in steady):
+    if damped:
+        # Its sign repeats past the last zero or pole of the factors that do not.
+        steady = [factor for factor, _ in factors(eta - threshold)[1] if not repeats(factor, x, period)]
+        if any(period_of(factor, x) is not None for factor in steady):
             return None
-        ends = (start, high) if way > 0 else (low, start)
-        cuts = zeros(Mul(*steady), posed.x, *ends)
-        start = (cuts[-1] + period if way > 0 else cuts[0] - period) if cuts else start
-    return replace(posed, eta=eta), start, period
+        cuts = zeros(Mul(*steady), x, *((start, high) if way > 0 else (low, start)))
+        start = (cuts[-1] if way > 0 else cuts[0]) if cuts else start
+        # The first copy must be like the others, so it keeps clear of where a formula is singular or 0.
+        start = start if is_infinite(start) or _is_ordinary(steady, x, start) else start + way * period
+    return _Tail(replace(posed, eta=eta), start, period, damped)
+
+
+def _is_ordinary(parts: list[Expr], x: Symbol, point: Expr) -> bool:
+    try:
+        return all(sign(value_at(part, x, point)) for part in parts)
+    except Undefined:
+        return False
 
 
 def residue_classes(posed: Posed) -> Iterator[tuple[Posed, Counting]]:

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from sympy import Add, Dummy, Expr, S, Symbol
 
+from marginsym.exact.algebra import factored
 from marginsym.exact.calculus import depends, substitute
 from marginsym.exact.integrals import integrate, summation
 from marginsym.exact.periods import shifted
@@ -59,11 +60,15 @@ class Point(Measure):
 
 @dataclass(frozen=True)
 class Repeated(Measure):
-    """Length on an interval and on its shifts by k periods, for each integer k from `first` to `last`."""
+    """Length on an interval and on its shifts by k periods, for each integer k from `first` to `last`.
+
+    Eta repeats on the shifts or, if it is `damped`, keeps its formula there and repeats only in sign.
+    """
 
     period: Expr
     first: Expr
     last: Expr
+    damped: bool = False
 
     def total(self, f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
         return integrate(self.folded(f, x), x, low, high)
@@ -121,10 +126,21 @@ class Segment:
         return int(self.sign >= 0)
 
     def total(self, f: Expr) -> Expr:
+        """The integral or sum of a multiple of the density by a function of eta."""
+        if isinstance(self.measure, Repeated) and not self.measure.damped:
+            folded = self.measure.folded(self.site.density, self.x)
+            return integrate(factored(f / self.site.density) * folded, self.x, self.low, self.high)
         return self.measure.total(f, self.x, self.low, self.high)
 
     def mass(self) -> Expr:
         return self.total(self.site.density)
+
+    def copy(self, k: Expr, measure: Measure) -> Segment:
+        """The shift of a repeated segment by k periods."""
+        assert isinstance(self.measure, Repeated)
+        shift = k * self.measure.period
+        eta = self.site.eta if self.measure.damped else shifted(self.site.eta, self.x, -shift)
+        return Segment(self.x, self.low + shift, self.high + shift, Site(eta, self.site.density), measure, self.sign)
 
     def atom(self, point: Expr) -> Segment:
         return Segment(self.x, point, point, self.site.at(self.x, point), POINT, self.sign)

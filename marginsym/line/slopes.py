@@ -14,7 +14,6 @@ from marginsym.exact.identity import vanishes
 from marginsym.exact.implicit import Inverse
 from marginsym.exact.integrals import integral_between, summation
 from marginsym.exact.monotone import Branch, branches, inverses
-from marginsym.exact.periods import repeats
 from marginsym.exact.pieces import Piece, overlaid
 from marginsym.exact.sign import is_infinite, known_sign
 from marginsym.exact.tidy import tidy
@@ -59,7 +58,7 @@ class Reach:
 def slopes(layout: Layout) -> list[Slope]:
     found: list[Slope] = []
     for stretch, segments in zip(layout.stretches, layout.parts, strict=True):
-        if isinstance(stretch.measure, Repeated) and not repeats(stretch.site.eta, layout.x, stretch.measure.period):
+        if isinstance(stretch.measure, Repeated) and stretch.measure.damped:
             raise Unsupported(
                 f"the margin of eta = {stretch.site.eta} has infinitely many different peaks, so P(M <= t) has "
                 "infinitely many cases; try a bounded support"
@@ -105,12 +104,13 @@ def _on_integers(segment: Segment, layout: Layout) -> Iterator[Slope]:
 def reaches(all_slopes: list[Slope]) -> list[Reach]:
     found: list[Reach] = []
     implicit: list[Inverse] = []
-    for slope in all_slopes:
+    # From the right, so that of two mirror images the positive one has the name.
+    for slope in reversed(all_slopes):
         if slope.branch.direction == 0:
             found.append(Reach(slope, None, Share.atom(slope.branch.start, slope.segment.mass())))
             continue
         parts = [(b.low, b.high, (b, crossing)) for b, crossing in inverses(slope.branch, LEVEL)]
-        for segment, solved in slope.segment.cut(parts):
+        for segment, solved in reversed(list(slope.segment.cut(parts))):
             if solved is None:
                 value = tidy(substitute(slope.branch.function, segment.x, segment.low))
                 branch = Branch(value, segment.x, segment.low, segment.low, value, value, 0)
@@ -118,7 +118,7 @@ def reaches(all_slopes: list[Slope]) -> list[Reach]:
             else:
                 part, crossing = Slope(segment, solved[0]), _through_a_twin(solved[1], implicit)
                 found.append(Reach(part, crossing, _share(part, crossing)))
-    return found
+    return found[::-1]
 
 
 def _through_a_twin(crossing: Expr, known: list[Inverse]) -> Expr:

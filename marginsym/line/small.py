@@ -9,7 +9,6 @@ from sympy import Expr, S
 
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import substitute
-from marginsym.exact.periods import repeats
 from marginsym.exact.series import End, Term, compare_terms, dominant, limit, small_mass
 from marginsym.exact.sign import compare, is_infinite
 from marginsym.geometry.base import SmallMargins
@@ -19,10 +18,23 @@ from marginsym.line.segment import Counting, Repeated, Segment
 
 
 class Source(NamedTuple):
-    """An end of a segment at which the margin tends to 0."""
+    """An end of a segment at which the margin tends to 0. The segment lies on `side` of it."""
 
     segment: Segment
-    end: End
+    margin: Expr
+    point: Expr
+    side: int
+
+    @property
+    def end(self) -> End:
+        measure, density, x = self.segment.measure, self.segment.site.density, self.segment.x
+        if isinstance(measure, Repeated):
+            if measure.damped:
+                raise Unsupported("cannot add up the small margins of a damped wave; try a bounded support")
+            density = measure.folded(density, x)
+        return End(
+            self.margin, density / measure.step if isinstance(measure, Counting) else density, x, self.point, self.side
+        )
 
 
 def vanishing_ends(layout: Layout) -> list[Source]:
@@ -32,21 +44,11 @@ def vanishing_ends(layout: Layout) -> list[Source]:
             for side, point, outer in ((1, segment.low, part[0]), (-1, segment.high, part[-1])):
                 if not segment.sign or not (segment.is_continuous or is_infinite(point)):
                     continue
-                if segment is outer or not segment.is_continuous:
-                    if compare(layout.eta_beside(segment, side), layout.costs.threshold):
-                        continue
-                margin = segment.sign * layout.costs.signed_margin(segment.site.eta)
-                found.append(Source(segment, End(margin, _density(segment), layout.x, point, side)))
+                at_a_zero = segment.is_continuous and segment is not outer
+                if at_a_zero or compare(layout.eta_beside(segment, side), layout.costs.threshold) == 0:
+                    margin = segment.sign * layout.costs.signed_margin(segment.site.eta)
+                    found.append(Source(segment, margin, point, side))
     return found
-
-
-def _density(segment: Segment) -> Expr:
-    measure, density = segment.measure, segment.site.density
-    if isinstance(measure, Repeated):
-        if not repeats(segment.site.eta, segment.x, measure.period):
-            raise Unsupported("cannot add up the small margins of a damped wave; try a bounded support")
-        return measure.folded(density, segment.x)
-    return density / measure.step if isinstance(measure, Counting) else density
 
 
 def small_margins(sources: list[Source], terms: int, law: Callable[[], MarginLaw]) -> SmallMargins:
@@ -57,9 +59,8 @@ def small_margins(sources: list[Source], terms: int, law: Callable[[], MarginLaw
     if terms > 1:
         raise Unsupported("P(M <= t) is a step function near 0, so it has no second term; try terms=1")
     first = small_mass(ends)[0]
-    rough = dominant(
-        small_mass([end])[0] for segment, end in sources if not (segment.is_continuous or _thins_slowly(end))
-    )
+    stepped = [source.end for source in sources if not source.segment.is_continuous]
+    rough = dominant(small_mass([end])[0] for end in stepped if not _thins_slowly(end))
     return SmallMargins((first,), sharp=rough is None or compare_terms(rough, first) < 0)
 
 

@@ -12,7 +12,6 @@ from marginsym.exact.implicit import approximate
 from marginsym.exact.integrals import integrate, summation
 from marginsym.exact.intervals import bounds
 from marginsym.exact.monotone import sign_chart
-from marginsym.exact.periods import repeats
 from marginsym.exact.pieces import Undefined, value_at
 from marginsym.exact.sign import compare, inside, is_infinite, sign
 from marginsym.laws.data import LineLaw
@@ -49,7 +48,7 @@ def prove_range(segment: Segment) -> None:
     if segment.measure is POINT:
         check_value(eta, low)
         return
-    if isinstance(segment.measure, Repeated) and not repeats(eta, x, segment.measure.period):
+    if isinstance(segment.measure, Repeated) and segment.measure.damped:
         low, high = (-S.Infinity if segment.measure.first else low), (S.Infinity if segment.measure.last else high)
     if symbols_of(eta) - {x} and segment.is_continuous:
         # Most invalid values of a parameter show at an end, before any zero need be found.

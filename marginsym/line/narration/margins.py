@@ -61,7 +61,7 @@ def no_gap(layout: Layout, sources: list[Source]) -> Iterator[Block]:
     yield step(
         "The margin tends to $0$ as ${x} → {point}$, so there are positive margins as small as we please: the gap is $Δ = 0$.",
         x=layout.x,
-        point=sources[0].end.point,
+        point=sources[0].point,
     )
 
 
@@ -222,7 +222,7 @@ def small_margins(layout: Layout, sources: list[Source], found: SmallMargins, t:
     yield from margin(layout)
     x, u = layout.x, Symbol("u", positive=True)
     rows = []
-    for point, group in groupby(sources, key=lambda source: source.end.point):
+    for point, group in groupby(sources, key=lambda source: source.point):
         ends = [source.end for source in group]
         local = [
             [
@@ -239,7 +239,7 @@ def small_margins(layout: Layout, sources: list[Source], found: SmallMargins, t:
                 (maths(f"{{x}} {arrow} {{point}}", x=x, point=point), *terms, small_mass([end])[0])
                 for arrow, terms, end in zip(arrows, local, ends, strict=True)
             ]
-    finite = any(not is_infinite(source.end.point) for source in sources)
+    finite = any(not is_infinite(source.point) for source in sources)
     distance = ", at a distance $u$," if finite else ""
     if len(rows) == 1:
         where, size, density, mass = rows[0]
