@@ -7,19 +7,23 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
+from flint import ctx
 from sympy import Basic, Expr, Mod, S, Symbol
 
 from marginsym.cells.monotone import linear, solutions
 from marginsym.cells.ranges import Range
 from marginsym.cells.region import Region
 from marginsym.cells.relax import surely_inhabited
-from marginsym.cells.samples import is_convex, sample
+from marginsym.cells.samples import is_connected, sample
 from marginsym.cells.signs import ANY, NONZERO, POSITIVE, ZERO, Fact, Finding, Signs, only
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.calculus import depends, substitute, symbols_of
-from marginsym.exact.sign import compare, sign
+from marginsym.exact.calculus import depends, size, substitute, symbols_of
+from marginsym.exact.enclose import enclose
+from marginsym.exact.sign import compare
 
 _LONGEST_HISTORY = 80
+_TRIVIAL = 6
+_SAMPLE_BITS = 256
 Value = TypeVar("Value", bound=Basic)
 
 
@@ -108,16 +112,24 @@ class Cell:
         return min(signs) if len(signs) == 1 else None
 
     def steady_sign(self, expr: Expr) -> int:
-        signs = self.find(expr).signs
-        if len(signs - ZERO) == 1:
-            return min(signs - ZERO)
         plain = self.apply(expr)
-        if signs and is_convex(self.region, symbols_of(plain)) and self.point is not None:
-            for x, value in self.point.items():
-                plain = substitute(plain, x, value)
-            if not symbols_of(plain) and self.region.obstacle(plain) is None:
-                return sign(plain)
-        return self.sign(expr)
+        # One number is cheaper than a proof, except for the simplest expressions.
+        if size(plain) > _TRIVIAL and (found := self._sampled_sign(plain)):
+            return found
+        signs = self.find(expr).signs - ZERO
+        return min(signs) if len(signs) == 1 else self._sampled_sign(plain) or self.sign(expr)
+
+    def _sampled_sign(self, expr: Expr) -> int:
+        """The sign at one point if the cell is connected, and otherwise 0."""
+        symbols = symbols_of(expr)
+        if not symbols <= set(self.symbols) or not is_connected(self.region, symbols) or self.point is None:
+            return 0
+        try:
+            with ctx.workprec(_SAMPLE_BITS):
+                ball = enclose(expr, {x: enclose(self.point[x]) for x in symbols})
+        except Unsupported:
+            return 0
+        return (ball > 0) - (ball < 0)
 
     @cached_property
     def point(self) -> dict[Symbol, Expr] | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from sympy import Add, And, Basic, Expr, Mod, Or, S, Symbol, ordered
+from sympy import Add, And, Basic, Dummy, Expr, Mod, Or, S, ordered
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
@@ -14,12 +14,14 @@ from marginsym.cells.monotone import linear
 from marginsym.cells.signs import ANY, NEGATIVE, POSITIVE, RELATIONS, ZERO, Signs, times
 from marginsym.exact.algebra import factored
 from marginsym.exact.calculus import size, symbols_of
+from marginsym.exact.rewrite import nodes
 from marginsym.exact.ring import expand
 from marginsym.exact.sign import compare, floor_of
 
 # The signs that each expression may take, on a cell or in a conjunction.
 Row = dict[Expr, Signs]
 
+_UNKNOWN = Dummy("u")
 _OPERATORS = {signs: operator for operator, signs in RELATIONS.items()}
 
 
@@ -107,6 +109,8 @@ def _conjunction(term: Row, covered: Sequence[Cell], given: Sequence[Cell]) -> B
         for needs in zip(*(domain(expr, cell.region) for cell in covered), strict=True):
             part, allowed = needs[0][0], frozenset().union(*(signs for _, signs in needs))
             if symbols_of(part) and not _throughout(given, part, allowed):
+                if -part in facts:
+                    part, allowed = -part, times(allowed, NEGATIVE)
                 facts[part] = facts.get(part, ANY) & allowed
     return joined(And, [_relation(expr, signs, given) for expr, signs in facts.items() if signs != ANY])
 
@@ -120,11 +124,20 @@ def _relation(expr: Expr, signs: Signs, given: Sequence[Cell]) -> Boolean:
         return S.false
     if isinstance(expr, Mod) and expr.args[1] == 2 and given[0].region.is_whole(expr.args[0]):
         return S.true if signs >= ZERO | POSITIVE else _compared(expr, S.Zero if 0 in signs else S.One, ZERO)
-    bounds = [found for x in given[0].region.in_order(symbols_of(expr)) if (found := _bound(expr, x, given))]
+    # A power such as c**k stands alone. Once c has a value, SymPy 1.14 takes 2**k/10 for an integer.
+    powers = [node for node in nodes(expr) if node.is_Pow and any(x.is_integer for x in symbols_of(node.exp))]
+    subjects = powers or given[0].region.in_order(symbols_of(expr))
+    bounds = [found for x in subjects if (found := _bound(expr, x, given))]
     if bounds:
         x, value, direction = min(bounds, key=lambda bound: size(bound[1]))
         signs = times(signs, direction)
-        if x.is_integer and not symbols_of(value) and len(signs - ZERO) == 1 and compare(floor_of(value), value):
+        if (
+            x.is_Symbol
+            and x.is_integer
+            and not symbols_of(value)
+            and len(signs - ZERO) == 1
+            and compare(floor_of(value), value)
+        ):
             value, signs = floor_of(value) + int(1 in signs), signs | ZERO
         return _compared(x, value, signs)
     left = Add(*(term for term in Add.make_args(expr) if symbols_of(term) and not term.could_extract_minus_sign()))
@@ -133,8 +146,8 @@ def _relation(expr: Expr, signs: Signs, given: Sequence[Cell]) -> Boolean:
     return _compared(left, left - expr, signs)
 
 
-def _bound(expr: Expr, x: Symbol, given: Sequence[Cell]) -> tuple[Symbol, Expr, Signs] | None:
-    if (line := linear(expr, x)) is not None:
+def _bound(expr: Expr, x: Expr, given: Sequence[Cell]) -> tuple[Expr, Expr, Signs] | None:
+    if (line := linear(expr.xreplace({x: _UNKNOWN}), _UNKNOWN)) is not None:
         for direction in (POSITIVE, NEGATIVE):
             if _throughout(given, line[1], direction):
                 value = -line[0] / line[1]

@@ -39,7 +39,8 @@ def stripped(region: Region, expr: Expr) -> Finding | None:
             return found
         # A bound on one symbol is as simple as a condition gets.
         if any(linear(expr, x) for x in symbols_of(expr)):
-            return None
+            form = None if region.logarithmic is region else in_logarithms(region, expr)
+            return None if form is None else Finding(region.logarithmic.signs(form))
         found = _of_two_terms(region, *expr.args) if len(expr.args) == 2 else None
         for x in region.in_order(symbols_of(expr)):
             found = found or _isolated(region, expr, x)
@@ -95,7 +96,7 @@ def _without_radical(region: Region, expr: Expr) -> Finding | None:
 
 
 def _of_two_terms(region: Region, first: Expr, second: Expr) -> Finding | None:
-    if any(_is_exponential(factor) for term in (first, second) for factor in Mul.make_args(term)):
+    if _has_exponential(first, second):
         return _by_logarithms(region, first, second)
     (scale, left), (other, right) = first.as_coeff_Mul(), second.as_coeff_Mul()
     if scale == -other and type(left) is type(right) and type(left) in MONOTONE:
@@ -112,7 +113,29 @@ def _by_logarithms(region: Region, first: Expr, second: Expr) -> Finding:
     left, right = _sign(region, first), _sign(region, second)
     if left * right >= 0:
         return Finding(only(left or right))
-    return region.find(_log_size(region, first) - _log_size(region, second)).scaled(left)
+    form = left * (_log_size(region, first) - _log_size(region, second))
+    signs, pivot = region.find(form)
+    if len(signs) > 1:
+        signs &= region.logarithmic.signs(form)
+    # Logarithms that do not go away read worse than the powers did, and SymPy cannot tell when their sum is 0.
+    stuck = pivot is not None and sum(isinstance(node, log) and bool(symbols_of(node)) for node in nodes(pivot)) > 1
+    return Finding(signs, None if stuck else pivot)
+
+
+def in_logarithms(region: Region, expr: Expr) -> Expr | None:
+    """For a difference of two products with symbolic powers, that of their logarithms, which has the same sign."""
+    if not expr.is_Add or len(expr.args) != 2 or not _has_exponential(*expr.args):
+        return None
+    try:
+        left, right = (_sign(region, term) for term in expr.args)
+        first, second = (_log_size(region, term) for term in expr.args)
+    except Undecided:
+        return None
+    return left * (first - second) if left * right < 0 else None
+
+
+def _has_exponential(*terms: Expr) -> bool:
+    return any(_is_exponential(factor) for term in terms for factor in Mul.make_args(term))
 
 
 def _log_size(region: Region, expr: Expr) -> Expr:

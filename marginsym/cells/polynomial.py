@@ -81,6 +81,7 @@ class _Search:
         """Whether the strict inequalities hold somewhere, or somewhere that `equation` changes sign."""
         polys = _irreducible([poly for poly, _ in system] + ([] if equation is None else [equation]))
         levels: list[tuple[int, list[fmpq_mpoly]]] = []
+        variables = {index for poly in polys for index in _variables(poly)}
         while polys:
             choice = polys if levels or equation is None else [equation]
             index = min(sorted({i for poly in choice for i in _variables(poly)}), key=lambda i: _cost(polys, i))
@@ -93,7 +94,9 @@ class _Search:
                 + [self.resultant(poly, poly.derivative(index), index) for poly in level if poly.degrees()[index] > 1]
                 + [self.resultant(left, right, index) for left, right in combinations(level, 2)]
             )
-        return self.lift(levels, {}, system, equation)
+        # A variable that the projection has lost may take any value.
+        free = dict.fromkeys(variables.difference(index for index, _ in levels), fmpq(0))
+        return self.lift(levels, free, [(poly.subs(free), signs) for poly, signs in system], equation)
 
     def lift(
         self, levels: list[tuple[int, list[fmpq_mpoly]]], at: dict[int, fmpq], system: System, equation: fmpq_mpoly

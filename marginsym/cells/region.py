@@ -11,7 +11,7 @@ import sympy as sp
 from sympy import Add, Expr, Mod, S, Symbol
 
 from marginsym.cells.functions import MONOTONE, POSITIVE_ON_POSITIVES, domain
-from marginsym.cells.monotone import Undecided, against, linear, stripped
+from marginsym.cells.monotone import Undecided, against, in_logarithms, linear, stripped
 from marginsym.cells.ranges import Range, own_parity, own_range
 from marginsym.cells.relax import possible_signs
 from marginsym.cells.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact, Finding, Signs, only, plus, times
@@ -75,6 +75,12 @@ class Region:
         """The open box, with real values between the integers too."""
         bounds = {x: Range(*self.range(x)[:2]) for x in self.symbols}
         return replace(self, bounds=bounds, facts={}, parities={}, integral=False) if self.integral else self
+
+    @cached_property
+    def logarithmic(self) -> Region:
+        """The same set, with the facts about powers as facts about logarithms, in which they are linear."""
+        facts = {in_logarithms(self.box, expr) or expr: signs for expr, signs in self.facts.items()}
+        return self if facts == self.facts else replace(self, facts=facts)
 
     def without(self, x: Symbol) -> Region:
         facts = {expr: signs for expr, signs in self.facts.items() if x not in symbols_of(expr)}

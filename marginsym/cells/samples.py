@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from itertools import product
 from random import Random
 
-from sympy import Expr, Rational, S, Symbol
+from sympy import Expr, Mul, Rational, S, Symbol
 
+from marginsym.cells.monotone import linear
 from marginsym.cells.region import Region
-from marginsym.cells.signs import NONZERO
+from marginsym.cells.signs import NONNEGATIVE, NONZERO, POSITIVE
+from marginsym.cells.variation import is_smooth
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra import coefficients
-from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.algebra import factors
+from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.enclose import enclose
+from marginsym.exact.ring import expand
 from marginsym.exact.sign import floor_of, is_infinite
 
 _TRIES = 200
@@ -52,15 +57,44 @@ def _holds(region: Region, point: dict[Symbol, Expr], expr: Expr, signs: frozens
     return bool(found) and found <= signs
 
 
-def is_convex(region: Region, symbols: frozenset[Symbol]) -> bool:
-    """Whether the values of these symbols, with those tied to them, are real and cut out by linear conditions."""
+def is_connected(region: Region, symbols: frozenset[Symbol]) -> bool:
+    """Whether the values of these symbols, with those tied to them, are proved to form one connected set."""
     linked = region.linked(symbols)
-    return not any(x.is_integer for x in linked) and all(
-        signs != NONZERO and all(_is_flat(expr, x) for x in symbols_of(expr))
-        for expr, signs in region.facts_about(symbols)
-    )
+    if any(x.is_integer for x in linked):
+        return False
+    facts = {expr: signs for expr, signs in region.facts.items() if symbols_of(expr) & linked}
+    if not facts:
+        return True
+    region = replace(region, facts=facts)
+    shadows = ((x, _shadow(region, x)) for x in region.in_order(frozenset().union(*map(symbols_of, facts))))
+    return any(shadow is not None and is_connected(shadow, linked - {x}) for x, shadow in shadows)
 
 
-def _is_flat(expr: Expr, x: Symbol) -> bool:
-    found = coefficients(expr, x)
-    return found is not None and len(found) == 2 and not symbols_of(found[1])
+def _shadow(region: Region, x: Symbol) -> Region | None:
+    """The projection along `x`, if the region is an interval over each point of it, whose ends move continuously."""
+    base = region.without(x)
+    ends: dict[int, list[tuple[Expr, bool]]] = {-1: [], 1: []}
+    for expr, signs in [*region.range(x).facts(x), *(fact for fact in region.facts.items() if depends(fact[0], x))]:
+        line = linear(expr, x)
+        if line is None or signs >= NONZERO or not all(is_smooth(base, part) for part in line):
+            return None
+        if (direction := base.orientation(line[1])) is None:
+            return None
+        for side in (-1, 1):
+            if side * direction not in signs:
+                ends[side].append((-line[0] / line[1], 0 in signs))
+    facts = dict(base.facts)
+    for (low, holds_low), (high, holds_high) in product(ends[-1], ends[1]):
+        needed = NONNEGATIVE if holds_low and holds_high else POSITIVE
+        if not base.signs(high - low) <= needed:
+            room = _numerator(base, high - low)
+            if not symbols_of(room):
+                return None
+            facts[room] = facts.get(room, needed) & needed
+    return replace(base, facts=facts)
+
+
+def _numerator(region: Region, expr: Expr) -> Expr:
+    """`expr` with each factor of known sign replaced by that sign."""
+    constant, parts = factors(expr)
+    return expand(Mul(constant, *(S(region.orientation(part) or part) ** power for part, power in parts)))

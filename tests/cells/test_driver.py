@@ -21,6 +21,7 @@ from sympy import (
 )  # fmt: skip
 
 from marginsym.cells import conditions, describe, explore, groups, intervals, merge, root_cell
+from marginsym.cells.samples import is_connected
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.implicit import Inverse
 from marginsym.exact.sign import compare, known_sign, sign, steady_sign
@@ -132,6 +133,17 @@ def test_a_sample_speaks_only_for_a_connected_cell():
         root_cell([a, b], a > b), lambda cell: steady_sign(exp(a) / a - exp(b) / a + sin(a * b) ** 2)
     )
     assert found == 1
+
+
+def test_connected_cells_are_told_from_those_in_pieces():
+    def connected(condition):
+        return [is_connected(cell.region, frozenset(cell.symbols)) for cell in root_cell([], condition)]
+
+    assert connected((a < b) & (p < 1) & (p < a / (a + b))) == [True]
+    assert connected(y > x**2) == [True]
+    assert connected(x * y > 1) == [False]
+    assert connected((y < x**2) & (y > 1)) == [False]
+    assert connected(x**2 - y**2 > 1) == [False]
 
 
 def test_known_sign_never_splits():

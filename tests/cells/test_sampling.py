@@ -124,6 +124,9 @@ FAMILIES = [
     ([theta], (theta < -1) | (theta >= 2) | Eq(theta, 0), 3),
     ([u - 1, v], ~((u > 0) & (v > u)), None),
     ([a * b - 1, a - 2, b - half], S.true, 13),
+    ([2 * a * c**k - 1, (2 * a) ** (-1 / k) - c], S.true, 3),
+    ([2 * a * c**k - 1, 2 * a * (c / 2) ** k - 1], S.true, 5),
+    ([1 - 2 * a - 2 * a**k], S.true, None),
     ([2**k - 3 * k], S.true, None),
     ([(a * k) ** (1 / b) - c], S.true, 3),
 ]
