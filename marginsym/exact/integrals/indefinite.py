@@ -28,6 +28,7 @@ from marginsym.exact.integrals.substitution import (
     moving,
     odd_rational,
     shifted,
+    sums_below,
     trigonometric,
 )
 from marginsym.exact.polynomials import from_polynomial, polynomial
@@ -148,14 +149,10 @@ def _term_by_term(terms: list[Expr], place: Place) -> Expr | None:
 
 def _cancelled(f: Expr, place: Place) -> Expr | None:
     """Where a denominator cancels only across terms, as in eta times the mixture of the class densities."""
-
-    def divisors(expr: Expr) -> set[Expr]:
-        return {n.base for n in moving(expr, place.x) if n.is_Pow and n.base.is_Add and n.exp.is_negative}
-
-    if not divisors(f):
+    if not sums_below(f, place.x):
         return None
     plain = factored(f)
-    return None if divisors(plain) else place.deeper().primitive(plain)
+    return None if sums_below(plain, place.x) else place.deeper().primitive(plain)
 
 
 def _with_roots_taken(f: Expr, place: Place) -> Expr | None:

@@ -34,6 +34,11 @@ def moving(f: Expr, x: Symbol) -> list[Expr]:
     return [node for node in dict.fromkeys(nodes(f)) if depends(node, x)]
 
 
+def sums_below(f: Expr, x: Symbol) -> set[Expr]:
+    """The sums that depend on `x` and stand in a denominator."""
+    return {node.base for node in moving(f, x) if node.is_Pow and node.base.is_Add and node.exp.is_negative}
+
+
 class Change(NamedTuple):
     """u = base**exponent for a positive base, and x in terms of u.
 
@@ -252,6 +257,11 @@ def trigonometric(f: Expr, place: Place) -> Expr | None:
     if not waves or depends(f.xreplace(dict.fromkeys(waves, _SINE)), x):
         return None
     circular = all(isinstance(wave, CIRCULAR) for wave in waves)
+    polynomial = all(
+        isinstance(wave, (sin, cos, sinh, cosh)) and dense(f.xreplace({wave: _SINE}), _SINE) for wave in waves
+    )
+    if circular and polynomial:
+        return None  # a polynomial is simpler term by term, in multiple angles
     if circular and len({wave.args[0] for wave in waves}) > 1:
         f = in_common_angles(by_definitions(f))
         waves = [node for node in moving(f, x) if isinstance(node, CIRCULAR)]
@@ -274,9 +284,9 @@ def trigonometric(f: Expr, place: Place) -> Expr | None:
     if (even := _in_square(r.xreplace({s: u}) / c, c, 1 - e * u**2)) is not None:
         return in_variable(family[0](angle), even)
     even = _in_square(r.xreplace({s: u * c}) * c**2, c, 1 / (1 + e * u**2))
-    if even is None and circular:
+    if even is None and circular and sums_below(f, x):
         angle, even = angle / 2, 2 * r.xreplace({s: 2 * u / (1 + u**2), c: (1 - u**2) / (1 + u**2)}) / (1 + u**2)
-    if even is None or not is_rational(even, u):
+    if even is None or polynomial or not is_rational(even, u):
         return None
     found = in_variable(family[2](angle), even)
     return None if found is None else _without_jumps(found, angle, place)
@@ -297,6 +307,8 @@ def _without_jumps(found: Expr, angle: Expr, place: Place) -> Expr:
     def rule(node: Expr) -> Expr:
         if isinstance(node, log) and node.args[0] in (1 + tanh(angle), 1 - tanh(angle)):
             return (angle if node.args[0] == 1 + tanh(angle) else -angle) - log(cosh(angle))
+        if node == log(1 + tan(angle) ** 2):
+            return -2 * place.log(cos(angle))
         line = dense(node.args[0].xreplace({tan(angle): _SINE}), _SINE) if isinstance(node, atan) else None
         if line is None or len(line) != 2:
             return node
