@@ -122,7 +122,7 @@ class Cell:
     def _sampled_sign(self, expr: Expr) -> int:
         """The sign at one point if the cell is connected, and otherwise 0."""
         symbols = symbols_of(expr)
-        if not symbols <= set(self.symbols) or not is_connected(self.region, symbols) or self.point is None:
+        if not symbols <= set(self.symbols) or not self._connected(self.region.linked(symbols)) or self.point is None:
             return 0
         try:
             with ctx.workprec(_SAMPLE_BITS):
@@ -130,6 +130,15 @@ class Cell:
         except Unsupported:
             return 0
         return (ball > 0) - (ball < 0)
+
+    def _connected(self, symbols: frozenset[Symbol]) -> bool:
+        if symbols not in self._connections:
+            self._connections[symbols] = is_connected(self.region, symbols)
+        return self._connections[symbols]
+
+    @cached_property
+    def _connections(self) -> dict[frozenset[Symbol], bool]:
+        return {}
 
     @cached_property
     def point(self) -> dict[Symbol, Expr] | None:
@@ -182,7 +191,17 @@ class Cell:
             )
         return self.noting(expr, signs)._changed(facts={**self.region.facts, expr: signs})
 
+    @cached_property
+    def _children(self) -> dict[Fact, list[Cell]]:
+        return {}
+
     def restricted(self, pivot: Expr, signs: Signs) -> list[Cell]:
+        """The same objects each time, so that what was proved on them serves the next question too."""
+        if (pivot, signs) not in self._children:
+            self._children[pivot, signs] = self._restricted(pivot, signs)
+        return list(self._children[pivot, signs])
+
+    def _restricted(self, pivot: Expr, signs: Signs) -> list[Cell]:
         if len(self.history) > _LONGEST_HISTORY:
             raise undecided(pivot, f"after {_LONGEST_HISTORY} others")
         cell, region = self.noting(pivot, signs), self.region

@@ -78,7 +78,11 @@ _ENTIRE = (
 @lru_cache(CACHE_SIZE)
 def _delicate(expr: Expr) -> tuple[Expr, ...]:
     """The parts that are not analytic everywhere, from the inside out."""
-    parts = (node for node in reversed(list(nodes(expr))) if symbols_of(node) and not isinstance(node, _ENTIRE))
+    # A constant sum may be a 0 in disguise.
+    unsure = (
+        n for n in reversed(list(nodes(expr))) if symbols_of(n) or (n.is_Pow and n.base.is_Add and n.exp.is_Integer)
+    )
+    parts = (node for node in unsure if not isinstance(node, _ENTIRE))
     return tuple(dict.fromkeys(node for node in parts if not (node.is_Pow and node.exp.is_Integer and node.exp.p > 0)))
 
 

@@ -37,6 +37,7 @@ def satisfiable(system: System) -> bool | None:
 class _Search:
     def __init__(self) -> None:
         self.steps = _STEPS
+        self.singular: list[fmpq_mpoly] = []
 
     def spend(self, steps: int) -> None:
         self.steps -= steps
@@ -66,11 +67,18 @@ class _Search:
             return False if any(self.solve([*rest, (poly, ZERO)]) is False for poly in implied) else None
         if any((poly % first).is_zero() for poly, _ in rest):
             return False
-        # An irreducible polynomial changes sign near each zero at which its gradient does not vanish.
-        return self.decompose(rest, first) or (
-            len(_variables(first)) > 1
-            and self.solve([*rest, *_zero([first, *(first.derivative(index) for index in _variables(first))])])
-        )
+        return self.decompose(rest, first) or self.at_singular_point(rest, first)
+
+    def at_singular_point(self, system: System, equation: fmpq_mpoly) -> bool | None:
+        """Near any other of its zeros, an irreducible polynomial changes sign."""
+        if len(_variables(equation)) == 1:
+            return False
+        if equation in self.singular:
+            return None
+        self.singular.append(equation)
+        found = self.solve([*system, *_zero([equation, *map(equation.derivative, _variables(equation))])])
+        self.singular.pop()
+        return found
 
     def resultant(self, left: fmpq_mpoly, right: fmpq_mpoly, index: int) -> fmpq_mpoly:
         effort = len(left) * len(right) * int(left.degrees()[index] * right.degrees()[index]) ** 2
