@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import NamedTuple
 
@@ -46,15 +46,21 @@ def bounds_beside(expr: Expr, x: Symbol, end: Expr, other: arb) -> Span:
 
 
 def span_of(expr: Expr, x: Symbol, span: Span) -> Span:
-    values: dict[Expr, Span] = {x: span}
+    return span_over(expr, {x: span})
+
+
+def span_over(expr: Expr, spans: Mapping[Symbol, Span]) -> Span:
+    """Bounds on a box. A symbol without a span may have any value."""
+    values: dict[Expr, Span] = dict(spans)
     for node, operation in program(expr):
         if operation is not None:
             values[node] = _apply(node, [values[argument] for argument in node.args])
         elif not symbols_of(node):
             values[node] = hull(enclose(node))
-        elif node != x:
-            finite = span.is_finite() and symbols_of(node) == {x}
-            values[node] = hull(enclose(node, {x: span.low.union(span.high)})) if finite else EVERYTHING
+        elif node not in spans:
+            used = {x: spans.get(x, EVERYTHING) for x in symbols_of(node)}
+            finite = all(span.is_finite() for span in used.values())
+            values[node] = hull(enclose(node, {x: a.union(b) for x, (a, b) in used.items()})) if finite else EVERYTHING
     return values[expr]
 
 
