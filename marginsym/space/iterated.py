@@ -1,0 +1,180 @@
+"""Multiple integrals, one variable at a time, with the outer variables as parameters."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice, permutations
+from typing import NamedTuple, TypeVar
+
+from sympy import Add, Basic, Expr, Integral, S, Symbol
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
+
+from marginsym.cells import intervals
+from marginsym.errors import Unsupported, brief
+from marginsym.exact.algebra import in_one_generator
+from marginsym.exact.calculus import depends, size, substitute
+from marginsym.exact.integrals import integrate
+from marginsym.exact.pieces import Piece, pieces
+from marginsym.exact.sign import inside
+from marginsym.exact.tidy import tidy
+from marginsym.limits import activity
+
+MOST_VARIABLES = 8
+_MOST_ORDERS = 3
+# The degree that is charged for a variable that is not in a polynomial of one generator.
+_TRANSCENDENTAL = 9
+
+Point = dict[Symbol, Expr]
+Result = TypeVar("Result")
+# The analytic pieces of an integrand in the innermost variable, on an interval.
+Splitter = Callable[[Symbol, Expr, Expr], Iterable[Piece[Expr]]]
+
+
+@dataclass(frozen=True)
+class Domain:
+    """A density on the part of a box where some conditions hold."""
+
+    ranges: Mapping[Symbol, tuple[Expr, Expr]]
+    conditions: tuple[Boolean, ...] = ()
+    density: Expr = S.One
+
+
+class Cylinder(NamedTuple):
+    """An integrand, and the limits of each variable from the innermost out."""
+
+    integrand: Expr
+    limits: tuple[tuple[Symbol, Expr, Expr], ...] = ()
+
+
+class Swept(NamedTuple):
+    value: Expr
+    cylinders: tuple[Cylinder, ...] = ()
+
+
+def total(parts: Iterable[Swept]) -> Swept:
+    listed = list(parts)
+    return Swept(tidy(Add(*(part.value for part in listed))), tuple(c for part in listed for c in part.cylinders))
+
+
+def open_integrals(value: Basic) -> int:
+    """How deeply the integrals that have no closed form are nested."""
+    return isinstance(value, Integral) + max(map(open_integrals, value.args), default=0)
+
+
+def best(attempts: Iterable[Callable[[], Result]], value: Callable[[Result], Basic] = lambda _: S.Zero) -> Result:
+    """The first result whose value is a closed form, or else the simplest. If all are refused, so is this."""
+    found, refusals = [], []
+    for attempt in attempts:
+        try:
+            found.append(attempt())
+        except Unsupported as refusal:
+            refusals.append(refusal)
+            continue
+        if not open_integrals(value(found[-1])):
+            return found[-1]
+    if not found:
+        raise refusals[0]
+    return min(found, key=lambda result: (open_integrals(value(result)), size(value(result))))
+
+
+@activity("integrating over the pieces of")
+def integral(layers: Sequence[Basic], integrand: Callable[..., Expr], domain: Domain) -> Swept:
+    """The integral of the density times `integrand`, which is given the formula or truth value of each layer."""
+
+    def split(x: Symbol, low: Expr, high: Expr, values: tuple[Basic, ...] = ()) -> Iterator[Piece[Expr]]:
+        if len(values) < len(layers):
+            for a, b, value in pieces(layers[len(values)], x, low, high):
+                yield from split(x, a, b, (*values, value))
+        elif (factor := integrand(*values)) is not S.Zero:
+            yield from pieces(factor * domain.density, x, low, high)
+
+    attempts = (partial(_sweep, order, domain, split, _integrated) for order in _orders(domain, layers))
+    return best(attempts, lambda swept: swept.value)
+
+
+def probability(condition: Boolean, domain: Domain) -> Swept:
+    return integral([condition], lambda holds: S.One if holds else S.Zero, domain)
+
+
+def point_where(split: Splitter, about: Sequence[Basic], domain: Domain) -> Point | None:
+    """A point of the domain within one of the pieces that `split` gives. None proves that they make up a null set."""
+    orders = _orders(domain, about)
+    found = best(partial(_sweep, order, domain, split, lambda *_: S.One) for order in orders).cylinders
+    if not found:
+        return None
+    point: Point = {}
+    for x, *ends in reversed(found[0].limits):
+        point[x] = inside(*(at(end, point) for end in ends))
+    return point
+
+
+def is_null(domain: Domain) -> bool:
+    return point_where(lambda _, low, high: [Piece(low, high, S.One)], (), domain) is None
+
+
+def at(expr: Expr, point: Point) -> Expr:
+    for x, value in point.items():
+        expr = substitute(expr, x, value)
+    return expr
+
+
+def _orders(domain: Domain, layers: Sequence[Basic]) -> Iterator[tuple[Symbol, ...]]:
+    """From the outermost variable in. Those that are easiest to solve for go inside."""
+    if len(domain.ranges) > MOST_VARIABLES:
+        raise Unsupported(
+            f"this needs an integral over {len(domain.ranges)} features, past the limit of {MOST_VARIABLES}; "
+            "more are taken only where eta and the rule each depend on one statistic, such as a linear form"
+        )
+    if len(domain.ranges) == 1:
+        return iter([tuple(domain.ranges)])
+    tests = [node.lhs - node.rhs for part in (*domain.conditions, *layers) for node in part.atoms(Relational)]
+    degrees = {x: max((_degree(test, x) for test in tests), default=0) for x in domain.ranges}
+    ranked = sorted(degrees, key=lambda x: -degrees[x])
+    hardest = max(2, degrees[ranked[-1]])
+    return (order for order in islice(permutations(ranked), _MOST_ORDERS) if degrees[order[-1]] <= hardest)
+
+
+def _degree(test: Expr, x: Symbol) -> int:
+    if not depends(test, x):
+        return 0
+    if test.is_Function or (test.is_Pow and not test.exp.is_Integer):
+        return max(_degree(part, x) for part in test.args)
+    found = in_one_generator(test, x)
+    if found is None:
+        return _TRANSCENDENTAL
+    return (len(found[1]) - 1 or 1) * (1 if found[0] == x else 1 + _degree(found[0], x))
+
+
+def _sweep(order: Sequence[Symbol], domain: Domain, split: Splitter, add_up: Callable[..., Expr]) -> Swept:
+    x, *inner = order
+    if inner:
+        parts = intervals(x, *domain.ranges[x], lambda _: _sweep(inner, domain, split, add_up))
+    else:
+        spans = [domain.ranges[x]]
+        for condition in sorted(domain.conditions, key=lambda condition: depends(condition, x)):
+            spans = [(a, b) for span in spans for a, b, holds in pieces(condition, x, *span) if holds]
+        parts = [(a, b, Swept(f, (Cylinder(f),))) for span in spans for a, b, f in split(x, *span) if f is not S.Zero]
+    joined: list[tuple[Expr, Expr, Swept]] = []
+    for low, high, part in parts:
+        # An integral may be singular where the cut was, and nothing would find that point again.
+        if joined and joined[-1][1:] == (low, part) and not open_integrals(part.value):
+            low = joined.pop()[0]
+        if part.cylinders:
+            joined.append((low, high, part))
+    return total(
+        Swept(
+            add_up(part.value, x, low, high),
+            tuple(Cylinder(f, (*limits, (x, low, high))) for f, limits in part.cylinders),
+        )
+        for low, high, part in joined
+    )
+
+
+def _integrated(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
+    found = Add(*(integrate(formula, x, a, b) for a, b, formula in pieces(f, x, low, high)))
+    if found.has(S.NaN, S.ComplexInfinity):
+        raise Unsupported(f"cannot integrate {brief(f)} over {x}")
+    return found

@@ -1,0 +1,141 @@
+"""Cut formulas of several features at their kinks and jumps, into patches on which they are analytic."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from sympy import Abs, Add, And, Basic, Expr, Heaviside, Max, Min, Piecewise, S, Symbol, ceiling, floor, frac, oo
+from sympy import Mod as Remainder
+from sympy import sign as signum
+from sympy.logic.boolalg import Boolean
+
+from marginsym.errors import Unsupported, brief
+from marginsym.exact import build
+from marginsym.exact.algebra import factors
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.ring import expand
+from marginsym.exact.sign import sign
+from marginsym.geometry.costs import Costs
+from marginsym.space.data import Field, Patch
+from marginsym.space.iterated import Domain, is_null
+from marginsym.space.joint import Source, conditions_of, domains, is_ordering, narrowed
+
+_HOLDS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
+_MOST_CUTS = 12
+
+
+class _Fork(Exception):
+    def __init__(self, test: Expr) -> None:
+        self.test = test
+
+
+def field_of(eta: Expr, parts: Sequence[Source], features: tuple[Symbol, ...], costs: Costs) -> Field:
+    weighted = [(part, domain) for part in parts for domain in domains(part.blocks)]
+    lists = [conditions_of(domain) for _, domain in weighted]
+    shared = [condition for condition in lists[0] if all(condition in others for others in lists)]
+    whole = narrowed(Domain(dict.fromkeys(features, (-oo, oo))), shared)
+    terms = [
+        (part.label, restricted(part.weight * domain.density, [c for c in own if c not in shared]))
+        for (part, domain), own in zip(weighted, lists, strict=True)
+    ]
+    sides = [Add(*(term for label, term in terms if bool(label) == wanted)) for wanted in (False, True)]
+    patches = []
+    for place, weights in analytic([restricted(side, whole.conditions) for side in sides], whole):
+        if (density := Add(*weights)) is not S.Zero:
+            for part, (formula,) in analytic([eta], place):
+                constraints = tuple(c.gts - c.lts for c in conditions_of(part) if is_ordering(c))
+                pair = None if parts[0].label is None else (weights[0], weights[1])
+                patches.append(Patch(tuple(dict.fromkeys(constraints)), formula, density, pair))
+    return Field(features, tuple(patches), costs)
+
+
+def restricted(value: Expr, conditions: Sequence[Boolean]) -> Expr:
+    """The value where all the conditions hold, and 0 elsewhere."""
+    if not conditions or value is S.Zero:
+        return value
+    return build.cases([(value, And(*conditions)), (S.Zero, S.true)])
+
+
+def analytic(exprs: Sequence[Basic], domain: Domain) -> Iterator[tuple[Domain, list[Expr]]]:
+    """The parts of a domain, none of which is known to be null, with the formula of each expression there."""
+    known = dict(_signed(c.gts - c.lts, 1) for c in domain.conditions if is_ordering(c))
+    return _parts(exprs, domain, known, _MOST_CUTS)
+
+
+def _parts(
+    exprs: Sequence[Basic], domain: Domain, known: Mapping[Expr, int], cuts: int
+) -> Iterator[tuple[Domain, list[Expr]]]:
+    try:
+        formulas = [_resolved(expr, domain, known) for expr in exprs]
+    except _Fork as fork:
+        test = fork.test
+    else:
+        yield domain, formulas
+        return
+    if not cuts:
+        raise Unsupported(f"{brief(exprs[0])} has too many kinks and jumps to be cut into analytic patches")
+    sides = {way: narrowed(domain, [build.relation(way * test, ">=", S.Zero)]) for way in (1, -1)}
+    sides = {way: side for way, side in sides.items() if not _is_surely_null(side)}
+    for way, side in sides.items():
+        forks = len(sides) > 1
+        yield from _parts(exprs, side if forks else domain, {**known, test: way}, cuts - forks)
+
+
+def _is_surely_null(domain: Domain) -> bool:
+    if not domain.conditions or S.false in domain.conditions:
+        return bool(domain.conditions)
+    used = frozenset().union(*map(symbols_of, domain.conditions))
+    try:
+        return is_null(Domain({x: span for x, span in domain.ranges.items() if x in used}, domain.conditions))
+    except Unsupported:  # an empty patch does no harm
+        return False
+
+
+def _signed(test: Expr, way: int) -> tuple[Expr, int]:
+    """One spelling for the multiples of a test, and its sign if that of the test is `way`."""
+    test = expand(test).as_content_primitive()[1]
+    return (-test, -way) if test.could_extract_minus_sign() else (test, way)
+
+
+def _resolved(node: Basic, domain: Domain, known: Mapping[Expr, int]) -> Expr:
+    def way(test: Expr) -> int:
+        if symbols_of(test := expand(test)).isdisjoint(domain.ranges):
+            return sign(test)
+        key, turn = _signed(test, 1)
+        if key not in known:
+            raise _Fork(key)
+        return turn * known[key]
+
+    if not node.args or hasattr(node, "enclosure"):
+        return node
+    if isinstance(node, Piecewise):
+        chosen = next((formula for formula, holds in node.args if _resolved(holds, domain, known)), S.NaN)
+        return _resolved(chosen, domain, known)
+    if isinstance(node, And):
+        return S(all(_resolved(part, domain, known) for part in node.args))
+    parts = tuple(_resolved(part, domain, known) for part in node.args)
+    if node.is_Relational:
+        return S(way(parts[0] - parts[1]) in _HOLDS[node.rel_op])
+    if isinstance(node, Abs | signum):
+        return way(parts[0]) * (parts[0] if isinstance(node, Abs) else S.One)
+    if isinstance(node, Heaviside):
+        return (S.Zero, parts[1], S.One)[way(parts[0]) + 1]
+    if isinstance(node, Max | Min):
+        leader, *rivals = parts
+        for rival in rivals:
+            leader = rival if way(rival - leader) == (1 if isinstance(node, Max) else -1) else leader
+        return leader
+    if symbols_of(node).isdisjoint(domain.ranges):
+        return node
+    if isinstance(node, floor | ceiling | frac | Remainder):
+        raise Unsupported(f"cannot cut {brief(node)} into patches; write its cases with Piecewise")
+    if node.is_Pow and not parts[1].is_Integer and not symbols_of(parts[0]).isdisjoint(domain.ranges):
+        base, power = parts
+        constant, split = factors(base)
+        if any(abs(count) > 1 for _, count in split) or (power.is_Rational and power.q % 2):
+            # An odd root is the real one, and the root of a square has a kink.
+            found, turn = abs(constant) ** power, sign(constant)
+            for factor, count in split:
+                found, turn = found * (way(factor) * factor) ** (count * power), turn * way(factor) ** abs(count)
+            return found if turn > 0 else S.NegativeOne**power.p * found if power.is_Rational and power.q % 2 else S.NaN
+    return node if parts == node.args else node.func(*parts)
