@@ -37,20 +37,26 @@ class _Watchdog:
     def __init__(self) -> None:
         # flint's and mpmath's precisions are global to the process, so questions take turns.
         self.turn = threading.RLock()
-        self.changed = threading.Condition(threading.Lock())
+        self.lock = threading.Lock()
+        self.changed = threading.Condition(self.lock)
         self.deadline: float | None = None
         self.asker = 0
         self.next_look: float | None = None
         self.started = False
 
     def watch(self, seconds: float) -> None:
-        with self.changed:
+        with self.lock:
             self.asker, self.deadline = threading.get_ident(), time.monotonic() + seconds
             if self.next_look is None or self.deadline < self.next_look:
                 self.changed.notify()
         if not self.started:
             self.started = True
             threading.Thread(target=self._patrol, name="marginsym time limit", daemon=True).start()
+
+    def settle(self) -> None:
+        """Wait for the patrol, so that an interruption that it has just sent arrives here and not in the caller's code."""
+        with self.lock:
+            time.monotonic()
 
     def _patrol(self) -> None:
         with self.changed:
@@ -96,9 +102,7 @@ def _within(seconds: float, work: Callable[[], Result]) -> Result:
             return work()
         finally:
             _watchdog.deadline = None
-            # Once the patrol has let go of the lock, an interruption that it has just sent can be withdrawn.
-            with _watchdog.changed:
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(threading.get_ident()), None)
+            _watchdog.settle()
     except _OutOfTime as interruption:
         raise Unsupported(
             f"no proof within the time limit of {seconds:g} s, while {_activity(interruption)}; "

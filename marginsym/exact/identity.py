@@ -118,11 +118,16 @@ def _settled_arguments(node: Expr) -> Expr:
     """A function or root whose argument is a rational in disguise, with that rational."""
     if not is_open(node) or node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer):
         return node
-    arguments = tuple(map(as_rational, node.args))
+    if isinstance(node, LambertW) and not symbols_of(node):
+        with ctx.workprec(_GUESSING_BITS):
+            w = rational_in(enclose(node))
+        if w is not None and (w >= -1 if len(node.args) == 1 else w <= -1) and vanishes(w * exp(w) - node.args[0]):
+            return w
+    arguments = tuple(map(_as_rational, node.args))
     return node if arguments == node.args else node.func(*arguments)
 
 
-def as_rational(expr: Expr) -> Expr:
+def _as_rational(expr: Expr) -> Expr:
     """The simple rational that a constant is proved to equal, or else the expression unchanged."""
     if expr.is_Atom or symbols_of(expr):
         return expr
@@ -136,7 +141,7 @@ def _related_roots(expr: Expr) -> Expr:
     kept: list[Expr] = []
     images = {}
     for root in dict.fromkeys(node for node in nodes(expr) if isinstance(node, (Root, Inverse)) and node.is_number):
-        image = next((found for other in kept if (found := image_of(other, root)) is not None), None)
+        image = next((found for other in (S.Zero, *kept) if (found := image_of(other, root)) is not None), None)
         if image is None:
             kept.append(root)
         else:

@@ -76,13 +76,13 @@ def hull(*balls: arb) -> Span:
 
 def _apply(node: Expr, spans: list[Span]) -> Span:
     if node.is_Add:
-        return reduce(_sum, spans)
+        return reduce(span_sum, spans)
     if node.is_Mul:
-        return reduce(_product, spans)
+        return reduce(span_product, spans)
     if node.is_Pow:
         if node.exp.is_Integer:
             return _integer_power(spans[0], int(node.exp))
-        return _monotone(sp.exp, _product(spans[1], _monotone(sp.log, spans[0])))
+        return _monotone(sp.exp, span_product(spans[1], _monotone(sp.log, spans[0])))
     if type(node) in _MONOTONE:
         return _monotone(type(node), _magnitude(spans[0]) if isinstance(node, (sp.cosh, sp.Abs)) else spans[0])
     if isinstance(node, (sp.Min, sp.Max)):
@@ -96,11 +96,11 @@ def _apply(node: Expr, spans: list[Span]) -> Span:
     return found
 
 
-def _sum(left: Span, right: Span) -> Span:
+def span_sum(left: Span, right: Span) -> Span:
     return Span(hull(left.low + right.low).low, hull(left.high + right.high).high)
 
 
-def _product(left: Span, right: Span) -> Span:
+def span_product(left: Span, right: Span) -> Span:
     # An infinite end is never attained, so 0 times it is 0.
     return hull(*(arb(0) if a.is_zero() or b.is_zero() else _times(a, b) for a in left for b in right))
 

@@ -261,7 +261,7 @@ class _Solver:
             if depends(m, x) or m is S.Zero:
                 continue
             z, way = factored(growth / n), self.side(base)
-            multiple, rest = expand(z / (way * base) ** m), expand(second * exp(-expand(growth / m)))
+            multiple, rest = expand(z / tidy((way * base) ** m)), expand(second * exp(-expand(growth / m)))
             if not (depends(multiple, x) or depends(rest, x)):
                 self.seams += [] if (m / n).is_Integer else [base]
                 value = tidy(multiple * (y * way**n / rest) ** (m / n))

@@ -13,7 +13,7 @@ from sympy import Add, Basic, Expr, Mul, Pow, Rational, S, cos, exp, log, pi, si
 from marginsym.exact.algebra import factors
 from marginsym.exact.calculus import size
 from marginsym.exact.polynomials import from_polynomial
-from marginsym.exact.ring import expand, linear_terms, prime_powers
+from marginsym.exact.ring import common_measure, expand, linear_terms, prime_powers
 
 # The sign of a factor of a positive quantity, or None where it is not known.
 Orientation = Callable[[Expr], int | None]
@@ -84,7 +84,7 @@ def split_products(expr: Expr, orientation: Orientation) -> Expr:
         if node.is_Pow and not node.exp.is_Integer:
             return Mul(*(Pow(base, power * node.exp) for base, power in _positive_factors(node.base, orientation)))
         if node.is_Function and is_open(node) and not isinstance(node, exp):
-            return _reduced_gamma(node.func(*map(expand, node.args)))
+            return reduced_gamma(node.func(*map(expand, node.args)))
         return node
 
     return transformed(expr, rule)
@@ -108,7 +108,7 @@ def _positive_factors(expr: Expr, orientation: Orientation) -> list[tuple[Expr, 
     return [*prime_powers(abs(constant)), *found, (expand(rest), S.One)]
 
 
-def _reduced_gamma(node: Expr) -> Expr:
+def reduced_gamma(node: Expr) -> Expr:
     """Gamma at an argument shifted by an integer, as a multiple of one without the shift."""
     if not isinstance(node, sp.gamma):
         return node
@@ -126,10 +126,7 @@ def in_common_angles(expr: Expr) -> Expr:
     for wave in waves:
         for multiple, angle in linear_terms(wave.args[0]):
             multiples[angle].append(multiple)
-    units = {
-        angle: Rational(math.gcd(*(c.p for c in found)), math.lcm(*(c.q for c in found)))
-        for angle, found in multiples.items()
-    }
+    units = {angle: common_measure(found) for angle, found in multiples.items()}
 
     def rule(node: Expr) -> Expr:
         if not isinstance(node, (sin, cos)):

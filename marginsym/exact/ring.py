@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, reduce
 
 from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
@@ -24,6 +24,7 @@ Fraction = tuple[fmpq_mpoly, fmpq_mpoly]
 Part = tuple[Expr, Expr, Rational]
 
 _MAX_TERMS = 200_000
+_FEW_DENOMINATORS = 3
 _SMALL_PRIME_BITS = 16
 
 
@@ -145,11 +146,20 @@ def prime_powers(number: Rational) -> list[tuple[Integer, int]]:
     ]
 
 
+def common_measure(numbers: Sequence[Rational]) -> Rational:
+    """The largest rational of which all are whole multiples."""
+    return Rational(math.gcd(*(c.p for c in numbers)), math.lcm(*(c.q for c in numbers)))
+
+
+def content(total: Expr) -> Rational:
+    return common_measure([term.as_coeff_Mul(rational=True)[0] for term in Add.make_args(total)])
+
+
 def _common_unit(key: tuple[Expr, Expr], multiples: list[Rational]) -> Rational | None:
     """The largest rational that divides all the multiples, unless that would make the degrees enormous."""
     if key[1] is S.One and key[0] is not S.Exp1:
         multiples = [*multiples, S.One]
-    unit = Rational(math.gcd(*(c.p for c in multiples)), math.lcm(*(c.q for c in multiples)))
+    unit = common_measure(multiples)
     return unit if all(abs(c.p) * unit.q <= MAX_DEGREE * unit.p * c.q for c in multiples) else None
 
 
@@ -217,11 +227,22 @@ def expand(expr: Expr) -> Expr:
     """`expr` multiplied out, over one denominator unless that is a single term. Arguments of functions stay."""
     if expr.is_Atom:
         return expr
+    if expr.is_Add and not symbols_of(expr) and has_many_denominators(expr):
+        return Add(*map(expand, expr.args))
     ring = Ring(expr)
     top, bottom = ring.fraction(expr)
     if len(bottom) == 1:
         return ring.expr(top / bottom.leading_coefficient(), over=bottom.monoms()[0])
-    return ring.expr(top) / ring.expr(bottom)
+    # An exponential that divides the denominator goes above the line, with a negative exponent.
+    least = bottom.term_content().monoms()[0]
+    over = [power * (base is S.Exp1) for power, (base, _, _) in zip(least, ring.powers, strict=True)]
+    return ring.expr(top, over) / ring.expr(bottom, over)
+
+
+def has_many_denominators(expr: Expr) -> bool:
+    """Whether `expr` is a sum that would grow exponentially over a common denominator."""
+    powers = (factor for term in Add.make_args(expr) for factor in Mul.make_args(term) if factor.is_Pow)
+    return len({p.base for p in powers if p.base.is_Add and p.exp.is_Integer and p.exp.p < 0}) > _FEW_DENOMINATORS
 
 
 @lru_cache(CACHE_SIZE)

@@ -16,6 +16,7 @@ from sympy import Add, Dummy, Expr, Mul, S, Symbol, acos, asin, cos, exp, log, o
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra import collected, factors, in_one_generator, norm
 from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
+from marginsym.exact.dominance import BOUNDED, clear_from
 from marginsym.exact.enclose import enclose, taylor
 from marginsym.exact.identity import vanishes
 from marginsym.exact.implicit import Inverse, Root
@@ -169,7 +170,7 @@ def _by_rolle(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list[Exp
     if depth >= _MOST_DERIVATIVES or size(f) > _LARGEST_DERIVATIVE:
         return _give_up(f, low, high)
     regular = _is_analytic_at(f, x, low) and _is_analytic_at(f, x, high)
-    if not regular and (clear := _clear_of_oscillation(f, x, low, high, depth)) is not None:
+    if not regular and (clear := _without_clear_ends(f, x, low, high, depth)) is not None:
         return zeros(f, x, *clear, depth + 1) if compare(*clear) < 0 else []
     divisor = S.One if regular else _divisor(f, x)
     ratio = f / divisor
@@ -206,30 +207,19 @@ def _divisor(f: Expr, x: Symbol) -> Expr:
     return S.One
 
 
-def _clear_of_oscillation(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> tuple[Expr, Expr] | None:
-    """If a wave in `f` never stops at an end: a shorter interval, beyond which the steady part outweighs the waves."""
-    for end, side in ((high, -1), (low, 1)):
-        waves = {n for n in nodes(f) if isinstance(n, (sin, cos)) and depends(n, x) and _is_endless(n, x, end, side)}
-        if not waves:
-            continue
-        if symbols_of(f) == {x} and bounds_beside(f, x, end, enclose(low if side < 0 else high)).sign():
-            return low, low
-        sizes: dict[Expr, Expr] = {}
-        for term in Add.make_args(expand(f)):
-            wavy = Mul(
-                *(p for p in Mul.make_args(term) if p.as_base_exp()[0] in waves and p.as_base_exp()[1].is_positive)
-            )
-            sizes[wavy] = sizes.get(wavy, S.Zero) + term / wavy
-        steady = sizes.pop(S.One, S.Zero)
-        excess = steady**2 - len(sizes) * Add(*(amplitude**2 for amplitude in sizes.values()))
-        if excess.has(*waves) or vanishes(excess):
+def _without_clear_ends(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> tuple[Expr, Expr] | None:
+    """A shorter interval, if bounds show that `f` has no zero near a singular end. Derivatives of waves never do."""
+    bounded = [node for node in nodes(f) if isinstance(node, BOUNDED) and depends(node, x)]
+    for end, side, other in ((high, -1, low), (low, 1, high)):
+        restless = [node for node in bounded if not _is_analytic_at(f, x, end) and _is_endless(node, x, end, side)]
+        if restless and symbols_of(f) == {x} and not symbols_of(low) and not symbols_of(high):
+            if bounds_beside(f, x, end, enclose(other)).sign():
+                return low, low
+            cut = clear_from(f, x, end, side, other, lambda simpler: zeros(simpler, x, low, high, depth + 1))
+            if cut is not None:
+                return (low, cut) if side < 0 else (cut, high)
+        if any(isinstance(node, (sin, cos)) for node in restless):
             raise EndlessZeros(f)
-        cuts = zeros(excess, x, low, high, depth + 1)
-        far = (cuts[-1] if cuts else low, high) if side < 0 else (low, cuts[0] if cuts else high)
-        cut = inside(*far)
-        if sign(substitute(excess, x, cut)) < 0:
-            raise EndlessZeros(f)
-        return (low, cut) if side < 0 else (cut, high)
     return None
 
 

@@ -2,30 +2,27 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from functools import lru_cache
 
 import sympy as sp
 from flint import ctx
-from sympy import Add, Expr, Mul, Pow, Rational, S, exp, log, pi
+from sympy import Add, Expr, Mul, Pow, S, exp, log, pi
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra import factored, factors
 from marginsym.exact.algebraic import is_algebraic, is_algebraic_zero
 from marginsym.exact.calculus import CACHE_SIZE, size, symbols_of
 from marginsym.exact.enclose import enclose
-from marginsym.exact.identity import evident_sign
 from marginsym.exact.recognise import guesses
-from marginsym.exact.rewrite import by_definitions, in_common_angles, is_open, nodes, transformed
-from marginsym.exact.ring import expand, linear_terms, prime_powers
+from marginsym.exact.rewrite import is_open, nodes, transformed
+from marginsym.exact.ring import common_measure, content, expand, has_many_denominators, linear_terms, prime_powers
+from marginsym.exact.variants import variants
 
 _LARGEST = 600
 _SHORT = 10
 _RECOGNISING_BITS = 192
 _WORTH_FACTORING = 0.8
-_ARCS = (sp.asin, sp.acos, sp.atan)
-_AREAS = (sp.atanh, sp.asinh, sp.acosh)
 
 
 @lru_cache(CACHE_SIZE)
@@ -34,7 +31,7 @@ def tidy(expr: Expr) -> Expr:
     if expr.is_Atom or size(expr) > _LARGEST:
         return expr
     best = shortest(transformed(_recognised(expr), _with_tidy_arguments))
-    for form in _rewritten(best):
+    for form in variants(best):
         best = min(best, shortest(transformed(form, _with_tidy_arguments)), key=size)
     return _with_logarithms_joined(best)
 
@@ -54,6 +51,9 @@ def shortest(expr: Expr) -> Expr:
     terms = Add.make_args(expr)
     if len(terms) < 3 and not any(node.is_Add for term in terms for node in _outer_nodes(term)):
         return Add(*map(_with_exponentials_joined, terms))
+    apart = Add(*map(shortest, terms)) if len(terms) > 1 and any(map(_has_a_denominator, terms)) else expr
+    if len(terms) > 1 and has_many_denominators(apart):
+        return apart
     try:
         whole = _with_rational_denominator(expand(expr))
         if size(whole) > _LARGEST:
@@ -61,11 +61,15 @@ def shortest(expr: Expr) -> Expr:
         product = factored(whole)
     except Unsupported:  # too large to multiply out
         return expr
-    best = min(whole, expr, key=size)
+    best = min(whole, apart, expr, key=size)
     # A plain sum reads more easily than a product that is only a little shorter.
     return _with_signs_turned(
-        product if size(product) < size(best) * (_WORTH_FACTORING if best.is_Add else 1) else best
+        product if size(product) <= size(best) * (_WORTH_FACTORING if best.is_Add else 1) else best
     )
+
+
+def _has_a_denominator(term: Expr) -> bool:
+    return any(factor.is_Pow and factor.base.is_Add and factor.exp.is_negative for factor in Mul.make_args(term))
 
 
 def _outer_nodes(expr: Expr) -> Iterator[Expr]:
@@ -114,7 +118,7 @@ def _with_tidy_arguments(node: Expr) -> Expr:
         return -sp.erfinv(-arguments[0])
     short = node if arguments == node.args else node.func(*arguments)
     # Multiplied out, an angle may shed a multiple of pi/2.
-    return min(short, node.func(expand(arguments[0])), key=size) if isinstance(node, (sp.sin, sp.cos)) else short
+    return node.func(expand(arguments[0])) if isinstance(node, (sp.sin, sp.cos)) and node.has(pi) else short
 
 
 def _radical(base: Expr, power: Expr) -> Expr:
@@ -124,9 +128,7 @@ def _radical(base: Expr, power: Expr) -> Expr:
     if base.is_Pow and base.exp is S.NegativeOne:
         return _radical(base.base, -power)
     if base.is_Add and power.is_Rational:
-        multiples = [term.as_coeff_Mul(rational=True)[0] for term in base.args]
-        content = Rational(math.gcd(*(c.p for c in multiples)), math.lcm(*(c.q for c in multiples)))
-        outside = Mul(*(prime ** int(count / power.q) for prime, count in prime_powers(content)))
+        outside = Mul(*(prime ** int(count / power.q) for prime, count in prime_powers(content(base))))
         if outside is not S.One:
             return outside**power.p * (base / outside**power.q) ** power
     return Pow(base, power)
@@ -137,6 +139,8 @@ def _logarithm(argument: Expr) -> Expr:
     powers = [factor for factor in Mul.make_args(argument) if isinstance(factor, exp)]
     if powers and (len(powers) == 1 or not symbols_of(argument)):
         return powers[0].args[0] + _logarithm(argument / powers[0])
+    if argument.is_Pow and argument.base.is_Rational and argument.base.p > 0:
+        return argument.exp * log(argument.base)
     constant, rest = argument.as_coeff_Mul(rational=True)
     if isinstance(rest, sp.LambertW):
         return _logarithm(constant * rest.args[0]) - rest
@@ -145,47 +149,6 @@ def _logarithm(argument: Expr) -> Expr:
         if size(half) + 2 < size(argument):
             return 2 * sp.atanh(half)
     return log(argument)
-
-
-def _rewritten(expr: Expr) -> Iterator[Expr]:
-    """Forms in which related functions may cancel."""
-    functions = [node for node in nodes(expr) if node.is_Function]
-    if any(isinstance(node, sp.acos) for node in functions) and expr.has(pi):
-        yield transformed(expr, lambda node: pi / 2 - sp.asin(node.args[0]) if isinstance(node, sp.acos) else node)
-    if sum(isinstance(node, log) and bool(symbols_of(node)) for node in functions) > 1:
-        yield transformed(expr, lambda node: _paired_logarithms(node) if node.is_Add else node)
-    if any(isinstance(node, sp.erfc) for node in functions):
-        yield transformed(expr, lambda node: 1 - sp.erf(node.args[0]) if isinstance(node, sp.erfc) else node)
-    if any(isinstance(node, (sp.erf, sp.erfc)) for node in functions):
-        yield transformed(expr, _as_a_tail)
-    if any(isinstance(node, (sp.sin, sp.cos, sp.tan)) and node.args[0].has(*_ARCS) for node in functions):
-        yield in_common_angles(by_definitions(expr))
-    if any(isinstance(node, (exp, sp.sinh, sp.cosh, sp.tanh)) and node.args[0].has(log, *_AREAS) for node in functions):
-        yield expand(by_definitions(expr))
-
-
-def _paired_logarithms(total: Expr) -> Expr:
-    """c log(a) - c log(b) as c log(a/b)."""
-    others, arguments = [], {}
-    for term in total.args:
-        logarithm = next(
-            (factor for factor in Mul.make_args(term) if isinstance(factor, log) and symbols_of(factor)), None
-        )
-        if logarithm is None:
-            others.append(term)
-        else:
-            way = -1 if term.could_extract_minus_sign() else 1
-            multiple = way * term / logarithm
-            arguments[multiple] = arguments.get(multiple, S.One) * logarithm.args[0] ** way
-    return Add(*others, *(multiple * log(factored(argument)) for multiple, argument in arguments.items()))
-
-
-def _as_a_tail(node: Expr) -> Expr:
-    if isinstance(node, (sp.erf, sp.erfc)):
-        way = evident_sign(node.args[0]) or 1
-        whole = way * (1 - sp.erfc(way * node.args[0]))
-        return whole if isinstance(node, sp.erf) else 1 - whole
-    return node
 
 
 def _with_logarithms_joined(expr: Expr) -> Expr:
@@ -204,7 +167,7 @@ def _joined(total: Expr) -> Expr:
     primes = linear_terms(Add(*(c * count * log(prime) for c, value in logs for prime, count in prime_powers(value))))
     if not primes:
         return Add(*others)
-    unit = Rational(math.gcd(*(c.p for c, _ in primes)), math.lcm(*(c.q for c, _ in primes)))
+    unit = common_measure([c for c, _ in primes])
     if max(abs(c) for c, _ in primes) > 6 * unit:
         return min(total, Add(*others, *(c * term for c, term in primes)), key=size)
     number = Mul(*(term.args[0] ** (c / unit) for c, term in primes))

@@ -9,12 +9,14 @@ from functools import cached_property
 from sympy import Dummy, Expr, S, ceiling, floor
 
 from marginsym.errors import Unsupported
-from marginsym.exact.calculus import substitute
+from marginsym.exact.algebra import factored
+from marginsym.exact.calculus import depends, derivative, substitute
 from marginsym.exact.identity import vanishes
 from marginsym.exact.implicit import Inverse
 from marginsym.exact.integrals import integral_between, summation
 from marginsym.exact.monotone import Branch, branches, inverses
 from marginsym.exact.pieces import Piece, overlaid
+from marginsym.exact.polynomials import rational_function
 from marginsym.exact.sign import is_infinite, known_sign
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.margin_law import LEVEL, Share, Stairs
@@ -155,7 +157,13 @@ def _share(slope: Slope, crossing: Expr) -> Share:
     ends = (segment.low, crossing) if rising else (crossing, segment.high)
     if isinstance(measure, Repeated):
         density = measure.folded(density, x)
-    below = integral_between(density, x, segment.low, segment.high, *ends)
+    margin = slope.branch.function
+    # Where the margin is the CDF of the feature, up to scale, it is uniform, whatever its inverse may be.
+    rate = None if rational_function(margin, x) else factored(density / derivative(margin, x))
+    if rate is not None and not depends(rate, x):
+        below = slope.branch.direction * rate * (LEVEL - slope.extremes[0])
+    else:
+        below = integral_between(density, x, segment.low, segment.high, *ends)
     return Share(*slope.extremes, segment.mass(), below)
 
 
