@@ -33,6 +33,25 @@ class Stairs:
 
 
 @dataclass(frozen=True)
+class Course:
+    """How a share comes about. As `x` moves from `near` to `far`, in the direction `way`, the margin rises strictly.
+
+    It is LEVEL at `crossing`. `moment` is the margin times the density. For a run of atoms, `x` takes the integers from
+    `near` to `far`, and `up_to` is the mass of those as far as `x`.
+    """
+
+    x: Symbol
+    near: Expr
+    far: Expr
+    way: int
+    margin: Expr
+    density: Expr
+    moment: Expr
+    crossing: Expr
+    up_to: Expr | None = None
+
+
+@dataclass(frozen=True)
 class Share:
     """A part of the probability, whose margins run from `least` to `most`.
 
@@ -45,6 +64,8 @@ class Share:
     below: Expr = S.Zero
     at_least: Expr = S.Zero
     stairs: Stairs | None = None
+    # It must account for the whole share, so leave it out of one that is rescaled or shifted.
+    course: Course | None = None
 
     @classmethod
     def atom(cls, margin: Expr, mass: Expr) -> Share:
@@ -76,6 +97,8 @@ class MarginLaw:
     """P(M <= t) for t >= 0. The first case starts at 0, and the last is constant."""
 
     cases: tuple[Case, ...]
+    # Each case before equal neighbours were merged, with the mass of the shares that have ended, and the others.
+    makeup: tuple[tuple[Case, Expr, tuple[Share, ...]], ...] = field(default=(), compare=False)
 
     @classmethod
     def of(cls, shares: Sequence[Share]) -> MarginLaw:
@@ -90,15 +113,17 @@ class MarginLaw:
             starting[place(share.least)].append(number)
             ending[place(share.most)].append(number)
         found: list[Case] = []
+        makeup = []
         done: Expr = S.Zero
         running: dict[int, Share] = {}
         for index, level in enumerate(levels):
             running |= {number: shares[number] for number in starting[index]}
             done = Add(done, *(running.pop(number).mass for number in ending[index]))
             case = _case(level, S.One if index == len(levels) - 1 else done, running, starting[index])
+            makeup.append((case, done, tuple(running.values())))
             if not found or case.formula != found[-1].formula:
                 found.append(case)
-        return cls(tuple(found))
+        return cls(tuple(found), tuple(makeup))
 
     def less(self, mass: Expr) -> MarginLaw:
         """The law without some of its mass at 0."""

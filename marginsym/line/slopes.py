@@ -19,7 +19,7 @@ from marginsym.exact.pieces import Piece, overlaid
 from marginsym.exact.polynomials import rational_function
 from marginsym.exact.sign import is_infinite, known_sign
 from marginsym.exact.tidy import tidy
-from marginsym.geometry.margin_law import LEVEL, Share, Stairs
+from marginsym.geometry.margin_law import LEVEL, Course, Share, Stairs
 from marginsym.line.layout import Layout
 from marginsym.line.segment import POINT, Counting, Repeated, Segment
 
@@ -164,7 +164,10 @@ def _share(slope: Slope, crossing: Expr) -> Share:
         below = slope.branch.direction * rate * (LEVEL - slope.extremes[0])
     else:
         below = integral_between(density, x, segment.low, segment.high, *ends)
-    return Share(*slope.extremes, segment.mass(), below)
+    near, far = (segment.low, segment.high) if rising else (segment.high, segment.low)
+    margin = slope.branch.function
+    course = Course(x, near, far, slope.branch.direction, margin, density, margin * density, crossing)
+    return Share(*slope.extremes, segment.mass(), below, course=course)
 
 
 def _staircase(slope: Slope, crossing: Expr, measure: Counting) -> Share:
@@ -173,7 +176,10 @@ def _staircase(slope: Slope, crossing: Expr, measure: Counting) -> Share:
     mass, margin = (substitute(f, x, measure.place(x)) for f in (segment.site.density, slope.branch.function))
     step = (floor if rising else ceiling)(tidy((crossing - measure.offset) / measure.step), evaluate=False)
     index = Dummy("j", integer=True)
-    below = substitute(summation(mass, x, *((first, index) if rising else (index, last))), index, step)
-    nearest = first if rising else last
+    up_to = summation(mass, x, *((first, index) if rising else (index, last)))
+    below = substitute(up_to, index, step)
+    nearest, farthest = (first, last) if rising else (last, first)
+    way = slope.branch.direction
+    course = Course(x, nearest, farthest, way, margin, mass, margin * mass, step, substitute(up_to, index, x))
     at_least = S.Zero if is_infinite(nearest) else substitute(mass, x, nearest)
-    return Share(*slope.extremes, segment.mass(), below, at_least, Stairs(step, x, margin, first, last))
+    return Share(*slope.extremes, segment.mass(), below, at_least, Stairs(step, x, margin, first, last), course)
