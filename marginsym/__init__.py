@@ -15,6 +15,7 @@ _HOMES = {
     "bayes_decision": "questions.pointwise",
     "conditional_risk": "questions.pointwise",
     "conditional_regret": "questions.pointwise",
+    "psi_transform": "questions.surrogates",
     "Derivation": "render.derivation",
     "explain": "render.derivation",
     "latex": "render.derivation",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import math
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -14,14 +13,17 @@ from marginsym import laws, posing
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact, exact_expression
+from marginsym.exact.sign import is_infinite, sign
 from marginsym.geometry.base import Problem
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs
 from marginsym.limits import DEFAULT_SECONDS, guarded
-from marginsym.questions import margins, risks, tsybakov
+from marginsym.questions import margins, neighbours, quantiles, risks, surrogates, tsybakov
 from marginsym.questions.example import worked_example
 from marginsym.questions.family import Family, Question
+from marginsym.questions.losses import read_loss
 from marginsym.steps import Maths, Typeset, Worked, maths
+from marginsym.table.labelled import TableProblem, check_is_one_set
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -79,6 +81,20 @@ class Model(Typeset):
         1/10
         """
         return cls._of(guarded(lambda: posing.classes(class0, class1, prior)), options)
+
+    @classmethod
+    def from_table(cls, table: Mapping[Any, object], **options: Any) -> Model:
+        """The model on finitely many values, from {value: (probability, eta)}. It takes the keywords of `Model`.
+
+        Values may be any hashable labels, and the sets of the model are frozensets of them.
+
+        >>> m = Model.from_table({"a": (0.2, 0.9), "b": (0.5, 0.5), "c": (0.3, 0.2)})
+        >>> m.threshold_set(), m.bayes_risk(), m.excess_risk({"c"})
+        (frozenset({'b'}), 33/100, 17/50)
+        """
+        model = cls._of(guarded(lambda: TableProblem.read(table)), options)
+        guarded(lambda: model._family.conditions, model.time_limit)
+        return model
 
     @classmethod
     def _of(cls, problem: Problem, options: Mapping[str, Any]) -> Model:
@@ -202,7 +218,7 @@ class Model(Typeset):
         >>> Model(x**2, Uniform(x, -1, 1)).threshold_set()
         {-sqrt(2)/2, sqrt(2)/2}
         """
-        return self._ask(margins.threshold_set)
+        return _one_set(self._ask(margins.threshold_set))
 
     @_question
     def contacts(self) -> Worked[list[Contact]]:
@@ -278,7 +294,7 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0, 1)).bayes_region()
         Interval(1/2, 1)
         """
-        return self._ask(risks.bayes_region)
+        return _one_set(self._ask(risks.bayes_region))
 
     @_question
     def decision_boundary(self) -> Worked[Any]:
@@ -325,6 +341,53 @@ class Model(Typeset):
         """
         return self._ask(risks.disagreement, rule=self._rule(rule))
 
+    def plot(self) -> Any:
+        """A matplotlib figure of eta, the law of X and P(M <= t). It needs the extra `plot`.
+
+        >>> [axes.get_xlabel() for axes in Model(x, Uniform(x, 0, 1)).plot().axes]
+        ['', '$x$', '$t$']
+        """
+        from marginsym.plots.model import model_picture
+
+        return model_picture(self._family, self._time_limit)
+
+    @_question
+    def least_excess_risk(self, p: object) -> Worked[Expr]:
+        """The least excess risk of a rule, which may randomise, that disagrees with the Bayes rule with probability p.
+
+        A formula in a symbol holds for 0 <= p <= 1.
+
+        >>> Model(x, Uniform(x, 0, 1)).least_excess_risk(symbols("p"))
+        p**2/2
+        """
+        share = self._number(p, "p")
+        if share.is_Symbol and share.name not in self._family.symbols:
+            return self._ask(quantiles.least_excess_risk_formula, {"p": share})
+        return self._ask(quantiles.least_excess_risk, p=share)
+
+    @_question
+    def knn_risk(self, k: object = 1) -> Worked[Expr]:
+        """The risk of the majority vote of k nearest neighbours, k odd, in the limit of a large sample.
+
+        >>> Model(x, Uniform(x, 0, 1)).knn_risk(3)
+        3/10
+        """
+        return self._ask(neighbours.knn_risk, {"k": neighbours.neighbour_count(exact_expression(k, "k"))})
+
+    @_question
+    def surrogate_risk(self, loss: object) -> Worked[Expr]:
+        """The least phi-risk, for "hinge", "exponential", "logistic", "squared" or a convex formula in one symbol.
+
+        >>> Model(x, Uniform(x, 0, 1)).surrogate_risk("exponential")
+        pi/4
+        """
+        return self._ask(surrogates.surrogate_risk, {"loss": read_loss(loss)})
+
+
+def _one_set(worked: Worked[Any]) -> Worked[Any]:
+    check_is_one_set(worked.result)
+    return worked
+
 
 def _flag(ties: object) -> bool:
     if ties not in (True, False):
@@ -336,6 +399,6 @@ def _seconds(time_limit: object) -> float | None:
     if time_limit is None:
         return None
     seconds = exact_expression(time_limit, "time_limit")
-    if not (seconds.is_number and seconds.is_extended_positive):
+    if symbols_of(seconds) or sign(seconds) <= 0:
         raise InvalidInput(f"time_limit must be a positive number of seconds, or None, but it is {brief(time_limit)}")
-    return None if math.isinf(seconds) else float(seconds)
+    return None if is_infinite(seconds) else float(time_limit)  # type: ignore[arg-type]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from sympy import And, Basic, FiniteSet, Symbol
+from sympy import And, Basic, FiniteSet, Symbol, Tuple
 from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
@@ -14,6 +14,7 @@ from marginsym.exact.given import exact, exact_expression
 from marginsym.geometry.base import Problem
 from marginsym.geometry.costs import check_prior
 from marginsym.line.posing import ClassProblem, RegressionProblem
+from marginsym.table.product import FiniteClasses, FiniteRegression, are_finite
 
 
 def regression(eta: object, given: Sequence[object]) -> tuple[Problem, tuple[Symbol, ...]]:
@@ -26,6 +27,8 @@ def regression(eta: object, given: Sequence[object]) -> tuple[Problem, tuple[Sym
     features = _features(all_laws)
     spelt = {symbol.name: symbol for symbol in symbols_of(formula)}
     formula = renamed(formula, {feature.name: feature for feature in features})
+    if len(features) > 1 and are_finite(all_laws):
+        return FiniteRegression(formula, tuple(all_laws)), tuple(spelt.get(f.name, f) for f in features)
     if len(features) > 1:
         raise Unsupported("models with several features are not supported yet")
     return RegressionProblem(formula, all_laws[0]), tuple(spelt.get(feature.name, feature) for feature in features)
@@ -42,6 +45,9 @@ def classes(class0: object, class1: object, prior: object) -> Problem:
         raise InvalidInput(
             f"both classes need laws of the same features, but class 0 has {listed[0]} and class 1 has {listed[1]}"
         )
+    if len(names[0]) > 1 and are_finite([*first, *second]):
+        by_feature = dict(zip(_features(second), second, strict=True))
+        return FiniteClasses(tuple(first), tuple(by_feature[feature] for feature in _features(first)), probability)
     if len(names[0]) > 1:
         raise Unsupported("models with several features are not supported yet")
     return ClassProblem(first[0], second[0], probability)
@@ -73,4 +79,11 @@ def assumption(assume: object) -> Boolean:
 
 
 def finite_set(members: Iterable[object]) -> FiniteSet:
-    return FiniteSet(*(exact_expression(member, "a value in the rule") for member in members))
+    """Numbers or, for several features, tuples of them."""
+
+    def value(member: object) -> Basic:
+        if isinstance(member, tuple | Tuple):
+            return Tuple(*map(value, member))
+        return exact_expression(member, "a value in the rule")
+
+    return FiniteSet(*map(value, members))

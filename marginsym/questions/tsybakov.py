@@ -2,95 +2,173 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from sympy import Expr, Max, S, Symbol
 
-from marginsym.errors import InvalidInput, Unsupported
-from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
-from marginsym.exact.monotone import sign_chart
-from marginsym.exact.sign import by_value, compare, is_infinite, known_sign, sign
+from marginsym.errors import InvalidInput
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.sign import by_value, compare, is_infinite, sign
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import Geometry
-from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
-from marginsym.geometry.wording import chain
+from marginsym.geometry.costs import Costs
+from marginsym.geometry.wording import chain, listed
+from marginsym.questions.bands import Band, bands
 from marginsym.questions.margins import condition, margin_cdf, probability, ties_rule_it_out
-from marginsym.steps import Block, Worked, maths, step
+from marginsym.questions.supremum import Peak, Supremum, supremum
+from marginsym.steps import Block, Evaluated, Table, Worked, maths, step
 
-
-class Peak(NamedTuple):
-    """A level at which the ratio may be largest. At 0, the ratio is a limit."""
-
-    level: Expr
-    ratio: Expr
+_T = Symbol("t")
+_MOST_NAMED = 4
 
 
 def tsybakov_constant(geometry: Geometry, alpha: Expr, ties: bool) -> Worked[Expr]:
     if is_infinite(alpha) or sign(alpha) <= 0:
         raise InvalidInput(f"alpha must be positive and finite, but it is {alpha}")
-    t, tied = Symbol("t"), geometry.tie_mass()
+    tied = geometry.tie_mass()
     if ties and sign(tied.result):
-        return Worked(S.Infinity, lambda: (*tied.steps(), condition(ties), ties_rule_it_out(tied.result)))
-    small = geometry.small_margins(t, 1)
-    at_zero: Expr = S.Zero
-    if small.result.terms:
-        first = small.result.terms[0]
-        growth = compare(alpha, first.order) or first.drift
-        if growth > 0:
-            unbounded = step(
-                "For $α = {alpha}$ the ratio of the two sides is unbounded as $t ↓ 0$, so no $C$ will do.", alpha=alpha
-            )
-            return Worked(S.Infinity, lambda: (*small.steps(), condition(ties), unbounded))
-        at_zero = first.coefficient if growth == 0 and small.result.sharp else S.Zero
-    peaks = _highest(_peaks(geometry.margin_law(t).result.less(tied.result), alpha, at_zero))
-    value = peaks[0].ratio if len(peaks) == 1 else Max(*(peak.ratio for peak in peaks), evaluate=False)
+        other_form = step("So the least constant is $∞$. The form that leaves ties out may still hold.")
+        return Worked(S.Infinity, lambda: (*tied.steps(), condition(ties), ties_rule_it_out(tied.result), other_form))
+    small = geometry.small_margins(_T, 1)
+    unbounded = Worked(S.Infinity, lambda: (*small.steps(), condition(ties), _unbounded(alpha)))
+    if any((compare(alpha, first.order) or first.drift) > 0 for first in small.result.terms):
+        return unbounded
+    law = list(bands(geometry.margin_law(_T).result, tied.result))
+    found = supremum(law, alpha, lambda terms: (small if terms == 1 else geometry.small_margins(_T, terms)).result)
+    if found.best and is_infinite(found.best[0].mass):
+        return unbounded
+    value = _greatest(found.best, alpha)
 
     def steps() -> Iterator[Block]:
-        yield from margin_cdf(geometry, t, ties).steps()
+        yield from margin_cdf(geometry, _T, ties).steps()
         yield condition(ties)
-        where = "approached as $t ↓ 0$" if peaks[0].level is S.Zero and len(peaks) == 1 else "reached at $t = {levels}$"
-        yield step(
-            f"For $α = {{alpha}}$, the least $C$ is the supremum of ${{left}}/t^α$. It is {where}, so",
-            "{value}.",
-            alpha=alpha,
-            left=probability(t, ties),
-            levels=[peak.level for peak in peaks],
-            value=chain(maths("C"), value),
-        )
+        if not found.best:
+            yield step("Every point is a tie, so the left side is $0$, and $C = 0$ will do.")
+            return
+        if tied.result is not S.Zero:
+            yield step(
+                "The form that counts ties fails for every $C$ and $α$, since its left side never falls below the tie "
+                "mass ${mass}$, while its right side tends to $0$.",
+                mass=tied.result,
+            )
+        yield from _candidates(law, found, alpha, ties)
+        yield _conclusion(found.best, alpha, value)
+        if not small.result.terms:
+            yield _from_the_gap(geometry.margin_gap().result, tidy(1 - tied.result), alpha, value)
+        yield from _in_other_terms(geometry.costs, alpha, value, ties)
 
     return Worked(value, steps)
 
 
-def _peaks(law: MarginLaw, alpha: Expr, at_zero: Expr) -> list[Peak]:
-    peaks = [Peak(case.start, case.at_start() / case.start**alpha) for case in law.cases[1:]]
-    peaks.append(Peak(S.Zero, at_zero))
-    for case, following in pairwise(law.cases):
-        if depends(case.formula, LEVEL):
-            peaks += _inner_peaks(case, following.start, alpha)
-    return peaks
+def _ratio(peak: Peak, alpha: Expr) -> Expr:
+    ratio = peak.ratio(alpha)
+    return ratio if symbols_of(alpha) and peak.is_numeric else tidy(ratio)
 
 
-def _inner_peaks(case: Case, stop: Expr, alpha: Expr) -> Iterator[Peak]:
-    if case.stairs:
-        raise Unsupported("cannot find the supremum over infinitely many steps")
-    slope = LEVEL * derivative(case.formula, LEVEL) - alpha * case.formula
-    for (_, level, before), (_, _, after) in pairwise(sign_chart(slope, LEVEL, case.start, stop)):
-        if before > 0 > after:
-            yield Peak(level, substitute(case.formula, LEVEL, level) / level**alpha)
+def _greatest(best: Sequence[Peak], alpha: Expr) -> Expr:
+    if best and not symbols_of(alpha) and all(peak.is_numeric for peak in best):
+        return _ratio(best[-1], alpha)
+    ratios = [_ratio(peak, alpha) for peak in best]
+    return Max(*ratios, evaluate=False) if len(ratios) > 1 else ratios[0] if ratios else S.Zero
 
 
-def _highest(peaks: list[Peak]) -> list[Peak]:
-    """The highest peak or, with symbols, those that may be."""
-    if not any(symbols_of(peak.ratio) for peak in peaks):
-        best = max(peaks, key=lambda peak: by_value(peak.ratio))
-        return [Peak(best.level, tidy(best.ratio))]
-    kept: list[Peak] = []
-    for peak in peaks:
-        if not any(known_sign(other.ratio - peak.ratio) in (0, 1) for other in kept):
-            kept = [
-                *(other for other in kept if known_sign(peak.ratio - other.ratio) != 1),
-                Peak(peak.level, tidy(peak.ratio)),
-            ]
-    return kept
+def _unbounded(alpha: Expr) -> Block:
+    return step(
+        "For $α = {alpha}$ the ratio of the two sides is unbounded as $t ↓ 0$, so no $C$ will do: the least constant "
+        "is $∞$.",
+        alpha=alpha,
+    )
+
+
+def _candidates(law: Sequence[Band], found: Supremum, alpha: Expr, ties: bool) -> Iterator[Block]:
+    yield step(
+        "The least such $C$ is the supremum of the ratio"
+        if alpha.is_Symbol and alpha.name == "alpha"
+        else "For $α = {alpha}$, the least such $C$ is the supremum of the ratio",
+        "r(t) = {left}/t^α.",
+        alpha=alpha,
+        left=probability(_T, ties),
+    )
+    if any(band.curves for band in law):
+        yield step(
+            "It is reached at a breakpoint or where $r′(t) = 0$, or else approached as $t ↓ 0$."
+            + " Interval arithmetic rules out all but these candidates." * found.was_searched
+        )
+    else:
+        yield step(
+            "Between two jumps the numerator is constant and $r$ falls, so only the jumps need be compared."
+            + " Of the many jumps, none gives more than the best of these." * any(band.runs for band in law)
+        )
+    peaks = [peak for peak in dict.fromkeys(found.peaks) if peak.level is S.Zero or peak.mass is not S.Zero]
+    if all(not symbols_of(peak.level) for peak in peaks):
+        peaks.sort(key=lambda peak: by_value(peak.level))
+    if len(peaks) > 1:
+        yield Table(
+            ["$t$", "$r(t)$"],
+            [
+                [
+                    maths("t ↓ 0") if peak.level is S.Zero else Evaluated(peak.level),
+                    Evaluated(_cell(peak, alpha, peaks)),
+                ]
+                for peak in peaks
+            ],
+        )
+
+
+def _cell(peak: Peak, alpha: Expr, peaks: Sequence[Peak]) -> Expr:
+    return _ratio(peak, alpha) if len(peaks) <= _MOST_NAMED**2 else peak.ratio(alpha)
+
+
+def _conclusion(best: Sequence[Peak], alpha: Expr, value: Expr) -> Block:
+    levels = list(dict.fromkeys(peak.level for peak in best if peak.level is not S.Zero))
+    values = {"levels": levels, "level": levels[-1] if levels else None, "value": chain(maths("C"), value)}
+    if isinstance(value, Max):
+        return step("Which of them is the largest depends on the symbols, so", "{value}.", **values)
+    places = []
+    if levels:
+        kind = "the stationary point " if best[-1].is_stationary and len(levels) == 1 else ""
+        some = "$t = {levels}$" if len(levels) <= _MOST_NAMED else "$t = {level}$, among other levels"
+        places.append(f"reached at {kind}{some}")
+    if any(peak.level is S.Zero for peak in best):
+        places.append("approached as $t ↓ 0$")
+    return step(f"The supremum is {listed(places)}, so", "{value}.", **values)
+
+
+def _from_the_gap(gap: Expr, mass: Expr, alpha: Expr, least: Expr) -> Block:
+    simple = _ratio(Peak(gap, mass), alpha)
+    verdict = "which here is the least one"
+    if simple != least and (symbols_of(simple - least) or compare(simple, least)):
+        verdict = "which need not be the least one" if symbols_of(simple - least) else "which is not the least one"
+    return step(
+        "No positive margin is below the gap $Δ = {gap}$, so the left side is $0$ for $t < Δ$, and at most $P(M > 0)$ "
+        f"from there on. That gives a simpler valid constant, {verdict}:",
+        "{value}.",
+        gap=gap,
+        value=chain(maths("P(M > 0)/Δ^α"), simple),
+    )
+
+
+def _in_other_terms(costs: Costs, alpha: Expr, value: Expr, ties: bool) -> Iterator[Block]:
+    scaled = costs.total**alpha * value
+    yield step(
+        "Some books measure the margin by $|η − {level}|$. Their condition has the same $α$, and the constant",
+        "{constant}.",
+        level=costs.threshold,
+        constant=chain(maths("{total}^α C", total=costs.total), None if value.has(Max) else tidy(scaled)),
+    )
+    yield step(
+        "Others state it with the noise exponent $α/(1 + α) = {noise}$, or with $κ = 1 + 1/α = {kappa}$."
+        if not alpha.is_Symbol
+        else "Others state it with the noise exponent ${noise}$, or with $κ = {kappa}$.",
+        noise=tidy(alpha / (1 + alpha)),
+        kappa=1 + 1 / alpha,
+    )
+    yield step(
+        f"It implies that a rule which disagrees with $g^*$ with probability $p${'' if ties else ', ties aside,'} has an "
+        "excess risk of at least ${share}·C^({power})·p^({kappa})$. Empirical risk minimisation over a VC class that "
+        "holds $g^*$ then has the rate $n^({rate})$, up to logarithms.",
+        share=tidy(alpha / (1 + alpha)),
+        power=-1 / alpha,
+        kappa=1 + 1 / alpha,
+        rate=-tidy((1 + alpha) / (2 + alpha)),
+    )

@@ -1,0 +1,186 @@
+"""The law of the margin between two levels, in a form that can be cut at any one of infinitely many atoms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+from sympy import Add, Expr, S
+
+from marginsym.errors import Unsupported, brief
+from marginsym.exact.calculus import depends, derivative, substitute
+from marginsym.exact.integrals import integral_between, summation
+from marginsym.exact.series import limit
+from marginsym.exact.sign import compare, is_infinite
+from marginsym.exact.tidy import tidy
+from marginsym.geometry.margin_law import LEVEL, Case, Course, MarginLaw, Share
+
+_FARTHEST_RANK = 2**64
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A share with a density."""
+
+    share: Share
+    course: Course
+
+    def point(self, level: Expr) -> Expr:
+        """Where the margin takes a level."""
+        return self._at(level, self.course.near, self.course.far, self.course.crossing)
+
+    def mass(self, level: Expr) -> Expr:
+        """The mass with a margin below a level, which is above the least."""
+        return self._at(level, self.share.at_least, self.share.mass, self.share.below)
+
+    def _at(self, level: Expr, first: Expr, last: Expr, between: Expr) -> Expr:
+        if not depends(level, LEVEL):
+            for end, value in ((self.share.least, first), (self.share.most, last)):
+                if compare(level, end) == 0:
+                    return value
+        return substitute(between, LEVEL, level)
+
+    def moment(self, low: Expr, high: Expr) -> Expr:
+        """E[M; low < M < high]."""
+        course = self.course
+        ends, limits = (course.near, course.far), (self.point(low), self.point(high))
+        return integral_between(tidy(course.moment), course.x, *ends[:: course.way], *limits[:: course.way])
+
+
+@dataclass(frozen=True)
+class Run:
+    """Some atoms of a course. Their margins rise with their ranks, which go from `first` to `last`."""
+
+    course: Course
+    first: Expr
+    last: Expr
+
+    @property
+    def count(self) -> Expr:
+        return self.last - self.first + 1
+
+    def margin(self, rank: Expr) -> Expr:
+        return substitute(self.course.margin, self.course.x, self.course.way * rank)
+
+    def mass(self, rank: Expr) -> Expr:
+        """The mass of the whole course as far as a rank."""
+        return self._sum(self.course.density, self.course.way * self.course.near, rank)
+
+    def moment(self) -> Expr:
+        return self._sum(self.course.moment, self.first, self.last)
+
+    def _sum(self, f: Expr, first: Expr, last: Expr) -> Expr:
+        way = self.course.way
+        if last is S.NegativeInfinity or compare(first, last) > 0:
+            return S.Zero
+        return summation(f, self.course.x, *(way * first, way * last)[::way])
+
+    def middle(self) -> Expr:
+        """A rank to cut at. Repeated cuts move towards an infinite end at a doubling pace."""
+        if is_infinite(self.first):
+            return S.Zero if is_infinite(self.last) else self.last - abs(self.last) // 2
+        return self.first + abs(self.first) // 2 if is_infinite(self.last) else (self.first + self.last) // 2
+
+    def around(self, level: Expr) -> tuple[Expr, Expr]:
+        """The last rank below a level and the first above it. The atoms must not pile up at the level."""
+        rest = self
+        while compare(rest.first, rest.last) <= 0:
+            rank = rest.middle()
+            if abs(rank) > _FARTHEST_RANK:
+                raise Unsupported(f"cannot find the last atom with a margin below {brief(level)}")
+            side = compare(self.margin(rank), level)
+            if side == 0:
+                return rank - 1, rank + 1
+            rest = replace(rest, first=rank + 1) if side < 0 else replace(rest, last=rank - 1)
+        return rest.last, rest.first
+
+
+@dataclass(frozen=True)
+class Band:
+    """The levels strictly between `low` and `high`. `settled` is the mass below them that no curve or run holds.
+
+    `at_low` is P(M <= low), and `formula` is P(M <= LEVEL) if there are no runs.
+    """
+
+    low: Expr
+    high: Expr
+    at_low: Expr
+    settled: Expr
+    formula: Expr
+    curves: tuple[Curve, ...] = ()
+    runs: tuple[Run, ...] = ()
+
+    @classmethod
+    def of(cls, low: Expr, high: Expr, at_low: Expr, settled: Expr, curves: tuple[Curve, ...], runs: list[Run]) -> Band:
+        spent = [run for run in runs if compare(run.first, run.last) > 0]
+        settled = Add(settled, *(run.mass(run.last) for run in spent))
+        formula = Add(settled, *(curve.share.below for curve in curves))
+        return cls(low, high, at_low, settled, formula, curves, tuple(run for run in runs if run not in spent))
+
+    @property
+    def is_flat(self) -> bool:
+        return not (self.curves or self.runs)
+
+    @cached_property
+    def top(self) -> Expr:
+        """P(M < high)."""
+        moving = [*(curve.mass(self.high) for curve in self.curves), *(run.mass(run.last) for run in self.runs)]
+        return Add(self.settled, *moving) if moving else self.settled
+
+    def moment(self, level: Expr) -> Expr:
+        """E[M; low < M < level]. With runs, the level must be `high`."""
+        return Add(*(curve.moment(self.low, level) for curve in self.curves), *(run.moment() for run in self.runs))
+
+    def halves(self) -> tuple[Band, Band]:
+        """The bands on the two sides of an atom of the longest run."""
+        longest = max(self.runs, key=lambda run: run.count)
+        rank = longest.middle()
+        level = tidy(longest.margin(rank))
+        cuts = [(run, *((rank - 1, rank + 1) if run is longest else run.around(level))) for run in self.runs]
+        reached = [*(curve.mass(level) for curve in self.curves), *(run.mass(above - 1) for run, _, above in cuts)]
+        lower = [replace(run, last=below) for run, below, _ in cuts]
+        upper = [replace(run, first=above) for run, _, above in cuts]
+        return (
+            Band.of(self.low, level, self.at_low, self.settled, self.curves, lower),
+            Band.of(level, self.high, Add(self.settled, *reached), self.settled, self.curves, upper),
+        )
+
+
+def bands(law: MarginLaw, left_out: Expr = S.Zero) -> Iterator[Band]:
+    """The bands from 0 upwards, without some of the mass at 0. The last is flat, and has no end."""
+
+    def less(mass: Expr) -> Expr:
+        return mass if left_out is S.Zero else mass - left_out
+
+    makeup = law.makeup or tuple((case, S.Zero, None) for case in law.cases)
+    for (case, done, shares), following in pairwise([*makeup, None]):  # type: ignore[misc]
+        low, high = case.start, S.Infinity if following is None else following[0].start
+        formula = less(case.formula)
+        if not depends(formula, LEVEL):
+            yield Band(low, high, formula, formula, formula)
+            continue
+        shares = shares or (_as_one_share(case, high),)
+        curves = tuple(Curve(share, share.course or _along_the_levels(share)) for share in shares if not share.stairs)
+        runs = [_inside(share, low, high) for share in shares if share.stairs]
+        band = Band.of(low, high, less(case.at_start()), less(done), curves, runs)
+        yield band if runs else replace(band, formula=formula)
+
+
+def _as_one_share(case: Case, high: Expr) -> Share:
+    top = limit(case.formula, LEVEL, high, -1) if not case.stairs else S.One
+    return Share(case.start, high, top, case.formula, case.at_start(), case.stairs[0] if case.stairs else None)
+
+
+def _along_the_levels(share: Share) -> Course:
+    density = derivative(share.below, LEVEL)
+    return Course(LEVEL, share.least, share.most, 1, LEVEL, density, LEVEL * density, LEVEL)
+
+
+def _inside(share: Share, low: Expr, high: Expr) -> Run:
+    if (course := share.course) is None:
+        raise Unsupported(f"cannot follow the steps of {brief(share.below)} one by one")
+    run = Run(course, course.way * course.near, course.way * course.far)
+    first = run.first + 1 if compare(low, share.least) == 0 else run.around(low)[1]
+    return Run(course, first, run.last - 1 if compare(high, share.most) == 0 else run.around(high)[0])

@@ -1,0 +1,156 @@
+"""A convex loss phi, and the least of a phi(f) + b phi(-f) over all scores f."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from sympy import Add, Dummy, Expr, Max, Mul, S, exp, log, oo
+
+from marginsym.errors import InvalidInput, brief
+from marginsym.exact.algebra import factored, factors
+from marginsym.exact.calculus import CACHE_SIZE, depends, derivative, size, substitute, symbols_of
+from marginsym.exact.given import exact_expression
+from marginsym.exact.identity import evident_sign
+from marginsym.exact.monotone import Branch, inverses, sign_chart
+from marginsym.exact.pieces import Piece, Undefined, overlaid, pieces, value_at
+from marginsym.exact.rewrite import transformed
+from marginsym.exact.series import limit
+from marginsym.exact.sign import compare, inside, is_infinite, sign
+from marginsym.exact.tidy import tidy
+
+SCORE = Dummy("z")
+# The weights of phi(f) and phi(-f), such as eta and 1 - eta.
+FOR, AGAINST = Dummy("a", positive=True), Dummy("b", positive=True)
+
+_NAMED = {
+    "hinge": lambda z: Max(0, 1 - z),
+    "exponential": lambda z: exp(-z),
+    "logistic": lambda z: log(1 + exp(-z)),
+    "squared": lambda z: (1 - z) ** 2,
+}
+
+
+class Optimum(NamedTuple):
+    """While FOR / (FOR + AGAINST) rises from 1/2, or from the last optimum, to `share`: a best score, and its loss."""
+
+    share: Expr
+    score: Expr
+    loss: Expr
+
+
+@dataclass(frozen=True)
+class ConvexLoss:
+    formula: Expr
+    at_zero: Expr
+    # The derivatives on the left and on the right of 0.
+    slopes: tuple[Expr, Expr]
+    optima: tuple[Optimum, ...]
+
+    @property
+    def is_calibrated(self) -> bool:
+        return compare(*self.slopes) == 0 and sign(self.slopes[0]) < 0
+
+
+def read_loss(loss: object) -> Expr:
+    """A name or a formula in any one symbol, as a formula in SCORE."""
+    if isinstance(loss, str):
+        if (name := loss.strip().lower()) not in _NAMED:
+            raise InvalidInput(
+                f"there is no loss called {brief(repr(loss))}; use {', '.join(_NAMED)} or a SymPy expression"
+            )
+        return _named(name)
+    formula = exact_expression(loss, "the loss")
+    if len({symbol.name for symbol in symbols_of(formula)}) != 1:
+        raise InvalidInput(
+            f"a loss is a formula in exactly one symbol, the score times the label, not {brief(formula)}"
+        )
+    return formula.xreplace(dict.fromkeys(symbols_of(formula), SCORE))
+
+
+@lru_cache(len(_NAMED))
+def _named(name: str) -> Expr:
+    return _NAMED[name](SCORE)
+
+
+@lru_cache(CACHE_SIZE)
+def convex_loss(formula: Expr) -> ConvexLoss:
+    try:
+        parts = pieces(formula, SCORE, -oo, oo)
+    except Undefined as gap:
+        raise InvalidInput(f"a loss must be defined for every score, but at {gap.witness()} {gap}") from None
+    _prove_convex(formula, parts)
+    if any(limit(part.value, SCORE, end, side) is -oo for part, end, side in ((parts[0], -oo, 1), (parts[-1], oo, -1))):
+        raise InvalidInput("a loss must be bounded below, but this one falls to -oo")
+    right = pieces(formula, SCORE, S.Zero, oo)
+    left = pieces(substitute(formula, SCORE, -SCORE), SCORE, S.Zero, oo)
+    slopes = -_slope(left[0].value, S.Zero, 1), _slope(right[0].value, S.Zero, 1)
+    if sign(slopes[0]) > 0:
+        # A loss that rises at 0 has the least values of its mirror image, at the opposite scores.
+        optima = tuple(optimum._replace(score=-optimum.score) for optimum in _optima(left, right))
+    else:
+        optima = tuple(_optima(right, left))
+    return ConvexLoss(formula, tidy(limit(right[0].value, SCORE, S.Zero, 1)), slopes, optima)
+
+
+def _slope(f: Expr, point: Expr, side: int) -> Expr:
+    return limit(derivative(f, SCORE), SCORE, point, side)
+
+
+def _prove_convex(formula: Expr, parts: list[Piece[Expr]]) -> None:
+    for low, high, f in parts:
+        for a, b, way in sign_chart(derivative(derivative(f, SCORE), SCORE), SCORE, low, high):
+            if way < 0:
+                raise InvalidInput(f"a loss must be convex, but its second derivative is negative at {inside(a, b)}")
+    for (_, point, before), (_, _, after) in pairwise(parts):
+        values = [limit(before, SCORE, point, -1), limit(after, SCORE, point, 1)]
+        try:
+            values.append(value_at(formula, SCORE, point))
+        except Undefined:  # a removable singularity is filled in
+            values.append(values[0])
+        if is_infinite(values[0]) or any(compare(values[0], value) for value in values[1:]):
+            raise InvalidInput(f"a loss must be convex, but it is not even continuous at {point}")
+        if compare(_slope(before, point, -1), _slope(after, point, 1)) > 0:
+            raise InvalidInput(f"a loss must be convex, but its slope drops at {point}")
+
+
+def _optima(right: list[Piece[Expr]], left: list[Piece[Expr]]) -> Iterator[Optimum]:
+    """A score f > 0 is best for the share phi'(-f) / (phi'(f) + phi'(-f)), which rises with f, and jumps at a kink."""
+    reached: Expr = S.Half
+    for start, stop, (gain, harm) in overlaid([right, left]):
+        falling, rising = derivative(gain, SCORE), derivative(harm, SCORE)
+        for low, high, way in sign_chart(falling, SCORE, start, stop):
+            share = S.One if way >= 0 else tidy(rising / (rising - falling))
+            first, last = (tidy(limit(share, SCORE, *end)) for end in ((low, 1), (high, -1)))
+            if compare(first, reached) > 0:
+                values = (tidy(limit(f, SCORE, low, 1)) for f in (gain, harm))
+                yield Optimum(first, low, Add(*(w * v for w, v in zip((FOR, AGAINST), values, strict=True))))
+            if compare(last, first) > 0:
+                for branch, score in inverses(Branch(share, SCORE, low, high, first, last, 1), FOR / (FOR + AGAINST)):
+                    paid = FOR * _plain(substitute(gain, SCORE, score)) + AGAINST * _plain(
+                        substitute(harm, SCORE, score)
+                    )
+                    yield Optimum(branch.stop, score, min(paid, _plain(paid), key=size))
+            reached = last
+            if compare(reached, S.One) == 0:
+                return
+
+
+def _plain(formula: Expr) -> Expr:
+    """Tidied, with roots and logarithms of products of positive weights split, so that they can cancel."""
+
+    def split(node: Expr) -> Expr:
+        is_root = node.is_Pow and not node.exp.is_Integer and not symbols_of(node.exp)
+        if not (is_root or isinstance(node, log)) or not (depends(node, FOR) or depends(node, AGAINST)):
+            return node
+        constant, parts = factors(node.args[0])
+        if any(evident_sign(base) != 1 for base in (constant, *(base for base, _ in parts))):
+            return node
+        if is_root:
+            return Mul(constant**node.exp, *(base ** (power * node.exp) for base, power in parts))
+        return Add(log(constant), *(power * log(base) for base, power in parts))
+
+    return min(plain := tidy(transformed(tidy(formula), split)), factored(plain), key=size)

@@ -1,0 +1,60 @@
+"""The risk of k nearest neighbours, in the limit of a large sample."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import comb
+
+from flint import fmpq_poly
+from sympy import Expr, S, Symbol
+
+from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.polynomials import from_polynomial
+from marginsym.exact.tidy import tidy
+from marginsym.geometry.base import ETA, Geometry
+from marginsym.steps import Block, Worked, maths, step
+
+MAX_NEIGHBOURS = 199
+
+
+def neighbour_count(k: Expr) -> int:
+    if symbols_of(k):
+        raise Unsupported(f"the risk of nearest neighbours has no formula in {brief(k)}; give k a value")
+    if not (k.is_Integer and k.p > 0 and k.p % 2):
+        raise InvalidInput(f"k must be a positive odd integer, so that a vote cannot tie, but it is {brief(k)}")
+    if k > MAX_NEIGHBOURS:
+        raise Unsupported(f"k = {k} is past the limit of {MAX_NEIGHBOURS} neighbours")
+    return int(k)
+
+
+def knn_risk(geometry: Geometry, k: int) -> Worked[Expr]:
+    """The vote is a plain majority, whatever the costs. They price its errors."""
+    costs, eta = geometry.costs, fmpq_poly([0, 1])
+    majority = sum(comb(k, ones) * eta**ones * (1 - eta) ** (k - ones) for ones in range(k // 2 + 1, k + 1))
+    missed, false_alarm = (from_polynomial(poly, ETA) for poly in (eta * (1 - majority), (1 - eta) * majority))
+    loss = costs.false_negative * missed + costs.false_positive * false_alarm
+    mean = geometry.expectation(lambda _, __: loss, maths('R_({k}"NN")', k=k))
+
+    def steps() -> Iterator[Block]:
+        yield step(
+            "As the sample grows, the nearest neighbour of a point tends to that point, so its label is $⊕$ with "
+            "probability $η$, independently of the point's own label. The number $B$ of votes for $⊕$ is $0$ or $1$."
+            if k == 1
+            else "As the sample grows, the ${k}$ nearest neighbours of a point tend to that point, so the number $B$ of "
+            "their votes for $⊕$ is binomial, with ${k}$ trials and the probability $η$, and independent of the "
+            "point's own label.",
+            k=k,
+        )
+        weights = ("", "") if costs.are_plain else ("{a}·", "{b}·")
+        yield step(
+            "So the majority errs with probability" if costs.are_plain else "So the majority's errors cost on average",
+            f"{weights[0]}η·P(B < {{half}}) + {weights[1]}(1 − η)·P(B > {{half}}) = {{loss}}.",
+            a=costs.false_negative,
+            b=costs.false_positive,
+            half=S(k) / 2,
+            loss=substitute(tidy(loss), ETA, Symbol("eta")),
+        )
+        yield from mean.steps()
+
+    return Worked(mean.result, steps)

@@ -1,0 +1,199 @@
+"""The least excess risk at a given disagreement: the integral of the quantile function of the margin."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from sympy import Dummy, Expr, S, Symbol, ceiling, floor
+
+from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact import build
+from marginsym.exact.calculus import depends, size, substitute, symbols_of
+from marginsym.exact.implicit import Inverse
+from marginsym.exact.integrals import integral_between, summation
+from marginsym.exact.monotone import Branch, inverses
+from marginsym.exact.rewrite import nodes
+from marginsym.exact.series import limit
+from marginsym.exact.sign import compare, is_infinite, sign
+from marginsym.exact.tidy import tidy
+from marginsym.geometry.base import Geometry
+from marginsym.geometry.margin_law import LEVEL
+from marginsym.geometry.wording import chain
+from marginsym.questions.bands import Band, bands
+from marginsym.questions.margins import margin_cdf
+from marginsym.questions.supremum.solved import path_of
+from marginsym.steps import Block, Worked, maths, step
+
+_P = Dummy("p", positive=True)
+_LONGEST_INVERTED = 40
+_MOST_LISTED_ATOMS = 2000
+
+
+class Part(NamedTuple):
+    """For p up to `stop`: the quantile, and its integral from 0, as formulas in p."""
+
+    stop: Expr
+    quantile: Expr
+    integral: Expr
+
+
+def least_excess_risk(geometry: Geometry, p: Expr) -> Worked[Expr]:
+    """For a number, or a formula in the parameters."""
+    if sign(p) < 0 or compare(p, S.One) > 0:
+        raise InvalidInput(f"p is a probability, so it must lie in [0, 1], but it is {brief(p)}")
+    quantile, value = _at(list(bands(geometry.margin_law(Symbol("t")).result)), p)
+
+    def steps() -> Iterator[Block]:
+        yield from _principle(geometry)
+        yield step(
+            "For $p = {p}$, the rule disagrees wherever $M < s$, and with the rest of the probability $p$ where $M = s$, "
+            "for the quantile ${quantile}$. So the least excess risk is",
+            "{value}.",
+            p=p,
+            quantile=chain(maths("s = Q(p)"), quantile),
+            value=chain(maths("E[M·𝟙{{M < s}}] + s·(p − P(M < s))"), value),
+        )
+
+    return Worked(value, steps)
+
+
+def least_excess_risk_formula(geometry: Geometry, p: Symbol) -> Worked[Expr]:
+    """For every p from 0 to 1."""
+    parts = list(_parts(list(bands(geometry.margin_law(Symbol("t")).result))))
+
+    def by_cases(formulas: list[Expr], ends: list[Expr]) -> Expr:
+        rows = [(substitute(f, _P, p), build.relation(p, "<=", end)) for f, end in zip(formulas, ends, strict=True)]
+        return build.cases([row for row, after in pairwise([*rows, (None,)]) if row[0] != after[0]])
+
+    stops = [part.stop for part in parts]
+    value = _with_its_ends(by_cases([part.integral for part in parts], stops), parts, p)
+
+    def steps() -> Iterator[Block]:
+        yield from _principle(geometry)
+        quantile = by_cases([part.quantile for part in parts], stops)
+        yield step("Inverting $P(M ≤ t)$ gives, for $0 < {p} < 1$,", "Q({p}) = {quantile},", p=p, quantile=quantile)
+        yield step("and so the least excess risk is", "∫_0^{p} Q(u) du = {value}.", p=p, value=value)
+
+    return Worked(value, steps)
+
+
+def _principle(geometry: Geometry) -> Iterator[Block]:
+    yield from margin_cdf(geometry, Symbol("t"), True).steps()
+    yield step(
+        "A rule pays the margin $M$ wherever it disagrees with $g^*$, so it pays least by disagreeing where $M$ is "
+        "smallest, if need be at random. With the quantile function $Q(u) = inf{{t : P(M ≤ t) ≥ u}}$, a disagreement "
+        "of probability $p$ therefore costs at least $∫_0^p Q(u) du$, and some rule pays no more."
+    )
+
+
+def _at(law: list[Band], p: Expr) -> tuple[Expr, Expr]:
+    """The quantile at a number, and its integral."""
+    paid = reached = S.Zero
+    waiting = law[::-1]
+    while True:
+        band = waiting.pop()
+        if compare(p, band.at_low) <= 0:
+            return band.low, tidy(paid + band.low * (p - reached))
+        side = 1 if band.is_flat else compare(p, band.top)
+        if side < 0 and band.runs:
+            waiting += band.halves()[::-1]
+            continue
+        paid += band.low * (band.at_low - reached)
+        if side < 0:
+            part = next(part for part in _smooth_parts(band, paid) if compare(p, part.stop) <= 0)
+            return tidy(substitute(part.quantile, _P, p)), tidy(substitute(part.integral, _P, p))
+        paid, reached = paid if band.is_flat else paid + band.moment(band.high), band.top
+        if side == 0:
+            return band.high, tidy(paid)
+
+
+def _parts(law: list[Band]) -> Iterator[Part]:
+    paid = reached = S.Zero
+    waiting = law[::-1]
+    while waiting:
+        band = waiting.pop()
+        stairs = _stairs(band) if band.runs else None
+        if band.runs and stairs is None:
+            if sum(run.count for run in band.runs) > _MOST_LISTED_ATOMS:
+                raise Unsupported("cannot write the quantiles of so many atoms as a formula in p; give p a value")
+            waiting += band.halves()[::-1]
+            continue
+        if band.at_low != reached and compare(band.at_low, reached):
+            yield Part(band.at_low, band.low, tidy(paid - band.low * reached) + band.low * _P)
+            paid += band.low * (band.at_low - reached)
+        if stairs is not None:
+            yield stairs._replace(integral=tidy(paid + stairs.integral))
+        elif band.curves:
+            yield from _smooth_parts(band, paid)
+        if not band.is_flat and any(not (later.is_flat and _is_level(later, band)) for later in waiting):
+            paid = tidy(paid + band.moment(band.high))
+        reached = band.top
+
+
+def _is_level(later: Band, band: Band) -> bool:
+    return compare(later.at_low, band.top) == 0
+
+
+def _is_closed(formula: Expr, x: Symbol) -> bool:
+    return not any(hasattr(node, "enclosure") and depends(node, x) for node in nodes(formula))
+
+
+def _smooth_parts(band: Band, paid: Expr) -> Iterator[Part]:
+    start, stop, formula = tidy(band.at_low), tidy(band.top), band.formula
+    path = path_of(band)
+    if path is None or size(formula) > _LONGEST_INVERTED or not _is_closed(path.mass, path.x):
+        t = Dummy("s", positive=True)
+        quantile = Inverse(substitute(formula, LEVEL, t), t, band.low, band.high, _P, start, stop)
+        yield Part(stop, quantile, paid + substitute(band.moment(LEVEL), LEVEL, quantile))
+        return
+    way = 1 if path.x == LEVEL else compare(*reversed([substitute(path.level, path.x, e) for e in path[1:3]]))
+    whole = Branch(path.mass, path.x, path.low, path.high, *(start, stop)[::way], way)
+    for branch, point in list(inverses(whole, _P))[::way]:
+        low, high = (branch.start, branch.stop)[::way]
+        quantile = tidy(substitute(path.level, path.x, point))
+        if _is_closed(quantile, _P) and _is_closed(area := integral_between(quantile, _P, low, high, low, _P), _P):
+            if low != start:
+                edge = (branch.low, branch.high)[::way][0]
+                area += band.moment(tidy(substitute(path.level, path.x, edge)))
+            yield Part(high, quantile, tidy(paid + area))
+        else:
+            yield Part(high, quantile, paid + substitute(band.moment(LEVEL), LEVEL, quantile))
+
+
+def _stairs(band: Band) -> Part | None:
+    """One formula for a single run, through the first atom at which F reaches p. The integral starts at the band."""
+    if (path := path_of(band)) is None or path.low == path.high:
+        return None
+    (run,), x = band.runs, path.x
+    course, way = run.course, run.course.way
+    before = way * (run.first - 1)
+    if not is_infinite(before) and compare(run.first, way * course.near) == 0:
+        return None
+    ends, masses = (before, way * run.last)[::way], (tidy(band.at_low), tidy(band.top))[::way]
+    (_, point), *others = inverses(Branch(path.mass, x, *ends, *masses, way), _P)
+    if others or isinstance(point, Inverse):
+        return None
+    j, index = Dummy("j", integer=True), (ceiling if way > 0 else floor)(point, evaluate=False)
+    moment = summation(course.moment, x, *(way * run.first, j)[::way])
+    integral = tidy(moment + substitute(course.margin * (_P - path.mass), x, j))
+    return Part(tidy(band.top), substitute(course.margin, x, index), substitute(integral, j, index))
+
+
+def _with_its_ends(value: Expr, parts: list[Part], p: Symbol) -> Expr:
+    """The formula, with a case of its own for p = 0 or p = 1 if it has no value there."""
+    rows = []
+    if not _has_a_value(parts[0].integral, S.Zero):
+        rows.append((S.Zero, build.relation(p, "==", S.Zero)))
+    for part in parts:
+        if not _has_a_value(part.integral, part.stop):
+            rows.append((tidy(limit(part.integral, _P, part.stop, -1)), build.relation(p, "==", part.stop)))
+    cases = [pair.args for pair in value.args] if value.is_Piecewise else [(value, S.true)]
+    return build.cases([*rows, *cases])
+
+
+def _has_a_value(formula: Expr, point: Expr) -> bool:
+    if formula.is_polynomial(_P) or symbols_of(formula) == set():
+        return True
+    return not substitute(formula, _P, point).has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)

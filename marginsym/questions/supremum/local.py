@@ -1,0 +1,74 @@
+"""Enclosures for the mass that one curve adds, as a function of the level. They need no formula for that mass."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from flint import arb, arb_poly, arb_series, ctx
+from sympy import Expr, Symbol
+
+from marginsym.exact.calculus import derivative
+from marginsym.exact.enclose import enclose, taylor
+from marginsym.exact.intervals import INFINITY, Span, span_of
+from marginsym.exact.newton import crossing
+from marginsym.geometry.margin_law import LEVEL, Course
+
+_SPARE_TERMS = 4
+
+
+def position(course: Course, level: arb) -> arb:
+    """Where the margin takes a level."""
+    ball = enclose(course.crossing, {LEVEL: level})
+    if ball.is_finite():
+        return ball
+    ends = (enclose(course.near), enclose(course.far))[:: course.way]
+    return crossing(course.margin, course.x, level, ends, course.way > 0, {})
+
+
+def density_between(course: Course, span: Span) -> Span:
+    """Bounds on the density of the margin, q / |m'|, while x stays in a span."""
+    q, slope = (span_of(f, course.x, span) for f in (course.density, course.way * derivative(course.margin, course.x)))
+    low = (q.low / slope.high).lower() if q.low > 0 and slope.high > 0 and slope.high.is_finite() else arb(0)
+    high = (q.high / slope.low).upper() if slope.low > 0 and q.high.is_finite() else INFINITY
+    return Span(low, high)
+
+
+def centred_taylor(f: Expr, x: Symbol, ball: arb, count: int) -> list[arb]:
+    """As `taylor`, but expanded about the middle, so that terms which cancel in `f` do not widen the result."""
+    order = count + _SPARE_TERMS
+    whole = arb_poly([*taylor(f, x, ball.mid(), order), taylor(f, x, ball, order + 1)[-1]])
+    return padded(whole(arb_poly([ball - ball.mid(), 1])).coeffs(), count)
+
+
+def padded(coefficients: Sequence[arb], count: int) -> list[arb]:
+    return [*coefficients, *[arb(0)] * count][:count]
+
+
+@contextmanager
+def series_of_length(count: int) -> Iterator[None]:
+    cap, ctx.cap = ctx.cap, count
+    try:
+        yield
+    finally:
+        ctx.cap = cap
+
+
+def gained(level: Sequence[arb], density: Sequence[arb], count: int) -> arb_series | None:
+    """The series of the integral of a density, in the change of a level. Both are given as series in one variable."""
+    if level[1].contains(0) or not all(ball.is_finite() for ball in (*level, *density)):
+        return None
+    with series_of_length(count):
+        shift = arb_series([0, *level[1:count]], prec=count).reversion()
+        return arb_series(list(density[: count - 1]), prec=count - 1).integral()(shift)
+
+
+def mass_terms(course: Course, ball: arb, count: int) -> list[arb] | None:
+    """The Taylor coefficients in t of the curve's mass, but 0 for the first, about each level that it has on a ball."""
+    if not ball.is_finite():
+        return None
+    margin = taylor(course.margin, course.x, ball, count)
+    if margin[1].is_finite() and margin[1].rel_accuracy_bits() < 2:
+        margin = centred_taylor(course.margin, course.x, ball, count)
+    series = gained(margin, taylor(course.density, course.x, ball, count - 1), count)
+    return None if series is None else [course.way * term for term in padded(series.coeffs(), count)]

@@ -1,0 +1,151 @@
+"""Prove that the ratio sets no record between 0 and a small level, where it is 0 over 0."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from flint import arb, arb_series, ctx
+from sympy import Add, Expr, S
+
+from marginsym.errors import Unsupported
+from marginsym.exact.enclose import enclose, taylor
+from marginsym.exact.polynomials import from_fmpq
+from marginsym.exact.recognise import exactly, simplest_between
+from marginsym.exact.series import Term, leading
+from marginsym.exact.sign import compare, is_infinite, sign
+from marginsym.geometry.margin_law import Course
+from marginsym.questions.bands import Band
+from marginsym.questions.supremum.ends import Tail, relative_density
+from marginsym.questions.supremum.local import centred_taylor, gained, padded, position, series_of_length
+from marginsym.questions.supremum.peaks import BITS, Peak, Record
+
+_MOST_TERMS = 40
+
+
+@dataclass(frozen=True)
+class Germ:
+    """At a distance u from its near end, a course has the margin u**k M(u) and the density u**b Q(u).
+
+    M and Q are analytic and positive. Their Taylor coefficients are means of later ones of the margin and density.
+    """
+
+    course: Course
+    k: int
+    b: int
+
+    @classmethod
+    def of(cls, course: Course) -> Germ | None:
+        if is_infinite(course.near):
+            return None
+        near = enclose(course.near)
+        margin, density = (taylor(f, course.x, near, 2) for f in (course.margin, course.density))
+        if not (margin[1].is_finite() and density[1].is_finite()):
+            return None
+
+        def order(f: Expr) -> int:
+            return int(leading(f, course.x, course.near, course.way).order)
+
+        k = order(course.margin) if margin[1].contains(0) else 1
+        return cls(course, k, order(course.density) if density[0].contains(0) else 0)
+
+    def _terms(self, f: Expr, edge: arb, skipped: int, count: int) -> list[arb]:
+        course = self.course
+        found = centred_taylor(f, course.x, enclose(course.near).union(edge), skipped + count)
+        return [term * course.way**power for power, term in enumerate(found)][skipped:]
+
+    def _distance(self, edge: arb) -> arb:
+        return (edge - enclose(self.course.near)).abs_upper()
+
+    def ceiling(self, edge: arb, alpha: Expr) -> arb:
+        """A ball that reaches above the course's own ratio, as far as the edge."""
+        (margin,) = self._terms(self.course.margin, edge, self.k, 1)
+        (density,) = self._terms(self.course.density, edge, self.b, 1)
+        spare = self._distance(edge) ** enclose(self.b + 1 - self.k * alpha)
+        return density.abs_upper() / (self.b + 1) / margin.lower() ** enclose(alpha) * spare
+
+    def coefficient(self, edge: arb, root: int, reach: arb, power: int) -> arb | None:
+        """A Taylor coefficient of the mass in s = t**(1/root), about each s from 0 to `reach`."""
+        count = power + 1
+        factor = self._terms(self.course.margin, edge, self.k, count)
+        if not factor[0] > 0:
+            return None
+        density = self._terms(self.course.density, edge, 0, count)
+        with series_of_length(count):
+            u = arb_series([self._distance(edge).union(0), 1], prec=count)
+            level = u * (arb_series(factor, prec=count).log() / self.k).exp()
+            mass = gained(padded(level.coeffs(), count), density, count)
+            if mass is None:
+                return None
+            change = math.prod([arb_series([reach.union(0), 1], prec=count)] * (root // self.k))
+            return padded(mass(arb_series([0, *change.coeffs()[1:]], prec=count)).coeffs(), count)[power]
+
+
+class Origin:
+    """The band that starts at 0. `first_terms()` gives two terms of F, or one if that is all."""
+
+    def __init__(self, band: Band, record: Record, first_terms: Callable[[], Sequence[Term]]) -> None:
+        self.record, self.alpha, self._first_terms = record, record.alpha, first_terms
+        self.courses = [curve.course for curve in band.curves]
+        self.trends = [relative_density(course, self.alpha) for course in self.courses]
+        self.tails = [Tail(run.course, self.alpha) for run in band.runs]
+        with ctx.workprec(BITS):
+            self.germs = list(map(Germ.of, self.courses))
+        if self.tails:
+            steady = Add(*(trend.limit for trend in self.trends))
+            for tail in self.tails:
+                record.add(Peak(S.Zero, steady + tail.limit))
+
+    def is_covered(self, level: arb, indices: Sequence[Expr] = ()) -> bool:
+        """Whether the record covers the ratio up to a level. `indices` has the first atom below it in each tail."""
+        edges = [position(course, level) for course in self.courses]
+        if not all(edge.is_finite() for edge in edges):
+            return False
+        tails = Add(*(tail.ceiling(index) for tail, index in zip(self.tails, indices, strict=True)))
+        bound = enclose(tails)
+        for number, (germ, edge) in enumerate(zip(self.germs, edges, strict=True)):
+            bound += germ.ceiling(edge, self.alpha) if germ else enclose(self._ceiling(number, edge))
+        if bound < self.record.floor:
+            return True
+        if not self.tails and not self._limit_may_win():
+            return False
+        if not self.tails and all(self.germs) and self._next_term is not None:
+            return self._falls_at_first(level, edges)
+        return self.record.covers(Add(tails, *(self._ceiling(number, edge) for number, edge in enumerate(edges))))
+
+    def _limit_may_win(self) -> bool:
+        limits = (peak.mass for peak in self.record.peaks if peak.level is S.Zero)
+        return any(not enclose(limit) < self.record.floor for limit in limits)
+
+    def _ceiling(self, number: int, edge: arb) -> Expr:
+        course = self.courses[number]
+        room = (edge - enclose(course.near)).abs_lower().min(abs(edge).abs_lower() + 1)
+        room = room.min((enclose(course.far) - edge).abs_lower()) if not is_infinite(course.far) else room
+        outer = edge.upper() if course.way > 0 else edge.lower()
+        if not room > 4 * edge.rad():
+            return S.Infinity
+        ends = sorted([exactly(outer), exactly((outer + course.way * room / 4).mid())])
+        return self.trends[number].values(from_fmpq(simplest_between(*ends)))[-1]
+
+    @cached_property
+    def _next_term(self) -> Sequence[Term] | None:
+        """The term of F after L t**alpha, or no term if that is all. None if this is not known."""
+        try:
+            first, *rest = self._first_terms()
+        except Unsupported:
+            return None
+        return rest if compare(first.order, self.alpha) == 0 else None
+
+    def _falls_at_first(self, level: arb, edges: Sequence[arb]) -> bool:
+        """F is analytic in a root s of t. By Taylor's theorem, F - L t**alpha has the sign of a derivative in s."""
+        if not self._next_term:
+            return True
+        germs = [germ for germ in self.germs if germ]
+        term, root = self._next_term[0], math.lcm(*(germ.k for germ in germs))
+        power = int(term.order * root)
+        if sign(term.coefficient) > 0 or power > _MOST_TERMS:
+            return False
+        parts = [germ.coefficient(edge, root, level.root(root), power) for germ, edge in zip(germs, edges, strict=True)]
+        return all(part is not None for part in parts) and bool(sum(parts) < 0)

@@ -1,0 +1,129 @@
+"""The peaks inside a band whose formula is short enough to be solved exactly, also with symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from sympy import Add, Expr, Mul, S, Symbol, exp, log
+
+from marginsym.exact.algebra import in_one_generator
+from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
+from marginsym.exact.implicit import Inverse
+from marginsym.exact.monotone import branches, inverses, sign_chart
+from marginsym.exact.rewrite import nodes
+from marginsym.exact.series import limit
+from marginsym.exact.sign import compare, floor_of, is_infinite, known_sign
+from marginsym.exact.tidy import tidy
+from marginsym.geometry.margin_law import LEVEL
+from marginsym.questions.bands import Band
+from marginsym.questions.supremum.peaks import Peak
+
+_LONGEST = 45
+
+
+class Path(NamedTuple):
+    """The level and F as formulas in `x`, which runs from `low` to `high`."""
+
+    x: Symbol
+    low: Expr
+    high: Expr
+    level: Expr
+    mass: Expr
+
+    def slope(self, alpha: Expr) -> Expr:
+        """This has the sign of the ratio's derivative in x."""
+        return derivative(self.mass, self.x) * self.level - alpha * self.mass * derivative(self.level, self.x)
+
+    def peak(self, point: Expr, is_stationary: bool = False) -> Peak:
+        return Peak(*(tidy(substitute(f, self.x, point)) for f in (self.level, self.mass)), is_stationary)
+
+
+def path_of(band: Band) -> Path | None:
+    """The band without implicit functions: along the levels, the one branch that is left, or the one run of atoms."""
+    if band.runs:
+        (run, *others), course = band.runs, band.runs[0].course
+        if others or band.curves or course.up_to is None or not all(map(_is_elementary, nodes(course.up_to))):
+            return None
+        ends = (course.way * run.first, course.way * run.last)[:: course.way]
+        return Path(course.x, *ends, course.margin, band.settled + course.up_to)
+    implicit = {node for node in band.formula.atoms(Inverse) if depends(node, LEVEL)}
+    if not implicit:
+        return Path(LEVEL, band.low, band.high, LEVEL, band.formula)
+    branch = implicit.pop()
+    mass = band.formula.xreplace({branch: branch.variable})
+    if depends(mass, LEVEL) or branch.level != LEVEL or mass.has(Inverse):
+        return None
+    ends = (substitute(branch, LEVEL, band.low), substitute(branch, LEVEL, band.high))
+    return Path(branch.variable, *ends[:: compare(branch.stop, branch.start)], branch.function, mass)
+
+
+def _is_elementary(node: Expr) -> bool:
+    if node.is_Pow:
+        return node.exp.is_Integer or not node.base.is_negative
+    return node.is_Atom or node.is_Add or node.is_Mul or isinstance(node, (exp, log))
+
+
+def has_no_inner_peak(band: Band) -> bool:
+    """A sum of positive multiples of powers of t is convex in log t, and stays so when divided by a power."""
+    return band.is_flat or (not band.runs and all(map(_is_a_positive_power, Add.make_args(band.formula))))
+
+
+def _is_a_positive_power(term: Expr) -> bool:
+    for factor in Mul.make_args(separate(term, LEVEL, Mul)[1]) if depends(term, LEVEL) else ():
+        base, power = factor.as_base_exp()
+        if depends(power, LEVEL) or separate(base, LEVEL, Mul)[1] != LEVEL:
+            return False
+    return known_sign(substitute(term, LEVEL, S.One)) == 1
+
+
+def is_quick(path: Path, alpha: Expr) -> bool:
+    """Whether the stationary points are the zeros of a polynomial."""
+    return is_short(path) and in_one_generator(path.slope(alpha), path.x) is not None
+
+
+def is_short(path: Path) -> bool:
+    unevaluated = any(hasattr(node, "enclosure") and depends(node, path.x) for node in nodes(path.mass))
+    return not unevaluated and size(path.mass) + size(path.level) <= _LONGEST
+
+
+def solved_peaks(band: Band, path: Path, alpha: Expr) -> list[Peak]:
+    is_free = symbols_of(alpha) - symbols_of(path.mass) - symbols_of(path.level)
+    points = [] if path.low == path.high else list((_by_elasticity if is_free else _by_signs)(path, alpha))
+    if not band.runs:
+        return [path.peak(point, is_stationary=True) for point in points]
+    indices = [end for end in (path.low, path.high) if not is_infinite(end)]
+    for point in points:
+        below = _integer_part(point)
+        indices += [below, below + 1]
+    peaks = [path.peak(index) for index in dict.fromkeys(indices)]
+    if band.low is S.Zero:
+        course = band.runs[0].course
+        peaks.append(Peak(S.Zero, tidy(limit(path.mass / path.level**alpha, path.x, course.near, course.way))))
+    return peaks
+
+
+def _integer_part(point: Expr) -> Expr:
+    return point // 1 if symbols_of(point) else floor_of(point)
+
+
+def _by_signs(path: Path, alpha: Expr) -> Iterator[Expr]:
+    for (_, point, before), (_, _, after) in pairwise(sign_chart(path.slope(alpha), path.x, path.low, path.high)):
+        if before > 0 > after:
+            yield point
+
+
+def _by_elasticity(path: Path, alpha: Expr) -> Iterator[Expr]:
+    """The ratio peaks where d log F / d log t, which is free of alpha, falls through alpha as t rises."""
+    x = path.x
+    elasticity = tidy(derivative(path.mass, x) * path.level / (path.mass * derivative(path.level, x)))
+    if not depends(elasticity, x):
+        return
+    way = sign_chart(derivative(path.level, x), x, path.low, path.high)[0][2]
+    for branch in branches(elasticity, x, path.low, path.high):
+        if branch.direction == -way and compare(branch.start, alpha) * compare(branch.stop, alpha) < 0:
+            for part, point in inverses(branch, LEVEL):
+                sides = compare(part.start, alpha), compare(part.stop, alpha)
+                if sides[0] == 0 or sides[0] * sides[1] < 0:
+                    yield substitute(point, LEVEL, alpha) if sides[0] else part.low

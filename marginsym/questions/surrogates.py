@@ -1,0 +1,164 @@
+"""The least risk under a convex surrogate loss, and the psi-transform that carries its excess over to the 0-1 loss."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from sympy import Expr, Mul, Pow, S, Symbol, log
+
+from marginsym.errors import InvalidInput, brief
+from marginsym.exact import build
+from marginsym.exact.calculus import size, substitute, symbols_of
+from marginsym.exact.given import exact_expression
+from marginsym.exact.rewrite import transformed
+from marginsym.exact.ring import expand
+from marginsym.exact.series import limit
+from marginsym.exact.sign import compare, known_sign, sign
+from marginsym.exact.tidy import tidy
+from marginsym.geometry.base import ETA, Geometry
+from marginsym.geometry.costs import Costs
+from marginsym.geometry.margin_law import LEVEL
+from marginsym.geometry.wording import chain
+from marginsym.limits import DEFAULT_SECONDS, guarded
+from marginsym.questions.losses import AGAINST, FOR, SCORE, ConvexLoss, Optimum, convex_loss, read_loss
+from marginsym.steps import Block, Worked, explainable, maths, step
+
+_ETA, _T, _Z = Symbol("eta"), Symbol("t"), Symbol("z")
+
+
+def surrogate_risk(geometry: Geometry, loss: Expr) -> Worked[Expr]:
+    """With costs, the loss on each class is weighted by the cost of missing that class."""
+    phi, costs = convex_loss(loss), geometry.costs
+    sides = [_by_cases([optimum.loss for optimum in phi.optima], phi.optima, costs, label) for label in (0, 1)]
+    mean = geometry.expectation(lambda bayes, _: sides[bayes], maths("E[H(η(X))]"))
+
+    def steps() -> Iterator[Block]:
+        yield from _least_conditional_risk(phi, costs)
+        yield step("The score can be chosen at each point on its own, so the least $φ$-risk is the mean of $H(η(X))$.")
+        yield from mean.steps()
+
+    return Worked(mean.result, steps)
+
+
+def _weighted(formula: Expr, first: Expr, second: Expr) -> Expr:
+    return transformed(tidy(formula.xreplace({FOR: first, AGAINST: second})), _with_roots_joined)
+
+
+def _with_roots_joined(node: Expr) -> Expr:
+    """sqrt(a) sqrt(b) as sqrt(ab)."""
+    if not node.is_Mul:
+        return node
+    bases = defaultdict(list)
+    for base, power in (factor.as_base_exp() for factor in node.args):
+        bases[power if power.is_Rational and power.q > 1 and symbols_of(base) else None].append((base, power))
+    rest = (base**power for base, power in bases.pop(None, []))
+    return Mul(*rest, *(Pow(tidy(Mul(*(base for base, _ in own))), power) for power, own in bases.items()))
+
+
+def _by_cases(formulas: Sequence[Expr], optima: Sequence[Optimum], costs: Costs, label: int) -> Expr:
+    """One formula for each optimum, as a function of eta on the side of the threshold where `label` is the Bayes one."""
+    weights = (costs.false_negative * ETA, costs.false_positive * (1 - ETA))[:: 1 if label else -1]
+    rows = []
+    for formula, optimum in zip(formulas, optima, strict=True):
+        share = optimum.share if label else 1 - optimum.share
+        edge = share * costs.false_positive / (share * costs.false_positive + (1 - share) * costs.false_negative)
+        rows.append((_weighted(formula, *weights), build.relation(ETA, "<=" if label else ">=", tidy(edge))))
+    return build.cases(rows)
+
+
+def _least_conditional_risk(phi: ConvexLoss, costs: Costs) -> Iterator[Block]:
+    def shown(formulas: list[Expr], label: int = 1) -> Expr:
+        found = _by_cases(formulas, phi.optima, costs, label)
+        rows = [pair.args for pair in found.args] if found.is_Piecewise else [(found, S.true)]
+        return build.cases([(substitute(f, ETA, _ETA), holds.xreplace({ETA: _ETA})) for f, holds in rows])
+
+    weights = ("", "") if costs.are_plain else ("{a}·", "{b}·")
+    yield step(
+        "The loss $φ(z) = {phi}$ is convex. Where $P(Y = ⊕) = η$, a score $f$ pays on average",
+        f"{weights[0]}η·φ(f) + {weights[1]}(1 − η)·φ(−f).",
+        phi=phi.formula.xreplace({SCORE: _Z}),
+        a=costs.false_negative,
+        b=costs.false_positive,
+    )
+    losses = [optimum.loss for optimum in phi.optima]
+    yield step(
+        "This is convex in $f$, so it is least where its slope changes sign. For ${level} < η < 1$ that is at",
+        "f = {score},",
+        level=costs.threshold,
+        score=shown([optimum.score for optimum in phi.optima]),
+    )
+    yield step("where it takes the value", "H(η) = {least}.", least=shown(losses))
+    if shown(losses) == shown(losses, 0):
+        yield step("The same formula holds for $η ≤ {level}$.", level=costs.threshold)
+    else:
+        yield step(
+            "In the same way, for $η ≤ {level}$,", "H(η) = {least}.", level=costs.threshold, least=shown(losses, 0)
+        )
+
+
+@explainable
+def psi_transform(loss: object, t: object = _T) -> Worked[Expr]:
+    """psi(t), for 0 <= t <= 1: an excess risk of t means an excess phi-risk of at least psi(t).
+
+    A loss is "hinge", "exponential", "logistic", "squared", or a convex formula in one symbol that falls at 0.
+
+    >>> psi_transform("hinge", t), psi_transform(exp(-x), t), psi_transform("squared", 0.5)
+    (t, 1 - sqrt(1 - t**2), 1/4)
+    """
+    return guarded(lambda: _psi_transform(convex_loss(read_loss(loss)), exact_expression(t, "t")), DEFAULT_SECONDS)
+
+
+def _psi_transform(phi: ConvexLoss, t: Expr) -> Worked[Expr]:
+    if not phi.is_calibrated:
+        left, right = phi.slopes
+        found = f"slope there is {left}" if compare(left, right) == 0 else f"slopes there are {left} and {right}"
+        raise InvalidInput(f"a loss is calibrated only if it has a negative derivative at 0, but its {found}")
+    decide = known_sign if symbols_of(t) else sign
+    if decide(t) == -1 or decide(1 - t) == -1:
+        raise InvalidInput(f"t is an excess risk, so it must lie in [0, 1], but it is {brief(t)}")
+    rows = [(_psi(phi, optimum.loss), tidy(2 * optimum.share - 1)) for optimum in phi.optima]
+    if substitute(rows[-1][0], LEVEL, S.One).has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity):
+        rows.append((phi.at_zero - _least_value(phi), S.Infinity))
+    signs = ["<" if later is S.Infinity else "<=" for _, later in [*rows[1:], (None, None)]]
+
+    def formula(level: Expr) -> Expr:
+        cases = zip(rows, signs, strict=True)
+        return build.cases([(substitute(f, LEVEL, level), build.relation(level, way, end)) for (f, end), way in cases])
+
+    if symbols_of(t):
+        value = formula(t)
+    else:
+        own = next(f for (f, end), way in zip(rows, signs, strict=True) if compare(t, end) < (way == "<="))
+        value = tidy(substitute(own, LEVEL, t))
+
+    def steps() -> Iterator[Block]:
+        yield from _least_conditional_risk(phi, Costs())
+        level = t if t.is_Symbol else _T
+        yield step(
+            "Since $φ′(0) = {slope}$ is negative, the loss is calibrated, and for $0 ≤ {t} ≤ 1$",
+            "ψ({t}) = φ(0) − H((1 + {t})/2) = {formula}.",
+            slope=tidy(phi.slopes[0]),
+            t=level,
+            formula=formula(level),
+        )
+        if not t.is_Symbol:
+            yield step("In particular,", "{value}.", value=chain(maths("ψ({t})", t=t), value))
+        yield step("So $ψ(R(f) − R(g^*))$ is at most the excess $φ$-risk of $f$, for every score function $f$.")
+
+    return Worked(value, steps)
+
+
+def _least_value(phi: ConvexLoss) -> Expr:
+    """H(1), where the best score may be infinite."""
+    least = phi.optima[-1].loss
+    return tidy(limit(substitute(least, FOR, S.One), AGAINST, S.Zero, 1))
+
+
+def _psi(phi: ConvexLoss, least: Expr) -> Expr:
+    # The least loss is homogeneous in the weights, and 1 + t and 1 - t make plainer logarithms than their halves.
+    whole = phi.at_zero - _weighted(least, 1 + LEVEL, 1 - LEVEL) / 2
+    if not whole.has(log):
+        return min(whole, transformed(tidy(whole), _with_roots_joined), key=size)
+    logarithms = sorted((node for node in whole.atoms(log) if symbols_of(node)), key=str)
+    return min(whole, expand(whole).collect(logarithms, tidy), tidy(whole), key=size)

@@ -1,0 +1,136 @@
+"""One formula at thousands of points. Rational arithmetic stays in flint, and SymPy sees each other value once."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from flint import fmpq
+from sympy import Add, And, Basic, Dummy, Expr, Mul, Not, Or, Piecewise, Pow, S, Symbol, exp
+
+from marginsym.errors import brief
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.pieces import Undefined, value_at
+from marginsym.exact.polynomials import from_fmpq, to_fmpq
+
+# A rational as an fmpq, or any other SymPy value.
+Value = Any
+Formula = Callable[[Sequence[Value]], Value]
+
+_UNUSED = Dummy()
+
+
+def packed(value: Basic) -> Value:
+    return to_fmpq(value) if value.is_Rational else value
+
+
+def unpacked(value: Value) -> Expr:
+    return from_fmpq(value) if type(value) is fmpq else value
+
+
+def total(values: Iterable[Value]) -> Expr:
+    """The sum. Rationals are added in pairs, so that their common denominator grows late."""
+    rationals, others = [fmpq(0)], []
+    for value in values:
+        (rationals if type(value) is fmpq else others).append(value)
+    while len(rationals) > 1:
+        rationals = [sum(rationals[index : index + 2]) for index in range(0, len(rationals), 2)]
+    return Add(from_fmpq(rationals[0]), *others)
+
+
+def compiled(node: Basic, symbols: Sequence[Symbol], verbatim: bool = False) -> Formula:
+    """The function of the symbols' packed values. It raises `Undefined` where the formula has no real value.
+
+    With `verbatim`, the caller knows that it has one, and roots and logarithms are written down as they come.
+    """
+    if node in symbols:
+        place = symbols.index(node)
+        return lambda point: point[place]
+    if node.is_Atom:
+        constant = packed(node)
+        return lambda point: constant
+    if isinstance(node, Piecewise):
+        return _by_cases([[compiled(part, symbols, verbatim) for part in pair.args] for pair in node.args])
+    if hasattr(node, "bound_symbols") or not (node.is_Function or node.is_Relational or _is_arithmetic(node)):
+        used = [symbol for symbol in symbols if symbol in symbols_of(node)]
+        parts = [compiled(symbol, symbols) for symbol in used]
+        apply = _remembered(lambda values: _checked(node.xreplace(dict(zip(used, values, strict=True))), node))
+    else:
+        parts = [compiled(argument, symbols, verbatim) for argument in node.args]
+        apply = _operation(node, verbatim)
+    return lambda point: apply([part(point) for part in parts])
+
+
+def _is_arithmetic(node: Basic) -> bool:
+    return node.is_Add or node.is_Mul or node.is_Pow
+
+
+def _by_cases(rows: list[list[Formula]]) -> Formula:
+    def choose(point: Sequence[Value]) -> Value:
+        for formula, condition in rows:
+            if condition(point) is S.true:
+                return formula(point)
+        raise Undefined("no case of the Piecewise applies", S.Zero, S.Zero)
+
+    return choose
+
+
+def _operation(node: Basic, verbatim: bool) -> Formula:
+    if node.is_Add or node.is_Mul:
+        return lambda values: _gathered(node.func, values, verbatim)
+    if isinstance(node, (And, Or, Not)):
+        test = {And: all, Or: any, Not: lambda truths: not any(truths)}[type(node)]
+        return lambda values: S.true if test(value not in (S.false, fmpq(0)) for value in values) else S.false
+    if verbatim:
+        general: Formula = lambda values: Expr.__new__(node.func, *map(unpacked, values))  # noqa: E731
+    elif node.is_Relational:
+        general = _remembered(lambda values: _checked(Basic.__new__(node.func, *values), node))
+    elif isinstance(node, exp):
+        general = _remembered(lambda values: exp(values[0], evaluate=not (values[0].is_Rational and values[0].q > 1)))
+    else:
+        general = _remembered(lambda values: _checked(node.func(*values), node))
+    if not node.is_Pow:
+        return general
+
+    def power(values: Sequence[Value]) -> Value:
+        base, exponent = values
+        if type(base) is type(exponent) is fmpq and exponent.q == 1 and base and abs(exponent) < 10**4:
+            return base ** int(exponent)
+        return Pow(*map(unpacked, values), evaluate=False) if verbatim else general(values)
+
+    return power
+
+
+def _gathered(operation: type[Expr], values: Sequence[Value], verbatim: bool) -> Value:
+    rationals = [value for value in values if type(value) is fmpq]
+    number = sum(rationals, fmpq(0)) if operation is Add else math.prod(rationals, start=fmpq(1))
+    if len(rationals) == len(values) or (operation is Mul and not number):
+        return number
+    others = [value for value in values if type(value) is not fmpq]
+    if not verbatim:
+        return packed(operation(from_fmpq(number), *others))
+    return side_by_side(operation, others if number == int(operation is Mul) else [from_fmpq(number), *others])
+
+
+def side_by_side(operation: type[Expr], parts: Iterable[Expr]) -> Expr:
+    """A sum or product without SymPy's search for like terms."""
+    return operation._from_args([inner for part in parts for inner in operation.make_args(part)], is_commutative=True)
+
+
+def _remembered(work: Callable[[Sequence[Expr]], Basic]) -> Formula:
+    known: dict[tuple[Expr, ...], Value] = {}
+
+    def apply(values: Sequence[Value]) -> Value:
+        key = tuple(map(unpacked, values))
+        if key not in known:
+            known[key] = packed(work(key))
+        return known[key]
+
+    return apply
+
+
+def _checked(constant: Basic, node: Basic) -> Basic:
+    if constant.has(S.ComplexInfinity, S.ImaginaryUnit, S.NaN):
+        raise Undefined(f"{brief(node)} has no real value", S.Zero, S.Zero)
+    return value_at(constant, _UNUSED, S.Zero)

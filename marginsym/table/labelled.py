@@ -1,0 +1,122 @@
+"""A model given as a table. Its values are the user's own objects, and SymPy never sees them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from sympy import Expr, FiniteSet, Piecewise, S, Symbol
+
+from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.given import exact_expression
+from marginsym.exact.sign import compare, is_infinite, sign
+from marginsym.geometry.costs import Costs
+from marginsym.steps import Block, Table, step
+from marginsym.table.evaluate import packed, total
+from marginsym.table.geometry import TableGeometry
+from marginsym.table.rows import Row, check_eta, label_of, shown
+
+_SHAPE = "{value: (probability, eta)}"
+
+
+@dataclass(frozen=True)
+class TableProblem:
+    """`entries` includes the rows of probability 0."""
+
+    entries: tuple[Row, ...]
+    features = ()
+
+    @classmethod
+    def read(cls, table: object) -> TableProblem:
+        if not isinstance(table, Mapping) or not table:
+            raise InvalidInput(f"a table is a dict {_SHAPE} with at least one row, not {brief(repr(table))}")
+        return cls(tuple(_entry(value, pair) for value, pair in table.items()))
+
+    @cached_property
+    def parameters(self) -> frozenset[Symbol]:
+        formulas = (number for row in self.entries for number in row[1:] if not number.is_Rational)
+        return frozenset().union(*map(symbols_of, formulas))
+
+    def eta(self) -> dict[Hashable, Expr]:
+        return {row.value: row.eta for row in self.entries}
+
+    def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> TableGeometry:
+        entries: Sequence[Row] = self.entries
+        if values:
+            entries = [Row(value, mass.xreplace(values), eta.xreplace(values)) for value, mass, eta in entries]
+        return TableGeometry(Labelled(entries), costs)
+
+
+def _entry(value: Hashable, pair: object) -> Row:
+    try:
+        if isinstance(pair, str | bytes | Mapping | set | frozenset):
+            raise TypeError
+        mass, eta = pair  # type: ignore[misc]
+    except (TypeError, ValueError):
+        raise InvalidInput(f"a table is a dict {_SHAPE}, but {brief(repr(value))} has {brief(repr(pair))}") from None
+    try:
+        return Row(value, exact_expression(mass, "the probability"), exact_expression(eta, "eta"))
+    except InvalidInput as error:
+        raise InvalidInput(f"in the row {brief(repr(value))}, {error}") from None
+
+
+class Labelled:
+    name: object = Symbol("x")
+
+    def __init__(self, entries: Sequence[Row]) -> None:
+        self.entries = entries
+        for value, mass, _ in entries:
+            if is_infinite(mass) or sign(mass) < 0:
+                raise InvalidInput(f"a probability must lie in [0, 1], but that of {brief(repr(value))} is {mass}")
+        whole = total(packed(row.mass) for row in entries)
+        if compare(whole, S.One):
+            raise InvalidInput(f"the probabilities must sum to 1, but their sum is {shown(whole)}")
+        self.rows: Sequence[Row] = [row for row in entries if sign(row.mass)]
+        for row in self.rows:
+            check_eta(row)
+
+    def introduction(self) -> Iterator[Block]:
+        yield step("The table gives each value $x$ of the feature, its probability, and $η(x) = P(Y = ⊕ | X = x)$.")
+        yield Table(["$x$", "$P(X = x)$", "$η(x)$"], self.entries)
+        if len(self.rows) < len(self.entries):
+            yield step("A value of probability $0$ is outside the support, and plays no part.")
+
+    def as_set(self, values: Sequence[Hashable]) -> frozenset[Hashable]:
+        return frozenset(values)
+
+    def predictions(self, rule: object) -> list[int]:
+        if isinstance(rule, Mapping):
+            self._check_known(rule)
+            if missing := [row.value for row in self.rows if row.value not in rule]:
+                raise InvalidInput(f"the rule gives no label for {_listed(missing)}")
+            return [label_of(rule[row.value], row.value) for row in self.rows]
+        if not (isinstance(rule, set | frozenset | list | tuple | range | FiniteSet) or rule is S.EmptySet):
+            raise InvalidInput(
+                "a rule for a table is the set of the values at which it predicts 1, or a dict with the label of each "
+                f"value, not {brief(repr(rule))}"
+            )
+        self._check_known(rule)
+        chosen = set(rule)
+        return [int(row.value in chosen) for row in self.rows]
+
+    def _check_known(self, values: Iterable[object]) -> None:
+        known = {row.value for row in self.entries}
+        if invented := [value for value in values if not isinstance(value, Hashable) or value not in known]:
+            raise InvalidInput(f"the rule names {_listed(invented)}, which the table does not have")
+
+
+def _listed(values: Iterable[object]) -> str:
+    return brief(", ".join(sorted(map(repr, values))))
+
+
+def check_is_one_set(found: object) -> None:
+    """SymPy's cases cannot hold a table's labels, so a set that differs between cases is refused."""
+    if isinstance(found, Piecewise) and isinstance(found.args[0].args[0], frozenset):
+        *cases, (last, _) = (pair.args for pair in found.args)
+        told = "; ".join(f"{{{_listed(values)}}} if {holds}" for values, holds in cases)
+        raise Unsupported(
+            f"this set depends on the parameters: it is {told}; and otherwise {{{_listed(last)}}}. "
+            "Choose one case with assume="
+        )

@@ -1,0 +1,93 @@
+"""The steps for a model on finitely many points."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from sympy import Expr, S
+
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.tidy import tidy
+from marginsym.geometry.base import Region
+from marginsym.geometry.costs import Costs
+from marginsym.geometry.margin_law import MarginLaw
+from marginsym.geometry.wording import added, chain, margin_formula
+from marginsym.steps import Block, Evaluated, Maths, Table, joined, maths, step
+from marginsym.table.rows import Points
+
+_MOST_TERMS = 12
+
+NO_CONTACT = step("Each point of the support is an atom, and an atom in $S$ is a tie, so there is no contact.")
+NO_BOUNDARY = step("The points of a finite support have no sides, so the decision boundary is empty.")
+
+
+def threshold_set(costs: Costs, found: Region) -> Iterator[Block]:
+    text = "The threshold set $S$ consists of the points of the support at which $η = {level}$"
+    if found:
+        yield step(f"{text}:", "S = {found}.", level=costs.threshold, found=found)
+    else:
+        yield step(f"{text}. There is none, so $S = ∅$.", level=costs.threshold)
+
+
+def bayes_region(costs: Costs, found: Region) -> Iterator[Block]:
+    text = "The Bayes rule $g^*$ predicts $⊕$ where $η ≥ {level}$"
+    if found:
+        yield step(f"{text}, that is, on", "{{g^* = ⊕}} = {found}.", level=costs.threshold, found=found)
+    else:
+        yield step(f"{text}, which is nowhere on the support.", level=costs.threshold)
+
+
+def tie_mass(masses: Sequence[Expr], mass: Expr) -> Block:
+    if not masses:
+        return step("So there are no ties: $P(M = 0) = 0$.")
+    terms = added(masses) if 1 < len(masses) <= _MOST_TERMS else None
+    return step("The ties are the points of $S$, so", "{value}.", value=chain(maths("P(M = 0)"), terms, mass))
+
+
+def margins(points: Points, costs: Costs, found: Sequence[Expr]) -> Iterator[Block]:
+    yield step("At each point, the margin is $M = {formula}$.", formula=margin_formula(costs, points.name))
+    yield Table(
+        ["point", "$η$", "$M$"], [[row.value, row.eta, margin] for row, margin in zip(points.rows, found, strict=True)]
+    )
+
+
+def gap(least: Expr) -> Block:
+    if least is S.Infinity:
+        return step("Every point is a tie, so there is no positive margin, and the gap is $Δ = ∞$.")
+    return step("The least positive margin is the gap $Δ = {gap}$.", gap=Evaluated(least))
+
+
+def margin_law(law: MarginLaw, t: Expr) -> Iterator[Block]:
+    t = t if symbols_of(t) else maths("t")
+    yield step("So $P(M ≤ {t})$ is a step function, which rises at each margin by the probability of that margin.", t=t)
+    before = [S.Zero, *(case.formula for case in law.cases)]
+    yield Table(
+        ["margin $m$", "$P(M = m)$", "$P(M ≤ m)$"],
+        [
+            [case.start, tidy(case.formula - below), case.formula]
+            for case, below in zip(law.cases, before, strict=False)
+            if case.formula is not S.Zero
+        ],
+    )
+
+
+def expectation(name: Maths, paid: Iterable[tuple[Expr, Expr]], value: Expr) -> Block:
+    """`paid` has the probability of each point and the loss there."""
+    owed = list(islice(((mass, price) for mass, price in paid if price is not S.Zero), _MOST_TERMS + 1))
+    if not owed:
+        return step("Nothing is paid anywhere, so", "{value}.", value=chain(name, value))
+    terms = [mass if price is S.One else maths("{a}·{b}", a=mass, b=tidy(price)) for mass, price in owed]
+    written = joined(" + ", terms) if len(terms) <= _MOST_TERMS and terms != [value] else None
+    return step("Weighting each point by its probability gives", "{value}.", value=chain(name, written, value))
+
+
+def comparison(chosen: Region, differing: Region) -> Iterator[Block]:
+    if chosen:
+        yield step("Within the support, the rule $g$ predicts $⊕$ on ${chosen}$.", chosen=chosen)
+    else:
+        yield step("The rule $g$ predicts $⊖$ on the whole support.")
+    if differing:
+        yield step("It disagrees with $g^*$ on", "D = {{g ≠ g^*}} = {found}.", found=differing)
+    else:
+        yield step("It agrees with $g^*$ everywhere.")

@@ -1,0 +1,233 @@
+"""Several independent features that each take finitely many values. Their combinations make a table."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sympy import Add, Basic, Expr, FiniteSet, Mul, S, Set, Symbol, Tuple
+from sympy.logic.boolalg import Boolean
+
+from marginsym import laws
+from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact import build
+from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.pieces import Undefined
+from marginsym.exact.sign import ascending, by_value, sign
+from marginsym.exact.tidy import tidy
+from marginsym.geometry.costs import Costs, check_prior
+from marginsym.geometry.wording import random
+from marginsym.laws.data import Atom, LineLaw
+from marginsym.line.validity import prove_law
+from marginsym.steps import Block, Table, step
+from marginsym.table.evaluate import compiled, packed, unpacked
+from marginsym.table.geometry import TableGeometry
+from marginsym.table.rows import Row, check_eta, label_of
+
+MAX_ROWS = 100_000
+
+
+def are_finite(given: Iterable[object]) -> bool:
+    """Whether each law is that of one feature with finitely many values."""
+    for law in given:
+        if isinstance(law, (laws.UniformOn, laws.Density)) or len(laws.features(law)) > 1:
+            return False
+        line = laws.line_law(law)
+        if line.spreads or not all(run.low.is_Integer and run.high.is_Integer for run in line.lattices):
+            return False
+    return True
+
+
+@dataclass(frozen=True)
+class FiniteRegression:
+    formula: Expr
+    given: tuple[object, ...]
+
+    @property
+    def features(self) -> tuple[Symbol, ...]:
+        return _features(self.given)
+
+    @property
+    def parameters(self) -> frozenset[Symbol]:
+        return (symbols_of(self.formula) - set(self.features)).union(*map(laws.parameters, self.given))
+
+    def eta(self) -> Expr:
+        return self.formula
+
+    def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> TableGeometry:
+        lines, formula, features = _proved(self.given, values), self.formula.xreplace(values), self.features
+        points, (masses,) = _combinations([lines])
+        support = [(point, mass) for point, mass in zip(points, map(_number, masses), strict=True) if sign(mass)]
+        etas = _values(formula, "eta", features, [point for point, _ in support])
+        rows = [Row(point, mass, eta) for (point, mass), eta in zip(support, etas, strict=True)]
+        for row in {row.eta: row for row in reversed(rows)}.values():
+            check_eta(row)
+
+        def introduction() -> Iterator[Block]:
+            yield from (laws.describe(line, f"The feature ${random(line.feature)}$") for line in lines)
+            yield step(
+                "The features are independent, and the probability of the label $⊕$ is",
+                "η({features}) = {eta}.",
+                features=list(features),
+                eta=formula,
+            )
+            yield Table(["point", "probability", "$η$"], rows)
+
+        return TableGeometry(Combinations(features, rows, introduction), costs)
+
+
+@dataclass(frozen=True)
+class FiniteClasses:
+    """Both classes list their features in the same order."""
+
+    class0: tuple[object, ...]
+    class1: tuple[object, ...]
+    prior: Expr
+
+    @property
+    def features(self) -> tuple[Symbol, ...]:
+        return _features(self.class0)
+
+    @property
+    def parameters(self) -> frozenset[Symbol]:
+        return symbols_of(self.prior).union(*map(laws.parameters, self.class0 + self.class1))
+
+    def eta(self) -> Expr:
+        first, second = (Mul(*map(_mass_function, map(laws.line_law, side))) for side in (self.class0, self.class1))
+        return self.prior * second / ((1 - self.prior) * first + self.prior * second)
+
+    def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> TableGeometry:
+        prior = self.prior.xreplace(values)
+        check_prior(prior)
+        sides = [_proved(side, values) for side in (self.class0, self.class1)]
+        points, weights = _combinations(sides, (1 - prior, prior))
+        rows, kept = [], []
+        for point, first, second in zip(points, *weights, strict=True):
+            if sign(mass := _number(first + second)):
+                rows.append(Row(point, mass, _number(second / (first + second))))
+                kept.append((first, second))
+
+        def introduction() -> Iterator[Block]:
+            for label, lines in zip("⊖⊕", sides, strict=True):
+                yield from (laws.describe(line, f"In class ${label}$, ${random(line.feature)}$") for line in lines)
+            yield step(
+                "Within each class the features are independent, so its mass function, $f_⊖$ or $f_⊕$, is the product "
+                "of theirs. With the prior $p = P(Y = ⊕) = {prior}$, a point has the probability "
+                "$q = (1 − p)f_⊖ + p f_⊕$, and Bayes' theorem gives $η = p f_⊕/q$.",
+                prior=prior,
+            )
+            cells = [[row.value, *map(_number, pair), row.mass, row.eta] for row, pair in zip(rows, kept, strict=True)]
+            yield Table(["point", "$(1 − p)f_⊖$", "$p f_⊕$", "$q$", "$η$"], cells)
+
+        return TableGeometry(Combinations(self.features, rows, introduction), costs)
+
+
+class Combinations:
+    """The rows, whose values are Tuples in lexicographic order."""
+
+    def __init__(
+        self, features: tuple[Symbol, ...], rows: Sequence[Row], introduction: Callable[[], Iterable[Block]]
+    ) -> None:
+        self.features, self.rows, self._introduction = features, rows, introduction
+        self.name: object = list(features)
+
+    def introduction(self) -> Iterable[Block]:
+        return self._introduction()
+
+    def as_set(self, values: Sequence[Any]) -> Set:
+        if not values or not all(number.is_Rational for point in values for number in point.args):
+            return FiniteSet(*values, evaluate=False)
+        # This is SymPy's own order, which it would take seconds to find.
+        found = Basic.__new__(FiniteSet, *values)
+        found._args_set = set(values)
+        return found
+
+    def predictions(self, rule: object) -> list[int]:
+        points: list[Any] = [row.value for row in self.rows]
+        if isinstance(rule, FiniteSet):
+            for member in rule.args:
+                if not isinstance(member, Tuple) or len(member) != len(self.features):
+                    raise InvalidInput(f"a point has one value for each of {self.features}, but the rule has {member}")
+            if all(number.is_Rational for point in (*rule.args, *points) for number in point.args):
+                chosen = set(rule.args)
+                return [int(point in chosen) for point in points]
+        if isinstance(rule, Set):
+            rule = rule.contains(Tuple(*self.features))
+        if not isinstance(rule, (Boolean, Expr)):
+            raise InvalidInput(f"a rule is a condition, a set of points or a formula for the label, not {brief(rule)}")
+        return list(map(label_of, _values(rule, "the rule", self.features, points), points))
+
+
+def _features(given: Iterable[object]) -> tuple[Symbol, ...]:
+    return tuple(laws.features(law)[0] for law in given)
+
+
+def _proved(given: Iterable[object], values: Mapping[Symbol, Expr]) -> list[LineLaw]:
+    lines = [laws.substituted(laws.line_law(law), values) for law in given]
+    for line in lines:
+        prove_law(line)
+    return lines
+
+
+def _atoms(law: LineLaw) -> list[Atom]:
+    _check_size(sum(int(run.high - run.low) for run in law.lattices))
+    runs = ((S(j), run.mass) for run in law.lattices for j in range(run.low, run.high + 1))
+    return [*law.atoms, *(Atom(point, substitute(mass, law.feature, point)) for point, mass in runs)]
+
+
+def _check_size(count: int) -> None:
+    if count > MAX_ROWS:
+        raise Unsupported(f"the features have more combinations of values than the limit of {MAX_ROWS}")
+
+
+def _combinations(
+    sides: Sequence[Sequence[LineLaw]], priors: Sequence[Expr] = (S.One,)
+) -> tuple[list[Tuple], list[list[Any]]]:
+    """Every point, and its probability on each side times that side's prior. Rationals come packed."""
+    axes, factors = [], []
+    for lines in zip(*sides, strict=True):
+        atoms = list(map(_atoms, lines))
+        axes.append(ascending(atom.point for own in atoms for atom in own))
+        factors.append([_masses_at(axes[-1], own) for own in atoms])
+    _check_size(math.prod(map(len, axes)))
+    numbers = [*priors, *(mass for feature in factors for side in feature for mass in side)]
+    convert = packed if all(number.is_Rational for number in numbers) else S
+    weights = [[convert(prior)] for prior in priors]
+    for feature in factors:
+        own = [list(map(convert, side)) for side in feature]
+        weights = [[w * mass for w in old for mass in new] for old, new in zip(weights, own, strict=True)]
+    return [Basic.__new__(Tuple, *point) for point in itertools.product(*axes)], weights
+
+
+def _masses_at(points: list[Expr], atoms: list[Atom]) -> list[Expr]:
+    masses = [S.Zero] * len(points)
+    for atom in atoms:
+        masses[bisect_left(points, by_value(atom.point), key=by_value)] += atom.mass
+    return masses
+
+
+def _number(value: Any) -> Expr:
+    return tidy(value) if isinstance(value, Expr) else unpacked(value)
+
+
+def _values(formula: Basic, name: str, features: Sequence[Symbol], points: Sequence[Tuple]) -> list[Expr]:
+    at, found = compiled(formula, features), []
+    for point in points:
+        try:
+            found.append(unpacked(at(list(map(packed, point.args)))))
+        except Undefined as gap:
+            raise InvalidInput(f"{name} must be real and defined on the whole support, but at {point} {gap}") from None
+    return found
+
+
+def _mass_function(law: LineLaw) -> Expr:
+    x, masses = law.feature, dict[Expr, Expr]()
+    for atom in _atoms(law):
+        masses[atom.point] = Add(masses.get(atom.point, S.Zero), atom.mass)
+    if set(masses) == {S.Zero, S.One}:
+        return masses[S.One] * x + masses[S.Zero] * (1 - x)
+    return build.cases([*((mass, build.relation(x, "==", point)) for point, mass in masses.items()), (S.Zero, S.true)])
