@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from flint import ctx
 from sympy import Add, Expr, Ge, Integer, S, ceiling
@@ -113,6 +113,17 @@ class VCMarginBound(Bound):
             point = Curve(self._setting).at(self._admitted(M))
             balls = enclose(self.margin_error), point.deviation, point.approximation
         return dict(zip(self.terms, map(float, balls), strict=True))
+
+    def plot(self) -> Any:
+        """A matplotlib figure of the terms against the vote length. It needs the extra `plot`.
+
+        >>> from marginsym import vc_margin_bound
+        >>> vc_margin_bound(10**8, 1, 0.5, 0.05).plot().axes[0].get_xlabel()
+        'vote length $M$'
+        """
+        from marginsym.plots.bound import bound_picture
+
+        return guarded(lambda: bound_picture(self))
 
     def _admitted(self, M: int) -> int:
         if not (isinstance(M, Integral) and 1 <= M <= self.longest_vote):

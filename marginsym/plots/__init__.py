@@ -1,0 +1,11 @@
+"""Pictures of models and bounds. They are drawn from the exact answers, and decide nothing themselves."""
+
+from importlib.util import find_spec
+
+from marginsym.errors import Unsupported
+
+if find_spec("matplotlib") is None:
+    raise Unsupported(
+        'plots need matplotlib, which the extra "plot" brings: pip install "./path/to/marginsym[plot]", '
+        'or pip install "marginsym[plot] @ git+URL" with the URL of the repository'
+    )

@@ -1,0 +1,41 @@
+"""The terms of the VC margin bound against the vote length."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from marginsym.bounds.results import VCMarginBound
+from marginsym.exact.calculus import symbols_of
+from marginsym.plots.parts import require_numbers
+from marginsym.plots.style import GREY, INK, SHADE, Picture, blank, finished, key_below
+from marginsym.plots.values import number
+
+_DASHES = {"deviation": "--", "approximation": "-.", "margin_error": ":"}
+
+
+def bound_picture(bound: VCMarginBound) -> Picture:
+    given = bound.n, bound.d, bound.gamma, bound.delta, bound.margin_error
+    require_numbers("bound", (symbol for value in given for symbol in symbols_of(value)))
+    chosen = [int(bound.M)] if bound.M.is_number else []
+    # The approximation term dies away over a few times 32/gamma**2.
+    last = min(bound.longest_vote, 30 * max([*chosen, int(100 / number(bound.gamma) ** 2)]))
+    lengths = sorted({*chosen, *(min(round(M), last) for M in np.geomspace(1.0, float(last), 200).tolist())})
+    rows = [bound.decimals_at(M) for M in lengths]
+    places, totals = list(map(float, lengths)), [sum(row.values()) for row in rows]
+
+    picture = blank(5.2, 3.3)
+    axes = picture.add_subplot(xscale="log", xlabel="vote length $M$", ylabel="bound on the error")
+    axes.plot(places, totals, color=INK, lw=1.6, label="total")
+    for name, dashes in _DASHES.items():
+        if bound.terms[name] != 0:
+            axes.plot(places, [row[name] for row in rows], dashes, color=GREY, lw=1.2, label=name.replace("_", " "))
+    marked = [totals[lengths.index(M)] for M in chosen]
+    for M, total in zip(chosen, marked, strict=True):
+        label = f"$M$ = {M:{',' if M < 10**9 else '.3g'}}: total {total:.3g}"
+        axes.plot([float(M)], [total], "o", color=INK, mfc="white", ms=6, label=label, clip_on=False, zorder=4)
+    top = max(1.25, 1.8 * min(totals), *(1.1 * total for total in marked))
+    axes.axhspan(1, top, color=SHADE, lw=0, zorder=0, label="vacuous")
+    first = next(index for index, total in enumerate(totals) if total <= top)
+    axes.set(xlim=(max(1, places[first] / 4), max(2, places[-1])), ylim=(0, top))
+    key_below(picture, axes)
+    return finished(picture)

@@ -1,0 +1,118 @@
+"""P(M <= t): on logarithmic axes beside its leading term or, where the margins have a gap, on plain ones."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from sympy import Expr, S, Symbol, ceiling, floor
+
+from marginsym.errors import Unsupported
+from marginsym.exact.calculus import depends
+from marginsym.exact.enclose import program
+from marginsym.geometry.base import Geometry, SmallMargins
+from marginsym.geometry.margin_law import LEVEL, MarginLaw
+from marginsym.plots.parts import Parts
+from marginsym.plots.style import INK, LEGEND, TINT, formula
+from marginsym.plots.values import Array, number, to_scale
+
+_T = Symbol("t")
+_DECADES = 4
+_MOST_DOTS = 20
+
+
+@dataclass(frozen=True)
+class Graph:
+    """A line through the levels in order. It rises straight up at each jump, and the value there is the upper one."""
+
+    levels: Array
+    values: Array
+    jumps: list[tuple[float, float]]
+
+
+def margin_panel(geometry: Geometry, parts: Parts) -> Callable[[Axes], None] | None:
+    """What draws the panel, if there is anything to draw."""
+    small = parts.optional("the leading term", lambda: geometry.small_margins(_T, 1).result)
+    is_logarithmic = small is not None and bool(small.terms)
+    graph = parts.optional(formula("P(M ≤ t)"), lambda: _graph(geometry.margin_law(_T).result, is_logarithmic))
+    if small is not None and is_logarithmic:
+        tied = parts.optional("the ties", lambda: number(geometry.tie_mass().result))
+        return partial(_draw_logarithmic, graph=graph, small=small, tied=tied)
+    return None if graph is None else partial(_draw_plain, graph=graph)
+
+
+def _graph(law: MarginLaw, is_logarithmic: bool) -> Graph:
+    starts = [number(case.start) for case in law.cases]
+    if is_logarithmic:
+        # The leading term takes over only below the first breakpoint.
+        ends = [max(min(starts[-1] / 10**_DECADES, starts[1] / 100), 1e-200), *starts[1:], 2 * starts[-1]]
+    else:
+        ends = [*starts, 1.25 * starts[-1] or 1]
+    levels: list[float] = []
+    values: list[float] = []
+    jumps = []
+    for case, start, stop in zip(law.cases, ends, ends[1:], strict=False):
+        if depends(case.formula, LEVEL):
+            points = _levels(case.formula, start, stop, ends, is_logarithmic)
+            levels += list(points)
+            values += list(to_scale(case.formula, LEVEL, points))
+        else:
+            value = number(case.formula)
+            if value - (values[-1] if values else 0) > 1e-4:
+                jumps.append((start, value))
+            levels += [start, stop]
+            values += [value, value]
+    if np.isnan(values).any():
+        raise Unsupported("the formula for P(M <= t) could not be evaluated at every level")
+    is_endless = any(case.stairs for case in law.cases)
+    return Graph(np.array(levels), np.array(values), [] if is_endless else jumps)
+
+
+def _levels(case: Expr, start: float, stop: float, ends: list[float], is_logarithmic: bool) -> Array:
+    """Many for a staircase, and few where each value costs an integral. They crowd to the ends, where graphs bend."""
+    has_integral = any(hasattr(node, "limits") for node, _ in program(case))
+    scale, back = (np.log, np.exp) if is_logarithmic else (np.array, np.array)
+    low, high = scale(start), scale(stop)
+    count = (24 if has_integral else 600 if case.has(floor, ceiling) else 100) * (high - low)
+    angles = np.linspace(0.002, np.pi - 0.002, 5 + int(count / (scale(ends[-1]) - scale(ends[0]))))
+    return back(low + (high - low) * (1 - np.cos(angles)) / 2)
+
+
+def _draw_plain(axes: Axes, graph: Graph) -> None:
+    axes.plot([0, *graph.levels], [0, *graph.values], color=INK, lw=1.4)
+    if 0 < len(graph.jumps) <= _MOST_DOTS:
+        axes.plot(*zip(*graph.jumps, strict=True), "o", color=INK, ms=4)
+    right = graph.levels[-1]
+    axes.set(xlabel="$t$", ylabel=formula("P(M ≤ t)"), xlim=(-0.04 * right, right), ylim=(-0.04, 1.06))
+
+
+def _draw_logarithmic(axes: Axes, graph: Graph | None, small: SmallMargins, tied: float | None) -> None:
+    low, high = (10.0**-_DECADES, 1.0) if graph is None else (graph.levels[0], graph.levels[-1])
+    whole, untied = formula("P(M ≤ t)"), formula("P(0 < M ≤ t)")
+    (term,) = small.terms
+    levels = np.geomspace(low, min(high, 0.5) if term.drift else high, 80)
+    curves = [to_scale(term.at(LEVEL), LEVEL, levels)]
+    if graph is not None:
+        axes.plot(graph.levels, graph.values, color=INK, lw=1.4, label=whole)
+        curves.append(graph.values - (tied or 0))
+        if tied:
+            axes.plot(graph.levels, curves[-1], "-.", color=INK, lw=1.1, label=untied)
+    if small.sharp:
+        shape = formula("{shape}", "", shape=replace(term, coefficient=S.One).at(_T))
+        rough = f"leading term ≈ {number(term.coefficient):.4g} {shape}" if shape else "leading term"
+        label = formula('"leading term " {term}', rough, term=term.at(_T))
+    else:
+        label = formula('"slope " {order}', "slope of the steps", order=term.order)
+    axes.plot(levels, curves[0], color=TINT, lw=4.5, solid_capstyle="butt", zorder=1, label=label)
+    axes.set_xscale("log")
+    axes.set_yscale("log", nonpositive="mask")
+    least = min(curve[curve > 0].min(initial=0.3) for curve in curves)
+    name = untied if graph is None and tied != 0 else "probability" if tied else whole
+    axes.set(xlabel="$t$", ylabel=name, xlim=(low, high))
+    bottom = max(least, min(1e-12, (low / high) ** 3))
+    # The legend has the room below the curves.
+    axes.set_ylim(bottom**1.15 / 1.2, bottom**-0.06)
+    axes.legend(loc="lower right", **LEGEND)

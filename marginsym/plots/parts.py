@@ -1,0 +1,38 @@
+"""A picture shows what can be proved, and names the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from marginsym.errors import Unsupported
+from marginsym.limits import guarded
+
+Result = TypeVar("Result")
+
+
+def require_numbers(subject: str, parameters: Iterable[object]) -> None:
+    if names := sorted(set(map(str, parameters))):
+        raise Unsupported(
+            f"a plot needs numbers, but the {subject} depends on {', '.join(names)}; build it with a value for each"
+        )
+
+
+class Parts:
+    """Each part has the model's time limit to itself."""
+
+    def __init__(self, seconds: float | None) -> None:
+        self.seconds = seconds
+        self.missing: list[str] = []
+        self.refusals: list[Unsupported] = []
+
+    def optional(self, subject: str, work: Callable[[], Result]) -> Result | None:
+        try:
+            return guarded(work, self.seconds)
+        except Unsupported as refusal:
+            self.refusals.append(refusal)
+            self.leave_out(f"{subject} (unsupported)")
+            return None
+
+    def leave_out(self, subject: str) -> None:
+        self.missing.append(subject)

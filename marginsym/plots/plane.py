@@ -1,0 +1,188 @@
+"""A model with two continuous features: its threshold curve, Bayes region and a band of small margins."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from sympy import Eq, Expr, S, Symbol
+
+from marginsym.exact.algebra import factors
+from marginsym.laws.data import LineLaw
+from marginsym.plots.parts import Parts
+from marginsym.plots.style import GREY, INK, SHADE, formula
+from marginsym.plots.values import Array, number, sampled
+from marginsym.plots.window import Span, around, bulk, spans
+from marginsym.space.data import Field
+from marginsym.space.geometry import SpaceGeometry
+from marginsym.space.joint import Source, Written
+from marginsym.space.patches import field_of
+
+# Even, so that the grid keeps off the lines of symmetry, where formulas tend to be singular.
+_POINTS = 160
+_BAND_MASS = 0.25
+_FAR = 1e300
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A grid. `depth` is positive inside the support, and `owner` numbers the nearest patch."""
+
+    field: Field
+    ticks: Sequence[Array]
+    depth: Array
+    owner: Array
+
+    @classmethod
+    def of(cls, field: Field, ticks: Sequence[Array]) -> Sheet:
+        at = _grid(field.features, ticks)
+        tests = {g: sampled(g, at) for g in {S.One}.union(*(patch.constraints for patch in field.patches))}
+        depths = [np.min([tests[g] for g in patch.constraints or [S.One]], axis=0) for patch in field.patches]
+        stacked = np.nan_to_num(depths, nan=-_FAR)
+        return cls(field, ticks, stacked.max(axis=0), stacked.argmax(axis=0))
+
+    def values(self, formulas: Sequence[Expr]) -> Array:
+        """One formula for each patch. Each runs on past the edge of the support, so that contours reach that."""
+        known = {f: sampled(f, _grid(self.field.features, self.ticks)) for f in set(formulas)}
+        return np.take_along_axis(np.array([known[f] for f in formulas]), self.owner[None], axis=0)[0]
+
+    def density(self) -> Array:
+        return np.where(self.depth > 0, np.nan_to_num(self.values([p.density for p in self.field.patches])), 0)
+
+
+def _grid(features: Sequence[Symbol], ticks: Sequence[Array]) -> dict[Symbol, Array]:
+    return {features[0]: ticks[0][None, :], features[1]: ticks[1][:, None]}
+
+
+def draw_plane(axes: Axes, geometry: SpaceGeometry, parts: Parts) -> None:
+    posed, costs = geometry.posed, geometry.costs
+    field = field_of(posed.eta, posed.sources, posed.features, costs)
+    view = [(low - 0.04 * (high - low), high + 0.04 * (high - low)) for low, high in _view(field, posed.sources)]
+    sheet = Sheet.of(field, [np.linspace(*span, _POINTS) for span in view])
+    signed = sheet.values([costs.signed_margin(patch.eta) for patch in field.patches])
+    density = sheet.density()
+
+    _fill(axes, sheet, signed + 1 / _FAR, f"Bayes rule predicts {formula('⊕')}", SHADE)
+    if tied := [index for index, patch in enumerate(field.patches) if patch.eta == costs.threshold]:
+        _fill(axes, sheet, np.isin(sheet.owner, tied) - 0.5, "ties", "0.6")
+    _draw_band(axes, sheet, signed, density)
+    inside = density[sheet.depth > 0]
+    if (top := np.quantile(inside, 0.999)) > 1.01 * inside.min():
+        levels = top * np.array([0.1, 0.4, 0.8])
+        axes.contour(*sheet.ticks, np.where(sheet.depth > 0, density, np.nan), levels, colors=GREY, **_DOTTED)
+        axes.plot([], [], ":", color=GREY, lw=0.9, label="contours of the density")
+    parts.optional("the threshold curve", lambda: _draw_threshold(axes, sheet, geometry))
+    if sheet.depth.min() < 0:
+        axes.contourf(*sheet.ticks, sheet.depth, [-2 * _FAR, 0], colors="white", zorder=2.2)
+        axes.contour(*sheet.ticks, sheet.depth, [0], colors=INK, linewidths=0.5, zorder=2.3)
+    x, y = (formula("{x}", x=feature) for feature in field.features)
+    axes.set(xlim=view[0], ylim=view[1], xlabel=x, ylabel=y)
+    if 0.5 <= np.ptp(view[0]) / np.ptp(view[1]) <= 2:
+        axes.set_aspect("equal")
+
+
+_DOTTED = {"linestyles": ":", "linewidths": 0.9}
+
+
+def _fill(axes: Axes, sheet: Sheet, height: Array, label: str, colour: str) -> None:
+    """Where the height is positive."""
+    if (height[sheet.depth > 0] > 0).any():
+        axes.contourf(*sheet.ticks, height, [0, _FAR], colors=colour)
+        axes.fill([], [], color=colour, label=label)
+
+
+def _draw_band(axes: Axes, sheet: Sheet, signed: Array, density: Array) -> None:
+    """The level is a round number below which about a quarter of the positive margins lie."""
+    positive = (np.abs(signed) > 0) & (density > 0)
+    if not positive.any():
+        return
+    margins = np.abs(signed[positive])
+    order = margins.argsort()
+    mass = np.cumsum(density[positive][order])
+    level = float(f"{margins[order][np.searchsorted(mass, _BAND_MASS * mass[-1])]:.1g}")
+    if margins.min() < 0.99 * level < level < 0.99 * margins.max():
+        band = axes.contourf(*sheet.ticks, signed, [-level, level], colors="none", hatches=["////"])
+        band.set(edgecolor=GREY, linewidth=0.5)
+        axes.fill([], [], fc="none", ec=GREY, lw=0.5, hatch="////", label=f"{formula('M')} ≤ {level:g}")
+
+
+def _draw_threshold(axes: Axes, sheet: Sheet, geometry: SpaceGeometry) -> None:
+    """Eta keeps its sign across a tangency, so the curves are traced in the factors of the exact equations."""
+    found = geometry.threshold_set().result
+    if found is S.EmptySet:
+        return
+    field, is_drawn = sheet.field, False
+    equations = [(patch.eta - field.costs.threshold, sheet.owner == n) for n, patch in enumerate(field.patches)]
+    if geometry.posed.statistic is not None and len(field.patches) == 1:
+        equations = [(equation.lhs - equation.rhs, True) for equation in found.atoms(Eq)] or equations
+    for excess, is_own in equations:
+        for factor in (base for base, power in factors(excess)[1] if power > 0):
+            height = sampled(factor, _grid(field.features, sheet.ticks))
+            own = np.where(_widened(is_own | np.zeros(height.shape, bool)), height, np.nan)
+            if (own < 0).any() and (own > 0).any():
+                axes.contour(*sheet.ticks, own, [0], colors=INK, linewidths=1.6, zorder=2.1)
+                is_drawn = True
+            for row, column in _isolated_zeros(height):
+                if sheet.depth[row, column] > 0 and np.isfinite(own[row, column]):
+                    axes.plot(sheet.ticks[0][column], sheet.ticks[1][row], "o", color=INK, ms=4, zorder=3)
+                    is_drawn = True
+    if is_drawn:
+        axes.plot([], [], color=INK, lw=1.6, label=formula("η = {c}", "threshold", c=field.costs.threshold))
+
+
+def _neighbourhoods(grid: Array, reach: int) -> Array:
+    return np.lib.stride_tricks.sliding_window_view(np.pad(grid, reach, mode="edge"), (2 * reach + 1,) * 2)
+
+
+def _widened(mask: Array) -> Array:
+    return _neighbourhoods(mask, 1).any(axis=(2, 3))
+
+
+def _isolated_zeros(height: Array) -> Array:
+    """The pits that reach 0, as nearly as the grid can tell, with no change of sign near them."""
+    near = _neighbourhoods(height, 2)
+    keeps_sign = near.min(axis=(2, 3)) * near.max(axis=(2, 3)) >= 0
+    size, sizes = np.abs(height), np.abs(near)
+    return np.argwhere(keeps_sign & (size == sizes.min(axis=(2, 3))) & (8 * size < sizes.max(axis=(2, 3))))
+
+
+def _view(field: Field, sources: Sequence[Source]) -> list[Span]:
+    blocks = [block for source in sources for block in source.blocks]
+    if any(isinstance(block, Written) for block in blocks):
+        return _searched(field)
+    ends: dict[Symbol, list[float]] = {x: [] for x in field.features}
+    for block in blocks:
+        if isinstance(block, LineLaw):
+            ends[block.feature] += [end for span in spans(block) for end in span]
+        elif not isinstance(block, Written):
+            for index, x in enumerate(block.features):
+                reach = 3 * math.sqrt(number(block.covariance[index][index]))
+                ends[x] += [number(block.mean[index]) + way * reach for way in (-1, 1)]
+    return [(min(own), max(own)) for own in ends.values()]
+
+
+def _searched(field: Field) -> list[Span]:
+    """For a region that is known only by its conditions: climb into it, and then close in on its edges."""
+    centre = [0.0, 0.0]
+    for _ in range(12):
+        sheet = Sheet.of(field, [around(middle, -np.inf, np.inf)[::7] for middle in centre])
+        if sheet.depth.max() > 0:
+            break
+        row, column = np.unravel_index(sheet.depth.argmax(), sheet.depth.shape)
+        centre = [sheet.ticks[0][column], sheet.ticks[1][row]]
+    for _ in range(2):
+        sheet = Sheet.of(field, [np.linspace(*span, 80) for span in _extents(sheet)])
+    return list(_extents(sheet))
+
+
+def _extents(sheet: Sheet) -> Iterator[Span]:
+    inside, density = sheet.depth > 0, sheet.density()
+    for ticks, across, own, mass in zip(
+        sheet.ticks, sheet.ticks[::-1], (inside, inside.T), (density, density.T), strict=True
+    ):
+        first, last = np.flatnonzero(own.any(axis=0))[[0, -1]]
+        low, high = bulk(ticks, np.gradient(across) @ mass)
+        yield ticks[first - 1] if first else low, ticks[last + 1] if last + 1 < len(ticks) else high

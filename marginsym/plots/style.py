@@ -1,0 +1,71 @@
+"""The look of every picture: black and greys, in the type of a printed page."""
+
+from __future__ import annotations
+
+from io import BytesIO
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.mathtext import MathTextParser
+from matplotlib.text import Text
+
+from marginsym.render import boxes, plain
+from marginsym.render.layout import defining_clauses
+from marginsym.render.notation import chosen
+from marginsym.render.tex import LATEX
+from marginsym.render.values import ValuePrinter
+from marginsym.steps import maths
+
+INK, GREY, TINT, SHADE = "black", "0.45", "0.75", "0.9"
+TYPE_SIZE = 10
+LEGEND: dict[str, Any] = {"frameon": False, "prop": {"family": "STIXGeneral", "size": 9}, "handlelength": 2.2}
+_LONGEST_LABEL = 48
+
+
+class Picture(Figure):
+    """A figure that shows itself in Jupyter, although pyplot has never heard of it."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        image = BytesIO()
+        self.savefig(image, format="png", dpi=200)
+        return image.getvalue(), {"width": round(110 * self.get_figwidth())}
+
+
+def blank(width: float, height: float) -> Picture:
+    return Picture(figsize=(width, height), dpi=150, layout="constrained")
+
+
+def finished(picture: Picture) -> Picture:
+    """The style is set on each artist, since matplotlib's defaults belong to the caller."""
+    for axes in picture.axes:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.tick_params(labelsize=TYPE_SIZE - 1)
+    for text in picture.findobj(Text):
+        text.set(fontfamily=["STIXGeneral", "DejaVu Serif"], math_fontfamily="stix")
+    return picture
+
+
+def key_below(picture: Picture, *panels: Axes) -> None:
+    """One legend under the picture, where it hides nothing, with each label once."""
+    entries = {
+        label: handle for axes in panels for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    if entries:
+        columns = len(entries) if len(entries) <= 4 else 3 if len(entries) <= 6 else 4
+        picture.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns, **LEGEND)
+
+
+def formula(template: str, otherwise: str | None = None, /, **values: object) -> str:
+    """Maths in the reader's notation. What is long, or needs a definition or real TeX, gives way to `otherwise`."""
+    given = maths(template, **values)
+    printer = ValuePrinter(chosen(), given)
+    row = boxes.slashed(printer.row(given))
+    text, typeset = plain.line(row), f"${LATEX.row(row)}$".replace(r"\le ", r"\leq ")
+    if otherwise is not None and (len(text) > _LONGEST_LABEL or list(defining_clauses(printer))):
+        return otherwise
+    try:
+        MathTextParser("path").parse(typeset)
+    except ValueError:
+        return text.replace("$", r"\$") if otherwise is None else otherwise
+    return typeset
