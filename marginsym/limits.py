@@ -92,7 +92,8 @@ def guarded(work: Callable[[], Result], seconds: float | None = None) -> Result:
         except Exception as error:
             raise Unsupported(f"the computation failed ({type(error).__name__}: {brief(error)})") from error
         finally:
-            ctx.prec, ctx.cap, mp.prec = precisions
+            if precisions != (ctx.prec, ctx.cap, mp.prec):
+                ctx.prec, ctx.cap, mp.prec = precisions
 
 
 def _within(seconds: float, work: Callable[[], Result]) -> Result:

@@ -44,7 +44,7 @@ class Enclosed:
 
 def approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int) -> mpmath.mpf:
     """The value with `bits` right bits, or nan. A value that stays inside ever smaller balls around 0 is given as 0."""
-    extra = _GUARD_BITS
+    extra, radius = _GUARD_BITS, UNKNOWN
     while True:
         with ctx.workprec(bits + extra):
             ball = enclose(expr, {symbol: arb(value) for symbol, value in at.items()})
@@ -52,9 +52,12 @@ def approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int) -> mpmath.mpf:
             return mpmath.mp.make_mpf(ball.mid()._mpf_)
         if ball.is_exact():
             return mpmath.inf if ball > 0 else mpmath.ninf if ball < 0 else mpmath.nan
-        if extra >= (_MOST_EXTRA_BITS if ball.is_finite() else 16 * _GUARD_BITS):
+        stuck = (
+            not 2 * ball.rad() < radius and extra >= 16 * _GUARD_BITS and (radius.is_finite() or not ball.is_finite())
+        )
+        if stuck or extra >= _MOST_EXTRA_BITS:
             return mpmath.mpf(0) if ball.abs_upper() < arb(2) ** (-extra // 16) else mpmath.nan
-        extra = 2 * extra + bits // 2
+        extra, radius = 2 * extra + bits // 2, ball.rad()
 
 
 def as_mpf(number: int, *values: Any) -> mpmath.mpf:

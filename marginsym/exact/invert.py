@@ -263,7 +263,7 @@ class _Solver:
             z, way = factored(growth / n), self.side(base)
             multiple, rest = expand(z / tidy((way * base) ** m)), expand(second * exp(-expand(growth / m)))
             if not (depends(multiple, x) or depends(rest, x)):
-                self.seams += [] if (m / n).is_Integer else [base]
+                self.seams += [] if m == n == 1 else [base]
                 value = tidy(multiple * (y * way**n / rest) ** (m / n))
                 return self.solve(z, LambertW(value) if self.side(z + 1) > 0 else LambertW(value, -1))
         raise _NoClosedForm

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from flint import ctx
 from sympy import Expr, Mul, Symbol
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra import factors
 from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
+from marginsym.exact.enclose import enclose
 from marginsym.exact.identity import evident_sign, vanishes
 from marginsym.exact.implicit import Inverse
 from marginsym.exact.invert import invert
@@ -35,7 +37,7 @@ def _sign_between_zeros(f: Expr, x: Symbol, low: Expr, high: Expr) -> int:
     if point.is_Rational and (fraction := rational_function(f, x)) is not None:
         return sign(from_fmpq(fraction[0](to_fmpq(point)) * fraction[1](to_fmpq(point))))
     if symbols_of(f) == {x} and not symbols_of(point):
-        return sign(substitute(f, x, point))
+        return _evident_sign_at(f, x, point) or sign(substitute(f, x, point))
     # Factor by factor, since the sign of an exponential or a radical is known whatever the parameters are.
     constant, parts = factors(f)
     found = sign(constant)
@@ -47,6 +49,12 @@ def _sign_between_zeros(f: Expr, x: Symbol, low: Expr, high: Expr) -> int:
     return found
 
 
+def _evident_sign_at(f: Expr, x: Symbol, point: Expr) -> int:
+    with ctx.workprec(128):
+        ball = enclose(f, {x: enclose(point)})
+    return (ball > 0) - (ball < 0)
+
+
 def _is_zero_throughout(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
     if (fraction := rational_function(f, x)) is not None:
         return fraction[0].is_zero()
@@ -54,8 +62,7 @@ def _is_zero_throughout(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
     if symbols_of(f) != {x} or symbols_of(point):
         scale = Mul(*(factor for factor, power in factors(f)[1] if power > 0 and not depends(factor, x)))
         return sign(scale) == 0 or vanishes(f)
-    second = inside(low, inside(point, high))
-    if any(evident_sign(substitute(f, x, sample)) for sample in (point, second, inside(second, point))):
+    if _evident_sign_at(f, x, point) or _evident_sign_at(f, x, inside(low, inside(point, high))):
         return False
     # No factor under a root or a logarithm changes its sign on the interval.
     return vanishes(f, lambda factor: evident_sign(substitute(factor, x, point)))

@@ -8,6 +8,7 @@ from itertools import chain
 from flint import arb, ctx, fmpq_poly
 from sympy import Expr, Rational, Symbol, cos, oo, pi, sqrt
 
+from marginsym.exact.algebraic import is_algebraic
 from marginsym.exact.calculus import size, substitute
 from marginsym.exact.enclose import enclose
 from marginsym.exact.identity import image_of, vanishes
@@ -78,7 +79,8 @@ def named(points: list[Expr], low: Expr, high: Expr, wanted: list[int] | None = 
 def _closed_form(root: Root) -> Expr | None:
     with ctx.workprec(_BITS):
         ball = enclose(root)
-        candidates = [*guesses(ball), *_cosines(ball)]
+        # A polynomial here is irreducible and not quadratic, so none of the usual guesses can be its root.
+        candidates = list(_cosines(ball) if is_algebraic(root) else guesses(ball))
         within = [c for c in candidates if enclose(root.low) < enclose(c) and enclose(c) < enclose(root.high)]
     for candidate in within:
         if vanishes(root.residual(candidate)):

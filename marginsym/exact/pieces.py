@@ -20,6 +20,7 @@ from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra import factors
 from marginsym.exact.calculus import CACHE_SIZE, depends, substitute
 from marginsym.exact.monotone import branches, sign_chart
+from marginsym.exact.polynomials import polynomial
 from marginsym.exact.roots import EndlessZeros, zeros
 from marginsym.exact.sign import ascending, compare, floor_of, inside, is_infinite, sign, steady_sign
 from marginsym.limits import MAX_PIECES, activity
@@ -241,16 +242,17 @@ class _Splitter:
                     raise Undefined(f"{brief(node)} divides by zero", a, b)
                 yield Piece(a, b, S.Zero if sign(power) else S.One)
             elif power.is_Integer:
-                yield Piece(a, b, base**power)
+                yield Piece(a, b, node if node.args == (base, power) else base**power)
             else:
                 orientation = 1 if way > 0 else _power_of_minus_one(node, power, self.x, a, b)
-                yield Piece(a, b, orientation * self._positive_power(way * base, power, a, b))
+                yield Piece(a, b, orientation * self._positive_power(node, base if way > 0 else -base, power, a, b))
 
-    def _positive_power(self, base: Expr, power: Expr, low: Expr, high: Expr) -> Expr:
+    def _positive_power(self, node: Pow, base: Expr, power: Expr, low: Expr, high: Expr) -> Expr:
         """The power, with each repeated factor of the base taken out: sqrt(x**2) is x or -x."""
-        constant, parts = factors(base) if depends(base, self.x) else (base, ())
+        line = polynomial(base, self.x)
+        constant, parts = factors(base) if depends(base, self.x) and (line is None or line.degree() > 1) else (base, ())
         if all(abs(count) == 1 for _, count in parts):
-            return base**power
+            return node if node.args == (base, power) else base**power
         outside, rest = [], constant
         for factor, count in parts:
             if abs(count) == 1:

@@ -25,14 +25,14 @@ def simplest_between(low: fmpq, high: fmpq) -> fmpq:
         return fmpq(0)
     if high < 0:
         return -simplest_between(-high, -low)
-    wholes = []
-    while low.ceil() > high:
-        wholes.append(low.floor())
-        low, high = 1 / (high - wholes[-1]), 1 / (low - wholes[-1])
-    value = fmpq(low.ceil())
-    for whole in reversed(wholes):
-        value = whole + 1 / value
-    return value
+    # The continued fractions of the two ends, as far as they agree.
+    a, b, c, d = int(low.p), int(low.q), int(high.p), int(high.q)
+    p, q, last_p, last_q = 1, 0, 0, 1
+    while (whole := -(-a // b)) * d > c:
+        whole -= 1
+        p, q, last_p, last_q = whole * p + last_p, whole * q + last_q, p, q
+        a, b, c, d = d, c - whole * d, b, a - whole * b
+    return fmpq(whole * p + last_p, whole * q + last_q)
 
 
 def rational_in(ball: arb) -> Rational | None:

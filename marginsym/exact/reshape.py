@@ -14,7 +14,7 @@ from marginsym.exact.rewrite import by_definitions, in_common_angles, nodes, tra
 from marginsym.exact.ring import expand
 
 WAVES = (sin, cos, sp.tan, sp.cot, sp.sec, sp.csc)
-_HYPERBOLIC = (sp.sinh, sp.cosh, sp.tanh, sp.coth, sp.sech, sp.csch)
+HYPERBOLIC = (sp.sinh, sp.cosh, sp.tanh, sp.coth, sp.sech, sp.csch)
 _SINE, _COSINE = Dummy("s"), Dummy("c")
 
 
@@ -23,7 +23,7 @@ def reshaped(f: Expr, x: Symbol) -> Iterator[Expr]:
     moving = {node for node in nodes(f) if node.is_Function and depends(node, x)}
     if sum(isinstance(node, WAVES) for node in moving) > 1:
         yield from _in_one_wave(expand(in_common_angles(by_definitions(f))), x)
-    elif len(moving) > 1 and any(isinstance(node, (*_HYPERBOLIC, sp.erfc, sp.acos)) for node in moving):
+    elif len(moving) > 1 and any(isinstance(node, (*HYPERBOLIC, sp.erfc, sp.acos)) for node in moving):
         yield by_definitions(f)
 
 

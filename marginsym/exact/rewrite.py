@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
 import sympy as sp
 from flint import fmpq_poly, fmpz_poly
@@ -70,9 +70,9 @@ def transformed(expr: Expr, rule: Callable[[Expr], Expr]) -> Expr:
     return visit(expr)
 
 
-def by_definitions(expr: Expr) -> Expr:
+def by_definitions(expr: Expr, kinds: Container[type] = _DEFINITIONS) -> Expr:
     """`expr` in exp, log, sin, cos and the like, in place of the functions that are defined by them."""
-    return transformed(expr, lambda node: _DEFINITIONS[type(node)](*node.args) if type(node) in _DEFINITIONS else node)
+    return transformed(expr, lambda node: _DEFINITIONS[type(node)](*node.args) if type(node) in kinds else node)
 
 
 def split_products(expr: Expr, orientation: Orientation) -> Expr:

@@ -15,7 +15,7 @@ from sympy import Add, Dummy, Expr, Mul, S, Symbol, acos, asin, cos, exp, log, o
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra import collected, factors, in_one_generator, norm
-from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
+from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
 from marginsym.exact.dominance import BOUNDED, clear_from
 from marginsym.exact.enclose import enclose, taylor
 from marginsym.exact.identity import vanishes
@@ -25,8 +25,8 @@ from marginsym.exact.invert import invert, undoing
 from marginsym.exact.isolate import isolate
 from marginsym.exact.naming import named, polynomial_zeros
 from marginsym.exact.polynomials import rational_function
-from marginsym.exact.reshape import reshaped, terms_by_shape
-from marginsym.exact.rewrite import nodes
+from marginsym.exact.reshape import HYPERBOLIC, reshaped, terms_by_shape
+from marginsym.exact.rewrite import by_definitions, nodes
 from marginsym.exact.ring import Ring, expand
 from marginsym.exact.series import limit
 from marginsym.exact.sign import ascending, compare, floor_of, inside, is_infinite, sign
@@ -56,16 +56,24 @@ def zeros(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int = 0) -> list[Exp
     fraction = rational_function(f, x)
     if fraction is not None:
         groups = [polynomial_zeros(poly, x, low, high) for poly, _ in fraction[0].factor()[1]]
+    elif (line := _as_a_line(f, x)) is not None:
+        groups = [_by_generator(x, line, x, low, high, depth) or []]
     else:
         moving = (factor for factor, power in factors(f)[1] if power > 0 and depends(factor, x))
         groups = [_factor_zeros(factor, x, low, high, depth) for factor in moving]
     return groups[0] if len(groups) == 1 else ascending(point for group in groups for point in group)
 
 
+def _as_a_line(f: Expr, x: Symbol) -> list[Expr] | None:
+    constant, rest = separate(f, x, Add)
+    slope, shape = separate(rest, x, Mul)
+    return [constant, slope] if shape == x else None
+
+
 def _factor_zeros(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list[Expr]:
     if f.is_Pow or isinstance(f, exp):
         return []
-    if rational_function(f, x) is not None:
+    if rational_function(f, x) is not None or _as_a_line(f, x) is not None:
         return zeros(f, x, low, high)
     f = _without_a_common_exponential(f, x)
     single = in_one_generator(f, x)
@@ -99,16 +107,15 @@ def _by_generator(inner: Expr, terms: list[Expr], x: Symbol, low: Expr, high: Ex
     """The zeros of the polynomial in `inner` with these coefficients, if `inner` can be undone."""
     while len(terms) > 1 and sign(terms[-1]) == 0:
         terms = terms[:-1]
-    outer = Add(*(term * _U**power for power, term in enumerate(terms)))
     if len(terms) == 1:
         return []
-    if inner == x:
-        if len(terms) == 3 and any(map(symbols_of, terms)):
-            # The values at the vertex and the ends make simpler cases than the roots do.
-            return _by_rolle(substitute(outer, _U, x), x, low, high, depth)
-        if len(terms) > 3:
-            return _among_conjugates(substitute(outer, _U, x), x, low, high, depth)
+    if inner == x and (len(terms) == 2 or (len(terms) == 3 and not any(map(symbols_of, terms)))):
         return [root for root in _by_formula(*terms) if compare(low, root) < 0 < compare(high, root)]
+    outer = Add(*(term * _U**power for power, term in enumerate(terms)))
+    if inner == x:
+        # With parameters, the values at the vertex and the ends make simpler cases than the roots do.
+        method = _by_rolle if len(terms) == 3 else _among_conjugates
+        return method(substitute(outer, _U, x), x, low, high, depth)
     if inner.is_Pow and depends(inner.base, x) != depends(inner.exp, x):
         base, power = inner.args
         levels = zeros(outer, _U, S.Zero, oo, depth)
@@ -172,6 +179,8 @@ def _by_rolle(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list[Exp
     regular = _is_analytic_at(f, x, low) and _is_analytic_at(f, x, high)
     if not regular and (clear := _without_clear_ends(f, x, low, high, depth)) is not None:
         return zeros(f, x, *clear, depth + 1) if compare(*clear) < 0 else []
+    if not regular and f.has(*HYPERBOLIC) and (plain := by_definitions(f, HYPERBOLIC)) != f:
+        return zeros(plain, x, low, high, depth + 1)
     divisor = S.One if regular else _divisor(f, x)
     ratio = f / divisor
     slope = derivative(f, x) * divisor - f * derivative(divisor, x)

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from functools import cmp_to_key, lru_cache
 
 from flint import ctx
-from sympy import Expr, Integer, S
+from sympy import Expr, Integer, Rational, S
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact import scope
@@ -132,9 +132,9 @@ def inside(low: Expr, high: Expr) -> Expr:
     if symbols_of(low) or symbols_of(high):
         return high - 1 if low in _INFINITE else low + 1 if high in _INFINITE else (low + high) / 2
     if low in _INFINITE or high in _INFINITE:
-        return floor_of(high) - 1 if low in _INFINITE else floor_of(low) + 1
+        return Integer(floor_of(high).p - 1 if low in _INFINITE else floor_of(low).p + 1)
     if low.is_Rational and high.is_Rational:
-        return (low + high) / 2
+        return Rational(low.p * high.q + high.p * low.q, 2 * low.q * high.q)
     for bits in _BEFORE_ALGEBRA + _AFTER_ALGEBRA:
         with ctx.workprec(bits):
             first, last = enclose(low), enclose(high)

@@ -19,6 +19,7 @@ from marginsym.exact.tidy import tidy
 
 # The t of P(M <= t), until an answer is put into the caller's own symbol.
 LEVEL = Dummy("t", positive=True)
+_NOT_NUMBERS = (S.Infinity, S.NegativeInfinity, S.NaN, S.ComplexInfinity)
 
 
 @dataclass(frozen=True)
@@ -85,9 +86,7 @@ class Case:
         if not depends(self.formula, LEVEL):
             return True
         try:
-            return not value_at(self.formula, LEVEL, self.start).has(
-                S.Infinity, S.NegativeInfinity, S.NaN, S.ComplexInfinity
-            )
+            return not any(node in _NOT_NUMBERS for node in nodes(value_at(self.formula, LEVEL, self.start)))
         except Undefined:
             return False
 

@@ -23,7 +23,7 @@ def named_law(x: Symbol, name: str, arguments: tuple[Expr, ...]) -> LineLaw:
     if name in _VALUES:
         check_numeric(arguments[_VALUES[name]], x)
     for argument in arguments[: _BEFORE_FLAG.get(name)]:
-        check_finite(argument, f"each argument of the {name} law of {x}")
+        check_finite(argument, f"each argument of the {name} law of {x.name}")
     family = FAMILIES[name]
     conditions = still_open(
         family.needs(*arguments), lambda: f"{name}({brief(', '.join(map(str, (x, *arguments))))}) is not a law"

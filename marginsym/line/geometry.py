@@ -7,6 +7,7 @@ from functools import cached_property
 
 from sympy import Add, Expr, S, Set, Symbol
 
+from marginsym.exact.integrals import with_mirror_images_joined
 from marginsym.exact.sign import by_value
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import Geometry, Loss, SmallMargins
@@ -46,7 +47,7 @@ class LineGeometry(Geometry):
         return setting.steps(self.layout, lambda: self.slopes)
 
     def threshold_set(self) -> Worked[Set]:
-        found = sets.where_sign(self.layout, lambda way: way == 0)
+        found = sets.where_sign(self.layout, "==")
         return Worked(found, lambda: threshold.threshold_set(self.layout, found))
 
     def contacts(self) -> Worked[list[Contact]]:
@@ -61,7 +62,7 @@ class LineGeometry(Geometry):
         return Worked([approach.contact() for approach in found], steps)
 
     def bayes_region(self) -> Worked[Set]:
-        found = sets.where_sign(self.layout, lambda way: way >= 0)
+        found = sets.where_sign(self.layout, ">=")
         return Worked(found, lambda: threshold.bayes_region(self.layout, found))
 
     def decision_boundary(self) -> Worked[Set]:
@@ -109,7 +110,7 @@ class LineGeometry(Geometry):
             parts = list(labelled(segments, as_formula(rule, self.layout.x)))
         owed = charges(parts, loss)
         values = [charge.segment.total(charge.integrand) for charge in owed]
-        total = tidy(Add(*values))
+        total = tidy(with_mirror_images_joined(Add(*values)))
         return Worked(total, lambda: risks.expectation(name, owed, values, total))
 
     def comparison(self, rule: object) -> Iterable[Block]:

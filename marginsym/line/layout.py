@@ -67,9 +67,12 @@ class Layout:
 
     @cached_property
     def junctions(self) -> list[Junction]:
+        return self.junctions_of(self.parts)
+
+    def junctions_of(self, parts: list[list[Segment]]) -> list[Junction]:
         """From left to right. A period that repeats has its own, among them the one where it meets its next copy."""
-        atoms = {segment.low: segment.sign for segment in self.segments if segment.measure is POINT}
-        parts = [part for part in self.parts if part and part[0].is_continuous]
+        atoms = {segment.low: segment.sign for part in parts for segment in part if segment.measure is POINT}
+        parts = [part for part in parts if part and part[0].is_continuous]
         found = []
         for index, part in enumerate(parts):
             first, last, measure = part[0], part[-1], part[0].measure

@@ -15,6 +15,7 @@ from marginsym.exact.pieces import Undefined, pieces, value_at
 from marginsym.exact.sign import compare, floor_of, inside, is_infinite
 from marginsym.geometry.base import ETA, Loss, at_constant
 from marginsym.limits import MAX_PIECES
+from marginsym.line.periodic import residue_classes
 from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
 
 _LABELS = {S.true: 1, S.One: 1, S.false: 0, S.Zero: 0, S.NegativeOne: 0}
@@ -65,8 +66,11 @@ def label_of(value: Basic, x: Symbol, low: Expr, high: Expr) -> int:
 
 
 def _unrolled(segment: Segment, rule: Basic) -> Iterator[tuple[Segment, Basic]]:
-    """The copies of a repeated segment one by one, as far as the rule breaks the pattern, each with the rule there."""
+    """Parts of a segment on which the rule changes finitely often, each with the rule there."""
     measure, x = segment.measure, segment.x
+    if isinstance(measure, Counting):
+        yield from ((replace(segment, measure=part), own) for own, part in residue_classes(rule, x, measure))
+        return
     if not isinstance(measure, Repeated):
         yield segment, rule
         return

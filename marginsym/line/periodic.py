@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from sympy import Dummy, Expr, Mod, Mul, S, Symbol, ceiling, floor, frac, oo
+from sympy import Basic, Dummy, Expr, Mod, Mul, S, Symbol, ceiling, floor, frac, oo
 
 from marginsym.exact.algebra import factors
 from marginsym.exact.calculus import substitute
 from marginsym.exact.periods import period_of, repeats, settled, shifted
 from marginsym.exact.pieces import Undefined, value_at
-from marginsym.exact.rewrite import transformed
 from marginsym.exact.roots import zeros
 from marginsym.exact.sign import by_value, is_infinite, sign
 from marginsym.line.problems import Posed, Regression
@@ -77,18 +77,18 @@ def _is_ordinary(parts: list[Expr], x: Symbol, point: Expr) -> bool:
         return False
 
 
-def residue_classes(posed: Posed) -> Iterator[tuple[Posed, Counting]]:
-    """The model on each class of integers on which signs such as (-1)**x, and other short cycles, are constant."""
-    period = period_of(posed.eta, posed.x) if isinstance(posed, Regression) else None
-    if not isinstance(posed, Regression) or period is None or not period.is_Rational or period.p > _MOST_RESIDUES:
-        yield posed, Counting()
+def residue_classes(expr: Basic, x: Symbol, within: Counting) -> Iterator[tuple[Basic, Counting]]:
+    """`expr` on each class of integers on which signs such as (-1)**x, and other short cycles, are constant."""
+    period = period_of(expr, x)
+    if period is None or not period.is_Rational or (step := math.lcm(period.p, within.step)) > _MOST_RESIDUES:
+        yield expr, within
         return
     index = Dummy("j", integer=True)
-    for offset in range(period.p):
-        measure = Counting(period.p, offset)
-        eta = shifted(substitute(posed.eta, posed.x, measure.place(index)), index, S.Zero)
-        eta = transformed(eta, _with_a_positive_base)
-        yield replace(posed, eta=substitute(eta, index, (posed.x - offset) / period.p)), measure
+    for offset in range(within.offset, step, within.step):
+        measure = Counting(step, offset)
+        there = shifted(substitute(expr, x, measure.place(index)), index, S.Zero)
+        there = there.replace(lambda node: node.is_Pow, _with_a_positive_base)
+        yield substitute(there, index, (x - offset) / step), measure
 
 
 def _with_a_positive_base(node: Expr) -> Expr:

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
-from sympy import Add, Dummy, Expr, S, Symbol
+from sympy import Add, Dummy, Expr, S, Symbol, oo
 
 from marginsym.exact.algebra import factored
 from marginsym.exact.calculus import depends, substitute
-from marginsym.exact.integrals import integrate, summation
+from marginsym.exact.integrals import DefiniteIntegral, ExactSum, integral_between, integrate, summation
 from marginsym.exact.periods import shifted
 from marginsym.exact.sign import compare, floor_of, is_infinite
 
@@ -73,6 +73,20 @@ class Repeated(Measure):
     def total(self, f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
         return integrate(self.folded(f, x), x, low, high)
 
+    def mass(self, density: Expr, x: Symbol, span: tuple[Expr, Expr], ends: tuple[Expr, Expr]) -> Expr:
+        """The mass between `ends`, which lie within `span`, and their shifts."""
+        folded = self.folded(density, x)
+        if not folded.has(ExactSum):
+            return integral_between(folded, x, *span, *ends)
+        k = Dummy("k", integer=True)
+        reach = (-oo if self.first else span[0], oo if self.last else span[1])
+        term = integral_between(density, x, *reach, *(end + k * self.period for end in ends))
+        return (
+            integral_between(folded, x, *span, *ends)
+            if term.has(DefiniteIntegral)
+            else ExactSum(term, (k, self.first, self.last))
+        )
+
     def folded(self, f: Expr, x: Symbol) -> Expr:
         """The sum of `f` over the shifts of x."""
         k = Dummy("k", integer=True)
@@ -133,6 +147,8 @@ class Segment:
         return self.measure.total(f, self.x, self.low, self.high)
 
     def mass(self) -> Expr:
+        if isinstance(self.measure, Repeated):
+            return self.measure.mass(self.site.density, self.x, (self.low, self.high), (self.low, self.high))
         return self.total(self.site.density)
 
     def copy(self, k: Expr, measure: Measure) -> Segment:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from sympy import ConditionSet, Dummy, Expr, ImageSet, Lambda, Mod, Or, Range, S, Set, Symbol
 
 from marginsym.errors import Unsupported
 from marginsym.exact import build
+from marginsym.exact.roots import EndlessZeros
 from marginsym.exact.sign import ascending, by_value, compare, is_infinite
 from marginsym.line.layout import Junction, Layout
 from marginsym.line.problems import Classes
@@ -20,14 +21,32 @@ Span = tuple[Expr, Expr, bool, bool]
 _LISTED_INTEGERS = 12
 
 
-def where_sign(layout: Layout, wanted: Callable[[int], bool]) -> Set:
-    """The points of the support at which the sign of eta minus the threshold is as wanted."""
-    kinds = {type(segment.measure) for segment in layout.segments}
-    if isinstance(layout.posed, Classes) and Counting in kinds and len(kinds - {Counting, type(POINT)}) > 0:
+def where_sign(layout: Layout, operator: str) -> Set:
+    """The points of the support at which eta is "==" or ">=" to the threshold."""
+    wanted = (0,) if operator == "==" else (0, 1)
+    measures = [stretch.measure for stretch in layout.stretches]
+    mixed = any(isinstance(measure, Counting) for measure in measures) and layout.stretches[0].is_continuous
+    if mixed and isinstance(layout.posed, Classes):
         raise Unsupported("cannot write this set for classes that mix a density with infinitely many atoms")
-    segments = [segment for segment in layout.segments if wanted(segment.sign)]
-    junctions = [junction for junction in layout.junctions if junction.sign is not None and wanted(junction.sign)]
-    return as_set(layout.x, segments, junctions)
+    try:
+        segments = [segment for segment in layout.segments if segment.sign in wanted]
+    except EndlessZeros:
+        if any(measure is not LENGTH for measure in measures):
+            raise
+        # The zeros follow no period, but the condition itself decides every point.
+        ends = [end for end in layout.junctions_of([[stretch] for stretch in layout.stretches]) if end.sign in wanted]
+        return build.union(
+            [
+                *(_by_condition(s, operator, layout.costs.threshold) for s in layout.stretches),
+                as_set(layout.x, [], ends),
+            ]
+        )
+    return as_set(layout.x, segments, [junction for junction in layout.junctions if junction.sign in wanted])
+
+
+def _by_condition(stretch: Segment, operator: str, threshold: Expr) -> Set:
+    span = build.interval(stretch.low, stretch.high, True, True)
+    return ConditionSet(stretch.x, build.relation(stretch.site.eta, operator, threshold), span)
 
 
 def as_set(x: Symbol, segments: Sequence[Segment], junctions: Sequence[Junction] = ()) -> Set:

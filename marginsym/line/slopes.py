@@ -156,7 +156,7 @@ def _share(slope: Slope, crossing: Expr) -> Share:
         return _staircase(slope, crossing, measure)
     ends = (segment.low, crossing) if rising else (crossing, segment.high)
     if isinstance(measure, Repeated):
-        density = measure.folded(density, x)
+        return Share(*slope.extremes, segment.mass(), measure.mass(density, x, (segment.low, segment.high), ends))
     margin = slope.branch.function
     # Where the margin is the CDF of the feature, up to scale, it is uniform, whatever its inverse may be.
     rate = None if rational_function(margin, x) else factored(density / derivative(margin, x))

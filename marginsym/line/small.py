@@ -9,6 +9,7 @@ from sympy import Expr, S
 
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import substitute
+from marginsym.exact.integrals import ExactSum
 from marginsym.exact.series import End, Term, compare_terms, dominant, limit, small_mass
 from marginsym.exact.sign import compare, is_infinite
 from marginsym.geometry.base import SmallMargins
@@ -32,6 +33,9 @@ class Source(NamedTuple):
             if measure.damped:
                 raise Unsupported("cannot add up the small margins of a damped wave; try a bounded support")
             density = measure.folded(density, x)
+            if density.has(ExactSum):
+                # It is continuous and positive, so its value decides the leading term.
+                density = substitute(density, x, self.point)
         return End(
             self.margin, density / measure.step if isinstance(measure, Counting) else density, x, self.point, self.side
         )
@@ -54,6 +58,8 @@ def vanishing_ends(layout: Layout) -> list[Source]:
 def small_margins(sources: list[Source], terms: int, law: Callable[[], MarginLaw]) -> SmallMargins:
     """A tail of atoms has the order of the same tail with a density, and its leading term too if it thins slowly."""
     ends = [source.end for source in sources]
+    if terms > 1 and any(end.density.has(ExactSum) for end in ends):
+        raise Unsupported("cannot expand the sum of the density over all periods beyond one term; try terms=1")
     if all(source.segment.is_continuous for source in sources):
         return SmallMargins(tuple(_with_a_known_sum(ends, terms, law)))
     if terms > 1:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from sympy import Add, Expr, S
@@ -15,7 +16,7 @@ from marginsym.exact.pieces import Piece, Undefined, overlaid, pieces
 from marginsym.exact.sign import ascending, by_value, compare, inside, is_infinite
 from marginsym.laws.data import LineLaw, Spread
 from marginsym.line.periodic import periodic_parts, residue_classes
-from marginsym.line.problems import Posed
+from marginsym.line.problems import Posed, Regression
 from marginsym.line.segment import POINT, Counting, Segment
 
 # A run of integers up to this long is taken atom by atom, so that eta need not be analytic between them.
@@ -86,11 +87,17 @@ def _discrete(posed: Posed, atoms: list[Expr]) -> Iterator[Segment]:
     for low, high in pairwise(ascending([*edges, *atoms]) if lattices else ()):
         masses = [_lattice_mass(law, low, high) for law in posed.laws]
         if any(mass is not S.Zero for mass in masses):
-            for part, measure in residue_classes(posed):
+            for part, measure in _cycles(posed):
                 yield from _runs(part, low, high, masses, measure, singles)
     points = ascending(singles)
     for point, *masses in zip(points, *(_masses_at(law, points) for law in posed.laws), strict=True):
         yield Segment(posed.x, point, point, posed.atom(point, masses), POINT)
+
+
+def _cycles(posed: Posed) -> list[tuple[Posed, Counting]]:
+    if not isinstance(posed, Regression):
+        return [(posed, Counting())]
+    return [(replace(posed, eta=eta), measure) for eta, measure in residue_classes(posed.eta, posed.x, Counting())]
 
 
 def _runs(

@@ -13,6 +13,7 @@ from marginsym.exact.integrals import integrate, summation
 from marginsym.exact.intervals import bounds
 from marginsym.exact.monotone import sign_chart
 from marginsym.exact.pieces import Undefined, value_at
+from marginsym.exact.series import leading, limit
 from marginsym.exact.sign import compare, inside, is_infinite, sign
 from marginsym.laws.data import LineLaw
 from marginsym.line.segment import POINT, Counting, Repeated, Segment
@@ -32,6 +33,8 @@ def prove_law(law: LineLaw) -> None:
                     raise InvalidInput(
                         f"a probability cannot be negative, but it is at {x} = {_member(Counting(), low, high)}"
                     )
+        for low, high, density in parts:
+            _refuse_divergence(density, x, low, high)
         total = Add(
             *(integrate(density, x, low, high) for low, high, density in parts),
             *(summation(run.mass, x, run.low, run.high) for run in written.lattices),
@@ -42,6 +45,20 @@ def prove_law(law: LineLaw) -> None:
             raise InvalidInput(f"the {what} to 1, but the total is {_shown(total)}")
 
 
+def _refuse_divergence(density: Expr, x: Symbol, low: Expr, high: Expr) -> None:
+    """Prove that the integral converges at both ends, which `integrate` takes for granted."""
+    for end, side in ((low, 1), (high, -1)) if density is not S.Zero else ():
+        if not is_infinite(end) and not is_infinite(limit(density, x, end, side)):
+            continue
+        try:
+            term = leading(density, x, end, side)
+        except Unsupported:  # it oscillates; an enclosure of the integral will tell
+            continue
+        room = compare(term.order, S.One if is_infinite(end) else S.NegativeOne)
+        if room < 0 or (room == 0 and term.drift >= 0):
+            raise InvalidInput(f"the density must integrate to 1, but its integral diverges at {x} = {end}")
+
+
 def prove_range(segment: Segment) -> None:
     """That 0 <= eta <= 1 on a segment."""
     x, eta, low, high = segment.x, segment.site.eta, segment.low, segment.high
@@ -50,17 +67,15 @@ def prove_range(segment: Segment) -> None:
         return
     if isinstance(segment.measure, Repeated) and segment.measure.damped:
         low, high = (-S.Infinity if segment.measure.first else low), (S.Infinity if segment.measure.last else high)
-    if symbols_of(eta) - {x} and segment.is_continuous:
+    if symbols_of(eta) <= {x} and not symbols_of(low) and not symbols_of(high):
+        span = bounds(eta, x, low, high)
+        if span.low >= 0 and span.high <= 1:
+            return
+    elif segment.is_continuous:
         # Most invalid values of a parameter show at an end, before any zero need be found.
         for point, value in _at_the_ends(eta, x, low, high):
             check_value(value, point)
-    try:
-        outside = [(a, b) for room in (1 - eta, eta) for a, b, way in sign_chart(room, x, low, high) if way < 0]
-    except Unsupported:
-        span = bounds(eta, x, low, high) if symbols_of(eta) <= {x} and not symbols_of(low + high) else None
-        if span is None or not (span.low >= 0 and span.high <= 1):
-            raise
-        return
+    outside = [(a, b) for room in (1 - eta, eta) for a, b, way in sign_chart(room, x, low, high) if way < 0]
     for a, b in outside:
         if segment.measure.meets(a, b):
             for point, value in _at_the_ends(eta, x, a, b) if segment.is_continuous else ():

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from itertools import combinations
+
 import sympy as sp
 from sympy import Add, Expr, Mul, S, Symbol
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra import factored
 from marginsym.exact.calculus import separate, size, substitute
+from marginsym.exact.identity import vanishes
 from marginsym.exact.integrals.complete import euler, gaussian
 from marginsym.exact.integrals.continuity import critical
 from marginsym.exact.integrals.dense import dense
@@ -18,7 +21,7 @@ from marginsym.exact.polynomials import from_fmpq, polynomial, to_fmpq
 from marginsym.exact.rewrite import by_definitions, nodes, transformed
 from marginsym.exact.ring import expand
 from marginsym.exact.series import limit
-from marginsym.exact.sign import is_infinite
+from marginsym.exact.sign import is_infinite, known_sign
 
 # An antiderivative is worth writing up to this size, plus a multiple of the integrand's.
 _ELEMENTARY_SIZE, _SPECIAL_SIZE = 120, 24
@@ -69,6 +72,29 @@ def integral_between(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Expr
         return integrate(f, x, a, b)
     found = _by_antiderivative(f, x, low, high, a, b)
     return _unevaluated(f, x, a, b) if found is None else _shorter(found)
+
+
+def with_mirror_images_joined(total: Expr) -> Expr:
+    """A sum in which each pair of integrals that are mirror images is written as twice one of them."""
+    for first, second in combinations([t for t in Add.make_args(total) if t.has(DefiniteIntegral)], 2):
+        (a, one), (b, other) = (term.as_independent(DefiniteIntegral, as_Add=False) for term in (first, second))
+        if not (
+            isinstance(one, DefiniteIntegral) and isinstance(other, DefiniteIntegral) and one.variable == other.variable
+        ):
+            continue
+        ends = [(one.low, other.high), (one.high, other.low)]
+        centres = [p + q for p, q in ends if not (is_infinite(p) or is_infinite(q))]
+        if not centres or any(p != -q if is_infinite(p) or is_infinite(q) else p + q != centres[0] for p, q in ends):
+            continue
+        x = one.variable
+        mirrored = a * substitute(one.function, x, centres[0] - x)
+        if vanishes(mirrored - b * other.function):
+            kept, image = (other, one) if known_sign(other.low - one.low) == 1 else (one, other)
+            scale, twin = (b, a) if kept is other else (a, b)
+            forms = scale * kept.function, twin * substitute(image.function, x, centres[0] - x)
+            doubled = _unevaluated(2 * min(forms, key=size), x, kept.low, kept.high)
+            return with_mirror_images_joined(total - first - second + doubled)
+    return total
 
 
 def _unevaluated(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:

@@ -6,13 +6,17 @@ from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
-from flint import arb
-from sympy import Basic, Expr, Integral, S, Sum, Symbol, Tuple
+from flint import arb, ctx
+from sympy import Add, Basic, Expr, Integral, Mul, S, Sum, Symbol, Tuple
 
 from marginsym.exact.calculus import bound, depends, derivative, substitute, symbols_of
+from marginsym.exact.enclose import UNKNOWN, enclose
 from marginsym.exact.implicit import Enclosed
 from marginsym.exact.integrals.partial_sums import enclose_sum
 from marginsym.exact.integrals.quadrature import enclose_integral
+from marginsym.exact.sign import is_infinite
+
+_REACHES = (2, 4, 8, 16, 32, 64, 128)
 
 
 def _without_namesake(function: Expr, x: Symbol) -> Expr:
@@ -74,7 +78,28 @@ class DefiniteIntegral(_Unevaluated, Integral):
     """
 
     def enclosure(self, at: Mapping[Symbol, arb]) -> arb:
+        series = next((part for part in Mul.make_args(self.function) if isinstance(part, ExactSum)), None)
+        if series is not None and depends(series, self.variable):
+            return self._with_a_series(series, at)
         return enclose_integral(self.function, self.variable, self.low, self.high, at)
+
+    def _with_a_series(self, series: ExactSum, at: Mapping[Symbol, arb]) -> arb:
+        """The integral of the middle terms, and a bound on the rest that holds between the limits."""
+        x, j, rest = self.variable, series.variable, self.function / series
+        span = enclose(self.low, at).union(enclose(self.high, at))
+        for reach in _REACHES:
+            first, last = (
+                S(way * reach) if is_infinite(end) else end for end, way in ((series.low, -1), (series.high, 1))
+            )
+            tails = [(series.low, first - 1)] * (first != series.low) + [(last + 1, series.high)] * (
+                last != series.high
+            )
+            left_out = rest * Add(*(ExactSum(series.function, (j, *tail)) for tail in tails))
+            error = 2 * span.rad() * enclose(left_out, {**at, x: span}).abs_upper()
+            if error < arb(2) ** -ctx.prec or (reach == _REACHES[-1] and error.is_finite()):
+                kept = Add(*(substitute(series.function, j, S(index)) for index in range(first, last + 1)))
+                return enclose_integral(rest * kept, x, self.low, self.high, at) + arb(0, error)
+        return UNKNOWN
 
     def _eval_derivative(self, symbol: Symbol) -> Expr:
         if symbol not in symbols_of(self):
