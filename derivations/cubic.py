@@ -1,0 +1,11 @@
+"""A cubic crossing"""
+
+from sympy import symbols
+from sympy.stats import Uniform
+
+from marginsym import Model, explain
+
+x = symbols("x")
+m = Model(1 / 2 + x**3 / 4, Uniform(x, -1, 1))
+
+print(explain(m).latex())
