@@ -17,9 +17,10 @@ from marginsym.cells.relax import surely_inhabited
 from marginsym.cells.samples import is_connected, sample
 from marginsym.cells.signs import ANY, NONZERO, POSITIVE, ZERO, Fact, Finding, Signs, only
 from marginsym.errors import Unsupported, brief
+from marginsym.exact import scope
 from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.enclose import enclose
-from marginsym.exact.sign import compare
+from marginsym.exact.sign import compare, steady_sign
 
 _LONGEST_HISTORY = 80
 _TRIVIAL = 6
@@ -62,6 +63,8 @@ class Cell:
     history: tuple[Fact, ...] = ()
     substitution: Mapping[Symbol, Expr] = field(default_factory=dict)
     outer: Cell | None = None
+    # If the cell is an open interval of a variable over each point of `outer`: that variable, and a point inside.
+    section: tuple[Symbol, Expr] | None = None
 
     def __repr__(self) -> str:
         return f"Cell({', '.join(f'sign({expr}) in {sorted(signs)}' for expr, signs in self.history)})"
@@ -113,6 +116,9 @@ class Cell:
 
     def steady_sign(self, expr: Expr) -> int:
         plain = self.apply(expr)
+        if self.section is not None:
+            with scope.within(self.outer):
+                return steady_sign(substitute(plain, *self.section))
         # One number is cheaper than a proof, except for the simplest expressions.
         if size(plain) > _TRIVIAL and (found := self._sampled_sign(plain)):
             return found

@@ -47,7 +47,7 @@ def root_cell(symbols: Iterable[Symbol], condition: Boolean | bool = True) -> li
     new = [x for x in dict.fromkeys([*listed, *sorted(symbols_of(condition), key=str)]) if x not in base.symbols]
     region = replace(base.region, symbols=(*base.symbols, *new))
     facts = [(x, ZERO if x.is_zero else NONZERO) for x in new if x.is_zero is not None]
-    cells = all_where([replace(base, region=region, outer=outer)], facts)
+    cells = all_where([replace(base, region=region, outer=outer, section=None)], facts)
     return [part for cell in cells for part in _satisfying(cell, condition, True)]
 
 
@@ -160,7 +160,7 @@ def _slab(cell: Cell, x: Symbol, low: Expr, high: Expr) -> Cell:
     for gap, signs in Range(low, high).facts(x):
         if not cell.find(gap).signs <= signs:
             cell = cell.given(cell.apply(gap), signs)
-    return cell
+    return replace(cell, section=(x, inside(low, high)))
 
 
 def _smooth_pivot(cell: Cell, pivot: Expr) -> Expr:

@@ -176,3 +176,10 @@ def test_intervals_nest():
     found = [slabs for _, slabs in explore(root_cell([a]), lambda cell: intervals(x, S(0), S(1), column))]
     below = [(0, 1, -1)]
     assert found == [[(0, a, below), (a, 1, [(0, a / x, -1), (a / x, 1, 1)])], [(0, 1, below)], [(0, 1, below)]]
+
+
+def test_a_steady_sign_makes_no_cut_between_curved_ends():
+    def row(cell):
+        return intervals(y, S(0), sqrt(1 - x**2), lambda inner: inner.steady_sign(1 - x**2 - y**2 + y**3 / 2))
+
+    assert intervals(x, S(0), S(1), row) == [(0, 1, [(0, sqrt(1 - x**2), 1)])]
