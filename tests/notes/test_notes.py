@@ -1,0 +1,115 @@
+import ast
+import json
+import runpy
+import shutil
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import marginsym
+
+ROOT = Path(__file__).parents[2]
+SCRIPTS = sorted((ROOT / "derivations").glob("*.py"))
+BUILDER = runpy.run_path(str(ROOT / "derivations" / "notes" / "build.py"))
+TYPESET = runpy.run_path(str(ROOT / ".ci" / "typeset.py"))
+
+needs_tex = pytest.mark.skipif(shutil.which("pdflatex") is None, reason="pdflatex is missing")
+each_script = pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)
+
+
+@cache
+def printed(script):
+    return BUILDER["run"](script)[0]
+
+
+def document(body):
+    return rf"\documentclass{{article}}\usepackage{{amsmath,amssymb}}\begin{{document}}{body}\end{{document}}"
+
+
+@each_script
+def test_a_script_has_a_title_and_prints_a_fragment_through_the_public_interface(script):
+    tree = ast.parse(script.read_text("utf-8"))
+    assert len(ast.get_docstring(tree).splitlines()) == 1
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("marginsym"):
+            assert node.module == "marginsym"
+            assert {alias.name for alias in node.names} <= set(marginsym.__all__)
+    assert "$" in printed(script)
+    assert r"\documentclass" not in printed(script)
+
+
+@pytest.mark.parametrize(
+    ("name", "result"),
+    [
+        ("quadratic", r"2\sqrt{t}"),
+        ("quartic", "(4t)^{1/4}"),
+        ("cubic", "(2t)^{1/3}"),
+        ("threshold_rule", r"\frac{1}{25}"),
+        ("remote_margins", r"\frac{2t^{1/3}}{\pi}"),
+        ("conditional_risk", r"\frac{23}{50}"),
+    ],
+)
+def test_a_script_reaches_the_result_found_on_paper(name, result):
+    assert result in printed(ROOT / "derivations" / f"{name}.py")
+
+
+@needs_tex
+def test_the_fragments_need_only_amsmath_and_amssymb(tmp_path):
+    source = tmp_path / "all.tex"
+    source.write_text(document("\n\n".join(map(printed, SCRIPTS))), "utf-8")
+    assert "Output written on all.pdf" in BUILDER["pdflatex"](source)
+
+
+def test_the_outline_names_only_scripts_that_exist():
+    outline = (ROOT / "derivations" / "notes" / "outline.tex").read_text("utf-8")
+    placed = [
+        line.split("{")[1].split("}")[0] for line in outline.splitlines() if line.startswith((r"\deriv", r"\fig"))
+    ]
+    assert placed
+    assert set(placed) <= {script.stem for script in SCRIPTS}
+
+
+@needs_tex
+def test_the_builder_draws_figures_and_keeps_a_script_that_is_not_placed(tmp_path):
+    pytest.importorskip("matplotlib")
+    stray = tmp_path / "stray.py"
+    stray.write_text('"""50% of a & b"""\nprint("$1 + 1 = 2$")\n')
+    outline = (ROOT / "derivations" / "notes" / "outline.tex").read_text("utf-8").split(r"\maketitle")[0]
+    outline += "\\tableofcontents\n\\derivation{cubic}\n\\figureof{cubic}{A crossing.}\n\\end{document}"
+    notes = BUILDER["build"]([ROOT / "derivations" / "cubic.py", stray], outline, tmp_path / "out")
+    contents = notes.with_suffix(".toc").read_text()
+    assert contents.index("A cubic crossing") < contents.index("Further examples") < contents.index(r"50\% of a \& b")
+    assert "cubic-figure.pdf" in notes.with_suffix(".log").read_text("latin-1")
+
+
+def test_without_tex_the_builder_says_what_to_install(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(SystemExit, match="texlive-latex-recommended"):
+        BUILDER["require_tex"]()
+
+
+def test_the_notebook_is_stored_without_outputs():
+    cells = json.loads((ROOT / "derivations" / "tour.ipynb").read_text("utf-8"))["cells"]
+    code = [cell for cell in cells if cell["cell_type"] == "code"]
+    assert code
+    assert all(not cell["outputs"] and cell["execution_count"] is None for cell in code)
+
+
+@needs_tex
+@pytest.mark.parametrize(
+    ("body", "fault"),
+    [(r"\noindent\rule{349pt}{1pt}", None), (r"\noindent\rule{351pt}{1pt}", "Overfull"), ("$x^2^3$", "Double super")],
+)
+def test_the_typesetting_check_sees_wide_lines_and_errors(tmp_path, body, fault):
+    source = tmp_path / "case.tex"
+    source.write_text(document(body))
+    assert [fault in found for found in TYPESET["tex_faults"](source)] == [True] * bool(fault)
+
+
+@pytest.mark.skipif(not (shutil.which("node") and TYPESET["KATEX"].is_dir()), reason="KaTeX is missing")
+def test_the_typesetting_check_parses_each_formula():
+    outcome = TYPESET["Outcome"]("case", [], "It costs \\$5, and $x^2$.\n\n$$\n\\nonsense\n$$")
+    count, (fault,) = TYPESET["katex_faults"]([outcome])
+    assert count == 2
+    assert "nonsense" in fault
