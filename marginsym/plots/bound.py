@@ -34,8 +34,10 @@ def bound_picture(bound: VCMarginBound) -> Picture:
         label = f"$M$ = {M:{',' if M < 10**9 else '.3g'}}: total {total:.3g}"
         axes.plot([float(M)], [total], "o", color=INK, mfc="white", ms=6, label=label, clip_on=False, zorder=4)
     top = max(1.25, 1.8 * min(totals), *(1.1 * total for total in marked))
-    axes.axhspan(1, top, color=SHADE, lw=0, zorder=0, label="vacuous")
+    axes.axhspan(1, 3 * top, color=SHADE, lw=0, zorder=0, label="vacuous")
     first = next(index for index, total in enumerate(totals) if total <= top)
     axes.set(xlim=(max(1, places[first] / 4), max(2, places[-1])), ylim=(0, top))
+    if min(totals) < 0.05:
+        axes.set(ylim=(min(totals) / 30, 3 * top), yscale="log")
     key_below(picture, axes)
     return finished(picture)

@@ -26,7 +26,7 @@ from marginsym.plots.values import Array, number, sampled
 from marginsym.plots.window import Span, spans
 
 _POINTS = 700
-_MOST_PERIODS = 12
+_MOST_PERIODS = 8
 _MOST_STEMS = 2000
 _MOST_JUMPS = 40
 _MOST_KINDS = 4
@@ -156,7 +156,7 @@ def _draw_density(below: Axes, arcs: list[Arc], tallest: float) -> None:
         for weight, (dashes, label) in zip(arc.weights, classes, strict=False):
             below.plot(arc.points, np.where(weight > 0, weight, np.nan), dashes, color=INK, lw=1.1, label=label)
         # A density that is unbounded at an end runs off the top.
-        density, share = np.nan_to_num(arc.density), np.linspace(0, 1, len(arc.points))
+        density, share = np.nan_to_num(arc.density), np.interp(arc.points, arc.points[[0, -1]], [0, 1])
         rising = (density[0] > 1.2 * density[1]) & (share < 0.02) | (density[-1] > 1.2 * density[-2]) & (share > 0.98)
         tallest = max(tallest, density[~rising].max(initial=0))
     below.set_ylim(0, 1.15 * tallest or 1)

@@ -13,6 +13,7 @@ from sympy import Expr, S, Symbol, ceiling, floor
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import depends
 from marginsym.exact.enclose import program
+from marginsym.exact.series import Term
 from marginsym.geometry.base import Geometry, SmallMargins
 from marginsym.geometry.margin_law import LEVEL, MarginLaw
 from marginsym.plots.parts import Parts
@@ -85,7 +86,7 @@ def _draw_plain(axes: Axes, graph: Graph) -> None:
     axes.plot([0, *graph.levels], [0, *graph.values], color=INK, lw=1.4)
     if 0 < len(graph.jumps) <= _MOST_DOTS:
         axes.plot(*zip(*graph.jumps, strict=True), "o", color=INK, ms=4)
-    right = graph.levels[-1]
+    right = min(graph.levels[-1], 1.25 * graph.levels[np.argmax(graph.values > 0.9999)] or 1)
     axes.set(xlabel="$t$", ylabel=formula("P(M ≤ t)"), xlim=(-0.04 * right, right), ylim=(-0.04, 1.06))
 
 
@@ -101,18 +102,25 @@ def _draw_logarithmic(axes: Axes, graph: Graph | None, small: SmallMargins, tied
         if tied:
             axes.plot(graph.levels, curves[-1], "-.", color=INK, lw=1.1, label=untied)
     if small.sharp:
-        shape = formula("{shape}", "", shape=replace(term, coefficient=S.One).at(_T))
-        rough = f"leading term ≈ {number(term.coefficient):.4g} {shape}" if shape else "leading term"
-        label = formula('"leading term " {term}', rough, term=term.at(_T))
+        label = _label(term)
     else:
         label = formula('"slope " {order}', "slope of the steps", order=term.order)
     axes.plot(levels, curves[0], color=TINT, lw=4.5, solid_capstyle="butt", zorder=1, label=label)
     axes.set_xscale("log")
     axes.set_yscale("log", nonpositive="mask")
     least = min(curve[curve > 0].min(initial=0.3) for curve in curves)
+    bottom = max(least, min(1e-12, (low / high) ** 3))
+    if graph is not None and bottom > least:
+        low = min(high / 25, graph.levels[max(0, np.argmax(curves[-1] >= bottom) - 1)])
     name = untied if graph is None and tied != 0 else "probability" if tied else whole
     axes.set(xlabel="$t$", ylabel=name, xlim=(low, high))
-    bottom = max(least, min(1e-12, (low / high) ** 3))
     # The legend has the room below the curves.
     axes.set_ylim(bottom**1.15 / 1.2, bottom**-0.06)
     axes.legend(loc="lower right", **LEGEND)
+
+
+def _label(term: Term) -> str:
+    """The exact term if it fits, and else with a decimal for its coefficient."""
+    rounded, shape = f"{number(term.coefficient):.4g}", replace(term, coefficient=S.One).at(_T)
+    rough = formula('"leading term" ≈ {c} {shape}', "leading term", c=rounded, shape=shape)
+    return formula('"leading term " {term}', rough, term=term.at(_T))

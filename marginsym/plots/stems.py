@@ -32,7 +32,10 @@ def draw_threshold(above: Axes, threshold: Expr) -> None:
 def draw_stems(above: Axes, below: Axes, stems: Sequence[Stem], threshold: Expr) -> None:
     if not stems:
         return
-    size, width = (4.5, 1.0) if len(stems) <= _MOST_DOTS else (1.5, 0.3)
+    size, width = 4.5, 1.0
+    if len(stems) > _MOST_DOTS:
+        # Dots this small all look alike.
+        size, width, stems = 1.5, 0.3, [stem._replace(sign=None) for stem in stems]
     places, etas, masses, _ = zip(*stems, strict=True)
     above.vlines(places, number(threshold), etas, color=GREY, lw=width)
     below.vlines(places, 0, masses, color=INK, lw=width)

@@ -20,7 +20,7 @@ from marginsym.steps import maths
 INK, GREY, TINT, SHADE = "black", "0.45", "0.75", "0.9"
 TYPE_SIZE = 10
 LEGEND: dict[str, Any] = {"frameon": False, "prop": {"family": "STIXGeneral", "size": 9}, "handlelength": 2.2}
-_LONGEST_LABEL = 48
+_LONGEST_LABEL = 30
 
 
 class Picture(Figure):
