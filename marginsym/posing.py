@@ -8,12 +8,13 @@ from sympy import And, Basic, FiniteSet, Symbol, Tuple
 from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
-from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact, exact_expression
 from marginsym.geometry.base import Problem
 from marginsym.geometry.costs import check_prior
 from marginsym.line.posing import ClassProblem, RegressionProblem
+from marginsym.space.posing import SpaceProblem
 from marginsym.table.product import FiniteClasses, FiniteRegression, are_finite
 
 
@@ -30,7 +31,7 @@ def regression(eta: object, given: Sequence[object]) -> tuple[Problem, tuple[Sym
     if len(features) > 1 and are_finite(all_laws):
         return FiniteRegression(formula, tuple(all_laws)), tuple(spelt.get(f.name, f) for f in features)
     if len(features) > 1:
-        raise Unsupported("models with several features are not supported yet")
+        return SpaceProblem(formula, (tuple(all_laws),)), tuple(spelt.get(f.name, f) for f in features)
     return RegressionProblem(formula, all_laws[0]), tuple(spelt.get(feature.name, feature) for feature in features)
 
 
@@ -49,7 +50,7 @@ def classes(class0: object, class1: object, prior: object) -> Problem:
         by_feature = dict(zip(_features(second), second, strict=True))
         return FiniteClasses(tuple(first), tuple(by_feature[feature] for feature in _features(first)), probability)
     if len(names[0]) > 1:
-        raise Unsupported("models with several features are not supported yet")
+        return SpaceProblem(probability, (tuple(first), tuple(second)))
     return ClassProblem(first[0], second[0], probability)
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice, permutations
 from typing import NamedTuple, TypeVar
 
-from sympy import Add, Basic, Expr, Integral, S, Symbol
+from sympy import Add, Basic, Ci, Ei, Expr, Integral, S, Si, Symbol, betainc
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
@@ -16,9 +16,10 @@ from marginsym.cells import intervals
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra import in_one_generator
 from marginsym.exact.calculus import depends, size, substitute
+from marginsym.exact.implicit import Inverse
 from marginsym.exact.integrals import integrate
 from marginsym.exact.pieces import Piece, pieces
-from marginsym.exact.sign import inside
+from marginsym.exact.sign import inside, is_infinite
 from marginsym.exact.tidy import tidy
 from marginsym.limits import activity
 
@@ -137,10 +138,10 @@ def _orders(domain: Domain, layers: Sequence[Basic]) -> Iterator[tuple[Symbol, .
     return (order for order in islice(permutations(ranked), _MOST_ORDERS) if degrees[order[-1]] <= hardest)
 
 
-def _degree(test: Expr, x: Symbol) -> int:
+def _degree(test: Basic, x: Symbol) -> int:
     if not depends(test, x):
         return 0
-    if test.is_Function or (test.is_Pow and not test.exp.is_Integer):
+    if not (test.is_Add or test.is_Mul or test.is_Symbol or (test.is_Pow and test.exp.is_Integer)):
         return max(_degree(part, x) for part in test.args)
     found = in_one_generator(test, x)
     if found is None:
@@ -159,8 +160,7 @@ def _sweep(order: Sequence[Symbol], domain: Domain, split: Splitter, add_up: Cal
         parts = [(a, b, Swept(f, (Cylinder(f),))) for span in spans for a, b, f in split(x, *span) if f is not S.Zero]
     joined: list[tuple[Expr, Expr, Swept]] = []
     for low, high, part in parts:
-        # An integral may be singular where the cut was, and nothing would find that point again.
-        if joined and joined[-1][1:] == (low, part) and not open_integrals(part.value):
+        if joined and joined[-1][1:] == (low, part) and _can_be_cut_again(part.value):
             low = joined.pop()[0]
         if part.cylinders:
             joined.append((low, high, part))
@@ -173,8 +173,18 @@ def _sweep(order: Sequence[Symbol], domain: Domain, split: Splitter, add_up: Cal
     )
 
 
+def _can_be_cut_again(value: Expr) -> bool:
+    """Whether `pieces` knows where the value is singular. If not, it is analytic between the cuts that gave it."""
+    return not value.has(Integral, Inverse, Ei, Si, Ci, betainc)
+
+
 def _integrated(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
-    found = Add(*(integrate(formula, x, a, b) for a, b, formula in pieces(f, x, low, high)))
-    if found.has(S.NaN, S.ComplexInfinity):
-        raise Unsupported(f"cannot integrate {brief(f)} over {x}")
-    return found
+    parts = pieces(f, x, low, high) if _can_be_cut_again(f) else [Piece(low, high, f)]
+    for inner in f.atoms(Integral, Ei):
+        ends = (low, high, *(inner.limits[0][1:] if isinstance(inner, Integral) else ()))
+        if depends(inner, x) and any(map(is_infinite, ends)):
+            raise Unsupported(
+                f"the inner integral {brief(inner)} is not elementary, and over an unbounded range no digits of the "
+                "outer one can be proved; try features with a bounded support"
+            )
+    return Add(*(integrate(formula, x, a, b) for a, b, formula in parts))

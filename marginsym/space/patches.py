@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 
 from sympy import Abs, Add, And, Basic, Expr, Heaviside, Max, Min, Piecewise, S, Symbol, ceiling, floor, frac, oo
 from sympy import Mod as Remainder
@@ -97,15 +98,17 @@ def _signed(test: Expr, way: int) -> tuple[Expr, int]:
     return (-test, -way) if test.could_extract_minus_sign() else (test, way)
 
 
-def _resolved(node: Basic, domain: Domain, known: Mapping[Expr, int]) -> Expr:
-    def way(test: Expr) -> int:
-        if symbols_of(test := expand(test)).isdisjoint(domain.ranges):
-            return sign(test)
-        key, turn = _signed(test, 1)
-        if key not in known:
-            raise _Fork(key)
-        return turn * known[key]
+def _way(domain: Domain, known: Mapping[Expr, int], test: Expr) -> int:
+    if symbols_of(test := expand(test)).isdisjoint(domain.ranges):
+        return sign(test)
+    key, turn = _signed(test, 1)
+    if key not in known:
+        raise _Fork(key)
+    return turn * known[key]
 
+
+def _resolved(node: Basic, domain: Domain, known: Mapping[Expr, int]) -> Expr:
+    way = partial(_way, domain, known)
     if not node.args or hasattr(node, "enclosure"):
         return node
     if isinstance(node, Piecewise):
@@ -130,12 +133,16 @@ def _resolved(node: Basic, domain: Domain, known: Mapping[Expr, int]) -> Expr:
     if isinstance(node, floor | ceiling | frac | Remainder):
         raise Unsupported(f"cannot cut {brief(node)} into patches; write its cases with Piecewise")
     if node.is_Pow and not parts[1].is_Integer and not symbols_of(parts[0]).isdisjoint(domain.ranges):
-        base, power = parts
-        constant, split = factors(base)
-        if any(abs(count) > 1 for _, count in split) or (power.is_Rational and power.q % 2):
-            # An odd root is the real one, and the root of a square has a kink.
-            found, turn = abs(constant) ** power, sign(constant)
-            for factor, count in split:
-                found, turn = found * (way(factor) * factor) ** (count * power), turn * way(factor) ** abs(count)
-            return found if turn > 0 else S.NegativeOne**power.p * found if power.is_Rational and power.q % 2 else S.NaN
+        return _root(parts[0], parts[1], way)
     return node if parts == node.args else node.func(*parts)
+
+
+def _root(base: Expr, power: Expr, way: Callable[[Expr], int]) -> Expr:
+    """An odd root is the real one, and the root of a square has a kink."""
+    (constant, split), odd = factors(base), power.is_Rational and power.q % 2
+    if not odd and all(abs(count) == 1 for _, count in split):
+        return base**power
+    found, turn = abs(constant) ** power, sign(constant)
+    for factor, count in split:
+        found, turn = found * (way(factor) * factor) ** (count * power), turn * way(factor) ** abs(count)
+    return found if turn > 0 else S.NegativeOne**power.p * found if odd else S.NaN

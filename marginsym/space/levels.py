@@ -1,0 +1,122 @@
+"""P(M <= t) by iterated integration, with the level as the outermost parameter."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from sympy import Add, And, Dummy, Expr, S, Symbol, oo
+from sympy.logic.boolalg import Boolean
+
+from marginsym.cells import intervals
+from marginsym.exact import build
+from marginsym.exact.calculus import depends, substitute, symbols_of
+from marginsym.exact.pieces import where
+from marginsym.exact.sign import compare, is_infinite, sign
+from marginsym.exact.tidy import tidy
+from marginsym.geometry.costs import Costs
+from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
+from marginsym.line.narration.phrases import between
+from marginsym.space.iterated import Swept, integral, total
+from marginsym.space.narration import worked_out
+from marginsym.space.posed import Posed
+from marginsym.space.statistic import Statistic, is_polynomial
+from marginsym.steps import Block, Maths, Worked, maths, step
+
+Parts = Sequence[tuple[Expr, Expr, Swept]]
+_VALUE = Dummy("s")
+
+
+@dataclass(frozen=True)
+class Levels:
+    """Where eta is a function of a statistic, it is solved for that first, so that the integrals meet no inverse."""
+
+    posed: Posed
+    costs: Costs
+    statistic: Statistic | None
+
+    def _mass(self, *conditions: Boolean) -> Swept:
+        return total(
+            integral(conditions, lambda *all_: S(int(all(all_))), domain) for _, domain in self.posed.domains()
+        )
+
+    def _within(self, eta: Expr, level: Expr) -> tuple[Boolean, Boolean]:
+        signed = self.costs.signed_margin(eta)
+        return build.relation(signed, "<=", level), build.relation(signed, ">=", -level)
+
+    def mass_below(self, level: Expr) -> Swept:
+        return self._mass(*self._within(self.posed.eta, level))
+
+    @cached_property
+    def _solvable(self) -> Statistic | None:
+        """A polynomial without parameters is constant on null sets only."""
+        found = self.statistic
+        plain = found is not None and symbols_of(found.inner) <= set(self.posed.features)
+        return found if found and plain and is_polynomial(found.inner, self.posed.features) else None
+
+    @cached_property
+    def _distribution(self) -> Parts:
+        assert self._solvable is not None
+        below = build.relation(self._solvable.inner, "<=", _VALUE)
+        return intervals(_VALUE, -oo, oo, lambda _: self._mass(below))
+
+    @cached_property
+    def _parts(self) -> Parts:
+        statistic, most = self._solvable, self.costs.largest_margin
+        if statistic is None:
+            return intervals(LEVEL, S.Zero, most, lambda _: self.mass_below(LEVEL))
+        parts, event = self._distribution, And(*self._within(statistic.outer, LEVEL))
+
+        def up_to(end: Expr) -> Expr:
+            if is_infinite(end):
+                return S.One if end is oo else S.Zero
+            _, high, swept = next(part for part in parts if compare(end, part[1]) <= 0)
+            if compare(end, high) == 0:
+                return self._mass(build.relation(statistic.inner, "<=", end)).value
+            return substitute(swept.value, _VALUE, end)
+
+        def mass(_: object) -> Swept:
+            return Swept(tidy(Add(*(up_to(b) - up_to(a) for a, b in where(event, statistic.symbol, -oo, oo)))))
+
+        return intervals(LEVEL, S.Zero, most, mass)
+
+    def law(self, t: Expr) -> Worked[MarginLaw]:
+        """For a number, the law is right at that level and at no other."""
+        if not symbols_of(t):
+            swept = self.mass_below(t) if sign(t) >= 0 else Swept(S.Zero)
+            told = step("This gives", "{total}.", total=worked_out(maths("P(M ≤ {t})", t=t), swept))
+            return Worked(
+                MarginLaw((Case(S.Zero, swept.value, lambda: swept.value),)), lambda: (self._opening(t), told)
+            )
+        cases: list[Case] = []
+        rows = [*((low, swept.value) for low, _, swept in self._parts), (self.costs.largest_margin, S.One)]
+        for start, formula in rows:
+            if not cases or cases[-1].formula != formula:
+                cases.append(Case(start, formula, partial(self._at_start, start, formula)))
+        return Worked(MarginLaw(tuple(cases)), lambda: self._steps(t if t.is_Symbol else Symbol("t")))
+
+    def _at_start(self, start: Expr, formula: Expr) -> Expr:
+        return self.mass_below(start).value if depends(formula, LEVEL) else formula
+
+    def _opening(self, t: Expr) -> Block:
+        return step(
+            "The margin is at most ${t}$ where $−{t} ≤ {signed} ≤ {t}$. We integrate over one feature at a time.",
+            t=t,
+            signed=self.costs.signed_margin(self.posed.eta),
+        )
+
+    def _steps(self, t: Symbol) -> Iterator[Block]:
+        yield self._opening(t)
+        if (statistic := self._solvable) is not None:
+            z = statistic.symbol
+            yield from _cases(self._distribution, maths("P({inner} ≤ {z})", inner=statistic.inner, z=z), _VALUE, z)
+            yield step("We solve the bounds on the margin for ${inner}$, and take differences.", inner=statistic.inner)
+        yield from _cases(self._parts, maths("P(M ≤ {t})", t=t), LEVEL, t)
+
+
+def _cases(parts: Parts, name: Maths, level: Symbol, shown: Symbol) -> Iterator[Block]:
+    for low, high, swept in parts:
+        if swept.value not in (S.Zero, S.One):
+            total = worked_out(name, swept, {level: shown})
+            yield step("For ${span}$,", "{total}.", span=between(shown, low, high), total=total)

@@ -1,0 +1,243 @@
+"""The law of a statistic of the features, where its density has a closed form."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from sympy import Abs, Add, Dummy, Expr, Integral, Matrix, Max, Min, Mul, S, Symbol, gamma, oo, pi, sqrt
+
+from marginsym.cells import intervals
+from marginsym.errors import Unsupported, brief
+from marginsym.exact.algebra import factored
+from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
+from marginsym.exact.implicit import Inverse
+from marginsym.exact.monotone import branches, inverses
+from marginsym.exact.pieces import Piece, joined, pieces
+from marginsym.exact.sign import ascending, compare, sign
+from marginsym.exact.tidy import tidy
+from marginsym.laws.data import Atom, LineLaw, Spread
+from marginsym.laws.named import named_law
+from marginsym.space.iterated import Domain, integral
+from marginsym.space.joint import (
+    Block,
+    as_gaussian,
+    conditions_of,
+    domains,
+    dot,
+    features_of,
+    inverted,
+    marginal,
+    normal_law,
+)
+from marginsym.space.patches import analytic, restricted
+from marginsym.space.statistic import monomials, solved_for, through
+
+_GAMMAS = ("Exponential", "Gamma")
+_MOST_SOLVED = 4
+_LARGEST_DENSITY = 400
+
+
+class Derived(NamedTuple):
+    """A law, and the clause that says why it is that one."""
+
+    law: LineLaw
+    reason: str = ""
+
+
+def law_of(inner: Expr, blocks: Sequence[Block], z: Symbol) -> Derived:
+    """The law of z = `inner`, which is not constant."""
+    own = marginal(blocks, symbols_of(inner))
+    if inner == z and isinstance(own[0], LineLaw):
+        return Derived(own[0])
+    used = symbols_of(inner).intersection(x for block in own for x in features_of(block))
+    for method in (_normal, _gamma, _radial, _of_one, _composed, _solved):
+        if (found := method(inner, own, used, z)) is not None:
+            return found
+    raise Unsupported(f"cannot derive the law of {brief(inner)}")
+
+
+def linear_form(expr: Expr, features: frozenset[Symbol]) -> dict[Symbol | None, Expr] | None:
+    """The coefficient of each feature, and the constant under None."""
+    found = monomials(expr, features, 1)
+    return None if found is None else {None: S.Zero} | {key[0] if key else None: c for key, c in found.items()}
+
+
+def moments(forms: Sequence[Expr], blocks: Sequence[Block]) -> tuple[list[Expr], list[list[Expr]]] | None:
+    """The means and covariances of some formulas, if they are linear in jointly normal features."""
+    normals = [normal for block in blocks if (normal := as_gaussian(block)) is not None]
+    features = frozenset(x for block in blocks for x in features_of(block))
+    lines = [line for form in forms if len(normals) == len(blocks) and (line := linear_form(form, features))]
+    if len(lines) < len(forms):
+        return None
+    centre = [mean for normal in normals for mean in normal.mean]
+    weights = [[[line.get(x, S.Zero) for x in normal.features] for normal in normals] for line in lines]
+    flat = [[c for part in parts for c in part] for parts in weights]
+    spread = [[dot(row, w) for n, w in zip(normals, parts, strict=True) for row in n.covariance] for parts in weights]
+    means = [tidy(line[None] + dot(w, centre)) for line, w in zip(lines, flat, strict=True)]
+    return means, [[tidy(dot(w, pulled)) for pulled in spread] for w in flat]
+
+
+def _normal(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+    if (found := moments([inner], blocks)) is None:
+        return None
+    [mean], [[variance]] = found
+    law = normal_law(z, mean, variance) if sign(variance) else LineLaw(z, atoms=(Atom(mean, S.One),))
+    return Derived(law, "a linear form of jointly normal features is normal")
+
+
+def _gamma(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+    names = [block.name for block in blocks if isinstance(block, LineLaw) and block.name is not None]
+    pairs = [(S.One, 1 / given[0]) if name == "Exponential" else given for name, given in names if name in _GAMMAS]
+    line = linear_form(inner, used) if len(pairs) == len(blocks) > 1 else None
+    if line is None or line[None] is not S.Zero:
+        return None
+    scales = {tidy(line[features_of(block)[0]] * scale) for block, (_, scale) in zip(blocks, pairs, strict=True)}
+    if len(scales) > 1 or sign(*scales) <= 0:
+        return None
+    law = named_law(z, "Gamma", (Add(*(shape for shape, _ in pairs)), *scales))
+    return Derived(law, "the shapes of independent gamma variables of one scale add up")
+
+
+class Quadric(NamedTuple):
+    """A definite quadratic: it is `way` * s + `extreme` on the ellipsoid of volume `unit` * s**(d/2)."""
+
+    way: int
+    extreme: Expr
+    unit: Expr
+
+
+def quadric(expr: Expr, features: Sequence[Symbol]) -> Quadric | None:
+    terms = monomials(expr, features, 2)
+    if (
+        terms is None
+        or any((x, x) not in terms for x in features)
+        or not (way := sign(terms[features[0], features[0]]))
+    ):
+        return None
+    rows = tuple(
+        tuple(way * terms.get((x, y), terms.get((y, x), S.Zero)) / (1 if x == y else 2) for y in features)
+        for x in features
+    )
+    diagonal = all(len(set(key)) < 2 for key in terms)
+    pivots = (rows[k][k] if diagonal else Matrix(rows)[: k + 1, : k + 1].det() for k in range(len(rows)))
+    if any(sign(pivot) <= 0 for pivot in pivots):
+        return None
+    (inverse, determinant), slope = inverted(rows), [terms.get((x,), S.Zero) for x in features]
+    extreme = terms.get((), S.Zero) - way * dot(slope, (dot(row, slope) for row in inverse)) / 4
+    half = S(len(features)) / 2
+    return Quadric(way, tidy(extreme), pi**half / gamma(half + 1) / sqrt(determinant))
+
+
+def _radial(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+    features = [x for block in blocks for x in features_of(block)]
+    if len(features) < 2 or (form := quadric(inner, features)) is None:
+        return None
+    half, spreads = S(len(features)) / 2, []
+    for domain in domains(blocks):
+        height = through(restricted(domain.density, conditions_of(domain)), inner, features, z)
+        if height is None:
+            return None
+        shell = half * form.unit * (form.way * (z - form.extreme)) ** (half - 1)
+        span = (form.extreme, oo) if form.way > 0 else (-oo, form.extreme)
+        spreads += [Spread(a, b, shell * value) for a, b, value in pieces(height, z, *span)]
+    return _added(z, spreads, "the density is constant on each of its level sets, whose volumes are known")
+
+
+def _of_one(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+    """A function of one feature, or of one statistic, by its monotone branches."""
+    moving = [part for part in inner.args if not symbols_of(part).isdisjoint(used)]
+    if len(used) == 1 and isinstance(blocks[0], LineLaw):
+        law, f = blocks[0], inner
+    elif len(moving) == 1:
+        law = law_of(moving[0], blocks, Dummy("a")).law
+        f = inner.func(*(law.feature if part in moving else part for part in inner.args))
+    else:
+        return None
+    x, spreads = law.feature, []
+    for domain in domains([law]):
+        for start, stop, density in pieces(domain.density, x, *domain.ranges[x]):
+            for branch in (b for low, high, part in pieces(f, x, start, stop) for b in branches(part, x, low, high)):
+                if not branch.direction:
+                    return None
+                for part, root in inverses(branch, z):
+                    stretched = substitute(density, x, root) * branch.direction * derivative(root, z)
+                    spreads.append(Spread(*(part.start, part.stop)[:: branch.direction], stretched))
+    return _added(z, spreads, "we can change the variable on each interval where it is monotone")
+
+
+def _composed(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+    """A sum, product, maximum or minimum of independent parts, taken two at a time."""
+    if not isinstance(inner, Add | Mul | Max | Min) or len(blocks) < 2:
+        return None
+    # Normal features stay together, since their sum needs no integral.
+    normal = {x for block in blocks if as_gaussian(block) for x in features_of(block)}
+    reach = set(normal if inner.is_Add and normal and not used <= normal else features_of(blocks[-1]))
+    for _ in blocks:
+        last = [part for part in inner.args if not symbols_of(part).isdisjoint(reach)]
+        touched = frozenset().union(*map(symbols_of, last))
+        reach |= {x for block in blocks if not touched.isdisjoint(features_of(block)) for x in features_of(block)}
+    if used <= reach:
+        return None
+    sides = inner.func(*(part for part in inner.args if part not in last)), inner.func(*last)
+    pair = [law_of(side, blocks, Dummy(name)).law for side, name in zip(sides, "ab", strict=True)]
+    features = [law.feature for law in pair]
+    found = _solved(inner.func(*features), pair, frozenset(features), z)
+    reason = {Add: "the density of a sum of independent terms is the convolution of theirs"}.get(type(inner))
+    return found and Derived(found.law, reason or found.reason)
+
+
+def _solved(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+    """Put the statistic in the place of a feature, and integrate the others out."""
+    if sum(len(features_of(block)) for block in blocks) > _MOST_SOLVED:
+        return None
+    level, changed = Dummy("z"), []
+    for whole in domains(blocks):
+        for domain, (formula,) in analytic([inner], whole):
+            options = [(y, root) for y in domain.ranges if (root := _root(formula, y, level, used)) is not None]
+            if not options or len(domain.ranges) < 2:
+                return None
+            y, root = min(options, key=lambda option: size(option[1]))
+            held = conditions_of(Domain({y: domain.ranges[y]}, domain.conditions))
+            ranges = {x: span for x, span in domain.ranges.items() if x != y}
+            others = Domain(ranges, tuple(_moved(condition, y, root) for condition in held))
+            changed.append(_Change(others, substitute(domain.density, y, root), derivative(root, level)))
+    parts = intervals(level, -oo, oo, lambda _: _closed(Add(*(change.density() for change in changed))))
+    spreads = [Spread(low, high, substitute(density, level, z)) for low, high, density in parts]
+    return _added(z, spreads, "we can put it in the place of one feature, and integrate over the rest")
+
+
+class _Change(NamedTuple):
+    others: Domain
+    height: Expr
+    stretch: Expr
+
+    def density(self) -> Expr:
+        stretched = self.height * Abs(factored(self.stretch), evaluate=False)
+        return integral([], lambda: stretched, self.others).value
+
+
+def _moved(node: Expr, y: Symbol, root: Expr) -> Expr:
+    if node.is_Relational:
+        return node.func(*(substitute(side, y, root) for side in node.args), evaluate=False)
+    return node.func(*(_moved(part, y, root) for part in node.args)) if depends(node, y) else node
+
+
+def _root(formula: Expr, y: Symbol, level: Symbol, used: frozenset[Symbol]) -> Expr | None:
+    """Only in a rational function is the coefficient of y sure to vanish on a null set alone."""
+    return solved_for(formula, y, level) if depends(formula, y) and formula.is_rational_function(*used) else None
+
+
+def _closed(density: Expr) -> Expr:
+    if density.has(Integral, Inverse) or size(density) > _LARGEST_DENSITY:
+        raise Unsupported(f"the density {brief(density)} has no short closed form")
+    return density
+
+
+def _added(z: Symbol, spreads: Sequence[Spread], reason: str) -> Derived:
+    parts = []
+    for low, high in pairwise(ascending(end for spread in spreads for end in (spread.low, spread.high))):
+        covering = (s.density for s in spreads if compare(s.low, low) <= 0 <= compare(s.high, high))
+        parts.append(Piece(low, high, _closed(tidy(Add(*covering)))))
+    return Derived(LineLaw(z, tuple(Spread(*part) for part in joined(parts) if part.value is not S.Zero)), reason)

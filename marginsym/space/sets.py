@@ -1,0 +1,116 @@
+"""Sets of points of several features, each given by a condition."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from sympy import And, Basic, ConditionSet, Expr, FiniteSet, Interval, Not, Or, ProductSet, S, Set, Symbol, Tuple, Union
+from sympy.logic.boolalg import Boolean
+
+from marginsym.errors import InvalidInput, brief
+from marginsym.exact import build
+from marginsym.laws.data import LineLaw
+from marginsym.line.support import density_pieces
+from marginsym.space.iterated import Domain
+from marginsym.space.joint import Block, Written, conditions_of, domains, features_of
+from marginsym.space.patches import analytic
+from marginsym.space.posed import Posed
+
+_CLOSED = {"<": "<=", ">": ">="}
+
+
+def points_where(condition: Boolean, features: Sequence[Symbol], base: Set | None = None) -> Set:
+    """The constructors of SymPy would try to decide the condition."""
+    base = Basic.__new__(ProductSet, *(S.Reals for _ in features)) if base is None else base
+    if condition in (S.true, S.false):
+        return base if condition else S.EmptySet
+    return Basic.__new__(ConditionSet, Tuple(*features), condition, base)
+
+
+def in_support(condition: Boolean, posed: Posed) -> Set:
+    """The sides of a box make the base set, and any other edges join the condition."""
+    options = [[_support(block) for block in part.blocks] for part in posed.sources]
+    boxes = [{x: span for box, _ in parts for x, span in box.items()} for parts in options]
+    regions = [And(*(region for _, region in parts)) for parts in options]
+    if all(box == boxes[0] for box in boxes):
+        base = Basic.__new__(ProductSet, *(boxes[0][x] for x in posed.features))
+        return points_where(And(condition, Or(*regions)), posed.features, base)
+    whole = (And(rest, *(lifted(span, x) for x, span in box.items())) for box, rest in zip(boxes, regions, strict=True))
+    return points_where(And(condition, Or(*whole)), posed.features)
+
+
+def _support(block: Block) -> tuple[dict[Symbol, Set], Boolean]:
+    if isinstance(block, LineLaw):
+        spans = [build.interval(a, b) for part in block.spreads for a, b, q in density_pieces(block, part) if q != 0]
+        runs = [S.Integers & build.interval(run.low, run.high) for run in block.lattices]
+        parts = [*spans, *runs, *(FiniteSet(atom.point) for atom in block.atoms)]
+        return {block.feature: parts[0] if len(parts) == 1 else Union(*parts)}, S.true
+    if not isinstance(block, Written):
+        return dict.fromkeys(features_of(block), S.Reals), S.true
+    [domain] = domains([block])
+    parts = [(Domain({}, domain.conditions), domain.density)]
+    if not domain.density.is_polynomial():
+        cut = [(part, density) for part, (density,) in analytic([domain.density], domain)]
+        parts = cut if any(density is S.Zero for _, density in cut) else parts
+    region = Or(*(And(*map(_closed, conditions_of(part))) for part, density in parts if density is not S.Zero))
+    return {x: build.interval(*span) for x, span in domain.ranges.items()}, region
+
+
+def _closed(condition: Boolean) -> Boolean:
+    if condition.is_Relational:
+        closed = build.relation(condition.lhs, _CLOSED.get(condition.rel_op, condition.rel_op), condition.rhs)
+        return S.true if condition.rel_op == "!=" else closed
+    if isinstance(condition, And | Or):
+        return condition.func(*map(_closed, condition.args))
+    return _closed(condition.to_nnf(simplify=False)) if condition.args else condition
+
+
+def lifted(found: Set, inner: Expr, ends: tuple[Expr, Expr] | None = None) -> Boolean:
+    """That `inner` lies in a set of numbers. What follows from its lying between the `ends` is left unsaid."""
+    if isinstance(found, Union):
+        return Or(*(lifted(part, inner, ends) for part in found.args))
+    if isinstance(found, FiniteSet) or found is S.EmptySet:
+        return Or(*(build.relation(inner, "==", point) for point in found.args))
+    if not isinstance(found, Interval):
+        return found.contains(inner)
+    sides = (found.start, found.left_open, ">"), (found.end, found.right_open, "<")
+    return And(
+        *(
+            build.relation(inner, operator if is_open else _CLOSED[operator], end)
+            for (end, is_open, operator), known in zip(sides, ends or (None, None), strict=True)
+            if not end.is_infinite and (is_open or end != known)
+        )
+    )
+
+
+def as_formula(rule: object, features: Sequence[Symbol]) -> Basic:
+    """A rule or a set of points as a condition, or as an expression whose values are labels."""
+    if isinstance(rule, Set):
+        return _membership(rule, features)
+    if not isinstance(rule, Boolean | Expr):
+        raise InvalidInput(
+            f"a rule is a condition such as {features[0]} >= 0, a set, or a formula for the label, not {brief(rule)}"
+        )
+    return rule
+
+
+def _membership(points: Set, features: Sequence[Symbol]) -> Boolean:
+    if points in (S.EmptySet, S.UniversalSet):
+        return S(points is S.UniversalSet)
+    if isinstance(points, ConditionSet) and len(own := _flat(points.sym)) == len(features):
+        condition = points.condition.xreplace(dict(zip(own, features, strict=True)))
+        return And(condition, _membership(points.base_set, features))
+    if isinstance(points, ProductSet) and len(points.args) == len(features):
+        return And(*(lifted(side, x) for side, x in zip(points.args, features, strict=True)))
+    if len(features) == 1:
+        return lifted(points, features[0])
+    if points.is_Union or points.is_Intersection or points.is_Complement:
+        first, *others = (_membership(part, features) for part in points.args)
+        return And(first, Not(*others)) if points.is_Complement else (Or if points.is_Union else And)(first, *others)
+    if isinstance(points, FiniteSet) and all(len(_flat(point)) == len(features) for point in points.args):
+        return Or(*(_membership(ProductSet(*map(FiniteSet, point)), features) for point in points.args))
+    raise InvalidInput(f"{brief(points)} is no set of points ({', '.join(map(str, features))}); give a condition")
+
+
+def _flat(point: Basic) -> tuple[Basic, ...]:
+    return point.args if isinstance(point, Tuple) else (point,)

@@ -1,0 +1,218 @@
+"""Find one function of the features through which a formula depends on them all."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import sympy as sp
+from flint import fmpq_mpoly
+from sympy import Add, Basic, Expr, Max, Min, Mul, Piecewise, S, Symbol, default_sort_key
+from sympy.functions.elementary.piecewise import ExprCondPair
+
+from marginsym.errors import Unsupported
+from marginsym.exact import build
+from marginsym.exact.algebra import factored, in_one_generator
+from marginsym.exact.calculus import size, substitute, symbols_of
+from marginsym.exact.ring import Ring, expand
+from marginsym.space.joint import one_exponential
+
+_MOST_CANDIDATES = 12
+_ENTIRE = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.atan, sp.erf, sp.erfc)
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """A formula is `outer` at `symbol` = `inner`."""
+
+    symbol: Symbol
+    inner: Expr
+    outer: Basic
+
+
+def statistic_of(expr: Basic, features: Collection[Symbol], symbol: Symbol) -> Statistic | None:
+    """The innermost statistic that is found. A single feature stands for itself."""
+    used = symbols_of(expr).intersection(features)
+    if len(used) <= 1:
+        x = next(iter(used or features))
+        return Statistic(x, x, expr)
+    for _, inner in zip(range(_MOST_CANDIDATES), _candidates(expr, used), strict=False):
+        if (outer := through(expr, inner, used, symbol)) is not None:
+            return Statistic(symbol, inner, outer)
+    return None
+
+
+def is_polynomial(expr: Expr, features: Collection[Symbol]) -> bool:
+    if expr.is_Symbol or symbols_of(expr).isdisjoint(features):
+        return True
+    if expr.is_Pow:
+        return bool(expr.exp.is_Integer and expr.exp.p > 0) and is_polynomial(expr.base, features)
+    return (expr.is_Add or expr.is_Mul) and all(is_polynomial(part, features) for part in expr.args)
+
+
+def is_meromorphic(expr: Expr, poles: bool = True) -> bool:
+    """Whether `expr` is a quotient of functions that are analytic everywhere or, without `poles`, such a function."""
+    if expr.is_Symbol or not symbols_of(expr):
+        return True
+    if expr.is_Pow:
+        return bool(expr.exp.is_Integer and (poles or expr.exp.p > 0)) and is_meromorphic(expr.base, poles)
+    if isinstance(expr, _ENTIRE):
+        return is_meromorphic(expr.args[0], False)
+    return (expr.is_Add or expr.is_Mul) and all(is_meromorphic(part, poles) for part in expr.args)
+
+
+def monomials(expr: Expr, features: Collection[Symbol], degree: int) -> dict[tuple[Symbol, ...], Expr] | None:
+    """The coefficient of each product of features, if `expr` is a polynomial in them of at most that degree."""
+    if not is_polynomial(expr, features):
+        return None
+    found: dict[tuple[Symbol, ...], Expr] = {}
+    ring = Ring(expr)
+    top, bottom = map(ring.expr, ring.fraction(expr))
+    for term in Add.make_args(top):
+        powers = [factor.as_base_exp() for factor in Mul.make_args(term) if not symbols_of(factor).isdisjoint(features)]
+        if sum(power for _, power in powers) > degree:
+            return None
+        key = tuple(sorted((base for base, power in powers for _ in range(power)), key=str))
+        constant = Mul(*(factor for factor in Mul.make_args(term) if symbols_of(factor).isdisjoint(features)))
+        found[key] = found.get(key, S.Zero) + constant / bottom
+    return found
+
+
+def solved_for(expr: Expr, y: Symbol, level: Expr) -> Expr | None:
+    """The y at which `expr` is `level`, if it is a quotient of linear functions of y."""
+    found = in_one_generator(expr, y)
+    if found is None or found[0] != y or max(len(found[1]), len(found[2])) != 2:
+        return None
+    (b, a), (d, c) = ([*side, S.Zero][:2] for side in found[1:])
+    return factored((b - d * level) / (c * level - a))
+
+
+def _candidates(node: Basic, used: frozenset[Symbol]) -> Iterator[Expr]:
+    if not used <= symbols_of(node):
+        return
+    if node.is_Relational:
+        node = node.lhs - node.rhs
+    if node.is_Mul:
+        node = one_exponential(node)
+    for part in () if isinstance(node, Expr) and is_polynomial(node, used) else node.args:
+        yield from _candidates(part, used)
+    if isinstance(node, Max | Min):
+        yield node.func(*(part for part in node.args if not symbols_of(part).isdisjoint(used)))
+    elif (node.is_Add or node.is_Mul or node.is_Pow) and not node.has(Piecewise):
+        if (core := _core(node, used)) is not None:
+            yield core
+        elif len(used) == 2:
+            first, second = sorted(used, key=default_sort_key)
+            yield first / second
+        yield _stripped(node, used)
+
+
+def _stripped(expr: Expr, used: Collection[Symbol]) -> Expr:
+    """Without constant terms and factors."""
+    moving = [part for part in expr.args if not symbols_of(part).isdisjoint(used)]
+    if (expr.is_Add or expr.is_Mul) and len(moving) < len(expr.args):
+        return _stripped(expr.func(*moving), used)
+    return expr
+
+
+def _moving(ring: Ring, used: Collection[Symbol]) -> list[int]:
+    return [
+        i
+        for i, (base, power, _) in enumerate(ring.powers)
+        if not (symbols_of(base) | symbols_of(power)).isdisjoint(used)
+    ]
+
+
+def _core(expr: Expr, used: frozenset[Symbol]) -> Expr | None:
+    """If the polynomial `expr` is g(h), then h - h(p) is the factor of g(h) - g(h(p)) that vanishes at a typical p."""
+    ring = Ring(expr)
+    (top, bottom), moving = ring.fraction(expr), _moving(ring, used)
+    if any(bottom.degrees()[i] > 0 for i in moving) or all(top.degrees()[i] <= 0 for i in moving):
+        return None
+    point = {i: 3 + i * (i + 4) for i in moving}
+    level = top - top.subs(point)
+    for factor, _ in level.factor()[1]:
+        if factor.subs(point).is_zero():
+            core = ring.expr(factor - factor.subs(dict.fromkeys(moving, 0)))
+            core = core.as_content_primitive()[1]
+            core = -core if core.could_extract_minus_sign() else core
+            shorter = [part for part in _written(expr, used) if size(part) < size(core) - len(Add.make_args(core))]
+            return next((part for part in shorter if _polynomial_in(part, core, used, Symbol("z"), 1)), core)
+    return None
+
+
+def _written(expr: Expr, used: frozenset[Symbol]) -> Iterator[Expr]:
+    """The parts of `expr` that hold all the features, such as a sum of squares that is better left as it is."""
+    if used <= symbols_of(expr):
+        yield _stripped(expr, used)
+        for part in expr.args:
+            yield from _written(part, used)
+
+
+def through(expr: Basic, inner: Expr, features: Collection[Symbol], symbol: Symbol) -> Basic | None:
+    """`expr` as a formula in `symbol`, which stands for `inner`, if it is found to be one."""
+    if symbols_of(expr).isdisjoint(features):
+        return expr
+    if expr == inner:
+        return symbol
+    if expr.is_Symbol:
+        return None
+    if expr.is_Relational:
+        gap = through(expr.lhs - expr.rhs, inner, features, symbol)
+        return None if gap is None else build.relation(gap, expr.rel_op, S.Zero)
+    expr = one_exponential(expr) if expr.is_Mul else expr
+    parts = [through(part, inner, features, symbol) for part in expr.args]
+    done = [part for part in parts if part is not None]
+    left = [part for part, found in zip(expr.args, parts, strict=True) if found is None]
+    if not left:
+        return Basic.__new__(type(expr), *done) if isinstance(expr, Piecewise | ExprCondPair) else expr.func(*done)
+    regroups = done and isinstance(expr, Add | Mul | Max | Min)
+    if regroups and (rest := _algebraic(expr.func(*left), inner, features, symbol)) is not None:
+        return expr.func(*done, rest)
+    return _algebraic(expr, inner, features, symbol) if expr.is_Add or expr.is_Mul or expr.is_Pow else None
+
+
+def _algebraic(expr: Expr, inner: Expr, features: Collection[Symbol], symbol: Symbol) -> Expr | None:
+    used = symbols_of(inner).intersection(features)
+    if not used <= symbols_of(expr):
+        return None
+    if expr == inner:
+        return symbol
+    if (found := _polynomial_in(expr, inner, features, symbol)) is not None or is_polynomial(inner, features):
+        return found
+    for y in sorted(used, key=default_sort_key):
+        if (value := solved_for(inner, y, symbol)) is not None:
+            found = factored(substitute(expr, y, value))
+            return found if symbols_of(found).isdisjoint(features) else None
+    return None
+
+
+def _polynomial_in(
+    expr: Expr, inner: Expr, features: Collection[Symbol], symbol: Symbol, degree: int | None = None
+) -> Expr | None:
+    """`expr` as a rational function of `inner`, which must be a polynomial in its generators."""
+    try:
+        ring = Ring(expr, inner)
+        sides, (above, below) = ring.fraction(expr), ring.fraction(inner)
+    except Unsupported:  # too large to multiply out
+        return None
+    origin = dict.fromkeys(_moving(ring, features), 0)
+    core = above - above.subs(origin)
+    if below != below.subs(origin) or core.is_zero():
+        return None
+    value = symbol * ring.expr(below) - ring.expr(above.subs(origin))
+
+    def digits(poly: fmpq_mpoly) -> list[Expr] | None:
+        found = []
+        while not poly.is_zero():
+            found.append(ring.expr(constant := poly.subs(origin)))
+            poly, rest = divmod(poly - constant, core)
+            if not rest.is_zero():
+                return None
+        return found
+
+    top, bottom = map(digits, sides)
+    if top is None or bottom is None or (degree is not None and len(top) > degree + 1):
+        return None
+    formula = Add(*(c * value**k for k, c in enumerate(top))) / Add(*(c * value**k for k, c in enumerate(bottom)))
+    return min(formula, expand(formula), factored(formula), key=size)

@@ -1,0 +1,155 @@
+"""Finite features beside continuous ones: a model for each of their values, and sums over those."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from sympy import Add, And, Basic, Expr, Or, Set, Symbol
+
+from marginsym.errors import Unsupported
+from marginsym.exact import build
+from marginsym.exact.series import add_terms, compare_terms
+from marginsym.exact.sign import ascending, by_value, compare
+from marginsym.exact.tidy import tidy
+from marginsym.geometry.base import Geometry, Loss, SmallMargins
+from marginsym.geometry.contact import Contact
+from marginsym.geometry.costs import Costs
+from marginsym.geometry.margin_law import Case, MarginLaw
+from marginsym.geometry.wording import chain
+from marginsym.space import sets
+from marginsym.space.iterated import Point
+from marginsym.steps import Block, Maths, Worked, joined, maths, step
+
+
+@dataclass(frozen=True)
+class Stratum:
+    """The model given that the finite features have `values`, which has probability `weight`."""
+
+    values: Point
+    weight: Expr
+    geometry: Geometry
+
+    @property
+    def event(self) -> Maths:
+        return joined(", ", (maths("{x} = {value}", x=x, value=value) for x, value in self.values.items()))
+
+
+class Strata(Geometry):
+    def __init__(self, features: tuple[Symbol, ...], strata: Sequence[Stratum], costs: Costs) -> None:
+        self.features, self.strata, self.costs = features, strata, costs
+        self.others = [x for x in features if x not in strata[0].values]
+
+    def setting(self) -> Iterable[Block]:
+        finite = list(self.strata[0].values)
+        yield step("We condition on {finite}, which can take finitely many values only.", finite=finite)
+        for part in self.strata:
+            yield step("With probability ${weight}$ we have ${event}$.", weight=part.weight, event=part.event)
+            yield from part.geometry.setting()
+
+    def _each(
+        self, ask: Callable[[Stratum], Worked[Any]], combine: Callable[[list[Any]], Any], name: Maths | None
+    ) -> Worked[Any]:
+        answers = [ask(part) for part in self.strata]
+        result = combine([answer.result for answer in answers])
+
+        def steps() -> Iterator[Block]:
+            for part, answer in zip(self.strata, answers, strict=True):
+                yield step("Suppose that ${event}$.", event=part.event)
+                yield from answer.steps()
+            if name is not None:
+                yield step("Taking the cases together,", "{total}.", total=chain(name, result))
+
+        return Worked(result, steps)
+
+    def _mean(self, values: Iterable[Expr]) -> Expr:
+        return tidy(Add(*(part.weight * value for part, value in zip(self.strata, values, strict=True))))
+
+    def _lifted(self, parts: Iterable[tuple[Stratum, Set]]) -> Set:
+        conditions = (
+            And(
+                *(build.relation(x, "==", value) for x, value in part.values.items()),
+                sets.as_formula(found, self.others),
+            )
+            for part, found in parts
+        )
+        return sets.points_where(Or(*conditions), self.features)
+
+    def _union(self, found: list[Set]) -> Set:
+        return self._lifted(zip(self.strata, found, strict=True))
+
+    def threshold_set(self) -> Worked[Set]:
+        return self._each(lambda part: part.geometry.threshold_set(), self._union, maths("S"))
+
+    def bayes_region(self) -> Worked[Set]:
+        name = maths("{{η ≥ {level}}}", level=self.costs.threshold)
+        return self._each(lambda part: part.geometry.bayes_region(), self._union, name)
+
+    def decision_boundary(self) -> Worked[Set]:
+        return self._each(lambda part: part.geometry.decision_boundary(), self._union, maths("B"))
+
+    def contacts(self) -> Worked[list[Contact]]:
+        def listed(found: list[list[Contact]]) -> list[Contact]:
+            return [
+                replace(
+                    c,
+                    location=self._lifted(
+                        [(part, c.location if isinstance(c.location, Set) else build.points([c.location]))]
+                    ),
+                )
+                for part, own in zip(self.strata, found, strict=True)
+                for c in own
+            ]
+
+        return self._each(lambda part: part.geometry.contacts(), listed, None)
+
+    def tie_mass(self) -> Worked[Expr]:
+        return self._each(lambda part: part.geometry.tie_mass(), self._mean, maths("P(M = 0)"))
+
+    def margin_gap(self) -> Worked[Expr]:
+        return self._each(lambda part: part.geometry.margin_gap(), partial(min, key=by_value), maths("Δ"))
+
+    def margin_law(self, t: Expr) -> Worked[MarginLaw]:
+        def mixed(own: list[MarginLaw]) -> MarginLaw:
+            cases: list[Case] = []
+            for start in ascending(case.start for law in own for case in law.cases):
+                now = [next(case for case in reversed(law.cases) if compare(case.start, start) <= 0) for law in own]
+                formula = self._mean(case.formula for case in now)
+                at_start = partial(lambda level: self._mean(law.at(level) for law in own), start)
+                if not cases or cases[-1].formula != formula:
+                    cases.append(Case(start, formula, at_start, tuple(s for case in now for s in case.stairs)))
+            return MarginLaw(tuple(cases))
+
+        return self._each(lambda part: part.geometry.margin_law(t), mixed, None)
+
+    def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
+        def added(own: list[SmallMargins]) -> SmallMargins:
+            weighted = [
+                [replace(term, coefficient=part.weight * term.coefficient) for term in small.terms]
+                for part, small in zip(self.strata, own, strict=True)
+            ]
+            found = add_terms([term for row in weighted for term in row], terms)
+            # Later terms may cancel between the cases, and then the next one is not known.
+            for row in weighted:
+                if len(row) == terms and (len(found) < terms or compare_terms(found[-1], row[-1]) < 0):
+                    raise Unsupported("some terms cancel between the values of the finite features; try fewer terms")
+            return SmallMargins(tuple(found), all(small.sharp for small in own))
+
+        return self._each(lambda part: part.geometry.small_margins(t, terms), added, None)
+
+    def _given(self, rule: object, part: Stratum) -> Basic | None:
+        return None if rule is None else sets.as_formula(rule, self.features).xreplace(part.values)
+
+    def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
+        def ask(part: Stratum) -> Worked[Expr]:
+            own = maths('{name} " given " {event}', name=name, event=maths("({event})", event=part.event))
+            return part.geometry.expectation(loss, own, self._given(rule, part))
+
+        return self._each(ask, self._mean, name)
+
+    def comparison(self, rule: object) -> Iterable[Block]:
+        for part in self.strata:
+            yield step("Suppose that ${event}$.", event=part.event)
+            yield from part.geometry.comparison(self._given(rule, part))

@@ -1,0 +1,142 @@
+"""Prove that eta is a probability and that a written law is one, or give a point at which it is not."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, product
+
+from sympy import Expr, S, Symbol
+
+from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact import build
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.monotone import sign_chart
+from marginsym.exact.pieces import Piece, Undefined, pieces, value_at
+from marginsym.exact.sign import compare, inside, is_infinite, sign
+from marginsym.exact.tidy import tidy
+from marginsym.laws.data import LineLaw
+from marginsym.line.validity import prove_law
+from marginsym.space.iterated import Domain, Point, integral, point_where
+from marginsym.space.joint import Block, Source, Written, conditions_of, domains, is_ordering
+from marginsym.space.patches import analytic
+from marginsym.space.posed import Posed
+from marginsym.space.positivity import find_negative
+from marginsym.space.pushforward import quadric
+from marginsym.space.statistic import is_meromorphic
+
+_MOST_CORNERS = 16
+
+
+def with_proved_laws(sources: Sequence[Source]) -> tuple[Source, ...]:
+    """Each uniform law gets its density."""
+    proved = {block: _proved(block) for block in dict.fromkeys(block for part in sources for block in part.blocks)}
+    return tuple(replace(part, blocks=tuple(proved[block] for block in part.blocks)) for part in sources)
+
+
+def _proved(block: Block) -> Block:
+    if isinstance(block, LineLaw):
+        prove_law(block)
+    if not isinstance(block, Written):
+        return block
+    [domain] = domains([block])
+    if block.density is None:
+        return replace(block, density=1 / _volume(domain, block))
+    if (point := _breach(block.density, lambda q: [q], domain)) is not None:
+        raise InvalidInput(f"a density must be real and never negative, but {_told(block.density, point)}")
+    mass = integral([], lambda: S.One, domain).value
+    if compare(mass, S.One):
+        raise InvalidInput(f"the density must integrate to 1, but the total is {brief(mass)}")
+    return block
+
+
+def _volume(domain: Domain, block: Written) -> Expr:
+    edge, *others = conditions_of(domain) or [S.true]
+    form = quadric(edge.lts - edge.gts, block.features) if not others and is_ordering(edge) else None
+    if form is not None and form.way > 0 and sign(form.extreme) < 0:
+        return tidy(form.unit * (-form.extreme) ** (S(len(block.features)) / 2))
+    volume, cylinders = integral([], lambda: S.One, domain)
+    if not cylinders:
+        raise InvalidInput(f"a uniform law needs a region of positive volume, which {brief(block.region)} is not")
+    if any(is_infinite(end) for cylinder in cylinders for _, *ends in cylinder.limits for end in ends):
+        raise InvalidInput(f"a uniform law needs a bounded region, which {brief(block.region)} is not")
+    return volume
+
+
+def check_corners(posed: Posed) -> None:
+    """Most models that leave [0, 1] do so at a corner of their box, or far out, and that is the plainest witness."""
+    if symbols_of(posed.eta) <= set(posed.features) and not any(symbols_of(part.weight) for part in posed.sources):
+        for _, domain in posed.about().domains():
+            ends = [
+                (
+                    inside(low, high) + 10 if is_infinite(high) else high,
+                    inside(low, high) - 10 if is_infinite(low) else low,
+                )
+                for low, high in domain.ranges.values()
+            ]
+            for corner in islice(product(*ends), _MOST_CORNERS) if _is_plain(posed.eta, domain) else ():
+                point = dict(zip(domain.ranges, corner, strict=True))
+                if sign(value := posed.eta.xreplace(point)) < 0 or compare(value, S.One) > 0:
+                    raise _out_of_range(posed, point)
+
+
+def _is_plain(eta: Expr, domain: Domain) -> bool:
+    ends = (end for span in domain.ranges.values() for end in span)
+    return not (domain.conditions or any(map(symbols_of, ends))) and all(
+        is_meromorphic(f, False) for f in (eta, domain.density)
+    )
+
+
+def prove_range(posed: Posed) -> None:
+    for _, whole in posed.about().domains():
+        for domain, (density,) in analytic([whole.density], whole):
+            if density is not S.Zero and (point := _breach(posed.eta, lambda eta: [1 - eta, eta], domain)) is not None:
+                raise _out_of_range(posed, point)
+
+
+def _out_of_range(posed: Posed, point: Point) -> InvalidInput:
+    ordered = {x: point[x] for x in posed.features if x in point}
+    return InvalidInput(f"eta must be real and lie in [0, 1] on the support, but {_told(posed.eta, ordered)}")
+
+
+def _told(expr: Expr, point: Point) -> str:
+    place = brief(", ".join(f"{x} = {value}" for x, value in point.items()))
+    try:
+        for x, value in point.items():
+            expr = expr.xreplace({x: value})
+        return f"at {place} it is {brief(value_at(expr, x, value))}"
+    except (Undefined, Unsupported, TypeError):  # SymPy cannot compare what is not real
+        return f"at {place} it has no real value"
+
+
+def _breach(expr: Expr, rooms: Callable[[Expr], list[Expr]], domain: Domain) -> Point | None:
+    """A point at which `expr` is undefined, or one of its `rooms` is negative. None proves that there is none."""
+    try:
+        return _by_bounds(expr, rooms, domain)
+    except Unsupported:  # parameters or singular points, which the decomposition can bear
+        pass
+
+    def split(x: Symbol, low: Expr, high: Expr) -> Iterator[Piece[Expr]]:
+        try:
+            parts = pieces(expr, x, low, high)
+        except Undefined as gap:
+            yield Piece(gap.low, gap.high, S.One)
+            return
+        for a, b, formula in parts:
+            yield from (
+                Piece(c, d, S.One) for room in rooms(formula) for c, d, way in sign_chart(room, x, a, b) if way < 0
+            )
+
+    return point_where(split, [build.relation(room, "<", S.Zero) for room in rooms(expr)], domain)
+
+
+def _by_bounds(expr: Expr, rooms: Callable[[Expr], list[Expr]], whole: Domain) -> Point | None:
+    features = tuple(whole.ranges)
+    for domain, (formula, *held) in analytic([expr, *whole.conditions], whole):
+        constraints = tuple(c.gts - c.lts for c in conditions_of(domain) if is_ordering(c))
+        if not all(symbols_of(part) <= set(features) for part in (formula, *constraints)) or formula.has(S.NaN):
+            raise Unsupported(f"cannot bound {brief(formula)}")
+        for room in rooms(formula) if all(held) else ():
+            if (point := find_negative(room, features, constraints)) is not None:
+                return point
+    return None
