@@ -37,6 +37,8 @@ from marginsym.space.statistic import is_meromorphic, through
 from marginsym.steps import Block, Maths, Worked, maths, step
 
 Result = TypeVar("Result")
+# In up to this many features, and without parameters, a fault on the line is traced back to a point.
+_MOST_SEARCHED = 3
 
 
 class SpaceGeometry(Geometry):
@@ -50,7 +52,7 @@ class SpaceGeometry(Geometry):
             reduced = self._reduction
         except InvalidInput as fault:
             validity.check_corners(posed)
-            if len(posed.about().features) <= 3:
+            if posed.taken == set(map(str, posed.features)) and len(posed.about().features) <= _MOST_SEARCHED:
                 validity.prove_range(posed)
             assert posed.statistic is not None
             raise InvalidInput(
@@ -99,7 +101,7 @@ class SpaceGeometry(Geometry):
         found = sets.in_support(condition, self.posed)
 
         def steps() -> Iterator[Block]:
-            yield from self._outline.steps() if self._outline else ()
+            yield from self._outline.naming() if self._outline else ()
             yield step(opening, f"{name} = {{found}}.", found=found, level=self.costs.threshold)
 
         return Worked(found, steps)
@@ -163,7 +165,7 @@ class SpaceGeometry(Geometry):
             for contact in worked.result
         ]
         told = step("Each such value stands for a level set of ${inner}$, with the same order and kind.", inner=inner)
-        return Worked(found, lambda: (*worked.steps(), *([told] if found else [])))
+        return Worked(found, lambda: (step("We look at its line first."), *worked.steps(), *([told] if found else [])))
 
     def tie_mass(self) -> Worked[Expr]:
         return best([*self._on_the_line(LineGeometry.tie_mass), self._ties])

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice, permutations
 from typing import NamedTuple, TypeVar
 
-from sympy import Add, Basic, Ci, Ei, Expr, Integral, S, Si, Symbol, betainc
+from sympy import Abs, Add, Basic, Ci, Ei, Expr, Integral, S, Si, Symbol, betainc
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
@@ -19,7 +19,7 @@ from marginsym.exact.calculus import depends, size, substitute
 from marginsym.exact.implicit import Inverse
 from marginsym.exact.integrals import integrate
 from marginsym.exact.pieces import Piece, pieces
-from marginsym.exact.sign import inside, is_infinite
+from marginsym.exact.sign import inside, is_infinite, known_sign
 from marginsym.exact.tidy import tidy
 from marginsym.limits import activity
 
@@ -57,7 +57,14 @@ class Swept(NamedTuple):
 
 def total(parts: Iterable[Swept]) -> Swept:
     listed = list(parts)
-    return Swept(tidy(Add(*(part.value for part in listed))), tuple(c for part in listed for c in part.cylinders))
+    return Swept(settled(Add(*(part.value for part in listed))), tuple(c for part in listed for c in part.cylinders))
+
+
+def settled(value: Expr) -> Expr:
+    """Tidied, and without the absolute values that roots of squares leave where the scope knows their sign."""
+    value = tidy(value)
+    ways = {node: way * node.args[0] for node in value.atoms(Abs) if (way := known_sign(node.args[0]))}
+    return tidy(value.xreplace(ways)) if ways else value
 
 
 def open_integrals(value: Basic) -> int:
@@ -96,24 +103,23 @@ def integral(layers: Sequence[Basic], integrand: Callable[..., Expr], domain: Do
     return best(attempts, lambda swept: swept.value)
 
 
-def probability(condition: Boolean, domain: Domain) -> Swept:
-    return integral([condition], lambda holds: S.One if holds else S.Zero, domain)
+def _whole(_: Symbol, low: Expr, high: Expr) -> list[Piece[Expr]]:
+    return [Piece(low, high, S.One)]
+
+
+def cylinders(domain: Domain, split: Splitter = _whole, about: Sequence[Basic] = ()) -> tuple[Cylinder, ...]:
+    """The pieces that `split` gives within the domain, up to a null set. `about` guides the order of the variables."""
+    return best(partial(_sweep, order, domain, split, lambda *_: S.One) for order in _orders(domain, about)).cylinders
 
 
 def point_where(split: Splitter, about: Sequence[Basic], domain: Domain) -> Point | None:
     """A point of the domain within one of the pieces that `split` gives. None proves that they make up a null set."""
-    orders = _orders(domain, about)
-    found = best(partial(_sweep, order, domain, split, lambda *_: S.One) for order in orders).cylinders
-    if not found:
+    if not (found := cylinders(domain, split, about)):
         return None
     point: Point = {}
     for x, *ends in reversed(found[0].limits):
         point[x] = inside(*(at(end, point) for end in ends))
     return point
-
-
-def is_null(domain: Domain) -> bool:
-    return point_where(lambda _, low, high: [Piece(low, high, S.One)], (), domain) is None
 
 
 def at(expr: Expr, point: Point) -> Expr:

@@ -14,11 +14,10 @@ from marginsym.exact import build
 from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.pieces import where
 from marginsym.exact.sign import compare, is_infinite, sign
-from marginsym.exact.tidy import tidy
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
 from marginsym.line.narration.phrases import between
-from marginsym.space.iterated import Swept, integral, total
+from marginsym.space.iterated import Swept, integral, settled, total
 from marginsym.space.narration import worked_out
 from marginsym.space.posed import Posed
 from marginsym.space.statistic import Statistic, is_polynomial
@@ -77,7 +76,7 @@ class Levels:
             return substitute(swept.value, _VALUE, end)
 
         def mass(_: object) -> Swept:
-            return Swept(tidy(Add(*(up_to(b) - up_to(a) for a, b in where(event, statistic.symbol, -oo, oo)))))
+            return Swept(settled(Add(*(up_to(b) - up_to(a) for a, b in where(event, statistic.symbol, -oo, oo)))))
 
         return intervals(LEVEL, S.Zero, most, mass)
 

@@ -78,7 +78,7 @@ def _label(value: Basic) -> int:
 
 def _view(layers: list[Basic], source: Source, posed: Posed) -> View:
     """In one statistic, in two normal linear forms, or else in the features."""
-    z, w, *_ = posed.fresh()
+    _, z, w, *_ = posed.fresh()  # the first is for the statistic of eta
     used = frozenset().union(*map(symbols_of, layers)).intersection(posed.features)
     blocks = marginal(source.blocks, used or posed.features[:1])
     subject = "" if source.label is None else f"In class ${'⊖⊕'[source.label]}$, "

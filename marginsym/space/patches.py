@@ -18,7 +18,7 @@ from marginsym.exact.ring import expand
 from marginsym.exact.sign import sign
 from marginsym.geometry.costs import Costs
 from marginsym.space.data import Field, Patch
-from marginsym.space.iterated import Domain, is_null
+from marginsym.space.iterated import Domain, cylinders
 from marginsym.space.joint import Source, conditions_of, domains, is_ordering, narrowed
 
 _HOLDS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
@@ -87,7 +87,7 @@ def _is_surely_null(domain: Domain) -> bool:
         return bool(domain.conditions)
     used = frozenset().union(*map(symbols_of, domain.conditions))
     try:
-        return is_null(Domain({x: span for x, span in domain.ranges.items() if x in used}, domain.conditions))
+        return not cylinders(Domain({x: span for x, span in domain.ranges.items() if x in used}, domain.conditions))
     except Unsupported:  # an empty patch does no harm
         return False
 

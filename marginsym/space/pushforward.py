@@ -22,12 +22,15 @@ from marginsym.laws.named import named_law
 from marginsym.space.iterated import Domain, integral
 from marginsym.space.joint import (
     Block,
+    Rows,
+    Written,
     as_gaussian,
     conditions_of,
     domains,
     dot,
     features_of,
     inverted,
+    is_ordering,
     marginal,
     normal_law,
 )
@@ -52,7 +55,7 @@ def law_of(inner: Expr, blocks: Sequence[Block], z: Symbol) -> Derived:
     if inner == z and isinstance(own[0], LineLaw):
         return Derived(own[0])
     used = symbols_of(inner).intersection(x for block in own for x in features_of(block))
-    for method in (_normal, _gamma, _radial, _of_one, _composed, _solved):
+    for method in (_normal, _gamma, _radial, _sliced, _of_one, _composed, _solved):
         if (found := method(inner, own, used, z)) is not None:
             return found
     raise Unsupported(f"cannot derive the law of {brief(inner)}")
@@ -106,6 +109,8 @@ class Quadric(NamedTuple):
     way: int
     extreme: Expr
     unit: Expr
+    centre: tuple[Expr, ...]
+    inverse: Rows
 
 
 def quadric(expr: Expr, features: Sequence[Symbol]) -> Quadric | None:
@@ -125,9 +130,10 @@ def quadric(expr: Expr, features: Sequence[Symbol]) -> Quadric | None:
     if any(sign(pivot) <= 0 for pivot in pivots):
         return None
     (inverse, determinant), slope = inverted(rows), [terms.get((x,), S.Zero) for x in features]
-    extreme = terms.get((), S.Zero) - way * dot(slope, (dot(row, slope) for row in inverse)) / 4
+    centre = tuple(-way * dot(row, slope) / 2 for row in inverse)
+    extreme = terms.get((), S.Zero) + dot(slope, centre) / 2
     half = S(len(features)) / 2
-    return Quadric(way, tidy(extreme), pi**half / gamma(half + 1) / sqrt(determinant))
+    return Quadric(way, tidy(extreme), pi**half / gamma(half + 1) / sqrt(determinant), centre, inverse)
 
 
 def _radial(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
@@ -143,6 +149,34 @@ def _radial(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Sy
         span = (form.extreme, oo) if form.way > 0 else (-oo, form.extreme)
         spreads += [Spread(a, b, shell * value) for a, b, value in pieces(height, z, *span)]
     return _added(z, spreads, "the density is constant on each of its level sets, whose volumes are known")
+
+
+def ellipsoid(block: Block) -> Quadric | None:
+    """If the region of a written law is an ellipsoid, the quadratic that is negative inside it."""
+    if not isinstance(block, Written) or not is_ordering(block.region):
+        return None
+    form = quadric(block.region.lts - block.region.gts, block.features)
+    return form if form is not None and form.way > 0 and sign(form.extreme) < 0 else None
+
+
+def _sliced(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+    """A linear form of a uniform point of an ellipsoid."""
+    block, *others = blocks
+    if others or not isinstance(block, Written) or not symbols_of(block.density).isdisjoint(block.features):
+        return None
+    if (line := linear_form(inner, used)) is None or (form := ellipsoid(block)) is None:
+        return None
+    weights, half = [line.get(x, S.Zero) for x in block.features], S(len(block.features)) / 2
+    middle = line[None] + dot(weights, form.centre)
+    square = tidy(-form.extreme * dot(weights, (dot(row, weights) for row in form.inverse)))
+    if not sign(square):
+        return None
+    reach = sqrt(square)
+    height = gamma(half + 1) / (sqrt(pi) * gamma(half + S.Half) * square**half)
+    spread = Spread(
+        tidy(middle - reach), tidy(middle + reach), height * (square - (z - middle) ** 2) ** (half - S.Half)
+    )
+    return Derived(LineLaw(z, (spread,)), "its density is proportional to the size of a slice of the ellipsoid")
 
 
 def _of_one(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:

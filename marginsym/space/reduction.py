@@ -26,34 +26,38 @@ from marginsym.steps import Block, step
 
 @dataclass(frozen=True)
 class Reduction:
-    """Without `reasons`, the law on the line is a stand-in with every real value, and only the signs are meant."""
+    """A statistic, the model on its line, and the clauses that say how its law was found."""
 
     statistic: Statistic
     line: LineGeometry
-    reasons: tuple[str, ...] | None = None
+    reasons: tuple[str, ...] = ()
 
     def condition(self, found: Set) -> Boolean:
         """That the statistic lies in a set, for a point of the support."""
         ends = [end for part in self.line.layout.stretches for end in (part.low, part.high)]
         return lifted(found, self.statistic.inner, (min(ends, key=by_value), max(ends, key=by_value)))
 
-    def steps(self) -> Iterator[Block]:
-        z, inner, posed = self.statistic.symbol, self.statistic.inner, self.line.layout.posed
+    def naming(self) -> Iterator[Block]:
+        z, inner = self.statistic.symbol, self.statistic.inner
         if inner == z:
             yield step("Only the feature ${z}$ matters to $η$, so we write $η({z})$, and work on its line.", z=z)
         else:
-            yield step("Now $η$ depends on the features only through the statistic", "{z} = {inner}.", z=z, inner=inner)
-        if self.reasons is None:
-            yield step("As a function of it,", "η({z}) = {outer}.", z=z, outer=self.statistic.outer)
-            return
+            yield step(
+                "Here $η$ depends on the features only through the statistic ${z} = {inner}$, and as a function of that,",
+                "η({z}) = {outer}.",
+                z=z,
+                inner=inner,
+                outer=self.statistic.outer,
+            )
+
+    def steps(self) -> Iterator[Block]:
+        yield from self.naming()
         if self.reasons:
-            yield step(f"Its law can be found, since {', and '.join(self.reasons)}.")
-        name = f"${z}$" if inner == z else f"${random(z)}$"
-        subjects = [f"In class ${label}$, {name}" for label in "⊖⊕"] if len(posed.laws) > 1 else [f"So {name}"]
-        if self.reasons:
-            yield from map(laws.describe, posed.laws, subjects)
-        if inner != z:
-            yield step("On its line, the model is", "η({z}) = {outer}.", z=z, outer=self.statistic.outer)
+            z, sides = self.statistic.symbol, self.line.layout.posed.laws
+            name = "that feature" if self.statistic.inner == z else f"${random(z)}$"
+            yield step(f"The law of {name} can be found, since {', and '.join(self.reasons)}.")
+            subjects = [f"In class ${label}$, {name}" for label in "⊖⊕"] if len(sides) > 1 else [f"So {name}"]
+            yield from map(laws.describe, sides, subjects)
 
 
 def reduction(posed: Posed, statistic: Statistic, costs: Costs) -> Reduction:
@@ -74,7 +78,7 @@ def reduction(posed: Posed, statistic: Statistic, costs: Costs) -> Reduction:
 
 
 def outline(posed: Posed, costs: Costs) -> Reduction | None:
-    """If eta is a probability at every real value of a polynomial statistic, its signs there."""
+    """If eta is a probability at every real value of a polynomial statistic, its signs there, under a stand-in law."""
     statistic = posed.statistic
     if statistic is None or not is_polynomial(statistic.inner, posed.features):
         return None

@@ -8,21 +8,22 @@ from itertools import islice, product
 
 from sympy import Expr, S, Symbol
 
+from marginsym.cells.functions import smoothness
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact import build
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.monotone import sign_chart
 from marginsym.exact.pieces import Piece, Undefined, pieces, value_at
 from marginsym.exact.sign import compare, inside, is_infinite, sign
 from marginsym.exact.tidy import tidy
 from marginsym.laws.data import LineLaw
 from marginsym.line.validity import prove_law
-from marginsym.space.iterated import Domain, Point, integral, point_where
+from marginsym.space.iterated import Domain, Point, cylinders, integral, point_where
 from marginsym.space.joint import Block, Source, Written, conditions_of, domains, is_ordering
 from marginsym.space.patches import analytic
 from marginsym.space.posed import Posed
 from marginsym.space.positivity import find_negative
-from marginsym.space.pushforward import quadric
+from marginsym.space.pushforward import ellipsoid
 from marginsym.space.statistic import is_meromorphic
 
 _MOST_CORNERS = 16
@@ -51,16 +52,13 @@ def _proved(block: Block) -> Block:
 
 
 def _volume(domain: Domain, block: Written) -> Expr:
-    edge, *others = conditions_of(domain) or [S.true]
-    form = quadric(edge.lts - edge.gts, block.features) if not others and is_ordering(edge) else None
-    if form is not None and form.way > 0 and sign(form.extreme) < 0:
+    if (form := ellipsoid(block)) is not None:
         return tidy(form.unit * (-form.extreme) ** (S(len(block.features)) / 2))
-    volume, cylinders = integral([], lambda: S.One, domain)
-    if not cylinders:
+    if not (parts := cylinders(domain)):
         raise InvalidInput(f"a uniform law needs a region of positive volume, which {brief(block.region)} is not")
-    if any(is_infinite(end) for cylinder in cylinders for _, *ends in cylinder.limits for end in ends):
+    if any(is_infinite(end) for cylinder in parts for _, *ends in cylinder.limits for end in ends):
         raise InvalidInput(f"a uniform law needs a bounded region, which {brief(block.region)} is not")
-    return volume
+    return integral([], lambda: S.One, domain).value
 
 
 def check_corners(posed: Posed) -> None:
@@ -101,12 +99,13 @@ def _out_of_range(posed: Posed, point: Point) -> InvalidInput:
 
 def _told(expr: Expr, point: Point) -> str:
     place = brief(", ".join(f"{x} = {value}" for x, value in point.items()))
+    *outer, x = point
     try:
-        for x, value in point.items():
-            expr = expr.xreplace({x: value})
-        return f"at {place} it is {brief(value_at(expr, x, value))}"
+        value = value_at(expr.xreplace({y: point[y] for y in outer}), x, point[x])
     except (Undefined, Unsupported, TypeError):  # SymPy cannot compare what is not real
-        return f"at {place} it has no real value"
+        value = S.NaN
+    unreal = value.has(S.NaN, S.ImaginaryUnit, S.ComplexInfinity)
+    return f"at {place} it has no real value" if unreal else f"at {place} it is {brief(value)}"
 
 
 def _breach(expr: Expr, rooms: Callable[[Expr], list[Expr]], domain: Domain) -> Point | None:
@@ -134,9 +133,12 @@ def _by_bounds(expr: Expr, rooms: Callable[[Expr], list[Expr]], whole: Domain) -
     features = tuple(whole.ranges)
     for domain, (formula, *held) in analytic([expr, *whole.conditions], whole):
         constraints = tuple(c.gts - c.lts for c in conditions_of(domain) if is_ordering(c))
-        if not all(symbols_of(part) <= set(features) for part in (formula, *constraints)) or formula.has(S.NaN):
+        needs = None if formula.has(S.NaN) else smoothness(formula)
+        if needs is None or not all(symbols_of(part) <= set(features) for part in (formula, *constraints)):
             raise Unsupported(f"cannot bound {brief(formula)}")
-        for room in rooms(formula) if all(held) else ():
+        # What stands under a root or a logarithm comes first, from the inside out.
+        radicands = sorted((part for part, signs in needs if -1 not in signs), key=size)
+        for room in (*radicands, *rooms(formula)) if all(held) else ():
             if (point := find_negative(room, features, constraints)) is not None:
                 return point
     return None
