@@ -115,7 +115,7 @@ def _cut(low: Expr, high: Expr) -> Expr:
     if is_infinite(low) == is_infinite(high) or symbols_of(low + high) or symbols_of(low) or symbols_of(high):
         return inside(low, high)
     end, way = (floor_of(high), -1) if is_infinite(low) else (floor_of(low), 1)
-    return S.Zero if end * way < 0 else 2 * end + 2 * way
+    return S.Zero if end * way < 0 else way * (end**2 + 2)
 
 
 def _is_regular(expr: Expr, spans: dict[Symbol, Span]) -> bool:
@@ -178,7 +178,7 @@ def _is_at_most_zero(expr: Expr, box: Box) -> bool:
     if len(box) > 1 or not _is_regular(expr, spans):
         return False
     [(x, (low, high))] = box.items()
-    if not all(span_over(part, spans).sign() or part.is_polynomial(x) for part, _ in smoothness(expr) or ()):
+    if not (spans[x].is_finite() or expr.is_rational_function(x)):
         return False
     try:
         if any(zeros(part, x, low, high) for part, _ in smoothness(expr) or ()):

@@ -6,13 +6,13 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from sympy import Expr, Mul, S, Symbol, oo
+from sympy import Dummy, Expr, Mul, Pow, S, Symbol, oo
 
 from marginsym.cells import Cell
 from marginsym.cells.monotone import linear
 from marginsym.cells.region import Region
 from marginsym.cells.relax import possible_signs
-from marginsym.cells.signs import ANY, NONNEGATIVE, POSITIVE, Fact
+from marginsym.cells.signs import ANY, NONNEGATIVE, POSITIVE, ZERO, Fact
 from marginsym.errors import Unsupported, brief
 from marginsym.exact import scope
 from marginsym.exact.algebra import factors
@@ -86,8 +86,11 @@ def _contradict(facts: Sequence[Fact], box: Box) -> bool:
     """Whether the facts fail already as polynomials in the features and in the functions of them."""
     cell = scope.current.get()
     outer = cell.region if isinstance(cell, Cell) else Region()
-    *given, (expr, signs) = facts
-    known = dict(outer.facts)
+    # Bounds on a surd cannot show that a line only touches a circle. Its equation can.
+    surds = {n: Dummy() for part, _ in facts for n in part.atoms(Pow) if n.base.is_Rational and n.exp.is_Rational}
+    *given, (expr, signs) = [(part.xreplace(surds), allowed) for part, allowed in facts]
+    known = {**outer.facts, **{name**surd.exp.q - surd.base**surd.exp.p: ZERO for surd, name in surds.items()}}
+    known.update(dict.fromkeys(surds.values(), POSITIVE))
     # Closed bounds would double the search for each face, and an open system loses nothing without the faces.
     closed = any(0 in signs for _, signs in facts)
     ends = [end for x, (low, high) in box.items() for end in (x - low, high - x) if not end.has(oo, -oo)]
@@ -95,7 +98,7 @@ def _contradict(facts: Sequence[Fact], box: Box) -> bool:
         known[part] = known.get(part, ANY) & allowed
     if any(not part.is_polynomial() for part, _ in facts) or closed:
         known = {**{end: NONNEGATIVE if closed else POSITIVE for end in ends if end not in known}, **known}
-    region = replace(outer, symbols=(*outer.symbols, *box), facts=known)
+    region = replace(outer, symbols=(*outer.symbols, *surds.values(), *box), facts=known)
     try:
         return not all(known.values()) or not possible_signs(region, expr, signs)
     except Unsupported:  # too large to multiply out

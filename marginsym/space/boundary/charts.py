@@ -1,0 +1,163 @@
+"""Coordinates on the common zeros of some cores: graphs, ellipsoids, and branches that radicals can solve for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from sympy import Abs, Add, Expr, Mul, S, Symbol, cos, oo, pi, sin, sqrt
+
+from marginsym.exact.algebra import coefficients, factored, factors
+from marginsym.exact.calculus import derivative, size, substitute, symbols_of
+from marginsym.exact.rewrite import transformed
+from marginsym.exact.ring import expand
+from marginsym.exact.roots import zeros
+from marginsym.exact.sign import sign
+from marginsym.exact.tidy import tidy
+from marginsym.space.bisection import Box, Point, at
+from marginsym.space.boundary.factoring import with_exponentials_joined
+from marginsym.space.boundary.points import is_graph, variables_of
+
+
+class Chart(NamedTuple):
+    """Some features as `images` of the others and of new `ranges`, where all of `conditions` are positive.
+
+    `weight` is the area element, over the length of the gradient of the core or the volume that several gradients span.
+    """
+
+    images: Point
+    weight: Expr
+    ranges: Mapping[Symbol, tuple[Expr, Expr]] = {}
+    conditions: tuple[Expr, ...] = ()
+    angle: Symbol | None = None
+
+    def pulled(self, expr: Expr) -> Expr:
+        found = at(with_exponentials_joined(expr), self.images)
+        return transformed(found, self._simpler) if self.images else found
+
+    def _simpler(self, node: Expr) -> Expr:
+        if not node.is_Add:
+            return node
+        forms = [node, expand(node)]
+        if self.angle is not None and self.angle in symbols_of(node):
+            pair = cos(self.angle), sin(self.angle)
+            forms += [_lowered(forms[1], *waves) for waves in (pair[::-1], pair)]
+        return min(forms, key=size)
+
+
+def _lowered(expr: Expr, wave: Expr, other: Expr) -> Expr:
+    """With no square of one wave left in it."""
+
+    def lower(node: Expr) -> Expr:
+        high = node.is_Pow and node.base == wave and node.exp.is_Integer and node.exp > 1
+        return wave ** (node.exp % 2) * (1 - other**2) ** (node.exp // 2) if high else node
+
+    return expand(transformed(expr, lower))
+
+
+def atlases(cores: Sequence[Expr], box: Box, radicals: bool = True) -> Iterator[list[Chart]]:
+    """Lists of charts, each of which covers the common zeros once, but for a null set. The simplest come first."""
+    if not cores:
+        yield [Chart({}, S.One)]
+        return
+    latest = list(box)[::-1]
+    for core, x in ((core, x) for core in cores for x in latest if is_graph(core, x, box)):
+        offset, slope = coefficients(core, x) or ()
+        image, smaller = expand(-offset / slope), {y: box[y] for y in box if y != x}
+        for rest in atlases([expand(substitute(c, x, image)) for c in cores if c != core], smaller, radicals):
+            yield [c._replace(images={x: c.pulled(image), **c.images}, weight=c.weight / Abs(slope)) for c in rest]
+    used = variables_of(cores, box)
+    if len(cores) > 1 or not used:
+        if not used and any(map(sign, cores)):
+            yield []
+        return
+    [core] = cores
+    if len(used) == 1:
+        [x] = used
+        roots = zeros(core, x, box[x][0] - 1, box[x][1] + 1)
+        slopes = [tidy(substitute(derivative(core, x), x, root)) for root in roots]
+        if all(map(sign, slopes)):
+            yield [Chart({x: root}, sign(slope) / slope) for root, slope in zip(roots, slopes, strict=True)]
+        return
+    for axis in range(len(used) if len(used) > 2 else 1):
+        if (found := _ellipsoid(core, [*used[:axis], *used[axis + 1 :], used[axis]], box)) is not None:
+            yield found
+    if core.is_polynomial(*used):
+        options = [found for x in used[::-1] if not is_graph(core, x, box) and (found := _branches(core, x, box))]
+        yield from sorted((found for found in options if radicals or not found[0].conditions), key=len)
+
+
+def squares(core: Expr, variables: Sequence[Symbol]) -> tuple[list[tuple[Expr, Expr]], Expr] | None:
+    """A positive definite quadratic as a constant plus c·(x + shift)² for each x, with shifts in the later variables."""
+    found = []
+    for x in variables:
+        terms = coefficients(core, x) or []
+        if len(terms) != 3 or variables_of(terms[2:], variables) or sign(terms[2]) <= 0:
+            return None
+        found.append((terms[2], expand(terms[1] / (2 * terms[2]))))
+        core = expand(terms[0] - terms[1] ** 2 / (4 * terms[2]))
+        if any(variables_of([derivative(found[-1][1], y)], variables) for y in variables):
+            return None
+    return found, core
+
+
+def fresh(name: str, taken: Box | Sequence[Symbol] | frozenset[Symbol]) -> Symbol:
+    names = {x.name for x in taken}
+    return next(Symbol(n) for n in (name, *(f"{name}_{i}" for i in range(1, len(names) + 2))) if n not in names)
+
+
+def _ellipsoid(core: Expr, variables: list[Symbol], box: Box) -> list[Chart] | None:
+    """An angle around the axis and heights along it: after Archimedes, the unit sphere has the area element dθ dz."""
+    found = squares(core, variables) or squares(-core, variables)
+    if found is None:
+        return None
+    terms, rest = found
+    if sign(rest) >= 0:
+        return []
+    taken = frozenset(box) | symbols_of(core)
+    angle = fresh("theta", taken)
+    ranges = {angle: (S.Zero, 2 * pi)}
+    unit, weight = [cos(angle), sin(angle)], S.Half
+    if len(variables) == 2:
+        variables, (terms, rest) = (
+            variables[::-1],
+            squares(core, variables[::-1]) or squares(-core, variables[::-1]) or found,
+        )
+    for count in range(len(variables) - 2):
+        height = fresh("w", taken | set(ranges))
+        ranges[height] = (S.NegativeOne, S.One)
+        unit, weight = [*(sqrt(1 - height**2) * u for u in unit), height], weight * (1 - height**2) ** (S(count) / 2)
+    images: Point = {}
+    radii = [tidy(sqrt(-rest / c)) for c, _ in terms]
+    for x, radius, u, (_, shift) in list(zip(variables, radii, unit, terms, strict=True))[::-1]:
+        images[x] = radius * u - at(shift, images)
+    return [Chart({x: images[x] for x in box if x in images}, tidy(Mul(*radii) / -rest) * weight, ranges, (), angle)]
+
+
+def _branches(core: Expr, x: Symbol, box: Box) -> list[Chart]:
+    """The solutions of an irreducible polynomial that has degree 1 or 2 in a power of x."""
+    terms = coefficients(core, x) or []
+    degree = len(terms) - 1
+    step = degree if not any(terms[1:-1]) else degree // 2
+    if degree not in (step, 2 * step) or any(term for power, term in enumerate(terms) if power % step):
+        return []
+    if step == degree:
+        levels = [(factored(-terms[0] / terms[-1]), 1 / Abs(terms[-1]), ())]
+    else:
+        c, b, a = terms[::step]
+        square = expand(b * b - 4 * a * c)
+        if not any(power % 2 for part, power in factors(square)[1] if variables_of([part], box)):
+            return []
+        root = tidy(sqrt(square))
+        levels = [(Add(-b, way * root) / (2 * a), 1 / root, (square,)) for way in (-1, 1)]
+    if step == 1:
+        return [Chart({x: level}, weight, {}, needs) for level, weight, needs in levels]
+    return [
+        Chart({x: way * base ** (S.One / step)}, weight * base ** (S.One / step - 1) / step, {}, (*needs, base))
+        for level, weight, needs in levels
+        for way in (-1, 1)
+        for base in [way**step * level]
+    ]
+
+
+WHOLE_LINE = (-oo, oo)

@@ -1,0 +1,114 @@
+"""The isolated common zeros of some functions, and the equations that say where their gradients are dependent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+
+from sympy import Add, Expr, S, Symbol
+
+from marginsym.errors import Unsupported, brief
+from marginsym.exact.algebra import coefficients, factors
+from marginsym.exact.calculus import size, substitute, symbols_of
+from marginsym.exact.identity import vanishes
+from marginsym.exact.intervals import span_over
+from marginsym.exact.ring import Ring, expand
+from marginsym.exact.roots import zeros
+from marginsym.exact.sign import compare, sign
+from marginsym.exact.tidy import tidy
+from marginsym.space.bisection import Box, Point, at, spans_of
+from marginsym.space.boundary.factoring import gradient
+
+_LARGEST_RESULTANT = 20_000
+
+
+def variables_of(exprs: Iterable[Expr], box: Box | Sequence[Symbol]) -> list[Symbol]:
+    used = frozenset().union(*map(symbols_of, exprs))
+    return [x for x in box if x in used]
+
+
+def determinant(rows: Sequence[Sequence[Expr]]) -> Expr:
+    if not rows:
+        return S.One
+    minors = ((j, entry, [[*row[:j], *row[j + 1 :]] for row in rows[1:]]) for j, entry in enumerate(rows[0]))
+    return Add(*((-1) ** j * entry * determinant(minor) for j, entry, minor in minors if entry != 0))
+
+
+def degeneracy(cores: Sequence[Expr], variables: Sequence[Symbol]) -> list[Expr]:
+    """What vanishes at the points where the cores are all 0 and their gradients are linearly dependent."""
+    choices = combinations(variables, len(cores))
+    minors = (expand(determinant([gradient(core, list(chosen)) for core in cores])) for chosen in choices)
+    return [*cores, *(minor for minor in dict.fromkeys(minors) if minor != 0)]
+
+
+def is_graph(core: Expr, x: Symbol, variables: Box | Sequence[Symbol]) -> bool:
+    """Whether the core is linear in x, with a constant slope."""
+    line = coefficients(core, x) or []
+    return len(line) == 2 and symbols_of(line[1]).isdisjoint(variables) and bool(sign(line[1]))
+
+
+def solve(equations: Sequence[Expr], box: Box) -> list[Point]:
+    """A finite list of solutions that holds all those within the box."""
+    pending = [e for e in dict.fromkeys(equations) if not (variables_of([e], box) and vanishes(e))]
+    if any(sign(e) for e in pending if not variables_of([e], box)):
+        return []
+    pending = sorted((e for e in pending if variables_of([e], box)), key=lambda e: (len(symbols_of(e)), size(e)))
+    if not pending:
+        if box:
+            raise Unsupported(f"the points where it is not smooth are not isolated: {', '.join(map(str, box))} is free")
+        return [{}]
+    spans = spans_of(box)
+    for index, equation in enumerate(pending):
+        parts = [(part, power) for part, power in factors(equation)[1] if power > 0 and variables_of([part], box)]
+        kept = [part for part, _ in parts if not span_over(part, spans).sign()]
+        if len(kept) != 1 or (size(kept[0]) < size(equation) and len(parts) + parts[0][1] > 2):
+            others = [*pending[:index], *pending[index + 1 :]]
+            return distinct(point for part in kept for point in solve([part, *others], box))
+        pending[index] = kept[0]
+    return _by_elimination(pending, box)
+
+
+def _by_elimination(equations: list[Expr], box: Box) -> list[Point]:
+    def without(x: Symbol) -> Box:
+        return {y: ends for y, ends in box.items() if y != x}
+
+    for equation in equations:
+        if len(used := variables_of([equation], box)) == 1:
+            [x] = used
+            return [
+                {x: root, **point}
+                for root in zeros(equation, x, box[x][0] - S.Half, box[x][1] + S.Half)
+                for point in solve([substitute(e, x, root) for e in equations if e != equation], without(x))
+            ]
+    for equation, x in ((e, x) for e in equations for x in box if is_graph(e, x, box)):
+        offset, slope = coefficients(equation, x) or ()
+        rest = [substitute(e, x, -offset / slope) for e in equations if e != equation]
+        return [{x: tidy(at(-offset / slope, point)), **point} for point in solve(rest, without(x))]
+    x = min(variables_of(equations, box), key=lambda x: sum(len(coefficients(e, x) or range(99)) for e in equations))
+    first, *others = (e for e in equations if x in symbols_of(e))
+    shadow = [*(e for e in equations if x not in symbols_of(e)), *(_resultant(first, other, x) for other in others)]
+    return [
+        {**point, **lifted}
+        for point in solve(shadow, without(x))
+        for lifted in solve([expand(at(e, point)) for e in equations], {x: box[x]})
+    ]
+
+
+def _resultant(left: Expr, right: Expr, x: Symbol) -> Expr:
+    ring = Ring(left, right)
+    (first, _), (second, _) = ring.fraction(left), ring.fraction(right)
+    moving = [index for index in range(len(ring.powers)) if x in symbols_of(ring.generator(index))]
+    index = moving[0]
+    effort = len(first) * len(second) * int(first.degrees()[index] * second.degrees()[index]) ** 2
+    if len(moving) > 1 or effort > _LARGEST_RESULTANT:
+        raise Unsupported(f"cannot find where both {brief(left)} and {brief(right)} vanish")
+    return ring.expr(first.resultant(second, index))
+
+
+def distinct(points: Iterable[Point]) -> list[Point]:
+    """Without repeats. One that leaves some coordinates free stands for all those that fix them."""
+    kept: list[Point] = []
+    for point in sorted(points, key=len):
+        if not any(all(x in point and not compare(value, point[x]) for x, value in old.items()) for old in kept):
+            kept.append(point)
+    return kept

@@ -1,0 +1,117 @@
+"""Where small margins come from, and what each place adds to the leading term."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from sympy import Add, Expr, Mul, S, Symbol
+from sympy.logic.boolalg import Boolean
+
+from marginsym.errors import Unsupported
+from marginsym.exact import build
+from marginsym.exact.algebra import factored
+from marginsym.exact.calculus import size
+from marginsym.exact.rewrite import transformed
+from marginsym.exact.ring import Ring, expand
+from marginsym.exact.sign import sign
+from marginsym.exact.tidy import tidy
+from marginsym.geometry.costs import Costs
+from marginsym.space.bisection import at
+from marginsym.space.boundary.charts import Chart
+from marginsym.space.boundary.factoring import gradient, monomials, with_exponentials_joined
+from marginsym.space.boundary.germs import Germ
+from marginsym.space.boundary.part import Cores, Part, Rate
+from marginsym.space.boundary.weighing import Weight, sides_of, weigh, witness
+
+
+@dataclass(frozen=True, eq=False)
+class Stratum:
+    """A smooth piece of the threshold set, or a normal crossing of pieces that have one exponent."""
+
+    part: Part
+    cores: Cores
+    chart: Chart | None = None
+
+    @property
+    def rate(self) -> Rate:
+        return Rate(self.part.exponent(self.cores[0]), len(self.cores) - 1)
+
+    @property
+    def scale(self) -> Expr:
+        """The constant of the rate, for ∏|g|^k <= t under the density ∏|g|^b, on one side of each core."""
+        exponent, logs = self.rate
+        return 1 / (exponent * math.factorial(logs) * Mul(*map(self.part.margin.order, self.cores)))
+
+    def weigh(self) -> list[tuple[Expr, Weight]]:
+        charts = None if self.chart is None else [self.chart]
+        found = weigh(self.cores, sides_of(self.part, self.cores), self.rate.exponent, self.part.box, charts)
+        return [(self.scale, weight) for weight in found]
+
+
+Source = Stratum | Germ
+
+
+@dataclass(frozen=True)
+class Share:
+    """A source whose constant is positive. `weights` is None if no more than that is known."""
+
+    source: Source
+    weights: list[tuple[Expr, Weight]] | None
+
+    @staticmethod
+    def of(source: Source) -> Share | None:
+        try:
+            weights = source.weigh()
+        except Unsupported:
+            if isinstance(source, Germ):
+                if source.contest < 0 and source.is_decisive:
+                    return Share(source, None)
+                raise
+            if len(source.cores) > 1:
+                raise
+            sides = sides_of(source.part, source.cores)
+            found = [(side, point) for side in sides if (point := witness(source.cores[0], side, source.part.box))]
+            if found and not any(sign(at(side.density, point)) for side, point in found):
+                raise
+            return Share(source, None) if found else None
+        return Share(source, weights) if weights else None
+
+    @property
+    def constant(self) -> Expr:
+        return collected(scale * weight.sides * weight.swept.value for scale, weight in self.weights or ())
+
+
+def collected(terms: Iterable[Expr]) -> Expr:
+    return tidy(factored(Add(*terms)))
+
+
+def coefficient(part: Part, core: Expr, way: int, costs: Costs) -> Expr:
+    """a = h·|∇g|^k, with the sign that it has on one side."""
+    square = on_piece(expand(Add(*(slope**2 for slope in gradient(core, part.box)))), core)
+    cofactor = on_piece(part.margin.near({core: S(way)}), core)
+    return tidy(cofactor / costs.total * square ** (part.margin.order(core) / 2))
+
+
+def on_piece(expr: Expr, core: Expr) -> Expr:
+    """A shorter formula for `expr` where the core is 0, if dividing its sums by the core gives one."""
+
+    def reduced(node: Expr) -> Expr:
+        if not node.is_Add:
+            return node
+        ring = Ring(node, core)
+        (top, bottom), (divisor, _) = ring.fraction(node), ring.fraction(core)
+        return min(node, ring.expr(top % divisor) / ring.expr(bottom), key=size)
+
+    return transformed(with_exponentials_joined(expr), reduced)
+
+
+def comparison(expr: Expr, operator: str, features: Sequence[Symbol]) -> Boolean:
+    """`expr` against 0, with its constant term on the right."""
+    constant = monomials(expr, list(features)).get(S.One, S.Zero) if expr.is_Add else S.Zero
+    moving = expr - constant if constant in expr.args or constant.is_Add else expr
+    constant = expr - moving
+    if all(term.could_extract_minus_sign() for term in Add.make_args(moving)):
+        return build.relation(-moving, operator.replace(">", "<"), constant)
+    return build.relation(moving, operator, -constant)
