@@ -63,6 +63,13 @@ class Evaluated:
 
 
 @dataclass(frozen=True)
+class Approximately:
+    """The sign ≈ and the decimal of a value that has just been written in another way. Nothing, if it has none."""
+
+    value: object
+
+
+@dataclass(frozen=True)
 class Step:
     """Whole sentences, and the display that they lead up to."""
 

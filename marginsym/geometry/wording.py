@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from sympy import Expr, Symbol
 
 from marginsym.geometry.costs import Costs
-from marginsym.steps import Evaluated, Maths, joined, maths
+from marginsym.steps import Block, Evaluated, Maths, joined, maths, step
 
 
 def random(feature: Symbol) -> Symbol:
@@ -23,6 +23,20 @@ def margin_formula(costs: Costs, point: object) -> Maths:
     if costs.total.is_Add:
         return maths("|({total})η({x}) − {cost}|", total=costs.total, x=point, cost=costs.false_positive)
     return maths("|{total}η({x}) − {cost}|", total=costs.total, x=point, cost=costs.false_positive)
+
+
+def costs_and_threshold(costs: Costs) -> Iterator[Block]:
+    """The costs, unless both are 1, and the threshold that they set."""
+    if not costs.are_plain:
+        yield step(
+            "A false positive costs ${a}$ and a false negative ${b}$, so the two predictions are equally good where "
+            "${one} = {other}$, that is, at the threshold $η = {level}$.",
+            a=costs.false_positive,
+            b=costs.false_negative,
+            one=maths("1 − η" if costs.false_positive == 1 else "{a}(1 − η)", a=costs.false_positive),
+            other=maths("η" if costs.false_negative == 1 else "{b}η", b=costs.false_negative),
+            level=costs.threshold,
+        )
 
 
 def chain(*sides: object) -> Maths:

@@ -44,7 +44,7 @@ _TITLES = {
 }
 
 
-def describe(law: LineLaw, subject: str = "$X$") -> Step:
+def describe(law: LineLaw, subject: str = "$X$", end: str = ".") -> Step:
     """One sentence about `law`. `subject` is the prose that it starts with, such as "In class $⊕$, $X$".
 
     >>> from sympy.stats import Normal
@@ -54,7 +54,7 @@ def describe(law: LineLaw, subject: str = "$X$") -> Step:
     '$X$ is normal with mean $0$ and variance $4$.'
     """
     sentence = _Sentence()
-    return Step(f"{subject} {sentence.about(law)}.", values=sentence.values)
+    return Step(f"{subject} {sentence.about(law)}{end}", values=sentence.values)
 
 
 class _Sentence:

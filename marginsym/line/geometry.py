@@ -18,7 +18,7 @@ from marginsym.line import sets
 from marginsym.line.contacts import approaches
 from marginsym.line.layout import Layout
 from marginsym.line.losses import as_formula, charges, labelled
-from marginsym.line.narration import margins, risks, setting, threshold
+from marginsym.line.narration import contacts, law, margins, risks, setting, small, threshold
 from marginsym.line.problems import Posed
 from marginsym.line.segment import LENGTH
 from marginsym.line.slopes import Reach, Slope, reaches, slopes
@@ -55,7 +55,7 @@ class LineGeometry(Geometry):
 
         def steps() -> Iterable[Block]:
             yield from self.threshold_set().steps()
-            yield from threshold.contacts(self.layout, found)
+            yield from contacts.contacts(self.layout, found)
 
         if any(approach.junction.measure is not LENGTH for approach in found):
             raise UnlistableContacts("there are infinitely many contacts", steps)
@@ -81,7 +81,7 @@ class LineGeometry(Geometry):
 
         def steps() -> Iterable[Block]:
             yield from self.threshold_set().steps()
-            yield from margins.tie_mass(tied, mass)
+            yield from margins.tie_mass(self.layout, tied, mass)
 
         return Worked(mass, steps)
 
@@ -93,14 +93,14 @@ class LineGeometry(Geometry):
         return Worked(S.Infinity if least is None else least.extremes[0], lambda: margins.gap(self.layout, least))
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
-        return Worked(self._law, lambda: margins.margin_law(self.layout, self._reaches, self._law, t))
+        return Worked(self._law, lambda: law.margin_law(self.layout, self._reaches, self._law, t))
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
         ends = vanishing_ends(self.layout)
         if not ends:
             return Worked(SmallMargins(()), lambda: self.margin_gap().steps())
         found = small_margins(ends, terms, lambda: self._law.less(self.tie_mass().result))
-        return Worked(found, lambda: margins.small_margins(self.layout, ends, found, t))
+        return Worked(found, lambda: small.small_margins(self.layout, ends, found, t))
 
     def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
         segments = self.layout.segments
@@ -111,7 +111,7 @@ class LineGeometry(Geometry):
         owed = charges(parts, loss)
         values = [charge.segment.total(charge.integrand) for charge in owed]
         total = tidy(with_mirror_images_joined(Add(*values)))
-        return Worked(total, lambda: risks.expectation(name, owed, values, total))
+        return Worked(total, lambda: risks.expectation(self.layout, name, loss, parts, owed, values, total))
 
     def comparison(self, rule: object) -> Iterable[Block]:
         yield from self.bayes_region().steps()

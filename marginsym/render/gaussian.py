@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import combinations
 
-from sympy import Add, Expr, Function, Mul, Pow, S, erf, erfc, erfcinv, erfinv, fraction, sqrt
+from sympy import Add, Expr, Function, Max, Min, Mul, Pow, S, erf, erfc, erfcinv, erfinv, fraction, sqrt
 
 from marginsym.render.arrange import is_negated
 
@@ -55,7 +55,7 @@ def _rewritten(value: Expr) -> Expr:
         level = (1 + parts[0]) / 2 if isinstance(value, erfinv) else 1 - parts[0] / 2
         halved = isinstance(value, erfinv) and parts[0].is_Symbol
         return PhiInverse(Mul(S.Half, 1 + parts[0], evaluate=False) if halved else level) / sqrt(2)
-    if value.is_Piecewise or value.is_Relational:
+    if value.is_Piecewise or value.is_Relational or isinstance(value, Min | Max):
         return value.func(*parts, evaluate=False)
     rebuilt = value.func(*parts)
     return _shortest(rebuilt) if value.is_Add or value.is_Mul else rebuilt

@@ -20,7 +20,7 @@ from marginsym.render.notation import Notation
 from marginsym.render.printer import decimal
 from marginsym.render.ranges import left_to_right
 from marginsym.render.sets import SetPrinter
-from marginsym.steps import Cases, Evaluated, Maths
+from marginsym.steps import Approximately, Cases, Evaluated, Maths
 
 _DIGITS, _MOST_DIGITS, _GUARD_DIGITS = 4, 10, 5
 _MOST_DECIMALS = 6
@@ -136,6 +136,9 @@ class ValuePrinter(SetPrinter):
         if size:
             self._sized.add(value)
         return self.row(value) + size
+
+    def _print_Approximately(self, approximation: Approximately) -> Row:
+        return self._size(approximation.value)
 
     def _size(self, value: Expr) -> Row:
         """The sign ≈ and a decimal, for a constant whose size a reader cannot tell."""

@@ -1,68 +1,105 @@
-"""The steps to the law of the margin."""
+"""The steps to the margin, the ties and the gap."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import groupby
 
-from sympy import Expr, Symbol
+from sympy import Abs, Expr, Mul, Pow, S, tanh
 
-from marginsym.exact.calculus import depends, substitute, symbols_of
-from marginsym.exact.series import compare_terms, leading, small_mass
-from marginsym.exact.sign import compare, is_infinite, sign
+from marginsym.exact.calculus import depends
 from marginsym.exact.tidy import tidy
-from marginsym.geometry.base import SmallMargins
-from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
-from marginsym.geometry.wording import added, chain, margin_formula
+from marginsym.geometry.wording import chain, margin_formula, random
 from marginsym.line.layout import Layout
-from marginsym.line.narration.phrases import MOST_ROWS, between, by_cases, place, written_out
-from marginsym.line.segment import POINT, Repeated, Segment
-from marginsym.line.slopes import Reach, Slope
+from marginsym.line.narration import integrals
+from marginsym.line.narration.equations import odds_name
+from marginsym.line.narration.phrases import MOST_ROWS, by_cases, is_stepwise, place, whole_eta
+from marginsym.line.segment import LENGTH, POINT, Segment
+from marginsym.line.slopes import Slope
 from marginsym.line.small import Source
 from marginsym.steps import Block, Evaluated, Maths, Table, joined, maths, step
-
-_MOST_CASES_DERIVED = 8
-_MOST_INTERVALS_SHOWN = 4
 
 
 def margin(layout: Layout) -> Iterator[Block]:
     """The margin as a function of the feature."""
-    signs = {id(segment.site): set() for segment in layout.segments}  # type: dict[int, set[int]]
-    for segment in layout.segments:
-        signs[id(segment.site)].add(segment.sign)
-
-    def formula(segment: Segment) -> Expr:
-        signed = tidy(layout.costs.signed_margin(segment.site.eta))
-        return abs(signed) if len(signs[id(segment.site)]) > 1 else tidy(segment.sign * signed)
-
-    shown, definition = by_cases(layout.segments, formula), margin_formula(layout.costs, layout.x)
-    if shown is None:
-        yield step("The margin at ${x}$ is $M = {definition}$.", x=layout.x, definition=definition)
-    else:
-        yield step(
-            "The margin at ${x}$ is", "M = {definition} = {shown}.", x=layout.x, definition=definition, shown=shown
+    values = {"x": layout.x, "definition": margin_formula(layout.costs, layout.x)}
+    if is_stepwise(layout) and len(layout.segments) > 1:
+        atoms = all(segment.measure is POINT for segment in layout.segments)
+        where = "at each point" if atoms else "on each part"
+        yield step(f"The margin $M = {{definition}}$ has these values {where} of the support:", **values)
+        rows = [[s.low if atoms else place(s), tidy(s.mass()), s.site.eta, _on(layout, s)] for s in layout.segments]
+        yield Table(
+            [f"${layout.x}$" if atoms and len(layout.x.name) == 1 else "where", "probability", "$η$", "$M$"], rows
         )
+    elif (shown := _formula(layout)) is None:
+        yield step("The margin at ${x}$ is $M = {definition}$.", **values)
+    else:
+        yield step("The margin at ${x}$ is", "M = {definition} = {shown}.", shown=shown, **values)
 
 
-def tie_mass(tied: list[Segment], mass: Expr) -> Iterator[Block]:
+def _on(layout: Layout, segment: Segment) -> Expr:
+    return tidy(segment.sign * tidy(layout.costs.signed_margin(segment.site.eta)))
+
+
+def _formula(layout: Layout) -> object | None:
+    if layout.costs.are_plain and (odds := odds_name(layout)) is not None:
+        return maths("|tanh({odds}/2)|", odds=odds) if isinstance(odds, Maths) else Abs(tanh(odds / 2), evaluate=False)
+    eta = whole_eta(layout)
+    if eta is None:
+        signs = {(segment.site.eta, segment.sign) for segment in layout.segments}
+
+        def on(segment: Segment) -> Expr:
+            changes = segment.sign and (segment.site.eta, -segment.sign) in signs
+            return _absolute(tidy(layout.costs.signed_margin(segment.site.eta))) if changes else _on(layout, segment)
+
+        plain = all(segment.measure is LENGTH or not segment.is_continuous for segment in layout.segments)
+        return by_cases(layout, layout.segments, on) if plain else None
+    signed = tidy(layout.costs.signed_margin(eta))
+    ways = {part.sign for part in (*layout.segments, *layout.junctions)} - {0}
+    if ways <= {1} or ways == {-1}:
+        return tidy(-signed) if ways == {-1} else signed
+    return _absolute(signed)
+
+
+def _absolute(signed: Expr) -> Expr:
+    """|signed|, with what is plainly positive outside the bars."""
+    real = signed.xreplace({s: s.func(s.name, real=True) for s in signed.free_symbols if s.is_real is None})
+    constant, rest = real.as_coeff_Mul()
+    outside, inside = [abs(constant)], []
+    for factor in Mul.make_args(rest):
+        if factor.is_nonnegative:
+            outside.append(factor)
+        elif factor.is_Pow and factor.base.is_Symbol and factor.exp.is_positive and factor.exp.is_integer:
+            outside.append(Pow(Abs(factor.base), factor.exp, evaluate=factor.exp.is_Integer))
+        else:
+            inside.append(factor)
+    return Mul(*outside, Abs(Mul(*inside), evaluate=False) if inside else S.One)
+
+
+def tie_mass(layout: Layout, tied: list[Segment], mass: Expr) -> Iterator[Block]:
     if not tied:
-        yield step("The margin is $0$ exactly on $S$, which has probability $0$, so there are no ties: $P(M = 0) = 0$.")
+        touches = any(junction.sign == 0 for junction in layout.junctions)
+        reason = "The margin is $0$ only on $S$, which has probability $0$" if touches else "The margin is never $0$"
+        yield step(f"{reason}, so there are no ties: $P(M = 0) = 0$.")
         return
-    terms = [written_out(segment, segment.site.density, segment.low, segment.high) for segment in tied]
-    working = added(terms) if len(terms) <= MOST_ROWS and terms != [mass] else None
+    working = None
+    if len(tied) <= MOST_ROWS and any(segment.measure is not POINT for segment in tied):
+        working = joined(" + ", [integrals.whole(layout, segment, segment.site.density) for segment in tied])
     yield step(
         "The margin is $0$ exactly on $S$, so the tie mass is",
         "{value}.",
-        value=chain(maths("P(M = 0)"), working, mass),
+        value=chain(maths("P(M = 0) = P({X} ∈ S)", X=random(layout.x)), working, mass),
     )
 
 
 def no_gap(layout: Layout, sources: list[Source]) -> Iterator[Block]:
-    yield step(
-        "The margin tends to $0$ as ${x} → {point}$, so there are positive margins as small as we please: the gap is $Δ = 0$.",
-        x=layout.x,
-        point=sources[0].point,
-    )
+    if {junction.point for junction in layout.junctions if junction.sign == 0} & {source.point for source in sources}:
+        yield step("Near $S$ the positive margins become arbitrarily small, so there is no gap: $Δ = 0$.")
+    else:
+        yield step(
+            "As ${x} → {point}$ the positive margins become arbitrarily small, so there is no gap: $Δ = 0$.",
+            x=layout.x,
+            point=sources[-1].point,
+        )
 
 
 def gap(layout: Layout, least: Slope | None) -> Iterator[Block]:
@@ -70,202 +107,12 @@ def gap(layout: Layout, least: Slope | None) -> Iterator[Block]:
         yield step("No margin is positive, so the gap is $Δ = ∞$.")
         return
     yield from margin(layout)
-    branch = least.branch
-    if branch.direction and least.segment.is_continuous:
-        end = branch.low if branch.direction > 0 else branch.high
-        where = maths("{x} → {end}", x=layout.x, end=end)
-    else:
-        where = place(least.segment)
-    yield step(
-        "The positive margins are least for ${where}$, so the gap is $Δ = {gap}$.",
-        where=where,
-        gap=Evaluated(least.extremes[0]),
-    )
-
-
-def margin_law(layout: Layout, reaches: list[Reach], law: MarginLaw, t: Expr) -> Iterator[Block]:
-    yield from margin(layout)
-    symbol = t if t.is_Symbol else Symbol("t")
-    for measure in dict.fromkeys(reach.slope.segment.measure for reach in reaches):
-        if isinstance(measure, Repeated):
-            yield step(
-                "It has period ${period}$, so we solve $M ≤ {t}$ on one period, and add up the copies.",
-                period=measure.period,
-                t=symbol,
-            )
-    yield from _branches(layout, reaches, symbol)
-    stops = [*(case.start for case in law.cases[1:]), None]
-    if not symbols_of(t):
-        pairs = [
-            (c, stop)
-            for c, stop in zip(law.cases, stops, strict=True)
-            if compare(c.start, t) <= 0 and (stop is None or compare(t, stop) < 0)
-        ]
-    else:
-        pairs = list(zip(law.cases, stops, strict=True))
-    if len(pairs) > _MOST_CASES_DERIVED or not any(reach.crossing is not None for reach in reaches):
-        yield step("For each ${t}$, we add up the probability of the parts on which $M ≤ {t}$.", t=symbol)
+    branch, segment, value = least.branch, least.segment, Evaluated(least.extremes[0])
+    if not depends(branch.function, layout.x) or not branch.direction:
+        yield step("The least positive margin is the gap $Δ = {gap}$.", gap=value)
         return
-    for case, stop in pairs:
-        yield from _case(layout, reaches, case, stop, symbol, only=len(law.cases) == 2)
-
-
-def _branches(layout: Layout, reaches: list[Reach], t: Symbol) -> Iterator[Block]:
-    moving = [reach for reach in reaches if reach.crossing is not None]
-    if not moving:
-        rows = [[place(reach.slope.segment), reach.share.least, reach.share.mass] for reach in reaches]
-        yield step("It takes finitely many values.")
-        yield Table(["where", "$M$", "probability"], rows)
-    elif len(moving) > 2 or len({(reach.share.least, reach.share.most) for reach in moving}) > 1:
-        yield step(
-            "It is monotone on each of the following parts of the support, so on each, $M = {t}$ has one solution at most.",
-            t=t,
-        )
-        rows = [
-            [
-                place(reach.slope.segment),
-                _course(reach.slope),
-                "none" if reach.crossing is None else substitute(reach.crossing, LEVEL, t),
-            ]
-            for reach in reaches
-        ]
-        yield Table(["part", "$M$", f"solution of $M = {t}$"], rows)
-
-
-def _course(slope: Slope) -> Maths:
-    least, most = slope.extremes
-    if not slope.branch.direction:
-        return maths("{value}", value=least)
-    return maths("{a} ↗ {b}", a=least, b=most) if slope.branch.direction > 0 else maths("{a} ↘ {b}", a=most, b=least)
-
-
-def _case(
-    layout: Layout, reaches: list[Reach], case: Case, stop: Expr | None, t: Symbol, only: bool
-) -> Iterator[Block]:
-    if stop is None:
-        yield step("No margin exceeds ${most}$, so $P(M ≤ {t}) = 1$ for ${t} ≥ {most}$.", most=case.start, t=t)
-        return
-    span = maths("{start} ≤ {t} < {stop}", start=case.start, t=t, stop=stop)
-    parts = [part for reach in reaches if (part := _part_below(reach, case.start, t)) is not None]
-    if not parts:
-        yield step("No margin is below ${stop}$, so $P(M ≤ {t}) = 0$ for ${t} < {stop}$.", stop=stop, t=t)
-        return
-    integrals = [
-        written_out(s, s.site.density, low, high) if s.is_continuous else s.mass()
-        for s, low, high in _runs(parts, True)
-    ]
-    value = substitute(case.formula, LEVEL, t)
-    exact = all(segment.is_continuous or segment.measure is POINT for segment, _, _ in parts)
-    working = added(integrals) if exact and len(integrals) <= _MOST_INTERVALS_SHOWN else None
-    total = chain(maths("P(M ≤ {t})", t=t), working, value)
-    runs = _runs(parts, False)
-    if len(runs) > _MOST_INTERVALS_SHOWN or not exact:
-        yield step(
-            "For ${span}$, adding up the probability of the points with $M ≤ {t}$ gives",
-            "{total}.",
-            span=span,
-            t=t,
-            total=total,
-        )
-        return
-    event = joined(' " or " ', [_interval(layout.x, low, high) for _, low, high in runs])
-    inner = only and len(runs) == 1 and depends(runs[0][1], t) and depends(runs[0][2], t) and sign(case.start) == 0
-    if (
-        inner
-        and not any(is_infinite(end) for s in layout.segments for end in (s.low, s.high))
-        and compare(stop, layout.costs.largest_margin) < 0
-    ):
-        yield step("So $M ≤ {t}$ exactly when", "{event}.", t=t, event=event)
-        yield step(
-            "This interval lies in the support up to ${t} = {stop}$. For ${span}$, therefore,",
-            "{total}.",
-            t=t,
-            stop=stop,
-            span=span,
-            total=total,
-        )
-    else:
-        yield step(
-            "For ${span}$, a point of the support has $M ≤ {t}$ exactly when", "{event},", span=span, t=t, event=event
-        )
-        yield step("so", "{total}.", total=total)
-
-
-def _part_below(reach: Reach, start: Expr, t: Symbol) -> tuple[Segment, Expr, Expr] | None:
-    segment = reach.slope.segment
-    if compare(reach.share.least, start) > 0:
-        return None
-    if reach.crossing is None or compare(reach.share.most, start) <= 0:
-        return segment, segment.low, segment.high
-    crossing = substitute(reach.crossing, LEVEL, t)
-    return (segment, segment.low, crossing) if reach.slope.branch.direction > 0 else (segment, crossing, segment.high)
-
-
-def _runs(parts: list[tuple[Segment, Expr, Expr]], same_density: bool) -> list[tuple[Segment, Expr, Expr]]:
-    """Parts that touch, as one."""
-    found: list[tuple[Segment, Expr, Expr]] = []
-    for segment, low, high in parts:
-        if found and found[-1][2] == low and segment.is_continuous and found[-1][0].measure == segment.measure:
-            if not same_density or found[-1][0].site.density == segment.site.density:
-                low = found.pop()[1]
-        found.append((segment, low, high))
-    return found
-
-
-def _interval(x: Symbol, low: Expr, high: Expr) -> Maths:
-    if low != high and not is_infinite(high) and tidy(low + high) == 0:
-        return maths("|{x}| ≤ {high}", x=x, high=high)
-    return between(x, low, high, "≤")
-
-
-def small_margins(layout: Layout, sources: list[Source], found: SmallMargins, t: Symbol) -> Iterator[Block]:
-    yield from margin(layout)
-    x, u = layout.x, Symbol("u", positive=True)
-    rows = []
-    for point, group in groupby(sources, key=lambda source: source.point):
-        ends = [source.end for source in group]
-        local = [
-            [
-                leading(f, x, point, end.side).at(1 / abs(x) if is_infinite(point) else u)
-                for f in (end.margin, end.density)
-            ]
-            for end in ends
-        ]
-        if len(ends) == 2 and local[0] == local[1]:
-            rows.append((maths("{x} → {point}", x=x, point=point), *local[0], small_mass(ends)[0]))
-        else:
-            arrows = ["→" if is_infinite(point) else "↓" if end.side > 0 else "↑" for end in ends]
-            rows += [
-                (maths(f"{{x}} {arrow} {{point}}", x=x, point=point), *terms, small_mass([end])[0])
-                for arrow, terms, end in zip(arrows, local, ends, strict=True)
-            ]
-    finite = any(not is_infinite(source.point) for source in sources)
-    distance = ", at a distance $u$," if finite else ""
-    if len(rows) == 1:
-        where, size, density, mass = rows[0]
-        yield step(
-            f"Small positive margins arise only as ${{where}}$. There{distance} $M ~ {{size}}$ and the density is "
-            "$q ~ {density}$. Solving $M = {t}$ and integrating $q$ up to that point gives the leading term ${mass}$.",
-            where=where,
-            size=size,
-            density=density,
-            t=t,
-            mass=mass.at(t),
-        )
-    else:
-        yield step(
-            "Small positive margins arise only where $M$ tends to $0$. At each such place"
-            f"{distance} we take the leading terms of $M$ and of the density $q$, solve $M = {{t}}$, and integrate $q$ up to that point.",
-            t=t,
-        )
-        yield Table(
-            ["place", "$M$", "$q$", f"probability of $0 < M ≤ {t}$"], [[*row[:3], row[3].at(t)] for row in rows]
-        )
-        mixed = any(compare_terms(row[3], found.terms[0]) for row in rows)
-        yield step(
-            "The terms of lowest order dominate, and we add them."
-            if mixed
-            else "These terms are of one order, and we add them."
-        )
-    if len(found.terms) > 1:
-        yield step("Carrying the same expansions further gives the next terms.")
+    end = branch.low if branch.direction > 0 else branch.high
+    if not segment.is_continuous and not end.is_infinite:
+        end = segment.measure.place(segment.measure.indices(branch.low, branch.high)[branch.direction < 0])  # type: ignore[attr-defined]
+    how = "as ${x} → {end}$" if segment.is_continuous or end.is_infinite else "at ${x} = {end}$"
+    yield step(f"The positive margins are smallest {how}, so the gap is $Δ = {{gap}}$.", x=layout.x, end=end, gap=value)

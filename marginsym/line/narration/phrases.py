@@ -1,71 +1,117 @@
-"""Formulas that several derivations on the line share."""
+"""Places and formulas that several derivations on the line share."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from sympy import Dummy, Expr, Integral, Sum, Symbol
+from sympy import Expr, Max, Min, Piecewise, S, Symbol, im
 
-from marginsym.exact.calculus import substitute
-from marginsym.exact.periods import shifted
+from marginsym.exact.calculus import depends, symbols_of
+from marginsym.exact.pieces import Undefined, value_at
 from marginsym.exact.sign import is_infinite
-from marginsym.line.segment import POINT, Counting, Repeated, Segment
+from marginsym.exact.tidy import tidy
+from marginsym.line.layout import Layout
+from marginsym.line.problems import Regression
+from marginsym.line.segment import LENGTH, POINT, Counting, Segment
 from marginsym.steps import Cases, Maths, maths
 
 MOST_ROWS = 12
 
 
-def between(x: Symbol, low: Expr, high: Expr, sign: str = "<") -> Maths:
+def parameters(layout: Layout) -> frozenset[Symbol]:
+    posed, costs = layout.posed, layout.costs
+    given = [posed.eta if isinstance(posed, Regression) else posed.prior, costs.false_positive, costs.false_negative]
+    given += [value for s in layout.stretches for value in (s.low, s.high, s.site.eta, s.site.density)]
+    return frozenset().union(*map(symbols_of, given)) - {layout.x}
+
+
+def letter(layout: Layout, choices: str) -> Symbol:
+    """The first of some letters that the model does not use."""
+    taken = {symbol.name for symbol in (layout.x, *parameters(layout))}
+    return Symbol(next((name for name in choices if name not in taken), "ξ"), positive=True)
+
+
+def density_name(layout: Layout) -> Symbol:
+    return letter(layout, "qρhw")
+
+
+def density_noun(layout: Layout) -> str:
+    kinds = {stretch.is_continuous for stretch in layout.stretches}
+    return "density" if kinds == {True} else "mass function" if kinds == {False} else "density or mass"
+
+
+def as_given(eta: Expr) -> Expr:
+    """Eta without SymPy's provision for a complex feature, which `real_root` brings."""
+    return eta.replace(im, lambda _: S.Zero) if eta.has(im) else eta
+
+
+def whole_eta(layout: Layout) -> Expr | None:
+    """One formula without cases that gives eta on the whole support, if there is one."""
+    if isinstance(layout.posed, Regression):
+        eta = as_given(layout.posed.eta)
+        return None if eta.has(Piecewise, Min, Max) else eta
+    formulas = {stretch.site.eta for stretch in layout.stretches}
+    return formulas.pop() if len(formulas) == 1 else None
+
+
+def is_stepwise(layout: Layout) -> bool:
+    return not any(depends(stretch.site.eta, layout.x) for stretch in layout.stretches)
+
+
+def holds_at(layout: Layout, segment: Segment, point: Expr) -> bool:
+    """Whether the segment's formula for eta is plainly right at one of its ends too."""
+    try:
+        return not is_infinite(point) and tidy(layout.posed.eta_at(point)) == tidy(
+            value_at(segment.site.eta, layout.x, point)
+        )
+    except Undefined:
+        return False
+
+
+def between(x: object, low: Expr, high: Expr, signs: str = "<<") -> Maths:
     """low < x < high, without an infinite end."""
     if low == high:
-        return maths("{x} = {point}", x=x, point=low)
-    if is_infinite(low) and is_infinite(high):
-        return maths("{x} ∈ ℝ", x=x)
-    if is_infinite(high):
-        return maths("{x} > {low}" if sign == "<" else "{x} ≥ {low}", x=x, low=low)
-    return maths(
-        f"{{x}} {sign} {{high}}" if is_infinite(low) else f"{{low}} {sign} {{x}} {sign} {{high}}",
-        x=x,
-        low=low,
-        high=high,
-    )
+        template = "{x} = {low}"
+    elif is_infinite(high):
+        template = "{x} ∈ ℝ" if is_infinite(low) else "{x} > {low}" if signs[0] == "<" else "{x} ≥ {low}"
+    else:
+        template = ("" if is_infinite(low) else f"{{low}} {signs[0]} ") + f"{{x}} {signs[1]} {{high}}"
+    return maths(template, x=x, low=low, high=high)
 
 
 def place(segment: Segment) -> Maths:
     """Where a segment lies."""
     measure = segment.measure
-    if isinstance(measure, Counting):
-        first, last = (measure.place(index) for index in measure.indices(segment.low, segment.high))
-        span = between(segment.x, first, last, "≤")
-        return (
-            span
-            if measure.step == 1
-            else maths('{span}, {x} ≡ {r} " mod " {n}', span=span, x=segment.x, r=measure.offset, n=measure.step)
-        )
-    return between(segment.x, segment.low, segment.high)
+    if not isinstance(measure, Counting):
+        return between(segment.x, segment.low, segment.high)
+    first, last = (measure.place(index) for index in measure.indices(segment.low, segment.high))
+    span = between(segment.x, first, last, "≤≤")
+    if measure.step == 1 or first == last:
+        return span
+    residue = f'" {"odd" if measure.offset else "even"}"' if measure.step == 2 else '≡ {r} " mod " {n}'
+    return maths(f"{{span}}, {{x}} {residue}", span=span, x=segment.x, r=measure.offset, n=measure.step)
 
 
-def by_cases(segments: Sequence[Segment], formula: Callable[[Segment], Expr]) -> object | None:
+def by_cases(layout: Layout, segments: Sequence[Segment], formula: Callable[[Segment], Expr]) -> object | None:
     """One formula if all segments have the same, or else a brace; None if that would be too long to read."""
-    rows: list[tuple[Expr, Segment]] = []
+    rows: list[tuple[Expr, Segment, Segment]] = []
     for segment in segments:
         value = formula(segment)
-        if rows and rows[-1][0] == value and rows[-1][1].high == segment.low and segment.is_continuous:
-            segment = Segment(segment.x, rows.pop()[1].low, segment.high, segment.site, segment.measure)
-        rows.append((value, segment))
-    if len({value for value, _ in rows}) == 1 and segments[0].measure is not POINT:
+        joins = rows and rows[-1][0] == value and rows[-1][2].high == segment.low and segment.measure is LENGTH
+        rows.append((value, rows.pop()[1] if joins else segment, segment))
+    if len({value for value, _, _ in rows}) == 1:
         return rows[0][0]
-    return Cases([(value, place(segment)) for value, segment in rows]) if len(rows) <= MOST_ROWS else None
-
-
-def written_out(segment: Segment, integrand: Expr, low: Expr, high: Expr) -> Expr:
-    """The integral or sum over a segment, or a part of it, as it is written before it is worked out."""
-    x, measure = segment.x, segment.measure
-    if isinstance(measure, Counting):
-        return Sum(substitute(integrand, x, measure.place(x)), (x, *measure.indices(low, high)))
-    if isinstance(measure, Repeated):
-        k = Dummy("k", integer=True)
-        return Sum(
-            Integral(shifted(integrand, x, k * measure.period), (x, low, high)), (k, measure.first, measure.last)
-        )
-    return integrand if measure is POINT else Integral(integrand, (x, low, high))
+    if len(rows) > MOST_ROWS:
+        return None
+    taken = {segment.low for segment in segments if segment.measure is POINT}
+    cases = []
+    for value, first, last in reversed(rows):
+        where = place(replace(first, high=last.high))
+        if first.measure is LENGTH:
+            ends = ((first, first.low), (last, last.high))
+            closed = [point not in taken and holds_at(layout, segment, point) for segment, point in ends]
+            taken |= {first.low} if closed[0] else set()
+            where = between(layout.x, first.low, last.high, "".join("<≤"[end] for end in closed))
+        cases.append((value, where))
+    return Cases(cases[::-1])

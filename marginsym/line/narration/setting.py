@@ -9,15 +9,27 @@ from sympy import S
 from marginsym import laws
 from marginsym.errors import Unsupported
 from marginsym.exact import build
-from marginsym.exact.calculus import depends
+from marginsym.exact.calculus import depends, size
 from marginsym.exact.sign import ascending
 from marginsym.exact.tidy import tidy
-from marginsym.geometry.wording import random
+from marginsym.geometry.wording import costs_and_threshold, random
 from marginsym.line.layout import Layout
-from marginsym.line.narration.phrases import by_cases
+from marginsym.line.narration.equations import log_odds, odds_name
+from marginsym.line.narration.phrases import (
+    as_given,
+    by_cases,
+    density_name,
+    density_noun,
+    is_stepwise,
+    letter,
+    parameters,
+)
 from marginsym.line.problems import Classes, Regression
 from marginsym.line.slopes import Slope
-from marginsym.steps import Block, step
+from marginsym.steps import Block, Maths, maths, step
+
+# The range needs the turning points of eta, which most questions do not, so only a short eta has it worked out.
+_LONGEST_RANGED, _LONGEST_END = 24, 8
 
 
 def steps(layout: Layout, slopes: Callable[[], list[Slope]]) -> Iterator[Block]:
@@ -26,42 +38,67 @@ def steps(layout: Layout, slopes: Callable[[], list[Slope]]) -> Iterator[Block]:
         yield from _classes(layout, posed)
     else:
         yield from _regression(layout, posed, slopes)
+    yield from costs_and_threshold(layout.costs)
 
 
 def _regression(layout: Layout, posed: Regression, slopes: Callable[[], list[Slope]]) -> Iterator[Block]:
     x = layout.x
-    yield laws.describe(posed.law, f"The feature ${random(x)}$")
-    yield step("The probability of the label $⊕$ at ${x}$ is", "η({x}) = {eta}.", x=x, eta=posed.eta)
-    if not depends(posed.eta, x):
-        return
+    yield laws.describe(posed.law, f"The feature ${random(x)}$", ",")
+    yield step(
+        "and the label $Y$ has the conditional probability",
+        "η({x}) = P(Y = ⊕ | {X} = {x}) = {formula}.",
+        x=x,
+        X=random(x),
+        formula=as_given(posed.eta),
+    )
+    if depends(posed.eta, x) and not is_stepwise(layout):
+        yield _range(layout, posed, slopes)
+
+
+def _range(layout: Layout, posed: Regression, slopes: Callable[[], list[Slope]]) -> Block:
+    in_general = step("On the support, $η$ stays within $[0, 1]$, as a probability must.")
+    # The setting is told once for all cases of the parameters, and the range may differ between them.
+    if parameters(layout) or size(as_given(posed.eta)) > _LONGEST_RANGED:
+        return in_general
     try:
-        margins = [slope.segment.sign * margin for slope in slopes() for margin in slope.extremes]
-        least, *_, most = 2 * ascending(margins)
+        margins = ascending(slope.segment.sign * margin for slope in slopes() for margin in slope.extremes)
     except Unsupported:
-        yield step("On the support it stays within $[0, 1]$, as a probability must.")
-        return
-    low, high = (tidy((margin + layout.costs.false_positive) / layout.costs.total) for margin in (least, most))
-    if low == high:
-        yield step("On the support it is the constant ${value}$.", value=low)
-    elif (low, high) == (S.Zero, S.One):
-        yield step("On the support its values run from $0$ to $1$, so it is a valid probability.")
-    else:
-        yield step(
-            "On the support its values lie in ${span}$, so it is a valid probability.", span=build.interval(low, high)
-        )
+        return in_general
+    low, high = (tidy((margins[end] + layout.costs.false_positive) / layout.costs.total) for end in (0, -1))
+    if low == high or (low, high) == (S.Zero, S.One) or max(size(low), size(high)) > _LONGEST_END:
+        return in_general
+    return step(
+        "On the support, $η$ takes its values in ${span}$, so it is a valid probability.",
+        span=build.interval(low, high),
+    )
+
+
+def weight(layout: Layout, label: int) -> Maths:
+    """The name of the density or mass function of a class."""
+    return maths(f"{{f}}_{'⊖⊕'[label]}({{x}})", f=letter(layout, "fpφ"), x=layout.x)
 
 
 def _classes(layout: Layout, posed: Classes) -> Iterator[Block]:
-    x = layout.x
-    for label, law in zip("⊖⊕", posed.laws, strict=True):
-        yield laws.describe(law, f"In class ${label}$, the feature ${random(x)}$")
-    noun = "density" if any(law.spreads for law in posed.laws) else "mass function"
-    eta = by_cases(layout.stretches, lambda stretch: stretch.site.eta)
+    x, noun, odds = layout.x, density_noun(layout), log_odds(layout)
+    values = {"x": x, "prior": posed.prior, "rest": 1 - posed.prior, "q": density_name(layout)}
+    values |= {"f0": weight(layout, 0), "f1": weight(layout, 1), "name": odds_name(layout)}
+    yield laws.describe(posed.laws[0], f"In class $⊖$ the feature ${random(x)}$", ",")
+    yield laws.describe(posed.laws[1], "and in class $⊕$ it", ";")
     yield step(
-        f"Write $f_⊖$ and $f_⊕$ for the {noun} in each class. With the prior $p = P(Y = ⊕) = {{prior}}$, the feature "
-        f"has the {noun} $q = (1 − p)f_⊖ + p f_⊕$, and Bayes' theorem gives",
-        "η({x}) = p f_⊕({x})/q({x})." if eta is None else "η({x}) = p f_⊕({x})/q({x}) = {eta}.",
-        x=x,
-        prior=posed.prior,
-        eta=eta,
+        f"the prior is $P(Y = ⊕) = {{prior}}$. Write ${{f0}}$ and ${{f1}}$ for the {noun} in each class. By Bayes' "
+        f"theorem, the {noun} of ${random(x)}$ and the conditional probability of class $⊕$ are",
+        "{q}({x}) = {rest}{f0} + {prior}{f1},  η({x}) = ({prior}{f1})/({q}({x})).",
+        **values,
     )
+    if odds is not None:
+        odds_of_prior = tidy(posed.prior / (1 - posed.prior))
+        ratio = "ln({f1}/({f0}))" if odds_of_prior is S.One else "ln({odds_of_prior}·{f1}/({f0}))"
+        yield step(
+            "So $η({x}) = 1/(1 + e^(−{name}))$, where the log odds are",
+            f"{{name}} = {ratio} = {{odds}}.",
+            odds=odds,
+            odds_of_prior=odds_of_prior,
+            **values,
+        )
+    elif (eta := by_cases(layout, layout.stretches, lambda stretch: stretch.site.eta)) is not None:
+        yield step("On the support this is", "η({x}) = {formula}.", x=x, formula=eta)

@@ -1,0 +1,149 @@
+"""The steps to the order and kind of each contact."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sympy import Expr, Mul, S, Symbol
+
+from marginsym.exact.calculus import separate, size, symbols_of
+from marginsym.exact.tidy import tidy
+from marginsym.line.contacts import Approach
+from marginsym.line.layout import Layout
+from marginsym.line.narration.phrases import letter, whole_eta
+from marginsym.line.segment import Repeated
+from marginsym.steps import Block, Evaluated, Table, maths, step
+
+_MOST_TOLD_ONE_BY_ONE, _LONGEST_INLINE = 2, 8
+_U = Symbol("distance", positive=True)
+
+
+def contacts(layout: Layout, approaches: list[Approach]) -> Iterator[Block]:
+    if not approaches:
+        if any(not segment.sign and segment.is_continuous for segment in layout.segments):
+            yield step(
+                "No point of $S$ is an isolated zero: $η$ has a plateau at the threshold, and there is no contact."
+            )
+        elif any(not segment.sign for segment in layout.segments):
+            yield step("An isolated atom in $S$ is a tie, not a contact, so there is no contact.")
+        return
+    for measure in dict.fromkeys(approach.junction.measure for approach in approaches):
+        if isinstance(measure, Repeated):
+            yield step(
+                "There are infinitely many contacts, but they repeat with period ${period}$, so we describe one period.",
+                period=measure.period,
+            )
+    slopes = [_slope(approach) for approach in approaches]
+    if None not in slopes:
+        yield from _simple(layout, [approach.junction.point for approach in approaches], slopes)
+    elif len(approaches) <= _MOST_TOLD_ONE_BY_ONE:
+        for approach, slope in zip(approaches, slopes, strict=True):
+            yield from (
+                _contact(layout, approach) if slope is None else _simple(layout, [approach.junction.point], [slope])
+            )
+    else:
+        yield from _table(layout, approaches)
+
+
+def _slope(approach: Approach) -> Expr | None:
+    """The derivative of eta, if it has one that is not 0."""
+    left, right = approach.left, approach.right
+    if left is None or right is None or any(term.order != 1 or term.drift for term in (left, right)):
+        return None
+    slope = tidy(right.coefficient)
+    return slope if tidy(left.coefficient + slope) is S.Zero else None
+
+
+def _simple(layout: Layout, points: list[Expr], slopes: list[Expr | None]) -> Iterator[Block]:
+    if len(points) > _MOST_TOLD_ONE_BY_ONE or any(size(value) > _LONGEST_INLINE for value in (*points, *slopes)):
+        if len(points) > 1:
+            yield step("Each contact is a crossing of order $1$, since the slope of $η$ there is not $0$:")
+            rows = [[point, Evaluated(slope)] for point, slope in zip(points, slopes, strict=True)]
+            s = letter(layout, "sz")
+            yield Table([f"contact ${s}$", f"$η′({s})$"], rows)
+            return
+    shown = [maths("η′({point}) = {slope}", point=p, slope=slope) for p, slope in zip(points, slopes, strict=True)]
+    if len(points) == 1:
+        yield step(
+            "Since ${slope} ≠ 0$, the contact at ${point}$ is a crossing of order $1$.", slope=shown[0], point=points[0]
+        )
+    else:
+        yield step("The slopes {slopes} are not $0$, so both contacts are crossings of order $1$.", slopes=shown)
+
+
+def _table(layout: Layout, approaches: list[Approach]) -> Iterator[Block]:
+    u = letter(layout, "uvh")
+    yield step(
+        "At a small distance ${u}$ from a contact, the leading term of $η − {level}$ gives the order, and its signs on "
+        "the two sides give the kind:",
+        level=layout.costs.threshold,
+        u=u,
+    )
+    rows = [
+        [a.junction.point, *("outside" if term is None else term.at(u) for term in (a.left, a.right)), c.order, c.kind]
+        for a in approaches
+        for c in [a.contact()]
+    ]
+    yield Table(["contact", "on the left", "on the right", "order", "kind"], rows)
+
+
+def _contact(layout: Layout, approach: Approach) -> Iterator[Block]:
+    x, point, level = layout.x, approach.junction.point, layout.costs.threshold
+    values = {"x": x, "level": level, "point": point, "order": approach.contact().order}
+    verdict = f"the contact at ${{point}}$ has {_order(approach)}. {_kind(approach)}"
+    both, eta = _on_both_sides(approach, x), whole_eta(layout)
+    if both is not None and eta is not None and both == eta - level:
+        yield step(f"Since $η({{x}}) − {{level}} = {{term}}$, {verdict}", term=both, **values)
+        return
+    sides = [(approach.left, point - x, "↑"), (approach.right, x - point, "↓")]
+    told = [(both, "→")] if both is not None else [(_at(t.at(_U), u), arrow) for t, u, arrow in sides if t]
+    lines = [maths(f'{{term}} " as " {{x}} {arrow} {{point}}', term=term, **values) for term, arrow in told]
+    if len(lines) == 1:
+        yield step("Expanding about ${point}$ gives", "η({x}) − {level} ~ {line},", line=lines[0], **values)
+    else:
+        yield step(
+            "On the two sides of ${point}$ we have",
+            "η({x}) − {level} ~ {left},  η({x}) − {level} ~ {right},",
+            left=lines[0],
+            right=lines[1],
+            **values,
+        )
+    yield step(f"so {verdict}", **values)
+
+
+def _at(formula: Expr, distance: Expr) -> Expr:
+    """`formula` at a distance, without multiplying a constant into it."""
+    constant, rest = separate(formula, _U, Mul)
+    constant, shape = tidy(constant), rest.xreplace({_U: distance})
+    return Mul(constant, shape, evaluate=False) if shape.is_Add and constant is not S.One else constant * shape
+
+
+def _on_both_sides(approach: Approach, x: Symbol) -> Expr | None:
+    """One formula for both leading terms, if there is one."""
+    if approach.left is None or approach.right is None:
+        return None
+    left, right, offset = approach.left.at(_U), approach.right.at(_U), x - approach.junction.point
+    for distance, mirrored in ((offset, -_U), (abs(offset) if not symbols_of(offset) - {x} else None, _U)):
+        if distance is not None and tidy(right.xreplace({_U: mirrored}) - left) is S.Zero:
+            return _at(right, distance)
+    return None
+
+
+def _order(approach: Approach) -> str:
+    terms = [term for term in (approach.left, approach.right) if term is not None]
+    order = approach.contact().order
+    if order is S.Infinity:
+        return "infinite order: it is flatter than any power"
+    if order is S.Zero:
+        return "order $0$: " + ("it is steeper than any power" if any(t.drift for t in terms) else "$η$ jumps there")
+    larger = ", the larger of the two" if terms[0].order != terms[-1].order else ""
+    return "order ${order}$" + larger + (", up to a slowly varying factor" if any(t.drift for t in terms) else "")
+
+
+def _kind(approach: Approach) -> str:
+    left, right = approach.junction.left, approach.junction.right
+    if left is None or right is None:
+        return "Only one side of it lies in the support, so it is an endpoint contact."
+    if left.sign != right.sign:
+        return "The sign changes there, so it is a crossing."
+    return f"On both sides $η$ stays {'above' if left.sign > 0 else 'below'} ${{level}}$, so it is a tangency."

@@ -1,0 +1,88 @@
+"""Integrals and sums, as they are written before they are worked out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sympy import Expr, Mul, S
+
+from marginsym.exact.calculus import depends, separate, size, substitute
+from marginsym.exact.periods import shifted
+from marginsym.geometry.wording import random
+from marginsym.line.layout import Layout
+from marginsym.line.narration.phrases import density_name, density_noun, letter
+from marginsym.line.problems import Classes
+from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
+from marginsym.steps import Block, Maths, maths, step
+
+_LONGEST_DENSITY = 7
+
+
+def times(constant: Expr, term: object) -> object:
+    return term if constant is S.One else maths("{constant}{term}", constant=constant, term=term)
+
+
+def density(layout: Layout, segment: Segment) -> Expr | Maths:
+    """The density on a segment, by name if it is long."""
+    if _is_named(layout, segment):
+        return maths("{q}({x})", q=density_name(layout), x=layout.x)
+    return segment.site.density
+
+
+def _is_named(layout: Layout, segment: Segment) -> bool:
+    formula = segment.site.density
+    if not depends(formula, layout.x) or segment.measure not in (LENGTH, Counting()):
+        return False
+    if isinstance(layout.posed, Classes):
+        return True
+    return size(formula) > _LONGEST_DENSITY and all(other.site.density == formula for other in layout.stretches)
+
+
+def named_density(layout: Layout) -> Iterator[Block]:
+    """What the name of the density stands for, unless the setting has said so."""
+    first = layout.stretches[0]
+    if not isinstance(layout.posed, Classes) and _is_named(layout, first):
+        yield step(
+            f"Write ${{name}} = {{formula}}$ for the {density_noun(layout)} of ${random(layout.x)}$.",
+            name=density(layout, first),
+            formula=first.site.density,
+        )
+
+
+def over(
+    layout: Layout, segment: Segment, integrand: Expr | Maths, low: Expr, high: Expr, constant: Expr = S.One
+) -> object:
+    """The integral or sum over a part of a segment. For a sum, `low` and `high` are the ends of its index."""
+    x, measure = segment.x, segment.measure
+    if measure is POINT:
+        return times(constant, integrand)
+    if isinstance(integrand, Expr) and not isinstance(measure, Counting):
+        factor, integrand = separate(integrand, x, Mul)
+        constant *= factor
+    values = {"x": x, "low": low, "high": high, "f": integrand, "k": letter(layout, "kjm")}
+    template = "∫_{low}^{high} d{x}" if integrand is S.One else "∫_{low}^{high} {f} d{x}"
+    if isinstance(measure, Counting):
+        template = "∑_({x} = {low})^{high} {f}"
+        if measure.step > 1:
+            k = values["k"]
+            values |= {"x": k, "f": substitute(integrand, x, measure.place(k))}
+    elif isinstance(measure, Repeated):
+        template = "∑_({k} = {first})^{last} " + template
+        values |= {
+            "first": measure.first,
+            "last": measure.last,
+            "f": shifted(integrand, x, values["k"] * measure.period),
+        }
+    return times(constant, Maths(template, values))
+
+
+def whole(layout: Layout, segment: Segment, integrand: Expr | Maths, constant: Expr = S.One) -> object:
+    """The integral or sum over a segment."""
+    ends = segment.low, segment.high
+    return over(
+        layout,
+        segment,
+        integrand,
+        *(segment.measure.indices(*ends) if isinstance(segment.measure, Counting) else ends),
+        constant,
+    )

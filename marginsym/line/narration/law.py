@@ -1,0 +1,262 @@
+"""The steps to P(M <= t)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sympy import Abs, Expr, Integral, S, Sum, Symbol
+
+from marginsym.exact.calculus import depends, substitute, symbols_of
+from marginsym.exact.sign import compare, is_infinite
+from marginsym.exact.tidy import tidy
+from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
+from marginsym.geometry.wording import chain
+from marginsym.line.layout import Layout
+from marginsym.line.narration import integrals
+from marginsym.line.narration.equations import equation, is_solved, odds_name, stripped
+from marginsym.line.narration.margins import margin
+from marginsym.line.narration.phrases import between, holds_at, is_stepwise, place, whole_eta
+from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
+from marginsym.line.slopes import Reach, Slope
+from marginsym.steps import Block, Maths, Table, joined, maths, step
+
+_MOST_CASES_DERIVED, _MOST_TERMS = 5, 4
+
+
+class _Run(NamedTuple):
+    """A part of a segment on which M <= t. On integers, its ends are those of the index."""
+
+    segment: Segment
+    low: Expr
+    high: Expr
+
+
+def margin_law(layout: Layout, reaches: list[Reach], law: MarginLaw, t: Expr) -> Iterator[Block]:
+    yield from margin(layout)
+    symbol = t if t.is_Symbol else Symbol("t")
+    if all(reach.crossing is None for reach in reaches):
+        if not is_stepwise(layout):
+            yield step("It takes only the following values:")
+            rows = [[place(reach.slope.segment), tidy(reach.share.mass), reach.share.least] for reach in reaches]
+            yield Table(["where", "probability", "$M$"], rows)
+        yield step("So $P(M ≤ {t})$ is a step function, which rises at each value of $M$ by its probability.", t=symbol)
+        return
+    yield from _solutions(layout, reaches, symbol)
+    spans = list(zip(law.cases, [*(case.start for case in law.cases[1:]), None], strict=True))
+    if not symbols_of(t):
+        spans = [(c, stop) for c, stop in spans if compare(c.start, t) <= 0 and (stop is None or compare(t, stop) < 0)]
+    if len(spans) > _MOST_CASES_DERIVED:
+        yield step(
+            "For each ${t}$ we add up the probability of the points with $M ≤ {t}$ on all these parts. The formula "
+            "changes whenever ${t}$ passes a value of $M$ at the end of a part.",
+            t=symbol,
+        )
+        return
+    again = False
+    for case, stop in spans:
+        if stop is None:
+            yield step("No margin exceeds ${most}$, so $P(M ≤ {t}) = 1$ for ${t} ≥ {most}$.", most=case.start, t=symbol)
+        else:
+            yield from _case(layout, reaches, case, stop, symbol, again, len(law.cases))
+            again = case.formula is not S.Zero
+
+
+def _solutions(layout: Layout, reaches: list[Reach], t: Symbol) -> Iterator[Block]:
+    """Where M = t."""
+    for measure in dict.fromkeys(reach.slope.segment.measure for reach in reaches):
+        if isinstance(measure, Repeated):
+            where = "It has" if len({s.measure for s in layout.stretches}) == 1 else "Far enough out, it has"
+            yield step(
+                f"{where} period ${{period}}$, so we solve $M ≤ {{t}}$ on one period and add up its shifts.",
+                period=measure.period,
+                t=t,
+            )
+    yield from _key_step(layout, reaches, t)
+    moving = [reach for reach in reaches if reach.crossing is not None]
+    even = _mirrored([(r.slope.segment.low, r.slope.segment.high) for r in reaches]) and all(
+        a.crossing is not None
+        and b.crossing is not None
+        and a.slope.segment.measure is LENGTH
+        and _opposite(a.crossing, b.crossing)
+        for a, b in zip(reaches, reversed(reaches), strict=True)
+    )
+    plain = all(reach.slope.segment.measure in (LENGTH, POINT) for reach in reaches)
+    if len(moving) == 1 or (
+        plain and len(moving) == 2 and moving[0].share.least == moving[1].share.least and whole_eta(layout) is not None
+    ):
+        return
+    text = "On each of the following parts of the support, $M$ is monotone, so $M = {t}$ has at most one solution:"
+    if len(moving) < len(reaches):
+        text = "On each of the following parts of the support, $M$ is constant or monotone:"
+    if even:
+        text = "Since $M$ is even, it is enough to take ${x} > 0$. " + text
+    yield step(text, t=t, x=layout.x)
+    rows = [
+        [place(r.slope.segment), _course(r.slope), "" if r.crossing is None else substitute(r.crossing, LEVEL, t)]
+        for r in reaches[len(reaches) // 2 if even else 0 :]
+    ]
+    yield Table(["part", "$M$", f"solution of $M = {t}$"], rows)
+
+
+def _key_step(layout: Layout, reaches: list[Reach], t: Symbol) -> Iterator[Block]:
+    eta, x, costs, odds = whole_eta(layout), layout.x, layout.costs, odds_name(layout)
+    if odds is not None and costs.are_plain:
+        size = maths("|{odds}|", odds=odds) if isinstance(odds, Maths) else Abs(odds, evaluate=False)
+        if odds != x:
+            yield step("So for $0 ≤ {t} < 1$, the event $M ≤ {t}$ is ${size} ≤ 2 artanh {t}$.", size=size, t=t)
+        return
+    ways = sorted({reach.slope.segment.sign for reach in reaches if reach.crossing is not None})
+    if odds is not None:
+        sides = [
+            (odds, maths("ln({a}/{b})", a=costs.false_positive + w * t, b=costs.false_negative - w * t)) for w in ways
+        ]
+    elif eta is not None:
+        sides = [stripped(costs.signed_margin(eta), x, way * t) for way in ways]
+        if sides[0][0] == x or not is_solved(sides[0][0], x) or (sides[0][0].is_Pow and len(reaches) <= 2):
+            return
+    else:
+        return
+    yield step("The equation $M = {t}$ reduces to", "{sides}.", t=t, sides=joined(' " or " ', map(equation, sides)))
+
+
+def _course(slope: Slope) -> Maths:
+    least, most = slope.extremes
+    if not slope.branch.direction:
+        return maths("{value}", value=least)
+    return maths("{a} ↗ {b}", a=least, b=most) if slope.branch.direction > 0 else maths("{a} ↘ {b}", a=most, b=least)
+
+
+def _case(
+    layout: Layout, reaches: list[Reach], case: Case, stop: Expr, t: Symbol, again: bool, count: int
+) -> Iterator[Block]:
+    below = [reach for reach in reaches if compare(reach.share.least, case.start) <= 0]
+    if not below:
+        yield step("No margin is below ${stop}$, so $P(M ≤ {t}) = 0$ for ${t} < {stop}$.", stop=stop, t=t)
+        return
+    runs = [_run(reach, case.start, t) for reach in below]
+    # A solution that comes in from infinity has no value at the start.
+    remote = any(
+        r.share.least == case.start
+        and is_infinite(r.slope.segment.low if r.slope.branch.direction > 0 else r.slope.segment.high)
+        for r in below
+        if r.crossing is not None
+    )
+    span = between(t, case.start, stop, "<<" if remote or not case.holds_at_start() else "≤<")
+    event, value = _event(layout, runs), substitute(case.formula, LEVEL, t)
+    terms, symmetric = _terms(layout, runs)
+    working = joined(" + ", terms) if len(terms) <= _MOST_TERMS and not value.has(Integral, Sum) else None
+    if working is not None:
+        yield from integrals.named_density(layout)
+    values = {
+        "t": t,
+        "span": span,
+        "stop": stop,
+        "event": event,
+        "total": chain(maths("P(M ≤ {t})", t=t), working, value),
+    }
+    so = "so by symmetry" if symmetric and working is not None else "so"
+    if event is None:
+        yield step("For ${span}$, the points with $M ≤ {t}$ have the probability", "{total}.", **values)
+        return
+    pieces = [run for run in runs if run.segment.measure is LENGTH]
+    ends = [end for run in _joined(runs) for end in run[1:]]
+    if (
+        count == 2
+        and len(pieces) == len(runs)
+        and len(ends) == 2
+        and all(depends(end, t) for end in ends)
+        and _is_bounded_stretch(layout)
+    ):
+        yield step("For ${span}$, we have $M ≤ {t}$ exactly when", "{event}.", **values)
+        yield step("This interval lies in the support, and fills it at ${t} = {stop}$. Therefore", "{total}.", **values)
+        return
+    subject = "a point of the support" if len(pieces) in (0, len(runs)) else "a point that is no atom"
+    proviso = "" if _is_unbroken(layout) else ", end points aside,"
+    lead = f"For ${{span}}$, {subject} has $M ≤ {{t}}${proviso} exactly when"
+    yield step(f"For ${{span}}$, the condition{proviso} becomes" if again else lead, "{event},", **values)
+    atoms = [run.low for run in runs if run.segment.measure is POINT]
+    if pieces and atoms:
+        so = f"and the atom{'s' * (len(atoms) > 1)} at {{atoms}} {'count' if atoms[1:] else 'counts'} too, so"
+    yield step(so, "{total}.", atoms=atoms, **values)
+
+
+def _is_bounded_stretch(layout: Layout) -> bool:
+    first, last = layout.stretches[0], layout.stretches[-1]
+    touching = all(a.high == b.low for a, b in zip(layout.stretches, layout.stretches[1:], strict=False))
+    return touching and not is_infinite(first.low) and not is_infinite(last.high) and _is_unbroken(layout)
+
+
+def _is_unbroken(layout: Layout) -> bool:
+    """Whether eta has no jump, so that the event M <= t is closed."""
+    parts = [stretch for stretch in layout.stretches if stretch.is_continuous]
+    if len({stretch.site.eta for stretch in parts}) == 1 and parts[0].site.eta == whole_eta(layout):
+        return True
+    return all(holds_at(layout, s, end) for s in parts for end in (s.low, s.high) if not is_infinite(end))
+
+
+def _run(reach: Reach, start: Expr, t: Symbol) -> _Run:
+    segment, stairs = reach.slope.segment, reach.share.stairs
+    low, high = segment.low, segment.high
+    if isinstance(segment.measure, Counting):
+        low, high = segment.measure.indices(low, high)
+    if reach.crossing is None or compare(reach.share.most, start) <= 0:
+        return _Run(segment, low, high)
+    end = substitute(reach.crossing if stairs is None else stairs.step, LEVEL, t)
+    return _Run(segment, low, end) if reach.slope.branch.direction > 0 else _Run(segment, end, high)
+
+
+def _joined(runs: list[_Run], same_density: bool = False) -> list[_Run]:
+    """Runs that touch, as one."""
+    found: list[_Run] = []
+    for segment, low, high in runs:
+        if found and segment.is_continuous and (found[-1].high, found[-1].segment.measure) == (low, segment.measure):
+            if not same_density or found[-1].segment.site.density == segment.site.density:
+                low = found.pop().low
+        found.append(_Run(segment, low, high))
+    return found
+
+
+def _opposite(a: Expr, b: Expr) -> bool:
+    return a == -b or (not is_infinite(a) and not is_infinite(b) and tidy(a + b) is S.Zero)
+
+
+def _mirrored(spans: Sequence[tuple[Expr, Expr]]) -> bool:
+    return all(_opposite(a[0], b[1]) for a, b in zip(spans, reversed(spans), strict=True))
+
+
+def _event(layout: Layout, runs: list[_Run]) -> Maths | None:
+    """The runs as a condition on the feature, if that is short. Atoms beside a density are left to the prose."""
+    x, measures = layout.x, {run.segment.measure for run in runs}
+    if measures - {POINT} == {LENGTH}:
+        runs = [run for run in runs if run.segment.measure is LENGTH]
+    elif measures - {POINT} != {Counting()} or any(stretch.is_continuous for stretch in layout.stretches):
+        return None
+    spans = [(low, high) for _, low, high in _joined(runs)]
+    if spans[0][0] != spans[-1][1] and not (len(spans) == 1 and is_infinite(spans[0][0])) and _mirrored(spans):
+        size = maths("|{x}|", x=x)
+        middle = [maths("{size} ≤ {high}", size=size, high=spans[len(spans) // 2][1])] if len(spans) % 2 else []
+        shown = middle + [between(size, *span, "≤≤") for span in spans[(len(spans) + 1) // 2 :]]
+    else:
+        shown = [between(x, *span, "≤≤") for span in spans]
+    return joined(' " or " ', shown) if len(shown) <= _MOST_TERMS else None
+
+
+def _terms(layout: Layout, runs: list[_Run]) -> tuple[list[object], bool]:
+    """The probability of each run as it is first written, and whether mirror images were taken together."""
+    x, runs = layout.x, _joined(runs, same_density=True)
+    symmetric = (
+        len(runs) > 1
+        and all(run.segment.measure is LENGTH for run in runs)
+        and _mirrored([run[1:] for run in runs])
+        and all(
+            substitute(a.segment.site.density, x, -x) == b.segment.site.density
+            for a, b in zip(runs, runs[::-1], strict=True)
+        )
+    )
+    terms = []
+    for index, (segment, low, high) in enumerate(runs):
+        if not symmetric or 2 * index >= len(runs) - 1:
+            twice = S(2) if symmetric and 2 * index >= len(runs) else S.One
+            terms.append(integrals.over(layout, segment, integrals.density(layout, segment), low, high, twice))
+    return terms, symmetric
