@@ -38,7 +38,7 @@ def margin_panel(geometry: Geometry, parts: Parts) -> Callable[[Axes], None] | N
     """What draws the panel, if there is anything to draw."""
     small = parts.optional("the leading term", lambda: geometry.small_margins(_T, 1).result)
     is_logarithmic = small is not None and bool(small.terms)
-    graph = parts.optional(formula("P(M ≤ t)"), lambda: _graph(geometry.margin_law(_T).result, is_logarithmic))
+    graph = parts.optional("the law of the margin", lambda: _graph(geometry.margin_law(_T).result, is_logarithmic))
     if small is not None and is_logarithmic:
         tied = parts.optional("the ties", lambda: number(geometry.tie_mass().result))
         return partial(_draw_logarithmic, graph=graph, small=small, tied=tied)
@@ -91,9 +91,9 @@ def _draw_plain(axes: Axes, graph: Graph) -> None:
 
 
 def _draw_logarithmic(axes: Axes, graph: Graph | None, small: SmallMargins, tied: float | None) -> None:
-    low, high = (10.0**-_DECADES, 1.0) if graph is None else (graph.levels[0], graph.levels[-1])
     whole, untied = formula("P(M ≤ t)"), formula("P(0 < M ≤ t)")
     (term,) = small.terms
+    low, high = _small_levels(term) if graph is None else graph.levels[[0, -1]]
     levels = np.geomspace(low, min(high, 0.5) if term.drift else high, 80)
     curves = [to_scale(term.at(LEVEL), LEVEL, levels)]
     if graph is not None:
@@ -101,10 +101,7 @@ def _draw_logarithmic(axes: Axes, graph: Graph | None, small: SmallMargins, tied
         curves.append(graph.values - (tied or 0))
         if tied:
             axes.plot(graph.levels, curves[-1], "-.", color=INK, lw=1.1, label=untied)
-    if small.sharp:
-        label = _label(term)
-    else:
-        label = formula('"slope " {order}', "slope of the steps", order=term.order)
+    label = _label(term) if small.sharp else formula('"slope " {order}', "slope of the steps", order=term.order)
     axes.plot(levels, curves[0], color=TINT, lw=4.5, solid_capstyle="butt", zorder=1, label=label)
     axes.set_xscale("log")
     axes.set_yscale("log", nonpositive="mask")
@@ -117,6 +114,13 @@ def _draw_logarithmic(axes: Axes, graph: Graph | None, small: SmallMargins, tied
     # The legend has the room below the curves.
     axes.set_ylim(bottom**1.15 / 1.2, bottom**-0.06)
     axes.legend(loc="lower right", **LEGEND)
+
+
+def _small_levels(term: Term) -> tuple[float, float]:
+    """With no law to go by: some decades in which the term is well below 1."""
+    order = number(term.order)
+    high = min(0.1, (0.3 / number(term.coefficient)) ** (1 / order)) if order else 0.1
+    return high / 10**_DECADES, high
 
 
 def _label(term: Term) -> str:

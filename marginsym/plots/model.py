@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import textwrap
 
-from matplotlib.gridspec import SubplotSpec
-
 from marginsym.errors import Unsupported
 from marginsym.geometry.base import Geometry
 from marginsym.limits import guarded
@@ -13,6 +11,7 @@ from marginsym.line.geometry import LineGeometry
 from marginsym.plots.line import draw_line
 from marginsym.plots.margins import margin_panel
 from marginsym.plots.parts import Parts, require_numbers
+from marginsym.plots.plane import draw_plane
 from marginsym.plots.style import GREY, Picture, blank, finished, key_below
 from marginsym.plots.table import draw_table
 from marginsym.questions.family import Family
@@ -40,22 +39,14 @@ def _picture(geometry: Geometry, parts: Parts) -> Picture:
             draw_table(above, below, geometry)
         picture.align_ylabels([above, below])
     else:
-        _draw_several(picture, grid[:, 0], geometry, parts)
+        draw_plane(lambda: picture.add_subplot(grid[:, 0]), geometry, parts)
     if not picture.axes and draw_margins is None:
         raise Unsupported(f"these features have no picture, and nor has the margin: {parts.refusals[0]}")
     key_below(picture, *picture.axes)
     if draw_margins:
+        picture.set_figwidth(6.5 if picture.axes else 4.2)
         draw_margins(picture.add_subplot(grid[:, 1] if picture.axes else grid[:, :]))
     if parts.missing:
         named = "; ".join([*parts.missing[:_MOST_NAMED], *["and more"] * (len(parts.missing) > _MOST_NAMED)])
-        picture.suptitle(textwrap.fill(f"Not shown: {named}.", 130), size=8, color=GREY)
+        picture.suptitle(textwrap.fill(f"Not shown: {named}.", int(20 * picture.get_figwidth())), size=8, color=GREY)
     return finished(picture)
-
-
-def _draw_several(picture: Picture, place: SubplotSpec, geometry: Geometry, parts: Parts) -> None:
-    # The engine for several features is large, so a picture of one feature does not load it.
-    from marginsym.plots.plane import draw_plane
-    from marginsym.space.geometry import SpaceGeometry
-
-    if isinstance(geometry, SpaceGeometry) and len(geometry.posed.features) == 2:
-        draw_plane(picture.add_subplot(place), geometry, parts)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from sympy import Eq, Expr, S, Symbol
 
 from marginsym.exact.algebra import factors
+from marginsym.geometry.base import Geometry
 from marginsym.laws.data import LineLaw
 from marginsym.plots.parts import Parts
 from marginsym.plots.style import GREY, INK, SHADE, formula
@@ -57,9 +58,15 @@ def _grid(features: Sequence[Symbol], ticks: Sequence[Array]) -> dict[Symbol, Ar
     return {features[0]: ticks[0][None, :], features[1]: ticks[1][:, None]}
 
 
-def draw_plane(axes: Axes, geometry: SpaceGeometry, parts: Parts) -> None:
+def draw_plane(place: Callable[[], Axes], geometry: Geometry, parts: Parts) -> None:
+    """`place` makes the panel, if the model is one of two continuous features that can be drawn."""
+    if not (isinstance(geometry, SpaceGeometry) and len(geometry.posed.features) == 2):
+        return
     posed, costs = geometry.posed, geometry.costs
-    field = field_of(posed.eta, posed.sources, posed.features, costs)
+    field = parts.optional("the plane", lambda: field_of(posed.eta, posed.sources, posed.features, costs))
+    if field is None:
+        return
+    axes = place()
     view = [(low - 0.04 * (high - low), high + 0.04 * (high - low)) for low, high in _view(field, posed.sources)]
     sheet = Sheet.of(field, [np.linspace(*span, _POINTS) for span in view])
     signed = sheet.values([costs.signed_margin(patch.eta) for patch in field.patches])
@@ -72,7 +79,8 @@ def draw_plane(axes: Axes, geometry: SpaceGeometry, parts: Parts) -> None:
     inside = density[sheet.depth > 0]
     if (top := np.quantile(inside, 0.999)) > 1.01 * inside.min():
         levels = top * np.array([0.1, 0.4, 0.8])
-        axes.contour(*sheet.ticks, np.where(sheet.depth > 0, density, np.nan), levels, colors=GREY, **_DOTTED)
+        heights = np.where(sheet.depth > 0, density, np.nan)
+        axes.contour(*sheet.ticks, heights, levels, colors=GREY, linestyles=":", linewidths=0.9)
         axes.plot([], [], ":", color=GREY, lw=0.9, label="contours of the density")
     parts.optional("the threshold curve", lambda: _draw_threshold(axes, sheet, geometry))
     if sheet.depth.min() < 0:
@@ -80,11 +88,8 @@ def draw_plane(axes: Axes, geometry: SpaceGeometry, parts: Parts) -> None:
         axes.contour(*sheet.ticks, sheet.depth, [0], colors=INK, linewidths=0.5, zorder=2.3)
     x, y = (formula("{x}", x=feature) for feature in field.features)
     axes.set(xlim=view[0], ylim=view[1], xlabel=x, ylabel=y)
-    if 0.5 <= np.ptp(view[0]) / np.ptp(view[1]) <= 2:
+    if 0.75 <= np.ptp(view[0]) / np.ptp(view[1]) <= 1.35:
         axes.set_aspect("equal")
-
-
-_DOTTED = {"linestyles": ":", "linewidths": 0.9}
 
 
 def _fill(axes: Axes, sheet: Sheet, height: Array, label: str, colour: str) -> None:
@@ -104,7 +109,10 @@ def _draw_band(axes: Axes, sheet: Sheet, signed: Array, density: Array) -> None:
     mass = np.cumsum(density[positive][order])
     level = float(f"{margins[order][np.searchsorted(mass, _BAND_MASS * mass[-1])]:.1g}")
     if margins.min() < 0.99 * level < level < 0.99 * margins.max():
-        band = axes.contourf(*sheet.ticks, signed, [-level, level], colors="none", hatches=["////"])
+        # Contours would find small margins halfway up a jump.
+        seams = np.ptp(_neighbourhoods(sheet.owner, 1), axis=(2, 3)) > 0
+        unbroken = np.where(seams & (sheet.depth > 0) & (np.abs(signed) > 1.1 * level), np.nan, signed)
+        band = axes.contourf(*sheet.ticks, unbroken, [-level, level], colors="none", hatches=["////"])
         band.set(edgecolor=GREY, linewidth=0.5)
         axes.fill([], [], fc="none", ec=GREY, lw=0.5, hatch="////", label=f"{formula('M')} ≤ {level:g}")
 
@@ -185,4 +193,7 @@ def _extents(sheet: Sheet) -> Iterator[Span]:
     ):
         first, last = np.flatnonzero(own.any(axis=0))[[0, -1]]
         low, high = bulk(ticks, np.gradient(across) @ mass)
-        yield ticks[first - 1] if first else low, ticks[last + 1] if last + 1 < len(ticks) else high
+        # The edge of the region is shown if the grid has found it, and it is not far from the mass.
+        start, stop = np.pad(ticks, 1, constant_values=(-np.inf, np.inf))[[first, last + 2]]
+        reach = 5 * (high - low)
+        yield start if low - start < reach else low, stop if stop - high < reach else high

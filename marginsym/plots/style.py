@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from io import BytesIO
 from typing import Any
 
@@ -61,7 +62,9 @@ def formula(template: str, otherwise: str | None = None, /, **values: object) ->
     given = maths(template, **values)
     printer = ValuePrinter(chosen(), given)
     row = boxes.slashed(printer.row(given))
-    text, typeset = plain.line(row), f"${LATEX.row(row)}$".replace(r"\le ", r"\leq ")
+    # Matplotlib's typesetter lacks the short name of one sign, and TeX's thin space before a function.
+    typeset = re.sub(r"(?<=\w)(?=\\(ln|log|exp)\b)", r"\\,", f"${LATEX.row(row)}$".replace(r"\le ", r"\leq "))
+    text = plain.line(row)
     if otherwise is not None and (len(text) > _LONGEST_LABEL or list(defining_clauses(printer))):
         return otherwise
     try:
