@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from marginsym.exact.algebra import factored, factors
 from marginsym.exact.calculus import CACHE_SIZE, depends, derivative, size, substitute, symbols_of
 from marginsym.exact.given import exact_expression
 from marginsym.exact.identity import evident_sign
+from marginsym.exact.implicit import Inverse
 from marginsym.exact.monotone import Branch, inverses, sign_chart
 from marginsym.exact.pieces import Piece, Undefined, overlaid, pieces, value_at
 from marginsym.exact.rewrite import transformed
@@ -129,14 +130,28 @@ def _optima(right: list[Piece[Expr]], left: list[Piece[Expr]]) -> Iterator[Optim
                 values = (tidy(limit(f, SCORE, low, 1)) for f in (gain, harm))
                 yield Optimum(first, low, Add(*(w * v for w, v in zip((FOR, AGAINST), values, strict=True))))
             if compare(last, first) > 0:
-                for branch, score in inverses(Branch(share, SCORE, low, high, first, last, 1), FOR / (FOR + AGAINST)):
-                    paid = FOR * _plain(substitute(gain, SCORE, score)) + AGAINST * _plain(
-                        substitute(harm, SCORE, score)
-                    )
-                    yield Optimum(branch.stop, score, min(paid, _plain(paid), key=size))
+                yield from _smooth_optima(gain, harm, Branch(share, SCORE, low, high, first, last, 1))
             reached = last
             if compare(reached, S.One) == 0:
                 return
+
+
+def _smooth_optima(gain: Expr, harm: Expr, shares: Branch) -> Iterator[Optimum]:
+    def odds(share: Expr) -> Expr:
+        return oo if share is S.One else tidy(share / (1 - share))
+
+    # The odds are the easier to solve for, but an implicit branch needs the share, which stays finite.
+    quotient = factored(-derivative(harm, SCORE) / derivative(gain, SCORE))
+    by_odds = replace(shares, function=quotient, start=odds(shares.start), stop=odds(shares.stop))
+    solved = [
+        (S.One if branch.stop is oo else tidy(branch.stop / (1 + branch.stop)), score)
+        for branch, score in inverses(by_odds, FOR / AGAINST)
+    ]
+    if any(score.has(Inverse) for _, score in solved):
+        solved = [(branch.stop, score) for branch, score in inverses(shares, FOR / (FOR + AGAINST))]
+    for share, score in solved:
+        paid = FOR * _plain(substitute(gain, SCORE, score)) + AGAINST * _plain(substitute(harm, SCORE, score))
+        yield Optimum(share, score, paid if paid.has(log) else min(paid, _plain(paid), key=size))
 
 
 def _plain(formula: Expr) -> Expr:
@@ -153,4 +168,5 @@ def _plain(formula: Expr) -> Expr:
             return Mul(constant**node.exp, *(base ** (power * node.exp) for base, power in parts))
         return Add(log(constant), *(power * log(base) for base, power in parts))
 
-    return min(plain := tidy(transformed(tidy(formula), split)), factored(plain), key=size)
+    plain = transformed(tidy(formula), split)
+    return plain if plain.has(log) else min(tidy(plain), factored(plain), key=size)

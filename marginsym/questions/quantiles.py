@@ -10,11 +10,10 @@ from sympy import Dummy, Expr, S, Symbol, ceiling, floor
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact import build
-from marginsym.exact.calculus import depends, size, substitute, symbols_of
+from marginsym.exact.calculus import size, substitute, symbols_of
 from marginsym.exact.implicit import Inverse
 from marginsym.exact.integrals import integral_between, summation
 from marginsym.exact.monotone import Branch, inverses
-from marginsym.exact.rewrite import nodes
 from marginsym.exact.series import limit
 from marginsym.exact.sign import compare, is_infinite, sign
 from marginsym.exact.tidy import tidy
@@ -23,6 +22,7 @@ from marginsym.geometry.margin_law import LEVEL
 from marginsym.geometry.wording import chain
 from marginsym.questions.bands import Band, bands
 from marginsym.questions.margins import margin_cdf
+from marginsym.questions.supremum.effort import is_closed
 from marginsym.questions.supremum.solved import path_of
 from marginsym.steps import Block, Worked, maths, step
 
@@ -136,14 +136,10 @@ def _is_level(later: Band, band: Band) -> bool:
     return compare(later.at_low, band.top) == 0
 
 
-def _is_closed(formula: Expr, x: Symbol) -> bool:
-    return not any(hasattr(node, "enclosure") and depends(node, x) for node in nodes(formula))
-
-
 def _smooth_parts(band: Band, paid: Expr) -> Iterator[Part]:
     start, stop, formula = tidy(band.at_low), tidy(band.top), band.formula
     path = path_of(band)
-    if path is None or size(formula) > _LONGEST_INVERTED or not _is_closed(path.mass, path.x):
+    if path is None or size(formula) > _LONGEST_INVERTED or not is_closed(path.mass, path.x):
         t = Dummy("s", positive=True)
         quantile = Inverse(substitute(formula, LEVEL, t), t, band.low, band.high, _P, start, stop)
         yield Part(stop, quantile, paid + substitute(band.moment(LEVEL), LEVEL, quantile))
@@ -153,7 +149,7 @@ def _smooth_parts(band: Band, paid: Expr) -> Iterator[Part]:
     for branch, point in list(inverses(whole, _P))[::way]:
         low, high = (branch.start, branch.stop)[::way]
         quantile = tidy(substitute(path.level, path.x, point))
-        if _is_closed(quantile, _P) and _is_closed(area := integral_between(quantile, _P, low, high, low, _P), _P):
+        if is_closed(quantile, _P) and is_closed(area := integral_between(quantile, _P, low, high, low, _P), _P):
             if low != start:
                 edge = (branch.low, branch.high)[::way][0]
                 area += band.moment(tidy(substitute(path.level, path.x, edge)))

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from sympy import Expr, Mul, Pow, S, Symbol, log
+from sympy import Add, Dummy, Expr, Mul, Pow, S, Symbol, log
 
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact import build
-from marginsym.exact.calculus import size, substitute, symbols_of
+from marginsym.exact.calculus import derivative, substitute, symbols_of
 from marginsym.exact.given import exact_expression
-from marginsym.exact.rewrite import transformed
-from marginsym.exact.ring import expand
+from marginsym.exact.implicit import Inverse
+from marginsym.exact.rewrite import nodes, transformed
 from marginsym.exact.series import limit
 from marginsym.exact.sign import compare, known_sign, sign
 from marginsym.exact.tidy import tidy
@@ -42,7 +42,21 @@ def surrogate_risk(geometry: Geometry, loss: Expr) -> Worked[Expr]:
 
 
 def _weighted(formula: Expr, first: Expr, second: Expr) -> Expr:
-    return transformed(tidy(formula.xreplace({FOR: first, AGAINST: second})), _with_roots_joined)
+    """A formula in the two weights, as a lecturer writes it: one multiple of each logarithm, and one root."""
+    whole = formula.xreplace({FOR: first, AGAINST: second})
+    names = {node: Dummy() for node in nodes(whole) if isinstance(node, log) and symbols_of(node)}
+    linear = whole.xreplace(names)
+    multiples = {node: derivative(linear, name) for node, name in names.items()}
+    if not names or any(multiple.has(*names.values()) for multiple in multiples.values()) or whole.has(Inverse):
+        return transformed(tidy(whole), _with_roots_joined)
+    terms = (Mul(log(tidy(node.args[0])), *_with_a_constant_first(multiple)) for node, multiple in multiples.items())
+    return Add(tidy(linear.xreplace(dict.fromkeys(names.values(), S.Zero))), *terms)
+
+
+def _with_a_constant_first(formula: Expr) -> tuple[Expr, Expr]:
+    """(t - 1)/2 as -1/2 and 1 - t."""
+    constant, rest = tidy(formula).as_content_primitive()
+    return (-constant, -rest) if rest.as_coeff_Add()[0].is_negative else (constant, rest)
 
 
 def _with_roots_joined(node: Expr) -> Expr:
@@ -157,8 +171,4 @@ def _least_value(phi: ConvexLoss) -> Expr:
 
 def _psi(phi: ConvexLoss, least: Expr) -> Expr:
     # The least loss is homogeneous in the weights, and 1 + t and 1 - t make plainer logarithms than their halves.
-    whole = phi.at_zero - _weighted(least, 1 + LEVEL, 1 - LEVEL) / 2
-    if not whole.has(log):
-        return min(whole, transformed(tidy(whole), _with_roots_joined), key=size)
-    logarithms = sorted((node for node in whole.atoms(log) if symbols_of(node)), key=str)
-    return min(whole, expand(whole).collect(logarithms, tidy), tidy(whole), key=size)
+    return _weighted(phi.at_zero - least / 2, 1 + LEVEL, 1 - LEVEL)

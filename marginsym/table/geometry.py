@@ -9,9 +9,9 @@ from functools import cached_property
 
 from sympy import Add, Expr, Mul, S, Symbol
 
-from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.calculus import symbols_of
 from marginsym.exact.pieces import pieces
-from marginsym.exact.sign import by_value, compare, sign
+from marginsym.exact.sign import by_value, compare
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import ETA, Geometry, Loss, Region, SmallMargins, at_constant
 from marginsym.geometry.contact import Contact

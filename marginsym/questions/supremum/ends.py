@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from sympy import Expr, Mul, S, Symbol, binomial, combsimp, factorial, gamma
+from flint import arb
+from sympy import Add, Expr, Mul, S, Symbol, binomial, combsimp, exp, factorial, gamma
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra import factored, factors
-from marginsym.exact.calculus import depends, derivative, size, substitute
+from marginsym.exact.calculus import depends, derivative, separate, substitute
+from marginsym.exact.enclose import enclose
 from marginsym.exact.monotone import sign_chart
+from marginsym.exact.ring import expand
 from marginsym.exact.series import limit
-from marginsym.exact.sign import ascending, compare
+from marginsym.exact.sign import ascending, compare, is_infinite, sign
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.margin_law import Course
+from marginsym.questions.supremum.effort import is_solvable
 
-_LONGEST = 150
 _GAMMAS = (factorial, gamma, binomial)
 
 
@@ -39,7 +42,7 @@ class Trend:
     def turns(self, edge: Expr) -> list[Expr]:
         if self._charted is None or compare(edge, self._charted[0]) == self.side:
             growth = factored(sum(power * _growth(base, self.x) for base, power in self.powers))
-            if size(growth) > _LONGEST:
+            if not is_solvable(growth, self.x):
                 raise Unsupported(f"cannot tell where {brief(self.formula)} rises and falls")
             chart = sign_chart(growth, self.x, *(self.end, edge)[:: self.side])
             self._charted = edge, [low for low, _, _ in chart[1:]]
@@ -52,11 +55,50 @@ def _growth(f: Expr, x: Symbol) -> Expr:
     return sum((power * derivative(factor, x) / factor for factor, power in parts), S.Zero)
 
 
-def relative_density(course: Course, alpha: Expr, at_far_end: bool = False) -> Trend:
+def relative_density(course: Course, alpha: Expr) -> Trend:
     """dF / d(t**alpha) along a course. Where it stays below K from the near end on, F stays below K t**alpha."""
     slope = course.way * derivative(course.margin, course.x)
     powers = [(course.density / alpha, S.One), (course.margin, 1 - alpha), (slope, S.NegativeOne)]
-    return Trend(powers, course.x, *((course.far, -course.way) if at_far_end else (course.near, course.way)))
+    return Trend(powers, course.x, course.near, course.way)
+
+
+class Floor:
+    """Lower bounds on a positive function beside an end. In a tail, a sum of exponentials goes by its largest term."""
+
+    def __init__(self, f: Expr, x: Symbol, end: Expr, side: int) -> None:
+        constant, parts = factors(f)
+        main: list[tuple[Expr, Expr]] = [(constant, S.One)]
+        self._sums: list[tuple[list[Trend], int]] = []
+        for factor, power in parts:
+            terms = Add.make_args(expand(factor))
+            if is_infinite(end) and len(terms) > 1 and _are_exponentials(terms, x):
+                factor = terms[0]
+                for term in terms[1:]:
+                    factor = term if is_infinite(limit(tidy(term / factor), x, end, side)) else factor
+                self._sums.append(([Trend([(tidy(term / factor), S.One)], x, end, side) for term in terms], power))
+            main.append((factor, S(power)))
+        self._main = Trend(main, x, end, side)
+
+    @property
+    def is_hopeful(self) -> bool:
+        return bool(sign(self._main.limit))
+
+    def beyond(self, edge: Expr) -> arb:
+        # A power of x, as a factor of a term, must not vanish.
+        if self._sums and sign(edge) != -self._main.side:
+            return arb(0)
+        bound = enclose(self._main.values(edge)[0])
+        for shares, power in self._sums:
+            least, most = (sum(enclose(share.values(edge)[index]) for share in shares) for index in (0, -1))
+            bound *= (least if power > 0 else most) ** power if least > 0 else 0
+        return bound.lower() if bound > 0 else arb(0)
+
+
+def _are_exponentials(terms: tuple[Expr, ...], x: Symbol) -> bool:
+    """Whether each is a power of x times exponentials, and some exponential occurs."""
+    moving = [part for term in terms for part in Mul.make_args(separate(term, x, Mul)[1]) if depends(part, x)]
+    others = [part for part in moving if not (isinstance(part, exp) or (part.is_Pow and not depends(part.base, x)))]
+    return len(others) < len(moving) and all(part.as_base_exp()[0] == x for part in others)
 
 
 class Tail:
@@ -82,6 +124,13 @@ class Tail:
         if compare(self._thinning.limit, S.One) == 0:
             return self._smoothed.limit
         return tidy(self._own.limit / (1 - self._thinning.limit))
+
+    def step(self) -> Expr | None:
+        """The constant ratio of each margin to the next, if the masses fall at least as fast as its power alpha."""
+        thinning, shrinking = self._thinning.formula, self._shrinking.formula
+        if depends(thinning, self.course.x) or depends(shrinking, self.course.x):
+            return None
+        return shrinking if compare(thinning * shrinking**self.alpha, S.One) <= 0 else None
 
     def ceiling(self, index: Expr) -> Expr:
         """A bound on T / m**alpha from an index outwards. It tends to the limit."""

@@ -63,6 +63,8 @@ class Germ:
         """A ball that reaches above the course's own ratio, as far as the edge."""
         (margin,) = self._terms(self.course.margin, edge, self.k, 1)
         (density,) = self._terms(self.course.density, edge, self.b, 1)
+        if not margin > 0:
+            return arb.pos_inf()
         spare = self._distance(edge) ** enclose(self.b + 1 - self.k * alpha)
         return density.abs_upper() / (self.b + 1) / margin.lower() ** enclose(alpha) * spare
 
@@ -87,7 +89,7 @@ class Origin:
     """The band that starts at 0. `first_terms()` gives two terms of F, or one if that is all."""
 
     def __init__(self, band: Band, record: Record, first_terms: Callable[[], Sequence[Term]]) -> None:
-        self.record, self.alpha, self._first_terms = record, record.alpha, first_terms
+        self.record, self.alpha, self._first_terms, self._high = record, record.alpha, first_terms, band.high
         self.courses = [curve.course for curve in band.curves]
         self.trends = [relative_density(course, self.alpha) for course in self.courses]
         self.tails = [Tail(run.course, self.alpha) for run in band.runs]
@@ -100,6 +102,8 @@ class Origin:
 
     def is_covered(self, level: arb, indices: Sequence[Expr] = ()) -> bool:
         """Whether the record covers the ratio up to a level. `indices` has the first atom below it in each tail."""
+        if self._repeats_above(level):
+            return True
         edges = [position(course, level) for course in self.courses]
         if not all(edge.is_finite() for edge in edges):
             return False
@@ -114,6 +118,13 @@ class Origin:
         if not self.tails and all(self.germs) and self._next_term is not None:
             return self._falls_at_first(level, edges)
         return self.record.covers(Add(tails, *(self._ceiling(number, edge) for number, edge in enumerate(edges))))
+
+    def _repeats_above(self, level: arb) -> bool:
+        """If all tails are geometric, with one ratio of margins, the ratio at t is at most that one step higher up."""
+        steps = {tail.step() for tail in self.tails}
+        if self.courses or len(steps) != 1 or None in steps:
+            return False
+        return bool(level * enclose(steps.pop()) < enclose(self._high))
 
     def _limit_may_win(self) -> bool:
         limits = (peak.mass for peak in self.record.peaks if peak.level is S.Zero)

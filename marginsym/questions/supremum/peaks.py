@@ -13,6 +13,7 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.enclose import enclose
 from marginsym.exact.recognise import rational_in
 from marginsym.exact.sign import by_value, compare, known_sign, sign
+from marginsym.exact.tidy import tidy
 
 BITS = 96
 _LARGEST_POWER = 50
@@ -24,11 +25,15 @@ class Peak(NamedTuple):
     level: Expr
     mass: Expr
     is_stationary: bool = False
+    # The ends of its band, if the ratio is known to rise all the way from one, and to fall all the way to the other.
+    towers_over: tuple[Expr, ...] = ()
 
     def ratio(self, alpha: Expr) -> Expr:
         if self.level is S.Zero:
             return self.mass
-        return self.mass * (1 / self.level) ** alpha if self.level.is_Rational else self.mass / self.level**alpha
+        if self.level.is_Rational or (symbols_of(alpha) and self.is_numeric):
+            return self.mass * tidy(1 / self.level) ** alpha
+        return self.mass / self.level**alpha
 
     def ball(self, alpha: Expr) -> arb:
         mass = enclose(self.mass)
@@ -69,7 +74,13 @@ def _greatest(peaks: Sequence[Peak], alpha: Expr) -> list[Peak]:
 
 def _is_proved_above(peak: Peak, other: Peak, alpha: Expr) -> bool:
     difference = peak.ratio(alpha) - other.ratio(alpha)
-    return difference is S.Zero or known_sign(difference) in (0, 1)
+    if difference is S.Zero or not symbols_of(alpha):
+        return known_sign(difference) in (0, 1)
+    if not (peak.is_numeric and other.is_numeric):
+        return False
+    # In logarithms the question is linear in alpha.
+    first, second = (log(one.mass) - (alpha * log(one.level) if one.level else 0) for one in (peak, other))
+    return known_sign(first - second) in (0, 1)
 
 
 def _upper_hull(peaks: Sequence[Peak], alpha: Expr) -> list[Peak]:

@@ -12,7 +12,7 @@ from flint import arb, arb_poly, ctx
 from sympy import Dummy, Expr, Function, S, Symbol
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.calculus import size, substitute
+from marginsym.exact.calculus import derivative, substitute
 from marginsym.exact.enclose import enclose
 from marginsym.exact.implicit import Root
 from marginsym.exact.intervals import hull
@@ -22,14 +22,16 @@ from marginsym.exact.roots import zeros
 from marginsym.exact.sign import ascending, by_value, compare, inside, is_infinite
 from marginsym.geometry.margin_law import LEVEL
 from marginsym.questions.bands import Band
-from marginsym.questions.supremum.ends import relative_density
+from marginsym.questions.supremum.effort import is_solvable
+from marginsym.questions.supremum.ends import Floor
 from marginsym.questions.supremum.local import density_between, mass_terms, position
 from marginsym.questions.supremum.origin import Origin
 from marginsym.questions.supremum.peaks import BITS, Peak, Record
-from marginsym.questions.supremum.solved import Path, is_short, path_of
+from marginsym.questions.supremum.solved import Path, path_of
 
 _MOST_JUMPS = 250
 _FARTHEST_JUMP = 3000
+_FIRST_TAIL_RANK = 8
 _MOST_BOXES = 700
 _DEEPEST = 600
 _NARROWEST = 2**-24
@@ -55,12 +57,34 @@ def search_jumps(bands: Iterable[Band], record: Record, origin: Origin | None) -
             with ctx.workprec(BITS):
                 covered = not any(map(is_infinite, ranks)) and origin.is_covered(enclose(band.high), indices)
             pending += () if covered else _cut_at_a_jump(band, record)
-        elif not record.covers(band.top / band.low**record.alpha):
+        elif not (record.covers(band.top / band.low**record.alpha) or _lags_behind(band, record.alpha)):
             if min(abs(run.middle()) for run in band.runs) > _FARTHEST_JUMP and not band.runs[0].count.is_finite:
                 break
             pending += _cut_at_a_jump(band, record)
     if pending or band.runs:
         raise _refusal(band.low, record.alpha)
+
+
+def _lags_behind(band: Band, alpha: Expr) -> bool:
+    """Whether atoms that pile up at `high` keep the ratio below its limit there.
+
+    They do if the next atom always outweighs what t**alpha lacks, which Bernoulli's inequality bounds.
+    """
+    for run in band.runs:
+        course, x = run.course, run.course.x
+        if run.last is not S.Infinity or is_infinite(run.first) or abs(run.first) < _FIRST_TAIL_RANK:
+            continue
+        try:
+            lead = Floor(
+                substitute(course.density, x, x + course.way) / (band.high - course.margin), x, course.far, -course.way
+            )
+            with ctx.workprec(BITS):
+                needed = enclose(band.top / band.high) * enclose(alpha).max(1)
+                if lead.is_hopeful and lead.beyond(course.way * (run.first - 1)) > needed:
+                    return True
+        except Unsupported:
+            continue
+    return False
 
 
 def _cut_at_a_jump(band: Band, record: Record) -> tuple[Band, Band]:
@@ -95,7 +119,7 @@ class _Slope:
     def __init__(self, band: Band, record: Record, origin: Origin | None) -> None:
         self.band, self.record, self.origin = band, record, origin
         self.courses = [curve.course for curve in band.curves]
-        self._far = [relative_density(course, S.One, at_far_end=True) for course in self.courses]
+        self._floors: dict[int, Floor] = {}
 
     @cached_property
     def _ends(self) -> dict[float, tuple[Expr, Expr, list[Expr]]]:
@@ -124,6 +148,7 @@ class _Slope:
             terms = self._terms(level, mass, places)
             if left.level < level < right.level and terms and (terms[0] > 0 or terms[0] < 0):
                 self.record.reach(mass / level ** enclose(self.record.alpha))
+                odds = float(((level - start) / (stop - level)).log()) / math.log(2)
                 return _Edge(odds, exact, level, mass, places, terms)
         return None
 
@@ -148,17 +173,20 @@ class _Slope:
             return True
         needed, lows = alpha * right.mass / left.level, [span.low for span in spans]
         if not sum(lows) > needed and left.odds > 2 and not right.terms:
-            lows = [low if low > 0 else self._least_density(n, left.places[n], needed) for n, low in enumerate(lows)]
+            lows = [low if low > 0 else self._least_density(n, left.places[n]) for n, low in enumerate(lows)]
         return bool(sum(lows) > needed)
 
-    def _least_density(self, number: int, place: arb, needed: arb) -> arb:
+    def _least_density(self, number: int, place: arb) -> arb:
         """A lower bound from a place to a far end at which the density and the slope both vanish or blow up."""
-        course, trend = self.courses[number], self._far[number]
+        course = self.courses[number]
+        if self._ends[math.inf][2][number] != course.far or not place.is_finite():
+            return arb(0)
         try:
-            if self._ends[math.inf][2][number] != course.far or not enclose(trend.limit) * len(self.courses) > needed:
-                return arb(0)
+            if number not in self._floors:
+                density = course.way * course.density / derivative(course.margin, course.x)
+                self._floors[number] = Floor(density, course.x, course.far, -course.way)
             edge = from_fmpq(exactly(place.lower() if course.way > 0 else place.upper()))
-            return enclose(trend.values(edge)[0]).lower()
+            return self._floors[number].beyond(edge) if self._floors[number].is_hopeful else arb(0)
         except Unsupported:
             return arb(0)
 
@@ -181,7 +209,7 @@ class _Slope:
         t = Dummy("s" if any(s.name == "t" and s != LEVEL for s in band.formula.atoms(Symbol)) else "t", positive=True)
         path = Path(t, low, high, t, substitute(band.formula, LEVEL, t))
         slope = path.slope(alpha)
-        if is_short(path) and not path.mass.atoms(Function) and size(slope) < _MOST_BOXES:
+        if not path.mass.atoms(Function) and is_solvable(slope, t):
             return path.peak(zeros(slope, t, low, high)[0], is_stationary=True)
         root = Root(slope, t, low, high)
         return Peak(root, substitute(path.mass, t, root), is_stationary=True)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from sympy import Add, Expr, Mul, S, Symbol, exp, log
+from sympy import Add, Expr, Mul, S, Symbol, exp, floor, log
 
 from marginsym.exact.algebra import in_one_generator
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
@@ -18,6 +17,7 @@ from marginsym.exact.sign import compare, floor_of, is_infinite, known_sign
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.margin_law import LEVEL
 from marginsym.questions.bands import Band
+from marginsym.questions.supremum.effort import is_closed, is_solvable
 from marginsym.questions.supremum.peaks import Peak
 
 _LONGEST = 45
@@ -80,22 +80,27 @@ def _is_a_positive_power(term: Expr) -> bool:
 
 def is_quick(path: Path, alpha: Expr) -> bool:
     """Whether the stationary points are the zeros of a polynomial."""
-    return is_short(path) and in_one_generator(path.slope(alpha), path.x) is not None
+    return _is_short(path) and in_one_generator(path.slope(alpha), path.x) is not None
 
 
-def is_short(path: Path) -> bool:
-    unevaluated = any(hasattr(node, "enclosure") and depends(node, path.x) for node in nodes(path.mass))
-    return not unevaluated and size(path.mass) + size(path.level) <= _LONGEST
+def _is_short(path: Path) -> bool:
+    return size(path.mass) + size(path.level) <= _LONGEST and is_closed(path.mass, path.x)
 
 
-def solved_peaks(band: Band, path: Path, alpha: Expr) -> list[Peak]:
+def solved_peaks(band: Band, path: Path, alpha: Expr) -> list[Peak] | None:
+    """None if the equation for them is too long."""
+    if not _is_short(path):
+        return None
     is_free = symbols_of(alpha) - symbols_of(path.mass) - symbols_of(path.level)
-    points = [] if path.low == path.high else list((_by_elasticity if is_free else _by_signs)(path, alpha))
+    points = {} if path.low == path.high else (_by_elasticity if is_free else _by_signs)(path, alpha)
+    if points is None:
+        return None
     if not band.runs:
-        return [path.peak(point, is_stationary=True) for point in points]
+        ends = (band.low, band.high)
+        return [path.peak(point, True)._replace(towers_over=ends * is_alone) for point, is_alone in points.items()]
     indices = [end for end in (path.low, path.high) if not is_infinite(end)]
     for point in points:
-        below = _integer_part(point)
+        below = floor(point, evaluate=False) if symbols_of(point) else floor_of(point)
         indices += [below, below + 1]
     peaks = [path.peak(index) for index in dict.fromkeys(indices)]
     if band.low is S.Zero:
@@ -104,26 +109,28 @@ def solved_peaks(band: Band, path: Path, alpha: Expr) -> list[Peak]:
     return peaks
 
 
-def _integer_part(point: Expr) -> Expr:
-    return point // 1 if symbols_of(point) else floor_of(point)
+def _by_signs(path: Path, alpha: Expr) -> dict[Expr, bool] | None:
+    """Each local maximum, and whether it is the only stationary point."""
+    if not is_solvable(path.slope(alpha), path.x):
+        return None
+    chart = sign_chart(path.slope(alpha), path.x, path.low, path.high)
+    return {point: len(chart) == 2 for (_, point, before), (_, _, after) in pairwise(chart) if before > 0 > after}
 
 
-def _by_signs(path: Path, alpha: Expr) -> Iterator[Expr]:
-    for (_, point, before), (_, _, after) in pairwise(sign_chart(path.slope(alpha), path.x, path.low, path.high)):
-        if before > 0 > after:
-            yield point
-
-
-def _by_elasticity(path: Path, alpha: Expr) -> Iterator[Expr]:
+def _by_elasticity(path: Path, alpha: Expr) -> dict[Expr, bool] | None:
     """The ratio peaks where d log F / d log t, which is free of alpha, falls through alpha as t rises."""
-    x = path.x
+    x, found = path.x, {}
     elasticity = tidy(derivative(path.mass, x) * path.level / (path.mass * derivative(path.level, x)))
     if not depends(elasticity, x):
-        return
+        return {}
+    if not is_solvable(derivative(elasticity, x), x):
+        return None
     way = sign_chart(derivative(path.level, x), x, path.low, path.high)[0][2]
-    for branch in branches(elasticity, x, path.low, path.high):
+    chart = branches(elasticity, x, path.low, path.high)
+    for branch in chart:
         if branch.direction == -way and compare(branch.start, alpha) * compare(branch.stop, alpha) < 0:
             for part, point in inverses(branch, LEVEL):
                 sides = compare(part.start, alpha), compare(part.stop, alpha)
                 if sides[0] == 0 or sides[0] * sides[1] < 0:
-                    yield substitute(point, LEVEL, alpha) if sides[0] else part.low
+                    found[substitute(point, LEVEL, alpha) if sides[0] else part.low] = len(chart) == 1
+    return found

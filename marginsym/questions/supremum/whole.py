@@ -10,14 +10,15 @@ from sympy import Expr, S
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.series import Term
-from marginsym.exact.sign import compare, is_infinite
+from marginsym.exact.sign import compare, is_infinite, known_sign
+from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import SmallMargins
 from marginsym.geometry.margin_law import LEVEL
 from marginsym.questions.bands import Band
 from marginsym.questions.supremum.origin import Origin
 from marginsym.questions.supremum.peaks import Peak, Record, highest
 from marginsym.questions.supremum.search import search_jumps, search_slopes
-from marginsym.questions.supremum.solved import has_no_inner_peak, is_quick, is_short, path_of, solved_peaks
+from marginsym.questions.supremum.solved import has_no_inner_peak, is_quick, path_of, solved_peaks
 
 
 class Supremum(NamedTuple):
@@ -42,8 +43,9 @@ def supremum(law: Sequence[Band], alpha: Expr, small: Callable[[int], SmallMargi
     is_numeric, hard = not (has_parameters or symbols_of(alpha)), []
     for band in curved:
         path = path_of(band)
-        if path is not None and (is_short(path) if band.runs or not is_numeric else is_quick(path, alpha)):
-            peaks += solved_peaks(band, path, alpha)
+        is_first_choice = path is not None and (band.runs or not is_numeric or is_quick(path, alpha))
+        if path is not None and is_first_choice and (inner := solved_peaks(band, path, alpha)) is not None:
+            peaks = [*(peak for peak in peaks if is_numeric or not _is_overshadowed(peak, band, inner)), *inner]
         elif is_numeric:
             hard.append(band)
         else:
@@ -55,6 +57,12 @@ def supremum(law: Sequence[Band], alpha: Expr, small: Callable[[int], SmallMargi
         peaks = _searched(hard, peaks, alpha, lambda: small(2).terms)
     unbounded = [peak for peak in peaks if is_infinite(peak.mass)]
     return Supremum(peaks, unbounded or highest(peaks, alpha), bool(hard))
+
+
+def _is_overshadowed(end: Peak, band: Band, inner: list[Peak]) -> bool:
+    if not any(end.level in peak.towers_over for peak in inner):
+        return False
+    return end.level == band.low or known_sign(tidy(end.mass - band.top)) == 0
 
 
 def _parameters(band: Band) -> bool:
@@ -85,8 +93,8 @@ def _searched(bands: list[Band], peaks: list[Peak], alpha: Expr, terms: Callable
         search_slopes(smooth, record, origin)
     except Unsupported:
         # A ratio that is constant, or flat at a breakpoint, defeats enclosures but not algebra.
-        paths = [(band, path) for band in smooth if (path := path_of(band)) is not None and is_short(path)]
-        if len(paths) < len(smooth):
+        solved = [path and solved_peaks(band, path, alpha) for band in smooth for path in [path_of(band)]]
+        if None in solved:
             raise
-        return [*record.peaks, *(peak for band, path in paths for peak in solved_peaks(band, path, alpha))]
+        return [*record.peaks, *(peak for inner in solved for peak in inner or ())]
     return record.peaks
