@@ -65,7 +65,7 @@ class SpaceGeometry(Geometry):
     @cached_property
     def _reduction(self) -> Reduction | None:
         try:
-            return self.posed.statistic and reduction(self.posed, self.posed.statistic, self.costs)
+            return reduction(self.posed, self.posed.statistic, self.costs) if self.posed.statistic else None
         except Unsupported:  # the other methods need no law of the statistic
             return None
 
@@ -195,7 +195,7 @@ class SpaceGeometry(Geometry):
 
     @cached_property
     def _levels(self) -> Levels:
-        return Levels(self.posed.about(), self.costs, self._outline and self._outline.statistic)
+        return Levels(self.posed.about(), self.costs, self._outline.statistic if self._outline else None)
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
         return best([*self._on_the_line(lambda line: line.margin_law(t)), lambda: self._levels.law(t)])

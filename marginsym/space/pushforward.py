@@ -197,7 +197,8 @@ def _of_one(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Sy
                     return None
                 for part, root in inverses(branch, z):
                     stretched = substitute(density, x, root) * branch.direction * derivative(root, z)
-                    spreads.append(Spread(*(part.start, part.stop)[:: branch.direction], stretched))
+                    low, high = (part.start, part.stop)[:: branch.direction]
+                    spreads.append(Spread(low, high, stretched))
     return _added(z, spreads, "we can change the variable on each interval where it is monotone")
 
 

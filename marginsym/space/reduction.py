@@ -43,7 +43,7 @@ class Reduction:
             yield step("Only the feature ${z}$ matters to $η$, so we write $η({z})$, and work on its line.", z=z)
         else:
             yield step(
-                "Here $η$ depends on the features only through the statistic ${z} = {inner}$, and as a function of that,",
+                "Here $η$ depends on the features only through ${z} = {inner}$, and as a function of that statistic,",
                 "η({z}) = {outer}.",
                 z=z,
                 inner=inner,
