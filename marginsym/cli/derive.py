@@ -5,13 +5,10 @@ from __future__ import annotations
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from marginsym.cli.output import show
+from marginsym.cli.output import as_json, show
 from marginsym.errors import InvalidInput, Unsupported, brief
-
-if TYPE_CHECKING:
-    from marginsym.reading import Problem
 
 # Each question with the options that it needs, and those that it may take.
 _QUESTIONS = {
@@ -35,7 +32,6 @@ _QUESTIONS = {
 }
 _WHOLE_ANALYSIS = ((), ("rule",))
 _FLAGS = {name: f"--{name}" for name in ("rule", "t", "alpha", "terms", "p", "k", "loss")} | {"ties": "--no-ties"}
-_LOSSES = ("hinge", "exponential", "logistic", "squared")
 
 _EXAMPLES = """examples:
   marginsym derive "1/2 + x^2/8" --law "x ~ Uniform(-1, 1)"
@@ -72,14 +68,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     question.add_argument("--terms", type=int, help="how many terms, for margin_asymptotic (default: 1)")
     question.add_argument("--p", help="the probability of disagreement, for least_excess_risk")
     question.add_argument("--k", help="the number of neighbours, for knn_risk")
-    question.add_argument("--loss", help=f"{', '.join(_LOSSES)} or a formula, for surrogate_risk")
+    question.add_argument("--loss", help="hinge, exponential, logistic, squared or a formula, for surrogate_risk")
     question.add_argument("--plot", metavar="FILE", type=str.strip, help="also save a figure, such as eta.pdf")
 
 
 def run(options: Namespace) -> int:
     given = _question_options(options)
 
-    from marginsym.reading import read_problem
+    from marginsym.reading import read_argument, read_problem, read_seconds
     from marginsym.render.derivation import explain
 
     problem = read_problem(
@@ -91,10 +87,10 @@ def run(options: Namespace) -> int:
         false_positive_cost=options.false_positive_cost,
         false_negative_cost=options.false_negative_cost,
         assume=options.assume,
-        time_limit=_seconds(options.time_limit),
+        time_limit=read_seconds(options.time_limit, "--time-limit"),
     )
     model = problem.model
-    arguments = {name: _argument(name, value, problem) for name, value in given.items()}
+    arguments = {name: read_argument(name, v, problem) if isinstance(v, str) else v for name, v in given.items()}
     derivation = explain(getattr(model, options.ask) if options.ask else model, **arguments)
     if options.format == "json":
         answers = {options.ask: derivation.result} if options.ask else derivation.result
@@ -120,47 +116,10 @@ def _question_options(options: Namespace) -> dict[str, Any]:
     return given
 
 
-def _seconds(text: str | None) -> float | None:
-    from marginsym.limits import DEFAULT_SECONDS
-    from marginsym.reading import read_number
-
-    if text is None:
-        return DEFAULT_SECONDS
-    seconds = float("inf") if text.strip().lower() == "none" else float(read_number(text))
-    if seconds <= 0:
-        raise InvalidInput(f"--time-limit must be a positive number of seconds or 'none', but it is {brief(text)}")
-    return None if seconds == float("inf") else seconds
-
-
-def _argument(name: str, value: Any, problem: Problem) -> object:
-    from marginsym.reading import read
-
-    if not isinstance(value, str):
-        return value
-    if name == "loss":
-        return value.strip().lower() if value.strip().lower() in _LOSSES else read(value).value
-    return read(value, "rule" if name == "rule" else "number", problem.symbols).value
-
-
 def _report(answers: Mapping[str, Any], conditions: object) -> dict[str, object]:
     left_out = {name: str(answer) for name, answer in answers.items() if isinstance(answer, Unsupported)}
-    report: dict[str, object] = {
-        name: list(map(_contact, answer)) if name == "contacts" else str(answer)
-        for name, answer in answers.items()
-        if name not in left_out
-    }
+    report = {name: as_json(answer) for name, answer in answers.items() if name not in left_out}
     return {**report, "conditions": str(conditions), "unsupported": left_out}
-
-
-def _contact(contact: Any) -> dict[str, object]:
-    sides = {"left": contact.left, "right": contact.right}
-    return _strings(contact, "location", "order", "kind", "crosses") | {
-        name: None if side is None else _strings(side, "order", "coefficient") for name, side in sides.items()
-    }
-
-
-def _strings(record: object, *fields: str) -> dict[str, object]:
-    return {field: None if getattr(record, field) is None else str(getattr(record, field)) for field in fields}
 
 
 def _save(figure: Any, path: str) -> None:

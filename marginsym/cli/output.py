@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
+from dataclasses import fields, is_dataclass
+from typing import TYPE_CHECKING, Any
 
-from marginsym.errors import InvalidInput
+from marginsym.errors import InvalidInput, Unsupported
 
 if TYPE_CHECKING:
     from marginsym.render.derivation import Derivation
@@ -49,3 +50,16 @@ def show(derivation: Derivation, options: Namespace) -> None:
     else:
         text = derivation.text(**changes)
     print(text.rstrip("\n"))
+
+
+def as_json(answer: Any) -> Any:
+    """A string in SymPy syntax. Contacts are objects, and a table's values are a sorted list."""
+    if answer is None or isinstance(answer, Unsupported):
+        return None
+    if isinstance(answer, list):
+        return list(map(as_json, answer))
+    if isinstance(answer, frozenset):
+        return sorted(map(str, answer))
+    if is_dataclass(answer):
+        answer = {field.name: getattr(answer, field.name) for field in fields(answer)}
+    return {name: as_json(value) for name, value in answer.items()} if isinstance(answer, dict) else str(answer)

@@ -1,10 +1,12 @@
 """Maths as people type it, in plain text, LaTeX or Unicode, read into SymPy by one strict grammar."""
 
 from marginsym.reading.assumptions import Assumptions, read_assumptions
+from marginsym.reading.contacts import read_contacts, read_word
 from marginsym.reading.formulas import Decimal
 from marginsym.reading.laws import Laws, read_laws
-from marginsym.reading.problems import Problem, read_problem
+from marginsym.reading.problems import Problem, read_argument, read_problem, read_seconds
 from marginsym.reading.reader import Expected, Reading, read, read_number
+from marginsym.reading.tables import read_labels
 
 __all__ = [
     "Assumptions",
@@ -14,8 +16,13 @@ __all__ = [
     "Problem",
     "Reading",
     "read",
+    "read_argument",
     "read_assumptions",
+    "read_contacts",
+    "read_labels",
     "read_laws",
     "read_number",
     "read_problem",
+    "read_seconds",
+    "read_word",
 ]

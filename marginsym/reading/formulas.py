@@ -37,7 +37,7 @@ _MAX_BARE_FUNCTIONS = 10
 _CONSTANTS = {"e": S.Exp1, "E": S.Exp1, "pi": S.Pi, "∞": S.Infinity, "EulerGamma": S.EulerGamma, "Catalan": S.Catalan}
 # Where a subscript goes among a function's arguments, as in Li₂(x) and log₂(x).
 _SUBSCRIPT_FIRST, _SUBSCRIPT_LAST = ("polylog", "besseli"), ("log", "lambertw")
-_CONDITIONS = {"either", "both", "negation", "chain"}
+_CONDITIONS = {"either", "both", "negation", "chain", "declaration"}
 
 
 @dataclass(frozen=True)
@@ -140,6 +140,10 @@ class Formulas(ABC):
         for before, operation, after in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
             if operation == "*":
                 factors.append(self.formula(after))
+            elif operation == "mod":
+                if len(parts) > 3 and operation is not parts[-2]:
+                    raise Unreadable(operation, "it is not clear where the modulus ends; add brackets")
+                factors = [FUNCTIONS["mod"](arithmetic.product(factors), self.formula(after))]
             else:
                 doubts.check_division(before, operation, after)
                 factors += self._divisor(after)

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from sympy import Expr
+from sympy import Basic, Expr
 
-from marginsym.errors import InvalidInput
+from marginsym.errors import InvalidInput, brief
 from marginsym.limits import DEFAULT_SECONDS
 from marginsym.reading.assumptions import read_assumptions
 from marginsym.reading.laws import read_laws
-from marginsym.reading.reader import Expected, read
+from marginsym.reading.reader import Expected, read, read_number
+from marginsym.reading.tables import read_labels
 
 if TYPE_CHECKING:
     from marginsym.model import Model
+
+_LOSSES = ("hinge", "exponential", "logistic", "squared")
 
 
 @dataclass(frozen=True)
@@ -33,24 +37,22 @@ def read_problem(
     class0: Sequence[str] = (),
     class1: Sequence[str] = (),
     prior: str | None = None,
+    table: Mapping[str, Sequence[str]] | None = None,
     false_positive_cost: str | None = None,
     false_negative_cost: str | None = None,
     assume: Sequence[str] = (),
     time_limit: float | None = DEFAULT_SECONDS,
 ) -> Problem:
-    """Read η with the laws of the features, or else the laws in each class.
+    """Read η with the laws of the features, or the laws in each class, or a table of (probability, η) pairs.
 
     >>> read_problem("1/2 + x^2/8", ["x ~ Uniform(-1, 1)"]).model.bayes_risk()
     11/24
     """
     by_class = bool(class0 or class1)
-    if by_class and (eta is not None or laws):
-        raise InvalidInput("give either eta and a law, or class0 and class1, but not both")
-    if by_class and not (class0 and class1):
-        raise InvalidInput(f"the law in class {int(bool(class0))} is missing; give both class0 and class1")
-    if not by_class and (eta is None or not laws):
-        missing = "eta is missing" if eta is None else "the law of X is missing"
-        raise InvalidInput(f"{missing}; give eta and a law such as 'x ~ Uniform(-1, 1)', or class0 and class1")
+    if table is None:
+        _check_is_whole(eta, laws, class0, class1)
+    elif by_class or eta is not None or laws:
+        raise InvalidInput("a table is a whole model, so it cannot go with eta, a law or classes")
     if not by_class and prior is not None:
         raise InvalidInput("a prior goes with class0 and class1; eta and the law of X already decide it")
 
@@ -64,15 +66,58 @@ def read_problem(
         found = read_laws(texts, symbols)
         groups.append(list(found.laws))
         symbols = found.symbols
-    values = {}
+
+    def value(text: str, expected: Expected = "number") -> Basic:
+        nonlocal symbols
+        reading = read(text, expected, symbols)
+        symbols += reading.new_symbols
+        return reading.value
+
+    formula = None if eta is None else value(eta, "formula")
+    rows = {label: tuple(map(value, pair)) for label, pair in (table or {}).items()}
     numbers = {"prior": prior, "false_positive_cost": false_positive_cost, "false_negative_cost": false_negative_cost}
-    for name, text in {"eta": eta, **numbers}.items():
-        if text is not None:
-            expected: Expected = "number" if name in numbers else "formula"
-            reading = read(text, expected, symbols)
-            values[name] = reading.value
-            symbols += reading.new_symbols
-    keywords = {"assume": assumed.condition, "time_limit": time_limit}
+    keywords: dict[str, Any] = {name: value(text) for name, text in numbers.items() if text is not None}
+    keywords |= {"assume": assumed.condition, "time_limit": time_limit}
+    if table is not None:
+        return Problem(Model.from_table(rows, **keywords), symbols)
     if by_class:
-        return Problem(Model.from_classes(groups[0], groups[1], **values, **keywords), symbols)
-    return Problem(Model(values.pop("eta"), *groups[0], **values, **keywords), symbols)
+        return Problem(Model.from_classes(groups[0], groups[1], **keywords), symbols)
+    return Problem(Model(formula, *groups[0], **keywords), symbols)
+
+
+def _check_is_whole(eta: str | None, laws: Sequence[str], class0: Sequence[str], class1: Sequence[str]) -> None:
+    by_class = bool(class0 or class1)
+    if by_class and (eta is not None or laws):
+        raise InvalidInput("give either eta and a law, or class0 and class1, but not both")
+    if by_class and not (class0 and class1):
+        raise InvalidInput(f"the law in class {int(bool(class0))} is missing; give both class0 and class1")
+    if not by_class and (eta is None or not laws):
+        missing = "eta is missing" if eta is None else "the law of X is missing"
+        raise InvalidInput(f"{missing}; give eta and a law such as 'x ~ Uniform(-1, 1)', or class0 and class1")
+
+
+def read_argument(name: str, text: str, problem: Problem | None) -> object:
+    """The argument of a question, by its name: a rule, a loss or a number.
+
+    >>> read_argument("loss", "Hinge", None), read_argument("alpha", "0,5", None)
+    ('hinge', 1/2)
+    """
+    if name == "loss":
+        return text.strip().lower() if text.strip().lower() in _LOSSES else read(text).value
+    if name == "rule" and problem is not None and not problem.model.features:
+        return read_labels(text, problem.model.eta)
+    return read(text, "rule" if name == "rule" else "number", () if problem is None else problem.symbols).value
+
+
+def read_seconds(text: str | None, name: str) -> float | None:
+    """A time limit, which may be `none`.
+
+    >>> read_seconds("1/2", "time_limit"), read_seconds("None", "time_limit")
+    (0.5, None)
+    """
+    if text is None:
+        return DEFAULT_SECONDS
+    seconds = math.inf if text.strip().lower() == "none" else float(read_number(text))
+    if seconds <= 0:
+        raise InvalidInput(f"{name} must be a positive number of seconds or 'none', but it is {brief(text)}")
+    return None if math.isinf(seconds) else seconds

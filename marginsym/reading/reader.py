@@ -11,6 +11,7 @@ from sympy import Basic, Expr
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.limits import guarded
+from marginsym.reading.chains import first_side
 from marginsym.reading.formulas import Decimal, is_condition
 from marginsym.reading.grammar import parse
 from marginsym.reading.labels import label_end
@@ -22,7 +23,7 @@ from marginsym.reading.words import Words
 
 MAX_CHARACTERS = 20_000
 # The limits of size stop what is known to be slow. This stops whatever else SymPy may start on.
-_LAST_RESORT_SECONDS = 2
+_LAST_RESORT_SECONDS = 0.9
 
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 
@@ -113,10 +114,14 @@ class Source:
         return parse(tokens, self.text)
 
 
-def reading(text: str, symbols: Iterable[Expr], build: Callable[[Source], Built]) -> Built:
-    """What `build` makes of the text. Every failure comes out as `InvalidInput`."""
+def check_length(text: str) -> None:
     if len(text) > MAX_CHARACTERS:
         raise InvalidInput(f"cannot read '{brief(text, 40)}': it is past the limit of {MAX_CHARACTERS} characters")
+
+
+def reading(text: str, symbols: Iterable[Expr], build: Callable[[Source], Built]) -> Built:
+    """What `build` makes of the text. Every failure comes out as `InvalidInput`."""
+    check_length(text)
 
     def work() -> Built:
         try:
@@ -140,6 +145,8 @@ def _meaning(builder: Regions, tree: Node, expected: Expected) -> Basic:
         expected = "region" if not has_cases and (is_condition(entry) or builder.is_set(entry)) else "formula"
     if expected == "region":
         return builder.region(tree)
+    if kind(tree) == "chain" and set(tree.children[1::2]) <= {"==", "≈"}:
+        return first_side(builder, tree)
     return builder.formula(bare(tree) if is_condition(tree) and first(tree) != "[" else tree)
 
 

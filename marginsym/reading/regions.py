@@ -7,9 +7,11 @@ from itertools import pairwise
 from typing import TypeVar
 
 import sympy
+from lark import Tree
 from sympy import Basic, ConditionSet, FiniteSet, ImageSet, Interval, Lambda, ProductSet, S, Set, Tuple
 from sympy.logic.boolalg import And, Boolean, Not, Or
 
+from marginsym.reading.chains import first_side
 from marginsym.reading.formulas import Formulas, is_condition
 from marginsym.reading.sets import Region, combined, comparison, relation
 from marginsym.reading.trees import (
@@ -31,6 +33,7 @@ NUMBER_SETS = {"∅": S.EmptySet, "ℝ": S.Reals, "ℤ": S.Integers, "ℕ": S.Na
 _LETTER_SETS = {"R": S.Reals, "Z": S.Integers, "N": S.Naturals}
 _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _SET_OPERATIONS = {"∪": "union", "∩": "intersection", "∖": "complement"}
+_SIGN_WORDS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
 _MAX_DIMENSION = 20
 _MAX_DIFFERENCES = 20
 
@@ -47,6 +50,8 @@ class Regions(Formulas):
             return Not(self.condition(node.children[1]))
         if kind(node) == "chain":
             return Or(*self._each_sign(node, self._chain_condition))
+        if kind(node) == "declaration":
+            return And(*(_declared(self.formula(node.children[0]), word) for word in node.children[1:]))
         if node in ("true", "false"):
             return S.true if node == "true" else S.false
         if name in _COMPARISONS:
@@ -62,6 +67,9 @@ class Regions(Formulas):
 
     def region(self, node: Node) -> Region:
         """A set or a condition. Numbers alone, as in `-1, 1`, are the set of them."""
+        if kind(node) == "chain" and len(node.children) > 3 and set(node.children[1::2]) <= {"==", "≈"}:
+            # As in x = ln 2 ≈ 0.69.
+            return comparison(self.formula(node.children[0]), "==", first_side(self, Tree("chain", node.children[2:])))
         entries = node.children[::2] if kind(node) in ("items", "both", "either") else [node]
         if not any(map(is_condition, entries)):
             if kind(node) == "either" and all(map(self.is_set, entries)):
@@ -125,7 +133,7 @@ class Regions(Formulas):
             return result
         if kind(node) == "sum" and node.children[1::2] == ["-"] and self.is_set(node):
             return combined(node, "complement", [self.set(part) for part in node.children[::2]])
-        if kind(node) == "product" and "/" not in node.children[1::2] and self.is_set(node):
+        if kind(node) == "product" and set(node.children[1::2]) == {"*"} and self.is_set(node):
             return ProductSet(*map(self._plain_set, node.children[::2])).flatten()
         if kind(node) == "power" and self.is_set(node):
             dimension = self.formula(node.children[2])
@@ -243,6 +251,8 @@ class Regions(Formulas):
             if sign in ("∈", "∉"):
                 member = self._membership(left, right)
                 links.append(member if sign == "∈" else Not(member))
+            elif sign == "≈" and kind(left) == "NAME" and len(parts) == 3:
+                links.append(comparison(self.formula(left), "==", self.formula(right)))
             elif sign == "≈":
                 raise Unreadable(sign, "an approximate equation is not a condition")
             elif _is_list(left) and _is_list(right) and sign == "==":
@@ -255,12 +265,21 @@ class Regions(Formulas):
         return relation(member, self._point(member), self._plain_set(container))
 
 
+def _declared(value: sympy.Expr, word: Node) -> Boolean:
+    """As in `k odd` or `a positive`."""
+    if word in ("odd", "even"):
+        return comparison(sympy.Mod(value, 2, evaluate=value.is_Rational), "==", S(int(word == "odd")))
+    if word not in _SIGN_WORDS:
+        raise Unreadable(word, f"'{word}' can stand only in an assumption")
+    return comparison(value, _SIGN_WORDS[word], S.Zero)
+
+
 def _is_list(node: Node) -> bool:
     return kind(node) == "group" and len(inside(node)) > 1 and not any(kind(e) == "row" for e in inside(node))
 
 
 def _is_equation(node: Node) -> bool:
-    return kind(node) == "chain" and node.children[1::2] == ["=="]
+    return kind(node) == "chain" and node.children[1::2] in (["=="], ["≈"])
 
 
 def _is_membership(node: Node) -> bool:

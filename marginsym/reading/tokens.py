@@ -35,6 +35,7 @@ _PATTERNS = {
     "set_minus": r"(?:(?<=[)\]}Rℝ])|(?<=[)\]}Rℝ] ))\\ (?=\{[^\\]*$)|(?<=[Rℝ])\\(?=\{[^\\]*$)",
     # LaTeX's {} before a sign, and the underscore with which SymPy prints the variable of a Lambda.
     "filler": r"\{\}(?=\s*(?:[-+]|\\times|\\cdot))|(?:(?<=[-(*/])|(?<=[-+,] ))_(?=[a-z])",
+    "modulo": r"\bmod\b",
     "sign": _SIGN,
     "font": r"\\(?:text(?:rm|it|bf|normal)?|mbox|boxed|operatorname\*?|math(?:rm|it|bf|sf|cal|scr|op))\s*\{",
     "space": r"[\s$\ufeff\u200b\u2061\u2062]+|\\[ ,;:!()\[\]]|\bS\.(?=[A-Z])|\b(?:is an?|is|are)\b|\.(?![0-9.])"
@@ -47,6 +48,7 @@ _PATTERNS = {
 }
 _NEXT = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()))
 _COMMA_NUMBER = re.compile(rf"[0-9]+,[0-9]+{_EXPONENT}")
+_AFTER_INTERVAL = re.compile(r"[\s$.]*(?:$|[∪∩∖×)},]|\\(?:cup|cap|setminus|times)|(?:U|or|and|union)\b)")
 _PHRASES = {"in": ("RELATION", "∉"), "set": ("NAME", "∅"), "that": ("COLON", ":"), "reals": ("NAME", "ℝ")}
 _PLURALS = {"ℤ": "integer", "ℝ": "real"}
 _CLOSERS = {"(": (")", "]"), "[": (")", "]"), "{": ("}",), "font": ("}",)}
@@ -131,7 +133,7 @@ class _Scanner:
         return self.open.pop().name
 
     def _sign(self, typed: str) -> None:
-        terminal, value = SIGNS[typed]
+        terminal, value = SIGNS[self._facing_outward(typed)]
         if typed in ("&", "\\\\") and self._environment() == "lines":
             return
         if typed == "&" and self.open[-1].name == "cases":
@@ -152,6 +154,14 @@ class _Scanner:
             self._push(value)
         elif terminal == "STACK" or typed == r"\sqrt":
             self.open[-1].wanted = 2 if terminal == "STACK" else 1
+
+    def _facing_outward(self, typed: str) -> str:
+        """In ]0, 1[ the square brackets stand for round ones."""
+        follows_value = bool(self.tokens) and self.tokens[-1].type in ENDS_VALUE
+        if typed == "]" and not follows_value and self.open[-1].name != "[":
+            return "("
+        is_closing = typed == "[" and follows_value and self.open[-1].name in ("(", "[")
+        return ")" if is_closing and _AFTER_INTERVAL.match(self.text, self.end) else typed
 
     def _begin_cases(self, _: str) -> None:
         self._emit("OPEN", "(")
@@ -176,6 +186,15 @@ class _Scanner:
 
     def _set_minus(self, _: str) -> None:
         self._sign("∖")
+
+    def _modulo(self, _: str) -> None:
+        """Between spaces or after a bracket it is the operation, and otherwise the function."""
+        follows_value = self.tokens and self.tokens[-1].type in ENDS_VALUE
+        if follows_value and not self.text.startswith("(", self.end):
+            self._emit("TIMES", "mod")
+        else:
+            self.end = self.start
+            self._word()
 
     def _double_bar(self, _: str) -> None:
         self._emit("OR", "or")

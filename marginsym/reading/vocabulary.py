@@ -18,6 +18,7 @@ SIGNS = _table(
         ("SIGN", "∓"): r"∓ \mp",
         ("TIMES", "*"): r"* · ⋅ ∙ • × ∗ \cdot \times \ast",
         ("TIMES", "/"): r"/ ÷ ⁄ ∕ \div",
+        ("TIMES", "mod"): r"\bmod \mod",
         ("POWER", "^"): "^ ** ˆ",
         ("SUBSCRIPT", "_"): "_",
         ("POSTFIX", "!"): "!",

@@ -127,7 +127,7 @@ def test_formula(text, value):
         ("Φ⁻¹(2)", 1, "no real value"),
         ("oo - oo", 1, "no real value"),
         ("x > 0", 1, "found a condition"),
-        ("1 + 1 = 2", 7, "one side only"),
+        ("1 + 1 = 3", 7, "one side only"),
         ("Phi(5) = 0.16", 8, "one side only"),
         ("t(2 - t) = 1", 10, "one side only"),
         ("xy = 1", 4, "one side only"),

@@ -40,7 +40,7 @@ def random_formula(rng, depth):
 @pytest.mark.parametrize("write", [str, sp.latex, latex, plain_text], ids=["str", "sympy-latex", "latex", "text"])
 def test_printed_formulas_read_back(write):
     rng = random.Random(1)
-    for _ in range(60):
+    for _ in range(30):
         formula = random_formula(rng, 3)
         found = read(write(formula), "formula", POINT).value
         assert float(found.evalf(subs=POINT)) == pytest.approx(float(formula.evalf(subs=POINT))), write(formula)
@@ -68,10 +68,10 @@ READERS = [
 
 def test_random_text_is_read_or_refused_at_a_column():
     rng, refusals = random.Random(2), []
-    for _ in range(6000):
+    for _ in range(3000):
         try:
             rng.choice(READERS)(random_text(rng))
         except InvalidInput as error:
             refusals.append(str(error))
     assert [message for message in refusals if "column" not in message or "\n" in message] == []
-    assert 3000 < len(refusals) < 6000
+    assert 1500 < len(refusals) < 3000

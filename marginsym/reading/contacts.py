@@ -1,0 +1,97 @@
+"""Answers in words: the kind of a contact, yes or no, and lists such as `tangency of order 2 at 0; crossing at 1`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+
+from sympy import Expr
+
+from marginsym.errors import InvalidInput, brief
+from marginsym.reading.reader import Reading, read
+from marginsym.reading.tables import without_markup
+
+KINDS = {
+    "crossing": "crossing crossings cross crosses transversal transverse",
+    "tangency": "tangency tangencies tangent tangential touch touches touching",
+    "endpoint": "endpoint endpoints end-point end",
+    "depends": "depends",
+}
+TRUTHS = {"true": "true yes vacuous", "false": "false no non-vacuous nonvacuous"}
+
+_FILLERS = "a an the it its it's this that there is are has have of with and point contact contacts kind type both"
+_KIND = "|".join(word for words in KINDS.values() for word in words.split())
+_KEYWORD = re.compile(rf"\b(?:(?P<kind>{_KIND})\b|(?P<order>order)\b|(?P<location>at\b(?:\s+\w\s*=)?|x\s*=))", re.I)
+_NONE = re.compile(r"(?:there (?:is|are) )?(?:none|no contacts?)|∅|\\emptyset|\\varnothing|\[ ?\]|\{ ?\}", re.I)
+
+
+def read_word(text: str, meanings: Mapping[str, str]) -> str | None:
+    """The meaning of which the text is a spelling, or None if it is like none of them.
+
+    >>> read_word("It is a Tangent.", KINDS)
+    'tangency'
+    """
+    spelt = {word: meaning for meaning, words in meanings.items() for word in words.split()}
+    plain = without_markup(text).casefold().replace("not vacuous", "nonvacuous")
+    words = [word for word in re.findall(r"[\w-]+(?:'s)?", plain) if word not in _FILLERS.split()]
+    found = {spelt.get(word) for word in words}
+    if len(found) == 1 and None not in found:
+        return found.pop()
+    close = [match for word in words[:20] for match in get_close_matches(word, list(spelt), 1, cutoff=0.8)]
+    if close or not words:
+        raise InvalidInput(f"cannot read '{brief(text, 60)}': expected one word of {', '.join(meanings)}")
+    return None
+
+
+def read_contacts(text: str, symbols: Iterable[Expr] = ()) -> list[dict[str, Reading | str]]:
+    """For each contact, what the text says of its `kind`, `order` and `location`. A repeated one starts the next.
+
+    >>> [sorted(said) for said in read_contacts("a tangency of order 2 at x = 0, and a crossing at 1/2")]
+    [['kind', 'location', 'order'], ['kind', 'location']]
+    """
+    plain = without_markup(text)
+    if _NONE.fullmatch(plain):
+        return []
+    found: list[dict[str, Reading | str]] = []
+    for clause in filter(str.strip, plain.removeprefix("[<").replace(">]", "").replace(">, <", ";").split(";")):
+        keywords = list(_KEYWORD.finditer(clause))
+        if not keywords or not _is_filler(clause[: keywords[0].start()]):
+            raise _unreadable(clause)
+        found.append({})
+        for keyword, end in zip(keywords, [*(other.start() for other in keywords[1:]), None], strict=True):
+            field, rest = str(keyword.lastgroup), clause[keyword.end() : end]
+            if field in found[-1]:
+                found.append({})
+            if field != "kind":
+                found[-1][field] = read(_value_in(rest), "formula", symbols)
+            elif _is_filler(rest):
+                found[-1][field] = str(read_word(keyword[0], KINDS))
+            else:
+                raise _unreadable(clause)
+    return found
+
+
+def _is_filler(text: str) -> bool:
+    return all(word in _FILLERS.split() for word in re.findall(r"[^\s,:()=]+", text.lower()))
+
+
+def _is_joint(word: str) -> bool:
+    return word in ",:(" or word.lower() in _FILLERS.split()
+
+
+def _value_in(text: str) -> str:
+    """The formula between two keywords, without the words and signs that join it to them."""
+    text = re.sub(r"^\s*(?:[:=]|is\b|k\s*=)", "", text)
+    words = re.findall(r"[,:(]|[^\s,:(]+|\s+", text)
+    kept = [index for index, word in enumerate(words) if word.strip()]
+    # Straight after a formula, `a` is a symbol and no article.
+    while len(kept) > 1 and _is_joint(last := words[kept[-1]]) and (last != "a" or _is_joint(words[kept[-2]])):
+        kept.pop()
+    value = "".join(words[: kept[-1] + 1]) if kept else ""
+    # As in "crossing (order 3) at 1".
+    return value[:-1] if value.endswith(")") and value.count(")") > value.count("(") else value
+
+
+def _unreadable(clause: str) -> InvalidInput:
+    return InvalidInput(f"cannot read '{brief(clause, 60)}': write a contact as in 'tangency of order 2 at 0'")
