@@ -16,6 +16,8 @@ _HOMES = {
     "conditional_risk": "questions.pointwise",
     "conditional_regret": "questions.pointwise",
     "psi_transform": "questions.surrogates",
+    "check": "grading.checker",
+    "Verdict": "grading.verdict",
     "Derivation": "render.derivation",
     "explain": "render.derivation",
     "latex": "render.derivation",

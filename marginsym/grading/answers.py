@@ -1,0 +1,167 @@
+"""An answer, as text or as an object, in the terms of the question that it answers."""
+
+from __future__ import annotations
+
+import decimal
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sympy import Basic, Expr, FiniteSet, Float, Piecewise, Rational, S, Set, Symbol, Tuple
+from sympy.logic.boolalg import Boolean
+
+from marginsym import laws
+from marginsym.bounds.results import Bound
+from marginsym.errors import InvalidInput, brief
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.given import exact, exact_expression
+from marginsym.geometry.contact import Contact
+from marginsym.grading.task import Task
+from marginsym.grading.values import value_of, with_values
+from marginsym.reading import Decimal, Reading, read, read_contacts, read_labels, read_word
+from marginsym.reading.contacts import KINDS, TRUTHS
+from marginsym.reading.reader import check_length
+from marginsym.reading.tables import without_markup
+from marginsym.steps import Maths, joined, maths
+
+# A double has no more digits that can be trusted.
+_FLOAT_DIGITS = 15
+_SPACE = r"(?:[\s,$]|\\[ ,;]|\\q?quad)*+"
+_AS_T_FALLS = re.compile(
+    rf"(?<![\s,$]){_SPACE}\(?(?:(?:\\text\{{\s*)?as\b\s*\}}?)?{_SPACE}\w\s*(?:->|→|↓|\\to|\\downarrow|\\rightarrow|\\searrow)\s*0"
+    r"(?:\^?\{?[+⁺]\}?)?\)?[\s.$]*$"
+)
+_REMAINDER = re.compile(
+    r"\+\s*(?:\.\.\.|…|⋯|\\[lc]?dots|(?:[oO]|\\mathcal\{O\})\s*(?:\\left)?\((?:[^()]|\([^()]*\))*\))[\s.$]*$"
+)
+
+
+class Answer(NamedTuple):
+    value: Any
+    decimals: tuple[Decimal, ...] = ()
+
+
+@dataclass(frozen=True, repr=False)
+class Claim:
+    """What an answer says of one contact."""
+
+    kind: str | None = None
+    order: Answer | None = None
+    location: Answer | None = None
+
+    def _details(self) -> list[tuple[str, Basic]]:
+        return [(words, said.value) for words, said in ((" of order ", self.order), (" at ", self.location)) if said]
+
+    def _as_maths(self) -> Maths:
+        parts = [maths(f'"{words}" {{value}}', value=value) for words, value in self._details()]
+        return joined(" ", [self.kind or "contact", *parts])
+
+    def __repr__(self) -> str:
+        return (self.kind or "contact") + "".join(f"{words}{value}" for words, value in self._details())
+
+
+def is_a_set(value: object) -> bool:
+    return isinstance(value.args[0].args[0] if isinstance(value, Piecewise) else value, Set)
+
+
+def is_a_condition(value: object) -> bool:
+    return isinstance(value, Boolean) and not isinstance(value, Expr)
+
+
+def understood(answer: object, task: Task) -> Answer:
+    right = task.right
+    if isinstance(right, frozenset):
+        return Answer(_labels(answer, task))
+    if isinstance(right, list):
+        return Answer(_claims(answer, task))
+    if isinstance(right, str):
+        if not isinstance(answer, str):
+            raise InvalidInput(f"the answer must be one word of {', '.join(KINDS)}, not {brief(answer)}")
+        return Answer(read_word(answer, KINDS) or without_markup(answer))
+    found = _from_text(answer, task) if isinstance(answer, str) else _from_object(answer, task)
+    if is_a_set(right) and isinstance(found.value, Expr | Tuple) and not is_a_set(found.value):
+        return found._replace(value=FiniteSet(found.value))
+    if task.name == "bayes_decision" and found.value == -1:
+        return Answer(S.Zero)
+    wants_formula = not is_a_set(right) and not is_a_condition(right)
+    if wants_formula != (isinstance(found.value, Expr) and not is_a_set(found.value)):
+        expected = "a number or a formula" if wants_formula else "a set or a condition"
+        raise InvalidInput(f"the answer must be {expected}, not {brief(found.value)}")
+    return found
+
+
+def _from_text(text: str, task: Task) -> Answer:
+    check_length(text)
+    symbols = task.symbols.values()
+    if is_a_condition(task.right):
+        with suppress(InvalidInput):
+            if truth := read_word(text, TRUTHS):
+                return Answer(S(truth == "true"))
+    if is_a_set(task.right) or is_a_condition(task.right):
+        return _of(read(text, "region", symbols))
+    if task.name == "margin_asymptotic":
+        text = _REMAINDER.sub("", _AS_T_FALLS.sub("", text))
+    return _of(read(text, "number" if task.level is None else "formula", symbols))
+
+
+def _of(reading: Reading) -> Answer:
+    return Answer(reading.value, reading.decimals)
+
+
+def _from_object(answer: Any, task: Task) -> Answer:
+    if isinstance(answer, Bound):
+        answer = answer.total
+    if isinstance(answer, set | frozenset | list | tuple) and is_a_set(task.right):
+        members = [_from_object(Tuple(*m) if isinstance(m, tuple) else m, task) for m in answer]
+        return Answer(FiniteSet(*(m.value for m in members)), tuple(d for m in members for d in m.decimals))
+    plain = laws.in_features(answer)[0] if isinstance(answer, Basic) else answer
+    value, known = exact(plain, "the answer"), task.symbols
+    names = {symbol: known[symbol.name] for symbol in symbols_of(value) if symbol.name in known}
+    floats = plain.atoms(Float) if isinstance(plain, Basic) else [plain] * isinstance(plain, float | decimal.Decimal)
+    return Answer(with_values(value, names), tuple(found for number in floats if (found := _as_decimal(number))))
+
+
+def _as_decimal(number: Any) -> Decimal | None:
+    typed = number if isinstance(number, decimal.Decimal) else decimal.Decimal(repr(float(number)))
+    if not typed.is_finite():
+        return None
+    _, digits, exponent = typed.as_tuple()
+    untrusted = 0 if typed is number else max(len(digits) - _FLOAT_DIGITS, 0)
+    return Decimal(abs(Rational(exact(number, "the answer"))), -int(exponent) - untrusted)
+
+
+def _labels(answer: object, task: Task) -> frozenset[Any]:
+    known = task.right if task.model is None else task.model.eta
+    if isinstance(answer, str):
+        try:
+            return read_labels(answer, known, others=task.model is None)
+        except InvalidInput:
+            if (chosen := _meeting(answer, known)) is None:
+                raise
+            return chosen
+    if isinstance(answer, set | frozenset | list | tuple | FiniteSet) or answer is S.EmptySet:
+        with suppress(TypeError):
+            return frozenset(answer)
+    raise InvalidInput(f"the answer must be a set of the table's values, not {brief(answer)}")
+
+
+def _meeting(text: str, known: Any) -> frozenset[Any] | None:
+    """The values that meet a condition such as x >= 2, if all are numbers."""
+    with suppress(InvalidInput):
+        x = Symbol("x")
+        condition = read(text, "condition", [x]).value
+        numbers = {v: read(v, "number").value if isinstance(v, str) else exact_expression(v, "a value") for v in known}
+        if symbols_of(condition) == {x} and not any(map(symbols_of, numbers.values())):
+            return frozenset(v for v, number in numbers.items() if value_of(condition, x, number) is S.true)
+    return None
+
+
+def _claims(answer: Any, task: Task) -> list[Claim]:
+    if isinstance(answer, str):
+        found = read_contacts(answer, task.symbols.values())
+        return [Claim(**{k: v if isinstance(v, str) else _of(v) for k, v in said.items()}) for said in found]  # type: ignore[arg-type]
+    contacts = answer if isinstance(answer, list | tuple) else [answer]
+    if not all(isinstance(contact, Contact) for contact in contacts):
+        raise InvalidInput(f"describe the contacts in words, as in 'tangency of order 2 at 0', not as {brief(answer)}")
+    return [Claim(contact.kind, Answer(contact.order), Answer(contact.location)) for contact in contacts]

@@ -1,0 +1,238 @@
+"""The slips that students make. Each gives the right values that would follow, were it no slip."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from sympy import Complement, Expr, FiniteSet, Piecewise, S, Union
+
+from marginsym.errors import InvalidInput, Unsupported
+from marginsym.exact.sign import compare
+from marginsym.geometry.base import ETA, Geometry
+from marginsym.grading import altered, regions
+from marginsym.grading.answers import Answer, is_a_set
+from marginsym.grading.judge import judge
+from marginsym.grading.task import Task, part_of, symbols_in
+from marginsym.grading.values import with_values
+from marginsym.grading.verdict import Finding
+from marginsym.limits import guarded
+from marginsym.model import Model
+from marginsym.questions.pointwise import bayes_decision, conditional_regret, conditional_risk
+from marginsym.steps import Worked, maths
+
+_OF_THE_MARGIN = ("margin_cdf", "margin_asymptotic", "margin_exponent")
+_RISKS = ("bayes_risk", "risk", "excess_risk", "disagreement")
+
+
+class Slip(NamedTuple):
+    name: str
+    clause: str
+    values: Callable[[Task], Iterator[Any]]
+
+
+def _ask(task: Task, name: str = "", **changes: object) -> Any:
+    """The same question with other arguments, or another question with the same ones."""
+    return getattr(task.model, name or task.name)(**{**task.arguments, **changes})
+
+
+def _half_margin(task: Task) -> Iterator[Any]:
+    scale = S(2) if task.model is None else task.model._family.costs.total
+    if task.name == "margin_cdf":
+        yield _ask(task, t=scale * task.arguments["t"])
+    elif task.name == "margin_asymptotic" and task.level is not None:
+        yield with_values(task.right, {task.level: scale * task.level})
+    elif task.name == "tsybakov_constant":
+        yield scale ** task.arguments["alpha"] * task.right
+    elif task.name in ("margin_gap", "excess_risk", "least_excess_risk", "conditional_regret"):
+        yield task.right / scale
+    elif task.name == "risk":
+        yield task.right - _ask(task, "excess_risk") * (1 - 1 / scale)
+    elif task.name == "bayes_risk" and scale == 2:
+        yield (1 + 2 * task.right) / 4
+
+
+def _disagreement_for_regret(task: Task) -> Iterator[Any]:
+    if task.name == "excess_risk":
+        yield _ask(task, "disagreement")
+    elif task.name == "risk":
+        yield task.right - _ask(task, "excess_risk") + _ask(task, "disagreement")
+    elif task.name == "least_excess_risk":
+        yield task.arguments["p"]
+    elif task.name == "conditional_regret" and task.right.is_number and task.right != 0:
+        yield S.One
+
+
+def _ties(task: Task) -> Iterator[Any]:
+    model = task.model
+    if "ties" in task.arguments:
+        yield _ask(task, ties=not task.arguments["ties"])
+    elif task.name == "bayes_decision" and task.arguments["eta"] == S.Half:
+        yield S.Zero
+    elif model is not None and task.name == "bayes_region":
+        yield _less(task.right, model.threshold_set())
+    elif model is not None and task.name == "margin_gap" and model.tie_mass().is_positive:
+        yield S.Zero
+
+
+def _less(whole: Any, part: Any) -> Any:
+    if isinstance(whole, Piecewise) or isinstance(part, Piecewise):
+        raise Unsupported("the sets depend on a parameter")
+    return whole - part if isinstance(whole, frozenset) else Complement(whole, part, evaluate=False)
+
+
+def _other_risk(pairs: dict[str, str]) -> Callable[[Task], Iterator[Any]]:
+    pointwise = {function.__name__: function for function in (conditional_risk, conditional_regret)}
+
+    def values(task: Task) -> Iterator[Any]:
+        if other := pairs.get(task.name):
+            yield pointwise[other](**task.arguments) if other in pointwise else _ask(task, other)
+
+    return values
+
+
+def _labels_swapped(task: Task) -> Iterator[Any]:
+    model, arguments = task.model, task.arguments
+    if task.name == "bayes_decision":
+        yield 1 - bayes_decision(**arguments)
+    elif task.name in ("conditional_risk", "conditional_regret"):
+        yield (conditional_risk if task.name == "conditional_risk" else conditional_regret)(
+            1 - arguments["eta"], arguments["label"]
+        )
+    elif task.name == "disagreement":
+        yield 1 - task.right
+    elif model is not None and task.name == "bayes_region":
+        whole = model._ask(regions.support).result
+        yield _less(whole, _less(task.right, model.threshold_set()))
+        yield _less(whole, task.right)
+    elif model is not None and task.name in _RISKS:
+        rule = {"rule": model._rule(arguments["rule"])} if arguments else {}
+        opposite = model._ask(_risk_of_the_opposite, None, **rule).result
+        yield opposite - model.bayes_risk() if task.name == "excess_risk" else opposite
+    yield from _asked_of(altered.with_priors_swapped, task)
+
+
+def _risk_of_the_opposite(geometry: Geometry, rule: object = None) -> Worked[Expr]:
+    return geometry.expectation(lambda _, label: geometry.costs.of_predicting(1 - label, ETA), maths("R"), rule)
+
+
+def _tangency_as_crossing(task: Task) -> Iterator[Any]:
+    if task.model is not None and task.name == "decision_boundary":
+        touching = [contact.location for contact in task.model.contacts() if contact.kind == "tangency"]
+        if touching and is_a_set(task.right) and not isinstance(task.right, Piecewise):
+            parts = [place if is_a_set(place) else FiniteSet(place) for place in touching]
+            yield Union(task.right, *parts, evaluate=False)
+    elif isinstance(task.right, list):
+        yield [replace(c, kind="crossing") if c.kind == "tangency" else c for c in task.right]
+    elif task.right == "tangency":
+        yield "crossing"
+
+
+def _one_side(task: Task) -> Iterator[Any]:
+    if isinstance(task.right, list):
+        for side in ("left", "right"):
+            yield [replace(c, order=(getattr(c, side) or c).order) for c in task.right]
+    elif task.name in _OF_THE_MARGIN and len(task.features) == 1:
+        yield from _solved_with(task, altered.left_sides, altered.right_sides)
+    elif task.name in ("margin_cdf", "margin_asymptotic") and task.features:
+        yield task.right / 2
+
+
+def _density_left_out(task: Task) -> Iterator[Any]:
+    if task.name in (*_OF_THE_MARGIN, *_RISKS, "tie_mass") and len(task.features) == 1:
+        yield from _solved_with(task, altered.without_density, altered.without_constant)
+
+
+def _tails_ignored(task: Task) -> Iterator[Any]:
+    if task.name in (*_OF_THE_MARGIN, "margin_gap") and len(task.features) == 1:
+        yield from _solved_with(task, altered.without_tails)
+
+
+def _order_for_exponent(task: Task) -> Iterator[Any]:
+    if task.name == "margin_exponent" and task.model is not None:
+        yield from (contact.order for contact in task.model.contacts() if contact.order * task.right == 1)
+
+
+def _solved_with(task: Task, *changes: altered.Change) -> Iterator[Any]:
+    assert task.model is not None
+    for change in changes:
+        with suppress(InvalidInput, Unsupported):
+            yield getattr(altered.with_slopes(task.model, change), task.name)(**task.arguments)
+
+
+def _asked_of(variants: Callable[[Model], Iterator[Model]], task: Task) -> Iterator[Any]:
+    for model in variants(task.model) if task.model is not None else ():
+        with suppress(InvalidInput, Unsupported):
+            yield part_of(getattr(model, task.name)(**task.arguments), task.part)
+
+
+SLIPS = (
+    Slip("half-margin", "it takes the distance of η from its threshold for the margin", _half_margin),
+    Slip(
+        "disagreement-for-regret",
+        "it charges 1 for a disagreement with the Bayes rule, where the regret is the margin",
+        _disagreement_for_regret,
+    ),
+    Slip("ties", "it follows the other convention for ties", _ties),
+    Slip(
+        "risk-for-excess-risk",
+        "it is the whole risk, from which that of the Bayes rule must still be taken",
+        _other_risk({"excess_risk": "risk", "conditional_regret": "conditional_risk"}),
+    ),
+    Slip(
+        "excess-risk-for-risk",
+        "it is only the excess over the risk of the Bayes rule",
+        _other_risk({"risk": "excess_risk", "conditional_risk": "conditional_regret"}),
+    ),
+    Slip(
+        "regret-for-disagreement",
+        "it weights each disagreement by the margin, which gives the excess risk",
+        _other_risk({"disagreement": "excess_risk"}),
+    ),
+    Slip("tangency-as-crossing", "it takes a contact where η keeps to one side for a crossing", _tangency_as_crossing),
+    Slip("order-for-exponent", "it is the order of a contact, and not the power of t", _order_for_exponent),
+    Slip("labels-swapped", "it has the two labels the wrong way round", _labels_swapped),
+    Slip("tails-ignored", "it leaves out the tails, where the margin is small too", _tails_ignored),
+    Slip("one-side", "it counts only one side of a contact", _one_side),
+    Slip("density-left-out", "it leaves out the density of X, or its constant factor", _density_left_out),
+    Slip(
+        "variance-for-deviation",
+        "it confuses the variance of a normal law with its standard deviation",
+        partial(_asked_of, altered.with_other_deviations),
+    ),
+    Slip("prior-ignored", "it takes the classes to be equally likely", partial(_asked_of, altered.with_even_priors)),
+    Slip("costs-swapped", "it has the two costs the wrong way round", partial(_asked_of, altered.with_costs_swapped)),
+    Slip("costs-ignored", "it takes both errors to cost 1", partial(_asked_of, altered.without_costs)),
+)
+
+
+def slip_behind(answer: Answer, task: Task, found: Finding) -> Slip | None:
+    """The first slip under which the answer would fare better. A rounding may be chance, so it comes last."""
+    rounded = None
+    for slip in SLIPS:
+        for retried in _retried(slip, answer, task):
+            if retried.status == "correct" or (retried.status == "partial" and _goes_further(retried, found, slip)):
+                return slip
+            if retried.status == "rounded":
+                rounded = rounded or slip
+    return rounded
+
+
+def _retried(slip: Slip, answer: Answer, task: Task) -> Iterator[Finding]:
+    with suppress(InvalidInput, Unsupported):
+        for right in slip.values(task):
+            if right != task.right:
+                yield guarded(partial(judge, answer, replace(task, right=right)))
+
+
+def _goes_further(retried: Finding, found: Finding, slip: Slip) -> bool:
+    if retried.reach is None:
+        # Any large constant is valid, which says little of how it was found.
+        return found.status == "incorrect" and slip.name == "ties"
+    if found.reach is None:
+        return True
+    ends = retried.reach.end, found.reach.end
+    return not symbols_in(list(ends)) and compare(*ends) > 0

@@ -1,0 +1,159 @@
+"""What is asked: the right value, and what an answer is judged on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from inspect import signature
+from numbers import Real
+from typing import Any
+
+from sympy import And, Basic, Expr, Max, S, Symbol
+from sympy.logic.boolalg import Boolean
+
+from marginsym import laws
+from marginsym.bounds.results import Bound
+from marginsym.errors import InvalidInput, brief
+from marginsym.exact import build
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.given import exact
+from marginsym.geometry.contact import Contact
+from marginsym.limits import DEFAULT_SECONDS
+from marginsym.model import Model
+from marginsym.posing import finite_set
+from marginsym.reading import read
+from marginsym.reading.contacts import KINDS
+
+SETS = ("threshold_set", "bayes_region", "decision_boundary")
+
+# The argument along which an answer may be right in part.
+_LEVELS = {"margin_cdf": "t", "margin_asymptotic": "t", "psi_transform": "t", "least_excess_risk": "p"}
+# What a question needs of a symbol in one of its arguments.
+_RANGES = {"alpha": [(">", S.Zero)], "eta": [(">=", S.Zero), ("<=", S.One)], "p": [(">=", S.Zero), ("<=", S.One)]}
+
+
+@dataclass(frozen=True)
+class Task:
+    """`name` and `arguments` are those of the question. A plain value has neither."""
+
+    right: Any
+    name: str = ""
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    model: Model | None = None
+    condition: Boolean = S.true
+    level: Symbol | None = None
+    top: Expr = S.One
+    part: str | None = None
+
+    @property
+    def time_limit(self) -> float | None:
+        return DEFAULT_SECONDS if self.model is None else self.model.time_limit
+
+    @property
+    def features(self) -> tuple[Symbol, ...]:
+        return () if self.model is None else self.model._family.problem.features
+
+    @property
+    def symbols(self) -> dict[str, Symbol]:
+        """Those that an answer may use, by name."""
+        own = () if self.model is None else self.model._family.symbols.values()
+        given = [self.condition, *self.arguments.values(), self.right, self.level]
+        found = (symbol for value in given for symbol in symbols_in(value))
+        return {symbol.name: symbol for symbol in (*found, *own, *self.features)}
+
+
+def symbols_in(value: object) -> frozenset[Symbol]:
+    if isinstance(value, Contact):
+        value = [value.location, value.order]
+    if isinstance(value, list):
+        return frozenset().union(*map(symbols_in, value))
+    return symbols_of(value) if isinstance(value, Basic) else frozenset()
+
+
+def posed(question: Any, args: tuple[Any, ...], kwargs: Mapping[str, Any], part: str | None) -> Task:
+    """Solve the question, or take it as the right value."""
+    if hasattr(question, "worked"):
+        task = _solved(question, args, kwargs)
+    elif isinstance(question, Model) or (callable(question) and not isinstance(question, Basic)):
+        raise InvalidInput(
+            f"check takes a question, such as m.bayes_risk, or the right value, but not {brief(question, 60)}"
+        )
+    elif args or kwargs:
+        raise InvalidInput(
+            "the right value takes no arguments; pass the question without calling it, as in "
+            "check(answer, m.margin_cdf, t)"
+        )
+    else:
+        task = Task(question)
+    if isinstance(task.right, Bound):
+        task = replace(task, condition=task.right.conditions)
+    right = _plain(part_of(task.right, part), task)
+    if not task.name and isinstance(right, Expr):
+        task = replace(task, level=next((symbol for symbol in symbols_of(right) if symbol.name == "t"), None))
+    return replace(task, right=right, part=part)
+
+
+def _solved(question: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Task:
+    try:
+        bound = signature(question).bind(*args, **kwargs)
+    except TypeError as mismatch:
+        raise InvalidInput(f"cannot check {question.__name__}: {mismatch}") from None
+    right = question(*args, **kwargs)
+    bound.apply_defaults()
+    model, name = getattr(question, "__self__", None), question.__name__
+    arguments = {key: _in_own_symbols(value, model) for key, value in bound.arguments.items()}
+    conditions, top, parameters = [], S.One, {}
+    if model is not None:
+        conditions, parameters = [model.conditions], model._family.symbols
+        costs = model._family.costs
+        if not costs.are_plain and _LEVELS.get(name) == "t":
+            top = Max(costs.false_positive, costs.false_negative, evaluate=False)
+    levels = [s for s in symbols_in(arguments.get(_LEVELS.get(name, ""))) if s.name not in parameters]
+    level = levels[0] if len(levels) == 1 else None
+    for key, value in arguments.items():
+        if symbols_in(value) - {level}:
+            conditions += [build.relation(value, *limit) for limit in _RANGES.get(key, ())]
+    return Task(right, name, arguments, model, And(*conditions), level, top)
+
+
+def _in_own_symbols(value: object, model: Model | None) -> object:
+    if isinstance(value, Expr | Real) and not isinstance(value, bool):
+        value = exact(laws.in_features(value)[0], "an argument")
+        return value if model is None else model._named(value)
+    return value
+
+
+def part_of(result: Any, part: str | None) -> Any:
+    """A term of a bound, which is its total unless another is named, or one field of the contacts."""
+    if isinstance(result, Bound):
+        own = [item.name for item in fields(result) if item.name in ("M", "vc_dimension")]
+        parts = ["total", *result.terms, *own, "vacuous"]
+        _check_part(part := part or "total", parts)
+        return result.terms[part] if part in result.terms else getattr(result, part)
+    if part is None:
+        return result
+    contacts = result if isinstance(result, list) else [result]
+    if not all(isinstance(contact, Contact) for contact in contacts):
+        raise InvalidInput("part goes with a bound or with contacts")
+    _check_part(part, ["location", "order", "kind", "crosses"])
+    if len(contacts) != 1:
+        raise InvalidInput(f"part needs a model with one contact, but this one has {len(contacts)}; list them in words")
+    return getattr(contacts[0], part)
+
+
+def _check_part(part: str, parts: list[str]) -> None:
+    if part not in parts:
+        raise InvalidInput(f"part must be one of {', '.join(parts)}, but it is {brief(part)}")
+
+
+def _plain(right: Any, task: Task) -> Any:
+    if isinstance(right, Contact):
+        return [right]
+    if isinstance(right, set | frozenset):
+        is_numeric = not task.name and right and all(isinstance(member, Expr | Real) for member in right)
+        return finite_set(right) if is_numeric else frozenset(right)
+    if isinstance(right, list) and all(isinstance(contact, Contact) for contact in right):
+        return right
+    if isinstance(right, str):
+        return right.strip().lower() if right.strip().lower() in KINDS else read(right, "rule").value
+    return right if task.name and isinstance(right, Basic) else exact(right, "the right value")

@@ -1,0 +1,141 @@
+"""Evaluate an answer, which unlike a model need not be defined everywhere, and compare two values."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import sympy as sp
+from sympy import Basic, Dummy, Expr, Mod, Mul, Rational, S, Symbol
+from sympy.core.relational import Relational
+from sympy.functions.elementary.piecewise import ExprCondPair
+
+from marginsym.cells import Cell
+from marginsym.errors import Unsupported
+from marginsym.exact import scope
+from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
+from marginsym.exact.identity import evident_sign, vanishes
+from marginsym.exact.pieces import Piece, Undefined, pieces, value_at
+from marginsym.exact.sign import compare, inside, is_infinite, known_sign, sign
+from marginsym.reading import Decimal
+
+Values = Mapping[Basic, Basic]
+
+NO_VARIABLE = Dummy("t")
+# SymPy would decide these by floats.
+_AS_THEY_STAND = (sp.Piecewise, ExprCondPair, Relational, sp.Interval, sp.ConditionSet, sp.Contains)
+_UNEVALUATED = (sp.Min, sp.Max, sp.Abs, sp.floor, sp.ceiling, sp.FiniteSet, sp.Union, sp.Intersection, sp.Complement)
+_LONGEST_BINOMIAL = 100
+
+
+def with_values(expr: Basic, values: Values) -> Basic:
+    """`expr` with some of its parts replaced, and with no comparison made on the way."""
+    if not values or expr.is_Atom or expr in values:
+        return values.get(expr, expr)
+    if bound := getattr(expr, "bound_symbols", ()):
+        values = {part: value for part, value in values.items() if part not in bound}
+    arguments = tuple(with_values(argument, values) for argument in expr.args)
+    if arguments == expr.args:
+        return expr
+    if isinstance(expr, _AS_THEY_STAND):
+        return Basic.__new__(type(expr), *arguments)
+    return expr.func(*arguments, evaluate=False) if isinstance(expr, _UNEVALUATED) else expr.func(*arguments)
+
+
+def specialised(expr: Basic, values: Values) -> Basic:
+    """`expr` for some values of the parameters, with the parity of each that is left decided by the current cell."""
+    expr = with_values(expr, values)
+    if not symbols_of(expr):
+        return expr
+    known: dict[Basic, Basic] = {}
+    for node in expr.atoms(Mod, sp.binomial):
+        top, bottom = node.args
+        if isinstance(node, Mod):
+            if bottom == 2 and top.is_Symbol and top.is_integer and in_a_cell():
+                known[node] = S(sign(node))
+        elif bottom.is_Integer and 0 <= bottom <= _LONGEST_BINOMIAL:
+            known[node] = Mul(*((top - index) / (index + 1) for index in range(bottom)))
+    return with_values(expr, known)
+
+
+def in_a_cell() -> bool:
+    """Whether parameters are still open. A difference is then only suspected, until a sample confirms it."""
+    return scope.current.get() is not None
+
+
+def value_of(expr: Basic, x: Symbol = NO_VARIABLE, point: Expr = S.Zero) -> Expr | None:
+    """The real value, or the truth of a condition. None if there is none."""
+    try:
+        return _if_real(value_at(expr, x, point))
+    except Undefined:
+        return None
+
+
+def charted(expr: Basic, x: Symbol, low: Expr, high: Expr) -> list[Piece[Expr | None]]:
+    """The analytic pieces, with None where there is no real value."""
+    try:
+        return [Piece(a, b, _if_real(value)) for a, b, value in pieces(expr, x, low, high)]
+    except Undefined as gap:
+        before = charted(expr, x, low, gap.low) if compare(low, gap.low) else []
+        after = charted(expr, x, gap.high, high) if compare(gap.high, high) else []
+        return [*before, Piece(gap.low, gap.high, None), *after]
+
+
+def _if_real(value: Expr) -> Expr | None:
+    return None if value.has(S.ImaginaryUnit, S.ComplexInfinity, S.NaN) else value
+
+
+def order_of(given: Expr, right: Expr) -> int | None:
+    """The sign of the difference, or None if it cannot be proved."""
+    try:
+        return compare(given, right)
+    except Unsupported:
+        return None
+
+
+def are_identical(given: Expr, right: Expr, x: Symbol = NO_VARIABLE, point: Expr = S.Zero) -> bool:
+    """Whether algebra alone proves them equal, where each factor keeps the sign that it has at `point`."""
+    if given == right or is_infinite(given) or is_infinite(right):
+        return given == right
+    gap, cell = given - right, scope.current.get()
+    if _if_real(gap) is None:
+        return False
+    if isinstance(cell, Cell) and not depends(gap, x):
+        gap = cell.region.resolved(gap)[0]
+        if known_sign(gap) == 0:
+            return True
+    return vanishes(gap, lambda factor: known_sign(substitute(factor, x, point)) or None)
+
+
+def are_equal(given: Expr, right: Expr) -> bool:
+    """Whether two values are proved equal, throughout the current cell."""
+    if symbols_of(given) or symbols_of(right):
+        return are_identical(given, right)
+    return order_of(given, right) == 0
+
+
+def agree_between(given: Expr, right: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
+    """Whether two formulas, which are analytic on an open interval, are proved equal there."""
+    if given == right or not (depends(given, x) or depends(right, x)):
+        return are_equal(given, right)
+    if is_infinite(given) or is_infinite(right):
+        return False
+    gap, point = given - right, inside(low, high)
+    there = substitute(gap, x, point)
+    if not symbols_of(there) and evident_sign(there):
+        return False
+    if are_identical(given, right, x, point):
+        return True
+    # Inverse functions go on differentiating, and nested roots on squaring.
+    if are_identical(derivative(gap, x), S.Zero, x, point):
+        return are_equal(there, S.Zero)
+    return bool(known_sign(substitute(given + right, x, point))) and (
+        are_identical(given**2, right**2, x, point) and are_equal(there, S.Zero)
+    )
+
+
+def rounds_to(right: Expr, given: Basic, decimals: Sequence[Decimal]) -> bool:
+    """Whether `given` was typed as a decimal, and is `right` to the nearest. A half may go either way."""
+    if not given.is_Rational or symbols_of(right) or is_infinite(right):
+        return False
+    halves = [Rational(10) ** -typed.places / 2 for typed in decimals if typed.value == abs(given)]
+    return any(order_of(given - half, right) in (-1, 0) and order_of(given + half, right) in (0, 1) for half in halves)
