@@ -1,0 +1,102 @@
+"""The format of a sheet: a TOML file of exercises. This reads its shape, and none of its maths."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Collection, Mapping
+from decimal import Decimal
+from difflib import get_close_matches
+from typing import Any
+
+from marginsym.errors import InvalidInput, brief
+
+FORMAT = 1
+
+MODEL_TEXTS = ("eta", "prior", "false_positive_cost", "false_negative_cost")
+MODEL_LISTS = ("law", "class0", "class1", "assume")
+MODEL_KEYS = (*MODEL_TEXTS, *MODEL_LISTS, "table", "time_limit")
+ARGUMENT_LISTS = ("errors", "margins")
+_ARGUMENTS = "rule t ties terms alpha p k loss label n d gamma delta M margin_error error target"
+ARGUMENT_KEYS = (*_ARGUMENTS.split(), *ARGUMENT_LISTS)
+KEYS = ("name", "ask", "part", "answer", *MODEL_KEYS, *ARGUMENT_KEYS)
+
+_QUOTES = r"LaTeX goes between single quotes, as in '\frac12'"
+# Between double quotes, TOML takes the start of \begin, \frac, \right or \tfrac for a control character.
+_LOST_BACKSLASH = re.compile(r"[\b\f]|\r(?!\n)|\t(?:[a-z]{2}|o\b)|\n(?:eq?|ot|otin)\b")
+# Past this, a number was printed by a program, and is a rounded double.
+_TYPED_DIGITS = 15
+
+
+def read_sheet(data: bytes) -> list[dict[str, Any]]:
+    """The exercises, with each decimal as it was typed.
+
+    >>> read_sheet(b'format = 1 \\n [[exercise]] \\n ask = "bayes_decision" \\n eta = 0.30')
+    [{'ask': 'bayes_decision', 'eta': Decimal('0.30')}]
+    """
+    try:
+        sheet = tomllib.loads(data.decode("utf-8-sig"), parse_float=Decimal)
+    except UnicodeDecodeError:
+        raise InvalidInput("a sheet must be saved as UTF-8, and this one is not") from None
+    except RecursionError:
+        raise InvalidInput("the sheet is nested too deeply") from None
+    except ValueError as error:
+        advice = f"; {_QUOTES}" if re.search(r"scape|hex value", str(error)) else ""
+        raise InvalidInput(f"the sheet is not valid TOML: {error}{advice}") from None
+    _check_format(sheet.get("format", FORMAT))
+    check_keys(sheet, ("format", "exercise"), "; an exercise starts with [[exercise]]")
+    exercises = sheet.get("exercise", [])
+    exercises = [exercises] if isinstance(exercises, dict) else exercises
+    if not (exercises and isinstance(exercises, list) and all(isinstance(one, dict) for one in exercises)):
+        raise InvalidInput("the sheet holds no exercises; each starts with a line [[exercise]]")
+    return exercises
+
+
+def _check_format(version: object) -> None:
+    if type(version) is not int or version < 1:
+        raise InvalidInput(f"format must be a whole number, as in format = {FORMAT}, but it is {brief(repr(version))}")
+    if version > FORMAT:
+        raise InvalidInput(f"this sheet has format {version}, and marginsym reads up to format {FORMAT}; upgrade it")
+
+
+def check_keys(table: Mapping[str, Any], known: Collection[str], otherwise: str = "") -> None:
+    for key in table:
+        if key not in known:
+            raise InvalidInput(f"unknown key '{brief(key, 40)}'{suggestion(key, known) or otherwise}")
+
+
+def suggestion(word: str, known: Collection[str]) -> str:
+    lowered = {name.lower(): name for name in known} | {k: v for k, v in _OTHER_WORDS.items() if v in known}
+    close = get_close_matches(word[:80].lower(), list(lowered), 1)
+    return f"; did you mean {lowered[close[0]]}?" if close else ""
+
+
+_OTHER_WORDS = {"question": "ask", "solution": "answer", "title": "name", "id": "name", "distribution": "law"}
+
+
+def as_text(key: str, value: object) -> str:
+    """A string or a number, as text for the reader."""
+    if isinstance(value, bool) or not isinstance(value, str | int | Decimal):
+        raise InvalidInput(f"{key} must be a string or a number, but it is {brief(value, 60)}")
+    if isinstance(value, str) and _LOST_BACKSLASH.search(value):
+        raise InvalidInput(f"a backslash in {key} was taken for an escape; {_QUOTES}")
+    return str(value)
+
+
+def as_texts(key: str, value: object) -> list[str]:
+    """One text, or an array of them."""
+    return [as_text(key, one) for one in (value if isinstance(value, list) else [value])]
+
+
+def is_a_double(value: object) -> bool:
+    return isinstance(value, Decimal) and _TYPED_DIGITS < len(value.as_tuple().digits) <= _TYPED_DIGITS + 2
+
+
+def as_table(value: object) -> dict[str, tuple[object, object]]:
+    if not isinstance(value, dict) or not value:
+        raise InvalidInput("table must give each value [probability, eta], as in { a = [0.2, 0.1], b = [0.8, 0.5] }")
+    for label, pair in value.items():
+        if not isinstance(pair, list) or len(pair) != 2:
+            quotes = "; a label with a point in it needs quotes" if isinstance(pair, dict) else ""
+            raise InvalidInput(f"the row '{brief(label, 40)}' of the table must be [probability, eta]{quotes}")
+    return {label: (pair[0], pair[1]) for label, pair in value.items()}
