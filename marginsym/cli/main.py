@@ -25,7 +25,9 @@ PIPE_CLOSED = 141
 _SUBCOMMANDS = {
     "derive": "analyse a model: threshold set, contacts, P(M <= t), Tsybakov's condition and risks",
     "bound": "work out a generalisation bound, term by term",
+    "check": "check the answers in a sheet of exercises, and solve those that have none",
 }
+_OPTIONS = {"time_limit=None": "--time-limit none", "time_limit": "--time-limit", "assume=": "--assume "}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -54,7 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InvalidInput as error:
         return _complain(error, INVALID_INPUT)
     except Unsupported as error:
-        return _complain(f"unsupported: {error}", UNSUPPORTED)
+        return _complain(f"unsupported: {_in_options(str(error))}", UNSUPPORTED)
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
@@ -82,7 +84,8 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="marginsym",
         description="Exact margins, Tsybakov constants, risks and generalisation bounds, with their derivations.",
-        epilog="Exit status: 0 for success, 2 for invalid input, 3 for a question that could not be answered.",
+        epilog="Exit status: 0 for success, 1 for an answer that is neither correct nor rounded, 2 for invalid input, "
+        "3 for a question that could not be answered.",
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -104,6 +107,13 @@ def _shielded(argument: str) -> str:
     """A leading space keeps argparse from taking a value such as `-x/2` for an option."""
     is_value = argument.startswith("-") and not argument.startswith("--") and argument != "-h"
     return f" {argument}" if is_value else argument
+
+
+def _in_options(advice: str) -> str:
+    """The library's messages name its keywords."""
+    for keyword, option in _OPTIONS.items():
+        advice = advice.replace(keyword, option)
+    return advice
 
 
 def _complain(message: object, status: int) -> int:

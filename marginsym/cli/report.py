@@ -1,0 +1,77 @@
+"""The outcomes of a sheet as a table, as JSON, or as a document with the solutions."""
+
+from __future__ import annotations
+
+import json
+import textwrap
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from marginsym.cli.output import as_json, show
+from marginsym.errors import Unsupported
+from marginsym.grading.exercises import Outcome
+from marginsym.grading.reasons import written
+from marginsym.render.alphabet import one_line
+from marginsym.render.derivation import Derivation
+from marginsym.steps import Block, Evaluated, Heading, step
+
+_WIDEST_NAME = 24
+
+
+def report(outcomes: Sequence[Outcome], options: Namespace) -> None:
+    if options.format == "json":
+        print(json.dumps(list(map(_record, outcomes)), indent=2, ensure_ascii=False))
+    elif options.format == "text":
+        print("\n".join(_table(outcomes)))
+    else:
+        blocks = tuple(block for number, outcome in enumerate(outcomes, 1) for block in _section(number, outcome))
+        show(Derivation(None, blocks, time_limit=None), options)
+
+
+def _table(outcomes: Sequence[Outcome]) -> Iterator[str]:
+    rows = [("exercise", "verdict", "reason"), *((one_line(o.name), o.status, _remark(o)) for o in outcomes)]
+    widths = [min(max(len(row[column]) for row in rows), _WIDEST_NAME) for column in (0, 1)]
+    for name, status, remark in rows:
+        yield f"{name:{widths[0]}}  {status:{widths[1]}}  {textwrap.indent(remark, ' ' * (sum(widths) + 4)).lstrip()}"
+    counts = Counter(outcome.status for outcome in outcomes)
+    yield "\n" + ", ".join(f"{count} {status}" for status, count in counts.most_common())
+
+
+def _remark(outcome: Outcome) -> str:
+    if outcome.status != "solved":
+        return one_line(outcome.reason)
+    if not isinstance(outcome.result, dict):
+        return _shown(outcome.result)
+    return "\n".join(f"{name}: {_shown(answer)}" for name, answer in outcome.result.items())
+
+
+def _shown(answer: object) -> str:
+    return f"unsupported ({answer})" if isinstance(answer, Unsupported) else written(Evaluated(answer))
+
+
+def _record(outcome: Outcome) -> dict[str, Any]:
+    record: dict[str, Any] = {"name": outcome.name, "status": outcome.status}
+    if outcome.status == "solved":
+        return record | {"answer": as_json(outcome.result)}
+    record["reason"] = outcome.reason
+    if (verdict := outcome.verdict) is not None:
+        read_as = list(map(str, verdict.read_as)) if isinstance(verdict.read_as, list) else as_json(verdict.read_as)
+        record |= {"read_as": read_as, "mistake": verdict.mistake, "valid_for": as_json(verdict.valid_for)}
+    return record
+
+
+def _section(number: int, outcome: Outcome) -> Iterator[Block]:
+    # A heading is prose, in which a dollar would open a formula.
+    if "$" in outcome.name:
+        yield from (Heading(f"Exercise {number}"), step("{name}.", name=outcome.name))
+    else:
+        label = outcome.name.replace("{", "{{").replace("}", "}}")
+        yield Heading(f"Exercise {label}" if outcome.name[:1].isdigit() else label)
+    if outcome.derivation is not None:
+        yield from outcome.derivation.steps
+    elif outcome.verdict is not None:
+        yield step("The answer was read as ${answer}$. {reason}", answer=outcome.verdict.read_as, reason=outcome.reason)
+    else:
+        yield step(f"This exercise is {outcome.status}: {{reason}}.", reason=outcome.reason)
