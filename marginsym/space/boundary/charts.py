@@ -1,11 +1,12 @@
-"""Coordinates on the common zeros of some cores: graphs, ellipsoids, and branches that radicals can solve for."""
+"""Coordinates on the common zeros of some cores: graphs, ellipses, and branches that radicals can solve for."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
-from sympy import Abs, Add, Expr, Mul, S, Symbol, cos, oo, pi, sin, sqrt
+from sympy import Abs, Add, Expr, S, Symbol, cos, oo, pi, sin, sqrt
 
 from marginsym.exact.algebra import coefficients, factored, factors
 from marginsym.exact.calculus import derivative, size, substitute, symbols_of
@@ -79,8 +80,8 @@ def atlases(cores: Sequence[Expr], box: Box, radicals: bool = True) -> Iterator[
         if all(map(sign, slopes)):
             yield [Chart({x: root}, sign(slope) / slope) for root, slope in zip(roots, slopes, strict=True)]
         return
-    for axis in range(len(used) if len(used) > 2 else 1):
-        if (found := _ellipsoid(core, [*used[:axis], *used[axis + 1 :], used[axis]], box)) is not None:
+    for pair in combinations(used, 2):
+        if (found := _ellipses(core, pair, box)) is not None and (radicals or not any(c.conditions for c in found)):
             yield found
     if core.is_polynomial(*used):
         options = [found for x in used[::-1] if not is_graph(core, x, box) and (found := _branches(core, x, box))]
@@ -106,32 +107,20 @@ def fresh(name: str, taken: Box | Sequence[Symbol] | frozenset[Symbol]) -> Symbo
     return next(Symbol(n) for n in (name, *(f"{name}_{i}" for i in range(1, len(names) + 2))) if n not in names)
 
 
-def _ellipsoid(core: Expr, variables: list[Symbol], box: Box) -> list[Chart] | None:
-    """An angle around the axis and heights along it: after Archimedes, the unit sphere has the area element dθ dz."""
-    found = squares(core, variables) or squares(-core, variables)
-    if found is None:
+def _ellipses(core: Expr, pair: tuple[Symbol, ...], box: Box) -> list[Chart] | None:
+    """An angle around each section, if those are ellipses in a pair of features. The weight is then constant."""
+    found = squares(core, pair[::-1]) or squares(-core, pair[::-1])
+    if found is None or variables_of([c for c, _ in found[0]], box):
         return None
-    terms, rest = found
-    if sign(rest) >= 0:
+    ((second, slant), (first, shift)), rest = found
+    needs = (-rest,) if variables_of([rest], box) else ()
+    if not needs and sign(rest) >= 0:
         return []
-    taken = frozenset(box) | symbols_of(core)
-    angle = fresh("theta", taken)
-    ranges = {angle: (S.Zero, 2 * pi)}
-    unit, weight = [cos(angle), sin(angle)], S.Half
-    if len(variables) == 2:
-        variables, (terms, rest) = (
-            variables[::-1],
-            squares(core, variables[::-1]) or squares(-core, variables[::-1]) or found,
-        )
-    for count in range(len(variables) - 2):
-        height = fresh("w", taken | set(ranges))
-        ranges[height] = (S.NegativeOne, S.One)
-        unit, weight = [*(sqrt(1 - height**2) * u for u in unit), height], weight * (1 - height**2) ** (S(count) / 2)
-    images: Point = {}
-    radii = [tidy(sqrt(-rest / c)) for c, _ in terms]
-    for x, radius, u, (_, shift) in list(zip(variables, radii, unit, terms, strict=True))[::-1]:
-        images[x] = radius * u - at(shift, images)
-    return [Chart({x: images[x] for x in box if x in images}, tidy(Mul(*radii) / -rest) * weight, ranges, (), angle)]
+    angle = fresh("theta", frozenset(box) | symbols_of(core))
+    x = tidy(sqrt(-rest / first)) * cos(angle) - shift
+    y = tidy(sqrt(-rest / second)) * sin(angle) - substitute(slant, pair[0], x)
+    weight = tidy(1 / (2 * sqrt(first * second)))
+    return [Chart(dict(zip(pair, (x, y), strict=True)), weight, {angle: (S.Zero, 2 * pi)}, needs, angle)]
 
 
 def _branches(core: Expr, x: Symbol, box: Box) -> list[Chart]:

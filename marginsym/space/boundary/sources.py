@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sympy import Add, Expr, Mul, S, Symbol
+from sympy import Add, Expr, Mul, S, Symbol, gamma, pi, sin
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import Unsupported
@@ -84,7 +84,12 @@ class Share:
 
 
 def collected(terms: Iterable[Expr]) -> Expr:
-    return tidy(factored(Add(*terms)))
+    def reflected(node: Expr) -> Expr:
+        high = isinstance(node, gamma) and node.args[0].is_Rational and S.Half < node.args[0] < 1
+        return pi / (sin(pi * node.args[0]) * gamma(1 - node.args[0])) if high else node
+
+    whole = Add(*terms)
+    return min((tidy(factored(form)) for form in (whole, transformed(whole, reflected))), key=size)
 
 
 def coefficient(part: Part, core: Expr, way: int, costs: Costs) -> Expr:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple, TypeVar
 
-from sympy import Abs, Add, Expr, Mul, Pow, S, Symbol, besseli, cos, exp, pi, sin, sqrt
+from sympy import Abs, Add, Dummy, Expr, Mul, Pow, S, Symbol, besseli, cos, exp, pi, sin, sqrt
 
 from marginsym.cells.signs import NEGATIVE, ZERO
 from marginsym.errors import Unsupported, brief
@@ -91,12 +91,23 @@ def _by_some_atlas(attempt: Callable[[list[Chart]], Result], cores: Sequence[Exp
     slanted = [edge for edge in side.edges if len(variables_of([edge], box)) > 1]
     rational = all(_is_rational(expr, box) for expr in (*slanted, *cores))
     refused = Unsupported(f"cannot parametrise the set where {brief(', '.join(map(str, cores)))} vanishes")
-    for atlas in atlases(cores, box, rational or not slanted):
+    every = list(atlases(cores, box, rational or not slanted))
+    # Of several axes, the one about which everything is symmetric is the best.
+    turning = [atlas for atlas in every if atlas and atlas[0].angle is not None]
+    ranked = iter(sorted(turning, key=lambda atlas: _asymmetry(atlas[0], side)) if len(turning) > 1 else turning)
+    for atlas in (next(ranked) if atlas in turning else atlas for atlas in every):
         try:
             return attempt(atlas)
         except Unsupported as error:
             refused = error
     raise refused
+
+
+def _asymmetry(chart: Chart, side: Side) -> tuple[int, int]:
+    def count(*exprs: Expr) -> int:
+        return sum(chart.angle in symbols_of(chart.pulled(expr)) for expr in exprs)
+
+    return count(side.margin, side.density), count(*side.edges)
 
 
 def _is_rational(expr: Expr, box: Box) -> bool:
@@ -142,19 +153,43 @@ def _integral(chart: Chart, cores: Sequence[Expr], side: Side, exponent: Expr, b
 
 def _from_zero(node: Expr) -> Expr:
     """An open integral with an end moved to 0, where a beta function may show, and mirror images become equal."""
-    if not isinstance(node, DefiniteIntegral) or symbols_of(node) or open_integrals(node) > 1:
+    if not isinstance(node, DefiniteIntegral) or symbols_of(node):
         return node
     f, x, low, high = node.function, node.variable, node.low, node.high
-    mirrored = transformed(substitute(f, x, -x), lambda part: expand(part) if part.is_Add else part)
+    if open_integrals(node) > 1:
+        return node if is_infinite(low) or is_infinite(high) else _in_latitude(node)
+    f, mirrored = (transformed(substitute(f, x, way * x), _expanded) for way in (1, -1))
     if low == -high and mirrored == f:
         moved = 2 * integrate(f, x, S.Zero, high)
         return node if open_integrals(moved) else moved
     if low is S.NegativeInfinity and high is not S.Infinity:
-        return _from_zero(DefiniteIntegral(mirrored, (x, -high, -low)))
+        return _from_zero(DefiniteIntegral(substitute(node.function, x, -x), (x, -high, -low)))
     if high is S.Infinity and not is_infinite(low) and low != 0:
-        moved = integrate(substitute(f, x, x + low), x, S.Zero, high)
-        return node if open_integrals(moved) else moved
-    return node
+        moved = integrate(substitute(node.function, x, x + low), x, S.Zero, high)
+        if not open_integrals(moved):
+            return moved
+    return DefiniteIntegral(f, (x, low, high))
+
+
+def _expanded(node: Expr) -> Expr:
+    if node.is_Pow and node.base.is_Mul:
+        return expand(node.base) ** node.exp
+    return expand(node) if node.is_Add else node
+
+
+def _in_latitude(node: DefiniteIntegral) -> Expr:
+    """With z = sin φ for the height on an ellipsoid, which rids the integrand of the square root at the poles."""
+    inner, z, low, high = node.function, node.variable, node.low, node.high
+    angle, half = Symbol("phi"), (high - low) / 2
+    roots = {
+        root: (ratio * half**2) ** root.exp * cos(angle) ** (2 * root.exp)
+        for root in inner.atoms(Pow)
+        if not root.exp.is_Integer and not symbols_of(ratio := expand(root.base / ((z - low) * (high - z))))
+    }
+    if not roots:
+        return node
+    moved = substitute(inner.xreplace(roots), z, low + half + half * sin(angle))
+    return half * DefiniteIntegral(moved * cos(angle), (angle, -pi / 2, pi / 2))
 
 
 def magnitude(expr: Expr, power: Expr, variables: Box) -> Expr:
@@ -225,20 +260,21 @@ def witness(core: Expr, side: Side, box: Box) -> Point | None:
     try:
         return _by_some_atlas(attempt, [core], side, box)
     except Unsupported:
-        ends = [find_point(list(box), [*side.edges, way * core]) for way in (-1, 1)]
-        if ends[0] is None or ends[1] is None:
-            return None
-        for point in _between(core, ends[0], ends[1]):
-            if all(sign(at(edge, point)) > 0 for edge in side.edges) and any(
-                sign(at(slope, point)) for slope in gradient(core, box)
-            ):
-                return point
+        # A segment between the two signs may hit a singular point or leave the support, so a few are tried.
+        slant = Add(*(x / (index + 3) for index, x in enumerate(box))) - S.One / 97
+        for halves in ((), (slant,), (-slant,)):
+            start, stop = (find_point(list(box), [*side.edges, *halves, way * core]) for way in (-1, 1))
+            if (start is None or stop is None) and not halves:
+                return None
+            for point in _between(core, start, stop) if start and stop else ():
+                smooth = any(sign(at(slope, point)) for slope in gradient(core, box))
+                if smooth and all(sign(at(edge, point)) > 0 for edge in side.edges):
+                    return point
         raise
 
 
 def _between(core: Expr, start: Point, stop: Point) -> Iterator[Point]:
-    share = Symbol("share")
+    share = Dummy()
     line = {x: start[x] + share * (stop[x] - start[x]) for x in start}
-    if share not in symbols_of(core):
-        for root in zeros(expand(at(core, line)), share, S.Zero, S.One):
-            yield {x: at(value, {share: root}) for x, value in line.items()}
+    for root in zeros(expand(at(core, line)), share, S.Zero, S.One):
+        yield {x: at(value, {share: root}) for x, value in line.items()}
