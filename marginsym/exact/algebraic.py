@@ -9,14 +9,15 @@ from __future__ import annotations
 import math
 from functools import lru_cache
 
-from flint import arb, ctx
-from sympy import Expr, acos, acosh, asin, asinh, atan, cos, cosh, pi, sin, sinh, tan
+from flint import arb, ctx, fmpq_poly, fmpz_poly
+from sympy import Expr, S, Symbol, acos, acosh, asin, asinh, atan, cos, cosh, pi, sin, sinh, tan
 
-from marginsym.exact.calculus import CACHE_SIZE
+from marginsym.exact.calculus import CACHE_SIZE, substitute, symbols_of
 from marginsym.exact.enclose import enclose
 from marginsym.exact.implicit import Root
-from marginsym.exact.polynomials import polynomial
+from marginsym.exact.polynomials import from_fmpq, from_polynomial, polynomial, rational_function, to_fmpq
 from marginsym.exact.ring import linear_terms
+from marginsym.limits import MAX_DEGREE
 
 # A bound on the height in bits, and the field extensions that the number needs, each with a bound on its degree.
 Measure = tuple[float, frozenset[tuple[object, int]]]
@@ -29,6 +30,53 @@ _ARCS = {
     cosh: (acosh, asinh),
     sinh: (acosh, asinh),
 }
+
+
+@lru_cache(CACHE_SIZE)
+def evaluated(f: Expr, x: Symbol, point: Expr) -> Expr:
+    """`f` at a point where it is defined."""
+    fraction = None if symbols_of(point) else rational_function(f, x)
+    found = None if fraction is None else _reduced_value(*fraction, point)
+    return substitute(f, x, point) if found is None else found
+
+
+def polynomial_at(poly: fmpq_poly, point: Expr) -> Expr:
+    found = _reduced_value(poly, fmpq_poly([1]), point)
+    return from_polynomial(poly, point) if found is None else found
+
+
+def _reduced_value(above: fmpq_poly, below: fmpq_poly, point: Expr) -> Expr | None:
+    """A quotient at a + b r, reduced by the minimal polynomial of r if that is known."""
+    if point.is_Rational:
+        divisor = below(to_fmpq(point))
+        return from_fmpq(above(to_fmpq(point)) / divisor) if divisor else None
+    shift, rest = point.as_coeff_Add(rational=True)
+    scale, core = rest.as_coeff_Mul(rational=True)
+    modulus = _minimal_polynomial(core)
+    if modulus is None:
+        return None
+    whole = [part(fmpq_poly([to_fmpq(shift), to_fmpq(scale)])) for part in (above, below)]
+    top, bottom = (part % modulus for part in whole)
+    if bottom.is_zero():
+        return None
+    if core.is_Pow:
+        return from_polynomial(top * bottom.xgcd(modulus)[1] % modulus, core)
+    # A remainder with enormous coefficients helps nobody, unless it is a constant.
+    if max(top.degree(), bottom.degree()) > 0 and top.numer().height_bits() > whole[0].numer().height_bits() + 16:
+        top, bottom = whole
+    return from_polynomial(top, core) if bottom.is_one() else from_polynomial(top, core) / from_polynomial(bottom, core)
+
+
+@lru_cache(CACHE_SIZE)
+def _minimal_polynomial(number: Expr) -> fmpq_poly | None:
+    """That of a square root, of the cosine of a rational angle, or of the root of an irreducible polynomial."""
+    if isinstance(number, Root):
+        return polynomial(number.function, number.variable)
+    if number.is_Pow and number.base.is_Rational and number.exp is S.Half:
+        return fmpq_poly([-to_fmpq(number.base), 0, 1])
+    if isinstance(number, cos) and (turn := number.args[0] / (2 * pi)).is_Rational and turn.q <= 8 * MAX_DEGREE:
+        return fmpq_poly(fmpz_poly.cos_minpoly(turn.q))(fmpq_poly([0, 2]))
+    return None
 
 
 def is_algebraic(expr: Expr) -> bool:

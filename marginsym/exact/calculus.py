@@ -29,9 +29,10 @@ def depends(expr: Basic, x: Symbol) -> bool:
     return x in symbols_of(expr)
 
 
+@lru_cache(4 * CACHE_SIZE)
 def substitute(expr: Expr, x: Symbol, value: Expr) -> Expr:
     """`expr` with `value` for each free `x`."""
-    if not depends(expr, x):
+    if not depends(expr, x) or value == x:
         return expr
     if expr.is_Symbol:
         return value
@@ -47,6 +48,7 @@ def separate(expr: Expr, x: Symbol, operation: type[Expr]) -> tuple[Expr, Expr]:
     return operation(*free), operation(*(part for part in parts if depends(part, x)))
 
 
+@lru_cache(4 * CACHE_SIZE)
 def size(expr: Basic) -> int:
     """How much there is to read: about the number of operations."""
     if expr.is_Rational:

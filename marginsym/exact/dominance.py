@@ -19,7 +19,8 @@ from marginsym.exact.ring import expand
 from marginsym.exact.series import limit
 from marginsym.exact.sign import ascending, inside, is_infinite
 
-BOUNDED = (sp.sin, sp.cos, sp.atan, sp.erf, sp.tanh)
+# Interval arithmetic bounds these on a tail, where their derivatives would only get harder.
+BOUNDED = (sp.sin, sp.cos, sp.atan, sp.erf, sp.tanh, sp.polygamma)
 _MOST_TERMS = 12
 _MOST_CUTS = 10
 Zeros = Callable[[Expr], list[Expr]]

@@ -17,10 +17,12 @@ from sympy import Basic, Expr, Symbol
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.calculus import CACHE_SIZE, derivative, symbols_of
-from marginsym.exact.polynomials import to_fmpq
+from marginsym.exact.polynomials import polynomial, to_fmpq
 
 Operation = Callable[..., Any]
 UNKNOWN = arb("nan")
+_LONG = 4
+_BOOST = 256
 
 
 def enclose(expr: Expr, at: Mapping[Symbol, arb] | None = None) -> arb:
@@ -30,6 +32,8 @@ def enclose(expr: Expr, at: Mapping[Symbol, arb] | None = None) -> arb:
     """
     if not symbols_of(expr):
         return _constant(expr, ctx.prec)
+    if at and (found := _long_polynomial(expr, at, 1)) is not None:
+        return found[0]
     values: dict[Basic, arb] = dict(at or {})
     for node, operation in program(expr):
         if operation is not None:
@@ -48,6 +52,8 @@ def taylor(expr: Expr, x: Symbol, point: arb, count: int, at: Mapping[Symbol, ar
     here = {**(at or {}), x: point}
     if count == 1:
         return [enclose(expr, here)]
+    if symbols_of(expr) == {x} and (found := _long_polynomial(expr, here, count)) is not None:
+        return found
     cap, ctx.cap = ctx.cap, count
     try:
         values: dict[Basic, Any] = {x: arb_series([point, 1], prec=count)}
@@ -61,6 +67,26 @@ def taylor(expr: Expr, x: Symbol, point: arb, count: int, at: Mapping[Symbol, ar
         return [UNKNOWN] * count
     finally:
         ctx.cap = cap
+
+
+def _long_polynomial(expr: Expr, at: Mapping[Symbol, arb], count: int) -> list[arb] | None:
+    """The Taylor coefficients of a polynomial at an exact point, with the extra bits that cancellation needs."""
+    if not expr.is_Add or len(expr.args) < _LONG or len(symbols_of(expr)) != 1:
+        return None
+    (x,) = symbols_of(expr)
+    poly, point, wanted = polynomial(expr, x), at.get(x), ctx.prec
+    if poly is None or point is None or not (point.is_exact() and point.is_finite()):
+        return None
+    found = []
+    for order in range(1, count + 1):
+        for extra in (32, wanted + 2 * poly.degree(), 2 * (wanted + poly.numer().height_bits() + poly.degree())):
+            with ctx.workprec(wanted + extra):
+                value = poly.numer()(point) / poly.denom()
+            if value.rel_accuracy_bits() >= wanted:
+                break
+        found.append(value)
+        poly = poly.derivative() / order
+    return found
 
 
 def _padded(series: arb | arb_series, count: int) -> list[arb]:
@@ -104,7 +130,12 @@ def _constant(expr: Expr, precision: int) -> arb:
     operation = ball_operation(expr)
     if operation is None:
         return _opaque(expr, {})
-    return operation(*(_constant(argument, precision) for argument in expr.args))
+    if expr.is_Add and len(expr.args) > 2 * _LONG:
+        # Large coefficients in a long sum mostly cancel. Few different precisions keep the cache useful.
+        height = max(abs(term.as_coeff_Mul(rational=True)[0].p).bit_length() for term in expr.args)
+        precision += 2 * height // _BOOST * _BOOST + _BOOST * (height > 16)
+    with ctx.workprec(precision):
+        return operation(*(_constant(argument, precision) for argument in expr.args))
 
 
 def _opaque(node: Expr, at: Mapping[Symbol, arb]) -> arb:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import islice
 
-from flint import arb, ctx, fmpq_mpoly
+from flint import arb, ctx, fmpq_mpoly, fmpq_poly
 from sympy import Expr, LambertW, Mul, Rational, S, acos, asin, atan, cos, exp, log, pi, sin
 
 from marginsym.exact.algebra import collected
@@ -16,6 +17,7 @@ from marginsym.exact.algebraic import is_algebraic, is_algebraic_zero
 from marginsym.exact.calculus import CACHE_SIZE, symbols_of
 from marginsym.exact.enclose import enclose
 from marginsym.exact.implicit import Inverse, Root
+from marginsym.exact.polynomials import polynomial, to_fmpq
 from marginsym.exact.recognise import guesses, rational_in
 from marginsym.exact.rewrite import (
     Orientation,
@@ -67,9 +69,8 @@ def _cancels(expr: Expr) -> bool:
     sines = [sin(node.args[0]) for node in parts if isinstance(node, cos) and not is_algebraic(node)]
     ring = Ring(expr, *equations, *radicands, *sines)
     top = ring.fraction(expr)[0]
-    for equation in equations:
-        if not top.is_zero() and not (divisor := ring.fraction(equation)[0]).is_zero():
-            top %= divisor
+    divisors = [divisor for equation in equations if not (divisor := ring.fraction(equation)[0]).is_zero()]
+    top = reduce(operator.mod, divisors, top)
     for index, (base, monomial, unit) in enumerate(ring.powers):
         if monomial is not S.One or top.degrees()[index] <= 0:
             continue
@@ -78,6 +79,7 @@ def _cancels(expr: Expr) -> bool:
         elif isinstance(base, cos) and unit is S.One and sin(base.args[0]) in sines:
             above, below = ring.fraction(sin(base.args[0]))
             top = _lowered(top, index, 2, below**2 - above**2, below**2)
+    top = reduce(operator.mod, divisors, top)
     return top.is_zero() or _coefficients_vanish(top, ring)
 
 
@@ -156,10 +158,18 @@ def image_of(known: Expr, root: Root | Inverse) -> Expr | None:
             for shift in islice(guesses(enclose(root) - direction * enclose(known)), 1):
                 image = shift + direction * known
                 inside = enclose(root.low) < enclose(image) and enclose(image) < enclose(root.high)
-                residual = root.residual(image)
-                if inside and (_cancels(residual) or _cancels(in_common_angles(residual))):
+                if inside and _solves(root, known, shift, direction):
                     return image
     return None
+
+
+def _solves(root: Root | Inverse, known: Expr, shift: Expr, direction: int) -> bool:
+    if isinstance(root, Root) and isinstance(known, Root) and shift.is_Rational:
+        own, other = (polynomial(node.function, node.variable) for node in (root, known))
+        if own is not None and other is not None:
+            return bool((own(fmpq_poly([to_fmpq(shift), direction])) % other).is_zero())
+    residual = root.residual(shift + direction * known)
+    return _cancels(residual) or _cancels(in_common_angles(residual))
 
 
 def _inverse_functions_cancel(expr: Expr) -> bool:

@@ -12,8 +12,10 @@ from sympy import Basic, Expr, Float, S, Symbol, default_sort_key
 from marginsym.exact.calculus import bound, derivative, substitute, symbols_of
 from marginsym.exact.enclose import UNKNOWN, enclose
 from marginsym.exact.newton import crossing
+from marginsym.exact.polynomials import polynomial, to_fmpq
 
 _GUARD_BITS = 24
+_LOST_BITS = 6
 _MOST_EXTRA_BITS = 2**15
 _lambdified: list[Expr] = []
 
@@ -123,12 +125,31 @@ class Root(_Solution):
     is_real = True
     level = S.Zero
 
+    # The tightest ball that is known to hold the root, from which the next search starts.
+    ball: arb | None = None
+
+    def within(self, low: Expr, high: Expr) -> Root:
+        """The same root in another bracket."""
+        twin = Root(self.function, self.variable, low, high)
+        twin.ball = self.ball
+        return twin
+
     def enclosure(self, at: Mapping[Symbol, arb]) -> arb:
-        low, high = enclose(self.low), enclose(self.high)
-        first, last = (enclose(self.function, {**at, self.variable: end}) for end in (low, high))
-        if not (first * last < 0):
-            return low.union(high)
-        return crossing(self.function, self.variable, arb(0), (low, high), first < 0, at)
+        if self.ball is not None and self.ball.rel_accuracy_bits() >= ctx.prec - _LOST_BITS:
+            return +self.ball
+        ends = (enclose(self.low), enclose(self.high)) if self.ball is None else (self.ball.lower(), self.ball.upper())
+        poly = polynomial(self.function, self.variable)
+        first = (
+            enclose(self.function, {**at, self.variable: enclose(self.low)})
+            if poly is None
+            else poly(to_fmpq(self.low))
+        )
+        if not (first < 0 or first > 0):
+            return ends[0].union(ends[1])
+        found = crossing(self.function, self.variable, arb(0), ends, first < 0, at)
+        if not symbols_of(self):
+            self.ball = found
+        return found
 
 
 class Inverse(_Solution):

@@ -85,6 +85,8 @@ def _apply(node: Expr, spans: list[Span]) -> Span:
         return _monotone(sp.exp, span_product(spans[1], _monotone(sp.log, spans[0])))
     if type(node) in _MONOTONE:
         return _monotone(type(node), _magnitude(spans[0]) if isinstance(node, (sp.cosh, sp.Abs)) else spans[0])
+    if isinstance(node, sp.polygamma) and node.args[0] is S.Zero and spans[1].low > 0:
+        return hull(*(end.digamma() if end.is_finite() else end for end in spans[1]))
     if isinstance(node, (sp.Min, sp.Max)):
         choose = min if isinstance(node, sp.Min) else max
         return Span(choose(span.low for span in spans), choose(span.high for span in spans))

@@ -7,14 +7,18 @@ value at the given point makes it. That choice holds as long as f' is not 0 and 
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import sympy as sp
+from flint import fmpq_poly
 from sympy import Add, Dummy, Expr, LambertW, Mul, Pow, S, Symbol, acos, asin, cos, exp, log, oo, pi, sqrt
 
 from marginsym.exact.algebra import coefficients, factored, factors, in_one_generator
-from marginsym.exact.calculus import depends, derivative, separate, substitute, symbols_of
+from marginsym.exact.calculus import CACHE_SIZE, depends, derivative, separate, substitute, symbols_of
+from marginsym.exact.polynomials import polynomial
 from marginsym.exact.reshape import reshaped, terms_by_shape
 from marginsym.exact.rewrite import nodes, transformed
 from marginsym.exact.ring import expand
@@ -37,6 +41,7 @@ _ONE_TO_ONE: dict[type, tuple[Callable[[Expr], Expr], Expr, Expr]] = {
     sp.erfinv: (sp.erf, -oo, oo),
 }
 _MOST_STEPS = 60
+_HIGHEST_SHIFTED = 24
 _LEVEL = Dummy("level")
 
 
@@ -114,6 +119,8 @@ class _Solver:
 
     def _tangled(self, f: Expr, y: Expr) -> Expr:
         """A sum or product with x in several places."""
+        if _is_hopeless(f, self.x):
+            raise _NoClosedForm
         for method in (self._as_a_power, self._rational, self._common_part, self._radicals, self._lambert, self._waves):
             known = len(self.seams)
             try:
@@ -151,6 +158,8 @@ class _Solver:
         given = [substitute(term, _LEVEL, y) for term in terms]
         if len(terms) == 2:
             return self.solve(inner, -given[0] / given[1])
+        if len(terms) - 1 > _HIGHEST_SHIFTED:
+            raise _NoClosedForm
         if len(terms) == 3:
             c, b, a = given
             way = self.side(substitute(2 * terms[2] * inner + terms[1], _LEVEL, f))
@@ -192,17 +201,17 @@ class _Solver:
 
     def _common_part(self, f: Expr, y: Expr) -> Expr:
         """A function of one inner expression, such as sin(x) exp(sin(x)), or of a root of a linear one."""
-        u = Dummy("u")
-        for part in dict.fromkeys(node for node in nodes(f) if depends(node, self.x) and node not in (f, self.x)):
+        u, counts = Dummy("u"), Counter(node for node in nodes(f) if depends(node, self.x))
+        for part in (node for node, count in counts.items() if node != self.x and (count > 1 or _is_a_radical(node))):
             outer = f.xreplace({part: u})
-            if part.is_Pow and part.exp.is_Rational and part.exp.q > 1:
+            if _is_a_radical(part):
                 line = coefficients(part.base, self.x)
                 if line is not None and len(line) == 2:
                     outer = _in_the_root(f, part.base, part.exp.q, u)
                     outer = substitute(outer, self.x, (u**part.exp.q - line[0]) / line[1])
                     part = part.base ** (S.One / part.exp.q)
             if not depends(outer, self.x) and not any(
-                n.is_Pow and n.exp.is_Rational and n.exp.q > 1 and depends(n, u) for n in nodes(outer)
+                _is_a_radical(node) and depends(node, u) for node in nodes(outer)
             ):
                 inner = _Solver(u, self.here(part), steps=self.steps + 10)
                 value = inner.solve(outer, y)
@@ -273,6 +282,23 @@ class _Solver:
             if in_one_generator(form, self.x) is not None:
                 return self.solve(form, y)
         raise _NoClosedForm
+
+
+@lru_cache(CACHE_SIZE)
+def _is_hopeless(f: Expr, x: Symbol) -> bool:
+    """Whether `f` is a polynomial that is no power, and stays past degree 3 in every power of x - c."""
+    poly = polynomial(f, x)
+    if poly is None or math.gcd(*(power for _, power in poly.factor_squarefree()[1])) > 1:
+        return False
+    while (degree := poly.degree()) > 3:
+        poly, step = poly(fmpq_poly([-poly[degree - 1] / (degree * poly[degree]), 1])).deflation()
+        if step == 1:
+            return True
+    return False
+
+
+def _is_a_radical(node: Expr) -> bool:
+    return bool(node.is_Pow and node.exp.is_Rational and node.exp.q > 1)
 
 
 def _in_the_root(f: Expr, radicand: Expr, degree: int, root: Symbol) -> Expr:

@@ -11,12 +11,13 @@ from sympy import Expr, Mul, Symbol
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra import factors
+from marginsym.exact.algebraic import evaluated
 from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
 from marginsym.exact.enclose import enclose
 from marginsym.exact.identity import evident_sign, vanishes
 from marginsym.exact.implicit import Inverse
 from marginsym.exact.invert import invert
-from marginsym.exact.polynomials import from_fmpq, rational_function, to_fmpq
+from marginsym.exact.polynomials import rational_function
 from marginsym.exact.roots import zeros
 from marginsym.exact.series import limit
 from marginsym.exact.sign import ascending, inside, sign, steady_sign
@@ -27,15 +28,15 @@ def sign_chart(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[tuple[Expr, Ex
     """The open intervals between the zeros of `f`, each with its sign. That is 0 only if `f` is 0 throughout."""
     if not depends(f, x):
         return [(low, high, sign(f))]
-    if _is_zero_throughout(f, x, low, high):
+    if is_zero_throughout(f, x, low, high):
         return [(low, high, 0)]
     return [(a, b, _sign_between_zeros(f, x, a, b)) for a, b in pairwise([low, *zeros(f, x, low, high), high])]
 
 
 def _sign_between_zeros(f: Expr, x: Symbol, low: Expr, high: Expr) -> int:
     point = inside(low, high)
-    if point.is_Rational and (fraction := rational_function(f, x)) is not None:
-        return sign(from_fmpq(fraction[0](to_fmpq(point)) * fraction[1](to_fmpq(point))))
+    if point.is_Rational and rational_function(f, x) is not None:
+        return sign(evaluated(f, x, point))
     if symbols_of(f) == {x} and not symbols_of(point):
         return _evident_sign_at(f, x, point) or sign(substitute(f, x, point))
     # Factor by factor, since the sign of an exponential or a radical is known whatever the parameters are.
@@ -55,11 +56,13 @@ def _evident_sign_at(f: Expr, x: Symbol, point: Expr) -> int:
     return (ball > 0) - (ball < 0)
 
 
-def _is_zero_throughout(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
+def is_zero_throughout(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
+    if not depends(f, x):
+        return sign(f) == 0
     if (fraction := rational_function(f, x)) is not None:
         return fraction[0].is_zero()
     point = inside(low, high)
-    if symbols_of(f) != {x} or symbols_of(point):
+    if symbols_of(f) != {x} or symbols_of(point) or symbols_of(low) or symbols_of(high):
         scale = Mul(*(factor for factor, power in factors(f)[1] if power > 0 and not depends(factor, x)))
         return sign(scale) == 0 or vanishes(f)
     if _evident_sign_at(f, x, point) or _evident_sign_at(f, x, inside(low, inside(point, high))):
@@ -87,7 +90,7 @@ class Branch:
 
 def branches(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[Branch]:
     chart = sign_chart(derivative(f, x), x, low, high)
-    turns = [substitute(f, x, a) for a, _, _ in chart[1:]]
+    turns = [evaluated(f, x, a) for a, _, _ in chart[1:]]
     values = pairwise(map(tidy, [limit(f, x, low, 1), *turns, limit(f, x, high, -1)]))
     return [Branch(f, x, a, b, *ends, direction) for (a, b, direction), ends in zip(chart, values, strict=True)]
 

@@ -6,22 +6,22 @@ from collections.abc import Iterator
 from itertools import chain
 
 from flint import arb, ctx, fmpq_poly
-from sympy import Expr, Rational, Symbol, cos, oo, pi, sqrt
+from sympy import Expr, Rational, S, Symbol, cos, oo, pi, sqrt
 
-from marginsym.exact.algebraic import is_algebraic
-from marginsym.exact.calculus import size, substitute
+from marginsym.exact.algebraic import evaluated
+from marginsym.exact.calculus import size, substitute, symbols_of
 from marginsym.exact.enclose import enclose
 from marginsym.exact.identity import image_of, vanishes
 from marginsym.exact.implicit import Root
 from marginsym.exact.invert import invert
-from marginsym.exact.polynomials import from_fmpq, from_polynomial
-from marginsym.exact.recognise import exactly, guesses, rational_in
-from marginsym.exact.sign import compare, floor_of
+from marginsym.exact.polynomials import brackets, from_fmpq, from_polynomial, polynomial, root_bound
+from marginsym.exact.recognise import guesses, rational_in
+from marginsym.exact.sign import compare, floor_of, is_infinite
+from marginsym.limits import MAX_DEGREE
 
 _BITS = 160
 _LONGEST_NAME = 40
 _MOST_DIGITS = 30
-_MOST_MIRRORS = 8
 
 
 def polynomial_zeros(poly: fmpq_poly, x: Symbol, low: Expr, high: Expr) -> list[Expr]:
@@ -31,21 +31,14 @@ def polynomial_zeros(poly: fmpq_poly, x: Symbol, low: Expr, high: Expr) -> list[
         return [
             root for root in _low_degree_zeros(*map(int, poly.coeffs())) if compare(low, root) < 0 < compare(high, root)
         ]
-    function, roots = from_polynomial(fmpq_poly(poly), x), []
-    with ctx.workprec(64):
-        for ball, _ in poly.complex_roots():
-            if ball.imag.is_zero():
-                middle, radius = exactly(ball.real), exactly(ball.real.rad())
-                roots.append(Root(function, x, from_fmpq(middle - radius), from_fmpq(middle + radius)))
-    wanted = [index for index, root in enumerate(roots) if _precedes(low, root) and _precedes(root, high)]
+    reach = root_bound(poly)
+    start = -reach if is_infinite(low) or symbols_of(low) else max(-reach, int(floor_of(low)))
+    stop = reach if is_infinite(high) or symbols_of(high) else min(reach, -int(floor_of(-high)))
+    found = brackets(poly, start, stop) if start < stop else []
+    function = from_polynomial(fmpq_poly(poly), x) if found else None
+    roots = [Root(function, x, from_fmpq(a), from_fmpq(b)) for a, b in found]
+    wanted = [index for index, root in enumerate(roots) if compare(low, root) < 0 < compare(high, root)]
     return named(roots, -oo, oo, wanted)
-
-
-def _precedes(first: Expr, second: Expr) -> bool:
-    """Whether `first` < `second`, by their brackets if those tell."""
-    top = first.high if isinstance(first, Root) else first
-    bottom = second.low if isinstance(second, Root) else second
-    return (top.is_Rational and bottom.is_Rational and compare(top, bottom) < 0) or compare(first, second) < 0
 
 
 def _low_degree_zeros(c: int, b: int, a: int = 0) -> list[Expr]:
@@ -66,7 +59,10 @@ def named(points: list[Expr], low: Expr, high: Expr, wanted: list[int] | None = 
     for index in reversed(range(len(points)) if wanted is None else wanted):
         point = points[index]
         if isinstance(point, Root):
-            forms = chain([_closed_form(point)], (image_of(other, point) for other in unnamed[-_MOST_MIRRORS:]))
+            forms = chain(
+                [_closed_form(point)],
+                (image_of(other, point) for other in _likely_twins(names, index, len(points), unnamed)),
+            )
             name = next((form for form in forms if form is not None), None)
             if name is None:
                 name = _readable(point, edges[index], edges[index + 2])
@@ -76,14 +72,21 @@ def named(points: list[Expr], low: Expr, high: Expr, wanted: list[int] | None = 
     return list(reversed(names.values()))
 
 
+def _likely_twins(names: dict[int, Expr], index: int, count: int, unnamed: list[Expr]) -> list[Expr]:
+    """The root that stands as far from the other end, and the last two, which may lie a period away."""
+    opposite = names.get(count - 1 - index)
+    return [*([opposite] if isinstance(opposite, Root) else []), *unnamed[-2:]]
+
+
 def _closed_form(root: Root) -> Expr | None:
+    poly = polynomial(root.function, root.variable)
     with ctx.workprec(_BITS):
         ball = enclose(root)
         # A polynomial here is irreducible and not quadratic, so none of the usual guesses can be its root.
-        candidates = list(_cosines(ball) if is_algebraic(root) else guesses(ball))
+        candidates = list(guesses(ball) if poly is None else _cosines(ball))
         within = [c for c in candidates if enclose(root.low) < enclose(c) and enclose(c) < enclose(root.high)]
     for candidate in within:
-        if vanishes(root.residual(candidate)):
+        if vanishes(evaluated(root.function, root.variable, candidate)):
             return candidate
     x = Symbol(root.variable.name)
     found = invert(substitute(root.function, root.variable, x), x, root.level, root)
@@ -93,8 +96,10 @@ def _closed_form(root: Root) -> Expr | None:
 def _cosines(ball: arb) -> Iterator[Expr]:
     for radius in (1, 2):
         turn = rational_in((ball / radius).acos() / arb.pi())
-        if turn is not None and turn.q <= 1000:
-            yield radius * cos(turn * pi, evaluate=turn.q <= 6)
+        if turn is not None and turn.q <= 4 * MAX_DEGREE:
+            # With an acute angle, mirror images cancel in a sum.
+            way, angle = (1, turn) if turn < S.Half else (-1, 1 - turn)
+            yield way * radius * cos(angle * pi, evaluate=False)
 
 
 def _readable(root: Root, before: Expr, after: Expr) -> Root:
@@ -103,5 +108,5 @@ def _readable(root: Root, before: Expr, after: Expr) -> Root:
         unit = Rational(1, 10**digits)
         low = floor_of(root / unit) * unit
         if compare(before, low) < 0 < compare(after, low + unit) and compare(low, root):
-            return Root(root.function, root.variable, low, low + unit)
+            return root.within(low, low + unit)
     return root

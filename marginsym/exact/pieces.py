@@ -156,6 +156,8 @@ class _Splitter:
             return self._by_cases(node, low, high)
         if type(node) in _SPELT_OUT:
             return self.split(_SPELT_OUT[type(node)](*node.args), low, high)
+        if hasattr(node, "bound_symbols"):
+            raise _unknown(node)
         layers = [self.split(argument, low, high) for argument in node.args]
         found = [piece for a, b, arguments in overlaid(layers) for piece in self._apply(node, arguments, a, b)]
         if len(found) > MAX_PIECES:
@@ -206,7 +208,7 @@ class _Splitter:
         analytic = node.is_Pow or isinstance(node, (*_ENTIRE, BooleanFunction, BooleanAtom))
         if analytic or (node.is_Function and not any(depends(argument, self.x) for argument in arguments)):
             return iter([Piece(low, high, node if arguments == node.args else node.func(*arguments))])
-        raise Unsupported(f"cannot work with {brief(node)}; write it with elementary functions, erf and Piecewise")
+        raise _unknown(node)
 
     def _extreme(self, choices: Sequence[Expr], way: int, low: Expr, high: Expr) -> Iterator[Piece[Expr]]:
         best = [Piece(low, high, choices[0])]
@@ -262,6 +264,10 @@ class _Splitter:
                 outside.append((way * factor) ** (count * power))
                 rest *= way ** abs(count)
         return Mul(*outside, rest**power)
+
+
+def _unknown(node: Basic) -> Unsupported:
+    return Unsupported(f"cannot work with {brief(node)}; write it with elementary functions, erf and Piecewise")
 
 
 def _difference(left: Expr, right: Expr) -> Expr:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import pairwise
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq, fmpq_poly, fmpz_poly
 from sympy import Add, Expr, Mul, Pow, Rational, Symbol
 
 from marginsym.errors import Unsupported, brief
@@ -12,6 +13,7 @@ from marginsym.exact.calculus import CACHE_SIZE
 from marginsym.limits import MAX_DEGREE
 
 _ONE = fmpq_poly([1])
+_STEP = fmpz_poly([1, 1])
 
 
 def to_fmpq(number: Rational) -> fmpq:
@@ -64,6 +66,31 @@ def _lowest_terms(top: fmpq_poly, bottom: fmpq_poly) -> tuple[fmpq_poly, fmpq_po
 def polynomial(expr: Expr, x: Symbol) -> fmpq_poly | None:
     fraction = rational_function(expr, x)
     return fraction[0] if fraction is not None and fraction[1].is_one() else None
+
+
+def brackets(poly: fmpz_poly, low: int, high: int) -> list[tuple[fmpq, fmpq]]:
+    """An interval for each real root between two integers, of a squarefree polynomial without rational roots.
+
+    By Descartes' rule, the sign changes of the transform that takes an interval to (0, oo) bound the roots in it.
+    """
+    found, pending = [], [(fmpq(low), fmpq(high), poly(fmpz_poly([low, high - low])))]
+    while pending:
+        start, stop, scaled = pending.pop()
+        terms = scaled.coeffs()
+        signs = [c > 0 for c in fmpz_poly(terms[::-1])(_STEP).coeffs() if c]
+        changes = sum(first != second for first, second in pairwise(signs))
+        if changes == 1:
+            found.append((start, stop))
+        elif changes:
+            left, middle = fmpz_poly([c << power for power, c in enumerate(reversed(terms))][::-1]), (start + stop) / 2
+            pending += [(middle, stop, left(_STEP)), (start, middle, left)]
+    return found
+
+
+def root_bound(poly: fmpz_poly) -> int:
+    """A power of two above the size of every root (Fujiwara)."""
+    degree, lead = poly.degree(), poly.leading_coefficient().bit_length()
+    return 4 << max(0, *(-((lead - c.bit_length()) // (degree - power)) for power, c in enumerate(poly.coeffs()[:-1])))
 
 
 def from_polynomial(poly: fmpq_poly, x: Expr) -> Expr:

@@ -10,7 +10,7 @@ from sympy import Expr, Rational, exp, log, pi, sqrt
 from marginsym.exact.polynomials import from_fmpq
 
 # A fraction p/q in a ball of width w is a coincidence unless q**2 * w is far below 1.
-_SURPRISE = 256
+_SURPRISE = 2**20
 
 
 def exactly(point: arb) -> fmpq:
@@ -36,7 +36,7 @@ def simplest_between(low: fmpq, high: fmpq) -> fmpq:
 
 
 def rational_in(ball: arb) -> Rational | None:
-    if not (ball.rad() < 1 / _SURPRISE and abs(ball) < arb(2) ** 256):
+    if not (ball.rad() * _SURPRISE < 1 and abs(ball) < arb(2) ** 256):
         return None
     if ball.contains(0):
         return Rational(0)

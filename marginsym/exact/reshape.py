@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import sympy as sp
-from sympy import Add, Dummy, Expr, Mul, S, Symbol, atan, cos, sin, sqrt
+from sympy import Add, Dummy, Expr, Mul, Pow, S, Symbol, atan, cos, sin, sqrt
 
-from marginsym.exact.algebra import coefficients
-from marginsym.exact.calculus import depends, separate
+from marginsym.exact.algebra import coefficients, factored, factors
+from marginsym.exact.calculus import depends, separate, size, symbols_of
 from marginsym.exact.identity import evident_sign
 from marginsym.exact.rewrite import by_definitions, in_common_angles, nodes, transformed
 from marginsym.exact.ring import expand
@@ -74,6 +74,49 @@ def _with_a_phase(plain: Expr, angle: Expr, x: Symbol) -> Iterator[Expr]:
     a, (c, b) = by_sine[1], by_cosine
     if not any(depends(part, symbol) for part in (a, b, c) for symbol in (x, _COSINE)) and (way := evident_sign(a)):
         yield c + way * sqrt(a**2 + b**2) * sin(angle + atan(b / a))
+
+
+def as_one_power(product: Expr, x: Symbol) -> tuple[Expr, Expr] | None:
+    """A constant and a power with a symbolic exponent: a x**a/x as a and x**(a - 1), x**k/(1 - x)**k as a ratio's.
+
+    As on every analytic piece, the base of such a power is positive.
+    """
+    exponents: dict[Expr, Expr] = {}
+    constant, parts = factors(product)
+    for factor, count in parts:
+        if _is_symbolic_power(factor, x):
+            exponents[factor.base] = exponents.get(factor.base, S.Zero) + count * factor.exp
+        else:
+            constant *= factor**count
+    for base in exponents:
+        factor, count = next(part for part in factors(base)[1] if depends(part[0], x))
+        extra = dict(factors(constant)[1]).get(factor, 0) // count
+        exponents[base] += extra
+        constant = factored(constant / base**extra)
+    unit = min(exponents.values(), key=lambda power: (power.could_extract_minus_sign(), size(power)), default=S.Zero)
+    shares = {base: factored(power / unit) for base, power in exponents.items()} if symbols_of(unit) else {}
+    if not shares or depends(constant, x) or not all(share.is_Rational for share in shares.values()):
+        return None
+    return constant, Pow(Mul(*(base**share for base, share in shares.items())), unit, evaluate=False)
+
+
+def in_one_power(f: Expr, x: Symbol) -> tuple[Expr, list[Expr]] | None:
+    """A power u and [a, b], if the sum `f` has two kinds of symbolic powers in it and the zeros of a + b u."""
+    kinds: dict[frozenset[Expr], Expr] = {}
+    for term in Add.make_args(f):
+        powers = (factor for factor in Mul.make_args(term) if _is_symbolic_power(factor, x))
+        kind = frozenset(power.base ** power.exp.as_coeff_Add()[1] for power in powers)
+        kinds[kind] = kinds.get(kind, S.Zero) + term
+    if len(kinds) != 2:
+        return None
+    first, second = (kinds[kind] for kind in sorted(kinds, key=len))
+    (scale, below), (other, above) = (separate(factored(part), x, Mul) for part in (first, second))
+    found = as_one_power(above / below, x)
+    return found and (found[1], [scale, other * found[0]])
+
+
+def _is_symbolic_power(node: Expr, x: Symbol) -> bool:
+    return bool(node.is_Pow and symbols_of(node.exp)) and depends(node.base, x) and not depends(node.exp, x)
 
 
 def terms_by_shape(f: Expr, x: Symbol) -> list[Expr]:

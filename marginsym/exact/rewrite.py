@@ -98,7 +98,9 @@ def _positive_factors(expr: Expr, orientation: Orientation) -> list[tuple[Expr, 
     for factor, power in parts:
         base, exponent = factor.as_base_exp()
         direction = 1 if base is S.Exp1 else orientation(base)
-        if direction and (direction > 0 or exponent.is_Integer):
+        if base.is_Rational and base.p > 0:
+            found += [(prime, count * exponent * power) for prime, count in prime_powers(base)]
+        elif direction and (direction > 0 or exponent.is_Integer):
             found.append((expand(direction * base), exponent * power))
             rest *= direction ** (power * exponent) if direction < 0 else 1
         else:

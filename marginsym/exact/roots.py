@@ -14,18 +14,18 @@ from flint import ctx
 from sympy import Add, Dummy, Expr, Mul, S, Symbol, acos, asin, cos, exp, log, oo, pi, sin, sqrt
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra import collected, factors, in_one_generator, norm
+from marginsym.exact.algebra import collected, factored, factors, in_one_generator, norm
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
 from marginsym.exact.dominance import BOUNDED, clear_from
 from marginsym.exact.enclose import enclose, taylor
 from marginsym.exact.identity import vanishes
 from marginsym.exact.implicit import Inverse, Root
-from marginsym.exact.intervals import bounds_beside
+from marginsym.exact.intervals import bounds, bounds_beside
 from marginsym.exact.invert import invert, undoing
 from marginsym.exact.isolate import isolate
 from marginsym.exact.naming import named, polynomial_zeros
 from marginsym.exact.polynomials import rational_function
-from marginsym.exact.reshape import HYPERBOLIC, reshaped, terms_by_shape
+from marginsym.exact.reshape import HYPERBOLIC, in_one_power, reshaped, terms_by_shape
 from marginsym.exact.rewrite import by_definitions, nodes
 from marginsym.exact.ring import Ring, expand
 from marginsym.exact.series import limit
@@ -71,12 +71,18 @@ def _as_a_line(f: Expr, x: Symbol) -> list[Expr] | None:
 
 
 def _factor_zeros(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list[Expr]:
-    if f.is_Pow or isinstance(f, exp):
+    if (
+        f.is_Pow
+        or isinstance(f, (exp, sp.gamma, sp.factorial))
+        or (isinstance(f, sp.polygamma) and f.args[0].is_positive)
+    ):
         return []
+    if f.has(sp.gamma, sp.factorial) and (logarithms := _by_logarithms(f, x, low, high)) is not None:
+        return [point for equation in logarithms for point in zeros(equation, x, low, high, depth + 1)]
     if rational_function(f, x) is not None or _as_a_line(f, x) is not None:
         return zeros(f, x, low, high)
     f = _without_a_common_exponential(f, x)
-    single = in_one_generator(f, x)
+    single = in_one_generator(f, x) or in_one_power(f, x)
     if single is not None:
         found = _by_generator(single[0], single[1], x, low, high, depth)
         if found is not None:
@@ -96,6 +102,25 @@ def _factor_zeros(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list
     return named(points, low, high)
 
 
+def _by_logarithms(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[Expr] | None:
+    """A difference of two positive products with gamma functions, as that of their logarithms; [] for their sum."""
+    groups: dict[Expr, Expr] = {}
+    for term in Add.make_args(by_definitions(f, (sp.factorial,))):
+        kernel = Mul(*(part for part in Mul.make_args(term) if depends(part, x) and rational_function(part, x) is None))
+        groups[kernel] = groups.get(kernel, S.Zero) + term / kernel
+    terms = [kernel * factored(multiple) for kernel, multiple in groups.items()]
+    if len(terms) != 2 or symbols_of(f) != {x}:
+        return None
+    constant, ratio = separate(factored(terms[0] / terms[1]), x, Mul)
+    powers = [factor.as_base_exp() for factor in Mul.make_args(ratio)]
+    if not all(isinstance(base, sp.gamma) or bounds(base, x, low, high).sign() > 0 for base, _ in powers):
+        return None
+    logarithms = (
+        power * (sp.loggamma(*base.args) if isinstance(base, sp.gamma) else log(base)) for base, power in powers
+    )
+    return [Add(log(-constant), *logarithms)] if sign(constant) < 0 else []
+
+
 def _without_a_common_exponential(f: Expr, x: Symbol) -> Expr:
     """A difference of two exponentials, divided by one of them."""
     terms = terms_by_shape(f, x)
@@ -108,6 +133,7 @@ def _by_generator(inner: Expr, terms: list[Expr], x: Symbol, low: Expr, high: Ex
     while len(terms) > 1 and sign(terms[-1]) == 0:
         terms = terms[:-1]
     if len(terms) == 1:
+        _set_apart_where_zero(terms[0], x)
         return []
     if inner == x and (len(terms) == 2 or (len(terms) == 3 and not any(map(symbols_of, terms)))):
         return [root for root in _by_formula(*terms) if compare(low, root) < 0 < compare(high, root)]
@@ -134,7 +160,17 @@ def _by_generator(inner: Expr, terms: list[Expr], x: Symbol, low: Expr, high: Ex
         equations = [inner.args[0] - angle for angle in angles]
     else:
         return None
+    for equation in equations:
+        _set_apart_where_zero(equation, x)
     return ascending(point for equation in equations for point in zeros(equation, x, low, high, depth))
+
+
+def _set_apart_where_zero(f: Expr, x: Symbol) -> None:
+    """Parameter values at which `f` is 0 throughout need a case of their own, which asking for the sign makes."""
+    if symbols_of(f) - {x}:
+        for factor, power in factors(f)[1]:
+            if power > 0 and not depends(factor, x):
+                sign(factor)
 
 
 def _among_conjugates(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list[Expr] | None:
@@ -233,7 +269,7 @@ def _without_clear_ends(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -
 
 
 def _is_endless(wave: Expr, x: Symbol, end: Expr, side: int) -> bool:
-    return is_infinite(limit(wave.args[0], x, end, side))
+    return is_infinite(limit(wave.args[-1], x, end, side))
 
 
 def _between_turns(f: Expr, ratio: Expr, x: Symbol, points: list[Expr]) -> list[Expr]:

@@ -118,13 +118,19 @@ def _with_tidy_arguments(node: Expr) -> Expr:
         return -sp.erfinv(-arguments[0])
     short = node if arguments == node.args else node.func(*arguments)
     # Multiplied out, an angle may shed a multiple of pi/2.
-    return node.func(expand(arguments[0])) if isinstance(node, (sp.sin, sp.cos)) and node.has(pi) else short
+    return (
+        node.func(expand(arguments[0]))
+        if isinstance(node, (sp.sin, sp.cos)) and node.has(pi) and symbols_of(node)
+        else short
+    )
 
 
 def _radical(base: Expr, power: Expr) -> Expr:
     """sqrt(16t + 4) as 2 sqrt(4t + 1), and the root of an exponential as an exponential."""
     if isinstance(base, exp):
         return exp(base.args[0] * power)
+    if base.is_Pow and symbols_of(base.exp) and not base.exp.is_integer:
+        return Pow(base.base, shortest(base.exp * power))
     if base.is_Pow and base.exp is S.NegativeOne:
         return _radical(base.base, -power)
     if base.is_Add and power.is_Rational:
@@ -146,7 +152,7 @@ def _logarithm(argument: Expr) -> Expr:
         return _logarithm(constant * rest.args[0]) - rest
     if symbols_of(argument) and sorted(power for _, power in factors(argument)[1]) == [-1, 1]:
         half = factored((argument - 1) / (argument + 1))
-        if size(half) + 2 < size(argument):
+        if not half.is_Add and size(half) + 2 < size(argument):
             return 2 * sp.atanh(half)
     return log(argument)
 

@@ -8,7 +8,7 @@ from itertools import combinations
 import sympy as sp
 from sympy import Add, Expr, Mul, S, cos, exp, log, pi, sin
 
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra import factored, factors
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.identity import evident_sign
 from marginsym.exact.rewrite import by_definitions, in_common_angles, nodes, reduced_gamma, transformed
@@ -32,6 +32,12 @@ def variants(expr: Expr) -> Iterator[Expr]:
 
     if any(_has_content_under_a_root(node) for node in parts):
         yield transformed(expr, _with_content_outside)
+    if any(map(_is_exponential, parts)):
+        yield transformed(expr, _with_powers_inside)
+    if any(node.is_Pow and node.base.is_Pow and not node.exp.is_Integer for node in parts):
+        yield expr
+    if any(isinstance(node, exp) and symbols_of(node) and node.has(log) for node in functions):
+        yield transformed(expr, _as_a_power)
     if not functions:
         return
     if count(sp.acos) and pi in parts:
@@ -54,6 +60,33 @@ def variants(expr: Expr) -> Iterator[Expr]:
         yield in_common_angles(replaced(sp.tan, lambda u: sin(u) / cos(u)))
     if any(isinstance(node, (exp, sp.sinh, sp.cosh, sp.tanh)) and node.args[0].has(log, *_AREAS) for node in functions):
         yield expand(by_definitions(expr))
+
+
+def _is_exponential(node: Expr) -> bool:
+    return bool(node.is_Pow and node.base.is_Rational and symbols_of(node.exp))
+
+
+def _with_powers_inside(node: Expr) -> Expr:
+    """(2**a - 1)/2**a as 1 - 2**-a."""
+    if not node.is_Mul or not any(map(_is_exponential, nodes(node))):
+        return node
+    constant, parts = factors(node)
+    powers = Mul(*(factor**count for factor, count in parts if _is_exponential(factor)))
+    sums = [
+        factor for factor, count in parts if count == 1 and factor.is_Add and any(map(_is_exponential, nodes(factor)))
+    ]
+    if len(sums) != 1 or powers is S.One:
+        return node
+    others = (factor**count for factor, count in parts if not _is_exponential(factor) and factor != sums[0])
+    return Mul(constant, expand(sums[0] * powers), *others)
+
+
+def _as_a_power(node: Expr) -> Expr:
+    """exp(c log(u)) as u**c."""
+    logarithms = (
+        [part for part in Mul.make_args(node.args[0]) if isinstance(part, log)] if isinstance(node, exp) else []
+    )
+    return logarithms[0].args[0] ** (node.args[0] / logarithms[0]) if len(logarithms) == 1 else node
 
 
 def _has_content_under_a_root(node: Expr) -> bool:

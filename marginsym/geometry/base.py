@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -23,6 +24,8 @@ ETA = Dummy("eta")
 Loss = Callable[[int, int], Expr]
 # A SymPy set or, for a table, a frozenset of its labels.
 Region = object
+# Set while a geometry is built for parameter values that are proved valid. A second proof would only add cases.
+known_valid: ContextVar[bool] = ContextVar("marginsym known valid", default=False)
 
 
 def at_constant(loss: Expr, eta: Expr) -> Expr:

@@ -43,11 +43,24 @@ class LineGeometry(Geometry):
     def _law(self) -> MarginLaw:
         return MarginLaw.of([reach.share for reach in self._reaches])
 
+    # Built once, since a periodic set has a new bound symbol each time, and its steps would not be seen as repeats.
+    @cached_property
+    def _threshold_set(self) -> Set:
+        return sets.where_sign(self.layout, "==")
+
+    @cached_property
+    def _bayes_region(self) -> Set:
+        return sets.where_sign(self.layout, ">=")
+
+    @cached_property
+    def _setting(self) -> tuple[Block, ...]:
+        return tuple(setting.steps(self.layout, lambda: self.slopes))
+
     def setting(self) -> Iterable[Block]:
-        return setting.steps(self.layout, lambda: self.slopes)
+        return self._setting
 
     def threshold_set(self) -> Worked[Set]:
-        found = sets.where_sign(self.layout, "==")
+        found = self._threshold_set
         return Worked(found, lambda: threshold.threshold_set(self.layout, found))
 
     def contacts(self) -> Worked[list[Contact]]:
@@ -62,7 +75,7 @@ class LineGeometry(Geometry):
         return Worked([approach.contact() for approach in found], steps)
 
     def bayes_region(self) -> Worked[Set]:
-        found = sets.where_sign(self.layout, ">=")
+        found = self._bayes_region
         return Worked(found, lambda: threshold.bayes_region(self.layout, found))
 
     def decision_boundary(self) -> Worked[Set]:

@@ -12,6 +12,7 @@ from marginsym.exact.monotone import sign_chart
 from marginsym.exact.pieces import Undefined
 from marginsym.exact.series import limit
 from marginsym.exact.sign import compare, is_infinite
+from marginsym.geometry.base import known_valid
 from marginsym.geometry.costs import Costs
 from marginsym.line.problems import Posed, Regression
 from marginsym.line.segment import LENGTH, POINT, Measure, Repeated, Segment
@@ -39,7 +40,7 @@ class Layout:
         for law in posed.laws:
             prove_law(law)
         self.stretches = stretches(posed, costs.threshold)
-        if isinstance(posed, Regression):
+        if isinstance(posed, Regression) and not known_valid.get():
             for stretch in self.stretches:
                 prove_range(stretch)
             self._prove_range_between_stretches(posed)

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 from sympy import Add, Expr, S, Symbol, exp
 
+from marginsym.exact.calculus import symbols_of
 from marginsym.exact.pieces import Piece, Undefined, pieces, value_at
+from marginsym.exact.reshape import as_one_power
 from marginsym.exact.ring import expand
 from marginsym.exact.sign import compare, sign
 from marginsym.exact.tidy import tidy
@@ -50,7 +52,12 @@ class Classes:
         return self.laws[0].feature
 
     def sites(self, low: Expr, high: Expr, densities: Sequence[Expr]) -> list[Piece[Site]]:
-        return [Piece(low, high, self.site(densities))]
+        site = self.site(densities)
+        # A written density may touch 0 inside the interval, where the odds have a pole.
+        parts = (
+            pieces(site.eta, self.x, low, high) if any(law.unproved for law in self.laws) else [(low, high, site.eta)]
+        )
+        return [Piece(a, b, site) for a, b, _ in parts]
 
     def atom(self, point: Expr, masses: Sequence[Expr]) -> Site:
         return self.site(masses)
@@ -75,6 +82,8 @@ class Classes:
         if S.Zero in weights:
             return Site(S.One if weights[0] is S.Zero else S.Zero, Add(*weights), weights)
         # Through the odds, a log-likelihood ratio stands in one place, where it can be solved for.
+        if symbols_of(weights[0] + weights[1]) - {self.x} and (odds := as_one_power(weights[0] / weights[1], self.x)):
+            return Site(1 / (1 + tidy(odds[0]) * odds[1]), Add(*weights), weights)
         eta = 1 / (1 + tidy(expand(weights[0] / weights[1])))
         return Site(eta if eta.has(exp) else tidy(eta), Add(*weights), weights)
 

@@ -4,21 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from sympy import ConditionSet, Dummy, Expr, ImageSet, Lambda, Mod, Or, Range, S, Set, Symbol
 
 from marginsym.errors import Unsupported
 from marginsym.exact import build
+from marginsym.exact.calculus import size
 from marginsym.exact.roots import EndlessZeros
 from marginsym.exact.sign import ascending, by_value, compare, is_infinite
 from marginsym.line.layout import Junction, Layout
-from marginsym.line.problems import Classes
+from marginsym.line.problems import Classes, Regression
 from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
 
 # An interval or a point: its ends, and whether each is left out.
 Span = tuple[Expr, Expr, bool, bool]
 
 _LISTED_INTEGERS = 12
+
+
+class _Progression(NamedTuple):
+    start: Expr
+    step: Expr
+    both_ways: bool
 
 
 def where_sign(layout: Layout, operator: str) -> Set:
@@ -41,7 +49,17 @@ def where_sign(layout: Layout, operator: str) -> Set:
                 as_set(layout.x, [], ends),
             ]
         )
-    return as_set(layout.x, segments, [junction for junction in layout.junctions if junction.sign in wanted])
+    found = as_set(layout.x, segments, [junction for junction in layout.junctions if junction.sign in wanted])
+    if (
+        found.has(ConditionSet)
+        and isinstance(layout.posed, Regression)
+        and all(j.sign is not None for j in layout.junctions)
+    ):
+        # Infinitely many intervals read best as the inequality that they solve.
+        support, eta = as_set(layout.x, layout.segments, layout.junctions), layout.posed.eta
+        if all(stretch.site.eta == eta for stretch in layout.stretches) and not support.has(ConditionSet):
+            return ConditionSet(layout.x, build.relation(eta, operator, layout.costs.threshold), support)
+    return found
 
 
 def _by_condition(stretch: Segment, operator: str, threshold: Expr) -> Set:
@@ -60,12 +78,12 @@ def as_set(x: Symbol, segments: Sequence[Segment], junctions: Sequence[Junction]
     for junction in junctions:
         spans.setdefault(junction.measure, []).append((junction.point, junction.point, False, False))
     plain = merged(spans.pop(LENGTH))
-    endless = [
-        part
-        for measure, own in spans.items()
-        if isinstance(measure, Repeated)
-        for part in _repeated(x, measure, own, plain)
-    ]
+    repeated = [(measure, merged(own)) for measure, own in spans.items() if isinstance(measure, Repeated)]
+    dotted = [(measure, own) for measure, own in repeated if all(low == high for low, high, _, _ in own)]
+    endless = [part for pair in repeated if pair not in dotted for part in _repeated(x, *pair, plain)]
+    endless += _as_images(
+        [ray for measure, own in dotted for ray in _progressions([span[0] for span in own], measure, plain)]
+    )
     runs = list(_runs([segment for segment in segments if isinstance(segment.measure, Counting)], plain))
     singles = build.points([low for low, high, _, _ in plain if low == high])
     return build.union([*(build.interval(*span) for span in plain if span[0] != span[1]), singles, *endless, *runs])
@@ -83,12 +101,9 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     return found
 
 
-def _repeated(x: Symbol, measure: Repeated, own: list[Span], plain: list[Span]) -> Iterator[Set]:
-    """The shifts of some spans of one period. A point of `plain` that continues the pattern is moved into it."""
-    spans, period = merged(own), measure.period
-    if all(low == high for low, high, _, _ in spans):
-        yield from _progressions([low for low, _, _, _ in spans], measure, plain)
-        return
+def _repeated(x: Symbol, measure: Repeated, spans: list[Span], plain: list[Span]) -> Iterator[Set]:
+    """The shifts of some spans of one period. If they fill a tail, that is added to `plain`."""
+    period = measure.period
     start, stop = spans[0][0], spans[-1][1]
     reach = build.interval(
         -S.Infinity if measure.first else start, S.Infinity if measure.last else stop, spans[0][2], spans[-1][3]
@@ -107,19 +122,31 @@ def _repeated(x: Symbol, measure: Repeated, own: list[Span], plain: list[Span]) 
     yield ConditionSet(x, Or(*conditions), reach)
 
 
-def _progressions(points: list[Expr], measure: Repeated, plain: list[Span]) -> Iterator[Set]:
+def _progressions(points: list[Expr], measure: Repeated, plain: list[Span]) -> Iterator[_Progression]:
+    """The shifts of some points. A point of `plain` that continues one is moved into it."""
     step = measure.period / len(points)
     if any(compare(point, points[0] + index * step) for index, point in enumerate(points)):
         step = measure.period
     else:
         points = [points[-1] if measure.first and not measure.last else points[0]]
-    k, way = Dummy("k", integer=True), 1 if measure.last else -1
+    way = 1 if measure.last else -1
     for point in points:
         for span in list(reversed(plain) if way > 0 else plain):
             if span[0] == span[1] and compare(span[0], point - way * step) == 0:
                 plain.remove(span)
                 point = span[0]
-        yield ImageSet(Lambda(k, point + way * step * k), S.Integers if measure.first and measure.last else S.Naturals0)
+        yield _Progression(point, way * step, bool(measure.first and measure.last))
+
+
+def _as_images(progressions: list[_Progression]) -> Iterator[Set]:
+    k = Dummy("k", integer=True)
+    while progressions:
+        start, step, both_ways = progressions.pop()
+        backwards = _Progression(start - step, -step, False)
+        if backwards in progressions:
+            progressions.remove(backwards)
+            start, step, both_ways = min(start, backwards.start, key=size), abs(step), True
+        yield ImageSet(Lambda(k, start + step * k), S.Integers if both_ways else S.Naturals0)
 
 
 def _runs(segments: list[Segment], plain: list[Span]) -> Iterator[Set]:

@@ -10,14 +10,15 @@ from sympy import Dummy, Expr, S, ceiling, floor
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra import factored
-from marginsym.exact.calculus import depends, derivative, substitute
+from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
+from marginsym.exact.enclose import enclose
 from marginsym.exact.identity import vanishes
-from marginsym.exact.implicit import Inverse
+from marginsym.exact.implicit import Inverse, Root
 from marginsym.exact.integrals import integral_between, summation
 from marginsym.exact.monotone import Branch, branches, inverses
 from marginsym.exact.pieces import Piece, overlaid
 from marginsym.exact.polynomials import rational_function
-from marginsym.exact.sign import is_infinite, known_sign
+from marginsym.exact.sign import is_infinite
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.margin_law import LEVEL, Course, Share, Stairs
 from marginsym.line.layout import Layout
@@ -128,25 +129,36 @@ def _through_a_twin(crossing: Expr, known: list[Inverse]) -> Expr:
     if not isinstance(crossing, Inverse):
         return crossing
     for twin in known:
-        for way, low, high, start, stop in (
-            (-1, twin.high, twin.low, twin.stop, twin.start),
-            (1, twin.low, twin.high, twin.start, twin.stop),
-        ):
-            shifts = [
-                a - way * b
-                for a, b in ((crossing.low, low), (crossing.high, high))
-                if not is_infinite(a) and not is_infinite(b)
-            ]
-            if shifts and not known_sign(start - crossing.start) and not known_sign(stop - crossing.stop):
-                image = shifts[0] + way * twin.variable
-                fits = all(
-                    a == way * b if is_infinite(a) or is_infinite(b) else vanishes(a - shifts[0] - way * b)
-                    for a, b in ((crossing.low, low), (crossing.high, high))
-                )
-                if fits and vanishes(substitute(crossing.function, crossing.variable, image) - twin.function):
-                    return shifts[0] + way * twin
+        if _may_be_as_long(crossing, twin):
+            for way, ends in ((-1, (twin.high, twin.low)), (1, (twin.low, twin.high))):
+                if (shift := _shift(crossing, twin, way, ends)) is not None:
+                    return shift + way * twin
     known.append(crossing)
     return crossing
+
+
+def _may_be_as_long(first: Inverse, second: Inverse) -> bool:
+    ends = first.high, first.low, second.high, second.low
+    if any(symbols_of(end) or is_infinite(end) for end in ends):
+        return True
+    a, b, c, d = map(enclose, ends)
+    return bool((a - b).overlaps(c - d))
+
+
+def _shift(branch: Inverse, twin: Inverse, way: int, ends: tuple[Expr, Expr]) -> Expr | None:
+    """The c for which x -> c + way * x takes the twin to the branch."""
+    pairs = list(zip((branch.low, branch.high), ends, strict=True))
+    finite = [a - way * b for a, b in pairs if not (is_infinite(a) or is_infinite(b))]
+    if not finite or any(a != way * b for a, b in pairs if is_infinite(a) or is_infinite(b)):
+        return None
+    shift = min(finite, key=size)
+    if shift.has(Root) or not vanishes(finite[0] - finite[-1]):
+        return None
+    return (
+        shift
+        if vanishes(substitute(branch.function, branch.variable, shift + way * twin.variable) - twin.function)
+        else None
+    )
 
 
 def _share(slope: Slope, crossing: Expr) -> Share:

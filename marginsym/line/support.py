@@ -11,9 +11,10 @@ from sympy import Add, Expr, S
 
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.calculus import substitute, symbols_of
-from marginsym.exact.monotone import sign_chart
+from marginsym.exact.monotone import is_zero_throughout
 from marginsym.exact.pieces import Piece, Undefined, overlaid, pieces
 from marginsym.exact.sign import ascending, by_value, compare, inside, is_infinite
+from marginsym.exact.witness import negative_parts
 from marginsym.laws.data import LineLaw, Spread
 from marginsym.line.periodic import periodic_parts, residue_classes
 from marginsym.line.problems import Posed, Regression
@@ -35,7 +36,7 @@ def stretches(posed: Posed, threshold: Expr) -> list[Segment]:
 
 
 def density_pieces(law: LineLaw, spread: Spread) -> list[Piece[Expr]]:
-    """The analytic pieces of a density. One that the user wrote is also cut at its zeros, and proved nonnegative."""
+    """The analytic pieces of a density. One that the user wrote is proved nonnegative."""
     x = law.feature
     try:
         parts = pieces(spread.density, x, spread.low, spread.high)
@@ -43,16 +44,13 @@ def density_pieces(law: LineLaw, spread: Spread) -> list[Piece[Expr]]:
         raise InvalidInput(f"the density must be real and defined, but at {x} = {gap.witness()} {gap}") from None
     if not law.unproved:
         return parts
-    found = []
     for low, high, density in parts:
-        for a, b, way in sign_chart(density, x, low, high):
-            if way < 0:
-                point = inside(a, b)
-                raise InvalidInput(
-                    f"a density cannot be negative, but at {x} = {point} it is {substitute(density, x, point)}"
-                )
-            found.append(Piece(a, b, density if way else S.Zero))
-    return found
+        for a, b in negative_parts(density, x, low, high):
+            point = a if a == b else inside(a, b)
+            raise InvalidInput(
+                f"a density cannot be negative, but at {x} = {point} it is {substitute(density, x, point)}"
+            )
+    return [Piece(a, b, S.Zero if is_zero_throughout(density, x, a, b) else density) for a, b, density in parts]
 
 
 def _continuous(posed: Posed, threshold: Expr, atoms: list[Expr]) -> Iterator[Segment]:

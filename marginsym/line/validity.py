@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from mpmath import nstr
 from sympy import Add, Expr, S, Symbol
 
 from marginsym.errors import InvalidInput, Unsupported, brief
@@ -15,6 +16,7 @@ from marginsym.exact.monotone import sign_chart
 from marginsym.exact.pieces import Undefined, value_at
 from marginsym.exact.series import leading, limit
 from marginsym.exact.sign import compare, inside, is_infinite, sign
+from marginsym.exact.witness import negative_parts
 from marginsym.laws.data import LineLaw
 from marginsym.line.segment import POINT, Counting, Repeated, Segment
 from marginsym.line.support import density_pieces
@@ -75,9 +77,12 @@ def prove_range(segment: Segment) -> None:
         # Most invalid values of a parameter show at an end, before any zero need be found.
         for point, value in _at_the_ends(eta, x, low, high):
             check_value(value, point)
-    outside = [(a, b) for room in (1 - eta, eta) for a, b, way in sign_chart(room, x, low, high) if way < 0]
-    for a, b in outside:
-        if segment.measure.meets(a, b):
+    for a, b in (part for room in (1 - eta, eta) for part in negative_parts(room, x, low, high)):
+        if a == b:
+            if not (segment.is_continuous or segment.measure.has_atom(a)):
+                raise Unsupported(f"cannot prove that {brief(eta)} lies in [0, 1] at every integer")
+            check_value(substitute(eta, x, a), a)
+        elif segment.measure.meets(a, b):
             for point, value in _at_the_ends(eta, x, a, b) if segment.is_continuous else ():
                 check_value(value, point)
             point = _member(segment.measure, a, b) if isinstance(segment.measure, Counting) else inside(a, b)
@@ -106,6 +111,7 @@ def _out_of_range(value: Expr, point: Expr) -> InvalidInput:
 
 
 def _shown(value: Expr) -> str:
-    if value.is_Rational or symbols_of(value) or is_infinite(value):
-        return brief(value)
-    return f"{brief(value)}, about {float(approximate(value, {}, 30)):.6g}"
+    text = brief(value, 60)
+    if symbols_of(value) or is_infinite(value) or (value.is_Rational and len(text) < 20):
+        return text
+    return f"{text}, about {nstr(approximate(value, {}, 30), 6)}"

@@ -9,6 +9,7 @@ from sympy import Add, Expr, Mul, S, Symbol
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra import factored
+from marginsym.exact.algebraic import evaluated, is_algebraic, polynomial_at
 from marginsym.exact.calculus import separate, size, substitute
 from marginsym.exact.identity import vanishes
 from marginsym.exact.integrals.complete import euler, gaussian
@@ -41,9 +42,9 @@ def integrate(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
     """
     if low == high:
         return S.Zero
-    if low.is_Rational and high.is_Rational and (poly := polynomial(f, x)) is not None:
+    if is_algebraic(low) and is_algebraic(high) and (poly := polynomial(f, x)) is not None:
         area = poly.integral()
-        return from_fmpq(area(to_fmpq(high)) - area(to_fmpq(low)))
+        return _shorter(polynomial_at(area, high) - polynomial_at(area, low))
     constant, f = separate(f, x, Mul)
     found = _by_one_rule(f, x, low, high)
     if found is None:
@@ -103,7 +104,7 @@ def _unevaluated(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
 
 
 def _shorter(value: Expr) -> Expr:
-    return value if value.is_Atom else min(value, expand(value), key=size)
+    return value if value.is_Atom or size(value) > 5 * _ELEMENTARY_SIZE else min(value, expand(value), key=size)
 
 
 def _by_antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Expr) -> Expr | None:
@@ -118,7 +119,7 @@ def _by_antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Ex
     def value(end: Expr) -> Expr:
         if end in (low, high) and (is_infinite(end) or not entire):
             return transformed(limit(found, x, end, 1 if end == low else -1), _completed)
-        return substitute(found, x, end)
+        return evaluated(found, x, end)
 
     try:
         values = value(a), value(b)

@@ -11,6 +11,7 @@ from flint import arb, ctx, fmpq_poly
 from sympy import Dummy, Expr, Integer, S, Symbol, cos, exp, log, sin
 
 from marginsym.errors import Unsupported, brief
+from marginsym.exact.algebraic import polynomial_at
 from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
 from marginsym.exact.enclose import UNKNOWN, enclose
 from marginsym.exact.identity import vanishes
@@ -192,7 +193,7 @@ class Expander:
         for factor, power in factors:
             taylor, slope = [], fmpq_poly(factor)
             for k in range(min(depth + 1, factor.degree()) + 1):
-                taylor.append((power_of_x(Integer(-k)), from_polynomial(slope, self.point)))
+                taylor.append((power_of_x(Integer(-k)), polynomial_at(slope, self.point)))
                 slope = slope.derivative() * self.side / (k + 1)
             part = Series(tuple(t for t in taylor if t[1] is not S.Zero), None if slope.is_zero() else taylor[-1][0])
             series = series.times(
