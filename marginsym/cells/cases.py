@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Generic, TypeVar
 
-from sympy import And, Basic, Expr, Piecewise, S
-from sympy.functions.elementary.piecewise import ExprCondPair
+from sympy import Abs, Basic, Expr, Max, Min, Piecewise
+from sympy.functions.elementary.miscellaneous import MinMaxBase
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells.cell import Cell, Split
-from marginsym.cells.describe import joined, separating
-from marginsym.cells.functions import domain
+from marginsym.cells.describe import separating
+from marginsym.cells.equality import same_value
+from marginsym.cells.folding import extremes, mirrored
 from marginsym.cells.signs import ZERO
 from marginsym.errors import InvalidInput, Unsupported
-from marginsym.exact.calculus import symbols_of
-from marginsym.exact.identity import vanishes
+from marginsym.exact import build
+from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.scope import within
 
+_MOST_FOLDED = 8
 Outcome = TypeVar("Outcome")
 # Whether the first outcome, from some other cell, may stand for the second, which is that of the given cell.
 Serves = Callable[[Outcome, Outcome, Cell], bool]
@@ -47,23 +50,15 @@ def groups(outcomes: Sequence[tuple[Cell, Outcome]], serves: Serves, *, doubtful
     own, place = dict(outcomes), {cell: index for index, (cell, _) in enumerate(outcomes)}
 
     def fits(outcome: Outcome, cell: Cell) -> bool:
-        try:
-            with within(cell):
-                return serves(outcome, own[cell], cell)
-        except Split as split:
-            if split.cell is not cell:
-                raise
-        except (InvalidInput, Unsupported):
-            pass
-        return False
+        return _fits(serves, outcome, own[cell], cell)
 
     found: list[Group[Outcome]] = []
-    for cell in sorted(own, key=_equations):
+    for cell in sorted(own, key=equations):
         nearest = sorted(found, key=lambda group: not any(_touches(cell, other) for other in group.cells))
         if group := next((group for group in nearest if fits(group.outcome, cell)), None):
             group.cells.append(cell)
             continue
-        rivals = [group for group in found if _equations(group.cells[0]) == _equations(cell)]
+        rivals = [group for group in found if equations(group.cells[0]) == equations(cell)]
         served = [group for group in rivals if all(fits(own[cell], other) for other in group.cells)]
         found = [group for group in found if not any(group is other for other in served)]
         found.append(Group(own[cell], [*(other for group in served for other in group.cells), cell]))
@@ -76,68 +71,80 @@ def groups(outcomes: Sequence[tuple[Cell, Outcome]], serves: Serves, *, doubtful
     return sorted(found, key=lambda group: place[group.cells[-1]])
 
 
-def _equations(cell: Cell) -> int:
+def _fits(serves: Serves, outcome: object, own: object, cell: Cell) -> bool:
+    try:
+        with within(cell):
+            return serves(outcome, own, cell)
+    except Split as split:
+        if split.cell is not cell:
+            raise
+    except (InvalidInput, Unsupported):
+        pass
+    return False
+
+
+def equations(cell: Cell) -> int:
+    """How many equations hold on a cell. One with more than the others is a boundary case."""
     return len(cell.substitution) + sum(signs == ZERO for signs in cell.region.facts.values())
 
 
 def _touches(cell: Cell, other: Cell) -> bool:
     """Whether a boundary cell seems to lie on the edge of another."""
-    return bool(_equations(cell)) and all(cell.signs(expr) & (signs | ZERO) for expr, signs in other.history)
+    return bool(equations(cell)) and all(cell.signs(expr) & (signs | ZERO) for expr, signs in other.history)
 
 
-def conditions(found: Sequence[Group], given: Sequence[Cell] = (), *, in_turn: bool = False) -> list[Boolean]:
-    """The condition of each group, among all their cells. Read `in_turn`, each counts on the earlier ones failing.
-
-    Each has a truth value on the `given` cells too.
-    """
-    everywhere = [*given] or [cell for group in found for cell in group.cells]
+def conditions(found: Sequence[Group], *, in_turn: bool = False) -> list[Boolean]:
+    """The condition of each group, among all their cells. Read `in_turn`, each counts on the earlier ones failing."""
+    everywhere = [cell for group in found for cell in group.cells]
     described = []
     for index, group in enumerate(found):
         # Boundary values are named outright, and not as what an earlier case has left of an interval.
-        relies = in_turn and (group is found[-1] or not all(map(_equations, group.cells)))
+        relies = in_turn and (group is found[-1] or not all(map(equations, group.cells)))
         others = [cell for other in found[index if relies else 0 :] if other is not group for cell in other.cells]
         described.append(separating(group.cells, others, everywhere))
     return described
 
 
-def same_value(formula: Expr, own: Expr, cell: Cell) -> bool:
-    """Whether `formula` is defined on the cell, and proved to equal `own` there. Other symbols may stand in both."""
-    if formula == own:
-        return True
-    for part, allowed in domain(formula, cell.region):
-        known = symbols_of(cell.apply(part)) <= set(cell.symbols)
-        if known and not cell.signs(part) <= allowed:
-            return False
-    formula, own = cell.apply(formula), cell.apply(own)
-    if formula.has(S.NaN, S.ComplexInfinity):
-        return False
-    if formula == own or any(part.has(S.Infinity, S.NegativeInfinity, Piecewise) for part in (formula, own)):
-        return formula == own
-    needed = {fact for fact in domain(formula, cell.region) if not symbols_of(fact[0]) <= set(cell.symbols)}
-    if not needed <= set(domain(own, cell.region)):
-        return False
-    gap = cell.region.resolved(formula - own)[0]
-    if vanishes(gap, cell.region.orientation):
-        return True
-    return ZERO in cell.region.facts.values() and cell.known_sign(gap) == 0
-
-
-def merge(outcomes: Sequence[tuple[Cell, Expr]], given: Sequence[Cell] = ()) -> Expr:
+def merge(outcomes: Sequence[tuple[Cell, Basic]]) -> Basic:
     """One expression that has each value on its cell.
 
     >>> from sympy import Symbol
     >>> from marginsym.cells import explore, root_cell
     >>> theta = Symbol("theta")
-    >>> merge(explore(root_cell([theta]), lambda cell: cell.apply(theta) * max(cell.sign(theta), 0)))
-    Piecewise((0, theta <= 0), (theta, True))
+    >>> merge(explore(root_cell([theta]), lambda cell: cell.apply(theta) * cell.sign(theta)))
+    Abs(theta)
     """
     # A case that never occurs makes no value wrong.
     found = groups(outcomes, same_value, doubtful=True)
+    if all(isinstance(group.outcome, Expr) for group in found):
+        found = _folded(found, dict(outcomes))
+    values = [group.outcome for group in found]
     if len(found) == 1:
-        return found[0].outcome
-    pairs = []
-    for group, condition in zip(found, conditions(found, given, in_turn=True), strict=True):
-        value = group.outcome
-        inner = value.args if isinstance(value, Piecewise) and value.args[-1].cond is S.true else [(value, S.true)]
-        pairs += [Basic.__new__(ExprCondPair, part, joined(And, [condition, holds])) for part, holds in inner]
-    return Basic.__new__(Piecewise, *pairs)
+        return values[0]
+    shared = []
+    # Rows that open every case, such as that for t < 0, are written once.
+    while all(isinstance(value, Piecewise) and value.args[0] == values[0].args[0] for value in values):
+        shared.append(values[0].args[0].args)
+        values = [build.cases([pair.args for pair in value.args[1:]]) for value in values]
+    return build.cases([*shared, *zip(values, conditions(found, in_turn=True), strict=True)])
+
+
+def _may_mirror(first: Group[Expr], second: Group[Expr]) -> bool:
+    alike = min(map(equations, first.cells)) == min(map(equations, second.cells))
+    return alike and all(symbols_of(group.outcome) for group in (first, second))
+
+
+def _folded(found: list[Group[Expr]], own: Mapping[Cell, Basic]) -> list[Group[Expr]]:
+    """The groups, with each pair joined for which one short formula is found."""
+    for first, second in combinations(found, 2) if len(found) <= _MOST_FOLDED else ():
+        plain = not any(group.outcome.has(Abs, Min, Max) for group in (first, second))
+        guesses = [*extremes(first.outcome, second.outcome)] if plain and len(found) == 2 else []
+        for one, other in ((second, first), (first, second)) if _may_mirror(first, second) else ():
+            longest = 1.3 * size(one.outcome) + 6
+            guesses += (guess for guess in mirrored(one.outcome, one.cells, other.cells) if size(guess) <= longest)
+        cells = [*first.cells, *second.cells]
+        for guess in sorted(dict.fromkeys(guesses), key=lambda guess: size(guess) + 2 * guess.count(MinMaxBase)):
+            if all(_fits(same_value, guess, own[cell], cell) for cell in cells):
+                joined = Group(guess, cells)
+                return _folded([joined if g is second else g for g in found if g is not first], own)
+    return found

@@ -96,6 +96,9 @@ class Cell:
         signs, pivot = self.find(expr)
         if len(signs) == 1:
             return min(signs)
+        if not signs and self.section is None and self.region.obstacle(self.apply(expr)) is None:
+            # A real number without a sign: the facts contradict each other, and the cell has no parts.
+            raise Split(self, self.apply(expr))
         if pivot is None:
             self.require_inhabited()
             raise Unsupported(f"{brief(expr)} is not a real number for some values of its parameters; use assume=")
@@ -232,7 +235,9 @@ class Cell:
         span = span.whole(self.region.parity(x)) if x.is_integer else span
         order = compare(span.low, span.high)
         if order < 0:
-            return [self._changed(bounds={**self.region.bounds, x: span})]
+            cell = self._changed(bounds={**self.region.bounds, x: span})
+            facts = (fact for fact in self.region.facts.items() if depends(fact[0], x))
+            return [cell] if all(cell.region.box.hasty.allows(*fact) for fact in facts) else []
         if order > 0 or not (span.holds_low and span.holds_high):
             return []
         return self.noting(x - span.low, ZERO)._eliminated(x, span.low)

@@ -39,8 +39,11 @@ def stripped(region: Region, expr: Expr) -> Finding | None:
             return found
         # A bound on one symbol is as simple as a condition gets.
         if any(linear(expr, x) for x in symbols_of(expr)):
-            form = None if region.logarithmic is region else in_logarithms(region, expr)
-            return None if form is None else Finding(region.logarithmic.signs(form))
+            related = any(fact.has(log) for fact in region.logarithmic.facts)
+            form = in_logarithms(region, expr) if related else None
+            if form is None and (region.logarithmic is region or not expr.has(log)):
+                return None
+            return Finding(region.logarithmic.signs(expr if form is None else form))
         found = _of_two_terms(region, *expr.args) if len(expr.args) == 2 else None
         for x in region.in_order(symbols_of(expr)):
             found = found or _isolated(region, expr, x)
@@ -124,11 +127,16 @@ def _by_logarithms(region: Region, first: Expr, second: Expr) -> Finding:
 
 def in_logarithms(region: Region, expr: Expr) -> Expr | None:
     """For a difference of two products with symbolic powers, that of their logarithms, which has the same sign."""
-    if not expr.is_Add or len(expr.args) != 2 or not _has_exponential(*expr.args):
+    scales: dict[Expr, Expr] = {}
+    for term in Add.make_args(expr):
+        power = Mul(*filter(_is_exponential, Mul.make_args(term)))
+        scales[power] = scales.get(power, S.Zero) + term / power
+    if len(scales) != 2:
         return None
+    terms = [scale * power for power, scale in scales.items()]
     try:
-        left, right = (_sign(region, term) for term in expr.args)
-        first, second = (_log_size(region, term) for term in expr.args)
+        left, right = (_sign(region, term) for term in terms)
+        first, second = (_log_size(region, term) for term in terms)
     except Undecided:
         return None
     return left * (first - second) if left * right < 0 else None

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
+from itertools import permutations
 
 import sympy as sp
 from sympy import Add, Expr, Mod, S, Symbol
@@ -117,6 +118,18 @@ class Region:
 
     def signs(self, expr: Expr) -> Signs:
         return self.find(expr).signs
+
+    def allows(self, expr: Expr, signs: Signs) -> bool:
+        """False only if no point has `expr` real and of such a sign."""
+        with suppress(Unsupported):
+            return bool(self.defined(expr).signs & signs)
+        return True
+
+    @cached_property
+    def is_empty(self) -> bool:
+        """Whether two facts contradict each other, which may be too hard to see among all the others."""
+        pairs = permutations(self.facts.items(), 2)
+        return not all(replace(self, facts=dict([given])).allows(*fact) for given, fact in pairs)
 
     def orientation(self, expr: Expr) -> int | None:
         signs = self.signs(expr)

@@ -7,7 +7,7 @@ from functools import reduce
 from typing import TYPE_CHECKING
 
 from flint import arb, ctx, fmpq, fmpq_mpoly
-from sympy import Abs, Expr, S, exp, log
+from sympy import Abs, Expr, S, atanh, exp, log
 
 from marginsym.cells.functions import VALUES
 from marginsym.cells.polynomial import System, satisfiable
@@ -19,6 +19,7 @@ from marginsym.exact.enclose import UNKNOWN, enclose
 from marginsym.exact.implicit import Inverse, Root
 from marginsym.exact.polynomials import from_fmpq
 from marginsym.exact.recognise import exactly
+from marginsym.exact.rewrite import by_definitions, nodes, split_products, transformed
 from marginsym.exact.ring import Ring
 from marginsym.exact.sign import is_infinite
 
@@ -32,6 +33,8 @@ _BITS = 40
 def possible_signs(region: Region, expr: Expr, candidates: Signs) -> Signs:
     """The candidates that the polynomial system does not rule out."""
     facts = region.facts_about(symbols_of(expr))
+    if len({node for part in (expr, *dict(facts)) for node in nodes(part) if isinstance(node, (log, atanh))}) > 1:
+        expr, facts = _in_plain_logarithms(region, expr), [(_in_plain_logarithms(region, e), s) for e, s in facts]
     own = set(_generators([expr]))
     described: set[Expr] = set()
     while new := [g for g in _generators([expr, *(part for part, _ in facts)]) if g not in described]:
@@ -45,12 +48,23 @@ def possible_signs(region: Region, expr: Expr, candidates: Signs) -> Signs:
     ring = Ring(expr, *(part for part, _ in facts))
     system = _system(region, ring, facts)
     for candidate in sorted(candidates, key=abs, reverse=True):
+        if not candidate and candidates == ANY and not region.thorough:
+            break
         found = satisfiable(system + _system(region, ring, [(expr, only(candidate))]))
         if found is None and candidate:
             # The same decomposition would be too large for the other signs.
-            break
+            return possible_signs(region.box, expr, candidates) if region.facts else candidates
         candidates -= only(candidate) if found is False else frozenset()
     return candidates
+
+
+def _in_plain_logarithms(region: Region, expr: Expr) -> Expr:
+    """The logarithms of p/(1 - p) and of 1/p - 1 are then related."""
+
+    def rule(node: Expr) -> Expr:
+        return split_products(node, region.box.orientation) if isinstance(node, log) else node
+
+    return transformed(by_definitions(expr, {atanh}), rule)
 
 
 def surely_inhabited(region: Region) -> bool:

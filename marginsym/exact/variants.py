@@ -30,14 +30,7 @@ def variants(expr: Expr) -> Iterator[Expr]:
     def replaced(kind: type, rule: Callable[[Expr], Expr]) -> Expr:
         return transformed(expr, lambda node: rule(node.args[0]) if isinstance(node, kind) else node)
 
-    if any(_has_content_under_a_root(node) for node in parts):
-        yield transformed(expr, _with_content_outside)
-    if any(map(_is_exponential, parts)):
-        yield transformed(expr, _with_powers_inside)
-    if any(node.is_Pow and node.base.is_Pow and not node.exp.is_Integer for node in parts):
-        yield expr
-    if any(isinstance(node, exp) and symbols_of(node) and node.has(log) for node in functions):
-        yield transformed(expr, _as_a_power)
+    yield from _of_powers(expr, parts)
     if not functions:
         return
     if count(sp.acos) and pi in parts:
@@ -60,6 +53,18 @@ def variants(expr: Expr) -> Iterator[Expr]:
         yield in_common_angles(replaced(sp.tan, lambda u: sin(u) / cos(u)))
     if any(isinstance(node, (exp, sp.sinh, sp.cosh, sp.tanh)) and node.args[0].has(log, *_AREAS) for node in functions):
         yield expand(by_definitions(expr))
+
+
+def _of_powers(expr: Expr, parts: set[Expr]) -> Iterator[Expr]:
+    if any(_has_content_under_a_root(node) for node in parts):
+        yield transformed(expr, _with_content_outside)
+    if any(map(_is_exponential, parts)):
+        yield transformed(expr, _with_powers_inside)
+    if any(node.is_Pow and node.base.is_Pow and not node.exp.is_Integer for node in parts):
+        # Tidying it once more joins the two exponents.
+        yield expr
+    if any(isinstance(node, exp) and symbols_of(node) and node.has(log) for node in parts):
+        yield transformed(expr, _as_a_power)
 
 
 def _is_exponential(node: Expr) -> bool:

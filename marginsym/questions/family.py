@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -12,9 +12,11 @@ from sympy.logic.boolalg import Boolean
 from marginsym.cells import Cell, describe, explore, root_cell
 from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import symbols_of
-from marginsym.geometry.base import Geometry, Problem
+from marginsym.geometry.base import Geometry, Problem, known_valid
+from marginsym.geometry.contact import UnlistableContacts
 from marginsym.geometry.costs import Costs
-from marginsym.questions import cases
+from marginsym.questions.cases import merged
+from marginsym.questions.casework import assumptions, conclusion, told
 from marginsym.steps import Block, Worked
 
 Question = Callable[..., Worked[Any]]
@@ -37,8 +39,9 @@ class Family:
         self.assume = assume.xreplace(self._renamed)
         self.parameters = sorted({self.symbols[symbol.name] for symbol in spellings}, key=default_sort_key)
         self._geometries: dict[Cell | None, Geometry] = {}
+        self._cells: dict[tuple[Boolean, tuple[Symbol, ...]], list[Cell]] = {}
 
-    def geometry(self, cell: Cell | None) -> Geometry:
+    def geometry(self, cell: Cell | None, *, valid: bool = False) -> Geometry:
         """What a geometry works out in one cell holds in that cell alone, so each has its own."""
         cell = cell if self.parameters else None
         if cell not in self._geometries:
@@ -47,27 +50,37 @@ class Family:
                 values = {s: cell.apply(values.get(s, s)) for s in (*values, *cell.substitution)}
             costs = Costs(self.costs.false_positive.xreplace(values), self.costs.false_negative.xreplace(values))
             costs.validate()
-            self._geometries[cell] = self.problem.geometry(costs, values)
+            token = known_valid.set(valid and cell is not None)
+            try:
+                self._geometries[cell] = self.problem.geometry(costs, values)
+            finally:
+                known_valid.reset(token)
         return self._geometries[cell]
 
-    def _roots(self, others: Iterable[Symbol] = ()) -> list[Cell]:
-        cells = root_cell([*self.parameters, *others], self.assume)
-        if not cells:
+    def _roots(self, condition: Boolean, others: tuple[Symbol, ...] = ()) -> list[Cell]:
+        """The same cells each time, so that what one question has proved on them serves the next."""
+        if (condition, others) not in self._cells:
+            self._cells[condition, others] = root_cell([*self.parameters, *others], condition)
+        if not self._cells[condition, others]:
             raise InvalidInput(f"no values of the parameters satisfy the assumption {self.assume}")
-        return cells
+        return self._cells[condition, others]
 
     @cached_property
-    def _valid(self) -> tuple[list[Cell], list[Cell]]:
-        """The cells on which the model is valid, and all that the assumptions allow."""
-        roots = self._roots()
-        return [cell for cell, _ in _kept(explore(roots, self.geometry))], roots
+    def _valid(self) -> Boolean:
+        """The assumptions, and what else the model needs."""
+        outcomes = explore(self._roots(self.assume), self.geometry)
+        cells = [cell for cell, _ in _kept(outcomes)]
+        return self.assume if len(cells) == len(outcomes) else describe(cells, root_cell([*self.symbols.values()]))
 
     @cached_property
     def conditions(self) -> Boolean:
         if not self.symbols:
-            self.geometry(self._no_cell())
+            self._no_cell()
+            self.geometry(None)
             return S.true
-        return describe(self._valid[0], root_cell(list(self.symbols.values())))
+        if self._valid is not self.assume or self.assume is S.true:
+            return self._valid
+        return describe(self._roots(self.assume), root_cell([*self.symbols.values()]))
 
     def _no_cell(self) -> None:
         if self.assume is not S.true:
@@ -85,18 +98,29 @@ class Family:
 
         def in_cell(cell: Cell) -> Worked[Any]:
             given = {name: cell.apply(value) if isinstance(value, Basic) else value for name, value in inputs.items()}
-            return question(self.geometry(cell), **given, **fixed)
+            try:
+                return question(self.geometry(cell, valid=True), **given, **fixed)
+            except UnlistableContacts as refusal:
+                return Worked(refusal, refusal.steps)
 
-        outcomes = _kept(explore(self._roots(sorted(own, key=default_sort_key)) if own else self._valid[0], in_cell))
-        result = cases.merged([(cell, worked.result) for cell, worked in outcomes])
+        others = tuple(sorted(own, key=default_sort_key))
+        outcomes = [(cell, found.result) for cell, found in _kept(explore(self._roots(self._valid, others), in_cell))]
 
-        def steps() -> Iterator[Block]:
-            yield from cases.assumptions([*self.parameters, *sorted(own, key=default_sort_key)], self.conditions)
-            cells = [cell for cell, _ in outcomes]
-            told = explore(cells, lambda cell: (list(self.geometry(cell).setting()), list(in_cell(cell).steps())))
-            yield from cases.told(_kept(told), result)
+        def steps(result: object) -> Iterator[Block]:
+            yield assumptions([*self.parameters, *others], self.conditions)
+            yield from told(
+                outcomes,
+                lambda cell: self.geometry(cell, valid=True).setting(),
+                lambda cell: in_cell(cell).steps(),
+                conclusion(question.__name__, {**inputs, **fixed}, result),
+            )
 
-        return Worked(result, steps)
+        try:
+            result = merged(outcomes)
+        except UnlistableContacts as refusal:
+            refusal.steps = lambda: steps(None)
+            raise
+        return Worked(result, lambda: steps(result))
 
 
 def _kept(outcomes: list[tuple[Cell, Any]]) -> list[tuple[Cell, Any]]:
@@ -104,4 +128,6 @@ def _kept(outcomes: list[tuple[Cell, Any]]) -> list[tuple[Cell, Any]]:
     valid = [(cell, outcome) for cell, outcome in outcomes if not isinstance(outcome, InvalidInput)]
     if not valid:
         raise InvalidInput(f"this is valid for no value of the parameters; for instance, {outcomes[-1][1]}")
+    if len(valid) < len(outcomes) and not any(cell.inhabited for cell, _ in valid):
+        valid[0][0].require_inhabited()
     return valid

@@ -80,10 +80,10 @@ def test_boundaries_are_absorbed_only_where_the_formula_holds():
     assert answer([a], lambda: sqrt(t / a) + 0 * sign(a - 4)) == sqrt(t / a)
 
 
-def test_a_merged_answer_is_plain_and_flat():
+def test_a_merged_answer_is_plain_sympy():
     step = Piecewise((0, t < a), (1, True))
     found = answer([a], lambda: step if sign(a - 1) < 0 else 2)
-    assert not any(value.has(Piecewise) for value, _ in found.args)
+    assert found.subs(a, half) == Piecewise((0, t < half), (1, True))
     assert pickle.loads(pickle.dumps(found)) == found
     assert [lambdify((a, t), found, "math")(*at) for at in ((0.5, 0), (0.5, 1), (1, 0))] == [0, 1, 2]
 

@@ -66,7 +66,7 @@ def check(exprs, condition=S.true, count=40):
     roots = root_cell(names, condition)
     outcomes = explore(roots, lambda cell: tuple(map(sign, exprs)))
     positive = describe([cell for cell, signs in outcomes if signs[-1] > 0], roots)
-    code = merge([(cell, S(signs[0] + 3 * signs[-1])) for cell, signs in outcomes], roots)
+    code = merge([(cell, S(signs[0] + 3 * signs[-1])) for cell, signs in outcomes])
     for point in points(names, count):
         homes = [(cell, signs) for cell, signs in outcomes if holds(cell, point)]
         assert len(homes) == bool(condition.subs(point)), point

@@ -1,0 +1,149 @@
+"""Whether an answer found on one cell is right on another too."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from flint import arb, ctx
+from sympy import Basic, Expr, FiniteSet, Interval, Piecewise, S, Symbol, Union
+
+from marginsym.cells.cell import Cell
+from marginsym.cells.functions import domain
+from marginsym.cells.ranges import Range
+from marginsym.cells.signs import ZERO, Fact
+from marginsym.errors import Unsupported
+from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.enclose import enclose
+from marginsym.exact.identity import vanishes
+from marginsym.exact.sign import inside, is_infinite
+
+_BITS = 96
+
+
+class Row(NamedTuple):
+    """A formula that holds up to `end`, from where the row before it stopped."""
+
+    formula: Expr
+    end: Expr
+    holds_end: bool
+
+
+def same_value(formula: Basic, own: Basic, cell: Cell) -> bool:
+    """Whether `formula` is defined on the cell, and proved to equal `own` there. Other symbols may stand in both."""
+    if formula == own:
+        return True
+    if not (isinstance(formula, Expr) and isinstance(own, Expr)):
+        return _same_set(formula, own, cell)
+    if isinstance(formula, Piecewise) or isinstance(own, Piecewise):
+        return _same_function(formula, own, cell)
+    return not _differ(formula, own, cell) and _same_formula(formula, own, cell)
+
+
+def _differ(formula: Expr, own: Expr, cell: Cell) -> bool:
+    """Whether one point tells them apart, which is much cheaper than a proof that fails."""
+    if is_infinite(formula) or is_infinite(own):
+        return True
+    if (point := cell.point) is None:
+        return False
+    try:
+        with ctx.workprec(_BITS):
+            at = {x: enclose(value) for x, value in point.items()}
+            at |= {x: enclose(value, at) for x, value in cell.substitution.items()}
+            at |= {x: arb(1) / 64 for x in (symbols_of(formula) | symbols_of(own)) - set(at)}
+            gap = enclose(formula, at) - enclose(own, at)
+    except Unsupported:
+        return False
+    return bool(gap > 0 or gap < 0)
+
+
+def _is_defined(formula: Expr, cell: Cell, granted: Iterable[Fact] = ()) -> bool:
+    known = set(granted)
+    return all(
+        cell.signs(part) <= allowed or (cell.apply(part), allowed) in known
+        for part, allowed in domain(formula, cell.region)
+    )
+
+
+def _same_formula(formula: Expr, own: Expr, cell: Cell) -> bool:
+    own = cell.apply(own)
+    if not _is_defined(formula, cell, domain(own, cell.region)):
+        return False
+    formula = cell.apply(formula)
+    if formula == own or any(part.has(S.NaN, S.ComplexInfinity, S.Infinity, -S.Infinity) for part in (formula, own)):
+        return formula == own
+    gap = cell.region.resolved(formula - own)[0]
+    if vanishes(gap, cell.region.orientation):
+        return True
+    return ZERO in cell.region.facts.values() and cell.known_sign(gap) == 0
+
+
+def _same_set(new: Basic, own: Basic, cell: Cell) -> bool:
+    if not all(isinstance(part, (Interval, FiniteSet)) for part in (new.args if isinstance(new, Union) else [new])):
+        return False
+    ends = [end for part in new.atoms(Interval, FiniteSet) for end in part.args if isinstance(end, Expr)]
+    if not all(_is_defined(end, cell) for end in ends):
+        return False
+    alike = type(new) is type(own) and len(new.args) == len(own.args)
+    if alike and all(same_value(first, second, cell) for first, second in zip(new.args, own.args, strict=True)):
+        return True
+    return bool(cell.substitution) and cell.apply(new) == own
+
+
+def _rows(value: Expr, t: Symbol) -> list[Row] | None:
+    """None, unless each case is an upper bound on `t`."""
+    rows = []
+    for formula, condition in value.args if isinstance(value, Piecewise) else [(value, S.true)]:
+        if condition is S.true:
+            return [*rows, Row(formula, S.Infinity, False)]
+        if not condition.is_Relational or condition.lhs != t or condition.rel_op not in ("<", "<="):
+            break
+        rows.append(Row(formula, condition.rhs, condition.rel_op == "<="))
+    return None
+
+
+def _same_function(formula: Expr, own: Expr, cell: Cell) -> bool:
+    """Functions of a variable that is no parameter, compared between their breakpoints, of which some may coincide."""
+    free = (symbols_of(formula) | symbols_of(own)).difference(cell.symbols)
+    if len(free) != 1:
+        return False
+    (t,) = free
+    first, second = _rows(formula, t), _rows(own, t)
+    if first is None or second is None or not all(_is_defined(row.end, cell) for row in first):
+        return False
+    done, compared = Row(S.Zero, -S.Infinity, True), []
+    while done.end is not S.Infinity:
+        if (order := _order(first[0], second[0], cell)) is None:
+            return False
+        row = first[0] if order < 0 else second[0]
+        if _order(row, done, cell) not in (-1, 0):
+            span = Range(cell.apply(done.end), cell.apply(row.end), not done.holds_end, row.holds_end)
+            compared.append((first[0].formula, second[0].formula, span))
+            done = row
+        first, second = first[order <= 0 :], second[order >= 0 :]
+    compared = [(new, old, span) for new, old, span in compared if new != old]
+    for new, old, span in compared:
+        middle = inside(span.low, span.high)
+        if _differ(substitute(new, t, middle), substitute(old, t, middle), cell):
+            return False
+    return all(_same_between(new, old, cell, t, span) for new, old, span in compared)
+
+
+def _order(first: Row, second: Row, cell: Cell) -> int | None:
+    """Which row stops first."""
+    if first.end == second.end or (not is_infinite(first.end) and not is_infinite(second.end)):
+        order = 0 if first.end == second.end else cell.known_sign(first.end - second.end)
+        return first.holds_end - second.holds_end if order == 0 else order
+    return 1 if first.end is S.Infinity or second.end is S.NegativeInfinity else -1
+
+
+def _same_between(formula: Expr, own: Expr, cell: Cell, t: Symbol, span: Range) -> bool:
+    if span.low == span.high:
+        own = substitute(own, t, span.low)
+    slab = replace(cell, region=replace(cell.region, symbols=(*cell.symbols, t)))
+    for gap, signs in span.facts(t):
+        slab = slab.given(gap, signs)
+    if span.low == span.high:
+        return _is_defined(formula, slab) and _same_formula(substitute(formula, t, span.low), own, cell)
+    return _same_formula(formula, own, slab)
