@@ -1,0 +1,212 @@
+"""Answers that were worked out on paper."""
+
+import pickle
+
+import pytest
+from sympy import (
+    Abs,
+    E,
+    EmptySet,
+    Eq,
+    FiniteSet,
+    Interval,
+    LambertW,
+    Mod,
+    N,
+    Piecewise,
+    Range,
+    Rational,
+    S,
+    Symbol,
+    asin,
+    atan,
+    chebyshevt,
+    cos,
+    cosh,
+    erf,
+    exp,
+    expand,
+    lambdify,
+    log,
+    oo,
+    pi,
+    real_root,
+    sign,
+    sin,
+    sqrt,
+)  # fmt: skip
+from sympy.stats import Cauchy, ContinuousRV, Exponential, FiniteRV, Geometric, Laplace, Normal, Poisson, Uniform
+
+from marginsym import InvalidInput, Mixture, Model, Unsupported, bayes_decision, conditional_regret, conditional_risk
+
+x, t = Symbol("x"), Symbol("t")
+HALF = S.Half
+SYMMETRIC, UNIT = Uniform(x, -1, 1), Uniform(x, 0, 1)
+
+
+def described(model):
+    return [(contact.location, contact.order, contact.kind) for contact in model.contacts()]
+
+
+@pytest.mark.parametrize(
+    ("eta", "law", "formula", "stop"),
+    [
+        (1 / 2 + x**2 / 8, SYMMETRIC, 2 * sqrt(t), Rational(1, 4)),
+        (1 / 2 + x**3 / 4, SYMMETRIC, (2 * t) ** Rational(1, 3), HALF),
+        (1 / 2 + real_root(x, 3) / 2, SYMMETRIC, t**3, 1),
+        (3 * x**2 - 2 * x**3, UNIT, 2 * sin(asin(t) / 3), 1),
+        (sin(pi * x) ** 2, SYMMETRIC, 2 * asin(t) / pi, 1),
+        (HALF + atan(x) / pi, Cauchy(x, 0, 1), t, 1),
+        (HALF + exp(-x) / 2, Exponential(x, 2), t**2, 1),
+    ],
+)
+def test_closed_forms_are_written_as_on_paper(eta, law, formula, stop):
+    cdf = Model(eta, law).margin_cdf(t)
+    assert (cdf.args[-2].expr, cdf.args[-2].cond, cdf.args[-1].expr) == (formula, t < stop, 1)
+    assert len(cdf.args) == 3
+
+
+def test_a_formula_is_right_at_a_breakpoint_where_it_divides_by_zero():
+    cdf = Model(HALF + x / (2 + 2 * x**2), SYMMETRIC).margin_cdf(t)
+    assert [cdf.subs(t, level) for level in (0, Rational(2, 5), HALF)] == [0, HALF, 1]
+
+
+def test_both_lambert_branches():
+    assert Model(x * exp(1 - x), Exponential(x, 1)).threshold_set() == FiniteSet(
+        -LambertW(-1 / (2 * E)), -LambertW(-1 / (2 * E), -1)
+    )
+
+
+@pytest.mark.parametrize(
+    ("excess", "low", "high", "expected"),
+    [
+        (x - sin(x), -1, 1, [(0, 3, "crossing")]),
+        ((cosh(2 * x) - 4 * cosh(x) + 3) / 9, -1, 1, [(0, 4, "tangency")]),
+        (expand((exp(x) - E * x) ** 2) / 99, 0, 2, [(1, 4, "tangency")]),
+        ((x - 2 * sqrt(x) + 1) / 4, 0, 2, [(1, 2, "tangency")]),
+        ((log(x**2) - 2 * log(x) + x - 1) / 4, HALF, 2, [(1, 1, "crossing")]),
+        (sign(x) * x**2 / 2, -1, 1, [(0, 2, "crossing")]),
+        (exp(-1 / x**2) / 2, -1, 1, [(0, oo, "tangency")]),
+        (sqrt(x) / 2, 0, 1, [(0, HALF, "endpoint")]),
+        ((x**2 - Rational(1, 10**30)) / 8, -1, 1, [(way * Rational(1, 10**15), 1, "crossing") for way in (-1, 1)]),
+    ],
+)
+def test_contacts(excess, low, high, expected):
+    assert described(Model(HALF + excess, Uniform(x, low, high))) == expected
+
+
+def test_a_double_root_without_a_name_hidden_in_an_identity():
+    square = expand((sin(x) - x / 2) ** 2).subs(sin(x) ** 2, 1 - cos(x) ** 2)
+    ((location, order, kind),) = described(Model(HALF + square / 9, Uniform(x, 1, 3)))
+    assert (float(location), order, kind) == (pytest.approx(1.8954942670339809), 2, "tangency")
+
+
+def test_degree_200():
+    contacts = Model((1 + chebyshevt(200, x)) / 2, SYMMETRIC, time_limit=None).contacts()
+    assert [float(c.location) for c in contacts] == pytest.approx(
+        [float(cos(pi * (399 - 2 * k) / 400)) for k in range(200)]
+    )
+    assert {(c.order, c.kind) for c in contacts} == {(1, "crossing")}
+
+
+def test_a_narrow_dip_is_seen():
+    eta = Rational(3, 4) + x / 100 - exp(-(10**8) * (x - Rational(1, 3)) ** 2) / 2
+    assert [float(point) for point in Model(eta, UNIT).threshold_set()] == pytest.approx([1 / 3, 1 / 3], abs=1e-4)
+
+
+def test_sets_follow_the_value_at_a_jump():
+    model = Model(Piecewise((Rational(1, 5), x <= 0), (Rational(9, 10), True)), SYMMETRIC)
+    assert (model.threshold_set(), model.bayes_region(), model.decision_boundary()) == (
+        EmptySet,
+        Interval.Lopen(0, 1),
+        FiniteSet(0),
+    )
+    assert model.margin_gap() == Rational(3, 5)
+
+
+def test_a_stretch_of_zero_density_is_outside_the_support():
+    model = Model(x / 3, ContinuousRV(x, Piecewise((HALF, Abs(x - 1.5) > HALF), (0, True)), Interval(0, 3)))
+    assert (model.threshold_set(), model.bayes_region(), model.margin_gap()) == (
+        EmptySet,
+        Interval(2, 3),
+        Rational(1, 3),
+    )
+
+
+def test_infinitely_many_contacts():
+    model = Model((1 + cos(x)) / 2, Exponential(x, 1))
+    assert [bool(model.threshold_set().contains(v)) for v in (101 * pi / 2, pi, -pi / 2)] == [True, False, False]
+    assert [bool(model.bayes_region().contains(v)) for v in (0, pi, 7, -1)] == [True, False, True, False]
+    assert model.excess_risk(cos(x) >= 0) == 0
+    # With 0 predicted throughout the risk is E[eta] = 3/4, and the tail beyond 10 changes it by -E[cos X; X > 10].
+    assert N(model.risk(x >= 10)) == pytest.approx(N(Rational(3, 4) - exp(-10) * (cos(10) - sin(10)) / 2))
+    with pytest.raises(Unsupported, match="infinitely many"):
+        model.contacts()
+    assert Model((1 + sin(x)) / 2, Laplace(x, 0, 1)).threshold_set().contains(-5 * pi)
+    piled_up = Model((1 + x * sin(1 / x)) / 2, UNIT).threshold_set()
+    assert [bool(piled_up.contains(v)) for v in (0, 1 / (1000 * pi), HALF)] == [True, True, False]
+
+
+def test_atoms_on_the_integers():
+    alternating = Model((1 + (-HALF) ** x) / 2, Geometric(x, HALF))
+    assert (alternating.bayes_region(), alternating.bayes_risk()) == (Range(2, oo, 2), Rational(1, 3))
+    assert alternating.margin_cdf(Rational(1, 8)) == alternating.margin_cdf(t).subs(t, Rational(1, 8)) == Rational(1, 4)
+    assert alternating.excess_risk(Eq(Mod(x, 2), 0)) == alternating.excess_risk(alternating.bayes_region()) == 0
+
+
+def test_class_laws():
+    gaussians = Model.from_classes(Normal(x, -1, 1), Normal(x, 1, 1))
+    assert N(gaussians.bayes_risk() - (1 - erf(1 / sqrt(2))) / 2, chop=True) == 0
+    # Poisson(2) is the likelier at 2, 3 and 4, and at 0, where the geometric law has no mass.
+    counts = Model.from_classes(Poisson(x, 2), Geometric(x, Rational(1, 3)))
+    assert counts.bayes_risk() == Rational(37, 54) - 13 * exp(-2) / 6
+    inflated = Model.from_classes(Mixture((HALF, FiniteRV(x, {0: 1})), (HALF, Exponential(x, 1))), Exponential(x, 2))
+    assert inflated.bayes_region() == Interval.Lopen(0, 2 * log(2))
+
+
+def test_every_way_to_write_a_rule():
+    model = Model(x, UNIT)
+    rules = (x >= 0.7, Interval(0.7, 2), Piecewise((1, x >= 0.7), (-1, True)), sign(x - 0.7))
+    assert {model.excess_risk(rule) for rule in rules} == {Rational(1, 25)}
+    assert (model.risk(True), model.disagreement(x >= 0.7)) == (HALF, Rational(1, 5))
+
+
+def test_answers_are_plain_sympy_in_the_callers_symbols():
+    level, feature = Symbol("s", positive=True), Symbol("x", real=True)
+    model = pickle.loads(pickle.dumps(Model(HALF + (cos(feature) - feature) / 5, Uniform("x", 0, 2))))
+    cdf = pickle.loads(pickle.dumps(model.margin_cdf(level)))
+    assert (model.features, cdf.free_symbols) == ((feature,), {level})
+    assert lambdify(level, cdf)(0.13) == pytest.approx(float(N(cdf.subs(level, Rational(13, 100)), 50)))
+
+
+def test_one_value_of_eta():
+    assert (conditional_risk(0.73, 1), conditional_risk(0.73, -1)) == (Rational(27, 100), Rational(73, 100))
+    assert (conditional_regret(0.35, 1), conditional_regret(0.35, 0)) == (Rational(3, 10), 0)
+    assert [bayes_decision(eta) for eta in (0.49, 0.5)] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda: Model(2 * x, UNIT).bayes_risk(), r"eta must lie in \[0, 1\], but eta\(1\) = 2$"),
+        (lambda: Model(HALF + exp(-(10**8) * (3 * x - 1) ** 2), UNIT).bayes_risk(), r"\[0, 1\]"),
+        (lambda: Model(HALF + x * sin(x) / 9, Exponential(x, 1)).bayes_risk(), r"\[0, 1\]"),
+        (lambda: Model(Piecewise((2, Eq(x, 0)), (HALF, True)), SYMMETRIC).bayes_risk(), r"eta\(0\) = 2"),
+        (lambda: Model(1 / x, Poisson(x, 1)).bayes_risk(), "defined.*x = 0"),
+        (lambda: Model(sqrt(x), SYMMETRIC).bayes_risk(), "real"),
+        (lambda: Model(Piecewise((HALF, x < 0)), SYMMETRIC).bayes_risk(), "defined"),
+        (lambda: Model(x, ContinuousRV(x, x, Interval(0, 1))).bayes_risk(), "total is 1/2"),
+        (lambda: Model(x, ContinuousRV(x, 1 / x, Interval(0, 1))).bayes_risk(), "diverges"),
+        (lambda: Model(HALF, ContinuousRV(x, sin(x), Interval(0, oo))).bayes_risk(), "negative"),
+        (lambda: Model(x), "law"),
+        (lambda: Model("x", UNIT), "SymPy expression"),
+        (lambda: Model(x, UNIT).margin_cdf(x), "feature"),
+        (lambda: Model(x, UNIT).risk(x), "values 0 and 1"),
+        (lambda: Model(x, UNIT, false_positive_cost=0), "positive"),
+        (lambda: Model(x, UNIT, time_limit=-1), "time_limit"),
+        (lambda: conditional_risk(0.5, 2), "label"),
+    ],
+)
+def test_bad_input_names_its_cause(ask, message):
+    with pytest.raises(InvalidInput, match=message):
+        ask()
