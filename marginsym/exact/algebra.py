@@ -42,9 +42,9 @@ def factors(expr: Expr) -> Factors:
     exponentials = [factor for factor in powers if isinstance(factor, exp)]
     if len(exponentials) > 1:
         whole = exp(expand(Add(*(factor.args[0] * powers.pop(factor) for factor in exponentials))))
-        scale, parts = (whole, ()) if whole.is_Rational else (S.One, ((part, 1) for part in Mul.make_args(whole)))
+        scale, rest = whole.as_coeff_Mul(rational=True)
         constant *= scale
-        powers.update(dict(parts))
+        powers.update(part for part in Mul.make_args(rest) if part is not S.One)
     return constant, tuple((factor, power) for factor, power in powers.items() if power)
 
 

@@ -75,9 +75,10 @@ def joined(parts: Sequence[Piece[Value]]) -> list[Piece[Value]]:
 
 def overlaid(layers: Sequence[Sequence[Piece[Value]]]) -> list[Piece[tuple[Value, ...]]]:
     """The common refinement of several splittings of one interval."""
-    found = [Piece(low, high, (value,)) for low, high, value in layers[0]]
+    found: list[Piece[tuple[Value, ...]]] = [Piece(low, high, (value,)) for low, high, value in layers[0]]
     for layer in layers[1:]:
-        merged, low, i, j = [], found[0].low, 0, 0
+        merged: list[Piece[tuple[Value, ...]]] = []
+        low, i, j = found[0].low, 0, 0
         while i < len(found) and j < len(layer):
             last = i == len(found) - 1, j == len(layer) - 1
             order = last[0] - last[1] if any(last) else compare(found[i].high, layer[j].high)
@@ -121,7 +122,7 @@ _DOMAINS: dict[type, tuple[Callable[..., Expr], bool]] = {
     sp.atanh: (lambda u: (1 - u) * (1 + u), False),
     sp.erfinv: (lambda u: (1 - u) * (1 + u), False),
     sp.acosh: (lambda u: u - 1, True),
-    sp.LambertW: (lambda u, branch=0: (u + 1 / sp.E) * (-u if branch else 1), True),
+    sp.LambertW: (lambda u, *lower: (u + 1 / sp.E) * (-u if lower else 1), True),
 }
 # Special functions are taken only where their last argument is positive, which they are analytic in.
 _SPECIAL = (sp.gamma, sp.loggamma, sp.lowergamma, sp.uppergamma, sp.expint, sp.polygamma, sp.besseli, sp.besselk, sp.Ci)

@@ -27,7 +27,7 @@ def variants(expr: Expr) -> Iterator[Expr]:
     def count(*kinds: type) -> int:
         return sum(isinstance(node, kinds) for node in functions)
 
-    def replaced(kind: type, rule: Callable[[Expr], Expr]) -> Expr:
+    def replaced(kind: type[Expr], rule: Callable[[Expr], Expr]) -> Expr:
         return transformed(expr, lambda node: rule(node.args[0]) if isinstance(node, kind) else node)
 
     yield from _of_powers(expr, parts)
@@ -112,7 +112,8 @@ def _opposites(expr: Expr) -> dict[Expr, Expr]:
 
 def _paired_logarithms(total: Expr) -> Expr:
     """c log(a) - c log(b) as c log(a/b)."""
-    others, arguments = [], {}
+    others: list[Expr] = []
+    arguments: dict[Expr, Expr] = {}
     for term in total.args:
         logarithm = next(
             (factor for factor in Mul.make_args(term) if isinstance(factor, log) and symbols_of(factor)), None

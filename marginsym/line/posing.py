@@ -10,7 +10,7 @@ from sympy import Add, Eq, Expr, Piecewise, S, Symbol
 from marginsym import laws
 from marginsym.exact.calculus import symbols_of
 from marginsym.geometry.costs import Costs, check_prior
-from marginsym.laws.data import LineLaw
+from marginsym.laws.data import Lattice, LineLaw, Spread
 from marginsym.line.geometry import LineGeometry
 from marginsym.line.problems import Classes, Regression
 
@@ -52,7 +52,8 @@ class ClassProblem:
 
     def eta(self) -> Expr:
         posed = self._posed({})
-        x, parts = posed.x, [(*law.spreads, *law.lattices) for law in posed.laws]
+        x = posed.x
+        parts: list[tuple[Spread | Lattice, ...]] = [(*law.spreads, *law.lattices) for law in posed.laws]
         if (
             not any(law.atoms for law in posed.laws)
             and len({(type(p), p.low, p.high) for p in parts[0] + parts[1]}) == 1

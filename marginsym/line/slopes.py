@@ -40,7 +40,7 @@ class Slope:
         ends, measure = (self.branch.start, self.branch.stop), self.segment.measure
         if isinstance(measure, Counting) and self.branch.direction:
             indices = measure.indices(self.branch.low, self.branch.high)
-            ends = tuple(  # type: ignore[assignment]
+            ends = tuple(
                 end
                 if is_infinite(index)
                 else tidy(substitute(self.branch.function, self.branch.x, measure.place(index)))

@@ -1,0 +1,1 @@
+"""Times and peak memory, by `make bench`. Each module has `CASES`, a dict of named calls."""

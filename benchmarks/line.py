@@ -1,0 +1,82 @@
+"""One feature: each question beside SymPy's own call, and then larger and larger models."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable
+from functools import partial
+
+import numpy
+import sympy as sp
+from sympy import Rational, S, cos, exp, pi, sin, stats
+
+from marginsym import Model, check, explain
+
+x, t = sp.Symbol("x", real=True), sp.Symbol("t", positive=True)
+HALF = S.Half
+SYMMETRIC, UNIT = stats.Uniform(x, -1, 1), stats.Uniform(x, 0, 1)
+QUADRATIC, IMPLICIT = HALF + x**2 / 8, HALF + (cos(x) - x) / 5
+
+CASES: dict[str, Callable[[], object]] = {}
+SYMPY: dict[str, Callable[[], object]] = {}
+
+
+def ask(eta: sp.Expr, law: object, question: str, *arguments: object) -> object:
+    return getattr(Model(eta, law, time_limit=None), question)(*arguments)
+
+
+def _beside_sympy(name: str, eta: sp.Expr, law: object, density: sp.Expr, low: sp.Expr, high: sp.Expr) -> None:
+    """SymPy is handed the density, and validates nothing. Its answers are timed here, and not checked."""
+    margin, span = abs(2 * eta - 1), (x, low, high)
+    rivals = {
+        "threshold_set": lambda: sp.solveset(2 * eta - 1, x, sp.Interval(low, high)),
+        "margin_cdf": lambda: sp.integrate(sp.Piecewise((density, margin <= t), (0, True)), span),
+        "bayes_risk": lambda: sp.integrate((1 - margin) / 2 * density, span),
+    }
+    for question, rival in rivals.items():
+        CASES[f"{question}, {name}"], SYMPY[f"{question}, {name}"] = partial(ask, eta, law, question), rival
+
+
+def _polynomial(degree: int) -> sp.Expr:
+    """Seeded coefficients, small enough for a valid model on [-1, 1]."""
+    rng = random.Random(degree)
+    return HALF + sum(Rational(rng.randint(-9, 9) or 1, 20 * (degree + 1)) * x**power for power in range(degree + 1))
+
+
+def _zigzag(count: int) -> sp.Expr:
+    rng = random.Random(count)
+    heights = [Rational(rng.randint(1, 99), 100) for _ in range(count + 1)]
+    lines = [heights[k] + (heights[k + 1] - heights[k]) * (count * x - k) for k in range(count)]
+    return sp.Piecewise(*((line, x <= Rational(k + 1, count)) for k, line in enumerate(lines)))
+
+
+_beside_sympy("1/2 + x²/8", QUADRATIC, SYMMETRIC, HALF, -1, 1)
+_beside_sympy("x under Beta(3, 2)", x, stats.Beta(x, 3, 2), 12 * x**2 * (1 - x), 0, 1)
+_beside_sympy("exp(−x) under Exponential(3)", exp(-x), stats.Exponential(x, 3), 3 * exp(-3 * x), 0, sp.oo)
+for _question, _arguments in {
+    "contacts": (),
+    "margin_gap": (),
+    "margin_asymptotic": (),
+    "tsybakov_constant": (HALF,),
+    "excess_risk": (x >= 0.7,),
+    "knn_risk": (3,),
+}.items():
+    CASES[f"{_question}, 1/2 + x²/8"] = partial(ask, QUADRATIC, SYMMETRIC, _question, *_arguments)
+_LARGER = {
+    **{f"degree {degree}": (_polynomial(degree), SYMMETRIC) for degree in (5, 20, 200)},
+    **{f"{count} pieces": (_zigzag(count), UNIT) for count in (3, 30, 300)},
+    **{f"{count} contacts": ((1 + x * sin(count * pi * x)) / 2, UNIT) for count in (10, 100)},
+}
+for _name, _model in _LARGER.items():
+    for _question in ("threshold_set", "margin_cdf", "bayes_risk"):
+        CASES[f"{_question}, {_name}"] = partial(ask, *_model, _question)
+CASES |= {
+    "explain(m) as LaTeX, 1/2 + x²/8": lambda: explain(Model(QUADRATIC, SYMMETRIC)).latex(),
+    "explain(m) as LaTeX, 1/2 + (cos x − x)/5": lambda: explain(Model(IMPLICIT, UNIT)).latex(),
+    "50 digits of an implicit CDF": lambda: sp.N(ask(IMPLICIT, UNIT, "margin_cdf", 0.01), 50),
+    "50 digits of an integral": lambda: sp.N(ask(1 / (1 + exp(-x)), stats.Normal(x, 0, 1), "bayes_risk"), 50),
+    "an implicit CDF at 1,000 points": lambda: sp.lambdify(t, ask(IMPLICIT, UNIT, "margin_cdf", t), "numpy")(
+        numpy.linspace(0, 0.4, 1000)
+    ),
+    "check a formula": lambda: check("min(1, 2 sqrt(t))", Model(QUADRATIC, SYMMETRIC).margin_cdf, t),
+}
