@@ -5,10 +5,11 @@ On each piece there is no Abs, sign, Min, Max, floor or Piecewise, and the base 
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
+from functools import lru_cache, partial
+from itertools import accumulate, pairwise
 from typing import Generic, NamedTuple, TypeVar
 
 import sympy as sp
@@ -18,11 +19,11 @@ from sympy.logic.boolalg import Boolean, BooleanAtom, BooleanFunction
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra import factors
-from marginsym.exact.calculus import CACHE_SIZE, depends, substitute
+from marginsym.exact.calculus import CACHE_SIZE, depends, substitute, symbols_of
 from marginsym.exact.monotone import branches, sign_chart
 from marginsym.exact.polynomials import polynomial
 from marginsym.exact.roots import EndlessZeros, zeros
-from marginsym.exact.sign import ascending, compare, floor_of, inside, is_infinite, sign, steady_sign
+from marginsym.exact.sign import ascending, by_value, compare, floor_of, inside, is_infinite, sign, steady_sign
 from marginsym.limits import MAX_PIECES, activity
 
 Value = TypeVar("Value")
@@ -141,6 +142,19 @@ def _is_entire(node: Basic) -> bool:
     return hasattr(node, "enclosure") or (isinstance(node, _ENTIRE) and all(map(_is_entire, node.args)))
 
 
+@lru_cache(CACHE_SIZE)
+def _reaches(node: Piecewise, x: Symbol) -> list[Expr]:
+    """For each case, a point beyond which neither it nor an earlier one applies. A long Piecewise is entered by it."""
+
+    def reach(condition: Boolean) -> Expr:
+        if isinstance(condition, sp.And):
+            return min(map(reach, condition.args), key=by_value)
+        bounded = isinstance(condition, Relational) and condition.rel_op not in ("==", "!=") and condition.lts == x
+        return condition.gts if bounded and condition.gts.is_Rational else S.Infinity
+
+    return list(accumulate((reach(case.cond) for case in node.args), partial(max, key=by_value)))
+
+
 @dataclass(frozen=True)
 class _Splitter:
     """With a point, the same rules evaluate there: every piece is then that point, and every part a constant."""
@@ -167,7 +181,8 @@ class _Splitter:
 
     def _by_cases(self, node: Piecewise, low: Expr, high: Expr) -> list[Piece[Expr]]:
         # Each entry is a finished piece, or an interval and the first case that may still apply on it.
-        found, pending = [], [(low, high, 0, False)]
+        first = bisect_left(_reaches(node, self.x), by_value(low), key=by_value) if not symbols_of(low) else 0
+        found, pending = [], [(low, high, first, False)]
         while pending:
             a, b, index, applies = pending.pop()
             if index == len(node.args):

@@ -133,6 +133,9 @@ def _radical(base: Expr, power: Expr) -> Expr:
         return Pow(base.base, shortest(base.exp * power))
     if base.is_Pow and base.exp is S.NegativeOne:
         return _radical(base.base, -power)
+    for factor in base.args if base.is_Mul and symbols_of(power) else ():
+        if factor.is_Pow and factor.base.is_positive and (factor.exp * power).is_Rational:
+            return factor.base ** (factor.exp * power) * _radical(base / factor, power)
     if base.is_Add and power.is_Rational:
         outside = Mul(*(prime ** int(count / power.q) for prime, count in prime_powers(content(base))))
         if outside is not S.One:
@@ -145,7 +148,7 @@ def _logarithm(argument: Expr) -> Expr:
     powers = [factor for factor in Mul.make_args(argument) if isinstance(factor, exp)]
     if powers and (len(powers) == 1 or not symbols_of(argument)):
         return powers[0].args[0] + _logarithm(argument / powers[0])
-    if argument.is_Pow and argument.base.is_Rational and argument.base.p > 0:
+    if argument.is_Pow and argument.base.is_Atom and argument.base.is_positive:
         return argument.exp * log(argument.base)
     constant, rest = argument.as_coeff_Mul(rational=True)
     if isinstance(rest, sp.LambertW):

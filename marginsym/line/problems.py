@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sympy import Add, Expr, S, Symbol, exp
+from sympy import Add, Expr, Mul, S, Symbol, exp
 
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.algebra import factored
+from marginsym.exact.calculus import depends, separate, symbols_of
 from marginsym.exact.pieces import Piece, Undefined, pieces, value_at
 from marginsym.exact.reshape import as_one_power
+from marginsym.exact.rewrite import nodes, transformed
 from marginsym.exact.ring import expand
-from marginsym.exact.sign import compare, sign
+from marginsym.exact.sign import compare, known_sign, sign
 from marginsym.exact.tidy import tidy
 from marginsym.laws.data import LineLaw
 from marginsym.line.segment import Site
@@ -82,10 +84,29 @@ class Classes:
         if S.Zero in weights:
             return Site(S.One if weights[0] is S.Zero else S.Zero, Add(*weights), weights)
         # Through the odds, a log-likelihood ratio stands in one place, where it can be solved for.
-        if symbols_of(weights[0] + weights[1]) - {self.x} and (odds := as_one_power(weights[0] / weights[1], self.x)):
-            return Site(1 / (1 + tidy(odds[0]) * odds[1]), Add(*weights), weights)
-        eta = 1 / (1 + tidy(expand(weights[0] / weights[1])))
-        return Site(eta if eta.has(exp) else tidy(eta), Add(*weights), weights)
+        eta = 1 / (1 + _odds(weights[0] / weights[1], self.x))
+        return Site(eta if eta.has(exp) or _has_symbolic_power(eta) else tidy(eta), Add(*weights), weights)
+
+
+def _odds(ratio: Expr, x: Symbol) -> Expr:
+    if not symbols_of(ratio) - {x}:
+        return tidy(expand(ratio))
+    if _has_symbolic_power(ratio):
+        ratio = transformed(ratio, lambda node: _without_scale(node, x))
+    constant, shape = as_one_power(ratio, x) or map(tidy, separate(factored(ratio), x, Mul))
+    return tidy(constant) * shape
+
+
+def _has_symbolic_power(expr: Expr) -> bool:
+    return any(node.is_Pow and symbols_of(node.exp) and symbols_of(node.base) for node in nodes(expr))
+
+
+def _without_scale(node: Expr, x: Symbol) -> Expr:
+    """(x/s)**b as x**b/s**b, so that the powers in the two classes are related."""
+    if not (node.is_Pow and symbols_of(node.exp) and depends(node.base, x)):
+        return node
+    scale, rest = separate(node.base, x, Mul)
+    return scale**node.exp * rest**node.exp if known_sign(scale) == 1 else node
 
 
 Posed = Regression | Classes
