@@ -7,13 +7,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
-from sympy import Add, Basic, Expr, Or, S, Set, Symbol, sqrt
+from sympy import Add, Basic, Expr, Or, S, Set, Symbol, denom, sqrt
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact import build
 from marginsym.exact.algebra import factored
-from marginsym.exact.calculus import depends, derivative, size
+from marginsym.exact.calculus import depends, derivative, size, symbols_of
 from marginsym.exact.identity import evident_sign
 from marginsym.exact.ring import expand
 from marginsym.exact.series import expansion
@@ -30,15 +30,15 @@ from marginsym.space.data import Field
 from marginsym.space.iterated import best, open_integrals
 from marginsym.space.levels import Levels
 from marginsym.space.patches import field_of
-from marginsym.space.posed import Posed
-from marginsym.space.pushforward import linear_form, quadric
+from marginsym.space.posed import Posed, likelihoods
+from marginsym.space.pushforward import has_arcs, linear_form, quadric
 from marginsym.space.reduction import Reduction, outline, reduction
-from marginsym.space.statistic import is_meromorphic, through
+from marginsym.space.statistic import is_meromorphic, is_polynomial, through
 from marginsym.steps import Block, Maths, Worked, maths, step
 
 Result = TypeVar("Result")
-# In up to this many features, and without parameters, a fault on the line is traced back to a point.
-_MOST_SEARCHED = 3
+# Up to this many features, iterated integrals are quick enough to be a second way.
+_FEW = 3
 
 
 class SpaceGeometry(Geometry):
@@ -51,8 +51,9 @@ class SpaceGeometry(Geometry):
         try:
             reduced = self._reduction
         except InvalidInput as fault:
+            # A point in the features is a better witness, but with parameters the search would only split cases.
             validity.check_corners(posed)
-            if posed.taken == set(map(str, posed.features)) and len(posed.about().features) <= _MOST_SEARCHED:
+            if posed.taken == set(map(str, posed.features)) and len(posed.about().features) <= _FEW:
                 validity.prove_range(posed)
             assert posed.statistic is not None
             raise InvalidInput(
@@ -83,6 +84,13 @@ class SpaceGeometry(Geometry):
         if (reduced := self._reduction) is not None:
             yield lambda: attempt(reduced)
 
+    @property
+    def _is_easier_in_features(self) -> bool:
+        if (reduced := self._reduction) is None or len(self.posed.about().features) > _FEW:
+            return False
+        curved = not self._is_flat and is_polynomial(self.posed.eta, self.posed.features)
+        return curved and any(map(has_arcs, reduced.line.layout.posed.laws))
+
     def _field(self, posed: Posed) -> Field:
         return field_of(posed.eta, posed.sources, posed.features, self.costs)
 
@@ -91,10 +99,16 @@ class SpaceGeometry(Geometry):
 
     def _where(self, operator: str) -> Boolean:
         """That eta is at the threshold, or at least that, for a point of the support."""
-        if (known := self._outline) is not None:
+        # A ratio has no value at some points of the support at which eta has one.
+        if (known := self._outline) is not None and symbols_of(denom(known.statistic.inner)).isdisjoint(
+            self.posed.features
+        ):
             found = known.line.threshold_set() if operator == "==" else known.line.bayes_region()
             return known.condition(found.result)
         plain = self.posed.eta - self.costs.threshold
+        if self.posed.by_classes:
+            zero, one = likelihoods(self.posed.sources)
+            plain = self.costs.false_negative * one - self.costs.false_positive * zero
         return build.relation(min(factored(plain), plain, key=size).as_content_primitive()[1], operator, S.Zero)
 
     def _set(self, condition: Boolean, opening: str, name: str) -> Worked[Set]:
@@ -168,16 +182,17 @@ class SpaceGeometry(Geometry):
         return Worked(found, lambda: (step("We look at its line first."), *worked.steps(), *([told] if found else [])))
 
     def tie_mass(self) -> Worked[Expr]:
-        return best([*self._on_the_line(LineGeometry.tie_mass), self._ties])
-
-    def _ties(self) -> Worked[Expr]:
         excess, features = self.posed.eta - self.costs.threshold, self.posed.features
-        sample = excess.xreplace({x: S(index + 2) / 17 for index, x in enumerate(features)})
-        if is_meromorphic(excess) and not sample.has(S.NaN, S.ComplexInfinity) and evident_sign(sample):
+        point = {x: S(index + 2) / 17 for index, x in enumerate(features)}
+        sample = excess.xreplace(point) if is_meromorphic(excess) else S.Zero
+        if not sample.has(S.NaN, S.ComplexInfinity) and evident_sign(sample):
             reason = (
                 "Since $η$ is analytic and not constant at ${level}$, the set $S$ has volume $0$, so $P(M = 0) = 0$."
             )
             return Worked(S.Zero, lambda: [step(reason, level=self.costs.threshold)])
+        return best([*self._on_the_line(LineGeometry.tie_mass), self._integrated_ties])
+
+    def _integrated_ties(self) -> Worked[Expr]:
         swept = self._levels.mass_below(S.Zero)
         opening = "The margin is $0$ exactly on $S$, so the tie mass is"
         return Worked(
@@ -195,10 +210,12 @@ class SpaceGeometry(Geometry):
 
     @cached_property
     def _levels(self) -> Levels:
-        return Levels(self.posed.about(), self.costs, self._outline.statistic if self._outline else None)
+        return Levels(self.posed.about(), self.costs)
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
-        return best([*self._on_the_line(lambda line: line.margin_law(t)), lambda: self._levels.law(t)])
+        attempts = [*self._on_the_line(lambda line: line.margin_law(t)), lambda: self._levels.law(t)]
+        in_the_plane = self._is_easier_in_features and len(self.posed.about().features) == 2
+        return best(attempts[::-1] if in_the_plane else attempts)
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
         return best(
@@ -224,14 +241,15 @@ class SpaceGeometry(Geometry):
         if formula is not None and own is None:
             return self._by_parts(loss, name, formula) or integrated()
         attempts = [*self._on_the_line(lambda line: line.expectation(loss, name, own))]
-        if attempts and len(self.posed.about().features) > 1 and self.posed.eta.is_rational_function():
-            # Polynomials may integrate in the features where the density of the statistic is too much.
-            attempts.append(integrated)
-        return best(attempts or [integrated], lambda worked: worked.result)
+        if not attempts or (self._is_easier_in_features and loss(0, 0).is_polynomial(ETA)):
+            attempts.insert(0, integrated)
+        return best(attempts, lambda worked: worked.result)
 
     def _in_the_statistic(self, rule: Basic) -> Basic | None:
         if (reduced := self._reduction) is None:
             return None
+        if reduced.statistic.symbol in symbols_of(rule).difference(self.posed.features):
+            return None  # a parameter of the rule has its name
         return through(rule, reduced.statistic.inner, self.posed.features, reduced.statistic.symbol)
 
     def _by_parts(self, loss: Loss, name: Maths, rule: Basic) -> Worked[Expr] | None:

@@ -20,7 +20,7 @@ from marginsym.line.narration.phrases import between
 from marginsym.space.iterated import Swept, integral, settled, total
 from marginsym.space.narration import worked_out
 from marginsym.space.posed import Posed
-from marginsym.space.statistic import Statistic, is_polynomial
+from marginsym.space.statistic import Statistic, is_meromorphic, is_polynomial, monomials
 from marginsym.steps import Block, Maths, Worked, maths, step
 
 Parts = Sequence[tuple[Expr, Expr, Swept]]
@@ -33,7 +33,6 @@ class Levels:
 
     posed: Posed
     costs: Costs
-    statistic: Statistic | None
 
     def _mass(self, *conditions: Boolean) -> Swept:
         return total(
@@ -50,9 +49,10 @@ class Levels:
     @cached_property
     def _solvable(self) -> Statistic | None:
         """A polynomial without parameters is constant on null sets only."""
-        found = self.statistic
-        plain = found is not None and symbols_of(found.inner) <= set(self.posed.features)
-        return found if found and plain and is_polynomial(found.inner, self.posed.features) else None
+        found, features = self.posed.statistic, self.posed.features
+        if found is None or not (is_polynomial(found.inner, features) and symbols_of(found.inner) <= set(features)):
+            return None
+        return found if is_meromorphic(found.outer) and monomials(found.outer, [found.symbol], 1) is None else None
 
     @cached_property
     def _distribution(self) -> Parts:

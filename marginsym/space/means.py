@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from sympy import Basic, Expr, S, sqrt
+from sympy import Basic, Expr, S, Symbol, sqrt
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, Unsupported, brief
@@ -14,10 +16,12 @@ from marginsym.exact.sign import compare, sign
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import ETA, Loss, at_constant
 from marginsym.laws import describe
+from marginsym.laws.data import LineLaw
+from marginsym.space import joint
 from marginsym.space.iterated import Domain, Swept, integral, total
 from marginsym.space.joint import Source, domains, marginal, normal_law
 from marginsym.space.posed import Posed
-from marginsym.space.pushforward import law_of, moments
+from marginsym.space.pushforward import has_arcs, law_of, moments
 from marginsym.space.statistic import statistic_of
 from marginsym.steps import Block, step
 
@@ -39,6 +43,7 @@ class Mean(NamedTuple):
 
 def mean_loss(posed: Posed, loss: Loss, bayes: Boolean, rule: Basic | None) -> Mean:
     """`bayes` is the condition for the Bayes label 1. In a class, a loss that is linear in eta is a constant."""
+    posed = posed if rule is None else replace(posed, taken=posed.taken | set(map(str, symbols_of(rule))))
     table = {(b, label): loss(b, b if rule is None else label) for b in (0, 1) for label in (0, 1)}
     if all(table[0, label] == table[1, label] for label in (0, 1)):
         bayes = S.true
@@ -92,15 +97,9 @@ def _view(layers: list[Basic], source: Source, posed: Posed) -> View:
             placed = dict(zip(forms, values, strict=True))
             return [s.outer.xreplace({s.symbol: placed[s.inner]}) if s in own else s.outer for s in found if s]
 
-        if all(found) and len(forms) == 1:
-            try:
-                law = law_of(forms[0], blocks, z).law
-                parts = domains([law])
-            except Unsupported:  # the features themselves are still there to integrate over
-                pass
-            else:
-                naming = step("Only ${z} = {form}$ matters here.", z=z, form=forms[0])
-                return View(written(z), parts, (naming, describe(law, f"{subject or 'Now '}${z}$")))
+        if all(found) and len(forms) == 1 and (law := _plain_law(forms[0], blocks, z)) is not None:
+            naming = step("Only ${z} = {form}$ matters here.", z=z, form=forms[0])
+            return View(written(z), domains([law]), (naming, describe(law, f"{subject or 'Now '}${z}$")))
         if all(found) and len(forms) == 2 and (normal := moments(forms, blocks)) is not None:
             (first, second), ((own_variance, shared), (_, variance)) = normal
             if sign(own_variance):
@@ -116,3 +115,11 @@ def _view(layers: list[Basic], source: Source, posed: Posed) -> View:
                 plane = domains(normal_law(x, S.Zero, S.One) for x in ((z, w) if sign(left) else (z,)))
                 return View(written(*values), plane, (told,))
     return View(layers, domains(blocks))
+
+
+def _plain_law(form: Expr, blocks: Sequence[joint.Block], z: Symbol) -> LineLaw | None:
+    try:
+        law = law_of(form, blocks, z).law
+    except Unsupported:  # the features themselves are still there to integrate over
+        return None
+    return None if has_arcs(law) or law.atoms else law

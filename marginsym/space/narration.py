@@ -53,7 +53,8 @@ def _laws(blocks: Sequence[joint.Block], lead: str) -> Iterator[Step]:
     for _, group in groupby(blocks, key=lambda block: getattr(block, "name", None) or block):
         first, *others = group
         if isinstance(first, LineLaw):
-            subject = "Each of ${names}$" if others else f"{lead} feature ${{names}}$"
+            many = "Each of {names}" if len(others) < _MOST_ENTRIES else "Each of ${names}$"
+            subject = many if others else f"{lead} feature ${{names}}$"
             sentence = laws.describe(first, subject)
             names = point([joint.features_of(block)[0] for block in (first, *others)])
             yield Step(sentence.text, sentence.display, {**sentence.values, "names": names})

@@ -65,7 +65,13 @@ class Posed:
 
 
 def posterior(sources: Sequence[Source]) -> Expr:
-    """Eta, from the laws in the classes. What all their densities share is left out."""
+    """Eta, from the laws in the classes."""
+    zero, one = likelihoods(sources)
+    return one / (zero + one)
+
+
+def likelihoods(sources: Sequence[Source]) -> tuple[Expr, Expr]:
+    """Each prior times the density in its class, without a positive factor that both share."""
     own = [[b for b in part.blocks if not all(b in other.blocks for other in sources)] for part in sources]
     shapes = [{(b.features, b.covariance) for b in blocks if isinstance(b, Gaussian)} for blocks in own]
     shared = set.intersection(*shapes)
@@ -89,7 +95,7 @@ def posterior(sources: Sequence[Source]) -> Expr:
         )
         for side in (0, 1)
     )
-    return one / (zero + one)
+    return zero, one
 
 
 def _over(density: Expr, unit: Expr) -> Expr:

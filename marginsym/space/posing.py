@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from sympy import Add, And, Expr, Mul, S, Symbol
 
 from marginsym import laws
+from marginsym.cells import explore, merge, root_cell
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact import build
 from marginsym.exact.calculus import symbols_of
@@ -46,22 +47,34 @@ class SpaceProblem:
     def eta(self) -> Expr:
         if len(self.sides) == 1:
             return self.formula
+        if not self.parameters:
+            return self._posterior({})
+        outcomes = explore(root_cell(self.parameters), lambda cell: self._posterior(cell.substitution))
+        valid = [(cell, eta) for cell, eta in outcomes if not isinstance(eta, InvalidInput)]
+        if not valid:
+            raise InvalidInput(f"the laws are valid for no value of the parameters; for instance, {outcomes[-1][1]}")
+        return merge([(cell, eta) for cell, eta in valid if not cell.substitution] or valid)
+
+    def _posterior(self, values: Mapping[Symbol, Expr]) -> Expr:
         rows = [
-            (_posterior(parts), And(*(build.relation(x, "==", value) for x, value in values.items())))
-            for values, _, parts in _split(self._sources({}))
+            (
+                posterior(parts) if parts[0].label != parts[-1].label else S(parts[0].label),
+                And(*(build.relation(x, "==", value) for x, value in fixed.items())),
+            )
+            for fixed, _, parts in _split(self._sources(values))
         ]
         return build.cases(rows)
 
     def _sources(self, values: Mapping[Symbol, Expr]) -> tuple[Source, ...]:
-        prior = self.formula.xreplace(values)
-        wholes = [Source(S.One, ())] if len(self.sides) == 1 else [Source(1 - prior, (), 0), Source(prior, (), 1)]
+        wholes = [Source(S.One, ())]
+        if len(self.sides) > 1:
+            check_prior(prior := self.formula.xreplace(values))
+            wholes = [Source(1 - prior, (), 0), Source(prior, (), 1)]
         parts = [part for side, whole in zip(self.sides, wholes, strict=True) for part in sources(side, values, whole)]
         return with_proved_laws(parts)
 
     def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> Geometry:
         formula, features = self.formula.xreplace(values), self.features
-        if len(self.sides) > 1:
-            check_prior(formula)
         taken = frozenset(str(x) for x in (*features, *self.parameters, *symbols_of(costs.total)))
         strata = []
         for fixed, weight, parts in _split(self._sources(values)):
@@ -75,10 +88,6 @@ class SpaceProblem:
                 given = "".join(f"{x} = {value}, " for x, value in fixed.items())
                 raise InvalidInput(f"where {given}{fault}") if fixed else fault from None
         return Strata(features, strata, costs) if strata[0].values else strata[0].geometry
-
-
-def _posterior(parts: Sequence[Source]) -> Expr:
-    return posterior(parts) if parts[0].label != parts[-1].label else S(parts[0].label)
 
 
 def _geometry(

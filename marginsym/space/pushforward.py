@@ -6,7 +6,27 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from sympy import Abs, Add, Dummy, Expr, Integral, Matrix, Max, Min, Mul, S, Symbol, gamma, oo, pi, sqrt
+from sympy import (
+    Abs,
+    Add,
+    Dummy,
+    Expr,
+    Integral,
+    Matrix,
+    Max,
+    Min,
+    Mul,
+    S,
+    Symbol,
+    acos,
+    asin,
+    atan,
+    betainc,
+    gamma,
+    oo,
+    pi,
+    sqrt,
+)
 
 from marginsym.cells import intervals
 from marginsym.errors import Unsupported, brief
@@ -35,11 +55,17 @@ from marginsym.space.joint import (
     normal_law,
 )
 from marginsym.space.patches import analytic, restricted
-from marginsym.space.statistic import monomials, solved_for, through
+from marginsym.space.statistic import is_polynomial, monomials, solved_for, through
 
 _GAMMAS = ("Exponential", "Gamma")
 _MOST_SOLVED = 4
 _LARGEST_DENSITY = 400
+_BY_OPERATION = {
+    Add: "independent terms with densities $f$ and $h$ have a sum whose density at $s$ is $∫ f(a) h(s − a) da$",
+    Mul: "independent factors with densities $f$ and $h$ have a product whose density at $s$ is $∫ f(a) h(s/a)/|a| da$",
+    Max: "a maximum of independent parts is below a level when each of them is",
+    Min: "a minimum of independent parts is above a level when each of them is",
+}
 
 
 class Derived(NamedTuple):
@@ -59,6 +85,11 @@ def law_of(inner: Expr, blocks: Sequence[Block], z: Symbol) -> Derived:
         if (found := method(inner, own, used, z)) is not None:
             return found
     raise Unsupported(f"cannot derive the law of {brief(inner)}")
+
+
+def has_arcs(law: LineLaw) -> bool:
+    """Such a density, as where a circle leaves a square, is harder to integrate than the features were."""
+    return any(spread.density.has(asin, acos, atan, betainc) for spread in law.spreads)
 
 
 def linear_form(expr: Expr, features: frozenset[Symbol]) -> dict[Symbol | None, Expr] | None:
@@ -218,9 +249,11 @@ def _composed(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: 
     sides = inner.func(*(part for part in inner.args if part not in last)), inner.func(*last)
     pair = [law_of(side, blocks, Dummy(name)).law for side, name in zip(sides, "ab", strict=True)]
     features = [law.feature for law in pair]
+    polynomial = any(all(is_polynomial(spread.density, features) for spread in law.spreads) for law in pair)
+    if not polynomial and any(map(has_arcs, pair)):
+        return None  # the search for that antiderivative is long, and in vain
     found = _solved(inner.func(*features), pair, frozenset(features), z)
-    reason = {Add: "the density of a sum of independent terms is the convolution of theirs"}.get(type(inner))
-    return found and Derived(found.law, reason or found.reason)
+    return found and Derived(found.law, _BY_OPERATION[type(inner)])
 
 
 def _solved(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
