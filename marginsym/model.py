@@ -18,12 +18,11 @@ from marginsym.geometry.base import Problem
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs
 from marginsym.limits import DEFAULT_SECONDS, guarded
-from marginsym.questions import margins, neighbours, quantiles, risks, surrogates, tsybakov
-from marginsym.questions.example import worked_example
+from marginsym.questions import example, margins, neighbours, quantiles, risks, surrogates, tsybakov
 from marginsym.questions.family import Family, Question
 from marginsym.questions.losses import read_loss
 from marginsym.steps import Maths, Typeset, Worked, maths
-from marginsym.table.labelled import TableProblem, check_is_one_set
+from marginsym.table.labelled import TableProblem, check_is_one_set, table_rule
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -195,21 +194,20 @@ class Model(Typeset):
 
     def _rule(self, rule: object) -> object:
         if not self._family.problem.features:
-            return rule
+            return table_rule(rule)
         if isinstance(rule, set | frozenset):
             rule = posing.finite_set(rule)
         return self._named(exact(laws.in_features(rule)[0] if isinstance(rule, Basic) else rule, "the rule"))
 
     def _worked_example(self, rule: object = None) -> Worked[dict[str, object]]:
-        def ask(name: str, *arguments: object) -> Worked[Any]:
-            def work() -> Worked[Any]:
-                worked = getattr(self, name).worked(self, *arguments)
-                steps = tuple(worked.steps())
-                return Worked(worked.result, lambda: steps)
+        def in_time(work: Callable[[], Worked[Any]]) -> Worked[Any]:
+            """Each part, with its steps, has the whole time limit."""
+            return guarded(lambda: example.with_its_steps(work), self._time_limit)
 
-            return guarded(work, self._time_limit)
+        def ask(name: str, *arguments: object, **options: object) -> Worked[Any]:
+            return in_time(lambda: getattr(self, name).worked(self, *arguments, **options))
 
-        return worked_example(ask, rule)
+        return example.worked_example(in_time(lambda: self._ask(example.setting)), ask, rule)
 
     @_question
     def threshold_set(self) -> Worked[Any]:

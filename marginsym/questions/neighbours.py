@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from math import comb
 
 from flint import fmpq_poly
-from sympy import Expr, S, Symbol
+from sympy import Expr, S
 
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.calculus import symbols_of
 from marginsym.exact.polynomials import from_polynomial
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import ETA, Geometry
@@ -41,8 +41,8 @@ def knn_risk(geometry: Geometry, k: int) -> Worked[Expr]:
             "As the sample grows, the nearest neighbour of a point tends to that point, so its label is $⊕$ with "
             "probability $η$, independently of the point's own label. The number $B$ of votes for $⊕$ is $0$ or $1$."
             if k == 1
-            else "As the sample grows, the ${k}$ nearest neighbours of a point tend to that point, so the number $B$ of "
-            "their votes for $⊕$ is binomial, with ${k}$ trials and the probability $η$, and independent of the "
+            else "As the sample grows, the ${k}$ nearest neighbours of a point tend to that point, so the number $B$ "
+            "of their votes for $⊕$ is binomial, with ${k}$ trials and the probability $η$, and independent of the "
             "point's own label.",
             k=k,
         )
@@ -53,7 +53,8 @@ def knn_risk(geometry: Geometry, k: int) -> Worked[Expr]:
             a=costs.false_negative,
             b=costs.false_positive,
             half=S(k) / 2,
-            loss=substitute(tidy(loss), ETA, Symbol("eta")),
+            eta=ETA,
+            loss=tidy(loss),
         )
         yield from mean.steps()
 

@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from sympy import Dummy, Expr, S, Symbol, ceiling, floor
+from sympy import Add, Dummy, Expr, S, Symbol, ceiling, floor
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact import build
-from marginsym.exact.calculus import size, substitute, symbols_of
+from marginsym.exact.calculus import size, substitute
 from marginsym.exact.implicit import Inverse
 from marginsym.exact.integrals import integral_between, summation
 from marginsym.exact.monotone import Branch, inverses
-from marginsym.exact.series import limit
 from marginsym.exact.sign import compare, is_infinite, sign
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.margin_law import LEVEL
 from marginsym.geometry.wording import chain
 from marginsym.questions.bands import Band, bands
+from marginsym.questions.endpoints import has_a_value
 from marginsym.questions.margins import margin_cdf
 from marginsym.questions.supremum.effort import is_closed
 from marginsym.questions.supremum.solved import path_of
@@ -28,7 +29,7 @@ from marginsym.steps import Block, Worked, maths, step
 
 _P = Dummy("p", positive=True)
 _LONGEST_INVERTED = 40
-_MOST_LISTED_ATOMS = 2000
+_MOST_LISTED_ATOMS = 120
 
 
 class Part(NamedTuple):
@@ -37,6 +38,8 @@ class Part(NamedTuple):
     stop: Expr
     quantile: Expr
     integral: Expr
+    # The integral at `stop`, in case the formula has no value there.
+    at_stop: Callable[[], Expr] | None = None
 
 
 def least_excess_risk(geometry: Geometry, p: Expr) -> Worked[Expr]:
@@ -48,8 +51,8 @@ def least_excess_risk(geometry: Geometry, p: Expr) -> Worked[Expr]:
     def steps() -> Iterator[Block]:
         yield from _principle(geometry)
         yield step(
-            "For $p = {p}$, the rule disagrees wherever $M < s$, and with the rest of the probability $p$ where $M = s$, "
-            "for the quantile ${quantile}$. So the least excess risk is",
+            "For $p = {p}$, the rule disagrees wherever $M < s$, and with the rest of the probability $p$ where "
+            "$M = s$, for the quantile ${quantile}$. So the least excess risk is",
             "{value}.",
             p=p,
             quantile=chain(maths("s = Q(p)"), quantile),
@@ -90,23 +93,25 @@ def _principle(geometry: Geometry) -> Iterator[Block]:
 
 def _at(law: list[Band], p: Expr) -> tuple[Expr, Expr]:
     """The quantile at a number, and its integral."""
-    paid = reached = S.Zero
-    waiting = law[::-1]
+    paid: list[Expr] = []
+    reached, waiting = S.Zero, law[::-1]
     while True:
         band = waiting.pop()
         if compare(p, band.at_low) <= 0:
-            return band.low, tidy(paid + band.low * (p - reached))
+            return band.low, tidy(Add(*paid, band.low * (p - reached)))
         side = 1 if band.is_flat else compare(p, band.top)
         if side < 0 and band.runs:
             waiting += band.halves()[::-1]
             continue
-        paid += band.low * (band.at_low - reached)
+        paid.append(band.low * (band.at_low - reached))
         if side < 0:
-            part = next(part for part in _smooth_parts(band, paid) if compare(p, part.stop) <= 0)
-            return tidy(substitute(part.quantile, _P, p)), tidy(substitute(part.integral, _P, p))
-        paid, reached = paid if band.is_flat else paid + band.moment(band.high), band.top
+            part = next(part for part in _smooth_parts(band, Add(*paid)) if compare(p, part.stop) <= 0)
+            quantile, value = (substitute(formula, _P, p) for formula in (part.quantile, part.integral))
+            return (tidy(quantile), tidy(value)) if is_closed(part.quantile, _P) else (quantile, value)
+        paid.append(band.moment(band.high))
+        reached = band.top
         if side == 0:
-            return band.high, tidy(paid)
+            return band.high, tidy(Add(*paid))
 
 
 def _parts(law: list[Band]) -> Iterator[Part]:
@@ -123,17 +128,16 @@ def _parts(law: list[Band]) -> Iterator[Part]:
         if band.at_low != reached and compare(band.at_low, reached):
             yield Part(band.at_low, band.low, tidy(paid - band.low * reached) + band.low * _P)
             paid += band.low * (band.at_low - reached)
-        if stairs is not None:
-            yield stairs._replace(integral=tidy(paid + stairs.integral))
-        elif band.curves:
-            yield from _smooth_parts(band, paid)
-        if not band.is_flat and any(not (later.is_flat and _is_level(later, band)) for later in waiting):
-            paid = tidy(paid + band.moment(band.high))
+        if not band.is_flat:
+            *inner, last = [stairs._replace(integral=paid + stairs.integral)] if stairs else _smooth_parts(band, paid)
+            at_top = partial(_paid_at_the_top, band, paid)
+            yield from (*inner, last._replace(at_stop=at_top))
+            paid = at_top() if compare(band.top, S.One) else paid
         reached = band.top
 
 
-def _is_level(later: Band, band: Band) -> bool:
-    return compare(later.at_low, band.top) == 0
+def _paid_at_the_top(band: Band, paid: Expr) -> Expr:
+    return tidy(paid + band.moment(band.high))
 
 
 def _smooth_parts(band: Band, paid: Expr) -> Iterator[Part]:
@@ -145,7 +149,8 @@ def _smooth_parts(band: Band, paid: Expr) -> Iterator[Part]:
         yield Part(stop, quantile, paid + substitute(band.moment(LEVEL), LEVEL, quantile))
         return
     way = 1 if path.x == LEVEL else compare(*reversed([substitute(path.level, path.x, e) for e in path[1:3]]))
-    whole = Branch(path.mass, path.x, path.low, path.high, *(start, stop)[::way], way)
+    first, last = (start, stop)[::way]
+    whole = Branch(path.mass, path.x, path.low, path.high, first, last, way)
     for branch, point in list(inverses(whole, _P))[::way]:
         low, high = (branch.start, branch.stop)[::way]
         quantile = tidy(substitute(path.level, path.x, point))
@@ -167,8 +172,8 @@ def _stairs(band: Band) -> Part | None:
     before = way * (run.first - 1)
     if not is_infinite(before) and compare(run.first, way * course.near) == 0:
         return None
-    ends, masses = (before, way * run.last)[::way], (tidy(band.at_low), tidy(band.top))[::way]
-    (_, point), *others = inverses(Branch(path.mass, x, *ends, *masses, way), _P)
+    (low, start), (high, stop) = ((before, tidy(band.at_low)), (way * run.last, tidy(band.top)))[::way]
+    (_, point), *others = inverses(Branch(path.mass, x, low, high, start, stop, way), _P)
     if others or isinstance(point, Inverse):
         return None
     j, index = Dummy("j", integer=True), (ceiling if way > 0 else floor)(point, evaluate=False)
@@ -180,16 +185,10 @@ def _stairs(band: Band) -> Part | None:
 def _with_its_ends(value: Expr, parts: list[Part], p: Symbol) -> Expr:
     """The formula, with a case of its own for p = 0 or p = 1 if it has no value there."""
     rows = []
-    if not _has_a_value(parts[0].integral, S.Zero):
+    if not has_a_value(parts[0].integral, _P, S.Zero):
         rows.append((S.Zero, build.relation(p, "==", S.Zero)))
     for part in parts:
-        if not _has_a_value(part.integral, part.stop):
-            rows.append((tidy(limit(part.integral, _P, part.stop, -1)), build.relation(p, "==", part.stop)))
+        if part.at_stop is not None and not has_a_value(part.integral, _P, part.stop):
+            rows.append((part.at_stop(), build.relation(p, "==", part.stop)))
     cases = [pair.args for pair in value.args] if value.is_Piecewise else [(value, S.true)]
     return build.cases([*rows, *cases])
-
-
-def _has_a_value(formula: Expr, point: Expr) -> bool:
-    if formula.is_polynomial(_P) or symbols_of(formula) == set():
-        return True
-    return not substitute(formula, _P, point).has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)

@@ -12,6 +12,7 @@ from marginsym.exact import build
 from marginsym.exact.calculus import derivative, substitute, symbols_of
 from marginsym.exact.given import exact_expression
 from marginsym.exact.implicit import Inverse
+from marginsym.exact.pieces import pieces
 from marginsym.exact.rewrite import nodes, transformed
 from marginsym.exact.series import limit
 from marginsym.exact.sign import compare, known_sign, sign
@@ -21,10 +22,11 @@ from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import LEVEL
 from marginsym.geometry.wording import chain
 from marginsym.limits import DEFAULT_SECONDS, guarded
+from marginsym.questions.endpoints import has_a_value
 from marginsym.questions.losses import AGAINST, FOR, SCORE, ConvexLoss, Optimum, convex_loss, read_loss
 from marginsym.steps import Block, Worked, explainable, maths, step
 
-_ETA, _T, _Z = Symbol("eta"), Symbol("t"), Symbol("z")
+_T, _Z = Symbol("t"), Symbol("z")
 
 
 def surrogate_risk(geometry: Geometry, loss: Expr) -> Worked[Expr]:
@@ -71,7 +73,7 @@ def _with_roots_joined(node: Expr) -> Expr:
 
 
 def _by_cases(formulas: Sequence[Expr], optima: Sequence[Optimum], costs: Costs, label: int) -> Expr:
-    """One formula for each optimum, as a function of eta on the side of the threshold where `label` is the Bayes one."""
+    """One formula for each optimum, in eta, on the side of the threshold where `label` is the Bayes one."""
     weights = (costs.false_negative * ETA, costs.false_positive * (1 - ETA))[:: 1 if label else -1]
     rows = []
     for formula, optimum in zip(formulas, optima, strict=True):
@@ -83,15 +85,14 @@ def _by_cases(formulas: Sequence[Expr], optima: Sequence[Optimum], costs: Costs,
 
 def _least_conditional_risk(phi: ConvexLoss, costs: Costs) -> Iterator[Block]:
     def shown(formulas: list[Expr], label: int = 1) -> Expr:
-        found = _by_cases(formulas, phi.optima, costs, label)
-        rows = [pair.args for pair in found.args] if found.is_Piecewise else [(found, S.true)]
-        return build.cases([(substitute(f, ETA, _ETA), holds.xreplace({ETA: _ETA})) for f, holds in rows])
+        return _by_cases(formulas, phi.optima, costs, label)
 
     weights = ("", "") if costs.are_plain else ("{a}·", "{b}·")
     yield step(
-        "The loss $φ(z) = {phi}$ is convex. Where $P(Y = ⊕) = η$, a score $f$ pays on average",
+        "The loss $φ(z) = {phi}$ is convex. Where $P(Y = ⊕) = {eta}$, a score $f$ pays on average",
         f"{weights[0]}η·φ(f) + {weights[1]}(1 − η)·φ(−f).",
         phi=phi.formula.xreplace({SCORE: _Z}),
+        eta=ETA,
         a=costs.false_negative,
         b=costs.false_positive,
     )
@@ -132,7 +133,7 @@ def _psi_transform(phi: ConvexLoss, t: Expr) -> Worked[Expr]:
     if decide(t) == -1 or decide(1 - t) == -1:
         raise InvalidInput(f"t is an excess risk, so it must lie in [0, 1], but it is {brief(t)}")
     rows = [(_psi(phi, optimum.loss), tidy(2 * optimum.share - 1)) for optimum in phi.optima]
-    if substitute(rows[-1][0], LEVEL, S.One).has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity):
+    if not has_a_value(rows[-1][0], LEVEL, S.One):
         rows.append((phi.at_zero - _least_value(phi), S.Infinity))
     signs = ["<" if later is S.Infinity else "<=" for _, later in [*rows[1:], (None, None)]]
 
@@ -166,6 +167,8 @@ def _psi_transform(phi: ConvexLoss, t: Expr) -> Worked[Expr]:
 def _least_value(phi: ConvexLoss) -> Expr:
     """H(1), where the best score may be infinite."""
     least = phi.optima[-1].loss
+    if least.has(Inverse):
+        return tidy(limit(pieces(phi.formula, SCORE, S.Zero, S.Infinity)[-1].value, SCORE, S.Infinity, -1))
     return tidy(limit(substitute(least, FOR, S.One), AGAINST, S.Zero, 1))
 
 

@@ -8,6 +8,7 @@ from sympy import Expr, Max, S, Symbol
 
 from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.ring import expand
 from marginsym.exact.sign import by_value, compare, is_infinite, sign
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import Geometry
@@ -16,6 +17,7 @@ from marginsym.geometry.wording import chain, listed
 from marginsym.questions.bands import Band, bands
 from marginsym.questions.margins import condition, margin_cdf, probability, ties_rule_it_out
 from marginsym.questions.supremum import Peak, Supremum, supremum
+from marginsym.questions.supremum.solved import path_of
 from marginsym.steps import Block, Evaluated, Table, Worked, maths, step
 
 _T = Symbol("t")
@@ -95,10 +97,8 @@ def _candidates(law: Sequence[Band], found: Supremum, alpha: Expr, ties: bool) -
             + " Interval arithmetic rules out all but these candidates." * found.was_searched
         )
     else:
-        yield step(
-            "Between two jumps the numerator is constant and $r$ falls, so only the jumps need be compared."
-            + " Of the many jumps, none gives more than the best of these." * any(band.runs for band in law)
-        )
+        yield step("Between two jumps the numerator is constant and $r$ falls, so only the jumps need be compared.")
+        yield from _along_the_runs(law, alpha)
     peaks = [peak for peak in dict.fromkeys(found.peaks) if peak.level is S.Zero or peak.mass is not S.Zero]
     if all(not symbols_of(peak.level) for peak in peaks):
         peaks.sort(key=lambda peak: by_value(peak.level))
@@ -115,12 +115,29 @@ def _candidates(law: Sequence[Band], found: Supremum, alpha: Expr, ties: bool) -
         )
 
 
+def _along_the_runs(law: Sequence[Band], alpha: Expr) -> Iterator[Block]:
+    stepped = [band for band in law if band.runs]
+    if len(stepped) == 1 and (path := path_of(stepped[0])) is not None:
+        ratio = tidy(expand(path.mass / path.level**alpha))
+        yield step(
+            "At the jumps, which the integer ${x}$ numbers, the ratio is",
+            "r({t}) = {r}.",
+            x=path.x,
+            t=path.level,
+            r=ratio,
+        )
+    if stepped:
+        yield step("No jump gives more than the best of the following.")
+
+
 def _cell(peak: Peak, alpha: Expr, peaks: Sequence[Peak]) -> Expr:
     return _ratio(peak, alpha) if len(peaks) <= _MOST_NAMED**2 else peak.ratio(alpha)
 
 
 def _conclusion(best: Sequence[Peak], alpha: Expr, value: Expr) -> Block:
     levels = list(dict.fromkeys(peak.level for peak in best if peak.level is not S.Zero))
+    if not any(map(symbols_of, levels)):
+        levels.sort(key=by_value)
     values = {"levels": levels, "level": levels[-1] if levels else None, "value": chain(maths("C"), value)}
     if isinstance(value, Max):
         return step("Which of them is the largest depends on the symbols, so", "{value}.", **values)
@@ -164,9 +181,9 @@ def _in_other_terms(costs: Costs, alpha: Expr, value: Expr, ties: bool) -> Itera
         kappa=1 + 1 / alpha,
     )
     yield step(
-        f"It implies that a rule which disagrees with $g^*$ with probability $p${'' if ties else ', ties aside,'} has an "
-        "excess risk of at least ${share}·C^({power})·p^({kappa})$. Empirical risk minimisation over a VC class that "
-        "holds $g^*$ then has the rate $n^({rate})$, up to logarithms.",
+        f"It implies that a rule which disagrees with $g^*$ with probability $p${'' if ties else ', ties aside,'} "
+        "has an excess risk of at least ${share}·C^({power})·p^({kappa})$. Empirical risk minimisation over a VC "
+        "class that holds $g^*$ then has the rate $n^({rate})$, up to logarithms.",
         share=tidy(alpha / (1 + alpha)),
         power=-1 / alpha,
         kappa=1 + 1 / alpha,

@@ -31,7 +31,7 @@ def unpacked(value: Value) -> Expr:
 
 def total(values: Iterable[Value]) -> Expr:
     """The sum. Rationals are added in pairs, so that their common denominator grows late."""
-    rationals, others = [fmpq(0)], []
+    rationals, others = [fmpq(0)], list[Expr]()
     for value in values:
         (rationals if type(value) is fmpq else others).append(value)
     while len(rationals) > 1:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from sympy import Expr, FiniteSet, Piecewise, S, Symbol
 
@@ -49,11 +50,11 @@ class TableProblem:
         return TableGeometry(Labelled(entries), costs)
 
 
-def _entry(value: Hashable, pair: object) -> Row:
+def _entry(value: Hashable, pair: Any) -> Row:
     try:
         if isinstance(pair, str | bytes | Mapping | set | frozenset):
             raise TypeError
-        mass, eta = pair  # type: ignore[misc]
+        mass, eta = pair
     except (TypeError, ValueError):
         raise InvalidInput(f"a table is a dict {_SHAPE}, but {brief(repr(value))} has {brief(repr(pair))}") from None
     try:
@@ -92,11 +93,7 @@ class Labelled:
             if missing := [row.value for row in self.rows if row.value not in rule]:
                 raise InvalidInput(f"the rule gives no label for {_listed(missing)}")
             return [label_of(rule[row.value], row.value) for row in self.rows]
-        if not (isinstance(rule, set | frozenset | list | tuple | range | FiniteSet) or rule is S.EmptySet):
-            raise InvalidInput(
-                "a rule for a table is the set of the values at which it predicts 1, or a dict with the label of each "
-                f"value, not {brief(repr(rule))}"
-            )
+        assert isinstance(rule, Collection)
         self._check_known(rule)
         chosen = set(rule)
         return [int(row.value in chosen) for row in self.rows]
@@ -105,6 +102,18 @@ class Labelled:
         known = {row.value for row in self.entries}
         if invented := [value for value in values if not isinstance(value, Hashable) or value not in known]:
             raise InvalidInput(f"the rule names {_listed(invented)}, which the table does not have")
+
+
+def table_rule(rule: object) -> Collection[object]:
+    """A rule as plain Python, so that no symbol among its values is taken for a parameter."""
+    if isinstance(rule, FiniteSet) or rule is S.EmptySet:
+        return frozenset(rule.args)
+    if not isinstance(rule, Mapping | set | frozenset | list | tuple | range):
+        raise InvalidInput(
+            "a rule for a table is the set of the values at which it predicts 1, or a dict with the label of each "
+            f"value, not {brief(repr(rule))}"
+        )
+    return rule
 
 
 def _listed(values: Iterable[object]) -> str:

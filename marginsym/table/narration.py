@@ -77,9 +77,15 @@ def expectation(name: Maths, paid: Iterable[tuple[Expr, Expr]], value: Expr) -> 
     owed = list(islice(((mass, price) for mass, price in paid if price is not S.Zero), _MOST_TERMS + 1))
     if not owed:
         return step("Nothing is paid anywhere, so", "{value}.", value=chain(name, value))
-    terms = [mass if price is S.One else maths("{a}·{b}", a=mass, b=tidy(price)) for mass, price in owed]
+    terms = [_product(mass, tidy(price)) for mass, price in owed]
     written = joined(" + ", terms) if len(terms) <= _MOST_TERMS and terms != [value] else None
     return step("Weighting each point by its probability gives", "{value}.", value=chain(name, written, value))
+
+
+def _product(mass: Expr, price: Expr) -> object:
+    if price is S.One:
+        return mass
+    return maths("{a}·({b})" if price.is_Rational and price.q > 1 else "{a}·{b}", a=mass, b=price)
 
 
 def comparison(chosen: Region, differing: Region) -> Iterator[Block]:

@@ -6,7 +6,7 @@ import itertools
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sympy import Add, Basic, Expr, FiniteSet, Mul, S, Set, Symbol, Tuple
@@ -20,10 +20,9 @@ from marginsym.exact.pieces import Undefined
 from marginsym.exact.sign import ascending, by_value, sign
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.costs import Costs, check_prior
-from marginsym.geometry.wording import random
 from marginsym.laws.data import Atom, LineLaw
 from marginsym.line.validity import prove_law
-from marginsym.steps import Block, Table, step
+from marginsym.steps import Block, Step, Table, step
 from marginsym.table.evaluate import compiled, packed, unpacked
 from marginsym.table.geometry import TableGeometry
 from marginsym.table.rows import Row, check_eta, label_of
@@ -68,7 +67,7 @@ class FiniteRegression:
             check_eta(row)
 
         def introduction() -> Iterator[Block]:
-            yield from (laws.describe(line, f"The feature ${random(line.feature)}$") for line in lines)
+            yield from (_described(line, "The feature ${feature}$") for line in lines)
             yield step(
                 "The features are independent, and the probability of the label $⊕$ is",
                 "η({features}) = {eta}.",
@@ -113,7 +112,7 @@ class FiniteClasses:
 
         def introduction() -> Iterator[Block]:
             for label, lines in zip("⊖⊕", sides, strict=True):
-                yield from (laws.describe(line, f"In class ${label}$, ${random(line.feature)}$") for line in lines)
+                yield from (_described(line, f"In class ${label}$, the feature ${{feature}}$") for line in lines)
             yield step(
                 "Within each class the features are independent, so its mass function, $f_⊖$ or $f_⊕$, is the product "
                 "of theirs. With the prior $p = P(Y = ⊕) = {prior}$, a point has the probability "
@@ -160,6 +159,12 @@ class Combinations:
         if not isinstance(rule, (Boolean, Expr)):
             raise InvalidInput(f"a rule is a condition, a set of points or a formula for the label, not {brief(rule)}")
         return list(map(label_of, _values(rule, "the rule", self.features, points), points))
+
+
+def _described(law: LineLaw, subject: str) -> Step:
+    """The feature keeps its small letter, since a capital Y is the label."""
+    sentence = laws.describe(law, subject)
+    return replace(sentence, values={**sentence.values, "feature": law.feature})
 
 
 def _features(given: Iterable[object]) -> tuple[Symbol, ...]:

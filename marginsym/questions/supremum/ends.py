@@ -114,8 +114,8 @@ class Tail:
         thinning = substitute(p, x, x - course.way) / p
         self._own = trend((p, S.One), (m, -alpha))
         self._masses = trend((p, S.One))
-        self._thinning = trend((tidy(combsimp(thinning) if p.has(*_GAMMAS) else thinning), S.One))
-        self._shrinking = trend((tidy(m / substitute(m, x, x - course.way)), S.One))
+        self._thinning = trend((factored(expand(combsimp(thinning) if p.has(*_GAMMAS) else thinning)), S.One))
+        self._shrinking = trend((factored(expand(m / substitute(m, x, x - course.way))), S.One))
         self._smoothed = relative_density(course, alpha)
 
     @cached_property

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 from flint import arb, arb_series, ctx
 from sympy import Add, Expr, S
 
 from marginsym.errors import Unsupported
-from marginsym.exact.enclose import enclose, taylor
+from marginsym.exact.enclose import UNKNOWN, enclose, taylor
 from marginsym.exact.polynomials import from_fmpq
 from marginsym.exact.recognise import exactly, simplest_between
 from marginsym.exact.series import Term, leading
@@ -81,7 +82,7 @@ class Germ:
             mass = gained(padded(level.coeffs(), count), density, count)
             if mass is None:
                 return None
-            change = math.prod([arb_series([reach.union(0), 1], prec=count)] * (root // self.k))
+            change = reduce(operator.mul, [arb_series([reach.union(0), 1], prec=count)] * (root // self.k))
             return padded(mass(arb_series([0, *change.coeffs()[1:]], prec=count)).coeffs(), count)[power]
 
 
@@ -159,4 +160,4 @@ class Origin:
         if sign(term.coefficient) > 0 or power > _MOST_TERMS:
             return False
         parts = [germ.coefficient(edge, root, level.root(root), power) for germ, edge in zip(germs, edges, strict=True)]
-        return all(part is not None for part in parts) and bool(sum(parts) < 0)
+        return bool(sum(UNKNOWN if part is None else part for part in parts) < 0)

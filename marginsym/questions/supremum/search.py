@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from flint import arb, arb_poly, ctx
-from sympy import Dummy, Expr, Function, S, Symbol
+from sympy import Dummy, Expr, S, Symbol
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.calculus import derivative, substitute
@@ -209,8 +210,9 @@ class _Slope:
         t = Dummy("s" if any(s.name == "t" and s != LEVEL for s in band.formula.atoms(Symbol)) else "t", positive=True)
         path = Path(t, low, high, t, substitute(band.formula, LEVEL, t))
         slope = path.slope(alpha)
-        if not path.mass.atoms(Function) and is_solvable(slope, t):
-            return path.peak(zeros(slope, t, low, high)[0], is_stationary=True)
+        if is_solvable(slope, t):
+            with suppress(Unsupported):  # a root too close to an end to be given a name is still a root
+                return path.peak(zeros(slope, t, low, high)[0], is_stationary=True)
         root = Root(slope, t, low, high)
         return Peak(root, substitute(path.mass, t, root), is_stationary=True)
 

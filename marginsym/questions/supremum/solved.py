@@ -37,7 +37,8 @@ class Path(NamedTuple):
         return derivative(self.mass, self.x) * self.level - alpha * self.mass * derivative(self.level, self.x)
 
     def peak(self, point: Expr, is_stationary: bool = False) -> Peak:
-        return Peak(*(tidy(substitute(f, self.x, point)) for f in (self.level, self.mass)), is_stationary)
+        level, mass = (tidy(substitute(f, self.x, point)) for f in (self.level, self.mass))
+        return Peak(level, mass, is_stationary)
 
 
 def path_of(band: Band) -> Path | None:
@@ -46,8 +47,8 @@ def path_of(band: Band) -> Path | None:
         (run, *others), course = band.runs, band.runs[0].course
         if others or band.curves or course.up_to is None or not all(map(_is_elementary, nodes(course.up_to))):
             return None
-        ends = (course.way * run.first, course.way * run.last)[:: course.way]
-        return Path(course.x, *ends, course.margin, band.settled + course.up_to)
+        low, high = (course.way * run.first, course.way * run.last)[:: course.way]
+        return Path(course.x, low, high, course.margin, band.settled + course.up_to)
     implicit = {node for node in band.formula.atoms(Inverse) if depends(node, LEVEL)}
     if not implicit:
         return Path(LEVEL, band.low, band.high, LEVEL, band.formula)
@@ -55,8 +56,8 @@ def path_of(band: Band) -> Path | None:
     mass = band.formula.xreplace({branch: branch.variable})
     if depends(mass, LEVEL) or branch.level != LEVEL or mass.has(Inverse):
         return None
-    ends = (substitute(branch, LEVEL, band.low), substitute(branch, LEVEL, band.high))
-    return Path(branch.variable, *ends[:: compare(branch.stop, branch.start)], branch.function, mass)
+    low, high = (substitute(branch, LEVEL, end) for end in (band.low, band.high)[:: compare(branch.stop, branch.start)])
+    return Path(branch.variable, low, high, branch.function, mass)
 
 
 def _is_elementary(node: Expr) -> bool:

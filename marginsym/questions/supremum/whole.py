@@ -67,7 +67,7 @@ def _is_overshadowed(end: Peak, band: Band, inner: list[Peak]) -> bool:
 
 def _parameters(band: Band) -> bool:
     formulas = [band.low, band.high, band.formula]
-    for course in (part.course for part in (*band.curves, *band.runs)):
+    for course in [curve.course for curve in band.curves] + [run.course for run in band.runs]:
         if (symbols_of(course.margin) | symbols_of(course.density)) - {course.x}:
             return True
     return any(symbols_of(formula) - {LEVEL} for formula in formulas)

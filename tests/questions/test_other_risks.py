@@ -1,0 +1,120 @@
+import mpmath
+import pytest
+from sympy import Abs, Max, N, Piecewise, Rational, S, Symbol, exp, log, pi, sin, sqrt, tanh
+from sympy.stats import Geometric, Normal, Uniform, Zeta
+
+from marginsym import InvalidInput, Model, Unsupported, explain, psi_transform
+
+x, z, t, p = map(Symbol, "xztp")
+UNIFORM = Model(x, Uniform(x, 0, 1))
+HALVING = Model((1 + 2**-x) / 2, Geometric(x, 0.5))
+LOSSES = [
+    (Max(0, 1 - z) ** 2, lambda u: max(0, 1 - u) ** 2),
+    (Abs(1 - z), lambda u: abs(1 - u)),
+    ((1 - z) ** 4, lambda u: (1 - u) ** 4),
+    (log(1 + exp(-z), 2), lambda u: mpmath.log(1 + mpmath.exp(-u), 2)),
+    (exp(-z) + z**2, lambda u: mpmath.exp(-u) + u * u),
+    (Max(0, 1 - z, (3 - z) / 4), lambda u: max(0, 1 - u, (3 - u) / 4)),
+    (
+        Piecewise((0.5 - z, z < 0), ((1 - z) ** 2 / 2, z < 1), (0, True)),
+        lambda u: 0.5 - u if u < 0 else max(0, 1 - u) ** 2 / 2,
+    ),
+]
+
+
+def least(phi, first, second):
+    """By ternary search."""
+
+    def paid(f):
+        return first * phi(f) + second * phi(-f)
+
+    low, high = -20, 20
+    for _ in range(90):
+        left, right = (2 * low + high) / 3, (low + 2 * high) / 3
+        low, high = (low, right) if paid(left) < paid(right) else (left, high)
+    return float(paid(low))
+
+
+@pytest.mark.parametrize(("loss", "phi"), LOSSES)
+def test_psi_against_a_search(loss, phi):
+    for level in (Rational(1, 10), Rational(4, 5)):
+        wanted = phi(0) - least(phi, float(1 + level) / 2, float(1 - level) / 2)
+        assert float(N(psi_transform(loss, t).subs(t, level))) == pytest.approx(wanted, abs=1e-9)
+        assert float(N(psi_transform(loss, level))) == pytest.approx(wanted, abs=1e-9)
+
+
+@pytest.mark.parametrize(("loss", "phi"), [*LOSSES, (exp(z), mpmath.exp), (Max(0, -z), lambda u: max(0, -u))])
+def test_surrogate_risk_with_costs_against_a_search(loss, phi):
+    etas = (0.1, 0.6, 0.7, 0.95)
+    m = Model.from_table({eta: (0.25, eta) for eta in etas}, false_positive_cost=2)
+    wanted = sum(least(phi, eta, 2 * (1 - eta)) for eta in etas) / 4
+    assert float(N(m.surrogate_risk(loss))) == pytest.approx(wanted, abs=1e-9)
+
+
+def test_named_losses():
+    assert [psi_transform(name, t) for name in ("Hinge", "SQUARED", "exponential")] == [t, t**2, 1 - sqrt(1 - t**2)]
+    assert psi_transform("logistic", 1) == psi_transform("logistic", t).subs(t, 1) == log(2)
+    assert Model.from_classes(Normal(x, -1, 1), Normal(x, 1, 1)).surrogate_risk("exponential") == exp(-S.Half)
+
+
+@pytest.mark.parametrize(
+    ("loss", "cause"),
+    [
+        (1 - tanh(z), "convex"),
+        (Piecewise((1, z < 0), (0, True)), "continuous"),
+        (Piecewise((1 - z, z < 0), (exp(-2 * z), True)), "slope drops"),
+        (1 - z, "bounded below"),
+        (Max(0, -z), "calibrated"),
+        (-log(z), "defined"),
+        (t * z, "one symbol"),
+        ("ramp", "hinge"),
+    ],
+)
+def test_a_bad_loss_is_named(loss, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        psi_transform(loss, t)
+
+
+def test_nearest_neighbours():
+    assert [UNIFORM.knn_risk(k) for k in (1, 3, 5)] == [Rational(1, 3), Rational(3, 10), Rational(2, 7)]
+    assert Model(0.75, Uniform(x, 0, 1), false_positive_cost=2).knn_risk(1) == Rational(9, 16)
+    for k in (0, 2, 1.5):
+        with pytest.raises(InvalidInput, match="odd"):
+            UNIFORM.knn_risk(k)
+    with pytest.raises(Unsupported, match="limit"):
+        UNIFORM.knn_risk(10001)
+
+
+@pytest.mark.parametrize(
+    ("model", "share", "wanted"),
+    [
+        (Model(0.5 + x**2 / 8, Uniform(x, -1, 1)), S.Half, Rational(1, 96)),
+        (Model((1 + sin(x)) / 2, Uniform(x, 0, 3 * pi)), Rational(2, 3), 1 / pi),
+        (Model(Max(0.5, x), Uniform(x, 0, 1)), Rational(3, 4), Rational(1, 16)),
+        (Model(0.5 + (x**2 - 0.25) / 2, Uniform(x, -1, 1)), sqrt(2) / 2, (4 - sqrt(2)) / 24),
+        (HALVING, Rational(3, 8), Rational(1, 48) + Rational(1, 32)),
+        (HALVING, S.One, Rational(1, 3)),
+        (HALVING, S.Zero, S.Zero),
+    ],
+)
+def test_least_excess_risk_on_paper(model, share, wanted):
+    for found in (model.least_excess_risk(share), model.least_excess_risk(p).subs(p, share)):
+        assert float(N(found)) == pytest.approx(float(wanted), abs=1e-12)
+
+
+def test_least_excess_risk_in_a_heavy_tail():
+    wanted = 6 / mpmath.pi**2 * mpmath.zeta(3, 2) + 0.5 - 6 / mpmath.pi**2 * mpmath.zeta(2, 2)
+    assert float(N(Model((1 + 1 / x) / 2, Zeta(x, 2)).least_excess_risk(0.5))) == pytest.approx(float(wanted))
+    with pytest.raises(InvalidInput, match=r"\[0, 1\]"):
+        UNIFORM.least_excess_risk(1.5)
+
+
+def test_derivations_keep_the_name_of_eta():
+    assert "H(η) = 2 − 2η" in str(explain(UNIFORM.surrogate_risk, "hinge"))
+    assert "η·P(B < 3/2)" in str(explain(UNIFORM.knn_risk, 3))
+
+
+def test_the_formula_in_p_holds_at_1_where_its_terms_are_singular():
+    m = Model.from_classes(Normal(x, 2, 0.5), Normal(x, 1.5, 0.2), prior=1 / 3, false_positive_cost=2)
+    mean_margin = Rational(5, 3) - 2 * m.bayes_risk()
+    assert float(N(m.least_excess_risk(p).subs(p, 1))) == pytest.approx(float(N(mean_margin)))
