@@ -87,7 +87,8 @@ class _Sentence:
             return f"{title}density " + _listed([self._spread(spread) for spread in law.spreads])
         if law.lattices:
             singles = [self.filled("{} at {}", atom.mass, atom.point) for atom in law.atoms]
-            return f"{title}masses " + _listed(singles + [self._lattice(law, part) for part in law.lattices])
+            noun = "masses " if singles or len(law.lattices) > 1 else "mass function "
+            return title + noun + _listed(singles + [self._lattice(law, part) for part in law.lattices])
         first, second, last = (law.atoms[index].point for index in (0, 1, -1))
         points = maths("{first}, {second}, …, {last}", first=first, second=second, last=last)
         alike = ", each with the same probability" if len({atom.mass for atom in law.atoms}) == 1 else ""
@@ -99,8 +100,8 @@ class _Sentence:
             return self.filled("equals {}", points[0])
         if len(set(masses)) == 1:
             return self.filled("is uniform on {}", FiniteSet(*points))
-        listed = [_listed([self.filled("{}", value) for value in values]) for values in (points, masses)]
-        return f"takes the values {listed[0]} with the probabilities {listed[1]}"
+        columns = [_listed([self.filled("{}", value) for value in values]) for values in (points, masses)]
+        return f"takes the values {columns[0]} with the probabilities {columns[1]}"
 
     def _spread(self, spread: Spread) -> str:
         density = spread.density
@@ -122,4 +123,4 @@ def _range(x: Expr, low: Expr, high: Expr) -> Maths:
 
 
 def _listed(phrases: list[str]) -> str:
-    return phrases[0] if len(phrases) == 1 else f"{', '.join(phrases[:-1])} and {phrases[-1]}"
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))

@@ -2,57 +2,109 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from sympy import S
+from sympy import Basic, S
 
 from marginsym.errors import Unsupported
+from marginsym.geometry.base import Geometry
 from marginsym.geometry.contact import UnlistableContacts
 from marginsym.steps import Block, Heading, Worked, step
 
-_PARTS = {
-    "The threshold set": {"threshold_set": "the threshold set", "contacts": "the list of contacts"},
-    "The law of the margin": {"margin_cdf": "$P(M ≤ t)$", "tie_mass": "the tie mass", "margin_gap": "the gap"},
-    "Small margins": {
-        "margin_asymptotic": "the leading term of $P(M ≤ t)$",
-        "margin_exponent": "the margin exponent",
-        "tsybakov_constant": "the least constant",
-    },
-    "The Bayes rule": {
-        "bayes_region": "the Bayes region",
-        "decision_boundary": "the decision boundary",
-        "bayes_risk": "the Bayes risk",
-    },
+Ask = Callable[..., Worked[Any]]
+
+_SUBJECTS = {
+    "threshold_set": "the threshold set",
+    "contacts": "the orders of the contacts",
+    "margin_cdf": "the distribution function of the margin",
+    "tie_mass": "the tie mass",
+    "margin_gap": "the gap",
+    "margin_asymptotic": "the leading term as $t ↓ 0$",
+    "margin_exponent": "the margin exponent",
+    "tsybakov_constant": "the least constant $C$",
+    "bayes_region": "the Bayes region",
+    "decision_boundary": "the decision boundary",
+    "bayes_risk": "the Bayes risk",
+    "risk": "the risk of the rule",
+    "excess_risk": "the excess risk",
+    "disagreement": "the probability of disagreement",
 }
-_OF_A_RULE = {"risk": "its risk", "excess_risk": "its excess risk", "disagreement": "its probability of disagreement"}
 
 
-def worked_example(ask: Callable[..., Worked[Any]], rule: object) -> Worked[dict[str, object]]:
-    """`ask(name, *arguments)` answers one question. A part that is unsupported has the error as its answer."""
-    answers: dict[str, object] = {}
-    blocks: list[Block] = []
-    for title, parts in (_PARTS if rule is None else {**_PARTS, "The given rule": _OF_A_RULE}).items():
-        blocks.append(Heading(title))
-        for name, subject in parts.items():
-            exponent = answers.get("margin_exponent")
-            if name == "tsybakov_constant" and (
-                isinstance(exponent, Unsupported) or exponent.has(S.Infinity) or exponent is S.Zero
-            ):  # type: ignore[union-attr, attr-defined]
-                continue
-            try:
-                worked = ask(
-                    name, *([rule] if name in _OF_A_RULE else [exponent] if name == "tsybakov_constant" else [])
-                )
-                answers[name] = worked.result
-                blocks += worked.steps()
-            except UnlistableContacts as refusal:
-                answers[name] = refusal
-                blocks += refusal.steps()
-            except Unsupported as refusal:
-                answers[name] = refusal
-                blocks.append(step(f"We leave out {subject}: {{reason}}.", reason=str(refusal)))
-    refusals = [answer for answer in answers.values() if isinstance(answer, Unsupported)]
-    if len(refusals) == len(answers):
+def setting(geometry: Geometry) -> Worked[Basic]:
+    """The question that asks nothing, so that its steps are those with which every answer starts."""
+    return Worked(S.Zero)
+
+
+def with_its_steps(work: Callable[[], Worked[Any]]) -> Worked[Any]:
+    """An answer whose steps are built now. Contacts that make no list have the refusal as their answer."""
+    try:
+        worked = work()
+    except UnlistableContacts as refusal:
+        worked = Worked(refusal, refusal.steps)
+    steps = tuple(worked.steps())
+    return Worked(worked.result, lambda: steps)
+
+
+def worked_example(opening: Worked[Any], ask: Ask, rule: object) -> Worked[dict[str, object]]:
+    """`ask(name, *arguments, **options)` answers one question, and must not leave its steps for later.
+
+    A part that is unsupported has the error as its answer.
+    """
+    example = _Example(ask)
+    blocks = [*opening.steps(), *example.sections(rule)]
+    refusals = [answer for answer in example.answers.values() if isinstance(answer, Unsupported)]
+    if len(refusals) == len(example.answers):
         raise refusals[0]
-    return Worked(answers, lambda: blocks)
+    return Worked(example.answers, lambda: blocks)
+
+
+class _Example:
+    def __init__(self, ask: Ask) -> None:
+        self.ask = ask
+        self.answers: dict[str, object] = {}
+
+    def sections(self, rule: object) -> Iterator[Block]:
+        yield from self.section("Where η meets the threshold", "threshold_set", "contacts")
+        yield from self.section("The law of the margin", "margin_cdf", "tie_mass", "margin_gap")
+        yield from self.small_margins("Small margins", ties=True)
+        if isinstance(tied := self.answers["tie_mass"], Basic) and tied is not S.Zero:
+            yield from self.small_margins("Leaving the ties out", ties=False)
+        yield from self.section("Decisions and risk", "bayes_region", "decision_boundary", "bayes_risk")
+        if rule is not None:
+            yield Heading("The given rule")
+            for name in ("risk", "excess_risk", "disagreement"):
+                yield from self.part(name, name, rule)
+
+    def section(self, title: str, *names: str) -> Iterator[Block]:
+        yield Heading(title)
+        for name in names:
+            yield from self.part(name, name)
+
+    def small_margins(self, title: str, ties: bool) -> Iterator[Block]:
+        suffix = "" if ties else "_without_ties"
+        yield Heading(title)
+        for name in ("margin_asymptotic", "margin_exponent"):
+            yield from self.part(name + suffix, name, ties=ties)
+        exponent, law = self.answers["margin_exponent" + suffix], self.answers["margin_cdf"]
+        if isinstance(exponent, Basic) and exponent is not S.Zero and not exponent.has(S.Infinity):
+            name = "tsybakov_constant"
+            # The constant rests on the law of the margin, and would only wait for the same refusal.
+            if isinstance(law, Unsupported):
+                yield from self.refused(name + suffix, name, law)
+            else:
+                yield from self.part(name + suffix, name, exponent, ties=ties)
+
+    def part(self, key: str, name: str, *arguments: object, **options: object) -> list[Block]:
+        try:
+            worked = self.ask(name, *arguments, **options)
+        except Unsupported as refusal:
+            return self.refused(key, name, refusal)
+        self.answers[key] = worked.result
+        return list(worked.steps())
+
+    def refused(self, key: str, name: str, refusal: Unsupported) -> list[Block]:
+        self.answers[key] = refusal
+        late = " within the time limit" if "time limit" in str(refusal) else ""
+        return [step(f"We leave out {_SUBJECTS[name]}, for which no exact formula was found{late}.")]

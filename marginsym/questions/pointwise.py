@@ -11,7 +11,7 @@ from marginsym.exact.given import exact, exact_expression
 from marginsym.exact.sign import compare, known_sign, sign
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.wording import chain
-from marginsym.steps import Worked, explainable, maths, step
+from marginsym.steps import Maths, Worked, explainable, maths, step
 
 _LABELS = {S.One: 1, S.Zero: 0, S.NegativeOne: 0, S.true: 1, S.false: 0}
 
@@ -45,8 +45,8 @@ def conditional_risk(eta: object, label: object) -> Worked[Expr]:
     value, predicted = _probability(eta), _label(label)
     risk = Costs().of_predicting(predicted, value)
     mine, other, formula = ("⊕", "⊖", "1 − η") if predicted else ("⊖", "⊕", "η")
-    text = f"Predicting ${mine}$ is wrong when the label is ${other}$. With $η = {{eta}}$, that has probability"
-    return Worked(risk, lambda: [step(text, "{value}.", eta=value, value=chain(maths(formula), risk))])
+    text = f"Predicting ${mine}$ is wrong when the label is ${other}$. {_given(value)} has the probability"
+    return Worked(risk, lambda: [step(text, "{value}.", eta=value, value=_worked_out(formula, value, risk))])
 
 
 @explainable
@@ -60,8 +60,27 @@ def conditional_regret(eta: object, label: object) -> Worked[Expr]:
     dearer = (1 - 2 * predicted) * Costs().signed_margin(value)
     regret = Max(0, dearer) if symbols_of(value) else dearer if sign(dearer) > 0 else S.Zero
     mine, formula = ("⊕", "(1 − η) − min(η, 1 − η)") if predicted else ("⊖", "η − min(η, 1 − η)")
-    text = f"The Bayes decision errs with probability $min(η, 1 − η)$. With $η = {{eta}}$, the regret of predicting ${mine}$ is"
-    return Worked(regret, lambda: [step(text, "{value}.", eta=value, value=chain(maths(formula), regret))])
+    text = (
+        f"The regret of predicting ${mine}$ is its probability of error less that of the Bayes decision, which is "
+        f"$min(η, 1 − η)$. {_given(value)} is"
+    )
+    return Worked(regret, lambda: [step(text, "{value}.", eta=value, value=_worked_out(formula, value, regret))])
+
+
+def _is_named_eta(value: Expr) -> bool:
+    return bool(value.is_Symbol) and value.name in ("eta", "η")
+
+
+def _given(value: Expr) -> str:
+    return "This" if _is_named_eta(value) else "With $η = {eta}$, this"
+
+
+def _worked_out(formula: str, value: Expr, result: Expr) -> Maths:
+    """A formula in η, the same with the value put in if that is a step of its own, and the result."""
+    if _is_named_eta(value):
+        return chain(maths(formula), result if "min" in formula else None)
+    numbers = maths(formula.replace("η", "{eta}"), eta=value) if value.is_number and formula != "η" else None
+    return chain(maths(formula), numbers, result)
 
 
 def _probability(eta: object) -> Expr:

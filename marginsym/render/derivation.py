@@ -11,7 +11,7 @@ from typing import Any
 from marginsym.errors import InvalidInput, brief
 from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.render import boxes, formats, metrics, plain
-from marginsym.render.layout import Part, defining_clauses, laid_out, opens_case, passages
+from marginsym.render.layout import Part, closes_cases, defining_clauses, laid_out, opens_case, passages, sums_up_cases
 from marginsym.render.notation import Notation, chosen
 from marginsym.render.tex import LATEX
 from marginsym.render.values import ValuePrinter
@@ -75,8 +75,9 @@ def explain(question: object, /, *args: Any, **kwargs: Any) -> Derivation:
     11/24
     """
     owner = getattr(question, "__self__", question)
-    if hasattr(question, "_worked_example") and not isinstance(question, type):
-        work = question._worked_example
+    whole = hasattr(question, "_worked_example") and not isinstance(question, type)
+    if whole:
+        work = question._worked_example  # type: ignore[attr-defined]
     elif hasattr(question, "worked"):
         work = question.worked if owner is question else partial(question.worked, owner)
     elif callable(question) and hasattr(question, "__name__") and not hasattr(question, "free_symbols"):
@@ -99,29 +100,50 @@ def explain(question: object, /, *args: Any, **kwargs: Any) -> Derivation:
         blocks = _without_repeats(worked.steps()) or (step("The answer is ${result}$.", result=worked.result),)
         return Derivation(worked.result, blocks, seconds)
 
-    return guarded(derive, seconds)
+    # A model gives each part of its example a time limit of its own.
+    return guarded(derive, None if whole else seconds)
 
 
 def _without_repeats(blocks: Iterable[Block]) -> tuple[Block, ...]:
     """Each passage once, and no heading that is left with nothing under it.
 
-    What was said under one supposition is no repeat under another, and a supposition keeps its first passage.
+    What was said under one supposition is no repeat under another. A supposition that is made for the first time
+    keeps its first passage, and one that is made again goes if it has nothing new.
     """
     kept: list[Block] = []
     said: list[tuple[Block | None, list[Block]]] = []
-    supposed = None
+    supposed: Block | None = None
+    waiting: list[Block] = []
     for passage in passages(blocks):
-        if isinstance(passage[0], Heading):
-            supposed = None
+        first = passage[0]
+        if isinstance(first, Heading):
+            supposed, waiting = None, []
             if kept and isinstance(kept[-1], Heading):
                 kept.pop()
-        elif opens_case(passage[0]):
-            supposed = passage[0]
-        elif ((None, passage) in said or (supposed, passage) in said) and kept[-1] is not supposed:
-            continue
-        kept += passage
-        said.append((supposed, passage))
+            kept += passage
+        elif opens_case(first):
+            supposed, waiting = first, passage
+        else:
+            if sums_up_cases(first):
+                supposed, waiting = None, []
+            is_new_case = bool(waiting) and all(other != supposed for other, _ in said)
+            if closes_cases(first) and supposed is not None:
+                kept = kept if waiting else _with_cases_joined([*kept, *passage])
+            elif is_new_case or ((None, passage) not in said and (supposed, passage) not in said):
+                kept += [*waiting, *passage]
+                said.append((supposed, passage))
+                waiting = []
+            if closes_cases(first):
+                supposed, waiting = None, []
     return tuple(kept[:-1] if kept and isinstance(kept[-1], Heading) else kept)
+
+
+def _with_cases_joined(blocks: list[Block]) -> list[Block]:
+    """The last case joined to the one just before it, if the two open and close with the same words."""
+    *_, earlier, last = [None, *(index for index, block in enumerate(blocks) if opens_case(block))]
+    if earlier is None or last is None or (blocks[earlier], blocks[last - 1]) != (blocks[last], blocks[-1]):
+        return blocks
+    return blocks[: last - 1] + blocks[last + 1 :]
 
 
 def latex(value: object, notation: Notation | None = None, **changes: str | None) -> str:

@@ -20,13 +20,19 @@ class PhiInverse(Function):
     """Its inverse."""
 
 
-def with_phi(value: Expr) -> Expr:
-    """The same value in terms of Φ and Φ⁻¹, if that rids it of factors √2."""
+def with_phi(value: Expr, normal: bool = False) -> Expr:
+    """The same value in terms of Φ and Φ⁻¹, if it has factors √2 and that brings no more of them.
+
+    Where a law is known to be `normal`, a probability is in Φ whatever its arguments are.
+    """
     found = value.atoms(erf, erfc, erfinv, erfcinv)
     if not found:
         return value
     rewritten = _rewritten(value)
-    return rewritten if _root_twos(rewritten) < _root_twos(value) else value
+    if normal and all(symbol.name == "t" for symbol in value.free_symbols):
+        return rewritten
+    before = _root_twos(value)
+    return rewritten if before and _root_twos(rewritten) <= before else value
 
 
 def _root_twos(value: Expr) -> int:
@@ -45,7 +51,8 @@ def _has_root_two(term: Expr) -> bool:
 
 
 def _rewritten(value: Expr) -> Expr:
-    if not value.has(erf, erfc, erfinv, erfcinv):
+    # A root or an integral may be evaluated when it is rebuilt, and Φ has no value. Its parts are printed on their own.
+    if not value.has(erf, erfc, erfinv, erfcinv) or hasattr(value, "bound_symbols"):
         return value
     parts = [_rewritten(part) for part in value.args]
     if isinstance(value, erf | erfc):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from marginsym.render import boxes, metrics
 from marginsym.render.boxes import Brace, Glyph, Row
+from marginsym.render.names import without_clashes
 from marginsym.render.notation import Notation
 from marginsym.render.values import Definition, ValuePrinter
 from marginsym.steps import Block, Heading, Step, Table
@@ -52,19 +53,26 @@ _SPECIAL = {
     ),
     "W₀": ("Lambert", "$W₀$ is the principal branch of Lambert's function, which inverts $w ↦ w e^w$"),
     "W₋₁": ("Lambert", "$W₋₁$ is the lower branch of Lambert's function"),
+    "zeta/1": ("zeta function", "$ζ(s) = ∑_(j=1)^∞ j^(−s)$ is Riemann's zeta function"),
+    "zeta/2": ("Hurwitz", "$ζ(s, n) = ∑_(j=n)^∞ j^(−s)$ is the Hurwitz zeta function"),
+    "lowergamma/2": ("incomplete gamma", "$γ(s, z) = ∫_0^z v^(s−1) e^(−v) dv$ is the lower incomplete gamma function"),
+    "uppergamma/2": ("incomplete gamma", "$Γ(s, z) = ∫_z^∞ v^(s−1) e^(−v) dv$ is the upper incomplete gamma function"),
 }
 
 
 def laid_out(blocks: Sequence[Block], notation: Notation) -> list[Part]:
     blocks = _at_detail(blocks, notation.detail)
-    printer = ValuePrinter(notation, blocks)
+    printer = ValuePrinter(without_clashes(notation, blocks), blocks)
     said = " ".join(block.text for block in blocks if isinstance(block, Step))
+    printer.has_a_normal_law = bool(re.search(r"\bis (standard )?normal\b", said))
     introduced = {name for name, (mention, _) in _SPECIAL.items() if re.search(mention, said)}
     parts: list[Part] = []
     for passage in passages(blocks):
         parts += [part for block in passage for part in _parts(block, printer)]
         clauses = defining_clauses(printer)
-        clauses += [_prose(_SPECIAL[name][1], {}, printer) for name in sorted(printer.special - introduced)]
+        clauses += [
+            _prose(_SPECIAL[name][1], {}, printer) for name in sorted(printer.special & _SPECIAL.keys() - introduced)
+        ]
         introduced |= printer.special
         if clauses:
             parts += _paragraphs(
@@ -89,29 +97,43 @@ def opens_case(block: Block) -> bool:
     return isinstance(block, Step) and block.text.startswith("Suppose")
 
 
+def sums_up_cases(block: Block) -> bool:
+    return isinstance(block, Step) and block.text.startswith(("Taking the cases together", "In every case"))
+
+
+def closes_cases(block: Block) -> bool:
+    """Whether what follows no longer stands under the last supposition."""
+    extends = isinstance(block, Step) and block.text.startswith(("A similar argument gives", "The same result holds"))
+    return extends or sums_up_cases(block)
+
+
 def _parts(block: Block, printer: ValuePrinter) -> Iterator[Part]:
     if isinstance(block, Heading):
         yield Title(_prose(block.text, {}, printer))
     elif isinstance(block, Table):
         yield from _grid(block, printer)
     else:
-        yield from _paragraphs(_prose(block.text, block.values, printer), fresh=opens_case(block))
+        yield from _paragraphs(
+            _prose(block.text, block.values, printer), fresh=opens_case(block) or sums_up_cases(block)
+        )
         if block.display:
             yield Display(boxes.punctuated(_spaced(printer.formula(block.display, block.values))))
 
 
 def defining_clauses(printer: ValuePrinter) -> list[Prose]:
     """What each new name stands for. The solutions of one equation share a clause."""
+    abbreviations: list[Prose] = [(equation,) for equation in printer.new_abbreviations()]
     groups: dict[tuple[str, Row], list[Definition]] = {}
     for definition in printer.new_definitions():
         groups.setdefault((definition.noun, definition.equation), []).append(definition)
-    clauses = []
+    clauses = abbreviations
     # Roots come first, since they may be the ends of a branch.
     for (noun, equation), group in sorted(groups.items(), key=lambda item: item[0][0]):
         names = _enumerated([(member.name + member.size,) for member in group], ", ", " and ")
         places = _enumerated([(member.place,) for member in group], ", ", " and ")
         verb = f" is the {noun} of " if len(group) == 1 else f" are the {noun}s of "
         clauses.append((*names, verb, equation, " in ", *places))
+    clauses += [(equation,) for equation in printer.new_abbreviations()]
     return clauses
 
 

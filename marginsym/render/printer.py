@@ -53,10 +53,11 @@ class ExpressionPrinter(Printer):
     """Each `_print_X` returns a row of boxes, not a string, so that every format shares these choices."""
 
     printmethod = None
+    has_a_normal_law = False
 
     def row(self, value: object) -> Row:
         """A whole value, in terms of Φ where that is simpler."""
-        return self._print(with_phi(value) if isinstance(value, Basic) else value)
+        return self._print(with_phi(value, self.has_a_normal_law) if isinstance(value, Basic) else value)
 
     def emptyPrinter(self, value: object) -> Row:
         name = type(value).__name__
@@ -243,15 +244,15 @@ class ExpressionPrinter(Printer):
         return bracketed((*left, *boxes.words(" mod "), *right))
 
     def _print_Integral(self, integral: Integral) -> Row:
-        row = _as_factor(self._print(integral.function)) if integral.function != 1 else ()
+        row = _as_factor(self.row(integral.function)) if integral.function != 1 else ()
         for variable, *limits in integral.limits:
-            low, high = [(), (), *map(self._print, limits)][-2:]
+            low, high = [(), (), *map(self.row, limits)][-2:]
             sign = scripted((Glyph("∫", "large"),), low, high) if limits else (Glyph("∫", "large"),)
             row = (*sign, *row, Glyph("d", "differential"), *self._print(variable))
         return row
 
     def _print_Sum(self, total: Sum) -> Row:
-        row = _as_factor(self._print(total.function))
+        row = _as_factor(self.row(total.function))
         sign = Glyph("∑" if isinstance(total, Sum) else "∏", "large")
         for index, low, high in total.limits:
             row = scripted((sign,), (*self._print(index), boxes.EQUALS, *self._print(low)), self._print(high)) + row

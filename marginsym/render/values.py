@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import count
 
 from mpmath import nstr
-from sympy import Basic, CRootOf, Expr, FiniteSet, Float, N, Rational, S, Symbol
+from sympy import CRootOf, Dummy, Expr, FiniteSet, Float, N, Rational, S
 from sympy.core.evalf import PrecisionExhausted
 
 from marginsym.errors import Unsupported
@@ -16,6 +16,7 @@ from marginsym.exact.implicit import Inverse
 from marginsym.exact.sign import is_infinite
 from marginsym.render import boxes, markup
 from marginsym.render.boxes import Glyph, Row
+from marginsym.render.names import abbreviated, long_and_repeated, symbols_in
 from marginsym.render.notation import Notation
 from marginsym.render.printer import decimal
 from marginsym.render.ranges import left_to_right
@@ -49,6 +50,32 @@ class ValuePrinter(SetPrinter):
         self._unexplained: list[Expr] = []
         self._sized: set[Expr] = set()
         self._taken: set[str] | None = None
+        self._long = long_and_repeated(subject)
+        self._abbreviations: dict[Expr, Dummy] = {}
+        self._unexpanded: list[Expr] = []
+
+    def _print(self, value: object) -> Row:
+        if self._long and isinstance(value, Expr):
+            value = abbreviated(value, self._long, self._abbreviation)
+        return super()._print(value)
+
+    def _abbreviation(self, long: Expr) -> Dummy:
+        if long not in self._abbreviations:
+            symbol = self._abbreviations[long] = Dummy(f"w{len(self._abbreviations)}")
+            levels = [level for level in long.free_symbols if level.name == "t"]
+            self._names[symbol] = self._fresh_name(self._long[long]) + (self._arguments(levels) if levels else ())
+            self._unexpanded.append(long)
+        return self._abbreviations[long]
+
+    def _print_Dummy(self, symbol: Dummy) -> Row:
+        return self._names.get(symbol) or self._print_Symbol(symbol)
+
+    def new_abbreviations(self) -> Iterator[Row]:
+        """The equations that define the names of long formulas, for those that have come up since the last call."""
+        while self._unexpanded:
+            long = self._unexpanded.pop(0)
+            size = () if long in self._sized else self._size(long)
+            yield *self._names[self._abbreviations[long]], boxes.EQUALS, *super()._print(long), *size
 
     def formula(self, template: str, values: Mapping[str, object]) -> Row:
         return markup.read(template, lambda name: self.row(values[name]), self.notation)
@@ -93,7 +120,7 @@ class ValuePrinter(SetPrinter):
 
     def _fresh_name(self, letters: Iterable[str]) -> Row:
         if self._taken is None:
-            self._taken = {symbol.name for symbol in _symbols(self._subject)}
+            self._taken = {symbol.name for symbol in symbols_in(self._subject)}
         indexed = {name.rstrip("0123456789[]_") for name in self._taken if name.rstrip("]")[-1:].isdigit()}
         letter = next((letter for letter in letters if letter.isalpha() and letter not in indexed), "ξ")
         used = {name[0] for name in self._names.values()}
@@ -111,6 +138,10 @@ class ValuePrinter(SetPrinter):
     def _print_LambertW(self, call: Expr) -> Row:
         self.special.add("W₀" if len(call.args) == 1 else "W₋₁")
         return super()._print_LambertW(call)
+
+    def _print_Function(self, call: Expr) -> Row:
+        self.special.add(f"{call.func.__name__}/{len(call.args)}")
+        return super()._print_Function(call)
 
     def _print_Maths(self, formula: Maths) -> Row:
         return self.formula(formula.template, formula.values)
@@ -197,13 +228,3 @@ def _decimal(value: Expr) -> Row:
 
 def _label_order(label: object) -> tuple[int, object]:
     return (0, label) if isinstance(label, int | float | Fraction | Rational) else (1, str(label))
-
-
-def _symbols(value: object) -> Iterator[Symbol]:
-    if isinstance(value, Basic):
-        yield from value.atoms(Symbol)
-    elif isinstance(value, Mapping | list | tuple | set | frozenset):
-        for part in value.values() if isinstance(value, Mapping) else value:
-            yield from _symbols(part)
-    elif hasattr(value, "__dataclass_fields__"):
-        yield from _symbols([getattr(value, name) for name in value.__dataclass_fields__])

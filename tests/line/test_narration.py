@@ -128,6 +128,11 @@ def test_each_kind_of_model_gets_sentences_that_are_true_of_it(model, present, a
     assert text.count("The threshold set S consists") == 1
 
 
+def test_a_sawtooth_keeps_its_own_period_under_the_sum():
+    text = told(Model(x - floor(x), Exponential(x, 1)).bayes_risk)
+    assert "xe^(−x−k) dx" in text and "(1 − x)e^(−x−k) dx" in text
+
+
 def test_normal_classes_go_through_the_log_odds_and_end_in_phi():
     model = Model.from_classes(Normal(x, 0, 1), Normal(x, 0, 2))
     # ln(f1/f0) = x²/2 − x²/8 − ln 2.

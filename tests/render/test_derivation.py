@@ -63,7 +63,14 @@ def test_each_supposition_keeps_its_own_steps():
     even, odd = step("Suppose that $k$ is even."), step("Suppose that $k$ is odd.")
     general, same = step("The margin is $|x|$."), step("There are no ties.")
     blocks = [general, even, step("It touches."), general, same, odd, step("It crosses."), same, even, same]
-    assert explain(explainable(lambda: Worked(0, lambda: blocks))).steps == (*blocks[:3], *blocks[4:])
+    assert explain(explainable(lambda: Worked(0, lambda: blocks))).steps == (*blocks[:3], *blocks[4:-2])
+
+
+def test_a_case_that_stands_for_others_is_told_once_and_keeps_saying_so():
+    odd, others = step("Suppose that $k$ is odd."), step("A similar argument gives the same result when $k$ is even.")
+    first, second = step("It crosses."), step("There are no ties.")
+    blocks = [odd, first, others, odd, first, second, others, odd, first, others]
+    assert explain(explainable(lambda: Worked(0, lambda: blocks))).steps == (odd, first, second, others)
 
 
 def test_half_a_sentence_is_never_dropped():

@@ -30,7 +30,7 @@ def contacts(layout: Layout, approaches: list[Approach]) -> Iterator[Block]:
     for measure in dict.fromkeys(approach.junction.measure for approach in approaches):
         if isinstance(measure, Repeated):
             yield step(
-                "There are infinitely many contacts, but they repeat with period ${period}$, so we describe one period.",
+                "There are infinitely many contacts. They recur with period ${period}$, so we describe one period.",
                 period=measure.period,
             )
     slopes = [_slope(approach) for approach in approaches]
@@ -55,13 +55,13 @@ def _slope(approach: Approach) -> Expr | None:
 
 
 def _simple(layout: Layout, points: list[Expr], slopes: list[Expr | None]) -> Iterator[Block]:
-    if len(points) > _MOST_TOLD_ONE_BY_ONE or any(size(value) > _LONGEST_INLINE for value in (*points, *slopes)):
-        if len(points) > 1:
-            yield step("Each contact is a crossing of order $1$, since the slope of $η$ there is not $0$:")
-            rows = [[point, Evaluated(slope)] for point, slope in zip(points, slopes, strict=True)]
-            s = letter(layout, "sz")
-            yield Table([f"contact ${s}$", f"$η′({s})$"], rows)
-            return
+    long = any(size(value) > _LONGEST_INLINE for value in (*points, *slopes))
+    if len(points) > (1 if long else _MOST_TOLD_ONE_BY_ONE):
+        s = letter(layout, "sz")
+        yield step("Each contact is a crossing of order $1$, since the slope of $η$ there is not $0$:")
+        rows = [[point, Evaluated(slope)] for point, slope in zip(points, slopes, strict=True)]
+        yield Table([f"contact ${s}$", f"$η′({s})$"], rows)
+        return
     shown = [maths("η′({point}) = {slope}", point=p, slope=slope) for p, slope in zip(points, slopes, strict=True)]
     if len(points) == 1:
         yield step(
@@ -93,7 +93,8 @@ def _contact(layout: Layout, approach: Approach) -> Iterator[Block]:
     verdict = f"the contact at ${{point}}$ has {_order(approach)}. {_kind(approach)}"
     both, eta = _on_both_sides(approach, x), whole_eta(layout)
     if both is not None and eta is not None and both == eta - level:
-        yield step(f"Since $η({{x}}) − {{level}} = {{term}}$, {verdict}", term=both, **values)
+        shape = separate(both, x, Mul)[1]
+        yield step(f"Since $η − {{level}}$ is a constant multiple of ${{shape}}$, {verdict}", shape=shape, **values)
         return
     sides = [(approach.left, point - x, "↑"), (approach.right, x - point, "↓")]
     told = [(both, "→")] if both is not None else [(_at(t.at(_U), u), arrow) for t, u, arrow in sides if t]
@@ -135,7 +136,7 @@ def _order(approach: Approach) -> str:
     if order is S.Infinity:
         return "infinite order: it is flatter than any power"
     if order is S.Zero:
-        return "order $0$: " + ("it is steeper than any power" if any(t.drift for t in terms) else "$η$ jumps there")
+        return "order $0$: " + ("it is steeper than any power" if any(t.drift for t in terms) else "$η$ has a jump")
     larger = ", the larger of the two" if terms[0].order != terms[-1].order else ""
     return "order ${order}$" + larger + (", up to a slowly varying factor" if any(t.drift for t in terms) else "")
 

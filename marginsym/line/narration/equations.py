@@ -9,6 +9,7 @@ from marginsym.exact.calculus import depends, separate, size
 from marginsym.exact.invert import undoing
 from marginsym.exact.sign import known_sign
 from marginsym.exact.tidy import tidy
+from marginsym.geometry.wording import added
 from marginsym.line.layout import Layout
 from marginsym.line.narration.phrases import letter, whole_eta
 from marginsym.line.problems import Classes
@@ -26,7 +27,18 @@ def log_odds(layout: Layout) -> Expr | None:
     powers = [factor.as_base_exp() for factor in Mul.make_args(rest)]
     if not depends(rest, x) or any(depends(base, x) or known_sign(base) != 1 for base, _ in powers):
         return None
-    return tidy(-Add(*(power * log(base) for base, power in powers))) + tidy(log(tidy(1 / constant)))
+    odds = tidy(log(tidy(1 / constant))) - Add(*(power * log(base) for base, power in powers))
+    terms = coefficients(odds, x) if odds.is_polynomial(x) else None
+    return tidy(odds) if terms is None else Add(*(tidy(term) * x**power for power, term in enumerate(terms)))
+
+
+def falling(formula: Expr, x: Symbol) -> object:
+    """A polynomial with its highest power first, and any other formula as it is."""
+    terms = coefficients(formula, x) if formula.is_polynomial(x) else None
+    if terms is None or len(terms) < 2:
+        return formula
+    powers = [term * x**power for power, term in enumerate(terms) if power and term is not S.Zero]
+    return added([*reversed(powers), *(term for term in Add.make_args(terms[0]) if term is not S.Zero)])
 
 
 def odds_name(layout: Layout) -> Maths | Expr | None:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sympy import Expr, Mul, S
+from sympy import Expr, S, Symbol
 
-from marginsym.exact.calculus import depends, separate, size, substitute
+from marginsym.exact.algebra import factored
+from marginsym.exact.calculus import depends, size, substitute
 from marginsym.exact.periods import shifted
+from marginsym.exact.tidy import tidy
 from marginsym.geometry.wording import random
 from marginsym.line.layout import Layout
 from marginsym.line.narration.phrases import density_name, density_noun, letter
@@ -56,23 +58,23 @@ def over(
     x, measure = segment.x, segment.measure
     if measure is POINT:
         return times(constant, integrand)
+    k = Symbol(letter(layout, "kjm").name, integer=True)
+    if isinstance(measure, Repeated):
+        # Unless eta is damped, its formula is that of the first period, and only the density moves.
+        moving = integrand if measure.damped else segment.site.density
+        integrand = tidy(factored(integrand / moving)) * shifted(moving, x, k * measure.period)
     if isinstance(integrand, Expr) and not isinstance(measure, Counting):
-        factor, integrand = separate(integrand, x, Mul)
+        factor, integrand = integrand.as_independent(x, k, as_Add=False)
         constant *= factor
-    values = {"x": x, "low": low, "high": high, "f": integrand, "k": letter(layout, "kjm")}
+    values = {"x": x, "low": low, "high": high, "f": integrand, "k": k}
     template = "∫_{low}^{high} d{x}" if integrand is S.One else "∫_{low}^{high} {f} d{x}"
     if isinstance(measure, Counting):
         template = "∑_({x} = {low})^{high} {f}"
         if measure.step > 1:
-            k = values["k"]
             values |= {"x": k, "f": substitute(integrand, x, measure.place(k))}
     elif isinstance(measure, Repeated):
         template = "∑_({k} = {first})^{last} " + template
-        values |= {
-            "first": measure.first,
-            "last": measure.last,
-            "f": shifted(integrand, x, values["k"] * measure.period),
-        }
+        values |= {"first": measure.first, "last": measure.last}
     return times(constant, Maths(template, values))
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sympy import Abs, Expr, Integral, S, Sum, Symbol
 
 from marginsym.exact.calculus import depends, substitute, symbols_of
+from marginsym.exact.identity import vanishes
 from marginsym.exact.sign import compare, is_infinite
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
@@ -42,10 +43,10 @@ def margin_law(layout: Layout, reaches: list[Reach], law: MarginLaw, t: Expr) ->
             yield Table(["where", "probability", "$M$"], rows)
         yield step("So $P(M ≤ {t})$ is a step function, which rises at each value of $M$ by its probability.", t=symbol)
         return
-    yield from _solutions(layout, reaches, symbol)
     spans = list(zip(law.cases, [*(case.start for case in law.cases[1:]), None], strict=True))
     if not symbols_of(t):
         spans = [(c, stop) for c, stop in spans if compare(c.start, t) <= 0 and (stop is None or compare(t, stop) < 0)]
+    yield from _solutions(layout, reaches, symbol, listed=len(spans) > _MOST_CASES_DERIVED)
     if len(spans) > _MOST_CASES_DERIVED:
         yield step(
             "For each ${t}$ we add up the probability of the points with $M ≤ {t}$ on all these parts. The formula "
@@ -62,8 +63,8 @@ def margin_law(layout: Layout, reaches: list[Reach], law: MarginLaw, t: Expr) ->
             again = case.formula is not S.Zero
 
 
-def _solutions(layout: Layout, reaches: list[Reach], t: Symbol) -> Iterator[Block]:
-    """Where M = t."""
+def _solutions(layout: Layout, reaches: list[Reach], t: Symbol, listed: bool) -> Iterator[Block]:
+    """Where M = t. The parts are always `listed` if the cases will not be derived one by one."""
     for measure in dict.fromkeys(reach.slope.segment.measure for reach in reaches):
         if isinstance(measure, Repeated):
             where = "It has" if len({s.measure for s in layout.stretches}) == 1 else "Far enough out, it has"
@@ -82,9 +83,8 @@ def _solutions(layout: Layout, reaches: list[Reach], t: Symbol) -> Iterator[Bloc
         for a, b in zip(reaches, reversed(reaches), strict=True)
     )
     plain = all(reach.slope.segment.measure in (LENGTH, POINT) for reach in reaches)
-    if len(moving) == 1 or (
-        plain and len(moving) == 2 and moving[0].share.least == moving[1].share.least and whole_eta(layout) is not None
-    ):
+    paired = plain and len(moving) == 2 and moving[0].share.least == moving[1].share.least
+    if not listed and (len(moving) == 1 or (paired and whole_eta(layout) is not None)):
         return
     text = "On each of the following parts of the support, $M$ is monotone, so $M = {t}$ has at most one solution:"
     if len(moving) < len(reaches):
@@ -104,7 +104,7 @@ def _key_step(layout: Layout, reaches: list[Reach], t: Symbol) -> Iterator[Block
     if odds is not None and costs.are_plain:
         size = maths("|{odds}|", odds=odds) if isinstance(odds, Maths) else Abs(odds, evaluate=False)
         if odds != x:
-            yield step("So for $0 ≤ {t} < 1$, the event $M ≤ {t}$ is ${size} ≤ 2 artanh {t}$.", size=size, t=t)
+            yield step("So $M ≤ {t}$ means ${size} ≤ 2 artanh {t}$, as long as $0 ≤ {t} < 1$.", size=size, t=t)
         return
     ways = sorted({reach.slope.segment.sign for reach in reaches if reach.crossing is not None})
     if odds is not None:
@@ -113,7 +113,12 @@ def _key_step(layout: Layout, reaches: list[Reach], t: Symbol) -> Iterator[Block
         ]
     elif eta is not None:
         sides = [stripped(costs.signed_margin(eta), x, way * t) for way in ways]
-        if sides[0][0] == x or not is_solved(sides[0][0], x) or (sides[0][0].is_Pow and len(reaches) <= 2):
+        if (
+            sides[0][1] in (t, -t)
+            or sides[0][0] == x
+            or not is_solved(sides[0][0], x)
+            or (sides[0][0].is_Pow and len(reaches) <= 2)
+        ):
             return
     else:
         return
@@ -163,7 +168,7 @@ def _case(
     ends = [end for run in _joined(runs) for end in run[1:]]
     if (
         count == 2
-        and len(pieces) == len(runs)
+        and len(pieces) == len(reaches)
         and len(ends) == 2
         and all(depends(end, t) for end in ends)
         and _is_bounded_stretch(layout)
@@ -171,7 +176,7 @@ def _case(
         yield step("For ${span}$, we have $M ≤ {t}$ exactly when", "{event}.", **values)
         yield step("This interval lies in the support, and fills it at ${t} = {stop}$. Therefore", "{total}.", **values)
         return
-    subject = "a point of the support" if len(pieces) in (0, len(runs)) else "a point that is no atom"
+    subject = "a point of the support" if len(pieces) in (0, len(runs)) else "a point other than an atom"
     proviso = "" if _is_unbroken(layout) else ", end points aside,"
     lead = f"For ${{span}}$, {subject} has $M ≤ {{t}}${proviso} exactly when"
     yield step(f"For ${{span}}$, the condition{proviso} becomes" if again else lead, "{event},", **values)
@@ -210,15 +215,16 @@ def _joined(runs: list[_Run], same_density: bool = False) -> list[_Run]:
     """Runs that touch, as one."""
     found: list[_Run] = []
     for segment, low, high in runs:
-        if found and segment.is_continuous and (found[-1].high, found[-1].segment.measure) == (low, segment.measure):
-            if not same_density or found[-1].segment.site.density == segment.site.density:
-                low = found.pop().low
+        last = found[-1] if found and segment.is_continuous else None
+        touches = last is not None and (last.high, last.segment.measure) == (low, segment.measure)
+        if touches and (not same_density or found[-1].segment.site.density == segment.site.density):
+            low = found.pop().low
         found.append(_Run(segment, low, high))
     return found
 
 
 def _opposite(a: Expr, b: Expr) -> bool:
-    return a == -b or (not is_infinite(a) and not is_infinite(b) and tidy(a + b) is S.Zero)
+    return a == -b or (not is_infinite(a) and not is_infinite(b) and vanishes(a + b))
 
 
 def _mirrored(spans: Sequence[tuple[Expr, Expr]]) -> bool:
@@ -250,7 +256,7 @@ def _terms(layout: Layout, runs: list[_Run]) -> tuple[list[object], bool]:
         and all(run.segment.measure is LENGTH for run in runs)
         and _mirrored([run[1:] for run in runs])
         and all(
-            substitute(a.segment.site.density, x, -x) == b.segment.site.density
+            vanishes(substitute(a.segment.site.density, x, -x) - b.segment.site.density)
             for a, b in zip(runs, runs[::-1], strict=True)
         )
     )

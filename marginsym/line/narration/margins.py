@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sympy import Abs, Expr, Mul, Pow, S, tanh
+from sympy import Abs, Expr, Mul, Pow, S, sign, tanh
 
 from marginsym.exact.calculus import depends
 from marginsym.exact.tidy import tidy
@@ -25,7 +25,7 @@ def margin(layout: Layout) -> Iterator[Block]:
     if is_stepwise(layout) and len(layout.segments) > 1:
         atoms = all(segment.measure is POINT for segment in layout.segments)
         where = "at each point" if atoms else "on each part"
-        yield step(f"The margin $M = {{definition}}$ has these values {where} of the support:", **values)
+        yield step(f"The margin $M = {{definition}}$ is as follows {where} of the support:", **values)
         rows = [[s.low if atoms else place(s), tidy(s.mass()), s.site.eta, _on(layout, s)] for s in layout.segments]
         yield Table(
             [f"${layout.x}$" if atoms and len(layout.x.name) == 1 else "where", "probability", "$η$", "$M$"], rows
@@ -68,11 +68,18 @@ def _absolute(signed: Expr) -> Expr:
     for factor in Mul.make_args(rest):
         if factor.is_nonnegative:
             outside.append(factor)
+        elif isinstance(factor, sign) and any(_is_power_of(other, factor.args[0]) for other in Mul.make_args(rest)):
+            continue
         elif factor.is_Pow and factor.base.is_Symbol and factor.exp.is_positive and factor.exp.is_integer:
             outside.append(Pow(Abs(factor.base), factor.exp, evaluate=factor.exp.is_Integer))
         else:
             inside.append(factor)
     return Mul(*outside, Abs(Mul(*inside), evaluate=False) if inside else S.One)
+
+
+def _is_power_of(factor: Expr, inner: Expr) -> bool:
+    base, power = factor.as_base_exp()
+    return base in (inner, Abs(inner)) and bool(power.is_positive)
 
 
 def tie_mass(layout: Layout, tied: list[Segment], mass: Expr) -> Iterator[Block]:
@@ -100,6 +107,9 @@ def no_gap(layout: Layout, sources: list[Source]) -> Iterator[Block]:
             x=layout.x,
             point=sources[-1].point,
         )
+
+
+BELOW_THE_GAP = step("The positive margins stay away from $0$.")
 
 
 def gap(layout: Layout, least: Slope | None) -> Iterator[Block]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sympy import Basic, Expr, Integral, Mul, S, Sum, erf, erfc
+from sympy import Basic, Expr, Integral, Mul, S, Sum, erf, erfc, exp, powsimp
 
 from marginsym.exact.calculus import depends, separate, size, substitute
 from marginsym.exact.identity import vanishes
@@ -18,6 +18,7 @@ from marginsym.line import sets
 from marginsym.line.layout import Junction, Layout
 from marginsym.line.losses import Charge, label_of
 from marginsym.line.narration import integrals
+from marginsym.line.narration.phrases import density_name, is_stepwise
 from marginsym.line.narration.setting import weight
 from marginsym.line.problems import Classes
 from marginsym.line.segment import LENGTH, POINT, Counting, Segment
@@ -37,7 +38,11 @@ def expectation(
     if not owed:
         reason = "The loss is $0$ almost everywhere"
         if only_disagreement:
-            reason = "The rules agree almost everywhere" if counts else "The rules agree almost wherever $M > 0$"
+            reason = (
+                "The rules agree almost everywhere"
+                if counts
+                else "Up to a set of probability $0$, the rules differ only where $M = 0$"
+            )
         yield step(f"{reason}, so ${{value}}$.", value=chain(name, total))
         return
     verb = (
@@ -56,6 +61,13 @@ def expectation(
     if len(owed) > _MOST_TERMS:
         yield step(lead, "{value}.", value=chain(name, total))
         return
+    if is_stepwise(layout) and not counts and not isinstance(layout.posed, Classes):
+        prices = [tidy(charge.integrand / charge.segment.site.density) for charge in owed]
+        terms = [maths("{a}·{b}", a=tidy(value / p), b=p) for value, p in zip(values, prices, strict=True)]
+        yield step(lead, "{value}.", value=chain(name, joined(" + ", terms), total))
+        return
+    if isinstance(layout.posed, Classes) and not counts and any(c.segment.measure is not POINT for c in owed):
+        yield _weights(layout, layout.posed)
     centre = _centre(owed)
     half = len(owed) // 2 if centre is not None else 0
     copies = [S(2) if half and 2 * index >= len(owed) else S.One for index in range(len(owed))]
@@ -84,6 +96,18 @@ def expectation(
         "{value}.",
         value=chain(name, working, brackets, None if atoms and not counts else each, total),
         centre=centre,
+    )
+
+
+def _weights(layout: Layout, posed: Classes) -> Block:
+    return step(
+        "Recall that $η({x}){q}({x}) = {prior}{f1}$ and $(1 − η({x})){q}({x}) = {rest}{f0}$.",
+        q=density_name(layout),
+        x=layout.x,
+        prior=posed.prior,
+        rest=1 - posed.prior,
+        f0=weight(layout, 0),
+        f1=weight(layout, 1),
     )
 
 
@@ -129,8 +153,13 @@ def _written(layout: Layout, charge: Charge, paid: Expr | None, count: Expr) -> 
     if not depends(price, layout.x):
         return integrals.whole(layout, segment, density, count * price), named
     scale, shape = (S.One, density) if isinstance(density, Maths) else separate(density, layout.x, Mul)
-    product = maths("{price}", price=price) if shape is S.One else maths("{price}·{shape}", price=price, shape=shape)
+    product = maths("{a}{q}", a=price, q=shape) if named else maths("{product}", product=_merged(price * shape))
     return integrals.whole(layout, segment, product, count * scale), named
+
+
+def _merged(formula: Expr) -> Expr:
+    """With the exponentials of each product as one."""
+    return powsimp(formula, combine="exp") if formula.has(exp) else formula
 
 
 def _antiderivatives(charges: list[tuple[Charge, Expr]]) -> Maths | None:
@@ -148,6 +177,7 @@ def _antiderivatives(charges: list[tuple[Charge, Expr]]) -> Maths | None:
         if found is None or found.has(erf, erfc):
             return None
         found = separate(charge.integrand / scale, x, Mul)[0] * found
+        found = _merged(found)
         if size(found) > _LONGEST_ANTIDERIVATIVE:
             return None
         terms.append(integrals.times(count * scale, maths("[{F}]_{low}^{high}", F=found, low=low, high=high)))

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from sympy import S
+from sympy import Expr, S, Symbol
 
 from marginsym import laws
 from marginsym.errors import Unsupported
 from marginsym.exact import build
+from marginsym.exact.algebra import factored
 from marginsym.exact.calculus import depends, size
 from marginsym.exact.sign import ascending
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.wording import costs_and_threshold, random
 from marginsym.line.layout import Layout
-from marginsym.line.narration.equations import log_odds, odds_name
+from marginsym.line.narration.equations import falling, is_solved, log_odds, odds_name
 from marginsym.line.narration.phrases import (
     as_given,
     by_cases,
@@ -28,7 +29,7 @@ from marginsym.line.problems import Classes, Regression
 from marginsym.line.slopes import Slope
 from marginsym.steps import Block, Maths, maths, step
 
-# The range needs the turning points of eta, which most questions do not, so only a short eta has it worked out.
+# The range needs the turning points of eta, which most questions do not, so only a simple eta has it worked out.
 _LONGEST_RANGED, _LONGEST_END = 24, 8
 
 
@@ -43,9 +44,10 @@ def steps(layout: Layout, slopes: Callable[[], list[Slope]]) -> Iterator[Block]:
 
 def _regression(layout: Layout, posed: Regression, slopes: Callable[[], list[Slope]]) -> Iterator[Block]:
     x = layout.x
-    yield laws.describe(posed.law, f"The feature ${random(x)}$", ",")
+    mixed = len(posed.law.components) > 1
+    yield laws.describe(posed.law, f"The feature ${random(x)}$", ";" if mixed else ",")
     yield step(
-        "and the label $Y$ has the conditional probability",
+        f"{'' if mixed else 'and '}the label $Y$ has the conditional probability",
         "η({x}) = P(Y = ⊕ | {X} = {x}) = {formula}.",
         x=x,
         X=random(x),
@@ -58,7 +60,7 @@ def _regression(layout: Layout, posed: Regression, slopes: Callable[[], list[Slo
 def _range(layout: Layout, posed: Regression, slopes: Callable[[], list[Slope]]) -> Block:
     in_general = step("On the support, $η$ stays within $[0, 1]$, as a probability must.")
     # The setting is told once for all cases of the parameters, and the range may differ between them.
-    if parameters(layout) or size(as_given(posed.eta)) > _LONGEST_RANGED:
+    if parameters(layout) or not all(_is_simple(stretch.site.eta, layout.x) for stretch in layout.stretches):
         return in_general
     try:
         margins = ascending(slope.segment.sign * margin for slope in slopes() for margin in slope.extremes)
@@ -71,6 +73,10 @@ def _range(layout: Layout, posed: Regression, slopes: Callable[[], list[Slope]])
         "On the support, $η$ takes its values in ${span}$, so it is a valid probability.",
         span=build.interval(low, high),
     )
+
+
+def _is_simple(eta: Expr, x: Symbol) -> bool:
+    return size(eta) <= _LONGEST_RANGED and (is_solved(eta, x) or bool(eta.is_rational_function(x)))
 
 
 def weight(layout: Layout, label: int) -> Maths:
@@ -87,18 +93,23 @@ def _classes(layout: Layout, posed: Classes) -> Iterator[Block]:
     yield step(
         f"the prior is $P(Y = ⊕) = {{prior}}$. Write ${{f0}}$ and ${{f1}}$ for the {noun} in each class. By Bayes' "
         f"theorem, the {noun} of ${random(x)}$ and the conditional probability of class $⊕$ are",
-        "{q}({x}) = {rest}{f0} + {prior}{f1},  η({x}) = ({prior}{f1})/({q}({x})).",
+        "{q}({x}) = {rest}{f0} + {prior}{f1},  η({x}) = {prior}·({f1})/({q}({x})).",
         **values,
     )
     if odds is not None:
         odds_of_prior = tidy(posed.prior / (1 - posed.prior))
-        ratio = "ln({f1}/({f0}))" if odds_of_prior is S.One else "ln({odds_of_prior}·{f1}/({f0}))"
+        logarithm = "ln({f1}/({f0}))" if odds_of_prior is S.One else "ln({odds_of_prior}·{f1}/({f0}))"
         yield step(
             "So $η({x}) = 1/(1 + e^(−{name}))$, where the log odds are",
-            f"{{name}} = {ratio} = {{odds}}.",
-            odds=odds,
+            f"{{name}} = {logarithm} = {{odds}}.",
+            odds=falling(odds, x),
             odds_of_prior=odds_of_prior,
             **values,
         )
     elif (eta := by_cases(layout, layout.stretches, lambda stretch: stretch.site.eta)) is not None:
-        yield step("On the support this is", "η({x}) = {formula}.", x=x, formula=eta)
+        if isinstance(eta, Expr) and depends(eta, x):
+            ratio = tidy(factored(eta / (1 - eta) * (1 - posed.prior) / posed.prior))
+            yield step("The likelihood ratio is", "({f1})/({f0}) = {ratio},", ratio=ratio, **values)
+            yield step("which gives", "η({x}) = {formula}.", x=x, formula=eta)
+        else:
+            yield step("On the support this is", "η({x}) = {formula}.", x=x, formula=eta)

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from sympy import Expr, S, Symbol
+from sympy import Abs, Expr, S, Symbol
 
+from marginsym.exact.calculus import size as length
 from marginsym.exact.series import Term, compare_terms, leading, small_mass
 from marginsym.exact.sign import is_infinite
 from marginsym.exact.tidy import tidy
@@ -16,9 +17,12 @@ from marginsym.geometry.wording import chain
 from marginsym.line.layout import Layout
 from marginsym.line.narration.margins import margin
 from marginsym.line.narration.phrases import density_name, density_noun, letter
-from marginsym.line.segment import LENGTH, Repeated
+from marginsym.line.narration.phrases import place as where_it_lies
+from marginsym.line.segment import LENGTH, Counting, Repeated
 from marginsym.line.small import Source
-from marginsym.steps import Block, Maths, Table, maths, step
+from marginsym.steps import Approximately, Block, Maths, Table, maths, step
+
+_LONGEST_ENTRY = 14
 
 
 class _Place(NamedTuple):
@@ -45,17 +49,31 @@ class _Place(NamedTuple):
         return inner and plain and self.is_power and self.density.order is S.Zero
 
     def approach(self, x: Symbol) -> Maths:
+        segment = self.sources[0].segment
+        if isinstance(segment.measure, Counting) and segment.measure.step > 1:
+            return where_it_lies(segment)
         if len(self.sources) == 2 and is_infinite(self.point):
             return maths("{x} → ±∞", x=x)
         arrow = "→" if self.sources[1:] or is_infinite(self.point) else "↓" if self.sources[0].side > 0 else "↑"
         return maths(f"{{x}} {arrow} {{point}}", x=x, point=self.point)
 
+    def probability(self, t: Symbol, sharp: bool) -> object:
+        """The leading term or, for a step function that may have none, only its order."""
+        if sharp or self.sources[0].segment.is_continuous:
+            return self.mass.at(t)
+        if is_infinite(self.mass.order):
+            return maths('o({t}^n) " for every " n', t=t)
+        return maths("{t}^(o(1))" if self.mass.order is S.Zero else "{t}^({order} + o(1))", t=t, order=self.mass.order)
+
     def local(self, x: Symbol, u: Symbol) -> list[Expr]:
         """M and the density, in the distance u or, in a tail, in x."""
         if not is_infinite(self.point):
             return [term.at(u) for term in (self.margin, self.density)]
-        size = x if self.point is S.Infinity and len(self.sources) == 1 else abs(Symbol(x.name, real=True))
-        return [term.at(1 / u).xreplace({u: size}) for term in (self.margin, self.density)]
+        size = x if self.point is S.Infinity and len(self.sources) == 1 else Abs(x)
+        terms = [term.at(1 / u).xreplace({u: size}) for term in (self.margin, self.density)]
+        # A formula such as 2**-x is its own leading term, and is better left as it is.
+        exact = [tidy(self.sources[0].margin), self.sources[0].segment.site.density]
+        return [min(pair, key=length) for pair in zip(terms, exact, strict=True)] if size == x else terms
 
 
 def _places(sources: list[Source], x: Symbol) -> Iterator[_Place]:
@@ -90,40 +108,43 @@ def small_margins(layout: Layout, sources: list[Source], found: SmallMargins, t:
 def _by_the_theorem(layout: Layout, places: list[_Place], first: Term, t: Symbol) -> Iterator[Block]:
     names = {name: letter(layout, choices) for name, choices in (("s", "sz"), ("a", "acb"), ("k", "kmj"))}
     names["q"] = density_name(layout)
+    if len(places) == 1 and places[0].margin.order.is_Symbol:
+        names["k"] = places[0].margin.order
     values = {"t": t, "x": layout.x, "level": layout.costs.threshold, "total": layout.costs.total, **names}
-    formula = "2{q}({s})({t}/({total}{a}))^(1/{k})"
+    formula, local = "2{q}({s})({t}/({total}{a}))^(1/{k})", "$|η({x}) − {level}| ~ {a}|{x} − {s}|^{k}$"
+    interval = "$M ≤ {t}$ on an interval around ${s}$ of half-width about $({t}/({total}{a}))^(1/{k})$"
     rows = [
         [p.point, p.margin.order, tidy(p.margin.coefficient / layout.costs.total), tidy(p.density.coefficient)]
         for p in places
     ]
-    reason = (
-        "the margin is at most ${t}$ up to a distance of about $({t}/({total}{a}))^(1/{k})$ on either side. As in the "
-        "boundary theorem, the probability of that interval is its length times the density ${q}({s})$"
-    )
     if len(places) == 1:
         point, order, size, density = rows[0]
-        numbers = "2·{density}·({t}/({total}·{size}))^(1/{order})" if order != 1 else "2·{density}·{t}/({total}·{size})"
-        values |= {"point": point, "order": order, "size": size, "density": density}
+        values |= {"point": point, "order": order, "size": size, "density": density, "power": 1 / order}
+        numbers = "2·{density}·" + ("{t}/({total}·{size})" if order == 1 else "({t}/({total}·{size}))^{power}")
+        given = "${a} = {size}$" + ("" if order == names["k"] else " and ${k} = {order}$")
         yield step(
-            "Small margins arise only near ${s} = {point}$. There $|η({x}) − {level}| ~ {a}|{x} − {s}|^{k}$ with "
-            f"${{a}} = {{size}}$ and ${{k}} = {{order}}$, so {reason}, to leading order:",
+            f"Small positive margins arise only near ${{s}} = {{point}}$, where {local} with {given}. So {interval}, "
+            "on which the density is close to ${q}({s}) = {density}$. Length times density gives the formula of the "
+            "boundary theorem,",
             "{value}.",
             value=chain(Maths(formula, values), Maths(numbers, values), first.at(t)),
             **values,
         )
         return
     yield step(
-        "Small margins arise only near the points ${s}$ of the table. If $|η({x}) − {level}| ~ {a}|{x} − {s}|^{k}$ at such "
-        f"a point, then {reason}, to leading order, which is ${formula}$.",
+        f"Small positive margins arise only near the points ${{s}}$ below. If {local}, then {interval}, on which the "
+        "density is close to ${q}({s})$. As in the boundary theorem, each point therefore contributes "
+        f"${formula}$:",
         **values,
     )
     s, a, k, q = names.values()
-    yield Table(
-        [f"${s}$", f"${k}$", f"${a}$", f"${q}({s})$", "probability"],
-        [[*row, place.mass.at(t)] for row, place in zip(rows, places, strict=True)],
-    )
+    header = [f"${s}$", f"${k}$", f"${a}$", f"${q}({s})$"]
+    if any(length(row[-1]) > _LONGEST_ENTRY and row[-1].is_number for row in rows):
+        yield Table(header, [[*row[:-1], Approximately(row[-1])] for row in rows])
+    else:
+        yield Table([*header, "contribution"], [[*row, p.mass.at(t)] for row, p in zip(rows, places, strict=True)])
     mixed = any(compare_terms(place.mass, first) for place in places)
-    yield step("Only the points of largest order ${k}$ count in the limit." if mixed else "We add these terms.", k=k)
+    yield step("Only the points of largest order ${k}$ count in the limit." if mixed else "These terms add up.", k=k)
 
 
 def _at_one_place(layout: Layout, place: _Place, sharp: bool, t: Symbol) -> Iterator[Block]:
@@ -132,17 +153,17 @@ def _at_one_place(layout: Layout, place: _Place, sharp: bool, t: Symbol) -> Iter
     values = {"where": place.approach(x), "size": size, "density": density, "t": t, "u": u, "mass": place.mass.at(t)}
     values["q"] = density_name(layout)
     opening = (
-        "Small positive margins arise only in the tail, as ${where}$. There"
+        f"Small positive margins arise only in the tail{'s' * (len(place.sources) - 1)}, as ${{where}}$. There"
         if remote
         else "Small positive margins arise only as ${where}$. At a distance ${u}$ from that point,"
     )
     continuous = place.sources[0].segment.is_continuous
     noun = "density, summed over all periods," if _repeats([place]) else "density" if continuous else "mass function"
-    local = f"{opening.replace('tail,', 'tails,') if len(place.sources) == 2 else opening} the margin and the {noun} satisfy"
+    local = f"{opening} the margin and the {noun} satisfy"
     yield step(local, "M ~ {size},  {q} ~ {density}.", **values)
     if not continuous:
-        verdict = "the leading term" if sharp else "a step function of the order of"
-        values["mass"] = values["mass"] if sharp else place.mass.at(t) / place.mass.coefficient
+        verdict = "the leading term" if sharp else "a step function, which is"
+        values["mass"] = place.probability(t, sharp)
         yield step(
             f"Summing ${{q}}$ from the first point with $M ≤ {{t}}$ onwards gives {verdict} ${{mass}}$.", **values
         )
@@ -173,27 +194,29 @@ def _at_several_places(layout: Layout, places: list[_Place], found: SmallMargins
     distance = ", with ${u}$ the distance to the point" if any(not is_infinite(place.point) for place in places) else ""
     summed = " (summed over all periods)" if _repeats(places) else ""
     yield step(
-        f"Small positive margins arise only where $M$ tends to $0$. At each such place we take the leading terms of $M$ "
-        f"and of the {density_noun(layout)} ${{q}}${summed}{distance}, solve $M = {{t}}$, and find the probability of the "
-        f"points with a smaller margin{'' if found.sharp else ', up to a bounded factor'}:",
+        f"The margin tends to $0$ at the following places only. At each we take the leading terms of $M$ and of the "
+        f"{density_noun(layout)} ${{q}}${summed}{distance}, and from them find the probability that $0 < M ≤ {{t}}$ "
+        "there:",
         t=t,
         u=u,
         q=q,
     )
-    rows = [[place.approach(x), *place.local(x, u), place.mass.at(t)] for place in places]
-    yield Table(["place", "$M$", f"${q}$", "probability"], rows)
     leaders = [place for place in places if not compare_terms(place.mass, found.terms[0])]
+    rows = [[p.approach(x), *p.local(x, u), p.probability(t, found.sharp and p in leaders)] for p in places]
+    yield Table(["place", "$M$", f"${q}$", "probability"], rows)
     remote = [is_infinite(place.point) for place in places]
-    if len(leaders) == len(places):
+    if not found.sharp:
+        yield step("Their sum is a step function, with the order of the largest term.")
+    elif len(leaders) == len(places):
         yield step("These terms are of the same order, so we add them.")
     elif all(is_infinite(place.point) for place in leaders) and not all(remote):
         yield step(
-            "The tail dominates: far from $S$, where $η$ only approaches ${level}$, there are more small margins than "
-            "at the contacts, whose orders therefore do not give the exponent.",
+            "The tail dominates: a small margin is likelier far out, where $η$ only approaches ${level}$, than at any "
+            "finite place. So the orders of the contacts do not give the exponent.",
             level=layout.costs.threshold,
         )
     else:
         where = [place.approach(x) for place in leaders]
         yield step(
-            f"The term{'s' * (len(where) > 1)} from {{where}} dominate{'s' * (len(where) == 1)} the rest.", where=where
+            f"The term{'s' * (len(where) > 1)} for {{where}} dominate{'s' * (len(where) == 1)} the rest.", where=where
         )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sympy import Expr, FiniteSet, S, Set, log
+from sympy import Expr, S, Set, log
 
 from marginsym.exact.algebra import factored, factors
 from marginsym.exact.calculus import depends, size
@@ -13,10 +13,11 @@ from marginsym.line.layout import Junction, Layout
 from marginsym.line.narration.equations import equation, is_solved, log_odds, odds_name, undone
 from marginsym.line.narration.phrases import is_stepwise, whole_eta
 from marginsym.line.problems import Classes
-from marginsym.line.segment import Counting
+from marginsym.line.segment import LENGTH, Counting
 from marginsym.steps import Block, Evaluated, Maths, joined, maths, step
 
 _LONGEST_INLINE = 6
+_NO_SOLUTION = "which no point of the support satisfies"
 
 
 def threshold_set(layout: Layout, found: Set) -> Iterator[Block]:
@@ -26,13 +27,13 @@ def threshold_set(layout: Layout, found: Set) -> Iterator[Block]:
     if key is not None:
         yield step(f"{opening} {key[0]}", "{key},", key=key[1], **values)
         if found is S.EmptySet:
-            yield step(f"and no point of the support {key[2]}, so $S = ∅$.")
+            yield step(f"{key[2]}, so $S = ∅$.")
         else:
             yield _ending("so", "S = {found}", found, values)
     elif found is S.EmptySet:
         yield step(f"{opening} There is no such point, so $S = ∅$.", **values)
     else:
-        lead = "Solving this on each piece gives" if whole_eta(layout) is None and not is_stepwise(layout) else "Here"
+        lead = "Here" if is_stepwise(layout) else f"Solving this {'on each piece ' * (whole_eta(layout) is None)}gives"
         yield _ending(f"{opening} {lead}", "S = {found}", found, values)
 
 
@@ -44,34 +45,50 @@ def _ending(text: str, formula: str, found: Set, values: dict[str, object]) -> B
 
 
 def _key_step(layout: Layout) -> tuple[str, Maths, str] | None:
-    """A lead, the equation in a form that shows its solutions, and what a solution does."""
+    """A lead, the equation in a form that shows its solutions, and the clause for when there is none."""
     eta, x, costs = whole_eta(layout), layout.x, layout.costs
     if eta is None:
         return None
     if (odds := log_odds(layout)) is not None and isinstance(layout.posed, Classes):
-        level = tidy(log(costs.false_positive / costs.false_negative))
+        level = _cut(layout)
         forms = [(odds_name(layout), level), *(form for form in undone(odds, x, level) if is_solved(form[0], x))]
-        return "In terms of the log odds, this reads", joined(" ⇔ ", map(equation, forms)), "satisfies this"
+        return "In terms of the log odds, this reads", joined(" ⇔ ", map(equation, forms)), _NO_SOLUTION
     plain = eta - costs.threshold
     product, forms = factored(plain), [*undone(eta, x, costs.threshold)]
     splits = sum(power for factor, power in factors(plain)[1] if power > 0 and depends(factor, x)) > 1
-    if is_solved(forms[-1][0], x) and not (splits and size(product) <= size(plain) + 6):
+    vanishing = len(forms) == 1 and forms[0][1] is S.Zero and forms[0][0] != x
+    if is_solved(forms[-1][0], x) and not vanishing and not (splits and size(product) <= size(plain) + 6):
         if forms[0][0] == x and not any(isinstance(stretch.measure, Counting) for stretch in layout.stretches):
             return None
-        return "This equation reduces to", joined(" ⇔ ", map(equation, forms)), "satisfies this"
+        return "This equation reduces to", joined(" ⇔ ", map(equation, forms)), _NO_SOLUTION
     excess = product if size(product) <= size(plain) + (6 if splits else 2) else plain
-    return "We have", maths("η({x}) − {level} = {excess}", x=x, level=costs.threshold, excess=excess), "makes this $0$"
+    if excess.is_Add:
+        return None if forms[0][0] == eta else ("This equation reduces to", equation(forms[0]), _NO_SOLUTION)
+    return (
+        "We have",
+        maths("η({x}) − {level} = {excess}", x=x, level=costs.threshold, excess=excess),
+        "which is never $0$ on the support",
+    )
+
+
+def _cut(layout: Layout) -> Expr:
+    """The log odds at the threshold."""
+    return tidy(log(layout.costs.false_positive / layout.costs.false_negative))
 
 
 def bayes_region(layout: Layout, found: Set) -> Iterator[Block]:
     values = {"x": layout.x, "level": layout.costs.threshold, "found": found}
-    opening = "The Bayes rule $g^*$ predicts $⊕$ where $η({x}) ≥ {level}$, and $⊖$ elsewhere."
+    where = "$η({x}) ≥ {level}$"
+    if isinstance(layout.posed, Classes) and (odds := odds_name(layout)) is not None:
+        where += ", that is, where ${odds} ≥ {cut}$"
+        values |= {"odds": odds, "cut": _cut(layout)}
+    opening = f"The Bayes rule $g^*$ predicts $⊕$ where {where}, and $⊖$ elsewhere."
     if found is S.EmptySet:
         yield step(f"{opening} Here $η < {{level}}$ on the whole support, so it always predicts $⊖$.", **values)
     elif all(segment.bayes for segment in layout.segments) and all(j.sign != -1 for j in layout.junctions):
         yield step(f"{opening} Here $η ≥ {{level}}$ on the whole support, so it always predicts $⊕$.", **values)
     else:
-        yield step(f"{opening} Within the support, this is the region", "{{g^* = ⊕}} = {found}.", **values)
+        yield step(f"{opening} Within the support, it predicts $⊕$ on", "{{η ≥ {level}}} = {found}.", **values)
 
 
 def decision_boundary(layout: Layout, changes: list[Junction], found: Set) -> Iterator[Block]:
@@ -82,11 +99,12 @@ def decision_boundary(layout: Layout, changes: list[Junction], found: Set) -> It
         aside = ", not even at a tangency" if touching else ""
         yield step(f"At no point do the decisions on the two sides differ{aside}, so the decision boundary is empty.")
     else:
-        noun = "point" if isinstance(found, FiniteSet) and len(found) == 1 else "points"
-        text = f"The decision boundary consists of the {noun} at which the decision changes"
-        yield _ending(f"{text}: it is", "{found}", found, {"found": found})
+        yield _ending("The decision boundary, where the prediction changes, is", "{found}", found, {"found": found})
         if touching:
             yield step("A tangency does not belong to it, since the decision is the same on both sides.")
         jumps: list[Expr] = [junction.point for junction in changes if junction.sign != 0]
         if jumps:
-            yield step("At {jumps} the decision changes by a jump of $η$, not at a point of $S$.", jumps=jumps)
+            shifts = " and in each further period" * any(j.sign != 0 and j.measure is not LENGTH for j in changes)
+            yield step(
+                f"At {{jumps}}{shifts} the decision changes by a jump of $η$, not at a point of $S$.", jumps=jumps
+            )

@@ -1,0 +1,99 @@
+"""The letters of a document: which are taken, and which long formulas deserve one."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+
+from sympy import Basic, Dummy, Expr, FiniteSet, LambertW, Max, Min, Piecewise, Pow, S, Symbol, acos, asin, atan, log
+
+from marginsym.exact.calculus import size, symbols_of
+from marginsym.render.alphabet import LETTER_NAMED
+from marginsym.render.notation import Notation
+
+_SHORTEST_ROOT, _SHORTEST_CALL, _FEWEST_USES = 7, 12, 6
+# For each role: the placeholder under which a symbol stands for that very thing, and letters to fall back on.
+_ROLES = {"eta": ("eta", "ηpπ"), "margin": ("M", "MmΛ"), "exponent": ("alpha", "αβν")}
+
+
+def _formulas(value: object, key: object = None) -> Iterator[tuple[object, Basic]]:
+    """Each SymPy object within a value, with the name of its placeholder."""
+    if isinstance(value, Basic):
+        yield key, value
+    elif isinstance(value, Mapping):
+        for name, part in value.items():
+            yield from _formulas(part, name)
+    elif isinstance(value, list | tuple | set | frozenset):
+        for part in value:
+            yield from _formulas(part)
+    elif hasattr(value, "__dataclass_fields__"):
+        yield from _formulas([getattr(value, name) for name in value.__dataclass_fields__])
+
+
+def symbols_in(value: object) -> set[Symbol]:
+    return {symbol for _, formula in _formulas(value) for symbol in formula.atoms(Symbol)}
+
+
+def without_clashes(notation: Notation, subject: object) -> Notation:
+    """The notation, with another letter wherever the subject has a symbol of its own by that name."""
+    found = list(_formulas(subject))
+    used = {_letter(symbol) for _, formula in found for symbol in symbols_of(formula)}
+    for role, (placeholder, spare) in _ROLES.items():
+        own = getattr(notation, role)
+        meant = any(key == placeholder and value.is_Symbol and _letter(value) == own for key, value in found)
+        if own in used and not meant:
+            taken = used | {getattr(notation, other) for other in _ROLES}
+            notation = replace(notation, **{role: next((letter for letter in spare if letter not in taken), own)})
+    return notation
+
+
+def _letter(symbol: Symbol) -> str:
+    return LETTER_NAMED.get(symbol.name, symbol.name)
+
+
+def long_and_repeated(subject: object) -> dict[Expr, str]:
+    """What is long and written many times, with letters to name it by: the points of a set, and roots, logarithms and
+    the like of constants or of the level t."""
+    formulas = [formula for _, formula in _formulas(subject)]
+    uses = Counter(part for formula in formulas for part in _long_parts(formula))
+    found = {part: "wcv" for part, count in uses.items() if count >= _FEWEST_USES}
+    for point in {point for formula in formulas if isinstance(formula, FiniteSet) for point in formula.args}:
+        plain = point.is_Add or point.is_Mul or point.is_Pow
+        if plain and size(point) > _SHORTEST_ROOT and sum(f.has(point) for f in formulas) >= _FEWEST_USES:
+            found[point] = "szb"
+    return found
+
+
+def _long_parts(formula: Basic) -> Iterator[Expr]:
+    if not formula.args or hasattr(formula, "bound_symbols") or size(formula) < _SHORTEST_ROOT:
+        return
+    core = _core(formula) if formula.is_Pow or size(formula) >= _SHORTEST_CALL else None
+    symbols = symbols_of(formula)
+    if core is not None and (not symbols or any(s.name == "t" and not isinstance(s, Dummy) for s in symbols)):
+        yield core
+    else:
+        for part in formula.args:
+            yield from _long_parts(part)
+
+
+def _core(formula: Basic) -> Expr | None:
+    """What would be named: the square root that a formula is a power of, up to a constant, or the call that it is."""
+    if formula.is_Pow and formula.exp.is_Rational and formula.exp.q == 2:
+        return Pow(formula.base.primitive()[1], S.Half, evaluate=False)
+    return formula if isinstance(formula, log | LambertW | asin | acos | atan) else None
+
+
+def abbreviated(formula: Basic, long: Mapping[Expr, str], name: Callable[[Expr], Expr]) -> Basic:
+    """A sum, product, power or call with a name for each of its `long` parts."""
+    plain = formula.is_Add or formula.is_Mul or formula.is_Pow or formula.is_Function
+    if not plain or isinstance(formula, Piecewise | Min | Max) or not isinstance(formula, Expr):
+        return formula
+    if formula in long:
+        return name(formula)
+    if (core := _core(formula)) in long:
+        if not formula.is_Pow:
+            return name(core)
+        return formula.base.primitive()[0] ** formula.exp * name(core) ** (2 * formula.exp)
+    parts = tuple(abbreviated(part, long, name) for part in formula.args)
+    return formula if parts == formula.args or hasattr(formula, "bound_symbols") else formula.func(*parts)

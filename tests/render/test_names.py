@@ -1,0 +1,41 @@
+"""Names for long formulas, and letters of the notation that a model has taken."""
+
+from sympy import FiniteSet, Min, Rational, Symbol, erf, log, sqrt, symbols, tanh
+from sympy.stats import Uniform
+
+from marginsym import Derivation, Model, explain, latex, plain_text
+from marginsym.exact.implicit import Root
+from marginsym.steps import step
+
+x, t = symbols("x t")
+
+
+def test_phi_inside_a_minimum():
+    assert plain_text(Min(t, 12 + erf(tanh(Rational(5, 3)) / sqrt(2)))) == "min{11 + 2Φ(tanh(5/3)), t}"
+
+
+def test_phi_beside_a_root_whose_equation_has_an_error_function():
+    root = Root(erf(x / sqrt(2)) - x / 2, x, Rational(1), Rational(2))
+    assert r"\Phi" in latex(erf(root / sqrt(2)) * root)
+
+
+def test_a_long_radical_is_named_once_whatever_its_constant_factor():
+    inside = 6 + log(4 / (1 + t) - 2)
+    steps = [step("Then", "{v}.", v=n + sqrt(inside)) for n in range(1, 6)] + [step("And", "{v}.", v=sqrt(4 * inside))]
+    text = str(Derivation(0, tuple(steps)))
+    assert text.count("ln(") == 1 and "w₁(t) = √(6 + ln(4/(1 + t) − 2))" in text and "2w₁(t)" in text
+    assert "w₁" not in str(Derivation(0, tuple(steps[:2])))
+
+
+def test_a_long_point_of_a_set_is_named():
+    point = 12 - 2 * sqrt(4 + 2 * log(2) / 3)
+    steps = [step("So ${v}$.", v=FiniteSet(point)), *(step("At ${v}$.", v=point) for _ in range(6))]
+    text = str(Derivation(0, tuple(steps)))
+    assert text.count("ln 2") == 1 and "{s₁}" in text and "≈ 7.775" in text
+
+
+def test_the_notation_gives_way_to_a_symbol_of_the_model():
+    p, alpha = Symbol("p", positive=True), Symbol("alpha", positive=True)
+    assert "η(x) =" in explain(Model(x / p, Uniform(x, 0, p)).threshold_set).text(eta="p")
+    assert "Ct^β" in str(explain(Model(x / alpha, Uniform(x, 0, alpha)).margin_exponent))
+    assert "t^α" in str(explain(Model(x, Uniform(x, 0, 1)).tsybakov_constant, alpha))
