@@ -8,7 +8,6 @@ from itertools import combinations
 from typing import Generic, TypeVar
 
 from sympy import Abs, Basic, Expr, Max, Min, Piecewise
-from sympy.functions.elementary.miscellaneous import MinMaxBase
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells.cell import Cell, Split
@@ -22,6 +21,8 @@ from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.scope import within
 
 _MOST_FOLDED = 8
+# How much longer than one of its two cases a symmetric formula may be.
+_ROOM = 12
 Outcome = TypeVar("Outcome")
 # Whether the first outcome, from some other cell, may stand for the second, which is that of the given cell.
 Serves = Callable[[Outcome, Outcome, Cell], bool]
@@ -129,6 +130,11 @@ def merge(outcomes: Sequence[tuple[Cell, Basic]]) -> Basic:
     return build.cases([*shared, *zip(values, conditions(found, in_turn=True), strict=True)])
 
 
+def _length(formula: Expr) -> int:
+    """A minimum is a little shorter than a maximum, and an absolute value than both."""
+    return size(formula) + formula.count(Min) + 2 * formula.count(Max)
+
+
 def _may_mirror(first: Group[Expr], second: Group[Expr]) -> bool:
     alike = min(map(equations, first.cells)) == min(map(equations, second.cells))
     return alike and all(symbols_of(group.outcome) for group in (first, second))
@@ -137,13 +143,14 @@ def _may_mirror(first: Group[Expr], second: Group[Expr]) -> bool:
 def _folded(found: list[Group[Expr]], own: Mapping[Cell, Basic]) -> list[Group[Expr]]:
     """The groups, with each pair joined for which one short formula is found."""
     for first, second in combinations(found, 2) if len(found) <= _MOST_FOLDED else ():
-        plain = not any(group.outcome.has(Abs, Min, Max) for group in (first, second))
-        guesses = [*extremes(first.outcome, second.outcome)] if plain and len(found) == 2 else []
+        guesses: list[Expr] = []
         for one, other in ((second, first), (first, second)) if _may_mirror(first, second) else ():
-            longest = 1.3 * size(one.outcome) + 6
+            longest = size(one.outcome) * 5 // 4 + _ROOM
             guesses += (guess for guess in mirrored(one.outcome, one.cells, other.cells) if size(guess) <= longest)
+        if (guesses or len(found) == 2) and not any(group.outcome.has(Abs, Min, Max) for group in (first, second)):
+            guesses += extremes(first.outcome, second.outcome)
         cells = [*first.cells, *second.cells]
-        for guess in sorted(dict.fromkeys(guesses), key=lambda guess: size(guess) + 2 * guess.count(MinMaxBase)):
+        for guess in sorted(dict.fromkeys(guesses), key=_length):
             if all(_fits(same_value, guess, own[cell], cell) for cell in cells):
                 joined = Group(guess, cells)
                 return _folded([joined if g is second else g for g in found if g is not first], own)

@@ -11,11 +11,11 @@ from sympy.logic.boolalg import Boolean
 from marginsym.cells.cell import Cell
 from marginsym.cells.functions import domain
 from marginsym.cells.monotone import linear
-from marginsym.cells.signs import ANY, NEGATIVE, POSITIVE, RELATIONS, ZERO, Signs, times
+from marginsym.cells.signs import ANY, NEGATIVE, POSITIVE, RELATIONS, ZERO, Signs, only, times
 from marginsym.exact.algebra import factored
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.rewrite import nodes
-from marginsym.exact.ring import expand
+from marginsym.exact.ring import content, expand
 from marginsym.exact.sign import compare, floor_of
 
 # The signs that each expression may take, on a cell or in a conjunction.
@@ -124,6 +124,15 @@ def _relation(expr: Expr, signs: Signs, given: Sequence[Cell]) -> Boolean:
         return S.false
     if isinstance(expr, Mod) and expr.args[1] == 2 and given[0].region.is_whole(expr.args[0]):
         return S.true if signs >= ZERO | POSITIVE else _compared(expr, S.Zero if 0 in signs else S.One, ZERO)
+    constant, moving = expr.as_coeff_Add()
+    terms = [term.as_coeff_Mul() for term in Add.make_args(moving)]
+    if len(terms) > 1 and all(x.is_Symbol for _, x in terms):
+        if len({scale > 0 for scale, _ in terms}) == 1 and (constant or len(terms) > 2):
+            unit = content(moving) if terms[0][0] > 0 else -content(moving)
+            return _compared(moving / unit, -constant / unit, times(signs, POSITIVE if unit > 0 else NEGATIVE))
+        if not constant and sorted(scale for scale, _ in terms) == [-1, 1]:
+            (scale, first), (_, second) = sorted(terms, key=lambda term: term[1].name)
+            return _compared(first, second, times(signs, only(int(scale))))
     # A power such as c**k stands alone. Once c has a value, SymPy 1.14 takes 2**k/10 for an integer.
     powers = [node for node in nodes(expr) if node.is_Pow and any(x.is_integer for x in symbols_of(node.exp))]
     subjects = powers or given[0].region.in_order(symbols_of(expr))

@@ -102,9 +102,9 @@ def explore(cells: Iterable[Cell], compute: Callable[[Cell], Outcome]) -> list[t
                 done.append((cell, compute(cell)))
         except InvalidInput as error:
             done.append((cell, error))
-        except Exception:
+        except Exception as error:
             # Where the facts contradict each other, anything can go wrong, and nothing is lost.
-            if cell.inhabited or not cell.region.is_empty:
+            if cell.inhabited or not (isinstance(error, scope.Contradiction) or cell.region.is_empty):
                 raise
         except Split as split:
             if split.cell is not cell:

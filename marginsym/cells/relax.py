@@ -12,7 +12,7 @@ from sympy import Abs, Expr, S, atanh, exp, log
 from marginsym.cells.functions import VALUES
 from marginsym.cells.polynomial import System, satisfiable
 from marginsym.cells.ranges import Range
-from marginsym.cells.signs import ANY, ZERO, Fact, Signs, only
+from marginsym.cells.signs import ANY, NEGATIVE, ZERO, Fact, Signs, only
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import substitute, symbols_of
 from marginsym.exact.enclose import UNKNOWN, enclose
@@ -130,6 +130,8 @@ def _bounds(region: Region, node: Expr) -> Iterator[Fact]:
         # SymPy would turn the power of the root back into the base.
         yield node.func(node, node.exp.q, evaluate=False) - node.base**node.exp.p, ZERO
     elif node.is_Pow or isinstance(node, (exp, log)):
+        if isinstance(node, log) and len(symbols_of(node)) > 1:
+            yield node - node.args[0], NEGATIVE
         for level in dict.fromkeys((S.Zero if isinstance(node, log) else S.One, *_end_values(region, node))):
             yield node - level, region.signs(node - level)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -12,15 +13,15 @@ from sympy import Expr, Mul, Symbol
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra import factors
 from marginsym.exact.algebraic import evaluated
-from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
+from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
 from marginsym.exact.enclose import enclose
 from marginsym.exact.identity import evident_sign, vanishes
 from marginsym.exact.implicit import Inverse
 from marginsym.exact.invert import invert
 from marginsym.exact.polynomials import rational_function
 from marginsym.exact.roots import zeros
-from marginsym.exact.series import limit
-from marginsym.exact.sign import ascending, inside, sign, steady_sign
+from marginsym.exact.series import leading, limit
+from marginsym.exact.sign import ascending, inside, known_sign, sign, steady_sign
 from marginsym.exact.tidy import tidy
 
 
@@ -46,8 +47,18 @@ def _sign_between_zeros(f: Expr, x: Symbol, low: Expr, high: Expr) -> int:
         if not depends(factor, x):
             found *= sign(factor) ** abs(power)
         elif power % 2 and factor.as_base_exp()[1] == 1:
-            found *= steady_sign(substitute(factor, x, point))
+            found *= _sign_of_factor(factor, x, low, high)
     return found
+
+
+def _sign_of_factor(f: Expr, x: Symbol, low: Expr, high: Expr) -> int:
+    value = substitute(f, x, inside(low, high))
+    # One value of an integer parameter cannot speak for the next, and signs are simpler at an end than inside.
+    if any(symbol.is_integer for symbol in symbols_of(value)) and known_sign(value) is None:
+        end, side = min((low, 1), (high, -1), key=lambda pair: size(pair[0]))
+        with suppress(Unsupported):
+            return sign(leading(f, x, end, side).coefficient)
+    return steady_sign(value)
 
 
 def _evident_sign_at(f: Expr, x: Symbol, point: Expr) -> int:

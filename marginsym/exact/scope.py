@@ -9,6 +9,12 @@ from typing import Protocol
 
 from sympy import Expr
 
+from marginsym.errors import Unsupported
+
+
+class Contradiction(Unsupported):
+    """Two signs that were both proved cannot both hold, so no parameter values are left in the scope."""
+
 
 class Scope(Protocol):
     """A set of parameter values. Where a sign is not the same on all of it, `sign` abandons the computation with an

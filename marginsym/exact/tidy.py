@@ -17,7 +17,7 @@ from marginsym.exact.enclose import enclose
 from marginsym.exact.recognise import guesses
 from marginsym.exact.rewrite import is_open, nodes, transformed
 from marginsym.exact.ring import common_measure, content, expand, has_many_denominators, linear_terms, prime_powers
-from marginsym.exact.variants import variants
+from marginsym.exact.variants import variants, with_powers_inside
 
 _LARGEST = 600
 _SHORT = 10
@@ -33,7 +33,7 @@ def tidy(expr: Expr) -> Expr:
     best = shortest(transformed(_recognised(expr), _with_tidy_arguments))
     for form in variants(best):
         best = min(best, shortest(transformed(form, _with_tidy_arguments)), key=size)
-    return _with_logarithms_joined(best)
+    return _with_logarithms_joined(min(with_powers_inside(best), best, key=size))
 
 
 def _recognised(expr: Expr) -> Expr:
@@ -129,18 +129,25 @@ def _radical(base: Expr, power: Expr) -> Expr:
     """sqrt(16t + 4) as 2 sqrt(4t + 1), and the root of an exponential as an exponential."""
     if isinstance(base, exp):
         return exp(base.args[0] * power)
-    if base.is_Pow and symbols_of(base.exp) and not base.exp.is_integer:
+    if base.is_Mul and symbols_of(power) and sp.fraction(base)[0] is S.One:
+        return Pow(1 / base, -power)
+    if base.is_Pow and symbols_of(base.exp) and _has_a_positive_base(base):
         return Pow(base.base, shortest(base.exp * power))
     if base.is_Pow and base.exp is S.NegativeOne:
         return _radical(base.base, -power)
     for factor in base.args if base.is_Mul and symbols_of(power) else ():
-        if factor.is_Pow and factor.base.is_positive and (factor.exp * power).is_Rational:
+        if factor.is_Pow and _has_a_positive_base(factor) and (factor.exp * power).is_Rational:
             return factor.base ** (factor.exp * power) * _radical(base / factor, power)
     if base.is_Add and power.is_Rational:
         outside = Mul(*(prime ** int(count / power.q) for prime, count in prime_powers(content(base))))
         if outside is not S.One:
             return outside**power.p * (base / outside**power.q) ** power
     return Pow(base, power)
+
+
+def _has_a_positive_base(power: Pow) -> bool:
+    """A power is real only for such a base, unless its exponent is an integer or a fraction."""
+    return bool(power.base.is_positive or (symbols_of(power.exp) and not power.exp.is_integer))
 
 
 def _logarithm(argument: Expr) -> Expr:

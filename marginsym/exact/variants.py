@@ -58,8 +58,6 @@ def variants(expr: Expr) -> Iterator[Expr]:
 def _of_powers(expr: Expr, parts: set[Expr]) -> Iterator[Expr]:
     if any(_has_content_under_a_root(node) for node in parts):
         yield transformed(expr, _with_content_outside)
-    if any(map(_is_exponential, parts)):
-        yield transformed(expr, _with_powers_inside)
     if any(node.is_Pow and node.base.is_Pow and not node.exp.is_Integer for node in parts):
         # Tidying it once more joins the two exponents.
         yield expr
@@ -71,7 +69,7 @@ def _is_exponential(node: Expr) -> bool:
     return bool(node.is_Pow and node.base.is_Rational and symbols_of(node.exp))
 
 
-def _with_powers_inside(node: Expr) -> Expr:
+def with_powers_inside(node: Expr) -> Expr:
     """(2**a - 1)/2**a as 1 - 2**-a."""
     if not node.is_Mul or not any(map(_is_exponential, nodes(node))):
         return node
@@ -83,7 +81,8 @@ def _with_powers_inside(node: Expr) -> Expr:
     if len(sums) != 1 or powers is S.One:
         return node
     others = (factor**count for factor, count in parts if not _is_exponential(factor) and factor != sums[0])
-    return Mul(constant, expand(sums[0] * powers), *others)
+    inside = expand(sums[0] * powers)
+    return Mul(constant * content(inside), inside / content(inside), *others)
 
 
 def _as_a_power(node: Expr) -> Expr:

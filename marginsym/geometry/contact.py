@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from sympy import Basic, Expr
+from sympy import Basic, Expr, S
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import Unsupported
@@ -59,7 +59,7 @@ class Contact(Typeset):
         return {"endpoint": "endpoint contact", "depends": "contact"}.get(self.kind, self.kind)
 
     def __repr__(self) -> str:
-        proviso = f", crossing if {self.crosses}" if self.kind == "depends" else ""
+        proviso = f", crossing if {self.crosses}" if self.kind == "depends" and self.crosses is not S.false else ""
         return f"<Contact at {self.location}: {self._what()} of order {self.order}{proviso}>"
 
     def _as_maths(self) -> Maths:

@@ -14,6 +14,7 @@ from marginsym.exact import build
 from marginsym.exact.calculus import depends, substitute
 from marginsym.exact.pieces import Undefined, value_at
 from marginsym.exact.rewrite import nodes
+from marginsym.exact.scope import Contradiction
 from marginsym.exact.sign import ascending, by_value, compare, sign
 from marginsym.exact.tidy import tidy
 
@@ -109,8 +110,11 @@ class MarginLaw:
 
         starting, ending = defaultdict(list), defaultdict(list)
         for number, share in enumerate(shares):
-            starting[place(share.least)].append(number)
-            ending[place(share.most)].append(number)
+            first, last = place(share.least), place(share.most)
+            if first > last:
+                raise Contradiction("cannot put the margins in order; narrow the parameters with assume=")
+            starting[first].append(number)
+            ending[last].append(number)
         found: list[Case] = []
         makeup = []
         done: Expr = S.Zero
