@@ -84,7 +84,9 @@ def draw_plane(place: Callable[[], Axes], geometry: Geometry, parts: Parts) -> N
         axes.plot([], [], ":", color=GREY, lw=0.9, label="contours of the density")
     parts.optional("the threshold curve", lambda: _draw_threshold(axes, sheet, geometry))
     if sheet.depth.min() < 0:
-        axes.contourf(*sheet.ticks, sheet.depth, [-2 * _FAR, 0], colors="white", zorder=2.2)
+        outside = axes.contourf(*sheet.ticks, sheet.depth, [-2 * _FAR, 0], colors="white", zorder=2.2)
+        # Without a rim, what it covers would show as a fringe along the frame.
+        outside.set(edgecolor="white", linewidth=0.5, clip_on=False)
         axes.contour(*sheet.ticks, sheet.depth, [0], colors=INK, linewidths=0.5, zorder=2.3)
     x, y = (formula("{x}", x=feature) for feature in field.features)
     axes.set(xlim=view[0], ylim=view[1], xlabel=x, ylabel=y)
