@@ -1,4 +1,4 @@
-"""A saddle, where the theorem fails"""
+"""A saddle, where the boundary theorem fails"""
 
 from sympy import symbols
 from sympy.stats import Uniform
@@ -6,6 +6,6 @@ from sympy.stats import Uniform
 from marginsym import Model, explain
 
 x, y = symbols("x y")
-m = Model((1 + x * y) / 2, Uniform(x, -1, 1), Uniform(y, -1, 1))
+model = Model((1 + x * y * (3 + x + y) / 5) / 2, Uniform(x, -1, 1), Uniform(y, -1, 1))
 
-print(explain(m).latex())
+print(explain(model.margin_exponent).latex())

@@ -70,7 +70,8 @@ def margin_asymptotic(geometry: Geometry, t: Expr, ties: bool, terms: int) -> Wo
     if small is not None and not small.result.sharp:
         first = small.result.terms[0]
         raise Unsupported(
-            f"P(M <= {t}) is a step function with no leading term as {t} falls to 0; its order is {t}**({first.order}), "
+            f"P(M <= {t}) has no leading term that can be given as {t} falls to 0, as with a step function or a "
+            f"surface that cannot be parametrised; its order is {t}**({first.order}), "
             "which margin_exponent() gives"
         )
     value = Add(constant, *(term.at(t) for term in (small.result.terms if small else ())))

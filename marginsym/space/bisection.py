@@ -112,7 +112,7 @@ def _holds_beside(expr: Expr, corner: Point, box: Box) -> bool:
 
 
 def _cut(low: Expr, high: Expr) -> Expr:
-    if is_infinite(low) == is_infinite(high) or symbols_of(low + high) or symbols_of(low) or symbols_of(high):
+    if is_infinite(low) == is_infinite(high) or symbols_of(low) or symbols_of(high):
         return inside(low, high)
     end, way = (floor_of(high), -1) if is_infinite(low) else (floor_of(low), 1)
     return S.Zero if end * way < 0 else way * (end**2 + 2)

@@ -65,7 +65,7 @@ def find_point(features: Sequence[Symbol], constraints: Sequence[Expr]) -> Point
 
 
 def is_empty(facts: Sequence[Fact], box: Box) -> bool:
-    """True if no point of the closed box gives each expression one of its signs. False means that no proof was found."""
+    """True if no point of the closed box gives each expression one of its signs. False means no proof."""
     search = Search(facts, box)
     return _settle(search, _LAST_STEPS // 4, only_empty=True) and search.found is None
 

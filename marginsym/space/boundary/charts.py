@@ -17,7 +17,9 @@ from marginsym.exact.sign import sign
 from marginsym.exact.tidy import tidy
 from marginsym.space.bisection import Box, Point, at
 from marginsym.space.boundary.factoring import with_exponentials_joined
-from marginsym.space.boundary.points import is_graph, variables_of
+from marginsym.space.boundary.points import graph_of, is_graph, variables_of
+
+WHOLE_LINE = (-oo, oo)
 
 
 class Chart(NamedTuple):
@@ -63,8 +65,7 @@ def atlases(cores: Sequence[Expr], box: Box, radicals: bool = True) -> Iterator[
         return
     latest = list(box)[::-1]
     for core, x in ((core, x) for core in cores for x in latest if is_graph(core, x, box)):
-        offset, slope = coefficients(core, x) or ()
-        image, smaller = expand(-offset / slope), {y: box[y] for y in box if y != x}
+        (image, slope), smaller = graph_of(core, x), {y: box[y] for y in box if y != x}
         for rest in atlases([expand(substitute(c, x, image)) for c in cores if c != core], smaller, radicals):
             yield [c._replace(images={x: c.pulled(image), **c.images}, weight=c.weight / Abs(slope)) for c in rest]
     used = variables_of(cores, box)
@@ -89,7 +90,7 @@ def atlases(cores: Sequence[Expr], box: Box, radicals: bool = True) -> Iterator[
 
 
 def squares(core: Expr, variables: Sequence[Symbol]) -> tuple[list[tuple[Expr, Expr]], Expr] | None:
-    """A positive definite quadratic as a constant plus c·(x + shift)² for each x, with shifts in the later variables."""
+    """A positive definite quadratic as c·(x + shift)² for each x, with shifts in the later variables, and a rest."""
     found = []
     for x in variables:
         terms = coefficients(core, x) or []
@@ -147,6 +148,3 @@ def _branches(core: Expr, x: Symbol, box: Box) -> list[Chart]:
         for way in (-1, 1)
         for base in [way**step * level]
     ]
-
-
-WHOLE_LINE = (-oo, oo)

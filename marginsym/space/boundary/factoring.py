@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from flint import arb
-from sympy import Add, Dummy, Expr, Mul, Rational, S, Symbol, default_sort_key, exp, oo
+from sympy import Add, Dummy, Expr, Mul, Rational, S, Symbol, default_sort_key, exp, log, oo
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra import factors
@@ -37,7 +37,7 @@ class Zero:
 
 @dataclass(frozen=True)
 class Link:
-    """A power of one formula or, if `outer` is given, that function of INNER at `argument`, which lies within `ends`."""
+    """A power of one formula, or else `outer` with `argument` for INNER, which may tend to the infinite `ends`."""
 
     whole: Expr
     zeros: tuple[Zero, ...]
@@ -149,9 +149,15 @@ def normalised(expr: Expr, box: Box) -> tuple[Expr, Expr]:
 
 def split_exponential(term: Expr) -> tuple[Expr, Expr]:
     """The factors of a term other than its exponentials, and the sum of their exponents."""
-    parts = Mul.make_args(term)
-    exponent = Add(*(part.args[0] for part in parts if isinstance(part, exp)))
-    return Mul(*(part for part in parts if not isinstance(part, exp))), expand(exponent)
+    rest, exponents = [], []
+    for part in Mul.make_args(term):
+        base, power = part.as_base_exp()
+        # SymPy writes exp(x·log 6) as 6**x.
+        if isinstance(part, exp) or (base.is_Rational and base.p > 0 and symbols_of(power)):
+            exponents.append(power * log(base))
+        else:
+            rest.append(part)
+    return Mul(*rest), expand(Add(*exponents))
 
 
 def _with_one_exponential(parts: tuple[tuple[Expr, int], ...], box: Box) -> Iterator[tuple[Expr, int]]:
@@ -219,7 +225,7 @@ def _above(bound: arb) -> Expr:
     return Rational(int((16 * bound).upper().floor().unique_fmpz()) + 1, 16) if bound.is_finite() else oo
 
 
-def gradient(core: Expr, variables: Box | list[Symbol]) -> list[Expr]:
+def gradient(core: Expr, variables: Iterable[Symbol]) -> list[Expr]:
     return [derivative(core, x) for x in variables]
 
 

@@ -1,40 +1,35 @@
 """The mass near a singular point, from the terms of lowest weight there.
 
-With x_i = r^(w_i)·v_i the margin is r^D times a function on a sphere, and the mass within r grows like r^B. So the point
-brings the exponent B/D, beside those that the branches through it bring. The smaller one wins, and a tie brings a
+With x_i = r^(w_i)·v_i the margin is r^D times a function on a sphere, and the mass within r grows like r^B. So the
+point brings the exponent B/D, beside those that the branches through it bring. The smaller one wins, and a tie brings a
 logarithm. All this needs the lowest terms to cross normally on the sphere, which is proved first.
 """
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, cmp_to_key
-from itertools import combinations, islice, product
+from functools import cached_property
+from itertools import islice, product
 
-from sympy import Add, Dummy, Expr, Mul, S, Symbol, beta, gamma, oo
+from sympy import Add, Dummy, Expr, Mul, S, beta, gamma, oo
 
 from marginsym.cells.functions import smoothness
 from marginsym.cells.signs import NONNEGATIVE, ZERO
 from marginsym.errors import brief
-from marginsym.exact.algebra import coefficients, factors
+from marginsym.exact.algebra import factors
 from marginsym.exact.calculus import derivative
 from marginsym.exact.ring import expand
 from marginsym.exact.sign import by_value, compare, sign
-from marginsym.exact.tidy import tidy
 from marginsym.space.bisection import Point, at
 from marginsym.space.boundary.charts import WHOLE_LINE
 from marginsym.space.boundary.factoring import Factored, monomials
-from marginsym.space.boundary.part import Cores, Part, Rate, groups, refusal
-from marginsym.space.boundary.points import degeneracy, determinant, is_graph, variables_of
+from marginsym.space.boundary.jets import Jet, Powers, jet, likely_weights
+from marginsym.space.boundary.part import Cores, Part, Rate, by_rate, groups, refusal
+from marginsym.space.boundary.points import degeneracy, graph_of, is_graph, variables_of
 from marginsym.space.boundary.weighing import Side, Weight, side_of, weigh
 from marginsym.space.positivity import find_point, is_empty
 
-Powers = tuple[int, ...]
-Jet = dict[Powers, Expr]
-
-_TAYLOR_DEGREE = 8
 _MOST_WEIGHTS, _MOST_SHEARS = 6, 6
 
 
@@ -53,18 +48,18 @@ def germ_at(part: Part, point: Point) -> Germ:
     frames, bounds = [{x: x + value for x, value in point.items()}], []
     for frame in islice(frames, _MOST_SHEARS):
         jets = {core: jet(at(core, frame), variables) for core in cores}
-        found = [Germ(part, point, frame, jets, weights) for weights in _weights(list(jets.values()), len(point))]
+        found = [Germ(part, point, frame, jets, weights) for weights in likely_weights(list(jets.values()), len(point))]
         found = sorted((germ for germ in found if germ.is_known), key=lambda germ: by_value(germ.exponent))
         for germ in found[:_MOST_WEIGHTS]:
             if germ.is_nondegenerate and germ.is_decisive:
                 return germ
             bounds += [germ] if germ.is_nondegenerate else []
             frames += [new for new in germ.shears() if new not in frames]
-        if (germ := _by_newton_polygon(found)) is not None:
-            return germ
+        if (edge := _by_newton_polygon(found)) is not None:
+            return edge
     if not bounds:
         raise refusal(f"the lowest terms of the margin at {_named(point)} to be nondegenerate")
-    return min(bounds, key=cmp_to_key(lambda left, right: left.rate.beats(right.rate)))
+    return min(bounds, key=lambda germ: by_rate(germ.rate))
 
 
 def _by_newton_polygon(germs: list[Germ]) -> Germ | None:
@@ -81,7 +76,7 @@ def _by_newton_polygon(germs: list[Germ]) -> Germ | None:
             if edge.contest < 0:
                 return edge
             sides += [edge] * (edge.contest == 0 and max(edge.monomial) > 1)
-    if len(sides) == 2 and not any(edge.has(Add) for side in sides for edge in side.cone):
+    if len(sides) == 2 and not any(wall.has(Add) for side in sides for wall in side.cone):
         return replace(sides[0], neighbour=sides[1].weights)
     return None
 
@@ -94,39 +89,6 @@ def _beta(*shares: Expr) -> Expr:
 
 def _named(point: Point) -> str:
     return ", ".join(f"{x} = {brief(value)}" for x, value in point.items())
-
-
-def jet(expr: Expr, variables: Sequence[Symbol]) -> Jet:
-    """The Taylor coefficients at 0 that are not 0. Where the series goes on, its next terms are there with nan."""
-    if expr.is_polynomial(*variables):
-        terms = ((term.as_powers_dict(), c) for term, c in monomials(expr, list(variables)).items())
-        return {tuple(int(powers.get(x, 0)) for x in variables): c for powers, c in terms if sign(c)}
-    found, layer = {}, {(0,) * len(variables): expr}
-    for _ in range(_TAYLOR_DEGREE + 4 - 2 * len(variables)):
-        for powers, slope in layer.items():
-            if sign(value := at(slope, dict.fromkeys(variables, S.Zero))):
-                found[powers] = tidy(value / math.prod(map(math.factorial, powers)))
-        steps = (
-            ((*p[:i], p[i] + 1, *p[i + 1 :]), slope, x) for p, slope in layer.items() for i, x in enumerate(variables)
-        )
-        layer = {powers: derivative(slope, x) for powers, slope, x in steps}
-    return {**found, **{powers: S.NaN for powers, slope in layer.items() if slope != 0}}
-
-
-def _weights(jets: list[Jet], count: int) -> list[Powers]:
-    """Those that tie enough of the lowest terms to be normal to a facet of a Newton polyhedron, and equal ones."""
-    differences = set()
-    for terms in jets:
-        known = [p for p, c in terms.items() if c is not S.NaN]
-        lowest = [p for p in known if not any(q != p and all(map(int.__le__, q, p)) for q in known)]
-        differences |= {tuple(S(a - b) for a, b in zip(p, q, strict=True)) for p, q in combinations(lowest[:8], 2)}
-    ties = [tuple(S((k == i) - (k == j)) for k in range(count)) for i, j in combinations(range(count), 2)]
-    found = [(1,) * count]
-    for rows in islice(combinations([*sorted(differences), *ties], count - 1), 200):
-        normal = [int((-1) ** j * determinant([[*row[:j], *row[j + 1 :]] for row in rows])) for j in range(count)]
-        if all(w * normal[0] > 0 for w in normal):
-            found.append(tuple(abs(w) // math.gcd(*normal) for w in normal))
-    return list(dict.fromkeys(found))
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,7 +138,7 @@ class Germ:
         """With the lowest terms for the cores, or the given values, and all else as it is at the point."""
         names = {core: Dummy() for core in self.jets}
         lowest = {name: {**self.lowest, **(values or {})}[core] for core, name in names.items()}
-        return side_of(self.part, names).then(lambda expr: at(at(expr, self.point), lowest))
+        return side_of(self.part, names).at(self.point).at(lowest)
 
     @cached_property
     def cone(self) -> list[Expr]:
@@ -242,8 +204,8 @@ class Germ:
         for lowest in self.lowest.values():
             for factor in (factor for factor, _ in factors(lowest)[1] if factor.is_Add):
                 for x in [x for x in self.point if is_graph(factor, x, list(self.point))][-1:]:
-                    offset, slope = coefficients(factor, x) or ()
-                    yield {y: expand(at(image, {x: x - offset / slope})) for y, image in self.frame.items()}
+                    root = graph_of(factor, x)[0]
+                    yield {y: expand(at(image, {x: x + root})) for y, image in self.frame.items()}
 
     def weigh(self) -> list[tuple[Expr, Weight]]:
         """The constant of the rate, as multiples of integrals over planes that meet nearly every ray once."""
@@ -267,7 +229,7 @@ class Germ:
         return found
 
     def _on_planes(self, side: Side, branch: Expr | None, scale: Expr) -> list[tuple[Expr, Weight]]:
-        # A branch that lies in the plane x = 0 would be missed. The heaviest coordinate leaves the simplest integrand.
+        # The planes x = ±1 would miss a branch that lies in x = 0.
         candidates = [(w, x) for w, x in zip(self.weights, self.point, strict=True) if x != branch]
         weight, x = min(candidates, key=lambda pair: pair[0])
         box = {y: WHOLE_LINE if y in self.point else ends for y, ends in self.part.box.items() if y != x}
@@ -276,7 +238,7 @@ class Germ:
             for way in (S.One, S.NegativeOne)
             for plane in [{x: way}]
             for cores in [[] if branch is None else [at(branch, plane)]]
-            for found in weigh(cores, [side.then(lambda expr, p=plane: at(expr, p))], self.exponent, box)
+            for found in weigh(cores, [side.at(plane)], self.exponent, box)
         ]
 
     def _by_gamma_functions(self) -> list[tuple[Expr, Weight]] | None:
@@ -303,7 +265,7 @@ class Germ:
             signs = {sign(c) * orthant[x] ** n for x, (n, c) in powers.items()}
             if len(signs) > 1 and (len(variables) > 2 or any(sums[0] in edge.orders for edge in self.part.edges)):
                 return None
-            side = self.side({sums[0]: min(signs)}).then(lambda expr, o=orthant: at(expr, o))
+            side = self.side({sums[0]: min(signs)}).at(orthant)
             if len(signs) > 1:
                 volume = Add(*(_beta(share, 1 - Add(*shares)) for share in shares)) / Add(*shares)
             else:
@@ -345,6 +307,6 @@ class Edge(Germ):
         wedge = abs(S(self.weights[0]) / sum(self.weights) - S(self.neighbour[0]) / sum(self.neighbour))
         vertex = self.side({self.core: self.jets[self.core][power, power] * Mul(*self.point) ** power})
         quadrants = (dict(zip(self.point, ways, strict=True)) for ways in product((S.One, S.NegativeOne), repeat=2))
-        sides = [vertex.then(lambda expr, quadrant=quadrant: at(expr, quadrant)) for quadrant in quadrants]
+        sides = [vertex.at(quadrant) for quadrant in quadrants]
         box = {y: ends for y, ends in self.part.box.items() if y not in self.point}
         return [(wedge * self.exponent, weight) for weight in weigh([], sides, self.exponent, box)]

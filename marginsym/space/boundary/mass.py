@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cmp_to_key
-
 from sympy import S, Symbol, oo
 
 from marginsym.errors import Unsupported, brief
@@ -17,7 +15,7 @@ from marginsym.space.boundary import narration
 from marginsym.space.boundary.charts import Chart
 from marginsym.space.boundary.factoring import gradient
 from marginsym.space.boundary.germs import Germ, germ_at
-from marginsym.space.boundary.part import Part, Rate, groups, parts_of, refusal
+from marginsym.space.boundary.part import Part, by_rate, groups, parts_of, refusal
 from marginsym.space.boundary.points import determinant, distinct, variables_of
 from marginsym.space.boundary.sources import Share, Source, Stratum, collected
 from marginsym.space.boundary.tails import prove_far_gap, tails_are_light
@@ -41,7 +39,7 @@ def small_margins(field: Field, t: Symbol, terms: int) -> Worked[SmallMargins]:
     light = {}
     for part in parts:
         sources += _sources(part)
-        light[part] = not part.is_bounded and bool(part.pieces) and tails_are_light(part)
+        light[part] = not part.is_bounded and tails_are_light(part)
         if not (part.is_bounded or light[part]):
             prove_far_gap(part)
     shares, lesser = _leading(sources)
@@ -82,7 +80,7 @@ def _leading(sources: list[Source]) -> tuple[list[Share], list[Source]]:
     """The shares in the leading term, and the other sources."""
     sources = list(sources)
     while live := [source for source in sources if source.rate.exponent != oo]:
-        best = max((source.rate for source in live), key=cmp_to_key(Rate.beats))
+        best = max((source.rate for source in live), key=by_rate)
         top = [source for source in live if not source.rate.beats(best)]
         if shares := [share for source in top if (share := Share.of(source)) is not None]:
             return shares, [source for source in sources if all(source is not share.source for share in shares)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from sympy import Add, And, Expr, Integral, Mul, S, Symbol, Tuple, log, oo
+from sympy import Add, And, Expr, Integral, Mul, S, Symbol, Tuple, factor_terms, log, oo
 
 from marginsym.exact.algebra import factored
 from marginsym.exact.calculus import size
@@ -16,7 +16,7 @@ from marginsym.geometry.wording import added, chain
 from marginsym.space.bisection import Point, at
 from marginsym.space.boundary.charts import Chart, fresh
 from marginsym.space.boundary.factoring import gradient
-from marginsym.space.boundary.germs import Germ
+from marginsym.space.boundary.germs import Edge, Germ
 from marginsym.space.boundary.part import Part, Rate
 from marginsym.space.boundary.sources import Share, Source, Stratum, coefficient, collected, comparison, on_piece
 from marginsym.space.boundary.weighing import side_of
@@ -46,20 +46,27 @@ def _size(rate: Rate, t: Symbol) -> Expr:
 
 def _factoring(field: Field, part: Part) -> Iterator[Block]:
     own = [e for e in part.patch.constraints if not all(e in patch.constraints for patch in field.patches)]
-    where = "Where ${where}$," if own else "On the support,"
     whole = part.margin.near({}) / field.costs.total
     yield step(
-        f"{where} the distance from the threshold is",
+        "Where ${where}$, we have" if own else "We write",
         "{excess} = {whole}.",
         where=And(*(comparison(edge, ">", field.features) for edge in own)),
         excess=_excess(field),
-        whole=min(whole, factored(whole), key=size) if part.margin.links else whole,
+        whole=_short(min(whole, factored(whole), key=size) if part.margin.links else whole),
     )
-    if part.pieces:
-        zeros = joined('" or "', [_equation(field, core) for core in part.pieces])
-        yield step("Up to the edge of that region, it vanishes only where ${zeros}$.", zeros=zeros)
-    else:
-        yield step("It has no zeros there, not even on the edge.")
+    region = "that region and its edge" if own else "the support"
+    zeros = joined('" or "', [_equation(field, core) for core in part.pieces])
+    if not part.pieces:
+        yield step(f"On {region} this has no zeros.")
+    elif len(part.margin.powers) + len(part.margin.links) > len(part.pieces):
+        yield step(f"On {region} it vanishes only where ${{zeros}}$, as its other factors do not.", zeros=zeros)
+    elif len(part.pieces) > 1 or part.margin.links or not own:
+        yield step(f"On {region} it vanishes only where ${{zeros}}$.", zeros=zeros)
+
+
+def _short(expr: Expr) -> Expr:
+    """With a common denominator outside its sum."""
+    return factor_terms(expr) if expr.is_Add else expr
 
 
 def gap(field: Field, parts: Sequence[Part]) -> Iterator[Block]:
@@ -86,7 +93,7 @@ def small_margins(
             yield from _germ(field, source, name, t)
         else:
             yield from (_smooth if len(source.cores) == 1 else _crossing)(field, source, name, t)
-        yield from _constant(share, name)
+        yield from _constant(field, share, name)
     told: list[Block] = []
     for source in lesser:
         if (remark := _lesser(field, source, shares[0].source.rate, t)) not in told:
@@ -99,9 +106,10 @@ def small_margins(
 
 def _away(light: Mapping[Part, bool]) -> Block:
     if all(part.is_bounded for part in light):
+        where = "it" if len(light) == 1 else "each of these regions"
         return step(
-            "The support is compact, so outside any neighbourhood of the threshold set $S$ the margin has a positive "
-            "lower bound. Thus no small margins lie away from $S$."
+            f"The support is compact, and the margin is continuous on {where}. So outside any neighbourhood of the "
+            "threshold set $S$ it has a positive lower bound. Thus no small margins lie away from $S$."
         )
     if any(light.values()):
         return step(
@@ -121,27 +129,48 @@ def _smooth(field: Field, stratum: Stratum, name: Maths, t: Symbol) -> Iterator[
     order, power = part.margin.order(core), part.density.order(core)
     singular = [_place(point) for point in part.degenerate_points((core,))]
     save = ", save at ${singular}$" * bool(singular)
+    side = f"$g {'<>'[ways[0] > 0]} 0$"
+    distance = (
+        "At a signed distance $u$ from it" if len(ways) == 2 else f"At a distance $u$ from it on the side {side},"
+    )
     yield step(
-        f"Let $g = {{g}}$. Its gradient ${{slope}}$ does not vanish where $g = 0${save}, so this piece of $S$ is smooth."
-        f" At a {'signed ' * (len(ways) - 1)}distance $u$ from it along the normal, ${{excess}} ~ {{term}}$, with",
-        "{a}.",
+        "Let $g = {g}$. "
+        f"Its gradient ${{slope}}$ does not vanish where $g = 0${save}, so this piece of $S$ is smooth.",
         g=core,
         slope=Tuple(*map(tidy, gradient(core, field.features))),
         singular=singular,
+    )
+    yield step(
+        f"{distance} along the normal, we have ${{near}}$, so ${{excess}} ~ {{term}}$ with",
+        "a = {a}.",
+        near=maths("g ~ ‖∇g‖·u" if len(ways) == 2 else "|g| ~ ‖∇g‖·u"),
         excess=_excess(field),
         term=maths("a·u" if order == 1 else "a·u^{k}", k=order),
-        a=chain(maths("a"), coefficient(part, core, ways[-1], field.costs)),
+        a=_short(coefficient(part, core, ways[-1], field.costs)),
     )
+    if others := [other for other in part.pieces if other != core and part.meets((core, other))]:
+        yield step(
+            "This vanishes where the piece meets ${others}$, but so slowly that the integral below converges.",
+            others=joined('" or "', [_equation(field, other) for other in others]),
+        )
+    elif not singular and any(other != core and part.meets((core, other)) for other in part.margin.orders):
+        yield step("Where this is infinite, the strip below only narrows.")
+    elif not singular:
+        yield step(
+            f"This is continuous and nowhere $0$ on the piece $g = 0${'' if len(ways) == 2 else ', for ' + side}."
+        )
     density = tidy(on_piece(part.density.near({core: S(ways[-1])}), core))
     width = maths("t/({c}|a|)" if order == 1 else "(t/({c}|a|))^{e}", c=field.costs.total, e=1 / order)
-    sides = "On each side" if len(ways) == 2 else "On this one side"
+    sides = "On each side" if len(ways) == 2 else f"On the side {side}"
     values = {"t": t, "width": width, "q": density, "b": power, "C": name, "c": field.costs.total}
     values |= {"size": _size(stratum.rate, t), "e": -stratum.rate.exponent, "n": len(ways) / (power + 1)}
     if power == 0:
-        text, weight = "the density is about $q = {q}$", "q"
+        text, weight = "the density is continuous, with $q = {q}$ on $S$", "q"
     else:
         text, weight = "the density is about $q·|g|^{b}$, with $q = {q}$", "q·‖∇g‖^{b}" if power != 1 else "q·‖∇g‖"
     count = "" if values["n"] == 1 else "{n}"
+    if any(part.meets((core, other)) for edge in part.edges for other in edge.orders if other != core):
+        yield step("The piece meets the edge of the region in a set of no area, so only its part inside counts.")
     yield step(
         f"{sides}, the points with $M ≤ {{t}}$ fill a strip of width about ${{width}}$, in which {text}. "
         "By the boundary theorem, their mass is about ${C}·{size}$, with the surface integral",
@@ -189,12 +218,17 @@ def _crossing(field: Field, stratum: Stratum, name: Maths, t: Symbol) -> Iterato
     )
 
 
+def _local(field: Field, germ: Germ) -> dict[Symbol, Symbol]:
+    """The names of the local coordinates, where those are not the features themselves."""
+    if all(image == x for x, image in germ.frame.items()):
+        return {x: x for x in germ.point}
+    letters = "uvw" if len(germ.point) <= 3 else [f"u_{index + 1}" for index in range(len(germ.point))]
+    return {x: fresh(letter, field.features) for x, letter in zip(germ.point, letters, strict=False)}
+
+
 def _lowest_terms(field: Field, germ: Germ) -> Iterator[Block]:
-    variables = list(germ.point)
-    moved = any(image != x for x, image in germ.frame.items())
-    letters = ("u", "v", "w") if len(variables) <= 3 else [f"u_{index + 1}" for index in range(len(variables))]
-    local = {x: fresh(letter, field.features) if moved else x for x, letter in zip(variables, letters, strict=False)}
-    if moved:
+    local = _local(field, germ)
+    if any(x != name for x, name in local.items()):
         frame = [maths("{x} = {image}", x=x, image=at(image, local)) for x, image in germ.frame.items()]
         yield step("We use the coordinates given by ${frame}$, which keep volumes.", frame=frame)
     cone = [comparison(at(edge, local), ">", list(local.values())) for edge in germ.cone]
@@ -205,7 +239,7 @@ def _lowest_terms(field: Field, germ: Germ) -> Iterator[Block]:
         weights=Tuple(*germ.weights),
         degree=germ.degree(germ.part.margin),
         excess=_excess(field),
-        lowest=at(germ.side().margin, local) / field.costs.total,
+        lowest=_short(at(germ.side().margin, local) / field.costs.total),
     )
     if cone:
         yield step("To the same order, the region is ${cone}$.", cone=And(*cone))
@@ -215,21 +249,31 @@ def _germ(field: Field, germ: Germ, name: Maths, t: Symbol) -> Iterator[Block]:
     reason = "$S$ meets an edge" if germ.cone else "$S$ is not a smooth hypersurface"
     yield step(f"At ${{place}}$, {reason}, so we look at the margin there more closely.", place=_place(germ.point))
     yield from _lowest_terms(field, germ)
-    why = (
-        "Their other zeros are regular, so they are nondegenerate, and the higher terms do not matter."
-        if germ.branches
-        else "They have no other zeros there, so the higher terms do not matter."
-    )
-    degree = germ.degree(germ.part.margin)
+    if isinstance(germ, Edge):
+        why = "Off the axes the gradient of these terms does not vanish with them, so they are nondegenerate"
+    elif germ.branches:
+        why = "Their other zeros are smooth or cross normally, so these terms are nondegenerate"
+    else:
+        why = f"These terms have no other zeros{' there' * bool(germ.cone)}"
     yield step(
-        f"{why} Scaling each coordinate by $r$ to its weight multiplies the margin by ${{margin}}$ and masses by "
-        "${mass}$, so the point brings the exponent ${exponent}$.",
-        margin=Symbol("r") ** degree,
+        f"{why}, and the higher ones do not matter. Scaling each coordinate by $r$ to the power of its weight "
+        "multiplies the margin by ${margin}$ and masses by ${mass}$, so the point brings the exponent ${exponent}$.",
+        margin=Symbol("r") ** germ.degree(germ.part.margin),
         mass=Symbol("r") ** germ.volume,
         exponent=germ.exponent,
     )
+    side, local = germ.side(), _local(field, germ)
     values = {"C": name, "size": _size(germ.rate, t), "other": germ.branch_rate.exponent}
-    if germ.contest == 0:
+    if isinstance(germ, Edge) and germ.neighbour is not None:
+        yield step(
+            "The weights ${weights}$ bring the same exponent, since the diagonal meets the Newton polygon in the "
+            "vertex ${vertex}$. Between the two, that term rules over a number of scales that grows like a logarithm, "
+            "so the mass is about ${C}·{size}$.",
+            weights=Tuple(*germ.neighbour),
+            vertex=Mul(*local.values()) ** max(germ.monomial),
+            **values,
+        )
+    elif germ.contest == 0:
         yield step(
             "The branches of $S$ through it bring the same exponent. Each range of scales from $r$ to $2r$ then holds "
             "the same mass, and their number grows like a logarithm. So the mass is about ${C}·{size}$, where ${C}$ "
@@ -237,20 +281,26 @@ def _germ(field: Field, germ: Germ, name: Maths, t: Symbol) -> Iterator[Block]:
             **values,
         )
     else:
-        rival = "That beats the exponent ${other}$ of the branches through it. " * (values["other"] != oo)
+        rival = "That is below the exponent ${other}$ of the branches through it. " * (
+            values["other"] != oo and not isinstance(germ, Edge)
+        )
         yield step(
-            f"{rival}So the mass is about ${{C}}·{{size}}$, where ${{C}}$ is the mass of the set on which the lowest "
-            "terms of the margin are at most $1$, under those of the density.",
+            f"{rival}So the mass is about ${{C}}·{{size}}$, where{' within that region' * bool(germ.cone)}",
+            "{C} = ∫_(|{margin}| ≤ 1) {density} {steps}.",
+            margin=_short(at(side.margin, local)),
+            density=tidy(at(side.density, local)),
+            steps=joined(" ", [maths("d{x}", x=local.get(x, x)) for x in field.features]),
             **values,
         )
 
 
-def _constant(share: Share, name: Maths) -> Iterator[Block]:
+def _constant(field: Field, share: Share, name: Maths) -> Iterator[Block]:
     if share.weights is None:
         yield step("The constant ${C}$ is positive and finite, but we have no formula for it.", C=name)
         return
+    local = _local(field, share.source) if isinstance(share.source, Germ) else {}
     terms = [
-        (scale * weight.sides, Integral(tidy(f), *limits) if limits else tidy(f))
+        (scale * weight.sides, at(Integral(tidy(f), *limits) if limits else tidy(f), local))
         for scale, weight in share.weights
         for f, limits in weight.swept.cylinders
     ]
@@ -262,7 +312,9 @@ def _constant(share: Share, name: Maths) -> Iterator[Block]:
     middle = joined(" + ", shown) if len(shown) <= _MOST_INTEGRALS and not isinstance(share.source, Germ) else None
     charts = list({str(c.images): c for _, weight in share.weights for c in weight.charts if c.images}.values())
     if isinstance(share.source, Germ):
-        opening = "Integrating over the scale first gives" if has_integrals or charts else "This comes to"
+        opening = "Integrating over the scale first gives" if has_integrals else "This comes to"
+        if share.source.contest < 0 and not has_integrals:
+            opening = "With each term as a new variable, Dirichlet's integral gives"
         middle = joined(" + ", shown) if has_integrals and len(shown) <= _MOST_INTEGRALS else None
     elif has_integrals and len(charts) <= _MOST_INTEGRALS:
         opening = "Along ${charts}$, this is"
@@ -281,12 +333,12 @@ def _lesser(field: Field, source: Source, best: Rate, t: Symbol) -> Block:
     if isinstance(source, Germ):
         if ties or source.rate.exponent == oo:
             return step(
-                "At ${place}$ the lowest terms are nondegenerate, and no mass of this order gathers at the point itself.",
+                "At ${place}$ the lowest terms are nondegenerate, and no mass of this order gathers.",
                 place=_place(source.point),
             )
         subject, place = "Near ${place}$", _place(source.point)
     else:
-        subject = "Beside the rest of ${place}$" if len(source.cores) == 1 else "Where ${place}$"
+        subject = "Beside any other smooth stretch of ${place}$" if len(source.cores) == 1 else "Where ${place}$"
         place = joined('" and "', [_equation(field, core) for core in source.cores])
         if ties:
             return step("No stretch of ${place}$ runs through the support.", place=place)
@@ -308,10 +360,18 @@ def contacts(field: Field, parts: Sequence[Part], found: Sequence[tuple[Expr | N
         "endpoint": "Only one side lies in the support, so it is an endpoint contact",
     }
     for core, contact in found:
+        if core is None and contact.left is None:
+            yield step(
+                "At ${place}$, $S$ only touches the edge of the support. The lowest terms there give an endpoint "
+                "contact of order ${order}$.",
+                place=contact.location,
+                order=contact.order,
+            )
+            continue
         if core is None:
             yield step(
                 "At ${place}$ the lowest terms have degree ${order}$ and no other zeros, so the contact has that order "
-                f"in every direction. It is {'an endpoint contact' if contact.kind == 'endpoint' else 'a ' + contact.kind}.",
+                f"in every direction. It is a {contact.kind}.",
                 place=contact.location,
                 order=contact.order,
             )
@@ -337,4 +397,4 @@ def contacts(field: Field, parts: Sequence[Part], found: Sequence[tuple[Expr | N
 
 
 def _term(scale: Expr, order: Expr) -> object:
-    return scale if not sign(order) else maths("{a}·{power}", a=scale, power=Symbol("u") ** order)
+    return scale if not sign(order) else maths("{a}·{power}", a=_short(scale), power=Symbol("u") ** order)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, cmp_to_key
 from typing import NamedTuple
 
 from sympy import Expr, S, oo
@@ -33,6 +33,9 @@ class Rate(NamedTuple):
 
     def beats(self, other: Rate) -> int:
         return compare(other.exponent, self.exponent) or (self.logs > other.logs) - (self.logs < other.logs)
+
+
+by_rate = cmp_to_key(Rate.beats)
 
 
 def refusal(hypothesis: str) -> Unsupported:

@@ -9,7 +9,7 @@ from sympy import Add, Expr, S, Symbol
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra import coefficients, factors
-from marginsym.exact.calculus import size, substitute, symbols_of
+from marginsym.exact.calculus import derivative, size, substitute, symbols_of
 from marginsym.exact.identity import vanishes
 from marginsym.exact.intervals import span_over
 from marginsym.exact.ring import Ring, expand
@@ -47,6 +47,12 @@ def is_graph(core: Expr, x: Symbol, variables: Box | Sequence[Symbol]) -> bool:
     return len(line) == 2 and symbols_of(line[1]).isdisjoint(variables) and bool(sign(line[1]))
 
 
+def graph_of(core: Expr, x: Symbol) -> tuple[Expr, Expr]:
+    """The value of x at which a core that is linear in it vanishes, and its slope."""
+    slope = expand(derivative(core, x))
+    return expand(-substitute(expand(core), x, S.Zero) / slope), slope
+
+
 def solve(equations: Sequence[Expr], box: Box) -> list[Point]:
     """A finite list of solutions that holds all those within the box."""
     pending = [e for e in dict.fromkeys(equations) if not (variables_of([e], box) and vanishes(e))]
@@ -81,9 +87,9 @@ def _by_elimination(equations: list[Expr], box: Box) -> list[Point]:
                 for point in solve([substitute(e, x, root) for e in equations if e != equation], without(x))
             ]
     for equation, x in ((e, x) for e in equations for x in box if is_graph(e, x, box)):
-        offset, slope = coefficients(equation, x) or ()
-        rest = [substitute(e, x, -offset / slope) for e in equations if e != equation]
-        return [{x: tidy(at(-offset / slope, point)), **point} for point in solve(rest, without(x))]
+        image = graph_of(equation, x)[0]
+        rest = [substitute(e, x, image) for e in equations if e != equation]
+        return [{x: tidy(at(image, point)), **point} for point in solve(rest, without(x))]
     x = min(variables_of(equations, box), key=lambda x: sum(len(coefficients(e, x) or range(99)) for e in equations))
     first, *others = (e for e in equations if x in symbols_of(e))
     shadow = [*(e for e in equations if x not in symbols_of(e)), *(_resultant(first, other, x) for other in others)]

@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 from marginsym.errors import Unsupported
 from marginsym.exact import build
 from marginsym.exact.algebra import factored
-from marginsym.exact.calculus import size
+from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.rewrite import transformed
 from marginsym.exact.ring import Ring, expand
 from marginsym.exact.sign import sign
@@ -100,14 +100,14 @@ def coefficient(part: Part, core: Expr, way: int, costs: Costs) -> Expr:
 
 
 def on_piece(expr: Expr, core: Expr) -> Expr:
-    """A shorter formula for `expr` where the core is 0, if dividing its sums by the core gives one."""
+    """A formula in fewer features for `expr` where the core is 0, if dividing its sums by the core gives one."""
 
     def reduced(node: Expr) -> Expr:
         if not node.is_Add:
             return node
         ring = Ring(node, core)
         (top, bottom), (divisor, _) = ring.fraction(node), ring.fraction(core)
-        return min(node, ring.expr(top % divisor) / ring.expr(bottom), key=size)
+        return min(node, ring.expr(top % divisor) / ring.expr(bottom), key=lambda form: len(symbols_of(form)))
 
     return transformed(with_exponentials_joined(expr), reduced)
 

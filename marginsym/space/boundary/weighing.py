@@ -42,8 +42,8 @@ class Side(NamedTuple):
     density: Expr
     edges: tuple[Expr, ...]
 
-    def then(self, change: Callable[[Expr], Expr]) -> Side:
-        return Side(change(self.margin), change(self.density), tuple(map(change, self.edges)))
+    def at(self, point: Point) -> Side:
+        return Side(at(self.margin, point), at(self.density, point), tuple(at(edge, point) for edge in self.edges))
 
     def is_outside(self, box: Box) -> bool:
         return any(sign(edge) < 0 for edge in self.edges if not variables_of([edge], box))
@@ -162,7 +162,7 @@ def _from_zero(node: Expr) -> Expr:
     if low == -high and mirrored == f:
         moved = 2 * integrate(f, x, S.Zero, high)
         return node if open_integrals(moved) else moved
-    if low is S.NegativeInfinity and high is not S.Infinity:
+    if sign(high) <= 0 or (is_infinite(low) and not is_infinite(high)):
         return _from_zero(DefiniteIntegral(substitute(node.function, x, -x), (x, -high, -low)))
     if high is S.Infinity and not is_infinite(low) and low != 0:
         moved = integrate(substitute(node.function, x, x + low), x, S.Zero, high)
@@ -209,7 +209,7 @@ def magnitude(expr: Expr, power: Expr, variables: Box) -> Expr:
 
 def _around(integrand: Expr, angle: Symbol) -> Expr | None:
     """The integral over a whole turn of waves times exp(a·cos nθ + b·sin nθ), which is a sum of Bessel functions."""
-    if not integrand.has(exp):
+    if not any(angle in symbols_of(split_exponential(node)[1]) for node in integrand.atoms(exp, Pow)):
         return None
     found = []
     for term in Add.make_args(expand(integrand)):
