@@ -106,5 +106,7 @@ class _Example:
 
     def refused(self, key: str, name: str, refusal: Unsupported) -> list[Block]:
         self.answers[key] = refusal
+        if "no leading term" in str(refusal):
+            return [step("We cannot give a leading term as $t ↓ 0$, and look only for its order.")]
         late = " within the time limit" if "time limit" in str(refusal) else ""
         return [step(f"We leave out {_SUBJECTS[name]}, for which no exact formula was found{late}.")]

@@ -74,8 +74,10 @@ class ValuePrinter(SetPrinter):
         """The equations that define the names of long formulas, for those that have come up since the last call."""
         while self._unexpanded:
             long = self._unexpanded.pop(0)
+            parts = [abbreviated(part, self._long, self._abbreviation) for part in long.args]
+            written = long if parts == list(long.args) else long.func(*parts)
             size = () if long in self._sized else self._size(long)
-            yield *self._names[self._abbreviations[long]], boxes.EQUALS, *super()._print(long), *size
+            yield *self._names[self._abbreviations[long]], boxes.EQUALS, *super()._print(written), *size
 
     def formula(self, template: str, values: Mapping[str, object]) -> Row:
         return markup.read(template, lambda name: self.row(values[name]), self.notation)

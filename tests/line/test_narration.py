@@ -19,6 +19,7 @@ from sympy import (
     Symbol,
     cos,
     exp,
+    floor,
     lambdify,
     real_root,
     symbols,

@@ -59,7 +59,7 @@ def over(
     if measure is POINT:
         return times(constant, integrand)
     k = Symbol(letter(layout, "kjm").name, integer=True)
-    if isinstance(measure, Repeated):
+    if isinstance(measure, Repeated) and isinstance(integrand, Expr):
         # Unless eta is damped, its formula is that of the first period, and only the density moves.
         moving = integrand if measure.damped else segment.site.density
         integrand = tidy(factored(integrand / moving)) * shifted(moving, x, k * measure.period)

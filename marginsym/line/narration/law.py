@@ -113,16 +113,16 @@ def _key_step(layout: Layout, reaches: list[Reach], t: Symbol) -> Iterator[Block
         ]
     elif eta is not None:
         sides = [stripped(costs.signed_margin(eta), x, way * t) for way in ways]
-        if (
-            sides[0][1] in (t, -t)
-            or sides[0][0] == x
-            or not is_solved(sides[0][0], x)
-            or (sides[0][0].is_Pow and len(reaches) <= 2)
-        ):
+        if sides[0][1] in (t, -t) or not _is_worth_showing(sides[0][0], x, len(reaches)):
             return
     else:
         return
     yield step("The equation $M = {t}$ reduces to", "{sides}.", t=t, sides=joined(' " or " ', map(equation, sides)))
+
+
+def _is_worth_showing(inner: Expr, x: Symbol, parts: int) -> bool:
+    """Whether an equation for `inner` is a step between M = t and its solutions."""
+    return inner != x and is_solved(inner, x) and not (inner.is_Pow and parts <= 2)
 
 
 def _course(slope: Slope) -> Maths:

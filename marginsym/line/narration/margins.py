@@ -54,7 +54,7 @@ def _formula(layout: Layout) -> object | None:
         plain = all(segment.measure is LENGTH or not segment.is_continuous for segment in layout.segments)
         return by_cases(layout, layout.segments, on) if plain else None
     signed = tidy(layout.costs.signed_margin(eta))
-    ways = {part.sign for part in (*layout.segments, *layout.junctions)} - {0}
+    ways = ({s.sign for s in layout.segments} | {j.sign for j in layout.junctions}) - {0}
     if ways <= {1} or ways == {-1}:
         return tidy(-signed) if ways == {-1} else signed
     return _absolute(signed)

@@ -87,14 +87,22 @@ def expectation(
         None if isinstance(layout.posed, Classes) else _antiderivatives([(charge, count) for charge, count, _ in kept])
     )
     each = None
-    if len(kept) > 1 and not total.has(Integral, Sum) and max(map(size, values)) <= _LONGEST_VALUE:
+    # The value of each term is a step of its own only if their sum is shorter.
+    sizes = [size(value) + 1 for _, _, value in kept]
+    if (
+        len(kept) > 1
+        and not total.has(Integral, Sum)
+        and max(sizes) <= _LONGEST_VALUE
+        and size(total) < 0.8 * sum(sizes)
+    ):
         each = added(tidy(count * value) for _, count, value in kept)
     atoms = all(charge.segment.measure is POINT for charge in owed)
-    working = None if atoms and counts else working
     yield step(
         lead,
         "{value}.",
-        value=chain(name, working, brackets, None if atoms and not counts else each, total),
+        value=chain(
+            name, None if atoms and counts else working, brackets, None if atoms and not counts else each, total
+        ),
         centre=centre,
     )
 
@@ -113,7 +121,8 @@ def _weights(layout: Layout, posed: Classes) -> Block:
 
 def _paid(charge: Charge, parts: Parts, loss: Loss) -> Expr | None:
     """The loss on a charge as a formula in eta, if it is the same on all the parts that the charge joins."""
-    whole, paid = charge.segment, set()
+    whole = charge.segment
+    paid: set[Expr] = set()
     for segment, label in parts:
         if segment.measure == whole.measure and (paid or segment.low == whole.low):
             paid.add(loss(segment.bayes, label))

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from sympy import Abs, Expr, S, Symbol
 
 from marginsym.exact.calculus import size as length
-from marginsym.exact.series import Term, compare_terms, leading, small_mass
+from marginsym.exact.calculus import substitute
+from marginsym.exact.series import Term, compare_terms, leading, limit, small_mass
 from marginsym.exact.sign import is_infinite
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import SmallMargins
@@ -61,9 +62,16 @@ class _Place(NamedTuple):
         """The leading term or, for a step function that may have none, only its order."""
         if sharp or self.sources[0].segment.is_continuous:
             return self.mass.at(t)
+        if all(self._falls_gently(f) for f in (self.sources[0].margin, self.sources[0].segment.site.density)):
+            return maths('"of the order of " {term}', term=self.mass.at(t) / self.mass.coefficient)
         if is_infinite(self.mass.order):
             return maths('o({t}^n) " for every " n', t=t)
         return maths("{t}^(o(1))" if self.mass.order is S.Zero else "{t}^({order} + o(1))", t=t, order=self.mass.order)
+
+    def _falls_gently(self, f: Expr) -> bool:
+        """Whether neighbouring values are within a bounded factor, so that sums are like integrals."""
+        segment, _, point, side = self.sources[0]
+        return limit(substitute(f, segment.x, segment.x - side) / f, segment.x, point, side) is not S.Zero
 
     def local(self, x: Symbol, u: Symbol) -> list[Expr]:
         """M and the density, in the distance u or, in a tail, in x."""
