@@ -338,11 +338,11 @@ def _lesser(field: Field, source: Source, best: Rate, t: Symbol) -> Block:
             )
         subject, place = "Near ${place}$", _place(source.point)
     else:
-        subject = "Beside any other smooth stretch of ${place}$" if len(source.cores) == 1 else "Where ${place}$"
+        subject = "Elsewhere near ${place}$" if len(source.cores) == 1 else "Where ${place}$"
         place = joined('" and "', [_equation(field, core) for core in source.cores])
         if ties:
             return step("No stretch of ${place}$ runs through the support.", place=place)
-    return step(f"{subject}, the mass is only $O({{size}})$.", place=place, size=_size(source.rate, t))
+    return step(f"{subject}, the mass is at most $O({{size}})$.", place=place, size=_size(source.rate, t))
 
 
 def thin_contact(field: Field, germ: Germ) -> Iterator[Block]:
