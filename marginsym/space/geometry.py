@@ -12,8 +12,7 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact import build
-from marginsym.exact.algebra import factored
-from marginsym.exact.calculus import depends, derivative, size, symbols_of
+from marginsym.exact.calculus import depends, derivative, symbols_of
 from marginsym.exact.identity import evident_sign
 from marginsym.exact.ring import expand
 from marginsym.exact.series import expansion
@@ -105,11 +104,10 @@ class SpaceGeometry(Geometry):
         ):
             found = known.line.threshold_set() if operator == "==" else known.line.bayes_region()
             return known.condition(found.result)
-        plain = self.posed.eta - self.costs.threshold
         if self.posed.by_classes:
             zero, one = likelihoods(self.posed.sources)
-            plain = self.costs.false_negative * one - self.costs.false_positive * zero
-        return build.relation(min(factored(plain), plain, key=size).as_content_primitive()[1], operator, S.Zero)
+            return sets.compared(self.costs.false_negative * one, operator, self.costs.false_positive * zero)
+        return sets.compared(self.posed.eta, operator, self.costs.threshold)
 
     def _set(self, condition: Boolean, opening: str, name: str) -> Worked[Set]:
         found = sets.in_support(condition, self.posed)

@@ -10,6 +10,7 @@ from sympy import Add, And, Dummy, Expr, S, Symbol, oo
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import intervals
+from marginsym.errors import Unsupported, brief
 from marginsym.exact import build
 from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.pieces import where
@@ -89,7 +90,13 @@ class Levels:
                 MarginLaw((Case(S.Zero, swept.value, lambda: swept.value),)), lambda: (self._opening(t), told)
             )
         cases: list[Case] = []
-        rows = [*((low, swept.value) for low, _, swept in self._parts), (self.costs.largest_margin, S.One)]
+        try:
+            rows = [*((low, swept.value) for low, _, swept in self._parts), (self.costs.largest_margin, S.One)]
+        except Unsupported as refusal:
+            raise Unsupported(
+                f"cannot integrate over the set where M <= t for every t, with eta = {brief(self.posed.eta)}; "
+                "try a number for t, or margin_asymptotic()"
+            ) from refusal
         for start, formula in rows:
             if not cases or cases[-1].formula != formula:
                 cases.append(Case(start, formula, partial(self._at_start, start, formula)))

@@ -10,6 +10,7 @@ from sympy import (
     Abs,
     Add,
     Dummy,
+    Ei,
     Expr,
     Integral,
     Matrix,
@@ -298,7 +299,7 @@ def _root(formula: Expr, y: Symbol, level: Symbol, used: frozenset[Symbol]) -> E
 
 
 def _closed(density: Expr) -> Expr:
-    if density.has(Integral, Inverse) or size(density) > _LARGEST_DENSITY:
+    if density.has(Integral, Inverse, Ei) or size(density) > _LARGEST_DENSITY:
         raise Unsupported(f"the density {brief(density)} has no short closed form")
     return density
 

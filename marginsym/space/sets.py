@@ -4,11 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sympy import And, Basic, ConditionSet, Expr, FiniteSet, Interval, Not, Or, ProductSet, S, Set, Symbol, Tuple, Union
+from sympy import (
+    And,
+    Basic,
+    ConditionSet,
+    Expr,
+    FiniteSet,
+    Interval,
+    Not,
+    Or,
+    Piecewise,
+    ProductSet,
+    S,
+    Set,
+    Symbol,
+    Tuple,
+    Union,
+)
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact import build
+from marginsym.exact.algebra import factored
+from marginsym.exact.calculus import size, symbols_of
+from marginsym.exact.sign import sign
 from marginsym.laws.data import LineLaw
 from marginsym.line.support import density_pieces
 from marginsym.space.iterated import Domain
@@ -63,6 +82,17 @@ def _closed(condition: Boolean) -> Boolean:
     if isinstance(condition, And | Or):
         return condition.func(*map(_closed, condition.args))
     return _closed(condition.to_nnf(simplify=False)) if condition.args else condition
+
+
+def compared(left: Expr, operator: str, right: Expr) -> Boolean:
+    """That the two are equal, or that the left one is at least the right, case by case and in few signs."""
+    if isinstance(left, Piecewise) and not right.has(Piecewise):
+        earlier = [Not(condition) for _, condition in left.args]
+        return Or(*(And(*earlier[:i], own, compared(f, operator, right)) for i, (f, own) in enumerate(left.args)))
+    gap = min(factored(left - right), left - right, key=size)
+    if not symbols_of(gap):
+        return S(sign(gap) == 0 or (operator == ">=" and sign(gap) > 0))
+    return build.relation(gap.as_content_primitive()[1], operator, S.Zero)
 
 
 def lifted(found: Set, inner: Expr, ends: tuple[Expr, Expr] | None = None) -> Boolean:

@@ -215,3 +215,10 @@ def test_eta_of_classes_with_parameters():
     rho = Symbol("rho")
     model = Model.from_classes(*(MultivariateNormal("X", [mean, 0], [[1, rho], [rho, 1]]) for mean in (-1, 1)))
     assert model.eta.subs({rho: 0, Symbol("X[0]"): 1}) == 1 / (1 + exp(-2))
+
+
+def test_the_sets_of_a_step_are_its_cases():
+    model = Model(Piecewise((0.9, (x > HALF) & (y > HALF)), (0.2, True)), *UNIT)
+    assert model.threshold_set() is S.EmptySet
+    assert model.bayes_region().condition == (x > HALF) & (y > HALF)
+    assert model.bayes_risk() == Rational(7, 40)
