@@ -85,9 +85,13 @@ class _Example:
     def small_margins(self, title: str, ties: bool) -> Iterator[Block]:
         suffix = "" if ties else "_without_ties"
         yield Heading(title)
-        for name in ("margin_asymptotic", "margin_exponent"):
-            yield from self.part(name + suffix, name, ties=ties)
-        exponent, law = self.answers["margin_exponent" + suffix], self.answers["margin_cdf"]
+        term, order = (self.part(name + suffix, name, ties=ties) for name in ("margin_asymptotic", "margin_exponent"))
+        leading, exponent = (self.answers[name + suffix] for name in ("margin_asymptotic", "margin_exponent"))
+        if isinstance(leading, Unsupported) and isinstance(exponent, Unsupported):
+            yield step("We leave out the leading term as $t ↓ 0$ and the margin exponent, which could not be found.")
+            return
+        yield from (*term, *order)
+        law = self.answers["margin_cdf"]
         if isinstance(exponent, Basic) and exponent is not S.Zero and not exponent.has(S.Infinity):
             name = "tsybakov_constant"
             # The constant rests on the law of the margin, and would only wait for the same refusal.

@@ -86,6 +86,7 @@ def equations(derivation):
         Model(x, Uniform(x, 0, 1), false_positive_cost=2),
         Model(Piecewise((1 + x, x < -half), (half, x <= 0), (half + x**2 / 2, True)), U),
         Model(half + exp(-x) / 2, Exponential(x, 2)),
+        Model(Piecewise((half + x / 4, x < 0), ((3 + x) / 4, True)), U),
         Model(x**2, ContinuousRV(x, Piecewise((Abs(x), Abs(x) <= 1), (0, True)))),
         Model((1 + x) / 2, Mixture((half, FiniteRV(x, {half: 1})), (half, U))),
         Model((1 + 2**-x) / 2, Geometric(x, half)),
@@ -132,6 +133,12 @@ def test_each_kind_of_model_gets_sentences_that_are_true_of_it(model, present, a
 def test_a_sawtooth_keeps_its_own_period_under_the_sum():
     text = told(Model(x - floor(x), Exponential(x, 1)).bayes_risk)
     assert "xe^(−x−k) dx" in text and "(1 − x)e^(−x−k) dx" in text
+
+
+def test_the_event_is_told_anew_where_it_changes_although_the_formula_does_not():
+    # P(M <= t) = t throughout, but from t = 1/2 on the right half of the support takes over.
+    text = told(Model(Piecewise((half + x / 4, x < 0), ((3 + x) / 4, True)), U).margin_cdf)
+    assert "0 ≤ t < 1/2" in text and "−1 ≤ x ≤ 2t − 1" in text
 
 
 def test_normal_classes_go_through_the_log_odds_and_end_in_phi():

@@ -30,11 +30,18 @@ def contacts(layout: Layout, approaches: list[Approach]) -> Iterator[Block]:
     for measure in dict.fromkeys(approach.junction.measure for approach in approaches):
         if isinstance(measure, Repeated):
             yield step(
-                "There are infinitely many contacts. They recur with period ${period}$, so we describe one period.",
+                "There are infinitely many contacts, whose kinds recur with period ${period}$, so one period will do.",
                 period=measure.period,
             )
     slopes = [_slope(approach) for approach in approaches]
-    if None not in slopes:
+    if any(isinstance(a.junction.measure, Repeated) and a.junction.measure.damped for a in approaches):
+        # The coefficients shrink from one period to the next.
+        yield step(
+            "The leading term of $η − {level}$ on each side gives the order and the kind:", level=layout.costs.threshold
+        )
+        found = [approach.contact() for approach in approaches]
+        yield Table(["contact", "order", "kind"], [[one.location, one.order, one.kind] for one in found])
+    elif None not in slopes:
         yield from _simple(layout, [approach.junction.point for approach in approaches], slopes)
     elif len(approaches) <= _MOST_TOLD_ONE_BY_ONE:
         for approach, slope in zip(approaches, slopes, strict=True):

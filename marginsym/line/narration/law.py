@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from sympy import Abs, Expr, Integral, S, Sum, Symbol
 
 from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.identity import vanishes
-from marginsym.exact.sign import compare, is_infinite
+from marginsym.exact.sign import ascending, by_value, compare, is_infinite
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
 from marginsym.geometry.wording import chain
@@ -43,7 +45,8 @@ def margin_law(layout: Layout, reaches: list[Reach], law: MarginLaw, t: Expr) ->
             yield Table(["where", "probability", "$M$"], rows)
         yield step("So $P(M ≤ {t})$ is a step function, which rises at each value of $M$ by its probability.", t=symbol)
         return
-    spans = list(zip(law.cases, [*(case.start for case in law.cases[1:]), None], strict=True))
+    cases = _stages(reaches, law)
+    spans = list(zip(cases, [*(case.start for case in cases[1:]), None], strict=True))
     if not symbols_of(t):
         spans = [(c, stop) for c, stop in spans if compare(c.start, t) <= 0 and (stop is None or compare(t, stop) < 0)]
     yield from _solutions(layout, reaches, symbol, listed=len(spans) > _MOST_CASES_DERIVED)
@@ -59,8 +62,17 @@ def margin_law(layout: Layout, reaches: list[Reach], law: MarginLaw, t: Expr) ->
         if stop is None:
             yield step("No margin exceeds ${most}$, so $P(M ≤ {t}) = 1$ for ${t} ≥ {most}$.", most=case.start, t=symbol)
         else:
-            yield from _case(layout, reaches, case, stop, symbol, again, len(law.cases))
+            yield from _case(layout, reaches, case, stop, symbol, again, len(cases))
             again = case.formula is not S.Zero
+
+
+def _stages(reaches: list[Reach], law: MarginLaw) -> list[Case]:
+    """The cases of the law, cut again wherever the event M <= t changes its form although the formula does not."""
+    starts = [case.start for case in law.cases]
+    levels = ascending([*starts, *(level for reach in reaches for level in (reach.share.least, reach.share.most))])
+    return [
+        replace(law.cases[bisect_right(starts, by_value(level), key=by_value) - 1], start=level) for level in levels
+    ]
 
 
 def _solutions(layout: Layout, reaches: list[Reach], t: Symbol, listed: bool) -> Iterator[Block]:

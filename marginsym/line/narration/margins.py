@@ -102,8 +102,9 @@ def no_gap(layout: Layout, sources: list[Source]) -> Iterator[Block]:
     if {junction.point for junction in layout.junctions if junction.sign == 0} & {source.point for source in sources}:
         yield step("Near $S$ the positive margins become arbitrarily small, so there is no gap: $Δ = 0$.")
     else:
+        arrow = "→" if sources[-1].point.is_infinite else "↓" if sources[-1].side > 0 else "↑"
         yield step(
-            "As ${x} → {point}$ the positive margins become arbitrarily small, so there is no gap: $Δ = 0$.",
+            f"As ${{x}} {arrow} {{point}}$ the positive margins become arbitrarily small, so there is no gap: $Δ = 0$.",
             x=layout.x,
             point=sources[-1].point,
         )

@@ -220,7 +220,7 @@ def _at_several_places(layout: Layout, places: list[_Place], found: SmallMargins
     elif all(is_infinite(place.point) for place in leaders) and not all(remote):
         yield step(
             "The tail dominates: a small margin is likelier far out, where $η$ only approaches ${level}$, than at any "
-            "finite place. So the orders of the contacts do not give the exponent.",
+            "finite place. So the orders of the contacts do not give the leading term.",
             level=layout.costs.threshold,
         )
     else:
