@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from sympy import Abs, Add, Expr, Mul, Pow, Rational, S, exp, log, sign
+import sympy
+from sympy import Abs, Add, Basic, Expr, Mul, Pow, Rational, S, exp, log, sign
 
 from marginsym.limits import MAX_DIGITS
 
@@ -13,6 +14,7 @@ MAX_EXPONENT = 10**9
 # SymPy looks for factors under a root, and on the way raises them to powers as high as the root's index.
 _MAX_DIGITS_UNDER_ROOT = 200
 _MAX_ROOT_WORK = 10**5
+_GROWING = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.zeta, sympy.lowergamma, sympy.uppergamma, sympy.polylog)
 _ROOT_TOO_LARGE = "the number under this root, or the index of the root, is too large"
 TOO_LARGE = f"this makes a number past the limit of {MAX_DIGITS} digits"
 
@@ -33,6 +35,16 @@ def size(value: Expr) -> float:
 
 def depth(value: Expr) -> int:
     return 1 + max(map(depth, value.args), default=0)
+
+
+def degree(value: Basic) -> float:
+    """Roughly how many times longer the exact value of a formula is than the fractions that are put into it."""
+    if value.is_Atom or value.is_number:
+        return 1
+    inner = max(map(degree, value.args), default=1)
+    if value.is_Pow:
+        return inner * max(size(value.exp), 1)
+    return inner * max(map(size, value.args)) if isinstance(value, _GROWING) else inner
 
 
 def total(terms: Sequence[Expr]) -> Expr:

@@ -54,6 +54,7 @@ def read_contacts(text: str, symbols: Iterable[Expr] = ()) -> list[dict[str, Rea
     if _NONE.fullmatch(plain):
         return []
     found: list[dict[str, Reading | str]] = []
+    plain, where, definitions = plain.partition(" where ")
     for clause in filter(str.strip, plain.removeprefix("[<").replace(">]", "").replace(">, <", ";").split(";")):
         keywords = list(_KEYWORD.finditer(clause))
         if not keywords or not _is_filler(clause[: keywords[0].start()]):
@@ -64,7 +65,7 @@ def read_contacts(text: str, symbols: Iterable[Expr] = ()) -> list[dict[str, Rea
             if field in found[-1]:
                 found.append({})
             if field != "kind":
-                found[-1][field] = read(_value_in(rest), "formula", symbols)
+                found[-1][field] = read(_value_in(rest) + where + definitions, "formula", symbols)
             elif _is_filler(rest):
                 found[-1][field] = str(read_word(keyword[0], KINDS))
             else:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
-from sympy import AccumBounds, Expr, Integer, Piecewise, Rational, S, Symbol
+from sympy import AccumBounds, Basic, Expr, Integer, Piecewise, Rational, S, Symbol
 from sympy.logic.boolalg import And, Boolean
 
 from marginsym.limits import MAX_DIGITS
@@ -50,6 +50,8 @@ class Decimal:
 
 def is_condition(node: Node) -> bool:
     node = bare(node)
+    if kind(node) in ("both", "either") and set(node.children[1::2]) <= {"∧", "∨"}:
+        return any(map(is_condition, node.children[::2]))
     return kind(node) in _CONDITIONS or called(node) in CONDITION_CALLS or node in ("true", "false")
 
 
@@ -194,10 +196,7 @@ class Formulas(ABC):
     def _call(self, node: Node) -> Expr:
         name = called(node)
         if name == "piecewise":
-            rows = arguments(node, 1)
-            if wrong := [row for row in rows if brackets(row) != "()" or len(inside(row)) != 2]:
-                raise Unreadable(wrong[0], "each case of Piecewise is a pair (formula, condition)")
-            return _piecewise([(self.formula(value), self.condition(where)) for value, where in map(inside, rows)])
+            return self._cases(node, self.formula)
         if name == "indicator":
             return self._indicator(arguments(node, 1, 1)[0])
         if name not in FUNCTIONS:
@@ -242,6 +241,14 @@ class Formulas(ABC):
             raise Unreadable(sign, "a double factorial is not read; write (n!)! for a factorial taken twice")
         return FUNCTIONS["factorial"](value)
 
+    def _both(self, node: Node) -> Expr:
+        """Between numbers, ∧ is the minimum and ∨ the maximum."""
+        if is_condition(node):
+            raise self._misplaced(node)
+        return FUNCTIONS["min" if kind(node) == "both" else "max"](*map(self.formula, node.children[::2]))
+
+    _either = _both
+
     def _fenced(self, node: Node) -> Expr:
         return FUNCTIONS[node.children[0]](self.formula(node.children[1]))
 
@@ -270,25 +277,33 @@ class Formulas(ABC):
         return self._items(node)
 
     def _items(self, node: Node) -> Expr:
-        """Cases: `0 if t < 0, 1 otherwise`, or `0, t < 0; 1, t ≥ 0`."""
+        return self._cases(node, self.formula)
+
+    def _cases(self, node: Node, build: Callable[[Node], Basic]) -> Basic:
+        """`0 if t < 0, 1 otherwise`, or `0, t < 0; 1, t ≥ 0`, or a call of Piecewise."""
+        if called(node) == "piecewise":
+            pairs = arguments(node, 1)
+            if wrong := [pair for pair in pairs if brackets(pair) != "()" or len(inside(pair)) != 2]:
+                raise Unreadable(wrong[0], "each case of Piecewise is a pair (formula, condition)")
+            return _piecewise([(build(value), self.condition(where)) for value, where in map(inside, pairs)])
         rows: list[tuple[Expr, Boolean | None]] = []
         entries = listed(node)[::-1]
         while entries:
             entry = entries.pop()
             if kind(entry) == "row":
                 value, word, *rest = entry.children
-                rows.append((self.formula(value), self.condition(rest[0]) if word.type == "IF" else S.true))
+                rows.append((build(value), self.condition(rest[0]) if word.type == "IF" else S.true))
                 if len(rest) == 3:
                     otherwise = rest[2]
                     if kind(otherwise) == "row":
                         entries.append(otherwise)
                     else:
-                        rows.append((self.formula(otherwise), S.true))
+                        rows.append((build(otherwise), S.true))
             elif rows and is_condition(entry):
                 value, so_far = rows.pop()
                 rows.append((value, And(self.condition(entry), S.true if so_far is None else so_far)))
             elif entries and is_condition(entries[-1]):
-                rows.append((self.formula(entry), None))
+                rows.append((build(entry), None))
             else:
                 raise Unreadable(node.children[1], "expected one value, not a list; a decimal here needs a point")
         return _piecewise(rows)

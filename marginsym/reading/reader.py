@@ -12,6 +12,7 @@ from sympy import Basic, Expr
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.limits import guarded
 from marginsym.reading.chains import first_side
+from marginsym.reading.definitions import split_definitions
 from marginsym.reading.formulas import Decimal, is_condition
 from marginsym.reading.grammar import parse
 from marginsym.reading.labels import label_end
@@ -69,10 +70,13 @@ def read(text: str, expected: Expected = "formula", symbols: Iterable[Expr] = ()
 
     def build(source: Source) -> Reading:
         builder = source.builder
+        source.take_definitions()
         tree = source.tree(label_end(source.text, builder.symbols, expected), decimal_comma=expected == "number")
         value = _meaning(builder, tree, expected)
         decimals = tuple(decimal for _, decimal in sorted(builder.decimals.items()))
-        new = tuple(s for s in builder.symbols.values() if s not in builder.given and s in value.free_symbols)
+        new = tuple(
+            s for s in builder.symbols.values() if s.is_Symbol and s not in builder.given and s in value.free_symbols
+        )
         return Reading(value, decimals, new)
 
     return reading(text, symbols, build)
@@ -112,6 +116,21 @@ class Source:
         if not tokens:
             raise Unreadable(start, "there is nothing to read")
         return parse(tokens, self.text)
+
+    def take_definitions(self) -> None:
+        """Give each name in a closing `where u = …` its value, and leave only the text before it."""
+        main, definitions = split_definitions(self.text)
+        trees = {}
+        for name, text in definitions:
+            self.text = text
+            trees[name_key(name)] = self.tree()
+        while trees:
+            uses = {key: {name_key(n) for n in leaves(tree) if kind(n) == "NAME"} for key, tree in trees.items()}
+            ready = next((key for key in trees if uses[key].isdisjoint(trees)), None)
+            if ready is None:
+                raise Unreadable(next(iter(trees.values())), "this definition depends on itself")
+            self.builder.symbols[ready] = _meaning(self.builder, trees.pop(ready), "formula")
+        self.text, self.builder.decimals = main, {}
 
 
 def check_length(text: str) -> None:

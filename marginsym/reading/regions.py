@@ -24,6 +24,7 @@ from marginsym.reading.trees import (
     inside,
     kind,
     leaves,
+    listed,
 )
 from marginsym.reading.vocabulary import INTERVAL_CALLS, SET_CALLS, name_key
 
@@ -67,6 +68,8 @@ class Regions(Formulas):
 
     def region(self, node: Node) -> Region:
         """A set or a condition. Numbers alone, as in `-1, 1`, are the set of them."""
+        if _has_cases(cases := node.children[1] if brackets(node) and inside(node) else node):
+            return self._cases(cases, self._set_in_a_case)
         if kind(node) == "chain" and len(node.children) > 3 and set(node.children[1::2]) <= {"==", "≈"}:
             # As in x = ln 2 ≈ 0.69.
             return comparison(self.formula(node.children[0]), "==", first_side(self, Tree("chain", node.children[2:])))
@@ -80,8 +83,19 @@ class Regions(Formulas):
             equation, (index, _, indices) = entries[0], entries[1].children
             is_new = kind(index) == "NAME" and name_key(index) not in self.symbols
             if is_new and _is_equation(equation) and kind(equation.children[0]) == "NAME":
-                return self._image(index, equation.children[2], indices)
+                return self._image(index, equation.children[2], self._plain_set(indices))
         return self.condition(node) if len(entries) == 1 else self._listed_conditions(node, entries)
+
+    def _set_in_a_case(self, node: Node) -> Set:
+        found = self.region(node)
+        if isinstance(found, Set):
+            return found
+        # The variable is the subject of the condition, as x is in x ≥ √θ and in |x| ≤ a.
+        names = (self.formula(leaf) for leaf in leaves(node) if kind(leaf) == "NAME")
+        variables = [name for name in names if name.is_Symbol]
+        if not variables:
+            raise Unreadable(node, "expected a set")
+        return ConditionSet(next((x for x in variables if x.name == "x"), variables[0]), found, S.UniversalSet)
 
     def _listed_conditions(self, node: Node, entries: list[Node]) -> Boolean:
         """`x = 0, 1` and `x = 0 and x = 1` list the points of a set, and `x > 0, y > 0` are conditions on one."""
@@ -171,7 +185,7 @@ class Regions(Formulas):
             if called(function) != "lambda":
                 raise Unreadable(function, "expected Lambda(n, formula)")
             variable, formula = arguments(function, 2, 2)
-            return self._image(variable, formula, base)
+            return self._image(variable, formula, self._plain_set(base))
         operands = arguments(node, 2, 2 if name == "complement" else None)
         return combined(node, name, [self.set(operand) for operand in operands])
 
@@ -183,7 +197,12 @@ class Regions(Formulas):
             if _is_membership(subject):
                 return self._such_that(subject.children[0], [self.condition(subject)], conditions)
             if kind(subject) != "NAME" and not _is_list(subject) and len(entries) == 1 and _is_membership(condition):
-                return self._image(condition.children[0], subject, condition.children[2])
+                return self._image(condition.children[0], subject, self._plain_set(condition.children[2]))
+            if kind(subject) != "NAME" and _is_equation(condition) and len(entries) > 1:
+                # As in {2k : k = 0, 1, ...}.
+                return self._image(
+                    condition.children[0], subject, self._finite_set([condition.children[2], *entries[1:]])
+                )
             return self._such_that(subject, [], conditions)
         if entries and all(map(is_condition, entries)):
             return self.condition(node.children[1])
@@ -199,10 +218,10 @@ class Regions(Formulas):
             return condition
         return ConditionSet(point, condition, S.Reals ** len(names) if len(names) > 1 else S.Reals)
 
-    def _image(self, variable: Node, formula: Node, base: Node) -> Set:
+    def _image(self, variable: Node, formula: Node, indices: Set) -> Set:
         if kind(variable) != "NAME":
             raise Unreadable(variable, "expected a variable")
-        indices, outer = self._plain_set(base), dict(self.symbols)
+        outer = dict(self.symbols)
         # SymPy's intersections go wrong unless the index is real.
         index = self.symbols[name_key(variable)] = sympy.Dummy(str(variable), real=True)
         families = [ImageSet(Lambda(index, value), indices) for value in self._points([formula])]
@@ -272,6 +291,12 @@ def _declared(value: sympy.Expr, word: Node) -> Boolean:
     if word not in _SIGN_WORDS:
         raise Unreadable(word, f"'{word}' can stand only in an assumption")
     return comparison(value, _SIGN_WORDS[word], S.Zero)
+
+
+def _has_cases(node: Node) -> bool:
+    entries = listed(node)
+    alternates = len(entries) >= 4 and [is_condition(entry) for entry in entries] == [False, True] * (len(entries) // 2)
+    return called(node) == "piecewise" or alternates or any(kind(entry) == "row" for entry in entries)
 
 
 def _is_list(node: Node) -> bool:

@@ -16,7 +16,10 @@ from marginsym.exact.given import exact
 from marginsym.reading.reader import check_length, read
 from marginsym.reading.vocabulary import WORDS
 
-_LAYOUT = re.compile(r"[$\ufeff]|\\(?:left|right|quad)(?![A-Za-z])|\\[ ,;!]|\\(?=[{}_&%#])")
+_LAYOUT = re.compile(
+    r"[$\ufeff]|\\(?:left|right|quad|displaystyle)(?![A-Za-z])|\\(?:begin|end)\{aligned\}"
+    r"|(?<!\\)&|\\\\|\\[ ,;!]|\\(?=[{}_&%#])"
+)
 _FONT = re.compile(r"\\(?:text[a-z]*|math(?:rm|it|sf|tt))\s*\{([^{}]*)\}")
 _WRAPPED = re.compile(
     r"(?:[^={}]*(?:\{[^{}]*\}[^={}]*)?(?:=|∈|\\in\b)\s*)?(?:frozenset\s*\(\s*)?[{\[](.*)[}\]]\s*\)?", re.S

@@ -27,6 +27,8 @@ _PATTERNS = {
     "end_cases": r"\\end\{[dr]?cases\*?\}|\\end\{array\}\s*\\right\s*\.",
     "begin_lines": r"\\begin\{(?:aligned|align\*?|split|gathered|multline\*?|equation\*?)\}",
     "end_lines": r"\\end\{(?:aligned|align\*?|split|gathered|multline\*?|equation\*?)\}",
+    # A row of cases that is too long goes on, indented, on the next line.
+    "run_on": r"\\\\(?:\[[0-9.]+[a-z]{2}\])?\s*(?:\\displaystyle\s*)?\{\}\\q?quad",
     "row_end": r"\\\\\[[0-9.]+[a-z]{2}\]",
     "double_bar": r"(?<=\s)\|\|(?=\s)",
     "phrase": r"(?i:\b(?:not\s+in|(?:the\s+)?empty\s+set|such\s+that|all\s+reals)\b)",
@@ -34,7 +36,7 @@ _PATTERNS = {
     "number_set": r"\\mathbb\s*(?:\{[RZN]\}|[RZN])(?:_0|_\{0\})?",
     "set_minus": r"(?:(?<=[)\]}Rℝ])|(?<=[)\]}Rℝ] ))\\ (?=\{[^\\]*$)|(?<=[Rℝ])\\(?=\{[^\\]*$)",
     # LaTeX's {} before a sign, and the underscore with which SymPy prints the variable of a Lambda.
-    "filler": r"\{\}(?=\s*(?:[-+]|\\times|\\cdot))|(?:(?<=[-(*/])|(?<=[-+,] ))_(?=[a-z])",
+    "filler": r"\{\}(?=\s*(?:[-+\[]|\\times|\\cdot))|(?:(?<=[-(*/])|(?<=[-+,] ))_(?=[a-z])",
     "modulo": r"\bmod\b",
     "sign": _SIGN,
     "font": r"\\(?:text(?:rm|it|bf|normal)?|mbox|boxed|operatorname\*?|math(?:rm|it|bf|sf|cal|scr|op))\s*\{",
@@ -216,7 +218,7 @@ class _Scanner:
     def _space(self, _: str) -> None:
         """Layout means nothing."""
 
-    _filler = _space
+    _filler = _run_on = _space
 
     def _number(self, typed: str) -> None:
         outside = all(bracket.name in ("", "font") for bracket in self.open)

@@ -1,7 +1,7 @@
 """Labels, contacts, chains of working, and the rarer spellings of sets."""
 
 import pytest
-from sympy import Eq, Interval, Mod, Rational, Symbol, Union, erf, log, oo, sqrt, symbols
+from sympy import Eq, Interval, Mod, Piecewise, Rational, Symbol, Union, erf, log, oo, sqrt, symbols
 
 from marginsym import InvalidInput
 from marginsym.reading import read, read_contacts, read_labels
@@ -22,6 +22,14 @@ k = Symbol("k", integer=True)
         ("(2x mod 3) + 1", "formula", Mod(2 * x, 3, evaluate=False) + 1),
         (r"k \bmod 2 = 1", "condition", Eq(Mod(k, 2), 1)),
         ("k is odd", "condition", Eq(Mod(k, 2), 1)),
+        ("2v where v = u^2 and u = x + 1", "formula", 2 * (x + 1) ** 2),
+        (r"w_1(x) + w_2, \quad \text{where }w_1(x) = 2x, w_2 = w_1(x)^2", "formula", 2 * x + 4 * x**2),
+        ("x where x >= 1", "formula", Piecewise((x, x >= 1))),
+        (
+            r"\begin{cases} x \\ {}\quad + 1, & x < 0 \\ 1, & x \ge 0 \end{cases}",
+            "formula",
+            Piecewise((x + 1, x < 0), (1, x >= 0), evaluate=False),
+        ),
         ("2 mod(7, 4)", "number", 6),
     ],
 )

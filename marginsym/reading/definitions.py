@@ -1,0 +1,48 @@
+"""A closing clause such as `where u = 1 − t and w₁(t) = √u`, which names parts of a long formula."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from marginsym.reading.trees import Unreadable
+
+_WHERE = re.compile(r"\\text\{\s*where\s*\}|\bwhere\b")
+_NAME = r"(?P<name>(?:\\[a-z]+|[^\W\d_])(?:_\d+|_\{\d+\}|[₀-₉]+|\d+)?)"
+_ARGUMENTS = r"(?:\((?:\\?[^\W\d]\w*(?:,\s*)?)+\))?"
+_GAP = r"(?:[\s,;&]|\\\\|\\q?quad|\\text\{\s*and\s*\}|\band\b)"
+_DEFINITION = re.compile(rf"(?P<head>{_NAME}{_ARGUMENTS})\s*=")
+_NEXT = re.compile(rf"(?:[,;]|\band\b\s*\}}?){_GAP}{{0,40}}+(?={_NAME}{_ARGUMENTS}\s*=)")
+_LAYOUT = re.compile(r"\\(?:begin|end)\{aligned\}|(?<=\\begin\{aligned\})\s*&|\\\\\s*&")
+_LOOSE_END = re.compile(rf"(?:{_GAP}|\\text\{{\s*){{1,40}}$")
+_MOST_DEFINITIONS = 12
+
+
+def split_definitions(text: str) -> tuple[str, list[tuple[str, str]]]:
+    """The text before the clause, and each name with its formula. Blanks keep everything in its column."""
+    where = _WHERE.search(text)
+    if where is None:
+        return text, []
+    if "=" not in re.sub("[<>!]=", "", text[where.end() :]):
+        return text[: where.start()] + "if".ljust(len(where[0])) + text[where.end() :], []
+    text = _LAYOUT.sub(_blank, text)
+    joints = list(_NEXT.finditer(text, where.end()))
+    if len(joints) >= _MOST_DEFINITIONS:
+        raise Unreadable(where.start(), f"past the limit of {_MOST_DEFINITIONS} definitions")
+    starts = [len(text) - len(text[where.end() :].lstrip()), *(joint.end() for joint in joints)]
+    parts = []
+    for start, end in zip(starts, [*(joint.start() for joint in joints), len(text)], strict=True):
+        if (found := _DEFINITION.match(text, start)) is None:
+            raise Unreadable(start, "expected a definition, such as u = 1 - t")
+        parts.append((found, end))
+        # The arguments only say what the name depends on.
+        text = text.replace(found["head"], found["name"].ljust(len(found["head"])))
+    definitions = [
+        (unicodedata.normalize("NFKC", found["name"]), " " * found.end() + _LOOSE_END.sub("", text[found.end() : end]))
+        for found, end in parts
+    ]
+    return _LOOSE_END.sub("", text[: where.start()]), definitions
+
+
+def _blank(found: re.Match[str]) -> str:
+    return " " * len(found[0])
