@@ -69,9 +69,9 @@ def _section(number: int, outcome: Outcome) -> Iterator[Block]:
     else:
         label = outcome.name.replace("{", "{{").replace("}", "}}")
         yield Heading(f"Exercise {label}" if outcome.name[:1].isdigit() else label)
+    if outcome.verdict is not None:
+        yield step("The answer was read as ${answer}$. {reason}", answer=outcome.verdict.read_as, reason=outcome.reason)
+    elif outcome.status != "solved":
+        yield step(f"This exercise is {outcome.status}: {{reason}}.", reason=outcome.reason)
     if outcome.derivation is not None:
         yield from outcome.derivation.steps
-    elif outcome.verdict is not None:
-        yield step("The answer was read as ${answer}$. {reason}", answer=outcome.verdict.read_as, reason=outcome.reason)
-    else:
-        yield step(f"This exercise is {outcome.status}: {{reason}}.", reason=outcome.reason)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from inspect import Parameter, signature
 from typing import Any
+from unicodedata import normalize
 
 import marginsym
 from marginsym.errors import InvalidInput, Unsupported, brief
@@ -77,8 +79,10 @@ def _outcome(
     arguments = {key: _argument(key, value, problem) for key, value in given.items()}
     part = sheet.as_text("part", exercise["part"]) if "part" in exercise else None
     if "answer" in exercise:
-        verdict = check(_answer(exercise["answer"]), question, part=part, reveal=reveal, **arguments)
-        return Outcome(name, verdict.status, verdict.reason, verdict)
+        verdict = check(_answer(exercise["answer"]), question, part=part, reveal=reveal and not with_steps, **arguments)
+        is_shown = reveal and with_steps and verdict.status != "correct"
+        solution = explain(question, **arguments) if is_shown else None
+        return Outcome(name, verdict.status, verdict.reason, verdict, derivation=solution)
     derivation = explain(question, **arguments) if with_steps or not ask else None
     result = question(**arguments) if derivation is None else derivation.result
     return Outcome(name, "solved", result=part_of(result, part), derivation=derivation)
@@ -90,7 +94,7 @@ def _ask(exercise: Mapping[str, Any]) -> str:
             raise InvalidInput('an answer needs its question, as in ask = "bayes_risk"')
         return ""
     ask, known = (
-        "_".join(sheet.as_text("ask", exercise["ask"]).lower().replace("-", " ").split()),
+        "_".join(re.findall(r"\w+", normalize("NFKC", sheet.as_text("ask", exercise["ask"])).lower())),
         _METHODS + _FUNCTIONS,
     )
     if ask not in known:

@@ -35,14 +35,15 @@ def read_sheet(data: bytes) -> list[dict[str, Any]]:
     [{'ask': 'bayes_decision', 'eta': Decimal('0.30')}]
     """
     try:
-        sheet = tomllib.loads(data.decode("utf-8-sig"), parse_float=Decimal)
+        # Text that is copied from a web page has no-break spaces, which TOML does not take for spaces.
+        text = data.decode("utf-8-sig").replace("\u00a0", " ")
+        sheet = tomllib.loads(text, parse_float=Decimal)
     except UnicodeDecodeError:
         raise InvalidInput("a sheet must be saved as UTF-8, and this one is not") from None
     except RecursionError:
         raise InvalidInput("the sheet is nested too deeply") from None
     except ValueError as error:
-        advice = f"; {_QUOTES}" if re.search(r"scape|hex value", str(error)) else ""
-        raise InvalidInput(f"the sheet is not valid TOML: {error}{advice}") from None
+        raise InvalidInput(f"the sheet is not valid TOML: {error}{_advice(str(error), text)}") from None
     _check_format(sheet.get("format", FORMAT))
     check_keys(sheet, ("format", "exercise"), "; an exercise starts with [[exercise]]")
     exercises = sheet.get("exercise", [])
@@ -52,7 +53,18 @@ def read_sheet(data: bytes) -> list[dict[str, Any]]:
     return exercises
 
 
+def _advice(error: str, text: str) -> str:
+    place = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(place[1]) - 1] if place else ""
+    shown = f", in: {brief(line, 60)}" if line.strip() else ""
+    if re.search("scape|hex value", error):
+        return f"{shown}; {_QUOTES}"
+    is_bare = re.fullmatch(r"\s*\w+\s*=\s*[^\s'\"\[{].*", line) and "overwrite" not in error
+    return f"{shown}; maths goes between straight quotes" if is_bare else shown
+
+
 def _check_format(version: object) -> None:
+    version = int(version) if isinstance(version, str) and re.fullmatch("[0-9]{1,9}", version) else version
     if type(version) is not int or version < 1:
         raise InvalidInput(f"format must be a whole number, as in format = {FORMAT}, but it is {brief(repr(version))}")
     if version > FORMAT:

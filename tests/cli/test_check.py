@@ -61,6 +61,7 @@ def test_a_sheet_saved_on_windows_reads_the_same(run):
         (TABLE + 'ask = "risk"\nrule = { a = 1, b = -1, c = 1 }\nanswer = 0.49', "correct"),
         (TABLE + 'ask = "margin_exponent"\nties = false\nanswer = "∞"', "correct"),
         ('[exercise]\nask = "margin_error"\nmargins = [0.1, "1/2", 0.9]\ngamma = 0.5\nanswer = "2/3"', "correct"),
+        ('format = "1"\n' + LINE + 'ask\u00a0= "ＢＡＹＥＳ risk."\nanswer = 0.25', "correct"),
         (LINE, "solved"),
     ],
 )
@@ -99,11 +100,11 @@ def test_a_bad_exercise_is_named_and_the_rest_are_checked(run, exercise, cause):
     ("sheet", "cause"),
     [
         ("format = 2\nnovelty = 1\n" + RISK, "has format 2"),
-        ('format = "1"\n' + RISK, "whole number"),
+        ('format = "one"\n' + RISK, "whole number"),
         ("[[exercises]]", "did you mean exercise?"),
         ("", "no exercises"),
         (RISK + 'answer = "\\sqrt2"', "single quotes"),
-        (RISK + "answer = 1/4", "line 5"),
+        (RISK + "answer = 1/4", "in: answer = 1/4; maths goes between straight quotes"),
         (RISK.encode("utf-16"), "UTF-8"),
     ],
 )
