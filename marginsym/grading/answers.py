@@ -20,6 +20,7 @@ from marginsym.geometry.contact import Contact
 from marginsym.grading.task import Task
 from marginsym.grading.values import value_of, with_values
 from marginsym.reading import Decimal, Reading, read, read_contacts, read_labels, read_word
+from marginsym.reading.arithmetic import degree
 from marginsym.reading.contacts import KINDS, TRUTHS
 from marginsym.reading.reader import check_length
 from marginsym.reading.tables import without_markup
@@ -27,6 +28,7 @@ from marginsym.steps import Maths, joined, maths
 
 # A double has no more digits that can be trusted.
 _FLOAT_DIGITS = 15
+_MAX_DEGREE = 10_000
 _SPACE = r"(?:[\s,$]|\\[ ,;]|\\q?quad)*+"
 _AS_T_FALLS = re.compile(
     rf"(?<![\s,$]){_SPACE}\(?(?:(?:\\text\{{\s*)?as\b\s*\}}?)?{_SPACE}\w\s*(?:->|→|↓|\\to|\\downarrow|\\rightarrow|\\searrow)\s*0"
@@ -69,6 +71,13 @@ def is_a_condition(value: object) -> bool:
     return isinstance(value, Boolean) and not isinstance(value, Expr)
 
 
+def foreign_symbols(answer: Answer, task: Task) -> frozenset[Symbol]:
+    """Those in a formula that have no meaning in its question."""
+    if not isinstance(task.right, Expr) or is_a_set(task.right):
+        return frozenset()
+    return symbols_of(answer.value) - set(task.symbols.values()).difference(task.features)
+
+
 def understood(answer: object, task: Task) -> Answer:
     right = task.right
     if isinstance(right, frozenset):
@@ -81,7 +90,12 @@ def understood(answer: object, task: Task) -> Answer:
         return Answer(read_word(answer, KINDS) or without_markup(answer))
     found = _from_text(answer, task) if isinstance(answer, str) else _from_object(answer, task)
     if is_a_set(right) and isinstance(found.value, Expr | Tuple) and not is_a_set(found.value):
-        return found._replace(value=FiniteSet(found.value))
+        found = found._replace(value=FiniteSet(found.value))
+    if is_a_set(found.value) and (used := symbols_of(found.value).intersection(task.features)):
+        x = min(used, key=str)
+        raise InvalidInput(f"a list of points or an interval cannot hold {x}; write a condition, such as {x} >= 0")
+    if found.value != right and degree(found.value) > _MAX_DEGREE:
+        raise InvalidInput(f"the powers in {brief(found.value, 60)} are past the limit of {_MAX_DEGREE} for an answer")
     if task.name == "bayes_decision" and found.value == -1:
         return Answer(S.Zero)
     wants_formula = not is_a_set(right) and not is_a_condition(right)
@@ -99,6 +113,9 @@ def _from_text(text: str, task: Task) -> Answer:
             if truth := read_word(text, TRUTHS):
                 return Answer(S(truth == "true"))
     if is_a_set(task.right) or is_a_condition(task.right):
+        is_one_number = (isinstance(task.right, FiniteSet) and len(task.right) == 1) or re.search("[<>≤≥]", text)
+        if is_one_number and text.count(",") == 1 and not re.search(r"[(\[\]{]", text):
+            text = re.sub(r"(?<=\d),(?=\d)", ".", text)
         return _of(read(text, "region", symbols))
     if task.name == "margin_asymptotic":
         text = _REMAINDER.sub("", _AS_T_FALLS.sub("", text))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from marginsym.errors import Unsupported
-from marginsym.grading.answers import understood
+from marginsym.grading.answers import foreign_symbols, understood
 from marginsym.grading.judge import judge
 from marginsym.grading.reasons import reason
 from marginsym.grading.slips import slip_behind
@@ -39,7 +39,7 @@ def check(
     found, slip = UNDECIDED, None
     with suppress(Unsupported):
         found = guarded(lambda: judge(given, task), task.time_limit)
-        if found.status in ("incorrect", "partial"):
+        if found.status in ("incorrect", "partial") and not foreign_symbols(given, task):
             slip = guarded(lambda: slip_behind(given, task, found), task.time_limit and _SLIP_SECONDS)
     return Verdict(
         found.status,

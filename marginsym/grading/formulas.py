@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from sympy import Expr, S, Symbol
+from sympy import Expr, Mod, Rational, S, Symbol, ceiling, floor, frac
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from marginsym.cells import explore, root_cell
 from marginsym.errors import Unsupported
@@ -26,10 +28,12 @@ from marginsym.grading.values import (
     with_values,
 )
 from marginsym.grading.verdict import UNDECIDED, Counterexample, Finding
+from marginsym.reading.arithmetic import size
 
 # How often an interval with endless pieces is halved, so that all but a small part can be charted.
 _HALVINGS = 4
 _PROBES = 6
+_WAVES, _FAST = (TrigonometricFunction, floor, ceiling, frac, Mod), 50
 
 
 class Doubt(NamedTuple):
@@ -45,7 +49,7 @@ def compare_formulas(given: Expr, right: Expr, t: Symbol, top: Expr) -> Finding:
     pair = Pair(given, right, t, top)
     doubt = None
     if given != right:
-        doubt = (None if t.is_positive else pair.at(S.Zero)) or pair.between(S.Zero, top) or pair.at(top)
+        doubt = (None if t.is_positive else pair.at(S.Zero)) or pair.from_zero() or pair.at(top)
     if doubt is None:
         return Finding("correct", reach=build.interval(S.Zero, top))
     reach = build.interval(S.Zero, doubt.low, high_open=doubt.low == doubt.high) if doubt.low != 0 else None
@@ -80,6 +84,13 @@ class Pair:
         if compare(point, self.top):
             sides.append((charted(self.given, self.t, point, self.top)[0].value, 1))
         return all(near is not None and are_equal(limit(near, self.t, point, side), right) for near, side in sides)
+
+    def from_zero(self) -> Doubt | None:
+        """A fast wave has thousands of pieces, and the first few will do to refute it."""
+        rate = max((size(node.args[0]) for node in self.given.atoms(*_WAVES)), default=0)
+        if in_a_cell() or not _FAST < rate < math.inf or compare(cut := Rational(1, int(rate)), self.top) >= 0:
+            return self.between(S.Zero, self.top)
+        return self.between(S.Zero, cut) or self.at(cut) or self.between(cut, self.top)
 
     def between(self, low: Expr, high: Expr, halvings: int = _HALVINGS) -> Doubt | None:
         """The first doubt in an open interval."""

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sympy import Basic, Expr, S, Set, Symbol, default_sort_key
+from sympy import Basic, Expr, Max, S, Set, Symbol, default_sort_key
 
 from marginsym.errors import Unsupported
-from marginsym.exact.sign import is_infinite
+from marginsym.exact.sign import is_infinite, known_sign
 from marginsym.geometry.contact import Contact
 from marginsym.grading import regions
 from marginsym.grading.answers import Answer, Claim, is_a_condition, is_a_set
@@ -101,7 +101,12 @@ def _numbers(own: Expr, wanted: Expr) -> Finding:
 
 def _constants(own: Expr, wanted: Expr) -> Finding:
     """Every finite constant above the least one is valid."""
-    found, given, right = _numbers(own, wanted), value_of(own), value_of(wanted)
+    given = value_of(own)
+    # Which of the peaks is the highest need not be known.
+    peaks = wanted.args if in_a_cell() and isinstance(wanted, Max) and given is not None else ()
+    if peaks and not is_infinite(given) and all(known_sign(given - peak) == 1 for peak in peaks):
+        return Finding("partial")
+    found, right = _numbers(own, wanted), value_of(wanted)
     if found.status == "correct" or given is None or right is None or is_infinite(given):
         return found
     order = order_of(given, right)
@@ -128,7 +133,8 @@ def _sets(answer: Answer, task: Task) -> Finding:
     else:
         variables = task.features or regions.variables_of(given, right, symbols_in(right))
     model = task.model if task.name in SETS else None
-    within = S.UniversalSet if model is None else model._ask(regions.support).result
+    question = regions.decided_support if task.name == "bayes_region" else regions.support
+    within = S.UniversalSet if model is None else model._ask(question).result
 
     def compare(*parts: Any) -> Finding:
         own, wanted, support = map(regions.in_this_case, parts)

@@ -49,20 +49,19 @@ def shape_of(region: Basic, x: Symbol) -> Shape:
     if region in (S.true, S.UniversalSet, S.false, S.EmptySet):
         return Shape(lambda _: region in (S.true, S.UniversalSet))
     if isinstance(region, sp.Interval):
-        return _interval(real(region.start), real(region.end), bool(region.left_open), bool(region.right_open))
+        return _real_interval(region)
     if isinstance(region, sp.FiniteSet):
-        points = dict.fromkeys(map(real, region.args))
+        points = dict.fromkeys(reals(region.args))
         return Shape(lambda p: p in points or any(not compare(p, q) for q in points), (Edges(lambda *_: points),))
     return _comparison(region, x) if region.is_Relational else _progression(region, x)
 
 
-def real(number: Basic) -> Expr:
-    if not isinstance(number, Expr):
-        raise InvalidInput(f"expected a set of numbers, but it holds {brief(number)}")
-    value = value_of(number)
-    if value is None:
-        raise Unsupported(f"{brief(number)} has no real value")
-    return value
+def reals(numbers: Sequence[Basic]) -> list[Expr]:
+    """The values of those that have one."""
+    for number in numbers:
+        if not isinstance(number, Expr):
+            raise InvalidInput(f"expected a set of numbers, but it holds {brief(number)}")
+    return [value for value in map(value_of, numbers) if value is not None]
 
 
 def _joined(combine: Callable[[Iterable[bool]], bool], parts: Sequence[Shape]) -> Shape:
@@ -72,6 +71,13 @@ def _joined(combine: Callable[[Iterable[bool]], bool], parts: Sequence[Shape]) -
 
 def _without(whole: Shape, part: Shape) -> Shape:
     return Shape(lambda point: whole.holds(point) and not part.holds(point), whole.edges + part.edges)
+
+
+def _real_interval(span: sp.Interval) -> Shape:
+    ends = reals([span.start, span.end])
+    if len(ends) < 2:
+        return Shape(lambda _: False)
+    return _interval(ends[0], ends[1], bool(span.left_open), bool(span.right_open))
 
 
 def _interval(low: Expr, high: Expr, low_open: bool = False, high_open: bool = False) -> Shape:

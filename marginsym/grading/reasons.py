@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from sympy import Expr, Interval
+from sympy import Interval
 
 from marginsym.errors import Unsupported, brief
-from marginsym.grading.answers import Answer, is_a_set
-from marginsym.grading.task import Task, symbols_in
+from marginsym.grading.answers import Answer, foreign_symbols
+from marginsym.grading.task import Task
 from marginsym.grading.values import order_of
 from marginsym.grading.verdict import Counterexample, Finding
 from marginsym.render.derivation import plain_text
@@ -42,10 +42,8 @@ def _in_part(reach: Interval | None, task: Task) -> str:
 
 
 def _fault(found: Finding, answer: Answer, task: Task) -> str:
-    known = set(task.symbols.values()) - set(task.features)
-    is_formula = isinstance(task.right, Expr) and not is_a_set(task.right)
-    if is_formula and (foreign := symbols_in(answer.value) - known):
-        return f"it depends on {written(min(foreign, key=str))}, and the answer cannot"
+    if foreign := foreign_symbols(answer, task):
+        return f"it holds {written(min(foreign, key=str))}, on which the answer cannot depend"
     if found.fault or found.witness is None:
         return found.fault
     fault = _at(found.witness)

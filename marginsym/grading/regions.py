@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from sympy import (
     Basic,
+    Complement,
     ConditionSet,
     Dummy,
     Eq,
@@ -24,13 +26,15 @@ from sympy import (
     Union,
 )
 
+from marginsym.errors import Unsupported
 from marginsym.exact import build
 from marginsym.exact.calculus import depends, symbols_of
 from marginsym.geometry.base import Geometry
-from marginsym.grading.line_sets import landmarks, probes, real, shape_of
+from marginsym.grading.line_sets import landmarks, probes, reals, shape_of
 from marginsym.grading.values import in_a_cell, rounds_to, value_of, with_values
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Finding, differing
 from marginsym.line.geometry import LineGeometry
+from marginsym.line.problems import Classes
 from marginsym.line.segment import Counting, Repeated, Segment
 from marginsym.reading import Decimal
 from marginsym.space.geometry import SpaceGeometry
@@ -50,6 +54,22 @@ def support(geometry: Geometry) -> Worked[Any]:
         return Worked(geometry._union([support(stratum.geometry).result for stratum in geometry.strata]))
     assert isinstance(geometry, SpaceGeometry)
     return Worked(in_support(S.true, geometry.posed))
+
+
+def decided_support(geometry: Geometry) -> Worked[Any]:
+    """Without the points at which the Bayes decision is a convention: eta has no value, or a class density jumps."""
+    whole = support(geometry)
+    if not isinstance(geometry, LineGeometry):
+        return whole
+    layout, points = geometry.layout, []
+    atoms = [stretch for stretch in layout.stretches if not stretch.is_continuous]
+    with suppress(Unsupported):
+        for junction in layout.junctions:
+            left, right = junction.left, junction.right
+            jumps = isinstance(layout.posed, Classes) and left and right and left.bayes != right.bayes and junction.sign
+            if junction.sign is None or (jumps and not atoms):
+                points.append(junction.point)
+    return Worked(Complement(whole.result, build.points(points), evaluate=False)) if points else whole
 
 
 def _closure(stretch: Segment) -> Set:
@@ -80,7 +100,10 @@ def compare_on_the_line(given: Basic, right: Basic, within: Basic, x: Symbol, is
     """If the right set `is_listed`, a single point that is named must belong to it, even outside the support."""
     own, wanted = shape_of(given, x), shape_of(right, x)
     named = _named_points(given, x) if is_listed else ()
-    for point in (*named, *probes(shape_of(within, x), [own, wanted])):
+    points = list(probes(shape_of(within, x), [own, wanted]))
+    if not points:
+        raise Unsupported("found no point of the support at which to compare the sets")
+    for point in (*named, *points):
         if own.holds(point) != wanted.holds(point):
             return UNDECIDED if in_a_cell() else differing({x: point}, own.holds(point))
     return CORRECT
@@ -89,9 +112,9 @@ def compare_on_the_line(given: Basic, right: Basic, within: Basic, x: Symbol, is
 def _named_points(region: Basic, x: Symbol) -> Iterator[Expr]:
     for part in region.args if isinstance(region, Union | Or) else [region]:
         if isinstance(part, FiniteSet):
-            yield from map(real, part.args)
+            yield from reals(part.args)
         elif isinstance(part, Eq) and part.lhs == x and not depends(part.rhs, x):
-            yield real(part.rhs)
+            yield from reals([part.rhs])
 
 
 def unrounded(given: Basic, decimals: Sequence[Decimal], right: Basic, x: Symbol) -> Basic:

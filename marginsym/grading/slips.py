@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from sympy import Complement, Expr, FiniteSet, Piecewise, S, Union
+from sympy import Complement, Expr, FiniteSet, Integral, Piecewise, S, Union
 
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.sign import compare
@@ -224,8 +224,13 @@ def slip_behind(answer: Answer, task: Task, found: Finding) -> Slip | None:
 def _retried(slip: Slip, answer: Answer, task: Task) -> Iterator[Finding]:
     with suppress(InvalidInput, Unsupported):
         for right in slip.values(task):
-            if right != task.right:
+            if right != task.right and (_is_open(task.right) or not _is_open(right)):
                 yield guarded(partial(judge, answer, replace(task, right=right)))
+
+
+def _is_open(value: object) -> bool:
+    """Nobody has worked out an integral that a slip makes intractable, or divergent."""
+    return isinstance(value, Expr) and value.has(Integral)
 
 
 def _goes_further(retried: Finding, found: Finding, slip: Slip) -> bool:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
 import sympy as sp
 from sympy import Basic, Dummy, Expr, Mod, Mul, Rational, S, Symbol
@@ -10,11 +11,12 @@ from sympy.core.relational import Relational
 from sympy.functions.elementary.piecewise import ExprCondPair
 
 from marginsym.cells import Cell
-from marginsym.errors import Unsupported
+from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact import scope
 from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
 from marginsym.exact.identity import evident_sign, vanishes
 from marginsym.exact.pieces import Piece, Undefined, pieces, value_at
+from marginsym.exact.series import limit
 from marginsym.exact.sign import compare, inside, is_infinite, known_sign, sign
 from marginsym.reading import Decimal
 
@@ -24,6 +26,7 @@ NO_VARIABLE = Dummy("t")
 # SymPy would decide these by floats.
 _AS_THEY_STAND = (sp.Piecewise, ExprCondPair, Relational, sp.Interval, sp.ConditionSet, sp.Contains)
 _UNEVALUATED = (sp.Min, sp.Max, sp.Abs, sp.floor, sp.ceiling, sp.FiniteSet, sp.Union, sp.Intersection, sp.Complement)
+_NOT_ANALYTIC = (sp.Piecewise, sp.Min, sp.Max, sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.Mod)
 _LONGEST_BINOMIAL = 100
 
 
@@ -36,14 +39,21 @@ def with_values(expr: Basic, values: Values) -> Basic:
     arguments = tuple(with_values(argument, values) for argument in expr.args)
     if arguments == expr.args:
         return expr
+    if isinstance(expr, sp.Min | sp.Max):
+        # As in min(1, t/a) at a = 0. A pole on the wrong side shows at the values nearby.
+        arguments = tuple(argument for argument in arguments if not argument.has(S.ComplexInfinity)) or arguments
     if isinstance(expr, _AS_THEY_STAND):
         return Basic.__new__(type(expr), *arguments)
-    return expr.func(*arguments, evaluate=False) if isinstance(expr, _UNEVALUATED) else expr.func(*arguments)
+    is_held = isinstance(expr, _UNEVALUATED) and not all(argument.is_Rational for argument in arguments)
+    found = expr.func(*arguments, evaluate=False) if is_held else expr.func(*arguments)
+    return S.NaN if isinstance(found, Expr) and not is_held and found.has(S.ImaginaryUnit) else found
 
 
 def specialised(expr: Basic, values: Values) -> Basic:
     """`expr` for some values of the parameters, with the parity of each that is left decided by the current cell."""
-    expr = with_values(expr, values)
+    general, expr = expr, with_values(expr, values)
+    if expr.has(S.NaN, S.ComplexInfinity):
+        expr = with_values(with_values(general, dict(_limits(general, values))), values)
     if not symbols_of(expr):
         return expr
     known: dict[Basic, Basic] = {}
@@ -55,6 +65,19 @@ def specialised(expr: Basic, values: Values) -> Basic:
         elif bottom.is_Integer and 0 <= bottom <= _LONGEST_BINOMIAL:
             known[node] = Mul(*((top - index) / (index + 1) for index in range(bottom)))
     return with_values(expr, known)
+
+
+def _limits(expr: Basic, values: Values) -> Iterator[tuple[Basic, Basic]]:
+    """The parts that have a removable singularity at the value of one parameter, each with its limit there."""
+    if not isinstance(expr, Expr) or expr.has(*_NOT_ANALYTIC):
+        yield from (found for part in expr.args for found in _limits(part, values))
+        return
+    for x, value in values.items():
+        if substitute(expr, x, value).has(S.NaN, S.ComplexInfinity):
+            with suppress(InvalidInput, Unsupported):
+                found = _if_real(limit(expr, x, value, 1))
+                if found is not None and not is_infinite(found) and found == limit(expr, x, value, -1):
+                    yield expr, found
 
 
 def in_a_cell() -> bool:

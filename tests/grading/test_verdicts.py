@@ -65,6 +65,12 @@ MODELS = {
     "slope": lambda: Model(half + a * x, Uniform(x, -1, 1)),
     "power": lambda: Model(half + x**k / 8, Uniform(x, -1, 1)),
     "shift": lambda: Model.from_classes(Normal(x, -mu, 1), Normal(x, mu, 1)),
+    "tilt": lambda: Model(half + theta * x, Uniform(x, -1, 1)),
+    "dip": lambda: Model(half + (x**2 - theta) / 8, Uniform(x, -1, 1), assume=Abs(theta) < 1),
+    "overlap": lambda: Model.from_classes(Uniform(x, 0, 2), Uniform(x, 1, 6)),
+    "disc": lambda: Model(half + (x**2 + y**2 - half**2) / 2, ms.UniformOn(x**2 + y**2 <= 1, x, y)),
+    "saddle": lambda: Model((1 + x * y) / 2, Uniform(x, -1, 1), Uniform(y, -1, 1)),
+    "strata": lambda: Model((x + y) / 2, Uniform(x, 0, 1), Bernoulli(y, half)),
     "cut": lambda: Model(half + (x - c) / 2, Uniform(x, 0, 1), assume=c < 1),
 }
 
@@ -83,7 +89,7 @@ CASES = [
     ("square", "margin_cdf", [t], {
         "correct": [
             "min(1, sqrt(4t))", "2√t if t ≤ 1/4, 1 otherwise", r"$P(M \le t) = \min\{2t^{1/2}, 1\}$", "2 min(√t, ½)",
-            "(1 + 2√t - |1 - 2√t|)/2", "2√t for 0 < t < 1/4; 1 for t > 1/4", "sqrt(min(1, 4t))", "min(1, 2t/√t)",
+            "(1 + 2√t - |1 - 2√t|)/2", "2√t for 0 < t < 1/4; 1 for t > 1/4", "sqrt(min(1, 4t))", "1 ∧ 2√t", "2(½ ∧ √t) ∨ 0", "min(1, 2t/√t)",
             Min(1, 2 * sqrt(Symbol("t", positive=True))), "2√t [t < 1/4] + [t ≥ 1/4]", "min(1, 2 t^0.5)",
         ],
         "partial": ["2√t", "2√t for t ≤ 1/4", "min(1.01, 2√t)", "2√t if t < 1/4, 0 otherwise"],
@@ -120,7 +126,7 @@ CASES = [
     ("square", "decision_boundary", [], {"correct": ["∅", "{}", "none", set()], "incorrect tangency-as-crossing": ["{0}", "0"]}),
     ("square", "bayes_region", [], {"correct": ["R", "[-1, 1]", "|x| ≤ 1", "x^2 ≥ 0", "true"], "incorrect ties": ["x ≠ 0"], "incorrect": ["(-1, 1)"]}),
     ("linear", "bayes_region", [], {
-        "correct": ["[0.5, oo)", "2x - 1 ≥ 0", "{x : x ≥ ½}", x >= 0.5, Interval(half, 1), "[1/2, 2[", "ln(2x) ≥ 0", "X ≥ 1/2"],
+        "correct": ["[0.5, oo)", "2x - 1 ≥ 0", "{x : x ≥ ½}", x >= 0.5, Interval(half, 1), "[1/2, 2[", "ln(2x) ≥ 0", "X ≥ 1/2", "x ≥ 0,5"],
         "incorrect ties": ["x > 1/2", "]1/2, 1]"],
         "incorrect labels-swapped": ["x ≤ 1/2", "[0, 1/2)"],
         "incorrect": ["x ≥ 0.51", "[1/2, 1)", "{1/2, 1}"],
@@ -155,7 +161,7 @@ CASES = [
         "correct": ["crossing of order 1 at 1/2; tangency of order 2 at 0", "a tangency at 0 and a crossing at 0.5", "tangency, crossing"],
         "incorrect": ["crossing, tangency"],
     }),
-    ("mixed", "decision_boundary", [], {"correct": ["1/2", 0.5], "incorrect tangency-as-crossing": ["0, 1/2"]}),
+    ("mixed", "decision_boundary", [], {"correct": ["1/2", 0.5, "x = 0,5"], "incorrect tangency-as-crossing": ["0, 1/2"]}),
     ("lopsided", "margin_cdf", [t], {"correct": ["(t + √t)/2"], "incorrect one-side": ["t/2", "√t/2"]}),
     ("lopsided", "margin_asymptotic", [t, True, 2], {"correct": ["√t/2 + t/2"], "incorrect": ["√t/2 + t"]}),
     ("lopsided", "contacts", [], {"incorrect one-side": ["order 1"]}),
@@ -225,6 +231,16 @@ CASES = [
     ("shift", "bayes_risk", [], {"correct": ["Φ(-μ)", r"1 - \Phi(\mu)"], "incorrect": ["Φ(-1)", "Φ(-μ^2)"]}),
     ("cut", "bayes_region", [], {"correct": ["x ≥ c", "[c, 1]"], "incorrect ties": ["x > c"], "incorrect": ["x ≥ 1/2"]}),
     ("cut", "margin_cdf", [t], {"correct": ["min(t, c) + min(t, 1 - c)", "min(1, c + t) - max(0, c - t)"], "partial": ["2t"]}),
+    ("tilt", "margin_cdf", [t], {"correct": ["min(1, t/(2|θ|))"], "incorrect": ["min(1, t/(2θ))", "min(1, t/(2√θ^2))"]}),
+    ("dip", "threshold_set", [], {"correct": ["∅ if θ < 0, {±√θ} otherwise", "x^2 = θ", "±√θ"], "incorrect": ["√θ"]}),
+    ("dip", "bayes_region", [], {"correct": ["{R if θ ≤ 0; |x| ≥ √θ if θ > 0}", "x^2 ≥ θ"], "incorrect": ["|x| ≥ √θ"]}),
+    ("overlap", "bayes_region", [], {"correct": ["x > 2", "[2, 6]"], "incorrect": ["x > 1"]}),
+    ("table", "tsybakov_constant", [a, False], {"correct": ["max(0.3/0.6^a, 0.5/0.8^a)"], "partial": ["0.5/0.6^a"], "incorrect": ["0.5/0.8^a"]}),
+    ("disc", "threshold_set", [], {"correct": ["sqrt(x^2 + y^2) = 0.5"], "incorrect": ["{(0, 1/2)}"]}),
+    ("saddle", "bayes_region", [], {"correct": ["[0, 1]^2 ∪ [-1, 0]^2"], "incorrect ties": ["xy > 0"], "incorrect": ["[0, 1]^2"]}),
+    ("saddle", "margin_asymptotic", [t], {"correct": ["-t ln t", "t ln(2/t)"], "incorrect": ["t"]}),
+    ("strata", "bayes_region", [], {"correct": ["x = 1 or y = 1"], "incorrect": ["x ≥ 0"]}),
+    ("linear", "least_excess_risk", [a], {"correct": ["a^2/2"], "incorrect half-margin": ["a^2/4"]}),
 ]  # fmt: skip
 
 
@@ -263,6 +279,9 @@ def test_questions_of_a_model(name, question, arguments, answers):
         ("t + max(0, t - 0.999)", t, "partial"),
         ("t + max(0, t - 1)", t, "correct"),
         ("t + (t - 1/2)(t - 1/6) t", t, "incorrect"),
+        ("|sin(10^5 t)|", t, "incorrect"),
+        ("sin(θ)/θ", Piecewise((1, Eq(theta, 0)), (sin(theta) / theta, True)), "correct"),
+        ("sin(θ)/θ", Piecewise((2, Eq(theta, 0)), (sin(theta) / theta, True)), "incorrect"),
         ("-t ln t", t * log(1 / t), "correct"),
         ("[0, 1)", Interval.Ropen(0, 1), "correct"),
         ("0 ≤ u < 1", Interval.Ropen(0, 1), "correct"),
@@ -355,6 +374,9 @@ def test_the_answer_is_revealed_only_on_request(question, answer, secret):
         (lambda m: check("1", m.bayes_risk(), t), "no arguments"),
         (lambda m: check(None, m.bayes_risk), "must be a number"),
         (lambda m: check(Interval(0, 1), m.bayes_risk), "a number or a formula"),
+        (lambda m: check("t^(10^9)", m.margin_cdf), "past the limit"),
+        (lambda m: check("u where u = u + 1", m.margin_cdf), "depends on itself"),
+        (lambda m: check("x^2", m.bayes_region), "write a condition"),
         (lambda m: check("x > 0", m.bayes_risk), "found a condition"),
         (lambda m: check("11/24 ≈ 0.48", m.bayes_risk), "agree"),
         (lambda m: check("tangancy", m.contacts, part="kind"), "one word"),
