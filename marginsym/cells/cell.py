@@ -118,6 +118,12 @@ class Cell:
         return min(signs) if len(signs) == 1 else None
 
     def steady_sign(self, expr: Expr) -> int:
+        known = self._found.get(expr)
+        if known is None or len(known.signs) != 1:
+            known = self._found[expr] = Finding(only(self._steady_sign(expr)))
+        return min(known.signs)
+
+    def _steady_sign(self, expr: Expr) -> int:
         plain = self.apply(expr)
         if self.section is not None:
             with scope.within(self.outer):
@@ -165,7 +171,10 @@ class Cell:
 
     def parts(self, pivot: Expr) -> list[Cell]:
         """The cell, cut up by the sign of a pivot that it has named."""
-        return [part for s in sorted(self.region.signs(pivot)) for part in self.restricted(pivot, only(s))]
+        found = [part for s in sorted(self.region.signs(pivot)) for part in self.restricted(pivot, only(s))]
+        for part in found:
+            part._found.update(item for item in self._found.items() if len(item[1].signs) == 1)
+        return found
 
     def where(self, expr: Expr, allowed: Signs, *, or_unreal: bool = False) -> list[Cell]:
         """The disjoint parts on which `expr` is real and has one of the allowed signs."""

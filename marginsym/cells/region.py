@@ -15,7 +15,20 @@ from marginsym.cells.functions import MONOTONE, POSITIVE_ON_POSITIVES, domain
 from marginsym.cells.monotone import Undecided, against, in_logarithms, linear, stripped
 from marginsym.cells.ranges import Range, own_parity, own_range
 from marginsym.cells.relax import possible_signs
-from marginsym.cells.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact, Finding, Signs, only, plus, times
+from marginsym.cells.signs import (
+    ANY,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    Fact,
+    Finding,
+    Signs,
+    only,
+    plus,
+    times,
+)
 from marginsym.cells.variation import by_slope, by_zeros
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra import factors
@@ -218,6 +231,8 @@ class Region:
         return Finding(signs, x - value)
 
     def _sum(self, expr: Expr) -> Finding:
+        if any(isinstance(term, sp.floor) and expr == term - term.args[0] for term in expr.args):
+            return Finding(NONPOSITIVE, expr)
         plain, needed = self.resolved(expr)
         if plain != expr:
             return self.find(plain)

@@ -7,7 +7,7 @@ from functools import reduce
 from typing import TYPE_CHECKING
 
 from flint import arb, ctx, fmpq, fmpq_mpoly
-from sympy import Abs, Expr, S, atanh, exp, log
+from sympy import Abs, Expr, S, atanh, ceiling, exp, floor, log
 
 from marginsym.cells.functions import VALUES
 from marginsym.cells.polynomial import System, satisfiable
@@ -95,7 +95,8 @@ def _system(region: Region, ring: Ring, facts: list[Fact]) -> System:
 
 
 def _of_integers(region: Region, ring: Ring, poly: fmpq_mpoly) -> bool:
-    return all(degree <= 0 or region.is_whole(ring.generator(index)) for index, degree in enumerate(poly.degrees()))
+    used = (ring.generator(index) for index, degree in enumerate(poly.degrees()) if degree > 0)
+    return all(region.is_whole(part) or isinstance(part, (floor, ceiling)) for part in used)
 
 
 def _rounded(poly: fmpq_mpoly, sign: int) -> tuple[fmpq_mpoly, Signs]:
@@ -124,7 +125,10 @@ def _bounds(region: Region, node: Expr) -> Iterator[Fact]:
     if isinstance(node, (Root, Inverse)):
         yield from ((node - end, region.signs(node - end)) for end in (node.low, node.high) if not is_infinite(end))
     yield node, region.signs(node)
-    if isinstance(node, Abs):
+    if isinstance(node, (floor, ceiling)):
+        excess = (node - node.args[0]) * (1 if isinstance(node, ceiling) else -1)
+        yield from Range(S.Zero, S.One, True).facts(excess)
+    elif isinstance(node, Abs):
         yield (node - node.args[0]) * (node + node.args[0]), ZERO
     elif node.is_Pow and node.exp.is_Rational:
         # SymPy would turn the power of the root back into the base.

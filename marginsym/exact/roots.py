@@ -26,10 +26,10 @@ from marginsym.exact.isolate import isolate
 from marginsym.exact.naming import named, polynomial_zeros
 from marginsym.exact.polynomials import rational_function
 from marginsym.exact.reshape import HYPERBOLIC, in_one_power, reshaped, terms_by_shape
-from marginsym.exact.rewrite import by_definitions, nodes
+from marginsym.exact.rewrite import by_definitions, nodes, split_products
 from marginsym.exact.ring import Ring, expand
 from marginsym.exact.series import limit
-from marginsym.exact.sign import ascending, compare, floor_of, inside, is_infinite, sign
+from marginsym.exact.sign import ascending, compare, floor_of, inside, is_infinite, known_sign, sign
 from marginsym.exact.tidy import tidy
 from marginsym.limits import MAX_PIECES, activity
 
@@ -81,6 +81,10 @@ def _factor_zeros(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list
         return [point for equation in logarithms for point in zeros(equation, x, low, high, depth + 1)]
     if rational_function(f, x) is not None or _as_a_line(f, x) is not None:
         return zeros(f, x, low, high)
+    if (exponents := _by_exponents(f, x)) is not None:
+        for equation in exponents:
+            _set_apart_where_zero(equation, x)
+        return [point for equation in exponents for point in zeros(equation, x, low, high, depth + 1)]
     f = _without_a_common_exponential(f, x)
     single = in_one_generator(f, x) or in_one_power(f, x)
     if single is not None:
@@ -119,6 +123,20 @@ def _by_logarithms(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[Expr] | No
         power * (sp.loggamma(*base.args) if isinstance(base, sp.gamma) else log(base)) for base, power in powers
     )
     return [Add(log(-constant), *logarithms)] if sign(constant) < 0 else []
+
+
+def _by_exponents(f: Expr, x: Symbol) -> list[Expr] | None:
+    """A difference of two products of powers such as a**x, with parameters for bases, as that of their logarithms."""
+    terms = terms_by_shape(f, x) if symbols_of(f) != {x} else []
+    if len(terms) != 2:
+        return None
+    constant, ratio = separate(terms[0] / terms[1], x, Mul)
+    powers = [factor.as_base_exp() for factor in Mul.make_args(ratio)]
+    if len(powers) < 2 or any(depends(base, x) for base, _ in powers):
+        return None
+    if not all(sign(separate(term, x, Mul)[0]) for term in terms) or sign(constant) > 0:
+        return []
+    return [split_products(Add(log(-constant), *(power * log(base) for base, power in powers)), known_sign)]
 
 
 def _without_a_common_exponential(f: Expr, x: Symbol) -> Expr:

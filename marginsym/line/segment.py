@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
-from sympy import Add, Dummy, Expr, S, Symbol, oo
+from sympy import Add, Dummy, Expr, S, Symbol, ceiling, floor, oo
 
+from marginsym.errors import Unsupported
 from marginsym.exact.algebra import factored
-from marginsym.exact.calculus import depends, substitute
+from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.integrals import DefiniteIntegral, ExactSum, integral_between, integrate, summation
 from marginsym.exact.periods import shifted
-from marginsym.exact.sign import compare, floor_of, is_infinite
+from marginsym.exact.sign import compare, floor_of, is_infinite, sign
 
 Value = TypeVar("Value")
 
@@ -104,18 +105,47 @@ class Counting(Measure):
         return self.offset + self.step * index
 
     def indices(self, low: Expr, high: Expr) -> tuple[Expr, Expr]:
-        first = low if is_infinite(low) else floor_of((low - self.offset) / self.step) + 1
-        last = high if is_infinite(high) else -floor_of((self.offset - high) / self.step) - 1
+        first = low if is_infinite(low) else _floor((low - self.offset) / self.step) + 1
+        last = high if is_infinite(high) else _ceiling((high - self.offset) / self.step) - 1
         return first, last
 
     def total(self, f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
         return summation(substitute(f, x, self.place(x)), x, *self.indices(low, high))
 
     def meets(self, low: Expr, high: Expr) -> bool:
-        return compare(*self.indices(low, high)) <= 0
+        first, last = self.indices(low, high)
+        # Against an end itself, an index makes a plainer condition than against the end's integer part.
+        if first.has(floor):
+            return compare(low, self.place(last)) < 0
+        return compare(self.place(first), high) < 0 if last.has(ceiling) else compare(first, last) <= 0
 
     def has_atom(self, point: Expr) -> bool:
-        return not is_infinite(point) and compare(self.place(floor_of((point - self.offset) / self.step)), point) == 0
+        return not is_infinite(point) and compare(self.place(_floor((point - self.offset) / self.step)), point) == 0
+
+
+def _floor(value: Expr) -> Expr:
+    """The integer part, which stays a formula if it depends on the parameters."""
+    shift, rest = value.as_coeff_Add()
+    if symbols_of(rest) and rest.is_polynomial():
+        if rest.is_integer:
+            return rest + floor_of(shift)
+        if (2 * value).is_integer:
+            return value if sign(S.NegativeOne ** (2 * value)) > 0 else value - S.Half
+    try:
+        return floor_of(value)
+    except Unsupported:
+        if not symbols_of(value):
+            raise
+        return floor(value, evaluate=False)
+
+
+def _ceiling(value: Expr) -> Expr:
+    return ceiling(value, evaluate=False) if isinstance(below := _floor(-value), floor) else -below
+
+
+def is_short(first: Expr, last: Expr, limit: int) -> bool:
+    """Whether the integers from `first` to `last` can be listed, and are at most `limit`."""
+    return bool(first.is_Integer and last.is_Integer and last - first < limit)
 
 
 LENGTH, POINT = Length(), Point()

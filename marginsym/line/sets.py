@@ -6,16 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from sympy import ConditionSet, Dummy, Expr, ImageSet, Lambda, Mod, Or, Range, S, Set, Symbol
+from sympy import Basic, ConditionSet, Dummy, Expr, ImageSet, Lambda, Mod, Or, Range, S, Set, Symbol, floor
 
 from marginsym.errors import Unsupported
 from marginsym.exact import build
-from marginsym.exact.calculus import size
+from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.roots import EndlessZeros
 from marginsym.exact.sign import ascending, by_value, compare, is_infinite
 from marginsym.line.layout import Junction, Layout
 from marginsym.line.problems import Classes, Regression
-from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
+from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment, is_short
 
 # An interval or a point: its ends, and whether each is left out.
 Span = tuple[Expr, Expr, bool, bool]
@@ -168,7 +168,7 @@ def _runs(segments: list[Segment], plain: list[Span]) -> Iterator[Set]:
                 first = runs.pop()[0]
             runs.append([first, last])
         for first, last in runs:
-            if not (is_infinite(first) or is_infinite(last)) and last - first < _LISTED_INTEGERS * measure.step:
+            if is_short(first, last, _LISTED_INTEGERS * measure.step):
                 singles.update(map(S, range(first, last + 1, measure.step)))
             else:
                 found.append(_range(first, last, measure))
@@ -177,6 +177,10 @@ def _runs(segments: list[Segment], plain: list[Span]) -> Iterator[Set]:
 
 
 def _range(first: Expr, last: Expr, measure: Counting) -> Set:
+    if symbols_of(first) or symbols_of(last):
+        # An end such as n/2 must stay an integer while the other parameters are given their values.
+        start, stop = (end if end.is_integer or is_infinite(end) else floor(end) for end in (first, last + 1))
+        return Basic.__new__(Range, start, stop, S(measure.step))
     if is_infinite(first) and is_infinite(last):
         k = Dummy("k", integer=True)
         return S.Integers if measure.step == 1 else ImageSet(Lambda(k, measure.place(k)), S.Integers)

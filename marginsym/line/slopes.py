@@ -22,7 +22,7 @@ from marginsym.exact.sign import is_infinite
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.margin_law import LEVEL, Course, Share, Stairs
 from marginsym.line.layout import Layout
-from marginsym.line.segment import POINT, Counting, Repeated, Segment
+from marginsym.line.segment import POINT, Counting, Repeated, Segment, is_short
 
 _LISTED_ATOMS = 40
 
@@ -93,11 +93,13 @@ def _on_integers(segment: Segment, layout: Layout) -> Iterator[Slope]:
         value = tidy(margin)
         yield Slope(segment, Branch(value, segment.x, segment.low, segment.high, value, value, 0))
         return
+    if any(map(symbols_of, measure.indices(segment.low, segment.high))):
+        raise Unsupported("the steps of P(M <= t) depend on the parameters in number or order; give them values")
     for part, branch in segment.cut((b.low, b.high, b) for b in branches(margin, segment.x, segment.low, segment.high)):
         first, last = measure.indices(part.low, part.high)
         if branch is None:
             yield from _on_integers(part, layout)
-        elif branch.direction and not (is_infinite(first) or is_infinite(last)) and last - first < _LISTED_ATOMS:
+        elif branch.direction and is_short(first, last, _LISTED_ATOMS):
             for index in range(first, last + 1):
                 yield from _on_integers(part.atom(measure.place(S(index))), layout)
         else:

@@ -9,8 +9,8 @@ from itertools import pairwise
 
 from sympy import Add, Expr, S
 
-from marginsym.errors import InvalidInput, Unsupported
-from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.errors import InvalidInput
+from marginsym.exact.calculus import substitute
 from marginsym.exact.monotone import is_zero_throughout
 from marginsym.exact.pieces import Piece, Undefined, overlaid, pieces
 from marginsym.exact.sign import ascending, by_value, compare, inside, is_infinite
@@ -18,7 +18,7 @@ from marginsym.exact.witness import negative_parts
 from marginsym.laws.data import LineLaw, Spread
 from marginsym.line.periodic import periodic_parts, residue_classes
 from marginsym.line.problems import Posed, Regression
-from marginsym.line.segment import POINT, Counting, Segment
+from marginsym.line.segment import POINT, Counting, Segment, is_short
 
 # A run of integers up to this long is taken atom by atom, so that eta need not be analytic between them.
 _SHORT_RUN = 300
@@ -78,8 +78,6 @@ def _on_the_whole_line(parts: list[Piece[Expr]]) -> list[Piece[Expr]]:
 
 def _discrete(posed: Posed, atoms: list[Expr]) -> Iterator[Segment]:
     lattices = [lattice for law in posed.laws for lattice in law.lattices]
-    if any(symbols_of(end) for lattice in lattices for end in (lattice.low, lattice.high)):
-        raise Unsupported("the ends of a range of integers must be numbers; give the law's size a value")
     singles = list(atoms)
     edges = [edge for lattice in lattices for edge in (lattice.low - S.Half, lattice.high + S.Half)]
     for low, high in pairwise(ascending([*edges, *atoms]) if lattices else ()):
@@ -103,7 +101,7 @@ def _runs(
 ) -> Iterator[Segment]:
     """The long runs of integers on which eta is analytic. The integers between them are added to `singles`."""
     first, last = measure.indices(low, high)
-    if not (is_infinite(first) or is_infinite(last)) and last - first < _SHORT_RUN:
+    if is_short(first, last, _SHORT_RUN):
         singles += [measure.place(S(index)) for index in range(first, last + 1)]
         return
     try:

@@ -1,0 +1,11 @@
+"""A contact of any order k"""
+
+from sympy import Symbol
+from sympy.stats import Uniform
+
+from marginsym import Model, explain
+
+x = Symbol("x")
+k = Symbol("k", positive=True, integer=True)
+
+print(explain(Model(1 / 2 + x**k / 8, Uniform(x, -1, 1))).latex())
