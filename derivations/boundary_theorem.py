@@ -1,4 +1,4 @@
-"""The boundary theorem on a circle, with a varying coefficient"""
+"""A crossing of order three along a circle"""
 
 from sympy import Rational, symbols
 from sympy.stats import Uniform

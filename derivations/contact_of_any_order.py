@@ -1,4 +1,4 @@
-"""A contact of any order k"""
+"""A contact of any order"""
 
 from sympy import Symbol
 from sympy.stats import Uniform

@@ -13,7 +13,7 @@ PAGE = r"""\documentclass{article}
 \hoffset=-1in \voffset=-1in
 \begin{document}
 \setbox0\vbox{\kern14pt\hbox{\kern14pt
-\begin{minipage}{345pt}
+\begin{minipage}{375pt}
 %s
 \end{minipage}\kern22pt
 \begin{minipage}{400pt}\includegraphics[width=\linewidth]{plot}\end{minipage}\kern10pt}\kern14pt}
