@@ -176,7 +176,7 @@ def _meeting(text: str, known: Any) -> frozenset[Any] | None:
 
 def _claims(answer: Any, task: Task) -> list[Claim]:
     if isinstance(answer, str):
-        found = read_contacts(answer, task.symbols.values())
+        found = read_contacts(answer, task.symbols.values(), in_space=len(task.features) > 1)
         return [Claim(**{k: v if isinstance(v, str) else _of(v) for k, v in said.items()}) for said in found]  # type: ignore[arg-type]
     contacts = answer if isinstance(answer, list | tuple) else [answer]
     if not all(isinstance(contact, Contact) for contact in contacts):

@@ -17,7 +17,7 @@ from marginsym.grading.domain import Domain, throughout
 from marginsym.grading.formulas import compare_formulas
 from marginsym.grading.leading import compare_leading
 from marginsym.grading.space_sets import compare_in_space
-from marginsym.grading.task import SETS, Task, symbols_in
+from marginsym.grading.task import Task, symbols_in
 from marginsym.grading.values import (
     Values,
     are_equal,
@@ -132,9 +132,8 @@ def _sets(answer: Answer, task: Task) -> Finding:
         variables = tuple(sorted(symbols_in(right), key=default_sort_key)[:1]) or (Symbol("x"),)
     else:
         variables = task.features or regions.variables_of(given, right, symbols_in(right))
-    model = task.model if task.name in SETS else None
     question = regions.decided_support if task.name == "bayes_region" else regions.support
-    within = S.UniversalSet if model is None else model._ask(question).result
+    within = S.UniversalSet if task.model is None else task.model._ask(question).result
 
     def compare(*parts: Any) -> Finding:
         own, wanted, support = map(regions.in_this_case, parts)
@@ -172,8 +171,8 @@ def _contacts(claims: list[Claim], task: Task) -> Finding:
 
 
 def _field(said: Answer | None, right: Basic, task: Task) -> Finding:
-    if said is not None and is_a_set(right) and isinstance(said.value, Expr):
-        raise Unsupported("with several features, a contact's place is a set; check it with threshold_set")
+    if said is not None and is_a_set(right) == (isinstance(said.value, Expr) and not is_a_set(said.value)):
+        raise Unsupported("a contact's place is a number on the line, and a set with several features")
     return CORRECT if said is None else judge(said, replace(task, right=right))
 
 

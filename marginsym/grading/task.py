@@ -24,8 +24,6 @@ from marginsym.posing import finite_set
 from marginsym.reading import read
 from marginsym.reading.contacts import KINDS
 
-SETS = ("threshold_set", "bayes_region", "decision_boundary")
-
 # The argument along which an answer may be right in part.
 _LEVELS = {"margin_cdf": "t", "margin_asymptotic": "t", "psi_transform": "t", "least_excess_risk": "p"}
 # What a question needs of a symbol in one of its arguments.

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from sympy import Expr
 
 from marginsym.errors import InvalidInput, brief
-from marginsym.reading.reader import Reading, read
+from marginsym.reading.reader import Expected, Reading, read
 from marginsym.reading.tables import without_markup
 
 KINDS = {
@@ -22,7 +22,9 @@ TRUTHS = {"true": "true yes vacuous", "false": "false no non-vacuous nonvacuous"
 
 _FILLERS = "a an the it its it's this that there is are has have of with and point contact contacts kind type both"
 _KIND = "|".join(word for words in KINDS.values() for word in words.split())
-_KEYWORD = re.compile(rf"\b(?:(?P<kind>{_KIND})\b|(?P<order>order)\b|(?P<location>at\b(?:\s+\w\s*=)?|x\s*=))", re.I)
+_KIND_OR_ORDER = rf"\b(?P<kind>{_KIND})\b|\b(?P<order>order)\b"
+_ON_THE_LINE = re.compile(rf"{_KIND_OR_ORDER}|\b(?P<location>at\b(?:\s+\w\s*=)?|x\s*=)", re.I)
+_IN_SPACE = re.compile(rf"{_KIND_OR_ORDER}|\b(?P<location>at|on|along)\b", re.I)
 _NONE = re.compile(r"(?:there (?:is|are) )?(?:none|no contacts?)|∅|\\emptyset|\\varnothing|\[ ?\]|\{ ?\}", re.I)
 
 
@@ -44,8 +46,10 @@ def read_word(text: str, meanings: Mapping[str, str]) -> str | None:
     return None
 
 
-def read_contacts(text: str, symbols: Iterable[Expr] = ()) -> list[dict[str, Reading | str]]:
+def read_contacts(text: str, symbols: Iterable[Expr] = (), in_space: bool = False) -> list[dict[str, Reading | str]]:
     """For each contact, what the text says of its `kind`, `order` and `location`. A repeated one starts the next.
+
+    With several features, `in_space`, a location is a region.
 
     >>> [sorted(said) for said in read_contacts("a tangency of order 2 at x = 0, and a crossing at 1/2")]
     [['kind', 'location', 'order'], ['kind', 'location']]
@@ -56,7 +60,7 @@ def read_contacts(text: str, symbols: Iterable[Expr] = ()) -> list[dict[str, Rea
     found: list[dict[str, Reading | str]] = []
     plain, where, definitions = plain.partition(" where ")
     for clause in filter(str.strip, plain.removeprefix("[<").replace(">]", "").replace(">, <", ";").split(";")):
-        keywords = list(_KEYWORD.finditer(clause))
+        keywords = list((_IN_SPACE if in_space else _ON_THE_LINE).finditer(clause))
         if not keywords or not _is_filler(clause[: keywords[0].start()]):
             raise _unreadable(clause)
         found.append({})
@@ -65,7 +69,8 @@ def read_contacts(text: str, symbols: Iterable[Expr] = ()) -> list[dict[str, Rea
             if field in found[-1]:
                 found.append({})
             if field != "kind":
-                found[-1][field] = read(_value_in(rest) + where + definitions, "formula", symbols)
+                expected: Expected = "region" if in_space and field == "location" else "formula"
+                found[-1][field] = read(_value_in(rest) + where + definitions, expected, symbols)
             elif _is_filler(rest):
                 found[-1][field] = str(read_word(keyword[0], KINDS))
             else:

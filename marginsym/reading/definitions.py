@@ -11,8 +11,8 @@ _WHERE = re.compile(r"\\text\{\s*where\s*\}|\bwhere\b")
 _NAME = r"(?P<name>(?:\\[a-z]+|[^\W\d_])(?:_\d+|_\{\d+\}|[₀-₉]+|\d+)?)"
 _ARGUMENTS = r"(?:\((?:\\?[^\W\d]\w*(?:,\s*)?)+\))?"
 _GAP = r"(?:[\s,;&]|\\\\|\\q?quad|\\text\{\s*and\s*\}|\band\b)"
-_DEFINITION = re.compile(rf"(?P<head>{_NAME}{_ARGUMENTS})\s*=")
-_NEXT = re.compile(rf"(?:[,;]|\band\b\s*\}}?){_GAP}{{0,40}}+(?={_NAME}{_ARGUMENTS}\s*=)")
+_DEFINITION = re.compile(rf"(?P<head>{_NAME}{_ARGUMENTS})\s*(?:\\quad\s*)?=")
+_NEXT = re.compile(rf"(?:[,;]|\band\b\s*\}}?){_GAP}{{0,40}}+(?={_NAME}{_ARGUMENTS}\s*(?:\\quad\s*)?=)")
 _LAYOUT = re.compile(r"\\(?:begin|end)\{aligned\}|(?<=\\begin\{aligned\})\s*&|\\\\\s*&")
 _LOOSE_END = re.compile(rf"(?:{_GAP}|\\text\{{\s*){{1,40}}$")
 _MOST_DEFINITIONS = 12

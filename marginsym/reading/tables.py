@@ -18,7 +18,7 @@ from marginsym.reading.vocabulary import WORDS
 
 _LAYOUT = re.compile(
     r"[$\ufeff]|\\(?:left|right|quad|displaystyle)(?![A-Za-z])|\\(?:begin|end)\{aligned\}"
-    r"|(?<!\\)&|\\\\|\\[ ,;!]|\\(?=[{}_&%#])"
+    r"|(?<=\\\\ )&|(?<=\\\\\n)&|(?<=\{aligned\}\s)&|\\\\|\\[ ,;!]|\\(?=[{}_&%#])"
 )
 _FONT = re.compile(r"\\(?:text[a-z]*|math(?:rm|it|sf|tt))\s*\{([^{}]*)\}")
 _WRAPPED = re.compile(

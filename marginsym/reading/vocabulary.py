@@ -128,6 +128,8 @@ def plain_name(word: str) -> str:
 
 def name_key(name: str) -> str:
     """What all spellings of one symbol share: `x1`, `x_1` and `x_{1}` agree, and so do `lam` and `λ`."""
-    stem, _, script = re.sub(r"(?<=[^\W\d_])(?=\d+$)", "_", re.sub("[{}]", "", name)).partition("_")
+    stem, _, script = re.sub(r"(?<=[^\W\d_])(?=\d+$)", "_", re.sub(r"[{}\]]", "", name).replace("[", "_")).partition(
+        "_"
+    )
     stem = plain_name(stem)
     return _VARIANTS.get(stem, stem) + (f"_{plain_name(script)}" if script else "")

@@ -237,6 +237,7 @@ CASES = [
     ("overlap", "bayes_region", [], {"correct": ["x > 2", "[2, 6]"], "incorrect": ["x > 1"]}),
     ("table", "tsybakov_constant", [a, False], {"correct": ["max(0.3/0.6^a, 0.5/0.8^a)"], "partial": ["0.5/0.6^a"], "incorrect": ["0.5/0.8^a"]}),
     ("disc", "threshold_set", [], {"correct": ["sqrt(x^2 + y^2) = 0.5"], "incorrect": ["{(0, 1/2)}"]}),
+    ("disc", "contacts", [], {"correct": ["a crossing of order 1 on x^2 + y^2 = 1/4"], "incorrect": ["a crossing at x = 1/2"]}),
     ("saddle", "bayes_region", [], {"correct": ["[0, 1]^2 ∪ [-1, 0]^2"], "incorrect ties": ["xy > 0"], "incorrect": ["[0, 1]^2"]}),
     ("saddle", "margin_asymptotic", [t], {"correct": ["-t ln t", "t ln(2/t)"], "incorrect": ["t"]}),
     ("strata", "bayes_region", [], {"correct": ["x = 1 or y = 1"], "incorrect": ["x ≥ 0"]}),

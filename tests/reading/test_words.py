@@ -37,6 +37,11 @@ def test_spellings(text, expected, value):
     assert read(text, expected, [x, k]).value == value
 
 
+def test_a_coordinate_may_be_written_with_a_subscript():
+    first, second = symbols("X[0] X[1]")
+    assert read("X₀ + 2X_1 - X[0]^2", "formula", [first, second]).value == first + 2 * second - first**2
+
+
 def test_a_chain_keeps_the_decimals_of_its_first_side_only():
     assert read("1/3 ≈ 0.33", "number").decimals == ()
 
