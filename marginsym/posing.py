@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from sympy import And, Basic, FiniteSet, Symbol, Tuple
+from sympy import And, Basic, Expr, FiniteSet, Symbol, Tuple
 from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
@@ -14,8 +14,6 @@ from marginsym.exact.given import exact, exact_expression
 from marginsym.geometry.base import Problem
 from marginsym.geometry.costs import check_prior
 from marginsym.line.posing import ClassProblem, RegressionProblem
-from marginsym.space.posing import SpaceProblem
-from marginsym.table.product import FiniteClasses, FiniteRegression, are_finite
 
 
 def regression(eta: object, given: Sequence[object]) -> tuple[Problem, tuple[Symbol, ...]]:
@@ -28,11 +26,8 @@ def regression(eta: object, given: Sequence[object]) -> tuple[Problem, tuple[Sym
     features = _features(all_laws)
     spelt = {symbol.name: symbol for symbol in symbols_of(formula)}
     formula = renamed(formula, {feature.name: feature for feature in features})
-    if len(features) > 1 and are_finite(all_laws):
-        return FiniteRegression(formula, tuple(all_laws)), tuple(spelt.get(f.name, f) for f in features)
-    if len(features) > 1:
-        return SpaceProblem(formula, (tuple(all_laws),)), tuple(spelt.get(f.name, f) for f in features)
-    return RegressionProblem(formula, all_laws[0]), tuple(spelt.get(feature.name, feature) for feature in features)
+    problem = RegressionProblem(formula, all_laws[0]) if len(features) == 1 else _of_several(formula, all_laws)
+    return problem, tuple(spelt.get(feature.name, feature) for feature in features)
 
 
 def classes(class0: object, class1: object, prior: object) -> Problem:
@@ -46,12 +41,21 @@ def classes(class0: object, class1: object, prior: object) -> Problem:
         raise InvalidInput(
             f"both classes need laws of the same features, but class 0 has {listed[0]} and class 1 has {listed[1]}"
         )
-    if len(names[0]) > 1 and are_finite([*first, *second]):
-        by_feature = dict(zip(_features(second), second, strict=True))
-        return FiniteClasses(tuple(first), tuple(by_feature[feature] for feature in _features(first)), probability)
-    if len(names[0]) > 1:
-        return SpaceProblem(probability, (tuple(first), tuple(second)))
-    return ClassProblem(first[0], second[0], probability)
+    return ClassProblem(first[0], second[0], probability) if len(names[0]) == 1 else _of_several(probability, first, second)
+
+
+def _of_several(given: Expr, first: Sequence[object], second: Sequence[object] = ()) -> Problem:
+    """A problem in several features: from eta and its laws, or from a prior and the laws of both classes."""
+    # These take a while to load, which a model of one feature need not wait for.
+    from marginsym.space.posing import SpaceProblem
+    from marginsym.table.product import FiniteClasses, FiniteRegression, are_finite
+
+    if not are_finite([*first, *second]):
+        return SpaceProblem(given, (tuple(first), tuple(second)) if second else (tuple(first),))
+    if not second:
+        return FiniteRegression(given, tuple(first))
+    by_feature = dict(zip(_features(second), second, strict=True))
+    return FiniteClasses(tuple(first), tuple(by_feature[feature] for feature in _features(first)), given)
 
 
 def _features(given: Sequence[object]) -> list[Symbol]:

@@ -6,16 +6,17 @@ from collections import Counter, defaultdict
 from functools import lru_cache
 
 from flint import fmpq_mpoly
-from sympy import Add, Expr, Mul, Pow, Rational, S, Symbol, exp
+from sympy import Add, Expr, Mul, Pow, Rational, S, Symbol, exp, preorder_traversal
 
 from marginsym.exact.calculus import CACHE_SIZE, depends
-from marginsym.exact.polynomials import from_fmpq, to_fmpq
+from marginsym.exact.polynomials import from_fmpq
 from marginsym.exact.ring import Ring, expand
 
 Factors = tuple[Rational, tuple[tuple[Expr, int], ...]]
 
 # Past this, a full factorisation could outlast the time limit inside flint.
 _FACTORING_EFFORT = 300_000
+_LARGEST_NORM = 48
 
 
 @lru_cache(CACHE_SIZE)
@@ -97,12 +98,16 @@ def in_one_generator(expr: Expr, x: Symbol) -> tuple[Expr, list[Expr], list[Expr
 
 
 def norm(expr: Expr) -> Expr:
-    """A multiple of the numerator without radicals of rationals: the product of its conjugates."""
-    ring = Ring(expr)
+    """A multiple of the numerator, or 0, without the radicals that are cheap to clear: the product of its conjugates."""
+    radicals = [node for node in preorder_traversal(expr) if node.is_Pow and node.exp.is_Rational and node.exp.q > 1]
+    radicands = [node.base for node in radicals if node.base.is_Add or node.base.is_Mul]
+    ring = Ring(expr, *radicands)
     top = ring.fraction(expr)[0]
     for index, (base, monomial, unit) in enumerate(ring.powers):
-        if base.is_Rational and monomial is S.One and 0 < top.degrees()[index] and top.total_degree() * unit.q <= 64:
-            top = top.resultant(ring.context.gen(index) ** unit.q - to_fmpq(base), index)
+        wanted = monomial is S.One and unit.p == 1 and (base.is_Rational or base in radicands)
+        if wanted and top.degrees()[index] > 0 and top.total_degree() * unit.q <= _LARGEST_NORM:
+            above, below = ring.fraction(base)
+            top = top.resultant(below * ring.context.gen(index) ** unit.q - above, index)
     return ring.expr(top)
 
 

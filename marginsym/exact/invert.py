@@ -225,7 +225,11 @@ class _Solver:
         if f.is_Add and all(isinstance(separate(term, self.x, Mul)[1], log) for term in Add.make_args(rest)):
             scale = separate(Add.make_args(rest)[0], self.x, Mul)[0]
             return self.solve(Mul(*(exp(term / scale) for term in Add.make_args(rest))), exp((y - constant) / scale))
-        powers = [factor.as_base_exp()[1] for factor in Mul.make_args(rest)]
+        bases, powers = zip(*(factor.as_base_exp() for factor in Mul.make_args(rest)), strict=True)
+        if not any(depends(base, self.x) for base in bases):
+            return self.solve(
+                Add(*(power * log(base) for base, power in zip(bases, powers, strict=True))), log(y - constant)
+            )
         if rest.is_Mul and (degree := math.lcm(*(power.q for power in powers if power.is_Rational))) > 1:
             self.seams.append(rest)
             return self.solve(Mul(*(factor**degree for factor in rest.args)), (y - constant) ** degree)

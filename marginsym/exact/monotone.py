@@ -11,7 +11,7 @@ from flint import ctx
 from sympy import Expr, Mul, Symbol
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra import factors
+from marginsym.exact.algebra import factored, factors
 from marginsym.exact.algebraic import evaluated
 from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
 from marginsym.exact.enclose import enclose
@@ -113,7 +113,18 @@ def inverses(branch: Branch, level: Expr, depth: int = 0) -> Iterator[tuple[Bran
         raise Unsupported(f"cannot solve {brief(f)} = {level} for {x}")
     found = invert(f, x, level, inside(branch.low, branch.high))
     if found is None:
-        yield branch, Inverse(f, x, branch.low, branch.high, level, branch.start, branch.stop)
+        yield (
+            branch,
+            Inverse(
+                min(f, factored(f), key=size) if rational_function(f, x) else f,
+                x,
+                branch.low,
+                branch.high,
+                level,
+                branch.start,
+                branch.stop,
+            ),
+        )
         return
     seams = ascending(a for seam in found[1] for a, _, _ in sign_chart(seam, x, branch.low, branch.high)[1:])
     if not seams:

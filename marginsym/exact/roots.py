@@ -14,22 +14,23 @@ from flint import ctx
 from sympy import Add, Dummy, Expr, Mul, S, Symbol, acos, asin, cos, exp, log, oo, pi, sin, sqrt
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra import collected, factored, factors, in_one_generator, norm
+from marginsym.exact.algebra import coefficients, collected, factors, in_one_generator, norm
+from marginsym.exact.binomial import by_logarithms
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
 from marginsym.exact.dominance import BOUNDED, clear_from
 from marginsym.exact.enclose import enclose, taylor
 from marginsym.exact.identity import vanishes
 from marginsym.exact.implicit import Inverse, Root
-from marginsym.exact.intervals import bounds, bounds_beside
+from marginsym.exact.intervals import bounds_beside
 from marginsym.exact.invert import invert, undoing
 from marginsym.exact.isolate import isolate
 from marginsym.exact.naming import named, polynomial_zeros
 from marginsym.exact.polynomials import rational_function
-from marginsym.exact.reshape import HYPERBOLIC, in_one_power, reshaped, terms_by_shape
-from marginsym.exact.rewrite import by_definitions, nodes, split_products
+from marginsym.exact.reshape import HYPERBOLIC, in_one_power, reshaped
+from marginsym.exact.rewrite import by_definitions, nodes
 from marginsym.exact.ring import Ring, expand
 from marginsym.exact.series import limit
-from marginsym.exact.sign import ascending, compare, floor_of, inside, is_infinite, known_sign, sign
+from marginsym.exact.sign import ascending, compare, floor_of, inside, is_infinite, sign
 from marginsym.exact.tidy import tidy
 from marginsym.limits import MAX_PIECES, activity
 
@@ -77,15 +78,11 @@ def _factor_zeros(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list
         or (isinstance(f, sp.polygamma) and f.args[0].is_positive)
     ):
         return []
-    if f.has(sp.gamma, sp.factorial) and (logarithms := _by_logarithms(f, x, low, high)) is not None:
-        return [point for equation in logarithms for point in zeros(equation, x, low, high, depth + 1)]
     if rational_function(f, x) is not None or _as_a_line(f, x) is not None:
         return zeros(f, x, low, high)
-    if (exponents := _by_exponents(f, x)) is not None:
-        for equation in exponents:
-            _set_apart_where_zero(equation, x)
-        return [point for equation in exponents for point in zeros(equation, x, low, high, depth + 1)]
-    f = _without_a_common_exponential(f, x)
+    if (equation := by_logarithms(f, x, low, high)) is not None:
+        _set_apart_where_zero(equation, x)
+        return zeros(equation, x, low, high, depth + 1)
     single = in_one_generator(f, x) or in_one_power(f, x)
     if single is not None:
         found = _by_generator(single[0], single[1], x, low, high, depth)
@@ -97,6 +94,8 @@ def _factor_zeros(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list
             return zeros(form, x, low, high, depth + 1) if depth < _MOST_DERIVATIVES else _give_up(f, low, high)
     if symbols_of(f) != {x} or symbols_of(low) or symbols_of(high):
         return _by_rolle(f, x, low, high, depth)
+    if (found := _among_conjugates(f, x, low, high, depth)) is not None:
+        return found
     points = []
     for box in isolate(f, x, low, high):
         if box.monotone:
@@ -104,46 +103,6 @@ def _factor_zeros(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list
         else:
             points += _by_rolle(f, x, box.low, box.high, depth)
     return named(points, low, high)
-
-
-def _by_logarithms(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[Expr] | None:
-    """A difference of two positive products with gamma functions, as that of their logarithms; [] for their sum."""
-    groups: dict[Expr, Expr] = {}
-    for term in Add.make_args(by_definitions(f, (sp.factorial,))):
-        kernel = Mul(*(part for part in Mul.make_args(term) if depends(part, x) and rational_function(part, x) is None))
-        groups[kernel] = groups.get(kernel, S.Zero) + term / kernel
-    terms = [kernel * factored(multiple) for kernel, multiple in groups.items()]
-    if len(terms) != 2 or symbols_of(f) != {x}:
-        return None
-    constant, ratio = separate(factored(terms[0] / terms[1]), x, Mul)
-    powers = [factor.as_base_exp() for factor in Mul.make_args(ratio)]
-    if not all(isinstance(base, sp.gamma) or bounds(base, x, low, high).sign() > 0 for base, _ in powers):
-        return None
-    logarithms = (
-        power * (sp.loggamma(*base.args) if isinstance(base, sp.gamma) else log(base)) for base, power in powers
-    )
-    return [Add(log(-constant), *logarithms)] if sign(constant) < 0 else []
-
-
-def _by_exponents(f: Expr, x: Symbol) -> list[Expr] | None:
-    """A difference of two products of powers such as a**x, with parameters for bases, as that of their logarithms."""
-    terms = terms_by_shape(f, x) if symbols_of(f) != {x} else []
-    if len(terms) != 2:
-        return None
-    constant, ratio = separate(terms[0] / terms[1], x, Mul)
-    powers = [factor.as_base_exp() for factor in Mul.make_args(ratio)]
-    if len(powers) < 2 or any(depends(base, x) for base, _ in powers):
-        return None
-    if not all(sign(separate(term, x, Mul)[0]) for term in terms) or sign(constant) > 0:
-        return []
-    return [split_products(Add(log(-constant), *(power * log(base) for base, power in powers)), known_sign)]
-
-
-def _without_a_common_exponential(f: Expr, x: Symbol) -> Expr:
-    """A difference of two exponentials, divided by one of them."""
-    terms = terms_by_shape(f, x)
-    powers = [Mul(*(factor for factor in Mul.make_args(term) if isinstance(factor, exp))) for term in terms]
-    return expand(f / powers[0]) if len(terms) == 2 and all(depends(power, x) for power in powers) else f
 
 
 def _by_generator(inner: Expr, terms: list[Expr], x: Symbol, low: Expr, high: Expr, depth: int) -> list[Expr] | None:
@@ -158,8 +117,7 @@ def _by_generator(inner: Expr, terms: list[Expr], x: Symbol, low: Expr, high: Ex
     outer = Add(*(term * _U**power for power, term in enumerate(terms)))
     if inner == x:
         # With parameters, the values at the vertex and the ends make simpler cases than the roots do.
-        method = _by_rolle if len(terms) == 3 else _among_conjugates
-        return method(substitute(outer, _U, x), x, low, high, depth)
+        return _by_rolle(substitute(outer, _U, x), x, low, high, depth) if len(terms) == 3 else None
     if inner.is_Pow and depends(inner.base, x) != depends(inner.exp, x):
         base, power = inner.args
         levels = zeros(outer, _U, S.Zero, oo, depth)
@@ -192,11 +150,15 @@ def _set_apart_where_zero(f: Expr, x: Symbol) -> None:
 
 
 def _among_conjugates(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list[Expr] | None:
-    """The zeros of a polynomial with radicals in it, if the product of its conjugates splits into small factors."""
-    parts = [factor for factor, _ in factors(norm(f))[1] if depends(factor, x)]
-    if symbols_of(f) != {x} or len(parts) < 2:
+    """The zeros of an algebraic function, among those of the product of its conjugates, if that is a simpler problem."""
+    if any(node.is_Function and depends(node, x) for node in nodes(f)):
         return None
-    candidates = ascending(point for part in parts for point in zeros(part, x, low, high, depth + 1))
+    constant, parts = factors(norm(f))
+    moving = [factor for factor, _ in parts if depends(factor, x)]
+    polynomials = all(coefficients(factor, x) is not None for factor in moving)
+    if not constant or not polynomials or (len(moving) == 1 and coefficients(f, x) is not None):
+        return None
+    candidates = ascending(point for part in moving for point in zeros(part, x, low, high, depth + 1))
     return [point for point in candidates if sign(substitute(f, x, point)) == 0]
 
 

@@ -22,6 +22,7 @@ from marginsym.limits import activity
 
 _BEFORE_ALGEBRA = (64, 192)
 _AFTER_ALGEBRA = (1024, 4096, 16384)
+_FEW = 9
 _INFINITE = {S.Infinity: 1, S.NegativeInfinity: -1}
 
 
@@ -108,14 +109,19 @@ def ascending(values: Iterable[Expr]) -> list[Expr]:
 
 
 def floor_of(expr: Expr) -> Integer:
-    """The integer part. With parameters, it must be the same for all their values."""
+    """The integer part. With parameters, it must take only a few values, each of which is then a case."""
     if expr.is_Rational:
         return Integer(expr.p // expr.q)
     if symbols_of(expr):
         for whole in sorted(range(-8, 9), key=abs):
             if known_sign(expr - whole + 1) == 1 and known_sign(expr - whole - 1) == -1:
                 return Integer(whole if sign(expr - whole) >= 0 else whole - 1)
-        raise Unsupported(f"the integer part of {brief(expr)} depends on its parameters; bound them with assume=")
+        if known_sign(expr + _FEW) == 1 and known_sign(expr - _FEW) == -1:
+            return Integer(next(whole for whole in range(-_FEW, _FEW) if sign(expr - whole - 1) < 0))
+        raise Unsupported(
+            f"the answer needs the integer part of {brief(expr)}; bound its parameters with assume=, so that it "
+            f"lies between -{_FEW} and {_FEW}"
+        )
     for bits in _BEFORE_ALGEBRA + _AFTER_ALGEBRA:
         with ctx.workprec(bits):
             ball = enclose(expr)

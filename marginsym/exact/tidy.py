@@ -72,6 +72,10 @@ def _has_a_denominator(term: Expr) -> bool:
     return any(factor.is_Pow and factor.base.is_Add and factor.exp.is_negative for factor in Mul.make_args(term))
 
 
+def _has_a_fraction(expr: Expr) -> bool:
+    return expr.is_Add and bool(symbols_of(expr)) and sum(map(_has_a_denominator, expr.args)) == 1
+
+
 def _outer_nodes(expr: Expr) -> Iterator[Expr]:
     yield expr
     for part in expr.args if expr.is_Mul else (expr.base,) if expr.is_Pow and expr.exp.is_Integer else ():
@@ -113,7 +117,8 @@ def _with_tidy_arguments(node: Expr) -> Expr:
         return node
     arguments = tuple(map(shortest, node.args))
     if isinstance(node, log):
-        return _logarithm(arguments[0])
+        # The logarithm of a product shows its factors.
+        return _logarithm(_with_signs_turned(factored(arguments[0])) if _has_a_fraction(arguments[0]) else arguments[0])
     if isinstance(node, sp.erfinv) and arguments[0].could_extract_minus_sign():
         return -sp.erfinv(-arguments[0])
     short = node if arguments == node.args else node.func(*arguments)
@@ -152,9 +157,9 @@ def _has_a_positive_base(power: Pow) -> bool:
 
 def _logarithm(argument: Expr) -> Expr:
     """log((1 + u)/(1 - u)) as 2 artanh(u), and the logarithm of an exponential as its exponent."""
-    powers = [factor for factor in Mul.make_args(argument) if isinstance(factor, exp)]
+    powers = [factor for factor in Mul.make_args(argument) if isinstance(factor, exp) or factor is S.Exp1]
     if powers and (len(powers) == 1 or not symbols_of(argument)):
-        return powers[0].args[0] + _logarithm(argument / powers[0])
+        return powers[0].as_base_exp()[1] + _logarithm(argument / powers[0])
     if argument.is_Pow and argument.base.is_Atom and argument.base.is_positive:
         return argument.exp * log(argument.base)
     constant, rest = argument.as_coeff_Mul(rational=True)

@@ -87,9 +87,12 @@ class Case:
         if not depends(self.formula, LEVEL):
             return True
         try:
-            return not any(node in _NOT_NUMBERS for node in nodes(value_at(self.formula, LEVEL, self.start)))
+            # The limits of a sum or an integral are formulas too.
+            limits = [end for node in nodes(self.formula) for _, *ends in getattr(node, "limits", ()) for end in ends]
+            values = [value_at(part, LEVEL, self.start) for part in (self.formula, *limits) if depends(part, LEVEL)]
         except Undefined:
             return False
+        return not any(node in _NOT_NUMBERS for value in values for node in nodes(value))
 
 
 @dataclass(frozen=True)

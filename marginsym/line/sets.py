@@ -7,10 +7,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from sympy import Basic, ConditionSet, Dummy, Expr, ImageSet, Lambda, Mod, Or, Range, S, Set, Symbol, floor
+from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import Unsupported
 from marginsym.exact import build
 from marginsym.exact.calculus import size, symbols_of
+from marginsym.exact.ring import content
 from marginsym.exact.roots import EndlessZeros
 from marginsym.exact.sign import ascending, by_value, compare, is_infinite
 from marginsym.line.layout import Junction, Layout
@@ -58,13 +60,20 @@ def where_sign(layout: Layout, operator: str) -> Set:
         # Infinitely many intervals read best as the inequality that they solve.
         support, eta = as_set(layout.x, layout.segments, layout.junctions), layout.posed.eta
         if all(stretch.site.eta == eta for stretch in layout.stretches) and not support.has(ConditionSet):
-            return ConditionSet(layout.x, build.relation(eta, operator, layout.costs.threshold), support)
+            return ConditionSet(layout.x, _condition(eta - layout.costs.threshold, operator), support)
     return found
 
 
 def _by_condition(stretch: Segment, operator: str, threshold: Expr) -> Set:
     span = build.interval(stretch.low, stretch.high, True, True)
-    return ConditionSet(stretch.x, build.relation(stretch.site.eta, operator, threshold), span)
+    return ConditionSet(stretch.x, _condition(stretch.site.eta - threshold, operator), span)
+
+
+def _condition(excess: Expr, operator: str) -> Boolean:
+    """excess >= 0, or = 0, as cos(x) >= 1/3 rather than 3 cos(x)/8 - 1/8 >= 0."""
+    constant, rest = excess.as_coeff_Add(rational=True)
+    scale = content(rest)
+    return build.relation(rest / scale, operator, -constant / scale)
 
 
 def as_set(x: Symbol, segments: Sequence[Segment], junctions: Sequence[Junction] = ()) -> Set:
