@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Generic, TypeVar
 
-from sympy import Abs, Basic, Expr, Max, Min, Piecewise
+from sympy import Abs, Basic, Expr, Interval, Max, Min, Piecewise
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells.cell import Cell, Split
 from marginsym.cells.describe import separating
 from marginsym.cells.equality import same_value
 from marginsym.cells.folding import extremes, mirrored
+from marginsym.cells.functions import domain
+from marginsym.cells.region import Region
 from marginsym.cells.signs import ZERO
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact import build
@@ -100,7 +102,7 @@ def conditions(found: Sequence[Group], *, in_turn: bool = False) -> list[Boolean
     described = []
     for index, group in enumerate(found):
         # Boundary values are named outright, and not as what an earlier case has left of an interval.
-        relies = in_turn and (group is found[-1] or not all(map(equations, group.cells)))
+        relies = in_turn and (group is found[-1] or not (all(map(equations, group.cells)) or _is_fragile(group)))
         others = [cell for other in found[index if relies else 0 :] if other is not group for cell in other.cells]
         described.append(separating(group.cells, others, everywhere))
     return described
@@ -119,6 +121,8 @@ def merge(outcomes: Sequence[tuple[Cell, Basic]]) -> Basic:
     found = groups(outcomes, same_value, doubtful=True)
     if all(isinstance(group.outcome, Expr) for group in found):
         found = _folded(found, dict(outcomes))
+    if _is_fragile(found[-1]):
+        found.sort(key=lambda group: not _is_fragile(group))
     values = [group.outcome for group in found]
     if len(found) == 1:
         return values[0]
@@ -130,28 +134,41 @@ def merge(outcomes: Sequence[tuple[Cell, Basic]]) -> Basic:
     return build.cases([*shared, *zip(values, conditions(found, in_turn=True), strict=True)])
 
 
+def _is_fragile(group: Group) -> bool:
+    """Whether SymPy raises an error on values outside the group. Its condition must then fail before it gets there."""
+    ordered = group.outcome.atoms(Min, Max, Interval) if isinstance(group.outcome, Basic) else ()
+    parts = (part for node in ordered for part in node.args if isinstance(part, Expr))
+    anywhere = Cell(Region(group.cells[0].symbols))
+    needs = (need for part in parts for need in domain(part, group.cells[0].region))
+    return any(not anywhere.signs(part) <= allowed for part, allowed in needs)
+
+
 def _length(formula: Expr) -> int:
     """A minimum is a little shorter than a maximum, and an absolute value than both."""
     return size(formula) + formula.count(Min) + 2 * formula.count(Max)
 
 
-def _may_mirror(first: Group[Expr], second: Group[Expr]) -> bool:
+def _mirror_images(first: Group[Expr], second: Group[Expr]) -> Iterator[Expr]:
     alike = min(map(equations, first.cells)) == min(map(equations, second.cells))
-    return alike and all(symbols_of(group.outcome) for group in (first, second))
+    if alike and symbols_of(first.outcome) and symbols_of(second.outcome):
+        for one, other in ((second, first), (first, second)):
+            longest = size(one.outcome) * 5 // 4 + _ROOM
+            yield from (guess for guess in mirrored(one.outcome, one.cells, other.cells) if size(guess) <= longest)
 
 
 def _folded(found: list[Group[Expr]], own: Mapping[Cell, Basic]) -> list[Group[Expr]]:
     """The groups, with each pair joined for which one short formula is found."""
+
+    def proved(guesses: Iterable[Expr], cells: list[Cell]) -> list[Expr]:
+        ranked = sorted(dict.fromkeys(guesses), key=_length)
+        return [*islice((new for new in ranked if all(_fits(same_value, new, own[c], c) for c in cells)), 1)]
+
     for first, second in combinations(found, 2) if len(found) <= _MOST_FOLDED else ():
-        guesses: list[Expr] = []
-        for one, other in ((second, first), (first, second)) if _may_mirror(first, second) else ():
-            longest = size(one.outcome) * 5 // 4 + _ROOM
-            guesses += (guess for guess in mirrored(one.outcome, one.cells, other.cells) if size(guess) <= longest)
-        if (guesses or len(found) == 2) and not any(group.outcome.has(Abs, Min, Max) for group in (first, second)):
-            guesses += extremes(first.outcome, second.outcome)
         cells = [*first.cells, *second.cells]
-        for guess in sorted(dict.fromkeys(guesses), key=_length):
-            if all(_fits(same_value, guess, own[cell], cell) for cell in cells):
-                joined = Group(guess, cells)
-                return _folded([joined if g is second else g for g in found if g is not first], own)
+        formulas = proved(_mirror_images(first, second), cells)
+        if (formulas or len(found) == 2) and not any(group.outcome.has(Abs, Min, Max) for group in (first, second)):
+            formulas += proved(extremes(first.outcome, second.outcome), cells)
+        if formulas:
+            joined = Group(min(formulas, key=_length), cells)
+            return _folded([joined if group is second else group for group in found if group is not first], own)
     return found

@@ -87,6 +87,11 @@ class Cell:
                 found[expr] = Finding(signs)
         return found
 
+    @cached_property
+    def box(self) -> Cell:
+        """The larger cell that has only the constant bounds, on which signs come cheaply."""
+        return replace(self, region=self.region.box)
+
     def find(self, expr: Expr) -> Finding:
         if (found := self._found.get(expr)) is None:
             found = self._found[expr] = self.region.defined(self.apply(expr))

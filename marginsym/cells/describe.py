@@ -21,6 +21,7 @@ from marginsym.exact.sign import compare, floor_of
 # The signs that each expression may take, on a cell or in a conjunction.
 Row = dict[Expr, Signs]
 
+_MOST_PROOFS = 1000
 _UNKNOWN = Dummy("u")
 _OPERATORS = {signs: operator for operator, signs in RELATIONS.items()}
 
@@ -57,7 +58,8 @@ def separating(inside: Sequence[Cell], outside: Sequence[Cell], given: Sequence[
         return S.true if inside else S.false
     shared = set(inside[0].history).intersection(*(cell.history for cell in (*inside, *outside)))
     pivots = list(dict.fromkeys(fact[0] for cell in (*inside, *outside) for fact in cell.history if fact not in shared))
-    wanted, barred = ([_row(cell, pivots) for cell in cells] for cells in (inside, outside))
+    careful = len(given) * len(pivots) <= _MOST_PROOFS
+    wanted, barred = ([_row(cell, pivots, careful) for cell in cells] for cells in (inside, outside))
     terms: list[Row] = []
     for row in wanted:
         if not any(_covers(term, row) for term in terms):
@@ -75,12 +77,19 @@ def separating(inside: Sequence[Cell], outside: Sequence[Cell], given: Sequence[
     )
 
 
-def _row(cell: Cell, pivots: list[Expr]) -> Row:
+def _row(cell: Cell, pivots: list[Expr], careful: bool) -> Row:
+    """The more signs are known, the shorter the condition. With very many, only the cell's bounds are used."""
     stated = dict.fromkeys(pivots, ANY)
     for expr, signs in cell.history:
         if expr in stated:
             stated[expr] &= signs
-    return {expr: signs if len(signs) == 1 else signs & cell.signs(expr) for expr, signs in stated.items()}
+    prover = cell if careful or _is_linear(cell) else cell.box
+    return {expr: signs if len(signs) == 1 else signs & prover.signs(expr) for expr, signs in stated.items()}
+
+
+def _is_linear(cell: Cell) -> bool:
+    terms = (term.as_coeff_Mul()[1] for fact in cell.region.facts for term in Add.make_args(fact))
+    return all(term.is_Atom for term in terms)
 
 
 def _covers(term: Row, row: Row) -> bool:

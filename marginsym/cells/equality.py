@@ -93,7 +93,7 @@ def _same_set(new: Basic, own: Basic, cell: Cell) -> bool:
 
 def _rows(value: Expr, t: Symbol) -> list[Row] | None:
     """None, unless each case is an upper bound on `t`."""
-    rows = []
+    rows: list[Row] = []
     for formula, condition in value.args if isinstance(value, Piecewise) else [(value, S.true)]:
         if condition is S.true:
             return [*rows, Row(formula, S.Infinity, False)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-from sympy import Abs, Basic, Dummy, Expr, Max, Min, Piecewise, Symbol
+from sympy import Abs, Basic, Dummy, Expr, Max, Min, Piecewise, S, Symbol
 
 from marginsym.cells.cell import Cell
 from marginsym.cells.monotone import linear
@@ -61,7 +61,8 @@ def mirrored(formula: Expr, own: Sequence[Cell], others: Sequence[Cell]) -> Iter
 
 def _symmetric(formula: Expr, x: Symbol, gap: Expr) -> Iterator[Expr]:
     """For a formula that holds where `gap` is positive."""
-    rest, slope = linear(gap, x) or ()
+    rest = substitute(gap, x, S.Zero)
+    slope = expand((gap - rest) / x)
     centre = -rest / slope
     own, other = (Max, Min) if slope.is_positive else (Min, Max)
     distance = {_DISTANCE: Abs(-gap if gap.could_extract_minus_sign() else gap, evaluate=False)}

@@ -89,7 +89,9 @@ def _delicate(expr: Expr) -> tuple[Expr, ...]:
 def domain(expr: Expr, region: Region) -> Iterator[Fact]:
     """What must hold for `expr` to be real and finite. Each condition makes sense where the earlier ones hold."""
     for node in _delicate(expr):
-        if node.is_Pow:
+        if isinstance(node, (sp.Min, sp.Max)):
+            yield from (fact for choice in node.args for fact in domain(choice, region))
+        elif node.is_Pow:
             signs = NONZERO if region.is_whole(node.exp) else POSITIVE
             yield node.base, signs | ZERO if region.signs(node.exp) == POSITIVE else signs
         elif type(node) in _DOMAINS:

@@ -7,7 +7,7 @@ rational sample points only. Equations are eliminated first, or found where thei
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 from flint import ctx, fmpq, fmpq_mpoly, fmpq_poly
 
@@ -53,6 +53,8 @@ class _Search:
         rest = [(poly, signs) for poly, signs in system if signs != ZERO]
         if (cases := _simpler_systems(equations, rest)) is not None:
             return _any(map(self.solve, cases))
+        if not equations and all(poly.total_degree() == 1 and not signs >= NONZERO for poly, signs in rest):
+            return self.eliminate([(poly if 1 in signs else -poly, 0 in signs) for poly, signs in rest])
         for index, (poly, signs) in enumerate(rest):
             if 0 in signs:
                 others = [*rest[:index], *rest[index + 1 :], *_zero(equations)]
@@ -68,6 +70,22 @@ class _Search:
         if any((poly % first).is_zero() for poly, _ in rest):
             return False
         return self.decompose(rest, first) or self.at_singular_point(rest, first)
+
+    def eliminate(self, rows: list[tuple[fmpq_mpoly, bool]]) -> bool:
+        """Fourier and Motzkin's method, for linear polynomials that must be positive, or may be 0 if flagged."""
+        while rows:
+            sides = {index: ([], []) for poly, _ in rows for index in _variables(poly)}  # type: ignore[var-annotated]
+            for poly, weak in rows:
+                for index in _variables(poly):
+                    slope = poly.derivative(index).leading_coefficient()
+                    sides[index][slope < 0].append((poly / abs(slope), weak))
+            index = min(sides, key=lambda i: len(sides[i][0]) * len(sides[i][1]))
+            sums = [(low + high, a and b) for (low, a), (high, b) in product(*sides[index])]
+            self.spend(1 + len(sums))
+            if any(poly.is_constant() and _sign(poly) < (not weak) for poly, weak in sums):
+                return False
+            rows = [row for row in (*rows, *sums) if row[0].degrees()[index] <= 0 and not row[0].is_constant()]
+        return True
 
     def at_singular_point(self, system: System, equation: fmpq_mpoly) -> bool | None:
         """Near any other of its zeros, an irreducible polynomial changes sign."""

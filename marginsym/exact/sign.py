@@ -5,11 +5,12 @@ An expression with parameters goes to the current scope, so what depends on a si
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from functools import cmp_to_key, lru_cache
 
 from flint import ctx
-from sympy import Expr, Integer, Rational, S
+from sympy import Expr, Integer, Rational, S, asin, atan, atanh, erf, erfinv, log, sinh, tanh
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact import scope
@@ -65,8 +66,21 @@ def _constant_sign(expr: Expr) -> int:
     if found is None:
         found = 0 if vanishes(expr) else _enclosed_sign(expr, _AFTER_ALGEBRA)
     if found is None:
+        found = _sign_from_parts(expr)
+    if found is None:
         raise Unsupported(f"cannot prove whether {brief(expr)} is 0, positive or negative; try to write it more simply")
     return found
+
+
+def _sign_from_parts(expr: Expr) -> int | None:
+    """For what is too small for any ball, such as log(1 - exp(-10**8))."""
+    if expr.is_Mul:
+        return math.prod(map(sign, expr.args))
+    if expr.is_Pow and expr.exp.is_Rational:
+        return sign(expr.base) ** (abs(expr.exp.p) if expr.exp.is_Integer else 1)
+    if isinstance(expr, log):
+        return sign(expr.args[0] - 1)
+    return sign(expr.args[0]) if isinstance(expr, (asin, atan, atanh, erf, erfinv, sinh, tanh)) else None
 
 
 def _enclosed_sign(expr: Expr, precisions: Iterable[int]) -> int | None:

@@ -81,7 +81,8 @@ class Geometry(ABC):
 
     @abstractmethod
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
-        """The steps call the level `t`. If that is a number, they derive the one case that it falls in."""
+        """The steps call the level `t`. If that is a number, they derive the one case that it falls in, and the
+        result need be right at that level alone."""
 
     @abstractmethod
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]: ...

@@ -131,6 +131,18 @@ class MarginLaw:
                 found.append(case)
         return cls(tuple(found), tuple(makeup))
 
+    @classmethod
+    def right_at(cls, shares: Sequence[Share], level: Expr) -> MarginLaw:
+        """A law with the right value at one level. It needs no order among the margins, which parameters may change."""
+        parts = []
+        for share in shares:
+            if compare(share.most, level) <= 0:
+                parts.append(share.mass)
+            elif (order := compare(share.least, level)) <= 0:
+                parts.append(_evaluated(share.below, level) if order else share.at_least)
+        value = tidy(Add(*parts))
+        return cls((Case(S.Zero, value, lambda: value),))
+
     def less(self, mass: Expr) -> MarginLaw:
         """The law without some of its mass at 0."""
 

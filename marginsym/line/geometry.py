@@ -7,6 +7,7 @@ from functools import cached_property
 
 from sympy import Add, Expr, S, Set, Symbol
 
+from marginsym.exact.calculus import symbols_of
 from marginsym.exact.integrals import with_mirror_images_joined
 from marginsym.exact.sign import by_value
 from marginsym.exact.tidy import tidy
@@ -89,7 +90,7 @@ class LineGeometry(Geometry):
         return Worked(found, steps)
 
     def tie_mass(self) -> Worked[Expr]:
-        tied = [segment for segment in self.layout.segments if segment.sign == 0]
+        tied = self.layout.ties()
         mass = tidy(Add(*(segment.mass() for segment in tied)))
 
         def steps() -> Iterable[Block]:
@@ -106,7 +107,10 @@ class LineGeometry(Geometry):
         return Worked(S.Infinity if least is None else least.extremes[0], lambda: margins.gap(self.layout, least))
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
-        return Worked(self._law, lambda: law.margin_law(self.layout, self._reaches, self._law, t))
+        shares = [reach.share for reach in self._reaches]
+        unordered = not symbols_of(t) and any(symbols_of(end) for share in shares for end in (share.least, share.most))
+        found = MarginLaw.right_at(shares, t) if unordered else self._law
+        return Worked(found, lambda: law.margin_law(self.layout, self._reaches, self._law, t))
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
         ends = vanishing_ends(self.layout)

@@ -8,7 +8,8 @@ from functools import cached_property
 
 from sympy import Expr
 
-from marginsym.exact.monotone import sign_chart
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.monotone import is_zero_throughout, sign_chart
 from marginsym.exact.pieces import Undefined
 from marginsym.exact.series import limit
 from marginsym.exact.sign import compare, is_infinite
@@ -50,7 +51,7 @@ class Layout:
         if all(stretch.site.eta == posed.eta for stretch in continuous):
             return
         for point in dict.fromkeys(end for stretch in continuous for end in (stretch.low, stretch.high)):
-            if not is_infinite(point) and (eta := self._eta_at(point)) is not None:
+            if not is_infinite(point) and (eta := self.eta_at(point)) is not None:
                 check_value(eta, point)
 
     @cached_property
@@ -61,6 +62,17 @@ class Layout:
     @cached_property
     def segments(self) -> list[Segment]:
         return [segment for part in self.parts for segment in part]
+
+    def ties(self) -> list[Segment]:
+        """The segments on which eta is at the threshold. Isolated zeros have no mass, however many they are."""
+        found = []
+        for stretch in self.stretches:
+            # The values of parameters that make eta constant show only in the search for its zeros.
+            if not stretch.is_continuous or symbols_of(stretch.site.eta - self.costs.threshold) - {self.x}:
+                found += (segment for segment in self._signed(stretch) if segment.sign == 0)
+            elif is_zero_throughout(stretch.site.eta - self.costs.threshold, self.x, stretch.low, stretch.high):
+                found.append(stretch)
+        return found
 
     def _signed(self, stretch: Segment) -> Iterator[Segment]:
         chart = sign_chart(stretch.site.eta - self.costs.threshold, self.x, stretch.low, stretch.high)
@@ -106,14 +118,14 @@ class Layout:
     ) -> Junction:
         if point in atoms:
             return Junction(point, left, right, atoms[point], measure)
-        eta = self._eta_at(point)
+        eta = self.eta_at(point)
         if eta is None:
             # A removable singularity is filled in.
             limits = [self.eta_beside(side, way) for side, way in ((left, -1), (right, 1)) if side is not None]
             eta = limits[0] if compare(limits[0], limits[-1]) == 0 else None
         return Junction(point, left, right, None if eta is None else compare(eta, self.costs.threshold), measure)
 
-    def _eta_at(self, point: Expr) -> Expr | None:
+    def eta_at(self, point: Expr) -> Expr | None:
         try:
             return self.posed.eta_at(point)
         except Undefined:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from sympy import Abs, Basic, Expr
+from sympy import Abs, Basic, Expr, Mul, Piecewise, S
 
 from marginsym.cells import Cell, conditions, describe, groups, merge, same_value
 from marginsym.exact import build
@@ -31,12 +31,13 @@ def merged(outcomes: Sequence[tuple[Cell, Any]]) -> Any:
         if isinstance(answer, UnlistableContacts):
             cell.require_inhabited()
             raise answer
-    if all(answer == answers[0] for answer in answers):
+    is_one = all(answer == answers[0] for answer in answers)
+    if isinstance(answers[0], Basic):
+        return _with_powers_alone(answers[0] if is_one else merge(outcomes), [cell for cell, _ in outcomes])
+    if is_one:
         return answers[0]
     if isinstance(answers[0], list):
         return _contacts(outcomes)
-    if isinstance(answers[0], Basic):
-        return merge(outcomes)
     found = groups(outcomes, same_answer)
     return build.cases([*zip((group.outcome for group in found), conditions(found, in_turn=True), strict=True)])
 
@@ -47,6 +48,23 @@ def _decided(answer: Any, cell: Cell) -> Any:
     ways = {bar: cell.known_sign(bar.args[0]) for bar in bars if symbols_of(bar) <= set(cell.symbols)}
     plain = {bar: way * bar.args[0] for bar, way in ways.items() if way}
     return answer.xreplace(plain) if plain else answer
+
+
+def _with_powers_alone(answer: Basic, cells: list[Cell]) -> Basic:
+    """t < c*a**k as t/c < a**k. SymPy 1.14 takes 2**k/10 for an integer, and would misjudge the first form."""
+    if not isinstance(answer, Piecewise):
+        return answer
+    rows = []
+    for value, holds in answer.args:
+        for power in Mul.make_args(holds.rhs) if holds.is_Relational else ():
+            if power.is_Pow and power.exp.is_integer and symbols_of(power.exp):
+                scale = holds.rhs / power
+                may_be_even = any(cell.known_sign(power.base - 2) != -1 for cell in cells)
+                if may_be_even and all(cell.known_sign(scale) == 1 for cell in cells):
+                    holds = build.relation(holds.lhs / scale, holds.rel_op, power)
+                break
+        rows.append((_with_powers_alone(value, cells), holds))
+    return build.cases(rows) if rows[-1][1] is S.true else answer
 
 
 def _contacts(outcomes: Sequence[tuple[Cell, list[Contact]]]) -> list[Contact]:

@@ -15,7 +15,7 @@ from marginsym.questions.margins import probability
 from marginsym.steps import Block, Maths, Step, Table, maths, step
 
 # A step, with those that continue its sentence.
-Passage = list[Block]
+Passage = list[Any]
 Narrator = Callable[[Cell], Iterable[Block]]
 
 _SYMBOLS = {
@@ -112,13 +112,14 @@ def told(
     given = _shared([settings[cell] for cell in _typical([*settings])])
     yield from _blocks(given)
 
+    said = {passage[0].text for passage in given}
     everywhere: list[Cell] = []
     cases = []
     for cells in answers:
         typical, parts = _typical(cells), []
         for cell in typical:
             # What the setting says of one case alone is kept if it is a formula, on which the working may rely.
-            own = [p for p in settings[cell] if p not in given and any(isinstance(b, Step) and b.display for b in p)]
+            own = [passage for passage in settings[cell] if passage[0].text not in said and _has_a_display(passage)]
             parts += [(part, own + passages) for part, passages in _narrated([cell], working)]
         versions = groups(parts, lambda new, own, cell: new == own, doubtful=True)
         shown = max(reversed(versions), key=lambda version: (-min(map(equations, version.cells)), len(version.cells)))
@@ -145,6 +146,10 @@ def told(
             yield _sentence(same + " when {}.", condition(rest))
     if ending is not None and len(cases) > 1:
         yield ending
+
+
+def _has_a_display(passage: Passage) -> bool:
+    return any(isinstance(block, Step) and block.display for block in passage)
 
 
 def _typical(cells: Sequence[Cell]) -> list[Cell]:

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
-from sympy import Basic, S, Symbol, default_sort_key
+from sympy import Basic, Dummy, Expr, Piecewise, S, Symbol, default_sort_key
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import Cell, describe, explore, root_cell
 from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.pieces import value_at
 from marginsym.geometry.base import Geometry, Problem, known_valid
 from marginsym.geometry.contact import UnlistableContacts
 from marginsym.geometry.costs import Costs
@@ -86,6 +87,12 @@ class Family:
         if self.assume is not S.true:
             raise InvalidInput(f"the assumption {self.assume} does not hold")
 
+    def _in_cell(self, value: object, cell: Cell) -> object:
+        """An argument that is itself in cases, such as a family's own exponent, has one formula on a cell."""
+        if isinstance(value, Expr) and value.has(Piecewise) and symbols_of(value) <= set(cell.symbols):
+            value = value_at(value, Dummy(), S.Zero)
+        return cell.apply(value) if isinstance(value, Basic) else value
+
     def ask(self, question: Question, inputs: Mapping[str, object], fixed: Mapping[str, object]) -> Worked[Any]:
         """`inputs` may hold parameters, the model's or their own. Symbols in `fixed`, such as t, are left alone."""
         known = {*self.symbols.values(), *self.problem.features}
@@ -97,17 +104,21 @@ class Family:
             return Worked(worked.result, lambda: (*geometry.setting(), *worked.steps()))
 
         def in_cell(cell: Cell) -> Worked[Any]:
-            given = {name: cell.apply(value) if isinstance(value, Basic) else value for name, value in inputs.items()}
+            given = {name: self._in_cell(value, cell) for name, value in inputs.items()}
             try:
                 return question(self.geometry(cell, valid=True), **given, **fixed)
             except UnlistableContacts as refusal:
                 return Worked(refusal, refusal.steps)
 
         others = tuple(sorted(own, key=default_sort_key))
-        outcomes = [(cell, found.result) for cell, found in _kept(explore(self._roots(self._valid, others), in_cell))]
+        explored = explore(self._roots(self._valid, others), in_cell)
+        outcomes = [(cell, worked.result) for cell, worked in _kept(explored)]
 
         def steps(result: object) -> Iterator[Block]:
-            yield assumptions([*self.parameters, *others], self.conditions)
+            symbols, valid = [*self.parameters, *others], self.conditions
+            if len(outcomes) < len(explored):
+                valid = describe([cell for cell, _ in outcomes], root_cell([*self.symbols.values(), *others]))
+            yield assumptions(symbols, valid)
             yield from told(
                 outcomes,
                 lambda cell: self.geometry(cell, valid=True).setting(),

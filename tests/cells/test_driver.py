@@ -163,9 +163,9 @@ def test_an_implicit_value_is_compared_through_its_function():
 def test_a_split_of_outer_parameters_passes_outward():
     outcomes = explore(root_cell([a]), lambda cell: answer([theta], lambda: max(sign(theta - a), 0) * sign(a - 1)))
     assert [str(found) for _, found in outcomes] == [
-        "Piecewise((0, theta <= a), (-1, True))",
+        "Piecewise((0, a >= theta), (-1, True))",
         "0",
-        "Piecewise((0, theta <= a), (1, True))",
+        "Piecewise((0, a >= theta), (1, True))",
     ]
 
 

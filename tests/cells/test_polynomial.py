@@ -37,3 +37,16 @@ def test_a_contradiction_is_never_called_solvable():
     for _ in range(100):
         first, second = (sum(rng.choice((-1, 2)) * m for m in rng.sample((x, y, z, w, x * y, z**2), 3)) for _ in "ab")
         assert satisfiable([(first, POSITIVE), (second, NONNEGATIVE), (first + second, NONPOSITIVE)]) is not True
+
+
+def test_linear_systems_against_a_grid():
+    """With these coefficients, a solution in the plane is always found among multiples of 1/12."""
+    rng = random.Random(2)
+    grid = [(fmpq(i, 12), fmpq(j, 12)) for i in range(-40, 41) for j in range(-40, 41)]
+    for _ in range(40):
+        lines = [rng.choice((x, y, x + y, x - y)) + rng.randint(-1, 1) for _ in range(4)]
+        system = [(line, rng.choice((POSITIVE, NEGATIVE, NONNEGATIVE, NONPOSITIVE))) for line in lines]
+        points = grid
+        for line, signs in system:
+            points = [at for at in points if ((value := line(*at, 0, 0)) > 0) - (value < 0) in signs]
+        assert satisfiable(system) is bool(points), system

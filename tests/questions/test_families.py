@@ -123,6 +123,20 @@ def test_counts_with_symbolic_rates_and_sizes():
         )
 
 
+def test_a_breakpoint_with_an_integer_power_survives_any_order_of_substitution():
+    cdf = Model(half + c * x**k, Uniform(x, -a, a)).margin_cdf(t)
+    assert cdf.subs([(a, 2), (c, Rational(1, 20)), (t, half), (k, 2)]) == 1
+
+
+def test_an_argument_that_is_in_cases_itself():
+    model = Model(half + w * x, centred)
+    assert model.tsybakov_constant(model.margin_exponent()) == 1 / (2 * Abs(w))
+
+
+def test_a_level_that_is_a_number():
+    assert Model(half + c * x**k, centred).margin_cdf(half / 2) == Min(1, (8 * c) ** (-1 / k))
+
+
 def test_contacts_that_depend_on_a_parameter():
     (contact,) = Model(half + x**k / 8, centred).contacts()
     assert (contact.kind, contact.order, contact.crosses) == ("depends", k, Eq(Mod(k, 2), 1))
