@@ -7,12 +7,16 @@ import numbers
 from decimal import Decimal
 from fractions import Fraction
 
-from sympy import Basic, Expr, Float, I, Integer, Rational, S
+from sympy import Basic, Expr, Float, I, Integer, Mul, Rational, S, exp
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.limits import MAX_DEPTH, MAX_DIGITS, MAX_NODES
 
 _LARGEST_DENOMINATOR = 10**6
+_SIMPLE_DENOMINATOR = 1000
+_SCALES = sorted(
+    {Fraction(p, q) for p in range(1, 11) for q in (*range(1, 11), 20, 100)}, key=lambda r: r.numerator * r.denominator
+)
 _ULPS = 4
 _DOUBLE_BITS = 53
 
@@ -31,7 +35,11 @@ def exact(value: object, name: str) -> Basic:
     """A Python number or SymPy object without floats. `name` says what it is, for the message if it is neither."""
     if isinstance(value, Basic):
         floats = _survey(value, name)
-        return value.xreplace({number: _exact_float(number) for number in floats}) if floats else value
+        if not floats:
+            return value
+        if any(_exact_float(number).q > _LARGEST_DENOMINATOR for number in floats):
+            value = value.replace(lambda node: node.is_Mul and node.args[0].is_Float, _unfolded)
+        return value.xreplace({number: _exact_float(number) for number in floats})
     if isinstance(value, bool):
         return S.true if value else S.false
     if isinstance(value, numbers.Rational):
@@ -63,6 +71,33 @@ def _exact_float(number: Float) -> Rational:
     if abs(exponent) > 4 * MAX_DIGITS:
         raise Unsupported(f"the number {number} is past the limit of {MAX_DIGITS} digits")
     return Rational(str(number)) if mantissa else Integer(0)
+
+
+def _unfolded(product: Expr) -> Expr:
+    """Undo what SymPy does to typed decimals: exp(x - 0.5) arrives as 0.6065*exp(x), and sqrt(0.5*x) as 0.7071*sqrt(x)."""
+    number, rest = product.as_coeff_Mul()
+    if not number.is_Float or _exact_float(number).q <= _LARGEST_DENOMINATOR or not 1e-300 < abs(number) < 1e300:
+        return product
+    size, way = abs(float(number)), 1 if number > 0 else -1
+    for factor in Mul.make_args(rest):
+        if isinstance(factor, exp):
+            for scale in _SCALES:
+                power = math.log(size / scale)
+                if (found := _close_fraction(power, 1 + abs(power))) is not None:
+                    return way * Rational(*scale.as_integer_ratio()) * exp(factor.args[0] + found) * (rest / factor)
+        elif factor.is_Pow and factor.exp.is_Number and 1 < (degree := exact(factor.exp, "a power").q) <= 4:
+            if (found := _close_fraction(size**degree, degree * size**degree)) is not None:
+                return way * found ** Rational(1, degree) * rest
+    return product
+
+
+def _close_fraction(value: float, error_scale: float) -> Rational | None:
+    """A fraction so simple and so close that it is no accident."""
+    simple = Fraction(value).limit_denominator(_SIMPLE_DENOMINATOR)
+    close = (
+        simple and abs(value) < _SIMPLE_DENOMINATOR and abs(simple - Fraction(value)) <= _ULPS * math.ulp(error_scale)
+    )
+    return Rational(*simple.as_integer_ratio()) if close else None
 
 
 def _survey(value: Basic, name: str) -> set[Float]:

@@ -10,7 +10,7 @@ from functools import lru_cache, reduce
 from itertools import islice
 
 from flint import arb, ctx, fmpq_mpoly, fmpq_poly
-from sympy import Expr, LambertW, Mul, Rational, S, acos, asin, atan, cos, exp, log, pi, sin
+from sympy import Add, Expr, LambertW, Mul, Rational, S, acos, asin, atan, cos, exp, log, pi, sin
 
 from marginsym.exact.algebra import collected
 from marginsym.exact.algebraic import is_algebraic, is_algebraic_zero
@@ -57,7 +57,7 @@ def vanishes(expr: Expr, orientation: Orientation = evident_sign) -> bool:
     if _cancels(expr):
         return True
     settled = _related_roots(transformed(expr, _settled_arguments))
-    plain = in_common_angles(split_products(by_definitions(settled), orientation))
+    plain = in_common_angles(split_products(transformed(by_definitions(settled), _without_exp_of_lambert), orientation))
     return _cancels(plain) or (not symbols_of(expr) and _inverse_functions_cancel(by_definitions(settled)))
 
 
@@ -125,11 +125,33 @@ def _settled_arguments(node: Expr) -> Expr:
             w = rational_in(enclose(node))
         if w is not None and (w >= -1 if len(node.args) == 1 else w <= -1) and vanishes(w * exp(w) - node.args[0]):
             return w
-    arguments = tuple(map(_as_rational, node.args))
+    arguments = tuple(map(as_rational, node.args))
     return node if arguments == node.args else node.func(*arguments)
 
 
-def _as_rational(expr: Expr) -> Expr:
+def _without_exp_of_lambert(node: Expr) -> Expr:
+    """exp(W(z)) is z/W(z), for z other than 0."""
+    if isinstance(node, log) and isinstance(w := node.args[0].as_coeff_Mul(rational=True)[1], LambertW):
+        return log(node.args[0] / w * w.args[0]) - w
+    if not isinstance(node, exp) or not node.has(LambertW):
+        return node
+    terms = linear_terms(node.args[0])
+    return Mul(*((term.args[0] / term) ** c if isinstance(term, LambertW) else exp(c * term) for c, term in terms))
+
+
+def without_hidden_rationals(expr: Expr) -> Expr:
+    """`expr` with the constant part of each sum as the rational that it is, if it is one in disguise."""
+
+    def rule(node: Expr) -> Expr:
+        constants = [term for term in node.args if not symbols_of(term)] if node.is_Add else []
+        if sum(not term.is_Rational for term in constants) < 2:
+            return node
+        return Add(as_rational(Add(*constants)), *(term for term in node.args if symbols_of(term)))
+
+    return transformed(expr, rule)
+
+
+def as_rational(expr: Expr) -> Expr:
     """The simple rational that a constant is proved to equal, or else the expression unchanged."""
     if expr.is_Atom or symbols_of(expr):
         return expr

@@ -14,11 +14,29 @@ from functools import lru_cache
 
 import sympy as sp
 from flint import fmpq_poly
-from sympy import Add, Dummy, Expr, LambertW, Mul, Pow, S, Symbol, acos, asin, cos, exp, log, oo, pi, sqrt
+from sympy import (
+    Add,
+    Dummy,
+    Expr,
+    LambertW,
+    Mul,
+    Pow,
+    S,
+    Symbol,
+    acos,
+    asin,
+    cos,
+    default_sort_key,
+    exp,
+    log,
+    oo,
+    pi,
+    sqrt,
+)
 
 from marginsym.exact.algebra import coefficients, factored, factors, in_one_generator
 from marginsym.exact.calculus import CACHE_SIZE, depends, derivative, separate, substitute, symbols_of
-from marginsym.exact.polynomials import polynomial
+from marginsym.exact.polynomials import from_fmpq, from_polynomial, polynomial, rational_function
 from marginsym.exact.reshape import reshaped, terms_by_shape
 from marginsym.exact.rewrite import nodes, transformed
 from marginsym.exact.ring import expand
@@ -121,7 +139,16 @@ class _Solver:
         """A sum or product with x in several places."""
         if _is_hopeless(f, self.x):
             raise _NoClosedForm
-        for method in (self._as_a_power, self._rational, self._common_part, self._radicals, self._lambert, self._waves):
+        for method in (
+            self._as_a_power,
+            self._rational,
+            self._moebius_power,
+            self._two_bases,
+            self._common_part,
+            self._radicals,
+            self._lambert,
+            self._waves,
+        ):
             known = len(self.seams)
             try:
                 return method(f, y)
@@ -145,6 +172,42 @@ class _Solver:
         length = max(len(top), len(bottom))
         top, bottom = (part + [S.Zero] * (length - len(part)) for part in (top, bottom))
         return self._polynomial([a - _LEVEL * b for a, b in zip(top, bottom, strict=True)], inner, f, y)
+
+    def _moebius_power(self, f: Expr, y: Expr) -> Expr:
+        """A rational function such as x**3/(x**3 + (1 - x)**3), which is flat at two points only."""
+        top, bottom = rational_function(f, self.x) or (None, None)
+        if top is None or bottom is None:
+            raise _NoClosedForm
+        flat = (top.derivative() * bottom - top * bottom.derivative()).factor()[1]
+        if len(flat) != 2 or any(
+            line.degree() > 1 or power + 1 != max(top.degree(), bottom.degree()) for line, power in flat
+        ):
+            raise _NoClosedForm
+        # Each factor vanishes, to the full degree, at one of the two points.
+        weights = [
+            (from_fmpq(bottom(point)), from_fmpq(top(point))) for point in (-line[0] / line[1] for line, _ in flat)
+        ]
+        ratio = (weights[0][0] * _LEVEL - weights[0][1]) / (weights[1][0] * _LEVEL - weights[1][1])
+        self.seams.append(from_polynomial(flat[1][0], self.x))
+        return self._as_a_power(expand(substitute(ratio, _LEVEL, f)), substitute(ratio, _LEVEL, y))
+
+    def _two_bases(self, f: Expr, y: Expr) -> Expr:
+        """A function of the quotient of two powers, such as 2**x/(2**x + 3**x)."""
+        powers = {n for n in nodes(f) if n.is_Pow and not depends(n.base, self.x) and depends(n.exp, self.x)}
+        if len(powers) != 2:
+            raise _NoClosedForm
+        u, (first, second) = Dummy("u"), sorted(powers, key=default_sort_key)
+        outer = expand(f.xreplace({second: u * first}))
+        if depends(outer, self.x) or not any(node.is_Add for node in nodes(outer)):
+            raise _NoClosedForm
+        return self._through(outer, u, second / first, y)
+
+    def _through(self, outer: Expr, u: Symbol, part: Expr, y: Expr) -> Expr:
+        """Solve outer(part) = y."""
+        inner = _Solver(u, self.here(part), steps=self.steps + 10)
+        value = inner.solve(outer, y)
+        self.seams += [substitute(seam, u, part) for seam in inner.seams]
+        return self.solve(part, value)
 
     def _polynomial(self, terms: list[Expr], inner: Expr, f: Expr, y: Expr) -> Expr:
         """Solve the polynomial equation in `inner` whose coefficients hold the level, which is `f` and also `y`."""
@@ -213,10 +276,7 @@ class _Solver:
             if not depends(outer, self.x) and not any(
                 _is_a_radical(node) and depends(node, u) for node in nodes(outer)
             ):
-                inner = _Solver(u, self.here(part), steps=self.steps + 10)
-                value = inner.solve(outer, y)
-                self.seams += [substitute(seam, u, part) for seam in inner.seams]
-                return self.solve(part, value)
+                return self._through(outer, u, part, y)
         raise _NoClosedForm
 
     def _radicals(self, f: Expr, y: Expr) -> Expr:

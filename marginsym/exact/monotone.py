@@ -29,7 +29,7 @@ def sign_chart(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[tuple[Expr, Ex
     """The open intervals between the zeros of `f`, each with its sign. That is 0 only if `f` is 0 throughout."""
     if not depends(f, x):
         return [(low, high, sign(f))]
-    if is_zero_throughout(f, x, low, high):
+    if _is_evidently_zero(f, x, low, high):
         return [(low, high, 0)]
     return [(a, b, _sign_between_zeros(f, x, a, b)) for a, b in pairwise([low, *zeros(f, x, low, high), high])]
 
@@ -67,16 +67,26 @@ def _evident_sign_at(f: Expr, x: Symbol, point: Expr) -> int:
     return (ball > 0) - (ball < 0)
 
 
+def _is_nonzero_nearby(f: Expr, x: Symbol, point: Expr, high: Expr) -> bool:
+    return bool(_evident_sign_at(f, x, point) or _evident_sign_at(f, x, (6 * point + inside(point, high)) / 7))
+
+
 def is_zero_throughout(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
-    if not depends(f, x):
-        return sign(f) == 0
+    point = inside(low, high)
+    if symbols_of(f) == {x} and not symbols_of(point) and _is_nonzero_nearby(f, x, point, high):
+        return False
+    # Looking for the zeros also sets apart the parameter values at which all of `f` vanishes.
+    return sign_chart(f, x, low, high)[0][2] == 0
+
+
+def _is_evidently_zero(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
     if (fraction := rational_function(f, x)) is not None:
         return fraction[0].is_zero()
     point = inside(low, high)
     if symbols_of(f) != {x} or symbols_of(point) or symbols_of(low) or symbols_of(high):
         scale = Mul(*(factor for factor, power in factors(f)[1] if power > 0 and not depends(factor, x)))
         return sign(scale) == 0 or vanishes(f)
-    if _evident_sign_at(f, x, point) or _evident_sign_at(f, x, inside(low, inside(point, high))):
+    if _is_nonzero_nearby(f, x, point, high):
         return False
     # No factor under a root or a logarithm changes its sign on the interval.
     return vanishes(f, lambda factor: evident_sign(substitute(factor, x, point)))

@@ -83,7 +83,7 @@ def _closed_form(root: Root) -> Expr | None:
     with ctx.workprec(_BITS):
         ball = enclose(root)
         # A polynomial here is irreducible and not quadratic, so none of the usual guesses can be its root.
-        candidates = list(guesses(ball) if poly is None else _cosines(ball))
+        candidates = list(guesses(ball) if poly is None else () if _is_biquadratic(poly) else _cosines(ball))
         within = [c for c in candidates if enclose(root.low) < enclose(c) and enclose(c) < enclose(root.high)]
     for candidate in within:
         if vanishes(evaluated(root.function, root.variable, candidate)):
@@ -91,6 +91,10 @@ def _closed_form(root: Root) -> Expr | None:
     x = Symbol(root.variable.name)
     found = invert(substitute(root.function, root.variable, x), x, root.level, root)
     return found[0] if found is not None and size(found[0]) <= _LONGEST_NAME else None
+
+
+def _is_biquadratic(poly: fmpq_poly) -> bool:
+    return bool(poly.degree() == 4 and poly.deflation()[1] > 1)
 
 
 def _cosines(ball: arb) -> Iterator[Expr]:

@@ -110,6 +110,7 @@ _SPELT_OUT: dict[type, Callable[..., Expr]] = {
     sp.asech: lambda u: sp.acosh(1 / u),
     sp.acsch: lambda u: sp.asinh(1 / u),
     sp.erfcinv: lambda u: sp.erfinv(1 - u),
+    sp.factorial: lambda u: sp.gamma(u + 1),
     sp.frac: lambda u: u - sp.floor(u),
     sp.Mod: lambda u, period: u - period * sp.floor(u / period),
     sp.Contains: lambda u, subset: subset.as_relational(u),
@@ -131,15 +132,15 @@ _HOLDS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=":
 
 
 @lru_cache(CACHE_SIZE)
-def _is_entire(node: Basic) -> bool:
+def is_entire(node: Basic) -> bool:
     if node.is_Atom:
         return node is not S.NaN
     if node.is_Pow:
         safe = (node.exp.is_Integer and node.exp.p > 0) or (
             node.base.is_Atom and not node.base.is_Symbol and node.base.is_positive
         )
-        return bool(safe) and all(map(_is_entire, node.args))
-    return hasattr(node, "enclosure") or (isinstance(node, _ENTIRE) and all(map(_is_entire, node.args)))
+        return bool(safe) and all(map(is_entire, node.args))
+    return hasattr(node, "enclosure") or (isinstance(node, _ENTIRE) and all(map(is_entire, node.args)))
 
 
 @lru_cache(CACHE_SIZE)
@@ -165,7 +166,7 @@ class _Splitter:
     def split(self, node: Basic, low: Expr, high: Expr) -> list[Piece[Expr]]:
         if node is S.NaN:
             raise Undefined("it has no value", low, high)
-        if _is_entire(node):
+        if is_entire(node):
             return [Piece(low, high, node if self.point is None else substitute(node, self.x, self.point))]
         if isinstance(node, Piecewise):
             return self._by_cases(node, low, high)

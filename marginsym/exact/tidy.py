@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -119,6 +120,8 @@ def _with_tidy_arguments(node: Expr) -> Expr:
     if isinstance(node, log):
         # The logarithm of a product shows its factors.
         return _logarithm(_with_signs_turned(factored(arguments[0])) if _has_a_fraction(arguments[0]) else arguments[0])
+    if isinstance(node, (sp.floor, sp.ceiling)):
+        return node.func(in_logarithms(arguments[0]))
     if isinstance(node, sp.erfinv) and arguments[0].could_extract_minus_sign():
         return -sp.erfinv(-arguments[0])
     short = node if arguments == node.args else node.func(*arguments)
@@ -128,6 +131,11 @@ def _with_tidy_arguments(node: Expr) -> Expr:
         if isinstance(node, (sp.sin, sp.cos)) and node.has(pi) and symbols_of(node)
         else short
     )
+
+
+def in_logarithms(expr: Expr) -> Expr:
+    """Without artanh, in which SymPy cannot see that the argument of a floor is an integer at a breakpoint."""
+    return transformed(expr, lambda n: log((1 + n.args[0]) / (1 - n.args[0])) / 2 if isinstance(n, sp.atanh) else n)
 
 
 def _radical(base: Expr, power: Expr) -> Expr:
@@ -159,9 +167,14 @@ def _logarithm(argument: Expr) -> Expr:
     """log((1 + u)/(1 - u)) as 2 artanh(u), and the logarithm of an exponential as its exponent."""
     powers = [factor for factor in Mul.make_args(argument) if isinstance(factor, exp) or factor is S.Exp1]
     if powers and (len(powers) == 1 or not symbols_of(argument)):
-        return powers[0].as_base_exp()[1] + _logarithm(argument / powers[0])
+        return powers[0].as_base_exp()[1] + _logarithm(Mul(*(f for f in Mul.make_args(argument) if f is not powers[0])))
     if argument.is_Pow and argument.base.is_Atom and argument.base.is_positive:
         return argument.exp * log(argument.base)
+    if argument.is_Rational and argument.p > 0 and (counts := [count for _, count in prime_powers(argument)]):
+        power = math.gcd(*counts)
+        return power * log(Mul(*(prime ** (count // power) for prime, count in prime_powers(argument))))
+    if argument.is_Add and (area := _as_an_area(argument)) is not None:
+        return area
     constant, rest = argument.as_coeff_Mul(rational=True)
     if isinstance(rest, sp.LambertW):
         return _logarithm(constant * rest.args[0]) - rest
@@ -170,6 +183,19 @@ def _logarithm(argument: Expr) -> Expr:
         if not half.is_Add and size(half) + 2 < size(argument):
             return 2 * sp.atanh(half)
     return log(argument)
+
+
+def _as_an_area(total: Expr) -> Expr | None:
+    """log(u + sqrt(u**2 - 1)) as arcosh(u), and its like."""
+    roots = [
+        term for term in total.args if any(f.is_Pow and f.base.is_Add and f.exp is S.Half for f in Mul.make_args(term))
+    ]
+    if len(roots) != 1:
+        return None
+    constant, rest = roots[0].as_coeff_Mul(rational=True)
+    u = total - roots[0]
+    gap = expand(u**2 - roots[0] ** 2) if rest.is_Pow else None
+    return sp.asinh(u) if gap is S.NegativeOne else (1 if constant > 0 else -1) * sp.acosh(u) if gap is S.One else None
 
 
 def _with_logarithms_joined(expr: Expr) -> Expr:

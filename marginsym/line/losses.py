@@ -5,19 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from sympy import Basic, Expr, S, Set, Symbol
+from sympy import Add, Basic, Dummy, Expr, S, Set, Symbol
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact.calculus import depends
+from marginsym.exact.algebra import factored
+from marginsym.exact.calculus import depends, substitute
+from marginsym.exact.identity import evident_sign
 from marginsym.exact.periods import period_of, repeats, settled
-from marginsym.exact.pieces import Undefined, pieces, value_at
-from marginsym.exact.sign import compare, floor_of, inside, is_infinite
+from marginsym.exact.pieces import Undefined, is_entire, pieces, value_at
+from marginsym.exact.rewrite import nodes, split_products
+from marginsym.exact.sign import compare, floor_of, inside, is_infinite, known_sign
+from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import ETA, Loss, at_constant
 from marginsym.limits import MAX_PIECES
 from marginsym.line.periodic import residue_classes
 from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
 
+_WEIGHTS = Dummy("w0", positive=True), Dummy("w1", positive=True)
 _LABELS = {S.true: 1, S.One: 1, S.false: 0, S.Zero: 0, S.NegativeOne: 0}
 
 
@@ -101,7 +106,19 @@ def charges(parts: list[tuple[Segment, int]], loss: Loss) -> list[Charge]:
             if found and _continues(found[-1], charge):
                 charge = Charge(replace(charge.segment, low=found.pop().segment.low), charge.integrand)
             found.append(charge)
-    return found
+    return list(map(_over_the_whole_tail, found))
+
+
+def _over_the_whole_tail(charge: Charge) -> Charge:
+    """A charge with one formula on a whole period needs no sum over the periods."""
+    segment, measure = charge.segment, charge.segment.measure
+    if not isinstance(measure, Repeated) or compare(segment.high - segment.low, measure.period):
+        return charge
+    low, high = -S.Infinity if measure.first else segment.low, S.Infinity if measure.last else segment.high
+    paid = factored(charge.integrand / segment.site.density)
+    if not is_entire(paid) or not (measure.damped or repeats(paid, segment.x, measure.period)):
+        return charge
+    return Charge(replace(segment, low=low, high=high, measure=LENGTH), charge.integrand)
 
 
 def _charges(segment: Segment, paid: Expr) -> Iterator[Charge]:
@@ -114,8 +131,32 @@ def _charges(segment: Segment, paid: Expr) -> Iterator[Charge]:
     if not depends(eta, x):
         yield Charge(segment, at_constant(paid, eta) * segment.site.density)
         return
+    if segment.site.weights is not None and (weighted := _in_the_weights(paid)) is not None:
+        product, point = (
+            weighted.xreplace(dict(zip(_WEIGHTS, segment.site.weights, strict=True))),
+            inside(segment.low, segment.high),
+        )
+        yield Charge(segment, tidy(split_products(product, lambda factor: known_sign(substitute(factor, x, point)))))
+        return
+    if isinstance(segment.measure, Counting):
+        # Eta need not be a probability beyond the outer atoms.
+        first, last = map(segment.measure.place, segment.measure.indices(segment.low, segment.high))
+        for end in dict.fromkeys(end for end in (first, last) if not is_infinite(end)):
+            yield from _charges(segment.atom(end), paid)
+        if not segment.measure.meets(first, last):
+            return
+        segment = replace(segment, low=first, high=last)
     for part, formula in segment.cut(pieces(paid.xreplace({ETA: eta}), x, segment.low, segment.high)):
         yield from _charges(part, paid) if formula is None else [Charge(part, formula * part.site.density)]
+
+
+def _in_the_weights(paid: Expr) -> Expr | None:
+    """The loss times the density as a product of powers of the two class weights, if it is one: 2 sqrt(w0 w1), say."""
+    total = Add(*_WEIGHTS)
+    if any(node.is_Function for node in nodes(paid)):
+        return None
+    weighted = split_products(total * substitute(paid, ETA, _WEIGHTS[1] / total), evident_sign)
+    return None if any(node.is_Add for node in nodes(weighted)) else weighted
 
 
 def _continues(first: Charge, second: Charge) -> bool:

@@ -9,6 +9,7 @@ from sympy import Add, Expr, Mul, S, Symbol, exp
 
 from marginsym.exact.algebra import factored
 from marginsym.exact.calculus import depends, separate, symbols_of
+from marginsym.exact.identity import without_hidden_rationals
 from marginsym.exact.pieces import Piece, Undefined, pieces, value_at
 from marginsym.exact.reshape import as_one_power
 from marginsym.exact.rewrite import nodes, transformed
@@ -34,7 +35,10 @@ class Regression:
 
     def sites(self, low: Expr, high: Expr, densities: Sequence[Expr]) -> list[Piece[Site]]:
         """Eta on an open interval, on which each law has the given analytic density."""
-        return [Piece(a, b, Site(eta, densities[0])) for a, b, eta in pieces(self.eta, self.x, low, high)]
+        return [
+            Piece(a, b, Site(without_hidden_rationals(eta), densities[0]))
+            for a, b, eta in pieces(self.eta, self.x, low, high)
+        ]
 
     def atom(self, point: Expr, masses: Sequence[Expr]) -> Site:
         return Site(value_at(self.eta, self.x, point), masses[0])

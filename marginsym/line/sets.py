@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from sympy import Basic, ConditionSet, Dummy, Expr, ImageSet, Lambda, Mod, Or, Range, S, Set, Symbol, floor
+from sympy import Basic, ConditionSet, Expr, Mod, Or, Range, S, Set, Symbol, floor
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import Unsupported
 from marginsym.exact import build
 from marginsym.exact.calculus import size, symbols_of
+from marginsym.exact.progression import progression
 from marginsym.exact.ring import content
 from marginsym.exact.roots import EndlessZeros
 from marginsym.exact.sign import ascending, by_value, compare, is_infinite
@@ -55,7 +56,7 @@ def where_sign(layout: Layout, operator: str) -> Set:
     if (
         found.has(ConditionSet)
         and isinstance(layout.posed, Regression)
-        and all(j.sign is not None for j in layout.junctions)
+        and all(layout.eta_at(j.point) is not None for j in layout.junctions)
     ):
         # Infinitely many intervals read best as the inequality that they solve.
         support, eta = as_set(layout.x, layout.segments, layout.junctions), layout.posed.eta
@@ -148,14 +149,13 @@ def _progressions(points: list[Expr], measure: Repeated, plain: list[Span]) -> I
 
 
 def _as_images(progressions: list[_Progression]) -> Iterator[Set]:
-    k = Dummy("k", integer=True)
     while progressions:
         start, step, both_ways = progressions.pop()
         backwards = _Progression(start - step, -step, False)
         if backwards in progressions:
             progressions.remove(backwards)
             start, step, both_ways = min(start, backwards.start, key=size), abs(step), True
-        yield ImageSet(Lambda(k, start + step * k), S.Integers if both_ways else S.Naturals0)
+        yield progression(start, step, both_ways)
 
 
 def _runs(segments: list[Segment], plain: list[Span]) -> Iterator[Set]:
@@ -191,6 +191,5 @@ def _range(first: Expr, last: Expr, measure: Counting) -> Set:
         start, stop = (end if end.is_integer or is_infinite(end) else floor(end) for end in (first, last + 1))
         return Basic.__new__(Range, start, stop, S(measure.step))
     if is_infinite(first) and is_infinite(last):
-        k = Dummy("k", integer=True)
-        return S.Integers if measure.step == 1 else ImageSet(Lambda(k, measure.place(k)), S.Integers)
+        return S.Integers if measure.step == 1 else progression(S(measure.offset), S(measure.step), True)
     return Range(last, first, -measure.step).reversed if is_infinite(first) else Range(first, last + 1, measure.step)

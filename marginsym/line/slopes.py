@@ -19,7 +19,7 @@ from marginsym.exact.monotone import Branch, branches, inverses
 from marginsym.exact.pieces import Piece, overlaid
 from marginsym.exact.polynomials import rational_function
 from marginsym.exact.sign import is_infinite
-from marginsym.exact.tidy import tidy
+from marginsym.exact.tidy import in_logarithms, tidy
 from marginsym.geometry.margin_law import LEVEL, Course, Share, Stairs
 from marginsym.line.layout import Layout
 from marginsym.line.segment import POINT, Counting, Repeated, Segment, is_short
@@ -188,7 +188,9 @@ def _staircase(slope: Slope, crossing: Expr, measure: Counting) -> Share:
     segment, rising = slope.segment, slope.branch.direction > 0
     x, (first, last) = segment.x, measure.indices(segment.low, segment.high)
     mass, margin = (substitute(f, x, measure.place(x)) for f in (segment.site.density, slope.branch.function))
-    step = (floor if rising else ceiling)(tidy((crossing - measure.offset) / measure.step), evaluate=False)
+    step = (floor if rising else ceiling)(
+        in_logarithms(tidy((crossing - measure.offset) / measure.step)), evaluate=False
+    )
     index = Dummy("j", integer=True)
     up_to = summation(mass, x, *((first, index) if rising else (index, last)))
     below = substitute(up_to, index, step)

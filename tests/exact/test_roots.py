@@ -72,6 +72,8 @@ def test_endless_zeros_are_refused():
         3 * sin(x) + 4 * cos(x),
         exp(2 * x) - 3 * exp(x),
         cos(x**2),
+        x**3 / (x**3 + (4 - x) ** 3),
+        2**x / (2**x + 3**x),
     ],
     ids=str,
 )

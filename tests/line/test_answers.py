@@ -210,3 +210,44 @@ def test_one_value_of_eta():
 def test_bad_input_names_its_cause(ask, message):
     with pytest.raises(InvalidInput, match=message):
         ask()
+
+
+def test_a_periodic_set_refuses_what_is_no_member():
+    found = Model((1 + cos(x)) / 2, Exponential(x, 1)).threshold_set()
+    assert [found.contains(v) for v in (*range(2, 9), 3.5, oo)] == [False] * 9
+    assert Model((1 + sin(x) / x) / 2, Normal(x, 0, 1)).bayes_region().contains(0) is S.true
+
+
+def test_decimals_that_sympy_folded_into_a_coefficient():
+    assert Model(exp(0.5 - x), Uniform(x, 0.5, 1)).eta == exp(HALF - x)
+    assert Model(sqrt(0.5 * x), Uniform(x, 0, 2)).bayes_risk() == Rational(1, 4)
+    assert described(Model(0.5 + (exp(x - 0.5) - x - 0.5) / 4, UNIT)) == [(HALF, 2, "tangency")]
+    assert Model(0.123456789 * exp(-x), UNIT).eta == Rational(123456789, 10**9) * exp(-x)
+
+
+def test_constants_in_disguise_are_seen_through():
+    hidden_zero = atan(HALF) + atan(Rational(1, 3)) - pi / 4
+    assert Model(HALF + (hidden_zero + x**2) / 4, SYMMETRIC).margin_cdf(t).args[1].expr == sqrt(2 * t)
+    assert Model(2**x / 16, Uniform(x, 0, 4)).threshold_set() == FiniteSet(3)
+    assert described(Model(HALF + (exp(x) - E * x) / 5, Uniform(x, 0, 2))) == [(1, 2, "tangency")]
+
+
+def test_a_step_function_takes_subs_at_its_own_steps():
+    # M(j) = (3**j - 3*2**j)/(3**j + 3*2**j), so M <= 11/43 holds for j = 2, 3 and 4.
+    cdf = Model.from_classes(Geometric(x, HALF), Geometric(x, Rational(1, 4))).margin_cdf(t)
+    assert cdf.subs(t, Rational(11, 43)) == sum(HALF**j + Rational(3, 4) ** (j - 1) / 4 for j in (2, 3, 4)) / 2
+    assert Model((1 + (-HALF) ** x) / 2, Poisson(x, 1)).margin_cdf(t).subs(t, 0) == 0
+
+
+def test_a_loss_is_needed_at_the_atoms_only():
+    expected = sum(2 * (1 / j * (1 - 1 / j)) ** 0.5 / 2**j for j in range(1, 60))
+    assert float(Model(1 / x, Geometric(x, HALF)).surrogate_risk("exponential")) == pytest.approx(expected)
+
+
+def test_the_exponential_loss_of_class_laws_is_their_affinity():
+    assert Model.from_classes(Normal(x, 0, 1), Normal(x, 2, 1)).surrogate_risk("exponential") == exp(-HALF)
+
+
+def test_a_wave_that_keeps_its_sign_needs_no_sum_over_periods():
+    assert Model(Rational(3, 4) + sin(x) / 8, Normal(x, 0, 1)).bayes_risk() == Rational(1, 4)
+    assert Model((1 + sin(x**2)) / 2, Exponential(x, 1)).tie_mass() == 0

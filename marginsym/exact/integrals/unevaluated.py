@@ -34,6 +34,8 @@ class _Unevaluated(Enclosed):
 
     def __new__(cls: Any, function: Expr, limits: tuple[Symbol, Expr, Expr]) -> Any:
         x, low, high = limits
+        if function == 0 or (low == high and issubclass(cls, Integral)):
+            return S.Zero
         node = Expr.__new__(cls, substitute(_without_namesake(S(function), x), x, bound(x)), Tuple(bound(x), low, high))
         node.is_commutative = True
         return node
