@@ -68,7 +68,9 @@ def _evident_sign_at(f: Expr, x: Symbol, point: Expr) -> int:
 
 
 def _is_nonzero_nearby(f: Expr, x: Symbol, point: Expr, high: Expr) -> bool:
-    return bool(_evident_sign_at(f, x, point) or _evident_sign_at(f, x, (6 * point + inside(point, high)) / 7))
+    if _evident_sign_at(f, x, point):
+        return True
+    return not symbols_of(high) and bool(_evident_sign_at(f, x, (6 * point + inside(point, high)) / 7))
 
 
 def is_zero_throughout(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:

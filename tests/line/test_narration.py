@@ -114,7 +114,11 @@ def test_the_quadratic_example_has_its_steps_in_order():
     [
         (Model(half + real_root(x, 3) / 2, U), ["order 1/3"], ["im(", "|sgn"]),
         (Model(half + x / (2 + 2 * x**4), Cauchy(x, 0, 1)), ["The tail dominates", "2t^(1/3)/π"], []),
-        (Model(Max(half, x), Uniform(x, 0, 1)), ["plateau", "Leaving the ties out", "P(0 < M ≤ t) ~ t/2"], []),
+        (
+            Model(Max(half, x), Uniform(x, 0, 1)),
+            ["plateau", "Leaving the ties out", "P(0 < M ≤ t) ~ ∫₀^(t/2) du = t/2"],
+            [],
+        ),
         (Model(Piecewise((S(1) / 5, x < 0), (S(9) / 10, True)), U), ["by a jump of η", "Δ = 3/5"], []),
         (Model((1 + 2**-x) / 2, Geometric(x, half)), ["x ≥ ⌈log₂(1/t)⌉", "mass function"], ["density", "Integrat"]),
         (Model(Piecewise((S(1) / 4, x < 2), (S(3) / 4, True)), Poisson(x, 1)), ["step function"], ["density"]),
