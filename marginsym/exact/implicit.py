@@ -7,7 +7,7 @@ from typing import Any
 
 import mpmath
 from flint import arb, ctx
-from sympy import Basic, Expr, Float, S, Symbol, default_sort_key
+from sympy import Basic, Expr, Float, Integral, S, Sum, Symbol, default_sort_key
 
 from marginsym.exact.calculus import bound, derivative, substitute, symbols_of
 from marginsym.exact.enclose import UNKNOWN, enclose
@@ -54,9 +54,11 @@ def approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int) -> mpmath.mpf:
             return mpmath.mp.make_mpf(ball.mid()._mpf_)
         if ball.is_exact():
             return mpmath.inf if ball > 0 else mpmath.ninf if ball < 0 else mpmath.nan
-        stuck = (
-            not 2 * ball.rad() < radius and extra >= 16 * _GUARD_BITS and (radius.is_finite() or not ball.is_finite())
+        # More bits cannot help a quadrature that has stopped improving, or a value that is not there.
+        stalled = not ball.is_finite() or (
+            expr.has(Integral, Sum) and radius.is_finite() and not 2 * ball.rad() < radius
         )
+        stuck = stalled and extra >= 16 * _GUARD_BITS
         if stuck or extra >= _MOST_EXTRA_BITS:
             return mpmath.mpf(0) if ball.abs_upper() < arb(2) ** (-extra // 16) else mpmath.nan
         extra, radius = 2 * extra + bits // 2, ball.rad()

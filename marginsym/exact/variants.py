@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import combinations
 
 import sympy as sp
@@ -48,7 +49,9 @@ def variants(expr: Expr) -> Iterator[Expr]:
         expr = transformed(expr, lambda node: opposites.get(node, node))
         yield expr
     if count(sp.erf, sp.erfc):
-        yield replaced(sp.erf, _as_a_tail)
+        yield replaced(sp.erf, partial(_as_a_tail, 1))
+        if count(sp.erf, sp.erfc) == 1 and symbols_of(expr):
+            yield replaced(sp.erf, partial(_as_a_tail, -1))
     if any(isinstance(node, (sin, cos, sp.tan)) and node.args[0].has(*_ARCS) for node in functions):
         yield in_common_angles(replaced(sp.tan, lambda u: sin(u) / cos(u)))
     if any(isinstance(node, (exp, sp.sinh, sp.cosh, sp.tanh)) and node.args[0].has(log, *_AREAS) for node in functions):
@@ -132,6 +135,6 @@ def _without_squared_cosines(node: Expr) -> Expr:
     return node
 
 
-def _as_a_tail(argument: Expr) -> Expr:
-    way = evident_sign(argument) or 1
+def _as_a_tail(guess: int, argument: Expr) -> Expr:
+    way = evident_sign(argument) or guess
     return way * (1 - sp.erfc(way * argument))
