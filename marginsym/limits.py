@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import ctypes
 import os
 import threading
@@ -51,7 +52,8 @@ class _Watchdog:
                 self.changed.notify()
         if not self.started:
             self.started = True
-            threading.Thread(target=self._patrol, name="marginsym time limit", daemon=True).start()
+            # Unlike `Thread.start`, this does not wait for the new thread to be scheduled.
+            _thread.start_new_thread(self._patrol, ())
 
     def settle(self) -> None:
         """Wait for the patrol, so that an interruption that it has just sent arrives here and not in the caller's code."""

@@ -48,6 +48,11 @@ def separate(expr: Expr, x: Symbol, operation: type[Expr]) -> tuple[Expr, Expr]:
     return operation(*free), operation(*(part for part in parts if depends(part, x)))
 
 
+def without(product: Expr, part: Expr) -> Expr:
+    """A product less some of its own factors. Dividing by a sum would set off SymPy's slow assumptions."""
+    return Mul(*(factor for factor in Mul.make_args(product) if factor not in Mul.make_args(part)))
+
+
 @lru_cache(4 * CACHE_SIZE)
 def size(expr: Basic) -> int:
     """How much there is to read: about the number of operations."""

@@ -13,7 +13,7 @@ from sympy import Add, Expr, Mul, Pow, S, exp, log, pi
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra import factored, factors
 from marginsym.exact.algebraic import is_algebraic, is_algebraic_zero
-from marginsym.exact.calculus import CACHE_SIZE, size, symbols_of
+from marginsym.exact.calculus import CACHE_SIZE, size, symbols_of, without
 from marginsym.exact.enclose import enclose
 from marginsym.exact.recognise import guesses
 from marginsym.exact.rewrite import is_open, nodes, transformed
@@ -167,7 +167,7 @@ def _logarithm(argument: Expr) -> Expr:
     """log((1 + u)/(1 - u)) as 2 artanh(u), and the logarithm of an exponential as its exponent."""
     powers = [factor for factor in Mul.make_args(argument) if isinstance(factor, exp) or factor is S.Exp1]
     if powers and (len(powers) == 1 or not symbols_of(argument)):
-        return powers[0].as_base_exp()[1] + _logarithm(Mul(*(f for f in Mul.make_args(argument) if f is not powers[0])))
+        return powers[0].as_base_exp()[1] + _logarithm(without(argument, powers[0]))
     if argument.is_Pow and argument.base.is_Atom and argument.base.is_positive:
         return argument.exp * log(argument.base)
     if argument.is_Rational and argument.p > 0 and (counts := [count for _, count in prime_powers(argument)]):

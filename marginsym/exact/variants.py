@@ -11,6 +11,7 @@ from sympy import Add, Expr, Mul, S, cos, exp, log, pi, sin
 
 from marginsym.exact.algebra import factored, factors
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.cyclotomic import as_cosines
 from marginsym.exact.identity import evident_sign
 from marginsym.exact.rewrite import by_definitions, in_common_angles, nodes, reduced_gamma, transformed
 from marginsym.exact.ring import content, expand
@@ -34,6 +35,8 @@ def variants(expr: Expr) -> Iterator[Expr]:
     yield from _of_powers(expr, parts)
     if not functions:
         return
+    if count(sin, cos) and not symbols_of(expr) and (cosines := as_cosines(expr)) is not None:
+        yield cosines
     if count(sp.acos) and pi in parts:
         yield replaced(sp.acos, lambda u: pi / 2 - sp.asin(u))
     if sum(isinstance(node, log) and bool(symbols_of(node)) for node in functions) > 1:

@@ -9,6 +9,7 @@ from sympy import (
     Add,
     Expr,
     Integral,
+    Interval,
     Max,
     Min,
     Mul,
@@ -21,6 +22,7 @@ from sympy import (
     exp,
     floor,
     lambdify,
+    log,
     real_root,
     symbols,
 )  # fmt: skip
@@ -178,3 +180,23 @@ def test_less_detail_leaves_whole_sentences(detail):
         for before, paragraph in zip(["###", *paragraphs], paragraphs, strict=False):
             if paragraph[0].islower():
                 assert before.startswith("$$") and not before.rstrip("$\n").endswith(".")
+
+
+@pytest.mark.parametrize(
+    "model, present, absent",
+    [
+        (Model(half + x**3 / 4, U), ["|x|³/2", "P(M ≤ t) ~ 2q(s)"], ["Hence"]),
+        (Model((1 + x) / 2, ContinuousRV(x, -log(Abs(x)) / 2, Interval(-1, 1))), ["= −∫"], ["−1 ∫", "−1["]),
+        (Model(half + (cos(x) - x) / 4, Uniform(x, 0, 1)), ["reduces to cos x = x,"], []),
+        (Model.from_classes(Poisson(x, 2), Poisson(x, 5)), ["f₁(x)/q(x)", "n₁(t) = ⌊"], ["(q(x))"]),
+    ],
+)
+def test_nothing_is_left_to_retouch(model, present, absent):
+    text = " ".join(str(explain(model)).split())
+    assert [phrase for phrase in present if phrase not in text] == []
+    assert [phrase for phrase in absent if phrase in text] == []
+
+
+def test_a_step_function_below_every_power_is_refused_in_words():
+    with pytest.raises(Unsupported, match="faster than any power of t"):
+        Model((1 + 1 / x) / 2, Geometric(x, half)).margin_asymptotic()

@@ -11,7 +11,7 @@ from sympy import Add, Expr, Mul, S, Symbol
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra import factored, factors
-from marginsym.exact.calculus import depends, derivative, separate, size, symbols_of
+from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of, without
 from marginsym.exact.enclose import enclose, taylor
 from marginsym.exact.integrals.algebraic import incomplete_beta, polynomial_primitive, powers, rational
 from marginsym.exact.integrals.continuity import is_continuous
@@ -119,10 +119,10 @@ def summands(f: Expr, x: Symbol) -> list[Expr]:
     for term in Add.make_args(f):
         parts = Mul.make_args(term)
         below = Mul(*(part for part in parts if part.is_Pow and part.base.is_Add and part.exp.is_negative))
-        scale, above = separate(expand(term / below), x, Mul)
+        scale, above = separate(expand(without(term, below)), x, Mul)
         total = next((part for part in Mul.make_args(above) if part.is_Add), S.One)
         for monomial in Add.make_args(total):
-            poly, kernel = polynomial_factor(scale * monomial * (above / total) * below, x)
+            poly, kernel = polynomial_factor(scale * monomial * without(above, total) * below, x)
             groups[kernel].append(poly)
     return [Add(*polys) * kernel for kernel, polys in groups.items()]
 
@@ -187,7 +187,17 @@ def _by_parts(f: Expr, place: Place) -> Expr | None:
     added = {node for node in moving(outer, place.x) if isinstance(node, (sp.log, sp.atan, sp.Ei, sp.Si, sp.Ci))}
     if dense(chosen, place.x) is None and not added <= {chosen.as_base_exp()[0]}:
         return None
-    rest = place.deeper().primitive(outer * derivative(chosen, place.x))
+    slope = derivative(chosen, place.x)
+    base = chosen.as_base_exp()[0]
+    line = dense(base.args[0], place.x) if isinstance(base, sp.log) and base != chosen else None
+    if line is not None and len(line) == 2 and line[0] != 0 and dense(outer, place.x) is not None:
+        # With this constant of integration, the denominator of the slope cancels.
+        outer = factored(outer - substitute(outer, place.x, -line[0] / line[1]))
+        slope = factored(slope)
+    if isinstance(chosen, (sp.asin, sp.acos)) and not chosen.args[0].is_rational_function(place.x):
+        slope = split_products(slope, lambda factor: known_sign(place.value(factor)) or None)
+        place.search.doubtful = True
+    rest = place.deeper().primitive(outer * slope)
     return None if rest is None else outer * chosen - rest
 
 
@@ -225,7 +235,7 @@ def _gathered(found: Expr, x: Symbol) -> Expr:
         total = next((factor for factor in Mul.make_args(kernel) if factor.is_Add), None)
         if total is not None:
             for part in total.args:
-                collect(part * (kernel / total), scale * poly)
+                collect(part * without(kernel, total), scale * poly)
         else:
             groups[kernel].append(scale * poly)
 
