@@ -87,6 +87,10 @@ class Geometry(ABC):
     @abstractmethod
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]: ...
 
+    def leading_power(self, t: Symbol) -> Worked[SmallMargins]:
+        """For the exponent alone. If the term is not sharp, it may also lack a logarithm."""
+        return self.small_margins(t, 1)
+
     @abstractmethod
     def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
         """The mean loss of a rule, which is the Bayes rule if None. The steps write `name` left of the equals sign."""

@@ -84,15 +84,20 @@ class Case:
     stairs: tuple[Stairs, ...] = ()
 
     def holds_at_start(self) -> bool:
-        if not depends(self.formula, LEVEL):
-            return True
-        try:
-            # The limits of a sum or an integral are formulas too.
-            limits = [end for node in nodes(self.formula) for _, *ends in getattr(node, "limits", ()) for end in ends]
-            values = [value_at(part, LEVEL, self.start) for part in (self.formula, *limits) if depends(part, LEVEL)]
-        except Undefined:
-            return False
-        return not any(node in _NOT_NUMBERS for value in values for node in nodes(value))
+        return has_a_value(self.formula, LEVEL, self.start)
+
+
+def has_a_value(formula: Expr, x: Symbol, point: Expr) -> bool:
+    """Whether a formula can be evaluated at the very end of its range, and needs no case of its own there."""
+    if not depends(formula, x):
+        return True
+    try:
+        # The limits of a sum or an integral are formulas too.
+        limits = [end for node in nodes(formula) for _, *ends in getattr(node, "limits", ()) for end in ends]
+        values = [value_at(part, x, point) for part in (formula, *limits) if depends(part, x)]
+    except Undefined:
+        return False
+    return not any(node in _NOT_NUMBERS for value in values for node in nodes(value))
 
 
 @dataclass(frozen=True)

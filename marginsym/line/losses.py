@@ -76,6 +76,9 @@ def _unrolled(segment: Segment, rule: Basic) -> Iterator[tuple[Segment, Basic]]:
     if isinstance(measure, Counting):
         yield from ((replace(segment, measure=part), own) for own, part in residue_classes(rule, x, measure))
         return
+    if measure is LENGTH and (is_infinite(segment.low) or is_infinite(segment.high)) and (period := period_of(rule, x)):
+        yield from _unrolled(_by_periods(segment, period), rule)
+        return
     if not isinstance(measure, Repeated):
         yield segment, rule
         return
@@ -95,6 +98,13 @@ def _unrolled(segment: Segment, rule: Basic) -> Iterator[tuple[Segment, Basic]]:
     if counts[1] - counts[0] > MAX_PIECES:
         raise Unsupported(f"the rule {brief(rule)} cuts the support into more pieces than the limit of {MAX_PIECES}")
     yield from ((segment.copy(S(k), LENGTH), rule) for k in range(counts[0], counts[1] + 1))
+
+
+def _by_periods(segment: Segment, period: Expr) -> Segment:
+    """An unbounded segment as the shifts of one interval."""
+    first, last = (end if is_infinite(end) else S.Zero for end in (segment.low, segment.high))
+    low = segment.low if not first else segment.high - period if not last else S.Zero
+    return replace(segment, low=low, high=low + period, measure=Repeated(period, first, last, damped=True))
 
 
 def charges(parts: list[tuple[Segment, int]], loss: Loss) -> list[Charge]:

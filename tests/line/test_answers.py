@@ -251,3 +251,9 @@ def test_the_exponential_loss_of_class_laws_is_their_affinity():
 def test_a_wave_that_keeps_its_sign_needs_no_sum_over_periods():
     assert Model(Rational(3, 4) + sin(x) / 8, Normal(x, 0, 1)).bayes_risk() == Rational(1, 4)
     assert Model((1 + sin(x**2)) / 2, Exponential(x, 1)).tie_mass() == 0
+
+
+def test_a_periodic_rule_on_a_half_line():
+    # The rule pays exp(-x) where sin x > 0, and 1 - exp(-x) elsewhere. Both sums over the periods are geometric.
+    expected = 1 / (1 + exp(pi)) + (1 - exp(-2 * pi)) / (2 * (1 + exp(-2 * pi)))
+    assert float(Model(1 - exp(-x), Exponential(x, 1)).risk(sin(x) > 0)) == pytest.approx(float(expected))
