@@ -24,6 +24,10 @@ class Unsupported(NotImplementedError):
     """
 
 
+class OutOfTime(Unsupported):
+    """The refusal is due to the time limit."""
+
+
 def brief(value: object, width: int = 120) -> str:
     """A value as it stands in an error message, cut to fit one line."""
     text = " ".join(str(value).split())

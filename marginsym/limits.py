@@ -13,7 +13,7 @@ from typing import TypeVar
 from flint import ctx
 from mpmath import mp
 
-from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.errors import InvalidInput, OutOfTime, Unsupported, brief
 
 DEFAULT_SECONDS = 15
 MAX_DEGREE = 1000
@@ -107,7 +107,7 @@ def _within(seconds: float, work: Callable[[], Result]) -> Result:
             _watchdog.deadline = None
             _watchdog.settle()
     except _OutOfTime as interruption:
-        raise Unsupported(
+        raise OutOfTime(
             f"no proof within the time limit of {seconds:g} s, while {_activity(interruption)}; "
             "try a larger time_limit, or time_limit=None"
         ) from None

@@ -13,15 +13,16 @@ Prose holds maths between dollar signs, and a display is maths throughout. Maths
 A value is a SymPy object, an integer, a `str` (a user's own text, never read as maths), `Maths`, `Cases`, `Evaluated`,
 an object with `_as_maths()`, or a list of values. A list prints with commas, and outside dollars with a last "and".
 A display ends with its own punctuation. The printer breaks long lines, shortens long lists and tables, and says what
-Φ, W and each implicit root stand for. `explain` drops a repeated step, but a step that starts with "Suppose" opens a
-case, which lasts until the next one or the next heading, and what another case said is no repeat in it.
+Φ, W and each implicit root stand for. `explain` drops a repeated step, but what one case said is no repeat in another.
+A step's `Role` says where a case opens or closes.
 """
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from importlib import import_module
 from typing import Any, Generic, ParamSpec, TypeVar
 
@@ -69,6 +70,16 @@ class Approximately:
     value: object
 
 
+class Role(Enum):
+    """What a step does in its derivation, where that changes how others treat it."""
+
+    OPENS_CASE = auto()  # The case lasts until it is closed, or until the next case or heading.
+    EXTENDS_CASE = auto()  # It closes the case, and says where else its result holds.
+    SUMS_UP_CASES = auto()
+    CONCLUDES = auto()  # It states the result in full, so that the question need not do so again.
+    ASIDE = auto()  # It belongs to one question's own derivation, and not to a whole worked example.
+
+
 @dataclass(frozen=True)
 class Step:
     """Whole sentences, and the display that they lead up to."""
@@ -76,6 +87,10 @@ class Step:
     text: str
     display: str = ""
     values: Mapping[str, object] = field(default_factory=dict)
+    role: Role | None = None
+
+    def that(self, role: Role) -> Step:
+        return replace(self, role=role)
 
 
 @dataclass(frozen=True)
@@ -94,6 +109,22 @@ class Table:
 
 
 Block = Step | Heading | Table
+
+
+def plays(block: Block, *roles: Role) -> bool:
+    return isinstance(block, Step) and block.role in roles
+
+
+def passages(blocks: Iterable[Block]) -> list[list[Block]]:
+    """The blocks in runs that belong together: a step, the steps that continue its sentence, and its table."""
+    runs: list[list[Block]] = []
+    for block in blocks:
+        continues = isinstance(block, Table) or (isinstance(block, Step) and block.text[:1].islower())
+        if continues and runs:
+            runs[-1].append(block)
+        else:
+            runs.append([block])
+    return runs
 
 
 def maths(template: str, /, **values: object) -> Maths:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from sympy import Expr, Symbol
+from sympy import Expr, S, Symbol
 
 from marginsym.geometry.costs import Costs
 from marginsym.steps import Block, Evaluated, Maths, joined, maths, step
@@ -33,10 +33,27 @@ def costs_and_threshold(costs: Costs) -> Iterator[Block]:
             "${one} = {other}$, that is, at the threshold $η = {level}$.",
             a=costs.false_positive,
             b=costs.false_negative,
-            one=maths("1 − η" if costs.false_positive == 1 else "{a}(1 − η)", a=costs.false_positive),
-            other=maths("η" if costs.false_negative == 1 else "{b}η", b=costs.false_negative),
+            one=times(costs.false_positive, maths("1 − η")),
+            other=times(costs.false_negative, maths("η")),
             level=costs.threshold,
         )
+
+
+def probability(t: Expr, ties: bool) -> Maths:
+    return maths("P(M ≤ {t})" if ties else "P(0 < M ≤ {t})", t=t)
+
+
+def times(constant: Expr, term: object) -> object:
+    """A multiple, in which a factor 1 is not written."""
+    if constant is S.One:
+        return term
+    return maths("−{term}" if constant is S.NegativeOne else "{constant}{term}", constant=constant, term=term)
+
+
+def on_average(costs: Costs, missed: str, false_alarm: str) -> Maths:
+    """Two templates, for what is paid if the label is 1 and if it is not, weighted by their chances and costs."""
+    first = times(costs.false_negative, maths(f"η{missed}"))
+    return joined(" + ", [first, times(costs.false_positive, maths(f"(1 − η){false_alarm}"))])
 
 
 def chain(*sides: object) -> Maths:

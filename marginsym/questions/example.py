@@ -7,10 +7,11 @@ from typing import Any
 
 from sympy import Basic, S
 
-from marginsym.errors import Unsupported
+from marginsym.errors import OutOfTime, Unsupported
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.contact import UnlistableContacts
-from marginsym.steps import Block, Heading, Worked, step
+from marginsym.questions.margins import NoLeadingTerm
+from marginsym.steps import Block, Heading, Role, Worked, plays, step
 
 Ask = Callable[..., Worked[Any]]
 
@@ -106,11 +107,11 @@ class _Example:
         except Unsupported as refusal:
             return self.refused(key, name, refusal)
         self.answers[key] = worked.result
-        return list(worked.steps())
+        return [block for block in worked.steps() if not plays(block, Role.ASIDE)]
 
     def refused(self, key: str, name: str, refusal: Unsupported) -> list[Block]:
         self.answers[key] = refusal
-        if "no leading term" in str(refusal):
+        if isinstance(refusal, NoLeadingTerm):
             return [step("We cannot give a leading term as $t ↓ 0$, and look only for its order.")]
-        late = " within the time limit" if "time limit" in str(refusal) else ""
+        late = " within the time limit" if isinstance(refusal, OutOfTime) else ""
         return [step(f"We leave out {_SUBJECTS[name]}, for which no exact formula was found{late}.")]

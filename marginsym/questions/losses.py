@@ -19,6 +19,7 @@ from marginsym.exact.implicit import Inverse
 from marginsym.exact.monotone import Branch, inverses, sign_chart
 from marginsym.exact.pieces import Piece, Undefined, overlaid, pieces, value_at
 from marginsym.exact.rewrite import transformed
+from marginsym.exact.ring import expand
 from marginsym.exact.series import limit
 from marginsym.exact.sign import compare, inside, is_infinite, sign
 from marginsym.exact.tidy import tidy
@@ -151,7 +152,11 @@ def _smooth_optima(gain: Expr, harm: Expr, shares: Branch) -> Iterator[Optimum]:
         solved = [(branch.stop, score) for branch, score in inverses(shares, FOR / (FOR + AGAINST))]
     for share, score in solved:
         paid = FOR * _plain(substitute(gain, SCORE, score)) + AGAINST * _plain(substitute(harm, SCORE, score))
-        yield Optimum(share, score, paid if paid.has(log) else min(paid, _plain(paid), key=size))
+        yield Optimum(
+            share,
+            score if score.has(log, Inverse) else _plain(score),
+            paid if paid.has(log) else min(paid, _plain(paid), key=size),
+        )
 
 
 def _plain(formula: Expr) -> Expr:
@@ -162,7 +167,13 @@ def _plain(formula: Expr) -> Expr:
         if not (is_root or isinstance(node, log)) or not (depends(node, FOR) or depends(node, AGAINST)):
             return node
         constant, parts = factors(node.args[0])
-        if any(evident_sign(base) != 1 for base in (constant, *(base for base, _ in parts))):
+        # The weight of the score's own side is the larger.
+        ways = [evident_sign(expand(substitute(base, FOR, AGAINST + FOR))) for base, _ in parts]
+        if not all(ways):
+            return node
+        constant *= Mul(*(S(way) ** power for way, (_, power) in zip(ways, parts, strict=True)))
+        parts = tuple((way * base, power) for way, (base, power) in zip(ways, parts, strict=True))
+        if evident_sign(constant) != 1:
             return node
         if is_root:
             return Mul(constant**node.exp, *(base ** (power * node.exp) for base, power in parts))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sympy import Add, Expr, S, Symbol
 
@@ -12,12 +13,12 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.sign import sign
 from marginsym.geometry.base import Geometry, Region
 from marginsym.geometry.contact import Contact
-from marginsym.geometry.wording import chain
-from marginsym.steps import Block, Maths, Worked, maths, step
+from marginsym.geometry.wording import chain, probability
+from marginsym.steps import Block, Role, Step, Worked, plays, step
 
 
-def probability(t: Expr, ties: bool) -> Maths:
-    return maths("P(M ≤ {t})" if ties else "P(0 < M ≤ {t})", t=t)
+class NoLeadingTerm(Unsupported):
+    """Only the order of P(M <= t) can be given."""
 
 
 def threshold_set(geometry: Geometry) -> Worked[Region]:
@@ -49,13 +50,12 @@ def margin_cdf(geometry: Geometry, t: Expr, ties: bool) -> Worked[Expr]:
         value = law.at(t)
 
     def steps() -> Iterator[Block]:
-        yield from whole.steps()
-        if tied is not None:
-            yield from tied.steps()
+        working = [*whole.steps(), *(() if tied is None else tied.steps())]
+        yield from working
         opening = "Altogether," if symbols_of(t) else "At the given level,"
         if tied is not None and tied.result is not S.Zero:
-            opening = "Leaving the ties out takes this from every value, so"
-        yield step(opening, "{value}.", value=chain(probability(t, ties), value))
+            opening = "Taking the tie mass from every value leaves"
+        yield _after(working, step(opening, "{value}.", value=chain(probability(t, ties), value)))
 
     return Worked(value, steps)
 
@@ -68,30 +68,46 @@ def margin_asymptotic(geometry: Geometry, t: Expr, ties: bool, terms: int) -> Wo
     wanted = terms - (constant is not S.Zero)
     small = geometry.small_margins(t, wanted) if wanted else None
     if small is not None and not small.result.sharp:
-        first = small.result.terms[0]
-        raise Unsupported(
+        order = small.result.terms[0].order
+        size = {
+            S.Infinity: f"it falls faster than any power of {t}",
+            S.Zero: f"it falls more slowly than any power of {t}",
+        }
+        raise NoLeadingTerm(
             f"P(M <= {t}) has no leading term that can be given as {t} falls to 0, as with a step function or a "
-            f"surface that cannot be parametrised; its order is {t}**({first.order}), "
-            "which margin_exponent() gives"
+            f"surface that cannot be parametrised; {size.get(order, f'its order is {t}**({order})')}, "
+            f"so margin_exponent({'' if ties and constant is S.Zero else 'ties=False'}) is {order}"
         )
     value = Add(constant, *(term.at(t) for term in (small.result.terms if small else ())))
 
     def steps() -> Iterator[Block]:
         if tied.result is not S.Zero:
             yield from tied.steps()
-        if small is not None:
-            yield from small.steps()
+        working = [] if small is None else list(small.steps())
+        yield from working
         left = probability(t, ties)
         if small is None:
             yield step(
                 "The ties are counted at every level, so ${left} → {value}$ as ${t} ↓ 0$.", left=left, value=value, t=t
             )
         elif not small.result.terms:
-            yield step("So ${left} = {value}$ for all ${t} > 0$ below the gap.", left=left, value=value, t=t)
-        else:
-            yield step("Hence", '{left} ~ {value} " as " {t} ↓ 0.', left=left, value=value, t=t)
+            yield step("For all ${t} > 0$ below the gap, ${left} = {value}$.", left=left, value=value, t=t)
+        elif terms > 1 or _is_in_a_case(working) or not any(plays(last, Role.CONCLUDES) for last in working[-1:]):
+            yield _after(working, step("Hence", '{left} ~ {value} " as " {t} ↓ 0.', left=left, value=value, t=t))
 
     return Worked(value, steps)
+
+
+def _is_in_a_case(working: list[Block]) -> bool:
+    marks = [block for block in working if plays(block, Role.OPENS_CASE, Role.SUMS_UP_CASES)]
+    return bool(marks) and plays(marks[-1], Role.OPENS_CASE)
+
+
+def _after(working: list[Block], result: Step) -> Step:
+    """The result of some steps, which must not seem to belong to the last of their cases."""
+    if not _is_in_a_case(working):
+        return result
+    return replace(result, text="Weighting each case by its probability gives", role=Role.SUMS_UP_CASES)
 
 
 def margin_exponent(geometry: Geometry, ties: bool) -> Worked[Expr]:
@@ -101,7 +117,7 @@ def margin_exponent(geometry: Geometry, ties: bool) -> Worked[Expr]:
             S.Zero,
             lambda: (*tied.steps(), condition(ties), ties_rule_it_out(tied.result), step("The exponent is $0$.")),
         )
-    small = geometry.small_margins(t, 1)
+    small = geometry.leading_power(t)
     first = small.result.terms[0] if small.result.terms else None
     value = S.Infinity if first is None else first.order
 
@@ -121,13 +137,15 @@ def margin_exponent(geometry: Geometry, ties: bool) -> Worked[Expr]:
             )
         elif value is S.Zero:
             yield step(
-                "The probability falls more slowly than any power of $t$, so this holds for no $α$: the exponent is $0$."
+                "The probability falls more slowly than any power of $t$, so this holds for no $α$: the exponent "
+                "is $0$."
             )
         else:
             reach = "<" if first.drift > 0 else "≤"
             aside = " It is not attained." if first.drift > 0 else ""
             yield step(
-                f"By the behaviour as $t ↓ 0$, this holds exactly for $α {reach} {{a}}$, so the exponent is ${{a}}$.{aside}",
+                f"By the behaviour as $t ↓ 0$, this holds exactly for $α {reach} {{a}}$, so the exponent "
+                f"is ${{a}}$.{aside}",
                 a=value,
             )
 
@@ -144,6 +162,7 @@ def condition(ties: bool) -> Block:
 
 def ties_rule_it_out(mass: Expr) -> Block:
     return step(
-        "As $t ↓ 0$ the right side tends to $0$, while the ties keep the left side at ${mass}$ or more, so no $C$ and $α$ will do.",
+        "As $t ↓ 0$ the right side tends to $0$, while the ties keep the left side at ${mass}$ or more, so no "
+        "$C$ and $α$ will do.",
         mass=mass,
     )

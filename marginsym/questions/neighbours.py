@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from math import comb
 
 from flint import fmpq_poly
-from sympy import Expr, S
+from sympy import Expr
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.polynomials import from_polynomial
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import ETA, Geometry
+from marginsym.geometry.wording import on_average
 from marginsym.steps import Block, Worked, maths, step
 
 MAX_NEIGHBOURS = 199
@@ -46,13 +47,11 @@ def knn_risk(geometry: Geometry, k: int) -> Worked[Expr]:
             "point's own label.",
             k=k,
         )
-        weights = ("", "") if costs.are_plain else ("{a}·", "{b}·")
+        votes = ("P(B = 0)", "P(B = 1)") if k == 1 else (f"P(B ≤ {k // 2})", f"P(B ≥ {k // 2 + 1})")
         yield step(
             "So the majority errs with probability" if costs.are_plain else "So the majority's errors cost on average",
-            f"{weights[0]}η·P(B < {{half}}) + {weights[1]}(1 − η)·P(B > {{half}}) = {{loss}}.",
-            a=costs.false_negative,
-            b=costs.false_positive,
-            half=S(k) / 2,
+            "{paid} = {loss}.",
+            paid=on_average(costs, *votes),
             eta=ETA,
             loss=tidy(loss),
         )

@@ -18,10 +18,9 @@ from marginsym.exact.monotone import Branch, inverses
 from marginsym.exact.sign import compare, is_infinite, sign
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import Geometry
-from marginsym.geometry.margin_law import LEVEL
+from marginsym.geometry.margin_law import LEVEL, has_a_value
 from marginsym.geometry.wording import chain
 from marginsym.questions.bands import Band, bands
-from marginsym.questions.endpoints import has_a_value
 from marginsym.questions.margins import margin_cdf
 from marginsym.questions.supremum.effort import is_closed
 from marginsym.questions.supremum.solved import path_of

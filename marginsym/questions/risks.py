@@ -8,6 +8,7 @@ from sympy import Expr, S
 
 from marginsym.geometry.base import ETA, Geometry, Region
 from marginsym.geometry.costs import Costs
+from marginsym.geometry.wording import times
 from marginsym.steps import Block, Worked, maths, step
 
 
@@ -54,7 +55,7 @@ def _conditional_risks(costs: Costs) -> Block:
     if costs.are_plain:
         return step("Predicting $⊕$ errs with probability $1 − η$, and predicting $⊖$ with probability $η$.")
     return step(
-        "Predicting $⊕$ costs ${a}·(1 − η)$ on average, and predicting $⊖$ costs ${b}·η$.",
-        a=costs.false_positive,
-        b=costs.false_negative,
+        "Predicting $⊕$ costs ${one}$ on average, and predicting $⊖$ costs ${other}$.",
+        one=times(costs.false_positive, maths("1 − η")),
+        other=times(costs.false_negative, maths("η")),
     )

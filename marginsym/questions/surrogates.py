@@ -19,10 +19,9 @@ from marginsym.exact.sign import compare, known_sign, sign
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import ETA, Geometry
 from marginsym.geometry.costs import Costs
-from marginsym.geometry.margin_law import LEVEL
-from marginsym.geometry.wording import chain
+from marginsym.geometry.margin_law import LEVEL, has_a_value
+from marginsym.geometry.wording import chain, on_average
 from marginsym.limits import DEFAULT_SECONDS, guarded
-from marginsym.questions.endpoints import has_a_value
 from marginsym.questions.losses import AGAINST, FOR, SCORE, ConvexLoss, Optimum, convex_loss, read_loss
 from marginsym.steps import Block, Worked, explainable, maths, step
 
@@ -69,7 +68,9 @@ def _with_roots_joined(node: Expr) -> Expr:
     for base, power in (factor.as_base_exp() for factor in node.args):
         bases[power if power.is_Rational and power.q > 1 and symbols_of(base) else None].append((base, power))
     rest = (base**power for base, power in bases.pop(None, []))
-    return Mul(*rest, *(Pow(tidy(Mul(*(base for base, _ in own))), power) for power, own in bases.items()))
+    products = {power: Mul(*(base for base, _ in own)) for power, own in bases.items()}
+    # (1 + t)(1 - t) is better multiplied out, and eta (1 - eta) is not.
+    return Mul(*rest, *(Pow(whole if ETA in whole.args else tidy(whole), power) for power, whole in products.items()))
 
 
 def _by_cases(formulas: Sequence[Expr], optima: Sequence[Optimum], costs: Costs, label: int) -> Expr:
@@ -87,14 +88,13 @@ def _least_conditional_risk(phi: ConvexLoss, costs: Costs) -> Iterator[Block]:
     def shown(formulas: list[Expr], label: int = 1) -> Expr:
         return _by_cases(formulas, phi.optima, costs, label)
 
-    weights = ("", "") if costs.are_plain else ("{a}·", "{b}·")
     yield step(
-        "The loss $φ(z) = {phi}$ is convex. Where $P(Y = ⊕) = {eta}$, a score $f$ pays on average",
-        f"{weights[0]}η·φ(f) + {weights[1]}(1 − η)·φ(−f).",
+        "The loss $φ(z) = {phi}$ is convex. At a point where the label $⊕$ has the probability ${eta}$, a "
+        "score $f$ pays on average",
+        "{paid}.",
+        paid=on_average(costs, "φ(f)", "φ(−f)"),
         phi=phi.formula.xreplace({SCORE: _Z}),
         eta=ETA,
-        a=costs.false_negative,
-        b=costs.false_positive,
     )
     losses = [optimum.loss for optimum in phi.optima]
     yield step(

@@ -7,21 +7,22 @@ from collections.abc import Iterator, Sequence
 from sympy import Expr, Max, S, Symbol
 
 from marginsym.errors import InvalidInput
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.ring import expand
-from marginsym.exact.sign import by_value, compare, is_infinite, sign
+from marginsym.exact.sign import by_value, compare, is_infinite, known_sign, sign
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.costs import Costs
-from marginsym.geometry.wording import chain, listed
+from marginsym.geometry.wording import chain, listed, probability
 from marginsym.questions.bands import Band, bands
-from marginsym.questions.margins import condition, margin_cdf, probability, ties_rule_it_out
-from marginsym.questions.supremum import Peak, Supremum, supremum
+from marginsym.questions.margins import condition, margin_cdf, ties_rule_it_out
+from marginsym.questions.supremum import Peak, Supremum, never_falls, supremum
 from marginsym.questions.supremum.solved import path_of
-from marginsym.steps import Block, Evaluated, Table, Worked, maths, step
+from marginsym.steps import Approximately, Block, Evaluated, Role, Step, Table, Worked, maths, step
 
 _T = Symbol("t")
 _MOST_NAMED = 4
+_LONGEST_NUMBER = 60
 
 
 def tsybakov_constant(geometry: Geometry, alpha: Expr, ties: bool) -> Worked[Expr]:
@@ -47,17 +48,15 @@ def tsybakov_constant(geometry: Geometry, alpha: Expr, ties: bool) -> Worked[Exp
         if not found.best:
             yield step("Every point is a tie, so the left side is $0$, and $C = 0$ will do.")
             return
-        if tied.result is not S.Zero:
-            yield step(
-                "The form that counts ties fails for every $C$ and $α$, since its left side never falls below the tie "
-                "mass ${mass}$, while its right side tends to $0$.",
-                mass=tied.result,
-            )
-        yield from _candidates(law, found, alpha, ties)
-        yield _conclusion(found.best, alpha, value)
+        yield _the_ratio(alpha, ties)
+        if len(law) == 2 and never_falls(law[0]):
+            is_constant = not law[0].formula.is_Add and known_sign(small.result.terms[0].order - alpha) == 0
+            yield _in_one_rise(law[0].high, is_constant, value)
+        else:
+            yield from _compared(law, found, alpha, value)
         if not small.result.terms:
             yield _from_the_gap(geometry.margin_gap().result, tidy(1 - tied.result), alpha, value)
-        yield from _in_other_terms(geometry.costs, alpha, value, ties)
+        yield from (remark.that(Role.ASIDE) for remark in _in_other_terms(geometry.costs, alpha, value, tied.result))
 
     return Worked(value, steps)
 
@@ -82,8 +81,8 @@ def _unbounded(alpha: Expr) -> Block:
     )
 
 
-def _candidates(law: Sequence[Band], found: Supremum, alpha: Expr, ties: bool) -> Iterator[Block]:
-    yield step(
+def _the_ratio(alpha: Expr, ties: bool) -> Block:
+    return step(
         "The least such $C$ is the supremum of the ratio"
         if alpha.is_Symbol and alpha.name == "alpha"
         else "For $α = {alpha}$, the least such $C$ is the supremum of the ratio",
@@ -91,10 +90,23 @@ def _candidates(law: Sequence[Band], found: Supremum, alpha: Expr, ties: bool) -
         alpha=alpha,
         left=probability(_T, ties),
     )
+
+
+def _in_one_rise(top: Expr, is_constant: bool, value: Expr) -> Block:
+    return step(
+        f"It {'is constant' if is_constant else 'does not fall'} for $0 < t < {{top}}$. From there on its numerator "
+        "is constant and the ratio falls, so",
+        "{value}.",
+        top=top,
+        value=chain(maths("C"), maths("r({top})", top=top), value),
+    )
+
+
+def _compared(law: Sequence[Band], found: Supremum, alpha: Expr, value: Expr) -> Iterator[Block]:
     if any(band.curves for band in law):
         yield step(
-            "It is reached at a breakpoint or where $r′(t) = 0$, or else approached as $t ↓ 0$."
-            + " Interval arithmetic rules out all but these candidates." * found.was_searched
+            "The candidates are the breakpoints, the zeros of $r′$ and the limit as $t ↓ 0$."
+            + " Interval arithmetic rules out all but the following." * found.was_searched
         )
     else:
         yield step("Between two jumps the numerator is constant and $r$ falls, so only the jumps need be compared.")
@@ -102,17 +114,16 @@ def _candidates(law: Sequence[Band], found: Supremum, alpha: Expr, ties: bool) -
     peaks = [peak for peak in dict.fromkeys(found.peaks) if peak.level is S.Zero or peak.mass is not S.Zero]
     if all(not symbols_of(peak.level) for peak in peaks):
         peaks.sort(key=lambda peak: by_value(peak.level))
+    ratios = [_ratio(peak, alpha) if len(peaks) <= _MOST_NAMED**2 else peak.ratio(alpha) for peak in peaks]
+    if len(peaks) > 1 and set(ratios) == {value} and not found.was_searched:
+        yield step("All of them give the same value, so", "{value}.", value=chain(maths("C"), value))
+        return
     if len(peaks) > 1:
-        yield Table(
-            ["$t$", "$r(t)$"],
-            [
-                [
-                    maths("t ↓ 0") if peak.level is S.Zero else Evaluated(peak.level),
-                    Evaluated(_cell(peak, alpha, peaks)),
-                ]
-                for peak in peaks
-            ],
-        )
+        if any(band.runs for band in law) and not any(band.curves for band in law):
+            yield step("No jump gives more than the best of the following.")
+        levels = [maths("t ↓ 0") if peak.level is S.Zero else _cell(peak.level) for peak in peaks]
+        yield Table(["$t$", "$r(t)$"], list(zip(levels, map(_cell, ratios), strict=True)))
+    yield _conclusion(found.best, value)
 
 
 def _along_the_runs(law: Sequence[Band], alpha: Expr) -> Iterator[Block]:
@@ -126,21 +137,32 @@ def _along_the_runs(law: Sequence[Band], alpha: Expr) -> Iterator[Block]:
             t=path.level,
             r=ratio,
         )
-    if stepped:
-        yield step("No jump gives more than the best of the following.")
 
 
-def _cell(peak: Peak, alpha: Expr, peaks: Sequence[Peak]) -> Expr:
-    return _ratio(peak, alpha) if len(peaks) <= _MOST_NAMED**2 else peak.ratio(alpha)
+def _is_unreadable(number: Expr) -> bool:
+    """Whether a number is too long to read, with the equations of its roots."""
+    return not symbols_of(number) and size(number) > _LONGEST_NUMBER
 
 
-def _conclusion(best: Sequence[Peak], alpha: Expr, value: Expr) -> Block:
+def _cell(number: Expr) -> object:
+    return Approximately(number) if _is_unreadable(number) else Evaluated(number)
+
+
+def _conclusion(best: Sequence[Peak], value: Expr) -> Block:
     levels = list(dict.fromkeys(peak.level for peak in best if peak.level is not S.Zero))
     if not any(map(symbols_of, levels)):
         levels.sort(key=by_value)
     values = {"levels": levels, "level": levels[-1] if levels else None, "value": chain(maths("C"), value)}
     if isinstance(value, Max):
-        return step("Which of them is the largest depends on the symbols, so", "{value}.", **values)
+        symbols = sorted(symbols_of(value), key=str)
+        return step("Which of them is the largest depends on {symbols}, so", "{value}.", symbols=symbols, **values)
+    if len(best) == 1 and best[0].is_stationary and _is_unreadable(levels[0]):
+        return step(
+            "The largest value is at the root $t^* {level}$ of $r′(t) = 0$, so",
+            "C = r(t^*) {value}.",
+            level=Approximately(levels[0]),
+            value=Approximately(value),
+        )
     places = []
     if levels:
         kind = "the stationary point " if best[-1].is_stationary and len(levels) == 1 else ""
@@ -165,27 +187,38 @@ def _from_the_gap(gap: Expr, mass: Expr, alpha: Expr, least: Expr) -> Block:
     )
 
 
-def _in_other_terms(costs: Costs, alpha: Expr, value: Expr, ties: bool) -> Iterator[Block]:
-    scaled = costs.total**alpha * value
+def _in_other_terms(costs: Costs, alpha: Expr, value: Expr, tied: Expr) -> Iterator[Step]:
+    if tied is not S.Zero:
+        yield step(
+            "The form that counts ties fails for every $C$ and $α$, since its left side never falls below the tie "
+            "mass ${mass}$, while its right side tends to $0$.",
+            mass=tied,
+        )
+    scaled = None if value.has(Max) or size(value) > _LONGEST_NUMBER else tidy(costs.total**alpha * value)
+    values = {"noise": tidy(alpha / (1 + alpha)), "kappa": 1 + 1 / alpha}
     yield step(
-        "Some books measure the margin by $|η − {level}|$. Their condition has the same $α$, and the constant",
-        "{constant}.",
+        "Some books measure the margin by $|η − {level}|$. Their condition has the same $α$, and the constant "
+        "${constant}$.",
         level=costs.threshold,
-        constant=chain(maths("{total}^α C", total=costs.total), None if value.has(Max) else tidy(scaled)),
+        constant=chain(maths("{total}^α C", total=costs.total), scaled),
     )
     yield step(
         "Others state it with the noise exponent $α/(1 + α) = {noise}$, or with $κ = 1 + 1/α = {kappa}$."
         if not alpha.is_Symbol
         else "Others state it with the noise exponent ${noise}$, or with $κ = {kappa}$.",
-        noise=tidy(alpha / (1 + alpha)),
-        kappa=1 + 1 / alpha,
+        **values,
     )
     yield step(
-        f"It implies that a rule which disagrees with $g^*$ with probability $p${'' if ties else ', ties aside,'} "
-        "has an excess risk of at least ${share}·C^({power})·p^({kappa})$. Empirical risk minimisation over a VC "
-        "class that holds $g^*$ then has the rate $n^({rate})$, up to logarithms.",
-        share=tidy(alpha / (1 + alpha)),
+        "The condition implies that a rule which disagrees with $g^*$ with probability $p$"
+        f"{'' if tied is S.Zero else ', ties aside,'} has an excess risk of at least "
+        "${noise}·C^({power})·p^({kappa})$.",
         power=-1 / alpha,
-        kappa=1 + 1 / alpha,
-        rate=-tidy((1 + alpha) / (2 + alpha)),
+        **values,
     )
+    # Labels on the ties are pure noise, which can sway the empirical risk by 1/sqrt(n).
+    if tied is S.Zero:
+        yield step(
+            "Empirical risk minimisation over a VC class that holds $g^*$ then has the rate $n^({rate})$, up to "
+            "logarithms.",
+            rate=-tidy((1 + alpha) / (2 + alpha)),
+        )

@@ -132,6 +132,10 @@ def arranged(value: Expr) -> Product:
     numbers = [factor for factor in factors if factor.is_Rational]
     coefficient = numbers[0] if len(numbers) == 1 else S.One
     powers = [_as_power(factor) for factor in factors if len(numbers) != 1 or not factor.is_Rational]
+    for place, (base, exponent) in enumerate(powers):
+        # 2·2^(−j) is 2^(1−j).
+        if base.is_Integer and base.p == coefficient.p and exponent.free_symbols and looks_negative(exponent):
+            coefficient, powers[place] = coefficient / base, (base, 1 + exponent)
     if any(looks_negative(exponent) for _, exponent in powers):
         coefficient, powers = _cleared(coefficient, powers)
     coefficient, groups = _gathered(coefficient, powers)

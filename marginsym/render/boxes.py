@@ -165,7 +165,9 @@ def is_fenced(box: Box | None) -> bool:
 def is_unit(row: Row) -> bool:
     """Whether the row is one factor."""
     if len(row) == 2:
-        return kind(row[0]) == "function" and is_fenced(row[1])
+        # Brackets around one letter are those of a call, as in q(x).
+        around_a_letter = isinstance(row[1], Fenced) and [*map(kind, row[1].body)] == ["letter"]
+        return is_fenced(row[1]) and (kind(row[0]) == "function" or (kind(row[0]) == "letter" and around_a_letter))
     return len(row) == 1 and not isinstance(row[0], Fraction)
 
 

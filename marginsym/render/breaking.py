@@ -9,8 +9,8 @@ from marginsym.render import boxes
 from marginsym.render.boxes import Box, Brace, Fenced, Fraction, Glyph, Lines, Radical, Row, Scripted, kind
 
 _DIGITS_A_LINE = 20
-# Cases that would need more lines than this, beyond one each, lose their brace.
-_MOST_EXTRA_LINES = 4
+# Cases lose their brace, which cannot run over a page, if they need more lines than this: beyond one each, or in all.
+_MOST_EXTRA_LINES, _MOST_LINES = 4, 16
 _LOGICAL = tuple(map(boxes.relation, "⇔⇒⟺⟹⇐"))
 
 
@@ -30,7 +30,7 @@ class Breaker:
             before, after = row[:index], row[index + 1 :]
             left = room - self.width(before) - self.width(after) - self._indent
             narrowed = self._narrowed(brace, left if left > 0.7 * room else room)
-            if len(narrowed.rows) > len(brace.rows) + _MOST_EXTRA_LINES and before and not after:
+            if len(narrowed.rows) > min(len(brace.rows) + _MOST_EXTRA_LINES, _MOST_LINES) and before and not after:
                 row = _case_by_case(before, brace)
             elif left > 0.7 * room:
                 return (*before, narrowed, *after)

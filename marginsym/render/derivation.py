@@ -11,11 +11,11 @@ from typing import Any
 from marginsym.errors import InvalidInput, brief
 from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.render import boxes, formats, metrics, plain
-from marginsym.render.layout import Part, closes_cases, defining_clauses, laid_out, opens_case, passages, sums_up_cases
+from marginsym.render.layout import Part, closes_cases, defining_clauses, laid_out, opens_case, sums_up_cases
 from marginsym.render.notation import Notation, chosen
 from marginsym.render.tex import LATEX
 from marginsym.render.values import ValuePrinter
-from marginsym.steps import Block, Heading, Worked, step
+from marginsym.steps import Block, Heading, Worked, passages, step
 
 
 @dataclass(frozen=True, repr=False, eq=False)

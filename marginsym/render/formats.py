@@ -13,6 +13,7 @@ from marginsym.render.layout import Display, Grid, Paragraph, Part, Prose, Title
 from marginsym.render.tex import KATEX, LATEX, TexWriter
 
 _COLUMNS = 100
+_MOST_UNBROKEN = 6
 PRINT = Breaker(metrics.width)
 _TERMINAL = Breaker(lambda row: max(map(len, plain.block(row))))
 _PREAMBLE = r"""\documentclass[11pt]{article}
@@ -66,7 +67,9 @@ def _latex_prose(prose: Prose) -> str:
 
 def _latex_display(row: Row) -> str:
     if len(row) == 1 and isinstance(row[0], Lines):
-        return LATEX.environment("align*", LATEX.lines(row[0]))
+        lines = LATEX.environment("align*", LATEX.lines(row[0]))
+        # The notes that a fragment is pasted into may not allow a page to end inside a display.
+        return lines if len(row[0].rows) <= _MOST_UNBROKEN else f"\\begingroup\\allowdisplaybreaks\n{lines}\n\\endgroup"
     return f"\\[\n{LATEX.row(row)}\n\\]"
 
 

@@ -11,7 +11,7 @@ from marginsym.render.boxes import Brace, Glyph, Row
 from marginsym.render.names import without_clashes
 from marginsym.render.notation import Notation
 from marginsym.render.values import Definition, ValuePrinter
-from marginsym.steps import Block, Heading, Step, Table
+from marginsym.steps import Block, Heading, Step, Table, passages
 
 Prose = tuple[str | Row, ...]
 
@@ -45,18 +45,15 @@ Part = Paragraph | Display | Title | Grid
 # Outside dollars: a brace, a placeholder, or a letter of the notation that stands alone.
 _PROSE = re.compile(r"\$([^$]*)\$|\{\{|\}\}|\{(\w+)\}|((?<!\w)[ηα⊕⊖](?!\w))")
 _QUALIFIER = re.compile(r" (as|for|if|when|where|with|on)\b")
-# For each special function: the words by which a step introduces it, and ours if none does.
+# What is said of a special function when it first comes up.
 _SPECIAL = {
-    "Φ": (
-        r"normal (distribution function|CDF)|\$Φ\$ (is|for|denotes)",
-        "$Φ$ is the standard normal distribution function",
-    ),
-    "W₀": ("Lambert", "$W₀$ is the principal branch of Lambert's function, which inverts $w ↦ w e^w$"),
-    "W₋₁": ("Lambert", "$W₋₁$ is the lower branch of Lambert's function"),
-    "zeta/1": ("zeta function", "$ζ(s) = ∑_(j=1)^∞ j^(−s)$ is Riemann's zeta function"),
-    "zeta/2": ("Hurwitz", "$ζ(s, n) = ∑_(j=n)^∞ j^(−s)$ is the Hurwitz zeta function"),
-    "lowergamma/2": ("incomplete gamma", "$γ(s, z) = ∫_0^z v^(s−1) e^(−v) dv$ is the lower incomplete gamma function"),
-    "uppergamma/2": ("incomplete gamma", "$Γ(s, z) = ∫_z^∞ v^(s−1) e^(−v) dv$ is the upper incomplete gamma function"),
+    "Φ": "$Φ$ is the standard normal distribution function",
+    "W₀": "$W₀$ is the principal branch of Lambert's function, which inverts $w ↦ w e^w$",
+    "W₋₁": "$W₋₁$ is the lower branch of Lambert's function",
+    "zeta/1": "$ζ(s) = ∑_(j=1)^∞ j^(−s)$ is Riemann's zeta function",
+    "zeta/2": "$ζ(s, n) = ∑_(j=n)^∞ j^(−s)$ is the Hurwitz zeta function",
+    "lowergamma/2": "$γ(s, z) = ∫_0^z v^(s−1) e^(−v) dv$ is the lower incomplete gamma function",
+    "uppergamma/2": "$Γ(s, z) = ∫_z^∞ v^(s−1) e^(−v) dv$ is the upper incomplete gamma function",
 }
 
 
@@ -65,13 +62,13 @@ def laid_out(blocks: Sequence[Block], notation: Notation) -> list[Part]:
     printer = ValuePrinter(without_clashes(notation, blocks), blocks)
     said = " ".join(block.text for block in blocks if isinstance(block, Step))
     printer.has_a_normal_law = bool(re.search(r"\bis (standard )?normal\b", said))
-    introduced = {name for name, (mention, _) in _SPECIAL.items() if re.search(mention, said)}
+    introduced: set[str] = set()
     parts: list[Part] = []
     for passage in passages(blocks):
         parts += [part for block in passage for part in _parts(block, printer)]
         clauses = defining_clauses(printer)
         clauses += [
-            _prose(_SPECIAL[name][1], {}, printer) for name in sorted(printer.special & _SPECIAL.keys() - introduced)
+            _prose(_SPECIAL[name], {}, printer) for name in sorted(printer.special & _SPECIAL.keys() - introduced)
         ]
         introduced |= printer.special
         if clauses:
@@ -79,18 +76,6 @@ def laid_out(blocks: Sequence[Block], notation: Notation) -> list[Part]:
                 ("Here ", *_enumerated(clauses, "; ", "; and " if len(clauses) > 2 else ", and "), ".")
             )
     return _merged(parts)
-
-
-def passages(blocks: Iterable[Block]) -> list[list[Block]]:
-    """The blocks in runs that belong together: a step, the steps that continue its sentence, and its table."""
-    runs: list[list[Block]] = []
-    for block in blocks:
-        continues = isinstance(block, Table) or (isinstance(block, Step) and block.text[:1].islower())
-        if continues and runs:
-            runs[-1].append(block)
-        else:
-            runs.append([block])
-    return runs
 
 
 def opens_case(block: Block) -> bool:
@@ -117,7 +102,7 @@ def _parts(block: Block, printer: ValuePrinter) -> Iterator[Part]:
             _prose(block.text, block.values, printer), fresh=opens_case(block) or sums_up_cases(block)
         )
         if block.display:
-            yield Display(boxes.punctuated(_spaced(printer.formula(block.display, block.values))))
+            yield Display(boxes.punctuated(_spaced(_without_echoes(printer.formula(block.display, block.values)))))
 
 
 def defining_clauses(printer: ValuePrinter) -> list[Prose]:
@@ -183,6 +168,15 @@ def _as_prose(row: Row) -> Prose:
 def _enumerated(items: list[Prose], separator: str, last: str) -> Prose:
     joints = ["", *[separator] * (len(items) - 2), last]
     return tuple(piece for joint, item in zip(joints, items, strict=False) for piece in (joint, *item) if piece)
+
+
+def _without_echoes(row: Row) -> Row:
+    """a = b = b as a = b. Two values that SymPy tells apart may look the same in print."""
+    ends = [index for index, box in enumerate(row) if boxes.kind(box) in ("relation", "comma")]
+    for start, middle, stop in zip(ends, ends[1:], ends[2:], strict=False):
+        if row[start] == boxes.EQUALS and row[start:middle] == row[middle:stop]:
+            return _without_echoes(row[:start] + row[middle:])
+    return row
 
 
 def _spaced(row: Row) -> Row:

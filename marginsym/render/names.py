@@ -6,13 +6,33 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
-from sympy import Basic, Dummy, Expr, FiniteSet, LambertW, Max, Min, Piecewise, Pow, S, Symbol, acos, asin, atan, log
+from sympy import (
+    Basic,
+    Dummy,
+    Expr,
+    FiniteSet,
+    Interval,
+    LambertW,
+    Max,
+    Min,
+    Piecewise,
+    Pow,
+    S,
+    Set,
+    Symbol,
+    acos,
+    asin,
+    atan,
+    ceiling,
+    floor,
+    log,
+)
 
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.render.alphabet import LETTER_NAMED
 from marginsym.render.notation import Notation
 
-_SHORTEST_ROOT, _SHORTEST_CALL, _FEWEST_USES = 7, 12, 6
+_SHORTEST_ROOT, _SHORTEST_CALL, _FEWEST_USES, _FEWEST_USES_OF_A_POINT = 7, 12, 6, 3
 # For each role: the placeholder under which a symbol stands for that very thing, and letters to fall back on.
 _ROLES = {"eta": ("eta", "ηpπ"), "margin": ("M", "MmΛ"), "exponent": ("alpha", "αβν")}
 
@@ -57,10 +77,15 @@ def long_and_repeated(subject: object) -> dict[Expr, str]:
     the like of constants or of the level t."""
     formulas = [formula for _, formula in _formulas(subject)]
     uses = Counter(part for formula in formulas for part in _long_parts(formula))
-    found = {part: "wcv" for part, count in uses.items() if count >= _FEWEST_USES}
-    for point in {point for formula in formulas if isinstance(formula, FiniteSet) for point in formula.args}:
+    found = {
+        part: "nmj" if isinstance(part, floor | ceiling) else "wcv"
+        for part, count in uses.items()
+        if count >= _FEWEST_USES
+    }
+    sets = (part for formula in formulas if isinstance(formula, Set) for part in formula.atoms(FiniteSet, Interval))
+    for point in {point for part in sets for point in part.args}:
         plain = point.is_Add or point.is_Mul or point.is_Pow
-        if plain and size(point) > _SHORTEST_ROOT and sum(f.has(point) for f in formulas) >= _FEWEST_USES:
+        if plain and size(point) > _SHORTEST_ROOT and sum(f.has(point) for f in formulas) >= _FEWEST_USES_OF_A_POINT:
             found[point] = "szb"
     return found
 
@@ -71,7 +96,7 @@ def _long_parts(formula: Basic) -> Iterator[Expr]:
     core = _core(formula) if formula.is_Pow or size(formula) >= _SHORTEST_CALL else None
     symbols = symbols_of(formula)
     if core is not None and (not symbols or any(s.name == "t" and not isinstance(s, Dummy) for s in symbols)):
-        yield core
+        yield from [core] if size(core) >= _SHORTEST_ROOT else []
     else:
         for part in formula.args:
             yield from _long_parts(part)
@@ -81,7 +106,7 @@ def _core(formula: Basic) -> Expr | None:
     """What would be named: the square root that a formula is a power of, up to a constant, or the call that it is."""
     if formula.is_Pow and formula.exp.is_Rational and formula.exp.q == 2:
         return Pow(formula.base.primitive()[1], S.Half, evaluate=False)
-    return formula if isinstance(formula, log | LambertW | asin | acos | atan) else None
+    return formula if isinstance(formula, log | LambertW | asin | acos | atan | floor | ceiling) else None
 
 
 def abbreviated(formula: Basic, long: Mapping[Expr, str], name: Callable[[Expr], Expr]) -> Basic:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from flint import fmpz
-from sympy import Basic, Derivative, Expr, Float, Function, Integer, Integral, Rational, S, Sum, Symbol
+from sympy import Basic, Derivative, Expr, Float, Function, Integer, Integral, Rational, S, Sum, Symbol, log
 from sympy.printing.printer import Printer
 
 from marginsym.render import boxes
@@ -122,7 +122,9 @@ class ExpressionPrinter(Printer):
         return self._terms(terms)
 
     def _terms(self, terms: list[Expr]) -> Row:
-        row = list(self._print(terms[0]))
+        # Beside another logarithm, −η ln η keeps its minus.
+        keeps_minus = is_negated(terms[0]) and terms[0].is_Mul and all(term.has(log) for term in terms)
+        row = list(self._product(arranged(terms[0])) if keeps_minus else self._print(terms[0]))
         for term in boxes.abridged(terms, boxes.MOST_TERMS)[1:]:
             part: Row
             if term is None:

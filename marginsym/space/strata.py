@@ -21,7 +21,7 @@ from marginsym.geometry.margin_law import Case, MarginLaw
 from marginsym.geometry.wording import chain
 from marginsym.space import sets
 from marginsym.space.iterated import Point
-from marginsym.steps import Block, Maths, Worked, joined, maths, step
+from marginsym.steps import Block, Maths, Role, Worked, joined, maths, step
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,10 @@ class Strata(Geometry):
 
         def steps() -> Iterator[Block]:
             for part, answer in zip(self.strata, answers, strict=True):
-                yield step("Suppose that ${event}$.", event=part.event)
+                yield step("Suppose that ${event}$.", event=part.event).that(Role.OPENS_CASE)
                 yield from answer.steps()
             if name is not None:
-                yield step("Taking the cases together,", "{total}.", total=chain(name, result))
+                yield step("Taking the cases together,", "{total}.", total=chain(name, result)).that(Role.SUMS_UP_CASES)
 
         return Worked(result, steps)
 
@@ -151,5 +151,5 @@ class Strata(Geometry):
 
     def comparison(self, rule: object) -> Iterable[Block]:
         for part in self.strata:
-            yield step("Suppose that ${event}$.", event=part.event)
+            yield step("Suppose that ${event}$.", event=part.event).that(Role.OPENS_CASE)
             yield from part.geometry.comparison(self._given(rule, part))

@@ -13,6 +13,7 @@ from marginsym.errors import brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.pieces import Undefined, value_at
 from marginsym.exact.polynomials import from_fmpq, to_fmpq
+from marginsym.exact.sign import sign
 
 # A rational as an fmpq, or any other SymPy value.
 Value = Any
@@ -97,7 +98,8 @@ def _operation(node: Basic, verbatim: bool) -> Formula:
         base, exponent = values
         if type(base) is type(exponent) is fmpq and exponent.q == 1 and base and abs(exponent) < 10**4:
             return base ** int(exponent)
-        return Pow(*map(unpacked, values), evaluate=False) if verbatim else general(values)
+        is_plain = verbatim or (exponent == fmpq(-1) and isinstance(base, Add) and sign(base))
+        return Pow(*map(unpacked, values), evaluate=False) if is_plain else general(values)
 
     return power
 
@@ -108,7 +110,9 @@ def _gathered(operation: type[Expr], values: Sequence[Value], verbatim: bool) ->
     if len(rationals) == len(values) or (operation is Mul and not number):
         return number
     others = [value for value in values if type(value) is not fmpq]
-    if not verbatim:
+    # SymPy would leave a rational and one other part as they are, unless it can open that part up.
+    is_settled = len(others) == 1 and not (others[0].is_Number or isinstance(others[0], (Add, operation)))
+    if not (verbatim or is_settled):
         return packed(operation(from_fmpq(number), *others))
     return side_by_side(operation, others if number == int(operation is Mul) else [from_fmpq(number), *others])
 

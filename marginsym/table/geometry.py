@@ -10,6 +10,7 @@ from functools import cached_property
 from sympy import Add, Expr, Mul, S, Symbol
 
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.enclose import enclose
 from marginsym.exact.pieces import pieces
 from marginsym.exact.sign import by_value, compare
 from marginsym.exact.tidy import tidy
@@ -17,6 +18,7 @@ from marginsym.geometry.base import ETA, Geometry, Loss, Region, SmallMargins, a
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import MarginLaw, Share
+from marginsym.geometry.wording import costs_and_threshold
 from marginsym.steps import Block, Maths, Worked
 from marginsym.table import narration
 from marginsym.table.evaluate import Value, compiled, packed, side_by_side, total, unpacked
@@ -47,11 +49,19 @@ class TableGeometry(Geometry):
         found = [by_sign[way]([packed(row.eta)]) for row, way in zip(self.rows, self._signs, strict=True)]
         return [tidy(m) if isinstance(m, Expr) and len(found) <= _MOST_TIDIED else unpacked(m) for m in found]
 
+    def _atoms(self) -> list[tuple[Expr, Expr]]:
+        return [(margin, row.mass) for margin, row in zip(self._margins, self.rows, strict=True)]
+
     @cached_property
     def _law(self) -> MarginLaw:
-        return MarginLaw.of(
-            [Share.atom(margin, row.mass) for margin, row in zip(self._margins, self.rows, strict=True)]
-        )
+        atoms = self._atoms()
+        if not any(map(symbols_of, self._margins)) and not all(margin.is_Rational for margin in self._margins):
+            # Floats suggest the order, and then a few comparisons for each row prove it.
+            atoms.sort(key=lambda atom: float(enclose(atom[0]).mid()))
+            for index, (margin, mass) in enumerate(atoms[1:]):
+                if compare(atoms[index][0], margin) == 0:
+                    atoms[index + 1] = atoms[index][0], mass
+        return MarginLaw.of([Share.atom(*atom) for atom in atoms])
 
     def _where(self, chosen: Iterable[object]) -> Region:
         return self.points.as_set([row.value for row, keep in zip(self.rows, chosen, strict=True) if keep])
@@ -60,14 +70,14 @@ class TableGeometry(Geometry):
         return narration.margins(self.points, self.costs, self._margins)
 
     def setting(self) -> Iterable[Block]:
-        return self.points.introduction()
+        return (*self.points.introduction(), *costs_and_threshold(self.costs))
 
     def threshold_set(self) -> Worked[Region]:
         found = self._where(way == 0 for way in self._signs)
         return Worked(found, lambda: narration.threshold_set(self.costs, found))
 
     def contacts(self) -> Worked[list[Contact]]:
-        return Worked([], lambda: (*self.threshold_set().steps(), narration.NO_CONTACT))
+        return Worked([], lambda: [narration.NO_CONTACT])
 
     def bayes_region(self) -> Worked[Region]:
         found = self._where(self._bayes)
@@ -87,7 +97,8 @@ class TableGeometry(Geometry):
         return Worked(gap, lambda: (*self._margin_steps(), narration.gap(gap)))
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
-        return Worked(self._law, lambda: (*self._margin_steps(), *narration.margin_law(self._law, t)))
+        law = self._law if symbols_of(t) else MarginLaw.right_at([Share.atom(*atom) for atom in self._atoms()], t)
+        return Worked(law, lambda: (*self._margin_steps(), *narration.margin_law(self._law, t)))
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
         return Worked(SmallMargins(()), lambda: self.margin_gap().steps())

@@ -18,7 +18,9 @@ from marginsym.table.rows import Points
 
 _MOST_TERMS = 12
 
-NO_CONTACT = step("Each point of the support is an atom, and an atom in $S$ is a tie, so there is no contact.")
+NO_CONTACT = step(
+    "Each point of the support is an atom, and an atom at the threshold is a tie, so there is no contact."
+)
 NO_BOUNDARY = step("The points of a finite support have no sides, so the decision boundary is empty.")
 
 
@@ -40,7 +42,7 @@ def bayes_region(costs: Costs, found: Region) -> Iterator[Block]:
 
 def tie_mass(masses: Sequence[Expr], mass: Expr) -> Block:
     if not masses:
-        return step("So there are no ties: $P(M = 0) = 0$.")
+        return step("No point is a tie, so $P(M = 0) = 0$.")
     terms = added(masses) if 1 < len(masses) <= _MOST_TERMS else None
     return step("The ties are the points of $S$, so", "{value}.", value=chain(maths("P(M = 0)"), terms, mass))
 
@@ -77,15 +79,11 @@ def expectation(name: Maths, paid: Iterable[tuple[Expr, Expr]], value: Expr) -> 
     owed = list(islice(((mass, price) for mass, price in paid if price is not S.Zero), _MOST_TERMS + 1))
     if not owed:
         return step("Nothing is paid anywhere, so", "{value}.", value=chain(name, value))
-    terms = [_product(mass, tidy(price)) for mass, price in owed]
+    terms = [mass if price is S.One else maths("{a}·{b}", a=mass, b=tidy(price)) for mass, price in owed]
     written = joined(" + ", terms) if len(terms) <= _MOST_TERMS and terms != [value] else None
-    return step("Weighting each point by its probability gives", "{value}.", value=chain(name, written, value))
-
-
-def _product(mass: Expr, price: Expr) -> object:
-    if price is S.One:
-        return mass
-    return maths("{a}·({b})" if price.is_Rational and price.q > 1 else "{a}·{b}", a=mass, b=price)
+    counts = len(owed) <= _MOST_TERMS and all(price is S.One for _, price in owed)
+    lead = "Adding up the probabilities gives" if counts else "Weighting each point by its probability gives"
+    return step(lead, "{value}.", value=chain(name, written, value))
 
 
 def comparison(chosen: Region, differing: Region) -> Iterator[Block]:

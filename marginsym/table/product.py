@@ -111,8 +111,7 @@ class FiniteClasses:
                 kept.append((first, second))
 
         def introduction() -> Iterator[Block]:
-            for label, lines in zip("⊖⊕", sides, strict=True):
-                yield from (_described(line, f"In class ${label}$, the feature ${{feature}}$") for line in lines)
+            yield from _class_laws(sides)
             yield step(
                 "Within each class the features are independent, so its mass function, $f_⊖$ or $f_⊕$, is the product "
                 "of theirs. With the prior $p = P(Y = ⊕) = {prior}$, a point has the probability "
@@ -159,6 +158,22 @@ class Combinations:
         if not isinstance(rule, (Boolean, Expr)):
             raise InvalidInput(f"a rule is a condition, a set of points or a formula for the label, not {brief(rule)}")
         return list(map(label_of, _values(rule, "the rule", self.features, points), points))
+
+
+def _class_laws(sides: Sequence[Sequence[LineLaw]]) -> Iterator[Block]:
+    """One table if all the features are binary, and otherwise a sentence for each law."""
+    if not all({atom.point for atom in _atoms(line)} == {S.Zero, S.One} for lines in sides for line in lines):
+        for label, lines in zip("⊖⊕", sides, strict=True):
+            yield from (_described(line, f"In class ${label}$, the feature ${{feature}}$") for line in lines)
+        return
+    yield step("Each feature is $0$ or $1$, and the table gives the probability that it is $1$.")
+    yield Table(
+        ["feature", "in class $⊖$", "in class $⊕$"],
+        [
+            [pair[0].feature, *(_masses_at([S.Zero, S.One], _atoms(line))[1] for line in pair)]
+            for pair in zip(*sides, strict=True)
+        ],
+    )
 
 
 def _described(law: LineLaw, subject: str) -> Step:

@@ -111,10 +111,22 @@ def test_least_excess_risk_in_a_heavy_tail():
 
 def test_derivations_keep_the_name_of_eta():
     assert "H(η) = 2 − 2η" in str(explain(UNIFORM.surrogate_risk, "hinge"))
-    assert "η·P(B < 3/2)" in str(explain(UNIFORM.knn_risk, 3))
+    assert "ηP(B ≤ 1)" in str(explain(UNIFORM.knn_risk, 3))
 
 
 def test_the_formula_in_p_holds_at_1_where_its_terms_are_singular():
     m = Model.from_classes(Normal(x, 2, 0.5), Normal(x, 1.5, 0.2), prior=1 / 3, false_positive_cost=2)
     mean_margin = Rational(5, 3) - 2 * m.bayes_risk()
     assert float(N(m.least_excess_risk(p).subs(p, 1))) == pytest.approx(float(N(mean_margin)))
+
+
+def test_a_perfect_square_under_a_root_leaves_no_cases():
+    z, t = Symbol("z"), Symbol("t")
+    assert psi_transform(sqrt(1 + z**2) - z, t) == 1 - sqrt(1 - t**2)
+    assert "f = (2η − 1)/(2√(η(1 − η)))" in str(explain(psi_transform, sqrt(1 + z**2) - z, t))
+
+
+def test_the_entropy_and_the_costs_are_written_as_on_a_blackboard():
+    assert "H(η) = −η ln η − (1 − η) ln(1 − η)" in str(explain(UNIFORM.surrogate_risk, "logistic"))
+    costly = Model(x, Uniform(x, 0, 1), false_negative_cost=3)
+    assert "3ηφ(f) + (1 − η)φ(−f)." in str(explain(costly.surrogate_risk, "hinge"))

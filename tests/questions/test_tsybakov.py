@@ -134,3 +134,31 @@ def test_the_derivation_has_every_part():
     text = " ".join(str(explain(m.tsybakov_constant, 1, ties=False)).split())
     for part in ("leaves ties out", "counts ties fails", "reached at t = 4/5", "= 5/6", "C = 5/4", "κ = 1 + 1/α = 2"):
         assert part in text
+
+
+def prose(*args, **kwargs):
+    return " ".join(str(explain(*args, **kwargs)).split())
+
+
+def test_a_constant_ratio_has_one_value_and_no_table():
+    k = Symbol("k", positive=True, integer=True)
+    m = Model(S.Half + x**k / 8, Uniform(x, -1, 1))
+    assert m.tsybakov_constant(1 / k) == 4 ** (1 / k)
+    assert "It is constant for 0 < t < 1/4." in prose(m.tsybakov_constant, 1 / k)
+
+
+def test_asides_stay_out_of_the_whole_example():
+    m = Model(x, Uniform(x, 0, 1))
+    assert "Some books" in prose(m.tsybakov_constant, 1) and "Some books" not in prose(m)
+
+
+def test_no_fast_rate_is_promised_with_ties():
+    tied = Model.from_table({"a": (0.5, 0.5), "b": (0.5, 0.9)})
+    text = prose(tied.tsybakov_constant, 1, ties=False)
+    assert "Empirical risk" not in text and text.index("least such C") < text.index("counts ties fails")
+    assert "n^(−2/3)" in prose(Model(x, Uniform(x, 0, 1)).tsybakov_constant, 1)
+
+
+def test_the_exponent_keeps_its_letter_to_itself():
+    text = prose(Model(S.Half + x**3 / 4, Uniform(x, -1, 1)).tsybakov_constant, Symbol("a", positive=True))
+    assert "with c = 1/4" in text and "a = 1/4" not in text

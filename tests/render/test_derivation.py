@@ -121,10 +121,9 @@ def test_roots_of_one_equation_share_a_sentence():
     assert text.endswith("r₁ ≈ −0.8241 and r₂ ≈ 0.8241 are the roots of cos x = x² in (−1, 0) and (0, 1).")
 
 
-def test_phi_is_introduced_unless_a_step_does_it():
+def test_phi_is_introduced_once():
     value = erf(t / sqrt(2))
     assert str(derivation(step("So ${v}$.", v=value), step("Or ${v}$.", v=value))).count("standard normal") == 1
-    assert "Here" not in str(derivation(step("So ${v}$, where $Φ$ is as usual.", v=value)))
 
 
 RULE = derivation(step("Predict $⊖$ or $⊕$."), step("Then", "P(M ≤ t) ≤ E[η]·t^α."), step("That is all."))

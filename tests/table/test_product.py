@@ -64,3 +64,16 @@ def test_bad_input_has_a_witness():
         two_coins().risk({1})
     with pytest.raises(Unsupported, match="limit"):
         Model(0.5, *(Bernoulli(name, 0.5) for name in symbols("x1:21"))).bayes_risk()
+
+
+def test_irrational_margins_that_are_equal_make_one_jump():
+    m = Model(1 / (1 + exp(7 - x - y)), *DICE)
+    # The margin is tanh(|x + y - 7|/2), and the sums 6 and 8 have the probability 5/36 each.
+    assert m.margin_cdf(0.5) == Rational(16, 36)
+    assert len(m.margin_cdf().args) == 7
+
+
+def test_a_table_states_its_costs():
+    assert "A false positive costs 2" in " ".join(
+        str(explain(Model(x * y / 36, *DICE, false_positive_cost=2).bayes_risk)).split()
+    )

@@ -10,7 +10,7 @@ from marginsym.exact.algebra import factored
 from marginsym.exact.calculus import depends, size, substitute
 from marginsym.exact.periods import shifted
 from marginsym.exact.tidy import tidy
-from marginsym.geometry.wording import random
+from marginsym.geometry.wording import random, times
 from marginsym.line.layout import Layout
 from marginsym.line.narration.phrases import density_name, density_noun, letter
 from marginsym.line.problems import Classes
@@ -18,10 +18,6 @@ from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
 from marginsym.steps import Block, Maths, maths, step
 
 _LONGEST_DENSITY = 7
-
-
-def times(constant: Expr, term: object) -> object:
-    return term if constant is S.One else maths("{constant}{term}", constant=constant, term=term)
 
 
 def density(layout: Layout, segment: Segment) -> Expr | Maths:

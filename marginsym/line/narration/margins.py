@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sympy import Abs, Expr, Mul, Pow, S, sign, tanh
+from sympy import Abs, Expr, Mul, S, Symbol, sign, tanh
 
 from marginsym.exact.calculus import depends
 from marginsym.exact.tidy import tidy
@@ -71,7 +71,8 @@ def _absolute(signed: Expr) -> Expr:
         elif isinstance(factor, sign) and any(_is_power_of(other, factor.args[0]) for other in Mul.make_args(rest)):
             continue
         elif factor.is_Pow and factor.base.is_Symbol and factor.exp.is_positive and factor.exp.is_integer:
-            outside.append(Pow(Abs(factor.base), factor.exp, evaluate=factor.exp.is_Integer))
+            # Of a real symbol, SymPy would write |x|³ as x²|x|.
+            outside.append(Abs(Symbol(factor.base.name)) ** factor.exp)
         else:
             inside.append(factor)
     return Mul(*outside, Abs(Mul(*inside), evaluate=False) if inside else S.One)

@@ -7,6 +7,8 @@ from dataclasses import replace
 
 from sympy import Expr, Max, Min, Piecewise, S, Symbol, im
 
+from marginsym.cells import Cell
+from marginsym.exact import scope
 from marginsym.exact.calculus import depends, symbols_of
 from marginsym.exact.pieces import Undefined, value_at
 from marginsym.exact.sign import is_infinite
@@ -27,8 +29,11 @@ def parameters(layout: Layout) -> frozenset[Symbol]:
 
 
 def letter(layout: Layout, choices: str) -> Symbol:
-    """The first of some letters that the model does not use."""
-    taken = {symbol.name for symbol in (layout.x, *parameters(layout))}
+    """The first of some letters that neither the model nor the question uses."""
+    cell = scope.current.get()
+    taken = {
+        symbol.name for symbol in (layout.x, *parameters(layout), *(cell.symbols if isinstance(cell, Cell) else ()))
+    }
     return Symbol(next((name for name in choices if name not in taken), "ξ"), positive=True)
 
 

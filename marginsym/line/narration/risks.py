@@ -13,7 +13,7 @@ from marginsym.exact.pieces import Undefined, value_at
 from marginsym.exact.sign import is_infinite
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import ETA, Loss
-from marginsym.geometry.wording import added, chain, random
+from marginsym.geometry.wording import added, chain, random, times
 from marginsym.line import sets
 from marginsym.line.layout import Junction, Layout
 from marginsym.line.losses import Charge, label_of
@@ -150,7 +150,7 @@ def _written(layout: Layout, charge: Charge, paid: Expr | None, count: Expr) -> 
         gain = int(a.could_extract_minus_sign())
         scale, other = ((a, b), (b, a))[gain]
         minus = "−" if other.could_extract_minus_sign() else "+"
-        second = integrals.times(tidy((-other if minus == "−" else other) / scale), weight(layout, 1 - gain))
+        second = times(tidy((-other if minus == "−" else other) / scale), weight(layout, 1 - gain))
         difference = maths(f"{{first}} {minus} {{second}}", first=weight(layout, gain), second=second)
         return integrals.whole(layout, segment, difference, count * scale), False
     price, density = tidy(substitute(paid, ETA, segment.site.eta)), integrals.density(layout, segment)
@@ -181,7 +181,7 @@ def _antiderivatives(charges: list[tuple[Charge, Expr]]) -> Maths | None:
     for charge, count in charges:
         x, low, high = charge.segment.x, charge.segment.low, charge.segment.high
         scale = separate(charge.segment.site.density, x, Mul)[0]
-        scale = scale if scale.is_Rational else S.One
+        scale = (scale if scale.is_Rational else S.One) if depends(charge.integrand, x) else charge.integrand
         found = antiderivative(separate(charge.integrand / scale, x, Mul)[1], x, low, high)
         if found is None or found.has(erf, erfc):
             return None
@@ -189,7 +189,7 @@ def _antiderivatives(charges: list[tuple[Charge, Expr]]) -> Maths | None:
         found = _merged(found)
         if size(found) > _LONGEST_ANTIDERIVATIVE:
             return None
-        terms.append(integrals.times(count * scale, maths("[{F}]_{low}^{high}", F=found, low=low, high=high)))
+        terms.append(times(count * scale, maths("[{F}]_{low}^{high}", F=found, low=low, high=high)))
     return joined(" + ", terms)
 
 

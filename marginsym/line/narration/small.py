@@ -14,16 +14,17 @@ from marginsym.exact.series import Term, compare_terms, leading, limit, small_ma
 from marginsym.exact.sign import is_infinite
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import SmallMargins
-from marginsym.geometry.wording import chain
+from marginsym.geometry.wording import chain, probability
 from marginsym.line.layout import Layout
 from marginsym.line.narration.margins import margin
 from marginsym.line.narration.phrases import density_name, density_noun, letter
 from marginsym.line.narration.phrases import place as where_it_lies
 from marginsym.line.segment import LENGTH, Counting, Repeated
 from marginsym.line.small import Source
-from marginsym.steps import Approximately, Block, Maths, Table, maths, step
+from marginsym.steps import Approximately, Block, Maths, Role, Table, maths, step
 
 _LONGEST_ENTRY = 14
+_LEADING_TERM = '{left} ~ {mass} " as " {t} ↓ 0.'
 
 
 class _Place(NamedTuple):
@@ -113,6 +114,11 @@ def small_margins(layout: Layout, sources: list[Source], found: SmallMargins, t:
         yield step("Keeping more terms in each of these expansions gives the next terms in the same way.")
 
 
+def _left_side(layout: Layout, t: Symbol) -> Maths:
+    """Without ties the two conventions agree, and the shorter one is written."""
+    return probability(t, all(segment.sign for segment in layout.segments))
+
+
 def _by_the_theorem(layout: Layout, places: list[_Place], first: Term, t: Symbol) -> Iterator[Block]:
     names = {name: letter(layout, choices) for name, choices in (("s", "sz"), ("a", "acb"), ("k", "kmj"))}
     names["q"] = density_name(layout)
@@ -133,11 +139,12 @@ def _by_the_theorem(layout: Layout, places: list[_Place], first: Term, t: Symbol
         yield step(
             f"Small positive margins arise only near ${{s}} = {{point}}$, where {local} with {given}. So {interval}, "
             "on which the density is close to ${q}({s}) = {density}$. Length times density gives the formula of the "
-            "boundary theorem,",
-            "{value}.",
+            "boundary theorem: as ${t} ↓ 0$,",
+            "{left} ~ {value}.",
+            left=_left_side(layout, t),
             value=chain(Maths(formula, values), Maths(numbers, values), first.at(t)),
             **values,
-        )
+        ).that(Role.CONCLUDES)
         return
     yield step(
         f"Small positive margins arise only near the points ${{s}}$ below. If {local}, then {interval}, on which the "
@@ -159,7 +166,7 @@ def _at_one_place(layout: Layout, place: _Place, sharp: bool, t: Symbol) -> Iter
     x, u, remote = layout.x, letter(layout, "uvh"), is_infinite(place.point)
     size, density = place.local(x, u)
     values = {"where": place.approach(x), "size": size, "density": density, "t": t, "u": u, "mass": place.mass.at(t)}
-    values["q"] = density_name(layout)
+    values |= {"q": density_name(layout), "left": _left_side(layout, t)}
     opening = (
         f"Small positive margins arise only in the tail{'s' * (len(place.sources) - 1)}, as ${{where}}$. There"
         if remote
@@ -170,27 +177,32 @@ def _at_one_place(layout: Layout, place: _Place, sharp: bool, t: Symbol) -> Iter
     local = f"{opening} the margin and the {noun} satisfy"
     yield step(local, "M ~ {size},  {q} ~ {density}.", **values)
     if not continuous:
-        verdict = "the leading term" if sharp else "a step function, which is"
-        values["mass"] = place.probability(t, sharp)
-        yield step(
-            f"Summing ${{q}}$ from the first point with $M ≤ {{t}}$ onwards gives {verdict} ${{mass}}$.", **values
+        lead, values["mass"] = (
+            "Summing ${q}$ from the first point with $M ≤ {t}$ onwards gives",
+            place.probability(t, sharp),
         )
+        if sharp:
+            yield step(lead, _LEADING_TERM, **values).that(Role.CONCLUDES)
+        else:
+            yield step(lead + " a step function, which is ${mass}$.", **values)
     elif place.is_power:
         power = 1 / place.margin.order
         reach = tidy((t / place.margin.coefficient) ** (-power if remote else power))
         limits = "∫_{reach}^∞" if remote else "∫_0^{reach}"
+        integrand = place.density.at(1 / u if remote else u)
         sides = "2" * (len(place.sources) == 2)
         yield step(
             f"So $M ≤ {{t}}$ {'beyond' if remote else 'up to'} a distance of about ${{reach}}$"
-            f"{' on either side' if sides else ''}, and to leading order this has the probability",
-            f"{sides}{limits} {{integrand}} d{{u}} = {{mass}}.",
+            f"{' on either side' if sides else ''}, and as ${{t}} ↓ 0$",
+            f"{{left}} ~ {sides}{limits} {'{integrand} ' * (integrand is not S.One)}d{{u}} = {{mass}}.",
             reach=reach,
-            integrand=place.density.at(1 / u if remote else u),
+            integrand=integrand,
             **values,
-        )
+        ).that(Role.CONCLUDES)
     else:
         way = "from there on" if remote else "up to there"
-        yield step(f"Solving $M = {{t}}$ and integrating ${{q}}$ {way} gives the leading term ${{mass}}$.", **values)
+        lead = f"Solving $M = {{t}}$ and integrating ${{q}}$ {way} gives"
+        yield step(lead, _LEADING_TERM, **values).that(Role.CONCLUDES)
 
 
 def _repeats(places: list[_Place]) -> bool:

@@ -8,6 +8,7 @@ from sympy import Expr, S, Set, log
 
 from marginsym.exact.algebra import factored, factors
 from marginsym.exact.calculus import depends, size
+from marginsym.exact.implicit import Root
 from marginsym.exact.tidy import tidy
 from marginsym.line.layout import Junction, Layout
 from marginsym.line.narration.equations import equation, is_solved, log_odds, odds_name, undone
@@ -39,7 +40,8 @@ def threshold_set(layout: Layout, found: Set) -> Iterator[Block]:
 
 def _ending(text: str, formula: str, found: Set, values: dict[str, object]) -> Block:
     """A sentence that ends in a set, which is displayed unless it is short."""
-    if size(found) <= _LONGEST_INLINE:
+    # An implicit root is printed as its name.
+    if size(found) - sum(size(point) for point in found.args if isinstance(point, Root)) <= _LONGEST_INLINE:
         return step(f"{text} ${formula}$.", **values)
     return step(text, f"{formula}.", **values)
 
@@ -63,12 +65,21 @@ def _key_step(layout: Layout) -> tuple[str, Maths, str] | None:
         return "This equation reduces to", joined(" ⇔ ", map(equation, forms)), _NO_SOLUTION
     excess = product if size(product) <= size(plain) + (6 if splits else 2) else plain
     if excess.is_Add:
-        return None if forms[0][0] == eta else ("This equation reduces to", equation(forms[0]), _NO_SOLUTION)
+        return None if forms[0][0] == eta else ("This equation reduces to", _balanced(*forms[0]), _NO_SOLUTION)
     return (
         "We have",
         maths("η({x}) − {level} = {excess}", x=x, level=costs.threshold, excess=excess),
         "which is never $0$ on the support",
     )
+
+
+def _balanced(left: Expr, right: Expr) -> Maths:
+    """cos x = x, for cos(x)/4 - x/4 = 0."""
+    if right is S.Zero and len(left.args) == 2 and left.is_Add:
+        first, second = sorted(left.primitive()[1].args, key=lambda term: term.could_extract_minus_sign())
+        if second.could_extract_minus_sign():
+            left, right = first, -second
+    return equation((left, right))
 
 
 def _cut(layout: Layout) -> Expr:

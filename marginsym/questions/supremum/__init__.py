@@ -5,6 +5,6 @@ ratio at a zero of t F'(t) - alpha F(t). Short formulas are solved exactly, and 
 """
 
 from marginsym.questions.supremum.peaks import Peak
-from marginsym.questions.supremum.whole import Supremum, supremum
+from marginsym.questions.supremum.whole import Supremum, never_falls, supremum
 
-__all__ = ["Peak", "Supremum", "supremum"]
+__all__ = ["Peak", "Supremum", "never_falls", "supremum"]

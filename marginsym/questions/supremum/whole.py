@@ -56,7 +56,13 @@ def supremum(law: Sequence[Band], alpha: Expr, small: Callable[[int], SmallMargi
     if hard:
         peaks = _searched(hard, peaks, alpha, lambda: small(2).terms)
     unbounded = [peak for peak in peaks if is_infinite(peak.mass)]
-    return Supremum(peaks, unbounded or highest(peaks, alpha), bool(hard))
+    rivals = [peak for peak in peaks if peak.level is not S.Zero] if never_falls(law[0]) else peaks
+    return Supremum(peaks, unbounded or highest(rivals, alpha), bool(hard))
+
+
+def never_falls(first: Band) -> bool:
+    """Whether F starts as a sum of positive powers. If the ratio is bounded at 0, none of its terms then falls."""
+    return not first.is_flat and has_no_inner_peak(first)
 
 
 def _is_overshadowed(end: Peak, band: Band, inner: list[Peak]) -> bool:
