@@ -45,6 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     repeated: dict[str, Any] = {"action": "append", "default": []}
     model = parser.add_argument_group("the model")
     model.add_argument("eta", nargs="?", help="P(Y=1 | X=x), in plain, LaTeX or Unicode maths")
+    model.add_argument("--eta", dest="named_eta", metavar="ETA", help="the same, as an option")
     model.add_argument("--law", **repeated, help="a law such as 'x ~ Uniform(-1, 1)'; repeat it for each feature")
     model.add_argument("--class0", **repeated, metavar="LAW", help="in place of eta, a law of X given Y=0")
     model.add_argument("--class1", **repeated, metavar="LAW", help="a law of X given Y=1")
@@ -74,12 +75,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     given = _question_options(options)
+    if None not in (options.eta, options.named_eta):
+        raise InvalidInput("eta is given twice")
 
     from marginsym.reading import read_argument, read_problem, read_seconds
     from marginsym.render.derivation import explain
 
     problem = read_problem(
-        options.eta,
+        options.named_eta if options.eta is None else options.eta,
         options.law,
         class0=options.class0,
         class1=options.class1,

@@ -25,11 +25,15 @@ _NOTATION = {
 
 def add_output_arguments(parser: ArgumentParser) -> None:
     output = parser.add_argument_group("output")
-    output.add_argument("--format", type=str.lower, choices=["text", "latex", "markdown", "json"], help="default: text")
+    output.add_argument("--format", type=_format, choices=["text", "latex", "markdown", "json"], help="default: text")
     output.add_argument("--standalone", action="store_true", help="print a whole LaTeX document, not a fragment")
     notation = parser.add_argument_group("notation")
     for field, (flag, value, summary) in _NOTATION.items():
         notation.add_argument(flag, dest=f"notation_{field}", metavar=value, help=summary)
+
+
+def _format(name: str) -> str:
+    return {"tex": "latex", "md": "markdown", "txt": "text"}.get(name.lower(), name.lower())
 
 
 def settle_format(options: Namespace) -> None:

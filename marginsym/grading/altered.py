@@ -92,7 +92,7 @@ class _Changed:
             raise Unsupported("this slip changes nothing")
         geometry = LineGeometry.__new__(LineGeometry)
         geometry.costs, geometry.slopes, geometry.layout = costs, slopes, copy(true.layout)
-        geometry.layout.segments = [slope.segment for slope in slopes]
+        geometry.layout.stretches = geometry.layout.segments = [slope.segment for slope in slopes]
         geometry.layout.parts = [[slope.segment] for slope in slopes]
         return geometry
 

@@ -8,17 +8,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sympy import Basic, Expr, FiniteSet, Float, Piecewise, Rational, S, Set, Symbol, Tuple
+from sympy import And, Basic, Expr, FiniteSet, Float, Not, Or, Piecewise, Rational, S, Set, Symbol, Tuple
 from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
 from marginsym.bounds.results import Bound
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.given import exact, exact_expression
+from marginsym.exact.given import exact
 from marginsym.geometry.contact import Contact
 from marginsym.grading.task import Task
-from marginsym.grading.values import value_of, with_values
+from marginsym.grading.values import with_values
 from marginsym.reading import Decimal, Reading, read, read_contacts, read_labels, read_word
 from marginsym.reading.arithmetic import degree
 from marginsym.reading.contacts import KINDS, TRUTHS
@@ -37,6 +37,9 @@ _AS_T_FALLS = re.compile(
 _REMAINDER = re.compile(
     r"\+\s*(?:\.\.\.|…|⋯|\\[lc]?dots|(?:[oO]|\\mathcal\{O\})\s*(?:\\left)?\((?:[^()]|\([^()]*\))*\))[\s.$]*$"
 )
+_ONE_NUMBER = re.compile(r"^([^,(\[\]{]*\d),(?=\d[^,(\[\]{]*$)")
+_CLASSIFIER = re.compile(r"otherwise|else|cases|[1I𝟙𝟏]\}?_?\{?\\?[{(\[]")
+_NO_CONSTANT = re.compile(r"none|(?:there is )?no (?:such |finite )?(?:C|constant)(?: exists)?|does not exist", re.I)
 
 
 class Answer(NamedTuple):
@@ -113,10 +116,14 @@ def _from_text(text: str, task: Task) -> Answer:
             if truth := read_word(text, TRUTHS):
                 return Answer(S(truth == "true"))
     if is_a_set(task.right) or is_a_condition(task.right):
-        is_one_number = (isinstance(task.right, FiniteSet) and len(task.right) == 1) or re.search("[<>≤≥]", text)
-        if is_one_number and text.count(",") == 1 and not re.search(r"[(\[\]{]", text):
-            text = re.sub(r"(?<=\d),(?=\d)", ".", text)
+        if isinstance(task.right, FiniteSet) and len(task.right) == 1:
+            text = _ONE_NUMBER.sub(r"\1.", text)
+        if task.name == "bayes_region" and _CLASSIFIER.search(text):
+            with suppress(InvalidInput):
+                return _where_one(read(text, "formula", symbols))
         return _of(read(text, "region", symbols))
+    if task.name == "tsybakov_constant" and _NO_CONSTANT.fullmatch(without_markup(text)):
+        return Answer(S.Infinity)
     if task.name == "margin_asymptotic":
         text = _REMAINDER.sub("", _AS_T_FALLS.sub("", text))
     return _of(read(text, "number" if task.level is None else "formula", symbols))
@@ -124,6 +131,17 @@ def _from_text(text: str, task: Task) -> Answer:
 
 def _of(reading: Reading) -> Answer:
     return Answer(reading.value, reading.decimals)
+
+
+def _where_one(reading: Reading) -> Answer:
+    """The region of a classifier that is given by cases, or as an indicator."""
+    rows = [row.args for row in reading.value.args] if isinstance(reading.value, Piecewise) else []
+    if not rows or any(label not in (-1, 0, 1) for label, _ in rows):
+        raise InvalidInput("this is no classifier")
+    region = S.false
+    for label, holds in reversed(rows):
+        region = Or(holds, region) if label == 1 else And(Not(holds), region)
+    return Answer(region, reading.decimals)
 
 
 def _from_object(answer: Any, task: Task) -> Answer:
@@ -151,27 +169,11 @@ def _as_decimal(number: Any) -> Decimal | None:
 def _labels(answer: object, task: Task) -> frozenset[Any]:
     known = task.right if task.model is None else task.model.eta
     if isinstance(answer, str):
-        try:
-            return read_labels(answer, known, others=task.model is None)
-        except InvalidInput:
-            if (chosen := _meeting(answer, known)) is None:
-                raise
-            return chosen
+        return read_labels(answer, known, others=task.model is None)
     if isinstance(answer, set | frozenset | list | tuple | FiniteSet) or answer is S.EmptySet:
         with suppress(TypeError):
             return frozenset(answer)
     raise InvalidInput(f"the answer must be a set of the table's values, not {brief(answer)}")
-
-
-def _meeting(text: str, known: Any) -> frozenset[Any] | None:
-    """The values that meet a condition such as x >= 2, if all are numbers."""
-    with suppress(InvalidInput):
-        x = Symbol("x")
-        condition = read(text, "condition", [x]).value
-        numbers = {v: read(v, "number").value if isinstance(v, str) else exact_expression(v, "a value") for v in known}
-        if symbols_of(condition) == {x} and not any(map(symbols_of, numbers.values())):
-            return frozenset(v for v, number in numbers.items() if value_of(condition, x, number) is S.true)
-    return None
 
 
 def _claims(answer: Any, task: Task) -> list[Claim]:

@@ -14,9 +14,6 @@ from marginsym.grading.task import posed
 from marginsym.grading.verdict import UNDECIDED, Verdict
 from marginsym.limits import guarded
 
-# The verdict stands without a slip, so the search for one is not worth a long wait.
-_SLIP_SECONDS = 3
-
 
 def check(
     answer: object, question: object, /, *args: Any, part: str | None = None, reveal: bool = False, **kwargs: Any
@@ -39,8 +36,8 @@ def check(
     found, slip = UNDECIDED, None
     with suppress(Unsupported):
         found = guarded(lambda: judge(given, task), task.time_limit)
-        if found.status in ("incorrect", "partial") and not foreign_symbols(given, task):
-            slip = guarded(lambda: slip_behind(given, task, found), task.time_limit and _SLIP_SECONDS)
+    if found.status in ("incorrect", "partial") and not foreign_symbols(given, task):
+        slip = slip_behind(given, task, found)
     return Verdict(
         found.status,
         guarded(lambda: reason(found, given, task, slip.clause if slip else "", reveal)),

@@ -134,6 +134,8 @@ def _problem(*entries: tuple[str, Any]) -> Problem:
 
 
 def _argument(key: str, value: Any, problem: Problem | None) -> object:
+    if key == "ties" and isinstance(value, str):
+        return {"true": True, "false": False}.get(value.strip().lower(), value)
     if key == "ties" or (key == "rule" and isinstance(value, dict)):
         return value
     if key in sheet.ARGUMENT_LISTS:

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from sympy import Expr, Mod, Rational, S, Symbol, ceiling, floor, frac
+from sympy import Expr, Max, Min, Mod, Pow, Rational, S, Symbol, ceiling, floor, frac
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from marginsym.cells import explore, root_cell
-from marginsym.errors import Unsupported
+from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact import build
 from marginsym.exact.pieces import overlaid
 from marginsym.exact.series import limit
-from marginsym.exact.sign import compare, inside
+from marginsym.exact.sign import ascending, by_value, compare, inside
 from marginsym.grading.stairs import freed
 from marginsym.grading.values import (
     Values,
@@ -33,6 +34,7 @@ from marginsym.reading.arithmetic import size
 # How often an interval with endless pieces is halved, so that all but a small part can be charted.
 _HALVINGS = 4
 _PROBES = 6
+_HIGH_ROOT = 20
 _WAVES, _FAST = (TrigonometricFunction, floor, ceiling, frac, Mod), 50
 
 
@@ -48,6 +50,8 @@ def compare_formulas(given: Expr, right: Expr, t: Symbol, top: Expr) -> Finding:
     """On 0 <= t <= top."""
     pair = Pair(given, right, t, top)
     doubt = None
+    if witness := pair.refutation_near_zero():
+        return Finding("incorrect", witness)
     if given != right:
         doubt = (None if t.is_positive else pair.at(S.Zero)) or pair.from_zero() or pair.at(top)
     if doubt is None:
@@ -84,6 +88,26 @@ class Pair:
         if compare(point, self.top):
             sides.append((charted(self.given, self.t, point, self.top)[0].value, 1))
         return all(near is not None and are_equal(limit(near, self.t, point, side), right) for near, side in sides)
+
+    def refutation_near_zero(self) -> Counterexample | None:
+        """The pieces of min(1, (2t)^0.333) are slow to find, and its formula near 0 will do to refute it."""
+        t = self.t
+
+        def first_choice(node: Expr) -> Expr:
+            limits = {limit(choice, t, S.Zero, 1): choice for choice in node.args}
+            if len(ascending(limits)) < len(node.args):
+                raise Unsupported("the limits at 0 do not decide")
+            return limits[(min if isinstance(node, Min) else max)(limits, key=by_value)]
+
+        roots = [power.exp.q for power in self.given.atoms(Pow) if power.exp.is_Rational]
+        if in_a_cell() or max(roots, default=1) < _HIGH_ROOT or not self.given.has(Min, Max):
+            return None
+        with suppress(InvalidInput, Unsupported):
+            start = replace(self, given=self.given.replace(lambda node: isinstance(node, Min | Max), first_choice))
+            doubt = start.from_zero()
+            if doubt and doubt.low == 0 and not doubt.uncharted and start.witness(doubt):
+                return self.witness(doubt)
+        return None
 
     def from_zero(self) -> Doubt | None:
         """A fast wave has thousands of pieces, and the first few will do to refute it."""

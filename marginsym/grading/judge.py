@@ -16,7 +16,7 @@ from marginsym.grading.answers import Answer, Claim, is_a_condition, is_a_set
 from marginsym.grading.domain import Domain, throughout
 from marginsym.grading.formulas import compare_formulas
 from marginsym.grading.leading import compare_leading
-from marginsym.grading.space_sets import compare_in_space
+from marginsym.grading.support import decided_support, support
 from marginsym.grading.task import Task, symbols_in
 from marginsym.grading.values import (
     Values,
@@ -121,7 +121,7 @@ def _conditions(own: Basic, wanted: Basic) -> Finding:
 def _outside(task: Task) -> frozenset[Any]:
     assert task.model is not None
     try:
-        return frozenset(task.model.eta) - task.model._ask(regions.support).result
+        return frozenset(task.model.eta) - task.model._ask(support).result
     except Unsupported:  # the support depends on a parameter
         return frozenset()
 
@@ -132,16 +132,18 @@ def _sets(answer: Answer, task: Task) -> Finding:
         variables = tuple(sorted(symbols_in(right), key=default_sort_key)[:1]) or (Symbol("x"),)
     else:
         variables = task.features or regions.variables_of(given, right, symbols_in(right))
-    question = regions.decided_support if task.name == "bayes_region" else regions.support
+    question = decided_support if task.name == "bayes_region" else support
     within = S.UniversalSet if task.model is None else task.model._ask(question).result
 
     def compare(*parts: Any) -> Finding:
-        own, wanted, support = map(regions.in_this_case, parts)
+        own, wanted, allowed = map(regions.in_this_case, parts)
         if own == wanted:
             return CORRECT
         if len(variables) > 1:
-            return compare_in_space(own, wanted, support, variables)
-        return regions.compare_on_the_line(own, wanted, support, variables[0], task.name != "bayes_region")
+            from marginsym.grading.space_sets import compare_in_space
+
+            return compare_in_space(own, wanted, allowed, variables)
+        return regions.compare_on_the_line(own, wanted, allowed, variables[0], task.name != "bayes_region")
 
     found = _for_all(task, [given, right, within], compare, variables)
     if found.status == "incorrect" and answer.decimals and len(variables) == 1 and symbols_in(right) <= set(variables):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -13,9 +13,10 @@ from sympy import Complement, Expr, FiniteSet, Integral, Piecewise, S, Union
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.sign import compare
 from marginsym.geometry.base import ETA, Geometry
-from marginsym.grading import altered, regions
+from marginsym.grading import altered
 from marginsym.grading.answers import Answer, is_a_set
 from marginsym.grading.judge import judge
+from marginsym.grading.support import support
 from marginsym.grading.task import Task, part_of, symbols_in
 from marginsym.grading.values import with_values
 from marginsym.grading.verdict import Finding
@@ -26,6 +27,8 @@ from marginsym.steps import Worked, maths
 
 _OF_THE_MARGIN = ("margin_cdf", "margin_asymptotic", "margin_exponent")
 _RISKS = ("bayes_risk", "risk", "excess_risk", "disagreement")
+# The verdict stands without a slip, so the search is not worth a long wait. The first three are looked for longest.
+_COMMON, _COMMON_SECONDS, _RARE_SECONDS = 3, 3, 0.5
 
 
 class Slip(NamedTuple):
@@ -105,7 +108,7 @@ def _labels_swapped(task: Task) -> Iterator[Any]:
     elif task.name == "disagreement":
         yield 1 - task.right
     elif model is not None and task.name == "bayes_region":
-        whole = model._ask(regions.support).result
+        whole = model._ask(support).result
         yield _less(whole, _less(task.right, model.threshold_set()))
         yield _less(whole, task.right)
     elif model is not None and task.name in _RISKS:
@@ -211,14 +214,22 @@ SLIPS = (
 
 def slip_behind(answer: Answer, task: Task, found: Finding) -> Slip | None:
     """The first slip under which the answer would fare better. A rounding may be chance, so it comes last."""
-    rounded = None
-    for slip in SLIPS:
-        for retried in _retried(slip, answer, task):
-            if retried.status == "correct" or (retried.status == "partial" and _goes_further(retried, found, slip)):
+    by_rounding: list[Slip] = []
+
+    def first_of(slips: Sequence[Slip]) -> Slip | None:
+        for slip in slips:
+            for retried in _retried(slip, answer, task):
+                if retried.status == "correct" or (retried.status == "partial" and _goes_further(retried, found, slip)):
+                    return slip
+                if retried.status == "rounded":
+                    by_rounding.append(slip)
+        return None
+
+    for slips, seconds in ((SLIPS[:_COMMON], _COMMON_SECONDS), (SLIPS[_COMMON:], _RARE_SECONDS)):
+        with suppress(Unsupported):
+            if slip := guarded(partial(first_of, slips), task.time_limit and seconds):
                 return slip
-            if retried.status == "rounded":
-                rounded = rounded or slip
-    return rounded
+    return next(iter(by_rounding), None)
 
 
 def _retried(slip: Slip, answer: Answer, task: Task) -> Iterator[Finding]:

@@ -146,14 +146,29 @@ def agree_between(given: Expr, right: Expr, x: Symbol, low: Expr, high: Expr) ->
     there = substitute(gap, x, point)
     if not symbols_of(there) and evident_sign(there):
         return False
+    if _alike(given, right, x, point):
+        return True
+    # Inverse functions go on differentiating. The constant may be easier to see at an end.
+    slopes = derivative(given, x), derivative(right, x)
+    return _alike(*slopes, x, point) and (are_equal(there, S.Zero) or _tends_to_zero(gap, x, low, high))
+
+
+def _alike(given: Expr, right: Expr, x: Symbol, point: Expr) -> bool:
+    """Equal by algebra, or with equal squares and the same sign at `point`, since nested roots go on squaring."""
     if are_identical(given, right, x, point):
         return True
-    # Inverse functions go on differentiating, and nested roots on squaring.
-    if are_identical(derivative(gap, x), S.Zero, x, point):
-        return are_equal(there, S.Zero)
-    return bool(known_sign(substitute(given + right, x, point))) and (
-        are_identical(given**2, right**2, x, point) and are_equal(there, S.Zero)
-    )
+    own, wanted = (substitute(formula, x, point) for formula in (given, right))
+    if not (known_sign(own + wanted) and are_identical(given**2, right**2, x, point)):
+        return False
+    return known_sign(own * wanted) == 1 or are_equal(own, wanted)
+
+
+def _tends_to_zero(gap: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
+    for end, side in ((low, 1), (high, -1)):
+        with suppress(InvalidInput, Unsupported):
+            if are_equal(limit(gap, x, end, side), S.Zero):
+                return True
+    return False
 
 
 def rounds_to(right: Expr, given: Basic, decimals: Sequence[Decimal]) -> bool:

@@ -13,7 +13,12 @@ _FUNCTION_LETTERS = {"f", "g", "F", "O", "o", "P", "S", "eta", "sigma", "psi"}
 def check_neighbours(before: Node, after: Node, known: Collection[str]) -> None:
     """Two factors side by side."""
     if kind(first(after)) == "NUMBER" and kind(before) != "head" and kind(last(before)) in ("NUMBER", "NAME"):
-        raise Unreadable(after, "a sign is missing before this number")
+        # As in 2^k 3^k.
+        is_second_power = kind(after) == "power" and kind(last(before)) == "NAME" and not _touch(before, after)
+        if not is_second_power:
+            raise Unreadable(after, "a sign is missing before this number")
+    if kind(before) == "NUMBER" and after == "…":
+        raise Unreadable(after, "the dots leave the number open; write a fraction, or round the decimal")
     if kind(before) == "NUMBER" and kind(after) == "stacked" and first(after) == "fraction":
         if all(kind(bare(part)) == "NUMBER" for part in after.children[1:]):
             raise Unreadable(after, "this could be a mixed number or a product; put + or * before the fraction")

@@ -123,11 +123,12 @@ class Formulas(ABC):
         return self.symbols.setdefault(key, Symbol(name))
 
     def _sign(self, token: Node) -> int:
-        if token in "+-":
+        # Typed as +-, the sign is ± only where two values can stand.
+        if token in ("+", "-") or (token == "+-" and self.plus_or_minus is None):
             return 1 if token == "+" else -1
         if self.plus_or_minus is None:
             raise Unreadable(token, "± gives two values, but one is expected")
-        return self.plus_or_minus if token == "±" else -self.plus_or_minus
+        return -self.plus_or_minus if token == "∓" else self.plus_or_minus
 
     def _signed(self, node: Node) -> Expr:
         return self._sign(node.children[0]) * self.formula(node.children[1])
@@ -237,6 +238,8 @@ class Formulas(ABC):
         if sign == "%":
             self._rescale(operand, -2)
             return value / 100
+        if sign == "°":
+            return value * S.Pi / 180
         if last(operand) == "!":
             raise Unreadable(sign, "a double factorial is not read; write (n!)! for a factorial taken twice")
         return FUNCTIONS["factorial"](value)

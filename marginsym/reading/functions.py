@@ -84,6 +84,7 @@ FUNCTIONS = {
     "sigmoid": Function(lambda value: 1 / (1 + exponential(-value))),
     "logit": Function(lambda value: sympy.log(value * reciprocal(1 - value))),
     "normcdf": Function(lambda value: (1 + sympy.erf(value / sympy.sqrt(2))) / 2, largest=1e4),
+    "normsf": Function(lambda value: sympy.erfc(value / sympy.sqrt(2)) / 2, largest=1e4),
     "normpdf": Function(lambda value: exponential(-(value**2) / 2) / sympy.sqrt(2 * sympy.pi)),
     "probit": Function(lambda value: sympy.sqrt(2) * _inverse_erf(2 * value - 1)),
     "erfinv": Function(_inverse_erf),
@@ -101,6 +102,7 @@ FUNCTIONS |= {
 # What a power of −1 on a function's name means.
 INVERSES = {"normcdf": "probit", "erf": "erfinv", "erfc": "erfcinv", "sigmoid": "logit"}
 SYNONYMS = {"ln": "log", "sgn": "sign", "ceil": "ceiling", "real_root": "root", "logistic": "sigmoid"}
+SYNONYMS |= {"pnorm": "normcdf", "norm.cdf": "normcdf"}
 
 for _circular in ("sin", "cos", "tan", "cot", "sec", "csc"):
     for _name, _largest in ((_circular, 1e100), (f"{_circular}h", 1e4)):
@@ -113,6 +115,7 @@ for _circular in ("sin", "cos", "tan", "cot", "sec", "csc"):
 LETTER_FUNCTIONS = {
     "Phi": "normcdf",
     "phi": "normpdf",
+    "Q": "normsf",
     "W": "lambertw",
     "Gamma": "gamma",
     "gamma": "gamma",

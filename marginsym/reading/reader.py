@@ -16,6 +16,7 @@ from marginsym.reading.definitions import split_definitions
 from marginsym.reading.formulas import Decimal, is_condition
 from marginsym.reading.grammar import parse
 from marginsym.reading.labels import label_end
+from marginsym.reading.phrases import in_signs
 from marginsym.reading.regions import Regions
 from marginsym.reading.tokens import tokenise
 from marginsym.reading.trees import Node, Unreadable, bare, first, kind, leaves, listed
@@ -70,6 +71,7 @@ def read(text: str, expected: Expected = "formula", symbols: Iterable[Expr] = ()
 
     def build(source: Source) -> Reading:
         builder = source.builder
+        source.text = in_signs(source.text, expected, builder.symbols)
         source.take_definitions()
         tree = source.tree(label_end(source.text, builder.symbols, expected), decimal_comma=expected == "number")
         value = _meaning(builder, tree, expected)
@@ -90,7 +92,7 @@ def read_number(text: str) -> Expr:
     """
 
     def build(source: Source) -> Expr:
-        if thousands := re.search(r"(?<![\d.])[1-9]\d{0,2}(,)\d{3}(?!\d)", text):
+        if thousands := re.search(r"(?<![\d.,])[1-9]\d{0,2}(,)\d{3}(?![\d,])", text):
             raise Unreadable(thousands.start(1), "this comma could be a decimal point or mark thousands; leave it out")
         tree = source.tree(decimal_comma=True)
         value = source.builder.formula(tree)

@@ -251,7 +251,7 @@ class Regions(Formulas):
 
     def _each_sign(self, node: Node, build: Callable[[Node], Built]) -> list[Built]:
         """One reading of the node, or two if it holds ±."""
-        signs = [leaf for leaf in leaves(node) if leaf in ("±", "∓")]
+        signs = [leaf for leaf in leaves(node) if leaf in ("±", "∓", "+-")]
         if not signs or self.plus_or_minus is not None or any(map(self.is_set, getattr(node, "children", [])[2:])):
             return [build(node)]
         if len(signs) > 1:

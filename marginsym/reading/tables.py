@@ -9,11 +9,13 @@ from contextlib import suppress
 from difflib import get_close_matches
 from numbers import Number
 
-from sympy import Basic
+from sympy import Basic, S, Symbol
 
 from marginsym.errors import InvalidInput, brief
-from marginsym.exact.given import exact
-from marginsym.reading.reader import check_length, read
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.given import exact, exact_expression
+from marginsym.exact.pieces import value_at
+from marginsym.reading.reader import check_length, read, read_number
 from marginsym.reading.vocabulary import WORDS
 
 _LAYOUT = re.compile(
@@ -38,11 +40,33 @@ def without_markup(text: str) -> str:
 
 
 def read_labels(text: str, known: Collection[Hashable], others: bool = False) -> frozenset[Hashable]:
-    """The values that a text lists. A label that is not `known` is refused or, with `others`, kept as text.
+    """The values that a text lists or, if all are numbers, those that meet a condition on x.
+
+    A label that is not `known` is refused or, with `others`, kept as text.
 
     >>> sorted(read_labels("{Rain, 'light snow'}", ["rain", "light snow", "sun"]))
     ['light snow', 'rain']
+    >>> sorted(read_labels("x >= 2", [1, 2, 3]))
+    [2, 3]
     """
+    try:
+        return _listed(text, known, others)
+    except InvalidInput:
+        with suppress(InvalidInput):
+            return _meeting(text, known)
+        raise
+
+
+def _meeting(text: str, known: Collection[Hashable]) -> frozenset[Hashable]:
+    x = Symbol("x")
+    condition = read(text, "condition", [x]).value
+    numbers = {v: read_number(v) if isinstance(v, str) else exact_expression(v, "a value") for v in known}
+    if symbols_of(condition) != {x} or any(map(symbols_of, numbers.values())):
+        raise InvalidInput("expected a condition on x alone")
+    return frozenset(value for value, number in numbers.items() if value_at(condition, x, number) is S.true)
+
+
+def _listed(text: str, known: Collection[Hashable], others: bool) -> frozenset[Hashable]:
     exactly = {str(value): value for value in known}
     loosely: dict[object, list[Hashable]] = {}
     for value in known:

@@ -31,16 +31,19 @@ _PATTERNS = {
     "run_on": r"\\\\(?:\[[0-9.]+[a-z]{2}\])?\s*(?:\\displaystyle\s*)?\{\}\\q?quad",
     "row_end": r"\\\\\[[0-9.]+[a-z]{2}\]",
     "double_bar": r"(?<=\s)\|\|(?=\s)",
-    "phrase": r"(?i:\b(?:not\s+in|(?:the\s+)?empty\s+set|such\s+that|all\s+reals)\b)",
+    "phrase": r"(?i:\b(?:not\s+in|(?:the\s+)?empty\s+set|such\s+that|all\s+reals|^all\s+x(?=\W*$))\b)",
     "indicator": r"(?:\\math(?:bb|bf|bbm|ds)\s*(?:\{[1I]\}|1)|𝟙|𝟏)_?|1_(?=[{(\[])",
     "number_set": r"\\mathbb\s*(?:\{[RZN]\}|[RZN])(?:_0|_\{0\})?",
     "set_minus": r"(?:(?<=[)\]}Rℝ])|(?<=[)\]}Rℝ] ))\\ (?=\{[^\\]*$)|(?<=[Rℝ])\\(?=\{[^\\]*$)",
     # LaTeX's {} before a sign, and the underscore with which SymPy prints the variable of a Lambda.
     "filler": r"\{\}(?=\s*(?:[-+\[]|\\times|\\cdot))|(?:(?<=[-(*/])|(?<=[-+,] ))_(?=[a-z])",
+    "degrees": r"°|\^\s*(?:\\circ|\{\s*\\circ\s*\})",
+    "recurring": r"[0-9]{1,9}\.[0-9]{0,9}\\(?:overline|bar)\{[0-9]{1,9}\}",
     "modulo": r"\bmod\b",
     "sign": _SIGN,
     "font": r"\\(?:text(?:rm|it|bf|normal)?|mbox|boxed|operatorname\*?|math(?:rm|it|bf|sf|cal|scr|op))\s*\{",
-    "space": r"[\s$\ufeff\u200b\u2061\u2062]+|\\[ ,;:!()\[\]]|\bS\.(?=[A-Z])|\b(?:is an?|is|are)\b|\.(?![0-9.])"
+    "space": r"[\s$\ufeff\u200b\u2061\u2062]+|\\[ ,;:!()\[\]]|\bS\.(?=[A-Z])|\b(?:is an?|is|are)\b|(?<=niform )on\b"
+    r"|\.(?![0-9.])"
     r"(?=\s*(?:$|[$}]|\\\\|\\end|\\[\])]))"
     r"|\\(?:left|right|[bB]igg?[lr]?|q?quad|(?:display|text)style|math(?:cal|rm|bf)|rm)(?![A-Za-z])",
     "number": rf"(?:{_DIGITS}(?:(?:\.|\{{,\}})[0-9]+|\.(?=[-+*/,)^]|[eE][-+]?[0-9]))?|\.[0-9]+){_EXPONENT}",
@@ -49,9 +52,10 @@ _PATTERNS = {
     "subscript": "₋?[₀-₉]+",
 }
 _NEXT = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()))
-_COMMA_NUMBER = re.compile(rf"[0-9]+,[0-9]+{_EXPONENT}")
+_COMMA_NUMBER = re.compile(rf"(?P<millions>[1-9][0-9]{{0,2}}(?:,[0-9]{{3}}){{2,}}(?![0-9]))|[0-9]+,[0-9]+{_EXPONENT}")
 _AFTER_INTERVAL = re.compile(r"[\s$.]*(?:$|[∪∩∖×)},]|\\(?:cup|cap|setminus|times)|(?:U|or|and|union)\b)")
 _PHRASES = {"in": ("RELATION", "∉"), "set": ("NAME", "∅"), "that": ("COLON", ":"), "reals": ("NAME", "ℝ")}
+_PHRASES["x"] = ("NAME", "true")
 _PLURALS = {"ℤ": "integer", "ℝ": "real"}
 _CLOSERS = {"(": (")", "]"), "[": (")", "]"), "{": ("}",), "font": ("}",)}
 
@@ -226,12 +230,22 @@ class _Scanner:
             # As in TeX, \frac12 is a half.
             typed = typed[0]
         elif self.decimal_comma and outside and (match := _COMMA_NUMBER.match(self.text, self.start)):
-            typed = match[0]
+            typed = match[0].replace(",", "_") if match["millions"] else match[0]
         self.end = self.start + len(typed)
         self._emit("NUMBER", re.sub(r"[\s_{}]", "", typed.replace("\\,", "")).replace(",", ".").replace("−", "-"))
 
     def _fraction(self, typed: str) -> None:
-        above, below = unicodedata.normalize("NFKC", typed).split("⁄")
+        self._stack(*unicodedata.normalize("NFKC", typed).split("⁄"))
+
+    def _recurring(self, typed: str) -> None:
+        whole, fixed, period = re.split(r"\D+", typed.replace(".", ".0"))[:3]
+        start, places = whole + fixed[1:], len(fixed) - 1
+        self._stack(str(int(start + period) - int(start)), "9" * len(period) + "0" * places)
+
+    def _degrees(self, _: str) -> None:
+        self._emit("POSTFIX", "°")
+
+    def _stack(self, above: str, below: str) -> None:
         for terminal, value in (("STACK", "fraction"), ("NUMBER", above), ("NUMBER", below)):
             self._emit(terminal, value)
 

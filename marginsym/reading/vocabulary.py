@@ -15,6 +15,7 @@ SIGNS = _table(
         ("SIGN", "+"): "+",
         ("SIGN", "-"): "- − – ‐ ‑",
         ("SIGN", "±"): r"± +/- \pm",
+        ("SIGN", "+-"): "+-",
         ("SIGN", "∓"): r"∓ \mp",
         ("TIMES", "*"): r"* · ⋅ ∙ • × ∗ \cdot \times \ast",
         ("TIMES", "/"): r"/ ÷ ⁄ ∕ \div",
@@ -72,6 +73,7 @@ SIGNS = _table(
     }
 )
 
+_COUNTS = "zero one two three four five six seven eight nine ten"
 # These are matched in any letter case.
 WORDS = _table(
     {
@@ -91,12 +93,13 @@ WORDS = _table(
         ("NAME", "ℕ"): "naturals",
         ("NAME", "ℕ₀"): "naturals0",
         ("NAME", "pi"): "pi",
-        ("NAME", "true"): "true",
-        ("NAME", "false"): "false",
+        ("NAME", "true"): "true everywhere always",
+        ("NAME", "false"): "false nowhere never",
         ("NAME", "EulerGamma"): "eulergamma",
         ("NAME", "Catalan"): "catalan",
     }
 )
+WORDS |= {word: ("NUMBER", str(count)) for count, word in enumerate(_COUNTS.split())}
 
 PROPERTIES = {"real", "positive", "negative", "nonnegative", "nonpositive", "nonzero", "integer", "odd", "even"}
 
