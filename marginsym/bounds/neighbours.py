@@ -11,7 +11,7 @@ from sympy import E, Expr, log, sqrt
 from marginsym.bounds import wording
 from marginsym.bounds.hypotheses import ABOVE_ZERO, CLOSED, OPEN, Hypotheses
 from marginsym.bounds.results import Bound
-from marginsym.bounds.wording import SETTING, TEXTBOOK, substituted, worked_out
+from marginsym.bounds.wording import SETTING, TEXTBOOK, VOTE, substituted, worked_out
 from marginsym.steps import Block, Maths, Worked, explainable, maths, step
 
 _COMPLEXITY = "√((2{d} ln((e{n})/{d}))/{n})"
@@ -125,7 +125,7 @@ def rademacher_margin_bound(
     def steps() -> Iterator[Block]:
         given = {"n": bound.n, "d": bound.d, "gamma": bound.gamma, "delta": bound.delta}
         yield step(
-            f"{SETTING} Let $f$ be a convex vote of rules from $H$, and let $n ≥ d$. Before seeing the sample, fix a "
+            f"{SETTING} {VOTE} Let $n ≥ d$. Before seeing the sample, fix a "
             f"margin $0 < γ ≤ 1$ and a failure probability $0 < δ < 1$. The bound is Corollary 7.6 of {TEXTBOOK}."
         )
         yield from wording.given_values(given)

@@ -48,7 +48,10 @@ def summary(bound: VCMarginBound, is_best: bool) -> Iterator[Block]:
     """The terms and the guarantee, without the proof."""
     dimension, deviation, approximation = _terms(bound)
     best = ", at the vote length ${M}$ that makes it least," if is_best else ""
-    yield _say(f"The VC margin bound{best} holds for convex votes $f$ of rules from a class of VC dimension $d$.")
+    yield _say(
+        f"The VC margin bound{best} holds for convex votes $f$ of rules from a class of VC dimension $d$. "
+        "Its first term is the margin error $P_n(Yf ≤ γ)$, the share of training margins that are at most $γ$."
+    )
     yield from wording.given_values(_given(bound))
     yield _say("Equal-weight votes of ${M}$ rules have VC dimension at most", "{term}.", term=dimension)
     yield _say("Their uniform deviation on $n$ points is at most", "{term}.", term=deviation)
@@ -59,8 +62,9 @@ def summary(bound: VCMarginBound, is_best: bool) -> Iterator[Block]:
 def derivation(bound: VCMarginBound, is_best: bool) -> Iterator[Block]:
     dimension, deviation, approximation = _terms(bound)
     yield _say(
-        wording.SETTING + " Let $f$ be a convex vote of rules from $H$. Take a margin $0 < γ ≤ 1$, a failure "
-        "probability $0 < δ < 1$ and a whole vote length ${M} ≥ 1$."
+        f"{wording.SETTING} {wording.VOTE} We bound the chance of that by way of equal-weight votes of ${{M}}$ rules, "
+        "which are few enough to count. Take a margin $0 < γ ≤ 1$, a failure probability $0 < δ < 1$ and a whole vote "
+        "length ${M} ≥ 1$" + ", which is chosen further on to make the bound least" * is_best + "."
     )
     yield from wording.given_values(_given(bound))
     yield from _counting_votes(dimension)
@@ -76,7 +80,8 @@ def _counting_votes(term: object) -> Iterator[Block]:
     yield _say(
         "By Sauer's lemma, $H$ labels $m ≥ d$ points in at most $(em/d)^d$ ways. An equal-weight vote $g$ of ${M}$ "
         "rules is fixed on those points by the labels of its ${M}$ members, so such votes cut them in at most "
-        "$(em/d)^(d{M})$ ways. That is below $2^m$ from $m = {V}$ on, so the VC dimension of these votes is at most",
+        "$(em/d)^(d{M})$ ways. That is below $2^m$ from $m = {V}$ on, so no such set of points is shattered, and the "
+        "VC dimension of these votes is at most",
         "{term}.",
         term=term,
     )
@@ -97,11 +102,7 @@ def _uniform_convergence(bound: VCMarginBound, term: object) -> Iterator[Block]:
             "together they spend",
             "∑_({M} = 1)^∞ ({M} + 1) δ/({M}({M} + 1)^2) = δ.",
         )
-    yield _say(
-        f"Set the right side of the inequality equal to ${spent}$, and solve for the deviation:",
-        "{term}.",
-        term=term,
-    )
+    yield _say(f"Set the right side of the inequality equal to ${spent}$, and solve for $ε$:", "{term}.", term=term)
     if bound.vc_dimension.is_number and bound.n.is_number:
         first, values = (
             "Both conditions hold: ${size} < {twice}$, and",
@@ -116,14 +117,11 @@ def _approximation(term: object) -> Iterator[Block]:
     yield Heading("Approximation by a finite vote")
     yield _say(
         "Draw ${M}$ rules independently, with the weights of $f$ as their probabilities, and let $g$ be their average. "
-        "At each point $x$ the mean of $g(x)$ is $f(x)$, so by Hoeffding's inequality",
+        "At each point $x$, $g(x)$ is an average of ${M}$ independent values in $[−1, 1]$ with mean $f(x)$, so by "
+        "Hoeffding's inequality",
         "P(|g(x) − f(x)| ≥ γ/4) ≤ 2 exp(−({M}γ^2)/32).",
     )
-    yield _say(
-        "This is paid twice, once on the population and once on the sample:",
-        "{term}.",
-        term=term,
-    )
+    yield _say("This is paid twice, once on the population and once on the sample:", "{term}.", term=term)
 
 
 def _best_vote_length(bound: VCMarginBound) -> Iterator[Block]:

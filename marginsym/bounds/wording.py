@@ -23,11 +23,18 @@ SETTING = (
     "Let $H$ be a class of rules with values $±1$ and VC dimension $d$. The sample has $n$ independent points, and "
     "$P_n$ is the share of them that lie in an event."
 )
+VOTE = (
+    "A convex vote $f$ is a weighted average of rules from $H$. It predicts by its sign, so it can err only where its "
+    "margin $Yf(X)$ is at most $0$."
+)
 
 
 def substituted(formula: str, given: Mapping[str, Any]) -> Maths:
     """A formula with the caller's values in the place of its letters. Such a quotient as 8/δ is worked out."""
     values = {**LETTERS, **given}
+    if values["gamma"].is_number:
+        # Without the dot, 331(1/2)² looks like a mixed number.
+        formula = formula.replace("{M}{gamma}", "{M} · {gamma}")
     delta = values["delta"]
     return Maths(formula, {**values, "one_over_delta": 1 / delta, "eight_over_delta": 8 / delta})
 
@@ -67,10 +74,15 @@ def guarantee(bound: Bound, delta: Expr, terms: Mapping[str, Maths], of_votes: b
         right = joined(" = ", [named, joined(" + ", [*start, *terms.values()])])
     classifier, on_sample = ("convex vote $f$", MARGIN_ERROR) if of_votes else ("rule $h$", maths("P_n(h(X) ≠ Y)"))
     yield step(
-        f"So, with probability at least ${{confidence}}$ over the sample, this holds for every {classifier} at once: "
-        f"if ${{on_sample}} {'=' if first == 0 else '≤'} {{first}}$, then its chance of error on a new point is",
-        "{bounded} ≤ {right}.",
+        f"So, with probability at least ${{confidence}}$ over the sample, every {classifier} at once has",
+        "{bounded} ≤ {general}.",
         confidence=1 - delta,
+        bounded=bound.bounded,
+        general=joined(" + ", [on_sample, *map(maths, terms)]),
+    )
+    yield step(
+        f"If ${{on_sample}} {'=' if first == 0 else '≤'} {{first}}$, its chance of error on a new point is therefore",
+        "{bounded} ≤ {right}.",
         on_sample=on_sample,
         first=first,
         bounded=bound.bounded,
