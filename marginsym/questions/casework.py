@@ -10,9 +10,9 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import Cell, equations, explore, groups, separating
 from marginsym.errors import InvalidInput
+from marginsym.geometry.wording import listed, probability
 from marginsym.questions.cases import same_answer
-from marginsym.questions.margins import probability
-from marginsym.steps import Block, Maths, Step, Table, maths, step
+from marginsym.steps import Block, Maths, Role, Step, maths, passages, step
 
 # A step, with those that continue its sentence.
 Passage = list[Any]
@@ -49,7 +49,7 @@ def assumptions(symbols: Sequence[Symbol], valid: Boolean) -> Step:
     for index, (kind, names) in enumerate(kinds.items()):
         noun = f"{kind}s" if len(names) > 1 else f"{'an' if kind[0] in 'eio' else 'a'} {kind}"
         clauses.append(f"{{names{index}}} {'' if index else 'be '}{noun}")
-    text = f"Let {_listed(clauses)}" if clauses else "Consider any parameters"
+    text = f"Let {listed(clauses)}" if clauses else "Consider any parameters"
     if valid is not S.true:
         text += f", and assume that {_clause(valid, values)}"
     return step(f"{text}.", **values)
@@ -64,10 +64,6 @@ def _kind(symbol: Symbol) -> str:
     return " ".join(filter(None, [*words, "odd" if symbol.is_odd else "even" if symbol.is_even else "", "integer"]))
 
 
-def _listed(clauses: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
-
-
 def _clause(condition: Boolean, values: dict[str, object]) -> str:
     """A condition as prose, whose placeholders are added to `values`."""
     clauses, others = [], []
@@ -78,7 +74,7 @@ def _clause(condition: Boolean, values: dict[str, object]) -> str:
         else:
             others.append(part)
     values["holds"] = And(*others) if clauses else condition
-    return _listed(clauses + ["${holds}$"] * bool(others))
+    return listed(clauses + ["${holds}$"] * bool(others))
 
 
 def _sentence(template: str, condition: Boolean) -> Step:
@@ -120,7 +116,7 @@ def told(
         for cell in typical:
             # What the setting says of one case alone is kept if it is a formula, on which the working may rely.
             own = [passage for passage in settings[cell] if passage[0].text not in said and _has_a_display(passage)]
-            parts += [(part, own + passages) for part, passages in _narrated([cell], working)]
+            parts += [(part, own + account) for part, account in _narrated([cell], working)]
         versions = groups(parts, lambda new, own, cell: new == own, doubtful=True)
         shown = max(reversed(versions), key=lambda version: (-min(map(equations, version.cells)), len(version.cells)))
         whole = [*(part for part, _ in parts), *(cell for cell in cells if cell not in typical)]
@@ -138,14 +134,14 @@ def told(
         return separating(cells, [cell for cell in everywhere if cell not in cells], everywhere)
 
     for shown, rest, _ in cases:
-        yield _sentence("Suppose that {}.", condition(shown.cells))
+        yield _sentence("Suppose that {}.", condition(shown.cells)).that(Role.OPENS_CASE)
         yield from _blocks(shown.outcome[len(opening) :])
         if rest:
             on_an_edge = min(map(equations, rest)) > min(map(equations, shown.cells))
             same = "The same result holds" if on_an_edge else "A similar argument gives the same result"
-            yield _sentence(same + " when {}.", condition(rest))
+            yield _sentence(same + " when {}.", condition(rest)).that(Role.EXTENDS_CASE)
     if ending is not None and len(cases) > 1:
-        yield ending
+        yield ending.that(Role.SUMS_UP_CASES)
 
 
 def _has_a_display(passage: Passage) -> bool:
@@ -160,8 +156,8 @@ def _typical(cells: Sequence[Cell]) -> list[Cell]:
 
 def _narrated(cells: Sequence[Cell], narrator: Narrator) -> list[tuple[Cell, list[Passage]]]:
     """Steps may need signs that the answer did not, and so cut the cells further."""
-    found = explore(cells, lambda cell: _passages(narrator(cell)))
-    return [(cell, passages) for cell, passages in found if not isinstance(passages, InvalidInput)]
+    found = explore(cells, lambda cell: passages(narrator(cell)))
+    return [(cell, account) for cell, account in found if not isinstance(account, InvalidInput)]
 
 
 def _throughout(cells: Sequence[Cell], narrator: Narrator) -> list[Passage]:
@@ -181,15 +177,5 @@ def _opening(accounts: Sequence[list[Passage]]) -> list[Passage]:
     return accounts[0][:count]
 
 
-def _passages(blocks: Iterable[Block]) -> list[Passage]:
-    found: list[Passage] = []
-    for block in blocks:
-        if found and (isinstance(block, Table) or block.text[:1].islower()):
-            found[-1].append(block)
-        else:
-            found.append([block])
-    return found
-
-
-def _blocks(passages: Iterable[Passage]) -> Iterator[Block]:
-    return (block for passage in passages for block in passage)
+def _blocks(account: Iterable[Passage]) -> Iterator[Block]:
+    return (block for passage in account for block in passage)

@@ -63,7 +63,13 @@ def tsybakov_constant(geometry: Geometry, alpha: Expr, ties: bool) -> Worked[Exp
 
 def _ratio(peak: Peak, alpha: Expr) -> Expr:
     ratio = peak.ratio(alpha)
-    return ratio if symbols_of(alpha) and peak.is_numeric else tidy(ratio)
+    if symbols_of(alpha) and peak.is_numeric:
+        return ratio
+    forms = [tidy(ratio)]
+    if peak.is_stationary and symbols_of(alpha):
+        # The level is often a root that F has as a factor, and then it need be written only once.
+        forms.append(tidy(expand(peak.mass / peak.level)) * peak.level ** (1 - alpha))
+    return min(forms, key=size)
 
 
 def _greatest(best: Sequence[Peak], alpha: Expr) -> Expr:

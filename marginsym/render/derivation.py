@@ -11,11 +11,11 @@ from typing import Any
 from marginsym.errors import InvalidInput, brief
 from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.render import boxes, formats, metrics, plain
-from marginsym.render.layout import Part, closes_cases, defining_clauses, laid_out, opens_case, sums_up_cases
+from marginsym.render.layout import Part, defining_clauses, laid_out
 from marginsym.render.notation import Notation, chosen
 from marginsym.render.tex import LATEX
 from marginsym.render.values import ValuePrinter
-from marginsym.steps import Block, Heading, Worked, passages, step
+from marginsym.steps import Block, Heading, Role, Worked, passages, plays, step
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -121,26 +121,27 @@ def _without_repeats(blocks: Iterable[Block]) -> tuple[Block, ...]:
             if kept and isinstance(kept[-1], Heading):
                 kept.pop()
             kept += passage
-        elif opens_case(first):
+        elif plays(first, Role.OPENS_CASE):
             supposed, waiting = first, passage
         else:
-            if sums_up_cases(first):
+            closes = plays(first, Role.EXTENDS_CASE, Role.SUMS_UP_CASES)
+            if plays(first, Role.SUMS_UP_CASES):
                 supposed, waiting = None, []
             is_new_case = bool(waiting) and all(other != supposed for other, _ in said)
-            if closes_cases(first) and supposed is not None:
+            if closes and supposed is not None:
                 kept = kept if waiting else _with_cases_joined([*kept, *passage])
             elif is_new_case or ((None, passage) not in said and (supposed, passage) not in said):
                 kept += [*waiting, *passage]
                 said.append((supposed, passage))
                 waiting = []
-            if closes_cases(first):
+            if closes:
                 supposed, waiting = None, []
     return tuple(kept[:-1] if kept and isinstance(kept[-1], Heading) else kept)
 
 
 def _with_cases_joined(blocks: list[Block]) -> list[Block]:
     """The last case joined to the one just before it, if the two open and close with the same words."""
-    *_, earlier, last = [None, *(index for index, block in enumerate(blocks) if opens_case(block))]
+    *_, earlier, last = [None, *(index for index, block in enumerate(blocks) if plays(block, Role.OPENS_CASE))]
     if earlier is None or last is None or (blocks[earlier], blocks[last - 1]) != (blocks[last], blocks[-1]):
         return blocks
     return blocks[: last - 1] + blocks[last + 1 :]

@@ -11,7 +11,7 @@ from marginsym.render.boxes import Brace, Glyph, Row
 from marginsym.render.names import without_clashes
 from marginsym.render.notation import Notation
 from marginsym.render.values import Definition, ValuePrinter
-from marginsym.steps import Block, Heading, Step, Table, passages
+from marginsym.steps import Block, Heading, Role, Step, Table, passages, plays
 
 Prose = tuple[str | Row, ...]
 
@@ -78,20 +78,6 @@ def laid_out(blocks: Sequence[Block], notation: Notation) -> list[Part]:
     return _merged(parts)
 
 
-def opens_case(block: Block) -> bool:
-    return isinstance(block, Step) and block.text.startswith("Suppose")
-
-
-def sums_up_cases(block: Block) -> bool:
-    return isinstance(block, Step) and block.text.startswith(("Taking the cases together", "In every case"))
-
-
-def closes_cases(block: Block) -> bool:
-    """Whether what follows no longer stands under the last supposition."""
-    extends = isinstance(block, Step) and block.text.startswith(("A similar argument gives", "The same result holds"))
-    return extends or sums_up_cases(block)
-
-
 def _parts(block: Block, printer: ValuePrinter) -> Iterator[Part]:
     if isinstance(block, Heading):
         yield Title(_prose(block.text, {}, printer))
@@ -99,7 +85,7 @@ def _parts(block: Block, printer: ValuePrinter) -> Iterator[Part]:
         yield from _grid(block, printer)
     else:
         yield from _paragraphs(
-            _prose(block.text, block.values, printer), fresh=opens_case(block) or sums_up_cases(block)
+            _prose(block.text, block.values, printer), fresh=plays(block, Role.OPENS_CASE, Role.SUMS_UP_CASES)
         )
         if block.display:
             yield Display(boxes.punctuated(_spaced(_without_echoes(printer.formula(block.display, block.values)))))
@@ -131,7 +117,7 @@ def _at_detail(blocks: Sequence[Block], detail: str) -> list[Block]:
     for passage in reversed(passages(blocks)):
         shows = any(isinstance(block, Table) or (isinstance(block, Step) and block.display) for block in passage)
         heads = isinstance(passage[0], Heading)
-        if heads or concluding or (detail == "brief" and (shows or opens_case(passage[0]))):
+        if heads or concluding or (detail == "brief" and (shows or plays(passage[0], Role.OPENS_CASE))):
             kept[:0] = passage
         concluding = heads or (concluding and not shows)
     return kept

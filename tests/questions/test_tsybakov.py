@@ -162,3 +162,11 @@ def test_no_fast_rate_is_promised_with_ties():
 def test_the_exponent_keeps_its_letter_to_itself():
     text = prose(Model(S.Half + x**3 / 4, Uniform(x, -1, 1)).tsybakov_constant, Symbol("a", positive=True))
     assert "with c = 1/4" in text and "a = 1/4" not in text
+
+
+def test_a_stationary_level_with_a_symbol_is_written_once():
+    # F = (3t - t³)/2, and F/t^a is largest where t² = 3(1 - a)/(3 - a).
+    a = Symbol("a", positive=True)
+    below_one = Model(x, Beta(x, 2, 2)).tsybakov_constant(a).args[0].expr
+    assert N(below_one.subs(a, S.Half)) == pytest.approx(1.2 * 0.6**0.25)
+    assert below_one.count_ops() <= 16

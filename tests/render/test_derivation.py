@@ -9,7 +9,7 @@ from sympy import FiniteSet, Piecewise, Rational, S, Symbol, atanh, cos, erf, ex
 
 from marginsym import Derivation, InvalidInput, Notation, Unsupported, explain, set_notation
 from marginsym.exact.implicit import Root
-from marginsym.steps import Evaluated, Heading, Table, Worked, explainable, step
+from marginsym.steps import Evaluated, Heading, Role, Table, Worked, explainable, step
 
 x, t = symbols("x t")
 a, b, c = symbols("a b c", positive=True)
@@ -60,14 +60,20 @@ def test_a_repeated_step_goes_and_its_heading_with_it():
 
 
 def test_each_supposition_keeps_its_own_steps():
-    even, odd = step("Suppose that $k$ is even."), step("Suppose that $k$ is odd.")
+    even, odd = (
+        step("Suppose that $k$ is even.").that(Role.OPENS_CASE),
+        step("Suppose that $k$ is odd.").that(Role.OPENS_CASE),
+    )
     general, same = step("The margin is $|x|$."), step("There are no ties.")
     blocks = [general, even, step("It touches."), general, same, odd, step("It crosses."), same, even, same]
     assert explain(explainable(lambda: Worked(0, lambda: blocks))).steps == (*blocks[:3], *blocks[4:-2])
 
 
 def test_a_case_that_stands_for_others_is_told_once_and_keeps_saying_so():
-    odd, others = step("Suppose that $k$ is odd."), step("A similar argument gives the same result when $k$ is even.")
+    odd, others = (
+        step("Suppose that $k$ is odd.").that(Role.OPENS_CASE),
+        step("A similar argument gives the same result when $k$ is even.").that(Role.EXTENDS_CASE),
+    )
     first, second = step("It crosses."), step("There are no ties.")
     blocks = [odd, first, others, odd, first, second, others, odd, first, others]
     assert explain(explainable(lambda: Worked(0, lambda: blocks))).steps == (odd, first, second, others)
