@@ -5,32 +5,18 @@ from __future__ import annotations
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
+from inspect import Parameter, signature
 from typing import Any
 
 from marginsym.cli.output import as_json, show
 from marginsym.errors import InvalidInput, Unsupported, brief
 
-# Each question with the options that it needs, and those that it may take.
-_QUESTIONS = {
-    "threshold_set": ((), ()),
-    "contacts": ((), ()),
-    "tie_mass": ((), ()),
-    "margin_gap": ((), ()),
-    "margin_cdf": ((), ("t", "ties")),
-    "margin_asymptotic": ((), ("ties", "terms")),
-    "margin_exponent": ((), ("ties",)),
-    "tsybakov_constant": (("alpha",), ("ties",)),
-    "bayes_region": ((), ()),
-    "decision_boundary": ((), ()),
-    "bayes_risk": ((), ()),
-    "risk": (("rule",), ()),
-    "excess_risk": (("rule",), ()),
-    "disagreement": (("rule",), ()),
-    "least_excess_risk": (("p",), ()),
-    "knn_risk": (("k",), ()),
-    "surrogate_risk": (("loss",), ()),
-}
-_WHOLE_ANALYSIS = ((), ("rule",))
+# Listed here so that --help need not load the engine.
+_NAMES = (
+    "threshold_set contacts tie_mass margin_gap margin_cdf margin_asymptotic margin_exponent tsybakov_constant "
+    "bayes_region decision_boundary bayes_risk risk excess_risk disagreement least_excess_risk knn_risk surrogate_risk"
+)
+_QUESTIONS = _NAMES.split()
 _FLAGS = {name: f"--{name}" for name in ("rule", "t", "alpha", "terms", "p", "k", "loss")} | {"ties": "--no-ties"}
 
 _EXAMPLES = """examples:
@@ -107,15 +93,16 @@ def run(options: Namespace) -> int:
 
 def _question_options(options: Namespace) -> dict[str, Any]:
     """The options that go to the question. None is ignored in silence."""
-    needed, optional = _QUESTIONS.get(options.ask, _WHOLE_ANALYSIS)
+    from marginsym.model import Model
+
+    takes = {question: signature(getattr(Model, question)).parameters for question in _QUESTIONS}
+    parameters = takes.get(options.ask) or signature(Model._worked_example).parameters
     given = {name: getattr(options, name) for name in _FLAGS if getattr(options, name) is not None}
-    for name in needed:
-        if name not in given:
-            raise InvalidInput(f"--ask {options.ask} needs {_FLAGS[name]}")
-    for name in given:
-        if name not in needed + optional:
-            takers = [question for question, (needs, takes) in _QUESTIONS.items() if name in needs + takes]
-            raise InvalidInput(f"{_FLAGS[name]} goes with --ask {' or '.join(takers)}")
+    for name, flag in _FLAGS.items():
+        if name not in given and name in parameters and parameters[name].default is Parameter.empty:
+            raise InvalidInput(f"--ask {options.ask} needs {flag}")
+        if name in given and name not in parameters:
+            raise InvalidInput(f"{flag} goes with --ask {' or '.join(q for q in _QUESTIONS if name in takes[q])}")
     return given
 
 

@@ -22,6 +22,7 @@ from marginsym.grading.values import with_values
 from marginsym.reading import Decimal, Reading, read, read_contacts, read_labels, read_word
 from marginsym.reading.arithmetic import degree
 from marginsym.reading.contacts import KINDS, TRUTHS
+from marginsym.reading.phrases import without_remainder
 from marginsym.reading.reader import check_length
 from marginsym.reading.tables import without_markup
 from marginsym.steps import Maths, joined, maths
@@ -29,14 +30,6 @@ from marginsym.steps import Maths, joined, maths
 # A double has no more digits that can be trusted.
 _FLOAT_DIGITS = 15
 _MAX_DEGREE = 10_000
-_SPACE = r"(?:[\s,$]|\\[ ,;]|\\q?quad)*+"
-_AS_T_FALLS = re.compile(
-    rf"(?<![\s,$]){_SPACE}\(?(?:(?:\\text\{{\s*)?as\b\s*\}}?)?{_SPACE}\w\s*(?:->|→|↓|\\to|\\downarrow|\\rightarrow|\\searrow)\s*0"
-    r"(?:\^?\{?[+⁺]\}?)?\)?[\s.$]*$"
-)
-_REMAINDER = re.compile(
-    r"\+\s*(?:\.\.\.|…|⋯|\\[lc]?dots|(?:[oO]|\\mathcal\{O\})\s*(?:\\left)?\((?:[^()]|\([^()]*\))*\))[\s.$]*$"
-)
 _ONE_NUMBER = re.compile(r"^([^,(\[\]{]*\d),(?=\d[^,(\[\]{]*$)")
 _CLASSIFIER = re.compile(r"otherwise|else|cases|[1I𝟙𝟏]\}?_?\{?\\?[{(\[]")
 _NO_CONSTANT = re.compile(r"none|(?:there is )?no (?:such |finite )?(?:C|constant)(?: exists)?|does not exist", re.I)
@@ -125,7 +118,7 @@ def _from_text(text: str, task: Task) -> Answer:
     if task.name == "tsybakov_constant" and _NO_CONSTANT.fullmatch(without_markup(text)):
         return Answer(S.Infinity)
     if task.name == "margin_asymptotic":
-        text = _REMAINDER.sub("", _AS_T_FALLS.sub("", text))
+        text = without_remainder(text)
     return _of(read(text, "number" if task.level is None else "formula", symbols))
 
 

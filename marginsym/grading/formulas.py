@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from sympy import Expr, Max, Min, Mod, Pow, Rational, S, Symbol, ceiling, floor, frac
+from sympy import Expr, Mod, Rational, S, Symbol, ceiling, floor, frac
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from marginsym.cells import explore, root_cell
-from marginsym.errors import InvalidInput, Unsupported
+from marginsym.errors import Unsupported
 from marginsym.exact import build
 from marginsym.exact.pieces import overlaid
 from marginsym.exact.series import limit
-from marginsym.exact.sign import ascending, by_value, compare, inside
+from marginsym.exact.sign import compare, inside
 from marginsym.grading.stairs import freed
 from marginsym.grading.values import (
     Values,
@@ -24,6 +23,7 @@ from marginsym.grading.values import (
     are_equal,
     charted,
     in_a_cell,
+    near_zero,
     order_of,
     value_of,
     with_values,
@@ -34,7 +34,6 @@ from marginsym.reading.arithmetic import size
 # How often an interval with endless pieces is halved, so that all but a small part can be charted.
 _HALVINGS = 4
 _PROBES = 6
-_HIGH_ROOT = 20
 _WAVES, _FAST = (TrigonometricFunction, floor, ceiling, frac, Mod), 50
 
 
@@ -90,20 +89,9 @@ class Pair:
         return all(near is not None and are_equal(limit(near, self.t, point, side), right) for near, side in sides)
 
     def refutation_near_zero(self) -> Counterexample | None:
-        """The pieces of min(1, (2t)^0.333) are slow to find, and its formula near 0 will do to refute it."""
-        t = self.t
-
-        def first_choice(node: Expr) -> Expr:
-            limits = {limit(choice, t, S.Zero, 1): choice for choice in node.args}
-            if len(ascending(limits)) < len(node.args):
-                raise Unsupported("the limits at 0 do not decide")
-            return limits[(min if isinstance(node, Min) else max)(limits, key=by_value)]
-
-        roots = [power.exp.q for power in self.given.atoms(Pow) if power.exp.is_Rational]
-        if in_a_cell() or max(roots, default=1) < _HIGH_ROOT or not self.given.has(Min, Max):
-            return None
-        with suppress(InvalidInput, Unsupported):
-            start = replace(self, given=self.given.replace(lambda node: isinstance(node, Min | Max), first_choice))
+        """What differs from the right formula on its first piece is incorrect, whatever its other pieces are."""
+        start = replace(self, given=near_zero(self.given, self.t))
+        if start.given != self.given:
             doubt = start.from_zero()
             if doubt and doubt.low == 0 and not doubt.uncharted and start.witness(doubt):
                 return self.witness(doubt)

@@ -7,7 +7,7 @@ from sympy import Expr, Rational, S, Symbol
 from marginsym.exact.series import Term, compare_terms, expansion
 from marginsym.exact.sign import by_value, is_infinite
 from marginsym.grading.formulas import Doubt, Pair
-from marginsym.grading.values import agree_between, charted, in_a_cell
+from marginsym.grading.values import agree_between, charted, in_a_cell, near_zero
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Finding
 
 _NEAR = Rational(1, 500)
@@ -17,7 +17,8 @@ def compare_leading(given: Expr, right: Expr, t: Symbol, terms: int) -> Finding:
     if given == right:
         return CORRECT
     # With parameters, a cut at a small number would only make cases of its own.
-    own, wanted = (charted(formula, t, S.Zero, S.One if in_a_cell() else _NEAR)[0] for formula in (given, right))
+    end = S.One if in_a_cell() else _NEAR
+    own, wanted = (charted(formula, t, S.Zero, end)[0] for formula in (near_zero(given, t), right))
     if wanted.value is None:
         return UNDECIDED
     high, fault = min(own.high, wanted.high, key=by_value), ""

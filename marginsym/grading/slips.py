@@ -217,7 +217,7 @@ def slip_behind(answer: Answer, task: Task, found: Finding) -> Slip | None:
     by_rounding: list[Slip] = []
 
     def first_of(slips: Sequence[Slip]) -> Slip | None:
-        for slip in slips:
+        for slip in (slip for slip in slips if _may_fit(slip, answer, task)):
             for retried in _retried(slip, answer, task):
                 if retried.status == "correct" or (retried.status == "partial" and _goes_further(retried, found, slip)):
                     return slip
@@ -230,6 +230,16 @@ def slip_behind(answer: Answer, task: Task, found: Finding) -> Slip | None:
             if slip := guarded(partial(first_of, slips), task.time_limit and seconds):
                 return slip
     return next(iter(by_rounding), None)
+
+
+def _may_fit(slip: Slip, answer: Answer, task: Task) -> bool:
+    """The leading term of a mistaken P(M <= t) is far quicker to find than the whole, and must fit too."""
+    if task.name == "margin_cdf" and task.level is not None and slip not in SLIPS[:_COMMON]:
+        with suppress(InvalidInput, Unsupported):
+            leading = replace(task, name="margin_asymptotic", arguments={**task.arguments, "terms": 1})
+            leading = replace(leading, right=_ask(leading))
+            return any(judge(answer, replace(leading, right=one)).status != "incorrect" for one in slip.values(leading))
+    return True
 
 
 def _retried(slip: Slip, answer: Answer, task: Task) -> Iterator[Finding]:

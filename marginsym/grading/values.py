@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cmp_to_key
 
 import sympy as sp
 from sympy import Basic, Dummy, Expr, Mod, Mul, Rational, S, Symbol
@@ -16,7 +17,7 @@ from marginsym.exact import scope
 from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
 from marginsym.exact.identity import evident_sign, vanishes
 from marginsym.exact.pieces import Piece, Undefined, pieces, value_at
-from marginsym.exact.series import limit
+from marginsym.exact.series import expansion, limit
 from marginsym.exact.sign import compare, inside, is_infinite, known_sign, sign
 from marginsym.reading import Decimal
 
@@ -28,6 +29,7 @@ _AS_THEY_STAND = (sp.Piecewise, ExprCondPair, Relational, sp.Interval, sp.Condit
 _UNEVALUATED = (sp.Min, sp.Max, sp.Abs, sp.floor, sp.ceiling, sp.FiniteSet, sp.Union, sp.Intersection, sp.Complement)
 _NOT_ANALYTIC = (sp.Piecewise, sp.Min, sp.Max, sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.Mod)
 _LONGEST_BINOMIAL = 100
+_HIGH_ROOT = 20
 
 
 def with_values(expr: Basic, values: Values) -> Basic:
@@ -101,6 +103,22 @@ def charted(expr: Basic, x: Symbol, low: Expr, high: Expr) -> list[Piece[Expr | 
         before = charted(expr, x, low, gap.low) if compare(low, gap.low) else []
         after = charted(expr, x, gap.high, high) if compare(gap.high, high) else []
         return [*before, Piece(gap.low, gap.high, None), *after]
+
+
+def near_zero(expr: Expr, t: Symbol) -> Expr:
+    """A formula that is equal for small t, where the pieces would be slow to find, as for min(1, (2t)^0.333)."""
+
+    def by_leading_term(one: Expr, other: Expr) -> int:
+        return next((sign(term.coefficient) for term in expansion(one - other, t, S.Zero, 1, 1)), 0)
+
+    def chosen(node: Expr) -> Expr:
+        choices = (node.args[0], -node.args[0]) if isinstance(node, sp.Abs) else node.args
+        return (min if isinstance(node, sp.Min) else max)(choices, key=cmp_to_key(by_leading_term))
+
+    if not in_a_cell() and any(power.exp.is_Rational and power.exp.q >= _HIGH_ROOT for power in expr.atoms(sp.Pow)):
+        with suppress(InvalidInput, Unsupported):
+            return expr.replace(lambda node: isinstance(node, sp.Min | sp.Max | sp.Abs), chosen)
+    return expr
 
 
 def _if_real(value: Expr) -> Expr | None:

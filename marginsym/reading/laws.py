@@ -43,6 +43,7 @@ _NAMES = {name.lower(): name for name in _FULL_NAMES}
 _NAMES |= {short: name for name, shorts in _SHORT_NAMES.items() for short in shorts.split()}
 _ONE_NAME = "this law takes one name; a vector X has the features X[0], X[1], ..."
 _DRAWN = re.compile(r"[~∼]|\\sim(?![A-Za-z])")
+_SECOND_LAW = re.compile(rf"[)\]}}]\s*(?:[,;]|and)\s*(\w+)\s*(?:{_DRAWN.pattern})")
 _LAW_NAME = re.compile(r"\s*([A-Za-z]{2,}[0-9]?)\s*(?:[(\[]|$)")
 
 
@@ -93,7 +94,10 @@ def _features(source: Source) -> list[Symbol]:
     """The names before the tilde. They are read first, since the law may use them."""
     tilde = _DRAWN.search(source.text)
     if not tilde:
-        raise Unreadable(len(source.text) - len(source.text.lstrip()), "expected a law, such as x ~ Uniform(-1, 1)")
+        start = len(source.text) - len(source.text.lstrip())
+        raise Unreadable(start, "expected a law with the name of its feature, such as x ~ Uniform(-1, 1)")
+    if second := _SECOND_LAW.search(source.text, tilde.end()):
+        raise Unreadable(second.start(1), "give each law on its own: repeat the option, or in a sheet use an array")
     name = _LAW_NAME.match(source.text, tilde.end())
     if name and name[1].lower() not in _NAMES:
         raise _unknown(name.start(1), name[1])
@@ -104,7 +108,7 @@ def _features(source: Source) -> list[Symbol]:
     names = inside(tree) if kind(tree) == "group" else listed(tree)
     keys = [name_key(name) if kind(name) == "NAME" and name[0].isalpha() else None for name in names]
     if not keys or None in keys or len(set(keys)) < len(keys):
-        raise Unreadable(tree, "expected the names of the features, each once, before the ~")
+        raise Unreadable(tree, "expected the names of the features, each once, and nothing else before the ~")
     return [source.builder.symbols.setdefault(name_key(name), Symbol(str(name))) for name in names]
 
 
@@ -171,6 +175,8 @@ class _Law:
 
     def _value(self, node: Node) -> Any:
         """A parameter: a formula, or a list or matrix of them."""
+        if kind(node) == "chain" and node.children[1] == "==":
+            raise Unreadable(node, "give the parameters of a law in order, without their names")
         if kind(node) == "group" and (len(inside(node)) > 1 or brackets(node) == "[]"):
             return [self._value(entry) for entry in inside(node)]
         return node == "true" if node in ("true", "false") else self.builder.formula(node)

@@ -25,6 +25,14 @@ _DECIMAL_COMMAS = (
     re.compile(r"((?:^|[;(\[\]{=])\s*[-−]?\d+),(?=\d+\s*;)"),
     re.compile(r"((?<!\\);\s*(?:x\s*=\s*)?[-−]?\d+),(?=\d+\s*(?:$|\\?\}|[)\[\]]))"),
 )
+_SPACE = r"(?:[\s,$]|\\[ ,;]|\\q?quad)*+"
+_AS_T_FALLS = re.compile(
+    rf"(?<![\s,$]){_SPACE}\(?(?:(?:\\text\{{\s*)?as\b\s*\}}?)?{_SPACE}\w\s*(?:->|→|↓|\\to|\\downarrow|\\rightarrow|\\searrow)\s*0"
+    r"(?:\^?\{?[+⁺]\}?)?\)?[\s.$]*$"
+)
+_REMAINDER = re.compile(
+    r"\+\s*(?:\.\.\.|…|⋯|\\[lc]?dots|(?:[oO]|\\mathcal\{O\})\s*(?:\\left)?\((?:[^()]|\([^()]*\))*\))[\s.$]*$"
+)
 
 
 def in_signs(text: str, expected: str, known: Collection[str]) -> str:
@@ -45,6 +53,11 @@ def in_signs(text: str, expected: str, known: Collection[str]) -> str:
     for comma in _DECIMAL_COMMAS:
         text = comma.sub(r"\1.", text)
     return text
+
+
+def without_remainder(text: str) -> str:
+    """Leading terms without a closing `+ O(t)` or `as t → 0`."""
+    return _REMAINDER.sub("", _AS_T_FALLS.sub("", text))
 
 
 def _blank(found: re.Match[str]) -> str:

@@ -121,6 +121,10 @@ class Words:
 
     def _advice(self, word: str) -> str:
         name = plain_name(word[:_LONGEST_WORD]).lower()
+        if name in ("sum", "prod", "int", "integral", "lim"):
+            return "; work it out, and give its value"
+        if name == "over":
+            return r"; write \frac{a}{b}"
         if name in _NEED_BRACKET:
             return "; the function takes its arguments in brackets"
         if close := get_close_matches(name, [*FUNCTIONS, *self.known, *self.laws], 1, cutoff=0.7):

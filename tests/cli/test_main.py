@@ -61,3 +61,17 @@ def test_output_is_utf8_in_any_locale():
     environment = {**os.environ, "PYTHONIOENCODING": "ascii"}
     done = subprocess.run([sys.executable, "-m", "marginsym", *BOUND], capture_output=True, env=environment, check=True)
     assert "δ" in done.stdout.decode()
+
+
+def test_eta_may_be_an_option_and_is_not_taken_for_its_letter(capsys):
+    assert main(["derive", "--eta", "x", "--law", "x ~ uniform on [0, 1]", "--ask", "bayes_risk", "--format=json"]) == 0
+    assert '"1/4"' in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("law", "advice"),
+    [("x ~ U(0, 1), y ~ U(0, 1)", "on its own"), ("x ~ Exp(rate=2)", "in order"), ("U(0, 1)", "name of its feature")],
+)
+def test_a_law_in_another_form_gets_advice(capsys, law, advice):
+    assert main(["derive", "1/2", "--law", law]) == 2
+    assert advice in capsys.readouterr().err
