@@ -118,14 +118,20 @@ def margin_exponent(geometry: Geometry, ties: bool) -> Worked[Expr]:
             lambda: (*tied.steps(), condition(ties), ties_rule_it_out(tied.result), step("The exponent is $0$.")),
         )
     small = geometry.leading_power(t)
-    first = small.result.terms[0] if small.result.terms else None
-    value = S.Infinity if first is None else first.order
+    value = small.result.terms[0].order if small.result.terms else S.Infinity
 
     def steps() -> Iterator[Block]:
-        if first is not None and small.result.sharp:
+        try:
+            whole = geometry.small_margins(t, 1)
+        except Unsupported:  # the exponent is known, but not whether a logarithm comes with it
+            yield from (*small.steps(), condition(ties))
+            yield step("It holds for every $α < {a}$ and for no $α > {a}$, so the exponent is ${a}$.", a=value)
+            return
+        first = whole.result.terms[0] if whole.result.terms else None
+        if first is not None and whole.result.sharp:
             yield from margin_asymptotic(geometry, t, ties, 1).steps()
         else:
-            yield from small.steps()
+            yield from whole.steps()
         yield condition(ties)
         if first is None:
             yield step(

@@ -19,8 +19,6 @@ class Patch:
     constraints: tuple[Expr, ...]
     eta: Expr
     density: Expr
-    # For class laws: (1 - eta) * density and eta * density, which integrate more easily than eta does.
-    weights: tuple[Expr, Expr] | None = None
 
 
 @dataclass(frozen=True)

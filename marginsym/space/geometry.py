@@ -22,15 +22,16 @@ from marginsym.geometry.base import ETA, Geometry, Loss, SmallMargins
 from marginsym.geometry.contact import Contact, Side
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import LEVEL, MarginLaw
-from marginsym.geometry.wording import chain
+from marginsym.geometry.wording import chain, costs_and_threshold
 from marginsym.line.geometry import LineGeometry
 from marginsym.space import boundary, means, narration, sets, validity
 from marginsym.space.data import Field
+from marginsym.space.forms import linear_form, quadric
 from marginsym.space.iterated import best, open_integrals
 from marginsym.space.levels import Levels
 from marginsym.space.patches import field_of
 from marginsym.space.posed import Posed, likelihoods
-from marginsym.space.pushforward import has_arcs, linear_form, quadric
+from marginsym.space.pushforward import has_arcs
 from marginsym.space.reduction import Reduction, outline, reduction
 from marginsym.space.statistic import is_meromorphic, is_polynomial, through
 from marginsym.steps import Block, Maths, Worked, maths, step
@@ -94,7 +95,7 @@ class SpaceGeometry(Geometry):
         return field_of(posed.eta, posed.sources, posed.features, self.costs)
 
     def setting(self) -> Iterable[Block]:
-        return narration.setting(self.posed)
+        return (*narration.setting(self.posed), *costs_and_threshold(self.costs))
 
     def _where(self, operator: str) -> Boolean:
         """That eta is at the threshold, or at least that, for a point of the support."""
@@ -120,7 +121,10 @@ class SpaceGeometry(Geometry):
 
     def threshold_set(self) -> Worked[Set]:
         opening = "The threshold set consists of the points of the support at which $η = {level}$, so it is"
-        return self._set(self._where("=="), opening, "S")
+        condition = self._where("==")
+        if self._reduction is None and sets.has_no_solution(condition, self.posed):
+            condition = S.false
+        return self._set(condition, opening, "S")
 
     def bayes_region(self) -> Worked[Set]:
         opening = "The Bayes rule $g^*$ predicts $⊕$ where $η ≥ {level}$, and $⊖$ elsewhere. Within the support,"
@@ -211,9 +215,7 @@ class SpaceGeometry(Geometry):
         return Levels(self.posed.about(), self.costs)
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
-        attempts = [*self._on_the_line(lambda line: line.margin_law(t)), lambda: self._levels.law(t)]
-        in_the_plane = self._is_easier_in_features and len(self.posed.about().features) == 2
-        return best(attempts[::-1] if in_the_plane else attempts)
+        return best([*self._on_the_line(lambda line: line.margin_law(t)), lambda: self._levels.law(t)])
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
         return best(
@@ -223,6 +225,12 @@ class SpaceGeometry(Geometry):
                 lambda: small_margins_of(self, t, terms),
             ]
         )
+
+    def leading_power(self, t: Symbol) -> Worked[SmallMargins]:
+        def by_the_theorem() -> Worked[SmallMargins]:
+            return boundary.leading_power(self._field(self.posed.about()), t)
+
+        return best([by_the_theorem] * (self._reduction is None) + [lambda: self.small_margins(t, 1)])
 
     def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
         formula = None if rule is None else sets.as_formula(rule, self.posed.features)

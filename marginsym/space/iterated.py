@@ -8,27 +8,38 @@ from functools import partial
 from itertools import islice, permutations
 from typing import NamedTuple, TypeVar
 
-from sympy import Abs, Add, Basic, Ci, Ei, Expr, Integral, S, Si, Symbol, betainc
+from sympy import (
+    Add,
+    Basic,
+    Ci,
+    Ei,
+    Expr,
+    Integral,
+    S,
+    Si,
+    Symbol,
+    betainc,
+)
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import intervals
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra import in_one_generator
-from marginsym.exact.calculus import depends, size, substitute
+from marginsym.exact.calculus import depends, size
 from marginsym.exact.implicit import Inverse
 from marginsym.exact.integrals import integrate
 from marginsym.exact.pieces import Piece, pieces
-from marginsym.exact.sign import inside, is_infinite, known_sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.sign import inside, is_infinite
 from marginsym.limits import activity
+from marginsym.space.bisection import Point, at
+from marginsym.space.settling import settled
 
 MOST_VARIABLES = 8
 _MOST_ORDERS = 3
 # The degree that is charged for a variable that is not in a polynomial of one generator.
 _TRANSCENDENTAL = 9
 
-Point = dict[Symbol, Expr]
 Result = TypeVar("Result")
 # The analytic pieces of an integrand in the innermost variable, on an interval.
 Splitter = Callable[[Symbol, Expr, Expr], Iterable[Piece[Expr]]]
@@ -58,13 +69,6 @@ class Swept(NamedTuple):
 def total(parts: Iterable[Swept]) -> Swept:
     listed = list(parts)
     return Swept(settled(Add(*(part.value for part in listed))), tuple(c for part in listed for c in part.cylinders))
-
-
-def settled(value: Expr) -> Expr:
-    """Tidied, and without the absolute values that roots of squares leave where the scope knows their sign."""
-    value = tidy(value)
-    ways = {node: way * node.args[0] for node in value.atoms(Abs) if (way := known_sign(node.args[0]))}
-    return tidy(value.xreplace(ways)) if ways else value
 
 
 def open_integrals(value: Basic) -> int:
@@ -103,6 +107,16 @@ def integral(layers: Sequence[Basic], integrand: Callable[..., Expr], domain: Do
     return best(attempts, lambda swept: swept.value)
 
 
+def analytic_integral(f: Expr, domain: Domain) -> Swept:
+    """For an `f` that is proved analytic in the domain, where a search for its singular points would be in vain."""
+
+    def add_up(g: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
+        return (integrate if g == f else _integrated)(g, x, low, high)
+
+    attempts = (partial(_sweep, o, domain, lambda _, a, b: [Piece(a, b, f)], add_up) for o in _orders(domain, ()))
+    return best(attempts, lambda swept: swept.value)
+
+
 def _whole(_: Symbol, low: Expr, high: Expr) -> list[Piece[Expr]]:
     return [Piece(low, high, S.One)]
 
@@ -112,7 +126,7 @@ def cylinders(domain: Domain, split: Splitter = _whole, about: Sequence[Basic] =
     return best(partial(_sweep, order, domain, split, lambda *_: S.One) for order in _orders(domain, about)).cylinders
 
 
-def point_where(split: Splitter, about: Sequence[Basic], domain: Domain) -> Point | None:
+def point_where(domain: Domain, split: Splitter = _whole, about: Sequence[Basic] = ()) -> Point | None:
     """A point of the domain within one of the pieces that `split` gives. None proves that they make up a null set."""
     if not (found := cylinders(domain, split, about)):
         return None
@@ -120,12 +134,6 @@ def point_where(split: Splitter, about: Sequence[Basic], domain: Domain) -> Poin
     for x, *ends in reversed(found[0].limits):
         point[x] = inside(*(at(end, point) for end in ends))
     return point
-
-
-def at(expr: Expr, point: Point) -> Expr:
-    for x, value in point.items():
-        expr = substitute(expr, x, value)
-    return expr
 
 
 def _orders(domain: Domain, layers: Sequence[Basic]) -> Iterator[tuple[Symbol, ...]]:
@@ -142,6 +150,12 @@ def _orders(domain: Domain, layers: Sequence[Basic]) -> Iterator[tuple[Symbol, .
     ranked = sorted(degrees, key=lambda x: -degrees[x])
     hardest = max(2, degrees[ranked[-1]])
     return (order for order in islice(permutations(ranked), _MOST_ORDERS) if degrees[order[-1]] <= hardest)
+
+
+def is_solvable(test: Expr, variables: Iterable[Symbol]) -> bool:
+    """False for a polynomial that no square root, and no single root of any order, solves for one of the variables."""
+    forms = ((x, in_one_generator(test, x)) for x in variables if depends(test, x))
+    return any(form is None or len(form[1]) <= 2 or _degree(test, x) <= 2 for x, form in forms)
 
 
 def _degree(test: Basic, x: Symbol) -> int:

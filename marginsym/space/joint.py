@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import product
 
 from flint import fmpq_mat
-from sympy import Add, And, Expr, Matrix, Mul, S, Symbol, cancel, exp, oo, pi, sqrt
+from sympy import Abs, Add, And, Expr, Matrix, Max, Mul, S, Symbol, cancel, exp, oo, pi, sqrt
 from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
@@ -83,12 +83,22 @@ def _alternatives(law: object, values: Mapping[Symbol, Expr]) -> Iterator[Source
                 yield from sources([part], values, Source(share, ()))
     elif isinstance(law, UniformOn | Density):
         density = law.density.xreplace(values) if isinstance(law, Density) else None
-        yield Source(S.One, (Written(features, law.region.xreplace(values), density),))
+        yield Source(S.One, (Written(features, _without_kinks(law.region.xreplace(values)), density),))
     else:
         normal = laws.gaussian(law)
         _require(normal.conditions, values, features)
         mean, *rows = (tuple(entry.xreplace(values) for entry in row) for row in (normal.mean, *normal.covariance))
         yield Source(S.One, (Gaussian(features, mean, tuple(rows)),))
+
+
+def _without_kinks(region: Boolean) -> Boolean:
+    """|u| <= c as two inequalities, so that a box is seen to be one, and is not cut along u = 0."""
+    if isinstance(region, And):
+        return And(*map(_without_kinks, region.args))
+    if not (is_ordering(region) and isinstance(region.lts, Abs | Max)):
+        return region
+    parts = region.lts.args if isinstance(region.lts, Max) else (region.lts.args[0], -region.lts.args[0])
+    return And(*(_without_kinks(build.relation(part, "<=", region.gts)) for part in parts))
 
 
 def _require(conditions: Iterable[Boolean], values: Mapping[Symbol, Expr], features: Sequence[Symbol]) -> None:
@@ -208,6 +218,11 @@ def conditions_of(domain: Domain) -> list[Boolean]:
         for operator, end in zip((">=", "<="), span, strict=True)
     ]
     return [*(build.relation(*end) for end in ends if not is_infinite(end[2])), *domain.conditions]
+
+
+def edges_of(domain: Domain) -> tuple[Expr, ...]:
+    """What is positive inside the domain, for each inequality that bounds it."""
+    return tuple(dict.fromkeys(c.gts - c.lts for c in conditions_of(domain) if is_ordering(c)))
 
 
 def one_exponential(expr: Expr) -> Expr:

@@ -18,9 +18,10 @@ from marginsym.exact.sign import compare, is_infinite, sign
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
 from marginsym.line.narration.phrases import between
-from marginsym.space.iterated import Swept, integral, settled, total
+from marginsym.space.iterated import Swept, integral, is_solvable, total
 from marginsym.space.narration import worked_out
 from marginsym.space.posed import Posed
+from marginsym.space.settling import settled
 from marginsym.space.statistic import Statistic, is_meromorphic, is_polynomial, monomials
 from marginsym.steps import Block, Maths, Worked, maths, step
 
@@ -64,6 +65,9 @@ class Levels:
     @cached_property
     def _parts(self) -> Parts:
         statistic, most = self._solvable, self.costs.largest_margin
+        solved = self.posed.eta if statistic is None else statistic.inner
+        if is_polynomial(solved, self.posed.features) and not is_solvable(solved - LEVEL, self.posed.features):
+            raise Unsupported(f"cannot solve {brief(solved)} for a feature at every level")
         if statistic is None:
             return intervals(LEVEL, S.Zero, most, lambda _: self.mass_below(LEVEL))
         parts, event = self._distribution, And(*self._within(statistic.outer, LEVEL))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from sympy import Basic, Expr, S, Symbol, sqrt
@@ -15,13 +16,15 @@ from marginsym.exact.pieces import Undefined
 from marginsym.exact.sign import compare, sign
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import ETA, Loss, at_constant
+from marginsym.geometry.wording import random
 from marginsym.laws import describe
 from marginsym.laws.data import LineLaw
 from marginsym.space import joint
-from marginsym.space.iterated import Domain, Swept, integral, total
+from marginsym.space.forms import bessel_law, moments
+from marginsym.space.iterated import Domain, Swept, best, integral, total
 from marginsym.space.joint import Source, domains, marginal, normal_law
 from marginsym.space.posed import Posed
-from marginsym.space.pushforward import has_arcs, law_of, moments
+from marginsym.space.pushforward import has_arcs, law_of
 from marginsym.space.statistic import statistic_of
 from marginsym.steps import Block, step
 
@@ -63,13 +66,19 @@ def mean_loss(posed: Posed, loss: Loss, bayes: Boolean, rule: Basic | None) -> M
                 return weight * substitute(paid, ETA, value)
             return weight * at_constant(paid, value)
 
-        view = _view(layers, source, posed)
-        steps += view.steps
         try:
-            parts += [integral(view.layers, integrand, domain) for domain in view.domains]
+            mean = best(
+                (partial(_mean, view, integrand) for view in _views(layers, source, posed)), lambda m: m.swept.value
+            )
         except Undefined as gap:
             raise InvalidInput(f"the rule must be defined on the support, but {gap}") from None
+        parts.append(mean.swept)
+        steps += mean.steps
     return Mean(total(parts), tuple(steps))
+
+
+def _mean(view: View, integrand: Callable[..., Expr]) -> Mean:
+    return Mean(total(integral(view.layers, integrand, domain) for domain in view.domains), view.steps)
 
 
 def _label(value: Basic) -> int:
@@ -81,9 +90,9 @@ def _label(value: Basic) -> int:
     raise InvalidInput(f"a rule takes the values 0 and 1, or -1 and 1, but on part of the support it is {brief(value)}")
 
 
-def _view(layers: list[Basic], source: Source, posed: Posed) -> View:
+def _views(layers: list[Basic], source: Source, posed: Posed) -> list[View]:
     """In one statistic, in two normal linear forms, or else in the features."""
-    _, z, w, *_ = posed.fresh()  # the first is for the statistic of eta
+    of_eta, z, w, *_ = posed.fresh()
     used = frozenset().union(*map(symbols_of, layers)).intersection(posed.features)
     blocks = marginal(source.blocks, used or posed.features[:1])
     subject = "" if source.label is None else f"In class ${'⊖⊕'[source.label]}$, "
@@ -97,9 +106,14 @@ def _view(layers: list[Basic], source: Source, posed: Posed) -> View:
             placed = dict(zip(forms, values, strict=True))
             return [s.outer.xreplace({s.symbol: placed[s.inner]}) if s in own else s.outer for s in found if s]
 
-        if all(found) and len(forms) == 1 and (law := _plain_law(forms[0], blocks, z)) is not None:
-            naming = step("Only ${z} = {form}$ matters here.", z=z, form=forms[0])
-            return View(written(z), domains([law]), (naming, describe(law, f"{subject or 'Now '}${z}$")))
+        if all(found) and len(forms) == 1:
+            z = of_eta if posed.statistic and posed.statistic.inner == forms[0] else z
+            plain = _plain_law(forms[0], blocks, z)
+            if (law := plain or bessel_law(forms[0], blocks, z)) is not None:
+                naming = step("Only ${z} = {form}$ matters here.", z=z, form=forms[0])
+                line = View(written(z), domains([law]), (naming, describe(law, f"{subject or 'Now '}${random(z)}$")))
+                # With a Bessel function no closed form is found, so the features have their turn first.
+                return [line] if plain else [View(layers, domains(blocks)), line]
         if all(found) and len(forms) == 2 and (normal := moments(forms, blocks)) is not None:
             (first, second), ((own_variance, shared), (_, variance)) = normal
             if sign(own_variance):
@@ -113,8 +127,8 @@ def _view(layers: list[Basic], source: Source, posed: Posed) -> View:
                     z=z, w=w, a=forms[0], b=forms[1], first=values[0], second=values[1],
                 )  # fmt: skip
                 plane = domains(normal_law(x, S.Zero, S.One) for x in ((z, w) if sign(left) else (z,)))
-                return View(written(*values), plane, (told,))
-    return View(layers, domains(blocks))
+                return [View(written(*values), plane, (told,))]
+    return [View(layers, domains(blocks))]
 
 
 def _plain_law(form: Expr, blocks: Sequence[joint.Block], z: Symbol) -> LineLaw | None:

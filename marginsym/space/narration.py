@@ -12,7 +12,8 @@ from marginsym.exact.tidy import tidy
 from marginsym.geometry.wording import added, chain
 from marginsym.laws.data import LineLaw
 from marginsym.space import joint
-from marginsym.space.iterated import Swept, at
+from marginsym.space.bisection import at
+from marginsym.space.iterated import Swept, open_integrals
 from marginsym.space.posed import Posed
 from marginsym.steps import Block, Maths, Step, maths, step
 
@@ -91,5 +92,6 @@ def worked_out(name: Maths, swept: Swept, names: Mapping[Symbol, Expr] | None = 
     integrals = [
         Integral(tidy(f), *limits).xreplace(names or {}) for f, limits in swept.cylinders[: _MOST_INTEGRALS + 1]
     ]
-    shown = added(integrals) if 0 < len(integrals) <= _MOST_INTEGRALS else None
-    return chain(name, shown, at(swept.value, dict(names or {})))
+    progress = any(len(limits) > open_integrals(swept.value) for _, limits in swept.cylinders)
+    shown = added(integrals) if progress and len(integrals) <= _MOST_INTEGRALS else None
+    return chain(name, shown, at(swept.value, names or {}))

@@ -10,6 +10,7 @@ from sympy import Mod as Remainder
 from sympy import sign as signum
 from sympy.logic.boolalg import Boolean
 
+from marginsym.cells.signs import RELATIONS
 from marginsym.errors import Unsupported, brief
 from marginsym.exact import build
 from marginsym.exact.algebra import factors
@@ -19,9 +20,8 @@ from marginsym.exact.sign import sign
 from marginsym.geometry.costs import Costs
 from marginsym.space.data import Field, Patch
 from marginsym.space.iterated import Domain, cylinders
-from marginsym.space.joint import Source, conditions_of, domains, is_ordering, narrowed
+from marginsym.space.joint import Source, conditions_of, domains, edges_of, is_ordering, narrowed
 
-_HOLDS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 _MOST_CUTS = 12
 
 
@@ -36,17 +36,15 @@ def field_of(eta: Expr, parts: Sequence[Source], features: tuple[Symbol, ...], c
     shared = [condition for condition in lists[0] if all(condition in others for others in lists)]
     whole = narrowed(Domain(dict.fromkeys(features, (-oo, oo))), shared)
     terms = [
-        (part.label, restricted(part.weight * domain.density, [c for c in own if c not in shared]))
+        restricted(part.weight * domain.density, [c for c in own if c not in shared])
         for (part, domain), own in zip(weighted, lists, strict=True)
     ]
-    sides = [Add(*(term for label, term in terms if bool(label) == wanted)) for wanted in (False, True)]
-    patches = []
-    for place, weights in analytic([restricted(side, whole.conditions) for side in sides], whole):
-        if (density := Add(*weights)) is not S.Zero:
-            for part, (formula,) in analytic([eta], place):
-                constraints = tuple(c.gts - c.lts for c in conditions_of(part) if is_ordering(c))
-                pair = None if parts[0].label is None else (weights[0], weights[1])
-                patches.append(Patch(tuple(dict.fromkeys(constraints)), formula, density, pair))
+    patches = [
+        Patch(edges_of(part), formula, density)
+        for place, (density,) in analytic([restricted(Add(*terms), whole.conditions)], whole)
+        if density is not S.Zero
+        for part, (formula,) in analytic([eta], place)
+    ]
     return Field(features, tuple(patches), costs)
 
 
@@ -118,7 +116,7 @@ def _resolved(node: Basic, domain: Domain, known: Mapping[Expr, int]) -> Expr:
         return S(all(_resolved(part, domain, known) for part in node.args))
     parts = tuple(_resolved(part, domain, known) for part in node.args)
     if node.is_Relational:
-        return S(way(parts[0] - parts[1]) in _HOLDS[node.rel_op])
+        return S(way(parts[0] - parts[1]) in RELATIONS[node.rel_op])
     if isinstance(node, Abs | signum):
         return way(parts[0]) * (parts[0] if isinstance(node, Abs) else S.One)
     if isinstance(node, Heaviside):

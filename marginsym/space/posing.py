@@ -20,8 +20,8 @@ from marginsym.geometry.costs import Costs, check_prior
 from marginsym.laws.data import LineLaw
 from marginsym.line.geometry import LineGeometry
 from marginsym.line.problems import Classes, Regression
+from marginsym.space.bisection import Point
 from marginsym.space.geometry import SpaceGeometry
-from marginsym.space.iterated import Point
 from marginsym.space.joint import Source, choices, sources
 from marginsym.space.posed import Posed, posterior
 from marginsym.space.strata import Strata, Stratum

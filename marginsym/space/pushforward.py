@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,8 +13,8 @@ from sympy import (
     Dummy,
     Ei,
     Expr,
+    Function,
     Integral,
-    Matrix,
     Max,
     Min,
     Mul,
@@ -23,6 +24,7 @@ from sympy import (
     asin,
     atan,
     betainc,
+    denom,
     gamma,
     oo,
     pi,
@@ -36,27 +38,25 @@ from marginsym.exact.calculus import depends, derivative, size, substitute, symb
 from marginsym.exact.implicit import Inverse
 from marginsym.exact.monotone import branches, inverses
 from marginsym.exact.pieces import Piece, joined, pieces
-from marginsym.exact.sign import ascending, compare, sign
+from marginsym.exact.sign import ascending, compare, is_infinite, sign
 from marginsym.exact.tidy import tidy
 from marginsym.laws.data import Atom, LineLaw, Spread
 from marginsym.laws.named import named_law
+from marginsym.space.forms import ellipsoid, linear_form, moments, quadric
 from marginsym.space.iterated import Domain, integral
 from marginsym.space.joint import (
     Block,
-    Rows,
     Written,
     as_gaussian,
     conditions_of,
     domains,
     dot,
     features_of,
-    inverted,
-    is_ordering,
     marginal,
     normal_law,
 )
 from marginsym.space.patches import analytic, restricted
-from marginsym.space.statistic import is_polynomial, monomials, solved_for, through
+from marginsym.space.statistic import solved_for, through
 
 _GAMMAS = ("Exponential", "Gamma")
 _MOST_SOLVED = 4
@@ -93,27 +93,6 @@ def has_arcs(law: LineLaw) -> bool:
     return any(spread.density.has(asin, acos, atan, betainc) for spread in law.spreads)
 
 
-def linear_form(expr: Expr, features: frozenset[Symbol]) -> dict[Symbol | None, Expr] | None:
-    """The coefficient of each feature, and the constant under None."""
-    found = monomials(expr, features, 1)
-    return None if found is None else {None: S.Zero} | {key[0] if key else None: c for key, c in found.items()}
-
-
-def moments(forms: Sequence[Expr], blocks: Sequence[Block]) -> tuple[list[Expr], list[list[Expr]]] | None:
-    """The means and covariances of some formulas, if they are linear in jointly normal features."""
-    normals = [normal for block in blocks if (normal := as_gaussian(block)) is not None]
-    features = frozenset(x for block in blocks for x in features_of(block))
-    lines = [line for form in forms if len(normals) == len(blocks) and (line := linear_form(form, features))]
-    if len(lines) < len(forms):
-        return None
-    centre = [mean for normal in normals for mean in normal.mean]
-    weights = [[[line.get(x, S.Zero) for x in normal.features] for normal in normals] for line in lines]
-    flat = [[c for part in parts for c in part] for parts in weights]
-    spread = [[dot(row, w) for n, w in zip(normals, parts, strict=True) for row in n.covariance] for parts in weights]
-    means = [tidy(line[None] + dot(w, centre)) for line, w in zip(lines, flat, strict=True)]
-    return means, [[tidy(dot(w, pulled)) for pulled in spread] for w in flat]
-
-
 def _normal(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
     if (found := moments([inner], blocks)) is None:
         return None
@@ -135,60 +114,31 @@ def _gamma(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Sym
     return Derived(law, "the shapes of independent gamma variables of one scale add up")
 
 
-class Quadric(NamedTuple):
-    """A definite quadratic: it is `way` * s + `extreme` on the ellipsoid of volume `unit` * s**(d/2)."""
-
-    way: int
-    extreme: Expr
-    unit: Expr
-    centre: tuple[Expr, ...]
-    inverse: Rows
-
-
-def quadric(expr: Expr, features: Sequence[Symbol]) -> Quadric | None:
-    terms = monomials(expr, features, 2)
-    if (
-        terms is None
-        or any((x, x) not in terms for x in features)
-        or not (way := sign(terms[features[0], features[0]]))
-    ):
-        return None
-    rows = tuple(
-        tuple(way * terms.get((x, y), terms.get((y, x), S.Zero)) / (1 if x == y else 2) for y in features)
-        for x in features
-    )
-    diagonal = all(len(set(key)) < 2 for key in terms)
-    pivots = (rows[k][k] if diagonal else Matrix(rows)[: k + 1, : k + 1].det() for k in range(len(rows)))
-    if any(sign(pivot) <= 0 for pivot in pivots):
-        return None
-    (inverse, determinant), slope = inverted(rows), [terms.get((x,), S.Zero) for x in features]
-    centre = tuple(-way * dot(row, slope) / 2 for row in inverse)
-    extreme = terms.get((), S.Zero) + dot(slope, centre) / 2
-    half = S(len(features)) / 2
-    return Quadric(way, tidy(extreme), pi**half / gamma(half + 1) / sqrt(determinant), centre, inverse)
-
-
 def _radial(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
-    features = [x for block in blocks for x in features_of(block)]
+    """A definite quadratic, if the density is a function of it and of the other features, which are integrated out."""
+    features = [x for block in blocks for x in features_of(block) if x in used]
     if len(features) < 2 or (form := quadric(inner, features)) is None:
         return None
     half, spreads = S(len(features)) / 2, []
+    shell = half * form.unit * (form.way * (z - form.extreme)) ** (half - 1)
+    span = (form.extreme, oo) if form.way > 0 else (-oo, form.extreme)
     for domain in domains(blocks):
         height = through(restricted(domain.density, conditions_of(domain)), inner, features, z)
         if height is None:
             return None
-        shell = half * form.unit * (form.way * (z - form.extreme)) ** (half - 1)
-        span = (form.extreme, oo) if form.way > 0 else (-oo, form.extreme)
-        spreads += [Spread(a, b, shell * value) for a, b, value in pieces(height, z, *span)]
+        others = Domain({x: (-oo, oo) for x in domain.ranges if x not in used}, (), height)
+        spreads += [Spread(a, b, shell * value) for a, b, value in _profile(others, z, *span)]
     return _added(z, spreads, "the density is constant on each of its level sets, whose volumes are known")
 
 
-def ellipsoid(block: Block) -> Quadric | None:
-    """If the region of a written law is an ellipsoid, the quadratic that is negative inside it."""
-    if not isinstance(block, Written) or not is_ordering(block.region):
-        return None
-    form = quadric(block.region.lts - block.region.gts, block.features)
-    return form if form is not None and form.way > 0 and sign(form.extreme) < 0 else None
+def _profile(others: Domain, z: Symbol, low: Expr, high: Expr) -> Sequence[tuple[Expr, Expr, Expr]]:
+    """The mass of a domain whose density holds z, on each interval of z."""
+    if not others.ranges:
+        return pieces(others.density, z, low, high)
+    level = Dummy("z")
+    whole = replace(others, density=others.density.xreplace({z: level}))
+    parts = intervals(level, low, high, lambda _: _closed(integral([], lambda: S.One, whole).value))
+    return [(a, b, substitute(mass, level, z)) for a, b, mass in parts]
 
 
 def _sliced(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
@@ -250,8 +200,8 @@ def _composed(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: 
     sides = inner.func(*(part for part in inner.args if part not in last)), inner.func(*last)
     pair = [law_of(side, blocks, Dummy(name)).law for side, name in zip(sides, "ab", strict=True)]
     features = [law.feature for law in pair]
-    polynomial = any(all(is_polynomial(spread.density, features) for spread in law.spreads) for law in pair)
-    if not polynomial and any(map(has_arcs, pair)):
+    algebraic = any(not any(spread.density.atoms(Function) for spread in law.spreads) for law in pair)
+    if not algebraic and any(map(has_arcs, pair)):
         return None  # the search for that antiderivative is long, and in vain
     found = _solved(inner.func(*features), pair, frozenset(features), z)
     return found and Derived(found.law, _BY_OPERATION[type(inner)])
@@ -304,9 +254,19 @@ def _closed(density: Expr) -> Expr:
     return density
 
 
+def _finite_at(density: Expr, z: Symbol, end: Expr) -> Expr:
+    """With arctan(a/b) as the complement of arctan(b/a), where the positive root b is 0 at the end."""
+
+    def turned(u: Expr) -> Expr:
+        roots = all(part.is_Pow and abs(part.exp) == S.Half for part in Mul.make_args(u))
+        return pi / 2 - atan(1 / u) if roots and substitute(denom(u), z, end) == 0 else atan(u)
+
+    return density if is_infinite(end) else density.replace(atan, turned)
+
+
 def _added(z: Symbol, spreads: Sequence[Spread], reason: str) -> Derived:
     parts = []
     for low, high in pairwise(ascending(end for spread in spreads for end in (spread.low, spread.high))):
         covering = (s.density for s in spreads if compare(s.low, low) <= 0 <= compare(s.high, high))
-        parts.append(Piece(low, high, _closed(tidy(Add(*covering)))))
+        parts.append(Piece(low, high, _closed(tidy(_finite_at(Add(*covering), z, low)))))
     return Derived(LineLaw(z, tuple(Spread(*part) for part in joined(parts) if part.value is not S.Zero)), reason)

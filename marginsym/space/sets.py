@@ -23,17 +23,20 @@ from sympy import (
 )
 from sympy.logic.boolalg import Boolean
 
-from marginsym.errors import InvalidInput, brief
+from marginsym.cells.signs import NONNEGATIVE, ZERO
+from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact import build
 from marginsym.exact.algebra import factored
 from marginsym.exact.calculus import size, symbols_of
+from marginsym.exact.pieces import is_entire
 from marginsym.exact.sign import sign
 from marginsym.laws.data import LineLaw
 from marginsym.line.support import density_pieces
 from marginsym.space.iterated import Domain
-from marginsym.space.joint import Block, Written, conditions_of, domains, features_of
+from marginsym.space.joint import Block, Written, conditions_of, domains, edges_of, features_of
 from marginsym.space.patches import analytic
 from marginsym.space.posed import Posed
+from marginsym.space.positivity import box_of, is_empty
 
 _CLOSED = {"<": "<=", ">": ">="}
 
@@ -56,6 +59,21 @@ def in_support(condition: Boolean, posed: Posed) -> Set:
         return points_where(And(condition, Or(*regions)), posed.features, base)
     whole = (And(rest, *(lifted(span, x) for x, span in box.items())) for box, rest in zip(boxes, regions, strict=True))
     return points_where(And(condition, Or(*whole)), posed.features)
+
+
+def has_no_solution(equation: Boolean, posed: Posed) -> bool:
+    """True if an equation between entire functions is proved to hold nowhere in the support."""
+    if not (equation.is_Equality and is_entire(gap := equation.lhs - equation.rhs)):
+        return False
+    try:
+        for _, domain in posed.about().domains():
+            edges = edges_of(domain)
+            box = box_of(list(domain.ranges), edges)
+            if box is not None and not is_empty([*((edge, NONNEGATIVE) for edge in edges), (gap, ZERO)], box):
+                return False
+    except Unsupported:  # the condition still describes the set
+        return False
+    return True
 
 
 def _support(block: Block) -> tuple[dict[Symbol, Set], Boolean]:

@@ -38,8 +38,18 @@ def statistic_of(expr: Basic, features: Collection[Symbol], symbol: Symbol) -> S
         return Statistic(x, x, expr)
     for _, inner in zip(range(_MOST_CANDIDATES), _candidates(expr, used), strict=False):
         if (outer := through(expr, inner, used, symbol)) is not None:
-            return Statistic(symbol, inner, outer)
+            return _as_a_length(Statistic(symbol, inner, outer))
     return None
+
+
+def _as_a_length(found: Statistic) -> Statistic:
+    """The root of a sum of squares, if the formula holds nothing but that."""
+    z, length = found.symbol, sp.Dummy(positive=True)
+    squares = (term.as_coeff_Mul() for term in Add.make_args(found.inner))
+    if not found.outer.has(sp.sqrt(z)) or not all(c > 0 and rest.is_Pow and rest.exp == 2 for c, rest in squares):
+        return found
+    outer = found.outer.xreplace({sp.sqrt(z): length})
+    return found if outer.has(z) else Statistic(z, sp.sqrt(found.inner), outer.xreplace({length: z}))
 
 
 def is_polynomial(expr: Expr, features: Collection[Symbol]) -> bool:

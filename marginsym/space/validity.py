@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product
 
@@ -11,20 +11,24 @@ from sympy import Expr, S, Symbol
 from marginsym.cells.functions import smoothness
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact import build
-from marginsym.exact.calculus import size, symbols_of
+from marginsym.exact.calculus import depends, size, symbols_of
 from marginsym.exact.monotone import sign_chart
 from marginsym.exact.pieces import Piece, Undefined, pieces, value_at
-from marginsym.exact.sign import compare, inside, is_infinite, sign
+from marginsym.exact.ring import expand
+from marginsym.exact.sign import by_value, compare, inside, is_infinite, sign
 from marginsym.exact.tidy import tidy
 from marginsym.laws.data import LineLaw
 from marginsym.line.validity import prove_law
-from marginsym.space.iterated import Domain, Point, cylinders, integral, point_where
-from marginsym.space.joint import Block, Source, Written, conditions_of, domains, is_ordering
+from marginsym.space.bisection import Point, at
+from marginsym.space.boundary.factoring import gradient
+from marginsym.space.boundary.points import solve
+from marginsym.space.forms import ellipsoid
+from marginsym.space.iterated import Domain, cylinders, integral, point_where
+from marginsym.space.joint import Block, Source, Written, domains, edges_of
 from marginsym.space.patches import analytic
 from marginsym.space.posed import Posed
 from marginsym.space.positivity import find_negative
-from marginsym.space.pushforward import ellipsoid
-from marginsym.space.statistic import is_meromorphic
+from marginsym.space.statistic import is_meromorphic, is_polynomial, monomials
 
 _MOST_CORNERS = 16
 
@@ -72,10 +76,8 @@ def check_corners(posed: Posed) -> None:
                 )
                 for low, high in domain.ranges.values()
             ]
-            for corner in islice(product(*ends), _MOST_CORNERS) if _is_plain(posed.eta, domain) else ():
-                point = dict(zip(domain.ranges, corner, strict=True))
-                if sign(value := posed.eta.xreplace(point)) < 0 or compare(value, S.One) > 0:
-                    raise _out_of_range(posed, point)
+            corners = islice(product(*ends), _MOST_CORNERS) if _is_plain(posed.eta, domain) else ()
+            _check(posed, (dict(zip(domain.ranges, corner, strict=True)) for corner in corners))
 
 
 def _is_plain(eta: Expr, domain: Domain) -> bool:
@@ -88,8 +90,42 @@ def _is_plain(eta: Expr, domain: Domain) -> bool:
 def prove_range(posed: Posed) -> None:
     for _, whole in posed.about().domains():
         for domain, (density,) in analytic([whole.density], whole):
-            if density is not S.Zero and (point := _breach(posed.eta, lambda eta: [1 - eta, eta], domain)) is not None:
+            if density is S.Zero:
+                continue
+            if (extremes := _extremes(posed, domain)) is not None:
+                _check(posed, extremes)
+            elif (point := _breach(posed.eta, lambda eta: [1 - eta, eta], domain)) is not None:
                 raise _out_of_range(posed, point)
+
+
+def _check(posed: Posed, points: Iterable[Point]) -> None:
+    for point in points:
+        if sign(value := expand(at(posed.eta, point))) < 0 or compare(value, S.One) > 0:
+            raise _out_of_range(posed, point)
+
+
+def _extremes(posed: Posed, domain: Domain) -> list[Point] | None:
+    """Where eta is least and greatest on a box, if its parameters only shift and scale a polynomial."""
+    box, found = domain.ranges, posed.statistic
+    if found is None or symbols_of(posed.eta) <= set(box) or monomials(found.outer, [found.symbol], 1) is None:
+        return None
+    if not (_is_plain(posed.eta, domain) and is_polynomial(found.inner, box) and symbols_of(found.inner) <= set(box)):
+        return None
+    if any(is_infinite(end) for span in box.values() for end in span) or 2 ** len(box) > _MOST_CORNERS:
+        return None
+    points = []
+    for ends in product(*((*span, None) for span in box.values())):
+        face = {x: end for x, end in zip(box, ends, strict=True) if end is not None}
+        free, height = {x: box[x] for x in box if x not in face}, expand(at(found.inner, face))
+        try:
+            # What is constant along a feature takes the same values on a smaller face.
+            still = solve(gradient(height, free), free) if all(depends(height, x) for x in free) else []
+        except Unsupported:  # the stationary points are not isolated
+            return None
+        points += [
+            face | p for p in still if all(compare(box[x][0], v) < 0 < compare(box[x][1], v) for x, v in p.items())
+        ]
+    return [pick(points, key=lambda point: by_value(at(found.inner, point))) for pick in (min, max)]
 
 
 def _out_of_range(posed: Posed, point: Point) -> InvalidInput:
@@ -126,13 +162,13 @@ def _breach(expr: Expr, rooms: Callable[[Expr], list[Expr]], domain: Domain) -> 
                 Piece(c, d, S.One) for room in rooms(formula) for c, d, way in sign_chart(room, x, a, b) if way < 0
             )
 
-    return point_where(split, [build.relation(room, "<", S.Zero) for room in rooms(expr)], domain)
+    return point_where(domain, split, [build.relation(room, "<", S.Zero) for room in rooms(expr)])
 
 
 def _by_bounds(expr: Expr, rooms: Callable[[Expr], list[Expr]], whole: Domain) -> Point | None:
     features = tuple(whole.ranges)
     for domain, (formula, *held) in analytic([expr, *whole.conditions], whole):
-        constraints = tuple(c.gts - c.lts for c in conditions_of(domain) if is_ordering(c))
+        constraints = edges_of(domain)
         needs = None if formula.has(S.NaN) else smoothness(formula)
         if needs is None or not all(symbols_of(part) <= set(features) for part in (formula, *constraints)):
             raise Unsupported(f"cannot bound {brief(formula)}")

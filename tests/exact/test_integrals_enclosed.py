@@ -12,7 +12,7 @@ from sympy import Rational, S, acos, atan, cos, erf, exp, log, oo, pi, sin, sqrt
 from marginsym.errors import Unsupported
 from marginsym.exact.enclose import enclose
 from marginsym.exact.implicit import Inverse, Root
-from marginsym.exact.integrals import DefiniteIntegral
+from marginsym.exact.integrals import DefiniteIntegral, integrate
 from marginsym.exact.integrals.growth import Growth
 from marginsym.exact.sign import sign
 from marginsym.limits import guarded
@@ -140,3 +140,16 @@ def test_a_germ_holds_the_function_all_the_way_out():
             assert value.overlaps(germ.ball * level.exp()), (f, point)
             checked += 1
     assert checked > 3 * COUNT
+
+
+def test_a_double_integral_over_a_disc():
+    height = sqrt(1 - x**2)
+    whole = DefiniteIntegral(DefiniteIntegral(exp(x**2 + y**2), (y, -height, height)), (x, S(-1), S(1)))
+    assert abs(sp.N(whole, 15) - sp.N(pi * (sp.E - 1), 20)) < 1e-13
+
+
+@pytest.mark.parametrize("level", [2 * x, 2 - 2 * x])
+def test_an_inverse_function_becomes_the_variable(level):
+    found = integrate(Inverse(y + y**5, y, S(0), S(1), level, S(0), S(2)), x, S(0), S(1))
+    assert not found.has(Inverse)
+    assert abs(sp.N(found, 20) - Rational(2, 3)) < 1e-18

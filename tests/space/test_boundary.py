@@ -184,9 +184,15 @@ def test_a_contact_knows_its_points_and_coefficient():
     assert contact.left.coefficient.subs({x: HALF, y: HALF}) == -R(5, 4) * sqrt(5) ** 3
 
 
-def test_an_order_that_depends_on_the_direction_is_not_listed():
+@pytest.mark.parametrize(("margin", "order"), [(x**2 + y**4, 4), ((y - x**2) ** 2 + x**6, 6), (-(x**4) - y**6, 6)])
+def test_an_isolated_point_has_the_largest_order_of_any_direction(margin, order):
+    [contact] = contacts(field(SQUARE, margin)).result
+    assert (contact.order, contact.kind, set(contact.location)) == (order, "tangency", {Tuple(0, 0)})
+
+
+def test_such_a_point_is_not_listed_on_an_edge():
     with pytest.raises(Unsupported, match="direction"):
-        contacts(field(SQUARE, x**2 + y**4))
+        contacts(field(UNIT, x**2 + y**4))
 
 
 def test_a_quadratic_discriminant_gives_a_bessel_function():

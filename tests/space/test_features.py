@@ -188,7 +188,7 @@ def test_refusals_name_the_step():
     with pytest.raises(Unsupported, match="finitely many values"):
         Model(x / (1 + y), Uniform(x, 0, 1), Poisson(y, 1)).bayes_risk()
     with pytest.raises(Unsupported, match="unbounded range"):
-        Model(1 / (1 + exp(-x * y)), *NORMAL).bayes_risk()
+        Model(1 / (1 + exp(x**2 - y)), *NORMAL).bayes_risk()
 
 
 def test_the_derivation_names_the_statistic_and_its_law():

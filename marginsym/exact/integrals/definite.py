@@ -10,19 +10,20 @@ from sympy import Add, Expr, Mul, S, Symbol
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra import factored
 from marginsym.exact.algebraic import evaluated, is_algebraic, polynomial_at
-from marginsym.exact.calculus import separate, size, substitute
+from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
 from marginsym.exact.identity import vanishes
+from marginsym.exact.implicit import Inverse
 from marginsym.exact.integrals.complete import euler, gaussian
 from marginsym.exact.integrals.continuity import critical
-from marginsym.exact.integrals.dense import dense
+from marginsym.exact.integrals.dense import dense, polynomial_factor
 from marginsym.exact.integrals.indefinite import antiderivative, summands
 from marginsym.exact.integrals.substitution import moving
 from marginsym.exact.integrals.unevaluated import DefiniteIntegral
-from marginsym.exact.polynomials import from_fmpq, polynomial, to_fmpq
+from marginsym.exact.polynomials import polynomial
 from marginsym.exact.rewrite import by_definitions, nodes, transformed
 from marginsym.exact.ring import expand
 from marginsym.exact.series import limit
-from marginsym.exact.sign import is_infinite, known_sign
+from marginsym.exact.sign import compare, is_infinite, known_sign, sign
 
 # An antiderivative is worth writing up to this size, plus a multiple of the integrand's.
 _ELEMENTARY_SIZE, _SPECIAL_SIZE = 120, 24
@@ -46,7 +47,9 @@ def integrate(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
         area = poly.integral()
         return _shorter(polynomial_at(area, high) - polynomial_at(area, low))
     constant, f = separate(f, x, Mul)
-    found = _by_one_rule(f, x, low, high)
+    found = _along_the_inverse(f, x, low, high) if f.has(Inverse) else None
+    if found is None:
+        found = _by_one_rule(f, x, low, high)
     if found is None:
         found = _by_symmetry(f, x, low, high)
     if found is None:
@@ -139,12 +142,33 @@ def _completed(node: Expr) -> Expr:
 
 def _by_one_rule(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
     found = _by_antiderivative(f, x, low, high, low, high)
+    if found is None and low == 0:
+        found = _by_euler(f, x, high)
+    elif found is None and low == -high and not is_infinite(high) and substitute(f, x, -x) == f:
+        found = _by_euler(2 * f, x, high)
     try:
-        if found is None:
-            found = euler(f, x, low, high)
         return gaussian(f, x, low, high, _closed_form) if found is None else found
     except Unsupported:  # a sign that cannot be had
         return None
+
+
+def _along_the_inverse(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
+    """With the value of an inverse function as the variable, no equation is left to solve under the integral."""
+    inverses = [node for node in f.atoms(Inverse) if depends(node, x)]
+    if len(inverses) != 1 or is_infinite(low) or is_infinite(high):
+        return None
+    [node] = inverses
+    line, u = dense(node.level, x) or [], Symbol(node.variable.name)
+    if len(line) != 2 or symbols_of(node) != {x} or u in symbols_of(f) | symbols_of(low) | symbols_of(high):
+        return None
+    levels = [substitute(node.level, x, end) for end in (low, high)]
+    # Beyond its start and its stop, the inverse is constant.
+    if symbols_of(Add(*levels)) or any(compare(v, node.start) * compare(v, node.stop) > 0 for v in levels):
+        return None
+    way = sign(line[1]) * compare(node.stop, node.start)
+    point = (substitute(node.function, node.variable, u) - line[0]) / line[1]
+    changed = factored(substitute(f.xreplace({node: u}), x, point)) * factored(way * derivative(point, u))
+    return _unevaluated(changed, u, *(substitute(node, x, end) for end in (low, high)[::way]))
 
 
 def _closed_form(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
@@ -184,6 +208,17 @@ def _by_symmetry(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
     if even == 0:
         return even
     return _closed_form(even, x, low, high) if len(moving(even, x)) < len(moving(f, x)) - 1 else None
+
+
+def _by_euler(f: Expr, x: Symbol, high: Expr) -> Expr | None:
+    """From 0, for each term of a polynomial factor."""
+    poly, kernel = polynomial_factor(f, x)
+    try:
+        parts = [(c, euler(x**power * kernel, x, S.Zero, high)) for power, c in enumerate(dense(poly, x) or ()) if c]
+    except Unsupported:  # a sign that cannot be had
+        return None
+    found = [c * part for c, part in parts if part is not None]
+    return Add(*found) if len(found) == len(parts) else None
 
 
 def _arguments(f: Expr, x: Symbol) -> set[Expr]:

@@ -142,6 +142,8 @@ def _complex_operation(node: Expr) -> Operation | None:
         return lambda z, _: z**power if power > 0 else (1 / z) ** -power
     if isinstance(node, sp.LambertW) and len(node.args) > 1:
         return None
+    if isinstance(node, sp.besseli) and node.args[0].is_Integer:
+        return lambda n, z: z.bessel_i(n)
     return _COMPLEX.get(type(node))
 
 

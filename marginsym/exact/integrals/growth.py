@@ -229,6 +229,11 @@ class Growth:
                 return _product(
                     Germ((1 - _UNIT * least * least / 2) / arb.pi().sqrt(), {}), self.germ(exp(-(u**2)) / u)
                 )
+        if isinstance(node, sp.besseli) and node.args[0] == 0 and last.ball > 0 and not values[1].is_finite():
+            return _product(Germ(_UNIT, {}), self.germ(exp(u)))
+        if isinstance(node, sp.besselk) and node.args[0] == 0 and last.ball > 0 and last.scale:
+            # It is below the function of order 1/2, which is elementary.
+            return _product(Germ(_UNIT * (arb.pi() / 2).sqrt(), {}), self.germ(exp(-u) / sp.sqrt(u)))
         operation = arb.erfc if isinstance(node, Complement) else ball_operation(node)
         if operation is not None and all(value.is_finite() for value in values):
             if isinstance(node, _THROUGH_ZERO) and last.scale:

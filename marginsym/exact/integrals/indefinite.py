@@ -14,6 +14,7 @@ from marginsym.exact.algebra import factored, factors
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of, without
 from marginsym.exact.enclose import enclose, taylor
 from marginsym.exact.integrals.algebraic import incomplete_beta, polynomial_primitive, powers, rational
+from marginsym.exact.integrals.angles import with_angles_joined
 from marginsym.exact.integrals.continuity import is_continuous
 from marginsym.exact.integrals.dense import dense, polynomial_factor
 from marginsym.exact.integrals.exponential import exponential
@@ -63,7 +64,7 @@ def antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
         found = place.primitive(f)
         if found is None:
             return None
-        found = _gathered(found, x)
+        found = _gathered(with_angles_joined(found), x)
         return found if _agrees(found, f, place) and is_continuous(found, f, x, low, high, search.doubtful) else None
     except Unsupported:  # a sign that cannot be had, or an expansion that is too large: the integral is still exact
         return None
@@ -194,11 +195,22 @@ def _by_parts(f: Expr, place: Place) -> Expr | None:
         # With this constant of integration, the denominator of the slope cancels.
         outer = factored(outer - substitute(outer, place.x, -line[0] / line[1]))
         slope = factored(slope)
-    if isinstance(chosen, (sp.asin, sp.acos)) and not chosen.args[0].is_rational_function(place.x):
-        slope = split_products(slope, lambda factor: known_sign(place.value(factor)) or None)
-        place.search.doubtful = True
+    if isinstance(chosen, (sp.asin, sp.acos)):
+        slope = Mul(*(_with_denominator_outside(factor, place) for factor in Mul.make_args(slope)))
     rest = place.deeper().primitive(outer * slope)
     return None if rest is None else outer * chosen - rest
+
+
+def _with_denominator_outside(root: Expr, place: Place) -> Expr:
+    """sqrt(1 - 1/x**2) as sqrt(x**2 - 1)/x, near the point of `place`."""
+    if not root.is_Pow or root.exp.is_integer:
+        return root
+    top, bottom = sp.fraction(factored(root.base))
+    if not depends(bottom, place.x) or not (way := known_sign(place.value(bottom))):
+        return root
+    place.search.doubtful = True
+    below = split_products((way * bottom) ** -root.exp, lambda factor: known_sign(place.value(factor)) or None)
+    return expand(way * top) ** root.exp * below
 
 
 def _to_differentiate(f: Expr, x: Symbol) -> Expr | None:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from flint import acb, arb, ctx
-from sympy import Expr, S, Symbol
+from sympy import Dummy, Expr, Integral, Pow, S, Symbol, cos, pi, sin
 
 from marginsym.exact.algebra import factored
-from marginsym.exact.calculus import size, symbols_of
+from marginsym.exact.calculus import CACHE_SIZE, depends, size, substitute, symbols_of
 from marginsym.exact.enclose import UNKNOWN, enclose
+from marginsym.exact.identity import vanishes
 from marginsym.exact.implicit import Inverse
+from marginsym.exact.integrals.dense import dense, divided, written
 from marginsym.exact.integrals.ends import End
 from marginsym.exact.integrals.evaluator import Evaluator
 from marginsym.exact.polynomials import from_fmpq
@@ -24,6 +27,7 @@ Integrand = Callable[[Any, bool], Any]
 
 MOST_BITS = 2048
 GUARD_BITS = 30
+_ANGLE = Dummy("phi")
 _FARTHEST = 2**20
 _ROUGH_BITS = 24
 _EVALUATIONS_PER_BIT, _MOST_EVALUATIONS = 400, 120_000
@@ -40,9 +44,31 @@ def enclose_integral(f: Expr, x: Symbol, low: Expr, high: Expr, at: Mapping[Symb
         return -enclose_integral(f, x, high, low, at)
     if not first < last:
         return (last - first) * enclose(f, {**at, x: first.union(last)})
+    if f.has(Integral) and (smooth := _without_roots_at_the_ends(f, x, low, high)) is not None:
+        return enclose_integral(smooth, _ANGLE, S.Zero, pi / 2, at)
     goal = attainable_bits([f, low, high], x, at)
     with ctx.workprec(goal + GUARD_BITS):
         return _between(transformed(f, _with_factored_base), x, low, high, at, goal)
+
+
+@lru_cache(CACHE_SIZE)
+def _without_roots_at_the_ends(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
+    """With x = low + (high - low)·sin²φ, if that takes a square root. A singular end costs many inner integrals."""
+    if is_infinite(low) or is_infinite(high) or f.has(_ANGLE):
+        return None
+    length, roots = high - low, {}
+    for root in f.atoms(Pow):
+        whole = dense(root.base, x) if root.exp.is_Rational and root.exp.q == 2 and depends(root, x) else None
+        poly, taken = whole or [], S.One
+        for end, way, wave in ((low, 1, sin), (high, -1, cos)) if whole else ():
+            if len(poly) > 1 and vanishes(written(poly, end)):
+                poly = [length * c for c in divided(poly, [-way * end, S(way)])[0]]
+                taken *= wave(_ANGLE) ** (2 * root.exp)
+        if taken is not S.One:
+            roots[root] = taken * written(poly, x) ** root.exp
+    if not roots:
+        return None
+    return substitute(f.xreplace(roots), x, low + length * sin(_ANGLE) ** 2) * 2 * length * sin(_ANGLE) * cos(_ANGLE)
 
 
 def _with_factored_base(node: Expr) -> Expr:

@@ -208,6 +208,12 @@ def _radical_change(parts: list[Expr], exponential: bool, place: Place, u: Symbo
     if found is None:
         return
     base, (_, top, bottom) = bases[0], found
+    lines = [line for base in bases if (line := of_degree(base, x, 1))]
+    if len(lines) == 2 and not exponential and all((2 * node.exp).is_Integer for node in radicals):
+        # The product of two square roots is rational in their quotient.
+        (b, a), (d, c) = lines
+        if not is_zero(expand(a * d - b * c)) and sign_of(a) != sign_of(c):
+            yield Change(bases[0] / bases[1], S.Half, (d * u**2 - b) / (a - c * u**2), True)
     exponents = [node.exp for node in radicals if node.base == base]
     index = math.lcm(*(e.q for e in exponents)) if all(e.is_Rational for e in exponents) else 1
     if len(top) <= 2 and len(bottom) <= 2:

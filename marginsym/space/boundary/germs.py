@@ -126,6 +126,11 @@ class Germ:
         return Add(*(whole.order(core) * degree for core, degree in self.degrees.items()))
 
     @property
+    def orders(self) -> list[Expr]:
+        """Those of the margin along the axes, from the least up, if the lowest terms have no other zeros."""
+        return [self.degree(self.part.margin) / weight for weight in sorted(self.weights, reverse=True)]
+
+    @property
     def volume(self) -> Expr:
         return sum(self.weights) + self.degree(self.part.density)
 

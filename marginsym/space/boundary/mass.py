@@ -7,7 +7,7 @@ from sympy import S, Symbol, oo
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.series import Term
 from marginsym.exact.series.scale import Monomial
-from marginsym.exact.sign import compare, sign
+from marginsym.exact.sign import by_value, compare, sign
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import SmallMargins
 from marginsym.space.bisection import at
@@ -17,7 +17,7 @@ from marginsym.space.boundary.factoring import gradient
 from marginsym.space.boundary.germs import Germ, germ_at
 from marginsym.space.boundary.part import Part, by_rate, groups, parts_of, refusal
 from marginsym.space.boundary.points import determinant, distinct, variables_of
-from marginsym.space.boundary.sources import Share, Source, Stratum, collected
+from marginsym.space.boundary.sources import Share, Source, Stratum, collected, is_massive
 from marginsym.space.boundary.tails import prove_far_gap, tails_are_light
 from marginsym.space.data import Field
 from marginsym.steps import Worked
@@ -34,19 +34,12 @@ def small_margins(field: Field, t: Symbol, terms: int) -> Worked[SmallMargins]:
     >>> small_margins(Field((x, y), (square,), Costs()), t, 1).result.terms[0].at(t)
     t*log(1/t)
     """
-    parts = parts_of(field)
-    sources: list[Source] = []
-    light = {}
-    for part in parts:
-        sources += _sources(part)
-        light[part] = not part.is_bounded and tails_are_light(part)
-        if not (part.is_bounded or light[part]):
-            prove_far_gap(part)
+    light, sources = _survey(field)
     shares, lesser = _leading(sources)
     if not shares:
-        for part in (part for part in parts if light[part]):
+        for part in (part for part in light if light[part]):
             prove_far_gap(part)
-        return Worked(SmallMargins(()), lambda: narration.gap(field, parts))
+        return Worked(SmallMargins(()), lambda: narration.gap(field, list(light)))
     if terms > 1:
         raise Unsupported("with several features, the boundary theorem gives the leading term only; try terms=1")
     exponent, logs = shares[0].source.rate
@@ -54,6 +47,30 @@ def small_margins(field: Field, t: Symbol, terms: int) -> Worked[SmallMargins]:
     constant = collected(share.constant for share in shares) if sharp else S.One
     term = Term(constant, Monomial((-exponent, S(logs))[: 1 + bool(logs)]))
     return Worked(SmallMargins((term,), sharp), lambda: narration.small_margins(field, light, shares, lesser, t))
+
+
+def leading_power(field: Field, t: Symbol) -> Worked[SmallMargins]:
+    """The exponent of the leading term, which needs no surface integral. A logarithm is left out."""
+    light, sources = _survey(field)
+    least = min((source.rate.exponent for source in sources), key=by_value, default=oo)
+    rivals = [source for source in sources if least != oo and not compare(source.rate.exponent, least)]
+    shares = [Share(source, None) for source in rivals if is_massive(source)][:1]
+    if not shares:
+        raise refusal("some piece or point to bring the least exponent")
+    lesser = [source for source in sources if source not in rivals]
+    small = SmallMargins((Term(S.One, Monomial((-least,))),), sharp=False)
+    return Worked(small, lambda: narration.small_margins(field, light, shares, lesser, t))
+
+
+def _survey(field: Field) -> tuple[dict[Part, bool], list[Source]]:
+    """Whether each part has light tails, and the sources of small margins, which are proved to be the only ones."""
+    light, sources = {}, []
+    for part in parts_of(field):
+        sources += _sources(part)
+        light[part] = not part.is_bounded and tails_are_light(part)
+        if not (part.is_bounded or light[part]):
+            prove_far_gap(part)
+    return light, sources
 
 
 def _sources(part: Part) -> list[Source]:

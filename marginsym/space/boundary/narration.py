@@ -351,16 +351,16 @@ def thin_contact(field: Field, germ: Germ) -> Iterator[Block]:
     yield step("So the order of contact depends on the direction.")
 
 
-def contacts(field: Field, parts: Sequence[Part], found: Sequence[tuple[Expr | None, Contact]]) -> Iterator[Block]:
+def contacts(field: Field, parts: Sequence[Part], found: Sequence[tuple[Expr | Germ, Contact]]) -> Iterator[Block]:
     for part in parts:
         yield from _factoring(field, part)
     verdicts = {
-        "crossing": "The signs on the two sides differ, so it is a crossing",
-        "tangency": "The signs on the two sides agree, so it is a tangency",
-        "endpoint": "Only one side lies in the support, so it is an endpoint contact",
+        "crossing": "The signs on the two sides differ, so ${piece}$ is a crossing",
+        "tangency": "The signs on the two sides agree, so ${piece}$ is a tangency",
+        "endpoint": "Only one side lies in the support, so ${piece}$ is an endpoint contact",
     }
     for core, contact in found:
-        if core is None and contact.left is None:
+        if isinstance(core, Germ) and contact.left is None:
             yield step(
                 "At ${place}$, $S$ only touches the edge of the support. The lowest terms there give an endpoint "
                 "contact of order ${order}$.",
@@ -368,7 +368,17 @@ def contacts(field: Field, parts: Sequence[Part], found: Sequence[tuple[Expr | N
                 order=contact.order,
             )
             continue
-        if core is None:
+        if isinstance(core, Germ) and len(set(core.weights)) > 1:
+            yield step("The threshold set has an isolated point at ${place}$.", place=_place(core.point))
+            yield from _lowest_terms(field, core)
+            yield step(
+                "They have no other zeros, so the order lies between ${least}$ and ${order}$, by the direction. "
+                f"We take the largest, so it is a {contact.kind} of order ${{order}}$.",
+                least=core.orders[0],
+                order=contact.order,
+            )
+            continue
+        if isinstance(core, Germ):
             yield step(
                 "At ${place}$ the lowest terms have degree ${order}$ and no other zeros, so the contact has that order "
                 f"in every direction. It is a {contact.kind}.",
@@ -391,7 +401,7 @@ def contacts(field: Field, parts: Sequence[Part], found: Sequence[tuple[Expr | N
             g=core,
             rows=joined(",  ", rows),
         )
-        yield step(f"{verdicts[contact.kind]} of order ${{order}}$.", order=contact.order)
+        yield step(f"{verdicts[contact.kind]} of order ${{order}}$.", order=contact.order, piece=_equation(field, core))
     if not found:
         yield step("So there are no contacts.")
 

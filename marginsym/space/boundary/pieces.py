@@ -54,7 +54,7 @@ def contacts(field: Field) -> Worked[list[Contact]]:
     parts = parts_of(field)
     if len(parts) < len(field.patches):
         raise Unsupported("eta stays at the threshold on a part of the support, which is no contact; try tie_mass()")
-    found: list[tuple[Expr | None, Contact]] = []
+    found: list[tuple[Expr | Germ, Contact]] = []
     thin: list[tuple[Part, Point]] = []
     for core in dict.fromkeys(core for part in parts for core in part.pieces):
         banks = list(_banks(field, parts, core))
@@ -70,7 +70,7 @@ def contacts(field: Field) -> Worked[list[Contact]]:
             germ_at(part, point) for part in dict.fromkeys(p for p, other in thin if len(distinct([point, other])) == 1)
         ]
         if not any(core in germ.jets and (germ.branches or germ.cone) for germ in germs for core in pieces):
-            found.append((None, _isolated(field, germs)))
+            found.append((germs[0], _isolated(field, germs)))
     return Worked([contact for _, contact in found], lambda: narration.contacts(field, parts, found))
 
 
@@ -128,14 +128,14 @@ def _side(field: Field, core: Expr, banks: list[_Bank]) -> Side | None:
 
 
 def _isolated(field: Field, germs: list[Germ]) -> Contact:
-    """A point has an order only if the margin grows at one rate in all directions."""
+    """Where the order depends on the direction, that of the point is the largest."""
     first = germs[0]
-    order = first.degree(first.part.margin)
+    order = first.orders[-1]
     [core, *others] = [core for core in first.jets if core in first.part.margin.orders]
     if first.cone and len(germs) == 1 and not others and min(map(sum, first.jets[core])) == 1:
         # A smooth piece that touches the support from outside.
         order = first.part.margin.order(core)
-    elif any(set(g.weights) != {1} or g.branches or compare(g.degree(g.part.margin), order) for g in germs):
+    elif any(g.branches or (g.cone and set(g.weights) != {1}) or compare(g.orders[-1], order) for g in germs):
         reason = "the threshold set has a thin part, where the order of contact depends on the direction"
         raise UnlistableContacts(reason, lambda: narration.thin_contact(field, first))
     sides = [germ.side() for germ in germs]

@@ -65,22 +65,25 @@ class Share:
         try:
             weights = source.weigh()
         except Unsupported:
-            if isinstance(source, Germ):
-                if source.contest < 0 and source.is_decisive:
-                    return Share(source, None)
+            if (massive := is_massive(source)) is None:
                 raise
-            if len(source.cores) > 1:
-                raise
-            sides = sides_of(source.part, source.cores)
-            found = [(side, point) for side in sides if (point := witness(source.cores[0], side, source.part.box))]
-            if found and not any(sign(at(side.density, point)) for side, point in found):
-                raise
-            return Share(source, None) if found else None
+            return Share(source, None) if massive else None
         return Share(source, weights) if weights else None
 
     @property
     def constant(self) -> Expr:
         return collected(scale * weight.sides * weight.swept.value for scale, weight in self.weights or ())
+
+
+def is_massive(source: Source) -> bool | None:
+    """Whether its constant is positive, if that shows without an integral."""
+    if isinstance(source, Germ):
+        return (source.contest < 0 and source.is_decisive) or None
+    if len(source.cores) > 1:
+        return None
+    sides = sides_of(source.part, source.cores)
+    found = [(side, point) for side in sides if (point := witness(source.cores[0], side, source.part.box))]
+    return any(sign(at(side.density, point)) for side, point in found) or (None if found else False)
 
 
 def collected(terms: Iterable[Expr]) -> Expr:

@@ -13,22 +13,32 @@ from marginsym.cells.signs import NEGATIVE, ZERO
 from marginsym.errors import Unsupported, brief
 from marginsym.exact import build
 from marginsym.exact.algebra import factors
-from marginsym.exact.calculus import derivative, substitute, symbols_of
+from marginsym.exact.calculus import derivative, separate, substitute, symbols_of
 from marginsym.exact.identity import vanishes
 from marginsym.exact.integrals import DefiniteIntegral, integrate
 from marginsym.exact.integrals.exponential import harmonics
-from marginsym.exact.pieces import Piece
+from marginsym.exact.intervals import span_over
+from marginsym.exact.pieces import is_entire
 from marginsym.exact.rewrite import transformed
 from marginsym.exact.ring import expand
 from marginsym.exact.roots import zeros
 from marginsym.exact.sign import is_infinite, sign
 from marginsym.exact.tidy import tidy
-from marginsym.space.bisection import Box, Point, at
+from marginsym.space.bisection import Box, Point, at, spans_of
 from marginsym.space.boundary.charts import WHOLE_LINE, Chart, atlases
 from marginsym.space.boundary.factoring import gradient, monomials, split_exponential
 from marginsym.space.boundary.part import Part, refusal
 from marginsym.space.boundary.points import variables_of
-from marginsym.space.iterated import Cylinder, Domain, Swept, integral, open_integrals, point_where, total
+from marginsym.space.iterated import (
+    Cylinder,
+    Domain,
+    Swept,
+    analytic_integral,
+    integral,
+    open_integrals,
+    point_where,
+    total,
+)
 from marginsym.space.joint import narrowed
 from marginsym.space.positivity import find_point, is_empty
 
@@ -147,49 +157,33 @@ def _integral(chart: Chart, cores: Sequence[Expr], side: Side, exponent: Expr, b
         value = _around(integrand, chart.angle)
         if value is not None:
             return Swept(value, (Cylinder(integrand, ((chart.angle, S.Zero, 2 * pi),)),))
-    swept = integral([], lambda: integrand, domain)
+    entire = chart.angle is not None and is_entire(side.margin) and is_entire(side.density)
+    if entire and len(domain.ranges) > 1 and (way := span_over(side.margin, spans_of(box)).sign()):
+        swept = analytic_integral(density * chart.weight * (way * margin) ** -exponent, domain)
+    else:
+        swept = integral([], lambda: integrand, domain)
     return swept._replace(value=tidy(transformed(swept.value, _from_zero)))
 
 
 def _from_zero(node: Expr) -> Expr:
     """An open integral with an end moved to 0, where a beta function may show, and mirror images become equal."""
-    if not isinstance(node, DefiniteIntegral) or symbols_of(node):
+    if not isinstance(node, DefiniteIntegral) or symbols_of(node) or open_integrals(node) > 1:
         return node
-    f, x, low, high = node.function, node.variable, node.low, node.high
-    if open_integrals(node) > 1:
-        return node if is_infinite(low) or is_infinite(high) else _in_latitude(node)
-    f, mirrored = (transformed(substitute(f, x, way * x), _expanded) for way in (1, -1))
-    if low == -high and mirrored == f:
-        moved = 2 * integrate(f, x, S.Zero, high)
-        return node if open_integrals(moved) else moved
+    x, low, high = node.variable, node.low, node.high
     if sign(high) <= 0 or (is_infinite(low) and not is_infinite(high)):
         return _from_zero(DefiniteIntegral(substitute(node.function, x, -x), (x, -high, -low)))
     if high is S.Infinity and not is_infinite(low) and low != 0:
         moved = integrate(substitute(node.function, x, x + low), x, S.Zero, high)
         if not open_integrals(moved):
             return moved
-    return DefiniteIntegral(f, (x, low, high))
+    constant, f = separate(transformed(node.function, _expanded), x, Mul)
+    return constant * DefiniteIntegral(f, (x, low, high))
 
 
 def _expanded(node: Expr) -> Expr:
     if node.is_Pow and node.base.is_Mul:
         return expand(node.base) ** node.exp
     return expand(node) if node.is_Add else node
-
-
-def _in_latitude(node: DefiniteIntegral) -> Expr:
-    """With z = sin φ for the height on an ellipsoid, which rids the integrand of the square root at the poles."""
-    inner, z, low, high = node.function, node.variable, node.low, node.high
-    angle, half = Symbol("phi"), (high - low) / 2
-    roots = {
-        root: (ratio * half**2) ** root.exp * cos(angle) ** (2 * root.exp)
-        for root in inner.atoms(Pow)
-        if not root.exp.is_Integer and not symbols_of(ratio := expand(root.base / ((z - low) * (high - z))))
-    }
-    if not roots:
-        return node
-    moved = substitute(inner.xreplace(roots), z, low + half + half * sin(angle))
-    return half * DefiniteIntegral(moved * cos(angle), (angle, -pi / 2, pi / 2))
 
 
 def magnitude(expr: Expr, power: Expr, variables: Box) -> Expr:
@@ -249,10 +243,9 @@ def witness(core: Expr, side: Side, box: Box) -> Point | None:
 
     def attempt(atlas: list[Chart]) -> Point | None:
         for chart in atlas:
-            if (domain := _domain(chart, [core], side, box)) is not None:
-                whole = lambda _, low, high: [Piece(low, high, S.One)]  # noqa: E731
-                if (point := point_where(whole, (), domain) if domain.ranges else {}) is not None:
-                    return {x: at(chart.images.get(x, x), point) for x in box}
+            domain = _domain(chart, [core], side, box)
+            if domain is not None and (point := point_where(domain) if domain.ranges else {}) is not None:
+                return {x: at(chart.images.get(x, x), point) for x in box}
         return None
 
     if side.is_outside(box):
