@@ -122,7 +122,9 @@ def _compared(law: Sequence[Band], found: Supremum, alpha: Expr, value: Expr) ->
         peaks.sort(key=lambda peak: by_value(peak.level))
     ratios = [_ratio(peak, alpha) if len(peaks) <= _MOST_NAMED**2 else peak.ratio(alpha) for peak in peaks]
     if len(peaks) > 1 and set(ratios) == {value} and not found.was_searched:
-        yield step("All of them give the same value, so", "{value}.", value=chain(maths("C"), value))
+        yield step(
+            "Every candidate for the maximum gives the same value, so", "{value}.", value=chain(maths("C"), value)
+        )
         return
     if len(peaks) > 1:
         if any(band.runs for band in law) and not any(band.curves for band in law):
