@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -23,7 +24,7 @@ from marginsym.geometry.wording import chain
 from marginsym.questions.bands import Band, bands
 from marginsym.questions.margins import margin_cdf
 from marginsym.questions.supremum.effort import is_closed
-from marginsym.questions.supremum.solved import path_of
+from marginsym.questions.supremum.solved import Path, path_of
 from marginsym.steps import Block, Worked, maths, step
 
 _P = Dummy("p", positive=True)
@@ -147,10 +148,12 @@ def _smooth_parts(band: Band, paid: Expr) -> Iterator[Part]:
         quantile = Inverse(substitute(formula, LEVEL, t), t, band.low, band.high, _P, start, stop)
         yield Part(stop, quantile, paid + substitute(band.moment(LEVEL), LEVEL, quantile))
         return
-    way = 1 if path.x == LEVEL else compare(*reversed([substitute(path.level, path.x, e) for e in path[1:3]]))
-    first, last = (start, stop)[::way]
-    whole = Branch(path.mass, path.x, path.low, path.high, first, last, way)
-    for branch, point in list(inverses(whole, _P))[::way]:
+    way, solved = _inverted(path, start, stop)
+    if not _is_explicit(solved):
+        with suppress(Unsupported):  # an implicit quantile is still exact
+            if (other := _along_a_curve(band)) and _is_explicit((again := _inverted(other, start, stop))[1]):
+                path, (way, solved) = other, again
+    for branch, point in solved:
         low, high = (branch.start, branch.stop)[::way]
         quantile = tidy(substitute(path.level, path.x, point))
         if is_closed(quantile, _P) and is_closed(area := integral_between(quantile, _P, low, high, low, _P), _P):
@@ -160,6 +163,35 @@ def _smooth_parts(band: Band, paid: Expr) -> Iterator[Part]:
             yield Part(high, quantile, tidy(paid + area))
         else:
             yield Part(high, quantile, paid + substitute(band.moment(LEVEL), LEVEL, quantile))
+
+
+def _inverted(path: Path, start: Expr, stop: Expr) -> tuple[int, list[tuple[Branch, Expr]]]:
+    """The direction in which F rises along a path, and the point at which it is p, from `start` to `stop`."""
+    way = 1 if path.x == LEVEL else compare(*reversed([substitute(path.level, path.x, e) for e in path[1:3]]))
+    first, last = (start, stop)[::way]
+    return way, list(inverses(Branch(path.mass, path.x, path.low, path.high, first, last, way), _P))[::way]
+
+
+def _is_explicit(solved: list[tuple[Branch, Expr]]) -> bool:
+    return all(is_closed(point, _P) for _, point in solved)
+
+
+def _along_a_curve(band: Band) -> Path | None:
+    """F along the feature on one of several curves. That takes one root out, and a second can be squared away."""
+    if len(band.curves) < 2 or not all(is_closed(curve.share.below, LEVEL) for curve in band.curves):
+        return None
+    curve, course = band.curves[-1], band.curves[-1].course
+    x, way = course.x, course.way
+    low, high = (tidy(curve.point(level)) for level in (band.low, band.high)[::way])
+    if x == LEVEL or is_infinite(low) or is_infinite(high):
+        return None
+    own = integral_between(course.density, x, *(course.near, course.far)[::way], *(course.near, x)[::way])
+    masses = (
+        curve.share.at_least + own if below == curve.share.below else substitute(below, LEVEL, course.margin)
+        for below in (other.share.below for other in band.curves)
+    )
+    mass = tidy(Add(band.settled, *masses))
+    return Path(x, low, high, course.margin, mass) if is_closed(mass, x) else None
 
 
 def _stairs(band: Band) -> Part | None:

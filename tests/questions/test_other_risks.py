@@ -130,3 +130,11 @@ def test_the_entropy_and_the_costs_are_written_as_on_a_blackboard():
     assert "H(η) = −η ln η − (1 − η) ln(1 − η)" in str(explain(UNIFORM.surrogate_risk, "logistic"))
     costly = Model(x, Uniform(x, 0, 1), false_negative_cost=3)
     assert "3ηφ(f) + (1 − η)φ(−f)." in str(explain(costly.surrogate_risk, "hinge"))
+
+
+@pytest.mark.parametrize("low", [0, -1])
+def test_a_quantile_under_two_square_roots_has_a_closed_form(low):
+    # On [0, 1] the rule disagrees on an interval (a, a + p) with a² + (a + p)² = 1, so Q(p) = p√(2 - p²).
+    p = Symbol("p")
+    found = Model(x**2, Uniform(x, low, 1)).least_excess_risk(p)
+    assert (found - (2 * sqrt(2) - (2 - p**2) ** Rational(3, 2)) / 3).expand() == 0
