@@ -89,7 +89,7 @@ def law_of(inner: Expr, blocks: Sequence[Block], z: Symbol) -> Derived:
 
 
 def has_arcs(law: LineLaw) -> bool:
-    """Such a density, as where a circle leaves a square, is harder to integrate than the features were."""
+    """Such a density, as where a circle leaves a square, gives longer means than the features do."""
     return any(spread.density.has(asin, acos, atan, betainc) for spread in law.spreads)
 
 

@@ -58,18 +58,15 @@ def test_a_distance_is_its_own_statistic():
     assert close(law.subs(t, Rational(1, 32)), 0.75**3 - 0.25**3)
 
 
-@pytest.mark.parametrize(
-    ("form", "mean", "eta"),
-    [(x**2 + 4 * y**2, 0, lambda s: s / (1 + s)), (x**2 + y**2, 1, lambda s: s / (1 + s))],
-)
-def test_a_risk_in_a_quadratic_form_of_normal_features_is_a_single_integral(form, mean, eta):
-    risk = Model(eta(form), Normal(x, mean, 1), Normal(y, 0, 1)).bayes_risk()
+@pytest.mark.parametrize(("form", "mean"), [(x**2 + 4 * y**2, 0), (x**2 + y**2, 1)])
+def test_a_risk_in_a_quadratic_form_of_normal_features_is_a_single_integral(form, mean):
+    risk = Model(form / (1 + form), Normal(x, mean, 1), Normal(y, 0, 1)).bayes_risk()
     stretch = float(sqrt(form.coeff(y**2)))
 
     def ring(r):
         waves = (mpmath.fp.expjpi(k / 100) for k in range(200))
         mass = sum(mpmath.fp.exp(-((r * w.real - mean) ** 2 + (r * w.imag / stretch) ** 2) / 2) for w in waves)
-        return min(eta(r * r), 1 - eta(r * r)) * r * mass / (200 * stretch)
+        return min(r * r, 1) / (1 + r * r) * r * mass / (200 * stretch)
 
     assert close(risk, mpmath.fp.quad(ring, [0, 1, 3, 8, 20]))
 
@@ -128,3 +125,8 @@ def test_the_exponent_leaves_the_logarithm_to_its_derivation():
 def test_a_level_that_no_radical_solves_for_is_refused_at_once():
     with pytest.raises(Unsupported, match="for every t"):
         Model(HALF + (x**2 + y**2) * (x**2 + y**4) / 8, *SQUARE).margin_cdf(t)
+
+
+def test_no_angles_are_left_in_the_risk_of_an_ellipse_within_the_square():
+    # E[M] = E[g]/5 + (2/5)·E[-g; g < 0] for g = x² + 4y² - 1, which has the mean 2/3.
+    assert Model(HALF + (x**2 + 4 * y**2 - 1) / 10, *SQUARE).bayes_risk() == Rational(13, 30) - pi / 80

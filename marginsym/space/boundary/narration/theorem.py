@@ -4,21 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from sympy import Add, And, Expr, Integral, Mul, S, Symbol, Tuple, factor_terms, log, oo
+from sympy import Add, Expr, Integral, Mul, S, Symbol, Tuple, log, oo
 
-from marginsym.exact.algebra import factored
 from marginsym.exact.calculus import size
 from marginsym.exact.ring import expand
-from marginsym.exact.sign import sign
 from marginsym.exact.tidy import tidy
-from marginsym.geometry.contact import Contact
 from marginsym.geometry.wording import added, chain
-from marginsym.space.bisection import Point, at
+from marginsym.space.bisection import at
 from marginsym.space.boundary.charts import Chart, fresh
 from marginsym.space.boundary.factoring import gradient
 from marginsym.space.boundary.germs import Edge, Germ
+from marginsym.space.boundary.narration.phrases import (
+    equation_of,
+    excess_of,
+    factoring,
+    local_names,
+    lowest_terms,
+    over_one_denominator,
+    place_of,
+)
 from marginsym.space.boundary.part import Part, Rate
-from marginsym.space.boundary.sources import Share, Source, Stratum, coefficient, collected, comparison, on_piece
+from marginsym.space.boundary.sources import Share, Source, Stratum, coefficient, collected, on_piece
 from marginsym.space.boundary.weighing import side_of
 from marginsym.space.data import Field
 from marginsym.steps import Block, Maths, joined, maths, step
@@ -26,52 +32,13 @@ from marginsym.steps import Block, Maths, joined, maths, step
 _MOST_INTEGRALS = 4
 
 
-def _excess(field: Field) -> Maths:
-    return maths("η − {level}", level=field.costs.threshold)
-
-
-def _equation(field: Field, core: Expr) -> object:
-    return comparison(core, "==", field.features)
-
-
-def _place(point: Point) -> Maths:
-    if len(point) == 1:
-        return maths("{x} = {value}", x=next(iter(point)), value=next(iter(point.values())))
-    return maths("{x} = {value}", x=Tuple(*point), value=Tuple(*point.values()))
-
-
 def _size(rate: Rate, t: Symbol) -> Expr:
     return t**rate.exponent * log(1 / t) ** rate.logs
 
 
-def _factoring(field: Field, part: Part) -> Iterator[Block]:
-    own = [e for e in part.patch.constraints if not all(e in patch.constraints for patch in field.patches)]
-    whole = part.margin.near({}) / field.costs.total
-    yield step(
-        "Where ${where}$, we have" if own else "We write",
-        "{excess} = {whole}.",
-        where=And(*(comparison(edge, ">", field.features) for edge in own)),
-        excess=_excess(field),
-        whole=_short(min(whole, factored(whole), key=size) if part.margin.links else whole),
-    )
-    region = "that region and its edge" if own else "the support"
-    zeros = joined('" or "', [_equation(field, core) for core in part.pieces])
-    if not part.pieces:
-        yield step(f"On {region} this has no zeros.")
-    elif len(part.margin.powers) + len(part.margin.links) > len(part.pieces):
-        yield step(f"On {region} it vanishes only where ${{zeros}}$, as its other factors do not.", zeros=zeros)
-    elif len(part.pieces) > 1 or part.margin.links or not own:
-        yield step(f"On {region} it vanishes only where ${{zeros}}$.", zeros=zeros)
-
-
-def _short(expr: Expr) -> Expr:
-    """With a common denominator outside its sum."""
-    return factor_terms(expr) if expr.is_Add else expr
-
-
 def gap(field: Field, parts: Sequence[Part]) -> Iterator[Block]:
     for part in parts:
-        yield from _factoring(field, part)
+        yield from factoring(field, part)
     if not parts:
         yield step("The margin is $0$ throughout, so there are no positive margins.")
     elif all(part.is_bounded for part in parts):
@@ -84,7 +51,7 @@ def small_margins(
     field: Field, light: Mapping[Part, bool], shares: Sequence[Share], lesser: Sequence[Source], t: Symbol
 ) -> Iterator[Block]:
     for part in light:
-        yield from _factoring(field, part)
+        yield from factoring(field, part)
     yield _away(light)
     for index, share in enumerate(shares):
         name = maths("C" if len(shares) == 1 else "C_{j}", j=index + 1)
@@ -127,7 +94,7 @@ def _smooth(field: Field, stratum: Stratum, name: Maths, t: Symbol) -> Iterator[
     part, [core] = stratum.part, stratum.cores
     ways = [way for way in (-1, 1) if not side_of(part, {core: S(way)}).is_outside(part.box)]
     order, power = part.margin.order(core), part.density.order(core)
-    singular = [_place(point) for point in part.degenerate_points((core,))]
+    singular = [place_of(point) for point in part.degenerate_points((core,))]
     save = ", save at ${singular}$" * bool(singular)
     side = f"$g {'<>'[ways[0] > 0]} 0$"
     distance = (
@@ -144,14 +111,14 @@ def _smooth(field: Field, stratum: Stratum, name: Maths, t: Symbol) -> Iterator[
         f"{distance} along the normal, we have ${{near}}$, so ${{excess}} ~ {{term}}$ with",
         "a = {a}.",
         near=maths("g ~ ‖∇g‖·u" if len(ways) == 2 else "|g| ~ ‖∇g‖·u"),
-        excess=_excess(field),
+        excess=excess_of(field),
         term=maths("a·u" if order == 1 else "a·u^{k}", k=order),
-        a=_short(coefficient(part, core, ways[-1], field.costs)),
+        a=over_one_denominator(coefficient(part, core, ways[-1], field.costs)),
     )
     if others := [other for other in part.pieces if other != core and part.meets((core, other))]:
         yield step(
             "This vanishes where the piece meets ${others}$, but so slowly that the integral below converges.",
-            others=joined('" or "', [_equation(field, other) for other in others]),
+            others=joined('" or "', [equation_of(field, other) for other in others]),
         )
     elif not singular and any(other != core and part.meets((core, other)) for other in part.margin.orders):
         yield step("Where this is infinite, the strip below only narrows.")
@@ -189,10 +156,10 @@ def _crossing(field: Field, stratum: Stratum, name: Maths, t: Symbol) -> Iterato
         f"The pieces ${{pieces}}$ cross {place}, so there $S$ is not smooth, and the boundary theorem does not apply. "
         "But their gradients are independent, so we may take ${coordinates}$ as coordinates. In them",
         "{excess} ~ {leading}.",
-        pieces=joined('" and "', [_equation(field, core) for core in cores]),
-        place=_place(stratum.chart.images) if stratum.chart else None,
+        pieces=joined('" and "', [equation_of(field, core) for core in cores]),
+        place=place_of(stratum.chart.images) if stratum.chart else None,
         coordinates=[maths("{name} = {core}", name=name, core=core) for core, name in values.items()],
-        excess=_excess(field),
+        excess=excess_of(field),
         leading=at(leading, stratum.chart.images) if stratum.chart else leading,
     )
     exponent, logs = stratum.rate
@@ -218,37 +185,10 @@ def _crossing(field: Field, stratum: Stratum, name: Maths, t: Symbol) -> Iterato
     )
 
 
-def _local(field: Field, germ: Germ) -> dict[Symbol, Symbol]:
-    """The names of the local coordinates, where those are not the features themselves."""
-    if all(image == x for x, image in germ.frame.items()):
-        return {x: x for x in germ.point}
-    letters = "uvw" if len(germ.point) <= 3 else [f"u_{index + 1}" for index in range(len(germ.point))]
-    return {x: fresh(letter, field.features) for x, letter in zip(germ.point, letters, strict=False)}
-
-
-def _lowest_terms(field: Field, germ: Germ) -> Iterator[Block]:
-    local = _local(field, germ)
-    if any(x != name for x, name in local.items()):
-        frame = [maths("{x} = {image}", x=x, image=at(image, local)) for x, image in germ.frame.items()]
-        yield step("We use the coordinates given by ${frame}$, which keep volumes.", frame=frame)
-    cone = [comparison(at(edge, local), ">", list(local.values())) for edge in germ.cone]
-    yield step(
-        "Give ${x}$ the weights ${weights}$. The terms of lowest weight have the weight ${degree}$, and are",
-        "{excess} ~ {lowest}.",
-        x=Tuple(*local.values()),
-        weights=Tuple(*germ.weights),
-        degree=germ.degree(germ.part.margin),
-        excess=_excess(field),
-        lowest=_short(at(germ.side().margin, local) / field.costs.total),
-    )
-    if cone:
-        yield step("To the same order, the region is ${cone}$.", cone=And(*cone))
-
-
 def _germ(field: Field, germ: Germ, name: Maths, t: Symbol) -> Iterator[Block]:
     reason = "$S$ meets an edge" if germ.cone else "$S$ is not a smooth hypersurface"
-    yield step(f"At ${{place}}$, {reason}, so we look at the margin there more closely.", place=_place(germ.point))
-    yield from _lowest_terms(field, germ)
+    yield step(f"At ${{place}}$, {reason}, so we look at the margin there more closely.", place=place_of(germ.point))
+    yield from lowest_terms(field, germ)
     if isinstance(germ, Edge):
         why = "Off the axes the gradient of these terms does not vanish with them, so they are nondegenerate"
     elif germ.branches:
@@ -262,7 +202,7 @@ def _germ(field: Field, germ: Germ, name: Maths, t: Symbol) -> Iterator[Block]:
         mass=Symbol("r") ** germ.volume,
         exponent=germ.exponent,
     )
-    side, local = germ.side(), _local(field, germ)
+    side, local = germ.side(), local_names(field, germ)
     values = {"C": name, "size": _size(germ.rate, t), "other": germ.branch_rate.exponent}
     if isinstance(germ, Edge) and germ.neighbour is not None:
         yield step(
@@ -287,7 +227,7 @@ def _germ(field: Field, germ: Germ, name: Maths, t: Symbol) -> Iterator[Block]:
         yield step(
             f"{rival}So the mass is about ${{C}}·{{size}}$, where{' within that region' * bool(germ.cone)}",
             "{C} = ∫_(|{margin}| ≤ 1) {density} {steps}.",
-            margin=_short(at(side.margin, local)),
+            margin=over_one_denominator(at(side.margin, local)),
             density=tidy(at(side.density, local)),
             steps=joined(" ", [maths("d{x}", x=local.get(x, x)) for x in field.features]),
             **values,
@@ -298,7 +238,7 @@ def _constant(field: Field, share: Share, name: Maths) -> Iterator[Block]:
     if share.weights is None:
         yield step("The constant ${C}$ is positive and finite, but we have no formula for it.", C=name)
         return
-    local = _local(field, share.source) if isinstance(share.source, Germ) else {}
+    local = local_names(field, share.source) if isinstance(share.source, Germ) else {}
     terms = [
         (scale * weight.sides, at(Integral(tidy(f), *limits) if limits else tidy(f), local))
         for scale, weight in share.weights
@@ -325,7 +265,7 @@ def _constant(field: Field, share: Share, name: Maths) -> Iterator[Block]:
 
 
 def _chart(chart: Chart) -> Maths:
-    return _place({x: min(image, expand(image), key=size) for x, image in chart.images.items()})
+    return place_of({x: min(image, expand(image), key=size) for x, image in chart.images.items()})
 
 
 def _lesser(field: Field, source: Source, best: Rate, t: Symbol) -> Block:
@@ -334,77 +274,12 @@ def _lesser(field: Field, source: Source, best: Rate, t: Symbol) -> Block:
         if ties or source.rate.exponent == oo:
             return step(
                 "At ${place}$ the lowest terms are nondegenerate, and no mass of this order gathers.",
-                place=_place(source.point),
+                place=place_of(source.point),
             )
-        subject, place = "Near ${place}$", _place(source.point)
+        subject, place = "Near ${place}$", place_of(source.point)
     else:
         subject = "Elsewhere near ${place}$" if len(source.cores) == 1 else "Where ${place}$"
-        place = joined('" and "', [_equation(field, core) for core in source.cores])
+        place = joined('" and "', [equation_of(field, core) for core in source.cores])
         if ties:
             return step("No stretch of ${place}$ runs through the support.", place=place)
     return step(f"{subject}, the mass is at most $O({{size}})$.", place=place, size=_size(source.rate, t))
-
-
-def thin_contact(field: Field, germ: Germ) -> Iterator[Block]:
-    yield step("The threshold set is thin at ${place}$.", place=_place(germ.point))
-    yield from _lowest_terms(field, germ)
-    yield step("So the order of contact depends on the direction.")
-
-
-def contacts(field: Field, parts: Sequence[Part], found: Sequence[tuple[Expr | Germ, Contact]]) -> Iterator[Block]:
-    for part in parts:
-        yield from _factoring(field, part)
-    verdicts = {
-        "crossing": "The signs on the two sides differ, so ${piece}$ is a crossing",
-        "tangency": "The signs on the two sides agree, so ${piece}$ is a tangency",
-        "endpoint": "Only one side lies in the support, so ${piece}$ is an endpoint contact",
-    }
-    for core, contact in found:
-        if isinstance(core, Germ) and contact.left is None:
-            yield step(
-                "At ${place}$, $S$ only touches the edge of the support. The lowest terms there give an endpoint "
-                "contact of order ${order}$.",
-                place=contact.location,
-                order=contact.order,
-            )
-            continue
-        if isinstance(core, Germ) and len(set(core.weights)) > 1:
-            yield step("The threshold set has an isolated point at ${place}$.", place=_place(core.point))
-            yield from _lowest_terms(field, core)
-            yield step(
-                "They have no other zeros, so the order lies between ${least}$ and ${order}$, by the direction. "
-                f"We take the largest, so it is a {contact.kind} of order ${{order}}$.",
-                least=core.orders[0],
-                order=contact.order,
-            )
-            continue
-        if isinstance(core, Germ):
-            yield step(
-                "At ${place}$ the lowest terms have degree ${order}$ and no other zeros, so the contact has that order "
-                f"in every direction. It is a {contact.kind}.",
-                place=contact.location,
-                order=contact.order,
-            )
-            continue
-        rows = [
-            maths(
-                f'{{excess}} ~ {{term}} " where " g {relation} 0',
-                excess=_excess(field),
-                term=_term(side.coefficient, side.order),
-            )
-            for side, relation in ((contact.left, "<"), (contact.right, ">"))
-            if side is not None
-        ]
-        yield step(
-            "Let $g = {g}$. At a distance $u$ from a smooth point of $g = 0$ we have $|g| ~ ‖∇g‖·u$, and so",
-            "{rows}.",
-            g=core,
-            rows=joined(",  ", rows),
-        )
-        yield step(f"{verdicts[contact.kind]} of order ${{order}}$.", order=contact.order, piece=_equation(field, core))
-    if not found:
-        yield step("So there are no contacts.")
-
-
-def _term(scale: Expr, order: Expr) -> object:
-    return scale if not sign(order) else maths("{a}·{power}", a=_short(scale), power=Symbol("u") ** order)
