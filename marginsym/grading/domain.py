@@ -69,6 +69,8 @@ def _moved(x: Symbol, value: Expr, attempt: int, random: Random) -> Expr:
     if x.is_integer:
         return value + (-2 if x.is_nonpositive else 2) * random.randint(0, 2 ** random.randint(0, 1 + attempt // 2))
     step = Rational(random.randint(1, 6), 7 * 10 ** random.randint(0, attempt // 10))
+    # A formula with a root or a logarithm often has values on the positive side only.
+    value = abs(value) if attempt == 1 else value
     return value * (1 + random.choice((-1, 1)) * step) if value else step
 
 

@@ -84,7 +84,7 @@ def _outcome(
         solution = explain(question, **arguments) if is_shown else None
         return Outcome(name, verdict.status, verdict.reason, verdict, derivation=solution)
     derivation = explain(question, **arguments) if with_steps or not ask else None
-    result = question(**arguments) if derivation is None else derivation.result
+    result = question(**arguments) if ask or derivation is None else derivation.result
     return Outcome(name, "solved", result=part_of(result, part), derivation=derivation)
 
 

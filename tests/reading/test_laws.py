@@ -97,7 +97,7 @@ def test_features_may_have_long_names():
         ("x^2 ~ U(0, 1)", "names of the features"),
         ("x ~ Mixture(N(0, 1))", "takes pairs"),
         ("x, y ~ N([0, 0], [[1, 0], [0, 1]])", r"X\[0\]"),
-        ("x ~ U(0, 1), y ~ U(0, 1)", "column 16"),
+        ("x ~ U(0, 1), y ~ U(0, 1)", "column 14"),
     ],
 )
 def test_refusal(text, cause):
