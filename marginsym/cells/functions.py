@@ -10,8 +10,9 @@ import sympy as sp
 from sympy import Expr, S
 
 from marginsym.cells.ranges import Range
-from marginsym.cells.signs import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact
+from marginsym.cells.signs import NONZERO, POSITIVE, ZERO, Fact
 from marginsym.exact.calculus import CACHE_SIZE, symbols_of
+from marginsym.exact.domains import DOMAINS, ENTIRE
 from marginsym.exact.rewrite import nodes
 
 if TYPE_CHECKING:
@@ -48,31 +49,12 @@ VALUES: dict[type, Range] = {
 }
 POSITIVE_ON_POSITIVES = (sp.gamma, sp.beta, sp.lowergamma, sp.uppergamma, sp.factorial)
 
-_DOMAINS: dict[type, Callable[[Expr], list[Fact]]] = {
-    sp.log: lambda u: [(u, POSITIVE)],
-    sp.acosh: lambda u: [(u - 1, NONNEGATIVE)],
-    sp.erfcinv: lambda u: [(u, POSITIVE), (2 - u, POSITIVE)],
-    sp.LambertW: lambda u: [(u + sp.exp(-1), NONNEGATIVE)],
-    **dict.fromkeys((sp.atanh, sp.erfinv), lambda u: [(1 + u, POSITIVE), (1 - u, POSITIVE)]),
-    **dict.fromkeys((sp.asin, sp.acos), lambda u: [(1 + u, NONNEGATIVE), (1 - u, NONNEGATIVE)]),
-    **dict.fromkeys((sp.tan, sp.sec), lambda u: [(sp.cos(u), NONZERO)]),
-    **dict.fromkeys((sp.cot, sp.csc), lambda u: [(sp.sin(u), NONZERO)]),
-}
-_ENTIRE = (
-    sp.Add,
-    sp.Mul,
-    sp.Symbol,
-    sp.exp,
-    sp.sin,
-    sp.cos,
-    sp.sinh,
-    sp.cosh,
-    sp.tanh,
-    sp.atan,
-    sp.asinh,
-    sp.erf,
-    sp.erfc,
-)
+_ENTIRE = (sp.Add, sp.Mul, sp.Symbol, *ENTIRE)
+
+
+def _needs(node: Expr) -> list[Fact]:
+    tests, signs = DOMAINS[type(node)]
+    return [(test, signs) for test in tests(*node.args)]
 
 
 @lru_cache(CACHE_SIZE)
@@ -94,8 +76,8 @@ def domain(expr: Expr, region: Region) -> Iterator[Fact]:
         elif node.is_Pow:
             signs = NONZERO if region.is_whole(node.exp) else POSITIVE
             yield node.base, signs | ZERO if region.signs(node.exp) == POSITIVE else signs
-        elif type(node) in _DOMAINS:
-            yield from _DOMAINS[type(node)](node.args[0])
+        elif type(node) in DOMAINS:
+            yield from _needs(node)
 
 
 def smoothness(expr: Expr) -> list[Fact] | None:
@@ -104,8 +86,8 @@ def smoothness(expr: Expr) -> list[Fact] | None:
     for node in _delicate(expr):
         if node.is_Pow:
             facts.append((node.base, NONZERO if node.exp.is_Integer else POSITIVE))
-        elif type(node) in _DOMAINS:
-            facts += [(part, signs - ZERO) for part, signs in _DOMAINS[type(node)](node.args[0])]
+        elif type(node) in DOMAINS:
+            facts += [(part, signs - ZERO) for part, signs in _needs(node)]
         elif isinstance(node, POSITIVE_ON_POSITIVES):
             facts += [(argument, POSITIVE) for argument in node.args]
         else:

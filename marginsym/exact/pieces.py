@@ -20,6 +20,7 @@ from sympy.logic.boolalg import Boolean, BooleanAtom, BooleanFunction
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra import factors
 from marginsym.exact.calculus import CACHE_SIZE, depends, substitute, symbols_of
+from marginsym.exact.domains import DOMAINS, ENTIRE
 from marginsym.exact.monotone import branches, sign_chart
 from marginsym.exact.polynomials import polynomial
 from marginsym.exact.roots import EndlessZeros, zeros
@@ -90,7 +91,7 @@ def overlaid(layers: Sequence[Sequence[Piece[Value]]]) -> list[Piece[tuple[Value
     return found
 
 
-_ENTIRE = (sp.Add, Mul, sp.exp, sin, cos, sp.sinh, sp.cosh, sp.tanh, sp.atan, sp.asinh, sp.erf, sp.erfc, sp.erfi, sp.Si)
+_ENTIRE = (sp.Add, Mul, *ENTIRE)
 _SPELT_OUT: dict[type, Callable[..., Expr]] = {
     sp.re: lambda u: u,
     sp.im: lambda u: S.Zero,
@@ -114,17 +115,6 @@ _SPELT_OUT: dict[type, Callable[..., Expr]] = {
     sp.frac: lambda u: u - sp.floor(u),
     sp.Mod: lambda u, period: u - period * sp.floor(u / period),
     sp.Contains: lambda u, subset: subset.as_relational(u),
-}
-# What must be positive for a function to be analytic, and whether it is still defined where that is 0.
-_DOMAINS: dict[type, tuple[Callable[..., Expr], bool]] = {
-    sp.log: (lambda u: u, False),
-    sp.tan: (lambda u: cos(u) ** 2, False),
-    sp.asin: (lambda u: (1 - u) * (1 + u), True),
-    sp.acos: (lambda u: (1 - u) * (1 + u), True),
-    sp.atanh: (lambda u: (1 - u) * (1 + u), False),
-    sp.erfinv: (lambda u: (1 - u) * (1 + u), False),
-    sp.acosh: (lambda u: u - 1, True),
-    sp.LambertW: (lambda u, *lower: (u + 1 / sp.E) * (-u if lower else 1), True),
 }
 # Special functions are taken only where their last argument is positive, which they are analytic in.
 _SPECIAL = (sp.gamma, sp.loggamma, sp.lowergamma, sp.uppergamma, sp.expint, sp.polygamma, sp.besseli, sp.besselk, sp.Ci)
@@ -217,9 +207,11 @@ class _Splitter:
             return (Piece(a, b, way * whole) for a, b, whole in self._integer_parts(way * u, low, high))
         if node.is_Pow and not (arguments[1].is_Integer and arguments[1].p >= 0):
             return self._power(node, u, arguments[1], low, high)
-        if type(node) in _DOMAINS:
-            test, closed = _DOMAINS[type(node)]
-            return by_sign(test(*arguments), lambda way: node.func(*arguments) if way > -closed else None)
+        if type(node) in DOMAINS:
+            tests, signs = DOMAINS[type(node)]
+            return by_sign(
+                Mul(*tests(*arguments)), lambda way: _applied(node, arguments, way) if way in signs else None
+            )
         if isinstance(node, _SPECIAL) and all(way > 0 for _, _, way in sign_chart(arguments[-1], self.x, low, high)):
             return by_sign(arguments[-1], lambda _: node.func(*arguments))
         analytic = node.is_Pow or isinstance(node, (*_ENTIRE, BooleanFunction, BooleanAtom))
@@ -281,6 +273,13 @@ class _Splitter:
                 outside.append((way * factor) ** (count * power))
                 rest *= way ** abs(count)
         return Mul(*outside, rest**power)
+
+
+def _applied(node: Basic, arguments: tuple[Expr, ...], way: int) -> Expr:
+    """At the edge of its domain, an argument is 1 or -1 in disguise, which SymPy would take very long to see."""
+    if way == 0 and isinstance(node, (sp.asin, sp.acos, sp.acosh)) and not symbols_of(arguments[0]):
+        return node.func(sign(arguments[0]))
+    return node.func(*arguments)
 
 
 def _unknown(node: Basic) -> Unsupported:

@@ -127,10 +127,10 @@ def floor_of(expr: Expr) -> Integer:
     if expr.is_Rational:
         return Integer(expr.p // expr.q)
     if symbols_of(expr):
-        for whole in sorted(range(-8, 9), key=abs):
-            if known_sign(expr - whole + 1) == 1 and known_sign(expr - whole - 1) == -1:
-                return Integer(whole if sign(expr - whole) >= 0 else whole - 1)
-        if known_sign(expr + _FEW) == 1 and known_sign(expr - _FEW) == -1:
+        if known_sign(expr - _FEW) == -1 and known_sign(expr + _FEW) == 1:
+            for whole in sorted(range(1 - _FEW, _FEW), key=abs):
+                if known_sign(expr - whole + 1) == 1 and known_sign(expr - whole - 1) == -1:
+                    return Integer(whole if sign(expr - whole) >= 0 else whole - 1)
             return Integer(next(whole for whole in range(-_FEW, _FEW) if sign(expr - whole - 1) < 0))
         raise Unsupported(
             f"the answer needs the integer part of {brief(expr)}; bound its parameters with assume=, so that it "

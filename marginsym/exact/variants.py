@@ -57,8 +57,14 @@ def variants(expr: Expr) -> Iterator[Expr]:
             yield replaced(sp.erf, partial(_as_a_tail, -1))
     if any(isinstance(node, (sin, cos, sp.tan)) and node.args[0].has(*_ARCS) for node in functions):
         yield in_common_angles(replaced(sp.tan, lambda u: sin(u) / cos(u)))
-    if any(isinstance(node, (exp, sp.sinh, sp.cosh, sp.tanh)) and node.args[0].has(log, *_AREAS) for node in functions):
+    if any(isinstance(node, (exp, sp.sinh, sp.cosh, sp.tanh)) and _unwinds(node.args[0]) for node in functions):
         yield expand(by_definitions(expr))
+
+
+def _unwinds(exponent: Expr) -> bool:
+    """Whether its exponential may be simpler in logarithms. The root of a cubic, cosh(acosh(u)/3), only grows."""
+    scale, rest = exponent.as_coeff_Mul()
+    return exponent.has(log, *_AREAS) and not (isinstance(rest, _AREAS) and scale.q > 2 and symbols_of(rest))
 
 
 def _of_powers(expr: Expr, parts: set[Expr]) -> Iterator[Expr]:

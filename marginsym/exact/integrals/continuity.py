@@ -12,26 +12,13 @@ from sympy import Expr, Symbol
 
 from marginsym.exact.algebra import factors
 from marginsym.exact.calculus import depends, symbols_of
+from marginsym.exact.domains import DOMAINS, ENTIRE
 from marginsym.exact.intervals import bounds
 from marginsym.exact.polynomials import rational_function
 from marginsym.exact.rewrite import nodes
 from marginsym.exact.roots import zeros
 
-_ENTIRE = (
-    sp.exp,
-    sp.sin,
-    sp.cos,
-    sp.sinh,
-    sp.cosh,
-    sp.tanh,
-    sp.sech,
-    sp.atan,
-    sp.asinh,
-    sp.erf,
-    sp.erfc,
-    sp.erfi,
-    sp.Si,
-)
+_ENTIRE = (*ENTIRE, sp.sech)
 
 
 def critical(expr: Expr, x: Symbol) -> Iterator[Expr]:
@@ -43,12 +30,8 @@ def critical(expr: Expr, x: Symbol) -> Iterator[Expr]:
         if node.is_Pow:
             if depends(node.base, x) and not (last.is_integer and last.is_nonnegative):
                 yield node.base
-        elif isinstance(node, (sp.tan, sp.sec)):
-            yield sp.cos(last)
-        elif isinstance(node, (sp.cot, sp.csc)):
-            yield sp.sin(last)
-        elif isinstance(node, (sp.asin, sp.acos, sp.acosh, sp.atanh)):
-            yield from (1 - last, 1 + last)
+        elif type(node) in DOMAINS:
+            yield from DOMAINS[type(node)].tests(*node.args)
         elif isinstance(node, sp.betainc):
             yield from (last, 1 - last)
         else:
