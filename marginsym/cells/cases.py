@@ -13,7 +13,7 @@ from sympy.logic.boolalg import Boolean
 from marginsym.cells.cell import Cell, Split
 from marginsym.cells.describe import separating
 from marginsym.cells.equality import same_value
-from marginsym.cells.folding import extremes, mirrored
+from marginsym.cells.folding import extremes, kinked, mirrored
 from marginsym.cells.functions import domain
 from marginsym.cells.region import Region
 from marginsym.cells.signs import ZERO
@@ -25,6 +25,7 @@ from marginsym.exact.scope import within
 _MOST_FOLDED = 8
 # How much longer than one of its two cases a symmetric formula may be.
 _ROOM = 12
+_KINKED = 40
 Outcome = TypeVar("Outcome")
 # Whether the first outcome, from some other cell, may stand for the second, which is that of the given cell.
 Serves = Callable[[Outcome, Outcome, Cell], bool]
@@ -156,6 +157,11 @@ def _mirror_images(first: Group[Expr], second: Group[Expr]) -> Iterator[Expr]:
             yield from (guess for guess in mirrored(one.outcome, one.cells, other.cells) if size(guess) <= longest)
 
 
+def _short_kinks(first: Expr, second: Expr) -> Iterator[Expr]:
+    if symbols_of(first) and symbols_of(second) and _ROOM < (longest := max(size(first), size(second))) <= _KINKED:
+        yield from (guess for guess in kinked(first, second) if size(guess) <= longest + _ROOM // 2)
+
+
 def _folded(found: list[Group[Expr]], own: Mapping[Cell, Basic]) -> list[Group[Expr]]:
     """The groups, with each pair joined for which one short formula is found."""
 
@@ -165,8 +171,11 @@ def _folded(found: list[Group[Expr]], own: Mapping[Cell, Basic]) -> list[Group[E
 
     for first, second in combinations(found, 2) if len(found) <= _MOST_FOLDED else ():
         cells = [*first.cells, *second.cells]
-        formulas = proved(_mirror_images(first, second), cells)
-        if (formulas or len(found) == 2) and not any(group.outcome.has(Abs, Min, Max) for group in (first, second)):
+        folded = [group.outcome for group in (first, second) if group.outcome.has(Abs, Min, Max)]
+        formulas = proved(folded, cells) or proved(_mirror_images(first, second), cells)
+        if len(found) == 2 and not any(all(map(equations, group.cells)) for group in found):
+            formulas += proved(_short_kinks(first.outcome, second.outcome), cells)
+        if (formulas or len(found) == 2) and not folded:
             formulas += proved(extremes(first.outcome, second.outcome), cells)
         if formulas:
             joined = Group(min(formulas, key=_length), cells)

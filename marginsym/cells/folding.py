@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-from sympy import Abs, Basic, Dummy, Expr, Max, Min, Piecewise, S, Symbol
+from sympy import Abs, Basic, Dummy, Expr, Max, Min, Mul, Piecewise, Pow, S, Symbol
 
 from marginsym.cells.cell import Cell
 from marginsym.cells.monotone import linear
 from marginsym.cells.signs import NONNEGATIVE, NONPOSITIVE
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra import factored, factors
 from marginsym.exact.calculus import size, substitute, symbols_of
 from marginsym.exact.rewrite import is_open
 from marginsym.exact.ring import content, expand
@@ -25,6 +25,18 @@ def extremes(first: Expr, second: Expr) -> Iterator[Expr]:
     for operation in (Min, Max):
         if (found := _joined(first, second, operation)) is not None:
             yield found
+
+
+def kinked(first: Expr, second: Expr) -> Iterator[Expr]:
+    """Guesses: the smaller or the larger of two formulas, with the terms that they share left outside."""
+    if not all(_is_formula(part) and not is_infinite(part) for part in (first, second)):
+        return
+    constant, parts = factors(first - second)
+    odd = [part for part, power in parts if part.is_Add and power % 2]
+    if len(odd) == 1 and (power := dict(parts)[odd[0]]) > 0:
+        scale = Mul(constant / 2, *(part**count for part, count in parts if part != odd[0]))
+        mean, bar = tidy((first + second) / 2), Abs(odd[0], evaluate=False)
+        yield from (mean + way * scale * Pow(bar, power, evaluate=power == 1) for way in (1, -1))
 
 
 def _joined(first: Basic, second: Basic, operation: type[Expr]) -> Basic | None:

@@ -16,7 +16,9 @@ class UnlistableContacts(Unsupported):
     """The contacts are known, and `steps` describes them, but they make no list."""
 
     def __init__(self, reason: str, steps: Callable[[], Iterable[Block]]) -> None:
-        super().__init__(f"{reason}, so they cannot be listed; try threshold_set(), or explain(m) for their orders")
+        super().__init__(
+            f"{reason}, so they cannot be listed; try threshold_set(), or explain(m.contacts) for their orders"
+        )
         self.steps = steps
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:

@@ -18,7 +18,7 @@ from marginsym.geometry.margin_law import MarginLaw
 from marginsym.line import sets
 from marginsym.line.contacts import approaches
 from marginsym.line.layout import Layout
-from marginsym.line.losses import as_formula, charges, labelled
+from marginsym.line.losses import as_formula, charges, labelled, total_in_two_parts
 from marginsym.line.narration import contacts, law, margins, risks, setting, small, threshold
 from marginsym.line.problems import Posed
 from marginsym.line.segment import LENGTH
@@ -120,6 +120,11 @@ class LineGeometry(Geometry):
         return Worked(found, lambda: small.small_margins(self.layout, ends, found, t))
 
     def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
+        if rule is None or (total := total_in_two_parts(self.layout, loss, as_formula(rule, self.layout.x))) is None:
+            return self._expectation(loss, name, rule)
+        return Worked(tidy(total), lambda: self._expectation(loss, name, rule).steps())
+
+    def _expectation(self, loss: Loss, name: Maths, rule: object) -> Worked[Expr]:
         segments = self.layout.segments
         if rule is None:
             parts = [(segment, segment.bayes) for segment in segments]

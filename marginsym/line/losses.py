@@ -10,15 +10,17 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra import factored
-from marginsym.exact.calculus import depends, substitute
+from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.identity import evident_sign
 from marginsym.exact.periods import period_of, repeats, settled
 from marginsym.exact.pieces import Undefined, is_entire, pieces, value_at
 from marginsym.exact.rewrite import nodes, split_products
+from marginsym.exact.ring import expand
 from marginsym.exact.sign import compare, floor_of, inside, is_infinite, known_sign
 from marginsym.exact.tidy import tidy
 from marginsym.geometry.base import ETA, Loss, at_constant
 from marginsym.limits import MAX_PIECES
+from marginsym.line.layout import Layout
 from marginsym.line.periodic import residue_classes
 from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
 
@@ -117,6 +119,23 @@ def charges(parts: list[tuple[Segment, int]], loss: Loss) -> list[Charge]:
                 charge = Charge(replace(charge.segment, low=found.pop().segment.low), charge.integrand)
             found.append(charge)
     return list(map(_over_the_whole_tail, found))
+
+
+def total_in_two_parts(layout: Layout, loss: Loss, rule: Basic) -> Expr | None:
+    """On the integers, a loss that is a part for Bayes plus a part for the rule, if the Bayes cut holds a parameter.
+
+    Summed apart, the two cuts need not be compared, which would take a case for each way that they can round.
+    """
+    x, stretches = layout.x, layout.stretches
+    moving = (s for s in stretches if symbols_of(s.site.eta - layout.costs.threshold) - {x})
+    if not any(isinstance(stretch.measure, Counting) for stretch in moving):
+        return None
+    if expand(loss(1, 1) - loss(1, 0) - loss(0, 1) + loss(0, 0)) is not S.Zero:
+        return None
+    owed = charges(list(labelled(stretches, rule)), lambda _, label: loss(0, label))
+    if (extra := expand(loss(1, 0) - loss(0, 0))) is not S.Zero:
+        owed += charges([(segment, 0) for segment in layout.segments], lambda bayes, _: bayes * extra)
+    return Add(*(charge.segment.total(charge.integrand) for charge in owed))
 
 
 def _over_the_whole_tail(charge: Charge) -> Charge:

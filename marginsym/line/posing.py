@@ -6,13 +6,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sympy import Add, Eq, Expr, Piecewise, S, Symbol
+from sympy.stats import Uniform
+from sympy.stats.rv import RandomSymbol
 
 from marginsym import laws
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.reshape import WAVES
 from marginsym.geometry.costs import Costs, check_prior
 from marginsym.laws.data import Lattice, LineLaw, Spread
 from marginsym.line.geometry import LineGeometry
 from marginsym.line.problems import Classes, Regression
+from marginsym.line.waves import one_wave
+from marginsym.steps import Step
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,14 @@ class RegressionProblem:
     def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> LineGeometry:
         law = laws.substituted(laws.line_law(self.law), values)
         return LineGeometry(Regression(self.formula.xreplace(values), law), costs)
+
+    def shortened(self, costs: Costs) -> tuple[RegressionProblem, Step] | None:
+        if not (isinstance(self.law, RandomSymbol) and self.formula.has(*WAVES)):
+            return None
+        law = laws.line_law(self.law)
+        if (wave := one_wave(self.formula, law, costs)) is None:
+            return None
+        return RegressionProblem(self.formula, Uniform(law.feature, wave.low, wave.high)), wave.reason
 
 
 @dataclass(frozen=True)

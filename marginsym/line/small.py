@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sympy import Expr, S
+from sympy import Expr, S, log
 
 from marginsym.errors import Unsupported
-from marginsym.exact.calculus import substitute
+from marginsym.exact.calculus import size, substitute, symbols_of
 from marginsym.exact.integrals import ExactSum
+from marginsym.exact.rewrite import split_products
 from marginsym.exact.series import End, Term, compare_terms, dominant, limit, small_mass
-from marginsym.exact.sign import compare, is_infinite
+from marginsym.exact.sign import compare, inside, is_infinite, known_sign
 from marginsym.geometry.base import SmallMargins
+from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import LEVEL, MarginLaw
 from marginsym.line.layout import Layout
-from marginsym.line.segment import Counting, Repeated, Segment
+from marginsym.line.segment import LENGTH, Counting, Repeated, Segment
 
 
 class Source(NamedTuple):
@@ -25,6 +27,12 @@ class Source(NamedTuple):
     margin: Expr
     point: Expr
     side: int
+    # An end with shorter formulas, whose mass has the same first term.
+    stand_in: End | None = None
+
+    @property
+    def leading_end(self) -> End:
+        return self.stand_in or self.end
 
     @property
     def end(self) -> End:
@@ -51,13 +59,33 @@ def vanishing_ends(layout: Layout) -> list[Source]:
                 at_a_zero = segment.is_continuous and segment is not outer
                 if at_a_zero or compare(layout.eta_beside(segment, side), layout.costs.threshold) == 0:
                     margin = segment.sign * layout.costs.signed_margin(segment.site.eta)
-                    found.append(Source(segment, margin, point, side))
+                    source = Source(segment, margin, point, side)
+                    found.append(source._replace(stand_in=_stand_in(source, layout.costs)) if at_a_zero else source)
     return found
+
+
+def _stand_in(source: Source, costs: Costs) -> End | None:
+    """At a zero between class laws with parameters, whose exponentials would not cancel by themselves.
+
+    Each class has a fixed share of the density there, and the margin is proportional to the log odds.
+    """
+    segment, level = source.segment, costs.threshold
+    x, weights = segment.x, segment.site.weights
+    if weights is None or segment.measure is not LENGTH or not symbols_of(segment.site.eta - level) - {x}:
+        return None
+    margin, odds = source.margin, 1 / segment.site.eta - 1
+    if not odds.is_Add and not odds.is_rational_function(x):
+        point = inside(segment.low, segment.high)
+        ratio = log(odds * costs.false_positive / costs.false_negative, evaluate=False)
+        logarithm = split_products(ratio, lambda factor: known_sign(substitute(factor, x, point)))
+        margin = -segment.sign * costs.false_negative * level * logarithm
+    density = min(weights[1] / level, weights[0] / (1 - level), key=size)
+    return End(margin, density, x, source.point, source.side)
 
 
 def small_margins(sources: list[Source], terms: int, law: Callable[[], MarginLaw]) -> SmallMargins:
     """A tail of atoms has the order of the same tail with a density, and its leading term too if it thins slowly."""
-    ends = [source.end for source in sources]
+    ends = [source.leading_end if terms == 1 else source.end for source in sources]
     if terms > 1 and any(end.density.has(ExactSum) for end in ends):
         raise Unsupported("cannot expand the sum of the density over all periods beyond one term; try terms=1")
     if all(source.segment.is_continuous for source in sources):

@@ -86,7 +86,7 @@ def conclusion(question: str, arguments: Mapping[str, Any], result: object) -> S
     """The answer in all cases at once, unless it would only repeat a list or a table from each of them."""
     if result is None or isinstance(result, list) or getattr(result, "count", lambda _: 0)(Piecewise) > 1:
         return None
-    opening = "Taking the cases together," if isinstance(result, Piecewise) else "In every case, then,"
+    opening = "Taking the cases together,"
     if question in ("margin_cdf", "margin_asymptotic"):
         left: Maths = probability(arguments["t"], arguments["ties"])
         display = "{left} = {result}." if question == "margin_cdf" else '{left} ~ {result} " as " {t} ↓ 0.'
@@ -133,6 +133,7 @@ def told(
     def condition(cells: list[Cell]) -> Boolean:
         return separating(cells, [cell for cell in everywhere if cell not in cells], everywhere)
 
+    needs_an_ending = len(cases) > 1
     for shown, rest, _ in cases:
         yield _sentence("Suppose that {}.", condition(shown.cells)).that(Role.OPENS_CASE)
         yield from _blocks(shown.outcome[len(opening) :])
@@ -140,7 +141,8 @@ def told(
             on_an_edge = min(map(equations, rest)) > min(map(equations, shown.cells))
             same = "The same result holds" if on_an_edge else "A similar argument gives the same result"
             yield _sentence(same + " when {}.", condition(rest)).that(Role.EXTENDS_CASE)
-    if ending is not None and len(cases) > 1:
+            needs_an_ending |= not on_an_edge
+    if ending is not None and needs_an_ending:
         yield ending.that(Role.SUMS_UP_CASES)
 
 

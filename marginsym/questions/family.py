@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from sympy import Basic, Dummy, Expr, Piecewise, S, Symbol, default_sort_key
 from sympy.logic.boolalg import Boolean
@@ -18,9 +18,20 @@ from marginsym.geometry.contact import UnlistableContacts
 from marginsym.geometry.costs import Costs
 from marginsym.questions.cases import merged
 from marginsym.questions.casework import assumptions, conclusion, told
-from marginsym.steps import Block, Worked
+from marginsym.steps import Block, Step, Worked
 
 Question = Callable[..., Worked[Any]]
+
+_OF_THE_MARGIN_ALONE = {
+    *("tie_mass", "margin_gap", "margin_cdf", "margin_asymptotic", "margin_exponent", "tsybakov_constant"),
+    *("bayes_risk", "least_excess_risk", "least_excess_risk_formula", "knn_risk", "surrogate_risk"),
+}
+
+
+@runtime_checkable
+class Repetitive(Protocol):
+    def shortened(self, costs: Costs) -> tuple[Problem, Step] | None:
+        """A simpler problem that is valid for the same values and has the same law of the margin, and why."""
 
 
 class Family:
@@ -67,8 +78,17 @@ class Family:
         return self._cells[condition, others]
 
     @cached_property
+    def _shorter(self) -> tuple[Family, Step] | None:
+        found = self.problem.shortened(self.costs) if self.parameters and isinstance(self.problem, Repetitive) else None
+        if found is None or found[0].parameters != self.problem.parameters:
+            return None
+        return Family(found[0], self.costs, self.assume), found[1]
+
+    @cached_property
     def _valid(self) -> Boolean:
         """The assumptions, and what else the model needs."""
+        if self._shorter is not None:
+            return self._shorter[0]._valid
         outcomes = explore(self._roots(self.assume), self.geometry)
         cells = [cell for cell, _ in _kept(outcomes)]
         return self.assume if len(cells) == len(outcomes) else describe(cells, root_cell([*self.symbols.values()]))
@@ -93,7 +113,9 @@ class Family:
             value = value_at(value, Dummy(), S.Zero)
         return cell.apply(value) if isinstance(value, Basic) else value
 
-    def ask(self, question: Question, inputs: Mapping[str, object], fixed: Mapping[str, object]) -> Worked[Any]:
+    def ask(
+        self, question: Question, inputs: Mapping[str, object], fixed: Mapping[str, object], *preface: Step
+    ) -> Worked[Any]:
         """`inputs` may hold parameters, the model's or their own. Symbols in `fixed`, such as t, are left alone."""
         known = {*self.symbols.values(), *self.problem.features}
         own = {s for value in inputs.values() if isinstance(value, Basic) for s in symbols_of(value)} - known
@@ -102,6 +124,8 @@ class Family:
             geometry = self.geometry(None)
             worked = question(geometry, **inputs, **fixed)
             return Worked(worked.result, lambda: (*geometry.setting(), *worked.steps()))
+        if question.__name__ in _OF_THE_MARGIN_ALONE and self._shorter is not None:
+            return self._shorter[0].ask(question, inputs, fixed, self._shorter[1])
 
         def in_cell(cell: Cell) -> Worked[Any]:
             given = {name: self._in_cell(value, cell) for name, value in inputs.items()}
@@ -119,6 +143,7 @@ class Family:
             if len(outcomes) < len(explored):
                 valid = describe([cell for cell, _ in outcomes], root_cell([*self.symbols.values(), *others]))
             yield assumptions(symbols, valid)
+            yield from preface
             yield from told(
                 outcomes,
                 lambda cell: self.geometry(cell, valid=True).setting(),

@@ -10,12 +10,13 @@ from typing import Any
 
 from marginsym.errors import InvalidInput, brief
 from marginsym.limits import DEFAULT_SECONDS, guarded
+from marginsym.questions.example import with_its_steps
 from marginsym.render import boxes, formats, metrics, plain
 from marginsym.render.layout import Part, defining_clauses, laid_out
 from marginsym.render.notation import Notation, chosen
 from marginsym.render.tex import LATEX
 from marginsym.render.values import ValuePrinter
-from marginsym.steps import Block, Heading, Role, Worked, passages, plays, step
+from marginsym.steps import Block, Heading, Role, passages, plays, step
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -96,7 +97,7 @@ def explain(question: object, /, *args: Any, **kwargs: Any) -> Derivation:
     seconds = getattr(owner, "time_limit", DEFAULT_SECONDS)
 
     def derive() -> Derivation:
-        worked: Worked[object] = work(*args, **kwargs)
+        worked = with_its_steps(lambda: work(*args, **kwargs))
         blocks = _without_repeats(worked.steps()) or (step("The answer is ${result}$.", result=worked.result),)
         return Derivation(worked.result, blocks, seconds)
 

@@ -92,13 +92,16 @@ def _places(sources: list[Source], x: Symbol) -> Iterator[_Place]:
         local = [
             [
                 leading(f, x, s.point, s.side)
-                for f in (s.margin, s.end.density if s.segment.is_continuous else s.segment.site.density)
+                for f in (
+                    s.leading_end.margin,
+                    s.leading_end.density if s.segment.is_continuous else s.segment.site.density,
+                )
             ]
             for s in group
         ]
         alike = len(group) == 2 and group[0].side != group[1].side and local[0] == local[1]
         for own, terms in [(group, local[0])] if alike else zip(([source] for source in group), local, strict=True):
-            yield _Place(own, terms[0], terms[1], small_mass([source.end for source in own])[0])
+            yield _Place(own, terms[0], terms[1], small_mass([source.leading_end for source in own])[0])
 
 
 def small_margins(layout: Layout, sources: list[Source], found: SmallMargins, t: Symbol) -> Iterator[Block]:
