@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from sympy import Add, Basic, Dummy, Expr, Function, Mul, Piecewise, Pow, S, Symbol, exp, log
+from sympy import Add, Basic, Dummy, Expr, Function, Max, Min, Mul, Piecewise, Pow, S, Symbol, exp, log
 
 CACHE_SIZE = 4096
 _BOUND_INDEX = 1
@@ -36,7 +36,14 @@ def substitute(expr: Expr, x: Symbol, value: Expr) -> Expr:
         return expr
     if expr.is_Symbol:
         return value
-    return expr.func(*(substitute(argument, x, value) for argument in expr.args))
+    arguments = [substitute(argument, x, value) for argument in expr.args]
+    try:
+        return expr.func(*arguments)
+    except ValueError:
+        if not isinstance(expr, (Max, Min)):
+            raise
+        # SymPy will not compare a number that holds the root of a hidden zero.
+        return Expr.__new__(expr.func, *arguments)
 
 
 def separate(expr: Expr, x: Symbol, operation: type[Expr]) -> tuple[Expr, Expr]:

@@ -15,9 +15,9 @@ _FINEST = 120
 
 def as_cosines(expr: Expr) -> Expr | None:
     """None for an expression of any other kind."""
-    turns = {node: _turn(node) for node in _leaves(expr) if not node.is_Rational}
-    known = [turn for turn in turns.values() if turn is not None]
-    if not known or len(known) < len(turns) or (parts := math.lcm(*(turn.q for turn in known))) > _FINEST:
+    turns = {node: turn for node in _leaves(expr) if (turn := _turn(node)) is not None}
+    parts = math.lcm(*(turn.q for turn in turns.values()))
+    if not turns or parts > _FINEST or not all(node.is_Rational or node in turns for node in _leaves(expr)):
         return None
     # Everything is a polynomial in c = cos(pi/parts), modulo the minimal polynomial of c.
     modulus = fmpq_poly(fmpz_poly.cos_minpoly(2 * parts))(fmpq_poly([0, 2]))

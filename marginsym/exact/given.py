@@ -38,8 +38,8 @@ def exact(value: object, name: str) -> Basic:
         if not floats:
             return value
         if any(_exact_float(number).q > _LARGEST_DENOMINATOR for number in floats):
-            value = value.replace(lambda node: node.is_Mul and node.args[0].is_Float, _unfolded)
-        return value.xreplace({number: _exact_float(number) for number in floats})
+            return _without_floats(value.replace(lambda node: node.is_Mul and node.args[0].is_Float, _unfolded), floats)
+        return _without_floats(value, floats)
     if isinstance(value, bool):
         return S.true if value else S.false
     if isinstance(value, numbers.Rational):
@@ -71,6 +71,10 @@ def _exact_float(number: Float) -> Rational:
     if abs(exponent) > 4 * MAX_DIGITS:
         raise Unsupported(f"the number {number} is past the limit of {MAX_DIGITS} digits")
     return Rational(str(number)) if mantissa else Integer(0)
+
+
+def _without_floats(value: Basic, floats: set[Float]) -> Basic:
+    return value.xreplace({number: _exact_float(number) for number in floats})
 
 
 def _unfolded(product: Expr) -> Expr:

@@ -151,8 +151,15 @@ def _set_apart_where_zero(f: Expr, x: Symbol) -> None:
 
 def _among_conjugates(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list[Expr] | None:
     """The zeros of an algebraic function, among those of the product of its conjugates, if that is a simpler problem."""
-    if any(node.is_Function and depends(node, x) for node in nodes(f)):
-        return None
+    if functions := {node for node in nodes(f) if node.is_Function and depends(node, x)}:
+        radicals = any(node.is_Pow and not node.exp.is_Integer and depends(node.base, x) for node in nodes(f))
+        if not radicals or not all(isinstance(node, exp) for node in functions):
+            return None
+        # It may be algebraic in exp(x).
+        outer = substitute(f, x, log(_U))
+        if x == _U or any(node.is_Function and depends(node, _U) for node in nodes(outer)):
+            return None
+        return [tidy(log(level)) for level in zeros(outer, _U, exp(low), exp(high), depth + 1)]
     constant, parts = factors(norm(f))
     moving = [factor for factor, _ in parts if depends(factor, x)]
     polynomials = all(coefficients(factor, x) is not None for factor in moving)

@@ -8,7 +8,6 @@ from functools import cached_property
 
 from sympy import Expr
 
-from marginsym.exact.calculus import symbols_of
 from marginsym.exact.monotone import is_zero_throughout, sign_chart
 from marginsym.exact.pieces import Undefined
 from marginsym.exact.series import limit
@@ -65,10 +64,9 @@ class Layout:
 
     def ties(self) -> list[Segment]:
         """The segments on which eta is at the threshold. Isolated zeros have no mass, however many they are."""
-        found = []
+        found: list[Segment] = []
         for stretch in self.stretches:
-            # The values of parameters that make eta constant show only in the search for its zeros.
-            if not stretch.is_continuous or symbols_of(stretch.site.eta - self.costs.threshold) - {self.x}:
+            if not stretch.is_continuous:
                 found += (segment for segment in self._signed(stretch) if segment.sign == 0)
             elif is_zero_throughout(stretch.site.eta - self.costs.threshold, self.x, stretch.low, stretch.high):
                 found.append(stretch)

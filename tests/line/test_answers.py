@@ -257,3 +257,8 @@ def test_a_periodic_rule_on_a_half_line():
     # The rule pays exp(-x) where sin x > 0, and 1 - exp(-x) elsewhere. Both sums over the periods are geometric.
     expected = 1 / (1 + exp(pi)) + (1 - exp(-2 * pi)) / (2 * (1 + exp(-2 * pi)))
     assert float(Model(1 - exp(-x), Exponential(x, 1)).risk(sin(x) > 0)) == pytest.approx(float(expected))
+
+
+def test_radicals_of_an_exponential():
+    # With u = exp(-x), the mean of sqrt(1 - u**2) is the integral of 2u sqrt(1 - u**2) over (0, 1).
+    assert Model((1 + exp(-x)) / 2, Exponential(x, 2)).surrogate_risk("exponential") == Rational(2, 3)
