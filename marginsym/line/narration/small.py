@@ -71,7 +71,7 @@ class _Place(NamedTuple):
 
     def _falls_gently(self, f: Expr) -> bool:
         """Whether neighbouring values are within a bounded factor, so that sums are like integrals."""
-        segment, _, point, side = self.sources[0]
+        segment, _, point, side, _ = self.sources[0]
         return limit(substitute(f, segment.x, segment.x - side) / f, segment.x, point, side) is not S.Zero
 
     def local(self, x: Symbol, u: Symbol) -> list[Expr]:
