@@ -13,7 +13,7 @@ from marginsym.cells.signs import NEGATIVE, ZERO
 from marginsym.errors import Unsupported, brief
 from marginsym.exact import build
 from marginsym.exact.algebra import factors
-from marginsym.exact.calculus import derivative, separate, substitute, symbols_of
+from marginsym.exact.calculus import derivative, separate, size, substitute, symbols_of
 from marginsym.exact.identity import vanishes
 from marginsym.exact.integrals import DefiniteIntegral, integrate
 from marginsym.exact.integrals.exponential import harmonics
@@ -176,7 +176,7 @@ def _from_zero(node: Expr) -> Expr:
         moved = integrate(substitute(node.function, x, x + low), x, S.Zero, high)
         if not open_integrals(moved):
             return moved
-    constant, f = separate(transformed(node.function, _expanded), x, Mul)
+    constant, f = separate(min(transformed(node.function, _expanded), node.function, key=size), x, Mul)
     return constant * DefiniteIntegral(f, (x, low, high))
 
 
