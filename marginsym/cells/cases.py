@@ -119,9 +119,10 @@ def merge(outcomes: Sequence[tuple[Cell, Basic]]) -> Basic:
     Abs(theta)
     """
     # A case that never occurs makes no value wrong.
-    found = groups(outcomes, same_value, doubtful=True)
+    own = dict(outcomes)
+    found = [_shortened(group, own) for group in groups(outcomes, same_value, doubtful=True)]
     if all(isinstance(group.outcome, Expr) for group in found):
-        found = _folded(found, dict(outcomes))
+        found = _folded(found, own)
     if _is_fragile(found[-1]):
         found.sort(key=lambda group: not _is_fragile(group))
     values = [group.outcome for group in found]
@@ -133,6 +134,15 @@ def merge(outcomes: Sequence[tuple[Cell, Basic]]) -> Basic:
         shared.append(values[0].args[0].args)
         values = [build.cases([pair.args for pair in value.args[1:]]) for value in values]
     return build.cases([*shared, *zip(values, conditions(found, in_turn=True), strict=True)])
+
+
+def _shortened(group: Group[Basic], own: Mapping[Cell, Basic]) -> Group[Basic]:
+    """With the shortest of its cells' formulas, if that is right on all of them."""
+    fewest = min(map(equations, group.cells))
+    best = min((own[cell] for cell in group.cells if equations(cell) == fewest), key=size)
+    if size(best) < size(group.outcome) and all(_fits(same_value, best, own[cell], cell) for cell in group.cells):
+        return Group(best, group.cells)
+    return group
 
 
 def _is_fragile(group: Group) -> bool:

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from sympy import Add, Expr, LambertW, Mul, Pow, S, Symbol, exp, log
 
-from marginsym.cells.functions import MONOTONE, Monotone
+from marginsym.cells.functions import MONOTONE, Monotone, smoothness
 from marginsym.cells.ranges import Range
 from marginsym.cells.signs import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, Finding, only, plus, times
+from marginsym.cells.variation import sign_pattern
 from marginsym.exact.algebra import coefficients, factored
 from marginsym.exact.calculus import depends, separate, substitute, symbols_of
 from marginsym.exact.implicit import Inverse, Root
@@ -201,7 +202,22 @@ def _without_solution(region: Region, expr: Expr) -> Finding | None:
         if len(found) == 2 and not depends(found[0] + found[1], node.variable):
             direction = _sign(region, found[1])
             return against(region, node, -found[0] / found[1]).scaled(direction) if direction else None
+        if (steady := _along(region, expr.xreplace({node: node.variable}), node)) is not None:
+            return steady
     return None
+
+
+def _along(region: Region, function: Expr, node: Root | Inverse) -> Finding | None:
+    """The sign of a function at the node, if it has no parameters and no zero in the node's whole interval."""
+    x, ends = node.variable, (node.low, node.high)
+    if symbols_of(function) != {x} or any(map(symbols_of, ends)) or smoothness(function) != []:
+        return None
+    pattern = sign_pattern(function, x, *ends)
+    if pattern is None or pattern[0]:
+        return None
+    places = [against(region, node, end) for end in ends if not is_infinite(end)]
+    touching = next((place for place in places if 0 in place.signs), None)
+    return Finding(only(pattern[1][0])) if touching is None else Finding(only(pattern[1][0]) | ZERO, touching.pivot)
 
 
 def against(region: Region, node: Root | Inverse, value: Expr) -> Finding:

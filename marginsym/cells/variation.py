@@ -46,7 +46,7 @@ def by_zeros(region: Region, expr: Expr, x: Symbol) -> Finding | None:
     endless = (is_infinite(span.low) or is_infinite(span.high)) and expr.has(TrigonometricFunction)
     if endless or not is_smooth(region.interior, expr):
         return None
-    if (pattern := _pattern(expr, x, span.low, span.high)) is None:
+    if (pattern := sign_pattern(expr, x, span.low, span.high)) is None:
         return None
     roots, between = pattern
     places = [region.beside(x, root) for root in roots]
@@ -61,7 +61,7 @@ def by_zeros(region: Region, expr: Expr, x: Symbol) -> Finding | None:
 
 
 @lru_cache(CACHE_SIZE)
-def _pattern(expr: Expr, x: Symbol, low: Expr, high: Expr) -> tuple[list[Expr], list[int]] | None:
+def sign_pattern(expr: Expr, x: Symbol, low: Expr, high: Expr) -> tuple[list[Expr], list[int]] | None:
     """The zeros, and the signs around them."""
     # A namesake without assumptions, since the values between integers count too.
     real = Dummy(x.name)

@@ -192,15 +192,20 @@ class _Solver:
         return self._as_a_power(expand(substitute(ratio, _LEVEL, f)), substitute(ratio, _LEVEL, y))
 
     def _two_bases(self, f: Expr, y: Expr) -> Expr:
-        """A function of the quotient of two powers, such as 2**x/(2**x + 3**x)."""
-        powers = {n for n in nodes(f) if n.is_Pow and not depends(n.base, self.x) and depends(n.exp, self.x)}
+        """A function of the quotient of two powers, such as 2**x/(2**x + 3**x) or x**b/(x**b + (1 - x)**b)."""
+        powers = {n for n in nodes(f) if n.is_Pow and symbols_of(n.exp) and depends(n, self.x)}
         if len(powers) != 2:
             raise _NoClosedForm
         u, (first, second) = Dummy("u"), sorted(powers, key=default_sort_key)
+        quotient = second / first
+        if depends(first.base, self.x) or depends(second.base, self.x):
+            if first.exp != second.exp or depends(first.exp, self.x):
+                raise _NoClosedForm
+            quotient = Pow(second.base / first.base, first.exp, evaluate=False)
         outer = expand(f.xreplace({second: u * first}))
         if depends(outer, self.x) or not any(node.is_Add for node in nodes(outer)):
             raise _NoClosedForm
-        return self._through(outer, u, second / first, y)
+        return self._through(outer, u, quotient, y)
 
     def _through(self, outer: Expr, u: Symbol, part: Expr, y: Expr) -> Expr:
         """Solve outer(part) = y."""

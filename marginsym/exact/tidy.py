@@ -34,7 +34,20 @@ def tidy(expr: Expr) -> Expr:
     best = shortest(transformed(_recognised(expr), _with_tidy_arguments))
     for form in variants(best):
         best = min(best, shortest(transformed(form, _with_tidy_arguments)), key=size)
+    if any(node.is_Pow and symbols_of(node.exp) for node in nodes(best)):
+        best = min(best, transformed(best, _with_powers_joined), key=size)
     return _with_logarithms_joined(min(with_powers_inside(best), best, key=size))
+
+
+def _with_powers_joined(node: Expr) -> Expr:
+    """x * x**a / x**b as x**(a - b + 1)."""
+    exponents: dict[Expr, list[Expr]] = {}
+    for factor in node.args if node.is_Mul else ():
+        base, power = factor.args if factor.is_Pow else (factor, S.One)
+        exponents.setdefault(base, []).append(power)
+    if all(len(powers) == 1 for powers in exponents.values()):
+        return node
+    return min(node, Mul(*(base ** shortest(Add(*powers)) for base, powers in exponents.items())), key=size)
 
 
 def _recognised(expr: Expr) -> Expr:

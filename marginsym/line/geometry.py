@@ -122,7 +122,7 @@ class LineGeometry(Geometry):
     def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
         if rule is None or (total := total_in_two_parts(self.layout, loss, as_formula(rule, self.layout.x))) is None:
             return self._expectation(loss, name, rule)
-        return Worked(tidy(total), lambda: self._expectation(loss, name, rule).steps())
+        return Worked(tidy(with_mirror_images_joined(total)), lambda: self._expectation(loss, name, rule).steps())
 
     def _expectation(self, loss: Loss, name: Maths, rule: object) -> Worked[Expr]:
         segments = self.layout.segments

@@ -122,18 +122,19 @@ def charges(parts: list[tuple[Segment, int]], loss: Loss) -> list[Charge]:
 
 
 def total_in_two_parts(layout: Layout, loss: Loss, rule: Basic) -> Expr | None:
-    """On the integers, a loss that is a part for Bayes plus a part for the rule, if the Bayes cut holds a parameter.
+    """A loss that is a part for the rule plus one for Bayes, summed apart if the Bayes cut holds a parameter.
 
-    Summed apart, the two cuts need not be compared, which would take a case for each way that they can round.
+    The two cuts then need not be compared. On the integers that would take a case for each way that they can round.
     """
     x, stretches = layout.x, layout.stretches
-    moving = (s for s in stretches if symbols_of(s.site.eta - layout.costs.threshold) - {x})
-    if not any(isinstance(stretch.measure, Counting) for stretch in moving):
+    moving = [s.measure for s in stretches if symbols_of(s.site.eta - layout.costs.threshold) - {x}]
+    if not moving or expand(loss(1, 1) - loss(1, 0) - loss(0, 1) + loss(0, 0)) is not S.Zero:
         return None
-    if expand(loss(1, 1) - loss(1, 0) - loss(0, 1) + loss(0, 0)) is not S.Zero:
+    extra = expand(loss(1, 0) - loss(0, 0))
+    if extra is not S.Zero and not any(isinstance(measure, Counting) for measure in moving):
         return None
     owed = charges(list(labelled(stretches, rule)), lambda _, label: loss(0, label))
-    if (extra := expand(loss(1, 0) - loss(0, 0))) is not S.Zero:
+    if extra is not S.Zero:
         owed += charges([(segment, 0) for segment in layout.segments], lambda bayes, _: bayes * extra)
     return Add(*(charge.segment.total(charge.integrand) for charge in owed))
 

@@ -1,8 +1,27 @@
 """Families at their special values, and the length of their answers, against values worked out on paper."""
 
 import pytest
-from sympy import Abs, Max, Min, N, Piecewise, S, Symbol, acos, asin, cos, count_ops, exp, factorial, log, pi, sin, sqrt
-from sympy.stats import Exponential, Normal, Pareto, Poisson, Uniform
+from sympy import (
+    Abs,
+    Max,
+    Min,
+    N,
+    Piecewise,
+    S,
+    Symbol,
+    acos,
+    asin,
+    cos,
+    count_ops,
+    exp,
+    factorial,
+    gamma,
+    log,
+    pi,
+    sin,
+    sqrt,
+)
+from sympy.stats import ChiSquared, Exponential, Normal, Pareto, Poisson, Uniform
 
 from marginsym import Model, Unsupported, explain
 
@@ -134,3 +153,37 @@ def test_contacts_that_make_no_list_are_still_explained(model, words):
         model().contacts()
     text = str(explain(model().contacts))
     assert all(word in text for word in words)
+
+
+def test_a_level_that_slides_along_a_cubic():
+    answer = Model(half + (x**3 - x - theta) / 4, centred, assume=Abs(theta) < 1).margin_exponent()
+    top = 2 * sqrt(3) / 9
+    assert [answer.subs(theta, v) for v in (-half, -top, -third, 0, top)] == [S.Infinity, half, 1, 1, half]
+
+
+def test_a_root_that_does_not_move():
+    model = Model(half + (sin(x) - theta * x) / 8, centred, assume=(theta >= 1) & (theta < 2))
+    assert model.contacts()[0].location == 0
+    assert [model.margin_exponent().subs(theta, value) for value in (1, 3 * half)] == [third, 1]
+
+
+def test_odds_of_any_power():
+    law = Model(x**b / (x**b + (1 - x) ** b), unit).margin_cdf(t)
+    agree(law, 1 - 2 / (1 + ((1 + t) / (1 - t)) ** (1 / b)), {b: 1, t: third}, {b: 5 * half, t: half})
+    assert count_ops(law) < 20
+
+
+def test_powers_of_one_base_are_joined():
+    model = Model(half + exp(-x / 2) / 2, ChiSquared(x, k))
+    assert model.margin_asymptotic(t) == t * log(1 / t) ** (k / 2 - 1) / gamma(k / 2)
+
+
+def test_the_risk_of_a_cut_has_no_case_for_the_bayes_cut():
+    risk = classes(Exponential(x, a), Exponential(x, b), prior=p, assume=a < b).risk(x <= c)
+    assert not risk.has(Piecewise)
+    agree(risk, p * exp(-b * c) + (1 - p) * (1 - exp(-a * c)), {a: 1, b: 2, p: half, c: log(2)})
+
+
+def test_the_summary_repeats_the_formula_that_was_derived():
+    text = str(explain(Model(half + x**k / 8, centred).excess_risk, x >= theta))
+    assert "(−θ)" not in text.split("Taking the cases together")[1]
