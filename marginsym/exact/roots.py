@@ -57,18 +57,21 @@ def zeros(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int = 0) -> list[Exp
     fraction = rational_function(f, x)
     if fraction is not None:
         groups = [polynomial_zeros(poly, x, low, high) for poly, _ in fraction[0].factor()[1]]
-    elif (line := _as_a_line(f, x)) is not None:
-        groups = [_by_generator(x, line, x, low, high, depth) or []]
+    elif (found := _of_one_term(f, x, low, high, depth)) is not None:
+        groups = [found]
     else:
         moving = (factor for factor, power in factors(f)[1] if power > 0 and depends(factor, x))
         groups = [_factor_zeros(factor, x, low, high, depth) for factor in moving]
     return groups[0] if len(groups) == 1 else ascending(point for group in groups for point in group)
 
 
-def _as_a_line(f: Expr, x: Symbol) -> list[Expr] | None:
+def _of_one_term(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list[Expr] | None:
+    """The zeros of a + b g(x), if g can be undone. Factoring would only split it into roots of unity."""
     constant, rest = separate(f, x, Add)
     slope, shape = separate(rest, x, Mul)
-    return [constant, slope] if shape == x else None
+    if shape.is_Add or shape.is_Mul or (shape.is_Pow and shape.exp.is_Integer) or not depends(shape, x):
+        return None
+    return _by_generator(shape, [constant, slope], x, low, high, depth) if shape == x or constant else None
 
 
 def _factor_zeros(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list[Expr]:
@@ -78,7 +81,7 @@ def _factor_zeros(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list
         or (isinstance(f, sp.polygamma) and f.args[0].is_positive)
     ):
         return []
-    if rational_function(f, x) is not None or _as_a_line(f, x) is not None:
+    if rational_function(f, x) is not None:
         return zeros(f, x, low, high)
     if (equation := by_logarithms(f, x, low, high)) is not None:
         _set_apart_where_zero(equation, x)
@@ -270,6 +273,8 @@ def _between_turns(f: Expr, ratio: Expr, x: Symbol, points: list[Expr]) -> list[
             continue
         if symbols_of(f) == {x} and not symbols_of(low) and not symbols_of(high):
             found.append(Root(f, x, _towards(ratio, x, low, high, first), _towards(ratio, x, high, low, -first)))
+        elif substitute(f, x, S.Zero) is S.Zero and compare(low, S.Zero) < 0 < compare(high, S.Zero):
+            found.append(S.Zero)
         else:
             closed = invert(ratio, x, S.Zero, inside(low, high))
             found.append(closed[0] if closed and not closed[1] else Inverse(ratio, x, low, high, S.Zero, start, stop))

@@ -9,7 +9,7 @@ from typing import Literal, TypeVar
 
 from sympy import Basic, Expr
 
-from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.errors import InvalidInput, OutOfTime, Unsupported, brief
 from marginsym.limits import guarded
 from marginsym.reading.chains import first_side
 from marginsym.reading.definitions import split_definitions
@@ -153,7 +153,7 @@ def reading(text: str, symbols: Iterable[Expr], build: Callable[[Source], Built]
     try:
         return guarded(work, _LAST_RESORT_SECONDS)
     except Unsupported as error:
-        cause = "it takes too long to work out" if "time limit" in str(error) else error
+        cause = "it takes too long to work out" if isinstance(error, OutOfTime) else error
         raise InvalidInput(f"cannot read '{_shown(text)}': {cause}") from None
 
 

@@ -48,6 +48,10 @@ def test_names():
     assert zeros(expand((x - sqrt(2)) ** 3 * (x - 1 / pi) ** 2), x, -oo, oo) == [1 / pi, sqrt(2)]
 
 
+def test_a_fine_root_is_undone_and_not_factored():
+    assert zeros(1 - (2 * x) ** Rational(333, 1000), x, S.Zero, S.One) == [S.Half]
+
+
 def test_endless_zeros_are_refused():
     with pytest.raises(EndlessZeros):
         zeros(x * sin(x) - 1, x, S.Zero, oo)
