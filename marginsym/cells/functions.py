@@ -12,8 +12,9 @@ from sympy import Expr, S
 from marginsym.cells.ranges import Range
 from marginsym.cells.signs import NONZERO, POSITIVE, ZERO, Fact
 from marginsym.exact.calculus import CACHE_SIZE, symbols_of
-from marginsym.exact.domains import DOMAINS, ENTIRE
+from marginsym.exact.domains import DOMAINS, ENTIRE, ONE_TO_ONE, OneToOne
 from marginsym.exact.rewrite import nodes
+from marginsym.exact.sign import is_infinite
 
 if TYPE_CHECKING:
     from marginsym.cells.region import Region
@@ -22,25 +23,18 @@ if TYPE_CHECKING:
 class Monotone(NamedTuple):
     direction: int
     inverse: Callable[[Expr], Expr]
-    values: Range = Range()
+    values: Range
 
 
-_UNIT = Range(S.NegativeOne, S.One)
-MONOTONE: dict[type, Monotone] = {
-    sp.log: Monotone(1, sp.exp),
-    sp.erf: Monotone(1, sp.erfinv, _UNIT),
-    sp.erfc: Monotone(-1, lambda v: sp.erfinv(1 - v), Range(S.Zero, S(2))),
-    sp.erfinv: Monotone(1, sp.erf),
-    sp.erfcinv: Monotone(-1, sp.erfc),
-    sp.tanh: Monotone(1, sp.atanh, _UNIT),
-    sp.atanh: Monotone(1, sp.tanh),
-    sp.sinh: Monotone(1, sp.asinh),
-    sp.asinh: Monotone(1, sp.sinh),
-    sp.acosh: Monotone(1, sp.cosh, Range(S.Zero, S.Infinity, True)),
-    sp.atan: Monotone(1, sp.tan, Range(-sp.pi / 2, sp.pi / 2)),
-    sp.asin: Monotone(1, sp.sin, Range(-sp.pi / 2, sp.pi / 2, True, True)),
-    sp.acos: Monotone(-1, sp.cos, Range(S.Zero, sp.pi, True, True)),
-}
+def _with_its_range(function: type, known: OneToOne) -> Monotone:
+    """A function that is defined at the edge of its domain attains the finite ends of its range."""
+    closed = function in DOMAINS and 0 in DOMAINS[function].signs
+    held = (closed and not is_infinite(end) for end in (known.low, known.high))
+    return Monotone(known.direction, known.inverse, Range(known.low, known.high, *held))
+
+
+# Exponentials are undone together with the other powers.
+MONOTONE = {f: _with_its_range(f, known) for f, known in ONE_TO_ONE.items() if f is not sp.exp}
 VALUES: dict[type, Range] = {
     **{function: known.values for function, known in MONOTONE.items()},
     **dict.fromkeys((sp.sin, sp.cos, sp.sign), Range(S.NegativeOne, S.One, True, True)),

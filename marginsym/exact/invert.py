@@ -36,6 +36,7 @@ from sympy import (
 
 from marginsym.exact.algebra import coefficients, factored, factors, in_one_generator
 from marginsym.exact.calculus import CACHE_SIZE, depends, derivative, separate, substitute, symbols_of
+from marginsym.exact.domains import ONE_TO_ONE
 from marginsym.exact.polynomials import from_fmpq, from_polynomial, polynomial, rational_function
 from marginsym.exact.reshape import reshaped, terms_by_shape
 from marginsym.exact.rewrite import nodes, transformed
@@ -43,21 +44,6 @@ from marginsym.exact.ring import expand
 from marginsym.exact.sign import floor_of, sign, steady_sign
 from marginsym.exact.tidy import shortest, tidy
 
-_ONE_TO_ONE: dict[type, tuple[Callable[[Expr], Expr], Expr, Expr]] = {
-    exp: (log, S.Zero, oo),
-    log: (exp, -oo, oo),
-    sp.atan: (sp.tan, -pi / 2, pi / 2),
-    asin: (sp.sin, -pi / 2, pi / 2),
-    acos: (cos, S.Zero, pi),
-    sp.sinh: (sp.asinh, -oo, oo),
-    sp.asinh: (sp.sinh, -oo, oo),
-    sp.acosh: (sp.cosh, S.Zero, oo),
-    sp.tanh: (sp.atanh, -S.One, S.One),
-    sp.atanh: (sp.tanh, -oo, oo),
-    sp.erf: (sp.erfinv, -S.One, S.One),
-    sp.erfc: (lambda y: sp.erfinv(1 - y), S.Zero, S(2)),
-    sp.erfinv: (sp.erf, -oo, oo),
-}
 _MOST_STEPS = 60
 _HIGHEST_SHIFTED = 24
 _LEVEL = Dummy("level")
@@ -67,7 +53,8 @@ def undoing(node: Expr) -> tuple[Callable[[Expr], Expr], Expr, Expr] | None:
     """If `node` is a one-to-one function of its first argument: its inverse, and the ends of its range."""
     if isinstance(node, LambertW):
         return (lambda y: y * exp(y), *((-S.One, oo) if len(node.args) == 1 else (-oo, -S.One)))
-    return _ONE_TO_ONE.get(type(node))
+    known = ONE_TO_ONE.get(type(node))
+    return None if known is None else (known.inverse, known.low, known.high)
 
 
 class _NoClosedForm(Exception):
