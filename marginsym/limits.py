@@ -56,7 +56,7 @@ class _Watchdog:
             _thread.start_new_thread(self._patrol, ())
 
     def settle(self) -> None:
-        """Wait for the patrol, so that an interruption that it has just sent arrives here and not in the caller's code."""
+        """Wait for the patrol, so that an interruption that it has just sent arrives here, not in the caller."""
         with self.lock:
             time.monotonic()
 

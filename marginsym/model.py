@@ -13,7 +13,7 @@ from marginsym import laws, posing
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact, exact_expression
-from marginsym.exact.sign import is_infinite, sign
+from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.geometry.base import Problem
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs

@@ -41,7 +41,11 @@ def classes(class0: object, class1: object, prior: object) -> Problem:
         raise InvalidInput(
             f"both classes need laws of the same features, but class 0 has {listed[0]} and class 1 has {listed[1]}"
         )
-    return ClassProblem(first[0], second[0], probability) if len(names[0]) == 1 else _of_several(probability, first, second)
+    return (
+        ClassProblem(first[0], second[0], probability)
+        if len(names[0]) == 1
+        else _of_several(probability, first, second)
+    )
 
 
 def _of_several(given: Expr, first: Sequence[object], second: Sequence[object] = ()) -> Problem:

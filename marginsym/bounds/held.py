@@ -11,7 +11,7 @@ from flint import arb, ctx
 from mpmath.libmp import from_man_exp
 from sympy import Float, Mul, Rational, Symbol, UnevaluatedExpr
 
-from marginsym.exact.enclose import enclose
+from marginsym.exact.balls.enclose import enclose
 
 
 class HeldProduct(UnevaluatedExpr):

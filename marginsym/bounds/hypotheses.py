@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 from marginsym.bounds.formulas import least_admissible_sample, vote_dimension
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.given import exact_expression
-from marginsym.exact.sign import compare
+from marginsym.exact.signs.sign import compare
 
 
 class UnitRange(NamedTuple):

@@ -14,7 +14,7 @@ from sympy import Add, Expr, Le, Lt, Piecewise, Rational, S
 
 from marginsym.bounds.hypotheses import Hypotheses, finite, listed, require_numbers
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact.sign import by_value, compare
+from marginsym.exact.signs.sign import by_value, compare
 from marginsym.steps import Block, Evaluated, Worked, explainable, step
 
 MAX_SYMBOLIC_MARGINS = 200

@@ -16,8 +16,8 @@ from marginsym.bounds.decimals import decimal_text
 from marginsym.bounds.formulas import EXACT
 from marginsym.bounds.search import Curve, Setting
 from marginsym.errors import InvalidInput, brief
-from marginsym.exact.enclose import enclose
-from marginsym.exact.sign import compare
+from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.signs.sign import compare
 from marginsym.limits import guarded
 from marginsym.steps import Evaluated, Maths, Typeset, maths
 

@@ -15,8 +15,8 @@ from marginsym.bounds import formulas
 from marginsym.bounds.formulas import BALLS, EXACT, least_admissible_sample, vote_dimension
 from marginsym.bounds.hypotheses import require_numbers
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.enclose import enclose
-from marginsym.exact.sign import by_value, compare
+from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.signs.sign import by_value, compare
 
 MAX_SAMPLE_DIGITS = 300
 MAX_VOTE_LENGTHS = 30_000

@@ -12,7 +12,7 @@ from marginsym.bounds.hypotheses import ABOVE_ZERO, CLOSED, OPEN, Hypotheses, fi
 from marginsym.bounds.margins import Margins
 from marginsym.bounds.results import VCMarginBound, dimension_of_votes
 from marginsym.errors import InvalidInput, brief
-from marginsym.exact.sign import compare
+from marginsym.exact.signs.sign import compare
 from marginsym.steps import Block, Worked, explainable
 
 GAMMA_STEPS = 1000

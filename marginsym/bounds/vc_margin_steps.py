@@ -13,7 +13,7 @@ from marginsym.bounds.results import VCMarginBound
 from marginsym.bounds.search import least_sample
 from marginsym.bounds.wording import LETTERS, substituted, worked_out
 from marginsym.errors import Unsupported
-from marginsym.exact.sign import compare
+from marginsym.exact.signs.sign import compare
 from marginsym.steps import Block, Heading, Step, Table, maths, step
 
 DIMENSION = "⌈4{d}{M} log_2(2e{M})⌉"

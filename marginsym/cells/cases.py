@@ -18,9 +18,9 @@ from marginsym.cells.functions import domain
 from marginsym.cells.region import Region
 from marginsym.cells.signs import ZERO
 from marginsym.errors import InvalidInput, Unsupported
-from marginsym.exact import build
 from marginsym.exact.calculus import size, symbols_of
-from marginsym.exact.scope import within
+from marginsym.exact.forms import build
+from marginsym.exact.signs.scope import within
 
 _MOST_FOLDED = 8
 # How much longer than one of its two cases a symmetric formula may be.

@@ -17,10 +17,10 @@ from marginsym.cells.relax import surely_inhabited
 from marginsym.cells.samples import is_connected, sample
 from marginsym.cells.signs import ANY, NONZERO, POSITIVE, ZERO, Fact, Finding, Signs, only
 from marginsym.errors import Unsupported, brief
-from marginsym.exact import scope
+from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.calculus import depends, size, substitute, symbols_of
-from marginsym.exact.enclose import enclose
-from marginsym.exact.sign import compare, steady_sign
+from marginsym.exact.signs import scope
+from marginsym.exact.signs.sign import compare, steady_sign
 
 _LONGEST_HISTORY = 80
 _TRIVIAL = 6

@@ -12,11 +12,11 @@ from marginsym.cells.cell import Cell
 from marginsym.cells.functions import domain
 from marginsym.cells.monotone import linear
 from marginsym.cells.signs import ANY, NEGATIVE, POSITIVE, RELATIONS, ZERO, Signs, only, times
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.rewrite import nodes
+from marginsym.exact.algebra.ring import content, expand
 from marginsym.exact.calculus import size, symbols_of
-from marginsym.exact.rewrite import nodes
-from marginsym.exact.ring import content, expand
-from marginsym.exact.sign import compare, floor_of
+from marginsym.exact.signs.sign import compare, floor_of
 
 # The signs that each expression may take, on a cell or in a conjunction.
 Row = dict[Expr, Signs]

@@ -17,11 +17,11 @@ from marginsym.cells.ranges import Range
 from marginsym.cells.region import Region
 from marginsym.cells.signs import ANY, NONZERO, POSITIVE, RELATIONS, ZERO, only
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact import scope
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import depends, size, substitute, symbols_of
-from marginsym.exact.roots import zeros
-from marginsym.exact.sign import compare, inside, is_infinite, sign, steady_sign
+from marginsym.exact.signs import scope
+from marginsym.exact.signs.sign import compare, inside, is_infinite, sign, steady_sign
+from marginsym.exact.solving.roots import zeros
 
 MAX_CELLS = 200
 Outcome = TypeVar("Outcome")
@@ -87,7 +87,7 @@ def explore(cells: Iterable[Cell], compute: Callable[[Cell], Outcome]) -> list[t
     `compute` must make the cell's substitution in its input. An `InvalidInput` that it raises is the outcome there.
 
     >>> from sympy import Symbol
-    >>> from marginsym.exact.sign import sign
+    >>> from marginsym.exact.signs.sign import sign
     >>> theta = Symbol("theta")
     >>> [(cell.substitution, s) for cell, s in explore(root_cell([theta]), lambda cell: sign(theta**3 - 8))]
     [({}, -1), ({theta: 2}, 0), ({}, 1)]
@@ -130,7 +130,7 @@ def intervals(x: Symbol, low: Expr, high: Expr, compute: Callable[[Cell], Outcom
     are not computed, as an integral has no need of them. Every error passes.
 
     >>> from sympy import S, Symbol
-    >>> from marginsym.exact.sign import sign
+    >>> from marginsym.exact.signs.sign import sign
     >>> x = Symbol("x")
     >>> intervals(x, S(0), S(2), lambda cell: sign(x**2 - 2))
     [(0, sqrt(2), -1), (sqrt(2), 2, 1)]

@@ -14,10 +14,10 @@ from marginsym.cells.functions import domain
 from marginsym.cells.ranges import Range
 from marginsym.cells.signs import ZERO, Fact
 from marginsym.errors import Unsupported
+from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.calculus import substitute, symbols_of
-from marginsym.exact.enclose import enclose
-from marginsym.exact.identity import vanishes
-from marginsym.exact.sign import inside, is_infinite
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import inside, is_infinite
 
 _BITS = 96
 

@@ -9,12 +9,12 @@ from sympy import Abs, Basic, Dummy, Expr, Max, Min, Mul, Piecewise, Pow, S, Sym
 from marginsym.cells.cell import Cell
 from marginsym.cells.monotone import linear
 from marginsym.cells.signs import NONNEGATIVE, NONPOSITIVE
-from marginsym.exact.algebra import factored, factors
+from marginsym.exact.algebra.factoring import factored, factors
+from marginsym.exact.algebra.rewrite import is_open
+from marginsym.exact.algebra.ring import content, expand
 from marginsym.exact.calculus import size, substitute, symbols_of
-from marginsym.exact.rewrite import is_open
-from marginsym.exact.ring import content, expand
-from marginsym.exact.sign import is_infinite
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import is_infinite
 
 _SHORT = 8
 _DISTANCE = Dummy("d", positive=True)

@@ -11,10 +11,10 @@ from sympy import Expr, S
 
 from marginsym.cells.ranges import Range
 from marginsym.cells.signs import NONZERO, POSITIVE, ZERO, Fact
+from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.calculus import CACHE_SIZE, symbols_of
 from marginsym.exact.domains import DOMAINS, ENTIRE, ONE_TO_ONE, OneToOne
-from marginsym.exact.rewrite import nodes
-from marginsym.exact.sign import is_infinite
+from marginsym.exact.signs.sign import is_infinite
 
 if TYPE_CHECKING:
     from marginsym.cells.region import Region

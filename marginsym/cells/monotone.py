@@ -12,12 +12,12 @@ from marginsym.cells.functions import MONOTONE, Monotone, smoothness
 from marginsym.cells.ranges import Range
 from marginsym.cells.signs import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, Finding, only, plus, times
 from marginsym.cells.variation import sign_pattern
-from marginsym.exact.algebra import coefficients, factored
+from marginsym.exact.algebra.factoring import coefficients, factored
+from marginsym.exact.algebra.rewrite import nodes
+from marginsym.exact.algebra.ring import expand, prime_powers
+from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.calculus import depends, separate, substitute, symbols_of
-from marginsym.exact.implicit import Inverse, Root
-from marginsym.exact.rewrite import nodes
-from marginsym.exact.ring import expand, prime_powers
-from marginsym.exact.sign import is_infinite
+from marginsym.exact.signs.sign import is_infinite
 
 if TYPE_CHECKING:
     from marginsym.cells.region import Region

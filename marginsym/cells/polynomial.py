@@ -12,8 +12,8 @@ from itertools import combinations, pairwise, product
 from flint import ctx, fmpq, fmpq_mpoly, fmpq_poly
 
 from marginsym.cells.signs import NONZERO, ZERO, Signs
-from marginsym.exact.algebra import collected
-from marginsym.exact.recognise import exactly, simplest_between
+from marginsym.exact.algebra.factoring import collected
+from marginsym.exact.balls.recognise import exactly, simplest_between
 
 System = list[tuple[fmpq_mpoly, Signs]]
 

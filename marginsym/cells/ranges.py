@@ -9,7 +9,7 @@ from sympy import Expr, S, Symbol
 
 from marginsym.cells.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Fact, Signs, only
 from marginsym.exact.calculus import CACHE_SIZE
-from marginsym.exact.sign import compare, floor_of, is_infinite
+from marginsym.exact.signs.sign import compare, floor_of, is_infinite
 
 
 class Range(NamedTuple):

@@ -31,13 +31,13 @@ from marginsym.cells.signs import (
 )
 from marginsym.cells.variation import by_slope, by_zeros
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra import factors
+from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.rewrite import nodes
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.identity import vanishes
-from marginsym.exact.implicit import Inverse, Root
-from marginsym.exact.rewrite import nodes
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import compare, floor_of, sign
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import compare, floor_of, sign
 
 _DEEPEST = 24
 _NOT_NUMBERS = (S.NaN, S.ComplexInfinity, S.ImaginaryUnit)

@@ -14,14 +14,14 @@ from marginsym.cells.polynomial import System, satisfiable
 from marginsym.cells.ranges import Range
 from marginsym.cells.signs import ANY, NEGATIVE, ZERO, Fact, Signs, only
 from marginsym.errors import Unsupported
+from marginsym.exact.algebra.polynomials import from_fmpq
+from marginsym.exact.algebra.rewrite import by_definitions, nodes, split_products, transformed
+from marginsym.exact.algebra.ring import Ring
+from marginsym.exact.balls.enclose import UNKNOWN, enclose
+from marginsym.exact.balls.implicit import Inverse, Root
+from marginsym.exact.balls.recognise import exactly
 from marginsym.exact.calculus import substitute, symbols_of
-from marginsym.exact.enclose import UNKNOWN, enclose
-from marginsym.exact.implicit import Inverse, Root
-from marginsym.exact.polynomials import from_fmpq
-from marginsym.exact.recognise import exactly
-from marginsym.exact.rewrite import by_definitions, nodes, split_products, transformed
-from marginsym.exact.ring import Ring
-from marginsym.exact.sign import is_infinite
+from marginsym.exact.signs.sign import is_infinite
 
 if TYPE_CHECKING:
     from marginsym.cells.region import Region

@@ -13,11 +13,11 @@ from marginsym.cells.region import Region
 from marginsym.cells.signs import NONNEGATIVE, NONZERO, POSITIVE
 from marginsym.cells.variation import is_smooth
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra import factors
+from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.calculus import depends, substitute, symbols_of
-from marginsym.exact.enclose import enclose
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import floor_of, is_infinite
+from marginsym.exact.signs.sign import floor_of, is_infinite
 
 _TRIES = 200
 

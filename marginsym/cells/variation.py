@@ -12,11 +12,11 @@ from sympy.functions.elementary.trigonometric import TrigonometricFunction
 from marginsym.cells.functions import smoothness
 from marginsym.cells.signs import ANY, NONZERO, POSITIVE, ZERO, Finding, Signs, only, plus, times
 from marginsym.errors import Unsupported
+from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.calculus import CACHE_SIZE, derivative, size, substitute, symbols_of
-from marginsym.exact.rewrite import nodes
-from marginsym.exact.roots import zeros
-from marginsym.exact.scope import within
-from marginsym.exact.sign import inside, is_infinite, sign
+from marginsym.exact.signs.scope import within
+from marginsym.exact.signs.sign import inside, is_infinite, sign
+from marginsym.exact.solving.roots import zeros
 
 if TYPE_CHECKING:
     from marginsym.cells.region import Region

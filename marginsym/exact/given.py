@@ -78,7 +78,7 @@ def _without_floats(value: Basic, floats: set[Float]) -> Basic:
 
 
 def _unfolded(product: Expr) -> Expr:
-    """Undo what SymPy does to typed decimals: exp(x - 0.5) arrives as 0.6065*exp(x), and sqrt(0.5*x) as 0.7071*sqrt(x)."""
+    """Undo SymPy's folding of decimals: exp(x - 0.5) arrives as 0.6065*exp(x), and sqrt(0.5*x) as 0.7071*sqrt(x)."""
     number, rest = product.as_coeff_Mul()
     if not number.is_Float or _exact_float(number).q <= _LARGEST_DENOMINATOR or not 1e-300 < abs(number) < 1e300:
         return product
@@ -89,9 +89,9 @@ def _unfolded(product: Expr) -> Expr:
                 power = math.log(size / scale)
                 if (found := _close_fraction(power, 1 + abs(power))) is not None:
                     return way * Rational(*scale.as_integer_ratio()) * exp(factor.args[0] + found) * (rest / factor)
-        elif factor.is_Pow and factor.exp.is_Number and 1 < (degree := exact(factor.exp, "a power").q) <= 4:
-            if (found := _close_fraction(size**degree, degree * size**degree)) is not None:
-                return way * found ** Rational(1, degree) * rest
+        degree = exact(factor.exp, "a power").q if factor.is_Pow and factor.exp.is_Number else 1
+        if 1 < degree <= 4 and (found := _close_fraction(size**degree, degree * size**degree)) is not None:
+            return way * found ** Rational(1, degree) * rest
     return product
 
 

@@ -10,9 +10,9 @@ from typing import Protocol
 
 from sympy import Dummy, Expr, S, Symbol
 
-from marginsym.exact.pieces import Undefined, pieces, value_at
 from marginsym.exact.series import Term, limit
-from marginsym.exact.sign import compare
+from marginsym.exact.signs.sign import compare
+from marginsym.exact.solving.pieces import Undefined, pieces, value_at
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import MarginLaw

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sympy import Expr, S
 
 from marginsym.errors import InvalidInput
-from marginsym.exact.sign import compare, is_infinite, sign
+from marginsym.exact.signs.sign import compare, is_infinite, sign
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from dataclasses import dataclass, field, replace
 from sympy import Add, Dummy, Expr, S, Symbol, ceiling, floor
 from sympy.logic.boolalg import Boolean
 
-from marginsym.exact import build
+from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.calculus import depends, substitute
-from marginsym.exact.pieces import Undefined, value_at
-from marginsym.exact.rewrite import nodes
-from marginsym.exact.scope import Contradiction
-from marginsym.exact.sign import ascending, by_value, compare, sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.scope import Contradiction
+from marginsym.exact.signs.sign import ascending, by_value, compare, sign
+from marginsym.exact.solving.pieces import Undefined, value_at
 
 # The t of P(M <= t), until an answer is put into the caller's own symbol.
 LEVEL = Dummy("t", positive=True)

@@ -14,7 +14,7 @@ from sympy.stats.rv import RandomSymbol
 
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import separate
-from marginsym.exact.sign import is_infinite, sign
+from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.geometry.base import Geometry, Problem
 from marginsym.geometry.costs import Costs
 from marginsym.laws import Mixture

@@ -12,8 +12,8 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import Cell, explore, merge, root_cell
 from marginsym.errors import Unsupported
-from marginsym.exact import build
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.forms import build
 from marginsym.grading.values import Values, value_of, with_values
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Counterexample, Finding
 

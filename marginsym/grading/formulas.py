@@ -12,10 +12,10 @@ from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from marginsym.cells import explore, root_cell
 from marginsym.errors import Unsupported
-from marginsym.exact import build
-from marginsym.exact.pieces import overlaid
+from marginsym.exact.forms import build
 from marginsym.exact.series import limit
-from marginsym.exact.sign import compare, inside
+from marginsym.exact.signs.sign import compare, inside
+from marginsym.exact.solving.pieces import overlaid
 from marginsym.grading.stairs import freed
 from marginsym.grading.values import (
     Values,

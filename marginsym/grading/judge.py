@@ -9,7 +9,7 @@ from typing import Any
 from sympy import Basic, Expr, Max, S, Set, Symbol, default_sort_key
 
 from marginsym.errors import Unsupported
-from marginsym.exact.sign import is_infinite, known_sign
+from marginsym.exact.signs.sign import is_infinite, known_sign
 from marginsym.geometry.contact import Contact
 from marginsym.grading import regions
 from marginsym.grading.answers import Answer, Claim, is_a_condition, is_a_set

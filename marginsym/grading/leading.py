@@ -5,7 +5,7 @@ from __future__ import annotations
 from sympy import Expr, Rational, S, Symbol
 
 from marginsym.exact.series import Term, compare_terms, expansion
-from marginsym.exact.sign import by_value, is_infinite
+from marginsym.exact.signs.sign import by_value, is_infinite
 from marginsym.grading.formulas import Doubt, Pair
 from marginsym.grading.values import agree_between, charted, in_a_cell, near_zero
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Finding

@@ -12,10 +12,10 @@ from sympy import Basic, Expr, S, Symbol
 from sympy.logic.boolalg import BooleanFunction
 
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact.algebra import coefficients
+from marginsym.exact.algebra.factoring import coefficients
 from marginsym.exact.calculus import substitute
-from marginsym.exact.periods import period_of, repeats
-from marginsym.exact.sign import ascending, by_value, compare, floor_of, inside, is_infinite, sign
+from marginsym.exact.signs.sign import ascending, by_value, compare, floor_of, inside, is_infinite, sign
+from marginsym.exact.solving.periods import period_of, repeats
 from marginsym.grading.values import charted, value_of, with_values
 from marginsym.limits import MAX_PIECES
 

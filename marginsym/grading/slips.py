@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from sympy import Complement, Expr, FiniteSet, Integral, Piecewise, S, Union
 
 from marginsym.errors import InvalidInput, Unsupported
-from marginsym.exact.sign import compare
+from marginsym.exact.signs.sign import compare
 from marginsym.geometry.base import ETA, Geometry
 from marginsym.grading import altered
 from marginsym.grading.answers import Answer, is_a_set

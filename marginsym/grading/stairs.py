@@ -8,10 +8,10 @@ from sympy import And, Basic, Dummy, Expr, S, Symbol, ceiling, default_sort_key,
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import Unsupported
-from marginsym.exact import build
 from marginsym.exact.calculus import depends, substitute, symbols_of
-from marginsym.exact.monotone import branches
-from marginsym.exact.sign import ascending, compare, floor_of, inside, is_infinite
+from marginsym.exact.forms import build
+from marginsym.exact.signs.sign import ascending, compare, floor_of, inside, is_infinite
+from marginsym.exact.solving.monotone import branches
 from marginsym.grading.values import agree_between, charted
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from sympy import Basic, Complement, Dummy, ImageSet, Lambda, Range, S, Set, Union
 
 from marginsym.errors import Unsupported
-from marginsym.exact import build
+from marginsym.exact.forms import build
 from marginsym.geometry.base import Geometry
 from marginsym.line.geometry import LineGeometry
 from marginsym.line.problems import Classes

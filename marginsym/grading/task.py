@@ -14,8 +14,8 @@ from sympy.logic.boolalg import Boolean
 from marginsym import laws
 from marginsym.bounds.results import Bound
 from marginsym.errors import InvalidInput, brief
-from marginsym.exact import build
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.forms import build
 from marginsym.exact.given import exact
 from marginsym.geometry.contact import Contact
 from marginsym.limits import DEFAULT_SECONDS

@@ -13,12 +13,12 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 
 from marginsym.cells import Cell
 from marginsym.errors import InvalidInput, Unsupported
-from marginsym.exact import scope
 from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
-from marginsym.exact.identity import evident_sign, vanishes
-from marginsym.exact.pieces import Piece, Undefined, pieces, value_at
 from marginsym.exact.series import expansion, limit
-from marginsym.exact.sign import compare, inside, is_infinite, known_sign, sign
+from marginsym.exact.signs import scope
+from marginsym.exact.signs.identity import evident_sign, vanishes
+from marginsym.exact.signs.sign import compare, inside, is_infinite, known_sign, sign
+from marginsym.exact.solving.pieces import Piece, Undefined, pieces, value_at
 from marginsym.reading import Decimal
 
 Values = Mapping[Basic, Basic]

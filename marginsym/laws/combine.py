@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from sympy import Expr, Mul, Pow, S, Symbol
 
-from marginsym.exact.algebra import coefficients
+from marginsym.exact.algebra.factoring import coefficients
 from marginsym.exact.calculus import depends, substitute
 from marginsym.exact.given import exact_expression
 from marginsym.laws.data import Atom, Lattice, LineLaw, Part, Spread, sorted_out

@@ -25,7 +25,7 @@ from sympy import (
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.sign import compare, floor_of
+from marginsym.exact.signs.sign import compare, floor_of
 from marginsym.laws.data import Atom, Lattice, Part
 from marginsym.laws.family import Family, is_short, rising
 from marginsym.laws.needs import at_most, below, modest, nonnegative, positive, probability, shapes, whole

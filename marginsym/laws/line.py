@@ -9,8 +9,8 @@ from sympy import Add, Piecewise, S, Symbol, oo, sqrt
 from sympy.stats.rv import RandomSymbol
 
 from marginsym.errors import InvalidInput, brief
-from marginsym.exact.pieces import where
-from marginsym.exact.sign import is_infinite
+from marginsym.exact.signs.sign import is_infinite
+from marginsym.exact.solving.pieces import where
 from marginsym.laws.combine import mixed
 from marginsym.laws.data import LineLaw, Spread
 from marginsym.laws.named import named_law

@@ -8,10 +8,10 @@ from sympy import Add, Basic, Contains, Eq, Expr, Ge, Gt, Integer, Le, Lt, S
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.identity import vanishes
-from marginsym.exact.sign import compare, floor_of, sign
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import compare, floor_of, sign
 from marginsym.limits import MAX_DEGREE
 
 # These build conditions without SymPy's attempt to decide them, which is slow and trusts floats.

@@ -12,8 +12,8 @@ from sympy.logic.boolalg import Boolean
 from sympy.stats.rv import RandomSymbol
 
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact.identity import vanishes
-from marginsym.exact.polynomials import from_fmpq
+from marginsym.exact.algebra.polynomials import from_fmpq
+from marginsym.exact.signs.identity import vanishes
 from marginsym.laws.needs import check_finite, positive, still_open
 from marginsym.laws.variables import argument_of, is_gaussian, variable_features
 

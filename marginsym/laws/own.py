@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact_expression
-from marginsym.exact.sign import sign
+from marginsym.exact.signs.sign import sign
 from marginsym.laws.needs import check_finite, unit_total
 from marginsym.laws.variables import argument_of, plainly, variable_features
 from marginsym.limits import guarded

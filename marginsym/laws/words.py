@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from sympy import Expr, FiniteSet, Interval, Piecewise, S, oo
 
-from marginsym.exact.sign import is_infinite
+from marginsym.exact.signs.sign import is_infinite
 from marginsym.laws.data import Lattice, LineLaw, Spread
 from marginsym.steps import Maths, Step, joined, maths
 

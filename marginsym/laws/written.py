@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.calculus import substitute, symbols_of
 from marginsym.exact.given import exact_expression
-from marginsym.exact.sign import by_value, is_infinite, sign
+from marginsym.exact.signs.sign import by_value, is_infinite, sign
 from marginsym.laws.data import Atom, Lattice, LineLaw, Part, Spread, sorted_out
 from marginsym.laws.discrete import check_numeric, run
 from marginsym.laws.needs import at_most, below, check_finite, still_open, unit_total

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from sympy import Expr, S
 
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import Term, leading
-from marginsym.exact.sign import by_value
-from marginsym.exact.tidy import tidy
+from marginsym.exact.signs.sign import by_value
 from marginsym.geometry.contact import Contact, Side
 from marginsym.line.layout import Junction, Layout
 from marginsym.line.segment import Segment

@@ -8,9 +8,9 @@ from functools import cached_property
 from sympy import Add, Expr, S, Set, Symbol
 
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import with_mirror_images_joined
-from marginsym.exact.sign import by_value
-from marginsym.exact.tidy import tidy
+from marginsym.exact.signs.sign import by_value
 from marginsym.geometry.base import Geometry, Loss, SmallMargins
 from marginsym.geometry.contact import Contact, UnlistableContacts
 from marginsym.geometry.costs import Costs

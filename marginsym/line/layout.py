@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sympy import Expr
 
-from marginsym.exact.monotone import is_zero_throughout, sign_chart
-from marginsym.exact.pieces import Undefined
 from marginsym.exact.series import limit
-from marginsym.exact.sign import compare, is_infinite
+from marginsym.exact.signs.sign import compare, is_infinite
+from marginsym.exact.solving.monotone import is_zero_throughout, sign_chart
+from marginsym.exact.solving.pieces import Undefined
 from marginsym.geometry.base import known_valid
 from marginsym.geometry.costs import Costs
 from marginsym.line.problems import Posed, Regression
@@ -97,7 +98,7 @@ class Layout:
                 found.append(
                     self._junction(first.low, before if joins else None, first, atoms, measure if inner else LENGTH)
                 )
-            found += [Junction(b.low, a, b, 0, measure) for a, b in zip(part, part[1:], strict=False)]
+            found += [Junction(b.low, a, b, 0, measure) for a, b in itertools.pairwise(part)]
             if endless and (index + 1 == len(parts) or parts[index + 1][0].measure != measure):
                 opening = next(other[0] for other in parts if other[0].measure == measure)
                 point = last.high if _runs_on(last, 1) and not _runs_on(last, -1) else opening.low

@@ -9,15 +9,15 @@ from sympy import Add, Basic, Dummy, Expr, S, Set, Symbol
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.rewrite import nodes, split_products
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, substitute, symbols_of
-from marginsym.exact.identity import evident_sign
-from marginsym.exact.periods import period_of, repeats, settled
-from marginsym.exact.pieces import Undefined, is_entire, pieces, value_at
-from marginsym.exact.rewrite import nodes, split_products
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import compare, floor_of, inside, is_infinite, known_sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.identity import evident_sign
+from marginsym.exact.signs.sign import compare, floor_of, inside, is_infinite, known_sign
+from marginsym.exact.solving.periods import period_of, repeats, settled
+from marginsym.exact.solving.pieces import Undefined, is_entire, pieces, value_at
 from marginsym.geometry.base import ETA, Loss, at_constant
 from marginsym.limits import MAX_PIECES
 from marginsym.line.layout import Layout

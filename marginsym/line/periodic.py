@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from sympy import Basic, Dummy, Expr, Mod, Mul, S, Symbol, ceiling, floor, frac, oo
 
-from marginsym.exact.algebra import factors
+from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.calculus import substitute
-from marginsym.exact.periods import period_of, repeats, settled, shifted
-from marginsym.exact.pieces import Undefined, value_at
-from marginsym.exact.roots import zeros
-from marginsym.exact.sign import by_value, is_infinite, sign
+from marginsym.exact.signs.sign import by_value, is_infinite, sign
+from marginsym.exact.solving.periods import period_of, repeats, settled, shifted
+from marginsym.exact.solving.pieces import Undefined, value_at
+from marginsym.exact.solving.roots import zeros
 from marginsym.line.problems import Posed, Regression
 from marginsym.line.segment import LENGTH, Counting, Measure, Repeated
 
@@ -56,7 +56,7 @@ def _tail(posed: Posed, threshold: Expr, low: Expr, high: Expr, way: int) -> _Ta
         return None
     eta, start = settled(posed.eta, x, low, high, way)
     period = period_of(eta, x)
-    if period is None or (damped := not repeats(eta, x, period)) and eta.has(floor, ceiling, frac, Mod):
+    if period is None or ((damped := not repeats(eta, x, period)) and eta.has(floor, ceiling, frac, Mod)):
         return None
     if damped:
         # Its sign repeats past the last zero or pole of the factors that do not.

@@ -11,7 +11,7 @@ from sympy.stats.rv import RandomSymbol
 
 from marginsym import laws
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.reshape import WAVES
+from marginsym.exact.forms.reshape import WAVES
 from marginsym.geometry.costs import Costs, check_prior
 from marginsym.laws.data import Lattice, LineLaw, Spread
 from marginsym.line.geometry import LineGeometry

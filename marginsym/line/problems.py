@@ -7,15 +7,15 @@ from dataclasses import dataclass
 
 from sympy import Add, Expr, Mul, S, Symbol, exp
 
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.rewrite import nodes, transformed
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, separate, symbols_of
-from marginsym.exact.identity import without_hidden_rationals
-from marginsym.exact.pieces import Piece, Undefined, pieces, value_at
-from marginsym.exact.reshape import as_one_power
-from marginsym.exact.rewrite import nodes, transformed
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import compare, known_sign, sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.reshape import as_one_power
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.identity import without_hidden_rationals
+from marginsym.exact.signs.sign import compare, known_sign, sign
+from marginsym.exact.solving.pieces import Piece, Undefined, pieces, value_at
 from marginsym.laws.data import LineLaw
 from marginsym.line.segment import Site
 

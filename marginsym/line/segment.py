@@ -10,11 +10,11 @@ from typing import NamedTuple, TypeVar
 from sympy import Add, Dummy, Expr, S, Symbol, ceiling, floor, oo
 
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.integrals import DefiniteIntegral, ExactSum, integral_between, integrate, summation
-from marginsym.exact.periods import shifted
-from marginsym.exact.sign import compare, floor_of, is_infinite, sign
+from marginsym.exact.signs.sign import compare, floor_of, is_infinite, sign
+from marginsym.exact.solving.periods import shifted
 
 Value = TypeVar("Value")
 

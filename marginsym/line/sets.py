@@ -10,12 +10,12 @@ from sympy import Basic, ConditionSet, Expr, Mod, Or, Range, S, Set, Symbol, flo
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import Unsupported
-from marginsym.exact import build
+from marginsym.exact.algebra.ring import content
 from marginsym.exact.calculus import size, symbols_of
-from marginsym.exact.progression import progression
-from marginsym.exact.ring import content
-from marginsym.exact.roots import EndlessZeros
-from marginsym.exact.sign import ascending, by_value, compare, is_infinite
+from marginsym.exact.forms import build
+from marginsym.exact.forms.progression import progression
+from marginsym.exact.signs.sign import ascending, by_value, compare, is_infinite
+from marginsym.exact.solving.roots import EndlessZeros
 from marginsym.line.layout import Junction, Layout
 from marginsym.line.problems import Classes, Regression
 from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment, is_short

@@ -9,17 +9,17 @@ from functools import cached_property
 from sympy import Dummy, Expr, S, ceiling, floor
 
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.polynomials import rational_function
+from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
-from marginsym.exact.enclose import enclose
-from marginsym.exact.identity import vanishes
-from marginsym.exact.implicit import Inverse, Root
+from marginsym.exact.forms.tidy import in_logarithms, tidy
 from marginsym.exact.integrals import integral_between, summation
-from marginsym.exact.monotone import Branch, branches, inverses
-from marginsym.exact.pieces import Piece, overlaid
-from marginsym.exact.polynomials import rational_function
-from marginsym.exact.sign import is_infinite
-from marginsym.exact.tidy import in_logarithms, tidy
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import is_infinite
+from marginsym.exact.solving.monotone import Branch, branches, inverses
+from marginsym.exact.solving.pieces import Piece, overlaid
 from marginsym.geometry.margin_law import LEVEL, Course, Share, Stairs
 from marginsym.line.layout import Layout
 from marginsym.line.segment import POINT, Counting, Repeated, Segment, is_short

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from sympy import Expr, S, log
 
 from marginsym.errors import Unsupported
+from marginsym.exact.algebra.rewrite import split_products
 from marginsym.exact.calculus import size, substitute, symbols_of
 from marginsym.exact.integrals import ExactSum
-from marginsym.exact.rewrite import split_products
 from marginsym.exact.series import End, Term, compare_terms, dominant, limit, small_mass
-from marginsym.exact.sign import compare, inside, is_infinite, known_sign
+from marginsym.exact.signs.sign import compare, inside, is_infinite, known_sign
 from marginsym.geometry.base import SmallMargins
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import LEVEL, MarginLaw

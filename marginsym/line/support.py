@@ -11,10 +11,10 @@ from sympy import Add, Expr, S
 
 from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import substitute
-from marginsym.exact.monotone import is_zero_throughout
-from marginsym.exact.pieces import Piece, Undefined, overlaid, pieces
-from marginsym.exact.sign import ascending, by_value, compare, inside, is_infinite
-from marginsym.exact.witness import negative_parts
+from marginsym.exact.signs.sign import ascending, by_value, compare, inside, is_infinite
+from marginsym.exact.solving.monotone import is_zero_throughout
+from marginsym.exact.solving.pieces import Piece, Undefined, overlaid, pieces
+from marginsym.exact.solving.witness import negative_parts
 from marginsym.laws.data import LineLaw, Spread
 from marginsym.line.periodic import periodic_parts, residue_classes
 from marginsym.line.problems import Posed, Regression

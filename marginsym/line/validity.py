@@ -8,15 +8,15 @@ from mpmath import nstr
 from sympy import Add, Expr, S, Symbol
 
 from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.balls.implicit import approximate
+from marginsym.exact.balls.intervals import bounds
 from marginsym.exact.calculus import substitute, symbols_of
-from marginsym.exact.implicit import approximate
 from marginsym.exact.integrals import integrate, summation
-from marginsym.exact.intervals import bounds
-from marginsym.exact.monotone import sign_chart
-from marginsym.exact.pieces import Undefined, value_at
 from marginsym.exact.series import leading, limit
-from marginsym.exact.sign import compare, inside, is_infinite, sign
-from marginsym.exact.witness import negative_parts
+from marginsym.exact.signs.sign import compare, inside, is_infinite, sign
+from marginsym.exact.solving.monotone import sign_chart
+from marginsym.exact.solving.pieces import Undefined, value_at
+from marginsym.exact.solving.witness import negative_parts
 from marginsym.laws.data import LineLaw
 from marginsym.line.segment import POINT, Counting, Repeated, Segment
 from marginsym.line.support import density_pieces

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from sympy import Expr, S
 
 from marginsym.errors import Unsupported
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import substitute, symbols_of
-from marginsym.exact.periods import period_of, shifted
-from marginsym.exact.ring import expand
+from marginsym.exact.solving.periods import period_of, shifted
 from marginsym.geometry.costs import Costs
 from marginsym.laws.data import LineLaw
 from marginsym.steps import Step, step

@@ -14,8 +14,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from sympy import Expr
 
-from marginsym.exact.pieces import Undefined
-from marginsym.exact.sign import compare
+from marginsym.exact.signs.sign import compare
+from marginsym.exact.solving.pieces import Undefined
 from marginsym.line.contacts import approaches
 from marginsym.line.layout import Junction, Layout
 from marginsym.line.segment import POINT, Counting, Measure, Repeated, Segment

@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from sympy import Expr, S, Symbol, ceiling, floor
 
 from marginsym.errors import Unsupported
+from marginsym.exact.balls.enclose import program
 from marginsym.exact.calculus import depends
-from marginsym.exact.enclose import program
 from marginsym.exact.series import Term
 from marginsym.geometry.base import Geometry, SmallMargins
 from marginsym.geometry.margin_law import LEVEL, MarginLaw

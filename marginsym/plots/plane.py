@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from sympy import Eq, Expr, S, Symbol
 
-from marginsym.exact.algebra import factors
+from marginsym.exact.algebra.factoring import factors
 from marginsym.geometry.base import Geometry
 from marginsym.laws.data import LineLaw
 from marginsym.plots.parts import Parts

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from sympy import Symbol
 
 from marginsym.errors import brief
-from marginsym.exact.sign import compare
+from marginsym.exact.signs.sign import compare
 from marginsym.plots.stems import Stem, draw_stems, draw_threshold
 from marginsym.plots.style import formula
 from marginsym.plots.values import number

@@ -9,9 +9,9 @@ import numpy as np
 from flint import arb, ctx
 from sympy import Expr, Symbol
 
+from marginsym.exact.balls.enclose import enclose, program
+from marginsym.exact.balls.implicit import approximate
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.enclose import enclose, program
-from marginsym.exact.implicit import approximate
 
 Array = Any
 _BITS = 128

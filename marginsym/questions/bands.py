@@ -11,10 +11,10 @@ from sympy import Add, Expr, S
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.calculus import depends, derivative, substitute
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import integral_between, summation
 from marginsym.exact.series import limit
-from marginsym.exact.sign import compare, is_infinite
-from marginsym.exact.tidy import tidy
+from marginsym.exact.signs.sign import compare, is_infinite
 from marginsym.geometry.margin_law import LEVEL, Case, Course, MarginLaw, Share
 
 _FARTHEST_RANK = 2**64

@@ -8,8 +8,8 @@ from typing import Any
 from sympy import Abs, Basic, Expr, Mul, Piecewise, S
 
 from marginsym.cells import Cell, conditions, describe, groups, merge, same_value
-from marginsym.exact import build
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.forms import build
 from marginsym.geometry.contact import Contact, Side, UnlistableContacts
 
 

@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 from marginsym.cells import Cell, describe, explore, root_cell
 from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.pieces import value_at
+from marginsym.exact.solving.pieces import value_at
 from marginsym.geometry.base import Geometry, Problem, known_valid
 from marginsym.geometry.contact import UnlistableContacts
 from marginsym.geometry.costs import Costs

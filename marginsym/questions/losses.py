@@ -11,18 +11,18 @@ from typing import NamedTuple
 from sympy import Add, Dummy, Expr, Max, Mul, S, exp, log, oo
 
 from marginsym.errors import InvalidInput, brief
-from marginsym.exact.algebra import factored, factors
+from marginsym.exact.algebra.factoring import factored, factors
+from marginsym.exact.algebra.rewrite import transformed
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import CACHE_SIZE, depends, derivative, size, substitute, symbols_of
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.given import exact_expression
-from marginsym.exact.identity import evident_sign
-from marginsym.exact.implicit import Inverse
-from marginsym.exact.monotone import Branch, inverses, sign_chart
-from marginsym.exact.pieces import Piece, Undefined, overlaid, pieces, value_at
-from marginsym.exact.rewrite import transformed
-from marginsym.exact.ring import expand
 from marginsym.exact.series import limit
-from marginsym.exact.sign import compare, inside, is_infinite, sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.signs.identity import evident_sign
+from marginsym.exact.signs.sign import compare, inside, is_infinite, sign
+from marginsym.exact.solving.monotone import Branch, inverses, sign_chart
+from marginsym.exact.solving.pieces import Piece, Undefined, overlaid, pieces, value_at
 
 SCORE = Dummy("z")
 # The weights of phi(f) and phi(-f), such as eta and 1 - eta.

@@ -8,9 +8,9 @@ from dataclasses import replace
 from sympy import Add, Expr, S, Symbol
 
 from marginsym.errors import InvalidInput, Unsupported
-from marginsym.exact import build
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.sign import sign
+from marginsym.exact.forms import build
+from marginsym.exact.signs.sign import sign
 from marginsym.geometry.base import Geometry, Region
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.wording import chain, probability

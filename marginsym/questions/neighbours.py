@@ -9,9 +9,9 @@ from flint import fmpq_poly
 from sympy import Expr
 
 from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.algebra.polynomials import from_polynomial
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.polynomials import from_polynomial
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
 from marginsym.geometry.base import ETA, Geometry
 from marginsym.geometry.wording import on_average
 from marginsym.steps import Block, Worked, maths, step

@@ -5,10 +5,10 @@ from __future__ import annotations
 from sympy import Expr, Max, S
 
 from marginsym.errors import InvalidInput, brief
-from marginsym.exact import build
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.forms import build
 from marginsym.exact.given import exact, exact_expression
-from marginsym.exact.sign import compare, known_sign, sign
+from marginsym.exact.signs.sign import compare, known_sign, sign
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.wording import chain
 from marginsym.steps import Maths, Worked, explainable, maths, step

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from sympy import Add, Dummy, Expr, S, Symbol, ceiling, floor
 
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact import build
+from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import size, substitute
-from marginsym.exact.implicit import Inverse
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import integral_between, summation
-from marginsym.exact.monotone import Branch, inverses
-from marginsym.exact.sign import compare, is_infinite, sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.signs.sign import compare, is_infinite, sign
+from marginsym.exact.solving.monotone import Branch, inverses
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.margin_law import LEVEL, has_a_value
 from marginsym.geometry.wording import chain

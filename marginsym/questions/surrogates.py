@@ -8,15 +8,15 @@ from collections.abc import Iterator, Sequence
 from sympy import Add, Dummy, Expr, Mul, Pow, S, Symbol, log
 
 from marginsym.errors import InvalidInput, brief
-from marginsym.exact import build
+from marginsym.exact.algebra.rewrite import nodes, transformed
+from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import derivative, substitute, symbols_of
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.given import exact_expression
-from marginsym.exact.implicit import Inverse
-from marginsym.exact.pieces import pieces
-from marginsym.exact.rewrite import nodes, transformed
 from marginsym.exact.series import limit
-from marginsym.exact.sign import compare, known_sign, sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.signs.sign import compare, known_sign, sign
+from marginsym.exact.solving.pieces import pieces
 from marginsym.geometry.base import ETA, Geometry
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import LEVEL, has_a_value

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from sympy import Expr, Max, S, Symbol
 
 from marginsym.errors import InvalidInput
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import size, symbols_of
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import by_value, compare, is_infinite, known_sign, sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import by_value, compare, is_infinite, known_sign, sign
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.wording import chain, listed, probability

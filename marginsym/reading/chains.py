@@ -8,8 +8,8 @@ from sympy import Expr, Rational
 
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.identity import vanishes
-from marginsym.exact.sign import compare, is_infinite
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import compare, is_infinite
 from marginsym.reading.formulas import Decimal, Formulas
 from marginsym.reading.trees import Node, Unreadable
 

@@ -10,7 +10,7 @@ from sympy import Basic, Expr, FiniteSet, Interval, ProductSet, Rel, S, Set, Tup
 from sympy.logic.boolalg import And, Boolean, Not, Or
 
 from marginsym.errors import Unsupported
-from marginsym.exact.sign import compare
+from marginsym.exact.signs.sign import compare
 from marginsym.reading.trees import Node, Unreadable
 
 # A set, or the condition that its points meet.

@@ -14,7 +14,7 @@ from sympy import Basic, S, Symbol
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact, exact_expression
-from marginsym.exact.pieces import value_at
+from marginsym.exact.solving.pieces import value_at
 from marginsym.reading.reader import check_length, read, read_number
 from marginsym.reading.vocabulary import WORDS
 

@@ -13,7 +13,7 @@ from typing import TypeAlias
 from sympy import And, Basic, Expr, Mod, Not, Or, Piecewise, S
 from sympy.core.relational import Relational
 
-from marginsym.exact.sign import known_sign
+from marginsym.exact.signs.sign import known_sign
 from marginsym.render.arrange import is_variable
 from marginsym.render.boxes import MOST_CASES, abridged
 

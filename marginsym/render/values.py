@@ -12,8 +12,8 @@ from sympy import CRootOf, Dummy, Expr, FiniteSet, Float, N, Rational, S
 from sympy.core.evalf import PrecisionExhausted
 
 from marginsym.errors import Unsupported
-from marginsym.exact.implicit import Inverse
-from marginsym.exact.sign import is_infinite
+from marginsym.exact.balls.implicit import Inverse
+from marginsym.exact.signs.sign import is_infinite
 from marginsym.render import boxes, markup
 from marginsym.render.boxes import Glyph, Row
 from marginsym.render.names import abbreviated, long_and_repeated, symbols_in

@@ -12,15 +12,15 @@ from sympy import Add, Dummy, Expr, Mul, S, Symbol, exp
 from marginsym.cells.functions import smoothness
 from marginsym.cells.signs import POSITIVE, Fact, Signs
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra import factors
+from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.intervals import EVERYTHING, Span, hull, span_over
 from marginsym.exact.calculus import CACHE_SIZE, derivative, substitute, symbols_of
-from marginsym.exact.enclose import enclose
-from marginsym.exact.intervals import EVERYTHING, Span, hull, span_over
-from marginsym.exact.monotone import sign_chart
-from marginsym.exact.ring import expand
-from marginsym.exact.roots import zeros
 from marginsym.exact.series import limit
-from marginsym.exact.sign import floor_of, inside, is_infinite, sign
+from marginsym.exact.signs.sign import floor_of, inside, is_infinite, sign
+from marginsym.exact.solving.monotone import sign_chart
+from marginsym.exact.solving.roots import zeros
 
 # The ends of each coordinate's closed range, which may be infinite.
 Box = Mapping[Symbol, tuple[Expr, Expr]]

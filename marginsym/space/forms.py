@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from sympy import Expr, Matrix, S, Symbol, besseli, besselk, exp, gamma, oo, pi, sqrt
 
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import sign
 from marginsym.laws.data import LineLaw, Spread
 from marginsym.space.joint import Block, Rows, Written, as_gaussian, dot, features_of, inverted, is_ordering
 from marginsym.space.statistic import monomials

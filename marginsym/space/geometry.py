@@ -11,13 +11,13 @@ from sympy import Add, Basic, Expr, Or, S, Set, Symbol, denom, sqrt
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact import build
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, symbols_of
-from marginsym.exact.identity import evident_sign
-from marginsym.exact.ring import expand
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import expansion
-from marginsym.exact.sign import compare
-from marginsym.exact.tidy import tidy
+from marginsym.exact.signs.identity import evident_sign
+from marginsym.exact.signs.sign import compare
 from marginsym.geometry.base import ETA, Geometry, Loss, SmallMargins
 from marginsym.geometry.contact import Contact, Side
 from marginsym.geometry.costs import Costs

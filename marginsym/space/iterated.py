@@ -25,12 +25,12 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import intervals
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra import in_one_generator
+from marginsym.exact.algebra.factoring import in_one_generator
+from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import depends, size
-from marginsym.exact.implicit import Inverse
 from marginsym.exact.integrals import integrate
-from marginsym.exact.pieces import Piece, pieces
-from marginsym.exact.sign import inside, is_infinite
+from marginsym.exact.signs.sign import inside, is_infinite
+from marginsym.exact.solving.pieces import Piece, pieces
 from marginsym.limits import activity
 from marginsym.space.bisection import Point, at
 from marginsym.space.settling import settled

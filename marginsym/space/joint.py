@@ -13,13 +13,13 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
 from marginsym.errors import InvalidInput, Unsupported
-from marginsym.exact import build
-from marginsym.exact.algebra import coefficients
+from marginsym.exact.algebra.factoring import coefficients
+from marginsym.exact.algebra.polynomials import from_fmpq, to_fmpq
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.pieces import value_at
-from marginsym.exact.polynomials import from_fmpq, to_fmpq
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import by_value, compare, is_infinite, sign
+from marginsym.exact.forms import build
+from marginsym.exact.signs.sign import by_value, compare, is_infinite, sign
+from marginsym.exact.solving.pieces import value_at
 from marginsym.laws import Density, Gaussian, Mixture, UniformOn
 from marginsym.laws.data import LineLaw
 from marginsym.laws.named import named_law

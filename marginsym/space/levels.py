@@ -11,10 +11,10 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import intervals
 from marginsym.errors import Unsupported, brief
-from marginsym.exact import build
 from marginsym.exact.calculus import depends, substitute, symbols_of
-from marginsym.exact.pieces import where
-from marginsym.exact.sign import compare, is_infinite, sign
+from marginsym.exact.forms import build
+from marginsym.exact.signs.sign import compare, is_infinite, sign
+from marginsym.exact.solving.pieces import where
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
 from marginsym.line.narration.phrases import between

@@ -12,9 +12,9 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.calculus import depends, substitute, symbols_of
-from marginsym.exact.pieces import Undefined
-from marginsym.exact.sign import compare, sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import compare, sign
+from marginsym.exact.solving.pieces import Undefined
 from marginsym.geometry.base import ETA, Loss, at_constant
 from marginsym.geometry.wording import random
 from marginsym.laws import describe

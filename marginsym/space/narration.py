@@ -8,7 +8,7 @@ from itertools import groupby
 from sympy import Expr, Integral, Matrix, S, Symbol, Tuple
 
 from marginsym import laws
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
 from marginsym.geometry.wording import added, chain
 from marginsym.laws.data import LineLaw
 from marginsym.space import joint

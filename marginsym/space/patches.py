@@ -12,11 +12,11 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym.cells.signs import RELATIONS
 from marginsym.errors import Unsupported, brief
-from marginsym.exact import build
-from marginsym.exact.algebra import factors
+from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import sign
+from marginsym.exact.forms import build
+from marginsym.exact.signs.sign import sign
 from marginsym.geometry.costs import Costs
 from marginsym.space.data import Field, Patch
 from marginsym.space.iterated import Domain, cylinders

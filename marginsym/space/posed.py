@@ -9,9 +9,9 @@ from functools import cached_property
 from sympy import Add, Basic, Expr, Mul, S, Symbol, exp
 from sympy.logic.boolalg import Boolean
 
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.ring import expand
-from marginsym.exact.tidy import shortest, tidy
+from marginsym.exact.forms.tidy import shortest, tidy
 from marginsym.laws import Gaussian
 from marginsym.space.iterated import Domain
 from marginsym.space.joint import Source, conditions_of, domains, features_of, marginal, one_exponential, tilt

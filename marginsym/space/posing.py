@@ -11,10 +11,10 @@ from sympy import Add, And, Expr, Mul, S, Symbol
 from marginsym import laws
 from marginsym.cells import explore, merge, root_cell
 from marginsym.errors import InvalidInput, Unsupported
-from marginsym.exact import build
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.sign import sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import sign
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.costs import Costs, check_prior
 from marginsym.laws.data import LineLaw

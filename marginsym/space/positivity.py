@@ -14,12 +14,12 @@ from marginsym.cells.region import Region
 from marginsym.cells.relax import possible_signs
 from marginsym.cells.signs import ANY, NONNEGATIVE, POSITIVE, ZERO, Fact
 from marginsym.errors import Unsupported, brief
-from marginsym.exact import scope
-from marginsym.exact.algebra import factors
+from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.balls.intervals import span_over
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.intervals import span_over
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import by_value, compare, is_infinite, sign
+from marginsym.exact.signs import scope
+from marginsym.exact.signs.sign import by_value, compare, is_infinite, sign
 from marginsym.limits import activity
 from marginsym.space.bisection import Box, Point, Search, excludes, spans_of
 

@@ -33,13 +33,13 @@ from sympy import (
 
 from marginsym.cells import intervals
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
-from marginsym.exact.implicit import Inverse
-from marginsym.exact.monotone import branches, inverses
-from marginsym.exact.pieces import Piece, joined, pieces
-from marginsym.exact.sign import ascending, compare, is_infinite, sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import ascending, compare, is_infinite, sign
+from marginsym.exact.solving.monotone import branches, inverses
+from marginsym.exact.solving.pieces import Piece, joined, pieces
 from marginsym.laws.data import Atom, LineLaw, Spread
 from marginsym.laws.named import named_law
 from marginsym.space.forms import ellipsoid, linear_form, moments, quadric

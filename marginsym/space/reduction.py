@@ -10,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
 from marginsym.errors import InvalidInput, Unsupported
-from marginsym.exact.sign import by_value
+from marginsym.exact.signs.sign import by_value
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.wording import random
 from marginsym.laws.data import LineLaw

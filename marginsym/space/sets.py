@@ -25,11 +25,11 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym.cells.signs import NONNEGATIVE, ZERO
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact import build
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import size, symbols_of
-from marginsym.exact.pieces import is_entire
-from marginsym.exact.sign import sign
+from marginsym.exact.forms import build
+from marginsym.exact.signs.sign import sign
+from marginsym.exact.solving.pieces import is_entire
 from marginsym.laws.data import LineLaw
 from marginsym.line.support import density_pieces
 from marginsym.space.iterated import Domain

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from sympy import Abs, Dummy, Expr, Mul, Pow, S, sqrt
 
-from marginsym.exact.algebra import coefficients, factors
+from marginsym.exact.algebra.factoring import coefficients, factors
 from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals.angles import with_plain_angles
-from marginsym.exact.sign import known_sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.signs.sign import known_sign
 
 _ROOT = Dummy("r")
 

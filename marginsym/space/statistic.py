@@ -11,10 +11,10 @@ from sympy import Add, Basic, Expr, Max, Min, Mul, Piecewise, S, Symbol, default
 from sympy.functions.elementary.piecewise import ExprCondPair
 
 from marginsym.errors import Unsupported
-from marginsym.exact import build
-from marginsym.exact.algebra import factored, in_one_generator
+from marginsym.exact.algebra.factoring import factored, in_one_generator
+from marginsym.exact.algebra.ring import Ring, expand
 from marginsym.exact.calculus import size, substitute, symbols_of
-from marginsym.exact.ring import Ring, expand
+from marginsym.exact.forms import build
 from marginsym.space.joint import one_exponential
 
 _MOST_CANDIDATES = 12

@@ -10,10 +10,10 @@ from typing import Any
 from sympy import Add, And, Basic, Expr, Or, Set, Symbol
 
 from marginsym.errors import Unsupported
-from marginsym.exact import build
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import add_terms, compare_terms
-from marginsym.exact.sign import ascending, by_value, compare
-from marginsym.exact.tidy import tidy
+from marginsym.exact.signs.sign import ascending, by_value, compare
 from marginsym.geometry.base import Geometry, Loss, SmallMargins
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs

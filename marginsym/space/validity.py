@@ -10,13 +10,13 @@ from sympy import Expr, S, Symbol
 
 from marginsym.cells.functions import smoothness
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact import build
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, size, symbols_of
-from marginsym.exact.monotone import sign_chart
-from marginsym.exact.pieces import Piece, Undefined, pieces, value_at
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import by_value, compare, inside, is_infinite, sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import by_value, compare, inside, is_infinite, sign
+from marginsym.exact.solving.monotone import sign_chart
+from marginsym.exact.solving.pieces import Piece, Undefined, pieces, value_at
 from marginsym.laws.data import LineLaw
 from marginsym.line.validity import prove_law
 from marginsym.space.bisection import Point, at

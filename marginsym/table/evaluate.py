@@ -10,10 +10,10 @@ from flint import fmpq
 from sympy import Add, And, Basic, Dummy, Expr, Mul, Not, Or, Piecewise, Pow, S, Symbol, exp
 
 from marginsym.errors import brief
+from marginsym.exact.algebra.polynomials import from_fmpq, to_fmpq
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.pieces import Undefined, value_at
-from marginsym.exact.polynomials import from_fmpq, to_fmpq
-from marginsym.exact.sign import sign
+from marginsym.exact.signs.sign import sign
+from marginsym.exact.solving.pieces import Undefined, value_at
 
 # A rational as an fmpq, or any other SymPy value.
 Value = Any

@@ -9,11 +9,11 @@ from functools import cached_property
 
 from sympy import Add, Expr, Mul, S, Symbol
 
+from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.enclose import enclose
-from marginsym.exact.pieces import pieces
-from marginsym.exact.sign import by_value, compare
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import by_value, compare
+from marginsym.exact.solving.pieces import pieces
 from marginsym.geometry.base import ETA, Geometry, Loss, Region, SmallMargins, at_constant
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs

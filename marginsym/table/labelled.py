@@ -12,7 +12,7 @@ from sympy import Expr, FiniteSet, Piecewise, S, Symbol
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact_expression
-from marginsym.exact.sign import compare, is_infinite, sign
+from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.geometry.costs import Costs
 from marginsym.steps import Block, Table, step
 from marginsym.table.evaluate import packed, total

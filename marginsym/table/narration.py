@@ -8,7 +8,7 @@ from itertools import islice
 from sympy import Expr, S
 
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
 from marginsym.geometry.base import Region
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import MarginLaw

@@ -14,11 +14,11 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact import build
 from marginsym.exact.calculus import substitute, symbols_of
-from marginsym.exact.pieces import Undefined
-from marginsym.exact.sign import ascending, by_value, sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import ascending, by_value, sign
+from marginsym.exact.solving.pieces import Undefined
 from marginsym.geometry.costs import Costs, check_prior
 from marginsym.laws.data import Atom, LineLaw
 from marginsym.line.validity import prove_law

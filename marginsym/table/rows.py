@@ -9,10 +9,10 @@ from mpmath import nstr
 from sympy import Expr, S
 
 from marginsym.errors import InvalidInput, brief
+from marginsym.exact.balls.implicit import approximate
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact
-from marginsym.exact.implicit import approximate
-from marginsym.exact.sign import compare, is_infinite, sign
+from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.geometry.base import Region
 from marginsym.steps import Block
 

@@ -23,8 +23,8 @@ from sympy import (
 from marginsym.cells import conditions, describe, explore, groups, intervals, merge, root_cell
 from marginsym.cells.samples import is_connected
 from marginsym.errors import InvalidInput, Unsupported
-from marginsym.exact.implicit import Inverse
-from marginsym.exact.sign import compare, known_sign, sign, steady_sign
+from marginsym.exact.balls.implicit import Inverse
+from marginsym.exact.signs.sign import compare, known_sign, sign, steady_sign
 
 a, b, p, mu = symbols("a b p mu", positive=True)
 k = Symbol("k", positive=True, integer=True)

@@ -30,7 +30,7 @@ from sympy import (
 )  # fmt: skip
 
 from marginsym.cells import describe, explore, merge, root_cell
-from marginsym.exact.sign import sign
+from marginsym.exact.signs.sign import sign
 
 a, b, c, p, mu, sigma, lam = symbols("a b c p mu sigma lam", positive=True)
 k, d = symbols("k d", positive=True, integer=True)

@@ -7,8 +7,8 @@ import pytest
 import sympy as sp
 from sympy import Rational, S, asin, atan, cos, erf, exp, log, oo, pi, sin, sqrt, tanh
 
-from marginsym.exact import scope
 from marginsym.exact.integrals import DefiniteIntegral, antiderivative, integral_between, integrate
+from marginsym.exact.signs import scope
 
 x, t = sp.symbols("x t")
 a, b = sp.symbols("a b", positive=True)

@@ -10,11 +10,11 @@ from flint import arb, ctx
 from sympy import Rational, S, acos, atan, cos, erf, exp, log, oo, pi, sin, sqrt, tan, tanh
 
 from marginsym.errors import Unsupported
-from marginsym.exact.enclose import enclose
-from marginsym.exact.implicit import Inverse, Root
+from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.integrals import DefiniteIntegral, integrate
 from marginsym.exact.integrals.growth import Growth
-from marginsym.exact.sign import sign
+from marginsym.exact.signs.sign import sign
 from marginsym.limits import guarded
 
 x, y, t = sp.symbols("x y t")

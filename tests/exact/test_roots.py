@@ -4,8 +4,8 @@ import numpy
 import pytest
 from sympy import Rational, S, Symbol, atan, cos, erf, exp, expand, lambdify, log, oo, pi, sin, sqrt, tanh
 
-from marginsym.exact.monotone import branches, inverses
-from marginsym.exact.roots import EndlessZeros, zeros
+from marginsym.exact.solving.monotone import branches, inverses
+from marginsym.exact.solving.roots import EndlessZeros, zeros
 
 x, t = Symbol("x"), Symbol("t")
 

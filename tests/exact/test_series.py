@@ -30,7 +30,7 @@ from sympy import (
 
 from marginsym.cells import explore, root_cell
 from marginsym.errors import Unsupported
-from marginsym.exact.implicit import Inverse, Root
+from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.series import add_terms, compare_terms, dominant, expansion, leading, limit
 
 x, u = Symbol("x"), Symbol("u", positive=True)

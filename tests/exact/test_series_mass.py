@@ -9,7 +9,7 @@ from sympy import Rational, S, Symbol, cos, exp, gamma, log, oo, pi, sin, sqrt, 
 
 from marginsym.cells import explore, root_cell
 from marginsym.errors import Unsupported
-from marginsym.exact.implicit import Root
+from marginsym.exact.balls.implicit import Root
 from marginsym.exact.series import End, small_mass
 
 x, t = Symbol("x"), Symbol("t", positive=True)

@@ -6,10 +6,10 @@ import pytest
 import sympy as sp
 from sympy import N, Rational, S, atan, cos, exp, log, oo, pi, sin, sqrt
 
-from marginsym.exact.algebra import coefficients, factors
-from marginsym.exact.identity import vanishes
-from marginsym.exact.implicit import Inverse, Root
-from marginsym.exact.sign import compare, floor_of, inside, sign
+from marginsym.exact.algebra.factoring import coefficients, factors
+from marginsym.exact.balls.implicit import Inverse, Root
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import compare, floor_of, inside, sign
 
 x, t = sp.symbols("x t")
 DOTTIE = Root(cos(x) - x, x, S(0), S(1))

@@ -9,7 +9,7 @@ import sympy as sp
 from flint import ctx
 from sympy import Rational, S, binomial, cos, erf, exp, factorial, log, oo, pi, sin
 
-from marginsym.exact.enclose import enclose
+from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.integrals import ExactSum, summation
 
 j, x = sp.symbols("j x")

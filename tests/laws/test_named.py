@@ -12,7 +12,7 @@ from sympy import Abs, Float, Rational, S, Symbol, exp, lambdify, oo, pi, sqrt, 
 from sympy.stats import crv_types, drv_types, frv_types
 
 from marginsym import InvalidInput, Unsupported
-from marginsym.exact.enclose import enclose
+from marginsym.exact.balls.enclose import enclose
 from marginsym.laws import line_law, substituted
 from marginsym.laws.data import Atom, Lattice, Spread
 

@@ -8,7 +8,7 @@ import pytest
 from sympy import FiniteSet, Piecewise, Rational, S, Symbol, atanh, cos, erf, expand, log, sqrt, symbols
 
 from marginsym import Derivation, InvalidInput, Notation, Unsupported, explain, set_notation
-from marginsym.exact.implicit import Root
+from marginsym.exact.balls.implicit import Root
 from marginsym.steps import Evaluated, Heading, Role, Table, Worked, explainable, step
 
 x, t = symbols("x t")

@@ -42,7 +42,7 @@ from sympy import (
 )
 
 from marginsym import latex, plain_text
-from marginsym.exact.implicit import Inverse, Root
+from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.steps import Cases, Evaluated, Typeset, maths
 
 x, y, t, theta = symbols("x y t theta")

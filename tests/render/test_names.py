@@ -4,7 +4,7 @@ from sympy import FiniteSet, Min, Rational, Symbol, erf, log, sqrt, symbols, tan
 from sympy.stats import Uniform
 
 from marginsym import Derivation, Model, explain, latex, plain_text
-from marginsym.exact.implicit import Root
+from marginsym.exact.balls.implicit import Root
 from marginsym.steps import step
 
 x, t = symbols("x t")

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from sympy import Add, Expr, Mul, S, Symbol, asin, asinh, atan, betainc, log, sqrt
 
-from marginsym.exact.algebra import factors
+from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.integrals.dense import Dense, dense, divided, of_degree, polynomial_factor, written
 from marginsym.exact.integrals.fractions import is_rational, partial_fractions
 from marginsym.exact.integrals.place import Place, exponents_of, is_zero, shortest, sign_of
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import known_sign
+from marginsym.exact.signs.sign import known_sign
 
 _LARGEST_POWER = 40
 

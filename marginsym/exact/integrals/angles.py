@@ -7,10 +7,10 @@ from itertools import combinations
 
 from sympy import Add, Expr, Mul, S, Symbol, acos, asin, atan, default_sort_key, pi, sqrt
 
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import size, symbols_of
-from marginsym.exact.sign import known_sign
-from marginsym.exact.tidy import shortest, tidy
+from marginsym.exact.forms.tidy import shortest, tidy
+from marginsym.exact.signs.sign import known_sign
 
 _SQUARED_SINES = {asin: lambda u: u**2, acos: lambda u: 1 - u**2, atan: lambda u: u**2 / (1 + u**2)}
 

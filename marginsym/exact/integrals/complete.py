@@ -25,14 +25,14 @@ from sympy import (
     zeta,
 )
 
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, separate, substitute
 from marginsym.exact.integrals.algebraic import beta_form, root
 from marginsym.exact.integrals.dense import dense, of_degree
 from marginsym.exact.integrals.exponential import as_term, gaussian_reduction, harmonics
 from marginsym.exact.integrals.place import exponents_of, is_zero, shortest, sign_of
 from marginsym.exact.integrals.substitution import moving
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import is_infinite
+from marginsym.exact.signs.sign import is_infinite
 
 ClosedForm = Callable[[Expr, Symbol, Expr, Expr], Expr | None]
 _U = Dummy("u", positive=True)

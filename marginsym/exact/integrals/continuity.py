@@ -10,13 +10,13 @@ from collections.abc import Iterator
 import sympy as sp
 from sympy import Expr, Symbol
 
-from marginsym.exact.algebra import factors
+from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.polynomials import rational_function
+from marginsym.exact.algebra.rewrite import nodes
+from marginsym.exact.balls.intervals import bounds
 from marginsym.exact.calculus import depends, symbols_of
 from marginsym.exact.domains import DOMAINS, ENTIRE
-from marginsym.exact.intervals import bounds
-from marginsym.exact.polynomials import rational_function
-from marginsym.exact.rewrite import nodes
-from marginsym.exact.roots import zeros
+from marginsym.exact.solving.roots import zeros
 
 _ENTIRE = (*ENTIRE, sp.sech)
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from sympy import Add, Dummy, Expr, Mul, S, Symbol, betainc, binomial, exp, factorial, gamma, lowergamma
 
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.rewrite import transformed
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, substitute
 from marginsym.exact.integrals.dense import dense, minus
 from marginsym.exact.integrals.place import exponents_of, is_zero, sign_of
-from marginsym.exact.rewrite import transformed
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import is_infinite, known_sign
+from marginsym.exact.signs.sign import is_infinite, known_sign
 
 _M = Dummy("m")
 _LONGEST_SHIFT = 30

@@ -8,22 +8,22 @@ import sympy as sp
 from sympy import Add, Expr, Mul, S, Symbol
 
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra import factored
-from marginsym.exact.algebraic import evaluated, is_algebraic, polynomial_at
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.polynomials import polynomial
+from marginsym.exact.algebra.rewrite import by_definitions, nodes, transformed
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
-from marginsym.exact.identity import vanishes
-from marginsym.exact.implicit import Inverse
 from marginsym.exact.integrals.complete import euler, gaussian
 from marginsym.exact.integrals.continuity import critical
 from marginsym.exact.integrals.dense import dense, polynomial_factor
 from marginsym.exact.integrals.indefinite import antiderivative, summands
 from marginsym.exact.integrals.substitution import moving
 from marginsym.exact.integrals.unevaluated import DefiniteIntegral
-from marginsym.exact.polynomials import polynomial
-from marginsym.exact.rewrite import by_definitions, nodes, transformed
-from marginsym.exact.ring import expand
 from marginsym.exact.series import limit
-from marginsym.exact.sign import compare, is_infinite, known_sign, sign
+from marginsym.exact.signs.algebraic import evaluated, is_algebraic, polynomial_at
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import compare, is_infinite, known_sign, sign
 
 # An antiderivative is worth writing up to this size, plus a multiple of the integrand's.
 _ELEMENTARY_SIZE, _SPECIAL_SIZE = 120, 24

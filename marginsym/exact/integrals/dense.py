@@ -6,11 +6,11 @@ from itertools import zip_longest
 
 from sympy import Add, Expr, Mul, S, Symbol
 
-from marginsym.exact.algebra import coefficients
+from marginsym.exact.algebra.factoring import coefficients
+from marginsym.exact.algebra.polynomials import from_fmpq, polynomial
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends
 from marginsym.exact.integrals.place import is_zero
-from marginsym.exact.polynomials import from_fmpq, polynomial
-from marginsym.exact.ring import expand
 
 Dense = list[Expr]
 

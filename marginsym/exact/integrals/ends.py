@@ -9,13 +9,13 @@ import sympy as sp
 from flint import acb, acb_poly, arb, arb_poly, ctx
 from sympy import Add, Dummy, Expr, Mul, Symbol, exp, log
 
+from marginsym.exact.algebra.rewrite import by_definitions, is_open, nodes, transformed
+from marginsym.exact.balls.enclose import enclose, taylor
 from marginsym.exact.calculus import depends, derivative, substitute
-from marginsym.exact.enclose import enclose, taylor
-from marginsym.exact.identity import vanishes
 from marginsym.exact.integrals.evaluator import Evaluator
 from marginsym.exact.integrals.growth import Growth
-from marginsym.exact.rewrite import by_definitions, is_open, nodes, transformed
-from marginsym.exact.sign import is_infinite
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import is_infinite
 
 _W, _S, _U = Dummy("w"), Dummy("s"), Dummy("u")
 _HIGHEST_ORDER = 24

@@ -14,12 +14,12 @@ import sympy as sp
 from flint import acb, arb, ctx
 from sympy import Expr, Symbol
 
+from marginsym.exact.algebra.polynomials import from_fmpq
+from marginsym.exact.algebra.rewrite import by_definitions
+from marginsym.exact.balls.enclose import Operation, ball_operation, enclose
+from marginsym.exact.balls.implicit import Inverse, Root
+from marginsym.exact.balls.recognise import exactly
 from marginsym.exact.calculus import derivative, symbols_of
-from marginsym.exact.enclose import Operation, ball_operation, enclose
-from marginsym.exact.implicit import Inverse, Root
-from marginsym.exact.polynomials import from_fmpq
-from marginsym.exact.recognise import exactly
-from marginsym.exact.rewrite import by_definitions
 
 NOT_ANALYTIC = acb("nan", "nan")
 _SLICES = (4, 32)

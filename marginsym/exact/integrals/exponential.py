@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from sympy import Add, Ci, Ei, Expr, Mul, S, Si, Symbol, cos, erf, erfi, exp, log, lowergamma, pi, sin, sqrt, uppergamma
 
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative
 from marginsym.exact.integrals.algebraic import polynomial_primitive, root
 from marginsym.exact.integrals.dense import Dense, dense, written
 from marginsym.exact.integrals.place import Place, is_zero, sign_of
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import known_sign
+from marginsym.exact.signs.sign import known_sign
 
 _MOST_WAVES = 24
 

@@ -7,11 +7,11 @@ from functools import reduce
 
 from sympy import Expr, Rational, S, Symbol, cos, pi, sqrt
 
-from marginsym.exact.algebra import factors
+from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends
 from marginsym.exact.integrals.dense import Dense, dense, divided, minus, times, trimmed
 from marginsym.exact.integrals.place import is_zero, sign_of
-from marginsym.exact.ring import expand
 
 # numerator / factor**power, where the factor is linear, or quadratic without a double root
 Fraction = tuple[Dense, Dense, int]

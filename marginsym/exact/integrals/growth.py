@@ -10,13 +10,13 @@ import sympy as sp
 from flint import arb
 from sympy import Add, Dummy, Expr, Mul, S, Symbol, exp, log
 
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.rewrite import by_definitions, is_open, transformed
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.balls.enclose import UNKNOWN, ball_operation, enclose
 from marginsym.exact.calculus import derivative, symbols_of
-from marginsym.exact.enclose import UNKNOWN, ball_operation, enclose
 from marginsym.exact.integrals.dense import dense
 from marginsym.exact.integrals.evaluator import Complement
-from marginsym.exact.rewrite import by_definitions, is_open, transformed
-from marginsym.exact.ring import expand
 
 # (p, k) stands for w**p * log(w)**k, and _LOG_LOG for log(log(w)).
 Monomial = tuple[Expr, Expr]

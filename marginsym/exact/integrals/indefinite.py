@@ -10,9 +10,12 @@ from flint import ctx
 from sympy import Add, Expr, Mul, S, Symbol
 
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra import factored, factors
+from marginsym.exact.algebra.factoring import factored, factors
+from marginsym.exact.algebra.polynomials import from_polynomial, polynomial
+from marginsym.exact.algebra.rewrite import by_definitions, split_products
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.balls.enclose import enclose, taylor
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of, without
-from marginsym.exact.enclose import enclose, taylor
 from marginsym.exact.integrals.algebraic import incomplete_beta, polynomial_primitive, powers, rational
 from marginsym.exact.integrals.angles import with_angles_joined
 from marginsym.exact.integrals.continuity import is_continuous
@@ -32,10 +35,7 @@ from marginsym.exact.integrals.substitution import (
     sums_below,
     trigonometric,
 )
-from marginsym.exact.polynomials import from_polynomial, polynomial
-from marginsym.exact.rewrite import by_definitions, split_products
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import inside, is_infinite, known_sign
+from marginsym.exact.signs.sign import inside, is_infinite, known_sign
 from marginsym.limits import activity
 
 # Functions that get simpler when they are differentiated.

@@ -8,8 +8,8 @@ from functools import reduce
 from flint import acb, arb, ctx, fmpq
 from sympy import Dummy, Expr, Integer, S, Symbol
 
+from marginsym.exact.balls.enclose import UNKNOWN, enclose, taylor
 from marginsym.exact.calculus import substitute
-from marginsym.exact.enclose import UNKNOWN, enclose, taylor
 from marginsym.exact.integrals.evaluator import Evaluator
 from marginsym.exact.integrals.growth import Growth
 from marginsym.exact.integrals.quadrature import GUARD_BITS, MOST_BITS, attainable_bits, enclose_integral

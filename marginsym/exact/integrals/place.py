@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from sympy import Expr, Mul, S, Symbol, log
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import size, substitute
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import known_sign, sign
+from marginsym.exact.signs.sign import known_sign, sign
 
 
 @dataclass

@@ -9,18 +9,18 @@ from typing import Any
 from flint import acb, arb, ctx
 from sympy import Dummy, Expr, Integral, Pow, S, Symbol, cos, pi, sin
 
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.polynomials import from_fmpq
+from marginsym.exact.algebra.rewrite import transformed
+from marginsym.exact.balls.enclose import UNKNOWN, enclose
+from marginsym.exact.balls.implicit import Inverse
+from marginsym.exact.balls.recognise import exactly
 from marginsym.exact.calculus import CACHE_SIZE, depends, size, substitute, symbols_of
-from marginsym.exact.enclose import UNKNOWN, enclose
-from marginsym.exact.identity import vanishes
-from marginsym.exact.implicit import Inverse
 from marginsym.exact.integrals.dense import dense, divided, written
 from marginsym.exact.integrals.ends import End
 from marginsym.exact.integrals.evaluator import Evaluator
-from marginsym.exact.polynomials import from_fmpq
-from marginsym.exact.recognise import exactly
-from marginsym.exact.rewrite import transformed
-from marginsym.exact.sign import is_infinite
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import is_infinite
 
 # An integrand takes a real ball, or with True a complex one on which it must be analytic.
 Integrand = Callable[[Any, bool], Any]

@@ -9,15 +9,15 @@ from typing import NamedTuple
 import sympy as sp
 from sympy import Add, Dummy, Expr, Mul, Pow, Rational, S, Symbol, atan, cos, cosh, exp, log, sin, sinh, sqrt, tan, tanh
 
-from marginsym.exact.algebra import factored, in_one_generator
+from marginsym.exact.algebra.factoring import factored, in_one_generator
+from marginsym.exact.algebra.rewrite import by_definitions, in_common_angles, nodes, split_products, transformed
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute
 from marginsym.exact.integrals.algebraic import root
 from marginsym.exact.integrals.dense import dense, of_degree
 from marginsym.exact.integrals.fractions import is_rational
 from marginsym.exact.integrals.place import Place, exponents_of, is_zero, shortest, sign_of
-from marginsym.exact.rewrite import by_definitions, in_common_angles, nodes, split_products, transformed
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import known_sign
+from marginsym.exact.signs.sign import known_sign
 
 CIRCULAR = (sin, cos, tan, sp.cot, sp.sec, sp.csc)
 HYPERBOLIC = (sinh, cosh, tanh, sp.coth, sp.sech, sp.csch)

@@ -8,7 +8,8 @@ import sympy as sp
 from sympy import Add, Expr, Integer, Mul, S, Symbol, cos, cosh, gamma, log, pi, polygamma, polylog, sin, sinh, zeta
 
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
 from marginsym.exact.integrals.algebraic import root, vertex
 from marginsym.exact.integrals.counting import counting_sum, in_gammas
@@ -18,8 +19,7 @@ from marginsym.exact.integrals.fractions import is_rational, partial_fractions
 from marginsym.exact.integrals.indefinite import summands
 from marginsym.exact.integrals.place import exponents_of, is_zero, shortest, sign_of
 from marginsym.exact.integrals.unevaluated import ExactSum
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import is_infinite, known_sign
+from marginsym.exact.signs.sign import is_infinite, known_sign
 from marginsym.limits import activity
 
 _WRITTEN_OUT = 12

@@ -9,12 +9,12 @@ from typing import Any
 from flint import arb, ctx
 from sympy import Add, Basic, Expr, Integral, Mul, S, Sum, Symbol, Tuple
 
+from marginsym.exact.balls.enclose import UNKNOWN, enclose
+from marginsym.exact.balls.implicit import Enclosed
 from marginsym.exact.calculus import bound, depends, derivative, substitute, symbols_of
-from marginsym.exact.enclose import UNKNOWN, enclose
-from marginsym.exact.implicit import Enclosed
 from marginsym.exact.integrals.partial_sums import enclose_sum
 from marginsym.exact.integrals.quadrature import enclose_integral
-from marginsym.exact.sign import is_infinite
+from marginsym.exact.signs.sign import is_infinite
 
 _REACHES = (2, 4, 8, 16, 32, 64, 128)
 

@@ -11,17 +11,17 @@ from flint import arb, ctx, fmpq_poly
 from sympy import Dummy, Expr, Integer, S, Symbol, cos, exp, log, sin
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebraic import polynomial_at
+from marginsym.exact.algebra.polynomials import from_fmpq, rational_function, to_fmpq
+from marginsym.exact.algebra.rewrite import nodes
+from marginsym.exact.balls.enclose import UNKNOWN, enclose
 from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
-from marginsym.exact.enclose import UNKNOWN, enclose
-from marginsym.exact.identity import vanishes
-from marginsym.exact.polynomials import from_fmpq, from_polynomial, rational_function, to_fmpq
-from marginsym.exact.rewrite import nodes
 from marginsym.exact.series.functions import PowerSeries, Solution, defined, is_tabulated, local_form
 from marginsym.exact.series.reversion import Change
 from marginsym.exact.series.scale import ONE, normal, power_of_x
 from marginsym.exact.series.truncated import BOUNDED, UNIT, ZERO, Series, TooShallow, total
-from marginsym.exact.sign import is_infinite, sign
+from marginsym.exact.signs.algebraic import polynomial_at
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import is_infinite, sign
 
 MAX_DEPTH = 128
 # Series with logarithms or parameters in their exponents cost far more for each term.

@@ -14,7 +14,7 @@ from marginsym.exact.series.reversion import Change, tail_integral
 from marginsym.exact.series.scale import compare_growth, power_of_x
 from marginsym.exact.series.terms import Term, as_terms, first_terms
 from marginsym.exact.series.truncated import Pair, Series, TooShallow, total
-from marginsym.exact.sign import is_infinite
+from marginsym.exact.signs.sign import is_infinite
 from marginsym.limits import activity
 
 # How many terms may cancel, between ends or in a reversion, beyond one for each that is asked for.

@@ -9,10 +9,10 @@ import sympy as sp
 from sympy import Add, Dummy, Expr, Integer, Mul, S, Symbol, cos, exp, factorial, gamma, log, oo, pi, sin, sqrt
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.implicit import Inverse
-from marginsym.exact.rewrite import by_definitions
+from marginsym.exact.algebra.rewrite import by_definitions
+from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.series.truncated import hypergeometric
-from marginsym.exact.sign import compare, floor_of, is_infinite, sign
+from marginsym.exact.signs.sign import compare, floor_of, is_infinite, sign
 
 _W = Dummy("w")
 

@@ -7,12 +7,12 @@ import math
 import sympy as sp
 from sympy import Add, Expr, Mul, Pow, S, Symbol, exp, log, oo, pi
 
+from marginsym.exact.algebra.polynomials import from_fmpq, rational_function, to_fmpq
 from marginsym.exact.calculus import depends, symbols_of
-from marginsym.exact.polynomials import from_fmpq, rational_function, to_fmpq
 from marginsym.exact.series.expander import Expander, with_argument
 from marginsym.exact.series.functions import is_tabulated
 from marginsym.exact.series.truncated import TooShallow, cheap_sign
-from marginsym.exact.sign import is_infinite
+from marginsym.exact.signs.sign import is_infinite
 from marginsym.limits import activity
 
 # Functions that are continuous on a closed domain, with their limits at -oo and oo.

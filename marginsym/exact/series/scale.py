@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from sympy import Add, Expr, Mul, Pow, S, exp, log
 
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import known_sign, sign
+from marginsym.exact.signs.sign import known_sign, sign
 
 Decide = Callable[[Expr], int | None]
 

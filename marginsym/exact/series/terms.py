@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from sympy import Add, Expr, Mul, Pow, S
 
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series.scale import ONE, Monomial, compare_growth, exponential, iterated_log
 from marginsym.exact.series.truncated import Pair, Series, collected, is_nonzero
-from marginsym.exact.sign import known_sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.signs.sign import known_sign
 
 
 @dataclass(frozen=True)

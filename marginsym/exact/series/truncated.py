@@ -10,9 +10,9 @@ from flint import fmpq_poly
 from sympy import Add, Expr, Integer, Pow, Rational, S, beta, exp, gamma, log
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra import factors
+from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.polynomials import from_fmpq, to_fmpq
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.polynomials import from_fmpq, to_fmpq
 from marginsym.exact.series.scale import (
     ONE,
     Monomial,
@@ -24,7 +24,7 @@ from marginsym.exact.series.scale import (
     normal,
     power_of_x,
 )
-from marginsym.exact.sign import known_sign, sign
+from marginsym.exact.signs.sign import known_sign, sign
 
 Pair = tuple[Monomial, Expr]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sympy import Expr, Mul, S, Symbol
 
 from marginsym.exact.calculus import separate, size, symbols_of
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
 from marginsym.line.contacts import Approach
 from marginsym.line.layout import Layout
 from marginsym.line.narration.phrases import letter, whole_eta

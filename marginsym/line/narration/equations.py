@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from sympy import Add, Expr, Mul, S, Symbol, log
 
-from marginsym.exact.algebra import coefficients
+from marginsym.exact.algebra.factoring import coefficients
 from marginsym.exact.calculus import depends, separate, size
-from marginsym.exact.invert import undoing
-from marginsym.exact.sign import known_sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import known_sign
+from marginsym.exact.solving.invert import undoing
 from marginsym.geometry.wording import added
 from marginsym.line.layout import Layout
 from marginsym.line.narration.phrases import letter, whole_eta

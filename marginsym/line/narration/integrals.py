@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from sympy import Expr, S, Symbol
 
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import depends, size, substitute
-from marginsym.exact.periods import shifted
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.solving.periods import shifted
 from marginsym.geometry.wording import random, times
 from marginsym.line.layout import Layout
 from marginsym.line.narration.phrases import density_name, density_noun, letter

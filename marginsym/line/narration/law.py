@@ -10,9 +10,9 @@ from typing import NamedTuple
 from sympy import Abs, Expr, Integral, S, Sum, Symbol
 
 from marginsym.exact.calculus import depends, substitute, symbols_of
-from marginsym.exact.identity import vanishes
-from marginsym.exact.sign import ascending, by_value, compare, is_infinite
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import ascending, by_value, compare, is_infinite
 from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
 from marginsym.geometry.wording import chain
 from marginsym.line.layout import Layout

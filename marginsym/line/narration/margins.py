@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sympy import Abs, Expr, Mul, S, Symbol, sign, tanh
 
 from marginsym.exact.calculus import depends
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
 from marginsym.geometry.wording import chain, margin_formula, random
 from marginsym.line.layout import Layout
 from marginsym.line.narration import integrals

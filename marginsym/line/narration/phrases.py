@@ -8,11 +8,11 @@ from dataclasses import replace
 from sympy import Expr, Max, Min, Piecewise, S, Symbol, im
 
 from marginsym.cells import Cell
-from marginsym.exact import scope
 from marginsym.exact.calculus import depends, symbols_of
-from marginsym.exact.pieces import Undefined, value_at
-from marginsym.exact.sign import is_infinite
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs import scope
+from marginsym.exact.signs.sign import is_infinite
+from marginsym.exact.solving.pieces import Undefined, value_at
 from marginsym.line.layout import Layout
 from marginsym.line.problems import Regression
 from marginsym.line.segment import LENGTH, POINT, Counting, Segment

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from sympy import Basic, Expr, Integral, Mul, S, Sum, erf, erfc, exp, powsimp
 
 from marginsym.exact.calculus import depends, separate, size, substitute
-from marginsym.exact.identity import vanishes
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import antiderivative
-from marginsym.exact.pieces import Undefined, value_at
-from marginsym.exact.sign import is_infinite
-from marginsym.exact.tidy import tidy
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import is_infinite
+from marginsym.exact.solving.pieces import Undefined, value_at
 from marginsym.geometry.base import ETA, Loss
 from marginsym.geometry.wording import added, chain, random, times
 from marginsym.line import sets

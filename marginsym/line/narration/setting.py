@@ -8,11 +8,11 @@ from sympy import Expr, S, Symbol
 
 from marginsym import laws
 from marginsym.errors import Unsupported
-from marginsym.exact import build
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import depends, size
-from marginsym.exact.sign import ascending
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import ascending
 from marginsym.geometry.wording import costs_and_threshold, random
 from marginsym.line.layout import Layout
 from marginsym.line.narration.equations import falling, is_solved, log_odds, odds_name

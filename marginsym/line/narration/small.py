@@ -10,9 +10,9 @@ from sympy import Abs, Expr, S, Symbol
 
 from marginsym.exact.calculus import size as length
 from marginsym.exact.calculus import substitute
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import Term, compare_terms, leading, limit, small_mass
-from marginsym.exact.sign import is_infinite
-from marginsym.exact.tidy import tidy
+from marginsym.exact.signs.sign import is_infinite
 from marginsym.geometry.base import SmallMargins
 from marginsym.geometry.wording import chain, probability
 from marginsym.line.layout import Layout

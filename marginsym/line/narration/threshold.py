@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from sympy import Expr, S, Set, log
 
-from marginsym.exact.algebra import factored, factors
+from marginsym.exact.algebra.factoring import factored, factors
+from marginsym.exact.balls.implicit import Root
 from marginsym.exact.calculus import depends, size
-from marginsym.exact.implicit import Root
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
 from marginsym.line.layout import Junction, Layout
 from marginsym.line.narration.equations import equation, is_solved, log_odds, odds_name, undone
 from marginsym.line.narration.phrases import is_stepwise, whole_eta

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from sympy import Expr, Symbol
 
-from marginsym.exact.algebra import factors, in_one_generator
+from marginsym.exact.algebra.factoring import factors, in_one_generator
+from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.calculus import depends, size
-from marginsym.exact.rewrite import nodes
 
 _LONGEST_FORMULA = 400
 _LONGEST_FACTOR = 36

@@ -8,14 +8,14 @@ from flint import arb
 from sympy import Add, Expr, Mul, S, Symbol, binomial, combsimp, exp, factorial, gamma
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra import factored, factors
+from marginsym.exact.algebra.factoring import factored, factors
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.calculus import depends, derivative, separate, substitute
-from marginsym.exact.enclose import enclose
-from marginsym.exact.monotone import sign_chart
-from marginsym.exact.ring import expand
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import limit
-from marginsym.exact.sign import ascending, compare, is_infinite, sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.signs.sign import ascending, compare, is_infinite, sign
+from marginsym.exact.solving.monotone import sign_chart
 from marginsym.geometry.margin_law import Course
 from marginsym.questions.supremum.effort import is_solvable
 

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from flint import arb, arb_poly, arb_series, ctx
 from sympy import Expr, Symbol
 
+from marginsym.exact.balls.enclose import enclose, taylor
+from marginsym.exact.balls.intervals import INFINITY, Span, span_of
+from marginsym.exact.balls.newton import crossing
 from marginsym.exact.calculus import derivative
-from marginsym.exact.enclose import enclose, taylor
-from marginsym.exact.intervals import INFINITY, Span, span_of
-from marginsym.exact.newton import crossing
 from marginsym.geometry.margin_law import LEVEL, Course
 
 _SPARE_TERMS = 4

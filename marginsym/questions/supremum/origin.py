@@ -12,11 +12,11 @@ from flint import arb, arb_series, ctx
 from sympy import Add, Expr, S
 
 from marginsym.errors import Unsupported
-from marginsym.exact.enclose import UNKNOWN, enclose, taylor
-from marginsym.exact.polynomials import from_fmpq
-from marginsym.exact.recognise import exactly, simplest_between
+from marginsym.exact.algebra.polynomials import from_fmpq
+from marginsym.exact.balls.enclose import UNKNOWN, enclose, taylor
+from marginsym.exact.balls.recognise import exactly, simplest_between
 from marginsym.exact.series import Term, leading
-from marginsym.exact.sign import compare, is_infinite, sign
+from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.geometry.margin_law import Course
 from marginsym.questions.bands import Band
 from marginsym.questions.supremum.ends import Tail, relative_density

@@ -9,11 +9,11 @@ from flint import arb, ctx
 from sympy import Expr, S, log
 
 from marginsym.errors import Unsupported
+from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.recognise import rational_in
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.enclose import enclose
-from marginsym.exact.recognise import rational_in
-from marginsym.exact.sign import by_value, compare, known_sign, sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import by_value, compare, known_sign, sign
 
 BITS = 96
 _LARGEST_POWER = 50

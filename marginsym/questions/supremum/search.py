@@ -13,14 +13,14 @@ from flint import arb, arb_poly, ctx
 from sympy import Dummy, Expr, S, Symbol
 
 from marginsym.errors import Unsupported, brief
+from marginsym.exact.algebra.polynomials import from_fmpq
+from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.implicit import Root
+from marginsym.exact.balls.intervals import hull
+from marginsym.exact.balls.recognise import exactly, simplest_between
 from marginsym.exact.calculus import derivative, substitute
-from marginsym.exact.enclose import enclose
-from marginsym.exact.implicit import Root
-from marginsym.exact.intervals import hull
-from marginsym.exact.polynomials import from_fmpq
-from marginsym.exact.recognise import exactly, simplest_between
-from marginsym.exact.roots import zeros
-from marginsym.exact.sign import ascending, by_value, compare, inside, is_infinite
+from marginsym.exact.signs.sign import ascending, by_value, compare, inside, is_infinite
+from marginsym.exact.solving.roots import zeros
 from marginsym.geometry.margin_law import LEVEL
 from marginsym.questions.bands import Band
 from marginsym.questions.supremum.effort import is_solvable

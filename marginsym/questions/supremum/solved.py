@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from sympy import Add, Expr, Mul, S, Symbol, exp, floor, log
 
-from marginsym.exact.algebra import in_one_generator
+from marginsym.exact.algebra.factoring import in_one_generator
+from marginsym.exact.algebra.rewrite import nodes
+from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
-from marginsym.exact.implicit import Inverse
-from marginsym.exact.monotone import branches, inverses, sign_chart
-from marginsym.exact.rewrite import nodes
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import limit
-from marginsym.exact.sign import compare, floor_of, is_infinite, known_sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.signs.sign import compare, floor_of, is_infinite, known_sign
+from marginsym.exact.solving.monotone import branches, inverses, sign_chart
 from marginsym.geometry.margin_law import LEVEL
 from marginsym.questions.bands import Band
 from marginsym.questions.supremum.effort import is_closed, is_solvable

@@ -9,9 +9,9 @@ from sympy import Expr, S
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import Term
-from marginsym.exact.sign import compare, is_infinite, known_sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.signs.sign import compare, is_infinite, known_sign
 from marginsym.geometry.base import SmallMargins
 from marginsym.geometry.margin_law import LEVEL
 from marginsym.questions.bands import Band

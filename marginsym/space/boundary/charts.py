@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from sympy import Abs, Add, Expr, S, Symbol, cos, oo, pi, sin, sqrt
 
-from marginsym.exact.algebra import coefficients, factored, factors
+from marginsym.exact.algebra.factoring import coefficients, factored, factors
+from marginsym.exact.algebra.rewrite import transformed
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import derivative, size, substitute, symbols_of
-from marginsym.exact.rewrite import transformed
-from marginsym.exact.ring import expand
-from marginsym.exact.roots import zeros
-from marginsym.exact.sign import sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import sign
+from marginsym.exact.solving.roots import zeros
 from marginsym.space.bisection import Box, Point, at
 from marginsym.space.boundary.factoring import with_exponentials_joined
 from marginsym.space.boundary.points import graph_of, is_graph, variables_of

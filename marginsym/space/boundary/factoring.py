@@ -12,15 +12,15 @@ from flint import arb
 from sympy import Add, Dummy, Expr, Mul, Rational, S, Symbol, default_sort_key, exp, log, oo
 
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra import factors
+from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.rewrite import transformed
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.balls.intervals import span_over
 from marginsym.exact.calculus import derivative, symbols_of
-from marginsym.exact.intervals import span_over
-from marginsym.exact.pieces import Undefined, pieces
-from marginsym.exact.rewrite import transformed
-from marginsym.exact.ring import expand
-from marginsym.exact.roots import zeros
 from marginsym.exact.series import leading, limit
-from marginsym.exact.sign import is_infinite, sign
+from marginsym.exact.signs.sign import is_infinite, sign
+from marginsym.exact.solving.pieces import Undefined, pieces
+from marginsym.exact.solving.roots import zeros
 from marginsym.space.bisection import Box, spans_of
 
 INNER = Dummy("v")

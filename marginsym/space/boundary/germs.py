@@ -17,10 +17,10 @@ from sympy import Add, Dummy, Expr, Mul, S, beta, gamma, oo
 from marginsym.cells.functions import smoothness
 from marginsym.cells.signs import NONNEGATIVE, ZERO
 from marginsym.errors import brief
-from marginsym.exact.algebra import factors
+from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import derivative
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import by_value, compare, sign
+from marginsym.exact.signs.sign import by_value, compare, sign
 from marginsym.space.bisection import Point, at
 from marginsym.space.boundary.charts import WHOLE_LINE
 from marginsym.space.boundary.factoring import Factored, monomials

@@ -5,10 +5,10 @@ from __future__ import annotations
 from sympy import S, Symbol, oo
 
 from marginsym.errors import Unsupported, brief
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import Term
 from marginsym.exact.series.scale import Monomial
-from marginsym.exact.sign import by_value, compare, sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.signs.sign import by_value, compare, sign
 from marginsym.geometry.base import SmallMargins
 from marginsym.space.bisection import at
 from marginsym.space.boundary import narration

@@ -13,8 +13,8 @@ from marginsym.cells.region import Region
 from marginsym.cells.signs import NONNEGATIVE, ZERO, Fact
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.identity import vanishes
-from marginsym.exact.sign import compare, is_infinite, sign
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.space.bisection import Box, Point, at
 from marginsym.space.boundary.factoring import factorise
 from marginsym.space.boundary.points import degeneracy, distinct, is_graph, solve, variables_of

@@ -11,9 +11,9 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym.cells.signs import NEGATIVE, NONNEGATIVE, ZERO, only
 from marginsym.errors import Unsupported, brief
-from marginsym.exact import build
-from marginsym.exact.ring import expand
-from marginsym.exact.sign import by_value, compare, sign
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.forms import build
+from marginsym.exact.signs.sign import by_value, compare, sign
 from marginsym.geometry.contact import Contact, Side, UnlistableContacts
 from marginsym.space.bisection import Point, at
 from marginsym.space.boundary import narration

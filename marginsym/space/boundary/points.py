@@ -8,14 +8,14 @@ from itertools import combinations
 from sympy import Add, Expr, S, Symbol
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra import coefficients, factors
+from marginsym.exact.algebra.factoring import coefficients, factors
+from marginsym.exact.algebra.ring import Ring, expand
+from marginsym.exact.balls.intervals import span_over
 from marginsym.exact.calculus import derivative, size, substitute, symbols_of
-from marginsym.exact.identity import vanishes
-from marginsym.exact.intervals import span_over
-from marginsym.exact.ring import Ring, expand
-from marginsym.exact.roots import zeros
-from marginsym.exact.sign import compare, sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import compare, sign
+from marginsym.exact.solving.roots import zeros
 from marginsym.space.bisection import Box, Point, at, spans_of
 from marginsym.space.boundary.factoring import gradient
 

@@ -10,13 +10,13 @@ from sympy import Add, Expr, Mul, S, Symbol, gamma, pi, sin
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import Unsupported
-from marginsym.exact import build
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.rewrite import transformed
+from marginsym.exact.algebra.ring import Ring, expand
 from marginsym.exact.calculus import size, symbols_of
-from marginsym.exact.rewrite import transformed
-from marginsym.exact.ring import Ring, expand
-from marginsym.exact.sign import sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import sign
 from marginsym.geometry.costs import Costs
 from marginsym.space.bisection import at
 from marginsym.space.boundary.charts import Chart

@@ -6,11 +6,11 @@ from sympy import Add, Expr, S
 
 from marginsym.cells.signs import NONNEGATIVE, POSITIVE
 from marginsym.errors import Unsupported
-from marginsym.exact.intervals import bounds, span_over
-from marginsym.exact.rewrite import nodes
-from marginsym.exact.ring import expand
+from marginsym.exact.algebra.rewrite import nodes
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.balls.intervals import bounds, span_over
 from marginsym.exact.series import leading
-from marginsym.exact.sign import is_infinite, sign
+from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.space.bisection import spans_of
 from marginsym.space.boundary.charts import squares
 from marginsym.space.boundary.factoring import INNER, Factored, Link, split_exponential

@@ -11,19 +11,19 @@ from sympy import Abs, Add, Dummy, Expr, Mul, Pow, S, Symbol, besseli, cos, exp,
 
 from marginsym.cells.signs import NEGATIVE, ZERO
 from marginsym.errors import Unsupported, brief
-from marginsym.exact import build
-from marginsym.exact.algebra import factors
+from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.rewrite import transformed
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.balls.intervals import span_over
 from marginsym.exact.calculus import derivative, separate, size, substitute, symbols_of
-from marginsym.exact.identity import vanishes
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import DefiniteIntegral, integrate
 from marginsym.exact.integrals.exponential import harmonics
-from marginsym.exact.intervals import span_over
-from marginsym.exact.pieces import is_entire
-from marginsym.exact.rewrite import transformed
-from marginsym.exact.ring import expand
-from marginsym.exact.roots import zeros
-from marginsym.exact.sign import is_infinite, sign
-from marginsym.exact.tidy import tidy
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import is_infinite, sign
+from marginsym.exact.solving.pieces import is_entire
+from marginsym.exact.solving.roots import zeros
 from marginsym.space.bisection import Box, Point, at, spans_of
 from marginsym.space.boundary.charts import WHOLE_LINE, Chart, atlases
 from marginsym.space.boundary.factoring import gradient, monomials, split_exponential

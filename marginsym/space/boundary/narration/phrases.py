@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from sympy import And, Expr, Symbol, Tuple, factor_terms
 
-from marginsym.exact.algebra import factored
+from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import size
 from marginsym.space.bisection import Point, at
 from marginsym.space.boundary.charts import fresh

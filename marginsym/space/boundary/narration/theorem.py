@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from sympy import Add, Expr, Integral, Mul, S, Symbol, Tuple, log, oo
 
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import size
-from marginsym.exact.ring import expand
-from marginsym.exact.tidy import tidy
+from marginsym.exact.forms.tidy import tidy
 from marginsym.geometry.wording import added, chain
 from marginsym.space.bisection import at
 from marginsym.space.boundary.charts import Chart, fresh

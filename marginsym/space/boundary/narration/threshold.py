@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from sympy import Expr, Symbol
 
-from marginsym.exact.sign import sign
+from marginsym.exact.signs.sign import sign
 from marginsym.geometry.contact import Contact
 from marginsym.space.boundary.germs import Germ
 from marginsym.space.boundary.narration.phrases import (

@@ -1,0 +1,1 @@
+"""Expressions as polynomials in their generators: factoring, multiplying out and rewriting."""

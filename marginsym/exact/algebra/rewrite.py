@@ -1,0 +1,151 @@
+"""Rewrite related functions in the same few generators, so that identities between them become algebra."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterator
+
+import sympy as sp
+from flint import fmpq_poly, fmpz_poly
+from sympy import Add, Basic, Expr, Mul, Pow, Rational, S, cos, exp, log, pi, sin, sqrt
+
+from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.polynomials import from_polynomial
+from marginsym.exact.algebra.ring import common_measure, expand, linear_terms, prime_powers
+from marginsym.exact.calculus import size
+
+# The sign of a factor of a positive quantity, or None where it is not known.
+Orientation = Callable[[Expr], int | None]
+
+_LARGEST_MULTIPLE = 64
+
+_DEFINITIONS: dict[type, Callable[..., Expr]] = {
+    sp.tan: lambda u: sin(u) / cos(u),
+    sp.cot: lambda u: cos(u) / sin(u),
+    sp.sec: lambda u: 1 / cos(u),
+    sp.csc: lambda u: 1 / sin(u),
+    sp.sinh: lambda u: (exp(u) - exp(-u)) / 2,
+    sp.cosh: lambda u: (exp(u) + exp(-u)) / 2,
+    sp.tanh: lambda u: (exp(2 * u) - 1) / (exp(2 * u) + 1),
+    sp.coth: lambda u: (exp(2 * u) + 1) / (exp(2 * u) - 1),
+    sp.sech: lambda u: 2 / (exp(u) + exp(-u)),
+    sp.csch: lambda u: 2 / (exp(u) - exp(-u)),
+    sp.asinh: lambda u: log(u + sqrt(u**2 + 1)),
+    sp.acosh: lambda u: log(u + sqrt(u**2 - 1)),
+    sp.atanh: lambda u: (log(1 + u) - log(1 - u)) / 2,
+    sp.acos: lambda u: pi / 2 - sp.asin(u),
+    sp.erfc: lambda u: 1 - sp.erf(u),
+    sp.erfcinv: lambda u: sp.erfinv(1 - u),
+    sp.uppergamma: lambda shape, u: sp.gamma(shape) - sp.lowergamma(shape, u),
+    sp.beta: lambda a, b: sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b),
+    sp.factorial: lambda u: sp.gamma(u + 1),
+}
+
+
+def is_open(expr: Basic) -> bool:
+    """Whether the arguments of a node are ordinary expressions, which may be rewritten."""
+    return bool(expr.is_Add or expr.is_Mul or expr.is_Pow or expr.is_Function) and all(
+        isinstance(argument, Expr) for argument in expr.args
+    )
+
+
+def nodes(expr: Expr) -> Iterator[Expr]:
+    """Every part of `expr`, short of the inside of a root or an integral."""
+    yield expr
+    for argument in expr.args if is_open(expr) else ():
+        yield from nodes(argument)
+
+
+def transformed(expr: Expr, rule: Callable[[Expr], Expr]) -> Expr:
+    """`rule` applied to every part, from the inside out."""
+    done: dict[Expr, Expr] = {}
+
+    def visit(node: Expr) -> Expr:
+        if node not in done:
+            arguments = tuple(map(visit, node.args)) if is_open(node) else node.args
+            done[node] = rule(node if arguments == node.args else node.func(*arguments))
+        return done[node]
+
+    return visit(expr)
+
+
+def by_definitions(expr: Expr, kinds: Container[type] = _DEFINITIONS) -> Expr:
+    """`expr` in exp, log, sin, cos and the like, in place of the functions that are defined by them."""
+    return transformed(expr, lambda node: _DEFINITIONS[type(node)](*node.args) if type(node) in kinds else node)
+
+
+def split_products(expr: Expr, orientation: Orientation) -> Expr:
+    """Logarithms and powers of products, taken factor by factor, and other arguments multiplied out."""
+
+    def rule(node: Expr) -> Expr:
+        if isinstance(node, log):
+            return Add(*(power * log(base) for base, power in _positive_factors(node.args[0], orientation)))
+        if node.is_Pow and not node.exp.is_Integer:
+            return Mul(*(Pow(base, power * node.exp) for base, power in _positive_factors(node.base, orientation)))
+        if node.is_Function and is_open(node) and not isinstance(node, exp):
+            return reduced_gamma(node.func(*map(expand, node.args)))
+        return node
+
+    return transformed(expr, rule)
+
+
+def _positive_factors(expr: Expr, orientation: Orientation) -> list[tuple[Expr, Expr]]:
+    constant, parts = factors(expr)
+    if not constant or (constant.p < 0 and not parts):
+        return [(expr, S.One)]
+    found, rest = [], S.One if constant.p > 0 else S.NegativeOne
+    for factor, power in parts:
+        base, exponent = factor.as_base_exp()
+        direction = 1 if base is S.Exp1 else orientation(base)
+        if base.is_Rational and base.p > 0:
+            found += [(prime, count * exponent * power) for prime, count in prime_powers(base)]
+        elif direction and (direction > 0 or exponent.is_Integer):
+            found.append((expand(direction * base), exponent * power))
+            rest *= direction ** (power * exponent) if direction < 0 else 1
+        else:
+            rest *= factor**power
+    if rest is S.NegativeOne:
+        return [(expr, S.One)]
+    return [*prime_powers(abs(constant)), *found, (expand(rest), S.One)]
+
+
+def reduced_gamma(node: Expr) -> Expr:
+    """Gamma at an argument shifted by an integer, as a multiple of one without the shift."""
+    if not isinstance(node, sp.gamma):
+        return node
+    shift = math.floor(node.args[0].as_coeff_Add(rational=True)[0])
+    start = node.args[0] - shift
+    if not 0 < shift <= _LARGEST_MULTIPLE or start.is_positive is not True:
+        return node
+    return Mul(sp.gamma(start), *(start + step for step in range(shift)))
+
+
+def in_common_angles(expr: Expr) -> Expr:
+    """Each sine and cosine as a polynomial in those of a few independent angles."""
+    waves = sorted({node for node in nodes(expr) if isinstance(node, (sin, cos))}, key=size)
+    multiples = defaultdict(list)
+    for wave in waves:
+        for multiple, angle in linear_terms(wave.args[0]):
+            multiples[angle].append(multiple)
+    units = {angle: common_measure(found) for angle, found in multiples.items()}
+
+    def rule(node: Expr) -> Expr:
+        if not isinstance(node, (sin, cos)):
+            return node
+        cosine, sine = S.One, S.Zero
+        for multiple, angle in linear_terms(node.args[0]):
+            c, s = _multiple_angle(multiple, angle, units.get(angle, multiple))
+            cosine, sine = cosine * c - sine * s, sine * c + cosine * s
+        return sine if isinstance(node, sin) else cosine
+
+    return transformed(expr, rule)
+
+
+def _multiple_angle(multiple: Rational, angle: Expr, unit: Rational) -> tuple[Expr, Expr]:
+    count = multiple / unit
+    if angle is pi or not count.is_Integer or abs(count) > _LARGEST_MULTIPLE:
+        return cos(multiple * angle), sin(multiple * angle)
+    c, s, n = cos(unit * angle), sin(unit * angle), abs(int(count))
+    first, second = (from_polynomial(fmpq_poly(p), c) for p in (fmpz_poly.chebyshev_t(n), fmpz_poly.chebyshev_u(n - 1)))
+    return first, second * s * (1 if count > 0 else -1)

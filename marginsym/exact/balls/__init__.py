@@ -1,0 +1,1 @@
+"""Enclosures, and the exact values that are known through them."""

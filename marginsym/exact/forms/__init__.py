@@ -1,0 +1,1 @@
+"""Choosing how an answer is written."""

@@ -1,0 +1,57 @@
+"""SymPy's conditions, cases and sets, built as they stand.
+
+Its own constructors would decide again, and slowly, what has been proved already.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from sympy import Basic, Expr, FiniteSet, Interval, Piecewise, S, Set, Union, default_sort_key
+from sympy.core.relational import Relational
+from sympy.functions.elementary.piecewise import ExprCondPair
+from sympy.logic.boolalg import Boolean
+
+from marginsym.exact.signs.sign import is_infinite
+
+
+def relation(left: Expr, operator: str, right: Expr) -> Boolean:
+    return Basic.__new__(Relational.ValidRelationOperator[operator], left, right)
+
+
+def cases(rows: Sequence[tuple[Basic, Boolean]]) -> Basic:
+    """A Piecewise whose last case takes all that is left."""
+    if len(rows) == 1:
+        return rows[0][0]
+    pairs = [*rows[:-1], (rows[-1][0], S.true)]
+    return Basic.__new__(Piecewise, *(Basic.__new__(ExprCondPair, *pair) for pair in pairs))
+
+
+def interval(low: Expr, high: Expr, low_open: bool = False, high_open: bool = False) -> Set:
+    if is_infinite(low) and is_infinite(high):
+        return S.Reals
+    flags = (
+        S.true if is_open or is_infinite(end) else S.false for end, is_open in ((low, low_open), (high, high_open))
+    )
+    return Basic.__new__(Interval, low, high, *flags)
+
+
+def points(members: Sequence[Expr]) -> Set:
+    """The set of some distinct numbers, which are given in order."""
+    if not members:
+        return S.EmptySet
+    # SymPy's own order is that of size for rationals, and equality of sets relies on it.
+    ordered = members if len(members) == 1 or all(member.is_Rational for member in members) else None
+    if ordered is None:
+        return FiniteSet(*members, evaluate=False)
+    found = Basic.__new__(FiniteSet, *ordered)
+    found._args_set = set(ordered)
+    return found
+
+
+def union(parts: Iterable[Set]) -> Set:
+    """The union of disjoint sets."""
+    kept = [part for part in parts if part is not S.EmptySet]
+    if len(kept) <= 1:
+        return kept[0] if kept else S.EmptySet
+    return Union(*sorted(kept, key=default_sort_key), evaluate=False)

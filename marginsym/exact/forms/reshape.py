@@ -1,0 +1,128 @@
+"""Other ways to write a function, under which it may depend on a single generator."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import sympy as sp
+from sympy import Add, Dummy, Expr, Mul, Pow, S, Symbol, atan, cos, sin, sqrt
+
+from marginsym.exact.algebra.factoring import coefficients, factored, factors
+from marginsym.exact.algebra.rewrite import by_definitions, in_common_angles, nodes, transformed
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.calculus import depends, separate, size, symbols_of
+from marginsym.exact.signs.identity import evident_sign
+
+WAVES = (sin, cos, sp.tan, sp.cot, sp.sec, sp.csc)
+HYPERBOLIC = (sp.sinh, sp.cosh, sp.tanh, sp.coth, sp.sech, sp.csch)
+_SINE, _COSINE = Dummy("s"), Dummy("c")
+
+
+def reshaped(f: Expr, x: Symbol) -> Iterator[Expr]:
+    """Equal expressions, if `f` holds several trigonometric, hyperbolic or error functions that may be related."""
+    moving = {node for node in nodes(f) if node.is_Function and depends(node, x)}
+    if sum(isinstance(node, WAVES) for node in moving) > 1:
+        yield from _in_one_wave(expand(in_common_angles(by_definitions(f))), x)
+    elif len(moving) > 1 and any(isinstance(node, (*HYPERBOLIC, sp.erfc, sp.acos)) for node in moving):
+        yield by_definitions(f)
+
+
+def _in_one_wave(f: Expr, x: Symbol) -> Iterator[Expr]:
+    angles = {node.args[0] for node in nodes(f) if isinstance(node, (sin, cos)) and depends(node, x)}
+    if len(angles) != 1:
+        yield from () if angles else (f,)
+        return
+    (angle,) = angles
+    plain = f.xreplace({sin(angle): _SINE, cos(angle): _COSINE})
+    back = {_SINE: sin(angle), _COSINE: cos(angle)}
+    lowered = [expand(_without_squares(plain, *pair)) for pair in ((_SINE, _COSINE), (_COSINE, _SINE))]
+    for form in lowered:
+        if not (depends(form, _SINE) and depends(form, _COSINE)):
+            yield form.xreplace(back)
+            return
+    doubled = expand(_without_squares(lowered[0].xreplace({_SINE: sin(2 * angle) / (2 * _COSINE)}), _COSINE, None))
+    doubled = expand(doubled.xreplace({_SQUARE: (1 + cos(2 * angle)) / 2}))
+    if not depends(doubled, _COSINE):
+        plain, angle = doubled.xreplace({sin(2 * angle): _SINE, cos(2 * angle): _COSINE}), 2 * angle
+        if not (depends(plain, _SINE) and depends(plain, _COSINE)):
+            yield doubled
+            return
+    yield from _with_a_phase(expand(plain), angle, x)
+    yield from (form.xreplace(back) for form in lowered)
+
+
+_SQUARE = Dummy("square")
+
+
+def _without_squares(expr: Expr, wave: Symbol, other: Symbol | None) -> Expr:
+    square = _SQUARE if other is None else 1 - other**2
+
+    def rule(node: Expr) -> Expr:
+        if node.is_Pow and node.base == wave and node.exp.is_Integer and node.exp > 1:
+            return square ** (node.exp // 2) * wave ** (node.exp % 2)
+        return node
+
+    return transformed(expr, rule)
+
+
+def _with_a_phase(plain: Expr, angle: Expr, x: Symbol) -> Iterator[Expr]:
+    """c + a sin(angle) + b cos(angle), as c plus one sine."""
+    by_sine = coefficients(plain, _SINE)
+    by_cosine = by_sine and coefficients(by_sine[0], _COSINE)
+    if not by_sine or not by_cosine or len(by_sine) != 2 or len(by_cosine) != 2:
+        return
+    a, (c, b) = by_sine[1], by_cosine
+    if not any(depends(part, symbol) for part in (a, b, c) for symbol in (x, _COSINE)) and (way := evident_sign(a)):
+        yield c + way * sqrt(a**2 + b**2) * sin(angle + atan(b / a))
+
+
+def as_one_power(product: Expr, x: Symbol) -> tuple[Expr, Expr] | None:
+    """A constant and a power with a symbolic exponent: a x**a/x as a and x**(a - 1), x**k/(1 - x)**k as a ratio's.
+
+    As on every analytic piece, the base of such a power is positive.
+    """
+    exponents: dict[Expr, Expr] = {}
+    constant, parts = factors(product)
+    for factor, count in parts:
+        if _is_symbolic_power(factor, x):
+            exponents[factor.base] = exponents.get(factor.base, S.Zero) + count * factor.exp
+        else:
+            constant *= factor**count
+    for base in exponents:
+        factor, count = next(part for part in factors(base)[1] if depends(part[0], x))
+        extra = dict(factors(constant)[1]).get(factor, 0) // count
+        exponents[base] += extra
+        constant = factored(constant / base**extra)
+    unit = min(exponents.values(), key=lambda power: (power.could_extract_minus_sign(), size(power)), default=S.Zero)
+    shares = {base: factored(power / unit) for base, power in exponents.items()} if symbols_of(unit) else {}
+    if not shares or depends(constant, x) or not all(share.is_Rational for share in shares.values()):
+        return None
+    return constant, Pow(Mul(*(base**share for base, share in shares.items())), unit, evaluate=False)
+
+
+def in_one_power(f: Expr, x: Symbol) -> tuple[Expr, list[Expr]] | None:
+    """A power u and [a, b], if the sum `f` has two kinds of symbolic powers in it and the zeros of a + b u."""
+    kinds: dict[frozenset[Expr], Expr] = {}
+    for term in Add.make_args(f):
+        powers = (factor for factor in Mul.make_args(term) if _is_symbolic_power(factor, x))
+        kind = frozenset(power.base ** power.exp.as_coeff_Add()[1] for power in powers)
+        kinds[kind] = kinds.get(kind, S.Zero) + term
+    if len(kinds) != 2:
+        return None
+    first, second = (kinds[kind] for kind in sorted(kinds, key=len))
+    (scale, below), (other, above) = (separate(factored(part), x, Mul) for part in (first, second))
+    found = as_one_power(above / below, x)
+    return found and (found[1], [scale, other * found[0]])
+
+
+def _is_symbolic_power(node: Expr, x: Symbol) -> bool:
+    return bool(node.is_Pow and symbols_of(node.exp)) and depends(node.base, x) and not depends(node.exp, x)
+
+
+def terms_by_shape(f: Expr, x: Symbol) -> list[Expr]:
+    """The terms of a sum, with those added up that differ by a constant factor."""
+    groups: dict[Expr, Expr] = {}
+    for term in Add.make_args(f):
+        constant, shape = separate(term, x, Mul)
+        groups[shape] = groups.get(shape, S.Zero) + constant
+    return [constant * shape for shape, constant in groups.items()]

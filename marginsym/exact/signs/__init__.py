@@ -1,0 +1,1 @@
+"""Proofs that a value is positive, negative or exactly 0."""

@@ -1,0 +1,136 @@
+"""Decide whether an algebraic number is 0.
+
+A nonzero number of degree at most D and Weil height at most h is at least exp(-D h) in size (Liouville), so a ball that
+is small enough settles the matter.
+"""
+
+from __future__ import annotations
+
+import math
+from functools import lru_cache
+
+from flint import arb, ctx, fmpq_poly, fmpz_poly
+from sympy import Expr, S, Symbol, acos, acosh, asin, asinh, atan, cos, cosh, pi, sin, sinh, tan
+
+from marginsym.exact.algebra.polynomials import from_fmpq, from_polynomial, polynomial, rational_function, to_fmpq
+from marginsym.exact.algebra.ring import linear_terms
+from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.implicit import Root
+from marginsym.exact.calculus import CACHE_SIZE, substitute, symbols_of
+from marginsym.limits import MAX_DEGREE
+
+# A bound on the height in bits, and the field extensions that the number needs, each with a bound on its degree.
+Measure = tuple[float, frozenset[tuple[object, int]]]
+
+_MOST_BITS = 2**17
+_ARCS = {
+    cos: (acos, asin, atan),
+    sin: (acos, asin, atan),
+    tan: (acos, asin, atan),
+    cosh: (acosh, asinh),
+    sinh: (acosh, asinh),
+}
+
+
+@lru_cache(CACHE_SIZE)
+def evaluated(f: Expr, x: Symbol, point: Expr) -> Expr:
+    """`f` at a point where it is defined."""
+    fraction = None if symbols_of(point) else rational_function(f, x)
+    found = None if fraction is None else _reduced_value(*fraction, point)
+    return substitute(f, x, point) if found is None else found
+
+
+def polynomial_at(poly: fmpq_poly, point: Expr) -> Expr:
+    found = _reduced_value(poly, fmpq_poly([1]), point)
+    return from_polynomial(poly, point) if found is None else found
+
+
+def _reduced_value(above: fmpq_poly, below: fmpq_poly, point: Expr) -> Expr | None:
+    """A quotient at a + b r, reduced by the minimal polynomial of r if that is known."""
+    if point.is_Rational:
+        divisor = below(to_fmpq(point))
+        return from_fmpq(above(to_fmpq(point)) / divisor) if divisor else None
+    shift, rest = point.as_coeff_Add(rational=True)
+    scale, core = rest.as_coeff_Mul(rational=True)
+    modulus = _minimal_polynomial(core)
+    if modulus is None:
+        return None
+    whole = [part(fmpq_poly([to_fmpq(shift), to_fmpq(scale)])) for part in (above, below)]
+    top, bottom = (part % modulus for part in whole)
+    if bottom.is_zero():
+        return None
+    if core.is_Pow:
+        return from_polynomial(top * bottom.xgcd(modulus)[1] % modulus, core)
+    # A remainder with enormous coefficients helps nobody, unless it is a constant.
+    if max(top.degree(), bottom.degree()) > 0 and top.numer().height_bits() > whole[0].numer().height_bits() + 16:
+        top, bottom = whole
+    return from_polynomial(top, core) if bottom.is_one() else from_polynomial(top, core) / from_polynomial(bottom, core)
+
+
+@lru_cache(CACHE_SIZE)
+def _minimal_polynomial(number: Expr) -> fmpq_poly | None:
+    """That of a square root, of the cosine of a rational angle, or of the root of an irreducible polynomial."""
+    if isinstance(number, Root):
+        return polynomial(number.function, number.variable)
+    if number.is_Pow and number.base.is_Rational and number.exp is S.Half:
+        return fmpq_poly([-to_fmpq(number.base), 0, 1])
+    if isinstance(number, cos) and (turn := number.args[0] / (2 * pi)).is_Rational and turn.q <= 8 * MAX_DEGREE:
+        return fmpq_poly(fmpz_poly.cos_minpoly(turn.q))(fmpq_poly([0, 2]))
+    return None
+
+
+def is_algebraic(expr: Expr) -> bool:
+    """Whether `expr` is built in a way that makes it algebraic."""
+    return _measure(expr) is not None
+
+
+def is_algebraic_zero(expr: Expr) -> bool:
+    measure = _measure(expr)
+    if measure is None:
+        return False
+    degree = math.prod(degree for _, degree in measure[1])
+    needed = math.ceil(min(degree, _MOST_BITS) * max(measure[0], 1)) + 1
+    for bits in (64, 2 * needed + 64, 8 * needed + 64):
+        if bits > 2 * _MOST_BITS:
+            break
+        with ctx.workprec(bits):
+            ball = enclose(expr)
+            if ball > 0 or ball < 0:
+                return False
+            if needed < _MOST_BITS and ball.abs_upper() < arb(2) ** -needed:
+                return True
+    return False
+
+
+@lru_cache(CACHE_SIZE)
+def _measure(expr: Expr) -> Measure | None:
+    if expr.is_Rational:
+        return math.log2(max(abs(expr.p), expr.q)), frozenset()
+    if expr.is_Add or expr.is_Mul:
+        return _combined([_measure(part) for part in expr.args], math.log2(len(expr.args)) if expr.is_Add else 0)
+    if expr.is_Pow and expr.exp.is_Rational:
+        base = _measure(expr.base)
+        return base and (base[0] * abs(expr.exp.p) / expr.exp.q, base[1] | {(expr.base, expr.exp.q)})
+    if isinstance(expr, Root) and (poly := polynomial(expr.function, expr.variable)) is not None:
+        # The height is at most the logarithm of the Mahler measure, and that at most of the sum of the coefficients.
+        return math.log2(sum(abs(int(c)) for c in poly.numer().coeffs())), frozenset({(expr, poly.degree())})
+    if type(expr) in _ARCS:
+        # Each is a rational function of degree at most 2 of the exponential of its angle.
+        turn = _combined([_measure_turn(c.p, c.q, arc, type(expr)) for c, arc in linear_terms(expr.args[0])], 0)
+        return turn and (4 * turn[0] + 4, turn[1] | {("i", 2)})
+    return None
+
+
+def _measure_turn(top: int, bottom: int, arc: Expr, function: type) -> Measure | None:
+    """The measure of exp(i * top/bottom * arc), or of the same without i under a hyperbolic function."""
+    if arc is pi and function not in (cosh, sinh):
+        return 0, frozenset({(pi, 2 * bottom)})
+    inner = _measure(arc.args[0]) if isinstance(arc, _ARCS[function]) else None
+    return inner and ((2 * inner[0] + 2) * abs(top) / bottom, inner[1] | {(arc, 2 * bottom)})
+
+
+def _combined(measures: list[Measure | None], extra: float) -> Measure | None:
+    known = [measure for measure in measures if measure is not None]
+    if len(known) < len(measures):
+        return None
+    return sum(height for height, _ in known) + extra, frozenset().union(*(fields for _, fields in known))

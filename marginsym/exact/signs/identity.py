@@ -1,0 +1,213 @@
+"""Prove that an expression is exactly 0, as a constant or for all values of its symbols."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache, reduce
+from itertools import islice
+
+from flint import arb, ctx, fmpq_mpoly, fmpq_poly
+from sympy import Add, Expr, LambertW, Mul, Rational, S, acos, asin, atan, cos, exp, log, pi, sin
+
+from marginsym.exact.algebra.factoring import collected
+from marginsym.exact.algebra.polynomials import polynomial, to_fmpq
+from marginsym.exact.algebra.rewrite import (
+    Orientation,
+    by_definitions,
+    in_common_angles,
+    is_open,
+    nodes,
+    split_products,
+    transformed,
+)
+from marginsym.exact.algebra.ring import Ring, linear_terms
+from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.implicit import Inverse, Root
+from marginsym.exact.balls.recognise import guesses, rational_in
+from marginsym.exact.calculus import CACHE_SIZE, symbols_of
+from marginsym.exact.signs.algebraic import is_algebraic, is_algebraic_zero
+
+_GUESSING_BITS = 128
+
+
+def evident_sign(expr: Expr) -> int | None:
+    """The nonzero sign that one enclosure, or the symbols' own assumptions, give."""
+    if symbols_of(expr):
+        return 1 if expr.is_positive else -1 if expr.is_negative else None
+    with ctx.workprec(_GUESSING_BITS):
+        ball = enclose(expr)
+    return 1 if ball > 0 else -1 if ball < 0 else None
+
+
+@lru_cache(CACHE_SIZE)
+def vanishes(expr: Expr, orientation: Orientation = evident_sign) -> bool:
+    """True if `expr` is proved to be 0 wherever it is real and defined. False means that no proof was found.
+
+    `orientation` gives the signs of the factors under a root or a logarithm, where the caller knows them.
+    """
+    if expr.is_Atom:
+        return expr is S.Zero
+    if expr.is_Mul:
+        return any(vanishes(factor, orientation) for factor in expr.args)
+    if expr.is_Pow:
+        return bool(expr.exp.is_positive) and vanishes(expr.base, orientation)
+    if _cancels(expr):
+        return True
+    settled = _related_roots(transformed(expr, _settled_arguments))
+    plain = in_common_angles(split_products(transformed(by_definitions(settled), _without_exp_of_lambert), orientation))
+    return _cancels(plain) or (not symbols_of(expr) and _inverse_functions_cancel(by_definitions(settled)))
+
+
+def _cancels(expr: Expr) -> bool:
+    """Whether the numerator is 0 by the relations between its generators."""
+    parts = list(dict.fromkeys(nodes(expr)))
+    equations = [equation for node in parts for equation in _equations(node)]
+    radicands = [node.base for node in parts if node.is_Pow and not node.exp.is_Integer]
+    sines = [sin(node.args[0]) for node in parts if isinstance(node, cos) and not is_algebraic(node)]
+    ring = Ring(expr, *equations, *radicands, *sines)
+    top = ring.fraction(expr)[0]
+    divisors = [divisor for equation in equations if not (divisor := ring.fraction(equation)[0]).is_zero()]
+    top = reduce(operator.mod, divisors, top)
+    for index, (base, monomial, unit) in enumerate(ring.powers):
+        if monomial is not S.One or top.degrees()[index] <= 0:
+            continue
+        if unit.p == 1 and unit.q > 1 and (base.is_Rational or (base in radicands and not _is_generator(base))):
+            top = _lowered(top, index, unit.q, *ring.fraction(base))
+        elif isinstance(base, cos) and unit is S.One and sin(base.args[0]) in sines:
+            above, below = ring.fraction(sin(base.args[0]))
+            top = _lowered(top, index, 2, below**2 - above**2, below**2)
+    top = reduce(operator.mod, divisors, top)
+    return top.is_zero() or _coefficients_vanish(top, ring)
+
+
+def _is_generator(expr: Expr) -> bool:
+    return not (expr.is_Add or expr.is_Mul or expr.is_Pow or isinstance(expr, exp))
+
+
+def _equations(node: Expr) -> Iterator[Expr]:
+    if isinstance(node, (Root, Inverse)):
+        yield node.residual(node)
+    elif isinstance(node, LambertW):
+        yield node * exp(node) - node.args[0]
+
+
+def _lowered(poly: fmpq_mpoly, index: int, degree: int, above: fmpq_mpoly, below: fmpq_mpoly) -> fmpq_mpoly:
+    """A multiple of `poly` by a power of `below`, once generator**degree is replaced by above/below."""
+    generator, parts = poly.context().gen(index), collected(poly, index)
+    most = (len(parts) - 1) // degree
+    return sum(
+        part * generator ** (power % degree) * above ** (power // degree) * below ** (most - power // degree)
+        for power, part in enumerate(parts)
+    )
+
+
+def _coefficients_vanish(poly: fmpq_mpoly, ring: Ring) -> bool:
+    """Whether each coefficient is 0, in the polynomial whose variables are the generators that are not algebraic."""
+    algebraic = [is_algebraic(ring.generator(index)) for index in range(len(ring.powers))]
+    if not any(algebraic):
+        return False
+    groups: defaultdict[tuple[int, ...], dict[tuple[int, ...], object]] = defaultdict(dict)
+    for powers, coefficient in poly.terms():
+        inner = tuple(power if flag else 0 for power, flag in zip(powers, algebraic, strict=True))
+        groups[tuple(whole - part for whole, part in zip(powers, inner, strict=True))][inner] = coefficient
+    return all(is_algebraic_zero(ring.expr(ring.context.from_dict(terms))) for terms in groups.values())
+
+
+def _settled_arguments(node: Expr) -> Expr:
+    """A function or root whose argument is a rational in disguise, with that rational."""
+    if not is_open(node) or node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer):
+        return node
+    if isinstance(node, LambertW) and not symbols_of(node):
+        with ctx.workprec(_GUESSING_BITS):
+            w = rational_in(enclose(node))
+        if w is not None and (w >= -1 if len(node.args) == 1 else w <= -1) and vanishes(w * exp(w) - node.args[0]):
+            return w
+    arguments = tuple(map(as_rational, node.args))
+    return node if arguments == node.args else node.func(*arguments)
+
+
+def _without_exp_of_lambert(node: Expr) -> Expr:
+    """exp(W(z)) is z/W(z), for z other than 0."""
+    if isinstance(node, log) and isinstance(w := node.args[0].as_coeff_Mul(rational=True)[1], LambertW):
+        return log(node.args[0] / w * w.args[0]) - w
+    if not isinstance(node, exp) or not node.has(LambertW):
+        return node
+    terms = linear_terms(node.args[0])
+    return Mul(*((term.args[0] / term) ** c if isinstance(term, LambertW) else exp(c * term) for c, term in terms))
+
+
+def without_hidden_rationals(expr: Expr) -> Expr:
+    """`expr` with the constant part of each sum as the rational that it is, if it is one in disguise."""
+
+    def rule(node: Expr) -> Expr:
+        constants = [term for term in node.args if not symbols_of(term)] if node.is_Add else []
+        if sum(not term.is_Rational for term in constants) < 2:
+            return node
+        return Add(as_rational(Add(*constants)), *(term for term in node.args if symbols_of(term)))
+
+    return transformed(expr, rule)
+
+
+def as_rational(expr: Expr) -> Expr:
+    """The simple rational that a constant is proved to equal, or else the expression unchanged."""
+    if expr.is_Atom or symbols_of(expr):
+        return expr
+    with ctx.workprec(_GUESSING_BITS):
+        guess = rational_in(enclose(expr))
+    return guess if guess is not None and vanishes(expr - guess) else expr
+
+
+def _related_roots(expr: Expr) -> Expr:
+    """Roots that are copies, shifts or mirror images of one another, written through the first of them."""
+    kept: list[Expr] = []
+    images = {}
+    for root in dict.fromkeys(node for node in nodes(expr) if isinstance(node, (Root, Inverse)) and node.is_number):
+        image = next((found for other in (S.Zero, *kept) if (found := image_of(other, root)) is not None), None)
+        if image is None:
+            kept.append(root)
+        else:
+            images[root] = image
+    return transformed(expr, lambda node: images.get(node, node)) if images else expr
+
+
+def image_of(known: Expr, root: Root | Inverse) -> Expr | None:
+    """`root` as c + known or c - known, if that can be proved for a simple constant c."""
+    with ctx.workprec(_GUESSING_BITS):
+        for direction in (-1, 1):
+            for shift in islice(guesses(enclose(root) - direction * enclose(known)), 1):
+                image = shift + direction * known
+                inside = enclose(root.low) < enclose(image) and enclose(image) < enclose(root.high)
+                if inside and _solves(root, known, shift, direction):
+                    return image
+    return None
+
+
+def _solves(root: Root | Inverse, known: Expr, shift: Expr, direction: int) -> bool:
+    if isinstance(root, Root) and isinstance(known, Root) and shift.is_Rational:
+        own, other = (polynomial(node.function, node.variable) for node in (root, known))
+        if own is not None and other is not None:
+            return bool((own(fmpq_poly([to_fmpq(shift), direction])) % other).is_zero())
+    residual = root.residual(shift + direction * known)
+    return _cancels(residual) or _cancels(in_common_angles(residual))
+
+
+def _inverse_functions_cancel(expr: Expr) -> bool:
+    """Whether a rational combination of logarithms, or of angles, is 0: its exponential or its sine will tell."""
+    terms = linear_terms(expr)
+    if len(terms) < 2:
+        return False
+    scale = math.lcm(*(c.q for c, _ in terms))
+    if max(abs(c) for c, _ in terms) * scale > 64:
+        return False
+    if any(isinstance(term, log) for _, term in terms):
+        powers = [term.args[0] ** (c * scale) if isinstance(term, log) else exp(c * scale * term) for c, term in terms]
+        product = Mul(*powers) - 1
+        return _cancels(product)
+    if all(term is pi or isinstance(term, (asin, acos, atan)) for _, term in terms):
+        with ctx.workprec(_GUESSING_BITS):
+            small = abs(enclose(expr)) * scale < arb(1)
+        return bool(small) and is_algebraic_zero(sin(Rational(scale) * expr, evaluate=False))
+    return False

@@ -1,0 +1,165 @@
+"""The one place where numbers are compared. A sign is proved, or the question is refused.
+
+An expression with parameters goes to the current scope, so what depends on a sign must not be cached across questions.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from functools import cmp_to_key, lru_cache
+
+from flint import ctx
+from sympy import Expr, Integer, Rational, S, asin, atan, atanh, erf, erfinv, log, sinh, tanh
+
+from marginsym.errors import Unsupported, brief
+from marginsym.exact.algebra.polynomials import from_fmpq
+from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.recognise import exactly, simplest_between
+from marginsym.exact.calculus import CACHE_SIZE, symbols_of
+from marginsym.exact.signs import scope
+from marginsym.exact.signs.identity import evident_sign, vanishes
+from marginsym.limits import activity
+
+_BEFORE_ALGEBRA = (64, 192)
+_AFTER_ALGEBRA = (1024, 4096, 16384)
+_FEW = 9
+_INFINITE = {S.Infinity: 1, S.NegativeInfinity: -1}
+
+
+def is_infinite(expr: Expr) -> bool:
+    return expr in _INFINITE
+
+
+def sign(expr: Expr) -> int:
+    """-1, 0 or 1."""
+    if expr.is_Rational:
+        return (expr.p > 0) - (expr.p < 0)
+    if not symbols_of(expr):
+        return _INFINITE.get(expr) or _constant_sign(expr)
+    if (decider := scope.current.get()) is not None:
+        return decider.sign(expr)
+    found = 0 if vanishes(expr) else evident_sign(expr)
+    if found is None:
+        raise Unsupported(f"cannot tell the sign of {brief(expr)}; say what its symbols are, with assume=")
+    return found
+
+
+def steady_sign(expr: Expr) -> int:
+    """The sign of what the caller has proved to be continuous and nonzero for all current values of the parameters."""
+    decider = scope.current.get()
+    return decider.steady_sign(expr) if decider is not None and symbols_of(expr) else sign(expr)
+
+
+def known_sign(expr: Expr) -> int | None:
+    """The sign if it comes cheaply, without splitting into cases. For choices of form, where None does no harm."""
+    if expr.is_Rational or expr in _INFINITE:
+        return sign(expr)
+    decider = scope.current.get()
+    return decider.known_sign(expr) if decider is not None and symbols_of(expr) else evident_sign(expr)
+
+
+@lru_cache(CACHE_SIZE)
+@activity("deciding the sign of")
+def _constant_sign(expr: Expr) -> int:
+    found = _enclosed_sign(expr, _BEFORE_ALGEBRA)
+    if found is None:
+        found = 0 if vanishes(expr) else _enclosed_sign(expr, _AFTER_ALGEBRA)
+    if found is None:
+        found = _sign_from_parts(expr)
+    if found is None:
+        raise Unsupported(f"cannot prove whether {brief(expr)} is 0, positive or negative; try to write it more simply")
+    return found
+
+
+def _sign_from_parts(expr: Expr) -> int | None:
+    """For what is too small for any ball, such as log(1 - exp(-10**8))."""
+    if expr.is_Mul:
+        return math.prod(map(sign, expr.args))
+    if expr.is_Pow and expr.exp.is_Rational:
+        return sign(expr.base) ** (abs(expr.exp.p) if expr.exp.is_Integer else 1)
+    if isinstance(expr, log):
+        return sign(expr.args[0] - 1)
+    return sign(expr.args[0]) if isinstance(expr, (asin, atan, atanh, erf, erfinv, sinh, tanh)) else None
+
+
+def _enclosed_sign(expr: Expr, precisions: Iterable[int]) -> int | None:
+    for bits in precisions:
+        with ctx.workprec(bits):
+            ball = enclose(expr)
+        if ball > 0 or ball < 0 or ball.is_zero():
+            return (ball > 0) - (ball < 0)
+    return None
+
+
+def compare(left: Expr, right: Expr) -> int:
+    """The sign of `left - right`. Either may be infinite."""
+    if left.is_Rational and right.is_Rational:
+        difference = left.p * right.q - right.p * left.q
+        return (difference > 0) - (difference < 0)
+    if left == right:
+        return 0
+    if left in _INFINITE or right in _INFINITE:
+        return _INFINITE.get(left) or -_INFINITE[right]
+    if not (symbols_of(left) or symbols_of(right)):
+        # Most pairs differ in their first digits, and then no difference need be built.
+        with ctx.workprec(_BEFORE_ALGEBRA[0]):
+            first, second = enclose(left), enclose(right)
+        if first < second or first > second:
+            return 1 if first > second else -1
+    return sign(left - right)
+
+
+by_value = cmp_to_key(compare)
+
+
+def ascending(values: Iterable[Expr]) -> list[Expr]:
+    """The distinct values in order. Of equal ones, the first is kept."""
+    distinct: list[Expr] = []
+    for value in sorted(dict.fromkeys(values), key=by_value):
+        if not distinct or compare(distinct[-1], value):
+            distinct.append(value)
+    return distinct
+
+
+def floor_of(expr: Expr) -> Integer:
+    """The integer part. With parameters, it must take only a few values, each of which is then a case."""
+    if expr.is_Rational:
+        return Integer(expr.p // expr.q)
+    if symbols_of(expr):
+        if known_sign(expr - _FEW) == -1 and known_sign(expr + _FEW) == 1:
+            for whole in sorted(range(1 - _FEW, _FEW), key=abs):
+                if known_sign(expr - whole + 1) == 1 and known_sign(expr - whole - 1) == -1:
+                    return Integer(whole if sign(expr - whole) >= 0 else whole - 1)
+            return Integer(next(whole for whole in range(-_FEW, _FEW) if sign(expr - whole - 1) < 0))
+        raise Unsupported(
+            f"the answer needs the integer part of {brief(expr)}; bound its parameters with assume=, so that it "
+            f"lies between -{_FEW} and {_FEW}"
+        )
+    for bits in _BEFORE_ALGEBRA + _AFTER_ALGEBRA:
+        with ctx.workprec(bits):
+            ball = enclose(expr)
+            if ball.rad() < 0.25:
+                nearest = Integer(int((ball.mid() + 0.5).mid().floor().unique_fmpz()))
+                return nearest if compare(expr, nearest) >= 0 else nearest - 1
+    raise Unsupported(f"cannot find the integer part of {brief(expr)}")
+
+
+def inside(low: Expr, high: Expr) -> Expr:
+    """A simple point strictly between two others, which may be infinite."""
+    if low in _INFINITE and high in _INFINITE:
+        return S.Zero
+    if symbols_of(low) or symbols_of(high):
+        return high - 1 if low in _INFINITE else low + 1 if high in _INFINITE else (low + high) / 2
+    if low in _INFINITE or high in _INFINITE:
+        return Integer(floor_of(high).p - 1 if low in _INFINITE else floor_of(low).p + 1)
+    if low.is_Rational and high.is_Rational:
+        return Rational(low.p * high.q + high.p * low.q, 2 * low.q * high.q)
+    for bits in _BEFORE_ALGEBRA + _AFTER_ALGEBRA:
+        with ctx.workprec(bits):
+            first, last = enclose(low), enclose(high)
+            if first < last:
+                start, stop = exactly(first.upper()), exactly(last.lower())
+                if start < stop:
+                    return from_fmpq(simplest_between((2 * start + stop) / 3, (start + 2 * stop) / 3))
+    raise Unsupported(f"cannot find a point between {brief(low)} and {brief(high)}")

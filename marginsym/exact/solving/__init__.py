@@ -1,0 +1,1 @@
+"""Zeros, inverses and analytic pieces of a function of one variable."""

@@ -1,0 +1,63 @@
+"""Near a singular end, prove that one term of a sum outweighs the rest, though some factors only stay bounded."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+import sympy as sp
+from flint import arb, ctx
+from sympy import Add, Expr, Mul, Symbol
+
+from marginsym.errors import Unsupported
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.intervals import Span, bounds_beside, hull, span_product, span_sum
+from marginsym.exact.calculus import depends, derivative, substitute
+from marginsym.exact.forms.reshape import terms_by_shape
+from marginsym.exact.series import limit
+from marginsym.exact.signs.sign import ascending, inside, is_infinite
+
+# Interval arithmetic bounds these on a tail, where their derivatives would only get harder.
+BOUNDED = (sp.sin, sp.cos, sp.atan, sp.erf, sp.tanh, sp.polygamma)
+_MOST_TERMS = 12
+_MOST_CUTS = 10
+Zeros = Callable[[Expr], list[Expr]]
+
+
+def clear_from(f: Expr, x: Symbol, end: Expr, side: int, other: Expr, zeros: Zeros) -> Expr | None:
+    """A point short of `other`, between which and `end` `f` has no zero. `zeros` solves the simpler equations."""
+    terms = terms_by_shape(expand(f), x)
+    for leader in terms if len(terms) <= _MOST_TERMS else ():
+        with suppress(Unsupported), ctx.workprec(128):
+            scale = _split(leader, x)[1]
+            ratios = [_split(term, x) for term in terms]
+            ratios = [(bounded, factored(steady / scale)) for bounded, steady in ratios]
+            limits = [limit(steady, x, end, side) for _, steady in ratios]
+            if any(map(is_infinite, limits)):
+                continue
+            # Past its last turn, each ratio lies between its value at the cut and its limit.
+            turns = [turn for _, steady in ratios if depends(steady, x) for turn in zeros(derivative(steady, x))]
+            nearest = ascending([other, *turns, *zeros(scale)])[0 if side > 0 else -1]
+            for cut in _cuts(end, side, nearest):
+                total = Span(arb(0), arb(0))
+                for (bounded, steady), last in zip(ratios, limits, strict=True):
+                    between = hull(enclose(substitute(steady, x, cut)), enclose(last))
+                    total = span_sum(total, span_product(between, bounds_beside(bounded, x, end, enclose(cut))))
+                if total.sign():
+                    return cut
+            return None
+    return None
+
+
+def _split(term: Expr, x: Symbol) -> tuple[Expr, Expr]:
+    bounded = [part for part in Mul.make_args(term) if depends(part, x) and isinstance(part.as_base_exp()[0], BOUNDED)]
+    return Mul(*bounded), Mul(*(part for part in Mul.make_args(term) if part not in bounded))
+
+
+def _cuts(end: Expr, side: int, start: Expr) -> Iterator[Expr]:
+    cut = inside(*((end, start) if side > 0 else (start, end)))
+    for _ in range(_MOST_CUTS):
+        yield cut
+        cut = cut - side * (abs(cut) + 1) if is_infinite(end) else Add(cut, 3 * end) / 4

@@ -1,0 +1,112 @@
+"""Bisection with enclosures: narrow the zeros of an analytic function down to boxes."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from flint import arb, ctx
+from sympy import Expr, Symbol
+
+from marginsym.errors import Unsupported, brief
+from marginsym.exact.algebra.polynomials import from_fmpq
+from marginsym.exact.balls.enclose import enclose, taylor
+from marginsym.exact.balls.intervals import bounds_beside, hull, span_of
+from marginsym.exact.balls.recognise import exactly
+from marginsym.limits import MAX_PIECES
+
+_BITS = 128
+_TAYLOR_ORDER = 6
+_DEPTH = 24
+_DEPTH_AT_A_SINGULAR_END = 4
+_MOST_BOXES = 40 * MAX_PIECES
+# Off centre, since roots favour simple numbers, and a cut must not be a root.
+_CUTS = (arb(67) / 128, arb(29) / 64, arb(19) / 32)
+
+
+class Box(NamedTuple):
+    """An open interval that may hold zeros. If the function is proved monotone on it, there is one at most."""
+
+    low: Expr
+    high: Expr
+    monotone: bool
+
+
+class _Edge(NamedTuple):
+    ball: arb
+    # The proved sign at a cut, or 0 at an end of the whole interval, which is then `end`.
+    sign: int
+    end: Expr | None = None
+
+    def exact(self) -> Expr:
+        return from_fmpq(exactly(self.ball)) if self.end is None else self.end
+
+
+def isolate(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[Box]:
+    """Boxes, from left to right, outside which `f` has no zero between `low` and `high`."""
+    boxes: list[Box] = []
+    with ctx.workprec(_BITS):
+        pending = [(_Edge(enclose(low), 0, low), _Edge(enclose(high), 0, high), 0, _BITS)]
+        for _ in range(_MOST_BOXES):
+            if not pending:
+                return boxes
+            left, right, depth, ctx.prec = pending.pop()
+            free, monotone, singular = _examine(f, x, left, right)
+            if free or (monotone and left.sign * right.sign > 0):
+                continue
+            stalled = depth >= (_DEPTH_AT_A_SINGULAR_END if singular else _DEPTH)
+            cut = None if monotone or stalled else _cut(f, x, left, right)
+            if cut is not None:
+                pending += [(cut, right, depth + 1, ctx.prec), (left, cut, depth + 1, ctx.prec)]
+            elif boxes and not monotone and not boxes[-1].monotone and boxes[-1].high == left.exact():
+                boxes[-1] = Box(boxes[-1].low, right.exact(), False)
+            else:
+                boxes.append(Box(left.exact(), right.exact(), monotone))
+    raise Unsupported(f"cannot separate the zeros of {brief(f)}; try it in factored form, or on a shorter interval")
+
+
+def _examine(f: Expr, x: Symbol, left: _Edge, right: _Edge) -> tuple[bool, bool, bool]:
+    """Whether the box is proved free of zeros, is proved monotone, and has an end at which `f` is not analytic."""
+    if left.ball.is_finite() and right.ball.is_finite():
+        box = left.ball.union(right.ball)
+        whole = taylor(f, x, box, _TAYLOR_ORDER + 1)
+        values, slopes = whole[:2]
+        if _has_zero(values) and _has_zero(slopes) and whole[-1].is_finite():
+            terms, offset = [*taylor(f, x, box.mid(), _TAYLOR_ORDER), whole[-1]], box - box.mid()
+            values = _horner(terms, offset)
+            slopes = _horner([power * term for power, term in enumerate(terms)][1:], offset)
+        if not (_has_zero(values) and _has_zero(slopes)):
+            return not _has_zero(values), not _has_zero(slopes), False
+    for edge, other in ((left, right), (right, left)):
+        if edge.end is not None and not (edge.ball.is_finite() and taylor(f, x, edge.ball, 2)[1].is_finite()):
+            return bool(bounds_beside(f, x, edge.end, other.ball).sign()), False, True
+    return bool(span_of(f, x, hull(left.ball, right.ball)).sign()), False, False
+
+
+def _has_zero(ball: arb) -> bool:
+    return not (ball > 0 or ball < 0)
+
+
+def _horner(terms: list[arb], offset: arb) -> arb:
+    total = arb(0)
+    for term in reversed(terms):
+        total = total * offset + term
+    return total
+
+
+def _cut(f: Expr, x: Symbol, left: _Edge, right: _Edge) -> _Edge | None:
+    """A point of the box at which `f` has a proved sign. It raises the precision if it must."""
+    low, high = left.ball, right.ball
+    for _ in range(3):
+        for share in _CUTS:
+            if low.is_finite() and high.is_finite():
+                point = low + (high - low) * share
+            elif low.is_finite() or high.is_finite():
+                point = low + (abs(low) + 1) * 2 * share if low.is_finite() else high - (abs(high) + 1) * 2 * share
+            else:
+                point = share
+            point = point.mid()
+            value = enclose(f, {x: point})
+            if low < point < high and not _has_zero(value):
+                return _Edge(point, 1 if value > 0 else -1)
+        ctx.prec = min(4 * ctx.prec, 32 * _BITS)
+    return None

@@ -1,0 +1,146 @@
+"""Where an analytic function keeps its sign, where it is monotone, and its inverse there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
+
+from flint import ctx
+from sympy import Expr, Mul, Symbol
+
+from marginsym.errors import Unsupported, brief
+from marginsym.exact.algebra.factoring import factored, factors
+from marginsym.exact.algebra.polynomials import rational_function
+from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.implicit import Inverse
+from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.series import leading, limit
+from marginsym.exact.signs.algebraic import evaluated
+from marginsym.exact.signs.identity import evident_sign, vanishes
+from marginsym.exact.signs.sign import ascending, inside, known_sign, sign, steady_sign
+from marginsym.exact.solving.invert import invert
+from marginsym.exact.solving.roots import zeros
+
+
+def sign_chart(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[tuple[Expr, Expr, int]]:
+    """The open intervals between the zeros of `f`, each with its sign. That is 0 only if `f` is 0 throughout."""
+    if not depends(f, x):
+        return [(low, high, sign(f))]
+    if _is_evidently_zero(f, x, low, high):
+        return [(low, high, 0)]
+    return [(a, b, _sign_between_zeros(f, x, a, b)) for a, b in pairwise([low, *zeros(f, x, low, high), high])]
+
+
+def _sign_between_zeros(f: Expr, x: Symbol, low: Expr, high: Expr) -> int:
+    point = inside(low, high)
+    if point.is_Rational and rational_function(f, x) is not None:
+        return sign(evaluated(f, x, point))
+    if symbols_of(f) == {x} and not symbols_of(point):
+        return _evident_sign_at(f, x, point) or sign(substitute(f, x, point))
+    # Factor by factor, since the sign of an exponential or a radical is known whatever the parameters are.
+    constant, parts = factors(f)
+    found = sign(constant)
+    for factor, power in parts:
+        if not depends(factor, x):
+            found *= sign(factor) ** abs(power)
+        elif power % 2 and factor.as_base_exp()[1] == 1:
+            found *= _sign_of_factor(factor, x, low, high)
+    return found
+
+
+def _sign_of_factor(f: Expr, x: Symbol, low: Expr, high: Expr) -> int:
+    value = substitute(f, x, inside(low, high))
+    # One value of an integer parameter cannot speak for the next, and signs are simpler at an end than inside.
+    if any(symbol.is_integer for symbol in symbols_of(value)) and known_sign(value) is None:
+        end, side = min((low, 1), (high, -1), key=lambda pair: size(pair[0]))
+        with suppress(Unsupported):
+            return sign(leading(f, x, end, side).coefficient)
+    return steady_sign(value)
+
+
+def _evident_sign_at(f: Expr, x: Symbol, point: Expr) -> int:
+    with ctx.workprec(128):
+        ball = enclose(f, {x: enclose(point)})
+    return (ball > 0) - (ball < 0)
+
+
+def _is_nonzero_nearby(f: Expr, x: Symbol, point: Expr, high: Expr) -> bool:
+    if _evident_sign_at(f, x, point):
+        return True
+    return not symbols_of(high) and bool(_evident_sign_at(f, x, (6 * point + inside(point, high)) / 7))
+
+
+def is_zero_throughout(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
+    point = inside(low, high)
+    if symbols_of(f) == {x} and not symbols_of(point) and _is_nonzero_nearby(f, x, point, high):
+        return False
+    # Looking for the zeros also sets apart the parameter values at which all of `f` vanishes.
+    return sign_chart(f, x, low, high)[0][2] == 0
+
+
+def _is_evidently_zero(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
+    if (fraction := rational_function(f, x)) is not None:
+        return fraction[0].is_zero()
+    point = inside(low, high)
+    if symbols_of(f) != {x} or symbols_of(point) or symbols_of(low) or symbols_of(high):
+        scale = Mul(*(factor for factor, power in factors(f)[1] if power > 0 and not depends(factor, x)))
+        return sign(scale) == 0 or vanishes(f)
+    if _is_nonzero_nearby(f, x, point, high):
+        return False
+    # No factor under a root or a logarithm changes its sign on the interval.
+    return vanishes(f, lambda factor: evident_sign(substitute(factor, x, point)))
+
+
+@dataclass(frozen=True)
+class Branch:
+    """An open interval on which the derivative keeps its sign, with the function's limits at the two ends."""
+
+    function: Expr
+    x: Symbol
+    low: Expr
+    high: Expr
+    start: Expr
+    stop: Expr
+    direction: int
+
+    def cut(self, points: list[Expr], values: list[Expr]) -> list[Branch]:
+        ends = pairwise([(self.low, self.start), *zip(points, values, strict=True), (self.high, self.stop)])
+        return [Branch(self.function, self.x, a, b, start, stop, self.direction) for (a, start), (b, stop) in ends]
+
+
+def branches(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[Branch]:
+    chart = sign_chart(derivative(f, x), x, low, high)
+    turns = [evaluated(f, x, a) for a, _, _ in chart[1:]]
+    values = pairwise(map(tidy, [limit(f, x, low, 1), *turns, limit(f, x, high, -1)]))
+    return [Branch(f, x, a, b, *ends, direction) for (a, b, direction), ends in zip(chart, values, strict=True)]
+
+
+def inverses(branch: Branch, level: Expr, depth: int = 0) -> Iterator[tuple[Branch, Expr]]:
+    """The solution of function = level on a strictly monotone branch, which is cut where the formula changes."""
+    f, x = branch.function, branch.x
+    if depth > 3:
+        raise Unsupported(f"cannot solve {brief(f)} = {level} for {x}")
+    found = invert(f, x, level, inside(branch.low, branch.high))
+    if found is None:
+        yield (
+            branch,
+            Inverse(
+                min(f, factored(f), key=size) if rational_function(f, x) else f,
+                x,
+                branch.low,
+                branch.high,
+                level,
+                branch.start,
+                branch.stop,
+            ),
+        )
+        return
+    seams = ascending(a for seam in found[1] for a, _, _ in sign_chart(seam, x, branch.low, branch.high)[1:])
+    if not seams:
+        yield branch, found[0]
+        return
+    for part in branch.cut(seams, [tidy(substitute(f, x, seam)) for seam in seams]):
+        yield from inverses(part, level, depth + 1)

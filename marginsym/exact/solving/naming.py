@@ -1,0 +1,116 @@
+"""Give an isolated zero its simplest exact name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain
+
+from flint import arb, ctx, fmpq_poly
+from sympy import Expr, Rational, S, Symbol, cos, oo, pi, sqrt
+
+from marginsym.exact.algebra.polynomials import brackets, from_fmpq, from_polynomial, polynomial, root_bound
+from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.implicit import Root
+from marginsym.exact.balls.recognise import guesses, rational_in
+from marginsym.exact.calculus import size, substitute, symbols_of
+from marginsym.exact.signs.algebraic import evaluated
+from marginsym.exact.signs.identity import image_of, vanishes
+from marginsym.exact.signs.sign import compare, floor_of, is_infinite
+from marginsym.exact.solving.invert import invert
+from marginsym.limits import MAX_DEGREE
+
+_BITS = 160
+_LONGEST_NAME = 40
+_MOST_DIGITS = 30
+
+
+def polynomial_zeros(poly: fmpq_poly, x: Symbol, low: Expr, high: Expr) -> list[Expr]:
+    """The zeros of an irreducible polynomial between two ends, in order."""
+    poly = poly.numer()
+    if poly.degree() <= 2:
+        return [
+            root for root in _low_degree_zeros(*map(int, poly.coeffs())) if compare(low, root) < 0 < compare(high, root)
+        ]
+    reach = root_bound(poly)
+    start = -reach if is_infinite(low) or symbols_of(low) else max(-reach, int(floor_of(low)))
+    stop = reach if is_infinite(high) or symbols_of(high) else min(reach, -int(floor_of(-high)))
+    found = brackets(poly, start, stop) if start < stop else []
+    function = from_polynomial(fmpq_poly(poly), x) if found else None
+    roots = [Root(function, x, from_fmpq(a), from_fmpq(b)) for a, b in found]
+    wanted = [index for index, root in enumerate(roots) if compare(low, root) < 0 < compare(high, root)]
+    return named(roots, -oo, oo, wanted)
+
+
+def _low_degree_zeros(c: int, b: int, a: int = 0) -> list[Expr]:
+    if not a:
+        return [Rational(-c, b)]
+    if b * b < 4 * a * c:
+        return []
+    centre, reach = Rational(-b, 2 * a), sqrt(Rational(b * b - 4 * a * c, 4 * a * a))
+    return [centre - reach, centre + reach]
+
+
+def named(points: list[Expr], low: Expr, high: Expr, wanted: list[int] | None = None) -> list[Expr]:
+    """All the zeros of one function between two ends, or those `wanted`, each in closed form or a readable bracket."""
+    edges = [low, *points, high]
+    names: dict[int, Expr] = {}
+    unnamed: list[Expr] = []
+    # From the right, so that of two mirror images the positive one has the name.
+    for index in reversed(range(len(points)) if wanted is None else wanted):
+        point = points[index]
+        if isinstance(point, Root):
+            forms = chain(
+                [_closed_form(point)],
+                (image_of(other, point) for other in _likely_twins(names, index, len(points), unnamed)),
+            )
+            name = next((form for form in forms if form is not None), None)
+            if name is None:
+                name = _readable(point, edges[index], edges[index + 2])
+                unnamed.append(name)
+            point = name
+        names[index] = point
+    return list(reversed(names.values()))
+
+
+def _likely_twins(names: dict[int, Expr], index: int, count: int, unnamed: list[Expr]) -> list[Expr]:
+    """The root that stands as far from the other end, and the last two, which may lie a period away."""
+    opposite = names.get(count - 1 - index)
+    return [*([opposite] if isinstance(opposite, Root) else []), *unnamed[-2:]]
+
+
+def _closed_form(root: Root) -> Expr | None:
+    poly = polynomial(root.function, root.variable)
+    with ctx.workprec(_BITS):
+        ball = enclose(root)
+        # A polynomial here is irreducible and not quadratic, so none of the usual guesses can be its root.
+        candidates = list(guesses(ball) if poly is None else () if _is_biquadratic(poly) else _cosines(ball))
+        within = [c for c in candidates if enclose(root.low) < enclose(c) and enclose(c) < enclose(root.high)]
+    for candidate in within:
+        if vanishes(evaluated(root.function, root.variable, candidate)):
+            return candidate
+    x = Symbol(root.variable.name)
+    found = invert(substitute(root.function, root.variable, x), x, root.level, root)
+    return found[0] if found is not None and size(found[0]) <= _LONGEST_NAME else None
+
+
+def _is_biquadratic(poly: fmpq_poly) -> bool:
+    return bool(poly.degree() == 4 and poly.deflation()[1] > 1)
+
+
+def _cosines(ball: arb) -> Iterator[Expr]:
+    for radius in (1, 2):
+        turn = rational_in((ball / radius).acos() / arb.pi())
+        if turn is not None and turn.q <= 4 * MAX_DEGREE:
+            # With an acute angle, mirror images cancel in a sum.
+            way, angle = (1, turn) if turn < S.Half else (-1, 1 - turn)
+            yield way * radius * cos(angle * pi, evaluate=False)
+
+
+def _readable(root: Root, before: Expr, after: Expr) -> Root:
+    """The root in the widest decimal bracket that stays clear of its neighbours."""
+    for digits in range(_MOST_DIGITS):
+        unit = Rational(1, 10**digits)
+        low = floor_of(root / unit) * unit
+        if compare(before, low) < 0 < compare(after, low + unit) and compare(low, root):
+            return root.within(low, low + unit)
+    return root

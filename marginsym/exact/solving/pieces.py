@@ -1,0 +1,299 @@
+"""Split an expression into open intervals on which it is analytic, and evaluate it at the points between.
+
+On each piece there is no Abs, sign, Min, Max, floor or Piecewise, and the base of each non-integer power is positive.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from itertools import accumulate, pairwise
+from typing import Generic, NamedTuple, TypeVar
+
+import sympy as sp
+from sympy import Basic, Expr, Mul, Piecewise, Pow, S, Symbol, cos, sin
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean, BooleanAtom, BooleanFunction
+
+from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.polynomials import polynomial
+from marginsym.exact.calculus import CACHE_SIZE, depends, substitute, symbols_of
+from marginsym.exact.domains import DOMAINS, ENTIRE
+from marginsym.exact.signs.sign import ascending, by_value, compare, floor_of, inside, is_infinite, sign, steady_sign
+from marginsym.exact.solving.monotone import branches, sign_chart
+from marginsym.exact.solving.roots import EndlessZeros, zeros
+from marginsym.limits import MAX_PIECES, activity
+
+Value = TypeVar("Value")
+
+
+class Piece(NamedTuple, Generic[Value]):
+    low: Expr
+    high: Expr
+    value: Value
+
+
+class Undefined(InvalidInput):
+    """An expression has no real value on an interval, or at a point."""
+
+    def __init__(self, reason: str, low: Expr, high: Expr) -> None:
+        super().__init__(reason, low, high)
+        self.reason, self.low, self.high = reason, low, high
+
+    def __str__(self) -> str:
+        return self.reason
+
+    def witness(self) -> Expr:
+        return self.low if self.low == self.high else inside(self.low, self.high)
+
+
+@activity("finding the analytic pieces of")
+def pieces(expr: Basic, x: Symbol, low: Expr, high: Expr) -> list[Piece[Expr]]:
+    """The pieces from left to right. Those of a condition have the values `true` and `false`."""
+    return _Splitter(x).split(expr, low, high)
+
+
+def value_at(expr: Basic, x: Symbol, point: Expr) -> Expr:
+    return _Splitter(x, point).split(expr, point, point)[0].value
+
+
+def where(condition: Boolean, x: Symbol, low: Expr, high: Expr) -> list[tuple[Expr, Expr]]:
+    """The open intervals on which a condition holds, but for single points."""
+    return [(a, b) for a, b, holds in joined(pieces(condition, x, low, high)) if holds]
+
+
+def joined(parts: Sequence[Piece[Value]]) -> list[Piece[Value]]:
+    """Neighbours with the same value as one piece."""
+    found: list[Piece[Value]] = []
+    for part in parts:
+        if found and found[-1].value == part.value and found[-1].high == part.low:
+            part = Piece(found.pop().low, part.high, part.value)
+        found.append(part)
+    return found
+
+
+def overlaid(layers: Sequence[Sequence[Piece[Value]]]) -> list[Piece[tuple[Value, ...]]]:
+    """The common refinement of several splittings of one interval."""
+    found: list[Piece[tuple[Value, ...]]] = [Piece(low, high, (value,)) for low, high, value in layers[0]]
+    for layer in layers[1:]:
+        merged: list[Piece[tuple[Value, ...]]] = []
+        low, i, j = found[0].low, 0, 0
+        while i < len(found) and j < len(layer):
+            last = i == len(found) - 1, j == len(layer) - 1
+            order = last[0] - last[1] if any(last) else compare(found[i].high, layer[j].high)
+            high = found[i].high if order <= 0 else layer[j].high
+            merged.append(Piece(low, high, (*found[i].value, layer[j].value)))
+            low, i, j = high, i + (order <= 0), j + (order >= 0)
+        found = merged
+    return found
+
+
+_ENTIRE = (sp.Add, Mul, *ENTIRE)
+_SPELT_OUT: dict[type, Callable[..., Expr]] = {
+    sp.re: lambda u: u,
+    sp.im: lambda u: S.Zero,
+    sp.conjugate: lambda u: u,
+    sp.UnevaluatedExpr: lambda u: u,
+    sp.cot: lambda u: cos(u) / sin(u),
+    sp.sec: lambda u: 1 / cos(u),
+    sp.csc: lambda u: 1 / sin(u),
+    sp.coth: lambda u: 1 / sp.tanh(u),
+    sp.sech: lambda u: 1 / sp.cosh(u),
+    sp.csch: lambda u: 1 / sp.sinh(u),
+    sp.sinc: lambda u: sin(u) / u,
+    sp.acot: lambda u: Piecewise((sp.pi / 2, sp.Eq(u, 0)), (sp.atan(1 / u), True)),
+    sp.asec: lambda u: sp.acos(1 / u),
+    sp.acsc: lambda u: sp.asin(1 / u),
+    sp.acoth: lambda u: sp.atanh(1 / u),
+    sp.asech: lambda u: sp.acosh(1 / u),
+    sp.acsch: lambda u: sp.asinh(1 / u),
+    sp.erfcinv: lambda u: sp.erfinv(1 - u),
+    sp.factorial: lambda u: sp.gamma(u + 1),
+    sp.frac: lambda u: u - sp.floor(u),
+    sp.Mod: lambda u, period: u - period * sp.floor(u / period),
+    sp.Contains: lambda u, subset: subset.as_relational(u),
+}
+# Special functions are taken only where their last argument is positive, which they are analytic in.
+_SPECIAL = (sp.gamma, sp.loggamma, sp.lowergamma, sp.uppergamma, sp.expint, sp.polygamma, sp.besseli, sp.besselk, sp.Ci)
+_HOLDS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
+
+
+@lru_cache(CACHE_SIZE)
+def is_entire(node: Basic) -> bool:
+    if node.is_Atom:
+        return node is not S.NaN
+    if node.is_Pow:
+        safe = (node.exp.is_Integer and node.exp.p > 0) or (
+            node.base.is_Atom and not node.base.is_Symbol and node.base.is_positive
+        )
+        return bool(safe) and all(map(is_entire, node.args))
+    return hasattr(node, "enclosure") or (isinstance(node, _ENTIRE) and all(map(is_entire, node.args)))
+
+
+@lru_cache(CACHE_SIZE)
+def _reaches(node: Piecewise, x: Symbol) -> list[Expr]:
+    """For each case, a point beyond which neither it nor an earlier one applies. A long Piecewise is entered by it."""
+
+    def reach(condition: Boolean) -> Expr:
+        if isinstance(condition, sp.And):
+            return min(map(reach, condition.args), key=by_value)
+        bounded = isinstance(condition, Relational) and condition.rel_op not in ("==", "!=") and condition.lts == x
+        return condition.gts if bounded and condition.gts.is_Rational else S.Infinity
+
+    return list(accumulate((reach(case.cond) for case in node.args), partial(max, key=by_value)))
+
+
+@dataclass(frozen=True)
+class _Splitter:
+    """With a point, the same rules evaluate there: every piece is then that point, and every part a constant."""
+
+    x: Symbol
+    point: Expr | None = None
+
+    def split(self, node: Basic, low: Expr, high: Expr) -> list[Piece[Expr]]:
+        if node is S.NaN:
+            raise Undefined("it has no value", low, high)
+        if is_entire(node):
+            return [Piece(low, high, node if self.point is None else substitute(node, self.x, self.point))]
+        if isinstance(node, Piecewise):
+            return self._by_cases(node, low, high)
+        if type(node) in _SPELT_OUT:
+            return self.split(_SPELT_OUT[type(node)](*node.args), low, high)
+        if hasattr(node, "bound_symbols"):
+            raise _unknown(node)
+        layers = [self.split(argument, low, high) for argument in node.args]
+        found = [piece for a, b, arguments in overlaid(layers) for piece in self._apply(node, arguments, a, b)]
+        if len(found) > MAX_PIECES:
+            raise Unsupported(f"{brief(node)} has more pieces than the limit of {MAX_PIECES}")
+        return found
+
+    def _by_cases(self, node: Piecewise, low: Expr, high: Expr) -> list[Piece[Expr]]:
+        # Each entry is a finished piece, or an interval and the first case that may still apply on it.
+        first = bisect_left(_reaches(node, self.x), by_value(low), key=by_value) if not symbols_of(low) else 0
+        found, pending = [], [(low, high, first, False)]
+        while pending:
+            a, b, index, applies = pending.pop()
+            if index == len(node.args):
+                raise Undefined("no case of the Piecewise applies", a, b)
+            formula, condition = node.args[index].args
+            if applies:
+                found += self.split(formula, a, b)
+            else:
+                parts = reversed(self.split(condition, a, b))
+                pending += [(c, d, index + (not holds), bool(holds)) for c, d, holds in parts]
+        return found
+
+    def _apply(self, node: Basic, arguments: tuple[Expr, ...], low: Expr, high: Expr) -> Iterator[Piece[Expr]]:
+        def by_sign(test: Expr, choose: Callable[[int], Expr | None]) -> Iterator[Piece[Expr]]:
+            for a, b, way in sign_chart(test, self.x, low, high):
+                if (value := choose(way)) is None:
+                    raise Undefined(f"{brief(node)} has no {'real ' if way else ''}value", a, b)
+                yield Piece(a, b, value)
+
+        u = arguments[0] if arguments else S.Zero
+        if isinstance(node, Relational):
+            return by_sign(_difference(*arguments), lambda way: S.true if way in _HOLDS[node.rel_op] else S.false)
+        if isinstance(node, (sp.Abs, sp.sign)):
+            return by_sign(u, lambda way: way * (u if isinstance(node, sp.Abs) else S.One))
+        if isinstance(node, sp.Heaviside):
+            return by_sign(u, lambda way: S.One if way > 0 else S.Zero if way else arguments[1])
+        if isinstance(node, (sp.Min, sp.Max)):
+            return self._extreme(arguments, 1 if isinstance(node, sp.Max) else -1, low, high)
+        if isinstance(node, (sp.floor, sp.ceiling)):
+            way = 1 if isinstance(node, sp.floor) else -1
+            return (Piece(a, b, way * whole) for a, b, whole in self._integer_parts(way * u, low, high))
+        if node.is_Pow and not (arguments[1].is_Integer and arguments[1].p >= 0):
+            return self._power(node, u, arguments[1], low, high)
+        if type(node) in DOMAINS:
+            tests, signs = DOMAINS[type(node)]
+            return by_sign(
+                Mul(*tests(*arguments)), lambda way: _applied(node, arguments, way) if way in signs else None
+            )
+        if isinstance(node, _SPECIAL) and all(way > 0 for _, _, way in sign_chart(arguments[-1], self.x, low, high)):
+            return by_sign(arguments[-1], lambda _: node.func(*arguments))
+        analytic = node.is_Pow or isinstance(node, (*_ENTIRE, BooleanFunction, BooleanAtom))
+        if analytic or (node.is_Function and not any(depends(argument, self.x) for argument in arguments)):
+            return iter([Piece(low, high, node if arguments == node.args else node.func(*arguments))])
+        raise _unknown(node)
+
+    def _extreme(self, choices: Sequence[Expr], way: int, low: Expr, high: Expr) -> Iterator[Piece[Expr]]:
+        best = [Piece(low, high, choices[0])]
+        for rival in choices[1:]:
+            best = joined(
+                [
+                    Piece(c, d, rival if order == way else leader)
+                    for a, b, leader in best
+                    for c, d, order in sign_chart(_difference(rival, leader), self.x, a, b)
+                ]
+            )
+        return iter(best)
+
+    def _integer_parts(self, f: Expr, low: Expr, high: Expr) -> Iterator[Piece[Expr]]:
+        if not depends(f, self.x):
+            yield Piece(low, high, floor_of(f))
+            return
+        for branch in branches(f, self.x, low, high):
+            if is_infinite(branch.start) or is_infinite(branch.stop):
+                raise EndlessZeros(f - sp.floor(f))
+            first, last = sorted((floor_of(branch.start), floor_of(branch.stop)))
+            if last - first > MAX_PIECES:
+                raise Unsupported(f"floor({brief(f)}) has more pieces than the limit of {MAX_PIECES}")
+            wholes = range(first + 1, last + 1)
+            cuts = ascending(cut for whole in wholes for cut in zeros(f - whole, self.x, branch.low, branch.high))
+            for a, b in pairwise([branch.low, *cuts, branch.high]):
+                yield Piece(a, b, floor_of(substitute(f, self.x, inside(a, b))))
+
+    def _power(self, node: Pow, base: Expr, power: Expr, low: Expr, high: Expr) -> Iterator[Piece[Expr]]:
+        for a, b, way in sign_chart(base, self.x, low, high):
+            if way == 0:
+                if depends(power, self.x) or sign(power) < 0:
+                    raise Undefined(f"{brief(node)} divides by zero", a, b)
+                yield Piece(a, b, S.Zero if sign(power) else S.One)
+            elif power.is_Integer:
+                yield Piece(a, b, node if node.args == (base, power) else base**power)
+            else:
+                orientation = 1 if way > 0 else _power_of_minus_one(node, power, self.x, a, b)
+                yield Piece(a, b, orientation * self._positive_power(node, base if way > 0 else -base, power, a, b))
+
+    def _positive_power(self, node: Pow, base: Expr, power: Expr, low: Expr, high: Expr) -> Expr:
+        """The power, with each repeated factor of the base taken out: sqrt(x**2) is x or -x."""
+        line = polynomial(base, self.x)
+        constant, parts = factors(base) if depends(base, self.x) and (line is None or line.degree() > 1) else (base, ())
+        if all(abs(count) == 1 for _, count in parts):
+            return node if node.args == (base, power) else base**power
+        outside, rest = [], constant
+        for factor, count in parts:
+            if abs(count) == 1:
+                rest *= factor**count
+            else:
+                way = steady_sign(substitute(factor, self.x, inside(low, high)))
+                outside.append((way * factor) ** (count * power))
+                rest *= way ** abs(count)
+        return Mul(*outside, rest**power)
+
+
+def _applied(node: Basic, arguments: tuple[Expr, ...], way: int) -> Expr:
+    """At the edge of its domain, an argument is 1 or -1 in disguise, which SymPy would take very long to see."""
+    if way == 0 and isinstance(node, (sp.asin, sp.acos, sp.acosh)) and not symbols_of(arguments[0]):
+        return node.func(sign(arguments[0]))
+    return node.func(*arguments)
+
+
+def _unknown(node: Basic) -> Unsupported:
+    return Unsupported(f"cannot work with {brief(node)}; write it with elementary functions, erf and Piecewise")
+
+
+def _difference(left: Expr, right: Expr) -> Expr:
+    return S(compare(left, right)) if is_infinite(left) or is_infinite(right) else left - right
+
+
+def _power_of_minus_one(node: Pow, power: Expr, x: Symbol, low: Expr, high: Expr) -> int:
+    """An odd root is the real one."""
+    if power.is_Rational and power.q % 2:
+        return -1 if power.p % 2 else 1
+    if power.is_integer and not depends(power, x):
+        return sign(S.NegativeOne**power)
+    raise Undefined(f"{brief(node)} has no real value", low, high)
