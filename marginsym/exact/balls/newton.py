@@ -25,7 +25,8 @@ def crossing(
         excess = enclose(function, {**at, x: point}) - level if value is None else value
         return ((excess > 0) - (excess < 0)) * (1 if rising else -1)
 
-    point, run, stride = _between(low, high, 0), 0, arb.pos_inf()
+    # Steps towards a crossing at 0 would never become small beside the point itself, so 0 is tried first.
+    point, run, stride = arb(0) if low < 0 < high else _between(low, high, 0), 0, arb.pos_inf()
     for _ in range(4 * ctx.prec):
         value, slope = taylor(function, x, point, 2, at)
         where = side(point, value - level)

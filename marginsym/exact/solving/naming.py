@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain
 
 from flint import arb, ctx, fmpq_poly
 from sympy import Expr, Rational, S, Symbol, cos, oo, pi, sqrt
@@ -52,30 +51,26 @@ def _low_degree_zeros(c: int, b: int, a: int = 0) -> list[Expr]:
 
 def named(points: list[Expr], low: Expr, high: Expr, wanted: list[int] | None = None) -> list[Expr]:
     """All the zeros of one function between two ends, or those `wanted`, each in closed form or a readable bracket."""
-    edges = [low, *points, high]
-    names: dict[int, Expr] = {}
+    chosen = range(len(points)) if wanted is None else wanted
+    names = dict(enumerate(points))
+    nameless = []
+    for index in chosen:
+        if isinstance(point := points[index], Root):
+            closed = _closed_form(point)
+            names[index] = point if closed is None else closed
+            nameless += [index] * (closed is None)
+    edges = [low, *names.values(), high]
     unnamed: list[Expr] = []
     # From the right, so that of two mirror images the positive one has the name.
-    for index in reversed(range(len(points)) if wanted is None else wanted):
-        point = points[index]
-        if isinstance(point, Root):
-            forms = chain(
-                [_closed_form(point)],
-                (image_of(other, point) for other in _likely_twins(names, index, len(points), unnamed)),
-            )
-            name = next((form for form in forms if form is not None), None)
-            if name is None:
-                name = _readable(point, edges[index], edges[index + 2])
-                unnamed.append(name)
-            point = name
-        names[index] = point
-    return list(reversed(names.values()))
-
-
-def _likely_twins(names: dict[int, Expr], index: int, count: int, unnamed: list[Expr]) -> list[Expr]:
-    """The root that stands as far from the other end, and the last two, which may lie a period away."""
-    opposite = names.get(count - 1 - index)
-    return [*([opposite] if isinstance(opposite, Root) else []), *unnamed[-2:]]
+    for index in reversed(nameless):
+        opposite = names[len(points) - 1 - index]
+        # A twin stands as far from the other end, or lies a period away.
+        twins = [*([opposite] if opposite in unnamed else []), *unnamed[-2:]]
+        image = next((found for twin in twins if (found := image_of(twin, points[index])) is not None), None)
+        if image is None:
+            unnamed.append(_readable(points[index], edges[index], edges[index + 2]))
+        names[index] = unnamed[-1] if image is None else image
+    return [names[index] for index in chosen]
 
 
 def _closed_form(root: Root) -> Expr | None:
