@@ -14,6 +14,7 @@ from marginsym.exact.given import exact, exact_expression
 from marginsym.geometry.base import Problem
 from marginsym.geometry.costs import check_prior
 from marginsym.line.posing import ClassProblem, RegressionProblem
+from marginsym.table.product import FiniteClasses, FiniteRegression, are_finite
 
 
 def regression(eta: object, given: Sequence[object]) -> tuple[Problem, tuple[Symbol, ...]]:
@@ -50,11 +51,10 @@ def classes(class0: object, class1: object, prior: object) -> Problem:
 
 def _of_several(given: Expr, first: Sequence[object], second: Sequence[object] = ()) -> Problem:
     """A problem in several features: from eta and its laws, or from a prior and the laws of both classes."""
-    # These take a while to load, which a model of one feature need not wait for.
-    from marginsym.space.posing import SpaceProblem
-    from marginsym.table.product import FiniteClasses, FiniteRegression, are_finite
-
     if not are_finite([*first, *second]):
+        # It takes a while to load, which other models need not wait for.
+        from marginsym.space.posing import SpaceProblem
+
         return SpaceProblem(given, (tuple(first), tuple(second)) if second else (tuple(first),))
     if not second:
         return FiniteRegression(given, tuple(first))
