@@ -12,12 +12,12 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
 from marginsym.laws.data import LineLaw, Spread
 from marginsym.space.joint import Block, Rows, Written, as_gaussian, dot, features_of, inverted, is_ordering
-from marginsym.space.statistic import monomials
+from marginsym.space.statistic import polynomial_terms
 
 
 def linear_form(expr: Expr, features: frozenset[Symbol]) -> dict[Symbol | None, Expr] | None:
     """The coefficient of each feature, and the constant under None."""
-    found = monomials(expr, features, 1)
+    found = polynomial_terms(expr, features, 1)
     return None if found is None else {None: S.Zero} | {key[0] if key else None: c for key, c in found.items()}
 
 
@@ -58,7 +58,7 @@ def _coefficients(
 
 
 def quadric(expr: Expr, features: Sequence[Symbol]) -> Quadric | None:
-    terms = monomials(expr, features, 2)
+    terms = polynomial_terms(expr, features, 2)
     if (
         terms is None
         or any((x, x) not in terms for x in features)
@@ -89,7 +89,7 @@ def bessel_law(inner: Expr, blocks: Sequence[Block], z: Symbol) -> LineLaw | Non
     """The law of a quadratic form of two normal features that is centred at their mean, or round in their metric."""
     features = [x for block in blocks for x in features_of(block)]
     normal = moments(features, blocks) if len(features) == 2 else None
-    if normal is None or (terms := monomials(inner, features, 2)) is None:
+    if normal is None or (terms := polynomial_terms(inner, features, 2)) is None:
         return None
     rows, slope = _coefficients(terms, features)
     mean, product = normal[0], Matrix(rows) * Matrix(normal[1])

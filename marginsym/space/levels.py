@@ -22,7 +22,7 @@ from marginsym.space.iterated import Swept, integral, is_solvable, total
 from marginsym.space.narration import worked_out
 from marginsym.space.posed import Posed
 from marginsym.space.settling import settled
-from marginsym.space.statistic import Statistic, is_meromorphic, is_polynomial, monomials
+from marginsym.space.statistic import Statistic, is_meromorphic, is_polynomial, polynomial_terms
 from marginsym.steps import Block, Maths, Worked, maths, step
 
 Parts = Sequence[tuple[Expr, Expr, Swept]]
@@ -54,7 +54,9 @@ class Levels:
         found, features = self.posed.statistic, self.posed.features
         if found is None or not (is_polynomial(found.inner, features) and symbols_of(found.inner) <= set(features)):
             return None
-        return found if is_meromorphic(found.outer) and monomials(found.outer, [found.symbol], 1) is None else None
+        return (
+            found if is_meromorphic(found.outer) and polynomial_terms(found.outer, [found.symbol], 1) is None else None
+        )
 
     @cached_property
     def _distribution(self) -> Parts:

@@ -11,7 +11,7 @@ from sympy import Add, Basic, Expr, Max, Min, Mul, Piecewise, S, Symbol, default
 from sympy.functions.elementary.piecewise import ExprCondPair
 
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra.factoring import factored, in_one_generator
+from marginsym.exact.algebra.factoring import factored, in_one_generator, monomials
 from marginsym.exact.algebra.ring import Ring, expand
 from marginsym.exact.calculus import size, substitute, symbols_of
 from marginsym.exact.forms import build
@@ -71,20 +71,16 @@ def is_meromorphic(expr: Expr, poles: bool = True) -> bool:
     return (expr.is_Add or expr.is_Mul) and all(is_meromorphic(part, poles) for part in expr.args)
 
 
-def monomials(expr: Expr, features: Collection[Symbol], degree: int) -> dict[tuple[Symbol, ...], Expr] | None:
+def polynomial_terms(expr: Expr, features: Collection[Symbol], degree: int) -> dict[tuple[Symbol, ...], Expr] | None:
     """The coefficient of each product of features, if `expr` is a polynomial in them of at most that degree."""
     if not is_polynomial(expr, features):
         return None
     found: dict[tuple[Symbol, ...], Expr] = {}
-    ring = Ring(expr)
-    top, bottom = map(ring.expr, ring.fraction(expr))
-    for term in Add.make_args(top):
-        powers = [factor.as_base_exp() for factor in Mul.make_args(term) if not symbols_of(factor).isdisjoint(features)]
+    for term, coefficient in monomials(expr, features).items():
+        powers = [factor.as_base_exp() for factor in Mul.make_args(term) if factor is not S.One]
         if sum(power for _, power in powers) > degree:
             return None
-        key = tuple(sorted((base for base, power in powers for _ in range(power)), key=str))
-        constant = Mul(*(factor for factor in Mul.make_args(term) if symbols_of(factor).isdisjoint(features)))
-        found[key] = found.get(key, S.Zero) + constant / bottom
+        found[tuple(sorted((base for base, power in powers for _ in range(power)), key=str))] = coefficient
     return found
 
 

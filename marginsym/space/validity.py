@@ -28,7 +28,7 @@ from marginsym.space.joint import Block, Source, Written, domains, edges_of
 from marginsym.space.patches import analytic
 from marginsym.space.posed import Posed
 from marginsym.space.positivity import find_negative
-from marginsym.space.statistic import is_meromorphic, is_polynomial, monomials
+from marginsym.space.statistic import is_meromorphic, is_polynomial, polynomial_terms
 
 _MOST_CORNERS = 16
 
@@ -107,7 +107,7 @@ def _check(posed: Posed, points: Iterable[Point]) -> None:
 def _extremes(posed: Posed, domain: Domain) -> list[Point] | None:
     """Where eta is least and greatest on a box, if its parameters only shift and scale a polynomial."""
     box, found = domain.ranges, posed.statistic
-    if found is None or symbols_of(posed.eta) <= set(box) or monomials(found.outer, [found.symbol], 1) is None:
+    if found is None or symbols_of(posed.eta) <= set(box) or polynomial_terms(found.outer, [found.symbol], 1) is None:
         return None
     if not (_is_plain(posed.eta, domain) and is_polynomial(found.inner, box) and symbols_of(found.inner) <= set(box)):
         return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from functools import lru_cache
 
 from flint import fmpq_mpoly
@@ -10,7 +11,7 @@ from sympy import Add, Expr, Mul, Pow, Rational, S, Symbol, exp, preorder_traver
 
 from marginsym.exact.algebra.polynomials import from_fmpq
 from marginsym.exact.algebra.ring import Ring, expand
-from marginsym.exact.calculus import CACHE_SIZE, depends
+from marginsym.exact.calculus import CACHE_SIZE, depends, symbols_of
 
 Factors = tuple[Rational, tuple[tuple[Expr, int], ...]]
 
@@ -95,6 +96,17 @@ def in_one_generator(expr: Expr, x: Symbol) -> tuple[Expr, list[Expr], list[Expr
         return x, [ring.expr(top)], [ring.expr(bottom)]
     above, below = ([ring.expr(part) for part in collected(poly, moving[0])] for poly in (top, bottom))
     return ring.generator(moving[0]), above, below
+
+
+def monomials(expr: Expr, variables: Collection[Symbol]) -> dict[Expr, Expr]:
+    """The coefficient of each term of `expr` multiplied out, where all that is free of the variables is coefficient."""
+    found: defaultdict[Expr, Expr] = defaultdict(lambda: S.Zero)
+    whole = expand(expr)
+    scale = Mul(*(part for part in Mul.make_args(whole) if symbols_of(part).isdisjoint(variables)))
+    for term in Add.make_args(whole / scale if whole.is_Mul else whole):
+        moving = [part for part in Mul.make_args(term) if not symbols_of(part).isdisjoint(variables)]
+        found[Mul(*moving)] += Mul(*(part for part in Mul.make_args(term) if part not in moving))
+    return {term: c * scale if whole.is_Mul else c for term, c in found.items()}
 
 
 def norm(expr: Expr) -> Expr:

@@ -12,7 +12,7 @@ from flint import arb
 from sympy import Add, Dummy, Expr, Mul, Rational, S, Symbol, default_sort_key, exp, log, oo
 
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.factoring import factors, monomials
 from marginsym.exact.algebra.rewrite import transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.intervals import span_over
@@ -113,17 +113,6 @@ def factorise(expr: Expr, box: Box) -> Factored:
 
 def _moves(expr: Expr, box: Box) -> bool:
     return not symbols_of(expr).isdisjoint(box)
-
-
-def monomials(expr: Expr, variables: Box | list[Symbol]) -> dict[Expr, Expr]:
-    """The coefficient of each term of `expr` multiplied out, where all that is free of the variables is coefficient."""
-    found: defaultdict[Expr, Expr] = defaultdict(lambda: S.Zero)
-    whole = expand(expr)
-    scale = Mul(*(part for part in Mul.make_args(whole) if symbols_of(part).isdisjoint(variables)))
-    for term in Add.make_args(whole / scale if whole.is_Mul else whole):
-        moving = [part for part in Mul.make_args(term) if not symbols_of(part).isdisjoint(variables)]
-        found[Mul(*moving)] += Mul(*(part for part in Mul.make_args(term) if part not in moving))
-    return {term: c * scale if whole.is_Mul else c for term, c in found.items()}
 
 
 def normalised(expr: Expr, box: Box) -> tuple[Expr, Expr]:

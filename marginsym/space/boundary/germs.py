@@ -17,13 +17,13 @@ from sympy import Add, Dummy, Expr, Mul, S, beta, gamma, oo
 from marginsym.cells.functions import smoothness
 from marginsym.cells.signs import NONNEGATIVE, ZERO
 from marginsym.errors import brief
-from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.factoring import factors, monomials
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import derivative
 from marginsym.exact.signs.sign import by_value, compare, sign
 from marginsym.space.bisection import Point, at
 from marginsym.space.boundary.charts import WHOLE_LINE
-from marginsym.space.boundary.factoring import Factored, monomials
+from marginsym.space.boundary.factoring import Factored
 from marginsym.space.boundary.jets import Jet, Powers, jet, likely_weights
 from marginsym.space.boundary.part import Cores, Part, Rate, by_rate, groups, refusal
 from marginsym.space.boundary.points import degeneracy, graph_of, is_graph, variables_of

@@ -8,11 +8,11 @@ from itertools import combinations, islice
 
 from sympy import Expr, S, Symbol
 
+from marginsym.exact.algebra.factoring import monomials
 from marginsym.exact.calculus import derivative
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
 from marginsym.space.bisection import at
-from marginsym.space.boundary.factoring import monomials
 from marginsym.space.boundary.points import determinant
 
 Powers = tuple[int, ...]

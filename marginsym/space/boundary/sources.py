@@ -10,7 +10,7 @@ from sympy import Add, Expr, Mul, S, Symbol, gamma, pi, sin
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.factoring import factored, monomials
 from marginsym.exact.algebra.rewrite import transformed
 from marginsym.exact.algebra.ring import Ring, expand
 from marginsym.exact.calculus import size, symbols_of
@@ -20,7 +20,7 @@ from marginsym.exact.signs.sign import sign
 from marginsym.geometry.costs import Costs
 from marginsym.space.bisection import at
 from marginsym.space.boundary.charts import Chart
-from marginsym.space.boundary.factoring import gradient, monomials, with_exponentials_joined
+from marginsym.space.boundary.factoring import gradient, with_exponentials_joined
 from marginsym.space.boundary.germs import Germ
 from marginsym.space.boundary.part import Cores, Part, Rate
 from marginsym.space.boundary.weighing import Weight, sides_of, weigh, witness

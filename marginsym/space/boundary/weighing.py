@@ -11,7 +11,7 @@ from sympy import Abs, Add, Dummy, Expr, Mul, Pow, S, Symbol, besseli, cos, exp,
 
 from marginsym.cells.signs import NEGATIVE, ZERO
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.factoring import factors, monomials
 from marginsym.exact.algebra.rewrite import transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.intervals import span_over
@@ -26,7 +26,7 @@ from marginsym.exact.solving.pieces import is_entire
 from marginsym.exact.solving.roots import zeros
 from marginsym.space.bisection import Box, Point, at, spans_of
 from marginsym.space.boundary.charts import WHOLE_LINE, Chart, atlases
-from marginsym.space.boundary.factoring import gradient, monomials, split_exponential
+from marginsym.space.boundary.factoring import gradient, split_exponential
 from marginsym.space.boundary.part import Part, refusal
 from marginsym.space.boundary.points import variables_of
 from marginsym.space.iterated import (
