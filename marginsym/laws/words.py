@@ -11,6 +11,8 @@ from marginsym.laws.data import Lattice, LineLaw, Spread
 from marginsym.steps import Maths, Step, joined, maths
 
 _MOST_LISTED = 6
+# Among the values of a step that introduces a normal law. The printer then writes probabilities with Φ.
+NORMAL = {"is_normal": True}
 
 # Each clause is followed by the values that fill its gaps, from the law's arguments.
 _CLAUSES: dict[str, Callable[..., tuple[object, ...]]] = {
@@ -74,6 +76,8 @@ class _Sentence:
             cases = [self.filled("with probability {} it ", weight) + self.about(part) for weight, part in components]
             return "is a mixture: " + "; ".join(cases)
         name, arguments = law.name or ("", ())
+        if name == "Normal":
+            self.values |= NORMAL
         if name in _CLAUSES:
             return self.filled(*_CLAUSES[name](*arguments))
         if law.atoms and not law.lattices and len(law.atoms) <= _MOST_LISTED:

@@ -3,19 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from sympy import And, Eq, Mod, Piecewise, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import Cell, equations, explore, groups, separating
-from marginsym.errors import InvalidInput
+from marginsym.errors import InvalidInput, OutOfTime, Unsupported
 from marginsym.geometry.wording import listed, probability
+from marginsym.questions.accounts import (
+    Account,
+    common_opening,
+    has_a_display,
+    stands_for,
+    supposing,
+    with_common_words_marked,
+    without_reminders,
+)
 from marginsym.questions.cases import same_answer
 from marginsym.steps import Block, Maths, Role, Step, maths, passages, step
 
-# A step, with those that continue its sentence.
-Passage = list[Any]
 Narrator = Callable[[Cell], Iterable[Block]]
 
 _SYMBOLS = {
@@ -27,15 +35,15 @@ _SYMBOLS = {
     "risk": "R(g)",
     "excess_risk": "R(g) − R(g^*)",
     "disagreement": "P(g ≠ g^*)",
+    "margin_exponent": "α",
+    "bayes_region": "{{g^* = ⊕}}",
 }
 _NOUNS = {
-    "margin_exponent": "the margin exponent",
-    "bayes_region": "the Bayes region",
-    "decision_boundary": "the decision boundary",
-    "least_excess_risk": "the least excess risk",
-    "least_excess_risk_formula": "the least excess risk",
-    "knn_risk": "the limiting risk",
-    "surrogate_risk": "the least surrogate risk",
+    "margin_exponent": "margin exponent",
+    "bayes_region": "Bayes region",
+    "least_excess_risk_formula": "least excess risk",
+    "knn_risk": "limiting risk",
+    "surrogate_risk": "least surrogate risk",
 }
 
 
@@ -53,6 +61,11 @@ def assumptions(symbols: Sequence[Symbol], valid: Boolean) -> Step:
     if valid is not S.true:
         text += f", and assume that {_clause(valid, values)}"
     return step(f"{text}.", **values)
+
+
+def restriction(valid: Boolean) -> Step:
+    """What one question needs beyond the assumptions, which does not bind the questions after it."""
+    return _sentence("For this question alone, assume also that {}.", valid)
 
 
 def _kind(symbol: Symbol) -> str:
@@ -89,65 +102,87 @@ def conclusion(question: str, arguments: Mapping[str, Any], result: object) -> S
     opening = "Taking the cases together,"
     if question in ("margin_cdf", "margin_asymptotic"):
         left: Maths = probability(arguments["t"], arguments["ties"])
-        display = "{left} = {result}." if question == "margin_cdf" else '{left} ~ {result} " as " {t} ↓ 0.'
-        return step(opening, display, left=left, result=result, t=arguments["t"])
+        if question == "margin_cdf":
+            return step(opening, "{left} = {result}.", left=left, result=result)
+        return step(opening + " as ${t} ↓ 0$,", "{left} ~ {result}.", left=left, result=result, t=arguments["t"])
+    noun = _NOUNS.get(question, question.replace("_", " "))
     if question in _SYMBOLS:
-        return step(opening, "{left} = {result}.", left=maths(_SYMBOLS[question]), result=result)
-    subject = f"{opening} {_NOUNS.get(question, 'the answer')} is"
-    if isinstance(result, Piecewise):
-        return step(subject, "{result}.", result=result)
-    return step(f"{subject} ${{result}}$.", result=result)
+        opening += f" the {noun} is" * (question in _NOUNS)
+    elif not isinstance(result, Piecewise):
+        return step(f"{opening} the {noun} is ${{result}}$.", result=result)
+    return step(opening, "{left} = {result}.", left=maths(_SYMBOLS.get(question, f'"{noun}"')), result=result)
+
+
+@dataclass(frozen=True)
+class _Case:
+    """The steps of the cell `told` are those of all the cells `covered`. The `rest` share only their answer."""
+
+    told: Cell
+    covered: list[Cell]
+    rest: list[Cell]
+    states_the_answer: bool
 
 
 def told(
     outcomes: Sequence[tuple[Cell, object]], setting: Narrator, working: Narrator, ending: Step | None
 ) -> Iterator[Block]:
-    """One case is worked out for each different answer. The other cases with that answer are named after it."""
-    answers = [group.cells for group in groups(outcomes, same_answer, doubtful=True)]
-    settings = {cell: _throughout([cell], setting) for cells in answers for cell in _typical(cells)}
+    """What holds throughout is said once. Then one case is worked out for each different answer."""
+    answers = groups(outcomes, same_answer, doubtful=True)
+    settings = {cell: _throughout([cell], setting) for group in answers for cell in _typical(group.cells)}
     given = _shared([settings[cell] for cell in _typical([*settings])])
     yield from _blocks(given)
 
     said = {passage[0].text for passage in given}
-    everywhere: list[Cell] = []
+    accounts: dict[Cell, Account] = {}
     cases = []
-    for cells in answers:
-        typical, parts = _typical(cells), []
-        for cell in typical:
+    for group in answers:
+        parts: dict[Cell, Account] = {}
+        exact = []
+        for cell, answer in outcomes:
+            if cell not in group.cells:
+                continue
             # What the setting says of one case alone is kept if it is a formula, on which the working may rely.
-            own = [passage for passage in settings[cell] if passage[0].text not in said and _has_a_display(passage)]
-            parts += [(part, own + account) for part, account in _narrated([cell], working)]
-        versions = groups(parts, lambda new, own, cell: new == own, doubtful=True)
-        shown = max(reversed(versions), key=lambda version: (-min(map(equations, version.cells)), len(version.cells)))
-        whole = [*(part for part, _ in parts), *(cell for cell in cells if cell not in typical)]
-        everywhere += whole
-        cases.append((shown, [cell for cell in whole if cell not in shown.cells], versions))
+            own = [p for p in settings.get(cell, ()) if p[0].text not in said and has_a_display(p)]
+            found = _narrated([cell], working) if cell in settings else _on_an_edge(cell, working)
+            parts |= {part: own + account for part, account in found}
+            exact += [part for part, _ in found if answer == group.outcome]
+        accounts |= parts
+        cases.append(_case(parts, exact))
 
-    if len(cases) == 1 and not cases[0][1]:
-        yield from _blocks(cases[0][0].outcome)
+    if len(cases) == 1 and not cases[0].rest:
+        yield from _blocks(accounts[cases[0].told])
         return
-    accounts = [version.outcome for _, _, versions in cases for version in versions]
-    opening = _opening(accounts) if len(accounts) > 1 else []
+    opening, accounts = common_opening(accounts)
     yield from _blocks(opening)
 
     def condition(cells: list[Cell]) -> Boolean:
-        return separating(cells, [cell for cell in everywhere if cell not in cells], everywhere)
+        return separating(cells, [cell for cell in accounts if cell not in cells], [*accounts])
 
-    needs_an_ending = len(cases) > 1
-    for shown, rest, _ in cases:
-        yield _sentence("Suppose that {}.", condition(shown.cells)).that(Role.OPENS_CASE)
-        yield from _blocks(shown.outcome[len(opening) :])
-        if rest:
-            on_an_edge = min(map(equations, rest)) > min(map(equations, shown.cells))
+    for case in cases:
+        yield supposing(_sentence("Suppose that {}.", condition(case.covered)), case.covered)
+        account = accounts[case.told]
+        if case is not cases[0]:
+            account = without_reminders(account, accounts[cases[0].told])
+        yield from _blocks(with_common_words_marked(account, [*accounts.values()]))
+        if case.rest:
+            on_an_edge = min(map(equations, case.rest)) > min(map(equations, case.covered))
             same = "The same result holds" if on_an_edge else "A similar argument gives the same result"
-            yield _sentence(same + " when {}.", condition(rest)).that(Role.EXTENDS_CASE)
-            needs_an_ending |= not on_an_edge
-    if ending is not None and needs_an_ending:
-        yield ending.that(Role.SUMS_UP_CASES)
+            yield _sentence(same + " when {}.", condition(case.rest)).that(Role.EXTENDS_CASE)
+    is_new = len(cases) > 1 or not cases[0].states_the_answer
+    # A step without words only marks where the last supposition ends.
+    yield (ending if ending is not None and is_new else step("")).that(Role.SUMS_UP_CASES)
 
 
-def _has_a_display(passage: Passage) -> bool:
-    return any(isinstance(block, Step) and block.display for block in passage)
+def _case(accounts: dict[Cell, Account], exact: Sequence[Cell]) -> _Case:
+    """The account that covers most, if possible from an `exact` cell, whose own formula is right in all of them."""
+    versions = groups(
+        [(cell, cell) for cell in accounts],
+        lambda new, own, cell: stands_for(accounts[new], accounts[own], cell),
+        doubtful=True,
+    )
+    shown = max(reversed(versions), key=lambda v: (-equations(v.outcome), v.outcome in exact, len(v.cells)))
+    rest = [cell for cell in accounts if cell not in shown.cells]
+    return _Case(shown.outcome, shown.cells, rest, shown.outcome in exact)
 
 
 def _typical(cells: Sequence[Cell]) -> list[Cell]:
@@ -156,28 +191,30 @@ def _typical(cells: Sequence[Cell]) -> list[Cell]:
     return [cell for cell in cells if equations(cell) == fewest]
 
 
-def _narrated(cells: Sequence[Cell], narrator: Narrator) -> list[tuple[Cell, list[Passage]]]:
+def _narrated(cells: Sequence[Cell], narrator: Narrator) -> list[tuple[Cell, Account]]:
     """Steps may need signs that the answer did not, and so cut the cells further."""
     found = explore(cells, lambda cell: passages(narrator(cell)))
     return [(cell, account) for cell, account in found if not isinstance(account, InvalidInput)]
 
 
-def _throughout(cells: Sequence[Cell], narrator: Narrator) -> list[Passage]:
+def _on_an_edge(cell: Cell, narrator: Narrator) -> list[tuple[Cell, Account]]:
+    """A boundary case is not told, but its steps show what is true of it. Without them, it shares none."""
+    try:
+        return _narrated([cell], narrator) or [(cell, [])]
+    except OutOfTime:
+        raise
+    except Unsupported:
+        return [(cell, [])]
+
+
+def _throughout(cells: Sequence[Cell], narrator: Narrator) -> Account:
     found = dict(_narrated(cells, narrator))
     return _shared([found[cell] for cell in _typical([*found])])
 
 
-def _shared(accounts: Sequence[list[Passage]]) -> list[Passage]:
+def _shared(accounts: Sequence[Account]) -> Account:
     return [passage for passage in accounts[0] if all(passage in account for account in accounts)]
 
 
-def _opening(accounts: Sequence[list[Passage]]) -> list[Passage]:
-    """What all accounts begin with, short of the last passage of any."""
-    count = 0
-    while all(len(account) > count + 1 and account[count] == accounts[0][count] for account in accounts):
-        count += 1
-    return accounts[0][:count]
-
-
-def _blocks(account: Iterable[Passage]) -> Iterator[Block]:
+def _blocks(account: Account) -> Iterator[Block]:
     return (block for passage in account for block in passage)

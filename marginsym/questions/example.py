@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import zip_longest
 from typing import Any
 
 from sympy import Basic, S
@@ -11,7 +12,7 @@ from marginsym.errors import OutOfTime, Unsupported
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.contact import UnlistableContacts
 from marginsym.questions.margins import NoLeadingTerm
-from marginsym.steps import Block, Heading, Role, Worked, plays, step
+from marginsym.steps import Block, Heading, Role, Step, Worked, plays, step
 
 Ask = Callable[..., Worked[Any]]
 
@@ -61,6 +62,17 @@ def worked_example(opening: Worked[Any], ask: Ask, rule: object) -> Worked[dict[
     return Worked(example.answers, lambda: blocks)
 
 
+def _with_own_conclusions(blocks: list[Block]) -> list[Block]:
+    """Without the ties, a case may end in the words that it had with them. They answer a new question, so they stay."""
+    marked, in_a_case = list(blocks), False
+    for index, (block, following) in enumerate(zip_longest(blocks, blocks[1:])):
+        in_a_case |= plays(block, Role.OPENS_CASE)
+        closed = in_a_case and plays(following, Role.OPENS_CASE, Role.EXTENDS_CASE, Role.SUMS_UP_CASES)
+        if (closed or following is None) and isinstance(block, Step) and not (block.role or block.display):
+            marked[index] = block.that(Role.CONCLUDES)
+    return marked
+
+
 class _Example:
     def __init__(self, ask: Ask) -> None:
         self.ask = ask
@@ -107,7 +119,8 @@ class _Example:
         except Unsupported as refusal:
             return self.refused(key, name, refusal)
         self.answers[key] = worked.result
-        return [block for block in worked.steps() if not plays(block, Role.ASIDE)]
+        blocks = [block for block in worked.steps() if not plays(block, Role.ASIDE)]
+        return blocks if options.get("ties", True) else _with_own_conclusions(blocks)
 
     def refused(self, key: str, name: str, refusal: Unsupported) -> list[Block]:
         self.answers[key] = refusal

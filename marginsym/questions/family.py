@@ -17,7 +17,7 @@ from marginsym.geometry.base import Geometry, Problem, known_valid
 from marginsym.geometry.contact import UnlistableContacts
 from marginsym.geometry.costs import Costs
 from marginsym.questions.cases import merged
-from marginsym.questions.casework import assumptions, conclusion, told
+from marginsym.questions.casework import assumptions, conclusion, restriction, told
 from marginsym.steps import Block, Step, Worked
 
 Question = Callable[..., Worked[Any]]
@@ -139,10 +139,9 @@ class Family:
         outcomes = [(cell, worked.result) for cell, worked in _kept(explored)]
 
         def steps(result: object) -> Iterator[Block]:
-            symbols, valid = [*self.parameters, *others], self.conditions
+            yield assumptions([*self.parameters, *others], self.conditions)
             if len(outcomes) < len(explored):
-                valid = describe([cell for cell, _ in outcomes], root_cell([*self.symbols.values(), *others]))
-            yield assumptions(symbols, valid)
+                yield restriction(describe([cell for cell, _ in outcomes], [cell for cell, _ in explored]))
             yield from preface
             yield from told(
                 outcomes,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from inspect import signature
@@ -14,9 +14,10 @@ from marginsym.questions.example import with_its_steps
 from marginsym.render import boxes, formats, metrics, plain
 from marginsym.render.layout import Part, defining_clauses, laid_out
 from marginsym.render.notation import Notation, chosen
+from marginsym.render.repeats import without_repeats
 from marginsym.render.tex import LATEX
 from marginsym.render.values import ValuePrinter
-from marginsym.steps import Block, Heading, Role, passages, plays, step
+from marginsym.steps import Block, Heading, step
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -98,54 +99,11 @@ def explain(question: object, /, *args: Any, **kwargs: Any) -> Derivation:
 
     def derive() -> Derivation:
         worked = with_its_steps(lambda: work(*args, **kwargs))
-        blocks = _without_repeats(worked.steps()) or (step("The answer is ${result}$.", result=worked.result),)
+        blocks = without_repeats(worked.steps()) or (step("The answer is ${result}$.", result=worked.result),)
         return Derivation(worked.result, blocks, seconds)
 
     # A model gives each part of its example a time limit of its own.
     return guarded(derive, None if whole else seconds)
-
-
-def _without_repeats(blocks: Iterable[Block]) -> tuple[Block, ...]:
-    """Each passage once, and no heading that is left with nothing under it.
-
-    What was said under one supposition is no repeat under another. A supposition that is made for the first time
-    keeps its first passage, and one that is made again goes if it has nothing new.
-    """
-    kept: list[Block] = []
-    said: list[tuple[Block | None, list[Block]]] = []
-    supposed: Block | None = None
-    waiting: list[Block] = []
-    for passage in passages(blocks):
-        first = passage[0]
-        if isinstance(first, Heading):
-            supposed, waiting = None, []
-            if kept and isinstance(kept[-1], Heading):
-                kept.pop()
-            kept += passage
-        elif plays(first, Role.OPENS_CASE):
-            supposed, waiting = first, passage
-        else:
-            closes = plays(first, Role.EXTENDS_CASE, Role.SUMS_UP_CASES)
-            if plays(first, Role.SUMS_UP_CASES):
-                supposed, waiting = None, []
-            is_new_case = bool(waiting) and all(other != supposed for other, _ in said)
-            if closes and supposed is not None:
-                kept = kept if waiting else _with_cases_joined([*kept, *passage])
-            elif is_new_case or ((None, passage) not in said and (supposed, passage) not in said):
-                kept += [*waiting, *passage]
-                said.append((supposed, passage))
-                waiting = []
-            if closes:
-                supposed, waiting = None, []
-    return tuple(kept[:-1] if kept and isinstance(kept[-1], Heading) else kept)
-
-
-def _with_cases_joined(blocks: list[Block]) -> list[Block]:
-    """The last case joined to the one just before it, if the two open and close with the same words."""
-    *_, earlier, last = [None, *(index for index, block in enumerate(blocks) if plays(block, Role.OPENS_CASE))]
-    if earlier is None or last is None or (blocks[earlier], blocks[last - 1]) != (blocks[last], blocks[-1]):
-        return blocks
-    return blocks[: last - 1] + blocks[last + 1 :]
 
 
 def latex(value: object, notation: Notation | None = None, **changes: str | None) -> str:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from marginsym.laws.words import NORMAL
 from marginsym.render import boxes, metrics
 from marginsym.render.boxes import Brace, Glyph, Row
 from marginsym.render.names import without_clashes
@@ -60,12 +61,14 @@ _SPECIAL = {
 def laid_out(blocks: Sequence[Block], notation: Notation) -> list[Part]:
     blocks = _at_detail(blocks, notation.detail)
     printer = ValuePrinter(without_clashes(notation, blocks), blocks)
-    said = " ".join(block.text for block in blocks if isinstance(block, Step))
-    printer.has_a_normal_law = bool(re.search(r"\bis (standard )?normal\b", said))
+    printer.has_a_normal_law = any(isinstance(block, Step) and NORMAL.keys() <= block.values.keys() for block in blocks)
     introduced: set[str] = set()
     parts: list[Part] = []
+    after_a_case = False
     for passage in passages(blocks):
-        parts += [part for block in passage for part in _parts(block, printer)]
+        first, *others = [part for block in passage for part in _parts(block, printer)]
+        parts += [replace(first, fresh=True) if after_a_case and isinstance(first, Paragraph) else first, *others]
+        after_a_case = plays(passage[0], Role.EXTENDS_CASE)
         clauses = defining_clauses(printer)
         clauses += [
             _prose(_SPECIAL[name], {}, printer) for name in sorted(printer.special & _SPECIAL.keys() - introduced)
@@ -113,12 +116,15 @@ def _at_detail(blocks: Sequence[Block], detail: str) -> list[Block]:
     if detail == "full":
         return list(blocks)
     kept: list[Block] = []
-    concluding = True
+    concluding, closed = True, False
     for passage in reversed(passages(blocks)):
         shows = any(isinstance(block, Table) or (isinstance(block, Step) and block.display) for block in passage)
         heads = isinstance(passage[0], Heading)
-        if heads or concluding or (detail == "brief" and (shows or plays(passage[0], Role.OPENS_CASE))):
+        opens = plays(passage[0], Role.OPENS_CASE)
+        if heads or concluding or (opens and not closed) or (detail == "brief" and (shows or opens)):
             kept[:0] = passage
+        # Without its supposition, the last case would pass for the whole answer.
+        closed = not heads and (closed or opens or plays(passage[0], Role.SUMS_UP_CASES))
         concluding = heads or (concluding and not shows)
     return kept
 

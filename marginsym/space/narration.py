@@ -11,6 +11,7 @@ from marginsym import laws
 from marginsym.exact.forms.tidy import tidy
 from marginsym.geometry.wording import added, chain
 from marginsym.laws.data import LineLaw
+from marginsym.laws.words import NORMAL
 from marginsym.space import joint
 from marginsym.space.bisection import at
 from marginsym.space.iterated import Swept, open_integrals
@@ -76,7 +77,7 @@ def _law(block: joint.Written | laws.Gaussian, subject: str) -> Step:
         where = "" if block.region is S.true else " where ${region}$"
         return step(f"{subject} has the density ${{q}}${where}.", x=x, region=block.region, q=block.density)
     if len(block.features) > _MOST_ENTRIES:
-        return step(f"{subject} is normal, with the given mean and covariance.", x=x)
+        return step(f"{subject} is normal, with the given mean and covariance.", x=x, **NORMAL)
     return step(
         f"{subject} is normal, with mean and covariance",
         "μ = {mean},  {sigma} = {covariance}.",
@@ -84,6 +85,7 @@ def _law(block: joint.Written | laws.Gaussian, subject: str) -> Step:
         mean=Tuple(*block.mean),
         sigma=Symbol("Sigma"),
         covariance=Matrix(block.covariance),
+        **NORMAL,
     )
 
 

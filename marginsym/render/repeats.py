@@ -1,0 +1,86 @@
+"""A derivation that is put together from several answers says each thing once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from marginsym.questions.accounts import Passage, implies, parted, unmarked
+from marginsym.steps import Block, Heading, Role, Step, passages, plays, step
+
+
+def without_repeats(blocks: Iterable[Block]) -> tuple[Block, ...]:
+    """Each passage once, and no heading that is left with nothing under it.
+
+    What was said under one supposition is a repeat only under one that implies it. A supposition that is made for the
+    first time keeps its first passage, and one that is made again goes if it has nothing new.
+    """
+    page = _Page()
+    for passage in passages(blocks):
+        page.add(passage)
+    return tuple(page.kept[:-1] if page.kept and isinstance(page.kept[-1], Heading) else page.kept)
+
+
+class _Page:
+    def __init__(self) -> None:
+        self.kept: list[Block] = []
+        self.said: list[tuple[Step | None, Passage]] = []
+        self.supposed: Step | None = None
+        # The supposition is written only when something is said under it.
+        self.waiting: Passage = []
+
+    def add(self, passage: Passage) -> None:
+        first = passage[0]
+        if plays(first, Role.OPENS_CASE):
+            self.supposed, self.waiting = first, passage
+            return
+        if isinstance(first, Heading):
+            if self.kept and isinstance(self.kept[-1], Heading):
+                self.kept.pop()
+            self.kept += passage
+        elif plays(first, Role.EXTENDS_CASE) and self.supposed is not None:
+            if not self.waiting:
+                self.kept = _with_cases_joined([*self.kept, *passage])
+        elif plays(first, Role.SUMS_UP_CASES):
+            if first.text and (None, passage) not in self.said:
+                self.kept += passage
+                self.said.append((None, passage))
+        else:
+            self._say(passage)
+            return
+        self.supposed, self.waiting = None, []
+
+    def _say(self, marked: Passage) -> None:
+        passage = unmarked(marked)
+        head, *rest = parted(passage)
+        if rest and (None, head) in self.said and (None, passage) not in self.said:
+            passage = rest[0]
+        if passage == unmarked(marked) != marked and self.waiting and not self._is_in_a_case():
+            # All cases say this, and nothing that is peculiar to one comes before it.
+            if (None, passage) not in self.said:
+                self.kept += passage
+                self.said.append((None, passage))
+            return
+        known = [(under, words) for under, words in self.said if self._covers(under)]
+        is_new_case = bool(self.waiting) and not any(under for under, _ in known)
+        if is_new_case or all(words != passage for _, words in known):
+            if self.supposed is None and self._is_in_a_case():
+                self.kept.append(step("We return to the general case.").that(Role.SUMS_UP_CASES))
+            self.kept += [*self.waiting, *passage]
+            self.said.append((self.supposed, passage))
+            self.waiting = []
+
+    def _covers(self, earlier: Step | None) -> bool:
+        return earlier is None or (self.supposed is not None and implies(self.supposed, earlier))
+
+    def _is_in_a_case(self) -> bool:
+        roles = Role.OPENS_CASE, Role.EXTENDS_CASE, Role.SUMS_UP_CASES
+        marks = [block for block in self.kept if isinstance(block, Heading) or plays(block, *roles)]
+        return bool(marks) and plays(marks[-1], Role.OPENS_CASE)
+
+
+def _with_cases_joined(blocks: list[Block]) -> list[Block]:
+    """The last case joined to the one just before it, if the two open and close with the same words."""
+    *_, earlier, last = [None, *(index for index, block in enumerate(blocks) if plays(block, Role.OPENS_CASE))]
+    if earlier is None or last is None or (blocks[earlier], blocks[last - 1]) != (blocks[last], blocks[-1]):
+        return blocks
+    return blocks[: last - 1] + blocks[last + 1 :]
