@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from sympy import And, Basic, Expr, Mod, Not, Or, Piecewise, S
+from sympy import And, Basic, Dummy, Expr, Mod, Not, Or, Piecewise, S
 from sympy.core.relational import Relational
 
 from marginsym.exact.signs.sign import known_sign
@@ -151,7 +151,9 @@ def _signs(difference: Expr) -> set[int]:
     found = known_sign(difference)
     if found is not None:
         return {found}
-    return {0, 1} if difference.is_nonnegative else {-1, 0} if difference.is_nonpositive else {-1, 0, 1}
+    # A parameter is real, whatever its symbol says.
+    real = difference.xreplace({s: Dummy(real=True) for s in difference.free_symbols if s.is_real is None})
+    return {0, 1} if real.is_nonnegative else {-1, 0} if real.is_nonpositive else {-1, 0, 1}
 
 
 def tightened(facts: list[Fact]) -> list[Fact]:

@@ -10,7 +10,14 @@ import sympy as sp
 from sympy import Add, Expr, Mul, S, cos, exp, log, pi, sin
 
 from marginsym.exact.algebra.factoring import factored, factors
-from marginsym.exact.algebra.rewrite import by_definitions, in_common_angles, nodes, reduced_gamma, transformed
+from marginsym.exact.algebra.rewrite import (
+    by_definitions,
+    in_common_angles,
+    nodes,
+    reduced_gamma,
+    split_products,
+    transformed,
+)
 from marginsym.exact.algebra.ring import content, expand
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.cyclotomic import as_cosines
@@ -41,6 +48,7 @@ def variants(expr: Expr) -> Iterator[Expr]:
         yield replaced(sp.acos, lambda u: pi / 2 - sp.asin(u))
     if sum(isinstance(node, log) and bool(symbols_of(node)) for node in functions) > 1:
         yield transformed(expr, lambda node: _paired_logarithms(node) if node.is_Add else node)
+        yield replaced(log, lambda u: split_products(log(u), evident_sign))
     if any(node.is_Pow and isinstance(node.base, cos) and sin(*node.base.args) in parts for node in parts):
         yield transformed(expr, _without_squared_cosines)
     if count(sp.gamma) > 1:
