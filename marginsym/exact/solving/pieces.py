@@ -138,8 +138,8 @@ def _reaches(node: Piecewise, x: Symbol) -> list[Expr]:
     """For each case, a point beyond which neither it nor an earlier one applies. A long Piecewise is entered by it."""
 
     def reach(condition: Boolean) -> Expr:
-        if isinstance(condition, sp.And):
-            return min(map(reach, condition.args), key=by_value)
+        if isinstance(condition, (sp.And, sp.Or)):
+            return (min if isinstance(condition, sp.And) else max)(map(reach, condition.args), key=by_value)
         bounded = isinstance(condition, Relational) and condition.rel_op not in ("==", "!=") and condition.lts == x
         return condition.gts if bounded and condition.gts.is_Rational else S.Infinity
 
