@@ -29,6 +29,11 @@ def depends(expr: Basic, x: Symbol) -> bool:
     return x in symbols_of(expr)
 
 
+def has_parameters(f: Expr, x: Symbol, *points: Expr) -> bool:
+    """Whether a function of `x`, or one of some points, holds another symbol."""
+    return not symbols_of(f) <= {x} or any(map(symbols_of, points))
+
+
 @lru_cache(4 * CACHE_SIZE)
 def substitute(expr: Expr, x: Symbol, value: Expr) -> Expr:
     """`expr` with `value` for each free `x`."""

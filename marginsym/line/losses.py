@@ -19,13 +19,13 @@ from marginsym.exact.signs.sign import compare, floor_of, inside, is_infinite, k
 from marginsym.exact.solving.periods import period_of, repeats, settled
 from marginsym.exact.solving.pieces import Undefined, is_entire, pieces, value_at
 from marginsym.geometry.base import ETA, Loss, at_constant
+from marginsym.geometry.costs import LABELS
 from marginsym.limits import MAX_PIECES
 from marginsym.line.layout import Layout
 from marginsym.line.periodic import residue_classes
 from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
 
 _WEIGHTS = Dummy("w0", positive=True), Dummy("w1", positive=True)
-_LABELS = {S.true: 1, S.One: 1, S.false: 0, S.Zero: 0, S.NegativeOne: 0}
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,8 @@ def labelled(segments: list[Segment], rule: Basic) -> Iterator[tuple[Segment, in
 
 
 def label_of(value: Basic, x: Symbol, low: Expr, high: Expr) -> int:
-    if value in _LABELS:
-        return _LABELS[value]
+    if value in LABELS:
+        return LABELS[value]
     for number, label in () if depends(value, x) else ((S.One, 1), (S.Zero, 0), (S.NegativeOne, 0)):
         if compare(value, number) == 0:
             return label

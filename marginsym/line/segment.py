@@ -119,6 +119,10 @@ class Counting(Measure):
             return compare(low, self.place(last)) < 0
         return compare(self.place(first), high) < 0 if last.has(ceiling) else compare(first, last) <= 0
 
+    def member(self, low: Expr, high: Expr) -> Expr:
+        """One of the atoms between the ends, as a witness."""
+        return self.place(next((index for index in self.indices(low, high) if not is_infinite(index)), S.Zero))
+
     def has_atom(self, point: Expr) -> bool:
         return not is_infinite(point) and compare(self.place(_floor((point - self.offset) / self.step)), point) == 0
 

@@ -108,8 +108,7 @@ def _runs(
         parts = posed.sites(low, high, masses)
     except Undefined as gap:
         if measure.meets(gap.low, gap.high):
-            ends = measure.indices(gap.low, gap.high)
-            point = measure.place(next((end for end in ends if not is_infinite(end)), S.Zero))
+            point = measure.member(gap.low, gap.high)
             raise Undefined(gap.reason, point, point) from None
         singles += [end for end in (gap.low, gap.high) if end not in (low, high) and measure.has_atom(end)]
         for a, b in ((low, gap.low), (gap.high, high)):

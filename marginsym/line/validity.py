@@ -10,7 +10,7 @@ from sympy import Add, Expr, S, Symbol
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.balls.implicit import approximate
 from marginsym.exact.balls.intervals import bounds
-from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.calculus import has_parameters, substitute, symbols_of
 from marginsym.exact.integrals import integrate, summation
 from marginsym.exact.series import leading, limit
 from marginsym.exact.signs.sign import compare, inside, is_infinite, sign
@@ -33,7 +33,7 @@ def prove_law(law: LineLaw) -> None:
             for low, high, way in sign_chart(run.mass, x, run.low - S.Half, run.high + S.Half):
                 if way < 0 and Counting().meets(low, high):
                     raise InvalidInput(
-                        f"a probability cannot be negative, but it is at {x} = {_member(Counting(), low, high)}"
+                        f"a probability cannot be negative, but it is at {x} = {Counting().member(low, high)}"
                     )
         for low, high, density in parts:
             _refuse_divergence(density, x, low, high)
@@ -69,7 +69,7 @@ def prove_range(segment: Segment) -> None:
         return
     if isinstance(segment.measure, Repeated) and segment.measure.damped:
         low, high = (-S.Infinity if segment.measure.first else low), (S.Infinity if segment.measure.last else high)
-    if symbols_of(eta) <= {x} and not symbols_of(low) and not symbols_of(high):
+    if not has_parameters(eta, x, low, high):
         span = bounds(eta, x, low, high)
         if span.low >= 0 and span.high <= 1:
             return
@@ -85,7 +85,7 @@ def prove_range(segment: Segment) -> None:
         elif segment.measure.meets(a, b):
             for point, value in _at_the_ends(eta, x, a, b) if segment.is_continuous else ():
                 check_value(value, point)
-            point = _member(segment.measure, a, b) if isinstance(segment.measure, Counting) else inside(a, b)
+            point = segment.measure.member(a, b) if isinstance(segment.measure, Counting) else inside(a, b)
             raise _out_of_range(substitute(eta, x, point), point)
 
 
@@ -100,10 +100,6 @@ def _at_the_ends(eta: Expr, x: Symbol, low: Expr, high: Expr) -> Iterator[tuple[
             yield from () if is_infinite(end) else [(end, value_at(eta, x, end))]
         except Undefined:
             continue
-
-
-def _member(measure: Counting, low: Expr, high: Expr) -> Expr:
-    return measure.place(next((index for index in measure.indices(low, high) if not is_infinite(index)), S.Zero))
 
 
 def _out_of_range(value: Expr, point: Expr) -> InvalidInput:

@@ -9,11 +9,9 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.given import exact, exact_expression
 from marginsym.exact.signs.sign import compare, known_sign, sign
-from marginsym.geometry.costs import Costs
+from marginsym.geometry.costs import LABELS, Costs
 from marginsym.geometry.wording import chain
 from marginsym.steps import Maths, Worked, explainable, maths, step
-
-_LABELS = {S.One: 1, S.Zero: 0, S.NegativeOne: 0, S.true: 1, S.false: 0}
 
 
 @explainable
@@ -92,7 +90,7 @@ def _probability(eta: object) -> Expr:
 
 
 def _label(label: object) -> int:
-    found = _LABELS.get(exact(label, "the label"))
+    found = LABELS.get(exact(label, "the label"))
     if found is None:
         raise InvalidInput(f"a label is 1, or 0 or -1 for the other class, but it is {brief(label)}")
     return found

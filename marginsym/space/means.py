@@ -16,6 +16,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, sign
 from marginsym.exact.solving.pieces import Undefined
 from marginsym.geometry.base import ETA, Loss, at_constant
+from marginsym.geometry.costs import LABELS
 from marginsym.geometry.wording import random
 from marginsym.laws import describe
 from marginsym.laws.data import LineLaw
@@ -27,8 +28,6 @@ from marginsym.space.posed import Posed
 from marginsym.space.pushforward import has_arcs, law_of
 from marginsym.space.statistic import statistic_of
 from marginsym.steps import Block, step
-
-_LABELS = {S.true: 1, S.One: 1, S.false: 0, S.Zero: 0, S.NegativeOne: 0}
 
 
 class View(NamedTuple):
@@ -82,11 +81,11 @@ def _mean(view: View, integrand: Callable[..., Expr]) -> Mean:
 
 
 def _label(value: Basic) -> int:
-    if value in _LABELS:
-        return _LABELS[value]
+    if value in LABELS:
+        return LABELS[value]
     for number in () if symbols_of(value) else (S.One, S.Zero, S.NegativeOne):
         if compare(value, number) == 0:
-            return _LABELS[number]
+            return LABELS[number]
     raise InvalidInput(f"a rule takes the values 0 and 1, or -1 and 1, but on part of the support it is {brief(value)}")
 
 

@@ -14,9 +14,9 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.geometry.base import Region
+from marginsym.geometry.costs import LABELS
 from marginsym.steps import Block
 
-_LABELS = {S.true: 1, S.One: 1, S.false: 0, S.Zero: 0, S.NegativeOne: 0}
 _LONGEST_BITS = 200
 
 
@@ -49,7 +49,7 @@ def check_eta(row: Row) -> None:
 def label_of(prediction: object, value: Hashable) -> int:
     if type(prediction) is int and -1 <= prediction <= 1:
         return max(prediction, 0)
-    found = None if isinstance(prediction, str) else _LABELS.get(exact(prediction, "a label in the rule"))
+    found = None if isinstance(prediction, str) else LABELS.get(exact(prediction, "a label in the rule"))
     if found is None:
         raise InvalidInput(
             f"a rule takes the values 0 and 1, or -1 and 1, but at {brief(repr(value))} it is {brief(repr(prediction))}"

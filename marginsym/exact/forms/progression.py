@@ -19,17 +19,18 @@ class ImageSet(sympy.ImageSet):
             return super()._contains(other)
         if not isinstance(other, Expr) or is_infinite(other) or other.is_extended_real is False:
             return S.false
-        start, following = (substitute(self.lamda.expr, self.lamda.variables[0], index) for index in (S.Zero, S.One))
-        point = exact(other, "the point")
-        index = floor_of((point - start) / (following - start))
-        return (
-            S.true if compare(start + index * (following - start), point) == 0 and index in self.base_set else S.false
-        )
+        (start, step), point = self._start_and_step(), exact(other, "the point")
+        index = floor_of((point - start) / step)
+        return S.true if compare(start + index * step, point) == 0 and index in self.base_set else S.false
 
     def as_relational(self, x: Expr) -> Boolean:
-        start, following = (substitute(self.lamda.expr, self.lamda.variables[0], index) for index in (S.Zero, S.One))
-        index = (x - start) / (following - start)
+        start, step = self._start_and_step()
+        index = (x - start) / step
         return sympy.Eq(sympy.Mod(index, 1), 0) & (S.true if self.base_set is S.Integers else index >= 0)
+
+    def _start_and_step(self) -> tuple[Expr, Expr]:
+        start, following = (substitute(self.lamda.expr, self.lamda.variables[0], index) for index in (S.Zero, S.One))
+        return start, following - start
 
 
 def progression(start: Expr, step: Expr, both_ways: bool) -> Set:

@@ -15,7 +15,7 @@ from marginsym.exact.algebra.factoring import factored, factors
 from marginsym.exact.algebra.polynomials import rational_function
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.implicit import Inverse
-from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
+from marginsym.exact.calculus import depends, derivative, has_parameters, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import leading, limit
 from marginsym.exact.signs.algebraic import evaluated
@@ -85,7 +85,7 @@ def _is_evidently_zero(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
     if (fraction := rational_function(f, x)) is not None:
         return fraction[0].is_zero()
     point = inside(low, high)
-    if symbols_of(f) != {x} or symbols_of(point) or symbols_of(low) or symbols_of(high):
+    if has_parameters(f, x, low, high):
         scale = Mul(*(factor for factor, power in factors(f)[1] if power > 0 and not depends(factor, x)))
         return sign(scale) == 0 or vanishes(f)
     if _is_nonzero_nearby(f, x, point, high):

@@ -21,7 +21,7 @@ from marginsym.exact.algebra.ring import Ring, expand
 from marginsym.exact.balls.enclose import enclose, taylor
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.balls.intervals import bounds_beside
-from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
+from marginsym.exact.calculus import depends, derivative, has_parameters, separate, size, substitute, symbols_of
 from marginsym.exact.forms.reshape import HYPERBOLIC, in_one_power, reshaped
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import limit
@@ -95,9 +95,11 @@ def _factor_zeros(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list
         moving = [factor for factor, power in factors(form)[1] if power > 0 and depends(factor, x)]
         if len(moving) != 1 or in_one_generator(moving[0], x) is not None:
             return zeros(form, x, low, high, depth + 1) if depth < _MOST_DERIVATIVES else _give_up(f, low, high)
-    if symbols_of(f) != {x} or symbols_of(low) or symbols_of(high):
+    if has_parameters(f, x, low, high):
         return _by_rolle(f, x, low, high, depth)
-    if (found := _among_conjugates(f, x, low, high, depth)) is not None:
+    has_functions = any(node.is_Function and depends(node, x) for node in nodes(f))
+    algebraic = _in_an_exponential if has_functions else _among_conjugates
+    if (found := algebraic(f, x, low, high, depth)) is not None:
         return found
     points = []
     for box in isolate(f, x, low, high):
@@ -152,17 +154,19 @@ def _set_apart_where_zero(f: Expr, x: Symbol) -> None:
                 sign(factor)
 
 
+def _in_an_exponential(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list[Expr] | None:
+    """The zeros of a function with radicals in it, if it is algebraic in exp(x)."""
+    radicals = any(node.is_Pow and not node.exp.is_Integer and depends(node.base, x) for node in nodes(f))
+    if not radicals or not all(isinstance(node, exp) for node in nodes(f) if node.is_Function and depends(node, x)):
+        return None
+    outer = substitute(f, x, log(_U))
+    if x == _U or any(node.is_Function and depends(node, _U) for node in nodes(outer)):
+        return None
+    return [tidy(log(level)) for level in zeros(outer, _U, exp(low), exp(high), depth + 1)]
+
+
 def _among_conjugates(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list[Expr] | None:
     """The zeros of an algebraic function, among those of the product of its conjugates, if that is simpler."""
-    if functions := {node for node in nodes(f) if node.is_Function and depends(node, x)}:
-        radicals = any(node.is_Pow and not node.exp.is_Integer and depends(node.base, x) for node in nodes(f))
-        if not radicals or not all(isinstance(node, exp) for node in functions):
-            return None
-        # It may be algebraic in exp(x).
-        outer = substitute(f, x, log(_U))
-        if x == _U or any(node.is_Function and depends(node, _U) for node in nodes(outer)):
-            return None
-        return [tidy(log(level)) for level in zeros(outer, _U, exp(low), exp(high), depth + 1)]
     constant, parts = factors(norm(f))
     moving = [factor for factor, _ in parts if depends(factor, x)]
     polynomials = all(coefficients(factor, x) is not None for factor in moving)
@@ -244,7 +248,7 @@ def _without_clear_ends(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -
     bounded = [node for node in nodes(f) if isinstance(node, BOUNDED) and depends(node, x)]
     for end, side, other in ((high, -1, low), (low, 1, high)):
         restless = [node for node in bounded if not _is_analytic_at(f, x, end) and _is_endless(node, x, end, side)]
-        if restless and symbols_of(f) == {x} and not symbols_of(low) and not symbols_of(high):
+        if restless and not has_parameters(f, x, low, high):
             if bounds_beside(f, x, end, enclose(other)).sign():
                 return low, low
             cut = clear_from(f, x, end, side, other, lambda simpler: zeros(simpler, x, low, high, depth + 1))
@@ -268,7 +272,7 @@ def _between_turns(f: Expr, ratio: Expr, x: Symbol, points: list[Expr]) -> list[
         start, stop = limit(ratio, x, low, 1), limit(ratio, x, high, -1)
         if (first := sign(start)) * sign(stop) >= 0:
             continue
-        if symbols_of(f) == {x} and not symbols_of(low) and not symbols_of(high):
+        if not has_parameters(f, x, low, high):
             found.append(Root(f, x, _towards(ratio, x, low, high, first), _towards(ratio, x, high, low, -first)))
         elif substitute(f, x, S.Zero) is S.Zero and compare(low, S.Zero) < 0 < compare(high, S.Zero):
             found.append(S.Zero)

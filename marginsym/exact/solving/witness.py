@@ -8,7 +8,7 @@ from sympy import Expr, Rational, Symbol
 
 from marginsym.errors import Unsupported
 from marginsym.exact.balls.intervals import bounds
-from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.calculus import has_parameters, substitute
 from marginsym.exact.signs.identity import evident_sign
 from marginsym.exact.signs.sign import inside, is_infinite
 from marginsym.exact.solving.monotone import sign_chart
@@ -18,7 +18,7 @@ _SAMPLES = 40
 
 def negative_parts(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[tuple[Expr, Expr]]:
     """The open intervals on which an analytic `f` is negative or, failing its zeros, one such point twice."""
-    numeric = symbols_of(f) <= {x} and not symbols_of(low) and not symbols_of(high)
+    numeric = not has_parameters(f, x, low, high)
     if numeric and bounds(f, x, low, high).low >= 0:
         return []
     try:
