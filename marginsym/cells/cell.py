@@ -7,24 +7,22 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from flint import ctx
 from sympy import Basic, Expr, Mod, S, Symbol
 
-from marginsym.cells.monotone import linear, solutions
+from marginsym.cells.functions import linear
+from marginsym.cells.proofs.relaxation import surely_inhabited
 from marginsym.cells.ranges import Range
 from marginsym.cells.region import Region
-from marginsym.cells.relax import surely_inhabited
-from marginsym.cells.samples import is_connected, sample
-from marginsym.cells.signs import ANY, NONZERO, POSITIVE, ZERO, Fact, Finding, Signs, only
+from marginsym.cells.samples import is_connected, sample, sign_at
+from marginsym.cells.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact, Finding, Signs, only
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.algebra.factoring import coefficients, factored
 from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.signs import scope
 from marginsym.exact.signs.sign import compare, steady_sign
 
 _LONGEST_HISTORY = 80
 _TRIVIAL = 6
-_SAMPLE_BITS = 256
 Value = TypeVar("Value", bound=Basic)
 
 
@@ -36,6 +34,7 @@ class Split(BaseException):
 
 
 def undecided(expr: Expr, reason: str) -> Unsupported:
+    """The refusal that names a sign, and the assumption that would settle it."""
     if isinstance(expr, Mod):
         x = expr.args[0]
         return Unsupported(
@@ -62,6 +61,7 @@ class Cell:
     region: Region
     history: tuple[Fact, ...] = ()
     substitution: Mapping[Symbol, Expr] = field(default_factory=dict)
+    # The cell whose computation brought in further symbols, and so opened this one.
     outer: Cell | None = None
     # If the cell is an open interval of a variable over each point of `outer`: that variable, and a point inside.
     section: tuple[Symbol, Expr] | None = None
@@ -81,11 +81,7 @@ class Cell:
 
     @cached_property
     def _found(self) -> dict[Expr, Finding]:
-        found: dict[Expr, Finding] = {}
-        for expr, signs in self.history:
-            if len(signs) == 1:
-                found[expr] = Finding(signs)
-        return found
+        return {expr: Finding(signs) for expr, signs in self.history if len(signs) == 1}
 
     @cached_property
     def box(self) -> Cell:
@@ -98,6 +94,7 @@ class Cell:
         return found
 
     def sign(self, expr: Expr) -> int:
+        """The one sign of `expr` on the cell. If there may be several, this raises `Split`."""
         signs, pivot = self.find(expr)
         if len(signs) == 1:
             return min(signs)
@@ -123,6 +120,7 @@ class Cell:
         return min(signs) if len(signs) == 1 else None
 
     def steady_sign(self, expr: Expr) -> int:
+        """As `sign`, for what the caller has proved to be continuous and nowhere 0, so that one point may tell."""
         known = self._found.get(expr)
         if known is None or len(known.signs) != 1:
             known = self._found[expr] = Finding(only(self._steady_sign(expr)))
@@ -144,12 +142,7 @@ class Cell:
         symbols = symbols_of(expr)
         if not symbols <= set(self.symbols) or not self._connected(self.region.linked(symbols)) or self.point is None:
             return 0
-        try:
-            with ctx.workprec(_SAMPLE_BITS):
-                ball = enclose(expr, {x: enclose(self.point[x]) for x in symbols})
-        except Unsupported:
-            return 0
-        return (ball > 0) - (ball < 0)
+        return sign_at(expr, {x: self.point[x] for x in symbols})
 
     def _connected(self, symbols: frozenset[Symbol]) -> bool:
         if symbols not in self._connections:
@@ -219,7 +212,7 @@ class Cell:
         return {}
 
     def restricted(self, pivot: Expr, signs: Signs) -> list[Cell]:
-        """The same objects each time, so that what was proved on them serves the next question too."""
+        """The parts where the pivot has these signs. They are kept, so that what is proved on them serves again."""
         if (pivot, signs) not in self._children:
             self._children[pivot, signs] = self._restricted(pivot, signs)
         return list(self._children[pivot, signs])
@@ -237,15 +230,16 @@ class Cell:
         if signs == ZERO:
             own = [y for y in (x, *others) if self.outer is None or y not in self.outer.symbols]
             for y in sorted(own, key=lambda y: (bool(y.is_integer), linear(pivot, y) is None)):
-                for value in solutions(cell.region, pivot, y):
-                    if not y.is_integer or region.is_whole(value):
-                        return self.noting(pivot, signs)._eliminated(y, value)
+                value = _solution(cell.region, pivot, y)
+                if value is not None and (not y.is_integer or region.is_whole(value)):
+                    return self.noting(pivot, signs)._eliminated(y, value)
         return [cell]
 
     def _changed(self, **changes: Any) -> Cell:
         return replace(self, region=replace(self.region, **changes))
 
     def _bounded(self, x: Symbol, span: Range) -> list[Cell]:
+        """The part where `x` lies in a narrower range, which may hold one value or none."""
         span = span.whole(self.region.parity(x)) if x.is_integer else span
         order = compare(span.low, span.high)
         if order < 0:
@@ -257,6 +251,7 @@ class Cell:
         return self.noting(x - span.low, ZERO)._eliminated(x, span.low)
 
     def _eliminated(self, x: Symbol, value: Expr) -> list[Cell]:
+        """The parts where `x` is `value`. What was known of `x` becomes a condition on the other parameters."""
         region = self.region
         pending = [*region.range(x).facts(x), *((e, signs) for e, signs in region.facts.items() if depends(e, x))]
         if (parity := region.parity(x)) is not None:
@@ -268,7 +263,19 @@ class Cell:
         return [replace(part, history=self.history + part.history) for part in found]
 
 
+def _solution(region: Region, expr: Expr, x: Symbol) -> Expr | None:
+    """The value of `x`, if only one can make `expr` vanish and it is plain to see."""
+    found = coefficients(expr, x) or []
+    if len(found) < 2 or any(c is not S.Zero for c in found[1:-1]) or 0 in region.signs(found[-1]):
+        return None
+    value, degree = factored(-found[0] / found[-1]), len(found) - 1
+    if degree == 1 or (region.signs(x) <= NONNEGATIVE and region.without(x).signs(value) <= NONNEGATIVE):
+        return value ** (S.One / degree)
+    return None
+
+
 def all_where(cells: list[Cell], facts: Iterable[Fact]) -> list[Cell]:
+    """The disjoint parts of the cells on which all the facts hold."""
     for expr, signs in facts:
         cells = [part for cell in cells for part in cell.where(expr, signs)]
     return cells

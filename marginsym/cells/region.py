@@ -1,47 +1,40 @@
-"""A set of parameter values given by bounds and facts, and the proofs of signs on it."""
+"""A set of parameter values given by bounds and facts, which remembers the signs that `proofs` finds on it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import permutations
 
-import sympy as sp
 from sympy import Add, Expr, Mod, S, Symbol
 
-from marginsym.cells.functions import MONOTONE, POSITIVE_ON_POSITIVES, domain
-from marginsym.cells.monotone import Undecided, against, in_logarithms, linear, stripped
+from marginsym.cells.functions import domain
+from marginsym.cells.proofs.choices import with_choices_made
+from marginsym.cells.proofs.dispatch import by_form
+from marginsym.cells.proofs.monotone import in_logarithms
+from marginsym.cells.proofs.relaxation import possible_signs
 from marginsym.cells.ranges import Range, own_parity, own_range
-from marginsym.cells.relax import possible_signs
 from marginsym.cells.signs import (
     ANY,
     NONNEGATIVE,
-    NONPOSITIVE,
     NONZERO,
-    POSITIVE,
     ZERO,
     Fact,
     Finding,
     Signs,
+    Undecided,
     only,
-    plus,
-    times,
 )
-from marginsym.cells.variation import by_slope, by_zeros
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import compare, floor_of, sign
 
 _DEEPEST = 24
 _NOT_NUMBERS = (S.NaN, S.ComplexInfinity, S.ImaginaryUnit)
-_BY_CASES = (sp.Abs, sp.sign, sp.Min, sp.Max)
 UNDEFINED = Finding(frozenset())
 
 
@@ -78,10 +71,12 @@ class Region:
 
     @cached_property
     def box(self) -> Region:
+        """The larger region that has only the constant bounds."""
         return replace(self, facts={}) if self.facts else self
 
     @cached_property
     def hasty(self) -> Region:
+        """The same set, on which the slow methods are not tried."""
         return replace(self, thorough=False)
 
     @cached_property
@@ -97,6 +92,7 @@ class Region:
         return self if facts == self.facts else replace(self, facts=facts)
 
     def without(self, x: Symbol) -> Region:
+        """The larger region that has no facts about `x`."""
         facts = {expr: signs for expr, signs in self.facts.items() if x not in symbols_of(expr)}
         return replace(self, facts=facts)
 
@@ -106,6 +102,7 @@ class Region:
         return symbols if wider == symbols else self.linked(wider)
 
     def facts_about(self, symbols: frozenset[Symbol]) -> list[Fact]:
+        """The bounds and facts that bear on these symbols."""
         linked = self.linked(symbols)
         bounds = [fact for x in self.in_order(linked) for fact in self.range(x).facts(x)]
         return bounds + [(expr, signs) for expr, signs in self.facts.items() if symbols_of(expr) & linked]
@@ -144,7 +141,15 @@ class Region:
         pairs = permutations(self.facts.items(), 2)
         return not all(replace(self, facts=dict([given])).allows(*fact) for given, fact in pairs)
 
+    def sole_sign(self, expr: Expr) -> int:
+        """The one sign of `expr`, for a proof that cannot go on without it."""
+        signs, pivot = self.find(expr)
+        if len(signs) != 1:
+            raise Undecided(pivot)
+        return min(signs)
+
     def orientation(self, expr: Expr) -> int | None:
+        """The sign, if it is the same throughout and not 0."""
         signs = self.signs(expr)
         return min(signs) if len(signs) == 1 and signs != ZERO else None
 
@@ -153,7 +158,7 @@ class Region:
         return self.obstacle(expr) or self.find(expr)
 
     def obstacle(self, expr: Expr) -> Finding | None:
-        """None if `expr` is proved to be real throughout."""
+        """None if `expr` is proved to be real throughout. Otherwise it names the pivot that decides that, if any."""
         if not expr.is_Symbol and any(node in _NOT_NUMBERS for node in nodes(expr)):
             return UNDEFINED
         for part, allowed in domain(expr, self):
@@ -174,51 +179,12 @@ class Region:
         self._found[expr] = Finding(stated.signs, expr)
         self._depth += 1
         try:
-            found = stated.also(self._by_form(expr)).also(Finding(ANY, expr))
+            found = stated.also(by_form(self, expr)).also(Finding(ANY, expr))
         finally:
             self._depth -= 1
             del self._found[expr]
         self._found[expr] = found = Finding(found.signs) if len(found.signs) < 2 else found
         return found
-
-    def _by_form(self, expr: Expr) -> Finding:
-        if expr.is_Symbol:
-            return self.beside(expr, S.Zero)
-        if expr.is_Mul:
-            return _product(map(self.find, expr.args))
-        if expr.is_Pow:
-            return self._power(self.find(expr.base), expr.exp)
-        if isinstance(expr, (sp.exp, sp.cosh)):
-            return Finding(POSITIVE)
-        if isinstance(expr, (sp.Abs, sp.sign)):
-            return self._power(self.find(expr.args[0]), S(2 if isinstance(expr, sp.Abs) else 1))
-        if isinstance(expr, Mod) and expr.args[1] == 2 and self.is_whole(expr.args[0]):
-            return self.oddness(expr.args[0])
-        if isinstance(expr, POSITIVE_ON_POSITIVES) and all(self.signs(part) == POSITIVE for part in expr.args):
-            return Finding(POSITIVE)
-        if not expr.is_Add:
-            return self._function(expr)
-        found = Finding(reduce(plus, map(self.signs, expr.args)))
-        return found if len(found.signs) == 1 else found.also(self._sum(expr))
-
-    def _function(self, expr: Expr) -> Finding:
-        if (known := MONOTONE.get(type(expr))) is not None and not isinstance(expr, sp.erfc):
-            return self.find(expr.args[0] - known.inverse(S.Zero)).scaled(known.direction)
-        if isinstance(expr, (Root, Inverse)):
-            try:
-                return against(self, expr, S.Zero)
-            except Undecided as needed:
-                return Finding(ANY, needed.pivot)
-        return Finding(POSITIVE) if isinstance(expr, sp.erfc) else self._sum(expr)
-
-    def _power(self, base: Finding, exponent: Expr) -> Finding:
-        if base.signs == POSITIVE:
-            return base
-        odd = self.oddness(exponent) if self.is_whole(exponent) else Finding(ZERO)
-        signs = {s if remainder else abs(s) for s in base.signs for remainder in odd.signs}
-        if 0 in signs and self.signs(exponent) != POSITIVE:
-            signs = (signs - {0}) | {1 if s == 0 else 0 for s in self.signs(exponent) if s >= 0} or signs
-        return Finding(frozenset(signs), base.pivot if len(base.signs) > 1 else odd.pivot)
 
     def beside(self, x: Symbol, value: Expr) -> Finding:
         """The signs of x - value, for a constant."""
@@ -230,82 +196,6 @@ class Region:
             signs = possible_signs(self, x - value, signs)
         return Finding(signs, x - value)
 
-    def _sum(self, expr: Expr) -> Finding:
-        if any(isinstance(term, sp.floor) and expr == term - term.args[0] for term in expr.args):
-            return Finding(NONPOSITIVE, expr)
-        plain, needed = self.resolved(expr)
-        if plain != expr:
-            return self.find(plain)
-        constant, parts = factors(expr)
-        if not constant:
-            return Finding(ZERO)
-        found = _product(
-            self._power(self._irreducible(part) if len(parts) == 1 == power else self.find(part), S(power))
-            for part, power in parts
-        ).scaled(sign(constant))
-        return Finding(ANY, needed).also(found)
-
     def resolved(self, expr: Expr) -> tuple[Expr, Expr | None]:
         """`expr` with each choice made that the region decides, and the pivot of one that it does not."""
-        choices, needed = {}, None
-        for node in nodes(expr):
-            if node.is_Pow and symbols_of(node.exp) and self.is_whole(node.exp) and self.signs(node.base) == only(-1):
-                signs, pivot = self.oddness(node.exp)
-                choice = (-1) ** min(signs) * (-node.base) ** node.exp if len(signs) == 1 else None
-            elif isinstance(node, _BY_CASES) and symbols_of(node):
-                signs, pivot = self.find(node.args[0] - node.args[1] if node.args[1:] else node.args[0])
-                choice = _chosen(node, signs)
-            else:
-                continue
-            if choice is not None:
-                choices[node] = choice
-            elif needed is None or pivot is not None:
-                needed = pivot
-        return expr.xreplace(choices) if choices else expr, needed
-
-    def _irreducible(self, expr: Expr) -> Finding:
-        if not (expr.is_Add or expr.is_Function) or not symbols_of(expr):
-            return self.find(expr)
-        x, *others = self.in_order(symbols_of(expr))
-        if not others and (line := linear(expr, x)) is not None:
-            direction = sign(line[1])
-            return self.beside(x, expand(-line[0] / line[1])).scaled(direction) if direction else self.find(line[0])
-        found = Finding(self.facts.get(expr, ANY))
-        # A constant on the way may be too hard to compare. What was found before still stands.
-        with suppress(Unsupported):
-            if len(found.signs) > 1 and expr.is_Add:
-                found = found.also(stripped(self, expr) or Finding(ANY))
-            if len(found.signs) < 2 or (not others and _is_bound(found.pivot, x)):
-                return found
-            if 0 in found.signs and vanishes(expr, self.orientation):
-                return Finding(ZERO)
-            if not others and (exact := by_zeros(self, expr, x)) is not None:
-                return exact.also(found)
-            found = Finding(possible_signs(self, expr, found.signs), found.pivot)
-            if len(found.signs) > 1 and found.pivot is None:
-                found = found.also(Finding(by_slope(self, expr)))
-        return found.also(Finding(ANY, expr))
-
-
-def _is_bound(pivot: Expr | None, x: Symbol) -> bool:
-    return pivot is not None and not symbols_of(pivot - x)
-
-
-def _chosen(node: Expr, signs: Signs) -> Expr | None:
-    first = node.args[0]
-    if isinstance(node, sp.sign):
-        return S(min(signs)) if len(signs) == 1 else None
-    if signs >= NONZERO:
-        return None
-    if isinstance(node, sp.Abs):
-        return first if signs <= NONNEGATIVE else -first
-    return node.func(first if (signs <= NONNEGATIVE) == isinstance(node, sp.Max) else node.args[1], *node.args[2:])
-
-
-def _product(findings: Iterable[Finding]) -> Finding:
-    signs, pivot = POSITIVE, None
-    for found in findings:
-        signs = times(signs, found.signs)
-        if pivot is None and len(found.signs) > 1:
-            pivot = found.pivot
-    return Finding(signs, pivot)
+        return with_choices_made(self, expr)

@@ -2,27 +2,43 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
 from random import Random
 
+from flint import arb, ctx
 from sympy import Expr, Mul, Rational, S, Symbol
 
-from marginsym.cells.monotone import linear
+from marginsym.cells.functions import is_smooth, linear
 from marginsym.cells.region import Region
-from marginsym.cells.signs import NONNEGATIVE, NONZERO, POSITIVE
-from marginsym.cells.variation import is_smooth
+from marginsym.cells.signs import NONNEGATIVE, NONZERO, POSITIVE, Signs
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.intervals import hull
 from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.signs.sign import floor_of, is_infinite
 
 _TRIES = 200
+_BITS = 128
+
+
+def sign_at(expr: Expr, point: Mapping[Symbol, Expr]) -> int:
+    """The sign that one enclosure at the point proves, or 0. A value may hold the symbols that come before it."""
+    balls: dict[Symbol, arb] = {}
+    try:
+        with ctx.workprec(_BITS):
+            for x, value in point.items():
+                balls[x] = enclose(value, balls)
+            return hull(enclose(expr, balls)).sign()
+    except Unsupported:
+        return 0
 
 
 def sample(region: Region, symbols: list[Symbol]) -> dict[Symbol, Expr] | None:
+    """Values that are proved to lie in the region, if a seeded search finds some."""
     random = Random(0)
     for attempt in range(_TRIES):
         point = {x: _value(region, x, random, 2 + attempt // 8) for x in symbols}
@@ -44,11 +60,10 @@ def _value(region: Region, x: Symbol, random: Random, reach: int) -> Expr:
     return whole if region.parity(x) in (None, whole.p % 2) else whole + 1
 
 
-def _holds(region: Region, point: dict[Symbol, Expr], expr: Expr, signs: frozenset[int]) -> bool:
+def _holds(region: Region, point: dict[Symbol, Expr], expr: Expr, signs: Signs) -> bool:
+    if (enclosed := sign_at(expr, {x: point[x] for x in symbols_of(expr)})) and enclosed not in signs:
+        return False
     try:
-        ball = enclose(expr, {x: enclose(point[x]) for x in symbols_of(expr)})
-        if (ball > 0 and 1 not in signs) or (ball < 0 and -1 not in signs):
-            return False
         for x in symbols_of(expr):
             expr = substitute(expr, x, point[x])
         found = region.defined(expr).signs

@@ -30,13 +30,22 @@ class Finding(NamedTuple):
         return Finding(times(self.signs, only(direction)), self.pivot)
 
 
+class Undecided(Exception):
+    """A step of a proof needs a sign that varies. `pivot` is the expression to split on, if there is one."""
+
+    def __init__(self, pivot: Expr | None) -> None:
+        self.pivot = pivot
+
+
 def only(sign: int) -> Signs:
     return (ZERO, POSITIVE, NEGATIVE)[sign]
 
 
 def times(left: Signs, right: Signs) -> Signs:
+    """The signs that a product may have."""
     return frozenset(a * b for a in left for b in right)
 
 
 def plus(left: Signs, right: Signs) -> Signs:
+    """The signs that a sum may have."""
     return ANY if left | right >= NONZERO else frozenset(a or b for a in left for b in right)

@@ -1,17 +1,14 @@
-"""What the accounts of several cases have in common, and so may be said once for them all."""
+"""The account of one case as passages, and the marks on them by which a later repeat is told."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, is_dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sympy import Abs, Basic, Expr, Mod, Pow
-
-from marginsym.cells import Cell, groups, same_value
-from marginsym.exact.calculus import symbols_of
-from marginsym.steps import Maths, Role, Step, plays
+from marginsym.cells import Cell
+from marginsym.steps import Maths, Role, Step
 
 # A step, with those that continue its sentence.
 Passage = list[Any]
@@ -29,6 +26,7 @@ class Extent:
 
 
 def supposing(sentence: Step, cells: Sequence[Cell]) -> Step:
+    """The sentence as the opening of a case that covers these cells."""
     extent = Extent([frozenset(cell.history) for cell in cells])
     return replace(sentence, values={**sentence.values, "extent": extent}, role=Role.OPENS_CASE)
 
@@ -41,59 +39,10 @@ def implies(supposition: Step, other: Step) -> bool:
     return all(any(fewer <= facts for fewer in wide.facts) for facts in narrow.facts)
 
 
-def stands_for(new: object, own: object, cell: Cell) -> bool:
-    """Whether steps from another cell have the words of this cell's own, and values that are proved equal here."""
-    if isinstance(new, Basic) and isinstance(own, Basic):
-        if cell.apply(new) == own:
-            return True
-        if not (isinstance(new, Expr) and isinstance(own, Expr)) or new.is_Matrix or own.is_Matrix:
-            return False
-        new, own = (_with_even_powers_plain(value, cell) for value in (new, own))
-        return new == own or (symbols_of(new) <= set(cell.symbols) and same_value(new, own, cell))
-    if type(new) is not type(own):
-        return False
-    if isinstance(new, Step | Maths):
-        new, own = _trimmed(new), _trimmed(own)
-    if is_dataclass(new):
-        return stands_for(vars(new), vars(own), cell)
-    if isinstance(new, Mapping) and isinstance(own, Mapping):
-        return new.keys() == own.keys() and all(stands_for(new[key], own[key], cell) for key in new)
-    if isinstance(new, list | tuple) and isinstance(own, list | tuple):
-        return len(new) == len(own) and all(stands_for(*pair, cell) for pair in zip(new, own, strict=True))
-    return new == own
-
-
-def _with_even_powers_plain(value: Expr, cell: Cell) -> Expr:
-    """|x|^k as x^k, where the cell knows that k is even."""
-    powers = [power for power in value.atoms(Pow) if isinstance(power.base, Abs) and power.exp.is_integer]
-    even = [power for power in powers if (Mod(power.exp, 2), {0}) in cell.history]
-    return value.xreplace({power: power.base.args[0] ** power.exp for power in even})
-
-
-def _trimmed(formula: Any) -> Any:
+def trimmed(formula: Any) -> Any:
     """A step or a formula without the values that it does not show."""
     text = formula.template if isinstance(formula, Maths) else formula.text + formula.display
     return replace(formula, values={name: value for name, value in formula.values.items() if f"{{{name}}}" in text})
-
-
-def common_opening(accounts: Mapping[Cell, Account]) -> tuple[Account, dict[Cell, Account]]:
-    """The sentences with which every case may begin, and what is left of each account, which is never nothing."""
-    opening: Account = []
-    left = dict(accounts)
-    while all(account and not plays(account[0][0], Role.OPENS_CASE) for account in left.values()):
-        for cut in (left, {cell: [*parted(first), *rest] for cell, (first, *rest) in left.items()}):
-            if all(len(account) > 1 for account in cut.values()) and (shared := _first_for_all(cut)):
-                opening.append(shared)
-                left = {cell: account[1:] for cell, account in cut.items()}
-                break
-        else:
-            break
-    return opening, left
-
-
-def _first_for_all(accounts: Mapping[Cell, Account]) -> Passage | None:
-    found = groups([(cell, account[0]) for cell, account in accounts.items()], stands_for, doubtful=True)
-    return found[0].outcome if len(found) == 1 else None
 
 
 def parted(passage: Passage) -> Account:
@@ -102,17 +51,13 @@ def parted(passage: Passage) -> Account:
     sentences = _SENTENCE_BREAK.split(first.text, maxsplit=1) if isinstance(first, Step) else ()
     if len(sentences) < 2:
         return [passage]
-    return [[_trimmed(Step(sentences[0], values=first.values))], [replace(first, text=sentences[1]), *others]]
+    return [[trimmed(Step(sentences[0], values=first.values))], [replace(first, text=sentences[1]), *others]]
 
 
-def with_common_words_marked(account: Account, accounts: Sequence[Account]) -> Account:
-    """Remarks that every case makes on its way, which may go before the cases if nothing is left to precede them."""
-
-    def is_common(passage: Passage) -> bool:
-        in_words = len(passage) == 1 and isinstance(passage[0], Step) and not (passage[0].display or passage[0].role)
-        return in_words and all(passage in other[:-1] for other in accounts)
-
-    return [[replace(p[0], values={**p[0].values, _COMMON: True})] if is_common(p) else p for p in account]
+def marked(passage: Passage) -> Passage:
+    """A passage that every case has, and which may therefore go before the cases."""
+    first, *others = passage
+    return [replace(first, values={**first.values, _COMMON: True}), *others]
 
 
 def unmarked(passage: Passage) -> Passage:
@@ -120,15 +65,3 @@ def unmarked(passage: Passage) -> Passage:
     if not isinstance(first, Step):
         return passage
     return [replace(first, values={name: value for name, value in first.values.items() if name != _COMMON}), *others]
-
-
-def without_reminders(account: Account, first: Account) -> Account:
-    """A later case without the words that led up to the last calculation of the first case as well."""
-    if min(len(account), len(first)) < 2 or account[-2] != first[-2] or not has_a_display(account[-1]):
-        return account
-    in_words = all(isinstance(block, Step) and not (block.display or block.values) for block in account[-2])
-    return [*account[:-2], account[-1]] if in_words else account
-
-
-def has_a_display(passage: Sequence[object]) -> bool:
-    return any(isinstance(block, Step) and block.display for block in passage)

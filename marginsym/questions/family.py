@@ -16,8 +16,9 @@ from marginsym.exact.solving.pieces import value_at
 from marginsym.geometry.base import Geometry, Problem, known_valid
 from marginsym.geometry.contact import UnlistableContacts
 from marginsym.geometry.costs import Costs
-from marginsym.questions.cases import merged
-from marginsym.questions.casework import assumptions, conclusion, restriction, told
+from marginsym.questions.families.answers import merged
+from marginsym.questions.families.derivation import case_by_case
+from marginsym.questions.families.sentences import assumptions, conclusion, restriction
 from marginsym.steps import Block, Step, Worked
 
 Question = Callable[..., Worked[Any]]
@@ -143,7 +144,7 @@ class Family:
             if len(outcomes) < len(explored):
                 yield restriction(describe([cell for cell, _ in outcomes], [cell for cell, _ in explored]))
             yield from preface
-            yield from told(
+            yield from case_by_case(
                 outcomes,
                 lambda cell: self.geometry(cell, valid=True).setting(),
                 lambda cell: in_cell(cell).steps(),

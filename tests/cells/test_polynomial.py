@@ -3,7 +3,7 @@ import random
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from marginsym.cells.polynomial import satisfiable
+from marginsym.cells.proofs.polynomial import satisfiable
 from marginsym.cells.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO
 
 x, y, z, w = fmpq_mpoly_ctx.get(("g", 4), "lex").gens()

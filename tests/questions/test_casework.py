@@ -5,8 +5,8 @@ from sympy.stats import Uniform
 
 from marginsym import Model, explain
 from marginsym.cells import explore, root_cell
-from marginsym.questions.accounts import stands_for
-from marginsym.questions.casework import told
+from marginsym.questions.families.comparison import stands_for
+from marginsym.questions.families.derivation import case_by_case
 from marginsym.render.repeats import without_repeats
 from marginsym.steps import Role, step
 
@@ -54,7 +54,7 @@ def test_a_step_that_fails_at_a_boundary_value_stays_under_its_supposition():
         return step("It is a line." if cell.sign(theta) else "It is flat."), step("That is all.")
 
     answers = [(cell, way > 0) for cell, way in outcomes]
-    assert next(told(answers, lambda cell: (), working, None)).role is Role.OPENS_CASE
+    assert next(case_by_case(answers, lambda cell: (), working, None)).role is Role.OPENS_CASE
 
 
 def test_a_whole_example_defines_each_thing_once():

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from sympy import Dummy, Expr, Symbol
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
-from marginsym.cells.functions import smoothness
+from marginsym.cells.functions import is_smooth, smoothness
 from marginsym.cells.signs import ANY, NONZERO, POSITIVE, ZERO, Finding, Signs, only, plus, times
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.rewrite import nodes
@@ -22,11 +22,6 @@ if TYPE_CHECKING:
     from marginsym.cells.region import Region
 
 _LARGEST_SIZE = 40
-
-
-def is_smooth(region: Region, expr: Expr) -> bool:
-    facts = smoothness(expr)
-    return facts is not None and all(region.signs(part) <= signs for part, signs in facts)
 
 
 def _is_algebraic(expr: Expr) -> bool:

@@ -1,116 +1,27 @@
-"""The derivation for a family: its assumptions, what all cases share, each case, and the whole answer."""
+"""The derivation for a family: what all cases share, and then one case for each different answer."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from sympy import And, Eq, Mod, Piecewise, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import Cell, equations, explore, groups, separating
 from marginsym.errors import InvalidInput, OutOfTime, Unsupported
-from marginsym.geometry.wording import listed, probability
-from marginsym.questions.accounts import (
-    Account,
+from marginsym.questions.accounts import Account, supposing
+from marginsym.questions.families.answers import same_answer
+from marginsym.questions.families.comparison import (
     common_opening,
     has_a_display,
     stands_for,
-    supposing,
     with_common_words_marked,
     without_reminders,
 )
-from marginsym.questions.cases import same_answer
-from marginsym.steps import Block, Maths, Role, Step, maths, passages, step
+from marginsym.questions.families.sentences import sentence
+from marginsym.steps import Block, Role, Step, passages, step
 
 Narrator = Callable[[Cell], Iterable[Block]]
-
-_SYMBOLS = {
-    "threshold_set": "S",
-    "tie_mass": "P(M = 0)",
-    "margin_gap": "Δ",
-    "tsybakov_constant": "C",
-    "bayes_risk": "R(g^*)",
-    "risk": "R(g)",
-    "excess_risk": "R(g) − R(g^*)",
-    "disagreement": "P(g ≠ g^*)",
-    "margin_exponent": "α",
-    "bayes_region": "{{g^* = ⊕}}",
-}
-_NOUNS = {
-    "margin_exponent": "margin exponent",
-    "bayes_region": "Bayes region",
-    "least_excess_risk_formula": "least excess risk",
-    "knn_risk": "limiting risk",
-    "surrogate_risk": "least surrogate risk",
-}
-
-
-def assumptions(symbols: Sequence[Symbol], valid: Boolean) -> Step:
-    """Let a and b be positive numbers and k an integer, with a < b."""
-    kinds: dict[str, list[Symbol]] = {}
-    for symbol in symbols:
-        kinds.setdefault(_kind(symbol), []).append(symbol)
-    values: dict[str, object] = {f"names{index}": names for index, names in enumerate(kinds.values())}
-    clauses = []
-    for index, (kind, names) in enumerate(kinds.items()):
-        noun = f"{kind}s" if len(names) > 1 else f"{'an' if kind[0] in 'eio' else 'a'} {kind}"
-        clauses.append(f"{{names{index}}} {'' if index else 'be '}{noun}")
-    text = f"Let {listed(clauses)}" if clauses else "Consider any parameters"
-    if valid is not S.true:
-        text += f", and assume that {_clause(valid, values)}"
-    return step(f"{text}.", **values)
-
-
-def restriction(valid: Boolean) -> Step:
-    """What one question needs beyond the assumptions, which does not bind the questions after it."""
-    return _sentence("For this question alone, assume also that {}.", valid)
-
-
-def _kind(symbol: Symbol) -> str:
-    words = [
-        next((w for w in ("positive", "negative", "nonnegative", "nonpositive") if symbol.assumptions0.get(w)), "")
-    ]
-    if not symbol.is_integer:
-        return f"{words[0] or 'real'} number"
-    return " ".join(filter(None, [*words, "odd" if symbol.is_odd else "even" if symbol.is_even else "", "integer"]))
-
-
-def _clause(condition: Boolean, values: dict[str, object]) -> str:
-    """A condition as prose, whose placeholders are added to `values`."""
-    clauses, others = [], []
-    for index, part in enumerate(And.make_args(condition)):
-        if isinstance(part, Eq) and isinstance(part.lhs, Mod) and part.lhs.args[1] == 2 and part.rhs in (0, 1):
-            values[f"whole{index}"] = part.lhs.args[0]
-            clauses.append(f"${{whole{index}}}$ is {'odd' if part.rhs else 'even'}")
-        else:
-            others.append(part)
-    values["holds"] = And(*others) if clauses else condition
-    return listed(clauses + ["${holds}$"] * bool(others))
-
-
-def _sentence(template: str, condition: Boolean) -> Step:
-    values: dict[str, object] = {}
-    return step(template.format(_clause(condition, values)), **values)
-
-
-def conclusion(question: str, arguments: Mapping[str, Any], result: object) -> Step | None:
-    """The answer in all cases at once, unless it would only repeat a list or a table from each of them."""
-    if result is None or isinstance(result, list) or getattr(result, "count", lambda _: 0)(Piecewise) > 1:
-        return None
-    opening = "Taking the cases together,"
-    if question in ("margin_cdf", "margin_asymptotic"):
-        left: Maths = probability(arguments["t"], arguments["ties"])
-        if question == "margin_cdf":
-            return step(opening, "{left} = {result}.", left=left, result=result)
-        return step(opening + " as ${t} ↓ 0$,", "{left} ~ {result}.", left=left, result=result, t=arguments["t"])
-    noun = _NOUNS.get(question, question.replace("_", " "))
-    if question in _SYMBOLS:
-        opening += f" the {noun} is" * (question in _NOUNS)
-    elif not isinstance(result, Piecewise):
-        return step(f"{opening} the {noun} is ${{result}}$.", result=result)
-    return step(opening, "{left} = {result}.", left=maths(_SYMBOLS.get(question, f'"{noun}"')), result=result)
 
 
 @dataclass(frozen=True)
@@ -123,7 +34,7 @@ class _Case:
     states_the_answer: bool
 
 
-def told(
+def case_by_case(
     outcomes: Sequence[tuple[Cell, object]], setting: Narrator, working: Narrator, ending: Step | None
 ) -> Iterator[Block]:
     """What holds throughout is said once. Then one case is worked out for each different answer."""
@@ -159,7 +70,7 @@ def told(
         return separating(cells, [cell for cell in accounts if cell not in cells], [*accounts])
 
     for case in cases:
-        yield supposing(_sentence("Suppose that {}.", condition(case.covered)), case.covered)
+        yield supposing(sentence("Suppose that {}.", condition(case.covered)), case.covered)
         account = accounts[case.told]
         if case is not cases[0]:
             account = without_reminders(account, accounts[cases[0].told])
@@ -167,7 +78,7 @@ def told(
         if case.rest:
             on_an_edge = min(map(equations, case.rest)) > min(map(equations, case.covered))
             same = "The same result holds" if on_an_edge else "A similar argument gives the same result"
-            yield _sentence(same + " when {}.", condition(case.rest)).that(Role.EXTENDS_CASE)
+            yield sentence(same + " when {}.", condition(case.rest)).that(Role.EXTENDS_CASE)
     is_new = len(cases) > 1 or not cases[0].states_the_answer
     # A step without words only marks where the last supposition ends.
     yield (ending if ending is not None and is_new else step("")).that(Role.SUMS_UP_CASES)

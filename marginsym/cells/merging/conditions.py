@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from sympy import Add, And, Basic, Dummy, Expr, Mod, Or, S, ordered
-from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells.cell import Cell
-from marginsym.cells.functions import domain
-from marginsym.cells.monotone import linear
+from marginsym.cells.functions import domain, linear
 from marginsym.cells.signs import ANY, NEGATIVE, POSITIVE, RELATIONS, ZERO, Signs, only, times
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.algebra.ring import content, expand
 from marginsym.exact.calculus import size, symbols_of
+from marginsym.exact.forms import build
 from marginsym.exact.signs.sign import compare, floor_of
 
 # The signs that each expression may take, on a cell or in a conjunction.
@@ -68,7 +67,7 @@ def separating(inside: Sequence[Cell], outside: Sequence[Cell], given: Sequence[
         others = [other for other in terms if other is not term]
         if all(any(_covers(other, row) for other in others) for row in wanted):
             terms = others
-    return joined(
+    return _joined(
         Or,
         [
             _conjunction(term, [c for c, row in zip(inside, wanted, strict=True) if _covers(term, row)], given)
@@ -121,7 +120,7 @@ def _conjunction(term: Row, covered: Sequence[Cell], given: Sequence[Cell]) -> B
                 if -part in facts:
                     part, allowed = -part, times(allowed, NEGATIVE)
                 facts[part] = facts.get(part, ANY) & allowed
-    return joined(And, [_relation(expr, signs, given) for expr, signs in facts.items() if signs != ANY])
+    return _joined(And, [_relation(expr, signs, given) for expr, signs in facts.items() if signs != ANY])
 
 
 def _throughout(given: Sequence[Cell], expr: Expr, allowed: Signs) -> bool:
@@ -174,10 +173,10 @@ def _bound(expr: Expr, x: Expr, given: Sequence[Cell]) -> tuple[Expr, Expr, Sign
 
 
 def _compared(left: Expr, right: Expr, signs: Signs) -> Boolean:
-    return Basic.__new__(Relational.ValidRelationOperator[_OPERATORS[signs]], left, right)
+    return build.relation(left, _OPERATORS[signs], right)
 
 
-def joined(operation: type[And | Or], conditions: Iterable[Boolean]) -> Boolean:
+def _joined(operation: type[And | Or], conditions: Iterable[Boolean]) -> Boolean:
     """`And` or `Or`, without SymPy's search for a simpler form."""
     parts = {part for condition in conditions for part in operation.make_args(condition)} - {operation.identity}
     if operation.zero in parts or len(parts) < 2:

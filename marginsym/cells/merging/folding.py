@@ -1,13 +1,19 @@
-"""Two cases as one formula, where a lecturer would write an absolute value, a minimum or a maximum."""
+"""Two cases as one formula, where a lecturer would write an absolute value, a minimum or a maximum.
+
+Each formula is guessed from the look of the two, and kept only if it is proved on all their cells.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import combinations, islice
 
 from sympy import Abs, Basic, Dummy, Expr, Max, Min, Mul, Piecewise, Pow, S, Symbol
 
 from marginsym.cells.cell import Cell
-from marginsym.cells.monotone import linear
+from marginsym.cells.functions import linear
+from marginsym.cells.merging.equality import same_value
+from marginsym.cells.merging.groups import Group, equations, is_served
 from marginsym.cells.signs import NONNEGATIVE, NONPOSITIVE
 from marginsym.exact.algebra.factoring import factored, factors
 from marginsym.exact.algebra.rewrite import is_open
@@ -16,18 +22,65 @@ from marginsym.exact.calculus import size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import is_infinite
 
+_MOST_FOLDED = 8
+# How much longer than one of its two cases a symmetric formula may be.
+_ROOM = 12
+_LONGEST_KINKED = 40
 _SHORT = 8
 _DISTANCE = Dummy("d", positive=True)
 
 
-def extremes(first: Expr, second: Expr) -> Iterator[Expr]:
+def folded(found: list[Group[Expr]], own: Mapping[Cell, Basic]) -> list[Group[Expr]]:
+    """The groups, with each pair joined for which one short formula is found."""
+
+    def proved(guesses: Iterable[Expr], cells: list[Cell]) -> list[Expr]:
+        ranked = sorted(dict.fromkeys(guesses), key=_length)
+        return [*islice((new for new in ranked if all(is_served(same_value, new, own[c], c) for c in cells)), 1)]
+
+    for first, second in combinations(found, 2) if len(found) <= _MOST_FOLDED else ():
+        cells = [*first.cells, *second.cells]
+        earlier = [group.outcome for group in (first, second) if group.outcome.has(Abs, Min, Max)]
+        formulas = proved(earlier, cells) or proved(_mirror_images(first, second), cells)
+        if len(found) == 2 and not any(all(map(equations, group.cells)) for group in found):
+            formulas += proved(_short_kinks(first.outcome, second.outcome), cells)
+        if (formulas or len(found) == 2) and not earlier:
+            formulas += proved(_extremes(first.outcome, second.outcome), cells)
+        if formulas:
+            joined = Group(min(formulas, key=_length), cells)
+            return folded([joined if group is second else group for group in found if group is not first], own)
+    return found
+
+
+def _length(formula: Expr) -> int:
+    """A minimum is a little shorter than a maximum, and an absolute value than both."""
+    return size(formula) + formula.count(Min) + 2 * formula.count(Max)
+
+
+def _mirror_images(first: Group[Expr], second: Group[Expr]) -> Iterator[Expr]:
+    alike = min(map(equations, first.cells)) == min(map(equations, second.cells))
+    if alike and symbols_of(first.outcome) and symbols_of(second.outcome):
+        for one, other in ((second, first), (first, second)):
+            longest = size(one.outcome) * 5 // 4 + _ROOM
+            yield from (guess for guess in _mirrored(one.outcome, one.cells, other.cells) if size(guess) <= longest)
+
+
+def _short_kinks(first: Expr, second: Expr) -> Iterator[Expr]:
+    if (
+        symbols_of(first)
+        and symbols_of(second)
+        and _ROOM < (longest := max(size(first), size(second))) <= _LONGEST_KINKED
+    ):
+        yield from (guess for guess in _kinked(first, second) if size(guess) <= longest + _ROOM // 2)
+
+
+def _extremes(first: Expr, second: Expr) -> Iterator[Expr]:
     """Guesses: the formulas with `Min` or `Max` in the one short place where they differ."""
     for operation in (Min, Max):
         if (found := _joined(first, second, operation)) is not None:
             yield found
 
 
-def kinked(first: Expr, second: Expr) -> Iterator[Expr]:
+def _kinked(first: Expr, second: Expr) -> Iterator[Expr]:
     """Guesses: the smaller or the larger of two formulas, with the terms that they share left outside."""
     if not all(_is_formula(part) and not is_infinite(part) for part in (first, second)):
         return
@@ -59,7 +112,7 @@ def _is_formula(node: Basic) -> bool:
     return isinstance(node, Expr) and not isinstance(node, Piecewise)
 
 
-def mirrored(formula: Expr, own: Sequence[Cell], others: Sequence[Cell]) -> Iterator[Expr]:
+def _mirrored(formula: Expr, own: Sequence[Cell], others: Sequence[Cell]) -> Iterator[Expr]:
     """Guesses: the formula of some cells, made symmetric about a hyperplane that parts them from the others."""
     for pivot in dict.fromkeys(expr for expr, _ in own[0].history):
         lines = [(x, linear(pivot, x)) for x in own[0].region.in_order(symbols_of(pivot))]

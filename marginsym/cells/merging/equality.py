@@ -6,20 +6,18 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from flint import arb, ctx
-from sympy import Basic, Expr, FiniteSet, Interval, Piecewise, S, Symbol, Union
+from sympy import Add, Basic, Expr, FiniteSet, Interval, Mul, Piecewise, Rational, S, Symbol, Union
 
 from marginsym.cells.cell import Cell
 from marginsym.cells.functions import domain
 from marginsym.cells.ranges import Range
+from marginsym.cells.samples import sign_at
 from marginsym.cells.signs import ZERO, Fact
-from marginsym.errors import Unsupported
-from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.calculus import substitute, symbols_of
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import inside, is_infinite
 
-_BITS = 96
+_SMALL = Rational(1, 64)
 
 
 class Row(NamedTuple):
@@ -45,17 +43,11 @@ def _differ(formula: Expr, own: Expr, cell: Cell) -> bool:
     """Whether one point tells them apart, which is much cheaper than a proof that fails."""
     if is_infinite(formula) or is_infinite(own):
         return True
-    if (point := cell.point) is None:
+    if cell.point is None:
         return False
-    try:
-        with ctx.workprec(_BITS):
-            at = {x: enclose(value) for x, value in point.items()}
-            at |= {x: enclose(value, at) for x, value in cell.substitution.items()}
-            at |= {x: arb(1) / 64 for x in (symbols_of(formula) | symbols_of(own)) - set(at)}
-            gap = enclose(formula, at) - enclose(own, at)
-    except Unsupported:
-        return False
-    return bool(gap > 0 or gap < 0)
+    others = dict.fromkeys((symbols_of(formula) | symbols_of(own)).difference(cell.symbols), _SMALL)
+    gap = Add(formula, Mul(-1, own, evaluate=False), evaluate=False)
+    return bool(sign_at(gap, {**others, **cell.point, **cell.substitution}))
 
 
 def _is_defined(formula: Expr, cell: Cell, granted: Iterable[Fact] = ()) -> bool:

@@ -1,0 +1,168 @@
+"""The sign of a sum as that of a simpler expression, found by undoing a monotone function on both sides."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from sympy import Add, Expr, LambertW, Mul, S, Symbol, exp, log
+
+from marginsym.cells.functions import MONOTONE, Monotone, linear
+from marginsym.cells.ranges import Range
+from marginsym.cells.signs import (
+    NONPOSITIVE,
+    NONZERO,
+    ZERO,
+    Finding,
+    Undecided,
+    only,
+    plus,
+    times,
+)
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.rewrite import nodes
+from marginsym.exact.algebra.ring import expand, prime_powers
+from marginsym.exact.calculus import separate, symbols_of
+
+if TYPE_CHECKING:
+    from marginsym.cells.region import Region
+
+_LARGEST_POWER = 12
+
+
+def by_undoing(region: Region, expr: Expr) -> Finding | None:
+    """Undo a root, a power, a logarithm or another monotone function in the sum `expr`. None if none can be."""
+    if (found := _without_radical(region, expr)) is not None:
+        return found
+    # A bound on one symbol is as simple as a condition gets, so no other pivot is looked for.
+    if any(linear(expr, x) for x in symbols_of(expr)):
+        return _among_logarithms(region, expr)
+    found = _of_two_terms(region, *expr.args) if len(expr.args) == 2 else None
+    for x in region.in_order(symbols_of(expr)):
+        found = found or _isolated(region, expr, x)
+    return found
+
+
+def _among_logarithms(region: Region, expr: Expr) -> Finding | None:
+    """What follows from the region's facts about powers, once logarithms are taken of them and of `expr`."""
+    related = any(fact.has(log) for fact in region.logarithmic.facts)
+    form = in_logarithms(region, expr) if related else None
+    if form is None and (region.logarithmic is region or not expr.has(log)):
+        return None
+    return Finding(region.logarithmic.signs(expr if form is None else form))
+
+
+def _without_radical(region: Region, expr: Expr) -> Finding | None:
+    """With the terms that hold one radical on the left and the rest on the right, raise both sides to its degree."""
+    terms = Add.make_args(expand(expr))
+    powers = [dict(factor.as_base_exp() for factor in Mul.make_args(term)) for term in terms]
+    for base in dict.fromkeys(b for term in powers for b, e in term.items() if e.is_Rational and e.q > 1):
+        exponents = [term.get(base, S.Zero) for term in powers]
+        if not symbols_of(base) or not all(e.is_Rational for e in exponents):
+            continue
+        fractions = {e % 1 for e in exponents} - {S.Zero}
+        if len(fractions) > 1 or (degree := min(fractions).q) > _LARGEST_POWER:
+            continue
+        left = Add(*(term for term, e in zip(terms, exponents, strict=True) if e.q > 1))
+        right = -Add(*(term for term, e in zip(terms, exponents, strict=True) if e.q == 1))
+        both = region.signs(left) | region.signs(right)
+        if degree % 2 or not both >= NONZERO:
+            direction = -1 if degree % 2 == 0 and both <= NONPOSITIVE else 1
+            return region.find(expand(left**degree - right**degree)).scaled(direction)
+        if not any(linear(expr, x) for x in symbols_of(expr)):
+            return Finding(plus(only(region.sole_sign(left)), only(-region.sole_sign(right))))
+    return None
+
+
+def _of_two_terms(region: Region, first: Expr, second: Expr) -> Finding | None:
+    """For two products with symbolic powers, or for f(u) - f(v)."""
+    if any(map(_is_exponential, (*Mul.make_args(first), *Mul.make_args(second)))):
+        return _by_logarithms(region, first, second)
+    (scale, left), (other, right) = first.as_coeff_Mul(), second.as_coeff_Mul()
+    if scale == -other and type(left) is type(right) and type(left) in MONOTONE:
+        return region.find(scale * (left.args[0] - right.args[0])).scaled(MONOTONE[type(left)].direction)
+    return None
+
+
+def _is_exponential(factor: Expr) -> bool:
+    exponent = factor.as_base_exp()[1]
+    return bool(symbols_of(factor)) and not exponent.is_Rational
+
+
+def _by_logarithms(region: Region, first: Expr, second: Expr) -> Finding:
+    left, right = region.sole_sign(first), region.sole_sign(second)
+    if left * right >= 0:
+        return Finding(only(left or right))
+    form = left * (_log_size(region, first) - _log_size(region, second))
+    signs, pivot = region.find(form)
+    if len(signs) > 1:
+        signs &= region.logarithmic.signs(form)
+    # Logarithms that do not go away read worse than the powers did, and SymPy cannot tell when their sum is 0.
+    stuck = pivot is not None and sum(isinstance(node, log) and bool(symbols_of(node)) for node in nodes(pivot)) > 1
+    return Finding(signs, None if stuck else pivot)
+
+
+def in_logarithms(region: Region, expr: Expr) -> Expr | None:
+    """For a difference of two products with symbolic powers, that of their logarithms, which has the same sign."""
+    scales: dict[Expr, Expr] = {}
+    for term in Add.make_args(expr):
+        power = Mul(*filter(_is_exponential, Mul.make_args(term)))
+        scales[power] = scales.get(power, S.Zero) + term / power
+    if len(scales) != 2:
+        return None
+    terms = [scale * power for power, scale in scales.items()]
+    try:
+        left, right = (region.sole_sign(term) for term in terms)
+        first, second = (_log_size(region, term) for term in terms)
+    except Undecided:
+        return None
+    return left * (first - second) if left * right < 0 else None
+
+
+def _log_size(region: Region, expr: Expr) -> Expr:
+    """The logarithm of the absolute value, factor by factor."""
+    terms = []
+    for factor in Mul.make_args(expr):
+        if factor.is_Rational:
+            terms += [count * log(prime) for prime, count in prime_powers(abs(factor))]
+        elif factor.is_Pow or isinstance(factor, exp):
+            base, exponent = factor.as_base_exp()
+            terms.append(exponent * _log_size(region, base))
+        elif direction := region.sole_sign(factor):
+            terms.append(log(direction * factor))
+        else:
+            raise Undecided(None)
+    return Add(*terms)
+
+
+def _isolated(region: Region, expr: Expr, x: Symbol) -> Finding | None:
+    """For `expr` = scale * f(x) + rest."""
+    rest, moving = separate(expr, x, Add)
+    scale, inner = separate(factored(moving), x, Mul)
+    parts = Mul.make_args(inner)
+    if any(map(_is_exponential, parts)) and (len(parts) == 1 or all(map(_is_exponential, parts))):
+        return _by_logarithms(region, scale * inner, rest)
+    logarithms = [term.as_coeff_Mul() for term in Add.make_args(inner)]
+    of_logarithms = all(isinstance(term, log) and abs(c) <= _LARGEST_POWER for c, term in logarithms)
+    known = _monotone(inner)
+    if known is None and not of_logarithms:
+        return None
+    if not (direction := region.sole_sign(scale)):
+        return region.find(rest)
+    level = expand(-rest / scale)
+    if known is None or of_logarithms:
+        common = math.lcm(*(c.q for c, _ in logarithms))
+        product = Mul(*(term.args[0] ** (c * common) for c, term in logarithms))
+        return region.find(product - exp(common * level)).scaled(direction)
+    for gap, signs in known.values.facts(level):
+        if region.sole_sign(gap) not in signs:
+            return Finding(times(signs - ZERO, only(direction)))
+    return region.find(inner.args[0] - known.inverse(level)).scaled(direction * known.direction)
+
+
+def _monotone(node: Expr) -> Monotone | None:
+    if not isinstance(node, LambertW):
+        return MONOTONE.get(type(node))
+    if len(node.args) == 1:
+        return Monotone(1, lambda v: v * exp(v), Range(S.NegativeOne, S.Infinity, True))
+    return Monotone(-1, lambda v: v * exp(v), Range(S.NegativeInfinity, S.NegativeOne, False, True))

@@ -1,0 +1,159 @@
+"""The facts of a region as a polynomial system, in which each function is one more variable with known bounds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import reduce
+from typing import TYPE_CHECKING
+
+from flint import arb, ctx, fmpq, fmpq_mpoly
+from sympy import Abs, Expr, S, atanh, ceiling, exp, floor, log
+
+from marginsym.cells.functions import VALUES
+from marginsym.cells.proofs.polynomial import System, satisfiable
+from marginsym.cells.ranges import Range
+from marginsym.cells.signs import ANY, NEGATIVE, ZERO, Fact, Signs, only
+from marginsym.errors import Unsupported
+from marginsym.exact.algebra.polynomials import from_fmpq
+from marginsym.exact.algebra.rewrite import by_definitions, nodes, split_products, transformed
+from marginsym.exact.algebra.ring import Ring
+from marginsym.exact.balls.enclose import UNKNOWN, enclose
+from marginsym.exact.balls.implicit import Inverse, Root
+from marginsym.exact.balls.recognise import exactly
+from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.signs.sign import is_infinite
+
+if TYPE_CHECKING:
+    from marginsym.cells.region import Region
+
+_MOST_VARIABLES = 8
+_BITS = 40
+
+
+def possible_signs(region: Region, expr: Expr, candidates: Signs) -> Signs:
+    """The candidates that the polynomial system does not rule out."""
+    facts = region.facts_about(symbols_of(expr))
+    if len({node for part in (expr, *dict(facts)) for node in nodes(part) if isinstance(node, (log, atanh))}) > 1:
+        expr, facts = _in_plain_logarithms(region, expr), [(_in_plain_logarithms(region, e), s) for e, s in facts]
+    own = set(_generators([expr]))
+    described: set[Expr] = set()
+    while new := [g for g in _generators([expr, *(part for part, _ in facts)]) if g not in described]:
+        described.update(new)
+        if len(described) > _MOST_VARIABLES:
+            # Fewer facts prove less, and nothing false.
+            return possible_signs(region.box, expr, candidates) if region.facts else candidates
+        for generator in new:
+            # The facts themselves are under examination, so their functions are bounded without them.
+            facts += _bounds(region if generator in own else region.box, generator)
+    ring = Ring(expr, *(part for part, _ in facts))
+    system = _system(region, ring, facts)
+    for candidate in sorted(candidates, key=abs, reverse=True):
+        if not candidate and candidates == ANY and not region.thorough:
+            break
+        found = satisfiable(system + _system(region, ring, [(expr, only(candidate))]))
+        if found is None and candidate:
+            # The same decomposition would be too large for the other signs.
+            return possible_signs(region.box, expr, candidates) if region.facts else candidates
+        candidates -= only(candidate) if found is False else frozenset()
+    return candidates
+
+
+def _in_plain_logarithms(region: Region, expr: Expr) -> Expr:
+    """The logarithms of p/(1 - p) and of 1/p - 1 are then related."""
+
+    def rule(node: Expr) -> Expr:
+        return split_products(node, region.box.orientation) if isinstance(node, log) else node
+
+    return transformed(by_definitions(expr, {atanh}), rule)
+
+
+def surely_inhabited(region: Region) -> bool:
+    """Whether the facts are polynomial in real parameters, and have a solution."""
+    facts = region.facts_about(frozenset().union(*map(symbols_of, region.facts)))
+    parts = [part for part, _ in facts]
+    if not all(g.is_Symbol and not g.is_integer for g in _generators(parts)):
+        return False
+    return bool(satisfiable(_system(region, Ring(*parts), facts)))
+
+
+def _generators(exprs: list[Expr]) -> list[Expr]:
+    ring = Ring(*exprs)
+    return [ring.generator(index) for index in range(len(ring.powers))]
+
+
+def _system(region: Region, ring: Ring, facts: list[Fact]) -> System:
+    system = []
+    for expr, signs in facts:
+        top, bottom = ring.fraction(expr)
+        if len(signs) == 1 and bottom.is_one() and not top.is_constant() and _of_integers(region, ring, top):
+            system.append(_rounded(top, min(signs)))
+        elif signs != ANY:
+            system.append((top if signs == ZERO else top * bottom, signs))
+            if not bottom.is_constant():
+                system.append((bottom, ANY - ZERO))
+    return system
+
+
+def _of_integers(region: Region, ring: Ring, poly: fmpq_mpoly) -> bool:
+    used = (ring.generator(index) for index, degree in enumerate(poly.degrees()) if degree > 0)
+    return all(region.is_whole(part) or isinstance(part, (floor, ceiling)) for part in used)
+
+
+def _rounded(poly: fmpq_mpoly, sign: int) -> tuple[fmpq_mpoly, Signs]:
+    """The same condition on a polynomial in integers, with no room left between them."""
+    constant = poly(*[0] * len(poly.degrees()))
+    unit = reduce(fmpq.gcd, (poly - constant).coeffs(), fmpq(0))
+    whole, level = (poly - constant) / unit, -constant / unit
+    if sign:
+        return whole - (level.floor() + 1 if sign > 0 else level.ceil() - 1), ZERO | only(sign)
+    return (poly if level.q == 1 else poly**0), ZERO
+
+
+def _bounds(region: Region, node: Expr) -> Iterator[Fact]:
+    if node.is_Symbol:
+        return
+    ball = _enclosure(region, node)
+    if ball.is_finite():
+        with ctx.workprec(_BITS):
+            ends = from_fmpq(exactly(ball.lower())), from_fmpq(exactly(ball.upper()))
+        # Opened up, since each closed bound doubles the search.
+        slack = max(map(abs, ends)) / 2**_BITS or S.One
+        yield from Range(ends[0] - slack, ends[1] + slack).facts(node)
+    if not symbols_of(node):
+        return
+    yield from VALUES.get(type(node), Range()).facts(node)
+    if isinstance(node, (Root, Inverse)):
+        yield from ((node - end, region.signs(node - end)) for end in (node.low, node.high) if not is_infinite(end))
+    yield node, region.signs(node)
+    if isinstance(node, (floor, ceiling)):
+        excess = (node - node.args[0]) * (1 if isinstance(node, ceiling) else -1)
+        yield from Range(S.Zero, S.One, True).facts(excess)
+    elif isinstance(node, Abs):
+        yield (node - node.args[0]) * (node + node.args[0]), ZERO
+    elif node.is_Pow and node.exp.is_Rational:
+        # SymPy would turn the power of the root back into the base.
+        yield node.func(node, node.exp.q, evaluate=False) - node.base**node.exp.p, ZERO
+    elif node.is_Pow or isinstance(node, (exp, log)):
+        if isinstance(node, log) and len(symbols_of(node)) > 1:
+            yield node - node.args[0], NEGATIVE
+        for level in dict.fromkeys((S.Zero if isinstance(node, log) else S.One, *_end_values(region, node))):
+            yield node - level, region.signs(node - level)
+
+
+def _end_values(region: Region, node: Expr) -> Iterator[Expr]:
+    for x in symbols_of(node) if len(symbols_of(node)) == 1 else ():
+        values = (substitute(node, x, end) for end in region.range(x)[:2] if end.is_Rational)
+        yield from (value for value in values if value.is_Rational)
+
+
+def _enclosure(region: Region, node: Expr) -> arb:
+    spans = {x: region.range(x) for x in symbols_of(node)}
+    if spans and (node.is_Pow and node.exp.is_Rational):
+        return UNKNOWN
+    if any(is_infinite(end) for span in spans.values() for end in span[:2]):
+        return UNKNOWN
+    try:
+        with ctx.workprec(_BITS):
+            return enclose(node, {x: enclose(span.low).union(enclose(span.high)) for x, span in spans.items()})
+    except Unsupported:
+        return UNKNOWN

@@ -1,0 +1,92 @@
+"""Cut the range of an inner variable, such as one of integration, wherever a sign that is needed changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import pairwise
+
+from sympy import Expr, Mod, Symbol
+
+from marginsym.cells.assumptions import root_cell
+from marginsym.cells.cell import Cell, Split, undecided
+from marginsym.cells.driver import MAX_CELLS, Outcome
+from marginsym.cells.functions import linear, smoothness
+from marginsym.cells.ranges import Range
+from marginsym.cells.signs import only
+from marginsym.errors import Unsupported
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.calculus import depends, substitute
+from marginsym.exact.signs import scope
+from marginsym.exact.signs.sign import compare, inside, sign, steady_sign
+from marginsym.exact.solving.roots import zeros
+
+
+def intervals(x: Symbol, low: Expr, high: Expr, compute: Callable[[Cell], Outcome]) -> list[tuple[Expr, Expr, Outcome]]:
+    """The open intervals of a new real variable, in order, with the outcome of `compute` on each.
+
+    Their ends may hold the current parameters, and keep their order throughout the current cell. The ends themselves
+    are not computed, as an integral has no need of them. Every error passes.
+
+    >>> from sympy import S, Symbol
+    >>> from marginsym.exact.signs.sign import sign
+    >>> x = Symbol("x")
+    >>> intervals(x, S(0), S(2), lambda cell: sign(x**2 - 2))
+    [(0, sqrt(2), -1), (sqrt(2), 2, 1)]
+    """
+    if compare(low, high) >= 0:
+        return []
+    [whole] = root_cell([x])
+    waiting = [(low, high, _slab(whole, x, low, high))]
+    done: list[tuple[Expr, Expr, Outcome]] = []
+    for _ in range(4 * MAX_CELLS):
+        if not waiting:
+            return done
+        start, stop, cell = waiting.pop()
+        try:
+            with scope.within(cell):
+                done.append((start, stop, compute(cell)))
+        except Split as split:
+            if split.cell is not cell:
+                raise
+            pivot = _smooth_pivot(cell, split.pivot)
+            if cuts := _crossings(pivot, x, start, stop):
+                waiting += [(*ends, _slab(cell, x, *ends)) for ends in pairwise([start, *cuts, stop])][::-1]
+            else:
+                there = substitute(pivot, x, inside(start, stop))
+                found = sign(there) if _is_level(pivot, x) else steady_sign(there)
+                waiting.append((start, stop, cell.given(pivot, only(found))))
+    raise Unsupported(f"the range of {x} falls into more than {MAX_CELLS} intervals")
+
+
+def _slab(cell: Cell, x: Symbol, low: Expr, high: Expr) -> Cell:
+    """The part of the cell where `x` lies strictly between the ends."""
+    for gap, signs in Range(low, high).facts(x):
+        if not cell.find(gap).signs <= signs:
+            cell = cell.given(cell.apply(gap), signs)
+    return replace(cell, section=(x, inside(low, high)))
+
+
+def _smooth_pivot(cell: Cell, pivot: Expr) -> Expr:
+    """The pivot, or else the one that must be settled before it is analytic."""
+    facts = [] if isinstance(pivot, Mod) else smoothness(pivot)
+    if facts is None:
+        raise undecided(pivot, "and cannot find where it changes")
+    for part, _ in facts:
+        if len((found := cell.find(part)).signs) > 1 and found.pivot is not None:
+            return _smooth_pivot(cell, found.pivot)
+    return pivot
+
+
+def _is_level(pivot: Expr, x: Symbol) -> bool:
+    """Whether the pivot plainly stays the same as `x` moves."""
+    return not depends(pivot, x) or ((line := linear(pivot, x)) is not None and not sign(line[1]))
+
+
+def _crossings(pivot: Expr, x: Symbol, low: Expr, high: Expr) -> list[Expr]:
+    if _is_level(pivot, x):
+        return []
+    if (line := linear(pivot, x)) is None:
+        return list(zeros(pivot, x, low, high))
+    root = factored(-line[0] / line[1])
+    return [root] if compare(low, root) < 0 and compare(root, high) < 0 else []
