@@ -10,7 +10,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from marginsym.render.alphabet import latex_text
+from marginsym.render.writers.escapes import latex_text
 
 HERE = Path(__file__).resolve().parent
 BUILD = HERE.parents[1] / "build"

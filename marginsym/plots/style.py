@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
 from matplotlib.text import Text
 
-from marginsym.render import boxes, plain
-from marginsym.render.layout import defining_clauses
+from marginsym.render.document.glossary import defining_clauses
+from marginsym.render.formulas.values import ValuePrinter
 from marginsym.render.notation import chosen
-from marginsym.render.tex import LATEX
-from marginsym.render.values import ValuePrinter
+from marginsym.render.writers.tex_maths import LATEX
+from marginsym.render.writers.text_maths import line
 from marginsym.steps import maths
 
 INK, GREY, TINT, SHADE = "black", "0.45", "0.75", "0.9"
@@ -61,10 +61,10 @@ def formula(template: str, otherwise: str | None = None, /, **values: object) ->
     """Maths in the reader's notation. What is long, or needs a definition or real TeX, gives way to `otherwise`."""
     given = maths(template, **values)
     printer = ValuePrinter(chosen(), given)
-    row = boxes.slashed(printer.row(given))
+    row = printer.row(given)
     # Matplotlib's typesetter lacks the short name of one sign, and TeX's thin space before a function.
-    typeset = re.sub(r"(?<=\w)(?=\\(ln|log|exp)\b)", r"\\,", f"${LATEX.row(row)}$".replace(r"\le ", r"\leq "))
-    text = plain.line(row)
+    typeset = re.sub(r"(?<=\w)(?=\\(ln|log|exp)\b)", r"\\,", LATEX.inline(row).replace(r"\le ", r"\leq "))
+    text = line(row)
     if otherwise is not None and (len(text) > _LONGEST_LABEL or list(defining_clauses(printer))):
         return otherwise
     try:

@@ -11,12 +11,17 @@ from typing import Any
 from marginsym.errors import InvalidInput, brief
 from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.questions.example import with_its_steps
-from marginsym.render import boxes, formats, metrics, plain
-from marginsym.render.layout import Part, defining_clauses, laid_out
+from marginsym.render.document.compose import laid_out
+from marginsym.render.document.glossary import with_definitions
 from marginsym.render.notation import Notation, chosen
 from marginsym.render.repeats import without_repeats
-from marginsym.render.tex import LATEX
-from marginsym.render.values import ValuePrinter
+from marginsym.render.tree import widths
+from marginsym.render.tree.parts import Part
+from marginsym.render.writers import text_maths
+from marginsym.render.writers.latex import as_latex
+from marginsym.render.writers.markdown import as_markdown
+from marginsym.render.writers.tex_maths import LATEX
+from marginsym.render.writers.text import as_text
 from marginsym.steps import Block, Heading, step
 
 
@@ -41,15 +46,15 @@ class Derivation:
     def latex(self, standalone: bool = False, notation: Notation | None = None, **changes: str | None) -> str:
         """A fragment that needs only amsmath and amssymb, or with `standalone` a whole document."""
         style = chosen(notation, **changes)
-        return self._written(partial(formats.as_latex, environment=style.environment, standalone=standalone), style)
+        return self._written(partial(as_latex, environment=style.environment, standalone=standalone), style)
 
     def markdown(self, notation: Notation | None = None, **changes: str | None) -> str:
         """Markdown, with formulas that KaTeX and MathJax read."""
-        return self._written(formats.as_markdown, chosen(notation, **changes))
+        return self._written(as_markdown, chosen(notation, **changes))
 
     def text(self, notation: Notation | None = None, **changes: str | None) -> str:
         """Plain Unicode text."""
-        return self._written(formats.as_text, chosen(notation, **changes))
+        return self._written(as_text, chosen(notation, **changes))
 
     def _written(self, write: Callable[[Sequence[Part]], str], notation: Notation) -> str:
         return guarded(lambda: write(laid_out(self.steps, notation)), self.time_limit)
@@ -118,7 +123,7 @@ def latex(value: object, notation: Notation | None = None, **changes: str | None
     if isinstance(value, Derivation):
         return value.latex(False, notation, **changes)
     style = chosen(notation, **changes)
-    return guarded(lambda: LATEX.row(formats.PRINT.fitted(_alone(value, style), metrics.LINE)), DEFAULT_SECONDS)
+    return guarded(lambda: LATEX.fitted(with_definitions(value, style), widths.LINE), DEFAULT_SECONDS)
 
 
 def plain_text(value: object, notation: Notation | None = None, **changes: str | None) -> str:
@@ -129,15 +134,4 @@ def plain_text(value: object, notation: Notation | None = None, **changes: str |
     '1 − 2√t'
     """
     style = chosen(notation, **changes)
-    return guarded(lambda: plain.line(_alone(value, style)), DEFAULT_SECONDS)
-
-
-def _alone(value: object, notation: Notation) -> boxes.Row:
-    """A value, followed by what the names in it stand for."""
-    printer = ValuePrinter(notation, value)
-    row = printer.row(value) or (boxes.Glyph("∅"),)
-    for index, clause in enumerate(defining_clauses(printer)):
-        row = (*boxes.punctuated((*row, boxes.COMMA)), boxes.QUAD, *boxes.words("and " if index else "where "))
-        for piece in clause:
-            row += boxes.words(piece) if isinstance(piece, str) else boxes.slashed(piece)
-    return row
+    return guarded(lambda: text_maths.line(with_definitions(value, style)), DEFAULT_SECONDS)

@@ -7,11 +7,23 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from marginsym.render import boxes
-from marginsym.render.alphabet import LARGE, PLUSES, PRODUCTS, RELATIONS, SUBSCRIPTS, SUPERSCRIPTS
-from marginsym.render.boxes import OPERANDS, Box, Fenced, Fraction, Glyph, Kind, Radical, Row, Scripted, kind, number
+from marginsym.render.alphabet import LARGE, PLUSES, PRODUCTS, RELATIONS, SMALL_FRACTIONS, SUBSCRIPTS, SUPERSCRIPTS
 from marginsym.render.notation import MEASURES, Notation
-from marginsym.render.plain import SMALL_FRACTIONS
+from marginsym.render.tree import boxes
+from marginsym.render.tree.boxes import (
+    OPERANDS,
+    Box,
+    Fenced,
+    Fraction,
+    Glyph,
+    Kind,
+    Radical,
+    Row,
+    Scripted,
+    kind,
+    number,
+)
+from marginsym.render.tree.fractions import lightened, snug
 
 _FUNCTIONS = (
     "(?:arc?)?(?:sin|cos|tan|cot)h?|lim(?:inf|sup)?|(?:arg)?(?:min|max)|ess ?(?:inf|sup)|supp?|inf|erfc?|exp|log|ln"
@@ -27,7 +39,12 @@ _TOKEN = re.compile(
 _SPELLINGS = {"-": "−", "–": "−", "<=": "≤", ">=": "≥", "!=": "≠", ":=": "≔", "...": "…", "'": "′"}
 _FULL_SIZE = str.maketrans({small: full for table in (SUPERSCRIPTS, SUBSCRIPTS) for full, small in table.items()})
 _CLOSERS = {"(": ")]", "[": "])", "{": "}", "⌈": "⌉", "⌊": "⌋", "⟨": "⟩", "|": "|", "‖": "‖"}
-_KINDS: list[tuple[object, Kind]] = [(RELATIONS, "relation"), (PLUSES, "plus"), (PRODUCTS, "times"), (LARGE, "large")]
+_KINDS: list[tuple[dict[str, str], Kind]] = [
+    (RELATIONS, "relation"),
+    (PLUSES, "plus"),
+    (PRODUCTS, "times"),
+    (LARGE, "large"),
+]
 
 
 @dataclass(frozen=True)
@@ -132,7 +149,7 @@ class _Reader:
         # The brackets of (2/γ)√n only hold the fraction together.
         if left == "(" and opens_term and is_factor and len(body) == 1 and isinstance(body[0], Fraction):
             return body[0]
-        return Fenced(left, boxes.snug(body), right)
+        return Fenced(left, snug(body), right)
 
     def _in_notation(self, text: str) -> _Item | None:
         notation = self.notation
@@ -157,7 +174,7 @@ class _Reader:
             return Glyph("∑" if text == "Σ" else "∏", "large")
         if text == "/":
             return boxes.SLASH
-        return Glyph(text, next((sort for signs, sort in _KINDS if text in signs), "letter"))  # type: ignore[operator]
+        return Glyph(text, next((sort for signs, sort in _KINDS if text in signs), "letter"))
 
     def _is_at_term(self) -> bool:
         """Whether a term follows after a space, as it does a sum's sign and not a covariance matrix."""
@@ -223,7 +240,7 @@ def _stack_fractions(items: list[_Item]) -> Row:
             chained = len(done) > len(top) and done[-len(top) - 1] == boxes.SLASH
             if top and whole and not chained and not (len(top) > 1 and boxes.is_open_ended(_join(top))):
                 del done[-len(top) :], rest[-len(bottom) :]
-                item = Fraction(boxes.lightened(_bare(_join(top))), boxes.lightened(_bare(_join(bottom))))
+                item = Fraction(lightened(_bare(_join(top))), lightened(_bare(_join(bottom))))
         done.append(item)
     return _join(done)
 
@@ -252,14 +269,9 @@ def _join(items: list[_Item]) -> Row:
             part = _placed(part, row, None if after is None else _kind(after))
         if row and part and _needs_dot(row[-1], part[0]):
             row.append(boxes.TIMES)
-        if (
-            row
-            and part
-            and isinstance(row[-1], Glyph)
-            and isinstance(part[0], Glyph)
-            and part[0].kind == row[-1].kind == "words"
-        ):
-            part = (Glyph(row.pop().text + part[0].text, "words"), *part[1:])  # type: ignore[union-attr]
+        match row[-1:], part[:1]:
+            case [Glyph(before, "words")], [Glyph(text, "words")]:
+                row[-1], part = Glyph(before + text, "words"), part[1:]
         row += part
     return tuple(row)
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from marginsym.render import boxes
-from marginsym.render.boxes import Box, Brace, Fenced, Fraction, Glyph, Lines, Radical, Row, Scripted, kind
+from marginsym.render.tree import boxes
+from marginsym.render.tree.boxes import Box, Brace, Fenced, Fraction, Glyph, Lines, Radical, Row, Scripted, kind
+from marginsym.render.tree.fractions import slash_where
 
 _DIGITS_A_LINE = 20
 # Cases lose their brace, which cannot run over a page, if they need more lines than this: beyond one each, or in all.
@@ -169,7 +170,7 @@ def _opened(box: Box) -> Row:
         case Fenced(left, body, right):
             return (Glyph(left, "open"), *body, Glyph(right, "close"))
         case Fraction():
-            return boxes.slash_where((box,), lambda _: True)
+            return slash_where((box,), lambda _: True)
         case Radical(body):
             return boxes.scripted(boxes.bracketed(body), above=(Fraction(boxes.number(1), boxes.number(2)),))
         case Scripted(Fenced() as base, below, above):

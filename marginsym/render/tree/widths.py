@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from marginsym.render.boxes import (
+from marginsym.render.tree.boxes import (
     RANGING,
     Binomial,
     Box,
@@ -17,8 +17,8 @@ from marginsym.render.boxes import (
     Scripted,
     is_tall,
     kind,
-    slashed,
 )
+from marginsym.render.tree.fractions import slashed
 
 # The line of the standard article class is 345 points. The widths below err a little on the wide side.
 LINE = 340.0

@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from marginsym.render.alphabet import katex_text, latex_text, sign_latex
-from marginsym.render.boxes import (
+from marginsym.render.alphabet import sign_latex
+from marginsym.render.tree import widths
+from marginsym.render.tree.boxes import (
     Binomial,
     Box,
     Brace,
@@ -21,20 +22,31 @@ from marginsym.render.boxes import (
     Scripted,
     is_tall,
     kind,
-    slashed,
 )
+from marginsym.render.tree.breaking import Breaker
+from marginsym.render.tree.fractions import slashed
+from marginsym.render.writers.escapes import katex_text, latex_text
 
 _BUILT_IN = {"sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "arcsin", "arccos", "arctan"}
 _BUILT_IN |= {"exp", "ln", "log", "min", "max", "sup", "inf", "lim", "liminf", "limsup", "det", "dim", "arg", "Pr"}
 _GAPS = {1: "\\ ", 2: r"\quad", 4: r"\qquad"}
 _SPACED = {"plus", "times", "relation", "gap"}
+IN_PRINT = Breaker(widths.width)
 
 
 @dataclass(frozen=True)
 class TexWriter:
     escape: Callable[[str], str]
 
+    def inline(self, row: Row) -> str:
+        return f"${self.row(slashed(row))}$"
+
+    def fitted(self, row: Row, room: float) -> str:
+        """The row, broken into lines of at most so many points."""
+        return self.row(IN_PRINT.fitted(row, room))
+
     def row(self, row: Row, tight: bool = False) -> str:
+        """`tight` leaves out the spaces around signs, as suits a script."""
         parts: list[str] = []
         for index, box in enumerate(row):
             spelt = self._box(box)

@@ -1,9 +1,9 @@
-"""Sums and products in the order and the grouping that a lecturer would give them."""
+"""A product as a lecturer groups it: which factors go below the line or under one root, and in what order."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from math import gcd, inf, lcm
+from math import gcd, lcm
 from typing import TypeAlias
 
 from sympy import (
@@ -22,12 +22,10 @@ from sympy import (
     fraction,
     integer_nthroot,
     log,
-    preorder_traversal,
 )
 
-# Letters that count things. They lead a sum: 2k + 1, but 1 + t.
-_COUNTERS = frozenset("ijkmndbM")
-_VARIABLES = frozenset("txyzuX")
+from marginsym.render.formulas.ordering import as_power, is_negated, is_variable, looks_negative, ordered_terms
+
 _MAX_ROOT, _MAX_RADICAND = 24, 999
 
 
@@ -55,35 +53,6 @@ class Product:
     bottom: list[Factor]
 
 
-def is_variable(symbol: Expr) -> bool:
-    """Whether the letter is one that usually varies, as x₁ does, and is no parameter."""
-    return str(symbol).strip("_[]0123456789") in _VARIABLES
-
-
-def is_negated(term: Expr) -> bool:
-    """Whether the term is written with a minus in front."""
-    first = term.args[0] if term.is_Mul else term
-    return bool(first.is_Number and first.is_extended_negative)
-
-
-def looks_negative(value: Expr) -> bool:
-    return all(map(is_negated, Add.make_args(value)))
-
-
-def ordered_terms(total: Expr, fall: bool = False) -> list[Expr]:
-    """Constants first and powers rising, as in a series, but with no minus in front if that can be helped."""
-    rising = sorted(total.args, key=_term_key)
-    falling = sorted(rising, key=lambda term: -_degree(term))
-    polynomial = _degree(falling[0]) < inf
-    leader, names = falling[0], {symbol.name for symbol in total.free_symbols if hasattr(symbol, "name")}
-    counted = names and names <= _COUNTERS and all(_is_whole_monomial(term) for term in rising)
-    monic = len(rising) > 2 and leader.is_Pow and "t" not in names
-    if polynomial and not is_negated(leader) and (fall or counted or monic or is_negated(rising[0])):
-        return falling
-    first = next((index for index, term in enumerate(rising) if not is_negated(term)), 0)
-    return rising[first:] + rising[:first]
-
-
 def falls(factor: Factor) -> bool:
     """Whether the factor is like x − 1 or x + 2. Its neighbours then follow it: (x − 1)(x + 1), but (1 − x)(1 + x)."""
     base = factor.top[-1] if isinstance(factor, Power) else factor
@@ -94,35 +63,6 @@ def falls(factor: Factor) -> bool:
     return last.is_number or shifted
 
 
-def _is_whole_monomial(term: Expr) -> bool:
-    powers = [_as_power(factor) for factor in Mul.make_args(term) if not factor.is_Rational]
-    return all(base.is_Symbol and exponent.is_Integer and exponent.p > 0 for base, exponent in powers)
-
-
-def _term_key(term: Expr) -> tuple[object, ...]:
-    names = sorted(str(symbol) for symbol in term.free_symbols)
-    has_feature = any(is_variable(symbol) and str(symbol) != "t" for symbol in term.free_symbols)
-    rest = term.as_coeff_Mul()[1]
-    decay = -rest.args[0] if isinstance(rest, exp) and rest.args[0].is_Rational else 0
-    return (
-        (_degree(term), not term.is_Rational, term.has(Integral, Sum), not has_feature, names),
-        (rest.has(Function), rest.count_ops(), decay, sum(map(is_negated, preorder_traversal(rest))), rest.sort_key()),
-    )
-
-
-def _degree(term: Expr) -> float:
-    """The degree of a monomial, and infinity for a function of the symbols."""
-    degree = 0.0
-    for factor in Mul.make_args(term):
-        base, exponent = factor.as_base_exp()
-        if not factor.free_symbols:
-            continue
-        if not base.is_Symbol and not (base.is_Add and all(_degree(part) < inf for part in base.args)):
-            return inf
-        degree += abs(exponent.p / exponent.q) if exponent.is_Rational and abs(exponent.p) < 2**64 else 2.0**64
-    return degree
-
-
 def arranged(value: Expr) -> Product:
     """A product as its sign and the factors above and below the line."""
     factors = list(Mul.make_args(value))
@@ -131,7 +71,7 @@ def arranged(value: Expr) -> Product:
         factors[0] = -factors[0]
     numbers = [factor for factor in factors if factor.is_Rational]
     coefficient = numbers[0] if len(numbers) == 1 else S.One
-    powers = [_as_power(factor) for factor in factors if len(numbers) != 1 or not factor.is_Rational]
+    powers = [as_power(factor) for factor in factors if len(numbers) != 1 or not factor.is_Rational]
     for place, (base, exponent) in enumerate(powers):
         # 2·2^(−j) is 2^(1−j).
         if base.is_Integer and base.p == coefficient.p and exponent.free_symbols and looks_negative(exponent):
@@ -147,7 +87,7 @@ def arranged(value: Expr) -> Product:
         bottom.remove(log(2))
     top += [Integer(coefficient.p)] * (coefficient.p != 1)
     bottom += [Integer(coefficient.q)] * (coefficient.q != 1)
-    return Product(negative, sorted(top, key=factor_key), sorted(bottom, key=factor_key))
+    return Product(negative, sorted(top, key=_factor_key), sorted(bottom, key=_factor_key))
 
 
 def without_minus(product: Product) -> Product:
@@ -172,7 +112,7 @@ def _opposite(factor: Factor) -> Factor | None:
     return BinaryLog(1 / argument) if isinstance(factor, BinaryLog) else log(1 / argument, evaluate=False)
 
 
-def factor_key(factor: Factor) -> tuple[object, ...]:
+def _factor_key(factor: Factor) -> tuple[object, ...]:
     """Numbers, constants, letters, brackets, roots, exponentials, functions, and last what is open to the right."""
     if isinstance(factor, BinaryLog):
         return (7,)
@@ -198,10 +138,6 @@ def _base_key(base: Expr, raised: bool) -> tuple[object, ...]:
         return (6,) if raised else (0,) if base.is_Number else (2,)
     rank = 6 if isinstance(base, exp) else 7 if isinstance(base, Function) and base.func.__name__ != "Abs" else 4
     return rank, base.count_ops(), base.sort_key()
-
-
-def _as_power(factor: Expr) -> tuple[Expr, Expr]:
-    return factor.args if factor.is_Pow else (factor, S.One)
 
 
 def _cleared(coefficient: Rational, powers: list[tuple[Expr, Expr]]) -> tuple[Rational, list[tuple[Expr, Expr]]]:
@@ -244,7 +180,7 @@ def _joined(*groups: Power) -> Power:
     quotients = [fraction(base, exact=True) for group in groups for base in group.top]
     quotients += [fraction(base, exact=True)[::-1] for group in groups for base in group.bottom]
     top, bottom = (
-        sorted((base for base in side if base != 1), key=factor_key) for side in zip(*quotients, strict=True)
+        sorted((base for base in side if base != 1), key=_factor_key) for side in zip(*quotients, strict=True)
     )
     return Power(tuple(top), tuple(bottom), groups[0].exponent)
 

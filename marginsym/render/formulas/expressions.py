@@ -5,24 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from flint import fmpz
 from sympy import Basic, Derivative, Expr, Float, Function, Integer, Integral, Rational, S, Sum, Symbol, log
 from sympy.printing.printer import Printer
 
-from marginsym.render import boxes
 from marginsym.render.alphabet import GREEK, LETTER_NAMED
-from marginsym.render.arrange import (
-    BinaryLog,
-    Factor,
-    Power,
-    Product,
-    arranged,
-    falls,
-    is_negated,
-    ordered_terms,
-    without_minus,
-)
-from marginsym.render.boxes import (
+from marginsym.render.formulas.gaussian import with_phi
+from marginsym.render.formulas.numbers import decimal, whole
+from marginsym.render.formulas.ordering import is_negated, ordered_terms
+from marginsym.render.formulas.products import BinaryLog, Factor, Power, Product, arranged, falls, without_minus
+from marginsym.render.tree import boxes
+from marginsym.render.tree.boxes import (
     Fenced,
     Fraction,
     Glyph,
@@ -30,13 +22,12 @@ from marginsym.render.boxes import (
     Row,
     Scripted,
     bracketed,
-    lightened,
     number,
     scripted,
-    snug,
 )
-from marginsym.render.gaussian import with_phi
-from marginsym.render.plain import line
+from marginsym.render.tree.elision import MOST_ITEMS, MOST_TERMS, abridged
+from marginsym.render.tree.fractions import lightened, snug
+from marginsym.render.writers.text_maths import line
 
 _RENAMED = {"log": "ln", "sign": "sgn", "Max": "max", "Min": "min", "gamma": "Γ", "zeta": "ζ", "beta": "B"}
 _RENAMED |= {"a" + name: "arc" + name for name in ("sin", "cos", "tan", "cot", "sec", "csc")}
@@ -68,7 +59,7 @@ class ExpressionPrinter(Printer):
         return boxes.words(str(value))
 
     def elided(self, items: Sequence[object], dots: Glyph = boxes.DOTS) -> list[Row]:
-        places = boxes.abridged(range(len(items)), boxes.MOST_ITEMS)
+        places = abridged(range(len(items)), MOST_ITEMS)
         return [(dots,) if place is None else self.row(items[place]) for place in places]
 
     def _print_NegativeInfinity(self, _: Expr) -> Row:
@@ -80,7 +71,7 @@ class ExpressionPrinter(Printer):
     _print_ComplexInfinity = _print_NaN
 
     def _print_Rational(self, value: Rational) -> Row:
-        top, bottom = _digits(abs(value.p)), _digits(value.q)
+        top, bottom = whole(abs(value.p)), whole(value.q)
         if abs(value.p) == 1 and isinstance(power := bottom[0], Scripted):
             return (boxes.NEGATIVE,) * (value.p < 0) + scripted(number(10), above=(boxes.NEGATIVE, *power.above))
         return (boxes.NEGATIVE,) * (value.p < 0) + (top if value.q == 1 else (Fraction(top, bottom),))
@@ -118,14 +109,14 @@ class ExpressionPrinter(Printer):
         if len(terms) == 2 and len(denominators) == 1 and denominators != {1} and terms[0].is_Rational:
             scaled = [term * Integer(*denominators) for term in terms]
             if not total.free_symbols and not terms[1].is_Rational and not boxes.is_tall(top := self._terms(scaled)):
-                return (Fraction(top, _digits(*denominators)),)
+                return (Fraction(top, whole(*denominators)),)
         return self._terms(terms)
 
     def _terms(self, terms: list[Expr]) -> Row:
         # Beside another logarithm, −η ln η keeps its minus.
         keeps_minus = is_negated(terms[0]) and terms[0].is_Mul and all(term.has(log) for term in terms)
         row = list(self._product(arranged(terms[0])) if keeps_minus else self._print(terms[0]))
-        for term in boxes.abridged(terms, boxes.MOST_TERMS)[1:]:
+        for term in abridged(terms, MOST_TERMS)[1:]:
             part: Row
             if term is None:
                 sign, part = boxes.PLUS, (boxes.DOTS_ACROSS,)
@@ -272,26 +263,6 @@ class ExpressionPrinter(Printer):
 def _letter(name: str, otherwise: boxes.Kind = "name") -> Glyph:
     letter = LETTER_NAMED.get(name, name)
     return Glyph(letter, "letter" if letter in GREEK or re.fullmatch("[A-Za-zℓ]", letter) else otherwise)
-
-
-def _digits(value: int) -> Row:
-    """A whole number, with a long run of final zeros as a power of ten."""
-    digits = str(fmpz(value))
-    leading = digits.rstrip("0")
-    if len(digits) - len(leading) < 6 or len(leading) > 3:
-        return number(digits)
-    power = scripted(number(10), above=number(len(digits) - len(leading)))
-    return power if leading == "1" else (*number(leading), boxes.TIMES, *power)
-
-
-def decimal(text: str, trim: bool = False) -> Row:
-    """A decimal such as -1.25e-7."""
-    mantissa, _, exponent = text.lstrip("-").partition("e")
-    row = number((mantissa.rstrip("0") if trim and "." in mantissa else mantissa).rstrip(".") or "0")
-    if exponent:
-        power = (boxes.NEGATIVE,) * exponent.startswith("-") + number(exponent.lstrip("+-"))
-        row += (Glyph("×", "times"), *scripted(number(10), above=power))
-    return (boxes.NEGATIVE,) * text.startswith("-") + row
 
 
 def _as_factor(row: Row) -> Row:

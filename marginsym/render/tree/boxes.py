@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Literal, TypeVar
-
-Item = TypeVar("Item")
+from typing import Literal
 
 Kind = Literal[
     "letter",  # or any other ordinary sign
@@ -91,11 +89,9 @@ Row = tuple[Box, ...]
 PLUS, MINUS, NEGATIVE = Glyph("+", "plus"), Glyph("−", "plus"), Glyph("−", "sign")
 TIMES, SLASH, COMMA = Glyph("·", "times"), Glyph("/", "slash"), Glyph(",", "comma")
 DOTS, DOTS_ACROSS, DOTS_DOWN = Glyph("…"), Glyph("⋯"), Glyph("⋮")
-EQUALS, SUCH_THAT = Glyph("=", "relation"), Glyph(":", "relation")
+EQUALS, IN, SUCH_THAT = Glyph("=", "relation"), Glyph("∈", "relation"), Glyph(":", "relation")
 SPACE, QUAD, WIDE = Glyph(" ", "gap"), Glyph("  ", "gap"), Glyph("    ", "gap")
 
-# How much is printed before the middle is left out.
-MOST_ITEMS, MOST_CASES, MOST_TERMS = 24, 16, 48
 
 RANGING = frozenset({"sup", "inf", "min", "max", "lim", "liminf", "limsup", "∑", "∏"})
 OPERANDS = frozenset({"letter", "number", "name", "function", "large", "group"})
@@ -129,11 +125,6 @@ def bracketed(row: Row) -> Row:
 
 def separated(separator: Row, rows: Iterable[Row]) -> Row:
     return tuple(box for row in rows for box in (*separator, *row))[len(separator) :]
-
-
-def abridged(items: Sequence[Item], most: int) -> list[Item | None]:
-    """The items, or if there are too many the first and the last few, with None for the rest."""
-    return list(items) if len(items) <= most else [*items[: most // 3], None, *items[-(most // 8) :]]
 
 
 def listed(rows: Iterable[Row]) -> Row:
@@ -222,62 +213,9 @@ def is_tall(row: Row) -> bool:
     )
 
 
-def slashed(row: Row) -> Row:
-    """The row with every fraction written on the line."""
-    return slash_where(tuple(rebuilt(box, slashed) for box in row), lambda fraction: not fraction.small)
-
-
-def slash_where(row: Row, chosen: Callable[[Fraction], bool]) -> Row:
-    """The row with some of its own fractions written on the line, and the brackets that they then need."""
-    result: list[Box] = []
-    for index, box in enumerate(row):
-        if not (isinstance(box, Fraction) and chosen(box)):
-            result.append(box)
-            continue
-        loose = is_compound(box.top) or is_open_ended(box.top) or has(box.top, "slash")
-        top = bracketed(box.top) if loose else box.top
-        line = (*top, SLASH, *(box.bottom if is_unit(box.bottom) else bracketed(box.bottom)))
-        before = kind(row[index - 1]) if index else None
-        after = kind(row[index + 1]) if index + 1 < len(row) else None
-        crowded = before in {*OPERANDS, "slash"} - {"large"} or after in {*OPERANDS, "slash", "times"}
-        result.extend(bracketed(line) if crowded else line)
-    return tuple(result)
-
-
-def lightened(row: Row) -> Row:
-    """The row on one line if its fractions are as light as 1/4 or x²/8, and otherwise as it is."""
-    return slashed(row) if all(_is_light(box) for box in walk(row) if isinstance(box, Fraction)) else row
-
-
-def snug(row: Row) -> Row:
-    """What stands in brackets. A light fraction goes on the line, unless it is a term of a sum or a factor."""
-    stays = any(
-        isinstance(box, Fraction) and (has(row, "plus") or has(row[index + 1 : index + 2], *OPERANDS))
-        for index, box in enumerate(row)
-    )
-    return row if stays else lightened(row)
-
-
-def _is_light(fraction: Fraction) -> bool:
-    top, bottom = fraction.top, fraction.bottom
-    simple = len(top) <= 3 and not is_compound(top) and not has(top, "function") and is_unit(bottom)
-    return simple and not any(isinstance(box, Fenced | Fraction) for box in walk(top + bottom)) and not is_tall(top)
-
-
 def punctuated(row: Row) -> Row:
     """The row with a final stop or comma moved into the cases that it follows."""
     if len(row) > 1 and isinstance(row[-2], Brace) and kind(row[-1]) == "comma":
         *rows, (formula, condition) = row[-2].rows
         return (*row[:-2], Brace((*rows, (formula, (*condition, row[-1])))))
     return row
-
-
-def cases(rows: Sequence[tuple[Row, Row] | None]) -> Row:
-    """A brace with a textbook's commas. None stands for rows that are left out."""
-    lines: list[tuple[Row, Row]] = []
-    for index, row in enumerate(rows, 1):
-        if row is None:
-            lines.append(((DOTS_DOWN,), ()))
-        else:
-            lines.append((punctuated((*lightened(row[0]), COMMA)), lightened(row[1]) + (COMMA,) * (index < len(rows))))
-    return (Brace(tuple(lines)),)

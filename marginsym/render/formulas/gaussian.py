@@ -6,7 +6,7 @@ from itertools import combinations
 
 from sympy import Add, Expr, Function, Max, Min, Mul, Pow, S, erf, erfc, erfcinv, erfinv, fraction, sqrt
 
-from marginsym.render.arrange import is_negated
+from marginsym.render.formulas.ordering import is_negated
 
 # Up to this many, every choice of Φ(u) or Φ(−u) is tried.
 _MOST_CALLS = 4

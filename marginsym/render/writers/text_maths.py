@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from marginsym.render.alphabet import SUBSCRIPTS, SUPERSCRIPTS, one_line
-from marginsym.render.boxes import (
+from marginsym.render.alphabet import SMALL_FRACTIONS, SUBSCRIPTS, SUPERSCRIPTS, one_line
+from marginsym.render.tree.boxes import (
     OPERANDS,
     Binomial,
     Box,
@@ -18,10 +18,9 @@ from marginsym.render.boxes import (
     Scripted,
     is_fenced,
     kind,
-    slashed,
 )
+from marginsym.render.tree.fractions import slashed
 
-SMALL_FRACTIONS = {"½": "12", "⅓": "13", "⅔": "23", "¼": "14", "¾": "34", "⅛": "18"}
 _SMALL_SIGNS = {digits: sign for sign, digits in SMALL_FRACTIONS.items()}
 
 

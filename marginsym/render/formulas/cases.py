@@ -6,7 +6,7 @@ left to it by those above.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -14,8 +14,8 @@ from sympy import And, Basic, Dummy, Expr, Mod, Not, Or, Piecewise, S
 from sympy.core.relational import Relational
 
 from marginsym.exact.signs.sign import known_sign
-from marginsym.render.arrange import is_variable
-from marginsym.render.boxes import MOST_CASES, abridged
+from marginsym.render.formulas.ordering import is_variable
+from marginsym.render.tree.elision import MOST_CASES, abridged
 
 _NEGATION = {"<": "≥", "≤": ">", ">": "≤", "≥": "<", "=": "≠", "≠": "="}
 MIRROR = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "=": "=", "≠": "≠"}
@@ -167,18 +167,3 @@ def tightened(facts: list[Fact]) -> list[Fact]:
         if not _follows(fact, kept):
             kept = [other for other in kept if not _follows(other, [fact])] + [fact]
     return kept
-
-
-def left_to_right(items: Iterable[Basic], position: Callable[[Basic], Basic]) -> list[Basic]:
-    """The items in rising order of a position, where that is a number. Order is a matter of looks alone."""
-
-    def key(item: Basic) -> tuple[object, ...]:
-        place = position(item)
-        if place.is_Rational or place in (S.Infinity, S.NegativeInfinity):
-            return 0, place
-        if not isinstance(place, Expr):
-            return 1, place.sort_key()
-        sample = place.xreplace(dict.fromkeys(place.free_symbols, S.Half)).evalf(30)
-        return (0, sample) if sample.is_Float or sample.is_zero else (1, place.sort_key())
-
-    return sorted(items, key=key)

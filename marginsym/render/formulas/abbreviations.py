@@ -1,10 +1,9 @@
-"""The letters of a document: which are taken, and which long formulas deserve one."""
+"""Which long formulas deserve a letter of their own."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from sympy import (
     Basic,
@@ -19,7 +18,6 @@ from sympy import (
     Pow,
     S,
     Set,
-    Symbol,
     acos,
     asin,
     atan,
@@ -29,53 +27,13 @@ from sympy import (
 )
 
 from marginsym.exact.calculus import size, symbols_of
-from marginsym.render.alphabet import LETTER_NAMED
-from marginsym.render.notation import Notation
 
 _SHORTEST_ROOT, _SHORTEST_CALL, _FEWEST_USES, _FEWEST_USES_OF_A_POINT = 7, 12, 6, 3
-# For each role: the placeholder under which a symbol stands for that very thing, and letters to fall back on.
-_ROLES = {"eta": ("eta", "ηpπ"), "margin": ("M", "MmΛ"), "exponent": ("alpha", "αβν")}
 
 
-def _formulas(value: object, key: object = None) -> Iterator[tuple[object, Basic]]:
-    """Each SymPy object within a value, with the name of its placeholder."""
-    if isinstance(value, Basic):
-        yield key, value
-    elif isinstance(value, Mapping):
-        for name, part in value.items():
-            yield from _formulas(part, name)
-    elif isinstance(value, list | tuple | set | frozenset):
-        for part in value:
-            yield from _formulas(part)
-    elif hasattr(value, "__dataclass_fields__"):
-        yield from _formulas([getattr(value, name) for name in value.__dataclass_fields__])
-
-
-def symbols_in(value: object) -> set[Symbol]:
-    return {symbol for _, formula in _formulas(value) for symbol in formula.atoms(Symbol)}
-
-
-def without_clashes(notation: Notation, subject: object) -> Notation:
-    """The notation, with another letter wherever the subject has a symbol of its own by that name."""
-    found = list(_formulas(subject))
-    used = {_letter(symbol) for _, formula in found for symbol in symbols_of(formula)}
-    for role, (placeholder, spare) in _ROLES.items():
-        own = getattr(notation, role)
-        meant = any(key == placeholder and value.is_Symbol and _letter(value) == own for key, value in found)
-        if own in used and not meant:
-            taken = used | {getattr(notation, other) for other in _ROLES}
-            notation = replace(notation, **{role: next((letter for letter in spare if letter not in taken), own)})
-    return notation
-
-
-def _letter(symbol: Symbol) -> str:
-    return LETTER_NAMED.get(symbol.name, symbol.name)
-
-
-def long_and_repeated(subject: object) -> dict[Expr, str]:
+def long_and_repeated(formulas: Sequence[Basic]) -> dict[Expr, str]:
     """What is long and written many times, with letters to name it by: the points of a set, and roots, logarithms and
     the like of constants or of the level t."""
-    formulas = [formula for _, formula in _formulas(subject)]
     uses = Counter(part for formula in formulas for part in _long_parts(formula))
     found = {
         part: "nmj" if isinstance(part, floor | ceiling) else "wcv"

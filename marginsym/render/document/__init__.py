@@ -1,0 +1,1 @@
+"""Steps as paragraphs, displays and tables, ready for any format."""

@@ -1,0 +1,97 @@
+"""Steps as the parts of a document."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from marginsym.laws.words import NORMAL
+from marginsym.render.document.detail import at_detail
+from marginsym.render.document.displays import displayed
+from marginsym.render.document.glossary import Glossary
+from marginsym.render.document.prose import as_prose, read_prose
+from marginsym.render.formulas.values import ValuePrinter
+from marginsym.render.notation import Notation
+from marginsym.render.tree import boxes, widths
+from marginsym.render.tree.boxes import (
+    Brace,
+    Glyph,
+    Row,
+)
+from marginsym.render.tree.elision import MOST_ITEMS, abridged
+from marginsym.render.tree.fractions import slashed
+from marginsym.render.tree.parts import Display, Grid, Paragraph, Part, Prose, Title
+from marginsym.steps import Block, Heading, Role, Step, Table, passages, plays
+
+
+def laid_out(blocks: Sequence[Block], notation: Notation) -> list[Part]:
+    blocks = at_detail(blocks, notation.detail)
+    printer = ValuePrinter(notation, blocks)
+    printer.has_a_normal_law = any(isinstance(block, Step) and NORMAL.keys() <= block.values.keys() for block in blocks)
+    glossary = Glossary(printer)
+    parts: list[Part] = []
+    after_a_case = False
+    for passage in passages(blocks):
+        first, *others = [part for block in passage for part in _parts(block, printer)]
+        parts += [replace(first, fresh=True) if after_a_case and isinstance(first, Paragraph) else first, *others]
+        after_a_case = plays(passage[0], Role.EXTENDS_CASE)
+        parts += _paragraphs(glossary.news())
+    return _merged(parts)
+
+
+def _parts(block: Block, printer: ValuePrinter) -> Iterator[Part]:
+    if isinstance(block, Heading):
+        yield Title(read_prose(block.text, {}, printer))
+    elif isinstance(block, Table):
+        yield from _grid(block, printer)
+    else:
+        yield from _paragraphs(
+            read_prose(block.text, block.values, printer), fresh=plays(block, Role.OPENS_CASE, Role.SUMS_UP_CASES)
+        )
+        if block.display:
+            yield displayed(printer.formula(block.display, block.values))
+
+
+def _paragraphs(prose: Prose, fresh: bool = False) -> Iterator[Part]:
+    """Prose, in which a formula that is too big for a line of text becomes a display."""
+    pending: list[str | Row] = []
+    pieces = list(prose)
+    for index, piece in enumerate(pieces):
+        if isinstance(piece, str) or not _is_big(piece):
+            pending.append(piece)
+            continue
+        following = pieces[index + 1] if index + 1 < len(pieces) else None
+        if isinstance(following, str) and following[0] in ".,;":
+            piece, pieces[index + 1] = (*piece, Glyph(following[0], "comma")), following[1:]
+        yield Paragraph(tuple(pending), fresh)
+        yield Display(boxes.punctuated(piece))
+        pending, fresh = [], False
+    yield Paragraph(tuple(pending), fresh)
+
+
+def _is_big(row: Row) -> bool:
+    has_rows = any(isinstance(box, Brace | boxes.Matrix) for box in boxes.walk(row))
+    return has_rows or widths.width(slashed(row)) > 0.55 * widths.LINE
+
+
+def _merged(parts: Iterable[Part]) -> list[Part]:
+    """Sentences that no display separates make one paragraph."""
+    merged: list[Part] = []
+    for part in parts:
+        if isinstance(part, Paragraph):
+            if not any(piece.strip() if isinstance(piece, str) else piece for piece in part.prose):
+                continue
+            if merged and not part.fresh and isinstance(before := merged[-1], Paragraph):
+                merged[-1] = Paragraph((*before.prose, " ", *part.prose), before.fresh)
+                continue
+        merged.append(part)
+    return merged
+
+
+def _grid(table: Table, printer: ValuePrinter) -> Iterator[Part]:
+    header = [read_prose(text, {}, printer) for text in table.header]
+    dots: list[Prose] = [((boxes.DOTS_DOWN,),)] * len(header)
+    rows = abridged(table.rows, MOST_ITEMS)
+    yield Grid(header, [dots if row is None else [as_prose(printer.row(value)) for value in row] for row in rows])
+    if len(rows) < len(table.rows):
+        yield Paragraph((f"The full table has {len(table.rows)} rows.",))

@@ -1,0 +1,55 @@
+"""The last touches to a displayed formula."""
+
+from __future__ import annotations
+
+import re
+
+from marginsym.render.tree import boxes
+from marginsym.render.tree.boxes import (
+    Brace,
+    Glyph,
+    Row,
+)
+from marginsym.render.tree.parts import Display
+
+_QUALIFIER = re.compile(r" (as|for|if|when|where|with|on)\b")
+
+
+def displayed(row: Row) -> Display:
+    return Display(boxes.punctuated(_spaced(_without_echoes(row))))
+
+
+def _without_echoes(row: Row) -> Row:
+    """a = b = b as a = b. Two values that SymPy tells apart may look the same in print."""
+    ends = [index for index, box in enumerate(row) if boxes.kind(box) in ("relation", "comma")]
+    for start, middle, stop in zip(ends, ends[1:], ends[2:], strict=False):
+        if row[start] == boxes.EQUALS and row[start:middle] == row[middle:stop]:
+            return _without_echoes(row[:start] + row[middle:])
+    return row
+
+
+def _spaced(row: Row) -> Row:
+    """A display with room between the statements that commas separate."""
+    result: list[boxes.Box] = []
+    for index, box in enumerate(row):
+        if (
+            isinstance(box, Glyph)
+            and box.kind == "words"
+            and _QUALIFIER.match(box.text)
+            and boxes.has(row[:index], "relation")
+        ):
+            result += [boxes.QUAD, Glyph(box.text.lstrip(), "words")]
+            continue
+        if boxes.is_conjunction(box):
+            result += [boxes.SPACE, box, boxes.SPACE]
+            continue
+        result.append(box)
+        if box in (boxes.COMMA, Glyph(";", "comma")) and index + 1 < len(row) and boxes.kind(row[index + 1]) != "gap":
+            following = row[index + 1 :]
+            end = next((end for end, other in enumerate(following) if boxes.kind(other) == "comma"), None)
+            result.append(boxes.WIDE if boxes.has(following[:end], "relation") else boxes.SPACE)
+    # Cases take in the comma that follows them.
+    for index in range(len(result) - 2, 0, -1):
+        if isinstance(result[index - 1], Brace) and boxes.kind(result[index]) == "comma":
+            result[index - 1 : index + 1] = boxes.punctuated(tuple(result[index - 1 : index + 1]))
+    return tuple(result)

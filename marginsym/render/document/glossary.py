@@ -1,0 +1,73 @@
+"""What the names and special functions in a formula stand for, said once where they first come up."""
+
+from __future__ import annotations
+
+from marginsym.render.document.prose import enumerated, read_prose
+from marginsym.render.formulas.definitions import Definition
+from marginsym.render.formulas.values import ValuePrinter
+from marginsym.render.notation import Notation
+from marginsym.render.tree import boxes
+from marginsym.render.tree.boxes import (
+    Row,
+)
+from marginsym.render.tree.fractions import slashed
+from marginsym.render.tree.parts import Prose
+
+_PHI = "$Φ$ is the standard normal distribution function"
+# What is said of a special function, by its name and its number of arguments.
+_SPECIAL = {
+    ("Phi", 1): _PHI,
+    ("PhiInverse", 1): _PHI,
+    ("LambertW", 1): "$W₀$ is the principal branch of Lambert's function, which inverts $w ↦ w e^w$",
+    ("LambertW", 2): "$W₋₁$ is the lower branch of Lambert's function",
+    ("zeta", 1): "$ζ(s) = ∑_(j=1)^∞ j^(−s)$ is Riemann's zeta function",
+    ("zeta", 2): "$ζ(s, n) = ∑_(j=n)^∞ j^(−s)$ is the Hurwitz zeta function",
+    ("lowergamma", 2): "$γ(s, z) = ∫_0^z v^(s−1) e^(−v) dv$ is the lower incomplete gamma function",
+    ("uppergamma", 2): "$Γ(s, z) = ∫_z^∞ v^(s−1) e^(−v) dv$ is the upper incomplete gamma function",
+}
+
+
+class Glossary:
+    """The sentences of one document that start with "Here"."""
+
+    def __init__(self, printer: ValuePrinter) -> None:
+        self._printer = printer
+        self._introduced: set[str] = set()
+
+    def news(self) -> Prose:
+        """A sentence on all that has come up since the last call, or nothing."""
+        clauses = defining_clauses(self._printer)
+        for function, clause in _SPECIAL.items():
+            if function in self._printer.functions and clause not in self._introduced:
+                self._introduced.add(clause)
+                clauses.append(read_prose(clause, {}, self._printer))
+        last = "; and " if len(clauses) > 2 else ", and "
+        return ("Here ", *enumerated(clauses, "; ", last), ".") if clauses else ()
+
+
+def defining_clauses(printer: ValuePrinter) -> list[Prose]:
+    """What each new name stands for. The solutions of one equation share a clause."""
+    abbreviations: list[Prose] = [(equation,) for equation in printer.new_abbreviations()]
+    groups: dict[tuple[str, Row], list[Definition]] = {}
+    for definition in printer.new_definitions():
+        groups.setdefault((definition.noun, definition.equation), []).append(definition)
+    clauses = abbreviations
+    # Roots come first, since they may be the ends of a branch.
+    for (noun, equation), group in sorted(groups.items(), key=lambda item: item[0][0]):
+        names = enumerated([(member.name + member.size,) for member in group])
+        places = enumerated([(member.place,) for member in group])
+        verb = f" is the {noun} of " if len(group) == 1 else f" are the {noun}s of "
+        clauses.append((*names, verb, equation, " in ", *places))
+    clauses += [(equation,) for equation in printer.new_abbreviations()]
+    return clauses
+
+
+def with_definitions(value: object, notation: Notation) -> boxes.Row:
+    """A value, followed by what the names in it stand for."""
+    printer = ValuePrinter(notation, value)
+    row = printer.row(value) or (boxes.Glyph("∅"),)
+    for index, clause in enumerate(defining_clauses(printer)):
+        row = (*boxes.punctuated((*row, boxes.COMMA)), boxes.QUAD, *boxes.words("and " if index else "where "))
+        for piece in clause:
+            row += boxes.words(piece) if isinstance(piece, str) else slashed(piece)
+    return row

@@ -1,0 +1,118 @@
+"""Conditions and cases as boxes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from sympy import Basic, Expr, Or, Piecewise, S
+
+from marginsym.render.formulas.cases import MIRROR, Bound, Case, Fact, facts_of, parity, textbook_cases, tightened
+from marginsym.render.formulas.expressions import ExpressionPrinter
+from marginsym.render.formulas.ordering import left_to_right
+from marginsym.render.tree import boxes
+from marginsym.render.tree.boxes import (
+    Brace,
+    Fenced,
+    Glyph,
+    Row,
+    listed,
+    relation,
+    separated,
+    words,
+)
+from marginsym.render.tree.fractions import lightened, snug
+
+
+class ConditionPrinter(ExpressionPrinter):
+    def _print_BooleanTrue(self, truth: object) -> Row:
+        return words("true" if truth else "false")
+
+    _print_BooleanFalse = _print_bool = _print_BooleanTrue
+
+    def _print_Relational(self, condition: Basic) -> Row:
+        return self._facts(facts_of(condition))
+
+    def _print_And(self, condition: Basic) -> Row:
+        return self._facts(tightened(facts_of(condition)))
+
+    def _print_Or(self, condition: Or) -> Row:
+        def first_value(part: Basic) -> Basic:
+            values = [fact.value for fact in facts_of(part) if isinstance(fact, Bound)]
+            return values[0] if values else part
+
+        rows = [self._print(part) for part in left_to_right(condition.args, first_value)]
+        return separated(words(" or "), (boxes.bracketed(row) if words(" and ")[0] in row else row for row in rows))
+
+    def _print_Not(self, condition: Basic) -> Row:
+        return words("not ") + boxes.bracketed(self._print(condition.args[0]))
+
+    def _print_BooleanFunction(self, condition: Basic) -> Row:
+        return self._print(condition.to_nnf(simplify=False))
+
+    _print_ITE = _print_Xor = _print_Implies = _print_Equivalent = _print_BooleanFunction
+
+    def _print_Contains(self, condition: Basic) -> Row:
+        return (*self._print(condition.args[0]), boxes.IN, *self._print(condition.args[1]))
+
+    def _facts(self, facts: list[Fact]) -> Row:
+        """A conjunction, in which the bounds on one subject make a chain such as 0 ≤ t < 1/4."""
+        bounds: dict[Expr, list[Bound]] = {}
+        rows = []
+        for fact in facts:
+            if word := parity(fact):
+                rows.append(self._print(fact.subject.args[0]) + words(" " + word))
+            elif isinstance(fact, Bound):
+                bounds.setdefault(fact.subject, []).append(fact)
+            else:
+                row = self._print(fact)
+                rows.append(boxes.bracketed(row) if isinstance(fact, Or) and len(facts) > 1 else row)
+        # Parameters come before the variable, which changes from row to row.
+        subjects = sorted(bounds, key=lambda subject: ("t" in map(str, subject.free_symbols), subject.sort_key()))
+        chains = [chain for subject in subjects for chain in self._chains(bounds[subject])]
+        return separated(words(" and "), rows + chains)
+
+    def _chains(self, bounds: list[Bound]) -> list[Row]:
+        subject = self._print(bounds[0].subject)
+        sides: dict[str, list[Expr]] = {}
+        for bound in bounds:
+            sides.setdefault(bound.sign, []).append(bound.value)
+        ends = [(sign, self._extreme(sign, values)) for sign, values in sides.items() if sign not in "=≠"]
+        ends += [(sign, self._print(value)) for sign in "=≠" for value in sides.get(sign, ())]
+        low = next((end for end in ends if end[0] in ">≥"), None)
+        high = next((end for end in ends if end[0] in "<≤"), None)
+        chains = []
+        if low and high:
+            chains.append((*low[1], relation(MIRROR[low[0]]), *subject, relation(high[0]), *high[1]))
+            ends = [end for end in ends if end not in (low, high)]
+        return [snug(chain) for chain in chains + [(*subject, relation(sign), *value) for sign, value in ends]]
+
+    def _extreme(self, sign: str, values: list[Expr]) -> Row:
+        if len(values) == 1:
+            return self._print(values[0])
+        name = Glyph("max" if sign in ">≥" else "min", "function")
+        return name, Fenced("{", listed(map(self._print, reversed(values))), "}")
+
+    def _print_Piecewise(self, piecewise: Piecewise) -> Row:
+        first, condition = piecewise.args[0]
+        if len(piecewise.args) == 1 and condition is S.true:
+            return self._print(first)
+        cases = textbook_cases(piecewise)
+        return brace([(self._print(case.formula), self._range(case)) if case else None for case in cases])
+
+    def _range(self, case: Case) -> Row:
+        where = self._facts(case.facts)
+        if not case.otherwise:
+            return where or words("always")
+        return words("otherwise, if ") + where if where else words("otherwise")
+
+
+def brace(rows: Sequence[tuple[Row, Row] | None]) -> Row:
+    """Rows of (formula, condition) with a textbook's commas. None stands for rows that are left out."""
+    lines: list[tuple[Row, Row]] = []
+    for index, row in enumerate(rows, 1):
+        if row is None:
+            lines.append(((boxes.DOTS_DOWN,), ()))
+        else:
+            formula, condition = map(lightened, row)
+            lines.append((boxes.punctuated((*formula, boxes.COMMA)), condition + (boxes.COMMA,) * (index < len(rows))))
+    return (Brace(tuple(lines)),)

@@ -1,0 +1,123 @@
+"""Names for implicit roots and long formulas. They last for one document, which must then define them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import count
+
+from sympy import CRootOf, Dummy, Expr, Function, S
+
+from marginsym.exact.balls.implicit import Inverse
+from marginsym.exact.signs.sign import is_infinite
+from marginsym.render.formulas.abbreviations import abbreviated, long_and_repeated
+from marginsym.render.formulas.names import Contents
+from marginsym.render.formulas.numbers import approximately
+from marginsym.render.formulas.sets import SetPrinter
+from marginsym.render.tree import boxes
+from marginsym.render.tree.boxes import (
+    Fenced,
+    Glyph,
+    Row,
+    listed,
+    number,
+    scripted,
+)
+from marginsym.render.tree.fractions import snug
+
+
+@dataclass(frozen=True)
+class Definition:
+    """What a name stands for: the `noun` of `equation`, in `place`. A constant has a `size`."""
+
+    name: Row
+    noun: str
+    equation: Row
+    place: Row
+    size: Row
+
+
+class NamingPrinter(SetPrinter):
+    def __init__(self, contents: Contents) -> None:
+        super().__init__()
+        self.contents = contents
+        # The constants whose decimals have been given.
+        self.sized: set[Expr] = set()
+        # Each function that has come up, by its name and its number of arguments.
+        self.functions: set[tuple[str, int]] = set()
+        self._long = long_and_repeated(contents.formulas)
+        self._names: dict[Expr, Row] = {}
+        self._abbreviations: dict[Expr, Dummy] = {}
+        self._new_roots: list[Expr] = []
+        self._new_abbreviations: list[Expr] = []
+
+    def new_abbreviations(self) -> Iterator[Row]:
+        """The equations that define the names of long formulas, for those that have come up since the last call."""
+        while self._new_abbreviations:
+            long = self._new_abbreviations.pop(0)
+            parts = [abbreviated(part, self._long, self._abbreviation) for part in long.args]
+            written = long if parts == list(long.args) else long.func(*parts)
+            yield *self._names[self._abbreviations[long]], boxes.EQUALS, *super()._print(written), *self._size(long)
+
+    def new_definitions(self) -> Iterator[Definition]:
+        """The definitions of the roots that have come up since the last call, and of those that they use."""
+        while self._new_roots:
+            value = self._new_roots.pop(0)
+            if isinstance(value, CRootOf):
+                function, level, (low, high) = value.expr, S.Zero, value.poly.intervals()[value.index][0]
+            else:
+                function, level, low, high = value.function, value.level, value.low, value.high
+            closed = isinstance(value, Inverse)
+            left = "[" if closed and not is_infinite(low) else "("
+            right = "]" if closed and not is_infinite(high) else ")"
+            place = (Fenced(left, snug(listed([self.row(low), self.row(high)])), right),)
+            noun = "solution" if closed else "root"
+            yield Definition(self._names[value], noun, self._equation(function, level), place, self._size(value))
+
+    def _size(self, value: Expr) -> Row:
+        return () if value in self.sized else approximately(value)
+
+    def _equation(self, function: Expr, level: Expr) -> Row:
+        """function = level, or cos x = x in place of cos x − x = 0."""
+        if level == 0 and function.is_Add and not function.is_polynomial():
+            below = [term for term in function.args if term.could_extract_minus_sign()]
+            if 0 < len(below) < len(function.args):
+                level = -function.func(*below)
+                function, level = sorted([function + level, level], key=lambda side: side.is_polynomial() is True)
+        return (*self.row(function), boxes.EQUALS, *self.row(level))
+
+    def _print(self, value: object) -> Row:
+        if self._long and isinstance(value, Expr):
+            value = abbreviated(value, self._long, self._abbreviation)
+        if isinstance(value, Function):
+            self.functions.add((type(value).__name__, len(value.args)))
+        return super()._print(value)
+
+    def _abbreviation(self, long: Expr) -> Dummy:
+        if long not in self._abbreviations:
+            symbol = self._abbreviations[long] = Dummy(f"w{len(self._abbreviations)}")
+            self._name(symbol, self._long[long], [level for level in long.free_symbols if level.name == "t"])
+            self._new_abbreviations.append(long)
+        return self._abbreviations[long]
+
+    def _print_Dummy(self, symbol: Dummy) -> Row:
+        return self._names.get(symbol) or self._print_Symbol(symbol)
+
+    def _print_Root(self, value: Expr) -> Row:
+        if value not in self._names:
+            self._name(value, [value.variable.name[:1], *"uvw"] if value.free_symbols else "rsz", value.free_symbols)
+            self._new_roots.append(value)
+        return self._names[value]
+
+    _print_Inverse = _print_Root
+
+    def _print_ComplexRootOf(self, value: CRootOf) -> Row:
+        return self._print_Root(value) if value.is_real else self.emptyPrinter(value)
+
+    def _name(self, value: Expr, letters: Iterable[str], arguments: Iterable[Expr]) -> None:
+        """Give the value a free letter with the next index, as in r₂ or x₁(t)."""
+        letter, used = Glyph(self.contents.free_letter(letters)), {name[0] for name in self._names.values()}
+        names = (scripted((letter,), number(index)) for index in count(1))
+        name = next(name for name in names if name[0] not in used)
+        ordered = sorted(arguments, key=lambda symbol: (str(symbol) != "t", str(symbol)))
+        self._names[value] = name + (self._arguments(ordered) if ordered else ())

@@ -1,0 +1,96 @@
+"""Any value of a step as boxes: markup, Python's own values, and SymPy's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+
+from sympy import FiniteSet, Float, Rational, S
+
+from marginsym.render.formulas import markup
+from marginsym.render.formulas.conditions import brace
+from marginsym.render.formulas.definitions import NamingPrinter
+from marginsym.render.formulas.names import Contents
+from marginsym.render.formulas.numbers import ABOUT, approximately, is_opaque, rounded
+from marginsym.render.formulas.ordering import left_to_right
+from marginsym.render.notation import Notation
+from marginsym.render.tree import boxes
+from marginsym.render.tree.boxes import (
+    Row,
+)
+from marginsym.render.tree.elision import MOST_CASES, abridged
+from marginsym.render.tree.fractions import slashed, snug
+from marginsym.steps import Approximately, Cases, Evaluated, Maths
+
+_MOST_DECIMALS = 6
+
+
+class ValuePrinter(NamingPrinter):
+    """The printer of one document. The subject is all that it will print."""
+
+    def __init__(self, notation: Notation, subject: object) -> None:
+        super().__init__(Contents(subject))
+        self.notation = self.contents.without_clashes(notation)
+
+    def formula(self, template: str, values: Mapping[str, object]) -> Row:
+        return markup.read(template, lambda name: self.row(values[name]), self.notation)
+
+    def _print_Maths(self, formula: Maths) -> Row:
+        return self.formula(formula.template, formula.values)
+
+    def _print_Cases(self, cases: Cases) -> Row:
+        rows = abridged(cases.rows, MOST_CASES)
+        return brace([row and (self.row(row[0]), self._where(row[1])) for row in rows])
+
+    def _where(self, condition: object) -> Row:
+        return boxes.words("otherwise") if condition is True or condition is S.true else self.row(condition)
+
+    def _print_Evaluated(self, evaluated: Evaluated) -> Row:
+        value = evaluated.value
+        if isinstance(value, list):
+            return self._print([Evaluated(item) for item in value])
+        if isinstance(value, FiniteSet) and any(map(is_opaque, value.args)) and len(value) <= _MOST_DECIMALS:
+            points = left_to_right(value.args, lambda point: point)
+            sizes = [rounded(point) if is_opaque(point) else slashed(self.row(point)) for point in points]
+            if all(sizes):
+                self.sized.update(points)
+                return *self.row(value), ABOUT, boxes.Fenced("{", boxes.listed(sizes), "}")
+        size = approximately(value)
+        if size:
+            self.sized.add(value)
+        return self.row(value) + size
+
+    def _print_Approximately(self, approximation: Approximately) -> Row:
+        return approximately(approximation.value)
+
+    def _print_str(self, text: str) -> Row:
+        return boxes.words(text)
+
+    def _print_int(self, value: int | Fraction) -> Row:
+        return self._print(Rational(value.numerator, value.denominator))
+
+    _print_Fraction = _print_int
+
+    def _print_float(self, value: float) -> Row:
+        return self._print(Float(value))
+
+    def _print_list(self, items: list[object]) -> Row:
+        return boxes.listed(self.elided(items))
+
+    def _print_tuple(self, items: tuple[object, ...]) -> Row:
+        return boxes.bracketed(snug(self._print(list(items))))
+
+    def _print_frozenset(self, labels: Iterable[object]) -> Row:
+        return self.braced(sorted(labels, key=_label_order))
+
+    _print_set = _print_frozenset
+
+    def _print_dict(self, table: dict[object, object]) -> Row:
+        return self.braced([Maths("{key} ↦ {value}", {"key": key, "value": value}) for key, value in table.items()])
+
+    def emptyPrinter(self, value: object) -> Row:
+        return self._print(value._as_maths()) if hasattr(value, "_as_maths") else super().emptyPrinter(value)
+
+
+def _label_order(label: object) -> tuple[int, object]:
+    return (0, label) if isinstance(label, int | float | Fraction | Rational) else (1, str(label))

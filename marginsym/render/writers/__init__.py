@@ -1,0 +1,1 @@
+"""The layout tree spelt in each format."""
