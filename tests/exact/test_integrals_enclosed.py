@@ -13,7 +13,7 @@ from marginsym.errors import Unsupported
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.integrals import DefiniteIntegral, integrate
-from marginsym.exact.integrals.growth import Growth
+from marginsym.exact.integrals.enclosures.growth import Growth
 from marginsym.exact.signs.sign import sign
 from marginsym.limits import guarded
 

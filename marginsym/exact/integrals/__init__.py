@@ -1,8 +1,13 @@
-"""Checked integration and summation."""
+"""Checked integration and summation.
 
-from marginsym.exact.integrals.definite import integral_between, integrate, with_mirror_images_joined
-from marginsym.exact.integrals.indefinite import antiderivative
-from marginsym.exact.integrals.sums import summation
+`definite` and `sums` look for closed forms, the former mostly through `antiderivatives`. What has none stays
+`unevaluated`, and gets its digits from `enclosures`. The other modules read the shapes that these methods share.
+"""
+
+from marginsym.exact.integrals.antiderivatives.search import antiderivative
+from marginsym.exact.integrals.definite.integrate import integral_between, integrate
+from marginsym.exact.integrals.definite.mirrors import with_mirror_images_joined
+from marginsym.exact.integrals.sums.summation import summation
 from marginsym.exact.integrals.unevaluated import DefiniteIntegral, ExactSum
 
 __all__ = [

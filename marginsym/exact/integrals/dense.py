@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from itertools import zip_longest
 
-from sympy import Add, Expr, Mul, S, Symbol
+from sympy import Add, Expr, S, Symbol
 
 from marginsym.exact.algebra.factoring import coefficients
 from marginsym.exact.algebra.polynomials import from_fmpq, polynomial
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import depends
-from marginsym.exact.integrals.place import is_zero
+from marginsym.exact.integrals.constants import is_zero, sign_of
+from marginsym.exact.integrals.parts import exponents_of, is_polynomial
 
 Dense = list[Expr]
 
@@ -20,15 +20,7 @@ def dense(expr: Expr, x: Symbol) -> Dense | None:
     poly = polynomial(expr, x)
     if poly is not None:
         return [from_fmpq(c) for c in poly.coeffs()] or [S.Zero]
-    return coefficients(expr, x) if _is_polynomial(expr, x) else None
-
-
-def _is_polynomial(expr: Expr, x: Symbol) -> bool:
-    if expr.is_Add or expr.is_Mul:
-        return all(_is_polynomial(argument, x) for argument in expr.args)
-    if expr.is_Pow and expr.exp.is_Integer and expr.exp.p > 0:
-        return _is_polynomial(expr.base, x)
-    return expr == x or not depends(expr, x)
+    return coefficients(expr, x) if is_polynomial(expr, x) else None
 
 
 def trimmed(poly: Dense) -> Dense:
@@ -43,14 +35,7 @@ def of_degree(expr: Expr, x: Symbol, degree: int) -> Dense | None:
     return poly if poly is not None and len(poly) == degree + 1 and not is_zero(poly[-1]) else None
 
 
-def polynomial_factor(term: Expr, x: Symbol) -> tuple[Expr, Expr]:
-    """The factors that are polynomials, and the others."""
-    parts = Mul.make_args(term)
-    plain = [part for part in parts if _is_polynomial(part, x)]
-    return Mul(*plain), Mul(*(part for part in parts if part not in plain))
-
-
-def written(poly: Dense, x: Expr) -> Expr:
+def from_dense(poly: Dense, x: Expr) -> Expr:
     return Add(*(c * x**power for power, c in enumerate(poly)))
 
 
@@ -75,3 +60,20 @@ def divided(top: Dense, bottom: Dense) -> tuple[Dense, Dense]:
         for i in range(1, degree + 1):
             rest[-i] = expand(rest[-i] - quotient[-1] * bottom[-1 - i])
     return quotient[::-1], rest
+
+
+def vertex(form: Dense) -> tuple[Expr, Expr]:
+    """(h, k) with form = a*(x + h)**2 + k."""
+    c, b, a = form
+    return expand(b / (2 * a)), expand(c - b * b / (4 * a))
+
+
+def beta_form(f: Expr, x: Symbol) -> tuple[Expr, Expr, Expr, Expr] | None:
+    """(p, q, a, b) if f = x**p * (a + b*x)**q with a > 0."""
+    exponents = exponents_of(f)
+    p = exponents.pop(x, S.Zero)
+    if len(exponents) != 1 or p.has(x):
+        return None
+    ((base, q),) = exponents.items()
+    form = None if q.has(x) else of_degree(base, x, 1)
+    return (p, q, form[0], form[1]) if form is not None and sign_of(form[0]) > 0 else None

@@ -10,22 +10,14 @@ from sympy import Expr, Rational, S, Symbol, cos, pi, sqrt
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends
+from marginsym.exact.integrals.constants import is_zero, sign_of
 from marginsym.exact.integrals.dense import Dense, dense, divided, minus, times, trimmed
-from marginsym.exact.integrals.place import is_zero, sign_of
 
 # numerator / factor**power, where the factor is linear, or quadratic without a double root
 Fraction = tuple[Dense, Dense, int]
 
 _LARGEST_DENOMINATOR = 24
 _BINOMIAL_DEGREES = (3, 4, 5, 6)
-
-
-def is_rational(expr: Expr, x: Symbol) -> bool:
-    if expr.is_Add or expr.is_Mul:
-        return all(is_rational(argument, x) for argument in expr.args)
-    if expr.is_Pow and expr.exp.is_Integer:
-        return is_rational(expr.base, x)
-    return expr == x or not depends(expr, x)
 
 
 def partial_fractions(f: Expr, x: Symbol) -> tuple[Dense, list[Fraction]] | None:

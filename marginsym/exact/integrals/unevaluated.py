@@ -11,9 +11,9 @@ from sympy import Add, Basic, Expr, Integral, Mul, S, Sum, Symbol, Tuple
 
 from marginsym.exact.balls.enclose import UNKNOWN, enclose
 from marginsym.exact.balls.implicit import Enclosed
-from marginsym.exact.calculus import bound, depends, derivative, substitute, symbols_of
-from marginsym.exact.integrals.partial_sums import enclose_sum
-from marginsym.exact.integrals.quadrature import enclose_integral
+from marginsym.exact.calculus import bound, depends, derivative, separate, substitute, symbols_of
+from marginsym.exact.integrals.enclosures.partial_sums import enclose_sum
+from marginsym.exact.integrals.enclosures.quadrature import enclose_integral
 from marginsym.exact.signs.sign import is_infinite
 
 _REACHES = (2, 4, 8, 16, 32, 64, 128)
@@ -127,6 +127,12 @@ class ExactSum(_Unevaluated, Sum):
         return enclose_sum(self.function, self.variable, self.low, self.high, at)
 
     def _eval_derivative(self, symbol: Symbol) -> Expr:
-        """Term by term. Integer limits are constant, apart from their jumps."""
+        """ExponentialTerm by term. Integer limits are constant, apart from their jumps."""
         inside = derivative(self.function, symbol) if symbol != self.variable else S.Zero
         return ExactSum(inside, self.args[1]) if inside != 0 else S.Zero
+
+
+def unevaluated_integral(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
+    """With its constant factor in front."""
+    constant, f = separate(f, x, Mul)
+    return constant * DefiniteIntegral(f, (x, low, high))

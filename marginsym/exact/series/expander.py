@@ -15,7 +15,8 @@ from marginsym.exact.algebra.polynomials import from_fmpq, rational_function, to
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.balls.enclose import UNKNOWN, enclose
 from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
-from marginsym.exact.series.functions import PowerSeries, Solution, defined, is_tabulated, local_form
+from marginsym.exact.series.functions import defined, is_tabulated, local_form
+from marginsym.exact.series.nodes import PowerSeries, Solution
 from marginsym.exact.series.reversion import Change
 from marginsym.exact.series.scale import ONE, normal, power_of_x
 from marginsym.exact.series.truncated import BOUNDED, UNIT, ZERO, Series, TooShallow, total

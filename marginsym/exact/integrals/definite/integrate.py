@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import combinations
-
 import sympy as sp
 from sympy import Add, Expr, Mul, S, Symbol
 
@@ -14,16 +12,16 @@ from marginsym.exact.algebra.rewrite import by_definitions, nodes, transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
-from marginsym.exact.integrals.complete import euler, gaussian
-from marginsym.exact.integrals.continuity import critical
-from marginsym.exact.integrals.dense import dense, polynomial_factor
-from marginsym.exact.integrals.indefinite import antiderivative, summands
-from marginsym.exact.integrals.substitution import moving
-from marginsym.exact.integrals.unevaluated import DefiniteIntegral
+from marginsym.exact.integrals.antiderivatives.continuity import critical
+from marginsym.exact.integrals.antiderivatives.search import antiderivative
+from marginsym.exact.integrals.definite.gaussian import gaussian
+from marginsym.exact.integrals.definite.mellin import euler
+from marginsym.exact.integrals.dense import dense
+from marginsym.exact.integrals.parts import parts_with, polynomial_factor, summands
+from marginsym.exact.integrals.unevaluated import DefiniteIntegral, unevaluated_integral
 from marginsym.exact.series import limit
 from marginsym.exact.signs.algebraic import evaluated, is_algebraic, polynomial_at
-from marginsym.exact.signs.identity import vanishes
-from marginsym.exact.signs.sign import compare, is_infinite, known_sign, sign
+from marginsym.exact.signs.sign import compare, is_infinite, sign
 
 # An antiderivative is worth writing up to this size, plus a multiple of the integrand's.
 _ELEMENTARY_SIZE, _SPECIAL_SIZE = 120, 24
@@ -57,7 +55,7 @@ def integrate(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
         found = (
             closed
             if left == 0
-            else min(_unevaluated(f, x, low, high), closed + _unevaluated(left, x, low, high), key=size)
+            else min(unevaluated_integral(f, x, low, high), closed + unevaluated_integral(left, x, low, high), key=size)
         )
     return _shorter(constant * found)
 
@@ -75,35 +73,7 @@ def integral_between(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Expr
     if a == b or (a, b) == (low, high):
         return integrate(f, x, a, b)
     found = _by_antiderivative(f, x, low, high, a, b)
-    return _unevaluated(f, x, a, b) if found is None else _shorter(found)
-
-
-def with_mirror_images_joined(total: Expr) -> Expr:
-    """A sum in which each pair of integrals that are mirror images is written as twice one of them."""
-    for first, second in combinations([t for t in Add.make_args(total) if t.has(DefiniteIntegral)], 2):
-        (a, one), (b, other) = (term.as_independent(DefiniteIntegral, as_Add=False) for term in (first, second))
-        if not (
-            isinstance(one, DefiniteIntegral) and isinstance(other, DefiniteIntegral) and one.variable == other.variable
-        ):
-            continue
-        ends = [(one.low, other.high), (one.high, other.low)]
-        centres = [p + q for p, q in ends if not (is_infinite(p) or is_infinite(q))]
-        if not centres or any(p != -q if is_infinite(p) or is_infinite(q) else p + q != centres[0] for p, q in ends):
-            continue
-        x = one.variable
-        mirrored = a * substitute(one.function, x, centres[0] - x)
-        if vanishes(mirrored - b * other.function):
-            kept, image = (other, one) if known_sign(other.low - one.low) == 1 else (one, other)
-            scale, twin = (b, a) if kept is other else (a, b)
-            forms = scale * kept.function, twin * substitute(image.function, x, centres[0] - x)
-            doubled = _unevaluated(2 * min(forms, key=size), x, kept.low, kept.high)
-            return with_mirror_images_joined(total - first - second + doubled)
-    return total
-
-
-def _unevaluated(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
-    constant, f = separate(f, x, Mul)
-    return constant * DefiniteIntegral(f, (x, low, high))
+    return unevaluated_integral(f, x, a, b) if found is None else _shorter(found)
 
 
 def _shorter(value: Expr) -> Expr:
@@ -168,7 +138,7 @@ def _along_the_inverse(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None
     way = sign(line[1]) * compare(node.stop, node.start)
     point = (substitute(node.function, node.variable, u) - line[0]) / line[1]
     changed = factored(substitute(f.xreplace({node: u}), x, point)) * factored(way * derivative(point, u))
-    return _unevaluated(changed, u, *(substitute(node, x, end) for end in (low, high)[::way]))
+    return unevaluated_integral(changed, u, *(substitute(node, x, end) for end in (low, high)[::way]))
 
 
 def _closed_form(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
@@ -207,7 +177,7 @@ def _by_symmetry(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
     even = factored(by_definitions(f + mirrored)) / 2
     if even == 0:
         return even
-    return _closed_form(even, x, low, high) if len(moving(even, x)) < len(moving(f, x)) - 1 else None
+    return _closed_form(even, x, low, high) if len(parts_with(even, x)) < len(parts_with(f, x)) - 1 else None
 
 
 def _by_euler(f: Expr, x: Symbol, high: Expr) -> Expr | None:
@@ -223,4 +193,4 @@ def _by_euler(f: Expr, x: Symbol, high: Expr) -> Expr | None:
 
 def _arguments(f: Expr, x: Symbol) -> set[Expr]:
     """The squares of the arguments of the functions in f, which a symmetry must keep."""
-    return {expand(node.args[-1] ** 2) for node in moving(f, x) if node.is_Function}
+    return {expand(node.args[-1] ** 2) for node in parts_with(f, x) if node.is_Function}

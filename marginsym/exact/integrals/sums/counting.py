@@ -11,16 +11,17 @@ from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, substitute
+from marginsym.exact.integrals.constants import is_zero, sign_of
 from marginsym.exact.integrals.dense import dense, minus
-from marginsym.exact.integrals.place import exponents_of, is_zero, sign_of
+from marginsym.exact.integrals.parts import exponents_of
+from marginsym.exact.integrals.sums.terms import ADDED_UP
 from marginsym.exact.signs.sign import is_infinite, known_sign
 
 _M = Dummy("m")
 _LONGEST_SHIFT = 30
-_ADDED_UP = 200
 
 
-class Series(NamedTuple):
+class _Law(NamedTuple):
     """`total` times terms t(m) that add up to 1 from m = 0 to `last`, with (m + 1) * t(m + 1) = growth(m) * t(m)."""
 
     term: Expr
@@ -70,33 +71,33 @@ def counting_sum(f: Expr, ratio: Expr, j: Symbol, low: Expr, high: Expr) -> Expr
     if poles and 0 < (longer := max(poles) - offset) <= _LONGEST_SHIFT:
         rest, offset = factored(rest * _rising(j + offset + 1, int(longer))), offset + longer
     poly = dense(substitute(rest, j, _M - offset), _M)
-    series = _series({substitute(u, j, _M - offset): n for u, n in gammas.items()}, ratio)
-    if poly is None or series is None:
+    law = _law({substitute(u, j, _M - offset): n for u, n in gammas.items()}, ratio)
+    if poly is None or law is None:
         return None
     # poly(m) = Q(m + 1)*growth(m) - Q(m)*m + a constant
-    outside, slope = S.Zero, expand(substitute(series.growth, _M, S.One) - substitute(series.growth, _M, S.Zero))
+    outside, slope = S.Zero, expand(substitute(law.growth, _M, S.One) - substitute(law.growth, _M, S.Zero))
     while len(poly) > 1:
         step = poly[-1] / (slope - 1) * _M ** (len(poly) - 2)
-        change = dense(substitute(step, _M, _M + 1) * series.growth - step * _M, _M) or []
+        change = dense(substitute(step, _M, _M + 1) * law.growth - step * _M, _M) or []
         outside, poly = outside + step, minus(poly, change)[: len(poly) - 1]
     first, last = low + offset, high + offset
-    edges = -substitute(outside * _M * series.term, _M, first)
+    edges = -substitute(outside * _M * law.term, _M, first)
     if not is_infinite(last):
-        edges += substitute(substitute(outside, _M, _M + 1) * series.growth * series.term, _M, last)
-    middle = _between(series, first, last) if poly[0] != 0 else S.Zero
-    return None if middle is None else series.total / ratio**offset * (edges + poly[0] * middle)
+        edges += substitute(substitute(outside, _M, _M + 1) * law.growth * law.term, _M, last)
+    middle = _between(law, first, last) if poly[0] != 0 else S.Zero
+    return None if middle is None else law.total / ratio**offset * (edges + poly[0] * middle)
 
 
-def _series(other: dict[Expr, Expr], r: Expr) -> Series | None:
+def _law(other: dict[Expr, Expr], r: Expr) -> _Law | None:
     """The series of r**m/m!, times the gamma with the given argument and power, if there is one."""
     if not other:
         term = exp(-r) * r**_M / factorial(_M)
-        return Series(term, r, S.Infinity, exp(r), lambda n: lowergamma(n + 1, r) / factorial(n))
+        return _Law(term, r, S.Infinity, exp(r), lambda n: lowergamma(n + 1, r) / factorial(n))
     ((u, power),) = other.items()
     if sign_of(r) < 0:
         return None
     if power == 1 and not depends(shape := u - _M, _M) and sign_of(shape) > 0 and sign_of(r - 1) < 0:
-        return Series(
+        return _Law(
             binomial(u - 1, _M) * r**_M * (1 - r) ** shape,
             r * u,
             S.Infinity,
@@ -113,21 +114,21 @@ def _series(other: dict[Expr, Expr], r: Expr) -> Series | None:
             )
 
         term = binomial(size, _M) * p**_M * q ** (size - _M)
-        return Series(term, r * (u - 1), size, q**-size / gamma(size + 1), beyond)
+        return _Law(term, r * (u - 1), size, q**-size / gamma(size + 1), beyond)
     return None
 
 
-def _between(series: Series, first: Expr, last: Expr) -> Expr | None:
+def _between(law: _Law, first: Expr, last: Expr) -> Expr | None:
     def head(count: Expr) -> Expr:
-        return Add(*(substitute(series.term, _M, S(m)) for m in range(count)))
+        return Add(*(substitute(law.term, _M, S(m)) for m in range(count)))
 
     def tail(n: Expr) -> Expr:
-        if n.is_Integer and n <= _ADDED_UP:
+        if n.is_Integer and n <= ADDED_UP:
             return 1 - head(n)
-        return series.beyond(n - 1) if known_sign(n) == 1 else series.beyond(n) + substitute(series.term, _M, n)
+        return law.beyond(n - 1) if known_sign(n) == 1 else law.beyond(n) + substitute(law.term, _M, n)
 
-    if last == series.last:
+    if last == law.last:
         return tail(first)
-    if is_infinite(last) or (last.is_Integer and series.last.is_Integer and last > series.last):
+    if is_infinite(last) or (last.is_Integer and law.last.is_Integer and last > law.last):
         return None
-    return tail(first) - (tail(last + 1) if last.is_Integer else series.beyond(last))
+    return tail(first) - (tail(last + 1) if last.is_Integer else law.beyond(last))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import reduce
 
 from flint import acb, arb, ctx, fmpq
@@ -10,11 +10,9 @@ from sympy import Dummy, Expr, Integer, S, Symbol
 
 from marginsym.exact.balls.enclose import UNKNOWN, enclose, taylor
 from marginsym.exact.calculus import substitute
-from marginsym.exact.integrals.evaluator import Evaluator
-from marginsym.exact.integrals.growth import Growth
-from marginsym.exact.integrals.quadrature import GUARD_BITS, MOST_BITS, attainable_bits, enclose_integral
-
-At = Mapping[Symbol, arb]
+from marginsym.exact.integrals.enclosures.evaluator import Evaluator
+from marginsym.exact.integrals.enclosures.growth import Growth
+from marginsym.exact.integrals.enclosures.quadrature import GUARD_BITS, MOST_BITS, At, attainable_bits, enclose_integral
 
 _W = Dummy("w", positive=True)
 _FEW_TERMS, _MOST_TERMS = 2**13, 2**16

@@ -15,32 +15,27 @@ from marginsym.exact.algebra.polynomials import from_polynomial, polynomial
 from marginsym.exact.algebra.rewrite import by_definitions, split_products
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.enclose import enclose, taylor
-from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of, without
-from marginsym.exact.integrals.algebraic import incomplete_beta, polynomial_primitive, powers, rational
+from marginsym.exact.calculus import depends, has_parameters, separate, size, symbols_of, without
 from marginsym.exact.integrals.angles import with_angles_joined
-from marginsym.exact.integrals.continuity import is_continuous
-from marginsym.exact.integrals.dense import dense, polynomial_factor
-from marginsym.exact.integrals.exponential import exponential
-from marginsym.exact.integrals.place import Place, Search, shortest
-from marginsym.exact.integrals.substitution import (
-    CIRCULAR,
-    DEEPEST,
-    HYPERBOLIC,
+from marginsym.exact.integrals.antiderivatives.algebraic import incomplete_beta, polynomial_primitive, powers, rational
+from marginsym.exact.integrals.antiderivatives.by_parts import by_parts
+from marginsym.exact.integrals.antiderivatives.continuity import is_continuous
+from marginsym.exact.integrals.antiderivatives.exponential import exponential
+from marginsym.exact.integrals.antiderivatives.place import DEEPEST, Place, Search
+from marginsym.exact.integrals.antiderivatives.substitution import (
     inner_function,
     inverse_function,
     logarithmic,
-    moving,
     odd_rational,
     shifted,
-    sums_below,
-    trigonometric,
 )
-from marginsym.exact.signs.sign import inside, is_infinite, known_sign
+from marginsym.exact.integrals.antiderivatives.trigonometric import trigonometric
+from marginsym.exact.integrals.constants import shortest
+from marginsym.exact.integrals.dense import dense
+from marginsym.exact.integrals.parts import HYPERBOLIC, parts_with, polynomial_factor, summands, sums_below
+from marginsym.exact.signs.sign import inside, is_infinite
 from marginsym.limits import activity
 
-# Functions that get simpler when they are differentiated.
-_BY_PARTS = (sp.log, sp.atan, sp.asin, sp.acos, sp.asinh, sp.acosh, sp.atanh, sp.erf, sp.erfc, sp.lowergamma)
-_PERIODIC = (sp.exp, *CIRCULAR, *HYPERBOLIC)
 _MARK = sp.Dummy()
 _STEPS = 24
 _CHECKING_BITS = 96
@@ -80,7 +75,7 @@ def _generic_point(low: Expr, high: Expr) -> Expr:
 
 def _agrees(found: Expr, f: Expr, place: Place) -> bool:
     """A cheap guard on methods that are right by construction: the result is real, and has the right slope."""
-    if len(symbols_of(f) | symbols_of(place.point) | {place.x}) > 1:
+    if has_parameters(f, place.x, place.point):
         return not found.has(S.ImaginaryUnit, S.NaN, S.ComplexInfinity)
     with ctx.workprec(_CHECKING_BITS):
         point = enclose(place.point)
@@ -114,25 +109,11 @@ def _first(methods: Iterable[Callable[[Expr, Place], Expr | None]], f: Expr, pla
     return next((found for method in methods if (found := method(f, place)) is not None), None)
 
 
-def summands(f: Expr, x: Symbol) -> list[Expr]:
-    """`f` multiplied out, with the terms that differ by a polynomial factor kept together."""
-    groups: defaultdict[Expr, list[Expr]] = defaultdict(list)
-    for term in Add.make_args(f):
-        parts = Mul.make_args(term)
-        below = Mul(*(part for part in parts if part.is_Pow and part.base.is_Add and part.exp.is_negative))
-        scale, above = separate(expand(without(term, below)), x, Mul)
-        total = next((part for part in Mul.make_args(above) if part.is_Add), S.One)
-        for monomial in Add.make_args(total):
-            poly, kernel = polynomial_factor(scale * monomial * without(above, total) * below, x)
-            groups[kernel].append(poly)
-    return [Add(*polys) * kernel for kernel, polys in groups.items()]
-
-
 def _one_term(f: Expr, regrouped: Expr, place: Place) -> Expr | None:
     constant, term = separate(regrouped, place.x, Mul)
     if term != f and (found := place.primitive(term) if f.is_Add else _direct(term, place)) is not None:
         return constant * found
-    methods = shifted, _by_parts, incomplete_beta, logarithmic, inverse_function, _in_exponentials
+    methods = shifted, by_parts, incomplete_beta, logarithmic, inverse_function, _in_exponentials
     return None if f.is_Add else _first(methods, f, place)
 
 
@@ -159,12 +140,12 @@ def _cancelled(f: Expr, place: Place) -> Expr | None:
 def _with_roots_taken(f: Expr, place: Place) -> Expr | None:
     """Where a square or an exponential hides under a root or a logarithm, as in sqrt(eta*(1 - eta))."""
     x = place.x
-    holders = [n for n in moving(f, x) if isinstance(n, sp.log) or (n.is_Pow and not n.exp.is_integer)]
+    holders = [n for n in parts_with(f, x) if isinstance(n, sp.log) or (n.is_Pow and not n.exp.is_integer)]
     squares = {node.args[0]: _by_pythagoras(node.args[0]) for node in holders}
     parts = [part for held in squares.values() for part in factors(held)[1] if depends(part[0], x)]
     if not any(abs(power) > 1 or isinstance(factor, sp.exp) for factor, power in parts):
         return None
-    plain = split_products(f.xreplace(squares), lambda factor: known_sign(place.value(factor)) or None)
+    plain = split_products(f.xreplace(squares), place.orientation)
     found = None if plain == f else place.deeper().primitive(factored(plain))
     place.search.doubtful |= found is not None
     return found
@@ -179,58 +160,8 @@ def _by_pythagoras(expr: Expr) -> Expr:
     return expr
 
 
-def _by_parts(f: Expr, place: Place) -> Expr | None:
-    chosen = _to_differentiate(f, place.x)
-    outer = None if chosen is None else place.deeper().primitive(f / chosen)
-    if chosen is None or outer is None:
-        return None
-    # A logarithm times an arctangent, or either over a linear form, leads to dilogarithms.
-    added = {node for node in moving(outer, place.x) if isinstance(node, (sp.log, sp.atan, sp.Ei, sp.Si, sp.Ci))}
-    if dense(chosen, place.x) is None and not added <= {chosen.as_base_exp()[0]}:
-        return None
-    slope = derivative(chosen, place.x)
-    base = chosen.as_base_exp()[0]
-    line = dense(base.args[0], place.x) if isinstance(base, sp.log) and base != chosen else None
-    if line is not None and len(line) == 2 and line[0] != 0 and dense(outer, place.x) is not None:
-        # With this constant of integration, the denominator of the slope cancels.
-        outer = factored(outer - substitute(outer, place.x, -line[0] / line[1]))
-        slope = factored(slope)
-    if isinstance(chosen, (sp.asin, sp.acos)):
-        slope = Mul(*(_with_denominator_outside(factor, place) for factor in Mul.make_args(slope)))
-    rest = place.deeper().primitive(outer * slope)
-    return None if rest is None else outer * chosen - rest
-
-
-def _with_denominator_outside(root: Expr, place: Place) -> Expr:
-    """sqrt(1 - 1/x**2) as sqrt(x**2 - 1)/x, near the point of `place`."""
-    if not root.is_Pow or root.exp.is_integer:
-        return root
-    top, bottom = sp.fraction(factored(root.base))
-    if not depends(bottom, place.x) or not (way := known_sign(place.value(bottom))):
-        return root
-    place.search.doubtful = True
-    below = split_products((way * bottom) ** -root.exp, lambda factor: known_sign(place.value(factor)) or None)
-    return expand(way * top) ** root.exp * below
-
-
-def _to_differentiate(f: Expr, x: Symbol) -> Expr | None:
-    for factor in Mul.make_args(f):
-        base, count = factor.as_base_exp()
-        if isinstance(base, _BY_PARTS) and count.is_Integer and count > 0:
-            rest = {type(node) for node in moving(f / factor, x) if node.is_Function}
-            if isinstance(base, (sp.erf, sp.erfc, sp.lowergamma)):
-                return factor if rest <= {sp.exp} else None
-            return factor if not rest or base.has(*_PERIODIC) else None
-    # A linear form times a function of one angle, such as x/cosh(x)**2
-    poly, kernel = polynomial_factor(f, x)
-    waves = [node for node in moving(kernel, x) if isinstance(node, _PERIODIC)]
-    angles = {wave.args[0] for wave in waves}
-    linear = len(angles) == 1 and all(len(dense(part, x) or ()) == 2 for part in (poly, *angles))
-    return poly if linear and not depends(kernel.xreplace(dict.fromkeys(waves, _MARK)), x) else None
-
-
 def _in_exponentials(f: Expr, place: Place) -> Expr | None:
-    parts = moving(f, place.x)
+    parts = parts_with(f, place.x)
     waves = [node for node in parts if isinstance(node, HYPERBOLIC)]
     marked = f.xreplace({node: _MARK for node in parts if isinstance(node, (sp.exp, *HYPERBOLIC))})
     if not waves or (depends(marked, place.x) and not all(isinstance(wave, (sp.sinh, sp.cosh)) for wave in waves)):

@@ -16,7 +16,7 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.enclose import UNKNOWN, ball_operation, enclose
 from marginsym.exact.calculus import derivative, symbols_of
 from marginsym.exact.integrals.dense import dense
-from marginsym.exact.integrals.evaluator import Complement
+from marginsym.exact.integrals.enclosures.evaluator import Complement
 
 # (p, k) stands for w**p * log(w)**k, and _LOG_LOG for log(log(w)).
 Monomial = tuple[Expr, Expr]

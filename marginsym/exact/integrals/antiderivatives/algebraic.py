@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from sympy import Add, Expr, Mul, S, Symbol, asin, asinh, atan, betainc, log, sqrt
+from sympy import Add, Expr, Mul, S, asin, asinh, atan, betainc, log, sqrt
 
-from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.integrals.dense import Dense, dense, divided, of_degree, polynomial_factor, written
-from marginsym.exact.integrals.fractions import is_rational, partial_fractions
-from marginsym.exact.integrals.place import Place, exponents_of, is_zero, shortest, sign_of
+from marginsym.exact.integrals.antiderivatives.place import Place
+from marginsym.exact.integrals.constants import is_zero, shortest, sign_of, square_root
+from marginsym.exact.integrals.dense import Dense, beta_form, dense, divided, from_dense, of_degree, vertex
+from marginsym.exact.integrals.fractions import partial_fractions
+from marginsym.exact.integrals.parts import exponents_of, is_rational, polynomial_factor
 from marginsym.exact.signs.sign import known_sign
 
 _LARGEST_POWER = 40
 
 
 def polynomial_primitive(poly: Dense, x: Expr) -> Expr:
-    return written([S.Zero, *(c / (power + 1) for power, c in enumerate(poly))], x)
+    return from_dense([S.Zero, *(c / (power + 1) for power, c in enumerate(poly))], x)
 
 
 def rational(f: Expr, place: Place) -> Expr | None:
@@ -25,9 +26,9 @@ def rational(f: Expr, place: Place) -> Expr | None:
     terms = [polynomial_primitive(split[0], place.x)]
     for top, q, power in split[1]:
         if len(q) == 3:
-            terms.append(_quadratic_terms(top, q, written(q, place.x), S(-power), place))
+            terms.append(_quadratic_terms(top, q, from_dense(q, place.x), S(-power), place))
         elif top[0] != 0:
-            terms.append(top[0] / q[1] * _power(written(q, place.x), S(-power), place))
+            terms.append(top[0] / q[1] * _power(from_dense(q, place.x), S(-power), place))
     return Add(*terms)
 
 
@@ -63,12 +64,6 @@ def powers(f: Expr, place: Place) -> Expr | None:
     return None if any(term.has(S.NaN) for term in terms) else Add(*terms)
 
 
-def vertex(form: Dense) -> tuple[Expr, Expr]:
-    """(h, k) with form = a*(x + h)**2 + k."""
-    c, b, a = form
-    return expand(b / (2 * a)), expand(c - b * b / (4 * a))
-
-
 def _quadratic_terms(top: Dense, form: Dense, q: Expr, exponent: Expr, place: Place) -> Expr:
     """An antiderivative of (top[0] + top[1]*x) * q**exponent, where q has the coefficients `form`; or nan."""
     slope = top[1] / (2 * form[2])
@@ -96,28 +91,16 @@ def _quadratic_power(form: Dense, q: Expr, r: Expr, place: Place) -> Expr:
         return (2 * r + 3) / (2 * k * (r + 1)) * lower - y * q ** (r + 1) / (2 * k * (r + 1))
     if r == -1:
         if sign_of(a) == sign_of(k):
-            return atan(shortest(y / root(k / a))) / (a * root(k / a))
-        reach = root(-k / a)
+            return atan(shortest(y / square_root(k / a))) / (a * square_root(k / a))
+        reach = square_root(-k / a)
         return (place.log(y - reach) - place.log(y + reach)) / (2 * a * reach)
     if sign_of(a) < 0:
         if form[0] == 0:
-            return 2 * sign_of(form[1]) * asin(sqrt(-a * place.x / form[1])) / root(-a)
-        return asin(shortest(y / root(-k / a))) / root(-a)
+            return 2 * sign_of(form[1]) * asin(sqrt(-a * place.x / form[1])) / square_root(-a)
+        return asin(shortest(y / square_root(-k / a))) / square_root(-a)
     if sign_of(k) > 0:
-        return asinh(shortest(y / root(k / a))) / root(a)
-    return place.log(root(a) * y + sqrt(q)) / root(a)
-
-
-def root(value: Expr) -> Expr:
-    """The square root of a positive constant, with squares taken out."""
-    constant, parts = factors(value)
-    outside, inside = S.One, constant
-    for factor, power in parts:
-        if power % 2:
-            inside *= factor**power
-        else:
-            outside *= (factor if power % 4 == 0 else sign_of(factor) * factor) ** (power // 2)
-    return outside * sqrt(inside)
+        return asinh(shortest(y / square_root(k / a))) / square_root(a)
+    return place.log(square_root(a) * y + sqrt(q)) / square_root(a)
 
 
 def _symmetric_beta(a: Expr, k: Expr, y: Expr, q: Expr, r: Expr) -> Expr:
@@ -125,21 +108,10 @@ def _symmetric_beta(a: Expr, k: Expr, y: Expr, q: Expr, r: Expr) -> Expr:
     if sign_of(k) < 0:
         return S.NaN
     side = sign_of(a)
-    shape, sine = (-r - S.Half, root(a) * y / sqrt(q)) if side > 0 else (r + 1, y * root(-a / k))
+    shape, sine = (-r - S.Half, square_root(a) * y / sqrt(q)) if side > 0 else (r + 1, y * square_root(-a / k))
     if sign_of(shape) <= 0:
         return S.NaN
-    return k**r * root(side * k / a) * 2 ** (2 * shape - 1) * betainc(shape, shape, 0, (1 + sine) / 2)
-
-
-def beta_form(f: Expr, x: Symbol) -> tuple[Expr, Expr, Expr, Expr] | None:
-    """(p, q, a, b) if f = x**p * (a + b*x)**q with a > 0."""
-    exponents = exponents_of(f)
-    p = exponents.pop(x, S.Zero)
-    if len(exponents) != 1 or p.has(x):
-        return None
-    ((base, q),) = exponents.items()
-    form = None if q.has(x) else of_degree(base, x, 1)
-    return (p, q, form[0], form[1]) if form is not None and sign_of(form[0]) > 0 else None
+    return k**r * square_root(side * k / a) * 2 ** (2 * shape - 1) * betainc(shape, shape, 0, (1 + sine) / 2)
 
 
 def incomplete_beta(f: Expr, place: Place) -> Expr | None:

@@ -6,62 +6,28 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import sympy as sp
-from sympy import Add, Dummy, Expr, Mul, Pow, Rational, S, Symbol, atan, cos, cosh, exp, log, sin, sinh, sqrt, tan, tanh
+from sympy import Add, Expr, Mul, Pow, Rational, S, Symbol, cos, exp, log, sin, sqrt
 
 from marginsym.exact.algebra.factoring import factored, in_one_generator
-from marginsym.exact.algebra.rewrite import by_definitions, in_common_angles, nodes, split_products, transformed
-from marginsym.exact.algebra.ring import expand
+from marginsym.exact.algebra.rewrite import split_products, transformed
+from marginsym.exact.algebra.ring import common_measure, expand
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute
-from marginsym.exact.integrals.algebraic import root
+from marginsym.exact.integrals.antiderivatives.place import Place
+from marginsym.exact.integrals.constants import is_zero, shortest, sign_of, square_root
 from marginsym.exact.integrals.dense import dense, of_degree
-from marginsym.exact.integrals.fractions import is_rational
-from marginsym.exact.integrals.place import Place, exponents_of, is_zero, shortest, sign_of
+from marginsym.exact.integrals.parts import CIRCULAR, HYPERBOLIC, in_square, is_rational, parts_with, with_powers_merged
 from marginsym.exact.signs.sign import known_sign
 
-CIRCULAR = (sin, cos, tan, sp.cot, sp.sec, sp.csc)
-HYPERBOLIC = (sinh, cosh, tanh, sp.coth, sp.sech, sp.csch)
-DEEPEST = 8
 _MOST_CANDIDATES = 6
-# A variable for each depth of the search, and another that is known to be positive.
-_VARIABLES = [Dummy(f"u{depth}") for depth in range(DEEPEST)]
-_POSITIVE = [Dummy(f"v{depth}", positive=True) for depth in range(DEEPEST)]
-_SINE, _COSINE = Dummy("s"), Dummy("c")
-
-
-def moving(f: Expr, x: Symbol) -> list[Expr]:
-    """The distinct parts that depend on `x`."""
-    return [node for node in dict.fromkeys(nodes(f)) if depends(node, x)]
-
-
-def sums_below(f: Expr, x: Symbol) -> set[Expr]:
-    """The sums that depend on `x` and stand in a denominator."""
-    return {node.base for node in moving(f, x) if node.is_Pow and node.base.is_Add and node.exp.is_negative}
 
 
 class Change(NamedTuple):
-    """u = base**exponent for a positive base, and x in terms of u.
-
-    It is safe if u is analytic, with a slope that is not 0, wherever the integrand is analytic.
-    """
+    """u = base**exponent for a positive base, and x in terms of u. `Place.in_variable` says what is safe."""
 
     base: Expr
     exponent: Expr
     inverse: Expr
     safe: bool
-
-
-def _in_variable(u: Symbol, g: Expr, integrand: Expr, place: Place, safe: bool) -> Expr | None:
-    """An antiderivative in u = g(x)."""
-    found = Place(u, place.value(g), place.search, place.depth + 1).primitive(integrand)
-    place.search.doubtful |= found is not None and not safe
-    return found
-
-
-def _substituted(g: Expr, integrand: Expr, place: Place, safe: bool) -> Expr | None:
-    u = _VARIABLES[place.depth]
-    found = _in_variable(u, g, integrand, place, safe)
-    return None if found is None else substitute(found, u, g)
 
 
 def _restored(expr: Expr, u: Symbol, change: Change) -> Expr:
@@ -76,16 +42,16 @@ def _restored(expr: Expr, u: Symbol, change: Change) -> Expr:
 
 def odd_rational(f: Expr, place: Place) -> Expr | None:
     """u = x**2, where that halves a denominator of degree 4 or more."""
-    x, u = place.x, _VARIABLES[place.depth]
+    x, u = place.x, place.new_variable()
     found = in_one_generator(f, x) if is_rational(f, x) else None
-    even = _in_square(f / (2 * x), x, u) if found is not None and len(found[2]) > 4 else None
-    return None if even is None else _substituted(x**2, even, place, safe=True)
+    even = in_square(f / (2 * x), x, u) if found is not None and len(found[2]) > 4 else None
+    return None if even is None else place.substituted(x**2, even, safe=True)
 
 
 def inner_function(f: Expr, place: Place) -> Expr | None:
     """f = r(g(x)) * g'(x), for a part g of f."""
-    x, u = place.x, _VARIABLES[place.depth]
-    parts = moving(f, x)
+    x, u = place.x, place.new_variable()
+    parts = parts_with(f, x)
     functions = [node for node in parts if node.is_Function and not isinstance(node, (exp, *CIRCULAR, *HYPERBOLIC))]
     inner = [node.base if node.is_Pow else node.args[-1] for node in parts if node.is_Pow or node.is_Function]
     for g in sorted(dict.fromkeys([*inner, *functions]), key=size, reverse=True)[:_MOST_CANDIDATES]:
@@ -96,20 +62,20 @@ def inner_function(f: Expr, place: Place) -> Expr | None:
             continue
         ratio = factored(f.xreplace({g: u}) / slope.xreplace({g: u}))
         if not depends(ratio, x) and not is_zero(separate(factored(slope), x, Mul)[0]):
-            found = _substituted(g, ratio, place, safe=False)
+            found = place.substituted(g, ratio, safe=False)
             if found is not None:
                 return found
     return None
 
 
 def _may_cancel(top: Expr, bottom: Expr, x: Symbol) -> bool:
-    above, below = ({type(node) for node in moving(side, x) if node.is_Function} for side in (top, bottom))
+    above, below = ({type(node) for node in parts_with(side, x) if node.is_Function} for side in (top, bottom))
     return above <= below
 
 
 def inverse_function(f: Expr, place: Place) -> Expr | None:
     """x = h(u), where u is an exponential, a power or a logarithm that f holds."""
-    u = _POSITIVE[place.depth]
+    u = place.new_variable(positive=True)
     for change in _changes(f, place, u):
         g = change.base**change.exponent
 
@@ -120,8 +86,8 @@ def inverse_function(f: Expr, place: Place) -> Expr | None:
             return known_sign(substitute(factor, u, place.value(change.base**change.exponent))) or None
 
         changed = substitute(f, place.x, change.inverse) * derivative(change.inverse, u)
-        changed = _merged(split_products(transformed(changed, lambda node: _unwound(node, u)), orientation))
-        found = _in_variable(u, g, changed, place, change.safe)
+        changed = with_powers_merged(split_products(transformed(changed, lambda node: _unwound(node, u)), orientation))
+        found = place.in_variable(u, g, changed, change.safe)
         if found is not None:
             return _restored(found, u, change)
     return None
@@ -135,20 +101,9 @@ def _unwound(node: Expr, u: Symbol) -> Expr:
     return node
 
 
-def _merged(expr: Expr) -> Expr:
-    """With the powers of each base in a product gathered."""
-
-    def rule(node: Expr) -> Expr:
-        if not node.is_Mul:
-            return node
-        return Mul(*(base ** (e if base is S.Exp1 else expand(e)) for base, e in exponents_of(node).items()))
-
-    return transformed(expr, rule)
-
-
 def _changes(f: Expr, place: Place, u: Symbol) -> Iterator[Change]:
     x = place.x
-    parts = moving(f, x)
+    parts = parts_with(f, x)
     exponentials = [node for node in parts if isinstance(node, exp) or (node.is_Pow and not depends(node.base, x))]
     functions = [node for node in parts if node.is_Function and not isinstance(node, exp)]
     if exponentials and not depends(f.xreplace(dict.fromkeys(exponentials, u)), x):
@@ -168,7 +123,7 @@ def _exponential_change(exponentials: list[Expr], x: Symbol, u: Symbol) -> Itera
         ratios = [expand(other[1] * log(b) / (form[1] * log(base))) for b, _, other in lines]
         multiples = [ratio for ratio in ratios if ratio.is_Rational]
         if multiples and sign_of(base) > 0 and not is_zero(log(base)):
-            unit = Rational(math.gcd(*(m.p for m in multiples)), math.lcm(*(m.q for m in multiples)))
+            unit = common_measure(multiples)
             yield Change(base, unit * exponent, (log(u) / (unit * log(base)) - form[0]) / form[1], True)
 
 
@@ -191,7 +146,7 @@ def _power_change(f: Expr, parts: list[Expr], place: Place, u: Symbol) -> Iterat
     if _is_natural(exponent) and any(n.is_Pow and n.base == base and n.exp.is_Rational and n.exp.q > 1 for n in parts):
         if not any(isinstance(node, exp) for node in parts):
             return
-    elif exponent == 2 and _in_square(substitute(f, x, (x - form[0]) / form[1]), x, u) is not None:
+    elif exponent == 2 and in_square(substitute(f, x, (x - form[0]) / form[1]), x, u) is not None:
         return
     yield Change(side * base, exponent, inverse, not exponent.is_integer or exponent.is_negative is True)
 
@@ -229,99 +184,30 @@ def _radical_change(parts: list[Expr], exponential: bool, place: Place, u: Symbo
             side = place.sign(g := sqrt(base) + sqrt(a) * x)
             yield Change(side * g, S.One, (u**2 - c) / (b + 2 * side * sqrt(a) * u), False)
         else:
-            left, right = ((-b + side * root(expand(b * b - 4 * a * c))) / (2 * a) for side in (1, -1))
+            left, right = ((-b + side * square_root(expand(b * b - 4 * a * c))) / (2 * a) for side in (1, -1))
             yield Change((x - left) / (right - x), S.Half, (left + right * u**2) / (1 + u**2), True)
 
 
 def logarithmic(f: Expr, place: Place) -> Expr | None:
     """u = log(a*x + b), where that stands inside a function or below the line."""
-    x, u = place.x, _VARIABLES[place.depth]
-    logarithms = [node for node in moving(f, x) if isinstance(node, log)]
+    x, u = place.x, place.new_variable()
+    logarithms = [node for node in parts_with(f, x) if isinstance(node, log)]
     form = of_degree(logarithms[0].args[0], x, 1) if len(logarithms) == 1 else None
     if form is None or dense(marked := f.xreplace({logarithms[0]: u}), u) is not None:
         return None
     changed = substitute(marked, x, (exp(u) - form[0]) / form[1]) * exp(u) / form[1]
-    changed = _merged(split_products(changed, lambda factor: None if depends(factor, u) else known_sign(factor)))
-    return _substituted(logarithms[0], changed, place, safe=True)
+    changed = with_powers_merged(
+        split_products(changed, lambda factor: None if depends(factor, u) else known_sign(factor))
+    )
+    return place.substituted(logarithms[0], changed, safe=True)
 
 
 def shifted(f: Expr, place: Place) -> Expr | None:
     """u = a*x + b, where f is an exponential or a wave over a power of that."""
-    x, u = place.x, _VARIABLES[place.depth]
+    x, u = place.x, place.new_variable()
     poles = [n.base for n in Mul.make_args(f) if n.is_Pow and _is_natural(-n.exp) and n.base != x]
     form = of_degree(poles[0], x, 1) if len(poles) == 1 else None
-    if form is None or any(node.is_Function and not isinstance(node, (exp, sin, cos)) for node in moving(f, x)):
+    if form is None or any(node.is_Function and not isinstance(node, (exp, sin, cos)) for node in parts_with(f, x)):
         return None
     changed = substitute(f.xreplace({poles[0]: u}), x, (u - form[0]) / form[1]) / form[1]
-    return _substituted(poles[0], changed, place, safe=True)
-
-
-def trigonometric(f: Expr, place: Place) -> Expr | None:
-    """A function of the circular, or the hyperbolic, functions of one angle, by Bioche's rules."""
-    x = place.x
-    waves = [node for node in moving(f, x) if isinstance(node, (*CIRCULAR, *HYPERBOLIC))]
-    if not waves or depends(f.xreplace(dict.fromkeys(waves, _SINE)), x):
-        return None
-    circular = all(isinstance(wave, CIRCULAR) for wave in waves)
-    polynomial = all(
-        isinstance(wave, (sin, cos, sinh, cosh)) and dense(f.xreplace({wave: _SINE}), _SINE) for wave in waves
-    )
-    if circular and polynomial:
-        return None  # a polynomial is simpler term by term, in multiple angles
-    if circular and len({wave.args[0] for wave in waves}) > 1:
-        f = in_common_angles(by_definitions(f))
-        waves = [node for node in moving(f, x) if isinstance(node, CIRCULAR)]
-    family, angles = CIRCULAR if circular else HYPERBOLIC, {wave.args[0] for wave in waves}
-    if len(angles) != 1 or not all(isinstance(wave, family) for wave in waves):
-        return None
-    angle, s, c, u = angles.pop(), _SINE, _COSINE, _VARIABLES[place.depth]
-    form = of_degree(angle, x, 1)
-    if form is None:
-        return None
-    ratios = dict(zip(family, (s, c, s / c, c / s, 1 / c, 1 / s), strict=True))
-    r, e = f.xreplace({wave: ratios[type(wave)] for wave in waves}) / form[1], 1 if circular else -1
-
-    def in_variable(g: Expr, integrand: Expr) -> Expr | None:
-        return _substituted(g, integrand, place, safe=False)
-
-    # cosine**2 + e*sine**2 = 1
-    if (even := _in_square(r.xreplace({c: u}) / s, s, e * (1 - u**2))) is not None:
-        return in_variable(family[1](angle), -e * even)
-    if (even := _in_square(r.xreplace({s: u}) / c, c, 1 - e * u**2)) is not None:
-        return in_variable(family[0](angle), even)
-    even = _in_square(r.xreplace({s: u * c}) * c**2, c, 1 / (1 + e * u**2))
-    if even is None and circular and sums_below(f, x):
-        angle, even = angle / 2, 2 * r.xreplace({s: 2 * u / (1 + u**2), c: (1 - u**2) / (1 + u**2)}) / (1 + u**2)
-    if even is None or polynomial or not is_rational(even, u):
-        return None
-    found = in_variable(family[2](angle), even)
-    return None if found is None else _without_jumps(found, angle, place)
-
-
-def _in_square(expr: Expr, symbol: Symbol, square: Expr) -> Expr | None:
-    """An even rational function of `symbol`, with the given value for its square."""
-    found = in_one_generator(expr, symbol) if is_rational(expr, symbol) else None
-    if found is None or any(found[1][1::2]) or any(found[2][1::2]):
-        return None
-    top, bottom = (Add(*(c * square**power for power, c in enumerate(side[::2]))) for side in found[1:])
-    return factored(top / bottom)
-
-
-def _without_jumps(found: Expr, angle: Expr, place: Place) -> Expr:
-    """An antiderivative that is linear in arctangents of k*tan(angle) + m, changed by constants to be continuous."""
-
-    def rule(node: Expr) -> Expr:
-        if isinstance(node, log) and node.args[0] in (1 + tanh(angle), 1 - tanh(angle)):
-            return (angle if node.args[0] == 1 + tanh(angle) else -angle) - log(cosh(angle))
-        if node == log(1 + tan(angle) ** 2):
-            return -2 * place.log(cos(angle))
-        line = dense(node.args[0].xreplace({tan(angle): _SINE}), _SINE) if isinstance(node, atan) else None
-        if line is None or len(line) != 2:
-            return node
-        side = sign_of(line[1])
-        m, k, s, c = side * line[0], side * line[1], sin(2 * angle), cos(2 * angle)
-        # The argument of 1 + (p + iq) * exp(-2i*angle) / n, where |p + iq| < n.
-        p, q, n = expand(1 - k**2 + m**2), expand(2 * k * m), expand((1 + k) ** 2 + m**2)
-        return side * (angle + atan(factored((q * c - p * s) / (n + p * c + q * s))))
-
-    return transformed(found, rule)
+    return place.substituted(poles[0], changed, safe=True)

@@ -9,21 +9,22 @@ from typing import Any
 from flint import acb, arb, ctx
 from sympy import Dummy, Expr, Integral, Pow, S, Symbol, cos, pi, sin
 
-from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.polynomials import from_fmpq
 from marginsym.exact.algebra.rewrite import transformed
 from marginsym.exact.balls.enclose import UNKNOWN, enclose
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.balls.recognise import exactly
-from marginsym.exact.calculus import CACHE_SIZE, depends, size, substitute, symbols_of
-from marginsym.exact.integrals.dense import dense, divided, written
-from marginsym.exact.integrals.ends import End
-from marginsym.exact.integrals.evaluator import Evaluator
+from marginsym.exact.calculus import CACHE_SIZE, depends, substitute, symbols_of
+from marginsym.exact.integrals.dense import dense, divided, from_dense
+from marginsym.exact.integrals.enclosures.ends import End
+from marginsym.exact.integrals.enclosures.evaluator import Evaluator
+from marginsym.exact.integrals.parts import with_factored_base
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite
 
 # An integrand takes a real ball, or with True a complex one on which it must be analytic.
 Integrand = Callable[[Any, bool], Any]
+At = Mapping[Symbol, arb]
 
 MOST_BITS = 2048
 GUARD_BITS = 30
@@ -33,7 +34,7 @@ _ROUGH_BITS = 24
 _EVALUATIONS_PER_BIT, _MOST_EVALUATIONS = 400, 120_000
 
 
-def enclose_integral(f: Expr, x: Symbol, low: Expr, high: Expr, at: Mapping[Symbol, arb]) -> arb:
+def enclose_integral(f: Expr, x: Symbol, low: Expr, high: Expr, at: At) -> arb:
     """A ball around the integral. It is wide, or not finite, where nothing better is proved."""
     if ctx.prec > MOST_BITS:
         return UNKNOWN
@@ -48,7 +49,7 @@ def enclose_integral(f: Expr, x: Symbol, low: Expr, high: Expr, at: Mapping[Symb
         return enclose_integral(smooth, _ANGLE, S.Zero, pi / 2, at)
     goal = attainable_bits([f, low, high], x, at)
     with ctx.workprec(goal + GUARD_BITS):
-        return _between(transformed(f, _with_factored_base), x, low, high, at, goal)
+        return _between(transformed(f, with_factored_base), x, low, high, at, goal)
 
 
 @lru_cache(CACHE_SIZE)
@@ -61,30 +62,23 @@ def _without_roots_at_the_ends(f: Expr, x: Symbol, low: Expr, high: Expr) -> Exp
         whole = dense(root.base, x) if root.exp.is_Rational and root.exp.q == 2 and depends(root, x) else None
         poly, taken = whole or [], S.One
         for end, way, wave in ((low, 1, sin), (high, -1, cos)) if whole else ():
-            if len(poly) > 1 and vanishes(written(poly, end)):
+            if len(poly) > 1 and vanishes(from_dense(poly, end)):
                 poly = [length * c for c in divided(poly, [-way * end, S(way)])[0]]
                 taken *= wave(_ANGLE) ** (2 * root.exp)
         if taken is not S.One:
-            roots[root] = taken * written(poly, x) ** root.exp
+            roots[root] = taken * from_dense(poly, x) ** root.exp
     if not roots:
         return None
     return substitute(f.xreplace(roots), x, low + length * sin(_ANGLE) ** 2) * 2 * length * sin(_ANGLE) * cos(_ANGLE)
 
 
-def _with_factored_base(node: Expr) -> Expr:
-    """Balls lose much in a denominator that was multiplied out."""
-    if node.is_Pow and node.base.is_Add and len(node.base.args) > 2 and node.exp.is_Integer:
-        return min(node.base, factored(node.base), key=size) ** node.exp
-    return node
-
-
-def attainable_bits(exprs: list[Expr], x: Symbol, at: Mapping[Symbol, arb]) -> int:
+def attainable_bits(exprs: list[Expr], x: Symbol, at: At) -> int:
     """The working precision, or less where the values of the symbols are rough."""
     used = frozenset().union(*map(symbols_of, exprs)) - {x}
     return min([ctx.prec, *(max(at[symbol].rel_accuracy_bits(), 0) + 10 for symbol in used if symbol in at)])
 
 
-def _resolved(end: Expr, at: Mapping[Symbol, arb]) -> tuple[Expr, arb]:
+def _resolved(end: Expr, at: At) -> tuple[Expr, arb]:
     """A limit and its ball. One that has come to rest at an end of its range is written as that end."""
     if isinstance(end, Inverse):
         level, start, stop = (enclose(part, at) for part in (end.level, end.start, end.stop))
@@ -97,7 +91,7 @@ def _resolved(end: Expr, at: Mapping[Symbol, arb]) -> tuple[Expr, arb]:
     return end, ball
 
 
-def _between(f: Expr, x: Symbol, low: Expr, high: Expr, at: Mapping[Symbol, arb], goal: int) -> arb:
+def _between(f: Expr, x: Symbol, low: Expr, high: Expr, at: At, goal: int) -> arb:
     evaluators = {analytic: Evaluator(f, [x], at, analytic) for analytic in (False, True)}
     first, last = enclose(low, at), enclose(high, at)
     if is_infinite(low) and is_infinite(high):

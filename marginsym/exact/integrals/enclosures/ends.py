@@ -12,8 +12,8 @@ from sympy import Add, Dummy, Expr, Mul, Symbol, exp, log
 from marginsym.exact.algebra.rewrite import by_definitions, is_open, nodes, transformed
 from marginsym.exact.balls.enclose import enclose, taylor
 from marginsym.exact.calculus import depends, derivative, substitute
-from marginsym.exact.integrals.evaluator import Evaluator
-from marginsym.exact.integrals.growth import Growth
+from marginsym.exact.integrals.enclosures.evaluator import Evaluator
+from marginsym.exact.integrals.enclosures.growth import Growth
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite
 

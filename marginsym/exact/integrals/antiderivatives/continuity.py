@@ -14,7 +14,7 @@ from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.polynomials import rational_function
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.balls.intervals import bounds
-from marginsym.exact.calculus import depends, symbols_of
+from marginsym.exact.calculus import depends, has_parameters
 from marginsym.exact.domains import DOMAINS, ENTIRE
 from marginsym.exact.solving.roots import zeros
 
@@ -45,7 +45,7 @@ def is_continuous(found: Expr, f: Expr, x: Symbol, low: Expr, high: Expr, doubtf
     # Terms of f may have poles that cancel, as in (exp(x) - 1)/x.
     divisors = _factors([n.base for n in nodes(f) if n.is_Pow and n.exp.is_Integer and n.exp < 0], x)
     known = _factors(list(critical(f, x)), x)
-    if not (symbols_of(f) - {x} or symbols_of(low) or symbols_of(high)):
+    if not has_parameters(f, x, low, high):
         known -= divisors
     needed = _factors(list(critical(found, x)), x)
     if not doubtful:
@@ -61,7 +61,7 @@ def _factors(exprs: list[Expr], x: Symbol) -> set[Expr]:
 def _has_no_zero(expr: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
     if expr.xreplace({x: sp.Dummy(real=True)}).is_positive:
         return True
-    if not (symbols_of(expr) - {x} or symbols_of(low) or symbols_of(high)):
+    if not has_parameters(expr, x, low, high):
         span = bounds(expr, x, low, high)
         if span.low > 0 or span.high < 0:
             return True

@@ -1,0 +1,1 @@
+"""The search for an antiderivative, its methods, and the proof that it holds on an interval."""

@@ -1,0 +1,69 @@
+"""Integration by parts."""
+
+from __future__ import annotations
+
+import sympy as sp
+from sympy import Expr, Mul, Symbol
+
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.rewrite import split_products
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.calculus import depends, derivative, substitute
+from marginsym.exact.integrals.antiderivatives.place import Place
+from marginsym.exact.integrals.dense import dense
+from marginsym.exact.integrals.parts import CIRCULAR, HYPERBOLIC, parts_with, polynomial_factor
+
+# Functions that get simpler when they are differentiated.
+_BY_PARTS = (sp.log, sp.atan, sp.asin, sp.acos, sp.asinh, sp.acosh, sp.atanh, sp.erf, sp.erfc, sp.lowergamma)
+_PERIODIC = (sp.exp, *CIRCULAR, *HYPERBOLIC)
+_MARK = sp.Dummy()
+
+
+def by_parts(f: Expr, place: Place) -> Expr | None:
+    chosen = _to_differentiate(f, place.x)
+    outer = None if chosen is None else place.deeper().primitive(f / chosen)
+    if chosen is None or outer is None:
+        return None
+    # A logarithm times an arctangent, or either over a linear form, leads to dilogarithms.
+    added = {node for node in parts_with(outer, place.x) if isinstance(node, (sp.log, sp.atan, sp.Ei, sp.Si, sp.Ci))}
+    if dense(chosen, place.x) is None and not added <= {chosen.as_base_exp()[0]}:
+        return None
+    slope = derivative(chosen, place.x)
+    base = chosen.as_base_exp()[0]
+    line = dense(base.args[0], place.x) if isinstance(base, sp.log) and base != chosen else None
+    if line is not None and len(line) == 2 and line[0] != 0 and dense(outer, place.x) is not None:
+        # With this constant of integration, the denominator of the slope cancels.
+        outer = factored(outer - substitute(outer, place.x, -line[0] / line[1]))
+        slope = factored(slope)
+    if isinstance(chosen, (sp.asin, sp.acos)):
+        slope = Mul(*(_with_denominator_outside(factor, place) for factor in Mul.make_args(slope)))
+    rest = place.deeper().primitive(outer * slope)
+    return None if rest is None else outer * chosen - rest
+
+
+def _to_differentiate(f: Expr, x: Symbol) -> Expr | None:
+    for factor in Mul.make_args(f):
+        base, count = factor.as_base_exp()
+        if isinstance(base, _BY_PARTS) and count.is_Integer and count > 0:
+            rest = {type(node) for node in parts_with(f / factor, x) if node.is_Function}
+            if isinstance(base, (sp.erf, sp.erfc, sp.lowergamma)):
+                return factor if rest <= {sp.exp} else None
+            return factor if not rest or base.has(*_PERIODIC) else None
+    # A linear form times a function of one angle, such as x/cosh(x)**2
+    poly, kernel = polynomial_factor(f, x)
+    waves = [node for node in parts_with(kernel, x) if isinstance(node, _PERIODIC)]
+    angles = {wave.args[0] for wave in waves}
+    linear = len(angles) == 1 and all(len(dense(part, x) or ()) == 2 for part in (poly, *angles))
+    return poly if linear and not depends(kernel.xreplace(dict.fromkeys(waves, _MARK)), x) else None
+
+
+def _with_denominator_outside(root: Expr, place: Place) -> Expr:
+    """sqrt(1 - 1/x**2) as sqrt(x**2 - 1)/x, near the point of `place`."""
+    if not root.is_Pow or root.exp.is_integer:
+        return root
+    top, bottom = sp.fraction(factored(root.base))
+    if not depends(bottom, place.x) or not (way := place.orientation(bottom)):
+        return root
+    place.search.doubtful = True
+    below = split_products((way * bottom) ** -root.exp, place.orientation)
+    return expand(way * top) ** root.exp * below

@@ -1,0 +1,1 @@
+"""Balls that are proved to hold an integral or a sum."""

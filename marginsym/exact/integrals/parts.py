@@ -1,0 +1,99 @@
+"""Taking an integrand or a summand apart."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+import sympy as sp
+from sympy import Add, Expr, Mul, S, Symbol, cos, cosh, sin, sinh, tan, tanh
+
+from marginsym.exact.algebra.factoring import factored, in_one_generator
+from marginsym.exact.algebra.rewrite import nodes, transformed
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.calculus import depends, separate, size, without
+
+CIRCULAR = (sin, cos, tan, sp.cot, sp.sec, sp.csc)
+HYPERBOLIC = (sinh, cosh, tanh, sp.coth, sp.sech, sp.csch)
+
+
+def parts_with(f: Expr, x: Symbol) -> list[Expr]:
+    """The distinct parts that depend on `x`."""
+    return [node for node in dict.fromkeys(nodes(f)) if depends(node, x)]
+
+
+def sums_below(f: Expr, x: Symbol) -> set[Expr]:
+    """The sums that depend on `x` and stand in a denominator."""
+    return {node.base for node in parts_with(f, x) if node.is_Pow and node.base.is_Add and node.exp.is_negative}
+
+
+def is_rational(expr: Expr, x: Symbol) -> bool:
+    if expr.is_Add or expr.is_Mul:
+        return all(is_rational(argument, x) for argument in expr.args)
+    if expr.is_Pow and expr.exp.is_Integer:
+        return is_rational(expr.base, x)
+    return expr == x or not depends(expr, x)
+
+
+def is_polynomial(expr: Expr, x: Symbol) -> bool:
+    if expr.is_Add or expr.is_Mul:
+        return all(is_polynomial(argument, x) for argument in expr.args)
+    if expr.is_Pow and expr.exp.is_Integer and expr.exp.p > 0:
+        return is_polynomial(expr.base, x)
+    return expr == x or not depends(expr, x)
+
+
+def polynomial_factor(term: Expr, x: Symbol) -> tuple[Expr, Expr]:
+    """The factors that are polynomials, and the others."""
+    parts = Mul.make_args(term)
+    plain = [part for part in parts if is_polynomial(part, x)]
+    return Mul(*plain), Mul(*(part for part in parts if part not in plain))
+
+
+def exponents_of(product: Expr) -> dict[Expr, Expr]:
+    """The exponent of each base."""
+    found: dict[Expr, Expr] = {}
+    for factor in Mul.make_args(product):
+        base, exponent = (factor, S.One) if factor.is_Rational else factor.as_base_exp()
+        found[base] = found.get(base, S.Zero) + exponent
+    return found
+
+
+def with_powers_merged(expr: Expr) -> Expr:
+    """With the powers of each base in a product gathered."""
+
+    def rule(node: Expr) -> Expr:
+        if not node.is_Mul:
+            return node
+        return Mul(*(base ** (e if base is S.Exp1 else expand(e)) for base, e in exponents_of(node).items()))
+
+    return transformed(expr, rule)
+
+
+def with_factored_base(node: Expr) -> Expr:
+    """Balls lose much in a denominator that was multiplied out."""
+    if node.is_Pow and node.base.is_Add and len(node.base.args) > 2 and node.exp.is_Integer:
+        return min(node.base, factored(node.base), key=size) ** node.exp
+    return node
+
+
+def summands(f: Expr, x: Symbol) -> list[Expr]:
+    """`f` multiplied out, with the terms that differ by a polynomial factor kept together."""
+    groups: defaultdict[Expr, list[Expr]] = defaultdict(list)
+    for term in Add.make_args(f):
+        parts = Mul.make_args(term)
+        below = Mul(*(part for part in parts if part.is_Pow and part.base.is_Add and part.exp.is_negative))
+        scale, above = separate(expand(without(term, below)), x, Mul)
+        total = next((part for part in Mul.make_args(above) if part.is_Add), S.One)
+        for monomial in Add.make_args(total):
+            poly, kernel = polynomial_factor(scale * monomial * without(above, total) * below, x)
+            groups[kernel].append(poly)
+    return [Add(*polys) * kernel for kernel, polys in groups.items()]
+
+
+def in_square(expr: Expr, symbol: Symbol, square: Expr) -> Expr | None:
+    """An even rational function of `symbol`, with the given value for its square."""
+    found = in_one_generator(expr, symbol) if is_rational(expr, symbol) else None
+    if found is None or any(found[1][1::2]) or any(found[2][1::2]):
+        return None
+    top, bottom = (Add(*(c * square**power for power, c in enumerate(side[::2]))) for side in found[1:])
+    return factored(top / bottom)

@@ -1,0 +1,1 @@
+"""Closed forms of sums over integers."""
