@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from sympy import Expr, S
+from sympy import S
 
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import Term, leading
@@ -15,7 +15,7 @@ from marginsym.line.segment import Segment
 
 
 @dataclass(frozen=True)
-class Approach:
+class Expansion:
     """The leading term of eta minus the threshold, on each side of a contact that lies in the support."""
 
     junction: Junction
@@ -30,16 +30,16 @@ class Approach:
         return Contact(self.junction.point, _side(self.left), _side(self.right), order, kind, crosses)
 
 
-def approaches(layout: Layout) -> list[Approach]:
+def approaches(layout: Layout) -> list[Expansion]:
+    """One for each junction at which eta is at the threshold, and is not so on either side."""
     isolated = [j for j in layout.junctions if j.sign == 0 and all(side.sign for side in (j.left, j.right) if side)]
-    return [Approach(j, _term(layout, j.left, -1), _term(layout, j.right, 1)) for j in isolated]
+    return [Expansion(j, _term(layout, j.left, -1), _term(layout, j.right, 1)) for j in isolated]
 
 
 def _term(layout: Layout, segment: Segment | None, side: int) -> Term | None:
     if segment is None:
         return None
-    end: Expr = segment.low if side > 0 else segment.high
-    return leading(segment.site.eta - layout.costs.threshold, layout.x, end, side)
+    return leading(segment.eta - layout.costs.threshold, layout.x, segment.end(side), side)
 
 
 def _side(term: Term | None) -> Side | None:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from sympy import Add, Expr, S, Set, Symbol
 
+from marginsym.errors import Unsupported
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import with_mirror_images_joined
@@ -18,11 +19,11 @@ from marginsym.geometry.margin_law import MarginLaw
 from marginsym.line import sets
 from marginsym.line.contacts import approaches
 from marginsym.line.layout import Layout
-from marginsym.line.losses import as_formula, charges, labelled, total_in_two_parts
+from marginsym.line.losses import as_formula, labelled, loss_terms, total_in_two_parts
 from marginsym.line.narration import contacts, law, margins, risks, setting, small, threshold
-from marginsym.line.problems import Posed
+from marginsym.line.problems import Classes, Posed
 from marginsym.line.segment import LENGTH
-from marginsym.line.slopes import Reach, Slope, reaches, slopes
+from marginsym.line.slopes import Slope, slopes, solved
 from marginsym.line.small import small_margins, vanishing_ends
 from marginsym.steps import Block, Maths, Worked
 
@@ -36,13 +37,34 @@ class LineGeometry(Geometry):
     def slopes(self) -> list[Slope]:
         return slopes(self.layout)
 
+    def with_slopes(self, changed: list[Slope]) -> LineGeometry:
+        """A geometry with other slopes, which need not make a valid model. Only its law of the margin has a meaning."""
+        other = LineGeometry.__new__(LineGeometry)
+        other.costs, other.slopes = self.costs, changed
+        other.layout = self.layout.with_segments([slope.segment for slope in changed])
+        return other
+
+    def support(self) -> Set:
+        """The support, as a union of closed sets that may touch or overlap."""
+        return sets.support(self.layout)
+
+    def undecided_points(self) -> list[Expr]:
+        """The points at which the Bayes decision is a convention: eta has no value, or a class density jumps."""
+        layout = self.layout
+        by_densities = isinstance(layout.posed, Classes) and all(stretch.is_continuous for stretch in layout.stretches)
+        try:
+            junctions = layout.junctions
+        except Unsupported:  # the sets are then given by conditions, which decide every point
+            return []
+        return [j.point for j in junctions if j.sign is None or (by_densities and j.sign and j.changes_decision)]
+
     @cached_property
-    def _reaches(self) -> list[Reach]:
-        return reaches(self.slopes)
+    def _solved(self) -> list[Slope]:
+        return solved(self.slopes)
 
     @cached_property
     def _law(self) -> MarginLaw:
-        return MarginLaw.of([reach.share for reach in self._reaches])
+        return MarginLaw.of([slope.share for slope in self._solved])
 
     # Built once, since a periodic set has a new bound symbol each time, and its steps would not be seen as repeats.
     @cached_property
@@ -71,16 +93,16 @@ class LineGeometry(Geometry):
             yield from self.threshold_set().steps()
             yield from contacts.contacts(self.layout, found)
 
-        if any(approach.junction.measure is not LENGTH for approach in found):
+        if any(expansion.junction.measure is not LENGTH for expansion in found):
             raise UnlistableContacts("there are infinitely many contacts", steps)
-        return Worked([approach.contact() for approach in found], steps)
+        return Worked([expansion.contact() for expansion in found], steps)
 
     def bayes_region(self) -> Worked[Set]:
         found = self._bayes_region
         return Worked(found, lambda: threshold.bayes_region(self.layout, found))
 
     def decision_boundary(self) -> Worked[Set]:
-        changes = [j for j in self.layout.junctions if j.left and j.right and j.left.bayes != j.right.bayes]
+        changes = [junction for junction in self.layout.junctions if junction.changes_decision]
         found = sets.as_set(self.layout.x, [], changes)
 
         def steps() -> Iterable[Block]:
@@ -107,10 +129,10 @@ class LineGeometry(Geometry):
         return Worked(S.Infinity if least is None else least.extremes[0], lambda: margins.gap(self.layout, least))
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
-        shares = [reach.share for reach in self._reaches]
+        shares = [slope.share for slope in self._solved]
         unordered = not symbols_of(t) and any(symbols_of(end) for share in shares for end in (share.least, share.most))
         found = MarginLaw.right_at(shares, t) if unordered else self._law
-        return Worked(found, lambda: law.margin_law(self.layout, self._reaches, self._law, t))
+        return Worked(found, lambda: law.margin_law(self.layout, self._solved, self._law, t))
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
         ends = vanishing_ends(self.layout)
@@ -130,10 +152,9 @@ class LineGeometry(Geometry):
             parts = [(segment, segment.bayes) for segment in segments]
         else:
             parts = list(labelled(segments, as_formula(rule, self.layout.x)))
-        owed = charges(parts, loss)
-        values = [charge.segment.total(charge.integrand) for charge in owed]
-        total = tidy(with_mirror_images_joined(Add(*values)))
-        return Worked(total, lambda: risks.expectation(self.layout, name, loss, parts, owed, values, total))
+        terms = loss_terms(parts, loss)
+        total = tidy(with_mirror_images_joined(Add(*(term.value for term in terms))))
+        return Worked(total, lambda: risks.expectation(self.layout, name, loss, parts, terms, total))
 
     def comparison(self, rule: object) -> Iterable[Block]:
         yield from self.bayes_region().steps()

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby, pairwise
 
 from sympy import Expr
 
@@ -18,7 +19,7 @@ from marginsym.geometry.costs import Costs
 from marginsym.line.problems import Posed, Regression
 from marginsym.line.segment import LENGTH, POINT, Measure, Repeated, Segment
 from marginsym.line.support import stretches
-from marginsym.line.validity import check_value, prove_law, prove_range
+from marginsym.line.validity import prove_law, prove_range
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,13 @@ class Junction:
     # `Repeated` if the point stands for all its shifts.
     measure: Measure = LENGTH
 
+    @property
+    def changes_decision(self) -> bool:
+        return self.left is not None and self.right is not None and self.left.bayes != self.right.bayes
+
 
 class Layout:
-    """The constructor proves that the model is valid."""
+    """The `stretches` of a model, which the constructor proves valid, and their signed `segments`."""
 
     def __init__(self, posed: Posed, costs: Costs) -> None:
         self.posed, self.costs, self.x = posed, costs, posed.x
@@ -42,17 +47,7 @@ class Layout:
             prove_law(law)
         self.stretches = stretches(posed, costs.threshold)
         if isinstance(posed, Regression) and not known_valid.get():
-            for stretch in self.stretches:
-                prove_range(stretch)
-            self._prove_range_between_stretches(posed)
-
-    def _prove_range_between_stretches(self, posed: Regression) -> None:
-        continuous = [stretch for stretch in self.stretches if stretch.is_continuous]
-        if all(stretch.site.eta == posed.eta for stretch in continuous):
-            return
-        for point in dict.fromkeys(end for stretch in continuous for end in (stretch.low, stretch.high)):
-            if not is_infinite(point) and (eta := self.eta_at(point)) is not None:
-                check_value(eta, point)
+            prove_range(posed.eta, self.stretches, costs.threshold)
 
     @cached_property
     def parts(self) -> list[list[Segment]]:
@@ -63,18 +58,25 @@ class Layout:
     def segments(self) -> list[Segment]:
         return [segment for part in self.parts for segment in part]
 
+    def with_segments(self, segments: list[Segment]) -> Layout:
+        """A copy with other signed segments, of which nothing is proved."""
+        other = copy(self)
+        other.stretches, other.segments, other.parts = segments, segments, [[segment] for segment in segments]
+        vars(other).pop("junctions", None)
+        return other
+
     def ties(self) -> list[Segment]:
         """The segments on which eta is at the threshold. Isolated zeros have no mass, however many they are."""
         found: list[Segment] = []
         for stretch in self.stretches:
             if not stretch.is_continuous:
                 found += (segment for segment in self._signed(stretch) if segment.sign == 0)
-            elif is_zero_throughout(stretch.site.eta - self.costs.threshold, self.x, stretch.low, stretch.high):
+            elif is_zero_throughout(stretch.eta - self.costs.threshold, self.x, stretch.low, stretch.high):
                 found.append(stretch)
         return found
 
     def _signed(self, stretch: Segment) -> Iterator[Segment]:
-        chart = sign_chart(stretch.site.eta - self.costs.threshold, self.x, stretch.low, stretch.high)
+        chart = sign_chart(stretch.eta - self.costs.threshold, self.x, stretch.low, stretch.high)
         return (replace(segment, sign=way or 0) for segment, way in stretch.cut(chart))
 
     @cached_property
@@ -84,28 +86,33 @@ class Layout:
     def junctions_of(self, parts: list[list[Segment]]) -> list[Junction]:
         """From left to right. A period that repeats has its own, among them the one where it meets its next copy."""
         atoms = {segment.low: segment.sign for part in parts for segment in part if segment.measure is POINT}
-        parts = [part for part in parts if part and part[0].is_continuous]
-        found = []
-        for index, part in enumerate(parts):
-            first, last, measure = part[0], part[-1], part[0].measure
-            before = parts[index - 1][-1] if index else None
-            joins = before is not None and compare(before.high, first.low) == 0
-            endless = isinstance(measure, Repeated)
-            if before is not None and not joins and not _runs_on(before, 1):
-                found.append(self._junction(before.high, before, None, atoms))
-            inner = joins and before is not None and before.measure == measure
-            if not is_infinite(first.low) and (inner or not _runs_on(first, -1)):
-                found.append(
-                    self._junction(first.low, before if joins else None, first, atoms, measure if inner else LENGTH)
-                )
-            found += [Junction(b.low, a, b, 0, measure) for a, b in itertools.pairwise(part)]
-            if endless and (index + 1 == len(parts) or parts[index + 1][0].measure != measure):
-                opening = next(other[0] for other in parts if other[0].measure == measure)
-                point = last.high if _runs_on(last, 1) and not _runs_on(last, -1) else opening.low
-                found.append(self._junction(point, last, opening, atoms, measure))
-        if parts and not is_infinite(parts[-1][-1].high) and not _runs_on(parts[-1][-1], 1):
-            found.append(self._junction(parts[-1][-1].high, parts[-1][-1], None, atoms))
-        return found
+        continuous = [part for part in parts if part and part[0].is_continuous]
+        found: list[Junction] = []
+        before: Segment | None = None
+        for measure, group in groupby(continuous, key=lambda part: part[0].measure):
+            own = list(group)
+            for part in own:
+                found += self._between(before, part[0], atoms)
+                found += [Junction(b.low, a, b, 0, measure) for a, b in pairwise(part)]
+                before = part[-1]
+            if isinstance(measure, Repeated):
+                first, last = own[0][0], own[-1][-1]
+                point = first.low if measure.runs_on(-1) else last.high
+                found.append(self._junction(point, last, first, atoms, measure))
+        return [*found, *self._between(before, None, atoms)]
+
+    def _between(self, left: Segment | None, right: Segment | None, atoms: dict[Expr, int]) -> Iterator[Junction]:
+        """The junction of two neighbouring stretches or, if they do not touch, the ends that face each other."""
+        if left and right and compare(left.high, right.low) == 0:
+            if left.measure == right.measure:
+                yield self._junction(right.low, left, right, atoms, right.measure)
+            elif not right.measure.runs_on(-1):
+                yield self._junction(right.low, left, right, atoms)
+            return
+        if left and not is_infinite(left.high) and not left.measure.runs_on(1):
+            yield self._junction(left.high, left, None, atoms)
+        if right and not is_infinite(right.low) and not right.measure.runs_on(-1):
+            yield self._junction(right.low, None, right, atoms)
 
     def _junction(
         self,
@@ -125,6 +132,7 @@ class Layout:
         return Junction(point, left, right, None if eta is None else compare(eta, self.costs.threshold), measure)
 
     def eta_at(self, point: Expr) -> Expr | None:
+        """Eta at a point without mass, or None if its formula has no value there."""
         try:
             return self.posed.eta_at(point)
         except Undefined:
@@ -132,10 +140,4 @@ class Layout:
 
     def eta_beside(self, segment: Segment, side: int) -> Expr:
         """The limit of eta at the left end of a segment, which lies on side 1 of it, or at the right end."""
-        return limit(segment.site.eta, self.x, segment.low if side > 0 else segment.high, side)
-
-
-def _runs_on(segment: Segment, way: int) -> bool:
-    """Whether copies of the segment follow without end in that direction."""
-    measure = segment.measure
-    return isinstance(measure, Repeated) and is_infinite(measure.last if way > 0 else measure.first)
+        return limit(segment.eta, self.x, segment.end(side), side)

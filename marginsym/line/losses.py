@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from sympy import Add, Basic, Dummy, Expr, S, Set, Symbol
 from sympy.logic.boolalg import Boolean
@@ -29,11 +30,15 @@ _WEIGHTS = Dummy("w0", positive=True), Dummy("w1", positive=True)
 
 
 @dataclass(frozen=True)
-class Charge:
-    """The integral or sum of `integrand` over a segment."""
+class LossTerm:
+    """One integral or sum in the mean of a loss. The `integrand` is the loss times the density."""
 
     segment: Segment
     integrand: Expr
+
+    @cached_property
+    def value(self) -> Expr:
+        return self.segment.total(self.integrand)
 
 
 def as_formula(rule: object, x: Symbol) -> Basic:
@@ -63,6 +68,7 @@ def labelled(segments: list[Segment], rule: Basic) -> Iterator[tuple[Segment, in
 
 
 def label_of(value: Basic, x: Symbol, low: Expr, high: Expr) -> int:
+    """The label, 0 or 1, that a rule means by its value between two ends."""
     if value in LABELS:
         return LABELS[value]
     for number, label in () if depends(value, x) else ((S.One, 1), (S.Zero, 0), (S.NegativeOne, 0)):
@@ -77,20 +83,22 @@ def _unrolled(segment: Segment, rule: Basic) -> Iterator[tuple[Segment, Basic]]:
     measure, x = segment.measure, segment.x
     if isinstance(measure, Counting):
         yield from ((replace(segment, measure=part), own) for own, part in residue_classes(rule, x, measure))
-        return
-    if measure is LENGTH and (is_infinite(segment.low) or is_infinite(segment.high)) and (period := period_of(rule, x)):
+    elif measure is LENGTH and any(map(is_infinite, segment.hull())) and (period := period_of(rule, x)):
         yield from _unrolled(_by_periods(segment, period), rule)
-        return
-    if not isinstance(measure, Repeated):
+    elif isinstance(measure, Repeated):
+        yield from _periods(segment, measure, rule)
+    else:
         yield segment, rule
-        return
 
-    counts = []
+
+def _periods(segment: Segment, measure: Repeated, rule: Basic) -> Iterator[tuple[Segment, Basic]]:
+    """The tails on which the rule repeats with the segment, and then each shift between them."""
+    x, counts = segment.x, []
     for way, end in ((-1, measure.first), (1, measure.last)):
         if not is_infinite(end):
             counts.append(S.Zero)
             continue
-        near = segment.low if way > 0 else segment.high
+        near = segment.end(way)
         far, start = settled(rule, x, *((near, S.Infinity) if way > 0 else (-S.Infinity, near)), way)
         if period_of(far, x) is not None and not repeats(far, x, measure.period):
             raise Unsupported(f"the rule {brief(rule)} does not repeat with eta; try a bounded support")
@@ -109,15 +117,15 @@ def _by_periods(segment: Segment, period: Expr) -> Segment:
     return replace(segment, low=low, high=low + period, measure=Repeated(period, first, last, damped=True))
 
 
-def charges(parts: list[tuple[Segment, int]], loss: Loss) -> list[Charge]:
+def loss_terms(parts: list[tuple[Segment, int]], loss: Loss) -> list[LossTerm]:
     """What is to be integrated, with neighbours joined that have the same integrand."""
-    found: list[Charge] = []
+    found: list[LossTerm] = []
     for segment, label in parts:
         paid = loss(segment.bayes, label)
-        for charge in () if paid is S.Zero else _charges(segment, paid):
-            if found and _continues(found[-1], charge):
-                charge = Charge(replace(charge.segment, low=found.pop().segment.low), charge.integrand)
-            found.append(charge)
+        for term in () if paid is S.Zero else _terms_on(segment, paid):
+            if found and _continues(found[-1], term):
+                term = LossTerm(replace(term.segment, low=found.pop().segment.low), term.integrand)
+            found.append(term)
     return list(map(_over_the_whole_tail, found))
 
 
@@ -127,57 +135,58 @@ def total_in_two_parts(layout: Layout, loss: Loss, rule: Basic) -> Expr | None:
     The two cuts then need not be compared. On the integers that would take a case for each way that they can round.
     """
     x, stretches = layout.x, layout.stretches
-    moving = [s.measure for s in stretches if symbols_of(s.site.eta - layout.costs.threshold) - {x}]
+    moving = [s.measure for s in stretches if symbols_of(s.eta - layout.costs.threshold) - {x}]
     if not moving or expand(loss(1, 1) - loss(1, 0) - loss(0, 1) + loss(0, 0)) is not S.Zero:
         return None
     extra = expand(loss(1, 0) - loss(0, 0))
     if extra is not S.Zero and not any(isinstance(measure, Counting) for measure in moving):
         return None
-    owed = charges(list(labelled(stretches, rule)), lambda _, label: loss(0, label))
+    terms = loss_terms(list(labelled(stretches, rule)), lambda _, label: loss(0, label))
     if extra is not S.Zero:
-        owed += charges([(segment, 0) for segment in layout.segments], lambda bayes, _: bayes * extra)
-    return Add(*(charge.segment.total(charge.integrand) for charge in owed))
+        terms += loss_terms([(segment, 0) for segment in layout.segments], lambda bayes, _: bayes * extra)
+    return Add(*(term.value for term in terms))
 
 
-def _over_the_whole_tail(charge: Charge) -> Charge:
-    """A charge with one formula on a whole period needs no sum over the periods."""
-    segment, measure = charge.segment, charge.segment.measure
+def _over_the_whole_tail(term: LossTerm) -> LossTerm:
+    """A term with one formula on a whole period needs no sum over the periods."""
+    segment, measure = term.segment, term.segment.measure
     if not isinstance(measure, Repeated) or compare(segment.high - segment.low, measure.period):
-        return charge
-    low, high = -S.Infinity if measure.first else segment.low, S.Infinity if measure.last else segment.high
-    paid = factored(charge.integrand / segment.site.density)
+        return term
+    low, high = segment.hull()
+    paid = factored(term.integrand / segment.density)
     if not is_entire(paid) or not (measure.damped or repeats(paid, segment.x, measure.period)):
-        return charge
-    return Charge(replace(segment, low=low, high=high, measure=LENGTH), charge.integrand)
+        return term
+    return LossTerm(replace(segment, low=low, high=high, measure=LENGTH), term.integrand)
 
 
-def _charges(segment: Segment, paid: Expr) -> Iterator[Charge]:
+def _terms_on(segment: Segment, paid: Expr) -> Iterator[LossTerm]:
+    """For a loss that is one formula in ETA on the whole segment."""
     if paid.is_polynomial(ETA):
         integrand = segment.weighted(paid, ETA)
-        yield from () if integrand is S.Zero else [Charge(segment, integrand)]
+        yield from () if integrand is S.Zero else [LossTerm(segment, integrand)]
         return
     # A loss such as the entropy is continuous in eta, but may have kinks, or no formula at 0 and 1.
-    x, eta = segment.x, segment.site.eta
+    x, eta = segment.x, segment.eta
     if not depends(eta, x):
-        yield Charge(segment, at_constant(paid, eta) * segment.site.density)
+        yield LossTerm(segment, at_constant(paid, eta) * segment.density)
         return
-    if segment.site.weights is not None and (weighted := _in_the_weights(paid)) is not None:
+    if segment.weights is not None and (weighted := _in_the_weights(paid)) is not None:
         product, point = (
-            weighted.xreplace(dict(zip(_WEIGHTS, segment.site.weights, strict=True))),
+            weighted.xreplace(dict(zip(_WEIGHTS, segment.weights, strict=True))),
             inside(segment.low, segment.high),
         )
-        yield Charge(segment, tidy(split_products(product, lambda factor: known_sign(substitute(factor, x, point)))))
+        yield LossTerm(segment, tidy(split_products(product, lambda factor: known_sign(substitute(factor, x, point)))))
         return
     if isinstance(segment.measure, Counting):
         # Eta need not be a probability beyond the outer atoms.
-        first, last = map(segment.measure.place, segment.measure.indices(segment.low, segment.high))
+        first, last = segment.hull()
         for end in dict.fromkeys(end for end in (first, last) if not is_infinite(end)):
-            yield from _charges(segment.atom(end), paid)
+            yield from _terms_on(segment.atom(end), paid)
         if not segment.measure.meets(first, last):
             return
         segment = replace(segment, low=first, high=last)
     for part, formula in segment.cut(pieces(paid.xreplace({ETA: eta}), x, segment.low, segment.high)):
-        yield from _charges(part, paid) if formula is None else [Charge(part, formula * part.site.density)]
+        yield from _terms_on(part, paid) if formula is None else [LossTerm(part, formula * part.density)]
 
 
 def _in_the_weights(paid: Expr) -> Expr | None:
@@ -189,7 +198,8 @@ def _in_the_weights(paid: Expr) -> Expr | None:
     return None if any(node.is_Add for node in nodes(weighted)) else weighted
 
 
-def _continues(first: Charge, second: Charge) -> bool:
+def _continues(first: LossTerm, second: LossTerm) -> bool:
+    """Whether two neighbouring terms make one integral or sum."""
     a, b = first.segment, second.segment
     if a.measure != b.measure or a.measure is POINT or a.high != b.low or first.integrand != second.integrand:
         return False

@@ -15,6 +15,7 @@ from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.integrals import DefiniteIntegral, ExactSum, integral_between, integrate, summation
 from marginsym.exact.signs.sign import compare, floor_of, is_infinite, sign
 from marginsym.exact.solving.periods import shifted
+from marginsym.geometry.costs import Costs
 
 Value = TypeVar("Value")
 
@@ -33,6 +34,8 @@ class Site(NamedTuple):
 
 
 class Measure(ABC):
+    """The way in which a segment carries mass."""
+
     @abstractmethod
     def total(self, f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
         """The integral or sum of `f` between the ends."""
@@ -42,6 +45,10 @@ class Measure(ABC):
         return True
 
     def has_atom(self, point: Expr) -> bool:
+        return False
+
+    def runs_on(self, way: int) -> bool:
+        """Whether shifts of the segment follow without end in that direction."""
         return False
 
 
@@ -61,7 +68,7 @@ class Point(Measure):
 
 @dataclass(frozen=True)
 class Repeated(Measure):
-    """Length on an interval and on its shifts by k periods, for each integer k from `first` to `last`.
+    """Length on an interval and on its shifts by k periods, for k from `first` to `last`, which are 0 or infinite.
 
     Eta repeats on the shifts or, if it is `damped`, keeps its formula there and repeats only in sign.
     """
@@ -74,14 +81,19 @@ class Repeated(Measure):
     def total(self, f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
         return integrate(self.folded(f, x), x, low, high)
 
+    def runs_on(self, way: int) -> bool:
+        return is_infinite(self.last if way > 0 else self.first)
+
+    def hull(self, low: Expr, high: Expr) -> tuple[Expr, Expr]:
+        return -oo if self.runs_on(-1) else low, oo if self.runs_on(1) else high
+
     def mass(self, density: Expr, x: Symbol, span: tuple[Expr, Expr], ends: tuple[Expr, Expr]) -> Expr:
         """The mass between `ends`, which lie within `span`, and their shifts."""
         folded = self.folded(density, x)
         if not folded.has(ExactSum):
             return integral_between(folded, x, *span, *ends)
         k = Dummy("k", integer=True)
-        reach = (-oo if self.first else span[0], oo if self.last else span[1])
-        term = integral_between(density, x, *reach, *(end + k * self.period for end in ends))
+        term = integral_between(density, x, *self.hull(*span), *(end + k * self.period for end in ends))
         return (
             integral_between(folded, x, *span, *ends)
             if term.has(DefiniteIntegral)
@@ -105,6 +117,7 @@ class Counting(Measure):
         return self.offset + self.step * index
 
     def indices(self, low: Expr, high: Expr) -> tuple[Expr, Expr]:
+        """The first and the last j whose atom lies strictly between the ends."""
         first = low if is_infinite(low) else _floor((low - self.offset) / self.step) + 1
         last = high if is_infinite(high) else _ceiling((high - self.offset) / self.step) - 1
         return first, last
@@ -157,6 +170,8 @@ LENGTH, POINT = Length(), Point()
 
 @dataclass(frozen=True)
 class Segment:
+    """The open interval from `low` to `high`, or what `measure` makes of it: its shifts, its integers or one point."""
+
     x: Symbol
     low: Expr
     high: Expr
@@ -166,31 +181,63 @@ class Segment:
     sign: int = 0
 
     @property
+    def eta(self) -> Expr:
+        return self.site.eta
+
+    @property
+    def density(self) -> Expr:
+        return self.site.density
+
+    @property
+    def weights(self) -> tuple[Expr, Expr] | None:
+        return self.site.weights
+
+    @property
+    def is_damped(self) -> bool:
+        return isinstance(self.measure, Repeated) and self.measure.damped
+
+    @property
     def is_continuous(self) -> bool:
         return isinstance(self.measure, (Length, Repeated))
 
     @property
     def bayes(self) -> int:
+        """The label that the Bayes rule predicts here."""
         return int(self.sign >= 0)
+
+    def end(self, side: int) -> Expr:
+        """The end that has the segment on its right, for side 1, or on its left, for side -1."""
+        return self.low if side > 0 else self.high
+
+    def hull(self) -> tuple[Expr, Expr]:
+        """The ends of the least interval that holds all its shifts, or all its atoms."""
+        measure = self.measure
+        if isinstance(measure, Counting):
+            first, last = measure.indices(self.low, self.high)
+            return measure.place(first), measure.place(last)
+        return measure.hull(self.low, self.high) if isinstance(measure, Repeated) else (self.low, self.high)
+
+    def margin(self, costs: Costs) -> Expr:
+        return self.sign * costs.signed_margin(self.eta)
 
     def total(self, f: Expr) -> Expr:
         """The integral or sum of a multiple of the density by a function of eta."""
         if isinstance(self.measure, Repeated) and not self.measure.damped:
-            folded = self.measure.folded(self.site.density, self.x)
-            return integrate(factored(f / self.site.density) * folded, self.x, self.low, self.high)
+            folded = self.measure.folded(self.density, self.x)
+            return integrate(factored(f / self.density) * folded, self.x, self.low, self.high)
         return self.measure.total(f, self.x, self.low, self.high)
 
     def mass(self) -> Expr:
         if isinstance(self.measure, Repeated):
-            return self.measure.mass(self.site.density, self.x, (self.low, self.high), (self.low, self.high))
-        return self.total(self.site.density)
+            return self.measure.mass(self.density, self.x, (self.low, self.high), (self.low, self.high))
+        return self.total(self.density)
 
     def copy(self, k: Expr, measure: Measure) -> Segment:
         """The shift of a repeated segment by k periods."""
         assert isinstance(self.measure, Repeated)
         shift = k * self.measure.period
-        eta = self.site.eta if self.measure.damped else shifted(self.site.eta, self.x, -shift)
-        return Segment(self.x, self.low + shift, self.high + shift, Site(eta, self.site.density), measure, self.sign)
+        eta = self.eta if self.measure.damped else shifted(self.eta, self.x, -shift)
+        return Segment(self.x, self.low + shift, self.high + shift, Site(eta, self.density), measure, self.sign)
 
     def atom(self, point: Expr) -> Segment:
         return Segment(self.x, point, point, self.site.at(self.x, point), POINT, self.sign)
@@ -205,6 +252,6 @@ class Segment:
 
     def weighted(self, loss: Expr, eta: Symbol) -> Expr:
         """The density times a loss, which is a formula in the symbol `eta`."""
-        if self.site.weights is not None and not depends(loss.diff(eta), eta):
-            return Add(*(substitute(loss, eta, S(label)) * weight for label, weight in enumerate(self.site.weights)))
-        return substitute(loss, eta, self.site.eta) * self.site.density
+        if self.weights is not None and not depends(loss.diff(eta), eta):
+            return Add(*(substitute(loss, eta, S(label)) * weight for label, weight in enumerate(self.weights)))
+        return substitute(loss, eta, self.eta) * self.density

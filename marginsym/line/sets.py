@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from sympy import Basic, ConditionSet, Expr, Mod, Or, Range, S, Set, Symbol, floor
+from sympy import Basic, ConditionSet, Dummy, Expr, ImageSet, Lambda, Mod, Or, Range, S, Set, Symbol, Union, floor
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import Unsupported
@@ -30,6 +30,19 @@ class _Progression(NamedTuple):
     start: Expr
     step: Expr
     both_ways: bool
+
+
+def support(layout: Layout) -> Set:
+    return Basic.__new__(Union, *map(_closure, layout.stretches))
+
+
+def _closure(stretch: Segment) -> Set:
+    measure = stretch.measure
+    if isinstance(measure, Counting):
+        first, last = measure.indices(stretch.low, stretch.high)
+        index = Dummy("j", integer=True)
+        return ImageSet(Lambda(index, measure.place(index)), Range(first, last + 1))
+    return build.points([stretch.low]) if measure is POINT else build.interval(*stretch.hull())
 
 
 def where_sign(layout: Layout, operator: str) -> Set:
@@ -60,14 +73,14 @@ def where_sign(layout: Layout, operator: str) -> Set:
     ):
         # Infinitely many intervals read best as the inequality that they solve.
         support, eta = as_set(layout.x, layout.segments, layout.junctions), layout.posed.eta
-        if all(stretch.site.eta == eta for stretch in layout.stretches) and not support.has(ConditionSet):
+        if all(stretch.eta == eta for stretch in layout.stretches) and not support.has(ConditionSet):
             return ConditionSet(layout.x, _condition(eta - layout.costs.threshold, operator), support)
     return found
 
 
 def _by_condition(stretch: Segment, operator: str, threshold: Expr) -> Set:
     span = build.interval(stretch.low, stretch.high, True, True)
-    return ConditionSet(stretch.x, _condition(stretch.site.eta - threshold, operator), span)
+    return ConditionSet(stretch.x, _condition(stretch.eta - threshold, operator), span)
 
 
 def _condition(excess: Expr, operator: str) -> Boolean:
@@ -115,9 +128,7 @@ def _repeated(x: Symbol, measure: Repeated, spans: list[Span], plain: list[Span]
     """The shifts of some spans of one period. If they fill a tail, that is added to `plain`."""
     period = measure.period
     start, stop = spans[0][0], spans[-1][1]
-    reach = build.interval(
-        -S.Infinity if measure.first else start, S.Infinity if measure.last else stop, spans[0][2], spans[-1][3]
-    )
+    reach = build.interval(*measure.hull(start, stop), spans[0][2], spans[-1][3])
     if len(spans) == 1 and compare(stop - start, period) == 0 and not (spans[0][2] and spans[0][3]):
         ends = (reach.start, reach.end, bool(reach.left_open), bool(reach.right_open))
         plain[:] = merged([*plain, ends])
@@ -166,7 +177,7 @@ def _runs(segments: list[Segment], plain: list[Span]) -> Iterator[Set]:
         assert isinstance(measure, Counting)
         runs: list[list[Expr]] = []
         for segment in group:
-            first, last = (measure.place(index) for index in measure.indices(segment.low, segment.high))
+            first, last = segment.hull()
             while first - measure.step in singles:
                 first -= measure.step
                 singles.remove(first)

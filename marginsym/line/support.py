@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from sympy import Add, Expr, S
+from sympy import Add, Expr, S, Symbol, Tuple
 
 from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import substitute
-from marginsym.exact.signs.sign import ascending, by_value, compare, inside, is_infinite
-from marginsym.exact.solving.monotone import is_zero_throughout
+from marginsym.exact.signs.sign import ascending, by_value, compare, inside, is_infinite, sign
+from marginsym.exact.solving.monotone import is_zero_throughout, sign_chart
+from marginsym.exact.solving.periods import period_of
 from marginsym.exact.solving.pieces import Piece, Undefined, overlaid, pieces
 from marginsym.exact.solving.witness import negative_parts
 from marginsym.laws.data import LineLaw, Spread
@@ -54,6 +55,7 @@ def density_pieces(law: LineLaw, spread: Spread) -> list[Piece[Expr]]:
 
 
 def _continuous(posed: Posed, threshold: Expr, atoms: list[Expr]) -> Iterator[Segment]:
+    """The stretches of the densities, which are cut at the atoms too."""
     owners = [index for index, law in enumerate(posed.laws) for _ in law.spreads]
     layers = [density_pieces(law, spread) for law in posed.laws for spread in law.spreads]
     if not layers:
@@ -78,22 +80,36 @@ def _on_the_whole_line(parts: list[Piece[Expr]]) -> list[Piece[Expr]]:
 
 def _discrete(posed: Posed, atoms: list[Expr]) -> Iterator[Segment]:
     lattices = [lattice for law in posed.laws for lattice in law.lattices]
+    written = any(own.lattices for law in posed.laws for own in law.unproved)
     singles = list(atoms)
     edges = [edge for lattice in lattices for edge in (lattice.low - S.Half, lattice.high + S.Half)]
     for low, high in pairwise(ascending([*edges, *atoms]) if lattices else ()):
-        masses = [_lattice_mass(law, low, high) for law in posed.laws]
-        if any(mass is not S.Zero for mass in masses):
-            for part, measure in _cycles(posed):
-                yield from _runs(part, low, high, masses, measure, singles)
+        for part, masses, measure in _cycles(posed, [_lattice_mass(law, low, high) for law in posed.laws]):
+            # A named law has mass at each of its integers, but a written one may skip some.
+            cuts = _zeros_among(masses, posed.x, low, high, measure) if written else []
+            singles += cuts
+            for a, b in pairwise([low, *cuts, high]):
+                yield from _runs(part, a, b, masses, measure, singles)
     points = ascending(singles)
     for point, *masses in zip(points, *(_masses_at(law, points) for law in posed.laws), strict=True):
-        yield Segment(posed.x, point, point, posed.atom(point, masses), POINT)
+        if not written or any(map(sign, masses)):
+            yield Segment(posed.x, point, point, posed.atom(point, masses), POINT)
 
 
-def _cycles(posed: Posed) -> list[tuple[Posed, Counting]]:
-    if not isinstance(posed, Regression):
-        return [(posed, Counting())]
-    return [(replace(posed, eta=eta), measure) for eta, measure in residue_classes(posed.eta, posed.x, Counting())]
+def _cycles(posed: Posed, masses: list[Expr]) -> Iterator[tuple[Posed, list[Expr], Counting]]:
+    """The model and its masses on each class of integers that has any mass."""
+    eta = posed.eta if isinstance(posed, Regression) else S.Zero
+    for (own, *own_masses), measure in residue_classes(Tuple(eta, *masses), posed.x, Counting()):
+        # A mass without a cycle keeps its formula.
+        kept = [old if period_of(old, posed.x) is None else new for old, new in zip(masses, own_masses, strict=True)]
+        if any(mass is not S.Zero for mass in kept):
+            yield replace(posed, eta=own) if isinstance(posed, Regression) else posed, kept, measure
+
+
+def _zeros_among(masses: list[Expr], x: Symbol, low: Expr, high: Expr, measure: Counting) -> list[Expr]:
+    """The atoms at which one of the masses is 0."""
+    charts = (sign_chart(mass, x, low, high) for mass in masses)
+    return ascending(point for chart in charts for point, _, _ in chart[1:] if measure.has_atom(point))
 
 
 def _runs(
@@ -112,7 +128,8 @@ def _runs(
             raise Undefined(gap.reason, point, point) from None
         singles += [end for end in (gap.low, gap.high) if end not in (low, high) and measure.has_atom(end)]
         for a, b in ((low, gap.low), (gap.high, high)):
-            yield from _runs(posed, a, b, masses, measure, singles) if a != b else ()
+            if a != b:
+                yield from _runs(posed, a, b, masses, measure, singles)
         return
     singles += [a for a, _, _ in parts[1:] if measure.has_atom(a)]
     yield from (Segment(posed.x, a, b, site, measure) for a, b, site in parts if measure.meets(a, b))

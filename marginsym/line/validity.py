@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 
 from mpmath import nstr
 from sympy import Add, Expr, S, Symbol
 
 from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.implicit import approximate
-from marginsym.exact.balls.intervals import bounds
+from marginsym.exact.balls.intervals import bounds, hull, span_sum
 from marginsym.exact.calculus import has_parameters, substitute, symbols_of
 from marginsym.exact.integrals import integrate, summation
 from marginsym.exact.series import leading, limit
@@ -17,34 +20,39 @@ from marginsym.exact.signs.sign import compare, inside, is_infinite, sign
 from marginsym.exact.solving.monotone import sign_chart
 from marginsym.exact.solving.pieces import Undefined, value_at
 from marginsym.exact.solving.witness import negative_parts
-from marginsym.laws.data import LineLaw
-from marginsym.line.segment import POINT, Counting, Repeated, Segment
+from marginsym.laws.data import Lattice, LineLaw
+from marginsym.line.periodic import excess_bounds, residue_classes
+from marginsym.line.segment import POINT, Counting, Segment
 from marginsym.line.support import density_pieces
 
 
 def prove_law(law: LineLaw) -> None:
+    """That the parameters are as the law needs them, and that each written part is nonnegative with mass 1."""
     x = law.feature
     for condition in law.conditions:
         if not value_at(condition, x, S.Zero):
             raise InvalidInput(f"the law of {x} needs {condition}")
     for written in law.unproved:
         parts = [piece for spread in written.spreads for piece in density_pieces(law, spread)]
-        for run in written.lattices:
-            for low, high, way in sign_chart(run.mass, x, run.low - S.Half, run.high + S.Half):
-                if way < 0 and Counting().meets(low, high):
-                    raise InvalidInput(
-                        f"a probability cannot be negative, but it is at {x} = {Counting().member(low, high)}"
-                    )
+        for lattice in written.lattices:
+            _refuse_negative_masses(lattice, x)
         for low, high, density in parts:
             _refuse_divergence(density, x, low, high)
         total = Add(
             *(integrate(density, x, low, high) for low, high, density in parts),
-            *(summation(run.mass, x, run.low, run.high) for run in written.lattices),
+            *(summation(lattice.mass, x, lattice.low, lattice.high) for lattice in written.lattices),
             *(atom.mass for atom in written.atoms),
         )
         if compare(total, S.One):
             what = "density must integrate" if written.spreads else "probabilities must sum"
             raise InvalidInput(f"the {what} to 1, but the total is {_shown(total)}")
+
+
+def _refuse_negative_masses(lattice: Lattice, x: Symbol) -> None:
+    for mass, measure in residue_classes(lattice.mass, x, Counting()):
+        for low, high, way in sign_chart(mass, x, lattice.low - S.Half, lattice.high + S.Half):
+            if way < 0 and measure.meets(low, high):
+                raise InvalidInput(f"a probability cannot be negative, but it is at {x} = {measure.member(low, high)}")
 
 
 def _refuse_divergence(density: Expr, x: Symbol, low: Expr, high: Expr) -> None:
@@ -61,45 +69,68 @@ def _refuse_divergence(density: Expr, x: Symbol, low: Expr, high: Expr) -> None:
             raise InvalidInput(f"the density must integrate to 1, but its integral diverges at {x} = {end}")
 
 
-def prove_range(segment: Segment) -> None:
-    """That 0 <= eta <= 1 on a segment."""
-    x, eta, low, high = segment.x, segment.site.eta, segment.low, segment.high
-    if segment.measure is POINT:
-        check_value(eta, low)
-        return
-    if isinstance(segment.measure, Repeated) and segment.measure.damped:
-        low, high = (-S.Infinity if segment.measure.first else low), (S.Infinity if segment.measure.last else high)
+def prove_range(eta: Expr, stretches: list[Segment], threshold: Expr) -> None:
+    """That 0 <= eta <= 1 on the stretches, and at the ends between them, where it may have a value of its own."""
+    for stretch in stretches:
+        if stretch.measure is POINT:
+            _check_value(stretch.eta, stretch.low)
+        elif stretch.is_damped:
+            _prove_damped(eta, stretch, threshold)
+        else:
+            _prove_within(stretch)
+    continuous = [stretch for stretch in stretches if stretch.is_continuous]
+    if any(stretch.eta != eta for stretch in continuous):
+        _check_at(eta, stretches[0].x, dict.fromkeys(end for s in continuous for end in (s.low, s.high)))
+
+
+def _prove_damped(eta: Expr, stretch: Segment, threshold: Expr) -> None:
+    x, (low, high) = stretch.x, stretch.hull()
+    if not has_parameters(stretch.eta, x, low, high, threshold):
+        span = span_sum(excess_bounds(stretch, threshold, low, high), hull(enclose(threshold)))
+        if span.low >= 0 and span.high <= 1:
+            return
+    try:
+        _prove_within(replace(stretch, low=low, high=high))
+    except InvalidInput:
+        # Between the shifts eta may have another formula, and then a witness counts on the stretch itself only.
+        if stretch.eta == eta:
+            raise
+        _prove_within(stretch)
+        raise Unsupported(f"cannot prove that {brief(eta)} lies in [0, 1]; try a bounded support") from None
+
+
+def _prove_within(segment: Segment) -> None:
+    x, eta, low, high = segment.x, segment.eta, segment.low, segment.high
     if not has_parameters(eta, x, low, high):
         span = bounds(eta, x, low, high)
         if span.low >= 0 and span.high <= 1:
             return
     elif segment.is_continuous:
         # Most invalid values of a parameter show at an end, before any zero need be found.
-        for point, value in _at_the_ends(eta, x, low, high):
-            check_value(value, point)
+        _check_at(eta, x, (high, low))
     for a, b in (part for room in (1 - eta, eta) for part in negative_parts(room, x, low, high)):
         if a == b:
             if not (segment.is_continuous or segment.measure.has_atom(a)):
                 raise Unsupported(f"cannot prove that {brief(eta)} lies in [0, 1] at every integer")
-            check_value(substitute(eta, x, a), a)
+            _check_value(substitute(eta, x, a), a)
         elif segment.measure.meets(a, b):
-            for point, value in _at_the_ends(eta, x, a, b) if segment.is_continuous else ():
-                check_value(value, point)
+            if segment.is_continuous:
+                _check_at(eta, x, (b, a))
             point = segment.measure.member(a, b) if isinstance(segment.measure, Counting) else inside(a, b)
             raise _out_of_range(substitute(eta, x, point), point)
 
 
-def check_value(eta: Expr, point: Expr) -> None:
+def _check_value(eta: Expr, point: Expr) -> None:
     if sign(eta) < 0 or compare(eta, S.One) > 0:
         raise _out_of_range(eta, point)
 
 
-def _at_the_ends(eta: Expr, x: Symbol, low: Expr, high: Expr) -> Iterator[tuple[Expr, Expr]]:
-    for end in (high, low):
-        try:
-            yield from () if is_infinite(end) else [(end, value_at(eta, x, end))]
-        except Undefined:
-            continue
+def _check_at(eta: Expr, x: Symbol, points: Iterable[Expr]) -> None:
+    """At those of the points where eta has a value."""
+    for point in points:
+        if not is_infinite(point):
+            with suppress(Undefined):
+                _check_value(value_at(eta, x, point), point)
 
 
 def _out_of_range(value: Expr, point: Expr) -> InvalidInput:

@@ -35,9 +35,23 @@ from sympy import (
     sin,
     sqrt,
 )  # fmt: skip
-from sympy.stats import Cauchy, ContinuousRV, Exponential, FiniteRV, Geometric, Laplace, Normal, Poisson, Uniform
+from sympy.stats import (
+    Cauchy,
+    ContinuousRV,
+    DiscreteRV,
+    Exponential,
+    FiniteRV,
+    Gamma,
+    Geometric,
+    Laplace,
+    Normal,
+    Poisson,
+    Uniform,
+)
 
 from marginsym import InvalidInput, Mixture, Model, Unsupported, bayes_decision, conditional_regret, conditional_risk
+from marginsym.geometry.costs import Costs
+from marginsym.line.posing import ClassProblem, RegressionProblem
 
 x, t = Symbol("x"), Symbol("t")
 HALF = S.Half
@@ -262,3 +276,63 @@ def test_a_periodic_rule_on_a_half_line():
 def test_radicals_of_an_exponential():
     # With u = exp(-x), the mean of sqrt(1 - u**2) is the integral of 2u sqrt(1 - u**2) over (0, 1).
     assert Model((1 + exp(-x)) / 2, Exponential(x, 2)).surrogate_risk("exponential") == Rational(2, 3)
+
+
+@pytest.mark.parametrize("excess", [exp(-x) * (2 + sin(x)) / 6, exp(-3 * x) * (x - 1) * (2 + sin(x)) / 6])
+def test_a_damped_wave_without_zeros_still_has_small_margins_in_its_tail(excess):
+    model = Model(HALF + excess, Exponential(x, 1))
+    assert model.margin_gap() == 0
+    with pytest.raises(Unsupported, match="damped wave"):
+        model.margin_exponent()
+
+
+def test_a_damped_wave_that_does_not_die_out_keeps_its_gap():
+    assert Model(HALF + (1 + exp(-x)) * (2 + sin(x)) / 12, Exponential(x, 1)).margin_exponent() == oo
+
+
+def test_a_damped_wave_is_judged_by_its_own_formula_on_each_half_period():
+    # E[exp(-X/10) |sin X|] is a geometric series, and the Bayes rule always predicts 1.
+    eta = Rational(1, 4) + 3 * Abs(sin(x)) * exp(-x / 10) / 4
+    mean = cosh(11 * pi / 20) / (cosh(11 * pi / 20) - exp(-11 * pi / 20)) / (1 + Rational(121, 100))
+    risk = Model(eta, Exponential(x, 1), false_negative_cost=3).bayes_risk()
+    assert float(risk) == pytest.approx(float(3 * (1 - mean) / 4))
+
+
+def test_a_density_that_vanishes_or_has_a_pole_where_a_wave_crosses():
+    # Each zero k pi contributes 2 q t**3 / 3, where q is the density without its factor sin(x)**2.
+    height = 2 / sqrt(pi) / (1 - exp(-1))
+    term = Model((1 + sin(x)) / 2, ContinuousRV(x, height * sin(x) ** 2 * exp(-(x**2)))).margin_asymptotic(t)
+    assert float(term.subs(t, HALF)) == pytest.approx(float(height * (1 + 2 * exp(-(pi**2))) / 12))
+    assert Model((1 + sin(x)) / 2, Gamma(x, HALF, 1)).margin_asymptotic(t) == 2 * sqrt(t) / sqrt(pi)
+
+
+def test_an_integer_without_mass_is_outside_the_support():
+    skips_three = DiscreteRV(x, (x - 3) ** 2 / 2**x / 3, S.Naturals)
+    model = Model(x / (x + 3), skips_three)
+    assert (model.threshold_set(), model.bayes_region()) == (EmptySet, Range(4, oo))
+    # Only 1, 2, 4, 5, ... count, and eta is 1 at 2 and 4. Elsewhere the loss times the mass is 2**-x / 3.
+    assert Model(1 / (x - 3) ** 2, skips_three).bayes_risk() == Rational(3, 16)
+    evens = DiscreteRV(x, 3 * (1 + (-1) ** x) / 2 ** (x + 1), S.Naturals)
+    assert Model(x / (x + 3), evens).bayes_region() == Range(4, oo, 2)
+
+
+def line_geometry(eta, law):
+    return RegressionProblem(eta, law).geometry(Costs(), {})
+
+
+def test_the_support_and_the_points_without_a_decision():
+    mixed = line_geometry(x / (1 + x), Mixture((HALF, Poisson(x, 1)), (HALF, Uniform(x, 0, 2)))).support()
+    assert [bool(mixed.contains(v)) for v in (0, HALF, 2, Rational(5, 2), 7, -1)] == [1, 1, 1, 0, 1, 0]
+    assert line_geometry((1 + sin(x)) / 2, Exponential(x, 1)).support().contains(1000)
+    assert line_geometry(HALF + x / Abs(x) / 4, SYMMETRIC).undecided_points() == [0]
+    assert ClassProblem(Uniform(x, 0, 2), Uniform(x, 1, 6), HALF).geometry(Costs(), {}).undecided_points() == [2]
+
+
+def test_a_geometry_with_other_slopes():
+    whole = line_geometry(HALF + x**2 / 8, SYMMETRIC)
+    right = whole.with_slopes(
+        [slope.with_density(S(3)) for slope in whole.slopes if slope.lowest_end == slope.segment.low]
+    )
+    # M = x**2/4 is at most 1/100 on an interval of length 1/5 to the right of 0.
+    assert right.margin_law(t).result.at(Rational(1, 100)) == Rational(3, 5)
+    assert whole.margin_law(t).result.at(Rational(1, 100)) == Rational(1, 5)

@@ -8,7 +8,7 @@ from sympy import Expr, Mul, S, Symbol
 
 from marginsym.exact.calculus import separate, size, symbols_of
 from marginsym.exact.forms.tidy import tidy
-from marginsym.line.contacts import Approach
+from marginsym.line.contacts import Expansion
 from marginsym.line.layout import Layout
 from marginsym.line.narration.phrases import letter, whole_eta
 from marginsym.line.segment import Repeated
@@ -18,8 +18,8 @@ _MOST_TOLD_ONE_BY_ONE, _LONGEST_INLINE = 2, 8
 _U = Symbol("distance", positive=True)
 
 
-def contacts(layout: Layout, approaches: list[Approach]) -> Iterator[Block]:
-    if not approaches:
+def contacts(layout: Layout, expansions: list[Expansion]) -> Iterator[Block]:
+    if not expansions:
         if any(not segment.sign and segment.is_continuous for segment in layout.segments):
             yield step(
                 "No point of $S$ is an isolated zero: $η$ has a plateau at the threshold, and there is no contact."
@@ -27,34 +27,34 @@ def contacts(layout: Layout, approaches: list[Approach]) -> Iterator[Block]:
         elif any(not segment.sign for segment in layout.segments):
             yield step("An isolated atom in $S$ is a tie, not a contact, so there is no contact.")
         return
-    for measure in dict.fromkeys(approach.junction.measure for approach in approaches):
+    for measure in dict.fromkeys(expansion.junction.measure for expansion in expansions):
         if isinstance(measure, Repeated):
             yield step(
                 "There are infinitely many contacts, whose kinds recur with period ${period}$, so one period will do.",
                 period=measure.period,
             )
-    slopes = [_slope(approach) for approach in approaches]
-    if any(isinstance(a.junction.measure, Repeated) and a.junction.measure.damped for a in approaches):
+    slopes = [_slope(expansion) for expansion in expansions]
+    if any(isinstance(a.junction.measure, Repeated) and a.junction.measure.damped for a in expansions):
         # The coefficients shrink from one period to the next.
         yield step(
             "The leading term of $η − {level}$ on each side gives the order and the kind:", level=layout.costs.threshold
         )
-        found = [approach.contact() for approach in approaches]
+        found = [expansion.contact() for expansion in expansions]
         yield Table(["contact", "order", "kind"], [[one.location, one.order, one.kind] for one in found])
     elif None not in slopes:
-        yield from _simple(layout, [approach.junction.point for approach in approaches], slopes)
-    elif len(approaches) <= _MOST_TOLD_ONE_BY_ONE:
-        for approach, slope in zip(approaches, slopes, strict=True):
+        yield from _simple(layout, [expansion.junction.point for expansion in expansions], slopes)
+    elif len(expansions) <= _MOST_TOLD_ONE_BY_ONE:
+        for expansion, slope in zip(expansions, slopes, strict=True):
             yield from (
-                _contact(layout, approach) if slope is None else _simple(layout, [approach.junction.point], [slope])
+                _contact(layout, expansion) if slope is None else _simple(layout, [expansion.junction.point], [slope])
             )
     else:
-        yield from _table(layout, approaches)
+        yield from _table(layout, expansions)
 
 
-def _slope(approach: Approach) -> Expr | None:
+def _slope(expansion: Expansion) -> Expr | None:
     """The derivative of eta, if it has one that is not 0."""
-    left, right = approach.left, approach.right
+    left, right = expansion.left, expansion.right
     if left is None or right is None or any(term.order != 1 or term.drift for term in (left, right)):
         return None
     slope = tidy(right.coefficient)
@@ -78,7 +78,7 @@ def _simple(layout: Layout, points: list[Expr], slopes: list[Expr | None]) -> It
         yield step("The slopes {slopes} are not $0$, so both contacts are crossings of order $1$.", slopes=shown)
 
 
-def _table(layout: Layout, approaches: list[Approach]) -> Iterator[Block]:
+def _table(layout: Layout, expansions: list[Expansion]) -> Iterator[Block]:
     u = letter(layout, "uvh")
     yield step(
         "At a small distance ${u}$ from a contact, the leading term of $η − {level}$ gives the order, and its signs on "
@@ -88,22 +88,22 @@ def _table(layout: Layout, approaches: list[Approach]) -> Iterator[Block]:
     )
     rows = [
         [a.junction.point, *("outside" if term is None else term.at(u) for term in (a.left, a.right)), c.order, c.kind]
-        for a in approaches
+        for a in expansions
         for c in [a.contact()]
     ]
     yield Table(["contact", "on the left", "on the right", "order", "kind"], rows)
 
 
-def _contact(layout: Layout, approach: Approach) -> Iterator[Block]:
-    x, point, level = layout.x, approach.junction.point, layout.costs.threshold
-    values = {"x": x, "level": level, "point": point, "order": approach.contact().order}
-    verdict = f"the contact at ${{point}}$ has {_order(approach)}. {_kind(approach)}"
-    both, eta = _on_both_sides(approach, x), whole_eta(layout)
+def _contact(layout: Layout, expansion: Expansion) -> Iterator[Block]:
+    x, point, level = layout.x, expansion.junction.point, layout.costs.threshold
+    values = {"x": x, "level": level, "point": point, "order": expansion.contact().order}
+    verdict = f"the contact at ${{point}}$ has {_order(expansion)}. {_kind(expansion)}"
+    both, eta = _on_both_sides(expansion, x), whole_eta(layout)
     if both is not None and eta is not None and both == eta - level:
         shape = separate(both, x, Mul)[1]
         yield step(f"Since $η − {{level}}$ is a constant multiple of ${{shape}}$, {verdict}", shape=shape, **values)
         return
-    sides = [(approach.left, point - x, "↑"), (approach.right, x - point, "↓")]
+    sides = [(expansion.left, point - x, "↑"), (expansion.right, x - point, "↓")]
     told = [(both, "→")] if both is not None else [(_at(t.at(_U), u), arrow) for t, u, arrow in sides if t]
     lines = [maths(f'{{term}} " as " {{x}} {arrow} {{point}}', term=term, **values) for term, arrow in told]
     if len(lines) == 1:
@@ -126,20 +126,20 @@ def _at(formula: Expr, distance: Expr) -> Expr:
     return Mul(constant, shape, evaluate=False) if shape.is_Add and constant is not S.One else constant * shape
 
 
-def _on_both_sides(approach: Approach, x: Symbol) -> Expr | None:
+def _on_both_sides(expansion: Expansion, x: Symbol) -> Expr | None:
     """One formula for both leading terms, if there is one."""
-    if approach.left is None or approach.right is None:
+    if expansion.left is None or expansion.right is None:
         return None
-    left, right, offset = approach.left.at(_U), approach.right.at(_U), x - approach.junction.point
+    left, right, offset = expansion.left.at(_U), expansion.right.at(_U), x - expansion.junction.point
     for distance, mirrored in ((offset, -_U), (abs(offset) if not symbols_of(offset) - {x} else None, _U)):
         if distance is not None and tidy(right.xreplace({_U: mirrored}) - left) is S.Zero:
             return _at(right, distance)
     return None
 
 
-def _order(approach: Approach) -> str:
-    terms = [term for term in (approach.left, approach.right) if term is not None]
-    order = approach.contact().order
+def _order(expansion: Expansion) -> str:
+    terms = [term for term in (expansion.left, expansion.right) if term is not None]
+    order = expansion.contact().order
     if order is S.Infinity:
         return "infinite order: it is flatter than any power"
     if order is S.Zero:
@@ -148,8 +148,8 @@ def _order(approach: Approach) -> str:
     return "order ${order}$" + larger + (", up to a slowly varying factor" if any(t.drift for t in terms) else "")
 
 
-def _kind(approach: Approach) -> str:
-    left, right = approach.junction.left, approach.junction.right
+def _kind(expansion: Expansion) -> str:
+    left, right = expansion.junction.left, expansion.junction.right
     if left is None or right is None:
         return "Only one side of it lies in the support, so it is an endpoint contact."
     if left.sign != right.sign:

@@ -24,16 +24,16 @@ def density(layout: Layout, segment: Segment) -> Expr | Maths:
     """The density on a segment, by name if it is long."""
     if _is_named(layout, segment):
         return maths("{q}({x})", q=density_name(layout), x=layout.x)
-    return segment.site.density
+    return segment.density
 
 
 def _is_named(layout: Layout, segment: Segment) -> bool:
-    formula = segment.site.density
+    formula = segment.density
     if not depends(formula, layout.x) or segment.measure not in (LENGTH, Counting()):
         return False
     if isinstance(layout.posed, Classes):
         return True
-    return size(formula) > _LONGEST_DENSITY and all(other.site.density == formula for other in layout.stretches)
+    return size(formula) > _LONGEST_DENSITY and all(other.density == formula for other in layout.stretches)
 
 
 def named_density(layout: Layout) -> Iterator[Block]:
@@ -43,7 +43,7 @@ def named_density(layout: Layout) -> Iterator[Block]:
         yield step(
             f"Write ${{name}} = {{formula}}$ for the {density_noun(layout)} of ${random(layout.x)}$.",
             name=density(layout, first),
-            formula=first.site.density,
+            formula=first.density,
         )
 
 
@@ -57,7 +57,7 @@ def over(
     k = Symbol(letter(layout, "kjm").name, integer=True)
     if isinstance(measure, Repeated) and isinstance(integrand, Expr):
         # Unless eta is damped, its formula is that of the first period, and only the density moves.
-        moving = integrand if measure.damped else segment.site.density
+        moving = integrand if measure.damped else segment.density
         integrand = tidy(factored(integrand / moving)) * shifted(moving, x, k * measure.period)
     if isinstance(integrand, Expr) and not isinstance(measure, Counting):
         factor, integrand = integrand.as_independent(x, k, as_Add=False)

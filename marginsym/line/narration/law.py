@@ -21,7 +21,7 @@ from marginsym.line.narration.equations import equation, is_solved, odds_name, s
 from marginsym.line.narration.margins import margin
 from marginsym.line.narration.phrases import between, holds_at, is_stepwise, place, whole_eta
 from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
-from marginsym.line.slopes import Reach, Slope
+from marginsym.line.slopes import Slope
 from marginsym.steps import Block, Maths, Table, joined, maths, step
 
 _MOST_CASES_DERIVED, _MOST_TERMS = 5, 4
@@ -35,21 +35,21 @@ class _Run(NamedTuple):
     high: Expr
 
 
-def margin_law(layout: Layout, reaches: list[Reach], law: MarginLaw, t: Expr) -> Iterator[Block]:
+def margin_law(layout: Layout, slopes: list[Slope], law: MarginLaw, t: Expr) -> Iterator[Block]:
     yield from margin(layout)
     symbol = t if t.is_Symbol else Symbol("t")
-    if all(reach.crossing is None for reach in reaches):
+    if all(slope.crossing is None for slope in slopes):
         if not is_stepwise(layout):
             yield step("It takes only the following values:")
-            rows = [[place(reach.slope.segment), tidy(reach.share.mass), reach.share.least] for reach in reaches]
+            rows = [[place(slope.segment), tidy(slope.share.mass), slope.share.least] for slope in slopes]
             yield Table(["where", "probability", "$M$"], rows)
         yield step("So $P(M ≤ {t})$ is a step function, which rises at each value of $M$ by its probability.", t=symbol)
         return
-    cases = _stages(reaches, law)
+    cases = _stages(slopes, law)
     spans = list(zip(cases, [*(case.start for case in cases[1:]), None], strict=True))
     if not symbols_of(t):
         spans = [(c, stop) for c, stop in spans if compare(c.start, t) <= 0 and (stop is None or compare(t, stop) < 0)]
-    yield from _solutions(layout, reaches, symbol, listed=len(spans) > _MOST_CASES_DERIVED)
+    yield from _solutions(layout, slopes, symbol, listed=len(spans) > _MOST_CASES_DERIVED)
     if len(spans) > _MOST_CASES_DERIVED:
         yield step(
             "For each ${t}$ we add up the probability of the points with $M ≤ {t}$ on all these parts. The formula "
@@ -62,22 +62,22 @@ def margin_law(layout: Layout, reaches: list[Reach], law: MarginLaw, t: Expr) ->
         if stop is None:
             yield step("No margin exceeds ${most}$, so $P(M ≤ {t}) = 1$ for ${t} ≥ {most}$.", most=case.start, t=symbol)
         else:
-            yield from _case(layout, reaches, case, stop, symbol, again, len(cases))
+            yield from _case(layout, slopes, case, stop, symbol, again, len(cases))
             again = case.formula is not S.Zero
 
 
-def _stages(reaches: list[Reach], law: MarginLaw) -> list[Case]:
+def _stages(slopes: list[Slope], law: MarginLaw) -> list[Case]:
     """The cases of the law, cut again wherever the event M <= t changes its form although the formula does not."""
     starts = [case.start for case in law.cases]
-    levels = ascending([*starts, *(level for reach in reaches for level in (reach.share.least, reach.share.most))])
+    levels = ascending([*starts, *(level for slope in slopes for level in (slope.share.least, slope.share.most))])
     return [
         replace(law.cases[bisect_right(starts, by_value(level), key=by_value) - 1], start=level) for level in levels
     ]
 
 
-def _solutions(layout: Layout, reaches: list[Reach], t: Symbol, listed: bool) -> Iterator[Block]:
+def _solutions(layout: Layout, slopes: list[Slope], t: Symbol, listed: bool) -> Iterator[Block]:
     """Where M = t. The parts are always `listed` if the cases will not be derived one by one."""
-    for measure in dict.fromkeys(reach.slope.segment.measure for reach in reaches):
+    for measure in dict.fromkeys(slope.segment.measure for slope in slopes):
         if isinstance(measure, Repeated):
             where = "It has" if len({s.measure for s in layout.stretches}) == 1 else "Far enough out, it has"
             yield step(
@@ -85,47 +85,47 @@ def _solutions(layout: Layout, reaches: list[Reach], t: Symbol, listed: bool) ->
                 period=measure.period,
                 t=t,
             )
-    yield from _key_step(layout, reaches, t)
-    moving = [reach for reach in reaches if reach.crossing is not None]
-    even = _mirrored([(r.slope.segment.low, r.slope.segment.high) for r in reaches]) and all(
+    yield from _key_step(layout, slopes, t)
+    moving = [slope for slope in slopes if slope.crossing is not None]
+    even = _mirrored([(s.segment.low, s.segment.high) for s in slopes]) and all(
         a.crossing is not None
         and b.crossing is not None
-        and a.slope.segment.measure is LENGTH
+        and a.segment.measure is LENGTH
         and _opposite(a.crossing, b.crossing)
-        for a, b in zip(reaches, reversed(reaches), strict=True)
+        for a, b in zip(slopes, reversed(slopes), strict=True)
     )
-    plain = all(reach.slope.segment.measure in (LENGTH, POINT) for reach in reaches)
+    plain = all(slope.segment.measure in (LENGTH, POINT) for slope in slopes)
     paired = plain and len(moving) == 2 and moving[0].share.least == moving[1].share.least
     if not listed and (len(moving) == 1 or (paired and whole_eta(layout) is not None)):
         return
     text = "On each of the following parts of the support, $M$ is monotone, so $M = {t}$ has at most one solution:"
-    if len(moving) < len(reaches):
+    if len(moving) < len(slopes):
         text = "On each of the following parts of the support, $M$ is constant or monotone:"
     if even:
         text = "Since $M$ is even, it is enough to take ${x} > 0$. " + text
     yield step(text, t=t, x=layout.x)
     rows = [
-        [place(r.slope.segment), _course(r.slope), "" if r.crossing is None else substitute(r.crossing, LEVEL, t)]
-        for r in reaches[len(reaches) // 2 if even else 0 :]
+        [place(s.segment), _course(s), "" if s.crossing is None else substitute(s.crossing, LEVEL, t)]
+        for s in slopes[len(slopes) // 2 if even else 0 :]
     ]
     yield Table(["part", "$M$", f"solution of $M = {t}$"], rows)
 
 
-def _key_step(layout: Layout, reaches: list[Reach], t: Symbol) -> Iterator[Block]:
+def _key_step(layout: Layout, slopes: list[Slope], t: Symbol) -> Iterator[Block]:
     eta, x, costs, odds = whole_eta(layout), layout.x, layout.costs, odds_name(layout)
     if odds is not None and costs.are_plain:
         size = maths("|{odds}|", odds=odds) if isinstance(odds, Maths) else Abs(odds, evaluate=False)
         if odds != x:
             yield step("So $M ≤ {t}$ means ${size} ≤ 2 artanh {t}$, as long as $0 ≤ {t} < 1$.", size=size, t=t)
         return
-    ways = sorted({reach.slope.segment.sign for reach in reaches if reach.crossing is not None})
+    ways = sorted({slope.segment.sign for slope in slopes if slope.crossing is not None})
     if odds is not None:
         sides = [
             (odds, maths("ln({a}/{b})", a=costs.false_positive + w * t, b=costs.false_negative - w * t)) for w in ways
         ]
     elif eta is not None:
         sides = [stripped(costs.signed_margin(eta), x, way * t) for way in ways]
-        if sides[0][1] in (t, -t) or not _is_worth_showing(sides[0][0], x, len(reaches)):
+        if sides[0][1] in (t, -t) or not _is_worth_showing(sides[0][0], x, len(slopes)):
             return
     else:
         return
@@ -145,20 +145,15 @@ def _course(slope: Slope) -> Maths:
 
 
 def _case(
-    layout: Layout, reaches: list[Reach], case: Case, stop: Expr, t: Symbol, again: bool, count: int
+    layout: Layout, slopes: list[Slope], case: Case, stop: Expr, t: Symbol, again: bool, count: int
 ) -> Iterator[Block]:
-    below = [reach for reach in reaches if compare(reach.share.least, case.start) <= 0]
+    below = [slope for slope in slopes if compare(slope.share.least, case.start) <= 0]
     if not below:
         yield step("No margin is below ${stop}$, so $P(M ≤ {t}) = 0$ for ${t} < {stop}$.", stop=stop, t=t)
         return
-    runs = [_run(reach, case.start, t) for reach in below]
+    runs = [_run(slope, case.start, t) for slope in below]
     # A solution that comes in from infinity has no value at the start.
-    remote = any(
-        r.share.least == case.start
-        and is_infinite(r.slope.segment.low if r.slope.branch.direction > 0 else r.slope.segment.high)
-        for r in below
-        if r.crossing is not None
-    )
+    remote = any(s.share.least == case.start and is_infinite(s.lowest_end) for s in below if s.crossing is not None)
     span = between(t, case.start, stop, "<<" if remote or not case.holds_at_start() else "≤<")
     event, value = _event(layout, runs), substitute(case.formula, LEVEL, t)
     terms, symmetric = _terms(layout, runs)
@@ -180,7 +175,7 @@ def _case(
     ends = [end for run in _joined(runs) for end in run[1:]]
     if (
         count == 2
-        and len(pieces) == len(reaches)
+        and len(pieces) == len(slopes)
         and len(ends) == 2
         and all(depends(end, t) for end in ends)
         and _is_bounded_stretch(layout)
@@ -207,20 +202,20 @@ def _is_bounded_stretch(layout: Layout) -> bool:
 def _is_unbroken(layout: Layout) -> bool:
     """Whether eta has no jump, so that the event M <= t is closed."""
     parts = [stretch for stretch in layout.stretches if stretch.is_continuous]
-    if len({stretch.site.eta for stretch in parts}) == 1 and parts[0].site.eta == whole_eta(layout):
+    if len({stretch.eta for stretch in parts}) == 1 and parts[0].eta == whole_eta(layout):
         return True
     return all(holds_at(layout, s, end) for s in parts for end in (s.low, s.high) if not is_infinite(end))
 
 
-def _run(reach: Reach, start: Expr, t: Symbol) -> _Run:
-    segment, stairs = reach.slope.segment, reach.share.stairs
+def _run(slope: Slope, start: Expr, t: Symbol) -> _Run:
+    segment, stairs = slope.segment, slope.share.stairs
     low, high = segment.low, segment.high
     if isinstance(segment.measure, Counting):
         low, high = segment.measure.indices(low, high)
-    if reach.crossing is None or compare(reach.share.most, start) <= 0:
+    if slope.crossing is None or compare(slope.share.most, start) <= 0:
         return _Run(segment, low, high)
-    end = substitute(reach.crossing if stairs is None else stairs.step, LEVEL, t)
-    return _Run(segment, low, end) if reach.slope.branch.direction > 0 else _Run(segment, end, high)
+    end = substitute(slope.crossing if stairs is None else stairs.step, LEVEL, t)
+    return _Run(segment, low, end) if slope.branch.direction > 0 else _Run(segment, end, high)
 
 
 def _joined(runs: list[_Run], same_density: bool = False) -> list[_Run]:
@@ -229,7 +224,7 @@ def _joined(runs: list[_Run], same_density: bool = False) -> list[_Run]:
     for segment, low, high in runs:
         last = found[-1] if found and segment.is_continuous else None
         touches = last is not None and (last.high, last.segment.measure) == (low, segment.measure)
-        if touches and (not same_density or found[-1].segment.site.density == segment.site.density):
+        if touches and (not same_density or found[-1].segment.density == segment.density):
             low = found.pop().low
         found.append(_Run(segment, low, high))
     return found
@@ -268,7 +263,7 @@ def _terms(layout: Layout, runs: list[_Run]) -> tuple[list[object], bool]:
         and all(run.segment.measure is LENGTH for run in runs)
         and _mirrored([run[1:] for run in runs])
         and all(
-            vanishes(substitute(a.segment.site.density, x, -x) - b.segment.site.density)
+            vanishes(substitute(a.segment.density, x, -x) - b.segment.density)
             for a, b in zip(runs, runs[::-1], strict=True)
         )
     )

@@ -15,7 +15,7 @@ from marginsym.line.narration.equations import odds_name
 from marginsym.line.narration.phrases import MOST_ROWS, by_cases, is_stepwise, place, whole_eta
 from marginsym.line.segment import LENGTH, POINT, Segment
 from marginsym.line.slopes import Slope
-from marginsym.line.small import Source
+from marginsym.line.small import VanishingEnd
 from marginsym.steps import Block, Evaluated, Maths, Table, joined, maths, step
 
 
@@ -26,7 +26,7 @@ def margin(layout: Layout) -> Iterator[Block]:
         atoms = all(segment.measure is POINT for segment in layout.segments)
         where = "at each point" if atoms else "on each part"
         yield step(f"The margin $M = {{definition}}$ is as follows {where} of the support:", **values)
-        rows = [[s.low if atoms else place(s), tidy(s.mass()), s.site.eta, _on(layout, s)] for s in layout.segments]
+        rows = [[s.low if atoms else place(s), tidy(s.mass()), s.eta, _on(layout, s)] for s in layout.segments]
         yield Table(
             [f"${layout.x}$" if atoms and len(layout.x.name) == 1 else "where", "probability", "$η$", "$M$"], rows
         )
@@ -37,7 +37,7 @@ def margin(layout: Layout) -> Iterator[Block]:
 
 
 def _on(layout: Layout, segment: Segment) -> Expr:
-    return tidy(segment.sign * tidy(layout.costs.signed_margin(segment.site.eta)))
+    return tidy(segment.sign * tidy(layout.costs.signed_margin(segment.eta)))
 
 
 def _formula(layout: Layout) -> object | None:
@@ -45,11 +45,11 @@ def _formula(layout: Layout) -> object | None:
         return maths("|tanh({odds}/2)|", odds=odds) if isinstance(odds, Maths) else Abs(tanh(odds / 2), evaluate=False)
     eta = whole_eta(layout)
     if eta is None:
-        signs = {(segment.site.eta, segment.sign) for segment in layout.segments}
+        signs = {(segment.eta, segment.sign) for segment in layout.segments}
 
         def on(segment: Segment) -> Expr:
-            changes = segment.sign and (segment.site.eta, -segment.sign) in signs
-            return _absolute(tidy(layout.costs.signed_margin(segment.site.eta))) if changes else _on(layout, segment)
+            changes = segment.sign and (segment.eta, -segment.sign) in signs
+            return _absolute(tidy(layout.costs.signed_margin(segment.eta))) if changes else _on(layout, segment)
 
         plain = all(segment.measure is LENGTH or not segment.is_continuous for segment in layout.segments)
         return by_cases(layout, layout.segments, on) if plain else None
@@ -91,7 +91,7 @@ def tie_mass(layout: Layout, tied: list[Segment], mass: Expr) -> Iterator[Block]
         return
     working = None
     if len(tied) <= MOST_ROWS and any(segment.measure is not POINT for segment in tied):
-        working = joined(" + ", [integrals.whole(layout, segment, segment.site.density) for segment in tied])
+        working = joined(" + ", [integrals.whole(layout, segment, segment.density) for segment in tied])
     yield step(
         "The margin is $0$ exactly on $S$, so the tie mass is",
         "{value}.",
@@ -99,15 +99,15 @@ def tie_mass(layout: Layout, tied: list[Segment], mass: Expr) -> Iterator[Block]
     )
 
 
-def no_gap(layout: Layout, sources: list[Source]) -> Iterator[Block]:
-    if {junction.point for junction in layout.junctions if junction.sign == 0} & {source.point for source in sources}:
+def no_gap(layout: Layout, ends: list[VanishingEnd]) -> Iterator[Block]:
+    if {junction.point for junction in layout.junctions if junction.sign == 0} & {end.point for end in ends}:
         yield step("Near $S$ the positive margins become arbitrarily small, so there is no gap: $Δ = 0$.")
     else:
-        arrow = "→" if sources[-1].point.is_infinite else "↓" if sources[-1].side > 0 else "↑"
+        arrow = "→" if ends[-1].point.is_infinite else "↓" if ends[-1].side > 0 else "↑"
         yield step(
             f"As ${{x}} {arrow} {{point}}$ the positive margins become arbitrarily small, so there is no gap: $Δ = 0$.",
             x=layout.x,
-            point=sources[-1].point,
+            point=ends[-1].point,
         )
 
 
@@ -123,8 +123,6 @@ def gap(layout: Layout, least: Slope | None) -> Iterator[Block]:
     if not depends(branch.function, layout.x) or not branch.direction:
         yield step("The least positive margin is the gap $Δ = {gap}$.", gap=value)
         return
-    end = branch.low if branch.direction > 0 else branch.high
-    if not segment.is_continuous and not end.is_infinite:
-        end = segment.measure.place(segment.measure.indices(branch.low, branch.high)[branch.direction < 0])  # type: ignore[attr-defined]
+    end = least.lowest_end
     how = "as ${x} → {end}$" if segment.is_continuous or end.is_infinite else "at ${x} = {end}$"
     yield step(f"The positive margins are smallest {how}, so the gap is $Δ = {{gap}}$.", x=layout.x, end=end, gap=value)

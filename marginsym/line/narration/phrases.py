@@ -24,7 +24,7 @@ MOST_ROWS = 12
 def parameters(layout: Layout) -> frozenset[Symbol]:
     posed, costs = layout.posed, layout.costs
     given = [posed.eta if isinstance(posed, Regression) else posed.prior, costs.false_positive, costs.false_negative]
-    given += [value for s in layout.stretches for value in (s.low, s.high, s.site.eta, s.site.density)]
+    given += [value for s in layout.stretches for value in (s.low, s.high, s.eta, s.density)]
     return frozenset().union(*map(symbols_of, given)) - {layout.x}
 
 
@@ -56,19 +56,19 @@ def whole_eta(layout: Layout) -> Expr | None:
     if isinstance(layout.posed, Regression):
         eta = as_given(layout.posed.eta)
         return None if eta.has(Piecewise, Min, Max) else eta
-    formulas = {stretch.site.eta for stretch in layout.stretches}
+    formulas = {stretch.eta for stretch in layout.stretches}
     return formulas.pop() if len(formulas) == 1 else None
 
 
 def is_stepwise(layout: Layout) -> bool:
-    return not any(depends(stretch.site.eta, layout.x) for stretch in layout.stretches)
+    return not any(depends(stretch.eta, layout.x) for stretch in layout.stretches)
 
 
 def holds_at(layout: Layout, segment: Segment, point: Expr) -> bool:
     """Whether the segment's formula for eta is plainly right at one of its ends too."""
     try:
         return not is_infinite(point) and tidy(layout.posed.eta_at(point)) == tidy(
-            value_at(segment.site.eta, layout.x, point)
+            value_at(segment.eta, layout.x, point)
         )
     except Undefined:
         return False
@@ -90,7 +90,7 @@ def place(segment: Segment) -> Maths:
     measure = segment.measure
     if not isinstance(measure, Counting):
         return between(segment.x, segment.low, segment.high)
-    first, last = (measure.place(index) for index in measure.indices(segment.low, segment.high))
+    first, last = segment.hull()
     span = between(segment.x, first, last, "≤≤")
     if measure.step == 1 or first == last:
         return span

@@ -16,7 +16,7 @@ from marginsym.geometry.base import ETA, Loss
 from marginsym.geometry.wording import added, chain, random, times
 from marginsym.line import sets
 from marginsym.line.layout import Junction, Layout
-from marginsym.line.losses import Charge, label_of
+from marginsym.line.losses import LossTerm, label_of
 from marginsym.line.narration import integrals
 from marginsym.line.narration.phrases import density_name, is_stepwise
 from marginsym.line.narration.setting import weight
@@ -31,80 +31,85 @@ Parts = list[tuple[Segment, int]]
 
 
 def expectation(
-    layout: Layout, name: Maths, loss: Loss, parts: Parts, owed: list[Charge], values: list[Expr], total: Expr
+    layout: Layout, name: Maths, loss: Loss, parts: Parts, terms: list[LossTerm], total: Expr
 ) -> Iterator[Block]:
-    only_disagreement = loss(0, 0) is S.Zero and loss(1, 1) is S.Zero
-    counts = only_disagreement and loss(0, 1) is S.One
-    if not owed:
-        reason = "The loss is $0$ almost everywhere"
-        if only_disagreement:
-            reason = (
-                "The rules agree almost everywhere"
-                if counts
-                else "Up to a set of probability $0$, the rules differ only where $M = 0$"
-            )
-        yield step(f"{reason}, so ${{value}}$.", value=chain(name, total))
+    if not terms:
+        yield step(f"{_why_nothing_is_lost(loss)}, so ${{value}}$.", value=chain(name, total))
         return
-    verb = (
-        "Integrating"
-        if all(c.segment.is_continuous for c in owed)
-        else "Summing"
-        if not any(c.segment.is_continuous for c in owed)
-        else "Integrating and summing"
-    )
-    if only_disagreement:
-        lead = "The region $D$ has the probability" if counts else f"{verb} the margin over $D$ gives"
-    elif all(label == segment.bayes for segment, label in parts):
-        lead = f"Averaging over ${random(layout.x)}$ gives"
-    else:
-        lead = "Charging each point for the label that $g$ predicts there gives"
-    if len(owed) > _MOST_TERMS:
+    lead, counts = _lead(layout, loss, parts, terms), _is_disagreement(loss)
+    if len(terms) > _MOST_TERMS:
         yield step(lead, "{value}.", value=chain(name, total))
-        return
-    if is_stepwise(layout) and not counts and not isinstance(layout.posed, Classes):
-        prices = [tidy(charge.integrand / charge.segment.site.density) for charge in owed]
-        terms = [maths("{a}·{b}", a=tidy(value / p), b=p) for value, p in zip(values, prices, strict=True)]
-        yield step(lead, "{value}.", value=chain(name, joined(" + ", terms), total))
-        return
-    if isinstance(layout.posed, Classes) and not counts and any(c.segment.measure is not POINT for c in owed):
-        yield _weights(layout, layout.posed)
-    centre = _centre(owed)
-    half = len(owed) // 2 if centre is not None else 0
-    copies = [S(2) if half and 2 * index >= len(owed) else S.One for index in range(len(owed))]
-    kept = list(zip(owed, copies, values, strict=True))[half:]
-    if centre is not None:
-        lead = lead.removesuffix(" gives") + (", and using the symmetry about ${centre}$, gives" if not counts else "")
-    written = [_written(layout, charge, _paid(charge, parts, loss), count) for charge, count, _ in kept]
+    elif is_stepwise(layout) and not counts and not isinstance(layout.posed, Classes):
+        prices = [tidy(term.integrand / term.segment.density) for term in terms]
+        products = [maths("{a}·{b}", a=tidy(term.value / p), b=p) for term, p in zip(terms, prices, strict=True)]
+        yield step(lead, "{value}.", value=chain(name, joined(" + ", products), total))
+    else:
+        yield from _worked_out(layout, lead, name, loss, parts, terms, total)
+
+
+def _spares_agreement(loss: Loss) -> bool:
+    return loss(0, 0) is S.Zero and loss(1, 1) is S.Zero
+
+
+def _is_disagreement(loss: Loss) -> bool:
+    return _spares_agreement(loss) and loss(0, 1) is S.One
+
+
+def _why_nothing_is_lost(loss: Loss) -> str:
+    if _is_disagreement(loss):
+        return "The rules agree almost everywhere"
+    if _spares_agreement(loss):
+        return "Up to a set of probability $0$, the rules differ only where $M = 0$"
+    return "The loss is $0$ almost everywhere"
+
+
+def _lead(layout: Layout, loss: Loss, parts: Parts, terms: list[LossTerm]) -> str:
+    if _is_disagreement(loss):
+        return "The region $D$ has the probability"
+    if _spares_agreement(loss):
+        kinds = {term.segment.is_continuous for term in terms}
+        verb = "Integrating" if kinds == {True} else "Summing" if kinds == {False} else "Integrating and summing"
+        return f"{verb} the margin over $D$ gives"
+    if all(label == segment.bayes for segment, label in parts):
+        return f"Averaging over ${random(layout.x)}$ gives"
+    return "Charging each point for the label that $g$ predicts there gives"
+
+
+def _worked_out(
+    layout: Layout, lead: str, name: Maths, loss: Loss, parts: Parts, terms: list[LossTerm], total: Expr
+) -> Iterator[Block]:
+    """The integrals and sums, then their antiderivatives and their values where those help, and then the total."""
+    posed, counts = layout.posed, _is_disagreement(loss)
+    atoms = all(term.segment.measure is POINT for term in terms)
+    if isinstance(posed, Classes) and not counts and not atoms:
+        yield _weights(layout, posed)
+    kept = [(term, S.One) for term in terms]
+    if (centre := _centre(terms)) is not None:
+        kept = [(term, S(2 if 2 * index >= len(terms) else 1)) for index, term in enumerate(terms)][len(terms) // 2 :]
+        if not counts:
+            lead = lead.removesuffix(" gives") + ", and using the symmetry about ${centre}$, gives"
+    written = [_written(layout, term, _paid(term, parts, loss), copies) for term, copies in kept]
     if any(named for _, named in written):
         yield from integrals.named_density(layout)
-    working = joined(" + ", [term for term, _ in written])
-    if total.has(Integral, Sum) and all(value.has(Integral, Sum) for value in values):
+    working = joined(" + ", [formula for formula, _ in written])
+    if total.has(Integral, Sum) and all(term.value.has(Integral, Sum) for term in terms):
         yield step(
             lead, "{name} = {working} {size}.", name=name, working=working, size=Approximately(total), centre=centre
         )
         return
-    brackets = (
-        None if isinstance(layout.posed, Classes) else _antiderivatives([(charge, count) for charge, count, _ in kept])
-    )
-    each = None
-    # The value of each term is a step of its own only if their sum is shorter.
-    sizes = [size(value) + 1 for _, _, value in kept]
-    if (
-        len(kept) > 1
-        and not total.has(Integral, Sum)
-        and max(sizes) <= _LONGEST_VALUE
-        and size(total) < 0.8 * sum(sizes)
-    ):
-        each = added(tidy(count * value) for _, count, value in kept)
-    atoms = all(charge.segment.measure is POINT for charge in owed)
-    yield step(
-        lead,
-        "{value}.",
-        value=chain(
-            name, None if atoms and counts else working, brackets, None if atoms and not counts else each, total
-        ),
-        centre=centre,
-    )
+    if atoms:
+        sides = [_each_value(kept, total) if counts else working]
+    else:
+        sides = [working, None if isinstance(posed, Classes) else _antiderivatives(kept), _each_value(kept, total)]
+    yield step(lead, "{value}.", value=chain(name, *sides, total), centre=centre)
+
+
+def _each_value(kept: list[tuple[LossTerm, Expr]], total: Expr) -> Maths | None:
+    """The sum of the values of the terms, which is a step of its own only if the total is shorter."""
+    sizes = [size(term.value) + 1 for term, _ in kept]
+    if len(kept) == 1 or total.has(Integral, Sum) or max(sizes) > _LONGEST_VALUE or size(total) >= 0.8 * sum(sizes):
+        return None
+    return added(tidy(copies * term.value) for term, copies in kept)
 
 
 def _weights(layout: Layout, posed: Classes) -> Block:
@@ -119,9 +124,9 @@ def _weights(layout: Layout, posed: Classes) -> Block:
     )
 
 
-def _paid(charge: Charge, parts: Parts, loss: Loss) -> Expr | None:
-    """The loss on a charge as a formula in eta, if it is the same on all the parts that the charge joins."""
-    whole = charge.segment
+def _paid(term: LossTerm, parts: Parts, loss: Loss) -> Expr | None:
+    """The loss on a term as a formula in eta, if it is the same on all the parts that the term joins."""
+    whole = term.segment
     paid: set[Expr] = set()
     for segment, label in parts:
         if segment.measure == whole.measure and (paid or segment.low == whole.low):
@@ -131,29 +136,16 @@ def _paid(charge: Charge, parts: Parts, loss: Loss) -> Expr | None:
     return None
 
 
-def _written(layout: Layout, charge: Charge, paid: Expr | None, count: Expr) -> tuple[object, bool]:
-    """A charge as the loss times the density, and whether that uses the name of the density."""
-    segment, posed = charge.segment, layout.posed
+def _written(layout: Layout, term: LossTerm, paid: Expr | None, count: Expr) -> tuple[object, bool]:
+    """A term as the loss times the density, and whether that uses the name of the density."""
+    segment, posed = term.segment, layout.posed
     if paid is None or segment.measure not in (LENGTH, POINT, Counting()):
-        return integrals.whole(layout, segment, tidy(charge.integrand), count), False
-    if (
-        isinstance(posed, Classes)
-        and segment.measure is not POINT
-        and depends(paid, ETA)
-        and not depends(paid.diff(ETA), ETA)
-    ):
-        a, b = (
-            tidy(substitute(paid, ETA, S(label)) * share) for label, share in enumerate((1 - posed.prior, posed.prior))
-        )
-        if S.Zero in (a, b):
-            return integrals.whole(layout, segment, weight(layout, int(a is S.Zero)), count * (a + b)), False
-        gain = int(a.could_extract_minus_sign())
-        scale, other = ((a, b), (b, a))[gain]
-        minus = "−" if other.could_extract_minus_sign() else "+"
-        second = times(tidy((-other if minus == "−" else other) / scale), weight(layout, 1 - gain))
-        difference = maths(f"{{first}} {minus} {{second}}", first=weight(layout, gain), second=second)
-        return integrals.whole(layout, segment, difference, count * scale), False
-    price, density = tidy(substitute(paid, ETA, segment.site.eta)), integrals.density(layout, segment)
+        return integrals.whole(layout, segment, tidy(term.integrand), count), False
+    is_linear = depends(paid, ETA) and not depends(paid.diff(ETA), ETA)
+    if isinstance(posed, Classes) and segment.measure is not POINT and is_linear:
+        scale, formula = _in_class_densities(layout, posed, paid)
+        return integrals.whole(layout, segment, formula, count * scale), False
+    price, density = tidy(substitute(paid, ETA, segment.eta)), integrals.density(layout, segment)
     named = isinstance(density, Maths)
     if price is S.One:
         return integrals.whole(layout, segment, density, count), named
@@ -166,45 +158,58 @@ def _written(layout: Layout, charge: Charge, paid: Expr | None, count: Expr) -> 
     return integrals.whole(layout, segment, product, count * scale), named
 
 
+def _in_class_densities(layout: Layout, posed: Classes, paid: Expr) -> tuple[Expr, Maths]:
+    """The density times a loss that is linear in eta, as a constant times f₁, say, or times f₁ − 2f₀."""
+    priors = 1 - posed.prior, posed.prior
+    a, b = (tidy(substitute(paid, ETA, S(label)) * prior) for label, prior in enumerate(priors))
+    if S.Zero in (a, b):
+        return a + b, weight(layout, int(a is S.Zero))
+    gain = int(a.could_extract_minus_sign())
+    scale, other = (b, a) if gain else (a, b)
+    minus = "−" if other.could_extract_minus_sign() else "+"
+    second = times(tidy((-other if minus == "−" else other) / scale), weight(layout, 1 - gain))
+    return scale, maths(f"{{first}} {minus} {{second}}", first=weight(layout, gain), second=second)
+
+
 def _merged(formula: Expr) -> Expr:
     """With the exponentials of each product as one."""
     return powsimp(formula, combine="exp") if formula.has(exp) else formula
 
 
-def _antiderivatives(charges: list[tuple[Charge, Expr]]) -> Maths | None:
+def _antiderivatives(terms: list[tuple[LossTerm, Expr]]) -> Maths | None:
     """Each integral as an antiderivative between its limits, if they are few, short and not trivial."""
-    if len(charges) > _MOST_ANTIDERIVATIVES or any(charge.segment.measure is not LENGTH for charge, _ in charges):
+    if len(terms) > _MOST_ANTIDERIVATIVES or any(term.segment.measure is not LENGTH for term, _ in terms):
         return None
-    if not any(depends(charge.integrand, charge.segment.x) for charge, _ in charges):
+    if not any(depends(term.integrand, term.segment.x) for term, _ in terms):
         return None
-    terms = []
-    for charge, count in charges:
-        x, low, high = charge.segment.x, charge.segment.low, charge.segment.high
-        scale = separate(charge.segment.site.density, x, Mul)[0]
-        scale = (scale if scale.is_Rational else S.One) if depends(charge.integrand, x) else charge.integrand
-        found = antiderivative(separate(charge.integrand / scale, x, Mul)[1], x, low, high)
+    brackets = []
+    for term, count in terms:
+        x, low, high = term.segment.x, term.segment.low, term.segment.high
+        scale = separate(term.segment.density, x, Mul)[0]
+        scale = (scale if scale.is_Rational else S.One) if depends(term.integrand, x) else term.integrand
+        found = antiderivative(separate(term.integrand / scale, x, Mul)[1], x, low, high)
         if found is None or found.has(erf, erfc):
             return None
-        found = separate(charge.integrand / scale, x, Mul)[0] * found
+        found = separate(term.integrand / scale, x, Mul)[0] * found
         found = _merged(found)
         if size(found) > _LONGEST_ANTIDERIVATIVE:
             return None
-        terms.append(times(count * scale, maths("[{F}]_{low}^{high}", F=found, low=low, high=high)))
-    return joined(" + ", terms)
+        brackets.append(times(count * scale, maths("[{F}]_{low}^{high}", F=found, low=low, high=high)))
+    return joined(" + ", brackets)
 
 
-def _centre(owed: list[Charge]) -> Expr | None:
-    """A point about which the charges are mirror images of each other."""
-    if len(owed) < 2 or any(c.segment.measure is not LENGTH or size(c.integrand) > _LONGEST_MIRRORED for c in owed):
+def _centre(terms: list[LossTerm]) -> Expr | None:
+    """A point about which the terms are mirror images of each other."""
+    if len(terms) < 2 or any(t.segment.measure is not LENGTH or size(t.integrand) > _LONGEST_MIRRORED for t in terms):
         return None
-    x, twice = owed[0].segment.x, tidy(owed[0].segment.high + owed[-1].segment.low)
-    if not any(depends(charge.integrand, x) for charge in owed):
+    x, twice = terms[0].segment.x, tidy(terms[0].segment.high + terms[-1].segment.low)
+    if not any(depends(term.integrand, x) for term in terms):
         return None
-    for left, right in zip(owed, reversed(owed), strict=True):
+    for left, right in zip(terms, reversed(terms), strict=True):
         a, b = left.segment.low, right.segment.high
         if not (a == -b if is_infinite(a) or is_infinite(b) else vanishes(a + b - twice)):
             return None
-    pairs = zip(owed[: len(owed) // 2], reversed(owed), strict=False)
+    pairs = zip(terms[: len(terms) // 2], reversed(terms), strict=False)
     return twice / 2 if all(vanishes(substitute(a.integrand, x, twice - x) - b.integrand) for a, b in pairs) else None
 
 

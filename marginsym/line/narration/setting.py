@@ -60,7 +60,7 @@ def _regression(layout: Layout, posed: Regression, slopes: Callable[[], list[Slo
 def _range(layout: Layout, posed: Regression, slopes: Callable[[], list[Slope]]) -> Block:
     in_general = step("On the support, $η$ stays within $[0, 1]$, as a probability must.")
     # The setting is told once for all cases of the parameters, and the range may differ between them.
-    if parameters(layout) or not all(_is_simple(stretch.site.eta, layout.x) for stretch in layout.stretches):
+    if parameters(layout) or not all(_is_simple(stretch.eta, layout.x) for stretch in layout.stretches):
         return in_general
     try:
         margins = ascending(slope.segment.sign * margin for slope in slopes() for margin in slope.extremes)
@@ -106,7 +106,7 @@ def _classes(layout: Layout, posed: Classes) -> Iterator[Block]:
             odds_of_prior=odds_of_prior,
             **values,
         )
-    elif (eta := by_cases(layout, layout.stretches, lambda stretch: stretch.site.eta)) is not None:
+    elif (eta := by_cases(layout, layout.stretches, lambda stretch: stretch.eta)) is not None:
         if isinstance(eta, Expr) and depends(eta, x):
             ratio = tidy(factored(eta / (1 - eta) * (1 - posed.prior) / posed.prior))
             yield step("The likelihood ratio is", "({f1})/({f0}) = {ratio},", ratio=ratio, **values)

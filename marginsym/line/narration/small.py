@@ -20,7 +20,7 @@ from marginsym.line.narration.margins import margin
 from marginsym.line.narration.phrases import density_name, density_noun, letter
 from marginsym.line.narration.phrases import place as where_it_lies
 from marginsym.line.segment import LENGTH, Counting, Repeated
-from marginsym.line.small import Source
+from marginsym.line.small import VanishingEnd
 from marginsym.steps import Approximately, Block, Maths, Role, Table, maths, step
 
 _LONGEST_ENTRY = 14
@@ -30,40 +30,40 @@ _LEADING_TERM = '{left} ~ {mass} " as " {t} ↓ 0.'
 class _Place(NamedTuple):
     """One side of a point, or both if they are alike, with the leading terms there."""
 
-    sources: list[Source]
+    ends: list[VanishingEnd]
     margin: Term
     density: Term
     mass: Term
 
     @property
     def point(self) -> Expr:
-        return self.sources[-1].point
+        return self.ends[-1].point
 
     @property
     def is_power(self) -> bool:
-        return not self.margin.drift and not self.density.drift and self.sources[0].segment.is_continuous
+        return not self.margin.drift and not self.density.drift and self.ends[0].segment.is_continuous
 
     @property
     def is_regular(self) -> bool:
         """Whether the boundary theorem's formula holds here."""
-        inner = len(self.sources) == 2 and not is_infinite(self.point)
-        plain = all(source.segment.measure is LENGTH for source in self.sources)
+        inner = len(self.ends) == 2 and not is_infinite(self.point)
+        plain = all(end.segment.measure is LENGTH for end in self.ends)
         return inner and plain and self.is_power and self.density.order is S.Zero
 
     def approach(self, x: Symbol) -> Maths:
-        segment = self.sources[0].segment
+        segment = self.ends[0].segment
         if isinstance(segment.measure, Counting) and segment.measure.step > 1:
             return where_it_lies(segment)
-        if len(self.sources) == 2 and is_infinite(self.point):
+        if len(self.ends) == 2 and is_infinite(self.point):
             return maths("{x} → ±∞", x=x)
-        arrow = "→" if self.sources[1:] or is_infinite(self.point) else "↓" if self.sources[0].side > 0 else "↑"
+        arrow = "→" if self.ends[1:] or is_infinite(self.point) else "↓" if self.ends[0].side > 0 else "↑"
         return maths(f"{{x}} {arrow} {{point}}", x=x, point=self.point)
 
     def probability(self, t: Symbol, sharp: bool) -> object:
         """The leading term or, for a step function that may have none, only its order."""
-        if sharp or self.sources[0].segment.is_continuous:
+        if sharp or self.ends[0].segment.is_continuous:
             return self.mass.at(t)
-        if all(self._falls_gently(f) for f in (self.sources[0].margin, self.sources[0].segment.site.density)):
+        if all(self._falls_gently(f) for f in (self.ends[0].margin, self.ends[0].segment.density)):
             return maths('"of the order of " {term}', term=self.mass.at(t) / self.mass.coefficient)
         if is_infinite(self.mass.order):
             return maths('o({t}^n) " for every " n', t=t)
@@ -71,42 +71,42 @@ class _Place(NamedTuple):
 
     def _falls_gently(self, f: Expr) -> bool:
         """Whether neighbouring values are within a bounded factor, so that sums are like integrals."""
-        segment, _, point, side, _ = self.sources[0]
+        segment, _, point, side, _ = self.ends[0]
         return limit(substitute(f, segment.x, segment.x - side) / f, segment.x, point, side) is not S.Zero
 
     def local(self, x: Symbol, u: Symbol) -> list[Expr]:
         """M and the density, in the distance u or, in a tail, in x."""
         if not is_infinite(self.point):
             return [term.at(u) for term in (self.margin, self.density)]
-        size = x if self.point is S.Infinity and len(self.sources) == 1 else Abs(x)
+        size = x if self.point is S.Infinity and len(self.ends) == 1 else Abs(x)
         terms = [term.at(1 / u).xreplace({u: size}) for term in (self.margin, self.density)]
         # A formula such as 2**-x is its own leading term, and is better left as it is.
-        exact = [tidy(self.sources[0].margin), self.sources[0].segment.site.density]
+        exact = [tidy(self.ends[0].margin), self.ends[0].segment.density]
         return [min(pair, key=length) for pair in zip(terms, exact, strict=True)] if size == x else terms
 
 
-def _places(sources: list[Source], x: Symbol) -> Iterator[_Place]:
-    tails = [source for source in sources if is_infinite(source.point)]
-    inner = groupby((source for source in sources if not is_infinite(source.point)), key=lambda source: source.point)
+def _places(ends: list[VanishingEnd], x: Symbol) -> Iterator[_Place]:
+    tails = [end for end in ends if is_infinite(end.point)]
+    inner = groupby((end for end in ends if not is_infinite(end.point)), key=lambda end: end.point)
     for group in [*(list(group) for _, group in inner), tails]:
         local = [
             [
                 leading(f, x, s.point, s.side)
                 for f in (
-                    s.leading_end.margin,
-                    s.leading_end.density if s.segment.is_continuous else s.segment.site.density,
+                    s.formulas().margin,
+                    s.formulas().density if s.segment.is_continuous else s.segment.density,
                 )
             ]
             for s in group
         ]
         alike = len(group) == 2 and group[0].side != group[1].side and local[0] == local[1]
-        for own, terms in [(group, local[0])] if alike else zip(([source] for source in group), local, strict=True):
-            yield _Place(own, terms[0], terms[1], small_mass([source.leading_end for source in own])[0])
+        for own, terms in [(group, local[0])] if alike else zip(([end] for end in group), local, strict=True):
+            yield _Place(own, terms[0], terms[1], small_mass([end.formulas() for end in own])[0])
 
 
-def small_margins(layout: Layout, sources: list[Source], found: SmallMargins, t: Symbol) -> Iterator[Block]:
+def small_margins(layout: Layout, ends: list[VanishingEnd], found: SmallMargins, t: Symbol) -> Iterator[Block]:
     yield from margin(layout)
-    places = list(_places(sources, layout.x))
+    places = list(_places(ends, layout.x))
     if all(place.is_regular for place in places):
         yield from _by_the_theorem(layout, places, found.terms[0], t)
     elif len(places) == 1:
@@ -171,11 +171,11 @@ def _at_one_place(layout: Layout, place: _Place, sharp: bool, t: Symbol) -> Iter
     values = {"where": place.approach(x), "size": size, "density": density, "t": t, "u": u, "mass": place.mass.at(t)}
     values |= {"q": density_name(layout), "left": _left_side(layout, t)}
     opening = (
-        f"Small positive margins arise only in the tail{'s' * (len(place.sources) - 1)}, as ${{where}}$. There"
+        f"Small positive margins arise only in the tail{'s' * (len(place.ends) - 1)}, as ${{where}}$. There"
         if remote
         else "Small positive margins arise only as ${where}$. At a distance ${u}$ from that point,"
     )
-    continuous = place.sources[0].segment.is_continuous
+    continuous = place.ends[0].segment.is_continuous
     noun = "density, summed over all periods," if _repeats([place]) else "density" if continuous else "mass function"
     local = f"{opening} the margin and the {noun} satisfy"
     yield step(local, "M ~ {size},  {q} ~ {density}.", **values)
@@ -193,7 +193,7 @@ def _at_one_place(layout: Layout, place: _Place, sharp: bool, t: Symbol) -> Iter
         reach = tidy((t / place.margin.coefficient) ** (-power if remote else power))
         limits = "∫_{reach}^∞" if remote else "∫_0^{reach}"
         integrand = place.density.at(1 / u if remote else u)
-        sides = "2" * (len(place.sources) == 2)
+        sides = "2" * (len(place.ends) == 2)
         yield step(
             f"So $M ≤ {{t}}$ {'beyond' if remote else 'up to'} a distance of about ${{reach}}$"
             f"{' on either side' if sides else ''}, and as ${{t}} ↓ 0$",
@@ -209,7 +209,7 @@ def _at_one_place(layout: Layout, place: _Place, sharp: bool, t: Symbol) -> Iter
 
 
 def _repeats(places: list[_Place]) -> bool:
-    return any(isinstance(place.sources[0].segment.measure, Repeated) for place in places)
+    return any(isinstance(place.ends[0].segment.measure, Repeated) for place in places)
 
 
 def _at_several_places(layout: Layout, places: list[_Place], found: SmallMargins, t: Symbol) -> Iterator[Block]:
