@@ -3,40 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from functools import cached_property
-from typing import TypeVar
+from functools import cached_property, partial
 
-from sympy import Add, Basic, Expr, Or, S, Set, Symbol, denom, sqrt
+from sympy import Basic, Expr, Or, S, Set, Symbol, denom
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import depends, derivative, symbols_of
-from marginsym.exact.forms import build
+from marginsym.exact.calculus import depends
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import expansion
 from marginsym.exact.signs.identity import evident_sign
 from marginsym.exact.signs.sign import compare
 from marginsym.geometry.base import ETA, Geometry, Loss, SmallMargins
-from marginsym.geometry.contact import Contact, Side
+from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import LEVEL, MarginLaw
 from marginsym.geometry.wording import chain, costs_and_threshold
 from marginsym.line.geometry import LineGeometry
-from marginsym.space import boundary, means, narration, sets, validity
+from marginsym.space import boundary, sets, validity
+from marginsym.space.algebra.formulas import involves, is_meromorphic, is_polynomial, linear_form
+from marginsym.space.attempts import Result, first_answer, open_integrals
+from marginsym.space.classes import likelihoods
 from marginsym.space.data import Field
-from marginsym.space.forms import linear_form, quadric
-from marginsym.space.iterated import best, open_integrals
-from marginsym.space.levels import Levels
+from marginsym.space.iterated.levels import Levels
+from marginsym.space.iterated.means import mean_loss
+from marginsym.space.iterated.narration import worked_out
 from marginsym.space.patches import field_of
-from marginsym.space.posed import Posed, likelihoods
-from marginsym.space.pushforward import has_arcs
-from marginsym.space.reduction import Reduction, outline, reduction
-from marginsym.space.statistic import is_meromorphic, is_polynomial, through
+from marginsym.space.posed import Posed
+from marginsym.space.reduction.line import Reduction, outline, reduction
+from marginsym.space.reduction.pushforward import has_arcs
+from marginsym.space.setting import describe_model
 from marginsym.steps import Block, Maths, Worked, maths, step
 
-Result = TypeVar("Result")
 # Up to this many features, iterated integrals are quick enough to be a second way.
 _FEW = 3
 
@@ -46,8 +44,12 @@ class SpaceGeometry(Geometry):
 
     def __init__(self, posed: Posed, costs: Costs) -> None:
         self.posed, self.costs = posed, costs
-        if posed.by_classes:
-            return
+        if not posed.by_classes:
+            self._prove_valid()
+
+    def _prove_valid(self) -> None:
+        """Building a model on the line proves the range of eta there, which is quicker than in the features."""
+        posed = self.posed
         try:
             reduced = self._reduction
         except InvalidInput as fault:
@@ -72,20 +74,25 @@ class SpaceGeometry(Geometry):
 
     @cached_property
     def _outline(self) -> Reduction | None:
+        """What gives the sign of eta minus the threshold, in terms of the statistic."""
         return self._reduction or outline(self.posed, self.costs)
 
-    def _on_the_line(self, ask: Callable[[LineGeometry], Worked[Result]]) -> Iterator[Callable[[], Worked[Result]]]:
-        """The attempt to answer there, if there is a line."""
+    def _reduced(self, ask: Callable[[Reduction], Worked[Result]]) -> Iterator[Callable[[], Worked[Result]]]:
+        """The attempt to answer by the reduction, if there is one."""
 
         def attempt(reduced: Reduction) -> Worked[Result]:
-            worked = ask(reduced.line)
+            worked = ask(reduced)
             return Worked(worked.result, lambda: (*reduced.steps(), *worked.steps()))
 
-        if (reduced := self._reduction) is not None:
-            yield lambda: attempt(reduced)
+        if self._reduction is not None:
+            yield partial(attempt, self._reduction)
+
+    def _on_the_line(self, ask: Callable[[LineGeometry], Worked[Result]]) -> Iterator[Callable[[], Worked[Result]]]:
+        return self._reduced(lambda reduced: ask(reduced.line))
 
     @property
     def _is_easier_in_features(self) -> bool:
+        """Whether a mean of a polynomial eta has a shorter form than the law of its statistic would give."""
         if (reduced := self._reduction) is None or len(self.posed.about().features) > _FEW:
             return False
         curved = not self._is_flat and is_polynomial(self.posed.eta, self.posed.features)
@@ -95,14 +102,12 @@ class SpaceGeometry(Geometry):
         return field_of(posed.eta, posed.sources, posed.features, self.costs)
 
     def setting(self) -> Iterable[Block]:
-        return (*narration.setting(self.posed), *costs_and_threshold(self.costs))
+        return (*describe_model(self.posed), *costs_and_threshold(self.costs))
 
     def _where(self, operator: str) -> Boolean:
         """That eta is at the threshold, or at least that, for a point of the support."""
         # A ratio has no value at some points of the support at which eta has one.
-        if (known := self._outline) is not None and symbols_of(denom(known.statistic.inner)).isdisjoint(
-            self.posed.features
-        ):
+        if (known := self._outline) is not None and not involves(denom(known.statistic.inner), self.posed.features):
             found = known.line.threshold_set() if operator == "==" else known.line.bayes_region()
             return known.condition(found.result)
         if self.posed.by_classes:
@@ -118,6 +123,9 @@ class SpaceGeometry(Geometry):
             yield step(opening, f"{name} = {{found}}.", found=found, level=self.costs.threshold)
 
         return Worked(found, steps)
+
+    def support(self) -> Set:
+        return sets.in_support(S.true, self.posed)
 
     def threshold_set(self) -> Worked[Set]:
         opening = "The threshold set consists of the points of the support at which $η = {level}$, so it is"
@@ -141,8 +149,8 @@ class SpaceGeometry(Geometry):
                 f"cannot tell where {brief(self.posed.eta)} jumps across its threshold; try bayes_region()"
             )
         contacts = self.contacts()
-        crossings = [sets.as_formula(c.location, self.posed.features) for c in contacts.result if c.kind == "crossing"]
         locations = [contact.location for contact in contacts.result if contact.kind == "crossing"]
+        crossings = [sets.as_formula(location, self.posed.features) for location in locations]
         found = locations[0] if len(locations) == 1 else sets.points_where(Or(*crossings), self.posed.features)
         told = step(opening, "B = {found}.", found=found, level=self.costs.threshold)
         return Worked(found, lambda: (*contacts.steps(), told))
@@ -151,37 +159,14 @@ class SpaceGeometry(Geometry):
         def by_the_theorem() -> Worked[list[Contact]]:
             return boundary.contacts(self._field(self.posed))
 
-        return best([*self._on_the_line(self._lifted_contacts), by_the_theorem][:: 1 if self._is_flat else -1])
+        lifted = list(self._reduced(lambda reduced: reduced.contacts(self.posed)))
+        return first_answer([*lifted, by_the_theorem] if self._is_flat else [by_the_theorem, *lifted])
 
     @property
     def _is_flat(self) -> bool:
+        """Whether eta depends on a linear form."""
         statistic = self.posed.statistic
-        return statistic is not None and linear_form(statistic.inner, frozenset(self.posed.features)) is not None
-
-    def _lifted_contacts(self, line: LineGeometry) -> Worked[list[Contact]]:
-        """Across a regular level set, the statistic changes at the rate of its gradient."""
-        assert self.posed.statistic is not None
-        inner, worked = self.posed.statistic.inner, line.contacts()
-        used = [x for x in self.posed.features if depends(inner, x)]
-        form = None if self._is_flat else quadric(inner, used)
-        if not self._is_flat and (form is None or any(not compare(c.location, form.extreme) for c in worked.result)):
-            raise Unsupported(f"cannot prove that the level sets of {brief(inner)} are smooth")
-        rate = sqrt(expand(Add(*(derivative(inner, x) ** 2 for x in used))))
-
-        def across(side: Side | None) -> Side | None:
-            return side and Side(side.order, side.coefficient and tidy(side.coefficient * rate**side.order))
-
-        found = [
-            replace(
-                contact,
-                location=sets.in_support(build.relation(inner, "==", contact.location), self.posed),
-                left=across(contact.left),
-                right=across(contact.right),
-            )
-            for contact in worked.result
-        ]
-        told = step("Each such value stands for a level set of ${inner}$, with the same order and kind.", inner=inner)
-        return Worked(found, lambda: (step("We look at its line first."), *worked.steps(), *([told] if found else [])))
+        return statistic is not None and linear_form(statistic.inner, self.posed.features) is not None
 
     def tie_mass(self) -> Worked[Expr]:
         excess, features = self.posed.eta - self.costs.threshold, self.posed.features
@@ -192,13 +177,13 @@ class SpaceGeometry(Geometry):
                 "Since $η$ is analytic and not constant at ${level}$, the set $S$ has volume $0$, so $P(M = 0) = 0$."
             )
             return Worked(S.Zero, lambda: [step(reason, level=self.costs.threshold)])
-        return best([*self._on_the_line(LineGeometry.tie_mass), self._integrated_ties])
+        return first_answer([*self._on_the_line(LineGeometry.tie_mass), self._integrated_ties])
 
     def _integrated_ties(self) -> Worked[Expr]:
-        swept = self._levels.mass_below(S.Zero)
+        integration = self._levels.mass_below(S.Zero)
         opening = "The margin is $0$ exactly on $S$, so the tie mass is"
         return Worked(
-            swept.value, lambda: [step(opening, "{mass}.", mass=narration.worked_out(maths("P(M = 0)"), swept))]
+            integration.value, lambda: [step(opening, "{mass}.", mass=worked_out(maths("P(M = 0)"), integration))]
         )
 
     def margin_gap(self) -> Worked[Expr]:
@@ -208,21 +193,23 @@ class SpaceGeometry(Geometry):
                 raise Unsupported("the margins have a gap, but its size is not known")
             return Worked(S.Zero, lambda: (*small.steps(), step("So there is no gap: $Δ = 0$.")))
 
-        return best([*self._on_the_line(LineGeometry.margin_gap), by_the_theorem, lambda: gap_of(self)])
+        return first_answer(
+            [*self._on_the_line(LineGeometry.margin_gap), by_the_theorem, lambda: _gap_of_the_law(self)]
+        )
 
     @cached_property
     def _levels(self) -> Levels:
         return Levels(self.posed.about(), self.costs)
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
-        return best([*self._on_the_line(lambda line: line.margin_law(t)), lambda: self._levels.law(t)])
+        return first_answer([*self._on_the_line(lambda line: line.margin_law(t)), lambda: self._levels.law(t)])
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
-        return best(
+        return first_answer(
             [
                 *self._on_the_line(lambda line: line.small_margins(t, terms)),
                 lambda: boundary.small_margins(self._field(self.posed.about()), t, terms),
-                lambda: small_margins_of(self, t, terms),
+                lambda: _small_margins_of_the_law(self, t, terms),
             ]
         )
 
@@ -230,35 +217,29 @@ class SpaceGeometry(Geometry):
         def by_the_theorem() -> Worked[SmallMargins]:
             return boundary.leading_power(self._field(self.posed.about()), t)
 
-        return best([by_the_theorem] * (self._reduction is None) + [lambda: self.small_margins(t, 1)])
+        return first_answer([by_the_theorem] * (self._reduction is None) + [lambda: self.small_margins(t, 1)])
 
     def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
         formula = None if rule is None else sets.as_formula(rule, self.posed.features)
-        own = None if formula is None else self._in_the_statistic(formula)
+        reduced = self._reduction
+        own = None if formula is None or reduced is None else reduced.rule_on_the_line(formula, self.posed.features)
 
         def integrated() -> Worked[Expr]:
-            mean = means.mean_loss(self.posed, loss, self._where(">="), formula)
+            mean = mean_loss(self.posed, loss, self._where(">="), formula)
             opening = "Integrating against the density, one variable at a time, gives"
             return Worked(
-                mean.swept.value,
-                lambda: (*mean.steps, step(opening, "{mean}.", mean=narration.worked_out(name, mean.swept))),
+                mean.integration.value,
+                lambda: (*mean.steps, step(opening, "{mean}.", mean=worked_out(name, mean.integration))),
             )
 
         if formula is not None and own is None:
-            return self._by_parts(loss, name, formula) or integrated()
+            return self._difference_of_risks(loss, name, formula) or integrated()
         attempts = [*self._on_the_line(lambda line: line.expectation(loss, name, own))]
         if not attempts or (self._is_easier_in_features and loss(0, 0).is_polynomial(ETA)):
             attempts.insert(0, integrated)
-        return best(attempts, lambda worked: worked.result)
+        return first_answer(attempts, lambda worked: worked.result)
 
-    def _in_the_statistic(self, rule: Basic) -> Basic | None:
-        if (reduced := self._reduction) is None:
-            return None
-        if reduced.statistic.symbol in symbols_of(rule).difference(self.posed.features):
-            return None  # a parameter of the rule has its name
-        return through(rule, reduced.statistic.inner, self.posed.features, reduced.statistic.symbol)
-
-    def _by_parts(self, loss: Loss, name: Maths, rule: Basic) -> Worked[Expr] | None:
+    def _difference_of_risks(self, loss: Loss, name: Maths, rule: Basic) -> Worked[Expr] | None:
         """In classes, an excess risk is a difference of two risks, each of which needs one statistic only."""
         regret = loss(1, 0)
         is_excess = loss(0, 0) == loss(1, 1) == 0 and regret == -loss(0, 1) == self.costs.signed_margin(ETA)
@@ -281,7 +262,7 @@ class SpaceGeometry(Geometry):
             yield step("The rule $g$ predicts $⊕$ where ${rule}$.", rule=formula)
 
 
-def small_margins_of(geometry: Geometry, t: Symbol, terms: int) -> Worked[SmallMargins]:
+def _small_margins_of_the_law(geometry: Geometry, t: Symbol, terms: int) -> Worked[SmallMargins]:
     """From the first case of the exact law of the margin."""
     whole = geometry.margin_law(t)
     formula = whole.result.less(geometry.tie_mass().result).cases[0].formula
@@ -291,7 +272,7 @@ def small_margins_of(geometry: Geometry, t: Symbol, terms: int) -> Worked[SmallM
     return Worked(SmallMargins(tuple(found)), whole.steps)
 
 
-def gap_of(geometry: Geometry) -> Worked[Expr]:
+def _gap_of_the_law(geometry: Geometry) -> Worked[Expr]:
     """From the exact law of the margin: the first level at which it leaves the tie mass."""
     whole, tied = geometry.margin_law(Symbol("t")), geometry.tie_mass().result
     moved = (case for case in whole.result.cases if depends(case.formula, LEVEL) or compare(case.formula, tied))

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
-from sympy import Abs, Add, And, Basic, Expr, Heaviside, Max, Min, Piecewise, S, Symbol, ceiling, floor, frac, oo
+from sympy import Abs, Add, And, Basic, Expr, Heaviside, Max, Min, Piecewise, S, Symbol, ceiling, floor, frac
 from sympy import Mod as Remainder
 from sympy import sign as signum
-from sympy.logic.boolalg import Boolean
 
 from marginsym.cells.signs import RELATIONS
 from marginsym.errors import Unsupported, brief
@@ -18,23 +17,37 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.signs.sign import sign
 from marginsym.geometry.costs import Costs
+from marginsym.space.algebra.formulas import involves, variables_of
 from marginsym.space.data import Field, Patch
-from marginsym.space.iterated import Domain, cylinders
-from marginsym.space.joint import Source, conditions_of, domains, edges_of, is_ordering, narrowed
+from marginsym.space.joint import Source, domains
+from marginsym.space.regions.domains import (
+    Domain,
+    conditions_of,
+    edge_of,
+    edges_of,
+    is_ordering,
+    narrowed,
+    restricted,
+    whole_space,
+)
+from marginsym.space.regions.integrals import cylinders
 
 _MOST_CUTS = 12
 
 
 class _Fork(Exception):
+    """The formula depends on the sign of `test`, which is not yet known."""
+
     def __init__(self, test: Expr) -> None:
         self.test = test
 
 
 def field_of(eta: Expr, parts: Sequence[Source], features: tuple[Symbol, ...], costs: Costs) -> Field:
+    """The support of a mixture, cut into patches on which eta and the density are analytic."""
     weighted = [(part, domain) for part in parts for domain in domains(part.blocks)]
     lists = [conditions_of(domain) for _, domain in weighted]
     shared = [condition for condition in lists[0] if all(condition in others for others in lists)]
-    whole = narrowed(Domain(dict.fromkeys(features, (-oo, oo))), shared)
+    whole = narrowed(whole_space(features), shared)
     terms = [
         restricted(part.weight * domain.density, [c for c in own if c not in shared])
         for (part, domain), own in zip(weighted, lists, strict=True)
@@ -48,22 +61,16 @@ def field_of(eta: Expr, parts: Sequence[Source], features: tuple[Symbol, ...], c
     return Field(features, tuple(patches), costs)
 
 
-def restricted(value: Expr, conditions: Sequence[Boolean]) -> Expr:
-    """The value where all the conditions hold, and 0 elsewhere."""
-    if not conditions or value is S.Zero:
-        return value
-    return build.cases([(value, And(*conditions)), (S.Zero, S.true)])
-
-
 def analytic(exprs: Sequence[Basic], domain: Domain) -> Iterator[tuple[Domain, list[Expr]]]:
     """The parts of a domain, none of which is known to be null, with the formula of each expression there."""
-    known = dict(_signed(c.gts - c.lts, 1) for c in domain.conditions if is_ordering(c))
+    known = dict(_signed(edge_of(c), 1) for c in domain.conditions if is_ordering(c))
     return _parts(exprs, domain, known, _MOST_CUTS)
 
 
 def _parts(
     exprs: Sequence[Basic], domain: Domain, known: Mapping[Expr, int], cuts: int
 ) -> Iterator[tuple[Domain, list[Expr]]]:
+    """Fork on one unknown sign at a time, at most `cuts` deep."""
     try:
         formulas = [_resolved(expr, domain, known) for expr in exprs]
     except _Fork as fork:
@@ -83,9 +90,9 @@ def _parts(
 def _is_surely_null(domain: Domain) -> bool:
     if not domain.conditions or S.false in domain.conditions:
         return bool(domain.conditions)
-    used = frozenset().union(*map(symbols_of, domain.conditions))
+    ranges = {x: domain.ranges[x] for x in variables_of(domain.conditions, domain.ranges)}
     try:
-        return not cylinders(Domain({x: span for x, span in domain.ranges.items() if x in used}, domain.conditions))
+        return not cylinders(Domain(ranges, domain.conditions))
     except Unsupported:  # an empty patch does no harm
         return False
 
@@ -106,6 +113,7 @@ def _way(domain: Domain, known: Mapping[Expr, int], test: Expr) -> int:
 
 
 def _resolved(node: Basic, domain: Domain, known: Mapping[Expr, int]) -> Expr:
+    """The formula without kinks and jumps, given the `known` signs. It raises `_Fork` for one that it lacks."""
     way = partial(_way, domain, known)
     if not node.args or hasattr(node, "enclosure"):
         return node
@@ -126,11 +134,11 @@ def _resolved(node: Basic, domain: Domain, known: Mapping[Expr, int]) -> Expr:
         for rival in rivals:
             leader = rival if way(rival - leader) == (1 if isinstance(node, Max) else -1) else leader
         return leader
-    if symbols_of(node).isdisjoint(domain.ranges):
+    if not involves(node, domain.ranges):
         return node
     if isinstance(node, floor | ceiling | frac | Remainder):
         raise Unsupported(f"cannot cut {brief(node)} into patches; write its cases with Piecewise")
-    if node.is_Pow and not parts[1].is_Integer and not symbols_of(parts[0]).isdisjoint(domain.ranges):
+    if node.is_Pow and not parts[1].is_Integer and involves(parts[0], domain.ranges):
         return _root(parts[0], parts[1], way)
     return node if parts == node.args else node.func(*parts)
 

@@ -20,10 +20,11 @@ from marginsym.geometry.costs import Costs, check_prior
 from marginsym.laws.data import LineLaw
 from marginsym.line.geometry import LineGeometry
 from marginsym.line.problems import Classes, Regression
-from marginsym.space.bisection import Point
+from marginsym.space.algebra.formulas import Point
+from marginsym.space.classes import posterior
 from marginsym.space.geometry import SpaceGeometry
 from marginsym.space.joint import Source, choices, sources
-from marginsym.space.posed import Posed, posterior
+from marginsym.space.posed import Posed
 from marginsym.space.strata import Strata, Stratum
 from marginsym.space.validity import with_proved_laws
 

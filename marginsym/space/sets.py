@@ -32,11 +32,11 @@ from marginsym.exact.signs.sign import sign
 from marginsym.exact.solving.pieces import is_entire
 from marginsym.laws.data import LineLaw
 from marginsym.line.support import density_pieces
-from marginsym.space.iterated import Domain
-from marginsym.space.joint import Block, Written, conditions_of, domains, edges_of, features_of
+from marginsym.space.joint import BlockLaw, Written, domains, features_of
 from marginsym.space.patches import analytic
 from marginsym.space.posed import Posed
-from marginsym.space.positivity import box_of, is_empty
+from marginsym.space.regions.domains import Domain, conditions_of, edges_of
+from marginsym.space.regions.positivity import box_of, is_empty
 
 _CLOSED = {"<": "<=", ">": ">="}
 
@@ -76,7 +76,7 @@ def has_no_solution(equation: Boolean, posed: Posed) -> bool:
     return True
 
 
-def _support(block: Block) -> tuple[dict[Symbol, Set], Boolean]:
+def _support(block: BlockLaw) -> tuple[dict[Symbol, Set], Boolean]:
     if isinstance(block, LineLaw):
         spans = [build.interval(a, b) for part in block.spreads for a, b, q in density_pieces(block, part) if q != 0]
         runs = [S.Integers & build.interval(run.low, run.high) for run in block.lattices]

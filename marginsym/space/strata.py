@@ -20,7 +20,7 @@ from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import Case, MarginLaw
 from marginsym.geometry.wording import chain
 from marginsym.space import sets
-from marginsym.space.iterated import Point
+from marginsym.space.algebra.formulas import Point
 from marginsym.steps import Block, Maths, Role, Worked, joined, maths, step
 
 
@@ -38,6 +38,8 @@ class Stratum:
 
 
 class Strata(Geometry):
+    """The mixture of one model for each value of the finite features."""
+
     def __init__(self, features: tuple[Symbol, ...], strata: Sequence[Stratum], costs: Costs) -> None:
         self.features, self.strata, self.costs = features, strata, costs
         self.others = [x for x in features if x not in strata[0].values]
@@ -52,6 +54,7 @@ class Strata(Geometry):
     def _each(
         self, ask: Callable[[Stratum], Worked[Any]], combine: Callable[[list[Any]], Any], name: Maths | None
     ) -> Worked[Any]:
+        """The answers in the strata, combined. The steps end with the result if it has a `name`."""
         answers = [ask(part) for part in self.strata]
         result = combine([answer.result for answer in answers])
 

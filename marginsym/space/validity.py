@@ -19,16 +19,14 @@ from marginsym.exact.solving.monotone import sign_chart
 from marginsym.exact.solving.pieces import Piece, Undefined, pieces, value_at
 from marginsym.laws.data import LineLaw
 from marginsym.line.validity import prove_law
-from marginsym.space.bisection import Point, at
-from marginsym.space.boundary.factoring import gradient
-from marginsym.space.boundary.points import solve
-from marginsym.space.forms import ellipsoid
-from marginsym.space.iterated import Domain, cylinders, integral, point_where
-from marginsym.space.joint import Block, Source, Written, domains, edges_of
+from marginsym.space.algebra.formulas import Point, at, gradient, is_meromorphic, is_polynomial, polynomial_terms
+from marginsym.space.joint import BlockLaw, Source, Written, domains, ellipsoid
 from marginsym.space.patches import analytic
 from marginsym.space.posed import Posed
-from marginsym.space.positivity import find_negative
-from marginsym.space.statistic import is_meromorphic, is_polynomial, polynomial_terms
+from marginsym.space.regions.domains import Domain, edges_of
+from marginsym.space.regions.integrals import cylinders, mass_of, point_where
+from marginsym.space.regions.positivity import find_negative
+from marginsym.space.regions.zeros import common_zeros
 
 _MOST_CORNERS = 16
 
@@ -39,7 +37,7 @@ def with_proved_laws(sources: Sequence[Source]) -> tuple[Source, ...]:
     return tuple(replace(part, blocks=tuple(proved[block] for block in part.blocks)) for part in sources)
 
 
-def _proved(block: Block) -> Block:
+def _proved(block: BlockLaw) -> BlockLaw:
     if isinstance(block, LineLaw):
         prove_law(block)
     if not isinstance(block, Written):
@@ -49,7 +47,7 @@ def _proved(block: Block) -> Block:
         return replace(block, density=1 / _volume(domain, block))
     if (point := _breach(block.density, lambda q: [q], domain)) is not None:
         raise InvalidInput(f"a density must be real and never negative, but {_told(block.density, point)}")
-    mass = integral([], lambda: S.One, domain).value
+    mass = mass_of(domain).value
     if compare(mass, S.One):
         raise InvalidInput(f"the density must integrate to 1, but the total is {brief(mass)}")
     return block
@@ -62,7 +60,7 @@ def _volume(domain: Domain, block: Written) -> Expr:
         raise InvalidInput(f"a uniform law needs a region of positive volume, which {brief(block.region)} is not")
     if any(is_infinite(end) for cylinder in parts for _, *ends in cylinder.limits for end in ends):
         raise InvalidInput(f"a uniform law needs a bounded region, which {brief(block.region)} is not")
-    return integral([], lambda: S.One, domain).value
+    return mass_of(domain).value
 
 
 def check_corners(posed: Posed) -> None:
@@ -119,7 +117,7 @@ def _extremes(posed: Posed, domain: Domain) -> list[Point] | None:
         free, height = {x: box[x] for x in box if x not in face}, expand(at(found.inner, face))
         try:
             # What is constant along a feature takes the same values on a smaller face.
-            still = solve(gradient(height, free), free) if all(depends(height, x) for x in free) else []
+            still = common_zeros(gradient(height, free), free) if all(depends(height, x) for x in free) else []
         except Unsupported:  # the stationary points are not isolated
             return None
         points += [

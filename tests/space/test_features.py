@@ -29,9 +29,9 @@ from sympy.stats import Bernoulli, Exponential, MultivariateNormal, Normal, Pois
 
 from marginsym import Density, InvalidInput, Model, UniformOn, Unsupported, explain
 from marginsym.geometry.costs import Costs
+from marginsym.space.algebra.statistic import statistic_of
 from marginsym.space.joint import Source, sources
 from marginsym.space.patches import field_of
-from marginsym.space.statistic import statistic_of
 
 x, y, z, t, w = symbols("x y z t w")
 a, b = symbols("a b", positive=True)

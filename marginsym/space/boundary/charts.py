@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from sympy import Abs, Add, Expr, S, Symbol, cos, oo, pi, sin, sqrt
+from sympy import Abs, Add, Expr, S, Symbol, cos, pi, sin, sqrt
 
 from marginsym.exact.algebra.factoring import coefficients, factored, factors
 from marginsym.exact.algebra.rewrite import transformed
@@ -15,11 +15,10 @@ from marginsym.exact.calculus import derivative, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
 from marginsym.exact.solving.roots import zeros
-from marginsym.space.bisection import Box, Point, at
-from marginsym.space.boundary.factoring import with_exponentials_joined
-from marginsym.space.boundary.points import graph_of, is_graph, variables_of
-
-WHOLE_LINE = (-oo, oo)
+from marginsym.space.algebra.exponentials import with_exponentials_joined
+from marginsym.space.algebra.formulas import Point, at, fresh_symbol, graph_of, involves, is_graph, variables_of
+from marginsym.space.algebra.quadrics import completed_squares
+from marginsym.space.regions.domains import Box
 
 
 class Chart(NamedTuple):
@@ -89,35 +88,16 @@ def atlases(cores: Sequence[Expr], box: Box, radicals: bool = True) -> Iterator[
         yield from sorted((found for found in options if radicals or not found[0].conditions), key=len)
 
 
-def squares(core: Expr, variables: Sequence[Symbol]) -> tuple[list[tuple[Expr, Expr]], Expr] | None:
-    """A positive definite quadratic as c·(x + shift)² for each x, with shifts in the later variables, and a rest."""
-    found = []
-    for x in variables:
-        terms = coefficients(core, x) or []
-        if len(terms) != 3 or variables_of(terms[2:], variables) or sign(terms[2]) <= 0:
-            return None
-        found.append((terms[2], expand(terms[1] / (2 * terms[2]))))
-        core = expand(terms[0] - terms[1] ** 2 / (4 * terms[2]))
-        if any(variables_of([derivative(found[-1][1], y)], variables) for y in variables):
-            return None
-    return found, core
-
-
-def fresh(name: str, taken: Box | Sequence[Symbol] | frozenset[Symbol]) -> Symbol:
-    names = {x.name for x in taken}
-    return next(Symbol(n) for n in (name, *(f"{name}_{i}" for i in range(1, len(names) + 2))) if n not in names)
-
-
 def _ellipses(core: Expr, pair: tuple[Symbol, ...], box: Box) -> list[Chart] | None:
     """An angle around each section, if those are ellipses in a pair of features. The weight is then constant."""
-    found = squares(core, pair[::-1]) or squares(-core, pair[::-1])
+    found = completed_squares(core, pair[::-1]) or completed_squares(-core, pair[::-1])
     if found is None or variables_of([c for c, _ in found[0]], box):
         return None
     ((second, slant), (first, shift)), rest = found
-    needs = (-rest,) if variables_of([rest], box) else ()
+    needs = (-rest,) if involves(rest, box) else ()
     if not needs and sign(rest) >= 0:
         return []
-    angle = fresh("theta", frozenset(box) | symbols_of(core))
+    angle = fresh_symbol("theta", frozenset(box) | symbols_of(core))
     x = tidy(sqrt(-rest / first)) * cos(angle) - shift
     y = tidy(sqrt(-rest / second)) * sin(angle) - substitute(slant, pair[0], x)
     weight = tidy(1 / (2 * sqrt(first * second)))
@@ -136,7 +116,7 @@ def _branches(core: Expr, x: Symbol, box: Box) -> list[Chart]:
     else:
         c, b, a = terms[::step]
         square = expand(b * b - 4 * a * c)
-        if not any(power % 2 for part, power in factors(square)[1] if variables_of([part], box)):
+        if not any(power % 2 for part, power in factors(square)[1] if involves(part, box)):
             return []
         root = tidy(sqrt(square))
         levels = [(Add(-b, way * root) / (2 * a), 1 / root, (square,)) for way in (-1, 1)]

@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from flint import arb
-from sympy import Add, Dummy, Expr, Mul, Rational, S, Symbol, default_sort_key, exp, log, oo
+from sympy import Add, Dummy, Expr, Mul, Rational, S, default_sort_key, exp, oo
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factors, monomials
-from marginsym.exact.algebra.rewrite import transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.intervals import span_over
-from marginsym.exact.calculus import derivative, symbols_of
+from marginsym.exact.calculus import symbols_of
 from marginsym.exact.series import leading, limit
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.exact.solving.pieces import Undefined, pieces
 from marginsym.exact.solving.roots import zeros
-from marginsym.space.bisection import Box, spans_of
+from marginsym.space.algebra.exponentials import split_exponential
+from marginsym.space.algebra.formulas import involves
+from marginsym.space.regions.domains import Box, spans_of
 
 INNER = Dummy("v")
 
@@ -54,6 +55,8 @@ class Link:
 
 @dataclass(frozen=True)
 class Factored:
+    """The constant, times integer powers of cores, times the links."""
+
     constant: Expr
     powers: tuple[tuple[Expr, int], ...]
     links: tuple[Link, ...]
@@ -83,6 +86,7 @@ class Factored:
 
 
 def factorise(expr: Expr, box: Box) -> Factored:
+    """A function of one argument, such as the logistic, becomes a link, whose zeros are factored in turn."""
     constant, parts = factors(expr)
     powers: defaultdict[Expr, int] = defaultdict(int)
     groups: defaultdict[Expr, list[tuple[Expr, int, Expr]]] = defaultdict(list)
@@ -94,9 +98,9 @@ def factorise(expr: Expr, box: Box) -> Factored:
         return scale**power
 
     for part, power in _with_one_exponential(parts, box):
-        if not _moves(part, box):
+        if not involves(part, box):
             constant *= part**power
-        elif part.is_Pow and not _moves(part.exp, box):
+        elif part.is_Pow and not involves(part.exp, box):
             links.append(Link(part**power, (Zero(factorise(part.base, box), part.exp * power, S.One),)))
         elif (found := _as_a_function(part, box)) is not None:
             groups[found[0]].append((part, power, found[1]))
@@ -109,10 +113,6 @@ def factorise(expr: Expr, box: Box) -> Factored:
         except Unsupported:  # as cores, they are examined like any other
             constant *= Mul(*(add_core(part, power) for part, power, _ in group))
     return Factored(constant, tuple((core, power) for core, power in powers.items() if power), tuple(links))
-
-
-def _moves(expr: Expr, box: Box) -> bool:
-    return not symbols_of(expr).isdisjoint(box)
 
 
 def normalised(expr: Expr, box: Box) -> tuple[Expr, Expr]:
@@ -136,25 +136,12 @@ def normalised(expr: Expr, box: Box) -> tuple[Expr, Expr]:
     return scale, Add(*(expand(c / scale) * term for term, c in monomials(expr, box).items()))
 
 
-def split_exponential(term: Expr) -> tuple[Expr, Expr]:
-    """The factors of a term other than its exponentials, and the sum of their exponents."""
-    rest, exponents = [], []
-    for part in Mul.make_args(term):
-        base, power = part.as_base_exp()
-        # SymPy writes exp(x·log 6) as 6**x.
-        if isinstance(part, exp) or (base.is_Rational and base.p > 0 and symbols_of(power)):
-            exponents.append(power * log(base))
-        else:
-            rest.append(part)
-    return Mul(*rest), expand(Add(*exponents))
-
-
 def _with_one_exponential(parts: tuple[tuple[Expr, int], ...], box: Box) -> Iterator[tuple[Expr, int]]:
     """Each sum is divided by the exponential of one term, so that a ratio of Gaussians shows its logistic form."""
     total = S.Zero
     for part, power in parts:
         terms = [split_exponential(term) for term in Add.make_args(part)]
-        common = terms[0][1] if all(_moves(exponent, box) for _, exponent in terms) else S.Zero
+        common = terms[0][1] if all(involves(exponent, box) for _, exponent in terms) else S.Zero
         total += power * common
         yield Add(*(rest * exp(expand(exponent - common)) for rest, exponent in terms)), power
     yield exp(expand(total)), 1
@@ -165,11 +152,11 @@ def _as_a_function(part: Expr, box: Box) -> tuple[Expr, Expr] | None:
     found: dict[Expr, Expr] = {}
 
     def visit(node: Expr) -> Expr:
-        if node.is_Symbol or not _moves(node, box):
+        if node.is_Symbol or not involves(node, box):
             return node
         if node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer):
             return node.func(*map(visit, node.args))
-        return node.func(*(rewritten(argument) if _moves(argument, box) else argument for argument in node.args))
+        return node.func(*(rewritten(argument) if involves(argument, box) else argument for argument in node.args))
 
     def rewritten(argument: Expr) -> Expr:
         offset = monomials(argument, box).get(S.One, S.Zero)
@@ -177,7 +164,7 @@ def _as_a_function(part: Expr, box: Box) -> tuple[Expr, Expr] | None:
         return scale * INNER + offset
 
     outer = visit(part)
-    if len(set(found.values())) == 1 and not _moves(outer, box):
+    if len(set(found.values())) == 1 and not involves(outer, box):
         return next(iter(found.values())), outer
     used = symbols_of(part).intersection(box)
     return (min(used), part.xreplace({min(used): INNER})) if found and len(used) == 1 else None
@@ -211,16 +198,5 @@ def _link(whole: Expr, outer: Expr, argument: Expr, box: Box) -> Link:
 
 
 def _above(bound: arb) -> Expr:
+    """A simple rational above a bound."""
     return Rational(int((16 * bound).upper().floor().unique_fmpz()) + 1, 16) if bound.is_finite() else oo
-
-
-def gradient(core: Expr, variables: Iterable[Symbol]) -> list[Expr]:
-    return [derivative(core, x) for x in variables]
-
-
-def with_exponentials_joined(expr: Expr) -> Expr:
-    def join(node: Expr) -> Expr:
-        rest, exponent = split_exponential(node) if node.is_Mul else (node, S.Zero)
-        return rest * exp(exponent)
-
-    return transformed(expr, join)

@@ -21,14 +21,14 @@ from marginsym.exact.algebra.factoring import factors, monomials
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import derivative
 from marginsym.exact.signs.sign import by_value, compare, sign
-from marginsym.space.bisection import Point, at
-from marginsym.space.boundary.charts import WHOLE_LINE
+from marginsym.space.algebra.formulas import Point, at, graph_of, involves, is_graph
 from marginsym.space.boundary.factoring import Factored
 from marginsym.space.boundary.jets import Jet, Powers, jet, likely_weights
 from marginsym.space.boundary.part import Cores, Part, Rate, by_rate, groups, refusal
-from marginsym.space.boundary.points import degeneracy, graph_of, is_graph, variables_of
-from marginsym.space.boundary.weighing import Side, Weight, side_of, weigh
-from marginsym.space.positivity import find_point, is_empty
+from marginsym.space.boundary.surface import Cofactors, Weight, cofactors, weigh
+from marginsym.space.regions.domains import WHOLE_LINE
+from marginsym.space.regions.positivity import find_point, is_empty
+from marginsym.space.regions.zeros import degeneracy
 
 _MOST_WEIGHTS, _MOST_SHEARS = 6, 6
 
@@ -38,12 +38,12 @@ def germ_at(part: Part, point: Point) -> Germ:
     cores, variables = part.through(point), list(point)
     for core in part.cores:
         if core in cores and (
-            set(variables_of([core], part.box)) - set(point)
+            involves(core, part.box.keys() - point.keys())
             or smoothness(core) is None
             or not all(sign(at(inner, point)) for inner, _ in smoothness(core) or ())
         ):
             raise refusal(f"{brief(core)} to be smooth at {_named(point)}")
-        if core not in cores and core in part.delicate and part.meets((at(core, point),)):
+        if core not in cores and core in part.critical_cores and part.meets((at(core, point),)):
             raise refusal(f"the threshold set to look alike all along {_named(point)}")
     frames, bounds = [{x: x + value for x, value in point.items()}], []
     for frame in islice(frames, _MOST_SHEARS):
@@ -71,11 +71,11 @@ def _by_newton_polygon(germs: list[Germ]) -> Germ | None:
             return None
         if inner[0] not in germ.part.pieces or any(inner[0] in edge.orders for edge in germ.part.edges):
             return None
-        edge = Edge(germ.part, germ.point, germ.frame, germ.jets, germ.weights, inner[0])
+        edge = PolygonEdge(germ.part, germ.point, germ.frame, germ.jets, germ.weights, inner[0])
         if edge.lowest[edge.core].is_Add and edge.is_nondegenerate and edge.is_decisive:
-            if edge.contest < 0:
+            if edge.against_branches < 0:
                 return edge
-            sides += [edge] * (edge.contest == 0 and max(edge.monomial) > 1)
+            sides += [edge] * (edge.against_branches == 0 and max(edge.monomial) > 1)
     if len(sides) == 2 and not any(wall.has(Add) for side in sides for wall in side.cone):
         return replace(sides[0], neighbour=sides[1].weights)
     return None
@@ -132,6 +132,7 @@ class Germ:
 
     @property
     def volume(self) -> Expr:
+        """The power of r in the mass within r of the point."""
         return sum(self.weights) + self.degree(self.part.density)
 
     @cached_property
@@ -139,15 +140,16 @@ class Germ:
         degree = self.degree(self.part.margin)
         return self.volume / degree if sign(degree) > 0 else oo
 
-    def side(self, values: dict[Expr, Expr] | None = None) -> Side:
+    def side(self, values: dict[Expr, Expr] | None = None) -> Cofactors:
         """With the lowest terms for the cores, or the given values, and all else as it is at the point."""
         names = {core: Dummy() for core in self.jets}
         lowest = {name: {**self.lowest, **(values or {})}[core] for core, name in names.items()}
-        return side_of(self.part, names).at(self.point).at(lowest)
+        return cofactors(self.part, names).at(self.point).at(lowest)
 
     @cached_property
     def cone(self) -> list[Expr]:
-        return [edge for edge in self.side().edges if variables_of([edge], list(self.point))]
+        """The lowest terms of the edges through the point, which are positive within the patch."""
+        return [edge for edge in self.side().edges if involves(edge, self.point)]
 
     def _off_the_point(self, equations: Sequence[Expr]) -> bool:
         """False if they are proved to have no other zero in the closed cone. The faces of a cube meet every ray."""
@@ -156,17 +158,14 @@ class Germ:
             box = {
                 y: (S.NegativeOne, S.One) if y in self.point else ends for y, ends in self.part.box.items() if y != x
             }
-            face = [(at(expr, {x: way}), signs) for expr, signs in facts]
-            if all(sign(expr) in signs for expr, signs in face if not variables_of([expr], box)):
-                moving = [fact for fact in face if variables_of([fact[0]], box)]
-                if not moving or not is_empty(moving, box):
-                    return True
+            if not is_empty([(at(expr, {x: way}), signs) for expr, signs in facts], box):
+                return True
         return False
 
     @cached_property
     def branches(self) -> list[Cores]:
         """The groups of cores whose lowest terms may vanish together away from the point."""
-        cores = [core for core in self.part.delicate if core in self.jets]
+        cores = [core for core in self.part.critical_cores if core in self.jets]
         return list(groups(cores, lambda group: self._off_the_point([self.lowest[core] for core in group])))
 
     @cached_property
@@ -185,7 +184,7 @@ class Germ:
         return best
 
     @property
-    def contest(self) -> int:
+    def against_branches(self) -> int:
         """-1 if the point outweighs its branches, 0 for a tie, and 1 if it adds nothing to them."""
         return 1 if self.exponent == oo else compare(self.exponent, self.branch_rate.exponent)
 
@@ -193,7 +192,7 @@ class Germ:
     def rate(self) -> Rate:
         """A bound on the mass near the point."""
         exponent, logs = self.branch_rate
-        return Rate(self.exponent) if self.contest < 0 else Rate(exponent, logs + (self.contest == 0))
+        return Rate(self.exponent) if self.against_branches < 0 else Rate(exponent, logs + (self.against_branches == 0))
 
     @property
     def is_decisive(self) -> bool:
@@ -202,7 +201,9 @@ class Germ:
             return False
         edges = {core for edge in self.part.edges for core in edge.orders if core in self.jets}
         pairs = ((self.lowest[c], self.lowest[e]) for c, *others in self.branches if not others for e in edges - {c})
-        return self.contest < 0 or not any(self._off_the_point(degeneracy(pair, list(self.point))) for pair in pairs)
+        return self.against_branches < 0 or not any(
+            self._off_the_point(degeneracy(pair, list(self.point))) for pair in pairs
+        )
 
     def shears(self) -> Iterator[Point]:
         """Coordinates in which a factor of the lowest terms is one of them."""
@@ -214,11 +215,11 @@ class Germ:
 
     def weigh(self) -> list[tuple[Expr, Weight]]:
         """The constant of the rate, as multiples of integrals over planes that meet nearly every ray once."""
-        if self.contest < 0:
+        if self.against_branches < 0:
             if (found := self._by_gamma_functions()) is not None:
                 return found
             return self._on_planes(self.side(), None, 1 / self.volume)
-        if self.contest > 0:
+        if self.against_branches > 0:
             return []
         if self.branch_rate.logs:
             raise refusal(f"one branch at a time to tie with the point {_named(self.point)}")
@@ -226,14 +227,14 @@ class Germ:
         for core, *others in self.branches:
             if not others and not compare(self.part.exponent(core), self.exponent):
                 scale = 1 / (self.volume * self.part.margin.order(core))
-                for branch in (f for f, _ in factors(self.lowest[core])[1] if variables_of([f], list(self.point))):
+                for branch in (f for f, _ in factors(self.lowest[core])[1] if involves(f, self.point)):
                     for way in (1, -1):
                         found += self._on_planes(
                             self.side({core: way * expand(self.lowest[core] / branch)}), branch, scale
                         )
         return found
 
-    def _on_planes(self, side: Side, branch: Expr | None, scale: Expr) -> list[tuple[Expr, Weight]]:
+    def _on_planes(self, side: Cofactors, branch: Expr | None, scale: Expr) -> list[tuple[Expr, Weight]]:
         # The planes x = ±1 would miss a branch that lies in x = 0.
         candidates = [(w, x) for w, x in zip(self.weights, self.point, strict=True) if x != branch]
         weight, x = min(candidates, key=lambda pair: pair[0])
@@ -265,7 +266,7 @@ class Germ:
         box, found = {y: ends for y, ends in self.part.box.items() if y not in self.point}, []
         for ways in product((S.One, S.NegativeOne), repeat=len(variables)):
             orthant = dict(zip(variables, ways, strict=True))
-            if any(sign(at(edge, orthant)) < 0 for edge in self.cone if not variables_of([edge], box)):
+            if any(sign(at(edge, orthant)) < 0 for edge in self.cone if not involves(edge, box)):
                 continue
             signs = {sign(c) * orthant[x] ** n for x, (n, c) in powers.items()}
             if len(signs) > 1 and (len(variables) > 2 or any(sums[0] in edge.orders for edge in self.part.edges)):
@@ -280,7 +281,7 @@ class Germ:
 
 
 @dataclass(frozen=True, eq=False)
-class Edge(Germ):
+class PolygonEdge(Germ):
     """An edge of the Newton polygon of one core, which need not reach the axes.
 
     Beside an axis the core has a derivative of the monomial's order that is not 0, which bounds the mass there. If that

@@ -12,8 +12,8 @@ from marginsym.exact.algebra.factoring import monomials
 from marginsym.exact.calculus import derivative
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
-from marginsym.space.bisection import at
-from marginsym.space.boundary.points import determinant
+from marginsym.space.algebra.formulas import at
+from marginsym.space.algebra.matrices import determinant
 
 Powers = tuple[int, ...]
 Jet = dict[Powers, Expr]

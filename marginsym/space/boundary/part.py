@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, cmp_to_key
 from typing import NamedTuple
 
-from sympy import Expr, S, oo
+from sympy import Expr, oo
 
 from marginsym.cells.functions import domain, smoothness
 from marginsym.cells.region import Region
@@ -15,11 +15,12 @@ from marginsym.errors import Unsupported, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import compare, is_infinite, sign
-from marginsym.space.bisection import Box, Point, at
+from marginsym.space.algebra.formulas import Point, at, involves, is_graph, variables_of
 from marginsym.space.boundary.factoring import factorise
-from marginsym.space.boundary.points import degeneracy, distinct, is_graph, solve, variables_of
 from marginsym.space.data import Field, Patch
-from marginsym.space.positivity import box_of, is_empty
+from marginsym.space.regions.domains import Box
+from marginsym.space.regions.positivity import box_of, is_empty
+from marginsym.space.regions.zeros import common_zeros, degeneracy, distinct
 
 Cores = tuple[Expr, ...]
 _MOST_GROUPS = 400
@@ -32,6 +33,7 @@ class Rate(NamedTuple):
     logs: int = 0
 
     def beats(self, other: Rate) -> int:
+        """1 if this is the larger as t falls to 0, -1 if the other is, and 0 if they are equal."""
         return compare(other.exponent, self.exponent) or (self.logs > other.logs) - (self.logs < other.logs)
 
 
@@ -67,6 +69,8 @@ def parts_of(field: Field) -> list[Part]:
 
 
 class Part:
+    """A patch whose signed margin is not 0 throughout, within a box."""
+
     def __init__(self, patch: Patch, signed: Expr, box: Box) -> None:
         self.patch, self.signed, self.box = patch, signed, box
         self.margin, self.density = factorise(signed, box), factorise(patch.density, box)
@@ -79,10 +83,8 @@ class Part:
 
     def is_empty(self, facts: Sequence[Fact]) -> bool:
         """Whether the facts are proved never to hold on the closed patch."""
-        if any(sign(expr) not in signs for expr, signs in facts if not variables_of([expr], self.box)):
-            return True
-        moving = [fact for fact in facts if variables_of([fact[0]], self.box)]
-        return bool(moving) and is_empty([*((edge, NONNEGATIVE) for edge in self.patch.constraints), *moving], self.box)
+        edges = self.patch.constraints if any(involves(expr, self.box) for expr, _ in facts) else ()
+        return is_empty([*((edge, NONNEGATIVE) for edge in edges), *facts], self.box)
 
     def meets(self, cores: Cores) -> bool:
         """False if they are proved to have no common zero on the closed patch."""
@@ -102,7 +104,7 @@ class Part:
         return [core for core, order in self.margin.orders.items() if sign(order) > 0 and self.meets((core,))]
 
     @cached_property
-    def delicate(self) -> list[Expr]:
+    def critical_cores(self) -> list[Expr]:
         """The cores that can make the mass large: by a small margin, or by an unbounded density."""
         poles = [core for core, order in self.density.orders.items() if sign(order) < 0 and self.meets((core,))]
         return list(dict.fromkeys([*self.pieces, *poles]))
@@ -132,7 +134,7 @@ class Part:
         if not self.meets(tuple(equations)):
             return []
         try:
-            found = solve(equations, {x: self.box[x] for x in variables})
+            found = common_zeros(equations, {x: self.box[x] for x in variables})
         except Unsupported as error:
             shown = brief(", ".join(map(str, equations)))
             raise refusal(f"the singular points of the threshold set, where {shown} vanish, to be isolated") from error
@@ -141,14 +143,12 @@ class Part:
     def _may_hold(self, point: Point) -> bool:
         if any(compare(self.box[x][0], value) > 0 or compare(value, self.box[x][1]) > 0 for x, value in point.items()):
             return False
-        return not self.is_empty(
-            [(at(edge, point), NONNEGATIVE) for edge in self.patch.constraints] or [(S.Zero, ZERO)]
-        )
+        return not self.is_empty([(at(edge, point), NONNEGATIVE) for edge in self.patch.constraints])
 
     @cached_property
     def singular_points(self) -> list[Point]:
         """Away from these, the threshold set is smooth or crosses itself normally."""
-        relevant = (group for group in groups(self.delicate, self.meets) if group[0] in self.pieces)
+        relevant = (group for group in groups(self.critical_cores, self.meets) if group[0] in self.pieces)
         return distinct(point for group in relevant for point in self.degenerate_points(group))
 
     def touching_points(self, cores: Cores) -> list[Point]:

@@ -15,21 +15,21 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.forms import build
 from marginsym.exact.signs.sign import by_value, compare, sign
 from marginsym.geometry.contact import Contact, Side, UnlistableContacts
-from marginsym.space.bisection import Point, at
+from marginsym.space.algebra.formulas import Point, at, involves
 from marginsym.space.boundary import narration
-from marginsym.space.boundary.charts import WHOLE_LINE
 from marginsym.space.boundary.germs import Germ, germ_at
+from marginsym.space.boundary.loci import coefficient, comparison
 from marginsym.space.boundary.part import Part, parts_of
-from marginsym.space.boundary.points import distinct, variables_of
-from marginsym.space.boundary.sources import coefficient, comparison
-from marginsym.space.boundary.weighing import side_of, witness
+from marginsym.space.boundary.surface import cofactors, smooth_point
 from marginsym.space.data import Field
-from marginsym.space.positivity import find_point, is_empty
+from marginsym.space.regions.domains import WHOLE_LINE
+from marginsym.space.regions.positivity import find_point, is_empty
+from marginsym.space.regions.zeros import distinct
 from marginsym.space.sets import points_where
 from marginsym.steps import Worked
 
 
-class _Bank(NamedTuple):
+class _OneSide(NamedTuple):
     """One side of a stretch of a piece, within one patch."""
 
     part: Part
@@ -57,7 +57,7 @@ def contacts(field: Field) -> Worked[list[Contact]]:
     found: list[tuple[Expr | Germ, Contact]] = []
     thin: list[tuple[Part, Point]] = []
     for core in dict.fromkeys(core for part in parts for core in part.pieces):
-        banks = list(_banks(field, parts, core))
+        banks = list(_one_sided(field, parts, core))
         if any(sign(bank.order) > 0 for bank in banks):
             found.append((core, _piece(field, core, banks)))
         for part in (part for part in parts if core in part.pieces):
@@ -74,16 +74,16 @@ def contacts(field: Field) -> Worked[list[Contact]]:
     return Worked([contact for _, contact in found], lambda: narration.contacts(field, parts, found))
 
 
-def _banks(field: Field, parts: Sequence[Part], core: Expr) -> Iterator[_Bank]:
+def _one_sided(field: Field, parts: Sequence[Part], core: Expr) -> Iterator[_OneSide]:
     for part, way in product(parts, (-1, 1)):
         if any(core in whole.orders for whole in (part.margin, *part.edges)) and part.meets((core,)):
-            side = side_of(part, {core: S(way)})
-            if witness(core, side, part.box) is not None:
-                edges = tuple(edge for edge in side.edges if variables_of([edge], part.box))
-                yield _Bank(part, way, part.margin.order(core), coefficient(part, core, way, field.costs), edges)
+            side = cofactors(part, {core: S(way)})
+            if smooth_point(core, side, part.box) is not None:
+                edges = tuple(edge for edge in side.edges if involves(edge, part.box))
+                yield _OneSide(part, way, part.margin.order(core), coefficient(part, core, way, field.costs), edges)
 
 
-def _piece(field: Field, core: Expr, banks: list[_Bank]) -> Contact:
+def _piece(field: Field, core: Expr, banks: list[_OneSide]) -> Contact:
     left, right = ([bank for bank in banks if bank.way == way] for way in (-1, 1))
     kinds = {kind for pair in product(left, right) for kind in _kinds(field, core, *pair)}
     if len(kinds) > 1 or any(compare(bank.order, same[0].order) for same in (left, right) for bank in same):
@@ -99,27 +99,27 @@ def _never(field: Field, core: Expr, facts: list) -> bool:
     return is_empty([(core, ZERO), *facts], dict.fromkeys(field.features, WHOLE_LINE))
 
 
-def _stretch(field: Field, core: Expr, bank: _Bank) -> Boolean:
+def _stretch(field: Field, core: Expr, bank: _OneSide) -> Boolean:
     cutting = (edge for edge in bank.edges if not _never(field, core, [(edge, NEGATIVE)]))
     return And(*(comparison(edge, ">=", field.features) for edge in cutting))
 
 
-def _kinds(field: Field, core: Expr, left: _Bank, right: _Bank) -> Iterator[str]:
+def _kinds(field: Field, core: Expr, left: _OneSide, right: _OneSide) -> Iterator[str]:
     """Those that the signs may give where the two banks face each other."""
     if left.part is right.part:
         yield "crossing" if left.order % 2 else "tangency"
         return
-    facing = side_of(left.part, {core: S.NegativeOne})._replace(edges=(*left.edges, *right.edges))
-    if witness(core, facing, left.part.box) is not None:
+    facing = cofactors(left.part, {core: S.NegativeOne})._replace(edges=(*left.edges, *right.edges))
+    if smooth_point(core, facing, left.part.box) is not None:
         ratio = expand(left.coefficient / right.coefficient)
         for way, kind in ((-1, "crossing"), (1, "tangency")):
-            if not variables_of([ratio], field.features):
+            if not involves(ratio, field.features):
                 yield from [kind] * (sign(ratio) == way)
             elif not _never(field, core, [*((e, NONNEGATIVE) for e in facing.edges), (ratio, only(way))]):
                 yield kind
 
 
-def _side(field: Field, core: Expr, banks: list[_Bank]) -> Side | None:
+def _side(field: Field, core: Expr, banks: list[_OneSide]) -> Side | None:
     if not banks:
         return None
     alike = len({bank.coefficient for bank in banks}) == 1
@@ -152,5 +152,5 @@ def _location(field: Field, germ: Germ) -> Set:
     if len(germ.point) == len(field.features):
         return FiniteSet(Tuple(*(germ.point[x] for x in field.features)))
     edges = [at(edge, germ.point) for edge in germ.part.patch.constraints]
-    limits = [comparison(edge, ">=", field.features) for edge in edges if variables_of([edge], field.features)]
+    limits = [comparison(edge, ">=", field.features) for edge in edges if involves(edge, field.features)]
     return points_where(And(*(build.relation(x, "==", v) for x, v in germ.point.items()), *limits), field.features)

@@ -11,12 +11,13 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.intervals import bounds, span_over
 from marginsym.exact.series import leading
 from marginsym.exact.signs.sign import is_infinite, sign
-from marginsym.space.bisection import spans_of
-from marginsym.space.boundary.charts import squares
-from marginsym.space.boundary.factoring import INNER, Factored, Link, split_exponential
+from marginsym.space.algebra.exponentials import split_exponential
+from marginsym.space.algebra.formulas import involves, is_graph
+from marginsym.space.algebra.quadrics import completed_squares
+from marginsym.space.boundary.factoring import INNER, Factored, Link
 from marginsym.space.boundary.part import Part, refusal
-from marginsym.space.boundary.points import is_graph, variables_of
-from marginsym.space.positivity import is_empty
+from marginsym.space.regions.domains import spans_of
+from marginsym.space.regions.positivity import is_empty
 
 _SMALL, _LARGE = S.One / 2**30, S(2**20)
 
@@ -44,14 +45,14 @@ def prove_far_gap(part: Part) -> None:
 
 
 def _is_algebraic(expr: Expr, part: Part) -> bool:
-    moving = (node for node in nodes(expr) if variables_of([node], part.box))
+    moving = (node for node in nodes(expr) if involves(node, part.box))
     return all(n.is_Add or n.is_Mul or n.is_Symbol or (n.is_Pow and n.exp.is_Rational) for n in moving)
 
 
 def _is_tame(whole: Factored, part: Part) -> bool:
     for core, power in whole.powers:
         span = span_over(core, spans_of(part.box))
-        lone_graph = part.delicate == [core] and any(is_graph(core, x, part.box) for x in part.box)
+        lone_graph = part.critical_cores == [core] and any(is_graph(core, x, part.box) for x in part.box)
         if not (_is_algebraic(core, part) or (span.sign() or lone_graph if power > 0 else span.is_finite())):
             return False
     return all(_is_algebraic(link.whole, part) or _is_tame_link(link, part) for link in whole.links)
@@ -81,6 +82,6 @@ def _falls_fast(term: Expr, part: Part) -> bool:
         (x, way) for x, ends in part.box.items() for way, end in zip((-1, 1), ends, strict=True) if is_infinite(end)
     ]
     used = variables_of([exponent], part.box)
-    if all(x in used for x, _ in ways) and squares(-exponent, used) is not None:
+    if all(x in used for x, _ in ways) and completed_squares(-exponent, used) is not None:
         return True
     return all(x in used and part.is_empty([(exponent + _SMALL * way * x - _LARGE, POSITIVE)]) for x, way in ways)

@@ -8,11 +8,10 @@ from sympy import And, Expr, Symbol, Tuple, factor_terms
 
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import size
-from marginsym.space.bisection import Point, at
-from marginsym.space.boundary.charts import fresh
+from marginsym.space.algebra.formulas import Point, at, fresh_symbol
 from marginsym.space.boundary.germs import Germ
+from marginsym.space.boundary.loci import comparison
 from marginsym.space.boundary.part import Part
-from marginsym.space.boundary.sources import comparison
 from marginsym.space.data import Field
 from marginsym.steps import Block, Maths, joined, maths, step
 
@@ -61,7 +60,7 @@ def local_names(field: Field, germ: Germ) -> dict[Symbol, Symbol]:
     if all(image == x for x, image in germ.frame.items()):
         return {x: x for x in germ.point}
     letters = "uvw" if len(germ.point) <= 3 else [f"u_{index + 1}" for index in range(len(germ.point))]
-    return {x: fresh(letter, field.features) for x, letter in zip(germ.point, letters, strict=False)}
+    return {x: fresh_symbol(letter, field.features) for x, letter in zip(germ.point, letters, strict=False)}
 
 
 def lowest_terms(field: Field, germ: Germ) -> Iterator[Block]:

@@ -10,10 +10,10 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import size
 from marginsym.exact.forms.tidy import tidy
 from marginsym.geometry.wording import added, chain
-from marginsym.space.bisection import at
-from marginsym.space.boundary.charts import Chart, fresh
-from marginsym.space.boundary.factoring import gradient
-from marginsym.space.boundary.germs import Edge, Germ
+from marginsym.space.algebra.formulas import at, fresh_symbol, gradient
+from marginsym.space.boundary.charts import Chart
+from marginsym.space.boundary.germs import Germ, PolygonEdge
+from marginsym.space.boundary.loci import Locus, RegularLocus, Share, coefficient, collected, on_piece
 from marginsym.space.boundary.narration.phrases import (
     equation_of,
     excess_of,
@@ -24,8 +24,7 @@ from marginsym.space.boundary.narration.phrases import (
     place_of,
 )
 from marginsym.space.boundary.part import Part, Rate
-from marginsym.space.boundary.sources import Share, Source, Stratum, coefficient, collected, on_piece
-from marginsym.space.boundary.weighing import side_of
+from marginsym.space.boundary.surface import cofactors
 from marginsym.space.data import Field
 from marginsym.steps import Block, Maths, joined, maths, step
 
@@ -48,22 +47,22 @@ def gap(field: Field, parts: Sequence[Part]) -> Iterator[Block]:
 
 
 def small_margins(
-    field: Field, light: Mapping[Part, bool], shares: Sequence[Share], lesser: Sequence[Source], t: Symbol
+    field: Field, light: Mapping[Part, bool], shares: Sequence[Share], lesser: Sequence[Locus], t: Symbol
 ) -> Iterator[Block]:
     for part in light:
         yield from factoring(field, part)
     yield _away(light)
     for index, share in enumerate(shares):
         name = maths("C" if len(shares) == 1 else "C_{j}", j=index + 1)
-        source = share.source
-        if isinstance(source, Germ):
-            yield from _germ(field, source, name, t)
+        locus = share.locus
+        if isinstance(locus, Germ):
+            yield from _germ(field, locus, name, t)
         else:
-            yield from (_smooth if len(source.cores) == 1 else _crossing)(field, source, name, t)
+            yield from (_smooth if len(locus.cores) == 1 else _crossing)(field, locus, name, t)
         yield from _constant(field, share, name)
     told: list[Block] = []
-    for source in lesser:
-        if (remark := _lesser(field, source, shares[0].source.rate, t)) not in told:
+    for locus in lesser:
+        if (remark := _lesser(field, locus, shares[0].locus.rate, t)) not in told:
             told.append(remark)
     yield from told
     if len(shares) > 1 and all(share.weights for share in shares):
@@ -90,9 +89,9 @@ def _away(light: Mapping[Part, bool]) -> Block:
     )
 
 
-def _smooth(field: Field, stratum: Stratum, name: Maths, t: Symbol) -> Iterator[Block]:
-    part, [core] = stratum.part, stratum.cores
-    ways = [way for way in (-1, 1) if not side_of(part, {core: S(way)}).is_outside(part.box)]
+def _smooth(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iterator[Block]:
+    part, [core] = locus.part, locus.cores
+    ways = [way for way in (-1, 1) if not cofactors(part, {core: S(way)}).is_outside(part.box)]
     order, power = part.margin.order(core), part.density.order(core)
     singular = [place_of(point) for point in part.degenerate_points((core,))]
     save = ", save at ${singular}$" * bool(singular)
@@ -130,7 +129,7 @@ def _smooth(field: Field, stratum: Stratum, name: Maths, t: Symbol) -> Iterator[
     width = maths("t/({c}|a|)" if order == 1 else "(t/({c}|a|))^{e}", c=field.costs.total, e=1 / order)
     sides = "On each side" if len(ways) == 2 else f"On the side {side}"
     values = {"t": t, "width": width, "q": density, "b": power, "C": name, "c": field.costs.total}
-    values |= {"size": _size(stratum.rate, t), "e": -stratum.rate.exponent, "n": len(ways) / (power + 1)}
+    values |= {"size": _size(locus.rate, t), "e": -locus.rate.exponent, "n": len(ways) / (power + 1)}
     if power == 0:
         text, weight = "the density is continuous, with $q = {q}$ on $S$", "q"
     else:
@@ -146,23 +145,23 @@ def _smooth(field: Field, stratum: Stratum, name: Maths, t: Symbol) -> Iterator[
     )
 
 
-def _crossing(field: Field, stratum: Stratum, name: Maths, t: Symbol) -> Iterator[Block]:
-    part, cores = stratum.part, stratum.cores
-    names = [fresh(f"g_{index + 1}", field.features) for index in range(len(cores))]
+def _crossing(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iterator[Block]:
+    part, cores = locus.part, locus.cores
+    names = [fresh_symbol(f"g_{index + 1}", field.features) for index in range(len(cores))]
     values = dict(zip(cores, names, strict=True))
-    place = "at ${place}$" if stratum.chart else "where they meet"
+    place = "at ${place}$" if locus.chart else "where they meet"
     leading = part.margin.near(values) / field.costs.total
     yield step(
         f"The pieces ${{pieces}}$ cross {place}, so there $S$ is not smooth, and the boundary theorem does not apply. "
         "But their gradients are independent, so we may take ${coordinates}$ as coordinates. In them",
         "{excess} ~ {leading}.",
         pieces=joined('" and "', [equation_of(field, core) for core in cores]),
-        place=place_of(stratum.chart.images) if stratum.chart else None,
+        place=place_of(locus.chart.images) if locus.chart else None,
         coordinates=[maths("{name} = {core}", name=name, core=core) for core, name in values.items()],
         excess=excess_of(field),
-        leading=at(leading, stratum.chart.images) if stratum.chart else leading,
+        leading=at(leading, locus.chart.images) if locus.chart else leading,
     )
-    exponent, logs = stratum.rate
+    exponent, logs = locus.rate
     level = Symbol("s")
     margin, density = (
         Mul(*(values[core] ** whole.order(core) for core in cores)) for whole in (part.margin, part.density)
@@ -173,7 +172,7 @@ def _crossing(field: Field, stratum: Stratum, name: Maths, t: Symbol) -> Iterato
         margin=margin,
         density=maths("" if density == 1 else "{q} ", q=density),
         steps=joined(" ", [maths("d{g}", g=g) for g in names]),
-        mass=stratum.scale * _size(Rate(exponent, logs), level),
+        mass=locus.scale * _size(Rate(exponent, logs), level),
     )
     yield step(
         "Here $s$ is ${t}$ over the size of the other factors of the margin. We multiply by the density and the "
@@ -181,7 +180,7 @@ def _crossing(field: Field, stratum: Stratum, name: Maths, t: Symbol) -> Iterato
         "That gives a mass of about ${C}·{size}$.".replace("{orthants}", "quadrants" if logs == 1 else "orthants"),
         t=t,
         C=name,
-        size=_size(stratum.rate, t),
+        size=_size(locus.rate, t),
     )
 
 
@@ -189,7 +188,7 @@ def _germ(field: Field, germ: Germ, name: Maths, t: Symbol) -> Iterator[Block]:
     reason = "$S$ meets an edge" if germ.cone else "$S$ is not a smooth hypersurface"
     yield step(f"At ${{place}}$, {reason}, so we look at the margin there more closely.", place=place_of(germ.point))
     yield from lowest_terms(field, germ)
-    if isinstance(germ, Edge):
+    if isinstance(germ, PolygonEdge):
         why = "Off the axes the gradient of these terms does not vanish with them, so they are nondegenerate"
     elif germ.branches:
         why = "Their other zeros are smooth or cross normally, so these terms are nondegenerate"
@@ -204,7 +203,7 @@ def _germ(field: Field, germ: Germ, name: Maths, t: Symbol) -> Iterator[Block]:
     )
     side, local = germ.side(), local_names(field, germ)
     values = {"C": name, "size": _size(germ.rate, t), "other": germ.branch_rate.exponent}
-    if isinstance(germ, Edge) and germ.neighbour is not None:
+    if isinstance(germ, PolygonEdge) and germ.neighbour is not None:
         yield step(
             "The weights ${weights}$ bring the same exponent, since the diagonal meets the Newton polygon in the "
             "vertex ${vertex}$. Between the two, that term rules over a number of scales that grows like a logarithm, "
@@ -213,7 +212,7 @@ def _germ(field: Field, germ: Germ, name: Maths, t: Symbol) -> Iterator[Block]:
             vertex=Mul(*local.values()) ** max(germ.monomial),
             **values,
         )
-    elif germ.contest == 0:
+    elif germ.against_branches == 0:
         yield step(
             "The branches of $S$ through it bring the same exponent. Each range of scales from $r$ to $2r$ then holds "
             "the same mass, and their number grows like a logarithm. So the mass is about ${C}·{size}$, where ${C}$ "
@@ -222,7 +221,7 @@ def _germ(field: Field, germ: Germ, name: Maths, t: Symbol) -> Iterator[Block]:
         )
     else:
         rival = "That is below the exponent ${other}$ of the branches through it. " * (
-            values["other"] != oo and not isinstance(germ, Edge)
+            values["other"] != oo and not isinstance(germ, PolygonEdge)
         )
         yield step(
             f"{rival}So the mass is about ${{C}}·{{size}}$, where{' within that region' * bool(germ.cone)}",
@@ -238,22 +237,22 @@ def _constant(field: Field, share: Share, name: Maths) -> Iterator[Block]:
     if share.weights is None:
         yield step("The constant ${C}$ is positive and finite, but we have no formula for it.", C=name)
         return
-    local = local_names(field, share.source) if isinstance(share.source, Germ) else {}
+    local = local_names(field, share.locus) if isinstance(share.locus, Germ) else {}
     terms = [
         (scale * weight.sides, at(Integral(tidy(f), *limits) if limits else tidy(f), local))
         for scale, weight in share.weights
-        for f, limits in weight.swept.cylinders
+        for f, limits in weight.integration.cylinders
     ]
     merged = {term: Add(*(scale for scale, other in terms if other == term)) for _, term in terms}
     shown = [
         maths("{term}" if scale == 1 else "{scale}·{term}", scale=scale, term=term) for term, scale in merged.items()
     ]
     has_integrals = any(isinstance(term, Integral) for term in merged)
-    middle = joined(" + ", shown) if len(shown) <= _MOST_INTEGRALS and not isinstance(share.source, Germ) else None
+    middle = joined(" + ", shown) if len(shown) <= _MOST_INTEGRALS and not isinstance(share.locus, Germ) else None
     charts = list({str(c.images): c for _, weight in share.weights for c in weight.charts if c.images}.values())
-    if isinstance(share.source, Germ):
+    if isinstance(share.locus, Germ):
         opening = "Integrating over the scale first gives" if has_integrals else "This comes to"
-        if share.source.contest < 0 and not has_integrals:
+        if share.locus.against_branches < 0 and not has_integrals:
             opening = "With each term as a new variable, Dirichlet's integral gives"
         middle = joined(" + ", shown) if has_integrals and len(shown) <= _MOST_INTEGRALS else None
     elif has_integrals and len(charts) <= _MOST_INTEGRALS:
@@ -268,18 +267,18 @@ def _chart(chart: Chart) -> Maths:
     return place_of({x: min(image, expand(image), key=size) for x, image in chart.images.items()})
 
 
-def _lesser(field: Field, source: Source, best: Rate, t: Symbol) -> Block:
-    ties = not source.rate.beats(best)
-    if isinstance(source, Germ):
-        if ties or source.rate.exponent == oo:
+def _lesser(field: Field, locus: Locus, best: Rate, t: Symbol) -> Block:
+    ties = not locus.rate.beats(best)
+    if isinstance(locus, Germ):
+        if ties or locus.rate.exponent == oo:
             return step(
                 "At ${place}$ the lowest terms are nondegenerate, and no mass of this order gathers.",
-                place=place_of(source.point),
+                place=place_of(locus.point),
             )
-        subject, place = "Near ${place}$", place_of(source.point)
+        subject, place = "Near ${place}$", place_of(locus.point)
     else:
-        subject = "Elsewhere near ${place}$" if len(source.cores) == 1 else "Where ${place}$"
-        place = joined('" and "', [equation_of(field, core) for core in source.cores])
+        subject = "Elsewhere near ${place}$" if len(locus.cores) == 1 else "Where ${place}$"
+        place = joined('" and "', [equation_of(field, core) for core in locus.cores])
         if ties:
             return step("No stretch of ${place}$ runs through the support.", place=place)
-    return step(f"{subject}, the mass is at most $O({{size}})$.", place=place, size=_size(source.rate, t))
+    return step(f"{subject}, the mass is at most $O({{size}})$.", place=place, size=_size(locus.rate, t))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from flint import arb
@@ -18,25 +18,16 @@ from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.intervals import EVERYTHING, Span, hull, span_over
 from marginsym.exact.calculus import CACHE_SIZE, derivative, substitute, symbols_of
 from marginsym.exact.series import limit
+from marginsym.exact.signs.identity import evident_sign
 from marginsym.exact.signs.sign import floor_of, inside, is_infinite, sign
 from marginsym.exact.solving.monotone import sign_chart
 from marginsym.exact.solving.roots import zeros
-
-# The ends of each coordinate's closed range, which may be infinite.
-Box = Mapping[Symbol, tuple[Expr, Expr]]
-Point = dict[Symbol, Expr]
-
-
-def at(expr: Expr, point: Mapping[Symbol, Expr]) -> Expr:
-    """`expr` at a point, all of whose coordinates are put in at once."""
-    return S(expr.xreplace(point))
-
-
-def spans_of(box: Box) -> dict[Symbol, Span]:
-    return {x: EVERYTHING if any(map(symbols_of, ends)) else hull(*map(enclose, ends)) for x, ends in box.items()}
+from marginsym.space.algebra.formulas import Point, at, variables_of
+from marginsym.space.regions.domains import Box, sides_of, spans_of
 
 
 def excludes(span: Span, signs: Signs) -> bool:
+    """Whether no value in the span has one of the signs."""
     possible = {-1: span.low < 0, 0: span.low <= 0 <= span.high, 1: span.high > 0}
     return not any(possible[s] for s in signs)
 
@@ -67,20 +58,17 @@ class Search:
             if not (span.sign() in signs and span.sign() and _is_regular(expr, spans)):
                 unsettled.append((expr, signs))
         centre = {x: inside(*ends) for x, ends in box.items()}
-        if self.open and all(self._is_positive(at(expr, centre)) for expr, _ in unsettled):
+        if self.open and all(evident_sign(at(expr, centre)) == 1 for expr, _ in unsettled):
             self.found = centre
         elif not any(self._rules_out(fact, box, spans, unsettled) for fact in unsettled[::-1]):
-            moving = [x for x in box if any(x in symbols_of(expr) for expr, _ in unsettled)] or list(box)
+            moving = variables_of((expr for expr, _ in unsettled), box) or list(box)
             x = moving[depth % len(moving)]
             low, high = box[x]
             cut = _cut(low, high)
             self.boxes += [({**box, x: ends}, unsettled, depth + 1) for ends in ((low, cut), (cut, high))]
 
-    @staticmethod
-    def _is_positive(value: Expr) -> bool:
-        return bool(value.is_positive if symbols_of(value) else enclose(value) > 0)
-
     def _rules_out(self, fact: Fact, box: Box, spans: dict[Symbol, Span], facts: list[Fact]) -> bool:
+        """Whether sharper bounds show that a fact fails on the box. With parameters, it may find a point instead."""
         expr, signs = fact
         if not all(span.is_finite() for x, span in spans.items() if x in symbols_of(expr)):
             if excludes(_separated_span(expr, box), signs):
@@ -90,7 +78,7 @@ class Search:
         if signs != POSITIVE:
             return False
         top, face = _highest_face(expr, box)
-        free = [x for x in box if x in symbols_of(top)]
+        free = variables_of([top], box)
         if free:
             return bool(face or len(free) == 1) and _is_at_most_zero(top, {x: box[x] for x in free})
         if sign(top) <= 0:
@@ -105,13 +93,13 @@ class Search:
 
 def _holds_beside(expr: Expr, corner: Point, box: Box) -> bool:
     """Whether `expr` is positive at the points of the open box that are near enough to a corner."""
-    sides = (side for x, (low, high) in box.items() for side in (x - low, high - x))
-    return any(not symbols_of(ratio := expand(expr / side)) and ratio.is_positive for side in sides) or (
+    return any(not symbols_of(ratio := expand(expr / side)) and ratio.is_positive for side in sides_of(box)) or (
         sign(at(expr, corner)) > 0
     )
 
 
 def _cut(low: Expr, high: Expr) -> Expr:
+    """Where to bisect. An infinite range is cut ever further out."""
     if is_infinite(low) == is_infinite(high) or symbols_of(low) or symbols_of(high):
         return inside(low, high)
     end, way = (floor_of(high), -1) if is_infinite(low) else (floor_of(low), 1)
@@ -149,7 +137,7 @@ def _highest_face(expr: Expr, box: Box) -> tuple[Expr, Point]:
     if not _is_regular(expr, spans):
         return expr, {}
     while True:
-        for x in (x for x in box if x in symbols_of(expr)):
+        for x in variables_of([expr], box):
             way = _direction(derivative(expr, x), spans)
             if way and not is_infinite(end := box[x][way > 0]):
                 expr, face[x] = substitute(expr, x, end), end

@@ -11,14 +11,14 @@ from sympy import Add, Basic, Expr, Max, Min, Mul, Piecewise, S, Symbol, default
 from sympy.functions.elementary.piecewise import ExprCondPair
 
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra.factoring import factored, in_one_generator, monomials
+from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.ring import Ring, expand
 from marginsym.exact.calculus import size, substitute, symbols_of
 from marginsym.exact.forms import build
-from marginsym.space.joint import one_exponential
+from marginsym.space.algebra.exponentials import one_exponential
+from marginsym.space.algebra.formulas import involves, is_polynomial, solved_for
 
 _MOST_CANDIDATES = 12
-_ENTIRE = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.atan, sp.erf, sp.erfc)
 
 
 @dataclass(frozen=True)
@@ -52,58 +52,16 @@ def _as_a_length(found: Statistic) -> Statistic:
     return found if outer.has(z) else Statistic(z, sp.sqrt(found.inner), outer.xreplace({length: z}))
 
 
-def is_polynomial(expr: Expr, features: Collection[Symbol]) -> bool:
-    if expr.is_Symbol or symbols_of(expr).isdisjoint(features):
-        return True
-    if expr.is_Pow:
-        return bool(expr.exp.is_Integer and expr.exp.p > 0) and is_polynomial(expr.base, features)
-    return (expr.is_Add or expr.is_Mul) and all(is_polynomial(part, features) for part in expr.args)
-
-
-def is_meromorphic(expr: Expr, poles: bool = True) -> bool:
-    """Whether `expr` is a quotient of functions that are analytic everywhere or, without `poles`, such a function."""
-    if expr.is_Symbol or not symbols_of(expr):
-        return True
-    if expr.is_Pow:
-        return bool(expr.exp.is_Integer and (poles or expr.exp.p > 0)) and is_meromorphic(expr.base, poles)
-    if isinstance(expr, _ENTIRE):
-        return is_meromorphic(expr.args[0], False)
-    return (expr.is_Add or expr.is_Mul) and all(is_meromorphic(part, poles) for part in expr.args)
-
-
-def polynomial_terms(expr: Expr, features: Collection[Symbol], degree: int) -> dict[tuple[Symbol, ...], Expr] | None:
-    """The coefficient of each product of features, if `expr` is a polynomial in them of at most that degree."""
-    if not is_polynomial(expr, features):
-        return None
-    found: dict[tuple[Symbol, ...], Expr] = {}
-    for term, coefficient in monomials(expr, features).items():
-        powers = [factor.as_base_exp() for factor in Mul.make_args(term) if factor is not S.One]
-        if sum(power for _, power in powers) > degree:
-            return None
-        found[tuple(sorted((base for base, power in powers for _ in range(power)), key=str))] = coefficient
-    return found
-
-
-def solved_for(expr: Expr, y: Symbol, level: Expr) -> Expr | None:
-    """The y at which `expr` is `level`, if it is a quotient of linear functions of y."""
-    found = in_one_generator(expr, y)
-    if found is None or found[0] != y or max(len(found[1]), len(found[2])) != 2:
-        return None
-    (b, a), (d, c) = ([*side, S.Zero][:2] for side in found[1:])
-    return factored((b - d * level) / (c * level - a))
-
-
 def _candidates(node: Basic, used: frozenset[Symbol]) -> Iterator[Expr]:
     if not used <= symbols_of(node):
         return
     if node.is_Relational:
         node = node.lhs - node.rhs
-    if node.is_Mul:
-        node = one_exponential(node)
+    node = one_exponential(node)
     for part in () if isinstance(node, Expr) and is_polynomial(node, used) else node.args:
         yield from _candidates(part, used)
     if isinstance(node, Max | Min):
-        yield node.func(*(part for part in node.args if not symbols_of(part).isdisjoint(used)))
+        yield node.func(*(part for part in node.args if involves(part, used)))
     elif (node.is_Add or node.is_Mul or node.is_Pow) and not node.has(Piecewise):
         if (core := _core(node, used)) is not None:
             yield core
@@ -115,7 +73,7 @@ def _candidates(node: Basic, used: frozenset[Symbol]) -> Iterator[Expr]:
 
 def _stripped(expr: Expr, used: Collection[Symbol]) -> Expr:
     """Without constant terms and factors."""
-    moving = [part for part in expr.args if not symbols_of(part).isdisjoint(used)]
+    moving = [part for part in expr.args if involves(part, used)]
     if (expr.is_Add or expr.is_Mul) and len(moving) < len(expr.args):
         return _stripped(expr.func(*moving), used)
     return expr
@@ -157,7 +115,7 @@ def _written(expr: Expr, used: frozenset[Symbol]) -> Iterator[Expr]:
 
 def through(expr: Basic, inner: Expr, features: Collection[Symbol], symbol: Symbol) -> Basic | None:
     """`expr` as a formula in `symbol`, which stands for `inner`, if it is found to be one."""
-    if symbols_of(expr).isdisjoint(features):
+    if not involves(expr, features):
         return expr
     if expr == inner:
         return symbol
@@ -166,7 +124,7 @@ def through(expr: Basic, inner: Expr, features: Collection[Symbol], symbol: Symb
     if expr.is_Relational:
         gap = through(expr.lhs - expr.rhs, inner, features, symbol)
         return None if gap is None else build.relation(gap, expr.rel_op, S.Zero)
-    expr = one_exponential(expr) if expr.is_Mul else expr
+    expr = one_exponential(expr)
     parts = [through(part, inner, features, symbol) for part in expr.args]
     done = [part for part in parts if part is not None]
     left = [part for part, found in zip(expr.args, parts, strict=True) if found is None]
@@ -189,7 +147,7 @@ def _algebraic(expr: Expr, inner: Expr, features: Collection[Symbol], symbol: Sy
     for y in sorted(used, key=default_sort_key):
         if (value := solved_for(inner, y, symbol)) is not None:
             found = factored(substitute(expr, y, value))
-            return found if symbols_of(found).isdisjoint(features) else None
+            return found if not involves(found, features) else None
     return None
 
 

@@ -42,21 +42,15 @@ from marginsym.exact.solving.monotone import branches, inverses
 from marginsym.exact.solving.pieces import Piece, joined, pieces
 from marginsym.laws.data import Atom, LineLaw, Spread
 from marginsym.laws.named import named_law
-from marginsym.space.forms import ellipsoid, linear_form, moments, quadric
-from marginsym.space.iterated import Domain, integral
-from marginsym.space.joint import (
-    Block,
-    Written,
-    as_gaussian,
-    conditions_of,
-    domains,
-    dot,
-    features_of,
-    marginal,
-    normal_law,
-)
-from marginsym.space.patches import analytic, restricted
-from marginsym.space.statistic import solved_for, through
+from marginsym.space.algebra.formulas import involves, linear_form, solved_for
+from marginsym.space.algebra.matrices import dot
+from marginsym.space.algebra.quadrics import quadric
+from marginsym.space.algebra.statistic import through
+from marginsym.space.joint import BlockLaw, Written, as_gaussian, domains, ellipsoid, features_of, marginal, normal_law
+from marginsym.space.patches import analytic
+from marginsym.space.reduction.normal import moments
+from marginsym.space.regions.domains import Domain, conditions_of, restricted, whole_space
+from marginsym.space.regions.integrals import integral, mass_of
 
 _GAMMAS = ("Exponential", "Gamma")
 _MOST_SOLVED = 4
@@ -76,7 +70,7 @@ class Derived(NamedTuple):
     reason: str = ""
 
 
-def law_of(inner: Expr, blocks: Sequence[Block], z: Symbol) -> Derived:
+def law_of(inner: Expr, blocks: Sequence[BlockLaw], z: Symbol) -> Derived:
     """The law of z = `inner`, which is not constant."""
     own = marginal(blocks, symbols_of(inner))
     if inner == z and isinstance(own[0], LineLaw):
@@ -93,7 +87,7 @@ def has_arcs(law: LineLaw) -> bool:
     return any(spread.density.has(asin, acos, atan, betainc) for spread in law.spreads)
 
 
-def _normal(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+def _normal(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
     if (found := moments([inner], blocks)) is None:
         return None
     [mean], [[variance]] = found
@@ -101,7 +95,7 @@ def _normal(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Sy
     return Derived(law, "a linear form of jointly normal features is normal")
 
 
-def _gamma(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+def _gamma(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
     names = [block.name for block in blocks if isinstance(block, LineLaw) and block.name is not None]
     pairs = [(S.One, 1 / given[0]) if name == "Exponential" else given for name, given in names if name in _GAMMAS]
     line = linear_form(inner, used) if len(pairs) == len(blocks) > 1 else None
@@ -114,7 +108,7 @@ def _gamma(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Sym
     return Derived(law, "the shapes of independent gamma variables of one scale add up")
 
 
-def _radial(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+def _radial(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
     """A definite quadratic, if the density is a function of it and of the other features, which are integrated out."""
     features = [x for block in blocks for x in features_of(block) if x in used]
     if len(features) < 2 or (form := quadric(inner, features)) is None:
@@ -126,7 +120,7 @@ def _radial(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Sy
         height = through(restricted(domain.density, conditions_of(domain)), inner, features, z)
         if height is None:
             return None
-        others = Domain({x: (-oo, oo) for x in domain.ranges if x not in used}, (), height)
+        others = whole_space((x for x in domain.ranges if x not in used), height)
         spreads += [Spread(a, b, shell * value) for a, b, value in _profile(others, z, *span)]
     return _added(z, spreads, "the density is constant on each of its level sets, whose volumes are known")
 
@@ -137,14 +131,14 @@ def _profile(others: Domain, z: Symbol, low: Expr, high: Expr) -> Sequence[tuple
         return pieces(others.density, z, low, high)
     level = Dummy("z")
     whole = replace(others, density=others.density.xreplace({z: level}))
-    parts = intervals(level, low, high, lambda _: _closed(integral([], lambda: S.One, whole).value))
+    parts = intervals(level, low, high, lambda _: _closed(mass_of(whole).value))
     return [(a, b, substitute(mass, level, z)) for a, b, mass in parts]
 
 
-def _sliced(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+def _sliced(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
     """A linear form of a uniform point of an ellipsoid."""
     block, *others = blocks
-    if others or not isinstance(block, Written) or not symbols_of(block.density).isdisjoint(block.features):
+    if others or not isinstance(block, Written) or involves(block.density, block.features):
         return None
     if (line := linear_form(inner, used)) is None or (form := ellipsoid(block)) is None:
         return None
@@ -161,9 +155,9 @@ def _sliced(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Sy
     return Derived(LineLaw(z, (spread,)), "its density is proportional to the size of a slice of the ellipsoid")
 
 
-def _of_one(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+def _of_one(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
     """A function of one feature, or of one statistic, by its monotone branches."""
-    moving = [part for part in inner.args if not symbols_of(part).isdisjoint(used)]
+    moving = [part for part in inner.args if involves(part, used)]
     if len(used) == 1 and isinstance(blocks[0], LineLaw):
         law, f = blocks[0], inner
     elif len(moving) == 1:
@@ -184,7 +178,7 @@ def _of_one(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Sy
     return _added(z, spreads, "we can change the variable on each interval where it is monotone")
 
 
-def _composed(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+def _composed(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
     """A sum, product, maximum or minimum of independent parts, taken two at a time."""
     if not isinstance(inner, Add | Mul | Max | Min) or len(blocks) < 2:
         return None
@@ -192,7 +186,7 @@ def _composed(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: 
     normal = {x for block in blocks if as_gaussian(block) for x in features_of(block)}
     reach = set(normal if inner.is_Add and normal and not used <= normal else features_of(blocks[-1]))
     for _ in blocks:
-        last = [part for part in inner.args if not symbols_of(part).isdisjoint(reach)]
+        last = [part for part in inner.args if involves(part, reach)]
         touched = frozenset().union(*map(symbols_of, last))
         reach |= {x for block in blocks if not touched.isdisjoint(features_of(block)) for x in features_of(block)}
     if used <= reach:
@@ -207,7 +201,7 @@ def _composed(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: 
     return found and Derived(found.law, _BY_OPERATION[type(inner)])
 
 
-def _solved(inner: Expr, blocks: Sequence[Block], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+def _solved(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
     """Put the statistic in the place of a feature, and integrate the others out."""
     if sum(len(features_of(block)) for block in blocks) > _MOST_SOLVED:
         return None

@@ -2,56 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice, permutations
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from sympy import (
-    Add,
-    Basic,
-    Ci,
-    Ei,
-    Expr,
-    Integral,
-    S,
-    Si,
-    Symbol,
-    betainc,
-)
+from sympy import Add, Basic, Ci, Ei, Expr, Integral, S, Si, Symbol, betainc
 from sympy.core.relational import Relational
-from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import intervals
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import in_one_generator
 from marginsym.exact.balls.implicit import Inverse
-from marginsym.exact.calculus import depends, size
+from marginsym.exact.calculus import depends
 from marginsym.exact.integrals import integrate
 from marginsym.exact.signs.sign import inside, is_infinite
 from marginsym.exact.solving.pieces import Piece, pieces
 from marginsym.limits import activity
-from marginsym.space.bisection import Point, at
-from marginsym.space.settling import settled
+from marginsym.space.algebra.formulas import Point, at
+from marginsym.space.attempts import first_answer
+from marginsym.space.regions.domains import Domain
+from marginsym.space.regions.settling import settled
 
-MOST_VARIABLES = 8
+_MOST_VARIABLES = 8
 _MOST_ORDERS = 3
 # The degree that is charged for a variable that is not in a polynomial of one generator.
 _TRANSCENDENTAL = 9
 
-Result = TypeVar("Result")
 # The analytic pieces of an integrand in the innermost variable, on an interval.
 Splitter = Callable[[Symbol, Expr, Expr], Iterable[Piece[Expr]]]
-
-
-@dataclass(frozen=True)
-class Domain:
-    """A density on the part of a box where some conditions hold."""
-
-    ranges: Mapping[Symbol, tuple[Expr, Expr]]
-    conditions: tuple[Boolean, ...] = ()
-    density: Expr = S.One
 
 
 class Cylinder(NamedTuple):
@@ -61,39 +40,27 @@ class Cylinder(NamedTuple):
     limits: tuple[tuple[Symbol, Expr, Expr], ...] = ()
 
 
-class Swept(NamedTuple):
+class Integration(NamedTuple):
+    """The value of an integral, and the iterated integrals that add up to it."""
+
     value: Expr
     cylinders: tuple[Cylinder, ...] = ()
 
 
-def total(parts: Iterable[Swept]) -> Swept:
+def mass_of(domain: Domain) -> Integration:
+    """The integral of the density."""
+    return integral([], lambda: S.One, domain)
+
+
+def total(parts: Iterable[Integration]) -> Integration:
     listed = list(parts)
-    return Swept(settled(Add(*(part.value for part in listed))), tuple(c for part in listed for c in part.cylinders))
-
-
-def open_integrals(value: Basic) -> int:
-    """How deeply the integrals that have no closed form are nested."""
-    return isinstance(value, Integral) + max(map(open_integrals, value.args), default=0)
-
-
-def best(attempts: Iterable[Callable[[], Result]], value: Callable[[Result], Basic] = lambda _: S.Zero) -> Result:
-    """The first result whose value is a closed form, or else the simplest. If all are refused, so is this."""
-    found, refusals = [], []
-    for attempt in attempts:
-        try:
-            found.append(attempt())
-        except Unsupported as refusal:
-            refusals.append(refusal)
-            continue
-        if not open_integrals(value(found[-1])):
-            return found[-1]
-    if not found:
-        raise refusals[0]
-    return min(found, key=lambda result: (open_integrals(value(result)), size(value(result))))
+    return Integration(
+        settled(Add(*(part.value for part in listed))), tuple(c for part in listed for c in part.cylinders)
+    )
 
 
 @activity("integrating over the pieces of")
-def integral(layers: Sequence[Basic], integrand: Callable[..., Expr], domain: Domain) -> Swept:
+def integral(layers: Sequence[Basic], integrand: Callable[..., Expr], domain: Domain) -> Integration:
     """The integral of the density times `integrand`, which is given the formula or truth value of each layer."""
 
     def split(x: Symbol, low: Expr, high: Expr, values: tuple[Basic, ...] = ()) -> Iterator[Piece[Expr]]:
@@ -104,17 +71,17 @@ def integral(layers: Sequence[Basic], integrand: Callable[..., Expr], domain: Do
             yield from pieces(factor * domain.density, x, low, high)
 
     attempts = (partial(_sweep, order, domain, split, _integrated) for order in _orders(domain, layers))
-    return best(attempts, lambda swept: swept.value)
+    return first_answer(attempts, lambda integration: integration.value)
 
 
-def analytic_integral(f: Expr, domain: Domain) -> Swept:
+def analytic_integral(f: Expr, domain: Domain) -> Integration:
     """For an `f` that is proved analytic in the domain, where a search for its singular points would be in vain."""
 
     def add_up(g: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
         return (integrate if g == f else _integrated)(g, x, low, high)
 
     attempts = (partial(_sweep, o, domain, lambda _, a, b: [Piece(a, b, f)], add_up) for o in _orders(domain, ()))
-    return best(attempts, lambda swept: swept.value)
+    return first_answer(attempts, lambda integration: integration.value)
 
 
 def _whole(_: Symbol, low: Expr, high: Expr) -> list[Piece[Expr]]:
@@ -123,7 +90,9 @@ def _whole(_: Symbol, low: Expr, high: Expr) -> list[Piece[Expr]]:
 
 def cylinders(domain: Domain, split: Splitter = _whole, about: Sequence[Basic] = ()) -> tuple[Cylinder, ...]:
     """The pieces that `split` gives within the domain, up to a null set. `about` guides the order of the variables."""
-    return best(partial(_sweep, order, domain, split, lambda *_: S.One) for order in _orders(domain, about)).cylinders
+    return first_answer(
+        partial(_sweep, order, domain, split, lambda *_: S.One) for order in _orders(domain, about)
+    ).cylinders
 
 
 def point_where(domain: Domain, split: Splitter = _whole, about: Sequence[Basic] = ()) -> Point | None:
@@ -138,9 +107,9 @@ def point_where(domain: Domain, split: Splitter = _whole, about: Sequence[Basic]
 
 def _orders(domain: Domain, layers: Sequence[Basic]) -> Iterator[tuple[Symbol, ...]]:
     """From the outermost variable in. Those that are easiest to solve for go inside."""
-    if len(domain.ranges) > MOST_VARIABLES:
+    if len(domain.ranges) > _MOST_VARIABLES:
         raise Unsupported(
-            f"this needs an integral over {len(domain.ranges)} features, past the limit of {MOST_VARIABLES}; "
+            f"this needs an integral over {len(domain.ranges)} features, past the limit of {_MOST_VARIABLES}; "
             "more are taken only where eta and the rule each depend on one statistic, such as a linear form"
         )
     if len(domain.ranges) == 1:
@@ -159,6 +128,7 @@ def is_solvable(test: Expr, variables: Iterable[Symbol]) -> bool:
 
 
 def _degree(test: Basic, x: Symbol) -> int:
+    """How hard it is to solve for `x`."""
     if not depends(test, x):
         return 0
     if not (test.is_Add or test.is_Mul or test.is_Symbol or (test.is_Pow and test.exp.is_Integer)):
@@ -169,7 +139,8 @@ def _degree(test: Basic, x: Symbol) -> int:
     return (len(found[1]) - 1 or 1) * (1 if found[0] == x else 1 + _degree(found[0], x))
 
 
-def _sweep(order: Sequence[Symbol], domain: Domain, split: Splitter, add_up: Callable[..., Expr]) -> Swept:
+def _sweep(order: Sequence[Symbol], domain: Domain, split: Splitter, add_up: Callable[..., Expr]) -> Integration:
+    """The cylindrical decomposition in one order of the variables, with `add_up` applied from the innermost out."""
     x, *inner = order
     if inner:
         parts = intervals(x, *domain.ranges[x], lambda _: _sweep(inner, domain, split, add_up))
@@ -177,15 +148,17 @@ def _sweep(order: Sequence[Symbol], domain: Domain, split: Splitter, add_up: Cal
         spans = [domain.ranges[x]]
         for condition in sorted(domain.conditions, key=lambda condition: depends(condition, x)):
             spans = [(a, b) for span in spans for a, b, holds in pieces(condition, x, *span) if holds]
-        parts = [(a, b, Swept(f, (Cylinder(f),))) for span in spans for a, b, f in split(x, *span) if f is not S.Zero]
-    joined: list[tuple[Expr, Expr, Swept]] = []
+        parts = [
+            (a, b, Integration(f, (Cylinder(f),))) for span in spans for a, b, f in split(x, *span) if f is not S.Zero
+        ]
+    joined: list[tuple[Expr, Expr, Integration]] = []
     for low, high, part in parts:
         if joined and joined[-1][1:] == (low, part) and _can_be_cut_again(part.value):
             low = joined.pop()[0]
         if part.cylinders:
             joined.append((low, high, part))
     return total(
-        Swept(
+        Integration(
             add_up(part.value, x, low, high),
             tuple(Cylinder(f, (*limits, (x, low, high))) for f, limits in part.cylinders),
         )

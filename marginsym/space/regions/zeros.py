@@ -5,76 +5,55 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
-from sympy import Add, Expr, S, Symbol
+from sympy import Expr, S, Symbol
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import coefficients, factors
 from marginsym.exact.algebra.ring import Ring, expand
 from marginsym.exact.balls.intervals import span_over
-from marginsym.exact.calculus import derivative, size, substitute, symbols_of
+from marginsym.exact.calculus import size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import compare, sign
 from marginsym.exact.solving.roots import zeros
-from marginsym.space.bisection import Box, Point, at, spans_of
-from marginsym.space.boundary.factoring import gradient
+from marginsym.space.algebra.formulas import Point, at, gradient, graph_of, involves, is_graph, variables_of
+from marginsym.space.algebra.matrices import determinant
+from marginsym.space.regions.domains import Box, spans_of
 
 _LARGEST_RESULTANT = 20_000
 
 
-def variables_of(exprs: Iterable[Expr], box: Box | Sequence[Symbol]) -> list[Symbol]:
-    used = frozenset().union(*map(symbols_of, exprs))
-    return [x for x in box if x in used]
+def degeneracy(functions: Sequence[Expr], variables: Sequence[Symbol]) -> list[Expr]:
+    """What vanishes at the points where the functions are all 0 and their gradients are linearly dependent."""
+    choices = combinations(variables, len(functions))
+    minors = (expand(determinant([gradient(f, list(chosen)) for f in functions])) for chosen in choices)
+    return [*functions, *(minor for minor in dict.fromkeys(minors) if minor != 0)]
 
 
-def determinant(rows: Sequence[Sequence[Expr]]) -> Expr:
-    if not rows:
-        return S.One
-    minors = ((j, entry, [[*row[:j], *row[j + 1 :]] for row in rows[1:]]) for j, entry in enumerate(rows[0]))
-    return Add(*((-1) ** j * entry * determinant(minor) for j, entry, minor in minors if entry != 0))
-
-
-def degeneracy(cores: Sequence[Expr], variables: Sequence[Symbol]) -> list[Expr]:
-    """What vanishes at the points where the cores are all 0 and their gradients are linearly dependent."""
-    choices = combinations(variables, len(cores))
-    minors = (expand(determinant([gradient(core, list(chosen)) for core in cores])) for chosen in choices)
-    return [*cores, *(minor for minor in dict.fromkeys(minors) if minor != 0)]
-
-
-def is_graph(core: Expr, x: Symbol, variables: Box | Sequence[Symbol]) -> bool:
-    """Whether the core is linear in x, with a constant slope."""
-    line = coefficients(core, x) or []
-    return len(line) == 2 and symbols_of(line[1]).isdisjoint(variables) and bool(sign(line[1]))
-
-
-def graph_of(core: Expr, x: Symbol) -> tuple[Expr, Expr]:
-    """The value of x at which a core that is linear in it vanishes, and its slope."""
-    slope = expand(derivative(core, x))
-    return expand(-substitute(expand(core), x, S.Zero) / slope), slope
-
-
-def solve(equations: Sequence[Expr], box: Box) -> list[Point]:
+def common_zeros(equations: Sequence[Expr], box: Box) -> list[Point]:
     """A finite list of solutions that holds all those within the box."""
-    pending = [e for e in dict.fromkeys(equations) if not (variables_of([e], box) and vanishes(e))]
-    if any(sign(e) for e in pending if not variables_of([e], box)):
+    pending = [e for e in dict.fromkeys(equations) if not (involves(e, box) and vanishes(e))]
+    if any(sign(e) for e in pending if not involves(e, box)):
         return []
-    pending = sorted((e for e in pending if variables_of([e], box)), key=lambda e: (len(symbols_of(e)), size(e)))
+    pending = sorted((e for e in pending if involves(e, box)), key=lambda e: (len(symbols_of(e)), size(e)))
     if not pending:
         if box:
             raise Unsupported(f"the points where it is not smooth are not isolated: {', '.join(map(str, box))} is free")
         return [{}]
     spans = spans_of(box)
     for index, equation in enumerate(pending):
-        parts = [(part, power) for part, power in factors(equation)[1] if power > 0 and variables_of([part], box)]
+        parts = [(part, power) for part, power in factors(equation)[1] if power > 0 and involves(part, box)]
         kept = [part for part, _ in parts if not span_over(part, spans).sign()]
         if len(kept) != 1 or (size(kept[0]) < size(equation) and len(parts) + parts[0][1] > 2):
             others = [*pending[:index], *pending[index + 1 :]]
-            return distinct(point for part in kept for point in solve([part, *others], box))
+            return distinct(point for part in kept for point in common_zeros([part, *others], box))
         pending[index] = kept[0]
     return _by_elimination(pending, box)
 
 
 def _by_elimination(equations: list[Expr], box: Box) -> list[Point]:
+    """By an equation in one variable, by one that is linear in a variable, or else by resultants."""
+
     def without(x: Symbol) -> Box:
         return {y: ends for y, ends in box.items() if y != x}
 
@@ -84,19 +63,19 @@ def _by_elimination(equations: list[Expr], box: Box) -> list[Point]:
             return [
                 {x: root, **point}
                 for root in zeros(equation, x, box[x][0] - S.Half, box[x][1] + S.Half)
-                for point in solve([substitute(e, x, root) for e in equations if e != equation], without(x))
+                for point in common_zeros([substitute(e, x, root) for e in equations if e != equation], without(x))
             ]
     for equation, x in ((e, x) for e in equations for x in box if is_graph(e, x, box)):
         image = graph_of(equation, x)[0]
         rest = [substitute(e, x, image) for e in equations if e != equation]
-        return [{x: tidy(at(image, point)), **point} for point in solve(rest, without(x))]
+        return [{x: tidy(at(image, point)), **point} for point in common_zeros(rest, without(x))]
     x = min(variables_of(equations, box), key=lambda x: sum(len(coefficients(e, x) or range(99)) for e in equations))
     first, *others = (e for e in equations if x in symbols_of(e))
     shadow = [*(e for e in equations if x not in symbols_of(e)), *(_resultant(first, other, x) for other in others)]
     return [
         {**point, **lifted}
-        for point in solve(shadow, without(x))
-        for lifted in solve([expand(at(e, point)) for e in equations], {x: box[x]})
+        for point in common_zeros(shadow, without(x))
+        for lifted in common_zeros([expand(at(e, point)) for e in equations], {x: box[x]})
     ]
 
 

@@ -18,14 +18,15 @@ from marginsym.exact.solving.pieces import where
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
 from marginsym.line.narration.phrases import between
-from marginsym.space.iterated import Swept, integral, is_solvable, total
-from marginsym.space.narration import worked_out
+from marginsym.space.algebra.formulas import is_meromorphic, is_polynomial, polynomial_terms
+from marginsym.space.algebra.statistic import Statistic
+from marginsym.space.iterated.narration import worked_out
 from marginsym.space.posed import Posed
-from marginsym.space.settling import settled
-from marginsym.space.statistic import Statistic, is_meromorphic, is_polynomial, polynomial_terms
+from marginsym.space.regions.integrals import Integration, integral, is_solvable, total
+from marginsym.space.regions.settling import settled
 from marginsym.steps import Block, Maths, Worked, maths, step
 
-Parts = Sequence[tuple[Expr, Expr, Swept]]
+Parts = Sequence[tuple[Expr, Expr, Integration]]
 _VALUE = Dummy("s")
 
 
@@ -36,7 +37,7 @@ class Levels:
     posed: Posed
     costs: Costs
 
-    def _mass(self, *conditions: Boolean) -> Swept:
+    def _mass(self, *conditions: Boolean) -> Integration:
         return total(
             integral(conditions, lambda *all_: S(int(all(all_))), domain) for _, domain in self.posed.domains()
         )
@@ -45,7 +46,7 @@ class Levels:
         signed = self.costs.signed_margin(eta)
         return build.relation(signed, "<=", level), build.relation(signed, ">=", -level)
 
-    def mass_below(self, level: Expr) -> Swept:
+    def mass_below(self, level: Expr) -> Integration:
         return self._mass(*self._within(self.posed.eta, level))
 
     @cached_property
@@ -77,27 +78,31 @@ class Levels:
         def up_to(end: Expr) -> Expr:
             if is_infinite(end):
                 return S.One if end is oo else S.Zero
-            _, high, swept = next(part for part in parts if compare(end, part[1]) <= 0)
+            _, high, integration = next(part for part in parts if compare(end, part[1]) <= 0)
             if compare(end, high) == 0:
                 return self._mass(build.relation(statistic.inner, "<=", end)).value
-            return substitute(swept.value, _VALUE, end)
+            return substitute(integration.value, _VALUE, end)
 
-        def mass(_: object) -> Swept:
-            return Swept(settled(Add(*(up_to(b) - up_to(a) for a, b in where(event, statistic.symbol, -oo, oo)))))
+        def mass(_: object) -> Integration:
+            return Integration(settled(Add(*(up_to(b) - up_to(a) for a, b in where(event, statistic.symbol, -oo, oo)))))
 
         return intervals(LEVEL, S.Zero, most, mass)
 
     def law(self, t: Expr) -> Worked[MarginLaw]:
         """For a number, the law is right at that level and at no other."""
         if not symbols_of(t):
-            swept = self.mass_below(t) if sign(t) >= 0 else Swept(S.Zero)
-            told = step("This gives", "{total}.", total=worked_out(maths("P(M ≤ {t})", t=t), swept))
+            integration = self.mass_below(t) if sign(t) >= 0 else Integration(S.Zero)
+            told = step("This gives", "{total}.", total=worked_out(maths("P(M ≤ {t})", t=t), integration))
             return Worked(
-                MarginLaw((Case(S.Zero, swept.value, lambda: swept.value),)), lambda: (self._opening(t), told)
+                MarginLaw((Case(S.Zero, integration.value, lambda: integration.value),)),
+                lambda: (self._opening(t), told),
             )
         cases: list[Case] = []
         try:
-            rows = [*((low, swept.value) for low, _, swept in self._parts), (self.costs.largest_margin, S.One)]
+            rows = [
+                *((low, integration.value) for low, _, integration in self._parts),
+                (self.costs.largest_margin, S.One),
+            ]
         except Unsupported as refusal:
             raise Unsupported(
                 f"cannot integrate over the set where M <= t for every t, with eta = {brief(self.posed.eta)}; "
@@ -128,7 +133,7 @@ class Levels:
 
 
 def _cases(parts: Parts, name: Maths, level: Symbol, shown: Symbol) -> Iterator[Block]:
-    for low, high, swept in parts:
-        if swept.value not in (S.Zero, S.One):
-            total = worked_out(name, swept, {level: shown})
+    for low, high, integration in parts:
+        if integration.value not in (S.Zero, S.One):
+            total = worked_out(name, integration, {level: shown})
             yield step("For ${span}$,", "{total}.", span=between(shown, low, high), total=total)

@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from sympy import Dummy, Expr, Mul, Pow, S, Symbol, oo
 
 from marginsym.cells import Cell
-from marginsym.cells.monotone import linear
 from marginsym.cells.region import Region
 from marginsym.cells.relax import possible_signs
 from marginsym.cells.signs import ANY, NONNEGATIVE, POSITIVE, ZERO, Fact
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import factors
-from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.intervals import span_over
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs import scope
-from marginsym.exact.signs.sign import by_value, compare, is_infinite, sign
+from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.limits import activity
-from marginsym.space.bisection import Box, Point, Search, excludes, spans_of
+from marginsym.space.algebra.formulas import Point, involves, variables_of
+from marginsym.space.regions.bisection import Search, excludes
+from marginsym.space.regions.domains import Box, edge_of, narrowed, positive, sides_of, spans_of, whole_space
 
 # How many boxes are looked at before algebra is tried, and after it.
 _FIRST_STEPS, _LAST_STEPS = 12, 2500
@@ -66,11 +66,16 @@ def find_point(features: Sequence[Symbol], constraints: Sequence[Expr]) -> Point
 
 def is_empty(facts: Sequence[Fact], box: Box) -> bool:
     """True if no point of the closed box gives each expression one of its signs. False means no proof."""
-    search = Search(facts, box)
+    if any(sign(expr) not in signs for expr, signs in facts if not involves(expr, box)):
+        return True
+    if not (moving := [fact for fact in facts if involves(fact[0], box)]):
+        return False
+    search = Search(moving, box)
     return _settle(search, _LAST_STEPS // 4, only_empty=True) and search.found is None
 
 
 def _settle(search: Search, steps: int, only_empty: bool = False) -> bool:
+    """Whether the search has ended, by a few bisections, then by algebra, then by up to `steps` more bisections."""
     [(box, facts, _)] = search.boxes
     if search.run(1 if search.parametric else _FIRST_STEPS):
         return True
@@ -93,11 +98,10 @@ def _contradict(facts: Sequence[Fact], box: Box) -> bool:
     known.update(dict.fromkeys(surds.values(), POSITIVE))
     # Closed bounds would double the search for each face, and an open system loses nothing without the faces.
     closed = any(0 in signs for _, signs in facts)
-    ends = [end for x, (low, high) in box.items() for end in (x - low, high - x) if not end.has(oo, -oo)]
     for part, allowed in given:
         known[part] = known.get(part, ANY) & allowed
     if any(not part.is_polynomial() for part, _ in facts) or closed:
-        known = {**{end: NONNEGATIVE if closed else POSITIVE for end in ends if end not in known}, **known}
+        known = {**{end: NONNEGATIVE if closed else POSITIVE for end in sides_of(box) if end not in known}, **known}
     region = replace(outer, symbols=(*outer.symbols, *surds.values(), *box), facts=known)
     try:
         return not all(known.values()) or not possible_signs(region, expr, signs)
@@ -113,22 +117,18 @@ def _sign_part(expr: Expr, box: Box) -> Expr:
     return expr if kept == [part for part, _ in parts] and len(kept) == 1 else Mul(sign(constant), *kept)
 
 
-def box_of(features: Sequence[Symbol], constraints: Iterable[Expr]) -> dict[Symbol, tuple[Expr, Expr]] | None:
-    """A box around the region where all constraints are positive, or None if that is plainly empty."""
-    box, others = dict.fromkeys(features, (-oo, oo)), []
-    for constraint in constraints:
-        used = [x for x in features if x in symbols_of(constraint)]
-        line = linear(constraint, used[0]) if len(used) == 1 else None
-        if not used or (line is not None and not sign(line[1])):
-            if sign(line[0] if line else constraint) <= 0:
-                return None
-        elif line is None:
-            others.append(constraint)
-        else:
-            (low, high), end = box[used[0]], expand(-line[0] / line[1])
-            rising = sign(line[1]) > 0
-            box[used[0]] = (max(low, end, key=by_value), high) if rising else (low, min(high, end, key=by_value))
-    for x in (x for x in features if any(x in symbols_of(other) for other in others)):
+def box_of(features: Sequence[Symbol], constraints: Sequence[Expr]) -> Box | None:
+    """A box around the region where all constraints are positive, or None if that is plainly empty.
+
+    It is the box of the linear constraints, with any infinite end brought in as far as the others are proved to allow.
+    """
+    if any(sign(constraint) <= 0 for constraint in constraints if not involves(constraint, features)):
+        return None
+    domain = narrowed(whole_space(features), positive(c for c in constraints if involves(c, features)))
+    if S.false in domain.conditions:
+        return None
+    box, others = dict(domain.ranges), [edge_of(condition) for condition in domain.conditions]
+    for x in variables_of(others, features):
         low, high = box[x]
         low = -_upper_bound(-x, others, box) if is_infinite(low) else low
         box[x] = low, _upper_bound(x, others, box) if is_infinite(high) else high
@@ -147,8 +147,7 @@ def _upper_bound(coordinate: Expr, constraints: list[Expr], box: Box) -> Expr:
         spans = spans_of(beyond)
         if any(excludes(span_over(part, spans), POSITIVE) for part in constraints):
             return True
-        ends = [end for y, (a, b) in beyond.items() for end in (y - a, b - y) if not end.has(oo, -oo)]
-        return len(box) <= 4 and _contradict([(part, POSITIVE) for part in (*constraints, *ends)], beyond)
+        return len(box) <= 4 and _contradict([(part, POSITIVE) for part in (*constraints, *sides_of(beyond))], beyond)
 
     if not is_bound(_LADDER[-1]):
         return oo

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from sympy import Expr, Integral, Matrix, S, Symbol, Tuple
+from sympy import Matrix, S, Symbol, Tuple
 
 from marginsym import laws
 from marginsym.exact.forms.tidy import tidy
-from marginsym.geometry.wording import added, chain
 from marginsym.laws.data import LineLaw
 from marginsym.laws.words import NORMAL
-from marginsym.space import joint
-from marginsym.space.bisection import at
-from marginsym.space.iterated import Swept, open_integrals
+from marginsym.space.joint import BlockLaw, Written, features_of
 from marginsym.space.posed import Posed
-from marginsym.steps import Block, Maths, Step, maths, step
+from marginsym.steps import Block, Step, maths, step
 
-_MOST_INTEGRALS = 6
 _MOST_ENTRIES = 6
 
 
@@ -26,7 +22,7 @@ def point(features: Sequence[Symbol]) -> object:
     return list(features) if len(features) <= _MOST_ENTRIES else maths("{a}, …, {b}", a=features[0], b=features[-1])
 
 
-def setting(posed: Posed) -> Iterator[Block]:
+def describe_model(posed: Posed) -> Iterator[Block]:
     for label, group in groupby(posed.sources, key=lambda part: part.label):
         parts = list(group)
         share = sum(part.weight for part in parts)
@@ -50,7 +46,7 @@ def setting(posed: Posed) -> Iterator[Block]:
         yield step("On the support it stays within $[0, 1]$, as a probability must.")
 
 
-def _laws(blocks: Sequence[joint.Block], lead: str) -> Iterator[Step]:
+def _laws(blocks: Sequence[BlockLaw], lead: str) -> Iterator[Step]:
     """Neighbours with one law are told together."""
     for _, group in groupby(blocks, key=lambda block: getattr(block, "name", None) or block):
         first, *others = group
@@ -58,15 +54,15 @@ def _laws(blocks: Sequence[joint.Block], lead: str) -> Iterator[Step]:
             many = "Each of {names}" if len(others) < _MOST_ENTRIES else "Each of ${names}$"
             subject = many if others else f"{lead} feature ${{names}}$"
             sentence = laws.describe(first, subject)
-            names = point([joint.features_of(block)[0] for block in (first, *others)])
+            names = point([features_of(block)[0] for block in (first, *others)])
             yield Step(sentence.text, sentence.display, {**sentence.values, "names": names})
         else:
             yield _law(first, f"{lead} vector $({{x}})$")
 
 
-def _law(block: joint.Written | laws.Gaussian, subject: str) -> Step:
+def _law(block: Written | laws.Gaussian, subject: str) -> Step:
     x = point(block.features)
-    if isinstance(block, joint.Written):
+    if isinstance(block, Written):
         if block.density is not None and block.density.free_symbols.isdisjoint(block.features):
             return step(
                 f"{subject} is uniform where ${{region}}$, with density ${{q}}$.",
@@ -87,13 +83,3 @@ def _law(block: joint.Written | laws.Gaussian, subject: str) -> Step:
         covariance=Matrix(block.covariance),
         **NORMAL,
     )
-
-
-def worked_out(name: Maths, swept: Swept, names: Mapping[Symbol, Expr] | None = None) -> Maths:
-    """The name, the iterated integrals if they are few, and their value."""
-    integrals = [
-        Integral(tidy(f), *limits).xreplace(names or {}) for f, limits in swept.cylinders[: _MOST_INTEGRALS + 1]
-    ]
-    progress = any(len(limits) > open_integrals(swept.value) for _, limits in swept.cylinders)
-    shown = added(integrals) if progress and len(integrals) <= _MOST_INTEGRALS else None
-    return chain(name, shown, at(swept.value, names or {}))

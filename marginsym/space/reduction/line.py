@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 
-from sympy import Add, Expr, S, Set
+from sympy import Add, Basic, Expr, S, Set, Symbol, sqrt
 from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
-from marginsym.errors import InvalidInput, Unsupported
-from marginsym.exact.signs.sign import by_value
+from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import by_value, compare
+from marginsym.geometry.contact import Contact, Side
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.wording import random
 from marginsym.laws.data import LineLaw
 from marginsym.line.geometry import LineGeometry
 from marginsym.line.problems import Classes, Regression
+from marginsym.space.algebra.formulas import is_polynomial, linear_form, squared_gradient, variables_of
+from marginsym.space.algebra.quadrics import quadric
+from marginsym.space.algebra.statistic import Statistic, through
 from marginsym.space.joint import normal_law
 from marginsym.space.posed import Posed
-from marginsym.space.pushforward import law_of
-from marginsym.space.sets import lifted
-from marginsym.space.statistic import Statistic, is_polynomial
-from marginsym.steps import Block, step
+from marginsym.space.reduction.pushforward import law_of
+from marginsym.space.sets import in_support, lifted
+from marginsym.steps import Block, Worked, step
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,37 @@ class Reduction:
         """That the statistic lies in a set, for a point of the support."""
         ends = [end for part in self.line.layout.stretches for end in (part.low, part.high)]
         return lifted(found, self.statistic.inner, (min(ends, key=by_value), max(ends, key=by_value)))
+
+    def contacts(self, posed: Posed) -> Worked[list[Contact]]:
+        """Those of the line, as level sets. Across a regular one, the statistic changes at the rate of its gradient."""
+        inner, worked = self.statistic.inner, self.line.contacts()
+        used = variables_of([inner], posed.features)
+        if linear_form(inner, used) is None:
+            form = quadric(inner, used)
+            if form is None or any(not compare(contact.location, form.extreme) for contact in worked.result):
+                raise Unsupported(f"cannot prove that the level sets of {brief(inner)} are smooth")
+        rate = sqrt(squared_gradient(inner, used))
+
+        def across(side: Side | None) -> Side | None:
+            return side and Side(side.order, side.coefficient and tidy(side.coefficient * rate**side.order))
+
+        found = [
+            replace(
+                contact,
+                location=in_support(build.relation(inner, "==", contact.location), posed),
+                left=across(contact.left),
+                right=across(contact.right),
+            )
+            for contact in worked.result
+        ]
+        told = step("Each such value stands for a level set of ${inner}$, with the same order and kind.", inner=inner)
+        return Worked(found, lambda: (step("We look at its line first."), *worked.steps(), *([told] if found else [])))
+
+    def rule_on_the_line(self, rule: Basic, features: Collection[Symbol]) -> Basic | None:
+        """A rule in terms of the statistic, if it depends on the features only through that."""
+        if self.statistic.symbol in symbols_of(rule).difference(features):
+            return None  # a parameter of the rule has its name
+        return through(rule, self.statistic.inner, features, self.statistic.symbol)
 
     def naming(self) -> Iterator[Block]:
         z, inner = self.statistic.symbol, self.statistic.inner

@@ -12,22 +12,22 @@ from sympy.logic.boolalg import Boolean
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored, monomials
 from marginsym.exact.algebra.rewrite import transformed
-from marginsym.exact.algebra.ring import Ring, expand
+from marginsym.exact.algebra.ring import Ring
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
 from marginsym.geometry.costs import Costs
-from marginsym.space.bisection import at
+from marginsym.space.algebra.exponentials import with_exponentials_joined
+from marginsym.space.algebra.formulas import at, squared_gradient
 from marginsym.space.boundary.charts import Chart
-from marginsym.space.boundary.factoring import gradient, with_exponentials_joined
 from marginsym.space.boundary.germs import Germ
 from marginsym.space.boundary.part import Cores, Part, Rate
-from marginsym.space.boundary.weighing import Weight, sides_of, weigh, witness
+from marginsym.space.boundary.surface import Weight, cofactors_on_each_side, smooth_point, weigh
 
 
 @dataclass(frozen=True, eq=False)
-class Stratum:
+class RegularLocus:
     """A smooth piece of the threshold set, or a normal crossing of pieces that have one exponent."""
 
     part: Part
@@ -46,47 +46,51 @@ class Stratum:
 
     def weigh(self) -> list[tuple[Expr, Weight]]:
         charts = None if self.chart is None else [self.chart]
-        found = weigh(self.cores, sides_of(self.part, self.cores), self.rate.exponent, self.part.box, charts)
+        found = weigh(
+            self.cores, cofactors_on_each_side(self.part, self.cores), self.rate.exponent, self.part.box, charts
+        )
         return [(self.scale, weight) for weight in found]
 
 
-Source = Stratum | Germ
+Locus = RegularLocus | Germ
 
 
 @dataclass(frozen=True)
 class Share:
-    """A source whose constant is positive. `weights` is None if no more than that is known."""
+    """A locus whose constant is positive. `weights` is None if no more than that is known."""
 
-    source: Source
+    locus: Locus
     weights: list[tuple[Expr, Weight]] | None
 
     @staticmethod
-    def of(source: Source) -> Share | None:
+    def of(locus: Locus) -> Share | None:
         try:
-            weights = source.weigh()
+            weights = locus.weigh()
         except Unsupported:
-            if (massive := is_massive(source)) is None:
+            if (massive := is_massive(locus)) is None:
                 raise
-            return Share(source, None) if massive else None
-        return Share(source, weights) if weights else None
+            return Share(locus, None) if massive else None
+        return Share(locus, weights) if weights else None
 
     @property
     def constant(self) -> Expr:
-        return collected(scale * weight.sides * weight.swept.value for scale, weight in self.weights or ())
+        return collected(scale * weight.sides * weight.integration.value for scale, weight in self.weights or ())
 
 
-def is_massive(source: Source) -> bool | None:
+def is_massive(locus: Locus) -> bool | None:
     """Whether its constant is positive, if that shows without an integral."""
-    if isinstance(source, Germ):
-        return (source.contest < 0 and source.is_decisive) or None
-    if len(source.cores) > 1:
+    if isinstance(locus, Germ):
+        return (locus.against_branches < 0 and locus.is_decisive) or None
+    if len(locus.cores) > 1:
         return None
-    sides = sides_of(source.part, source.cores)
-    found = [(side, point) for side in sides if (point := witness(source.cores[0], side, source.part.box))]
+    sides = cofactors_on_each_side(locus.part, locus.cores)
+    found = [(side, point) for side in sides if (point := smooth_point(locus.cores[0], side, locus.part.box))]
     return any(sign(at(side.density, point)) for side, point in found) or (None if found else False)
 
 
 def collected(terms: Iterable[Expr]) -> Expr:
+    """The sum in its shorter form, with or without Euler's reflection formula."""
+
     def reflected(node: Expr) -> Expr:
         high = isinstance(node, gamma) and node.args[0].is_Rational and S.Half < node.args[0] < 1
         return pi / (sin(pi * node.args[0]) * gamma(1 - node.args[0])) if high else node
@@ -97,7 +101,7 @@ def collected(terms: Iterable[Expr]) -> Expr:
 
 def coefficient(part: Part, core: Expr, way: int, costs: Costs) -> Expr:
     """a = h·|∇g|^k, with the sign that it has on one side."""
-    square = on_piece(expand(Add(*(slope**2 for slope in gradient(core, part.box)))), core)
+    square = on_piece(squared_gradient(core, part.box), core)
     cofactor = on_piece(part.margin.near({core: S(way)}), core)
     return tidy(cofactor / costs.total * square ** (part.margin.order(core) / 2))
 

@@ -1,0 +1,1 @@
+"""Formulas in several variables. Nothing here knows of laws or of classification."""

@@ -1,0 +1,36 @@
+"""Try several methods for one answer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from sympy import Basic, Integral, S
+
+from marginsym.errors import Unsupported
+from marginsym.exact.calculus import size
+
+Result = TypeVar("Result")
+
+
+def open_integrals(value: Basic) -> int:
+    """How deeply the integrals that have no closed form are nested."""
+    return isinstance(value, Integral) + max(map(open_integrals, value.args), default=0)
+
+
+def first_answer(
+    attempts: Iterable[Callable[[], Result]], value: Callable[[Result], Basic] = lambda _: S.Zero
+) -> Result:
+    """The first result whose value is a closed form, or else the simplest. If all are refused, so is this."""
+    found, refusals = [], []
+    for attempt in attempts:
+        try:
+            found.append(attempt())
+        except Unsupported as refusal:
+            refusals.append(refusal)
+            continue
+        if not open_integrals(value(found[-1])):
+            return found[-1]
+    if not found:
+        raise refusals[0]
+    return min(found, key=lambda result: (open_integrals(value(result)), size(value(result))))

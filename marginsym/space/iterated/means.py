@@ -1,0 +1,76 @@
+"""Mean losses as multiple integrals."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from sympy import Basic, Expr, S
+from sympy.logic.boolalg import Boolean
+
+from marginsym.errors import InvalidInput, brief
+from marginsym.exact.calculus import depends, substitute, symbols_of
+from marginsym.exact.signs.sign import compare
+from marginsym.exact.solving.pieces import Undefined
+from marginsym.geometry.base import ETA, Loss, at_constant
+from marginsym.geometry.costs import LABELS
+from marginsym.space.algebra.formulas import involves
+from marginsym.space.attempts import first_answer
+from marginsym.space.iterated.views import View, views
+from marginsym.space.posed import Posed
+from marginsym.space.regions.integrals import Integration, integral, total
+from marginsym.steps import Block
+
+
+class Mean(NamedTuple):
+    integration: Integration
+    steps: tuple[Block, ...] = ()
+
+
+def mean_loss(posed: Posed, loss: Loss, bayes: Boolean, rule: Basic | None) -> Mean:
+    """`bayes` is the condition for the Bayes label 1. In a class, a loss that is linear in eta is a constant."""
+    posed = posed if rule is None else replace(posed, taken=posed.taken | set(map(str, symbols_of(rule))))
+    table = {(b, label): loss(b, b if rule is None else label) for b in (0, 1) for label in (0, 1)}
+    if all(table[0, label] == table[1, label] for label in (0, 1)):
+        bayes = S.true
+    linear = posed.by_classes and not any(depends(paid.diff(ETA), ETA) for paid in table.values())
+    if not any(depends(paid, ETA) for paid in table.values()):
+        eta: Expr | None = S.Zero
+    else:
+        eta = None if linear else posed.eta
+    parts: list[Integration] = []
+    steps: list[Block] = []
+    for source in posed.sources:
+        layers = [bayes, S.true if rule is None else rule, S(source.label) if eta is None else eta]
+
+        def integrand(holds: Boolean, label: Basic, value: Expr, weight: Expr = source.weight) -> Expr:
+            paid = table[int(bool(holds)), _label(label)]
+            if paid.is_polynomial(ETA) or involves(value, posed.features + tuple(posed.fresh())):
+                return weight * substitute(paid, ETA, value)
+            return weight * at_constant(paid, value)
+
+        try:
+            mean = first_answer(
+                (partial(_mean, view, integrand) for view in views(layers, source, posed)),
+                lambda m: m.integration.value,
+            )
+        except Undefined as gap:
+            raise InvalidInput(f"the rule must be defined on the support, but {gap}") from None
+        parts.append(mean.integration)
+        steps += mean.steps
+    return Mean(total(parts), tuple(steps))
+
+
+def _mean(view: View, integrand: Callable[..., Expr]) -> Mean:
+    return Mean(total(integral(view.layers, integrand, domain) for domain in view.domains), view.steps)
+
+
+def _label(value: Basic) -> int:
+    if value in LABELS:
+        return LABELS[value]
+    for number in () if symbols_of(value) else (S.One, S.Zero, S.NegativeOne):
+        if compare(value, number) == 0:
+            return LABELS[number]
+    raise InvalidInput(f"a rule takes the values 0 and 1, or -1 and 1, but on part of the support it is {brief(value)}")

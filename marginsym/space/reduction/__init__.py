@@ -1,0 +1,1 @@
+"""The first method: where eta depends on one statistic, the model on the line of its values."""
