@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property, partial
 
 from sympy import Basic, Expr, Or, S, Set, Symbol, denom
@@ -54,9 +55,10 @@ class SpaceGeometry(Geometry):
             reduced = self._reduction
         except InvalidInput as fault:
             # A point in the features is a better witness, but with parameters the search would only split cases.
-            validity.check_corners(posed)
-            if posed.taken == set(map(str, posed.features)) and len(posed.about().features) <= _FEW:
-                validity.prove_range(posed)
+            with suppress(Unsupported):
+                validity.check_corners(posed)
+                if posed.taken == set(map(str, posed.features)) and len(posed.about().features) <= _FEW:
+                    validity.prove_range(posed)
             assert posed.statistic is not None
             raise InvalidInput(
                 f"{fault}, in terms of {posed.statistic.symbol} = {brief(posed.statistic.inner)}"
@@ -171,7 +173,7 @@ class SpaceGeometry(Geometry):
     def tie_mass(self) -> Worked[Expr]:
         excess, features = self.posed.eta - self.costs.threshold, self.posed.features
         point = {x: S(index + 2) / 17 for index, x in enumerate(features)}
-        sample = excess.xreplace(point) if is_meromorphic(excess) else S.Zero
+        sample = excess.xreplace(point) if is_meromorphic(excess) and self.posed.about().has_density else S.Zero
         if not sample.has(S.NaN, S.ComplexInfinity) and evident_sign(sample):
             reason = (
                 "Since $η$ is analytic and not constant at ${level}$, the set $S$ has volume $0$, so $P(M = 0) = 0$."

@@ -8,6 +8,7 @@ from functools import cached_property
 from sympy import Basic, Expr, Symbol
 
 from marginsym.exact.calculus import symbols_of
+from marginsym.laws.data import LineLaw
 from marginsym.space.algebra.statistic import Statistic, statistic_of
 from marginsym.space.joint import Source, domains, features_of, marginal
 from marginsym.space.regions.domains import Domain
@@ -27,6 +28,11 @@ class Posed:
     @property
     def by_classes(self) -> bool:
         return self.sources[0].label is not None
+
+    @property
+    def has_density(self) -> bool:
+        """Whether no feature has atoms, so that a set of volume 0 has probability 0."""
+        return not any(isinstance(b, LineLaw) and (b.atoms or b.lattices) for part in self.sources for b in part.blocks)
 
     @cached_property
     def statistic(self) -> Statistic | None:

@@ -76,7 +76,8 @@ class SpaceProblem:
 
     def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> Geometry:
         formula, features = self.formula.xreplace(values), self.features
-        taken = frozenset(str(x) for x in (*features, *self.parameters, *symbols_of(costs.total)))
+        priced = symbols_of(costs.false_positive) | symbols_of(costs.false_negative)
+        taken = frozenset(map(str, (*features, *self.parameters, *priced)))
         strata = []
         for fixed, weight, parts in _split(self._sources(values)):
             others = tuple(x for x in features if x not in fixed)

@@ -216,3 +216,11 @@ def test_the_derivation_gives_each_hypothesis():
     text = " ".join(str(explain(model.margin_asymptotic, t)).split())
     for phrase in ("no small margins lie away", "does not vanish", "nowhere 0", "density is continuous"):
         assert phrase in text
+
+
+def test_the_angle_does_not_capture_a_parameter_named_theta():
+    theta = symbols("theta", positive=True)
+    square = Uniform(x, -1, 1), Uniform(y, -1, 1)
+    model = Model(HALF + theta * (3 + x) * (x**2 + y**2 - HALF) / 100, *square, assume=theta < 1)
+    # The strip has the width 50t/(θ(3 + x)r) at the radius r = 1/√2, and the density is 1/4.
+    assert_same(model.margin_asymptotic(t).subs(theta, HALF), 50 * pi * t / sqrt(R(17, 2)))

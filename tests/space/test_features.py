@@ -25,9 +25,9 @@ from sympy import (
     sqrt,
     symbols,
 )
-from sympy.stats import Bernoulli, Exponential, MultivariateNormal, Normal, Poisson, Uniform
+from sympy.stats import Bernoulli, DiscreteUniform, Exponential, MultivariateNormal, Normal, Poisson, Uniform
 
-from marginsym import Density, InvalidInput, Model, UniformOn, Unsupported, explain
+from marginsym import Density, InvalidInput, Mixture, Model, UniformOn, Unsupported, explain
 from marginsym.geometry.costs import Costs
 from marginsym.space.algebra.statistic import statistic_of
 from marginsym.space.joint import Source, sources
@@ -222,3 +222,22 @@ def test_the_sets_of_a_step_are_its_cases():
     assert model.threshold_set() is S.EmptySet
     assert model.bayes_region().condition == (x > HALF) & (y > HALF)
     assert model.bayes_risk() == Rational(7, 40)
+
+
+def test_an_atom_on_the_threshold_set_is_a_tie():
+    assert Model(y / (y + 2), Uniform(x, 0, 1), Poisson(y, 1)).tie_mass() == exp(-1) / 2
+    lumpy = Mixture((HALF, Uniform(y, 0, 1)), (HALF, DiscreteUniform(y, [HALF])))
+    assert Model(y, Uniform(x, 0, 1), lumpy).tie_mass() == HALF
+    with pytest.raises(Unsupported, match="must have a density"):
+        Model(1 / (1 + exp(-x * y)), Uniform(x, 0, 1), Poisson(y, 1)).tie_mass()
+
+
+def test_a_count_that_takes_eta_out_of_range_is_invalid():
+    with pytest.raises(InvalidInput, match=r"\[0, 1\]"):
+        Model(y, Uniform(x, 0, 1), Poisson(y, 1)).bayes_risk()
+
+
+def test_a_cost_may_have_the_name_of_a_statistic():
+    risk = Model((x + y) / 2, *UNIT, false_positive_cost=z, false_negative_cost=1 - z).bayes_risk()
+    # For z <= 1/2, eta has the density 4u below z, so the risk is z/2 less the integral of 4u(z - u).
+    assert risk.subs(z, Rational(1, 4)) == Rational(1, 8) - Rational(1, 96)

@@ -16,7 +16,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
 from marginsym.exact.solving.roots import zeros
 from marginsym.space.algebra.exponentials import with_exponentials_joined
-from marginsym.space.algebra.formulas import Point, at, fresh_symbol, graph_of, involves, is_graph, variables_of
+from marginsym.space.algebra.formulas import Point, at, graph_of, involves, is_graph, variables_of
 from marginsym.space.algebra.quadrics import completed_squares
 from marginsym.space.regions.domains import Box
 
@@ -57,15 +57,18 @@ def _lowered(expr: Expr, wave: Expr, other: Expr) -> Expr:
     return expand(transformed(expr, lower))
 
 
-def atlases(cores: Sequence[Expr], box: Box, radicals: bool = True) -> Iterator[list[Chart]]:
-    """Lists of charts, each of which covers the common zeros once, but for a null set. The simplest come first."""
+def atlases(cores: Sequence[Expr], box: Box, angle: Symbol, radicals: bool) -> Iterator[list[Chart]]:
+    """Lists of charts, each of which covers the common zeros once, but for a null set. The simplest come first.
+
+    An ellipse is run through by the `angle`. Without `radicals`, no chart has conditions.
+    """
     if not cores:
         yield [Chart({}, S.One)]
         return
     latest = list(box)[::-1]
     for core, x in ((core, x) for core in cores for x in latest if is_graph(core, x, box)):
         (image, slope), smaller = graph_of(core, x), {y: box[y] for y in box if y != x}
-        for rest in atlases([expand(substitute(c, x, image)) for c in cores if c != core], smaller, radicals):
+        for rest in atlases([expand(substitute(c, x, image)) for c in cores if c != core], smaller, angle, radicals):
             yield [c._replace(images={x: c.pulled(image), **c.images}, weight=c.weight / Abs(slope)) for c in rest]
     used = variables_of(cores, box)
     if len(cores) > 1 or not used:
@@ -81,14 +84,16 @@ def atlases(cores: Sequence[Expr], box: Box, radicals: bool = True) -> Iterator[
             yield [Chart({x: root}, sign(slope) / slope) for root, slope in zip(roots, slopes, strict=True)]
         return
     for pair in combinations(used, 2):
-        if (found := _ellipses(core, pair, box)) is not None and (radicals or not any(c.conditions for c in found)):
+        if (found := _ellipses(core, pair, box, angle)) is not None and (
+            radicals or not any(c.conditions for c in found)
+        ):
             yield found
     if core.is_polynomial(*used):
         options = [found for x in used[::-1] if not is_graph(core, x, box) and (found := _branches(core, x, box))]
         yield from sorted((found for found in options if radicals or not found[0].conditions), key=len)
 
 
-def _ellipses(core: Expr, pair: tuple[Symbol, ...], box: Box) -> list[Chart] | None:
+def _ellipses(core: Expr, pair: tuple[Symbol, ...], box: Box, angle: Symbol) -> list[Chart] | None:
     """An angle around each section, if those are ellipses in a pair of features. The weight is then constant."""
     found = completed_squares(core, pair[::-1]) or completed_squares(-core, pair[::-1])
     if found is None or variables_of([c for c, _ in found[0]], box):
@@ -97,7 +102,6 @@ def _ellipses(core: Expr, pair: tuple[Symbol, ...], box: Box) -> list[Chart] | N
     needs = (-rest,) if involves(rest, box) else ()
     if not needs and sign(rest) >= 0:
         return []
-    angle = fresh_symbol("theta", frozenset(box) | symbols_of(core))
     x = tidy(sqrt(-rest / first)) * cos(angle) - shift
     y = tidy(sqrt(-rest / second)) * sin(angle) - substitute(slant, pair[0], x)
     weight = tidy(1 / (2 * sqrt(first * second)))

@@ -22,7 +22,7 @@ from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.exact.solving.pieces import is_entire
 from marginsym.exact.solving.roots import zeros
-from marginsym.space.algebra.formulas import Point, at, gradient, involves, variables_of
+from marginsym.space.algebra.formulas import Point, at, fresh_symbol, gradient, involves, variables_of
 from marginsym.space.attempts import Result, open_integrals
 from marginsym.space.boundary.charts import Chart, atlases
 from marginsym.space.boundary.part import Part, refusal
@@ -80,21 +80,22 @@ def weigh(
                 integration for _, integration in parts
             )
 
-        used, integration = _by_some_atlas(attempt, cores, side, box) if charts is None else attempt(charts)
+        used, integration = _by_some_atlas(attempt, cores, side, box, exponent) if charts is None else attempt(charts)
         if used:
             found.append(Weight(count, used, integration))
     return found
 
 
 def _by_some_atlas(
-    attempt: Callable[[list[Chart]], Result], cores: Sequence[Expr], side: Cofactors, box: Box
+    attempt: Callable[[list[Chart]], Result], cores: Sequence[Expr], side: Cofactors, box: Box, exponent: Expr = S.One
 ) -> Result:
     """The result for the first atlas of the common zeros with which the attempt is not refused."""
     # Over the rationals, an edge cannot hold one branch of an irreducible core without holding them all.
     slanted = [edge for edge in side.edges if len(variables_of([edge], box)) > 1]
     rational = all(_is_rational(expr, box) for expr in (*slanted, *cores))
     refused = Unsupported(f"cannot parametrise the set where {brief(', '.join(map(str, cores)))} vanishes")
-    every = list(atlases(cores, box, rational or not slanted))
+    taken = set(box).union(*map(symbols_of, (*cores, side.margin, side.density, *side.edges, exponent)))
+    every = list(atlases(cores, box, fresh_symbol("theta", taken), rational or not slanted))
     # Of several axes, the one about which everything is symmetric is the best.
     turning = [atlas for atlas in every if atlas and atlas[0].angle is not None]
     ranked = iter(sorted(turning, key=lambda atlas: _asymmetry(atlas[0], side)) if len(turning) > 1 else turning)

@@ -12,7 +12,7 @@ from marginsym.exact.balls.intervals import bounds, span_over
 from marginsym.exact.series import leading
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.space.algebra.exponentials import split_exponential
-from marginsym.space.algebra.formulas import involves, is_graph
+from marginsym.space.algebra.formulas import involves, is_graph, variables_of
 from marginsym.space.algebra.quadrics import completed_squares
 from marginsym.space.boundary.factoring import INNER, Factored, Link
 from marginsym.space.boundary.part import Part, refusal

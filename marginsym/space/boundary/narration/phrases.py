@@ -60,7 +60,7 @@ def local_names(field: Field, germ: Germ) -> dict[Symbol, Symbol]:
     if all(image == x for x, image in germ.frame.items()):
         return {x: x for x in germ.point}
     letters = "uvw" if len(germ.point) <= 3 else [f"u_{index + 1}" for index in range(len(germ.point))]
-    return {x: fresh_symbol(letter, field.features) for x, letter in zip(germ.point, letters, strict=False)}
+    return {x: fresh_symbol(letter, field.symbols) for x, letter in zip(germ.point, letters, strict=False)}
 
 
 def lowest_terms(field: Field, germ: Germ) -> Iterator[Block]:

@@ -147,7 +147,7 @@ def _smooth(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iterat
 
 def _crossing(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iterator[Block]:
     part, cores = locus.part, locus.cores
-    names = [fresh_symbol(f"g_{index + 1}", field.features) for index in range(len(cores))]
+    names = [fresh_symbol(f"g_{index + 1}", field.symbols) for index in range(len(cores))]
     values = dict(zip(cores, names, strict=True))
     place = "at ${place}$" if locus.chart else "where they meet"
     leading = part.margin.near(values) / field.costs.total
