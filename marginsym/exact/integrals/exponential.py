@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from sympy import Expr, Mul, S, Symbol, cos, log, sin
+from sympy import Add, Expr, Mul, S, Symbol, cos, log, sin
 
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative
 from marginsym.exact.integrals.constants import sign_of
 from marginsym.exact.integrals.dense import Dense, dense, from_dense
+
+# For each angle, the coefficients of its cosine and its sine.
+Harmonics = dict[Expr, tuple[Expr, Expr]]
 
 _MOST_WAVES = 24
 
@@ -45,8 +48,8 @@ def exponential_term(f: Expr, x: Symbol) -> ExponentialTerm | None:
     return None if coefficients is None else ExponentialTerm(coefficients, power, exponent, growth, waves)
 
 
-def harmonics(waves: list[Expr], x: Symbol) -> dict[Expr, tuple[Expr, Expr]]:
-    """A product of sines and cosines as a sum: for each angle, the coefficients of its cosine and its sine."""
+def harmonics(waves: list[Expr], x: Symbol) -> Harmonics:
+    """A product of sines and cosines as a sum."""
     total = {S.Zero: (S.One, S.Zero)}
     for wave in waves:
         step: defaultdict[Expr, tuple[Expr, Expr]] = defaultdict(lambda: (S.Zero, S.Zero))
@@ -68,3 +71,14 @@ def gaussian_reduction(poly: Dense, form: Dense, x: Symbol) -> tuple[Expr, Expr]
     for power in range(len(poly) - 1, 0, -1):
         outside.insert(0, expand((poly[power] - b * outside[0] - (power + 1) * outside[1]) / (2 * a)))
     return from_dense(outside, x), expand(poly[0] - b * outside[0] - outside[1])
+
+
+def turned(pair: tuple[Expr, Expr], phase: Expr) -> tuple[Expr, Expr]:
+    """The coefficients of cos(t) and sin(t), from those of cos(t + phase) and sin(t + phase)."""
+    c, s = pair
+    return c * cos(phase) + s * sin(phase), s * cos(phase) - c * sin(phase)
+
+
+def steady_part(spectrum: Harmonics, x: Symbol) -> Expr:
+    """The sum of the harmonics that do not depend on `x`."""
+    return Add(*(turned(pair, angle)[0] for angle, pair in spectrum.items() if not depends(angle, x)))

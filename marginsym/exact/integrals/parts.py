@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 import sympy as sp
-from sympy import Add, Expr, Mul, S, Symbol, cos, cosh, sin, sinh, tan, tanh
+from sympy import Add, Expr, Mul, Pow, S, Symbol, cos, cosh, exp, log, sin, sinh, tan, tanh
 
 from marginsym.exact.algebra.factoring import factored, in_one_generator
 from marginsym.exact.algebra.rewrite import nodes, transformed
@@ -70,7 +70,7 @@ def with_powers_merged(expr: Expr) -> Expr:
 
 
 def with_factored_base(node: Expr) -> Expr:
-    """Balls lose much in a denominator that was multiplied out."""
+    """A power of a long sum with that sum factored, if this is shorter."""
     if node.is_Pow and node.base.is_Add and len(node.base.args) > 2 and node.exp.is_Integer:
         return min(node.base, factored(node.base), key=size) ** node.exp
     return node
@@ -97,3 +97,12 @@ def in_square(expr: Expr, symbol: Symbol, square: Expr) -> Expr | None:
         return None
     top, bottom = (Add(*(c * square**power for power, c in enumerate(side[::2]))) for side in found[1:])
     return factored(top / bottom)
+
+
+def with_logarithms_undone(node: Expr, u: Symbol) -> Expr:
+    """exp(a*log(u) + b) as u**a * exp(b)."""
+    if isinstance(node, exp) and depends(node, u) and node.has(log):
+        terms = Add.make_args(expand(node.args[0]))
+        split = [separate(term, u, Mul) for term in terms]
+        return Mul(*(Pow(part.args[0], c) if isinstance(part, log) else exp(c * part) for c, part in split))
+    return node

@@ -10,8 +10,14 @@ from marginsym.exact.calculus import derivative
 from marginsym.exact.integrals.antiderivatives.algebraic import polynomial_primitive
 from marginsym.exact.integrals.antiderivatives.place import Place
 from marginsym.exact.integrals.constants import is_zero, sign_of, square_root
-from marginsym.exact.integrals.dense import Dense, dense, from_dense
-from marginsym.exact.integrals.exponential import ExponentialTerm, exponential_term, gaussian_reduction, harmonics
+from marginsym.exact.integrals.dense import Dense, dense, from_dense, vertex
+from marginsym.exact.integrals.exponential import (
+    ExponentialTerm,
+    exponential_term,
+    gaussian_reduction,
+    harmonics,
+    turned,
+)
 from marginsym.exact.signs.sign import known_sign
 
 _HIGHEST_POLE = 24
@@ -51,13 +57,13 @@ def _damped_waves(term: ExponentialTerm, rate: Expr, x: Symbol) -> Expr:
 
 
 def _gaussian(term: ExponentialTerm, form: Dense, x: Symbol) -> Expr:
-    (c, b, a), (outside, rest) = form, gaussian_reduction(term.poly, form, x)
+    a, (outside, rest) = form[2], gaussian_reduction(term.poly, form, x)
     found = outside * term.growth
     if rest == 0:
         return found
-    side = sign_of(a)
-    scale, height = square_root(side * a), exp(expand(c - b * b / (4 * a)))
-    area = (erfi if side > 0 else erf)(factored(scale * (x + expand(b / (2 * a)))))
+    side, (shift, peak) = sign_of(a), vertex(form)
+    scale, height = square_root(side * a), exp(peak)
+    area = (erfi if side > 0 else erf)(factored(scale * (x + shift)))
     return found + rest * height * sqrt(pi) / (2 * scale) * area
 
 
@@ -76,10 +82,9 @@ def _reciprocal_power(term: ExponentialTerm, rate: Expr | None, place: Place) ->
     if not term.waves:
         return term.poly[0] * exp(expand(term.exponent - rate * x)) * (place.log(x) if is_zero(rate) else Ei(rate * x))
     parts = []
-    for angle, (c, s) in harmonics(term.waves, x).items():
+    for angle, pair in harmonics(term.waves, x).items():
         speed = derivative(angle, x)
-        phase = expand(angle - speed * x)
-        even, odd = c * cos(phase) + s * sin(phase), s * cos(phase) - c * sin(phase)
+        even, odd = turned(pair, expand(angle - speed * x))
         if even != 0:
             parts.append(even * (place.log(x) if is_zero(speed) else Ci(place.sign(speed * x) * speed * x)))
         parts.append(odd * Si(speed * x))

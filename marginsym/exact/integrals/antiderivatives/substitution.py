@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sympy import Add, Expr, Mul, Pow, Rational, S, Symbol, cos, exp, log, sin, sqrt
+from sympy import Add, Expr, Mul, Rational, S, Symbol, cos, exp, log, sin, sqrt
 
 from marginsym.exact.algebra.factoring import factored, in_one_generator
 from marginsym.exact.algebra.rewrite import split_products, transformed
@@ -15,7 +15,15 @@ from marginsym.exact.calculus import depends, derivative, separate, size, substi
 from marginsym.exact.integrals.antiderivatives.place import Place
 from marginsym.exact.integrals.constants import is_zero, shortest, sign_of, square_root
 from marginsym.exact.integrals.dense import dense, of_degree
-from marginsym.exact.integrals.parts import CIRCULAR, HYPERBOLIC, in_square, is_rational, parts_with, with_powers_merged
+from marginsym.exact.integrals.parts import (
+    CIRCULAR,
+    HYPERBOLIC,
+    in_square,
+    is_rational,
+    parts_with,
+    with_logarithms_undone,
+    with_powers_merged,
+)
 from marginsym.exact.signs.sign import known_sign
 
 _MOST_CANDIDATES = 6
@@ -86,19 +94,13 @@ def inverse_function(f: Expr, place: Place) -> Expr | None:
             return known_sign(substitute(factor, u, place.value(change.base**change.exponent))) or None
 
         changed = substitute(f, place.x, change.inverse) * derivative(change.inverse, u)
-        changed = with_powers_merged(split_products(transformed(changed, lambda node: _unwound(node, u)), orientation))
+        changed = with_powers_merged(
+            split_products(transformed(changed, lambda node: with_logarithms_undone(node, u)), orientation)
+        )
         found = place.in_variable(u, g, changed, change.safe)
         if found is not None:
             return _restored(found, u, change)
     return None
-
-
-def _unwound(node: Expr, u: Symbol) -> Expr:
-    if isinstance(node, exp) and depends(node, u) and node.has(log):
-        terms = Add.make_args(expand(node.args[0]))
-        split = [separate(term, u, Mul) for term in terms]
-        return Mul(*(Pow(part.args[0], c) if isinstance(part, log) else exp(c * part) for c, part in split))
-    return node
 
 
 def _changes(f: Expr, place: Place, u: Symbol) -> Iterator[Change]:

@@ -9,15 +9,16 @@ from sympy import Add, Expr, Mul, S, Symbol, atan, cos, erf, erfc, exp, pi, sin,
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import derivative, substitute
 from marginsym.exact.integrals.constants import shortest, sign_of, square_root
-from marginsym.exact.integrals.dense import dense, of_degree
-from marginsym.exact.integrals.exponential import exponential_term, gaussian_reduction, harmonics
+from marginsym.exact.integrals.dense import dense, of_degree, vertex
+from marginsym.exact.integrals.exponential import exponential_term, gaussian_reduction, harmonics, turned
 from marginsym.exact.integrals.parts import exponents_of
+from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import is_infinite
 
 ClosedForm = Callable[[Expr, Symbol, Expr, Expr], Expr | None]
 
 
-def gaussian(f: Expr, x: Symbol, low: Expr, high: Expr, closed_form: ClosedForm) -> Expr | None:
+def gaussian_integral(f: Expr, x: Symbol, low: Expr, high: Expr, closed_form: ClosedForm) -> Expr | None:
     """A polynomial times a Gaussian, times waves or error functions, over a range with an infinite end."""
     bounded = Mul(
         *(factor for factor in Mul.make_args(f) if isinstance(factor.as_base_exp()[0], (erf, erfc, sin, cos)))
@@ -29,19 +30,19 @@ def gaussian(f: Expr, x: Symbol, low: Expr, high: Expr, closed_form: ClosedForm)
     if not all(power.is_Integer and power > 0 for power in exponents_of(bounded).values()):
         return None
     outside, rest = gaussian_reduction(term.poly, form, x)
-    c, b, a = form
-    mean = S.Zero if rest == 0 else _gaussian_mean(bounded, x, expand(-b / (2 * a)), -a, low, high)
+    (shift, peak), a = vertex(form), form[2]
+    mean = S.Zero if rest == 0 else _gaussian_mean(bounded, x, -shift, -a, low, high)
     if mean is None:
         return None
     by_parts = S.Zero if outside == 0 else closed_form(outside * term.growth * derivative(bounded, x), x, low, high)
     if by_parts is None:
         return None
     edges = (
-        side * substitute(outside * term.growth * bounded, x, end)
+        side * limit(outside * term.growth * bounded, x, end, -side)
         for end, side in ((low, -1), (high, 1))
         if not is_infinite(end)
     )
-    return rest * exp(expand(c - b * b / (4 * a))) * sqrt(pi) / square_root(-a) * mean + Add(*edges) - by_parts
+    return rest * exp(peak) * sqrt(pi) / square_root(-a) * mean + Add(*edges) - by_parts
 
 
 def _gaussian_mean(h: Expr, x: Symbol, centre: Expr, a: Expr, low: Expr, high: Expr) -> Expr | None:
@@ -53,11 +54,11 @@ def _gaussian_mean(h: Expr, x: Symbol, centre: Expr, a: Expr, low: Expr, high: E
     term = exponential_term(h, x)
     if term is not None:
         parts = []
-        for angle, (c, s) in harmonics(term.waves, x).items():
-            phase, speed = expand(substitute(angle, x, centre)), derivative(angle, x)
-            if side and speed != 0 and s * cos(phase) - c * sin(phase) != 0:
+        for angle, pair in harmonics(term.waves, x).items():
+            (even, odd), speed = turned(pair, expand(substitute(angle, x, centre))), derivative(angle, x)
+            if side and speed != 0 and odd != 0:
                 return None
-            parts.append((c * cos(phase) + s * sin(phase)) * exp(-(speed**2) / (4 * a)))
+            parts.append(even * exp(-(speed**2) / (4 * a)))
         return share * Add(*parts)
     factors = [base for base, power in exponents_of(h).items() for _ in range(power)]
     lines = [line for factor in factors if isinstance(factor, erf) and len(line := dense(factor.args[0], x) or []) == 2]

@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from functools import partial
+
 import sympy as sp
-from sympy import Add, Expr, Mul, S, Symbol
+from sympy import Add, Expr, Mul, S, Symbol, log
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.polynomials import polynomial
-from marginsym.exact.algebra.rewrite import by_definitions, nodes, transformed
+from marginsym.exact.algebra.rewrite import by_definitions, nodes, split_products, transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
 from marginsym.exact.integrals.antiderivatives.continuity import critical
 from marginsym.exact.integrals.antiderivatives.search import antiderivative
-from marginsym.exact.integrals.definite.gaussian import gaussian
-from marginsym.exact.integrals.definite.mellin import euler
+from marginsym.exact.integrals.definite.gaussian import ClosedForm, gaussian_integral
+from marginsym.exact.integrals.definite.mellin import mellin_integral
+from marginsym.exact.integrals.definite.periodic import periodic_integral
+from marginsym.exact.integrals.definite.poles import pole_integral
 from marginsym.exact.integrals.dense import dense
-from marginsym.exact.integrals.parts import parts_with, polynomial_factor, summands
+from marginsym.exact.integrals.parts import parts_with, summands, with_factored_base
 from marginsym.exact.integrals.unevaluated import DefiniteIntegral, unevaluated_integral
 from marginsym.exact.series import limit
 from marginsym.exact.signs.algebraic import evaluated, is_algebraic, polynomial_at
-from marginsym.exact.signs.sign import compare, is_infinite, sign
+from marginsym.exact.signs.sign import compare, is_infinite, known_sign, sign
 
 # An antiderivative is worth writing up to this size, plus a multiple of the integrand's.
 _ELEMENTARY_SIZE, _SPECIAL_SIZE = 120, 24
@@ -44,7 +49,7 @@ def integrate(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
     if is_algebraic(low) and is_algebraic(high) and (poly := polynomial(f, x)) is not None:
         area = poly.integral()
         return _shorter(polynomial_at(area, high) - polynomial_at(area, low))
-    constant, f = separate(f, x, Mul)
+    constant, f = separate(transformed(f, with_factored_base), x, Mul)
     found = _along_the_inverse(f, x, low, high) if f.has(Inverse) else None
     if found is None:
         found = _by_one_rule(f, x, low, high)
@@ -52,11 +57,8 @@ def integrate(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
         found = _by_symmetry(f, x, low, high)
     if found is None:
         closed, left = _in_terms(f, x, low, high)
-        found = (
-            closed
-            if left == 0
-            else min(unevaluated_integral(f, x, low, high), closed + unevaluated_integral(left, x, low, high), key=size)
-        )
+        in_part = closed + unevaluated_integral(left, x, low, high)
+        found = closed if left == 0 else min(unevaluated_integral(f, x, low, high), in_part, key=size)
     return _shorter(constant * found)
 
 
@@ -77,7 +79,13 @@ def integral_between(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Expr
 
 
 def _shorter(value: Expr) -> Expr:
-    return value if value.is_Atom or size(value) > 5 * _ELEMENTARY_SIZE else min(value, expand(value), key=size)
+    if value.is_Atom or size(value) > 5 * _ELEMENTARY_SIZE:
+        return value
+    forms = [value, expand(value)]
+    if not symbols_of(value) and sum(isinstance(node, log) for node in set(nodes(value))) > 1:
+        # The values at the two ends often hold one logarithm under several names.
+        forms.append(expand(split_products(by_definitions(value, (sp.sinh, sp.cosh)), known_sign)))
+    return min(forms, key=size)
 
 
 def _by_antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Expr) -> Expr | None:
@@ -111,15 +119,20 @@ def _completed(node: Expr) -> Expr:
 
 
 def _by_one_rule(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
-    found = _by_antiderivative(f, x, low, high, low, high)
-    if found is None and low == 0:
-        found = _by_euler(f, x, high)
-    elif found is None and low == -high and not is_infinite(high) and substitute(f, x, -x) == f:
-        found = _by_euler(2 * f, x, high)
-    try:
-        return gaussian(f, x, low, high, _closed_form) if found is None else found
-    except Unsupported:  # a sign that cannot be had
-        return None
+    """By an antiderivative, or by a formula for just this range. An integral that diverges has neither."""
+    if (found := _by_antiderivative(f, x, low, high, low, high)) is not None:
+        return found
+    formulas: tuple[ClosedForm, ...] = (
+        mellin_integral,
+        partial(gaussian_integral, closed_form=_closed_form),
+        partial(pole_integral, closed_form=_closed_form),
+        periodic_integral,
+    )
+    for formula in formulas:
+        with suppress(Unsupported):  # a sign that cannot be had
+            if (found := formula(f, x, low, high)) is not None:
+                return found
+    return None
 
 
 def _along_the_inverse(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
@@ -178,17 +191,6 @@ def _by_symmetry(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
     if even == 0:
         return even
     return _closed_form(even, x, low, high) if len(parts_with(even, x)) < len(parts_with(f, x)) - 1 else None
-
-
-def _by_euler(f: Expr, x: Symbol, high: Expr) -> Expr | None:
-    """From 0, for each term of a polynomial factor."""
-    poly, kernel = polynomial_factor(f, x)
-    try:
-        parts = [(c, euler(x**power * kernel, x, S.Zero, high)) for power, c in enumerate(dense(poly, x) or ()) if c]
-    except Unsupported:  # a sign that cannot be had
-        return None
-    found = [c * part for c, part in parts if part is not None]
-    return Add(*found) if len(found) == len(parts) else None
 
 
 def _arguments(f: Expr, x: Symbol) -> set[Expr]:

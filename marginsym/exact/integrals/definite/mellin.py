@@ -1,64 +1,177 @@
-"""Gamma, beta and zeta integrals from 0, as Mellin transforms."""
+"""Gamma, beta, zeta and Bessel integrals in a power of x, and the same with logarithms."""
 
 from __future__ import annotations
 
-from sympy import Dummy, Expr, Mul, S, Symbol, exp, gamma, log, pi, polygamma, sin, zeta
+from collections import defaultdict
 
+from sympy import (
+    Add,
+    Dummy,
+    Expr,
+    Mul,
+    S,
+    Symbol,
+    besselk,
+    default_sort_key,
+    exp,
+    factorial,
+    gamma,
+    log,
+    pi,
+    sin,
+    sqrt,
+    zeta,
+)
+
+from marginsym.exact.algebra.rewrite import split_products
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import depends, separate
-from marginsym.exact.integrals.constants import is_zero, sign_of
-from marginsym.exact.integrals.dense import beta_form
-from marginsym.exact.integrals.parts import exponents_of, parts_with
-from marginsym.exact.signs.sign import is_infinite
+from marginsym.exact.calculus import depends, derivative, separate, size, substitute
+from marginsym.exact.integrals.constants import is_zero, sign_of, square_root
+from marginsym.exact.integrals.dense import beta_form, dense, of_degree
+from marginsym.exact.integrals.parts import exponents_of, parts_with, polynomial_factor, with_powers_merged
+from marginsym.exact.signs.sign import inside, is_infinite, known_sign
 
 _U = Dummy("u", positive=True)
+_ANY_POWER = Dummy("n")
+# The k-th logarithm log(g) is the derivative of g**e in the k-th of these exponents, at 0.
+_EXPONENTS = (Dummy("e"), Dummy("e"))
 
 
-def euler(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
-    """Gamma, beta and zeta integrals in a power of x, from 0, and their first derivatives in the exponent."""
-    if low != 0 or any(node.is_Function and not isinstance(node, (exp, log)) for node in parts_with(f, x)):
+def mellin_integral(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
+    """From an end of the range, or from the middle where `f` is even, to the next singular point."""
+    if any(node.is_Function and not isinstance(node, (exp, log)) for node in parts_with(f, x)):
         return None
+    if low == -high and substitute(f, x, -x) == f:
+        return _from_zero(2 * f, x, high)
+    if is_infinite(low):
+        return None if is_infinite(high) else _from_zero(substitute(f, x, high - x), x, -low)
+    return _from_zero(substitute(f, x, low + x), x, high - low)
+
+
+def _from_zero(f: Expr, x: Symbol, high: Expr) -> Expr | None:
+    poly, kernel = polynomial_factor(f, x)
+    kernel = _with_powers_for_logarithms(kernel, x)
+    if kernel is None:
+        return None
+    constant, kernel = separate(_with_powers_of_x_outside(kernel, x, inside(S.Zero, high)), x, Mul)
+    terms = []
+    for power, c in enumerate(dense(poly, x) or ()):
+        if (term := _in_one_power(x**power * kernel, x, high) if c else S.Zero) is None:
+            return None
+        terms.append(c * term)
+    found = constant * Add(*terms)
+    for exponent in (e for e in _EXPONENTS if depends(constant * kernel, e)):
+        found = derivative(found, exponent)
+    return _at_zero(found)
+
+
+def _at_zero(expr: Expr) -> Expr:
+    return expr.xreplace(dict.fromkeys(_EXPONENTS, S.Zero))
+
+
+def _with_powers_for_logarithms(kernel: Expr, x: Symbol) -> Expr | None:
+    counts = {base: n for base, n in exponents_of(kernel).items() if isinstance(base, log)}
+    if not all(n.is_Integer and n > 0 for n in counts.values()) or sum(counts.values()) > len(_EXPONENTS):
+        return None
+    arguments = [base.args[0] for base, n in counts.items() for _ in range(n)]
+    rest = kernel / Mul(*(base**n for base, n in counts.items()))
+    return rest * Mul(*(g**e for g, e in zip(arguments, _EXPONENTS, strict=False)))
+
+
+def _with_powers_of_x_outside(kernel: Expr, x: Symbol, point: Expr) -> Expr:
+    """Each base is factored, and the factors other than x that then have the same exponent are multiplied out.
+
+    Signs are taken at `point`. They hold throughout if the result fits a formula, whose base has no zero in the range.
+    """
+    exponents: defaultdict[Expr, Expr] = defaultdict(lambda: S.Zero)
+    for whole, power in exponents_of(kernel).items():
+        split = split_products(whole**_ANY_POWER, lambda factor: known_sign(substitute(factor, x, point)) or None)
+        for base, count in exponents_of(split).items():
+            exponents[base] += substitute(count, _ANY_POWER, power)
+    sums: defaultdict[Expr, Expr] = defaultdict(lambda: S.One)
+    for base in [base for base in exponents if base.is_Add and depends(base, x)]:
+        sums[expand(exponents.pop(base))] *= base
+    others = (base**part for base, power in exponents.items() for part in separate(expand(power), x, Add))
+    return Mul(*others, *(expand(base) ** power for power, base in sums.items()))
+
+
+def _in_one_power(f: Expr, x: Symbol, high: Expr) -> Expr | None:
+    """For f = x**p * g(x**k), with u = x**k as the variable."""
     exponents = exponents_of(f)
-    p, logarithms = exponents.pop(x, S.Zero), exponents.pop(log(x), S.Zero)
+    p = exponents.pop(x, S.Zero)
     rest = Mul(*(base**power for base, power in exponents.items()))
-    inner = {node.as_base_exp()[1] for node in parts_with(rest, x) if node.is_Pow and node.base == x} or {S.One}
-    k = inner.pop()
-    if inner or logarithms not in (0, 1) or depends(p + k, x) or depends(rest := rest.xreplace({x**k: _U}), x):
+    inner = {node.exp for node in parts_with(rest, x) if node.is_Pow and node.base == x}
+    k = min(inner, key=lambda power: (size(power), default_sort_key(power)), default=S.One)
+    if depends(p + k, x) or depends(rest := rest.xreplace({x**k: _U, x**-k: 1 / _U}), x):
         return None
     side = sign_of(k)
     if not side or (side < 0 and not is_infinite(high)):
         return None
-    constant, rest = separate(rest, _U, Mul)
-    found = _mellin(rest, expand((p + 1) / k), high if is_infinite(high) else high**k)
-    if found is None or (logarithms and found[1] is None):
-        return None
-    return constant * found[0] * (found[1] / k if logarithms else 1) / (side * k)
+    (constant, g), s = separate(rest, _U, Mul), expand((p + 1) / k)
+    if g.has(exp):
+        found = _exponential_transform(g, s) if is_infinite(high) else None
+    else:
+        found = _beta_transform(g, s, high if is_infinite(high) else high**k)
+    return None if found is None else constant * found / (side * k)
 
 
-def _mellin(g: Expr, s: Expr, high: Expr) -> tuple[Expr, Expr | None] | None:
-    """The integral of u**(s - 1) * g(u) from 0 to `high`, and its logarithmic derivative in s where that is simple."""
+def _is_positive(shape: Expr) -> bool:
+    return sign_of(_at_zero(shape)) > 0
+
+
+def _beta_transform(g: Expr, s: Expr, high: Expr) -> Expr | None:
+    """The integral of u**(s - 1) * g(u) from 0 to `high`, for g = (a + b*u)**q."""
     form = beta_form(g, _U)
-    if form is not None and form[0] == 0:
-        _, q, a, b = form
-        side = sign_of(b)
-        if not (is_infinite(high) if side > 0 else not is_infinite(high) and is_zero(expand(a + b * high))):
-            return None
-        second, scale = -q - s if side > 0 else q + 1, side * a / b
-        if sign_of(s) <= 0 or sign_of(second) <= 0:
-            return None
-        beta = pi / sin(pi * s) if s + second == 1 else gamma(s) * gamma(second) / gamma(s + second)
-        return a**q * scale**s * beta, log(scale) + polygamma(0, s) - polygamma(0, second if side > 0 else s + second)
-    growths = [node for node in parts_with(g, _U) if isinstance(node, exp)]
-    rate = expand(growths[0].args[0] / _U) if len(growths) == 1 and is_infinite(high) else _U
-    if depends(rate, _U) or sign_of(s) <= 0:
+    if form is None or form[0] != 0:
+        return None
+    _, q, a, b = form
+    side = sign_of(b)
+    if not (is_infinite(high) if side > 0 else not is_infinite(high) and is_zero(expand(a + b * high))):
+        return None
+    second = -q - s if side > 0 else q + 1
+    if not (_is_positive(s) and _is_positive(second)):
+        return None
+    beta = pi / sin(pi * s) if s + second == 1 else gamma(s) * gamma(second) / gamma(s + second)
+    return a**q * (side * a / b) ** s * beta
+
+
+def _exponential_transform(g: Expr, s: Expr) -> Expr | None:
+    """The integral of u**(s - 1) * g(u) over u > 0, for g = exp(-a*u), exp(-a*u - b/u) or 1/(exp(a*u) ± 1)."""
+    base, exponent = with_powers_merged(g).as_base_exp()
+    # The derivatives of zeta and of Bessel's function in s have no short form.
+    plain = _at_zero(s) == s
+    if base is not S.Exp1:
+        return _zeta_transform(g, s) if plain else None
+    form = of_degree(expand(-exponent * _U), _U, 2)
+    if form is None or form[1] != 0 or sign_of(form[2]) < 0:
+        return None
+    b, _, a = form
+    if is_zero(b):
+        return gamma(s) / a**s if _is_positive(s) else None
+    if sign_of(b) < 0 or not plain:
+        return None
+    z = 2 * square_root(a * b)
+    return 2 * (b / a) ** (s / 2) * _bessel_k(-s if known_sign(s) == -1 else s, z)
+
+
+def _bessel_k(order: Expr, z: Expr) -> Expr:
+    """Elementary at the orders n + 1/2."""
+    n = order - S.Half
+    if not n.is_Integer:
+        return besselk(order, z)
+    terms = (factorial(n + k) / (factorial(k) * factorial(n - k) * (2 * z) ** k) for k in range(n + 1))
+    return sqrt(pi / (2 * z)) * exp(-z) * Add(*terms)
+
+
+def _zeta_transform(g: Expr, s: Expr) -> Expr | None:
+    growth, *others = (node for node in parts_with(g, _U) if isinstance(node, exp))
+    rate = expand(growth.args[0] / _U)
+    if any(other != 1 / growth for other in others) or depends(rate, _U) or not _is_positive(s):
         return None
     side = sign_of(rate)
-    whole = gamma(s) / (side * rate) ** s
-    if g == growths[0] and side < 0:
-        return whole, polygamma(0, s) - log(-rate)
-    large = growths[0] ** side
+    whole, large = gamma(s) / (side * rate) ** s, growth**side
     if expand(g * (large - 1)) == 1 and sign_of(s - 1) > 0:
-        return whole * zeta(s), None
+        return whole * zeta(s)
     if expand(g * (large + 1)) == 1 and not is_zero(s - 1):
-        return whole * (1 - 2 ** (1 - s)) * zeta(s), None
+        return whole * (1 - 2 ** (1 - s)) * zeta(s)
     return None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any
 
 import sympy as sp
@@ -12,8 +11,9 @@ from sympy import Add, Dummy, Expr, Mul, Symbol, exp, log
 from marginsym.exact.algebra.rewrite import by_definitions, is_open, nodes, transformed
 from marginsym.exact.balls.enclose import enclose, taylor
 from marginsym.exact.calculus import depends, derivative, substitute
-from marginsym.exact.integrals.enclosures.evaluator import Evaluator
+from marginsym.exact.integrals.enclosures.evaluator import At, Evaluator
 from marginsym.exact.integrals.enclosures.growth import Growth
+from marginsym.exact.integrals.parts import with_logarithms_undone
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite
 
@@ -26,7 +26,7 @@ _FAR = arb(2**30)
 class _Quotient:
     """g(u)/u**order, where g has a zero of that order at 0. Near 0 its Taylor series spares the cancellation."""
 
-    def __init__(self, g: Expr, order: int, radius: arb, most: arb, at: Mapping[Symbol, arb]) -> None:
+    def __init__(self, g: Expr, order: int, radius: arb, most: arb, at: At) -> None:
         count = ctx.prec // 2
         coefficients = taylor(g, _U, arb(0), order + count, at)[order:]
         self._series = {False: arb_poly(coefficients), True: acb_poly(coefficients)}
@@ -45,14 +45,17 @@ class _Quotient:
 class End:
     """f dx from `start` to `end`, where x = end + (start - end)*exp(-s), or x = start + side*(exp(s) - 1).
 
-    `side` is the direction from `start` to `end`, and the integral is taken from left to right.
+    `side` is the direction from `start` to `end`, and the integral is taken from left to right. A `steep`
+    infinite end has x = start + side*s, which suits exp(-exp(x)).
     """
 
-    def __init__(self, f: Expr, x: Symbol, start: Expr, end: Expr, side: int, at: Mapping[Symbol, arb]) -> None:
+    def __init__(self, f: Expr, x: Symbol, start: Expr, end: Expr, side: int, at: At, steep: bool = False) -> None:
         self._x, self._end, self._at = x, end, at
         self._quotients: dict[Symbol, _Quotient] = {}
         if is_infinite(end):
-            in_w = transformed(substitute(f, x, start + side * (_W - 1)) * _W, self._without_cancellation)
+            distance, slope = (log(_W), 1) if steep else (_W - 1, _W)
+            in_w = transformed(substitute(f, x, start + side * distance), lambda node: with_logarithms_undone(node, _W))
+            in_w = transformed(in_w * slope, self._without_cancellation)
         else:
             self._reach = start - end
             in_w = self._near(transformed(f, _with_plain_singularity)) * -side * self._reach / _W

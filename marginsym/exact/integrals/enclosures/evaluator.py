@@ -21,6 +21,9 @@ from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.balls.recognise import exactly
 from marginsym.exact.calculus import derivative, symbols_of
 
+# The values of the symbols.
+At = Mapping[Symbol, arb]
+
 NOT_ANALYTIC = acb("nan", "nan")
 _SLICES = (4, 32)
 
@@ -32,7 +35,7 @@ class Complement(sp.Function):
 class Evaluator:
     """A function of `variables`. Other symbols have the values `at`."""
 
-    def __init__(self, expr: Expr, variables: list[Symbol], at: Mapping[Symbol, arb], analytic: bool) -> None:
+    def __init__(self, expr: Expr, variables: list[Symbol], at: At, analytic: bool) -> None:
         self._variables, self._at, self._analytic = variables, at, analytic
         self._slots: dict[Expr, int] = {variable: index for index, variable in enumerate(variables)}
         self._values: list[Any] = [None] * len(variables)
@@ -74,11 +77,11 @@ class Evaluator:
         return Evaluator(plain, variables, at, True) if plain != node else lambda *_: NOT_ANALYTIC
 
 
-def _centres(variables: list[Symbol], balls: tuple[acb, ...], at: Mapping[Symbol, arb]) -> dict[Symbol, arb]:
+def _centres(variables: list[Symbol], balls: tuple[acb, ...], at: At) -> dict[Symbol, arb]:
     return {**at, **{variable: ball.real.mid() for variable, ball in zip(variables, balls, strict=True)}}
 
 
-def _continued_solution(node: Root | Inverse, variables: list[Symbol], at: Mapping[Symbol, arb]) -> Operation:
+def _continued_solution(node: Root | Inverse, variables: list[Symbol], at: At) -> Operation:
     """By Krawczyk's test, a box with just one solution for each value of the variables, on which it is analytic."""
     unknown = sp.Dummy()
     residual = node.residual(unknown)
@@ -98,7 +101,7 @@ def _continued_solution(node: Root | Inverse, variables: list[Symbol], at: Mappi
     return operation
 
 
-def _inner_integral(node: Any, variables: list[Symbol], at: Mapping[Symbol, arb], analytic: bool) -> Operation:
+def _inner_integral(node: Any, variables: list[Symbol], at: At, analytic: bool) -> Operation:
     """Off the real line this is a rough bound, since quadrature needs no more."""
     y = sp.Dummy()
     fixed = [end for end in (node.low, node.high) if symbols_of(end).isdisjoint(variables)]
@@ -107,7 +110,7 @@ def _inner_integral(node: Any, variables: list[Symbol], at: Mapping[Symbol, arb]
     ends = [Evaluator(end, variables, at, analytic) for end in (node.low, node.high)]
     anchors: list[tuple[Expr, arb]] = []
 
-    def real(here: Mapping[Symbol, arb]) -> arb:
+    def real(here: At) -> arb:
         if not only_one_end_moves:
             return enclose(node, here)
         # The fixed end may be infinite or singular, so the part next to it is worked out once.
@@ -195,6 +198,8 @@ _COMPLEX: dict[type, Operation] = {
     sp.Ei: lambda z: z.ei() if z.real > 0 else -(-z).expint(1) if z.real < 0 else NOT_ANALYTIC,
     sp.Ci: _where(_right_half, acb.ci),
     sp.loggamma: _where(_right_half, acb.lgamma),
+    sp.zeta: lambda s, *shift: s.zeta(*shift) if all(map(_right_half, shift)) else NOT_ANALYTIC,
+    sp.polygamma: _where(_right_half, lambda n, z: z.polygamma(n)),
     sp.binomial: lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma(),
     sp.lowergamma: _where(_right_half, lambda shape, z: z.gamma_lower(shape)),
     sp.uppergamma: _where(_right_half, lambda shape, z: z.gamma_upper(shape)),

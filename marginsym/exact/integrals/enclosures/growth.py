@@ -16,7 +16,7 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.enclose import UNKNOWN, ball_operation, enclose
 from marginsym.exact.calculus import derivative, symbols_of
 from marginsym.exact.integrals.dense import dense
-from marginsym.exact.integrals.enclosures.evaluator import Complement
+from marginsym.exact.integrals.enclosures.evaluator import At, Complement
 
 # (p, k) stands for w**p * log(w)**k, and _LOG_LOG for log(log(w)).
 Monomial = tuple[Expr, Expr]
@@ -41,7 +41,7 @@ _NOTHING = Germ(UNKNOWN, {})
 class Growth:
     """Germs of expressions for w >= start >= e. Each symbol in `drifting` is a function of w that stays in its ball."""
 
-    def __init__(self, w: Symbol, start: arb, at: Mapping[Symbol, arb], drifting: Mapping[Symbol, arb]) -> None:
+    def __init__(self, w: Symbol, start: arb, at: At, drifting: Mapping[Symbol, arb]) -> None:
         self.w, self.start, self.at = w, start, {**at, **drifting}
         self._germs: dict[Expr, Germ] = {w: Germ(arb(1), {_LOG: S.One})}
         self._refining = False

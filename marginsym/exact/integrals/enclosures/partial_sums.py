@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import reduce
 
-from flint import acb, arb, ctx, fmpq
-from sympy import Dummy, Expr, Integer, S, Symbol
+from flint import arb, ctx, fmpq
+from sympy import Expr, Integer, S, Symbol
 
 from marginsym.exact.balls.enclose import UNKNOWN, enclose, taylor
 from marginsym.exact.calculus import substitute
-from marginsym.exact.integrals.enclosures.evaluator import Evaluator
-from marginsym.exact.integrals.enclosures.growth import Growth
-from marginsym.exact.integrals.enclosures.quadrature import GUARD_BITS, MOST_BITS, At, attainable_bits, enclose_integral
+from marginsym.exact.integrals.enclosures.evaluator import At, Evaluator
+from marginsym.exact.integrals.enclosures.quadrature import GUARD_BITS, MOST_BITS, attainable_bits, enclose_integral
+from marginsym.exact.integrals.enclosures.remainders import cutoff, derivative_bound, tail_bound
 
-_W = Dummy("w", positive=True)
 _FEW_TERMS, _MOST_TERMS = 2**13, 2**16
 _MOST_CANDIDATES = 4
 
@@ -46,12 +44,7 @@ def _integers(ball: arb) -> list[int]:
 def _from_to(f: Expr, j: Symbol, start: int, stop: int | None, at: At, goal: int) -> arb:
     if stop is not None and stop < start - 1:
         return -_from_to(f, j, stop + 1, start - 1, at, goal)
-    term, weighted = Evaluator(f, [j], at, False), substitute(f, j, _W) * _W
-
-    def tail(n: int) -> arb:
-        """A bound on the terms from n on."""
-        return Growth(_W, arb(n - 1), at, {}).tail(weighted) if n > 3 else UNKNOWN
-
+    term = Evaluator(f, [j], at, False)
     total, magnitude, done, count = arb(0), arb(0), start, 16
     while True:
         reach = start + count if stop is None else min(start + count, stop + 1)
@@ -59,32 +52,25 @@ def _from_to(f: Expr, j: Symbol, start: int, stop: int | None, at: At, goal: int
         total, magnitude, done = sum(terms, total), sum(map(arb.abs_upper, terms), magnitude), reach
         if not total.is_finite() or (stop is not None and done > stop):
             return total
-        allowed, rest = magnitude * arb(2) ** -goal + total.rad(), tail(done)
+        allowed, rest = magnitude * arb(2) ** -goal + total.rad(), tail_bound(f, j, done - 1, at)
         if rest.rad() <= allowed or count >= _MOST_TERMS:
             return total + rest
         if 4 * goal <= count < 8 * max(goal, 4) and (stop is None or stop - start > _FEW_TERMS):
-            slow = not tail(start + _FEW_TERMS).rad() <= allowed
-            if slow and (smooth := _slow_tail(f, j, done, stop, at, goal, allowed, tail)).is_finite():
+            slow = not tail_bound(f, j, start + _FEW_TERMS, at).rad() <= allowed
+            if slow and (smooth := _slow_tail(f, j, done, stop, at, goal, allowed)).is_finite():
                 return total + smooth
         count *= 2
 
 
-def _slow_tail(
-    f: Expr, j: Symbol, start: int, stop: int | None, at: At, goal: int, allowed: arb, tail: Callable[[int], arb]
-) -> arb:
-    """The sum from `start` on by Euler and Maclaurin. Cauchy's estimate bounds the derivative in the remainder."""
-    far = (start << 2**k for k in range(3, 13))
-    end = stop + 1 if stop is not None else next((n for n in far if tail(n).rad() <= allowed), None)
-    if end is None or start <= 0:
+def _slow_tail(f: Expr, j: Symbol, start: int, stop: int | None, at: At, goal: int, allowed: arb) -> arb:
+    """The sum from `start` on, by Euler and Maclaurin."""
+    if start <= 0 or (end := cutoff(f, j, start, at, allowed) if stop is None else stop + 1) is None:
         return UNKNOWN
-    order, function = 2 * (goal // 8 + 2), Evaluator(f, [j], at, True)
-    weight, error, left = abs(arb(fmpq.bernoulli(order))), arb(0), arb(start)
-    while left < end:
-        radius = (left / 8).mid()
-        most = function(acb(arb(left + radius, 2 * radius), arb(0, radius))).abs_upper()
-        error, left = error + weight * most * 2 * radius / radius**order, (left + 2 * radius).lower()
-        if not error < allowed * 2**16:
-            return UNKNOWN
+    order = 2 * (goal // 8 + 2)
+    weight = abs(arb(fmpq.bernoulli(order)))
+    error = weight * derivative_bound(f, j, order, start, end, at, allowed * 2**16 / weight)
+    if not error.is_finite():
+        return UNKNOWN
     total = arb(0, error.upper())
     for point, side in ((start, -1), (end, 1)):
         series = taylor(f, j, arb(point), order, at)
@@ -92,4 +78,4 @@ def _slow_tail(
     if stop is not None:
         return total + enclose_integral(f, j, Integer(start), Integer(end), at)
     # Past `end`, the sum and the integral have the same bound.
-    return total + enclose_integral(f, j, Integer(start), S.Infinity, at) + 2 * tail(end)
+    return total + enclose_integral(f, j, Integer(start), S.Infinity, at) + 2 * tail_bound(f, j, end - 1, at)

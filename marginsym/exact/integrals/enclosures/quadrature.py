@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 from flint import acb, arb, ctx
-from sympy import Dummy, Expr, Integral, Pow, S, Symbol, cos, pi, sin
+from sympy import Dummy, Expr, Integral, Pow, S, Symbol, cos, exp, pi, sin
 
 from marginsym.exact.algebra.polynomials import from_fmpq
 from marginsym.exact.algebra.rewrite import transformed
@@ -17,19 +17,19 @@ from marginsym.exact.balls.recognise import exactly
 from marginsym.exact.calculus import CACHE_SIZE, depends, substitute, symbols_of
 from marginsym.exact.integrals.dense import dense, divided, from_dense
 from marginsym.exact.integrals.enclosures.ends import End
-from marginsym.exact.integrals.enclosures.evaluator import Evaluator
+from marginsym.exact.integrals.enclosures.evaluator import At, Evaluator
+from marginsym.exact.integrals.enclosures.oscillation import wavy_tail
 from marginsym.exact.integrals.parts import with_factored_base
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite
 
 # An integrand takes a real ball, or with True a complex one on which it must be analytic.
 Integrand = Callable[[Any, bool], Any]
-At = Mapping[Symbol, arb]
 
 MOST_BITS = 2048
 GUARD_BITS = 30
 _ANGLE = Dummy("phi")
-_FARTHEST = 2**20
+_FAR_ENOUGH, _FARTHEST = 12, 2**20
 _ROUGH_BITS = 24
 _EVALUATIONS_PER_BIT, _MOST_EVALUATIONS = 400, 120_000
 
@@ -49,7 +49,20 @@ def enclose_integral(f: Expr, x: Symbol, low: Expr, high: Expr, at: At) -> arb:
         return enclose_integral(smooth, _ANGLE, S.Zero, pi / 2, at)
     goal = attainable_bits([f, low, high], x, at)
     with ctx.workprec(goal + GUARD_BITS):
-        return _between(transformed(f, with_factored_base), x, low, high, at, goal)
+        # Balls lose much in a denominator that was multiplied out.
+        f = transformed(f, with_factored_base)
+        wavy = (is_infinite(low) or is_infinite(high)) and f.has(sin, cos)
+        return (_with_wavy_tails if wavy else _between)(f, x, low, high, at, goal)
+
+
+def _with_wavy_tails(f: Expr, x: Symbol, low: Expr, high: Expr, at: At, goal: int) -> arb:
+    total, ends = arb(0), {-1: low, 1: high}
+    for side in (side for side in ends if is_infinite(ends[side])):
+        tail = wavy_tail(substitute(f, x, side * x), x, side * enclose(ends[-side], at), at, goal)
+        if tail is not None:
+            ends[side] = S(side * tail.start)
+            total += tail.ball + (_between(tail.steady, x, S(tail.start), S.Infinity, at, goal) if tail.steady else 0)
+    return total + _between(f, x, ends[-1], ends[1], at, goal)
 
 
 @lru_cache(CACHE_SIZE)
@@ -121,9 +134,18 @@ def _between(f: Expr, x: Symbol, low: Expr, high: Expr, at: At, goal: int) -> ar
     for start, end, side in singular:
         # What cancels near a finite end, short of a zero that can be divided out, takes more bits.
         with ctx.workprec(ctx.prec + (goal // 2 if is_infinite(end) else goal)):
-            part = _to_the_end(End(f, x, start, end, side, at), goal, magnitude)
+            part = _to_the_end(_end(f, x, start, end, side, at), goal, magnitude)
         total, magnitude = total + part, magnitude + part.abs_upper()
     return total
+
+
+def _end(f: Expr, x: Symbol, start: Expr, end: Expr, side: int, at: At) -> End:
+    """In the variable in which the tail can be bounded."""
+    usual = End(f, x, start, end, side, at)
+    doubly_exponential = any(node.args[0].has(exp) for node in f.atoms(exp))
+    if not (is_infinite(end) and doubly_exponential) or usual.tail(_FAR_ENOUGH).is_finite():
+        return usual
+    return End(f, x, start, end, side, at, steep=True)
 
 
 def _to_the_end(end: End, goal: int, magnitude: arb) -> arb:

@@ -5,20 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sympy import Add, Dummy, Expr, Mul, S, Symbol, betainc, binomial, exp, factorial, gamma, lowergamma
+from sympy import Add, Dummy, Expr, Mul, S, Symbol, betainc, binomial, cos, exp, factorial, gamma, lowergamma, pi, sin
 
 from marginsym.exact.algebra.factoring import factored
-from marginsym.exact.algebra.rewrite import transformed
+from marginsym.exact.algebra.rewrite import split_products, transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, substitute
 from marginsym.exact.integrals.constants import is_zero, sign_of
-from marginsym.exact.integrals.dense import dense, minus
+from marginsym.exact.integrals.dense import Dense, dense, divided, from_dense, minus
 from marginsym.exact.integrals.parts import exponents_of
-from marginsym.exact.integrals.sums.terms import ADDED_UP
+from marginsym.exact.integrals.sums.terms import ADDED_UP, WRITTEN_OUT
 from marginsym.exact.signs.sign import is_infinite, known_sign
 
 _M = Dummy("m")
 _LONGEST_SHIFT = 30
+_STEPS = (2, 3, 4, 6)
 
 
 class _Law(NamedTuple):
@@ -61,31 +62,62 @@ def _rising(start: Expr, count: int) -> Expr:
 def counting_sum(f: Expr, ratio: Expr, j: Symbol, low: Expr, high: Expr) -> Expr | None:
     """The sum of ratio**j * f, where f is rational but for one factorial below the line and at most one more gamma."""
     gammas = {base.args[0]: n for base, n in exponents_of(f).items() if isinstance(base, gamma)}
-    offset = next((u - j - 1 for u, n in gammas.items() if n == -1 and (u - j).is_Integer), None)
-    if offset is None or len(gammas) > 2 or is_zero(ratio):
+    lines = {u: line for u, n in gammas.items() if n == -1 and (line := dense(u - 1, j)) and len(line) == 2}
+    below = next((u for u, (b, a) in lines.items() if b.is_Integer and a.is_Integer and a > 0), None)
+    if below is None or len(gammas) > 2 or is_zero(ratio):
         return None
-    rest = f / Mul(*(gamma(u) ** n for u, n in gammas.items()))
-    del gammas[j + offset + 1]
-    # A divisor j + k joins the factorial.
-    poles = [base - j for base, n in exponents_of(factored(rest)).items() if n.is_negative and (base - j).is_Integer]
-    if poles and 0 < (longer := max(poles) - offset) <= _LONGEST_SHIFT:
-        rest, offset = factored(rest * _rising(j + offset + 1, int(longer))), offset + longer
-    poly = dense(substitute(rest, j, _M - offset), _M)
+    # The factorial is that of m = step*j + offset.
+    offset, step = lines[below]
+    rest = factored(substitute(f / Mul(*(gamma(u) ** n for u, n in gammas.items())), j, (_M - offset) / step))
+    del gammas[below]
+    # A divisor m + k joins the factorial.
+    poles = [base - _M for base, n in exponents_of(rest).items() if n.is_negative and (base - _M).is_Integer]
+    if poles and 0 < (longer := max(poles)) <= _LONGEST_SHIFT:
+        rest, offset = substitute(factored(rest * _rising(_M + 1, int(longer))), _M, _M - longer), offset + longer
+    poly, first, last = dense(rest, _M), step * low + offset, step * high + offset
+    if poly is None:
+        return None
+    if step > 1:
+        return _every_few_terms(poly, ratio, step, offset, first) if is_infinite(last) and not gammas else None
     law = _law({substitute(u, j, _M - offset): n for u, n in gammas.items()}, ratio)
-    if poly is None or law is None:
+    found = None if law is None else _moment(poly, law, first, last)
+    return None if law is None or found is None else law.total / ratio**offset * found
+
+
+def _every_few_terms(poly: Dense, ratio: Expr, step: Expr, offset: Expr, first: Expr) -> Expr | None:
+    """The sum of poly(m) * ratio**((m - offset)/step) / m! over m = first, first + step, and so on."""
+    if step not in _STEPS or not first.is_Integer or first > step * WRITTEN_OUT or sign_of(ratio) < 0:
         return None
+    z = split_products(ratio ** (1 / step), lambda factor: known_sign(factor) or None)
+    parts = [-from_dense(poly, S(m)) * z**m / factorial(m) for m in range(first % step, first, step)]
+    # Each falling factorial m*(m - 1)*... shifts the series by its length.
+    for length in range(len(poly)):
+        poly, (c,) = divided(poly, [S(-length), S.One])
+        parts.append(c * z**length * _exponential_section(z, step, first - length))
+    return Add(*parts) / z**offset
+
+
+def _exponential_section(z: Expr, step: Expr, residue: Expr) -> Expr:
+    """The terms z**m/m! of exp(z) with m = residue modulo step, by the roots of unity."""
+    # Not as cosh or sinh, so that the parts of a law are seen to add up to 1.
+    real = exp(z) + (0 if step % 2 else (-1) ** residue * exp(-z))
+    angles = (2 * pi * k / step for k in range(1, (step + 1) // 2))
+    return (real + Add(*(2 * exp(z * cos(a)) * cos(z * sin(a) - (residue % step) * a) for a in angles))) / step
+
+
+def _moment(poly: Dense, law: _Law, first: Expr, last: Expr) -> Expr | None:
+    """The sum of poly(m) * law.term from `first` to `last`."""
     # poly(m) = Q(m + 1)*growth(m) - Q(m)*m + a constant
     outside, slope = S.Zero, expand(substitute(law.growth, _M, S.One) - substitute(law.growth, _M, S.Zero))
     while len(poly) > 1:
         step = poly[-1] / (slope - 1) * _M ** (len(poly) - 2)
         change = dense(substitute(step, _M, _M + 1) * law.growth - step * _M, _M) or []
         outside, poly = outside + step, minus(poly, change)[: len(poly) - 1]
-    first, last = low + offset, high + offset
     edges = -substitute(outside * _M * law.term, _M, first)
     if not is_infinite(last):
         edges += substitute(substitute(outside, _M, _M + 1) * law.growth * law.term, _M, last)
     middle = _between(law, first, last) if poly[0] != 0 else S.Zero
-    return None if middle is None else law.total / ratio**offset * (edges + poly[0] * middle)
+    return None if middle is None else edges + poly[0] * middle
 
 
 def _law(other: dict[Expr, Expr], r: Expr) -> _Law | None:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from sympy import Add, Expr, Mul, S, Symbol, gamma
+from sympy import Add, Expr, Mul, S, Symbol, factorial, gamma
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.rewrite import transformed
 from marginsym.exact.calculus import depends, separate, size, substitute, symbols_of
 from marginsym.exact.integrals.constants import shortest, sign_of
 from marginsym.exact.integrals.dense import dense
 from marginsym.exact.integrals.exponential import exponential_term
-from marginsym.exact.integrals.parts import exponents_of, is_rational, summands
+from marginsym.exact.integrals.parts import exponents_of, is_rational, summands, with_factored_base
 from marginsym.exact.integrals.sums.counting import counting_sum, in_gammas
 from marginsym.exact.integrals.sums.geometric import geometric_sum
 from marginsym.exact.integrals.sums.rational import over_all_integers, power_sum, rational_sum
@@ -48,16 +49,22 @@ def summation(f: Expr, j: Symbol, low: Expr, high: Expr) -> Expr:
     if left == 0:
         found = constant * closed
         return shortest(found) if not symbols_of(found) else min(found, factored(found), key=size)
-    scale, left = separate(left, j, Mul)
+    scale, left = separate(_plainly(left, f), j, Mul)
     forms = [whole, closed + scale * ExactSum(left, (j, low, high))]
     if count.is_Integer and count <= ADDED_UP and len(Add.make_args(added := written_out(f, j, low, int(count)))) < 4:
         return constant * added
     return constant * min(forms, key=size)
 
 
+def _plainly(terms: Expr, f: Expr) -> Expr:
+    """Some terms of `f`, with their denominators factored and their factorials restored."""
+    restored = {gamma(node.args[0] + 1): node for node in f.atoms(factorial)}
+    return transformed(terms, with_factored_base).xreplace(restored)
+
+
 def _in_terms(f: Expr, j: Symbol, low: Expr, high: Expr) -> tuple[Expr, Expr]:
     """The sum of the terms that have one in closed form, and the other terms."""
-    plain = in_gammas(f, j)
+    plain = in_gammas(transformed(f, with_factored_base), j)
     if (found := _closed_form(plain, j, low, high)) is not None:
         return found, S.Zero
     terms = summands(plain, j)

@@ -1,0 +1,74 @@
+"""Tails in which waves die out too slowly for quadrature, by repeated integration by parts."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from flint import acb, arb
+from sympy import Expr, Mul, S, Symbol, cos, sin
+
+from marginsym.exact.balls.enclose import UNKNOWN, enclose, taylor
+from marginsym.exact.calculus import depends, derivative, without
+from marginsym.exact.integrals.enclosures.evaluator import At
+from marginsym.exact.integrals.enclosures.remainders import cutoff, derivative_bound, tail_bound
+from marginsym.exact.integrals.exponential import exponential_term, harmonics, steady_part
+from marginsym.exact.integrals.parts import summands
+
+
+class WavyTail(NamedTuple):
+    """From `start` to infinity, the integrand is `steady` plus waves whose integral lies in `ball`."""
+
+    start: int
+    steady: Expr
+    ball: arb
+
+
+def wavy_tail(f: Expr, x: Symbol, beyond: arb, at: At, goal: int) -> WavyTail | None:
+    """The tail from some point past `beyond`. None if there are no such waves, or if they die out fast."""
+    split = _split(f, x)
+    if split is None:
+        return None
+    steady, waves = split
+    speeds = [enclose(derivative(angle, x), at).abs_lower() for _, angle, _ in waves]
+    if not (waves and all(speed > 0 for speed in speeds)):
+        return None
+    near = beyond if beyond > 0 else arb(0)
+    # So far out, the remainder after 3/4 of `goal` integrations by parts is small enough.
+    start = int((near + 6 * goal / min(speeds) + 4).upper().ceil().unique_fmpz())
+    if tail_bound(f, x, start, at).rad() < abs(enclose(f, {**at, x: near + 1})) * arb(2) ** -goal:
+        return None
+    ball = sum((_by_parts(*wave, x, start, at, goal) for wave in waves), arb(0))
+    return WavyTail(start, steady, ball) if ball.is_finite() else None
+
+
+def _split(f: Expr, x: Symbol) -> tuple[Expr, list[tuple[Expr, Expr, tuple[Expr, Expr]]]] | None:
+    """The part without waves, and the amplitude, angle and coefficients of each harmonic."""
+    steady, waves = S.Zero, []
+    for part in summands(f, x):
+        wavy = Mul(*(n for n in Mul.make_args(part) if isinstance(n.as_base_exp()[0], (sin, cos)) and depends(n, x)))
+        term, amplitude = exponential_term(wavy, x), without(part, wavy)
+        if term is None or term.growth != 1:
+            return None
+        spectrum = harmonics(term.waves, x)
+        steady += amplitude * steady_part(spectrum, x)
+        waves += [(amplitude, angle, pair) for angle, pair in spectrum.items() if depends(angle, x)]
+    return steady, waves
+
+
+def _by_parts(g: Expr, angle: Expr, pair: tuple[Expr, Expr], x: Symbol, start: int, at: At, goal: int) -> arb:
+    """The integral of g * (c*cos(angle) + s*sin(angle)) from `start` on, for (c, s) = pair."""
+    speed, order = enclose(derivative(angle, x), at), 3 * goal // 4
+    scale = tail_bound(g, x, start, at).rad()
+    end = cutoff(g, x, start, at, scale * arb(2) ** -goal) if scale.is_finite() else None
+    if end is None:
+        return UNKNOWN
+    weight = arb.fac_ui(order) / abs(speed) ** order
+    error = weight * derivative_bound(g, x, order, start, end, at, scale / weight) + tail_bound(g, x, end, at)
+    if not error.is_finite():
+        return UNKNOWN
+    total, turn = acb(arb(0, error.abs_upper()), arb(0, error.abs_upper())), acb(0, speed)
+    for point, side in ((start, -1), (end, 1)):
+        series = taylor(g, x, arb(point), order, at)
+        outside = sum(c * arb.fac_ui(k) / (turn * (-turn) ** k) for k, c in enumerate(series))
+        total += side * outside * acb(0, enclose(angle, {**at, x: arb(point)})).exp()
+    return enclose(pair[0], at) * total.real + enclose(pair[1], at) * total.imag
