@@ -74,6 +74,16 @@ def test_binomial_tails_hold_to_the_ends_of_the_support(value):
     assert float(summation(f, j, S(0), n).subs(n, value)) == pytest.approx(added_up(f, 0, value), rel=1e-11)
 
 
+@pytest.mark.parametrize("step", [2, 3, 4, 6])
+@pytest.mark.parametrize(("offset", "low"), [(0, 0), (1, 2), (-1, 1)])
+def test_poisson_terms_of_one_residue(step, offset, low):
+    m = step * j + offset
+    f = (j**2 - 3) * Rational(5, 2) ** m / (factorial(m) * (m + 2))
+    found = summation(f, j, S(low), oo)
+    assert not found.has(sp.Sum)
+    assert float(found) == pytest.approx(added_up(f, low, 40), rel=1e-11)
+
+
 def test_folded_densities():
     folded = summation(exp(-x - 2 * pi * j), j, S(0), oo)
     assert sp.simplify(folded - exp(-x) / (1 - exp(-2 * pi))) == 0

@@ -83,6 +83,7 @@ def summands(f: Expr, x: Symbol) -> list[Expr]:
         parts = Mul.make_args(term)
         below = Mul(*(part for part in parts if part.is_Pow and part.base.is_Add and part.exp.is_negative))
         scale, above = separate(expand(without(term, below)), x, Mul)
+        above = Mul(*map(with_factored_base, Mul.make_args(above)))
         total = next((part for part in Mul.make_args(above) if part.is_Add), S.One)
         for monomial in Add.make_args(total):
             poly, kernel = polynomial_factor(scale * monomial * without(above, total) * below, x)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
@@ -12,6 +11,7 @@ from sympy import Add, Basic, Expr, Integral, Mul, S, Sum, Symbol, Tuple
 from marginsym.exact.balls.enclose import UNKNOWN, enclose
 from marginsym.exact.balls.implicit import Enclosed
 from marginsym.exact.calculus import bound, depends, derivative, separate, substitute, symbols_of
+from marginsym.exact.integrals.enclosures.evaluator import At
 from marginsym.exact.integrals.enclosures.partial_sums import enclose_sum
 from marginsym.exact.integrals.enclosures.quadrature import enclose_integral
 from marginsym.exact.signs.sign import is_infinite
@@ -79,23 +79,24 @@ class DefiniteIntegral(_Unevaluated, Integral):
     0.783430510712134407059264386527
     """
 
-    def enclosure(self, at: Mapping[Symbol, arb]) -> arb:
+    def enclosure(self, at: At) -> arb:
         series = next((part for part in Mul.make_args(self.function) if isinstance(part, ExactSum)), None)
         if series is not None and depends(series, self.variable):
             return self._with_a_series(series, at)
         return enclose_integral(self.function, self.variable, self.low, self.high, at)
 
-    def _with_a_series(self, series: ExactSum, at: Mapping[Symbol, arb]) -> arb:
+    def _with_a_series(self, series: ExactSum, at: At) -> arb:
         """The integral of the middle terms, and a bound on the rest that holds between the limits."""
         x, j, rest = self.variable, series.variable, self.function / series
         span = enclose(self.low, at).union(enclose(self.high, at))
+        ends = series.low, series.high
+        if not all(end.is_Integer or is_infinite(end) for end in ends):
+            return UNKNOWN
+        centre = next((end for end in ends if end.is_Integer), S.Zero)
         for reach in _REACHES:
-            first, last = (
-                S(way * reach) if is_infinite(end) else end for end, way in ((series.low, -1), (series.high, 1))
-            )
-            tails = [(series.low, first - 1)] * (first != series.low) + [(last + 1, series.high)] * (
-                last != series.high
-            )
+            first, last = max(series.low, centre - reach), min(series.high, centre + reach)
+            tails = [(series.low, first - 1)] if first != series.low else []
+            tails += [(last + 1, series.high)] if last != series.high else []
             left_out = rest * Add(*(ExactSum(series.function, (j, *tail)) for tail in tails))
             error = 2 * span.rad() * enclose(left_out, {**at, x: span}).abs_upper()
             if error < arb(2) ** -ctx.prec or (reach == _REACHES[-1] and error.is_finite()):
@@ -123,7 +124,7 @@ class ExactSum(_Unevaluated, Sum):
     1.29128599706266354040728259060
     """
 
-    def enclosure(self, at: Mapping[Symbol, arb]) -> arb:
+    def enclosure(self, at: At) -> arb:
         return enclose_sum(self.function, self.variable, self.low, self.high, at)
 
     def _eval_derivative(self, symbol: Symbol) -> Expr:

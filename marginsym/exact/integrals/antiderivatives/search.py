@@ -114,7 +114,12 @@ def _one_term(f: Expr, regrouped: Expr, place: Place) -> Expr | None:
     if term != f and (found := place.primitive(term) if f.is_Add else _direct(term, place)) is not None:
         return constant * found
     methods = shifted, by_parts, incomplete_beta, logarithmic, inverse_function, _in_exponentials
-    return None if f.is_Add else _first(methods, f, place)
+    if f.is_Add:
+        return None
+    found = _first(methods, f, place)
+    if found is None and term != f and (found := shifted(term, place)) is not None:
+        return constant * found
+    return found
 
 
 def _term_by_term(terms: list[Expr], place: Place) -> Expr | None:

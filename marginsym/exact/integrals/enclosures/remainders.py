@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import reduce
+
 from flint import acb, arb
 from sympy import Dummy, Expr, Symbol
 
@@ -11,6 +13,7 @@ from marginsym.exact.integrals.enclosures.evaluator import At, Evaluator
 from marginsym.exact.integrals.enclosures.growth import Growth
 
 _W = Dummy("w", positive=True)
+_QUARTERINGS = 3
 
 
 def tail_bound(f: Expr, x: Symbol, start: int, at: At) -> arb:
@@ -29,8 +32,18 @@ def derivative_bound(f: Expr, x: Symbol, order: int, start: int, end: int, at: A
     function, total, left = Evaluator(f, [x], at, True), arb(0), arb(start)
     while left < end:
         radius = (left / 8).mid()
-        height = function(acb(arb(left + radius, 2 * radius), arb(0, radius))).abs_upper()
+        height = _height(function, acb(arb(left + radius, 2 * radius), arb(0, radius)), _QUARTERINGS)
         total, left = total + height * 2 * radius / radius**order, (left + 2 * radius).lower()
         if not total < most:
             return UNKNOWN
     return total
+
+
+def _height(function: Evaluator, box: acb, quarterings: int) -> arb:
+    """A bound on a box, taken in quarters where a ball around a high power is so wide as to hold a pole."""
+    if (value := function(box)).is_finite() or not quarterings:
+        return value.abs_upper()
+    real, imaginary = (
+        [arb(side.mid() + way * side.rad() / 2, side.rad() / 2) for way in (-1, 1)] for side in (box.real, box.imag)
+    )
+    return reduce(arb.max, (_height(function, acb(a, b), quarterings - 1) for a in real for b in imaginary))
