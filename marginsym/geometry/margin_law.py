@@ -10,13 +10,15 @@ from dataclasses import dataclass, field, replace
 from sympy import Add, Dummy, Expr, S, Symbol, ceiling, floor
 from sympy.logic.boolalg import Boolean
 
-from marginsym.exact.algebra.rewrite import nodes
-from marginsym.exact.calculus import depends, substitute
+from marginsym.exact.algebra.rewrite import is_open, nodes
+from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.calculus import depends, has_parameters, substitute
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.scope import Contradiction
 from marginsym.exact.signs.sign import ascending, by_value, compare, sign
 from marginsym.exact.solving.pieces import Undefined, value_at
+from marginsym.geometry.forms import tidy_between
 
 # The t of P(M <= t), until an answer is put into the caller's own symbol.
 LEVEL = Dummy("t", positive=True)
@@ -82,14 +84,25 @@ class Case:
     formula: Expr
     at_start: Callable[[], Expr] = field(compare=False)
     stairs: tuple[Stairs, ...] = ()
+    # The formulas of the shares that began earlier. They hold on both sides of `start`, and so at it.
+    carried: tuple[Expr, ...] = field(default=(), compare=False)
+
+    @classmethod
+    def constant(cls, start: Expr, value: Expr) -> Case:
+        return cls(start, value, lambda: value)
 
     def holds_at_start(self) -> bool:
-        return has_a_value(self.formula, LEVEL, self.start)
+        safe = {term.as_coeff_Mul()[1] for formula in self.carried for term in Add.make_args(formula)}
+        terms = (term for term in Add.make_args(self.formula) if term.as_coeff_Mul()[1] not in safe)
+        return all(has_a_value(term, LEVEL, self.start) for term in terms)
 
 
 def has_a_value(formula: Expr, x: Symbol, point: Expr) -> bool:
     """Whether a formula can be evaluated at the very end of its range, and needs no case of its own there."""
     if not depends(formula, x):
+        return True
+    elementary = all(node.is_Atom or is_open(node) for node in nodes(formula))
+    if elementary and not has_parameters(formula, x, point) and enclose(formula, {x: enclose(point)}).is_finite():
         return True
     try:
         # The limits of a sum or an integral are formulas too.
@@ -110,6 +123,7 @@ class MarginLaw:
 
     @classmethod
     def of(cls, shares: Sequence[Share]) -> MarginLaw:
+        """Sweep the levels upwards. Each at which a share begins or ends starts a case."""
         levels = ascending([S.Zero, *(level for share in shares for level in (share.least, share.most))])
         places = {level: index for index, level in enumerate(levels)}
 
@@ -130,7 +144,10 @@ class MarginLaw:
         for index, level in enumerate(levels):
             running |= {number: shares[number] for number in starting[index]}
             done = Add(done, *(running.pop(number).mass for number in ending[index]))
-            case = _case(level, S.One if index == len(levels) - 1 else done, running, starting[index])
+            if running:
+                case = _case(level, levels[index + 1], done, dict(running), starting[index])
+            else:
+                case = Case.constant(level, S.One if index == len(levels) - 1 else tidy(done))
             makeup.append((case, done, tuple(running.values())))
             if not found or case.formula != found[-1].formula:
                 found.append(case)
@@ -145,8 +162,7 @@ class MarginLaw:
                 parts.append(share.mass)
             elif (order := compare(share.least, level)) <= 0:
                 parts.append(_evaluated(share.below, level) if order else share.at_least)
-        value = tidy(Add(*parts))
-        return cls((Case(S.Zero, value, lambda: value),))
+        return cls((Case.constant(S.Zero, tidy(Add(*parts))),))
 
     def less(self, mass: Expr) -> MarginLaw:
         """The law without some of its mass at 0."""
@@ -185,18 +201,19 @@ class MarginLaw:
         return [(substitute(formula, LEVEL, t), condition) for formula, condition in [*rows, (before, S.true)]]
 
 
-def _case(level: Expr, done: Expr, running: dict[int, Share], new: list[int]) -> Case:
-    if not running:
-        value = tidy(done)
-        return Case(level, value, lambda: value)
-    shares = dict(running)
+def _case(start: Expr, stop: Expr, done: Expr, running: dict[int, Share], new: list[int]) -> Case:
+    """From the mass that is `done`, and the `running` shares by number, of which the `new` ones begin at `start`."""
 
     def at_start() -> Expr:
-        parts = (share.at_least if n in new else _evaluated(share.below, level) for n, share in shares.items())
+        parts = (share.at_least if n in new else _evaluated(share.below, start) for n, share in running.items())
         return tidy(Add(done, *parts))
 
-    stairs = tuple(share.stairs for share in shares.values() if share.stairs is not None)
-    return Case(level, tidy(Add(done, *(share.below for share in shares.values()))), at_start, stairs)
+    total = Add(done, *(share.below for share in running.values()))
+    stairs = tuple(share.stairs for share in running.values() if share.stairs is not None)
+    carried = tuple(share.below for number, share in running.items() if number not in new)
+    # The argument of a floor must stay as it is, for `Stairs` and for SymPy to see that it is an integer at a step.
+    formula = tidy(total) if stairs else tidy_between(total, LEVEL, start, stop)
+    return Case(start, formula, at_start, stairs, carried)
 
 
 def _evaluated(formula: Expr, level: Expr) -> Expr:

@@ -22,6 +22,7 @@ from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.monotone import Branch, branches, inverses
 from marginsym.exact.solving.pieces import Piece, overlaid
 from marginsym.geometry.costs import Costs
+from marginsym.geometry.forms import in_artanh, with_artanh_undone
 from marginsym.geometry.margin_law import LEVEL, Course, Share, Stairs
 from marginsym.line.layout import Layout
 from marginsym.line.segment import Counting, Repeated, Segment, Site, is_short
@@ -138,6 +139,7 @@ def solved(unsolved: list[Slope]) -> list[Slope]:
                 found.append(Slope.flat(segment, substitute(slope.branch.function, segment.x, segment.low)))
             else:
                 branch, crossing = solution
+                crossing = in_artanh(crossing, LEVEL) if segment.is_continuous else crossing
                 found.append(Slope(segment, branch, named.written(crossing)))
     return found[::-1]
 
@@ -187,7 +189,7 @@ def _share_of_density(slope: Slope, crossing: Expr) -> Share:
     if rate is not None and not depends(rate, x):
         below = way * rate * (LEVEL - slope.extremes[0])
     else:
-        below = integral_between(density, x, *span, *ends)
+        below = with_artanh_undone(integral_between(density, x, *span, *ends), LEVEL)
     course = Course(x, segment.end(way), segment.end(-way), way, margin, density, margin * density, crossing)
     return Share(*slope.extremes, segment.mass(), below, course=course)
 

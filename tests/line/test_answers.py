@@ -20,6 +20,7 @@ from sympy import (
     Symbol,
     asin,
     atan,
+    atanh,
     chebyshevt,
     cos,
     cosh,
@@ -36,6 +37,7 @@ from sympy import (
     sqrt,
 )  # fmt: skip
 from sympy.stats import (
+    Beta,
     Cauchy,
     ContinuousRV,
     DiscreteRV,
@@ -336,3 +338,21 @@ def test_a_geometry_with_other_slopes():
     # M = x**2/4 is at most 1/100 on an interval of length 1/5 to the right of 0.
     assert right.margin_law(t).result.at(Rational(1, 100)) == Rational(3, 5)
     assert whole.margin_law(t).result.at(Rational(1, 100)) == Rational(1, 5)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "formula"),
+    [
+        (Exponential(x, 1), Exponential(x, 2), 2 * t / (1 - t**2) ** 2),
+        (Laplace(x, -1, 1), Laplace(x, 1, 1), t / (E * sqrt(1 - t**2))),
+        (Uniform(x, 0, 2), Exponential(x, 1), t / (1 - t**2) + atanh(t)),
+    ],
+)
+def test_class_laws_give_a_lecturers_formula(first, second, formula):
+    assert Model.from_classes(first, second).margin_cdf(t).args[1].expr == formula
+
+
+def test_a_case_decides_the_absolute_values_in_its_formula():
+    cdf = Model(sqrt(x), Beta(x, HALF, HALF)).margin_cdf(t)
+    assert not cdf.has(Abs)
+    assert cdf.subs(t, HALF) == 2 * asin(Rational(3, 4)) / pi - 2 * asin(Rational(1, 4)) / pi
