@@ -112,6 +112,9 @@ def normal(u):
         (Evaluated(pi / 4), "π/4 ≈ 0.7854"),
         (Evaluated(1 - exp(-11)), "1 − e⁻¹¹ ≈ 0.99998"),
         (Evaluated(exp(-20)), "e⁻²⁰ ≈ 2.061×10⁻⁹"),
+        # mpmath gives 13.94702 and 20.34657. SymPy's own digits are 13.93, and none.
+        (Evaluated(atanh(erf(5))), "artanh(erf(5)) ≈ 13.95"),
+        (Evaluated(atanh(1 - exp(-40))), "artanh(1 − e⁻⁴⁰) ≈ 20.35"),
         (Evaluated(FiniteSet(0, sqrt(2))), "{0, √2} ≈ {0, 1.414}"),
     ],
     ids=str,

@@ -13,13 +13,13 @@ from typing import TypeAlias
 from sympy import And, Basic, Dummy, Expr, Mod, Not, Or, Piecewise, S
 from sympy.core.relational import Relational
 
-from marginsym.exact.signs.sign import known_sign
+from marginsym.exact.signs.sign import compare, known_sign
 from marginsym.render.formulas.ordering import is_variable
 from marginsym.render.tree.elision import MOST_CASES, abridged
 
 _NEGATION = {"<": "≥", "≤": ">", ">": "≤", "≥": "<", "=": "≠", "≠": "="}
 MIRROR = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "=": "=", "≠": "≠"}
-SIGNS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥", "==": "=", "!=": "≠"}
+_SIGNS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥", "==": "=", "!=": "≠"}
 # The signs of subject − value that each relation allows.
 _ALLOWED = {"<": {-1}, "≤": {-1, 0}, ">": {1}, "≥": {0, 1}, "=": {0}, "≠": {-1, 1}}
 
@@ -49,7 +49,7 @@ def facts_of(condition: Basic) -> list[Fact]:
         return [fact for part in condition.args for fact in facts_of(part)]
     if not isinstance(condition, Relational):
         return [] if condition is S.true else [condition]
-    left, sign, right = condition.lhs, SIGNS[condition.rel_op], condition.rhs
+    left, sign, right = condition.lhs, _SIGNS[condition.rel_op], condition.rhs
     mirrored = (right.is_Symbol and is_variable(right) and not any(map(is_variable, left.free_symbols))) or (
         right.free_symbols and not left.free_symbols
     )
@@ -71,12 +71,28 @@ def textbook_cases(piecewise: Piecewise) -> list[Case | None]:
     Nested cases are merged into one list if each then has a range.
     """
     rows = [(formula, facts_of(condition)) for formula, condition in piecewise.args]
-    flat = list(_flattened(piecewise, []))
+    flat = list(_flattened(piecewise, [])) if len(rows) < MOST_CASES else rows
     if len(rows) < len(flat) <= MOST_CASES:
-        merged = [_case(flat, index) for index in range(len(flat))]
-        if not any(case.otherwise for case in merged[:-1]):
-            return list(merged)
-    return [None if index is None else _case(rows, index) for index in abridged(range(len(rows)), MOST_CASES)]
+        merged = _cases(flat)
+        if not any(case and case.otherwise for case in merged[:-1]):
+            return merged
+    return _cases(rows)
+
+
+def _cases(rows: list[tuple[Expr, list[Fact]]]) -> list[Case | None]:
+    shown = abridged(range(len(rows)), MOST_CASES)
+    cases: list[Case | None] = []
+    earlier: list[list[Fact]] = []
+    for index, (formula, facts) in enumerate(rows):
+        if index in shown:
+            cases.append(_case(formula, facts, earlier))
+        elif cases[-1]:
+            cases.append(None)
+        # To deny t < 2 is to deny t < 1 as well.
+        if earlier and len(facts) == 1 and isinstance(facts[0], Bound) and _follows(facts[0], earlier[-1]):
+            earlier.pop()
+        earlier.append(facts)
+    return cases
 
 
 def _flattened(piecewise: Piecewise, outer: list[Fact]) -> Iterable[tuple[Expr, list[Fact]]]:
@@ -88,9 +104,9 @@ def _flattened(piecewise: Piecewise, outer: list[Fact]) -> Iterable[tuple[Expr, 
             yield formula, facts
 
 
-def _case(rows: list[tuple[Expr, list[Fact]]], index: int) -> Case:
-    formula, own = rows[index]
-    facts, open_rows = tightened(own), [earlier for _, earlier in reversed(rows[:index])]
+def _case(formula: Expr, own: list[Fact], above: list[list[Fact]]) -> Case:
+    """The case with what its own condition needs to shut out the conditions above it."""
+    facts, open_rows = tightened(own), above[::-1]
     while open_rows:
         left = []
         for earlier in open_rows:
@@ -117,7 +133,7 @@ def _excluding(earlier: list[Fact], known: list[Fact]) -> list[Fact] | None:
 
 def _denial(fact: Fact) -> list[Fact] | None:
     if isinstance(fact, Bound):
-        return [replace(fact, sign=_NEGATION[fact.sign])]
+        return [Bound(fact.subject, _NEGATION[fact.sign], fact.value)]
     if isinstance(fact, Or):
         parts = [facts_of(part) for part in fact.args]
         denials = [_denial(part[0]) if len(part) == 1 else None for part in parts]
@@ -141,13 +157,16 @@ def _implies(known: Bound, fact: Bound) -> bool:
     if parity(known):
         return parity(known) == parity(fact)
     # subject − fact.value is the sum of subject − known.value and known.value − fact.value.
-    shifts = _signs(known.value - fact.value) if known.value != fact.value else {0}
+    shifts = _signs(known.value, fact.value)
     pairs = [(sign, shift) for sign in _ALLOWED[known.sign] for shift in shifts]
     return all(sign * shift >= 0 and (sign or shift) in _ALLOWED[fact.sign] for sign, shift in pairs)
 
 
-def _signs(difference: Expr) -> set[int]:
-    """The signs that a difference may have."""
+def _signs(left: Expr, right: Expr) -> set[int]:
+    """The signs that left − right may have."""
+    if left == right or (left.is_Rational and right.is_Rational):
+        return {compare(left, right)}
+    difference = left - right
     found = known_sign(difference)
     if found is not None:
         return {found}

@@ -46,6 +46,7 @@ class NamingPrinter(SetPrinter):
         # Each function that has come up, by its name and its number of arguments.
         self.functions: set[tuple[str, int]] = set()
         self._long = long_and_repeated(contents.formulas)
+        self._rows: dict[Expr, Row] = {}
         self._names: dict[Expr, Row] = {}
         self._abbreviations: dict[Expr, Dummy] = {}
         self._new_roots: list[Expr] = []
@@ -57,7 +58,7 @@ class NamingPrinter(SetPrinter):
             long = self._new_abbreviations.pop(0)
             parts = [abbreviated(part, self._long, self._abbreviation) for part in long.args]
             written = long if parts == list(long.args) else long.func(*parts)
-            yield *self._names[self._abbreviations[long]], boxes.EQUALS, *super()._print(written), *self._size(long)
+            yield *self._names[self._abbreviations[long]], boxes.EQUALS, *self._written_out(written), *self._size(long)
 
     def new_definitions(self) -> Iterator[Definition]:
         """The definitions of the roots that have come up since the last call, and of those that they use."""
@@ -87,8 +88,15 @@ class NamingPrinter(SetPrinter):
         return (*self.row(function), boxes.EQUALS, *self.row(level))
 
     def _print(self, value: object) -> Row:
-        if self._long and isinstance(value, Expr):
-            value = abbreviated(value, self._long, self._abbreviation)
+        if not isinstance(value, Expr) or value.is_Matrix:
+            return super()._print(value)
+        if value not in self._rows:
+            short = abbreviated(value, self._long, self._abbreviation) if self._long else value
+            self._rows[value] = self._written_out(short)
+        return self._rows[value]
+
+    def _written_out(self, value: Expr) -> Row:
+        """The value itself, even if it has a name."""
         if isinstance(value, Function):
             self.functions.add((type(value).__name__, len(value.args)))
         return super()._print(value)

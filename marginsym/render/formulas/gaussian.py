@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import combinations
 
-from sympy import Add, Expr, Function, Max, Min, Mul, Pow, S, erf, erfc, erfcinv, erfinv, fraction, sqrt
+from sympy import Add, Basic, Expr, Function, Max, Min, Mul, Pow, S, erf, erfc, erfcinv, erfinv, fraction, sqrt
 
+from marginsym.exact.calculus import CACHE_SIZE, symbols_of
 from marginsym.render.formulas.ordering import is_negated
 
 # Up to this many, every choice of Φ(u) or Φ(−u) is tried.
@@ -25,14 +27,18 @@ def with_phi(value: Expr, normal: bool = False) -> Expr:
 
     Where a law is known to be `normal`, a probability is in Φ whatever its arguments are.
     """
-    found = value.atoms(erf, erfc, erfinv, erfcinv)
-    if not found:
+    if not _has_error_function(value):
         return value
     rewritten = _rewritten(value)
-    if normal and all(symbol.name == "t" for symbol in value.free_symbols):
+    if normal and all(symbol.name == "t" for symbol in symbols_of(value)):
         return rewritten
     before = _root_twos(value)
     return rewritten if before and _root_twos(rewritten) <= before else value
+
+
+@lru_cache(CACHE_SIZE)
+def _has_error_function(value: Basic) -> bool:
+    return isinstance(value, erf | erfc | erfinv | erfcinv) or any(map(_has_error_function, value.args))
 
 
 def _root_twos(value: Expr) -> int:
@@ -50,9 +56,10 @@ def _has_root_two(term: Expr) -> bool:
     return any(base.is_Integer and base.is_even for base in roots)
 
 
+@lru_cache(CACHE_SIZE)
 def _rewritten(value: Expr) -> Expr:
     # A root or an integral may be evaluated when it is rebuilt, and Φ has no value. Its parts are printed on their own.
-    if not value.has(erf, erfc, erfinv, erfcinv) or hasattr(value, "bound_symbols"):
+    if not _has_error_function(value) or hasattr(value, "bound_symbols"):
         return value
     parts = [_rewritten(part) for part in value.args]
     if isinstance(value, erf | erfc):
@@ -72,6 +79,7 @@ def _scaled(argument: Expr) -> Expr:
     return _standard(Add(*(sqrt(2) * term for term in Add.make_args(argument))))
 
 
+@lru_cache(CACHE_SIZE)
 def _standard(argument: Expr) -> Expr:
     """One form for an argument, so that equal ones meet: a sum of terms, over their denominator if they share it."""
     terms = [term for part in Add.make_args(argument) for term in Add.make_args(_spread(part))]
@@ -91,8 +99,9 @@ def _shortest(value: Expr) -> Expr:
     calls = sorted((call for call in value.atoms(Phi) if not call.args[0].has(Phi)), key=lambda call: call.sort_key())
     sizes = range(1, len(calls) + 1) if len(calls) <= _MOST_CALLS else ()
     forms = [value, spread]
-    for flipped in [*(chosen for size in sizes for chosen in combinations(calls, size)), calls]:
-        change = {call: 1 - Phi(_standard(-call.args[0])) for call in flipped}
+    mirrored = {call: 1 - Phi(_standard(-call.args[0])) for call in calls}
+    for flipped in dict.fromkeys([*(chosen for size in sizes for chosen in combinations(calls, size)), tuple(calls)]):
+        change = {call: mirrored[call] for call in flipped}
         forms += [value.xreplace(change), _multiplied_out(spread.xreplace(change))]
     return min(forms, key=_length)
 
@@ -101,13 +110,19 @@ def _multiplied_out(value: Expr) -> Expr:
     """The sum with one term for each Φ."""
     weights: dict[Expr, Expr] = {}
     for term in Add.make_args(value):
-        weight, rest = term.as_independent(Phi, as_Add=False)
+        weight, rest = _weight_and_rest(term)
         for part in Add.make_args(rest):
-            inner, call = part.as_independent(Phi, as_Add=False)
+            inner, call = _weight_and_rest(part)
             weights[call] = weights.get(call, S.Zero) + _spread(weight * inner)
     return Add(*(weight * call for call, weight in weights.items()))
 
 
+@lru_cache(CACHE_SIZE)
+def _weight_and_rest(term: Expr) -> tuple[Expr, Expr]:
+    return term.as_independent(Phi, as_Add=False)
+
+
+@lru_cache(CACHE_SIZE)
 def _length(value: Expr) -> float:
     """Roughly the number of signs in print."""
     if value.is_Rational:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from flint import fmpz
-from mpmath import nstr
-from sympy import Expr, N
-from sympy.core.evalf import PrecisionExhausted
+from mpmath import isnormal, nstr
+from mpmath.libmp import dps_to_prec
+from sympy import Expr
 
 from marginsym.errors import Unsupported
+from marginsym.exact.balls.implicit import approximate
+from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import (
@@ -43,21 +45,21 @@ def decimal(text: str, trim: bool = False) -> Row:
 
 def is_opaque(value: object) -> bool:
     """Whether this is a constant whose size a reader cannot tell at a glance."""
-    if not isinstance(value, Expr) or value.free_symbols or value.is_Float or is_infinite(value):
+    if not isinstance(value, Expr) or symbols_of(value) or value.is_Float or is_infinite(value):
         return False
     return not value.is_Rational or not (value.q <= 100 or value.q in (10**3, 10**4, 10**5, 10**6) or abs(value.p) == 1)
 
 
 def rounded(value: Expr) -> Row:
-    """Four digits, or more where those would look like a whole number: 0.99997 is not 1.000. Empty if unknown."""
+    """Four digits from an enclosure, or more where those would look whole: 0.99997 is not 1.000. Empty if unknown."""
     for digits in range(_DIGITS, _MOST_DIGITS + 1):
         try:
-            close = N(value, digits + _GUARD_DIGITS, maxn=2000, strict=True)
-        except (PrecisionExhausted, Unsupported):
+            close = approximate(value, {}, dps_to_prec(digits + _GUARD_DIGITS))
+        except Unsupported:
             return ()
-        if not close.is_Float:
+        if not isnormal(close):
             return ()
-        text = nstr(close.num, digits, strip_zeros=False, min_fixed=-5, max_fixed=_MOST_DIGITS)
+        text = nstr(close, digits, strip_zeros=False, min_fixed=-5, max_fixed=_MOST_DIGITS)
         if "e" in text or not text.rstrip("0").endswith("."):
             break
     return decimal(text)

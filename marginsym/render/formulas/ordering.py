@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from math import inf
 
 from sympy import Add, Basic, Expr, Function, Integral, Mul, S, Sum, exp, preorder_traversal
+
+from marginsym.exact.calculus import CACHE_SIZE, symbols_of
 
 # Letters that count things. They lead a sum: 2k + 1, but 1 + t.
 _COUNTERS = frozenset("ijkmndbM")
@@ -36,7 +39,7 @@ def ordered_terms(total: Expr, fall: bool = False) -> list[Expr]:
     rising = sorted(total.args, key=_term_key)
     falling = sorted(rising, key=lambda term: -_degree(term))
     polynomial = _degree(falling[0]) < inf
-    leader, names = falling[0], {symbol.name for symbol in total.free_symbols if hasattr(symbol, "name")}
+    leader, names = falling[0], {symbol.name for symbol in symbols_of(total) if hasattr(symbol, "name")}
     counted = names and names <= _COUNTERS and all(_is_whole_monomial(term) for term in rising)
     monic = len(rising) > 2 and leader.is_Pow and "t" not in names
     if polynomial and not is_negated(leader) and (fall or counted or monic or is_negated(rising[0])):
@@ -50,9 +53,10 @@ def _is_whole_monomial(term: Expr) -> bool:
     return all(base.is_Symbol and exponent.is_Integer and exponent.p > 0 for base, exponent in powers)
 
 
+@lru_cache(CACHE_SIZE)
 def _term_key(term: Expr) -> tuple[object, ...]:
-    names = sorted(str(symbol) for symbol in term.free_symbols)
-    has_feature = any(is_variable(symbol) and str(symbol) != "t" for symbol in term.free_symbols)
+    names = sorted(str(symbol) for symbol in symbols_of(term))
+    has_feature = any(is_variable(symbol) and str(symbol) != "t" for symbol in symbols_of(term))
     rest = term.as_coeff_Mul()[1]
     decay = -rest.args[0] if isinstance(rest, exp) and rest.args[0].is_Rational else 0
     return (
@@ -61,12 +65,13 @@ def _term_key(term: Expr) -> tuple[object, ...]:
     )
 
 
+@lru_cache(CACHE_SIZE)
 def _degree(term: Expr) -> float:
     """The degree of a monomial, and infinity for a function of the symbols."""
     degree = 0.0
     for factor in Mul.make_args(term):
         base, exponent = factor.as_base_exp()
-        if not factor.free_symbols:
+        if not symbols_of(factor):
             continue
         if not base.is_Symbol and not (base.is_Add and all(_degree(part) < inf for part in base.args)):
             return inf

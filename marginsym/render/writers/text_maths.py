@@ -107,6 +107,8 @@ def _between_factors(before: Box, box: Box) -> str:
 
 def _block(row: Row) -> tuple[list[str], int]:
     """The lines of a row, and the index of its base line."""
+    if not any(isinstance(box, Brace | Lines) for box in row):
+        return [_line(row)], 0
     parts = []
     for index, box in enumerate(row):
         parts += [
