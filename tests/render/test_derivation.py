@@ -204,6 +204,17 @@ def test_alternatives_break_before_their_inequalities_do():
     assert first.count("≤") == second.count("≤") == 2 and second.split()[0] == "or"
 
 
+def test_a_long_inequality_breaks_at_a_relation():
+    wide = sum(sqrt(j * t) / j for j in (2, 3, 5, 7, 11, 13))
+    first, second = str(derivation(step("", "{low} ≤ x ≤ {high}.", low=-wide, high=wide))).splitlines()
+    assert first.endswith("≤ x") and second.split()[0] == "≤"
+
+
+def test_a_short_result_shares_the_line_of_its_sum():
+    chain = step("", "R = {long} = 1/4 + 1/8 = 3/8.", long=expand((1 + x) ** 10))
+    assert str(derivation(chain)).splitlines()[-1].strip() == "= 1/4 + 1/8 = 3/8."
+
+
 def test_long_displays_fit_a_terminal():
     assert max(map(len, str(derivation(*list(long_blocks())[:-1])).splitlines())) <= 100
 

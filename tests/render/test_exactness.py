@@ -168,6 +168,11 @@ def test_placeholders_keep_their_meaning(template, meaning):
             assert_reads_as(latex(maths(template, a=a, b=b)), meaning(a, b))
 
 
+def test_a_broken_fraction_keeps_the_next_factor_out_of_its_denominator():
+    top = sympy.expand((1 + x + t) ** 6)
+    assert_reads_as(latex(maths("{q}({b})", q=top / (1 + c), b=1 + d)), top / (1 + c) * (1 + d))
+
+
 def random_condition(chance, depth=1):
     if depth and chance.random() < 0.4:
         return chance.choice([And, And, Or])(random_condition(chance, 0), random_condition(chance, 0))

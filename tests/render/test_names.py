@@ -1,6 +1,6 @@
 """Names for long formulas, and letters of the notation that a model has taken."""
 
-from sympy import FiniteSet, Min, Rational, Symbol, erf, log, sqrt, symbols, tanh
+from sympy import Ei, FiniteSet, Min, Rational, Symbol, acos, cos, erf, log, sqrt, symbols, tanh
 from sympy.stats import Uniform
 
 from marginsym import Derivation, Model, explain, latex, plain_text
@@ -39,3 +39,27 @@ def test_the_notation_gives_way_to_a_symbol_of_the_model():
     assert "η(x) =" in explain(Model(x / p, Uniform(x, 0, p)).threshold_set).text(eta="p")
     assert "Ct^β" in str(explain(Model(x / alpha, Uniform(x, 0, alpha)).margin_exponent))
     assert "t^α" in str(explain(Model(x, Uniform(x, 0, 1)).tsybakov_constant, alpha))
+
+
+def repeated(*values):
+    return str(Derivation(0, tuple(step("Then", "{n} = {v}.", n=n, v=v) for n in range(3) for v in values)))
+
+
+def test_two_forms_of_one_radical_share_a_name():
+    text = repeated(sqrt(1 - 6 * log((1 - t) / (4 * (1 + t)))), sqrt(1 + 6 * log((4 + 4 * t) / (1 - t))))
+    assert text.count("= w₁(t).") == 6 and text.count("ln(") == 1
+
+
+def test_radicals_that_differ_have_two_names():
+    radicals = [sqrt(1 + sign * 6 * log((1 - t) / (4 * (1 + t)))) for sign in (1, -1)]
+    text = repeated(*radicals, *radicals)
+    assert text.count("= w₁(t).") == text.count("= w₂(t).") == 6
+
+
+def test_the_root_of_a_cubic_is_named_with_all_its_variables():
+    root = cos(acos(1 - 27 * t * x) / 3)
+    assert "w₁(t, x) = cos((1/3) arccos(1 − 27tx))" in repeated(root, 2 * root)
+
+
+def test_a_special_function_is_introduced_once():
+    assert repeated(Ei(-t)).count("exponential integral") == 1

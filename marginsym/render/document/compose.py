@@ -7,19 +7,17 @@ from dataclasses import replace
 
 from marginsym.laws.words import NORMAL
 from marginsym.render.document.detail import at_detail
-from marginsym.render.document.displays import displayed
+from marginsym.render.document.displays import displayed, needs_a_display
 from marginsym.render.document.glossary import Glossary
 from marginsym.render.document.prose import as_prose, read_prose
 from marginsym.render.formulas.values import ValuePrinter
 from marginsym.render.notation import Notation
-from marginsym.render.tree import boxes, widths
+from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import (
-    Brace,
     Glyph,
     Row,
 )
 from marginsym.render.tree.elision import MOST_ITEMS, abridged
-from marginsym.render.tree.fractions import slashed
 from marginsym.render.tree.parts import Display, Grid, Paragraph, Part, Prose, Title
 from marginsym.steps import Block, Heading, Role, Step, Table, passages, plays
 
@@ -57,7 +55,7 @@ def _paragraphs(prose: Prose, fresh: bool = False) -> Iterator[Part]:
     pending: list[str | Row] = []
     pieces = list(prose)
     for index, piece in enumerate(pieces):
-        if isinstance(piece, str) or not _is_big(piece):
+        if isinstance(piece, str) or not needs_a_display(piece):
             pending.append(piece)
             continue
         following = pieces[index + 1] if index + 1 < len(pieces) else None
@@ -67,11 +65,6 @@ def _paragraphs(prose: Prose, fresh: bool = False) -> Iterator[Part]:
         yield Display(boxes.punctuated(piece))
         pending, fresh = [], False
     yield Paragraph(tuple(pending), fresh)
-
-
-def _is_big(row: Row) -> bool:
-    has_rows = any(isinstance(box, Brace | boxes.Matrix) for box in boxes.walk(row))
-    return has_rows or widths.width(slashed(row)) > 0.55 * widths.LINE
 
 
 def _merged(parts: Iterable[Part]) -> list[Part]:

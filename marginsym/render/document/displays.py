@@ -1,15 +1,16 @@
-"""The last touches to a displayed formula."""
+"""Which formulas are displayed, and the last touches that they then get."""
 
 from __future__ import annotations
 
 import re
 
-from marginsym.render.tree import boxes
+from marginsym.render.tree import boxes, widths
 from marginsym.render.tree.boxes import (
     Brace,
     Glyph,
     Row,
 )
+from marginsym.render.tree.fractions import slashed
 from marginsym.render.tree.parts import Display
 
 _QUALIFIER = re.compile(r" (as|for|if|when|where|with|on)\b")
@@ -53,3 +54,8 @@ def _spaced(row: Row) -> Row:
         if isinstance(result[index - 1], Brace) and boxes.kind(result[index]) == "comma":
             result[index - 1 : index + 1] = boxes.punctuated(tuple(result[index - 1 : index + 1]))
     return tuple(result)
+
+
+def needs_a_display(row: Row) -> bool:
+    has_rows = any(isinstance(box, Brace | boxes.Matrix) for box in boxes.walk(row))
+    return has_rows or widths.width(slashed(row)) > 0.55 * widths.LINE

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from marginsym.render.document.displays import needs_a_display
 from marginsym.render.document.prose import enumerated, read_prose
 from marginsym.render.formulas.definitions import Definition
 from marginsym.render.formulas.values import ValuePrinter
@@ -21,9 +22,13 @@ _SPECIAL = {
     ("LambertW", 1): "$W₀$ is the principal branch of Lambert's function, which inverts $w ↦ w e^w$",
     ("LambertW", 2): "$W₋₁$ is the lower branch of Lambert's function",
     ("zeta", 1): "$ζ(s) = ∑_(j=1)^∞ j^(−s)$ is Riemann's zeta function",
-    ("zeta", 2): "$ζ(s, n) = ∑_(j=n)^∞ j^(−s)$ is the Hurwitz zeta function",
+    ("zeta", 2): "$ζ(s, a) = ∑_(j=0)^∞ (j + a)^(−s)$ is the Hurwitz zeta function",
     ("lowergamma", 2): "$γ(s, z) = ∫_0^z v^(s−1) e^(−v) dv$ is the lower incomplete gamma function",
     ("uppergamma", 2): "$Γ(s, z) = ∫_z^∞ v^(s−1) e^(−v) dv$ is the upper incomplete gamma function",
+    ("Ei", 1): "Ei is the exponential integral, whose derivative is $e^z/z$",
+    ("Si", 1): "Si is the sine integral, whose derivative is $(sin z)/z$",
+    ("Ci", 1): "Ci is the cosine integral, whose derivative is $(cos z)/z$",
+    ("polylog", 2): "Li is the polylogarithm",
 }
 
 
@@ -47,19 +52,24 @@ class Glossary:
 
 def defining_clauses(printer: ValuePrinter) -> list[Prose]:
     """What each new name stands for. The solutions of one equation share a clause."""
-    abbreviations: list[Prose] = [(equation,) for equation in printer.new_abbreviations()]
+    clauses = _equations(printer)
     groups: dict[tuple[str, Row], list[Definition]] = {}
     for definition in printer.new_definitions():
         groups.setdefault((definition.noun, definition.equation), []).append(definition)
-    clauses = abbreviations
     # Roots come first, since they may be the ends of a branch.
     for (noun, equation), group in sorted(groups.items(), key=lambda item: item[0][0]):
         names = enumerated([(member.name + member.size,) for member in group])
         places = enumerated([(member.place,) for member in group])
         verb = f" is the {noun} of " if len(group) == 1 else f" are the {noun}s of "
         clauses.append((*names, verb, equation, " in ", *places))
-    clauses += [(equation,) for equation in printer.new_abbreviations()]
-    return clauses
+    return clauses + _equations(printer)
+
+
+def _equations(printer: ValuePrinter) -> list[Prose]:
+    """The new abbreviations. Those that would crowd a line of text make one formula, and so one display."""
+    equations = list(printer.new_abbreviations())
+    together = boxes.separated((boxes.COMMA, boxes.WIDE), equations)
+    return [(together,)] if needs_a_display(together) else [(equation,) for equation in equations]
 
 
 def with_definitions(value: object, notation: Notation) -> boxes.Row:

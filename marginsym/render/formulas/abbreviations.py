@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from sympy import (
+    Add,
     Basic,
     Dummy,
     Expr,
     FiniteSet,
+    Function,
     Interval,
     LambertW,
     Max,
     Min,
-    Piecewise,
     Pow,
     S,
     Set,
@@ -25,58 +26,102 @@ from sympy import (
     floor,
     log,
 )
+from sympy.functions.elementary.hyperbolic import HyperbolicFunction
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
+from marginsym.errors import Unsupported
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.rewrite import is_open, nodes, transformed
 from marginsym.exact.calculus import size, symbols_of
 
-_SHORTEST_ROOT, _SHORTEST_CALL, _FEWEST_USES, _FEWEST_USES_OF_A_POINT = 7, 12, 6, 3
+# The least sizes that are worth a name.
+_SHORTEST_WAVE, _SHORTEST, _SHORTEST_CALL = 5, 7, 12
+_FEWEST_USES, _FEWEST_USES_OF_A_POINT = 6, 3
 
 
-def long_and_repeated(formulas: Sequence[Basic]) -> dict[Expr, str]:
-    """What is long and written many times, with letters to name it by: the points of a set, and roots, logarithms and
-    the like of constants or of the level t."""
-    uses = Counter(part for formula in formulas for part in _long_parts(formula))
-    found = {
-        part: "nmj" if isinstance(part, floor | ceiling) else "wcv"
-        for part, count in uses.items()
-        if count >= _FEWEST_USES
-    }
+class Abbreviations:
+    """What is long and written many times: the points of a set, and roots, logarithms and the like of constants or of
+    the level t."""
+
+    def __init__(self, formulas: Sequence[Basic]) -> None:
+        # Each long formula, and the one of its equals that is named for them all.
+        self._named: dict[Expr, Expr] = {}
+        self._points = set(_long_points(formulas))
+        uses = Counter(part for formula in formulas for part in _long_parts(formula))
+        equals: dict[Expr, list[Expr]] = {}
+        for part in uses:
+            equals.setdefault(transformed(part, _standard_logarithm), []).append(part)
+        for group in equals.values():
+            if sum(uses[part] for part in group) >= _FEWEST_USES:
+                self._named |= dict.fromkeys(group, min(group, key=size))
+        self._named |= {point: point for point in self._points}
+
+    def letters(self, long: Expr) -> str:
+        """Those that suit a long formula, from the best."""
+        return "szb" if long in self._points else "nmj" if isinstance(long, floor | ceiling) else "wcv"
+
+    def applied(self, formula: Expr, name: Callable[[Expr], Expr]) -> Expr:
+        """A sum, product, power or call with the `name` of each long part in its place."""
+        if not self._named or not is_open(formula) or isinstance(formula, Min | Max):
+            return formula
+        if formula in self._named:
+            return name(self._named[formula])
+        if formula.is_Pow and (root := _core(formula)) in self._named:
+            return formula.base.primitive()[0] ** formula.exp * name(self._named[root]) ** (2 * formula.exp)
+        return self.applied_inside(formula, name)
+
+    def applied_inside(self, formula: Expr, name: Callable[[Expr], Expr]) -> Expr:
+        parts = tuple(self.applied(part, name) for part in formula.args)
+        return formula if parts == formula.args else formula.func(*parts)
+
+
+def _long_points(formulas: Sequence[Basic]) -> Iterator[Expr]:
     sets = (part for formula in formulas if isinstance(formula, Set) for part in formula.atoms(FiniteSet, Interval))
     for point in {point for part in sets for point in part.args}:
         plain = point.is_Add or point.is_Mul or point.is_Pow
-        if plain and size(point) > _SHORTEST_ROOT and sum(f.has(point) for f in formulas) >= _FEWEST_USES_OF_A_POINT:
-            found[point] = "szb"
-    return found
+        if plain and size(point) > _SHORTEST and sum(f.has(point) for f in formulas) >= _FEWEST_USES_OF_A_POINT:
+            yield point
 
 
 def _long_parts(formula: Basic) -> Iterator[Expr]:
-    if not formula.args or hasattr(formula, "bound_symbols") or size(formula) < _SHORTEST_ROOT:
+    if not formula.args or hasattr(formula, "bound_symbols") or size(formula) < _SHORTEST_WAVE:
         return
-    core = _core(formula) if formula.is_Pow or size(formula) >= _SHORTEST_CALL else None
-    symbols = symbols_of(formula)
+    core, symbols = _core(formula), symbols_of(formula)
     if core is not None and (not symbols or any(s.name == "t" and not isinstance(s, Dummy) for s in symbols)):
-        yield from [core] if size(core) >= _SHORTEST_ROOT else []
+        yield core
     else:
         for part in formula.args:
             yield from _long_parts(part)
 
 
 def _core(formula: Basic) -> Expr | None:
-    """What would be named: the square root that a formula is a power of, up to a constant, or the call that it is."""
+    """What would be named, if it is long enough: the square root that a formula is a power of, up to a constant, or the
+    call that it is."""
     if formula.is_Pow and formula.exp.is_Rational and formula.exp.q == 2:
-        return Pow(formula.base.primitive()[1], S.Half, evaluate=False)
-    return formula if isinstance(formula, log | LambertW | asin | acos | atan | floor | ceiling) else None
+        formula, shortest = Pow(formula.base.primitive()[1], S.Half, evaluate=False), _SHORTEST
+    elif isinstance(formula, floor | ceiling):
+        shortest = _SHORTEST if formula.has(Add) else _SHORTEST_CALL
+    elif isinstance(formula, log | LambertW | asin | acos | atan):
+        shortest = _SHORTEST_CALL
+    elif isinstance(formula, TrigonometricFunction | HyperbolicFunction) and _has_a_call(formula.args[0]):
+        # The roots of a cubic are of this kind.
+        shortest = _SHORTEST_WAVE
+    else:
+        return None
+    return formula if size(formula) >= shortest else None
 
 
-def abbreviated(formula: Basic, long: Mapping[Expr, str], name: Callable[[Expr], Expr]) -> Basic:
-    """A sum, product, power or call with a name for each of its `long` parts."""
-    plain = formula.is_Add or formula.is_Mul or formula.is_Pow or formula.is_Function
-    if not plain or isinstance(formula, Piecewise | Min | Max) or not isinstance(formula, Expr):
-        return formula
-    if formula in long:
-        return name(formula)
-    if (core := _core(formula)) in long:
-        if not formula.is_Pow:
-            return name(core)
-        return formula.base.primitive()[0] ** formula.exp * name(core) ** (2 * formula.exp)
-    parts = tuple(abbreviated(part, long, name) for part in formula.args)
-    return formula if parts == formula.args or hasattr(formula, "bound_symbols") else formula.func(*parts)
+def _has_a_call(value: Expr) -> bool:
+    return any(isinstance(node, Function) for node in nodes(value))
+
+
+def _standard_logarithm(node: Expr) -> Expr:
+    """One form for ln u and −ln(1/u), however u is multiplied out."""
+    if not (isinstance(node, log) and symbols_of(node)):
+        return node
+    try:
+        argument = factored(node.args[0])
+    except Unsupported:  # too large to factor, but not to print
+        return node
+    inverse = 1 / argument
+    return log(argument) if argument.sort_key() < inverse.sort_key() else -log(inverse)

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from sympy import CRootOf, Dummy, Expr, Function, S
+from sympy import CRootOf, Dummy, Expr, Function
 
-from marginsym.exact.balls.implicit import Inverse
+from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.signs.sign import is_infinite
-from marginsym.render.formulas.abbreviations import abbreviated, long_and_repeated
+from marginsym.render.formulas.abbreviations import Abbreviations
 from marginsym.render.formulas.names import Contents
 from marginsym.render.formulas.numbers import approximately
+from marginsym.render.formulas.ordering import is_variable
 from marginsym.render.formulas.sets import SetPrinter
 from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import (
@@ -45,7 +46,7 @@ class NamingPrinter(SetPrinter):
         self.sized: set[Expr] = set()
         # Each function that has come up, by its name and its number of arguments.
         self.functions: set[tuple[str, int]] = set()
-        self._long = long_and_repeated(contents.formulas)
+        self._long = Abbreviations(contents.formulas)
         self._rows: dict[Expr, Row] = {}
         self._names: dict[Expr, Row] = {}
         self._abbreviations: dict[Expr, Dummy] = {}
@@ -56,24 +57,21 @@ class NamingPrinter(SetPrinter):
         """The equations that define the names of long formulas, for those that have come up since the last call."""
         while self._new_abbreviations:
             long = self._new_abbreviations.pop(0)
-            parts = [abbreviated(part, self._long, self._abbreviation) for part in long.args]
-            written = long if parts == list(long.args) else long.func(*parts)
+            written = self._long.applied_inside(long, self._abbreviation)
             yield *self._names[self._abbreviations[long]], boxes.EQUALS, *self._written_out(written), *self._size(long)
 
     def new_definitions(self) -> Iterator[Definition]:
         """The definitions of the roots that have come up since the last call, and of those that they use."""
         while self._new_roots:
             value = self._new_roots.pop(0)
-            if isinstance(value, CRootOf):
-                function, level, (low, high) = value.expr, S.Zero, value.poly.intervals()[value.index][0]
-            else:
-                function, level, low, high = value.function, value.level, value.low, value.high
+            low, high = value.low, value.high
             closed = isinstance(value, Inverse)
             left = "[" if closed and not is_infinite(low) else "("
             right = "]" if closed and not is_infinite(high) else ")"
             place = (Fenced(left, snug(listed([self.row(low), self.row(high)])), right),)
             noun = "solution" if closed else "root"
-            yield Definition(self._names[value], noun, self._equation(function, level), place, self._size(value))
+            equation = self._equation(value.function, value.level)
+            yield Definition(self._names[value], noun, equation, place, self._size(value))
 
     def _size(self, value: Expr) -> Row:
         return () if value in self.sized else approximately(value)
@@ -91,8 +89,7 @@ class NamingPrinter(SetPrinter):
         if not isinstance(value, Expr) or value.is_Matrix:
             return super()._print(value)
         if value not in self._rows:
-            short = abbreviated(value, self._long, self._abbreviation) if self._long else value
-            self._rows[value] = self._written_out(short)
+            self._rows[value] = self._written_out(self._long.applied(value, self._abbreviation))
         return self._rows[value]
 
     def _written_out(self, value: Expr) -> Row:
@@ -104,7 +101,7 @@ class NamingPrinter(SetPrinter):
     def _abbreviation(self, long: Expr) -> Dummy:
         if long not in self._abbreviations:
             symbol = self._abbreviations[long] = Dummy(f"w{len(self._abbreviations)}")
-            self._name(symbol, self._long[long], [level for level in long.free_symbols if level.name == "t"])
+            self._name(symbol, self._long.letters(long), filter(is_variable, long.free_symbols))
             self._new_abbreviations.append(long)
         return self._abbreviations[long]
 
@@ -120,7 +117,9 @@ class NamingPrinter(SetPrinter):
     _print_Inverse = _print_Root
 
     def _print_ComplexRootOf(self, value: CRootOf) -> Row:
-        return self._print_Root(value) if value.is_real else self.emptyPrinter(value)
+        if not value.is_real:
+            return self.emptyPrinter(value)
+        return self._print_Root(Root(value.expr, value.poly.gen, *value.poly.intervals()[value.index][0]))
 
     def _name(self, value: Expr, letters: Iterable[str], arguments: Iterable[Expr]) -> None:
         """Give the value a free letter with the next index, as in r₂ or x₁(t)."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from sympy import Basic, Derivative, Expr, Float, Function, Integer, Integral, Rational, S, Sum, Symbol, log
+from sympy import Abs, Basic, Derivative, Expr, Float, Function, Integer, Integral, Rational, S, Sum, Symbol, log
 from sympy.printing.printer import Printer
 
 from marginsym.render.alphabet import GREEK, LETTER_NAMED
@@ -35,7 +35,7 @@ _RENAMED |= {"a" + name: "ar" + name for name in ("sinh", "cosh", "tanh", "coth"
 _RENAMED |= {"uppergamma": "Γ", "lowergamma": "γ", "digamma": "ψ"}
 _INDEXED = {"besselj": "J", "bessely": "Y", "besseli": "I", "besselk": "K", "polylog": "Li", "expint": "E"}
 _ELEMENTARY = re.compile("ln|sgn|(arc?)?(sin|cos|tan|cot|sec|csc)h?")
-_CONSTANTS = {"Pi": "π", "Exp1": "e", "ImaginaryUnit": "i", "Infinity": "∞", "GoldenRatio": "φ", "EulerGamma": "γ"}
+_CONSTANTS = {"Pi": "π", "ImaginaryUnit": "i", "Infinity": "∞", "GoldenRatio": "φ", "EulerGamma": "γ"}
 _FENCES = {"Abs": "||", "floor": "⌊⌋", "ceiling": "⌈⌉"}
 _SYMBOL = re.compile(r"\\?([^\W\d_]+)(?:_?(\d+)|_\{?([^\W_]+)\}?|\[(\d+)\])?('*)")
 
@@ -45,6 +45,7 @@ class ExpressionPrinter(Printer):
 
     printmethod = None
     has_a_normal_law = False
+    e_is_a_symbol = False
 
     def row(self, value: object) -> Row:
         """A whole value, in terms of Φ where that is simpler."""
@@ -104,13 +105,24 @@ class ExpressionPrinter(Printer):
         return self._print(wrapper.args[0])
 
     def _print_Add(self, total: Expr) -> Row:
-        terms = ordered_terms(total)
-        denominators = {term.as_coeff_Mul(rational=True)[0].q for term in terms}
-        if len(terms) == 2 and len(denominators) == 1 and denominators != {1} and terms[0].is_Rational:
-            scaled = [term * Integer(*denominators) for term in terms]
-            if not total.free_symbols and not terms[1].is_Rational and not boxes.is_tall(top := self._terms(scaled)):
-                return (Fraction(top, whole(*denominators)),)
-        return self._terms(terms)
+        return (not total.free_symbols and self._one_fraction(total)) or self._terms(ordered_terms(total))
+
+    def _inner(self, value: Expr) -> Row:
+        """An argument or a base, where (1 + t)/2 reads better than 1/2 + t/2."""
+        row = self._print(value)
+        return (value.is_Add and boxes.has(row, "plus") and self._one_fraction(value)) or row
+
+    def _one_fraction(self, total: Expr) -> Row:
+        """A rational and one other term over the denominator that they share, or nothing."""
+        denominators = {term.as_coeff_Mul(rational=True)[0].q for term in total.args}
+        if (
+            sorted(term.is_Rational for term in total.args) != [False, True]
+            or len(denominators) > 1
+            or 1 in denominators
+        ):
+            return ()
+        top = self._terms([term * Integer(*denominators) for term in ordered_terms(total)])
+        return () if boxes.is_tall(top) else (Fraction(top, whole(*denominators)),)
 
     def _terms(self, terms: list[Expr]) -> Row:
         # Beside another logarithm, −η ln η keeps its minus.
@@ -153,17 +165,22 @@ class ExpressionPrinter(Printer):
                 return slim and (bool(factor.bottom) or (factor.top[0].is_Rational and not factor.top[0].is_Integer))
             return slim and isinstance(factor, Function | BinaryLog) and len(line(row)) > 8
 
-        split = next(
-            (index for index, pair in enumerate(zip(top, above, strict=True)) if stands_beside(*pair)), len(top)
-        )
-        return _side_by_side([(Fraction(lightened(_side_by_side(above[:split])), below),), *above[split:]])
+        pairs = list(zip(top, above, strict=True))
+        split = next((index for index, pair in enumerate(pairs) if stands_beside(*pair)), len(top))
+        numerator, beside = above[:split], above[split:]
+        if not numerator:
+            # Letters move up in place of a bare 1.
+            numerator = [row for row in beside if _is_one_sign(row)]
+            beside = [row for row in beside if not _is_one_sign(row)]
+        return _side_by_side([(Fraction(lightened(_side_by_side(numerator)), below),), *beside])
 
     def _factor(self, factor: Factor, fall: bool) -> Row:
         if isinstance(factor, BinaryLog):
             return self._call(scripted((Glyph("log", "function"),), number(2)), factor.argument, bare=True)
         if not isinstance(factor, Power):
             return self._terms(ordered_terms(factor, fall)) if fall and factor.is_Add else self._print(factor)
-        base = self._quotient(factor.top, factor.bottom, fall)
+        alone = len(factor.top) == 1 and not factor.bottom and not factor.exponent.is_Integer
+        base = self._inner(factor.top[0]) if alone and not fall else self._quotient(factor.top, factor.bottom, fall)
         if factor.exponent == S.Half:
             return (Radical(base),)
         above = self._print(factor.exponent)
@@ -171,16 +188,24 @@ class ExpressionPrinter(Printer):
         squared = isinstance(factor.top[0], Function) and factor.exponent.is_Integer and isinstance(head, Glyph)
         if squared and re.fullmatch("(sin|cos|tan|cot|ln)h?", line((head,))):
             return scripted((head,), above=above) + base[1:]
-        if len(base) == 2 and boxes.is_unit(base) and not _ELEMENTARY.fullmatch(line((head,))):
+        if (
+            len(base) == 2
+            and boxes.is_fenced(base[1])
+            and boxes.is_unit(base)
+            and not _ELEMENTARY.fullmatch(line((head,)))
+        ):
             return (head, *scripted(base[1:], above=above))
         return scripted(snug(base), above=above)
 
     def _print_exp(self, value: Expr) -> Row:
         exponent = self._print(value.args[0])
         flat = line(exponent)
-        if len(flat) <= 14 and flat.count("^") + flat.count("/") <= 1:
+        if len(flat) <= 14 and flat.count("^") + flat.count("/") <= 1 and not self.e_is_a_symbol:
             return scripted((Glyph("e"),), above=exponent)
         return (Glyph("exp", "function"), *bracketed(exponent))
+
+    def _print_Exp1(self, _: Expr) -> Row:
+        return (Glyph("exp", "function"), *bracketed(number(1))) if self.e_is_a_symbol else (Glyph("e"),)
 
     def _print_Function(self, call: Expr) -> Row:
         name = call.func.__name__
@@ -195,9 +220,9 @@ class ExpressionPrinter(Printer):
         return head + self._arguments(call.args)
 
     def _call(self, head: Row, argument: Expr, bare: bool = False) -> Row:
-        row = snug(self._print(argument))
-        simple = argument.is_Atom or argument.is_Indexed or argument.func.__name__ == "Abs"
-        return head + (row if bare and simple and len(row) == 1 and boxes.is_unit(row) else bracketed(row))
+        row = snug(self._inner(argument))
+        simple = _is_one_sign(row) or (len(row) == 1 and (argument.is_Integer or isinstance(argument, Abs)))
+        return head + (row if bare and simple else bracketed(row))
 
     def _arguments(self, arguments: Iterable[Basic]) -> Row:
         return bracketed(snug(boxes.listed(map(self._print, arguments))))
@@ -227,7 +252,9 @@ class ExpressionPrinter(Printer):
 
     def _print_factorial(self, call: Expr) -> Row:
         row = self._print(call.args[0])
-        return (*(row if len(row) == 1 and isinstance(row[0], Glyph) else bracketed(row)), Glyph("!"))
+        closed = _is_one_sign(row) or isinstance(row[-1], Fenced)
+        plain = closed and boxes.is_unit(row) and boxes.kind(row[0]) != "function"
+        return (*(row if plain else bracketed(row)), boxes.FACTORIAL)
 
     def _print_binomial(self, call: Expr) -> Row:
         return (boxes.Binomial(*(lightened(self._print(part)) for part in call.args)),)
@@ -263,6 +290,14 @@ class ExpressionPrinter(Printer):
 def _letter(name: str, otherwise: boxes.Kind = "name") -> Glyph:
     letter = LETTER_NAMED.get(name, name)
     return Glyph(letter, "letter" if letter in GREEK or re.fullmatch("[A-Za-zℓ]", letter) else otherwise)
+
+
+def _is_one_sign(row: Row) -> bool:
+    """Whether the row is a number or a letter, with at most an index."""
+    match row:
+        case [Glyph()] | [Scripted(Glyph(), _, ())]:
+            return True
+    return False
 
 
 def _as_factor(row: Row) -> Row:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from math import gcd, lcm
 from typing import TypeAlias
 
 from sympy import (
+    Abs,
     Add,
     Expr,
     Function,
@@ -24,9 +26,11 @@ from sympy import (
     log,
 )
 
+from marginsym.exact.calculus import size
 from marginsym.render.formulas.ordering import as_power, is_negated, is_variable, looks_negative, ordered_terms
 
 _MAX_ROOT, _MAX_RADICAND = 24, 999
+_SHORT_EXPONENTIAL = 4
 
 
 @dataclass(frozen=True)
@@ -107,36 +111,60 @@ def _opposite(factor: Factor) -> Factor | None:
     if isinstance(factor, Add) and any(map(is_negated, factor.args)):
         return Add(*(-term for term in factor.args), evaluate=False)
     argument = factor.argument if isinstance(factor, BinaryLog) else factor.args[0] if isinstance(factor, log) else None
-    if argument is None or not argument.as_coeff_Mul()[1].is_Symbol:
+    if argument is None or not (argument.as_coeff_Mul()[1].is_Symbol or _is_quotient(argument)):
         return None
     return BinaryLog(1 / argument) if isinstance(factor, BinaryLog) else log(1 / argument, evaluate=False)
 
 
+def _is_quotient(value: Expr) -> bool:
+    return all(side.free_symbols for side in fraction(value))
+
+
+class _Rank(IntEnum):
+    """The order of factors, as in 2√3·π(1 + √2)at(1 − t)√x·e^x ln x."""
+
+    NUMBER = auto()
+    SURD = auto()
+    PI = auto()
+    CONSTANT_POWER = auto()
+    CONSTANT_SUM = auto()
+    CONSTANT_EXPONENTIAL = auto()
+    LETTER = auto()
+    BRACKET = auto()
+    ROOT = auto()
+    EXPONENTIAL = auto()
+    FUNCTION = auto()
+    OPEN_TO_THE_RIGHT = auto()
+
+
 def _factor_key(factor: Factor) -> tuple[object, ...]:
-    """Numbers, constants, letters, brackets, roots, exponentials, functions, and last what is open to the right."""
     if isinstance(factor, BinaryLog):
-        return (7,)
-    if isinstance(factor, Power):
-        bases = factor.top + factor.bottom
-        if not any(base.free_symbols for base in bases) and factor.exponent.is_Rational:
-            return (1 if factor.exponent == S.Half and all(base.is_Rational for base in bases) else 2.5,)
-        base = bases[-1]
-        if base.is_Number and len(bases) == 1 and factor.exponent.as_numer_denom()[1] != 1:
-            return (2.5,)
-        if factor.exponent == S.Half or len(bases) > 1:
-            return (5,)
-        return _base_key(base, raised=True)
-    return _base_key(factor, raised=False)
+        return (_Rank.FUNCTION,)
+    if not isinstance(factor, Power):
+        return _base_key(factor, raised=False)
+    bases, exponent = factor.top + factor.bottom, factor.exponent
+    if not any(base.free_symbols for base in bases) and exponent.is_Rational:
+        is_surd = exponent == S.Half and all(base.is_Rational for base in bases)
+        return (_Rank.SURD if is_surd else _Rank.CONSTANT_POWER,)
+    if bases[-1].is_Number and len(bases) == 1 and exponent.as_numer_denom()[1] != 1:
+        return (_Rank.CONSTANT_POWER,)
+    return (_Rank.ROOT,) if exponent == S.Half or len(bases) > 1 else _base_key(bases[-1], raised=True)
 
 
 def _base_key(base: Expr, raised: bool) -> tuple[object, ...]:
     if isinstance(base, Integral | Sum | Piecewise):
-        return (9,)
+        return (_Rank.OPEN_TO_THE_RIGHT,)
     if base.is_Symbol:
-        return 3, is_variable(base), base.name
+        return _Rank.LETTER, is_variable(base), base.name
     if base.is_Number or base.is_NumberSymbol:
-        return (6,) if raised else (0,) if base.is_Number else (2,)
-    rank = 6 if isinstance(base, exp) else 7 if isinstance(base, Function) and base.func.__name__ != "Abs" else 4
+        return (_Rank.EXPONENTIAL if raised else _Rank.NUMBER if base.is_Number else _Rank.PI,)
+    constant = not (raised or base.free_symbols)
+    if isinstance(base, exp):
+        rank = _Rank.CONSTANT_EXPONENTIAL if constant and size(base) <= _SHORT_EXPONENTIAL else _Rank.EXPONENTIAL
+    elif isinstance(base, Function) and not isinstance(base, Abs):
+        rank = _Rank.FUNCTION
+    else:
+        rank = _Rank.CONSTANT_SUM if constant and base.is_Add else _Rank.BRACKET
     return rank, base.count_ops(), base.sort_key()
 
 
@@ -161,14 +189,21 @@ def _gathered(coefficient: Rational, powers: list[tuple[Expr, Expr]]) -> tuple[R
         place = next((place for place, group in enumerate(groups) if _may_join(group, new)), len(groups))
         groups[place : place + 1] = [_joined(groups[place], new) if place < len(groups) else new]
     lone = Power((), (), Rational(1, lcm(*(power.q for _, power in surds))) if len(surds) > 1 else S.Half)
+    # With √(1 − t) above and √(1 + t) below, a surd has no reason to join either.
+    rivals = sum(group.exponent == S.Half and not (group.top + group.bottom)[0].is_number for group in groups) > 1
     for place, group in enumerate([*groups, lone] if surds else []):
-        found = _absorbed(coefficient, surds, group.exponent, alone=place == len(groups))
+        alone = place == len(groups)
+        found = None if rivals and not alone else _absorbed(coefficient, surds, group.exponent, alone)
         if found:
             outside, inside = found
             groups[place : place + 1] = [
                 _joined(group, Power((Integer(inside.p),), (Integer(inside.q),), group.exponent))
             ]
             return outside, groups
+    if len(surds) == 1 and surds[0][0] == coefficient.p and surds[0][1].q > 2:
+        # 2·2^(5/6) is 2^(11/6).
+        ((base, power),) = surds
+        coefficient, surds = coefficient / base, [(base, 1 + power)]
     return coefficient, groups + [_raised(base, power) for base, power in surds]
 
 

@@ -31,6 +31,7 @@ class ValuePrinter(NamingPrinter):
     def __init__(self, notation: Notation, subject: object) -> None:
         super().__init__(Contents(subject))
         self.notation = self.contents.without_clashes(notation)
+        self.e_is_a_symbol = "e" in self.contents.letters
 
     def formula(self, template: str, values: Mapping[str, object]) -> Row:
         return markup.read(template, lambda name: self.row(values[name]), self.notation)

@@ -21,7 +21,7 @@ Kind = Literal[
     "relation",
     "comma",
     "gap",
-    "open",  # a tall bracket whose partner may stand on another line
+    "open",  # a bracket whose partner may stand on another line
     "close",
 ]
 
@@ -30,6 +30,7 @@ Kind = Literal[
 class Glyph:
     text: str
     kind: Kind = "letter"
+    tall: bool = False  # of an opening or closing bracket
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ Row = tuple[Box, ...]
 
 PLUS, MINUS, NEGATIVE = Glyph("+", "plus"), Glyph("−", "plus"), Glyph("−", "sign")
 TIMES, SLASH, COMMA = Glyph("·", "times"), Glyph("/", "slash"), Glyph(",", "comma")
+FACTORIAL = Glyph("!")
 DOTS, DOTS_ACROSS, DOTS_DOWN = Glyph("…"), Glyph("⋯"), Glyph("⋮")
 EQUALS, IN, SUCH_THAT = Glyph("=", "relation"), Glyph("∈", "relation"), Glyph(":", "relation")
 SPACE, QUAD, WIDE = Glyph(" ", "gap"), Glyph("  ", "gap"), Glyph("    ", "gap")
@@ -155,6 +157,8 @@ def is_fenced(box: Box | None) -> bool:
 
 def is_unit(row: Row) -> bool:
     """Whether the row is one factor."""
+    if len(row) > 1 and row[-1] == FACTORIAL:
+        return is_unit(row[:-1])
     if len(row) == 2:
         # Brackets around one letter are those of a call, as in q(x).
         around_a_letter = isinstance(row[1], Fenced) and [*map(kind, row[1].body)] == ["letter"]

@@ -13,6 +13,9 @@ _DIGITS_A_LINE = 20
 # Cases lose their brace, which cannot run over a page, if they need more lines than this: beyond one each, or in all.
 _MOST_EXTRA_LINES, _MOST_LINES = 4, 16
 _LOGICAL = tuple(map(boxes.relation, "⇔⇒⟺⟹⇐"))
+_INEQUALITIES = tuple(map(boxes.relation, "<≤>≥"))
+# Shares of a line: what is too little to stand alone, and what must be left beside a left side.
+_SHORT, _AMPLE = 0.2, 0.7
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,10 @@ class Breaker:
             ((index, brace),) = braces
             before, after = row[:index], row[index + 1 :]
             left = room - self.width(before) - self.width(after) - self._indent
-            narrowed = self._narrowed(brace, left if left > 0.7 * room else room)
+            narrowed = self._narrowed(brace, left if left > _AMPLE * room else room)
             if len(narrowed.rows) > min(len(brace.rows) + _MOST_EXTRA_LINES, _MOST_LINES) and before and not after:
                 row = _case_by_case(before, brace)
-            elif left > 0.7 * room:
+            elif left > _AMPLE * room:
                 return (*before, narrowed, *after)
         lines: list[tuple[Row, Row]] = []
         for statement in _split(row, lambda box: box in (boxes.QUAD, boxes.WIDE)):
@@ -56,15 +59,26 @@ class Breaker:
             return [((), line) for line in self._wrapped(row, room)]
         if self.width(row) <= room:
             return [(head, row[len(head) :])]
-        # A last decimal stays with its value.
-        if len(links) > 1 and links[-1][0] == boxes.relation("≈") and self.width(head + links[-2] + links[-1]) <= room:
-            links[-2:] = [links[-2] + links[-1]]
+        if len(links) == 2 and links[0][0] in _INEQUALITIES and self.width(links[0]) < _SHORT * room:
+            # The x of a ≤ x ≤ b gets no line to itself.
+            return [((), line) for line in self._wrapped(row, room)]
+        links = self._with_short_ends_joined(links, room - self.width(head), room)
         left = room - self.width(head) - self._indent / 2
-        if left >= 0.7 * room or all(self.width(link) <= left for link in links):
+        if left >= _AMPLE * room or all(self.width(link) <= left for link in links):
             tails = [line for link in links for line in self._wrapped(link, left)]
             return [(head, tails[0]), *(((), tail) for tail in tails[1:])]
         indented = [(boxes.QUAD, *line) for link in links for line in self._wrapped(link, room - self._indent)]
         return [((), line) for line in self._wrapped(head, room) + indented]
+
+    def _with_short_ends_joined(self, links: list[Row], left: float, room: float) -> list[Row]:
+        """A last decimal stays with its value, and a short result with the short sum before it."""
+        if len(links) < 2:
+            return links
+        *others, before, last = links
+        short = before[0] == last[0] == boxes.EQUALS and self.width(before + last) < min(left, 2 * _SHORT * room)
+        if short or (last[0] == boxes.relation("≈") and self.width(before + last) <= left):
+            return self._with_short_ends_joined([*others, before + last], left, room)
+        return links
 
     @property
     def _indent(self) -> float:
@@ -75,29 +89,44 @@ class Breaker:
         if self.width(row) <= room:
             return [row]
         lines: list[Row] = []
-        for piece in self._pieces(row, room - 2 * self._indent):
-            if lines and self.width(lines[-1] + piece) <= room:
+        for piece, leads in self._pieces(row, room - 2 * self._indent):
+            if (
+                lines
+                and self.width(lines[-1] + piece) <= room
+                and not (leads and self.width(lines[-1]) > _SHORT * room)
+            ):
                 lines[-1] += piece
             else:
                 lines.append(_continued(lines[-1], piece) if lines else piece)
         return lines
 
-    def _pieces(self, row: Row, room: float) -> list[Row]:
-        """The row cut at its weakest joints, until each piece fits."""
+    def _pieces(self, row: Row, room: float) -> list[tuple[Row, bool]]:
+        """The row cut at its weakest joints, until each piece fits.
+
+        A piece is marked if it leads a clause, a side or a term that had to be cut, which then starts a new line.
+        """
         if self.width(row) <= room:
-            return [row]
-        for joint in (_after_clause, _before_sign, _between_factors):
-            cuts = [index for index in range(1, len(row)) if joint(row[index - 1], row[index])]
-            if cuts:
-                parts = [row[start:end] for start, end in zip([0, *cuts], [*cuts, len(row)], strict=True)]
-                return [piece for part in parts for piece in self._pieces(part, room)]
+            return [(row, False)]
+        for joint in (_after_clause, _before_relation, _before_sign, _between_factors):
+            # A fraction goes on the line while its neighbours are still there to show what brackets it needs.
+            if joint is _between_factors and (flat := slash_where(row, lambda box: self.width((box,)) > room)) != row:
+                return self._pieces(flat, room)
+            if cuts := [index for index in range(1, len(row)) if joint(row[index - 1], row[index])]:
+                (first, _), *rest = (piece for part in _cut(row, cuts) for piece in self._pieces(part, room))
+                return [(first, True), *rest]
+        return self._pieces_of_the_widest(row, room)
+
+    def _pieces_of_the_widest(self, row: Row, room: float) -> list[tuple[Row, bool]]:
+        """A row without joints is opened at its widest box."""
         index = max(range(len(row)), key=lambda index: self.width(row[index : index + 1]))
         box = row[index]
         if isinstance(box, Brace):
             left = room - self.width(row[:index]) - self.width(row[index + 1 :]) - self._indent
-            return [(*row[:index], self._narrowed(box, left), *row[index + 1 :])]
+            return [((*row[:index], self._narrowed(box, left), *row[index + 1 :]), False)]
         opened = _opened(box)
-        return [row] if opened == (box,) else self._pieces(row[:index] + opened + row[index + 1 :], room)
+        if opened == (box,):
+            return [(row, False)]
+        return self._pieces(row[:index] + opened + row[index + 1 :], room)
 
     def _narrowed(self, brace: Brace, room: float) -> Brace:
         """Cases that fit: formulas are broken, and long conditions go under their formulas."""
@@ -135,7 +164,10 @@ def _with_if(condition: Row) -> Row:
 
 
 def _split(row: Row, starts: Callable[[Box], bool]) -> list[Row]:
-    cuts = [index for index, box in enumerate(row) if index and starts(box)]
+    return _cut(row, [index for index, box in enumerate(row) if index and starts(box)])
+
+
+def _cut(row: Row, cuts: list[int]) -> list[Row]:
     return [row[start:end] for start, end in zip([0, *cuts], [*cuts, len(row)], strict=True)]
 
 
@@ -147,8 +179,12 @@ def _after_clause(before: Box, box: Box) -> bool:
     return kind(before) == "comma" or (isinstance(box, Glyph) and box.kind == "words" and box.text.startswith(" "))
 
 
+def _before_relation(before: Box, box: Box) -> bool:
+    return kind(box) == "relation"
+
+
 def _before_sign(before: Box, box: Box) -> bool:
-    return kind(box) in ("plus", "relation")
+    return kind(box) == "plus"
 
 
 def _between_factors(before: Box, box: Box) -> bool:
@@ -168,9 +204,8 @@ def _opened(box: Box) -> Row:
     """The same value as a row that has joints."""
     match box:
         case Fenced(left, body, right):
-            return (Glyph(left, "open"), *body, Glyph(right, "close"))
-        case Fraction():
-            return slash_where((box,), lambda _: True)
+            tall = boxes.is_tall(body)
+            return (Glyph(left, "open", tall), *body, Glyph(right, "close", tall))
         case Radical(body):
             return boxes.scripted(boxes.bracketed(body), above=(Fraction(boxes.number(1), boxes.number(2)),))
         case Scripted(Fenced() as base, below, above):

@@ -22,6 +22,10 @@ from marginsym.render.tree.boxes import (
     walk,
 )
 
+# The neighbours that would seem to belong to a/b.
+_CROWD_BEFORE = {*OPERANDS, "slash", "close"} - {"large"}
+_CROWD_AFTER = {*OPERANDS, "slash", "times", "open"}
+
 
 def slashed(row: Row) -> Row:
     """The row with every fraction written on the line."""
@@ -40,7 +44,9 @@ def slash_where(row: Row, chosen: Callable[[Fraction], bool]) -> Row:
         line = (*top, SLASH, *(box.bottom if is_unit(box.bottom) else bracketed(box.bottom)))
         before = kind(row[index - 1]) if index else None
         after = kind(row[index + 1]) if index + 1 < len(row) else None
-        crowded = before in {*OPERANDS, "slash"} - {"large"} or after in {*OPERANDS, "slash", "times"}
+        crowded = before in _CROWD_BEFORE or after in _CROWD_AFTER
+        # 2·1/3 has the right value, but hides that 1/3 is the factor.
+        crowded |= before == "times" and all(kind(part) == "number" for part in box.top + box.bottom)
         result.extend(bracketed(line) if crowded else line)
     return tuple(result)
 

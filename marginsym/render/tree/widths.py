@@ -72,12 +72,10 @@ def _box(box: Box) -> float:
 def _glyph(glyph: Glyph) -> float:
     text = glyph.text
     match glyph.kind:
-        case "gap":
-            return 5.0 * len(text)
-        case "number":
+        case "gap" | "number":
             return 5.0 * len(text)
         case "open" | "close":
-            return 6.5
+            return 7.5 if glyph.tall else 6.0
         case "words" | "name" | "function":
             return text_width(text) + 2
     return _MATHS_WIDTHS.get(text, 7.8 if text.isupper() or glyph.kind in ("plus", "relation") else 5.7)

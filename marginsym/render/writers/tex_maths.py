@@ -117,7 +117,8 @@ class TexWriter:
             case "gap":
                 return _GAPS[len(text)]
             case "open" | "close":
-                return (r"\Bigl" if glyph.kind == "open" else r"\Bigr") + self._sign(text)
+                size = r"\bigg" if glyph.tall else r"\big"
+                return size + ("l" if glyph.kind == "open" else "r") + self._sign(text)
             case "function" if text in _BUILT_IN:
                 return "\\" + text
             case "function" if len(text) > 1 and re.fullmatch("[A-Za-z0-9 ]+", text):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from marginsym.render.alphabet import SMALL_FRACTIONS, SUBSCRIPTS, SUPERSCRIPTS, one_line
 from marginsym.render.tree.boxes import (
+    FACTORIAL,
     OPERANDS,
     Binomial,
     Box,
@@ -79,7 +80,7 @@ def _between(row: Row, index: int, tight: bool) -> str:
         return ""
     before, box = row[index - 1], row[index]
     first, second = kind(before), kind(box)
-    if "gap" in (first, second) or second == "comma":
+    if "gap" in (first, second) or second == "comma" or box == FACTORIAL:
         return ""
     if {first, second} & {"plus", "relation"} or first == "comma":
         return "" if tight else " "
