@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from sympy import Expr, S, Symbol
 
+from marginsym.exact.signs.sign import is_infinite
 from marginsym.geometry.costs import Costs
 from marginsym.steps import Block, Evaluated, Maths, joined, maths, step
 
@@ -76,3 +77,14 @@ def added(terms: Iterable[Expr]) -> Maths:
 def listed(phrases: list[str]) -> str:
     """a, b and c."""
     return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
+
+
+def between(x: object, low: Expr, high: Expr, signs: str = "<<") -> Maths:
+    """low < x < high, or with the two `signs` given, without an infinite end."""
+    if low == high:
+        template = "{x} = {low}"
+    elif is_infinite(high):
+        template = "{x} ∈ ℝ" if is_infinite(low) else "{x} > {low}" if signs[0] == "<" else "{x} ≥ {low}"
+    else:
+        template = ("" if is_infinite(low) else f"{{low}} {signs[0]} ") + f"{{x}} {signs[1]} {{high}}"
+    return maths(template, x=x, low=low, high=high)

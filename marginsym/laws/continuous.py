@@ -15,7 +15,7 @@ from sympy.stats import crv_types
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.laws.data import Spread
-from marginsym.laws.family import MOST_FACTORS, Family, inverse_beta, is_short, rising
+from marginsym.laws.family import MOST_FACTORS, Family, inverse_beta, is_few, rising
 from marginsym.laws.needs import at_most, below, modest, nonnegative, positive, shapes, whole
 
 ZERO, ONE, HALF = S.Zero, S.One, S.Half
@@ -98,7 +98,7 @@ def _noncentral_beta(x: Symbol, a: Expr, b: Expr, shift: Expr) -> list[Spread]:
     (central,) = _beta(x, a, b)
     if shift is ZERO:
         return [central]
-    if not is_short(b):
+    if not is_few(b):
         raise Unsupported(f"BetaNoncentral has an elementary density only if beta is an integer up to {MOST_FACTORS}")
     # Kummer's transformation ends the series after b + 1 terms.
     series = Add(*(binomial(b, j) * (shift * x / 2) ** j / rising(a, Integer(j)) for j in range(b.p + 1)))
@@ -106,7 +106,7 @@ def _noncentral_beta(x: Symbol, a: Expr, b: Expr, shift: Expr) -> list[Spread]:
 
 
 def _uniform_sum(x: Symbol, n: Expr) -> Iterable[Spread]:
-    if not is_short(n):
+    if not is_few(n):
         raise Unsupported(f"UniformSum needs a number of terms up to {MOST_FACTORS}, not {brief(n)}")
     density = ZERO
     for k in map(Integer, range(n.p)):

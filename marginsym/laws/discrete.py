@@ -27,7 +27,7 @@ from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import compare, floor_of
 from marginsym.laws.data import Atom, Lattice, Part
-from marginsym.laws.family import Family, is_short, rising
+from marginsym.laws.family import Family, is_few, rising
 from marginsym.laws.needs import at_most, below, modest, nonnegative, positive, probability, shapes, whole
 from marginsym.limits import MAX_PIECES
 
@@ -112,7 +112,7 @@ def _geometric(x: Symbol, p: Expr) -> list[Part]:
 
 
 def _negative_binomial(x: Symbol, r: Expr, p: Expr) -> list[Part]:
-    ways = rising(x + 1, r - 1) / factorial(r - 1) if is_short(r) else binomial(x + r - 1, x)
+    ways = rising(x + 1, r - 1) / factorial(r - 1) if is_few(r) else binomial(x + r - 1, x)
     return [Lattice(ZERO, oo, ways * p**r * (1 - p) ** x)]
 
 

@@ -21,20 +21,20 @@ class Family:
     parts: Callable[..., Iterable[Part]]
 
 
-def is_short(count: Expr) -> bool:
+def is_few(count: Expr) -> bool:
     """Whether a product or sum of this many terms is worth writing out."""
     return bool(count.is_Integer) and 0 <= count.p <= MOST_FACTORS
 
 
 def rising(start: Expr, count: Expr) -> Expr:
     """Γ(start + count)/Γ(start)."""
-    if is_short(count):
+    if is_few(count):
         return Mul(*(start + step for step in range(count.p)))
     return gamma(start + count) / gamma(start)
 
 
 def inverse_beta(a: Expr, b: Expr) -> Expr:
     """1/B(a, b)."""
-    if is_short(a):
+    if is_few(a):
         a, b = b, a
     return rising(a, b) / rising(S.One, b - 1)

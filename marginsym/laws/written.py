@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
-from sympy import Dict, Expr, FiniteSet, Interval, Lambda, Piecewise, Range, S, Set, Symbol, Union, oo
+from sympy import Abs, Dict, Expr, FiniteSet, Interval, Lambda, Max, Min, Piecewise, Range, S, Set, Symbol, Union, oo
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.calculus import has_parameters, substitute, symbols_of
 from marginsym.exact.given import exact_expression
-from marginsym.exact.signs.sign import by_value, is_infinite, sign
+from marginsym.exact.signs.sign import by_value, compare, floor_of, is_infinite, sign
+from marginsym.exact.solving.pieces import Undefined, pieces, value_at
 from marginsym.laws.data import Atom, Lattice, LineLaw, Part, Spread, sorted_out
 from marginsym.laws.discrete import check_numeric, run
 from marginsym.laws.needs import at_most, below, check_finite, still_open, unit_total
@@ -63,7 +65,7 @@ def from_masses(x: Symbol, pdf: Lambda, support: Set) -> LineLaw:
         parts = run(x, low, high, lambda k: substitute(mass, x, k))
         if isinstance(parts[0], Lattice):
             needs = [] if is_infinite(low) or is_infinite(high) else [at_most(low, high)]
-            return written(x, [_trimmed(x, parts[0])], still_open(needs, lambda: f"{subject} is empty"))
+            return written(x, _smooth_parts(x, _trimmed(x, parts[0])), still_open(needs, lambda: f"{subject} is empty"))
         return _from_atoms(x, [part for part in parts if isinstance(part, Atom)])
     return _from_atoms(x, [Atom(point, substitute(mass, x, point)) for point in points])
 
@@ -118,3 +120,24 @@ def _trimmed(x: Symbol, lattice: Lattice) -> Lattice:
             break
         low += 1
     return replace(lattice, low=low)
+
+
+def _smooth_parts(x: Symbol, lattice: Lattice) -> list[Part]:
+    """Cut where a mass such as 2^(−|k|)/3 changes its formula."""
+    mass, low, high = lattice.mass, lattice.low, lattice.high
+    if not mass.has(Abs, Max, Min, Piecewise) or has_parameters(mass, x, low, high):
+        return [lattice]
+    try:
+        parts = pieces(mass, x, low, high)
+        ends = dict.fromkeys(end for part in parts for end in part[:2] if not is_infinite(end))
+        atoms = [Atom(floor_of(end), value_at(mass, x, end)) for end in ends if compare(floor_of(end), end) == 0]
+    except Undefined as gap:
+        raise Unsupported(f"the mass function of {x} must have a value between its integers too, but {gap}") from None
+    found: list[Part] = [*atoms]
+    for a, b, formula in parts:
+        first, last = a if is_infinite(a) else floor_of(a) + 1, b if is_infinite(b) else -floor_of(-b) - 1
+        found += run(x, first, last, partial(substitute, formula, x))
+    for part in found:
+        if isinstance(part, Atom) and sign(part.mass) < 0:
+            raise InvalidInput(f"a probability cannot be negative, but it is at {x} = {part.point}")
+    return [part for part in found if not isinstance(part, Atom) or sign(part.mass)]

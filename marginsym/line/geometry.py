@@ -9,19 +9,21 @@ from sympy import Add, Expr, S, Set, Symbol
 
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import with_mirror_images_joined
-from marginsym.exact.signs.sign import by_value
+from marginsym.exact.signs.sign import by_value, is_infinite, sign
 from marginsym.geometry.base import Geometry, Loss, SmallMargins
 from marginsym.geometry.contact import Contact, UnlistableContacts
 from marginsym.geometry.costs import Costs
-from marginsym.geometry.margin_law import MarginLaw
+from marginsym.geometry.margin_law import Case, MarginLaw
 from marginsym.line import sets
 from marginsym.line.contacts import approaches
+from marginsym.line.damped import loud_part
 from marginsym.line.layout import Layout
 from marginsym.line.losses import as_formula, labelled, loss_terms, total_in_two_parts
 from marginsym.line.narration import contacts, law, margins, risks, setting, small, threshold
-from marginsym.line.problems import Classes, Posed
+from marginsym.line.problems import Classes, Posed, Regression
 from marginsym.line.segment import LENGTH
 from marginsym.line.slopes import Slope, slopes, solved
 from marginsym.line.small import small_margins, vanishing_ends
@@ -129,10 +131,30 @@ class LineGeometry(Geometry):
         return Worked(S.Infinity if least is None else least.extremes[0], lambda: margins.gap(self.layout, least))
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
+        stretches = self.layout.stretches
+        if not symbols_of(t) and any(s.is_damped for s in stretches) and not any(s.is_lattice for s in stretches):
+            return self._law_of_a_damped_wave(t)
         shares = [slope.share for slope in self._solved]
         unordered = not symbols_of(t) and any(symbols_of(end) for share in shares for end in (share.least, share.most))
         found = MarginLaw.right_at(shares, t) if unordered else self._law
         return Worked(found, lambda: law.margin_law(self.layout, self._solved, self._law, t))
+
+    def _law_of_a_damped_wave(self, level: Expr) -> Worked[MarginLaw]:
+        """At one level only finitely many peaks count, since the margin stays below it on the far tails."""
+        if sign(level) <= 0:
+            tied = self.tie_mass()
+            return Worked(MarginLaw((Case.constant(S.Zero, tied.result),)), tied.steps)
+        posed, threshold = self.layout.posed, self.costs.threshold
+        assert isinstance(posed, Regression)
+        low, high = loud_part(self.layout.stretches, threshold, level / self.costs.total)
+        calm = [
+            (threshold, build.relation(posed.x, way, end))
+            for way, end in (("<", low), (">", high))
+            if not is_infinite(end)
+        ]
+        flattened = Regression(build.cases([*calm, (posed.eta, S.true)]), posed.law)
+        worked = LineGeometry(flattened, self.costs).margin_law(level)
+        return Worked(worked.result, lambda: (law.calm_tails(posed.x, low, high, level), *worked.steps()))
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
         ends = vanishing_ends(self.layout)
@@ -152,7 +174,7 @@ class LineGeometry(Geometry):
             parts = [(segment, segment.bayes) for segment in segments]
         else:
             parts = list(labelled(segments, as_formula(rule, self.layout.x)))
-        terms = loss_terms(parts, loss)
+        terms = loss_terms(parts, loss, self.costs.threshold)
         total = tidy(with_mirror_images_joined(Add(*(term.value for term in terms))))
         return Worked(total, lambda: risks.expectation(self.layout, name, loss, parts, terms, total))
 

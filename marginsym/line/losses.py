@@ -13,6 +13,7 @@ from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import nodes, split_products
 from marginsym.exact.algebra.ring import expand
+from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import evident_sign
@@ -22,6 +23,7 @@ from marginsym.exact.solving.pieces import Undefined, is_entire, pieces, value_a
 from marginsym.geometry.base import ETA, Loss, at_constant
 from marginsym.geometry.costs import LABELS
 from marginsym.limits import MAX_PIECES
+from marginsym.line.damped import until_calm
 from marginsym.line.layout import Layout
 from marginsym.line.periodic import residue_classes
 from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
@@ -94,8 +96,8 @@ def _unrolled(segment: Segment, rule: Basic) -> Iterator[tuple[Segment, Basic]]:
 def _periods(segment: Segment, measure: Repeated, rule: Basic) -> Iterator[tuple[Segment, Basic]]:
     """The tails on which the rule repeats with the segment, and then each shift between them."""
     x, counts = segment.x, []
-    for way, end in ((-1, measure.first), (1, measure.last)):
-        if not is_infinite(end):
+    for way in (-1, 1):
+        if not measure.runs_on(way):
             counts.append(S.Zero)
             continue
         near = segment.end(way)
@@ -103,8 +105,7 @@ def _periods(segment: Segment, measure: Repeated, rule: Basic) -> Iterator[tuple
         if period_of(far, x) is not None and not repeats(far, x, measure.period):
             raise Unsupported(f"the rule {brief(rule)} does not repeat with eta; try a bounded support")
         counts.append(way * (floor_of(way * (start - near) / measure.period) + 1))
-        onwards = replace(measure, first=S.Zero, last=end) if way > 0 else replace(measure, first=end, last=S.Zero)
-        yield segment.copy(counts[-1] + way, onwards), far
+        yield segment.beyond(counts[-1], way), far
     if counts[1] - counts[0] > MAX_PIECES:
         raise Unsupported(f"the rule {brief(rule)} cuts the support into more pieces than the limit of {MAX_PIECES}")
     yield from ((segment.copy(S(k), LENGTH), rule) for k in range(counts[0], counts[1] + 1))
@@ -117,12 +118,12 @@ def _by_periods(segment: Segment, period: Expr) -> Segment:
     return replace(segment, low=low, high=low + period, measure=Repeated(period, first, last, damped=True))
 
 
-def loss_terms(parts: list[tuple[Segment, int]], loss: Loss) -> list[LossTerm]:
+def loss_terms(parts: list[tuple[Segment, int]], loss: Loss, threshold: Expr) -> list[LossTerm]:
     """What is to be integrated, with neighbours joined that have the same integrand."""
     found: list[LossTerm] = []
     for segment, label in parts:
         paid = loss(segment.bayes, label)
-        for term in () if paid is S.Zero else _terms_on(segment, paid):
+        for term in (term for part in _between_kinks(segment, paid, threshold) for term in _terms_on(part, paid)):
             if found and _continues(found[-1], term):
                 term = LossTerm(replace(term.segment, low=found.pop().segment.low), term.integrand)
             found.append(term)
@@ -134,16 +135,16 @@ def total_in_two_parts(layout: Layout, loss: Loss, rule: Basic) -> Expr | None:
 
     The two cuts then need not be compared. On the integers that would take a case for each way that they can round.
     """
-    x, stretches = layout.x, layout.stretches
-    moving = [s.measure for s in stretches if symbols_of(s.eta - layout.costs.threshold) - {x}]
+    x, stretches, threshold = layout.x, layout.stretches, layout.costs.threshold
+    moving = [s for s in stretches if symbols_of(s.eta - threshold) - {x}]
     if not moving or expand(loss(1, 1) - loss(1, 0) - loss(0, 1) + loss(0, 0)) is not S.Zero:
         return None
     extra = expand(loss(1, 0) - loss(0, 0))
-    if extra is not S.Zero and not any(isinstance(measure, Counting) for measure in moving):
+    if extra is not S.Zero and not any(stretch.is_lattice for stretch in moving):
         return None
-    terms = loss_terms(list(labelled(stretches, rule)), lambda _, label: loss(0, label))
+    terms = loss_terms(list(labelled(stretches, rule)), lambda _, label: loss(0, label), threshold)
     if extra is not S.Zero:
-        terms += loss_terms([(segment, 0) for segment in layout.segments], lambda bayes, _: bayes * extra)
+        terms += loss_terms([(segment, 0) for segment in layout.segments], lambda bayes, _: bayes * extra, threshold)
     return Add(*(term.value for term in terms))
 
 
@@ -159,8 +160,23 @@ def _over_the_whole_tail(term: LossTerm) -> LossTerm:
     return LossTerm(replace(segment, low=low, high=high, measure=LENGTH), term.integrand)
 
 
+def _between_kinks(segment: Segment, paid: Expr, threshold: Expr) -> list[Segment]:
+    """A damped wave meets the kinks of a loss in its first periods only, so those are taken one by one."""
+    if not segment.is_damped or not segment.sign or paid.is_polynomial(ETA):
+        return [segment]
+    span = (threshold, S.One) if segment.sign > 0 else (S.Zero, threshold)
+    kinks = [piece.low - threshold for piece in pieces(paid, ETA, *span)[1:]]
+    if not kinks:
+        return [segment]
+    balls = [enclose(kink) for kink in kinks]
+    first, tails = until_calm(segment, threshold, lambda span: all(b < span.low or b > span.high for b in balls))
+    return [*first, *tails]
+
+
 def _terms_on(segment: Segment, paid: Expr) -> Iterator[LossTerm]:
     """For a loss that is one formula in ETA on the whole segment."""
+    if paid is S.Zero:
+        return
     if paid.is_polynomial(ETA):
         integrand = segment.weighted(paid, ETA)
         yield from () if integrand is S.Zero else [LossTerm(segment, integrand)]

@@ -9,15 +9,14 @@ from typing import NamedTuple
 
 from sympy import Basic, Dummy, Expr, Mod, Mul, S, Symbol, ceiling, floor, frac, oo
 
-from marginsym.exact.algebra.factoring import factors
-from marginsym.exact.balls.intervals import Span, bounds, span_product
 from marginsym.exact.calculus import substitute
 from marginsym.exact.signs.sign import by_value, is_infinite, sign
 from marginsym.exact.solving.periods import period_of, repeats, settled, shifted
 from marginsym.exact.solving.pieces import Undefined, value_at
 from marginsym.exact.solving.roots import zeros
+from marginsym.line.damped import steady_factors
 from marginsym.line.problems import Posed, Regression
-from marginsym.line.segment import LENGTH, Counting, Measure, Repeated, Segment
+from marginsym.line.segment import LENGTH, Counting, Measure, Repeated
 
 _MOST_RESIDUES = 60
 
@@ -62,7 +61,7 @@ def _tail(posed: Posed, threshold: Expr, low: Expr, high: Expr, way: int) -> _Ta
         return None
     if damped:
         # Its sign repeats past the last zero or pole of the factors that do not.
-        steady = [factor for factor, _ in _steady_factors(eta - threshold, x, period)]
+        steady = [factor for factor, _ in steady_factors(eta - threshold, x, period)]
         if any(period_of(factor, x) is not None for factor in steady):
             return None
         cuts = zeros(Mul(*steady), x, *((start, high) if way > 0 else (low, start)))
@@ -70,27 +69,6 @@ def _tail(posed: Posed, threshold: Expr, low: Expr, high: Expr, way: int) -> _Ta
         # The first copy must be like the others, so it keeps clear of where a formula is singular or 0.
         start = start if is_infinite(start) or _is_ordinary(steady, x, start) else start + way * period
     return _Tail(replace(posed, eta=eta), start, period, damped)
-
-
-def _steady_factors(excess: Expr, x: Symbol, period: Expr) -> list[tuple[Expr, int]]:
-    """The factors that do not repeat, with their powers."""
-    return [(factor, power) for factor, power in factors(excess)[1] if not repeats(factor, x, period)]
-
-
-def wave_and_envelope(segment: Segment, threshold: Expr) -> tuple[Expr, Expr]:
-    """Eta minus the threshold on a damped segment, as the product of a factor that repeats and one that does not."""
-    assert isinstance(segment.measure, Repeated)
-    excess = segment.eta - threshold
-    steady = _steady_factors(excess, segment.x, segment.measure.period)
-    constant, parts = factors(excess)
-    wave = Mul(constant, *(factor**power for factor, power in parts if (factor, power) not in steady))
-    return wave, Mul(*(factor**power for factor, power in steady))
-
-
-def excess_bounds(segment: Segment, threshold: Expr, low: Expr, high: Expr) -> Span:
-    """Bounds on eta minus the threshold, on the shifts of a damped segment that lie between two ends."""
-    wave, envelope = wave_and_envelope(segment, threshold)
-    return span_product(bounds(wave, segment.x, segment.low, segment.high), bounds(envelope, segment.x, low, high))
 
 
 def _is_ordinary(parts: list[Expr], x: Symbol, point: Expr) -> bool:

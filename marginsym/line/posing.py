@@ -12,10 +12,12 @@ from sympy.stats.rv import RandomSymbol
 from marginsym import laws
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.reshape import WAVES
+from marginsym.exact.solving.roots import EndlessZeros
 from marginsym.geometry.costs import Costs, check_prior
 from marginsym.laws.data import Lattice, LineLaw, Spread
 from marginsym.line.geometry import LineGeometry
 from marginsym.line.problems import Classes, Regression
+from marginsym.line.rounded import RoundedGeometry, rounding_in
 from marginsym.line.waves import one_wave
 from marginsym.steps import Step
 
@@ -38,7 +40,13 @@ class RegressionProblem:
 
     def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> LineGeometry:
         law = laws.substituted(laws.line_law(self.law), values)
-        return LineGeometry(Regression(self.formula.xreplace(values), law), costs)
+        posed = Regression(self.formula.xreplace(values), law)
+        try:
+            return LineGeometry(posed, costs)
+        except EndlessZeros:
+            if (rounding := rounding_in(posed.eta, posed.x, self.parameters)) is None:
+                raise
+        return RoundedGeometry(posed, rounding, costs)
 
     def shortened(self, costs: Costs) -> tuple[RegressionProblem, Step] | None:
         if not (isinstance(self.law, RandomSymbol) and self.formula.has(*WAVES)):

@@ -197,6 +197,10 @@ class Segment:
         return isinstance(self.measure, Repeated) and self.measure.damped
 
     @property
+    def is_lattice(self) -> bool:
+        return isinstance(self.measure, Counting)
+
+    @property
     def is_continuous(self) -> bool:
         return isinstance(self.measure, (Length, Repeated))
 
@@ -238,6 +242,12 @@ class Segment:
         shift = k * self.measure.period
         eta = self.eta if self.measure.damped else shifted(self.eta, self.x, -shift)
         return Segment(self.x, self.low + shift, self.high + shift, Site(eta, self.density), measure, self.sign)
+
+    def beyond(self, k: Expr, way: int) -> Segment:
+        """The shifts of a repeated segment that follow the one by k periods, in one direction."""
+        assert isinstance(self.measure, Repeated)
+        first, last = (S.Zero, oo) if way > 0 else (-oo, S.Zero)
+        return self.copy(k + way, replace(self.measure, first=first, last=last))
 
     def atom(self, point: Expr) -> Segment:
         return Segment(self.x, point, point, self.site.at(self.x, point), POINT, self.sign)

@@ -48,14 +48,13 @@ def _closure(stretch: Segment) -> Set:
 def where_sign(layout: Layout, operator: str) -> Set:
     """The points of the support at which eta is "==" or ">=" to the threshold."""
     wanted = (0,) if operator == "==" else (0, 1)
-    measures = [stretch.measure for stretch in layout.stretches]
-    mixed = any(isinstance(measure, Counting) for measure in measures) and layout.stretches[0].is_continuous
+    mixed = any(stretch.is_lattice for stretch in layout.stretches) and layout.stretches[0].is_continuous
     if mixed and isinstance(layout.posed, Classes):
         raise Unsupported("cannot write this set for classes that mix a density with infinitely many atoms")
     try:
         segments = [segment for segment in layout.segments if segment.sign in wanted]
     except EndlessZeros:
-        if any(measure is not LENGTH for measure in measures):
+        if any(stretch.measure is not LENGTH for stretch in layout.stretches):
             raise
         # The zeros follow no period, but the condition itself decides every point.
         ends = [end for end in layout.junctions_of([[stretch] for stretch in layout.stretches]) if end.sign in wanted]
@@ -93,7 +92,7 @@ def _condition(excess: Expr, operator: str) -> Boolean:
 def as_set(x: Symbol, segments: Sequence[Segment], junctions: Sequence[Junction] = ()) -> Set:
     spans: dict[object, list[Span]] = {LENGTH: []}
     for segment in segments:
-        if not isinstance(segment.measure, Counting):
+        if not segment.is_lattice:
             is_open = segment.measure is not POINT
             spans.setdefault(segment.measure if is_open else LENGTH, []).append(
                 (segment.low, segment.high, is_open, is_open)
@@ -107,7 +106,7 @@ def as_set(x: Symbol, segments: Sequence[Segment], junctions: Sequence[Junction]
     endless += _as_images(
         [ray for measure, own in dotted for ray in _progressions([span[0] for span in own], measure, plain)]
     )
-    runs = list(_runs([segment for segment in segments if isinstance(segment.measure, Counting)], plain))
+    runs = list(_runs([segment for segment in segments if segment.is_lattice], plain))
     singles = build.points([low for low, high, _, _ in plain if low == high])
     return build.union([*(build.interval(*span) for span in plain if span[0] != span[1]), singles, *endless, *runs])
 

@@ -56,7 +56,7 @@ class Slope:
         """The least and the greatest margin, or their limits."""
         branch = self.branch
         start, stop = branch.start, branch.stop
-        if isinstance(self.segment.measure, Counting) and branch.direction:
+        if self.segment.is_lattice and branch.direction:
             start, stop = (
                 value if is_infinite(atom) else tidy(substitute(branch.function, branch.x, atom))
                 for value, atom in zip((start, stop), self.segment.hull(), strict=True)
@@ -82,7 +82,7 @@ def slopes(layout: Layout) -> list[Slope]:
         if stretch.is_damped:
             raise Unsupported(
                 f"the margin of eta = {stretch.eta} has infinitely many different peaks, so P(M <= t) has "
-                "infinitely many cases; try a bounded support"
+                "infinitely many cases; ask margin_cdf for one number t, or try a bounded support"
             )
         if stretch.is_continuous:
             signed = layout.costs.signed_margin(stretch.eta)

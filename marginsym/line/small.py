@@ -17,8 +17,8 @@ from marginsym.exact.solving.periods import repeats
 from marginsym.geometry.base import SmallMargins
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import LEVEL, MarginLaw
+from marginsym.line.damped import wave_and_envelope
 from marginsym.line.layout import Layout
-from marginsym.line.periodic import wave_and_envelope
 from marginsym.line.segment import LENGTH, Counting, Repeated, Segment
 
 
@@ -121,7 +121,7 @@ def small_margins(ends: list[VanishingEnd], terms: int, law: Callable[[], Margin
     if terms > 1:
         raise Unsupported("P(M <= t) is a step function near 0, so it has no second term; try terms=1")
     first = small_mass(formulas)[0]
-    rough = dominant(small_mass([end])[0] for end in stepped if not _thins_slowly(end))
+    rough = dominant(small_mass([end])[0] for end in stepped if compare(outward_ratio(end.density, end), S.One))
     return SmallMargins((first,), sharp=rough is None or compare_terms(rough, first) < 0)
 
 
@@ -135,7 +135,6 @@ def _with_a_known_sum(ends: list[End], terms: int, law: Callable[[], MarginLaw])
     return small_mass(ends, terms, exact=(law().cases[0].formula, LEVEL))
 
 
-def _thins_slowly(end: End) -> bool:
-    """Whether neighbouring atoms have the same mass in the limit."""
-    ratio = substitute(end.density, end.x, end.x + 1) / end.density
-    return compare(limit(ratio, end.x, end.point, end.side), S.One) == 0
+def outward_ratio(f: Expr, end: End) -> Expr:
+    """The limit, on a tail of integers, of the next value of `f` over the present one."""
+    return limit(substitute(f, end.x, end.x - end.side) / f, end.x, end.point, end.side)

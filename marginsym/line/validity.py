@@ -21,7 +21,8 @@ from marginsym.exact.solving.monotone import sign_chart
 from marginsym.exact.solving.pieces import Undefined, value_at
 from marginsym.exact.solving.witness import negative_parts
 from marginsym.laws.data import Lattice, LineLaw
-from marginsym.line.periodic import excess_bounds, residue_classes
+from marginsym.line.damped import excess_bounds
+from marginsym.line.periodic import residue_classes
 from marginsym.line.segment import POINT, Counting, Segment
 from marginsym.line.support import density_pieces
 
@@ -86,7 +87,7 @@ def prove_range(eta: Expr, stretches: list[Segment], threshold: Expr) -> None:
 def _prove_damped(eta: Expr, stretch: Segment, threshold: Expr) -> None:
     x, (low, high) = stretch.x, stretch.hull()
     if not has_parameters(stretch.eta, x, low, high, threshold):
-        span = span_sum(excess_bounds(stretch, threshold, low, high), hull(enclose(threshold)))
+        span = span_sum(excess_bounds(stretch, threshold), hull(enclose(threshold)))
         if span.low >= 0 and span.high <= 1:
             return
     try:

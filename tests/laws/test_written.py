@@ -41,7 +41,9 @@ def test_written_masses():
     assert line_law(DiscreteRV(x, x / 6, Range(4))).atoms == line_law(DiscreteRV(x, x / 6, {3, 1, 2})).atoms == thirds
     assert line_law(DiscreteRV(x, x / 4, Range(1, 4, 2))).atoms == (Atom(1, QUARTER), Atom(3, 3 * QUARTER))
     assert line_law(DiscreteRV(x, x / 2 ** (x + 1), S.Naturals0)).lattices == (Lattice(1, oo, x / 2 ** (x + 1)),)
-    assert line_law(DiscreteRV(x, 2 ** -Abs(x) / 3)).lattices == (Lattice(-oo, oo, 2 ** -Abs(x) / 3),)
+    two_sided = line_law(DiscreteRV(x, 2 ** -Abs(x) / 3))
+    assert two_sided.lattices == (Lattice(-oo, -1, 2**x / 3), Lattice(1, oo, 2**-x / 3))
+    assert two_sided.atoms == (Atom(0, S(1) / 3),)
     assert line_law(FiniteRV(x, {2: 0.7, 0.5: 0.1 + 0.2, 5: 0})).atoms == (Atom(HALF, S(3) / 10), Atom(2, S(7) / 10))
     assert set(line_law(FiniteRV(x, {-a: p, a: 1 - p})).conditions) == {p >= 0, 1 - p >= 0}
     assert Eq(a + p, 1) in line_law(FiniteRV(x, {0: p, 1: a})).conditions

@@ -16,6 +16,7 @@ from sympy import (
     acos,
     asin,
     atan,
+    ceiling,
     cos,
     cosh,
     erf,
@@ -112,3 +113,50 @@ def test_a_damped_wave_has_a_risk():
     assert float(Model(eta, EXPONENTIAL[0]).bayes_risk()) == pytest.approx(
         Numerical(eta, exp(-x), x, 0, oo).bayes_risk()
     )
+
+
+@pytest.mark.parametrize(
+    ("excess", "law"),
+    [(exp(-x) * sin(x), EXPONENTIAL), (exp(-(x**2)) * cos(3 * x), GAUSSIAN), (sin(x) / x, GAUSSIAN)],
+    ids=str,
+)
+def test_a_damped_wave_has_a_cdf_at_each_level(excess, law):
+    eta = HALF + excess / 2
+    model, numerical = Model(eta, law[0], time_limit=None), Numerical(eta, law[1], x, *law[2:])
+    for level in (Rational(1, 10), Rational(3, 5)):
+        assert float(N(model.margin_cdf(level))) == pytest.approx(numerical.cdf(float(level)), abs=1e-6)
+    assert model.margin_cdf(0) == 0
+
+
+def test_a_damped_wave_meets_the_kink_of_a_loss_in_its_first_periods_only():
+    # The best vote is 0 or 1, which cost 1 and 3(1 - eta).
+    eta, z = HALF + exp(-x / 9) * (9 + sin(x)) / 20, Symbol("z")
+    numerical = Numerical(eta, exp(-x / 9) / 9, x, 0, oo)
+    expected = numerical.mean(lambda p: min(1, 3 * (1 - numerical.eta(p))), [(0, 400)])
+    risk = Model(eta, Exponential(x, Rational(1, 9)), time_limit=None).surrogate_risk(Max(0, 1 - z, 1 - 2 * z))
+    assert float(N(risk)) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("eta", "law"),
+    [
+        (HALF + 2 ** -floor(x) / 2, EXPONENTIAL),
+        (Min(floor(x), 3) / 3, (Gamma(x, 2, 1), x * exp(-x), 0, oo)),
+        (HALF + (-HALF) ** ceiling(2 * x) / 2, EXPONENTIAL),
+        (1 / (1 + exp(-floor(x + HALF))), GAUSSIAN),
+        (1 / (1 + 2 ** -floor(x)), (Laplace(x, HALF, 1), exp(-Abs(x - HALF)) / 2, -oo, oo)),
+    ],
+    ids=lambda value: "" if isinstance(value, tuple) else str(value),
+)
+def test_an_integer_part_on_an_unbounded_support(eta, law):
+    model, numerical = Model(eta, law[0], time_limit=None), Numerical(eta, law[1], x, *law[2:])
+    # Eta is constant on each of these, and the rule below changes between two of them.
+    cells = [(k / 2, (k + 1) / 2) for k in range(-50 if law[2] else 0, 50)]
+    rows = [(a, float(numerical.eta(a + 0.25)), numerical.mean(lambda _: 1, [(a, b)])) for a, b in cells]
+    assert float(model.bayes_risk()) == pytest.approx(sum(q * min(p, 1 - p) for _, p, q in rows))
+    assert float(model.risk(x > 1.5)) == pytest.approx(sum(q * (1 - p if a >= 1.5 else p) for a, p, q in rows))
+    below = sum(q for _, p, q in rows if abs(2 * p - 1) <= 0.4)
+    assert float(model.margin_cdf(t).subs(t, Rational(2, 5))) == pytest.approx(below)
+    region = model.bayes_region()
+    for point in (Rational(k, 4) for k in range(-20 if law[2] else 0, 30)):
+        assert bool(region.contains(point)) == bool(eta.subs(x, point) >= HALF)

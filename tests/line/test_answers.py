@@ -27,6 +27,7 @@ from sympy import (
     erf,
     exp,
     expand,
+    floor,
     lambdify,
     log,
     oo,
@@ -356,3 +357,19 @@ def test_a_case_decides_the_absolute_values_in_its_formula():
     cdf = Model(sqrt(x), Beta(x, HALF, HALF)).margin_cdf(t)
     assert not cdf.has(Abs)
     assert cdf.subs(t, HALF) == 2 * asin(Rational(3, 4)) / pi - 2 * asin(Rational(1, 4)) / pi
+
+
+def test_a_written_mass_function_with_cases():
+    # The margin is 0 at 0, 1/3 at 1 and -1, and at least 3/5 beyond.
+    two_sided = Model(1 / (1 + 2**x), DiscreteRV(x, HALF ** Abs(x) / 3, S.Integers))
+    assert two_sided.margin_cdf(HALF) == Rational(2, 3)
+    gapped = DiscreteRV(x, Piecewise((HALF, Eq(x, 1)), (0, x < 5), (8 / 2**x, True)), S.Naturals)
+    assert Model(x / (x + 3), gapped).bayes_region() == Range(5, oo)
+
+
+def test_an_integer_part_of_an_exponential_feature_is_geometric():
+    model = Model(HALF + 2 ** -floor(x) / 2, Exponential(x, 1))
+    assert (model.margin_exponent(), model.margin_cdf(Rational(1, 8))) == (1 / log(2), exp(-3))
+    assert Model(1 / (1 + floor(x)), Exponential(x, 2)).threshold_set() == Interval.Ropen(1, 2)
+    with pytest.raises(InvalidInput, match=r"\[0, 1\]"):
+        Model(floor(x) / 5, Exponential(x, 1)).bayes_risk()

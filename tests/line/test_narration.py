@@ -200,3 +200,9 @@ def test_nothing_is_left_to_retouch(model, present, absent):
 def test_a_step_function_below_every_power_is_refused_in_words():
     with pytest.raises(Unsupported, match="faster than any power of t"):
         Model((1 + 1 / x) / 2, Geometric(x, half)).margin_asymptotic()
+
+
+def test_atoms_next_to_a_run_of_integers_join_its_sum():
+    text = told(Model(x / (x + 2), Poisson(x, 3)).margin_cdf, t)
+    assert "1 ≤ x ≤ ⌊2(1 + t)/(1 − t)⌋" in text
+    assert " or " not in text

@@ -14,12 +14,12 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import ascending, by_value, compare, is_infinite
 from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
-from marginsym.geometry.wording import chain
+from marginsym.geometry.wording import between, chain
 from marginsym.line.layout import Layout
 from marginsym.line.narration import integrals
 from marginsym.line.narration.equations import equation, is_solved, odds_name, stripped
 from marginsym.line.narration.margins import margin
-from marginsym.line.narration.phrases import between, holds_at, is_stepwise, place, whole_eta
+from marginsym.line.narration.phrases import holds_at, is_stepwise, place, whole_eta
 from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
 from marginsym.line.slopes import Slope
 from marginsym.steps import Block, Maths, Table, joined, maths, step
@@ -64,6 +64,16 @@ def margin_law(layout: Layout, slopes: list[Slope], law: MarginLaw, t: Expr) -> 
         else:
             yield from _case(layout, slopes, case, stop, symbol, again, len(cases))
             again = case.formula is not S.Zero
+
+
+def calm_tails(x: Symbol, low: Expr, high: Expr, level: Expr) -> Block:
+    tails = [between(x, *span) for span in ((-S.Infinity, low), (high, S.Infinity)) if span[0] != span[1]]
+    return step(
+        "For {tails} the wave has died down so far that $M < {level}$. Those points count in full, so at this level we "
+        "may take the margin to be $0$ there.",
+        tails=tails,
+        level=level,
+    )
 
 
 def _stages(slopes: list[Slope], law: MarginLaw) -> list[Case]:
@@ -151,7 +161,7 @@ def _case(
     if not below:
         yield step("No margin is below ${stop}$, so $P(M ≤ {t}) = 0$ for ${t} < {stop}$.", stop=stop, t=t)
         return
-    runs = [_run(slope, case.start, t) for slope in below]
+    runs = _consecutive([_run(slope, case.start, t) for slope in below])
     # A solution that comes in from infinity has no value at the start.
     remote = any(s.share.least == case.start and is_infinite(s.lowest_end) for s in below if s.crossing is not None)
     span = between(t, case.start, stop, "<<" if remote or not case.holds_at_start() else "≤<")
@@ -216,6 +226,26 @@ def _run(slope: Slope, start: Expr, t: Symbol) -> _Run:
         return _Run(segment, low, high)
     end = substitute(slope.crossing if stairs is None else stairs.step, LEVEL, t)
     return _Run(segment, low, end) if slope.branch.direction > 0 else _Run(segment, end, high)
+
+
+def _consecutive(runs: list[_Run]) -> list[_Run]:
+    """With each run of integers extended over the atoms next to it."""
+    found: list[_Run] = []
+    for run in runs:
+        while found and found[-1].high + 1 == run.low and (whole := _covering(found[-1].segment, run.segment)):
+            run = _Run(whole, found.pop().low, run.high)
+        found.append(run)
+    return found
+
+
+def _covering(first: Segment, second: Segment) -> Segment | None:
+    """That one of two discrete segments whose mass function holds on the other too."""
+    for whole, other in ((first, second), (second, first)):
+        if whole.measure == Counting() and other.measure in (POINT, Counting()):
+            mass = substitute(whole.density, whole.x, other.low) if other.measure is POINT else whole.density
+            if mass == other.density:
+                return whole
+    return None
 
 
 def _joined(runs: list[_Run], same_density: bool = False) -> list[_Run]:

@@ -13,6 +13,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs import scope
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.pieces import Undefined, value_at
+from marginsym.geometry.wording import between
 from marginsym.line.layout import Layout
 from marginsym.line.problems import Regression
 from marginsym.line.segment import LENGTH, POINT, Counting, Segment
@@ -72,17 +73,6 @@ def holds_at(layout: Layout, segment: Segment, point: Expr) -> bool:
         )
     except Undefined:
         return False
-
-
-def between(x: object, low: Expr, high: Expr, signs: str = "<<") -> Maths:
-    """low < x < high, without an infinite end."""
-    if low == high:
-        template = "{x} = {low}"
-    elif is_infinite(high):
-        template = "{x} ∈ ℝ" if is_infinite(low) else "{x} > {low}" if signs[0] == "<" else "{x} ≥ {low}"
-    else:
-        template = ("" if is_infinite(low) else f"{{low}} {signs[0]} ") + f"{{x}} {signs[1]} {{high}}"
-    return maths(template, x=x, low=low, high=high)
 
 
 def place(segment: Segment) -> Maths:

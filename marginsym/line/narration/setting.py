@@ -38,13 +38,15 @@ def steps(layout: Layout, slopes: Callable[[], list[Slope]]) -> Iterator[Block]:
     if isinstance(posed, Classes):
         yield from _classes(layout, posed)
     else:
-        yield from _regression(layout, posed, slopes)
+        yield from given(posed)
+        if not is_stepwise(layout):
+            yield _range(layout, slopes)
     yield from costs_and_threshold(layout.costs)
 
 
-def _regression(layout: Layout, posed: Regression, slopes: Callable[[], list[Slope]]) -> Iterator[Block]:
-    x = layout.x
-    mixed = len(posed.law.components) > 1
+def given(posed: Regression) -> Iterator[Block]:
+    """The law of the feature, and eta."""
+    x, mixed = posed.x, len(posed.law.components) > 1
     yield laws.describe(posed.law, f"The feature ${random(x)}$", ";" if mixed else ",")
     yield step(
         f"{'' if mixed else 'and '}the label $Y$ has the conditional probability",
@@ -53,11 +55,9 @@ def _regression(layout: Layout, posed: Regression, slopes: Callable[[], list[Slo
         X=random(x),
         formula=as_given(posed.eta),
     )
-    if depends(posed.eta, x) and not is_stepwise(layout):
-        yield _range(layout, posed, slopes)
 
 
-def _range(layout: Layout, posed: Regression, slopes: Callable[[], list[Slope]]) -> Block:
+def _range(layout: Layout, slopes: Callable[[], list[Slope]]) -> Block:
     in_general = step("On the support, $η$ stays within $[0, 1]$, as a probability must.")
     # The setting is told once for all cases of the parameters, and the range may differ between them.
     if parameters(layout) or not all(_is_simple(stretch.eta, layout.x) for stretch in layout.stretches):

@@ -9,9 +9,8 @@ from typing import NamedTuple
 from sympy import Abs, Expr, S, Symbol
 
 from marginsym.exact.calculus import size as length
-from marginsym.exact.calculus import substitute
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.series import Term, compare_terms, leading, limit, small_mass
+from marginsym.exact.series import Term, compare_terms, leading, small_mass
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.geometry.base import SmallMargins
 from marginsym.geometry.wording import chain, probability
@@ -20,7 +19,7 @@ from marginsym.line.narration.margins import margin
 from marginsym.line.narration.phrases import density_name, density_noun, letter
 from marginsym.line.narration.phrases import place as where_it_lies
 from marginsym.line.segment import LENGTH, Counting, Repeated
-from marginsym.line.small import VanishingEnd
+from marginsym.line.small import VanishingEnd, outward_ratio
 from marginsym.steps import Approximately, Block, Maths, Role, Table, maths, step
 
 _LONGEST_ENTRY = 14
@@ -63,16 +62,13 @@ class _Place(NamedTuple):
         """The leading term or, for a step function that may have none, only its order."""
         if sharp or self.ends[0].segment.is_continuous:
             return self.mass.at(t)
-        if all(self._falls_gently(f) for f in (self.ends[0].margin, self.ends[0].segment.density)):
+        # Sums are like integrals if neighbouring values are within a bounded factor.
+        tail = self.ends[0].formulas()
+        if all(outward_ratio(f, tail) is not S.Zero for f in (tail.margin, tail.density)):
             return maths('"of the order of " {term}', term=self.mass.at(t) / self.mass.coefficient)
         if is_infinite(self.mass.order):
             return maths('o({t}^n) " for every " n', t=t)
         return maths("{t}^(o(1))" if self.mass.order is S.Zero else "{t}^({order} + o(1))", t=t, order=self.mass.order)
-
-    def _falls_gently(self, f: Expr) -> bool:
-        """Whether neighbouring values are within a bounded factor, so that sums are like integrals."""
-        segment, _, point, side, _ = self.ends[0]
-        return limit(substitute(f, segment.x, segment.x - side) / f, segment.x, point, side) is not S.Zero
 
     def local(self, x: Symbol, u: Symbol) -> list[Expr]:
         """M and the density, in the distance u or, in a tail, in x."""

@@ -14,7 +14,7 @@ from marginsym.line.layout import Junction, Layout
 from marginsym.line.narration.equations import equation, is_solved, log_odds, odds_name, undone
 from marginsym.line.narration.phrases import is_stepwise, whole_eta
 from marginsym.line.problems import Classes
-from marginsym.line.segment import LENGTH, Counting
+from marginsym.line.segment import LENGTH
 from marginsym.steps import Block, Evaluated, Maths, joined, maths, step
 
 _LONGEST_INLINE = 6
@@ -60,7 +60,7 @@ def _key_step(layout: Layout) -> tuple[str, Maths, str] | None:
     splits = sum(power for factor, power in factors(plain)[1] if power > 0 and depends(factor, x)) > 1
     vanishing = len(forms) == 1 and forms[0][1] is S.Zero and forms[0][0] != x
     if is_solved(forms[-1][0], x) and not vanishing and not (splits and size(product) <= size(plain) + 6):
-        if forms[0][0] == x and not any(isinstance(stretch.measure, Counting) for stretch in layout.stretches):
+        if forms[0][0] == x and not any(stretch.is_lattice for stretch in layout.stretches):
             return None
         return "This equation reduces to", joined(" ⇔ ", map(equation, forms)), _NO_SOLUTION
     excess = product if size(product) <= size(plain) + (6 if splits else 2) else plain
