@@ -2,30 +2,25 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from sympy import Add, Expr, Mul, S, Symbol
+from sympy import Expr, S, Symbol
 
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, compare
-from marginsym.exact.solving.pieces import pieces
-from marginsym.geometry.base import ETA, Geometry, Loss, Region, SmallMargins, at_constant
+from marginsym.geometry.base import ETA, Geometry, Loss, Region, SmallMargins
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import MarginLaw, Share
 from marginsym.geometry.wording import costs_and_threshold
 from marginsym.steps import Block, Maths, Worked
 from marginsym.table import narration
-from marginsym.table.evaluate import Value, compiled, packed, side_by_side, total, unpacked
+from marginsym.table.evaluate import compiled, packed, total, unpacked
+from marginsym.table.means import MOST_TIDIED, MeanLoss
 from marginsym.table.rows import Points
-
-# Nobody reads a sum with more different terms than this, so they are not simplified.
-_MOST_TIDIED = 100
 
 
 class TableGeometry(Geometry):
@@ -47,7 +42,7 @@ class TableGeometry(Geometry):
         signed = self.costs.signed_margin(ETA)
         by_sign = {way: compiled(way * signed, [ETA]) for way in (-1, 0, 1)}
         found = [by_sign[way]([packed(row.eta)]) for row, way in zip(self.rows, self._signs, strict=True)]
-        return [tidy(m) if isinstance(m, Expr) and len(found) <= _MOST_TIDIED else unpacked(m) for m in found]
+        return [tidy(m) if isinstance(m, Expr) and len(found) <= MOST_TIDIED else unpacked(m) for m in found]
 
     def _atoms(self) -> list[tuple[Expr, Expr]]:
         return [(margin, row.mass) for margin, row in zip(self._margins, self.rows, strict=True)]
@@ -71,6 +66,9 @@ class TableGeometry(Geometry):
 
     def setting(self) -> Iterable[Block]:
         return (*self.points.introduction(), *costs_and_threshold(self.costs))
+
+    def support(self) -> Region:
+        return self.points.as_set([row.value for row in self.rows])
 
     def threshold_set(self) -> Worked[Region]:
         found = self._where(way == 0 for way in self._signs)
@@ -105,57 +103,11 @@ class TableGeometry(Geometry):
 
     def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
         labels = self._bayes if rule is None else self.points.predictions(rule)
-        cases = list(zip(self._bayes, labels, strict=True))
-        masses: dict[tuple[int, int], dict[Expr, list[Expr]]] = defaultdict(lambda: defaultdict(list))
-        for case, row in zip(cases, self.rows, strict=True):
-            masses[case][row.eta].append(row.mass)
-        is_long = sum(map(len, masses.values())) > _MOST_TIDIED
-        prices = {case: _price(loss(*case), is_long) for case in masses}
-        value = _mean(
-            [(own, prices[case](eta)) for case, by_eta in masses.items() for eta, own in by_eta.items()], is_long
-        )
-
-        def steps() -> Iterator[Block]:
-            paid = ((row.mass, unpacked(prices[case](row.eta))) for case, row in zip(cases, self.rows, strict=True))
-            yield narration.expectation(name, paid, value)
-
-        return Worked(value, steps)
+        mean = MeanLoss(loss, self.rows, list(zip(self._bayes, labels, strict=True)))
+        return Worked(mean.value, lambda: [narration.expectation(name, mean.by_row(), mean.value)])
 
     def comparison(self, rule: object) -> Iterator[Block]:
         labels = self.points.predictions(rule)
         differing = [label != bayes for label, bayes in zip(labels, self._bayes, strict=True)]
         yield from self.bayes_region().steps()
         yield from narration.comparison(self._where(labels), self._where(differing))
-
-
-def _price(loss: Expr, is_long: bool) -> Callable[[Expr], Value]:
-    """A loss as a function of eta, with a packed value."""
-    if loss.is_polynomial(ETA):
-        polynomial = compiled(loss, [ETA], verbatim=is_long)
-        return lambda eta: polynomial([packed(eta)])
-    if not is_long or symbols_of(loss) != {ETA}:
-        return lambda eta: packed(at_constant(loss, eta))
-    parts = pieces(loss, ETA, S.Zero, S.One)
-    starts, formulas = [by_value(part.low) for part in parts], [compiled(part.value, [ETA], True) for part in parts]
-
-    def price(eta: Expr) -> Value:
-        index = bisect_right(starts, by_value(eta)) - 1
-        if not (compare(eta, parts[index].low) and compare(eta, S.One)):
-            return packed(at_constant(loss, eta))
-        return formulas[index]([packed(eta)])
-
-    return price
-
-
-def _mean(charges: Sequence[tuple[list[Expr], Value]], is_long: bool) -> Expr:
-    """The sum of each price times the masses that pay it."""
-    rationals, others = [], []
-    for masses, price in charges:
-        mass = masses[0] if len(masses) == 1 else total(map(packed, masses))
-        if mass.is_Rational and not isinstance(price, Expr):
-            rationals.append(packed(mass) * price)
-        else:
-            others.append(side_by_side(Mul, [mass, unpacked(price)]) if is_long else mass * unpacked(price))
-    if is_long:
-        return side_by_side(Add, [term for term in (total(rationals), *others) if term is not S.Zero])
-    return tidy(Add(total(rationals), *others))

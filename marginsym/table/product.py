@@ -5,27 +5,26 @@ from __future__ import annotations
 import itertools
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sympy import Add, Basic, Expr, FiniteSet, Mul, S, Set, Symbol, Tuple
-from sympy.logic.boolalg import Boolean
+from sympy import Add, Basic, Expr, Mul, S, Symbol, Tuple
 
 from marginsym import laws
-from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.errors import Unsupported
 from marginsym.exact.calculus import substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import ascending, by_value, sign
-from marginsym.exact.solving.pieces import Undefined
 from marginsym.geometry.costs import Costs, check_prior
 from marginsym.laws.data import Atom, LineLaw
 from marginsym.line.validity import prove_law
 from marginsym.steps import Block, Step, Table, step
-from marginsym.table.evaluate import compiled, packed, unpacked
+from marginsym.table.combinations import Combinations, values_at
+from marginsym.table.evaluate import packed, unpacked
 from marginsym.table.geometry import TableGeometry
-from marginsym.table.rows import Row, check_eta, label_of
+from marginsym.table.rows import Row, check_eta
 
 MAX_ROWS = 100_000
 
@@ -59,9 +58,9 @@ class FiniteRegression:
 
     def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> TableGeometry:
         lines, formula, features = _proved(self.given, values), self.formula.xreplace(values), self.features
-        points, (masses,) = _combinations([lines])
+        points, (masses,) = _joint_masses([lines])
         support = [(point, mass) for point, mass in zip(points, map(_number, masses), strict=True) if sign(mass)]
-        etas = _values(formula, "eta", features, [point for point, _ in support])
+        etas = values_at(formula, "eta", features, [point for point, _ in support])
         rows = [Row(point, mass, eta) for (point, mass), eta in zip(support, etas, strict=True)]
         for row in {row.eta: row for row in reversed(rows)}.values():
             check_eta(row)
@@ -103,7 +102,7 @@ class FiniteClasses:
         prior = self.prior.xreplace(values)
         check_prior(prior)
         sides = [_proved(side, values) for side in (self.class0, self.class1)]
-        points, weights = _combinations(sides, (1 - prior, prior))
+        points, weights = _joint_masses(sides, (1 - prior, prior))
         rows, kept = [], []
         for point, first, second in zip(points, *weights, strict=True):
             if sign(mass := _number(first + second)):
@@ -122,42 +121,6 @@ class FiniteClasses:
             yield Table(["point", "$(1 − p)f_⊖$", "$p f_⊕$", "$q$", "$η$"], cells)
 
         return TableGeometry(Combinations(self.features, rows, introduction), costs)
-
-
-class Combinations:
-    """The rows, whose values are Tuples in lexicographic order."""
-
-    def __init__(
-        self, features: tuple[Symbol, ...], rows: Sequence[Row], introduction: Callable[[], Iterable[Block]]
-    ) -> None:
-        self.features, self.rows, self._introduction = features, rows, introduction
-        self.name: object = list(features)
-
-    def introduction(self) -> Iterable[Block]:
-        return self._introduction()
-
-    def as_set(self, values: Sequence[Any]) -> Set:
-        if not values or not all(number.is_Rational for point in values for number in point.args):
-            return FiniteSet(*values, evaluate=False)
-        # This is SymPy's own order, which it would take seconds to find.
-        found = Basic.__new__(FiniteSet, *values)
-        found._args_set = set(values)
-        return found
-
-    def predictions(self, rule: object) -> list[int]:
-        points: list[Any] = [row.value for row in self.rows]
-        if isinstance(rule, FiniteSet):
-            for member in rule.args:
-                if not isinstance(member, Tuple) or len(member) != len(self.features):
-                    raise InvalidInput(f"a point has one value for each of {self.features}, but the rule has {member}")
-            if all(number.is_Rational for point in (*rule.args, *points) for number in point.args):
-                chosen = set(rule.args)
-                return [int(point in chosen) for point in points]
-        if isinstance(rule, Set):
-            rule = rule.contains(Tuple(*self.features))
-        if not isinstance(rule, (Boolean, Expr)):
-            raise InvalidInput(f"a rule is a condition, a set of points or a formula for the label, not {brief(rule)}")
-        return list(map(label_of, _values(rule, "the rule", self.features, points), points))
 
 
 def _class_laws(sides: Sequence[Sequence[LineLaw]]) -> Iterator[Block]:
@@ -204,7 +167,7 @@ def _check_size(count: int) -> None:
         raise Unsupported(f"the features have more combinations of values than the limit of {MAX_ROWS}")
 
 
-def _combinations(
+def _joint_masses(
     sides: Sequence[Sequence[LineLaw]], priors: Sequence[Expr] = (S.One,)
 ) -> tuple[list[Tuple], list[list[Any]]]:
     """Every point, and its probability on each side times that side's prior. Rationals come packed."""
@@ -232,16 +195,6 @@ def _masses_at(points: list[Expr], atoms: list[Atom]) -> list[Expr]:
 
 def _number(value: Any) -> Expr:
     return tidy(value) if isinstance(value, Expr) else unpacked(value)
-
-
-def _values(formula: Basic, name: str, features: Sequence[Symbol], points: Sequence[Tuple]) -> list[Expr]:
-    at, found = compiled(formula, features), []
-    for point in points:
-        try:
-            found.append(unpacked(at(list(map(packed, point.args)))))
-        except Undefined as gap:
-            raise InvalidInput(f"{name} must be real and defined on the whole support, but at {point} {gap}") from None
-    return found
 
 
 def _mass_function(law: LineLaw) -> Expr:

@@ -29,6 +29,8 @@ class Row(NamedTuple):
 
 
 class Points(Protocol):
+    """The support of a labelled table, or of several finite features."""
+
     rows: Sequence[Row]
     # What stands for a point in a formula.
     name: object

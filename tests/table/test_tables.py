@@ -7,6 +7,8 @@ import pytest
 from sympy import FiniteSet, N, Rational, S, Symbol, oo, sqrt
 
 from marginsym import InvalidInput, Model, Unsupported, explain
+from marginsym.geometry.costs import Costs
+from marginsym.table.labelled import TableProblem
 
 t, p = Symbol("t"), Symbol("p", positive=True)
 THREE = {"a": (0.2, 0.9), "b": (0.5, 0.5), "c": (0.3, 0.2), "never": (0, 0.5)}
@@ -113,3 +115,8 @@ def test_a_long_sum_of_roots_and_logarithms():
 def test_labels_stay_text_in_a_derivation():
     text = explain(Model.from_table({"50%": (0.5, 0.9), "b": (0.5, 0.5)})).latex()
     assert r"50\%" in text
+
+
+def test_the_support_leaves_out_rows_of_probability_zero():
+    problem = TableProblem.read({"a": (0.5, 0.1), "b": (0, 0.5), "c": (0.5, 0.9)})
+    assert problem.geometry(Costs(), {}).support() == {"a", "c"}

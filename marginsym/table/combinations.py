@@ -1,0 +1,59 @@
+"""The points of a model with several finite features, and the value of a formula or a rule at each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from sympy import Basic, Expr, FiniteSet, Set, Symbol, Tuple
+from sympy.logic.boolalg import Boolean
+
+from marginsym.errors import InvalidInput, brief
+from marginsym.exact.solving.pieces import Undefined
+from marginsym.steps import Block
+from marginsym.table.evaluate import compiled, packed, unpacked
+from marginsym.table.rows import Row, label_of
+
+
+class Combinations:
+    """The rows, whose values are Tuples in lexicographic order."""
+
+    def __init__(
+        self, features: tuple[Symbol, ...], rows: Sequence[Row], introduction: Callable[[], Iterable[Block]]
+    ) -> None:
+        self.features, self.rows, self.introduction = features, rows, introduction
+        self.name: object = list(features)
+
+    def as_set(self, values: Sequence[Any]) -> Set:
+        if not values or not all(number.is_Rational for point in values for number in point.args):
+            return FiniteSet(*values, evaluate=False)
+        # This is SymPy's own order, which it would take seconds to find.
+        found = Basic.__new__(FiniteSet, *values)
+        found._args_set = set(values)
+        return found
+
+    def predictions(self, rule: object) -> list[int]:
+        points: list[Any] = [row.value for row in self.rows]
+        if isinstance(rule, FiniteSet):
+            for member in rule.args:
+                if not isinstance(member, Tuple) or len(member) != len(self.features):
+                    raise InvalidInput(f"a point has one value for each of {self.features}, but the rule has {member}")
+            if all(number.is_Rational for point in (*rule.args, *points) for number in point.args):
+                chosen = set(rule.args)
+                return [int(point in chosen) for point in points]
+        if isinstance(rule, Set):
+            rule = rule.contains(Tuple(*self.features))
+        if not isinstance(rule, (Boolean, Expr)):
+            raise InvalidInput(f"a rule is a condition, a set of points or a formula for the label, not {brief(rule)}")
+        return list(map(label_of, values_at(rule, "the rule", self.features, points), points))
+
+
+def values_at(formula: Basic, name: str, features: Sequence[Symbol], points: Sequence[Tuple]) -> list[Expr]:
+    """`name` says what the formula is, for the message if it has no value somewhere."""
+    at, found = compiled(formula, features), []
+    for point in points:
+        try:
+            found.append(unpacked(at(list(map(packed, point.args)))))
+        except Undefined as gap:
+            raise InvalidInput(f"{name} must be real and defined on the whole support, but at {point} {gap}") from None
+    return found
