@@ -53,6 +53,13 @@ def vote_dimension(d: int, M: int) -> int:
     return int(rounded)
 
 
+def exact_vote_dimension(d: sympy.Expr, M: sympy.Expr) -> sympy.Expr:
+    """V_M, for numbers or symbols."""
+    if d.is_number and M.is_number:
+        return sympy.Integer(vote_dimension(int(d), int(M)))
+    return sympy.ceiling(unrounded_dimension(EXACT, d, M), evaluate=False)
+
+
 def least_admissible_sample(V: int) -> int:
     """The least n with V < 2n."""
     return V // 2 + 1

@@ -89,13 +89,13 @@ class Hypotheses:
             self._undecided.append(Eq(value, floor(value), evaluate=False))
         return value
 
-    def within(self, given: object, name: str, allowed: UnitRange, advice: str = "") -> Expr:
+    def within(self, given: object, name: str, allowed: UnitRange) -> Expr:
         value = finite(given, name)
         if not (
             self.allow(value, ">=" if allowed.has_zero else ">", S.Zero)
             and self.allow(value, "<=" if allowed.has_top else "<", allowed.top)
         ):
-            raise InvalidInput(f"{name} must lie in {allowed}, but it is {brief(value)}{advice}")
+            raise InvalidInput(f"{name} must lie in {allowed}, but it is {brief(value)}")
         return value
 
     def sample_covers_rules(self, n: Expr, d: Expr) -> None:

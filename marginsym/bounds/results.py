@@ -8,7 +8,7 @@ from numbers import Integral
 from typing import Any, ClassVar
 
 from flint import ctx
-from sympy import Add, Expr, Ge, Integer, S, ceiling
+from sympy import Add, Expr, Ge, Integer, S
 from sympy.logic.boolalg import Boolean
 
 from marginsym.bounds import formulas
@@ -105,7 +105,7 @@ class VCMarginBound(Bound):
     def with_vote_length(self, M: int) -> VCMarginBound:
         """The same bound, had the vote length been `M`."""
         length = Integer(self._admitted(M))
-        return replace(self, M=length, vc_dimension=dimension_of_votes(self.d, length))
+        return replace(self, M=length, vc_dimension=formulas.exact_vote_dimension(self.d, length))
 
     def decimals_at(self, M: int) -> dict[str, float]:
         """The terms as floats, had the vote length been `M`. It is quick, for plots."""
@@ -133,10 +133,3 @@ class VCMarginBound(Bound):
     @cached_property
     def _setting(self) -> Setting:
         return Setting.of(self.n, self.d, self.gamma, self.delta, self.shares_delta)
-
-
-def dimension_of_votes(d: Expr, M: Expr) -> Expr:
-    """V_M, for numbers or symbols."""
-    if d.is_number and M.is_number:
-        return Integer(formulas.vote_dimension(int(d), int(M)))
-    return ceiling(formulas.unrounded_dimension(EXACT, d, M), evaluate=False)

@@ -178,16 +178,20 @@ def least_sample(allowance: Expr, d: int, gamma: Expr, delta: Expr) -> int:
     def least_for(M: int) -> int:
         return least(lambda n: suffices(n, M), least_admissible_sample(vote_dimension(d, M)))
 
-    M = 1
-    with ctx.workprec(smallest.precision):
-        while M < 10**MAX_SAMPLE_DIGITS and not 2 * formulas.approximation(BALLS, enclose(gamma), M) < enclose(
-            allowance
-        ):
-            M *= 2
-    n = least_for(M)
+    n = least_for(_first_guess(allowance, smallest))
     while n > smallest.n and suffices(n - 1, M := best_vote(replace(smallest, n=n - 1)).M):
         n = least_for(M)
     return n
+
+
+def _first_guess(allowance: Expr, setting: Setting) -> int:
+    """A vote length whose approximation term takes less than half of the allowance."""
+    M = 1
+    with ctx.workprec(setting.precision):
+        gamma, half = enclose(setting.gamma), enclose(allowance) / 2
+        while M < 10**MAX_SAMPLE_DIGITS and not formulas.approximation(BALLS, gamma, M) < half:
+            M *= 2
+    return M
 
 
 def best_margin(n: int, d: int, delta: Expr, errors: Mapping[Expr, Expr]) -> tuple[Expr, int]:

@@ -8,9 +8,10 @@ from dataclasses import replace
 from sympy import Expr, Integer, Rational, S
 
 from marginsym.bounds import search, vc_margin_steps
+from marginsym.bounds.formulas import exact_vote_dimension
 from marginsym.bounds.hypotheses import ABOVE_ZERO, CLOSED, OPEN, Hypotheses, finite, listed, require_numbers
 from marginsym.bounds.margins import Margins
-from marginsym.bounds.results import VCMarginBound, dimension_of_votes
+from marginsym.bounds.results import VCMarginBound
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.signs.sign import compare
 from marginsym.steps import Block, Worked, explainable
@@ -40,7 +41,7 @@ def vc_margin_bound(
         length = Integer(search.best_vote(search.Setting.of(size, dimension, margin, failure)).M)
     else:
         length = hypotheses.whole(M, "M")
-    V = dimension_of_votes(dimension, length)
+    V = exact_vote_dimension(dimension, length)
     hypotheses.sample_covers_votes(size, dimension, length, V)
     bound = VCMarginBound(size, dimension, margin, failure, length, error, V, conditions=hypotheses.conditions)
     return Worked(bound, lambda: vc_margin_steps.derivation(bound, is_best=M is None))
@@ -48,7 +49,7 @@ def vc_margin_bound(
 
 def _require_one_vote(n: Expr, d: Expr) -> None:
     try:
-        Hypotheses().sample_covers_votes(n, d, S.One, dimension_of_votes(d, S.One))
+        Hypotheses().sample_covers_votes(n, d, S.One, exact_vote_dimension(d, S.One))
     except InvalidInput as error:
         raise InvalidInput(f"the sample is too small for any vote length: {error}") from None
 
