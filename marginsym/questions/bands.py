@@ -68,6 +68,11 @@ class Run:
         """The mass of the whole course as far as a rank."""
         return self._sum(self.course.density, self.course.way * self.course.near, rank)
 
+    def atoms(self) -> Iterator[tuple[Expr, Expr]]:
+        """The margin and the mass of each. They must be finitely many."""
+        for rank in map(S, range(self.first, self.last + 1)):
+            yield self.margin(rank), substitute(self.course.density, self.course.x, self.course.way * rank)
+
     def moment(self) -> Expr:
         return self._sum(self.course.moment, self.first, self.last)
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from sympy import Add, Dummy, Expr, Max, Mul, S, exp, log, oo
+from sympy import Add, Dummy, Expr, Max, Mul, S, exp, log, oo, sqrt
 
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.algebra.factoring import factored, factors
@@ -138,25 +138,30 @@ def _optima(right: list[Piece[Expr]], left: list[Piece[Expr]]) -> Iterator[Optim
 
 
 def _smooth_optima(gain: Expr, harm: Expr, shares: Branch) -> Iterator[Optimum]:
-    def odds(share: Expr) -> Expr:
-        return oo if share is S.One else tidy(share / (1 - share))
-
-    # The odds are the easier to solve for, but an implicit branch needs the share, which stays finite.
-    quotient = factored(-derivative(harm, SCORE) / derivative(gain, SCORE))
-    by_odds = replace(shares, function=quotient, start=odds(shares.start), stop=odds(shares.stop))
-    solved = [
-        (S.One if branch.stop is oo else tidy(branch.stop / (1 + branch.stop)), score)
-        for branch, score in inverses(by_odds, FOR / AGAINST)
-    ]
-    if any(score.has(Inverse) for _, score in solved):
-        solved = [(branch.stop, score) for branch, score in inverses(shares, FOR / (FOR + AGAINST))]
-    for share, score in solved:
+    """`gain` is phi(f) and `harm` is phi(-f), on an interval of scores f where the best share rises strictly."""
+    product = tidy(gain * harm)
+    if not depends(product, SCORE) and sign(product) > 0:
+        # As for the exponential loss: the two terms have a fixed product, so their sum is least where they are equal.
+        least = 2 * sqrt(product * FOR * AGAINST)
+        yield from (Optimum(share, _shown(score), least) for share, score in _best_scores(product / gain**2, shares))
+        return
+    for share, score in _best_scores(factored(-derivative(harm, SCORE) / derivative(gain, SCORE)), shares):
         paid = FOR * _plain(substitute(gain, SCORE, score)) + AGAINST * _plain(substitute(harm, SCORE, score))
-        yield Optimum(
-            share,
-            score if score.has(log, Inverse) else _plain(score),
-            paid if paid.has(log) else min(paid, _plain(paid), key=size),
-        )
+        yield Optimum(share, _shown(score), paid if paid.has(log) else min(paid, _plain(paid), key=size))
+
+
+def _best_scores(odds: Expr, shares: Branch) -> list[tuple[Expr, Expr]]:
+    """Each formula for the score at which the odds are FOR / AGAINST, with the share up to which it holds."""
+    first, last = (oo if share is S.One else tidy(share / (1 - share)) for share in (shares.start, shares.stop))
+    solved = list(inverses(replace(shares, function=odds, start=first, stop=last), FOR / AGAINST))
+    # The odds are the easier to solve for, but an implicit branch needs the share, which stays finite.
+    if any(score.has(Inverse) for _, score in solved):
+        return [(branch.stop, score) for branch, score in inverses(shares, FOR / (FOR + AGAINST))]
+    return [(S.One if branch.stop is oo else tidy(branch.stop / (1 + branch.stop)), score) for branch, score in solved]
+
+
+def _shown(score: Expr) -> Expr:
+    return score if score.has(log, Inverse) else _plain(score)
 
 
 def _plain(formula: Expr) -> Expr:

@@ -10,6 +10,7 @@ from sympy import Add, Expr, S, Symbol
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
+from marginsym.exact.series import Term
 from marginsym.exact.signs.sign import sign
 from marginsym.geometry.base import Geometry, Region
 from marginsym.geometry.contact import Contact
@@ -68,16 +69,7 @@ def margin_asymptotic(geometry: Geometry, t: Expr, ties: bool, terms: int) -> Wo
     wanted = terms - (constant is not S.Zero)
     small = geometry.small_margins(t, wanted) if wanted else None
     if small is not None and not small.result.sharp:
-        order = small.result.terms[0].order
-        size = {
-            S.Infinity: f"it falls faster than any power of {t}",
-            S.Zero: f"it falls more slowly than any power of {t}",
-        }
-        raise NoLeadingTerm(
-            f"P(M <= {t}) has no leading term that can be given as {t} falls to 0, as with a step function or a "
-            f"surface that cannot be parametrised; {size.get(order, f'its order is {t}**({order})')}, "
-            f"so margin_exponent({'' if ties and constant is S.Zero else 'ties=False'}) is {order}"
-        )
+        raise _only_the_order(small.result.terms[0].order, t, is_with_ties=ties and constant is S.Zero)
     value = Add(constant, *(term.at(t) for term in (small.result.terms if small else ())))
 
     def steps() -> Iterator[Block]:
@@ -96,6 +88,18 @@ def margin_asymptotic(geometry: Geometry, t: Expr, ties: bool, terms: int) -> Wo
             yield _after(working, step("Hence", '{left} ~ {value} " as " {t} ↓ 0.', left=left, value=value, t=t))
 
     return Worked(value, steps)
+
+
+def _only_the_order(order: Expr, t: Expr, is_with_ties: bool) -> NoLeadingTerm:
+    size = {
+        S.Infinity: f"it falls faster than any power of {t}",
+        S.Zero: f"it falls more slowly than any power of {t}",
+    }
+    return NoLeadingTerm(
+        f"P(M <= {t}) has no leading term that can be given as {t} falls to 0, as with a step function or a "
+        f"surface that cannot be parametrised; {size.get(order, f'its order is {t}**({order})')}, "
+        f"so margin_exponent({'' if is_with_ties else 'ties=False'}) is {order}"
+    )
 
 
 def _is_in_a_case(working: list[Block]) -> bool:
@@ -133,29 +137,28 @@ def margin_exponent(geometry: Geometry, ties: bool) -> Worked[Expr]:
         else:
             yield from whole.steps()
         yield condition(ties)
-        if first is None:
-            yield step(
-                "Below the gap this probability is $0$, so the condition holds for every $α$: the exponent is $∞$."
-            )
-        elif value is S.Infinity:
-            yield step(
-                "The probability falls faster than any power of $t$, so this holds for every $α$: the exponent is $∞$."
-            )
-        elif value is S.Zero:
-            yield step(
-                "The probability falls more slowly than any power of $t$, so this holds for no $α$: the exponent "
-                "is $0$."
-            )
-        else:
-            reach = "<" if first.drift > 0 else "≤"
-            aside = " It is not attained." if first.drift > 0 else ""
-            yield step(
-                f"By the behaviour as $t ↓ 0$, this holds exactly for $α {reach} {{a}}$, so the exponent "
-                f"is ${{a}}$.{aside}",
-                a=value,
-            )
+        yield _the_exponent(first, value)
 
     return Worked(value, steps)
+
+
+def _the_exponent(first: Term | None, value: Expr) -> Block:
+    """The conclusion from the leading term, which is None if there is a gap."""
+    if first is None:
+        return step("Below the gap this probability is $0$, so the condition holds for every $α$: the exponent is $∞$.")
+    if value is S.Infinity:
+        return step(
+            "The probability falls faster than any power of $t$, so this holds for every $α$: the exponent is $∞$."
+        )
+    if value is S.Zero:
+        return step(
+            "The probability falls more slowly than any power of $t$, so this holds for no $α$: the exponent is $0$."
+        )
+    reach, aside = ("<", " It is not attained.") if first.drift > 0 else ("≤", "")
+    return step(
+        f"By the behaviour as $t ↓ 0$, this holds exactly for $α {reach} {{a}}$, so the exponent is ${{a}}$.{aside}",
+        a=value,
+    )
 
 
 def condition(ties: bool) -> Block:

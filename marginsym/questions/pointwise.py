@@ -81,10 +81,15 @@ def _worked_out(formula: str, value: Expr, result: Expr) -> Maths:
     return chain(maths(formula), numbers, result)
 
 
+def is_no_probability(value: Expr) -> bool:
+    """Whether it is proved to lie outside [0, 1]. A symbol gets the benefit of the doubt."""
+    decide = known_sign if symbols_of(value) else sign
+    return decide(value) == -1 or decide(1 - value) == -1
+
+
 def _probability(eta: object) -> Expr:
     value = exact_expression(eta, "eta")
-    decide = known_sign if symbols_of(value) else sign
-    if decide(value) == -1 or decide(1 - value) == -1:
+    if is_no_probability(value):
         raise InvalidInput(f"eta must lie in [0, 1], but it is {brief(value)}")
     return value
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from sympy import Add, Dummy, Expr, S, Symbol, ceiling, floor
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.balls.implicit import Inverse
-from marginsym.exact.calculus import size, substitute
+from marginsym.exact.calculus import derivative, size, substitute
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import integral_between, summation
@@ -23,8 +22,7 @@ from marginsym.geometry.margin_law import LEVEL, has_a_value
 from marginsym.geometry.wording import chain
 from marginsym.questions.bands import Band, bands
 from marginsym.questions.margins import margin_cdf
-from marginsym.questions.supremum.effort import is_closed
-from marginsym.questions.supremum.solved import Path, path_of
+from marginsym.questions.paths import Path, is_closed, path_of, paths
 from marginsym.steps import Block, Worked, maths, step
 
 _P = Dummy("p", positive=True)
@@ -115,6 +113,7 @@ def _at(law: list[Band], p: Expr) -> tuple[Expr, Expr]:
 
 
 def _parts(law: list[Band]) -> Iterator[Part]:
+    """From p = 0 upwards. Atoms that have no common formula are taken one by one."""
     paid = reached = S.Zero
     waiting = law[::-1]
     while waiting:
@@ -140,58 +139,63 @@ def _paid_at_the_top(band: Band, paid: Expr) -> Expr:
     return tidy(paid + band.moment(band.high))
 
 
-def _smooth_parts(band: Band, paid: Expr) -> Iterator[Part]:
-    start, stop, formula = tidy(band.at_low), tidy(band.top), band.formula
-    path = path_of(band)
-    if path is None or size(formula) > _LONGEST_INVERTED or not is_closed(path.mass, path.x):
+def _smooth_parts(band: Band, paid: Expr) -> list[Part]:
+    """For a band without atoms, below which `paid` has been paid."""
+    start, stop = tidy(band.at_low), tidy(band.top)
+    inverted = []
+    for path in (path for path in paths(band) if size(path.mass) <= _LONGEST_INVERTED):
+        solved = _inverted(path, start, stop)
+        is_explicit = all(is_closed(point, _P) for _, point in solved)
+        if is_explicit and (parts := _integrated_in_p(band, path, solved, paid)):
+            return parts
+        inverted.append((path, solved, is_explicit))
+    if not inverted:
         t = Dummy("s", positive=True)
-        quantile = Inverse(substitute(formula, LEVEL, t), t, band.low, band.high, _P, start, stop)
-        yield Part(stop, quantile, paid + substitute(band.moment(LEVEL), LEVEL, quantile))
-        return
-    way, solved = _inverted(path, start, stop)
-    if not _is_explicit(solved):
-        with suppress(Unsupported):  # an implicit quantile is still exact
-            if (other := _along_a_curve(band)) and _is_explicit((again := _inverted(other, start, stop))[1]):
-                path, (way, solved) = other, again
+        quantile = Inverse(substitute(band.formula, LEVEL, t), t, band.low, band.high, _P, start, stop)
+        return [Part(stop, quantile, paid + substitute(band.moment(LEVEL), LEVEL, quantile))]
+    # The integral of M is plainest along the feature, where it needs no inverse function.
+    path, solved, _ = max(inverted, key=lambda choice: (choice[2], choice[0].x != LEVEL))
+    moment = _moment_along(path, band)
+    return [
+        Part(_stop(branch), tidy(substitute(path.level, path.x, point)), paid + substitute(moment, path.x, point))
+        for branch, point in solved
+    ]
+
+
+def _stop(branch: Branch) -> Expr:
+    """The greatest value of F on a branch."""
+    return branch.stop if branch.direction > 0 else branch.start
+
+
+def _integrated_in_p(band: Band, path: Path, solved: list[tuple[Branch, Expr]], paid: Expr) -> list[Part] | None:
+    """None unless each explicit quantile has an antiderivative in closed form."""
+    parts: list[Part] = []
     for branch, point in solved:
-        low, high = (branch.start, branch.stop)[::way]
+        low, high = (branch.start, branch.stop)[:: path.way]
         quantile = tidy(substitute(path.level, path.x, point))
-        if is_closed(quantile, _P) and is_closed(area := integral_between(quantile, _P, low, high, low, _P), _P):
-            if low != start:
-                edge = (branch.low, branch.high)[::way][0]
-                area += band.moment(tidy(substitute(path.level, path.x, edge)))
-            yield Part(high, quantile, tidy(paid + area))
-        else:
-            yield Part(high, quantile, paid + substitute(band.moment(LEVEL), LEVEL, quantile))
+        if not is_closed(quantile, _P) or not is_closed(area := integral_between(quantile, _P, low, high, low, _P), _P):
+            return None
+        if parts:
+            edge = branch.low if path.way > 0 else branch.high
+            area += band.moment(tidy(substitute(path.level, path.x, edge)))
+        parts.append(Part(high, quantile, tidy(paid + area)))
+    return parts
 
 
-def _inverted(path: Path, start: Expr, stop: Expr) -> tuple[int, list[tuple[Branch, Expr]]]:
-    """The direction in which F rises along a path, and the point at which it is p, from `start` to `stop`."""
-    way = 1 if path.x == LEVEL else compare(*reversed([substitute(path.level, path.x, e) for e in path[1:3]]))
-    first, last = (start, stop)[::way]
-    return way, list(inverses(Branch(path.mass, path.x, path.low, path.high, first, last, way), _P))[::way]
+def _moment_along(path: Path, band: Band) -> Expr:
+    """E[M; low < M < level], at the level of the path's point x."""
+    if path.x == LEVEL:
+        return band.moment(LEVEL)
+    moment = tidy(path.way * path.level * derivative(path.mass, path.x))
+    limits = (path.low, path.x) if path.way > 0 else (path.x, path.high)
+    return integral_between(moment, path.x, path.low, path.high, *limits)
 
 
-def _is_explicit(solved: list[tuple[Branch, Expr]]) -> bool:
-    return all(is_closed(point, _P) for _, point in solved)
-
-
-def _along_a_curve(band: Band) -> Path | None:
-    """F along the feature on one of several curves. That takes one root out, and a second can be squared away."""
-    if len(band.curves) < 2 or not all(is_closed(curve.share.below, LEVEL) for curve in band.curves):
-        return None
-    curve, course = band.curves[-1], band.curves[-1].course
-    x, way = course.x, course.way
-    low, high = (tidy(curve.point(level)) for level in (band.low, band.high)[::way])
-    if x == LEVEL or is_infinite(low) or is_infinite(high):
-        return None
-    own = integral_between(course.density, x, *(course.near, course.far)[::way], *(course.near, x)[::way])
-    masses = (
-        curve.share.at_least + own if below == curve.share.below else substitute(below, LEVEL, course.margin)
-        for below in (other.share.below for other in band.curves)
-    )
-    mass = tidy(Add(band.settled, *masses))
-    return Path(x, low, high, course.margin, mass) if is_closed(mass, x) else None
+def _inverted(path: Path, start: Expr, stop: Expr) -> list[tuple[Branch, Expr]]:
+    """The point of a path at which F is p, in pieces from `start` up to `stop`."""
+    first, last = (start, stop)[:: path.way]
+    branch = Branch(path.mass, path.x, path.low, path.high, first, last, path.way)
+    return list(inverses(branch, _P))[:: path.way]
 
 
 def _stairs(band: Band) -> Part | None:

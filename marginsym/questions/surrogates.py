@@ -15,7 +15,7 @@ from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.given import exact_expression
 from marginsym.exact.series import limit
-from marginsym.exact.signs.sign import compare, known_sign, sign
+from marginsym.exact.signs.sign import compare
 from marginsym.exact.solving.pieces import pieces
 from marginsym.geometry.base import ETA, Geometry
 from marginsym.geometry.costs import Costs
@@ -23,6 +23,7 @@ from marginsym.geometry.margin_law import LEVEL, has_a_value
 from marginsym.geometry.wording import chain, on_average
 from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.questions.losses import AGAINST, FOR, SCORE, ConvexLoss, Optimum, convex_loss, read_loss
+from marginsym.questions.pointwise import is_no_probability
 from marginsym.steps import Block, Worked, explainable, maths, step
 
 _T, _Z = Symbol("t"), Symbol("z")
@@ -129,22 +130,17 @@ def _psi_transform(phi: ConvexLoss, t: Expr) -> Worked[Expr]:
         left, right = phi.slopes
         found = f"slope there is {left}" if compare(left, right) == 0 else f"slopes there are {left} and {right}"
         raise InvalidInput(f"a loss is calibrated only if it has a negative derivative at 0, but its {found}")
-    decide = known_sign if symbols_of(t) else sign
-    if decide(t) == -1 or decide(1 - t) == -1:
+    if is_no_probability(t):
         raise InvalidInput(f"t is an excess risk, so it must lie in [0, 1], but it is {brief(t)}")
-    rows = [(_psi(phi, optimum.loss), tidy(2 * optimum.share - 1)) for optimum in phi.optima]
-    if not has_a_value(rows[-1][0], LEVEL, S.One):
-        rows.append((phi.at_zero - _least_value(phi), S.Infinity))
-    signs = ["<" if later is S.Infinity else "<=" for _, later in [*rows[1:], (None, None)]]
+    cases = _psi_cases(phi)
 
     def formula(level: Expr) -> Expr:
-        cases = zip(rows, signs, strict=True)
-        return build.cases([(substitute(f, LEVEL, level), build.relation(level, way, end)) for (f, end), way in cases])
+        return build.cases([(substitute(f, LEVEL, level), build.relation(level, way, end)) for f, way, end in cases])
 
     if symbols_of(t):
         value = formula(t)
     else:
-        own = next(f for (f, end), way in zip(rows, signs, strict=True) if compare(t, end) < (way == "<="))
+        own = next(f for f, way, end in cases if compare(t, end) < (way == "<="))
         value = tidy(substitute(own, LEVEL, t))
 
     def steps() -> Iterator[Block]:
@@ -162,6 +158,14 @@ def _psi_transform(phi: ConvexLoss, t: Expr) -> Worked[Expr]:
         yield step("So $ψ(R(f) − R(g^*))$ is at most the excess $φ$-risk of $f$, for every score function $f$.")
 
     return Worked(value, steps)
+
+
+def _psi_cases(phi: ConvexLoss) -> list[tuple[Expr, str, Expr]]:
+    """Each formula in LEVEL, and the relation to an end under which it holds. At 1 it may need a case of its own."""
+    *inner, (last, _, end) = cases = [(_psi(phi, best.loss), "<=", tidy(2 * best.share - 1)) for best in phi.optima]
+    if has_a_value(last, LEVEL, S.One):
+        return cases
+    return [*inner, (last, "<", end), (phi.at_zero - _least_value(phi), "<=", S.One)]
 
 
 def _least_value(phi: ConvexLoss) -> Expr:

@@ -138,3 +138,16 @@ def test_a_quantile_under_two_square_roots_has_a_closed_form(low):
     p = Symbol("p")
     found = Model(x**2, Uniform(x, low, 1)).least_excess_risk(p)
     assert (found - (2 * sqrt(2) - (2 - p**2) ** Rational(3, 2)) / 3).expand() == 0
+
+
+@pytest.mark.parametrize("power", [2, 3])
+def test_a_loss_whose_two_sides_have_a_fixed_product(power):
+    assert psi_transform((sqrt(1 + z**2) - z) ** power, t) == 1 - sqrt(1 - t**2)
+
+
+def test_a_quantile_is_taken_along_the_feature():
+    # The rule disagrees on |x| < p, and pays the integral of (x³ + x)/4.
+    assert Model(0.5 + (x**3 + x) / 8, Uniform(x, -1, 1)).least_excess_risk(p) == p**4 / 16 + p**2 / 8
+    found = Model(1 / (1 + exp(-x)), Normal(x, 0, 1)).least_excess_risk(0.5)
+    wanted = 2 * mpmath.quad(lambda u: mpmath.tanh(u / 2) * mpmath.npdf(u), [0, mpmath.sqrt(2) * mpmath.erfinv(0.5)])
+    assert float(N(found)) == pytest.approx(float(wanted)) and not found.has(tanh)

@@ -2,12 +2,25 @@ import math
 
 import mpmath
 import pytest
-from sympy import Max, N, Rational, S, Symbol, exp, log, oo, pi, sin, sqrt
-from sympy.stats import Beta, Binomial, Cauchy, Exponential, Gamma, Geometric, Normal, Poisson, Uniform, Zeta
+from sympy import Interval, Max, N, Rational, S, Symbol, erf, exp, lambdify, log, oo, pi, sin, sinh, sqrt, tanh
+from sympy.stats import (
+    Beta,
+    Binomial,
+    Cauchy,
+    ContinuousRV,
+    Exponential,
+    Gamma,
+    Geometric,
+    Normal,
+    Poisson,
+    Rayleigh,
+    Uniform,
+    Zeta,
+)
 
 from marginsym import Mixture, Model, Unsupported, explain
 
-x, a = Symbol("x"), Symbol("a", positive=True)
+x, a, b = Symbol("x"), Symbol("a", positive=True), Symbol("b", positive=True)
 
 
 def scanned(cdf, alpha, low=1e-6, high=1 - 1e-9):
@@ -124,9 +137,91 @@ def test_cases_in_a_symbolic_alpha(alpha):
     assert least.subs(a, 2) == oo
 
 
-def test_a_symbolic_alpha_with_implicit_branches_is_refused():
+def test_a_symbolic_alpha_where_only_breakpoints_win():
+    # Three implicit branches. The reference sorts the margins of a fine grid.
+    least = Model(0.5 + (x**5 - x + 0.25) / 2, Uniform(x, -1, 1)).tsybakov_constant(a)
+    grid = [(2 * j + 1) / 20_000 - 1 for j in range(20_000)]
+    atoms = [(abs(u**5 - u + 0.25), 1 / 20_000) for u in grid]
+    for alpha in (0.125, 0.75):
+        assert float(lambdify(a, least)(alpha)) == pytest.approx(over_atoms(atoms, alpha), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("model", "cdf"),
+    [
+        (Model(1 / (1 + exp(-x)), Normal(x, 0, 1)), lambda t: math.erf(math.sqrt(2) * math.atanh(t))),
+        (Model(1 / (1 + exp(-x)), Cauchy(x, 0, 1)), lambda t: 2 * math.atan(2 * math.atanh(t)) / math.pi),
+        (Model(0.5 + x / (2 + 2 * abs(x)), Normal(x, 0, 1)), lambda t: math.erf(t / (1 - t) / math.sqrt(2))),
+    ],
+)
+def test_a_symbolic_alpha_with_a_transcendental_law(model, cdf):
+    least = model.tsybakov_constant(a)
+    for alpha in (Rational(1, 4), Rational(9, 10)):
+        assert float(N(least.subs(a, alpha))) == pytest.approx(max(1, scanned(cdf, float(alpha))), rel=1e-7)
+
+
+def test_a_peak_where_the_elasticity_pauses():
+    # With F = t/4 - t²/2 + 3t³/5 - 2t⁴/7, t F' - F/2 = -t(t - 1/2)³.
+    mass = (x / 4 - x**2 / 2 + 3 * x**3 / 5 - 2 * x**4 / 7).subs(x, Rational(7, 10))
+    law = ContinuousRV(x, (S(1) / 4 - x + 9 * x**2 / 5 - 8 * x**3 / 7) / mass, Interval(0, Rational(7, 10)))
+    least = Model((1 + x) / 2, law).tsybakov_constant(a).subs(a, S.Half)
+    assert float(N(least)) == pytest.approx(float(sqrt(2) * Rational(2, 35) / mass))
+
+
+def test_a_ratio_that_is_flat_at_a_breakpoint():
+    # F = x at t = (x³ + x)/4, so the elasticity (x² + 1)/(3x² + 1) falls to 1/2 at the last level, 1/2.
+    m = Model(0.5 + (x**3 + x) / 8, Uniform(x, -1, 1))
+    assert m.tsybakov_constant(0.5) == sqrt(2)
+    assert m.tsybakov_constant(a).subs(a, Rational(1, 4)) == 2 ** Rational(1, 4)
+
+
+@pytest.mark.parametrize(
+    ("model", "least"),
+    [
+        (Model(0.5 + b * sin(x), Uniform(x, 0, 2 * pi)), 1 / (2 * b)),
+        (Model((1 + tanh(b * x)) / 2, Uniform(x, -1, 1)), 1 / tanh(b)),
+        (Model((1 + erf(b * x)) / 2, Normal(x, 0, 1)), Max(1, sqrt(2) / (2 * b))),
+        (Model(x, Beta(x, b, 1)), Max(1, b * 2 ** (1 - b))),
+    ],
+)
+def test_families_with_a_convex_or_concave_law(model, least):
+    # F/t is then largest at the last level, or is F'(0).
+    assert model.tsybakov_constant(1) == least
+
+
+def test_a_symbolic_alpha_on_a_long_run_of_atoms():
+    least = Model(x / 101, Binomial(x, 101, 0.5)).tsybakov_constant(a)
+    atoms = [(abs(2 * j - 101) / 101, math.comb(101, j) / 2**101) for j in range(102)]
+    assert float(lambdify(a, least)(0.5)) == pytest.approx(over_atoms(atoms, 0.5))
+
+
+def test_infinitely_many_winning_atoms_are_refused():
     with pytest.raises(Unsupported, match="give alpha"):
-        Model(0.5 + (x**5 - x + 0.25) / 2, Uniform(x, -1, 1)).tsybakov_constant(a)
+        Model.from_classes(Poisson(x, 2), Poisson(x, 5)).tsybakov_constant(a)
+
+
+@pytest.mark.parametrize(
+    ("model", "cdf"),
+    [
+        # At 0 one side's density rises and the other's falls, so only the second term of F decides.
+        (Model(1 - exp(-x), Rayleigh(x, 1 / sqrt(2))), lambda t: tail(1 + t) - tail(1 - t)),
+        # Towards t = 1, both the density and the slope of the margin vanish.
+        (Model(tanh(x), Exponential(x, 1)), lambda t: math.sqrt((1 + t) / (3 - t)) - math.sqrt((1 - t) / (3 + t))),
+    ],
+)
+def test_the_search_at_singular_ends(model, cdf):
+    assert float(N(model.tsybakov_constant(1))) == pytest.approx(max(1, scanned(cdf, 1)), rel=1e-6)
+
+
+def tail(twice):
+    """P(X > x) for P(X > x) = exp(-x²), where 2 exp(-x) takes a value."""
+    return math.exp(-(math.log(twice / 2) ** 2))
+
+
+def test_a_stationary_point_on_an_implicit_branch_is_one_root():
+    least = Model(0.5 + (x + sinh(3 * x)) / 24, Uniform(x, -1, 1)).tsybakov_constant(0.75)
+    wanted = max(u / ((u + math.sinh(3 * u)) / 12) ** 0.75 for u in (j / 5000 for j in range(1, 5001)))
+    assert float(N(least)) == pytest.approx(wanted, rel=1e-6) and "Inverse" not in str(least)
 
 
 def test_the_derivation_has_every_part():

@@ -1,10 +1,15 @@
-"""The supremum of F(t) / t**alpha, where F(t) = P(0 < M <= t).
+"""The supremum of the ratio F(t) / t**alpha, where F(t) = P(0 < M <= t).
 
 F rises and is continuous from the right, so the supremum is the limit at 0, the ratio at a breakpoint or a jump, or the
-ratio at a zero of t F'(t) - alpha F(t). Short formulas are solved exactly, and the rest searched with enclosures.
+ratio at a stationary point.
+
+- `methods` says how each band of the law is treated. Start there.
+- `stationary` finds the stationary points by algebra, also with symbols, within the limits of `effort`.
+- `search` finds them by interval arithmetic, for numbers.
+- `peaks` compares the candidates.
 """
 
-from marginsym.questions.supremum.peaks import Peak
-from marginsym.questions.supremum.whole import Supremum, never_falls, supremum
+from marginsym.questions.supremum.methods import Supremum, never_falls, supremum
+from marginsym.questions.supremum.peaks import Peak, written_ratio
 
-__all__ = ["Peak", "Supremum", "never_falls", "supremum"]
+__all__ = ["Peak", "Supremum", "never_falls", "supremum", "written_ratio"]

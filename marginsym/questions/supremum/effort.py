@@ -7,16 +7,32 @@ from sympy import Expr, Symbol
 from marginsym.exact.algebra.factoring import factors, in_one_generator
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.calculus import depends, size
+from marginsym.questions.paths import Path, is_closed
+from marginsym.questions.supremum.peaks import Peak
 
+_SHORT_PATH = 45
+_LONGEST_PATH = 100
+_LONGEST_PEAK = 5000
+_LONGEST_CHARTED = 240
 _LONGEST_FORMULA = 400
 _LONGEST_FACTOR = 36
 _LONGEST_WITH_TWO_ROOTS = 150
 _MOST_GENERATORS = 3
 
 
-def is_closed(formula: Expr, x: Symbol) -> bool:
-    """Whether it is free of implicit roots and unevaluated integrals in x."""
-    return not any(hasattr(node, "enclosure") and depends(node, x) for node in nodes(formula))
+def is_short(path: Path) -> bool:
+    """Whether equations in F itself may be solved."""
+    return path.size <= _SHORT_PATH and is_closed(path.mass, path.x)
+
+
+def is_usable(path: Path) -> bool:
+    """Whether F may at least be differentiated, and stand in an answer."""
+    return path.size <= _LONGEST_PATH
+
+
+def is_fit_for_an_answer(peak: Peak) -> bool:
+    """Roots within roots can grow so long that SymPy takes minutes to put in a value for alpha."""
+    return size(peak.mass) <= _LONGEST_PEAK
 
 
 def is_solvable(f: Expr, x: Symbol) -> bool:
@@ -24,10 +40,15 @@ def is_solvable(f: Expr, x: Symbol) -> bool:
     if size(f) > _LONGEST_FORMULA or not is_closed(f, x):
         return False
     hard = (part for part, power in factors(f)[1] if power > 0 and part.is_Add and in_one_generator(part, x) is None)
-    return all(_is_short(part, x) for part in hard)
+    return all(_is_a_short_factor(part, x) for part in hard)
 
 
-def _is_short(f: Expr, x: Symbol) -> bool:
+def is_worth_charting(f: Expr, x: Symbol) -> bool:
+    """For a function without parameters, the zeros of whose derivative can be found by bisection."""
+    return size(f) <= _LONGEST_CHARTED and is_closed(f, x)
+
+
+def _is_a_short_factor(f: Expr, x: Symbol) -> bool:
     moving = {node for node in nodes(f) if depends(node, x)}
     functions = {node for node in moving if node.is_Function or (node.is_Pow and not node.exp.is_Rational)}
     radicands = {node.base for node in moving if node.is_Pow and node.exp.is_Rational and node.exp.q > 1}

@@ -9,9 +9,10 @@ from flint import arb, ctx
 from sympy import Expr, S, log
 
 from marginsym.errors import Unsupported
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.recognise import rational_in
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, compare, known_sign, sign
 
@@ -25,8 +26,8 @@ class Peak(NamedTuple):
     level: Expr
     mass: Expr
     is_stationary: bool = False
-    # The ends of its band, if the ratio is known to rise all the way from one, and to fall all the way to the other.
-    towers_over: tuple[Expr, ...] = ()
+    # Whether the ratio is known to rise all the way from one end of its band, and to fall all the way to the other.
+    tops_its_band: bool = False
 
     def ratio(self, alpha: Expr) -> Expr:
         if self.level is S.Zero:
@@ -44,6 +45,18 @@ class Peak(NamedTuple):
         return not (symbols_of(self.level) or symbols_of(self.mass))
 
 
+def written_ratio(peak: Peak, alpha: Expr) -> Expr:
+    """The ratio, in the form for an answer."""
+    ratio = peak.ratio(alpha)
+    if symbols_of(alpha) and peak.is_numeric:
+        return ratio
+    forms = [tidy(ratio)]
+    if peak.is_stationary and symbols_of(alpha):
+        # The level is often a root that F has as a factor, and then it need be written only once.
+        forms.append(tidy(expand(peak.mass / peak.level)) * peak.level ** (1 - alpha))
+    return min(forms, key=size)
+
+
 def highest(peaks: Iterable[Peak], alpha: Expr) -> list[Peak]:
     """For numbers, the peaks with the greatest ratio. With symbols, those that may have it."""
     peaks = [peak for peak in peaks if peak.mass is not S.Zero]
@@ -51,7 +64,7 @@ def highest(peaks: Iterable[Peak], alpha: Expr) -> list[Peak]:
         return _greatest(peaks, alpha)
     plain = [peak for peak in peaks if peak.is_numeric and peak.level is not S.Zero]
     others = [peak for peak in peaks if not (peak.is_numeric and peak.level is not S.Zero)]
-    kept = _upper_hull(plain, alpha) if symbols_of(alpha) else _greatest(plain, alpha)[-1:]
+    kept = _winning_corners(plain, alpha) if symbols_of(alpha) else _greatest(plain, alpha)[-1:]
     for peak in reversed(others):
         if not any(_is_proved_above(other, peak, alpha) for other in kept):
             kept = [peak, *(other for other in kept if not _is_proved_above(peak, other, alpha))]
@@ -83,22 +96,28 @@ def _is_proved_above(peak: Peak, other: Peak, alpha: Expr) -> bool:
     return known_sign(first - second) in (0, 1)
 
 
-def _upper_hull(peaks: Sequence[Peak], alpha: Expr) -> list[Peak]:
+def upper_hull(peaks: Sequence[Peak]) -> list[Peak]:
     """log F - alpha log t is linear in the point (log t, log F), so only the corners of their upper hull can win."""
     hull: list[Peak] = []
     for peak in sorted(peaks, key=lambda peak: by_value(peak.level)):
         while len(hull) > 1 and not _is_a_corner(hull[-2], hull[-1], peak):
             hull.pop()
         hull.append(peak)
-    # A corner wins for the alpha between the slopes of its two edges.
-    while len(hull) > 1 and known_sign(alpha - _slope(hull[0], hull[1])) in (-1, 0):
+    return hull
+
+
+def _winning_corners(peaks: Sequence[Peak], alpha: Expr) -> list[Peak]:
+    """A corner wins for the alpha between the slopes of its two edges."""
+    hull = upper_hull(peaks)
+    while len(hull) > 1 and known_sign(alpha - slope_between(hull[0], hull[1])) in (-1, 0):
         del hull[0]
-    while len(hull) > 1 and known_sign(alpha - _slope(hull[-2], hull[-1])) in (0, 1):
+    while len(hull) > 1 and known_sign(alpha - slope_between(hull[-2], hull[-1])) in (0, 1):
         del hull[-1]
     return hull
 
 
-def _slope(left: Peak, right: Peak) -> Expr:
+def slope_between(left: Peak, right: Peak) -> Expr:
+    """The alpha at which two peaks have the same ratio."""
     rise, run = right.mass / left.mass, right.level / left.level
     if rise.is_Rational and run.is_Rational:
         with ctx.workprec(BITS):
@@ -118,34 +137,6 @@ def _is_a_corner(left: Peak, middle: Peak, right: Peak) -> bool:
     if not before.overlaps(after):
         return bool(before > after)
     try:
-        return sign(_slope(left, middle) - _slope(middle, right)) > 0
+        return sign(slope_between(left, middle) - slope_between(middle, right)) > 0
     except Unsupported:  # a needless term does no harm in a maximum
         return True
-
-
-class Record:
-    """What a search has found so far, for numbers. The supremum is at least `floor`."""
-
-    def __init__(self, peaks: Iterable[Peak], alpha: Expr) -> None:
-        self.alpha, self.floor = alpha, arb(0)
-        self.peaks: list[Peak] = []
-        for peak in peaks:
-            self.add(peak)
-
-    def add(self, peak: Peak) -> None:
-        self.peaks.append(peak)
-        with ctx.workprec(BITS):
-            self.reach(peak.ball(self.alpha))
-
-    def reach(self, ratio: arb) -> None:
-        if ratio.lower() > self.floor:
-            self.floor = ratio.lower()
-
-    def covers(self, bound: Expr) -> bool:
-        """Whether a ratio that stays at or below the bound can be left out of the search."""
-        with ctx.workprec(BITS):
-            ball = enclose(bound)
-            if ball < self.floor:
-                return True
-            close = [peak for peak in self.peaks if not peak.ball(self.alpha) < ball]
-        return any(compare(bound, peak.ratio(self.alpha)) <= 0 for peak in close)

@@ -1,4 +1,4 @@
-"""Branch and bound, for numbers. A range of levels is dropped once the ratio is proved low or monotone on it."""
+"""Bisect the bands without jumps. The ratio rises where G = t F' - alpha F is positive."""
 
 from __future__ import annotations
 
@@ -12,93 +12,33 @@ from functools import cached_property
 from flint import arb, arb_poly, ctx
 from sympy import Dummy, Expr, S, Symbol
 
-from marginsym.errors import Unsupported, brief
+from marginsym.errors import Unsupported
 from marginsym.exact.algebra.polynomials import from_fmpq
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.implicit import Root
 from marginsym.exact.balls.intervals import hull
 from marginsym.exact.balls.recognise import exactly, simplest_between
 from marginsym.exact.calculus import derivative, substitute
-from marginsym.exact.signs.sign import ascending, by_value, compare, inside, is_infinite
+from marginsym.exact.signs.sign import by_value
 from marginsym.exact.solving.roots import zeros
 from marginsym.geometry.margin_law import LEVEL
 from marginsym.questions.bands import Band
+from marginsym.questions.paths import Path, implicit_branches, path_of
 from marginsym.questions.supremum.effort import is_solvable
-from marginsym.questions.supremum.ends import Floor
-from marginsym.questions.supremum.local import density_between, mass_terms, position
-from marginsym.questions.supremum.origin import Origin
-from marginsym.questions.supremum.peaks import BITS, Peak, Record
-from marginsym.questions.supremum.solved import Path, path_of
+from marginsym.questions.supremum.elasticity import bracket
+from marginsym.questions.supremum.peaks import BITS, Peak
+from marginsym.questions.supremum.search.curves import density_between, mass_terms, position
+from marginsym.questions.supremum.search.origin import Origin
+from marginsym.questions.supremum.search.record import Record
+from marginsym.questions.supremum.search.trends import LowerBound
+from marginsym.questions.supremum.stationary import peak_at
 
-_MOST_JUMPS = 250
-_FARTHEST_JUMP = 3000
-_FIRST_TAIL_RANK = 8
 _MOST_BOXES = 700
 _DEEPEST = 600
 _NARROWEST = 2**-24
 _ORDER = 6
 # Off centre, since stationary points favour simple numbers.
 _CUTS = (0.53, 0.41, 0.67)
-
-
-def search_jumps(bands: Iterable[Band], record: Record, origin: Origin | None) -> Iterator[Band]:
-    """Add to the record each jump that may matter. The bands that are left have no jumps."""
-    pending = deque(bands)
-    for _ in range(_MOST_JUMPS + len(pending)):
-        if not pending:
-            return
-        band = pending.popleft()
-        if not band.runs:
-            yield from [band] if band.curves else []
-        elif band.low is S.Zero and origin is not None:
-            ranks = [run.last for run in band.runs]
-            if any(not is_infinite(rank) and abs(rank) > _FARTHEST_JUMP for rank in ranks):
-                break
-            indices = [run.course.way * run.last for run in band.runs]
-            with ctx.workprec(BITS):
-                covered = not any(map(is_infinite, ranks)) and origin.is_covered(enclose(band.high), indices)
-            pending += () if covered else _cut_at_a_jump(band, record)
-        elif not (record.covers(band.top / band.low**record.alpha) or _lags_behind(band, record.alpha)):
-            if min(abs(run.middle()) for run in band.runs) > _FARTHEST_JUMP and not band.runs[0].count.is_finite:
-                break
-            pending += _cut_at_a_jump(band, record)
-    if pending or band.runs:
-        raise _refusal(band.low, record.alpha)
-
-
-def _lags_behind(band: Band, alpha: Expr) -> bool:
-    """Whether atoms that pile up at `high` keep the ratio below its limit there.
-
-    They do if the next atom always outweighs what t**alpha lacks, which Bernoulli's inequality bounds.
-    """
-    for run in band.runs:
-        course, x = run.course, run.course.x
-        if run.last is not S.Infinity or is_infinite(run.first) or abs(run.first) < _FIRST_TAIL_RANK:
-            continue
-        try:
-            lead = Floor(
-                substitute(course.density, x, x + course.way) / (band.high - course.margin), x, course.far, -course.way
-            )
-            with ctx.workprec(BITS):
-                needed = enclose(band.top / band.high) * enclose(alpha).max(1)
-                if lead.is_hopeful and lead.beyond(course.way * (run.first - 1)) > needed:
-                    return True
-        except Unsupported:
-            continue
-    return False
-
-
-def _cut_at_a_jump(band: Band, record: Record) -> tuple[Band, Band]:
-    lower, upper = band.halves()
-    record.add(Peak(upper.low, upper.at_low))
-    return lower, upper
-
-
-def _refusal(level: object, alpha: Expr) -> Unsupported:
-    return Unsupported(
-        f"cannot prove how high P(M <= t)/t**({brief(alpha)}) gets near t = {brief(level, 40)}; "
-        "try a slightly different alpha, or read the ratio off margin_cdf()"
-    )
 
 
 @dataclass(frozen=True)
@@ -110,7 +50,7 @@ class _Edge:
     level: arb
     mass: arb
     places: list[arb]
-    # At a cut: the Taylor coefficients of G = t F' - alpha F, the first of which is proved not to be 0.
+    # At a cut: the Taylor coefficients of G, the first of which is proved not to be 0.
     terms: list[arb]
 
 
@@ -120,7 +60,7 @@ class _Slope:
     def __init__(self, band: Band, record: Record, origin: Origin | None) -> None:
         self.band, self.record, self.origin = band, record, origin
         self.courses = [curve.course for curve in band.curves]
-        self._floors: dict[int, Floor] = {}
+        self._bounds: dict[int, LowerBound] = {}
 
     @cached_property
     def _ends(self) -> dict[float, tuple[Expr, Expr, list[Expr]]]:
@@ -133,6 +73,7 @@ class _Slope:
         return _Edge(odds, level, enclose(level), enclose(mass), list(map(enclose, places)), [])
 
     def cut(self, left: _Edge, right: _Edge) -> _Edge | None:
+        """A rational level between two edges at which G is not 0. Cuts approach an end of the band ever faster."""
         low, high = left.odds, right.odds
         if math.isinf(low) and math.isinf(high):
             low, high = -1, 1
@@ -154,6 +95,7 @@ class _Slope:
         return None
 
     def _terms(self, level: arb, mass: arb, places: list[arb]) -> list[arb]:
+        """The Taylor coefficients of G, or none if they cannot be enclosed."""
         parts = [mass_terms(course, place, _ORDER + 2) for course, place in zip(self.courses, places, strict=True)]
         if any(part is None for part in parts):
             return []
@@ -183,11 +125,11 @@ class _Slope:
         if self._ends[math.inf][2][number] != course.far or not place.is_finite():
             return arb(0)
         try:
-            if number not in self._floors:
+            if number not in self._bounds:
                 density = course.way * course.density / derivative(course.margin, course.x)
-                self._floors[number] = Floor(density, course.x, course.far, -course.way)
+                self._bounds[number] = LowerBound(density, course.x, course.far, -course.way)
             edge = from_fmpq(exactly(place.lower() if course.way > 0 else place.upper()))
-            return self._floors[number].beyond(edge) if self._floors[number].is_hopeful else arb(0)
+            return self._bounds[number].beyond(edge)
         except Unsupported:
             return arb(0)
 
@@ -204,55 +146,62 @@ class _Slope:
         """The one stationary point between two cuts."""
         band, alpha = self.band, self.record.alpha
         path, low, high = path_of(band), left.exact, right.exact
-        if path is not None and path.x != LEVEL and (bracket := _bracket(path, band, low, high, alpha)):
-            return path.peak(Root(path.slope(alpha), path.x, *bracket), is_stationary=True)
+        if path is not None and path.x != LEVEL and (ends := _bracket(path, band, low, high, alpha)):
+            return peak_at(path, Root(path.ratio_slope(alpha), path.x, *ends), is_stationary=True)
         # A feature that is called t would be captured by the root's variable.
         t = Dummy("s" if any(s.name == "t" and s != LEVEL for s in band.formula.atoms(Symbol)) else "t", positive=True)
-        path = Path(t, low, high, t, substitute(band.formula, LEVEL, t))
-        slope = path.slope(alpha)
+        path = Path(t, low, high, 1, t, substitute(band.formula, LEVEL, t))
+        slope = path.ratio_slope(alpha)
         if is_solvable(slope, t):
             with suppress(Unsupported):  # a root too close to an end to be given a name is still a root
-                return path.peak(zeros(slope, t, low, high)[0], is_stationary=True)
+                return peak_at(path, zeros(slope, t, low, high)[0], is_stationary=True)
         root = Root(slope, t, low, high)
         return Peak(root, substitute(path.mass, t, root), is_stationary=True)
 
 
-def _bracket(path: Path, band: Band, low: Expr, high: Expr, alpha: Expr) -> list[Expr] | None:
+def _bracket(path: Path, band: Band, low: Expr, high: Expr, alpha: Expr) -> tuple[Expr, Expr] | None:
     """Rationals that hold the stationary point between two levels, along a path that follows one branch."""
-    (branch,) = (node for node in band.formula.atoms(Expr) if getattr(node, "level", None) == LEVEL)
+    (branch,) = implicit_branches(band)
     first, last = sorted((substitute(branch, LEVEL, level) for level in (low, high)), key=by_value)
-    ends, slope = [inside(first, last)] * 2, path.slope(alpha)
-    for _ in range(_ORDER):
-        signs = [compare(substitute(slope, path.x, end), S.Zero) for end in ends]
-        if signs == [1, -1]:
-            return ascending(ends)
-        ends = [ends[0] if signs[0] > 0 else inside(first, ends[0]), ends[1] if signs[1] < 0 else inside(ends[1], last)]
-    return None
+    return bracket(path.ratio_slope(alpha), path.x, first, last, 1)
 
 
 def search_slopes(bands: Iterable[Band], record: Record, origin: Origin | None) -> None:
-    """Add to the record each stationary point that may matter. Wide boxes come first, and raise the floor early."""
-    slopes = [_Slope(band, record, origin) for band in bands]
+    """Add to the record each stationary point that may matter."""
     with ctx.workprec(BITS):
-        pending = deque((slope, slope.end(-math.inf), slope.end(math.inf)) for slope in slopes)
-        found, budget = [], _MOST_BOXES + 10 * len(slopes)
-        while pending:
-            slope, left, right = pending.popleft()
-            depth = max((abs(edge.odds) for edge in (left, right) if edge.terms), default=0)
-            ctx.prec, budget = BITS + 32 * int(depth / 8), budget - 1
-            left, right = (edge if edge.terms else slope.end(edge.odds) for edge in (left, right))
-            if slope.is_plainly_lost(left, right):
-                continue
-            is_stuck = budget < 0 or depth > _DEEPEST or right.odds - left.odds < _NARROWEST
-            if is_stuck or (middle := slope.cut(left, right)) is None:
-                raise _refusal(f"{float(right.level):.6g}", record.alpha)
-            value, change = (left.exact is not S.Zero and slope.shape(left, middle, right)) or (arb(0), arb(0))
-            if value > 0 or value < 0 or change > 0:
-                continue
-            if change < 0 and left.terms and right.terms:
-                found += [(slope, left, right, ctx.prec)] if left.terms[0] > 0 > right.terms[0] else []
-            else:
-                pending += [(slope, left, middle), (slope, middle, right)]
-        for slope, left, right, ctx.prec in found:
+        boxes = list(_boxes_with_a_peak([_Slope(band, record, origin) for band in bands], record))
+    for slope, left, right in boxes:
+        with ctx.workprec(_precision(left, right)):
             if not right.mass / left.level ** enclose(record.alpha) < record.floor:
                 record.peaks.append(slope.peak(left, right))
+
+
+def _boxes_with_a_peak(slopes: list[_Slope], record: Record) -> Iterator[tuple[_Slope, _Edge, _Edge]]:
+    """Edges between which G falls through 0 once. Wide boxes are looked at first, and raise the floor early."""
+    pending = deque((slope, slope.end(-math.inf), slope.end(math.inf)) for slope in slopes)
+    budget = _MOST_BOXES + 10 * len(slopes)
+    while pending:
+        slope, left, right = pending.popleft()
+        ctx.prec, budget = _precision(left, right), budget - 1
+        left, right = (edge if edge.terms else slope.end(edge.odds) for edge in (left, right))
+        if slope.is_plainly_lost(left, right):
+            continue
+        is_stuck = budget < 0 or _depth(left, right) > _DEEPEST or right.odds - left.odds < _NARROWEST
+        if is_stuck or (middle := slope.cut(left, right)) is None:
+            raise record.refusal(f"{float(right.level):.6g}")
+        value, change = (left.exact is not S.Zero and slope.shape(left, middle, right)) or (arb(0), arb(0))
+        if value > 0 or value < 0 or change > 0:
+            continue
+        if not (change < 0 and left.terms and right.terms):
+            pending += [(slope, left, middle), (slope, middle, right)]
+        elif left.terms[0] > 0 > right.terms[0]:
+            yield slope, left, right
+
+
+def _depth(left: _Edge, right: _Edge) -> float:
+    """How close a box has come to an end of its band, in bits."""
+    return max((abs(edge.odds) for edge in (left, right) if edge.terms), default=0)
+
+
+def _precision(left: _Edge, right: _Edge) -> int:
+    return BITS + 32 * int(_depth(left, right) / 8)

@@ -18,6 +18,7 @@ from marginsym.exact.signs.sign import ascending, compare, is_infinite, sign
 from marginsym.exact.solving.monotone import sign_chart
 from marginsym.geometry.margin_law import Course
 from marginsym.questions.supremum.effort import is_solvable
+from marginsym.questions.supremum.elasticity import log_derivative
 
 _GAMMAS = (factorial, gamma, binomial)
 
@@ -41,18 +42,12 @@ class Trend:
 
     def turns(self, edge: Expr) -> list[Expr]:
         if self._charted is None or compare(edge, self._charted[0]) == self.side:
-            growth = factored(sum(power * _growth(base, self.x) for base, power in self.powers))
+            growth = factored(sum(power * log_derivative(base, self.x) for base, power in self.powers))
             if not is_solvable(growth, self.x):
                 raise Unsupported(f"cannot tell where {brief(self.formula)} rises and falls")
             chart = sign_chart(growth, self.x, *(self.end, edge)[:: self.side])
             self._charted = edge, [low for low, _, _ in chart[1:]]
         return [point for point in self._charted[1] if compare(edge, point) == self.side]
-
-
-def _growth(f: Expr, x: Symbol) -> Expr:
-    """The derivative of the logarithm."""
-    parts = ((factor, power) for factor, power in factors(f)[1] if depends(factor, x))
-    return sum((power * derivative(factor, x) / factor for factor, power in parts), S.Zero)
 
 
 def relative_density(course: Course, alpha: Expr) -> Trend:
@@ -62,7 +57,7 @@ def relative_density(course: Course, alpha: Expr) -> Trend:
     return Trend(powers, course.x, course.near, course.way)
 
 
-class Floor:
+class LowerBound:
     """Lower bounds on a positive function beside an end. In a tail, a sum of exponentials goes by its largest term."""
 
     def __init__(self, f: Expr, x: Symbol, end: Expr, side: int) -> None:
@@ -79,13 +74,10 @@ class Floor:
             main.append((factor, S(power)))
         self._main = Trend(main, x, end, side)
 
-    @property
-    def is_hopeful(self) -> bool:
-        return bool(sign(self._main.limit))
-
     def beyond(self, edge: Expr) -> arb:
+        """The bound between an edge and the end. It is 0 if there is no better one."""
         # A power of x, as a factor of a term, must not vanish.
-        if self._sums and sign(edge) != -self._main.side:
+        if not sign(self._main.limit) or (self._sums and sign(edge) != -self._main.side):
             return arb(0)
         bound = enclose(self._main.values(edge)[0])
         for shares, power in self._sums:

@@ -1,4 +1,8 @@
-"""Prove that the ratio sets no record between 0 and a small level, where it is 0 over 0."""
+"""Prove that the ratio sets no record between 0 and a small level, where it is 0 over 0.
+
+In this order: geometric tails repeat the ratio of a higher level; a ceiling for each curve and tail stays below the
+record; or the record is the limit at 0, and either the second term of F or the exact ceilings keep the ratio below it.
+"""
 
 from __future__ import annotations
 
@@ -19,9 +23,10 @@ from marginsym.exact.series import Term, leading
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.geometry.margin_law import Course
 from marginsym.questions.bands import Band
-from marginsym.questions.supremum.ends import Tail, relative_density
-from marginsym.questions.supremum.local import centred_taylor, gained, padded, position, series_of_length
-from marginsym.questions.supremum.peaks import BITS, Peak, Record
+from marginsym.questions.supremum.peaks import BITS, Peak
+from marginsym.questions.supremum.search.curves import centred_taylor, gained, padded, position, series_of_length
+from marginsym.questions.supremum.search.record import Record
+from marginsym.questions.supremum.search.trends import Tail, relative_density
 
 _MOST_TERMS = 40
 

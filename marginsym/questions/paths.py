@@ -1,0 +1,112 @@
+"""A band as a curve in the plane: the level and F(t) = P(M <= t), both as explicit formulas in one variable."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from sympy import Add, Expr, Symbol, exp, log
+
+from marginsym.errors import Unsupported
+from marginsym.exact.algebra.rewrite import nodes
+from marginsym.exact.balls.implicit import Inverse
+from marginsym.exact.calculus import depends, derivative, size, substitute
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.integrals import integral_between
+from marginsym.exact.signs.sign import compare
+from marginsym.geometry.margin_law import LEVEL
+from marginsym.questions.bands import Band, Curve
+
+
+class Path(NamedTuple):
+    """`x` runs from `low` to `high`. The level and F rise with it if `way` is 1, and fall if it is -1."""
+
+    x: Symbol
+    low: Expr
+    high: Expr
+    way: int
+    level: Expr
+    mass: Expr
+
+    @property
+    def size(self) -> int:
+        return size(self.mass) + size(self.level)
+
+    def ratio_slope(self, alpha: Expr) -> Expr:
+        """A positive multiple of the derivative of F / level**alpha in x."""
+        return derivative(self.mass, self.x) * self.level - alpha * self.mass * derivative(self.level, self.x)
+
+
+def is_closed(formula: Expr, x: Symbol) -> bool:
+    """Whether it is free of implicit roots and unevaluated integrals in x."""
+    return not any(hasattr(node, "enclosure") and depends(node, x) for node in nodes(formula))
+
+
+def implicit_branches(band: Band) -> set[Inverse]:
+    return {node for node in band.formula.atoms(Inverse) if depends(node, LEVEL)}
+
+
+def paths(band: Band) -> list[Path]:
+    """Those with closed forms, the shortest first."""
+    found = [path_of(band)]
+    if found[0] is None or not found[0].mass.is_polynomial(found[0].x):
+        with suppress(Unsupported):
+            found.append(_along_the_feature(band))
+    return sorted((path for path in found if path and is_closed(path.mass, path.x)), key=lambda path: path.size)
+
+
+def path_of(band: Band) -> Path | None:
+    """Along the levels, the band's one implicit branch, or its one run of atoms, whose index is then taken as real."""
+    if band.runs:
+        return _along_the_run(band)
+    implicit = implicit_branches(band)
+    if not implicit:
+        return Path(LEVEL, band.low, band.high, 1, LEVEL, band.formula)
+    branch = implicit.pop()
+    mass = band.formula.xreplace({branch: branch.variable})
+    if depends(mass, LEVEL) or branch.level != LEVEL or mass.has(Inverse):
+        return None
+    way = compare(branch.stop, branch.start)
+    low, high = (substitute(branch, LEVEL, end) for end in (band.low, band.high)[::way])
+    return Path(branch.variable, low, high, way, branch.function, mass)
+
+
+def _along_the_run(band: Band) -> Path | None:
+    (run, *others), course = band.runs, band.runs[0].course
+    if others or band.curves or course.up_to is None or not all(map(_is_elementary, nodes(course.up_to))):
+        return None
+    low, high = (course.way * run.first, course.way * run.last)[:: course.way]
+    return Path(course.x, low, high, course.way, course.margin, band.settled + course.up_to)
+
+
+def _is_elementary(node: Expr) -> bool:
+    if node.is_Pow:
+        return node.exp.is_Integer or not node.base.is_negative
+    return node.is_Atom or node.is_Add or node.is_Mul or isinstance(node, (exp, log))
+
+
+def _along_the_feature(band: Band) -> Path | None:
+    """Along the feature on the band's last curve. That takes one root or inverse function out of the formula."""
+    if band.runs or not all(is_closed(curve.share.below, LEVEL) for curve in band.curves):
+        return None
+    guide, course = band.curves[-1], band.curves[-1].course
+    if course.x == LEVEL:
+        return None
+    low, high = (tidy(guide.point(level)) for level in (band.low, band.high)[:: course.way])
+    mass = tidy(Add(band.settled, *(_mass_along(guide, curve) for curve in band.curves)))
+    return Path(course.x, low, high, course.way, course.margin, mass)
+
+
+def _mass_along(guide: Curve, curve: Curve) -> Expr:
+    """The mass that a curve adds up to the level which the guide has at x."""
+    x, level = guide.course.x, guide.course.margin
+    if curve.share.below == guide.share.below:
+        return _mass_up_to(guide, x)
+    point = tidy(substitute(curve.course.crossing, LEVEL, level))
+    return _mass_up_to(curve, point) if point.is_polynomial(x) else substitute(curve.share.below, LEVEL, level)
+
+
+def _mass_up_to(curve: Curve, point: Expr) -> Expr:
+    course = curve.course
+    ends, limits = (course.near, course.far)[:: course.way], (course.near, point)[:: course.way]
+    return curve.share.at_least + integral_between(course.density, course.x, *ends, *limits)

@@ -1,0 +1,49 @@
+"""Whether F is convex or concave in s = t**alpha on a band. This needs the densities alone, and no formula for F."""
+
+from __future__ import annotations
+
+from sympy import Expr, Symbol
+
+from marginsym.errors import Unsupported
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.calculus import derivative
+from marginsym.exact.solving.monotone import sign_chart
+from marginsym.geometry.margin_law import LEVEL, Course
+from marginsym.questions.bands import Band
+from marginsym.questions.supremum.effort import is_solvable
+from marginsym.questions.supremum.elasticity import has_no_zero, log_derivative
+
+
+def curvature(band: Band, alpha: Expr) -> int | None:
+    """1 if dF/ds rises with the level, -1 if it falls, and 0 if it is constant. None if none of these is proved."""
+    if band.runs:
+        return None
+    try:
+        ways = {_of_one_curve(curve.course, alpha) for curve in band.curves}
+        if len(ways - {0}) <= 1 and None not in ways:
+            return 1 if 1 in ways else -1 if -1 in ways else 0
+        if ways != {-1, 1}:
+            return None
+        # The curves pull both ways, so their sum must be looked at.
+        slope = derivative(band.formula, LEVEL)
+        return _one_sign(LEVEL * derivative(slope, LEVEL) + (1 - alpha) * slope, LEVEL, band.low, band.high)
+    except Unsupported:
+        return None
+
+
+def _of_one_curve(course: Course, alpha: Expr) -> int | None:
+    """The direction of the curve's own dF/ds, which is its density over the slope of margin**alpha."""
+    x, margin = course.x, course.margin
+    growth = (
+        log_derivative(course.density, x)
+        - log_derivative(derivative(margin, x), x)
+        + (1 - alpha) * log_derivative(margin, x)
+    )
+    way = _one_sign(growth, x, *(course.near, course.far)[:: course.way]) if has_no_zero(course) else None
+    return way and way * course.way
+
+
+def _one_sign(f: Expr, x: Symbol, low: Expr, high: Expr) -> int | None:
+    f = factored(f)
+    ways = {way for _, _, way in sign_chart(f, x, low, high)} if is_solvable(f, x) else set()
+    return ways.pop() if len(ways) == 1 else None

@@ -1,0 +1,48 @@
+"""The best that a search has found so far, and its refusal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from flint import arb, ctx
+from sympy import Expr
+
+from marginsym.errors import Unsupported, brief
+from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.signs.sign import compare
+from marginsym.questions.supremum.peaks import BITS, Peak
+
+
+class Record:
+    """The peaks that have been found. The supremum is at least `floor`."""
+
+    def __init__(self, peaks: Iterable[Peak], alpha: Expr) -> None:
+        self.alpha, self.floor = alpha, arb(0)
+        self.peaks: list[Peak] = []
+        for peak in peaks:
+            self.add(peak)
+
+    def add(self, peak: Peak) -> None:
+        self.peaks.append(peak)
+        with ctx.workprec(BITS):
+            self.reach(peak.ball(self.alpha))
+
+    def reach(self, ratio: arb) -> None:
+        """Take note of a value that the ratio has somewhere."""
+        if ratio.lower() > self.floor:
+            self.floor = ratio.lower()
+
+    def covers(self, bound: Expr) -> bool:
+        """Whether a ratio that stays at or below the bound can be left out of the search."""
+        with ctx.workprec(BITS):
+            ball = enclose(bound)
+            if ball < self.floor:
+                return True
+            close = [peak for peak in self.peaks if not peak.ball(self.alpha) < ball]
+        return any(compare(bound, peak.ratio(self.alpha)) <= 0 for peak in close)
+
+    def refusal(self, level: object) -> Unsupported:
+        return Unsupported(
+            f"cannot prove how high P(M <= t)/t**({brief(self.alpha)}) gets near t = {brief(level, 40)}; "
+            "try a slightly different alpha, or read the ratio off margin_cdf()"
+        )

@@ -1,0 +1,182 @@
+"""The steps that lead to the least Tsybakov constant, and the remarks that follow it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from sympy import Expr, Max, S
+
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.balls.implicit import Inverse
+from marginsym.exact.calculus import size, symbols_of
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import by_value, compare, is_infinite
+from marginsym.geometry.costs import Costs
+from marginsym.geometry.wording import chain, listed
+from marginsym.questions.bands import Band
+from marginsym.questions.paths import path_of
+from marginsym.questions.supremum import Peak, Supremum, written_ratio
+from marginsym.steps import Approximately, Block, Evaluated, Maths, Step, Table, maths, step
+
+_MOST_NAMED = 4
+_LONGEST_NUMBER = 60
+
+
+def unbounded(alpha: Expr) -> Block:
+    return step(
+        "For $α = {alpha}$ the ratio of the two sides is unbounded as $t ↓ 0$, so no $C$ will do: the least constant "
+        "is $∞$.",
+        alpha=alpha,
+    )
+
+
+def the_ratio(alpha: Expr, left: Maths) -> Block:
+    return step(
+        "The least such $C$ is the supremum of the ratio"
+        if alpha.is_Symbol and alpha.name == "alpha"
+        else "For $α = {alpha}$, the least such $C$ is the supremum of the ratio",
+        "r(t) = {left}/t^α.",
+        alpha=alpha,
+        left=left,
+    )
+
+
+def in_one_rise(top: Expr, is_constant: bool, value: Expr) -> Block:
+    return step(
+        f"It {'is constant' if is_constant else 'does not fall'} for $0 < t < {{top}}$. From there on its numerator "
+        "is constant and the ratio falls, so",
+        "{value}.",
+        top=top,
+        value=chain(maths("C"), maths("r({top})", top=top), value),
+    )
+
+
+def compared(law: Sequence[Band], found: Supremum, alpha: Expr, value: Expr) -> Iterator[Block]:
+    if any(band.curves for band in law):
+        yield step(
+            "The candidates are the breakpoints, the zeros of $r′$ and the limit as $t ↓ 0$."
+            + " Interval arithmetic rules out all but the following." * found.was_searched
+        )
+    else:
+        yield step("Between two jumps the numerator is constant and $r$ falls, so only the jumps need be compared.")
+        yield from _along_the_runs(law, alpha)
+    peaks = [peak for peak in dict.fromkeys(found.peaks) if peak.level is S.Zero or peak.mass is not S.Zero]
+    if all(not symbols_of(peak.level) for peak in peaks):
+        peaks.sort(key=lambda peak: by_value(peak.level))
+    ratios = [written_ratio(peak, alpha) if len(peaks) <= _MOST_NAMED**2 else peak.ratio(alpha) for peak in peaks]
+    if len(peaks) > 1 and set(ratios) == {value} and not found.was_searched:
+        yield step(
+            "Every candidate for the maximum gives the same value, so", "{value}.", value=chain(maths("C"), value)
+        )
+        return
+    if len(peaks) > 1:
+        if any(band.runs for band in law) and not any(band.curves for band in law):
+            yield step("No jump gives more than the best of the following.")
+        levels = [maths("t ↓ 0") if peak.level is S.Zero else _cell(peak.level) for peak in peaks]
+        yield Table(["$t$", "$r(t)$"], list(zip(levels, map(_cell, ratios), strict=True)))
+    yield _conclusion(found.best, value)
+    if any(map(_may_stop_at_an_end, found.best)):
+        yield step("If the equation of a stationary point has no solution in its range, the nearer end is meant.")
+
+
+def _may_stop_at_an_end(peak: Peak) -> bool:
+    implicit = (node for node in peak.level.atoms(Inverse) if symbols_of(node) and peak.is_stationary)
+    return any(not (is_infinite(end) or end.is_Rational) for node in implicit for end in (node.start, node.stop))
+
+
+def _along_the_runs(law: Sequence[Band], alpha: Expr) -> Iterator[Block]:
+    stepped = [band for band in law if band.runs]
+    if len(stepped) == 1 and (path := path_of(stepped[0])) is not None:
+        ratio = tidy(expand(path.mass / path.level**alpha))
+        yield step(
+            "At the jumps, which the integer ${x}$ numbers, the ratio is",
+            "r({t}) = {r}.",
+            x=path.x,
+            t=path.level,
+            r=ratio,
+        )
+
+
+def _is_unreadable(number: Expr) -> bool:
+    """Whether a number is too long to read, with the equations of its roots."""
+    return not symbols_of(number) and size(number) > _LONGEST_NUMBER
+
+
+def _cell(number: Expr) -> object:
+    return Approximately(number) if _is_unreadable(number) else Evaluated(number)
+
+
+def _conclusion(best: Sequence[Peak], value: Expr) -> Block:
+    levels = list(dict.fromkeys(peak.level for peak in best if peak.level is not S.Zero))
+    if not any(map(symbols_of, levels)):
+        levels.sort(key=by_value)
+    values = {"levels": levels, "level": levels[-1] if levels else None, "value": chain(maths("C"), value)}
+    if isinstance(value, Max):
+        symbols = sorted(symbols_of(value), key=str)
+        return step("Which of them is the largest depends on {symbols}, so", "{value}.", symbols=symbols, **values)
+    if len(best) == 1 and best[0].is_stationary and _is_unreadable(levels[0]):
+        return step(
+            "The largest value is at the root $t^* {level}$ of $r′(t) = 0$, so",
+            "C = r(t^*) {value}.",
+            level=Approximately(levels[0]),
+            value=Approximately(value),
+        )
+    places = []
+    if levels:
+        kind = "the stationary point " if best[-1].is_stationary and len(levels) == 1 else ""
+        some = "$t = {levels}$" if len(levels) <= _MOST_NAMED else "$t = {level}$, among other levels"
+        places.append(f"reached at {kind}{some}")
+    if any(peak.level is S.Zero for peak in best):
+        places.append("approached as $t ↓ 0$")
+    return step(f"The supremum is {listed(places)}, so", "{value}.", **values)
+
+
+def from_the_gap(gap: Expr, mass: Expr, alpha: Expr, least: Expr) -> Block:
+    simple = written_ratio(Peak(gap, mass), alpha)
+    verdict = "which here is the least one"
+    if simple != least and (symbols_of(simple - least) or compare(simple, least)):
+        verdict = "which need not be the least one" if symbols_of(simple - least) else "which is not the least one"
+    return step(
+        "No positive margin is below the gap $Δ = {gap}$, so the left side is $0$ for $t < Δ$, and at most $P(M > 0)$ "
+        f"from there on. That gives a simpler valid constant, {verdict}:",
+        "{value}.",
+        gap=gap,
+        value=chain(maths("P(M > 0)/Δ^α"), simple),
+    )
+
+
+def in_other_terms(costs: Costs, alpha: Expr, value: Expr, tied: Expr) -> Iterator[Step]:
+    if tied is not S.Zero:
+        yield step(
+            "The form that counts ties fails for every $C$ and $α$, since its left side never falls below the tie "
+            "mass ${mass}$, while its right side tends to $0$.",
+            mass=tied,
+        )
+    scaled = None if value.has(Max) or size(value) > _LONGEST_NUMBER else tidy(costs.total**alpha * value)
+    values = {"noise": tidy(alpha / (1 + alpha)), "kappa": 1 + 1 / alpha}
+    yield step(
+        "Some books measure the margin by $|η − {level}|$. Their condition has the same $α$, and the constant "
+        "${constant}$.",
+        level=costs.threshold,
+        constant=chain(maths("{total}^α C", total=costs.total), scaled),
+    )
+    yield step(
+        "Others state it with the noise exponent $α/(1 + α) = {noise}$, or with $κ = 1 + 1/α = {kappa}$."
+        if not alpha.is_Symbol
+        else "Others state it with the noise exponent ${noise}$, or with $κ = {kappa}$.",
+        **values,
+    )
+    yield step(
+        "The condition implies that a rule which disagrees with $g^*$ with probability $p$"
+        f"{'' if tied is S.Zero else ', ties aside,'} has an excess risk of at least "
+        "${noise}·C^({power})·p^({kappa})$.",
+        power=-1 / alpha,
+        **values,
+    )
+    # Labels on the ties are pure noise, which can sway the empirical risk by 1/sqrt(n).
+    if tied is S.Zero:
+        yield step(
+            "Empirical risk minimisation over a VC class that holds $g^*$ then has the rate $n^({rate})$, up to "
+            "logarithms.",
+            rate=-tidy((1 + alpha) / (2 + alpha)),
+        )
