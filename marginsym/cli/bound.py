@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from marginsym.cli.output import show
+from marginsym.cli.output import option_for, show, show_json
 from marginsym.errors import InvalidInput
 
 _NUMBERS = ("n", "target", "d", "gamma", "delta", "M", "margin_error")
@@ -41,16 +40,13 @@ def run(options: Namespace) -> int:
     given = {name: _number(name, text) for name in _NUMBERS if (text := getattr(options, name)) is not None}
     if "target" in given and ("M" in given or options.proof):
         raise InvalidInput("--target finds n and the best M, so it cannot go with --M or --proof")
-    if options.format == "json":
-        answers = (
-            {"vc_sample_size": str(vc_sample_size(**given))} if "target" in given else _as_json(compare_bounds(**given))
-        )
-        print(json.dumps(answers, indent=2))
-    elif "target" in given:
-        show(explain(vc_sample_size, **given), options)
-    else:
-        question = vc_margin_bound if options.proof else compare_bounds
+    if options.format != "json":
+        question = vc_sample_size if "target" in given else vc_margin_bound if options.proof else compare_bounds
         show(explain(question, **given), options)
+    elif "target" in given:
+        show_json({"vc_sample_size": str(vc_sample_size(**given))})
+    else:
+        show_json(_as_json(compare_bounds(**given)))
     return 0
 
 
@@ -60,7 +56,7 @@ def _number(name: str, text: str) -> object:
     try:
         return read_number(text)
     except InvalidInput as error:
-        raise InvalidInput(f"--{name.replace('_', '-')}: {error}") from None
+        raise InvalidInput(f"{option_for(name)}: {error}") from None
 
 
 def _as_json(bounds: dict[str, Any]) -> dict[str, Any]:

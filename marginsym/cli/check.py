@@ -38,12 +38,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from marginsym.grading.sheet import read_sheet
+    from marginsym.grading.sheets.layout import read_sheet
 
     exercises = read_sheet(_contents(options.sheet))
 
     from marginsym.cli.report import report
-    from marginsym.grading.exercises import outcomes
+    from marginsym.grading.sheets.exercises import outcomes
 
     if options.solve:
         exercises = [{key: value for key, value in one.items() if key != "answer"} for one in exercises]

@@ -2,22 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
-from inspect import Parameter, signature
 from typing import Any
 
-from marginsym.cli.output import as_json, show
+from marginsym.cli.output import as_json, option_for, show, show_json
 from marginsym.errors import InvalidInput, Unsupported, brief
-
-# Listed here so that --help need not load the engine.
-_NAMES = (
-    "threshold_set contacts tie_mass margin_gap margin_cdf margin_asymptotic margin_exponent tsybakov_constant "
-    "bayes_region decision_boundary bayes_risk risk excess_risk disagreement least_excess_risk knn_risk surrogate_risk"
-)
-_QUESTIONS = _NAMES.split()
-_FLAGS = {name: f"--{name}" for name in ("rule", "t", "alpha", "terms", "p", "k", "loss")} | {"ties": "--no-ties"}
+from marginsym.grading.sheets.questions import OF_A_MODEL, question_name
 
 _EXAMPLES = """examples:
   marginsym derive "1/2 + x^2/8" --law "x ~ Uniform(-1, 1)"
@@ -44,10 +35,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     question.add_argument("--rule", help="where a rule predicts 1, such as 'x >= 0.7'; adds its risks")
     question.add_argument(
         "--ask",
-        type=lambda name: name.lower().replace("-", "_"),
-        choices=_QUESTIONS,
+        type=question_name,
+        choices=OF_A_MODEL,
         metavar="QUESTION",
-        help=f"one question in place of the whole analysis: {', '.join(_QUESTIONS)}",
+        help=f"one question in place of the whole analysis: {', '.join(OF_A_MODEL)}",
     )
     question.add_argument("--t", help="the level in P(M <= t), for margin_cdf (default: the symbol t)")
     question.add_argument("--alpha", help="the exponent, for tsybakov_constant")
@@ -60,50 +51,26 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    given = _question_options(options)
+    """The options are the keys of one exercise."""
     if None not in (options.eta, options.named_eta):
         raise InvalidInput("eta is given twice")
 
-    from marginsym.reading import read_argument, read_problem, read_seconds
+    from marginsym.grading.sheets.layout import KEYS
+    from marginsym.grading.sheets.posing import pose
     from marginsym.render.derivation import explain
 
-    problem = read_problem(
-        options.named_eta if options.eta is None else options.eta,
-        options.law,
-        class0=options.class0,
-        class1=options.class1,
-        prior=options.prior,
-        false_positive_cost=options.false_positive_cost,
-        false_negative_cost=options.false_negative_cost,
-        assume=options.assume,
-        time_limit=read_seconds(options.time_limit, "--time-limit"),
-    )
-    model = problem.model
-    arguments = {name: read_argument(name, v, problem) if isinstance(v, str) else v for name, v in given.items()}
-    derivation = explain(getattr(model, options.ask) if options.ask else model, **arguments)
+    given = vars(options) | {"eta": options.named_eta if options.eta is None else options.eta}
+    exercise = {key: value for key, value in given.items() if key in KEYS and value is not None}
+    ask, question, arguments, problem = pose(exercise, spelt=option_for)
+    assert problem is not None
+    derivation = explain(question, **arguments)
     if options.format == "json":
-        answers = {options.ask: derivation.result} if options.ask else derivation.result
-        print(json.dumps(_report(answers, model.conditions), indent=2, ensure_ascii=False))
+        show_json(_report({ask: derivation.result} if ask else derivation.result, problem.model.conditions))
     else:
         show(derivation, options)
     if options.plot is not None:
-        _save(model.plot(), options.plot)
+        _save(problem.model.plot(), options.plot)
     return 0
-
-
-def _question_options(options: Namespace) -> dict[str, Any]:
-    """The options that go to the question. None is ignored in silence."""
-    from marginsym.model import Model
-
-    takes = {question: signature(getattr(Model, question)).parameters for question in _QUESTIONS}
-    parameters = takes.get(options.ask) or signature(Model._worked_example).parameters
-    given = {name: getattr(options, name) for name in _FLAGS if getattr(options, name) is not None}
-    for name, flag in _FLAGS.items():
-        if name not in given and name in parameters and parameters[name].default is Parameter.empty:
-            raise InvalidInput(f"--ask {options.ask} needs {flag}")
-        if name in given and name not in parameters:
-            raise InvalidInput(f"{flag} goes with --ask {' or '.join(q for q in _QUESTIONS if name in takes[q])}")
-    return given
 
 
 def _report(answers: Mapping[str, Any], conditions: object) -> dict[str, object]:

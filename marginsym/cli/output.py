@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import fields, is_dataclass
 from typing import TYPE_CHECKING, Any
@@ -54,6 +55,15 @@ def show(derivation: Derivation, options: Namespace) -> None:
     else:
         text = derivation.text(**changes)
     print(text.rstrip("\n"))
+
+
+def show_json(data: object) -> None:
+    print(json.dumps(data, indent=2, ensure_ascii=False))
+
+
+def option_for(key: str) -> str:
+    """The option that stands for a keyword of the library."""
+    return "--no-ties" if key == "ties" else f"--{key.replace('_', '-')}"
 
 
 def as_json(answer: Any) -> Any:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import textwrap
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from marginsym.cli.output import as_json, show
+from marginsym.cli.output import as_json, show, show_json
 from marginsym.errors import Unsupported
-from marginsym.grading.exercises import Outcome
 from marginsym.grading.reasons import written
+from marginsym.grading.sheets.exercises import Outcome
 from marginsym.render.alphabet import one_line
 from marginsym.render.derivation import Derivation
 from marginsym.steps import Block, Evaluated, Heading, step
@@ -22,7 +21,7 @@ _WIDEST_NAME = 24
 
 def report(outcomes: Sequence[Outcome], options: Namespace) -> None:
     if options.format == "json":
-        print(json.dumps(list(map(_record, outcomes)), indent=2, ensure_ascii=False))
+        show_json(list(map(_record, outcomes)))
     elif options.format == "text":
         print("\n".join(_table(outcomes)))
     else:

@@ -17,13 +17,13 @@ from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact
 from marginsym.geometry.contact import Contact
+from marginsym.grading.compare.values import with_values
 from marginsym.grading.task import Task
-from marginsym.grading.values import with_values
 from marginsym.reading import Decimal, Reading, read, read_contacts, read_labels, read_word
 from marginsym.reading.arithmetic import degree
 from marginsym.reading.contacts import KINDS, TRUTHS
-from marginsym.reading.phrases import without_remainder
 from marginsym.reading.reader import check_length
+from marginsym.reading.syntax.phrases import without_remainder
 from marginsym.reading.tables import without_markup
 from marginsym.steps import Maths, joined, maths
 

@@ -11,14 +11,12 @@ from sympy import Basic, Expr, Max, S, Set, Symbol, default_sort_key
 from marginsym.errors import Unsupported
 from marginsym.exact.signs.sign import is_infinite, known_sign
 from marginsym.geometry.contact import Contact
-from marginsym.grading import regions
 from marginsym.grading.answers import Answer, Claim, is_a_condition, is_a_set
-from marginsym.grading.domain import Domain, throughout
-from marginsym.grading.formulas import compare_formulas
-from marginsym.grading.leading import compare_leading
-from marginsym.grading.support import decided_support, support
-from marginsym.grading.task import Task, symbols_in
-from marginsym.grading.values import (
+from marginsym.grading.compare import regions
+from marginsym.grading.compare.domain import Domain, throughout
+from marginsym.grading.compare.formulas import compare_formulas
+from marginsym.grading.compare.leading import compare_leading
+from marginsym.grading.compare.values import (
     Values,
     are_equal,
     are_identical,
@@ -28,6 +26,8 @@ from marginsym.grading.values import (
     specialised,
     value_of,
 )
+from marginsym.grading.support import decided_support, support
+from marginsym.grading.task import Task, symbols_in
 from marginsym.grading.verdict import CORRECT, ROUNDED, UNDECIDED, Counterexample, Finding
 
 _WORST_FIRST = ("incorrect", "undecided", "partial", "rounded", "correct")
@@ -140,7 +140,7 @@ def _sets(answer: Answer, task: Task) -> Finding:
         if own == wanted:
             return CORRECT
         if len(variables) > 1:
-            from marginsym.grading.space_sets import compare_in_space
+            from marginsym.grading.compare.space_sets import compare_in_space
 
             return compare_in_space(own, wanted, allowed, variables)
         return regions.compare_on_the_line(own, wanted, allowed, variables[0], task.name != "bayes_region")

@@ -6,8 +6,8 @@ from sympy import Interval
 
 from marginsym.errors import Unsupported, brief
 from marginsym.grading.answers import Answer, foreign_symbols
+from marginsym.grading.compare.values import order_of
 from marginsym.grading.task import Task
-from marginsym.grading.values import order_of
 from marginsym.grading.verdict import Counterexample, Finding
 from marginsym.render.derivation import plain_text
 

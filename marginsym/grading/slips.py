@@ -15,10 +15,10 @@ from marginsym.exact.signs.sign import compare
 from marginsym.geometry.base import ETA, Geometry
 from marginsym.grading import altered
 from marginsym.grading.answers import Answer, is_a_set
+from marginsym.grading.compare.values import with_values
 from marginsym.grading.judge import judge
 from marginsym.grading.support import support
 from marginsym.grading.task import Task, part_of, symbols_in
-from marginsym.grading.values import with_values
 from marginsym.grading.verdict import Finding
 from marginsym.limits import guarded
 from marginsym.model import Model

@@ -11,8 +11,8 @@ from sympy.logic.boolalg import And, Boolean
 
 from marginsym.errors import InvalidInput
 from marginsym.reading.reader import Source, reading
-from marginsym.reading.trees import Node, Unreadable, kind, listed
-from marginsym.reading.vocabulary import name_key
+from marginsym.reading.syntax.trees import Node, Unreadable, kind, listed
+from marginsym.reading.syntax.vocabulary import name_key
 
 _SET_PROPERTIES = {"ℝ": ["real"], "ℤ": ["integer"], "ℕ": ["positive", "integer"], "ℕ₀": ["nonnegative", "integer"]}
 _SET_PROPERTIES |= {"R": _SET_PROPERTIES["ℝ"], "Z": _SET_PROPERTIES["ℤ"], "N": _SET_PROPERTIES["ℕ"]}

@@ -17,12 +17,22 @@ from sympy.stats import crv_types, drv_types, frv_types
 from marginsym.errors import brief
 from marginsym.laws import Density, Mixture, UniformOn, is_gaussian
 from marginsym.laws import features as features_of
-from marginsym.reading.formulas import is_condition
+from marginsym.reading.meaning.relations import relation
+from marginsym.reading.meaning.sets import Sets
 from marginsym.reading.reader import Source, reading
-from marginsym.reading.regions import Regions
-from marginsym.reading.sets import relation
-from marginsym.reading.trees import Node, Unreadable, bare, brackets, first, inside, kind, leaves, listed
-from marginsym.reading.vocabulary import name_key
+from marginsym.reading.syntax.trees import (
+    Node,
+    Unreadable,
+    bare,
+    brackets,
+    first,
+    inside,
+    is_condition,
+    kind,
+    leaves,
+    listed,
+)
+from marginsym.reading.syntax.vocabulary import name_key
 
 _FULL_NAMES = [*crv_types.__all__, *drv_types.__all__, *frv_types.__all__]
 _FULL_NAMES += ["DiscreteRV", "MultivariateNormal", "Mixture", "UniformOn", "Density"]
@@ -128,7 +138,7 @@ def _is_joint(node: Node) -> bool:
 class _Law:
     """Builds a law of the given features."""
 
-    def __init__(self, builder: Regions, features: list[Symbol]) -> None:
+    def __init__(self, builder: Sets, features: list[Symbol]) -> None:
         self.builder, self.features = builder, features
 
     def build(self, node: Node) -> Any:

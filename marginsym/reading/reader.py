@@ -11,17 +11,18 @@ from sympy import Basic, Expr
 
 from marginsym.errors import InvalidInput, OutOfTime, Unsupported, brief
 from marginsym.limits import guarded
-from marginsym.reading.chains import first_side
-from marginsym.reading.definitions import split_definitions
-from marginsym.reading.formulas import Decimal, is_condition
-from marginsym.reading.grammar import parse
-from marginsym.reading.labels import label_end
-from marginsym.reading.phrases import in_signs
-from marginsym.reading.regions import Regions
-from marginsym.reading.tokens import tokenise
-from marginsym.reading.trees import Node, Unreadable, bare, first, kind, leaves, listed
-from marginsym.reading.vocabulary import name_key
-from marginsym.reading.words import Words
+from marginsym.reading.meaning.chains import first_side
+from marginsym.reading.meaning.numerals import Decimal
+from marginsym.reading.meaning.regions import region
+from marginsym.reading.meaning.sets import Sets
+from marginsym.reading.syntax.definitions import split_definitions
+from marginsym.reading.syntax.grammar import parse
+from marginsym.reading.syntax.left_side import left_side_end
+from marginsym.reading.syntax.phrases import in_signs
+from marginsym.reading.syntax.tokens import tokenise
+from marginsym.reading.syntax.trees import Node, Unreadable, bare, first, is_condition, kind, leaves, listed
+from marginsym.reading.syntax.vocabulary import name_key
+from marginsym.reading.syntax.words import Words
 
 MAX_CHARACTERS = 20_000
 # The limits of size stop what is known to be slow. This stops whatever else SymPy may start on.
@@ -73,13 +74,12 @@ def read(text: str, expected: Expected = "formula", symbols: Iterable[Expr] = ()
         builder = source.builder
         source.text = in_signs(source.text, expected, builder.symbols)
         source.take_definitions()
-        tree = source.tree(label_end(source.text, builder.symbols, expected), decimal_comma=expected == "number")
+        tree = source.tree(left_side_end(source.text, builder.symbols, expected), decimal_comma=expected == "number")
         value = _meaning(builder, tree, expected)
-        decimals = tuple(decimal for _, decimal in sorted(builder.decimals.items()))
         new = tuple(
             s for s in builder.symbols.values() if s.is_Symbol and s not in builder.given and s in value.free_symbols
         )
-        return Reading(value, decimals, new)
+        return Reading(value, builder.numerals.take(tree), new)
 
     return reading(text, symbols, build)
 
@@ -109,7 +109,7 @@ class Source:
 
     def __init__(self, text: str, symbols: Iterable[Expr]) -> None:
         self.text = text.translate(_FULL_WIDTH)
-        self.builder = Regions({name_key(str(symbol)): symbol for symbol in symbols})
+        self.builder = Sets({name_key(str(symbol)): symbol for symbol in symbols})
 
     def tree(
         self, start: int = 0, decimal_comma: bool = False, naming: bool = False, laws: Collection[str] = ()
@@ -132,7 +132,7 @@ class Source:
             if ready is None:
                 raise Unreadable(next(iter(trees.values())), "this definition depends on itself")
             self.builder.symbols[ready] = _meaning(self.builder, trees.pop(ready), "formula")
-        self.text, self.builder.decimals = main, {}
+        self.text = main
 
 
 def check_length(text: str) -> None:
@@ -157,7 +157,7 @@ def reading(text: str, symbols: Iterable[Expr], build: Callable[[Source], Built]
         raise InvalidInput(f"cannot read '{_shown(text)}': {cause}") from None
 
 
-def _meaning(builder: Regions, tree: Node, expected: Expected) -> Basic:
+def _meaning(builder: Sets, tree: Node, expected: Expected) -> Basic:
     if expected == "condition":
         return builder.condition(tree)
     if expected == "rule":
@@ -165,7 +165,7 @@ def _meaning(builder: Regions, tree: Node, expected: Expected) -> Basic:
         has_cases = any(kind(leaf) in ("IF", "OTHERWISE") for leaf in leaves(tree))
         expected = "region" if not has_cases and (is_condition(entry) or builder.is_set(entry)) else "formula"
     if expected == "region":
-        return builder.region(tree)
+        return region(builder, tree)
     if kind(tree) == "chain" and set(tree.children[1::2]) <= {"==", "≈"}:
         return first_side(builder, tree)
     return builder.formula(bare(tree) if is_condition(tree) and first(tree) != "[" else tree)

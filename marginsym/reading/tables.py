@@ -16,7 +16,7 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact, exact_expression
 from marginsym.exact.solving.pieces import value_at
 from marginsym.reading.reader import check_length, read, read_number
-from marginsym.reading.vocabulary import WORDS
+from marginsym.reading.syntax.vocabulary import WORDS
 
 _LAYOUT = re.compile(
     r"[$\ufeff]|\\(?:left|right|quad|displaystyle)(?![A-Za-z])|\\(?:begin|end)\{aligned\}"

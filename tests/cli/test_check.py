@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from marginsym import Model
 from marginsym.cli.main import main
+from marginsym.grading.sheets.questions import OF_A_MODEL
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "sheet.toml"
 LINE = '[[exercise]]\neta = "x"\nlaw = "x ~ Uniform(0, 1)"\n'
@@ -142,3 +144,7 @@ def test_a_sheet_on_standard_input(monkeypatch, capsys):
     assert (main(["check", "-"]), main(["check", "no such sheet.toml"])) == (0, 2)
     out, err = capsys.readouterr()
     assert "1/4" in out and "'no such sheet.toml'" in err
+
+
+def test_every_question_of_a_model_can_be_asked():
+    assert set(OF_A_MODEL) == {name for name, method in vars(Model).items() if hasattr(method, "worked")}

@@ -6,8 +6,12 @@ from typing import Any
 
 from lark import Token, Tree
 
+from marginsym.reading.syntax.vocabulary import CONDITION_CALLS
+
 # A token or a tree. The grammar fixes the shape of each, which a type checker cannot know.
 Node = Any
+
+_CONDITIONS = {"either", "both", "negation", "chain", "declaration"}
 
 
 class Unreadable(Exception):
@@ -85,3 +89,31 @@ def arguments(call: Node, least: int, most: int | None = None) -> list[Node]:
         count = least if least == most else f"at least {least}" if most is None else f"{least} to {most}"
         raise Unreadable(call, f"{first(call)} takes {count} argument{'s' * ((most or least) != 1)}, not {len(found)}")
     return found
+
+
+def is_condition(node: Node) -> bool:
+    """Between numbers, ∧ and ∨ make a number."""
+    node = bare(node)
+    if kind(node) in ("both", "either") and set(node.children[1::2]) <= {"∧", "∨"}:
+        return any(map(is_condition, node.children[::2]))
+    return kind(node) in _CONDITIONS or called(node) in CONDITION_CALLS or node in ("true", "false")
+
+
+def has_cases(node: Node) -> bool:
+    """Whether it is a list of cases, with or without the word "if"."""
+    entries = listed(node)
+    alternates = len(entries) >= 4 and [is_condition(entry) for entry in entries] == [False, True] * (len(entries) // 2)
+    return called(node) == "piecewise" or alternates or any(kind(entry) == "row" for entry in entries)
+
+
+def is_list(node: Node) -> bool:
+    """Whether it is a point, an interval or a set of several entries between brackets."""
+    return kind(node) == "group" and len(inside(node)) > 1 and not any(kind(e) == "row" for e in inside(node))
+
+
+def is_equation(node: Node) -> bool:
+    return kind(node) == "chain" and node.children[1::2] in (["=="], ["≈"])
+
+
+def is_membership(node: Node) -> bool:
+    return kind(node) == "chain" and node.children[1::2] == ["∈"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from marginsym.reading.trees import Unreadable
+from marginsym.reading.syntax.trees import Unreadable
 
 _WHERE = re.compile(r"\\text\{\s*where\s*\}|\bwhere\b")
 _NAME = r"(?P<name>(?:\\[a-z]+|[^\W\d_])(?:_\d+|_\{\d+\}|[₀-₉]+|\d+)?)"

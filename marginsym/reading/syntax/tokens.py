@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from lark import Token
 
-from marginsym.reading.bars import ENDS_VALUE, settle_bars
-from marginsym.reading.trees import Unreadable
-from marginsym.reading.vocabulary import SIGNS
-from marginsym.reading.words import Words
+from marginsym.reading.syntax.bars import ENDS_VALUE, settle_bars
+from marginsym.reading.syntax.trees import Unreadable
+from marginsym.reading.syntax.vocabulary import SIGNS
+from marginsym.reading.syntax.words import Words
 
 MAX_BRACKETS = 30
 MAX_TOKENS = 3000

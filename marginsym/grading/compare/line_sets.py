@@ -16,7 +16,7 @@ from marginsym.exact.algebra.factoring import coefficients
 from marginsym.exact.calculus import substitute
 from marginsym.exact.signs.sign import ascending, by_value, compare, floor_of, inside, is_infinite, sign
 from marginsym.exact.solving.periods import period_of, repeats
-from marginsym.grading.values import charted, value_of, with_values
+from marginsym.grading.compare.values import charted, value_of, with_values
 from marginsym.limits import MAX_PIECES
 
 

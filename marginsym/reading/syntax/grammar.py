@@ -5,7 +5,7 @@ from __future__ import annotations
 from lark import Lark, Token, Tree, UnexpectedToken
 
 from marginsym.limits import MAX_DEPTH
-from marginsym.reading.trees import Node, Unreadable
+from marginsym.reading.syntax.trees import Node, Unreadable
 
 # The parser shifts where it could also reduce, so a function takes the brackets and scripts that follow it.
 _GRAMMAR = """

@@ -1,4 +1,4 @@
-"""The format of a sheet: a TOML file of exercises. This reads its shape, and none of its maths."""
+"""The layout of a sheet: a TOML file of exercises. This reads its shape, and none of its maths."""
 
 from __future__ import annotations
 
@@ -101,6 +101,7 @@ def as_texts(key: str, value: object) -> list[str]:
 
 
 def is_a_double(value: object) -> bool:
+    """Whether a number has as many digits as a program prints of a float."""
     return isinstance(value, Decimal) and _TYPED_DIGITS < len(value.as_tuple().digits) <= _TYPED_DIGITS + 2
 
 
@@ -112,3 +113,8 @@ def as_table(value: object) -> dict[str, tuple[object, object]]:
             quotes = "; a label with a point in it needs quotes" if isinstance(pair, dict) else ""
             raise InvalidInput(f"the row '{brief(label, 40)}' of the table must be [probability, eta]{quotes}")
     return {label: (pair[0], pair[1]) for label, pair in value.items()}
+
+
+def as_set(key: str, members: list[Any]) -> str:
+    """An array, as the text of a set."""
+    return f"{{{', '.join(as_texts(key, members))}}}"

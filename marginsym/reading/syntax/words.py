@@ -8,8 +8,8 @@ from difflib import get_close_matches
 
 from marginsym.errors import brief
 from marginsym.reading.functions import FUNCTIONS, LETTER_FUNCTIONS, PAIR_FUNCTIONS, SYNONYMS
-from marginsym.reading.trees import Unreadable
-from marginsym.reading.vocabulary import (
+from marginsym.reading.syntax.trees import Unreadable
+from marginsym.reading.syntax.vocabulary import (
     CONDITION_CALLS,
     GREEK_NAMES,
     OTHER_CALLS,

@@ -3,32 +3,31 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from fractions import Fraction
+from collections.abc import Mapping
 from itertools import pairwise
 
-from sympy import AccumBounds, Basic, Expr, Integer, Piecewise, Rational, S, Symbol
-from sympy.logic.boolalg import And, Boolean
+from sympy import AccumBounds, Expr, Integer, Rational, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from marginsym.limits import MAX_DIGITS
-from marginsym.reading import arithmetic, doubts
+from marginsym.reading import arithmetic
 from marginsym.reading.functions import FUNCTIONS, INVERSES
-from marginsym.reading.trees import (
+from marginsym.reading.meaning import ambiguity
+from marginsym.reading.meaning.cases import by_cases, piecewise
+from marginsym.reading.meaning.numerals import Numerals
+from marginsym.reading.syntax.trees import (
     Node,
     Unreadable,
     arguments,
-    bare,
     brackets,
     called,
     first,
     inside,
+    is_condition,
     kind,
     last,
-    listed,
-    unsigned,
 )
-from marginsym.reading.vocabulary import CONDITION_CALLS, name_key
+from marginsym.reading.syntax.vocabulary import name_key
 
 MAX_TOWER = 3
 # The time that SymPy takes over the sign of a constant doubles with each product nested in it.
@@ -37,31 +36,18 @@ _MAX_BARE_FUNCTIONS = 10
 _CONSTANTS = {"e": S.Exp1, "E": S.Exp1, "pi": S.Pi, "∞": S.Infinity, "EulerGamma": S.EulerGamma, "Catalan": S.Catalan}
 # Where a subscript goes among a function's arguments, as in Li₂(x) and log₂(x).
 _SUBSCRIPT_FIRST, _SUBSCRIPT_LAST = ("polylog", "besseli"), ("log", "lambertw")
-_CONDITIONS = {"either", "both", "negation", "chain", "declaration"}
-
-
-@dataclass(frozen=True)
-class Decimal:
-    """A decimal as it was typed, without its sign. Both `0.1587` and `15.87%` are 1587/10000, to 4 places."""
-
-    value: Rational
-    places: int
-
-
-def is_condition(node: Node) -> bool:
-    node = bare(node)
-    if kind(node) in ("both", "either") and set(node.children[1::2]) <= {"∧", "∨"}:
-        return any(map(is_condition, node.children[::2]))
-    return kind(node) in _CONDITIONS or called(node) in CONDITION_CALLS or node in ("true", "false")
 
 
 class Formulas(ABC):
-    """Builds formulas, and keeps the symbols and the decimals that it meets."""
+    """Builds formulas, and keeps the symbols and the decimals that it meets.
+
+    A node of the kind `power` is built by the method `_power`, and so on.
+    """
 
     def __init__(self, symbols: Mapping[str, Expr]) -> None:
         self.symbols = dict(symbols)
         self.given = frozenset(symbols.values())
-        self.decimals: dict[int, Decimal] = {}
+        self.numerals = Numerals()
         # The value of ±, while a set or an equation takes each in turn.
         self.plus_or_minus: int | None = None
         self._tower = 0
@@ -94,20 +80,7 @@ class Formulas(ABC):
         return Unreadable(node, f"expected a number or a formula, but found {found}")
 
     def _number(self, token: Node) -> Expr:
-        mantissa, _, exponent = token.lower().partition("e")
-        if len(token) > MAX_DIGITS or abs(int(exponent or 0)) > MAX_DIGITS:
-            raise ValueError(arithmetic.TOO_LARGE)
-        value = Rational(*Fraction(token).as_integer_ratio())
-        if not token.isdigit():
-            self.decimals[token.start_pos] = Decimal(value, len(mantissa.partition(".")[2]) - int(exponent or 0))
-        return value
-
-    def _rescale(self, node: Node, exponent: int) -> None:
-        """Note that a typed number stands before a per cent sign or a power of ten."""
-        node = unsigned(node)
-        if kind(node) == "NUMBER":
-            typed = self.decimals.get(node.start_pos) or Decimal(self._number(node), 0)
-            self.decimals[node.start_pos] = Decimal(typed.value * Integer(10) ** exponent, typed.places - exponent)
+        return self.numerals.value(token)
 
     def _name(self, token: Node) -> Expr:
         name, key = str(token), name_key(token)
@@ -148,12 +121,12 @@ class Formulas(ABC):
                     raise Unreadable(operation, "it is not clear where the modulus ends; add brackets")
                 factors = [FUNCTIONS["mod"](arithmetic.product(factors), self.formula(after))]
             else:
-                doubts.check_division(before, operation, after)
+                ambiguity.check_division(before, operation, after)
                 factors += self._divisor(after)
         if len(parts) == 3 and parts[1] == "*" and kind(parts[2]) == "power" and parts[2].children[0] == "10":
             exponent = self.formula(parts[2].children[2])
             if exponent.is_Integer and (exponent < 0 or "." in last(parts[0])):
-                self._rescale(parts[0], int(exponent))
+                self.numerals.rescale(parts[0], int(exponent))
         return arithmetic.product(factors)
 
     def _divisor(self, node: Node) -> list[Expr]:
@@ -171,7 +144,7 @@ class Formulas(ABC):
     def _factors(self, nodes: list[Node]) -> list[Expr]:
         """The values of factors side by side, among which a function without brackets takes what follows it."""
         for before, after in pairwise(nodes):
-            doubts.check_neighbours(before, after, self.symbols)
+            ambiguity.check_neighbours(before, after, self.symbols)
         functions = [node for node in nodes if kind(node) == "head"]
         if len(functions) > _MAX_BARE_FUNCTIONS:
             raise Unreadable(functions[-1], f"past the limit of {_MAX_BARE_FUNCTIONS} functions without brackets")
@@ -197,7 +170,7 @@ class Formulas(ABC):
     def _call(self, node: Node) -> Expr:
         name = called(node)
         if name == "piecewise":
-            return self._cases(node, self.formula)
+            return by_cases(node, self.formula, self.condition)
         if name == "indicator":
             return self._indicator(arguments(node, 1, 1)[0])
         if name not in FUNCTIONS:
@@ -236,7 +209,7 @@ class Formulas(ABC):
         operand, sign = node.children
         value = self.formula(operand)
         if sign == "%":
-            self._rescale(operand, -2)
+            self.numerals.rescale(operand, -2)
             return value / 100
         if sign == "°":
             return value * S.Pi / 180
@@ -274,49 +247,12 @@ class Formulas(ABC):
         return self._indicator(content) if is_condition(content) else self.formula(content)
 
     def _indicator(self, node: Node) -> Expr:
-        return _piecewise([(S.One, self.condition(node)), (S.Zero, S.true)])
-
-    def _row(self, node: Node) -> Expr:
-        return self._items(node)
+        return piecewise([(S.One, self.condition(node)), (S.Zero, S.true)])
 
     def _items(self, node: Node) -> Expr:
-        return self._cases(node, self.formula)
+        return by_cases(node, self.formula, self.condition)
 
-    def _cases(self, node: Node, build: Callable[[Node], Basic]) -> Basic:
-        """`0 if t < 0, 1 otherwise`, or `0, t < 0; 1, t ≥ 0`, or a call of Piecewise."""
-        if called(node) == "piecewise":
-            pairs = arguments(node, 1)
-            if wrong := [pair for pair in pairs if brackets(pair) != "()" or len(inside(pair)) != 2]:
-                raise Unreadable(wrong[0], "each case of Piecewise is a pair (formula, condition)")
-            return _piecewise([(build(value), self.condition(where)) for value, where in map(inside, pairs)])
-        rows: list[tuple[Expr, Boolean | None]] = []
-        entries = listed(node)[::-1]
-        while entries:
-            entry = entries.pop()
-            if kind(entry) == "row":
-                value, word, *rest = entry.children
-                rows.append((build(value), self.condition(rest[0]) if word.type == "IF" else S.true))
-                if len(rest) == 3:
-                    otherwise = rest[2]
-                    if kind(otherwise) == "row":
-                        entries.append(otherwise)
-                    else:
-                        rows.append((build(otherwise), S.true))
-            elif rows and is_condition(entry):
-                value, so_far = rows.pop()
-                rows.append((value, And(self.condition(entry), S.true if so_far is None else so_far)))
-            elif entries and is_condition(entries[-1]):
-                rows.append((build(entry), None))
-            else:
-                raise Unreadable(node.children[1], "expected one value, not a list; a decimal here needs a point")
-        return _piecewise(rows)
-
-
-def _piecewise(rows: list[tuple[Expr, Boolean]]) -> Expr:
-    rows = [row for row in rows if row[1] is not S.false]
-    if not rows:
-        raise ValueError("none of the cases ever holds")
-    return rows[0][0] if rows[0][1] is S.true else Piecewise(*rows, evaluate=False)
+    _row = _items
 
 
 def _is_unreal(value: Expr) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from marginsym.reading.trees import Node, Unreadable, bare, brackets, first, kind, last, unsigned
+from marginsym.reading.syntax.trees import Node, Unreadable, bare, brackets, first, kind, last, unsigned
 
 # Before a bracket, these are more often functions that we do not know than factors.
 _FUNCTION_LETTERS = {"f", "g", "F", "O", "o", "P", "S", "eta", "sigma", "psi"}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lark import Token
 
-from marginsym.reading.vocabulary import CONDITION_CALLS
+from marginsym.reading.syntax.vocabulary import CONDITION_CALLS
 
 ENDS_VALUE = {"NUMBER", "NAME", "CLOSE", "END_FENCE", "POSTFIX"}
 _STARTS_VALUE = {"NUMBER", "NAME", "OPEN", "FENCE", "FUNCTION", "ROOT", "STACK"}

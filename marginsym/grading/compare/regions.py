@@ -9,8 +9,8 @@ from sympy import Basic, ConditionSet, Eq, Expr, FiniteSet, Or, Piecewise, S, Se
 
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import depends, symbols_of
-from marginsym.grading.line_sets import landmarks, probes, reals, shape_of
-from marginsym.grading.values import in_a_cell, rounds_to, value_of, with_values
+from marginsym.grading.compare.line_sets import landmarks, probes, reals, shape_of
+from marginsym.grading.compare.values import in_a_cell, rounds_to, value_of, with_values
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Finding, differing
 from marginsym.reading import Decimal
 

@@ -12,7 +12,7 @@ from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.signs.sign import ascending, compare, floor_of, inside, is_infinite
 from marginsym.exact.solving.monotone import branches
-from marginsym.grading.values import agree_between, charted
+from marginsym.grading.compare.values import agree_between, charted
 
 
 def freed(formulas: Sequence[Expr], t: Symbol, low: Expr, high: Expr) -> tuple[dict[Basic, Expr], list[Dummy], Boolean]:

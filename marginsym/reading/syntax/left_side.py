@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 
 from marginsym.reading.functions import FUNCTIONS, SYNONYMS
-from marginsym.reading.vocabulary import SIGNS, WORDS, name_key, plain_name
+from marginsym.reading.syntax.vocabulary import SIGNS, WORDS, name_key, plain_name
 
 _LONGEST = 200
 _LAYOUT = re.compile(r"[$\ufeff]|\\[ ,;:!()\[\]]|\\(?:left|right|[bB]igg?[lr]?|displaystyle)(?![A-Za-z])|\\(?=[{}])")
@@ -22,7 +22,7 @@ _MATHS = {*FUNCTIONS, *SYNONYMS, *WORDS} - {"gamma", "beta"}
 _STARRED = re.compile(r"[*∗⋆]|\\ast|\\star")
 
 
-def label_end(text: str, known: Collection[str], expected: str) -> int:
+def left_side_end(text: str, known: Collection[str], expected: str) -> int:
     """Where the left-hand side ends, or 0. What could be a formula in the known symbols is never a mere label."""
     outline = _outline(text[:_LONGEST])
     if expected == "region" and (match := _DEFINITION.match(outline)) and re.search("eta|η", text[: match.end()]):

@@ -11,7 +11,7 @@ from sympy.logic.boolalg import And, Boolean, Not, Or
 
 from marginsym.errors import Unsupported
 from marginsym.exact.signs.sign import compare
-from marginsym.reading.trees import Node, Unreadable
+from marginsym.reading.syntax.trees import Node, Unreadable
 
 # A set, or the condition that its points meet.
 Region: TypeAlias = Set | Boolean

@@ -16,8 +16,8 @@ from marginsym.exact.forms import build
 from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import compare, inside
 from marginsym.exact.solving.pieces import overlaid
-from marginsym.grading.stairs import freed
-from marginsym.grading.values import (
+from marginsym.grading.compare.stairs import freed
+from marginsym.grading.compare.values import (
     Values,
     agree_between,
     are_equal,

@@ -10,24 +10,22 @@ from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import compare, is_infinite
-from marginsym.reading.formulas import Decimal, Formulas
-from marginsym.reading.trees import Node, Unreadable
+from marginsym.reading.meaning.formulas import Formulas
+from marginsym.reading.meaning.numerals import Decimal
+from marginsym.reading.syntax.trees import Node, Unreadable
 
 
 def first_side(builder: Formulas, chain: Node) -> Expr:
     """Each later side must be proved equal to it, or be a decimal that is right to one unit in its last place."""
     value = builder.formula(chain.children[0])
-    own = dict(builder.decimals)
     for sign, node in zip(chain.children[1::2], chain.children[2::2], strict=True):
-        builder.decimals = {}
         other = builder.formula(node)
-        if not _agree(value, other, [*builder.decimals.values()]):
+        if not _agree(value, other, builder.numerals.take(node)):
             raise Unreadable(sign, "the two sides are not seen to agree; give one side only")
-    builder.decimals = own
     return value
 
 
-def _agree(value: Expr, other: Expr, decimals: list[Decimal]) -> bool:
+def _agree(value: Expr, other: Expr, decimals: tuple[Decimal, ...]) -> bool:
     if value == other or is_infinite(value) or is_infinite(other):
         return value == other
     if symbols_of(value) or symbols_of(other):

@@ -6,8 +6,8 @@ from sympy import Expr, Rational, S, Symbol
 
 from marginsym.exact.series import Term, compare_terms, expansion
 from marginsym.exact.signs.sign import by_value, is_infinite
-from marginsym.grading.formulas import Doubt, Pair
-from marginsym.grading.values import agree_between, charted, in_a_cell, near_zero
+from marginsym.grading.compare.formulas import Doubt, Pair
+from marginsym.grading.compare.values import agree_between, charted, in_a_cell, near_zero
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Finding
 
 _NEAR = Rational(1, 500)

@@ -8,8 +8,8 @@ from typing import Any
 
 from sympy import And, Basic, FiniteSet, Not, S, Symbol
 
-from marginsym.grading.domain import Domain
-from marginsym.grading.values import in_a_cell, value_of, with_values
+from marginsym.grading.compare.domain import Domain
+from marginsym.grading.compare.values import in_a_cell, value_of, with_values
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Finding, differing
 from marginsym.space.sets import as_formula
 

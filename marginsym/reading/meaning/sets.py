@@ -1,0 +1,183 @@
+"""The meaning of a tree where a set is expected."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+import sympy
+from sympy import (
+    ConditionSet,
+    FiniteSet,
+    ImageSet,
+    Interval,
+    Lambda,
+    ProductSet,
+    S,
+    Set,
+)
+from sympy.logic.boolalg import And, Boolean
+
+from marginsym.reading.meaning.conditions import Conditions
+from marginsym.reading.meaning.relations import Region, combined, comparison
+from marginsym.reading.syntax.trees import (
+    Node,
+    Unreadable,
+    arguments,
+    bare,
+    brackets,
+    called,
+    inside,
+    is_condition,
+    is_equation,
+    is_list,
+    is_membership,
+    kind,
+)
+from marginsym.reading.syntax.vocabulary import INTERVAL_CALLS, SET_CALLS, name_key
+
+_NAMED_SETS = {"∅": S.EmptySet, "ℝ": S.Reals, "ℤ": S.Integers, "ℕ": S.Naturals, "ℕ₀": S.Naturals0}
+_NAMED_SETS |= {"R": S.Reals, "Z": S.Integers, "N": S.Naturals}
+_SET_OPERATIONS = {"∪": "union", "∩": "intersection", "∖": "complement"}
+_MAX_DIMENSION = 20
+_MAX_DIFFERENCES = 20
+
+
+class Sets(Conditions):
+    """Builds sets, as well as conditions and formulas."""
+
+    def is_set(self, node: Node) -> bool:
+        node = bare(node, ("()",))
+        if kind(node) in ("product", "power", "sum"):
+            return self.is_set(node.children[0]) and (kind(node.children[0]) != "group" or is_list(node.children[0]))
+        if kind(node) == "group":
+            return brackets(node) == "{}" or is_list(node)
+        return kind(node) == "union" or called(node) in SET_CALLS or self._named_set(node) is not None
+
+    def _named_set(self, node: Node) -> Set | None:
+        if kind(node) != "NAME" or name_key(node) in self.symbols:
+            return None
+        return _NAMED_SETS.get(node)
+
+    def set(self, node: Node) -> Region:
+        """A set in the caller's own symbols, such as {x : x > 0}, comes as its condition."""
+        node = bare(node, ("()",))
+        if (named := self._named_set(node)) is not None:
+            return named
+        if brackets(node) == "{}":
+            return self._braces(node)
+        if kind(node) == "group" and len(inside(node)) == 2:
+            return self._interval(node, brackets(node), inside(node))
+        if called(node) in SET_CALLS:
+            return self._set_call(node)
+        if kind(node) == "union":
+            return self._operations(node)
+        if kind(node) == "sum" and node.children[1::2] == ["-"] and self.is_set(node):
+            return combined(node, "complement", [self.set(part) for part in node.children[::2]])
+        if kind(node) == "product" and set(node.children[1::2]) == {"*"} and self.is_set(node):
+            return ProductSet(*map(self.plain_set, node.children[::2])).flatten()
+        if kind(node) == "power" and self.is_set(node):
+            dimension = self.formula(node.children[2])
+            if dimension in range(2, _MAX_DIMENSION + 1):
+                return ProductSet(*[self.plain_set(node.children[0])] * int(dimension))
+        raise Unreadable(node, "expected a set, such as {0, 1} or [0, 1), or a condition, such as x > 0")
+
+    def _operations(self, node: Node) -> Region:
+        signs = node.children[1::2]
+        if "∩" in signs and len(set(signs)) > 1:
+            raise Unreadable(signs[1], "it is not clear which set operation comes first; add brackets")
+        if "∖" not in signs:
+            return combined(node, _SET_OPERATIONS[signs[0]], list(map(self.set, node.children[::2])))
+        if len(signs) > _MAX_DIFFERENCES:
+            raise Unreadable(signs[-1], f"past the limit of {_MAX_DIFFERENCES} set operations around a difference")
+        result = self.set(node.children[0])
+        for sign, operand in zip(signs, node.children[2::2], strict=True):
+            result = combined(sign, _SET_OPERATIONS[sign], [result, self.set(operand)])
+        return result
+
+    def plain_set(self, node: Node) -> Set:
+        found = self.set(node)
+        if not isinstance(found, Set):
+            raise Unreadable(node, "expected an interval or a list of points here, not a condition")
+        return found
+
+    def _interval(self, node: Node, ends: str, limits: list[Node]) -> Set:
+        low, high = map(self.formula, limits)
+        if comparison(low, ">", high) is S.true:
+            raise Unreadable(node, f"the interval runs backwards, from {low} to {high}")
+        return Interval(low, high, ends[0] == "(", ends[1] == ")")
+
+    def _set_call(self, node: Node) -> Region:
+        name = called(node)
+        if name in INTERVAL_CALLS:
+            return self._interval(node, INTERVAL_CALLS[name], arguments(node, 2, 2))
+        if name == "finiteset":
+            return self.finite_set(arguments(node, 0))
+        if name == "productset":
+            return ProductSet(*map(self.plain_set, arguments(node, 2)))
+        if name == "range":
+            return sympy.Range(*map(self.formula, arguments(node, 1, 3)))
+        if name == "conditionset":
+            variable, condition, *base = arguments(node, 2, 3)
+            return self._such_that(variable, [self.membership(variable, part) for part in base], [condition])
+        if name == "imageset":
+            function, base = arguments(node, 2, 2)
+            if called(function) != "lambda":
+                raise Unreadable(function, "expected Lambda(n, formula)")
+            variable, formula = arguments(function, 2, 2)
+            return self.image(variable, formula, self.plain_set(base))
+        operands = arguments(node, 2, 2 if name == "complement" else None)
+        return combined(node, name, [self.set(operand) for operand in operands])
+
+    def _braces(self, node: Node) -> Region:
+        entries = inside(node)
+        if entries and kind(entries[0]) == "pair":
+            subject, _, condition = entries[0].children
+            conditions = [condition, *entries[1:]]
+            if is_membership(subject):
+                return self._such_that(subject.children[0], [self.condition(subject)], conditions)
+            if kind(subject) != "NAME" and not is_list(subject) and len(entries) == 1 and is_membership(condition):
+                return self.image(condition.children[0], subject, self.plain_set(condition.children[2]))
+            if kind(subject) != "NAME" and is_equation(condition) and len(entries) > 1:
+                # As in {2k : k = 0, 1, ...}.
+                return self.image(
+                    condition.children[0], subject, self.finite_set([condition.children[2], *entries[1:]])
+                )
+            return self._such_that(subject, [], conditions)
+        if entries and all(map(is_condition, entries)):
+            return self.condition(node.children[1])
+        return self.finite_set(entries)
+
+    def _such_that(self, subject: Node, known: list[Boolean], conditions: list[Node]) -> Region:
+        """A set of points is its condition when it is written in the caller's symbols."""
+        names = inside(subject) if is_list(subject) else [subject]
+        if any(kind(name) != "NAME" for name in names):
+            raise Unreadable(subject, "expected a variable, as in {x : x > 0}, or a family, as in {2k : k in Z}")
+        point, condition = self.point(subject), And(*known, *map(self.condition, conditions))
+        if point.free_symbols <= self.given:
+            return condition
+        return ConditionSet(point, condition, S.Reals ** len(names) if len(names) > 1 else S.Reals)
+
+    def image(self, variable: Node, formula: Node, indices: Set) -> Set:
+        """The values of a formula, as its variable runs through the indices."""
+        if kind(variable) != "NAME":
+            raise Unreadable(variable, "expected a variable")
+        outer = dict(self.symbols)
+        # SymPy's intersections go wrong unless the index is real.
+        index = self.symbols[name_key(variable)] = sympy.Dummy(str(variable), real=True)
+        families = [ImageSet(Lambda(index, value), indices) for value in self.points([formula])]
+        self.symbols = outer
+        return sympy.Union(*families, evaluate=False) if len(families) > 1 else families[0]
+
+    def finite_set(self, entries: list[Node]) -> Set:
+        """The listed points, or the integers that dots continue."""
+        if "…" not in entries:
+            return FiniteSet(*self.points(entries))
+        dots = entries.index("…")
+        start, end = (list(map(self.formula, part)) for part in (entries[:dots], entries[dots + 1 :]))
+        steps = {after - before for before, after in pairwise(start)} or {S.One}
+        if not start or len(end) > 1 or len(steps) > 1 or 0 in steps or not all(n.is_Integer for n in start + end):
+            raise Unreadable(entries[dots], "dots may continue integers with equal steps, as in {1, 3, ..., 9}")
+        (step,) = steps
+        if end and not (((end[0] - start[-1]) / step).is_Integer and (end[0] - start[-1]) / step >= 0):
+            raise Unreadable(entries[-1], f"steps of {step} never reach {end[0]}")
+        return sympy.Range(start[0], end[0] + step if end else step * S.Infinity, step)
