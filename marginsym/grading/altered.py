@@ -13,7 +13,7 @@ from sympy.stats.crv_types import NormalDistribution
 from sympy.stats.rv import RandomSymbol
 
 from marginsym.errors import Unsupported
-from marginsym.exact.calculus import separate
+from marginsym.exact.calculus import separate, symbols_of
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.geometry.base import Geometry, Problem
 from marginsym.geometry.costs import Costs
@@ -71,6 +71,8 @@ class _Changed:
 
     problem: Problem
     change: Change
+    # Without parameters, the true geometry need not be found again.
+    known: Geometry | None
 
     @property
     def features(self) -> tuple[Symbol, ...]:
@@ -84,7 +86,7 @@ class _Changed:
         return self.problem.eta()
 
     def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> Geometry:
-        true = self.problem.geometry(costs, values)
+        true = self.known or self.problem.geometry(costs, values)
         if not isinstance(true, LineGeometry):
             raise Unsupported("this slip needs a model on the line")
         slopes = self.change(true.slopes)
@@ -98,7 +100,40 @@ class _Changed:
 
 
 def with_slopes(model: Model, change: Change) -> Model:
-    return _rebuilt(model, _Changed(model._family.problem, change))
+    family = model._family
+    return _rebuilt(model, _Changed(family.problem, change, None if family.symbols else family.geometry(None)))
+
+
+@dataclass(frozen=True)
+class _Instance:
+    """A problem with a number for each of its parameters."""
+
+    problem: Problem
+    values: Mapping[Symbol, Expr]
+
+    @property
+    def features(self) -> tuple[Symbol, ...]:
+        return self.problem.features
+
+    @property
+    def parameters(self) -> frozenset[Symbol]:
+        return frozenset()
+
+    def eta(self) -> object:
+        return self.problem.eta()
+
+    def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> Geometry:
+        return self.problem.geometry(costs, self.values)
+
+
+def with_parameters(model: Model, values: Mapping[Symbol, Expr]) -> Model:
+    """The model at one allowed value of each parameter."""
+    family, by_name = model._family, {symbol.name: value for symbol, value in values.items()}
+    costs = family.costs.false_positive, family.costs.false_negative
+    spellings = {symbol: by_name[symbol.name] for symbol in family.problem.parameters.union(*map(symbols_of, costs))}
+    positive, negative = (cost.xreplace(spellings) for cost in costs)
+    options = {"false_positive_cost": positive, "false_negative_cost": negative, "time_limit": model.time_limit}
+    return Model._of(_Instance(family.problem, spellings), options)
 
 
 def _rebuilt(model: Model, problem: Problem | None = None, costs: Costs | None = None) -> Model:
@@ -144,10 +179,12 @@ def with_even_priors(model: Model) -> Iterator[Model]:
 
 
 def _with_prior(model: Model, mistaken: Callable[[Expr], Expr]) -> Iterator[Model]:
-    problem: Any = model._family.problem
+    whole = model._family.problem
+    problem: Any = whole.problem if isinstance(whole, _Instance) else whole
     name = "formula" if len(getattr(problem, "sides", ())) == 2 else "prior"
     if (prior := getattr(problem, name, S.Half)) != S.Half:
-        yield _rebuilt(model, replace(problem, **{name: mistaken(prior)}))
+        problem = replace(problem, **{name: mistaken(prior)})
+        yield _rebuilt(model, replace(whole, problem=problem) if isinstance(whole, _Instance) else problem)
 
 
 def with_costs_swapped(model: Model) -> Iterator[Model]:

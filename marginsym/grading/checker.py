@@ -7,9 +7,9 @@ from typing import Any
 
 from marginsym.errors import Unsupported
 from marginsym.grading.answers import foreign_symbols, understood
+from marginsym.grading.diagnosis import slip_behind
 from marginsym.grading.judge import judge
 from marginsym.grading.reasons import reason
-from marginsym.grading.slips import slip_behind
 from marginsym.grading.task import posed
 from marginsym.grading.verdict import UNDECIDED, Verdict
 from marginsym.limits import guarded
@@ -37,7 +37,8 @@ def check(
     with suppress(Unsupported):
         found = guarded(lambda: judge(given, task), task.time_limit)
     if found.status in ("incorrect", "partial") and not foreign_symbols(given, task):
-        slip = slip_behind(given, task, found)
+        with suppress(Unsupported):
+            slip = guarded(lambda: slip_behind(given, task, found), task.time_limit)
     return Verdict(
         found.status,
         guarded(lambda: reason(found, given, task, slip.clause if slip else "", reveal)),

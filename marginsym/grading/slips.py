@@ -2,33 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from sympy import Complement, Expr, FiniteSet, Integral, Piecewise, S, Union
+from sympy import Complement, Expr, FiniteSet, Piecewise, S, Union
 
 from marginsym.errors import InvalidInput, Unsupported
-from marginsym.exact.signs.sign import compare
 from marginsym.geometry.base import ETA, Geometry
 from marginsym.grading import altered
-from marginsym.grading.answers import Answer, is_a_set
+from marginsym.grading.answers import is_a_set
 from marginsym.grading.compare.values import with_values
-from marginsym.grading.judge import judge
 from marginsym.grading.support import support
-from marginsym.grading.task import Task, part_of, symbols_in
-from marginsym.grading.verdict import Finding
-from marginsym.limits import guarded
+from marginsym.grading.task import Task
 from marginsym.model import Model
 from marginsym.questions.pointwise import bayes_decision, conditional_regret, conditional_risk
 from marginsym.steps import Worked, maths
 
 _OF_THE_MARGIN = ("margin_cdf", "margin_asymptotic", "margin_exponent")
 _RISKS = ("bayes_risk", "risk", "excess_risk", "disagreement")
-# The verdict stands without a slip, so the search is not worth a long wait. The first three are looked for longest.
-_COMMON, _COMMON_SECONDS, _RARE_SECONDS = 3, 3, 0.5
 
 
 class Slip(NamedTuple):
@@ -43,7 +37,7 @@ def _ask(task: Task, name: str = "", **changes: object) -> Any:
 
 
 def _half_margin(task: Task) -> Iterator[Any]:
-    scale = S(2) if task.model is None else task.model._family.costs.total
+    scale = task.costs.total
     if task.name == "margin_cdf":
         yield _ask(task, t=scale * task.arguments["t"])
     elif task.name == "margin_asymptotic" and task.level is not None:
@@ -71,8 +65,9 @@ def _disagreement_for_regret(task: Task) -> Iterator[Any]:
 
 def _ties(task: Task) -> Iterator[Any]:
     model = task.model
-    if "ties" in task.arguments:
-        yield _ask(task, ties=not task.arguments["ties"])
+    if model is not None and "ties" in task.arguments:
+        if model.tie_mass() != 0:
+            yield _ask(task, ties=not task.arguments["ties"])
     elif task.name == "bayes_decision" and task.arguments["eta"] == S.Half:
         yield S.Zero
     elif model is not None and task.name == "bayes_region":
@@ -105,7 +100,7 @@ def _labels_swapped(task: Task) -> Iterator[Any]:
         yield (conditional_risk if task.name == "conditional_risk" else conditional_regret)(
             1 - arguments["eta"], arguments["label"]
         )
-    elif task.name == "disagreement":
+    elif task.name == "disagreement" or (task.name in ("bayes_risk", "risk") and task.costs.are_plain):
         yield 1 - task.right
     elif model is not None and task.name == "bayes_region":
         whole = model._ask(support).result
@@ -163,13 +158,13 @@ def _solved_with(task: Task, *changes: altered.Change) -> Iterator[Any]:
     assert task.model is not None
     for change in changes:
         with suppress(InvalidInput, Unsupported):
-            yield getattr(altered.with_slopes(task.model, change), task.name)(**task.arguments)
+            yield replace(task, model=altered.with_slopes(task.model, change)).solved()
 
 
 def _asked_of(variants: Callable[[Model], Iterator[Model]], task: Task) -> Iterator[Any]:
     for model in variants(task.model) if task.model is not None else ():
         with suppress(InvalidInput, Unsupported):
-            yield part_of(getattr(model, task.name)(**task.arguments), task.part)
+            yield replace(task, model=model).solved()
 
 
 SLIPS = (
@@ -210,55 +205,3 @@ SLIPS = (
     Slip("costs-swapped", "it has the two costs the wrong way round", partial(_asked_of, altered.with_costs_swapped)),
     Slip("costs-ignored", "it takes both errors to cost 1", partial(_asked_of, altered.without_costs)),
 )
-
-
-def slip_behind(answer: Answer, task: Task, found: Finding) -> Slip | None:
-    """The first slip under which the answer would fare better. A rounding may be chance, so it comes last."""
-    by_rounding: list[Slip] = []
-
-    def first_of(slips: Sequence[Slip]) -> Slip | None:
-        for slip in (slip for slip in slips if _may_fit(slip, answer, task)):
-            for retried in _retried(slip, answer, task):
-                if retried.status == "correct" or (retried.status == "partial" and _goes_further(retried, found, slip)):
-                    return slip
-                if retried.status == "rounded":
-                    by_rounding.append(slip)
-        return None
-
-    for slips, seconds in ((SLIPS[:_COMMON], _COMMON_SECONDS), (SLIPS[_COMMON:], _RARE_SECONDS)):
-        with suppress(Unsupported):
-            if slip := guarded(partial(first_of, slips), task.time_limit and seconds):
-                return slip
-    return next(iter(by_rounding), None)
-
-
-def _may_fit(slip: Slip, answer: Answer, task: Task) -> bool:
-    """The leading term of a mistaken P(M <= t) is far quicker to find than the whole, and must fit too."""
-    if task.name == "margin_cdf" and task.level is not None and slip not in SLIPS[:_COMMON]:
-        with suppress(InvalidInput, Unsupported):
-            leading = replace(task, name="margin_asymptotic", arguments={**task.arguments, "terms": 1})
-            leading = replace(leading, right=_ask(leading))
-            return any(judge(answer, replace(leading, right=one)).status != "incorrect" for one in slip.values(leading))
-    return True
-
-
-def _retried(slip: Slip, answer: Answer, task: Task) -> Iterator[Finding]:
-    with suppress(InvalidInput, Unsupported):
-        for right in slip.values(task):
-            if right != task.right and (_is_open(task.right) or not _is_open(right)):
-                yield guarded(partial(judge, answer, replace(task, right=right)))
-
-
-def _is_open(value: object) -> bool:
-    """Nobody has worked out an integral that a slip makes intractable, or divergent."""
-    return isinstance(value, Expr) and value.has(Integral)
-
-
-def _goes_further(retried: Finding, found: Finding, slip: Slip) -> bool:
-    if retried.reach is None:
-        # Any large constant is valid, which says little of how it was found.
-        return found.status == "incorrect" and slip.name == "ties"
-    if found.reach is None:
-        return True
-    ends = retried.reach.end, found.reach.end
-    return not symbols_in(list(ends)) and compare(*ends) > 0

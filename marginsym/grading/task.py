@@ -18,6 +18,7 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.given import exact
 from marginsym.geometry.contact import Contact
+from marginsym.geometry.costs import Costs
 from marginsym.limits import DEFAULT_SECONDS
 from marginsym.model import Model
 from marginsym.posing import finite_set
@@ -52,12 +53,20 @@ class Task:
         return () if self.model is None else self.model._family.problem.features
 
     @property
+    def costs(self) -> Costs:
+        return Costs() if self.model is None else self.model._family.costs
+
+    @property
     def symbols(self) -> dict[str, Symbol]:
         """Those that an answer may use, by name."""
         own = () if self.model is None else self.model._family.symbols.values()
         given = [self.condition, *self.arguments.values(), self.right, self.level]
         found = (symbol for value in given for symbol in symbols_in(value))
         return {symbol.name: symbol for symbol in (*found, *own, *self.features)}
+
+    def solved(self) -> Any:
+        """The answer of its model, for a task that was made by changing another."""
+        return part_of(getattr(self.model, self.name)(**self.arguments), self.part)
 
 
 def symbols_in(value: object) -> frozenset[Symbol]:

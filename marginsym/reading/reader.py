@@ -10,7 +10,7 @@ from typing import Literal, TypeVar
 from sympy import Basic, Expr
 
 from marginsym.errors import InvalidInput, OutOfTime, Unsupported, brief
-from marginsym.limits import guarded
+from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.reading.meaning.chains import first_side
 from marginsym.reading.meaning.numerals import Decimal
 from marginsym.reading.meaning.regions import region
@@ -25,8 +25,6 @@ from marginsym.reading.syntax.vocabulary import name_key
 from marginsym.reading.syntax.words import Words
 
 MAX_CHARACTERS = 20_000
-# The limits of size stop what is known to be slow. This stops whatever else SymPy may start on.
-_LAST_RESORT_SECONDS = 0.9
 
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 
@@ -151,7 +149,7 @@ def reading(text: str, symbols: Iterable[Expr], build: Callable[[Source], Built]
             raise InvalidInput(f"cannot read {_place(text, error.offset)}: {error}") from None
 
     try:
-        return guarded(work, _LAST_RESORT_SECONDS)
+        return guarded(work, DEFAULT_SECONDS)
     except Unsupported as error:
         cause = "it takes too long to work out" if isinstance(error, OutOfTime) else error
         raise InvalidInput(f"cannot read '{_shown(text)}': {cause}") from None

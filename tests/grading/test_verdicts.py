@@ -75,12 +75,6 @@ MODELS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def patient_search(monkeypatch):
-    """A slow machine must name the same slips."""
-    monkeypatch.setattr("marginsym.grading.slips._RARE_SECONDS", 60)
-
-
 @cache
 def model(name):
     return MODELS[name]()
