@@ -114,7 +114,7 @@ def _from_text(text: str, task: Task) -> Answer:
         if task.name == "bayes_region" and _CLASSIFIER.search(text):
             with suppress(InvalidInput):
                 return _where_one(read(text, "formula", symbols))
-        return _of(read(text, "region", symbols))
+        return _in_the_feature(read(text, "region", symbols), task)
     if task.name == "tsybakov_constant" and _NO_CONSTANT.fullmatch(without_markup(text)):
         return Answer(S.Infinity)
     if task.name == "margin_asymptotic":
@@ -124,6 +124,23 @@ def _from_text(text: str, task: Task) -> Answer:
 
 def _of(reading: Reading) -> Answer:
     return Answer(reading.value, reading.decimals)
+
+
+def _in_the_feature(reading: Reading, task: Task) -> Answer:
+    """A condition must speak of the features. The only one may be called k or n, as a count often is."""
+    value, new = reading.value, reading.new_symbols
+    if (
+        task.features
+        and is_a_set(task.right)
+        and is_a_condition(value)
+        and new
+        and symbols_of(value).isdisjoint(task.features)
+    ):
+        if len(task.features) > 1 or [symbol.name for symbol in new] not in (["k"], ["n"]):
+            names = ", ".join(map(str, task.features))
+            raise InvalidInput(f"the answer must be a condition on {names}, but {brief(value, 60)} is one on {new[0]}")
+        value = with_values(value, {new[0]: task.features[0]})
+    return Answer(value, reading.decimals)
 
 
 def _where_one(reading: Reading) -> Answer:

@@ -20,13 +20,14 @@ TOO_LARGE = f"this makes a number past the limit of {MAX_DIGITS} digits"
 
 
 def digits(number: Rational) -> float:
+    """Those of the numerator or the denominator, whichever is longer."""
     return math.log10(max(abs(number.p), number.q))
 
 
-def size(value: Expr) -> float:
+def magnitude(value: Expr) -> float:
     """Roughly the absolute value of a constant. For a formula, that of the largest fraction in it."""
     if not value.is_number:
-        return max(map(size, value.atoms(Rational)), default=1)
+        return max(map(magnitude, value.atoms(Rational)), default=1)
     if value.is_infinite:
         return 0
     estimate = value if value.is_Rational else value.evalf(5)
@@ -43,8 +44,8 @@ def degree(value: Basic) -> float:
         return 1
     inner = max(map(degree, value.args), default=1)
     if value.is_Pow:
-        return inner * max(size(value.exp), 1)
-    return inner * max(map(size, value.args)) if isinstance(value, _GROWING) else inner
+        return inner * max(magnitude(value.exp), 1)
+    return inner * max(map(magnitude, value.args)) if isinstance(value, _GROWING) else inner
 
 
 def total(terms: Sequence[Expr]) -> Expr:
@@ -75,7 +76,7 @@ def exponential(exponent: Expr) -> Expr:
     for term in Add.make_args(exponent):
         if term.is_number:
             scale = max([1 / math.log(10), *(_digits_per_unit(inner.args[0]) for inner in term.atoms(log))])
-            if size(term) * scale > MAX_DIGITS * (1 if term.has(log) else 10):
+            if magnitude(term) * scale > MAX_DIGITS * (1 if term.has(log) else 10):
                 raise ValueError(TOO_LARGE)
     return exp(exponent)
 
@@ -86,13 +87,13 @@ def power(base: Expr, exponent: Expr) -> Expr:
         return exponential(exponent)
     if base.func is exp:
         return exponential(product([base.exp, exponent]))
-    reach = size(exponent)
+    reach = magnitude(exponent)
     scale = _digits_per_unit(base)
     if reach * scale > MAX_DIGITS or (reach > MAX_EXPONENT and exponent.is_number):
         raise ValueError(TOO_LARGE)
     if exponent.is_Integer:
         return Pow(base, exponent)
-    if exponent.is_irrational and base.is_extended_negative:
+    if exponent.is_number and not exponent.is_Number and base.is_extended_negative:
         raise ValueError("this has no real value")
     if exponent.is_Rational and scale > min(_MAX_DIGITS_UNDER_ROOT, _MAX_ROOT_WORK / exponent.q):
         raise ValueError(_ROOT_TOO_LARGE)
@@ -115,7 +116,7 @@ def _digits_per_unit(base: Expr) -> float:
     if base.is_Piecewise:
         return max(_digits_per_unit(value) for value, _ in base.args)
     if base.is_number:
-        return max([math.log10(max(size(base), 2)), *map(digits, base.atoms(Rational))])
+        return max([math.log10(max(magnitude(base), 2)), *map(digits, base.atoms(Rational))])
     if base.is_Mul:
         return sum(map(_digits_per_unit, base.args))
     return _digits_per_unit(base.args[0]) if base.is_Pow or base.func is Abs else 0

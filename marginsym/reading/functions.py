@@ -8,7 +8,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S
 
-from marginsym.reading.arithmetic import exponential, power, product, reciprocal, size
+from marginsym.reading.arithmetic import exponential, magnitude, power, product, reciprocal
 
 MAX_ARGUMENTS = 100
 
@@ -21,7 +21,7 @@ class Function(NamedTuple):
     largest: float | None = None
 
     def __call__(self, *values: Expr) -> Expr:
-        if self.largest and any(value.is_number and size(value) > self.largest for value in values):
+        if self.largest and any(value.is_number and magnitude(value) > self.largest for value in values):
             raise ValueError(f"the argument is past this function's limit of {self.largest:g}")
         return self.build(*values)
 
@@ -47,7 +47,7 @@ def _special(function: Callable[..., Expr], least: int = 2, largest: float = 100
 
 
 def _inverse_erf(value: Expr) -> Expr:
-    if value.is_number and (value.is_infinite or size(value) > 1):
+    if value.is_number and (value.is_infinite or magnitude(value) > 1):
         raise ValueError("this has no real value")
     return sympy.erfinv(value)
 
@@ -77,7 +77,8 @@ FUNCTIONS = {
     "frac": Function(lambda value: sympy.frac(value, evaluate=value.is_Rational)),
     "sign": Function(sympy.sign),
     "mod": _special(sympy.Mod, largest=1e100),
-    "heaviside": Function(sympy.Heaviside, 1, 2),
+    # Evaluation would multiply a power out, to look for its imaginary part.
+    "heaviside": Function(lambda *values: sympy.Heaviside(*values, evaluate=values[0].is_number), 1, 2),
     "atan2": _special(sympy.atan2, largest=1e100),
     "sinc": Function(sympy.sinc),
     "lambertw": Function(_lambert, 1, 2),
@@ -102,7 +103,7 @@ FUNCTIONS |= {
 # What a power of −1 on a function's name means.
 INVERSES = {"normcdf": "probit", "erf": "erfinv", "erfc": "erfcinv", "sigmoid": "logit"}
 SYNONYMS = {"ln": "log", "sgn": "sign", "ceil": "ceiling", "real_root": "root", "logistic": "sigmoid"}
-SYNONYMS |= {"pnorm": "normcdf", "norm.cdf": "normcdf"}
+SYNONYMS |= {"pnorm": "normcdf", "norm.cdf": "normcdf", "integrate": "integral", "summation": "sum"}
 
 for _circular in ("sin", "cos", "tan", "cot", "sec", "csc"):
     for _name, _largest in ((_circular, 1e100), (f"{_circular}h", 1e4)):

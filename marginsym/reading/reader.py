@@ -17,7 +17,7 @@ from marginsym.reading.meaning.regions import region
 from marginsym.reading.meaning.sets import Sets
 from marginsym.reading.syntax.definitions import split_definitions
 from marginsym.reading.syntax.grammar import parse
-from marginsym.reading.syntax.left_side import left_side_end
+from marginsym.reading.syntax.left_side import without_left_side
 from marginsym.reading.syntax.phrases import in_signs
 from marginsym.reading.syntax.tokens import tokenise
 from marginsym.reading.syntax.trees import Node, Unreadable, bare, first, is_condition, kind, leaves, listed
@@ -72,7 +72,8 @@ def read(text: str, expected: Expected = "formula", symbols: Iterable[Expr] = ()
         builder = source.builder
         source.text = in_signs(source.text, expected, builder.symbols)
         source.take_definitions()
-        tree = source.tree(left_side_end(source.text, builder.symbols, expected), decimal_comma=expected == "number")
+        source.text = without_left_side(source.text, builder.symbols, expected)
+        tree = source.tree(decimal_comma=expected == "number")
         value = _meaning(builder, tree, expected)
         new = tuple(
             s for s in builder.symbols.values() if s.is_Symbol and s not in builder.given and s in value.free_symbols
@@ -109,17 +110,16 @@ class Source:
         self.text = text.translate(_FULL_WIDTH)
         self.builder = Sets({name_key(str(symbol)): symbol for symbol in symbols})
 
-    def tree(
-        self, start: int = 0, decimal_comma: bool = False, naming: bool = False, laws: Collection[str] = ()
-    ) -> Node:
-        tokens = tokenise(Words(self.text, self.builder.symbols, naming, laws), start, decimal_comma)
+    def tree(self, decimal_comma: bool = False, naming: bool = False, laws: Collection[str] = ()) -> Node:
+        """With `naming`, any long word may be a new symbol. `laws` are the names that may be called as laws."""
+        tokens = tokenise(Words(self.text, self.builder.symbols, naming, laws), decimal_comma)
         if not tokens:
-            raise Unreadable(start, "there is nothing to read")
+            raise Unreadable(len(self.text), "there is nothing to read")
         return parse(tokens, self.text)
 
     def take_definitions(self) -> None:
         """Give each name in a closing `where u = …` its value, and leave only the text before it."""
-        main, definitions = split_definitions(self.text)
+        main, definitions = split_definitions(self.text, self.builder.symbols)
         trees = {}
         for name, text in definitions:
             self.text = text

@@ -16,6 +16,7 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact, exact_expression
 from marginsym.exact.solving.pieces import value_at
 from marginsym.reading.reader import check_length, read, read_number
+from marginsym.reading.syntax.phrases import without_lead_in
 from marginsym.reading.syntax.vocabulary import WORDS
 
 _LAYOUT = re.compile(
@@ -27,7 +28,7 @@ _WRAPPED = re.compile(
     r"(?:[^={}]*(?:\{[^{}]*\}[^={}]*)?(?:=|∈|\\in\b)\s*)?(?:frozenset\s*\(\s*)?[{\[](.*)[}\]]\s*\)?", re.S
 )
 _NAMED = re.compile(r"^\w\s*=\s*")
-_SEPARATOR = re.compile(r"[,;]\s*(?:and\s|or\s)?|\s(?:and|or)\s")
+_SEPARATOR = re.compile(r"[,;]\s*(?:and\s|or\s)?|\s(?:and|or|&)\s")
 _NOTHING = {"", "∅", "ø", r"\emptyset", r"\varnothing", "set()", "frozenset()", "empty set", "the empty set"}
 _NOTHING |= {word for word, token in WORDS.items() if token == ("NAME", "∅")}
 
@@ -52,6 +53,8 @@ def read_labels(text: str, known: Collection[Hashable], others: bool = False) ->
     try:
         return _listed(text, known, others)
     except InvalidInput:
+        with suppress(InvalidInput):
+            return _listed(without_lead_in(text), known, others)
         with suppress(InvalidInput):
             return _meeting(text, known)
         raise

@@ -148,3 +148,9 @@ def test_a_sheet_on_standard_input(monkeypatch, capsys):
 
 def test_every_question_of_a_model_can_be_asked():
     assert set(OF_A_MODEL) == {name for name, method in vars(Model).items() if hasattr(method, "worked")}
+
+
+def test_a_blank_name_gives_way_to_the_position(tmp_path, capsys):
+    (sheet := tmp_path / "sheet.toml").write_text('[[exercise]]\nname = ""\nask = "sauer_bound"\nn = 3\nd = 1')
+    assert main(["check", str(sheet), "--format", "json"]) == 0
+    assert json.loads(capsys.readouterr().out) == [{"name": "1", "status": "solved", "answer": "4"}]

@@ -29,7 +29,7 @@ from marginsym.grading.compare.values import (
     with_values,
 )
 from marginsym.grading.verdict import UNDECIDED, Counterexample, Finding
-from marginsym.reading.arithmetic import size
+from marginsym.reading.arithmetic import magnitude
 
 # How often an interval with endless pieces is halved, so that all but a small part can be charted.
 _HALVINGS = 4
@@ -99,7 +99,7 @@ class Pair:
 
     def from_zero(self) -> Doubt | None:
         """A fast wave has thousands of pieces, and the first few will do to refute it."""
-        rate = max((size(node.args[0]) for node in self.given.atoms(*_WAVES)), default=0)
+        rate = max((magnitude(node.args[0]) for node in self.given.atoms(*_WAVES)), default=0)
         if in_a_cell() or not _FAST < rate < math.inf or compare(cut := Rational(1, int(rate)), self.top) >= 0:
             return self.between(S.Zero, self.top)
         return self.between(S.Zero, cut) or self.at(cut) or self.between(cut, self.top)

@@ -53,6 +53,9 @@ def shape_of(region: Basic, x: Symbol) -> Shape:
     if isinstance(region, sp.FiniteSet):
         points = dict.fromkeys(reals(region.args))
         return Shape(lambda p: p in points or any(not compare(p, q) for q in points), (Edges(lambda *_: points),))
+    if isinstance(region, sp.ImageSet) and isinstance(region.base_set, sp.FiniteSet):
+        (index,), formula = region.lamda.args
+        return shape_of(sp.FiniteSet(*(with_values(formula, {index: one}) for one in region.base_set.args)), x)
     return _comparison(region, x) if region.is_Relational else _progression(region, x)
 
 

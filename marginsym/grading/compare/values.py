@@ -20,6 +20,7 @@ from marginsym.exact.signs.identity import evident_sign, vanishes
 from marginsym.exact.signs.sign import compare, inside, is_infinite, known_sign, sign
 from marginsym.exact.solving.pieces import Piece, Undefined, pieces, value_at
 from marginsym.reading import Decimal
+from marginsym.reading.calculus import is_unworked, worked_out
 
 Values = Mapping[Basic, Basic]
 
@@ -56,6 +57,10 @@ def specialised(expr: Basic, values: Values) -> Basic:
     general, expr = expr, with_values(expr, values)
     if expr.has(S.NaN, S.ComplexInfinity):
         expr = with_values(with_values(general, dict(_limits(general, values))), values)
+    if expr.has(sp.Integral, sp.Sum):
+        expr = with_values(
+            expr, {node: _worked_out(node) for node in expr.atoms(sp.Integral, sp.Sum) if is_unworked(node)}
+        )
     if not symbols_of(expr):
         return expr
     known: dict[Basic, Basic] = {}
@@ -67,6 +72,14 @@ def specialised(expr: Basic, values: Values) -> Basic:
         elif bottom.is_Integer and 0 <= bottom <= _LONGEST_BINOMIAL:
             known[node] = Mul(*((top - index) / (index + 1) for index in range(bottom)))
     return with_values(expr, known)
+
+
+def _worked_out(node: Expr) -> Expr:
+    """A sum or an integral that has no value here may still be the right one, but for the name of its variable."""
+    try:
+        return worked_out(node)
+    except (Undefined, Unsupported):
+        return node.as_dummy()
 
 
 def _limits(expr: Basic, values: Values) -> Iterator[tuple[Basic, Basic]]:
@@ -166,9 +179,17 @@ def agree_between(given: Expr, right: Expr, x: Symbol, low: Expr, high: Expr) ->
         return False
     if _alike(given, right, x, point):
         return True
+    # On an analytic piece, the base of such a power is positive.
+    spelt = gap.replace(_has_open_exponent, lambda power: sp.exp(power.exp * sp.log(power.base)))
+    if spelt != gap and are_identical(spelt, S.Zero, x, point):
+        return True
     # Inverse functions go on differentiating. The constant may be easier to see at an end.
     slopes = derivative(given, x), derivative(right, x)
     return _alike(*slopes, x, point) and (are_equal(there, S.Zero) or _tends_to_zero(gap, x, low, high))
+
+
+def _has_open_exponent(node: Basic) -> bool:
+    return bool(node.is_Pow and symbols_of(node.exp) and not node.exp.is_integer)
 
 
 def _alike(given: Expr, right: Expr, x: Symbol, point: Expr) -> bool:

@@ -3,29 +3,34 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from itertools import pairwise
 
+from lark import Tree
 from sympy import AccumBounds, Expr, Integer, Rational, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from marginsym.limits import MAX_DIGITS
 from marginsym.reading import arithmetic
 from marginsym.reading.functions import FUNCTIONS, INVERSES
-from marginsym.reading.meaning import ambiguity
+from marginsym.reading.meaning import ambiguity, operators
 from marginsym.reading.meaning.cases import by_cases, piecewise
 from marginsym.reading.meaning.numerals import Numerals
 from marginsym.reading.syntax.trees import (
     Node,
     Unreadable,
     arguments,
+    bare,
     brackets,
     called,
     first,
     inside,
     is_condition,
+    is_list,
     kind,
     last,
+    leaves,
 )
 from marginsym.reading.syntax.vocabulary import name_key
 
@@ -33,6 +38,7 @@ MAX_TOWER = 3
 # The time that SymPy takes over the sign of a constant doubles with each product nested in it.
 _MAX_CONSTANT_DEPTH = 24
 _MAX_BARE_FUNCTIONS = 10
+_MAX_REPEATED = 20_000
 _CONSTANTS = {"e": S.Exp1, "E": S.Exp1, "pi": S.Pi, "∞": S.Infinity, "EulerGamma": S.EulerGamma, "Catalan": S.Catalan}
 # Where a subscript goes among a function's arguments, as in Li₂(x) and log₂(x).
 _SUBSCRIPT_FIRST, _SUBSCRIPT_LAST = ("polylog", "besseli"), ("log", "lambertw")
@@ -51,6 +57,8 @@ class Formulas(ABC):
         # The value of ±, while a set or an equation takes each in turn.
         self.plus_or_minus: int | None = None
         self._tower = 0
+        self._repeated = 0
+        self._once_bound: set[str] = set()
 
     @abstractmethod
     def condition(self, node: Node) -> Boolean:
@@ -73,6 +81,26 @@ class Formulas(ABC):
             raise Unreadable(node, "this has no real value")
         return value
 
+    @contextmanager
+    def binding(self, variable: Node, value: Expr) -> Iterator[None]:
+        """Give the variable of a sum, an integral or a family a value, while what stands under it is read."""
+        key = name_key(variable)
+        outer, self.symbols[key] = self.symbols.get(key), value
+        yield
+        if outer is None:
+            del self.symbols[key]
+            self._once_bound.add(key)
+        else:
+            self.symbols[key] = outer
+
+    def repeat(self, node: Node, times: int) -> None:
+        """Count a part that is to be read again and again against the limit of length."""
+        self._repeated += times * len(leaves(node))
+        if self._repeated > _MAX_REPEATED:
+            raise Unreadable(
+                node, f"written out, the sums are past the limit of {_MAX_REPEATED} numbers, names and signs"
+            )
+
     def _misplaced(self, node: Node) -> Unreadable:
         if kind(node) == "chain" and node.children[1] in ("==", "≈"):
             return Unreadable(node.children[1], "expected one value, not an equation; give one side only")
@@ -90,6 +118,8 @@ class Formulas(ABC):
             return _CONSTANTS[name]
         if name in ("true", "false") or name[0] in "∅ℝℤℕ…":
             raise self._misplaced(token)
+        if key in self._once_bound:
+            raise Unreadable(token, f"{name} stands outside its sum, integral or set; add brackets")
         # Books write X for the variable and x for its value, and readers mix the two.
         if key[0] in "xyztXYZT" and key.swapcase() in self.symbols:
             return self.symbols[key.swapcase()]
@@ -155,6 +185,10 @@ class Formulas(ABC):
 
     def _next_factor(self, rest: list[Node]) -> Expr:
         node = rest.pop()
+        if called(node) == "indicator" and rest and brackets(rest[-1]) == "()" and is_list(bare(node.children[1])):
+            # As in 1_{[0, 1]}(t).
+            member = first(node).update("RELATION", "∈")
+            return self._indicator(Tree("chain", [rest.pop(), member, bare(node.children[1])]))
         if kind(node) != "head" or not rest:
             return self.formula(node)
         factors = [self._next_factor(rest)]
@@ -173,6 +207,8 @@ class Formulas(ABC):
             return by_cases(node, self.formula, self.condition)
         if name == "indicator":
             return self._indicator(arguments(node, 1, 1)[0])
+        if name in ("integral", "sum"):
+            return operators.as_a_call(self, node)
         if name not in FUNCTIONS:
             raise self._misplaced(node)
         subscripts = node.children[0].children.count("_") if name in _SUBSCRIPT_FIRST else 0
@@ -253,6 +289,7 @@ class Formulas(ABC):
         return by_cases(node, self.formula, self.condition)
 
     _row = _items
+    _integral, _series = operators.integral, operators.series
 
 
 def _is_unreal(value: Expr) -> bool:

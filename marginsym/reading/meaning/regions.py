@@ -12,9 +12,10 @@ from sympy import (
 )
 from sympy.logic.boolalg import And, Boolean, Or
 
+from marginsym.reading.meaning import families
 from marginsym.reading.meaning.cases import by_cases
 from marginsym.reading.meaning.chains import first_side
-from marginsym.reading.meaning.relations import Region, combined, comparison
+from marginsym.reading.meaning.relations import Region, combined, comparison, relation
 from marginsym.reading.meaning.sets import Sets
 from marginsym.reading.syntax.trees import (
     Node,
@@ -24,7 +25,6 @@ from marginsym.reading.syntax.trees import (
     inside,
     is_condition,
     is_equation,
-    is_membership,
     kind,
     leaves,
 )
@@ -35,23 +35,43 @@ def region(builder: Sets, node: Node) -> Region:
     """A set or a condition. Numbers alone, as in `-1, 1`, are the set of them."""
     if has_cases(cases := node.children[1] if brackets(node) and inside(node) else node):
         return by_cases(cases, partial(_set_in_a_case, builder), builder.condition)
-    if kind(node) == "chain" and len(node.children) > 3 and set(node.children[1::2]) <= {"==", "≈"}:
-        # As in x = ln 2 ≈ 0.69.
-        return comparison(
-            builder.formula(node.children[0]), "==", first_side(builder, Tree("chain", node.children[2:]))
-        )
-    entries = node.children[::2] if kind(node) in ("items", "both", "either") else [node]
+    if _ends_in_working(builder, node):
+        subject, sign, *working = node.children
+        value = first_side(builder, Tree("chain", working))
+        return comparison(builder.formula(subject), "==" if sign == "≈" else sign, value)
+    if kind(node) in ("run", "product", "sum") and "ℤ" in leaves(node) and not builder.is_set(node):
+        # As in π/2 + πℤ.
+        return families.points(builder, node, next(leaf for leaf in leaves(node) if leaf == "ℤ"), S.Integers)
+    entries = _entries(node)
     if not any(map(is_condition, entries)):
         if kind(node) == "either" and all(map(builder.is_set, entries)):
             return combined(node, "union", list(map(builder.set, entries)))
         return builder.set(node) if any(map(builder.is_set, entries)) else builder.finite_set(entries)
-    if len(entries) == 2 and kind(node) == "items" and is_membership(entries[1]):
-        # As in x = kπ, k ∈ ℤ.
-        equation, (index, _, indices) = entries[0], entries[1].children
-        is_new = kind(index) == "NAME" and name_key(index) not in builder.symbols
-        if is_new and is_equation(equation) and kind(equation.children[0]) == "NAME":
-            return builder.image(index, equation.children[2], builder.plain_set(indices))
+    is_indexed = len(entries) == 2 and kind(node) == "items" and families.is_an_index(entries[1])
+    if is_indexed and name_key(entries[1].children[0]) not in builder.symbols:
+        return families.family(builder, *entries)
     return builder.condition(node) if len(entries) == 1 else _listed_conditions(builder, node, entries)
+
+
+def _ends_in_working(builder: Sets, node: Node) -> bool:
+    """As in x = ln 2 ≈ 0.69 and x ≥ ln 2 = 0.69, but not in x = y = 0."""
+    if kind(node) != "chain" or len(node.children) == 3 or not set(node.children[3::2]) <= {"==", "≈"}:
+        return False
+    subject, sign, side = node.children[:3]
+    is_variable = kind(side) == "NAME" and name_key(side) in builder.symbols
+    return sign not in ("∈", "∉") and not is_variable and any(kind(leaf) == "NAME" for leaf in leaves(subject))
+
+
+def _entries(node: Node) -> list[Node]:
+    """The members of a list. As in `0, 1 and 2`, a word may stand before the last number."""
+    entries = node.children[::2] if kind(node) in ("items", "both", "either") else [node]
+    final = entries[-1]
+    if kind(node) == "items" and kind(final) in ("both", "either") and final.children[1::2] in (["and"], ["or"]):
+        spread = [*entries[:-1], *final.children[::2]]
+        subjects = {entry.children[0] if is_equation(entry) else None for entry in spread if is_condition(entry)}
+        if len(subjects) <= 1 and None not in subjects:
+            return spread
+    return entries
 
 
 def _set_in_a_case(builder: Sets, node: Node) -> Set:
@@ -72,8 +92,10 @@ def _listed_conditions(builder: Sets, node: Node, entries: list[Node]) -> Boolea
     lists_values = equations and all(entry in equations or not is_condition(entry) for entry in entries)
     if lists_values and len({entry.children[0] for entry in equations}) == 1 and equations[0] is entries[0]:
         subject = builder.formula(equations[0].children[0])
-        values = builder.points([entry.children[2] if entry in equations else entry for entry in entries])
-        return Or(*(comparison(subject, "==", value) for value in values))
+        values = [entry.children[2] if entry in equations else entry for entry in entries]
+        if "…" in values:
+            return relation(node, subject, builder.finite_set(values))
+        return Or(*(comparison(subject, "==", value) for value in builder.points(values)))
     conditions = [builder.condition(entry) for entry in entries]
     if kind(node) == "items" and len({frozenset(condition.free_symbols) for condition in conditions}) == 1:
         raise Unreadable(node.children[1], "this comma could mean 'and' or 'or'; write which")

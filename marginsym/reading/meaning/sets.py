@@ -8,15 +8,14 @@ import sympy
 from sympy import (
     ConditionSet,
     FiniteSet,
-    ImageSet,
     Interval,
-    Lambda,
     ProductSet,
     S,
     Set,
 )
 from sympy.logic.boolalg import And, Boolean
 
+from marginsym.reading.meaning import families
 from marginsym.reading.meaning.conditions import Conditions
 from marginsym.reading.meaning.relations import Region, combined, comparison
 from marginsym.reading.syntax.trees import (
@@ -48,7 +47,11 @@ class Sets(Conditions):
     def is_set(self, node: Node) -> bool:
         node = bare(node, ("()",))
         if kind(node) in ("product", "power", "sum"):
-            return self.is_set(node.children[0]) and (kind(node.children[0]) != "group" or is_list(node.children[0]))
+            # In LaTeX, braces round one entry may only group it.
+            start = node.children[0]
+            return self.is_set(start) and (kind(start) != "group" or is_list(start) or is_list(node.children[2]))
+        if kind(node) == "series":
+            return node.children[0] == "∪"
         if kind(node) == "group":
             return brackets(node) == "{}" or is_list(node)
         return kind(node) == "union" or called(node) in SET_CALLS or self._named_set(node) is not None
@@ -69,6 +72,8 @@ class Sets(Conditions):
             return self._interval(node, brackets(node), inside(node))
         if called(node) in SET_CALLS:
             return self._set_call(node)
+        if kind(node) == "series" and families.is_an_index(index := bare(node.children[1].children[1])):
+            return families.family(self, node.children[2], index)
         if kind(node) == "union":
             return self._operations(node)
         if kind(node) == "sum" and node.children[1::2] == ["-"] and self.is_set(node):
@@ -76,6 +81,8 @@ class Sets(Conditions):
         if kind(node) == "product" and set(node.children[1::2]) == {"*"} and self.is_set(node):
             return ProductSet(*map(self.plain_set, node.children[::2])).flatten()
         if kind(node) == "power" and self.is_set(node):
+            if bare(node.children[2]) in ("c", "C"):
+                return combined(node, "complement", [S.Reals, self.set(node.children[0])])
             dimension = self.formula(node.children[2])
             if dimension in range(2, _MAX_DIMENSION + 1):
                 return ProductSet(*[self.plain_set(node.children[0])] * int(dimension))
@@ -124,7 +131,7 @@ class Sets(Conditions):
             if called(function) != "lambda":
                 raise Unreadable(function, "expected Lambda(n, formula)")
             variable, formula = arguments(function, 2, 2)
-            return self.image(variable, formula, self.plain_set(base))
+            return families.points(self, formula, variable, self.plain_set(base))
         operands = arguments(node, 2, 2 if name == "complement" else None)
         return combined(node, name, [self.set(operand) for operand in operands])
 
@@ -135,13 +142,13 @@ class Sets(Conditions):
             conditions = [condition, *entries[1:]]
             if is_membership(subject):
                 return self._such_that(subject.children[0], [self.condition(subject)], conditions)
-            if kind(subject) != "NAME" and not is_list(subject) and len(entries) == 1 and is_membership(condition):
-                return self.image(condition.children[0], subject, self.plain_set(condition.children[2]))
-            if kind(subject) != "NAME" and is_equation(condition) and len(entries) > 1:
-                # As in {2k : k = 0, 1, ...}.
-                return self.image(
-                    condition.children[0], subject, self.finite_set([condition.children[2], *entries[1:]])
-                )
+            if kind(subject) != "NAME" and not is_list(subject):
+                if len(entries) == 1 and families.is_an_index(condition):
+                    return families.family(self, subject, condition)
+                if len(entries) > 1 and is_equation(condition):
+                    # As in {2k : k = 0, 1, ...}.
+                    variable, _, start = condition.children
+                    return families.points(self, subject, variable, self.finite_set([start, *entries[1:]]))
             return self._such_that(subject, [], conditions)
         if entries and all(map(is_condition, entries)):
             return self.condition(node.children[1])
@@ -156,17 +163,6 @@ class Sets(Conditions):
         if point.free_symbols <= self.given:
             return condition
         return ConditionSet(point, condition, S.Reals ** len(names) if len(names) > 1 else S.Reals)
-
-    def image(self, variable: Node, formula: Node, indices: Set) -> Set:
-        """The values of a formula, as its variable runs through the indices."""
-        if kind(variable) != "NAME":
-            raise Unreadable(variable, "expected a variable")
-        outer = dict(self.symbols)
-        # SymPy's intersections go wrong unless the index is real.
-        index = self.symbols[name_key(variable)] = sympy.Dummy(str(variable), real=True)
-        families = [ImageSet(Lambda(index, value), indices) for value in self.points([formula])]
-        self.symbols = outer
-        return sympy.Union(*families, evaluate=False) if len(families) > 1 else families[0]
 
     def finite_set(self, entries: list[Node]) -> Set:
         """The listed points, or the integers that dots continue."""

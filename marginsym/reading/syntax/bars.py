@@ -26,7 +26,7 @@ def settle_bars(tokens: list[Token]) -> None:
             depths[-1] += {"FENCE": 1, "END_FENCE": -1}.get(terminal, 0)
             if terminal == "OR" and starts[-1] >= 0 and tokens[starts[-1]] == "{":
                 before = tokens[starts[-1] : index]
-                if not any(other.type == "COLON" or (_is_comparison(other) and other != "∈") for other in before):
+                if not any(other.type == "COLON" or (is_comparison(other) and other != "∈") for other in before):
                     terminal = "COLON"
             tokens[index] = token.update(terminal, "abs")
 
@@ -53,7 +53,7 @@ def _later_bars(tokens: list[Token], index: int) -> list[int]:
     for position in range(index + 1, len(tokens)):
         token = tokens[position]
         level += (token.type in ("OPEN", "FENCE")) - (token.type in ("CLOSE", "END_FENCE"))
-        if level < 0 or _is_comparison(token):
+        if level < 0 or is_comparison(token):
             break
         if level == 0 and token.type == "BAR":
             found.append(position)
@@ -64,5 +64,5 @@ def _starts_value(tokens: list[Token], index: int) -> bool:
     return index < len(tokens) and tokens[index].type in _STARTS_VALUE
 
 
-def _is_comparison(token: Token) -> bool:
+def is_comparison(token: Token) -> bool:
     return token.type == "RELATION" or (token.type == "FUNCTION" and token in CONDITION_CALLS)

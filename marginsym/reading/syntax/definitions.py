@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Collection
 
 from marginsym.reading.syntax.trees import Unreadable
+from marginsym.reading.syntax.vocabulary import name_key
 
 _WHERE = re.compile(r"\\text\{\s*where\s*\}|\bwhere\b")
 _NAME = r"(?P<name>(?:\\[a-z]+|[^\W\d_])(?:_\d+|_\{\d+\}|[₀-₉]+|\d+)?)"
@@ -13,14 +15,17 @@ _ARGUMENTS = r"(?:\((?:\\?[^\W\d]\w*(?:,\s*)?)+\))?"
 _GAP = r"(?:[\s,;&]|\\\\|\\q?quad|\\text\{\s*and\s*\}|\band\b)"
 _DEFINITION = re.compile(rf"(?P<head>{_NAME}{_ARGUMENTS})\s*(?:\\quad\s*)?=")
 _NEXT = re.compile(rf"(?:[,;]|\band\b\s*\}}?){_GAP}{{0,40}}+(?={_NAME}{_ARGUMENTS}\s*(?:\\quad\s*)?=)")
+_JOINT = re.compile(
+    rf"(?:,|;|(?:\\text\{{\s*)?\b(?:with|for)\b(?:\s*\}})?){_GAP}{{0,40}}+(?={_NAME}\s*=[^=,]*+(?!,\s*[-−±]?\d))"
+)
 _LAYOUT = re.compile(r"\\(?:begin|end)\{aligned\}|(?<=\\begin\{aligned\})\s*&|\\\\\s*&")
 _LOOSE_END = re.compile(rf"(?:{_GAP}|\\text\{{\s*){{1,40}}$")
 _MOST_DEFINITIONS = 12
 
 
-def split_definitions(text: str) -> tuple[str, list[tuple[str, str]]]:
+def split_definitions(text: str, known: Collection[str]) -> tuple[str, list[tuple[str, str]]]:
     """The text before the clause, and each name with its formula. Blanks keep everything in its column."""
-    where = _WHERE.search(text)
+    where = _WHERE.search(text) or _unannounced(text, known)
     if where is None:
         return text, []
     if "=" not in re.sub("[<>!]=", "", text[where.end() :]):
@@ -42,6 +47,16 @@ def split_definitions(text: str) -> tuple[str, list[tuple[str, str]]]:
         for found, end in parts
     ]
     return _LOOSE_END.sub("", text[: where.start()]), definitions
+
+
+def _unannounced(text: str, known: Collection[str]) -> re.Match[str] | None:
+    """The comma or the word in `Φ(c), c = ln 2`, if it comes before a name that has been used and has no meaning."""
+    joint = _JOINT.search(text) if known else None
+    if joint is None or name_key(joint["name"]) in known:
+        return None
+    before = text[: joint.start()]
+    is_outside = sum(map(before.count, "([{")) == sum(map(before.count, ")]}"))
+    return joint if is_outside and joint["name"] in before and before.strip(" $") != joint["name"] else None
 
 
 def _blank(found: re.Match[str]) -> str:

@@ -26,6 +26,9 @@ _GRAMMAR = """
 ?signed: run | SIGN signed
 ?run: factor+
 ?factor: postfix | head | postfix POWER exponent -> power
+     | INTEGRAL limits sum? DIFFERENTIAL NAME -> integral
+     | SUM limits product -> series
+limits: SUBSCRIPT script (POWER script)? | POWER script SUBSCRIPT script
 ?exponent: factor | SIGN exponent -> signed
 ?postfix: atom | postfix POSTFIX
 ?atom: NUMBER | NAME | group
@@ -38,7 +41,7 @@ head: FUNCTION (SUBSCRIPT script)? (POWER script)?
 group: OPEN items? CLOSE
 
 %declare DRAWN COMMA IF OTHERWISE COLON OR AND NOT RELATION PROPERTY SET_OPERATION SIGN TIMES POWER POSTFIX
-%declare NUMBER NAME FENCE END_FENCE ROOT STACK FUNCTION SUBSCRIPT OPEN CLOSE
+%declare NUMBER NAME FENCE END_FENCE ROOT STACK FUNCTION SUBSCRIPT OPEN CLOSE INTEGRAL DIFFERENTIAL SUM
 """
 
 _PARSER = Lark(_GRAMMAR, parser="lalr", lexer="basic")

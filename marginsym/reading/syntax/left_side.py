@@ -11,18 +11,33 @@ from marginsym.reading.syntax.vocabulary import SIGNS, WORDS, name_key, plain_na
 _LONGEST = 200
 _LAYOUT = re.compile(r"[$\ufeff]|\\[ ,;:!()\[\]]|\\(?:left|right|[bB]igg?[lr]?|displaystyle)(?![A-Za-z])|\\(?=[{}])")
 _FONT = r"\\(?:math[a-z]+|text[a-z]*|operatorname|(?:wide)?(?:hat|tilde)|bar)(?![a-z])\s*"
-_WORD = r"\\?[^\W\d_]++"
-_DECORATION = r"\s*(?:[_^]\s*(?:\(\s*\)|\\[a-z]++|\w++|\*)|[*∗⋆'′\d₀-₉]|\(\s*\))"
+_WORD = r"\\?[^\W\d_⁰¹²³⁴-⁹₀-₉]++"
+_DECORATION = r"\s*(?:[_^]\s*(?:\(\s*\)|\\[a-z]++|\w++|\*)|[*∗⋆'′\d₀-₉⁰¹²³⁴-⁹]|\(\s*\))"
 _TERM = rf"(?:(?:{_FONT})++\(\s*\)|(?:{_FONT})*+{_WORD}(?: [a-z]{{3,}}+)*+)(?:{_DECORATION})*+"
 _EQUALS = r":?=(?![=<])|[≈≃∼]|(?<!\S)~|\\(?:approx|simeq|sim)(?![A-Za-z])"
 _LABEL = re.compile(rf"\s*+(?P<label>{_TERM}(?:\s*[-−]\s*{_TERM})?|)\s*(?P<sign>{_EQUALS})")
 # As in S = {x : η(x) = 1/2} = {0}.
 _DEFINITION = re.compile(r"\s*(?:[A-Z]\s*=\s*)?\(\s*\)\s*=(?=\s*(?:\(|∅|\\emptyset|\\varnothing))")
 _MATHS = {*FUNCTIONS, *SYNONYMS, *WORDS} - {"gamma", "beta"}
+_NUMBERED = re.compile("[_₀-₉]")
+_POWER = re.compile(r"[⁰¹²³⁴-⁹]|(?:\^|\*\*)\s*[{(]?\s*\d")
+# As in R* = E[min(η, 1 − η)] = 1/4 and P(M ≤ t) = P(x² ≤ 4t) = 2√t.
+_WORKING = re.compile(r"\s*(?:\\math[a-z]+\s*\{?\s*[PE]\b|\\?(?:Pr?|E|[ℙ𝔼])\s*(?:\\left)?\\?[(\[{])")
 _STARRED = re.compile(r"[*∗⋆]|\\ast|\\star")
 
 
-def left_side_end(text: str, known: Collection[str], expected: str) -> int:
+def without_left_side(text: str, known: Collection[str], expected: str) -> str:
+    """The text with blanks for its left-hand side, which each case may repeat."""
+    end = _label_end(text, known, expected)
+    if end and expected != "region":
+        label = re.escape(text[:end].strip(" $"))
+        text = re.sub(rf"(?:(?<=[,;] )|(?<=and )){label}", lambda found: " " * len(found[0]), text)
+        while _WORKING.match(text, end) and (more := _label_end(text[end:], known, expected)):
+            end += more
+    return " " * end + text[end:]
+
+
+def _label_end(text: str, known: Collection[str], expected: str) -> int:
     """Where the left-hand side ends, or 0. What could be a formula in the known symbols is never a mere label."""
     outline = _outline(text[:_LONGEST])
     if expected == "region" and (match := _DEFINITION.match(outline)) and re.search("eta|η", text[: match.end()]):
@@ -38,8 +53,9 @@ def left_side_end(text: str, known: Collection[str], expected: str) -> int:
         is_equation = name_key(label) not in known and _mentions(match["label"], known)
     else:
         is_equation = name_key(label) in known or (expected == "region" and "(" in label)
-        is_point = "_" in label or _STARRED.search(label)
+        is_point = (_NUMBERED.search(label) or _STARRED.search(label)) and not _POWER.search(label)
         is_equation |= _mentions(match["label"], [*known, *"xyz"]) and not (is_point and "-" not in label)
+        is_equation |= expected == "region" and name_key(label.strip()) == "eta"
     return 0 if is_equation else match.end()
 
 

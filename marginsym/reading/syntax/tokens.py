@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from lark import Token
 
 from marginsym.reading.syntax.bars import ENDS_VALUE, settle_bars
+from marginsym.reading.syntax.rows import mark_cases
 from marginsym.reading.syntax.trees import Unreadable
 from marginsym.reading.syntax.vocabulary import SIGNS
 from marginsym.reading.syntax.words import Words
@@ -31,14 +32,17 @@ _PATTERNS = {
     "run_on": r"\\\\(?:\[[0-9.]+[a-z]{2}\])?\s*(?:\\displaystyle\s*)?\{\}\\q?quad",
     "row_end": r"\\\\\[[0-9.]+[a-z]{2}\]",
     "double_bar": r"(?<=\s)\|\|(?=\s)",
-    "phrase": r"(?i:\b(?:not\s+in|(?:the\s+)?empty\s+set|such\s+that|all\s+reals|^all\s+x(?=\W*$))\b)",
+    "phrase": r"(?i:\b(?:not\s+in|(?:the\s+)?empty\s+set|no\s+(?:solution|point)s?"
+    r"|such\s+that|all\s+reals|^all\s+x(?=\W*$))\b)",
     "indicator": r"(?:\\math(?:bb|bf|bbm|ds)\s*(?:\{[1I]\}|1)|𝟙|𝟏)_?|1_(?=[{(\[])",
     "number_set": r"\\mathbb\s*(?:\{[RZN]\}|[RZN])(?:_0|_\{0\})?",
-    "set_minus": r"(?:(?<=[)\]}Rℝ])|(?<=[)\]}Rℝ] ))\\ (?=\{[^\\]*$)|(?<=[Rℝ])\\(?=\{[^\\]*$)",
+    "set_minus": r"(?:(?<=[)\]}Rℝ])|(?<=[)\]}Rℝ] ))\\ (?=(?:\{|[(\[][^\\,]*,)[^\\]*$)|(?<=[Rℝ])\\(?=\{[^\\]*$)",
     # LaTeX's {} before a sign, and the underscore with which SymPy prints the variable of a Lambda.
     "filler": r"\{\}(?=\s*(?:[-+\[]|\\times|\\cdot))|(?:(?<=[-(*/])|(?<=[-+,] ))_(?=[a-z])",
     "degrees": r"°|\^\s*(?:\\circ|\{\s*\\circ\s*\})",
     "recurring": r"[0-9]{1,9}\.[0-9]{0,9}\\(?:overline|bar)\{[0-9]{1,9}\}",
+    "integral": r"(?:∫|\\int(?![A-Za-z])|\bint(?=_))(?:\\limits)?",
+    "sum": r"(?:[∑⋃]|∪(?=_)|\\(?:sum|bigcup)(?![A-Za-z])|(?:\bsum|Σ)(?=_[{(][^})]{0,20}[=≥]))(?:\\limits)?",
     "modulo": r"\bmod\b",
     "sign": _SIGN,
     "font": r"\\(?:text(?:rm|it|bf|normal)?|mbox|boxed|operatorname\*?|math(?:rm|it|bf|sf|cal|scr|op))\s*\{",
@@ -52,10 +56,16 @@ _PATTERNS = {
     "subscript": "₋?[₀-₉]+",
 }
 _NEXT = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()))
+_DIFFERENTIAL = re.compile(
+    r"(?:\\(?:mathrm|text|operatorname)\{\s*d\s*\}|d(?=\\|\s?[^\W\d_]))(?!\\(?:cdot|times|[,;:! ]))"
+)
+_BEFORE_DIFFERENTIAL = re.compile(r"[a-z]d[a-z](?![a-z])")
 _COMMA_NUMBER = re.compile(rf"(?P<millions>[1-9][0-9]{{0,2}}(?:,[0-9]{{3}}){{2,}}(?![0-9]))|[0-9]+,[0-9]+{_EXPONENT}")
 _AFTER_INTERVAL = re.compile(r"[\s$.]*(?:$|[∪∩∖×)},]|\\(?:cup|cap|setminus|times)|(?:U|or|and|union)\b)")
 _PHRASES = {"in": ("RELATION", "∉"), "set": ("NAME", "∅"), "that": ("COLON", ":"), "reals": ("NAME", "ℝ")}
-_PHRASES["x"] = ("NAME", "true")
+_PHRASES |= {"x": ("NAME", "true")} | dict.fromkeys(("solution", "solutions", "point", "points"), ("NAME", "∅"))
+_NO_DIFFERENTIAL = "this integral must end with its variable, as in dx"
+_BEFORE_MIXED = {"SIGN", "TIMES", "RELATION", "OPEN", "COMMA"}
 _PLURALS = {"ℤ": "integer", "ℝ": "real"}
 _CLOSERS = {"(": (")", "]"), "[": (")", "]"), "{": ("}",), "font": ("}",)}
 
@@ -69,43 +79,34 @@ class _Bracket:
     wanted: int = 0
 
 
-def tokenise(words: Words, start: int, decimal_comma: bool) -> list[Token]:
-    """The tokens of the text from `start` on."""
-    tokens = _Scanner(words, start, decimal_comma).scan()
+def tokenise(words: Words, decimal_comma: bool) -> list[Token]:
+    """The tokens of the text. With `decimal_comma`, a comma between digits and outside brackets is a point."""
+    tokens = _Scanner(words, decimal_comma).scan()
     settle_bars(tokens)
-    _mark_range(tokens)
+    mark_cases(tokens)
     return tokens
 
 
-def _mark_range(tokens: list[Token]) -> None:
-    """In `2√t  (t ≤ 1/4)`, the condition that stands apart at the end says where the formula holds."""
-    depth = 0
-    for index in range(len(tokens) - 1, 0, -1):
-        depth += (tokens[index].type == "CLOSE") - (tokens[index].type == "OPEN")
-        if depth == 0:
-            before, bracket = tokens[index - 1], tokens[index]
-            compares = [any(token.type == "RELATION" for token in part) for part in (tokens[:index], tokens[index:])]
-            is_apart = bracket == "(" and before.type in ENDS_VALUE and before.end_pos != bracket.start_pos
-            if is_apart and compares == [False, True] and not any(token.type == "IF" for token in tokens):
-                tokens.insert(index, bracket.update("IF", "if"))
-            return
-
-
 class _Scanner:
-    def __init__(self, words: Words, start: int, decimal_comma: bool) -> None:
+    def __init__(self, words: Words, decimal_comma: bool) -> None:
         self.words, self.text, self.decimal_comma = words, words.text, decimal_comma
-        self.start = self.end = start
+        self.start = self.end = 0
         self.tokens: list[Token] = []
         self.open = [_Bracket("", 0)]
 
     def scan(self) -> list[Token]:
         while self.end < len(self.text):
             self.start = self.end
-            if match := _NEXT.match(self.text, self.start):
+            if self.open[-1].name == "integral" and (match := _DIFFERENTIAL.match(self.text, self.start)):
+                self.end = match.end()
+                self._differential()
+            elif match := _NEXT.match(self.text, self.start):
                 self.end = match.end()
                 getattr(self, f"_{match.lastgroup}")(match[0])
             else:
                 self._word()
+        if self.open[-1].name == "integral":
+            raise Unreadable(self.open[-1].start, _NO_DIFFERENTIAL)
         if len(self.open) > 1:
             raise Unreadable(self.open[-1].start, "this bracket is never closed")
         self._drop("COMMA")
@@ -118,10 +119,15 @@ class _Scanner:
             # A row of cases may have any of a comma, an `&` and an "if" before its condition.
             self._drop("IF")
             self._drop("COMMA")
+        elif terminal == "OR":
+            self._drop("COMMA")
         elif terminal == "AND" and self.tokens and self.tokens[-1].type == "COMMA":
             return
         self.open[-1].wanted = max(self.open[-1].wanted - 1, 0)
         self.tokens.append(Token(terminal, value, start_pos=self.start, end_pos=self.end))
+
+    def _follows_value(self) -> bool:
+        return bool(self.tokens) and self.tokens[-1].type in ENDS_VALUE
 
     def _drop(self, terminal: str) -> None:
         while self.tokens and self.tokens[-1].type == terminal:
@@ -134,6 +140,8 @@ class _Scanner:
 
     def _pop(self, closer: str) -> str:
         name = self.open[-1].name
+        if name == "integral" != closer:
+            raise Unreadable(self.open[-1].start, _NO_DIFFERENTIAL)
         if closer not in _CLOSERS.get(name, (name,)):
             raise Unreadable(self.start, "the brackets do not match" if name else "this bracket closes nothing")
         return self.open.pop().name
@@ -148,7 +156,7 @@ class _Scanner:
             # Outside a law, a tilde is LaTeX's space or SymPy's "not".
             if typed == "~" and "\\" in self.text:
                 return
-            terminal, value = ("RELATION", "≈") if self.tokens and self.tokens[-1].type in ENDS_VALUE else ("NOT", "~")
+            terminal, value = ("RELATION", "≈") if self._follows_value() else ("NOT", "~")
         elif terminal in ("CLOSE", "END_FENCE") and self._pop(value) == "font":
             return
         elif typed == r"\sqrt" and self.text[self.end :].lstrip().startswith("["):
@@ -163,7 +171,7 @@ class _Scanner:
 
     def _facing_outward(self, typed: str) -> str:
         """In ]0, 1[ the square brackets stand for round ones."""
-        follows_value = bool(self.tokens) and self.tokens[-1].type in ENDS_VALUE
+        follows_value = self._follows_value()
         if typed == "]" and not follows_value and self.open[-1].name != "[":
             return "("
         is_closing = typed == "[" and follows_value and self.open[-1].name in ("(", "[")
@@ -195,12 +203,25 @@ class _Scanner:
 
     def _modulo(self, _: str) -> None:
         """Between spaces or after a bracket it is the operation, and otherwise the function."""
-        follows_value = self.tokens and self.tokens[-1].type in ENDS_VALUE
-        if follows_value and not self.text.startswith("(", self.end):
+        if self._follows_value() and not self.text.startswith("(", self.end):
             self._emit("TIMES", "mod")
         else:
             self.end = self.start
             self._word()
+
+    def _integral(self, _: str) -> None:
+        """The sign opens a bracket, which its differential closes."""
+        self._emit("INTEGRAL", "∫")
+        self._push("integral")
+
+    def _differential(self) -> None:
+        self._pop("integral")
+        self._emit("DIFFERENTIAL", "d")
+        # The variable is one letter, since another differential may follow.
+        self.open[-1].wanted = 1
+
+    def _sum(self, typed: str) -> None:
+        self._emit("SUM", "∪" if re.search("cup|[⋃∪]", typed) else "∑")
 
     def _double_bar(self, _: str) -> None:
         self._emit("OR", "or")
@@ -235,7 +256,19 @@ class _Scanner:
         self._emit("NUMBER", re.sub(r"[\s_{}]", "", typed.replace("\\,", "")).replace(",", ".").replace("−", "-"))
 
     def _fraction(self, typed: str) -> None:
-        self._stack(*unicodedata.normalize("NFKC", typed).split("⁄"))
+        """Straight after a whole number that stands on its own, as in 1½, it makes a mixed number."""
+        above, below = unicodedata.normalize("NFKC", typed).split("⁄")
+        if self._is_after_whole_number():
+            whole = self.tokens.pop()
+            self.start -= len(whole)
+            above = str(int(whole) * int(below) + int(above))
+        self._stack(above, below)
+
+    def _is_after_whole_number(self) -> bool:
+        if not self.tokens or self.tokens[-1].type != "NUMBER" or self.tokens[-1].end_pos != self.start:
+            return False
+        is_alone = len(self.tokens) == 1 or (self.tokens[-2].type in _BEFORE_MIXED and self.tokens[-2] != "/")
+        return is_alone and re.fullmatch("[0-9]{1,9}", self.tokens[-1]) is not None
 
     def _recurring(self, typed: str) -> None:
         whole, fixed, period = re.split(r"\D+", typed.replace(".", ".0"))[:3]
@@ -250,7 +283,13 @@ class _Scanner:
             self._emit(terminal, value)
 
     def _superscript(self, typed: str) -> None:
-        self._script("^", typed.replace("ᐟ", "/"))
+        """After a value it is a power, and otherwise it may be the index of a root, as in ⁴√2."""
+        is_head = bool(self.tokens) and self.tokens[-1].type == "FUNCTION"
+        if typed.isdigit() and self.text.startswith("√", self.end) and not self._follows_value() and not is_head:
+            self.end += 1
+            self._emit("ROOT", unicodedata.normalize("NFKC", typed))
+        else:
+            self._script("^", typed.replace("ᐟ", "/"))
 
     def _subscript(self, typed: str) -> None:
         self._script("_", typed)
@@ -263,7 +302,8 @@ class _Scanner:
         character = self.text[self.start]
         if character != "\\" and not unicodedata.normalize("NFKC", character).isalpha():
             raise Unreadable(self.start, f"the character {character!r} has no meaning here")
-        for terminal, value, length in self.words.at(self.start, one_letter=self.open[-1].wanted > 0):
+        ends_integrand = self.open[-1].name == "integral" and _BEFORE_DIFFERENTIAL.match(self.text, self.start)
+        for terminal, value, length in self.words.at(self.start, self.open[-1].wanted > 0 or bool(ends_integrand)):
             self.start, self.end = self.end, self.end + length
             before = self.tokens[-1].type if self.tokens else ""
             if value == "U" and before == "CLOSE" and not self.words.laws and "U" not in self.words.known:

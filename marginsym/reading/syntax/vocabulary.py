@@ -63,6 +63,7 @@ SIGNS = _table(
         ("ROOT", "4"): "∜",
         ("STACK", "fraction"): r"\frac \tfrac \dfrac \cfrac \nicefrac \sfrac",
         ("STACK", "binomial"): r"\binom \tbinom \dbinom",
+        ("FUNCTION", "normsf"): r"Φ̄ \bar\Phi \bar{\Phi} \overline\Phi \overline{\Phi}",
         ("NAME", "∞"): r"∞ \infty",
         ("NAME", "∅"): r"∅ Ø ø \emptyset \varnothing",
         ("NAME", "…"): r"… ⋯ ... \dots \ldots \cdots \dotsc",
@@ -108,7 +109,7 @@ CONDITION_CALLS = {"eq", "ne", "lt", "le", "gt", "ge", "and", "or", "not", "cont
 INTERVAL_CALLS = {"interval": "[]", "interval.open": "()", "interval.lopen": "(]", "interval.ropen": "[)"}
 SET_CALLS = {*INTERVAL_CALLS, "union", "intersection", "complement", "productset"}
 SET_CALLS |= {"finiteset", "range", "imageset", "conditionset"}
-OTHER_CALLS = {"piecewise", "indicator", "lambda"}
+OTHER_CALLS = {"piecewise", "indicator", "lambda", "integral", "sum"}
 
 _GREEK_LETTERS = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΣΦΨΩ"
 
@@ -131,8 +132,7 @@ def plain_name(word: str) -> str:
 
 def name_key(name: str) -> str:
     """What all spellings of one symbol share: `x1`, `x_1` and `x_{1}` agree, and so do `lam` and `λ`."""
-    stem, _, script = re.sub(r"(?<=[^\W\d_])(?=\d+$)", "_", re.sub(r"[{}\]]", "", name).replace("[", "_")).partition(
-        "_"
-    )
+    plain = re.sub(r"[{}\]]", "", unicodedata.normalize("NFKC", name)).replace("[", "_")
+    stem, _, script = re.sub(r"(?<=[^\W\d_])(?=\d+$)", "_", plain).partition("_")
     stem = plain_name(stem)
     return _VARIANTS.get(stem, stem) + (f"_{plain_name(script)}" if script else "")

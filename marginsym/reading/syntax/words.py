@@ -121,8 +121,10 @@ class Words:
 
     def _advice(self, word: str) -> str:
         name = plain_name(word[:_LONGEST_WORD]).lower()
-        if name in ("sum", "prod", "int", "integral", "lim"):
+        if name in ("prod", "lim"):
             return "; work it out, and give its value"
+        if name in ("sum", "int", "integral", "iint"):
+            return r"; write it as \sum_{k=0}^n or as \int_0^1 ... dx"
         if name == "over":
             return r"; write \frac{a}{b}"
         if name in _NEED_BRACKET:
