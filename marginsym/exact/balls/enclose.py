@@ -21,6 +21,8 @@ from marginsym.exact.calculus import CACHE_SIZE, derivative, symbols_of
 
 Operation = Callable[..., Any]
 UNKNOWN = arb("nan")
+# The precision of a first look.
+BITS = 128
 _LONG = 4
 _BOOST = 256
 
@@ -45,6 +47,17 @@ def enclose(expr: Expr, at: Mapping[Symbol, arb] | None = None) -> arb:
         elif not node.is_Symbol:
             values[node] = _opaque(node, at or {})
     return values[expr]
+
+
+def ball_sign(ball: arb) -> int:
+    """The sign that all numbers in the ball share, or 0."""
+    return (ball > 0) - (ball < 0)
+
+
+def enclosed_sign(expr: Expr, at: Mapping[Symbol, Expr] | None = None, bits: int = BITS) -> int:
+    """The sign that one ball proves, with the constants `at` for the free symbols. 0 means that it proves none."""
+    with ctx.workprec(bits):
+        return ball_sign(enclose(expr, {x: enclose(value) for x, value in (at or {}).items()}))
 
 
 def taylor(expr: Expr, x: Symbol, point: arb, count: int, at: Mapping[Symbol, arb] | None = None) -> list[arb]:
@@ -148,7 +161,7 @@ def ball_operation(node: Basic) -> Operation | None:
     """What turns balls for the arguments of `node` into a ball for its value."""
     if node.is_Pow and node.exp.is_Integer:
         return lambda base, _, power=int(node.exp): _integer_power(base, power)
-    return _BALLS.get(type(node))
+    return BALLS.get(type(node))
 
 
 def _series_operation(node: Expr) -> Operation | None:
@@ -207,14 +220,6 @@ def _lambert(ball: arb, branch: arb | None = None) -> arb:
     return (ball.upper() + 4 * ball.rad() + arb(2) ** (4 - ctx.prec)).upper().lambertw(index).union(-1)
 
 
-def _lower_gamma(shape: arb, ball: arb) -> arb:
-    return ball.gamma_lower(shape)
-
-
-def _incomplete_beta(a: arb, b: arb, low: arb, high: arb) -> arb:
-    return high.beta_lower(a, b) - low.beta_lower(a, b)
-
-
 def _hyperbolic(rule: Operation) -> Operation:
     return lambda series: rule(series.exp(), (-series).exp())
 
@@ -237,6 +242,7 @@ _SHARED: dict[type, Operation] = {
     **{getattr(sp, name): operator.methodcaller(name) for name in ("exp", "log", "sin", "cos", "tan", "atan")},
     **{getattr(sp, name): operator.methodcaller(name) for name in ("erf", "erfc", "erfi", "gamma")},
 }
+# A function that is missing here gets its series from its derivative.
 _SERIES: dict[type, Operation] = {
     **_SHARED,
     sp.Pow: lambda base, power: (base.log() * power).exp(),
@@ -246,7 +252,7 @@ _SERIES: dict[type, Operation] = {
     sp.cosh: _hyperbolic(lambda up, down: (up + down) / 2),
     sp.tanh: lambda series: 1 - 2 * _reciprocal((2 * series).exp() + 1),
 }
-_BALLS: dict[type, Operation] = {
+BALLS: dict[type, Operation] = {
     **_SHARED,
     **{
         getattr(sp, name): operator.methodcaller(name)
@@ -269,8 +275,8 @@ _BALLS: dict[type, Operation] = {
     sp.factorial: lambda ball: (ball + 1).gamma(),
     sp.binomial: lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma(),
     sp.beta: lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma(),
-    sp.betainc: _incomplete_beta,
-    sp.lowergamma: _lower_gamma,
+    sp.betainc: lambda a, b, low, high: high.beta_lower(a, b) - low.beta_lower(a, b),
+    sp.lowergamma: lambda shape, ball: ball.gamma_lower(shape),
     sp.uppergamma: lambda shape, ball: ball.gamma_upper(shape),
     sp.expint: lambda order, ball: ball.expint(order),
     sp.polygamma: lambda n, ball: ball.digamma() if n == 0 else (-1) ** (n + 1) * (n + 1).gamma() * (n + 1).zeta(ball),

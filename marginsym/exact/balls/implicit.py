@@ -10,7 +10,7 @@ from flint import arb, ctx
 from sympy import Basic, Expr, Float, Integral, S, Sum, Symbol, default_sort_key
 
 from marginsym.exact.algebra.polynomials import polynomial, to_fmpq
-from marginsym.exact.balls.enclose import UNKNOWN, enclose
+from marginsym.exact.balls.enclose import UNKNOWN, ball_sign, enclose
 from marginsym.exact.balls.newton import crossing
 from marginsym.exact.calculus import bound, derivative, substitute, symbols_of
 
@@ -60,7 +60,8 @@ def approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int) -> mpmath.mpf:
         )
         stuck = stalled and extra >= 16 * _GUARD_BITS
         if stuck or extra >= _MOST_EXTRA_BITS:
-            return mpmath.mpf(0) if ball.abs_upper() < arb(2) ** (-extra // 16) else mpmath.nan
+            vanishing = ball.contains(0) and ball.abs_upper() < arb(2) ** (-extra // 16)
+            return mpmath.mpf(0) if vanishing else mpmath.nan
         extra, radius = 2 * extra + bits // 2, ball.rad()
 
 
@@ -146,7 +147,7 @@ class Root(_Solution):
             if poly is None
             else poly(to_fmpq(self.low))
         )
-        if not (first < 0 or first > 0):
+        if not ball_sign(first):
             return ends[0].union(ends[1])
         found = crossing(self.function, self.variable, arb(0), ends, first < 0, at)
         if not symbols_of(self):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import reduce
 from typing import NamedTuple
 
@@ -10,8 +10,9 @@ import sympy as sp
 from flint import arb
 from sympy import Expr, S, Symbol
 
-from marginsym.exact.balls.enclose import ball_operation, enclose, program
+from marginsym.exact.balls.enclose import BALLS, ball_operation, enclose, program
 from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.domains import ONE_TO_ONE
 
 INFINITY = arb.pos_inf()
 
@@ -65,6 +66,7 @@ def span_over(expr: Expr, spans: Mapping[Symbol, Span]) -> Span:
 
 
 def hull(*balls: arb) -> Span:
+    """The least span that holds all the balls."""
     low, high = INFINITY, -INFINITY
     for ball in balls:
         if ball.is_nan() or not (ball.is_exact() or ball.is_finite()):
@@ -82,9 +84,12 @@ def _apply(node: Expr, spans: list[Span]) -> Span:
     if node.is_Pow:
         if node.exp.is_Integer:
             return _integer_power(spans[0], int(node.exp))
-        return _monotone(sp.exp, span_product(spans[1], _monotone(sp.log, spans[0])))
+        base, power = spans
+        return _real_power(base, power, signed=base.low < 0 and bool(node.exp.is_integer or base.high < 0))
+    if isinstance(node, sp.Abs):
+        return _magnitude(spans[0])
     if type(node) in _MONOTONE:
-        return _monotone(type(node), _magnitude(spans[0]) if isinstance(node, (sp.cosh, sp.Abs)) else spans[0])
+        return _monotone(type(node), _magnitude(spans[0]) if isinstance(node, sp.cosh) else spans[0])
     if isinstance(node, sp.polygamma) and node.args[0] is S.Zero and spans[1].low > 0:
         return hull(*(end.digamma() if end.is_finite() else end for end in spans[1]))
     if isinstance(node, (sp.Min, sp.Max)):
@@ -127,32 +132,25 @@ def _integer_power(span: Span, power: int) -> Span:
     return hull(*(end**power if end.is_finite() else end for end in (span if power % 2 else _magnitude(span))))
 
 
+def _real_power(base: Span, power: Span, signed: bool) -> Span:
+    """With `signed`, the base may be negative, as under an integer exponent. Otherwise its positive part counts."""
+    size = _monotone(sp.exp, span_product(power, _monotone(sp.log, _magnitude(base) if signed else base)))
+    return Span(-size.high, size.high) if signed else size
+
+
 def _monotone(function: type, span: Span) -> Span:
-    apply, start, stop, first, last = _MONOTONE[function]
+    start, stop, first, last = _MONOTONE[function]
     extremes = hull(enclose(first), enclose(last))
 
     def image(end: arb) -> arb:
-        return enclose(first) if end <= start else enclose(last) if end >= stop else apply(end)
+        return enclose(first) if end <= start else enclose(last) if end >= stop else BALLS[function](end)
 
     found = hull(image(span.low), image(span.high))
     return Span(max(found.low, extremes.low), min(found.high, extremes.high))
 
 
-# The function, the ends of its domain, and its limits there.
-_MONOTONE: dict[type, tuple[Callable[[arb], arb], arb | int, arb | int, Expr, Expr]] = {
-    sp.exp: (arb.exp, -INFINITY, INFINITY, S.Zero, sp.oo),
-    sp.log: (arb.log, 0, INFINITY, -sp.oo, sp.oo),
-    sp.atan: (arb.atan, -INFINITY, INFINITY, -sp.pi / 2, sp.pi / 2),
-    sp.asin: (arb.asin, -1, 1, -sp.pi / 2, sp.pi / 2),
-    sp.acos: (arb.acos, -1, 1, sp.pi, S.Zero),
-    sp.sinh: (arb.sinh, -INFINITY, INFINITY, -sp.oo, sp.oo),
-    sp.cosh: (arb.cosh, 0, INFINITY, S.One, sp.oo),
-    sp.tanh: (arb.tanh, -INFINITY, INFINITY, -S.One, S.One),
-    sp.asinh: (arb.asinh, -INFINITY, INFINITY, -sp.oo, sp.oo),
-    sp.acosh: (arb.acosh, 1, INFINITY, S.Zero, sp.oo),
-    sp.atanh: (arb.atanh, -1, 1, -sp.oo, sp.oo),
-    sp.erf: (arb.erf, -INFINITY, INFINITY, -S.One, S.One),
-    sp.erfc: (arb.erfc, -INFINITY, INFINITY, S(2), S.Zero),
-    sp.erfinv: (arb.erfinv, -1, 1, -sp.oo, sp.oo),
-    sp.Abs: (abs, 0, INFINITY, S.Zero, sp.oo),
-}
+# The ends of each function's domain, which are exact as balls, and its limits there.
+_MONOTONE = {
+    function: (*map(enclose, known.domain), *(known.low, known.high)[:: known.direction])
+    for function, known in ONE_TO_ONE.items()
+} | {sp.cosh: (arb(0), INFINITY, S.One, sp.oo)}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from flint import arb, ctx
 from sympy import Expr, Symbol
 
-from marginsym.exact.balls.enclose import UNKNOWN, enclose, taylor
+from marginsym.exact.balls.enclose import UNKNOWN, ball_sign, enclose, taylor
 
 
 def crossing(
@@ -23,7 +23,7 @@ def crossing(
         if not (ends[0] < point and point < ends[1]):
             return 0
         excess = enclose(function, {**at, x: point}) - level if value is None else value
-        return ((excess > 0) - (excess < 0)) * (1 if rising else -1)
+        return ball_sign(excess) * (1 if rising else -1)
 
     # Steps towards a crossing at 0 would never become small beside the point itself, so 0 is tried first.
     point, run, stride = arb(0) if low < 0 < high else _between(low, high, 0), 0, arb.pos_inf()

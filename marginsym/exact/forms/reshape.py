@@ -3,31 +3,55 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import sympy as sp
-from sympy import Add, Dummy, Expr, Mul, Pow, S, Symbol, atan, cos, sin, sqrt
+from sympy import Add, Dummy, Expr, Mul, Pow, S, Symbol, atan, cos, exp, pi, sin, sqrt, tan
 
 from marginsym.exact.algebra.factoring import coefficients, factored, factors
 from marginsym.exact.algebra.rewrite import by_definitions, in_common_angles, nodes, transformed
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import depends, separate, size, symbols_of
+from marginsym.exact.calculus import depends, separate, size, substitute, symbols_of
 from marginsym.exact.signs.identity import evident_sign
 
-WAVES = (sin, cos, sp.tan, sp.cot, sp.sec, sp.csc)
+WAVES = (sin, cos, tan, sp.cot, sp.sec, sp.csc)
 HYPERBOLIC = (sp.sinh, sp.cosh, sp.tanh, sp.coth, sp.sech, sp.csch)
-_SINE, _COSINE = Dummy("s"), Dummy("c")
+_SINE, _COSINE, _SQUARE = Dummy("s"), Dummy("c"), Dummy("square")
+
+
+class Substitution(NamedTuple):
+    """A function as `outer`, with `inner` in place of `variable`."""
+
+    outer: Expr
+    variable: Symbol
+    inner: Expr
 
 
 def reshaped(f: Expr, x: Symbol) -> Iterator[Expr]:
     """Equal expressions, if `f` holds several trigonometric, hyperbolic or error functions that may be related."""
     moving = {node for node in nodes(f) if node.is_Function and depends(node, x)}
     if sum(isinstance(node, WAVES) for node in moving) > 1:
+        yield from _as_a_product(f, x)
         yield from _in_one_wave(expand(in_common_angles(by_definitions(f))), x)
     elif len(moving) > 1 and any(isinstance(node, (*HYPERBOLIC, sp.erfc, sp.acos)) for node in moving):
         yield by_definitions(f)
 
 
+def _as_a_product(f: Expr, x: Symbol) -> Iterator[Expr]:
+    """The sum or difference of two sines or cosines as a product, unless one angle is a multiple of the other."""
+    constant, rest = separate(f, x, Add)
+    terms = [separate(term, x, Mul) for term in Add.make_args(rest)]
+    if len(terms) != 2 or not all(isinstance(wave, (sin, cos)) for _, wave in terms):
+        return
+    (scale, first), (other, second) = terms
+    if other in (scale, -scale) and not factored(first.args[0] / second.args[0]).is_Rational:
+        a, b = (wave.args[0] + (pi / 2 if isinstance(wave, cos) else 0) for wave in (first, second))
+        b *= other / scale
+        yield constant + 2 * scale * sin(expand((a + b) / 2)) * cos(expand((a - b) / 2))
+
+
 def _in_one_wave(f: Expr, x: Symbol) -> Iterator[Expr]:
+    """A function of one angle's sine and cosine: through one of them, one of the double angle, or a shifted sine."""
     angles = {node.args[0] for node in nodes(f) if isinstance(node, (sin, cos)) and depends(node, x)}
     if len(angles) != 1:
         yield from () if angles else (f,)
@@ -51,9 +75,6 @@ def _in_one_wave(f: Expr, x: Symbol) -> Iterator[Expr]:
     yield from (form.xreplace(back) for form in lowered)
 
 
-_SQUARE = Dummy("square")
-
-
 def _without_squares(expr: Expr, wave: Symbol, other: Symbol | None) -> Expr:
     square = _SQUARE if other is None else 1 - other**2
 
@@ -74,6 +95,42 @@ def _with_a_phase(plain: Expr, angle: Expr, x: Symbol) -> Iterator[Expr]:
     a, (c, b) = by_sine[1], by_cosine
     if not any(depends(part, symbol) for part in (a, b, c) for symbol in (x, _COSINE)) and (way := evident_sign(a)):
         yield c + way * sqrt(a**2 + b**2) * sin(angle + atan(b / a))
+
+
+def in_a_tangent(f: Expr, x: Symbol) -> Substitution | None:
+    """A function of one angle's sine and cosine, through the tangent of that angle or else of half of it."""
+    if sum(isinstance(node, WAVES) and depends(node, x) for node in set(nodes(f))) < 2:
+        return None
+    whole = in_common_angles(by_definitions(f))
+    angles = {node.args[0] for node in nodes(whole) if isinstance(node, (sin, cos)) and depends(node, x)}
+    if len(angles) != 1:
+        return None
+    (angle,), u = angles, Dummy("u")
+    plain = whole.xreplace({sin(angle): _SINE, cos(angle): _COSINE})
+    if depends(plain, x) or _is_irrational_in(plain, {_SINE, _COSINE}):
+        return None
+    # The cosine's sign does not matter where only its square is left.
+    outer = expand(expand(plain.xreplace({_SINE: u * _COSINE})).xreplace({_COSINE: 1 / sqrt(_SQUARE)}))
+    if not _is_irrational_in(outer, {_SQUARE}):
+        outer = outer.xreplace({_SQUARE: 1 + u**2})
+    else:
+        outer, angle = plain.xreplace({_SINE: 2 * u / (1 + u**2), _COSINE: (1 - u**2) / (1 + u**2)}), angle / 2
+    return Substitution(expand(outer), u, tan(angle, evaluate=False))
+
+
+def _is_irrational_in(f: Expr, symbols: set[Symbol]) -> bool:
+    parts = (node for node in nodes(f) if node.is_Function or (node.is_Pow and not node.exp.is_Integer))
+    return any(symbols_of(part) & symbols for part in parts)
+
+
+def in_lambert(f: Expr, x: Symbol) -> Substitution | None:
+    """A function of x and of w = W(a x + b), through w alone, since a x + b is w exp(w)."""
+    found = {node for node in nodes(f) if isinstance(node, sp.LambertW) and depends(node, x)}
+    line = coefficients(next(iter(found)).args[0], x) if len(found) == 1 else None
+    if line is None or len(line) != 2 or not evident_sign(line[1]):
+        return None
+    (inner,), w = found, Dummy("w")
+    return Substitution(substitute(f.xreplace({inner: w}), x, (w * exp(w) - line[0]) / line[1]), w, inner)
 
 
 def as_one_power(product: Expr, x: Symbol) -> tuple[Expr, Expr] | None:

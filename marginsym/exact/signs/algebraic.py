@@ -14,7 +14,7 @@ from sympy import Expr, S, Symbol, acos, acosh, asin, asinh, atan, cos, cosh, pi
 
 from marginsym.exact.algebra.polynomials import from_fmpq, from_polynomial, polynomial, rational_function, to_fmpq
 from marginsym.exact.algebra.ring import linear_terms
-from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.enclose import ball_sign, enclose
 from marginsym.exact.balls.implicit import Root
 from marginsym.exact.calculus import CACHE_SIZE, substitute, symbols_of
 from marginsym.limits import MAX_DEGREE
@@ -95,7 +95,7 @@ def is_algebraic_zero(expr: Expr) -> bool:
             break
         with ctx.workprec(bits):
             ball = enclose(expr)
-            if ball > 0 or ball < 0:
+            if ball_sign(ball):
                 return False
             if needed < _MOST_BITS and ball.abs_upper() < arb(2) ** -needed:
                 return True

@@ -24,22 +24,18 @@ from marginsym.exact.algebra.rewrite import (
     transformed,
 )
 from marginsym.exact.algebra.ring import Ring, linear_terms
-from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.enclose import BITS, enclose, enclosed_sign
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.balls.recognise import guesses, rational_in
 from marginsym.exact.calculus import CACHE_SIZE, symbols_of
 from marginsym.exact.signs.algebraic import is_algebraic, is_algebraic_zero
-
-_GUESSING_BITS = 128
 
 
 def evident_sign(expr: Expr) -> int | None:
     """The nonzero sign that one enclosure, or the symbols' own assumptions, give."""
     if symbols_of(expr):
         return 1 if expr.is_positive else -1 if expr.is_negative else None
-    with ctx.workprec(_GUESSING_BITS):
-        ball = enclose(expr)
-    return 1 if ball > 0 else -1 if ball < 0 else None
+    return enclosed_sign(expr) or None
 
 
 @lru_cache(CACHE_SIZE)
@@ -121,11 +117,11 @@ def _settled_arguments(node: Expr) -> Expr:
     if not is_open(node) or node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer):
         return node
     if isinstance(node, LambertW) and not symbols_of(node):
-        with ctx.workprec(_GUESSING_BITS):
+        with ctx.workprec(BITS):
             w = rational_in(enclose(node))
         if w is not None and (w >= -1 if len(node.args) == 1 else w <= -1) and vanishes(w * exp(w) - node.args[0]):
             return w
-    arguments = tuple(map(as_rational, node.args))
+    arguments = tuple(map(_as_rational, node.args))
     return node if arguments == node.args else node.func(*arguments)
 
 
@@ -146,16 +142,16 @@ def without_hidden_rationals(expr: Expr) -> Expr:
         constants = [term for term in node.args if not symbols_of(term)] if node.is_Add else []
         if sum(not term.is_Rational for term in constants) < 2:
             return node
-        return Add(as_rational(Add(*constants)), *(term for term in node.args if symbols_of(term)))
+        return Add(_as_rational(Add(*constants)), *(term for term in node.args if symbols_of(term)))
 
     return transformed(expr, rule)
 
 
-def as_rational(expr: Expr) -> Expr:
+def _as_rational(expr: Expr) -> Expr:
     """The simple rational that a constant is proved to equal, or else the expression unchanged."""
     if expr.is_Atom or symbols_of(expr):
         return expr
-    with ctx.workprec(_GUESSING_BITS):
+    with ctx.workprec(BITS):
         guess = rational_in(enclose(expr))
     return guess if guess is not None and vanishes(expr - guess) else expr
 
@@ -175,7 +171,7 @@ def _related_roots(expr: Expr) -> Expr:
 
 def image_of(known: Expr, root: Root | Inverse) -> Expr | None:
     """`root` as c + known or c - known, if that can be proved for a simple constant c."""
-    with ctx.workprec(_GUESSING_BITS):
+    with ctx.workprec(BITS):
         for direction in (-1, 1):
             for shift in islice(guesses(enclose(root) - direction * enclose(known)), 1):
                 image = shift + direction * known
@@ -204,10 +200,9 @@ def _inverse_functions_cancel(expr: Expr) -> bool:
         return False
     if any(isinstance(term, log) for _, term in terms):
         powers = [term.args[0] ** (c * scale) if isinstance(term, log) else exp(c * scale * term) for c, term in terms]
-        product = Mul(*powers) - 1
-        return _cancels(product)
+        return _cancels(Mul(*powers) - 1)
     if all(term is pi or isinstance(term, (asin, acos, atan)) for _, term in terms):
-        with ctx.workprec(_GUESSING_BITS):
+        with ctx.workprec(BITS):
             small = abs(enclose(expr)) * scale < arb(1)
         return bool(small) and is_algebraic_zero(sin(Rational(scale) * expr, evaluate=False))
     return False

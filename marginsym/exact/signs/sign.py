@@ -10,14 +10,15 @@ from collections.abc import Iterable
 from functools import cmp_to_key, lru_cache
 
 from flint import ctx
-from sympy import Expr, Integer, Rational, S, asin, atan, atanh, erf, erfinv, log, sinh, tanh
+from sympy import Expr, Integer, Rational, S, Symbol, asin, atan, atanh, erf, erfinv, log, sinh, tanh
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.polynomials import from_fmpq
-from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.enclose import ball_sign, enclose, enclosed_sign
 from marginsym.exact.balls.recognise import exactly, simplest_between
-from marginsym.exact.calculus import CACHE_SIZE, symbols_of
+from marginsym.exact.calculus import CACHE_SIZE, has_parameters, symbols_of
 from marginsym.exact.signs import scope
+from marginsym.exact.signs.algebraic import evaluated
 from marginsym.exact.signs.identity import evident_sign, vanishes
 from marginsym.limits import activity
 
@@ -87,9 +88,15 @@ def _enclosed_sign(expr: Expr, precisions: Iterable[int]) -> int | None:
     for bits in precisions:
         with ctx.workprec(bits):
             ball = enclose(expr)
-        if ball > 0 or ball < 0 or ball.is_zero():
-            return (ball > 0) - (ball < 0)
+        if ball_sign(ball) or ball.is_zero():
+            return ball_sign(ball)
     return None
+
+
+def sign_at(f: Expr, x: Symbol, point: Expr) -> int:
+    """The sign of a function at a point where it is defined. A ball mostly spares building the exact value."""
+    found = 0 if has_parameters(f, x, point) else enclosed_sign(f, {x: point})
+    return found or sign(evaluated(f, x, point))
 
 
 def compare(left: Expr, right: Expr) -> int:

@@ -12,7 +12,7 @@ from sympy import Add, Expr, Mul, Symbol
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.enclose import BITS, enclose
 from marginsym.exact.balls.intervals import Span, bounds_beside, hull, span_product, span_sum
 from marginsym.exact.calculus import depends, derivative, substitute
 from marginsym.exact.forms.reshape import terms_by_shape
@@ -23,14 +23,15 @@ from marginsym.exact.signs.sign import ascending, inside, is_infinite
 BOUNDED = (sp.sin, sp.cos, sp.atan, sp.erf, sp.tanh, sp.polygamma)
 _MOST_TERMS = 12
 _MOST_CUTS = 10
-Zeros = Callable[[Expr], list[Expr]]
 
 
-def clear_from(f: Expr, x: Symbol, end: Expr, side: int, other: Expr, zeros: Zeros) -> Expr | None:
+def clear_from(
+    f: Expr, x: Symbol, end: Expr, side: int, other: Expr, zeros: Callable[[Expr], list[Expr]]
+) -> Expr | None:
     """A point short of `other`, between which and `end` `f` has no zero. `zeros` solves the simpler equations."""
     terms = terms_by_shape(expand(f), x)
     for leader in terms if len(terms) <= _MOST_TERMS else ():
-        with suppress(Unsupported), ctx.workprec(128):
+        with suppress(Unsupported), ctx.workprec(BITS):
             scale = _split(leader, x)[1]
             ratios = [_split(term, x) for term in terms]
             ratios = [(bounded, factored(steady / scale)) for bounded, steady in ratios]

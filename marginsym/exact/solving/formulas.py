@@ -1,44 +1,81 @@
-"""The classical solutions of a cubic and of an equation for Lambert's W, on the branch through a given point."""
+"""The classical solutions of polynomial equations and of those for Lambert's W, on the branch through a point."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+from collections.abc import Iterator
 
-from sympy import Expr, LambertW, S, Symbol, acos, acosh, asin, asinh, cos, cosh, exp, sin, sinh, sqrt
+from sympy import Add, Expr, LambertW, S, acos, acosh, asin, asinh, cos, cosh, exp, sin, sinh, sqrt
 
-from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.factoring import coefficients, factored
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import depends, derivative, symbols_of
+from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
 from marginsym.exact.forms.tidy import shortest, tidy
 from marginsym.exact.signs.sign import sign
+from marginsym.exact.solving.equation import LEVEL, Equation, Point
 
-# The sign of a function at the point.
-Side = Callable[[Expr], int]
-# An inner function, its value, and the seams at whose zeros that formula stops holding.
-Solved = tuple[Expr, Expr, list[Expr]]
+_HIGHEST_SHIFTED = 24
 
 
-def cubic(u: Expr, p: Expr, y: Expr, side: Side) -> Solved:
+def polynomial_in(inner: Expr, terms: list[Expr], f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+    """Solve for `inner` a polynomial whose coefficients, from the constant up, hold `LEVEL`: that is `f`, and `y`."""
+    while terms and _drops_out(terms[-1], y):
+        terms = terms[:-1]
+    step = math.gcd(*(power for power, term in enumerate(terms) if term is not S.Zero))
+    if step == 0:
+        return
+    if step > 1:
+        inner, terms = inner**step, terms[::step]
+    given = [substitute(term, LEVEL, y) for term in terms]
+    if len(terms) == 2:
+        yield Equation(inner, -given[0] / given[1])
+    elif len(terms) == 3:
+        c, b, a = given
+        way = at.sign(substitute(2 * terms[2] * inner + terms[1], LEVEL, f))
+        seams = (substitute(terms[2], LEVEL, f),) if depends(terms[2], LEVEL) else ()
+        yield Equation(inner, (way * sqrt(expand(b * b - 4 * a * c)) - b) / (2 * a), seams)
+    elif len(terms) - 1 > _HIGHEST_SHIFTED:
+        return
+    elif any(depends(term, LEVEL) for term in terms[1:]):
+        if terms[0] is not S.Zero and not any(depends(term, LEVEL) for term in terms[:-1]):
+            yield from polynomial_in(1 / inner, terms[::-1], f, y, at)
+    elif (shift := terms[-2] / ((len(terms) - 1) * terms[-1])) is not S.Zero:
+        moved = coefficients(Add(*(term * (at.x - shift) ** power for power, term in enumerate(terms))), at.x)
+        if moved is not None and moved[-2] is S.Zero:
+            yield from polynomial_in(inner + shift, moved, f, y, at)
+    elif len(terms) == 4:
+        yield _cubic(inner, terms[1] / terms[3], expand(-given[0] / given[3]), at)
+
+
+def _drops_out(term: Expr, y: Expr) -> bool:
+    if depends(term, LEVEL):
+        return not symbols_of(y) and sign(substitute(term, LEVEL, y)) == 0
+    return sign(term) == 0
+
+
+def _cubic(u: Expr, p: Expr, y: Expr, at: Point) -> Equation:
     """Solve u**3 + p*u = y without complex numbers."""
-    slope, way, third = sign(p), side(u), S.One / 3
+    slope, way, third = sign(p), at.sign(u), S.One / 3
     if slope == 0:
-        return u, way * (way * y) ** third, []
+        return Equation(u, way * (way * y) ** third)
     radius = tidy(2 * sqrt(slope * p / 3))
     ratio = shortest(4 * y / radius**3)
     # Between the zeros of the seam, each level is taken three times.
-    seams = [3 * u**2 + 4 * p] if slope < 0 else []
-    if seams and side(seams[0]) < 0:
-        value = -radius * sin(asin(ratio) / 3) if side(3 * u**2 + p) < 0 else way * radius * cos(acos(way * ratio) / 3)
+    seams = (3 * u**2 + 4 * p,) if slope < 0 else ()
+    if seams and at.sign(seams[0]) < 0:
+        middle = at.sign(3 * u**2 + p) < 0
+        value = -radius * sin(asin(ratio) / 3) if middle else way * radius * cos(acos(way * ratio) / 3)
     elif symbols_of(y):
         value = radius * (sinh(asinh(ratio) / 3) if slope > 0 else way * cosh(acosh(way * ratio) / 3))
     else:
         spread, half = sqrt(y**2 / 4 + p**3 / 27), way * y / 2
         value = way * ((spread + half) ** third - slope * (slope * (spread - half)) ** third)
-    return u, value, seams
+    return Equation(u, value, seams)
 
 
-def lambert(pair: list[Expr], x: Symbol, y: Expr, side: Side) -> Solved | None:
+def lambert(pair: list[Expr], y: Expr, at: Point) -> Iterator[Equation]:
     """Solve A*B = y, if log B is a multiple of a power of A, up to a constant: then Z exp(Z) is known."""
+    x = at.x
     for first, second in (pair, pair[::-1]):
         base, n = (first, S.One) if isinstance(first, exp) else first.as_base_exp()
         if depends(n, x):
@@ -48,9 +85,10 @@ def lambert(pair: list[Expr], x: Symbol, y: Expr, side: Side) -> Solved | None:
         m = factored(derivative(growth, x) / growth * rate)
         if depends(m, x) or m is S.Zero:
             continue
-        z, way = factored(growth / n), side(base)
+        z, way = factored(growth / n), at.sign(base)
         multiple, rest = expand(z / tidy((way * base) ** m)), expand(second * exp(-expand(growth / m)))
         if not (depends(multiple, x) or depends(rest, x)):
             value = tidy(multiple * (y * way**n / rest) ** (m / n))
-            return z, LambertW(value) if side(z + 1) > 0 else LambertW(value, -1), [] if m == n == 1 else [base]
-    return None
+            w = LambertW(value) if at.sign(z + 1) > 0 else LambertW(value, -1)
+            yield Equation(z, w, () if m == n == 1 else (base,))
+            return

@@ -5,20 +5,22 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from flint import arb, ctx
-from sympy import Expr, Symbol
+from sympy import Expr, Symbol, cos, sin
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.polynomials import from_fmpq
-from marginsym.exact.balls.enclose import enclose, taylor
+from marginsym.exact.balls.enclose import BITS, ball_sign, enclose, taylor
 from marginsym.exact.balls.intervals import bounds_beside, hull, span_of
 from marginsym.exact.balls.recognise import exactly
+from marginsym.exact.signs.sign import is_infinite
 from marginsym.limits import MAX_PIECES
 
-_BITS = 128
 _TAYLOR_ORDER = 6
 _DEPTH = 24
 _DEPTH_AT_A_SINGULAR_END = 4
 _MOST_BOXES = 40 * MAX_PIECES
+# The boxes that may be looked at for each zero that is found.
+_PATIENCE = 200
 # Off centre, since roots favour simple numbers, and a cut must not be a root.
 _CUTS = (arb(67) / 128, arb(29) / 64, arb(19) / 32)
 
@@ -44,16 +46,19 @@ class _Edge(NamedTuple):
 def isolate(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[Box]:
     """Boxes, from left to right, outside which `f` has no zero between `low` and `high`."""
     boxes: list[Box] = []
-    with ctx.workprec(_BITS):
-        pending = [(_Edge(enclose(low), 0, low), _Edge(enclose(high), 0, high), 0, _BITS)]
-        for _ in range(_MOST_BOXES):
+    # On a tail, terms may cancel ever more closely, which Rolle's theorem does not mind. It cannot remove a wave.
+    impatient = (is_infinite(low) or is_infinite(high)) and not f.has(sin, cos)
+    with ctx.workprec(BITS):
+        pending = [(_Edge(enclose(low), 0, low), _Edge(enclose(high), 0, high), 0, BITS)]
+        for count in range(_MOST_BOXES):
             if not pending:
                 return boxes
             left, right, depth, ctx.prec = pending.pop()
             free, monotone, singular = _examine(f, x, left, right)
             if free or (monotone and left.sign * right.sign > 0):
                 continue
-            stalled = depth >= (_DEPTH_AT_A_SINGULAR_END if singular else _DEPTH)
+            exhausted = impatient and count > _PATIENCE * (1 + sum(box.monotone for box in boxes))
+            stalled = exhausted or depth >= (_DEPTH_AT_A_SINGULAR_END if singular else _DEPTH)
             cut = None if monotone or stalled else _cut(f, x, left, right)
             if cut is not None:
                 pending += [(cut, right, depth + 1, ctx.prec), (left, cut, depth + 1, ctx.prec)]
@@ -70,20 +75,16 @@ def _examine(f: Expr, x: Symbol, left: _Edge, right: _Edge) -> tuple[bool, bool,
         box = left.ball.union(right.ball)
         whole = taylor(f, x, box, _TAYLOR_ORDER + 1)
         values, slopes = whole[:2]
-        if _has_zero(values) and _has_zero(slopes) and whole[-1].is_finite():
+        if not (ball_sign(values) or ball_sign(slopes)) and whole[-1].is_finite():
             terms, offset = [*taylor(f, x, box.mid(), _TAYLOR_ORDER), whole[-1]], box - box.mid()
             values = _horner(terms, offset)
             slopes = _horner([power * term for power, term in enumerate(terms)][1:], offset)
-        if not (_has_zero(values) and _has_zero(slopes)):
-            return not _has_zero(values), not _has_zero(slopes), False
+        if ball_sign(values) or ball_sign(slopes):
+            return bool(ball_sign(values)), bool(ball_sign(slopes)), False
     for edge, other in ((left, right), (right, left)):
         if edge.end is not None and not (edge.ball.is_finite() and taylor(f, x, edge.ball, 2)[1].is_finite()):
             return bool(bounds_beside(f, x, edge.end, other.ball).sign()), False, True
     return bool(span_of(f, x, hull(left.ball, right.ball)).sign()), False, False
-
-
-def _has_zero(ball: arb) -> bool:
-    return not (ball > 0 or ball < 0)
 
 
 def _horner(terms: list[arb], offset: arb) -> arb:
@@ -105,8 +106,7 @@ def _cut(f: Expr, x: Symbol, left: _Edge, right: _Edge) -> _Edge | None:
             else:
                 point = share
             point = point.mid()
-            value = enclose(f, {x: point})
-            if low < point < high and not _has_zero(value):
-                return _Edge(point, 1 if value > 0 else -1)
-        ctx.prec = min(4 * ctx.prec, 32 * _BITS)
+            if low < point < high and (way := ball_sign(enclose(f, {x: point}))):
+                return _Edge(point, way)
+        ctx.prec = min(4 * ctx.prec, 32 * BITS)
     return None

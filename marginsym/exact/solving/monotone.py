@@ -7,22 +7,23 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
-from flint import ctx
 from sympy import Expr, Mul, Symbol
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import factored, factors
 from marginsym.exact.algebra.polynomials import rational_function
-from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.enclose import enclosed_sign
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import depends, derivative, has_parameters, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import leading, limit
 from marginsym.exact.signs.algebraic import evaluated
 from marginsym.exact.signs.identity import evident_sign, vanishes
-from marginsym.exact.signs.sign import ascending, inside, known_sign, sign, steady_sign
+from marginsym.exact.signs.sign import ascending, inside, known_sign, sign, sign_at, steady_sign
 from marginsym.exact.solving.invert import invert
 from marginsym.exact.solving.roots import zeros
+
+_MOST_RECUTS = 3
 
 
 def sign_chart(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[tuple[Expr, Expr, int]]:
@@ -36,10 +37,8 @@ def sign_chart(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[tuple[Expr, Ex
 
 def _sign_between_zeros(f: Expr, x: Symbol, low: Expr, high: Expr) -> int:
     point = inside(low, high)
-    if point.is_Rational and rational_function(f, x) is not None:
-        return sign(evaluated(f, x, point))
-    if symbols_of(f) == {x} and not symbols_of(point):
-        return _evident_sign_at(f, x, point) or sign(substitute(f, x, point))
+    if not has_parameters(f, x, point):
+        return sign_at(f, x, point)
     # Factor by factor, since the sign of an exponential or a radical is known whatever the parameters are.
     constant, parts = factors(f)
     found = sign(constant)
@@ -61,21 +60,18 @@ def _sign_of_factor(f: Expr, x: Symbol, low: Expr, high: Expr) -> int:
     return steady_sign(value)
 
 
-def _evident_sign_at(f: Expr, x: Symbol, point: Expr) -> int:
-    with ctx.workprec(128):
-        ball = enclose(f, {x: enclose(point)})
-    return (ball > 0) - (ball < 0)
-
-
-def _is_nonzero_nearby(f: Expr, x: Symbol, point: Expr, high: Expr) -> bool:
-    if _evident_sign_at(f, x, point):
+def _is_evidently_nonzero(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
+    """Whether a ball shows a value other than 0: at a simple point or, since that is often a zero, beside it."""
+    point = inside(low, high)
+    if has_parameters(f, x, point):
+        return False
+    if enclosed_sign(f, {x: point}):
         return True
-    return not symbols_of(high) and bool(_evident_sign_at(f, x, (6 * point + inside(point, high)) / 7))
+    return not symbols_of(high) and bool(enclosed_sign(f, {x: (6 * point + inside(point, high)) / 7}))
 
 
 def is_zero_throughout(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
-    point = inside(low, high)
-    if symbols_of(f) == {x} and not symbols_of(point) and _is_nonzero_nearby(f, x, point, high):
+    if _is_evidently_nonzero(f, x, low, high):
         return False
     # Looking for the zeros also sets apart the parameter values at which all of `f` vanishes.
     return sign_chart(f, x, low, high)[0][2] == 0
@@ -84,12 +80,12 @@ def is_zero_throughout(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
 def _is_evidently_zero(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
     if (fraction := rational_function(f, x)) is not None:
         return fraction[0].is_zero()
-    point = inside(low, high)
     if has_parameters(f, x, low, high):
         scale = Mul(*(factor for factor, power in factors(f)[1] if power > 0 and not depends(factor, x)))
         return sign(scale) == 0 or vanishes(f)
-    if _is_nonzero_nearby(f, x, point, high):
+    if _is_evidently_nonzero(f, x, low, high):
         return False
+    point = inside(low, high)
     # No factor under a root or a logarithm changes its sign on the interval.
     return vanishes(f, lambda factor: evident_sign(substitute(factor, x, point)))
 
@@ -112,6 +108,7 @@ class Branch:
 
 
 def branches(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[Branch]:
+    """The interval, cut at each zero of the derivative."""
     chart = sign_chart(derivative(f, x), x, low, high)
     turns = [evaluated(f, x, a) for a, _, _ in chart[1:]]
     values = pairwise(map(tidy, [limit(f, x, low, 1), *turns, limit(f, x, high, -1)]))
@@ -121,26 +118,16 @@ def branches(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[Branch]:
 def inverses(branch: Branch, level: Expr, depth: int = 0) -> Iterator[tuple[Branch, Expr]]:
     """The solution of function = level on a strictly monotone branch, which is cut where the formula changes."""
     f, x = branch.function, branch.x
-    if depth > 3:
+    if depth > _MOST_RECUTS:
         raise Unsupported(f"cannot solve {brief(f)} = {level} for {x}")
     found = invert(f, x, level, inside(branch.low, branch.high))
     if found is None:
-        yield (
-            branch,
-            Inverse(
-                min(f, factored(f), key=size) if rational_function(f, x) else f,
-                x,
-                branch.low,
-                branch.high,
-                level,
-                branch.start,
-                branch.stop,
-            ),
-        )
+        shown = min(f, factored(f), key=size) if rational_function(f, x) else f
+        yield branch, Inverse(shown, x, branch.low, branch.high, level, branch.start, branch.stop)
         return
-    seams = ascending(a for seam in found[1] for a, _, _ in sign_chart(seam, x, branch.low, branch.high)[1:])
+    seams = ascending(a for seam in found.seams for a, _, _ in sign_chart(seam, x, branch.low, branch.high)[1:])
     if not seams:
-        yield branch, found[0]
+        yield branch, found.formula
         return
     for part in branch.cut(seams, [tidy(substitute(f, x, seam)) for seam in seams]):
         yield from inverses(part, level, depth + 1)

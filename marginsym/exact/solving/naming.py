@@ -34,10 +34,12 @@ def polynomial_zeros(poly: fmpq_poly, x: Symbol, low: Expr, high: Expr) -> list[
     start = -reach if is_infinite(low) or symbols_of(low) else max(-reach, int(floor_of(low)))
     stop = reach if is_infinite(high) or symbols_of(high) else min(reach, -int(floor_of(-high)))
     found = brackets(poly, start, stop) if start < stop else []
-    function = from_polynomial(fmpq_poly(poly), x) if found else None
+    if not found:
+        return []
+    function = from_polynomial(fmpq_poly(poly), x)
     roots = [Root(function, x, from_fmpq(a), from_fmpq(b)) for a, b in found]
     wanted = [index for index, root in enumerate(roots) if compare(low, root) < 0 < compare(high, root)]
-    return named(roots, -oo, oo, wanted)
+    return named(roots, function, x, -oo, oo, wanted)
 
 
 def _low_degree_zeros(c: int, b: int, a: int = 0) -> list[Expr]:
@@ -49,8 +51,8 @@ def _low_degree_zeros(c: int, b: int, a: int = 0) -> list[Expr]:
     return [centre - reach, centre + reach]
 
 
-def named(points: list[Expr], low: Expr, high: Expr, wanted: list[int] | None = None) -> list[Expr]:
-    """All the zeros of one function between two ends, or those `wanted`, each in closed form or a readable bracket."""
+def named(points: list[Expr], f: Expr, x: Symbol, low: Expr, high: Expr, wanted: list[int] | None = None) -> list[Expr]:
+    """All the zeros of `f` between two ends, or those `wanted`, each in closed form or in a readable bracket."""
     chosen = range(len(points)) if wanted is None else wanted
     names = dict(enumerate(points))
     nameless = []
@@ -68,7 +70,10 @@ def named(points: list[Expr], low: Expr, high: Expr, wanted: list[int] | None = 
         twins = [*([opposite] if opposite in unnamed else []), *unnamed[-2:]]
         image = next((found for twin in twins if (found := image_of(twin, points[index])) is not None), None)
         if image is None:
-            unnamed.append(_readable(points[index], edges[index], edges[index + 2]))
+            # A multiple zero is a root of a derivative, whose other zeros a wider bracket might take in.
+            root = points[index]
+            own = root.function == substitute(f, x, root.variable)
+            unnamed.append(_readable(root, edges[index], edges[index + 2]) if own else root)
         names[index] = unnamed[-1] if image is None else image
     return [names[index] for index in chosen]
 
@@ -85,7 +90,7 @@ def _closed_form(root: Root) -> Expr | None:
             return candidate
     x = Symbol(root.variable.name)
     found = invert(substitute(root.function, root.variable, x), x, root.level, root)
-    return found[0] if found is not None and size(found[0]) <= _LONGEST_NAME else None
+    return found.formula if found is not None and size(found.formula) <= _LONGEST_NAME else None
 
 
 def _is_biquadratic(poly: fmpq_poly) -> bool:

@@ -13,7 +13,7 @@ from itertools import accumulate, pairwise
 from typing import Generic, NamedTuple, TypeVar
 
 import sympy as sp
-from sympy import Basic, Expr, Mul, Piecewise, Pow, S, Symbol, cos, sin
+from sympy import Basic, Expr, Mul, Piecewise, Pow, S, Symbol
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, BooleanAtom, BooleanFunction
 
@@ -21,7 +21,7 @@ from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.polynomials import polynomial
 from marginsym.exact.calculus import CACHE_SIZE, depends, substitute, symbols_of
-from marginsym.exact.domains import DOMAINS, ENTIRE
+from marginsym.exact.domains import DOMAINS, ENTIRE, SPECIAL, SPELT_OUT
 from marginsym.exact.signs.sign import ascending, by_value, compare, floor_of, inside, is_infinite, sign, steady_sign
 from marginsym.exact.solving.monotone import branches, sign_chart
 from marginsym.exact.solving.roots import EndlessZeros, zeros
@@ -57,6 +57,7 @@ def pieces(expr: Basic, x: Symbol, low: Expr, high: Expr) -> list[Piece[Expr]]:
 
 
 def value_at(expr: Basic, x: Symbol, point: Expr) -> Expr:
+    """The value, with every choice of case proved. Raises `Undefined` if there is none."""
     return _Splitter(x, point).split(expr, point, point)[0].value
 
 
@@ -92,37 +93,12 @@ def overlaid(layers: Sequence[Sequence[Piece[Value]]]) -> list[Piece[tuple[Value
 
 
 _ENTIRE = (sp.Add, Mul, *ENTIRE)
-_SPELT_OUT: dict[type, Callable[..., Expr]] = {
-    sp.re: lambda u: u,
-    sp.im: lambda u: S.Zero,
-    sp.conjugate: lambda u: u,
-    sp.UnevaluatedExpr: lambda u: u,
-    sp.cot: lambda u: cos(u) / sin(u),
-    sp.sec: lambda u: 1 / cos(u),
-    sp.csc: lambda u: 1 / sin(u),
-    sp.coth: lambda u: 1 / sp.tanh(u),
-    sp.sech: lambda u: 1 / sp.cosh(u),
-    sp.csch: lambda u: 1 / sp.sinh(u),
-    sp.sinc: lambda u: sin(u) / u,
-    sp.acot: lambda u: Piecewise((sp.pi / 2, sp.Eq(u, 0)), (sp.atan(1 / u), True)),
-    sp.asec: lambda u: sp.acos(1 / u),
-    sp.acsc: lambda u: sp.asin(1 / u),
-    sp.acoth: lambda u: sp.atanh(1 / u),
-    sp.asech: lambda u: sp.acosh(1 / u),
-    sp.acsch: lambda u: sp.asinh(1 / u),
-    sp.erfcinv: lambda u: sp.erfinv(1 - u),
-    sp.factorial: lambda u: sp.gamma(u + 1),
-    sp.frac: lambda u: u - sp.floor(u),
-    sp.Mod: lambda u, period: u - period * sp.floor(u / period),
-    sp.Contains: lambda u, subset: subset.as_relational(u),
-}
-# Special functions are taken only where their last argument is positive, which they are analytic in.
-_SPECIAL = (sp.gamma, sp.loggamma, sp.lowergamma, sp.uppergamma, sp.expint, sp.polygamma, sp.besseli, sp.besselk, sp.Ci)
 _HOLDS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 
 
 @lru_cache(CACHE_SIZE)
 def is_entire(node: Basic) -> bool:
+    """Whether an expression is built only of parts that are analytic on the whole line."""
     if node.is_Atom:
         return node is not S.NaN
     if node.is_Pow:
@@ -160,8 +136,8 @@ class _Splitter:
             return [Piece(low, high, node if self.point is None else substitute(node, self.x, self.point))]
         if isinstance(node, Piecewise):
             return self._by_cases(node, low, high)
-        if type(node) in _SPELT_OUT:
-            return self.split(_SPELT_OUT[type(node)](*node.args), low, high)
+        if type(node) in SPELT_OUT:
+            return self.split(SPELT_OUT[type(node)](*node.args), low, high)
         if hasattr(node, "bound_symbols"):
             raise _unknown(node)
         layers = [self.split(argument, low, high) for argument in node.args]
@@ -212,7 +188,7 @@ class _Splitter:
             return by_sign(
                 Mul(*tests(*arguments)), lambda way: _applied(node, arguments, way) if way in signs else None
             )
-        if isinstance(node, _SPECIAL) and all(way > 0 for _, _, way in sign_chart(arguments[-1], self.x, low, high)):
+        if isinstance(node, SPECIAL) and all(way > 0 for _, _, way in sign_chart(arguments[-1], self.x, low, high)):
             return by_sign(arguments[-1], lambda _: node.func(*arguments))
         analytic = node.is_Pow or isinstance(node, (*_ENTIRE, BooleanFunction, BooleanAtom))
         if analytic or (node.is_Function and not any(depends(argument, self.x) for argument in arguments)):

@@ -1,0 +1,173 @@
+"""The zeros of a function that cannot be undone, from the stretches on which it is monotone.
+
+Bisection proves such stretches by enclosures. What it leaves open (a multiple zero, a singular end, a tail) and all
+that has parameters goes to Rolle's theorem: between two zeros of the derivative lies one zero at most.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from flint import ctx
+from sympy import Expr, Mul, S, Symbol, cos, erf, erfc, exp, sin
+
+from marginsym.errors import Unsupported, brief
+from marginsym.exact.algebra.factoring import collected, factors
+from marginsym.exact.algebra.rewrite import by_definitions, nodes
+from marginsym.exact.algebra.ring import Ring
+from marginsym.exact.balls.enclose import BITS, enclose, enclosed_sign, taylor
+from marginsym.exact.balls.implicit import Inverse, Root
+from marginsym.exact.balls.intervals import bounds_beside
+from marginsym.exact.calculus import depends, derivative, has_parameters, size, substitute
+from marginsym.exact.forms.reshape import HYPERBOLIC, in_lambert
+from marginsym.exact.series import limit
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import ascending, compare, inside, is_infinite, sign, sign_at
+from marginsym.exact.solving.dominance import BOUNDED, clear_from
+from marginsym.exact.solving.invert import invert
+from marginsym.exact.solving.isolate import isolate
+from marginsym.exact.solving.naming import named
+
+# Finds the zeros of a simpler function of some variable between two ends.
+Zeros = Callable[[Expr, Symbol, Expr, Expr], list[Expr]]
+
+_LARGEST_DERIVATIVE = 20_000
+_MOST_LEAPS = 200
+
+
+class EndlessZeros(Unsupported):
+    """The zeros may pile up at an end of the interval."""
+
+    def __init__(self, f: Expr) -> None:
+        super().__init__(
+            f"{brief(f)} may have infinitely many zeros on the support; try a bounded support away from them"
+        )
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Unsupported, self.args
+
+
+def not_isolated(f: Expr, low: Expr, high: Expr) -> Unsupported:
+    return Unsupported(
+        f"cannot isolate the zeros of {brief(f)} between {brief(low)} and {brief(high)}; try it factored"
+    )
+
+
+def by_bisection(f: Expr, x: Symbol, low: Expr, high: Expr, zeros: Zeros) -> list[Expr]:
+    """The zeros of a function without parameters."""
+    points = []
+    for box in isolate(f, x, low, high):
+        if box.monotone:
+            points += _between_turns(f, f, x, [box.low, box.high])
+        else:
+            points += by_rolle(f, x, box.low, box.high, zeros)
+    return named(points, f, x, low, high)
+
+
+def by_rolle(f: Expr, x: Symbol, low: Expr, high: Expr, zeros: Zeros) -> list[Expr]:
+    """The zeros of `f`, from those of its derivative. Near a singular end, that must also be simpler than `f`."""
+    if size(f) > _LARGEST_DERIVATIVE:
+        raise not_isolated(f, low, high)
+    divisor = S.One
+    if not (_is_analytic_at(f, x, low) and _is_analytic_at(f, x, high)):
+        if (clear := _without_clear_ends(f, x, low, high, zeros)) is not None:
+            return zeros(f, x, *clear) if compare(*clear) < 0 else []
+        if f.has(*HYPERBOLIC) and (plain := by_definitions(f, HYPERBOLIC)) != f:
+            return zeros(plain, x, low, high)
+        if (change := in_lambert(f, x)) is not None:
+            # The derivative of W holds W again, but in W as the variable it is elementary.
+            ends = ascending([limit(change.inner, x, low, 1), limit(change.inner, x, high, -1)])
+            equations = [change.inner.args[0] - w * exp(w) for w in zeros(change.outer, change.variable, *ends)]
+            return ascending(point for equation in equations for point in zeros(equation, x, low, high))
+        divisor = _divisor(f, x)
+    slope = derivative(f, x) * divisor - f * derivative(divisor, x)
+    turns = [] if not depends(slope, x) or vanishes(slope) else zeros(slope, x, low, high)
+    return _between_turns(f, f / divisor, x, [low, *ascending([*turns, *zeros(divisor, x, low, high)]), high])
+
+
+def _is_analytic_at(f: Expr, x: Symbol, point: Expr) -> bool:
+    if is_infinite(point) or has_parameters(f, x, point):
+        return False
+    with ctx.workprec(BITS):
+        ball = enclose(point)
+        # A series takes x**3 log(x) at 0 for 0, where the plain ball does not.
+        return bool(taylor(f, x, ball, 2)[1].is_finite() and enclose(f, {x: ball}).is_finite())
+
+
+def _divisor(f: Expr, x: Symbol) -> Expr:
+    """What to divide by, so that the derivative is simpler in the outermost generator."""
+    ring = Ring(f)
+    top, bottom = ring.fraction(f)
+    generators = {index: ring.generator(index) for index, degree in enumerate(top.degrees()) if degree > 0}
+    moving = [i for i, g in generators.items() if g != x and depends(g, x) and not isinstance(g, (sin, cos))]
+    if not moving:
+        return S.One
+    # The derivative of erf brings in a new generator, so erf must go before those that could be removed for ever.
+    index = next((i for i in moving if isinstance(generators[i], (erf, erfc))), moving[0])
+    parts = [part for part in collected(top, index) if not part.is_zero()]
+    is_power = generators[index].is_Pow or isinstance(generators[index], exp)
+    divisor = ring.expr(parts[0 if is_power else -1]) / ring.expr(bottom)
+    return Mul(*(factor**power for factor, power in factors(divisor)[1] if depends(factor, x)))
+
+
+def _without_clear_ends(f: Expr, x: Symbol, low: Expr, high: Expr, zeros: Zeros) -> tuple[Expr, Expr] | None:
+    """A shorter interval, if bounds show that `f` has no zero near a singular end. Derivatives of waves never do."""
+    bounded = [node for node in nodes(f) if isinstance(node, BOUNDED) and depends(node, x)]
+    for end, side, other in ((high, -1, low), (low, 1, high)):
+        if not bounded or _is_analytic_at(f, x, end):
+            continue
+        unbounded = [node for node in bounded if is_infinite(limit(node.args[-1], x, end, side))]
+        if unbounded and not has_parameters(f, x, low, high):
+            if bounds_beside(f, x, end, enclose(other)).sign():
+                return low, low
+            cut = clear_from(f, x, end, side, other, lambda simpler: zeros(simpler, x, low, high))
+            if cut is not None:
+                return (low, cut) if side < 0 else (cut, high)
+        if any(isinstance(node, (sin, cos)) for node in unbounded):
+            raise EndlessZeros(f)
+    return None
+
+
+def _between_turns(f: Expr, ratio: Expr, x: Symbol, points: list[Expr]) -> list[Expr]:
+    """The zeros of `f`, if `ratio` has the same ones and is monotone between the points."""
+    found = []
+    for index, (low, high) in enumerate(pairwise(points)):
+        if index and sign_at(f, x, low) == 0:
+            found.append(low)
+        first = _sign_of_limit(ratio, x, low, 1)
+        if first * _sign_of_limit(ratio, x, high, -1) >= 0:
+            continue
+        if has_parameters(f, x, low, high):
+            found.append(_crossing_with_parameters(f, ratio, x, low, high))
+        else:
+            found.append(Root(f, x, _towards(ratio, x, low, high, first), _towards(ratio, x, high, low, -first)))
+    return found
+
+
+def _sign_of_limit(f: Expr, x: Symbol, end: Expr, side: int) -> int:
+    # The exact value at a cut can be enormous: SymPy writes 12**(p/q) as the q-th root of an integer.
+    found = enclosed_sign(f, {x: end}) if _is_analytic_at(f, x, end) else 0
+    return found or sign(limit(f, x, end, side))
+
+
+def _crossing_with_parameters(f: Expr, ratio: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
+    if substitute(f, x, S.Zero) is S.Zero and compare(low, S.Zero) < 0 < compare(high, S.Zero):
+        return S.Zero
+    closed = invert(ratio, x, S.Zero, inside(low, high))
+    if closed is not None and not closed.seams:
+        return closed.formula
+    return Inverse(ratio, x, low, high, S.Zero, limit(ratio, x, low, 1), limit(ratio, x, high, -1))
+
+
+def _towards(f: Expr, x: Symbol, end: Expr, other: Expr, wanted: int) -> Expr:
+    """A rational at or near `end` at which the monotone `f` has the sign that it has at that end."""
+    if end.is_Rational and _is_analytic_at(f, x, end):
+        return end
+    point = inside(*ascending([end, other]))
+    for leap in range(1, _MOST_LEAPS):
+        if sign_at(f, x, point) == wanted:
+            return point
+        nearer = point + sign(end) * (abs(point) + 1) * 2**leap if is_infinite(end) else end + (point - end) / 2**leap
+        point = nearer if nearer.is_Rational else inside(*ascending([end, nearer]))
+    raise not_isolated(f, end, other)
