@@ -10,6 +10,7 @@ CACHE_SIZE = 4096
 _BOUND_INDEX = 1
 
 
+@lru_cache(CACHE_SIZE)
 def bound(symbol: Symbol) -> Dummy:
     """The namesake that stands for `symbol` inside a root or an integral, where `substitute` cannot capture it."""
     return Dummy(symbol.name, dummy_index=_BOUND_INDEX)

@@ -22,10 +22,11 @@ from marginsym.exact.algebra.ring import (
     prime_powers,
 )
 from marginsym.exact.balls.enclose import enclose
-from marginsym.exact.balls.recognise import guesses
+from marginsym.exact.balls.recognise import guesses, rational_in
 from marginsym.exact.calculus import CACHE_SIZE, size, symbols_of, without
 from marginsym.exact.forms.variants import variants, with_powers_inside
 from marginsym.exact.signs.algebraic import is_algebraic, is_algebraic_zero
+from marginsym.exact.signs.identity import vanishes
 
 _LARGEST = 600
 _SHORT = 10
@@ -38,7 +39,7 @@ def tidy(expr: Expr) -> Expr:
     """An equal expression, wherever `expr` is real and defined, written as briefly as we can."""
     if expr.is_Atom or size(expr) > _LARGEST:
         return expr
-    best = shortest(transformed(_recognised(expr), _with_tidy_arguments))
+    best = shortest(transformed(_as_one_angle(_recognised(expr)), _with_tidy_arguments))
     for form in variants(best):
         best = min(best, shortest(transformed(form, _with_tidy_arguments)), key=size)
     if any(node.is_Pow and symbols_of(node.exp) for node in nodes(best)):
@@ -64,6 +65,20 @@ def _recognised(expr: Expr) -> Expr:
     with ctx.workprec(_RECOGNISING_BITS):
         simple = [guess for guess in guesses(enclose(expr)) if is_algebraic(guess)]
     return next((guess for guess in simple if is_algebraic_zero(Add(expr, -guess, evaluate=False))), expr)
+
+
+def _as_one_angle(expr: Expr) -> Expr:
+    """A constant sum of arcs, as the one arctangent of a rational and the multiple of pi that it is proved to be."""
+    terms = [] if symbols_of(expr) else [term.as_coeff_Mul(rational=True)[1] for term in Add.make_args(expr)]
+    arcs = sum(isinstance(term, (sp.asin, sp.acos, sp.atan)) for term in terms)
+    if arcs < 2 or arcs + (pi in terms) < len(terms):
+        return expr
+    with ctx.workprec(_RECOGNISING_BITS):
+        ball = enclose(expr)
+        slope = rational_in(ball.tan())
+        arc = S.Zero if slope is None else sp.atan(slope)
+        turn = rational_in((ball - enclose(arc)) / enclose(pi))
+    return arc + turn * pi if turn is not None and vanishes(expr - arc - turn * pi) else expr
 
 
 @lru_cache(CACHE_SIZE)
@@ -195,9 +210,11 @@ def _logarithm(argument: Expr) -> Expr:
         return power * log(Mul(*(prime ** (count // power) for prime, count in prime_powers(argument))))
     if argument.is_Add and (area := _as_an_area(argument)) is not None:
         return area
-    constant, rest = argument.as_coeff_Mul(rational=True)
-    if isinstance(rest, sp.LambertW):
-        return _logarithm(constant * rest.args[0]) - rest
+    lamberts = [factor for factor in Mul.make_args(argument) if isinstance(factor, sp.LambertW)]
+    if len(lamberts) == 1 and not symbols_of(constant := without(argument, lamberts[0])):
+        return _logarithm(constant * lamberts[0].args[0]) - lamberts[0]
+    if argument.is_Pow and argument.exp is S.NegativeOne and argument.base.is_Add:
+        return -_logarithm(argument.base)
     if symbols_of(argument) and sorted(power for _, power in factors(argument)[1]) == [-1, 1]:
         half = factored((argument - 1) / (argument + 1))
         if not half.is_Add and size(half) + 2 < size(argument):

@@ -23,6 +23,8 @@ from marginsym.limits import MAX_DEGREE
 Measure = tuple[float, frozenset[tuple[object, int]]]
 
 _MOST_BITS = 2**17
+_SHORT_DEGREE = 3
+_HIGHEST_SINE = 5
 _ARCS = {
     cos: (acos, asin, atan),
     sin: (acos, asin, atan),
@@ -41,6 +43,7 @@ def evaluated(f: Expr, x: Symbol, point: Expr) -> Expr:
 
 
 def polynomial_at(poly: fmpq_poly, point: Expr) -> Expr:
+    """The value, in lowest terms where the point is algebraic."""
     found = _reduced_value(poly, fmpq_poly([1]), point)
     return from_polynomial(poly, point) if found is None else found
 
@@ -61,10 +64,32 @@ def _reduced_value(above: fmpq_poly, below: fmpq_poly, point: Expr) -> Expr | No
         return None
     if core.is_Pow:
         return from_polynomial(top * bottom.xgcd(modulus)[1] % modulus, core)
+    if isinstance(core, cos) and bottom.is_one() and (short := _over_a_sine(top, core, modulus)) is not None:
+        return short
     # A remainder with enormous coefficients helps nobody, unless it is a constant.
     if max(top.degree(), bottom.degree()) > 0 and top.numer().height_bits() > whole[0].numer().height_bits() + 16:
         top, bottom = whole
     return from_polynomial(top, core) if bottom.is_one() else from_polynomial(top, core) / from_polynomial(bottom, core)
+
+
+def _over_a_sine(poly: fmpq_poly, cosine: Expr, modulus: fmpq_poly) -> Expr | None:
+    """A long polynomial in cos(a) as a linear one over a power of sin(a), as a Chebyshev polynomial's slope is."""
+    sine = _sine_in_its_cosine(cosine) if poly.degree() > _SHORT_DEGREE else None
+    for power in range(1, _HIGHEST_SINE + 1) if sine is not None else ():
+        poly = poly * sine % modulus
+        if poly.degree() <= 1:
+            return from_polynomial(poly, cosine) / sin(cosine.args[0]) ** power
+    return None
+
+
+@lru_cache(CACHE_SIZE)
+def _sine_in_its_cosine(cosine: Expr) -> fmpq_poly | None:
+    """sin(a) is cos(a - pi/2), which is cos(k a) for some k if the order of a is a multiple of 4."""
+    turn = cosine.args[0] / (2 * pi)
+    if turn.q % 4:
+        return None
+    k = (turn.p - turn.q // 4) * pow(turn.p, -1, turn.q) % turn.q
+    return fmpq_poly(fmpz_poly.chebyshev_t(min(k, turn.q - k))) % _minimal_polynomial(cosine)
 
 
 @lru_cache(CACHE_SIZE)

@@ -8,7 +8,7 @@ from flint import arb, ctx, fmpq_poly
 from sympy import Expr, Rational, S, Symbol, cos, oo, pi, sqrt
 
 from marginsym.exact.algebra.polynomials import brackets, from_fmpq, from_polynomial, polynomial, root_bound
-from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.enclose import ball_sign, enclose, taylor
 from marginsym.exact.balls.implicit import Root
 from marginsym.exact.balls.recognise import guesses, rational_in
 from marginsym.exact.calculus import size, substitute, symbols_of
@@ -70,15 +70,13 @@ def named(points: list[Expr], f: Expr, x: Symbol, low: Expr, high: Expr, wanted:
         twins = [*([opposite] if opposite in unnamed else []), *unnamed[-2:]]
         image = next((found for twin in twins if (found := image_of(twin, points[index])) is not None), None)
         if image is None:
-            # A multiple zero is a root of a derivative, whose other zeros a wider bracket might take in.
-            root = points[index]
-            own = root.function == substitute(f, x, root.variable)
-            unnamed.append(_readable(root, edges[index], edges[index + 2]) if own else root)
+            unnamed.append(_readable(points[index], f, x, edges[index], edges[index + 2]))
         names[index] = unnamed[-1] if image is None else image
     return [names[index] for index in chosen]
 
 
 def _closed_form(root: Root) -> Expr | None:
+    """A guessed constant that is proved to be the root, or else a short solution of its equation."""
     poly = polynomial(root.function, root.variable)
     with ctx.workprec(_BITS):
         ball = enclose(root)
@@ -106,11 +104,19 @@ def _cosines(ball: arb) -> Iterator[Expr]:
             yield way * radius * cos(angle * pi, evaluate=False)
 
 
-def _readable(root: Root, before: Expr, after: Expr) -> Root:
-    """The root in the widest decimal bracket that stays clear of its neighbours."""
+def _readable(root: Root, f: Expr, x: Symbol, before: Expr, after: Expr) -> Root:
+    """The root in the widest decimal bracket that stays clear of the neighbouring zeros of `f`."""
+    # A multiple zero is the root of a derivative, whose other zeros may lie nearer than those neighbours.
+    is_own = root.function == substitute(f, x, root.variable)
     for digits in range(_MOST_DIGITS):
         unit = Rational(1, 10**digits)
         low = floor_of(root / unit) * unit
-        if compare(before, low) < 0 < compare(after, low + unit) and compare(low, root):
+        is_clear = compare(before, low) < 0 < compare(after, low + unit) and compare(low, root)
+        if is_clear and (is_own or _is_monotone(root.function, root.variable, low, low + unit)):
             return root.within(low, low + unit)
     return root
+
+
+def _is_monotone(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
+    with ctx.workprec(_BITS):
+        return bool(ball_sign(taylor(f, x, enclose(low).union(enclose(high)), 2)[1]))
