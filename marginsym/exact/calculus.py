@@ -61,6 +61,12 @@ def separate(expr: Expr, x: Symbol, operation: type[Expr]) -> tuple[Expr, Expr]:
     return operation(*free), operation(*(part for part in parts if depends(part, x)))
 
 
+def weighted_terms(expr: Expr, x: Symbol) -> tuple[Expr, list[tuple[Expr, Expr]]]:
+    """The terms that are free of `x`, and each other term as its constant factor and the rest."""
+    constant, rest = separate(expr, x, Add)
+    return constant, [separate(term, x, Mul) for term in Add.make_args(rest)]
+
+
 def without(product: Expr, part: Expr) -> Expr:
     """A product less some of its own factors. Dividing by a sum would set off SymPy's slow assumptions."""
     return Mul(*(factor for factor in Mul.make_args(product) if factor not in Mul.make_args(part)))

@@ -91,3 +91,14 @@ ONE_TO_ONE: dict[type, OneToOne] = {
     sp.erfinv: OneToOne(1, sp.erf, domain=_UNIT),
     sp.erfcinv: OneToOne(-1, sp.erfc, domain=(S.Zero, S(2))),
 }
+
+
+def is_never_zero(f: Expr) -> bool:
+    """Whether `f` plainly has no zero on an analytic piece, where radicands and arguments of gamma are positive."""
+    if f.is_Mul:
+        return all(map(is_never_zero, f.args))
+    if f.is_Pow:
+        return not f.exp.is_Integer or is_never_zero(f.base)
+    if isinstance(f, sp.polygamma):
+        return bool(f.args[0].is_positive)
+    return isinstance(f, (sp.exp, sp.gamma, sp.factorial)) or bool(f.is_Rational and f.p)

@@ -2,12 +2,32 @@ import random
 
 import numpy
 import pytest
-from sympy import Rational, S, Symbol, atan, cos, erf, exp, expand, lambdify, log, oo, pi, sin, sqrt, tanh
+from sympy import (
+    LambertW,
+    Rational,
+    S,
+    Symbol,
+    atan,
+    chebyshevt,
+    cos,
+    erf,
+    exp,
+    expand,
+    lambdify,
+    log,
+    oo,
+    pi,
+    sin,
+    sqrt,
+    tanh,
+)
+from sympy.stats import Uniform
 
-from marginsym.exact.solving.monotone import branches, inverses
+from marginsym import Model
+from marginsym.exact.balls.implicit import Root
 from marginsym.exact.solving.roots import EndlessZeros, zeros
 
-x, t = Symbol("x"), Symbol("t")
+x, a = Symbol("x"), Symbol("a", positive=True)
 
 
 def sign_changes(f, low, high):
@@ -25,6 +45,10 @@ def sign_changes(f, low, high):
         (tanh(x) - x / 2 + exp(-(x**2)), -oo, (-20, 20)),
         (exp(x) - x**10 - 1, -oo, (-50, 50)),
         (sin(x) - x / 50, -oo, (-60, 60)),
+        (erf(x) - tanh(x), -oo, (-10, 10)),
+        (erf(x) - tanh(6 * x / 5), -oo, (-10, 10)),
+        (erf(x) - x / sqrt(1 + x**2), -oo, (-20, 20)),
+        (12**x - 3 + 2 * sin(40 * x), -oo, (-20, 20)),
         (log(x) ** 2 - sqrt(x), S.Zero, (0, 6000)),
     ],
     ids=str,
@@ -58,33 +82,44 @@ def test_endless_zeros_are_refused():
 
 
 @pytest.mark.parametrize(
-    "f",
+    ("f", "low", "high", "expected"),
     [
-        x**3 - x,
-        x**3 + x**2 + x,
-        x**4 - 3 * x**2,
-        (x + 1) / (x**2 + 1),
-        x * exp(-(x**2)),
-        x**2 * exp(-x),
-        x + exp(x),
-        x / sqrt(1 + x**2),
-        x + sqrt(x + 3),
-        x + 2 * sqrt(1 + x**2),
-        log(x + 3) - log(3 - x),
-        (x + 3) * log(x + 3),
-        sin(2 * x) * cos(2 * x),
-        3 * sin(x) + 4 * cos(x),
-        exp(2 * x) - 3 * exp(x),
-        cos(x**2),
-        x**3 / (x**3 + (4 - x) ** 3),
-        2**x / (2**x + 3**x),
+        (sin(x) + 2 * cos(x) - 1, 0, 7, [pi / 2, 2 * pi - atan(Rational(3, 4))]),
+        (sin(x) - sin(x + 1), 0, 3, [(pi - 1) / 2]),
+        (sin(x) - cos(pi * x), 0, 1, [pi / (2 + 2 * pi)]),
+        (atan(x) + atan(2 * x) - pi / 4, -oo, oo, [(sqrt(17) - 3) / 4]),
+        (atan(x) + atan(x + 1) - pi / 2, -oo, oo, [(sqrt(5) - 1) / 2]),
+        (log(1 + exp(x)) - 2 * x, -oo, oo, [log((1 + sqrt(5)) / 2)]),
+        (log(1 + x) - x / 2, -1, oo, [0, -1 - 2 * LambertW(-exp(-S.Half) / 2, -1)]),
+        (LambertW(x) - x / 2, 0, oo, [log(4)]),
     ],
     ids=str,
 )
-def test_closed_inverses_hold_along_the_whole_branch(f):
-    for branch in branches(f, x, Rational(-29, 10), Rational(5, 2)):
-        for part, formula in inverses(branch, t):
-            assert "Inverse" not in str(formula)
-            for share in (Rational(1, 97), Rational(47, 97), Rational(96, 97)):
-                point = (part.low + share * (part.high - part.low)).evalf(40)
-                assert complex(formula.subs(t, f.subs(x, point)).evalf(20)) == pytest.approx(float(point))
+def test_textbook_equations_have_their_closed_forms(f, low, high, expected):
+    assert zeros(f, x, S(low), S(high)) == expected
+
+
+def test_the_bracket_of_a_double_zero_holds_no_other_turning_point():
+    g = sin(7 * x) + x**2
+    turn = Root(g.diff(x), x, Rational(3, 5), Rational(7, 10))
+    (found,) = [zero for zero in zeros(g - g.subs(x, turn), x, S(-2), S(2)) if abs(float(zero) - 0.65) < 0.01]
+    assert len(sign_changes(found.function.subs(found.variable, x), float(found.low), float(found.high))) == 1
+
+
+def test_the_slopes_of_a_chebyshev_polynomial_are_written_with_a_sine():
+    contacts = Model((1 + chebyshevt(14, x)) / 2, Uniform(x, -1, 1)).contacts()
+    # T(cos(a)) = cos(14 a), so T' is 14 sin(14 a)/sin(a).
+    assert (contacts[-1].location, contacts[-1].right.coefficient) == (cos(pi / 28), 7 / sin(pi / 28))
+
+
+@pytest.mark.parametrize(
+    "eta",
+    [x**2 / (x**2 + a * exp(-x)), exp(-x) / (exp(-x) + a * x**2), sqrt(x + 3) / (sqrt(x + 3) + a * sqrt(2 - x))],
+    ids=str,
+)
+def test_zeros_with_a_parameter_are_closed_and_right_in_every_case(eta):
+    found = Model(eta, Uniform(x, -3, 2)).threshold_set()
+    assert "Inverse" not in str(found)
+    for value in (Rational(1, 5), Rational(1, 2), S.One, S(2), S(7)):
+        expected = sign_changes(eta.subs(a, value) - S.Half, -2.9999, 1.9999)
+        assert sorted(map(float, found.subs(a, value))) == pytest.approx(list(expected), abs=1e-4)

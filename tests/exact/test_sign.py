@@ -33,6 +33,9 @@ HIDDEN_ZEROS = [
     QUINTIC**10 - (QUINTIC + 1) ** 2,
     LEFT * sin(LEFT) - RIGHT * sin(RIGHT),
     sp.erf(1) + sp.erfc(1) - 1,
+    2 ** (2 - sp.LambertW(4 * log(2)) / log(2)) - sp.LambertW(4 * log(2)) / log(2),
+    sin(pi / (2 + 2 * pi)) - cos(pi**2 / (2 + 2 * pi)),
+    atan(1 + sqrt(2 / sp.tan(1))) + atan(1 - sqrt(2 / sp.tan(1))) - 1,
 ]
 
 

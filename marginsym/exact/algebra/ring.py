@@ -152,6 +152,7 @@ def common_measure(numbers: Sequence[Rational]) -> Rational:
 
 
 def content(total: Expr) -> Rational:
+    """The positive rational that can be taken out of a sum."""
     return common_measure([term.as_coeff_Mul(rational=True)[0] for term in Add.make_args(total)])
 
 

@@ -36,6 +36,7 @@ def simplest_between(low: fmpq, high: fmpq) -> fmpq:
 
 
 def rational_in(ball: arb) -> Rational | None:
+    """A fraction in the ball that is too simple to lie there by chance."""
     if not (ball.rad() * _SURPRISE < 1 and abs(ball) < arb(2) ** 256):
         return None
     if ball.contains(0):

@@ -11,7 +11,7 @@ from sympy import Add, Dummy, Expr, Mul, Pow, S, Symbol, atan, cos, exp, pi, sin
 from marginsym.exact.algebra.factoring import coefficients, factored, factors
 from marginsym.exact.algebra.rewrite import by_definitions, in_common_angles, nodes, transformed
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import depends, separate, size, substitute, symbols_of
+from marginsym.exact.calculus import depends, separate, size, substitute, symbols_of, weighted_terms
 from marginsym.exact.signs.identity import evident_sign
 
 WAVES = (sin, cos, tan, sp.cot, sp.sec, sp.csc)
@@ -39,8 +39,7 @@ def reshaped(f: Expr, x: Symbol) -> Iterator[Expr]:
 
 def _as_a_product(f: Expr, x: Symbol) -> Iterator[Expr]:
     """The sum or difference of two sines or cosines as a product, unless one angle is a multiple of the other."""
-    constant, rest = separate(f, x, Add)
-    terms = [separate(term, x, Mul) for term in Add.make_args(rest)]
+    constant, terms = weighted_terms(f, x)
     if len(terms) != 2 or not all(isinstance(wave, (sin, cos)) for _, wave in terms):
         return
     (scale, first), (other, second) = terms
@@ -59,12 +58,13 @@ def _in_one_wave(f: Expr, x: Symbol) -> Iterator[Expr]:
     (angle,) = angles
     plain = f.xreplace({sin(angle): _SINE, cos(angle): _COSINE})
     back = {_SINE: sin(angle), _COSINE: cos(angle)}
-    lowered = [expand(_without_squares(plain, *pair)) for pair in ((_SINE, _COSINE), (_COSINE, _SINE))]
+    lowered = [expand(_without_squares(plain, a, 1 - b**2)) for a, b in ((_SINE, _COSINE), (_COSINE, _SINE))]
     for form in lowered:
         if not (depends(form, _SINE) and depends(form, _COSINE)):
             yield form.xreplace(back)
             return
-    doubled = expand(_without_squares(lowered[0].xreplace({_SINE: sin(2 * angle) / (2 * _COSINE)}), _COSINE, None))
+    doubled = lowered[0].xreplace({_SINE: sin(2 * angle) / (2 * _COSINE)})
+    doubled = expand(_without_squares(doubled, _COSINE, _SQUARE))
     doubled = expand(doubled.xreplace({_SQUARE: (1 + cos(2 * angle)) / 2}))
     if not depends(doubled, _COSINE):
         plain, angle = doubled.xreplace({sin(2 * angle): _SINE, cos(2 * angle): _COSINE}), 2 * angle
@@ -75,8 +75,8 @@ def _in_one_wave(f: Expr, x: Symbol) -> Iterator[Expr]:
     yield from (form.xreplace(back) for form in lowered)
 
 
-def _without_squares(expr: Expr, wave: Symbol, other: Symbol | None) -> Expr:
-    square = _SQUARE if other is None else 1 - other**2
+def _without_squares(expr: Expr, wave: Expr, square: Expr) -> Expr:
+    """`expr` with each power of `wave` lowered to the first at most, given its square."""
 
     def rule(node: Expr) -> Expr:
         if node.is_Pow and node.base == wave and node.exp.is_Integer and node.exp > 1:

@@ -12,7 +12,7 @@ from sympy import Add, Expr, Mul, Pow, S, exp, log, pi
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored, factors
-from marginsym.exact.algebra.rewrite import is_open, nodes, transformed
+from marginsym.exact.algebra.rewrite import is_open, nodes, split_products, transformed
 from marginsym.exact.algebra.ring import (
     common_measure,
     content,
@@ -26,7 +26,7 @@ from marginsym.exact.balls.recognise import guesses, rational_in
 from marginsym.exact.calculus import CACHE_SIZE, size, symbols_of, without
 from marginsym.exact.forms.variants import variants, with_powers_inside
 from marginsym.exact.signs.algebraic import is_algebraic, is_algebraic_zero
-from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.identity import evident_sign, lambert_multiple, vanishes
 
 _LARGEST = 600
 _SHORT = 10
@@ -118,8 +118,12 @@ def _outer_nodes(expr: Expr) -> Iterator[Expr]:
         yield from _outer_nodes(part)
 
 
+def _exponentials(product: Expr) -> list[Expr]:
+    return [factor for factor in Mul.make_args(product) if isinstance(factor, exp) or factor is S.Exp1]
+
+
 def _with_exponentials_joined(expr: Expr) -> Expr:
-    powers = [factor for factor in Mul.make_args(expr) if isinstance(factor, exp) or factor is S.Exp1]
+    powers = _exponentials(expr)
     if len(powers) < 2:
         return expr
     rest = (factor for factor in expr.args if factor not in powers)
@@ -137,6 +141,7 @@ def _with_signs_turned(expr: Expr) -> Expr:
 
 
 def _with_rational_denominator(expr: Expr) -> Expr:
+    """1/(1 + sqrt(2)) as sqrt(2) - 1."""
     for factor in Mul.make_args(expr):
         if factor.is_Pow and factor.exp is S.NegativeOne and factor.base.is_Add and len(factor.base.args) == 2:
             first, second = factor.base.args
@@ -159,13 +164,10 @@ def _with_tidy_arguments(node: Expr) -> Expr:
         return node.func(in_logarithms(arguments[0]))
     if isinstance(node, sp.erfinv) and arguments[0].could_extract_minus_sign():
         return -sp.erfinv(-arguments[0])
-    short = node if arguments == node.args else node.func(*arguments)
-    # Multiplied out, an angle may shed a multiple of pi/2.
-    return (
-        node.func(expand(arguments[0]))
-        if isinstance(node, (sp.sin, sp.cos)) and node.has(pi) and symbols_of(node)
-        else short
-    )
+    if isinstance(node, (sp.sin, sp.cos)) and node.has(pi) and symbols_of(node):
+        # Multiplied out, an angle may shed a multiple of pi/2.
+        return node.func(expand(arguments[0]))
+    return node if arguments == node.args else node.func(*arguments)
 
 
 def in_logarithms(expr: Expr) -> Expr:
@@ -200,7 +202,7 @@ def _has_a_positive_base(power: Pow) -> bool:
 
 def _logarithm(argument: Expr) -> Expr:
     """log((1 + u)/(1 - u)) as 2 artanh(u), and the logarithm of an exponential as its exponent."""
-    powers = [factor for factor in Mul.make_args(argument) if isinstance(factor, exp) or factor is S.Exp1]
+    powers = _exponentials(argument)
     if powers and (len(powers) == 1 or not symbols_of(argument)):
         return powers[0].as_base_exp()[1] + _logarithm(without(argument, powers[0]))
     if argument.is_Pow and argument.base.is_Atom and argument.base.is_positive:
@@ -210,9 +212,13 @@ def _logarithm(argument: Expr) -> Expr:
         return power * log(Mul(*(prime ** (count // power) for prime, count in prime_powers(argument))))
     if argument.is_Add and (area := _as_an_area(argument)) is not None:
         return area
-    lamberts = [factor for factor in Mul.make_args(argument) if isinstance(factor, sp.LambertW)]
-    if len(lamberts) == 1 and not symbols_of(constant := without(argument, lamberts[0])):
-        return _logarithm(constant * lamberts[0].args[0]) - lamberts[0]
+    if (parts := lambert_multiple(argument)) is not None:
+        constant, w = parts
+        if constant.is_Rational:
+            return _logarithm(constant * w.args[0]) - w
+        apart = split_products(log(constant * w.args[0]), evident_sign)
+        if not any(isinstance(node, log) and symbols_of(node) for node in nodes(apart)):
+            return apart - w
     if argument.is_Pow and argument.exp is S.NegativeOne and argument.base.is_Add:
         return -_logarithm(argument.base)
     if symbols_of(argument) and sorted(power for _, power in factors(argument)[1]) == [-1, 1]:
@@ -232,7 +238,9 @@ def _as_an_area(total: Expr) -> Expr | None:
     constant, rest = roots[0].as_coeff_Mul(rational=True)
     u = total - roots[0]
     gap = expand(u**2 - roots[0] ** 2) if rest.is_Pow else None
-    return sp.asinh(u) if gap is S.NegativeOne else (1 if constant > 0 else -1) * sp.acosh(u) if gap is S.One else None
+    if gap is S.One:
+        return sp.acosh(u) if constant > 0 else -sp.acosh(u)
+    return sp.asinh(u) if gap is S.NegativeOne else None
 
 
 def _with_logarithms_joined(expr: Expr) -> Expr:
@@ -243,6 +251,7 @@ def _with_logarithms_joined(expr: Expr) -> Expr:
 
 
 def _joined(total: Expr) -> Expr:
+    """The logarithms of rationals in a sum as one, unless that would need a large power."""
     pairs = [term.as_coeff_Mul(rational=True) for term in Add.make_args(total)]
     logs = [(c, term.args[0]) for c, term in pairs if isinstance(term, log) and term.args[0].is_Rational]
     if not logs:

@@ -30,6 +30,7 @@ _MOST_COMPARED = 8
 
 
 def variants(expr: Expr) -> Iterator[Expr]:
+    """One form for each identity that may apply to the functions in `expr`."""
     parts = set(nodes(expr))
     functions = [node for node in parts if node.is_Function]
 
@@ -45,7 +46,7 @@ def variants(expr: Expr) -> Iterator[Expr]:
     if count(sin, cos) and not symbols_of(expr) and (cosines := as_cosines(expr)) is not None:
         yield cosines
     if count(sp.acos) and pi in parts:
-        yield replaced(sp.acos, lambda u: pi / 2 - sp.asin(u))
+        yield by_definitions(expr, (sp.acos,))
     if sum(isinstance(node, log) and bool(symbols_of(node)) for node in functions) > 1:
         yield transformed(expr, lambda node: _paired_logarithms(node) if node.is_Add else node)
         yield replaced(log, lambda u: split_products(log(u), evident_sign))
@@ -54,7 +55,7 @@ def variants(expr: Expr) -> Iterator[Expr]:
     if count(sp.gamma) > 1:
         yield transformed(expr, reduced_gamma)
     if count(sp.erfc):
-        expr = replaced(sp.erfc, lambda u: 1 - sp.erf(u))
+        expr = by_definitions(expr, (sp.erfc,))
         yield expr
     if 1 < count(*_ODD, sp.erfc) <= _MOST_COMPARED and (opposites := _opposites(expr)):
         expr = transformed(expr, lambda node: opposites.get(node, node))
@@ -64,7 +65,7 @@ def variants(expr: Expr) -> Iterator[Expr]:
     for guess in (1, -1) if tails == 1 and symbols_of(expr) else (1,) if tails else ():
         yield replaced(sp.erf, partial(_as_a_tail, guess))
     if any(isinstance(node, (sin, cos, sp.tan)) and node.args[0].has(*_ARCS) for node in functions):
-        yield in_common_angles(replaced(sp.tan, lambda u: sin(u) / cos(u)))
+        yield in_common_angles(by_definitions(expr, (sp.tan,)))
     if any(isinstance(node, (exp, sp.sinh, sp.cosh, sp.tanh)) and _unwinds(node.args[0]) for node in functions):
         yield expand(by_definitions(expr))
 

@@ -110,6 +110,7 @@ def is_algebraic(expr: Expr) -> bool:
 
 
 def is_algebraic_zero(expr: Expr) -> bool:
+    """True if `expr` is algebraic and proved to be 0."""
     measure = _measure(expr)
     if measure is None:
         return False

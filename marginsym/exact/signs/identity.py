@@ -7,7 +7,7 @@ import operator
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache, reduce
-from itertools import islice
+from itertools import combinations, islice
 
 from flint import arb, ctx, fmpq_mpoly, fmpq_poly
 from sympy import Add, Expr, LambertW, Mul, Rational, S, acos, asin, atan, cos, exp, log, pi, sin
@@ -27,8 +27,10 @@ from marginsym.exact.algebra.ring import Ring, linear_terms
 from marginsym.exact.balls.enclose import BITS, enclose, enclosed_sign
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.balls.recognise import guesses, rational_in
-from marginsym.exact.calculus import CACHE_SIZE, symbols_of
+from marginsym.exact.calculus import CACHE_SIZE, symbols_of, without
 from marginsym.exact.signs.algebraic import is_algebraic, is_algebraic_zero
+
+_MOST_ANGLES = 4
 
 
 def evident_sign(expr: Expr) -> int | None:
@@ -54,7 +56,12 @@ def vanishes(expr: Expr, orientation: Orientation = evident_sign) -> bool:
         return True
     settled = _related_roots(transformed(expr, _settled_arguments))
     plain = in_common_angles(split_products(transformed(by_definitions(settled), _without_exp_of_lambert), orientation))
-    return _cancels(plain) or (not symbols_of(expr) and _inverse_functions_cancel(by_definitions(settled)))
+    return _cancels(plain) or (not symbols_of(expr) and _constant_cancels(by_definitions(settled)))
+
+
+def _constant_cancels(expr: Expr) -> bool:
+    related = _related_angles(expr)
+    return (related != expr and _cancels(in_common_angles(related))) or _inverse_functions_cancel(expr)
 
 
 def _cancels(expr: Expr) -> bool:
@@ -84,6 +91,7 @@ def _is_generator(expr: Expr) -> bool:
 
 
 def _equations(node: Expr) -> Iterator[Expr]:
+    """What is 0 by the definition of a node."""
     if isinstance(node, (Root, Inverse)):
         yield node.residual(node)
     elif isinstance(node, LambertW):
@@ -127,12 +135,39 @@ def _settled_arguments(node: Expr) -> Expr:
 
 def _without_exp_of_lambert(node: Expr) -> Expr:
     """exp(W(z)) is z/W(z), for z other than 0."""
-    if isinstance(node, log) and isinstance(w := node.args[0].as_coeff_Mul(rational=True)[1], LambertW):
-        return log(node.args[0] / w * w.args[0]) - w
-    if not isinstance(node, exp) or not node.has(LambertW):
+    if not node.has(LambertW):
         return node
-    terms = linear_terms(node.args[0])
+    if isinstance(node, log) and (parts := lambert_multiple(node.args[0])) is not None:
+        constant, w = parts
+        return log(constant * w.args[0]) - w
+    if node.is_Pow and node.base.is_Rational and node.base.p > 0:
+        terms = linear_terms(split_products(log(node.base), evident_sign) * node.exp)
+    elif isinstance(node, exp):
+        terms = linear_terms(node.args[0])
+    else:
+        return node
     return Mul(*((term.args[0] / term) ** c if isinstance(term, LambertW) else exp(c * term) for c, term in terms))
+
+
+def lambert_multiple(expr: Expr) -> tuple[Expr, Expr] | None:
+    """c and W(z), if `expr` is c W(z) for a constant c."""
+    found = [factor for factor in Mul.make_args(expr) if isinstance(factor, LambertW)]
+    return None if len(found) != 1 or symbols_of(constant := without(expr, found[0])) else (constant, found[0])
+
+
+def _related_angles(expr: Expr) -> Expr:
+    """Constant angles whose sum or difference is a rational multiple of pi, written through the first of them."""
+    angles = dict.fromkeys(node.args[0] for node in nodes(expr) if isinstance(node, (sin, cos)) and node.is_number)
+    images: dict[Expr, Expr] = {}
+    for first, second in combinations([angle for angle in angles if not (angle / pi).is_Rational], 2):
+        for way in () if first in images or second in images else (1, -1):
+            if (turn := _as_rational((second - way * first) / pi)).is_Rational:
+                images[second] = way * first + turn * pi
+
+    def rule(node: Expr) -> Expr:
+        return node.func(images[node.args[0]]) if isinstance(node, (sin, cos)) and node.args[0] in images else node
+
+    return transformed(expr, rule) if images else expr
 
 
 def without_hidden_rationals(expr: Expr) -> Expr:
@@ -201,8 +236,12 @@ def _inverse_functions_cancel(expr: Expr) -> bool:
     if any(isinstance(term, log) for _, term in terms):
         powers = [term.args[0] ** (c * scale) if isinstance(term, log) else exp(c * scale * term) for c, term in terms]
         return _cancels(Mul(*powers) - 1)
-    if all(term is pi or isinstance(term, (asin, acos, atan)) for _, term in terms):
-        with ctx.workprec(BITS):
-            small = abs(enclose(expr)) * scale < arb(1)
-        return bool(small) and is_algebraic_zero(sin(Rational(scale) * expr, evaluate=False))
-    return False
+    if not any(isinstance(term, (asin, acos, atan)) for _, term in terms):
+        return False
+    with ctx.workprec(BITS):
+        if not abs(enclose(expr)) * scale < arb(1):
+            return False
+    sine = sin(Rational(scale) * expr, evaluate=False)
+    if is_algebraic(sine):
+        return is_algebraic_zero(sine)
+    return len(terms) <= _MOST_ANGLES and scale <= _MOST_ANGLES and _cancels(in_common_angles(sine))

@@ -15,7 +15,7 @@ import sympy as sp
 from sympy import Expr, LambertW, Pow, S, Symbol, acos, asin, cos, exp, log, oo, pi
 
 from marginsym.exact.calculus import depends, separate, substitute
-from marginsym.exact.domains import ONE_TO_ONE
+from marginsym.exact.domains import ONE_TO_ONE, is_never_zero
 from marginsym.exact.forms.tidy import shortest, tidy
 from marginsym.exact.signs.sign import floor_of
 from marginsym.exact.solving.equation import Equation, Point
@@ -34,7 +34,7 @@ class Solution(NamedTuple):
 def invert(f: Expr, x: Symbol, level: Expr, point: Expr) -> Solution | None:
     """None if no closed form is found."""
     found = _solve(f, level, Point(x, point), count())
-    return found and Solution(tidy(found.formula), found.seams)
+    return found and Solution(tidy(found.formula), [seam for seam in found.seams if not is_never_zero(seam)])
 
 
 def undoing(node: Expr) -> tuple[Callable[[Expr], Expr], Expr, Expr] | None:

@@ -88,7 +88,10 @@ def _closed_form(root: Root) -> Expr | None:
             return candidate
     x = Symbol(root.variable.name)
     found = invert(substitute(root.function, root.variable, x), x, root.level, root)
-    return found.formula if found is not None and size(found.formula) <= _LONGEST_NAME else None
+    if found is None or size(found.formula) > _LONGEST_NAME:
+        return None
+    # Later steps must see that the function vanishes there, as they always do at a `Root`.
+    return found.formula if poly is not None or vanishes(root.residual(found.formula)) else None
 
 
 def _is_biquadratic(poly: fmpq_poly) -> bool:

@@ -53,6 +53,7 @@ def shifted(expr: Basic, x: Symbol, shift: Expr) -> Basic:
 
 
 def repeats(expr: Basic, x: Symbol, period: Expr) -> bool:
+    """True if `expr` is proved to have that period."""
     return shifted(expr, x, period) == shifted(expr, x, S.Zero)
 
 

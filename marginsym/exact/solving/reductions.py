@@ -16,9 +16,18 @@ from sympy import Add, Dummy, Expr, Mul, Pow, S, Symbol, atan, cos, default_sort
 
 from marginsym.exact.algebra.factoring import coefficients, factored, factors, in_one_generator, monomials
 from marginsym.exact.algebra.polynomials import from_fmpq, from_polynomial, polynomial, rational_function
-from marginsym.exact.algebra.rewrite import nodes, transformed
+from marginsym.exact.algebra.rewrite import nodes, split_products, transformed
 from marginsym.exact.algebra.ring import Ring, expand
-from marginsym.exact.calculus import CACHE_SIZE, depends, separate, size, substitute, symbols_of
+from marginsym.exact.calculus import (
+    CACHE_SIZE,
+    depends,
+    has_parameters,
+    separate,
+    size,
+    substitute,
+    symbols_of,
+    weighted_terms,
+)
 from marginsym.exact.forms.reshape import WAVES, Substitution, in_a_tangent, in_lambert, reshaped, terms_by_shape
 from marginsym.exact.signs.identity import evident_sign, vanishes
 from marginsym.exact.solving.equation import LEVEL, Equation, Point
@@ -146,11 +155,10 @@ def _in_the_root(f: Expr, radicand: Expr, degree: int, root: Symbol) -> Expr:
 
 def _sum_of_logarithms(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
     """Exponentiate a sum of logarithms, or one such as log(1 + exp(x)) - x that is then in one generator."""
-    constant, rest = separate(f, at.x, Add)
-    terms = [separate(term, at.x, Mul) for term in Add.make_args(rest)]
+    constant, terms = weighted_terms(f, at.x)
     scales = [scale for scale, shape in terms if isinstance(shape, log)]
     if f.is_Add and scales:
-        product = Mul(*(exp(term / scales[0]) for term in Add.make_args(rest)))
+        product = Mul(*(exp(scale * shape / scales[0]) for scale, shape in terms))
         if len(scales) == len(terms) or in_one_generator(product, at.x) is not None:
             yield Equation(product, exp((y - constant) / scales[0]))
 
@@ -197,7 +205,8 @@ def _lambert(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
     terms = terms_by_shape(f, at.x)
     if y is S.Zero and len(terms) == 2:
         for equation in _lambert_product(factored(terms[0] / terms[1]), S.NegativeOne, at):
-            yield equation._replace(seams=(terms[1], *equation.seams))
+            # The quotient may turn where `f` does not, and then W changes its branch.
+            yield equation._replace(seams=(terms[1], equation.function + 1, *equation.seams))
     is_pair = rest.is_Add and len(rest.args) == 2
     if not is_pair or factored(rest).is_Mul:
         yield from _lambert_product(rest, y - constant, at)
@@ -238,8 +247,8 @@ def _cross_multiplied(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
     ring = Ring(f)
     top, bottom = (monomials(ring.expr(part), [at.x]) for part in ring.fraction(f))
     shapes = sorted({*top, *bottom}, key=lambda shape: (size(shape), default_sort_key(shape)))
-    if len(shapes) == 2 == len(bottom):
-        (b, d), (a, c) = ((top.get(shape, S.Zero), bottom[shape]) for shape in shapes)
+    if len(shapes) == 2 == max(len(top), len(bottom)):
+        (b, d), (a, c) = ((top.get(shape, S.Zero), bottom.get(shape, S.Zero)) for shape in shapes)
         yield from _away_from(shapes[0], Equation(shapes[1] / shapes[0], (d * y - b) / (a - c * y)), at)
 
 
@@ -252,9 +261,9 @@ def _two_square_roots(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
 
 def _two_arctangents(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
     """The tangent of atan(u) + atan(v) or of atan(u) - atan(v)."""
-    constant, rest = separate(f, at.x, Add)
-    terms = [separate(term, at.x, Mul) for term in Add.make_args(rest)]
-    if len(terms) == 2 and all(isinstance(shape, atan) for _, shape in terms):
+    constant, terms = weighted_terms(f, at.x)
+    # With parameters, the seam and the sign of the root would make many cases that are hard to tell apart.
+    if len(terms) == 2 and all(isinstance(shape, atan) for _, shape in terms) and not has_parameters(f, at.x):
         (scale, first), (other, second) = sorted(terms, key=lambda term: term[0].could_extract_minus_sign())
         if other in (scale, -scale):
             u, v = first.args[0], other / scale * second.args[0]
@@ -273,6 +282,15 @@ def _logarithm(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
         bases_are_positive = all(base is S.Exp1 or f.has(log(base)) for base, _ in pairs)
         if bases_are_positive and in_one_generator(total, at.x) is not None:
             yield Equation(total, log(y))
+
+
+def _split_logarithms(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+    """Logarithms such as log(2 x) and log(x**3), which are one generator once they are split."""
+    if len({node for node in nodes(f) if isinstance(node, log) and depends(node, at.x)}) > 1:
+        # No factor under a logarithm changes its sign on an analytic piece.
+        plain = split_products(f, lambda factor: evident_sign(at.value(factor)))
+        if plain != f and in_one_generator(plain, at.x) is not None:
+            yield Equation(plain, y)
 
 
 def _lambert_as_the_variable(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
@@ -296,5 +314,6 @@ _RULES = (
     _two_square_roots,
     _two_arctangents,
     _logarithm,
+    _split_logarithms,
     _lambert_as_the_variable,
 )

@@ -13,7 +13,7 @@ from flint import ctx
 from sympy import Expr, Mul, S, Symbol, cos, erf, erfc, exp, sin
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra.factoring import collected, factors
+from marginsym.exact.algebra.factoring import coefficients, collected, factors
 from marginsym.exact.algebra.rewrite import by_definitions, nodes
 from marginsym.exact.algebra.ring import Ring
 from marginsym.exact.balls.enclose import BITS, enclose, enclosed_sign, taylor
@@ -23,7 +23,7 @@ from marginsym.exact.calculus import depends, derivative, has_parameters, size, 
 from marginsym.exact.forms.reshape import HYPERBOLIC, in_lambert
 from marginsym.exact.series import limit
 from marginsym.exact.signs.identity import vanishes
-from marginsym.exact.signs.sign import ascending, compare, inside, is_infinite, sign, sign_at
+from marginsym.exact.signs.sign import ascending, compare, inside, is_infinite, known_sign, sign, sign_at
 from marginsym.exact.solving.dominance import BOUNDED, clear_from
 from marginsym.exact.solving.invert import invert
 from marginsym.exact.solving.isolate import isolate
@@ -155,9 +155,18 @@ def _crossing_with_parameters(f: Expr, ratio: Expr, x: Symbol, low: Expr, high: 
     if substitute(f, x, S.Zero) is S.Zero and compare(low, S.Zero) < 0 < compare(high, S.Zero):
         return S.Zero
     closed = invert(ratio, x, S.Zero, inside(low, high))
-    if closed is not None and not closed.seams:
+    if closed is not None and all(_keeps_its_sign(seam, x, low, high) for seam in closed.seams):
         return closed.formula
     return Inverse(ratio, x, low, high, S.Zero, limit(ratio, x, low, 1), limit(ratio, x, high, -1))
+
+
+def _keeps_its_sign(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
+    """Whether a line is seen to have no zero between two ends, without a split into cases."""
+    line = coefficients(f, x)
+    if line is None or len(line) != 2 or not known_sign(line[1]):
+        return False
+    zero = -line[0] / line[1]
+    return known_sign(low - zero) in (0, 1) or known_sign(zero - high) in (0, 1)
 
 
 def _towards(f: Expr, x: Symbol, end: Expr, other: Expr, wanted: int) -> Expr:

@@ -18,6 +18,7 @@ from marginsym.exact.algebra.polynomials import rational_function
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, has_parameters, separate, substitute, symbols_of
+from marginsym.exact.domains import is_never_zero
 from marginsym.exact.forms.reshape import in_one_power, reshaped
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import limit
@@ -60,7 +61,7 @@ def _of_one_term(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list[
 
 
 def _of_a_factor(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list[Expr]:
-    if _has_no_zero(f):
+    if is_never_zero(f):
         return []
     if rational_function(f, x) is not None:
         return zeros(f, x, low, high)
@@ -91,13 +92,6 @@ def _below(depth: int) -> Zeros:
         return zeros(f, x, low, high, depth + 1)
 
     return deeper
-
-
-def _has_no_zero(factor: Expr) -> bool:
-    """On an analytic piece, a radicand and the argument of a gamma function are positive."""
-    if isinstance(factor, sp.polygamma):
-        return bool(factor.args[0].is_positive)
-    return factor.is_Pow or isinstance(factor, (exp, sp.gamma, sp.factorial))
 
 
 def _by_generator(inner: Expr, terms: list[Expr], x: Symbol, low: Expr, high: Expr, depth: int) -> list[Expr] | None:
