@@ -6,8 +6,9 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cmp_to_key
 
-from sympy import Add, Dummy, Expr, S, Symbol, ceiling, floor
+from sympy import Add, Basic, Dummy, Expr, S, Symbol, ceiling, floor
 from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.algebra.rewrite import is_open, nodes
@@ -125,18 +126,10 @@ class MarginLaw:
     def of(cls, shares: Sequence[Share]) -> MarginLaw:
         """Sweep the levels upwards. Each at which a share begins or ends starts a case."""
         levels = ascending([S.Zero, *(level for share in shares for level in (share.least, share.most))])
-        places = {level: index for index, level in enumerate(levels)}
-
-        def place(level: Expr) -> int:
-            return places[level] if level in places else bisect_left(levels, by_value(level), key=by_value)
-
-        starting, ending = defaultdict(list), defaultdict(list)
-        for number, share in enumerate(shares):
-            first, last = place(share.least), place(share.most)
-            if first > last:
-                raise Contradiction("cannot put the margins in order; narrow the parameters with assume=")
-            starting[first].append(number)
-            ending[last].append(number)
+        starting, ending = _by_level(shares, levels)
+        # SymPy sorts the terms of every sum, which is slow unless they come in order.
+        every = {term for share in shares for term in Add.make_args(share.below)}
+        ranks = {term: rank for rank, term in enumerate(sorted(every, key=cmp_to_key(Basic.compare)))}
         found: list[Case] = []
         makeup = []
         done: Expr = S.Zero
@@ -145,7 +138,9 @@ class MarginLaw:
             running |= {number: shares[number] for number in starting[index]}
             done = Add(done, *(running.pop(number).mass for number in ending[index]))
             if running:
-                case = _case(level, levels[index + 1], done, dict(running), starting[index])
+                terms = (term for share in running.values() for term in Add.make_args(share.below))
+                rising = Add(*sorted(terms, key=ranks.__getitem__))
+                case = _case(level, levels[index + 1], done, rising, dict(running), starting[index])
             else:
                 case = Case.constant(level, S.One if index == len(levels) - 1 else tidy(done))
             makeup.append((case, done, tuple(running.values())))
@@ -201,18 +196,37 @@ class MarginLaw:
         return [(substitute(formula, LEVEL, t), condition) for formula, condition in [*rows, (before, S.true)]]
 
 
-def _case(start: Expr, stop: Expr, done: Expr, running: dict[int, Share], new: list[int]) -> Case:
-    """From the mass that is `done`, and the `running` shares by number, of which the `new` ones begin at `start`."""
+def _by_level(shares: Sequence[Share], levels: list[Expr]) -> tuple[dict[int, list[int]], dict[int, list[int]]]:
+    """For the index of each level, the numbers of the shares that start there, and of those that end there."""
+    places = {level: index for index, level in enumerate(levels)}
+
+    def place(level: Expr) -> int:
+        return places[level] if level in places else bisect_left(levels, by_value(level), key=by_value)
+
+    starting, ending = defaultdict(list), defaultdict(list)
+    for number, share in enumerate(shares):
+        first, last = place(share.least), place(share.most)
+        if first > last:
+            raise Contradiction("cannot put the margins in order; narrow the parameters with assume=")
+        starting[first].append(number)
+        ending[last].append(number)
+    return starting, ending
+
+
+def _case(start: Expr, stop: Expr, done: Expr, rising: Expr, running: dict[int, Share], new: list[int]) -> Case:
+    """From the mass that is `done`, and the `running` shares by number, whose formulas add up to `rising`.
+
+    The `new` ones among them begin at `start`.
+    """
 
     def at_start() -> Expr:
         parts = (share.at_least if n in new else _evaluated(share.below, start) for n, share in running.items())
         return tidy(Add(done, *parts))
 
-    total = Add(done, *(share.below for share in running.values()))
     stairs = tuple(share.stairs for share in running.values() if share.stairs is not None)
     carried = tuple(share.below for number, share in running.items() if number not in new)
     # The argument of a floor must stay as it is, for `Stairs` and for SymPy to see that it is an integer at a step.
-    formula = tidy(total) if stairs else tidy_between(total, LEVEL, start, stop)
+    formula = tidy(rising + done) if stairs else tidy_between(rising + done, LEVEL, start, stop)
     return Case(start, formula, at_start, stairs, carried)
 
 

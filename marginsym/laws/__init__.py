@@ -1,6 +1,6 @@
 """Laws of features, from `sympy.stats` or our own, as plain data."""
 
-from marginsym.laws.combine import mixed, substituted, weighted
+from marginsym.laws.combine import mixed, substituted
 from marginsym.laws.line import line_law
 from marginsym.laws.normal import Gaussian, gaussian
 from marginsym.laws.own import Density, Mixture, UniformOn, features, parameters
@@ -21,5 +21,4 @@ __all__ = [
     "mixed",
     "parameters",
     "substituted",
-    "weighted",
 ]

@@ -1,4 +1,4 @@
-"""Laws made from others: weighted, mixed, or with values for their parameters."""
+"""Laws made from others: mixed, or with values for their parameters."""
 
 from __future__ import annotations
 
@@ -16,20 +16,8 @@ from marginsym.laws.named import named_law
 from marginsym.laws.needs import still_open
 
 
-def weighted(law: LineLaw, factor: Expr) -> LineLaw:
-    """`law` times a factor, which may hold the feature. The result has no name, and its mass need not be 1.
-
-    >>> from sympy import Rational
-    >>> from sympy.stats import Uniform
-    >>> from marginsym.laws import line_law
-    >>> weighted(line_law(Uniform("x", 0, 2)), Rational(1, 3)).spreads
-    (Spread(low=0, high=2, density=1/6),)
-    """
-    return mixed([(factor, law)])
-
-
 def mixed(components: Sequence[tuple[Expr, LineLaw]]) -> LineLaw:
-    """The sum of (weight, law) pairs of one feature."""
+    """The sum of (weight, law) pairs of one feature. A weight may hold the feature, and the mass need not be 1."""
     laws = [law for _, law in components]
     return LineLaw(
         laws[0].feature,

@@ -8,7 +8,7 @@ from sympy.stats import ContinuousRV, DiscreteRV, FiniteRV, MultivariateNormal, 
 from sympy.stats.crv_types import NormalDistribution
 
 from marginsym import Density, InvalidInput, Mixture, UniformOn, Unsupported
-from marginsym.laws import describe, features, gaussian, in_features, line_law, parameters, substituted, weighted
+from marginsym.laws import describe, features, gaussian, in_features, line_law, mixed, parameters, substituted
 from marginsym.laws.data import Atom, Lattice, Spread
 
 x, y, a, p = symbols("x y a p")
@@ -71,7 +71,7 @@ def test_degenerate_values():
 
 
 def test_weighting_by_a_formula():
-    law = weighted(line_law(Mixture((HALF, stats.Bernoulli(x, HALF)), (HALF, Uniform(x, 0, 1)))), p * x)
+    law = mixed([(p * x, line_law(Mixture((HALF, stats.Bernoulli(x, HALF)), (HALF, Uniform(x, 0, 1)))))])
     assert (law.spreads, law.atoms) == ((Spread(0, 1, p * x / 2),), (Atom(1, p / 4),))
     assert substituted(law, {p: 4}).atoms == (Atom(1, 1),)
 
