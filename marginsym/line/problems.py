@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sympy import Add, Expr, Mul, S, Symbol, exp
+from sympy import Add, Expr, Mul, Piecewise, S, Symbol, exp
 
+from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import nodes, transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, separate, symbols_of
 from marginsym.exact.forms.reshape import as_one_power
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.series import limit
 from marginsym.exact.signs.identity import without_hidden_rationals
-from marginsym.exact.signs.sign import compare, known_sign, sign
+from marginsym.exact.signs.sign import compare, is_infinite, known_sign, sign
 from marginsym.exact.solving.pieces import Piece, Undefined, pieces, value_at
 from marginsym.laws.data import LineLaw
 from marginsym.line.segment import Site
@@ -22,6 +24,8 @@ from marginsym.line.segment import Site
 
 @dataclass(frozen=True)
 class Regression:
+    """Eta and the law of X. `Classes` has the same methods, and for both each of the `laws` gives one density."""
+
     eta: Expr
     law: LineLaw
 
@@ -41,7 +45,28 @@ class Regression:
         ]
 
     def atom(self, point: Expr, masses: Sequence[Expr]) -> Site:
-        return Site(value_at(self.eta, self.x, point), masses[0])
+        try:
+            return Site(self.eta_at(point), masses[0])
+        except Undefined:
+            if (filled := self._limit_at(point)) is None:
+                raise
+        return Site(filled, masses[0])
+
+    def _limit_at(self, point: Expr) -> Expr | None:
+        """The value at a removable singularity, from the sides on which eta is real. A missing case is not one."""
+        if self.eta.has(Piecewise):
+            return None
+        limits = []
+        for side, span in ((-1, (point - 1, point)), (1, (point, point + 1))):
+            try:
+                beside = pieces(self.eta, self.x, *span)[0 if side > 0 else -1]
+                limits.append(limit(beside.value, self.x, point, side))
+            except Undefined as gap:
+                if point not in (gap.low, gap.high):
+                    return None
+            except Unsupported:  # it oscillates
+                return None
+        return limits[0] if limits and not is_infinite(limits[0]) and not compare(limits[0], limits[-1]) else None
 
     def eta_at(self, point: Expr) -> Expr:
         """Eta at a point without mass. It raises `Undefined` if that takes a limit."""
@@ -50,6 +75,8 @@ class Regression:
 
 @dataclass(frozen=True)
 class Classes:
+    """The law of X in class 0 and in class 1, and the probability of class 1."""
+
     laws: tuple[LineLaw, LineLaw]
     prior: Expr
 
@@ -93,6 +120,7 @@ class Classes:
 
 
 def _odds(ratio: Expr, x: Symbol) -> Expr:
+    """A quotient of densities, with what they have in common cancelled."""
     if not symbols_of(ratio) - {x}:
         return tidy(expand(ratio))
     if _has_symbolic_power(ratio):

@@ -90,6 +90,7 @@ def _condition(excess: Expr, operator: str) -> Boolean:
 
 
 def as_set(x: Symbol, segments: Sequence[Segment], junctions: Sequence[Junction] = ()) -> Set:
+    """The union of some open segments and the points of some junctions."""
     spans: dict[object, list[Span]] = {LENGTH: []}
     for segment in segments:
         if not segment.is_lattice:
@@ -99,8 +100,8 @@ def as_set(x: Symbol, segments: Sequence[Segment], junctions: Sequence[Junction]
             )
     for junction in junctions:
         spans.setdefault(junction.measure, []).append((junction.point, junction.point, False, False))
-    plain = merged(spans.pop(LENGTH))
-    repeated = [(measure, merged(own)) for measure, own in spans.items() if isinstance(measure, Repeated)]
+    plain = _merged(spans.pop(LENGTH))
+    repeated = [(measure, _merged(own)) for measure, own in spans.items() if isinstance(measure, Repeated)]
     dotted = [(measure, own) for measure, own in repeated if all(low == high for low, high, _, _ in own)]
     endless = [part for pair in repeated if pair not in dotted for part in _repeated(x, *pair, plain)]
     endless += _as_images(
@@ -111,7 +112,7 @@ def as_set(x: Symbol, segments: Sequence[Segment], junctions: Sequence[Junction]
     return build.union([*(build.interval(*span) for span in plain if span[0] != span[1]), singles, *endless, *runs])
 
 
-def merged(spans: Iterable[Span]) -> list[Span]:
+def _merged(spans: Iterable[Span]) -> list[Span]:
     """Disjoint spans in order, with those that touch joined."""
     found: list[Span] = []
     for low, high, low_open, high_open in sorted(spans, key=lambda span: (by_value(span[0]), span[2])):
@@ -130,11 +131,13 @@ def _repeated(x: Symbol, measure: Repeated, spans: list[Span], plain: list[Span]
     reach = build.interval(*measure.hull(start, stop), spans[0][2], spans[-1][3])
     if len(spans) == 1 and compare(stop - start, period) == 0 and not (spans[0][2] and spans[0][3]):
         ends = (reach.start, reach.end, bool(reach.left_open), bool(reach.right_open))
-        plain[:] = merged([*plain, ends])
+        plain[:] = _merged([*plain, ends])
         return
     phase = Mod(x - start, period, evaluate=False)
     conditions = []
     for low, high, low_open, high_open in spans:
+        if compare(low - start, period) == 0:
+            continue  # the end of the period has the phase 0
         lower = build.relation(phase, ">" if low_open else ">=", low - start)
         conditions.append(lower & build.relation(phase, "<" if high_open else "<=", high - start))
     if not spans[-1][3] and compare(stop - start, period) == 0:
@@ -159,6 +162,7 @@ def _progressions(points: list[Expr], measure: Repeated, plain: list[Span]) -> I
 
 
 def _as_images(progressions: list[_Progression]) -> Iterator[Set]:
+    """Each as a set. Two that run away from each other are one."""
     while progressions:
         start, step, both_ways = progressions.pop()
         backwards = _Progression(start - step, -step, False)

@@ -373,3 +373,12 @@ def test_an_integer_part_of_an_exponential_feature_is_geometric():
     assert Model(1 / (1 + floor(x)), Exponential(x, 2)).threshold_set() == Interval.Ropen(1, 2)
     with pytest.raises(InvalidInput, match=r"\[0, 1\]"):
         Model(floor(x) / 5, Exponential(x, 1)).bayes_risk()
+
+
+def test_a_removable_singularity_at_an_atom_is_filled_in():
+    coin = FiniteRV(x, {0: HALF, 1: HALF})
+    assert Model(exp(-1 / x**2), coin).bayes_risk() == exp(-1) / 2
+    assert Model(HALF - x * log(x), coin).tie_mass() == 1
+    assert Model(sin(x) / x, Mixture((HALF, FiniteRV(x, {0: 1})), (HALF, UNIT))).margin_cdf(0.999999999999) < HALF
+    with pytest.raises(InvalidInput, match="defined"):
+        Model(HALF + x / Abs(x) / 4, coin).bayes_risk()
