@@ -6,9 +6,9 @@ import numpy as np
 
 from marginsym.bounds.results import VCMarginBound
 from marginsym.exact.calculus import symbols_of
-from marginsym.plots.parts import require_numbers
+from marginsym.plots.floats import number
+from marginsym.plots.omissions import require_numbers
 from marginsym.plots.style import GREY, INK, SHADE, Picture, blank, finished, key_below
-from marginsym.plots.values import number
 
 _DASHES = {"deviation": "--", "approximation": "-.", "margin_error": ":"}
 

@@ -16,9 +16,10 @@ from marginsym.exact.calculus import depends
 from marginsym.exact.series import Term
 from marginsym.geometry.base import Geometry, SmallMargins
 from marginsym.geometry.margin_law import LEVEL, MarginLaw
-from marginsym.plots.parts import Parts
-from marginsym.plots.style import INK, LEGEND, TINT, formula
-from marginsym.plots.values import Array, number, to_scale
+from marginsym.plots.floats import Array, number, to_scale
+from marginsym.plots.labels import formula
+from marginsym.plots.omissions import Omissions
+from marginsym.plots.style import INK, LEGEND, TINT
 
 _T = Symbol("t")
 _DECADES = 4
@@ -34,13 +35,13 @@ class Graph:
     jumps: list[tuple[float, float]]
 
 
-def margin_panel(geometry: Geometry, parts: Parts) -> Callable[[Axes], None] | None:
+def margin_panel(geometry: Geometry, omissions: Omissions) -> Callable[[Axes], None] | None:
     """What draws the panel, if there is anything to draw."""
-    small = parts.optional("the leading term", lambda: geometry.small_margins(_T, 1).result)
+    small = omissions.optional("the leading term", lambda: geometry.small_margins(_T, 1).result)
     is_logarithmic = small is not None and bool(small.terms)
-    graph = parts.optional("the law of the margin", lambda: _graph(geometry.margin_law(_T).result, is_logarithmic))
+    graph = omissions.optional("the law of the margin", lambda: _graph(geometry.margin_law(_T).result, is_logarithmic))
     if small is not None and is_logarithmic:
-        tied = parts.optional("the ties", lambda: number(geometry.tie_mass().result))
+        tied = omissions.optional("the ties", lambda: number(geometry.tie_mass().result))
         return partial(_draw_logarithmic, graph=graph, small=small, tied=tied)
     return None if graph is None else partial(_draw_plain, graph=graph)
 

@@ -8,12 +8,12 @@ from marginsym.errors import Unsupported
 from marginsym.geometry.base import Geometry
 from marginsym.limits import guarded
 from marginsym.line.geometry import LineGeometry
-from marginsym.plots.line import draw_line
+from marginsym.plots.features.line import draw_line
+from marginsym.plots.features.plane import draw_plane
+from marginsym.plots.features.table import draw_table
 from marginsym.plots.margins import margin_panel
-from marginsym.plots.parts import Parts, require_numbers
-from marginsym.plots.plane import draw_plane
+from marginsym.plots.omissions import Omissions, require_numbers
 from marginsym.plots.style import GREY, Picture, blank, finished, key_below
-from marginsym.plots.table import draw_table
 from marginsym.questions.family import Family
 from marginsym.table.geometry import TableGeometry
 
@@ -23,30 +23,30 @@ _MOST_NAMED = 4
 def model_picture(family: Family, seconds: float | None) -> Picture:
     require_numbers("model", family.parameters)
     guarded(lambda: family.conditions, seconds)  # proves that the model is valid
-    return guarded(lambda: _picture(family.geometry(None), Parts(seconds)))
+    return guarded(lambda: _picture(family.geometry(None), Omissions(seconds)))
 
 
-def _picture(geometry: Geometry, parts: Parts) -> Picture:
-    draw_margins = margin_panel(geometry, parts)
+def _picture(geometry: Geometry, omissions: Omissions) -> Picture:
+    draw_margins = margin_panel(geometry, omissions)
     picture = blank(6.5, 3.3)
     grid = picture.add_gridspec(2, 2 if draw_margins else 1, height_ratios=(2.4, 1), wspace=0.06)
     if isinstance(geometry, LineGeometry | TableGeometry):
         above = picture.add_subplot(grid[0, 0])
         below = picture.add_subplot(grid[1, 0], sharex=above)
         if isinstance(geometry, LineGeometry):
-            draw_line(above, below, geometry.layout, parts)
+            draw_line(above, below, geometry.layout, omissions)
         else:
             draw_table(above, below, geometry)
         picture.align_ylabels([above, below])
     else:
-        draw_plane(lambda: picture.add_subplot(grid[:, 0]), geometry, parts)
+        draw_plane(lambda: picture.add_subplot(grid[:, 0]), geometry, omissions)
     if not picture.axes and draw_margins is None:
-        raise Unsupported(f"these features have no picture, and nor has the margin: {parts.refusals[0]}")
+        raise Unsupported(f"these features have no picture, and nor has the margin: {omissions.refusals[0]}")
     key_below(picture, *picture.axes)
     if draw_margins:
         picture.set_figwidth(6.5 if picture.axes else 4.2)
         draw_margins(picture.add_subplot(grid[:, 1] if picture.axes else grid[:, :]))
-    if parts.missing:
-        named = "; ".join([*parts.missing[:_MOST_NAMED], *["and more"] * (len(parts.missing) > _MOST_NAMED)])
+    if omissions.missing:
+        named = "; ".join([*omissions.missing[:_MOST_NAMED], *["and more"] * (len(omissions.missing) > _MOST_NAMED)])
         picture.suptitle(textwrap.fill(f"Not shown: {named}.", int(20 * picture.get_figwidth())), size=8, color=GREY)
     return finished(picture)

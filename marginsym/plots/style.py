@@ -2,26 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from io import BytesIO
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.mathtext import MathTextParser
 from matplotlib.text import Text
 
-from marginsym.render.document.glossary import defining_clauses
-from marginsym.render.formulas.values import ValuePrinter
-from marginsym.render.notation import chosen
-from marginsym.render.writers.tex_maths import LATEX
-from marginsym.render.writers.text_maths import line
-from marginsym.steps import maths
-
-INK, GREY, TINT, SHADE = "black", "0.45", "0.75", "0.9"
+INK, GREY, TIE, TINT, SHADE = "black", "0.45", "0.6", "0.75", "0.9"
 TYPE_SIZE = 10
 LEGEND: dict[str, Any] = {"frameon": False, "prop": {"family": "STIXGeneral", "size": 9}, "handlelength": 2.2}
-_LONGEST_LABEL = 30
 
 
 class Picture(Figure):
@@ -55,20 +45,3 @@ def key_below(picture: Picture, *panels: Axes) -> None:
     if entries:
         columns = len(entries) if len(entries) <= 4 else 3 if len(entries) <= 6 else 4
         picture.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns, **LEGEND)
-
-
-def formula(template: str, otherwise: str | None = None, /, **values: object) -> str:
-    """Maths in the reader's notation. What is long, or needs a definition or real TeX, gives way to `otherwise`."""
-    given = maths(template, **values)
-    printer = ValuePrinter(chosen(), given)
-    row = printer.row(given)
-    # Matplotlib's typesetter lacks the short name of one sign, and TeX's thin space before a function.
-    typeset = re.sub(r"(?<=\w)(?=\\(ln|log|exp)\b)", r"\\,", LATEX.inline(row).replace(r"\le ", r"\leq "))
-    text = line(row)
-    if otherwise is not None and (len(text) > _LONGEST_LABEL or list(defining_clauses(printer))):
-        return otherwise
-    try:
-        MathTextParser("path").parse(typeset)
-    except ValueError:
-        return text.replace("$", r"\$") if otherwise is None else otherwise
-    return typeset

@@ -15,7 +15,7 @@ from marginsym.render.tree.elision import MOST_ITEMS, abridged
 from marginsym.steps import Table
 
 # For each role: the placeholder under which a symbol stands for that very thing, and letters to fall back on.
-_ROLES = {"eta": ("eta", "ηpπ"), "margin": ("M", "MmΛ"), "exponent": ("alpha", "αβν")}
+_ROLES = {"eta": ("eta", "ηpρ"), "margin": ("M", "MmΛ"), "exponent": ("alpha", "αβν")}
 
 
 class Contents:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 from sympy import Expr
 
-from marginsym.plots.style import GREY, INK, formula
-from marginsym.plots.values import number
+from marginsym.plots.floats import number
+from marginsym.plots.labels import formula, threshold_label
+from marginsym.plots.style import GREY, INK
 
 _MOST_DOTS = 80
 
@@ -24,7 +25,7 @@ class Stem(NamedTuple):
 
 
 def draw_threshold(above: Axes, threshold: Expr) -> None:
-    above.axhline(number(threshold), color=GREY, lw=0.8, ls="--", label=formula("η = {c}", "threshold", c=threshold))
+    above.axhline(number(threshold), color=GREY, lw=0.8, ls="--", label=threshold_label(threshold))
     above.tick_params(labelbottom=False)
     above.margins(y=0.12)
 

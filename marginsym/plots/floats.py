@@ -13,6 +13,7 @@ from marginsym.exact.balls.enclose import enclose, program
 from marginsym.exact.balls.implicit import approximate
 from marginsym.exact.calculus import symbols_of
 
+# NumPy is an optional dependency, whose types are not checked.
 Array = Any
 _BITS = 128
 

@@ -18,8 +18,8 @@ def require_numbers(subject: str, parameters: Iterable[object]) -> None:
         )
 
 
-class Parts:
-    """Each part has the model's time limit to itself."""
+class Omissions:
+    """What a picture leaves out. Each optional part has the model's time limit to itself."""
 
     def __init__(self, seconds: float | None) -> None:
         self.seconds = seconds
@@ -27,6 +27,7 @@ class Parts:
         self.refusals: list[Unsupported] = []
 
     def optional(self, subject: str, work: Callable[[], Result]) -> Result | None:
+        """The result, or None if it is unsupported."""
         try:
             return guarded(work, self.seconds)
         except Unsupported as refusal:

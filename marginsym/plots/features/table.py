@@ -7,9 +7,9 @@ from sympy import Symbol
 
 from marginsym.errors import brief
 from marginsym.exact.signs.sign import compare
-from marginsym.plots.stems import Stem, draw_stems, draw_threshold
-from marginsym.plots.style import formula
-from marginsym.plots.values import number
+from marginsym.plots.features.stems import Stem, draw_stems, draw_threshold
+from marginsym.plots.floats import number
+from marginsym.plots.labels import formula
 from marginsym.table.geometry import TableGeometry
 
 _MOST_NAMED = 24

@@ -10,7 +10,7 @@ from sympy import Expr, Symbol, log
 
 from marginsym.laws.data import LineLaw
 from marginsym.line.support import density_pieces
-from marginsym.plots.values import Array, number, sampled
+from marginsym.plots.floats import Array, number, sampled
 
 Span = tuple[float, float]
 _DISTANCES = np.geomspace(1e-9, 1e12, 421)
@@ -33,6 +33,11 @@ def spans(law: LineLaw) -> Iterator[Span]:
             start, stop = _around_the_mode(run.mass, x, first, last)
             first, last = max(first, math.floor(start)), min(last, max(math.ceil(stop), start + 10))
         yield first, last
+
+
+def padded(low: float, high: float) -> Span:
+    margin = 0.04 * (high - low)
+    return low - margin, high + margin
 
 
 def around(centre: float, low: float, high: float) -> Array:
