@@ -9,7 +9,9 @@ import pytest
 import sympy
 from sympy import And, Eq, Ne, Or, Piecewise, Rational, S, erf, erfc, erfinv, exp, log, pi, sqrt, symbols
 
-from marginsym import latex
+from marginsym import Notation, latex
+from marginsym.render.document.glossary import with_definitions
+from marginsym.render.writers.tex_maths import LATEX
 from marginsym.steps import maths
 
 x, t = symbols("x t")
@@ -29,7 +31,7 @@ FUNCTIONS = {
 INVERSES = {r"\Phi": lambda p: mpmath.sqrt(2) * mpmath.erfinv(2 * p - 1), r"\operatorname{erf}": mpmath.erfinv}
 RELATIONS = {"<": operator.lt, ">": operator.gt, "=": operator.eq}
 RELATIONS |= {r"\le": operator.le, r"\ge": operator.ge, r"\ne": operator.ne}
-LAYOUT = r"\\(left|right|[bB]ig[lr]|displaystyle|q?quad|,)|\\(begin|end)\{aligned\}|\\\\|&"
+LAYOUT = r"\\(left|right|bigg?[lr]|displaystyle|q?quad|,)|\\(begin|end)\{aligned\}|\\\\|&"
 
 
 class Reader:
@@ -166,6 +168,14 @@ def test_placeholders_keep_their_meaning(template, meaning):
     for a in values:
         for b in values:
             assert_reads_as(latex(maths(template, a=a, b=b)), meaning(a, b))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_random_expressions_read_back_equal_from_narrow_lines(seed):
+    chance = random.Random(seed)
+    for _ in range(40):
+        value = random_value(chance) + Rational(1, 97)
+        assert_reads_as(LATEX.fitted(with_definitions(value, Notation()), chance.randint(60, 140)), value)
 
 
 def test_a_broken_fraction_keeps_the_next_factor_out_of_its_denominator():

@@ -1,6 +1,6 @@
 """Names for long formulas, and letters of the notation that a model has taken."""
 
-from sympy import Ei, FiniteSet, Min, Rational, Symbol, acos, cos, erf, log, sqrt, symbols, tanh
+from sympy import Ei, FiniteSet, Min, Rational, Symbol, acos, cos, erf, log, pi, sqrt, symbols, tanh
 from sympy.stats import Uniform
 
 from marginsym import Derivation, Model, explain, latex, plain_text
@@ -63,3 +63,10 @@ def test_the_root_of_a_cubic_is_named_with_all_its_variables():
 
 def test_a_special_function_is_introduced_once():
     assert repeated(Ei(-t)).count("exponential integral") == 1
+
+
+def test_different_things_never_look_alike():
+    prior = Symbol("pi", positive=True)
+    assert plain_text(prior / (1 - prior)) == "π/(1 − π)"
+    assert plain_text(prior / sqrt(pi)) == "pi/√π"
+    assert plain_text([Symbol("x1"), Symbol("x_1"), Symbol("x1") ** 2]) == "x₁, x_1, x₁²"

@@ -13,16 +13,14 @@ from marginsym.render.document.prose import as_prose, read_prose
 from marginsym.render.formulas.values import ValuePrinter
 from marginsym.render.notation import Notation
 from marginsym.render.tree import boxes
-from marginsym.render.tree.boxes import (
-    Glyph,
-    Row,
-)
+from marginsym.render.tree.boxes import Glyph, Row
 from marginsym.render.tree.elision import MOST_ITEMS, abridged
 from marginsym.render.tree.parts import Display, Grid, Paragraph, Part, Prose, Title
 from marginsym.steps import Block, Heading, Role, Step, Table, passages, plays
 
 
 def laid_out(blocks: Sequence[Block], notation: Notation) -> list[Part]:
+    """The parts of the document. New names are defined after the sentence in which they first come up."""
     blocks = at_detail(blocks, notation.detail)
     printer = ValuePrinter(notation, blocks)
     printer.has_a_normal_law = any(isinstance(block, Step) and NORMAL.keys() <= block.values.keys() for block in blocks)

@@ -5,11 +5,7 @@ from __future__ import annotations
 import re
 
 from marginsym.render.tree import boxes, widths
-from marginsym.render.tree.boxes import (
-    Brace,
-    Glyph,
-    Row,
-)
+from marginsym.render.tree.boxes import Brace, Glyph, Row
 from marginsym.render.tree.fractions import slashed
 from marginsym.render.tree.parts import Display
 

@@ -8,9 +8,7 @@ from marginsym.render.formulas.definitions import Definition
 from marginsym.render.formulas.values import ValuePrinter
 from marginsym.render.notation import Notation
 from marginsym.render.tree import boxes
-from marginsym.render.tree.boxes import (
-    Row,
-)
+from marginsym.render.tree.boxes import Row
 from marginsym.render.tree.fractions import slashed
 from marginsym.render.tree.parts import Prose
 
@@ -62,7 +60,8 @@ def defining_clauses(printer: ValuePrinter) -> list[Prose]:
         places = enumerated([(member.place,) for member in group])
         verb = f" is the {noun} of " if len(group) == 1 else f" are the {noun}s of "
         clauses.append((*names, verb, equation, " in ", *places))
-    return clauses + _equations(printer)
+    # A definition may bring up further names.
+    return clauses and clauses + defining_clauses(printer)
 
 
 def _equations(printer: ValuePrinter) -> list[Prose]:
@@ -72,7 +71,7 @@ def _equations(printer: ValuePrinter) -> list[Prose]:
     return [(together,)] if needs_a_display(together) else [(equation,) for equation in equations]
 
 
-def with_definitions(value: object, notation: Notation) -> boxes.Row:
+def with_definitions(value: object, notation: Notation) -> Row:
     """A value, followed by what the names in it stand for."""
     printer = ValuePrinter(notation, value)
     row = printer.row(value) or (boxes.Glyph("∅"),)

@@ -6,10 +6,7 @@ import re
 from collections.abc import Mapping
 
 from marginsym.render.formulas.values import ValuePrinter
-from marginsym.render.tree.boxes import (
-    Glyph,
-    Row,
-)
+from marginsym.render.tree.boxes import Glyph, Row
 from marginsym.render.tree.parts import Prose
 
 # Outside dollars: a brace, a placeholder, or a letter of the notation that stands alone.

@@ -10,16 +10,7 @@ from marginsym.render.formulas.cases import MIRROR, Bound, Case, Fact, facts_of,
 from marginsym.render.formulas.expressions import ExpressionPrinter
 from marginsym.render.formulas.ordering import left_to_right
 from marginsym.render.tree import boxes
-from marginsym.render.tree.boxes import (
-    Brace,
-    Fenced,
-    Glyph,
-    Row,
-    listed,
-    relation,
-    separated,
-    words,
-)
+from marginsym.render.tree.boxes import Brace, Fenced, Glyph, Row, listed, relation, separated, words
 from marginsym.render.tree.fractions import lightened, snug
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from sympy import CRootOf, Dummy, Expr, Function
+from sympy import CRootOf, Dummy, Expr, Function, S, Symbol
 
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.signs.sign import is_infinite
@@ -16,14 +16,7 @@ from marginsym.render.formulas.numbers import approximately
 from marginsym.render.formulas.ordering import is_variable
 from marginsym.render.formulas.sets import SetPrinter
 from marginsym.render.tree import boxes
-from marginsym.render.tree.boxes import (
-    Fenced,
-    Glyph,
-    Row,
-    listed,
-    number,
-    scripted,
-)
+from marginsym.render.tree.boxes import Fenced, Glyph, Row, listed, number, scripted
 from marginsym.render.tree.fractions import snug
 
 
@@ -39,15 +32,19 @@ class Definition:
 
 
 class NamingPrinter(SetPrinter):
+    """Prints a name for each root and long formula, and keeps track of those that await their definition."""
+
     def __init__(self, contents: Contents) -> None:
         super().__init__()
         self.contents = contents
+        self.e_is_a_symbol = "e" in contents.letters
         # The constants whose decimals have been given.
         self.sized: set[Expr] = set()
         # Each function that has come up, by its name and its number of arguments.
         self.functions: set[tuple[str, int]] = set()
         self._long = Abbreviations(contents.formulas)
         self._rows: dict[Expr, Row] = {}
+        self._spellings: dict[Row, str] = {}
         self._names: dict[Expr, Row] = {}
         self._abbreviations: dict[Expr, Dummy] = {}
         self._new_roots: list[Expr] = []
@@ -104,6 +101,13 @@ class NamingPrinter(SetPrinter):
             self._name(symbol, self._long.letters(long), filter(is_variable, long.free_symbols))
             self._new_abbreviations.append(long)
         return self._abbreviations[long]
+
+    def _print_Symbol(self, symbol: Symbol) -> Row:
+        """A symbol that would look like the number π, or like another symbol as x_1 does like x1, is spelt out."""
+        row = super()._print_Symbol(symbol)
+        if row == (Glyph("π"),) and any(formula.has(S.Pi) for formula in self.contents.formulas):
+            return (Glyph("pi", "name"),)
+        return row if self._spellings.setdefault(row, symbol.name) == symbol.name else (Glyph(symbol.name, "name"),)
 
     def _print_Dummy(self, symbol: Dummy) -> Row:
         return self._names.get(symbol) or self._print_Symbol(symbol)

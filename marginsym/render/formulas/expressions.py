@@ -14,17 +14,7 @@ from marginsym.render.formulas.numbers import decimal, whole
 from marginsym.render.formulas.ordering import is_negated, ordered_terms
 from marginsym.render.formulas.products import BinaryLog, Factor, Power, Product, arranged, falls, without_minus
 from marginsym.render.tree import boxes
-from marginsym.render.tree.boxes import (
-    Fenced,
-    Fraction,
-    Glyph,
-    Radical,
-    Row,
-    Scripted,
-    bracketed,
-    number,
-    scripted,
-)
+from marginsym.render.tree.boxes import Fenced, Fraction, Glyph, Radical, Row, Scripted, bracketed, number, scripted
 from marginsym.render.tree.elision import MOST_ITEMS, MOST_TERMS, abridged
 from marginsym.render.tree.fractions import lightened, snug
 from marginsym.render.writers.text_maths import line

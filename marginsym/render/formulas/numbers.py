@@ -12,12 +12,7 @@ from marginsym.exact.balls.implicit import approximate
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.render.tree import boxes
-from marginsym.render.tree.boxes import (
-    Glyph,
-    Row,
-    number,
-    scripted,
-)
+from marginsym.render.tree.boxes import Glyph, Row, number, scripted
 
 _DIGITS, _MOST_DIGITS, _GUARD_DIGITS = 4, 10, 5
 ABOUT = boxes.relation("≈")

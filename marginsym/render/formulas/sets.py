@@ -9,14 +9,7 @@ from sympy import Basic, Dummy, Expr, FiniteSet, ImageSet, Interval, Range, S, S
 from marginsym.render.formulas.conditions import ConditionPrinter
 from marginsym.render.formulas.ordering import left_to_right
 from marginsym.render.tree import boxes
-from marginsym.render.tree.boxes import (
-    Fenced,
-    Glyph,
-    Row,
-    listed,
-    separated,
-    words,
-)
+from marginsym.render.tree.boxes import Fenced, Glyph, Row, listed, separated, words
 from marginsym.render.tree.fractions import lightened, snug
 
 _NAMED_SETS = {"EmptySet": "∅", "Reals": "ℝ", "Integers": "ℤ", "Rationals": "ℚ", "Complexes": "ℂ"}

@@ -15,9 +15,7 @@ from marginsym.render.formulas.numbers import ABOUT, approximately, is_opaque, r
 from marginsym.render.formulas.ordering import left_to_right
 from marginsym.render.notation import Notation
 from marginsym.render.tree import boxes
-from marginsym.render.tree.boxes import (
-    Row,
-)
+from marginsym.render.tree.boxes import Row
 from marginsym.render.tree.elision import MOST_CASES, abridged
 from marginsym.render.tree.fractions import slashed, snug
 from marginsym.steps import Approximately, Cases, Evaluated, Maths
@@ -31,7 +29,6 @@ class ValuePrinter(NamingPrinter):
     def __init__(self, notation: Notation, subject: object) -> None:
         super().__init__(Contents(subject))
         self.notation = self.contents.without_clashes(notation)
-        self.e_is_a_symbol = "e" in self.contents.letters
 
     def formula(self, template: str, values: Mapping[str, object]) -> Row:
         return markup.read(template, lambda name: self.row(values[name]), self.notation)

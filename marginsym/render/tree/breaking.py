@@ -1,4 +1,4 @@
-"""Long formulas broken into lines, at relations first, then at signs, and inside brackets only if nothing else fits."""
+"""Long formulas broken into lines: between clauses, at relations, at signs, and last of all inside brackets."""
 
 from __future__ import annotations
 
@@ -38,6 +38,11 @@ class Breaker:
                 row = _case_by_case(before, brace)
             elif left > _AMPLE * room:
                 return (*before, narrowed, *after)
+        lines = self._statements(row, room)
+        return lines[0][0] + lines[0][1] if len(lines) == 1 else (Lines(tuple(lines)),)
+
+    def _statements(self, row: Row, room: float) -> list[tuple[Row, Row]]:
+        """Lines for what gaps separate. A remark such as "as t ↓ 0" stays on the line before it if it can."""
         lines: list[tuple[Row, Row]] = []
         for statement in _split(row, lambda box: box in (boxes.QUAD, boxes.WIDE)):
             remark = bool(lines) and kind(_without_gap(statement)[0]) == "words"
@@ -47,8 +52,8 @@ class Breaker:
             else:
                 lines += self._chain(statement if remark else _without_gap(statement), room)
         if self.width((Lines(tuple(lines)),)) > room:
-            lines = [((), head + tail) for head, tail in lines]
-        return lines[0][0] + lines[0][1] if len(lines) == 1 else (Lines(tuple(lines)),)
+            return [((), head + tail) for head, tail in lines]
+        return lines
 
     def _chain(self, row: Row, room: float) -> list[tuple[Row, Row]]:
         """Lines for a = b = c, aligned at the relations."""
@@ -90,11 +95,8 @@ class Breaker:
             return [row]
         lines: list[Row] = []
         for piece, leads in self._pieces(row, room - 2 * self._indent):
-            if (
-                lines
-                and self.width(lines[-1] + piece) <= room
-                and not (leads and self.width(lines[-1]) > _SHORT * room)
-            ):
+            starts_afresh = not lines or (leads and self.width(lines[-1]) > _SHORT * room)
+            if not starts_afresh and self.width(lines[-1] + piece) <= room:
                 lines[-1] += piece
             else:
                 lines.append(_continued(lines[-1], piece) if lines else piece)
