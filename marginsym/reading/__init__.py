@@ -4,7 +4,7 @@ from marginsym.reading.assumptions import Assumptions, read_assumptions
 from marginsym.reading.contacts import read_contacts, read_word
 from marginsym.reading.laws import Laws, read_laws
 from marginsym.reading.meaning.numerals import Decimal
-from marginsym.reading.problems import Problem, read_argument, read_problem, read_seconds
+from marginsym.reading.problems import ModelReading, read_argument, read_problem, read_seconds
 from marginsym.reading.reader import Expected, Reading, read, read_number
 from marginsym.reading.tables import read_labels
 
@@ -13,7 +13,7 @@ __all__ = [
     "Decimal",
     "Expected",
     "Laws",
-    "Problem",
+    "ModelReading",
     "Reading",
     "read",
     "read_argument",

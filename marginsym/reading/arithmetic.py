@@ -11,6 +11,7 @@ from sympy import Abs, Add, Basic, Expr, Mul, Pow, Rational, S, exp, log, sign
 from marginsym.limits import MAX_DIGITS
 
 MAX_EXPONENT = 10**9
+MAX_TERMS = 1000
 # SymPy looks for factors under a root, and on the way raises them to powers as high as the root's index.
 _MAX_DIGITS_UNDER_ROOT = 200
 _MAX_ROOT_WORK = 10**5

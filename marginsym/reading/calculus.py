@@ -11,9 +11,8 @@ from marginsym.exact.calculus import substitute, symbols_of
 from marginsym.exact.integrals import integral_between, integrate, summation
 from marginsym.exact.series import leading, limit
 from marginsym.exact.signs.sign import compare, is_infinite
-from marginsym.exact.solving.pieces import is_entire, pieces, value_at
-
-MAX_TERMS = 1000
+from marginsym.exact.solving.pieces import Undefined, is_entire, pieces, value_at
+from marginsym.reading.arithmetic import MAX_TERMS
 
 
 def is_unworked(node: Basic) -> bool:
@@ -58,12 +57,13 @@ def _sum(f: Expr, j: Symbol, low: Expr, high: Expr) -> Expr:
     if low.is_Integer and high.is_Integer and -1 <= high - low < MAX_TERMS:
         return Add(*(value_at(f, j, S(index)) for index in range(low, high + 1)))
     if not (low.is_Integer and high is S.Infinity):
-        raise Unsupported(f"a sum may run from an integer to ∞, or up to a limit of {MAX_TERMS} terms")
-    first, *others = pieces(f, j, low - S.Half, high)
-    if others:
-        raise Unsupported(f"cannot sum {brief(f)}, which is not smooth")
-    _prove_convergence(first.value, j, high, -1)
-    return summation(first.value, j, low, high)
+        raise Unsupported(f"a sum must run upwards from an integer, to ∞ or within the limit of {MAX_TERMS} terms")
+    with suppress(Undefined):
+        first, *others = pieces(f, j, low - S.Half, high)
+        if not others:
+            _prove_convergence(first.value, j, high, -1)
+            return summation(first.value, j, low, high)
+    raise Unsupported(f"the terms of an infinite sum must be one smooth function of {j.name}")
 
 
 def _prove_convergence(f: Expr, x: Symbol, end: Expr, side: int) -> None:

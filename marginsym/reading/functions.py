@@ -46,6 +46,13 @@ def _special(function: Callable[..., Expr], least: int = 2, largest: float = 100
     return Function(build, least, 2, largest)
 
 
+def _polylog(order: Expr, value: Expr) -> Expr:
+    # Even a rough decimal of it would take seconds.
+    if value.is_number and not order.is_Integer and magnitude(value) > 1:
+        raise ValueError("past the limit of 1 on the argument, the order must be an integer")
+    return _special(sympy.polylog)(order, value)
+
+
 def _inverse_erf(value: Expr) -> Expr:
     if value.is_number and (value.is_infinite or magnitude(value) > 1):
         raise ValueError("this has no real value")
@@ -93,12 +100,11 @@ FUNCTIONS = {
     "factorial": Function(sympy.factorial, largest=1000),
     "gamma": Function(sympy.gamma, largest=1000),
     "binomial": _special(sympy.binomial, largest=1000),
+    "polylog": Function(_polylog, 2, 2),
     "zeta": _special(sympy.zeta, least=1),
 }
 FUNCTIONS |= {name.lower(): Function(getattr(sympy, name), largest=1e4) for name in ("erf", "erfc", "Ei", "Si", "Ci")}
-FUNCTIONS |= {
-    name: _special(getattr(sympy, name)) for name in ("beta", "lowergamma", "uppergamma", "polylog", "besseli")
-}
+FUNCTIONS |= {name: _special(getattr(sympy, name)) for name in ("beta", "lowergamma", "uppergamma", "besseli")}
 
 # What a power of −1 on a function's name means.
 INVERSES = {"normcdf": "probit", "erf": "erfinv", "erfc": "erfcinv", "sigmoid": "logit"}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -19,11 +20,11 @@ from marginsym.reading.tables import read_labels
 if TYPE_CHECKING:
     from marginsym.model import Model
 
-_LOSSES = ("hinge", "exponential", "logistic", "squared")
+_LOSS_NAME = re.compile(r"\s*[A-Za-z]{5,}\s*")
 
 
 @dataclass(frozen=True)
-class Problem:
+class ModelReading:
     """A model, and the symbols by which to read a rule or an answer for it."""
 
     model: Model
@@ -42,7 +43,7 @@ def read_problem(
     false_negative_cost: str | None = None,
     assume: Sequence[str] = (),
     time_limit: float | None = DEFAULT_SECONDS,
-) -> Problem:
+) -> ModelReading:
     """Read η with the laws of the features, or the laws in each class, or a table of (probability, η) pairs.
 
     >>> read_problem("1/2 + x^2/8", ["x ~ Uniform(-1, 1)"]).model.bayes_risk()
@@ -79,10 +80,10 @@ def read_problem(
     keywords: dict[str, Any] = {name: value(text) for name, text in numbers.items() if text is not None}
     keywords |= {"assume": assumed.condition, "time_limit": time_limit}
     if table is not None:
-        return Problem(Model.from_table(rows, **keywords), symbols)
+        return ModelReading(Model.from_table(rows, **keywords), symbols)
     if by_class:
-        return Problem(Model.from_classes(groups[0], groups[1], **keywords), symbols)
-    return Problem(Model(formula, *groups[0], **keywords), symbols)
+        return ModelReading(Model.from_classes(groups[0], groups[1], **keywords), symbols)
+    return ModelReading(Model(formula, *groups[0], **keywords), symbols)
 
 
 def _check_is_whole(eta: str | None, laws: Sequence[str], class0: Sequence[str], class1: Sequence[str]) -> None:
@@ -96,14 +97,14 @@ def _check_is_whole(eta: str | None, laws: Sequence[str], class0: Sequence[str],
         raise InvalidInput(f"{missing}; give eta and a law such as 'x ~ Uniform(-1, 1)', or class0 and class1")
 
 
-def read_argument(name: str, text: str, problem: Problem | None) -> object:
+def read_argument(name: str, text: str, problem: ModelReading | None) -> object:
     """The argument of a question, by its name: a rule, a loss or a number.
 
     >>> read_argument("loss", "Hinge", None), read_argument("alpha", "0,5", None)
     ('hinge', 1/2)
     """
     if name == "loss":
-        return text.strip().lower() if text.strip().lower() in _LOSSES else read(text).value
+        return text.strip().lower() if _LOSS_NAME.fullmatch(text) else read(text).value
     if name == "rule" and problem is not None and not problem.model.features:
         return read_labels(text, problem.model.eta)
     return read(text, "rule" if name == "rule" else "number", () if problem is None else problem.symbols).value

@@ -17,6 +17,7 @@ from marginsym.exact.given import exact, exact_expression
 from marginsym.exact.solving.pieces import value_at
 from marginsym.reading.reader import check_length, read, read_number
 from marginsym.reading.syntax.phrases import without_lead_in
+from marginsym.reading.syntax.trees import is_balanced
 from marginsym.reading.syntax.vocabulary import WORDS
 
 _LAYOUT = re.compile(
@@ -119,7 +120,7 @@ def _entries(text: str) -> Iterator[str]:
     start = 0
     for separator in _SEPARATOR.finditer(text):
         entry = text[start : separator.start()]
-        if sum(map(entry.count, "([{")) == sum(map(entry.count, ")]}")):
+        if is_balanced(entry):
             yield entry.strip()
             start = separator.end()
     if text[start:].strip():

@@ -109,3 +109,9 @@ def test_a_slip_that_fails_for_numbers_is_not_solved_for_the_family(monkeypatch)
     assert check("t^3", SLOPE.margin_cdf).mistake is None
     assert asked
     assert SLOPE not in asked
+
+
+@pytest.mark.parametrize("shape", ["{}", "{{{}}}", "{{(x, y) : {}}}"])
+def test_commas_beside_or_are_not_guessed_at(shape):
+    with pytest.raises(InvalidInput, match="how far"):
+        check(shape.format("x ≥ 0, y ≥ 0 or x ≤ 0, y ≤ 0"), PLANE.bayes_region)

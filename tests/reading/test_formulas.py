@@ -43,6 +43,7 @@ SPELLINGS = [
     (sp.polylog(2, t) * sp.besseli(0, x), [r"\operatorname{Li}_2(t) I_0(x)", "Li₂(t) I₀(x)"]),
     (sp.Ei(t), [r"\operatorname{Ei}(t)"]),
     (sin(x) / x, ["sin x/x"]),
+    (Piecewise((t / a, a > 0), (1, sp.Eq(a, 0))), ["t/a, a > 0; 1, a = 0", "t/a for a > 0, 1 for a = 0"]),
     (2 * x, ["2.*x", "２ｘ"]),
     (
         Piecewise((2 * sqrt(t), t < 1)),
@@ -162,6 +163,7 @@ def test_a_later_line_is_named():
     "text",
     [
         "9^9^9^9",
+        "sinh(Q(polylog(sqrt(2), 9)))",
         r"\sum_{k=1}^{99} k^k^k",
         r"\sum_{i=1}^{999} \sum_{j=1}^{999} i j",
         "9^9^9",

@@ -14,7 +14,7 @@ from marginsym.grading.sheets.posing import pose, problem_of
 from marginsym.grading.task import part_of
 from marginsym.grading.verdict import Verdict
 from marginsym.limits import guarded
-from marginsym.reading import Problem
+from marginsym.reading import ModelReading
 from marginsym.render.derivation import Derivation, explain
 
 # The exercises on one model mostly stand together, and share what it has worked out.
@@ -46,7 +46,7 @@ def outcomes(exercises: Iterable[Mapping[str, Any]], reveal: bool, with_steps: b
 
 
 def _outcome(
-    name: str, exercise: Mapping[str, Any], problems: Callable[..., Problem], reveal: bool, with_steps: bool
+    name: str, exercise: Mapping[str, Any], problems: Callable[..., ModelReading], reveal: bool, with_steps: bool
 ) -> Outcome:
     layout.check_keys(exercise, layout.KEYS)
     if "answer" in exercise and "ask" not in exercise:

@@ -16,19 +16,19 @@ from marginsym.grading.sheets.questions import (
     check_arguments,
     question_name,
 )
-from marginsym.reading import Problem, read_argument, read_problem, read_seconds
+from marginsym.reading import ModelReading, read_argument, read_problem, read_seconds
 
 
-class Posed(NamedTuple):
+class Exercise(NamedTuple):
     """`question` is what `check` and `explain` take: a method, a function or, for a whole analysis, the model."""
 
     ask: str
     question: Any
     arguments: dict[str, Any]
-    problem: Problem | None
+    problem: ModelReading | None
 
 
-def problem_of(*entries: tuple[str, Any]) -> Problem:
+def problem_of(*entries: tuple[str, Any]) -> ModelReading:
     """The model with these keys and texts. They come as pairs, so that a cache can hold them."""
     texts = dict(entries)
     seconds, table = read_seconds(texts.pop("time_limit", None), "the time limit"), texts.pop("table", None)
@@ -36,8 +36,8 @@ def problem_of(*entries: tuple[str, Any]) -> Problem:
 
 
 def pose(
-    exercise: Mapping[str, Any], problems: Callable[..., Problem] = problem_of, spelt: Callable[[str], str] = str
-) -> Posed:
+    exercise: Mapping[str, Any], problems: Callable[..., ModelReading] = problem_of, spelt: Callable[[str], str] = str
+) -> Exercise:
     """Read all of an exercise but its answer. A message names a key as it is `spelt`."""
     ask = _ask(exercise)
     keys = (*layout.ARGUMENT_KEYS, *layout.MODEL_KEYS) if ask in WITHOUT_A_MODEL else layout.ARGUMENT_KEYS
@@ -54,7 +54,7 @@ def pose(
             arguments[key] = _argument(key, value, problem)
         except InvalidInput as error:
             raise InvalidInput(f"{spelt(key)}: {error}") from None
-    return Posed(ask, question, arguments, problem)
+    return Exercise(ask, question, arguments, problem)
 
 
 def _ask(exercise: Mapping[str, Any]) -> str:
@@ -81,7 +81,7 @@ def _model_texts(exercise: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
             yield key, tuple(layout.as_texts(key, value)) if key in layout.MODEL_LISTS else _text(key, value)
 
 
-def _argument(key: str, value: Any, problem: Problem | None) -> object:
+def _argument(key: str, value: Any, problem: ModelReading | None) -> object:
     if key == "ties" and isinstance(value, str):
         return {"true": True, "false": False}.get(value.strip().lower(), value)
     if key == "ties" or (key == "rule" and isinstance(value, dict)):

@@ -45,5 +45,12 @@ def check_division(before: Node, slash: Node, after: Node) -> None:
             raise Unreadable(slash, f"{name} a/b could be {name}(a/b) or {name}(a)/b; add brackets")
 
 
+def check_conditions(entries: list[Node]) -> None:
+    """Conditions with commas between, as in `x > 0, y > 0 or x < 0, y < 0`."""
+    for entry in entries if len(entries) > 1 else ():
+        if kind(entry) == "either":
+            raise Unreadable(entry.children[1], "it is not clear how far this 'or' reaches; write 'and' for each comma")
+
+
 def _touch(before: Node, after: Node) -> bool:
     return bool(last(before).end_pos == first(after).start_pos)

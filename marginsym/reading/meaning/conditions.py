@@ -16,6 +16,7 @@ from sympy import (
 )
 from sympy.logic.boolalg import And, Boolean, Not, Or
 
+from marginsym.reading.meaning import ambiguity
 from marginsym.reading.meaning.formulas import Formulas
 from marginsym.reading.meaning.relations import comparison, relation
 from marginsym.reading.syntax.trees import (
@@ -30,6 +31,7 @@ from marginsym.reading.syntax.trees import (
     is_list,
     kind,
     leaves,
+    listed,
 )
 
 Built = TypeVar("Built")
@@ -51,6 +53,7 @@ class Conditions(Formulas):
     def condition(self, node: Node) -> Boolean:
         node = bare(node)
         name = called(node)
+        ambiguity.check_conditions(listed(node))
         if kind(node) in ("either", "both", "items"):
             return (Or if kind(node) == "either" else And)(*map(self.condition, node.children[::2]))
         if kind(node) == "negation":

@@ -9,7 +9,6 @@ from sympy import Dummy, Expr, Integer, Integral, S, Sum
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import symbols_of
 from marginsym.reading import arithmetic
-from marginsym.reading.calculus import MAX_TERMS, worked_out
 from marginsym.reading.syntax.trees import (
     Node,
     Unreadable,
@@ -78,10 +77,13 @@ def _over(builder: Formulas, operator: type[Expr], body: Node, variable: Node, l
         with builder.binding(variable, value):
             return builder.formula(body)
 
-    if operator is Sum and low.is_Integer and high.is_Integer and 0 <= high - low < MAX_TERMS:
+    if operator is Sum and low.is_Integer and high.is_Integer and 0 <= high - low < arithmetic.MAX_TERMS:
         # Each term is read afresh, so that the limits of size apply to it.
         builder.repeat(body, int(high - low))
         return arithmetic.total([at(Integer(index)) for index in range(low, high + 1)])
+    # Most texts need no integrator, and the command starts sooner without it.
+    from marginsym.reading.calculus import worked_out
+
     x = Dummy(str(variable))
     found = operator(at(x), (x, low, high))
     try:

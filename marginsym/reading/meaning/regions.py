@@ -12,7 +12,7 @@ from sympy import (
 )
 from sympy.logic.boolalg import And, Boolean, Or
 
-from marginsym.reading.meaning import families
+from marginsym.reading.meaning import ambiguity, families
 from marginsym.reading.meaning.cases import by_cases
 from marginsym.reading.meaning.chains import first_side
 from marginsym.reading.meaning.relations import Region, combined, comparison, relation
@@ -27,6 +27,7 @@ from marginsym.reading.syntax.trees import (
     is_equation,
     kind,
     leaves,
+    listed,
 )
 from marginsym.reading.syntax.vocabulary import name_key
 
@@ -96,6 +97,7 @@ def _listed_conditions(builder: Sets, node: Node, entries: list[Node]) -> Boolea
         if "…" in values:
             return relation(node, subject, builder.finite_set(values))
         return Or(*(comparison(subject, "==", value) for value in builder.points(values)))
+    ambiguity.check_conditions(listed(node))
     conditions = [builder.condition(entry) for entry in entries]
     if kind(node) == "items" and len({frozenset(condition.free_symbols) for condition in conditions}) == 1:
         raise Unreadable(node.children[1], "this comma could mean 'and' or 'or'; write which")

@@ -15,7 +15,7 @@ from sympy import (
 )
 from sympy.logic.boolalg import And, Boolean
 
-from marginsym.reading.meaning import families
+from marginsym.reading.meaning import ambiguity, families
 from marginsym.reading.meaning.conditions import Conditions
 from marginsym.reading.meaning.relations import Region, combined, comparison
 from marginsym.reading.syntax.trees import (
@@ -159,6 +159,7 @@ class Sets(Conditions):
         names = inside(subject) if is_list(subject) else [subject]
         if any(kind(name) != "NAME" for name in names):
             raise Unreadable(subject, "expected a variable, as in {x : x > 0}, or a family, as in {2k : k in Z}")
+        ambiguity.check_conditions(conditions)
         point, condition = self.point(subject), And(*known, *map(self.condition, conditions))
         if point.free_symbols <= self.given:
             return condition

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 
-from marginsym.reading.syntax.trees import Unreadable
+from marginsym.reading.syntax.trees import Unreadable, is_balanced
 from marginsym.reading.syntax.vocabulary import name_key
 
 _WHERE = re.compile(r"\\text\{\s*where\s*\}|\bwhere\b")
@@ -55,8 +55,10 @@ def _unannounced(text: str, known: Collection[str]) -> re.Match[str] | None:
     if joint is None or name_key(joint["name"]) in known:
         return None
     before = text[: joint.start()]
-    is_outside = sum(map(before.count, "([{")) == sum(map(before.count, ")]}"))
-    return joint if is_outside and joint["name"] in before and before.strip(" $") != joint["name"] else None
+    # After an earlier comma, the equation is the condition of a case.
+    separators = [found.start() for found in re.finditer(r"[,;]", before)]
+    is_first = is_balanced(before) and not any(is_balanced(before[:end]) for end in separators)
+    return joint if is_first and joint["name"] in before and before.strip(" $") != joint["name"] else None
 
 
 def _blank(found: re.Match[str]) -> str:

@@ -117,3 +117,8 @@ def is_equation(node: Node) -> bool:
 
 def is_membership(node: Node) -> bool:
     return kind(node) == "chain" and node.children[1::2] == ["∈"]
+
+
+def is_balanced(text: str) -> bool:
+    """Whether a text closes as many brackets as it opens."""
+    return sum(map(text.count, "([{")) == sum(map(text.count, ")]}"))
