@@ -4,8 +4,10 @@ F rises and is continuous from the right, so the supremum is the limit at 0, the
 ratio at a stationary point.
 
 - `methods` says how each band of the law is treated. Start there.
-- `stationary` finds the stationary points by algebra, also with symbols, within the limits of `effort`.
+- `stationary` finds the stationary points by algebra, with `elasticity` where alpha is a symbol.
 - `search` finds them by interval arithmetic, for numbers.
+- `curvature` proves that there are none, for families.
+- `effort` says which equations are worth an attempt.
 - `peaks` compares the candidates.
 """
 

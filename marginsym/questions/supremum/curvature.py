@@ -7,6 +7,8 @@ from sympy import Expr, Symbol
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import derivative
+from marginsym.exact.series import limit
+from marginsym.exact.signs.sign import known_sign
 from marginsym.exact.solving.monotone import sign_chart
 from marginsym.geometry.margin_law import LEVEL, Course
 from marginsym.questions.bands import Band
@@ -45,5 +47,15 @@ def _of_one_curve(course: Course, alpha: Expr) -> int | None:
 
 def _one_sign(f: Expr, x: Symbol, low: Expr, high: Expr) -> int | None:
     f = factored(f)
-    ways = {way for _, _, way in sign_chart(f, x, low, high)} if is_solvable(f, x) else set()
+    if not is_solvable(f, x) or _differs_at_the_ends(f, x, low, high):
+        return None
+    ways = {way for _, _, way in sign_chart(f, x, low, high)}
     return ways.pop() if len(ways) == 1 else None
+
+
+def _differs_at_the_ends(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
+    """A cheap test, which saves the search for a zero that depends on the parameters."""
+    try:
+        return {known_sign(limit(f, x, *end)) for end in ((low, 1), (high, -1))} == {-1, 1}
+    except Unsupported:
+        return False

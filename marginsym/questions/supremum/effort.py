@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sympy import Expr, Symbol
+from sympy import Expr, Symbol, erfinv, tan
 
 from marginsym.exact.algebra.factoring import factors, in_one_generator
 from marginsym.exact.algebra.rewrite import nodes
@@ -45,13 +45,22 @@ def is_solvable(f: Expr, x: Symbol) -> bool:
 
 def is_worth_charting(f: Expr, x: Symbol) -> bool:
     """For a function without parameters, the zeros of whose derivative can be found by bisection."""
-    return size(f) <= _LONGEST_CHARTED and is_closed(f, x)
+    functions = _functions(f, x)
+    # The pole of these at the top level defeats the bisection. The path along the feature is free of them.
+    has_a_pole = any(isinstance(function, (erfinv, tan)) for function in functions)
+    return size(f) <= _LONGEST_CHARTED and is_closed(f, x) and len(functions) <= _MOST_GENERATORS and not has_a_pole
 
 
 def _is_a_short_factor(f: Expr, x: Symbol) -> bool:
-    moving = {node for node in nodes(f) if depends(node, x)}
-    functions = {node for node in moving if node.is_Function or (node.is_Pow and not node.exp.is_Rational)}
-    radicands = {node.base for node in moving if node.is_Pow and node.exp.is_Rational and node.exp.q > 1}
+    functions = _functions(f, x)
+    roots = (node for node in nodes(f) if node.is_Pow and node.exp.is_Rational and node.exp.q > 1)
+    radicands = {root.base for root in roots if depends(root, x)}
     if not functions and len(radicands) <= 2:
         return size(f) <= _LONGEST_WITH_TWO_ROOTS
     return size(f) <= _LONGEST_FACTOR and len(functions) + len(radicands) <= _MOST_GENERATORS
+
+
+def _functions(f: Expr, x: Symbol) -> set[Expr]:
+    """The transcendental parts that move with x."""
+    moving = (node for node in nodes(f) if depends(node, x))
+    return {node for node in moving if node.is_Function or (node.is_Pow and not node.exp.is_Rational)}

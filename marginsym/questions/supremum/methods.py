@@ -118,19 +118,23 @@ def _for_numbers(bands: list[Band], peaks: list[Peak], alpha: Expr, small: Expan
 def _for_symbols(bands: list[Band], peaks: list[Peak], alpha: Expr, small: Expansion) -> list[Peak]:
     """The given peaks, less those that are proved lower than a neighbour, with those inside the bands."""
     for band in bands:
-        inner = quickly_solved_peaks(band, alpha)
-        if inner is None and (kept := _by_curvature(band, peaks, alpha, small)) is not None:
-            peaks = kept
-            continue
-        if inner is None and (inner := solved_peaks(band, alpha)) is None:
+        if (inner := quickly_solved_peaks(band, alpha)) is not None:
+            peaks = _with_inner_peaks(peaks, band, inner)
+        elif (needed := _by_curvature(band, peaks, alpha, small)) is not None:
+            peaks = needed
+        elif (inner := solved_peaks(band, alpha)) is not None:
+            peaks = _with_inner_peaks(peaks, band, inner)
+        else:
             raise Unsupported(
                 f"cannot find where P(M <= t)/t**({brief(alpha)}) is largest, for t between {brief(band.low, 40)} and "
                 f"{brief(band.high, 40)}, with symbols; give alpha and the parameters values"
             )
-        if any(peak.tops_its_band for peak in inner):
-            peaks = [peak for peak in peaks if not _lies_on(band, peak)]
-        peaks = [*peaks, *inner]
     return peaks
+
+
+def _with_inner_peaks(peaks: list[Peak], band: Band, inner: list[Peak]) -> list[Peak]:
+    tops_the_ends = any(peak.tops_its_band for peak in inner)
+    return [*(peak for peak in peaks if not (tops_the_ends and _lies_on(band, peak))), *inner]
 
 
 def _by_curvature(band: Band, peaks: list[Peak], alpha: Expr, small: Expansion) -> list[Peak] | None:

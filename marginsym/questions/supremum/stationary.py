@@ -62,8 +62,11 @@ def _is_polynomial(path: Path, alpha: Expr) -> bool:
 
 
 def _along(path: Path, band: Band, alpha: Expr) -> list[Peak] | None:
+    """An alpha with a symbol of its own stays out of the equations, by way of the elasticity."""
     is_free = symbols_of(alpha) - symbols_of(path.mass) - symbols_of(path.level)
-    maxima = {} if path.low == path.high else None if is_free else _by_signs(path, alpha)
+    if path.low == path.high:
+        return _peaks(band, path, {}, alpha)
+    maxima = None if is_free else _by_signs(path, alpha)
     if maxima is None:
         maxima = _by_elasticity(band, path, alpha)
     peaks = None if maxima is None else _peaks(band, path, maxima, alpha)
