@@ -7,7 +7,13 @@ import pytest
 import sympy as sp
 from sympy import Rational, S, asin, atan, cos, erf, exp, log, oo, pi, sin, sqrt, tanh
 
-from marginsym.exact.integrals import DefiniteIntegral, antiderivative, integral_between, integrate
+from marginsym.exact.integrals import (
+    DefiniteIntegral,
+    antiderivative,
+    integral_between,
+    integrate,
+    with_mirror_images_joined,
+)
 from marginsym.exact.signs import scope
 
 x, t = sp.symbols("x t")
@@ -115,6 +121,38 @@ def test_gaussian_means(h, low, high):
     found = integrate(f, x, S(low), S(high))
     assert not found.has(sp.Integral)
     assert float(found) == pytest.approx(quadrature(f, *mpmath.linspace(max(low, -14), min(high, 16), 6)), rel=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("f", "low", "high"),
+    [
+        pytest.param(1 / (1 + x**3), 0, 2, id="binomial denominator"),
+        pytest.param(1 / (x**6 - 2), -1, 1, id="binomial denominator with real roots"),
+        pytest.param(1 / (x**4 - 2 * x**2 - 1), -1, 1, id="biquadratic denominator"),
+        pytest.param(1 / sqrt(x**2 - 1), -3, -2, id="left branch of a hyperbola"),
+        pytest.param(1 / (x * sqrt(x**2 + 1)), -2, -1, id="Euler's first substitution"),
+        pytest.param(1 / ((x + 2) * sqrt(1 - x**2)), -half, half, id="Euler's third substitution"),
+        pytest.param(sqrt(x) * sqrt(1 - x) / (1 + x), Rational(1, 4), half, id="quotient of two roots"),
+        pytest.param(sqrt(x) * (1 + x) ** Rational(-3, 2), 1, 2, id="root of a linear fraction"),
+        pytest.param(sin(x + 1) / x, 1, 2, id="sine and cosine integrals"),
+        pytest.param(cos(x) / x, -2, -1, id="cosine integral left of 0"),
+        pytest.param(log(1 + x) ** 2 * x, 0, 1, id="squared logarithm"),
+        pytest.param(x * asin(1 / x), -3, -2, id="arcsine of a reciprocal"),
+        pytest.param(1 / (2 + cos(x) + cos(2 * x) / 2), 0, 1, id="two angles"),
+        pytest.param(1 / (2 + sp.tan(x)), 0, 1, id="tangent"),
+        pytest.param(1 / (2 + sp.sec(x)), 0, 1, id="half angle"),
+        pytest.param(sqrt(1 - cos(x) ** 2), 4, 5, id="hidden square"),
+    ],
+)
+def test_each_method_finds_an_antiderivative(f, low, high):
+    found = antiderivative(f, x, S(low), S(high))
+    assert float(found.subs(x, high) - found.subs(x, low)) == pytest.approx(quadrature(f, low, high), rel=1e-12)
+
+
+def test_mirror_images_are_joined():
+    left, right = (DefiniteIntegral(x * tanh(x), (x, *ends)) for ends in ((-2, -1), (1, 2)))
+    assert with_mirror_images_joined(left + right) == 2 * right
+    assert with_mirror_images_joined(left + 3 * right) == left + 3 * right
 
 
 def test_poles_that_cancel_between_terms_are_not_crossed():

@@ -176,10 +176,7 @@ def agrees_with_mpmath(expr, at, count=3):
         *(f(x - 1) for f in (asin, acos, gamma, sp.digamma)),
         *(f(1 / x) for f in (atan, sp.asinh, sp.acosh, sp.acot, gamma, sp.digamma, sp.Ei, erfc, sp.erfi)),
         *(f(-1 / x) for f in (atan, sp.asinh, sp.Ei)),
-        *(
-            f(x)
-            for f in (sp.cot, sp.csch, sp.coth, sp.Ei, sp.Si, sp.Ci, sp.Shi, sp.Chi, LambertW, sp.erfinv, sp.airyai)
-        ),
+        *(f(x) for f in (sp.cot, sp.csch, sp.coth, sp.Ei, sp.Si, sp.Ci, sp.Shi, sp.Chi, LambertW, sp.erfinv)),
         *(f(x + HALF) for f in (sp.sec, sp.erfinv, LambertW, gamma, sp.Si, sp.asinh)),
         *(sp.besselk(n, z) for n in (0, 2, THIRD) for z in (x, 1 / x)),
         *(f(n, x) for n in (1, THIRD) for f in (sp.besseli, sp.besselj)),

@@ -10,7 +10,7 @@ from flint import ctx
 from sympy import Rational, S, binomial, cos, erf, exp, factorial, log, oo, pi, sin
 
 from marginsym.exact.balls.enclose import enclose
-from marginsym.exact.integrals import ExactSum, summation
+from marginsym.exact.integrals import DefiniteIntegral, ExactSum, summation
 
 j, x = sp.symbols("j x")
 n = sp.Symbol("n", integer=True)
@@ -47,6 +47,8 @@ def added_up(f, low, high):
         (j**-2, n, oo, sp.zeta(2, n)),
         (1 / (j * 2**j), 1, oo, log(2)),
         (1 / (1 + j**2), 1, oo, pi * sp.coth(pi) / 2 - S.Half),
+        ((j + 1) / j ** Rational(5, 2), 1, oo, sp.zeta(Rational(3, 2)) + sp.zeta(Rational(5, 2))),
+        (1 / (j**2 * 3**j), 2, oo, sp.polylog(2, third) - third),
         (1 / j, 1, 3, Rational(11, 6)),
         (1 / j, 1, 0, 0),
     ],
@@ -115,6 +117,12 @@ def test_fifty_digits(f, low, high, value):
         ball = enclose(ExactSum(f, (j, low, high)))
         assert ball.overlaps(enclose(S(value)))
         assert ball.rel_accuracy_bits() >= 170
+
+
+@pytest.mark.parametrize("low", [-oo, 0, 5])
+def test_a_folded_density_under_an_integral(low):
+    folded = DefiniteIntegral(ExactSum(exp(-((x + j) ** 2)), (j, low, oo)), (x, 0, 1))
+    assert float(folded) == pytest.approx(float(sp.sqrt(pi) * sp.erfc(low) / 2), rel=1e-13, abs=0)
 
 
 def test_it_behaves_as_a_sympy_object():

@@ -9,8 +9,9 @@ from sympy import Add, Expr, S, Symbol
 from marginsym.exact.algebra.factoring import coefficients
 from marginsym.exact.algebra.polynomials import from_fmpq, polynomial
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.integrals.constants import is_zero, sign_of
+from marginsym.exact.integrals.constants import is_zero
 from marginsym.exact.integrals.parts import exponents_of, is_polynomial
+from marginsym.exact.signs.sign import sign
 
 Dense = list[Expr]
 
@@ -31,6 +32,7 @@ def trimmed(poly: Dense) -> Dense:
 
 
 def of_degree(expr: Expr, x: Symbol, degree: int) -> Dense | None:
+    """The coefficients, if `expr` is proved to be a polynomial of just this degree."""
     poly = dense(expr, x)
     return poly if poly is not None and len(poly) == degree + 1 and not is_zero(poly[-1]) else None
 
@@ -76,4 +78,4 @@ def beta_form(f: Expr, x: Symbol) -> tuple[Expr, Expr, Expr, Expr] | None:
         return None
     ((base, q),) = exponents.items()
     form = None if q.has(x) else of_degree(base, x, 1)
-    return (p, q, form[0], form[1]) if form is not None and sign_of(form[0]) > 0 else None
+    return (p, q, form[0], form[1]) if form is not None and sign(form[0]) > 0 else None

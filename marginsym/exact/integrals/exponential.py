@@ -9,8 +9,8 @@ from sympy import Add, Expr, Mul, S, Symbol, cos, log, sin
 
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative
-from marginsym.exact.integrals.constants import sign_of
 from marginsym.exact.integrals.dense import Dense, dense, from_dense
+from marginsym.exact.signs.sign import sign
 
 # For each angle, the coefficients of its cosine and its sine.
 Harmonics = dict[Expr, tuple[Expr, Expr]]
@@ -29,11 +29,12 @@ class ExponentialTerm(NamedTuple):
 
 
 def exponential_term(f: Expr, x: Symbol) -> ExponentialTerm | None:
+    """A product in that form, if it has it."""
     poly, power, exponent, growth, waves = S.One, S.Zero, S.Zero, S.One, []
     for factor in Mul.make_args(f):
         base, count = factor.as_base_exp()
         if not depends(base, x) and depends(count, x):
-            if sign_of(base) <= 0:
+            if sign(base) <= 0:
                 return None
             exponent, growth = exponent + count * log(base), growth * factor
         elif isinstance(base, (sin, cos)) and count.is_Integer and 0 < count <= _MOST_WAVES and depends(base, x):

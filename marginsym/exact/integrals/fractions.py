@@ -10,8 +10,9 @@ from sympy import Expr, Rational, S, Symbol, cos, pi, sqrt
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends
-from marginsym.exact.integrals.constants import is_zero, sign_of
+from marginsym.exact.integrals.constants import is_zero
 from marginsym.exact.integrals.dense import Dense, dense, divided, minus, times, trimmed
+from marginsym.exact.signs.sign import sign
 
 # numerator / factor**power, where the factor is linear, or quadratic without a double root
 Fraction = tuple[Dense, Dense, int]
@@ -98,14 +99,14 @@ def _real_factors(poly: Dense) -> list[Dense] | None:
 def _biquadratic(p: Expr, q: Expr) -> list[Dense]:
     """The factors of x**4 + p*x**2 + q."""
     discriminant = expand(p**2 - 4 * q)
-    if sign_of(discriminant) >= 0:
+    if sign(discriminant) >= 0:
         return [[(p + side * sqrt(discriminant)) / 2, S.Zero, S.One] for side in (-1, 1)]
     return [[sqrt(q), side * sqrt(2 * sqrt(q) - p), S.One] for side in (-1, 1)]
 
 
 def _binomial(constant: Expr, degree: int) -> Iterator[Dense]:
     """The factors of x**degree + constant."""
-    side = sign_of(constant)
+    side = sign(constant)
     radius = (side * constant) ** Rational(1, degree)
     for turn in range(side > 0, degree + 1, 2):
         real_part = radius * cos(pi * turn / degree)

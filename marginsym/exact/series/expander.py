@@ -221,6 +221,7 @@ class Expander:
         return value, series.split()[2]
 
     def moving(self, node: Expr) -> list[int]:
+        """The positions of the arguments that depend on `x`."""
         return [k for k, argument in enumerate(node.args) if depends(argument, self.x)]
 
     def form(self, node: Expr) -> Expr | None:

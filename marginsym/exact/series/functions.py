@@ -78,8 +78,7 @@ def _quotient(top: Callable[[Expr], Expr], bottom: type) -> Callable[[Expr, Expr
 _LOCAL_FORMS: dict[type, Callable[..., Expr | None]] = {
     **{kind: _exponential(kind) for kind in (sp.sinh, sp.cosh)},
     sp.tanh: _tanh,
-    **dict.fromkeys((sin, cos, sp.fresnels, sp.fresnelc), _entire),
-    **dict.fromkeys((sp.airyai, sp.airybi, sp.airyaiprime, sp.airybiprime), _entire),
+    **dict.fromkeys((sin, cos), _entire),
     sp.bessely: bessel_y_form,
     sp.besselj: bessel_j_form,
     sp.tan: _quotient(sin, cos),

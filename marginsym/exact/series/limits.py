@@ -125,6 +125,7 @@ def _of_power(base: Expr, exponent: Expr, constant: bool) -> Expr | None:
 
 
 def _at_regular_point(node: Expr, near: Expander) -> Expr | None:
+    """The limit of a tabulated function whose argument tends to a point where it is analytic."""
     position, *others = near.moving(node)
     if others or not is_tabulated(node, position):
         return None

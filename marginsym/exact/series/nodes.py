@@ -26,6 +26,7 @@ class Solution(Expr):
 
 
 def power_series(z: Expr, coefficients: Callable[[], Iterable[Expr]]) -> Expr:
+    """The series in `z` whose coefficients, from the constant up, each call of `coefficients` gives anew."""
     node = PowerSeries(z, Dummy())
     node.coefficients = coefficients
     return node

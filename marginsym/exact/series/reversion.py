@@ -84,11 +84,13 @@ class Change:
         return Series(tuple(found))
 
     def _log(self, level: int) -> Series:
+        """An iterated logarithm of T as a series in X."""
         while len(self._logs) <= level:
             self._logs.append(self._logs[-1].log(self.depth).stripped())
         return self._logs[level]
 
     def _image(self, monomial: Monomial) -> Series:
+        """A monomial in T as a series in X."""
         if monomial not in self._images:
             image = UNIT
             for level, exponent in enumerate(monomial.powers):

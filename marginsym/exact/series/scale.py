@@ -110,6 +110,7 @@ def exponential(large: Iterable[tuple[Monomial, Expr]]) -> Monomial:
 
 
 def gathered(terms: Iterable[tuple[Monomial, Expr]]) -> dict[Monomial, list[Expr]]:
+    """The coefficients of each monomial."""
     parts: dict[Monomial, list[Expr]] = {}
     for monomial, coefficient in terms:
         parts.setdefault(monomial, []).append(coefficient)

@@ -5,12 +5,13 @@ from __future__ import annotations
 from sympy import Add, Expr, Mul, S, asin, asinh, atan, betainc, log, sqrt
 
 from marginsym.exact.algebra.ring import expand
+from marginsym.exact.forms.tidy import shortest
 from marginsym.exact.integrals.antiderivatives.place import Place
-from marginsym.exact.integrals.constants import is_zero, shortest, sign_of, square_root
+from marginsym.exact.integrals.constants import is_zero, square_root
 from marginsym.exact.integrals.dense import Dense, beta_form, dense, divided, from_dense, of_degree, vertex
 from marginsym.exact.integrals.fractions import partial_fractions
 from marginsym.exact.integrals.parts import exponents_of, is_rational, polynomial_factor
-from marginsym.exact.signs.sign import known_sign
+from marginsym.exact.signs.sign import known_sign, sign
 
 _LARGEST_POWER = 40
 
@@ -90,31 +91,32 @@ def _quadratic_power(form: Dense, q: Expr, r: Expr, place: Place) -> Expr:
         lower = S.Zero if 2 * r == -3 else _quadratic_power(form, q, r + 1, place)
         return (2 * r + 3) / (2 * k * (r + 1)) * lower - y * q ** (r + 1) / (2 * k * (r + 1))
     if r == -1:
-        if sign_of(a) == sign_of(k):
+        if sign(a) == sign(k):
             return atan(shortest(y / square_root(k / a))) / (a * square_root(k / a))
         reach = square_root(-k / a)
         return (place.log(y - reach) - place.log(y + reach)) / (2 * a * reach)
-    if sign_of(a) < 0:
+    if sign(a) < 0:
         if form[0] == 0:
-            return 2 * sign_of(form[1]) * asin(sqrt(-a * place.x / form[1])) / square_root(-a)
+            return 2 * sign(form[1]) * asin(sqrt(-a * place.x / form[1])) / square_root(-a)
         return asin(shortest(y / square_root(-k / a))) / square_root(-a)
-    if sign_of(k) > 0:
+    if sign(k) > 0:
         return asinh(shortest(y / square_root(k / a))) / square_root(a)
     return place.log(square_root(a) * y + sqrt(q)) / square_root(a)
 
 
 def _symmetric_beta(a: Expr, k: Expr, y: Expr, q: Expr, r: Expr) -> Expr:
     """An antiderivative of q**r for q = a*y**2 + k, as for Student's law, or nan."""
-    if sign_of(k) < 0:
+    if sign(k) < 0:
         return S.NaN
-    side = sign_of(a)
+    side = sign(a)
     shape, sine = (-r - S.Half, square_root(a) * y / sqrt(q)) if side > 0 else (r + 1, y * square_root(-a / k))
-    if sign_of(shape) <= 0:
+    if sign(shape) <= 0:
         return S.NaN
     return k**r * square_root(side * k / a) * 2 ** (2 * shape - 1) * betainc(shape, shape, 0, (1 + sine) / 2)
 
 
 def incomplete_beta(f: Expr, place: Place) -> Expr | None:
+    """For x**p * (a + b*x)**q, where that has no elementary antiderivative."""
     x = place.x
     form = beta_form(f, x)
     if form is None:
@@ -124,9 +126,9 @@ def incomplete_beta(f: Expr, place: Place) -> Expr | None:
         return None  # elementary, by Chebyshev's substitutions
     if (p.is_integer and place.sign(x) < 0) or (q.is_integer and place.sign(a + b * x) < 0):
         return None
-    side = sign_of(b)
+    side = sign(b)
     second, z = (q + 1, -b * x / a) if side < 0 else (-p - q - 1, b * x / (a + b * x))
-    if sign_of(p + 1) <= 0 or sign_of(second) <= 0:
+    if sign(p + 1) <= 0 or sign(second) <= 0:
         return None
     place.search.doubtful |= bool(p.is_integer or q.is_integer)
     return a**q * (side * a / b) ** (p + 1) * betainc(p + 1, second, 0, z)

@@ -42,6 +42,7 @@ def by_parts(f: Expr, place: Place) -> Expr | None:
 
 
 def _to_differentiate(f: Expr, x: Symbol) -> Expr | None:
+    """The factor of `f` to differentiate, if there is a promising one."""
     for factor in Mul.make_args(f):
         base, count = factor.as_base_exp()
         if isinstance(base, _BY_PARTS) and count.is_Integer and count > 0:

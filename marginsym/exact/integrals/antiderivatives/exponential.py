@@ -9,7 +9,7 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import derivative
 from marginsym.exact.integrals.antiderivatives.algebraic import polynomial_primitive
 from marginsym.exact.integrals.antiderivatives.place import Place
-from marginsym.exact.integrals.constants import is_zero, sign_of, square_root
+from marginsym.exact.integrals.constants import is_zero, square_root
 from marginsym.exact.integrals.dense import Dense, dense, from_dense, vertex
 from marginsym.exact.integrals.exponential import (
     ExponentialTerm,
@@ -18,12 +18,13 @@ from marginsym.exact.integrals.exponential import (
     harmonics,
     turned,
 )
-from marginsym.exact.signs.sign import known_sign
+from marginsym.exact.signs.sign import known_sign, sign
 
 _HIGHEST_POLE = 24
 
 
 def exponential(f: Expr, place: Place) -> Expr | None:
+    """For an `ExponentialTerm` whose exponent is linear or quadratic."""
     x = place.x
     term = exponential_term(f, x)
     form = None if term is None or not (term.waves or term.exponent) else dense(term.exponent, x)
@@ -61,7 +62,7 @@ def _gaussian(term: ExponentialTerm, form: Dense, x: Symbol) -> Expr:
     found = outside * term.growth
     if rest == 0:
         return found
-    side, (shift, peak) = sign_of(a), vertex(form)
+    side, (shift, peak) = sign(a), vertex(form)
     scale, height = square_root(side * a), exp(peak)
     area = (erfi if side > 0 else erf)(factored(scale * (x + shift)))
     return found + rest * height * sqrt(pi) / (2 * scale) * area
@@ -92,13 +93,11 @@ def _reciprocal_power(term: ExponentialTerm, rate: Expr | None, place: Place) ->
 
 
 def _incomplete_gamma(term: ExponentialTerm, constant: Expr, rate: Expr, place: Place) -> Expr | None:
-    if sign_of(rate) >= 0 or place.sign(place.x) < 0:
+    if sign(rate) >= 0 or place.sign(place.x) < 0:
         return None
     parts = []
     for power, c in enumerate(term.poly):
         if c != 0:
             shape, z = term.power + power + 1, -rate * place.x
-            parts.append(
-                c * (-rate) ** -shape * (lowergamma(shape, z) if sign_of(shape) > 0 else -uppergamma(shape, z))
-            )
+            parts.append(c * (-rate) ** -shape * (lowergamma(shape, z) if sign(shape) > 0 else -uppergamma(shape, z)))
     return exp(constant) * Add(*parts)

@@ -9,8 +9,7 @@ from sympy import Dummy, Expr, Symbol, log
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.calculus import substitute
-from marginsym.exact.integrals.constants import sign_of
-from marginsym.exact.signs.sign import known_sign
+from marginsym.exact.signs.sign import known_sign, sign
 
 DEEPEST = 8
 # A variable for each depth of the search, and another that is known to be positive.
@@ -66,7 +65,7 @@ class Place:
 
     def sign(self, expr: Expr) -> int:
         """The sign near the point, where `expr` should not vanish."""
-        found = sign_of(self.value(expr))
+        found = sign(self.value(expr))
         if not found:
             raise Unsupported(f"{brief(expr)} vanishes at {brief(self.point)}")
         return found

@@ -16,6 +16,7 @@ from marginsym.exact.algebra.rewrite import by_definitions, split_products
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.enclose import enclose, taylor
 from marginsym.exact.calculus import depends, has_parameters, separate, size, symbols_of, without
+from marginsym.exact.forms.tidy import shortest
 from marginsym.exact.integrals.angles import with_angles_joined
 from marginsym.exact.integrals.antiderivatives.algebraic import incomplete_beta, polynomial_primitive, powers, rational
 from marginsym.exact.integrals.antiderivatives.by_parts import by_parts
@@ -30,7 +31,6 @@ from marginsym.exact.integrals.antiderivatives.substitution import (
     shifted,
 )
 from marginsym.exact.integrals.antiderivatives.trigonometric import trigonometric
-from marginsym.exact.integrals.constants import shortest
 from marginsym.exact.integrals.dense import dense
 from marginsym.exact.integrals.parts import HYPERBOLIC, parts_with, polynomial_factor, summands, sums_below
 from marginsym.exact.signs.sign import inside, is_infinite
@@ -99,6 +99,7 @@ def _primitive(f: Expr, place: Place) -> Expr | None:
 
 
 def _direct(f: Expr, place: Place) -> Expr | None:
+    """The methods that take no step of the search."""
     poly = dense(f, place.x)
     if poly is not None:
         return polynomial_primitive(poly, place.x)
@@ -110,6 +111,7 @@ def _first(methods: Iterable[Callable[[Expr, Place], Expr | None]], f: Expr, pla
 
 
 def _one_term(f: Expr, regrouped: Expr, place: Place) -> Expr | None:
+    """For an `f` that multiplies out to the single term `regrouped`. Either form may suit a method."""
     constant, term = separate(regrouped, place.x, Mul)
     if term != f and (found := place.primitive(term) if f.is_Add else _direct(term, place)) is not None:
         return constant * found

@@ -12,9 +12,10 @@ from marginsym.exact.algebra.factoring import factored, in_one_generator
 from marginsym.exact.algebra.rewrite import split_products, transformed
 from marginsym.exact.algebra.ring import common_measure, expand
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute
+from marginsym.exact.forms.tidy import shortest
 from marginsym.exact.integrals.antiderivatives.place import Place
-from marginsym.exact.integrals.constants import is_zero, shortest, sign_of, square_root
-from marginsym.exact.integrals.dense import dense, of_degree
+from marginsym.exact.integrals.constants import is_zero, square_root
+from marginsym.exact.integrals.dense import Dense, dense, of_degree
 from marginsym.exact.integrals.parts import (
     CIRCULAR,
     HYPERBOLIC,
@@ -24,7 +25,7 @@ from marginsym.exact.integrals.parts import (
     with_logarithms_undone,
     with_powers_merged,
 )
-from marginsym.exact.signs.sign import known_sign
+from marginsym.exact.signs.sign import known_sign, sign
 
 _MOST_CANDIDATES = 6
 
@@ -39,6 +40,7 @@ class Change(NamedTuple):
 
 
 def _restored(expr: Expr, u: Symbol, change: Change) -> Expr:
+    """`expr` in x again, without powers of powers or logarithms of powers."""
     if not depends(expr, u):
         return expr
     if expr == log(u):
@@ -77,6 +79,7 @@ def inner_function(f: Expr, place: Place) -> Expr | None:
 
 
 def _may_cancel(top: Expr, bottom: Expr, x: Symbol) -> bool:
+    """A quick test: a kind of function that stands only above the line cannot cancel."""
     above, below = ({type(node) for node in parts_with(side, x) if node.is_Function} for side in (top, bottom))
     return above <= below
 
@@ -118,13 +121,14 @@ def _changes(f: Expr, place: Place, u: Symbol) -> Iterator[Change]:
 
 
 def _exponential_change(exponentials: list[Expr], x: Symbol, u: Symbol) -> Iterator[Change]:
+    """u is the exponential of which the others are whole powers."""
     pairs = [node.as_base_exp() for node in exponentials]
     lines = [(base, exponent, form) for base, exponent in pairs if (form := of_degree(exponent, x, 1))]
     if lines and len(lines) == sum(is_rational(exponent, x) for _, exponent in pairs):
         base, exponent, form = min(lines, key=lambda line: size(line[1]))
         ratios = [expand(other[1] * log(b) / (form[1] * log(base))) for b, _, other in lines]
         multiples = [ratio for ratio in ratios if ratio.is_Rational]
-        if multiples and sign_of(base) > 0 and not is_zero(log(base)):
+        if multiples and sign(base) > 0 and not is_zero(log(base)):
             unit = common_measure(multiples)
             yield Change(base, unit * exponent, (log(u) / (unit * log(base)) - form[0]) / form[1], True)
 
@@ -158,6 +162,7 @@ def _is_natural(number: Expr) -> bool:
 
 
 def _radical_change(parts: list[Expr], exponential: bool, place: Place, u: Symbol) -> Iterator[Change]:
+    """u is the root of a linear fraction, or makes the root of a quadratic rational."""
     x = place.x
     radicals = [node for node in parts if node.is_Pow and not node.exp.is_integer and not depends(node.exp, x)]
     bases = sorted(dict.fromkeys(node.base for node in radicals), key=size)
@@ -169,7 +174,7 @@ def _radical_change(parts: list[Expr], exponential: bool, place: Place, u: Symbo
     if len(lines) == 2 and not exponential and all((2 * node.exp).is_Integer for node in radicals):
         # The product of two square roots is rational in their quotient.
         (b, a), (d, c) = lines
-        if not is_zero(expand(a * d - b * c)) and sign_of(a) != sign_of(c):
+        if not is_zero(expand(a * d - b * c)) and sign(a) != sign(c):
             yield Change(bases[0] / bases[1], S.Half, (d * u**2 - b) / (a - c * u**2), True)
     exponents = [node.exp for node in radicals if node.base == base]
     index = math.lcm(*(e.q for e in exponents)) if all(e.is_Rational for e in exponents) else 1
@@ -180,14 +185,17 @@ def _radical_change(parts: list[Expr], exponential: bool, place: Place, u: Symbo
         if (base != x or index > 1) and not is_zero(expand(a * d - b * c)):
             yield Change(base, Rational(1, index), (d * u**index - b) / (a - c * u**index), True)
     elif len(bases) == 1 and index == 2 and not exponential and (form := of_degree(base, x, 2)):
-        # Euler's substitutions
-        c, b, a = form
-        if sign_of(a) > 0:
-            side = place.sign(g := sqrt(base) + sqrt(a) * x)
-            yield Change(side * g, S.One, (u**2 - c) / (b + 2 * side * sqrt(a) * u), False)
-        else:
-            left, right = ((-b + side * square_root(expand(b * b - 4 * a * c))) / (2 * a) for side in (1, -1))
-            yield Change((x - left) / (right - x), S.Half, (left + right * u**2) / (1 + u**2), True)
+        yield _euler_change(base, form, place, u)
+
+
+def _euler_change(quadratic: Expr, form: Dense, place: Place, u: Symbol) -> Change:
+    """One of Euler's substitutions, which make the root of a quadratic rational."""
+    x, (c, b, a) = place.x, form
+    if sign(a) > 0:
+        side = place.sign(g := sqrt(quadratic) + sqrt(a) * x)
+        return Change(side * g, S.One, (u**2 - c) / (b + 2 * side * sqrt(a) * u), False)
+    left, right = ((-b + side * square_root(expand(b * b - 4 * a * c))) / (2 * a) for side in (1, -1))
+    return Change((x - left) / (right - x), S.Half, (left + right * u**2) / (1 + u**2), True)
 
 
 def logarithmic(f: Expr, place: Place) -> Expr | None:

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from sympy import Dummy, Expr, atan, cos, cosh, log, sin, sinh, tan, tanh
+from sympy import Dummy, Expr, Symbol, atan, cos, cosh, log, sin, sinh, tan, tanh
 
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import by_definitions, in_common_angles, transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends
 from marginsym.exact.integrals.antiderivatives.place import Place
-from marginsym.exact.integrals.constants import sign_of
 from marginsym.exact.integrals.dense import dense, of_degree
 from marginsym.exact.integrals.parts import CIRCULAR, HYPERBOLIC, in_square, is_rational, parts_with, sums_below
+from marginsym.exact.signs.sign import sign
 
 _SINE, _COSINE = Dummy("s"), Dummy("c")
 
 
 def trigonometric(f: Expr, place: Place) -> Expr | None:
-    """A function of the circular, or the hyperbolic, functions of one angle, by Bioche's rules."""
+    """A function of the circular, or the hyperbolic, functions of one angle."""
     x = place.x
     waves = [node for node in parts_with(f, x) if isinstance(node, (*CIRCULAR, *HYPERBOLIC))]
     if not waves or depends(f.xreplace(dict.fromkeys(waves, _SINE)), x):
@@ -34,27 +34,38 @@ def trigonometric(f: Expr, place: Place) -> Expr | None:
     family, angles = CIRCULAR if circular else HYPERBOLIC, {wave.args[0] for wave in waves}
     if len(angles) != 1 or not all(isinstance(wave, family) for wave in waves):
         return None
-    angle, s, c, u = angles.pop(), _SINE, _COSINE, place.new_variable()
+    angle, s, c = angles.pop(), _SINE, _COSINE
     form = of_degree(angle, x, 1)
     if form is None:
         return None
     ratios = dict(zip(family, (s, c, s / c, c / s, 1 / c, 1 / s), strict=True))
-    r, e = f.xreplace({wave: ratios[type(wave)] for wave in waves}) / form[1], 1 if circular else -1
+    r = f.xreplace({wave: ratios[type(wave)] for wave in waves}) / form[1]
+    if (change := _in_sine_or_cosine(r, angle, circular, place.new_variable())) is not None:
+        return place.substituted(*change, safe=False)
+    return None if polynomial else _through_the_tangent(r, angle, circular, place)
 
-    def in_variable(g: Expr, integrand: Expr) -> Expr | None:
-        return place.substituted(g, integrand, safe=False)
 
+def _in_sine_or_cosine(r: Expr, angle: Expr, circular: bool, u: Symbol) -> tuple[Expr, Expr] | None:
+    """By Bioche's rules, the new variable and the integrand in it, where `r` is odd in the sine or in the cosine."""
     # cosine**2 + e*sine**2 = 1
-    if (even := in_square(r.xreplace({c: u}) / s, s, e * (1 - u**2))) is not None:
-        return in_variable(family[1](angle), -e * even)
-    if (even := in_square(r.xreplace({s: u}) / c, c, 1 - e * u**2)) is not None:
-        return in_variable(family[0](angle), even)
-    even = in_square(r.xreplace({s: u * c}) * c**2, c, 1 / (1 + e * u**2))
-    if even is None and circular and sums_below(f, x):
-        angle, even = angle / 2, 2 * r.xreplace({s: 2 * u / (1 + u**2), c: (1 - u**2) / (1 + u**2)}) / (1 + u**2)
-    if even is None or polynomial or not is_rational(even, u):
+    sine, cosine, e = (sin, cos, 1) if circular else (sinh, cosh, -1)
+    if (even := in_square(r.xreplace({_COSINE: u}) / _SINE, _SINE, e * (1 - u**2))) is not None:
+        return cosine(angle), -e * even
+    even = in_square(r.xreplace({_SINE: u}) / _COSINE, _COSINE, 1 - e * u**2)
+    return None if even is None else (sine(angle), even)
+
+
+def _through_the_tangent(r: Expr, angle: Expr, circular: bool, place: Place) -> Expr | None:
+    """Of the angle if `r` is even in the sine and cosine together, and else of half the angle."""
+    s, c, u = _SINE, _COSINE, place.new_variable()
+    tangent, e = (tan, 1) if circular else (tanh, -1)
+    integrand = in_square(r.xreplace({s: u * c}) * c**2, c, 1 / (1 + e * u**2))
+    if integrand is None and circular and (sums_below(r, s) or sums_below(r, c)):
+        angle = angle / 2
+        integrand = 2 * r.xreplace({s: 2 * u / (1 + u**2), c: (1 - u**2) / (1 + u**2)}) / (1 + u**2)
+    if integrand is None or not is_rational(integrand, u):
         return None
-    found = in_variable(family[2](angle), even)
+    found = place.substituted(tangent(angle), integrand, safe=False)
     return None if found is None else _without_jumps(found, angle, place)
 
 
@@ -69,7 +80,7 @@ def _without_jumps(found: Expr, angle: Expr, place: Place) -> Expr:
         line = dense(node.args[0].xreplace({tan(angle): _SINE}), _SINE) if isinstance(node, atan) else None
         if line is None or len(line) != 2:
             return node
-        side = sign_of(line[1])
+        side = sign(line[1])
         m, k, s, c = side * line[0], side * line[1], sin(2 * angle), cos(2 * angle)
         # The argument of 1 + (p + iq) * exp(-2i*angle) / n, where |p + iq| < n.
         p, q, n = expand(1 - k**2 + m**2), expand(2 * k * m), expand((1 + k) ** 2 + m**2)

@@ -8,12 +8,13 @@ from sympy import Add, Expr, Mul, S, Symbol, atan, cos, erf, erfc, exp, pi, sin,
 
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import derivative, substitute
-from marginsym.exact.integrals.constants import shortest, sign_of, square_root
+from marginsym.exact.forms.tidy import shortest
+from marginsym.exact.integrals.constants import square_root
 from marginsym.exact.integrals.dense import dense, of_degree, vertex
 from marginsym.exact.integrals.exponential import exponential_term, gaussian_reduction, harmonics, turned
 from marginsym.exact.integrals.parts import exponents_of
 from marginsym.exact.series import limit
-from marginsym.exact.signs.sign import is_infinite
+from marginsym.exact.signs.sign import is_infinite, sign
 
 ClosedForm = Callable[[Expr, Symbol, Expr, Expr], Expr | None]
 
@@ -25,7 +26,7 @@ def gaussian_integral(f: Expr, x: Symbol, low: Expr, high: Expr, closed_form: Cl
     )
     term = exponential_term(f / bounded, x) if bounded != 1 and (is_infinite(low) or is_infinite(high)) else None
     form = None if term is None or term.power != 0 else of_degree(term.exponent, x, 2)
-    if term is None or form is None or sign_of(form[2]) > 0:
+    if term is None or form is None or sign(form[2]) > 0:
         return None
     if not all(power.is_Integer and power > 0 for power in exponents_of(bounded).values()):
         return None

@@ -89,6 +89,7 @@ def _shorter(value: Expr) -> Expr:
 
 
 def _by_antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Expr) -> Expr | None:
+    """From `a` to `b`, if there is a short antiderivative from `low` to `high`, with finite values there."""
     found = antiderivative(f, x, low, high)
     if found is None:
         return None
@@ -111,6 +112,7 @@ def _by_antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Ex
 
 
 def _completed(node: Expr) -> Expr:
+    """An incomplete beta function as gammas, at 0, at 1, or at its centre of symmetry."""
     if isinstance(node, sp.betainc):
         a, b, _, end = node.args
         if end in (0, 1) or (end == S.Half and a == b):

@@ -26,10 +26,10 @@ from sympy import (
 from marginsym.exact.algebra.rewrite import split_products
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute
-from marginsym.exact.integrals.constants import is_zero, sign_of, square_root
+from marginsym.exact.integrals.constants import is_zero, square_root
 from marginsym.exact.integrals.dense import beta_form, dense, of_degree
 from marginsym.exact.integrals.parts import exponents_of, parts_with, polynomial_factor, with_powers_merged
-from marginsym.exact.signs.sign import inside, is_infinite, known_sign
+from marginsym.exact.signs.sign import inside, is_infinite, known_sign, sign
 
 _U = Dummy("u", positive=True)
 _ANY_POWER = Dummy("n")
@@ -104,7 +104,7 @@ def _in_one_power(f: Expr, x: Symbol, high: Expr) -> Expr | None:
     k = min(inner, key=lambda power: (size(power), default_sort_key(power)), default=S.One)
     if depends(p + k, x) or depends(rest := rest.xreplace({x**k: _U, x**-k: 1 / _U}), x):
         return None
-    side = sign_of(k)
+    side = sign(k)
     if not side or (side < 0 and not is_infinite(high)):
         return None
     (constant, g), s = separate(rest, _U, Mul), expand((p + 1) / k)
@@ -116,7 +116,7 @@ def _in_one_power(f: Expr, x: Symbol, high: Expr) -> Expr | None:
 
 
 def _is_positive(shape: Expr) -> bool:
-    return sign_of(_at_zero(shape)) > 0
+    return sign(_at_zero(shape)) > 0
 
 
 def _beta_transform(g: Expr, s: Expr, high: Expr) -> Expr | None:
@@ -125,7 +125,7 @@ def _beta_transform(g: Expr, s: Expr, high: Expr) -> Expr | None:
     if form is None or form[0] != 0:
         return None
     _, q, a, b = form
-    side = sign_of(b)
+    side = sign(b)
     if not (is_infinite(high) if side > 0 else not is_infinite(high) and is_zero(expand(a + b * high))):
         return None
     second = -q - s if side > 0 else q + 1
@@ -143,12 +143,12 @@ def _exponential_transform(g: Expr, s: Expr) -> Expr | None:
     if base is not S.Exp1:
         return _zeta_transform(g, s) if plain else None
     form = of_degree(expand(-exponent * _U), _U, 2)
-    if form is None or form[1] != 0 or sign_of(form[2]) < 0:
+    if form is None or form[1] != 0 or sign(form[2]) < 0:
         return None
     b, _, a = form
     if is_zero(b):
         return gamma(s) / a**s if _is_positive(s) else None
-    if sign_of(b) < 0 or not plain:
+    if sign(b) < 0 or not plain:
         return None
     z = 2 * square_root(a * b)
     return 2 * (b / a) ** (s / 2) * _bessel_k(-s if known_sign(s) == -1 else s, z)
@@ -168,9 +168,9 @@ def _zeta_transform(g: Expr, s: Expr) -> Expr | None:
     rate = expand(growth.args[0] / _U)
     if any(other != 1 / growth for other in others) or depends(rate, _U) or not _is_positive(s):
         return None
-    side = sign_of(rate)
+    side = sign(rate)
     whole, large = gamma(s) / (side * rate) ** s, growth**side
-    if expand(g * (large - 1)) == 1 and sign_of(s - 1) > 0:
+    if expand(g * (large - 1)) == 1 and sign(s - 1) > 0:
         return whole * zeta(s)
     if expand(g * (large + 1)) == 1 and not is_zero(s - 1):
         return whole * (1 - 2 ** (1 - s)) * zeta(s)

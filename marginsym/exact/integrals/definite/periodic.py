@@ -7,11 +7,11 @@ from sympy import Add, Expr, Mul, S, Symbol, besseli, cos, exp, log, pi, sin
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, substitute, without
 from marginsym.exact.integrals.antiderivatives.search import antiderivative
-from marginsym.exact.integrals.constants import is_zero, sign_of, square_root
+from marginsym.exact.integrals.constants import is_zero, square_root
 from marginsym.exact.integrals.exponential import Harmonics, exponential_term, harmonics, steady_part, turned
 from marginsym.exact.integrals.parts import summands
 from marginsym.exact.signs.identity import vanishes
-from marginsym.exact.signs.sign import is_infinite
+from marginsym.exact.signs.sign import is_infinite, sign
 
 
 def periodic_integral(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
@@ -71,7 +71,7 @@ def _coefficient(kind: type, a: Expr, b: Expr, n: Expr) -> Expr | None:
     """The mean over a period of cos(n*t) times the logarithm or exponential of a + b*cos(t)."""
     if kind is exp:
         return exp(a) * besseli(n, b)
-    if sign_of(a) <= 0 or sign_of(square := expand(a**2 - b**2)) < 0:
+    if sign(a) <= 0 or sign(square := expand(a**2 - b**2)) < 0:
         return None
     root = S.Zero if is_zero(square) else square_root(square)
     return log((a + root) / 2) if n == 0 else S.Zero if is_zero(b) else -(((root - a) / b) ** n) / n

@@ -6,13 +6,13 @@ from sympy import Add, Dummy, Expr, Mul, Symbol, erfc, exp, oo, pi
 
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, substitute, without
-from marginsym.exact.integrals.constants import sign_of, square_root
+from marginsym.exact.integrals.constants import square_root
 from marginsym.exact.integrals.definite.gaussian import ClosedForm
 from marginsym.exact.integrals.dense import from_dense, of_degree, vertex
 from marginsym.exact.integrals.exponential import ExponentialTerm, exponential_term, harmonics, steady_part, turned
 from marginsym.exact.integrals.fractions import Fraction, partial_fractions
 from marginsym.exact.integrals.parts import is_rational, sums_below
-from marginsym.exact.signs.sign import is_infinite
+from marginsym.exact.signs.sign import is_infinite, sign
 
 _WIDTH = Dummy("b", positive=True)
 
@@ -27,7 +27,7 @@ def pole_integral(f: Expr, x: Symbol, low: Expr, high: Expr, closed_form: Closed
     if term is None or term.power != 0 or term.poly != [1] or bool(term.waves) == (term.growth != 1):
         return None
     split = partial_fractions(fraction, x)
-    if split is None or any(len(q) != 3 or sign_of(vertex(q)[1]) != sign_of(q[2]) for _, q, _ in split[1]):
+    if split is None or any(len(q) != 3 or sign(vertex(q)[1]) != sign(q[2]) for _, q, _ in split[1]):
         return None
     poly, poles = split
     if term.waves:
@@ -60,7 +60,7 @@ def _with_waves(even: Expr, odd: Expr, waves: list[Expr], x: Symbol, centre: Exp
     for angle, pair in harmonics(waves, x).items():
         if depends(angle, x):
             speed, phase = derivative(angle, x), expand(substitute(angle, x, centre))
-            (cosine, sine), side = turned(pair, phase), sign_of(speed)
+            (cosine, sine), side = turned(pair, phase), sign(speed)
             parts.append(pi * exp(-side * speed * _WIDTH) * (even * cosine / _WIDTH + side * odd * sine))
     return Add(*parts)
 
@@ -68,7 +68,7 @@ def _with_waves(even: Expr, odd: Expr, waves: list[Expr], x: Symbol, centre: Exp
 def _with_gaussian(even: Expr, exponent: Expr, x: Symbol, centre: Expr) -> Expr | None:
     """Only for a Gaussian about the centre of the poles."""
     form = of_degree(exponent, x, 2)
-    if form is None or sign_of(form[2]) > 0:
+    if form is None or sign(form[2]) > 0:
         return None
     shift, peak = vertex(form)
     if expand(shift + centre) != 0:

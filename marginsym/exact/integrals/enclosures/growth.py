@@ -91,6 +91,7 @@ class Growth:
         return name
 
     def _leader(self, scale: Scale) -> Monomial | None:
+        """The fastest monomial. Floats only suggest it: `_share` bounds each other one by it, or fails."""
         return max(scale, key=lambda m: [float(self._value(part).mid()) for part in m], default=None)
 
     def _at_start(self, monomial: Monomial) -> arb:
@@ -121,6 +122,7 @@ class Growth:
         return (germ.ball * (rate.upper() * self._at_start(lead)).upper().exp()).union(0)
 
     def _rises(self, monomial: Monomial) -> bool:
+        """Whether a monomial never falls past the start."""
         p, k = map(self._value, monomial)
         return bool(p >= 0 and p * self.start.log() + k >= 0)
 

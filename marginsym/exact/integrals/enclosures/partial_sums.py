@@ -42,6 +42,7 @@ def _integers(ball: arb) -> list[int]:
 
 
 def _from_to(f: Expr, j: Symbol, start: int, stop: int | None, at: At, goal: int) -> arb:
+    """Twice as many terms at a time, until the rest is negligible or smooth. `stop` is None for no end."""
     if stop is not None and stop < start - 1:
         return -_from_to(f, j, stop + 1, start - 1, at, goal)
     term = Evaluator(f, [j], at, False)

@@ -56,6 +56,7 @@ def enclose_integral(f: Expr, x: Symbol, low: Expr, high: Expr, at: At) -> arb:
 
 
 def _with_wavy_tails(f: Expr, x: Symbol, low: Expr, high: Expr, at: At, goal: int) -> arb:
+    """As `_between`, with the slowly damped waves at each infinite end taken by parts."""
     total, ends = arb(0), {-1: low, 1: high}
     for side in (side for side in ends if is_infinite(ends[side])):
         tail = wavy_tail(substitute(f, x, side * x), x, side * enclose(ends[-side], at), at, goal)
@@ -105,15 +106,10 @@ def _resolved(end: Expr, at: At) -> tuple[Expr, arb]:
 
 
 def _between(f: Expr, x: Symbol, low: Expr, high: Expr, at: At, goal: int) -> arb:
+    """Gauss's rule up to each end where `f` is analytic. Any other end gets a variable of its own."""
     evaluators = {analytic: Evaluator(f, [x], at, analytic) for analytic in (False, True)}
     first, last = enclose(low, at), enclose(high, at)
-    if is_infinite(low) and is_infinite(high):
-        cuts = [arb(-1), arb(1)]
-    elif is_infinite(low) or is_infinite(high):
-        step = 1 + abs(last if is_infinite(low) else first) / 1024
-        cuts = [last - 2 * step, last - step] if is_infinite(low) else [first + step, first + 2 * step]
-    else:
-        cuts = [first + (last - first) / 4, last - (last - first) / 4]
+    cuts = _inner_points(first, last)
     probes = (cuts[0] + (cuts[1] - cuts[0]) * share for share in (0.4375, 0.71875))
     if not any(evaluators[True](acb(probe.mid())).is_finite() for probe in probes):
         # Nothing is known off the real line, and halving alone would get nowhere.
@@ -139,6 +135,16 @@ def _between(f: Expr, x: Symbol, low: Expr, high: Expr, at: At, goal: int) -> ar
     return total
 
 
+def _inner_points(first: arb, last: arb) -> list[arb]:
+    """Two points between ends that may be infinite."""
+    if first.is_finite() and last.is_finite():
+        return [first + (last - first) / 4, last - (last - first) / 4]
+    if not (first.is_finite() or last.is_finite()):
+        return [arb(-1), arb(1)]
+    step = 1 + abs(first if first.is_finite() else last) / 1024
+    return [first + step, first + 2 * step] if first.is_finite() else [last - 2 * step, last - step]
+
+
 def _end(f: Expr, x: Symbol, start: Expr, end: Expr, side: int, at: At) -> End:
     """In the variable in which the tail can be bounded."""
     usual = End(f, x, start, end, side, at)
@@ -149,6 +155,7 @@ def _end(f: Expr, x: Symbol, start: Expr, end: Expr, side: int, at: At) -> End:
 
 
 def _to_the_end(end: End, goal: int, magnitude: arb) -> arb:
+    """Ever further in s, until the tail is below `goal` bits of the whole, whose size so far is `magnitude`."""
     total, best, start, stop = arb(0), UNKNOWN, 0, 2
     while stop <= _FARTHEST and (magnitude + total).is_finite():
         total += _gauss(end, arb(start), arb(stop), goal, magnitude)

@@ -11,11 +11,11 @@ from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import split_products, transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, substitute
-from marginsym.exact.integrals.constants import is_zero, sign_of
+from marginsym.exact.integrals.constants import is_zero
 from marginsym.exact.integrals.dense import Dense, dense, divided, from_dense, minus
 from marginsym.exact.integrals.parts import exponents_of
 from marginsym.exact.integrals.sums.terms import ADDED_UP, WRITTEN_OUT
-from marginsym.exact.signs.sign import is_infinite, known_sign
+from marginsym.exact.signs.sign import is_infinite, known_sign, sign
 
 _M = Dummy("m")
 _LONGEST_SHIFT = 30
@@ -86,7 +86,7 @@ def counting_sum(f: Expr, ratio: Expr, j: Symbol, low: Expr, high: Expr) -> Expr
 
 def _every_few_terms(poly: Dense, ratio: Expr, step: Expr, offset: Expr, first: Expr) -> Expr | None:
     """The sum of poly(m) * ratio**((m - offset)/step) / m! over m = first, first + step, and so on."""
-    if step not in _STEPS or not first.is_Integer or first > step * WRITTEN_OUT or sign_of(ratio) < 0:
+    if step not in _STEPS or not first.is_Integer or first > step * WRITTEN_OUT or sign(ratio) < 0:
         return None
     z = split_products(ratio ** (1 / step), lambda factor: known_sign(factor) or None)
     parts = [-from_dense(poly, S(m)) * z**m / factorial(m) for m in range(first % step, first, step)]
@@ -126,9 +126,9 @@ def _law(other: dict[Expr, Expr], r: Expr) -> _Law | None:
         term = exp(-r) * r**_M / factorial(_M)
         return _Law(term, r, S.Infinity, exp(r), lambda n: lowergamma(n + 1, r) / factorial(n))
     ((u, power),) = other.items()
-    if sign_of(r) < 0:
+    if sign(r) < 0:
         return None
-    if power == 1 and not depends(shape := u - _M, _M) and sign_of(shape) > 0 and sign_of(r - 1) < 0:
+    if power == 1 and not depends(shape := u - _M, _M) and sign(shape) > 0 and sign(r - 1) < 0:
         return _Law(
             binomial(u - 1, _M) * r**_M * (1 - r) ** shape,
             r * u,
@@ -151,6 +151,8 @@ def _law(other: dict[Expr, Expr], r: Expr) -> _Law | None:
 
 
 def _between(law: _Law, first: Expr, last: Expr) -> Expr | None:
+    """The probability from `first` to `last`."""
+
     def head(count: Expr) -> Expr:
         return Add(*(substitute(law.term, _M, S(m)) for m in range(count)))
 

@@ -9,10 +9,11 @@ from sympy import Add, Expr, S, Symbol, cos, sin
 
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import derivative, substitute
-from marginsym.exact.integrals.constants import is_zero, shortest, sign_of
+from marginsym.exact.forms.tidy import shortest
+from marginsym.exact.integrals.constants import is_zero
 from marginsym.exact.integrals.dense import Dense, from_dense
 from marginsym.exact.integrals.exponential import harmonics
-from marginsym.exact.signs.sign import is_infinite
+from marginsym.exact.signs.sign import is_infinite, sign
 
 
 def geometric_sum(poly: Dense, waves: list[Expr], ratio: Expr, j: Symbol, low: Expr, high: Expr) -> Expr | None:
@@ -26,11 +27,11 @@ def geometric_sum(poly: Dense, waves: list[Expr], ratio: Expr, j: Symbol, low: E
 
 def is_small(ratio: Expr) -> bool:
     """Whether |ratio| < 1."""
-    return _against_one(ratio) < 0 < sign_of(ratio + 1)
+    return _against_one(ratio) < 0 < sign(ratio + 1)
 
 
 def _against_one(ratio: Expr) -> int:
-    return sign_of(ratio.args[0] if isinstance(ratio, sp.exp) else ratio - 1)
+    return sign(ratio.args[0] if isinstance(ratio, sp.exp) else ratio - 1)
 
 
 def _antidifference(poly: Dense, ratio: Expr, angle: Expr, pair: tuple[Expr, Expr], j: Symbol) -> Expr:

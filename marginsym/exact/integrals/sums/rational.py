@@ -9,13 +9,13 @@ from sympy import Add, Expr, Integer, S, Symbol, cos, cosh, log, pi, polygamma, 
 
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, substitute
-from marginsym.exact.integrals.constants import is_zero, sign_of, square_root
+from marginsym.exact.integrals.constants import is_zero, square_root
 from marginsym.exact.integrals.dense import Dense, dense, divided, from_dense, of_degree, vertex
 from marginsym.exact.integrals.fractions import partial_fractions
 from marginsym.exact.integrals.parts import exponents_of, is_rational, polynomial_factor
 from marginsym.exact.integrals.sums.geometric import geometric_sum, is_small
 from marginsym.exact.integrals.sums.terms import ADDED_UP, WRITTEN_OUT, written_out
-from marginsym.exact.signs.sign import is_infinite, known_sign
+from marginsym.exact.signs.sign import is_infinite, known_sign, sign
 
 
 def rational_sum(f: Expr, ratio: Expr, j: Symbol, low: Expr, high: Expr) -> Expr | None:
@@ -55,13 +55,13 @@ def power_sum(f: Expr, ratio: Expr, j: Symbol, low: Expr, high: Expr) -> Expr | 
     exponents, top = exponents_of(rest), dense(above, j)
     base, exponent = exponents.popitem()
     form = None if exponents or depends(exponent, j) else of_degree(base, j, 1)
-    if form is None or top is None or sign_of(form[1]) < 0:
+    if form is None or top is None or sign(form[1]) < 0:
         return None
     parts = []
     while top:
         top, (digit,) = divided(top, form)
         if digit != 0:
-            if ratio == 1 and not (sign_of(exponent + 1) < 0 if is_infinite(high) else sign_of(exponent + 1)):
+            if ratio == 1 and not (sign(exponent + 1) < 0 if is_infinite(high) else sign(exponent + 1)):
                 return None
             found = _lerch(-exponent, form[0] / form[1], ratio, j, low, high)
             parts.append(None if found is None else digit * form[1] ** exponent * found)
@@ -80,7 +80,7 @@ def _lerch(s: Expr, shift: Expr, ratio: Expr, j: Symbol, low: Expr, high: Expr) 
         return _hurwitz(s, first) - (S.Zero if is_infinite(high) else _hurwitz(s, high + 1 + shift))
     if not (is_infinite(high) and first.is_Integer and 0 < first <= WRITTEN_OUT):
         return None
-    if is_zero(ratio) or not (is_small(ratio) or (ratio == -1 and sign_of(s) > 0)):
+    if is_zero(ratio) or not (is_small(ratio) or (ratio == -1 and sign(s) > 0)):
         return None
     whole = -log(1 - ratio) if s == 1 else polylog(s, ratio)
     return (whole - written_out(ratio**j / j**s, j, S.One, int(first) - 1)) / ratio**shift
@@ -107,7 +107,7 @@ def over_all_integers(f: Expr, j: Symbol) -> Expr | None:
 def _wrapped(top: Dense, q: Dense) -> Expr | None:
     """The symmetric sum of top/q over all integers."""
     shift, k = vertex(q)
-    if sign_of(k) != sign_of(q[2]):
+    if sign(k) != sign(q[2]):
         return None
     width = square_root(k / q[2])
     even, odd = (top[0] - top[1] * shift) / width, top[1]

@@ -8,7 +8,7 @@ from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import transformed
 from marginsym.exact.calculus import depends, separate, size, substitute, symbols_of
-from marginsym.exact.integrals.constants import shortest, sign_of
+from marginsym.exact.forms.tidy import shortest
 from marginsym.exact.integrals.dense import dense
 from marginsym.exact.integrals.exponential import exponential_term
 from marginsym.exact.integrals.parts import exponents_of, is_rational, summands, with_factored_base
@@ -17,7 +17,7 @@ from marginsym.exact.integrals.sums.geometric import geometric_sum
 from marginsym.exact.integrals.sums.rational import over_all_integers, power_sum, rational_sum
 from marginsym.exact.integrals.sums.terms import ADDED_UP, WRITTEN_OUT, written_out
 from marginsym.exact.integrals.unevaluated import ExactSum
-from marginsym.exact.signs.sign import is_infinite
+from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.limits import activity
 
 _MOST_TERMS = 12
@@ -84,7 +84,7 @@ def _closed_form(f: Expr, j: Symbol, low: Expr, high: Expr) -> Expr | None:
     for factor in Mul.make_args(f):
         base, exponent = factor.as_base_exp()
         line = None if depends(base, j) else dense(exponent, j)
-        if line is not None and len(line) == 2 and (line[1].is_integer or sign_of(base) > 0):
+        if line is not None and len(line) == 2 and (line[1].is_integer or sign(base) > 0):
             constant, ratio = constant * base ** line[0], ratio * base ** line[1]
         else:
             rest *= factor
