@@ -39,13 +39,22 @@ _EXPONENTS = (Dummy("e"), Dummy("e"))
 
 def mellin_integral(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
     """From an end of the range, or from the middle where `f` is even, to the next singular point."""
-    if any(node.is_Function and not isinstance(node, (exp, log)) for node in parts_with(f, x)):
+    if not _may_fit(f, x, is_infinite(low) or is_infinite(high)):
         return None
     if low == -high and substitute(f, x, -x) == f:
         return _from_zero(2 * f, x, high)
     if is_infinite(low):
         return None if is_infinite(high) else _from_zero(substitute(f, x, high - x), x, -low)
     return _from_zero(substitute(f, x, low + x), x, high - low)
+
+
+def _may_fit(f: Expr, x: Symbol, unbounded: bool) -> bool:
+    """A quick test, before anything is factored. No formula has an exponential beside the logarithm of a sum."""
+    functions = [node for node in parts_with(f, x) if node.is_Function]
+    others = [node for node in functions if not isinstance(node, exp)]
+    if not all(isinstance(node, log) for node in others):
+        return False
+    return others == functions or (unbounded and not any(node.has(Add) for node in others))
 
 
 def _from_zero(f: Expr, x: Symbol, high: Expr) -> Expr | None:
