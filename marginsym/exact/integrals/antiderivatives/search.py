@@ -192,5 +192,5 @@ def _gathered(found: Expr, x: Symbol) -> Expr:
     collect(found, S.One)
     sums = {kernel: Add(*polys) for kernel, polys in groups.items()}
     sums[S.One] = separate(expand(sums.get(S.One, S.Zero)), x, Add)[1]
-    gathered = Add(*(kernel * shortest(poly) for kernel, poly in sums.items()))
+    gathered = Add(*(kernel * min(shortest(poly), factored(poly), key=size) for kernel, poly in sums.items()))
     return min(gathered, separate(found, x, Add)[1], key=size)
