@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from marginsym.cells import Cell
-from marginsym.steps import Maths, Role, Step
+from marginsym.steps import Maths, Role, Step, Table
 
 # A step, with those that continue its sentence.
 Passage = list[Any]
@@ -45,12 +45,19 @@ def trimmed(formula: Any) -> Any:
     return replace(formula, values={name: value for name, value in formula.values.items() if f"{{{name}}}" in text})
 
 
+def is_captioned(passage: Passage) -> bool:
+    """Whether it is a table, after whole sentences that may as well stand without it."""
+    first, *others = passage
+    in_words = isinstance(first, Step) and first.text.endswith(".") and not first.display
+    return in_words and len(others) == 1 and isinstance(others[0], Table)
+
+
 def parted(passage: Passage) -> Account:
     """The first sentence of a passage, such as a definition, and the rest."""
     first, *others = passage
     sentences = _SENTENCE_BREAK.split(first.text, maxsplit=1) if isinstance(first, Step) else ()
     if len(sentences) < 2:
-        return [passage]
+        return [[first], others] if is_captioned(passage) else [passage]
     return [[trimmed(Step(sentences[0], values=first.values))], [replace(first, text=sentences[1]), *others]]
 
 

@@ -22,6 +22,7 @@ from marginsym.questions.families.sentences import assumptions, conclusion, rest
 from marginsym.steps import Block, Step, Worked
 
 Question = Callable[..., Worked[Any]]
+Arguments = Mapping[str, object]
 
 _OF_THE_MARGIN_ALONE = {
     *("tie_mass", "margin_gap", "margin_cdf", "margin_asymptotic", "margin_exponent", "tsybakov_constant"),
@@ -36,7 +37,11 @@ class Repetitive(Protocol):
 
 
 class Family:
-    """`names` maps every spelling of a parameter to the one symbol that stands for it."""
+    """A problem with its costs and assumptions. Without parameters, it is a family of one.
+
+    `symbols` maps each name in the problem, the costs or the assumptions to the one symbol that stands for it.
+    `parameters` leaves out those that only an assumption names.
+    """
 
     def __init__(self, problem: Problem, costs: Costs, assume: Boolean) -> None:
         self.problem, self.costs = problem, costs
@@ -80,6 +85,7 @@ class Family:
 
     @cached_property
     def _shorter(self) -> tuple[Family, Step] | None:
+        """A simpler family with the same law of the margin, and the step that says why."""
         found = self.problem.shortened(self.costs) if self.parameters and isinstance(self.problem, Repetitive) else None
         if found is None or found[0].parameters != self.problem.parameters:
             return None
@@ -91,53 +97,53 @@ class Family:
         if self._shorter is not None:
             return self._shorter[0]._valid
         outcomes = explore(self._roots(self.assume), self.geometry)
-        cells = [cell for cell, _ in _kept(outcomes)]
+        cells = [cell for cell, _ in _valid_outcomes(outcomes)]
         return self.assume if len(cells) == len(outcomes) else describe(cells, root_cell([*self.symbols.values()]))
 
     @cached_property
     def conditions(self) -> Boolean:
+        """For which values the model is valid. This raises `InvalidInput` if there are none."""
         if not self.symbols:
-            self._no_cell()
+            self._require_true_assumption()
             self.geometry(None)
             return S.true
         if self._valid is not self.assume or self.assume is S.true:
             return self._valid
         return describe(self._roots(self.assume), root_cell([*self.symbols.values()]))
 
-    def _no_cell(self) -> None:
+    def _require_true_assumption(self) -> None:
         if self.assume is not S.true:
             raise InvalidInput(f"the assumption {self.assume} does not hold")
 
-    def _in_cell(self, value: object, cell: Cell) -> object:
-        """An argument that is itself in cases, such as a family's own exponent, has one formula on a cell."""
-        if isinstance(value, Expr) and value.has(Piecewise) and symbols_of(value) <= set(cell.symbols):
-            value = value_at(value, Dummy(), S.Zero)
-        return cell.apply(value) if isinstance(value, Basic) else value
-
-    def ask(
-        self, question: Question, inputs: Mapping[str, object], fixed: Mapping[str, object], *preface: Step
-    ) -> Worked[Any]:
+    def ask(self, question: Question, inputs: Arguments, fixed: Arguments) -> Worked[Any]:
         """`inputs` may hold parameters, the model's or their own. Symbols in `fixed`, such as t, are left alone."""
         known = {*self.symbols.values(), *self.problem.features}
         own = {s for value in inputs.values() if isinstance(value, Basic) for s in symbols_of(value)} - known
-        if not own and not self.symbols:
-            self._no_cell()
+        others = tuple(sorted(own, key=default_sort_key))
+        if not others and not self.symbols:
+            self._require_true_assumption()
             geometry = self.geometry(None)
             worked = question(geometry, **inputs, **fixed)
             return Worked(worked.result, lambda: (*geometry.setting(), *worked.steps()))
         if question.__name__ in _OF_THE_MARGIN_ALONE and self._shorter is not None:
-            return self._shorter[0].ask(question, inputs, fixed, self._shorter[1])
+            shorter, reason = self._shorter
+            return shorter._ask_on_cells(question, inputs, fixed, others, reason)
+        return self._ask_on_cells(question, inputs, fixed, others)
+
+    def _ask_on_cells(
+        self, question: Question, inputs: Arguments, fixed: Arguments, others: tuple[Symbol, ...], *preface: Step
+    ) -> Worked[Any]:
+        """`others` are the parameters of the question alone, and the `preface` follows the assumptions."""
 
         def in_cell(cell: Cell) -> Worked[Any]:
-            given = {name: self._in_cell(value, cell) for name, value in inputs.items()}
+            given = {name: _argument_on(cell, value) for name, value in inputs.items()}
             try:
                 return question(self.geometry(cell, valid=True), **given, **fixed)
             except UnlistableContacts as refusal:
                 return Worked(refusal, refusal.steps)
 
-        others = tuple(sorted(own, key=default_sort_key))
         explored = explore(self._roots(self._valid, others), in_cell)
-        outcomes = [(cell, worked.result) for cell, worked in _kept(explored)]
+        outcomes = [(cell, worked.result) for cell, worked in _valid_outcomes(explored)]
 
         def steps(result: object) -> Iterator[Block]:
             yield assumptions([*self.parameters, *others], self.conditions)
@@ -159,7 +165,14 @@ class Family:
         return Worked(result, lambda: steps(result))
 
 
-def _kept(outcomes: list[tuple[Cell, Any]]) -> list[tuple[Cell, Any]]:
+def _argument_on(cell: Cell, value: object) -> object:
+    """An argument that is itself in cases, such as a family's own exponent, has one formula on a cell."""
+    if isinstance(value, Expr) and value.has(Piecewise) and symbols_of(value) <= set(cell.symbols):
+        value = value_at(value, Dummy(), S.Zero)
+    return cell.apply(value) if isinstance(value, Basic) else value
+
+
+def _valid_outcomes(outcomes: list[tuple[Cell, Any]]) -> list[tuple[Cell, Any]]:
     """The outcomes where the input is valid. It must be so somewhere."""
     valid = [(cell, outcome) for cell, outcome in outcomes if not isinstance(outcome, InvalidInput)]
     if not valid:

@@ -25,7 +25,8 @@ def same_answer(new: object, own: object, cell: Cell) -> bool:
 
 
 def merged(outcomes: Sequence[tuple[Cell, Any]]) -> Any:
-    outcomes = [(cell, _decided(answer, cell)) for cell, answer in outcomes]
+    """One answer that is right on every cell: a SymPy value in cases, a list of contacts, or what all agree on."""
+    outcomes = [(cell, _without_decided_bars(answer, cell)) for cell, answer in outcomes]
     answers = [answer for _, answer in outcomes]
     for cell, answer in outcomes:
         if isinstance(answer, UnlistableContacts):
@@ -42,7 +43,7 @@ def merged(outcomes: Sequence[tuple[Cell, Any]]) -> Any:
     return build.cases([*zip((group.outcome for group in found), conditions(found, in_turn=True), strict=True)])
 
 
-def _decided(answer: Any, cell: Cell) -> Any:
+def _without_decided_bars(answer: Any, cell: Cell) -> Any:
     """SymPy writes the root of a square as an absolute value, whose sign the cell may know."""
     bars = answer.atoms(Abs) if isinstance(answer, Expr) else ()
     ways = {bar: cell.known_sign(bar.args[0]) for bar in bars if symbols_of(bar) <= set(cell.symbols)}

@@ -9,8 +9,8 @@ from sympy import Abs, Basic, Expr, Mod, Pow
 
 from marginsym.cells import Cell, groups, same_value
 from marginsym.exact.calculus import symbols_of
-from marginsym.questions.accounts import Account, Passage, marked, parted, trimmed
-from marginsym.steps import Maths, Role, Step, plays
+from marginsym.questions.accounts import Account, Passage, is_captioned, marked, parted, trimmed
+from marginsym.steps import Maths, Role, Step, Table, plays
 
 
 def stands_for(new: object, own: object, cell: Cell) -> bool:
@@ -48,13 +48,26 @@ def common_opening(accounts: Mapping[Cell, Account]) -> tuple[Account, dict[Cell
     left = dict(accounts)
     while all(account and not plays(account[0][0], Role.OPENS_CASE) for account in left.values()):
         for cut in (left, {cell: [*parted(first), *rest] for cell, (first, *rest) in left.items()}):
-            if all(len(account) > 1 for account in cut.values()) and (shared := _first_for_all(cut)):
+            # A table cannot open a passage, so its caption stays with it.
+            if all(len(account) > 1 and not isinstance(account[1][0], Table) for account in cut.values()) and (
+                shared := _first_for_all(cut)
+            ):
                 opening.append(shared)
                 left = {cell: account[1:] for cell, account in cut.items()}
                 break
         else:
             break
-    return opening, left
+    return opening + _common_captions([*left.values()]), left
+
+
+def _common_captions(accounts: Sequence[Account]) -> Account:
+    """The words over the tables with which every case goes on. Once they are said, `explain` drops their repeats."""
+    captions = []
+    for passages in zip(*accounts, strict=False):
+        if not all(is_captioned(passage) and passage[0] == passages[0][0] for passage in passages):
+            break
+        captions.append(parted(passages[0])[0])
+    return captions
 
 
 def _first_for_all(accounts: Mapping[Cell, Account]) -> Passage | None:

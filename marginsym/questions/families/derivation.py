@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from sympy.logic.boolalg import Boolean
@@ -39,24 +39,19 @@ def case_by_case(
 ) -> Iterator[Block]:
     """What holds throughout is said once. Then one case is worked out for each different answer."""
     answers = groups(outcomes, same_answer, doubtful=True)
-    settings = {cell: _throughout([cell], setting) for group in answers for cell in _typical(group.cells)}
+    settings = {cell: _throughout(cell, setting) for group in answers for cell in _typical(group.cells)}
     given = _shared([settings[cell] for cell in _typical([*settings])])
     yield from _blocks(given)
 
+    # What the setting says of one case alone is kept if it is a formula, on which the working may rely.
     said = {passage[0].text for passage in given}
+    own = {cell: [p for p in told if p[0].text not in said and has_a_display(p)] for cell, told in settings.items()}
     accounts: dict[Cell, Account] = {}
     cases = []
     for group in answers:
-        parts: dict[Cell, Account] = {}
-        exact = []
-        for cell, answer in outcomes:
-            if cell not in group.cells:
-                continue
-            # What the setting says of one case alone is kept if it is a formula, on which the working may rely.
-            own = [p for p in settings.get(cell, ()) if p[0].text not in said and has_a_display(p)]
-            found = _narrated([cell], working) if cell in settings else _on_an_edge(cell, working)
-            parts |= {part: own + account for part, account in found}
-            exact += [part for part, _ in found if answer == group.outcome]
+        found = {cell: _accounts(cell, own.get(cell), working) for cell in group.cells}
+        parts = {part: account for cell in group.cells for part, account in found[cell].items()}
+        exact = [part for cell, answer in outcomes if cell in found and answer == group.outcome for part in found[cell]]
         accounts |= parts
         cases.append(_case(parts, exact))
 
@@ -66,6 +61,26 @@ def case_by_case(
     opening, accounts = common_opening(accounts)
     yield from _blocks(opening)
 
+    yield from _each_case(cases, accounts)
+    is_new = len(cases) > 1 or not cases[0].states_the_answer
+    # A step without words only marks where the last supposition ends.
+    yield (ending if ending is not None and is_new else step("")).that(Role.SUMS_UP_CASES)
+
+
+def _accounts(cell: Cell, setting: Account | None, working: Narrator) -> dict[Cell, Account]:
+    """The account of each part of the cell. A boundary case has no `setting`."""
+    if setting is not None:
+        return {part: setting + account for part, account in _narrated(cell, working).items()}
+    # A boundary case is not told, but its steps show what is true of it. Without them, it shares none.
+    try:
+        return _narrated(cell, working) or {cell: []}
+    except OutOfTime:
+        raise
+    except Unsupported:
+        return {cell: []}
+
+
+def _each_case(cases: Sequence[_Case], accounts: Mapping[Cell, Account]) -> Iterator[Block]:
     def condition(cells: list[Cell]) -> Boolean:
         return separating(cells, [cell for cell in accounts if cell not in cells], [*accounts])
 
@@ -79,9 +94,6 @@ def case_by_case(
             on_an_edge = min(map(equations, case.rest)) > min(map(equations, case.covered))
             same = "The same result holds" if on_an_edge else "A similar argument gives the same result"
             yield sentence(same + " when {}.", condition(case.rest)).that(Role.EXTENDS_CASE)
-    is_new = len(cases) > 1 or not cases[0].states_the_answer
-    # A step without words only marks where the last supposition ends.
-    yield (ending if ending is not None and is_new else step("")).that(Role.SUMS_UP_CASES)
 
 
 def _case(accounts: dict[Cell, Account], exact: Sequence[Cell]) -> _Case:
@@ -102,25 +114,16 @@ def _typical(cells: Sequence[Cell]) -> list[Cell]:
     return [cell for cell in cells if equations(cell) == fewest]
 
 
-def _narrated(cells: Sequence[Cell], narrator: Narrator) -> list[tuple[Cell, Account]]:
-    """Steps may need signs that the answer did not, and so cut the cells further."""
-    found = explore(cells, lambda cell: passages(narrator(cell)))
-    return [(cell, account) for cell, account in found if not isinstance(account, InvalidInput)]
+def _narrated(cell: Cell, narrator: Narrator) -> dict[Cell, Account]:
+    """Steps may need signs that the answer did not, and so cut the cell further."""
+    found = explore([cell], lambda part: passages(narrator(part)))
+    return {part: account for part, account in found if not isinstance(account, InvalidInput)}
 
 
-def _on_an_edge(cell: Cell, narrator: Narrator) -> list[tuple[Cell, Account]]:
-    """A boundary case is not told, but its steps show what is true of it. Without them, it shares none."""
-    try:
-        return _narrated([cell], narrator) or [(cell, [])]
-    except OutOfTime:
-        raise
-    except Unsupported:
-        return [(cell, [])]
-
-
-def _throughout(cells: Sequence[Cell], narrator: Narrator) -> Account:
-    found = dict(_narrated(cells, narrator))
-    return _shared([found[cell] for cell in _typical([*found])])
+def _throughout(cell: Cell, narrator: Narrator) -> Account:
+    """The passages that all the typical parts of the cell share."""
+    found = _narrated(cell, narrator)
+    return _shared([found[part] for part in _typical([*found])])
 
 
 def _shared(accounts: Sequence[Account]) -> Account:
