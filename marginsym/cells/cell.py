@@ -266,7 +266,10 @@ class Cell:
 def _solution(region: Region, expr: Expr, x: Symbol) -> Expr | None:
     """The value of `x`, if only one can make `expr` vanish and it is plain to see."""
     found = coefficients(expr, x) or []
-    if len(found) < 2 or any(c is not S.Zero for c in found[1:-1]) or 0 in region.signs(found[-1]):
+    if len(found) < 2 or any(c is not S.Zero for c in found[1:-1]):
+        return None
+    # Where the leading coefficient is 0, the constant term would have to be 0 too.
+    if 0 in region.signs(found[-1]) and 0 in region.signs(found[0]):
         return None
     value, degree = factored(-found[0] / found[-1]), len(found) - 1
     if degree == 1 or (region.signs(x) <= NONNEGATIVE and region.without(x).signs(value) <= NONNEGATIVE):

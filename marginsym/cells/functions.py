@@ -10,7 +10,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from marginsym.cells.ranges import Range
-from marginsym.cells.signs import NONZERO, POSITIVE, ZERO, Fact
+from marginsym.cells.signs import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact
 from marginsym.exact.algebra.factoring import coefficients
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.calculus import CACHE_SIZE, symbols_of
@@ -75,11 +75,18 @@ def domain(expr: Expr, region: Region) -> Iterator[Fact]:
             yield from _needs(node)
 
 
-def smoothness(expr: Expr) -> list[Fact] | None:
-    """Conditions under which `expr` is analytic, or None if it holds a function of which we do not know."""
+def smoothness(expr: Expr, *, only_continuous: bool = False) -> list[Fact] | None:
+    """Conditions under which `expr` is analytic, or None if it holds a function of which we do not know.
+
+    With `only_continuous`, a radical or an inverse wave may be at the edge of its domain.
+    """
     facts: list[Fact] = []
     for node in _delicate(expr):
-        if node.is_Pow:
+        if only_continuous and node.is_Pow and node.exp.is_Rational and node.exp.p > 0:
+            facts.append((node.base, NONNEGATIVE))
+        elif only_continuous and isinstance(node, (sp.asin, sp.acos, sp.acosh)):
+            facts += _needs(node)
+        elif node.is_Pow:
             facts.append((node.base, NONZERO if node.exp.is_Integer else POSITIVE))
         elif type(node) in DOMAINS:
             facts += [(part, signs - ZERO) for part, signs in _needs(node)]

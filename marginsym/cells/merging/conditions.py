@@ -4,25 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from sympy import Add, And, Basic, Dummy, Expr, Mod, Or, S, ordered
+from sympy import Add, And, Basic, Expr, Or, S, ordered
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells.cell import Cell
-from marginsym.cells.functions import domain, linear
-from marginsym.cells.signs import ANY, NEGATIVE, POSITIVE, RELATIONS, ZERO, Signs, only, times
-from marginsym.exact.algebra.factoring import factored
-from marginsym.exact.algebra.rewrite import nodes
-from marginsym.exact.algebra.ring import content, expand
+from marginsym.cells.functions import domain
+from marginsym.cells.merging.relations import relation, without_logarithms
+from marginsym.cells.region import Region
+from marginsym.cells.signs import ANY, NEGATIVE, ZERO, Signs, times
 from marginsym.exact.calculus import size, symbols_of
-from marginsym.exact.forms import build
-from marginsym.exact.signs.sign import compare, floor_of
 
 # The signs that each expression may take, on a cell or in a conjunction.
 Row = dict[Expr, Signs]
 
 _MOST_PROOFS = 1000
-_UNKNOWN = Dummy("u")
-_OPERATORS = {signs: operator for operator, signs in RELATIONS.items()}
 
 
 def describe(cells: Sequence[Cell], given: Sequence[Cell]) -> Boolean:
@@ -37,7 +32,7 @@ def describe(cells: Sequence[Cell], given: Sequence[Cell]) -> Boolean:
     outside = [cell for cell in given if cell not in cells]
     for cell in cells:
         outside = [part for other in outside for part in _minus(other, cell)]
-    return separating(cells, outside, given)
+    return separating(cells, outside, [*cells, *outside])
 
 
 def _minus(cell: Cell, removed: Cell) -> list[Cell]:
@@ -51,8 +46,13 @@ def _minus(cell: Cell, removed: Cell) -> list[Cell]:
     return found
 
 
-def separating(inside: Sequence[Cell], outside: Sequence[Cell], given: Sequence[Cell]) -> Boolean:
-    """A condition that holds on the cells inside, fails on those outside, and has a value on all that are given."""
+def separating(
+    inside: Sequence[Cell], outside: Sequence[Cell], given: Sequence[Cell], guarded: Sequence[Expr] = ()
+) -> Boolean:
+    """A condition that holds on the cells inside, fails on those outside, and has a value on all that are given.
+
+    It also fails as soon as values are put in at which one of the `guarded` expressions is not real.
+    """
     if not inside or not outside:
         return S.true if inside else S.false
     shared = set(inside[0].history).intersection(*(cell.history for cell in (*inside, *outside)))
@@ -70,7 +70,7 @@ def separating(inside: Sequence[Cell], outside: Sequence[Cell], given: Sequence[
     return _joined(
         Or,
         [
-            _conjunction(term, [c for c, row in zip(inside, wanted, strict=True) if _covers(term, row)], given)
+            _conjunction(term, [c for c, row in zip(inside, wanted, strict=True) if _covers(term, row)], given, guarded)
             for term in terms
         ],
     )
@@ -110,70 +110,33 @@ def _grown(term: Row, wanted: list[Row], barred: list[Row]) -> Row:
     return term
 
 
-def _conjunction(term: Row, covered: Sequence[Cell], given: Sequence[Cell]) -> Boolean:
-    facts = dict(term)
-    # Beside a false condition, SymPy forgives one that compares numbers that are not real.
-    for expr in term:
+def _conjunction(term: Row, covered: Sequence[Cell], given: Sequence[Cell], guarded: Sequence[Expr]) -> Boolean:
+    """The term's own conditions, and those under which they and the `guarded` expressions are real.
+
+    Beside a false condition, SymPy forgives one that compares numbers that are not real.
+    """
+    facts: Row = {}
+    for expr, signs in term.items():
+        plain = without_logarithms(expr, given)
+        facts[plain] = facts.get(plain, ANY) & signs
+    for expr in [*facts, *guarded]:
         for needs in zip(*(domain(expr, cell.region) for cell in covered), strict=True):
             part, allowed = needs[0][0], frozenset().union(*(signs for _, signs in needs))
-            if symbols_of(part) and not _throughout(given, part, allowed):
+            if symbols_of(part) and not _is_guarded(part, allowed, facts, given):
                 if -part in facts:
                     part, allowed = -part, times(allowed, NEGATIVE)
                 facts[part] = facts.get(part, ANY) & allowed
-    return _joined(And, [_relation(expr, signs, given) for expr, signs in facts.items() if signs != ANY])
+    return _joined(And, [relation(expr, signs, given) for expr, signs in facts.items() if signs != ANY])
 
 
-def _throughout(given: Sequence[Cell], expr: Expr, allowed: Signs) -> bool:
-    return all(cell.signs(expr) <= allowed for cell in given)
-
-
-def _relation(expr: Expr, signs: Signs, given: Sequence[Cell]) -> Boolean:
-    if not signs:
-        return S.false
-    if isinstance(expr, Mod) and expr.args[1] == 2 and given[0].region.is_whole(expr.args[0]):
-        return S.true if signs >= ZERO | POSITIVE else _compared(expr, S.Zero if 0 in signs else S.One, ZERO)
-    constant, moving = expr.as_coeff_Add()
-    terms = [term.as_coeff_Mul() for term in Add.make_args(moving)]
-    if len(terms) > 1 and all(x.is_Symbol for _, x in terms):
-        if len({scale > 0 for scale, _ in terms}) == 1 and (constant or len(terms) > 2):
-            unit = content(moving) if terms[0][0] > 0 else -content(moving)
-            return _compared(moving / unit, -constant / unit, times(signs, POSITIVE if unit > 0 else NEGATIVE))
-        if not constant and sorted(scale for scale, _ in terms) == [-1, 1]:
-            (scale, first), (_, second) = sorted(terms, key=lambda term: term[1].name)
-            return _compared(first, second, times(signs, only(int(scale))))
-    # A power such as c**k stands alone. Once c has a value, SymPy 1.14 takes 2**k/10 for an integer.
-    powers = [node for node in nodes(expr) if node.is_Pow and any(x.is_integer for x in symbols_of(node.exp))]
-    subjects = powers or given[0].region.in_order(symbols_of(expr))
-    bounds = [found for x in subjects if (found := _bound(expr, x, given))]
-    if bounds:
-        x, value, direction = min(bounds, key=lambda bound: size(bound[1]))
-        signs = times(signs, direction)
-        if (
-            x.is_Symbol
-            and x.is_integer
-            and not symbols_of(value)
-            and len(signs - ZERO) == 1
-            and compare(floor_of(value), value)
-        ):
-            value, signs = floor_of(value) + int(1 in signs), signs | ZERO
-        return _compared(x, value, signs)
-    left = Add(*(term for term in Add.make_args(expr) if symbols_of(term) and not term.could_extract_minus_sign()))
-    if left is S.Zero:
-        return _relation(-expr, times(signs, NEGATIVE), given)
-    return _compared(left, left - expr, signs)
-
-
-def _bound(expr: Expr, x: Expr, given: Sequence[Cell]) -> tuple[Expr, Expr, Signs] | None:
-    if (line := linear(expr.xreplace({x: _UNKNOWN}), _UNKNOWN)) is not None:
-        for direction in (POSITIVE, NEGATIVE):
-            if _throughout(given, line[1], direction):
-                value = -line[0] / line[1]
-                return x, min(value, factored(value), expand(value), key=size), direction
-    return None
-
-
-def _compared(left: Expr, right: Expr, signs: Signs) -> Boolean:
-    return build.relation(left, _OPERATORS[signs], right)
+def _is_guarded(expr: Expr, allowed: Signs, facts: Row, given: Sequence[Cell]) -> bool:
+    """Whether, wherever `expr` has another sign, a fact fails that needs values for no other symbols."""
+    if Cell(Region(given[0].symbols)).signs(expr) <= allowed:
+        return True
+    own = [(fact, signs) for fact, signs in facts.items() if symbols_of(fact) <= symbols_of(expr)]
+    return all(
+        any(not cell.signs(fact) & signs for fact, signs in own) or cell.signs(expr) <= allowed for cell in given
+    )
 
 
 def _joined(operation: type[And | Or], conditions: Iterable[Boolean]) -> Boolean:

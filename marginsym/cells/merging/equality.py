@@ -6,15 +6,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from sympy import Add, Basic, Expr, FiniteSet, Interval, Mul, Piecewise, Rational, S, Symbol, Union
+from sympy import Add, Basic, ConditionSet, Expr, FiniteSet, Interval, Mul, Piecewise, Rational, S, Symbol, Union
+from sympy.core.relational import Relational
 
 from marginsym.cells.cell import Cell
 from marginsym.cells.functions import domain
+from marginsym.cells.proofs.implicit import is_identity
 from marginsym.cells.ranges import Range
 from marginsym.cells.samples import sign_at
 from marginsym.cells.signs import ZERO, Fact
 from marginsym.exact.calculus import substitute, symbols_of
-from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import inside, is_infinite
 
 _SMALL = Rational(1, 64)
@@ -66,12 +67,15 @@ def _same_formula(formula: Expr, own: Expr, cell: Cell) -> bool:
     if formula == own or any(part.has(S.NaN, S.ComplexInfinity, S.Infinity, -S.Infinity) for part in (formula, own)):
         return formula == own
     gap = cell.region.resolved(formula - own)[0]
-    if vanishes(gap, cell.region.orientation):
+    if is_identity(cell.region, gap):
         return True
     return ZERO in cell.region.facts.values() and cell.known_sign(gap) == 0
 
 
 def _same_set(new: Basic, own: Basic, cell: Cell) -> bool:
+    if isinstance(new, ConditionSet):
+        sides = [side for relation in new.condition.atoms(Relational) for side in relation.args]
+        return all(_is_defined(side, cell) for side in sides) and cell.apply(new) == own
     if not all(isinstance(part, (Interval, FiniteSet)) for part in (new.args if isinstance(new, Union) else [new])):
         return False
     ends = [end for part in new.atoms(Interval, FiniteSet) for end in part.args if isinstance(end, Expr)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from sympy import Basic, Expr, Interval, Max, Min, Piecewise
+from sympy import Basic, Expr, Interval, Max, Min, Piecewise, default_sort_key
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells.cell import Cell
@@ -24,9 +24,10 @@ def conditions(found: Sequence[Group], *, in_turn: bool = False) -> list[Boolean
     described = []
     for index, group in enumerate(found):
         # Boundary values are named outright, and not as what an earlier case has left of an interval.
-        relies = in_turn and (group is found[-1] or not (all(map(equations, group.cells)) or _is_fragile(group)))
+        fragile = _fragile_parts(group)
+        relies = in_turn and (group is found[-1] or not (all(map(equations, group.cells)) or fragile))
         others = [cell for other in found[index if relies else 0 :] if other is not group for cell in other.cells]
-        described.append(separating(group.cells, others, everywhere))
+        described.append(separating(group.cells, others, everywhere, fragile))
     return described
 
 
@@ -44,8 +45,8 @@ def merge(outcomes: Sequence[tuple[Cell, Basic]]) -> Basic:
     found = [_shortened(group, own) for group in groups(outcomes, same_value, doubtful=True)]
     if all(isinstance(group.outcome, Expr) for group in found):
         found = folded(found, own)
-    if _is_fragile(found[-1]):
-        found.sort(key=lambda group: not _is_fragile(group))
+    if _fragile_parts(found[-1]):
+        found.sort(key=lambda group: not _fragile_parts(group))
     values = [group.outcome for group in found]
     if len(found) == 1:
         return values[0]
@@ -66,10 +67,10 @@ def _shortened(group: Group[Basic], own: Mapping[Cell, Basic]) -> Group[Basic]:
     return group
 
 
-def _is_fragile(group: Group) -> bool:
-    """Whether SymPy raises an error on values outside the group. Its condition must then fail before it gets there."""
+def _fragile_parts(group: Group) -> list[Expr]:
+    """What SymPy must put in order, and may not be real outside the group. It would raise an error there."""
     ordered = group.outcome.atoms(Min, Max, Interval) if isinstance(group.outcome, Basic) else ()
-    parts = (part for node in ordered for part in node.args if isinstance(part, Expr))
-    anywhere = Cell(Region(group.cells[0].symbols))
-    needs = (need for part in parts for need in domain(part, group.cells[0].region))
-    return any(not anywhere.signs(part) <= allowed for part, allowed in needs)
+    parts = sorted({part for node in ordered for part in node.args if isinstance(part, Expr)}, key=default_sort_key)
+    own = group.cells[0]
+    anywhere = Cell(Region(own.symbols))
+    return [p for p in parts if any(not anywhere.signs(need) <= allowed for need, allowed in domain(p, own.region))]

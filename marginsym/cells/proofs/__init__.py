@@ -4,7 +4,7 @@
 and factors. An irreducible sum then goes through these methods, in order, until one sign is left:
 
 1. a bound, if it is linear in its only symbol;
-2. `implicit`: a root without a closed form is compared through the function that defines it;
+2. `implicit`: a root without a closed form is compared through its defining function, or its equation;
 3. `monotone`: a radical, a logarithm or another monotone function is undone on both sides;
 4. an identity, by `exact.signs.identity`;
 5. `calculus`, for one symbol: the signs between the zeros;

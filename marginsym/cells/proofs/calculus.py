@@ -10,7 +10,7 @@ from sympy import Dummy, Expr, Symbol
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from marginsym.cells.functions import is_smooth, smoothness
-from marginsym.cells.signs import ANY, NONZERO, POSITIVE, ZERO, Finding, Signs, only, plus, times
+from marginsym.cells.signs import ANY, NONZERO, POSITIVE, Fact, Finding, Signs, only, plus, times
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.calculus import CACHE_SIZE, derivative, size, substitute, symbols_of
@@ -41,6 +41,10 @@ def by_zeros(region: Region, expr: Expr, x: Symbol) -> Finding | None:
     endless = (is_infinite(span.low) or is_infinite(span.high)) and expr.has(TrigonometricFunction)
     if endless or not is_smooth(region.interior, expr):
         return None
+    # Zeros are slow to rule out beside an end at which the function vanishes and is not analytic.
+    singular = any(not is_infinite(end) and not _holds_at(region, smoothness(expr), x, end) for end in span[:2])
+    if singular and len(steady := by_slope(region, expr)) == 1:
+        return Finding(steady)
     if (pattern := sign_pattern(expr, x, span.low, span.high)) is None:
         return None
     roots, between = pattern
@@ -79,7 +83,7 @@ def by_slope(region: Region, expr: Expr) -> Signs:
         for x in region.in_order(x for x in symbols if not x.is_integer):
             slope, span = box.signs(derivative(expr, x)), box.range(x)
             for end in span[:2] if not slope >= NONZERO else ():
-                if not is_infinite(end) and _smooth_at(box, expr, x, end):
+                if not is_infinite(end) and _holds_at(box, smoothness(expr, only_continuous=True), x, end):
                     change = times(slope, span.against(end))
                     if (found := plus(box.signs(substitute(expr, x, end)), change)) != ANY:
                         return found
@@ -88,6 +92,6 @@ def by_slope(region: Region, expr: Expr) -> Signs:
     return ANY
 
 
-def _smooth_at(box: Region, expr: Expr, x: Symbol, end: Expr) -> bool:
-    facts = [(substitute(part, x, end), signs) for part, signs in smoothness(expr) or ()]
-    return all((found := box.defined(part).signs) and found <= signs - ZERO for part, signs in facts)
+def _holds_at(box: Region, facts: list[Fact] | None, x: Symbol, end: Expr) -> bool:
+    there = ((box.defined(substitute(part, x, end)).signs, signs) for part, signs in facts or ())
+    return all(found and found <= signs for found, signs in there)

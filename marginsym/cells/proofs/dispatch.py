@@ -13,7 +13,7 @@ from sympy import Expr, Mod, S, Symbol
 from marginsym.cells.functions import MONOTONE, POSITIVE_ON_POSITIVES, linear
 from marginsym.cells.proofs.calculus import by_slope, by_zeros
 from marginsym.cells.proofs.choices import with_choices_made
-from marginsym.cells.proofs.implicit import against, by_defining_function
+from marginsym.cells.proofs.implicit import against, by_defining_function, is_identity
 from marginsym.cells.proofs.monotone import by_undoing
 from marginsym.cells.proofs.relaxation import possible_signs
 from marginsym.cells.signs import ANY, NONPOSITIVE, POSITIVE, ZERO, Finding, Undecided, plus, times
@@ -22,7 +22,6 @@ from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import sign
 
 if TYPE_CHECKING:
@@ -113,7 +112,7 @@ def _irreducible(region: Region, expr: Expr) -> Finding:
             found = found.also(_as_a_simpler_sign(region, expr))
         if len(found.signs) < 2 or (not others and _is_bound(found.pivot, x)):
             return found
-        if 0 in found.signs and vanishes(expr, region.orientation):
+        if 0 in found.signs and is_identity(region, expr):
             return Finding(ZERO)
         if not others and (exact := by_zeros(region, expr, x)) is not None:
             return exact.also(found)

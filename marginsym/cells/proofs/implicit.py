@@ -4,50 +4,126 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from sympy import Expr
+from flint import fmpq_mpoly
+from sympy import Add, Dummy, Expr, S, exp
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
-from marginsym.cells.functions import smoothness
+from marginsym.cells.functions import linear, smoothness
 from marginsym.cells.proofs.calculus import sign_pattern
+from marginsym.cells.proofs.monotone import exponentiated
 from marginsym.cells.signs import (
     POSITIVE,
     ZERO,
     Finding,
     Undecided,
     only,
+    times,
 )
-from marginsym.exact.algebra.factoring import coefficients
-from marginsym.exact.algebra.rewrite import nodes
+from marginsym.exact.algebra.factoring import coefficients, collected, factored, factors
+from marginsym.exact.algebra.rewrite import by_definitions, nodes
+from marginsym.exact.algebra.ring import Ring
 from marginsym.exact.balls.implicit import Inverse, Root
-from marginsym.exact.calculus import depends, substitute, symbols_of
+from marginsym.exact.calculus import size, substitute, symbols_of
+from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite
 
 if TYPE_CHECKING:
     from marginsym.cells.region import Region
 
 
+# Stands for a solution. Its own variable might be captured by another solution in the same expression.
+_X = Dummy("x")
+_LARGEST_SIZE = 200
+
+
 def by_defining_function(region: Region, expr: Expr) -> Finding | None:
-    """None, unless `expr` is linear in a solution, or a function of it alone that has no zero."""
-    for node in dict.fromkeys(node for node in nodes(expr) if isinstance(node, (Root, Inverse)) and symbols_of(node)):
-        found = coefficients(expr.xreplace({node: node.variable}), node.variable) or []
-        if len(found) == 2 and not depends(found[0] + found[1], node.variable):
-            direction = region.sole_sign(found[1])
-            return against(region, node, -found[0] / found[1]).scaled(direction) if direction else None
-        if (steady := _along(region, expr.xreplace({node: node.variable}), node)) is not None:
+    """None, unless `expr` is linear in a solution, has no zero near it, or gets simpler by its equation."""
+    for node in _solutions(expr):
+        function = expr.xreplace({node: _X})
+        if (line := linear(function, _X)) is not None:
+            direction = region.sole_sign(line[1])
+            return against(region, node, -line[0] / line[1]).scaled(direction) if direction else None
+        if (steady := _along(region, function, node)) is not None:
             return steady
+        simpler = exponentiated(function, _X, region.orientation) or _by_its_equation(region, function, node)
+        if simpler is not None and len((found := region.find(substitute(simpler, _X, node))).signs) == 1:
+            return found
     return None
 
 
 def _along(region: Region, function: Expr, node: Root | Inverse) -> Finding | None:
     """The sign of a function at the node, if it has no parameters and no zero in the node's whole interval."""
-    x, ends = node.variable, (node.low, node.high)
-    if symbols_of(function) != {x} or any(map(symbols_of, ends)) or smoothness(function) != []:
+    if symbols_of(function) != {_X} or smoothness(function) != []:
         return None
-    pattern = sign_pattern(function, x, *ends)
+    ends = _outer_bound(region, node.low, -1), _outer_bound(region, node.high, 1)
+    if any(map(is_infinite, ends)) and function.has(TrigonometricFunction):
+        return None
+    pattern = sign_pattern(function, _X, *ends)
     if pattern is None or pattern[0]:
         return None
-    places = [against(region, node, end) for end in ends if not is_infinite(end)]
+    places = [against(region, node, end) for end in (node.low, node.high) if not is_infinite(end)]
     touching = next((place for place in places if 0 in place.signs), None)
     return Finding(only(pattern[1][0])) if touching is None else Finding(only(pattern[1][0]) | ZERO, touching.pivot)
+
+
+def _outer_bound(region: Region, end: Expr, side: int) -> Expr:
+    """A constant that the end does not pass on that side."""
+    if not symbols_of(end):
+        return end
+    return S.Zero if side not in region.signs(end) else side * S.Infinity
+
+
+def _by_its_equation(region: Region, function: Expr, node: Root | Inverse) -> Expr | None:
+    """A function with the same value at the node, whose factors are each polynomial in it or free of parameters.
+
+    At the root of sin(x) = a x, the slope cos(x) - a is cos(x) - sin(x)/x. At that of exp(x) = a x, exp(x) - a is
+    a x - a.
+    """
+    if size(function) > _LARGEST_SIZE or _is_simple(function) or not _solves_its_equation(region, node):
+        return None
+    function, equation = by_definitions(function), by_definitions(node.residual(_X))
+    ring = Ring(equation, function)
+    relation, (top, bottom) = ring.fraction(equation)[0], ring.fraction(function)
+    for index, degree in enumerate(relation.degrees()):
+        if degree != 1 or top.degrees()[index] <= 0:
+            continue
+        rest, scale = map(ring.expr, collected(relation, index))
+        above, below = (_at(ring, poly, index, -rest / scale) for poly in (top, bottom))
+        # If the scale were 0 at the node, the rest would be too.
+        nonzero = (0 not in region.signs(substitute(part, _X, node)) for part in (scale, rest))
+        if _is_simple(simpler := factored(above / below)) and any(nonzero):
+            return simpler
+    return None
+
+
+def _is_simple(function: Expr) -> bool:
+    sums = (factor for factor, _ in factors(function)[1] if not isinstance(factor, exp))
+    return all(symbols_of(factor) <= {_X} or coefficients(factor, _X) is not None for factor in sums)
+
+
+def is_identity(region: Region, expr: Expr) -> bool:
+    """As `vanishes`, which takes every `Inverse` to solve its equation. Here that must be proved, or not be needed."""
+    if not vanishes(expr, region.orientation):
+        return False
+    doubtful = [node for node in _solutions(expr) if not _solves_its_equation(region, node)]
+    return not doubtful or vanishes(expr.xreplace({node: Dummy() for node in doubtful}), region.orientation)
+
+
+def _solutions(expr: Expr) -> list[Root | Inverse]:
+    return [*dict.fromkeys(node for node in nodes(expr) if isinstance(node, (Root, Inverse)) and symbols_of(node))]
+
+
+def _solves_its_equation(region: Region, node: Root | Inverse) -> bool:
+    """An `Inverse` does not, if its level lies beyond the values of its function."""
+    if isinstance(node, Root):
+        return True
+    start, stop = (region.signs(end if is_infinite(end) else end - node.level) for end in (node.start, node.stop))
+    return 1 not in times(start, stop)
+
+
+def _at(ring: Ring, poly: fmpq_mpoly, index: int, value: Expr) -> Expr:
+    """The polynomial with a value for one generator."""
+    return Add(*(ring.expr(part) * value**power for power, part in enumerate(collected(poly, index))))
 
 
 def against(region: Region, node: Root | Inverse, value: Expr) -> Finding:

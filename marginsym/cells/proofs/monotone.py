@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from sympy import Add, Expr, LambertW, Mul, S, Symbol, exp, log
+from sympy import Add, Expr, LambertW, Mul, S, Symbol, acos, acosh, asin, asinh, atan, atanh, cos, exp, log, sin
 
 from marginsym.cells.functions import MONOTONE, Monotone, linear
 from marginsym.cells.ranges import Range
@@ -20,27 +20,56 @@ from marginsym.cells.signs import (
     times,
 )
 from marginsym.exact.algebra.factoring import factored
-from marginsym.exact.algebra.rewrite import nodes
+from marginsym.exact.algebra.rewrite import Orientation, by_definitions, nodes, split_products, transformed
 from marginsym.exact.algebra.ring import expand, prime_powers
-from marginsym.exact.calculus import separate, symbols_of
+from marginsym.exact.calculus import depends, separate, size, symbols_of, without
 
 if TYPE_CHECKING:
     from marginsym.cells.region import Region
 
 _LARGEST_POWER = 12
+_SHORT_LOGARITHM = 6
+_INVERSES = (log, asin, acos, atan, asinh, acosh, atanh)
 
 
 def by_undoing(region: Region, expr: Expr) -> Finding | None:
     """Undo a root, a power, a logarithm or another monotone function in the sum `expr`. None if none can be."""
+    if (plain := _with_short_logarithms(region, expr)) != expr:
+        return region.find(plain)
     if (found := _without_radical(region, expr)) is not None:
         return found
-    # A bound on one symbol is as simple as a condition gets, so no other pivot is looked for.
-    if any(linear(expr, x) for x in symbols_of(expr)):
+    # A bound on one symbol is as simple as a condition gets. It is undone only to meet the facts in their own terms.
+    about_waves = expr.has(asin, acos) and any(fact.has(sin, cos) for fact in region.facts)
+    if not about_waves and any(linear(expr, x) for x in symbols_of(expr)):
         return _among_logarithms(region, expr)
     found = _of_two_terms(region, *expr.args) if len(expr.args) == 2 else None
     for x in region.in_order(symbols_of(expr)):
         found = found or _isolated(region, expr, x)
     return found
+
+
+def split_logarithms(region: Region, expr: Expr) -> Expr:
+    """With logarithms taken factor by factor, so that those of p/(1 - p) and of 1/p - 1 are related."""
+
+    def rule(node: Expr) -> Expr:
+        return split_products(node, region.box.orientation) if isinstance(node, log) else node
+
+    return transformed(by_definitions(expr, {atanh}), rule)
+
+
+def _with_short_logarithms(region: Region, expr: Expr) -> Expr:
+    """A function put into its own inverse leaves such disguises as atanh((exp(a) - 1)/(exp(a) + 1)) for a/2."""
+    shorter = {}
+    for node in nodes(expr):
+        if isinstance(node, (log, atanh)) and size(node) > _SHORT_LOGARITHM:
+            plain = split_logarithms(region, node)
+            if size(plain) < size(node) and _count_logarithms(plain) <= 1:
+                shorter[node] = plain
+    return expr.xreplace(shorter)
+
+
+def _count_logarithms(expr: Expr) -> int:
+    return sum(isinstance(node, log) and bool(symbols_of(node)) for node in nodes(expr))
 
 
 def _among_logarithms(region: Region, expr: Expr) -> Finding | None:
@@ -54,6 +83,9 @@ def _among_logarithms(region: Region, expr: Expr) -> Finding | None:
 
 def _without_radical(region: Region, expr: Expr) -> Finding | None:
     """With the terms that hold one radical on the left and the rest on the right, raise both sides to its degree."""
+    # The zeros of a function of one symbol are easier to find before a logarithm or an angle in it is squared.
+    if len(symbols_of(expr)) == 1 and any(isinstance(n, _INVERSES) and symbols_of(n) for n in nodes(expr)):
+        return None
     terms = Add.make_args(expand(expr))
     powers = [dict(factor.as_base_exp() for factor in Mul.make_args(term)) for term in terms]
     for base in dict.fromkeys(b for term in powers for b, e in term.items() if e.is_Rational and e.q > 1):
@@ -98,7 +130,7 @@ def _by_logarithms(region: Region, first: Expr, second: Expr) -> Finding:
     if len(signs) > 1:
         signs &= region.logarithmic.signs(form)
     # Logarithms that do not go away read worse than the powers did, and SymPy cannot tell when their sum is 0.
-    stuck = pivot is not None and sum(isinstance(node, log) and bool(symbols_of(node)) for node in nodes(pivot)) > 1
+    stuck = pivot is not None and _count_logarithms(pivot) > 1
     return Finding(signs, None if stuck else pivot)
 
 
@@ -142,22 +174,50 @@ def _isolated(region: Region, expr: Expr, x: Symbol) -> Finding | None:
     parts = Mul.make_args(inner)
     if any(map(_is_exponential, parts)) and (len(parts) == 1 or all(map(_is_exponential, parts))):
         return _by_logarithms(region, scale * inner, rest)
-    logarithms = [term.as_coeff_Mul() for term in Add.make_args(inner)]
-    of_logarithms = all(isinstance(term, log) and abs(c) <= _LARGEST_POWER for c, term in logarithms)
-    known = _monotone(inner)
-    if known is None and not of_logarithms:
+    known, product = _monotone(inner), _log_argument(inner)
+    if known is None and product is None:
         return None
     if not (direction := region.sole_sign(scale)):
         return region.find(rest)
     level = expand(-rest / scale)
-    if known is None or of_logarithms:
-        common = math.lcm(*(c.q for c, _ in logarithms))
-        product = Mul(*(term.args[0] ** (c * common) for c, term in logarithms))
-        return region.find(product - exp(common * level)).scaled(direction)
+    if product is not None:
+        return region.find(product[0] - exp(product[1] * level)).scaled(direction)
+    assert known is not None
     for gap, signs in known.values.facts(level):
         if region.sole_sign(gap) not in signs:
             return Finding(times(signs - ZERO, only(direction)))
     return region.find(inner.args[0] - known.inverse(level)).scaled(direction * known.direction)
+
+
+def _log_argument(total: Expr) -> tuple[Expr, int] | None:
+    """The u and the positive n for which a sum of rational multiples of logarithms is log(u)/n."""
+    terms = [term.as_coeff_Mul() for term in Add.make_args(total)]
+    if not all(isinstance(term, log) and abs(c) <= _LARGEST_POWER for c, term in terms):
+        return None
+    common = math.lcm(*(c.q for c, _ in terms))
+    return Mul(*(term.args[0] ** (c * common) for c, term in terms)), common
+
+
+def exponentiated(expr: Expr, x: Symbol, orientation: Orientation) -> Expr | None:
+    """An expression with the sign of the sum `expr`, without its terms that have a logarithm in `x` as a factor."""
+
+    def is_logarithmic(term: Expr) -> bool:
+        return any(isinstance(factor, log) and depends(factor, x) for factor in Mul.make_args(term))
+
+    logarithms = Add(*filter(is_logarithmic, Add.make_args(expr)))
+    scale, inner = separate(factored(logarithms), x, Mul)
+    if (product := _log_argument(inner)) is None or (direction := orientation(scale)) is None:
+        return None
+    return direction * (product[0] - _exponential(expand(product[1] * (logarithms - expr) / scale)))
+
+
+def _exponential(total: Expr) -> Expr:
+    """exp(total), in which exp(c log(u)) is u**c."""
+    powers = []
+    for term in Add.make_args(total):
+        logarithm = next((factor for factor in Mul.make_args(term) if isinstance(factor, log)), None)
+        powers.append(exp(term) if logarithm is None else logarithm.args[0] ** without(term, logarithm))
+    return Mul(*powers)
 
 
 def _monotone(node: Expr) -> Monotone | None:

@@ -10,17 +10,18 @@ from flint import arb, ctx, fmpq, fmpq_mpoly
 from sympy import Abs, Expr, S, atanh, ceiling, exp, floor, log
 
 from marginsym.cells.functions import VALUES
+from marginsym.cells.proofs.monotone import split_logarithms
 from marginsym.cells.proofs.polynomial import System, satisfiable
 from marginsym.cells.ranges import Range
 from marginsym.cells.signs import ANY, NEGATIVE, ZERO, Fact, Signs, only
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.polynomials import from_fmpq
-from marginsym.exact.algebra.rewrite import by_definitions, nodes, split_products, transformed
+from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.algebra.ring import Ring
 from marginsym.exact.balls.enclose import UNKNOWN, enclose
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.balls.recognise import exactly
-from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.calculus import derivative, substitute, symbols_of
 from marginsym.exact.signs.sign import is_infinite
 
 if TYPE_CHECKING:
@@ -34,7 +35,8 @@ def possible_signs(region: Region, expr: Expr, candidates: Signs) -> Signs:
     """The candidates that the polynomial system does not rule out."""
     facts = region.facts_about(symbols_of(expr))
     if len({node for part in (expr, *dict(facts)) for node in nodes(part) if isinstance(node, (log, atanh))}) > 1:
-        expr, facts = _in_plain_logarithms(region, expr), [(_in_plain_logarithms(region, e), s) for e, s in facts]
+        expr, facts = split_logarithms(region, expr), [(split_logarithms(region, e), s) for e, s in facts]
+    facts += _slopes(region, expr)
     own = set(_generators([expr]))
     described: set[Expr] = set()
     while new := [g for g in _generators([expr, *(part for part, _ in facts)]) if g not in described]:
@@ -58,15 +60,6 @@ def possible_signs(region: Region, expr: Expr, candidates: Signs) -> Signs:
     return candidates
 
 
-def _in_plain_logarithms(region: Region, expr: Expr) -> Expr:
-    """The logarithms of p/(1 - p) and of 1/p - 1 are then related."""
-
-    def rule(node: Expr) -> Expr:
-        return split_products(node, region.box.orientation) if isinstance(node, log) else node
-
-    return transformed(by_definitions(expr, {atanh}), rule)
-
-
 def surely_inhabited(region: Region) -> bool:
     """Whether the facts are polynomial in real parameters, and have a solution."""
     facts = region.facts_about(frozenset().union(*map(symbols_of, region.facts)))
@@ -74,6 +67,14 @@ def surely_inhabited(region: Region) -> bool:
     if not all(g.is_Symbol and not g.is_integer for g in _generators(parts)):
         return False
     return bool(satisfiable(_system(region, Ring(*parts), facts)))
+
+
+def _slopes(region: Region, expr: Expr) -> Iterator[Fact]:
+    """The slope of its function at each implicit solution. The mass near a crossing is a sum of their reciprocals."""
+    for node in dict.fromkeys(node for node in nodes(expr) if isinstance(node, Inverse) and symbols_of(node)):
+        slope = substitute(derivative(node.function, node.variable), node.variable, node)
+        if set(_generators([slope])) <= set(_generators([expr])) and (way := region.orientation(slope)):
+            yield slope, only(way)
 
 
 def _generators(exprs: list[Expr]) -> list[Expr]:
