@@ -3,7 +3,7 @@
 import mpmath
 import pytest
 from sympy import ConditionSet, Ne, Rational, S, asin, atanh, exp, log, oo, pi, sin, symbols, tanh
-from sympy.stats import Exponential, Gamma, Laplace, Normal, Poisson, Uniform
+from sympy.stats import Exponential, Gamma, Laplace, Normal, Poisson, Rayleigh, Uniform
 
 from marginsym import Mixture, Model, explain
 from marginsym.cells import root_cell
@@ -44,6 +44,15 @@ def test_an_inverse_that_has_stopped_need_not_solve_its_equation():
 def test_a_function_of_its_own_inverse_is_seen_through():
     [cell] = root_cell([a, b])
     assert cell.sign(2 * atanh((exp(a * b) - 1) / (exp(a * b) + 1)) - a * b + exp(-a)) == 1
+
+
+def test_a_logarithm_under_a_radical_is_squared_out():
+    # The densities cross at 2 a sqrt(log(a)/(a**2 - 1)), which passes the rule's cut as a moves.
+    excess = Model.from_classes(Rayleigh(x, 1), Rayleigh(x, a), assume=a < 1).excess_risk(x >= half)
+    gap = mpmath.quad(lambda u: abs(4 * u * mpmath.exp(-2 * u**2) - u * mpmath.exp(-(u**2) / 2)) / 2, [0, 0.5])
+    cut = mpmath.sqrt(mpmath.log(4) * 2 / 3)
+    gap += (mpmath.exp(-(cut**2) / 2) - mpmath.exp(-2 * cut**2)) / 2
+    assert float(excess.subs(a, half)) == pytest.approx(float(gap))
 
 
 def test_an_angle_is_compared_through_its_sine():

@@ -83,14 +83,15 @@ def _among_logarithms(region: Region, expr: Expr) -> Finding | None:
 
 def _without_radical(region: Region, expr: Expr) -> Finding | None:
     """With the terms that hold one radical on the left and the rest on the right, raise both sides to its degree."""
-    # The zeros of a function of one symbol are easier to find before a logarithm or an angle in it is squared.
-    if len(symbols_of(expr)) == 1 and any(isinstance(n, _INVERSES) and symbols_of(n) for n in nodes(expr)):
-        return None
     terms = Add.make_args(expand(expr))
     powers = [dict(factor.as_base_exp() for factor in Mul.make_args(term)) for term in terms]
     for base in dict.fromkeys(b for term in powers for b, e in term.items() if e.is_Rational and e.q > 1):
         exponents = [term.get(base, S.Zero) for term in powers]
         if not symbols_of(base) or not all(e.is_Rational for e in exponents):
+            continue
+        # The zeros of a function of one symbol are easier to find before a logarithm or an angle in it is squared.
+        beside = (factor for term in powers for factor in term if factor != base and symbols_of(factor))
+        if len(symbols_of(expr)) == 1 and any(isinstance(factor, _INVERSES) for factor in beside):
             continue
         fractions = {e % 1 for e in exponents} - {S.Zero}
         if len(fractions) > 1 or (degree := min(fractions).q) > _LARGEST_POWER:
