@@ -35,6 +35,13 @@ def test_densities_that_cross_at_an_angle_have_exponent_one(classes):
     assert Model.from_classes(*classes).margin_exponent() == 1
 
 
+def test_small_margins_at_both_branches_of_lambert():
+    small = Model(a * x * exp(-x), Exponential(x, 1)).margin_asymptotic(t)
+    # For a = 2 the margin has the slope 4|1 - x|exp(-x), and the density is exp(-x).
+    roots = [mpmath.findroot(lambda u: 4 * u - mpmath.exp(u), start) for start in (0.3, 2.2)]
+    assert float(small.subs({a: 2, t: 1})) == pytest.approx(float(sum(1 / (2 * abs(1 - u)) for u in roots)))
+
+
 def test_an_inverse_that_has_stopped_need_not_solve_its_equation():
     root = Inverse(x + exp(x), x, S(0), oo, a, S(1), oo)
     [cell] = root_cell([a], a < 1)

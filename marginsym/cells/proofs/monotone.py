@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from sympy import Add, Expr, LambertW, Mul, S, Symbol, acos, acosh, asin, asinh, atan, atanh, cos, exp, log, sin
+from sympy import Add, Dummy, Expr, LambertW, Mul, S, Symbol, acos, acosh, asin, asinh, atan, atanh, cos, exp, log, sin
 
 from marginsym.cells.functions import MONOTONE, Monotone, linear
 from marginsym.cells.ranges import Range
@@ -17,7 +17,6 @@ from marginsym.cells.signs import (
     Undecided,
     only,
     plus,
-    times,
 )
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import Orientation, by_definitions, nodes, split_products, transformed
@@ -29,6 +28,7 @@ if TYPE_CHECKING:
 
 _LARGEST_POWER = 12
 _SHORT_LOGARITHM = 6
+_W = Dummy("w")
 _INVERSES = (log, asin, acos, atan, asinh, acosh, atanh)
 
 
@@ -45,7 +45,7 @@ def by_undoing(region: Region, expr: Expr) -> Finding | None:
     found = _of_two_terms(region, *expr.args) if len(expr.args) == 2 else None
     for x in region.in_order(symbols_of(expr)):
         found = found or _isolated(region, expr, x)
-    return found
+    return found or _without_lambert(region, expr)
 
 
 def split_logarithms(region: Region, expr: Expr) -> Expr:
@@ -175,7 +175,8 @@ def _isolated(region: Region, expr: Expr, x: Symbol) -> Finding | None:
     parts = Mul.make_args(inner)
     if any(map(_is_exponential, parts)) and (len(parts) == 1 or all(map(_is_exponential, parts))):
         return _by_logarithms(region, scale * inner, rest)
-    known, product = _monotone(inner), _log_argument(inner)
+    known = _lambert(inner) if isinstance(inner, LambertW) else MONOTONE.get(type(inner))
+    product = _log_argument(inner)
     if known is None and product is None:
         return None
     if not (direction := region.sole_sign(scale)):
@@ -184,10 +185,25 @@ def _isolated(region: Region, expr: Expr, x: Symbol) -> Finding | None:
     if product is not None:
         return region.find(product[0] - exp(product[1] * level)).scaled(direction)
     assert known is not None
+    return _against_level(region, inner, known, level).scaled(direction)
+
+
+def _without_lambert(region: Region, expr: Expr) -> Finding | None:
+    """For `expr` = scale * W(u) + rest, in which all three may hold the same symbols."""
+    found = [node for node in set(nodes(expr)) if isinstance(node, LambertW) and symbols_of(node)]
+    if len(found) != 1 or (line := linear(expr.xreplace({found[0]: _W}), _W)) is None:
+        return None
+    if not (direction := region.sole_sign(line[1])):
+        return region.find(line[0])
+    return _against_level(region, found[0], _lambert(found[0]), expand(-line[0] / line[1])).scaled(direction)
+
+
+def _against_level(region: Region, node: Expr, known: Monotone, level: Expr) -> Finding:
+    """The sign of f(u) - level, as that of u less the inverse at the level."""
     for gap, signs in known.values.facts(level):
         if region.sole_sign(gap) not in signs:
-            return Finding(times(signs - ZERO, only(direction)))
-    return region.find(inner.args[0] - known.inverse(level)).scaled(direction * known.direction)
+            return Finding(signs - ZERO)
+    return region.find(node.args[0] - known.inverse(level)).scaled(known.direction)
 
 
 def _log_argument(total: Expr) -> tuple[Expr, int] | None:
@@ -221,9 +237,7 @@ def _exponential(total: Expr) -> Expr:
     return Mul(*powers)
 
 
-def _monotone(node: Expr) -> Monotone | None:
-    if not isinstance(node, LambertW):
-        return MONOTONE.get(type(node))
+def _lambert(node: LambertW) -> Monotone:
     if len(node.args) == 1:
         return Monotone(1, lambda v: v * exp(v), Range(S.NegativeOne, S.Infinity, True))
     return Monotone(-1, lambda v: v * exp(v), Range(S.NegativeInfinity, S.NegativeOne, False, True))

@@ -7,7 +7,7 @@ from functools import reduce
 from typing import TYPE_CHECKING
 
 from flint import arb, ctx, fmpq, fmpq_mpoly
-from sympy import Abs, Expr, S, atanh, ceiling, exp, floor, log
+from sympy import Abs, Expr, LambertW, S, atanh, ceiling, exp, floor, log
 
 from marginsym.cells.functions import VALUES
 from marginsym.cells.proofs.monotone import split_logarithms
@@ -129,6 +129,8 @@ def _bounds(region: Region, node: Expr) -> Iterator[Fact]:
     if isinstance(node, (floor, ceiling)):
         excess = (node - node.args[0]) * (1 if isinstance(node, ceiling) else -1)
         yield from Range(S.Zero, S.One, True).facts(excess)
+    elif isinstance(node, LambertW):
+        yield node + 1, region.signs(node + 1)
     elif isinstance(node, Abs):
         yield (node - node.args[0]) * (node + node.args[0]), ZERO
     elif node.is_Pow and node.exp.is_Rational:
