@@ -4,6 +4,7 @@ from sympy import LambertW, Rational, S, Symbol, atan, cos, exp, lambdify, log, 
 from sympy.stats import Uniform
 
 from marginsym import Model
+from marginsym.exact.solving.invert import invert
 from marginsym.exact.solving.monotone import branches, inverses
 
 x, t = Symbol("x"), Symbol("t")
@@ -99,3 +100,9 @@ def test_margin_laws_built_on_such_inverses_agree_with_a_scan(eta, ends):
     margins = abs(2 * lambdify(x, eta)(numpy.linspace(*ends, 100_001)) - 1)
     for level in (0, Rational(1, 50), Rational(1, 3), Rational(1, 2), Rational(9, 10), 1):
         assert float(cdf.subs(t, level)) == pytest.approx(numpy.mean(margins <= float(level)), abs=1e-4)
+
+
+def test_a_quotient_of_symbolic_powers_is_undone():
+    a = Symbol("a", positive=True)
+    formula = invert(x**a / (x**a + (1 - x) ** a), x, t, Rational(1, 3)).formula
+    assert formula.subs({a: 2, t: Rational(1, 5)}) == Rational(1, 3)

@@ -86,6 +86,7 @@ def test_endless_zeros_are_refused():
     [
         (sin(x) + 2 * cos(x) - 1, 0, 7, [pi / 2, 2 * pi - atan(Rational(3, 4))]),
         (sin(x) - sin(x + 1), 0, 3, [(pi - 1) / 2]),
+        (sin(x + 1) - 2 * cos(x + 1), 0, 3, [atan(2) - 1]),
         (sin(x) - cos(pi * x), 0, 1, [pi / (2 + 2 * pi)]),
         (atan(x) + atan(2 * x) - pi / 4, -oo, oo, [(sqrt(17) - 3) / 4]),
         (atan(x) + atan(x + 1) - pi / 2, -oo, oo, [(sqrt(5) - 1) / 2]),

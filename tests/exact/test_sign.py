@@ -9,7 +9,7 @@ from sympy import N, Rational, S, atan, cos, exp, log, oo, pi, sin, sqrt
 from marginsym.exact.algebra.factoring import coefficients, factors
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.signs.identity import vanishes
-from marginsym.exact.signs.sign import compare, floor_of, inside, sign
+from marginsym.exact.signs.sign import compare, floor_of, inside, known_sign, sign
 
 x, t = sp.symbols("x t")
 DOTTIE = Root(cos(x) - x, x, S(0), S(1))
@@ -33,6 +33,7 @@ HIDDEN_ZEROS = [
     QUINTIC**10 - (QUINTIC + 1) ** 2,
     LEFT * sin(LEFT) - RIGHT * sin(RIGHT),
     sp.erf(1) + sp.erfc(1) - 1,
+    (sin(x) - cos(x + 1) / 2 - 1).subs(x, atan(cos(1) / (sin(1) + 2)) + sp.asin(2 / sqrt(4 * sin(1) + 5))),
     2 ** (2 - sp.LambertW(4 * log(2)) / log(2)) - sp.LambertW(4 * log(2)) / log(2),
     sin(pi / (2 + 2 * pi)) - cos(pi**2 / (2 + 2 * pi)),
     atan(1 + sqrt(2 / sp.tan(1))) + atan(1 - sqrt(2 / sp.tan(1))) - 1,
@@ -84,3 +85,7 @@ def test_implicit_values_behave_as_sympy_expressions():
         assert float(sp.lambdify(t, branch, module)(1)) == pytest.approx(expected, abs=1e-14)
     assert sp.lambdify(t, branch)(numpy.array([1, 1 + numpy.e])) == pytest.approx([expected, expected + 1])
     assert N(branch.diff(t).subs(t, 1)) == pytest.approx(0.5)
+
+
+def test_a_function_without_a_ball_has_no_known_sign():
+    assert known_sign(sp.Function("g")(1) + 1) is None

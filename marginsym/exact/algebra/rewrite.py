@@ -121,6 +121,15 @@ def reduced_gamma(node: Expr) -> Expr:
     return Mul(sp.gamma(start), *(start + step for step in range(shift)))
 
 
+def without_squared_cosines(expr: Expr) -> Expr:
+    def rule(node: Expr) -> Expr:
+        if node.is_Pow and isinstance(node.base, cos) and node.exp.is_Integer and node.exp > 1:
+            return (1 - sin(*node.base.args) ** 2) ** (node.exp // 2) * node.base ** (node.exp % 2)
+        return node
+
+    return transformed(expr, rule)
+
+
 def in_common_angles(expr: Expr) -> Expr:
     """Each sine and cosine as a polynomial in those of a few independent angles."""
     waves = sorted({node for node in nodes(expr) if isinstance(node, (sin, cos))}, key=size)

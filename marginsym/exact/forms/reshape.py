@@ -32,9 +32,19 @@ def reshaped(f: Expr, x: Symbol) -> Iterator[Expr]:
     moving = {node for node in nodes(f) if node.is_Function and depends(node, x)}
     if sum(isinstance(node, WAVES) for node in moving) > 1:
         yield from _as_a_product(f, x)
-        yield from _in_one_wave(expand(in_common_angles(by_definitions(f))), x)
+        yield from _in_one_wave(expand(_in_few_angles(f, x)), x)
     elif len(moving) > 1 and any(isinstance(node, (*HYPERBOLIC, sp.erfc, sp.acos)) for node in moving):
         yield by_definitions(f)
+
+
+def _angles(f: Expr, x: Symbol) -> set[Expr]:
+    return {node.args[0] for node in nodes(f) if isinstance(node, (sin, cos)) and depends(node, x)}
+
+
+def _in_few_angles(f: Expr, x: Symbol) -> Expr:
+    """`f` in sines and cosines. A lone angle such as x + 1 stays whole."""
+    plain = by_definitions(f)
+    return plain if len(_angles(plain, x)) == 1 else in_common_angles(plain)
 
 
 def _as_a_product(f: Expr, x: Symbol) -> Iterator[Expr]:
@@ -51,7 +61,7 @@ def _as_a_product(f: Expr, x: Symbol) -> Iterator[Expr]:
 
 def _in_one_wave(f: Expr, x: Symbol) -> Iterator[Expr]:
     """A function of one angle's sine and cosine: through one of them, one of the double angle, or a shifted sine."""
-    angles = {node.args[0] for node in nodes(f) if isinstance(node, (sin, cos)) and depends(node, x)}
+    angles = _angles(f, x)
     if len(angles) != 1:
         yield from () if angles else (f,)
         return
@@ -101,8 +111,8 @@ def in_a_tangent(f: Expr, x: Symbol) -> Substitution | None:
     """A function of one angle's sine and cosine, through the tangent of that angle or else of half of it."""
     if sum(isinstance(node, WAVES) and depends(node, x) for node in set(nodes(f))) < 2:
         return None
-    whole = in_common_angles(by_definitions(f))
-    angles = {node.args[0] for node in nodes(whole) if isinstance(node, (sin, cos)) and depends(node, x)}
+    whole = _in_few_angles(f, x)
+    angles = _angles(whole, x)
     if len(angles) != 1:
         return None
     (angle,), u = angles, Dummy("u")

@@ -17,6 +17,7 @@ from marginsym.exact.algebra.rewrite import (
     reduced_gamma,
     split_products,
     transformed,
+    without_squared_cosines,
 )
 from marginsym.exact.algebra.ring import content, expand
 from marginsym.exact.calculus import symbols_of
@@ -51,7 +52,7 @@ def variants(expr: Expr) -> Iterator[Expr]:
         yield transformed(expr, lambda node: _paired_logarithms(node) if node.is_Add else node)
         yield replaced(log, lambda u: split_products(log(u), evident_sign))
     if any(node.is_Pow and isinstance(node.base, cos) and sin(*node.base.args) in parts for node in parts):
-        yield transformed(expr, _without_squared_cosines)
+        yield without_squared_cosines(expr)
     if count(sp.gamma) > 1:
         yield transformed(expr, reduced_gamma)
     if count(sp.erfc):
@@ -145,12 +146,6 @@ def _paired_logarithms(total: Expr) -> Expr:
             multiple = way * term / logarithm
             arguments[multiple] = arguments.get(multiple, S.One) * logarithm.args[0] ** way
     return Add(*others, *(multiple * log(factored(argument)) for multiple, argument in arguments.items()))
-
-
-def _without_squared_cosines(node: Expr) -> Expr:
-    if node.is_Pow and isinstance(node.base, sp.cos) and node.exp.is_Integer and node.exp > 1:
-        return (1 - sp.sin(*node.base.args) ** 2) ** (node.exp // 2) * node.base ** (node.exp % 2)
-    return node
 
 
 def _as_a_tail(guess: int, argument: Expr) -> Expr:

@@ -22,8 +22,9 @@ from marginsym.exact.algebra.rewrite import (
     nodes,
     split_products,
     transformed,
+    without_squared_cosines,
 )
-from marginsym.exact.algebra.ring import Ring, linear_terms
+from marginsym.exact.algebra.ring import Ring, expand, linear_terms
 from marginsym.exact.balls.enclose import BITS, enclose, enclosed_sign
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.balls.recognise import guesses, rational_in
@@ -60,8 +61,20 @@ def vanishes(expr: Expr, orientation: Orientation = evident_sign) -> bool:
 
 
 def _constant_cancels(expr: Expr) -> bool:
+    """The dearer proofs, for a constant: by relations between its angles, or between its inverse functions."""
     related = _related_angles(expr)
-    return (related != expr and _cancels(in_common_angles(related))) or _inverse_functions_cancel(expr)
+    if related != expr or any(isinstance(node, (sin, cos)) and node.has(asin, atan) for node in nodes(expr)):
+        # The sine of an arc is a radical, which must be seen to match those that are there already.
+        radicals = split_products(in_common_angles(related), evident_sign)
+        if _cancels(split_products(transformed(radicals, _with_a_reduced_radicand), evident_sign)):
+            return True
+    return _inverse_functions_cancel(expr)
+
+
+def _with_a_reduced_radicand(node: Expr) -> Expr:
+    if node.is_Pow and not node.exp.is_Integer and node.base.has(cos):
+        return without_squared_cosines(expand(node.base)) ** node.exp
+    return node
 
 
 def _cancels(expr: Expr) -> bool:

@@ -57,7 +57,12 @@ def known_sign(expr: Expr) -> int | None:
     if expr.is_Rational or expr in _INFINITE:
         return sign(expr)
     decider = scope.current.get()
-    return decider.known_sign(expr) if decider is not None and symbols_of(expr) else evident_sign(expr)
+    if decider is not None and symbols_of(expr):
+        return decider.known_sign(expr)
+    try:
+        return evident_sign(expr)
+    except Unsupported:  # a function that has no ball
+        return None
 
 
 @lru_cache(CACHE_SIZE)

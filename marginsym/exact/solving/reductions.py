@@ -236,7 +236,8 @@ def _in_one_wave(f: Expr, x: Symbol) -> Iterator[Expr]:
 
 def _tangent(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
     """A rational function of sines and cosines that is at most quadratic in a tangent."""
-    if (change := in_a_tangent(f, at.x)) is not None:
+    # With the sine of a shift in its coefficients, the formula would say less than the equation.
+    if (change := in_a_tangent(f, at.x)) is not None and not change.outer.has(*WAVES):
         found = in_one_generator(change.outer, change.variable)
         if found is not None and max(len(found[1]), len(found[2])) <= 3:
             yield from _away_from(cos(change.inner.args[0]), Equation.through(change, y), at)
