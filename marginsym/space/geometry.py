@@ -32,7 +32,7 @@ from marginsym.space.iterated.narration import worked_out
 from marginsym.space.patches import field_of
 from marginsym.space.posed import Posed
 from marginsym.space.reduction.line import Reduction, outline, reduction
-from marginsym.space.reduction.pushforward import has_arcs
+from marginsym.space.reduction.pushforward import has_arcs, has_bessel_functions
 from marginsym.space.setting import describe_model
 from marginsym.steps import Block, Maths, Worked, maths, step
 
@@ -179,14 +179,7 @@ class SpaceGeometry(Geometry):
                 "Since $η$ is analytic and not constant at ${level}$, the set $S$ has volume $0$, so $P(M = 0) = 0$."
             )
             return Worked(S.Zero, lambda: [step(reason, level=self.costs.threshold)])
-        return first_answer([*self._on_the_line(LineGeometry.tie_mass), self._integrated_ties])
-
-    def _integrated_ties(self) -> Worked[Expr]:
-        integration = self._levels.mass_below(S.Zero)
-        opening = "The margin is $0$ exactly on $S$, so the tie mass is"
-        return Worked(
-            integration.value, lambda: [step(opening, "{mass}.", mass=worked_out(maths("P(M = 0)"), integration))]
-        )
+        return first_answer([*self._on_the_line(LineGeometry.tie_mass), self._levels.tie_mass])
 
     def margin_gap(self) -> Worked[Expr]:
         def by_the_theorem() -> Worked[Expr]:
@@ -239,6 +232,8 @@ class SpaceGeometry(Geometry):
         attempts = [*self._on_the_line(lambda line: line.expectation(loss, name, own))]
         if not attempts or (self._is_easier_in_features and loss(0, 0).is_polynomial(ETA)):
             attempts.insert(0, integrated)
+        elif reduced is not None and any(map(has_bessel_functions, reduced.line.layout.posed.laws)):
+            attempts.append(integrated)
         return first_answer(attempts, lambda worked: worked.result)
 
     def _difference_of_risks(self, loss: Loss, name: Maths, rule: Basic) -> Worked[Expr] | None:

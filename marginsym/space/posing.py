@@ -94,7 +94,7 @@ class SpaceProblem:
 
 def _geometry(
     features: tuple[Symbol, ...], parts: Sequence[Source], eta: Expr | None, taken: frozenset[str], costs: Costs
-) -> Geometry:
+) -> LineGeometry | SpaceGeometry:
     if eta is None and parts[0].label == parts[-1].label:
         eta, parts = S(parts[0].label), [replace(part, label=None) for part in parts]
     if len(features) > 1:

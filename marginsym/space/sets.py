@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sympy import (
     And,
@@ -11,6 +12,7 @@ from sympy import (
     Expr,
     FiniteSet,
     Interval,
+    Mul,
     Not,
     Or,
     Piecewise,
@@ -21,21 +23,23 @@ from sympy import (
     Tuple,
     Union,
 )
+from sympy import sign as signum
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells.signs import NONNEGATIVE, ZERO
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.factoring import factored, factors
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.signs.sign import sign
 from marginsym.exact.solving.pieces import is_entire
 from marginsym.laws.data import LineLaw
 from marginsym.line.support import density_pieces
+from marginsym.space.algebra.formulas import comparison, involves
 from marginsym.space.joint import BlockLaw, Written, domains, features_of
 from marginsym.space.patches import analytic
 from marginsym.space.posed import Posed
-from marginsym.space.regions.domains import Domain, conditions_of, edges_of
+from marginsym.space.regions.domains import Domain, conditions_of, edge_of, edges_of, is_ordering, narrowed
 from marginsym.space.regions.positivity import box_of, is_empty
 
 _CLOSED = {"<": "<=", ">": ">="}
@@ -77,6 +81,7 @@ def has_no_solution(equation: Boolean, posed: Posed) -> bool:
 
 
 def _support(block: BlockLaw) -> tuple[dict[Symbol, Set], Boolean]:
+    """A set for each feature of the block, and a condition on them all."""
     if isinstance(block, LineLaw):
         spans = [build.interval(a, b) for part in block.spreads for a, b, q in density_pieces(block, part) if q != 0]
         runs = [S.Integers & build.interval(run.low, run.high) for run in block.lattices]
@@ -84,13 +89,32 @@ def _support(block: BlockLaw) -> tuple[dict[Symbol, Set], Boolean]:
         return {block.feature: parts[0] if len(parts) == 1 else Union(*parts)}, S.true
     if not isinstance(block, Written):
         return dict.fromkeys(features_of(block), S.Reals), S.true
-    [domain] = domains([block])
+    domain = _without_thin_parts(*domains([block]))
     parts = [(Domain({}, domain.conditions), domain.density)]
     if not domain.density.is_polynomial():
         cut = [(part, density) for part, (density,) in analytic([domain.density], domain)]
         parts = cut if any(density is S.Zero for _, density in cut) else parts
     region = Or(*(And(*map(_closed, conditions_of(part))) for part, density in parts if density is not S.Zero))
     return {x: build.interval(*span) for x, span in domain.ranges.items()}, region
+
+
+def _without_thin_parts(domain: Domain) -> Domain:
+    """Where x > 0, the closure of xy > 0 lacks the negative y-axis. So a factor of constant sign is taken apart."""
+    conditions = tuple(part for condition in domain.conditions for part in _taken_apart(condition, domain))
+    return domain if conditions == domain.conditions else narrowed(replace(domain, conditions=()), conditions)
+
+
+def _taken_apart(condition: Boolean, domain: Domain) -> list[Boolean]:
+    constant, parts = factors(edge_of(condition)) if is_ordering(condition) else (S.One, ())
+    if len(parts) < 2 or any(power != 1 or not involves(part, domain.ranges) for part, power in parts):
+        return [condition]
+    signs = {part: {way for _, (way,) in analytic([signum(part, evaluate=False)], domain)} for part, _ in parts}
+    steady = {part: way for part, ways in signs.items() if len(ways) == 1 for way in ways}
+    if not steady:
+        return [condition]
+    rest = Mul(sign(constant), *(steady.get(part, part) for part in signs))
+    edges = [*(way * part for part, way in steady.items()), *([rest] if involves(rest, domain.ranges) else [])]
+    return [comparison(edge, ">", domain.ranges) for edge in edges]
 
 
 def _closed(condition: Boolean) -> Boolean:

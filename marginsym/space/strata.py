@@ -19,8 +19,10 @@ from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import Case, MarginLaw
 from marginsym.geometry.wording import chain
+from marginsym.line.geometry import LineGeometry
 from marginsym.space import sets
 from marginsym.space.algebra.formulas import Point
+from marginsym.space.geometry import SpaceGeometry
 from marginsym.steps import Block, Maths, Role, Worked, joined, maths, step
 
 
@@ -30,7 +32,7 @@ class Stratum:
 
     values: Point
     weight: Expr
-    geometry: Geometry
+    geometry: LineGeometry | SpaceGeometry
 
     @property
     def event(self) -> Maths:
@@ -82,6 +84,9 @@ class Strata(Geometry):
 
     def _union(self, found: list[Set]) -> Set:
         return self._lifted(zip(self.strata, found, strict=True))
+
+    def support(self) -> Set:
+        return self._union([part.geometry.support() for part in self.strata])
 
     def threshold_set(self) -> Worked[Set]:
         return self._each(lambda part: part.geometry.threshold_set(), self._union, maths("S"))

@@ -32,6 +32,7 @@ from marginsym.geometry.costs import Costs
 from marginsym.space.algebra.statistic import statistic_of
 from marginsym.space.joint import Source, sources
 from marginsym.space.patches import field_of
+from marginsym.space.posing import SpaceProblem
 
 x, y, z, t, w = symbols("x y z t w")
 a, b = symbols("a b", positive=True)
@@ -187,8 +188,6 @@ def test_what_is_no_rule(rule):
 def test_refusals_name_the_step():
     with pytest.raises(Unsupported, match="finitely many values"):
         Model(x / (1 + y), Uniform(x, 0, 1), Poisson(y, 1)).bayes_risk()
-    with pytest.raises(Unsupported, match="unbounded range"):
-        Model(1 / (1 + exp(x**2 - y)), *NORMAL).bayes_risk()
 
 
 def test_the_derivation_names_the_statistic_and_its_law():
@@ -241,3 +240,17 @@ def test_a_cost_may_have_the_name_of_a_statistic():
     risk = Model((x + y) / 2, *UNIT, false_positive_cost=z, false_negative_cost=1 - z).bayes_risk()
     # For z <= 1/2, eta has the density 4u below z, so the risk is z/2 less the integral of 4u(z - u).
     assert risk.subs(z, Rational(1, 4)) == Rational(1, 8) - Rational(1, 96)
+
+
+def test_the_support_is_a_plain_set():
+    disc = SpaceProblem(HALF + x * y, ((UniformOn(x**2 + y**2 < 1, x, y),),)).geometry(Costs(), {}).support()
+    assert [holds(disc, *point) for point in ((0, 1), (1, 1))] == [True, False]
+    strata = SpaceProblem((x + z) / 2, ((Uniform(x, 0, 1), Bernoulli(z, HALF)),)).geometry(Costs(), {}).support()
+    assert [holds(strata, *point) for point in ((HALF, 1), (HALF, HALF), (2, 0))] == [True, False, False]
+
+
+def test_a_product_in_a_region_adds_no_thin_part_to_the_support():
+    found = Model(HALF + x * y / 2, UniformOn((x * (x - 1) < 0) & (x * y > 0) & (y < 1), x, y)).threshold_set()
+    assert [holds(found, *point) for point in ((0, HALF), (HALF, 0), (0, -5))] == [True, True, False]
+    quadrants = Model(HALF + x / 2, UniformOn((x * y > 0) & (Abs(x) < 1) & (Abs(y) < 1), x, y)).bayes_region()
+    assert [holds(quadrants, *point) for point in ((0, -HALF), (HALF, HALF), (HALF, -HALF))] == [True, True, False]

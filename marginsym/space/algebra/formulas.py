@@ -6,10 +6,12 @@ from collections.abc import Collection, Iterable, Mapping
 
 import sympy as sp
 from sympy import Add, Basic, Expr, Mul, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.algebra.factoring import coefficients, factored, in_one_generator, monomials
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import derivative, substitute, symbols_of
+from marginsym.exact.forms import build
 from marginsym.exact.signs.sign import sign
 
 Point = dict[Symbol, Expr]
@@ -103,3 +105,13 @@ def solved_for(expr: Expr, y: Symbol, level: Expr) -> Expr | None:
         return None
     (b, a), (d, c) = ([*side, S.Zero][:2] for side in found[1:])
     return factored((b - d * level) / (c * level - a))
+
+
+def comparison(expr: Expr, operator: str, features: Iterable[Symbol]) -> Boolean:
+    """`expr` against 0, with its constant term on the right."""
+    constant = monomials(expr, list(features)).get(S.One, S.Zero) if expr.is_Add else S.Zero
+    moving = expr - constant if constant in expr.args or constant.is_Add else expr
+    constant = expr - moving
+    if all(term.could_extract_minus_sign() for term in Add.make_args(moving)):
+        return build.relation(-moving, operator.replace(">", "<"), constant)
+    return build.relation(moving, operator, -constant)

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sympy import Add, Expr, Mul, S, Symbol, gamma, pi, sin
-from sympy.logic.boolalg import Boolean
+from sympy import Add, Expr, Mul, S, gamma, pi, sin
 
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra.factoring import factored, monomials
+from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import transformed
 from marginsym.exact.algebra.ring import Ring
 from marginsym.exact.calculus import size, symbols_of
-from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
 from marginsym.geometry.costs import Costs
@@ -117,13 +115,3 @@ def on_piece(expr: Expr, core: Expr) -> Expr:
         return min(node, ring.expr(top % divisor) / ring.expr(bottom), key=lambda form: len(symbols_of(form)))
 
     return transformed(with_exponentials_joined(expr), reduced)
-
-
-def comparison(expr: Expr, operator: str, features: Sequence[Symbol]) -> Boolean:
-    """`expr` against 0, with its constant term on the right."""
-    constant = monomials(expr, list(features)).get(S.One, S.Zero) if expr.is_Add else S.Zero
-    moving = expr - constant if constant in expr.args or constant.is_Add else expr
-    constant = expr - moving
-    if all(term.could_extract_minus_sign() for term in Add.make_args(moving)):
-        return build.relation(-moving, operator.replace(">", "<"), constant)
-    return build.relation(moving, operator, -constant)

@@ -15,10 +15,10 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.forms import build
 from marginsym.exact.signs.sign import by_value, compare, sign
 from marginsym.geometry.contact import Contact, Side, UnlistableContacts
-from marginsym.space.algebra.formulas import Point, at, involves
+from marginsym.space.algebra.formulas import Point, at, comparison, involves
 from marginsym.space.boundary import narration
 from marginsym.space.boundary.germs import Germ, germ_at
-from marginsym.space.boundary.loci import coefficient, comparison
+from marginsym.space.boundary.loci import coefficient
 from marginsym.space.boundary.part import Part, parts_of
 from marginsym.space.boundary.surface import cofactors, smooth_point
 from marginsym.space.data import Field

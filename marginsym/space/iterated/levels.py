@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from sympy import Add, And, Dummy, Expr, S, Symbol, oo
@@ -21,6 +21,8 @@ from marginsym.line.narration.phrases import between
 from marginsym.space.algebra.formulas import is_meromorphic, is_polynomial, polynomial_terms
 from marginsym.space.algebra.statistic import Statistic
 from marginsym.space.iterated.narration import worked_out
+from marginsym.space.iterated.variables import view_for_levels
+from marginsym.space.iterated.view import View
 from marginsym.space.posed import Posed
 from marginsym.space.regions.integrals import Integration, integral, is_solvable, total
 from marginsym.space.regions.settling import settled
@@ -37,22 +39,45 @@ class Levels:
     posed: Posed
     costs: Costs
 
-    def _mass(self, *conditions: Boolean) -> Integration:
-        return total(
-            integral(conditions, lambda *all_: S(int(all(all_))), domain) for _, domain in self.posed.domains()
-        )
+    @cached_property
+    def _views(self) -> list[tuple[Expr, View]]:
+        """Each source has its weight, and its variables for eta."""
+        return [(part.weight, view_for_levels(self.posed.eta, part, self.posed)) for part in self.posed.sources]
+
+    @cached_property
+    def _views_of_the_statistic(self) -> list[tuple[Expr, View]]:
+        assert self._solvable is not None
+        return [(part.weight, view_for_levels(self._solvable.inner, part, self.posed)) for part in self.posed.sources]
 
     def _within(self, eta: Expr, level: Expr) -> tuple[Boolean, Boolean]:
         signed = self.costs.signed_margin(eta)
         return build.relation(signed, "<=", level), build.relation(signed, ">=", -level)
 
-    def mass_below(self, level: Expr) -> Integration:
-        return self._mass(*self._within(self.posed.eta, level))
+    def _margin_below(self, level: Expr) -> Integration:
+        return _mass(self._views, lambda eta: self._within(eta, level))
+
+    def _statistic_below(self, value: Expr) -> Integration:
+        return _mass(self._views_of_the_statistic, lambda inner: [build.relation(inner, "<=", value)])
+
+    def tie_mass(self) -> Worked[Expr]:
+        ties = self._margin_below(S.Zero)
+
+        def steps() -> Iterator[Block]:
+            yield from _told(self._views)
+            opening = "The margin is $0$ exactly on $S$, so the tie mass is"
+            yield step(opening, "{mass}.", mass=worked_out(maths("P(M = 0)"), ties))
+
+        return Worked(ties.value, steps)
 
     @cached_property
     def _solvable(self) -> Statistic | None:
-        """A polynomial without parameters is constant on null sets only."""
+        """The statistic to solve for, unless it is the only variable anyway.
+
+        It must be a polynomial without parameters, which is constant on null sets only.
+        """
         found, features = self.posed.statistic, self.posed.features
+        if all(len(domain.ranges) == 1 for _, view in self._views for domain in view.domains):
+            return None
         if found is None or not (is_polynomial(found.inner, features) and symbols_of(found.inner) <= set(features)):
             return None
         return (
@@ -61,9 +86,7 @@ class Levels:
 
     @cached_property
     def _distribution(self) -> Parts:
-        assert self._solvable is not None
-        below = build.relation(self._solvable.inner, "<=", _VALUE)
-        return intervals(_VALUE, -oo, oo, lambda _: self._mass(below))
+        return intervals(_VALUE, -oo, oo, lambda _: self._statistic_below(_VALUE))
 
     @cached_property
     def _parts(self) -> Parts:
@@ -72,7 +95,7 @@ class Levels:
         if is_polynomial(solved, self.posed.features) and not is_solvable(solved - LEVEL, self.posed.features):
             raise Unsupported(f"cannot solve {brief(solved)} for a feature at every level")
         if statistic is None:
-            return intervals(LEVEL, S.Zero, most, lambda _: self.mass_below(LEVEL))
+            return intervals(LEVEL, S.Zero, most, lambda _: self._margin_below(LEVEL))
         parts, event = self._distribution, And(*self._within(statistic.outer, LEVEL))
 
         def up_to(end: Expr) -> Expr:
@@ -80,7 +103,7 @@ class Levels:
                 return S.One if end is oo else S.Zero
             _, high, integration = next(part for part in parts if compare(end, part[1]) <= 0)
             if compare(end, high) == 0:
-                return self._mass(build.relation(statistic.inner, "<=", end)).value
+                return self._statistic_below(end).value
             return substitute(integration.value, _VALUE, end)
 
         def mass(_: object) -> Integration:
@@ -91,11 +114,11 @@ class Levels:
     def law(self, t: Expr) -> Worked[MarginLaw]:
         """For a number, the law is right at that level and at no other."""
         if not symbols_of(t):
-            integration = self.mass_below(t) if sign(t) >= 0 else Integration(S.Zero)
+            integration = self._margin_below(t) if sign(t) >= 0 else Integration(S.Zero)
             told = step("This gives", "{total}.", total=worked_out(maths("P(M ≤ {t})", t=t), integration))
             return Worked(
                 MarginLaw((Case(S.Zero, integration.value, lambda: integration.value),)),
-                lambda: (self._opening(t), told),
+                lambda: (self._opening(t), *_told(self._views), told),
             )
         cases: list[Case] = []
         try:
@@ -114,7 +137,7 @@ class Levels:
         return Worked(MarginLaw(tuple(cases)), lambda: self._steps(t if t.is_Symbol else Symbol("t")))
 
     def _at_start(self, start: Expr, formula: Expr) -> Expr:
-        return self.mass_below(start).value if depends(formula, LEVEL) else formula
+        return self._margin_below(start).value if depends(formula, LEVEL) else formula
 
     def _opening(self, t: Expr) -> Block:
         return step(
@@ -127,9 +150,25 @@ class Levels:
         yield self._opening(t)
         if (statistic := self._solvable) is not None:
             z = statistic.symbol
+            yield from _told(self._views_of_the_statistic)
             yield from _cases(self._distribution, maths("P({inner} ≤ {z})", inner=statistic.inner, z=z), _VALUE, z)
             yield step("We solve the bounds on the margin for ${inner}$, and take differences.", inner=statistic.inner)
+        else:
+            yield from _told(self._views)
         yield from _cases(self._parts, maths("P(M ≤ {t})", t=t), LEVEL, t)
+
+
+def _mass(views: Sequence[tuple[Expr, View]], event: Callable[[Expr], Sequence[Boolean]]) -> Integration:
+    """The probability that all the conditions hold, which `event` puts on the one layer of each view."""
+    return total(
+        integral(event(*view.layers), lambda *hold: S(int(all(hold))), replace(domain, density=weight * domain.density))
+        for weight, view in views
+        for domain in view.domains
+    )
+
+
+def _told(views: Sequence[tuple[Expr, View]]) -> Iterator[Block]:
+    return (block for _, view in views for block in view.steps)
 
 
 def _cases(parts: Parts, name: Maths, level: Symbol, shown: Symbol) -> Iterator[Block]:

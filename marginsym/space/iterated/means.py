@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -11,14 +11,15 @@ from sympy import Basic, Expr, S
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, brief
-from marginsym.exact.calculus import depends, substitute, symbols_of
+from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
 from marginsym.exact.signs.sign import compare
 from marginsym.exact.solving.pieces import Undefined
 from marginsym.geometry.base import ETA, Loss, at_constant
 from marginsym.geometry.costs import LABELS
 from marginsym.space.algebra.formulas import involves
 from marginsym.space.attempts import first_answer
-from marginsym.space.iterated.views import View, views
+from marginsym.space.iterated.variables import views
+from marginsym.space.iterated.view import View
 from marginsym.space.posed import Posed
 from marginsym.space.regions.integrals import Integration, integral, total
 from marginsym.steps import Block
@@ -35,35 +36,29 @@ def mean_loss(posed: Posed, loss: Loss, bayes: Boolean, rule: Basic | None) -> M
     table = {(b, label): loss(b, b if rule is None else label) for b in (0, 1) for label in (0, 1)}
     if all(table[0, label] == table[1, label] for label in (0, 1)):
         bayes = S.true
-    linear = posed.by_classes and not any(depends(paid.diff(ETA), ETA) for paid in table.values())
-    if not any(depends(paid, ETA) for paid in table.values()):
-        eta: Expr | None = S.Zero
-    else:
-        eta = None if linear else posed.eta
-    parts: list[Integration] = []
-    steps: list[Block] = []
+    needs_eta = any(depends(paid, ETA) for paid in table.values())
+    by_label = posed.by_classes and not any(depends(derivative(paid, ETA), ETA) for paid in table.values())
+    means = []
     for source in posed.sources:
-        layers = [bayes, S.true if rule is None else rule, S(source.label) if eta is None else eta]
-
-        def integrand(holds: Boolean, label: Basic, value: Expr, weight: Expr = source.weight) -> Expr:
-            paid = table[int(bool(holds)), _label(label)]
-            if paid.is_polynomial(ETA) or involves(value, posed.features + tuple(posed.fresh())):
-                return weight * substitute(paid, ETA, value)
-            return weight * at_constant(paid, value)
-
+        eta = S.Zero if not needs_eta else S(source.label) if by_label else posed.eta
+        options = views([bayes, S.true if rule is None else rule, eta], source, posed)
         try:
-            mean = first_answer(
-                (partial(_mean, view, integrand) for view in views(layers, source, posed)),
-                lambda m: m.integration.value,
-            )
+            attempts = (partial(_mean, view, table, source.weight) for view in options)
+            means.append(first_answer(attempts, lambda mean: mean.integration.value))
         except Undefined as gap:
             raise InvalidInput(f"the rule must be defined on the support, but {gap}") from None
-        parts.append(mean.integration)
-        steps += mean.steps
-    return Mean(total(parts), tuple(steps))
+    return Mean(total(mean.integration for mean in means), tuple(block for mean in means for block in mean.steps))
 
 
-def _mean(view: View, integrand: Callable[..., Expr]) -> Mean:
+def _mean(view: View, table: Mapping[tuple[int, int], Expr], weight: Expr) -> Mean:
+    """The `table` has the loss for each Bayes label and each label of the rule."""
+
+    def integrand(holds: Boolean, label: Basic, eta: Expr) -> Expr:
+        paid = table[int(bool(holds)), _label(label)]
+        if paid.is_polynomial(ETA) or involves(eta, view.domains[0].ranges):
+            return weight * substitute(paid, ETA, eta)
+        return weight * at_constant(paid, eta)
+
     return Mean(total(integral(view.layers, integrand, domain) for domain in view.domains), view.steps)
 
 

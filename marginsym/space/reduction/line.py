@@ -25,7 +25,7 @@ from marginsym.space.algebra.quadrics import quadric
 from marginsym.space.algebra.statistic import Statistic, through
 from marginsym.space.joint import normal_law
 from marginsym.space.posed import Posed
-from marginsym.space.reduction.pushforward import law_of
+from marginsym.space.reduction.pushforward import has_bessel_functions, law_of
 from marginsym.space.sets import in_support, lifted
 from marginsym.steps import Block, Worked, step
 
@@ -100,6 +100,9 @@ class Reduction:
 def reduction(posed: Posed, statistic: Statistic, costs: Costs) -> Reduction:
     """The statistic is sufficient, so its laws in the classes have the same posterior."""
     derived = [(part, law_of(statistic.inner, part.blocks, statistic.symbol)) for part in posed.sources]
+
+    if posed.by_classes and any(has_bessel_functions(found.law) for _, found in derived):
+        raise Unsupported(f"the densities of {brief(statistic.inner)} in the classes have no elementary ratio")
 
     def side(label: int | None) -> tuple[Expr, LineLaw]:
         own = [(part.weight, found.law) for part, found in derived if part.label == label]

@@ -23,6 +23,8 @@ from sympy import (
     acos,
     asin,
     atan,
+    besseli,
+    besselk,
     betainc,
     denom,
     gamma,
@@ -43,12 +45,11 @@ from marginsym.exact.solving.pieces import Piece, joined, pieces
 from marginsym.laws.data import Atom, LineLaw, Spread
 from marginsym.laws.named import named_law
 from marginsym.space.algebra.formulas import involves, linear_form, solved_for
-from marginsym.space.algebra.matrices import dot
 from marginsym.space.algebra.quadrics import quadric
 from marginsym.space.algebra.statistic import through
-from marginsym.space.joint import BlockLaw, Written, as_gaussian, domains, ellipsoid, features_of, marginal, normal_law
+from marginsym.space.joint import BlockLaw, as_gaussian, domains, features_of, marginal, normal_law
 from marginsym.space.patches import analytic
-from marginsym.space.reduction.normal import moments
+from marginsym.space.reduction.forms import extents, moments
 from marginsym.space.regions.domains import Domain, conditions_of, restricted, whole_space
 from marginsym.space.regions.integrals import integral, mass_of
 
@@ -85,6 +86,11 @@ def law_of(inner: Expr, blocks: Sequence[BlockLaw], z: Symbol) -> Derived:
 def has_arcs(law: LineLaw) -> bool:
     """Such a density, as where a circle leaves a square, gives longer means than the features do."""
     return any(spread.density.has(asin, acos, atan, betainc) for spread in law.spreads)
+
+
+def has_bessel_functions(law: LineLaw) -> bool:
+    """Means under such a density have no closed form that we can find, although the features may give one."""
+    return any(spread.density.has(besseli, besselk) for spread in law.spreads)
 
 
 def _normal(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
@@ -137,14 +143,9 @@ def _profile(others: Domain, z: Symbol, low: Expr, high: Expr) -> Sequence[tuple
 
 def _sliced(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
     """A linear form of a uniform point of an ellipsoid."""
-    block, *others = blocks
-    if others or not isinstance(block, Written) or involves(block.density, block.features):
+    if (found := extents([inner], blocks)) is None:
         return None
-    if (line := linear_form(inner, used)) is None or (form := ellipsoid(block)) is None:
-        return None
-    weights, half = [line.get(x, S.Zero) for x in block.features], S(len(block.features)) / 2
-    middle = line[None] + dot(weights, form.centre)
-    square = tidy(-form.extreme * dot(weights, (dot(row, weights) for row in form.inverse)))
+    ([middle], [[square]]), half = found, S(len(features_of(blocks[0]))) / 2
     if not sign(square):
         return None
     reach = sqrt(square)

@@ -11,17 +11,19 @@ from sympy import Add, Basic, Ci, Ei, Expr, Integral, S, Si, Symbol, betainc
 from sympy.core.relational import Relational
 
 from marginsym.cells import intervals
-from marginsym.errors import Unsupported, brief
+from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import in_one_generator
 from marginsym.exact.balls.implicit import Inverse
-from marginsym.exact.calculus import depends
+from marginsym.exact.balls.intervals import bounds
+from marginsym.exact.calculus import depends, symbols_of
 from marginsym.exact.integrals import integrate
 from marginsym.exact.signs.sign import inside, is_infinite
 from marginsym.exact.solving.pieces import Piece, pieces
 from marginsym.limits import activity
 from marginsym.space.algebra.formulas import Point, at
-from marginsym.space.attempts import first_answer
+from marginsym.space.attempts import first_answer, open_integrals
 from marginsym.space.regions.domains import Domain
+from marginsym.space.regions.improper import improper_integral
 from marginsym.space.regions.settling import settled
 
 _MOST_VARIABLES = 8
@@ -77,8 +79,8 @@ def integral(layers: Sequence[Basic], integrand: Callable[..., Expr], domain: Do
 def analytic_integral(f: Expr, domain: Domain) -> Integration:
     """For an `f` that is proved analytic in the domain, where a search for its singular points would be in vain."""
 
-    def add_up(g: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
-        return (integrate if g == f else _integrated)(g, x, low, high)
+    def add_up(part: Integration, x: Symbol, low: Expr, high: Expr) -> Expr:
+        return integrate(f, x, low, high) if part.value == f else _integrated(part, x, low, high)
 
     attempts = (partial(_sweep, o, domain, lambda _, a, b: [Piece(a, b, f)], add_up) for o in _orders(domain, ()))
     return first_answer(attempts, lambda integration: integration.value)
@@ -159,7 +161,7 @@ def _sweep(order: Sequence[Symbol], domain: Domain, split: Splitter, add_up: Cal
             joined.append((low, high, part))
     return total(
         Integration(
-            add_up(part.value, x, low, high),
+            add_up(part, x, low, high),
             tuple(Cylinder(f, (*limits, (x, low, high))) for f, limits in part.cylinders),
         )
         for low, high, part in joined
@@ -171,13 +173,16 @@ def _can_be_cut_again(value: Expr) -> bool:
     return not value.has(Integral, Inverse, Ei, Si, Ci, betainc)
 
 
-def _integrated(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
+def _integrated(part: Integration, x: Symbol, low: Expr, high: Expr) -> Expr:
+    """The next integral of what the inner ones gave, in a form whose digits can be proved."""
+    f = part.value
     parts = pieces(f, x, low, high) if _can_be_cut_again(f) else [Piece(low, high, f)]
-    for inner in f.atoms(Integral, Ei):
-        ends = (low, high, *(inner.limits[0][1:] if isinstance(inner, Integral) else ()))
-        if depends(inner, x) and any(map(is_infinite, ends)):
-            raise Unsupported(
-                f"the inner integral {brief(inner)} is not elementary, and over an unbounded range no digits of the "
-                "outer one can be proved; try features with a bounded support"
-            )
-    return Add(*(integrate(formula, x, a, b) for a, b, formula in parts))
+    special = [inner for inner in f.atoms(Integral, Ei) if depends(inner, x)]
+    ends = [low, high, *(end for inner in special if isinstance(inner, Integral) for end in inner.limits[0][1:])]
+    if not (special and any(map(is_infinite, ends))):
+        value = Add(*(integrate(formula, x, a, b) for a, b, formula in parts))
+        # No tail of Ei is known at 0 or at infinity, so there the double integral is the better form.
+        spans = (bounds(inner.args[0], x, low, high) for inner in special if isinstance(inner, Ei))
+        if symbols_of(value) or not open_integrals(value) or all(span.sign() and span.is_finite() for span in spans):
+            return value
+    return Add(*(improper_integral(g, *limits, (x, low, high)) for g, limits in part.cylinders))

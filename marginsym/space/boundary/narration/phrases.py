@@ -8,9 +8,8 @@ from sympy import And, Expr, Symbol, Tuple, factor_terms
 
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import size
-from marginsym.space.algebra.formulas import Point, at, fresh_symbol
+from marginsym.space.algebra.formulas import Point, at, comparison, fresh_symbol
 from marginsym.space.boundary.germs import Germ
-from marginsym.space.boundary.loci import comparison
 from marginsym.space.boundary.part import Part
 from marginsym.space.data import Field
 from marginsym.steps import Block, Maths, joined, maths, step

@@ -1,4 +1,4 @@
-"""The laws of linear and quadratic forms of normal features."""
+"""The laws of linear and quadratic forms of normal features, and of a uniform point of an ellipsoid."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
 from marginsym.laws.data import LineLaw, Spread
-from marginsym.space.algebra.formulas import linear_form, polynomial_terms
+from marginsym.space.algebra.formulas import involves, linear_form, polynomial_terms
 from marginsym.space.algebra.matrices import dot
 from marginsym.space.algebra.quadrics import quadratic_parts, vertex
-from marginsym.space.joint import BlockLaw, as_gaussian, features_of
+from marginsym.space.joint import BlockLaw, Written, as_gaussian, ellipsoid, features_of
 
 
 def moments(forms: Sequence[Expr], blocks: Sequence[BlockLaw]) -> tuple[list[Expr], list[list[Expr]]] | None:
@@ -29,6 +29,20 @@ def moments(forms: Sequence[Expr], blocks: Sequence[BlockLaw]) -> tuple[list[Exp
     spread = [[dot(row, w) for n, w in zip(normals, parts, strict=True) for row in n.covariance] for parts in weights]
     means = [tidy(line[None] + dot(w, centre)) for line, w in zip(lines, flat, strict=True)]
     return means, [[tidy(dot(w, pulled)) for pulled in spread] for w in flat]
+
+
+def extents(forms: Sequence[Expr], blocks: Sequence[BlockLaw]) -> tuple[list[Expr], list[list[Expr]]] | None:
+    """As `moments`, for a uniform point of an ellipsoid: the values at its centre, and the squared reach from there."""
+    block, *others = blocks
+    if others or not isinstance(block, Written) or involves(block.density, block.features):
+        return None
+    lines = [line for form in forms if (line := linear_form(form, block.features))]
+    if len(lines) < len(forms) or (shape := ellipsoid(block)) is None:
+        return None
+    weights = [[line.get(x, S.Zero) for x in block.features] for line in lines]
+    pulled = [[dot(row, w) for row in shape.inverse] for w in weights]
+    middles = [line[None] + dot(w, shape.centre) for line, w in zip(lines, weights, strict=True)]
+    return middles, [[tidy(-shape.extreme * dot(w, image)) for image in pulled] for w in weights]
 
 
 def bessel_law(inner: Expr, blocks: Sequence[BlockLaw], z: Symbol) -> LineLaw | None:
