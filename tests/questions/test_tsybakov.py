@@ -195,6 +195,11 @@ def test_a_symbolic_alpha_on_a_long_run_of_atoms():
     assert float(lambdify(a, least)(0.5)) == pytest.approx(over_atoms(atoms, 0.5))
 
 
+def test_an_equation_that_would_hang_is_refused_by_its_shape():
+    with pytest.raises(Unsupported, match="give alpha"):
+        Model(1 - exp(-x), Gamma(x, 3, 0.5)).tsybakov_constant(a)
+
+
 def test_infinitely_many_winning_atoms_are_refused():
     with pytest.raises(Unsupported, match="give alpha"):
         Model.from_classes(Poisson(x, 2), Poisson(x, 5)).tsybakov_constant(a)

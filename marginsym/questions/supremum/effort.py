@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sympy import Expr, Symbol, erfinv, tan
+from sympy import Expr, Symbol, erfinv, log, tan
 
 from marginsym.exact.algebra.factoring import factors, in_one_generator
 from marginsym.exact.algebra.rewrite import nodes
@@ -46,9 +46,15 @@ def is_solvable(f: Expr, x: Symbol) -> bool:
 def is_worth_charting(f: Expr, x: Symbol) -> bool:
     """For a function without parameters, the zeros of whose derivative can be found by bisection."""
     functions = _functions(f, x)
-    # The pole of these at the top level defeats the bisection. The path along the feature is free of them.
-    has_a_pole = any(isinstance(function, (erfinv, tan)) for function in functions)
-    return size(f) <= _LONGEST_CHARTED and is_closed(f, x) and len(functions) <= _MOST_GENERATORS and not has_a_pole
+    is_small = size(f) <= _LONGEST_CHARTED and len(functions) <= _MOST_GENERATORS
+    return is_small and is_closed(f, x) and not _defeat_bisection(functions, x)
+
+
+def _defeat_bisection(functions: set[Expr], x: Symbol) -> bool:
+    """Next to the singular ends of these, Rolle's theorem goes on differentiating until the time is up."""
+    logarithms = [function for function in functions if isinstance(function, log)]
+    are_tangled = len(logarithms) > 1 or any(_functions(logarithm.args[0], x) for logarithm in logarithms)
+    return are_tangled or any(isinstance(function, (erfinv, tan)) for function in functions)
 
 
 def _is_a_short_factor(f: Expr, x: Symbol) -> bool:
