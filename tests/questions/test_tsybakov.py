@@ -150,6 +150,7 @@ def test_a_symbolic_alpha_where_only_breakpoints_win():
     ("model", "cdf"),
     [
         (Model(1 / (1 + exp(-x)), Normal(x, 0, 1)), lambda t: math.erf(math.sqrt(2) * math.atanh(t))),
+        (Model.from_classes(Normal(x, 0, 1), Normal(x, 1, 1)), two_gaussians(0.5)),
         (Model(1 / (1 + exp(-x)), Cauchy(x, 0, 1)), lambda t: 2 * math.atan(2 * math.atanh(t)) / math.pi),
         (Model(0.5 + x / (2 + 2 * abs(x)), Normal(x, 0, 1)), lambda t: math.erf(t / (1 - t) / math.sqrt(2))),
     ],

@@ -6,7 +6,7 @@ from sympy import Expr, Symbol, erfinv, log, tan
 
 from marginsym.exact.algebra.factoring import factors, in_one_generator
 from marginsym.exact.algebra.rewrite import nodes
-from marginsym.exact.calculus import depends, size
+from marginsym.exact.calculus import depends, size, symbols_of
 from marginsym.questions.paths import Path, is_closed
 from marginsym.questions.supremum.peaks import Peak
 
@@ -47,14 +47,13 @@ def is_worth_charting(f: Expr, x: Symbol) -> bool:
     """For a function without parameters, the zeros of whose derivative can be found by bisection."""
     functions = _functions(f, x)
     is_small = size(f) <= _LONGEST_CHARTED and len(functions) <= _MOST_GENERATORS
-    return is_small and is_closed(f, x) and not _defeat_bisection(functions, x)
+    return is_small and is_closed(f, x) and not _defeats_bisection(f)
 
 
-def _defeat_bisection(functions: set[Expr], x: Symbol) -> bool:
-    """Next to the singular ends of these, Rolle's theorem goes on differentiating until the time is up."""
-    logarithms = [function for function in functions if isinstance(function, log)]
-    are_tangled = len(logarithms) > 1 or any(_functions(logarithm.args[0], x) for logarithm in logarithms)
-    return are_tangled or any(isinstance(function, (erfinv, tan)) for function in functions)
+def _defeats_bisection(f: Expr) -> bool:
+    """Next to a singular end of such a function, Rolle's theorem goes on differentiating until the time is up."""
+    divisors = (node.base for node in nodes(f) if node.is_Pow and node.exp.is_negative)
+    return f.has(erfinv, tan) or any(isinstance(n, log) and symbols_of(n) for base in divisors for n in nodes(base))
 
 
 def _is_a_short_factor(f: Expr, x: Symbol) -> bool:
