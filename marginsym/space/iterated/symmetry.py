@@ -12,7 +12,7 @@ from marginsym.space.algebra.formulas import fresh_symbol, involves, variables_o
 from marginsym.space.algebra.statistic import through
 from marginsym.space.iterated.view import View
 from marginsym.space.regions.domains import WHOLE_LINE, Domain, narrowed, positive
-from marginsym.steps import joined, maths, step
+from marginsym.steps import step
 
 _SQUARES = "uvw"
 
@@ -40,11 +40,12 @@ def _about_an_axis(view: View, square: Symbol) -> View:
         shell = pi**half / gamma(half) * square ** (half - 1)
         ranges = {**{x: span for x, span in domain.ranges.items() if x not in group}, square: (S.Zero, oo)}
         told = step(
-            "The features {group} enter only through ${s} = {total}$. In its place, a shell has the volume ${shell}$.",
+            "The features {group} enter only through ${s} = {total}$. "
+            "With that as a variable, volumes gain the factor ${shell}$.",
             group=group,
             s=square,
             total=total,
-            shell=maths("{shell} d{s}", shell=shell, s=square),
+            shell=shell,
         )
         smaller = narrowed(Domain(ranges, (), shell * found[0]), found[1:cut])
         return View(found[cut:], [smaller], (*view.steps, told))
@@ -96,12 +97,10 @@ def _in_squares(view: View, taken: Collection[Symbol]) -> View | None:
     stretch, cut = 1 / Mul(*map(sqrt, squares.values())), 1 + len(domain.conditions)
     octant = Domain(dict.fromkeys(squares.values(), (S.Zero, oo)), tuple(formulas[1:cut]), stretch * formulas[0])
     told = step(
-        "We put ${new} = {old}$. With both signs of each feature, the volume element is ${stretch}$.",
+        "We put ${new} = {old}$. With both signs of each feature, volumes gain the factor ${stretch}$.",
         new=Tuple(*squares.values()),
         old=Tuple(*(x**2 for x in squares)),
-        stretch=maths(
-            "{stretch} {steps}", stretch=stretch, steps=joined(" ", [maths("d{u}", u=u) for u in squares.values()])
-        ),
+        stretch=1 / sqrt(Mul(*squares.values())),
     )
     return View(formulas[cut:], [octant], (*view.steps, told))
 
