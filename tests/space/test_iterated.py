@@ -116,3 +116,14 @@ def test_a_double_integral_with_a_singular_corner():
 def test_a_double_integral_with_heavy_tails_is_refused():
     with pytest.raises(Unsupported, match="no digits"):
         Model(1 / (1 + exp(-x - y**2)), Cauchy(x, 0, 1), Uniform(y, -1, 1)).excess_risk(x <= 0)
+
+
+def test_a_level_of_an_even_polynomial_in_a_cube():
+    derivation = explain(Model(HALF + (x**2 * y**2 - z**2) / 2, *SQUARE, Uniform(z, -1, 1)).margin_cdf, FIFTH)
+    assert "(u, v, w)" in str(derivation)
+
+    # The product p = |xy| has the density −ln p.
+    def section(p):
+        return -math.log(p) * (math.sqrt(min(1, p * p + 0.2)) - math.sqrt(max(0, p * p - 0.2)))
+
+    assert close(derivation.result, quad(section, 0, 1, points=[0.2**0.5, 0.8**0.5]))

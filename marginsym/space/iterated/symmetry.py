@@ -17,12 +17,17 @@ from marginsym.steps import step
 _SQUARES = "uvw"
 
 
-def with_symmetries(view: View, taken: Collection[Symbol]) -> View:
-    """The same integrals over fewer variables and smaller ranges. New variables avoid the names that are `taken`."""
+def with_symmetries(view: View, taken: Collection[Symbol], levels: bool) -> View:
+    """The same integrals over fewer variables and smaller ranges. New variables avoid the names that are `taken`.
+
+    With `levels`, the integral lies between two level sets, which are hard to cut against a box too.
+    """
     if len(view.domains) != 1 or len(view.domains[0].ranges) < 2:
         return view
     view = _about_an_axis(view, fresh_symbol("s", taken))
-    return _in_squares(view, taken) or _folded(view)
+    [domain] = view.domains
+    has_many_edges = domain.conditions or (levels and WHOLE_LINE not in domain.ranges.values())
+    return (_in_squares(view, taken) if has_many_edges else None) or _folded(view)
 
 
 def _about_an_axis(view: View, square: Symbol) -> View:
@@ -86,7 +91,7 @@ def _folded(view: View) -> View:
 def _in_squares(view: View, taken: Collection[Symbol]) -> View | None:
     """In the squares of three variables, concentric quadrics are planes, which are far easier to intersect."""
     [domain] = view.domains
-    if len(domain.ranges) != len(_SQUARES) or not domain.conditions or set(domain.ranges.values()) != {WHOLE_LINE}:
+    if len(domain.ranges) != len(_SQUARES) or any(low != -high for low, high in domain.ranges.values()):
         return None
     squares = {x: fresh_symbol(name, taken) for x, name in zip(domain.ranges, _SQUARES, strict=True)}
     formulas = [
@@ -95,7 +100,11 @@ def _in_squares(view: View, taken: Collection[Symbol]) -> View | None:
     if variables_of(formulas, squares):
         return None
     stretch, cut = 1 / Mul(*map(sqrt, squares.values())), 1 + len(domain.conditions)
-    octant = Domain(dict.fromkeys(squares.values(), (S.Zero, oo)), tuple(formulas[1:cut]), stretch * formulas[0])
+    octant = Domain(
+        {u: (S.Zero, domain.ranges[x][1] ** 2) for x, u in squares.items()},
+        tuple(formulas[1:cut]),
+        stretch * formulas[0],
+    )
     told = step(
         "We put ${new} = {old}$. With both signs of each feature, volumes gain the factor ${stretch}$.",
         new=Tuple(*squares.values()),

@@ -39,15 +39,15 @@ def view_for_levels(layer: Expr, source: Source, posed: Posed) -> View:
     found = _Statistics.of([layer], source, posed)
     if found is not None and (law := found.bessel_law()) is not None:
         return found.on_a_line(law)
-    return _in_the_features([layer], source, posed)
+    return _in_the_features([layer], source, posed, levels=True)
 
 
 def _blocks(layers: list[Basic], source: Source, posed: Posed) -> tuple[BlockLaw, ...]:
     return marginal(source.blocks, variables_of(layers, posed.features) or posed.features[:1])
 
 
-def _in_the_features(layers: list[Basic], source: Source, posed: Posed) -> View:
-    return with_symmetries(View(layers, domains(_blocks(layers, source, posed))), set(map(Symbol, posed.taken)))
+def _in_the_features(layers: list[Basic], source: Source, posed: Posed, levels: bool = False) -> View:
+    return with_symmetries(View(layers, domains(_blocks(layers, source, posed))), set(map(Symbol, posed.taken)), levels)
 
 
 @dataclass(frozen=True)
