@@ -1,5 +1,7 @@
 """The two errors that leave the library."""
 
+from collections.abc import Iterable
+
 
 class InvalidInput(ValueError):
     """The input is wrong. The message gives the cause and a witness.
@@ -32,3 +34,8 @@ def brief(value: object, width: int = 120) -> str:
     """A value as it stands in an error message, cut to fit one line."""
     text = " ".join(str(value).split())
     return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def brief_list(values: Iterable[object]) -> str:
+    """A user's own values in an error message, in an order that is the same on every run."""
+    return brief(", ".join(sorted(map(repr, values))))

@@ -3,32 +3,29 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sympy import Abs, Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from marginsym import laws, posing
-from marginsym.errors import InvalidInput, brief
-from marginsym.exact.calculus import symbols_of
-from marginsym.exact.given import exact, exact_expression
-from marginsym.exact.signs.sign import is_infinite, sign
-from marginsym.geometry.base import Problem
+from marginsym.errors import brief
+from marginsym.exact.given import exact_expression
 from marginsym.geometry.contact import Contact
-from marginsym.geometry.costs import Costs
+from marginsym.geometry.problem import ByClasses, ByEta, Problem
 from marginsym.limits import DEFAULT_SECONDS, guarded
+from marginsym.posing import arguments, problems
 from marginsym.questions import example, margins, neighbours, quantiles, risks, surrogates, tsybakov
-from marginsym.questions.family import Family, Question
+from marginsym.questions.families.family import Family
 from marginsym.questions.losses import read_loss
+from marginsym.questions.question import Question
 from marginsym.steps import Maths, Typeset, Worked, maths
-from marginsym.table.labelled import TableProblem, check_is_one_set, table_rule
+from marginsym.table.labelled import TableProblem
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _T = Symbol("t")
-_MOST_TERMS = 20
 
 
 def _question(
@@ -57,7 +54,7 @@ class Model(Typeset):
     Piecewise((0, t < 0), (2*sqrt(t), t < 1/4), (1, True))
     """
 
-    __slots__ = ("_answers", "_family", "_features", "_time_limit")
+    __slots__ = ("_family", "_features", "_time_limit")
 
     def __init__(
         self,
@@ -68,7 +65,7 @@ class Model(Typeset):
         assume: object = True,
         time_limit: float | None = DEFAULT_SECONDS,
     ) -> None:
-        problem, features = guarded(lambda: posing.regression(eta, laws))
+        problem, features = guarded(lambda: problems.regression(eta, laws))
         self._set_up(problem, features, false_positive_cost, false_negative_cost, assume, time_limit)
 
     @classmethod
@@ -79,7 +76,7 @@ class Model(Typeset):
         >>> Model.from_classes(Uniform("x", 0, 2), Uniform("x", 1, 6)).bayes_risk()
         1/10
         """
-        return cls._of(guarded(lambda: posing.classes(class0, class1, prior)), options)
+        return cls._of(guarded(lambda: problems.classes(class0, class1, prior)), options)
 
     @classmethod
     def from_table(cls, table: Mapping[Any, object], **options: Any) -> Model:
@@ -111,25 +108,28 @@ class Model(Typeset):
         time_limit: float | None = DEFAULT_SECONDS,
     ) -> None:
         def family() -> Family:
-            costs = Costs(
-                exact_expression(false_positive_cost, "false_positive_cost"),
-                exact_expression(false_negative_cost, "false_negative_cost"),
-            )
-            if not symbols_of(costs.false_positive) and not symbols_of(costs.false_negative):
-                costs.validate()
-            return Family(problem, costs, posing.assumption(assume))
+            costs = arguments.costs(false_positive_cost, false_negative_cost)
+            return Family(problem, costs, arguments.assumption(assume))
 
         self._family, self._features = guarded(family), features
-        self._time_limit = _seconds(time_limit)
-        self._answers: dict[Hashable, Worked[Any]] = {}
+        self._time_limit = arguments.seconds(time_limit)
 
-    def __reduce__(self) -> tuple[object, ...]:
-        family = self._family
-        options = family.costs.false_positive, family.costs.false_negative, family.assume, self._time_limit
-        return object.__new__, (type(self),), (family.problem, self._features, *options)
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._set_up(*state)
+    def __reduce__(self) -> tuple[Callable[[], Model], tuple[()]]:
+        """A pickle holds a call of the public interface, and so does not depend on what lies behind that."""
+        family, kind = self._family, type(self)
+        problem, options = family.problem, {"assume": family.assume, "time_limit": self._time_limit}
+        options |= {
+            "false_positive_cost": family.costs.false_positive,
+            "false_negative_cost": family.costs.false_negative,
+        }
+        if isinstance(problem, ByEta):
+            return functools.partial(kind, self.eta, *problem.laws, **options), ()
+        if isinstance(problem, ByClasses):
+            return functools.partial(kind.from_classes, problem.class0, problem.class1, problem.prior, **options), ()
+        assert isinstance(problem, TableProblem)
+        return functools.partial(
+            kind.from_table, {value: tuple(pair) for value, *pair in problem.entries}, **options
+        ), ()
 
     @property
     def time_limit(self) -> float | None:
@@ -145,7 +145,7 @@ class Model(Typeset):
         """P(Y=1 | X=x)."""
         eta = guarded(self._family.problem.eta, self._time_limit)
         spelt = self._family.symbols | {feature.name: feature for feature in self._features}
-        return posing.renamed(eta, spelt) if isinstance(eta, Basic) else eta
+        return arguments.renamed(eta, spelt) if isinstance(eta, Basic) else eta
 
     @property
     def margin(self) -> Any:
@@ -164,50 +164,14 @@ class Model(Typeset):
     def _as_maths(self) -> Maths:
         return maths("η({features}) = {eta}", features=list(self._features) or Symbol("x"), eta=self.eta)
 
-    def _ask(self, question: Question, fixed: Mapping[str, object] | None = None, **inputs: object) -> Worked[Any]:
-        key = question, *(fixed or {}).items(), *inputs.items()
-        if not all(isinstance(value, Basic) for value in inputs.values()):
-            return self._family.ask(question, inputs, fixed or {})
-        if key not in self._answers:
-            self._answers[key] = self._family.ask(question, inputs, fixed or {})
-        return self._answers[key]
-
-    def _named(self, value: Basic) -> Basic:
-        features = {feature.name: feature for feature in self._family.problem.features}
-        return posing.renamed(value, self._family.symbols | features)
-
-    def _number(self, value: object, name: str) -> Expr:
-        """An argument, which may hold parameters but no feature."""
-        number = self._named(exact_expression(value, name))
-        for feature in self._family.problem.features:
-            if feature in symbols_of(number):
-                raise InvalidInput(f"{name} cannot hold {feature}, which is a feature of the model; use another symbol")
-        return number
-
-    def _level(self, t: object) -> Expr:
-        level = self._number(t, "t")
-        if level.is_Symbol and level.name in self._family.symbols:
-            raise InvalidInput(
-                f"{level} is a parameter of the model, so it cannot be the level too; use another symbol"
-            )
-        return level
-
-    def _rule(self, rule: object) -> object:
-        if not self._family.problem.features:
-            return table_rule(rule)
-        if isinstance(rule, set | frozenset):
-            rule = posing.finite_set(rule)
-        return self._named(exact(laws.in_features(rule)[0] if isinstance(rule, Basic) else rule, "the rule"))
-
     def _worked_example(self, rule: object = None) -> Worked[dict[str, object]]:
-        def in_time(work: Callable[[], Worked[Any]]) -> Worked[Any]:
-            """Each part, with its steps, has the whole time limit."""
+        """What `explain` makes of the model itself. Each part, with its steps, has the whole time limit."""
+
+        def ask(question: Question[..., Any], **given: object) -> Worked[Any]:
+            work = functools.partial(self._family.ask, question, **given)
             return guarded(lambda: example.with_its_steps(work), self._time_limit)
 
-        def ask(name: str, *arguments: object, **options: object) -> Worked[Any]:
-            return in_time(lambda: getattr(self, name).worked(self, *arguments, **options))
-
-        return example.worked_example(in_time(lambda: self._ask(example.setting)), ask, rule)
+        return example.worked_example(ask, None if rule is None else arguments.rule(self._family, rule))
 
     @_question
     def threshold_set(self) -> Worked[Any]:
@@ -216,7 +180,7 @@ class Model(Typeset):
         >>> Model(x**2, Uniform(x, -1, 1)).threshold_set()
         {-sqrt(2)/2, sqrt(2)/2}
         """
-        return _one_set(self._ask(margins.threshold_set))
+        return self._family.ask(margins.threshold_set)
 
     @_question
     def contacts(self) -> Worked[list[Contact]]:
@@ -225,7 +189,7 @@ class Model(Typeset):
         >>> Model(1/2 + x**2/8, Uniform(x, -1, 1)).contacts()
         [<Contact at 0: tangency of order 2>]
         """
-        worked = self._ask(margins.contacts)
+        worked = self._family.ask(margins.contacts)
         return Worked(list(worked.result), worked.steps)
 
     @_question
@@ -235,7 +199,7 @@ class Model(Typeset):
         >>> Model(Max(1/2, x), Uniform(x, 0, 1)).tie_mass()
         1/2
         """
-        return self._ask(margins.tie_mass)
+        return self._family.ask(margins.tie_mass)
 
     @_question
     def margin_gap(self) -> Worked[Expr]:
@@ -244,7 +208,7 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0.6, 1)).margin_gap()
         1/5
         """
-        return self._ask(margins.margin_gap)
+        return self._family.ask(margins.margin_gap)
 
     @_question
     def margin_cdf(self, t: object = _T, ties: bool = True) -> Worked[Expr]:
@@ -253,7 +217,7 @@ class Model(Typeset):
         >>> Model(1/2 + x**2/8, Uniform(x, -1, 1)).margin_cdf(0.01)
         1/5
         """
-        return self._ask(margins.margin_cdf, {"t": self._level(t), "ties": _flag(ties)})
+        return self._family.ask(margins.margin_cdf, t=arguments.level(self._family, t), ties=arguments.flag(ties))
 
     @_question
     def margin_asymptotic(self, t: object = _T, ties: bool = True, terms: int = 1) -> Worked[Expr]:
@@ -262,10 +226,8 @@ class Model(Typeset):
         >>> Model(1/2 + x - sin(x), Uniform(x, -1, 1)).margin_asymptotic(t, terms=2)
         3**(1/3)*t**(1/3) + t/20
         """
-        count = exact_expression(terms, "terms")
-        if not (count.is_Integer and 1 <= count <= _MOST_TERMS):
-            raise InvalidInput(f"terms must be a whole number from 1 to {_MOST_TERMS}, but it is {brief(terms)}")
-        return self._ask(margins.margin_asymptotic, {"t": self._level(t), "ties": _flag(ties), "terms": int(count)})
+        count, level = arguments.term_count(terms), arguments.level(self._family, t)
+        return self._family.ask(margins.margin_asymptotic, t=level, ties=arguments.flag(ties), terms=count)
 
     @_question
     def margin_exponent(self, ties: bool = True) -> Worked[Expr]:
@@ -274,7 +236,7 @@ class Model(Typeset):
         >>> Model(1/2 + x**3/4, Uniform(x, -1, 1)).margin_exponent()
         1/3
         """
-        return self._ask(margins.margin_exponent, {"ties": _flag(ties)})
+        return self._family.ask(margins.margin_exponent, ties=arguments.flag(ties))
 
     @_question
     def tsybakov_constant(self, alpha: object, ties: bool = True) -> Worked[Expr]:
@@ -283,7 +245,9 @@ class Model(Typeset):
         >>> Model(1/2 + x**2/8, Uniform(x, -1, 1)).tsybakov_constant(1/4)
         sqrt(2)
         """
-        return self._ask(tsybakov.tsybakov_constant, {"ties": _flag(ties)}, alpha=self._number(alpha, "alpha"))
+        return self._family.ask(
+            tsybakov.tsybakov_constant, ties=arguments.flag(ties), alpha=arguments.number(self._family, alpha, "alpha")
+        )
 
     @_question
     def bayes_region(self) -> Worked[Any]:
@@ -292,7 +256,7 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0, 1)).bayes_region()
         Interval(1/2, 1)
         """
-        return _one_set(self._ask(risks.bayes_region))
+        return self._family.ask(risks.bayes_region)
 
     @_question
     def decision_boundary(self) -> Worked[Any]:
@@ -301,7 +265,7 @@ class Model(Typeset):
         >>> Model(1/2 + x**2*(x - 1/2)/4, Uniform(x, -1, 1)).decision_boundary()
         {1/2}
         """
-        return self._ask(risks.decision_boundary)
+        return self._family.ask(risks.decision_boundary)
 
     @_question
     def bayes_risk(self) -> Worked[Expr]:
@@ -310,7 +274,7 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0, 1)).bayes_risk()
         1/4
         """
-        return self._ask(risks.bayes_risk)
+        return self._family.ask(risks.bayes_risk)
 
     @_question
     def risk(self, rule: object) -> Worked[Expr]:
@@ -319,7 +283,7 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0, 1)).risk(x >= 0.7)
         29/100
         """
-        return self._ask(risks.risk, rule=self._rule(rule))
+        return self._family.ask(risks.risk, rule=arguments.rule(self._family, rule))
 
     @_question
     def excess_risk(self, rule: object) -> Worked[Expr]:
@@ -328,7 +292,7 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0, 1)).excess_risk(x >= 0.7)
         1/25
         """
-        return self._ask(risks.excess_risk, rule=self._rule(rule))
+        return self._family.ask(risks.excess_risk, rule=arguments.rule(self._family, rule))
 
     @_question
     def disagreement(self, rule: object) -> Worked[Expr]:
@@ -337,7 +301,7 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0, 1)).disagreement(x >= 0.7)
         1/5
         """
-        return self._ask(risks.disagreement, rule=self._rule(rule))
+        return self._family.ask(risks.disagreement, rule=arguments.rule(self._family, rule))
 
     def plot(self) -> Any:
         """A matplotlib figure of eta, the law of X and P(M <= t). It needs the extra `plot`.
@@ -358,10 +322,10 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0, 1)).least_excess_risk(symbols("p"))
         p**2/2
         """
-        share = self._number(p, "p")
+        share = arguments.number(self._family, p, "p")
         if share.is_Symbol and share.name not in self._family.symbols:
-            return self._ask(quantiles.least_excess_risk_formula, {"p": share})
-        return self._ask(quantiles.least_excess_risk, p=share)
+            return self._family.ask(quantiles.least_excess_risk_formula, p=share)
+        return self._family.ask(quantiles.least_excess_risk, p=share)
 
     @_question
     def knn_risk(self, k: object = 1) -> Worked[Expr]:
@@ -370,7 +334,7 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0, 1)).knn_risk(3)
         3/10
         """
-        return self._ask(neighbours.knn_risk, {"k": neighbours.neighbour_count(exact_expression(k, "k"))})
+        return self._family.ask(neighbours.knn_risk, k=neighbours.neighbour_count(exact_expression(k, "k")))
 
     @_question
     def surrogate_risk(self, loss: object) -> Worked[Expr]:
@@ -379,24 +343,16 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0, 1)).surrogate_risk("exponential")
         pi/4
         """
-        return self._ask(surrogates.surrogate_risk, {"loss": read_loss(loss)})
+        return self._family.ask(surrogates.surrogate_risk, loss=read_loss(loss))
 
 
-def _one_set(worked: Worked[Any]) -> Worked[Any]:
-    check_is_one_set(worked.result)
-    return worked
+def family_of(model: Model) -> Family:
+    """What lies behind a model, for the checker."""
+    return model._family
 
 
-def _flag(ties: object) -> bool:
-    if ties not in (True, False):
-        raise InvalidInput(f"ties must be True or False, but it is {brief(ties)}")
-    return bool(ties)
-
-
-def _seconds(time_limit: object) -> float | None:
-    if time_limit is None:
-        return None
-    seconds = exact_expression(time_limit, "time_limit")
-    if symbols_of(seconds) or sign(seconds) <= 0:
-        raise InvalidInput(f"time_limit must be a positive number of seconds, or None, but it is {brief(time_limit)}")
-    return None if is_infinite(seconds) else float(time_limit)  # type: ignore[arg-type]
+def with_family(model: Model, family: Family) -> Model:
+    """The questions of a model, asked of another family in the same features."""
+    other = Model.__new__(Model)
+    other._family, other._features, other._time_limit = family, model._features, model._time_limit
+    return other

@@ -19,7 +19,7 @@ _NOTATION = {
     "exponent": ("--exponent-letter", "LETTER", "for Tsybakov's exponent (default: alpha)"),
     "probability": ("--probability", "SIGN", r"P, Pr or \mathbb{P} (default: P)"),
     "labels": ("--labels", "LABELS", "0/1 or +-1 (default: 0/1)"),
-    "detail": ("--detail", "LEVEL", "full, formulas or result (default: full)"),
+    "detail": ("--detail", "LEVEL", "full, brief or result (default: full)"),
     "environment": ("--environment", "NAME", "a LaTeX environment to wrap the derivation in, such as example"),
 }
 

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Protocol
 
 from sympy import Dummy, Expr, S, Symbol
 
@@ -62,6 +61,13 @@ class Geometry(ABC):
         """What is given, and why it is a valid model."""
 
     @abstractmethod
+    def support(self) -> Region: ...
+
+    def undecided_points(self) -> list[Expr]:
+        """The points at which the Bayes decision is a convention: eta has no value, or a class density jumps."""
+        return []
+
+    @abstractmethod
     def threshold_set(self) -> Worked[Region]: ...
 
     @abstractmethod
@@ -98,19 +104,3 @@ class Geometry(ABC):
     @abstractmethod
     def comparison(self, rule: object) -> Iterable[Block]:
         """Where a rule predicts 1, and where it disagrees with the Bayes rule."""
-
-
-class Problem(Protocol):
-    """A model as the user posed it, with its parameters still open."""
-
-    @property
-    def features(self) -> tuple[Symbol, ...]:
-        """The plain symbols in which the geometry and its rules are written."""
-
-    @property
-    def parameters(self) -> frozenset[Symbol]: ...
-
-    def eta(self) -> object: ...
-
-    def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> Geometry:
-        """The geometry with `values` for some of the parameters, within the current scope."""

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
 from marginsym.errors import InvalidInput
+from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 
 # Every way to write a prediction, and the label 0 or 1 that it means.
@@ -22,6 +24,13 @@ class Costs:
         for name, cost in (("false_positive_cost", self.false_positive), ("false_negative_cost", self.false_negative)):
             if is_infinite(cost) or sign(cost) <= 0:
                 raise InvalidInput(f"{name} must be positive and finite, but it is {cost}")
+
+    @property
+    def symbols(self) -> frozenset[Symbol]:
+        return symbols_of(self.false_positive) | symbols_of(self.false_negative)
+
+    def at(self, values: Mapping[Symbol, Expr]) -> Costs:
+        return Costs(self.false_positive.xreplace(values), self.false_negative.xreplace(values))
 
     @property
     def are_plain(self) -> bool:

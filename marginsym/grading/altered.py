@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from copy import copy
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from sympy import Expr, Mul, S, Symbol, sqrt
@@ -13,66 +13,64 @@ from sympy.stats.crv_types import NormalDistribution
 from sympy.stats.rv import RandomSymbol
 
 from marginsym.errors import Unsupported
-from marginsym.exact.calculus import separate, symbols_of
+from marginsym.exact.calculus import separate
 from marginsym.exact.signs.sign import is_infinite, sign
-from marginsym.geometry.base import Geometry, Problem
+from marginsym.geometry.base import Geometry
 from marginsym.geometry.costs import Costs
+from marginsym.geometry.problem import ByClasses, ByEta, Problem
 from marginsym.laws import Mixture
 from marginsym.line.geometry import LineGeometry
-from marginsym.line.segment import LENGTH, Site
-from marginsym.line.slopes import Slope
-from marginsym.model import Model
+from marginsym.line.monotone import MonotonePart
+from marginsym.line.segment import LENGTH
+from marginsym.questions.families.family import Family
 
-Change = Callable[[Sequence[Slope]], list[Slope]]
-
-
-def left_sides(slopes: Sequence[Slope]) -> list[Slope]:
-    return [slope for slope in slopes if _contact_side(slope) <= 0]
+Change = Callable[[Sequence[MonotonePart]], list[MonotonePart]]
 
 
-def right_sides(slopes: Sequence[Slope]) -> list[Slope]:
-    return [slope for slope in slopes if _contact_side(slope) >= 0]
+def left_sides(parts: Sequence[MonotonePart]) -> list[MonotonePart]:
+    return [part for part in parts if _contact_side(part) <= 0]
 
 
-def without_tails(slopes: Sequence[Slope]) -> list[Slope]:
-    return [slope for slope in slopes if not is_infinite(_where_the_margin_vanishes(slope))]
+def right_sides(parts: Sequence[MonotonePart]) -> list[MonotonePart]:
+    return [part for part in parts if _contact_side(part) >= 0]
 
 
-def _where_the_margin_vanishes(slope: Slope) -> Expr | None:
-    branch = slope.branch
-    if not branch.direction or sign(slope.extremes[0]):
+def without_tails(parts: Sequence[MonotonePart]) -> list[MonotonePart]:
+    return [part for part in parts if not is_infinite(_where_the_margin_vanishes(part))]
+
+
+def _where_the_margin_vanishes(part: MonotonePart) -> Expr | None:
+    branch = part.branch
+    if not branch.direction or sign(part.extremes[0]):
         return None
     return branch.low if branch.direction > 0 else branch.high
 
 
-def _contact_side(slope: Slope) -> int:
-    point = _where_the_margin_vanishes(slope)
-    return 0 if point is None or is_infinite(point) else slope.branch.direction
+def _contact_side(part: MonotonePart) -> int:
+    point = _where_the_margin_vanishes(part)
+    return 0 if point is None or is_infinite(point) else part.branch.direction
 
 
-def without_density(slopes: Sequence[Slope]) -> list[Slope]:
-    return [_weighted(slope, S.One) for slope in slopes]
+def without_density(parts: Sequence[MonotonePart]) -> list[MonotonePart]:
+    return [_weighted(part, S.One) for part in parts]
 
 
-def without_constant(slopes: Sequence[Slope]) -> list[Slope]:
-    return [_weighted(slope, separate(slope.segment.site.density, slope.segment.x, Mul)[1]) for slope in slopes]
+def without_constant(parts: Sequence[MonotonePart]) -> list[MonotonePart]:
+    return [_weighted(part, separate(part.segment.density, part.segment.x, Mul)[1]) for part in parts]
 
 
-def _weighted(slope: Slope, density: Expr) -> Slope:
-    segment = slope.segment
-    if segment.measure is not LENGTH or density == segment.site.density:
-        return slope
-    return replace(slope, segment=replace(segment, site=Site(segment.site.eta, density)))
+def _weighted(part: MonotonePart, density: Expr) -> MonotonePart:
+    segment = part.segment
+    if segment.measure is not LENGTH or density == segment.density:
+        return part
+    return part.with_density(density)
 
 
 @dataclass(frozen=True)
-class _Changed:
-    """A problem on the line, with the monotone parts of its margin changed."""
+class _Altered(Problem):
+    """A problem that is posed as another one is, but has its own geometry."""
 
     problem: Problem
-    change: Change
-    # Without parameters, the true geometry need not be found again.
-    known: Geometry | None
 
     @property
     def features(self) -> tuple[Symbol, ...]:
@@ -85,114 +83,97 @@ class _Changed:
     def eta(self) -> object:
         return self.problem.eta()
 
+
+@dataclass(frozen=True)
+class _Changed(_Altered):
+    """A problem on the line, with the monotone parts of its margin changed."""
+
+    change: Change
+    # Without parameters, the true geometry need not be found again.
+    known: Geometry | None
+
     def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> Geometry:
         true = self.known or self.problem.geometry(costs, values)
         if not isinstance(true, LineGeometry):
             raise Unsupported("this slip needs a model on the line")
-        slopes = self.change(true.slopes)
-        if not self.parameters and slopes == true.slopes:
+        parts = self.change(true.monotone_parts)
+        if not self.parameters and parts == true.monotone_parts:
             raise Unsupported("this slip changes nothing")
-        geometry = LineGeometry.__new__(LineGeometry)
-        geometry.costs, geometry.slopes, geometry.layout = costs, slopes, copy(true.layout)
-        geometry.layout.stretches = geometry.layout.segments = [slope.segment for slope in slopes]
-        geometry.layout.parts = [[slope.segment] for slope in slopes]
-        return geometry
-
-
-def with_slopes(model: Model, change: Change) -> Model:
-    family = model._family
-    return _rebuilt(model, _Changed(family.problem, change, None if family.symbols else family.geometry(None)))
+        return true.with_monotone_parts(parts)
 
 
 @dataclass(frozen=True)
-class _Instance:
+class _Instance(_Altered):
     """A problem with a number for each of its parameters."""
 
-    problem: Problem
     values: Mapping[Symbol, Expr]
-
-    @property
-    def features(self) -> tuple[Symbol, ...]:
-        return self.problem.features
 
     @property
     def parameters(self) -> frozenset[Symbol]:
         return frozenset()
 
-    def eta(self) -> object:
-        return self.problem.eta()
-
     def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> Geometry:
         return self.problem.geometry(costs, self.values)
 
 
-def with_parameters(model: Model, values: Mapping[Symbol, Expr]) -> Model:
+def with_monotone_parts(family: Family, change: Change) -> Family:
+    problem = _Changed(family.problem, change, None if family.symbols else family.geometry(None))
+    return Family(problem, family.costs, family.assume)
+
+
+def with_parameters(family: Family, values: Mapping[Symbol, Expr]) -> Family:
     """The model at one allowed value of each parameter."""
-    family, by_name = model._family, {symbol.name: value for symbol, value in values.items()}
-    costs = family.costs.false_positive, family.costs.false_negative
-    spellings = {symbol: by_name[symbol.name] for symbol in family.problem.parameters.union(*map(symbols_of, costs))}
-    positive, negative = (cost.xreplace(spellings) for cost in costs)
-    options = {"false_positive_cost": positive, "false_negative_cost": negative, "time_limit": model.time_limit}
-    return Model._of(_Instance(family.problem, spellings), options)
+    by_name = {symbol.name: value for symbol, value in values.items()}
+    spellings = {symbol: by_name[symbol.name] for symbol in family.problem.parameters | family.costs.symbols}
+    return Family(_Instance(family.problem, spellings), family.costs.at(spellings), S.true)
 
 
-def _rebuilt(model: Model, problem: Problem | None = None, costs: Costs | None = None) -> Model:
-    family = model._family
-    costs = costs or family.costs
-    options = {"false_positive_cost": costs.false_positive, "false_negative_cost": costs.false_negative}
-    return Model._of(problem or family.problem, {**options, "assume": family.assume, "time_limit": model.time_limit})
+def _restated(family: Family, change: Callable[[Problem], Problem]) -> Iterator[Family]:
+    """With a change in what the user posed, unless it changes nothing."""
+    old = family.problem
+    new = replace(old, problem=change(old.problem)) if isinstance(old, _Instance) else change(old)
+    if new != old:
+        yield Family(new, family.costs, family.assume)
 
 
-def with_other_deviations(model: Model) -> Iterator[Model]:
+def with_other_deviations(family: Family) -> Iterator[Family]:
     """With the deviation of each normal law taken for its variance, and the other way round."""
-    problem = model._family.problem
     for mistaken in (sqrt, lambda deviation: deviation**2):
-        if (other := _with_deviations(problem, mistaken)) is not problem:
-            yield _rebuilt(model, other)
+        yield from _restated(family, partial(_with_laws, partial(_with_deviation, mistaken)))
 
 
-def _with_deviations(part: Any, mistaken: Callable[[Expr], Expr]) -> Any:
-    """A problem or any part of it, which is the same object if nothing in it changes."""
-    if isinstance(part, RandomSymbol):
-        law: Any = getattr(part.pspace, "distribution", None)
-        is_normal = isinstance(law, NormalDistribution) and law.std != 1
-        return Normal(part.symbol, law.mean, mistaken(law.std)) if is_normal else part
-    if type(part) is tuple:
-        new = tuple(_with_deviations(member, mistaken) for member in part)
-        return part if all(a is b for a, b in zip(new, part, strict=True)) else new
-    if isinstance(part, Mixture):
-        new = _with_deviations(part.components, mistaken)
-        return part if new is part.components else Mixture(*new)
-    if not hasattr(part, "geometry"):
-        return part
-    old = tuple(getattr(part, item.name) for item in fields(part))
-    new = _with_deviations(old, mistaken)
-    return part if new is old else type(part)(*new)
+def _with_laws(change: Callable[[object], object], problem: Problem) -> Problem:
+    if isinstance(problem, ByClasses):
+        return replace(problem, class0=tuple(map(change, problem.class0)), class1=tuple(map(change, problem.class1)))
+    return replace(problem, laws=tuple(map(change, problem.laws))) if isinstance(problem, ByEta) else problem
 
 
-def with_priors_swapped(model: Model) -> Iterator[Model]:
-    return _with_prior(model, lambda prior: 1 - prior)
+def _with_deviation(mistaken: Callable[[Expr], Expr], law: Any) -> object:
+    if isinstance(law, Mixture):
+        return Mixture(*((weight, _with_deviation(mistaken, part)) for weight, part in law.components))
+    if isinstance(law, RandomSymbol) and isinstance(normal := law.pspace.distribution, NormalDistribution):
+        return law if normal.std == 1 else Normal(law.symbol, normal.mean, mistaken(normal.std))
+    return law
 
 
-def with_even_priors(model: Model) -> Iterator[Model]:
-    return _with_prior(model, lambda _: S.Half)
+def with_priors_swapped(family: Family) -> Iterator[Family]:
+    return _restated(family, partial(_with_prior, lambda prior: 1 - prior))
 
 
-def _with_prior(model: Model, mistaken: Callable[[Expr], Expr]) -> Iterator[Model]:
-    whole = model._family.problem
-    problem: Any = whole.problem if isinstance(whole, _Instance) else whole
-    name = "formula" if len(getattr(problem, "sides", ())) == 2 else "prior"
-    if (prior := getattr(problem, name, S.Half)) != S.Half:
-        problem = replace(problem, **{name: mistaken(prior)})
-        yield _rebuilt(model, replace(whole, problem=problem) if isinstance(whole, _Instance) else problem)
+def with_even_priors(family: Family) -> Iterator[Family]:
+    return _restated(family, partial(_with_prior, lambda _: S.Half))
 
 
-def with_costs_swapped(model: Model) -> Iterator[Model]:
-    costs = model._family.costs
+def _with_prior(mistaken: Callable[[Expr], Expr], problem: Problem) -> Problem:
+    return replace(problem, prior=mistaken(problem.prior)) if isinstance(problem, ByClasses) else problem
+
+
+def with_costs_swapped(family: Family) -> Iterator[Family]:
+    costs = family.costs
     if costs.false_positive != costs.false_negative:
-        yield _rebuilt(model, costs=Costs(costs.false_negative, costs.false_positive))
+        yield Family(family.problem, Costs(costs.false_negative, costs.false_positive), family.assume)
 
 
-def without_costs(model: Model) -> Iterator[Model]:
-    if not model._family.costs.are_plain:
-        yield _rebuilt(model, costs=Costs())
+def without_costs(family: Family) -> Iterator[Family]:
+    if not family.costs.are_plain:
+        yield Family(family.problem, Costs(), family.assume)

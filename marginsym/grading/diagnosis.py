@@ -76,12 +76,11 @@ def _sample(task: Task, found: Finding) -> Values:
 
 def _with_numbers(trial: _Trial, values: Values) -> _Trial:
     answer, task = trial
-    assert task.model is not None
     arguments = {
         key: specialised(one, values) if isinstance(one, Basic) else one for key, one in task.arguments.items()
     }
-    model = altered.with_parameters(task.model, values)
-    task = replace(task, model=model, arguments=arguments, condition=S.true, top=specialised(task.top, values))
+    task = task.about(altered.with_parameters(task.family, values))
+    task = replace(task, arguments=arguments, condition=S.true, top=specialised(task.top, values))
     return _Trial(answer._replace(value=specialised(answer.value, values)), replace(task, right=task.solved()))
 
 

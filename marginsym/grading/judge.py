@@ -121,7 +121,7 @@ def _conditions(own: Basic, wanted: Basic) -> Finding:
 def _outside(task: Task) -> frozenset[Any]:
     assert task.model is not None
     try:
-        return frozenset(task.model.eta) - task.model._ask(support).result
+        return frozenset(task.model.eta) - task.family.ask(support).result
     except Unsupported:  # the support depends on a parameter
         return frozenset()
 
@@ -133,7 +133,7 @@ def _sets(answer: Answer, task: Task) -> Finding:
     else:
         variables = task.features or regions.variables_of(given, right, symbols_in(right))
     question = decided_support if task.name == "bayes_region" else support
-    within = S.UniversalSet if task.model is None else task.model._ask(question).result
+    within = S.UniversalSet if task.model is None else task.family.ask(question).result
 
     def compare(*parts: Any) -> Finding:
         own, wanted, allowed = map(regions.in_this_case, parts)

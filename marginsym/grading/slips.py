@@ -17,8 +17,10 @@ from marginsym.grading.answers import is_a_set
 from marginsym.grading.compare.values import with_values
 from marginsym.grading.support import support
 from marginsym.grading.task import Task
-from marginsym.model import Model
+from marginsym.posing.arguments import rule as read_rule
+from marginsym.questions.families.family import Family
 from marginsym.questions.pointwise import bayes_decision, conditional_regret, conditional_risk
+from marginsym.questions.question import question
 from marginsym.steps import Worked, maths
 
 _OF_THE_MARGIN = ("margin_cdf", "margin_asymptotic", "margin_exponent")
@@ -103,16 +105,17 @@ def _labels_swapped(task: Task) -> Iterator[Any]:
     elif task.name == "disagreement" or (task.name in ("bayes_risk", "risk") and task.costs.are_plain):
         yield 1 - task.right
     elif model is not None and task.name == "bayes_region":
-        whole = model._ask(support).result
+        whole = task.family.ask(support).result
         yield _less(whole, _less(task.right, model.threshold_set()))
         yield _less(whole, task.right)
     elif model is not None and task.name in _RISKS:
-        rule = {"rule": model._rule(arguments["rule"])} if arguments else {}
-        opposite = model._ask(_risk_of_the_opposite, None, **rule).result
+        rule = {"rule": read_rule(task.family, arguments["rule"])} if arguments else {}
+        opposite = task.family.ask(_risk_of_the_opposite, **rule).result
         yield opposite - model.bayes_risk() if task.name == "excess_risk" else opposite
     yield from _asked_of(altered.with_priors_swapped, task)
 
 
+@question("the risk of the opposite rule")
 def _risk_of_the_opposite(geometry: Geometry, rule: object = None) -> Worked[Expr]:
     return geometry.expectation(lambda _, label: geometry.costs.of_predicting(1 - label, ETA), maths("R"), rule)
 
@@ -155,16 +158,15 @@ def _order_for_exponent(task: Task) -> Iterator[Any]:
 
 
 def _solved_with(task: Task, *changes: altered.Change) -> Iterator[Any]:
-    assert task.model is not None
     for change in changes:
         with suppress(InvalidInput, Unsupported):
-            yield replace(task, model=altered.with_slopes(task.model, change)).solved()
+            yield task.about(altered.with_monotone_parts(task.family, change)).solved()
 
 
-def _asked_of(variants: Callable[[Model], Iterator[Model]], task: Task) -> Iterator[Any]:
-    for model in variants(task.model) if task.model is not None else ():
+def _asked_of(variants: Callable[[Family], Iterator[Family]], task: Task) -> Iterator[Any]:
+    for family in variants(task.family) if task.model is not None else ():
         with suppress(InvalidInput, Unsupported):
-            yield replace(task, model=model).solved()
+            yield task.about(family).solved()
 
 
 SLIPS = (

@@ -20,8 +20,9 @@ from marginsym.exact.given import exact
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs
 from marginsym.limits import DEFAULT_SECONDS
-from marginsym.model import Model
-from marginsym.posing import finite_set
+from marginsym.model import Model, family_of, with_family
+from marginsym.posing.arguments import finite_set, in_own_symbols
+from marginsym.questions.families.family import Family
 from marginsym.reading import read
 from marginsym.reading.contacts import KINDS
 
@@ -49,17 +50,28 @@ class Task:
         return DEFAULT_SECONDS if self.model is None else self.model.time_limit
 
     @property
+    def family(self) -> Family:
+        """That of its model, for a task that has one."""
+        assert self.model is not None
+        return family_of(self.model)
+
+    def about(self, family: Family) -> Task:
+        """The same question of another model. It still has to be `solved`."""
+        assert self.model is not None
+        return replace(self, model=with_family(self.model, family))
+
+    @property
     def features(self) -> tuple[Symbol, ...]:
-        return () if self.model is None else self.model._family.problem.features
+        return () if self.model is None else self.family.problem.features
 
     @property
     def costs(self) -> Costs:
-        return Costs() if self.model is None else self.model._family.costs
+        return Costs() if self.model is None else self.family.costs
 
     @property
     def symbols(self) -> dict[str, Symbol]:
         """Those that an answer may use, by name."""
-        own = () if self.model is None else self.model._family.symbols.values()
+        own = () if self.model is None else self.family.symbols.values()
         given = [self.condition, *self.arguments.values(), self.right, self.level]
         found = (symbol for value in given for symbol in symbols_in(value))
         return {symbol.name: symbol for symbol in (*found, *own, *self.features)}
@@ -108,11 +120,11 @@ def _solved(question: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping
     right = question(*args, **kwargs)
     bound.apply_defaults()
     model, name = getattr(question, "__self__", None), question.__name__
-    arguments = {key: _in_own_symbols(value, model) for key, value in bound.arguments.items()}
+    arguments = {key: _exact_argument(value, model) for key, value in bound.arguments.items()}
     conditions, top, parameters = [], S.One, {}
     if model is not None:
-        conditions, parameters = [model.conditions], model._family.symbols
-        costs = model._family.costs
+        conditions, parameters = [model.conditions], family_of(model).symbols
+        costs = family_of(model).costs
         if not costs.are_plain and _LEVELS.get(name) == "t":
             top = Max(costs.false_positive, costs.false_negative, evaluate=False)
     levels = [s for s in symbols_in(arguments.get(_LEVELS.get(name, ""))) if s.name not in parameters]
@@ -123,10 +135,10 @@ def _solved(question: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping
     return Task(right, name, arguments, model, And(*conditions), level, top)
 
 
-def _in_own_symbols(value: object, model: Model | None) -> object:
+def _exact_argument(value: object, model: Model | None) -> object:
     if isinstance(value, Expr | Real) and not isinstance(value, bool):
         value = exact(laws.in_features(value)[0], "an argument")
-        return value if model is None else model._named(value)
+        return value if model is None else in_own_symbols(family_of(model), value)
     return value
 
 

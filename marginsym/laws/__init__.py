@@ -3,7 +3,7 @@
 from marginsym.laws.combine import mixed, substituted
 from marginsym.laws.line import line_law
 from marginsym.laws.normal import Gaussian, gaussian
-from marginsym.laws.own import Density, Mixture, UniformOn, features, parameters
+from marginsym.laws.own import Density, Mixture, UniformOn, all_features, features, parameters
 from marginsym.laws.variables import in_features, is_gaussian
 from marginsym.laws.words import describe
 
@@ -12,6 +12,7 @@ __all__ = [
     "Gaussian",
     "Mixture",
     "UniformOn",
+    "all_features",
     "describe",
     "features",
     "gaussian",

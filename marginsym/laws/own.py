@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sympy import Basic, Expr, S, Set, Symbol
@@ -94,6 +94,11 @@ def features(law: object) -> tuple[Symbol, ...]:
     (X[0], X[1])
     """
     return law.features if isinstance(law, Mixture | UniformOn | Density) else variable_features(law)
+
+
+def all_features(given: Iterable[object]) -> tuple[Symbol, ...]:
+    """Those of several independent laws, in order."""
+    return tuple(feature for law in given for feature in features(law))
 
 
 def parameters(law: object) -> frozenset[Symbol]:

@@ -30,7 +30,7 @@ class Expansion:
         return Contact(self.junction.point, _side(self.left), _side(self.right), order, kind, crosses)
 
 
-def approaches(layout: Layout) -> list[Expansion]:
+def contact_expansions(layout: Layout) -> list[Expansion]:
     """One for each junction at which eta is at the threshold, and is not so on either side."""
     isolated = [j for j in layout.junctions if j.sign == 0 and all(side.sign for side in (j.left, j.right) if side)]
     return [Expansion(j, _term(layout, j.left, -1), _term(layout, j.right, 1)) for j in isolated]

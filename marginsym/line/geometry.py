@@ -18,14 +18,14 @@ from marginsym.geometry.contact import Contact, UnlistableContacts
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import Case, MarginLaw
 from marginsym.line import sets
-from marginsym.line.contacts import approaches
+from marginsym.line.contacts import contact_expansions
 from marginsym.line.damped import loud_part
+from marginsym.line.joint import Classes, Posed, Regression
 from marginsym.line.layout import Layout
 from marginsym.line.losses import as_formula, labelled, loss_terms, total_in_two_parts
+from marginsym.line.monotone import MonotonePart, monotone_parts, solved
 from marginsym.line.narration import contacts, law, margins, risks, setting, small, threshold
-from marginsym.line.problems import Classes, Posed, Regression
 from marginsym.line.segment import LENGTH
-from marginsym.line.slopes import Slope, slopes, solved
 from marginsym.line.small import small_margins, vanishing_ends
 from marginsym.steps import Block, Maths, Worked
 
@@ -36,14 +36,14 @@ class LineGeometry(Geometry):
         self.layout = Layout(posed, costs)
 
     @cached_property
-    def slopes(self) -> list[Slope]:
-        return slopes(self.layout)
+    def monotone_parts(self) -> list[MonotonePart]:
+        return monotone_parts(self.layout)
 
-    def with_slopes(self, changed: list[Slope]) -> LineGeometry:
-        """A geometry with other slopes, which need not make a valid model. Only its law of the margin has a meaning."""
+    def with_monotone_parts(self, changed: list[MonotonePart]) -> LineGeometry:
+        """A geometry with other parts, which need not make a valid model. Only its law of the margin has a meaning."""
         other = LineGeometry.__new__(LineGeometry)
-        other.costs, other.slopes = self.costs, changed
-        other.layout = self.layout.with_segments([slope.segment for slope in changed])
+        other.costs, other.monotone_parts = self.costs, changed
+        other.layout = self.layout.with_segments([part.segment for part in changed])
         return other
 
     def support(self) -> Set:
@@ -51,7 +51,6 @@ class LineGeometry(Geometry):
         return sets.support(self.layout)
 
     def undecided_points(self) -> list[Expr]:
-        """The points at which the Bayes decision is a convention: eta has no value, or a class density jumps."""
         layout = self.layout
         by_densities = isinstance(layout.posed, Classes) and all(stretch.is_continuous for stretch in layout.stretches)
         try:
@@ -61,12 +60,12 @@ class LineGeometry(Geometry):
         return [j.point for j in junctions if j.sign is None or (by_densities and j.sign and j.changes_decision)]
 
     @cached_property
-    def _solved(self) -> list[Slope]:
-        return solved(self.slopes)
+    def _solved(self) -> list[MonotonePart]:
+        return solved(self.monotone_parts)
 
     @cached_property
     def _law(self) -> MarginLaw:
-        return MarginLaw.of([slope.share for slope in self._solved])
+        return MarginLaw.of([part.share for part in self._solved])
 
     # Built once, since a periodic set has a new bound symbol each time, and its steps would not be seen as repeats.
     @cached_property
@@ -79,7 +78,7 @@ class LineGeometry(Geometry):
 
     @cached_property
     def _setting(self) -> tuple[Block, ...]:
-        return tuple(setting.steps(self.layout, lambda: self.slopes))
+        return tuple(setting.steps(self.layout, lambda: self.monotone_parts))
 
     def setting(self) -> Iterable[Block]:
         return self._setting
@@ -89,7 +88,7 @@ class LineGeometry(Geometry):
         return Worked(found, lambda: threshold.threshold_set(self.layout, found))
 
     def contacts(self) -> Worked[list[Contact]]:
-        found = approaches(self.layout)
+        found = contact_expansions(self.layout)
 
         def steps() -> Iterable[Block]:
             yield from self.threshold_set().steps()
@@ -126,15 +125,15 @@ class LineGeometry(Geometry):
     def margin_gap(self) -> Worked[Expr]:
         if ends := vanishing_ends(self.layout):
             return Worked(S.Zero, lambda: margins.no_gap(self.layout, ends))
-        positive = [slope for slope in self.slopes if slope.segment.sign]
-        least = min(positive, key=lambda slope: by_value(slope.extremes[0]), default=None)
+        positive = [part for part in self.monotone_parts if part.segment.sign]
+        least = min(positive, key=lambda part: by_value(part.extremes[0]), default=None)
         return Worked(S.Infinity if least is None else least.extremes[0], lambda: margins.gap(self.layout, least))
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
         stretches = self.layout.stretches
         if not symbols_of(t) and any(s.is_damped for s in stretches) and not any(s.is_lattice for s in stretches):
             return self._law_of_a_damped_wave(t)
-        shares = [slope.share for slope in self._solved]
+        shares = [part.share for part in self._solved]
         unordered = not symbols_of(t) and any(symbols_of(end) for share in shares for end in (share.least, share.most))
         found = MarginLaw.right_at(shares, t) if unordered else self._law
         return Worked(found, lambda: law.margin_law(self.layout, self._solved, self._law, t))

@@ -16,7 +16,7 @@ from marginsym.exact.solving.monotone import is_zero_throughout, sign_chart
 from marginsym.exact.solving.pieces import Undefined
 from marginsym.geometry.base import known_valid
 from marginsym.geometry.costs import Costs
-from marginsym.line.problems import Posed, Regression
+from marginsym.line.joint import Posed, Regression
 from marginsym.line.segment import LENGTH, POINT, Measure, Repeated, Segment
 from marginsym.line.support import stretches
 from marginsym.line.validity import prove_law, prove_range

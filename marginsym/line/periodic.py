@@ -15,7 +15,7 @@ from marginsym.exact.solving.periods import period_of, repeats, settled, shifted
 from marginsym.exact.solving.pieces import Undefined, value_at
 from marginsym.exact.solving.roots import zeros
 from marginsym.line.damped import steady_factors
-from marginsym.line.problems import Posed, Regression
+from marginsym.line.joint import Posed, Regression
 from marginsym.line.segment import LENGTH, Counting, Measure, Repeated
 
 _MOST_RESIDUES = 60

@@ -1,144 +1,87 @@
-"""The two ways to pose a model on the line: by eta and the law of X, or by the law in each class and a prior."""
+"""Models on the line as the user posed them, with their parameters still open."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 
-from sympy import Add, Expr, Mul, Piecewise, S, Symbol, exp
+from sympy import Add, Eq, Expr, Piecewise, S, Symbol
+from sympy.stats import Uniform
+from sympy.stats.rv import RandomSymbol
 
-from marginsym.errors import Unsupported
-from marginsym.exact.algebra.factoring import factored
-from marginsym.exact.algebra.rewrite import nodes, transformed
-from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import depends, separate, symbols_of
-from marginsym.exact.forms.reshape import as_one_power
-from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.series import limit
-from marginsym.exact.signs.identity import without_hidden_rationals
-from marginsym.exact.signs.sign import compare, is_infinite, known_sign, sign
-from marginsym.exact.solving.pieces import Piece, Undefined, pieces, value_at
-from marginsym.laws.data import LineLaw
-from marginsym.line.segment import Site
+from marginsym import laws
+from marginsym.exact.forms.reshape import WAVES
+from marginsym.exact.solving.roots import EndlessZeros
+from marginsym.geometry.costs import Costs, check_prior
+from marginsym.geometry.problem import ByClasses, ByEta
+from marginsym.laws.data import Lattice, LineLaw, Spread
+from marginsym.line.geometry import LineGeometry
+from marginsym.line.joint import Classes, Regression
+from marginsym.line.rounded import RoundedGeometry, rounding_in
+from marginsym.line.waves import one_wave
+from marginsym.steps import Step
 
 
-@dataclass(frozen=True)
-class Regression:
-    """Eta and the law of X. `Classes` has the same methods, and for both each of the `laws` gives one density."""
-
-    eta: Expr
-    law: LineLaw
-
-    @property
-    def x(self) -> Symbol:
-        return self.law.feature
-
-    @property
-    def laws(self) -> tuple[LineLaw, ...]:
-        return (self.law,)
-
-    def sites(self, low: Expr, high: Expr, densities: Sequence[Expr]) -> list[Piece[Site]]:
-        """Eta on an open interval, on which each law has the given analytic density."""
-        return [
-            Piece(a, b, Site(without_hidden_rationals(eta), densities[0]))
-            for a, b, eta in pieces(self.eta, self.x, low, high)
-        ]
-
-    def atom(self, point: Expr, masses: Sequence[Expr]) -> Site:
+class LineByEta(ByEta):
+    def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> LineGeometry:
+        law = laws.substituted(laws.line_law(*self.laws), values)
+        posed = Regression(self.formula.xreplace(values), law)
         try:
-            return Site(self.eta_at(point), masses[0])
-        except Undefined:
-            if (filled := self._limit_at(point)) is None:
+            return LineGeometry(posed, costs)
+        except EndlessZeros:
+            if (rounding := rounding_in(posed.eta, posed.x, self.parameters)) is None:
                 raise
-        return Site(filled, masses[0])
+        return RoundedGeometry(posed, rounding, costs)
 
-    def _limit_at(self, point: Expr) -> Expr | None:
-        """The value at a removable singularity, from the sides on which eta is real. A missing case is not one."""
-        if self.eta.has(Piecewise):
+    def shortened(self, costs: Costs) -> tuple[LineByEta, Step] | None:
+        if not (isinstance(self.laws[0], RandomSymbol) and self.formula.has(*WAVES)):
             return None
-        limits = []
-        for side, span in ((-1, (point - 1, point)), (1, (point, point + 1))):
-            try:
-                beside = pieces(self.eta, self.x, *span)[0 if side > 0 else -1]
-                limits.append(limit(beside.value, self.x, point, side))
-            except Undefined as gap:
-                if point not in (gap.low, gap.high):
-                    return None
-            except Unsupported:  # it oscillates
-                return None
-        return limits[0] if limits and not is_infinite(limits[0]) and not compare(limits[0], limits[-1]) else None
-
-    def eta_at(self, point: Expr) -> Expr:
-        """Eta at a point without mass. It raises `Undefined` if that takes a limit."""
-        return value_at(self.eta, self.x, point)
+        law = laws.line_law(*self.laws)
+        if (wave := one_wave(self.formula, law, costs)) is None:
+            return None
+        return LineByEta(self.formula, (Uniform(law.feature, wave.low, wave.high),)), wave.reason
 
 
-@dataclass(frozen=True)
-class Classes:
-    """The law of X in class 0 and in class 1, and the probability of class 1."""
-
-    laws: tuple[LineLaw, LineLaw]
-    prior: Expr
-
-    @property
-    def x(self) -> Symbol:
-        return self.laws[0].feature
-
-    def sites(self, low: Expr, high: Expr, densities: Sequence[Expr]) -> list[Piece[Site]]:
-        site = self.site(densities)
-        # A written density may touch 0 inside the interval, where the odds have a pole.
-        parts = (
-            pieces(site.eta, self.x, low, high) if any(law.unproved for law in self.laws) else [(low, high, site.eta)]
-        )
-        return [Piece(a, b, site) for a, b, _ in parts]
-
-    def atom(self, point: Expr, masses: Sequence[Expr]) -> Site:
-        return self.site(masses)
-
-    def eta_at(self, point: Expr) -> Expr:
-        densities = [
-            Add(
-                *(
-                    value_at(spread.density, self.x, point)
-                    for spread in law.spreads
-                    if compare(spread.low, point) <= 0 <= compare(spread.high, point)
-                )
-            )
-            for law in self.laws
+class LineByClasses(ByClasses):
+    def eta(self) -> Expr:
+        posed = self._posed({})
+        x = posed.x
+        parts: list[tuple[Spread | Lattice, ...]] = [(*law.spreads, *law.lattices) for law in posed.laws]
+        if (
+            not any(law.atoms for law in posed.laws)
+            and len({(type(p), p.low, p.high) for p in parts[0] + parts[1]}) == 1
+        ):
+            formulas = [Add(*(p.density for p in law.spreads), *(p.mass for p in law.lattices)) for law in posed.laws]
+            return posed.formulas(formulas).eta
+        points = dict.fromkeys(atom.point for law in posed.laws for atom in law.atoms)
+        at_atoms = [
+            (_ratio(posed, [_mass(law).subs(x, point) for law in posed.laws]), Eq(x, point)) for point in points
         ]
-        if not any(map(sign, densities)):
-            raise Undefined("both densities vanish", point, point)
-        return self.site(densities).eta
+        elsewhere = [_density(law) if any(other.spreads for other in posed.laws) else _mass(law) for law in posed.laws]
+        return Piecewise(*at_atoms, *([(_ratio(posed, elsewhere), True)] if any(parts) else []))
 
-    def site(self, densities: Sequence[Expr]) -> Site:
-        weights = (1 - self.prior) * densities[0], self.prior * densities[1]
-        if S.Zero in weights:
-            return Site(S.One if weights[0] is S.Zero else S.Zero, Add(*weights), weights)
-        # Through the odds, a log-likelihood ratio stands in one place, where it can be solved for.
-        eta = 1 / (1 + _odds(weights[0] / weights[1], self.x))
-        return Site(eta if eta.has(exp) or _has_symbolic_power(eta) else tidy(eta), Add(*weights), weights)
+    def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> LineGeometry:
+        check_prior(self.prior.xreplace(values))
+        return LineGeometry(self._posed(values), costs)
 
-
-def _odds(ratio: Expr, x: Symbol) -> Expr:
-    """A quotient of densities, with what they have in common cancelled."""
-    if not symbols_of(ratio) - {x}:
-        return tidy(expand(ratio))
-    if _has_symbolic_power(ratio):
-        ratio = transformed(ratio, lambda node: _without_scale(node, x))
-    constant, shape = as_one_power(ratio, x) or map(tidy, separate(factored(ratio), x, Mul))
-    return tidy(constant) * shape
+    def _posed(self, values: Mapping[Symbol, Expr]) -> Classes:
+        first, second = (laws.substituted(laws.line_law(law), values) for law in self.class0 + self.class1)
+        return Classes((first, second), self.prior.xreplace(values))
 
 
-def _has_symbolic_power(expr: Expr) -> bool:
-    return any(node.is_Pow and symbols_of(node.exp) and symbols_of(node.base) for node in nodes(expr))
+def _ratio(posed: Classes, likelihoods: list[Expr]) -> Expr:
+    return posed.prior * likelihoods[1] / ((1 - posed.prior) * likelihoods[0] + posed.prior * likelihoods[1])
 
 
-def _without_scale(node: Expr, x: Symbol) -> Expr:
-    """(x/s)**b as x**b/s**b, so that the powers in the two classes are related."""
-    if not (node.is_Pow and symbols_of(node.exp) and depends(node.base, x)):
-        return node
-    scale, rest = separate(node.base, x, Mul)
-    return scale**node.exp * rest**node.exp if known_sign(scale) == 1 else node
+def _density(law: LineLaw) -> Expr:
+    return Add(*(_between(part.density, law.feature, part.low, part.high) for part in law.spreads))
 
 
-Posed = Regression | Classes
+def _mass(law: LineLaw) -> Expr:
+    x = law.feature
+    singles = (Piecewise((atom.mass, Eq(x, atom.point)), (0, True)) for atom in law.atoms)
+    return Add(*singles, *(_between(run.mass, x, run.low, run.high) for run in law.lattices))
+
+
+def _between(value: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
+    inside = (S.true if low.is_infinite else x >= low) & (S.true if high.is_infinite else x <= high)
+    return Piecewise((value, inside), (0, True))

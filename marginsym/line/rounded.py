@@ -27,11 +27,11 @@ from marginsym.geometry.wording import added, chain, costs_and_threshold, random
 from marginsym.laws.data import Atom, LineLaw, Part, sorted_out
 from marginsym.laws.discrete import run
 from marginsym.line.geometry import LineGeometry
+from marginsym.line.joint import Regression
 from marginsym.line.layout import Layout
 from marginsym.line.losses import as_formula, labelled
 from marginsym.line.narration import setting
 from marginsym.line.narration.phrases import by_cases
-from marginsym.line.problems import Regression
 from marginsym.line.segment import LENGTH, POINT, Counting, Segment
 from marginsym.steps import Block, Maths, Worked, step
 

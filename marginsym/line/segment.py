@@ -20,7 +20,7 @@ from marginsym.geometry.costs import Costs
 Value = TypeVar("Value")
 
 
-class Site(NamedTuple):
+class Formulas(NamedTuple):
     """Eta and the density or mass, as formulas in the feature."""
 
     eta: Expr
@@ -28,9 +28,9 @@ class Site(NamedTuple):
     # For class laws: (1 - eta) * density and eta * density, which integrate more easily than eta does.
     weights: tuple[Expr, Expr] | None = None
 
-    def at(self, x: Symbol, point: Expr) -> Site:
+    def at(self, x: Symbol, point: Expr) -> Formulas:
         weights = self.weights and (substitute(self.weights[0], x, point), substitute(self.weights[1], x, point))
-        return Site(substitute(self.eta, x, point), substitute(self.density, x, point), weights)
+        return Formulas(substitute(self.eta, x, point), substitute(self.density, x, point), weights)
 
 
 class Measure(ABC):
@@ -175,22 +175,22 @@ class Segment:
     x: Symbol
     low: Expr
     high: Expr
-    site: Site
+    formulas: Formulas
     measure: Measure = LENGTH
     # The sign of eta minus the threshold, once the segment has been cut so that there is only one.
     sign: int = 0
 
     @property
     def eta(self) -> Expr:
-        return self.site.eta
+        return self.formulas.eta
 
     @property
     def density(self) -> Expr:
-        return self.site.density
+        return self.formulas.density
 
     @property
     def weights(self) -> tuple[Expr, Expr] | None:
-        return self.site.weights
+        return self.formulas.weights
 
     @property
     def is_damped(self) -> bool:
@@ -241,7 +241,7 @@ class Segment:
         assert isinstance(self.measure, Repeated)
         shift = k * self.measure.period
         eta = self.eta if self.measure.damped else shifted(self.eta, self.x, -shift)
-        return Segment(self.x, self.low + shift, self.high + shift, Site(eta, self.density), measure, self.sign)
+        return Segment(self.x, self.low + shift, self.high + shift, Formulas(eta, self.density), measure, self.sign)
 
     def beyond(self, k: Expr, way: int) -> Segment:
         """The shifts of a repeated segment that follow the one by k periods, in one direction."""
@@ -250,7 +250,7 @@ class Segment:
         return self.copy(k + way, replace(self.measure, first=first, last=last))
 
     def atom(self, point: Expr) -> Segment:
-        return Segment(self.x, point, point, self.site.at(self.x, point), POINT, self.sign)
+        return Segment(self.x, point, point, self.formulas.at(self.x, point), POINT, self.sign)
 
     def cut(self, chart: Iterable[tuple[Expr, Expr, Value]]) -> Iterator[tuple[Segment, Value | None]]:
         """The part on each interval of a chart, with its value there, and with None each atom that a cut falls on."""

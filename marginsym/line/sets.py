@@ -16,8 +16,8 @@ from marginsym.exact.forms import build
 from marginsym.exact.forms.progression import progression
 from marginsym.exact.signs.sign import ascending, by_value, compare, is_infinite
 from marginsym.exact.solving.roots import EndlessZeros
+from marginsym.line.joint import Classes, Regression
 from marginsym.line.layout import Junction, Layout
-from marginsym.line.problems import Classes, Regression
 from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment, is_short
 
 # An interval or a point: its ends, and whether each is left out.

@@ -17,8 +17,8 @@ from marginsym.exact.solving.periods import period_of
 from marginsym.exact.solving.pieces import Piece, Undefined, overlaid, pieces
 from marginsym.exact.solving.witness import negative_parts
 from marginsym.laws.data import LineLaw, Spread
+from marginsym.line.joint import Posed, Regression
 from marginsym.line.periodic import periodic_parts, residue_classes
-from marginsym.line.problems import Posed, Regression
 from marginsym.line.segment import POINT, Counting, Segment, is_short
 
 # A run of integers up to this long is taken atom by atom, so that eta need not be analytic between them.
@@ -69,7 +69,9 @@ def _continuous(posed: Posed, threshold: Expr, atoms: list[Expr]) -> Iterator[Se
         densities = [Add(*(v for v, o in zip(values, owners, strict=False) if o == n)) for n in range(len(posed.laws))]
         if any(density is not S.Zero for density in densities):
             for part, a, b, measure in periodic_parts(posed, threshold, low, high):
-                yield from (Segment(posed.x, c, d, site, measure) for c, d, site in part.sites(a, b, densities))
+                yield from (
+                    Segment(posed.x, c, d, formulas, measure) for c, d, formulas in part.formulas_on(a, b, densities)
+                )
 
 
 def _on_the_whole_line(parts: list[Piece[Expr]]) -> list[Piece[Expr]]:
@@ -121,7 +123,7 @@ def _runs(
         singles += [measure.place(S(index)) for index in range(first, last + 1)]
         return
     try:
-        parts = posed.sites(low, high, masses)
+        parts = posed.formulas_on(low, high, masses)
     except Undefined as gap:
         if measure.meets(gap.low, gap.high):
             point = measure.member(gap.low, gap.high)
@@ -132,7 +134,7 @@ def _runs(
                 yield from _runs(posed, a, b, masses, measure, singles)
         return
     singles += [a for a, _, _ in parts[1:] if measure.has_atom(a)]
-    yield from (Segment(posed.x, a, b, site, measure) for a, b, site in parts if measure.meets(a, b))
+    yield from (Segment(posed.x, a, b, formulas, measure) for a, b, formulas in parts if measure.meets(a, b))
 
 
 def _lattice_mass(law: LineLaw, low: Expr, high: Expr) -> Expr:

@@ -14,7 +14,7 @@ from marginsym.plots.features.table import draw_table
 from marginsym.plots.margins import margin_panel
 from marginsym.plots.omissions import Omissions, require_numbers
 from marginsym.plots.style import GREY, Picture, blank, finished, key_below
-from marginsym.questions.family import Family
+from marginsym.questions.families.family import Family
 from marginsym.table.geometry import TableGeometry
 
 _MOST_NAMED = 4

@@ -6,34 +6,23 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 from typing import Any
 
-from sympy import Basic, S
+from sympy import Basic, S, Symbol
 
 from marginsym.errors import OutOfTime, Unsupported
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.contact import UnlistableContacts
-from marginsym.questions.margins import NoLeadingTerm
+from marginsym.questions import margins, risks
+from marginsym.questions.question import Question, question
+from marginsym.questions.tsybakov import tsybakov_constant
 from marginsym.steps import Block, Heading, Role, Step, Worked, plays, step
 
+_T = Symbol("t")
+
+# Answers a question with its arguments, and does not leave the steps for later.
 Ask = Callable[..., Worked[Any]]
 
-_SUBJECTS = {
-    "threshold_set": "the threshold set",
-    "contacts": "the orders of the contacts",
-    "margin_cdf": "the distribution function of the margin",
-    "tie_mass": "the tie mass",
-    "margin_gap": "the gap",
-    "margin_asymptotic": "the leading term as $t ↓ 0$",
-    "margin_exponent": "the margin exponent",
-    "tsybakov_constant": "the least constant $C$",
-    "bayes_region": "the Bayes region",
-    "decision_boundary": "the decision boundary",
-    "bayes_risk": "the Bayes risk",
-    "risk": "the risk of the rule",
-    "excess_risk": "the excess risk",
-    "disagreement": "the probability of disagreement",
-}
 
-
+@question("the setting")
 def setting(geometry: Geometry) -> Worked[Basic]:
     """The question that asks nothing, so that its steps are those with which every answer starts."""
     return Worked(S.Zero)
@@ -49,13 +38,10 @@ def with_its_steps(work: Callable[[], Worked[Any]]) -> Worked[Any]:
     return Worked(worked.result, lambda: steps)
 
 
-def worked_example(opening: Worked[Any], ask: Ask, rule: object) -> Worked[dict[str, object]]:
-    """`ask(name, *arguments, **options)` answers one question, and must not leave its steps for later.
-
-    A part that is unsupported has the error as its answer.
-    """
+def worked_example(ask: Ask, rule: object) -> Worked[dict[str, object]]:
+    """The answers by the names of their questions. One that is unsupported has the error as its answer."""
     example = _Example(ask)
-    blocks = [*opening.steps(), *example.sections(rule)]
+    blocks = [*ask(setting).steps(), *example.sections(rule)]
     refusals = [answer for answer in example.answers.values() if isinstance(answer, Unsupported)]
     if len(refusals) == len(example.answers):
         raise refusals[0]
@@ -79,52 +65,58 @@ class _Example:
         self.answers: dict[str, object] = {}
 
     def sections(self, rule: object) -> Iterator[Block]:
-        yield from self.section("Where η meets the threshold", "threshold_set", "contacts")
-        yield from self.section("The law of the margin", "margin_cdf", "tie_mass", "margin_gap")
-        yield from self.small_margins("Small margins", ties=True)
+        yield Heading("Where η meets the threshold")
+        yield from self.parts(margins.threshold_set, margins.contacts)
+        yield Heading("The law of the margin")
+        yield from self.part(margins.margin_cdf, t=_T, ties=True)
+        yield from self.parts(margins.tie_mass, margins.margin_gap)
+        yield Heading("Small margins")
+        yield from self.small_margins(ties=True)
         if isinstance(tied := self.answers["tie_mass"], Basic) and tied is not S.Zero:
-            yield from self.small_margins("Leaving the ties out", ties=False)
-        yield from self.section("Decisions and risk", "bayes_region", "decision_boundary", "bayes_risk")
+            yield Heading("Leaving the ties out")
+            yield from self.small_margins(ties=False)
+        yield Heading("Decisions and risk")
+        yield from self.parts(risks.bayes_region, risks.decision_boundary, risks.bayes_risk)
         if rule is not None:
             yield Heading("The given rule")
-            for name in ("risk", "excess_risk", "disagreement"):
-                yield from self.part(name, name, rule)
+            yield from self.parts(risks.risk, risks.excess_risk, risks.disagreement, rule=rule)
 
-    def section(self, title: str, *names: str) -> Iterator[Block]:
-        yield Heading(title)
-        for name in names:
-            yield from self.part(name, name)
-
-    def small_margins(self, title: str, ties: bool) -> Iterator[Block]:
-        suffix = "" if ties else "_without_ties"
-        yield Heading(title)
-        term, order = (self.part(name + suffix, name, ties=ties) for name in ("margin_asymptotic", "margin_exponent"))
-        leading, exponent = (self.answers[name + suffix] for name in ("margin_asymptotic", "margin_exponent"))
+    def small_margins(self, ties: bool) -> Iterator[Block]:
+        term = self.part(margins.margin_asymptotic, t=_T, ties=ties, terms=1)
+        order = self.part(margins.margin_exponent, ties=ties)
+        leading, exponent = (self.answers[_key(q, ties)] for q in (margins.margin_asymptotic, margins.margin_exponent))
         if isinstance(leading, Unsupported) and isinstance(exponent, Unsupported):
             yield step("We leave out the leading term as $t ↓ 0$ and the margin exponent, which could not be found.")
             return
         yield from (*term, *order)
         law = self.answers["margin_cdf"]
         if isinstance(exponent, Basic) and exponent is not S.Zero and not exponent.has(S.Infinity):
-            name = "tsybakov_constant"
             # The constant rests on the law of the margin, and would only wait for the same refusal.
             if isinstance(law, Unsupported):
-                yield from self.refused(name + suffix, name, law)
+                yield from self.refused(tsybakov_constant, ties, law)
             else:
-                yield from self.part(name + suffix, name, exponent, ties=ties)
+                yield from self.part(tsybakov_constant, alpha=exponent, ties=ties)
 
-    def part(self, key: str, name: str, *arguments: object, **options: object) -> list[Block]:
+    def parts(self, *questions: Question[..., Any], **arguments: object) -> list[Block]:
+        return [block for asked in questions for block in self.part(asked, **arguments)]
+
+    def part(self, asked: Question[..., Any], **arguments: object) -> list[Block]:
+        ties = bool(arguments.get("ties", True))
         try:
-            worked = self.ask(name, *arguments, **options)
+            worked = self.ask(asked, **arguments)
         except Unsupported as refusal:
-            return self.refused(key, name, refusal)
-        self.answers[key] = worked.result
+            return self.refused(asked, ties, refusal)
+        self.answers[_key(asked, ties)] = worked.result
         blocks = [block for block in worked.steps() if not plays(block, Role.ASIDE)]
-        return blocks if options.get("ties", True) else _with_own_conclusions(blocks)
+        return blocks if ties else _with_own_conclusions(blocks)
 
-    def refused(self, key: str, name: str, refusal: Unsupported) -> list[Block]:
-        self.answers[key] = refusal
-        if isinstance(refusal, NoLeadingTerm):
+    def refused(self, asked: Question[..., Any], ties: bool, refusal: Unsupported) -> list[Block]:
+        self.answers[_key(asked, ties)] = refusal
+        if isinstance(refusal, margins.NoLeadingTerm):
             return [step("We cannot give a leading term as $t ↓ 0$, and look only for its order.")]
         late = " within the time limit" if isinstance(refusal, OutOfTime) else ""
-        return [step(f"We leave out {_SUBJECTS[name]}, for which no exact formula was found{late}.")]
+        return [step(f"We leave out {asked.noun}, for which no exact formula was found{late}.")]
+
+
+def _key(asked: Question[..., Any], ties: bool) -> str:
+    return asked.work.__name__ + ("" if ties else "_without_ties")

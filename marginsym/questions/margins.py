@@ -15,29 +15,39 @@ from marginsym.exact.signs.sign import sign
 from marginsym.geometry.base import Geometry, Region
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.wording import chain, probability
-from marginsym.steps import Block, Role, Step, Worked, plays, step
+from marginsym.questions.question import question
+from marginsym.steps import Block, Maths, Role, Step, Worked, maths, plays, step
 
 
 class NoLeadingTerm(Unsupported):
     """Only the order of P(M <= t) can be given."""
 
 
+@question("the threshold set", "S = {result}")
 def threshold_set(geometry: Geometry) -> Worked[Region]:
     return geometry.threshold_set()
 
 
+@question("the orders of the contacts")
 def contacts(geometry: Geometry) -> Worked[list[Contact]]:
     return geometry.contacts()
 
 
+@question("the tie mass", "P(M = 0) = {result}", of_the_margin=True)
 def tie_mass(geometry: Geometry) -> Worked[Expr]:
     return geometry.tie_mass()
 
 
+@question("the gap", "Δ = {result}", of_the_margin=True)
 def margin_gap(geometry: Geometry) -> Worked[Expr]:
     return geometry.margin_gap()
 
 
+def _distribution(result: Expr, t: Expr, ties: bool) -> Maths:
+    return maths("{left} = {result}", left=probability(t, ties), result=result)
+
+
+@question("the distribution function of the margin", _distribution, of_the_margin=True, variable="t")
 def margin_cdf(geometry: Geometry, t: Expr, ties: bool) -> Worked[Expr]:
     whole = geometry.margin_law(t)
     tied = None if ties else geometry.tie_mass()
@@ -61,6 +71,11 @@ def margin_cdf(geometry: Geometry, t: Expr, ties: bool) -> Worked[Expr]:
     return Worked(value, steps)
 
 
+def _leading_terms(result: Expr, t: Expr, ties: bool, terms: int) -> Maths:
+    return maths("{left} ~ {result}", left=probability(t, ties), result=result)
+
+
+@question("the leading term as $t ↓ 0$", _leading_terms, of_the_margin=True, variable="t")
 def margin_asymptotic(geometry: Geometry, t: Expr, ties: bool, terms: int) -> Worked[Expr]:
     if not symbols_of(t) and sign(t) <= 0:
         raise InvalidInput(f"the leading terms are those for t > 0, but t is {t}")
@@ -114,6 +129,7 @@ def _after(working: list[Block], result: Step) -> Step:
     return replace(result, text="Weighting each case by its probability gives", role=Role.SUMS_UP_CASES)
 
 
+@question("the margin exponent", "α = {result}", of_the_margin=True)
 def margin_exponent(geometry: Geometry, ties: bool) -> Worked[Expr]:
     t, tied = Symbol("t"), geometry.tie_mass()
     if ties and sign(tied.result):

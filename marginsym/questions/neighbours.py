@@ -14,6 +14,7 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.geometry.base import ETA, Geometry
 from marginsym.geometry.wording import on_average
+from marginsym.questions.question import question
 from marginsym.steps import Block, Worked, maths, step
 
 MAX_NEIGHBOURS = 199
@@ -29,6 +30,7 @@ def neighbour_count(k: Expr) -> int:
     return int(k)
 
 
+@question("the limiting risk", of_the_margin=True)
 def knn_risk(geometry: Geometry, k: int) -> Worked[Expr]:
     """The vote is a plain majority, whatever the costs. They price its errors."""
     costs, eta = geometry.costs, fmpq_poly([0, 1])

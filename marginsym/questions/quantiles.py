@@ -23,6 +23,7 @@ from marginsym.geometry.wording import chain
 from marginsym.questions.bands import Band, bands
 from marginsym.questions.margins import margin_cdf
 from marginsym.questions.paths import Path, is_closed, path_of, paths
+from marginsym.questions.question import question
 from marginsym.steps import Block, Worked, maths, step
 
 _P = Dummy("p", positive=True)
@@ -40,6 +41,7 @@ class Part(NamedTuple):
     at_stop: Callable[[], Expr] | None = None
 
 
+@question("the least excess risk", of_the_margin=True)
 def least_excess_risk(geometry: Geometry, p: Expr) -> Worked[Expr]:
     """For a number, or a formula in the parameters."""
     if sign(p) < 0 or compare(p, S.One) > 0:
@@ -60,6 +62,7 @@ def least_excess_risk(geometry: Geometry, p: Expr) -> Worked[Expr]:
     return Worked(value, steps)
 
 
+@question("the least excess risk", of_the_margin=True, variable="p")
 def least_excess_risk_formula(geometry: Geometry, p: Symbol) -> Worked[Expr]:
     """For every p from 0 to 1."""
     parts = list(_parts(list(bands(geometry.margin_law(Symbol("t")).result))))

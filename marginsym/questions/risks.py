@@ -9,17 +9,21 @@ from sympy import Expr, S
 from marginsym.geometry.base import ETA, Geometry, Region
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.wording import times
+from marginsym.questions.question import question
 from marginsym.steps import Block, Worked, maths, step
 
 
+@question("the Bayes region", "{{g^* = ⊕}} = {result}")
 def bayes_region(geometry: Geometry) -> Worked[Region]:
     return geometry.bayes_region()
 
 
+@question("the decision boundary")
 def decision_boundary(geometry: Geometry) -> Worked[Region]:
     return geometry.decision_boundary()
 
 
+@question("the Bayes risk", "R(g^*) = {result}", of_the_margin=True)
 def bayes_risk(geometry: Geometry) -> Worked[Expr]:
     mean = geometry.expectation(lambda bayes, _: geometry.costs.of_predicting(bayes, ETA), maths("R(g^*)"))
 
@@ -31,11 +35,13 @@ def bayes_risk(geometry: Geometry) -> Worked[Expr]:
     return Worked(mean.result, steps)
 
 
+@question("the risk of the rule", "R(g) = {result}")
 def risk(geometry: Geometry, rule: object) -> Worked[Expr]:
     mean = geometry.expectation(lambda _, label: geometry.costs.of_predicting(label, ETA), maths("R(g)"), rule)
     return Worked(mean.result, lambda: (*geometry.comparison(rule), _conditional_risks(geometry.costs), *mean.steps()))
 
 
+@question("the excess risk", "R(g) − R(g^*) = {result}")
 def excess_risk(geometry: Geometry, rule: object) -> Worked[Expr]:
     signed = geometry.costs.signed_margin(ETA)
     mean = geometry.expectation(lambda bayes, label: (bayes - label) * signed, maths("R(g) − R(g^*)"), rule)
@@ -46,6 +52,7 @@ def excess_risk(geometry: Geometry, rule: object) -> Worked[Expr]:
     return Worked(mean.result, lambda: (*geometry.comparison(rule), identity, *mean.steps()))
 
 
+@question("the probability of disagreement", "P(g ≠ g^*) = {result}")
 def disagreement(geometry: Geometry, rule: object) -> Worked[Expr]:
     mean = geometry.expectation(lambda bayes, label: S.One if bayes != label else S.Zero, maths("P(g ≠ g^*)"), rule)
     return Worked(mean.result, lambda: (*geometry.comparison(rule), *mean.steps()))

@@ -24,11 +24,13 @@ from marginsym.geometry.wording import chain, on_average
 from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.questions.losses import AGAINST, FOR, SCORE, ConvexLoss, Optimum, convex_loss, read_loss
 from marginsym.questions.pointwise import is_no_probability
+from marginsym.questions.question import question
 from marginsym.steps import Block, Worked, explainable, maths, step
 
 _T, _Z = Symbol("t"), Symbol("z")
 
 
+@question("the least surrogate risk", of_the_margin=True, variable="loss")
 def surrogate_risk(geometry: Geometry, loss: Expr) -> Worked[Expr]:
     """With costs, the loss on each class is weighted by the cost of missing that class."""
     phi, costs = convex_loss(loss), geometry.costs

@@ -15,12 +15,14 @@ from marginsym.geometry.wording import probability
 from marginsym.questions import tsybakov_steps
 from marginsym.questions.bands import bands
 from marginsym.questions.margins import condition, margin_cdf, ties_rule_it_out
+from marginsym.questions.question import question
 from marginsym.questions.supremum import Peak, never_falls, supremum, written_ratio
 from marginsym.steps import Block, Role, Worked, step
 
 _T = Symbol("t")
 
 
+@question("the least constant", "C = {result}", of_the_margin=True)
 def tsybakov_constant(geometry: Geometry, alpha: Expr, ties: bool) -> Worked[Expr]:
     if is_infinite(alpha) or sign(alpha) <= 0:
         raise InvalidInput(f"alpha must be positive and finite, but it is {alpha}")

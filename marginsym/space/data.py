@@ -34,5 +34,4 @@ class Field:
     def symbols(self) -> frozenset[Symbol]:
         """The features and the parameters, whose names no new coordinate may have."""
         formulas = [f for patch in self.patches for f in (patch.eta, patch.density, *patch.constraints)]
-        prices = self.costs.false_positive, self.costs.false_negative
-        return frozenset(self.features).union(*map(symbols_of, (*formulas, *prices)))
+        return self.costs.symbols.union(self.features, *map(symbols_of, formulas))

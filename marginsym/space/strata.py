@@ -19,10 +19,8 @@ from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import Case, MarginLaw
 from marginsym.geometry.wording import chain
-from marginsym.line.geometry import LineGeometry
 from marginsym.space import sets
 from marginsym.space.algebra.formulas import Point
-from marginsym.space.geometry import SpaceGeometry
 from marginsym.steps import Block, Maths, Role, Worked, joined, maths, step
 
 
@@ -32,7 +30,7 @@ class Stratum:
 
     values: Point
     weight: Expr
-    geometry: LineGeometry | SpaceGeometry
+    geometry: Geometry
 
     @property
     def event(self) -> Maths:

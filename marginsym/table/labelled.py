@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from sympy import Expr, FiniteSet, Piecewise, S, Symbol
+from sympy import Expr, FiniteSet, S, Symbol
 
-from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.errors import InvalidInput, brief, brief_list
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact_expression
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.geometry.costs import Costs
+from marginsym.geometry.problem import Problem
 from marginsym.steps import Block, Table, step
 from marginsym.table.evaluate import packed, total
 from marginsym.table.geometry import TableGeometry
@@ -23,7 +24,7 @@ _SHAPE = "{value: (probability, eta)}"
 
 
 @dataclass(frozen=True)
-class TableProblem:
+class TableProblem(Problem):
     """`entries` includes the rows of probability 0."""
 
     entries: tuple[Row, ...]
@@ -91,7 +92,7 @@ class Labelled:
         if isinstance(rule, Mapping):
             self._check_known(rule)
             if missing := [row.value for row in self.rows if row.value not in rule]:
-                raise InvalidInput(f"the rule gives no label for {_listed(missing)}")
+                raise InvalidInput(f"the rule gives no label for {brief_list(missing)}")
             return [label_of(rule[row.value], row.value) for row in self.rows]
         assert isinstance(rule, Collection)
         self._check_known(rule)
@@ -101,7 +102,7 @@ class Labelled:
     def _check_known(self, values: Iterable[object]) -> None:
         known = {row.value for row in self.entries}
         if invented := [value for value in values if not isinstance(value, Hashable) or value not in known]:
-            raise InvalidInput(f"the rule names {_listed(invented)}, which the table does not have")
+            raise InvalidInput(f"the rule names {brief_list(invented)}, which the table does not have")
 
 
 def table_rule(rule: object) -> Collection[object]:
@@ -114,18 +115,3 @@ def table_rule(rule: object) -> Collection[object]:
             f"value, not {brief(repr(rule))}"
         )
     return rule
-
-
-def _listed(values: Iterable[object]) -> str:
-    return brief(", ".join(sorted(map(repr, values))))
-
-
-def check_is_one_set(found: object) -> None:
-    """SymPy's cases cannot hold a table's labels, so a set that differs between cases is refused."""
-    if isinstance(found, Piecewise) and isinstance(found.args[0].args[0], frozenset):
-        *cases, (last, _) = (pair.args for pair in found.args)
-        told = "; ".join(f"{{{_listed(values)}}} if {holds}" for values, holds in cases)
-        raise Unsupported(
-            f"this set depends on the parameters: it is {told}; and otherwise {{{_listed(last)}}}. "
-            "Choose one case with assume="
-        )

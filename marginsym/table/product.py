@@ -6,18 +6,19 @@ import itertools
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from sympy import Add, Basic, Expr, Mul, S, Symbol, Tuple
 
 from marginsym import laws
 from marginsym.errors import Unsupported
-from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.calculus import substitute
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import ascending, by_value, sign
 from marginsym.geometry.costs import Costs, check_prior
+from marginsym.geometry.problem import ByClasses, ByEta
 from marginsym.laws.data import Atom, LineLaw
 from marginsym.line.validity import prove_law
 from marginsym.steps import Block, Step, Table, step
@@ -40,24 +41,9 @@ def are_finite(given: Iterable[object]) -> bool:
     return True
 
 
-@dataclass(frozen=True)
-class FiniteRegression:
-    formula: Expr
-    given: tuple[object, ...]
-
-    @property
-    def features(self) -> tuple[Symbol, ...]:
-        return _features(self.given)
-
-    @property
-    def parameters(self) -> frozenset[Symbol]:
-        return (symbols_of(self.formula) - set(self.features)).union(*map(laws.parameters, self.given))
-
-    def eta(self) -> Expr:
-        return self.formula
-
+class FiniteByEta(ByEta):
     def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> TableGeometry:
-        lines, formula, features = _proved(self.given, values), self.formula.xreplace(values), self.features
+        lines, formula, features = _proved(self.laws, values), self.formula.xreplace(values), self.features
         points, (masses,) = _joint_masses([lines])
         support = [(point, mass) for point, mass in zip(points, map(_number, masses), strict=True) if sign(mass)]
         etas = values_at(formula, "eta", features, [point for point, _ in support])
@@ -78,21 +64,8 @@ class FiniteRegression:
         return TableGeometry(Combinations(features, rows, introduction), costs)
 
 
-@dataclass(frozen=True)
-class FiniteClasses:
+class FiniteByClasses(ByClasses):
     """Both classes list their features in the same order."""
-
-    class0: tuple[object, ...]
-    class1: tuple[object, ...]
-    prior: Expr
-
-    @property
-    def features(self) -> tuple[Symbol, ...]:
-        return _features(self.class0)
-
-    @property
-    def parameters(self) -> frozenset[Symbol]:
-        return symbols_of(self.prior).union(*map(laws.parameters, self.class0 + self.class1))
 
     def eta(self) -> Expr:
         first, second = (Mul(*map(_mass_function, map(laws.line_law, side))) for side in (self.class0, self.class1))
@@ -143,10 +116,6 @@ def _described(law: LineLaw, subject: str) -> Step:
     """The feature keeps its small letter, since a capital Y is the label."""
     sentence = laws.describe(law, subject)
     return replace(sentence, values={**sentence.values, "feature": law.feature})
-
-
-def _features(given: Iterable[object]) -> tuple[Symbol, ...]:
-    return tuple(laws.features(law)[0] for law in given)
 
 
 def _proved(given: Iterable[object], values: Mapping[Symbol, Expr]) -> list[LineLaw]:

@@ -104,11 +104,15 @@ def test_slips_in_a_prior_or_a_cost_with_parameters():
 
 
 def test_a_slip_that_fails_for_numbers_is_not_solved_for_the_family(monkeypatch):
-    asked, with_slopes = [], altered.with_slopes
-    monkeypatch.setattr(altered, "with_slopes", lambda model, change: asked.append(model) or with_slopes(model, change))
+    asked, with_monotone_parts = [], altered.with_monotone_parts
+    monkeypatch.setattr(
+        altered,
+        "with_monotone_parts",
+        lambda family, change: asked.append(family) or with_monotone_parts(family, change),
+    )
     assert check("t^3", SLOPE.margin_cdf).mistake is None
     assert asked
-    assert SLOPE not in asked
+    assert not any(family.parameters for family in asked)
 
 
 @pytest.mark.parametrize("shape", ["{}", "{{{}}}", "{{(x, y) : {}}}"])

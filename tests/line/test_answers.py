@@ -54,7 +54,7 @@ from sympy.stats import (
 
 from marginsym import InvalidInput, Mixture, Model, Unsupported, bayes_decision, conditional_regret, conditional_risk
 from marginsym.geometry.costs import Costs
-from marginsym.line.posing import ClassProblem, RegressionProblem
+from marginsym.line.problems import LineByClasses, LineByEta
 
 x, t = Symbol("x"), Symbol("t")
 HALF = S.Half
@@ -320,7 +320,7 @@ def test_an_integer_without_mass_is_outside_the_support():
 
 
 def line_geometry(eta, law):
-    return RegressionProblem(eta, law).geometry(Costs(), {})
+    return LineByEta(eta, (law,)).geometry(Costs(), {})
 
 
 def test_the_support_and_the_points_without_a_decision():
@@ -328,13 +328,13 @@ def test_the_support_and_the_points_without_a_decision():
     assert [bool(mixed.contains(v)) for v in (0, HALF, 2, Rational(5, 2), 7, -1)] == [1, 1, 1, 0, 1, 0]
     assert line_geometry((1 + sin(x)) / 2, Exponential(x, 1)).support().contains(1000)
     assert line_geometry(HALF + x / Abs(x) / 4, SYMMETRIC).undecided_points() == [0]
-    assert ClassProblem(Uniform(x, 0, 2), Uniform(x, 1, 6), HALF).geometry(Costs(), {}).undecided_points() == [2]
+    assert LineByClasses((Uniform(x, 0, 2),), (Uniform(x, 1, 6),), HALF).geometry(Costs(), {}).undecided_points() == [2]
 
 
 def test_a_geometry_with_other_slopes():
     whole = line_geometry(HALF + x**2 / 8, SYMMETRIC)
-    right = whole.with_slopes(
-        [slope.with_density(S(3)) for slope in whole.slopes if slope.lowest_end == slope.segment.low]
+    right = whole.with_monotone_parts(
+        [part.with_density(S(3)) for part in whole.monotone_parts if part.lowest_end == part.segment.low]
     )
     # M = x**2/4 is at most 1/100 on an interval of length 1/5 to the right of 0.
     assert right.margin_law(t).result.at(Rational(1, 100)) == Rational(3, 5)

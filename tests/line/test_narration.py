@@ -29,7 +29,7 @@ from sympy import (
 from sympy.stats import Cauchy, ContinuousRV, Exponential, FiniteRV, Geometric, Normal, Poisson, Uniform
 
 from marginsym import Mixture, Model, Unsupported, explain
-from marginsym.questions import margins
+from marginsym.line.geometry import LineGeometry
 from marginsym.steps import Evaluated, Heading, Maths, Step
 
 x, t = symbols("x t")
@@ -162,11 +162,11 @@ def test_a_range_that_depends_on_the_case_is_not_stated():
 
 
 def test_a_part_that_runs_out_of_time_is_left_out_and_the_rest_goes_on(monkeypatch):
-    def endless(geometry, t, ties):
+    def endless(geometry, t):
         while True:
             pass
 
-    monkeypatch.setattr(margins, "margin_cdf", endless)
+    monkeypatch.setattr(LineGeometry, "margin_law", endless)
     derivation = explain(Model(half + x**2 / 8, U, time_limit=1))
     assert isinstance(derivation.result["margin_cdf"], Unsupported)
     assert derivation.result["bayes_risk"] == Rational(11, 24)

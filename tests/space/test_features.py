@@ -32,7 +32,7 @@ from marginsym.geometry.costs import Costs
 from marginsym.space.algebra.statistic import statistic_of
 from marginsym.space.joint import Source, sources
 from marginsym.space.patches import field_of
-from marginsym.space.posing import SpaceProblem
+from marginsym.space.problems import SpaceByEta
 
 x, y, z, t, w = symbols("x y z t w")
 a, b = symbols("a b", positive=True)
@@ -243,9 +243,9 @@ def test_a_cost_may_have_the_name_of_a_statistic():
 
 
 def test_the_support_is_a_plain_set():
-    disc = SpaceProblem(HALF + x * y, ((UniformOn(x**2 + y**2 < 1, x, y),),)).geometry(Costs(), {}).support()
+    disc = SpaceByEta(HALF + x * y, (UniformOn(x**2 + y**2 < 1, x, y),)).geometry(Costs(), {}).support()
     assert [holds(disc, *point) for point in ((0, 1), (1, 1))] == [True, False]
-    strata = SpaceProblem((x + z) / 2, ((Uniform(x, 0, 1), Bernoulli(z, HALF)),)).geometry(Costs(), {}).support()
+    strata = SpaceByEta((x + z) / 2, (Uniform(x, 0, 1), Bernoulli(z, HALF))).geometry(Costs(), {}).support()
     assert [holds(strata, *point) for point in ((HALF, 1), (HALF, HALF), (2, 0))] == [True, False, False]
 
 

@@ -10,9 +10,9 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import known_sign
 from marginsym.exact.solving.invert import undoing
 from marginsym.geometry.wording import added
+from marginsym.line.joint import Classes
 from marginsym.line.layout import Layout
 from marginsym.line.narration.phrases import letter, whole_eta
-from marginsym.line.problems import Classes
 from marginsym.steps import Maths, maths
 
 _LONGEST_SQUARE = 30

@@ -16,12 +16,12 @@ from marginsym.exact.signs.sign import ascending, by_value, compare, is_infinite
 from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
 from marginsym.geometry.wording import between, chain
 from marginsym.line.layout import Layout
+from marginsym.line.monotone import MonotonePart
 from marginsym.line.narration import integrals
 from marginsym.line.narration.equations import equation, is_solved, odds_name, stripped
 from marginsym.line.narration.margins import margin
 from marginsym.line.narration.phrases import holds_at, is_stepwise, place, whole_eta
 from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
-from marginsym.line.slopes import Slope
 from marginsym.steps import Block, Maths, Table, joined, maths, step
 
 _MOST_CASES_DERIVED, _MOST_TERMS = 5, 4
@@ -35,21 +35,21 @@ class _Run(NamedTuple):
     high: Expr
 
 
-def margin_law(layout: Layout, slopes: list[Slope], law: MarginLaw, t: Expr) -> Iterator[Block]:
+def margin_law(layout: Layout, parts: list[MonotonePart], law: MarginLaw, t: Expr) -> Iterator[Block]:
     yield from margin(layout)
     symbol = t if t.is_Symbol else Symbol("t")
-    if all(slope.crossing is None for slope in slopes):
+    if all(part.crossing is None for part in parts):
         if not is_stepwise(layout):
             yield step("It takes only the following values:")
-            rows = [[place(slope.segment), tidy(slope.share.mass), slope.share.least] for slope in slopes]
+            rows = [[place(part.segment), tidy(part.share.mass), part.share.least] for part in parts]
             yield Table(["where", "probability", "$M$"], rows)
         yield step("So $P(M ≤ {t})$ is a step function, which rises at each value of $M$ by its probability.", t=symbol)
         return
-    cases = _stages(slopes, law)
+    cases = _stages(parts, law)
     spans = list(zip(cases, [*(case.start for case in cases[1:]), None], strict=True))
     if not symbols_of(t):
         spans = [(c, stop) for c, stop in spans if compare(c.start, t) <= 0 and (stop is None or compare(t, stop) < 0)]
-    yield from _solutions(layout, slopes, symbol, listed=len(spans) > _MOST_CASES_DERIVED)
+    yield from _solutions(layout, parts, symbol, listed=len(spans) > _MOST_CASES_DERIVED)
     if len(spans) > _MOST_CASES_DERIVED:
         yield step(
             "For each ${t}$ we add up the probability of the points with $M ≤ {t}$ on all these parts. The formula "
@@ -62,7 +62,7 @@ def margin_law(layout: Layout, slopes: list[Slope], law: MarginLaw, t: Expr) -> 
         if stop is None:
             yield step("No margin exceeds ${most}$, so $P(M ≤ {t}) = 1$ for ${t} ≥ {most}$.", most=case.start, t=symbol)
         else:
-            yield from _case(layout, slopes, case, stop, symbol, again, len(cases))
+            yield from _case(layout, parts, case, stop, symbol, again, len(cases))
             again = case.formula is not S.Zero
 
 
@@ -76,18 +76,18 @@ def calm_tails(x: Symbol, low: Expr, high: Expr, level: Expr) -> Block:
     )
 
 
-def _stages(slopes: list[Slope], law: MarginLaw) -> list[Case]:
+def _stages(parts: list[MonotonePart], law: MarginLaw) -> list[Case]:
     """The cases of the law, cut again wherever the event M <= t changes its form although the formula does not."""
     starts = [case.start for case in law.cases]
-    levels = ascending([*starts, *(level for slope in slopes for level in (slope.share.least, slope.share.most))])
+    levels = ascending([*starts, *(level for part in parts for level in (part.share.least, part.share.most))])
     return [
         replace(law.cases[bisect_right(starts, by_value(level), key=by_value) - 1], start=level) for level in levels
     ]
 
 
-def _solutions(layout: Layout, slopes: list[Slope], t: Symbol, listed: bool) -> Iterator[Block]:
+def _solutions(layout: Layout, parts: list[MonotonePart], t: Symbol, listed: bool) -> Iterator[Block]:
     """Where M = t. The parts are always `listed` if the cases will not be derived one by one."""
-    for measure in dict.fromkeys(slope.segment.measure for slope in slopes):
+    for measure in dict.fromkeys(part.segment.measure for part in parts):
         if isinstance(measure, Repeated):
             where = "It has" if len({s.measure for s in layout.stretches}) == 1 else "Far enough out, it has"
             yield step(
@@ -95,47 +95,47 @@ def _solutions(layout: Layout, slopes: list[Slope], t: Symbol, listed: bool) -> 
                 period=measure.period,
                 t=t,
             )
-    yield from _key_step(layout, slopes, t)
-    moving = [slope for slope in slopes if slope.crossing is not None]
-    even = _mirrored([(s.segment.low, s.segment.high) for s in slopes]) and all(
+    yield from _key_step(layout, parts, t)
+    moving = [part for part in parts if part.crossing is not None]
+    even = _mirrored([(s.segment.low, s.segment.high) for s in parts]) and all(
         a.crossing is not None
         and b.crossing is not None
         and a.segment.measure is LENGTH
         and _opposite(a.crossing, b.crossing)
-        for a, b in zip(slopes, reversed(slopes), strict=True)
+        for a, b in zip(parts, reversed(parts), strict=True)
     )
-    plain = all(slope.segment.measure in (LENGTH, POINT) for slope in slopes)
+    plain = all(part.segment.measure in (LENGTH, POINT) for part in parts)
     paired = plain and len(moving) == 2 and moving[0].share.least == moving[1].share.least
     if not listed and (len(moving) == 1 or (paired and whole_eta(layout) is not None)):
         return
     text = "On each of the following parts of the support, $M$ is monotone, so $M = {t}$ has at most one solution:"
-    if len(moving) < len(slopes):
+    if len(moving) < len(parts):
         text = "On each of the following parts of the support, $M$ is constant or monotone:"
     if even:
         text = "Since $M$ is even, it is enough to take ${x} > 0$. " + text
     yield step(text, t=t, x=layout.x)
     rows = [
         [place(s.segment), _course(s), "" if s.crossing is None else substitute(s.crossing, LEVEL, t)]
-        for s in slopes[len(slopes) // 2 if even else 0 :]
+        for s in parts[len(parts) // 2 if even else 0 :]
     ]
     yield Table(["part", "$M$", f"solution of $M = {t}$"], rows)
 
 
-def _key_step(layout: Layout, slopes: list[Slope], t: Symbol) -> Iterator[Block]:
+def _key_step(layout: Layout, parts: list[MonotonePart], t: Symbol) -> Iterator[Block]:
     eta, x, costs, odds = whole_eta(layout), layout.x, layout.costs, odds_name(layout)
     if odds is not None and costs.are_plain:
         size = maths("|{odds}|", odds=odds) if isinstance(odds, Maths) else Abs(odds, evaluate=False)
         if odds != x:
             yield step("So $M ≤ {t}$ means ${size} ≤ 2 artanh {t}$, as long as $0 ≤ {t} < 1$.", size=size, t=t)
         return
-    ways = sorted({slope.segment.sign for slope in slopes if slope.crossing is not None})
+    ways = sorted({part.segment.sign for part in parts if part.crossing is not None})
     if odds is not None:
         sides = [
             (odds, maths("ln({a}/{b})", a=costs.false_positive + w * t, b=costs.false_negative - w * t)) for w in ways
         ]
     elif eta is not None:
         sides = [stripped(costs.signed_margin(eta), x, way * t) for way in ways]
-        if sides[0][1] in (t, -t) or not _is_worth_showing(sides[0][0], x, len(slopes)):
+        if sides[0][1] in (t, -t) or not _is_worth_showing(sides[0][0], x, len(parts)):
             return
     else:
         return
@@ -147,21 +147,21 @@ def _is_worth_showing(inner: Expr, x: Symbol, parts: int) -> bool:
     return inner != x and is_solved(inner, x) and not (inner.is_Pow and parts <= 2)
 
 
-def _course(slope: Slope) -> Maths:
-    least, most = slope.extremes
-    if not slope.branch.direction:
+def _course(part: MonotonePart) -> Maths:
+    least, most = part.extremes
+    if not part.branch.direction:
         return maths("{value}", value=least)
-    return maths("{a} ↗ {b}", a=least, b=most) if slope.branch.direction > 0 else maths("{a} ↘ {b}", a=most, b=least)
+    return maths("{a} ↗ {b}", a=least, b=most) if part.branch.direction > 0 else maths("{a} ↘ {b}", a=most, b=least)
 
 
 def _case(
-    layout: Layout, slopes: list[Slope], case: Case, stop: Expr, t: Symbol, again: bool, count: int
+    layout: Layout, parts: list[MonotonePart], case: Case, stop: Expr, t: Symbol, again: bool, count: int
 ) -> Iterator[Block]:
-    below = [slope for slope in slopes if compare(slope.share.least, case.start) <= 0]
+    below = [part for part in parts if compare(part.share.least, case.start) <= 0]
     if not below:
         yield step("No margin is below ${stop}$, so $P(M ≤ {t}) = 0$ for ${t} < {stop}$.", stop=stop, t=t)
         return
-    runs = _consecutive([_run(slope, case.start, t) for slope in below])
+    runs = _consecutive([_run(part, case.start, t) for part in below])
     # A solution that comes in from infinity has no value at the start.
     remote = any(s.share.least == case.start and is_infinite(s.lowest_end) for s in below if s.crossing is not None)
     span = between(t, case.start, stop, "<<" if remote or not case.holds_at_start() else "≤<")
@@ -185,7 +185,7 @@ def _case(
     ends = [end for run in _joined(runs) for end in run[1:]]
     if (
         count == 2
-        and len(pieces) == len(slopes)
+        and len(pieces) == len(parts)
         and len(ends) == 2
         and all(depends(end, t) for end in ends)
         and _is_bounded_stretch(layout)
@@ -217,15 +217,15 @@ def _is_unbroken(layout: Layout) -> bool:
     return all(holds_at(layout, s, end) for s in parts for end in (s.low, s.high) if not is_infinite(end))
 
 
-def _run(slope: Slope, start: Expr, t: Symbol) -> _Run:
-    segment, stairs = slope.segment, slope.share.stairs
+def _run(part: MonotonePart, start: Expr, t: Symbol) -> _Run:
+    segment, stairs = part.segment, part.share.stairs
     low, high = segment.low, segment.high
     if isinstance(segment.measure, Counting):
         low, high = segment.measure.indices(low, high)
-    if slope.crossing is None or compare(slope.share.most, start) <= 0:
+    if part.crossing is None or compare(part.share.most, start) <= 0:
         return _Run(segment, low, high)
-    end = substitute(slope.crossing if stairs is None else stairs.step, LEVEL, t)
-    return _Run(segment, low, end) if slope.branch.direction > 0 else _Run(segment, end, high)
+    end = substitute(part.crossing if stairs is None else stairs.step, LEVEL, t)
+    return _Run(segment, low, end) if part.branch.direction > 0 else _Run(segment, end, high)
 
 
 def _consecutive(runs: list[_Run]) -> list[_Run]:

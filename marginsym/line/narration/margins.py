@@ -10,11 +10,11 @@ from marginsym.exact.calculus import depends
 from marginsym.exact.forms.tidy import tidy
 from marginsym.geometry.wording import chain, margin_formula, random
 from marginsym.line.layout import Layout
+from marginsym.line.monotone import MonotonePart
 from marginsym.line.narration import integrals
 from marginsym.line.narration.equations import odds_name
 from marginsym.line.narration.phrases import MOST_ROWS, by_cases, is_stepwise, place, whole_eta
 from marginsym.line.segment import LENGTH, POINT, Segment
-from marginsym.line.slopes import Slope
 from marginsym.line.small import VanishingEnd
 from marginsym.steps import Block, Evaluated, Maths, Table, joined, maths, step
 
@@ -114,7 +114,7 @@ def no_gap(layout: Layout, ends: list[VanishingEnd]) -> Iterator[Block]:
 BELOW_THE_GAP = step("The positive margins stay away from $0$.")
 
 
-def gap(layout: Layout, least: Slope | None) -> Iterator[Block]:
+def gap(layout: Layout, least: MonotonePart | None) -> Iterator[Block]:
     if least is None:
         yield step("No margin is positive, so the gap is $Δ = ∞$.")
         return

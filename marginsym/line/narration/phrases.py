@@ -14,8 +14,8 @@ from marginsym.exact.signs import scope
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.pieces import Undefined, value_at
 from marginsym.geometry.wording import between
+from marginsym.line.joint import Regression
 from marginsym.line.layout import Layout
-from marginsym.line.problems import Regression
 from marginsym.line.segment import LENGTH, POINT, Counting, Segment
 from marginsym.steps import Cases, Maths, maths
 

@@ -15,12 +15,12 @@ from marginsym.exact.solving.pieces import Undefined, value_at
 from marginsym.geometry.base import ETA, Loss
 from marginsym.geometry.wording import added, chain, random, times
 from marginsym.line import sets
+from marginsym.line.joint import Classes
 from marginsym.line.layout import Junction, Layout
 from marginsym.line.losses import LossTerm, label_of
 from marginsym.line.narration import integrals
 from marginsym.line.narration.phrases import density_name, is_stepwise
 from marginsym.line.narration.setting import weight
-from marginsym.line.problems import Classes
 from marginsym.line.segment import LENGTH, POINT, Counting, Segment
 from marginsym.steps import Approximately, Block, Maths, joined, maths, step
 

@@ -14,7 +14,9 @@ from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import ascending
 from marginsym.geometry.wording import costs_and_threshold, random
+from marginsym.line.joint import Classes, Regression
 from marginsym.line.layout import Layout
+from marginsym.line.monotone import MonotonePart
 from marginsym.line.narration.equations import falling, is_solved, log_odds, odds_name
 from marginsym.line.narration.phrases import (
     as_given,
@@ -25,22 +27,20 @@ from marginsym.line.narration.phrases import (
     letter,
     parameters,
 )
-from marginsym.line.problems import Classes, Regression
-from marginsym.line.slopes import Slope
 from marginsym.steps import Block, Maths, maths, step
 
 # The range needs the turning points of eta, which most questions do not, so only a simple eta has it worked out.
 _LONGEST_RANGED, _LONGEST_END = 24, 8
 
 
-def steps(layout: Layout, slopes: Callable[[], list[Slope]]) -> Iterator[Block]:
+def steps(layout: Layout, parts: Callable[[], list[MonotonePart]]) -> Iterator[Block]:
     posed = layout.posed
     if isinstance(posed, Classes):
         yield from _classes(layout, posed)
     else:
         yield from given(posed)
         if not is_stepwise(layout):
-            yield _range(layout, slopes)
+            yield _range(layout, parts)
     yield from costs_and_threshold(layout.costs)
 
 
@@ -57,13 +57,13 @@ def given(posed: Regression) -> Iterator[Block]:
     )
 
 
-def _range(layout: Layout, slopes: Callable[[], list[Slope]]) -> Block:
+def _range(layout: Layout, parts: Callable[[], list[MonotonePart]]) -> Block:
     in_general = step("On the support, $η$ stays within $[0, 1]$, as a probability must.")
     # The setting is told once for all cases of the parameters, and the range may differ between them.
     if parameters(layout) or not all(_is_simple(stretch.eta, layout.x) for stretch in layout.stretches):
         return in_general
     try:
-        margins = ascending(slope.segment.sign * margin for slope in slopes() for margin in slope.extremes)
+        margins = ascending(part.segment.sign * margin for part in parts() for margin in part.extremes)
     except Unsupported:
         return in_general
     low, high = (tidy((margins[end] + layout.costs.false_positive) / layout.costs.total) for end in (0, -1))

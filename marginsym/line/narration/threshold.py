@@ -10,10 +10,10 @@ from marginsym.exact.algebra.factoring import factored, factors
 from marginsym.exact.balls.implicit import Root
 from marginsym.exact.calculus import depends, size
 from marginsym.exact.forms.tidy import tidy
+from marginsym.line.joint import Classes
 from marginsym.line.layout import Junction, Layout
 from marginsym.line.narration.equations import equation, is_solved, log_odds, odds_name, undone
 from marginsym.line.narration.phrases import is_stepwise, whole_eta
-from marginsym.line.problems import Classes
 from marginsym.line.segment import LENGTH
 from marginsym.steps import Block, Evaluated, Maths, joined, maths, step
 

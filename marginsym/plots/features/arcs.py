@@ -84,29 +84,31 @@ def _shifts(measure: Measure, low: float, high: float, view: Span) -> list[float
 
 
 def _arcs(segment: Segment, view: Span, grid: Array, is_signed: bool) -> Iterator[Arc]:
-    x, site, low, high = segment.x, segment.site, number(segment.low), number(segment.high)
+    x, formulas, low, high = segment.x, segment.formulas, number(segment.low), number(segment.high)
     repeats = isinstance(segment.measure, Repeated) and not segment.measure.damped
     for shift in _shifts(segment.measure, low, high, view):
         start, stop = max(low + shift, view[0]), min(high + shift, view[1])
         points = np.sort(np.append(grid[(start < grid) & (grid < stop)], start + (stop - start) * _NEAR_THE_ENDS))
         yield Arc(
             points,
-            sampled(site.eta, {x: points - shift * repeats}),
-            sampled(site.density, {x: points}),
-            [sampled(weight, {x: points}) for weight in site.weights or ()],
+            sampled(formulas.eta, {x: points - shift * repeats}),
+            sampled(formulas.density, {x: points}),
+            [sampled(weight, {x: points}) for weight in formulas.weights or ()],
             segment.sign if is_signed else None,
         )
 
 
 def _stems(segment: Segment, view: Span, is_signed: bool) -> Iterator[Stem]:
-    x, site, measure, sign = segment.x, segment.site, segment.measure, segment.sign if is_signed else None
+    x, formulas, measure, sign = segment.x, segment.formulas, segment.measure, segment.sign if is_signed else None
     if measure is POINT:
-        yield Stem(number(segment.low), number(site.eta), number(site.density), sign)
+        yield Stem(number(segment.low), number(formulas.eta), number(formulas.density), sign)
     elif isinstance(measure, Counting):
         first, last = map(number, measure.indices(segment.low, segment.high))
         first = max(first, math.ceil((view[0] - measure.offset) / measure.step))
         last = min(last, math.floor((view[1] - measure.offset) / measure.step))
         stride = math.ceil((view[1] - view[0]) / measure.step / _MOST_STEMS)
         places = measure.offset + measure.step * np.arange(first, last + 1, stride, dtype=float)
-        for values in zip(places, sampled(site.eta, {x: places}), sampled(site.density, {x: places}), strict=True):
+        for values in zip(
+            places, sampled(formulas.eta, {x: places}), sampled(formulas.density, {x: places}), strict=True
+        ):
             yield Stem(values[0], values[1], values[2], sign)

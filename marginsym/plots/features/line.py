@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from marginsym.exact.signs.sign import compare
 from marginsym.exact.solving.pieces import Undefined
-from marginsym.line.contacts import approaches
+from marginsym.line.contacts import contact_expansions
 from marginsym.line.layout import Junction, Layout
 from marginsym.line.segment import Repeated, Segment
 from marginsym.plots.features.arcs import Arc, copies, visible
@@ -92,11 +92,14 @@ def _draw_jumps(above: Axes, layout: Layout, view: Span) -> None:
 def _may_jump(junction: Junction, left: Segment, right: Segment) -> bool:
     if left.high != right.low:
         return not (isinstance(junction.measure, Repeated) and junction.measure.damped)
-    return junction.sign != 0 or left.site.eta != right.site.eta
+    return junction.sign != 0 or left.eta != right.eta
 
 
 def _draw_contacts(above: Axes, layout: Layout, view: Span, omissions: Omissions) -> None:
-    found = omissions.optional("the contacts", lambda: [(a.junction, a.contact()) for a in approaches(layout)]) or []
+    found = (
+        omissions.optional("the contacts", lambda: [(a.junction, a.contact()) for a in contact_expansions(layout)])
+        or []
+    )
     with_orders = len({(contact.kind, contact.order) for _, contact in found}) <= _MOST_KINDS
     places: dict[str, list[float]] = defaultdict(list)
     for junction, contact in found:

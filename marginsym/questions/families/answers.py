@@ -8,6 +8,7 @@ from typing import Any
 from sympy import Abs, Basic, Expr, Mul, Piecewise, S
 
 from marginsym.cells import Cell, conditions, describe, groups, merge, same_value
+from marginsym.errors import Unsupported, brief_list
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
 from marginsym.geometry.contact import Contact, Side, UnlistableContacts
@@ -39,8 +40,20 @@ def merged(outcomes: Sequence[tuple[Cell, Any]]) -> Any:
         return answers[0]
     if isinstance(answers[0], list):
         return _contacts(outcomes)
-    found = groups(outcomes, same_answer)
-    return build.cases([*zip((group.outcome for group in found), conditions(found, in_turn=True), strict=True)])
+    return _one_set_of_labels(outcomes)
+
+
+def _one_set_of_labels(outcomes: Sequence[tuple[Cell, frozenset[object]]]) -> frozenset[object]:
+    """SymPy's cases cannot hold a table's labels, so a set that differs between cases is refused."""
+    *others, last = found = groups(outcomes, same_answer)
+    if not others:
+        return last.outcome
+    cases = zip(others, conditions(found, in_turn=True), strict=False)
+    told = "; ".join(f"{{{brief_list(group.outcome)}}} if {holds}" for group, holds in cases)
+    raise Unsupported(
+        f"this set depends on the parameters: it is {told}; and otherwise {{{brief_list(last.outcome)}}}. "
+        "Choose one case with assume="
+    )
 
 
 def _without_decided_bars(answer: Any, cell: Cell) -> Any:

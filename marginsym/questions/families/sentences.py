@@ -5,31 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sympy import And, Eq, Mod, Piecewise, S, Symbol
+from sympy import And, Basic, Eq, Mod, Piecewise, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from marginsym.geometry.wording import listed, probability
-from marginsym.steps import Maths, Step, maths, step
-
-_SYMBOLS = {
-    "threshold_set": "S",
-    "tie_mass": "P(M = 0)",
-    "margin_gap": "Δ",
-    "tsybakov_constant": "C",
-    "bayes_risk": "R(g^*)",
-    "risk": "R(g)",
-    "excess_risk": "R(g) − R(g^*)",
-    "disagreement": "P(g ≠ g^*)",
-    "margin_exponent": "α",
-    "bayes_region": "{{g^* = ⊕}}",
-}
-_NOUNS = {
-    "margin_exponent": "margin exponent",
-    "bayes_region": "Bayes region",
-    "least_excess_risk_formula": "least excess risk",
-    "knn_risk": "limiting risk",
-    "surrogate_risk": "least surrogate risk",
-}
+from marginsym.geometry.wording import listed
+from marginsym.questions.question import Question
+from marginsym.steps import Step, step
 
 
 def assumptions(symbols: Sequence[Symbol], valid: Boolean) -> Step:
@@ -81,19 +62,9 @@ def sentence(template: str, condition: Boolean) -> Step:
     return step(template.format(_clause(condition, values)), **values)
 
 
-def conclusion(question: str, arguments: Mapping[str, Any], result: object) -> Step | None:
+def conclusion(question: Question[..., Any], arguments: Mapping[str, Any], result: object) -> Step | None:
     """The answer in all cases at once, unless it would only repeat a list or a table from each of them."""
-    if result is None or isinstance(result, list) or getattr(result, "count", lambda _: 0)(Piecewise) > 1:
+    if not isinstance(result, Basic) or result.count(Piecewise) > 1:
         return None
-    opening = "Taking the cases together,"
-    if question in ("margin_cdf", "margin_asymptotic"):
-        left: Maths = probability(arguments["t"], arguments["ties"])
-        if question == "margin_cdf":
-            return step(opening, "{left} = {result}.", left=left, result=result)
-        return step(opening + " as ${t} ↓ 0$,", "{left} ~ {result}.", left=left, result=result, t=arguments["t"])
-    noun = _NOUNS.get(question, question.replace("_", " "))
-    if question in _SYMBOLS:
-        opening += f" the {noun} is" * (question in _NOUNS)
-    elif not isinstance(result, Piecewise):
-        return step(f"{opening} the {noun} is ${{result}}$.", result=result)
-    return step(opening, "{left} = {result}.", left=maths(_SYMBOLS.get(question, f'"{noun}"')), result=result)
+    answer = question.stated(result, **arguments)
+    return step(f"Taking the cases together, {question.noun} is", "{answer}.", answer=answer)

@@ -17,7 +17,7 @@ from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.exact.solving.pieces import where
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
-from marginsym.line.narration.phrases import between
+from marginsym.geometry.wording import between
 from marginsym.space.algebra.formulas import is_meromorphic, is_polynomial, polynomial_terms
 from marginsym.space.algebra.statistic import Statistic
 from marginsym.space.iterated.narration import worked_out

@@ -19,7 +19,7 @@ from marginsym.geometry.costs import Costs
 from marginsym.geometry.wording import random
 from marginsym.laws.data import LineLaw
 from marginsym.line.geometry import LineGeometry
-from marginsym.line.problems import Classes, Regression
+from marginsym.line.joint import Classes, Regression
 from marginsym.space.algebra.formulas import is_polynomial, linear_form, squared_gradient, variables_of
 from marginsym.space.algebra.quadrics import quadric
 from marginsym.space.algebra.statistic import Statistic, through

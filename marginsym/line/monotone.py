@@ -25,13 +25,13 @@ from marginsym.geometry.costs import Costs
 from marginsym.geometry.forms import in_artanh, with_artanh_undone
 from marginsym.geometry.margin_law import LEVEL, Course, Share, Stairs
 from marginsym.line.layout import Layout
-from marginsym.line.segment import Counting, Repeated, Segment, Site, is_short
+from marginsym.line.segment import Counting, Formulas, Repeated, Segment, is_short
 
 _LISTED_ATOMS = 40
 
 
 @dataclass(frozen=True)
-class Slope:
+class MonotonePart:
     """A segment on which the margin is constant or strictly monotone. `branch` describes the margin there."""
 
     segment: Segment
@@ -40,7 +40,7 @@ class Slope:
     crossing: Expr | None = None
 
     @classmethod
-    def flat(cls, segment: Segment, margin: Expr) -> Slope:
+    def flat(cls, segment: Segment, margin: Expr) -> MonotonePart:
         value = tidy(margin)
         return cls(segment, Branch(value, segment.x, segment.low, segment.high, value, value, 0))
 
@@ -65,19 +65,19 @@ class Slope:
 
     @cached_property
     def share(self) -> Share:
-        """What a solved slope adds to the law of M."""
+        """What a solved part adds to the law of M."""
         if self.crossing is None:
             return Share.atom(self.branch.start, self.segment.mass())
         if isinstance(self.segment.measure, Counting):
             return _share_of_atoms(self, self.crossing, self.segment.measure)
         return _share_of_density(self, self.crossing)
 
-    def with_density(self, density: Expr) -> Slope:
-        return replace(self, segment=replace(self.segment, site=Site(self.segment.eta, density)))
+    def with_density(self, density: Expr) -> MonotonePart:
+        return replace(self, segment=replace(self.segment, formulas=Formulas(self.segment.eta, density)))
 
 
-def slopes(layout: Layout) -> list[Slope]:
-    found: list[Slope] = []
+def monotone_parts(layout: Layout) -> list[MonotonePart]:
+    found: list[MonotonePart] = []
     for stretch, segments in zip(layout.stretches, layout.parts, strict=True):
         if stretch.is_damped:
             raise Unsupported(
@@ -88,12 +88,12 @@ def slopes(layout: Layout) -> list[Slope]:
             signed = layout.costs.signed_margin(stretch.eta)
             found += _on_an_interval(segments, branches(signed, layout.x, stretch.low, stretch.high))
         else:
-            found += (slope for segment in segments for slope in _on_integers(segment, layout.costs))
+            found += (part for segment in segments for part in _on_integers(segment, layout.costs))
     return found
 
 
-def _on_an_interval(segments: list[Segment], signed: list[Branch]) -> Iterator[Slope]:
-    """The slopes of one stretch, from its signed segments and the branches of the signed margin."""
+def _on_an_interval(segments: list[Segment], signed: list[Branch]) -> Iterator[MonotonePart]:
+    """The parts of one stretch, from its signed segments and the branches of the signed margin."""
     layers: list[list[Piece[Segment | Branch]]] = [
         [Piece(p.low, p.high, p) for p in parts] for parts in (segments, signed)
     ]
@@ -103,13 +103,13 @@ def _on_an_interval(segments: list[Segment], signed: list[Branch]) -> Iterator[S
         start = S.Zero if low == segment.low and segment is not segments[0] else tidy(way * branch.start)
         stop = S.Zero if high == segment.high and segment is not segments[-1] else tidy(way * branch.stop)
         margin = Branch(way * branch.function, branch.x, low, high, start, stop, way * branch.direction)
-        yield Slope(replace(segment, low=low, high=high), margin)
+        yield MonotonePart(replace(segment, low=low, high=high), margin)
 
 
-def _on_integers(segment: Segment, costs: Costs) -> Iterator[Slope]:
+def _on_integers(segment: Segment, costs: Costs) -> Iterator[MonotonePart]:
     margin, measure = segment.margin(costs), segment.measure
     if not isinstance(measure, Counting):
-        yield Slope.flat(segment, margin)
+        yield MonotonePart.flat(segment, margin)
         return
     if any(map(symbols_of, measure.indices(segment.low, segment.high))):
         raise Unsupported("the steps of P(M <= t) depend on the parameters in number or order; give them values")
@@ -121,26 +121,26 @@ def _on_integers(segment: Segment, costs: Costs) -> Iterator[Slope]:
             for index in range(first, last + 1):
                 yield from _on_integers(part.atom(measure.place(S(index))), costs)
         else:
-            yield Slope(part, branch)
+            yield MonotonePart(part, branch)
 
 
-def solved(unsolved: list[Slope]) -> list[Slope]:
-    """The slopes with their crossings, cut again wherever the formula for that changes."""
-    found: list[Slope] = []
+def solved(unsolved: list[MonotonePart]) -> list[MonotonePart]:
+    """The parts with their crossings, cut again wherever the formula for that changes."""
+    found: list[MonotonePart] = []
     named = _NamedInverses()
     # From the right, so that of two mirror images the positive one has the name.
-    for slope in reversed(unsolved):
-        if slope.branch.direction == 0:
-            found.append(slope)
+    for part in reversed(unsolved):
+        if part.branch.direction == 0:
+            found.append(part)
             continue
-        chart = [(b.low, b.high, (b, crossing)) for b, crossing in inverses(slope.branch, LEVEL)]
-        for segment, solution in reversed(list(slope.segment.cut(chart))):
+        chart = [(b.low, b.high, (b, crossing)) for b, crossing in inverses(part.branch, LEVEL)]
+        for segment, solution in reversed(list(part.segment.cut(chart))):
             if solution is None:
-                found.append(Slope.flat(segment, substitute(slope.branch.function, segment.x, segment.low)))
+                found.append(MonotonePart.flat(segment, substitute(part.branch.function, segment.x, segment.low)))
             else:
                 branch, crossing = solution
                 crossing = in_artanh(crossing, LEVEL) if segment.is_continuous else crossing
-                found.append(Slope(segment, branch, named.written(crossing)))
+                found.append(MonotonePart(segment, branch, named.written(crossing)))
     return found[::-1]
 
 
@@ -178,27 +178,27 @@ def _shift(branch: Inverse, twin: Inverse, way: int) -> Expr | None:
     return shift if vanishes(moved - twin.function) else None
 
 
-def _share_of_density(slope: Slope, crossing: Expr) -> Share:
-    segment, margin, way = slope.segment, slope.branch.function, slope.branch.direction
+def _share_of_density(part: MonotonePart, crossing: Expr) -> Share:
+    segment, margin, way = part.segment, part.branch.function, part.branch.direction
     x, density, span = segment.x, segment.density, (segment.low, segment.high)
     ends = (segment.low, crossing) if way > 0 else (crossing, segment.high)
     if isinstance(segment.measure, Repeated):
-        return Share(*slope.extremes, segment.mass(), segment.measure.mass(density, x, span, ends))
+        return Share(*part.extremes, segment.mass(), segment.measure.mass(density, x, span, ends))
     # Where the margin is the CDF of the feature, up to scale, it is uniform, whatever its inverse may be.
     rate = None if rational_function(margin, x) else factored(density / derivative(margin, x))
     if rate is not None and not depends(rate, x):
-        below = way * rate * (LEVEL - slope.extremes[0])
+        below = way * rate * (LEVEL - part.extremes[0])
     else:
         below = with_artanh_undone(integral_between(density, x, *span, *ends), LEVEL)
     course = Course(x, segment.end(way), segment.end(-way), way, margin, density, margin * density, crossing)
-    return Share(*slope.extremes, segment.mass(), below, course=course)
+    return Share(*part.extremes, segment.mass(), below, course=course)
 
 
-def _share_of_atoms(slope: Slope, crossing: Expr, measure: Counting) -> Share:
+def _share_of_atoms(part: MonotonePart, crossing: Expr, measure: Counting) -> Share:
     """The formulas are written in the index of the atoms, which takes the name of the feature."""
-    segment, way = slope.segment, slope.branch.direction
+    segment, way = part.segment, part.branch.direction
     x, (first, last) = segment.x, measure.indices(segment.low, segment.high)
-    mass, margin = (substitute(f, x, measure.place(x)) for f in (segment.density, slope.branch.function))
+    mass, margin = (substitute(f, x, measure.place(x)) for f in (segment.density, part.branch.function))
     rounded = floor if way > 0 else ceiling
     step = rounded(in_logarithms(tidy((crossing - measure.offset) / measure.step)), evaluate=False)
     index = Dummy("j", integer=True)
@@ -207,4 +207,4 @@ def _share_of_atoms(slope: Slope, crossing: Expr, measure: Counting) -> Share:
     course = Course(x, nearest, farthest, way, margin, mass, margin * mass, step, substitute(up_to, index, x))
     at_least = S.Zero if is_infinite(nearest) else substitute(mass, x, nearest)
     stairs = Stairs(step, x, margin, first, last)
-    return Share(*slope.extremes, segment.mass(), substitute(up_to, index, step), at_least, stairs, course)
+    return Share(*part.extremes, segment.mass(), substitute(up_to, index, step), at_least, stairs, course)

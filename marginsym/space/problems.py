@@ -4,22 +4,21 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sympy import Add, And, Expr, Mul, S, Symbol
 
-from marginsym import laws
 from marginsym.cells import explore, merge, root_cell
 from marginsym.errors import InvalidInput, Unsupported
-from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.costs import Costs, check_prior
+from marginsym.geometry.problem import ByClasses, ByEta, Problem
 from marginsym.laws.data import LineLaw
 from marginsym.line.geometry import LineGeometry
-from marginsym.line.problems import Classes, Regression
+from marginsym.line.joint import Classes, Regression
 from marginsym.space.algebra.formulas import Point
 from marginsym.space.classes import posterior
 from marginsym.space.geometry import SpaceGeometry
@@ -29,25 +28,14 @@ from marginsym.space.strata import Strata, Stratum
 from marginsym.space.validity import with_proved_laws
 
 
-@dataclass(frozen=True)
-class SpaceProblem:
-    """`formula` is eta and `sides` holds the independent laws, or it is the prior and they hold those of each class."""
+class SpaceByEta(ByEta):
+    def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> Geometry:
+        parts = with_proved_laws(sources(self.laws, values, Source(S.One, ())))
+        return _stratified(self, parts, self.formula.xreplace(values), costs)
 
-    formula: Expr
-    sides: tuple[tuple[object, ...], ...]
 
-    @property
-    def features(self) -> tuple[Symbol, ...]:
-        return tuple(x for law in self.sides[0] for x in laws.features(law))
-
-    @property
-    def parameters(self) -> frozenset[Symbol]:
-        own = symbols_of(self.formula).difference(self.features if len(self.sides) == 1 else ())
-        return own.union(*(laws.parameters(law) for side in self.sides for law in side))
-
+class SpaceByClasses(ByClasses):
     def eta(self) -> Expr:
-        if len(self.sides) == 1:
-            return self.formula
         if not self.parameters:
             return self._posterior({})
         outcomes = explore(root_cell(self.parameters), lambda cell: self._posterior(cell.substitution))
@@ -67,34 +55,35 @@ class SpaceProblem:
         return build.cases(rows)
 
     def _sources(self, values: Mapping[Symbol, Expr]) -> tuple[Source, ...]:
-        wholes = [Source(S.One, ())]
-        if len(self.sides) > 1:
-            check_prior(prior := self.formula.xreplace(values))
-            wholes = [Source(1 - prior, (), 0), Source(prior, (), 1)]
-        parts = [part for side, whole in zip(self.sides, wholes, strict=True) for part in sources(side, values, whole)]
-        return with_proved_laws(parts)
+        check_prior(prior := self.prior.xreplace(values))
+        zero, one = Source(1 - prior, (), 0), Source(prior, (), 1)
+        return with_proved_laws([*sources(self.class0, values, zero), *sources(self.class1, values, one)])
 
     def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> Geometry:
-        formula, features = self.formula.xreplace(values), self.features
-        priced = symbols_of(costs.false_positive) | symbols_of(costs.false_negative)
-        taken = frozenset(map(str, (*features, *self.parameters, *priced)))
-        strata = []
-        for fixed, weight, parts in _split(self._sources(values)):
-            others = tuple(x for x in features if x not in fixed)
-            if not others:
-                raise Unsupported("the features take finitely many values; write the model with Model.from_table")
-            try:
-                eta = formula.xreplace(fixed) if len(self.sides) == 1 else None
-                strata.append(Stratum(fixed, weight, _geometry(others, parts, eta, taken, costs)))
-            except InvalidInput as fault:
-                given = "".join(f"{x} = {value}, " for x, value in fixed.items())
-                raise InvalidInput(f"where {given}{fault}") if fixed else fault from None
-        return Strata(features, strata, costs) if strata[0].values else strata[0].geometry
+        return _stratified(self, self._sources(values), None, costs)
+
+
+def _stratified(problem: Problem, whole: Sequence[Source], eta: Expr | None, costs: Costs) -> Geometry:
+    """A geometry for each value of the finite features, if there are any. Without `eta`, the sources have labels."""
+    features = problem.features
+    taken = frozenset(map(str, (*features, *problem.parameters, *costs.symbols)))
+    strata = []
+    for fixed, weight, parts in _split(whole):
+        others = tuple(x for x in features if x not in fixed)
+        if not others:
+            raise Unsupported("the features take finitely many values; write the model with Model.from_table")
+        try:
+            own = None if eta is None else eta.xreplace(fixed)
+            strata.append(Stratum(fixed, weight, _geometry(others, parts, own, taken, costs)))
+        except InvalidInput as fault:
+            given = "".join(f"{x} = {value}, " for x, value in fixed.items())
+            raise InvalidInput(f"where {given}{fault}") if fixed else fault from None
+    return Strata(features, strata, costs) if strata[0].values else strata[0].geometry
 
 
 def _geometry(
     features: tuple[Symbol, ...], parts: Sequence[Source], eta: Expr | None, taken: frozenset[str], costs: Costs
-) -> LineGeometry | SpaceGeometry:
+) -> Geometry:
     if eta is None and parts[0].label == parts[-1].label:
         eta, parts = S(parts[0].label), [replace(part, label=None) for part in parts]
     if len(features) > 1:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 from sympy import Basic, Dummy, Expr, Piecewise, S, Symbol, default_sort_key
 from sympy.logic.boolalg import Boolean
@@ -13,27 +13,15 @@ from marginsym.cells import Cell, describe, explore, root_cell
 from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.solving.pieces import value_at
-from marginsym.geometry.base import Geometry, Problem, known_valid
+from marginsym.geometry.base import Geometry, known_valid
 from marginsym.geometry.contact import UnlistableContacts
 from marginsym.geometry.costs import Costs
+from marginsym.geometry.problem import Problem
 from marginsym.questions.families.answers import merged
 from marginsym.questions.families.derivation import case_by_case
 from marginsym.questions.families.sentences import assumptions, conclusion, restriction
+from marginsym.questions.question import Question
 from marginsym.steps import Block, Step, Worked
-
-Question = Callable[..., Worked[Any]]
-Arguments = Mapping[str, object]
-
-_OF_THE_MARGIN_ALONE = {
-    *("tie_mass", "margin_gap", "margin_cdf", "margin_asymptotic", "margin_exponent", "tsybakov_constant"),
-    *("bayes_risk", "least_excess_risk", "least_excess_risk_formula", "knn_risk", "surrogate_risk"),
-}
-
-
-@runtime_checkable
-class Repetitive(Protocol):
-    def shortened(self, costs: Costs) -> tuple[Problem, Step] | None:
-        """A simpler problem that is valid for the same values and has the same law of the margin, and why."""
 
 
 class Family:
@@ -45,7 +33,7 @@ class Family:
 
     def __init__(self, problem: Problem, costs: Costs, assume: Boolean) -> None:
         self.problem, self.costs = problem, costs
-        spellings = problem.parameters | symbols_of(costs.false_positive) | symbols_of(costs.false_negative)
+        spellings = problem.parameters | costs.symbols
         features = {feature.name for feature in problem.features}
         for symbol in symbols_of(assume) | spellings:
             if symbol.name in features:
@@ -56,6 +44,7 @@ class Family:
         self._renamed = {symbol: self.symbols[symbol.name] for symbol in ranked if self.symbols[symbol.name] != symbol}
         self.assume = assume.xreplace(self._renamed)
         self.parameters = sorted({self.symbols[symbol.name] for symbol in spellings}, key=default_sort_key)
+        self._answers: dict[Hashable, Worked[Any]] = {}
         self._geometries: dict[Cell | None, Geometry] = {}
         self._cells: dict[tuple[Boolean, tuple[Symbol, ...]], list[Cell]] = {}
 
@@ -66,7 +55,7 @@ class Family:
             values: dict[Symbol, Basic] = dict(self._renamed)
             if cell is not None:
                 values = {s: cell.apply(values.get(s, s)) for s in (*values, *cell.substitution)}
-            costs = Costs(self.costs.false_positive.xreplace(values), self.costs.false_negative.xreplace(values))
+            costs = self.costs.at(values)
             costs.validate()
             token = known_valid.set(valid and cell is not None)
             try:
@@ -86,7 +75,7 @@ class Family:
     @cached_property
     def _shorter(self) -> tuple[Family, Step] | None:
         """A simpler family with the same law of the margin, and the step that says why."""
-        found = self.problem.shortened(self.costs) if self.parameters and isinstance(self.problem, Repetitive) else None
+        found = self.problem.shortened(self.costs) if self.parameters else None
         if found is None or found[0].parameters != self.problem.parameters:
             return None
         return Family(found[0], self.costs, self.assume), found[1]
@@ -115,30 +104,38 @@ class Family:
         if self.assume is not S.true:
             raise InvalidInput(f"the assumption {self.assume} does not hold")
 
-    def ask(self, question: Question, inputs: Arguments, fixed: Arguments) -> Worked[Any]:
-        """`inputs` may hold parameters, the model's or their own. Symbols in `fixed`, such as t, are left alone."""
-        known = {*self.symbols.values(), *self.problem.features}
-        own = {s for value in inputs.values() if isinstance(value, Basic) for s in symbols_of(value)} - known
+    def ask(self, question: Question[..., Any], /, **arguments: object) -> Worked[Any]:
+        """The answer for all values of the parameters: the model's, and any others that the arguments hold."""
+        if not all(isinstance(value, Basic | int) for value in arguments.values()):
+            return self._answer(question, arguments)
+        key = question, *arguments.items()
+        if key not in self._answers:
+            self._answers[key] = self._answer(question, arguments)
+        return self._answers[key]
+
+    def _answer(self, question: Question[..., Any], arguments: Mapping[str, object]) -> Worked[Any]:
+        formulas = (v for name, v in arguments.items() if isinstance(v, Basic) and name != question.variable)
+        own = set().union(*map(symbols_of, formulas)) - {*self.symbols.values(), *self.problem.features}
         others = tuple(sorted(own, key=default_sort_key))
         if not others and not self.symbols:
             self._require_true_assumption()
             geometry = self.geometry(None)
-            worked = question(geometry, **inputs, **fixed)
+            worked = question(geometry, **arguments)
             return Worked(worked.result, lambda: (*geometry.setting(), *worked.steps()))
-        if question.__name__ in _OF_THE_MARGIN_ALONE and self._shorter is not None:
+        if question.of_the_margin and self._shorter is not None:
             shorter, reason = self._shorter
-            return shorter._ask_on_cells(question, inputs, fixed, others, reason)
-        return self._ask_on_cells(question, inputs, fixed, others)
+            return shorter._answer_on_cells(question, arguments, others, reason)
+        return self._answer_on_cells(question, arguments, others)
 
-    def _ask_on_cells(
-        self, question: Question, inputs: Arguments, fixed: Arguments, others: tuple[Symbol, ...], *preface: Step
+    def _answer_on_cells(
+        self, question: Question[..., Any], arguments: Mapping[str, object], others: tuple[Symbol, ...], *preface: Step
     ) -> Worked[Any]:
         """`others` are the parameters of the question alone, and the `preface` follows the assumptions."""
 
         def in_cell(cell: Cell) -> Worked[Any]:
-            given = {name: _argument_on(cell, value) for name, value in inputs.items()}
+            given = {name: v if name == question.variable else _argument_on(cell, v) for name, v in arguments.items()}
             try:
-                return question(self.geometry(cell, valid=True), **given, **fixed)
+                return question(self.geometry(cell, valid=True), **given)
             except UnlistableContacts as refusal:
                 return Worked(refusal, refusal.steps)
 
@@ -154,7 +151,7 @@ class Family:
                 outcomes,
                 lambda cell: self.geometry(cell, valid=True).setting(),
                 lambda cell: in_cell(cell).steps(),
-                conclusion(question.__name__, {**inputs, **fixed}, result),
+                conclusion(question, arguments, result),
             )
 
         try:
