@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from marginsym.bounds.classical import rademacher_margin_bound, vc_bound
 from marginsym.bounds.decimals import decimal
-from marginsym.bounds.neighbours import rademacher_margin_bound, vc_bound
 from marginsym.bounds.results import Bound
 from marginsym.bounds.vc_margin import vc_margin_bound
 from marginsym.bounds.vc_margin_steps import summary

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from mpmath import nstr
-from sympy import Expr, S
+from mpmath.libmp import dps_to_prec
+from sympy import Expr, Float, S
 
+from marginsym.exact.balls.implicit import approximate
 from marginsym.steps import maths
 
 _DIGITS = 4
@@ -13,11 +15,11 @@ _MOST_DIGITS = 400
 
 def decimal_text(value: Expr, level: Expr = S.One) -> str:
     """Four digits, or as many more as it takes to see on which side of `level` the value lies."""
-    close, digits = value.evalf(_DIGITS + 10), _DIGITS
-    while digits < _MOST_DIGITS and value != level and abs(close / level - 1) * 10**digits < 10:
-        digits += 2
-        close = value.evalf(digits + 10)
-    return nstr(close.num, digits, strip_zeros=value.is_Rational, min_fixed=-6, max_fixed=_DIGITS)
+    for digits in range(_DIGITS, _MOST_DIGITS + 1, 2):
+        close = approximate(value, {}, dps_to_prec(digits + 10))
+        if value == level or abs(Float(close, digits + 10) / level - 1) * 10**digits >= 10:
+            break
+    return nstr(close, digits, strip_zeros=value.is_Rational, min_fixed=-6, max_fixed=_DIGITS)
 
 
 def decimal(value: Expr, level: Expr = S.One) -> object:

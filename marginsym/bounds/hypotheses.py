@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 from marginsym.bounds.formulas import least_admissible_sample, vote_dimension
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.given import exact_expression
-from marginsym.exact.signs.sign import compare
+from marginsym.exact.signs.sign import RELATIONS, compare
 
 
 class UnitRange(NamedTuple):
@@ -29,8 +29,6 @@ class UnitRange(NamedTuple):
 OPEN = UnitRange(has_zero=False, has_top=False)
 CLOSED = UnitRange(has_zero=True, has_top=True)
 ABOVE_ZERO = UnitRange(has_zero=False, has_top=True)
-
-_SIGNS = {"<": {-1}, "<=": {-1, 0}, ">=": {0, 1}, ">": {1}}
 
 
 def finite(given: object, name: str) -> Expr:
@@ -73,7 +71,7 @@ class Hypotheses:
     def allow(self, left: Expr, relation: str, right: Expr) -> bool:
         """Whether the relation can hold. If that depends on symbols, it joins the conditions."""
         if left.is_number and right.is_number:
-            return compare(left, right) in _SIGNS[relation]
+            return compare(left, right) in RELATIONS[relation]
         condition = Rel(left, right, relation)
         if condition is not S.true:
             self._undecided.append(condition)

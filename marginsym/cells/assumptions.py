@@ -11,11 +11,11 @@ from sympy.logic.boolalg import Boolean, BooleanFunction
 
 from marginsym.cells.cell import Cell, all_where
 from marginsym.cells.region import Region
-from marginsym.cells.signs import ANY, NONZERO, POSITIVE, RELATIONS, ZERO, Fact
+from marginsym.cells.signs import ANY, NONZERO, POSITIVE, ZERO, Fact
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.signs import scope
-from marginsym.exact.signs.sign import is_infinite
+from marginsym.exact.signs.sign import RELATIONS, is_infinite
 
 
 def root_cell(symbols: Iterable[Symbol], condition: Boolean | bool = True) -> list[Cell]:

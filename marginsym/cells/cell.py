@@ -9,14 +9,13 @@ from typing import Any, TypeVar
 
 from sympy import Basic, Expr, Mod, S, Symbol
 
-from marginsym.cells.functions import linear
 from marginsym.cells.proofs.relaxation import surely_inhabited
 from marginsym.cells.ranges import Range
 from marginsym.cells.region import Region
 from marginsym.cells.samples import is_connected, sample, sign_at
 from marginsym.cells.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact, Finding, Signs, only
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra.factoring import coefficients, factored
+from marginsym.exact.algebra.factoring import coefficients, factored, linear
 from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.signs import scope
 from marginsym.exact.signs.sign import compare, steady_sign

@@ -7,11 +7,10 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import sympy as sp
-from sympy import Expr, S, Symbol
+from sympy import Expr, S
 
 from marginsym.cells.ranges import Range
 from marginsym.cells.signs import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact
-from marginsym.exact.algebra.factoring import coefficients
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.calculus import CACHE_SIZE, symbols_of
 from marginsym.exact.domains import DOMAINS, ENTIRE, ONE_TO_ONE, OneToOne
@@ -95,12 +94,6 @@ def smoothness(expr: Expr, *, only_continuous: bool = False) -> list[Fact] | Non
         else:
             return None
     return facts
-
-
-def linear(expr: Expr, x: Symbol) -> list[Expr] | None:
-    """The constant term and the slope, if `expr` is of degree 1 in `x`."""
-    found = coefficients(expr, x)
-    return found if found is not None and len(found) == 2 else None
 
 
 def is_smooth(region: Region, expr: Expr) -> bool:

@@ -10,11 +10,11 @@ from random import Random
 from flint import arb, ctx
 from sympy import Expr, Mul, Rational, S, Symbol
 
-from marginsym.cells.functions import is_smooth, linear
+from marginsym.cells.functions import is_smooth
 from marginsym.cells.region import Region
 from marginsym.cells.signs import NONNEGATIVE, NONZERO, POSITIVE, Signs
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.factoring import factors, linear
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.intervals import hull

@@ -11,11 +11,11 @@ from sympy import Expr, Mod, Symbol
 from marginsym.cells.assumptions import root_cell
 from marginsym.cells.cell import Cell, Split, undecided
 from marginsym.cells.driver import MAX_CELLS, Outcome
-from marginsym.cells.functions import linear, smoothness
+from marginsym.cells.functions import smoothness
 from marginsym.cells.ranges import Range
 from marginsym.cells.signs import only
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.factoring import factored, linear
 from marginsym.exact.calculus import depends, substitute
 from marginsym.exact.signs import scope
 from marginsym.exact.signs.sign import compare, inside, sign, steady_sign

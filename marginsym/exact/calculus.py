@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 from sympy import Add, Basic, Dummy, Expr, Function, Max, Min, Mul, Piecewise, Pow, S, Symbol, exp, log
@@ -28,6 +29,10 @@ def symbols_of(expr: Basic) -> frozenset[Symbol]:
 
 def depends(expr: Basic, x: Symbol) -> bool:
     return x in symbols_of(expr)
+
+
+def involves(expr: Basic, variables: Iterable[Symbol]) -> bool:
+    return not symbols_of(expr).isdisjoint(variables)
 
 
 def has_parameters(f: Expr, x: Symbol, *points: Expr) -> bool:

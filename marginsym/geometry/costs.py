@@ -11,9 +11,6 @@ from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 
-# Every way to write a prediction, and the label 0 or 1 that it means.
-LABELS = {S.true: 1, S.One: 1, S.false: 0, S.Zero: 0, S.NegativeOne: 0}
-
 
 @dataclass(frozen=True)
 class Costs:

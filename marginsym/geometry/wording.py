@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from sympy import Expr, S, Symbol
+from mpmath import nstr
+from sympy import Expr, Symbol
 
+from marginsym.errors import brief
+from marginsym.exact.balls.implicit import approximate
+from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.geometry.costs import Costs
-from marginsym.steps import Block, Evaluated, Maths, joined, maths, step
+from marginsym.steps import Block, Maths, joined, maths, step
+from marginsym.steps.phrases import times
+
+_LONGEST_BITS = 200
 
 
 def random(feature: Symbol) -> Symbol:
@@ -44,47 +51,15 @@ def probability(t: Expr, ties: bool) -> Maths:
     return maths("P(M ≤ {t})" if ties else "P(0 < M ≤ {t})", t=t)
 
 
-def times(constant: Expr, term: object) -> object:
-    """A multiple, in which a factor 1 is not written."""
-    if constant is S.One:
-        return term
-    return maths("−{term}" if constant is S.NegativeOne else "{constant}{term}", constant=constant, term=term)
-
-
 def on_average(costs: Costs, missed: str, false_alarm: str) -> Maths:
     """Two templates, for what is paid if the label is 1 and if it is not, weighted by their chances and costs."""
     first = times(costs.false_negative, maths(f"η{missed}"))
     return joined(" + ", [first, times(costs.false_positive, maths(f"(1 − η){false_alarm}"))])
 
 
-def chain(*sides: object) -> Maths:
-    """An equation with each different side once, and a decimal after the last where that helps."""
-    distinct = [side for index, side in enumerate(sides) if side is not None and side not in sides[index + 1 :]]
-    return joined(" = ", [*distinct[:-1], Evaluated(distinct[-1])])
-
-
-def added(terms: Iterable[Expr]) -> Maths:
-    """A sum, left as it is."""
-    template, values = "", {}
-    for index, term in enumerate(terms):
-        negative = term.could_extract_minus_sign() and not term.is_Add
-        values[f"term{index}"] = -term if negative and index else term
-        shown = f"({{term{index}}})" if term.is_Add and index else f"{{term{index}}}"
-        template += (" − " if negative else " + ") * bool(index) + shown
-    return Maths(template or "0", values)
-
-
-def listed(phrases: list[str]) -> str:
-    """a, b and c."""
-    return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
-
-
-def between(x: object, low: Expr, high: Expr, signs: str = "<<") -> Maths:
-    """low < x < high, or with the two `signs` given, without an infinite end."""
-    if low == high:
-        template = "{x} = {low}"
-    elif is_infinite(high):
-        template = "{x} ∈ ℝ" if is_infinite(low) else "{x} > {low}" if signs[0] == "<" else "{x} ≥ {low}"
-    else:
-        template = ("" if is_infinite(low) else f"{{low}} {signs[0]} ") + f"{{x}} {signs[1]} {{high}}"
-    return maths(template, x=x, low=low, high=high)
+def shown(number: Expr) -> str:
+    """A number in a message, with a decimal where it is hard to read."""
+    if symbols_of(number) or is_infinite(number) or (number.is_Rational and number.q <= 1000):
+        return brief(number)
+    decimal = f"about {nstr(approximate(number, {}, 80), 20)}"
+    return decimal if number.is_Rational and number.q.bit_length() > _LONGEST_BITS else f"{brief(number)}, {decimal}"

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from sympy import Expr, Mul, Pow, S, Symbol
 
-from marginsym.exact.algebra.factoring import coefficients
+from marginsym.exact.algebra.factoring import linear
 from marginsym.exact.calculus import depends, substitute
 from marginsym.exact.given import exact_expression
 from marginsym.laws.data import Atom, Lattice, LineLaw, Part, Spread, sorted_out
@@ -74,7 +74,7 @@ def _lattice_at(x: Symbol, lattice: Lattice, values: Mapping[Symbol, Expr]) -> l
     # A factor such as p^(k − 1) at p = 0 leaves only the end at which its exponent is 0.
     for factor in Mul.make_args(lattice.mass):
         if isinstance(factor, Pow) and factor.base.xreplace(values) is S.Zero and depends(factor.exp, x):
-            line = coefficients(factor.exp.xreplace(values), x)
-            if line is not None and len(line) == 2 and (point := -line[0] / line[1]) in (low, high):
+            line = linear(factor.exp.xreplace(values), x)
+            if line is not None and (point := -line[0] / line[1]) in (low, high):
                 return [Atom(point, mass(point))]
     return run(x, low, high, mass)

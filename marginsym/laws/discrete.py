@@ -27,8 +27,8 @@ from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import compare, floor_of
 from marginsym.laws.data import Atom, Lattice, Part
-from marginsym.laws.family import Family, is_few, rising
 from marginsym.laws.needs import at_most, below, modest, nonnegative, positive, probability, shapes, whole
+from marginsym.laws.recipe import Recipe, is_few, rising
 from marginsym.limits import MAX_PIECES
 
 ZERO, ONE, HALF = S.Zero, S.One, S.Half
@@ -140,30 +140,30 @@ def _counting(mass: Callable[..., Expr]) -> Callable[..., list[Part]]:
     return lambda x, *arguments: [Lattice(ONE, oo, mass(x, *arguments))]
 
 
-DISCRETE: dict[str, Family] = {
-    "Bernoulli": Family(lambda p, *_: probability(p), lambda x, p, yes, no: [Atom(no, 1 - p), Atom(yes, p)]),
-    "BetaBinomial": Family(lambda n, a, b: [*whole(n), *nonnegative(n), *modest(n), *shapes(a, b)], _beta_binomial),
-    "Binomial": Family(lambda n, p, *_: [*whole(n), *nonnegative(n), *probability(p)], _binomial),
-    "Die": Family(lambda n: whole(n) + positive(n), lambda x, n: run(x, ONE, n, lambda _: 1 / n)),
-    "DiscreteUniform": Family(lambda *_: [], _equally_likely),
-    "Hypergeometric": Family(
+DISCRETE: dict[str, Recipe] = {
+    "Bernoulli": Recipe(lambda p, *_: probability(p), lambda x, p, yes, no: [Atom(no, 1 - p), Atom(yes, p)]),
+    "BetaBinomial": Recipe(lambda n, a, b: [*whole(n), *nonnegative(n), *modest(n), *shapes(a, b)], _beta_binomial),
+    "Binomial": Recipe(lambda n, p, *_: [*whole(n), *nonnegative(n), *probability(p)], _binomial),
+    "Die": Recipe(lambda n: whole(n) + positive(n), lambda x, n: run(x, ONE, n, lambda _: 1 / n)),
+    "DiscreteUniform": Recipe(lambda *_: [], _equally_likely),
+    "Hypergeometric": Recipe(
         lambda size, m, n: [*whole(size, m, n), *nonnegative(m, n), *modest(n), at_most(m, size), at_most(n, size)],
         _hypergeometric,
     ),
-    "IdealSoliton": Family(lambda k: whole(k) + positive(k), _ideal_soliton),
-    "Rademacher": Family(list, lambda x: [Atom(-ONE, HALF), Atom(ONE, HALF)]),
-    "RobustSoliton": Family(lambda k, d, c: [*whole(k), *positive(k, d, c), at_most(d, ONE)], _robust_soliton),
-    "FlorySchulz": Family(
+    "IdealSoliton": Recipe(lambda k: whole(k) + positive(k), _ideal_soliton),
+    "Rademacher": Recipe(list, lambda x: [Atom(-ONE, HALF), Atom(ONE, HALF)]),
+    "RobustSoliton": Recipe(lambda k, d, c: [*whole(k), *positive(k, d, c), at_most(d, ONE)], _robust_soliton),
+    "FlorySchulz": Recipe(
         lambda a: [*positive(a), below(a, ONE)], _counting(lambda k, a: a**2 * k * (1 - a) ** (k - 1))
     ),
-    "Geometric": Family(lambda p: [*positive(p), at_most(p, ONE)], _geometric),
-    "Hermite": Family(nonnegative, _hermite),
-    "Logarithmic": Family(
+    "Geometric": Recipe(lambda p: [*positive(p), at_most(p, ONE)], _geometric),
+    "Hermite": Recipe(nonnegative, _hermite),
+    "Logarithmic": Recipe(
         lambda p: [*positive(p), below(p, ONE)], _counting(lambda k, p: p**k / (k * log(1 / (1 - p))))
     ),
-    "NegativeBinomial": Family(lambda r, p: [*shapes(r), *positive(p), below(p, ONE)], _negative_binomial),
-    "Poisson": Family(positive, _poisson),
-    "Skellam": Family(nonnegative, _skellam),
-    "YuleSimon": Family(shapes, _counting(lambda k, rho: rho * rising(ONE, rho) / rising(k, rho + 1))),
-    "Zeta": Family(lambda s: [below(ONE, s), *modest(s)], _counting(lambda k, s: k**-s / zeta(s))),
+    "NegativeBinomial": Recipe(lambda r, p: [*shapes(r), *positive(p), below(p, ONE)], _negative_binomial),
+    "Poisson": Recipe(positive, _poisson),
+    "Skellam": Recipe(nonnegative, _skellam),
+    "YuleSimon": Recipe(shapes, _counting(lambda k, rho: rho * rising(ONE, rho) / rising(k, rho + 1))),
+    "Zeta": Recipe(lambda s: [below(ONE, s), *modest(s)], _counting(lambda k, s: k**-s / zeta(s))),
 }

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from sympy import Expr, FiniteSet, Interval, Piecewise, S, oo
+from sympy import FiniteSet, Interval, Piecewise, S, oo
 
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.laws.data import Lattice, LineLaw, Spread
-from marginsym.steps import Maths, Step, joined, maths
+from marginsym.steps import NORMAL, Step, joined, maths
+from marginsym.steps.phrases import between, listed
 
 _MOST_LISTED = 6
-# Among the values of a step that introduces a normal law. The printer then writes probabilities with Φ.
-NORMAL = {"is_normal": True}
 
 # Each clause is followed by the values that fill its gaps, from the law's arguments.
 _CLAUSES: dict[str, Callable[..., tuple[object, ...]]] = {
@@ -88,11 +87,11 @@ class _Sentence:
         if law.spreads:
             if len({spread.density for spread in law.spreads}) == 1 and not law.spreads[0].density.has(law.feature):
                 return self.filled("is uniform on {}", joined(" ∪ ", (Interval(s.low, s.high) for s in law.spreads)))
-            return f"{title}density " + _listed([self._spread(spread) for spread in law.spreads])
+            return f"{title}density " + listed([self._spread(spread) for spread in law.spreads])
         if law.lattices:
             singles = [self.filled("{} at {}", atom.mass, atom.point) for atom in law.atoms]
             noun = "masses " if singles or len(law.lattices) > 1 else "mass function "
-            return title + noun + _listed(singles + [self._lattice(law, part) for part in law.lattices])
+            return title + noun + listed(singles + [self._lattice(law, part) for part in law.lattices])
         first, second, last = (law.atoms[index].point for index in (0, 1, -1))
         points = maths("{first}, {second}, …, {last}", first=first, second=second, last=last)
         alike = ", each with the same probability" if len({atom.mass for atom in law.atoms}) == 1 else ""
@@ -104,7 +103,7 @@ class _Sentence:
             return self.filled("equals {}", points[0])
         if len(set(masses)) == 1:
             return self.filled("is uniform on {}", FiniteSet(*points))
-        columns = [_listed([self.filled("{}", value) for value in values]) for values in (points, masses)]
+        columns = [listed([self.filled("{}", value) for value in values]) for values in (points, masses)]
         return f"takes the values {columns[0]} with the probabilities {columns[1]}"
 
     def _spread(self, spread: Spread) -> str:
@@ -118,13 +117,4 @@ class _Sentence:
     def _lattice(self, law: LineLaw, lattice: Lattice) -> str:
         if is_infinite(lattice.low) and is_infinite(lattice.high):
             return self.filled("{} at the integers {}", lattice.mass, law.feature)
-        return self.filled("{} at the integers {}", lattice.mass, _range(law.feature, lattice.low, lattice.high))
-
-
-def _range(x: Expr, low: Expr, high: Expr) -> Maths:
-    template = "{x} ≥ {low}" if is_infinite(high) else "{x} ≤ {high}" if is_infinite(low) else "{low} ≤ {x} ≤ {high}"
-    return maths(template, x=x, low=low, high=high)
-
-
-def _listed(phrases: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
+        return self.filled("{} at the integers {}", lattice.mass, between(law.feature, lattice.low, lattice.high, "≤≤"))

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sympy import Add, Basic, Dummy, Expr, S, Set, Symbol
-from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.factoring import factored
@@ -21,7 +20,7 @@ from marginsym.exact.signs.sign import compare, floor_of, inside, is_infinite, k
 from marginsym.exact.solving.periods import period_of, repeats, settled
 from marginsym.exact.solving.pieces import Undefined, is_entire, pieces, value_at
 from marginsym.geometry.base import ETA, Loss, at_constant
-from marginsym.geometry.costs import LABELS
+from marginsym.geometry.rules import checked_rule, label_of
 from marginsym.limits import MAX_PIECES
 from marginsym.line.damped import until_calm
 from marginsym.line.layout import Layout
@@ -45,13 +44,7 @@ class LossTerm:
 
 def as_formula(rule: object, x: Symbol) -> Basic:
     """A rule as a condition, or as an expression whose values are labels."""
-    if isinstance(rule, Set):
-        return rule.as_relational(x)
-    if not isinstance(rule, (Boolean, Expr)):
-        raise InvalidInput(
-            f"a rule is a condition such as {x} >= 0, a set, or a formula for the label, not {brief(rule)}"
-        )
-    return rule
+    return rule.as_relational(x) if isinstance(rule, Set) else checked_rule(rule, x)
 
 
 def labelled(segments: list[Segment], rule: Basic) -> Iterator[tuple[Segment, int]]:
@@ -64,20 +57,14 @@ def labelled(segments: list[Segment], rule: Basic) -> Iterator[tuple[Segment, in
                 )
                 for piece, value in part.cut(chart):
                     value = value_at(own, part.x, piece.low) if value is None else value
-                    yield piece, label_of(value, part.x, piece.low, piece.high)
+                    yield piece, label_between(value, part.x, piece.low, piece.high)
     except Undefined as gap:
         raise InvalidInput(f"the rule must be defined on the support, but at {gap.witness()} {gap}") from None
 
 
-def label_of(value: Basic, x: Symbol, low: Expr, high: Expr) -> int:
+def label_between(value: Basic, x: Symbol, low: Expr, high: Expr) -> int:
     """The label, 0 or 1, that a rule means by its value between two ends."""
-    if value in LABELS:
-        return LABELS[value]
-    for number, label in () if depends(value, x) else ((S.One, 1), (S.Zero, 0), (S.NegativeOne, 0)):
-        if compare(value, number) == 0:
-            return label
-    place = low if low == high else inside(low, high)
-    raise InvalidInput(f"a rule takes the values 0 and 1, or -1 and 1, but near {x} = {place} it is {brief(value)}")
+    return label_of(value, lambda: f"near {x} = {low if low == high else inside(low, high)}", not depends(value, x))
 
 
 def _unrolled(segment: Segment, rule: Basic) -> Iterator[tuple[Segment, Basic]]:

@@ -9,7 +9,7 @@ from sympy.stats import Uniform
 from sympy.stats.rv import RandomSymbol
 
 from marginsym import laws
-from marginsym.exact.forms.reshape import WAVES
+from marginsym.exact.algebra.kinds import WAVES
 from marginsym.exact.solving.roots import EndlessZeros
 from marginsym.geometry.costs import Costs, check_prior
 from marginsym.geometry.problem import ByClasses, ByEta

@@ -13,7 +13,7 @@ from math import lcm
 from sympy import Add, Dummy, Expr, Mod, S, Set, Symbol, ceiling, floor
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra.factoring import coefficients
+from marginsym.exact.algebra.factoring import linear
 from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
@@ -23,7 +23,7 @@ from marginsym.exact.solving.pieces import value_at
 from marginsym.geometry.base import Loss
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs
-from marginsym.geometry.wording import added, chain, costs_and_threshold, random
+from marginsym.geometry.wording import costs_and_threshold, random
 from marginsym.laws.data import Atom, LineLaw, Part, sorted_out
 from marginsym.laws.discrete import run
 from marginsym.line.geometry import LineGeometry
@@ -34,6 +34,7 @@ from marginsym.line.narration import setting
 from marginsym.line.narration.phrases import by_cases
 from marginsym.line.segment import LENGTH, POINT, Counting, Segment
 from marginsym.steps import Block, Maths, Worked, step
+from marginsym.steps.phrases import added, chain
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,8 @@ class Rounding:
 def rounding_in(eta: Expr, x: Symbol, parameters: frozenset[Symbol]) -> Rounding | None:
     """None unless the feature stands within one integer part only."""
     found = [node for node in eta.atoms(floor, ceiling) if depends(node, x)]
-    line = coefficients(found[0].args[0], x) if len(found) == 1 else None
-    if line is None or len(line) != 2 or any(map(symbols_of, line)) or sign(line[1]) < 0:
+    line = linear(found[0].args[0], x) if len(found) == 1 else None
+    if line is None or any(map(symbols_of, line)) or sign(line[1]) < 0:
         return None
     taken = {symbol.name for symbol in (x, *parameters)}
     node, index = found[0], Dummy(next((name for name in "knjm" if name not in taken), "i"))

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from mpmath import nstr
 from sympy import Add, Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.balls.enclose import enclose
-from marginsym.exact.balls.implicit import approximate
 from marginsym.exact.balls.intervals import bounds, hull, span_sum
-from marginsym.exact.calculus import has_parameters, substitute, symbols_of
+from marginsym.exact.calculus import has_parameters, substitute
 from marginsym.exact.integrals import integrate, summation
-from marginsym.exact.series import leading, limit
+from marginsym.exact.integrals.convergence import converges
 from marginsym.exact.signs.sign import compare, inside, is_infinite, sign
 from marginsym.exact.solving.monotone import sign_chart
 from marginsym.exact.solving.pieces import Undefined, value_at
 from marginsym.exact.solving.witness import negative_parts
+from marginsym.geometry.wording import shown
 from marginsym.laws.data import Lattice, LineLaw
 from marginsym.line.damped import excess_bounds
 from marginsym.line.periodic import residue_classes
@@ -30,9 +30,7 @@ from marginsym.line.support import density_pieces
 def prove_law(law: LineLaw) -> None:
     """That the parameters are as the law needs them, and that each written part is nonnegative with mass 1."""
     x = law.feature
-    for condition in law.conditions:
-        if not value_at(condition, x, S.Zero):
-            raise InvalidInput(f"the law of {x} needs {condition}")
+    require(law.conditions, [x])
     for written in law.unproved:
         parts = [piece for spread in written.spreads for piece in density_pieces(law, spread)]
         for lattice in written.lattices:
@@ -46,7 +44,14 @@ def prove_law(law: LineLaw) -> None:
         )
         if compare(total, S.One):
             what = "density must integrate" if written.spreads else "probabilities must sum"
-            raise InvalidInput(f"the {what} to 1, but the total is {_shown(total)}")
+            raise InvalidInput(f"the {what} to 1, but the total is {shown(total)}")
+
+
+def require(conditions: Iterable[Boolean], features: Sequence[Symbol]) -> None:
+    """What the law of some features needs of its parameters."""
+    for condition in conditions:
+        if not value_at(condition, features[0], S.Zero):
+            raise InvalidInput(f"the law of {', '.join(map(str, features))} needs {condition}")
 
 
 def _refuse_negative_masses(lattice: Lattice, x: Symbol) -> None:
@@ -57,17 +62,11 @@ def _refuse_negative_masses(lattice: Lattice, x: Symbol) -> None:
 
 
 def _refuse_divergence(density: Expr, x: Symbol, low: Expr, high: Expr) -> None:
-    """Prove that the integral converges at both ends, which `integrate` takes for granted."""
-    for end, side in ((low, 1), (high, -1)) if density is not S.Zero else ():
-        if not is_infinite(end) and not is_infinite(limit(density, x, end, side)):
-            continue
-        try:
-            term = leading(density, x, end, side)
-        except Unsupported:  # it oscillates; an enclosure of the integral will tell
-            continue
-        room = compare(term.order, S.One if is_infinite(end) else S.NegativeOne)
-        if room < 0 or (room == 0 and term.drift >= 0):
-            raise InvalidInput(f"the density must integrate to 1, but its integral diverges at {x} = {end}")
+    for end, side in ((low, 1), (high, -1)):
+        # If the density oscillates, an enclosure of the integral will tell.
+        with suppress(Unsupported):
+            if converges(density, x, end, side) is False:
+                raise InvalidInput(f"the density must integrate to 1, but its integral diverges at {x} = {end}")
 
 
 def prove_range(eta: Expr, stretches: list[Segment], threshold: Expr) -> None:
@@ -135,11 +134,4 @@ def _check_at(eta: Expr, x: Symbol, points: Iterable[Expr]) -> None:
 
 
 def _out_of_range(value: Expr, point: Expr) -> InvalidInput:
-    return InvalidInput(f"eta must lie in [0, 1], but eta({brief(point)}) = {_shown(value)}")
-
-
-def _shown(value: Expr) -> str:
-    text = brief(value, 60)
-    if symbols_of(value) or is_infinite(value) or (value.is_Rational and len(text) < 20):
-        return text
-    return f"{text}, about {nstr(approximate(value, {}, 30), 6)}"
+    return InvalidInput(f"eta must lie in [0, 1], but eta({brief(point)}) = {shown(value)}")

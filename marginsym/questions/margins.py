@@ -14,9 +14,10 @@ from marginsym.exact.series import Term
 from marginsym.exact.signs.sign import sign
 from marginsym.geometry.base import Geometry, Region
 from marginsym.geometry.contact import Contact
-from marginsym.geometry.wording import chain, probability
+from marginsym.geometry.wording import probability
 from marginsym.questions.question import question
 from marginsym.steps import Block, Maths, Role, Step, Worked, maths, plays, step
+from marginsym.steps.phrases import chain
 
 
 class NoLeadingTerm(Unsupported):

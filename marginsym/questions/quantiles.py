@@ -19,12 +19,12 @@ from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.exact.solving.monotone import Branch, inverses
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.margin_law import LEVEL, has_a_value
-from marginsym.geometry.wording import chain
 from marginsym.questions.bands import Band, bands
 from marginsym.questions.margins import margin_cdf
 from marginsym.questions.paths import Path, is_closed, path_of, paths
 from marginsym.questions.question import question
 from marginsym.steps import Block, Worked, maths, step
+from marginsym.steps.phrases import chain
 
 _P = Dummy("p", positive=True)
 _LONGEST_INVERTED = 40

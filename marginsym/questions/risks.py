@@ -8,9 +8,9 @@ from sympy import Expr, S
 
 from marginsym.geometry.base import ETA, Geometry, Region
 from marginsym.geometry.costs import Costs
-from marginsym.geometry.wording import times
 from marginsym.questions.question import question
 from marginsym.steps import Block, Worked, maths, step
+from marginsym.steps.phrases import times
 
 
 @question("the Bayes region", "{{g^* = ⊕}} = {result}")

@@ -20,12 +20,13 @@ from marginsym.exact.solving.pieces import pieces
 from marginsym.geometry.base import ETA, Geometry
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import LEVEL, has_a_value
-from marginsym.geometry.wording import chain, on_average
+from marginsym.geometry.wording import on_average
 from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.questions.losses import AGAINST, FOR, SCORE, ConvexLoss, Optimum, convex_loss, read_loss
 from marginsym.questions.pointwise import is_no_probability
 from marginsym.questions.question import question
 from marginsym.steps import Block, Worked, explainable, maths, step
+from marginsym.steps.phrases import chain
 
 _T, _Z = Symbol("t"), Symbol("z")
 

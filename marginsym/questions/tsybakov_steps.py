@@ -12,11 +12,11 @@ from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, compare, is_infinite
 from marginsym.geometry.costs import Costs
-from marginsym.geometry.wording import chain, listed
 from marginsym.questions.bands import Band
 from marginsym.questions.paths import path_of
 from marginsym.questions.supremum import Peak, Supremum, written_ratio
 from marginsym.steps import Approximately, Block, Evaluated, Maths, Step, Table, maths, step
+from marginsym.steps.phrases import chain, listed
 
 _MOST_NAMED = 4
 _LONGEST_NUMBER = 60

@@ -9,7 +9,7 @@ from sympy import Add, Basic, Dummy, Expr, Integral, S, Sum, Symbol
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.calculus import substitute, symbols_of
 from marginsym.exact.integrals import integral_between, integrate, summation
-from marginsym.exact.series import leading, limit
+from marginsym.exact.integrals.convergence import converges
 from marginsym.exact.signs.sign import compare, is_infinite
 from marginsym.exact.solving.pieces import Undefined, is_entire, pieces, value_at
 from marginsym.reading.arithmetic import MAX_TERMS
@@ -67,8 +67,5 @@ def _sum(f: Expr, j: Symbol, low: Expr, high: Expr) -> Expr:
 
 
 def _prove_convergence(f: Expr, x: Symbol, end: Expr, side: int) -> None:
-    """By comparison with a power."""
-    if f == 0 or (not is_infinite(end) and (is_entire(f) or not is_infinite(limit(f, x, end, side)))):
-        return
-    if compare(leading(f, x, end, side).order, S.One if is_infinite(end) else S.NegativeOne) <= 0:
+    if (is_infinite(end) or not is_entire(f)) and not converges(f, x, end, side):
         raise Unsupported(f"it is not seen to converge at {x.name} = {end}")

@@ -1,7 +1,6 @@
 """Printing. Steps become one layout tree, in which all is decided, and each format only spells that tree.
 
     derivation   `explain`, `latex` and `plain_text`, which run the stages below
-    repeats      steps → steps that say each thing once
     document/    steps → paragraphs, displays and tables
     formulas/    markup and SymPy values → rows of boxes
     writers/     the tree → LaTeX, Markdown or plain text

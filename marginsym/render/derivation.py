@@ -14,7 +14,6 @@ from marginsym.questions.example import with_its_steps
 from marginsym.render.document.compose import laid_out
 from marginsym.render.document.glossary import with_definitions
 from marginsym.render.notation import Notation, chosen
-from marginsym.render.repeats import without_repeats
 from marginsym.render.tree import widths
 from marginsym.render.tree.parts import Part
 from marginsym.render.writers import text_maths
@@ -23,6 +22,7 @@ from marginsym.render.writers.markdown import as_markdown
 from marginsym.render.writers.tex_maths import LATEX
 from marginsym.render.writers.text import as_text
 from marginsym.steps import Block, Heading, step
+from marginsym.steps.repeats import without_repeats
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -10,7 +10,8 @@ from sympy import Basic, Expr, Or, S, Set, Symbol, denom
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact.calculus import depends
+from marginsym.exact.algebra.kinds import is_polynomial
+from marginsym.exact.calculus import depends, involves
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import expansion
 from marginsym.exact.signs.identity import evident_sign
@@ -19,10 +20,10 @@ from marginsym.geometry.base import ETA, Geometry, Loss, SmallMargins
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import LEVEL, MarginLaw
-from marginsym.geometry.wording import chain, costs_and_threshold
+from marginsym.geometry.wording import costs_and_threshold
 from marginsym.line.geometry import LineGeometry
 from marginsym.space import boundary, sets, validity
-from marginsym.space.algebra.formulas import involves, is_meromorphic, is_polynomial, linear_form
+from marginsym.space.algebra.formulas import is_meromorphic, linear_form
 from marginsym.space.attempts import Result, first_answer, open_integrals
 from marginsym.space.classes import likelihoods
 from marginsym.space.data import Field
@@ -35,6 +36,7 @@ from marginsym.space.reduction.line import Reduction, outline, reduction
 from marginsym.space.reduction.pushforward import has_arcs, has_bessel_functions
 from marginsym.space.setting import describe_model
 from marginsym.steps import Block, Maths, Worked, maths, step
+from marginsym.steps.phrases import chain
 
 # Up to this many features, iterated integrals are quick enough to be a second way.
 _FEW = 3

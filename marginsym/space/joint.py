@@ -10,14 +10,14 @@ from sympy import Abs, And, Expr, Max, Mul, S, Symbol, exp, pi, sqrt
 from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
-from marginsym.errors import InvalidInput, Unsupported
+from marginsym.errors import Unsupported
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.forms import build
 from marginsym.exact.signs.sign import sign
-from marginsym.exact.solving.pieces import value_at
 from marginsym.laws import Density, Gaussian, Mixture, UniformOn
 from marginsym.laws.data import LineLaw
 from marginsym.laws.named import named_law
+from marginsym.line.validity import require
 from marginsym.space.algebra.exponentials import one_exponential
 from marginsym.space.algebra.matrices import dot, inverted
 from marginsym.space.algebra.quadrics import Quadric, quadric
@@ -75,7 +75,7 @@ def _alternatives(law: object, values: Mapping[Symbol, Expr]) -> Iterator[Source
     if len(features) == 1:
         yield Source(S.One, (laws.substituted(laws.line_law(law), values),))
     elif isinstance(law, Mixture):
-        _require(law.conditions, values, features)
+        require((need.xreplace(values) for need in law.conditions), features)
         for weight, part in law.components:
             if sign(share := weight.xreplace(values)):
                 yield from sources([part], values, Source(share, ()))
@@ -84,7 +84,7 @@ def _alternatives(law: object, values: Mapping[Symbol, Expr]) -> Iterator[Source
         yield Source(S.One, (Written(features, _without_kinks(law.region.xreplace(values)), density),))
     else:
         normal = laws.gaussian(law)
-        _require(normal.conditions, values, features)
+        require((need.xreplace(values) for need in normal.conditions), features)
         mean, *rows = (tuple(entry.xreplace(values) for entry in row) for row in (normal.mean, *normal.covariance))
         yield Source(S.One, (Gaussian(features, mean, tuple(rows)),))
 
@@ -97,12 +97,6 @@ def _without_kinks(region: Boolean) -> Boolean:
         return region
     parts = region.lts.args if isinstance(region.lts, Max) else (region.lts.args[0], -region.lts.args[0])
     return And(*(_without_kinks(build.relation(part, "<=", region.gts)) for part in parts))
-
-
-def _require(conditions: Iterable[Boolean], values: Mapping[Symbol, Expr], features: Sequence[Symbol]) -> None:
-    for condition in conditions:
-        if not value_at(condition.xreplace(values), features[0], S.Zero):
-            raise InvalidInput(f"the law of {', '.join(map(str, features))} needs {condition}")
 
 
 def marginal(blocks: Iterable[BlockLaw], used: Collection[Symbol]) -> tuple[BlockLaw, ...]:

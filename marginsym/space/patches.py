@@ -9,15 +9,14 @@ from sympy import Abs, Add, And, Basic, Expr, Heaviside, Max, Min, Piecewise, S,
 from sympy import Mod as Remainder
 from sympy import sign as signum
 
-from marginsym.cells.signs import RELATIONS
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.calculus import involves, symbols_of
 from marginsym.exact.forms import build
-from marginsym.exact.signs.sign import sign
+from marginsym.exact.signs.sign import RELATIONS, sign
 from marginsym.geometry.costs import Costs
-from marginsym.space.algebra.formulas import involves, variables_of
+from marginsym.space.algebra.formulas import variables_of
 from marginsym.space.data import Field, Patch
 from marginsym.space.joint import Source, domains
 from marginsym.space.regions.domains import (

@@ -29,13 +29,14 @@ from sympy.logic.boolalg import Boolean
 from marginsym.cells.signs import NONNEGATIVE, ZERO
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.factoring import factored, factors
-from marginsym.exact.calculus import size, symbols_of
+from marginsym.exact.calculus import involves, size, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.signs.sign import sign
 from marginsym.exact.solving.pieces import is_entire
+from marginsym.geometry.rules import checked_rule
 from marginsym.laws.data import LineLaw
 from marginsym.line.support import density_pieces
-from marginsym.space.algebra.formulas import comparison, involves
+from marginsym.space.algebra.formulas import comparison
 from marginsym.space.joint import BlockLaw, Written, domains, features_of
 from marginsym.space.patches import analytic
 from marginsym.space.posed import Posed
@@ -157,13 +158,7 @@ def lifted(found: Set, inner: Expr, ends: tuple[Expr, Expr] | None = None) -> Bo
 
 def as_formula(rule: object, features: Sequence[Symbol]) -> Basic:
     """A rule or a set of points as a condition, or as an expression whose values are labels."""
-    if isinstance(rule, Set):
-        return _membership(rule, features)
-    if not isinstance(rule, Boolean | Expr):
-        raise InvalidInput(
-            f"a rule is a condition such as {features[0]} >= 0, a set, or a formula for the label, not {brief(rule)}"
-        )
-    return rule
+    return _membership(rule, features) if isinstance(rule, Set) else checked_rule(rule, features[0])
 
 
 def _membership(points: Set, features: Sequence[Symbol]) -> Boolean:

@@ -10,10 +10,9 @@ from sympy import Matrix, S, Symbol, Tuple
 from marginsym import laws
 from marginsym.exact.forms.tidy import tidy
 from marginsym.laws.data import LineLaw
-from marginsym.laws.words import NORMAL
 from marginsym.space.joint import BlockLaw, Written, features_of
 from marginsym.space.posed import Posed
-from marginsym.steps import Block, Step, maths, step
+from marginsym.steps import NORMAL, Block, Step, maths, step
 
 _MOST_ENTRIES = 6
 

@@ -18,10 +18,10 @@ from marginsym.geometry.base import Geometry, Loss, SmallMargins
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import Case, MarginLaw
-from marginsym.geometry.wording import chain
 from marginsym.space import sets
 from marginsym.space.algebra.formulas import Point
 from marginsym.steps import Block, Maths, Role, Worked, joined, maths, step
+from marginsym.steps.phrases import chain
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from sympy import Expr, S, Symbol
 
 from marginsym.cells.functions import smoothness
 from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.algebra.kinds import has_no_value, is_polynomial
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, size, symbols_of
 from marginsym.exact.forms import build
@@ -19,7 +20,7 @@ from marginsym.exact.solving.monotone import sign_chart
 from marginsym.exact.solving.pieces import Piece, Undefined, pieces, value_at
 from marginsym.laws.data import LineLaw
 from marginsym.line.validity import prove_law
-from marginsym.space.algebra.formulas import Point, at, gradient, is_meromorphic, is_polynomial, polynomial_terms
+from marginsym.space.algebra.formulas import Point, at, gradient, is_meromorphic, polynomial_terms
 from marginsym.space.joint import BlockLaw, Source, Written, domains, ellipsoid
 from marginsym.space.patches import analytic
 from marginsym.space.posed import Posed
@@ -138,7 +139,7 @@ def _told(expr: Expr, point: Point) -> str:
         value = value_at(expr.xreplace({y: point[y] for y in outer}), x, point[x])
     except (Undefined, Unsupported, TypeError):  # SymPy cannot compare what is not real
         value = S.NaN
-    unreal = value.has(S.NaN, S.ImaginaryUnit, S.ComplexInfinity)
+    unreal = has_no_value(value)
     return f"at {place} it has no real value" if unreal else f"at {place} it is {brief(value)}"
 
 

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from sympy import Basic, Expr, FiniteSet, Set, Symbol, Tuple
-from sympy.logic.boolalg import Boolean
 
-from marginsym.errors import InvalidInput, brief
+from marginsym.errors import InvalidInput
+from marginsym.exact.forms import build
 from marginsym.exact.solving.pieces import Undefined
+from marginsym.geometry.rules import checked_rule
 from marginsym.steps import Block
 from marginsym.table.evaluate import compiled, packed, unpacked
-from marginsym.table.rows import Row, label_of
+from marginsym.table.rows import Row, label_in_row
 
 
 class Combinations:
@@ -25,12 +26,7 @@ class Combinations:
         self.name: object = list(features)
 
     def as_set(self, values: Sequence[Any]) -> Set:
-        if not values or not all(number.is_Rational for point in values for number in point.args):
-            return FiniteSet(*values, evaluate=False)
-        # This is SymPy's own order, which it would take seconds to find.
-        found = Basic.__new__(FiniteSet, *values)
-        found._args_set = set(values)
-        return found
+        return build.points(values)
 
     def predictions(self, rule: object) -> list[int]:
         points: list[Any] = [row.value for row in self.rows]
@@ -43,9 +39,8 @@ class Combinations:
                 return [int(point in chosen) for point in points]
         if isinstance(rule, Set):
             rule = rule.contains(Tuple(*self.features))
-        if not isinstance(rule, (Boolean, Expr)):
-            raise InvalidInput(f"a rule is a condition, a set of points or a formula for the label, not {brief(rule)}")
-        return list(map(label_of, values_at(rule, "the rule", self.features, points), points))
+        rule = checked_rule(rule, self.features[0])
+        return list(map(label_in_row, values_at(rule, "the rule", self.features, points), points))
 
 
 def values_at(formula: Basic, name: str, features: Sequence[Symbol], points: Sequence[Tuple]) -> list[Expr]:

@@ -10,6 +10,7 @@ from flint import fmpq
 from sympy import Add, And, Basic, Dummy, Expr, Mul, Not, Or, Piecewise, Pow, S, Symbol, exp
 
 from marginsym.errors import brief
+from marginsym.exact.algebra.kinds import has_no_value
 from marginsym.exact.algebra.polynomials import from_fmpq, to_fmpq
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import sign
@@ -135,6 +136,6 @@ def _remembered(work: Callable[[Sequence[Expr]], Basic]) -> Formula:
 
 
 def _checked(constant: Basic, node: Basic) -> Basic:
-    if constant.has(S.ComplexInfinity, S.ImaginaryUnit, S.NaN):
+    if has_no_value(constant):
         raise Undefined(f"{brief(node)} has no real value", S.Zero, S.Zero)
     return value_at(constant, _UNUSED, S.Zero)

@@ -15,10 +15,11 @@ from marginsym.exact.given import exact_expression
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.problem import Problem
+from marginsym.geometry.wording import shown
 from marginsym.steps import Block, Table, step
 from marginsym.table.evaluate import packed, total
 from marginsym.table.geometry import TableGeometry
-from marginsym.table.rows import Row, check_eta, label_of, shown
+from marginsym.table.rows import Row, check_eta, label_in_row
 
 _SHAPE = "{value: (probability, eta)}"
 
@@ -93,7 +94,7 @@ class Labelled:
             self._check_known(rule)
             if missing := [row.value for row in self.rows if row.value not in rule]:
                 raise InvalidInput(f"the rule gives no label for {brief_list(missing)}")
-            return [label_of(rule[row.value], row.value) for row in self.rows]
+            return [label_in_row(rule[row.value], row.value) for row in self.rows]
         assert isinstance(rule, Collection)
         self._check_known(rule)
         chosen = set(rule)

@@ -12,8 +12,9 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.geometry.base import Region
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import MarginLaw
-from marginsym.geometry.wording import added, chain, margin_formula
+from marginsym.geometry.wording import margin_formula
 from marginsym.steps import Block, Evaluated, Maths, Table, joined, maths, step
+from marginsym.steps.phrases import added, chain
 from marginsym.table.rows import Points
 
 _MOST_TERMS = 12

@@ -5,19 +5,15 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from mpmath import nstr
 from sympy import Expr, S
 
 from marginsym.errors import InvalidInput, brief
-from marginsym.exact.balls.implicit import approximate
-from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact
-from marginsym.exact.signs.sign import compare, is_infinite, sign
+from marginsym.exact.signs.sign import compare, sign
 from marginsym.geometry.base import Region
-from marginsym.geometry.costs import LABELS
+from marginsym.geometry.rules import label_of, no_label
+from marginsym.geometry.wording import shown
 from marginsym.steps import Block
-
-_LONGEST_BITS = 200
 
 
 class Row(NamedTuple):
@@ -48,20 +44,10 @@ def check_eta(row: Row) -> None:
         raise InvalidInput(f"eta must lie in [0, 1], but at {brief(repr(row.value))} it is {shown(row.eta)}")
 
 
-def label_of(prediction: object, value: Hashable) -> int:
+def label_in_row(prediction: object, value: Hashable) -> int:
+    """The label that a prediction means, which may be a Python object too."""
     if type(prediction) is int and -1 <= prediction <= 1:
         return max(prediction, 0)
-    found = None if isinstance(prediction, str) else LABELS.get(exact(prediction, "a label in the rule"))
-    if found is None:
-        raise InvalidInput(
-            f"a rule takes the values 0 and 1, or -1 and 1, but at {brief(repr(value))} it is {brief(repr(prediction))}"
-        )
-    return found
-
-
-def shown(number: Expr) -> str:
-    """A number in a message, with a decimal where it is hard to read."""
-    if symbols_of(number) or is_infinite(number) or (number.is_Rational and number.q <= 1000):
-        return brief(number)
-    decimal = f"about {nstr(approximate(number, {}, 80), 20)}"
-    return decimal if number.is_Rational and number.q.bit_length() > _LONGEST_BITS else f"{brief(number)}, {decimal}"
+    if isinstance(prediction, str):
+        raise no_label(brief(repr(prediction)), f"at {brief(repr(value))}")
+    return label_of(exact(prediction, "a label in the rule"), lambda: f"at {brief(repr(value))}")

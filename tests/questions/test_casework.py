@@ -7,8 +7,8 @@ from marginsym import Model, explain
 from marginsym.cells import explore, root_cell
 from marginsym.questions.families.comparison import stands_for
 from marginsym.questions.families.derivation import case_by_case
-from marginsym.render.repeats import without_repeats
 from marginsym.steps import Role, step
+from marginsym.steps.repeats import without_repeats
 
 x, t, theta = symbols("x t theta")
 k = Symbol("k", positive=True, integer=True)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from sympy import Add, And, Basic, Expr, Or, S, ordered
+from sympy import Add, And, Expr, Or, S
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells.cell import Cell
@@ -13,6 +13,7 @@ from marginsym.cells.merging.relations import relation, without_logarithms
 from marginsym.cells.region import Region
 from marginsym.cells.signs import ANY, NEGATIVE, ZERO, Signs, times
 from marginsym.exact.calculus import size, symbols_of
+from marginsym.exact.forms import build
 
 # The signs that each expression may take, on a cell or in a conjunction.
 Row = dict[Expr, Signs]
@@ -67,7 +68,7 @@ def separating(
         others = [other for other in terms if other is not term]
         if all(any(_covers(other, row) for other in others) for row in wanted):
             terms = others
-    return _joined(
+    return build.connected(
         Or,
         [
             _conjunction(term, [c for c, row in zip(inside, wanted, strict=True) if _covers(term, row)], given, guarded)
@@ -126,7 +127,7 @@ def _conjunction(term: Row, covered: Sequence[Cell], given: Sequence[Cell], guar
                 if -part in facts:
                     part, allowed = -part, times(allowed, NEGATIVE)
                 facts[part] = facts.get(part, ANY) & allowed
-    return _joined(And, [relation(expr, signs, given) for expr, signs in facts.items() if signs != ANY])
+    return build.connected(And, [relation(expr, signs, given) for expr, signs in facts.items() if signs != ANY])
 
 
 def _is_guarded(expr: Expr, allowed: Signs, facts: Row, given: Sequence[Cell]) -> bool:
@@ -137,13 +138,3 @@ def _is_guarded(expr: Expr, allowed: Signs, facts: Row, given: Sequence[Cell]) -
     return all(
         any(not cell.signs(fact) & signs for fact, signs in own) or cell.signs(expr) <= allowed for cell in given
     )
-
-
-def _joined(operation: type[And | Or], conditions: Iterable[Boolean]) -> Boolean:
-    """`And` or `Or`, without SymPy's search for a simpler form."""
-    parts = {part for condition in conditions for part in operation.make_args(condition)} - {operation.identity}
-    if operation.zero in parts or len(parts) < 2:
-        return operation.zero if operation.zero in parts else next(iter(parts), operation.identity)
-    result = Basic.__new__(operation, *ordered(parts))
-    result._argset = frozenset(parts)
-    return result

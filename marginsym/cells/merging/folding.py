@@ -11,11 +11,10 @@ from itertools import combinations, islice
 from sympy import Abs, Basic, Dummy, Expr, Max, Min, Mul, Piecewise, Pow, S, Symbol
 
 from marginsym.cells.cell import Cell
-from marginsym.cells.functions import linear
 from marginsym.cells.merging.equality import same_value
 from marginsym.cells.merging.groups import Group, equations, is_served
 from marginsym.cells.signs import NONNEGATIVE, NONPOSITIVE
-from marginsym.exact.algebra.factoring import factored, factors
+from marginsym.exact.algebra.factoring import factored, factors, linear
 from marginsym.exact.algebra.rewrite import is_open
 from marginsym.exact.algebra.ring import content, expand
 from marginsym.exact.calculus import size, substitute, symbols_of

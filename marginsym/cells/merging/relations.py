@@ -8,15 +8,14 @@ from sympy import Add, Dummy, Expr, Mod, Mul, S, log
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells.cell import Cell
-from marginsym.cells.functions import linear
 from marginsym.cells.proofs.monotone import exponentiated
-from marginsym.cells.signs import NEGATIVE, POSITIVE, RELATIONS, ZERO, Signs, only, times
-from marginsym.exact.algebra.factoring import factored, factors
+from marginsym.cells.signs import NEGATIVE, POSITIVE, ZERO, Signs, only, times
+from marginsym.exact.algebra.factoring import factored, factors, linear
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.algebra.ring import content, expand
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms import build
-from marginsym.exact.signs.sign import compare, floor_of
+from marginsym.exact.signs.sign import RELATIONS, compare, floor_of
 
 _UNKNOWN = Dummy("u")
 _OPERATORS = {signs: operator for operator, signs in RELATIONS.items()}

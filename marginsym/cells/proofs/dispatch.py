@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import sympy as sp
 from sympy import Expr, Mod, S, Symbol
 
-from marginsym.cells.functions import MONOTONE, POSITIVE_ON_POSITIVES, linear
+from marginsym.cells.functions import MONOTONE, POSITIVE_ON_POSITIVES
 from marginsym.cells.proofs.calculus import by_slope, by_zeros
 from marginsym.cells.proofs.choices import with_choices_made
 from marginsym.cells.proofs.implicit import against, by_defining_function, is_identity
@@ -18,7 +18,7 @@ from marginsym.cells.proofs.monotone import by_undoing
 from marginsym.cells.proofs.relaxation import possible_signs
 from marginsym.cells.signs import ANY, NONPOSITIVE, POSITIVE, ZERO, Finding, Undecided, plus, times
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.factoring import factors, linear
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.calculus import symbols_of

@@ -8,7 +8,7 @@ from flint import fmpq_mpoly
 from sympy import Add, Dummy, Expr, S, exp
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
-from marginsym.cells.functions import linear, smoothness
+from marginsym.cells.functions import smoothness
 from marginsym.cells.proofs.calculus import sign_pattern
 from marginsym.cells.proofs.monotone import exponentiated
 from marginsym.cells.signs import (
@@ -19,7 +19,7 @@ from marginsym.cells.signs import (
     only,
     times,
 )
-from marginsym.exact.algebra.factoring import coefficients, collected, factored, factors
+from marginsym.exact.algebra.factoring import coefficients, collected, factored, factors, linear
 from marginsym.exact.algebra.rewrite import by_definitions, nodes
 from marginsym.exact.algebra.ring import Ring
 from marginsym.exact.balls.implicit import Inverse, Root

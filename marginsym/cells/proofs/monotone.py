@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from sympy import Add, Dummy, Expr, LambertW, Mul, S, Symbol, acos, acosh, asin, asinh, atan, atanh, cos, exp, log, sin
 
-from marginsym.cells.functions import MONOTONE, Monotone, linear
+from marginsym.cells.functions import MONOTONE, Monotone
 from marginsym.cells.ranges import Range
 from marginsym.cells.signs import (
     NONPOSITIVE,
@@ -18,7 +18,7 @@ from marginsym.cells.signs import (
     only,
     plus,
 )
-from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.factoring import factored, linear
 from marginsym.exact.algebra.rewrite import Orientation, by_definitions, nodes, split_products, transformed
 from marginsym.exact.algebra.ring import expand, prime_powers
 from marginsym.exact.calculus import depends, separate, size, symbols_of, without

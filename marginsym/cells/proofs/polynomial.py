@@ -12,14 +12,12 @@ from itertools import combinations, pairwise, product
 from flint import ctx, fmpq, fmpq_mpoly, fmpq_poly
 
 from marginsym.cells.signs import NONZERO, ZERO, Signs
-from marginsym.exact.algebra.factoring import collected
+from marginsym.exact.algebra.factoring import LARGEST_RESULTANT, collected, resultant_effort
 from marginsym.exact.balls.recognise import exactly, simplest_between
 
 System = list[tuple[fmpq_mpoly, Signs]]
 
 _STEPS = 2500
-# No time limit can stop flint inside a resultant.
-_LARGEST_RESULTANT = 20_000
 
 
 class _TooHard(Exception):
@@ -99,8 +97,8 @@ class _Search:
         return found
 
     def resultant(self, left: fmpq_mpoly, right: fmpq_mpoly, index: int) -> fmpq_mpoly:
-        effort = len(left) * len(right) * int(left.degrees()[index] * right.degrees()[index]) ** 2
-        self.spend(1 + effort // 100 if effort <= _LARGEST_RESULTANT else _STEPS)
+        effort = resultant_effort(left, right, index)
+        self.spend(1 + effort // 100 if effort <= LARGEST_RESULTANT else _STEPS)
         return left.resultant(right, index)
 
     def decompose(self, system: System, equation: fmpq_mpoly | None) -> bool:

@@ -18,6 +18,7 @@ Factors = tuple[Rational, tuple[tuple[Expr, int], ...]]
 # Past this, a full factorisation could outlast the time limit inside flint.
 _FACTORING_EFFORT = 300_000
 _LARGEST_NORM = 48
+LARGEST_RESULTANT = 20_000
 
 
 @lru_cache(CACHE_SIZE)
@@ -80,6 +81,12 @@ def coefficients(expr: Expr, x: Symbol) -> list[Expr] | None:
     return [coefficient / found[2][0] for coefficient in found[1]]
 
 
+def linear(expr: Expr, x: Symbol) -> list[Expr] | None:
+    """The constant term and the slope, if `expr` is of degree 1 in `x`."""
+    found = coefficients(expr, x)
+    return found if found is not None and len(found) == 2 else None
+
+
 @lru_cache(CACHE_SIZE)
 def in_one_generator(expr: Expr, x: Symbol) -> tuple[Expr, list[Expr], list[Expr]] | None:
     """If `expr` is a rational function of one generator in `x`: that, and the coefficients above and below the line."""
@@ -129,3 +136,8 @@ def collected(poly: fmpq_mpoly, index: int) -> list[fmpq_mpoly]:
     for powers, coefficient in poly.terms():
         groups[int(powers[index])][(*powers[:index], 0, *powers[index + 1 :])] = coefficient
     return [poly.context().from_dict(groups[power]) for power in range(max(groups, default=0) + 1)]
+
+
+def resultant_effort(left: fmpq_mpoly, right: fmpq_mpoly, index: int) -> int:
+    """A measure of the work for the resultant in one generator, which no time limit can stop once flint has begun."""
+    return len(left) * len(right) * int(left.degrees()[index] * right.degrees()[index]) ** 2

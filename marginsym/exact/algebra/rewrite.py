@@ -121,6 +121,17 @@ def reduced_gamma(node: Expr) -> Expr:
     return Mul(sp.gamma(start), *(start + step for step in range(shift)))
 
 
+def without_squares(expr: Expr, wave: Expr, square: Expr) -> Expr:
+    """`expr` with each power of `wave` lowered to the first at most, given its square."""
+
+    def rule(node: Expr) -> Expr:
+        if node.is_Pow and node.base == wave and node.exp.is_Integer and node.exp > 1:
+            return square ** (node.exp // 2) * wave ** (node.exp % 2)
+        return node
+
+    return transformed(expr, rule)
+
+
 def without_squared_cosines(expr: Expr) -> Expr:
     def rule(node: Expr) -> Expr:
         if node.is_Pow and isinstance(node.base, cos) and node.exp.is_Integer and node.exp > 1:

@@ -7,12 +7,13 @@ result covers the part inside, so the caller must know that the expression is re
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache, reduce
 from typing import Any
 
 import sympy as sp
-from flint import arb, arb_series, ctx, fmpq
+from flint import arb, arb_poly, arb_series, ctx, fmpq
 from sympy import Basic, Expr, Symbol
 
 from marginsym.errors import Unsupported, brief
@@ -67,19 +68,17 @@ def taylor(expr: Expr, x: Symbol, point: arb, count: int, at: Mapping[Symbol, ar
         return [enclose(expr, here)]
     if symbols_of(expr) == {x} and (found := _long_polynomial(expr, here, count)) is not None:
         return found
-    cap, ctx.cap = ctx.cap, count
     try:
         values: dict[Basic, Any] = {x: arb_series([point, 1], prec=count)}
-        for node, _ in program(expr):
-            if x not in symbols_of(node):
-                values[node] = enclose(node, here)
-            elif not node.is_Symbol:
-                values[node] = _series(node, values, x, here, count)
-        return _padded(values[expr], count)
+        with series_of_length(count):
+            for node, _ in program(expr):
+                if x not in symbols_of(node):
+                    values[node] = enclose(node, here)
+                elif not node.is_Symbol:
+                    values[node] = _series(node, values, x, here, count)
+        return padded(values[expr], count)
     except (ValueError, ZeroDivisionError):  # flint's way to say that a divisor may vanish
         return [UNKNOWN] * count
-    finally:
-        ctx.cap = cap
 
 
 def _long_polynomial(expr: Expr, at: Mapping[Symbol, arb], count: int) -> list[arb] | None:
@@ -102,8 +101,18 @@ def _long_polynomial(expr: Expr, at: Mapping[Symbol, arb], count: int) -> list[a
     return found
 
 
-def _padded(series: arb | arb_series, count: int) -> list[arb]:
-    found = series.coeffs() if isinstance(series, arb_series) else [series]
+@contextmanager
+def series_of_length(count: int) -> Iterator[None]:
+    cap, ctx.cap = ctx.cap, count
+    try:
+        yield
+    finally:
+        ctx.cap = cap
+
+
+def padded(series: arb | arb_series | arb_poly, count: int) -> list[arb]:
+    """The first coefficients, zeros included."""
+    found = [series] if isinstance(series, arb) else series.coeffs()
     return (found + [arb(0)] * count)[:count]
 
 
@@ -189,7 +198,7 @@ def _series_power(base: arb_series, power: int) -> arb_series:
 
 
 def _reciprocal(series: arb_series) -> arb_series:
-    if _padded(series, 1)[0].contains(0):
+    if padded(series, 1)[0].contains(0):
         raise ZeroDivisionError
     return series.inv()
 

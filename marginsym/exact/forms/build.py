@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from sympy import Basic, Expr, FiniteSet, Interval, Piecewise, S, Set, Union, default_sort_key
+from sympy import And, Basic, Expr, FiniteSet, Interval, Or, Piecewise, S, Set, Tuple, Union, default_sort_key, ordered
 from sympy.core.relational import Relational
 from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import Boolean
@@ -17,6 +17,16 @@ from marginsym.exact.signs.sign import is_infinite
 
 def relation(left: Expr, operator: str, right: Expr) -> Boolean:
     return Basic.__new__(Relational.ValidRelationOperator[operator], left, right)
+
+
+def connected(operation: type[And | Or], conditions: Iterable[Boolean]) -> Boolean:
+    """`And` or `Or`, without SymPy's search for a simpler form."""
+    parts = {part for condition in conditions for part in operation.make_args(condition)} - {operation.identity}
+    if operation.zero in parts or len(parts) < 2:
+        return operation.zero if operation.zero in parts else next(iter(parts), operation.identity)
+    result = Basic.__new__(operation, *ordered(parts))
+    result._argset = frozenset(parts)
+    return result
 
 
 def cases(rows: Sequence[tuple[Basic, Boolean]]) -> Basic:
@@ -37,15 +47,15 @@ def interval(low: Expr, high: Expr, low_open: bool = False, high_open: bool = Fa
 
 
 def points(members: Sequence[Expr]) -> Set:
-    """The set of some distinct numbers, which are given in order."""
+    """The set of some distinct numbers, or tuples of them, which are given in order."""
     if not members:
         return S.EmptySet
     # SymPy's own order is that of size for rationals, and equality of sets relies on it.
-    ordered = members if len(members) == 1 or all(member.is_Rational for member in members) else None
-    if ordered is None:
+    numbers = (number for member in members for number in (member.args if isinstance(member, Tuple) else [member]))
+    if len(members) > 1 and not all(number.is_Rational for number in numbers):
         return FiniteSet(*members, evaluate=False)
-    found = Basic.__new__(FiniteSet, *ordered)
-    found._args_set = set(ordered)
+    found = Basic.__new__(FiniteSet, *members)
+    found._args_set = set(members)
     return found
 
 

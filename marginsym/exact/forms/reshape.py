@@ -8,14 +8,13 @@ from typing import NamedTuple
 import sympy as sp
 from sympy import Add, Dummy, Expr, Mul, Pow, S, Symbol, atan, cos, exp, pi, sin, sqrt, tan
 
-from marginsym.exact.algebra.factoring import coefficients, factored, factors
-from marginsym.exact.algebra.rewrite import by_definitions, in_common_angles, nodes, transformed
+from marginsym.exact.algebra.factoring import coefficients, factored, factors, linear
+from marginsym.exact.algebra.kinds import HYPERBOLIC, WAVES
+from marginsym.exact.algebra.rewrite import by_definitions, in_common_angles, nodes, without_squares
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, separate, size, substitute, symbols_of, weighted_terms
 from marginsym.exact.signs.identity import evident_sign
 
-WAVES = (sin, cos, tan, sp.cot, sp.sec, sp.csc)
-HYPERBOLIC = (sp.sinh, sp.cosh, sp.tanh, sp.coth, sp.sech, sp.csch)
 _SINE, _COSINE, _SQUARE = Dummy("s"), Dummy("c"), Dummy("square")
 
 
@@ -68,13 +67,13 @@ def _in_one_wave(f: Expr, x: Symbol) -> Iterator[Expr]:
     (angle,) = angles
     plain = f.xreplace({sin(angle): _SINE, cos(angle): _COSINE})
     back = {_SINE: sin(angle), _COSINE: cos(angle)}
-    lowered = [expand(_without_squares(plain, a, 1 - b**2)) for a, b in ((_SINE, _COSINE), (_COSINE, _SINE))]
+    lowered = [expand(without_squares(plain, a, 1 - b**2)) for a, b in ((_SINE, _COSINE), (_COSINE, _SINE))]
     for form in lowered:
         if not (depends(form, _SINE) and depends(form, _COSINE)):
             yield form.xreplace(back)
             return
     doubled = lowered[0].xreplace({_SINE: sin(2 * angle) / (2 * _COSINE)})
-    doubled = expand(_without_squares(doubled, _COSINE, _SQUARE))
+    doubled = expand(without_squares(doubled, _COSINE, _SQUARE))
     doubled = expand(doubled.xreplace({_SQUARE: (1 + cos(2 * angle)) / 2}))
     if not depends(doubled, _COSINE):
         plain, angle = doubled.xreplace({sin(2 * angle): _SINE, cos(2 * angle): _COSINE}), 2 * angle
@@ -83,17 +82,6 @@ def _in_one_wave(f: Expr, x: Symbol) -> Iterator[Expr]:
             return
     yield from _with_a_phase(expand(plain), angle, x)
     yield from (form.xreplace(back) for form in lowered)
-
-
-def _without_squares(expr: Expr, wave: Expr, square: Expr) -> Expr:
-    """`expr` with each power of `wave` lowered to the first at most, given its square."""
-
-    def rule(node: Expr) -> Expr:
-        if node.is_Pow and node.base == wave and node.exp.is_Integer and node.exp > 1:
-            return square ** (node.exp // 2) * wave ** (node.exp % 2)
-        return node
-
-    return transformed(expr, rule)
 
 
 def _with_a_phase(plain: Expr, angle: Expr, x: Symbol) -> Iterator[Expr]:
@@ -136,8 +124,8 @@ def _is_irrational_in(f: Expr, symbols: set[Symbol]) -> bool:
 def in_lambert(f: Expr, x: Symbol) -> Substitution | None:
     """A function of x and of w = W(a x + b), through w alone, since a x + b is w exp(w)."""
     found = {node for node in nodes(f) if isinstance(node, sp.LambertW) and depends(node, x)}
-    line = coefficients(next(iter(found)).args[0], x) if len(found) == 1 else None
-    if line is None or len(line) != 2 or not evident_sign(line[1]):
+    line = linear(next(iter(found)).args[0], x) if len(found) == 1 else None
+    if line is None or not evident_sign(line[1]):
         return None
     (inner,), w = found, Dummy("w")
     return Substitution(substitute(f.xreplace({inner: w}), x, (w * exp(w) - line[0]) / line[1]), w, inner)

@@ -7,10 +7,11 @@ from itertools import zip_longest
 from sympy import Add, Expr, S, Symbol
 
 from marginsym.exact.algebra.factoring import coefficients
+from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.algebra.polynomials import from_fmpq, polynomial
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.integrals.constants import is_zero
-from marginsym.exact.integrals.parts import exponents_of, is_polynomial
+from marginsym.exact.integrals.parts import exponents_of
 from marginsym.exact.signs.sign import sign
 
 Dense = list[Expr]
@@ -21,7 +22,7 @@ def dense(expr: Expr, x: Symbol) -> Dense | None:
     poly = polynomial(expr, x)
     if poly is not None:
         return [from_fmpq(c) for c in poly.coeffs()] or [S.Zero]
-    return coefficients(expr, x) if is_polynomial(expr, x) else None
+    return coefficients(expr, x) if is_polynomial(expr, [x]) else None
 
 
 def trimmed(poly: Dense) -> Dense:

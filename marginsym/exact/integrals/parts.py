@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-import sympy as sp
-from sympy import Add, Expr, Mul, Pow, S, Symbol, cos, cosh, exp, log, sin, sinh, tan, tanh
+from sympy import Add, Expr, Mul, Pow, S, Symbol, exp, log
 
 from marginsym.exact.algebra.factoring import factored, in_one_generator
+from marginsym.exact.algebra.kinds import is_polynomial, is_rational
 from marginsym.exact.algebra.rewrite import nodes, transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, separate, size, without
-
-CIRCULAR = (sin, cos, tan, sp.cot, sp.sec, sp.csc)
-HYPERBOLIC = (sinh, cosh, tanh, sp.coth, sp.sech, sp.csch)
 
 
 def parts_with(f: Expr, x: Symbol) -> list[Expr]:
@@ -26,26 +23,10 @@ def sums_below(f: Expr, x: Symbol) -> set[Expr]:
     return {node.base for node in parts_with(f, x) if node.is_Pow and node.base.is_Add and node.exp.is_negative}
 
 
-def is_rational(expr: Expr, x: Symbol) -> bool:
-    if expr.is_Add or expr.is_Mul:
-        return all(is_rational(argument, x) for argument in expr.args)
-    if expr.is_Pow and expr.exp.is_Integer:
-        return is_rational(expr.base, x)
-    return expr == x or not depends(expr, x)
-
-
-def is_polynomial(expr: Expr, x: Symbol) -> bool:
-    if expr.is_Add or expr.is_Mul:
-        return all(is_polynomial(argument, x) for argument in expr.args)
-    if expr.is_Pow and expr.exp.is_Integer and expr.exp.p > 0:
-        return is_polynomial(expr.base, x)
-    return expr == x or not depends(expr, x)
-
-
 def polynomial_factor(term: Expr, x: Symbol) -> tuple[Expr, Expr]:
     """The factors that are polynomials, and the others."""
     parts = Mul.make_args(term)
-    plain = [part for part in parts if is_polynomial(part, x)]
+    plain = [part for part in parts if is_polynomial(part, [x])]
     return Mul(*plain), Mul(*(part for part in parts if part not in plain))
 
 

@@ -128,7 +128,7 @@ class ExactSum(_Unevaluated, Sum):
         return enclose_sum(self.function, self.variable, self.low, self.high, at)
 
     def _eval_derivative(self, symbol: Symbol) -> Expr:
-        """ExponentialTerm by term. Integer limits are constant, apart from their jumps."""
+        """Term by term. Integer limits are constant, apart from their jumps."""
         inside = derivative(self.function, symbol) if symbol != self.variable else S.Zero
         return ExactSum(inside, self.args[1]) if inside != 0 else S.Zero
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 
 import sympy as sp
-from sympy import Add, Expr, Mul, Pow, S, Symbol, exp, log, oo, pi
+from sympy import Add, Expr, Mul, Pow, S, Symbol, log, oo
 
 from marginsym.exact.algebra.polynomials import from_fmpq, rational_function, to_fmpq
+from marginsym.exact.balls.enclose import ball_sign
 from marginsym.exact.calculus import depends, symbols_of
+from marginsym.exact.domains import ENTIRE, ONE_TO_ONE
 from marginsym.exact.series.expander import Expander, with_argument
 from marginsym.exact.series.functions import is_tabulated
 from marginsym.exact.series.truncated import TooShallow, cheap_sign
@@ -16,19 +18,10 @@ from marginsym.exact.signs.sign import is_infinite
 from marginsym.limits import activity
 
 # Functions that are continuous on a closed domain, with their limits at -oo and oo.
-_CONTINUOUS: dict[type, tuple[Expr | None, Expr | None]] = {
-    exp: (S.Zero, oo),
-    sp.sin: (None, None),
-    sp.cos: (None, None),
-    sp.asin: (None, None),
-    sp.acos: (None, None),
-    sp.atan: (-pi / 2, pi / 2),
-    sp.sinh: (-oo, oo),
+_CONTINUOUS: dict[type, tuple[Expr | None, ...]] = {
+    **{f: (known.low, known.high)[:: known.direction] for f, known in ONE_TO_ONE.items() if f in ENTIRE},
+    **dict.fromkeys((sp.sin, sp.cos, sp.asin, sp.acos), (None, None)),
     sp.cosh: (oo, oo),
-    sp.tanh: (S.NegativeOne, S.One),
-    sp.asinh: (-oo, oo),
-    sp.erf: (S.NegativeOne, S.One),
-    sp.erfc: (S(2), S.Zero),
 }
 
 
@@ -95,10 +88,10 @@ def _by_continuity(expr: Expr, near: Expander) -> Expr | None:
 def _beside_wave(product: Expr, wave: Expr, near: Expander) -> Expr | None:
     """The infinite limit of a product with a factor that oscillates, but keeps away from 0."""
     reach = near.wave_range(wave)
-    if not (reach > 0 or reach < 0):
+    if not (way := ball_sign(reach)):
         return None
     value = _limit(Mul(*(factor for factor in product.args if factor is not wave)), near)
-    return value * (1 if reach > 0 else -1) if value is not None and is_infinite(value) else None
+    return value * way if value is not None and is_infinite(value) else None
 
 
 def _of_function(kind: type, at: Expr | None) -> Expr | None:

@@ -25,6 +25,15 @@ from marginsym.limits import activity
 _BEFORE_ALGEBRA = (64, 192)
 _AFTER_ALGEBRA = (1024, 4096, 16384)
 _FEW = 9
+# The signs of left - right for which each relation holds.
+RELATIONS = {
+    "<": frozenset({-1}),
+    "<=": frozenset({-1, 0}),
+    "==": frozenset({0}),
+    "!=": frozenset({-1, 1}),
+    ">=": frozenset({0, 1}),
+    ">": frozenset({1}),
+}
 _INFINITE = {S.Infinity: 1, S.NegativeInfinity: -1}
 
 

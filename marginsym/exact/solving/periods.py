@@ -8,10 +8,10 @@ import sympy as sp
 from sympy import Basic, Expr, S, Symbol, pi
 from sympy.functions.elementary.piecewise import ExprCondPair
 
-from marginsym.exact.algebra.factoring import coefficients
+from marginsym.exact.algebra.factoring import linear
+from marginsym.exact.algebra.kinds import WAVES
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends
-from marginsym.exact.forms.reshape import WAVES
 from marginsym.exact.signs.sign import by_value, sign
 from marginsym.exact.solving.pieces import pieces
 
@@ -34,8 +34,8 @@ def _own_period(node: Basic, x: Symbol) -> Expr | None:
         argument, length = node.exp, S(2)
     else:
         return None
-    line = coefficients(argument, x) if depends(argument, x) and not depends(length, x) else None
-    return length / (sign(line[1]) * line[1]) if line is not None and len(line) == 2 and sign(line[1]) else None
+    line = linear(argument, x) if depends(argument, x) and not depends(length, x) else None
+    return length / (sign(line[1]) * line[1]) if line is not None and sign(line[1]) else None
 
 
 def shifted(expr: Basic, x: Symbol, shift: Expr) -> Basic:

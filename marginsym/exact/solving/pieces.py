@@ -22,7 +22,17 @@ from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.polynomials import polynomial
 from marginsym.exact.calculus import CACHE_SIZE, depends, substitute, symbols_of
 from marginsym.exact.domains import DOMAINS, ENTIRE, SPECIAL, SPELT_OUT
-from marginsym.exact.signs.sign import ascending, by_value, compare, floor_of, inside, is_infinite, sign, steady_sign
+from marginsym.exact.signs.sign import (
+    RELATIONS,
+    ascending,
+    by_value,
+    compare,
+    floor_of,
+    inside,
+    is_infinite,
+    sign,
+    steady_sign,
+)
 from marginsym.exact.solving.monotone import branches, sign_chart
 from marginsym.exact.solving.roots import EndlessZeros, zeros
 from marginsym.limits import MAX_PIECES, activity
@@ -63,10 +73,10 @@ def value_at(expr: Basic, x: Symbol, point: Expr) -> Expr:
 
 def where(condition: Boolean, x: Symbol, low: Expr, high: Expr) -> list[tuple[Expr, Expr]]:
     """The open intervals on which a condition holds, but for single points."""
-    return [(a, b) for a, b, holds in joined(pieces(condition, x, low, high)) if holds]
+    return [(a, b) for a, b, holds in coalesced(pieces(condition, x, low, high)) if holds]
 
 
-def joined(parts: Sequence[Piece[Value]]) -> list[Piece[Value]]:
+def coalesced(parts: Sequence[Piece[Value]]) -> list[Piece[Value]]:
     """Neighbours with the same value as one piece."""
     found: list[Piece[Value]] = []
     for part in parts:
@@ -93,7 +103,6 @@ def overlaid(layers: Sequence[Sequence[Piece[Value]]]) -> list[Piece[tuple[Value
 
 
 _ENTIRE = (sp.Add, Mul, *ENTIRE)
-_HOLDS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 
 
 @lru_cache(CACHE_SIZE)
@@ -171,7 +180,7 @@ class _Splitter:
 
         u = arguments[0] if arguments else S.Zero
         if isinstance(node, Relational):
-            return by_sign(_difference(*arguments), lambda way: S.true if way in _HOLDS[node.rel_op] else S.false)
+            return by_sign(_difference(*arguments), lambda way: S.true if way in RELATIONS[node.rel_op] else S.false)
         if isinstance(node, (sp.Abs, sp.sign)):
             return by_sign(u, lambda way: way * (u if isinstance(node, sp.Abs) else S.One))
         if isinstance(node, sp.Heaviside):
@@ -198,7 +207,7 @@ class _Splitter:
     def _extreme(self, choices: Sequence[Expr], way: int, low: Expr, high: Expr) -> Iterator[Piece[Expr]]:
         best = [Piece(low, high, choices[0])]
         for rival in choices[1:]:
-            best = joined(
+            best = coalesced(
                 [
                     Piece(c, d, rival if order == way else leader)
                     for a, b, leader in best

@@ -14,7 +14,8 @@ from itertools import islice, zip_longest
 from flint import fmpq_poly
 from sympy import Add, Dummy, Expr, Mul, Pow, S, Symbol, atan, cos, default_sort_key, exp, log, tan
 
-from marginsym.exact.algebra.factoring import coefficients, factored, factors, in_one_generator, monomials
+from marginsym.exact.algebra.factoring import coefficients, factored, factors, in_one_generator, linear, monomials
+from marginsym.exact.algebra.kinds import WAVES
 from marginsym.exact.algebra.polynomials import from_fmpq, from_polynomial, polynomial, rational_function
 from marginsym.exact.algebra.rewrite import nodes, split_products, transformed
 from marginsym.exact.algebra.ring import Ring, expand
@@ -28,7 +29,7 @@ from marginsym.exact.calculus import (
     symbols_of,
     weighted_terms,
 )
-from marginsym.exact.forms.reshape import WAVES, Substitution, in_a_tangent, in_lambert, reshaped, terms_by_shape
+from marginsym.exact.forms.reshape import Substitution, in_a_tangent, in_lambert, reshaped, terms_by_shape
 from marginsym.exact.signs.identity import evident_sign, vanishes
 from marginsym.exact.solving.equation import LEVEL, Equation, Point
 from marginsym.exact.solving.formulas import lambert, polynomial_in
@@ -129,8 +130,8 @@ def _inner_parts(f: Expr, x: Symbol) -> Iterator[Substitution]:
     u = Dummy("u")
     for part, count in Counter(node for node in nodes(f) if node != x and depends(node, x)).items():
         is_radical = part.is_Pow and part.exp.is_Rational and part.exp.q > 1
-        line = coefficients(part.base, x) if is_radical else None
-        if line is not None and len(line) == 2:
+        line = linear(part.base, x) if is_radical else None
+        if line is not None:
             degree = part.exp.q
             outer = substitute(_in_the_root(f, part.base, degree, u), x, (u**degree - line[0]) / line[1])
             yield Substitution(outer, u, part.base ** (S.One / degree))

@@ -13,14 +13,15 @@ from flint import ctx
 from sympy import Expr, Mul, S, Symbol, cos, erf, erfc, exp, sin
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra.factoring import coefficients, collected, factors
+from marginsym.exact.algebra.factoring import collected, factors, linear
+from marginsym.exact.algebra.kinds import HYPERBOLIC
 from marginsym.exact.algebra.rewrite import by_definitions, nodes
 from marginsym.exact.algebra.ring import Ring
 from marginsym.exact.balls.enclose import BITS, enclose, enclosed_sign, taylor
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.balls.intervals import bounds_beside
 from marginsym.exact.calculus import depends, derivative, has_parameters, size, substitute
-from marginsym.exact.forms.reshape import HYPERBOLIC, in_lambert
+from marginsym.exact.forms.reshape import in_lambert
 from marginsym.exact.series import limit
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import ascending, compare, inside, is_infinite, known_sign, sign, sign_at
@@ -162,8 +163,8 @@ def _crossing_with_parameters(f: Expr, ratio: Expr, x: Symbol, low: Expr, high: 
 
 def _keeps_its_sign(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
     """Whether a line is seen to have no zero between two ends, without a split into cases."""
-    line = coefficients(f, x)
-    if line is None or len(line) != 2 or not known_sign(line[1]):
+    line = linear(f, x)
+    if line is None or not known_sign(line[1]):
         return False
     zero = -line[0] / line[1]
     return known_sign(low - zero) in (0, 1) or known_sign(zero - high) in (0, 1)

@@ -12,7 +12,7 @@ from sympy import Basic, Expr, S, Symbol
 from sympy.logic.boolalg import BooleanFunction
 
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact.algebra.factoring import coefficients
+from marginsym.exact.algebra.factoring import linear
 from marginsym.exact.calculus import substitute
 from marginsym.exact.signs.sign import ascending, by_value, compare, floor_of, inside, is_infinite, sign
 from marginsym.exact.solving.periods import period_of, repeats
@@ -105,8 +105,8 @@ def _progression(region: Basic, x: Symbol) -> Shape:
     formula, indices = x, region
     if isinstance(region, sp.ImageSet) and len(region.lamda.variables) == 1:
         formula, indices = substitute(region.lamda.expr, region.lamda.variables[0], x), region.base_set
-    line = coefficients(formula, x) if isinstance(formula, Expr) else None
-    if line is None or len(line) != 2 or not sign(line[1]):
+    line = linear(formula, x) if isinstance(formula, Expr) else None
+    if line is None or not sign(line[1]):
         raise Unsupported(f"cannot compare the set {brief(region)}, whose points are not evenly spaced")
     if not (isinstance(indices, sp.Range) or indices in (S.Integers, S.Naturals, S.Naturals0)):
         raise Unsupported(f"cannot compare the set {brief(region)}")

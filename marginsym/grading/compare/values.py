@@ -13,6 +13,7 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 
 from marginsym.cells import Cell
 from marginsym.errors import InvalidInput, Unsupported
+from marginsym.exact.algebra.kinds import has_no_value
 from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
 from marginsym.exact.series import expansion, limit
 from marginsym.exact.signs import scope
@@ -135,7 +136,7 @@ def near_zero(expr: Expr, t: Symbol) -> Expr:
 
 
 def _if_real(value: Expr) -> Expr | None:
-    return None if value.has(S.ImaginaryUnit, S.ComplexInfinity, S.NaN) else value
+    return None if has_no_value(value) else value
 
 
 def order_of(given: Expr, right: Expr) -> int | None:

@@ -9,11 +9,11 @@ from marginsym.exact.calculus import depends, separate, size
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import known_sign
 from marginsym.exact.solving.invert import undoing
-from marginsym.geometry.wording import added
 from marginsym.line.joint import Classes
 from marginsym.line.layout import Layout
 from marginsym.line.narration.phrases import letter, whole_eta
 from marginsym.steps import Maths, maths
+from marginsym.steps.phrases import added
 
 _LONGEST_SQUARE = 30
 

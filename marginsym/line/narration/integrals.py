@@ -10,12 +10,13 @@ from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import depends, size, substitute
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.solving.periods import shifted
-from marginsym.geometry.wording import random, times
+from marginsym.geometry.wording import random
 from marginsym.line.joint import Classes
 from marginsym.line.layout import Layout
 from marginsym.line.narration.phrases import density_name, density_noun, letter
 from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
 from marginsym.steps import Block, Maths, maths, step
+from marginsym.steps.phrases import times
 
 _LONGEST_DENSITY = 7
 

@@ -14,7 +14,6 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import ascending, by_value, compare, is_infinite
 from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
-from marginsym.geometry.wording import between, chain
 from marginsym.line.layout import Layout
 from marginsym.line.monotone import MonotonePart
 from marginsym.line.narration import integrals
@@ -23,6 +22,7 @@ from marginsym.line.narration.margins import margin
 from marginsym.line.narration.phrases import holds_at, is_stepwise, place, whole_eta
 from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
 from marginsym.steps import Block, Maths, Table, joined, maths, step
+from marginsym.steps.phrases import between, chain
 
 _MOST_CASES_DERIVED, _MOST_TERMS = 5, 4
 

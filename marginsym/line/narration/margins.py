@@ -8,7 +8,7 @@ from sympy import Abs, Expr, Mul, S, Symbol, sign, tanh
 
 from marginsym.exact.calculus import depends
 from marginsym.exact.forms.tidy import tidy
-from marginsym.geometry.wording import chain, margin_formula, random
+from marginsym.geometry.wording import margin_formula, random
 from marginsym.line.layout import Layout
 from marginsym.line.monotone import MonotonePart
 from marginsym.line.narration import integrals
@@ -17,6 +17,7 @@ from marginsym.line.narration.phrases import MOST_ROWS, by_cases, is_stepwise, p
 from marginsym.line.segment import LENGTH, POINT, Segment
 from marginsym.line.small import VanishingEnd
 from marginsym.steps import Block, Evaluated, Maths, Table, joined, maths, step
+from marginsym.steps.phrases import chain
 
 
 def margin(layout: Layout) -> Iterator[Block]:

@@ -13,11 +13,11 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs import scope
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.pieces import Undefined, value_at
-from marginsym.geometry.wording import between
 from marginsym.line.joint import Regression
 from marginsym.line.layout import Layout
 from marginsym.line.segment import LENGTH, POINT, Counting, Segment
 from marginsym.steps import Cases, Maths, maths
+from marginsym.steps.phrases import between
 
 MOST_ROWS = 12
 

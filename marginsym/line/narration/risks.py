@@ -13,16 +13,17 @@ from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.pieces import Undefined, value_at
 from marginsym.geometry.base import ETA, Loss
-from marginsym.geometry.wording import added, chain, random, times
+from marginsym.geometry.wording import random
 from marginsym.line import sets
 from marginsym.line.joint import Classes
 from marginsym.line.layout import Junction, Layout
-from marginsym.line.losses import LossTerm, label_of
+from marginsym.line.losses import LossTerm, label_between
 from marginsym.line.narration import integrals
 from marginsym.line.narration.phrases import density_name, is_stepwise
 from marginsym.line.narration.setting import weight
 from marginsym.line.segment import LENGTH, POINT, Counting, Segment
 from marginsym.steps import Approximately, Block, Maths, joined, maths, step
+from marginsym.steps.phrases import added, chain, times
 
 _MOST_TERMS, _MOST_ANTIDERIVATIVES = 8, 3
 _LONGEST_ANTIDERIVATIVE, _LONGEST_MIRRORED, _LONGEST_VALUE = 20, 60, 40
@@ -241,6 +242,6 @@ def _labelled_points(layout: Layout, rule: Basic, parts: Parts) -> Iterator[tupl
                 junctions.setdefault(point, Junction(point, segment, segment, segment.sign))
     for point, junction in junctions.items():
         try:
-            yield junction, label_of(value_at(rule, layout.x, point), layout.x, point, point)
+            yield junction, label_between(value_at(rule, layout.x, point), layout.x, point, point)
         except Undefined:
             continue

@@ -13,7 +13,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import Term, compare_terms, leading, small_mass
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.geometry.base import SmallMargins
-from marginsym.geometry.wording import chain, probability
+from marginsym.geometry.wording import probability
 from marginsym.line.layout import Layout
 from marginsym.line.narration.margins import margin
 from marginsym.line.narration.phrases import density_name, density_noun, letter
@@ -21,6 +21,7 @@ from marginsym.line.narration.phrases import place as where_it_lies
 from marginsym.line.segment import LENGTH, Counting, Repeated
 from marginsym.line.small import VanishingEnd, outward_ratio
 from marginsym.steps import Approximately, Block, Maths, Role, Table, maths, step
+from marginsym.steps.phrases import chain
 
 _LONGEST_ENTRY = 14
 _LEADING_TERM = '{left} ~ {mass} " as " {t} ↓ 0.'

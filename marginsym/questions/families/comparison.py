@@ -9,8 +9,8 @@ from sympy import Abs, Basic, Expr, Mod, Pow
 
 from marginsym.cells import Cell, groups, same_value
 from marginsym.exact.calculus import symbols_of
-from marginsym.questions.accounts import Account, Passage, is_captioned, marked, parted, trimmed
 from marginsym.steps import Maths, Role, Step, Table, plays
+from marginsym.steps.accounts import Account, Passage, is_captioned, marked, parted, trimmed
 
 
 def stands_for(new: object, own: object, cell: Cell) -> bool:

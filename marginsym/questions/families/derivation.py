@@ -9,7 +9,6 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import Cell, equations, explore, groups, separating
 from marginsym.errors import InvalidInput, OutOfTime, Unsupported
-from marginsym.questions.accounts import Account, supposing
 from marginsym.questions.families.answers import same_answer
 from marginsym.questions.families.comparison import (
     common_opening,
@@ -20,6 +19,7 @@ from marginsym.questions.families.comparison import (
 )
 from marginsym.questions.families.sentences import sentence
 from marginsym.steps import Block, Role, Step, passages, step
+from marginsym.steps.accounts import Account, supposing
 
 Narrator = Callable[[Cell], Iterable[Block]]
 
@@ -85,7 +85,7 @@ def _each_case(cases: Sequence[_Case], accounts: Mapping[Cell, Account]) -> Iter
         return separating(cells, [cell for cell in accounts if cell not in cells], [*accounts])
 
     for case in cases:
-        yield supposing(sentence("Suppose that {}.", condition(case.covered)), case.covered)
+        yield supposing(sentence("Suppose that {}.", condition(case.covered)), (cell.history for cell in case.covered))
         account = accounts[case.told]
         if case is not cases[0]:
             account = without_reminders(account, accounts[cases[0].told])

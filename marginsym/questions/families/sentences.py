@@ -8,9 +8,9 @@ from typing import Any
 from sympy import And, Basic, Eq, Mod, Piecewise, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from marginsym.geometry.wording import listed
 from marginsym.questions.question import Question
 from marginsym.steps import Step, step
+from marginsym.steps.phrases import listed
 
 
 def assumptions(symbols: Sequence[Symbol], valid: Boolean) -> Step:

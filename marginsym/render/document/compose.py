@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from marginsym.laws.words import NORMAL
 from marginsym.render.document.detail import at_detail
 from marginsym.render.document.displays import displayed, needs_a_display
 from marginsym.render.document.glossary import Glossary
@@ -16,7 +15,7 @@ from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import Glyph, Row
 from marginsym.render.tree.elision import MOST_ITEMS, abridged
 from marginsym.render.tree.parts import Display, Grid, Paragraph, Part, Prose, Title
-from marginsym.steps import Block, Heading, Role, Step, Table, passages, plays
+from marginsym.steps import NORMAL, Block, Heading, Role, Step, Table, passages, plays
 
 
 def laid_out(blocks: Sequence[Block], notation: Notation) -> list[Part]:

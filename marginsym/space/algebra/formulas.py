@@ -4,27 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 
-import sympy as sp
-from sympy import Add, Basic, Expr, Mul, S, Symbol
+from sympy import Add, Expr, Mul, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from marginsym.exact.algebra.factoring import coefficients, factored, in_one_generator, monomials
+from marginsym.exact.algebra.factoring import factored, in_one_generator, linear, monomials
+from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import derivative, substitute, symbols_of
+from marginsym.exact.calculus import derivative, involves, substitute, symbols_of
+from marginsym.exact.domains import ENTIRE
 from marginsym.exact.forms import build
 from marginsym.exact.signs.sign import sign
 
 Point = dict[Symbol, Expr]
-_ENTIRE = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.atan, sp.erf, sp.erfc)
 
 
 def at(expr: Expr, point: Mapping[Symbol, Expr]) -> Expr:
     """`expr` at a point, all of whose coordinates are put in at once."""
     return S(expr.xreplace(point))
-
-
-def involves(expr: Basic, variables: Iterable[Symbol]) -> bool:
-    return not symbols_of(expr).isdisjoint(variables)
 
 
 def variables_of(exprs: Iterable[Expr], variables: Iterable[Symbol]) -> list[Symbol]:
@@ -47,22 +43,13 @@ def squared_gradient(expr: Expr, variables: Iterable[Symbol]) -> Expr:
     return expand(Add(*(slope**2 for slope in gradient(expr, variables))))
 
 
-def is_polynomial(expr: Expr, features: Collection[Symbol]) -> bool:
-    """As SymPy's method, which is slow with many features."""
-    if expr.is_Symbol or symbols_of(expr).isdisjoint(features):
-        return True
-    if expr.is_Pow:
-        return bool(expr.exp.is_Integer and expr.exp.p > 0) and is_polynomial(expr.base, features)
-    return (expr.is_Add or expr.is_Mul) and all(is_polynomial(part, features) for part in expr.args)
-
-
 def is_meromorphic(expr: Expr, poles: bool = True) -> bool:
     """Whether `expr` is a quotient of functions that are analytic everywhere or, without `poles`, such a function."""
     if expr.is_Symbol or not symbols_of(expr):
         return True
     if expr.is_Pow:
         return bool(expr.exp.is_Integer and (poles or expr.exp.p > 0)) and is_meromorphic(expr.base, poles)
-    if isinstance(expr, _ENTIRE):
+    if isinstance(expr, ENTIRE):
         return is_meromorphic(expr.args[0], False)
     return (expr.is_Add or expr.is_Mul) and all(is_meromorphic(part, poles) for part in expr.args)
 
@@ -88,8 +75,8 @@ def linear_form(expr: Expr, features: Collection[Symbol]) -> dict[Symbol | None,
 
 def is_graph(expr: Expr, x: Symbol, variables: Collection[Symbol]) -> bool:
     """Whether `expr` is linear in x, with a constant slope."""
-    line = coefficients(expr, x) or []
-    return len(line) == 2 and symbols_of(line[1]).isdisjoint(variables) and bool(sign(line[1]))
+    line = linear(expr, x)
+    return line is not None and not involves(line[1], variables) and bool(sign(line[1]))
 
 
 def graph_of(expr: Expr, x: Symbol) -> tuple[Expr, Expr]:

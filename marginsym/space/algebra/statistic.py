@@ -12,11 +12,12 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.algebra.ring import Ring, expand
-from marginsym.exact.calculus import size, substitute, symbols_of
+from marginsym.exact.calculus import involves, size, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.space.algebra.exponentials import one_exponential
-from marginsym.space.algebra.formulas import involves, is_polynomial, solved_for
+from marginsym.space.algebra.formulas import solved_for
 
 _MOST_CANDIDATES = 12
 

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from sympy import Abs, Add, Expr, S, Symbol, cos, pi, sin, sqrt
 
 from marginsym.exact.algebra.factoring import coefficients, factored, factors
-from marginsym.exact.algebra.rewrite import transformed
+from marginsym.exact.algebra.rewrite import transformed, without_squares
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import derivative, size, substitute, symbols_of
+from marginsym.exact.calculus import derivative, involves, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
 from marginsym.exact.solving.roots import zeros
 from marginsym.space.algebra.exponentials import with_exponentials_joined
-from marginsym.space.algebra.formulas import Point, at, graph_of, involves, is_graph, variables_of
+from marginsym.space.algebra.formulas import Point, at, graph_of, is_graph, variables_of
 from marginsym.space.algebra.quadrics import completed_squares
 from marginsym.space.regions.domains import Box
 
@@ -43,18 +43,8 @@ class Chart(NamedTuple):
         forms = [node, expand(node)]
         if self.angle is not None and self.angle in symbols_of(node):
             pair = cos(self.angle), sin(self.angle)
-            forms += [_lowered(forms[1], *waves) for waves in (pair[::-1], pair)]
+            forms += [expand(without_squares(forms[1], a, 1 - b**2)) for a, b in (pair[::-1], pair)]
         return min(forms, key=size)
-
-
-def _lowered(expr: Expr, wave: Expr, other: Expr) -> Expr:
-    """With no square of one wave left in it."""
-
-    def lower(node: Expr) -> Expr:
-        high = node.is_Pow and node.base == wave and node.exp.is_Integer and node.exp > 1
-        return wave ** (node.exp % 2) * (1 - other**2) ** (node.exp // 2) if high else node
-
-    return expand(transformed(expr, lower))
 
 
 def atlases(cores: Sequence[Expr], box: Box, angle: Symbol, radicals: bool) -> Iterator[list[Chart]]:

@@ -15,13 +15,12 @@ from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factors, monomials
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.intervals import span_over
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.calculus import involves, symbols_of
 from marginsym.exact.series import leading, limit
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.exact.solving.pieces import Undefined, pieces
 from marginsym.exact.solving.roots import zeros
 from marginsym.space.algebra.exponentials import split_exponential
-from marginsym.space.algebra.formulas import involves
 from marginsym.space.regions.domains import Box, spans_of
 
 INNER = Dummy("v")

@@ -19,9 +19,9 @@ from marginsym.cells.signs import NONNEGATIVE, ZERO
 from marginsym.errors import brief
 from marginsym.exact.algebra.factoring import factors, monomials
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import derivative
+from marginsym.exact.calculus import derivative, involves
 from marginsym.exact.signs.sign import by_value, compare, sign
-from marginsym.space.algebra.formulas import Point, at, graph_of, involves, is_graph
+from marginsym.space.algebra.formulas import Point, at, graph_of, is_graph
 from marginsym.space.boundary.factoring import Factored
 from marginsym.space.boundary.jets import Jet, Powers, jet, likely_weights
 from marginsym.space.boundary.part import Cores, Part, Rate, by_rate, groups, refusal

@@ -54,21 +54,21 @@ Locus = RegularLocus | Germ
 
 
 @dataclass(frozen=True)
-class Share:
+class Contribution:
     """A locus whose constant is positive. `weights` is None if no more than that is known."""
 
     locus: Locus
     weights: list[tuple[Expr, Weight]] | None
 
     @staticmethod
-    def of(locus: Locus) -> Share | None:
+    def of(locus: Locus) -> Contribution | None:
         try:
             weights = locus.weigh()
         except Unsupported:
             if (massive := is_massive(locus)) is None:
                 raise
-            return Share(locus, None) if massive else None
-        return Share(locus, weights) if weights else None
+            return Contribution(locus, None) if massive else None
+        return Contribution(locus, weights) if weights else None
 
     @property
     def constant(self) -> Expr:

@@ -15,7 +15,7 @@ from marginsym.space.algebra.matrices import determinant
 from marginsym.space.boundary import narration
 from marginsym.space.boundary.charts import Chart
 from marginsym.space.boundary.germs import Germ, germ_at
-from marginsym.space.boundary.loci import Locus, RegularLocus, Share, collected, is_massive
+from marginsym.space.boundary.loci import Contribution, Locus, RegularLocus, collected, is_massive
 from marginsym.space.boundary.part import Part, by_rate, groups, parts_of, refusal
 from marginsym.space.boundary.tails import prove_far_gap, tails_are_light
 from marginsym.space.data import Field
@@ -54,7 +54,7 @@ def leading_power(field: Field, t: Symbol) -> Worked[SmallMargins]:
     light, loci = _survey(field)
     least = min((locus.rate.exponent for locus in loci), key=by_value, default=oo)
     rivals = [locus for locus in loci if least != oo and not compare(locus.rate.exponent, least)]
-    shares = [Share(locus, None) for locus in rivals if is_massive(locus)][:1]
+    shares = [Contribution(locus, None) for locus in rivals if is_massive(locus)][:1]
     if not shares:
         raise refusal("some piece or point to bring the least exponent")
     lesser = [locus for locus in loci if locus not in rivals]
@@ -93,13 +93,13 @@ def _loci(part: Part) -> list[Locus]:
     return [*regular, *(germ_at(part, point) for point in distinct(points))]
 
 
-def _leading(loci: list[Locus]) -> tuple[list[Share], list[Locus]]:
+def _leading(loci: list[Locus]) -> tuple[list[Contribution], list[Locus]]:
     """The shares in the leading term, and the other loci."""
     loci = list(loci)
     while live := [locus for locus in loci if locus.rate.exponent != oo]:
         best = max((locus.rate for locus in live), key=by_rate)
         top = [locus for locus in live if not locus.rate.beats(best)]
-        if shares := [share for locus in top if (share := Share.of(locus)) is not None]:
+        if shares := [share for locus in top if (share := Contribution.of(locus)) is not None]:
             return shares, [locus for locus in loci if all(locus is not share.locus for share in shares)]
         for locus in top:
             if isinstance(locus, Germ):

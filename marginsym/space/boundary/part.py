@@ -12,10 +12,10 @@ from marginsym.cells.functions import domain, smoothness
 from marginsym.cells.region import Region
 from marginsym.cells.signs import NONNEGATIVE, ZERO, Fact
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.calculus import involves, symbols_of
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import compare, is_infinite, sign
-from marginsym.space.algebra.formulas import Point, at, involves, is_graph, variables_of
+from marginsym.space.algebra.formulas import Point, at, is_graph, variables_of
 from marginsym.space.boundary.factoring import factorise
 from marginsym.space.data import Field, Patch
 from marginsym.space.regions.domains import Box

@@ -12,10 +12,11 @@ from sympy.logic.boolalg import Boolean
 from marginsym.cells.signs import NEGATIVE, NONNEGATIVE, ZERO, only
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.ring import expand
+from marginsym.exact.calculus import involves
 from marginsym.exact.forms import build
 from marginsym.exact.signs.sign import by_value, compare, sign
 from marginsym.geometry.contact import Contact, Side, UnlistableContacts
-from marginsym.space.algebra.formulas import Point, at, comparison, involves
+from marginsym.space.algebra.formulas import Point, at, comparison
 from marginsym.space.boundary import narration
 from marginsym.space.boundary.germs import Germ, germ_at
 from marginsym.space.boundary.loci import coefficient

@@ -15,14 +15,14 @@ from marginsym.exact.algebra.factoring import factors, monomials
 from marginsym.exact.algebra.rewrite import transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.intervals import span_over
-from marginsym.exact.calculus import separate, size, substitute, symbols_of
+from marginsym.exact.calculus import involves, separate, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import DefiniteIntegral, integrate
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.exact.solving.pieces import is_entire
 from marginsym.exact.solving.roots import zeros
-from marginsym.space.algebra.formulas import Point, at, fresh_symbol, gradient, involves, variables_of
+from marginsym.space.algebra.formulas import Point, at, fresh_symbol, gradient, variables_of
 from marginsym.space.attempts import Result, open_integrals
 from marginsym.space.boundary.charts import Chart, atlases
 from marginsym.space.boundary.part import Part, refusal

@@ -6,13 +6,13 @@ from sympy import Add, Expr, S
 
 from marginsym.cells.signs import NONNEGATIVE, POSITIVE
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra.rewrite import nodes
+from marginsym.exact.algebra.kinds import is_in_radicals
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.intervals import bounds, span_over
 from marginsym.exact.series import leading
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.space.algebra.exponentials import split_exponential
-from marginsym.space.algebra.formulas import involves, is_graph, variables_of
+from marginsym.space.algebra.formulas import is_graph, variables_of
 from marginsym.space.algebra.quadrics import completed_squares
 from marginsym.space.boundary.factoring import INNER, Factored, Link
 from marginsym.space.boundary.part import Part, refusal
@@ -44,18 +44,13 @@ def prove_far_gap(part: Part) -> None:
                 raise refusal(f"that no small margins lie far out, as {x} tends to {end}, or else light tails there")
 
 
-def _is_algebraic(expr: Expr, part: Part) -> bool:
-    moving = (node for node in nodes(expr) if involves(node, part.box))
-    return all(n.is_Add or n.is_Mul or n.is_Symbol or (n.is_Pow and n.exp.is_Rational) for n in moving)
-
-
 def _is_tame(whole: Factored, part: Part) -> bool:
     for core, power in whole.powers:
         span = span_over(core, spans_of(part.box))
         lone_graph = part.critical_cores == [core] and any(is_graph(core, x, part.box) for x in part.box)
-        if not (_is_algebraic(core, part) or (span.sign() or lone_graph if power > 0 else span.is_finite())):
+        if not (is_in_radicals(core, part.box) or (span.sign() or lone_graph if power > 0 else span.is_finite())):
             return False
-    return all(_is_algebraic(link.whole, part) or _is_tame_link(link, part) for link in whole.links)
+    return all(is_in_radicals(link.whole, part.box) or _is_tame_link(link, part) for link in whole.links)
 
 
 def _is_tame_link(link: Link, part: Part) -> bool:
@@ -67,7 +62,7 @@ def _is_tame_link(link: Link, part: Part) -> bool:
         terms = [leading(link.outer, INNER, end, -sign(end)) for end in link.ends]
     except Unsupported:  # it may keep returning to 0
         return False
-    algebraic = _is_algebraic(link.argument, part)
+    algebraic = is_in_radicals(link.argument, part.box)
     return all(
         sign(term.order) < 0 or (term.order == 0 and term.drift >= 0) or (algebraic and not is_infinite(term.order))
         for term in terms
@@ -76,7 +71,7 @@ def _is_tame_link(link: Link, part: Part) -> bool:
 
 def _falls_fast(term: Expr, part: Part) -> bool:
     rest, exponent = split_exponential(term)
-    if not _is_algebraic(rest, part):
+    if not is_in_radicals(rest, part.box):
         return False
     ways = [
         (x, way) for x, ends in part.box.items() for way, end in zip((-1, 1), ends, strict=True) if is_infinite(end)

@@ -11,14 +11,14 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import intervals
 from marginsym.errors import Unsupported, brief
+from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.exact.solving.pieces import where
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
-from marginsym.geometry.wording import between
-from marginsym.space.algebra.formulas import is_meromorphic, is_polynomial, polynomial_terms
+from marginsym.space.algebra.formulas import is_meromorphic, polynomial_terms
 from marginsym.space.algebra.statistic import Statistic
 from marginsym.space.iterated.narration import worked_out
 from marginsym.space.iterated.variables import view_for_levels
@@ -27,6 +27,7 @@ from marginsym.space.posed import Posed
 from marginsym.space.regions.integrals import Integration, integral, is_solvable, total
 from marginsym.space.regions.settling import settled
 from marginsym.steps import Block, Maths, Worked, maths, step
+from marginsym.steps.phrases import between
 
 Parts = Sequence[tuple[Expr, Expr, Integration]]
 _VALUE = Dummy("s")

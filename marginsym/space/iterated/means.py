@@ -10,13 +10,11 @@ from typing import NamedTuple
 from sympy import Basic, Expr, S
 from sympy.logic.boolalg import Boolean
 
-from marginsym.errors import InvalidInput, brief
-from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
-from marginsym.exact.signs.sign import compare
+from marginsym.errors import InvalidInput
+from marginsym.exact.calculus import depends, derivative, involves, substitute, symbols_of
 from marginsym.exact.solving.pieces import Undefined
 from marginsym.geometry.base import ETA, Loss, at_constant
-from marginsym.geometry.costs import LABELS
-from marginsym.space.algebra.formulas import involves
+from marginsym.geometry.rules import label_of
 from marginsym.space.attempts import first_answer
 from marginsym.space.iterated.variables import views
 from marginsym.space.iterated.view import View
@@ -54,18 +52,9 @@ def _mean(view: View, table: Mapping[tuple[int, int], Expr], weight: Expr) -> Me
     """The `table` has the loss for each Bayes label and each label of the rule."""
 
     def integrand(holds: Boolean, label: Basic, eta: Expr) -> Expr:
-        paid = table[int(bool(holds)), _label(label)]
+        paid = table[int(bool(holds)), label_of(label, lambda: "on part of the support")]
         if paid.is_polynomial(ETA) or involves(eta, view.domains[0].ranges):
             return weight * substitute(paid, ETA, eta)
         return weight * at_constant(paid, eta)
 
     return Mean(total(integral(view.layers, integrand, domain) for domain in view.domains), view.steps)
-
-
-def _label(value: Basic) -> int:
-    if value in LABELS:
-        return LABELS[value]
-    for number in () if symbols_of(value) else (S.One, S.Zero, S.NegativeOne):
-        if compare(value, number) == 0:
-            return LABELS[number]
-    raise InvalidInput(f"a rule takes the values 0 and 1, or -1 and 1, but on part of the support it is {brief(value)}")

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from sympy import Expr, Integral, Symbol
 
 from marginsym.exact.forms.tidy import tidy
-from marginsym.geometry.wording import added, chain
 from marginsym.space.algebra.formulas import at
 from marginsym.space.attempts import open_integrals
 from marginsym.space.regions.integrals import Integration
 from marginsym.steps import Maths
+from marginsym.steps.phrases import added, chain
 
 _MOST_INTEGRALS = 6
 

@@ -8,7 +8,8 @@ from itertools import takewhile
 
 from sympy import Abs, Add, And, Basic, Mul, S, Symbol, Tuple, cos, cosh, gamma, oo, pi, sqrt
 
-from marginsym.space.algebra.formulas import fresh_symbol, involves, variables_of
+from marginsym.exact.calculus import involves
+from marginsym.space.algebra.formulas import fresh_symbol, variables_of
 from marginsym.space.algebra.statistic import through
 from marginsym.space.iterated.view import View
 from marginsym.space.regions.domains import WHOLE_LINE, Domain, narrowed, positive

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from sympy import Basic, Expr, S, Symbol, pi, sqrt
 
 from marginsym.errors import Unsupported
+from marginsym.exact.calculus import involves
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
 from marginsym.geometry.wording import random
 from marginsym.laws import describe
 from marginsym.laws.data import LineLaw
-from marginsym.space.algebra.formulas import involves, variables_of
+from marginsym.space.algebra.formulas import variables_of
 from marginsym.space.algebra.statistic import Statistic, statistic_of
 from marginsym.space.iterated.symmetry import with_symmetries
 from marginsym.space.iterated.view import View

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from sympy import Expr, Matrix, S, Symbol, besseli, besselk, exp, oo, pi, sqrt
 
 from marginsym.exact.algebra.ring import expand
+from marginsym.exact.calculus import involves
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
 from marginsym.laws.data import LineLaw, Spread
-from marginsym.space.algebra.formulas import involves, linear_form, polynomial_terms
+from marginsym.space.algebra.formulas import linear_form, polynomial_terms
 from marginsym.space.algebra.matrices import dot
 from marginsym.space.algebra.quadrics import quadratic_parts, vertex
 from marginsym.space.joint import BlockLaw, Written, as_gaussian, ellipsoid, features_of

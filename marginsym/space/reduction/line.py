@@ -10,6 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
 from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
@@ -20,7 +21,7 @@ from marginsym.geometry.wording import random
 from marginsym.laws.data import LineLaw
 from marginsym.line.geometry import LineGeometry
 from marginsym.line.joint import Classes, Regression
-from marginsym.space.algebra.formulas import is_polynomial, linear_form, squared_gradient, variables_of
+from marginsym.space.algebra.formulas import linear_form, squared_gradient, variables_of
 from marginsym.space.algebra.quadrics import quadric
 from marginsym.space.algebra.statistic import Statistic, through
 from marginsym.space.joint import normal_law

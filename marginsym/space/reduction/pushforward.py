@@ -37,14 +37,14 @@ from marginsym.cells import intervals
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.balls.implicit import Inverse
-from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
+from marginsym.exact.calculus import depends, derivative, involves, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import ascending, compare, is_infinite, sign
 from marginsym.exact.solving.monotone import branches, inverses
-from marginsym.exact.solving.pieces import Piece, joined, pieces
+from marginsym.exact.solving.pieces import Piece, coalesced, pieces
 from marginsym.laws.data import Atom, LineLaw, Spread
 from marginsym.laws.named import named_law
-from marginsym.space.algebra.formulas import involves, linear_form, solved_for
+from marginsym.space.algebra.formulas import linear_form, solved_for
 from marginsym.space.algebra.quadrics import quadric
 from marginsym.space.algebra.statistic import through
 from marginsym.space.joint import BlockLaw, as_gaussian, domains, features_of, marginal, normal_law
@@ -264,4 +264,4 @@ def _added(z: Symbol, spreads: Sequence[Spread], reason: str) -> Derived:
     for low, high in pairwise(ascending(end for spread in spreads for end in (spread.low, spread.high))):
         covering = (s.density for s in spreads if compare(s.low, low) <= 0 <= compare(s.high, high))
         parts.append(Piece(low, high, _closed(tidy(_finite_at(Add(*covering), z, low)))))
-    return Derived(LineLaw(z, tuple(Spread(*part) for part in joined(parts) if part.value is not S.Zero)), reason)
+    return Derived(LineLaw(z, tuple(Spread(*part) for part in coalesced(parts) if part.value is not S.Zero)), reason)

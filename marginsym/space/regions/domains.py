@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from sympy import And, Expr, S, Symbol, oo
 from sympy.logic.boolalg import Boolean
 
-from marginsym.exact.algebra.factoring import coefficients
+from marginsym.exact.algebra.factoring import linear
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.intervals import EVERYTHING, Span, hull
@@ -71,8 +71,8 @@ def narrowed(domain: Domain, conditions: Iterable[Boolean]) -> Domain:
 def _bound(condition: Boolean, variables: Iterable[Symbol]) -> tuple[Symbol, Expr, bool] | None:
     """For a linear inequality in one variable: that, the end which it sets, and whether that is the lower one."""
     used = variables_of([condition], variables)
-    line = coefficients(edge_of(condition), used[0]) if len(used) == 1 and is_ordering(condition) else None
-    if line is None or len(line) != 2 or is_infinite(line[0]) or not (way := sign(line[1])):
+    line = linear(edge_of(condition), used[0]) if len(used) == 1 and is_ordering(condition) else None
+    if line is None or is_infinite(line[0]) or not (way := sign(line[1])):
         return None
     return used[0], expand(-line[0] / line[1]), way > 0
 

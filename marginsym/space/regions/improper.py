@@ -13,15 +13,16 @@ from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.rewrite import nodes, transformed
 from marginsym.exact.balls.enclose import UNKNOWN, enclose
 from marginsym.exact.balls.intervals import Span, bounds, hull, span_of, span_over
-from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.calculus import involves, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import DefiniteIntegral
 from marginsym.exact.integrals.enclosures.evaluator import Evaluator
 from marginsym.exact.integrals.enclosures.growth import Growth
+from marginsym.exact.integrals.enclosures.quadrature import arb_integral
 from marginsym.exact.signs.sign import inside, is_infinite
-from marginsym.exact.solving.pieces import Piece, joined
+from marginsym.exact.solving.pieces import Piece, coalesced
 from marginsym.space.algebra.exponentials import split_exponential, with_exponentials_joined
-from marginsym.space.algebra.formulas import Point, at, involves
+from marginsym.space.algebra.formulas import Point, at
 
 _W, _S = Dummy("w"), Dummy("s")
 # Half the sides of the squares that are tried.
@@ -89,7 +90,7 @@ class ImproperDoubleIntegral(DefiniteIntegral):
         """The integral over a part of the region that holds all of it up to `reach`."""
         inner, x, y, total = self.function, self.variable, self.function.variable, arb(0)
         start, stop = (S(way * reach) if is_infinite(end) else end for end, way in ((self.low, -1), (self.high, 1)))
-        for low, high, limits in joined(list(_strips(inner, x, start, stop, reach))):
+        for low, high, limits in coalesced(list(_strips(inner, x, start, stop, reach))):
             if limits is None:
                 return UNKNOWN
             (bottom, top), middle = limits, inside(low, high)
@@ -162,19 +163,7 @@ class _Band:
 
     @staticmethod
     def _gauss(function: Callable[[acb, bool], acb], low: arb, high: arb, tolerance: arb) -> arb:
-        failures: list[BaseException] = []
-
-        def guarded(z: acb, analytic: bool) -> acb:
-            try:
-                return acb(0) if failures else function(z, analytic)
-            except BaseException as error:  # noqa: BLE001  (flint would mangle it, so it is raised again below)
-                failures.append(error)
-                return acb(0)
-
-        total = acb.integral(guarded, low, high, rel_tol=tolerance, abs_tol=tolerance, eval_limit=40 * ctx.prec)
-        if failures:
-            raise failures[0]
-        return total.real
+        return arb_integral(function, low, high, rel_tol=tolerance, abs_tol=tolerance, eval_limit=40 * ctx.prec)
 
 
 def _by_slices(function: Callable[[acb], acb]) -> acb:

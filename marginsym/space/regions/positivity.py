@@ -9,17 +9,17 @@ from dataclasses import replace
 from sympy import Dummy, Expr, Mul, Pow, S, Symbol, oo
 
 from marginsym.cells import Cell
+from marginsym.cells.proofs.relaxation import possible_signs
 from marginsym.cells.region import Region
-from marginsym.cells.relax import possible_signs
 from marginsym.cells.signs import ANY, NONNEGATIVE, POSITIVE, ZERO, Fact
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.balls.intervals import span_over
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.calculus import involves, symbols_of
 from marginsym.exact.signs import scope
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.limits import activity
-from marginsym.space.algebra.formulas import Point, involves, variables_of
+from marginsym.space.algebra.formulas import Point, variables_of
 from marginsym.space.regions.bisection import Search, excludes
 from marginsym.space.regions.domains import Box, edge_of, narrowed, positive, sides_of, spans_of, whole_space
 

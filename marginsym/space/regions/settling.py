@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sympy import Abs, Dummy, Expr, Mul, Pow, S, sqrt
 
-from marginsym.exact.algebra.factoring import coefficients, factors
+from marginsym.exact.algebra.factoring import factors, linear
 from marginsym.exact.calculus import substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals.angles import with_plain_angles
@@ -26,8 +26,8 @@ def _denested(node: Pow) -> Expr | None:
     if not (node.exp.is_Rational and node.exp.q == 2 and node.base.is_Add and len(symbols_of(node)) == 1):
         return None
     [x], roots = symbols_of(node), [n for n in node.base.atoms(Pow) if n.exp is S.Half and symbols_of(n)]
-    line = coefficients(roots[0].base, x) if len(roots) == 1 else None
-    if line is None or len(line) != 2:
+    line = linear(roots[0].base, x) if len(roots) == 1 else None
+    if line is None:
         return None
     constant, parts = factors(substitute(node.base.xreplace({roots[0]: _ROOT}), x, (_ROOT**2 - line[0]) / line[1]))
     half = Mul(*(part ** (count // 2) for part, count in parts)).xreplace({_ROOT: roots[0]})

@@ -8,19 +8,17 @@ from itertools import combinations
 from sympy import Expr, S, Symbol
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra.factoring import coefficients, factors
+from marginsym.exact.algebra.factoring import LARGEST_RESULTANT, coefficients, factors, resultant_effort
 from marginsym.exact.algebra.ring import Ring, expand
 from marginsym.exact.balls.intervals import span_over
-from marginsym.exact.calculus import size, substitute, symbols_of
+from marginsym.exact.calculus import involves, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import compare, sign
 from marginsym.exact.solving.roots import zeros
-from marginsym.space.algebra.formulas import Point, at, gradient, graph_of, involves, is_graph, variables_of
+from marginsym.space.algebra.formulas import Point, at, gradient, graph_of, is_graph, variables_of
 from marginsym.space.algebra.matrices import determinant
 from marginsym.space.regions.domains import Box, spans_of
-
-_LARGEST_RESULTANT = 20_000
 
 
 def degeneracy(functions: Sequence[Expr], variables: Sequence[Symbol]) -> list[Expr]:
@@ -84,8 +82,8 @@ def _resultant(left: Expr, right: Expr, x: Symbol) -> Expr:
     (first, _), (second, _) = ring.fraction(left), ring.fraction(right)
     moving = [index for index in range(len(ring.powers)) if x in symbols_of(ring.generator(index))]
     index = moving[0]
-    effort = len(first) * len(second) * int(first.degrees()[index] * second.degrees()[index]) ** 2
-    if len(moving) > 1 or effort > _LARGEST_RESULTANT:
+    effort = resultant_effort(first, second, index)
+    if len(moving) > 1 or effort > LARGEST_RESULTANT:
         raise Unsupported(f"cannot find where both {brief(left)} and {brief(right)} vanish")
     return ring.expr(first.resultant(second, index))
 

@@ -6,16 +6,17 @@ import sympy as sp
 from sympy import Expr, Mul, Symbol
 
 from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.kinds import HYPERBOLIC, WAVES
 from marginsym.exact.algebra.rewrite import split_products
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, substitute
 from marginsym.exact.integrals.antiderivatives.place import Place
 from marginsym.exact.integrals.dense import dense
-from marginsym.exact.integrals.parts import CIRCULAR, HYPERBOLIC, parts_with, polynomial_factor
+from marginsym.exact.integrals.parts import parts_with, polynomial_factor
 
 # Functions that get simpler when they are differentiated.
 _BY_PARTS = (sp.log, sp.atan, sp.asin, sp.acos, sp.asinh, sp.acosh, sp.atanh, sp.erf, sp.erfc, sp.lowergamma)
-_PERIODIC = (sp.exp, *CIRCULAR, *HYPERBOLIC)
+_PERIODIC = (sp.exp, *WAVES, *HYPERBOLIC)
 _MARK = sp.Dummy()
 
 

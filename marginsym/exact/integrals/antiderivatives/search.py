@@ -11,6 +11,7 @@ from sympy import Add, Expr, Mul, S, Symbol
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored, factors
+from marginsym.exact.algebra.kinds import HYPERBOLIC, has_no_value
 from marginsym.exact.algebra.polynomials import from_polynomial, polynomial
 from marginsym.exact.algebra.rewrite import by_definitions, split_products
 from marginsym.exact.algebra.ring import expand
@@ -32,7 +33,7 @@ from marginsym.exact.integrals.antiderivatives.substitution import (
 )
 from marginsym.exact.integrals.antiderivatives.trigonometric import trigonometric
 from marginsym.exact.integrals.dense import dense
-from marginsym.exact.integrals.parts import HYPERBOLIC, parts_with, polynomial_factor, summands, sums_below
+from marginsym.exact.integrals.parts import parts_with, polynomial_factor, summands, sums_below
 from marginsym.exact.signs.sign import inside, is_infinite
 from marginsym.limits import activity
 
@@ -76,7 +77,7 @@ def _generic_point(low: Expr, high: Expr) -> Expr:
 def _agrees(found: Expr, f: Expr, place: Place) -> bool:
     """A cheap guard on methods that are right by construction: the result is real, and has the right slope."""
     if has_parameters(f, place.x, place.point):
-        return not found.has(S.ImaginaryUnit, S.NaN, S.ComplexInfinity)
+        return not has_no_value(found)
     with ctx.workprec(_CHECKING_BITS):
         point = enclose(place.point)
         value, slope = taylor(found, place.x, point, 2)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sympy import Add, Expr, Mul, Rational, S, Symbol, cos, exp, log, sin, sqrt
 
 from marginsym.exact.algebra.factoring import factored, in_one_generator
+from marginsym.exact.algebra.kinds import HYPERBOLIC, WAVES, is_rational
 from marginsym.exact.algebra.rewrite import split_products, transformed
 from marginsym.exact.algebra.ring import common_measure, expand
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute
@@ -16,15 +17,7 @@ from marginsym.exact.forms.tidy import shortest
 from marginsym.exact.integrals.antiderivatives.place import Place
 from marginsym.exact.integrals.constants import is_zero, square_root
 from marginsym.exact.integrals.dense import Dense, dense, of_degree
-from marginsym.exact.integrals.parts import (
-    CIRCULAR,
-    HYPERBOLIC,
-    in_square,
-    is_rational,
-    parts_with,
-    with_logarithms_undone,
-    with_powers_merged,
-)
+from marginsym.exact.integrals.parts import in_square, parts_with, with_logarithms_undone, with_powers_merged
 from marginsym.exact.signs.sign import known_sign, sign
 
 _MOST_CANDIDATES = 6
@@ -62,7 +55,7 @@ def inner_function(f: Expr, place: Place) -> Expr | None:
     """f = r(g(x)) * g'(x), for a part g of f."""
     x, u = place.x, place.new_variable()
     parts = parts_with(f, x)
-    functions = [node for node in parts if node.is_Function and not isinstance(node, (exp, *CIRCULAR, *HYPERBOLIC))]
+    functions = [node for node in parts if node.is_Function and not isinstance(node, (exp, *WAVES, *HYPERBOLIC))]
     inner = [node.base if node.is_Pow else node.args[-1] for node in parts if node.is_Pow or node.is_Function]
     for g in sorted(dict.fromkeys([*inner, *functions]), key=size, reverse=True)[:_MOST_CANDIDATES]:
         if not depends(g, x) or len(dense(g, x) or ()) == 2 or not all(h.has(g) or g.has(h) for h in functions):

@@ -5,12 +5,13 @@ from __future__ import annotations
 from sympy import Dummy, Expr, Symbol, atan, cos, cosh, log, sin, sinh, tan, tanh
 
 from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.kinds import HYPERBOLIC, WAVES, is_rational
 from marginsym.exact.algebra.rewrite import by_definitions, in_common_angles, transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends
 from marginsym.exact.integrals.antiderivatives.place import Place
 from marginsym.exact.integrals.dense import dense, of_degree
-from marginsym.exact.integrals.parts import CIRCULAR, HYPERBOLIC, in_square, is_rational, parts_with, sums_below
+from marginsym.exact.integrals.parts import in_square, parts_with, sums_below
 from marginsym.exact.signs.sign import sign
 
 _SINE, _COSINE = Dummy("s"), Dummy("c")
@@ -19,10 +20,10 @@ _SINE, _COSINE = Dummy("s"), Dummy("c")
 def trigonometric(f: Expr, place: Place) -> Expr | None:
     """A function of the circular, or the hyperbolic, functions of one angle."""
     x = place.x
-    waves = [node for node in parts_with(f, x) if isinstance(node, (*CIRCULAR, *HYPERBOLIC))]
+    waves = [node for node in parts_with(f, x) if isinstance(node, (*WAVES, *HYPERBOLIC))]
     if not waves or depends(f.xreplace(dict.fromkeys(waves, _SINE)), x):
         return None
-    circular = all(isinstance(wave, CIRCULAR) for wave in waves)
+    circular = all(isinstance(wave, WAVES) for wave in waves)
     polynomial = all(
         isinstance(wave, (sin, cos, sinh, cosh)) and dense(f.xreplace({wave: _SINE}), _SINE) for wave in waves
     )
@@ -30,8 +31,8 @@ def trigonometric(f: Expr, place: Place) -> Expr | None:
         return None  # a polynomial is simpler term by term, in multiple angles
     if circular and len({wave.args[0] for wave in waves}) > 1:
         f = in_common_angles(by_definitions(f))
-        waves = [node for node in parts_with(f, x) if isinstance(node, CIRCULAR)]
-    family, angles = CIRCULAR if circular else HYPERBOLIC, {wave.args[0] for wave in waves}
+        waves = [node for node in parts_with(f, x) if isinstance(node, WAVES)]
+    family, angles = WAVES if circular else HYPERBOLIC, {wave.args[0] for wave in waves}
     if len(angles) != 1 or not all(isinstance(wave, family) for wave in waves):
         return None
     angle, s, c = angles.pop(), _SINE, _COSINE

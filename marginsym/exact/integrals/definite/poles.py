@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from sympy import Add, Dummy, Expr, Mul, Symbol, erfc, exp, oo, pi
 
+from marginsym.exact.algebra.kinds import is_rational
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, substitute, without
 from marginsym.exact.integrals.constants import square_root
@@ -11,7 +12,7 @@ from marginsym.exact.integrals.definite.gaussian import ClosedForm
 from marginsym.exact.integrals.dense import from_dense, of_degree, vertex
 from marginsym.exact.integrals.exponential import ExponentialTerm, exponential_term, harmonics, steady_part, turned
 from marginsym.exact.integrals.fractions import Fraction, partial_fractions
-from marginsym.exact.integrals.parts import is_rational, sums_below
+from marginsym.exact.integrals.parts import sums_below
 from marginsym.exact.signs.sign import is_infinite, sign
 
 _WIDTH = Dummy("b", positive=True)

@@ -174,18 +174,12 @@ def _to_the_end(end: End, goal: int, magnitude: arb) -> arb:
 def _gauss(integrand: Integrand, low: arb, high: arb, goal: int, magnitude: arb) -> arb:
     """The integral between two exact points, to `goal` bits of its own size or of `magnitude`."""
 
-    failures: list[BaseException] = []
-
     def function(z: acb, analytic: bool) -> acb:
-        try:
-            return acb(0) if failures else integrand(z, True) if analytic else acb(integrand(z.real, False))
-        except BaseException as error:  # noqa: BLE001  (flint would mangle it, so it is raised again below)
-            failures.append(error)
-            return acb(0)
+        return integrand(z, True) if analytic else acb(integrand(z.real, False))
 
     sample = (integrand(low + (high - low) * 0.4375, False) * (high - low)).abs_lower()
     unit = arb(2) ** -goal
-    total = acb.integral(
+    return arb_integral(
         function,
         low,
         high,
@@ -195,6 +189,20 @@ def _gauss(integrand: Integrand, low: arb, high: arb, goal: int, magnitude: arb)
         depth_limit=8 * ctx.prec,
         use_heap=True,
     )
+
+
+def arb_integral(function: Callable[[acb, bool], acb], low: arb, high: arb, **options: object) -> arb:
+    """The real part of `acb.integral`, with any exception passed on as it is. flint itself would mangle one."""
+    failures: list[BaseException] = []
+
+    def guarded(z: acb, analytic: bool) -> acb:
+        try:
+            return acb(0) if failures else function(z, analytic)
+        except BaseException as error:  # noqa: BLE001 - it is raised again below
+            failures.append(error)
+            return acb(0)
+
+    total = acb.integral(guarded, low, high, **options)
     if failures:
         raise failures[0]
     return total.real

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
-from flint import arb, arb_poly, arb_series, ctx
+from flint import arb, arb_poly, arb_series
 from sympy import Expr, Symbol
 
-from marginsym.exact.balls.enclose import enclose, taylor
+from marginsym.exact.balls.enclose import enclose, padded, series_of_length, taylor
 from marginsym.exact.balls.intervals import INFINITY, Span, span_of
 from marginsym.exact.balls.newton import crossing
 from marginsym.exact.calculus import derivative
@@ -38,20 +37,7 @@ def centred_taylor(f: Expr, x: Symbol, ball: arb, count: int) -> list[arb]:
     """As `taylor`, but expanded about the middle, so that terms which cancel in `f` do not widen the result."""
     order = count + _SPARE_TERMS
     whole = arb_poly([*taylor(f, x, ball.mid(), order), taylor(f, x, ball, order + 1)[-1]])
-    return padded(whole(arb_poly([ball - ball.mid(), 1])).coeffs(), count)
-
-
-def padded(coefficients: Sequence[arb], count: int) -> list[arb]:
-    return [*coefficients, *[arb(0)] * count][:count]
-
-
-@contextmanager
-def series_of_length(count: int) -> Iterator[None]:
-    cap, ctx.cap = ctx.cap, count
-    try:
-        yield
-    finally:
-        ctx.cap = cap
+    return padded(whole(arb_poly([ball - ball.mid(), 1])), count)
 
 
 def gained(level: Sequence[arb], density: Sequence[arb], count: int) -> arb_series | None:
@@ -71,4 +57,4 @@ def mass_terms(course: Course, ball: arb, count: int) -> list[arb] | None:
     if margin[1].is_finite() and margin[1].rel_accuracy_bits() < 2:
         margin = centred_taylor(course.margin, course.x, ball, count)
     series = gained(margin, taylor(course.density, course.x, ball, count - 1), count)
-    return None if series is None else [course.way * term for term in padded(series.coeffs(), count)]
+    return None if series is None else [course.way * term for term in padded(series, count)]

@@ -17,14 +17,14 @@ from sympy import Add, Expr, S
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.polynomials import from_fmpq
-from marginsym.exact.balls.enclose import UNKNOWN, enclose, taylor
+from marginsym.exact.balls.enclose import UNKNOWN, enclose, padded, series_of_length, taylor
 from marginsym.exact.balls.recognise import exactly, simplest_between
 from marginsym.exact.series import Term, leading
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.geometry.margin_law import Course
 from marginsym.questions.bands import Band
 from marginsym.questions.supremum.peaks import BITS, Peak
-from marginsym.questions.supremum.search.curves import centred_taylor, gained, padded, position, series_of_length
+from marginsym.questions.supremum.search.curves import centred_taylor, gained, position
 from marginsym.questions.supremum.search.record import Record
 from marginsym.questions.supremum.search.trends import Tail, relative_density
 
@@ -84,11 +84,11 @@ class Germ:
         with series_of_length(count):
             u = arb_series([self._distance(edge).union(0), 1], prec=count)
             level = u * (arb_series(factor, prec=count).log() / self.k).exp()
-            mass = gained(padded(level.coeffs(), count), density, count)
+            mass = gained(padded(level, count), density, count)
             if mass is None:
                 return None
             change = reduce(operator.mul, [arb_series([reach.union(0), 1], prec=count)] * (root // self.k))
-            return padded(mass(arb_series([0, *change.coeffs()[1:]], prec=count)).coeffs(), count)[power]
+            return padded(mass(arb_series([0, *change.coeffs()[1:]], prec=count)), count)[power]
 
 
 class Origin:

@@ -9,11 +9,10 @@ from sympy import Add, Expr, Integral, Mul, S, Symbol, Tuple, log, oo
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import size
 from marginsym.exact.forms.tidy import tidy
-from marginsym.geometry.wording import added, chain
 from marginsym.space.algebra.formulas import at, fresh_symbol, gradient
 from marginsym.space.boundary.charts import Chart
 from marginsym.space.boundary.germs import Germ, PolygonEdge
-from marginsym.space.boundary.loci import Locus, RegularLocus, Share, coefficient, collected, on_piece
+from marginsym.space.boundary.loci import Contribution, Locus, RegularLocus, coefficient, collected, on_piece
 from marginsym.space.boundary.narration.phrases import (
     equation_of,
     excess_of,
@@ -27,6 +26,7 @@ from marginsym.space.boundary.part import Part, Rate
 from marginsym.space.boundary.surface import cofactors
 from marginsym.space.data import Field
 from marginsym.steps import Block, Maths, joined, maths, step
+from marginsym.steps.phrases import added, chain
 
 _MOST_INTEGRALS = 4
 
@@ -47,7 +47,7 @@ def gap(field: Field, parts: Sequence[Part]) -> Iterator[Block]:
 
 
 def small_margins(
-    field: Field, light: Mapping[Part, bool], shares: Sequence[Share], lesser: Sequence[Locus], t: Symbol
+    field: Field, light: Mapping[Part, bool], shares: Sequence[Contribution], lesser: Sequence[Locus], t: Symbol
 ) -> Iterator[Block]:
     for part in light:
         yield from factoring(field, part)
@@ -233,7 +233,7 @@ def _germ(field: Field, germ: Germ, name: Maths, t: Symbol) -> Iterator[Block]:
         )
 
 
-def _constant(field: Field, share: Share, name: Maths) -> Iterator[Block]:
+def _constant(field: Field, share: Contribution, name: Maths) -> Iterator[Block]:
     if share.weights is None:
         yield step("The constant ${C}$ is positive and finite, but we have no formula for it.", C=name)
         return

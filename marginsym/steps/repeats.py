@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from marginsym.questions.accounts import Passage, implies, parted, unmarked
-from marginsym.steps import Block, Heading, Role, Step, passages, plays, step
+from marginsym.steps.accounts import Passage, implies, parted, unmarked
+from marginsym.steps.blocks import Block, Heading, Role, Step, passages, plays, step
 
 
 def without_repeats(blocks: Iterable[Block]) -> tuple[Block, ...]:

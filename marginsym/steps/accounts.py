@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from marginsym.cells import Cell
-from marginsym.steps import Maths, Role, Step, Table
+from marginsym.steps.blocks import Maths, Role, Step, Table
 
 # A step, with those that continue its sentence.
 Passage = list[Any]
@@ -25,9 +24,9 @@ class Extent:
     facts: Sequence[frozenset[object]] = field(compare=False)
 
 
-def supposing(sentence: Step, cells: Sequence[Cell]) -> Step:
-    """The sentence as the opening of a case that covers these cells."""
-    extent = Extent([frozenset(cell.history) for cell in cells])
+def supposing(sentence: Step, facts: Iterable[Iterable[object]]) -> Step:
+    """The sentence as the opening of a case that covers the cells with these facts."""
+    extent = Extent([*map(frozenset, facts)])
     return replace(sentence, values={**sentence.values, "extent": extent}, role=Role.OPENS_CASE)
 
 

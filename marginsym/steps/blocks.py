@@ -1,35 +1,14 @@
-"""A derivation as data. Computations return their steps beside their result, and `render` prints them on request.
-
-Prose holds maths between dollar signs, and a display is maths throughout. Maths is written as on a blackboard:
-
-- Unicode signs and Greek letters stand for themselves: `0 ≤ t < ∞`, `x ∈ S`, `t ↓ 0`, `a·b`, `A ∪ B`, `⇔`.
-- `η`, `M`, `α`, `P(…)` and `E[…]` follow the reader's notation, and so do the labels `⊕` (1) and `⊖` (0 or −1).
-- `^` and `_` take one character, one placeholder or a group in round brackets: `t^α`, `t^(1/α)`, `g^*`, `c_("fp")`.
-- `½` is a small fraction. A display stacks `a/b` where its reach is beyond doubt, so write `t/(2c)` and not `t/2c`.
-- `min`, `sup`, `lim`, `ln`, `sin` and their like are operators, and "quoted" words are text. Two spaces make a gap.
-- `√(…)`, `∫_a^b f dx`, `Σ_(j=1)^n`, `⌈…⌉`, `|…|`, `𝟙{{…}}`, `x₁²` and `η′` mean what they show.
-- `{name}` is a placeholder for a value, which gets the brackets that it needs there. `{{` and `}}` are braces.
-
-A value is a SymPy object, an integer, a `str` (a user's own text, never read as maths), `Maths`, `Cases`, `Evaluated`,
-an object with `_as_maths()`, or a list of values. A list prints with commas, and outside dollars with a last "and".
-A display ends with its own punctuation. The printer breaks long lines, shortens long lists and tables, and says what
-Φ, W and each implicit root stand for. `explain` drops a repeated step, but what one case said is no repeat in another.
-A step's `Role` says where a case opens or closes.
-"""
+"""The blocks of a derivation, and the formulas in them."""
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from importlib import import_module
-from typing import Any, Generic, ParamSpec, TypeVar
 
-from marginsym.limits import guarded
-
-Result = TypeVar("Result", covariant=True)
-Arguments = ParamSpec("Arguments")
+# Among the values of a step that introduces a normal law. The printer then writes probabilities with Φ.
+NORMAL = {"is_normal": True}
 
 
 class Typeset:
@@ -139,22 +118,3 @@ def joined(separator: str, parts: Iterable[object]) -> Maths:
     """The values with a sign between them, as in `joined(" + ", integrals)`."""
     values = {f"part{index}": part for index, part in enumerate(parts)}
     return Maths(separator.join(f"{{{name}}}" for name in values), values)
-
-
-@dataclass(frozen=True)
-class Worked(Generic[Result]):
-    """A result, and its steps, which are built only when they are asked for."""
-
-    result: Result
-    steps: Callable[[], Iterable[Block]] = tuple
-
-
-def explainable(work: Callable[Arguments, Worked[Result]]) -> Callable[Arguments, Result]:
-    """Make a public function that returns the result alone. `explain` finds the steps under its `worked`."""
-
-    @functools.wraps(work)
-    def answer(*args: Any, **kwargs: Any) -> Result:
-        return guarded(lambda: work(*args, **kwargs).result)
-
-    answer.worked = work  # type: ignore[attr-defined]
-    return answer

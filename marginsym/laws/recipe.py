@@ -14,7 +14,7 @@ MOST_FACTORS = 50
 
 
 @dataclass(frozen=True)
-class Family:
+class Recipe:
     """`needs` takes the law's arguments in SymPy's order, and `parts` takes the feature before them."""
 
     needs: Callable[..., Iterable[Boolean]]

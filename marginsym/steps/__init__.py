@@ -1,0 +1,59 @@
+"""A derivation as data. Computations return their steps beside their result, and `render` prints them on request.
+
+Prose holds maths between dollar signs, and a display is maths throughout. Maths is written as on a blackboard:
+
+- Unicode signs and Greek letters stand for themselves: `0 ≤ t < ∞`, `x ∈ S`, `t ↓ 0`, `a·b`, `A ∪ B`, `⇔`.
+- `η`, `M`, `α`, `P(…)` and `E[…]` follow the reader's notation, and so do the labels `⊕` (1) and `⊖` (0 or −1).
+- `^` and `_` take one character, one placeholder or a group in round brackets: `t^α`, `t^(1/α)`, `g^*`, `c_("fp")`.
+- `½` is a small fraction. A display stacks `a/b` where its reach is beyond doubt, so write `t/(2c)` and not `t/2c`.
+- `min`, `sup`, `lim`, `ln`, `sin` and their like are operators, and "quoted" words are text. Two spaces make a gap.
+- `√(…)`, `∫_a^b f dx`, `Σ_(j=1)^n`, `⌈…⌉`, `|…|`, `𝟙{{…}}`, `x₁²` and `η′` mean what they show.
+- `{name}` is a placeholder for a value, which gets the brackets that it needs there. `{{` and `}}` are braces.
+
+A value is a SymPy object, an integer, a `str` (a user's own text, never read as maths), `Maths`, `Cases`, `Evaluated`,
+an object with `_as_maths()`, or a list of values. A list prints with commas, and outside dollars with a last "and".
+A display ends with its own punctuation. The printer breaks long lines, shortens long lists and tables, and says what
+Φ, W and each implicit root stand for. `explain` drops a repeated step, but what one case said is no repeat in another.
+A step's `Role` says where a case opens or closes.
+"""
+
+from marginsym.steps.blocks import (
+    NORMAL,
+    Approximately,
+    Block,
+    Cases,
+    Evaluated,
+    Heading,
+    Maths,
+    Role,
+    Step,
+    Table,
+    Typeset,
+    joined,
+    maths,
+    passages,
+    plays,
+    step,
+)
+from marginsym.steps.worked import Worked, explainable
+
+__all__ = [
+    "NORMAL",
+    "Approximately",
+    "Block",
+    "Cases",
+    "Evaluated",
+    "Heading",
+    "Maths",
+    "Role",
+    "Step",
+    "Table",
+    "Typeset",
+    "Worked",
+    "explainable",
+    "joined",
+    "maths",
+    "passages",
+    "plays",
+    "step",
+]

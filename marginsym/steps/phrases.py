@@ -1,0 +1,49 @@
+"""Small formulas and phrases that the steps of any answer may need."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from sympy import Expr, S
+
+from marginsym.steps.blocks import Evaluated, Maths, joined, maths
+
+
+def times(constant: Expr, term: object) -> object:
+    """A multiple, in which a factor 1 is not written."""
+    if constant is S.One:
+        return term
+    return maths("−{term}" if constant is S.NegativeOne else "{constant}{term}", constant=constant, term=term)
+
+
+def chain(*sides: object) -> Maths:
+    """An equation with each different side once, and a decimal after the last where that helps."""
+    distinct = [side for index, side in enumerate(sides) if side is not None and side not in sides[index + 1 :]]
+    return joined(" = ", [*distinct[:-1], Evaluated(distinct[-1])])
+
+
+def added(terms: Iterable[Expr]) -> Maths:
+    """A sum, left as it is."""
+    template, values = "", {}
+    for index, term in enumerate(terms):
+        negative = term.could_extract_minus_sign() and not term.is_Add
+        values[f"term{index}"] = -term if negative and index else term
+        shown = f"({{term{index}}})" if term.is_Add and index else f"{{term{index}}}"
+        template += (" − " if negative else " + ") * bool(index) + shown
+    return Maths(template or "0", values)
+
+
+def listed(phrases: list[str]) -> str:
+    """a, b and c."""
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
+
+
+def between(x: object, low: Expr, high: Expr, signs: str = "<<") -> Maths:
+    """low < x < high, or with the two `signs` given, without an infinite end."""
+    if low == high:
+        template = "{x} = {low}"
+    elif high.is_infinite:
+        template = "{x} ∈ ℝ" if low.is_infinite else "{x} > {low}" if signs[0] == "<" else "{x} ≥ {low}"
+    else:
+        template = ("" if low.is_infinite else f"{{low}} {signs[0]} ") + f"{{x}} {signs[1]} {{high}}"
+    return maths(template, x=x, low=low, high=high)
