@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import _thread
 import ctypes
+import gc
 import os
 import threading
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import TypeVar
 
 from flint import ctx
@@ -24,6 +26,8 @@ MAX_PIECES = 5000
 
 # SymPy has handlers that swallow any exception, so an overdue question is interrupted again and again.
 _REPEAT_SECONDS = 0.05
+# A question makes many objects and few cycles, and one full collection takes longer than most answers.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 Result = TypeVar("Result")
 
@@ -76,14 +80,20 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_watchdog.__init__)  # type: ignore[misc]
 
 
+_guarding: ContextVar[bool] = ContextVar("marginsym guarding", default=False)
+in_a_question = _guarding.get
+
+
 def guarded(work: Callable[[], Result], seconds: float | None = None) -> Result:
     """The result of `work`, within `seconds` if given. Only `InvalidInput` and `Unsupported` come out.
 
     Guards nest, and the outermost time limit rules.
     """
     with _watchdog.turn:
-        precisions = ctx.prec, ctx.cap, mp.prec
+        precisions, thresholds = (ctx.prec, ctx.cap, mp.prec), gc.get_threshold()
+        token = _guarding.set(True)
         try:
+            gc.set_threshold(thresholds[0] and max(thresholds[0], _OBJECTS_BETWEEN_COLLECTIONS))
             if seconds is None or _watchdog.deadline is not None:
                 return work()
             return _within(seconds, work)
@@ -96,6 +106,8 @@ def guarded(work: Callable[[], Result], seconds: float | None = None) -> Result:
         finally:
             if precisions != (ctx.prec, ctx.cap, mp.prec):
                 ctx.prec, ctx.cap, mp.prec = precisions
+            gc.set_threshold(*thresholds)
+            _guarding.reset(token)
 
 
 def _within(seconds: float, work: Callable[[], Result]) -> Result:

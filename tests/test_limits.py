@@ -1,6 +1,7 @@
 """Limits of time and size, and the state that a question leaves behind."""
 
 import _thread
+import gc
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -24,7 +25,7 @@ def forever():
 
 
 def state():
-    return flint.ctx.prec, flint.ctx.cap, mpmath.mp.prec, mpmath.iv.prec, global_parameters.evaluate
+    return flint.ctx.prec, flint.ctx.cap, mpmath.mp.prec, mpmath.iv.prec, global_parameters.evaluate, gc.get_threshold()
 
 
 def test_the_time_limit_works_off_the_main_thread():

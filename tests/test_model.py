@@ -3,8 +3,9 @@
 import pickle
 import pickletools
 
+import mpmath
 import pytest
-from sympy import Rational, S, Symbol, erfc, floor, sqrt, symbols
+from sympy import Rational, S, Symbol, erfc, exp, floor, frac, sqrt, symbols
 from sympy.stats import Bernoulli, Exponential, MultivariateNormal, Normal, Uniform
 
 from marginsym import Model, UniformOn, Unsupported, check
@@ -45,3 +46,21 @@ def test_a_set_of_labels_that_depends_on_a_parameter_is_described():
     model = Model.from_table({"left": (0.5, a), "right": (0.5, 0.9)})
     with pytest.raises(Unsupported, match=r"\{'right'\} if a < 1/2; and otherwise \{'left', 'right'\}"):
         model.bayes_region()
+
+
+def test_the_fractional_part_repeats():
+    # X - floor(X) has the density exp(-u)/(1 - 1/e), and the margin is at most 1/2 for u from 1/4 to 3/4.
+    found = Model(frac(x), Exponential(x, 1)).margin_cdf(S.Half)
+    assert abs(found - (exp(-S(1) / 4) - exp(-S(3) / 4)) / (1 - exp(-1))).n() < 1e-12
+
+
+def test_a_constant_beside_a_pole_is_not_taken_for_zero():
+    model, level = Model(1 / (1 + exp(-3 * x)), Normal(x, 0, 1)), 1 - Rational(1, 10**9)
+    with mpmath.workdps(40):
+        # With t = tanh(u), P(M <= t) = erf(sqrt(2) u/3), and the ratio to t peaks just above 1.
+        def ratio(u):
+            return mpmath.erf(mpmath.sqrt(2) * u / 3) / mpmath.tanh(u)
+
+        assert abs(model.margin_cdf(level).n(40) / level - ratio(mpmath.atanh(mpmath.mpf(level.p) / level.q))) < 1e-25
+        peak = mpmath.findroot(lambda u: mpmath.diff(ratio, u), 7.8)
+        assert abs(pickle.loads(pickle.dumps(model.tsybakov_constant(1))).n(40) - ratio(peak)) < 1e-20

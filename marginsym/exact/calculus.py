@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from sympy import Add, Basic, Dummy, Expr, Function, Max, Min, Mul, Piecewise, Pow, S, Symbol, exp, log
+from sympy import Add, Basic, Dummy, Expr, Function, Max, Min, Mul, Piecewise, Pow, S, Symbol, erf, exp, log
 
 CACHE_SIZE = 4096
 _BOUND_INDEX = 1
@@ -47,14 +47,22 @@ def substitute(expr: Expr, x: Symbol, value: Expr) -> Expr:
         return expr
     if expr.is_Symbol:
         return value
-    arguments = [substitute(argument, x, value) for argument in expr.args]
+    return rebuilt(expr, [substitute(argument, x, value) for argument in expr.args])
+
+
+def rebuilt(node: Basic, arguments: Sequence[Basic]) -> Basic:
+    """The same operation on other arguments."""
+    if isinstance(node, erf) and (arguments[0].is_Add or arguments[0].is_Mul):
+        # SymPy would search the argument for 0 and for the imaginary unit, which takes longer than all else.
+        way = -1 if arguments[0].could_extract_minus_sign() else 1
+        return way * erf(way * arguments[0], evaluate=False)
     try:
-        return expr.func(*arguments)
+        return node.func(*arguments)
     except ValueError:
-        if not isinstance(expr, (Max, Min)):
+        if not isinstance(node, (Max, Min)):
             raise
         # SymPy will not compare a number that holds the root of a hidden zero.
-        return Expr.__new__(expr.func, *arguments)
+        return Expr.__new__(node.func, *arguments)
 
 
 def separate(expr: Expr, x: Symbol, operation: type[Expr]) -> tuple[Expr, Expr]:

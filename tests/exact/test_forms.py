@@ -72,3 +72,15 @@ def test_powers_of_one_base_share_a_generator():
 
 def test_the_norm_clears_a_square_root():
     assert expand(norm(sqrt(1 - x) - x)) in (x**2 + x - 1, 1 - x - x**2)
+
+
+@pytest.mark.parametrize(
+    ("long", "short"),
+    [
+        (2 * sp.atanh(Rational(1, 3)) + log(2), 2 * log(2)),
+        (sqrt(1 + exp(2)) / sqrt(1 + exp(-2)), sp.E),
+        (log(2 / sp.LambertW(2)), sp.LambertW(2)),
+    ],
+)
+def test_a_constant_in_disguise(long, short):
+    assert tidy(long) == short

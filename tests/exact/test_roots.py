@@ -124,3 +124,9 @@ def test_zeros_with_a_parameter_are_closed_and_right_in_every_case(eta):
     for value in (Rational(1, 5), Rational(1, 2), S.One, S(2), S(7)):
         expected = sign_changes(eta.subs(a, value) - S.Half, -2.9999, 1.9999)
         assert sorted(map(float, found.subs(a, value))) == pytest.approx(list(expected), abs=1e-4)
+
+
+def test_zeros_in_lamberts_function_under_a_logarithm():
+    f = 4 * x * log(x) + (2 * log(2) - 1) * x + 1
+    found = zeros(f, x, S.Zero, S.One)
+    assert [zero.has(LambertW) and abs(f.subs(x, zero.n(30)).n(30)) < 1e-25 for zero in found] == [True, True]

@@ -13,7 +13,7 @@ from sympy import Add, Basic, Expr, Mul, Pow, Rational, S, cos, exp, log, pi, si
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.polynomials import from_polynomial
 from marginsym.exact.algebra.ring import common_measure, expand, linear_terms, prime_powers
-from marginsym.exact.calculus import size
+from marginsym.exact.calculus import rebuilt, size
 
 # The sign of a factor of a positive quantity, or None where it is not known.
 Orientation = Callable[[Expr], int | None]
@@ -64,7 +64,7 @@ def transformed(expr: Expr, rule: Callable[[Expr], Expr]) -> Expr:
     def visit(node: Expr) -> Expr:
         if node not in done:
             arguments = tuple(map(visit, node.args)) if is_open(node) else node.args
-            done[node] = rule(node if arguments == node.args else node.func(*arguments))
+            done[node] = rule(node if arguments == node.args else rebuilt(node, arguments))
         return done[node]
 
     return visit(expr)

@@ -23,7 +23,7 @@ from marginsym.exact.algebra.ring import (
 )
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.recognise import guesses, rational_in
-from marginsym.exact.calculus import CACHE_SIZE, size, symbols_of, without
+from marginsym.exact.calculus import CACHE_SIZE, rebuilt, size, symbols_of, without
 from marginsym.exact.forms.variants import variants, with_powers_inside
 from marginsym.exact.signs.algebraic import is_algebraic, is_algebraic_zero
 from marginsym.exact.signs.identity import evident_sign, lambert_multiple, vanishes
@@ -32,6 +32,7 @@ _LARGEST = 600
 _SHORT = 10
 _RECOGNISING_BITS = 192
 _WORTH_FACTORING = 0.8
+_NEARLY_ONE = 0.9999
 
 
 @lru_cache(CACHE_SIZE)
@@ -44,7 +45,14 @@ def tidy(expr: Expr) -> Expr:
         best = min(best, shortest(transformed(form, _with_tidy_arguments)), key=size)
     if any(node.is_Pow and symbols_of(node.exp) for node in nodes(best)):
         best = min(best, transformed(best, _with_powers_joined), key=size)
+    best = transformed(best, _beside_a_pole_as_a_logarithm) if best.has(sp.atanh) else best
     return _with_logarithms_joined(min(with_powers_inside(best), best, key=size))
+
+
+def _beside_a_pole_as_a_logarithm(node: Expr) -> Expr:
+    """Outside a question, as when an answer is unpickled, SymPy would take such an artanh for 0."""
+    is_close = isinstance(node, sp.atanh) and not symbols_of(node) and abs(enclose(node.args[0])) > _NEARLY_ONE
+    return in_logarithms(node) if is_close else node
 
 
 def _with_powers_joined(node: Expr) -> Expr:
@@ -167,7 +175,7 @@ def _with_tidy_arguments(node: Expr) -> Expr:
     if isinstance(node, (sp.sin, sp.cos)) and node.has(pi) and symbols_of(node):
         # Multiplied out, an angle may shed a multiple of pi/2.
         return node.func(expand(arguments[0]))
-    return node if arguments == node.args else node.func(*arguments)
+    return node if arguments == node.args else rebuilt(node, arguments)
 
 
 def in_logarithms(expr: Expr) -> Expr:
@@ -213,12 +221,12 @@ def _logarithm(argument: Expr) -> Expr:
     if argument.is_Add and (area := _as_an_area(argument)) is not None:
         return area
     if (parts := lambert_multiple(argument)) is not None:
-        constant, w = parts
+        constant, w, count = parts
         if constant.is_Rational:
-            return _logarithm(constant * w.args[0]) - w
-        apart = split_products(log(constant * w.args[0]), evident_sign)
+            return _logarithm(constant * w.args[0] ** count) - count * w
+        apart = split_products(log(constant * w.args[0] ** count), evident_sign)
         if not any(isinstance(node, log) and symbols_of(node) for node in nodes(apart)):
-            return apart - w
+            return apart - count * w
     if argument.is_Pow and argument.exp is S.NegativeOne and argument.base.is_Add:
         return -_logarithm(argument.base)
     if symbols_of(argument) and sorted(power for _, power in factors(argument)[1]) == [-1, 1]:

@@ -48,9 +48,7 @@ def variants(expr: Expr) -> Iterator[Expr]:
         yield cosines
     if count(sp.acos) and pi in parts:
         yield by_definitions(expr, (sp.acos,))
-    if sum(isinstance(node, log) and bool(symbols_of(node)) for node in functions) > 1:
-        yield transformed(expr, lambda node: _paired_logarithms(node) if node.is_Add else node)
-        yield replaced(log, lambda u: split_products(log(u), evident_sign))
+    yield from _of_logarithms(expr, functions)
     if any(node.is_Pow and isinstance(node.base, cos) and sin(*node.base.args) in parts for node in parts):
         yield without_squared_cosines(expr)
     if count(sp.gamma) > 1:
@@ -77,12 +75,23 @@ def _unwinds(exponent: Expr) -> bool:
     return exponent.has(log, *_AREAS) and not (isinstance(rest, _AREAS) and scale.q > 2 and symbols_of(rest))
 
 
+def _of_logarithms(expr: Expr, functions: list[Expr]) -> Iterator[Expr]:
+    if sum(isinstance(node, log) and bool(symbols_of(node)) for node in functions) > 1:
+        yield transformed(expr, lambda node: _paired_logarithms(node) if node.is_Add else node)
+        yield transformed(expr, lambda node: split_products(node, evident_sign) if isinstance(node, log) else node)
+    areas = {node: node.args[0] for node in functions if isinstance(node, sp.atanh) and not symbols_of(node)}
+    if areas:
+        yield expr.xreplace({node: log(factored((1 + u) / (1 - u))) / 2 for node, u in areas.items()})
+
+
 def _of_powers(expr: Expr, parts: set[Expr]) -> Iterator[Expr]:
     if any(_has_content_under_a_root(node) for node in parts):
         yield transformed(expr, _with_content_outside)
     if any(node.is_Pow and node.base.is_Pow and not node.exp.is_Integer for node in parts):
         # Tidying it once more joins the two exponents.
         yield expr
+    if sum(node.is_Pow and node.base.is_Add and not node.exp.is_Integer and node.has(exp) for node in parts) > 1:
+        yield split_products(expr, evident_sign)
     if any(isinstance(node, exp) and symbols_of(node) and node.has(log) for node in parts):
         yield transformed(expr, _as_a_power)
 

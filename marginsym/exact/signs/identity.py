@@ -151,8 +151,8 @@ def _without_exp_of_lambert(node: Expr) -> Expr:
     if not node.has(LambertW):
         return node
     if isinstance(node, log) and (parts := lambert_multiple(node.args[0])) is not None:
-        constant, w = parts
-        return log(constant * w.args[0]) - w
+        constant, w, power = parts
+        return log(constant * w.args[0] ** power) - power * w
     if node.is_Pow and node.base.is_Rational and node.base.p > 0:
         terms = linear_terms(split_products(log(node.base), evident_sign) * node.exp)
     elif isinstance(node, exp):
@@ -162,10 +162,13 @@ def _without_exp_of_lambert(node: Expr) -> Expr:
     return Mul(*((term.args[0] / term) ** c if isinstance(term, LambertW) else exp(c * term) for c, term in terms))
 
 
-def lambert_multiple(expr: Expr) -> tuple[Expr, Expr] | None:
-    """c and W(z), if `expr` is c W(z) for a constant c."""
-    found = [factor for factor in Mul.make_args(expr) if isinstance(factor, LambertW)]
-    return None if len(found) != 1 or symbols_of(constant := without(expr, found[0])) else (constant, found[0])
+def lambert_multiple(expr: Expr) -> tuple[Expr, Expr, Expr] | None:
+    """c, W(z) and n, if `expr` is c W(z)**n for a constant c and an integer n."""
+    found = [factor for factor in Mul.make_args(expr) if isinstance(factor.as_base_exp()[0], LambertW)]
+    if len(found) != 1 or symbols_of(constant := without(expr, found[0])):
+        return None
+    w, power = found[0].as_base_exp()
+    return (constant, w, power) if power.is_Integer else None
 
 
 def _related_angles(expr: Expr) -> Expr:

@@ -46,6 +46,7 @@ def shifted(expr: Basic, x: Symbol, shift: Expr) -> Basic:
             return node
         if node.is_Symbol:
             return x + shift
+        node = sp.Mod(node.args[0], 1, evaluate=False) if isinstance(node, sp.frac) else node
         arguments = [visit(argument) for argument in node.args]
         return node.func(*(map(expand, arguments) if _own_period(node, x) is not None else arguments))
 
