@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sympy import Add, Expr, Mul, Piecewise, S, Symbol, exp
+from sympy import Add, Expr, Mul, Piecewise, S, Symbol, binomial, exp, factor_terms, factorial, gamma, nan, oo
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
@@ -108,8 +108,8 @@ class Classes:
             )
             for law in self.laws
         ]
-        if not any(map(sign, densities)):
-            raise Undefined("both densities vanish", point, point)
+        if any(density.has(oo, -oo, nan) for density in densities) or not any(map(sign, densities)):
+            raise Undefined("the densities have no ratio", point, point)
         return self.formulas(densities).eta
 
     def formulas(self, densities: Sequence[Expr]) -> Formulas:
@@ -123,12 +123,26 @@ class Classes:
 
 def _odds(ratio: Expr, x: Symbol) -> Expr:
     """A quotient of densities, with what they have in common cancelled."""
+    if ratio.has(factorial(x)) and (joined := _with_one_factorial(ratio, x)) is not None:
+        constant, shape = separate(joined, x, Mul)
+        return tidy(constant) * shape
     if not symbols_of(ratio) - {x}:
         return tidy(expand(ratio))
     if _has_symbolic_power(ratio):
         ratio = transformed(ratio, lambda node: _without_scale(node, x))
     constant, shape = as_one_power(ratio, x) or map(tidy, separate(factored(ratio), x, Mul))
     return tidy(constant) * shape
+
+
+def _with_one_factorial(ratio: Expr, x: Symbol) -> Expr | None:
+    """x! (x + 1) as (x + 1)!, and x! cancelled against a binomial coefficient, so that the turns can be found."""
+    if ratio.has(binomial):
+        return ratio.replace(binomial, lambda n, k: gamma(n + 1) / (factorial(k) * gamma(n - k + 1)))
+    ratio, top = factor_terms(ratio), x
+    powers = ratio.as_powers_dict()
+    while (power := powers.get(factorial(x))) and powers.get(top + 1) == power:
+        ratio, top = ratio * (factorial(top + 1) / factorial(top) / (top + 1)) ** power, top + 1
+    return None if top == x else ratio
 
 
 def _has_symbolic_power(expr: Expr) -> bool:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from sympy import Add, Eq, Expr, Piecewise, S, Symbol
+from sympy import Add, Eq, Expr, Or, Piecewise, S, Symbol, floor
+from sympy.logic.boolalg import Boolean
 from sympy.stats import Uniform
 from sympy.stats.rv import RandomSymbol
 
@@ -53,11 +54,14 @@ class LineByClasses(ByClasses):
             formulas = [Add(*(p.density for p in law.spreads), *(p.mass for p in law.lattices)) for law in posed.laws]
             return posed.formulas(formulas).eta
         points = dict.fromkeys(atom.point for law in posed.laws for atom in law.atoms)
-        at_atoms = [
-            (_ratio(posed, [_mass(law).subs(x, point) for law in posed.laws]), Eq(x, point)) for point in points
-        ]
-        elsewhere = [_density(law) if any(other.spreads for other in posed.laws) else _mass(law) for law in posed.laws]
-        return Piecewise(*at_atoms, *([(_ratio(posed, elsewhere), True)] if any(parts) else []))
+        rows = [([_mass(law, Eq(floor(x), x)).subs(x, at) for law in posed.laws], Eq(x, at)) for at in points]
+        spread = any(law.spreads for law in posed.laws)
+        if runs := [_inside(x, run) for law in posed.laws for run in law.lattices]:
+            rows.append(([_mass(law, S.true) for law in posed.laws], Eq(floor(x), x) & Or(*runs) if spread else S.true))
+        if spread:
+            densities = [[Piecewise((s.density, _inside(x, s)), (0, True)) for s in law.spreads] for law in posed.laws]
+            rows.append(([Add(*terms) for terms in densities], S.true))
+        return Piecewise(*((_ratio(posed.prior, *likelihoods), where) for likelihoods, where in rows))
 
     def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> LineGeometry:
         check_prior(self.prior.xreplace(values))
@@ -68,20 +72,15 @@ class LineByClasses(ByClasses):
         return Classes((first, second), self.prior.xreplace(values))
 
 
-def _ratio(posed: Classes, likelihoods: list[Expr]) -> Expr:
-    return posed.prior * likelihoods[1] / ((1 - posed.prior) * likelihoods[0] + posed.prior * likelihoods[1])
+def _ratio(prior: Expr, zero: Expr, one: Expr) -> Expr:
+    return S(int(zero is S.Zero)) if S.Zero in (zero, one) else prior * one / ((1 - prior) * zero + prior * one)
 
 
-def _density(law: LineLaw) -> Expr:
-    return Add(*(_between(part.density, law.feature, part.low, part.high) for part in law.spreads))
-
-
-def _mass(law: LineLaw) -> Expr:
+def _mass(law: LineLaw, is_whole: Boolean) -> Expr:
     x = law.feature
     singles = (Piecewise((atom.mass, Eq(x, atom.point)), (0, True)) for atom in law.atoms)
-    return Add(*singles, *(_between(run.mass, x, run.low, run.high) for run in law.lattices))
+    return Add(*singles, *(Piecewise((run.mass, is_whole & _inside(x, run)), (0, True)) for run in law.lattices))
 
 
-def _between(value: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
-    inside = (S.true if low.is_infinite else x >= low) & (S.true if high.is_infinite else x <= high)
-    return Piecewise((value, inside), (0, True))
+def _inside(x: Symbol, part: Spread | Lattice) -> Boolean:
+    return (S.true if part.low.is_infinite else x >= part.low) & (S.true if part.high.is_infinite else x <= part.high)

@@ -33,6 +33,7 @@ from marginsym.line.losses import as_formula, labelled
 from marginsym.line.narration import setting
 from marginsym.line.narration.phrases import by_cases
 from marginsym.line.segment import LENGTH, POINT, Counting, Segment
+from marginsym.line.validity import prove_range
 from marginsym.steps import Block, Maths, Worked, step
 from marginsym.steps.phrases import added, chain
 
@@ -89,11 +90,13 @@ def rounding_in(eta: Expr, x: Symbol, parameters: frozenset[Symbol]) -> Rounding
     """None unless the feature stands within one integer part only."""
     found = [node for node in eta.atoms(floor, ceiling) if depends(node, x)]
     line = linear(found[0].args[0], x) if len(found) == 1 else None
-    if line is None or any(map(symbols_of, line)) or sign(line[1]) < 0:
+    if line is None or any(map(symbols_of, line)):
         return None
     taken = {symbol.name for symbol in (x, *parameters)}
     node, index = found[0], Dummy(next((name for name in "knjm" if name not in taken), "i"))
-    formula = eta.xreplace({node: index})
+    formula = eta.xreplace({node: sign(line[1]) * index})
+    if sign(line[1]) < 0:
+        node, line = (ceiling if isinstance(node, floor) else floor)(-node.args[0]), [-line[0], -line[1]]
     origin = (-line[0] - int(isinstance(node, ceiling))) / line[1]
     return None if depends(formula, x) else Rounding(x, node, index, formula, origin, 1 / line[1])
 
@@ -105,6 +108,7 @@ class RoundedGeometry(LineGeometry):
         self._posed, self._rounding = posed, rounding
         # A constant eta cuts nothing, so these are the stretches of the law alone.
         self._stretches = Layout(replace(posed, eta=S.Half), costs).stretches
+        prove_range(posed.eta, self._stretches, costs.threshold)  # at their ends, which have no mass
         super().__init__(rounding.model(self._stretches), costs)
 
     @cached_property
