@@ -11,8 +11,15 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import substitute, symbols_of
 from marginsym.exact.solving.periods import period_of, shifted
 from marginsym.geometry.costs import Costs
+from marginsym.geometry.wording import random
 from marginsym.laws.data import LineLaw
 from marginsym.steps import Step, step
+
+_REASON = (
+    "Here $η({x}) = {eta}$, and ${X}$ is uniform on an interval that is made of ${count}$ parts of length ${width}$. "
+    "From one part to the next, the margin is only shifted or mirrored. So its law stays the same if we keep one "
+    "interval of that length, as we do from now on."
+)
 
 
 class Wave(NamedTuple):
@@ -41,13 +48,6 @@ def one_wave(eta: Expr, law: LineLaw, costs: Costs) -> Wave | None:
         repeated = any(expand(there - image) is S.Zero for image in images)
         start = shifted(eta, x, low)
         if repeated or (shifted(there, x, width) == here and substitute(start, x, -x) == start):
-            reason = step(
-                "Here $η(x) = {eta}$, and $X$ is uniform on an interval that is made of ${count}$ parts of length "
-                "${width}$. From one part to the next, the margin is only shifted or mirrored. So its law stays the "
-                "same if we keep one interval of that length, as we do from now on.",
-                eta=eta,
-                count=count,
-                width=width,
-            )
+            reason = step(_REASON, x=x, X=random(x), eta=eta, count=count, width=width)
             return Wave(S.Zero, width, reason) if repeated else Wave(low, expand(low + width), reason)
     return None

@@ -14,7 +14,8 @@ A value is a SymPy object, an integer, a `str` (a user's own text, never read as
 an object with `_as_maths()`, or a list of values. A list prints with commas, and outside dollars with a last "and".
 A display ends with its own punctuation. The printer breaks long lines, shortens long lists and tables, and says what
 Φ, W and each implicit root stand for. `explain` drops a repeated step, but what one case said is no repeat in another.
-A step's `Role` says where a case opens or closes.
+A step's `Role` says where a case opens or closes. Those steps, and the first of all, may have the value `holds`: a
+condition on the parameters, on which the printer may rely.
 """
 
 from marginsym.steps.blocks import (

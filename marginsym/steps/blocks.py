@@ -94,6 +94,10 @@ def plays(block: Block, *roles: Role) -> bool:
     return isinstance(block, Step) and block.role in roles
 
 
+def ends_a_case(block: Block) -> bool:
+    return isinstance(block, Heading) or plays(block, Role.OPENS_CASE, Role.EXTENDS_CASE, Role.SUMS_UP_CASES)
+
+
 def passages(blocks: Iterable[Block]) -> list[list[Block]]:
     """The blocks in runs that belong together: a step, the steps that continue its sentence, and its table."""
     runs: list[list[Block]] = []

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from marginsym.steps.accounts import Passage, implies, parted, unmarked
-from marginsym.steps.blocks import Block, Heading, Role, Step, passages, plays, step
+from marginsym.steps.blocks import Block, Heading, Role, Step, ends_a_case, passages, plays, step
 
 
 def without_repeats(blocks: Iterable[Block]) -> tuple[Block, ...]:
@@ -73,8 +73,7 @@ class _Page:
         return earlier is None or (self.supposed is not None and implies(self.supposed, earlier))
 
     def _is_in_a_case(self) -> bool:
-        roles = Role.OPENS_CASE, Role.EXTENDS_CASE, Role.SUMS_UP_CASES
-        marks = [block for block in self.kept if isinstance(block, Heading) or plays(block, *roles)]
+        marks = [*filter(ends_a_case, self.kept)]
         return bool(marks) and plays(marks[-1], Role.OPENS_CASE)
 
 

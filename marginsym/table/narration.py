@@ -26,19 +26,15 @@ NO_BOUNDARY = step("The points of a finite support have no sides, so the decisio
 
 
 def threshold_set(costs: Costs, found: Region) -> Iterator[Block]:
-    text = "The threshold set $S$ consists of the points of the support at which $η = {level}$"
-    if found:
-        yield step(f"{text}:", "S = {found}.", level=costs.threshold, found=found)
-    else:
-        yield step(f"{text}. There is none, so $S = ∅$.", level=costs.threshold)
+    text = "The threshold set $S$ consists of the points of the support at which $η = {level}$."
+    result = "Here $S = {found}$." if found else "There is no such point, so $S = ∅$."
+    yield step(f"{text} {result}", level=costs.threshold, found=found)
 
 
 def bayes_region(costs: Costs, found: Region) -> Iterator[Block]:
-    text = "The Bayes rule $g^*$ predicts $⊕$ where $η ≥ {level}$"
-    if found:
-        yield step(f"{text}, that is, on", "{{g^* = ⊕}} = {found}.", level=costs.threshold, found=found)
-    else:
-        yield step(f"{text}, which is nowhere on the support.", level=costs.threshold)
+    text = "The Bayes rule $g^*$ predicts $⊕$ where $η ≥ {level}$, and $⊖$ elsewhere."
+    result = "Here it predicts $⊕$ on ${found}$." if found else "Here it always predicts $⊖$."
+    yield step(f"{text} {result}", level=costs.threshold, found=found)
 
 
 def tie_mass(masses: Sequence[Expr], mass: Expr) -> Block:

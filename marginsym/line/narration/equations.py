@@ -33,12 +33,13 @@ def log_odds(layout: Layout) -> Expr | None:
 
 
 def falling(formula: Expr, x: Symbol) -> object:
-    """A polynomial with its highest power first, and any other formula as it is."""
+    """A polynomial with its highest power first, but ln 3 − 2x, and any other formula as it is."""
     terms = coefficients(formula, x) if formula.is_polynomial(x) else None
     if terms is None or len(terms) < 2:
         return formula
     powers = [term * x**power for power, term in enumerate(terms) if power and term is not S.Zero]
-    return added([*reversed(powers), *(term for term in Add.make_args(terms[0]) if term is not S.Zero)])
+    parts = [*reversed(powers), *(term for term in Add.make_args(terms[0]) if term is not S.Zero)]
+    return added(parts if powers[1:] else sorted(parts, key=lambda part: part.could_extract_minus_sign()))
 
 
 def odds_name(layout: Layout) -> Maths | Expr | None:

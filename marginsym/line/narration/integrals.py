@@ -14,7 +14,7 @@ from marginsym.geometry.wording import random
 from marginsym.line.joint import Classes
 from marginsym.line.layout import Layout
 from marginsym.line.narration.phrases import density_name, density_noun, letter
-from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
+from marginsym.line.segment import LENGTH, Counting, Repeated, Segment
 from marginsym.steps import Block, Maths, maths, step
 from marginsym.steps.phrases import times
 
@@ -53,8 +53,8 @@ def over(
 ) -> object:
     """The integral or sum over a part of a segment. For a sum, `low` and `high` are the ends of its index."""
     x, measure = segment.x, segment.measure
-    if measure is POINT:
-        return times(constant, integrand)
+    if low == high:
+        return times(constant, _at(integrand, x, measure.place(low) if isinstance(measure, Counting) else low))
     k = Symbol(letter(layout, "kjm").name, integer=True)
     if isinstance(measure, Repeated) and isinstance(integrand, Expr):
         # Unless eta is damped, its formula is that of the first period, and only the density moves.
@@ -75,13 +75,14 @@ def over(
     return times(constant, Maths(template, values))
 
 
+def _at(value: object, x: Symbol, point: Expr) -> object:
+    if isinstance(value, Maths):
+        return Maths(value.template, {name: _at(part, x, point) for name, part in value.values.items()})
+    return tidy(substitute(value, x, point)) if isinstance(value, Expr) else value
+
+
 def whole(layout: Layout, segment: Segment, integrand: Expr | Maths, constant: Expr = S.One) -> object:
     """The integral or sum over a segment."""
     ends = segment.low, segment.high
-    return over(
-        layout,
-        segment,
-        integrand,
-        *(segment.measure.indices(*ends) if isinstance(segment.measure, Counting) else ends),
-        constant,
-    )
+    low, high = segment.measure.indices(*ends) if isinstance(segment.measure, Counting) else ends
+    return over(layout, segment, integrand, low, high, constant)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from sympy import Abs, Expr, Integral, S, Sum, Symbol
 
 from marginsym.exact.calculus import depends, substitute, symbols_of
-from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import ascending, by_value, compare, is_infinite
 from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
@@ -19,7 +18,7 @@ from marginsym.line.monotone import MonotonePart
 from marginsym.line.narration import integrals
 from marginsym.line.narration.equations import equation, is_solved, odds_name, stripped
 from marginsym.line.narration.margins import margin
-from marginsym.line.narration.phrases import holds_at, is_stepwise, place, whole_eta
+from marginsym.line.narration.phrases import holds_at, place, whole_eta
 from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
 from marginsym.steps import Block, Maths, Table, joined, maths, step
 from marginsym.steps.phrases import between, chain
@@ -39,10 +38,6 @@ def margin_law(layout: Layout, parts: list[MonotonePart], law: MarginLaw, t: Exp
     yield from margin(layout)
     symbol = t if t.is_Symbol else Symbol("t")
     if all(part.crossing is None for part in parts):
-        if not is_stepwise(layout):
-            yield step("It takes only the following values:")
-            rows = [[place(part.segment), tidy(part.share.mass), part.share.least] for part in parts]
-            yield Table(["where", "probability", "$M$"], rows)
         yield step("So $P(M ≤ {t})$ is a step function, which rises at each value of $M$ by its probability.", t=symbol)
         return
     cases = _stages(parts, law)
@@ -57,13 +52,12 @@ def margin_law(layout: Layout, parts: list[MonotonePart], law: MarginLaw, t: Exp
             t=symbol,
         )
         return
-    again = False
+    before = None
     for case, stop in spans:
         if stop is None:
             yield step("No margin exceeds ${most}$, so $P(M ≤ {t}) = 1$ for ${t} ≥ {most}$.", most=case.start, t=symbol)
         else:
-            yield from _case(layout, parts, case, stop, symbol, again, len(cases))
-            again = case.formula is not S.Zero
+            before = yield from _case(layout, parts, case, stop, symbol, before, len(cases))
 
 
 def calm_tails(x: Symbol, low: Expr, high: Expr, level: Expr) -> Block:
@@ -155,12 +149,13 @@ def _course(part: MonotonePart) -> Maths:
 
 
 def _case(
-    layout: Layout, parts: list[MonotonePart], case: Case, stop: Expr, t: Symbol, again: bool, count: int
-) -> Iterator[Block]:
+    layout: Layout, parts: list[MonotonePart], case: Case, stop: Expr, t: Symbol, before: Maths | None, count: int
+) -> Generator[Block, None, Maths | None]:
+    """The steps of one case. They return the condition that they state, which is `before` for the next."""
     below = [part for part in parts if compare(part.share.least, case.start) <= 0]
     if not below:
         yield step("No margin is below ${stop}$, so $P(M ≤ {t}) = 0$ for ${t} < {stop}$.", stop=stop, t=t)
-        return
+        return None
     runs = _consecutive([_run(part, case.start, t) for part in below])
     # A solution that comes in from infinity has no value at the start.
     remote = any(s.share.least == case.start and is_infinite(s.lowest_end) for s in below if s.crossing is not None)
@@ -170,37 +165,30 @@ def _case(
     working = joined(" + ", terms) if len(terms) <= _MOST_TERMS and not value.has(Integral, Sum) else None
     if working is not None:
         yield from integrals.named_density(layout)
-    values = {
-        "t": t,
-        "span": span,
-        "stop": stop,
-        "event": event,
-        "total": chain(maths("P(M ≤ {t})", t=t), working, value),
-    }
+    total = chain(maths("P(M ≤ {t})", t=t), working, value)
+    values = {"t": t, "span": span, "stop": stop, "event": event, "total": total}
     so = "so by symmetry" if symmetric and working is not None else "so"
-    if event is None:
-        yield step("For ${span}$, the points with $M ≤ {t}$ have the probability", "{total}.", **values)
-        return
     pieces = [run for run in runs if run.segment.measure is LENGTH]
     ends = [end for run in _joined(runs) for end in run[1:]]
-    if (
-        count == 2
-        and len(pieces) == len(parts)
-        and len(ends) == 2
-        and all(depends(end, t) for end in ends)
-        and _is_bounded_stretch(layout)
-    ):
-        yield step("For ${span}$, we have $M ≤ {t}$ exactly when", "{event}.", **values)
-        yield step("This interval lies in the support, and fills it at ${t} = {stop}$. Therefore", "{total}.", **values)
-        return
-    subject = "a point of the support" if len(pieces) in (0, len(runs)) else "a point other than an atom"
-    proviso = "" if _is_unbroken(layout) else ", end points aside,"
-    lead = f"For ${{span}}$, {subject} has $M ≤ {{t}}${proviso} exactly when"
-    yield step(f"For ${{span}}$, the condition{proviso} becomes" if again else lead, "{event},", **values)
-    atoms = [run.low for run in runs if run.segment.measure is POINT]
-    if pieces and atoms:
+    grows = count == 2 and len(pieces) == len(parts) and len(ends) == 2 and all(depends(end, t) for end in ends)
+    if pieces and (atoms := [run.low for run in runs if run.segment.measure is POINT]):
         so = f"and the atom{'s' * (len(atoms) > 1)} at {{atoms}} {'count' if atoms[1:] else 'counts'} too, so"
-    yield step(so, "{total}.", atoms=atoms, **values)
+        values["atoms"] = atoms
+    proviso = "" if _is_unbroken(layout) else ", end points aside,"
+    if event is None:
+        so = "For ${span}$, the points with $M ≤ {t}$ have the probability"
+    elif grows and _is_bounded_stretch(layout):
+        yield step("For ${span}$, we have $M ≤ {t}$ exactly when", "{event}.", **values)
+        so = "This interval lies in the support, and fills it at ${t} = {stop}$. Therefore"
+    elif event == before:
+        so = f"For ${{span}}$, the condition keeps its form, {so if 'atoms' in values else 'and now gives'}"
+    elif before is not None:
+        yield step(f"For ${{span}}$, the condition{proviso} becomes", "{event},", **values)
+    else:
+        subject = "a point of the support" if len(pieces) in (0, len(runs)) else "a point other than an atom"
+        yield step(f"For ${{span}}$, {subject} has $M ≤ {{t}}${proviso} exactly when", "{event},", **values)
+    yield step(so, "{total}.", **values)
+    return event
 
 
 def _is_bounded_stretch(layout: Layout) -> bool:

@@ -63,7 +63,7 @@ def _formula(layout: Layout) -> object | None:
 
 def _absolute(signed: Expr) -> Expr:
     """|signed|, with what is plainly positive outside the bars."""
-    real = signed.xreplace({s: s.func(s.name, real=True) for s in signed.free_symbols if s.is_real is None})
+    real = signed.xreplace({s: Symbol(s.name, real=True) for s in signed.free_symbols if s.is_real is None})
     constant, rest = real.as_coeff_Mul()
     outside, inside = [abs(constant)], []
     for factor in Mul.make_args(rest):

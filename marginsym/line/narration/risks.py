@@ -34,6 +34,7 @@ Parts = list[tuple[Segment, int]]
 def expectation(
     layout: Layout, name: Maths, loss: Loss, parts: Parts, terms: list[LossTerm], total: Expr
 ) -> Iterator[Block]:
+    terms = [term for term in terms if term.value is not S.Zero or len(set(term.segment.hull())) > 1]
     if not terms:
         yield step(f"{_why_nothing_is_lost(loss)}, so ${{value}}$.", value=chain(name, total))
         return
@@ -81,8 +82,7 @@ def _worked_out(
 ) -> Iterator[Block]:
     """The integrals and sums, then their antiderivatives and their values where those help, and then the total."""
     posed, counts = layout.posed, _is_disagreement(loss)
-    atoms = all(term.segment.measure is POINT for term in terms)
-    if isinstance(posed, Classes) and not counts and not atoms:
+    if isinstance(posed, Classes) and not counts:
         yield _weights(layout, posed)
     kept = [(term, S.One) for term in terms]
     if (centre := _centre(terms)) is not None:
@@ -98,7 +98,7 @@ def _worked_out(
             lead, "{name} = {working} {size}.", name=name, working=working, size=Approximately(total), centre=centre
         )
         return
-    if atoms:
+    if all(term.segment.measure is POINT for term in terms) and (counts or not isinstance(posed, Classes)):
         sides = [_each_value(kept, total) if counts else working]
     else:
         sides = [working, None if isinstance(posed, Classes) else _antiderivatives(kept), _each_value(kept, total)]
@@ -109,6 +109,8 @@ def _each_value(kept: list[tuple[LossTerm, Expr]], total: Expr) -> Maths | None:
     """The sum of the values of the terms, which is a step of its own only if the total is shorter."""
     sizes = [size(term.value) + 1 for term, _ in kept]
     if len(kept) == 1 or total.has(Integral, Sum) or max(sizes) > _LONGEST_VALUE or size(total) >= 0.8 * sum(sizes):
+        return None
+    if 0 < total.count(erf) >= sum(term.value.count(erf) for term, _ in kept):  # only constants are joined, unseen in Φ
         return None
     return added(tidy(copies * term.value) for term, copies in kept)
 
@@ -143,7 +145,7 @@ def _written(layout: Layout, term: LossTerm, paid: Expr | None, count: Expr) -> 
     if paid is None or segment.measure not in (LENGTH, POINT, Counting()):
         return integrals.whole(layout, segment, tidy(term.integrand), count), False
     is_linear = depends(paid, ETA) and not depends(paid.diff(ETA), ETA)
-    if isinstance(posed, Classes) and segment.measure is not POINT and is_linear:
+    if isinstance(posed, Classes) and is_linear:
         scale, formula = _in_class_densities(layout, posed, paid)
         return integrals.whole(layout, segment, formula, count * scale), False
     price, density = tidy(substitute(paid, ETA, segment.eta)), integrals.density(layout, segment)
@@ -155,6 +157,8 @@ def _written(layout: Layout, term: LossTerm, paid: Expr | None, count: Expr) -> 
     if not depends(price, layout.x):
         return integrals.whole(layout, segment, density, count * price), named
     scale, shape = (S.One, density) if isinstance(density, Maths) else separate(density, layout.x, Mul)
+    if price.is_Mul and price.could_extract_minus_sign():
+        scale, price = -scale, -price
     product = maths("{a}{q}", a=price, q=shape) if named else maths("{product}", product=_merged(price * shape))
     return integrals.whole(layout, segment, product, count * scale), named
 

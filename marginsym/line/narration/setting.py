@@ -50,7 +50,7 @@ def given(posed: Regression) -> Iterator[Block]:
     yield laws.describe(posed.law, f"The feature ${random(x)}$", ";" if mixed else ",")
     yield step(
         f"{'' if mixed else 'and '}the label $Y$ has the conditional probability",
-        "η({x}) = P(Y = ⊕ | {X} = {x}) = {formula}.",
+        "η({x}) = P(Y = ⊕ | {X}" + " = {x}" * (random(x).name != x.name) + ") = {formula}.",
         x=x,
         X=random(x),
         formula=as_given(posed.eta),

@@ -82,20 +82,16 @@ class _Place(NamedTuple):
         return [min(pair, key=length) for pair in zip(terms, exact, strict=True)] if size == x else terms
 
 
+def _margin_and_density(end: VanishingEnd) -> tuple[Expr, Expr]:
+    near = end.formulas()
+    return near.margin, near.density if end.segment.is_continuous else end.segment.density
+
+
 def _places(ends: list[VanishingEnd], x: Symbol) -> Iterator[_Place]:
     tails = [end for end in ends if is_infinite(end.point)]
     inner = groupby((end for end in ends if not is_infinite(end.point)), key=lambda end: end.point)
     for group in [*(list(group) for _, group in inner), tails]:
-        local = [
-            [
-                leading(f, x, s.point, s.side)
-                for f in (
-                    s.formulas().margin,
-                    s.formulas().density if s.segment.is_continuous else s.segment.density,
-                )
-            ]
-            for s in group
-        ]
+        local = [[leading(f, x, end.point, end.side) for f in _margin_and_density(end)] for end in group]
         alike = len(group) == 2 and group[0].side != group[1].side and local[0] == local[1]
         for own, terms in [(group, local[0])] if alike else zip(([end] for end in group), local, strict=True):
             yield _Place(own, terms[0], terms[1], small_mass([end.formulas() for end in own])[0])
@@ -133,8 +129,7 @@ def _by_the_theorem(layout: Layout, places: list[_Place], first: Term, t: Symbol
     ]
     if len(places) == 1:
         point, order, size, density = rows[0]
-        values |= {"point": point, "order": order, "size": size, "density": density, "power": 1 / order}
-        numbers = "2·{density}·" + ("{t}/({total}·{size})" if order == 1 else "({t}/({total}·{size}))^{power}")
+        values |= {"point": point, "order": order, "size": size, "density": density}
         given = "${a} = {size}$" + ("" if order == names["k"] else " and ${k} = {order}$")
         yield step(
             f"Small positive margins arise only near ${{s}} = {{point}}$, where {local} with {given}. So {interval}, "
@@ -142,7 +137,7 @@ def _by_the_theorem(layout: Layout, places: list[_Place], first: Term, t: Symbol
             "boundary theorem: as ${t} ↓ 0$,",
             "{left} ~ {value}.",
             left=_left_side(layout, t),
-            value=chain(Maths(formula, values), Maths(numbers, values), first.at(t)),
+            value=chain(Maths(formula, values), first.at(t)),
             **values,
         ).that(Role.CONCLUDES)
         return

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from sympy import Expr, S, Set, log
 
 from marginsym.exact.algebra.factoring import factored, factors
-from marginsym.exact.balls.implicit import Root
 from marginsym.exact.calculus import depends, size
 from marginsym.exact.forms.tidy import tidy
 from marginsym.line.joint import Classes
@@ -17,7 +16,6 @@ from marginsym.line.narration.phrases import is_stepwise, whole_eta
 from marginsym.line.segment import LENGTH
 from marginsym.steps import Block, Evaluated, Maths, joined, maths, step
 
-_LONGEST_INLINE = 6
 _NO_SOLUTION = "which no point of the support satisfies"
 
 
@@ -27,23 +25,12 @@ def threshold_set(layout: Layout, found: Set) -> Iterator[Block]:
     key = None if is_stepwise(layout) else _key_step(layout)
     if key is not None:
         yield step(f"{opening} {key[0]}", "{key},", key=key[1], **values)
-        if found is S.EmptySet:
-            yield step(f"{key[2]}, so $S = ∅$.")
-        else:
-            yield _ending("so", "S = {found}", found, values)
+        yield step(f"{key[2]}, so $S = ∅$." if found is S.EmptySet else "so $S = {found}$.", found=values["found"])
     elif found is S.EmptySet:
         yield step(f"{opening} There is no such point, so $S = ∅$.", **values)
     else:
         lead = "Here" if is_stepwise(layout) else f"Solving this {'on each piece ' * (whole_eta(layout) is None)}gives"
-        yield _ending(f"{opening} {lead}", "S = {found}", found, values)
-
-
-def _ending(text: str, formula: str, found: Set, values: dict[str, object]) -> Block:
-    """A sentence that ends in a set, which is displayed unless it is short."""
-    # An implicit root is printed as its name.
-    if size(found) - sum(size(point) for point in found.args if isinstance(point, Root)) <= _LONGEST_INLINE:
-        return step(f"{text} ${formula}$.", **values)
-    return step(text, f"{formula}.", **values)
+        yield step(f"{opening} {lead} $S = {{found}}$.", **values)
 
 
 def _key_step(layout: Layout) -> tuple[str, Maths, str] | None:
@@ -110,7 +97,7 @@ def decision_boundary(layout: Layout, changes: list[Junction], found: Set) -> It
         aside = ", not even at a tangency" if touching else ""
         yield step(f"At no point do the decisions on the two sides differ{aside}, so the decision boundary is empty.")
     else:
-        yield _ending("The decision boundary, where the prediction changes, is", "{found}", found, {"found": found})
+        yield step("The decision boundary, where the prediction changes, is ${found}$.", found=found)
         if touching:
             yield step("A tangency does not belong to it, since the decision is the same on both sides.")
         jumps: list[Expr] = [junction.point for junction in changes if junction.sign != 0]

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
+
+from sympy import Basic, S
 
 from marginsym.render.document.detail import at_detail
 from marginsym.render.document.displays import displayed, needs_a_display
@@ -16,6 +19,7 @@ from marginsym.render.tree.boxes import Glyph, Row
 from marginsym.render.tree.elision import MOST_ITEMS, abridged
 from marginsym.render.tree.parts import Display, Grid, Paragraph, Part, Prose, Title
 from marginsym.steps import NORMAL, Block, Heading, Role, Step, Table, passages, plays
+from marginsym.steps.blocks import ends_a_case
 
 
 def laid_out(blocks: Sequence[Block], notation: Notation) -> list[Part]:
@@ -26,12 +30,26 @@ def laid_out(blocks: Sequence[Block], notation: Notation) -> list[Part]:
     glossary = Glossary(printer)
     parts: list[Part] = []
     after_a_case = False
-    for passage in passages(blocks):
+    for passage, printer.supposed in _with_suppositions(passages(blocks)):
         first, *others = [part for block in passage for part in _parts(block, printer)]
         parts += [replace(first, fresh=True) if after_a_case and isinstance(first, Paragraph) else first, *others]
         after_a_case = plays(passage[0], Role.EXTENDS_CASE)
         parts += _paragraphs(glossary.news())
     return _merged(parts)
+
+
+def _with_suppositions(runs: list[list[Block]]) -> Iterator[tuple[list[Block], Basic]]:
+    """Each passage with the opening assumptions and, in a case, all the conditions for which its result is claimed."""
+    marks = [i for i, run in enumerate(runs) if ends_a_case(run[0])]
+    for start, stop in pairwise([0, *marks, len(runs)]):
+        claimed = _holds(runs[start][0]) if start < stop and plays(runs[start][0], Role.OPENS_CASE) else S.true
+        if stop < len(runs) and plays(runs[stop][0], Role.EXTENDS_CASE):
+            claimed |= _holds(runs[stop][0])
+        yield from ((run, claimed if marks[:1] == [0] else claimed & _holds(runs[0][0])) for run in runs[start:stop])
+
+
+def _holds(block: Block) -> Basic:
+    return block.values.get("holds", S.true) if isinstance(block, Step) else S.true
 
 
 def _parts(block: Block, printer: ValuePrinter) -> Iterator[Part]:

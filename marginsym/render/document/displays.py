@@ -26,29 +26,14 @@ def _without_echoes(row: Row) -> Row:
 
 
 def _spaced(row: Row) -> Row:
-    """A display with room between the statements that commas separate."""
+    """A display with room before a qualifier, and around "and" and "or"."""
     result: list[boxes.Box] = []
     for index, box in enumerate(row):
-        if (
-            isinstance(box, Glyph)
-            and box.kind == "words"
-            and _QUALIFIER.match(box.text)
-            and boxes.has(row[:index], "relation")
-        ):
-            result += [boxes.QUAD, Glyph(box.text.lstrip(), "words")]
-            continue
-        if boxes.is_conjunction(box):
-            result += [boxes.SPACE, box, boxes.SPACE]
-            continue
-        result.append(box)
-        if box in (boxes.COMMA, Glyph(";", "comma")) and index + 1 < len(row) and boxes.kind(row[index + 1]) != "gap":
-            following = row[index + 1 :]
-            end = next((end for end, other in enumerate(following) if boxes.kind(other) == "comma"), None)
-            result.append(boxes.WIDE if boxes.has(following[:end], "relation") else boxes.SPACE)
-    # Cases take in the comma that follows them.
-    for index in range(len(result) - 2, 0, -1):
-        if isinstance(result[index - 1], Brace) and boxes.kind(result[index]) == "comma":
-            result[index - 1 : index + 1] = boxes.punctuated(tuple(result[index - 1 : index + 1]))
+        qualifies = isinstance(box, Glyph) and box.kind == "words" and _QUALIFIER.match(box.text)
+        if qualifies and boxes.has(row[:index], "relation"):
+            result += [boxes.QUAD, Glyph(qualifies.string.lstrip(), "words")]
+        else:
+            result += [boxes.SPACE, box, boxes.SPACE] if boxes.is_conjunction(box) else [box]
     return tuple(result)
 
 

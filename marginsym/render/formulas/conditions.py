@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
-from sympy import Basic, Expr, Or, Piecewise, S
+from sympy import Basic, Expr, Or, Piecewise, S, Tuple
 
+from marginsym.cells import root_cell
+from marginsym.errors import Unsupported
 from marginsym.render.formulas.cases import MIRROR, Bound, Case, Fact, facts_of, parity, textbook_cases, tightened
 from marginsym.render.formulas.expressions import ExpressionPrinter
 from marginsym.render.formulas.ordering import left_to_right
@@ -15,6 +18,9 @@ from marginsym.render.tree.fractions import lightened, snug
 
 
 class ConditionPrinter(ExpressionPrinter):
+    # What is known of the parameters wherever the formulas that are now printed are claimed to hold.
+    supposed: Basic = S.true
+
     def _print_BooleanTrue(self, truth: object) -> Row:
         return words("true" if truth else "false")
 
@@ -63,12 +69,12 @@ class ConditionPrinter(ExpressionPrinter):
         return separated(words(" and "), rows + chains)
 
     def _chains(self, bounds: list[Bound]) -> list[Row]:
-        subject = self._print(bounds[0].subject)
+        subject = self.row(bounds[0].subject)
         sides: dict[str, list[Expr]] = {}
         for bound in bounds:
             sides.setdefault(bound.sign, []).append(bound.value)
         ends = [(sign, self._extreme(sign, values)) for sign, values in sides.items() if sign not in "=≠"]
-        ends += [(sign, self._print(value)) for sign in "=≠" for value in sides.get(sign, ())]
+        ends += [(sign, self.row(value)) for sign in "=≠" for value in sides.get(sign, ())]
         low = next((end for end in ends if end[0] in ">≥"), None)
         high = next((end for end in ends if end[0] in "<≤"), None)
         chains = []
@@ -78,15 +84,14 @@ class ConditionPrinter(ExpressionPrinter):
         return [snug(chain) for chain in chains + [(*subject, relation(sign), *value) for sign, value in ends]]
 
     def _extreme(self, sign: str, values: list[Expr]) -> Row:
+        if len(values) > 1 and self.supposed is not S.true:
+            values = _undominated(values, 1 if sign in ">≥" else -1, self.supposed)
         if len(values) == 1:
-            return self._print(values[0])
+            return self.row(values[0])
         name = Glyph("max" if sign in ">≥" else "min", "function")
-        return name, Fenced("{", listed(map(self._print, reversed(values))), "}")
+        return name, Fenced("{", listed(map(self.row, reversed(values))), "}")
 
     def _print_Piecewise(self, piecewise: Piecewise) -> Row:
-        first, condition = piecewise.args[0]
-        if len(piecewise.args) == 1 and condition is S.true:
-            return self._print(first)
         cases = textbook_cases(piecewise)
         return brace([(self._print(case.formula), self._range(case)) if case else None for case in cases])
 
@@ -95,6 +100,16 @@ class ConditionPrinter(ExpressionPrinter):
         if not case.otherwise:
             return where or words("always")
         return words("otherwise, if ") + where if where else words("otherwise")
+
+
+def _undominated(values: list[Expr], way: int, supposed: Basic) -> list[Expr]:
+    """Without those that are never the greatest alone, or for way -1 the least."""
+    with suppress(Unsupported):
+        cells = root_cell(sorted(Tuple(supposed, *values).free_symbols, key=str), supposed)
+        for value in values:
+            if any(all(1 not in cell.signs(way * (value - v)) for cell in cells) for v in values if v != value):
+                values = [other for other in values if other != value]
+    return values
 
 
 def brace(rows: Sequence[tuple[Row, Row] | None]) -> Row:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from sympy import CRootOf, Dummy, Expr, Function, S, Symbol
+from sympy import Basic, CRootOf, Dummy, Expr, Function, S, Symbol
 
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.signs.sign import is_infinite
@@ -43,7 +43,7 @@ class NamingPrinter(SetPrinter):
         # Each function that has come up, by its name and its number of arguments.
         self.functions: set[tuple[str, int]] = set()
         self._long = Abbreviations(contents.formulas)
-        self._rows: dict[Expr, Row] = {}
+        self._rows: dict[tuple[Expr, Basic], Row] = {}
         self._spellings: dict[Row, str] = {}
         self._names: dict[Expr, Row] = {}
         self._abbreviations: dict[Expr, Dummy] = {}
@@ -85,9 +85,9 @@ class NamingPrinter(SetPrinter):
     def _print(self, value: object) -> Row:
         if not isinstance(value, Expr) or value.is_Matrix:
             return super()._print(value)
-        if value not in self._rows:
-            self._rows[value] = self._written_out(self._long.applied(value, self._abbreviation))
-        return self._rows[value]
+        if (key := (value, self.supposed)) not in self._rows:
+            self._rows[key] = self._written_out(self._long.applied(value, self._abbreviation))
+        return self._rows[key]
 
     def _written_out(self, value: Expr) -> Row:
         """The value itself, even if it has a name."""

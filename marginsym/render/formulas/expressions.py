@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from sympy import Abs, Basic, Derivative, Expr, Float, Function, Integer, Integral, Rational, S, Sum, Symbol, log
+from sympy import Abs, Basic, Expr, Float, Function, Integer, Integral, Rational, S, Sum, Symbol, log
 from sympy.printing.printer import Printer
 
 from marginsym.render.alphabet import GREEK, LETTER_NAMED
@@ -84,12 +84,6 @@ class ExpressionPrinter(Printer):
 
     def _print_RandomSymbol(self, variable: Expr) -> Row:
         return self._print(variable.symbol)
-
-    def _print_IndexedBase(self, vector: Expr) -> Row:
-        return self._print(vector.label)
-
-    def _print_Indexed(self, element: Expr) -> Row:
-        return scripted(self._print(element.base), boxes.listed(map(self._print, element.indices)))
 
     def _print_UnevaluatedExpr(self, wrapper: Expr) -> Row:
         return self._print(wrapper.args[0])
@@ -269,12 +263,6 @@ class ExpressionPrinter(Printer):
         return row
 
     _print_Product = _print_Sum
-
-    def _print_Derivative(self, derivative: Derivative) -> Row:
-        row = self._print(derivative.expr)
-        for variable in derivative.variables:
-            row = (Fraction((Glyph("∂"),), (Glyph("∂"), *self._print(variable))), *bracketed(row))
-        return row
 
 
 def _letter(name: str, otherwise: boxes.Kind = "name") -> Glyph:

@@ -59,7 +59,8 @@ def _has_root_two(term: Expr) -> bool:
 @lru_cache(CACHE_SIZE)
 def _rewritten(value: Expr) -> Expr:
     # A root or an integral may be evaluated when it is rebuilt, and Φ has no value. Its parts are printed on their own.
-    if not _has_error_function(value) or hasattr(value, "bound_symbols"):
+    # So are the sides of a relation, which must first be compared with those of others.
+    if not _has_error_function(value) or hasattr(value, "bound_symbols") or value.is_Relational:
         return value
     parts = [_rewritten(part) for part in value.args]
     if isinstance(value, erf | erfc):
@@ -69,7 +70,7 @@ def _rewritten(value: Expr) -> Expr:
         level = (1 + parts[0]) / 2 if isinstance(value, erfinv) else 1 - parts[0] / 2
         halved = isinstance(value, erfinv) and parts[0].is_Symbol
         return PhiInverse(Mul(S.Half, 1 + parts[0], evaluate=False) if halved else level) / sqrt(2)
-    if value.is_Piecewise or value.is_Relational or isinstance(value, Min | Max):
+    if value.is_Piecewise or isinstance(value, Min | Max):
         return value.func(*parts, evaluate=False)
     rebuilt = value.func(*parts)
     return _shortest(rebuilt) if value.is_Add or value.is_Mul else rebuilt
