@@ -27,13 +27,12 @@ NO_BOUNDARY = step("The points of a finite support have no sides, so the decisio
 
 def threshold_set(costs: Costs, found: Region) -> Iterator[Block]:
     text = "The threshold set $S$ consists of the points of the support at which $η = {level}$."
-    result = "Here $S = {found}$." if found else "There is no such point, so $S = ∅$."
-    yield step(f"{text} {result}", level=costs.threshold, found=found)
+    yield step(text + " Here $S = {found}$.", level=costs.threshold, found=found)
 
 
 def bayes_region(costs: Costs, found: Region) -> Iterator[Block]:
     text = "The Bayes rule $g^*$ predicts $⊕$ where $η ≥ {level}$, and $⊖$ elsewhere."
-    result = "Here it predicts $⊕$ on ${found}$." if found else "Here it always predicts $⊖$."
+    result = "Here $g^*$ predicts $⊕$ on ${found}$." if found else "Here $g^*$ always predicts $⊖$."
     yield step(f"{text} {result}", level=costs.threshold, found=found)
 
 

@@ -192,12 +192,9 @@ def _antiderivatives(terms: list[tuple[LossTerm, Expr]]) -> Maths | None:
         x, low, high = term.segment.x, term.segment.low, term.segment.high
         scale = separate(term.segment.density, x, Mul)[0]
         scale = (scale if scale.is_Rational else S.One) if depends(term.integrand, x) else term.integrand
-        found = antiderivative(separate(term.integrand / scale, x, Mul)[1], x, low, high)
-        if found is None or found.has(erf, erfc):
-            return None
-        found = separate(term.integrand / scale, x, Mul)[0] * found
-        found = _merged(found)
-        if size(found) > _LONGEST_ANTIDERIVATIVE:
+        constant, shape = separate(term.integrand / scale, x, Mul)
+        found = antiderivative(shape, x, low, high)
+        if found is None or found.has(erf, erfc) or size(found := _merged(constant * found)) > _LONGEST_ANTIDERIVATIVE:
             return None
         brackets.append(times(count * scale, maths("[{F}]_{low}^{high}", F=found, low=low, high=high)))
     return joined(" + ", brackets)

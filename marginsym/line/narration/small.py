@@ -130,6 +130,8 @@ def _by_the_theorem(layout: Layout, places: list[_Place], first: Term, t: Symbol
     if len(places) == 1:
         point, order, size, density = rows[0]
         values |= {"point": point, "order": order, "size": size, "density": density}
+        reach = tidy((t / places[0].margin.coefficient) ** (1 / order))
+        numbers = maths("2·{q}·{reach}", q=density, reach=reach) if density.is_Rational and density != 1 else None
         given = "${a} = {size}$" + ("" if order == names["k"] else " and ${k} = {order}$")
         yield step(
             f"Small positive margins arise only near ${{s}} = {{point}}$, where {local} with {given}. So {interval}, "
@@ -137,7 +139,7 @@ def _by_the_theorem(layout: Layout, places: list[_Place], first: Term, t: Symbol
             "boundary theorem: as ${t} ↓ 0$,",
             "{left} ~ {value}.",
             left=_left_side(layout, t),
-            value=chain(Maths(formula, values), first.at(t)),
+            value=chain(Maths(formula, values), numbers, first.at(t)),
             **values,
         ).that(Role.CONCLUDES)
         return
