@@ -133,9 +133,10 @@ class LineGeometry(Geometry):
         stretches = self.layout.stretches
         if not symbols_of(t) and any(s.is_damped for s in stretches) and not any(s.is_lattice for s in stretches):
             return self._law_of_a_damped_wave(t)
-        shares = [part.share for part in self._solved]
-        unordered = not symbols_of(t) and any(symbols_of(end) for share in shares for end in (share.least, share.most))
-        found = MarginLaw.right_at(shares, t) if unordered else self._law
+        if not symbols_of(t) and any(symbols_of(end) for part in self.monotone_parts for end in part.extremes):
+            found = MarginLaw.right_at([part.share for part in solved(self.monotone_parts, with_artanh=False)], t)
+        else:
+            found = self._law
         return Worked(found, lambda: law.margin_law(self.layout, self._solved, self._law, t))
 
     def _law_of_a_damped_wave(self, level: Expr) -> Worked[MarginLaw]:
@@ -146,11 +147,8 @@ class LineGeometry(Geometry):
         posed, threshold = self.layout.posed, self.costs.threshold
         assert isinstance(posed, Regression)
         low, high = loud_part(self.layout.stretches, threshold, level / self.costs.total)
-        calm = [
-            (threshold, build.relation(posed.x, way, end))
-            for way, end in (("<", low), (">", high))
-            if not is_infinite(end)
-        ]
+        ends = ("<", low), (">", high)
+        calm = [(threshold, build.relation(posed.x, way, end)) for way, end in ends if not is_infinite(end)]
         flattened = Regression(build.cases([*calm, (posed.eta, S.true)]), posed.law)
         worked = LineGeometry(flattened, self.costs).margin_law(level)
         return Worked(worked.result, lambda: (law.calm_tails(posed.x, low, high, level), *worked.steps()))

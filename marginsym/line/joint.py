@@ -87,27 +87,16 @@ class Classes:
     def formulas_on(self, low: Expr, high: Expr, densities: Sequence[Expr]) -> list[Piece[Formulas]]:
         formulas = self.formulas(densities)
         # A written density may touch 0 inside the interval, where the odds have a pole.
-        parts = (
-            pieces(formulas.eta, self.x, low, high)
-            if any(law.unproved for law in self.laws)
-            else [(low, high, formulas.eta)]
-        )
-        return [Piece(a, b, formulas) for a, b, _ in parts]
+        if not any(law.unproved for law in self.laws):
+            return [Piece(low, high, formulas)]
+        return [Piece(a, b, formulas) for a, b, _ in pieces(formulas.eta, self.x, low, high)]
 
     def atom(self, point: Expr, masses: Sequence[Expr]) -> Formulas:
         return self.formulas(masses)
 
     def eta_at(self, point: Expr) -> Expr:
-        densities = [
-            Add(
-                *(
-                    value_at(spread.density, self.x, point)
-                    for spread in law.spreads
-                    if compare(spread.low, point) <= 0 <= compare(spread.high, point)
-                )
-            )
-            for law in self.laws
-        ]
+        around = ([s for s in law.spreads if compare(s.low, point) <= 0 <= compare(s.high, point)] for law in self.laws)
+        densities = [Add(*(value_at(spread.density, self.x, point) for spread in spreads)) for spreads in around]
         if any(density.has(oo, -oo, nan) for density in densities) or not any(map(sign, densities)):
             raise Undefined("the densities have no ratio", point, point)
         return self.formulas(densities).eta
@@ -127,11 +116,19 @@ def _odds(ratio: Expr, x: Symbol) -> Expr:
         constant, shape = separate(joined, x, Mul)
         return tidy(constant) * shape
     if not symbols_of(ratio) - {x}:
-        return tidy(expand(ratio))
+        return _under_one_root(tidy(expand(ratio)), x)
     if _has_symbolic_power(ratio):
         ratio = transformed(ratio, lambda node: _without_scale(node, x))
     constant, shape = as_one_power(ratio, x) or map(tidy, separate(factored(ratio), x, Mul))
     return tidy(constant) * shape
+
+
+def _under_one_root(ratio: Expr, x: Symbol) -> Expr:
+    """sqrt(x) sqrt(1 - x) as sqrt(x - x**2), whose zeros can be checked."""
+    roots = [f for f in Mul.make_args(ratio) if f.is_Pow and f.exp.is_Rational and f.exp.q > 1 and depends(f, x)]
+    if len(roots) != 2 or roots[0].exp != roots[1].exp:
+        return ratio
+    return ratio / Mul(*roots) * expand(roots[0].base * roots[1].base) ** roots[0].exp
 
 
 def _with_one_factorial(ratio: Expr, x: Symbol) -> Expr | None:

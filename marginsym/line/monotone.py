@@ -124,7 +124,7 @@ def _on_integers(segment: Segment, costs: Costs) -> Iterator[MonotonePart]:
             yield MonotonePart(part, branch)
 
 
-def solved(unsolved: list[MonotonePart]) -> list[MonotonePart]:
+def solved(unsolved: list[MonotonePart], with_artanh: bool = True) -> list[MonotonePart]:
     """The parts with their crossings, cut again wherever the formula for that changes."""
     found: list[MonotonePart] = []
     named = _NamedInverses()
@@ -139,7 +139,7 @@ def solved(unsolved: list[MonotonePart]) -> list[MonotonePart]:
                 found.append(MonotonePart.flat(segment, substitute(part.branch.function, segment.x, segment.low)))
             else:
                 branch, crossing = solution
-                crossing = in_artanh(crossing, LEVEL) if segment.is_continuous else crossing
+                crossing = in_artanh(crossing, LEVEL) if with_artanh and segment.is_continuous else crossing
                 found.append(MonotonePart(segment, branch, named.written(crossing)))
     return found[::-1]
 

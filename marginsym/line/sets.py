@@ -58,12 +58,8 @@ def where_sign(layout: Layout, operator: str) -> Set:
             raise
         # The zeros follow no period, but the condition itself decides every point.
         ends = [end for end in layout.junctions_of([[stretch] for stretch in layout.stretches]) if end.sign in wanted]
-        return build.union(
-            [
-                *(_by_condition(s, operator, layout.costs.threshold) for s in layout.stretches),
-                as_set(layout.x, [], ends),
-            ]
-        )
+        inner = [_by_condition(stretch, operator, layout.costs.threshold) for stretch in layout.stretches]
+        return build.union([*inner, as_set(layout.x, [], ends)])
     found = as_set(layout.x, segments, [junction for junction in layout.junctions if junction.sign in wanted])
     if (
         found.has(ConditionSet)

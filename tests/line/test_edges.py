@@ -59,6 +59,13 @@ def test_poisson_against_negative_binomial(r):
         assert N(m.margin_cdf(level)) == pytest.approx(expected, abs=1e-12)
 
 
+def test_the_arcsine_law_against_the_uniform():
+    # The densities meet at s and 1 - s, where s (1 - s) = 1/pi**2.
+    s = (1 - math.sqrt(1 - 4 / math.pi**2)) / 2
+    m = Model.from_classes(Beta(x, HALF, HALF), Uniform(x, 0, 1))
+    assert N(m.bayes_risk()) == pytest.approx(s + 0.5 - 2 / math.pi * math.asin(math.sqrt(s)))
+
+
 def test_two_poles_at_one_point_leave_eta_to_its_limit():
     laws = [LineLaw(x, (Spread(S.Zero, oo, 2 * c * besselk(0, c * x) / pi),)) for c in (1, 2)]
     with pytest.raises(Undefined):
