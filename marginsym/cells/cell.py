@@ -12,10 +12,11 @@ from sympy import Basic, Expr, Mod, S, Symbol
 from marginsym.cells.proofs.relaxation import surely_inhabited
 from marginsym.cells.ranges import Range
 from marginsym.cells.region import Region
-from marginsym.cells.samples import is_connected, sample, sign_at
+from marginsym.cells.samples import is_connected, sample
 from marginsym.cells.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact, Finding, Signs, only
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import coefficients, factored, linear
+from marginsym.exact.balls.enclose import enclosed_sign
 from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.signs import scope
 from marginsym.exact.signs.sign import compare, steady_sign
@@ -34,11 +35,6 @@ class Split(BaseException):
 
 def undecided(expr: Expr, reason: str) -> Unsupported:
     """The refusal that names a sign, and the assumption that would settle it."""
-    if isinstance(expr, Mod):
-        x = expr.args[0]
-        return Unsupported(
-            f"the answer needs the parity of {x}, {reason}; settle it with assume=Eq(Mod({x}, 2), 1), or 0"
-        )
     shown = brief(expr, 400)
     return Unsupported(f"the answer needs the sign of {shown}, {reason}; settle it with assume={shown} > 0, or < 0")
 
@@ -64,9 +60,6 @@ class Cell:
     outer: Cell | None = None
     # If the cell is an open interval of a variable over each point of `outer`: that variable, and a point inside.
     section: tuple[Symbol, Expr] | None = None
-
-    def __repr__(self) -> str:
-        return f"Cell({', '.join(f'sign({expr}) in {sorted(signs)}' for expr, signs in self.history)})"
 
     @property
     def symbols(self) -> tuple[Symbol, ...]:
@@ -141,7 +134,7 @@ class Cell:
         symbols = symbols_of(expr)
         if not symbols <= set(self.symbols) or not self._connected(self.region.linked(symbols)) or self.point is None:
             return 0
-        return sign_at(expr, {x: self.point[x] for x in symbols})
+        return enclosed_sign(expr, {x: self.point[x] for x in symbols})
 
     def _connected(self, symbols: frozenset[Symbol]) -> bool:
         if symbols not in self._connections:

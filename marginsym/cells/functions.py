@@ -11,7 +11,9 @@ from sympy import Expr, S
 
 from marginsym.cells.ranges import Range
 from marginsym.cells.signs import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact
-from marginsym.exact.algebra.rewrite import nodes
+from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.rewrite import Orientation, nodes
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import CACHE_SIZE, symbols_of
 from marginsym.exact.domains import DOMAINS, ENTIRE, ONE_TO_ONE, OneToOne
 from marginsym.exact.signs.sign import is_infinite
@@ -99,3 +101,9 @@ def smoothness(expr: Expr, *, only_continuous: bool = False) -> list[Fact] | Non
 def is_smooth(region: Region, expr: Expr) -> bool:
     facts = smoothness(expr)
     return facts is not None and all(region.signs(part) <= signs for part, signs in facts)
+
+
+def without_known_factors(expr: Expr, orientation: Orientation) -> Expr:
+    """`expr` with each factor of known sign replaced by that sign."""
+    constant, parts = factors(expr)
+    return expand(sp.Mul(constant, *(S(orientation(part) or part) ** power for part, power in parts)))

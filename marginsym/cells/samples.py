@@ -2,39 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
 from random import Random
 
-from flint import arb, ctx
-from sympy import Expr, Mul, Rational, S, Symbol
+from sympy import Expr, Rational, S, Symbol
 
-from marginsym.cells.functions import is_smooth
+from marginsym.cells.functions import is_smooth, without_known_factors
 from marginsym.cells.region import Region
 from marginsym.cells.signs import NONNEGATIVE, NONZERO, POSITIVE, Signs
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra.factoring import factors, linear
-from marginsym.exact.algebra.ring import expand
-from marginsym.exact.balls.enclose import enclose
-from marginsym.exact.balls.intervals import hull
+from marginsym.exact.algebra.factoring import linear
+from marginsym.exact.balls.enclose import enclosed_sign
 from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.signs.sign import floor_of, is_infinite
 
 _TRIES = 200
-_BITS = 128
-
-
-def sign_at(expr: Expr, point: Mapping[Symbol, Expr]) -> int:
-    """The sign that one enclosure at the point proves, or 0. A value may hold the symbols that come before it."""
-    balls: dict[Symbol, arb] = {}
-    try:
-        with ctx.workprec(_BITS):
-            for x, value in point.items():
-                balls[x] = enclose(value, balls)
-            return hull(enclose(expr, balls)).sign()
-    except Unsupported:
-        return 0
 
 
 def sample(region: Region, symbols: list[Symbol]) -> dict[Symbol, Expr] | None:
@@ -61,9 +44,9 @@ def _value(region: Region, x: Symbol, random: Random, reach: int) -> Expr:
 
 
 def _holds(region: Region, point: dict[Symbol, Expr], expr: Expr, signs: Signs) -> bool:
-    if (enclosed := sign_at(expr, {x: point[x] for x in symbols_of(expr)})) and enclosed not in signs:
-        return False
     try:
+        if (enclosed := enclosed_sign(expr, {x: point[x] for x in symbols_of(expr)})) and enclosed not in signs:
+            return False
         for x in symbols_of(expr):
             expr = substitute(expr, x, point[x])
         found = region.defined(expr).signs
@@ -102,14 +85,8 @@ def _shadow(region: Region, x: Symbol) -> Region | None:
     for (low, holds_low), (high, holds_high) in product(ends[-1], ends[1]):
         needed = NONNEGATIVE if holds_low and holds_high else POSITIVE
         if not base.signs(high - low) <= needed:
-            room = _numerator(base, high - low)
+            room = without_known_factors(high - low, base.orientation)
             if not symbols_of(room):
                 return None
             facts[room] = facts.get(room, needed) & needed
     return replace(base, facts=facts)
-
-
-def _numerator(region: Region, expr: Expr) -> Expr:
-    """`expr` with each factor of known sign replaced by that sign."""
-    constant, parts = factors(expr)
-    return expand(Mul(constant, *(S(region.orientation(part) or part) ** power for part, power in parts)))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
-from sympy import Expr, Mod, Symbol
+from sympy import Expr, Mod, Mul, Symbol, denom
 
 from marginsym.cells.assumptions import root_cell
 from marginsym.cells.cell import Cell, Split, undecided
@@ -18,7 +18,7 @@ from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored, linear
 from marginsym.exact.calculus import depends, substitute
 from marginsym.exact.signs import scope
-from marginsym.exact.signs.sign import compare, inside, sign, steady_sign
+from marginsym.exact.signs.sign import compare, inside, is_infinite, sign, steady_sign
 from marginsym.exact.solving.roots import zeros
 
 
@@ -53,7 +53,7 @@ def intervals(x: Symbol, low: Expr, high: Expr, compute: Callable[[Cell], Outcom
             if cuts := _crossings(pivot, x, start, stop):
                 waiting += [(*ends, _slab(cell, x, *ends)) for ends in pairwise([start, *cuts, stop])][::-1]
             else:
-                there = substitute(pivot, x, inside(start, stop))
+                there = substitute(pivot, x, _halfway(start, stop))
                 found = sign(there) if _is_level(pivot, x) else steady_sign(there)
                 waiting.append((start, stop, cell.given(pivot, only(found))))
     raise Unsupported(f"the range of {x} falls into more than {MAX_CELLS} intervals")
@@ -64,7 +64,18 @@ def _slab(cell: Cell, x: Symbol, low: Expr, high: Expr) -> Cell:
     for gap, signs in Range(low, high).facts(x):
         if not cell.find(gap).signs <= signs:
             cell = cell.given(cell.apply(gap), signs)
-    return replace(cell, section=(x, inside(low, high)))
+    return replace(cell, section=(x, _halfway(low, high)))
+
+
+def _halfway(low: Expr, high: Expr) -> Expr:
+    """A point between the ends. Between k-th roots it is one too, as the k-th power of their mean is hard to judge."""
+    powers = [part for end in (low, high) for part in Mul.make_args(end) if part.is_Pow]
+    k = next((k for part in powers if (k := denom(part.exp)).is_Symbol and k.is_integer and k.is_positive), None)
+    if k is None or is_infinite(low) or is_infinite(high):
+        return inside(low, high)
+    way = sign(low) + sign(high)
+    way = (way > 0) - (way < 0)
+    return way * (((way * low) ** k + (way * high) ** k) / 2) ** (1 / k)
 
 
 def _smooth_pivot(cell: Cell, pivot: Expr) -> Expr:

@@ -168,3 +168,9 @@ def test_contacts_that_make_no_list_are_still_described():
         model.contacts()
     text = " ".join(block.text for block in refusal.value.steps() if hasattr(block, "text"))
     assert "tangency" in text and "crossing" in text
+
+
+def test_a_condition_has_no_alternative_that_the_others_cover():
+    law = Model(1 / (1 + exp(-u * x - w)), Uniform(x, -1, 1)).margin_cdf(t)
+    # The shape changes only where the contact −w/u passes an end of the support, so each relation holds both.
+    assert all(part.has(u) and part.has(w) for _, holds in law.args[:-1] for part in holds.args)

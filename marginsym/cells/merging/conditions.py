@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sympy import Add, And, Expr, Or, S
+from sympy import And, Expr, Or, S
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells.cell import Cell
 from marginsym.cells.functions import domain
 from marginsym.cells.merging.relations import relation, without_logarithms
 from marginsym.cells.region import Region
-from marginsym.cells.signs import ANY, NEGATIVE, ZERO, Signs, times
+from marginsym.cells.signs import ANY, ZERO, Signs
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms import build
 
@@ -83,13 +83,8 @@ def _row(cell: Cell, pivots: list[Expr], careful: bool) -> Row:
     for expr, signs in cell.history:
         if expr in stated:
             stated[expr] &= signs
-    prover = cell if careful or _is_linear(cell) else cell.box
+    prover = cell if careful else cell.box
     return {expr: signs if len(signs) == 1 else signs & prover.signs(expr) for expr, signs in stated.items()}
-
-
-def _is_linear(cell: Cell) -> bool:
-    terms = (term.as_coeff_Mul()[1] for fact in cell.region.facts for term in Add.make_args(fact))
-    return all(term.is_Atom for term in terms)
 
 
 def _covers(term: Row, row: Row) -> bool:
@@ -124,8 +119,6 @@ def _conjunction(term: Row, covered: Sequence[Cell], given: Sequence[Cell], guar
         for needs in zip(*(domain(expr, cell.region) for cell in covered), strict=True):
             part, allowed = needs[0][0], frozenset().union(*(signs for _, signs in needs))
             if symbols_of(part) and not _is_guarded(part, allowed, facts, given):
-                if -part in facts:
-                    part, allowed = -part, times(allowed, NEGATIVE)
                 facts[part] = facts.get(part, ANY) & allowed
     return build.connected(And, [relation(expr, signs, given) for expr, signs in facts.items() if signs != ANY])
 

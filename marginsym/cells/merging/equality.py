@@ -13,8 +13,8 @@ from marginsym.cells.cell import Cell
 from marginsym.cells.functions import domain
 from marginsym.cells.proofs.implicit import is_identity
 from marginsym.cells.ranges import Range
-from marginsym.cells.samples import sign_at
 from marginsym.cells.signs import ZERO, Fact
+from marginsym.exact.balls.enclose import enclosed_sign
 from marginsym.exact.calculus import substitute, symbols_of
 from marginsym.exact.signs.sign import inside, is_infinite
 
@@ -48,7 +48,8 @@ def _differ(formula: Expr, own: Expr, cell: Cell) -> bool:
         return False
     others = dict.fromkeys((symbols_of(formula) | symbols_of(own)).difference(cell.symbols), _SMALL)
     gap = Add(formula, Mul(-1, own, evaluate=False), evaluate=False)
-    return bool(sign_at(gap, {**others, **cell.point, **cell.substitution}))
+    fixed = {x: value.xreplace(cell.point) for x, value in cell.substitution.items()}
+    return bool(enclosed_sign(gap, {**others, **cell.point, **fixed}))
 
 
 def _is_defined(formula: Expr, cell: Cell, granted: Iterable[Fact] = ()) -> bool:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sympy import Add, Dummy, Expr, Mod, Mul, S, log
+from sympy import Add, Dummy, Expr, Mod, S, log
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells.cell import Cell
+from marginsym.cells.functions import without_known_factors
 from marginsym.cells.proofs.monotone import exponentiated
 from marginsym.cells.signs import NEGATIVE, POSITIVE, ZERO, Signs, only, times
-from marginsym.exact.algebra.factoring import factored, factors, linear
+from marginsym.exact.algebra.factoring import factored, linear
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.algebra.ring import content, expand
 from marginsym.exact.calculus import size, symbols_of
@@ -98,8 +99,7 @@ def without_logarithms(expr: Expr, given: Sequence[Cell]) -> Expr:
     under = frozenset().union(*(symbols_of(node) for node in nodes(expr) if isinstance(node, log)))
     for x in given[0].region.in_order(under) if expr.is_Add else ():
         if (form := exponentiated(expr, x, orientation)) is not None and not any(map(symbols_of, form.atoms(log))):
-            constant, parts = factors(form)
-            plain = expand(Mul(constant, *(S(orientation(part) or part) ** power for part, power in parts)))
+            plain = without_known_factors(form, orientation)
             is_shorter = size(relation(plain, ZERO, given)) < size(relation(expr, ZERO, given))
             if _bound(plain, x, given) is not None and (is_shorter or len(expr.atoms(log)) > 1):
                 return plain

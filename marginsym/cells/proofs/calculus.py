@@ -12,7 +12,7 @@ from sympy.functions.elementary.trigonometric import TrigonometricFunction
 from marginsym.cells.functions import is_smooth, smoothness
 from marginsym.cells.signs import ANY, NONZERO, POSITIVE, Fact, Finding, Signs, only, plus, times
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra.rewrite import nodes
+from marginsym.exact.algebra.kinds import is_in_radicals
 from marginsym.exact.calculus import CACHE_SIZE, derivative, size, substitute, symbols_of
 from marginsym.exact.signs.scope import within
 from marginsym.exact.signs.sign import inside, is_infinite, sign
@@ -24,13 +24,8 @@ if TYPE_CHECKING:
 _LARGEST_SIZE = 40
 
 
-def _is_algebraic(expr: Expr) -> bool:
-    moving = (node for node in nodes(expr) if symbols_of(node))
-    return not any(node.is_Function or (node.is_Pow and not node.exp.is_Rational) for node in moving)
-
-
 def _affordable(region: Region, expr: Expr) -> bool:
-    return _is_algebraic(expr) or (region.thorough and size(expr) <= _LARGEST_SIZE)
+    return is_in_radicals(expr, symbols_of(expr)) or (region.thorough and size(expr) <= _LARGEST_SIZE)
 
 
 def by_zeros(region: Region, expr: Expr, x: Symbol) -> Finding | None:
@@ -76,7 +71,7 @@ def sign_pattern(expr: Expr, x: Symbol, low: Expr, high: Expr) -> tuple[list[Exp
 def by_slope(region: Region, expr: Expr) -> Signs:
     """The signs that follow from the value at one end of a real parameter's range, and the slope from there on."""
     symbols, box = symbols_of(expr), region.box
-    if _is_algebraic(expr) or not _affordable(box, expr) or box.slopes_taken or not is_smooth(box, expr):
+    if is_in_radicals(expr, symbols) or not _affordable(box, expr) or box.slopes_taken or not is_smooth(box, expr):
         return ANY
     box.slopes_taken = True
     try:
