@@ -8,7 +8,7 @@ from typing import TypeVar
 from sympy import Basic, Integral, S
 
 from marginsym.errors import Unsupported
-from marginsym.exact.calculus import size
+from marginsym.exact.calculus import size, symbols_of
 
 Result = TypeVar("Result")
 
@@ -19,9 +19,9 @@ def open_integrals(value: Basic) -> int:
 
 
 def first_answer(
-    attempts: Iterable[Callable[[], Result]], value: Callable[[Result], Basic] = lambda _: S.Zero
+    attempts: Iterable[Callable[[], Result]], value: Callable[[Result], Basic] = lambda _: S.Zero, hasty: bool = False
 ) -> Result:
-    """The first result whose value is a closed form, or else the simplest. If all are refused, so is this."""
+    """The first closed form, or with `hasty` a single integral with a parameter; else the simplest; else a refusal."""
     found, refusals = [], []
     for attempt in attempts:
         try:
@@ -29,7 +29,7 @@ def first_answer(
         except Unsupported as refusal:
             refusals.append(refusal)
             continue
-        if not open_integrals(value(found[-1])):
+        if open_integrals(last := value(found[-1])) <= (hasty and bool(symbols_of(last))):
             return found[-1]
     if not found:
         raise refusals[0]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, partial
 
 from sympy import Basic, Expr, Or, S, Set, Symbol, denom
@@ -11,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.kinds import is_polynomial
-from marginsym.exact.calculus import depends, involves
+from marginsym.exact.calculus import depends, involves, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import expansion
 from marginsym.exact.signs.identity import evident_sign
@@ -199,6 +200,9 @@ class SpaceGeometry(Geometry):
         return Levels(self.posed.about(), self.costs)
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
+        # No statistic, and no variable of integration, may have the name of the level.
+        if names := {x.name for x in symbols_of(t)}.difference(self.posed.taken, "t"):
+            return SpaceGeometry(replace(self.posed, taken=self.posed.taken | names), self.costs).margin_law(t)
         return first_answer([*self._on_the_line(lambda line: line.margin_law(t)), lambda: self._levels.law(t)])
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
@@ -211,10 +215,8 @@ class SpaceGeometry(Geometry):
         )
 
     def leading_power(self, t: Symbol) -> Worked[SmallMargins]:
-        def by_the_theorem() -> Worked[SmallMargins]:
-            return boundary.leading_power(self._field(self.posed.about()), t)
-
-        return first_answer([by_the_theorem] * (self._reduction is None) + [lambda: self.small_margins(t, 1)])
+        by_the_theorem = [lambda: boundary.leading_power(self._field(self.posed.about()), t)]
+        return first_answer(by_the_theorem * (self._reduction is None) + [lambda: self.small_margins(t, 1)])
 
     def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
         formula = None if rule is None else sets.as_formula(rule, self.posed.features)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 from sympy import Abs, And, Expr, Max, Mul, S, Symbol, exp, pi, sqrt
@@ -137,6 +137,11 @@ def domains(blocks: Iterable[BlockLaw]) -> list[Domain]:
         )
         for parts in choices([_domains(block) for block in blocks])
     ]
+
+
+def mixed_domains(parts: Iterable[Source]) -> list[Domain]:
+    """Those of all the sources, each with the weight of its source in its density."""
+    return [replace(own, density=part.weight * own.density) for part in parts for own in domains(part.blocks)]
 
 
 def _domains(block: BlockLaw) -> list[Domain]:

@@ -18,7 +18,7 @@ from marginsym.exact.signs.sign import RELATIONS, sign
 from marginsym.geometry.costs import Costs
 from marginsym.space.algebra.formulas import variables_of
 from marginsym.space.data import Field, Patch
-from marginsym.space.joint import Source, domains
+from marginsym.space.joint import Source, mixed_domains
 from marginsym.space.regions.domains import (
     Domain,
     conditions_of,
@@ -43,13 +43,13 @@ class _Fork(Exception):
 
 def field_of(eta: Expr, parts: Sequence[Source], features: tuple[Symbol, ...], costs: Costs) -> Field:
     """The support of a mixture, cut into patches on which eta and the density are analytic."""
-    weighted = [(part, domain) for part in parts for domain in domains(part.blocks)]
-    lists = [conditions_of(domain) for _, domain in weighted]
+    weighted = mixed_domains(parts)
+    lists = [conditions_of(domain) for domain in weighted]
     shared = [condition for condition in lists[0] if all(condition in others for others in lists)]
     whole = narrowed(whole_space(features), shared)
     terms = [
-        restricted(part.weight * domain.density, [c for c in own if c not in shared])
-        for (part, domain), own in zip(weighted, lists, strict=True)
+        restricted(domain.density, [c for c in own if c not in shared])
+        for domain, own in zip(weighted, lists, strict=True)
     ]
     patches = [
         Patch(edges_of(part), formula, density)
@@ -80,13 +80,13 @@ def _parts(
     if not cuts:
         raise Unsupported(f"{brief(exprs[0])} has too many kinks and jumps to be cut into analytic patches")
     sides = {way: narrowed(domain, [build.relation(way * test, ">=", S.Zero)]) for way in (1, -1)}
-    sides = {way: side for way, side in sides.items() if not _is_surely_null(side)}
+    sides = {way: side for way, side in sides.items() if not is_surely_null(side)}
     for way, side in sides.items():
         forks = len(sides) > 1
         yield from _parts(exprs, side if forks else domain, {**known, test: way}, cuts - forks)
 
 
-def _is_surely_null(domain: Domain) -> bool:
+def is_surely_null(domain: Domain) -> bool:
     if not domain.conditions or S.false in domain.conditions:
         return bool(domain.conditions)
     ranges = {x: domain.ranges[x] for x in variables_of(domain.conditions, domain.ranges)}

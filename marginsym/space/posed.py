@@ -10,8 +10,7 @@ from sympy import Basic, Expr, Symbol
 from marginsym.exact.calculus import symbols_of
 from marginsym.laws.data import LineLaw
 from marginsym.space.algebra.statistic import Statistic, statistic_of
-from marginsym.space.joint import Source, domains, features_of, marginal
-from marginsym.space.regions.domains import Domain
+from marginsym.space.joint import Source, features_of, marginal
 
 _LETTERS = "zwvrs"
 
@@ -54,11 +53,3 @@ class Posed:
             if kept == used:
                 return replace(self, features=tuple(x for x in self.features if x in used), sources=parts)
             used = kept
-
-    def domains(self) -> list[tuple[Source, Domain]]:
-        """Each with the weight of its source in its density."""
-        return [
-            (part, replace(domain, density=part.weight * domain.density))
-            for part in self.sources
-            for domain in domains(part.blocks)
-        ]

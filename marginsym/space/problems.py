@@ -12,7 +12,7 @@ from marginsym.cells import explore, merge, root_cell
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.signs.sign import sign
+from marginsym.exact.signs.sign import compare, sign
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.costs import Costs, check_prior
 from marginsym.geometry.problem import ByClasses, ByEta, Problem
@@ -103,18 +103,23 @@ def _split(parts: Sequence[Source]) -> list[tuple[Point, Expr, list[Source]]]:
     names = [x for x in finite[0] if all(x in own for own in finite)]
     if not names:
         return [({}, S.One, list(parts))]
-    given = defaultdict(list)
+    masses: defaultdict[tuple[Expr, ...], dict[Source, Expr]] = defaultdict(lambda: defaultdict(int))
+    seen: dict[Symbol, list[Expr]] = {x: [] for x in names}
     for part, own in zip(parts, finite, strict=True):
-        rest = tuple(block for block in part.blocks if not any(block is own[x] for x in names))
+        rest = replace(part, blocks=tuple(b for b in part.blocks if not any(b is own[x] for x in names)))
         for atoms in choices([own[x].atoms for x in names]):
             if sign(mass := Mul(*(atom.mass for atom in atoms))):
-                given[tuple(atom.point for atom in atoms)].append(Source(part.weight * mass, rest, part.label))
-    weights = {values: tidy(Add(*(part.weight for part in own))) for values, own in given.items()}
-    return [
-        (
-            dict(zip(names, values, strict=True)),
-            weight,
-            [replace(p, weight=tidy(p.weight / weight)) for p in given[values]],
-        )
-        for values, weight in weights.items()
-    ]
+                masses[tuple(_spelled(atom.point, seen[x]) for x, atom in zip(names, atoms, strict=True))][rest] += mass
+    found = []
+    for values, shares in masses.items():
+        weight = tidy(Add(*(part.weight * mass for part, mass in shares.items())))
+        given = [replace(part, weight=tidy(part.weight * mass / weight)) for part, mass in shares.items()]
+        found.append((dict(zip(names, values, strict=True)), weight, given))
+    return found
+
+
+def _spelled(point: Expr, seen: list[Expr]) -> Expr:
+    """The first spelling of this value. Two atoms may meet, as 0 and theta do, and then the classes share them."""
+    if point not in seen:
+        seen.append(point := next((other for other in seen if not compare(other, point)), point))
+    return point

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sympy import (
     And,
@@ -36,9 +35,9 @@ from marginsym.exact.solving.pieces import is_entire
 from marginsym.geometry.rules import checked_rule
 from marginsym.laws.data import LineLaw
 from marginsym.line.support import density_pieces
-from marginsym.space.algebra.formulas import comparison
-from marginsym.space.joint import BlockLaw, Written, domains, features_of
-from marginsym.space.patches import analytic
+from marginsym.space.algebra.formulas import comparison, is_meromorphic
+from marginsym.space.joint import BlockLaw, Written, domains, features_of, mixed_domains
+from marginsym.space.patches import analytic, is_surely_null
 from marginsym.space.posed import Posed
 from marginsym.space.regions.domains import Domain, conditions_of, edge_of, edges_of, is_ordering, narrowed
 from marginsym.space.regions.positivity import box_of, is_empty
@@ -71,7 +70,7 @@ def has_no_solution(equation: Boolean, posed: Posed) -> bool:
     if not (equation.is_Equality and is_entire(gap := equation.lhs - equation.rhs)):
         return False
     try:
-        for _, domain in posed.about().domains():
+        for domain in mixed_domains(posed.about().sources):
             edges = edges_of(domain)
             box = box_of(list(domain.ranges), edges)
             if box is not None and not is_empty([*((edge, NONNEGATIVE) for edge in edges), (gap, ZERO)], box):
@@ -90,7 +89,9 @@ def _support(block: BlockLaw) -> tuple[dict[Symbol, Set], Boolean]:
         return {block.feature: parts[0] if len(parts) == 1 else Union(*parts)}, S.true
     if not isinstance(block, Written):
         return dict.fromkeys(features_of(block), S.Reals), S.true
-    domain = _without_thin_parts(*domains([block]))
+    [whole] = domains([block])
+    thick = _thick(And(*whole.conditions), whole)
+    domain = narrowed(Domain(whole.ranges, (), whole.density), And.make_args(thick))
     parts = [(Domain({}, domain.conditions), domain.density)]
     if not domain.density.is_polynomial():
         cut = [(part, density) for part, (density,) in analytic([domain.density], domain)]
@@ -99,23 +100,28 @@ def _support(block: BlockLaw) -> tuple[dict[Symbol, Set], Boolean]:
     return {x: build.interval(*span) for x, span in domain.ranges.items()}, region
 
 
-def _without_thin_parts(domain: Domain) -> Domain:
-    """Where x > 0, the closure of xy > 0 lacks the negative y-axis. So a factor of constant sign is taken apart."""
-    conditions = tuple(part for condition in domain.conditions for part in _taken_apart(condition, domain))
-    return domain if conditions == domain.conditions else narrowed(replace(domain, conditions=()), conditions)
-
-
-def _taken_apart(condition: Boolean, domain: Domain) -> list[Boolean]:
-    constant, parts = factors(edge_of(condition)) if is_ordering(condition) else (S.One, ())
-    if len(parts) < 2 or any(power != 1 or not involves(part, domain.ranges) for part, power in parts):
-        return [condition]
-    signs = {part: {way for _, (way,) in analytic([signum(part, evaluate=False)], domain)} for part, _ in parts}
+def _thick(condition: Boolean, domain: Domain) -> Boolean:
+    """The same up to a null set of the domain, in a form that gains no points far from it when it is made weak."""
+    box = Domain(domain.ranges)
+    if isinstance(condition, And):
+        return And(*(_thick(part, narrowed(box, condition.args)) for part in condition.args))
+    if isinstance(condition, Or):
+        return Or(*(_thick(c, box) for c in condition.args if not is_surely_null(narrowed(box, And.make_args(c)))))
+    if not is_ordering(condition):
+        return condition
+    if not is_meromorphic(edge := edge_of(condition)):
+        cut = list(analytic([signum(edge, evaluate=False), condition], box))
+        if any(way == 0 for _, (way, _) in cut):
+            return _thick(Or(*(And(*conditions_of(part)) for part, (_, holds) in cut if holds)), box)
+    # Where x > 0, the closure of xy > 0 lacks the negative y-axis. So squares and factors of one sign are taken out.
+    constant, parts = factors(edge)
+    if sum(power for _, power in parts) < 2 or any(power < 0 or not involves(p, box.ranges) for p, power in parts):
+        return condition
+    signs = {p: {way for _, (way,) in analytic([signum(p, evaluate=False)], domain)} for p, power in parts if power % 2}
     steady = {part: way for part, ways in signs.items() if len(ways) == 1 for way in ways}
-    if not steady:
-        return [condition]
     rest = Mul(sign(constant), *(steady.get(part, part) for part in signs))
-    edges = [*(way * part for part, way in steady.items()), *([rest] if involves(rest, domain.ranges) else [])]
-    return [comparison(edge, ">", domain.ranges) for edge in edges]
+    edges = [*(way * part for part, way in steady.items()), *([] if rest == 1 else [rest])]
+    return And(*(comparison(e, ">", box.ranges) for e in edges)) if steady or len(signs) < len(parts) else condition
 
 
 def _closed(condition: Boolean) -> Boolean:

@@ -21,7 +21,7 @@ from marginsym.exact.solving.pieces import Piece, Undefined, pieces, value_at
 from marginsym.laws.data import LineLaw
 from marginsym.line.validity import prove_law
 from marginsym.space.algebra.formulas import Point, at, gradient, is_meromorphic, polynomial_terms
-from marginsym.space.joint import BlockLaw, Source, Written, domains, ellipsoid
+from marginsym.space.joint import BlockLaw, Source, Written, domains, ellipsoid, mixed_domains
 from marginsym.space.patches import analytic
 from marginsym.space.posed import Posed
 from marginsym.space.regions.domains import Domain, edges_of
@@ -67,7 +67,7 @@ def _volume(domain: Domain, block: Written) -> Expr:
 def check_corners(posed: Posed) -> None:
     """Most models that leave [0, 1] do so at a corner of their box, or far out, and that is the plainest witness."""
     if symbols_of(posed.eta) <= set(posed.features) and not any(symbols_of(part.weight) for part in posed.sources):
-        for _, domain in posed.about().domains():
+        for domain in mixed_domains(posed.about().sources):
             ends = [
                 (
                     inside(low, high) + 10 if is_infinite(high) else high,
@@ -87,7 +87,7 @@ def _is_plain(eta: Expr, domain: Domain) -> bool:
 
 
 def prove_range(posed: Posed) -> None:
-    for _, whole in posed.about().domains():
+    for whole in mixed_domains(posed.about().sources):
         for domain, (density,) in analytic([whole.density], whole):
             if density is S.Zero:
                 continue

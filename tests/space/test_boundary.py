@@ -224,3 +224,9 @@ def test_the_angle_does_not_capture_a_parameter_named_theta():
     model = Model(HALF + theta * (3 + x) * (x**2 + y**2 - HALF) / 100, *square, assume=theta < 1)
     # The strip has the width 50t/(θ(3 + x)r) at the radius r = 1/√2, and the density is 1/4.
     assert_same(model.margin_asymptotic(t).subs(theta, HALF), 50 * pi * t / sqrt(R(17, 2)))
+
+
+def test_a_beta_function_with_the_argument_one_is_written_out():
+    # With v = −y, the set x + v³ <= s has the area 3s^(4/3)/4, and s = (5t/2)³ to first order.
+    eta = HALF + (x - y**3) ** R(1, 3) * (2 + x) / 10
+    assert Model(eta, Uniform(x, 0, 1), Uniform(y, -1, 0)).margin_asymptotic(t) == R(1875, 64) * t**4

@@ -25,7 +25,7 @@ from sympy import (
     sqrt,
     symbols,
 )
-from sympy.stats import Bernoulli, DiscreteUniform, Exponential, MultivariateNormal, Normal, Poisson, Uniform
+from sympy.stats import Bernoulli, DiscreteUniform, Exponential, FiniteRV, MultivariateNormal, Normal, Poisson, Uniform
 
 from marginsym import Density, InvalidInput, Mixture, Model, UniformOn, Unsupported, explain
 from marginsym.geometry.costs import Costs
@@ -254,3 +254,49 @@ def test_a_product_in_a_region_adds_no_thin_part_to_the_support():
     assert [holds(found, *point) for point in ((0, HALF), (HALF, 0), (0, -5))] == [True, True, False]
     quadrants = Model(HALF + x / 2, UniformOn((x * y > 0) & (Abs(x) < 1) & (Abs(y) < 1), x, y)).bayes_region()
     assert [holds(quadrants, *point) for point in ((0, -HALF), (HALF, HALF), (HALF, -HALF))] == [True, True, False]
+
+
+def test_classes_share_an_atom_where_a_parameter_makes_two_meet():
+    zero, one = [FiniteRV("x", {0: 1}), Normal(y, 0, 1)], [FiniteRV("x", {w: 1}), Normal(y, 1, 1)]
+    risk = Model.from_classes(zero, one).bayes_risk()
+    # Apart, the atoms tell the classes. Together, they leave two normal laws at the distance 1.
+    assert [risk.subs(w, value) for value in (-1, 0, 1)] == [0, erfc(sqrt(2) / 4) / 2, 0]
+
+
+def test_classes_share_an_atom_that_is_written_in_two_ways():
+    zero, one = [FiniteRV("x", {log(6): 1}), Normal(y, 0, 1)], [FiniteRV("x", {log(2) + log(3): 1}), Normal(y, 1, 1)]
+    assert Model.from_classes(zero, one).bayes_risk() == erfc(sqrt(2) / 4) / 2
+
+
+@pytest.mark.parametrize(
+    ("region", "inside", "outside"),
+    [
+        (x**2 * (1 - x**2 - y**2) >= 0, (0, 1), (0, 2)),
+        ((x**2 + y**2 <= 1) | ((y >= x) & (y <= x)), (0, 1), (1, 1)),
+        ((x**2 + y**2 <= 4) & ((x**2 + y**2 <= 1) | ((x * y >= 0) & (x >= 0))), (0, 2), (0, -2)),
+        ((x**2 + y**2 <= 1) & (Abs(x) > x), (0, 1), (1, 0)),
+        ((x**2 + y**2 <= 1) & (Max(x, 0) * y > 0), (0, 1), (0, -1)),
+    ],
+)
+def test_the_support_is_the_closure_of_what_has_volume(region, inside, outside):
+    support = Model(HALF, UniformOn(region, x, y)).threshold_set()
+    assert support.contains(Tuple(*inside)) is S.true
+    assert support.contains(Tuple(*outside)) is S.false
+
+
+def test_the_contacts_of_a_linear_form_do_not_define_the_threshold_set_again():
+    told = " ".join(str(explain(Model((x + 2 * y) / 3, *UNIT).contacts)).split())
+    assert "where z = 3/2" in told
+    assert "S =" not in told
+
+
+def test_the_function_of_a_piece_has_a_letter_of_its_own():
+    told = " ".join(str(explain(Model(x * y, *UNIT).contacts)).split())
+    assert "Let ρ = xy − 1/2" in told
+    assert "We write" not in told
+
+
+def test_the_level_keeps_its_name_apart_from_the_statistic():
+    derivation = explain(Model((x + y) / 2, *UNIT).margin_cdf, z)
+    assert "w = x + y" in str(derivation)
+    assert derivation.result.subs(z, HALF) == Rational(3, 4)

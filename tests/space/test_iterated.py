@@ -5,8 +5,8 @@ import pickle
 
 import pytest
 from scipy import integrate, special
-from sympy import Integral, N, Rational, S, besseli, erf, exp, gamma, pi, sqrt, symbols
-from sympy.stats import Cauchy, Exponential, MultivariateNormal, Normal, Uniform
+from sympy import Integral, N, Pow, Rational, S, besseli, erf, exp, gamma, pi, sin, sqrt, symbols, tanh
+from sympy.stats import Cauchy, Exponential, Laplace, MultivariateNormal, Normal, Uniform
 
 from marginsym import Model, UniformOn, Unsupported, explain
 
@@ -127,3 +127,37 @@ def test_a_level_of_an_even_polynomial_in_a_cube():
         return -math.log(p) * (math.sqrt(min(1, p * p + 0.2)) - math.sqrt(max(0, p * p - 0.2)))
 
     assert close(derivation.result, quad(section, 0, 1, points=[0.2**0.5, 0.8**0.5]))
+
+
+def test_the_levels_of_a_product_of_waves():
+    law = Model(HALF + sin(pi * x) * sin(pi * y) / 2, *SQUARE).margin_cdf(t)
+    start = math.asin(0.2)
+    share = 2 / math.pi * (start + quad(lambda u: 2 / math.pi * math.asin(0.2 / math.sin(u)), start, math.pi / 2))
+    assert close(law.subs(t, FIFTH), share)
+
+
+def test_the_levels_of_normal_against_laplace_classes(sample):
+    classes = NORMAL, [Laplace(x, 0, 1), Laplace(y, 0, 1)]
+    law = Model.from_classes(*classes, time_limit=None).margin_cdf(t)
+    assert float(N(law.subs(t, FIFTH), 5)) == pytest.approx(sample(classes=classes).margin_cdf(FIFTH), abs=3e-3)
+
+
+def test_a_statistic_with_an_atom():
+    law = Model(1 / (1 + exp(abs(x) - x + abs(y) - y - 1)), *SQUARE).margin_cdf(t)
+    # The statistic is 0 with probability 1/4, has the density 1/4 + s/16 up to 2, and M = tanh(|s − 1|/2).
+    assert close(law.subs(t, FIFTH), 1.25 * math.atanh(0.2))
+    assert close(law.subs(t, tanh(HALF)), 7 / 8)
+
+
+def test_an_ellipse_that_meets_an_edge_leaves_no_nested_roots():
+    law = Model(HALF + (x**2 + x * y + y**2 - HALF) / 8, Uniform(x, 0, 1), Uniform(y, 0, 1)).margin_cdf(t)
+    roots = [power for power in law.atoms(Pow) if power.exp == HALF and power.has(t)]
+    assert not any(root.base.has(other) for root in roots for other in roots)
+
+
+def test_a_power_of_any_order_beside_a_square():
+    k = symbols("k", positive=True, integer=True)
+    mass = Model(HALF + (x**k + y**2) / 8, *SQUARE, time_limit=None).margin_cdf(FIFTH)
+    # |x + y²| <= 4/5 holds on an interval of x that is cut off at −1 for y² > 1/5. And x² + y² <= 4/5 is a disc.
+    assert close(mass.subs(k, 1), quad(lambda v: min(1.6, 1.8 - v * v) / 2, 0, 1, points=[0.2**0.5]))
+    assert close(mass.subs(k, 2), math.pi / 5)

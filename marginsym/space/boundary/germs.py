@@ -83,7 +83,7 @@ def _by_newton_polygon(germs: list[Germ]) -> Germ | None:
 
 def _beta(*shares: Expr) -> Expr:
     """The beta function of any number of arguments."""
-    value = Mul(*map(gamma, shares)) / gamma(Add(*shares))
+    value = 1 / Mul(*shares) if len(shares) == 2 and 1 in shares else Mul(*map(gamma, shares)) / gamma(Add(*shares))
     return beta(*sorted(shares, key=by_value), evaluate=False) if len(shares) == 2 and value.has(gamma) else value
 
 

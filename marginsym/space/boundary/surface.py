@@ -17,7 +17,7 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.intervals import span_over
 from marginsym.exact.calculus import involves, separate, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.integrals import DefiniteIntegral, integrate
+from marginsym.exact.integrals import DefiniteIntegral
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.exact.solving.pieces import is_entire
@@ -155,20 +155,16 @@ def _integral(chart: Chart, cores: Sequence[Expr], side: Cofactors, exponent: Ex
         integration = analytic_integral(density * chart.weight * (way * margin) ** -exponent, domain)
     else:
         integration = integral([], lambda: integrand, domain)
-    return integration._replace(value=tidy(transformed(integration.value, _from_zero)))
+    return integration._replace(value=tidy(transformed(integration.value, _reflected)))
 
 
-def _from_zero(node: Expr) -> Expr:
-    """An open integral with an end moved to 0, where a beta function may show, and mirror images become equal."""
+def _reflected(node: Expr) -> Expr:
+    """An open integral over positive values, if a reflection gives that, so that mirror images become equal."""
     if not isinstance(node, DefiniteIntegral) or symbols_of(node) or open_integrals(node) > 1:
         return node
     x, low, high = node.variable, node.low, node.high
     if sign(high) <= 0 or (is_infinite(low) and not is_infinite(high)):
-        return _from_zero(DefiniteIntegral(substitute(node.function, x, -x), (x, -high, -low)))
-    if high is S.Infinity and not is_infinite(low) and low != 0:
-        moved = integrate(substitute(node.function, x, x + low), x, S.Zero, high)
-        if not open_integrals(moved):
-            return moved
+        return _reflected(DefiniteIntegral(substitute(node.function, x, -x), (x, -high, -low)))
     constant, f = separate(min(transformed(node.function, _expanded), node.function, key=size), x, Mul)
     return constant * DefiniteIntegral(f, (x, low, high))
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from sympy import Add, And, Dummy, Expr, S, Symbol, oo
+from sympy import Abs, Add, And, Dummy, Expr, Id, S, Symbol, oo
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import intervals
@@ -21,8 +21,8 @@ from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
 from marginsym.space.algebra.formulas import is_meromorphic, polynomial_terms
 from marginsym.space.algebra.statistic import Statistic
 from marginsym.space.iterated.narration import worked_out
+from marginsym.space.iterated.symmetry import View
 from marginsym.space.iterated.variables import view_for_levels
-from marginsym.space.iterated.view import View
 from marginsym.space.posed import Posed
 from marginsym.space.regions.integrals import Integration, integral, is_solvable, total
 from marginsym.space.regions.settling import settled
@@ -74,16 +74,14 @@ class Levels:
     def _solvable(self) -> Statistic | None:
         """The statistic to solve for, unless it is the only variable anyway.
 
-        It must be a polynomial without parameters, which is constant on null sets only.
+        Bars may give it atoms. But the ends of the event move with the level, and meet one only between two cases.
         """
         found, features = self.posed.statistic, self.posed.features
-        if all(len(domain.ranges) == 1 for _, view in self._views for domain in view.domains):
+        if found is None or all(len(domain.ranges) == 1 for _, view in self._views for domain in view.domains):
             return None
-        if found is None or not (is_polynomial(found.inner, features) and symbols_of(found.inner) <= set(features)):
-            return None
-        return (
-            found if is_meromorphic(found.outer) and polynomial_terms(found.outer, [found.symbol], 1) is None else None
-        )
+        is_plain = is_polynomial(found.inner.replace(Abs, Id), features) and symbols_of(found.inner) <= set(features)
+        is_curved = is_meromorphic(found.outer) and polynomial_terms(found.outer, [found.symbol], 1) is None
+        return found if is_plain and is_curved else None
 
     @cached_property
     def _distribution(self) -> Parts:

@@ -16,8 +16,8 @@ from marginsym.exact.solving.pieces import Undefined
 from marginsym.geometry.base import ETA, Loss, at_constant
 from marginsym.geometry.rules import label_of
 from marginsym.space.attempts import first_answer
+from marginsym.space.iterated.symmetry import View
 from marginsym.space.iterated.variables import views
-from marginsym.space.iterated.view import View
 from marginsym.space.posed import Posed
 from marginsym.space.regions.integrals import Integration, integral, total
 from marginsym.steps import Block

@@ -5,17 +5,25 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterator, Sequence
 from itertools import takewhile
+from typing import NamedTuple
 
 from sympy import Abs, Add, And, Basic, Mul, S, Symbol, Tuple, cos, cosh, gamma, oo, pi, sqrt
 
 from marginsym.exact.calculus import involves
 from marginsym.space.algebra.formulas import fresh_symbol, variables_of
 from marginsym.space.algebra.statistic import through
-from marginsym.space.iterated.view import View
 from marginsym.space.regions.domains import WHOLE_LINE, Domain, narrowed, positive
-from marginsym.steps import step
+from marginsym.steps import Block, step
 
 _SQUARES = "uvw"
+
+
+class View(NamedTuple):
+    """Formulas of the features, written in other variables with the given densities."""
+
+    layers: list[Basic]
+    domains: list[Domain]
+    steps: tuple[Block, ...] = ()
 
 
 def with_symmetries(view: View, taken: Collection[Symbol], levels: bool) -> View:

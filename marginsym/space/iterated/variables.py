@@ -16,8 +16,7 @@ from marginsym.laws import describe
 from marginsym.laws.data import LineLaw
 from marginsym.space.algebra.formulas import variables_of
 from marginsym.space.algebra.statistic import Statistic, statistic_of
-from marginsym.space.iterated.symmetry import with_symmetries
-from marginsym.space.iterated.view import View
+from marginsym.space.iterated.symmetry import View, with_symmetries
 from marginsym.space.joint import BlockLaw, Source, Written, domains, features_of, marginal, normal_law
 from marginsym.space.posed import Posed
 from marginsym.space.reduction.forms import bessel_law, extents, moments

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from sympy import Add, Basic, Expr, S, Set, Symbol, sqrt
 from sympy.logic.boolalg import Boolean
@@ -46,7 +47,7 @@ class Reduction:
 
     def contacts(self, posed: Posed) -> Worked[list[Contact]]:
         """Those of the line, as level sets. Across a regular one, the statistic changes at the rate of its gradient."""
-        inner, worked = self.statistic.inner, self.line.contacts()
+        z, inner, worked = self.statistic.symbol, self.statistic.inner, self.line.contacts()
         used = variables_of([inner], posed.features)
         if linear_form(inner, used) is None:
             form = quadric(inner, used)
@@ -66,8 +67,17 @@ class Reduction:
             )
             for contact in worked.result
         ]
-        told = step("Each such value stands for a level set of ${inner}$, with the same order and kind.", inner=inner)
-        return Worked(found, lambda: (step("We look at its line first."), *worked.steps(), *([told] if found else [])))
+
+        def steps() -> Iterator[Block]:
+            # The line's own account would give the name S to a set of numbers.
+            ties, level = self.line.threshold_set(), self.line.costs.threshold
+            told = "is never ${level}$ on the support" if ties.result is S.EmptySet else "equals ${level}$ where ${at}$"
+            yield step(f"Now $η({{z}})$ {told}.", z=z, level=level, at=lifted(ties.result, z))
+            yield from islice(worked.steps(), len([*ties.steps()]), None)
+            if found:
+                yield step("Each such value is a level set of ${inner}$, with the same order and kind.", inner=inner)
+
+        return Worked(found, steps)
 
     def rule_on_the_line(self, rule: Basic, features: Collection[Symbol]) -> Basic | None:
         """A rule in terms of the statistic, if it depends on the features only through that."""

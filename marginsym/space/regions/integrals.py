@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice, permutations
 from typing import NamedTuple
 
-from sympy import Add, Basic, Ci, Ei, Expr, Integral, S, Si, Symbol, betainc
+from sympy import Add, Basic, Ci, Ei, Expr, Integral, S, Si, Symbol, acos, asin, betainc, cos, sin
 from sympy.core.relational import Relational
 
 from marginsym.cells import intervals
@@ -16,7 +16,7 @@ from marginsym.exact.algebra.factoring import in_one_generator
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.balls.intervals import bounds
 from marginsym.exact.calculus import depends, symbols_of
-from marginsym.exact.integrals import integrate
+from marginsym.exact.integrals import DefiniteIntegral, integrate
 from marginsym.exact.signs.sign import inside, is_infinite
 from marginsym.exact.solving.pieces import Piece, pieces
 from marginsym.limits import activity
@@ -73,7 +73,8 @@ def integral(layers: Sequence[Basic], integrand: Callable[..., Expr], domain: Do
             yield from pieces(factor * domain.density, x, low, high)
 
     attempts = (partial(_sweep, order, domain, split, _integrated) for order in _orders(domain, layers))
-    return first_answer(attempts, lambda integration: integration.value)
+    # With three variables and a parameter, each order takes seconds, and seldom closes the last integral.
+    return first_answer(attempts, lambda found: found.value, hasty=len(domain.ranges) > 2)
 
 
 def analytic_integral(f: Expr, domain: Domain) -> Integration:
@@ -177,6 +178,9 @@ def _integrated(part: Integration, x: Symbol, low: Expr, high: Expr) -> Expr:
     """The next integral of what the inner ones gave, in a form whose digits can be proved."""
     f = part.value
     parts = pieces(f, x, low, high) if _can_be_cut_again(f) else [Piece(low, high, f)]
+    if any(depends(wave, x) for arc in f.atoms(asin, acos) for wave in arc.atoms(sin, cos)) and symbols_of(f) != {x}:
+        # As for asin(t/sin(x)), the search for an antiderivative is long, and in vain.
+        return Add(*(DefiniteIntegral(formula, (x, a, b)) for a, b, formula in parts))
     special = [inner for inner in f.atoms(Integral, Ei) if depends(inner, x)]
     ends = [low, high, *(end for inner in special if isinstance(inner, Integral) for end in inner.limits[0][1:])]
     if not (special and any(map(is_infinite, ends))):

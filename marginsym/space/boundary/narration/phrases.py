@@ -19,6 +19,11 @@ def excess_of(field: Field) -> Maths:
     return maths("η − {level}", level=field.costs.threshold)
 
 
+def letters(field: Field) -> dict[str, Symbol]:
+    """For the function that defines a piece, the distance from it, and the coefficient there."""
+    return {name: fresh_symbol(name, field.symbols) for name in ("rho", "u", "a")}
+
+
 def equation_of(field: Field, core: Expr) -> object:
     return comparison(core, "==", field.features)
 
@@ -32,21 +37,28 @@ def place_of(point: Point) -> Maths:
 def factoring(field: Field, part: Part) -> Iterator[Block]:
     own = [e for e in part.patch.constraints if not all(e in patch.constraints for patch in field.patches)]
     whole = part.margin.near({}) / field.costs.total
-    yield step(
-        "Where ${where}$, we have" if own else "We write",
-        "{excess} = {whole}.",
-        where=And(*(comparison(edge, ">", field.features) for edge in own)),
-        excess=excess_of(field),
-        whole=over_one_denominator(min(whole, factored(whole), key=size) if part.margin.links else whole),
+    whole = min(whole, factored(whole), key=size) if part.margin.links else whole
+    # It would say nothing to put "- 1/2" after the formula of eta.
+    if is_shown := bool(own) or whole != part.patch.eta.as_coeff_Add()[1] - field.costs.threshold:
+        yield step(
+            "Where ${where}$, we have" if own else "We write",
+            "{excess} = {whole}.",
+            where=And(*(comparison(edge, ">", field.features) for edge in own)),
+            excess=excess_of(field),
+            whole=over_one_denominator(whole),
+        )
+    subject = (
+        f"On {'that region and its edge' if own else 'the support'} this"
+        if is_shown
+        else "Within the support, ${excess}$"
     )
-    region = "that region and its edge" if own else "the support"
-    zeros = joined('" or "', [equation_of(field, core) for core in part.pieces])
+    values = {"excess": excess_of(field), "zeros": joined('" or "', [equation_of(field, c) for c in part.pieces])}
     if not part.pieces:
-        yield step(f"On {region} this has no zeros.")
+        yield step(f"{subject} has no zeros.", **values)
     elif len(part.margin.powers) + len(part.margin.links) > len(part.pieces):
-        yield step(f"On {region} it vanishes only where ${{zeros}}$, as its other factors do not.", zeros=zeros)
+        yield step(f"{subject} vanishes only where ${{zeros}}$, as its other factors do not.", **values)
     elif len(part.pieces) > 1 or part.margin.links or not own:
-        yield step(f"On {region} it vanishes only where ${{zeros}}$.", zeros=zeros)
+        yield step(f"{subject} vanishes only where ${{zeros}}$.", **values)
 
 
 def over_one_denominator(expr: Expr) -> Expr:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from sympy import Add, Expr, Integral, Mul, S, Symbol, Tuple, log, oo
 
@@ -17,6 +18,7 @@ from marginsym.space.boundary.narration.phrases import (
     equation_of,
     excess_of,
     factoring,
+    letters,
     local_names,
     lowest_terms,
     over_one_denominator,
@@ -90,29 +92,28 @@ def _away(light: Mapping[Part, bool]) -> Block:
 
 
 def _smooth(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iterator[Block]:
-    part, [core] = locus.part, locus.cores
+    part, [core], names = locus.part, locus.cores, letters(field)
+    say = partial(step, **names)
     ways = [way for way in (-1, 1) if not cofactors(part, {core: S(way)}).is_outside(part.box)]
-    order, power = part.margin.order(core), part.density.order(core)
+    order, power, both = part.margin.order(core), part.density.order(core), len(ways) == 2
     singular = [place_of(point) for point in part.degenerate_points((core,))]
     save = ", save at ${singular}$" * bool(singular)
-    side = f"$g {'<>'[ways[0] > 0]} 0$"
-    distance = (
-        "At a signed distance $u$ from it" if len(ways) == 2 else f"At a distance $u$ from it on the side {side},"
-    )
-    yield step(
-        "Let $g = {g}$. "
-        f"Its gradient ${{slope}}$ does not vanish where $g = 0${save}, so this piece of $S$ is smooth.",
-        g=core,
+    side = f"${{rho}} {'<>'[ways[0] > 0]} 0$"
+    distance = "At a signed distance ${u}$ from it" if both else f"At a distance ${{u}}$ from it on the side {side},"
+    yield say(
+        "Let ${rho} = {core}$. "
+        f"Its gradient ${{slope}}$ does not vanish where ${{rho}} = 0${save}, so this piece of $S$ is smooth.",
+        core=core,
         slope=Tuple(*map(tidy, gradient(core, field.features))),
         singular=singular,
     )
-    yield step(
+    yield say(
         f"{distance} along the normal, we have ${{near}}$, so ${{excess}} ~ {{term}}$ with",
-        "a = {a}.",
-        near=maths("g ~ ‖∇g‖·u" if len(ways) == 2 else "|g| ~ ‖∇g‖·u"),
+        "{a} = {value}.",
+        near=maths("{rho} ~ ‖∇{rho}‖·{u}" if both else "|{rho}| ~ ‖∇{rho}‖·{u}", **names),
         excess=excess_of(field),
-        term=maths("a·u" if order == 1 else "a·u^{k}", k=order),
-        a=over_one_denominator(coefficient(part, core, ways[-1], field.costs)),
+        term=maths("{a}·{u}" if order == 1 else "{a}·{u}^{k}", k=order, **names),
+        value=over_one_denominator(coefficient(part, core, ways[-1], field.costs)),
     )
     if others := [other for other in part.pieces if other != core and part.meets((core, other))]:
         yield step(
@@ -122,32 +123,31 @@ def _smooth(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iterat
     elif not singular and any(other != core and part.meets((core, other)) for other in part.margin.orders):
         yield step("Where this is infinite, the strip below only narrows.")
     elif not singular:
-        yield step(
-            f"This is continuous and nowhere $0$ on the piece $g = 0${'' if len(ways) == 2 else ', for ' + side}."
-        )
+        yield say(f"This is continuous and nowhere $0$ on the piece ${{rho}} = 0${'' if both else ', for ' + side}.")
     density = tidy(on_piece(part.density.near({core: S(ways[-1])}), core))
-    width = maths("t/({c}|a|)" if order == 1 else "(t/({c}|a|))^{e}", c=field.costs.total, e=1 / order)
-    sides = "On each side" if len(ways) == 2 else f"On the side {side}"
+    ratio = maths("{t}/({c}|{a}|)", t=t, c=field.costs.total, **names)
+    width = ratio if order == 1 else maths("({ratio})^{e}", ratio=ratio, e=1 / order)
+    sides = "On each side" if both else f"On the side {side}"
     values = {"t": t, "width": width, "q": density, "b": power, "C": name, "c": field.costs.total}
     values |= {"size": _size(locus.rate, t), "e": -locus.rate.exponent, "n": len(ways) / (power + 1)}
     if power == 0:
         text, weight = "the density is continuous, with $q = {q}$ on $S$", "q"
     else:
-        text, weight = "the density is about $q·|g|^{b}$, with $q = {q}$", "q·‖∇g‖^{b}" if power != 1 else "q·‖∇g‖"
+        text, weight = "the density is about $q·|{rho}|^{b}$, with $q = {q}$", "q·‖∇{rho}‖" + "^{b}" * (power != 1)
     count = "" if values["n"] == 1 else "{n}"
     if any(part.meets((core, other)) for edge in part.edges for other in edge.orders if other != core):
         yield step("The piece meets the edge of the region in a set of no area, so only its part inside counts.")
-    yield step(
+    yield say(
         f"{sides}, the points with $M ≤ {{t}}$ fill a strip of width about ${{width}}$, in which {text}. "
         "By the boundary theorem, their mass is about ${C}·{size}$, with the surface integral",
-        f"{{C}} = {count}∫_(g=0) {weight}·({{c}}|a|)^{{e}} dσ.",
+        f"{{C}} = {count}∫_({{rho}}=0) {weight}·({{c}}|{{a}}|)^{{e}} dσ.",
         **values,
     )
 
 
 def _crossing(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iterator[Block]:
     part, cores = locus.part, locus.cores
-    names = [fresh_symbol(f"g_{index + 1}", field.symbols) for index in range(len(cores))]
+    names = [fresh_symbol(f"rho_{index + 1}", field.symbols) for index in range(len(cores))]
     values = dict(zip(cores, names, strict=True))
     place = "at ${place}$" if locus.chart else "where they meet"
     leading = part.margin.near(values) / field.costs.total
@@ -162,22 +162,24 @@ def _crossing(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iter
         leading=at(leading, locus.chart.images) if locus.chart else leading,
     )
     exponent, logs = locus.rate
-    level = Symbol("s")
+    level = fresh_symbol("s", {t, *field.symbols})
     margin, density = (
         Mul(*(values[core] ** whole.order(core) for core in cores)) for whole in (part.margin, part.density)
     )
     yield step(
-        "For positive coordinates up to any fixed size, as $s ↓ 0$,",
-        "∫_({margin} ≤ s) {density}{steps} ~ {mass}.",
+        "For positive coordinates up to any fixed size, as ${s} ↓ 0$,",
+        "∫_({margin} ≤ {s}) {density}{steps} ~ {mass}.",
+        s=level,
         margin=margin,
         density=maths("" if density == 1 else "{q} ", q=density),
         steps=joined(" ", [maths("d{g}", g=g) for g in names]),
         mass=locus.scale * _size(Rate(exponent, logs), level),
     )
     yield step(
-        "Here $s$ is ${t}$ over the size of the other factors of the margin. We multiply by the density and the "
+        "Here ${s}$ is ${t}$ over the size of the other factors of the margin. We multiply by the density and the "
         "Jacobian, and add over the {orthants} around the crossing that lie in the support. "
         "That gives a mass of about ${C}·{size}$.".replace("{orthants}", "quadrants" if logs == 1 else "orthants"),
+        s=level,
         t=t,
         C=name,
         size=_size(locus.rate, t),

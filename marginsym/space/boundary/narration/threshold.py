@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from sympy import Expr, Symbol
 
 from marginsym.exact.signs.sign import sign
-from marginsym.geometry.contact import Contact
+from marginsym.geometry.contact import Contact, Side
 from marginsym.space.boundary.germs import Germ
 from marginsym.space.boundary.narration.phrases import (
     equation_of,
     excess_of,
     factoring,
+    letters,
     lowest_terms,
     over_one_denominator,
     place_of,
@@ -31,6 +32,7 @@ def thin_contact(field: Field, germ: Germ) -> Iterator[Block]:
 def contacts(field: Field, parts: Sequence[Part], found: Sequence[tuple[Expr | Germ, Contact]]) -> Iterator[Block]:
     for part in parts:
         yield from factoring(field, part)
+    names = letters(field)
     verdicts = {
         "crossing": "The signs on the two sides differ, so ${piece}$ is a crossing",
         "tangency": "The signs on the two sides agree, so ${piece}$ is a tangency",
@@ -63,20 +65,19 @@ def contacts(field: Field, parts: Sequence[Part], found: Sequence[tuple[Expr | G
                 order=contact.order,
             )
             continue
+        sides = [(contact.left, '" where " {rho} < 0'), (contact.right, '" where " {rho} > 0')]
         rows = [
-            maths(
-                f'{{excess}} ~ {{term}} " where " g {relation} 0',
-                excess=excess_of(field),
-                term=_term(side.coefficient, side.order),
-            )
-            for side, relation in ((contact.left, "<"), (contact.right, ">"))
+            maths(f"{{excess}} ~ {{term}} {place}", excess=excess_of(field), term=_term(side, names["u"]), **names)
+            for side, place in ([(contact.left, '" on both sides"')] if contact.left == contact.right else sides)
             if side is not None
         ]
         yield step(
-            "Let $g = {g}$. At a distance $u$ from a smooth point of $g = 0$ we have $|g| ~ ‖∇g‖·u$, and so",
+            "Let ${rho} = {core}$. At a distance ${u}$ from a smooth point of ${rho} = 0$ we have "
+            "$|{rho}| ~ ‖∇{rho}‖·{u}$, and so",
             "{rows}.",
-            g=core,
+            core=core,
             rows=joined(",  ", rows),
+            **names,
         )
         yield step(
             f"{verdicts[contact.kind]} of order ${{order}}$.", order=contact.order, piece=equation_of(field, core)
@@ -85,5 +86,6 @@ def contacts(field: Field, parts: Sequence[Part], found: Sequence[tuple[Expr | G
         yield step("So there are no contacts.")
 
 
-def _term(scale: Expr, order: Expr) -> object:
-    return scale if not sign(order) else maths("{a}·{power}", a=over_one_denominator(scale), power=Symbol("u") ** order)
+def _term(side: Side, u: Symbol) -> object:
+    scale, order = side.coefficient, side.order
+    return scale if not sign(order) else maths("{a}·{power}", a=over_one_denominator(scale), power=u**order)
