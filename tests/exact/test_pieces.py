@@ -24,6 +24,12 @@ def test_analytic_pieces(expr, expected):
     assert pieces(expr, x, S(-2), S(2)) == expected
 
 
+@pytest.mark.parametrize("function", [sp.besselk(0, x), sp.Ei(x), sp.gamma(x)], ids=str)
+def test_a_special_function_has_no_value_at_its_pole(function):
+    with pytest.raises(Undefined):
+        value_at(function, x, S.Zero)
+
+
 def test_where_an_expression_has_no_value_is_reported():
     with pytest.raises(Undefined) as caught:
         pieces(log(x**2 - 1), x, -oo, oo)

@@ -33,6 +33,7 @@ HIDDEN_ZEROS = [
     QUINTIC**10 - (QUINTIC + 1) ** 2,
     LEFT * sin(LEFT) - RIGHT * sin(RIGHT),
     sp.erf(1) + sp.erfc(1) - 1,
+    (pi * sqrt(x - x**2) - 1).subs(x, (1 - sqrt(1 - 4 / pi**2)) / 2),
     (sin(x) - cos(x + 1) / 2 - 1).subs(x, atan(cos(1) / (sin(1) + 2)) + sp.asin(2 / sqrt(4 * sin(1) + 5))),
     2 ** (2 - sp.LambertW(4 * log(2)) / log(2)) - sp.LambertW(4 * log(2)) / log(2),
     sin(pi / (2 + 2 * pi)) - cos(pi**2 / (2 + 2 * pi)),

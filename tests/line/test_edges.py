@@ -64,6 +64,8 @@ def test_the_arcsine_law_against_the_uniform():
     s = (1 - math.sqrt(1 - 4 / math.pi**2)) / 2
     m = Model.from_classes(Beta(x, HALF, HALF), Uniform(x, 0, 1))
     assert N(m.bayes_risk()) == pytest.approx(s + 0.5 - 2 / math.pi * math.asin(math.sqrt(s)))
+    # At each crossing the density is 1 and |M'| = pi**2 (1 - 2s)/4.
+    assert N(m.margin_asymptotic(t) / t) == pytest.approx(16 / (math.pi**2 * (1 - 2 * s)))
 
 
 def test_two_poles_at_one_point_leave_eta_to_its_limit():

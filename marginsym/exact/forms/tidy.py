@@ -38,6 +38,9 @@ _NEARLY_ONE = 0.9999
 @lru_cache(CACHE_SIZE)
 def tidy(expr: Expr) -> Expr:
     """An equal expression, wherever `expr` is real and defined, written as briefly as we can."""
+    if _LARGEST < size(expr) <= 2 * _LARGEST and not symbols_of(expr):
+        # A point put into a root may leave a long radicand that is a short one.
+        expr = transformed(expr, _with_tidy_arguments)
     if expr.is_Atom or size(expr) > _LARGEST:
         return expr
     best = shortest(transformed(_as_one_angle(_recognised(expr)), _with_tidy_arguments))

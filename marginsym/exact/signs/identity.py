@@ -61,7 +61,9 @@ def vanishes(expr: Expr, orientation: Orientation = evident_sign) -> bool:
 
 
 def _constant_cancels(expr: Expr) -> bool:
-    """The dearer proofs, for a constant: by relations between its angles, or between its inverse functions."""
+    """The dearer proofs, for a constant: by relations between its angles, radicands or inverse functions."""
+    if any(map(_is_nested_radical, nodes(expr))) and _cancels(transformed(expr, _with_a_reduced_radicand)):
+        return True
     related = _related_angles(expr)
     if related != expr or any(isinstance(node, (sin, cos)) and node.has(asin, atan) for node in nodes(expr)):
         # The sine of an arc is a radical, which must be seen to match those that are there already.
@@ -71,8 +73,16 @@ def _constant_cancels(expr: Expr) -> bool:
     return _inverse_functions_cancel(expr)
 
 
+def _is_radical(node: Expr) -> bool:
+    return bool(node.is_Pow and not node.exp.is_Integer)
+
+
+def _is_nested_radical(node: Expr) -> bool:
+    return _is_radical(node) and any(map(_is_radical, nodes(node.base)))
+
+
 def _with_a_reduced_radicand(node: Expr) -> Expr:
-    if node.is_Pow and not node.exp.is_Integer and node.base.has(cos):
+    if _is_nested_radical(node) or (_is_radical(node) and node.base.has(cos)):
         return without_squared_cosines(expand(node.base)) ** node.exp
     return node
 
@@ -81,7 +91,7 @@ def _cancels(expr: Expr) -> bool:
     """Whether the numerator is 0 by the relations between its generators."""
     parts = list(dict.fromkeys(nodes(expr)))
     equations = [equation for node in parts for equation in _equations(node)]
-    radicands = [node.base for node in parts if node.is_Pow and not node.exp.is_Integer]
+    radicands = [node.base for node in parts if _is_radical(node)]
     sines = [sin(node.args[0]) for node in parts if isinstance(node, cos) and not is_algebraic(node)]
     ring = Ring(expr, *equations, *radicands, *sines)
     top = ring.fraction(expr)[0]

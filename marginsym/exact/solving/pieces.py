@@ -200,9 +200,12 @@ class _Splitter:
         if isinstance(node, SPECIAL) and all(way > 0 for _, _, way in sign_chart(arguments[-1], self.x, low, high)):
             return by_sign(arguments[-1], lambda _: node.func(*arguments))
         analytic = node.is_Pow or isinstance(node, (*_ENTIRE, BooleanFunction, BooleanAtom))
-        if analytic or (node.is_Function and not any(depends(argument, self.x) for argument in arguments)):
-            return iter([Piece(low, high, node if arguments == node.args else node.func(*arguments))])
-        raise _unknown(node)
+        if not analytic and (not node.is_Function or any(depends(argument, self.x) for argument in arguments)):
+            raise _unknown(node)
+        value = node if arguments == node.args else node.func(*arguments)
+        if not analytic and (is_infinite(value) or value is S.ComplexInfinity):
+            raise Undefined(f"{brief(node)} has a pole", low, high)
+        return iter([Piece(low, high, value)])
 
     def _extreme(self, choices: Sequence[Expr], way: int, low: Expr, high: Expr) -> Iterator[Piece[Expr]]:
         best = [Piece(low, high, choices[0])]
