@@ -1,5 +1,6 @@
 """Answers for whole families, against values worked out on paper."""
 
+import mpmath
 import pytest
 from sympy import (
     Abs,
@@ -174,3 +175,11 @@ def test_a_condition_has_no_alternative_that_the_others_cover():
     law = Model(1 / (1 + exp(-u * x - w)), Uniform(x, -1, 1)).margin_cdf(t)
     # The shape changes only where the contact −w/u passes an end of the support, so each relation holds both.
     assert all(part.has(u) and part.has(w) for _, holds in law.args[:-1] for part in holds.args)
+
+
+def test_small_margins_at_crossings_on_both_branches_of_lambert():
+    eta = S.Half + (x * exp(-x) - u) / 2
+    small = Model(eta, Uniform(x, 0, 3), assume=(u > Rational(1, 5)) & (u < Rational(1, 3))).margin_asymptotic(t)
+    roots = [mpmath.findroot(lambda v: v * mpmath.exp(-v) - 0.25, start) for start in (0.3, 2)]
+    wanted = sum(2 / (3 * abs(1 - root) * mpmath.exp(-root)) for root in roots)
+    assert float(N(small.subs({u: Rational(1, 4), t: 1}))) == pytest.approx(float(wanted))

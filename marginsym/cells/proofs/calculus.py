@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from sympy import Dummy, Expr, Symbol
+from sympy import Dummy, Expr, LambertW, Symbol
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from marginsym.cells.functions import is_smooth, smoothness
@@ -29,9 +29,9 @@ def _affordable(region: Region, expr: Expr) -> bool:
 
 
 def by_zeros(region: Region, expr: Expr, x: Symbol) -> Finding | None:
-    """For an expression in `x` alone. None if its zeros cannot be listed."""
+    """For an expression in `x` alone. None if its zeros cannot be listed, or only slowly, as with two W functions."""
     span = region.range(x)
-    if x not in region.symbols or not _affordable(region, expr):
+    if x not in region.symbols or not _affordable(region, expr) or len(expr.atoms(LambertW)) > 1:
         return None
     endless = (is_infinite(span.low) or is_infinite(span.high)) and expr.has(TrigonometricFunction)
     if endless or not is_smooth(region.interior, expr):
