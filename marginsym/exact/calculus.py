@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain, count
 
 from sympy import Add, Basic, Dummy, Expr, Function, Max, Min, Mul, Piecewise, Pow, S, Symbol, erf, exp, log
 
@@ -15,6 +16,19 @@ _BOUND_INDEX = 1
 def bound(symbol: Symbol) -> Dummy:
     """The namesake that stands for `symbol` inside a root or an integral, where `substitute` cannot capture it."""
     return Dummy(symbol.name, dummy_index=_BOUND_INDEX)
+
+
+def shown_as(variable: Symbol, *bodies: Basic) -> Symbol:
+    """The symbol to print for a bound variable: its namesake, unless a free symbol beside it has that name."""
+    taken = {symbol.name for body in bodies for symbol in symbols_of(body) - {variable}}
+    names = chain([variable.name], "uvws", (f"u{index}" for index in count(1)))
+    return Symbol(next(name for name in names if name not in taken))
+
+
+def apart_from_namesakes(variable: Symbol, *bodies: Basic) -> dict[Symbol, Symbol]:
+    """The renaming that keeps a bound variable from being read as a free symbol. As a rule it is empty."""
+    shown = shown_as(variable, *bodies)
+    return {} if shown.name == variable.name else {variable: shown}
 
 
 @lru_cache(4 * CACHE_SIZE)

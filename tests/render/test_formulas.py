@@ -44,6 +44,7 @@ from sympy import (
 
 from marginsym import latex, plain_text
 from marginsym.exact.balls.implicit import Inverse, Root
+from marginsym.exact.integrals import DefiniteIntegral
 from marginsym.steps import Cases, Evaluated, Typeset, maths
 
 x, y, t, theta = symbols("x y t theta")
@@ -194,6 +195,14 @@ def test_implicit_values_are_defined_after_the_formula():
     branch = Inverse(x - sin(x), x, S(0), oo, t / 2, S(0), oo)
     assert plain_text(branch) == "x₁(t),  where x₁(t) is the solution of x − sin x = t/2 in [0, ∞)"
     assert plain_text(CRootOf(x**5 - x - 1, 0)).endswith("r₁ ≈ 1.167 is the root of x⁵ − x − 1 = 0 in (1, 2)")
+
+
+def test_a_bound_variable_is_not_printed_like_a_free_symbol():
+    area = DefiniteIntegral(exp(x**3 + t * x), (x, S(0), S(1))).subs(t, x)
+    assert str(area) == "Integral(exp(u**3 + u*x), (u, 0, 1))"
+    assert plain_text(area).endswith(" du")
+    branch = Inverse(x - sin(x), x, S(0), oo, x / 2, S(0), oo)
+    assert plain_text(branch).endswith("is the solution of u − sin u = x/2 in [0, ∞)")
 
 
 def test_a_new_name_avoids_the_symbols_in_use():

@@ -12,7 +12,7 @@ from sympy import Basic, Expr, Float, Integral, S, Sum, Symbol, default_sort_key
 from marginsym.exact.algebra.polynomials import polynomial, to_fmpq
 from marginsym.exact.balls.enclose import UNKNOWN, ball_sign, enclose
 from marginsym.exact.balls.newton import crossing
-from marginsym.exact.calculus import bound, derivative, substitute, symbols_of
+from marginsym.exact.calculus import bound, derivative, shown_as, substitute, symbols_of
 
 _GUARD_BITS = 24
 _LOST_BITS = 6
@@ -111,7 +111,7 @@ class _Solution(Enclosed, Expr):
         return substitute(drift / derivative(self.function, self.variable), self.variable, self)
 
     def _sympystr(self, printer: Any) -> str:
-        plain = Symbol(self.variable.name)
+        plain = shown_as(self.variable, self.function)
         shown = (substitute(self.function, self.variable, plain), plain, *self.args[2:5])
         return f"{type(self).__name__}({', '.join(map(printer._print, shown))})"
 

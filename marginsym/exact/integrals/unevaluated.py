@@ -10,7 +10,7 @@ from sympy import Add, Basic, Expr, Integral, Mul, S, Sum, Symbol, Tuple
 
 from marginsym.exact.balls.enclose import UNKNOWN, enclose
 from marginsym.exact.balls.implicit import Enclosed
-from marginsym.exact.calculus import bound, depends, derivative, separate, substitute, symbols_of
+from marginsym.exact.calculus import bound, depends, derivative, separate, shown_as, substitute, symbols_of
 from marginsym.exact.integrals.enclosures.evaluator import At
 from marginsym.exact.integrals.enclosures.partial_sums import enclose_sum
 from marginsym.exact.integrals.enclosures.quadrature import enclose_integral
@@ -64,7 +64,7 @@ class _Unevaluated(Enclosed):
         return True
 
     def _sympystr(self, printer: Any) -> str:
-        plain = Symbol(self.variable.name)
+        plain = shown_as(self.variable, self.args[0])
         function = printer._print(substitute(self.args[0], self.variable, plain))
         name = "Integral" if isinstance(self, Integral) else "Sum"
         return f"{name}({function}, {printer._print(Tuple(plain, self.low, self.high))})"

@@ -42,6 +42,11 @@ def falling(formula: Expr, x: Symbol) -> object:
     return added(parts if powers[1:] else sorted(parts, key=lambda part: part.could_extract_minus_sign()))
 
 
+def unsigned(odds: Expr) -> Expr:
+    """The log odds as they are written between bars, without a minus in front."""
+    return -odds if odds.could_extract_minus_sign() else odds
+
+
 def odds_name(layout: Layout) -> Maths | Expr | None:
     """How the log odds are written: class laws have named them."""
     odds = log_odds(layout)

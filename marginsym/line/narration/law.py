@@ -16,7 +16,7 @@ from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
 from marginsym.line.layout import Layout
 from marginsym.line.monotone import MonotonePart
 from marginsym.line.narration import integrals
-from marginsym.line.narration.equations import equation, is_solved, odds_name, stripped
+from marginsym.line.narration.equations import equation, is_solved, odds_name, stripped, unsigned
 from marginsym.line.narration.margins import margin
 from marginsym.line.narration.phrases import holds_at, place, whole_eta
 from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
@@ -118,8 +118,8 @@ def _solutions(layout: Layout, parts: list[MonotonePart], t: Symbol, listed: boo
 def _key_step(layout: Layout, parts: list[MonotonePart], t: Symbol) -> Iterator[Block]:
     eta, x, costs, odds = whole_eta(layout), layout.x, layout.costs, odds_name(layout)
     if odds is not None and costs.are_plain:
-        size = maths("|{odds}|", odds=odds) if isinstance(odds, Maths) else Abs(odds, evaluate=False)
-        if odds != x:
+        size = maths("|{odds}|", odds=odds) if isinstance(odds, Maths) else Abs(unsigned(odds), evaluate=False)
+        if odds not in (x, -x):
             yield step("So $M ≤ {t}$ means ${size} ≤ 2 artanh {t}$, as long as $0 ≤ {t} < 1$.", size=size, t=t)
         return
     ways = sorted({part.segment.sign for part in parts if part.crossing is not None})

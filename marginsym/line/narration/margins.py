@@ -12,7 +12,7 @@ from marginsym.geometry.wording import margin_formula, random
 from marginsym.line.layout import Layout
 from marginsym.line.monotone import MonotonePart
 from marginsym.line.narration import integrals
-from marginsym.line.narration.equations import odds_name
+from marginsym.line.narration.equations import odds_name, unsigned
 from marginsym.line.narration.phrases import MOST_ROWS, by_cases, is_stepwise, place, whole_eta
 from marginsym.line.segment import LENGTH, POINT, Segment
 from marginsym.line.small import VanishingEnd
@@ -43,7 +43,9 @@ def _on(layout: Layout, segment: Segment) -> Expr:
 
 def _formula(layout: Layout) -> object | None:
     if layout.costs.are_plain and (odds := odds_name(layout)) is not None:
-        return maths("|tanh({odds}/2)|", odds=odds) if isinstance(odds, Maths) else Abs(tanh(odds / 2), evaluate=False)
+        if isinstance(odds, Maths):
+            return maths("|tanh({odds}/2)|", odds=odds)
+        return Abs(tanh(unsigned(odds) / 2), evaluate=False)
     eta = whole_eta(layout)
     if eta is None:
         signs = {(segment.eta, segment.sign) for segment in layout.segments}

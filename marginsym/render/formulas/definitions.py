@@ -9,6 +9,7 @@ from itertools import count
 from sympy import Basic, CRootOf, Dummy, Expr, Function, S, Symbol
 
 from marginsym.exact.balls.implicit import Inverse, Root
+from marginsym.exact.calculus import apart_from_namesakes
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.render.formulas.abbreviations import Abbreviations
 from marginsym.render.formulas.names import Contents
@@ -67,7 +68,8 @@ class NamingPrinter(SetPrinter):
             right = "]" if closed and not is_infinite(high) else ")"
             place = (Fenced(left, snug(listed([self.row(low), self.row(high)])), right),)
             noun = "solution" if closed else "root"
-            equation = self._equation(value.function, value.level)
+            renamed = apart_from_namesakes(value.variable, value.function, value.level)
+            equation = self._equation(value.function.xreplace(renamed), value.level)
             yield Definition(self._names[value], noun, equation, place, self._size(value))
 
     def _size(self, value: Expr) -> Row:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from sympy import Abs, Basic, Expr, Float, Function, Integer, Integral, Rational, S, Sum, Symbol, log
 from sympy.printing.printer import Printer
 
+from marginsym.exact.calculus import apart_from_namesakes
 from marginsym.render.alphabet import GREEK, LETTER_NAMED
 from marginsym.render.formulas.gaussian import with_phi
 from marginsym.render.formulas.numbers import decimal, whole
@@ -248,21 +249,29 @@ class ExpressionPrinter(Printer):
         return bracketed((*left, *boxes.words(" mod "), *right))
 
     def _print_Integral(self, integral: Integral) -> Row:
-        row = _as_factor(self.row(integral.function)) if integral.function != 1 else ()
-        for variable, *limits in integral.limits:
+        function, ranges = _without_namesakes(integral)
+        row = _as_factor(self.row(function)) if function != 1 else ()
+        for variable, *limits in ranges:
             low, high = [(), (), *map(self.row, limits)][-2:]
             sign = scripted((Glyph("∫", "large"),), low, high) if limits else (Glyph("∫", "large"),)
             row = (*sign, *row, Glyph("d", "differential"), *self._print(variable))
         return row
 
     def _print_Sum(self, total: Sum) -> Row:
-        row = _as_factor(self.row(total.function))
+        function, ranges = _without_namesakes(total)
+        row = _as_factor(self.row(function))
         sign = Glyph("∑" if isinstance(total, Sum) else "∏", "large")
-        for index, low, high in total.limits:
+        for index, low, high in ranges:
             row = scripted((sign,), (*self._print(index), boxes.EQUALS, *self._print(low)), self._print(high)) + row
         return row
 
     _print_Product = _print_Sum
+
+
+def _without_namesakes(node: Integral | Sum) -> tuple[Expr, list[Basic]]:
+    """The function and the limits, with another name for a variable that a free symbol would be taken for."""
+    renamed = apart_from_namesakes(node.variables[0], node.function)
+    return node.function.xreplace(renamed), [limit.xreplace(renamed) for limit in node.limits]
 
 
 def _letter(name: str, otherwise: boxes.Kind = "name") -> Glyph:
