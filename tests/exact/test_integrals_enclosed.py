@@ -12,7 +12,7 @@ from sympy import Rational, S, acos, atan, cos, erf, exp, log, oo, pi, sin, sqrt
 from marginsym.errors import Unsupported
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.implicit import Inverse, Root
-from marginsym.exact.integrals import DefiniteIntegral, integrate
+from marginsym.exact.integrals import DefiniteIntegral, ExactSum, integrate
 from marginsym.exact.integrals.enclosures.growth import Growth
 from marginsym.exact.signs.sign import sign
 from marginsym.limits import guarded
@@ -158,3 +158,19 @@ def test_an_inverse_function_becomes_the_variable(level):
     found = integrate(Inverse(y + y**5, y, S(0), S(1), level, S(0), S(2)), x, S(0), S(1))
     assert not found.has(Inverse)
     assert abs(sp.N(found, 20) - Rational(2, 3)) < 1e-18
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_an_integral_of_slowly_falling_shifts(way):
+    k = sp.Symbol("k", integer=True)
+    folded = ExactSum(1 / (1 + (x + way * 2 * pi * k) ** 2), (k, 0, oo))
+    whole = DefiniteIntegral((1 + cos(x)) * folded, (x, *(0, way * 2 * pi)[::way]))
+    assert_encloses(whole, pi * (1 + exp(-1)) / 2, 60)
+
+
+def test_an_integral_of_shifts_with_a_singular_weight():
+    # The shifts fill the half-line, and log(2 sin(x/2)) is the sum of -cos(nx)/n.
+    k = sp.Symbol("k", integer=True)
+    whole = DefiniteIntegral(log(2 * sin(x / 2)) * ExactSum(exp(-((x + 2 * pi * k) ** 2)), (k, 0, oo)), (x, 0, 2 * pi))
+    wanted = -mpmath.sqrt(mpmath.pi) / 2 * sum(mpmath.exp(-(n**2) / 4) / n for n in range(1, 20))
+    assert abs(sp.N(whole) - wanted) < 1e-13

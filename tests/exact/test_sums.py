@@ -90,7 +90,7 @@ def test_folded_densities():
     folded = summation(exp(-x - 2 * pi * j), j, S(0), oo)
     assert sp.simplify(folded - exp(-x) / (1 - exp(-2 * pi))) == 0
     wrapped = summation(1 / (1 + (x + 2 * pi * j) ** 2), j, -oo, oo)
-    assert sp.simplify(wrapped - sp.sinh(1) / (2 * sp.cosh(1) - 2 * cos(x))) == 0
+    assert sp.simplify((wrapped - sp.sinh(1) / (2 * sp.cosh(1) - 2 * cos(x))).rewrite(sp.sinh, sp.cosh, exp)) == 0
 
 
 @pytest.mark.parametrize("f", [1 / j, 2**j, j**-S.Half])

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from itertools import count
+from itertools import count, filterfalse
 from typing import Any
 
 from flint import arb, ctx
 from sympy import Add, Basic, Expr, Integral, Mul, S, Sum, Symbol, Tuple
 
-from marginsym.exact.balls.enclose import UNKNOWN, enclose
+from marginsym.exact.balls.enclose import UNKNOWN
 from marginsym.exact.balls.implicit import Enclosed
 from marginsym.exact.calculus import bound, depends, derivative, separate, shown_as, substitute, symbols_of
 from marginsym.exact.integrals.enclosures.evaluator import At
-from marginsym.exact.integrals.enclosures.partial_sums import enclose_sum
+from marginsym.exact.integrals.enclosures.partial_sums import enclose_sum, tail_between
 from marginsym.exact.integrals.enclosures.quadrature import enclose_integral
 from marginsym.exact.signs.sign import is_infinite
 
-_REACHES = (2, 4, 8, 16, 32, 64, 128)
+_REACHES = (2, 4, 8, 16)
 
 
 def _without_namesake(function: Expr, x: Symbol) -> Expr:
@@ -63,6 +63,10 @@ class _Unevaluated(Enclosed):
     def _eval_is_extended_real(self) -> bool:
         return True
 
+    def _eval_derivative(self, symbol: Symbol) -> Expr:
+        """With the limits held. Those of a sum are constant, apart from their jumps."""
+        return S.Zero if symbol == self.variable else type(self)(derivative(self.args[0], symbol), self.args[1])
+
     def _sympystr(self, printer: Any) -> str:
         plain = shown_as(self.variable, self.args[0])
         function = printer._print(substitute(self.args[0], self.variable, plain))
@@ -86,29 +90,24 @@ class DefiniteIntegral(_Unevaluated, Integral):
         return enclose_integral(self.function, self.variable, self.low, self.high, at)
 
     def _with_a_series(self, series: ExactSum, at: At) -> arb:
-        """The integral of the middle terms, and a bound on the rest that holds between the limits."""
+        """The integral of the middle terms, and of what stands for the others between the limits."""
         x, j, rest = self.variable, series.variable, self.function / series
-        span = enclose(self.low, at).union(enclose(self.high, at))
-        ends = series.low, series.high
-        if not all(end.is_Integer or is_infinite(end) for end in ends):
+        ways = [way for way, end in ((-1, series.low), (1, series.high)) if is_infinite(end)]
+        if not (ways and (centre := Add(*filterfalse(is_infinite, (series.low, series.high)))).is_Integer):
             return UNKNOWN
-        centre = next((end for end in ends if end.is_Integer), S.Zero)
-        for reach in _REACHES:
-            first, last = max(series.low, centre - reach), min(series.high, centre + reach)
-            tails = [(series.low, first - 1)] if first != series.low else []
-            tails += [(last + 1, series.high)] if last != series.high else []
-            left_out = rest * Add(*(ExactSum(series.function, (j, *tail)) for tail in tails))
-            error = 2 * span.rad() * enclose(left_out, {**at, x: span}).abs_upper()
-            if error < arb(2) ** -ctx.prec or (reach == _REACHES[-1] and error.is_finite()):
-                kept = Add(*(substitute(series.function, j, S(index)) for index in range(first, last + 1)))
-                return enclose_integral(rest * kept, x, self.low, self.high, at) + arb(0, error)
-        return UNKNOWN
+        for reach in (*_REACHES, ctx.prec):
+            terms = (substitute(series.function, j, centre + way * j) for way in ways)
+            tails = [tail_between(term, j, reach + 1, x, self.low, self.high, at) for term in terms]
+            if (error := sum((bound for _, bound in tails), arb(0))) < arb(2) ** -ctx.prec:
+                break
+        middle = range(max(series.low, centre - reach), min(series.high, centre + reach) + 1)
+        kept = Add(*(substitute(series.function, j, S(index)) for index in middle), *(tail for tail, _ in tails))
+        # This is above the integral of |rest|, which may be singular at an end.
+        weight = enclose_integral(1 + rest**2, x, self.low, self.high, at)
+        return enclose_integral(rest * kept, x, self.low, self.high, at) + arb(0, (weight * error).abs_upper())
 
     def _eval_derivative(self, symbol: Symbol) -> Expr:
-        if symbol not in symbols_of(self):
-            return S.Zero
-        inside = derivative(self.function, symbol) if symbol != self.variable else S.Zero
-        total = DefiniteIntegral(inside, self.args[1]) if inside != 0 else S.Zero
+        total = super()._eval_derivative(symbol)
         for end, side in ((self.low, -1), (self.high, 1)):
             if depends(end, symbol):
                 total += side * substitute(self.function, self.variable, end) * derivative(end, symbol)
@@ -126,11 +125,6 @@ class ExactSum(_Unevaluated, Sum):
 
     def enclosure(self, at: At) -> arb:
         return enclose_sum(self.function, self.variable, self.low, self.high, at)
-
-    def _eval_derivative(self, symbol: Symbol) -> Expr:
-        """Term by term. Integer limits are constant, apart from their jumps."""
-        inside = derivative(self.function, symbol) if symbol != self.variable else S.Zero
-        return ExactSum(inside, self.args[1]) if inside != 0 else S.Zero
 
 
 def unevaluated_integral(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:

@@ -7,6 +7,7 @@ from sympy import Expr, S
 from marginsym.errors import Unsupported
 from marginsym.exact.series.scale import ONE, Monomial, compare_growth, iterated_log, normal, power_of_x
 from marginsym.exact.series.truncated import UNIT, Pair, Series, TooShallow, cheap_sign, collected, total
+from marginsym.exact.signs.scope import Contradiction
 
 _MOST_LARGE_TERMS = 12
 _ALL = 1000
@@ -61,7 +62,7 @@ class Change:
         if not self._logs[0].terms:
             raise TooShallow
         if compare_growth(self._logs[0].size()) <= 0 or cheap_sign(self._logs[0].terms[0][1]) == -1:
-            raise Unsupported("cannot invert a series that does not tend to its level from the side expected")
+            raise Contradiction("cannot invert a series that does not tend to its level from the side expected")
 
     def in_old(self, series: Series) -> Series:
         """A series in T as one in X."""

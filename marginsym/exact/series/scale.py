@@ -136,9 +136,6 @@ def _compare(left: Monomial, right: Monomial, decide: Decide) -> int | None:
         # A term that another is known to outgrow cannot matter, if all the others pull the same way.
         signs = {decide(parts[m]) for m in _contenders(list(parts))}
         return signs.pop() if signs in ({1}, {-1}) else None
-    signs = {known_sign(c) for c in parts.values()} if any(m.has_parameters() for m in parts) else set()
-    if signs in ({1}, {-1}):
-        return signs.pop()
     return next(filter(None, (sign(Add(*(parts[m] for m in group))) for group in descending(parts))), 0)
 
 

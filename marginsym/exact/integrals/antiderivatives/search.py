@@ -92,7 +92,7 @@ def _primitive(f: Expr, place: Place) -> Expr | None:
     found = _direct(f, place)
     if found is None and place.search.steps_left > 0:
         place.search.steps_left -= 1
-        found = _first((trigonometric, inner_function, _with_roots_taken, _cancelled), f, place)
+        found = _first((trigonometric, _with_roots_taken, inner_function, _cancelled), f, place)
         if found is None:
             terms = summands(f, place.x)
             found = _term_by_term(terms, place) if len(terms) != 1 else _one_term(f, terms[0], place)

@@ -17,7 +17,13 @@ from marginsym.exact.forms.tidy import shortest
 from marginsym.exact.integrals.antiderivatives.place import Place
 from marginsym.exact.integrals.constants import is_zero, square_root
 from marginsym.exact.integrals.dense import Dense, dense, of_degree
-from marginsym.exact.integrals.parts import in_square, parts_with, with_logarithms_undone, with_powers_merged
+from marginsym.exact.integrals.parts import (
+    in_square,
+    parts_with,
+    sums_below,
+    with_logarithms_undone,
+    with_powers_merged,
+)
 from marginsym.exact.signs.sign import known_sign, sign
 
 _MOST_CANDIDATES = 6
@@ -90,10 +96,10 @@ def inverse_function(f: Expr, place: Place) -> Expr | None:
             return known_sign(substitute(factor, u, place.value(change.base**change.exponent))) or None
 
         changed = substitute(f, place.x, change.inverse) * derivative(change.inverse, u)
-        changed = with_powers_merged(
-            split_products(transformed(changed, lambda node: with_logarithms_undone(node, u)), orientation)
-        )
-        found = place.in_variable(u, g, changed, change.safe)
+        changed = split_products(transformed(changed, lambda node: with_logarithms_undone(node, u)), orientation)
+        # Two square roots that were added up now have a common factor.
+        is_factored = change.exponent is S.Half and change.base.is_Mul and sums_below(changed, u)
+        found = place.in_variable(u, g, with_powers_merged(factored(changed) if is_factored else changed), change.safe)
         if found is not None:
             return _restored(found, u, change)
     return None
@@ -109,7 +115,7 @@ def _changes(f: Expr, place: Place, u: Symbol) -> Iterator[Change]:
     # Any change would make such a function harder, and integration by parts has had its turn.
     if any(is_rational(node.args[-1], x) for node in functions) or len({node.args[-1] for node in functions}) > 1:
         return
-    yield from _power_change(f, parts, place, u)
+    yield from _power_change(parts, place, u)
     yield from _radical_change(parts, bool(exponentials), place, u)
 
 
@@ -126,7 +132,7 @@ def _exponential_change(exponentials: list[Expr], x: Symbol, u: Symbol) -> Itera
             yield Change(base, unit * exponent, (log(u) / (unit * log(base)) - form[0]) / form[1], True)
 
 
-def _power_change(f: Expr, parts: list[Expr], place: Place, u: Symbol) -> Iterator[Change]:
+def _power_change(parts: list[Expr], place: Place, u: Symbol) -> Iterator[Change]:
     """u = x**k, or the same about another centre, where that power stands inside an exponential or a sum."""
     x = place.x
     holders = [node.args[0] for node in parts if isinstance(node, exp)]
@@ -142,10 +148,8 @@ def _power_change(f: Expr, parts: list[Expr], place: Place, u: Symbol) -> Iterat
     inverse = (side * u ** (1 / exponent) - form[0]) / form[1]
     if side < 0 and not exponent.is_Integer:
         return
-    if _is_natural(exponent) and any(n.is_Pow and n.base == base and n.exp.is_Rational and n.exp.q > 1 for n in parts):
-        if not any(isinstance(node, exp) for node in parts):
-            return
-    elif exponent == 2 and in_square(substitute(f, x, (x - form[0]) / form[1]), x, u) is not None:
+    has_roots = any(n.is_Pow and n.base == base and n.exp.is_Rational and n.exp.q > 1 for n in parts)
+    if _is_natural(exponent) and has_roots and not any(isinstance(node, exp) for node in parts):
         return
     yield Change(side * base, exponent, inverse, not exponent.is_integer or exponent.is_negative is True)
 

@@ -78,7 +78,7 @@ class End:
         if not (_is_singular(node) and depends(node.args[0], _W)):
             return node
         held, growth = node.args[0], Growth(_W, _FAR, self._at, {})
-        cancels = enclose(held, {**self._at, _W: _FAR}).contains(0)
+        cancels = Evaluator(held, [_W], self._at, False)(_FAR * arb(1, 2**-10)).contains(0)
         return node.func(growth.without_limits(held), *node.args[1:]) if cancels else node
 
     def _balanced(self, node: Expr) -> Expr:

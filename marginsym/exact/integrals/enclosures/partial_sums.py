@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from functools import reduce
 
-from flint import arb, ctx, fmpq
-from sympy import Expr, Integer, S, Symbol
+from flint import arb, arb_poly, ctx, fmpq, fmpq_poly
+from sympy import Add, Expr, Integer, S, Symbol
 
+from marginsym.exact.algebra.polynomials import from_fmpq
 from marginsym.exact.balls.enclose import UNKNOWN, enclose, taylor
-from marginsym.exact.calculus import substitute
+from marginsym.exact.balls.recognise import exactly
+from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
 from marginsym.exact.integrals.enclosures.evaluator import At, Evaluator
 from marginsym.exact.integrals.enclosures.quadrature import GUARD_BITS, MOST_BITS, attainable_bits, enclose_integral
 from marginsym.exact.integrals.enclosures.remainders import cutoff, derivative_bound, tail_bound
+from marginsym.exact.integrals.parts import parts_with
+from marginsym.exact.signs.identity import vanishes
 
 _FEW_TERMS, _MOST_TERMS = 2**13, 2**16
 _MOST_CANDIDATES = 4
@@ -58,25 +62,40 @@ def _from_to(f: Expr, j: Symbol, start: int, stop: int | None, at: At, goal: int
             return total + rest
         if 4 * goal <= count < 8 * max(goal, 4) and (stop is None or stop - start > _FEW_TERMS):
             slow = not tail_bound(f, j, start + _FEW_TERMS, at).rad() <= allowed
-            if slow and (smooth := _slow_tail(f, j, done, stop, at, goal, allowed)).is_finite():
+            if slow and (smooth := _slow_tail(f, j, done, stop, at, 2 * (goal // 8 + 2), allowed)[0]).is_finite():
                 return total + smooth
         count *= 2
 
 
-def _slow_tail(f: Expr, j: Symbol, start: int, stop: int | None, at: At, goal: int, allowed: arb) -> arb:
-    """The sum from `start` on, by Euler and Maclaurin."""
+def _slow_tail(f: Expr, j: Symbol, start: int, stop: int | None, at: At, order: int, allowed: arb) -> list[arb]:
+    """By Euler and Maclaurin, the sum of f(j + v) from `start` on, as a polynomial in v that holds for 0 <= v <= 1."""
     if start <= 0 or (end := cutoff(f, j, start, at, allowed) if stop is None else stop + 1) is None:
-        return UNKNOWN
-    order = 2 * (goal // 8 + 2)
+        return [UNKNOWN]
     weight = abs(arb(fmpq.bernoulli(order)))
     error = weight * derivative_bound(f, j, order, start, end, at, allowed * 2**16 / weight)
     if not error.is_finite():
-        return UNKNOWN
-    total = arb(0, error.upper())
-    for point, side in ((start, -1), (end, 1)):
-        series = taylor(f, j, arb(point), order, at)
-        total += side * (sum(series[k - 1] * fmpq.bernoulli(k) / k for k in range(2, order + 1, 2)) - series[0] / 2)
-    if stop is not None:
-        return total + enclose_integral(f, j, Integer(start), Integer(end), at)
+        return [UNKNOWN]
+    area = enclose_integral(f, j, Integer(start), S.Infinity if stop is None else Integer(end), at)
     # Past `end`, the sum and the integral have the same bound.
-    return total + enclose_integral(f, j, Integer(start), S.Infinity, at) + 2 * tail_bound(f, j, end - 1, at)
+    total = arb_poly([area + arb(0, error.upper()) + (2 * tail_bound(f, j, end - 1, at) if stop is None else 0)])
+    for point, side in ((start, -1), (end, 1)):
+        for k, c in enumerate(taylor(f, j, arb(point), order, at), 1):
+            total += arb_poly(fmpq_poly.bernoulli_poly(k)) * (side * c / k)
+    return total.coeffs() or [arb(0)]
+
+
+def tail_between(f: Expr, j: Symbol, start: int, x: Symbol, low: Expr, high: Expr, at: At) -> tuple[Expr, arb]:
+    """The sum over j >= `start` and its error from `low` to `high`: 0, or for slow shifts by a period a polynomial."""
+    error = abs(enclose_sum(f, j, S(start), S.Infinity, {**at, x: enclose(low, at).union(enclose(high, at))})).upper()
+    if start <= ctx.prec or error < arb(2) ** -ctx.prec:
+        return S.Zero, error
+    shifted = min((node for node in parts_with(f, j) if depends(node, x)), key=size)
+    period = derivative(shifted, j) / derivative(shifted, x)
+    is_shift = symbols_of(period).isdisjoint({j, x}) and vanishes(derivative(f, j) - period * derivative(f, x))
+    share = enclose((high - low) / period, at) if is_shift else UNKNOWN
+    if not (abs(share) > 0 and (abs(share) <= 1 or vanishes((high - low) ** 2 - period**2))):
+        return S.Zero, error
+    origin = low if share > 0 else high
+    balls = _slow_tail(substitute(f, x, origin), j, start, None, at, 2 * (ctx.prec // 4), arb(2) ** -ctx.prec)
+    terms = (from_fmpq(exactly(c.mid())) * ((x - origin) / period) ** k for k, c in enumerate(balls))
+    return (Add(*terms), sum(map(arb.rad, balls), arb(0))) if all(map(arb.is_finite, balls)) else (S.Zero, error)

@@ -126,12 +126,10 @@ def _between(f: Expr, x: Symbol, low: Expr, high: Expr, at: At, goal: int) -> ar
         else:
             return (last - first) * evaluators[False](first.union(last))
     total += _gauss(lambda ball, analytic: evaluators[analytic](ball), cuts[0], cuts[1], goal, arb(0))
-    magnitude = total.abs_upper()
     for start, end, side in singular:
         # What cancels near a finite end, short of a zero that can be divided out, takes more bits.
         with ctx.workprec(ctx.prec + (goal // 2 if is_infinite(end) else goal)):
-            part = _to_the_end(_end(f, x, start, end, side, at), goal, magnitude)
-        total, magnitude = total + part, magnitude + part.abs_upper()
+            total += _to_the_end(_end(f, x, start, end, side, at), goal, total)
     return total
 
 
@@ -154,12 +152,13 @@ def _end(f: Expr, x: Symbol, start: Expr, end: Expr, side: int, at: At) -> End:
     return End(f, x, start, end, side, at, steep=True)
 
 
-def _to_the_end(end: End, goal: int, magnitude: arb) -> arb:
-    """Ever further in s, until the tail is below `goal` bits of the whole, whose size so far is `magnitude`."""
+def _to_the_end(end: End, goal: int, before: arb) -> arb:
+    """Ever further in s, until the tail is below `goal` bits of the whole, of which `before` is the other part."""
     total, best, start, stop = arb(0), UNKNOWN, 0, 2
-    while stop <= _FARTHEST and (magnitude + total).is_finite():
+    while stop <= _FARTHEST and (before + total).is_finite():
+        # After one rough part, precision in the others is wasted.
+        magnitude = (abs(before) + abs(total)).upper().max((before + total).rad() * arb(2) ** (goal - 4))
         total += _gauss(end, arb(start), arb(stop), goal, magnitude)
-        magnitude = magnitude.max(total.abs_upper())
         ball = total + end.tail(stop)
         if ball.rad() <= 2 * total.rad() + magnitude * arb(2) ** -goal:
             return ball if ball.rad() < best.rad() or not best.is_finite() else best

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 import sympy as sp
-from sympy import Add, Expr, Integer, S, Symbol, cos, cosh, log, pi, polygamma, polylog, sin, sinh, zeta
+from sympy import Add, Expr, Integer, S, Symbol, cos, exp, log, pi, polygamma, polylog, sin, zeta
 
 from marginsym.exact.algebra.kinds import is_rational
 from marginsym.exact.algebra.ring import expand
@@ -114,8 +114,9 @@ def _wrapped(top: Dense, q: Dense) -> Expr | None:
     even, odd = (top[0] - top[1] * shift) / width, top[1]
     if shift.is_Integer:
         return pi * even * sp.coth(pi * width) / q[2]
-    angle = expand(2 * pi * shift)
-    return pi * (even * sinh(2 * pi * width) + odd * sin(angle)) / (q[2] * (cosh(2 * pi * width) - cos(angle)))
+    # As Poisson's kernel, whose extremes are squares.
+    angle, r = expand(2 * pi * shift), exp(2 * pi * width)
+    return pi * (even * (r**2 - 1) + 2 * r * odd * sin(angle)) / (q[2] * (r**2 + 1 - 2 * r * cos(angle)))
 
 
 def _even_quadratic(top: Dense, q: Dense, j: Symbol, low: Expr) -> Expr | None:
