@@ -146,10 +146,10 @@ def _sets(answer: Answer, task: Task) -> Finding:
         return regions.compare_on_the_line(own, wanted, allowed, variables[0], task.name != "bayes_region")
 
     found = _for_all(task, [given, right, within], compare, variables)
-    if found.status == "incorrect" and answer.decimals and len(variables) == 1 and symbols_in(right) <= set(variables):
-        moved = regions.unrounded(given, answer.decimals, right, variables[0])
-        if moved != given and _for_all(task, [moved, right, within], compare, variables).status == "correct":
-            return ROUNDED
+    if found.status == "incorrect" and answer.decimals and symbols_in(right) <= set(variables):
+        for moved in regions.unrounded(given, answer.decimals, right, variables):
+            if moved != given and _for_all(task, [moved, right, within], compare, variables).status == "correct":
+                return ROUNDED
     return found
 
 

@@ -137,30 +137,24 @@ def _one_side(task: Task) -> Iterator[Any]:
         for side in ("left", "right"):
             yield [replace(c, order=(getattr(c, side) or c).order) for c in task.right]
     elif task.name in _OF_THE_MARGIN and len(task.features) == 1:
-        yield from _solved_with(task, altered.left_sides, altered.right_sides)
+        yield from _on_the_line((), (altered.left_sides, altered.right_sides), task)
     elif task.name in ("margin_cdf", "margin_asymptotic") and task.features:
         yield task.right / 2
 
 
-def _density_left_out(task: Task) -> Iterator[Any]:
-    if task.name in (*_OF_THE_MARGIN, *_RISKS, "tie_mass") and len(task.features) == 1:
-        yield from _solved_with(task, altered.without_density, altered.without_constant)
+def _on_the_line(names: tuple[str, ...], changes: tuple[altered.Change, ...], task: Task) -> Iterator[Any]:
+    for change in changes if task.name in (*_OF_THE_MARGIN, *names) and len(task.features) == 1 else ():
+        with suppress(InvalidInput, Unsupported):
+            yield task.about(altered.with_monotone_parts(task.family, change)).solved()
 
 
-def _tails_ignored(task: Task) -> Iterator[Any]:
-    if task.name in (*_OF_THE_MARGIN, "margin_gap") and len(task.features) == 1:
-        yield from _solved_with(task, altered.without_tails)
+_tails_ignored = partial(_on_the_line, ("margin_gap",), (altered.without_tails,))
+_density_left_out = partial(_on_the_line, (*_RISKS, "tie_mass"), (altered.without_density, altered.without_constant))
 
 
 def _order_for_exponent(task: Task) -> Iterator[Any]:
     if task.name == "margin_exponent" and task.model is not None:
         yield from (contact.order for contact in task.model.contacts() if contact.order * task.right == 1)
-
-
-def _solved_with(task: Task, *changes: altered.Change) -> Iterator[Any]:
-    for change in changes:
-        with suppress(InvalidInput, Unsupported):
-            yield task.about(altered.with_monotone_parts(task.family, change)).solved()
 
 
 def _asked_of(variants: Callable[[Family], Iterator[Family]], task: Task) -> Iterator[Any]:

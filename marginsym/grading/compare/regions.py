@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, permutations, product
 from typing import Any
 
-from sympy import Basic, ConditionSet, Eq, Expr, FiniteSet, Or, Piecewise, S, Set, Symbol, Tuple, Union
+from sympy import Basic, ConditionSet, Eq, Expr, FiniteSet, Or, Piecewise, Rational, S, Set, Symbol, Tuple, Union
+from sympy.core.relational import Relational
 
 from marginsym.errors import Unsupported
+from marginsym.exact.algebra.rewrite import nodes
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, symbols_of
 from marginsym.grading.compare.line_sets import landmarks, probes, reals, shape_of
 from marginsym.grading.compare.values import in_a_cell, rounds_to, value_of, with_values
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Finding, differing
 from marginsym.reading import Decimal
+
+_MOST_READINGS = 8
 
 
 def in_this_case(region: Basic) -> Basic:
@@ -49,11 +55,26 @@ def _named_points(region: Basic, x: Symbol) -> Iterator[Expr]:
             yield from reals([part.rhs])
 
 
-def unrounded(given: Basic, decimals: Sequence[Decimal], right: Basic, x: Symbol) -> Basic:
-    """The set with each decimal moved to the edge of the right set that it is a rounding of."""
-    edges = landmarks([shape_of(right, x)])
-    numbers = {way * decimal.value for decimal in decimals for way in (1, -1)}.difference(edges)
-    return with_values(given, {typed: edge for typed in numbers for edge in edges if rounds_to(edge, typed, decimals)})
+def unrounded(given: Basic, decimals: Sequence[Decimal], right: Basic, variables: Sequence[Symbol]) -> Iterator[Basic]:
+    """The set with each decimal moved to an edge, or a coefficient, of the right set that it is a rounding of."""
+    typed = [number for number in given.atoms(Rational) if any(abs(number) == decimal.value for decimal in decimals)]
+    if len(variables) == 1:
+        exact = landmarks([shape_of(right, variables[0])])
+    else:
+        exact = sorted(_coefficients(right, variables, {n for n in given.atoms(Rational) if n.q == 1}), key=str)
+    choices = ([n] if n in exact else [value for value in exact if rounds_to(value, n, decimals)] or [n] for n in typed)
+    for chosen in islice(product(*choices), _MOST_READINGS):
+        yield with_values(given, dict(zip(typed, chosen, strict=True)))
+
+
+def _coefficients(right: Basic, variables: Sequence[Symbol], whole: set[Expr]) -> set[Expr]:
+    """The numbers in the equations of a boundary: as written, and scaled to make any coefficient one of `whole`."""
+    found = set()
+    for relation in right.atoms(Relational):
+        row = expand(relation.lhs - relation.rhs).as_coefficients_dict(*variables).values()
+        found |= {scale * c / pivot for c, pivot in permutations(row, 2) for scale in {1, *whole}}
+        found |= {*row, *(part for part in nodes(relation) if isinstance(part, Expr) and part.is_number)}
+    return found | {-number for number in found}
 
 
 def variables_of(given: Basic, right: Basic, known: Iterable[Symbol]) -> tuple[Symbol, ...]:
