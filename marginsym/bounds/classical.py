@@ -26,7 +26,7 @@ class _RademacherBound(Bound):
     delta: Expr
 
     @property
-    def _complexity_of_rules(self) -> Expr:
+    def complexity(self) -> Expr:
         return sqrt(2 * self.d * log(E * self.n / self.d) / self.n)
 
     @cached_property
@@ -41,10 +41,6 @@ class VCBound(_RademacherBound):
     error: Expr
 
     _shown = ("n", "d", "delta")
-
-    @cached_property
-    def complexity(self) -> Expr:
-        return self._complexity_of_rules
 
     @property
     def terms(self) -> dict[str, Expr]:
@@ -64,9 +60,9 @@ class RademacherMarginBound(_RademacherBound):
 
     _shown = ("n", "d", "gamma", "delta")
 
-    @cached_property
+    @property
     def complexity(self) -> Expr:
-        return 2 * self._complexity_of_rules / self.gamma
+        return 2 * super().complexity / self.gamma
 
     @property
     def terms(self) -> dict[str, Expr]:

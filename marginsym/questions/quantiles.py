@@ -15,6 +15,7 @@ from marginsym.exact.calculus import derivative, size, substitute
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import integral_between, summation
+from marginsym.exact.signs.scope import Contradiction
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.exact.solving.monotone import Branch, inverses
 from marginsym.geometry.base import Geometry
@@ -96,7 +97,7 @@ def _at(law: list[Band], p: Expr) -> tuple[Expr, Expr]:
     """The quantile at a number, and its integral."""
     paid: list[Expr] = []
     reached, waiting = S.Zero, law[::-1]
-    while True:
+    while waiting:
         band = waiting.pop()
         if compare(p, band.at_low) <= 0:
             return band.low, tidy(Add(*paid, band.low * (p - reached)))
@@ -106,13 +107,15 @@ def _at(law: list[Band], p: Expr) -> tuple[Expr, Expr]:
             continue
         paid.append(band.low * (band.at_low - reached))
         if side < 0:
-            part = next(part for part in _smooth_parts(band, Add(*paid)) if compare(p, part.stop) <= 0)
+            *inner, last = _smooth_parts(band, Add(*paid))
+            part = next((part for part in inner if compare(p, part.stop) <= 0), last)
             quantile, value = (substitute(formula, _P, p) for formula in (part.quantile, part.integral))
             return (tidy(quantile), tidy(value)) if is_closed(part.quantile, _P) else (quantile, value)
         paid.append(band.moment(band.high))
         reached = band.top
         if side == 0:
             return band.high, tidy(Add(*paid))
+    raise Contradiction(f"cannot find the quantile at {brief(p)}; narrow the parameters with assume=")
 
 
 def _parts(law: list[Band]) -> Iterator[Part]:
@@ -149,40 +152,30 @@ def _smooth_parts(band: Band, paid: Expr) -> list[Part]:
     for path in (path for path in paths(band) if size(path.mass) <= _LONGEST_INVERTED):
         solved = _inverted(path, start, stop)
         is_explicit = all(is_closed(point, _P) for _, point in solved)
-        if is_explicit and (parts := _integrated_in_p(band, path, solved, paid)):
-            return parts
+        if is_explicit and len(solved) == 1 and (part := _integrated_in_p(path, *solved[0], paid)):
+            return [part]
         inverted.append((path, solved, is_explicit))
-    if not inverted:
-        t = Dummy("s", positive=True)
-        quantile = Inverse(substitute(band.formula, LEVEL, t), t, band.low, band.high, _P, start, stop)
-        return [Part(stop, quantile, paid + substitute(band.moment(LEVEL), LEVEL, quantile))]
-    # The integral of M is plainest along the feature, where it needs no inverse function.
-    path, solved, _ = max(inverted, key=lambda choice: (choice[2], choice[0].x != LEVEL))
-    moment = _moment_along(path, band)
-    return [
-        Part(_stop(branch), tidy(substitute(path.level, path.x, point)), paid + substitute(moment, path.x, point))
-        for branch, point in solved
-    ]
+    if inverted:
+        # The integral of M is plainest along the feature, unless F then holds the inverse of another curve.
+        path, solved, is_explicit = max(inverted, key=lambda choice: (choice[2], choice[0].x != LEVEL))
+        moment, x = _moment_along(path, band), path.x
+        if x == LEVEL or len(band.curves) == 1 or is_explicit or size(moment) <= size(band.moment(LEVEL)):
+            ends = [(branch.stop if path.way > 0 else branch.start, point) for branch, point in solved]
+            return [
+                Part(end, tidy(substitute(path.level, x, at)), paid + substitute(moment, x, at)) for end, at in ends
+            ]
+    t = Dummy("s", positive=True)
+    quantile = Inverse(substitute(band.formula, LEVEL, t), t, band.low, band.high, _P, start, stop)
+    return [Part(stop, quantile, paid + substitute(band.moment(LEVEL), LEVEL, quantile))]
 
 
-def _stop(branch: Branch) -> Expr:
-    """The greatest value of F on a branch."""
-    return branch.stop if branch.direction > 0 else branch.start
-
-
-def _integrated_in_p(band: Band, path: Path, solved: list[tuple[Branch, Expr]], paid: Expr) -> list[Part] | None:
-    """None unless each explicit quantile has an antiderivative in closed form."""
-    parts: list[Part] = []
-    for branch, point in solved:
-        low, high = (branch.start, branch.stop)[:: path.way]
-        quantile = tidy(substitute(path.level, path.x, point))
-        if not is_closed(quantile, _P) or not is_closed(area := integral_between(quantile, _P, low, high, low, _P), _P):
-            return None
-        if parts:
-            edge = branch.low if path.way > 0 else branch.high
-            area += band.moment(tidy(substitute(path.level, path.x, edge)))
-        parts.append(Part(high, quantile, tidy(paid + area)))
-    return parts
+def _integrated_in_p(path: Path, branch: Branch, point: Expr, paid: Expr) -> Part | None:
+    """None unless the explicit quantile has an antiderivative in closed form."""
+    low, high = (branch.start, branch.stop)[:: path.way]
+    quantile = tidy(substitute(path.level, path.x, point))
+    if not is_closed(quantile, _P) or not is_closed(area := integral_between(quantile, _P, low, high, low, _P), _P):
+        return None
+    return Part(high, quantile, tidy(paid + area))
 
 
 def _moment_along(path: Path, band: Band) -> Expr:

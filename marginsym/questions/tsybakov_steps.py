@@ -19,7 +19,7 @@ from marginsym.steps import Approximately, Block, Evaluated, Maths, Step, Table,
 from marginsym.steps.phrases import chain, listed
 
 _MOST_NAMED = 4
-_LONGEST_NUMBER = 60
+_LONGEST_NUMBER, _LONGEST_CELL = 60, 30
 
 
 def unbounded(alpha: Expr) -> Block:
@@ -55,7 +55,7 @@ def compared(law: Sequence[Band], found: Supremum, alpha: Expr, value: Expr) -> 
     if any(band.curves for band in law):
         yield step(
             "The candidates are the breakpoints, the zeros of $r′$ and the limit as $t ↓ 0$."
-            + " Interval arithmetic rules out all but the following." * found.was_searched
+            + " Upper bounds on $r$ rule out all but the following." * found.was_searched
         )
     else:
         yield step("Between two jumps the numerator is constant and $r$ falls, so only the jumps need be compared.")
@@ -97,13 +97,13 @@ def _along_the_runs(law: Sequence[Band], alpha: Expr) -> Iterator[Block]:
         )
 
 
-def _is_unreadable(number: Expr) -> bool:
+def _is_unreadable(number: Expr, longest: int = _LONGEST_NUMBER) -> bool:
     """Whether a number is too long to read, with the equations of its roots."""
-    return not symbols_of(number) and size(number) > _LONGEST_NUMBER
+    return not symbols_of(number) and size(number) > longest
 
 
 def _cell(number: Expr) -> object:
-    return Approximately(number) if _is_unreadable(number) else Evaluated(number)
+    return Approximately(number) if _is_unreadable(number, _LONGEST_CELL) else Evaluated(number)
 
 
 def _conclusion(best: Sequence[Peak], value: Expr) -> Block:

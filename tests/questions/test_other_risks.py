@@ -1,7 +1,27 @@
 import mpmath
 import pytest
-from sympy import Abs, Max, N, Piecewise, Rational, S, Symbol, exp, log, pi, sin, sqrt, tanh
-from sympy.stats import Geometric, Normal, Uniform, Zeta
+from sympy import (
+    Abs,
+    E,
+    Integral,
+    Max,
+    N,
+    Piecewise,
+    Rational,
+    S,
+    Symbol,
+    atan,
+    cos,
+    erf,
+    exp,
+    lambdify,
+    log,
+    pi,
+    sin,
+    sqrt,
+    tanh,
+)
+from sympy.stats import Bernoulli, Cauchy, Exponential, Geometric, Laplace, Normal, Pareto, Uniform, Zeta
 
 from marginsym import InvalidInput, Model, Unsupported, explain, psi_transform
 
@@ -151,3 +171,51 @@ def test_a_quantile_is_taken_along_the_feature():
     found = Model(1 / (1 + exp(-x)), Normal(x, 0, 1)).least_excess_risk(0.5)
     wanted = 2 * mpmath.quad(lambda u: mpmath.tanh(u / 2) * mpmath.npdf(u), [0, mpmath.sqrt(2) * mpmath.erfinv(0.5)])
     assert float(N(found)) == pytest.approx(float(wanted)) and not found.has(tanh)
+
+
+def test_the_cubed_hinge_is_elementary():
+    loss = Max(0, 1 - z) ** 3
+    assert Model(x, Uniform(x, 0, 1)).surrogate_risk(loss) == 3 * pi / 2 - 4
+    assert Model(1 / (1 + exp(-x)), Laplace(x, 0, 1)).surrogate_risk(loss) == 16 * log(2) - 2 * pi - 4
+
+
+def test_a_wave_under_a_cauchy_law():
+    # By the Fourier series of |cos(x)|, and E[cos(kX)] = exp(-k).
+    model = Model((1 + cos(x)) / 2, Cauchy(x, 0, 1))
+    assert (model.bayes_risk() - (S.Half - (E + 1 / E) * atan(1 / E) / pi)).expand() == 0
+
+
+@pytest.mark.parametrize(
+    ("eta", "law", "density", "cuts"),
+    [
+        (x / (1 + x), Pareto(x, 1, 2), lambda v: 2 / v**3, [1, 2, mpmath.inf]),
+        ((1 + erf(x)) / 2, Normal(x, 0, 1), mpmath.npdf, [-9, 0, 9]),
+    ],
+)
+def test_digits_where_one_minus_eta_cancels_in_a_tail(eta, law, density, cuts):
+    def least(v):
+        e = lambdify(x, eta, "mpmath")(v)
+        return 8 * e * (1 - e) / (mpmath.sqrt(e) + mpmath.sqrt(1 - e)) ** 2 * density(v)
+
+    assert abs(N(Model(eta, law).surrogate_risk(Max(0, 1 - z) ** 3)) - mpmath.quad(least, cuts)) < 1e-10
+
+
+def test_a_quantile_on_two_unlike_curves():
+    # With u = exp(-x), M = -2u log(u) and u is uniform.
+    low, high = mpmath.findroot(lambda u, v: (u * mpmath.log(u) - v * mpmath.log(v), u + 1 - v - 0.5), (0.15, 0.65))
+    wanted = sum(mpmath.quad(lambda u: -2 * u * mpmath.log(u), ends) for ends in ([0, low], [high, 1]))
+    found = Model(S.Half + x * exp(-x), Exponential(x, 1)).least_excess_risk(S.Half)
+    assert not found.has(Integral)
+    assert abs(N(found) - wanted) < 1e-12
+
+
+def test_the_derivation_of_a_formula_in_p():
+    text = str(explain(Model(S.Half + x**2 / 8, Uniform(x, -1, 1)).least_excess_risk, p))
+    assert "Q(p) = p²/4" in text
+    assert "p³/12" in text
+
+
+def test_a_margin_law_by_cases():
+    model = Model(S.Half + x * z / 2, Uniform(x, 0, 1), Bernoulli(z, S.Half))
+    assert "Weighting each case" in str(explain(model.margin_cdf, t))
+    assert model.least_excess_risk(Rational(3, 4)) == Rational(1, 16)

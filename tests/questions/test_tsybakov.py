@@ -271,3 +271,11 @@ def test_a_stationary_level_with_a_symbol_is_written_once():
     below_one = Model(x, Beta(x, 2, 2)).tsybakov_constant(a).args[0].expr
     assert N(below_one.subs(a, S.Half)) == pytest.approx(1.2 * 0.6**0.25)
     assert below_one.count_ops() <= 16
+
+
+def test_many_atoms_on_both_sides_with_a_symbol_for_alpha():
+    found = Model(x / (x + 7), Poisson(x, 4)).tsybakov_constant(a, ties=False)
+    atoms = [(abs(k - 7) / (k + 7), math.exp(-4) * 4**k / math.factorial(k)) for k in range(60) if k != 7]
+    for alpha in (0.25, 1, 3):
+        wanted = max(sum(mass for m, mass in atoms if m <= level) / level**alpha for level, _ in atoms)
+        assert float(found.subs(a, alpha)) == pytest.approx(wanted)

@@ -87,13 +87,7 @@ def _greatest(peaks: Sequence[Peak], alpha: Expr) -> list[Peak]:
 
 def _is_proved_above(peak: Peak, other: Peak, alpha: Expr) -> bool:
     difference = peak.ratio(alpha) - other.ratio(alpha)
-    if difference is S.Zero or not symbols_of(alpha):
-        return known_sign(difference) in (0, 1)
-    if not (peak.is_numeric and other.is_numeric):
-        return False
-    # In logarithms the question is linear in alpha.
-    first, second = (log(one.mass) - (alpha * log(one.level) if one.level else 0) for one in (peak, other))
-    return known_sign(first - second) in (0, 1)
+    return difference is S.Zero or (not symbols_of(alpha) and known_sign(difference) in (0, 1))
 
 
 def upper_hull(peaks: Sequence[Peak]) -> list[Peak]:

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 
+from marginsym.reading.syntax.phrases import blank
 from marginsym.reading.syntax.trees import Unreadable, is_balanced
 from marginsym.reading.syntax.vocabulary import name_key
 
@@ -30,7 +31,7 @@ def split_definitions(text: str, known: Collection[str]) -> tuple[str, list[tupl
         return text, []
     if "=" not in re.sub("[<>!]=", "", text[where.end() :]):
         return text[: where.start()] + "if".ljust(len(where[0])) + text[where.end() :], []
-    text = _LAYOUT.sub(_blank, text)
+    text = _LAYOUT.sub(blank, text)
     joints = list(_NEXT.finditer(text, where.end()))
     if len(joints) >= _MOST_DEFINITIONS:
         raise Unreadable(where.start(), f"past the limit of {_MOST_DEFINITIONS} definitions")
@@ -59,7 +60,3 @@ def _unannounced(text: str, known: Collection[str]) -> re.Match[str] | None:
     separators = [found.start() for found in re.finditer(r"[,;]", before)]
     is_first = is_balanced(before) and not any(is_balanced(before[:end]) for end in separators)
     return joint if is_first and joint["name"] in before and before.strip(" $") != joint["name"] else None
-
-
-def _blank(found: re.Match[str]) -> str:
-    return " " * len(found[0])

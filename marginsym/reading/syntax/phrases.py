@@ -52,7 +52,7 @@ def in_signs(text: str, expected: str, known: Collection[str]) -> str:
     """
     text = without_lead_in(text)
     if expected in ("number", "formula"):
-        text = _TILDE.sub(_blank, text)
+        text = _TILDE.sub(blank, text)
         return _ASIDE.sub(lambda aside: f"≈{aside[1] or aside[2]}".ljust(len(aside[0])), text)
     is_list = len(_NUMBERED_POINT.findall(text)) > 1
     if expected == "region" and is_list and "x" in known and not any(key.startswith("x_") for key in known):
@@ -68,7 +68,7 @@ def in_signs(text: str, expected: str, known: Collection[str]) -> str:
 
 def without_lead_in(text: str) -> str:
     """The text with blanks for opening words such as `The answer is`."""
-    return _LEAD_IN.sub(_blank, text, count=1)
+    return _LEAD_IN.sub(blank, text, count=1)
 
 
 def without_remainder(text: str) -> str:
@@ -76,5 +76,5 @@ def without_remainder(text: str) -> str:
     return _RELATIVE_ERROR.sub("", _REMAINDER.sub("", _AS_T_FALLS.sub("", text)))
 
 
-def _blank(found: re.Match[str]) -> str:
+def blank(found: re.Match[str]) -> str:
     return re.sub(r"\S", " ", found[0])

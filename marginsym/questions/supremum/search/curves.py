@@ -7,22 +7,12 @@ from collections.abc import Sequence
 from flint import arb, arb_poly, arb_series
 from sympy import Expr, Symbol
 
-from marginsym.exact.balls.enclose import enclose, padded, series_of_length, taylor
+from marginsym.exact.balls.enclose import padded, series_of_length, taylor
 from marginsym.exact.balls.intervals import INFINITY, Span, span_of
-from marginsym.exact.balls.newton import crossing
 from marginsym.exact.calculus import derivative
-from marginsym.geometry.margin_law import LEVEL, Course
+from marginsym.geometry.margin_law import Course
 
 _SPARE_TERMS = 4
-
-
-def position(course: Course, level: arb) -> arb:
-    """Where the margin takes a level."""
-    ball = enclose(course.crossing, {LEVEL: level})
-    if ball.is_finite():
-        return ball
-    ends = (enclose(course.near), enclose(course.far))[:: course.way]
-    return crossing(course.margin, course.x, level, ends, course.way > 0, {})
 
 
 def density_between(course: Course, span: Span) -> Span:

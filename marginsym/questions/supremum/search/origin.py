@@ -21,10 +21,10 @@ from marginsym.exact.balls.enclose import UNKNOWN, enclose, padded, series_of_le
 from marginsym.exact.balls.recognise import exactly, simplest_between
 from marginsym.exact.series import Term, leading
 from marginsym.exact.signs.sign import compare, is_infinite, sign
-from marginsym.geometry.margin_law import Course
+from marginsym.geometry.margin_law import LEVEL, Course
 from marginsym.questions.bands import Band
 from marginsym.questions.supremum.peaks import BITS, Peak
-from marginsym.questions.supremum.search.curves import centred_taylor, gained, position
+from marginsym.questions.supremum.search.curves import centred_taylor, gained
 from marginsym.questions.supremum.search.record import Record
 from marginsym.questions.supremum.search.trends import Tail, relative_density
 
@@ -110,7 +110,7 @@ class Origin:
         """Whether the record covers the ratio up to a level. `indices` has the first atom below it in each tail."""
         if self._repeats_above(level):
             return True
-        edges = [position(course, level) for course in self.courses]
+        edges = [enclose(course.crossing, {LEVEL: level}) for course in self.courses]
         if not all(edge.is_finite() for edge in edges):
             return False
         tails = Add(*(tail.ceiling(index) for tail, index in zip(self.tails, indices, strict=True)))

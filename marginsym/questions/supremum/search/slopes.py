@@ -27,7 +27,7 @@ from marginsym.questions.paths import Path, implicit_branches, path_of
 from marginsym.questions.supremum.effort import is_solvable
 from marginsym.questions.supremum.elasticity import bracket
 from marginsym.questions.supremum.peaks import BITS, Peak
-from marginsym.questions.supremum.search.curves import density_between, mass_terms, position
+from marginsym.questions.supremum.search.curves import density_between, mass_terms
 from marginsym.questions.supremum.search.origin import Origin
 from marginsym.questions.supremum.search.record import Record
 from marginsym.questions.supremum.search.trends import LowerBound
@@ -86,7 +86,7 @@ class _Slope:
             exact = from_fmpq(simplest_between(*(exactly(ball.mid()) for ball in near)))
             level = enclose(exact)
             mass = enclose(self.band.formula, {LEVEL: level})
-            places = [position(course, level) for course in self.courses]
+            places = [enclose(course.crossing, {LEVEL: level}) for course in self.courses]
             terms = self._terms(level, mass, places)
             if left.level < level < right.level and terms and (terms[0] > 0 or terms[0] < 0):
                 self.record.reach(mass / level ** enclose(self.record.alpha))
