@@ -135,6 +135,12 @@ def test_a_wave_of_any_speed_under_a_cauchy_law(value):
     assert float(found.subs(m, value)) == pytest.approx((1 - mpmath.exp(-2 * abs(value))) / 4)
 
 
+def test_a_power_of_minus_x_is_integrated_like_its_mirror_image():
+    risk = Model(half + sp.sign(x) * abs(x) ** a / 2, Uniform(x, -1, 1)).surrogate_risk("exponential")
+    assert not risk.has(DefiniteIntegral)
+    assert float(risk.subs(a, 3)) == pytest.approx(quadrature(sqrt(1 - x**6), 0, 1))
+
+
 def test_logarithms_from_the_two_ends_cancel():
     assert Model((1 + erf(x / sqrt(2))) / 2, Normal(x, 0, 1)).surrogate_risk("logistic") == half
 

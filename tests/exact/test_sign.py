@@ -6,7 +6,7 @@ import pytest
 import sympy as sp
 from sympy import N, Rational, S, atan, cos, exp, log, oo, pi, sin, sqrt
 
-from marginsym.exact.algebra.factoring import coefficients, factors
+from marginsym.exact.algebra.factoring import coefficients, factored, factors
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import compare, floor_of, inside, known_sign, sign
@@ -61,6 +61,12 @@ def test_factoring_sees_through_multiplied_out_exponentials():
     _, parts = factors(sp.expand((exp(x - Rational(1, 3)) - 1) ** 3 * sin(x) ** 2))
     assert sorted(power for factor, power in parts if factor.has(x)) == [2, 3]
     assert coefficients((x - sqrt(2)) ** 2 / pi, x) == [2 / pi, -2 * sqrt(2) / pi, 1 / pi]
+
+
+def test_a_factor_cancels_against_its_negative():
+    k = sp.Symbol("k")
+    assert factored(pi * (x - k) / (k - x) ** 3) in (-pi / (k - x) ** 2, -pi / (x - k) ** 2)
+    assert factored((x - k) ** 2 / (2 * k - 2 * x) ** 2) == Rational(1, 4)
 
 
 def test_order_and_integer_part():

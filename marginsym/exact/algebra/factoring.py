@@ -41,7 +41,11 @@ def factors(expr: Expr) -> Factors:
         scale, parts = factors(argument)
         constant *= scale
         for factor, power in parts:
-            powers[factor] += power
+            # Each sum was factored in a ring of its own, which chose the sign.
+            is_opposite = factor.is_Add and any(known.is_Add for known in powers) and -factor in powers
+            powers[-factor if is_opposite else factor] += power
+            if is_opposite and power % 2:
+                constant = -constant
     exponentials = [factor for factor in powers if isinstance(factor, exp)]
     if len(exponentials) > 1:
         whole = exp(expand(Add(*(factor.args[0] * powers.pop(factor) for factor in exponentials))))

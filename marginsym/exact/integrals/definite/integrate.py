@@ -53,6 +53,9 @@ def integrate(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
     found = _along_the_inverse(f, x, low, high) if f.has(Inverse) else None
     if found is None:
         found = _by_one_rule(f, x, low, high)
+    if found is None and any(node.is_Pow and node.base == -x for node in nodes(f)):
+        # The formulas know the powers of x, not those of -x.
+        found = _by_one_rule(substitute(f, x, -x), x, -high, -low)
     if found is None:
         found = _by_symmetry(f, x, low, high)
     if found is None:
