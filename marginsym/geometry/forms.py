@@ -14,7 +14,7 @@ from sympy import Abs, Add, Expr, Mul, S, Symbol, atanh, exp, log
 
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.polynomials import polynomial, rational_function
-from marginsym.exact.algebra.rewrite import split_products, transformed
+from marginsym.exact.algebra.rewrite import nodes, split_products, transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, separate, size, substitute
 from marginsym.exact.forms.tidy import tidy
@@ -54,7 +54,7 @@ def with_artanh_undone(formula: Expr, t: Symbol) -> Expr:
         power, inner = rest.as_coeff_Mul(rational=True)
         return exp(constant) * (1 + t) ** (power / 2) * (1 - t) ** (-power / 2) if inner == atanh(t) else node
 
-    if not formula.has(atanh):
+    if not any(isinstance(node, atanh) for node in nodes(formula)):
         return formula
     # Within a quotient such as tanh, the roots would be longer than the exponentials.
     return Add(*(Mul(*map(rule, Mul.make_args(term))) for term in Add.make_args(formula)))
