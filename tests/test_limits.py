@@ -2,6 +2,7 @@
 
 import _thread
 import gc
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -67,7 +68,10 @@ def test_a_model_is_usable_after_a_time_out():
     assert len(model.threshold_set()) == 75
 
 
-def test_ctrl_c_passes_through():
+def test_ctrl_c_passes_through(request):
+    # A process that was started in the background ignores Ctrl-C.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     threading.Timer(0.02, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         guarded(forever, 60)

@@ -115,7 +115,7 @@ class _Example:
         if isinstance(refusal, margins.NoLeadingTerm):
             return [step("We cannot give a leading term as $t ↓ 0$, and look only for its order.")]
         late = " within the time limit" if isinstance(refusal, OutOfTime) else ""
-        return [step(f"We leave out {asked.noun}, for which no exact formula was found{late}.")]
+        return [step(f"We leave out {asked.noun}, which we could not write as one exact formula{late}.")]
 
 
 def _key(asked: Question[..., Any], ties: bool) -> str:
