@@ -73,7 +73,9 @@ class LineByClasses(ByClasses):
 
 
 def _ratio(prior: Expr, zero: Expr, one: Expr) -> Expr:
-    return S(int(zero is S.Zero)) if S.Zero in (zero, one) else prior * one / ((1 - prior) * zero + prior * one)
+    if S.Zero in (zero, one):
+        return S.One if zero is S.Zero else S.Zero
+    return prior * one / ((1 - prior) * zero + prior * one)
 
 
 def _mass(law: LineLaw, is_whole: Boolean) -> Expr:

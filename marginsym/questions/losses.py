@@ -12,7 +12,7 @@ from sympy import Add, Dummy, Expr, Max, Mul, S, exp, log, oo, sqrt
 
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.algebra.factoring import factored, factors
-from marginsym.exact.algebra.rewrite import transformed
+from marginsym.exact.algebra.rewrite import is_radical, transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import CACHE_SIZE, depends, derivative, size, substitute, symbols_of
@@ -168,7 +168,7 @@ def _plain(formula: Expr) -> Expr:
     """Tidied, with roots and logarithms of products of positive weights split, so that they can cancel."""
 
     def split(node: Expr) -> Expr:
-        is_root = node.is_Pow and not node.exp.is_Integer and not symbols_of(node.exp)
+        is_root = is_radical(node) and not symbols_of(node.exp)
         if not (is_root or isinstance(node, log)) or not (depends(node, FOR) or depends(node, AGAINST)):
             return node
         constant, parts = factors(node.args[0])

@@ -29,7 +29,9 @@ def first_answer(
         except Unsupported as refusal:
             refusals.append(refusal)
             continue
-        if open_integrals(last := value(found[-1])) <= (hasty and bool(symbols_of(last))):
+        last = value(found[-1])
+        allowed = 1 if hasty and symbols_of(last) else 0
+        if open_integrals(last) <= allowed:
             return found[-1]
     if not found:
         raise refusals[0]

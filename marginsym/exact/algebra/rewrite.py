@@ -50,6 +50,11 @@ def is_open(expr: Basic) -> bool:
     )
 
 
+def is_radical(node: Basic) -> bool:
+    """Whether a node is a power whose exponent is not a plain integer."""
+    return bool(node.is_Pow and not node.exp.is_Integer)
+
+
 def nodes(expr: Expr) -> Iterator[Expr]:
     """Every part of `expr`, short of the inside of a root or an integral."""
     yield expr
@@ -81,7 +86,7 @@ def split_products(expr: Expr, orientation: Orientation) -> Expr:
     def rule(node: Expr) -> Expr:
         if isinstance(node, log):
             return Add(*(power * log(base) for base, power in _positive_factors(node.args[0], orientation)))
-        if node.is_Pow and not node.exp.is_Integer:
+        if is_radical(node):
             return Mul(*(Pow(base, power * node.exp) for base, power in _positive_factors(node.base, orientation)))
         if node.is_Function and is_open(node) and not isinstance(node, exp):
             return reduced_gamma(node.func(*map(expand, node.args)))

@@ -10,7 +10,7 @@ from sympy import Add, Dummy, Expr, Mul, Pow, S, Symbol, atan, cos, exp, pi, sin
 
 from marginsym.exact.algebra.factoring import coefficients, factored, factors, linear
 from marginsym.exact.algebra.kinds import HYPERBOLIC, WAVES
-from marginsym.exact.algebra.rewrite import by_definitions, in_common_angles, nodes, without_squares
+from marginsym.exact.algebra.rewrite import by_definitions, in_common_angles, is_radical, nodes, without_squares
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, separate, size, substitute, symbols_of, weighted_terms
 from marginsym.exact.signs.identity import evident_sign
@@ -117,7 +117,7 @@ def in_a_tangent(f: Expr, x: Symbol) -> Substitution | None:
 
 
 def _is_irrational_in(f: Expr, symbols: set[Symbol]) -> bool:
-    parts = (node for node in nodes(f) if node.is_Function or (node.is_Pow and not node.exp.is_Integer))
+    parts = (node for node in nodes(f) if node.is_Function or is_radical(node))
     return any(symbols_of(part) & symbols for part in parts)
 
 

@@ -12,7 +12,7 @@ from sympy import Add, Expr, Mul, Pow, S, exp, log, pi
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored, factors
-from marginsym.exact.algebra.rewrite import is_open, nodes, split_products, transformed
+from marginsym.exact.algebra.rewrite import is_open, is_radical, nodes, split_products, transformed
 from marginsym.exact.algebra.ring import (
     common_measure,
     content,
@@ -163,7 +163,7 @@ def _with_rational_denominator(expr: Expr) -> Expr:
 
 
 def _with_tidy_arguments(node: Expr) -> Expr:
-    if node.is_Pow and not node.exp.is_Integer:
+    if is_radical(node):
         return _radical(shortest(node.base), shortest(node.exp))
     if not (node.is_Function and is_open(node)):
         return node

@@ -13,6 +13,7 @@ from marginsym.exact.algebra.factoring import factored, factors
 from marginsym.exact.algebra.rewrite import (
     by_definitions,
     in_common_angles,
+    is_radical,
     nodes,
     reduced_gamma,
     split_products,
@@ -87,10 +88,10 @@ def _of_logarithms(expr: Expr, functions: list[Expr]) -> Iterator[Expr]:
 def _of_powers(expr: Expr, parts: set[Expr]) -> Iterator[Expr]:
     if any(_has_content_under_a_root(node) for node in parts):
         yield transformed(expr, _with_content_outside)
-    if any(node.is_Pow and node.base.is_Pow and not node.exp.is_Integer for node in parts):
+    if any(is_radical(node) and node.base.is_Pow for node in parts):
         # Tidying it once more joins the two exponents.
         yield expr
-    if sum(node.is_Pow and node.base.is_Add and not node.exp.is_Integer and node.has(exp) for node in parts) > 1:
+    if sum(is_radical(node) and node.base.is_Add and node.has(exp) for node in parts) > 1:
         yield split_products(expr, evident_sign)
     if any(isinstance(node, exp) and symbols_of(node) and node.has(log) for node in parts):
         yield transformed(expr, _as_a_power)
@@ -125,7 +126,7 @@ def _as_a_power(node: Expr) -> Expr:
 
 
 def _has_content_under_a_root(node: Expr) -> bool:
-    return bool(node.is_Pow and node.base.is_Add and not node.exp.is_Integer) and content(node.base) is not S.One
+    return bool(is_radical(node) and node.base.is_Add) and content(node.base) is not S.One
 
 
 def _with_content_outside(node: Expr) -> Expr:

@@ -19,6 +19,7 @@ from marginsym.exact.algebra.rewrite import (
     by_definitions,
     in_common_angles,
     is_open,
+    is_radical,
     nodes,
     split_products,
     transformed,
@@ -73,16 +74,12 @@ def _constant_cancels(expr: Expr) -> bool:
     return _inverse_functions_cancel(expr)
 
 
-def _is_radical(node: Expr) -> bool:
-    return bool(node.is_Pow and not node.exp.is_Integer)
-
-
 def _is_nested_radical(node: Expr) -> bool:
-    return _is_radical(node) and any(map(_is_radical, nodes(node.base)))
+    return is_radical(node) and any(map(is_radical, nodes(node.base)))
 
 
 def _with_a_reduced_radicand(node: Expr) -> Expr:
-    if _is_nested_radical(node) or (_is_radical(node) and node.base.has(cos)):
+    if _is_nested_radical(node) or (is_radical(node) and node.base.has(cos)):
         return without_squared_cosines(expand(node.base)) ** node.exp
     return node
 
@@ -91,7 +88,7 @@ def _cancels(expr: Expr) -> bool:
     """Whether the numerator is 0 by the relations between its generators."""
     parts = list(dict.fromkeys(nodes(expr)))
     equations = [equation for node in parts for equation in _equations(node)]
-    radicands = [node.base for node in parts if _is_radical(node)]
+    radicands = [node.base for node in parts if is_radical(node)]
     sines = [sin(node.args[0]) for node in parts if isinstance(node, cos) and not is_algebraic(node)]
     ring = Ring(expr, *equations, *radicands, *sines)
     top = ring.fraction(expr)[0]

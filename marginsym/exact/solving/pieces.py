@@ -199,13 +199,18 @@ class _Splitter:
             )
         if isinstance(node, SPECIAL) and all(way > 0 for _, _, way in sign_chart(arguments[-1], self.x, low, high)):
             return by_sign(arguments[-1], lambda _: node.func(*arguments))
-        analytic = node.is_Pow or isinstance(node, (*_ENTIRE, BooleanFunction, BooleanAtom))
-        if not analytic and (not node.is_Function or any(depends(argument, self.x) for argument in arguments)):
+        if node.is_Pow or isinstance(node, (*_ENTIRE, BooleanFunction, BooleanAtom)):
+            return iter([Piece(low, high, _with_arguments(node, arguments))])
+        return iter([Piece(low, high, self._constant(node, arguments, low, high))])
+
+    def _constant(self, node: Basic, arguments: tuple[Expr, ...], low: Expr, high: Expr) -> Expr:
+        """Any other function may have constant arguments, away from its poles."""
+        if not node.is_Function or any(depends(argument, self.x) for argument in arguments):
             raise _unknown(node)
-        value = node if arguments == node.args else node.func(*arguments)
-        if not analytic and (is_infinite(value) or value is S.ComplexInfinity):
+        value = _with_arguments(node, arguments)
+        if is_infinite(value) or value is S.ComplexInfinity:
             raise Undefined(f"{brief(node)} has a pole", low, high)
-        return iter([Piece(low, high, value)])
+        return value
 
     def _extreme(self, choices: Sequence[Expr], way: int, low: Expr, high: Expr) -> Iterator[Piece[Expr]]:
         best = [Piece(low, high, choices[0])]
@@ -241,7 +246,7 @@ class _Splitter:
                     raise Undefined(f"{brief(node)} divides by zero", a, b)
                 yield Piece(a, b, S.Zero if sign(power) else S.One)
             elif power.is_Integer:
-                yield Piece(a, b, node if node.args == (base, power) else base**power)
+                yield Piece(a, b, _with_arguments(node, (base, power)))
             else:
                 orientation = 1 if way > 0 else _power_of_minus_one(node, power, self.x, a, b)
                 yield Piece(a, b, orientation * self._positive_power(node, base if way > 0 else -base, power, a, b))
@@ -251,7 +256,7 @@ class _Splitter:
         line = polynomial(base, self.x)
         constant, parts = factors(base) if depends(base, self.x) and (line is None or line.degree() > 1) else (base, ())
         if all(abs(count) == 1 for _, count in parts):
-            return node if node.args == (base, power) else base**power
+            return _with_arguments(node, (base, power))
         outside, rest = [], constant
         for factor, count in parts:
             if abs(count) == 1:
@@ -261,6 +266,10 @@ class _Splitter:
                 outside.append((way * factor) ** (count * power))
                 rest *= way ** abs(count)
         return Mul(*outside, rest**power)
+
+
+def _with_arguments(node: Basic, arguments: tuple[Expr, ...]) -> Expr:
+    return node if arguments == node.args else node.func(*arguments)
 
 
 def _applied(node: Basic, arguments: tuple[Expr, ...], way: int) -> Expr:

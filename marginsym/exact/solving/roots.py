@@ -15,7 +15,7 @@ from sympy import Add, Dummy, Expr, Mul, S, Symbol, acos, asin, cos, exp, log, o
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import coefficients, factors, in_one_generator, norm
 from marginsym.exact.algebra.polynomials import rational_function
-from marginsym.exact.algebra.rewrite import nodes
+from marginsym.exact.algebra.rewrite import is_radical, nodes
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, has_parameters, separate, substitute, symbols_of
 from marginsym.exact.domains import is_never_zero
@@ -147,7 +147,7 @@ def _set_apart_where_zero(f: Expr, x: Symbol) -> None:
 
 def _in_an_exponential(f: Expr, x: Symbol, low: Expr, high: Expr, deeper: Zeros) -> list[Expr] | None:
     """The zeros of a function with radicals in it, if it is algebraic in exp(x)."""
-    radicals = any(node.is_Pow and not node.exp.is_Integer and depends(node.base, x) for node in nodes(f))
+    radicals = any(is_radical(node) and depends(node.base, x) for node in nodes(f))
     if not radicals or not all(isinstance(node, exp) for node in nodes(f) if node.is_Function and depends(node, x)):
         return None
     outer = substitute(f, x, log(_U))

@@ -30,7 +30,8 @@ def laid_out(blocks: Sequence[Block], notation: Notation) -> list[Part]:
     glossary = Glossary(printer)
     parts: list[Part] = []
     after_a_case = False
-    for passage, printer.supposed in _with_suppositions(passages(blocks)):
+    for passage, supposed in _with_suppositions(passages(blocks)):
+        printer.supposed = supposed
         first, *others = [part for block in passage for part in _parts(block, printer)]
         parts += [replace(first, fresh=True) if after_a_case and isinstance(first, Paragraph) else first, *others]
         after_a_case = plays(passage[0], Role.EXTENDS_CASE)
