@@ -1,7 +1,7 @@
-"""Typeset the whole analysis of every model in the conformance cases, with pdflatex and with KaTeX.
+"""Typeset the whole analysis of every model in some conformance files, with pdflatex, KaTeX and MathJax.
 
-    npm install --prefix build/katex --no-audit --no-fund katex@0.16.22
-    python .ci/typeset.py CONFORMANCE_DIR [--only TEXT]
+    npm install --prefix build/typesetters --no-audit --no-fund katex@0.16.22 mathjax-full@3.2.2
+    python .ci/typeset.py CASES.toml [CASES.toml ...] [--only TEXT]
 
 The documents and their logs stay in build/typeset.
 """
@@ -22,16 +22,10 @@ from typing import Any, NamedTuple
 import marginsym
 
 BUILD = Path(__file__).resolve().parents[1] / "build"
-KATEX = BUILD / "katex" / "node_modules" / "katex"
+NODE_MODULES = BUILD / "typesetters" / "node_modules"
+PARSER = Path(__file__).with_name("parse-formulas.js")
 SLACK_POINTS = 5
 FORMULA = re.compile(r"\\.|\$\$(?P<display>.+?)\$\$|\$(?P<inline>(?:\\.|[^\\$])+)\$|(?P<stray>\$)", re.DOTALL)
-PARSE = """
-const katex = require(process.argv[1]);
-for (const [name, formula, displayMode] of JSON.parse(require("fs").readFileSync(0, "utf8"))) {
-  try { katex.renderToString(formula, {displayMode, strict: "error"}); }
-  catch (error) { console.log(`${name}: ${error.message.replaceAll("\\n", " ")}`); }
-}
-"""
 
 
 class Outcome(NamedTuple):
@@ -69,35 +63,39 @@ def tex_faults(source: Path) -> list[str]:
     return [line[0] for line in overfull if float(line[1]) > SLACK_POINTS]
 
 
-def katex_faults(outcomes: list[Outcome]) -> tuple[int, list[str]]:
-    """The number of formulas, and a line for each that does not parse."""
+def has_typesetters() -> bool:
+    return bool(shutil.which("node")) and all((NODE_MODULES / name).is_dir() for name in ("katex", "mathjax-full"))
+
+
+def browser_faults(outcomes: list[Outcome]) -> tuple[int, list[str]]:
+    """The number of formulas, and a line for each that KaTeX or MathJax does not read."""
     found = [(o.name, match) for o in outcomes for match in FORMULA.finditer(o.markdown or "") if match.lastgroup]
     formulas = [(name, match[match.lastgroup], match.lastgroup == "display") for name, match in found]
     done = subprocess.run(
-        ["node", "-e", PARSE, KATEX], input=json.dumps(formulas), stdout=subprocess.PIPE, encoding="utf-8", check=True
+        ["node", PARSER, NODE_MODULES], input=json.dumps(formulas), stdout=subprocess.PIPE, encoding="utf-8", check=True
     )
     return len(formulas), done.stdout.splitlines()
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path, metavar="CONFORMANCE_DIR")
+    parser.add_argument("files", type=Path, nargs="+", metavar="CASES.toml", help="run.py must lie beside the first")
     parser.add_argument("--only", default="", metavar="TEXT", help="take the cases whose id contains this text")
     options = parser.parse_args()
-    if not (shutil.which("pdflatex") and shutil.which("node") and KATEX.is_dir()):
-        parser.error("this needs pdflatex, node and KaTeX; --help says how to install KaTeX")
+    if not (shutil.which("pdflatex") and has_typesetters()):
+        parser.error("this needs pdflatex, node, KaTeX and MathJax; --help says how to install the last two")
     cases = [
         {**case, "id": f"{path.stem}-{case['id']}"}
-        for path in sorted(options.folder.glob("*.toml"))
+        for path in options.files
         for case in tomllib.loads(path.read_text("utf-8"))["case"]
         if "m" in case and options.only in f"{path.stem}-{case['id']}"
     ]
     if not cases:
-        parser.error(f"found no models in {options.folder}")
+        parser.error("found no models in these files")
     (BUILD / "typeset").mkdir(parents=True, exist_ok=True)
     with multiprocessing.Pool() as pool:
-        outcomes = pool.map(partial(typeset, options.folder / "run.py"), cases, chunksize=1)
-    count, unparsed = katex_faults(outcomes)
+        outcomes = pool.map(partial(typeset, options.files[0].with_name("run.py")), cases, chunksize=1)
+    count, unparsed = browser_faults(outcomes)
     faults = [f"{outcome.name}: {fault}" for outcome in outcomes for fault in outcome.faults] + unparsed
     derived = sum(outcome.markdown is not None for outcome in outcomes)
     print(*faults, f"{len(cases)} models, {derived} derivations, {count} formulas: {len(faults)} faults", sep="\n")

@@ -19,7 +19,7 @@ from marginsym.render.tree.parts import Part
 from marginsym.render.writers import text_maths
 from marginsym.render.writers.latex import as_latex
 from marginsym.render.writers.markdown import as_markdown
-from marginsym.render.writers.tex_maths import LATEX
+from marginsym.render.writers.tex_maths import BROWSER, LATEX
 from marginsym.render.writers.text import as_text
 from marginsym.steps import Block, Heading, step
 from marginsym.steps.repeats import without_repeats
@@ -124,6 +124,12 @@ def latex(value: object, notation: Notation | None = None, **changes: str | None
         return value.latex(False, notation, **changes)
     style = chosen(notation, **changes)
     return guarded(lambda: LATEX.fitted(with_definitions(value, style), widths.LINE), DEFAULT_SECONDS)
+
+
+def in_a_notebook(value: object) -> str:
+    """Any answer as a formula between dollars that MathJax reads."""
+    formula = guarded(lambda: BROWSER.fitted(with_definitions(value, chosen()), widths.LINE), DEFAULT_SECONDS)
+    return f"$\\displaystyle {formula}$"
 
 
 def plain_text(value: object, notation: Notation | None = None, **changes: str | None) -> str:

@@ -12,12 +12,12 @@ NORMAL = {"is_normal": True}
 
 
 class Typeset:
-    """Mixed into a class that has `_as_maths() -> Maths`, so that Jupyter typesets it as `marginsym.latex` does."""
+    """Mixed into a class that has `_as_maths() -> Maths`, so that Jupyter typesets it."""
 
     __slots__ = ()
 
     def _repr_latex_(self) -> str:
-        return f"$\\displaystyle {import_module('marginsym').latex(self)}$"
+        return str(import_module("marginsym.render.derivation").in_a_notebook(self))
 
 
 @dataclass(frozen=True)

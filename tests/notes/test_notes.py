@@ -1,11 +1,14 @@
 import ast
 import json
+import random
 import runpy
 import shutil
+import string
 from functools import cache
 from pathlib import Path
 
 import pytest
+from sympy import Symbol
 
 import marginsym
 
@@ -15,6 +18,7 @@ BUILDER = runpy.run_path(str(ROOT / "derivations" / "notes" / "build.py"))
 TYPESET = runpy.run_path(str(ROOT / ".ci" / "typeset.py"))
 
 needs_tex = pytest.mark.skipif(shutil.which("pdflatex") is None, reason="pdflatex is missing")
+needs_typesetters = pytest.mark.skipif(not TYPESET["has_typesetters"](), reason="KaTeX or MathJax is missing")
 each_script = pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)
 
 
@@ -107,9 +111,27 @@ def test_the_typesetting_check_sees_wide_lines_and_errors(tmp_path, body, fault)
     assert [fault in found for found in TYPESET["tex_faults"](source)] == [True] * bool(fault)
 
 
-@pytest.mark.skipif(not (shutil.which("node") and TYPESET["KATEX"].is_dir()), reason="KaTeX is missing")
-def test_the_typesetting_check_parses_each_formula():
-    outcome = TYPESET["Outcome"]("case", [], "It costs \\$5, and $x^2$.\n\n$$\n\\nonsense\n$$")
-    count, (fault,) = TYPESET["katex_faults"]([outcome])
-    assert count == 2
-    assert "nonsense" in fault
+def browser_faults(markdown):
+    return TYPESET["browser_faults"]([TYPESET["Outcome"]("case", [], markdown)])
+
+
+@needs_typesetters
+def test_the_typesetting_check_parses_each_formula_in_each_typesetter():
+    count, faults = browser_faults("It costs \\$5, $x^2$ or $\\text{\\textless{}3}$.\n\n$$\n\\nonsense\n$$")
+    assert count == 3
+    assert [fault.split(": ")[1] for fault in faults if "textless" in fault] == ["MathJax", "MathJax with textmacros"]
+    assert sum("nonsense" in fault for fault in faults) == 3
+
+
+@needs_typesetters
+def test_any_label_typesets_in_a_browser():
+    rng = random.Random(0)
+    signs = string.punctuation + " aé1ßЖ中€≤α—“"
+    labels = {*signs, *("".join(rng.choices(signs, k=5)) for _ in range(200)), r"\begin{x}", r"\(x\)", "$5-$10"}
+    pages = []
+    for label in labels:
+        model = marginsym.Model.from_table({label: (0.5, 0.9), "other": (0.5, 0.2)})
+        named = marginsym.explain(marginsym.conditional_risk, Symbol(label), 1)
+        pages += [marginsym.explain(model.bayes_region).markdown(), model._repr_latex_(), named.markdown()]
+    count, faults = browser_faults("\n\n".join(pages))
+    assert count > len(pages) and faults == []

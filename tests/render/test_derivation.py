@@ -5,9 +5,9 @@ import shutil
 import subprocess
 
 import pytest
-from sympy import FiniteSet, Piecewise, Rational, S, Symbol, atanh, cos, erf, expand, log, sqrt, symbols
+from sympy import FiniteSet, Interval, Piecewise, Rational, S, Symbol, atanh, cos, erf, expand, log, sqrt, symbols
 
-from marginsym import Derivation, InvalidInput, Notation, Unsupported, explain, set_notation
+from marginsym import Derivation, InvalidInput, Notation, Unsupported, explain, latex, plain_text, set_notation
 from marginsym.exact.balls.implicit import Root
 from marginsym.steps import Evaluated, Heading, Role, Table, Worked, explainable, step
 
@@ -170,14 +170,34 @@ def awkward_blocks():
 
 def test_user_text_is_inert_in_markdown():
     prose, display, table = derivation(*awkward_blocks()).markdown().split("\n\n")
-    assert not re.search(r"[$*_<\[`|]", re.sub(r"\\.", "", prose))
-    assert display.count("$") == 4 and "<" not in display
+    signs = r"${\$}$", r"${\backslash}$"
+    assert [prose.count(sign) for sign in signs] == [2, 1]
+    assert not re.search(r"[$*_<\[`|]", re.sub(r"\\.", "", prose.replace(signs[0], "").replace(signs[1], "")))
+    assert display.replace(r"\$", "").count("$") == 4 and "<" not in display
     assert [line.count("|") for line in table.splitlines()] == [3, 3, 3]
+
+
+def test_signs_in_a_label_stand_outside_its_text_in_markdown():
+    formula = derivation(step("${labels}$", labels=frozenset({"<30%"}))).markdown()
+    assert formula == r"$\{{{\lt}\text{30}{\%}}\}$"
+
+
+@pytest.mark.parametrize(("name", "written"), [("1. a", r"1\. a"), ("- a", r"\- a"), ("1.5", "1.5"), ("-1", "-1")])
+def test_a_label_starts_no_list_in_markdown(name, written):
+    assert derivation(step("{name}", name=name)).markdown() == written
 
 
 def test_a_long_table_is_cut_short():
     lines = str(derivation(Table(["$j$"], [[j] for j in range(5000)]))).splitlines()
     assert len(lines) < 20 and lines[-3].strip() == "4999" and lines[-1] == "The full table has 5000 rows."
+
+
+def test_a_very_long_number_shows_its_ends_and_its_length():
+    long = Rational(123456 * 10**4994 + 654321)
+    assert plain_text(long) == "⟨123456…654321 (5000 digits)⟩"
+    for value in (long**x * x + 3**x, Interval(1 / long, long), log(long) + x**long, {int(long): 1}):
+        assert "(5000 digits)" in latex(value) and len(plain_text(value)) < 100
+    assert str(10**199 + 1) == plain_text(10**199 + 1)
 
 
 def long_blocks():

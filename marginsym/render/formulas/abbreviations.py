@@ -33,6 +33,7 @@ from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import is_open, nodes, transformed
 from marginsym.exact.calculus import size, symbols_of
+from marginsym.render.formulas.ordering import sort_key
 
 # The least sizes that are worth a name.
 _SHORTEST_WAVE, _SHORTEST, _SHORTEST_CALL = 5, 7, 12
@@ -124,4 +125,4 @@ def _standard_logarithm(node: Expr) -> Expr:
     except Unsupported:  # too large to factor, but not to print
         return node
     inverse = 1 / argument
-    return log(argument) if argument.sort_key() < inverse.sort_key() else -log(inverse)
+    return log(argument) if sort_key(argument) < sort_key(inverse) else -log(inverse)

@@ -11,7 +11,7 @@ from marginsym.cells import root_cell
 from marginsym.errors import Unsupported
 from marginsym.render.formulas.cases import MIRROR, Bound, Case, Fact, facts_of, parity, textbook_cases, tightened
 from marginsym.render.formulas.expressions import ExpressionPrinter
-from marginsym.render.formulas.ordering import left_to_right
+from marginsym.render.formulas.ordering import left_to_right, sort_key
 from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import Brace, Fenced, Glyph, Row, listed, relation, separated, words
 from marginsym.render.tree.fractions import lightened, snug
@@ -64,7 +64,7 @@ class ConditionPrinter(ExpressionPrinter):
                 row = self._print(fact)
                 rows.append(boxes.bracketed(row) if isinstance(fact, Or) and len(facts) > 1 else row)
         # Parameters come before the variable, which changes from row to row.
-        subjects = sorted(bounds, key=lambda subject: ("t" in map(str, subject.free_symbols), subject.sort_key()))
+        subjects = sorted(bounds, key=lambda subject: ("t" in map(str, subject.free_symbols), sort_key(subject)))
         chains = [chain for subject in subjects for chain in self._chains(bounds[subject])]
         return separated(words(" and "), rows + chains)
 

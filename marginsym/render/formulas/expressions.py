@@ -12,7 +12,7 @@ from marginsym.exact.calculus import apart_from_namesakes
 from marginsym.render.alphabet import GREEK, LETTER_NAMED
 from marginsym.render.formulas.gaussian import with_phi
 from marginsym.render.formulas.numbers import decimal, whole
-from marginsym.render.formulas.ordering import is_negated, ordered_terms
+from marginsym.render.formulas.ordering import is_negated, ordered_terms, sort_key
 from marginsym.render.formulas.products import BinaryLog, Factor, Power, Product, arranged, falls, without_minus
 from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import Fenced, Fraction, Glyph, Radical, Row, Scripted, bracketed, number, scripted
@@ -213,7 +213,7 @@ class ExpressionPrinter(Printer):
         return bracketed(snug(boxes.listed(map(self._print, arguments))))
 
     def _print_Min(self, extreme: Expr) -> Row:
-        parts = sorted(extreme.args, key=lambda part: (bool(part.free_symbols), part.sort_key()))
+        parts = sorted(extreme.args, key=lambda part: (bool(part.free_symbols), sort_key(part)))
         body = snug(boxes.listed(self.elided(parts)))
         return Glyph(_RENAMED[extreme.func.__name__], "function"), Fenced("{", body, "}")
 

@@ -8,7 +8,7 @@ from itertools import combinations
 from sympy import Add, Basic, Expr, Function, Max, Min, Mul, Pow, S, erf, erfc, erfcinv, erfinv, fraction, sqrt
 
 from marginsym.exact.calculus import CACHE_SIZE, symbols_of
-from marginsym.render.formulas.ordering import is_negated
+from marginsym.render.formulas.ordering import is_negated, sort_key
 
 # Up to this many, every choice of Φ(u) or Φ(−u) is tried.
 _MOST_CALLS = 4
@@ -97,7 +97,7 @@ def _spread(value: Expr) -> Expr:
 def _shortest(value: Expr) -> Expr:
     """The shortest form that multiplying out and Φ(u) = 1 − Φ(−u) give."""
     spread = _multiplied_out(value)
-    calls = sorted((call for call in value.atoms(Phi) if not call.args[0].has(Phi)), key=lambda call: call.sort_key())
+    calls = sorted((call for call in value.atoms(Phi) if not call.args[0].has(Phi)), key=sort_key)
     sizes = range(1, len(calls) + 1) if len(calls) <= _MOST_CALLS else ()
     forms = [value, spread]
     mirrored = {call: 1 - Phi(_standard(-call.args[0])) for call in calls}

@@ -15,17 +15,24 @@ from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import Glyph, Row, number, scripted
 
 _DIGITS, _MOST_DIGITS, _GUARD_DIGITS = 4, 10, 5
+# A number of more digits would fill over three lines, so only its ends are printed.
+_LONGEST_WHOLE, _DIGITS_AT_AN_END = 200, 6
 ABOUT = boxes.relation("≈")
 
 
 def whole(value: int) -> Row:
-    """A whole number, with a long run of final zeros as a power of ten."""
-    digits = str(fmpz(value))
+    """A whole number, with a long run of final zeros as a power of ten, and a very long one cut short."""
+    digits = str(fmpz(value))  # Python's own `str` refuses a long number.
     leading = digits.rstrip("0")
     if len(digits) - len(leading) < 6 or len(leading) > 3:
-        return number(digits)
+        return number(digits) if len(digits) <= _LONGEST_WHOLE else _cut_short(digits)
     power = scripted(number(10), above=number(len(digits) - len(leading)))
     return power if leading == "1" else (*number(leading), boxes.TIMES, *power)
+
+
+def _cut_short(digits: str) -> Row:
+    ends = (*number(digits[:_DIGITS_AT_AN_END]), boxes.DOTS, *number(digits[-_DIGITS_AT_AN_END:]))
+    return (boxes.Fenced("⟨", (*ends, *boxes.words(f" ({len(digits)} digits)")), "⟩"),)
 
 
 def decimal(text: str, trim: bool = False) -> Row:

@@ -20,6 +20,14 @@ def is_variable(symbol: Expr) -> bool:
     return str(symbol).strip("_[]0123456789") in _VARIABLES
 
 
+def sort_key(value: Basic) -> tuple[object, ...]:
+    """SymPy's order. That spells out the base of a power, so a base that is too long for `str` comes first."""
+    try:
+        return tuple(value.sort_key())
+    except ValueError:
+        return ()
+
+
 def is_negated(term: Expr) -> bool:
     """Whether the term is written with a minus in front."""
     first = term.args[0] if term.is_Mul else term
@@ -61,7 +69,7 @@ def _term_key(term: Expr) -> tuple[object, ...]:
     decay = -rest.args[0] if isinstance(rest, exp) and rest.args[0].is_Rational else 0
     return (
         (_degree(term), not term.is_Rational, term.has(Integral, Sum), not has_feature, names),
-        (rest.has(Function), rest.count_ops(), decay, sum(map(is_negated, preorder_traversal(rest))), rest.sort_key()),
+        (rest.has(Function), rest.count_ops(), decay, sum(map(is_negated, preorder_traversal(rest))), sort_key(rest)),
     )
 
 
@@ -87,8 +95,8 @@ def left_to_right(items: Iterable[Basic], position: Callable[[Basic], Basic]) ->
         if place.is_Rational or place in (S.Infinity, S.NegativeInfinity):
             return 0, place
         if not isinstance(place, Expr):
-            return 1, place.sort_key()
+            return 1, sort_key(place)
         sample = place.xreplace(dict.fromkeys(place.free_symbols, S.Half)).evalf(30)
-        return (0, sample) if sample.is_Float or sample.is_zero else (1, place.sort_key())
+        return (0, sample) if sample.is_Float or sample.is_zero else (1, sort_key(place))
 
     return sorted(items, key=key)

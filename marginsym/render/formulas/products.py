@@ -27,7 +27,14 @@ from sympy import (
 )
 
 from marginsym.exact.calculus import size
-from marginsym.render.formulas.ordering import as_power, is_negated, is_variable, looks_negative, ordered_terms
+from marginsym.render.formulas.ordering import (
+    as_power,
+    is_negated,
+    is_variable,
+    looks_negative,
+    ordered_terms,
+    sort_key,
+)
 
 _MAX_ROOT, _MAX_RADICAND = 24, 999
 _SHORT_EXPONENTIAL = 4
@@ -165,7 +172,7 @@ def _base_key(base: Expr, raised: bool) -> tuple[object, ...]:
         rank = _Rank.FUNCTION
     else:
         rank = _Rank.CONSTANT_SUM if constant and base.is_Add else _Rank.BRACKET
-    return rank, base.count_ops(), base.sort_key()
+    return rank, base.count_ops(), sort_key(base)
 
 
 def _cleared(coefficient: Rational, powers: list[tuple[Expr, Expr]]) -> tuple[Rational, list[tuple[Expr, Expr]]]:

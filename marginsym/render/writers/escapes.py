@@ -20,10 +20,27 @@ _PDFLATEX_TEXT = {
 }
 _PDFLATEX_TEXT |= {"–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''", '"': "''", "$": r"\$", "€": "EUR"}
 
+# The braces keep a sign from being spaced as an operator, and a dollar from meeting the one that ends the formula.
+_BROWSER_SIGNS = {
+    sign: f"{{{command}}}"
+    for sign, command in (
+        commands("\\backslash ~sim ^hat{} `grave{} <lt >gt |vert *ast [lbrack ]rbrack $$ && %% ## __ {{ }}")
+    ).items()
+}
+# KaTeX would join two hyphens into a dash, and two apostrophes into a quotation mark.
+_BROWSER_PIECES = re.compile(f"([{re.escape(''.join(_BROWSER_SIGNS))}])|(?<=-)(?=-)|(?<=')(?=')")
 
-def katex_text(text: str) -> str:
-    """Text as it may stand in KaTeX's \\text, which takes any letter."""
-    return "".join(_TEXT.get(letter, letter) for letter in one_line(text))
+
+def browser_words(text: str) -> str:
+    """Words within maths, for KaTeX and MathJax. They share no escapes inside \\text, so signs stand outside it."""
+    pieces = filter(None, _BROWSER_PIECES.split(one_line(text)))
+    spelt = [_BROWSER_SIGNS.get(piece) or f"\\text{{{piece}}}" for piece in pieces]
+    return spelt[0] if len(spelt) == 1 else "{" + "".join(spelt) + "}"
+
+
+def latex_words(text: str) -> str:
+    """Words within maths, for pdflatex."""
+    return f"\\text{{{latex_text(text)}}}"
 
 
 def latex_text(text: str) -> str:
@@ -45,4 +62,9 @@ def _pdflatex_letter(letter: str) -> str:
 
 def markdown_text(text: str) -> str:
     """Text in which Markdown finds no emphasis, link, tag, table cell or formula."""
-    return re.sub(r"[\\`*_\[\]<>|$&#~]", lambda found: "\\" + found[0], one_line(text))
+    # MathJax reads the page after Markdown has removed the escapes, so what could open a formula is set as one.
+    pieces = re.split(r"([$\\]+)", one_line(text))
+    return "".join(
+        f"${browser_words(piece)}$" if index % 2 else re.sub(r"[`*_\[\]<>|&#~]", r"\\\g<0>", piece)
+        for index, piece in enumerate(pieces)
+    )

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from marginsym.render.tree import widths
 from marginsym.render.tree.parts import Display, Grid, Paragraph, Part, Prose, Title, spelt
 from marginsym.render.writers.escapes import markdown_text
-from marginsym.render.writers.tex_maths import KATEX
+from marginsym.render.writers.tex_maths import BROWSER
 
 # A notebook's column is wider than a printed one.
 _ROOM = 1.3 * widths.LINE
+# What would make a list or a rule of a paragraph that starts with it.
+_LIST_MARK = re.compile(r"^(\d+(?=[.)] )|(?=[-+][- ]))(.)")
 
 
 def as_markdown(parts: Sequence[Part]) -> str:
@@ -24,7 +27,7 @@ def _part(part: Part) -> str:
         case Paragraph(prose):
             return _prose(prose)
         case Display(row):
-            return f"$$\n{KATEX.fitted(row, _ROOM)}\n$$"
+            return f"$$\n{BROWSER.fitted(row, _ROOM)}\n$$"
         case Grid(header, rows):
             cells = [list(map(_cell, row)) for row in [header, *rows]]
             cells.insert(1, [":-:"] * len(header))
@@ -32,7 +35,8 @@ def _part(part: Part) -> str:
 
 
 def _prose(prose: Prose) -> str:
-    return spelt(prose, markdown_text, lambda row: KATEX.inline(row).replace("\n", " ")).strip()
+    text = spelt(prose, markdown_text, lambda row: BROWSER.inline(row).replace("\n", " ")).strip()
+    return _LIST_MARK.sub(r"\1\\\2", text)
 
 
 def _cell(cell: Prose) -> str:

@@ -1,4 +1,4 @@
-"""Boxes spelt in LaTeX that needs only amsmath and amssymb, and that KaTeX reads too."""
+"""Boxes spelt in LaTeX that needs only amsmath and amssymb, and that KaTeX and MathJax read too."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from marginsym.render.tree.boxes import (
 )
 from marginsym.render.tree.breaking import Breaker
 from marginsym.render.tree.fractions import slashed
-from marginsym.render.writers.escapes import katex_text, latex_text
+from marginsym.render.writers.escapes import browser_words, latex_words
 
 _BUILT_IN = {"sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "arcsin", "arccos", "arctan"}
 _BUILT_IN |= {"exp", "ln", "log", "min", "max", "sup", "inf", "lim", "liminf", "limsup", "det", "dim", "arg", "Pr"}
@@ -36,7 +36,8 @@ IN_PRINT = Breaker(widths.width)
 
 @dataclass(frozen=True)
 class TexWriter:
-    escape: Callable[[str], str]
+    # Sets upright text within maths.
+    words: Callable[[str], str]
 
     def inline(self, row: Row) -> str:
         return f"${self.row(slashed(row))}$"
@@ -107,7 +108,7 @@ class TexWriter:
         return left + (" " if left[-1].isalpha() else "") + body + right
 
     def _sign(self, text: str) -> str:
-        return sign_latex(text) or f"\\text{{{self.escape(text)}}}"
+        return sign_latex(text) or self.words(text)
 
     def _glyph(self, glyph: Glyph) -> str:
         text = glyph.text
@@ -126,7 +127,7 @@ class TexWriter:
             case "name" if text.isascii() and text.isalnum():
                 return f"\\mathit{{{text}}}"
         is_text = glyph.kind in ("words", "name") or (glyph.kind == "function" and len(text) > 1)
-        return f"\\text{{{self.escape(text)}}}" if is_text else self._sign(text)
+        return self.words(text) if is_text else self._sign(text)
 
 
 def _between(before: Box, box: Box, last: str, spelt: str, tight: bool) -> str:
@@ -149,4 +150,4 @@ def _between(before: Box, box: Box, last: str, spelt: str, tight: bool) -> str:
     return " " if runs_on or (spaced and not tight and second != "comma") else ""
 
 
-LATEX, KATEX = TexWriter(latex_text), TexWriter(katex_text)
+LATEX, BROWSER = TexWriter(latex_words), TexWriter(browser_words)
