@@ -39,10 +39,9 @@ from marginsym.space.algebra.formulas import comparison, is_meromorphic
 from marginsym.space.joint import BlockLaw, Written, domains, features_of, mixed_domains
 from marginsym.space.patches import analytic, is_surely_null
 from marginsym.space.posed import Posed
-from marginsym.space.regions.domains import Domain, conditions_of, edge_of, edges_of, is_ordering, narrowed
+from marginsym.space.regions.closure import WEAK, closed, without_strays
+from marginsym.space.regions.domains import Box, Domain, conditions_of, edge_of, edges_of, is_ordering, narrowed
 from marginsym.space.regions.positivity import box_of, is_empty
-
-_CLOSED = {"<": "<=", ">": ">="}
 
 
 def points_where(condition: Boolean, features: Sequence[Symbol], base: Set | None = None) -> Set:
@@ -89,6 +88,18 @@ def _support(block: BlockLaw) -> tuple[dict[Symbol, Set], Boolean]:
         return {block.feature: parts[0] if len(parts) == 1 else Union(*parts)}, S.true
     if not isinstance(block, Written):
         return dict.fromkeys(features_of(block), S.Reals), S.true
+    box, region = _weak_region(block)
+    return {x: build.interval(*span) for x, span in box.items()}, And(region, without_strays(region, box))
+
+
+def has_strays(posed: Posed) -> bool:
+    """Whether the weak inequalities of some written law hold at a point with no mass near it."""
+    regions = (_weak_region(block) for part in posed.sources for block in part.blocks if isinstance(block, Written))
+    return any(without_strays(region, box) is not S.true for box, region in regions)
+
+
+def _weak_region(block: Written) -> tuple[Box, Boolean]:
+    """A box, and weak inequalities that hold in it where the density is positive, up to a null set."""
     [whole] = domains([block])
     thick = _thick(And(*whole.conditions), whole)
     domain = narrowed(Domain(whole.ranges, (), whole.density), And.make_args(thick))
@@ -96,8 +107,8 @@ def _support(block: BlockLaw) -> tuple[dict[Symbol, Set], Boolean]:
     if not domain.density.is_polynomial():
         cut = [(part, density) for part, (density,) in analytic([domain.density], domain)]
         parts = cut if any(density is S.Zero for _, density in cut) else parts
-    region = Or(*(And(*map(_closed, conditions_of(part))) for part, density in parts if density is not S.Zero))
-    return {x: build.interval(*span) for x, span in domain.ranges.items()}, region
+    region = Or(*(And(*map(closed, conditions_of(part))) for part, density in parts if density is not S.Zero))
+    return domain.ranges, region
 
 
 def _thick(condition: Boolean, domain: Domain) -> Boolean:
@@ -124,15 +135,6 @@ def _thick(condition: Boolean, domain: Domain) -> Boolean:
     return And(*(comparison(e, ">", box.ranges) for e in edges)) if steady or len(signs) < len(parts) else condition
 
 
-def _closed(condition: Boolean) -> Boolean:
-    if condition.is_Relational:
-        closed = build.relation(condition.lhs, _CLOSED.get(condition.rel_op, condition.rel_op), condition.rhs)
-        return S.true if condition.rel_op == "!=" else closed
-    if isinstance(condition, And | Or):
-        return condition.func(*map(_closed, condition.args))
-    return _closed(condition.to_nnf(simplify=False)) if condition.args else condition
-
-
 def compared(left: Expr, operator: str, right: Expr) -> Boolean:
     """That the two are equal, or that the left one is at least the right, case by case and in few signs."""
     if isinstance(left, Piecewise) and not right.has(Piecewise):
@@ -155,7 +157,7 @@ def lifted(found: Set, inner: Expr, ends: tuple[Expr, Expr] | None = None) -> Bo
     sides = (found.start, found.left_open, ">"), (found.end, found.right_open, "<")
     return And(
         *(
-            build.relation(inner, operator if is_open else _CLOSED[operator], end)
+            build.relation(inner, operator if is_open else WEAK[operator], end)
             for (end, is_open, operator), known in zip(sides, ends or (None, None), strict=True)
             if not end.is_infinite and (is_open or end != known)
         )

@@ -18,6 +18,7 @@ from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.space.algebra.formulas import Point, at, is_graph, variables_of
 from marginsym.space.boundary.factoring import factorise
 from marginsym.space.data import Field, Patch
+from marginsym.space.regions.closure import has_volume_near
 from marginsym.space.regions.domains import Box
 from marginsym.space.regions.positivity import box_of, is_empty
 from marginsym.space.regions.zeros import common_zeros, degeneracy, distinct
@@ -143,7 +144,10 @@ class Part:
     def _may_hold(self, point: Point) -> bool:
         if any(compare(self.box[x][0], value) > 0 or compare(value, self.box[x][1]) > 0 for x, value in point.items()):
             return False
-        return not self.is_empty([(at(edge, point), NONNEGATIVE) for edge in self.patch.constraints])
+        edges = self.patch.constraints
+        if self.is_empty([(at(edge, point), NONNEGATIVE) for edge in edges]):
+            return False
+        return has_volume_near(point, edges, self.box)
 
     @cached_property
     def singular_points(self) -> list[Point]:
