@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from sympy import Expr, Symbol
 
+from marginsym.cells import Cell, explore, root_cell
+from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import symbols_of
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.costs import Costs
@@ -71,3 +73,11 @@ class ByClasses(Problem):
     @property
     def parameters(self) -> frozenset[Symbol]:
         return symbols_of(self.prior).union(*map(parameters, self.class0 + self.class1))
+
+    def eta_by_cases(self, posterior: Callable[[Cell], Expr]) -> list[tuple[Cell, Expr]]:
+        """Eta on each cell of the parameters on which the laws are valid."""
+        outcomes = explore(root_cell(self.parameters), posterior)
+        valid = [(cell, eta) for cell, eta in outcomes if not isinstance(eta, InvalidInput)]
+        if not valid:
+            raise InvalidInput(f"the laws are valid for no value of the parameters; for instance, {outcomes[-1][1]}")
+        return valid

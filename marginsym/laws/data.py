@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from sympy import Expr, S, Symbol
+from sympy import And, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
+
+from marginsym.exact.forms import build
+from marginsym.exact.signs.sign import compare, is_infinite
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,17 @@ class Spread:
     low: Expr
     high: Expr
     density: Expr
+    # Whether an end is left out. That matters only for the value of a class density there, which `joins` settles.
+    low_open: bool = field(default=False, repr=False)
+    high_open: bool = field(default=False, repr=False)
+
+    def holds(self, point: Expr) -> bool:
+        return compare(point, self.low) >= self.low_open and compare(self.high, point) >= self.high_open
+
+    def condition(self, x: Symbol) -> Boolean:
+        """That `x` lies between the ends."""
+        ends = (">" if self.low_open else ">=", self.low), ("<" if self.high_open else "<=", self.high)
+        return build.connected(And, (build.relation(x, *end) for end in ends if not is_infinite(end[1])))
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from sympy import Add, Expr, Mul, Piecewise, S, Symbol, binomial, exp, factor_terms, factorial, gamma, nan, oo
 
@@ -19,6 +20,7 @@ from marginsym.exact.signs.identity import without_hidden_rationals
 from marginsym.exact.signs.sign import compare, is_infinite, known_sign, sign
 from marginsym.exact.solving.pieces import Piece, Undefined, pieces, value_at
 from marginsym.laws.data import LineLaw
+from marginsym.laws.joins import counted_once
 from marginsym.line.segment import Formulas
 
 
@@ -94,8 +96,12 @@ class Classes:
     def atom(self, point: Expr, masses: Sequence[Expr]) -> Formulas:
         return self.formulas(masses)
 
+    @cached_property
+    def _counted_once(self) -> tuple[LineLaw, ...]:
+        return counted_once(self.laws)
+
     def eta_at(self, point: Expr) -> Expr:
-        around = ([s for s in law.spreads if compare(s.low, point) <= 0 <= compare(s.high, point)] for law in self.laws)
+        around = ([spread for spread in law.spreads if spread.holds(point)] for law in self._counted_once)
         densities = [Add(*(value_at(spread.density, self.x, point) for spread in spreads)) for spreads in around]
         if any(density.has(oo, -oo, nan) for density in densities) or not any(map(sign, densities)):
             raise Undefined("the densities have no ratio", point, point)

@@ -10,14 +10,17 @@ from sympy.stats import Uniform
 from sympy.stats.rv import RandomSymbol
 
 from marginsym import laws
+from marginsym.cells import merge
 from marginsym.exact.algebra.kinds import WAVES
 from marginsym.exact.solving.roots import EndlessZeros
 from marginsym.geometry.costs import Costs, check_prior
 from marginsym.geometry.problem import ByClasses, ByEta
 from marginsym.laws.data import Lattice, LineLaw, Spread
+from marginsym.laws.joins import counted_once, has_pieces
 from marginsym.line.geometry import LineGeometry
 from marginsym.line.joint import Classes, Regression
 from marginsym.line.rounded import RoundedGeometry, rounding_in
+from marginsym.line.validity import require
 from marginsym.line.waves import one_wave
 from marginsym.steps import Step
 
@@ -44,24 +47,15 @@ class LineByEta(ByEta):
 
 class LineByClasses(ByClasses):
     def eta(self) -> Expr:
+        # The parameters stay in each case, so that cases differ only in which ends are open.
+        return merge(self.eta_by_cases(lambda _: self._eta())) if self.parameters else self._eta()
+
+    def _eta(self) -> Expr:
         posed = self._posed({})
-        x = posed.x
-        parts: list[tuple[Spread | Lattice, ...]] = [(*law.spreads, *law.lattices) for law in posed.laws]
-        if (
-            not any(law.atoms for law in posed.laws)
-            and len({(type(p), p.low, p.high) for p in parts[0] + parts[1]}) == 1
-        ):
-            formulas = [Add(*(p.density for p in law.spreads), *(p.mass for p in law.lattices)) for law in posed.laws]
-            return posed.formulas(formulas).eta
-        points = dict.fromkeys(atom.point for law in posed.laws for atom in law.atoms)
-        rows = [([_mass(law, Eq(floor(x), x)).subs(x, at) for law in posed.laws], Eq(x, at)) for at in points]
-        spread = any(law.spreads for law in posed.laws)
-        if runs := [_inside(x, run) for law in posed.laws for run in law.lattices]:
-            rows.append(([_mass(law, S.true) for law in posed.laws], Eq(floor(x), x) & Or(*runs) if spread else S.true))
-        if spread:
-            densities = [[Piecewise((s.density, _inside(x, s)), (0, True)) for s in law.spreads] for law in posed.laws]
-            rows.append(([Add(*terms) for terms in densities], S.true))
-        return Piecewise(*((_ratio(posed.prior, *likelihoods), where) for likelihoods, where in rows))
+        for law in filter(has_pieces, posed.laws):
+            require(law.conditions, [posed.x])
+        first, second = counted_once(posed.laws)
+        return _posterior(Classes((first, second), posed.prior))
 
     def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> LineGeometry:
         check_prior(self.prior.xreplace(values))
@@ -70,6 +64,24 @@ class LineByClasses(ByClasses):
     def _posed(self, values: Mapping[Symbol, Expr]) -> Classes:
         first, second = (laws.substituted(laws.line_law(law), values) for law in self.class0 + self.class1)
         return Classes((first, second), self.prior.xreplace(values))
+
+
+def _posterior(posed: Classes) -> Expr:
+    """Eta by Bayes' theorem: at the atoms, on the integers, and elsewhere."""
+    x = posed.x
+    parts: list[tuple[Spread | Lattice, ...]] = [(*law.spreads, *law.lattices) for law in posed.laws]
+    if not any(law.atoms for law in posed.laws) and len({(type(p), p.low, p.high) for p in parts[0] + parts[1]}) == 1:
+        formulas = [Add(*(p.density for p in law.spreads), *(p.mass for p in law.lattices)) for law in posed.laws]
+        return posed.formulas(formulas).eta
+    points = dict.fromkeys(atom.point for law in posed.laws for atom in law.atoms)
+    rows = [([_mass(law, Eq(floor(x), x)).subs(x, at) for law in posed.laws], Eq(x, at)) for at in points]
+    spread = any(law.spreads for law in posed.laws)
+    if runs := [_inside(x, run) for law in posed.laws for run in law.lattices]:
+        rows.append(([_mass(law, S.true) for law in posed.laws], Eq(floor(x), x) & Or(*runs) if spread else S.true))
+    if spread:
+        densities = [[Piecewise((s.density, s.condition(x)), (0, True)) for s in law.spreads] for law in posed.laws]
+        rows.append(([Add(*terms) for terms in densities], S.true))
+    return Piecewise(*((_ratio(posed.prior, *likelihoods), where) for likelihoods, where in rows))
 
 
 def _ratio(prior: Expr, zero: Expr, one: Expr) -> Expr:
@@ -84,5 +96,5 @@ def _mass(law: LineLaw, is_whole: Boolean) -> Expr:
     return Add(*singles, *(Piecewise((run.mass, is_whole & _inside(x, run)), (0, True)) for run in law.lattices))
 
 
-def _inside(x: Symbol, part: Spread | Lattice) -> Boolean:
+def _inside(x: Symbol, part: Lattice) -> Boolean:
     return (S.true if part.low.is_infinite else x >= part.low) & (S.true if part.high.is_infinite else x <= part.high)

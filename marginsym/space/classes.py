@@ -3,30 +3,100 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-from sympy import Add, Expr, Mul, S, exp
+from sympy import Add, And, Expr, Heaviside, Mul, Not, Or, Piecewise, S, exp, piecewise_fold, sign
 from sympy.logic.boolalg import Boolean
 
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.calculus import involves, symbols_of
+from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import shortest, tidy
 from marginsym.laws import Gaussian
+from marginsym.laws.data import LineLaw
+from marginsym.laws.joins import counted_once, has_pieces
 from marginsym.space.algebra.exponentials import one_exponential, split_exponential
 from marginsym.space.algebra.matrices import dot, inverted
-from marginsym.space.joint import Source, domains
-from marginsym.space.regions.domains import conditions_of, restricted
+from marginsym.space.joint import BlockLaw, Source, Written, domains, features_of
+from marginsym.space.patches import analytic, is_surely_null
+from marginsym.space.regions.closure import closed, is_convex, without_strays
+from marginsym.space.regions.domains import Domain, conditions_of, is_ordering, narrowed, restricted, whole_space
 
 
 def posterior(sources: Sequence[Source]) -> Expr:
-    """Eta, from the laws in the classes."""
+    """Eta, from the laws in the classes. It may miscount on the edges of regions, which have no mass."""
     zero, one = likelihoods(sources)
     return one / (zero + one)
+
+
+def pointwise_posterior(sources: Sequence[Source]) -> Expr:
+    """Eta, on the edges of regions too."""
+    return by_patches(sources) if has_joined_regions(sources) else posterior(sources)
+
+
+def may_have_joins(sources: Sequence[Source]) -> bool:
+    """Whether some class density is given by several formulas, which may meet."""
+    blocks = (block for part in sources for block in part.blocks)
+    return any(isinstance(block, LineLaw) and has_pieces(block) for block in blocks) or has_joined_regions(sources)
+
+
+def has_joined_regions(sources: Sequence[Source]) -> bool:
+    """False if the sum of each class's terms is seen to be right on the edges of their regions too."""
+    if not any(isinstance(block, Written) for part in sources for block in part.blocks):
+        return False
+    terms, space = list(_terms(sources)), _space(sources)
+    conditions = {condition for term in terms for condition in term.conditions}
+    # An open edge is the user's choice, unless another law has it closed.
+    if any(not is_ordering(c) or (closed(c) != c and closed(c) in conditions) for c in conditions - {*_common(terms)}):
+        return True
+    if any(involves(node, space.ranges) for term in terms for node in term.density.atoms(Piecewise, Heaviside, sign)):
+        return True
+    if any(_may_abut([term for term in terms if term.label == label], space) for label in (0, 1)):
+        return True
+    regions = (narrowed(space, map(closed, term.conditions)) for term in terms if term.conditions != _common(terms))
+    return any(without_strays(And(*region.conditions), region.ranges) is not S.true for region in regions)
+
+
+def _may_abut(terms: Sequence[_Term], space: Domain) -> bool:
+    """Convex regions that have some volume in common never meet from opposite sides."""
+    edges = [c for term in terms for c in term.conditions if c not in _common(terms)]
+    if sum(term.conditions != _common(terms) for term in terms) < 2:
+        return False
+    return not all(is_convex(edge, space.ranges) for edge in edges) or is_surely_null(narrowed(space, edges))
+
+
+def _space(sources: Sequence[Source]) -> Domain:
+    return whole_space(x for block in sources[0].blocks for x in features_of(block))
+
+
+def by_patches(sources: Sequence[Source]) -> Expr:
+    """Eta with a case for each closed patch, so that on an edge it has its limit from the first patch that is there.
+
+    Patches with both classes come first, then those with more terms, and then those that were written as closed.
+    """
+    whole = list(_terms(sources))
+    terms, common = [case for term in whole for case in _cases(term)], _common(whole)
+    support = narrowed(_space(sources), map(closed, common))
+    formulas = [restricted(term.density, [c for c in term.conditions if c not in common]) for term in terms]
+    rows = []
+    for patch, densities in analytic(formulas, support):
+        present = [t._replace(density=q) for t, q in zip(terms, densities, strict=True) if q is not S.Zero]
+        if present:
+            zero, one = (Add(*(term.density for term in present if term.label == label)) for label in (0, 1))
+            written_closed = sum(all(closed(c) == c for c in term.conditions) for term in present)
+            edges = (c for c in conditions_of(patch) if c not in conditions_of(support))
+            where = And(*edges, without_strays(And(*patch.conditions), patch.ranges))
+            rows.append(
+                ((len({t.label for t in present}), len(present), written_closed), tidy(one / (zero + one)), where)
+            )
+    rows.sort(key=lambda row: row[0], reverse=True)
+    return build.cases([(eta, Or(*(row[2] for row in same))) for eta, same in groupby(rows, key=lambda row: row[1])])
 
 
 def likelihoods(sources: Sequence[Source]) -> tuple[Expr, Expr]:
     """Each prior times the density in its class, without a positive factor that both share."""
     terms = list(_terms(sources))
-    common = [c for c in terms[0].conditions if all(c in term.conditions for term in terms)]
+    common = _common(terms)
     one_support = all(len(term.conditions) <= len(common) for term in terms)
     unit = next(term.density for term in terms if term.label) if one_support else S.One
     sums: tuple[list[Expr], list[Expr]] = [], []
@@ -41,16 +111,49 @@ class _Term(NamedTuple):
     conditions: list[Boolean]
 
 
+def _common(terms: Sequence[_Term]) -> list[Boolean]:
+    return [c for c in terms[0].conditions if all(c in term.conditions for term in terms)]
+
+
+def _cases(term: _Term) -> Iterator[_Term]:
+    """A term for each case of a written density, so that it is known which of them hold their edges."""
+    density = piecewise_fold(term.density)
+    if not isinstance(density, Piecewise):
+        yield term
+        return
+    for index, (formula, own) in enumerate(density.args):
+        earlier = (Not(condition).to_nnf(simplify=False) for _, condition in density.args[:index])
+        yield _Term(term.label, formula, [*term.conditions, *earlier, own])
+
+
 def _terms(sources: Sequence[Source]) -> Iterator[_Term]:
     """The weighted densities, without the blocks that all share, or the centred part of a shared covariance."""
     own = [[b for b in part.blocks if not all(b in other.blocks for other in sources)] for part in sources]
+    own = _counted_once(own)
     shapes = [{(b.features, b.covariance) for b in blocks if isinstance(b, Gaussian)} for blocks in own]
     shared = set.intersection(*shapes)
     for part, blocks in zip(sources, own, strict=True):
         tilted = [b for b in blocks if isinstance(b, Gaussian) and (b.features, b.covariance) in shared]
         for domain in domains(b for b in blocks if b not in tilted):
             density = one_exponential(Mul(part.weight, domain.density, *map(_tilt, tilted)))
-            yield _Term(part.label, density, conditions_of(domain))
+            yield _Term(part.label, density, _with_open_ends(conditions_of(domain), blocks))
+
+
+def _counted_once(rows: list[list[BlockLaw]]) -> list[list[BlockLaw]]:
+    """With the laws of each single feature read from one side, wherever pieces of one of them meet."""
+    lines = dict.fromkeys(block for row in rows for block in row if isinstance(block, LineLaw))
+    counted: dict[BlockLaw, BlockLaw] = {}
+    for x in dict.fromkeys(law.feature for law in lines):
+        laws = [law for law in lines if law.feature == x]
+        counted.update(zip(laws, counted_once(laws), strict=True))
+    return [[counted.get(block, block) for block in row] for row in rows]
+
+
+def _with_open_ends(conditions: list[Boolean], blocks: Sequence[BlockLaw]) -> list[Boolean]:
+    """A point is left out by all the pieces on one side of it, so its relation alone tells whether it is strict."""
+    spreads = ((block.feature, spread) for block in blocks if isinstance(block, LineLaw) for spread in block.spreads)
+    ends = {closed(end): end for x, spread in spreads for end in And.make_args(spread.condition(x))}
+    return [ends.get(condition, condition) for condition in conditions]
 
 
 def _tilt(normal: Gaussian) -> Expr:

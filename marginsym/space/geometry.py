@@ -111,6 +111,12 @@ class SpaceGeometry(Geometry):
 
     def _where(self, operator: str) -> Boolean:
         """That eta is at the threshold, or at least that, for a point of the support."""
+        if (eta := self.posed.eta_by_patches) is not None:
+            return sets.compared(eta, operator, self.costs.threshold)
+        return self._almost_where(operator)
+
+    def _almost_where(self, operator: str) -> Boolean:
+        """The same, but for the edges on which regions of the class laws meet."""
         # A ratio has no value at some points of the support at which eta has one.
         if (known := self._outline) is not None and not involves(denom(known.statistic.inner), self.posed.features):
             found = known.line.threshold_set() if operator == "==" else known.line.bayes_region()
@@ -162,7 +168,12 @@ class SpaceGeometry(Geometry):
 
     def contacts(self) -> Worked[list[Contact]]:
         def by_the_theorem() -> Worked[list[Contact]]:
-            return boundary.contacts(self._field(self.posed))
+            found = boundary.contacts(self._field(self.posed))
+            if not (found.result and sets.has_strays(self.posed)):
+                return found
+            places = (sets.as_formula(contact.location, self.posed.features) for contact in found.result)
+            pairs = zip(found.result, places, strict=True)
+            return Worked([replace(c, location=sets.in_support(place, self.posed)) for c, place in pairs], found.steps)
 
         lifted = list(self._reduced(lambda reduced: reduced.contacts(self.posed)))
         return first_answer([*lifted, by_the_theorem] if self._is_flat else [by_the_theorem, *lifted])
@@ -224,7 +235,7 @@ class SpaceGeometry(Geometry):
         own = None if formula is None or reduced is None else reduced.rule_on_the_line(formula, self.posed.features)
 
         def integrated() -> Worked[Expr]:
-            mean = mean_loss(self.posed, loss, self._where(">="), formula)
+            mean = mean_loss(self.posed, loss, self._almost_where(">="), formula)
             opening = "Integrating against the density, one variable at a time, gives"
             return Worked(
                 mean.integration.value,

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from sympy import Add, And, Expr, Mul, S, Symbol
 
-from marginsym.cells import explore, merge, root_cell
+from marginsym.cells import Cell, merge
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
@@ -20,7 +20,7 @@ from marginsym.laws.data import LineLaw
 from marginsym.line.geometry import LineGeometry
 from marginsym.line.joint import Classes, Regression
 from marginsym.space.algebra.formulas import Point
-from marginsym.space.classes import posterior
+from marginsym.space.classes import may_have_joins, pointwise_posterior, posterior
 from marginsym.space.geometry import SpaceGeometry
 from marginsym.space.joint import Source, choices, sources
 from marginsym.space.posed import Posed
@@ -37,20 +37,26 @@ class SpaceByEta(ByEta):
 class SpaceByClasses(ByClasses):
     def eta(self) -> Expr:
         if not self.parameters:
-            return self._posterior({})
-        outcomes = explore(root_cell(self.parameters), lambda cell: self._posterior(cell.substitution))
-        valid = [(cell, eta) for cell, eta in outcomes if not isinstance(eta, InvalidInput)]
-        if not valid:
-            raise InvalidInput(f"the laws are valid for no value of the parameters; for instance, {outcomes[-1][1]}")
-        return merge([(cell, eta) for cell, eta in valid if not cell.substitution] or valid)
+            return self._posterior(self._sources({}))
+        joined = []
 
-    def _posterior(self, values: Mapping[Symbol, Expr]) -> Expr:
+        def on(cell: Cell) -> Expr:
+            eta = self._posterior(parts := self._sources(cell.substitution))
+            joined.extend([cell] if may_have_joins(parts) else [])
+            return eta
+
+        valid = self.eta_by_cases(on)
+        # The general formula holds at special values of the parameters too, unless pieces of a density meet just there.
+        return merge([(cell, eta) for cell, eta in valid if not cell.substitution or cell in joined] or valid)
+
+    @staticmethod
+    def _posterior(whole: Sequence[Source]) -> Expr:
         rows = [
             (
-                posterior(parts) if parts[0].label != parts[-1].label else S(parts[0].label),
+                pointwise_posterior(parts) if parts[0].label != parts[-1].label else S(parts[0].label),
                 And(*(build.relation(x, "==", value) for x, value in fixed.items())),
             )
-            for fixed, _, parts in _split(self._sources(values))
+            for fixed, _, parts in _split(whole)
         ]
         return build.cases(rows)
 
