@@ -6,6 +6,7 @@ from typing import Any
 # Each public name and its home. They load on first use, so that `marginsym --help` need not wait for SymPy.
 _HOMES = {
     "Density": "laws",
+    "InternalError": "errors",
     "InvalidInput": "errors",
     "Mixture": "laws",
     "UniformOn": "laws",

@@ -1,6 +1,8 @@
-"""The two errors that leave the library."""
+"""The errors that leave the library."""
 
 from collections.abc import Iterable
+
+from marginsym import trace
 
 
 class InvalidInput(ValueError):
@@ -25,9 +27,20 @@ class Unsupported(NotImplementedError):
     marginsym.errors.Unsupported: ...degree...
     """
 
+    def __init__(self, *args: object) -> None:
+        super().__init__(*args)
+        trace.refused(self)
+
 
 class OutOfTime(Unsupported):
     """The refusal is due to the time limit."""
+
+
+class InternalError(Unsupported):
+    """A bug in marginsym, whose `__cause__` is the original exception.
+
+    Only the outermost `guarded` call makes one, so a fallback within a question never meets it.
+    """
 
 
 def brief(value: object, width: int = 120) -> str:

@@ -1,4 +1,4 @@
-"""The limits of time and size, and the guard that lets only our two errors out."""
+"""The limits of time and size, and the guard that lets only our own errors out."""
 
 from __future__ import annotations
 
@@ -6,20 +6,26 @@ import _thread
 import ctypes
 import gc
 import os
+import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
 from flint import ctx
 from mpmath import mp
 
-from marginsym.errors import InvalidInput, OutOfTime, Unsupported, brief
+from marginsym.errors import InternalError, InvalidInput, OutOfTime, Unsupported, brief
 
 DEFAULT_SECONDS = 15
 MAX_DEGREE = 1000
+# Of a number in the input, or of a power that is worked out. Python prints no integer of more than 4,300 digits.
 MAX_DIGITS = 4000
+MAX_BITS = MAX_DIGITS * 10 // 3
+# Of an integer along the way. Printing or multiplying a longer one could outlast the time limit in one call.
+MAX_WORKING_DIGITS = 500_000
 MAX_NODES = 50_000
 MAX_DEPTH = 100
 MAX_PIECES = 5000
@@ -77,37 +83,77 @@ class _Watchdog:
 
 _watchdog = _Watchdog()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_watchdog.__init__)  # type: ignore[misc]
+    # A fork takes its turn too. In mid-question, the child would inherit locks that no thread of its own can release.
+    os.register_at_fork(
+        before=lambda: _watchdog.turn.acquire(),
+        after_in_parent=lambda: _watchdog.turn.release(),
+        after_in_child=_watchdog.__init__,  # type: ignore[misc]
+    )
 
 
 _guarding: ContextVar[bool] = ContextVar("marginsym guarding", default=False)
 in_a_question = _guarding.get
+# Each is called as a question begins, and again as it ends.
+between_questions: list[Callable[[], None]] = []
 
 
 def guarded(work: Callable[[], Result], seconds: float | None = None) -> Result:
     """The result of `work`, within `seconds` if given. Only `InvalidInput` and `Unsupported` come out.
 
-    Guards nest, and the outermost time limit rules.
+    All use of flint must run under a guard. Guards nest, and the outermost time limit rules.
     """
-    with _watchdog.turn:
-        precisions, thresholds = (ctx.prec, ctx.cap, mp.prec), gc.get_threshold()
-        token = _guarding.set(True)
+    if in_a_question():
+        return _limited(work, seconds)
+    with _watchdog.turn, _settings_of_a_question():
         try:
-            gc.set_threshold(thresholds[0] and max(thresholds[0], _OBJECTS_BETWEEN_COLLECTIONS))
-            if seconds is None or _watchdog.deadline is not None:
-                return work()
-            return _within(seconds, work)
+            return _limited(work, seconds)
         except (InvalidInput, Unsupported):
             raise
-        except RecursionError:
-            raise Unsupported("the expression is nested too deeply to work with") from None
         except Exception as error:
-            raise Unsupported(f"the computation failed ({type(error).__name__}: {brief(error)})") from error
-        finally:
-            if precisions != (ctx.prec, ctx.cap, mp.prec):
-                ctx.prec, ctx.cap, mp.prec = precisions
-            gc.set_threshold(*thresholds)
-            _guarding.reset(token)
+            raise InternalError(
+                f"this is a bug in marginsym, not a fault in the question ({type(error).__name__}: {brief(error)})"
+            ) from error
+
+
+@contextmanager
+def _settings_of_a_question() -> Iterator[None]:
+    thresholds, digits = gc.get_threshold(), sys.get_int_max_str_digits()
+    token = _guarding.set(True)
+    try:
+        gc.set_threshold(thresholds[0] and max(thresholds[0], _OBJECTS_BETWEEN_COLLECTIONS))
+        sys.set_int_max_str_digits(digits and max(digits, MAX_WORKING_DIGITS))
+        for hook in between_questions:
+            hook()
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+        sys.set_int_max_str_digits(digits)
+        _guarding.reset(token)
+        for hook in between_questions:
+            hook()
+
+
+def _limited(work: Callable[[], Result], seconds: float | None) -> Result:
+    precisions = ctx.prec, ctx.cap, mp.prec
+    try:
+        return work() if seconds is None or _watchdog.deadline is not None else _within(seconds, work)
+    except RecursionError:
+        raise Unsupported("the expression is nested too deeply to work with") from None
+    except (OutOfTime, KeyboardInterrupt):
+        # An interruption may fall just where a precision was to be put back.
+        ctx.prec, ctx.cap, mp.prec = precisions
+        raise
+
+
+@contextmanager
+def unless_refused() -> Iterator[None]:
+    """Go on after a refusal by a whole `guarded` call, but not after a bug."""
+    try:
+        yield
+    except InternalError:
+        raise
+    except Unsupported:
+        return
 
 
 def _within(seconds: float, work: Callable[[], Result]) -> Result:

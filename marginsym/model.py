@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Mapping
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any
 
 from sympy import Abs, Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
+from marginsym.answering import explainable, handed_over
 from marginsym.errors import brief
 from marginsym.exact.given import exact_expression
 from marginsym.geometry.contact import Contact
@@ -22,23 +23,7 @@ from marginsym.questions.question import Question
 from marginsym.steps import Maths, Typeset, Worked, maths
 from marginsym.table.labelled import TableProblem
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-
 _T = Symbol("t")
-
-
-def _question(
-    work: Callable[Concatenate[Model, Arguments], Worked[Result]],
-) -> Callable[Concatenate[Model, Arguments], Result]:
-    """A method that returns the result alone, within the time limit. `explain` finds the steps under its `worked`."""
-
-    @functools.wraps(work)
-    def answer(self: Model, /, *args: Any, **kwargs: Any) -> Result:
-        return guarded(lambda: work(self, *args, **kwargs).result, self.time_limit)
-
-    answer.worked = work  # type: ignore[attr-defined]
-    return answer
 
 
 class Model(Typeset):
@@ -156,7 +141,7 @@ class Model(Typeset):
     @property
     def conditions(self) -> Boolean:
         """The values of the parameters for which the model is valid."""
-        return guarded(lambda: self._family.conditions, self._time_limit)
+        return guarded(lambda: handed_over(self._family.conditions), self._time_limit)
 
     def __repr__(self) -> str:
         return f"<Model with eta = {brief(self.eta)}>"
@@ -173,7 +158,7 @@ class Model(Typeset):
 
         return example.worked_example(ask, None if rule is None else arguments.rule(self._family, rule))
 
-    @_question
+    @explainable
     def threshold_set(self) -> Worked[Any]:
         """The points of the support at which eta = 1/2.
 
@@ -182,7 +167,7 @@ class Model(Typeset):
         """
         return self._family.ask(margins.threshold_set)
 
-    @_question
+    @explainable
     def contacts(self) -> Worked[list[Contact]]:
         """Each isolated point of the threshold set, from left to right, with its order and kind.
 
@@ -192,7 +177,7 @@ class Model(Typeset):
         worked = self._family.ask(margins.contacts)
         return Worked(list(worked.result), worked.steps)
 
-    @_question
+    @explainable
     def tie_mass(self) -> Worked[Expr]:
         """P(M = 0).
 
@@ -201,7 +186,7 @@ class Model(Typeset):
         """
         return self._family.ask(margins.tie_mass)
 
-    @_question
+    @explainable
     def margin_gap(self) -> Worked[Expr]:
         """The essential infimum of the positive margins, or `oo` if there are none.
 
@@ -210,7 +195,7 @@ class Model(Typeset):
         """
         return self._family.ask(margins.margin_gap)
 
-    @_question
+    @explainable
     def margin_cdf(self, t: object = _T, ties: bool = True) -> Worked[Expr]:
         """P(M <= t), or P(0 < M <= t) without `ties`, for a number or for every real t.
 
@@ -219,7 +204,7 @@ class Model(Typeset):
         """
         return self._family.ask(margins.margin_cdf, t=arguments.level(self._family, t), ties=arguments.flag(ties))
 
-    @_question
+    @explainable
     def margin_asymptotic(self, t: object = _T, ties: bool = True, terms: int = 1) -> Worked[Expr]:
         """The first nonzero terms of `margin_cdf` as t falls to 0.
 
@@ -229,7 +214,7 @@ class Model(Typeset):
         count, level = arguments.term_count(terms), arguments.level(self._family, t)
         return self._family.ask(margins.margin_asymptotic, t=level, ties=arguments.flag(ties), terms=count)
 
-    @_question
+    @explainable
     def margin_exponent(self, ties: bool = True) -> Worked[Expr]:
         """The supremum of the alpha for which Tsybakov's condition holds: 0 if none does, and `oo` if all do.
 
@@ -238,7 +223,7 @@ class Model(Typeset):
         """
         return self._family.ask(margins.margin_exponent, ties=arguments.flag(ties))
 
-    @_question
+    @explainable
     def tsybakov_constant(self, alpha: object, ties: bool = True) -> Worked[Expr]:
         """The least C with P(M <= t) <= C t**alpha for all t > 0, or `oo`.
 
@@ -249,7 +234,7 @@ class Model(Typeset):
             tsybakov.tsybakov_constant, ties=arguments.flag(ties), alpha=arguments.number(self._family, alpha, "alpha")
         )
 
-    @_question
+    @explainable
     def bayes_region(self) -> Worked[Any]:
         """The points of the support at which the Bayes rule predicts 1: those with eta >= 1/2.
 
@@ -258,7 +243,7 @@ class Model(Typeset):
         """
         return self._family.ask(risks.bayes_region)
 
-    @_question
+    @explainable
     def decision_boundary(self) -> Worked[Any]:
         """The points with a different Bayes decision on each side. A jump counts, and a tangency does not.
 
@@ -267,7 +252,7 @@ class Model(Typeset):
         """
         return self._family.ask(risks.decision_boundary)
 
-    @_question
+    @explainable
     def bayes_risk(self) -> Worked[Expr]:
         """The least risk of any rule.
 
@@ -276,7 +261,7 @@ class Model(Typeset):
         """
         return self._family.ask(risks.bayes_risk)
 
-    @_question
+    @explainable
     def risk(self, rule: object) -> Worked[Expr]:
         """The risk of a rule: a condition or set where it predicts 1, or a formula with values 0 and 1, or -1 and 1.
 
@@ -285,7 +270,7 @@ class Model(Typeset):
         """
         return self._family.ask(risks.risk, rule=arguments.rule(self._family, rule))
 
-    @_question
+    @explainable
     def excess_risk(self, rule: object) -> Worked[Expr]:
         """The risk of a rule less the Bayes risk.
 
@@ -294,7 +279,7 @@ class Model(Typeset):
         """
         return self._family.ask(risks.excess_risk, rule=arguments.rule(self._family, rule))
 
-    @_question
+    @explainable
     def disagreement(self, rule: object) -> Worked[Expr]:
         """The probability that a rule differs from the Bayes rule.
 
@@ -313,7 +298,7 @@ class Model(Typeset):
 
         return model_picture(self._family, self._time_limit)
 
-    @_question
+    @explainable
     def least_excess_risk(self, p: object) -> Worked[Expr]:
         """The least excess risk of a rule, which may randomise, that disagrees with the Bayes rule with probability p.
 
@@ -327,7 +312,7 @@ class Model(Typeset):
             return self._family.ask(quantiles.least_excess_risk_formula, p=share)
         return self._family.ask(quantiles.least_excess_risk, p=share)
 
-    @_question
+    @explainable
     def knn_risk(self, k: object = 1) -> Worked[Expr]:
         """The risk of the majority vote of k nearest neighbours, k odd, in the limit of a large sample.
 
@@ -336,7 +321,7 @@ class Model(Typeset):
         """
         return self._family.ask(neighbours.knn_risk, k=neighbours.neighbour_count(exact_expression(k, "k")))
 
-    @_question
+    @explainable
     def surrogate_risk(self, loss: object) -> Worked[Expr]:
         """The least phi-risk, for "hinge", "exponential", "logistic", "squared" or a convex formula in one symbol.
 

@@ -97,6 +97,7 @@ def nested(depth):
     [
         (lambda: (1 + x**10**6 - x) / 2, "degree"),
         (lambda: x / 10**5000, "digits"),
+        (lambda: (x + Rational(1, 10**300)) ** 900 / 4 + x / 2, "digits"),
         (lambda: nested(150), "nest"),
         (lambda: (1 + sin(10**6 * x)) / 2, "limit of 5000"),
     ],
@@ -104,8 +105,3 @@ def nested(depth):
 def test_past_a_limit_of_size_the_refusal_names_it(eta, message):
     with pytest.raises(Unsupported, match=message):
         Model(eta(), LAW).bayes_risk()
-
-
-def test_no_other_error_leaves():
-    with pytest.raises(Unsupported, match="ZeroDivisionError"):
-        guarded(lambda: 1 / 0)

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from sympy import Expr, Mul, S
 
+from marginsym.answering import explainable
 from marginsym.bounds import wording
 from marginsym.bounds.decimals import decimal, with_decimal
 from marginsym.bounds.held import held_product
@@ -16,7 +17,7 @@ from marginsym.bounds.hypotheses import CLOSED, Hypotheses, UnitRange, listed
 from marginsym.bounds.results import Bound
 from marginsym.bounds.wording import TEXTBOOK
 from marginsym.errors import Unsupported
-from marginsym.steps import Block, Maths, Table, Worked, explainable, joined, maths, step
+from marginsym.steps import Block, Maths, Table, Worked, joined, maths, step
 
 MAX_DISTINCT_ERRORS = 20_000
 

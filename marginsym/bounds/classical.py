@@ -8,11 +8,12 @@ from functools import cached_property
 
 from sympy import E, Expr, log, sqrt
 
+from marginsym.answering import explainable
 from marginsym.bounds import wording
 from marginsym.bounds.hypotheses import ABOVE_ZERO, CLOSED, OPEN, Hypotheses
 from marginsym.bounds.results import Bound
 from marginsym.bounds.wording import SETTING, TEXTBOOK, VOTE, substituted, worked_out
-from marginsym.steps import Block, Maths, Worked, explainable, maths, step
+from marginsym.steps import Block, Maths, Worked, maths, step
 
 _COMPLEXITY = "√((2{d} ln((e{n})/{d}))/{n})"
 _COMPLEXITY_OF_VOTES = "2/{gamma} · " + _COMPLEXITY

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from marginsym.answering import explainable
 from marginsym.bounds.classical import rademacher_margin_bound, vc_bound
 from marginsym.bounds.decimals import decimal
 from marginsym.bounds.results import Bound
 from marginsym.bounds.vc_margin import vc_margin_bound
 from marginsym.bounds.vc_margin_steps import summary
-from marginsym.steps import Block, Table, Worked, explainable, maths, step
+from marginsym.steps import Block, Table, Worked, maths, step
 
 _ROWS = {
     "vc_margin_bound": ("VC margin", "every vote"),

@@ -6,7 +6,7 @@ from mpmath import nstr
 from mpmath.libmp import dps_to_prec
 from sympy import Expr, Float, S
 
-from marginsym.exact.balls.implicit import approximate
+from marginsym.exact.balls.nodes import approximate
 from marginsym.steps import maths
 
 _DIGITS = 4

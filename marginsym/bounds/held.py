@@ -11,7 +11,7 @@ from flint import arb
 from sympy import Mul, Rational, Symbol, UnevaluatedExpr
 
 from marginsym.exact.balls.enclose import enclose
-from marginsym.exact.balls.implicit import Enclosed
+from marginsym.exact.balls.nodes import Enclosed
 
 
 class HeldProduct(Enclosed, UnevaluatedExpr):

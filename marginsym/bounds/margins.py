@@ -12,10 +12,11 @@ from typing import Any
 
 from sympy import Add, Expr, Le, Lt, Piecewise, Rational, S
 
+from marginsym.answering import explainable
 from marginsym.bounds.hypotheses import Hypotheses, finite, listed, require_numbers
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.signs.sign import by_value, compare
-from marginsym.steps import Block, Evaluated, Worked, explainable, step
+from marginsym.steps import Block, Evaluated, Worked, step
 
 MAX_SYMBOLIC_MARGINS = 200
 

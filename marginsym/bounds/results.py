@@ -109,10 +109,13 @@ class VCMarginBound(Bound):
 
     def decimals_at(self, M: int) -> dict[str, float]:
         """The terms as floats, had the vote length been `M`. It is quick, for plots."""
-        with ctx.workprec(64):
-            point = Curve(self._setting).at(self._admitted(M))
-            balls = enclose(self.margin_error), point.deviation, point.approximation
-        return dict(zip(self.terms, map(float, balls), strict=True))
+
+        def decimals() -> list[float]:
+            with ctx.workprec(64):
+                point = Curve(self._setting).at(self._admitted(M))
+                return [float(ball) for ball in (enclose(self.margin_error), point.deviation, point.approximation)]
+
+        return dict(zip(self.terms, guarded(decimals), strict=True))
 
     def plot(self) -> Any:
         """A matplotlib figure of the terms against the vote length. It needs the extra `plot`.

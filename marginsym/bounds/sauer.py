@@ -7,11 +7,12 @@ from itertools import count
 
 from sympy import Add, Expr, Integer, Sum, Symbol, binomial
 
+from marginsym.answering import explainable
 from marginsym.bounds.hypotheses import Hypotheses
 from marginsym.bounds.wording import TEXTBOOK
 from marginsym.errors import Unsupported, brief
 from marginsym.limits import MAX_DIGITS
-from marginsym.steps import Block, Worked, explainable, joined, maths, step
+from marginsym.steps import Block, Worked, joined, maths, step
 
 _MOST_TERMS_WRITTEN_OUT = 11
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from sympy import Expr, Integer, Rational, S
 
+from marginsym.answering import explainable
 from marginsym.bounds import search, vc_margin_steps
 from marginsym.bounds.formulas import exact_vote_dimension
 from marginsym.bounds.hypotheses import ABOVE_ZERO, CLOSED, OPEN, Hypotheses, finite, listed, require_numbers
@@ -14,7 +15,7 @@ from marginsym.bounds.margins import Margins
 from marginsym.bounds.results import VCMarginBound
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.signs.sign import compare
-from marginsym.steps import Block, Worked, explainable
+from marginsym.steps import Block, Worked
 
 GAMMA_STEPS = 1000
 

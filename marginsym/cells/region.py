@@ -109,7 +109,7 @@ class Region:
 
     def is_whole(self, expr: Expr) -> bool:
         """Whether `expr` is a polynomial in integers, with integer coefficients."""
-        if expr.is_Atom:
+        if not expr.args:
             return bool(expr.is_Integer or (self.integral and expr.is_Symbol and expr.is_integer))
         if expr.is_Pow:
             return bool(expr.exp.is_Integer and expr.exp.p > 0) and self.is_whole(expr.base)

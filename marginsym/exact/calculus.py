@@ -6,7 +6,27 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain, count
 
-from sympy import Add, Basic, Dummy, Expr, Function, Max, Min, Mul, Piecewise, Pow, S, Symbol, erf, exp, log
+from sympy import (
+    Add,
+    Basic,
+    Dummy,
+    Expr,
+    Function,
+    Max,
+    Min,
+    Mul,
+    Piecewise,
+    Pow,
+    S,
+    Set,
+    Symbol,
+    betainc,
+    erf,
+    exp,
+    log,
+)
+
+from marginsym.errors import Unsupported, brief
 
 CACHE_SIZE = 4096
 _BOUND_INDEX = 1
@@ -72,11 +92,11 @@ def rebuilt(node: Basic, arguments: Sequence[Basic]) -> Basic:
         return way * erf(way * arguments[0], evaluate=False)
     try:
         return node.func(*arguments)
-    except ValueError:
-        if not isinstance(node, (Max, Min)):
+    except (TypeError, ValueError):
+        if not isinstance(node, (Max, Min, Set)):
             raise
-        # SymPy will not compare a number that holds the root of a hidden zero.
-        return Expr.__new__(node.func, *arguments)
+        # These compare their arguments, which fails for two that are equal in a way that SymPy cannot see.
+        return Basic.__new__(node.func, *arguments)
 
 
 def separate(expr: Expr, x: Symbol, operation: type[Expr]) -> tuple[Expr, Expr]:
@@ -125,6 +145,8 @@ def derivative(expr: Expr, x: Symbol) -> Expr:
         return by_base + expr * log(base) * derivative(power, x) if depends(power, x) else by_base
     if isinstance(expr, exp):
         return expr * derivative(parts[0], x)
+    if isinstance(expr, betainc) and any(depends(shape, x) for shape in parts[:2]):
+        raise Unsupported(f"cannot differentiate {brief(expr)} in its shape")
     if isinstance(expr, Function) and not isinstance(expr, Piecewise) and all(isinstance(p, Expr) for p in parts):
         return Add(*(expr.fdiff(i + 1) * derivative(part, x) for i, part in enumerate(parts) if depends(part, x)))
     return expr.diff(x)

@@ -8,9 +8,10 @@ from decimal import Decimal
 from fractions import Fraction
 
 from sympy import Basic, Expr, Float, I, Integer, Mul, Rational, S, exp
+from sympy.stats.rv import RandomSymbol
 
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.limits import MAX_DEPTH, MAX_DIGITS, MAX_NODES
+from marginsym.limits import MAX_BITS, MAX_DEPTH, MAX_DIGITS, MAX_NODES
 
 _LARGEST_DENOMINATOR = 10**6
 _SIMPLE_DENOMINATOR = 1000
@@ -18,17 +19,22 @@ _SCALES = sorted(
     {Fraction(p, q) for p in range(1, 11) for q in (*range(1, 11), 20, 100)}, key=lambda r: r.numerator * r.denominator
 )
 _ULPS = 4
+# A fraction must have this many times fewer rivals of its length than the decimal has, or it may be close by chance.
+_NO_ACCIDENT = 1000
 _DOUBLE_BITS = 53
 
 
 def meant(value: float) -> Fraction:
-    """The number that someone meant by a finite float: a simple fraction close by, or else its shortest decimal."""
+    """The number that someone meant by a finite float: its decimal, unless a fraction close by is far simpler."""
     binary = Fraction(value)
+    reach = _ULPS * Fraction(math.ulp(value))
+    # Arithmetic on floats may have spoilt the last digits, as in 0.1 + 0.2.
+    rounded = Decimal(f"{value:.15g}")
+    decimal = (rounded if abs(Fraction(rounded) - binary) <= reach else Decimal(repr(float(value)))).normalize()
     simple = binary.limit_denominator(_LARGEST_DENOMINATOR)
-    # Above 2**53 every float is an integer, and 1e23 means the power of ten.
-    if simple and abs(value) < 2**_DOUBLE_BITS and abs(simple - binary) <= _ULPS * math.ulp(value):
-        return simple
-    return Fraction(repr(float(value)))
+    significand = int("".join(map(str, decimal.as_tuple().digits)))
+    is_simpler = abs(simple.numerator) * simple.denominator * _NO_ACCIDENT < significand
+    return simple if simple and is_simpler and abs(simple - binary) <= reach else Fraction(decimal)
 
 
 def exact(value: object, name: str) -> Basic:
@@ -114,8 +120,10 @@ def _survey(value: Basic, name: str) -> set[Float]:
         for node in level:
             if node.is_Float:
                 floats.add(node)
-            elif node.is_Rational and max(abs(node.p), node.q).bit_length() > MAX_DIGITS * math.log2(10):
+            elif node.is_Rational and max(abs(node.p), node.q).bit_length() > MAX_BITS:
                 raise Unsupported(f"{name} holds a number past the limit of {MAX_DIGITS} digits")
+            elif isinstance(node, RandomSymbol):
+                raise Unsupported(f"{name} holds the random variable {node}; only the model's features can be random")
             elif node is I:
                 raise InvalidInput(f"{name} must be real, but it holds the imaginary unit")
             elif node is S.ComplexInfinity or (node is S.NaN and node is value):

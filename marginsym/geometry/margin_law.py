@@ -102,7 +102,7 @@ def has_a_value(formula: Expr, x: Symbol, point: Expr) -> bool:
     """Whether a formula can be evaluated at the very end of its range, and needs no case of its own there."""
     if not depends(formula, x):
         return True
-    elementary = all(node.is_Atom or is_open(node) for node in nodes(formula))
+    elementary = all(not node.args or is_open(node) for node in nodes(formula))
     if elementary and not has_parameters(formula, x, point) and enclose(formula, {x: enclose(point)}).is_finite():
         return True
     try:

@@ -8,7 +8,7 @@ from mpmath import nstr
 from sympy import Expr, Symbol
 
 from marginsym.errors import brief
-from marginsym.exact.balls.implicit import approximate
+from marginsym.exact.balls.nodes import approximate
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.geometry.costs import Costs

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import Any
 
-from marginsym.errors import Unsupported
+from marginsym.answering import require_fitting_call
 from marginsym.grading.answers import foreign_symbols, understood
 from marginsym.grading.diagnosis import slip_behind
 from marginsym.grading.judge import judge
 from marginsym.grading.reasons import reason
 from marginsym.grading.task import posed
 from marginsym.grading.verdict import UNDECIDED, Verdict
-from marginsym.limits import guarded
+from marginsym.limits import guarded, unless_refused
 
 
 def check(
@@ -31,13 +30,15 @@ def check(
     >>> print(check("0.46", m.bayes_risk, reveal=True))
     rounded: This is the right answer, rounded; the answer is 11/24.
     """
+    if hasattr(question, "worked"):
+        require_fitting_call(question, args, kwargs)  # type: ignore[arg-type]
     task = guarded(lambda: posed(question, args, kwargs, part))
     given = guarded(lambda: understood(answer, task))
     found, slip = UNDECIDED, None
-    with suppress(Unsupported):
+    with unless_refused():
         found = guarded(lambda: judge(given, task), task.time_limit)
     if found.status in ("incorrect", "partial") and not foreign_symbols(given, task):
-        with suppress(Unsupported):
+        with unless_refused():
             slip = guarded(lambda: slip_behind(given, task, found), task.time_limit)
     return Verdict(
         found.status,

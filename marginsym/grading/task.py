@@ -12,6 +12,7 @@ from sympy import And, Basic, Expr, Max, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
+from marginsym.answering import worked_by
 from marginsym.bounds.results import Bound
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
@@ -113,11 +114,8 @@ def posed(question: Any, args: tuple[Any, ...], kwargs: Mapping[str, Any], part:
 
 
 def _solved(question: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Task:
-    try:
-        bound = signature(question).bind(*args, **kwargs)
-    except TypeError as mismatch:
-        raise InvalidInput(f"cannot check {question.__name__}: {mismatch}") from None
-    right = question(*args, **kwargs)
+    bound = signature(question).bind(*args, **kwargs)
+    right = worked_by(question, args, kwargs).result
     bound.apply_defaults()
     model, name = getattr(question, "__self__", None), question.__name__
     arguments = {key: _exact_argument(value, model) for key, value in bound.arguments.items()}

@@ -10,7 +10,7 @@ from flint import arb, ctx
 from sympy import Expr, Symbol
 
 from marginsym.exact.balls.enclose import enclose, program
-from marginsym.exact.balls.implicit import approximate
+from marginsym.exact.balls.nodes import approximate
 from marginsym.exact.calculus import symbols_of
 
 # NumPy is an optional dependency, whose types are not checked.

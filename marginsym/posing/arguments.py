@@ -8,7 +8,7 @@ from sympy import And, Basic, Expr, FiniteSet, Symbol, Tuple
 from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
-from marginsym.errors import InvalidInput, brief
+from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact, exact_expression
 from marginsym.exact.signs.sign import is_infinite, sign
@@ -92,7 +92,14 @@ def rule(family: Family, given: object) -> object:
         return table_rule(given)
     if isinstance(given, set | frozenset):
         given = finite_set(given)
-    return in_own_symbols(family, exact(laws.in_features(given)[0] if isinstance(given, Basic) else given, "the rule"))
+    plain, variables = laws.in_features(given) if isinstance(given, Basic) else (given, ())
+    for variable in variables:
+        if not set(laws.all_features([variable])) <= set(family.problem.features):
+            raise Unsupported(
+                f"the rule holds the random variable {variable}, which is no feature; to let a rule depend on it, "
+                "add its law to the model"
+            )
+    return in_own_symbols(family, exact(plain, "the rule"))
 
 
 def finite_set(members: Iterable[object]) -> FiniteSet:

@@ -82,7 +82,7 @@ def _along_the_run(band: Band) -> Path | None:
 def _is_elementary(node: Expr) -> bool:
     if node.is_Pow:
         return node.exp.is_Integer or not node.base.is_negative
-    return node.is_Atom or node.is_Add or node.is_Mul or isinstance(node, (exp, log))
+    return not node.args or node.is_Add or node.is_Mul or isinstance(node, (exp, log))
 
 
 def _along_the_feature(band: Band) -> Path | None:

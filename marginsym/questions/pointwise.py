@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from sympy import Expr, Max, S
 
+from marginsym.answering import explainable
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
@@ -11,7 +12,7 @@ from marginsym.exact.given import exact, exact_expression
 from marginsym.exact.signs.sign import compare, known_sign, sign
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.rules import LABELS
-from marginsym.steps import Maths, Worked, explainable, maths, step
+from marginsym.steps import Maths, Worked, maths, step
 from marginsym.steps.phrases import chain
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from sympy import Add, Dummy, Expr, Mul, Pow, S, Symbol, log
 
+from marginsym.answering import explainable
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.algebra.rewrite import nodes, transformed
 from marginsym.exact.balls.implicit import Inverse
@@ -21,11 +22,10 @@ from marginsym.geometry.base import ETA, Geometry
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import LEVEL, has_a_value
 from marginsym.geometry.wording import on_average
-from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.questions.losses import AGAINST, FOR, SCORE, ConvexLoss, Optimum, convex_loss, read_loss
 from marginsym.questions.pointwise import is_no_probability
 from marginsym.questions.question import question
-from marginsym.steps import Block, Worked, explainable, maths, step
+from marginsym.steps import Block, Worked, maths, step
 from marginsym.steps.phrases import chain
 
 _T, _Z = Symbol("t"), Symbol("z")
@@ -125,7 +125,7 @@ def psi_transform(loss: object, t: object = _T) -> Worked[Expr]:
     >>> psi_transform("hinge", t), psi_transform(exp(-x), t), psi_transform("squared", 0.5)
     (t, 1 - sqrt(1 - t**2), 1/4)
     """
-    return guarded(lambda: _psi_transform(convex_loss(read_loss(loss)), exact_expression(t, "t")), DEFAULT_SECONDS)
+    return _psi_transform(convex_loss(read_loss(loss)), exact_expression(t, "t"))
 
 
 def _psi_transform(phi: ConvexLoss, t: Expr) -> Worked[Expr]:

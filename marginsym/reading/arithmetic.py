@@ -41,7 +41,7 @@ def depth(value: Expr) -> int:
 
 def degree(value: Basic) -> float:
     """Roughly how many times longer the exact value of a formula is than the fractions that are put into it."""
-    if value.is_Atom or value.is_number:
+    if not value.args or value.is_number:
         return 1
     inner = max(map(degree, value.args), default=1)
     if value.is_Pow:

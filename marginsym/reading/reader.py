@@ -9,7 +9,7 @@ from typing import Literal, TypeVar
 
 from sympy import Basic, Expr
 
-from marginsym.errors import InvalidInput, OutOfTime, Unsupported, brief
+from marginsym.errors import InternalError, InvalidInput, OutOfTime, Unsupported, brief
 from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.reading.meaning.chains import first_side
 from marginsym.reading.meaning.numerals import Decimal
@@ -150,6 +150,8 @@ def reading(text: str, symbols: Iterable[Expr], build: Callable[[Source], Built]
 
     try:
         return guarded(work, DEFAULT_SECONDS)
+    except InternalError:
+        raise
     except Unsupported as error:
         cause = "it takes too long to work out" if isinstance(error, OutOfTime) else error
         raise InvalidInput(f"cannot read '{_shown(text)}': {cause}") from None

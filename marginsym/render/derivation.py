@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from inspect import signature
 from typing import Any
 
+from sympy import Basic
+
+from marginsym.answering import handed_over, require_fitting_call
 from marginsym.errors import InvalidInput, brief
+from marginsym.exact.forms.portable import as_written
 from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.questions.example import with_its_steps
 from marginsym.render.document.compose import laid_out
@@ -96,16 +99,13 @@ def explain(question: object, /, *args: Any, **kwargs: Any) -> Derivation:
             f"explain takes a model or a question, but got the value {brief(question, 60)}; pass the question "
             "without calling it, as in explain(m.bayes_risk) or explain(m.margin_cdf, t)"
         )
-    try:
-        signature(work).bind(*args, **kwargs)
-    except TypeError as mismatch:
-        raise InvalidInput(f"cannot explain {getattr(question, '__name__', 'a model')}: {mismatch}") from None
+    require_fitting_call(work, args, kwargs)
     seconds = getattr(owner, "time_limit", DEFAULT_SECONDS)
 
     def derive() -> Derivation:
         worked = with_its_steps(lambda: work(*args, **kwargs))
         blocks = without_repeats(worked.steps()) or (step("The answer is ${result}$.", result=worked.result),)
-        return Derivation(worked.result, blocks, seconds)
+        return Derivation(handed_over(worked.result), blocks, seconds)
 
     # A model gives each part of its example a time limit of its own.
     return guarded(derive, None if whole else seconds)
@@ -123,7 +123,11 @@ def latex(value: object, notation: Notation | None = None, **changes: str | None
     if isinstance(value, Derivation):
         return value.latex(False, notation, **changes)
     style = chosen(notation, **changes)
-    return guarded(lambda: LATEX.fitted(with_definitions(value, style), widths.LINE), DEFAULT_SECONDS)
+    return guarded(lambda: LATEX.fitted(with_definitions(_as_written(value), style), widths.LINE), DEFAULT_SECONDS)
+
+
+def _as_written(value: object) -> object:
+    return as_written(value) if isinstance(value, Basic) else value
 
 
 def in_a_notebook(value: object) -> str:
@@ -140,4 +144,4 @@ def plain_text(value: object, notation: Notation | None = None, **changes: str |
     '1 − 2√t'
     """
     style = chosen(notation, **changes)
-    return guarded(lambda: text_maths.line(with_definitions(value, style)), DEFAULT_SECONDS)
+    return guarded(lambda: text_maths.line(with_definitions(_as_written(value), style)), DEFAULT_SECONDS)

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from sympy import Basic, Integral, S
 
+from marginsym import trace
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import size, symbols_of
 
@@ -29,6 +30,7 @@ def first_answer(
         except Unsupported as refusal:
             refusals.append(refusal)
             continue
+        trace.tried(attempt, "this question", True)
         last = value(found[-1])
         allowed = 1 if hasty and symbols_of(last) else 0
         if open_integrals(last) <= allowed:

@@ -36,7 +36,7 @@ from marginsym.steps.blocks import (
     plays,
     step,
 )
-from marginsym.steps.worked import Worked, explainable
+from marginsym.steps.worked import Worked
 
 __all__ = [
     "NORMAL",
@@ -51,7 +51,6 @@ __all__ = [
     "Table",
     "Typeset",
     "Worked",
-    "explainable",
     "joined",
     "maths",
     "passages",

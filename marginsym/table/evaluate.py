@@ -49,7 +49,7 @@ def compiled(node: Basic, symbols: Sequence[Symbol], verbatim: bool = False) -> 
     if node in symbols:
         place = symbols.index(node)
         return lambda point: point[place]
-    if node.is_Atom:
+    if not node.args:
         constant = packed(node)
         return lambda point: constant
     if isinstance(node, Piecewise):

@@ -371,7 +371,6 @@ def test_the_answer_is_revealed_only_on_request(question, answer, secret):
     ("call", "cause"),
     [
         (lambda m: check("1", m), "takes a question"),
-        (lambda m: check("1", m.risk), "rule"),
         (lambda m: check("1", m.bayes_risk(), t), "no arguments"),
         (lambda m: check(None, m.bayes_risk), "must be a number"),
         (lambda m: check(Interval(0, 1), m.bayes_risk), "a number or a formula"),

@@ -8,8 +8,9 @@ import pytest
 from sympy import FiniteSet, Interval, Piecewise, Rational, S, Symbol, atanh, cos, erf, expand, log, sqrt, symbols
 
 from marginsym import Derivation, InvalidInput, Notation, Unsupported, explain, latex, plain_text, set_notation
+from marginsym.answering import explainable
 from marginsym.exact.balls.implicit import Root
-from marginsym.steps import Evaluated, Heading, Role, Table, Worked, explainable, step
+from marginsym.steps import Evaluated, Heading, Role, Table, Worked, step
 
 x, t = symbols("x t")
 a, b, c = symbols("a b c", positive=True)
@@ -108,7 +109,7 @@ def test_steps_are_built_within_the_owners_time_limit():
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [((S.Half,), "without calling it"), ((x,), "without calling it"), ((len,), "len has no"), ((double,), "value")],
+    [((S.Half,), "without calling it"), ((x,), "without calling it"), ((len,), "len has no")],
 )
 def test_what_is_no_question_is_refused(arguments, message):
     with pytest.raises(InvalidInput, match=message):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 
@@ -10,8 +11,10 @@ from sympy import Add, Expr, Mul, Pow, Rational, Symbol
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.calculus import CACHE_SIZE
-from marginsym.limits import MAX_DEGREE
+from marginsym.limits import MAX_BITS, MAX_DEGREE, MAX_DIGITS
 
+# Enough for a float of 17 digits in a power of the highest degree.
+_MAX_COEFFICIENT_BITS = 5 * MAX_BITS
 _ONE = fmpq_poly([1])
 _STEP = fmpz_poly([1, 1])
 
@@ -29,6 +32,12 @@ def check_degree(degree: int, expr: Expr) -> None:
         raise Unsupported(f"{brief(expr)} has degree {degree}, past the limit of {MAX_DEGREE}")
 
 
+def check_coefficients(coefficients: Iterable[fmpq], power: int, expr: Expr) -> None:
+    """Before a polynomial is raised to a power, in one call that no time limit can stop."""
+    if power > 1 and power * (max((c.height_bits() for c in coefficients), default=0) - 1) > _MAX_COEFFICIENT_BITS:
+        raise Unsupported(f"multiplied out, {brief(expr)} has numbers far past the limit of {MAX_DIGITS} digits")
+
+
 @lru_cache(CACHE_SIZE)
 def rational_function(expr: Expr, x: Symbol) -> tuple[fmpq_poly, fmpq_poly] | None:
     """The numerator and the monic denominator, in lowest terms, or None for any other kind of expression."""
@@ -41,6 +50,7 @@ def rational_function(expr: Expr, x: Symbol) -> tuple[fmpq_poly, fmpq_poly] | No
         if base is None or (power < 0 and base[0].is_zero()):
             return None
         check_degree(abs(power) * max(part.degree() for part in base), expr)
+        check_coefficients((c for part in base for c in part.coeffs()), abs(power), expr)
         top, bottom = base if power > 0 else base[::-1]
         return _lowest_terms(top ** abs(power), bottom ** abs(power))
     if not (expr.is_Add or expr.is_Mul):

@@ -15,7 +15,7 @@ from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 from sympy import Add, Expr, Integer, Mul, Pow, Rational, S, exp, log
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra.polynomials import check_degree, from_fmpq, to_fmpq
+from marginsym.exact.algebra.polynomials import check_coefficients, check_degree, from_fmpq, to_fmpq
 from marginsym.exact.calculus import CACHE_SIZE, size, symbols_of
 from marginsym.limits import MAX_DEGREE
 
@@ -210,6 +210,7 @@ def _times(left: fmpq_mpoly, right: fmpq_mpoly) -> fmpq_mpoly:
 
 def _raised(poly: fmpq_mpoly, expr: Pow) -> fmpq_mpoly:
     power = abs(int(expr.exp))
+    check_coefficients(poly.coeffs(), power, expr)
     if not poly.is_constant():
         check_degree(power, expr)
         dense = math.prod(power * int(degree) + 1 for degree in poly.degrees())

@@ -111,9 +111,10 @@ def series_of_length(count: int) -> Iterator[None]:
 
 
 def padded(series: arb | arb_series | arb_poly, count: int) -> list[arb]:
-    """The first coefficients, zeros included."""
+    """The first coefficients, zeros included. Those past a series' own precision are unknown."""
     found = [series] if isinstance(series, arb) else series.coeffs()
-    return (found + [arb(0)] * count)[:count]
+    known = min(count, series.prec) if isinstance(series, arb_series) else count
+    return (found + [arb(0)] * known)[:known] + [UNKNOWN] * (count - known)
 
 
 def _series(node: Expr, values: Mapping[Basic, Any], x: Symbol, here: Mapping[Symbol, arb], count: int) -> arb_series:

@@ -5,80 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-import mpmath
 from flint import arb, ctx
-from sympy import Basic, Expr, Float, Integral, S, Sum, Symbol, default_sort_key
+from sympy import Basic, Expr, S, Symbol
 
 from marginsym.exact.algebra.polynomials import polynomial, to_fmpq
 from marginsym.exact.balls.enclose import UNKNOWN, ball_sign, enclose
 from marginsym.exact.balls.newton import crossing
+from marginsym.exact.balls.nodes import Enclosed
 from marginsym.exact.calculus import bound, derivative, shown_as, substitute, symbols_of
 
-_GUARD_BITS = 24
 _LOST_BITS = 6
-_MOST_EXTRA_BITS = 2**15
-_lambdified: list[Expr] = []
-
-
-class Enclosed:
-    """For a SymPy node with a method `enclosure(at)`: makes `N` and `lambdify` work on it, with proved digits."""
-
-    def _eval_evalf(self: Any, prec: int) -> Float | None:
-        if symbols_of(self):
-            return None
-        value = approximate(self, {}, prec)
-        return None if mpmath.isnan(value) else Float(value, precision=prec)
-
-    def _pythoncode(self: Any, printer: Any, function: str = "as_float") -> str:
-        # Generated code is text, so it finds this node by number.
-        _lambdified.append(self)
-        values = "".join(f", {printer._print(symbol)}" for symbol in sorted(symbols_of(self), key=default_sort_key))
-        return f"{printer._module_format(f'{__name__}.{function}')}({len(_lambdified) - 1}{values})"
-
-    def _numpycode(self, printer: Any) -> str:
-        return self._pythoncode(printer, "as_array")
-
-    def _mpmathcode(self, printer: Any) -> str:
-        return self._pythoncode(printer, "as_mpf")
-
-    _lambdacode = _pythoncode
-
-
-def approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int) -> mpmath.mpf:
-    """The value with `bits` right bits, or nan. A value that stays inside ever smaller balls around 0 is given as 0."""
-    extra, radius = _GUARD_BITS, UNKNOWN
-    while True:
-        with ctx.workprec(bits + extra):
-            ball = enclose(expr, {symbol: arb(value) for symbol, value in at.items()})
-        if ball.is_finite() and ball.rel_accuracy_bits() >= bits:
-            return mpmath.mp.make_mpf(ball.mid()._mpf_)
-        if ball.is_exact():
-            return mpmath.inf if ball > 0 else mpmath.ninf if ball < 0 else mpmath.nan
-        # More bits cannot help a quadrature that has stopped improving, or a value that is not there.
-        stalled = not ball.is_finite() or (
-            expr.has(Integral, Sum) and radius.is_finite() and not 2 * ball.rad() < radius
-        )
-        stuck = stalled and extra >= 16 * _GUARD_BITS
-        if stuck or extra >= _MOST_EXTRA_BITS:
-            vanishing = ball.contains(0) and ball.abs_upper() < arb(2) ** (-extra // 16)
-            return mpmath.mpf(0) if vanishing else mpmath.nan
-        extra, radius = 2 * extra + bits // 2, ball.rad()
-
-
-def as_mpf(number: int, *values: Any) -> mpmath.mpf:
-    node = _lambdified[number]
-    at = dict(zip(sorted(symbols_of(node), key=default_sort_key), map(mpmath.mpf, values), strict=True))
-    return +approximate(node, at, mpmath.mp.prec)
-
-
-def as_float(number: int, *values: float) -> float:
-    return float(as_mpf(number, *map(float, values)))
-
-
-def as_array(number: int, *values: Any) -> Any:
-    import numpy
-
-    return numpy.vectorize(as_float, otypes=[float])(number, *values)[()]
 
 
 class _Solution(Enclosed, Expr):

@@ -37,6 +37,15 @@ def cases(rows: Sequence[tuple[Basic, Boolean]]) -> Basic:
     return Basic.__new__(Piecewise, *(Basic.__new__(ExprCondPair, *pair) for pair in pairs))
 
 
+def like(node: Basic, arguments: Sequence[Basic]) -> Basic:
+    """The same condition, cases or set, with equal arguments in another form."""
+    if isinstance(node, And | Or):
+        return connected(type(node), arguments)
+    if isinstance(node, FiniteSet | Union):
+        return type(node)(*arguments, evaluate=False)
+    return Basic.__new__(type(node), *arguments)
+
+
 def interval(low: Expr, high: Expr, low_open: bool = False, high_open: bool = False) -> Set:
     if is_infinite(low) and is_infinite(high):
         return S.Reals

@@ -9,6 +9,7 @@ from sympy.logic.boolalg import Boolean
 from marginsym.exact.calculus import substitute, symbols_of
 from marginsym.exact.given import exact
 from marginsym.exact.signs.sign import compare, floor_of, is_infinite
+from marginsym.limits import DEFAULT_SECONDS, guarded
 
 
 class ImageSet(sympy.ImageSet):
@@ -19,7 +20,10 @@ class ImageSet(sympy.ImageSet):
             return super()._contains(other)
         if not isinstance(other, Expr) or is_infinite(other) or other.is_extended_real is False:
             return S.false
-        (start, step), point = self._start_and_step(), exact(other, "the point")
+        return guarded(lambda: self._holds(exact(other, "the point")), DEFAULT_SECONDS)
+
+    def _holds(self, point: Expr) -> Boolean:
+        start, step = self._start_and_step()
         index = floor_of((point - start) / step)
         return S.true if compare(start + index * step, point) == 0 and index in self.base_set else S.false
 

@@ -32,7 +32,6 @@ _LARGEST = 600
 _SHORT = 10
 _RECOGNISING_BITS = 192
 _WORTH_FACTORING = 0.8
-_NEARLY_ONE = 0.9999
 
 
 @lru_cache(CACHE_SIZE)
@@ -48,14 +47,7 @@ def tidy(expr: Expr) -> Expr:
         best = min(best, shortest(transformed(form, _with_tidy_arguments)), key=size)
     if any(node.is_Pow and symbols_of(node.exp) for node in nodes(best)):
         best = min(best, transformed(best, _with_powers_joined), key=size)
-    best = transformed(best, _beside_a_pole_as_a_logarithm) if best.has(sp.atanh) else best
     return _with_logarithms_joined(min(with_powers_inside(best), best, key=size))
-
-
-def _beside_a_pole_as_a_logarithm(node: Expr) -> Expr:
-    """Outside a question, as when an answer is unpickled, SymPy would take such an artanh for 0."""
-    is_close = isinstance(node, sp.atanh) and not symbols_of(node) and abs(enclose(node.args[0])) > _NEARLY_ONE
-    return in_logarithms(node) if is_close else node
 
 
 def _with_powers_joined(node: Expr) -> Expr:

@@ -9,7 +9,7 @@ from flint import arb, ctx
 from sympy import Add, Basic, Expr, Integral, Mul, S, Sum, Symbol, Tuple
 
 from marginsym.exact.balls.enclose import UNKNOWN
-from marginsym.exact.balls.implicit import Enclosed
+from marginsym.exact.balls.nodes import Enclosed
 from marginsym.exact.calculus import bound, depends, derivative, separate, shown_as, substitute, symbols_of
 from marginsym.exact.integrals.enclosures.evaluator import At
 from marginsym.exact.integrals.enclosures.partial_sums import enclose_sum, tail_between

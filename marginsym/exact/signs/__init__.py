@@ -1,5 +1,5 @@
 """Proofs that a value is positive, negative or exactly 0."""
 
-from marginsym.exact.signs.constructors import decide_signs_by_balls
+from marginsym.exact.signs import sympy_internals
 
-decide_signs_by_balls()
+sympy_internals.install()

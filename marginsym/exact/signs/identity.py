@@ -48,7 +48,7 @@ def vanishes(expr: Expr, orientation: Orientation = evident_sign) -> bool:
 
     `orientation` gives the signs of the factors under a root or a logarithm, where the caller knows them.
     """
-    if expr.is_Atom:
+    if not expr.args:
         return expr is S.Zero
     if expr.is_Mul:
         return any(vanishes(factor, orientation) for factor in expr.args)
@@ -207,7 +207,7 @@ def without_hidden_rationals(expr: Expr) -> Expr:
 
 def _as_rational(expr: Expr) -> Expr:
     """The simple rational that a constant is proved to equal, or else the expression unchanged."""
-    if expr.is_Atom or symbols_of(expr):
+    if not expr.args or symbols_of(expr):
         return expr
     with ctx.workprec(BITS):
         guess = rational_in(enclose(expr))

@@ -108,7 +108,7 @@ _ENTIRE = (sp.Add, Mul, *ENTIRE)
 @lru_cache(CACHE_SIZE)
 def is_entire(node: Basic) -> bool:
     """Whether an expression is built only of parts that are analytic on the whole line."""
-    if node.is_Atom:
+    if not node.args:
         return node is not S.NaN
     if node.is_Pow:
         safe = (node.exp.is_Integer and node.exp.p > 0) or (

@@ -36,7 +36,7 @@ _HIGH_ROOT = 20
 
 def with_values(expr: Basic, values: Values) -> Basic:
     """`expr` with some of its parts replaced, and with no comparison made on the way."""
-    if not values or expr.is_Atom or expr in values:
+    if not values or not expr.args or expr in values:
         return values.get(expr, expr)
     if bound := getattr(expr, "bound_symbols", ()):
         values = {part: value for part, value in values.items() if part not in bound}

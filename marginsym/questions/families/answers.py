@@ -5,13 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from sympy import Abs, Basic, Expr, Mul, Piecewise, S
+from sympy import Abs, Basic, Dummy, Expr, Piecewise, S
 
 from marginsym.cells import Cell, conditions, describe, groups, merge, same_value
 from marginsym.errors import Unsupported, brief_list
+from marginsym.exact.algebra.factoring import linear
+from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import shortest
 from marginsym.geometry.contact import Contact, Side, UnlistableContacts
+
+_POWER = Dummy("power")
 
 
 def same_answer(new: object, own: object, cell: Cell) -> bool:
@@ -65,18 +70,18 @@ def _without_decided_bars(answer: Any, cell: Cell) -> Any:
 
 
 def _with_powers_alone(answer: Basic, cells: list[Cell]) -> Basic:
-    """t < c*a**k as t/c < a**k. SymPy 1.14 takes 2**k/10 for an integer, and would misjudge the first form."""
+    """t < c*(a**k + 1) as t/c - 1 < a**k, which is `portable` as it stands."""
     if not isinstance(answer, Piecewise):
         return answer
     rows = []
     for value, holds in answer.args:
-        for power in Mul.make_args(holds.rhs) if holds.is_Relational else ():
-            if power.is_Pow and power.exp.is_integer and symbols_of(power.exp):
-                scale = holds.rhs / power
-                may_be_even = any(cell.known_sign(power.base - 2) != -1 for cell in cells)
-                if may_be_even and all(cell.known_sign(scale) == 1 for cell in cells):
-                    holds = build.relation(holds.lhs / scale, holds.rel_op, power)
-                break
+        parts = nodes(holds.rhs) if holds.is_Relational else ()
+        powers = {part for part in parts if part.is_Pow and part.exp.is_integer and symbols_of(part.exp)}
+        if len(powers) == 1 and (line := linear(holds.rhs.xreplace(dict.fromkeys(powers, _POWER)), _POWER)):
+            (power,), (shift, scale) = powers, line
+            may_be_even = any(cell.known_sign(power.base - 2) != -1 for cell in cells)
+            if may_be_even and all(cell.known_sign(scale) == 1 for cell in cells):
+                holds = build.relation(shortest((holds.lhs - shift) / scale), holds.rel_op, power)
         rows.append((_with_powers_alone(value, cells), holds))
     return build.cases(rows) if rows[-1][1] is S.true else answer
 

@@ -130,6 +130,9 @@ class ExpressionPrinter(Printer):
 
     _print_Pow = _print_Mul
 
+    def _print_HugePower(self, power: Expr) -> Row:
+        return scripted(snug(self._inner(power.args[0])), above=self._print(power.args[1]))
+
     def _product(self, product: Product) -> Row:
         row = self._quotient(product.top, product.bottom)
         return (boxes.NEGATIVE, *_as_factor(row)) if product.negative else row

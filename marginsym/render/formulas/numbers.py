@@ -8,7 +8,7 @@ from mpmath.libmp import dps_to_prec
 from sympy import Expr
 
 from marginsym.errors import Unsupported
-from marginsym.exact.balls.implicit import approximate
+from marginsym.exact.balls.nodes import approximate
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.render.tree import boxes

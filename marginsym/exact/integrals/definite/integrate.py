@@ -8,6 +8,7 @@ from functools import partial
 import sympy as sp
 from sympy import Add, Expr, Mul, S, Symbol, log
 
+from marginsym import trace
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.polynomials import polynomial
@@ -94,6 +95,7 @@ def _shorter(value: Expr) -> Expr:
 def _by_antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Expr) -> Expr | None:
     """From `a` to `b`, if there is a short antiderivative from `low` to `high`, with finite values there."""
     found = antiderivative(f, x, low, high)
+    trace.tried(antiderivative, f, found is not None)
     if found is None:
         return None
     allowed = _SPECIAL_SIZE + size(f) if found.has(*_SPECIAL) else _ELEMENTARY_SIZE + 4 * size(f)
@@ -135,7 +137,9 @@ def _by_one_rule(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
     )
     for formula in formulas:
         with suppress(Unsupported):  # a sign that cannot be had
-            if (found := formula(f, x, low, high)) is not None:
+            found = formula(f, x, low, high)
+            trace.tried(formula, f, found is not None)
+            if found is not None:
                 return found
     return None
 

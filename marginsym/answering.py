@@ -1,0 +1,73 @@
+"""The way from a function that returns its steps to a public question that returns its answer."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import fields, is_dataclass, replace
+from typing import Any, ParamSpec, TypeVar
+
+from sympy import Basic
+
+from marginsym.exact.forms.portable import portable
+from marginsym.limits import DEFAULT_SECONDS, guarded
+from marginsym.steps import Worked
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def explainable(work: Callable[Arguments, Worked[Result]]) -> Callable[Arguments, Result]:
+    """A public function or method that returns the result alone. `explain` finds the steps under its `worked`.
+
+    It keeps to the `time_limit` of its first argument, if that has one.
+    """
+
+    @functools.wraps(work)
+    def answer(*args: Any, **kwargs: Any) -> Result:
+        require_fitting_call(work, args, kwargs)
+        return guarded(lambda: handed_over(work(*args, **kwargs).result), _seconds(args))
+
+    answer.worked = work  # type: ignore[attr-defined]
+    return answer
+
+
+def worked_by(question: Any, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Worked[Any]:
+    """The steps and the result of a public function or method, in the forms that the engine works with."""
+    if (work := getattr(question, "worked", None)) is None:
+        return Worked(question(*args, **kwargs))
+    args = (question.__self__, *args) if inspect.ismethod(question) else args
+    return guarded(lambda: work(*args, **kwargs), _seconds(args))
+
+
+def _seconds(args: tuple[Any, ...]) -> float | None:
+    return getattr(args[0], "time_limit", DEFAULT_SECONDS) if args else DEFAULT_SECONDS
+
+
+def require_fitting_call(function: Callable[..., object], args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+    """Raise Python's own TypeError now. Under a guard it would pass for a bug of ours."""
+    try:
+        if inspect.ismethod(function):
+            args, function = (function.__self__, *args), function.__func__
+        _signature(function).bind(*args, **kwargs)
+    except TypeError as mismatch:
+        raise TypeError(f"{getattr(function, 'func', function).__name__}(): {mismatch}") from None
+
+
+_signature = functools.lru_cache(256)(inspect.signature)
+
+
+def handed_over(answer: Any) -> Any:
+    """An answer with each SymPy value in it in its `portable` form."""
+    if isinstance(answer, Basic):
+        return portable(answer)
+    if isinstance(answer, list):
+        return [handed_over(member) for member in answer]
+    if isinstance(answer, dict):
+        return {key: handed_over(value) for key, value in answer.items()}
+    if is_dataclass(answer) and not isinstance(answer, type):
+        old = {field.name: getattr(answer, field.name) for field in fields(answer) if field.init}
+        new = handed_over(old)
+        return answer if new == old else replace(answer, **new)
+    return answer

@@ -1,0 +1,138 @@
+"""What makes a SymPy node of ours work in the caller's hands: `N` with proved digits, `lambdify`, `cse` and `str`."""
+
+from __future__ import annotations
+
+import pickle
+import time
+from collections.abc import Mapping
+from contextvars import ContextVar
+from functools import lru_cache
+from typing import Any
+
+import mpmath
+from flint import arb, ctx
+from sympy import Expr, Float, Integral, Sum, Symbol, default_sort_key
+
+from marginsym.errors import InternalError, Unsupported, brief
+from marginsym.exact.balls.enclose import UNKNOWN, enclose
+from marginsym.exact.calculus import CACHE_SIZE, symbols_of
+from marginsym.limits import DEFAULT_SECONDS, guarded, in_a_question
+
+_GUARD_BITS = 24
+_MOST_EXTRA_BITS = 2**15
+# SymPy takes a refusal for a missing method, and asks again at once by another route. That must not take as long again.
+_SECONDS_A_REFUSAL_STANDS = 0.2
+
+# Set while SymPy wants values only to put the terms of a sum in order.
+ordering_terms: ContextVar[bool] = ContextVar("marginsym ordering terms", default=False)
+
+
+class Enclosed:
+    """Mixed into a SymPy node that has a method `enclosure(at)`."""
+
+    # So that `cse` does not enter it, and lift out a part that holds its bound variable.
+    is_Atom = True
+    _last_refusal: tuple[Unsupported, float] | None = None
+
+    def _eval_evalf(self: Any, prec: int) -> Float | None:
+        if symbols_of(self) or (ordering_terms.get() and self.has(Integral, Sum)):
+            return None
+        if in_a_question():
+            value = approximate(self, {}, prec)
+            return None if mpmath.isnan(value) else Float(value, precision=prec)
+        if self._last_refusal is not None and time.monotonic() < self._last_refusal[1]:
+            raise self._last_refusal[0]
+        try:
+            if mpmath.isnan(value := approximate(self, {}, prec)):
+                raise Unsupported(f"cannot prove any digits of {brief(self)}")
+        except InternalError:
+            raise
+        except Unsupported as refusal:
+            self._last_refusal = refusal, time.monotonic() + _SECONDS_A_REFUSAL_STANDS
+            raise
+        return Float(value, precision=prec)
+
+    def __getstate__(self) -> None:
+        """A pickle holds the arguments alone, and nothing that was worked out."""
+
+    def _pythoncode(self: Any, printer: Any, function: str = "as_float") -> str:
+        # The code holds the node itself, so that it means the same in any process.
+        values = "".join(f", {printer._print(symbol)}" for symbol in _in_order(self))
+        return f"{printer._module_format(f'{__name__}.{function}')}({pickle.dumps(self)!r}{values})"
+
+    def _numpycode(self, printer: Any) -> str:
+        return self._pythoncode(printer, "as_array")
+
+    def _mpmathcode(self, printer: Any) -> str:
+        return self._pythoncode(printer, "as_mpf")
+
+    _lambdacode = _pythoncode
+
+
+class ByBalls(Enclosed, Expr):
+    """`ByBalls(constant)`: the same constant with digits from balls, where mpmath's would be wrong or missing."""
+
+    is_commutative = is_real = True
+
+    def doit(self, **hints: Any) -> Expr:
+        return self.args[0]
+
+    def enclosure(self, at: Mapping[Symbol, arb]) -> arb:
+        return enclose(self.args[0], at)
+
+    def _sympystr(self, printer: Any) -> str:
+        return printer._print(self.args[0])
+
+    _latex = _pretty = _sympystr
+
+
+def approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int) -> mpmath.mpf:
+    """The value with `bits` right bits, or nan. A value that stays inside ever smaller balls around 0 is given as 0."""
+    return guarded(lambda: _approximate(expr, at, bits), DEFAULT_SECONDS)
+
+
+def _approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int) -> mpmath.mpf:
+    extra, radius = _GUARD_BITS, UNKNOWN
+    while True:
+        with ctx.workprec(bits + extra):
+            ball = enclose(expr, {symbol: arb(value) for symbol, value in at.items()})
+        if ball.is_finite() and ball.rel_accuracy_bits() >= bits:
+            return mpmath.mp.make_mpf(ball.mid()._mpf_)
+        if ball.is_exact():
+            return mpmath.inf if ball > 0 else mpmath.ninf if ball < 0 else mpmath.nan
+        # More bits cannot help a quadrature that has stopped improving, or a value that is not there.
+        stalled = not ball.is_finite() or (
+            expr.has(Integral, Sum) and radius.is_finite() and not 2 * ball.rad() < radius
+        )
+        stuck = stalled and extra >= 16 * _GUARD_BITS
+        if stuck or extra >= _MOST_EXTRA_BITS:
+            vanishing = ball.contains(0) and ball.abs_upper() < arb(2) ** (-extra // 16)
+            return mpmath.mpf(0) if vanishing else mpmath.nan
+        extra, radius = 2 * extra + bits // 2, ball.rad()
+
+
+def _in_order(node: Expr) -> list[Symbol]:
+    return sorted(symbols_of(node), key=default_sort_key)
+
+
+_unpickled = lru_cache(CACHE_SIZE)(pickle.loads)
+
+
+def as_mpf(pickled: bytes, *values: Any) -> mpmath.mpf:
+    node = _unpickled(pickled)
+    return +approximate(node, dict(zip(_in_order(node), map(mpmath.mpf, values), strict=True)), mpmath.mp.prec)
+
+
+def as_float(pickled: bytes, *values: float) -> float:
+    node = _unpickled(pickled)
+    return float(approximate(node, dict(zip(_in_order(node), map(float, values), strict=True)), 53))
+
+
+def as_array(pickled: bytes, *values: Any) -> Any:
+    import numpy
+
+    return (
+        numpy.vectorize(lambda *point: as_float(pickled, *point), otypes=[float])(*values)[()]
+        if values
+        else as_float(pickled)
+    )

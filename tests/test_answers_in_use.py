@@ -1,0 +1,284 @@
+"""Answers stay right under SymPy's own operations, in any thread and any process."""
+
+import itertools
+import logging
+import multiprocessing
+import pickle
+import random
+import subprocess
+import sys
+import threading
+from fractions import Fraction
+
+import cloudpickle
+import flint
+import mpmath
+import numpy as np
+import pytest
+import sympy as sp
+from sympy import N, Rational, S, Symbol, Tuple, atanh, cos, cosh, erf, exp, lambdify, log, oo, pi, sin, symbols
+from sympy.stats import Binomial, Exponential, Geometric, Normal, Poisson, Uniform
+
+from marginsym import InternalError, Model, Unsupported, check, explain, latex, plain_text
+from marginsym.exact.balls import nodes
+from marginsym.exact.balls.enclose import padded
+from marginsym.exact.given import meant
+from marginsym.exact.integrals import DefiniteIntegral
+from marginsym.limits import guarded
+
+x, y, t = symbols("x y t")
+a, c = symbols("a c", positive=True)
+k = Symbol("k", positive=True, integer=True)
+HALF, TINY = S.Half, Rational(1, 10**30)
+mp = mpmath.mp.clone()
+mp.dps = 120
+
+
+def agree(got, want, tolerance=1e-12):
+    got, want = sp.Float(N(got, 20), 30), sp.Float(N(want, 20) if isinstance(want, sp.Basic) else str(want), 30)
+    return abs(got - want) <= tolerance * abs(want)
+
+
+# Each model, with P(M <= t) from paper for small t and, if it is one formula throughout, for all t < 1.
+ON_PAPER = [
+    (Model(1 / (1 + exp(-10 * x)), Normal(x, 0, 1)), lambda v: mp.erf(mp.atanh(v) / (5 * mp.sqrt(2))), True),
+    (Model(HALF + (1 - cos(x)) / 4, Uniform(x, -1, 1)), lambda v: mp.acos(1 - 2 * v), False),
+    (Model(HALF + (cosh(x) - 1) / 4, Uniform(x, -1, 1)), lambda v: mp.acosh(1 + 2 * v), False),
+    (Model(HALF + (1 - sin(x)) / 4, Uniform(x, 0, 2)), lambda v: mp.pi / 2 - mp.asin(1 - 2 * v), False),
+    (Model(HALF + (1 + cos(x)) / 4, Uniform(x, 2, 4)), lambda v: mp.pi - mp.acos(2 * v - 1), False),
+    (Model(1 / (1 + exp(-x)), Uniform(x, -1, 1)), lambda v: 2 * mp.atanh(v), False),
+]
+
+
+@pytest.mark.parametrize(("model", "exact", "is_whole"), ON_PAPER)
+def test_digits_at_extreme_levels(model, exact, is_whole):
+    levels = [Rational(1, 10**power) for power in (2, 9, 20, 40)]
+    for level in levels + [1 - level for level in levels if is_whole]:
+        want = exact(mp.mpf(level.p) / level.q)
+        assert agree(model.margin_cdf(t).subs(t, level), want), level
+        assert agree(pickle.loads(pickle.dumps(model.margin_cdf(level))), want), level
+
+
+@pytest.mark.parametrize(
+    ("eta", "law", "level", "want"),
+    [
+        (exp(x) / 2, Uniform(x, 0, HALF), TINY, lambda v: 2 * mp.log1p(v)),
+        ((1 + erf(x)) / 2, Uniform(x, 0, 100), 1 - TINY, lambda v: mp.erfinv(v) / 100),
+        (x * exp(1 - x) / 2, Uniform(x, 0, 1), TINY, lambda v: 1 + mp.lambertw((v - 1) / mp.e)),
+    ],
+)
+def test_constants_beside_a_singular_point(eta, law, level, want):
+    assert agree(Model(eta, law).margin_cdf(level), want(mp.mpf(level.p) / level.q))
+
+
+def test_a_far_tail_keeps_its_digits():
+    model = Model(sp.Piecewise((1, (x > 30) & (x < 31)), (0, True)), Normal(x, 0, 1))
+    assert agree(model.risk(False), mp.ncdf(-30) - mp.ncdf(-31))
+
+
+FAMILIES = [
+    (HALF + c * (x**k + 1) / 10, lambda: Uniform(x, 0, 2), {c: [Rational(1, 50), TINY], k: [1, 2, 5]}),
+    (HALF + c * x**k / 6, lambda: Uniform(x, 0, a), {c: [Rational(1, 10)], k: [1, 3], a: [2, 1, TINY]}),
+    (1 / (1 + exp(-a * x)), lambda: Normal(x, 0, c), {a: [10, TINY], c: [1, 10**9]}),
+    (HALF + a * (1 - cos(x)) / 4, lambda: Uniform(x, -1, 1), {a: [1, Rational(1, 10**9)]}),
+    (a * x, lambda: Uniform(x, 0, 1), {a: [HALF, HALF + TINY, HALF - TINY, 1, 1 - TINY]}),
+]
+
+
+@pytest.mark.parametrize(("eta", "law", "choices"), FAMILIES)
+def test_subs_in_any_order_gives_the_model_of_those_numbers(eta, law, choices):
+    rng, formula = random.Random(0), Model(eta, law()).margin_cdf(t)
+    for _ in range(4):
+        values = {symbol: S(rng.choice(options)) for symbol, options in choices.items()}
+        distribution = law().pspace.distribution
+        kind = Uniform if "Uniform" in type(distribution).__name__ else Normal
+        numeric = Model(eta.subs(values), kind(x, *(argument.subs(values) for argument in distribution.args)))
+        for level in (S.Zero, Rational(1, 10**12), Rational(1, 10), 1 - Rational(1, 10**7), S.One):
+            want = numeric.margin_cdf(level)
+            for order in itertools.permutations([*values.items(), (t, level)]):
+                got = formula
+                for symbol, value in order:
+                    got = got.subs(symbol, value)
+                assert agree(got, want), order
+
+
+def test_what_the_caller_built_does_not_spoil_a_question():
+    level = 1 - Rational(1, 10**8)
+    erf(sp.sqrt(2) * atanh(level) / 10), sin(pi * 2**k / 10)
+    assert agree(ON_PAPER[0][0].margin_cdf(level), ON_PAPER[0][1](1 - mp.mpf(10) ** -8))
+    exponent = Model(HALF + x**k / 8, Uniform(x, -1, 1)).margin_exponent
+    assert check("1/k + sin(pi 2^k/10)", exponent).status == "incorrect"
+
+
+def test_subs_enters_a_set_with_a_condition():
+    region = Model(HALF + (a * x + y) / 8, Uniform(x, -1, 1), Uniform(y, -1, 1)).bayes_region()
+    quarter = Rational(1, 4)
+    assert [region.subs(a, 2).contains(Tuple(quarter, v)) for v in (-quarter, -3 * quarter)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        Model(HALF + x * exp(-(x**2)), Uniform(x, 0, 1)),
+        Model(HALF + (x**3 - HALF) / 4, Uniform(x, 0, 1)),
+        Model(HALF + (cos(x) - x) / 5, Uniform(x, 0, 2)),
+        Model(1 / (1 + exp(-x)), Normal(x, 0, 1)),
+    ],
+)
+@pytest.mark.parametrize("cse", [False, True])
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_lambdify_gives_the_same_real_numbers(model, cse):
+    curve = lambdify(t, model.margin_cdf(t), cse=cse)
+    for level in (0.0, 0.13, 0.3, 0.8, 1.0):
+        assert np.asarray(curve(level)).dtype == float
+        assert curve(level) == pytest.approx(float(model.margin_cdf(level)), abs=1e-12)
+
+
+def test_our_printers_undo_the_portable_forms():
+    assert "re" not in plain_text(Model(HALF + x * exp(-(x**2)), Uniform(x, 0, 1)).margin_cdf(t)).split("where")[0]
+    assert "(1 + t)/(1 − t)" in plain_text(Model(1 / (1 + exp(-x)), Normal(x, 0, 1)).margin_cdf(t))
+
+
+def test_a_lambdified_answer_means_the_same_in_another_process():
+    own = lambdify(t, Model(HALF + (cos(x) - x) / 10, Uniform(x, 0, 2)).margin_cdf(t))
+    worker = "import pickle, sys; print(float(pickle.load(sys.stdin.buffer)(0.13)))"
+    done = subprocess.run([sys.executable, "-c", worker], input=cloudpickle.dumps(own), capture_output=True, check=True)
+    ends = [mp.findroot(lambda v, level=level: mp.cos(v) - v - 5 * level, 1) for level in (0.13, -0.13)]
+    assert float(done.stdout) == pytest.approx(float(ends[1] - ends[0]) / 2)
+
+
+def test_a_cut_series_is_unknown_past_its_precision():
+    *_, known, unknown = padded(flint.arb_series([1, 2], prec=3), 4)
+    assert known == 0 and not unknown.is_finite()
+
+
+def test_no_zero_is_lost_beside_a_thread_that_evaluates():
+    root, stop = Model(HALF + (cos(x) - x) / 10, Uniform(x, 0, 2)).margin_cdf(t), threading.Event()
+
+    def evaluate():
+        while not stop.is_set():
+            N(root.subs(t, Rational(13, 100)))
+
+    thread = threading.Thread(target=evaluate)
+    thread.start()
+    try:
+        for phase in range(6):
+            wave = sin(9 * x + Rational(phase, 7)) - x**2 / 3 + exp(x) / 5
+            want = np.count_nonzero(np.diff(np.sign(lambdify(x, wave)(np.linspace(0, 3, 10_001)))))
+            assert len(Model(HALF + wave / 30, Uniform(x, 0, 3)).threshold_set()) == want
+    finally:
+        stop.set()
+        thread.join()
+
+
+def _in_the_child():
+    sys.exit(flint.ctx.prec != 53 or Model(x, Uniform(x, 0, 1)).bayes_risk() != Rational(1, 4))
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_fork_during_a_question_leaves_a_sound_child():
+    begun = threading.Event()
+
+    def question():
+        with flint.ctx.workprec(999):
+            begun.set()
+            threading.Event().wait(0.2)
+
+    threading.Thread(target=guarded, args=[question]).start()
+    begun.wait()
+    child = multiprocessing.get_context("fork").Process(target=_in_the_child)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+
+
+def test_a_float_means_the_decimal_or_the_fraction_that_was_typed():
+    rng = random.Random(0)
+    for _ in range(3000):
+        decimal = Fraction(rng.randrange(1, 10 ** rng.randrange(1, 13)), 10 ** rng.randrange(12))
+        fraction = Fraction(rng.randrange(1, 10**4), rng.randrange(1, 10**4))
+        assert (meant(float(decimal)), meant(float(fraction))) == (decimal, fraction)
+    assert (meant(0.1 + 0.2), meant(987243.7989)) == (Fraction(3, 10), Fraction(9872437989, 10**4))
+
+
+def test_a_random_variable_never_loses_its_law():
+    model, noise = Model(x, Uniform(x, 0, 1)), Uniform("w", 0, 1)
+    for ask in (
+        lambda: model.risk(x >= noise),
+        lambda: model.margin_cdf(noise),
+        lambda: model.tsybakov_constant(noise),
+    ):
+        with pytest.raises(Unsupported, match="random variable w"):
+            ask()
+
+
+def test_huge_powers_stay_as_powers():
+    risk = Model.from_classes(Geometric(x, 1e-9), Geometric(x, 2e-9)).bayes_risk()
+    assert float(pickle.loads(pickle.dumps(risk))) == pytest.approx(3 / 8, abs=1e-8)
+    assert len(str(risk)) < 200 and len(latex(risk)) < 400
+    formula = Model(x**0.6931471805599453, Uniform(x, 0, 1)).margin_cdf(t)
+    assert float(formula.subs(t, Rational(3, 10))) == pytest.approx(0.65 ** (1 / np.log(2)) - 0.35 ** (1 / np.log(2)))
+    # The caller's own powers are SymPy's again.
+    assert guarded(lambda: S(3) ** 20000).func.__name__ == "HugePower" and (S(3) ** 20000).is_Integer
+
+
+def test_a_huge_factorial_is_refused():
+    with pytest.raises(Unsupported, match="digits"):
+        guarded(lambda: sp.factorial(10**9))
+    assert float(Model.from_classes(Poisson(x, 100), Poisson(x, 120)).bayes_risk()) == pytest.approx(0.1699, abs=1e-3)
+
+
+def test_a_fraction_of_any_length_prints():
+    table = {j: (Rational(1, 12), Rational(1, 10**400 + j)) for j in range(1, 13)}
+    risk = Model.from_table(table).bayes_risk()
+    assert risk.doit() == sum(p * eta for p, eta in table.values())
+    assert len(str(risk)) > 8000 and sp.latex(risk).startswith(r"\frac") and agree(risk, mp.mpf(10) ** -400)
+    assert pickle.loads(pickle.dumps(risk)) == risk
+    assert float(Model(x / 1000, Binomial(x, 1000, 0.12345)).bayes_risk()) == pytest.approx(0.12345)
+
+
+def test_n_says_when_it_has_no_digits(monkeypatch):
+    with pytest.raises(Unsupported, match="cannot prove any digits"):
+        N(1 + DefiniteIntegral(1 / x, (x, 1, oo)))
+    monkeypatch.setattr(nodes, "DEFAULT_SECONDS", 0.05)
+    monkeypatch.setattr(DefiniteIntegral, "enclosure", lambda *_: any(False for _ in itertools.count()))
+    with pytest.raises(Unsupported, match="time limit"):
+        N(2 + DefiniteIntegral(exp(sin(x)), (x, 0, 100)))
+
+
+def test_str_evaluates_no_integral(monkeypatch):
+    value = DefiniteIntegral(x**x, (x, 0, 2)) + sp.sqrt(DefiniteIntegral(x**x, (x, 0, 3)))
+    monkeypatch.setattr(DefiniteIntegral, "enclosure", None)
+    assert str(value).count("Integral") == 2
+
+
+def test_a_wrong_call_is_a_type_error():
+    model = Model(x, Uniform(x, 0, 1))
+    calls = [model.tsybakov_constant, lambda: model.margin_cdf(tie=False), lambda: explain(model.risk)]
+    for call in [*calls, lambda: Model.from_table({1: (1, 1)}, cost=2), lambda: check("1", model.risk)]:
+        with pytest.raises(TypeError):
+            call()
+
+
+def test_a_bug_is_no_refusal(internal_errors, monkeypatch):
+    monkeypatch.setattr("marginsym.line.geometry.LineGeometry.tie_mass", lambda _: 1 / 0)
+    model = Model(x, Uniform(x, 0, 1))
+    for call in (model.tie_mass, lambda: explain(model), lambda: check("0", model.tie_mass)):
+        with pytest.raises(InternalError, match="bug in marginsym") as caught:
+            call()
+        assert isinstance(caught.value.__cause__, ZeroDivisionError)
+    internal_errors.clear()
+
+
+def test_equal_ends_that_sympy_cannot_compare():
+    p = Symbol("p", positive=True)
+    region = Model.from_classes(Uniform(x, 0, 1), Exponential(x, 1), p).bayes_region().subs(p, Rational(3, 5))
+    assert region == sp.Interval(0, log(Rational(3, 2))) | sp.Interval.open(1, oo)
+
+
+def test_the_log_names_the_methods_and_their_refusals(caplog):
+    with caplog.at_level(logging.DEBUG, "marginsym"), pytest.raises(Unsupported):
+        Model(x**x / 2, Uniform(x, 0, 1)).bayes_risk()
+        Model((1 + x**10**6 - x) / 2, Uniform(x, 0, 1)).bayes_risk()
+    assert "mellin_integral does not apply to x**x" in caplog.text
+    assert "check_degree refused" in caplog.text
