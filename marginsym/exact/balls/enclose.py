@@ -120,7 +120,11 @@ def padded(series: arb | arb_series | arb_poly, count: int) -> list[arb]:
 def _series(node: Expr, values: Mapping[Basic, Any], x: Symbol, here: Mapping[Symbol, arb], count: int) -> arb_series:
     operation = _series_operation(node)
     if operation is not None:
-        return operation(*(values[argument] for argument in node.args))
+        arguments = [values[argument] for argument in node.args]
+        # flint takes 0 times an unknown coefficient for 0, which would hide a singular factor.
+        if node.is_Mul and not all(term.is_finite() for factor in arguments for term in padded(factor, count)):
+            return arb_series([UNKNOWN] * count, prec=count)
+        return operation(*arguments)
     # Any other function is the integral of its derivative.
     slope = taylor(derivative(node, x), x, here[x], count - 1, here)
     return arb_series([enclose(node, here), *(c / (k + 1) for k, c in enumerate(slope))], prec=count)
@@ -206,7 +210,10 @@ def _reciprocal(series: arb_series) -> arb_series:
 
 def _real_power(base: arb, power: arb) -> arb:
     if base.is_finite() and base.contains(0) and power > 0:
-        return (base.upper() ** power).union(0) if base.upper() > 0 else arb(0)
+        above = (base.upper() ** power).union(0) if base.upper() > 0 else arb(0)
+        # A negative base has a real power, of either sign, where the exponent is an integer.
+        is_signed = base.lower() < 0 and power.contains_integer()
+        return above.union(arb(0, ((-base.lower()) ** power).upper())) if is_signed else above
     return base**power
 
 

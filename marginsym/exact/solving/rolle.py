@@ -91,9 +91,7 @@ def _is_analytic_at(f: Expr, x: Symbol, point: Expr) -> bool:
     if is_infinite(point) or has_parameters(f, x, point):
         return False
     with ctx.workprec(BITS):
-        ball = enclose(point)
-        # A series takes x**3 log(x) at 0 for 0, where the plain ball does not.
-        return bool(taylor(f, x, ball, 2)[1].is_finite() and enclose(f, {x: ball}).is_finite())
+        return all(term.is_finite() for term in taylor(f, x, enclose(point), 2))
 
 
 def _divisor(f: Expr, x: Symbol) -> Expr:
