@@ -20,7 +20,7 @@ from marginsym.questions import example, margins, neighbours, quantiles, risks, 
 from marginsym.questions.families.family import Family
 from marginsym.questions.losses import read_loss
 from marginsym.questions.question import Question
-from marginsym.steps import Maths, Typeset, Worked, maths
+from marginsym.steps import Letter, Maths, Typeset, Worked, maths
 from marginsym.table.labelled import TableProblem
 
 _T = Symbol("t")
@@ -147,7 +147,7 @@ class Model(Typeset):
         return f"<Model with eta = {brief(self.eta)}>"
 
     def _as_maths(self) -> Maths:
-        return maths("η({features}) = {eta}", features=list(self._features) or Symbol("x"), eta=self.eta)
+        return maths("η({features}) = {eta}", features=list(self._features) or Letter("x"), eta=self.eta)
 
     def _worked_example(self, rule: object = None) -> Worked[dict[str, object]]:
         """What `explain` makes of the model itself. Each part, with its steps, has the whole time limit."""
@@ -156,7 +156,7 @@ class Model(Typeset):
             work = functools.partial(self._family.ask, question, **given)
             return guarded(lambda: example.with_its_steps(work), self._time_limit)
 
-        return example.worked_example(ask, None if rule is None else arguments.rule(self._family, rule))
+        return example.worked_example(ask, self._family, None if rule is None else arguments.rule(self._family, rule))
 
     @explainable
     def threshold_set(self) -> Worked[Any]:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import count
 
 from sympy import Add, Expr, Integer, Sum, Symbol, binomial
 
 from marginsym.answering import explainable
 from marginsym.bounds.hypotheses import Hypotheses
-from marginsym.bounds.wording import TEXTBOOK
+from marginsym.bounds.wording import TEXTBOOK, given_values
 from marginsym.errors import Unsupported, brief
 from marginsym.limits import MAX_DIGITS
 from marginsym.steps import Block, Worked, joined, maths, step
+from marginsym.steps.letters import Letter, unused
 
 _MOST_TERMS_WRITTEN_OUT = 11
 
@@ -39,7 +39,7 @@ def sauer_bound(n: object, d: object) -> Worked[Expr]:
         total = _in_general(size, dimension)
 
     def steps() -> Iterator[Block]:
-        general = _in_general(Symbol("n"), Symbol("d"))
+        general = _in_general(Letter("n"), Letter("d"))
         yield step(
             f"By Sauer's lemma ({TEXTBOOK}, Theorem 3.17), the number of ways in which a class of VC dimension $d$ can "
             "label $n$ points is at most the number of their subsets with at most $d$ members,",
@@ -54,15 +54,15 @@ def sauer_bound(n: object, d: object) -> Worked[Expr]:
         if total != forms[0] and (terms or not is_shattered):
             forms.append(total)
         if str(forms[0]) != str(general):
-            reason = "Since $d ≥ n$, every subset counts:" if is_shattered else "Here that is"
+            yield from given_values({"n": size, "d": dimension})
+            reason = "Since $d ≥ n$, every subset counts:" if is_shattered else "That gives"
             yield step(reason, "{chain}.", chain=joined(" = ", forms))
 
     return Worked(total, steps)
 
 
 def _in_general(n: Expr, d: Expr) -> Expr:
-    taken = {symbol.name for symbol in n.free_symbols | d.free_symbols}
-    index = Symbol(next(name for suffix in count() if (name := "i" + str(suffix or "")) not in taken), integer=True)
+    index = Symbol(unused("i", {symbol.name for symbol in n.free_symbols | d.free_symbols}), integer=True)
     return Sum(binomial(n, index, evaluate=False), (index, 0, d))
 
 

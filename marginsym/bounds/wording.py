@@ -10,12 +10,13 @@ from sympy import Expr, S, Symbol
 
 from marginsym.bounds.decimals import decimal, with_decimal
 from marginsym.bounds.results import Bound
-from marginsym.steps import Block, Maths, joined, maths, step
+from marginsym.steps import Block, Letter, Maths, joined, maths, step
 
 TEXTBOOK = "Mohri, Rostamizadeh and Talwalkar, Foundations of Machine Learning, 2nd edition"
 
-# A bare M in the markup is the margin, so the vote length is always a placeholder, and the other letters with it.
-LETTERS: dict[str, Any] = {name: Symbol(name) for name in ("n", "d", "gamma", "delta", "M")}
+LETTERS: dict[str, Any] = {name: Letter(name) for name in ("n", "d", "gamma", "delta")}
+# A bare M in the markup is the margin, which follows the reader's notation.
+LETTERS["M"] = Letter("M", "vote length")
 LETTERS["V"] = maths("V_{M}", M=LETTERS["M"])
 
 MARGIN_ERROR = maths("P_n(Yf ≤ γ)")

@@ -25,7 +25,7 @@ def report(outcomes: Sequence[Outcome], options: Namespace) -> None:
     elif options.format == "text":
         print("\n".join(_table(outcomes)))
     else:
-        blocks = tuple(block for number, outcome in enumerate(outcomes, 1) for block in _section(number, outcome))
+        blocks = tuple(block for outcome in outcomes for block in _section(outcome))
         show(Derivation(None, blocks, time_limit=None), options)
 
 
@@ -61,16 +61,11 @@ def _record(outcome: Outcome) -> dict[str, Any]:
     return record
 
 
-def _section(number: int, outcome: Outcome) -> Iterator[Block]:
-    # A heading is prose, in which a dollar would open a formula.
-    if "$" in outcome.name:
-        yield from (Heading(f"Exercise {number}"), step("{name}.", name=outcome.name))
-    else:
-        label = outcome.name.replace("{", "{{").replace("}", "}}")
-        yield Heading(f"Exercise {label}" if outcome.name[:1].isdigit() else label)
+def _section(outcome: Outcome) -> Iterator[Block | Derivation]:
+    yield Heading("Exercise {name}" if outcome.name[:1].isdigit() else "{name}", {"name": outcome.name})
     if outcome.verdict is not None:
         yield step("The answer was read as ${answer}$. {reason}", answer=outcome.verdict.read_as, reason=outcome.reason)
     elif outcome.status != "solved":
         yield step(f"This exercise is {outcome.status}: {{reason}}.", reason=outcome.reason)
     if outcome.derivation is not None:
-        yield from outcome.derivation.steps
+        yield outcome.derivation

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain, count
 
 from sympy import (
     Add,
@@ -27,6 +26,7 @@ from sympy import (
 )
 
 from marginsym.errors import Unsupported, brief
+from marginsym.steps.letters import unused
 
 CACHE_SIZE = 4096
 _BOUND_INDEX = 1
@@ -41,14 +41,7 @@ def bound(symbol: Symbol) -> Dummy:
 def shown_as(variable: Symbol, *bodies: Basic) -> Symbol:
     """The symbol to print for a bound variable: its namesake, unless a free symbol beside it has that name."""
     taken = {symbol.name for body in bodies for symbol in symbols_of(body) - {variable}}
-    names = chain([variable.name], "uvws", (f"u{index}" for index in count(1)))
-    return Symbol(next(name for name in names if name not in taken))
-
-
-def apart_from_namesakes(variable: Symbol, *bodies: Basic) -> dict[Symbol, Symbol]:
-    """The renaming that keeps a bound variable from being read as a free symbol. As a rule it is empty."""
-    shown = shown_as(variable, *bodies)
-    return {} if shown.name == variable.name else {variable: shown}
+    return Symbol(unused([variable.name, *"uvws"], taken))
 
 
 @lru_cache(4 * CACHE_SIZE)

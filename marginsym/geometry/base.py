@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from sympy import Dummy, Expr, S, Symbol
+from sympy import Expr, S, Symbol
 
 from marginsym.exact.series import Term, limit
 from marginsym.exact.signs.sign import compare
@@ -15,10 +15,10 @@ from marginsym.exact.solving.pieces import Undefined, pieces, value_at
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import MarginLaw
-from marginsym.steps import Block, Maths, Worked
+from marginsym.steps import Block, Letter, Maths, Worked
 
 # The value of eta, in a loss.
-ETA = Dummy("eta")
+ETA = Letter("eta")
 # What is paid at a point, as a formula in ETA, given the Bayes label and the rule's label there (0 or 1).
 Loss = Callable[[int, int], Expr]
 # A SymPy set or, for a table, a frozenset of its labels.

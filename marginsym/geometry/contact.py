@@ -57,6 +57,11 @@ class Contact(Typeset):
     kind: str
     crosses: Boolean
 
+    @property
+    def is_a_jump(self) -> bool:
+        """Whether eta stays away from the threshold on one side, although it is at the threshold at the point."""
+        return any(side and side.order is S.Zero and side.coefficient is not None for side in (self.left, self.right))
+
     def _what(self) -> str:
         return {"endpoint": "endpoint contact", "depends": "contact"}.get(self.kind, self.kind)
 

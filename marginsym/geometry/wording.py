@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from mpmath import nstr
-from sympy import Expr, Symbol
+from sympy import Expr
 
 from marginsym.errors import brief
 from marginsym.exact.balls.nodes import approximate
@@ -17,20 +17,14 @@ from marginsym.steps.phrases import times
 
 _LONGEST_BITS = 200
 
-
-def random(feature: Symbol) -> Symbol:
-    """The random variable whose values the feature's symbol stands for."""
-    name = feature.name
-    return Symbol(name[0].upper() + name[1:]) if name[0].isascii() and not name[1:2].isalpha() else Symbol("X")
+BY_TOTAL_PROBABILITY = "Weighting each value of the finite features by its probability gives"
 
 
-def margin_formula(costs: Costs, point: object) -> Maths:
-    """|2η(x) − 1|, or its like for unequal costs."""
-    if costs.are_plain:
-        return maths("|2η({x}) − 1|", x=point)
-    if costs.total.is_Add:
-        return maths("|({total})η({x}) − {cost}|", total=costs.total, x=point, cost=costs.false_positive)
-    return maths("|{total}η({x}) − {cost}|", total=costs.total, x=point, cost=costs.false_positive)
+def margin_definition(costs: Costs, point: object = None) -> Maths:
+    """M = |2η(x) − 1|, or its like for unequal costs. Each question that speaks of M says this first."""
+    total = "({total})" if costs.total.is_Add else "{total}"
+    eta = "η" if point is None else "η({x})"
+    return maths(f"M = |{total}{eta} − {{cost}}|", total=costs.total, x=point, cost=costs.false_positive)
 
 
 def costs_and_threshold(costs: Costs) -> Iterator[Block]:

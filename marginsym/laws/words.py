@@ -45,8 +45,8 @@ _TITLES = {
 }
 
 
-def describe(law: LineLaw, subject: str = "$X$", end: str = ".") -> Step:
-    """One sentence about `law`. `subject` is the prose that it starts with, such as "In class $⊕$, $X$".
+def describe(law: LineLaw, subject: str = "$X$", end: str = ".", **values: object) -> Step:
+    """One sentence about `law`. `subject` is the prose that it starts with, which may show the `values`.
 
     >>> from sympy.stats import Normal
     >>> from marginsym.laws import line_law
@@ -55,7 +55,7 @@ def describe(law: LineLaw, subject: str = "$X$", end: str = ".") -> Step:
     '$X$ is normal with mean $0$ and variance $4$.'
     """
     sentence = _Sentence()
-    return Step(f"{subject} {sentence.about(law)}{end}", values=sentence.values)
+    return Step(f"{subject} {sentence.about(law)}{end}", values=sentence.values | values)
 
 
 class _Sentence:

@@ -27,7 +27,7 @@ from marginsym.line.monotone import MonotonePart, monotone_parts, solved
 from marginsym.line.narration import contacts, law, margins, risks, setting, small, threshold
 from marginsym.line.segment import LENGTH
 from marginsym.line.small import small_margins, vanishing_ends
-from marginsym.steps import Block, Maths, Worked
+from marginsym.steps import Block, Maths, Worked, maths
 
 
 class LineGeometry(Geometry):
@@ -113,12 +113,11 @@ class LineGeometry(Geometry):
         return Worked(found, steps)
 
     def tie_mass(self) -> Worked[Expr]:
-        tied = self.layout.ties()
-        mass = tidy(Add(*(segment.mass() for segment in tied)))
+        mass = tidy(Add(*(segment.mass() for segment in self.layout.ties())))
 
         def steps() -> Iterable[Block]:
             yield from self.threshold_set().steps()
-            yield from margins.tie_mass(self.layout, tied, mass)
+            yield from margins.tie_mass(self.layout, mass, maths("S"))
 
         return Worked(mass, steps)
 

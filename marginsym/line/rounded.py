@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from math import lcm
 
-from sympy import Add, Dummy, Expr, Mod, S, Set, Symbol, ceiling, floor
+from sympy import Add, Expr, Mod, S, Set, Symbol, ceiling, floor
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import linear
@@ -23,7 +23,7 @@ from marginsym.exact.solving.pieces import value_at
 from marginsym.geometry.base import Loss
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs
-from marginsym.geometry.wording import costs_and_threshold, random
+from marginsym.geometry.wording import costs_and_threshold
 from marginsym.laws.data import Atom, LineLaw, Part, sorted_out
 from marginsym.laws.discrete import run
 from marginsym.line.geometry import LineGeometry
@@ -35,6 +35,7 @@ from marginsym.line.narration.phrases import by_cases
 from marginsym.line.segment import LENGTH, POINT, Counting, Segment
 from marginsym.line.validity import prove_range
 from marginsym.steps import Block, Maths, Worked, step
+from marginsym.steps.letters import Letter, random, unused
 from marginsym.steps.phrases import added, chain
 
 
@@ -93,7 +94,7 @@ def rounding_in(eta: Expr, x: Symbol, parameters: frozenset[Symbol]) -> Rounding
     if line is None or any(map(symbols_of, line)):
         return None
     taken = {symbol.name for symbol in (x, *parameters)}
-    node, index = found[0], Dummy(next((name for name in "knjm" if name not in taken), "i"))
+    node, index = found[0], Letter(unused("knjm", taken), "integer part")
     formula = eta.xreplace({node: sign(line[1]) * index})
     if sign(line[1]) < 0:
         node, line = (ceiling if isinstance(node, floor) else floor)(-node.args[0]), [-line[0], -line[1]]
@@ -146,7 +147,7 @@ class RoundedGeometry(LineGeometry):
             **values,
         )
         if masses is not None:
-            yield step("The law of ${K}$ is", "P({K} = {k}) = {masses}.", **values)
+            yield step("On ${span}$, the law of ${K}$ is", "P({K} = {k}) = {masses}.", span=super().support(), **values)
         yield from costs_and_threshold(self.costs)
 
     def support(self) -> Set:

@@ -11,14 +11,14 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import substitute, symbols_of
 from marginsym.exact.solving.periods import period_of, shifted
 from marginsym.geometry.costs import Costs
-from marginsym.geometry.wording import random
 from marginsym.laws.data import LineLaw
 from marginsym.steps import Step, step
+from marginsym.steps.letters import random
 
 _REASON = (
     "Here $η({x}) = {eta}$, and ${X}$ is uniform on an interval that is made of ${count}$ parts of length ${width}$. "
-    "From one part to the next, the margin is only shifted or mirrored. So its law stays the same if we keep one "
-    "interval of that length, as we do from now on."
+    "From one part to the next, the margin is only shifted or mirrored, so its law is the same on each. Wherever only "
+    "that law matters, we therefore cut the support down to one part, and give the sets within that."
 )
 
 

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
-from sympy import Expr, S, Symbol, ceiling, floor
+from sympy import Expr, S, ceiling, floor
 
 from marginsym.errors import Unsupported
 from marginsym.exact.balls.enclose import program
@@ -20,8 +20,8 @@ from marginsym.plots.floats import Array, number, to_scale
 from marginsym.plots.labels import formula
 from marginsym.plots.omissions import Omissions
 from marginsym.plots.style import INK, LEGEND, TINT
+from marginsym.steps.letters import LEVEL_LETTER
 
-_T = Symbol("t")
 _DECADES = 4
 _MOST_DOTS = 20
 
@@ -37,9 +37,11 @@ class Graph:
 
 def margin_panel(geometry: Geometry, omissions: Omissions) -> Callable[[Axes], None] | None:
     """What draws the panel, if there is anything to draw."""
-    small = omissions.optional("the leading term", lambda: geometry.small_margins(_T, 1).result)
+    small = omissions.optional("the leading term", lambda: geometry.small_margins(LEVEL_LETTER, 1).result)
     is_logarithmic = small is not None and bool(small.terms)
-    graph = omissions.optional("the law of the margin", lambda: _graph(geometry.margin_law(_T).result, is_logarithmic))
+    graph = omissions.optional(
+        "the law of the margin", lambda: _graph(geometry.margin_law(LEVEL_LETTER).result, is_logarithmic)
+    )
     if small is not None and is_logarithmic:
         tied = omissions.optional("the ties", lambda: number(geometry.tie_mass().result))
         return partial(_draw_logarithmic, graph=graph, small=small, tied=tied)
@@ -88,7 +90,7 @@ def _draw_plain(axes: Axes, graph: Graph) -> None:
     if 0 < len(graph.jumps) <= _MOST_DOTS:
         axes.plot(*zip(*graph.jumps, strict=True), "o", color=INK, ms=4)
     right = min(graph.levels[-1], 1.25 * graph.levels[np.argmax(graph.values > 0.9999)] or 1)
-    axes.set(xlabel="$t$", ylabel=formula("P(M ≤ t)"), xlim=(-0.04 * right, right), ylim=(-0.04, 1.06))
+    axes.set(xlabel=formula("t"), ylabel=formula("P(M ≤ t)"), xlim=(-0.04 * right, right), ylim=(-0.04, 1.06))
 
 
 def _draw_logarithmic(axes: Axes, graph: Graph | None, small: SmallMargins, tied: float | None) -> None:
@@ -111,7 +113,7 @@ def _draw_logarithmic(axes: Axes, graph: Graph | None, small: SmallMargins, tied
     if graph is not None and bottom > least:
         low = min(high / 25, graph.levels[max(0, np.argmax(curves[-1] >= bottom) - 1)])
     name = untied if graph is None and tied != 0 else "probability" if tied else whole
-    axes.set(xlabel="$t$", ylabel=name, xlim=(low, high))
+    axes.set(xlabel=formula("t"), ylabel=name, xlim=(low, high))
     # The legend has the room below the curves.
     axes.set_ylim(bottom**1.15 / 1.2, bottom**-0.06)
     axes.legend(loc="lower right", **LEGEND)
@@ -126,6 +128,6 @@ def _small_levels(term: Term) -> tuple[float, float]:
 
 def _label(term: Term) -> str:
     """The exact term if it fits, and else with a decimal for its coefficient."""
-    rounded, shape = f"{number(term.coefficient):.4g}", replace(term, coefficient=S.One).at(_T)
+    rounded, shape = f"{number(term.coefficient):.4g}", replace(term, coefficient=S.One).at(LEVEL_LETTER)
     rough = formula('"leading term" ≈ {c} {shape}', "leading term", c=rounded, shape=shape)
-    return formula('"leading term " {term}', rough, term=term.at(_T))
+    return formula('"leading term " {term}', rough, term=term.at(LEVEL_LETTER))

@@ -11,6 +11,7 @@ from marginsym.line.geometry import LineGeometry
 from marginsym.plots.features.line import draw_line
 from marginsym.plots.features.plane import draw_plane
 from marginsym.plots.features.table import draw_table
+from marginsym.plots.labels import lettered_for
 from marginsym.plots.margins import margin_panel
 from marginsym.plots.omissions import Omissions, require_numbers
 from marginsym.plots.style import GREY, Picture, blank, finished, key_below
@@ -23,7 +24,8 @@ _MOST_NAMED = 4
 def model_picture(family: Family, seconds: float | None) -> Picture:
     require_numbers("model", family.parameters)
     guarded(lambda: family.conditions, seconds)  # proves that the model is valid
-    return guarded(lambda: _picture(family.geometry(None), Omissions(seconds)))
+    with lettered_for(family.problem.features):
+        return guarded(lambda: _picture(family.geometry(None), Omissions(seconds)))
 
 
 def _picture(geometry: Geometry, omissions: Omissions) -> Picture:

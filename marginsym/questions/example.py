@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 from typing import Any
 
-from sympy import Basic, S, Symbol
+from sympy import Basic, Expr, S, Symbol
 
 from marginsym.errors import OutOfTime, Unsupported
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.contact import UnlistableContacts
 from marginsym.questions import margins, risks
+from marginsym.questions.families.family import Family
 from marginsym.questions.question import Question, question
 from marginsym.questions.tsybakov import tsybakov_constant
 from marginsym.steps import Block, Heading, Role, Step, Worked, plays, step
-
-_T = Symbol("t")
+from marginsym.steps.letters import LEVEL_LETTER, unused
 
 # Answers a question with its arguments, and does not leave the steps for later.
 Ask = Callable[..., Worked[Any]]
@@ -38,14 +38,20 @@ def with_its_steps(work: Callable[[], Worked[Any]]) -> Worked[Any]:
     return Worked(worked.result, lambda: steps)
 
 
-def worked_example(ask: Ask, rule: object) -> Worked[dict[str, object]]:
-    """The answers by the names of their questions. One that is unsupported has the error as its answer."""
+def worked_example(ask: Ask, family: Family, rule: object) -> Worked[dict[str, object]]:
+    """The answers by the names of their questions. One that is unsupported has the error as its answer.
+
+    Their level is `t`, unless the model has a symbol of that name.
+    """
     example = _Example(ask)
     blocks = [*ask(setting).steps(), *example.sections(rule)]
     refusals = [answer for answer in example.answers.values() if isinstance(answer, Unsupported)]
     if len(refusals) == len(example.answers):
         raise refusals[0]
-    return Worked(example.answers, lambda: blocks)
+    taken = {*family.symbols, *(feature.name for feature in family.problem.features)}
+    level = {LEVEL_LETTER: Symbol(unused("tus", taken))}
+    answers = {name: a.xreplace(level) if isinstance(a, Expr) else a for name, a in example.answers.items()}
+    return Worked(answers, lambda: blocks)
 
 
 def _with_own_conclusions(blocks: list[Block]) -> list[Block]:
@@ -68,7 +74,7 @@ class _Example:
         yield Heading("Where η meets the threshold")
         yield from self.parts(margins.threshold_set, margins.contacts)
         yield Heading("The law of the margin")
-        yield from self.part(margins.margin_cdf, t=_T, ties=True)
+        yield from self.part(margins.margin_cdf, t=LEVEL_LETTER, ties=True)
         yield from self.parts(margins.tie_mass, margins.margin_gap)
         yield Heading("Small margins")
         yield from self.small_margins(ties=True)
@@ -82,7 +88,7 @@ class _Example:
             yield from self.parts(risks.risk, risks.excess_risk, risks.disagreement, rule=rule)
 
     def small_margins(self, ties: bool) -> Iterator[Block]:
-        term = self.part(margins.margin_asymptotic, t=_T, ties=ties, terms=1)
+        term = self.part(margins.margin_asymptotic, t=LEVEL_LETTER, ties=ties, terms=1)
         order = self.part(margins.margin_exponent, ties=ties)
         leading, exponent = (self.answers[_key(q, ties)] for q in (margins.margin_asymptotic, margins.margin_exponent))
         if isinstance(leading, Unsupported) and isinstance(exponent, Unsupported):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Add, Expr, S, Symbol
+from sympy import Add, Expr, S
 
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.calculus import symbols_of
@@ -14,9 +14,11 @@ from marginsym.exact.series import Term
 from marginsym.exact.signs.sign import sign
 from marginsym.geometry.base import Geometry, Region
 from marginsym.geometry.contact import Contact
-from marginsym.geometry.wording import probability
+from marginsym.geometry.wording import BY_TOTAL_PROBABILITY, probability
 from marginsym.questions.question import question
-from marginsym.steps import Block, Maths, Role, Step, Worked, maths, plays, step
+from marginsym.steps import Block, Evaluated, Maths, Role, Step, Worked, maths, plays, step
+from marginsym.steps.blocks import given_in
+from marginsym.steps.letters import LEVEL_LETTER, level_letter
 from marginsym.steps.phrases import chain
 
 
@@ -73,37 +75,40 @@ def margin_cdf(geometry: Geometry, t: Expr, ties: bool) -> Worked[Expr]:
 
 
 def _leading_terms(result: Expr, t: Expr, ties: bool, terms: int) -> Maths:
-    return maths("{left} ~ {result}", left=probability(t, ties), result=result)
+    return maths("{left} ~ {result}" if t.is_Symbol else "{result}", left=probability(t, ties), result=result)
 
 
-@question("the leading term as $t ↓ 0$", _leading_terms, of_the_margin=True, variable="t")
+@question("the leading term for small margins", _leading_terms, of_the_margin=True, variable="t")
 def margin_asymptotic(geometry: Geometry, t: Expr, ties: bool, terms: int) -> Worked[Expr]:
     if not symbols_of(t) and sign(t) <= 0:
         raise InvalidInput(f"the leading terms are those for t > 0, but t is {t}")
     tied = geometry.tie_mass()
     constant = tied.result if ties and sign(tied.result) else S.Zero
     wanted = terms - (constant is not S.Zero)
-    small = geometry.small_margins(t, wanted) if wanted else None
+    level = level_letter(t)
+    small = geometry.small_margins(level, wanted) if wanted else None
     if small is not None and not small.result.sharp:
         raise _only_the_order(small.result.terms[0].order, t, is_with_ties=ties and constant is S.Zero)
-    value = Add(constant, *(term.at(t) for term in (small.result.terms if small else ())))
+
+    def leading(t: Expr) -> Expr:
+        return Add(constant, *(term.at(t) for term in (small.result.terms if small else ())))
 
     def steps() -> Iterator[Block]:
         if tied.result is not S.Zero:
             yield from tied.steps()
         working = [] if small is None else list(small.steps())
         yield from working
-        left = probability(t, ties)
+        values = {"left": probability(level, ties), "value": leading(level), "t": level}
         if small is None:
-            yield step(
-                "The ties are counted at every level, so ${left} → {value}$ as ${t} ↓ 0$.", left=left, value=value, t=t
-            )
+            yield step("The ties are counted at every level, so ${left} → {value}$ as ${t} ↓ 0$.", **values)
         elif not small.result.terms:
-            yield step("For all ${t} > 0$ below the gap, ${left} = {value}$.", left=left, value=value, t=t)
-        elif terms > 1 or _is_in_a_case(working) or not any(plays(last, Role.CONCLUDES) for last in working[-1:]):
-            yield _after(working, step("Hence", '{left} ~ {value} " as " {t} ↓ 0.', left=left, value=value, t=t))
+            yield step("For all ${t} > 0$ below the gap, ${left} = {value}$.", **values)
+        elif terms > 1 or _is_conditional(working) or not any(plays(last, Role.CONCLUDES) for last in working[-1:]):
+            yield _after(working, step("Hence", '{left} ~ {value} " as " {t} ↓ 0.', **values))
+        if level != t and small is not None and small.result.terms:
+            yield step("At ${t} = {given}$ the right side is ${value}$.", t=level, given=t, value=Evaluated(leading(t)))
 
-    return Worked(value, steps)
+    return Worked(leading(t), steps)
 
 
 def _only_the_order(order: Expr, t: Expr, is_with_ties: bool) -> NoLeadingTerm:
@@ -118,21 +123,18 @@ def _only_the_order(order: Expr, t: Expr, is_with_ties: bool) -> NoLeadingTerm:
     )
 
 
-def _is_in_a_case(working: list[Block]) -> bool:
-    marks = [block for block in working if plays(block, Role.OPENS_CASE, Role.SUMS_UP_CASES)]
-    return bool(marks) and plays(marks[-1], Role.OPENS_CASE)
+def _is_conditional(working: list[Block]) -> bool:
+    return bool(working) and given_in(working[-1]) is not None
 
 
 def _after(working: list[Block], result: Step) -> Step:
-    """The result of some steps, which must not seem to belong to the last of their cases."""
-    if not _is_in_a_case(working):
-        return result
-    return replace(result, text="Weighting each case by its probability gives", role=Role.SUMS_UP_CASES)
+    """The result of some steps, which may have been about each value of the finite features in turn."""
+    return replace(result, text=BY_TOTAL_PROBABILITY) if _is_conditional(working) else result
 
 
 @question("the margin exponent", "α = {result}", of_the_margin=True)
 def margin_exponent(geometry: Geometry, ties: bool) -> Worked[Expr]:
-    t, tied = Symbol("t"), geometry.tie_mass()
+    t, tied = LEVEL_LETTER, geometry.tie_mass()
     if ties and sign(tied.result):
         return Worked(
             S.Zero,
@@ -182,7 +184,7 @@ def condition(ties: bool) -> Block:
     form = "which counts ties" if ties else "which leaves ties out"
     return step(
         f"Tsybakov's condition, in the form {form}, asks for a constant $C$ with ${{left}} ≤ C t^α$ for all $t > 0$.",
-        left=probability(Symbol("t"), ties),
+        left=probability(LEVEL_LETTER, ties),
     )
 
 

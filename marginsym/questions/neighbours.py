@@ -37,7 +37,8 @@ def knn_risk(geometry: Geometry, k: int) -> Worked[Expr]:
     majority = sum(comb(k, ones) * eta**ones * (1 - eta) ** (k - ones) for ones in range(k // 2 + 1, k + 1))
     missed, false_alarm = (from_polynomial(poly, ETA) for poly in (eta * (1 - majority), (1 - eta) * majority))
     loss = costs.false_negative * missed + costs.false_positive * false_alarm
-    mean = geometry.expectation(lambda _, __: loss, maths('R_({k}"NN")', k=k))
+    name = maths('R_({k}"NN")', k=k)
+    mean = geometry.expectation(lambda _, __: loss, name)
 
     def steps() -> Iterator[Block]:
         yield step(
@@ -54,9 +55,9 @@ def knn_risk(geometry: Geometry, k: int) -> Worked[Expr]:
             "So the majority errs with probability" if costs.are_plain else "So the majority's errors cost on average",
             "{paid} = {loss}.",
             paid=on_average(costs, *votes),
-            eta=ETA,
             loss=tidy(loss),
         )
+        yield step("The limiting risk ${name}$ is the mean of that.", name=name)
         yield from mean.steps()
 
     return Worked(mean.result, steps)

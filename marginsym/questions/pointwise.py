@@ -27,12 +27,13 @@ def bayes_decision(eta: object) -> Worked[Expr]:
     way = known_sign(value - S.Half) if symbols_of(value) else compare(value, S.Half)
     label = build.cases([(S.One, value >= S.Half), (S.Zero, S.true)]) if way is None else S(int(way >= 0))
     if way is None:
-        verdict = step("So the decision is", "g^* = {label}.", label=label)
+        verdict = step(f"{_given(value)}, its decision is", "{label}.", eta=value, label=label)
     else:
         verdict = step(
             f"Here $η = {{eta}} {'≥' if way >= 0 else '<'} ½$, so it predicts ${'⊕' if way >= 0 else '⊖'}$.", eta=value
         )
-    return Worked(label, lambda: (step("The Bayes rule predicts $⊕$ if $η ≥ ½$, and $⊖$ otherwise."), verdict))
+    rule = step("The Bayes rule predicts $⊕$ if that label has a probability $η ≥ ½$, and $⊖$ otherwise.")
+    return Worked(label, lambda: (rule, verdict))
 
 
 @explainable
@@ -45,7 +46,7 @@ def conditional_risk(eta: object, label: object) -> Worked[Expr]:
     value, predicted = _probability(eta), _label(label)
     risk = Costs().of_predicting(predicted, value)
     mine, other, formula = ("⊕", "⊖", "1 − η") if predicted else ("⊖", "⊕", "η")
-    text = f"Predicting ${mine}$ is wrong when the label is ${other}$. {_given(value)} has the probability"
+    text = f"Predicting ${mine}$ is wrong when the label is ${other}$. {_given(value)}, this has the probability"
     return Worked(risk, lambda: [step(text, "{value}.", eta=value, value=_worked_out(formula, value, risk))])
 
 
@@ -62,7 +63,7 @@ def conditional_regret(eta: object, label: object) -> Worked[Expr]:
     mine, formula = ("⊕", "(1 − η) − min(η, 1 − η)") if predicted else ("⊖", "η − min(η, 1 − η)")
     text = (
         f"The regret of predicting ${mine}$ is its probability of error less that of the Bayes decision, which is "
-        f"$min(η, 1 − η)$. {_given(value)} is"
+        f"$min(η, 1 − η)$. {_given(value)}, this is"
     )
     return Worked(regret, lambda: [step(text, "{value}.", eta=value, value=_worked_out(formula, value, regret))])
 
@@ -72,7 +73,8 @@ def _is_named_eta(value: Expr) -> bool:
 
 
 def _given(value: Expr) -> str:
-    return "This" if _is_named_eta(value) else "With $η = {eta}$, this"
+    equation = "$η = P(Y = ⊕)$" if _is_named_eta(value) else "$η = P(Y = ⊕) = {eta}$"
+    return f"With {equation} in $[0, 1]$" if symbols_of(value) else f"With {equation}"
 
 
 def _worked_out(formula: str, value: Expr, result: Expr) -> Maths:

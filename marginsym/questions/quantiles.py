@@ -25,9 +25,11 @@ from marginsym.questions.margins import margin_cdf
 from marginsym.questions.paths import Path, is_closed, path_of, paths
 from marginsym.questions.question import question
 from marginsym.steps import Block, Worked, maths, step
+from marginsym.steps.letters import LEVEL_LETTER, Letter
 from marginsym.steps.phrases import chain
 
 _P = Dummy("p", positive=True)
+_QUANTILE = Letter("s", "quantile")
 _LONGEST_INVERTED = 40
 _MOST_LISTED_ATOMS = 120
 
@@ -47,17 +49,18 @@ def least_excess_risk(geometry: Geometry, p: Expr) -> Worked[Expr]:
     """For a number, or a formula in the parameters."""
     if sign(p) < 0 or compare(p, S.One) > 0:
         raise InvalidInput(f"p is a probability, so it must lie in [0, 1], but it is {brief(p)}")
-    quantile, value = _at(list(bands(geometry.margin_law(Symbol("t")).result)), p)
+    quantile, value = _at(list(bands(geometry.margin_law(LEVEL_LETTER).result)), p)
 
     def steps() -> Iterator[Block]:
         yield from _principle(geometry)
         yield step(
-            "For $p = {p}$, the rule disagrees wherever $M < s$, and with the rest of the probability $p$ where "
-            "$M = s$, for the quantile ${quantile}$. So the least excess risk is",
+            "At the probability $p = {p}$, the rule disagrees wherever $M < {s}$, and with the rest of $p$ where "
+            "$M = {s}$, for the quantile ${quantile}$. So the least excess risk is",
             "{value}.",
             p=p,
-            quantile=chain(maths("s = Q(p)"), quantile),
-            value=chain(maths("E[M·𝟙{{M < s}}] + s·(p − P(M < s))"), value),
+            s=_QUANTILE,
+            quantile=chain(maths("{s} = Q(p)", s=_QUANTILE), quantile),
+            value=chain(maths("E[M·𝟙{{M < {s}}}] + {s}·(p − P(M < {s}))", s=_QUANTILE), value),
         )
 
     return Worked(value, steps)
@@ -66,7 +69,7 @@ def least_excess_risk(geometry: Geometry, p: Expr) -> Worked[Expr]:
 @question("the least excess risk", of_the_margin=True, variable="p")
 def least_excess_risk_formula(geometry: Geometry, p: Symbol) -> Worked[Expr]:
     """For every p from 0 to 1."""
-    parts = list(_parts(list(bands(geometry.margin_law(Symbol("t")).result))))
+    parts = list(_parts(list(bands(geometry.margin_law(LEVEL_LETTER).result))))
 
     def by_cases(formulas: list[Expr], ends: list[Expr]) -> Expr:
         rows = [(substitute(f, _P, p), build.relation(p, "<=", end)) for f, end in zip(formulas, ends, strict=True)]
@@ -85,11 +88,11 @@ def least_excess_risk_formula(geometry: Geometry, p: Symbol) -> Worked[Expr]:
 
 
 def _principle(geometry: Geometry) -> Iterator[Block]:
-    yield from margin_cdf(geometry, Symbol("t"), True).steps()
+    yield from margin_cdf(geometry, LEVEL_LETTER, True).steps()
     yield step(
-        "A rule pays the margin $M$ wherever it disagrees with $g^*$, so it pays least by disagreeing where $M$ is "
-        "smallest, if need be at random. With the quantile function $Q(u) = inf{{t : P(M ≤ t) ≥ u}}$, a disagreement "
-        "of probability $p$ therefore costs at least $∫_0^p Q(u) du$, and some rule pays no more."
+        "A rule pays the margin $M$ wherever it disagrees with the Bayes rule, so it pays least by disagreeing where "
+        "$M$ is smallest, if need be at random. With the quantile function $Q(u) = inf{{t : P(M ≤ t) ≥ u}}$, a "
+        "disagreement of probability $p$ therefore costs at least $∫_0^p Q(u) du$, and some rule pays no more."
     )
 
 

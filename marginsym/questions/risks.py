@@ -8,6 +8,7 @@ from sympy import Expr, S
 
 from marginsym.geometry.base import ETA, Geometry, Region
 from marginsym.geometry.costs import Costs
+from marginsym.geometry.wording import margin_definition
 from marginsym.questions.question import question
 from marginsym.steps import Block, Worked, maths, step
 from marginsym.steps.phrases import times
@@ -46,8 +47,9 @@ def excess_risk(geometry: Geometry, rule: object) -> Worked[Expr]:
     signed = geometry.costs.signed_margin(ETA)
     mean = geometry.expectation(lambda bayes, label: (bayes - label) * signed, maths("R(g) − R(g^*)"), rule)
     identity = step(
-        "Where the two rules disagree, $g$ pays the margin $M$ more than $g^*$ does, and elsewhere they pay the same, "
-        "so the excess risk is $E[M·𝟙{{g ≠ g^*}}]$."
+        "Where the two rules disagree, $g$ pays the margin ${margin}$ more than $g^*$ does, and elsewhere they pay the "
+        "same, so the excess risk $R(g) − R(g^*)$ is $E[M·𝟙{{g ≠ g^*}}]$.",
+        margin=margin_definition(geometry.costs),
     )
     return Worked(mean.result, lambda: (*geometry.comparison(rule), identity, *mean.steps()))
 
@@ -60,9 +62,13 @@ def disagreement(geometry: Geometry, rule: object) -> Worked[Expr]:
 
 def _conditional_risks(costs: Costs) -> Block:
     if costs.are_plain:
-        return step("Predicting $⊕$ errs with probability $1 − η$, and predicting $⊖$ with probability $η$.")
+        return step(
+            "Predicting $⊕$ errs with probability $1 − η$, and predicting $⊖$ with probability $η$. The risk $R$ of a "
+            "rule is the mean of that."
+        )
     return step(
-        "Predicting $⊕$ costs ${one}$ on average, and predicting $⊖$ costs ${other}$.",
+        "Predicting $⊕$ costs ${one}$ on average, and predicting $⊖$ costs ${other}$. The risk $R$ of a rule is the "
+        "mean of that.",
         one=times(costs.false_positive, maths("1 − η")),
         other=times(costs.false_negative, maths("η")),
     )

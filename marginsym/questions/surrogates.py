@@ -26,9 +26,10 @@ from marginsym.questions.losses import AGAINST, FOR, SCORE, ConvexLoss, Optimum,
 from marginsym.questions.pointwise import is_no_probability
 from marginsym.questions.question import question
 from marginsym.steps import Block, Worked, maths, step
+from marginsym.steps.letters import Letter, level_letter
 from marginsym.steps.phrases import chain
 
-_T, _Z = Symbol("t"), Symbol("z")
+_T, _Z = Symbol("t"), Letter("z", "argument of the loss")
 
 
 @question("the least surrogate risk", of_the_margin=True, variable="loss")
@@ -36,11 +37,11 @@ def surrogate_risk(geometry: Geometry, loss: Expr) -> Worked[Expr]:
     """With costs, the loss on each class is weighted by the cost of missing that class."""
     phi, costs = convex_loss(loss), geometry.costs
     sides = [_by_cases([optimum.loss for optimum in phi.optima], phi.optima, costs, label) for label in (0, 1)]
-    mean = geometry.expectation(lambda bayes, _: sides[bayes], maths("E[H(η(X))]"))
+    mean = geometry.expectation(lambda bayes, _: sides[bayes], maths("E[H(η)]"))
 
     def steps() -> Iterator[Block]:
         yield from _least_conditional_risk(phi, costs)
-        yield step("The score can be chosen at each point on its own, so the least $φ$-risk is the mean of $H(η(X))$.")
+        yield step("The score can be chosen at each point on its own, so the least $φ$-risk is the mean of $H(η)$.")
         yield from mean.steps()
 
     return Worked(mean.result, steps)
@@ -93,12 +94,12 @@ def _least_conditional_risk(phi: ConvexLoss, costs: Costs) -> Iterator[Block]:
         return _by_cases(formulas, phi.optima, costs, label)
 
     yield step(
-        "The loss $φ(z) = {phi}$ is convex. At a point where the label $⊕$ has the probability ${eta}$, a "
+        "The loss $φ({z}) = {phi}$ is convex. At a point where the label $⊕$ has the probability $η$, a "
         "score $f$ pays on average",
         "{paid}.",
         paid=on_average(costs, "φ(f)", "φ(−f)"),
         phi=phi.formula.xreplace({SCORE: _Z}),
-        eta=ETA,
+        z=_Z,
     )
     losses = [optimum.loss for optimum in phi.optima]
     yield step(
@@ -148,7 +149,7 @@ def _psi_transform(phi: ConvexLoss, t: Expr) -> Worked[Expr]:
 
     def steps() -> Iterator[Block]:
         yield from _least_conditional_risk(phi, Costs())
-        level = t if t.is_Symbol else _T
+        level = level_letter(t)
         yield step(
             "Since $φ′(0) = {slope}$ is negative, the loss is calibrated, and for $0 ≤ {t} ≤ 1$",
             "ψ({t}) = φ(0) − H((1 + {t})/2) = {formula}.",
@@ -158,7 +159,11 @@ def _psi_transform(phi: ConvexLoss, t: Expr) -> Worked[Expr]:
         )
         if not t.is_Symbol:
             yield step("In particular,", "{value}.", value=chain(maths("ψ({t})", t=t), value))
-        yield step("So $ψ(R(f) − R(g^*))$ is at most the excess $φ$-risk of $f$, for every score function $f$.")
+        yield step(
+            "So if predicting by the sign of a score function has the excess risk ${t}$, then its excess $φ$-risk is "
+            "at least $ψ({t})$.",
+            t=level,
+        )
 
     return Worked(value, steps)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from sympy import Expr, Max, S, Symbol
+from sympy import Expr, Max, S
 
 from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import symbols_of
@@ -18,8 +18,7 @@ from marginsym.questions.margins import condition, margin_cdf, ties_rule_it_out
 from marginsym.questions.question import question
 from marginsym.questions.supremum import Peak, never_falls, supremum, written_ratio
 from marginsym.steps import Block, Role, Worked, step
-
-_T = Symbol("t")
+from marginsym.steps.letters import LEVEL_LETTER
 
 
 @question("the least constant", "C = {result}", of_the_margin=True)
@@ -30,26 +29,28 @@ def tsybakov_constant(geometry: Geometry, alpha: Expr, ties: bool) -> Worked[Exp
     if ties and sign(tied.result):
         other_form = step("So the least constant is $∞$. The form that leaves ties out may still hold.")
         return Worked(S.Infinity, lambda: (*tied.steps(), condition(ties), ties_rule_it_out(tied.result), other_form))
-    small = geometry.small_margins(_T, 1)
+    small = geometry.small_margins(LEVEL_LETTER, 1)
     unbounded = Worked(S.Infinity, lambda: (*small.steps(), condition(ties), tsybakov_steps.unbounded(alpha)))
     if any((compare(alpha, first.order) or first.drift) > 0 for first in small.result.terms):
         return unbounded
-    law = list(bands(geometry.margin_law(_T).result, tied.result))
-    found = supremum(law, alpha, lambda terms: (small if terms == 1 else geometry.small_margins(_T, terms)).result)
+    law = list(bands(geometry.margin_law(LEVEL_LETTER).result, tied.result))
+    found = supremum(
+        law, alpha, lambda terms: (small if terms == 1 else geometry.small_margins(LEVEL_LETTER, terms)).result
+    )
     if found.best and is_infinite(found.best[0].mass):
         return unbounded
     value = _greatest(found.best, alpha)
 
     def steps() -> Iterator[Block]:
-        yield from margin_cdf(geometry, _T, ties).steps()
+        yield from margin_cdf(geometry, LEVEL_LETTER, ties).steps()
         yield condition(ties)
         if not found.best:
             yield step("Every point is a tie, so the left side is $0$, and $C = 0$ will do.")
             return
-        yield tsybakov_steps.the_ratio(alpha, probability(_T, ties))
+        yield tsybakov_steps.the_ratio(alpha, probability(LEVEL_LETTER, ties))
         if len(law) == 2 and never_falls(law[0]):
             is_constant = not law[0].formula.is_Add and known_sign(small.result.terms[0].order - alpha) == 0
-            yield tsybakov_steps.in_one_rise(law[0].high, is_constant, value)
+            yield tsybakov_steps.in_one_rise(law[0], law[1], is_constant, value)
         else:
             yield from tsybakov_steps.compared(law, found, alpha, value)
         if not small.result.terms:

@@ -10,7 +10,7 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.signs.sign import by_value, compare, is_infinite
+from marginsym.exact.signs.sign import by_value, compare, is_infinite, known_sign
 from marginsym.geometry.costs import Costs
 from marginsym.questions.bands import Band
 from marginsym.questions.paths import path_of
@@ -24,30 +24,32 @@ _LONGEST_NUMBER, _LONGEST_CELL = 60, 30
 
 def unbounded(alpha: Expr) -> Block:
     return step(
-        "For $α = {alpha}$ the ratio of the two sides is unbounded as $t ↓ 0$, so no $C$ will do: the least constant "
-        "is $∞$.",
+        "For the exponent $α = {alpha}$ the ratio of the two sides is unbounded as $t ↓ 0$, so no $C$ will do: the "
+        "least constant is $∞$.",
         alpha=alpha,
     )
 
 
 def the_ratio(alpha: Expr, left: Maths) -> Block:
     return step(
-        "The least such $C$ is the supremum of the ratio"
-        if alpha.is_Symbol and alpha.name == "alpha"
-        else "For $α = {alpha}$, the least such $C$ is the supremum of the ratio",
+        "For the exponent $α = {alpha}$, the least such $C$ is the supremum of the ratio",
         "r(t) = {left}/t^α.",
         alpha=alpha,
         left=left,
     )
 
 
-def in_one_rise(top: Expr, is_constant: bool, value: Expr) -> Block:
+def in_one_rise(rise: Band, rest: Band, is_constant: bool, value: Expr) -> Block:
+    """The probability rises on one band, and is constant on the `rest`."""
+    atom, jump = tidy(rest.at_low - rise.top), ""
+    if atom is not S.Zero:
+        jump = ", and jumps up at ${top}$" if known_sign(atom) else ", and can only rise at ${top}$"
     return step(
-        f"It {'is constant' if is_constant else 'does not fall'} for $0 < t < {{top}}$. From there on its numerator "
-        "is constant and the ratio falls, so",
+        f"It {'is constant' if is_constant else 'does not fall'} for $0 < t < {{top}}${jump}. From there on its "
+        "numerator is constant and the ratio falls, so",
         "{value}.",
-        top=top,
-        value=chain(maths("C"), maths("r({top})", top=top), value),
+        top=rise.high,
+        value=chain(maths("C"), maths("r({top})", top=rise.high), value),
     )
 
 
@@ -167,7 +169,7 @@ def in_other_terms(costs: Costs, alpha: Expr, value: Expr, tied: Expr) -> Iterat
         **values,
     )
     yield step(
-        "The condition implies that a rule which disagrees with $g^*$ with probability $p$"
+        "The condition implies that a rule which disagrees with the Bayes rule with probability $p$"
         f"{'' if tied is S.Zero else ', ties aside,'} has an excess risk of at least "
         "${noise}·C^({power})·p^({kappa})$.",
         power=-1 / alpha,
@@ -176,7 +178,7 @@ def in_other_terms(costs: Costs, alpha: Expr, value: Expr, tied: Expr) -> Iterat
     # Labels on the ties are pure noise, which can sway the empirical risk by 1/sqrt(n).
     if tied is S.Zero:
         yield step(
-            "Empirical risk minimisation over a VC class that holds $g^*$ then has the rate $n^({rate})$, up to "
-            "logarithms.",
+            "Empirical risk minimisation over a VC class that holds the Bayes rule then has the rate $n^({rate})$ on "
+            "$n$ points, up to logarithms.",
             rate=-tidy((1 + alpha) / (2 + alpha)),
         )

@@ -18,6 +18,13 @@ GREEK = commands(
 LETTER_NAMED = {command[1:]: letter for letter, command in reversed(GREEK.items())} | {"lamda": "λ", "epsilon": "ε"}
 LETTER_NAMED |= {"lam": "λ", "phi": "φ", "ell": "ℓ"}
 
+
+def letter_named(name: str) -> str:
+    """α for "alpha", and one of the two forms that some letters have. Any other name stays as it is."""
+    letter = LETTER_NAMED.get(name, name)
+    return {"µ": "μ", "∆": "Δ"}.get(letter, letter)
+
+
 RELATIONS = {sign: sign for sign in "=<>:"} | commands(
     "≤le ≥ge ⩽le ⩾ge ≠ne ≈approx ~sim ∼sim ≃simeq ≅cong ≍asymp ≡equiv ∝propto ≪ll ≫gg ≲lesssim ≳gtrsim ∈in ∉notin "
     "∋ni ⊂subset ⊆subseteq ⊃supset ⊇supseteq →to ←leftarrow ↦mapsto ↓downarrow ↑uparrow ↘searrow ↗nearrow ∣mid "

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from inspect import signature
 from typing import Any
 
-from sympy import Basic
+from sympy import Basic, Symbol
 
 from marginsym.answering import handed_over, require_fitting_call
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.forms.portable import as_written
 from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.questions.example import with_its_steps
+from marginsym.render.alphabet import letter_named
 from marginsym.render.document.compose import laid_out
 from marginsym.render.document.glossary import with_definitions
+from marginsym.render.formulas.names import Roles
 from marginsym.render.notation import Notation, chosen
 from marginsym.render.tree import widths
 from marginsym.render.tree.parts import Part
@@ -25,6 +28,7 @@ from marginsym.render.writers.markdown import as_markdown
 from marginsym.render.writers.tex_maths import BROWSER, LATEX
 from marginsym.render.writers.text import as_text
 from marginsym.steps import Block, Heading, step
+from marginsym.steps.assumptions import with_assumptions
 from marginsym.steps.repeats import without_repeats
 
 
@@ -43,8 +47,10 @@ class Derivation:
     """
 
     result: Any
-    steps: tuple[Block, ...]
+    # A derivation among the steps is printed with letters and definitions of its own.
+    steps: tuple[Block | Derivation, ...]
     time_limit: float | None = DEFAULT_SECONDS
+    roles: Roles = Roles()  # noqa: RUF009
 
     def latex(self, standalone: bool = False, notation: Notation | None = None, **changes: str | None) -> str:
         """A fragment that needs only amsmath and amssymb, or with `standalone` a whole document."""
@@ -60,7 +66,17 @@ class Derivation:
         return self._written(as_text, chosen(notation, **changes))
 
     def _written(self, write: Callable[[Sequence[Part]], str], notation: Notation) -> str:
-        return guarded(lambda: write(laid_out(self.steps, notation)), self.time_limit)
+        return guarded(lambda: write([*self._parts(notation)]), self.time_limit)
+
+    def _parts(self, notation: Notation) -> Iterator[Part]:
+        blocks: list[Block] = []
+        for entry in self.steps:
+            if isinstance(entry, Derivation):
+                yield from (*laid_out(blocks, notation, self.roles), *entry._parts(notation))
+                blocks = []
+            else:
+                blocks.append(entry)
+        yield from laid_out(blocks, notation, self.roles)
 
     def __str__(self) -> str:
         return self.text()
@@ -100,15 +116,28 @@ def explain(question: object, /, *args: Any, **kwargs: Any) -> Derivation:
             "without calling it, as in explain(m.bayes_risk) or explain(m.margin_cdf, t)"
         )
     require_fitting_call(work, args, kwargs)
+    call = signature(work).bind(*args, **kwargs)
+    call.apply_defaults()
+    roles = _roles(getattr(owner, "features", ()), call.arguments)
     seconds = getattr(owner, "time_limit", DEFAULT_SECONDS)
 
     def derive() -> Derivation:
         worked = with_its_steps(lambda: work(*args, **kwargs))
         blocks = without_repeats(worked.steps()) or (step("The answer is ${result}$.", result=worked.result),)
-        return Derivation(handed_over(worked.result), blocks, seconds)
+        blocks = with_assumptions(blocks, call.arguments, roles.features)
+        return Derivation(handed_over(worked.result), blocks, seconds, roles)
 
     # A model gives each part of its example a time limit of its own.
     return guarded(derive, None if whole else seconds)
+
+
+def _roles(features: Sequence[Symbol], arguments: Mapping[str, object]) -> Roles:
+    """Each argument is named after the letter that we have for it, as `alpha` is after α."""
+    symbols = {name: value.name for name, value in arguments.items() if isinstance(value, Symbol)}
+    return Roles(
+        frozenset(feature.name for feature in features),
+        frozenset(symbol for name, symbol in symbols.items() if letter_named(symbol) == letter_named(name)),
+    )
 
 
 def latex(value: object, notation: Notation | None = None, **changes: str | None) -> str:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from sympy import Expr, Symbol
 
-from marginsym.exact.calculus import symbols_of
 from marginsym.geometry.costs import Costs
 
 
@@ -29,9 +28,3 @@ class Field:
     features: tuple[Symbol, ...]
     patches: tuple[Patch, ...]
     costs: Costs
-
-    @property
-    def symbols(self) -> frozenset[Symbol]:
-        """The features and the parameters, whose names no new coordinate may have."""
-        formulas = [f for patch in self.patches for f in (patch.eta, patch.density, *patch.constraints)]
-        return self.costs.symbols.union(self.features, *map(symbols_of, formulas))

@@ -21,7 +21,7 @@ from marginsym.geometry.base import ETA, Geometry, Loss, SmallMargins
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import LEVEL, MarginLaw
-from marginsym.geometry.wording import costs_and_threshold
+from marginsym.geometry.wording import costs_and_threshold, margin_definition
 from marginsym.line.geometry import LineGeometry
 from marginsym.space import boundary, sets, validity
 from marginsym.space.algebra.formulas import is_meromorphic, linear_form
@@ -37,6 +37,7 @@ from marginsym.space.reduction.line import Reduction, outline, reduction
 from marginsym.space.reduction.pushforward import has_arcs, has_bessel_functions
 from marginsym.space.setting import describe_model
 from marginsym.steps import Block, Maths, Worked, maths, step
+from marginsym.steps.letters import LEVEL_LETTER
 from marginsym.steps.phrases import chain
 
 # Up to this many features, iterated integrals are quick enough to be a second way.
@@ -150,9 +151,7 @@ class SpaceGeometry(Geometry):
         return self._set(self._where(">="), opening, "{{η ≥ {level}}}")
 
     def decision_boundary(self) -> Worked[Set]:
-        opening = (
-            "The decision changes where $η$ crosses ${level}$, and not where it only touches it, so the boundary is"
-        )
+        opening = "The decision boundary, where $η$ passes from one side of ${level}$ to the other, is"
         if (reduced := self._reduction) is not None:
             return self._set(reduced.condition(reduced.line.decision_boundary().result), opening, "B")
         if not is_meromorphic(self.posed.eta):
@@ -190,14 +189,16 @@ class SpaceGeometry(Geometry):
         sample = excess.xreplace(point) if is_meromorphic(excess) and self.posed.about().has_density else S.Zero
         if not sample.has(S.NaN, S.ComplexInfinity) and evident_sign(sample):
             reason = (
-                "Since $η$ is analytic and not constant at ${level}$, the set $S$ has volume $0$, so $P(M = 0) = 0$."
+                "Since $η$ is analytic and not constant at ${level}$, the margin ${margin}$ is $0$ only on a set of "
+                "volume $0$, so $P(M = 0) = 0$."
             )
-            return Worked(S.Zero, lambda: [step(reason, level=self.costs.threshold)])
-        return first_answer([*self._on_the_line(LineGeometry.tie_mass), self._levels.tie_mass])
+            margin = margin_definition(self.costs)
+            return Worked(S.Zero, lambda: [step(reason, level=self.costs.threshold, margin=margin)])
+        return first_answer([*self._reduced(Reduction.tie_mass), self._levels.tie_mass])
 
     def margin_gap(self) -> Worked[Expr]:
         def by_the_theorem() -> Worked[Expr]:
-            small = boundary.small_margins(self._field(self.posed.about()), Symbol("t"), 1)
+            small = boundary.small_margins(self._field(self.posed.about()), LEVEL_LETTER, 1)
             if not small.result.terms:
                 raise Unsupported("the margins have a gap, but its size is not known")
             return Worked(S.Zero, lambda: (*small.steps(), step("So there is no gap: $Δ = 0$.")))
@@ -272,6 +273,7 @@ class SpaceGeometry(Geometry):
             yield step("The rule is $g = {rule}$.", rule=formula)
         else:
             yield step("The rule $g$ predicts $⊕$ where ${rule}$.", rule=formula)
+        yield step("Write $D = {{g ≠ g^*}}$ for the region where it disagrees with $g^*$.")
 
 
 def _small_margins_of_the_law(geometry: Geometry, t: Symbol, terms: int) -> Worked[SmallMargins]:
@@ -286,7 +288,7 @@ def _small_margins_of_the_law(geometry: Geometry, t: Symbol, terms: int) -> Work
 
 def _gap_of_the_law(geometry: Geometry) -> Worked[Expr]:
     """From the exact law of the margin: the first level at which it leaves the tie mass."""
-    whole, tied = geometry.margin_law(Symbol("t")), geometry.tie_mass().result
+    whole, tied = geometry.margin_law(LEVEL_LETTER), geometry.tie_mass().result
     moved = (case for case in whole.result.cases if depends(case.formula, LEVEL) or compare(case.formula, tied))
     gap = next((case.start for case in moved), S.Infinity)
     return Worked(gap, lambda: (*whole.steps(), step("So the gap is $Δ = {gap}$.", gap=gap)))

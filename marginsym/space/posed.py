@@ -12,6 +12,7 @@ from marginsym.laws.data import LineLaw
 from marginsym.space.algebra.statistic import Statistic, statistic_of
 from marginsym.space.classes import by_patches, has_joined_regions
 from marginsym.space.joint import Source, features_of, marginal
+from marginsym.steps.letters import Letter, unused
 
 _LETTERS = "zwvrs"
 
@@ -44,9 +45,11 @@ class Posed:
         return statistic_of(self.eta, self.features, self.fresh()[0])
 
     def fresh(self) -> list[Symbol]:
-        """Symbols that are free for statistics."""
-        names = [*_LETTERS, *(f"z{index}" for index in range(len(self.taken) + 2))]
-        return [Symbol(name) for name in names if name not in self.taken]
+        """Three symbols for statistics: that of eta, and two others."""
+        names: list[str] = []
+        for _ in range(3):
+            names.append(unused(_LETTERS, self.taken.union(names)))
+        return [Letter(name, "statistic") for name in names]
 
     def about(self, *exprs: Basic) -> Posed:
         """The same model without the blocks of features that neither eta nor the expressions hold."""

@@ -84,7 +84,7 @@ def _stratified(problem: Problem, whole: Sequence[Source], eta: Expr | None, cos
         except InvalidInput as fault:
             given = "".join(f"{x} = {value}, " for x, value in fixed.items())
             raise InvalidInput(f"where {given}{fault}") if fixed else fault from None
-    return Strata(features, strata, costs) if strata[0].values else strata[0].geometry
+    return Strata(features, strata, costs, whole, eta) if strata[0].values else strata[0].geometry
 
 
 def _geometry(

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
-from sympy import Matrix, S, Symbol, Tuple
+from sympy import Expr, Matrix, S, Symbol, Tuple
 
 from marginsym import laws
 from marginsym.exact.forms.tidy import tidy
 from marginsym.laws.data import LineLaw
-from marginsym.space.joint import BlockLaw, Written, features_of
+from marginsym.space.joint import BlockLaw, Source, Written, features_of
 from marginsym.space.posed import Posed
 from marginsym.steps import NORMAL, Block, Step, maths, step
 
@@ -22,27 +23,37 @@ def point(features: Sequence[Symbol]) -> object:
 
 
 def describe_model(posed: Posed) -> Iterator[Block]:
-    for label, group in groupby(posed.sources, key=lambda part: part.label):
+    yield from describe_laws(posed.sources)
+    yield describe_eta(posed.features, posed.eta, posed.by_classes)
+    if not posed.by_classes:
+        yield step("On the support it stays within $[0, 1]$, as a probability must.")
+
+
+def describe_eta(features: Sequence[Symbol], eta: Expr, by_classes: bool = False) -> Step:
+    opening = "By Bayes' theorem, the" if by_classes else "The"
+    return step(f"{opening} probability of the label $⊕$ is", "η({x}) = {eta}.", x=point(features), eta=eta)
+
+
+def describe_laws(sources: Sequence[Source]) -> Iterator[Block]:
+    for label, group in groupby(sources, key=lambda part: part.label):
         parts = list(group)
         share = sum(part.weight for part in parts)
         if label is not None:
-            yield step(f"Class ${'⊖⊕'[label]}$ has the prior probability ${{share}}$.", share=share)
+            sign = "⊖⊕"[label]
+            yield step(f"Class ${sign}$ has the probability $P(Y = {sign}) = {{share}}$.", share=share)
         for part in parts:
             openings = ["in it"] * (label is not None) + ["with probability ${weight}$"] * (len(parts) > 1)
             lead = f"{', '.join(openings).capitalize()}, the" if openings else "The"
-            weight = {"weight": tidy(part.weight / share)}
+            # Two classes or components may have a sentence in common, which is then no repeat.
+            values = {"weight": tidy(part.weight / share), "source": sources.index(part)}
             if len(part.blocks) > 1:
                 groups = (
                     "features" if all(isinstance(b, LineLaw) for b in part.blocks) else "following groups of features"
                 )
-                yield Step(f"{lead} {groups} are independent.", values=weight)
+                yield Step(f"{lead} {groups} are independent.", values=values)
                 lead = "The"
             for sentence in _laws(part.blocks, lead):
-                yield Step(sentence.text, sentence.display, {**sentence.values, **weight})
-    opening = "By Bayes' theorem, the" if posed.by_classes else "The"
-    yield step(f"{opening} probability of the label $⊕$ is", "η({x}) = {eta}.", x=point(posed.features), eta=posed.eta)
-    if not posed.by_classes:
-        yield step("On the support it stays within $[0, 1]$, as a probability must.")
+                yield replace(sentence, values={**sentence.values, **values})
 
 
 def _laws(blocks: Sequence[BlockLaw], lead: str) -> Iterator[Step]:
@@ -52,9 +63,7 @@ def _laws(blocks: Sequence[BlockLaw], lead: str) -> Iterator[Step]:
         if isinstance(first, LineLaw):
             many = "Each of {names}" if len(others) < _MOST_ENTRIES else "Each of ${names}$"
             subject = many if others else f"{lead} feature ${{names}}$"
-            sentence = laws.describe(first, subject)
-            names = point([features_of(block)[0] for block in (first, *others)])
-            yield Step(sentence.text, sentence.display, {**sentence.values, "names": names})
+            yield laws.describe(first, subject, names=point([features_of(block)[0] for block in (first, *others)]))
         else:
             yield _law(first, f"{lead} vector $({{x}})$")
 
@@ -74,11 +83,10 @@ def _law(block: Written | laws.Gaussian, subject: str) -> Step:
     if len(block.features) > _MOST_ENTRIES:
         return step(f"{subject} is normal, with the given mean and covariance.", x=x, **NORMAL)
     return step(
-        f"{subject} is normal, with mean and covariance",
-        "μ = {mean},  {sigma} = {covariance}.",
+        f"{subject} is normal, with mean ${{mean}}$ and covariance",
+        "{covariance}.",
         x=x,
         mean=Tuple(*block.mean),
-        sigma=Symbol("Sigma"),
         covariance=Matrix(block.covariance),
         **NORMAL,
     )

@@ -18,9 +18,13 @@ from marginsym.geometry.base import Geometry, Loss, SmallMargins
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import Case, MarginLaw
+from marginsym.geometry.wording import BY_TOTAL_PROBABILITY, costs_and_threshold
 from marginsym.space import sets
 from marginsym.space.algebra.formulas import Point
-from marginsym.steps import Block, Maths, Role, Worked, joined, maths, step
+from marginsym.space.joint import Source
+from marginsym.space.setting import describe_eta, describe_laws, point
+from marginsym.steps import Block, Given, Heading, Maths, Table, Worked, maths, step
+from marginsym.steps.letters import random
 from marginsym.steps.phrases import chain
 
 
@@ -32,27 +36,49 @@ class Stratum:
     weight: Expr
     geometry: Geometry
 
-    @property
-    def event(self) -> Maths:
-        return joined(", ", (maths("{x} = {value}", x=x, value=value) for x, value in self.values.items()))
+    def told(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        """Steps about its own geometry, as steps about the whole model."""
+        given = Given(tuple(map(random, self.values)), tuple(self.values.values()))
+        return (block if isinstance(block, Heading) else replace(block, given=given) for block in blocks)
 
 
 class Strata(Geometry):
-    """The mixture of one model for each value of the finite features."""
+    """The mixture of one model for each value of the finite features. `eta` is None if the sources are classes."""
 
-    def __init__(self, features: tuple[Symbol, ...], strata: Sequence[Stratum], costs: Costs) -> None:
-        self.features, self.strata, self.costs = features, strata, costs
+    def __init__(
+        self,
+        features: tuple[Symbol, ...],
+        strata: Sequence[Stratum],
+        costs: Costs,
+        sources: Sequence[Source],
+        eta: Expr | None,
+    ) -> None:
+        self.features, self.strata, self.costs, self._sources, self._eta = features, strata, costs, sources, eta
         self.others = [x for x in features if x not in strata[0].values]
 
     def setting(self) -> Iterable[Block]:
-        finite = list(self.strata[0].values)
-        yield step("We condition on {finite}, which can take finitely many values only.", finite=finite)
+        finite, prices = list(self.strata[0].values), list(costs_and_threshold(self.costs))
+        yield from describe_laws(self._sources)
+        if self._eta is not None:
+            yield describe_eta([*self.others, *finite], self._eta)
+        yield from prices
+        yield step(
+            "We condition on {finite}, which can take finitely many values only. We write $η({point})$ for the "
+            "probability of the label $⊕$, and give a set or a gap its condition as an index.",
+            finite=list(map(random, finite)),
+            point=point([*self.others, *finite]),
+        )
+        rows = [[*part.values.values(), part.weight] for part in self.strata]
+        yield Table([*map(random, finite), "probability"], rows)
         for part in self.strata:
-            yield step("With probability ${weight}$ we have ${event}$.", weight=part.weight, event=part.event)
-            yield from part.geometry.setting()
+            yield from part.told(block for block in part.geometry.setting() if block not in prices)
 
     def _each(
-        self, ask: Callable[[Stratum], Worked[Any]], combine: Callable[[list[Any]], Any], name: Maths | None
+        self,
+        ask: Callable[[Stratum], Worked[Any]],
+        combine: Callable[[list[Any]], Any],
+        name: Maths | None = None,
+        opening: str = BY_TOTAL_PROBABILITY,
     ) -> Worked[Any]:
         """The answers in the strata, combined. The steps end with the result if it has a `name`."""
         answers = [ask(part) for part in self.strata]
@@ -60,10 +86,9 @@ class Strata(Geometry):
 
         def steps() -> Iterator[Block]:
             for part, answer in zip(self.strata, answers, strict=True):
-                yield step("Suppose that ${event}$.", event=part.event).that(Role.OPENS_CASE)
-                yield from answer.steps()
+                yield from part.told(answer.steps())
             if name is not None:
-                yield step("Taking the cases together,", "{total}.", total=chain(name, result)).that(Role.SUMS_UP_CASES)
+                yield step(opening, "{total}.", total=chain(name, result))
 
         return Worked(result, steps)
 
@@ -87,14 +112,18 @@ class Strata(Geometry):
         return self._union([part.geometry.support() for part in self.strata])
 
     def threshold_set(self) -> Worked[Set]:
-        return self._each(lambda part: part.geometry.threshold_set(), self._union, maths("S"))
+        return self._each(
+            lambda part: part.geometry.threshold_set(), self._union, maths("S"), "The whole threshold set is"
+        )
 
     def bayes_region(self) -> Worked[Set]:
         name = maths("{{η ≥ {level}}}", level=self.costs.threshold)
-        return self._each(lambda part: part.geometry.bayes_region(), self._union, name)
+        return self._each(lambda part: part.geometry.bayes_region(), self._union, name, "In all the features,")
 
     def decision_boundary(self) -> Worked[Set]:
-        return self._each(lambda part: part.geometry.decision_boundary(), self._union, maths("B"))
+        return self._each(
+            lambda part: part.geometry.decision_boundary(), self._union, maths("B"), "The whole decision boundary is"
+        )
 
     def contacts(self) -> Worked[list[Contact]]:
         def listed(found: list[list[Contact]]) -> list[Contact]:
@@ -109,13 +138,18 @@ class Strata(Geometry):
                 for c in own
             ]
 
-        return self._each(lambda part: part.geometry.contacts(), listed, None)
+        return self._each(lambda part: part.geometry.contacts(), listed)
 
     def tie_mass(self) -> Worked[Expr]:
         return self._each(lambda part: part.geometry.tie_mass(), self._mean, maths("P(M = 0)"))
 
     def margin_gap(self) -> Worked[Expr]:
-        return self._each(lambda part: part.geometry.margin_gap(), partial(min, key=by_value), maths("Δ"))
+        return self._each(
+            lambda part: part.geometry.margin_gap(),
+            partial(min, key=by_value),
+            maths("Δ"),
+            "The least of these gaps is",
+        )
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
         def mixed(own: list[MarginLaw]) -> MarginLaw:
@@ -128,7 +162,7 @@ class Strata(Geometry):
                     cases.append(Case(start, formula, at_start, tuple(s for case in now for s in case.stairs)))
             return MarginLaw(tuple(cases))
 
-        return self._each(lambda part: part.geometry.margin_law(t), mixed, None)
+        return self._each(lambda part: part.geometry.margin_law(t), mixed)
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
         def added(own: list[SmallMargins]) -> SmallMargins:
@@ -143,19 +177,14 @@ class Strata(Geometry):
                     raise Unsupported("some terms cancel between the values of the finite features; try fewer terms")
             return SmallMargins(tuple(found), all(small.sharp for small in own))
 
-        return self._each(lambda part: part.geometry.small_margins(t, terms), added, None)
+        return self._each(lambda part: part.geometry.small_margins(t, terms), added)
 
     def _given(self, rule: object, part: Stratum) -> Basic | None:
         return None if rule is None else sets.as_formula(rule, self.features).xreplace(part.values)
 
     def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
-        def ask(part: Stratum) -> Worked[Expr]:
-            own = maths('{name} " given " {event}', name=name, event=maths("({event})", event=part.event))
-            return part.geometry.expectation(loss, own, self._given(rule, part))
-
-        return self._each(ask, self._mean, name)
+        return self._each(lambda part: part.geometry.expectation(loss, name, self._given(rule, part)), self._mean, name)
 
     def comparison(self, rule: object) -> Iterable[Block]:
         for part in self.strata:
-            yield step("Suppose that ${event}$.", event=part.event).that(Role.OPENS_CASE)
-            yield from part.geometry.comparison(self._given(rule, part))
+            yield from part.told(part.geometry.comparison(self._given(rule, part)))

@@ -8,6 +8,8 @@ Prose holds maths between dollar signs, and a display is maths throughout. Maths
 - `½` is a small fraction. A display stacks `a/b` where its reach is beyond doubt, so write `t/(2c)` and not `t/2c`.
 - `min`, `sup`, `lim`, `ln`, `sin` and their like are operators, and "quoted" words are text. Two spaces make a gap.
 - `√(…)`, `∫_a^b f dx`, `Σ_(j=1)^n`, `⌈…⌉`, `|…|`, `𝟙{{…}}`, `x₁²` and `η′` mean what they show.
+- Every other letter is ours too, and gives way to a symbol or a label of the user's. It has one meaning throughout a
+  derivation: a second thing with that letter is a `Letter` with a `meaning`. No text of the user's is ever a template.
 - `{name}` is a placeholder for a value, which gets the brackets that it needs there. `{{` and `}}` are braces.
 
 A value is a SymPy object, an integer, a `str` (a user's own text, never read as maths), `Maths`, `Cases`, `Evaluated`,
@@ -15,7 +17,8 @@ an object with `_as_maths()`, or a list of values. A list prints with commas, an
 A display ends with its own punctuation. The printer breaks long lines, shortens long lists and tables, and says what
 Φ, W and each implicit root stand for. `explain` drops a repeated step, but what one case said is no repeat in another.
 A step's `Role` says where a case opens or closes. Those steps, and the first of all, may have the value `holds`: a
-condition on the parameters, on which the printer may rely.
+condition on the parameters, on which the printer may rely. In a block with a `Given`, the printer writes every
+probability, mean, density and set as a conditional one.
 """
 
 from marginsym.steps.blocks import (
@@ -24,6 +27,7 @@ from marginsym.steps.blocks import (
     Block,
     Cases,
     Evaluated,
+    Given,
     Heading,
     Maths,
     Role,
@@ -36,6 +40,7 @@ from marginsym.steps.blocks import (
     plays,
     step,
 )
+from marginsym.steps.letters import Letter
 from marginsym.steps.worked import Worked
 
 __all__ = [
@@ -44,7 +49,9 @@ __all__ = [
     "Block",
     "Cases",
     "Evaluated",
+    "Given",
     "Heading",
+    "Letter",
     "Maths",
     "Role",
     "Step",

@@ -57,7 +57,10 @@ def parted(passage: Passage) -> Account:
     sentences = _SENTENCE_BREAK.split(first.text, maxsplit=1) if isinstance(first, Step) else ()
     if len(sentences) < 2:
         return [[first], others] if is_captioned(passage) else [passage]
-    return [[trimmed(Step(sentences[0], values=first.values))], [replace(first, text=sentences[1]), *others]]
+    return [
+        [trimmed(Step(sentences[0], values=first.values, given=first.given))],
+        [replace(first, text=sentences[1]), *others],
+    ]
 
 
 def marked(passage: Passage) -> Passage:

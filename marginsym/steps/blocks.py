@@ -49,6 +49,20 @@ class Approximately:
     value: object
 
 
+@dataclass(frozen=True)
+class Given:
+    """That the finite features, as random variables, have these values."""
+
+    variables: tuple[object, ...]
+    values: tuple[object, ...]
+
+    def _as_maths(self) -> Maths:
+        pairs = zip(self.variables, self.values, strict=True)
+        return joined(
+            ", ", (maths("{variable} = {value}", variable=variable, value=value) for variable, value in pairs)
+        )
+
+
 class Role(Enum):
     """What a step does in its derivation, where that changes how others treat it."""
 
@@ -67,6 +81,7 @@ class Step:
     display: str = ""
     values: Mapping[str, object] = field(default_factory=dict)
     role: Role | None = None
+    given: Given | None = None
 
     def that(self, role: Role) -> Step:
         return replace(self, role=role)
@@ -77,14 +92,16 @@ class Heading:
     """The start of one part of a longer derivation."""
 
     text: str
+    values: Mapping[str, object] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Table:
-    """Rows of values under a row of headings, which are prose."""
+    """Rows of values under a row of headings, each of which is prose or a value."""
 
-    header: Sequence[str]
+    header: Sequence[object]
     rows: Sequence[Sequence[object]]
+    given: Given | None = None
 
 
 Block = Step | Heading | Table
@@ -92,6 +109,10 @@ Block = Step | Heading | Table
 
 def plays(block: Block, *roles: Role) -> bool:
     return isinstance(block, Step) and block.role in roles
+
+
+def given_in(block: Block) -> Given | None:
+    return None if isinstance(block, Heading) else block.given
 
 
 def ends_a_case(block: Block) -> bool:

@@ -33,6 +33,11 @@ def added(terms: Iterable[Expr]) -> Maths:
     return Maths(template or "0", values)
 
 
+def differential(variable: object) -> Maths:
+    """The dx that closes an integral."""
+    return maths("ⅆ{x}", x=variable)
+
+
 def listed(phrases: list[str]) -> str:
     """a, b and c."""
     return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))

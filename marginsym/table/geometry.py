@@ -87,7 +87,7 @@ class TableGeometry(Geometry):
     def tie_mass(self) -> Worked[Expr]:
         masses = [row.mass for row, way in zip(self.rows, self._signs, strict=True) if way == 0]
         mass = tidy(total(map(packed, masses)))
-        return Worked(mass, lambda: (*self.threshold_set().steps(), narration.tie_mass(masses, mass)))
+        return Worked(mass, lambda: (*self.threshold_set().steps(), narration.tie_mass(self.costs, masses, mass)))
 
     def margin_gap(self) -> Worked[Expr]:
         positive = dict.fromkeys(margin for margin, way in zip(self._margins, self._signs, strict=True) if way)

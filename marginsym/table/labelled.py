@@ -16,7 +16,7 @@ from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.problem import Problem
 from marginsym.geometry.wording import shown
-from marginsym.steps import Block, Table, step
+from marginsym.steps import Block, Letter, Table, step
 from marginsym.table.evaluate import packed, total
 from marginsym.table.geometry import TableGeometry
 from marginsym.table.rows import Row, check_eta, label_in_row
@@ -66,7 +66,7 @@ def _entry(value: Hashable, pair: Any) -> Row:
 
 
 class Labelled:
-    name: object = Symbol("x")
+    name: object = Letter("x")
 
     def __init__(self, entries: Sequence[Row]) -> None:
         self.entries = entries

@@ -7,13 +7,13 @@ from itertools import islice
 
 from sympy import Expr, S
 
-from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.geometry.base import Region
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import MarginLaw
-from marginsym.geometry.wording import margin_formula
+from marginsym.geometry.wording import margin_definition
 from marginsym.steps import Block, Evaluated, Maths, Table, joined, maths, step
+from marginsym.steps.letters import level_letter
 from marginsym.steps.phrases import added, chain
 from marginsym.table.rows import Points
 
@@ -36,15 +36,22 @@ def bayes_region(costs: Costs, found: Region) -> Iterator[Block]:
     yield step(f"{text} {result}", level=costs.threshold, found=found)
 
 
-def tie_mass(masses: Sequence[Expr], mass: Expr) -> Block:
+def tie_mass(costs: Costs, masses: Sequence[Expr], mass: Expr) -> Block:
+    margin = margin_definition(costs)
     if not masses:
-        return step("No point is a tie, so $P(M = 0) = 0$.")
+        return step("The margin ${margin}$ is never $0$, so there are no ties: $P(M = 0) = 0$.", margin=margin)
     terms = added(masses) if 1 < len(masses) <= _MOST_TERMS else None
-    return step("The ties are the points of $S$, so", "{value}.", value=chain(maths("P(M = 0)"), terms, mass))
+    value = chain(maths("P(M = 0)"), terms, mass)
+    return step(
+        "The ties, where the margin ${margin}$ is $0$, are the points of $S$, so",
+        "{value}.",
+        margin=margin,
+        value=value,
+    )
 
 
 def margins(points: Points, costs: Costs, found: Sequence[Expr]) -> Iterator[Block]:
-    yield step("At each point, the margin is $M = {formula}$.", formula=margin_formula(costs, points.name))
+    yield step("At each point, the margin is ${definition}$.", definition=margin_definition(costs, points.name))
     yield Table(
         ["point", "$η$", "$M$"], [[row.value, row.eta, margin] for row, margin in zip(points.rows, found, strict=True)]
     )
@@ -57,7 +64,7 @@ def gap(least: Expr) -> Block:
 
 
 def margin_law(law: MarginLaw, t: Expr) -> Iterator[Block]:
-    t = t if symbols_of(t) else maths("t")
+    t = level_letter(t)
     yield step("So $P(M ≤ {t})$ is a step function, which rises at each margin by the probability of that margin.", t=t)
     before = [S.Zero, *(case.formula for case in law.cases)]
     yield Table(

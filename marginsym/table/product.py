@@ -6,7 +6,6 @@ import itertools
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from sympy import Add, Basic, Expr, Mul, S, Symbol, Tuple
@@ -21,13 +20,15 @@ from marginsym.geometry.costs import Costs, check_prior
 from marginsym.geometry.problem import ByClasses, ByEta
 from marginsym.laws.data import Atom, LineLaw
 from marginsym.line.validity import prove_law
-from marginsym.steps import Block, Step, Table, step
+from marginsym.steps import Block, Letter, Step, Table, maths, step
 from marginsym.table.combinations import Combinations, values_at
 from marginsym.table.evaluate import packed, unpacked
 from marginsym.table.geometry import TableGeometry
 from marginsym.table.rows import Row, check_eta
 
 MAX_ROWS = 100_000
+
+_PRIOR = Letter("p", "prior")
 
 
 def are_finite(given: Iterable[object]) -> bool:
@@ -86,12 +87,13 @@ class FiniteByClasses(ByClasses):
             yield from _class_laws(sides)
             yield step(
                 "Within each class the features are independent, so its mass function, $f_⊖$ or $f_⊕$, is the product "
-                "of theirs. With the prior $p = P(Y = ⊕) = {prior}$, a point has the probability "
-                "$q = (1 − p)f_⊖ + p f_⊕$, and Bayes' theorem gives $η = p f_⊕/q$.",
+                "of theirs. With the prior ${p} = P(Y = ⊕) = {prior}$, a point has the probability "
+                "$q = (1 − {p})f_⊖ + {p} f_⊕$, and Bayes' theorem gives $η = {p} f_⊕/q$.",
+                p=_PRIOR,
                 prior=prior,
             )
             cells = [[row.value, *map(_number, pair), row.mass, row.eta] for row, pair in zip(rows, kept, strict=True)]
-            yield Table(["point", "$(1 − p)f_⊖$", "$p f_⊕$", "$q$", "$η$"], cells)
+            yield Table(["point", maths("(1 − {p})f_⊖", p=_PRIOR), maths("{p} f_⊕", p=_PRIOR), "$q$", "$η$"], cells)
 
         return TableGeometry(Combinations(self.features, rows, introduction), costs)
 
@@ -114,8 +116,7 @@ def _class_laws(sides: Sequence[Sequence[LineLaw]]) -> Iterator[Block]:
 
 def _described(law: LineLaw, subject: str) -> Step:
     """The feature keeps its small letter, since a capital Y is the label."""
-    sentence = laws.describe(law, subject)
-    return replace(sentence, values={**sentence.values, "feature": law.feature})
+    return laws.describe(law, subject, feature=law.feature)
 
 
 def _proved(given: Iterable[object], values: Mapping[Symbol, Expr]) -> list[LineLaw]:

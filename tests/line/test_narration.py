@@ -31,6 +31,7 @@ from sympy.stats import Cauchy, ContinuousRV, Exponential, FiniteRV, Geometric, 
 from marginsym import Mixture, Model, Unsupported, explain
 from marginsym.line.geometry import LineGeometry
 from marginsym.steps import Evaluated, Heading, Maths, Step
+from marginsym.steps.letters import LEVEL_LETTER
 
 x, t = symbols("x t")
 half = S.Half
@@ -77,7 +78,7 @@ def equations(derivation):
             level = (2 * span.values["low"] + span.values["high"]) / 3 if span else Rational(1, 100)
             sides = [side for side in map(meaning, chain.values.values()) if side is not None]
             if len(sides) > 1:
-                yield [number(side.subs(t, level)) for side in sides]
+                yield [number(side.subs(LEVEL_LETTER, level)) for side in sides]
 
 
 @pytest.mark.parametrize(
@@ -121,7 +122,7 @@ def test_the_quadratic_example_has_its_steps_in_order():
             ["plateau", "Leaving the ties out", "P(0 < M ≤ t) ~ ∫₀^(t/2) du = t/2"],
             [],
         ),
-        (Model(Piecewise((S(1) / 5, x < 0), (S(9) / 10, True)), U), ["by a jump of η", "Δ = 3/5"], []),
+        (Model(Piecewise((S(1) / 5, x < 0), (S(9) / 10, True)), U), ["changes by a jump", "Δ = 3/5"], []),
         (Model((1 + 2**-x) / 2, Geometric(x, half)), ["x ≥ ⌈log₂(1/t)⌉", "mass function"], ["density", "Integrat"]),
         (Model(Piecewise((S(1) / 4, x < 2), (S(3) / 4, True)), Poisson(x, 1)), ["step function"], ["density"]),
         (Model((1 + cos(x)) / 2, Exponential(x, 1)), ["infinitely many contacts", "η′(π/2) = −1/2"], []),

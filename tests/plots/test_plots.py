@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from sympy import Piecewise, Rational, Symbol, exp, floor, sin, symbols
-from sympy.stats import Beta, Cauchy, Exponential, FiniteRV, Geometric, Normal, Poisson, Uniform
+from sympy.stats import Beta, Cauchy, Exponential, FiniteRV, Geometric, MultivariateNormal, Normal, Poisson, Uniform
 
 from marginsym import Density, InvalidInput, Mixture, Model, UniformOn, Unsupported, set_notation, vc_margin_bound
 
@@ -222,6 +222,18 @@ def test_the_letters_follow_the_notation():
 def in_a_new_process(code):
     start = "import sys, sympy.stats, marginsym; X = sympy.stats.Uniform('x', 0, 1); m = marginsym.Model(X)\n"
     return subprocess.run([sys.executable, "-c", start + code], capture_output=True, text=True, timeout=120)
+
+
+def test_our_letters_give_way_to_a_feature():
+    t = Symbol("t")
+    _, density, margin = Model(t, Uniform(t, 0, 1)).plot().axes
+    assert (density.get_xlabel(), margin.get_xlabel(), margin.get_ylabel()) == ("$t$", "$u$", r"$P(M \leq u)$")
+
+
+def test_coordinates_count_from_one():
+    classes = (MultivariateNormal("X", [mean, 0], [[1, 0], [0, 1]]) for mean in (0, 1))
+    plane = Model.from_classes(*classes).plot().axes[0]
+    assert (plane.get_xlabel(), plane.get_ylabel()) == ("$x_1$", "$x_2$")
 
 
 def test_a_figure_shows_in_jupyter_and_leaves_matplotlib_as_it_was():

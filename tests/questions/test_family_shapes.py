@@ -82,7 +82,7 @@ def test_any_number_of_waves(eta, low, high):
     model = Model(eta, Uniform(x, low, high))
     assert model.bayes_risk() == half - 1 / pi
     agree(model.margin_cdf(t), 2 * asin(t) / pi, {k: 3, t: third})
-    assert "one interval of that length" in " ".join(str(explain(model.bayes_risk)).split())
+    assert "cut the support down to one part" in " ".join(str(explain(model.bayes_risk)).split())
     with pytest.raises(Unsupported):
         model.threshold_set()
 

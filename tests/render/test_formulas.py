@@ -90,7 +90,7 @@ def normal(u):
         (ceiling(4 * d * n * log(2 * E * n) / log(2)), "⌈4dn log₂(2en)⌉"),
         (Union(Interval(0, quarter), Interval.Lopen(half, 1), FiniteSet(3, -2)), "{−2} ∪ [0, 1/4] ∪ (1/2, 1] ∪ {3}"),
         (ImageSet(Lambda(y, pi / 2 + pi * y), S.Naturals0), "{π/2 + πk : k = 0, 1, …}"),
-        (ImageSet(Lambda(y, k * y), S.Integers), "{jk : j ∈ ℤ}"),
+        (ImageSet(Lambda(y, k * y), S.Integers), "{kj : j ∈ ℤ}"),
         (ConditionSet(Tuple(x, y), Eq(x**2 + y**2, 1), S.Reals**2), "{(x, y) ∈ ℝ² : x² + y² = 1}"),
         (Range(1, 10), "{1, 2, …, 9}"),
         (Range(-oo, 3), "{…, 1, 2}"),

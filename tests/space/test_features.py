@@ -286,7 +286,7 @@ def test_the_support_is_the_closure_of_what_has_volume(region, inside, outside):
 
 def test_the_contacts_of_a_linear_form_do_not_define_the_threshold_set_again():
     told = " ".join(str(explain(Model((x + 2 * y) / 3, *UNIT).contacts)).split())
-    assert "where z = 3/2" in told
+    assert "T = {3/2}" in told
     assert "S =" not in told
 
 

@@ -10,22 +10,21 @@ from marginsym.exact.calculus import separate, size, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.line.contacts import Expansion
 from marginsym.line.layout import Layout
-from marginsym.line.narration.phrases import letter, whole_eta
+from marginsym.line.narration.phrases import CONTACT, DISTANCE, whole_eta
 from marginsym.line.segment import Repeated
 from marginsym.steps import Block, Evaluated, Table, maths, step
 
 _MOST_TOLD_ONE_BY_ONE, _LONGEST_INLINE = 2, 8
-_U = Symbol("distance", positive=True)
 
 
 def contacts(layout: Layout, expansions: list[Expansion]) -> Iterator[Block]:
     if not expansions:
         if any(not segment.sign and segment.is_continuous for segment in layout.segments):
             yield step(
-                "No point of $S$ is an isolated zero: $η$ has a plateau at the threshold, and there is no contact."
+                "None of these points is an isolated zero: $η$ has a plateau at the threshold, and there is no contact."
             )
         elif any(not segment.sign for segment in layout.segments):
-            yield step("An isolated atom in $S$ is a tie, not a contact, so there is no contact.")
+            yield step("An isolated atom at the threshold is a tie, not a contact, so there is no contact.")
         return
     for measure in dict.fromkeys(expansion.junction.measure for expansion in expansions):
         if isinstance(measure, Repeated):
@@ -39,8 +38,7 @@ def contacts(layout: Layout, expansions: list[Expansion]) -> Iterator[Block]:
         yield step(
             "The leading term of $η − {level}$ on each side gives the order and the kind:", level=layout.costs.threshold
         )
-        found = [expansion.contact() for expansion in expansions]
-        yield Table(["contact", "order", "kind"], [[one.location, one.order, one.kind] for one in found])
+        yield Table(["contact", "order", "kind"], [[one.junction.point, *_verdict(one)] for one in expansions])
     elif None not in slopes:
         yield from _simple(layout, [expansion.junction.point for expansion in expansions], slopes)
     elif len(expansions) <= _MOST_TOLD_ONE_BY_ONE:
@@ -50,6 +48,11 @@ def contacts(layout: Layout, expansions: list[Expansion]) -> Iterator[Block]:
             )
     else:
         yield from _table(layout, expansions)
+
+
+def _verdict(expansion: Expansion) -> tuple[Expr, str]:
+    contact = expansion.contact()
+    return contact.order, "jump" if contact.is_a_jump else contact.kind
 
 
 def _slope(expansion: Expansion) -> Expr | None:
@@ -64,10 +67,9 @@ def _slope(expansion: Expansion) -> Expr | None:
 def _simple(layout: Layout, points: list[Expr], slopes: list[Expr | None]) -> Iterator[Block]:
     long = any(size(value) > _LONGEST_INLINE for value in (*points, *slopes))
     if len(points) > (1 if long else _MOST_TOLD_ONE_BY_ONE):
-        s = letter(layout, "sz")
         yield step("Each contact is a crossing of order $1$, since the slope of $η$ there is not $0$:")
         rows = [[point, Evaluated(slope)] for point, slope in zip(points, slopes, strict=True)]
-        yield Table([f"contact ${s}$", f"$η′({s})$"], rows)
+        yield Table([maths('"contact " {s}', s=CONTACT), maths("η′({s})", s=CONTACT)], rows)
         return
     shown = [maths("η′({point}) = {slope}", point=p, slope=slope) for p, slope in zip(points, slopes, strict=True)]
     if len(points) == 1:
@@ -79,17 +81,15 @@ def _simple(layout: Layout, points: list[Expr], slopes: list[Expr | None]) -> It
 
 
 def _table(layout: Layout, expansions: list[Expansion]) -> Iterator[Block]:
-    u = letter(layout, "uvh")
     yield step(
         "At a small distance ${u}$ from a contact, the leading term of $η − {level}$ gives the order, and its signs on "
         "the two sides give the kind:",
         level=layout.costs.threshold,
-        u=u,
+        u=DISTANCE,
     )
     rows = [
-        [a.junction.point, *("outside" if term is None else term.at(u) for term in (a.left, a.right)), c.order, c.kind]
+        [a.junction.point, *("outside" if t is None else t.at(DISTANCE) for t in (a.left, a.right)), *_verdict(a)]
         for a in expansions
-        for c in [a.contact()]
     ]
     yield Table(["contact", "on the left", "on the right", "order", "kind"], rows)
 
@@ -104,7 +104,7 @@ def _contact(layout: Layout, expansion: Expansion) -> Iterator[Block]:
         yield step(f"Since $η − {{level}}$ is a constant multiple of ${{shape}}$, {verdict}", shape=shape, **values)
         return
     sides = [(expansion.left, point - x, "↑"), (expansion.right, x - point, "↓")]
-    told = [(both, "→")] if both is not None else [(_at(t.at(_U), u), arrow) for t, u, arrow in sides if t]
+    told = [(both, "→")] if both is not None else [(_at(t.at(DISTANCE), u), arrow) for t, u, arrow in sides if t]
     lines = [maths(f'{{term}} " as " {{x}} {arrow} {{point}}', term=term, **values) for term, arrow in told]
     if len(lines) == 1:
         yield step("Expanding about ${point}$ gives", "η({x}) − {level} ~ {line},", line=lines[0], **values)
@@ -121,8 +121,8 @@ def _contact(layout: Layout, expansion: Expansion) -> Iterator[Block]:
 
 def _at(formula: Expr, distance: Expr) -> Expr:
     """`formula` at a distance, without multiplying a constant into it."""
-    constant, rest = separate(formula, _U, Mul)
-    constant, shape = tidy(constant), rest.xreplace({_U: distance})
+    constant, rest = separate(formula, DISTANCE, Mul)
+    constant, shape = tidy(constant), rest.xreplace({DISTANCE: distance})
     return Mul(constant, shape, evaluate=False) if shape.is_Add and constant is not S.One else constant * shape
 
 
@@ -130,9 +130,9 @@ def _on_both_sides(expansion: Expansion, x: Symbol) -> Expr | None:
     """One formula for both leading terms, if there is one."""
     if expansion.left is None or expansion.right is None:
         return None
-    left, right, offset = expansion.left.at(_U), expansion.right.at(_U), x - expansion.junction.point
-    for distance, mirrored in ((offset, -_U), (abs(offset) if not symbols_of(offset) - {x} else None, _U)):
-        if distance is not None and tidy(right.xreplace({_U: mirrored}) - left) is S.Zero:
+    left, right, offset = expansion.left.at(DISTANCE), expansion.right.at(DISTANCE), x - expansion.junction.point
+    for distance, mirrored in ((offset, -DISTANCE), (abs(offset) if not symbols_of(offset) - {x} else None, DISTANCE)):
+        if distance is not None and tidy(right.xreplace({DISTANCE: mirrored}) - left) is S.Zero:
             return _at(right, distance)
     return None
 
@@ -152,6 +152,11 @@ def _kind(expansion: Expansion) -> str:
     left, right = expansion.junction.left, expansion.junction.right
     if left is None or right is None:
         return "Only one side of it lies in the support, so it is an endpoint contact."
+    if (contact := expansion.contact()).is_a_jump:
+        if contact.order is not S.Zero:
+            side = "left" if expansion.left is not None and expansion.left.order is S.Zero else "right"
+            return f"On its {side}, $η$ jumps away from ${{level}}$."
+        return f"The sign of $η − {{level}}$ {'is the same on both sides' if left.sign == right.sign else 'changes'}."
     if left.sign != right.sign:
         return "The sign changes there, so it is a crossing."
     return f"On both sides $η$ stays {'above' if left.sign > 0 else 'below'} ${{level}}$, so it is a tangency."

@@ -11,7 +11,7 @@ from marginsym.exact.signs.sign import known_sign
 from marginsym.exact.solving.invert import undoing
 from marginsym.line.joint import Classes
 from marginsym.line.layout import Layout
-from marginsym.line.narration.phrases import letter, whole_eta
+from marginsym.line.narration.phrases import whole_eta
 from marginsym.steps import Maths, maths
 from marginsym.steps.phrases import added
 
@@ -52,7 +52,7 @@ def odds_name(layout: Layout) -> Maths | Expr | None:
     odds = log_odds(layout)
     if odds is None or not isinstance(layout.posed, Classes):
         return odds
-    return maths("{name}({x})", name=letter(layout, "ℓLΛ"), x=layout.x)
+    return maths("ℓ({x})", x=layout.x)
 
 
 def stripped(f: Expr, x: Symbol, y: Expr) -> tuple[Expr, Expr]:

@@ -10,12 +10,12 @@ from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import depends, size, substitute
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.solving.periods import shifted
-from marginsym.geometry.wording import random
 from marginsym.line.joint import Classes
 from marginsym.line.layout import Layout
-from marginsym.line.narration.phrases import density_name, density_noun, letter
+from marginsym.line.narration.phrases import density_noun
 from marginsym.line.segment import LENGTH, Counting, Repeated, Segment
-from marginsym.steps import Block, Maths, maths, step
+from marginsym.steps import Block, Letter, Maths, maths, step
+from marginsym.steps.letters import random
 from marginsym.steps.phrases import times
 
 _LONGEST_DENSITY = 7
@@ -24,7 +24,7 @@ _LONGEST_DENSITY = 7
 def density(layout: Layout, segment: Segment) -> Expr | Maths:
     """The density on a segment, by name if it is long."""
     if _is_named(layout, segment):
-        return maths("{q}({x})", q=density_name(layout), x=layout.x)
+        return maths("q({x})", x=layout.x)
     return segment.density
 
 
@@ -42,7 +42,8 @@ def named_density(layout: Layout) -> Iterator[Block]:
     first = layout.stretches[0]
     if not isinstance(layout.posed, Classes) and _is_named(layout, first):
         yield step(
-            f"Write ${{name}} = {{formula}}$ for the {density_noun(layout)} of ${random(layout.x)}$.",
+            f"Write ${{name}} = {{formula}}$ for the {density_noun(layout)} of ${{X}}$ on its support.",
+            X=random(layout.x),
             name=density(layout, first),
             formula=first.density,
         )
@@ -55,7 +56,7 @@ def over(
     x, measure = segment.x, segment.measure
     if low == high:
         return times(constant, _at(integrand, x, measure.place(low) if isinstance(measure, Counting) else low))
-    k = Symbol(letter(layout, "kjm").name, integer=True)
+    k = Letter("k", "index 0", integer=True)
     if isinstance(measure, Repeated) and isinstance(integrand, Expr):
         # Unless eta is damped, its formula is that of the first period, and only the density moves.
         moving = integrand if measure.damped else segment.density

@@ -21,6 +21,7 @@ from marginsym.line.narration.margins import margin
 from marginsym.line.narration.phrases import holds_at, place, whole_eta
 from marginsym.line.segment import LENGTH, POINT, Counting, Repeated, Segment
 from marginsym.steps import Block, Maths, Table, joined, maths, step
+from marginsym.steps.letters import level_letter
 from marginsym.steps.phrases import between, chain
 
 _MOST_CASES_DERIVED, _MOST_TERMS = 5, 4
@@ -36,7 +37,7 @@ class _Run(NamedTuple):
 
 def margin_law(layout: Layout, parts: list[MonotonePart], law: MarginLaw, t: Expr) -> Iterator[Block]:
     yield from margin(layout)
-    symbol = t if t.is_Symbol else Symbol("t")
+    symbol = level_letter(t)
     if all(part.crossing is None for part in parts):
         yield step("So $P(M ≤ {t})$ is a step function, which rises at each value of $M$ by its probability.", t=symbol)
         return
@@ -64,7 +65,7 @@ def calm_tails(x: Symbol, low: Expr, high: Expr, level: Expr) -> Block:
     tails = [between(x, *span) for span in ((-S.Infinity, low), (high, S.Infinity)) if span[0] != span[1]]
     return step(
         "For {tails} the wave has died down so far that $M < {level}$. Those points count in full, so at this level we "
-        "may take the margin to be $0$ there.",
+        "may put the threshold in the place of $η$ there, and do so from here on.",
         tails=tails,
         level=level,
     )
@@ -112,7 +113,7 @@ def _solutions(layout: Layout, parts: list[MonotonePart], t: Symbol, listed: boo
         [place(s.segment), _course(s), "" if s.crossing is None else substitute(s.crossing, LEVEL, t)]
         for s in parts[len(parts) // 2 if even else 0 :]
     ]
-    yield Table(["part", "$M$", f"solution of $M = {t}$"], rows)
+    yield Table(["part", "$M$", maths('"solution of " M = {t}', t=t)], rows)
 
 
 def _key_step(layout: Layout, parts: list[MonotonePart], t: Symbol) -> Iterator[Block]:

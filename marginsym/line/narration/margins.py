@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sympy import Abs, Expr, Mul, S, Symbol, sign, tanh
+from sympy import Abs, Dummy, Expr, Mul, Pow, S, sign, tanh
 
 from marginsym.exact.calculus import depends
 from marginsym.exact.forms.tidy import tidy
-from marginsym.geometry.wording import margin_formula, random
+from marginsym.geometry.wording import margin_definition
 from marginsym.line.layout import Layout
 from marginsym.line.monotone import MonotonePart
 from marginsym.line.narration import integrals
@@ -17,24 +17,23 @@ from marginsym.line.narration.phrases import MOST_ROWS, by_cases, is_stepwise, p
 from marginsym.line.segment import LENGTH, POINT, Segment
 from marginsym.line.small import VanishingEnd
 from marginsym.steps import Block, Evaluated, Maths, Table, joined, maths, step
+from marginsym.steps.letters import random
 from marginsym.steps.phrases import chain
 
 
 def margin(layout: Layout) -> Iterator[Block]:
     """The margin as a function of the feature."""
-    values = {"x": layout.x, "definition": margin_formula(layout.costs, layout.x)}
+    values = {"x": layout.x, "definition": margin_definition(layout.costs, layout.x)}
     if is_stepwise(layout) and len(layout.segments) > 1:
         atoms = all(segment.measure is POINT for segment in layout.segments)
         where = "at each point" if atoms else "on each part"
-        yield step(f"The margin $M = {{definition}}$ is as follows {where} of the support:", **values)
+        yield step(f"The margin ${{definition}}$ is as follows {where} of the support:", **values)
         rows = [[s.low if atoms else place(s), tidy(s.mass()), s.eta, _on(layout, s)] for s in layout.segments]
-        yield Table(
-            [f"${layout.x}$" if atoms and len(layout.x.name) == 1 else "where", "probability", "$η$", "$M$"], rows
-        )
+        yield Table([layout.x if atoms else "where", "probability", "$η$", "$M$"], rows)
     elif (shown := _formula(layout)) is None:
-        yield step("The margin at ${x}$ is $M = {definition}$.", **values)
+        yield step("The margin at ${x}$ is ${definition}$.", **values)
     else:
-        yield step("The margin at ${x}$ is", "M = {definition} = {shown}.", shown=shown, **values)
+        yield step("The margin at ${x}$ is", "{definition} = {shown}.", shown=shown, **values)
 
 
 def _on(layout: Layout, segment: Segment) -> Expr:
@@ -65,19 +64,20 @@ def _formula(layout: Layout) -> object | None:
 
 def _absolute(signed: Expr) -> Expr:
     """|signed|, with what is plainly positive outside the bars."""
-    real = signed.xreplace({s: Symbol(s.name, real=True) for s in signed.free_symbols if s.is_real is None})
-    constant, rest = real.as_coeff_Mul()
+    real = {s: Dummy(s.name, real=True) for s in signed.free_symbols if s.is_real is None}
+    given = {stand_in: s for s, stand_in in real.items()}
+    constant, rest = signed.xreplace(real).as_coeff_Mul()
     outside, inside = [abs(constant)], []
     for factor in Mul.make_args(rest):
         if factor.is_nonnegative:
-            outside.append(factor)
+            outside.append(factor.xreplace(given))
         elif isinstance(factor, sign) and any(_is_power_of(other, factor.args[0]) for other in Mul.make_args(rest)):
             continue
         elif factor.is_Pow and factor.base.is_Symbol and factor.exp.is_positive and factor.exp.is_integer:
             # Of a real symbol, SymPy would write |x|³ as x²|x|.
-            outside.append(Abs(Symbol(factor.base.name)) ** factor.exp)
+            outside.append(Pow(Abs(factor.base.xreplace(given), evaluate=False), factor.exp, evaluate=False))
         else:
-            inside.append(factor)
+            inside.append(factor.xreplace(given))
     return Mul(*outside, Abs(Mul(*inside), evaluate=False) if inside else S.One)
 
 
@@ -86,25 +86,32 @@ def _is_power_of(factor: Expr, inner: Expr) -> bool:
     return base in (inner, Abs(inner)) and bool(power.is_positive)
 
 
-def tie_mass(layout: Layout, tied: list[Segment], mass: Expr) -> Iterator[Block]:
+def tie_mass(layout: Layout, mass: Expr, name: Maths) -> Iterator[Block]:
+    """`name` is that of the set of the values at which eta is at the threshold."""
+    tied, values = layout.ties(), {"definition": margin_definition(layout.costs), "name": name}
     if not tied:
         touches = any(junction.sign == 0 for junction in layout.junctions)
-        reason = "The margin is $0$ only on $S$, which has probability $0$" if touches else "The margin is never $0$"
-        yield step(f"{reason}, so there are no ties: $P(M = 0) = 0$.")
+        reason = "is $0$ only on ${name}$, which has probability $0$" if touches else "is never $0$"
+        yield step(f"The margin ${{definition}}$ {reason}, so there are no ties: $P(M = 0) = 0$.", **values)
         return
     working = None
     if len(tied) <= MOST_ROWS and any(segment.measure is not POINT for segment in tied):
         working = joined(" + ", [integrals.whole(layout, segment, segment.density) for segment in tied])
     yield step(
-        "The margin is $0$ exactly on $S$, so the tie mass is",
+        "The margin ${definition}$ is $0$ exactly on ${name}$, so the tie mass is",
         "{value}.",
-        value=chain(maths("P(M = 0) = P({X} ∈ S)", X=random(layout.x)), working, mass),
+        value=chain(maths("P(M = 0) = P({X} ∈ {name})", X=random(layout.x), name=name), working, mass),
+        **values,
     )
 
 
 def no_gap(layout: Layout, ends: list[VanishingEnd]) -> Iterator[Block]:
     if {junction.point for junction in layout.junctions if junction.sign == 0} & {end.point for end in ends}:
-        yield step("Near $S$ the positive margins become arbitrarily small, so there is no gap: $Δ = 0$.")
+        yield step(
+            "Near a point where $η = {level}$ the positive margins become arbitrarily small, so there is no gap: "
+            "$Δ = 0$.",
+            level=layout.costs.threshold,
+        )
     else:
         arrow = "→" if ends[-1].point.is_infinite else "↓" if ends[-1].side > 0 else "↑"
         yield step(

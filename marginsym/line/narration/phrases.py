@@ -7,19 +7,20 @@ from dataclasses import replace
 
 from sympy import Expr, Max, Min, Piecewise, S, Symbol, im
 
-from marginsym.cells import Cell
 from marginsym.exact.calculus import depends, symbols_of
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.signs import scope
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.pieces import Undefined, value_at
 from marginsym.line.joint import Regression
 from marginsym.line.layout import Layout
 from marginsym.line.segment import LENGTH, POINT, Counting, Segment
-from marginsym.steps import Cases, Maths, maths
+from marginsym.steps import Cases, Letter, Maths, maths
 from marginsym.steps.phrases import between
 
 MOST_ROWS = 12
+
+CONTACT = Letter("s", "contact")
+DISTANCE = Letter("u", "distance", positive=True)
 
 
 def parameters(layout: Layout) -> frozenset[Symbol]:
@@ -27,19 +28,6 @@ def parameters(layout: Layout) -> frozenset[Symbol]:
     given = [posed.eta if isinstance(posed, Regression) else posed.prior, costs.false_positive, costs.false_negative]
     given += [value for s in layout.stretches for value in (s.low, s.high, s.eta, s.density)]
     return frozenset().union(*map(symbols_of, given)) - {layout.x}
-
-
-def letter(layout: Layout, choices: str) -> Symbol:
-    """The first of some letters that neither the model nor the question uses."""
-    cell = scope.current.get()
-    taken = {
-        symbol.name for symbol in (layout.x, *parameters(layout), *(cell.symbols if isinstance(cell, Cell) else ()))
-    }
-    return Symbol(next((name for name in choices if name not in taken), "ξ"), positive=True)
-
-
-def density_name(layout: Layout) -> Symbol:
-    return letter(layout, "qρhw")
 
 
 def density_noun(layout: Layout) -> str:

@@ -13,16 +13,16 @@ from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.pieces import Undefined, value_at
 from marginsym.geometry.base import ETA, Loss
-from marginsym.geometry.wording import random
 from marginsym.line import sets
 from marginsym.line.joint import Classes
 from marginsym.line.layout import Junction, Layout
 from marginsym.line.losses import LossTerm, label_between
 from marginsym.line.narration import integrals
-from marginsym.line.narration.phrases import density_name, is_stepwise
+from marginsym.line.narration.phrases import is_stepwise
 from marginsym.line.narration.setting import weight
 from marginsym.line.segment import LENGTH, POINT, Counting, Segment
 from marginsym.steps import Approximately, Block, Maths, joined, maths, step
+from marginsym.steps.letters import random
 from marginsym.steps.phrases import added, chain, times
 
 _MOST_TERMS, _MOST_ANTIDERIVATIVES = 8, 3
@@ -40,11 +40,11 @@ def expectation(
         return
     lead, counts = _lead(layout, loss, parts, terms), _is_disagreement(loss)
     if len(terms) > _MOST_TERMS:
-        yield step(lead, "{value}.", value=chain(name, total))
+        yield step(lead, "{value}.", value=chain(name, total), X=random(layout.x))
     elif is_stepwise(layout) and not counts and not isinstance(layout.posed, Classes):
         prices = [tidy(term.integrand / term.segment.density) for term in terms]
         products = [maths("{a}·{b}", a=tidy(term.value / p), b=p) for term, p in zip(terms, prices, strict=True)]
-        yield step(lead, "{value}.", value=chain(name, joined(" + ", products), total))
+        yield step(lead, "{value}.", value=chain(name, joined(" + ", products), total), X=random(layout.x))
     else:
         yield from _worked_out(layout, lead, name, loss, parts, terms, total)
 
@@ -73,7 +73,7 @@ def _lead(layout: Layout, loss: Loss, parts: Parts, terms: list[LossTerm]) -> st
         verb = "Integrating" if kinds == {True} else "Summing" if kinds == {False} else "Integrating and summing"
         return f"{verb} the margin over $D$ gives"
     if all(label == segment.bayes for segment, label in parts):
-        return f"Averaging over ${random(layout.x)}$ gives"
+        return "Averaging over ${X}$ gives"
     return "Charging each point for the label that $g$ predicts there gives"
 
 
@@ -93,16 +93,15 @@ def _worked_out(
     if any(named for _, named in written):
         yield from integrals.named_density(layout)
     working = joined(" + ", [formula for formula, _ in written])
+    values = {"centre": centre, "X": random(layout.x)}
     if total.has(Integral, Sum) and all(term.value.has(Integral, Sum) for term in terms):
-        yield step(
-            lead, "{name} = {working} {size}.", name=name, working=working, size=Approximately(total), centre=centre
-        )
+        yield step(lead, "{name} = {working} {size}.", name=name, working=working, size=Approximately(total), **values)
         return
     if all(term.segment.measure is POINT for term in terms) and (counts or not isinstance(posed, Classes)):
         sides = [_each_value(kept, total) if counts else working]
     else:
         sides = [working, None if isinstance(posed, Classes) else _antiderivatives(kept), _each_value(kept, total)]
-    yield step(lead, "{value}.", value=chain(name, *sides, total), centre=centre)
+    yield step(lead, "{value}.", value=chain(name, *sides, total), **values)
 
 
 def _each_value(kept: list[tuple[LossTerm, Expr]], total: Expr) -> Maths | None:
@@ -117,8 +116,7 @@ def _each_value(kept: list[tuple[LossTerm, Expr]], total: Expr) -> Maths | None:
 
 def _weights(layout: Layout, posed: Classes) -> Block:
     return step(
-        "Recall that $η({x}){q}({x}) = {prior}{f1}$ and $(1 − η({x})){q}({x}) = {rest}{f0}$.",
-        q=density_name(layout),
+        "Recall that $η({x})q({x}) = {prior}{f1}$ and $(1 − η({x}))q({x}) = {rest}{f0}$.",
         x=layout.x,
         prior=posed.prior,
         rest=1 - posed.prior,

@@ -13,7 +13,7 @@ from marginsym.exact.calculus import depends, size
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import ascending
-from marginsym.geometry.wording import costs_and_threshold, random
+from marginsym.geometry.wording import costs_and_threshold
 from marginsym.line.joint import Classes, Regression
 from marginsym.line.layout import Layout
 from marginsym.line.monotone import MonotonePart
@@ -21,13 +21,12 @@ from marginsym.line.narration.equations import falling, is_solved, log_odds, odd
 from marginsym.line.narration.phrases import (
     as_given,
     by_cases,
-    density_name,
     density_noun,
     is_stepwise,
-    letter,
     parameters,
 )
 from marginsym.steps import Block, Maths, maths, step
+from marginsym.steps.letters import random
 
 # The range needs the turning points of eta, which most questions do not, so only a simple eta has it worked out.
 _LONGEST_RANGED, _LONGEST_END = 24, 8
@@ -47,10 +46,10 @@ def steps(layout: Layout, parts: Callable[[], list[MonotonePart]]) -> Iterator[B
 def given(posed: Regression) -> Iterator[Block]:
     """The law of the feature, and eta."""
     x, mixed = posed.x, len(posed.law.components) > 1
-    yield laws.describe(posed.law, f"The feature ${random(x)}$", ";" if mixed else ",")
+    yield laws.describe(posed.law, "The feature ${X}$", ";" if mixed else ",", X=random(x))
     yield step(
         f"{'' if mixed else 'and '}the label $Y$ has the conditional probability",
-        "η({x}) = P(Y = ⊕ | {X}" + " = {x}" * (random(x).name != x.name) + ") = {formula}.",
+        "η({x}) = P(Y = ⊕ | {X} = {x}) = {formula}.",
         x=x,
         X=random(x),
         formula=as_given(posed.eta),
@@ -81,19 +80,27 @@ def _is_simple(eta: Expr, x: Symbol) -> bool:
 
 def weight(layout: Layout, label: int) -> Maths:
     """The name of the density or mass function of a class."""
-    return maths(f"{{f}}_{'⊖⊕'[label]}({{x}})", f=letter(layout, "fpφ"), x=layout.x)
+    return maths(f"f_{'⊖⊕'[label]}({{x}})", x=layout.x)
 
 
 def _classes(layout: Layout, posed: Classes) -> Iterator[Block]:
-    x, noun, odds = layout.x, density_noun(layout), log_odds(layout)
-    values = {"x": x, "prior": posed.prior, "rest": 1 - posed.prior, "q": density_name(layout)}
-    values |= {"f0": weight(layout, 0), "f1": weight(layout, 1), "name": odds_name(layout)}
-    yield laws.describe(posed.laws[0], f"In class $⊖$ the feature ${random(x)}$", ",")
+    yield laws.describe(posed.laws[0], "In class $⊖$ the feature ${X}$", ",", X=random(layout.x))
     yield laws.describe(posed.laws[1], "and in class $⊕$ it", ";")
+    yield step("the prior is $P(Y = ⊕) = {prior}$.", prior=posed.prior)
+    yield from names_of_the_classes(layout, posed)
+    if log_odds(layout) is None:
+        yield from _eta_of_the_classes(layout, posed)
+
+
+def names_of_the_classes(layout: Layout, posed: Classes) -> Iterator[Block]:
+    """What later steps call the densities and, if eta is logistic, the log odds."""
+    x, noun, odds = layout.x, density_noun(layout), log_odds(layout)
+    values = {"x": x, "X": random(x), "prior": posed.prior, "rest": 1 - posed.prior}
+    values |= {"f0": weight(layout, 0), "f1": weight(layout, 1), "name": odds_name(layout)}
     yield step(
-        f"the prior is $P(Y = ⊕) = {{prior}}$. Write ${{f0}}$ and ${{f1}}$ for the {noun} in each class. By Bayes' "
-        f"theorem, the {noun} of ${random(x)}$ and the conditional probability of class $⊕$ are",
-        "{q}({x}) = {rest}{f0} + {prior}{f1},  η({x}) = {prior}·({f1})/({q}({x})).",
+        f"Write ${{f0}}$ and ${{f1}}$ for the {noun} in each class. By Bayes' theorem, the {noun} of ${{X}}$ and the "
+        "conditional probability of class $⊕$ are",
+        "q({x}) = {rest}{f0} + {prior}{f1},  η({x}) = {prior}·({f1})/(q({x})).",
         **values,
     )
     if odds is not None:
@@ -106,7 +113,11 @@ def _classes(layout: Layout, posed: Classes) -> Iterator[Block]:
             odds_of_prior=odds_of_prior,
             **values,
         )
-    elif (eta := by_cases(layout, layout.stretches, lambda stretch: stretch.eta)) is not None:
+
+
+def _eta_of_the_classes(layout: Layout, posed: Classes) -> Iterator[Block]:
+    x, values = layout.x, {"f0": weight(layout, 0), "f1": weight(layout, 1)}
+    if (eta := by_cases(layout, layout.stretches, lambda stretch: stretch.eta)) is not None:
         if isinstance(eta, Expr) and depends(eta, x):
             ratio = tidy(factored(eta / (1 - eta) * (1 - posed.prior) / posed.prior))
             yield step("The likelihood ratio is", "({f1})/({f0}) = {ratio},", ratio=ratio, **values)

@@ -16,11 +16,11 @@ from marginsym.geometry.base import SmallMargins
 from marginsym.geometry.wording import probability
 from marginsym.line.layout import Layout
 from marginsym.line.narration.margins import margin
-from marginsym.line.narration.phrases import density_name, density_noun, letter
+from marginsym.line.narration.phrases import CONTACT, DISTANCE, density_noun
 from marginsym.line.narration.phrases import place as where_it_lies
 from marginsym.line.segment import LENGTH, Counting, Repeated
 from marginsym.line.small import VanishingEnd, outward_ratio
-from marginsym.steps import Approximately, Block, Maths, Role, Table, maths, step
+from marginsym.steps import Approximately, Block, Letter, Maths, Role, Table, maths, step
 from marginsym.steps.phrases import chain
 
 _LONGEST_ENTRY = 14
@@ -116,12 +116,11 @@ def _left_side(layout: Layout, t: Symbol) -> Maths:
 
 
 def _by_the_theorem(layout: Layout, places: list[_Place], first: Term, t: Symbol) -> Iterator[Block]:
-    names = {name: letter(layout, choices) for name, choices in (("s", "sz"), ("a", "acb"), ("k", "kmj"))}
-    names["q"] = density_name(layout)
+    names = {"s": CONTACT, "a": Letter("a", "coefficient"), "k": Letter("k", "order")}
     if len(places) == 1 and places[0].margin.order.is_Symbol:
         names["k"] = places[0].margin.order
     values = {"t": t, "x": layout.x, "level": layout.costs.threshold, "total": layout.costs.total, **names}
-    formula, local = "2{q}({s})({t}/({total}{a}))^(1/{k})", "$|η({x}) − {level}| ~ {a}|{x} − {s}|^{k}$"
+    formula, local = "2q({s})({t}/({total}{a}))^(1/{k})", "$|η({x}) − {level}| ~ {a}|{x} − {s}|^{k}$"
     interval = "$M ≤ {t}$ on an interval around ${s}$ of half-width about $({t}/({total}{a}))^(1/{k})$"
     rows = [
         [p.point, p.margin.order, tidy(p.margin.coefficient / layout.costs.total), tidy(p.density.coefficient)]
@@ -135,7 +134,7 @@ def _by_the_theorem(layout: Layout, places: list[_Place], first: Term, t: Symbol
         given = "${a} = {size}$" + ("" if order == names["k"] else " and ${k} = {order}$")
         yield step(
             f"Small positive margins arise only near ${{s}} = {{point}}$, where {local} with {given}. So {interval}, "
-            "on which the density is close to ${q}({s}) = {density}$. Length times density gives the formula of the "
+            "on which the density is close to $q({s}) = {density}$. Length times density gives the formula of the "
             "boundary theorem: as ${t} ↓ 0$,",
             "{left} ~ {value}.",
             left=_left_side(layout, t),
@@ -145,12 +144,12 @@ def _by_the_theorem(layout: Layout, places: list[_Place], first: Term, t: Symbol
         return
     yield step(
         f"Small positive margins arise only near the points ${{s}}$ below. If {local}, then {interval}, on which the "
-        "density is close to ${q}({s})$. As in the boundary theorem, each point therefore contributes "
+        "density is close to $q({s})$. As in the boundary theorem, each point therefore contributes "
         f"${formula}$:",
         **values,
     )
-    s, a, k, q = names.values()
-    header = [f"${s}$", f"${k}$", f"${a}$", f"${q}({s})$"]
+    s, a, k = names.values()
+    header = [s, k, a, maths("q({s})", s=s)]
     if any(length(row[-1]) > _LONGEST_ENTRY and row[-1].is_number for row in rows):
         yield Table(header, [[*row[:-1], Approximately(row[-1])] for row in rows])
     else:
@@ -160,10 +159,10 @@ def _by_the_theorem(layout: Layout, places: list[_Place], first: Term, t: Symbol
 
 
 def _at_one_place(layout: Layout, place: _Place, sharp: bool, t: Symbol) -> Iterator[Block]:
-    x, u, remote = layout.x, letter(layout, "uvh"), is_infinite(place.point)
+    x, u, remote = layout.x, DISTANCE, is_infinite(place.point)
     size, density = place.local(x, u)
     values = {"where": place.approach(x), "size": size, "density": density, "t": t, "u": u, "mass": place.mass.at(t)}
-    values |= {"q": density_name(layout), "left": _left_side(layout, t)}
+    values |= {"q": _density_name([place]), "left": _left_side(layout, t)}
     opening = (
         f"Small positive margins arise only in the tail{'s' * (len(place.ends) - 1)}, as ${{where}}$. There"
         if remote
@@ -206,8 +205,12 @@ def _repeats(places: list[_Place]) -> bool:
     return any(isinstance(place.ends[0].segment.measure, Repeated) for place in places)
 
 
+def _density_name(places: list[_Place]) -> object:
+    return Letter("q", "density summed over the periods") if _repeats(places) else maths("q")
+
+
 def _at_several_places(layout: Layout, places: list[_Place], found: SmallMargins, t: Symbol) -> Iterator[Block]:
-    x, u, q = layout.x, letter(layout, "uvh"), density_name(layout)
+    x, u, q = layout.x, DISTANCE, _density_name(places)
     distance = ", with ${u}$ the distance to the point" if any(not is_infinite(place.point) for place in places) else ""
     summed = " (summed over all periods)" if _repeats(places) else ""
     yield step(
@@ -220,7 +223,7 @@ def _at_several_places(layout: Layout, places: list[_Place], found: SmallMargins
     )
     leaders = [place for place in places if not compare_terms(place.mass, found.terms[0])]
     rows = [[p.approach(x), *p.local(x, u), p.probability(t, found.sharp and p in leaders)] for p in places]
-    yield Table(["place", "$M$", f"${q}$", "probability"], rows)
+    yield Table(["place", "$M$", q, "probability"], rows)
     remote = [is_infinite(place.point) for place in places]
     if not found.sharp:
         yield step("Their sum is a step function, with the order of the largest term.")

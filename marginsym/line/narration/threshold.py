@@ -103,6 +103,5 @@ def decision_boundary(layout: Layout, changes: list[Junction], found: Set) -> It
         jumps: list[Expr] = [junction.point for junction in changes if junction.sign != 0]
         if jumps:
             shifts = " and in each further period" * any(j.sign != 0 and j.measure is not LENGTH for j in changes)
-            yield step(
-                f"At {{jumps}}{shifts} the decision changes by a jump of $η$, not at a point of $S$.", jumps=jumps
-            )
+            text = f"At {{jumps}}{shifts} the decision changes by a jump, and $η$ is not ${{level}}$ there."
+            yield step(text, jumps=jumps, level=layout.costs.threshold)

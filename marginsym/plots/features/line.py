@@ -105,7 +105,8 @@ def _draw_contacts(above: Axes, layout: Layout, view: Span, omissions: Omissions
     for junction, contact in found:
         order = f" of order {formula('{k}', k=contact.order)}" if with_orders else ""
         if shown := copies(junction, view):
-            places[contact.kind.replace("endpoint", "endpoint contact") + order] += shown
+            kind = contact.kind.replace("endpoint", "endpoint contact") + order
+            places["jump" if contact.is_a_jump else kind] += shown
         elif not isinstance(junction.measure, Repeated):
             omissions.leave_out(f"the contact at {number(junction.point):.4g}")
     level = number(layout.costs.threshold)

@@ -143,7 +143,7 @@ class Family:
         outcomes = [(cell, worked.result) for cell, worked in _valid_outcomes(explored)]
 
         def steps(result: object) -> Iterator[Block]:
-            yield assumptions([*self.parameters, *others], self.conditions)
+            yield assumptions([*dict.fromkeys([*self.parameters, *self.symbols.values(), *others])], self.conditions)
             if len(outcomes) < len(explored):
                 yield restriction(describe([cell for cell, _ in outcomes], [cell for cell, _ in explored]))
             yield from preface

@@ -10,37 +10,20 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym.questions.question import Question
 from marginsym.steps import Step, step
+from marginsym.steps.assumptions import declaration
 from marginsym.steps.phrases import listed
 
 
 def assumptions(symbols: Sequence[Symbol], valid: Boolean) -> Step:
-    """Let a and b be positive numbers and k an integer, with a < b."""
-    kinds: dict[str, list[Symbol]] = {}
-    for symbol in symbols:
-        kinds.setdefault(_kind(symbol), []).append(symbol)
-    values: dict[str, object] = {f"names{index}": names for index, names in enumerate(kinds.values())}
-    clauses = []
-    for index, (kind, names) in enumerate(kinds.items()):
-        noun = f"{kind}s" if len(names) > 1 else f"{'an' if kind[0] in 'eio' else 'a'} {kind}"
-        clauses.append(f"{{names{index}}} {'' if index else 'be '}{noun}")
-    text = f"Let {listed(clauses)}" if clauses else "Consider any parameters"
-    if valid is not S.true:
-        text += f", and assume that {_clause(valid, values)}"
-    return step(f"{text}.", **values)
+    """Let a and b be positive numbers, and assume that a < b."""
+    values: dict[str, object] = {}
+    ending = "." if valid is S.true else f", and assume that {_clause(valid, values)}."
+    return declaration(symbols, ending, **values)
 
 
 def restriction(valid: Boolean) -> Step:
     """What one question needs beyond the assumptions, which does not bind the questions after it."""
     return sentence("For this question alone, assume also that {}.", valid)
-
-
-def _kind(symbol: Symbol) -> str:
-    words = [
-        next((w for w in ("positive", "negative", "nonnegative", "nonpositive") if symbol.assumptions0.get(w)), "")
-    ]
-    if not symbol.is_integer:
-        return f"{words[0] or 'real'} number"
-    return " ".join(filter(None, [*words, "odd" if symbol.is_odd else "even" if symbol.is_even else "", "integer"]))
 
 
 def _clause(condition: Boolean, values: dict[str, object]) -> str:

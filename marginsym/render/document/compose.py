@@ -12,29 +12,35 @@ from marginsym.render.document.detail import at_detail
 from marginsym.render.document.displays import displayed, needs_a_display
 from marginsym.render.document.glossary import Glossary
 from marginsym.render.document.prose import as_prose, read_prose
+from marginsym.render.formulas.names import Roles
 from marginsym.render.formulas.values import ValuePrinter
 from marginsym.render.notation import Notation
 from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import Glyph, Row
 from marginsym.render.tree.elision import MOST_ITEMS, abridged
 from marginsym.render.tree.parts import Display, Grid, Paragraph, Part, Prose, Title
-from marginsym.steps import NORMAL, Block, Heading, Role, Step, Table, passages, plays
-from marginsym.steps.blocks import ends_a_case
+from marginsym.steps import NORMAL, Block, Heading, Role, Step, Table, passages, plays, step
+from marginsym.steps.blocks import ends_a_case, given_in
 
 
-def laid_out(blocks: Sequence[Block], notation: Notation) -> list[Part]:
+def laid_out(blocks: Sequence[Block], notation: Notation, roles: Roles) -> list[Part]:
     """The parts of the document. New names are defined after the sentence in which they first come up."""
     blocks = at_detail(blocks, notation.detail)
-    printer = ValuePrinter(notation, blocks)
+    printer = ValuePrinter(notation, blocks, roles)
     printer.has_a_normal_law = any(isinstance(block, Step) and NORMAL.keys() <= block.values.keys() for block in blocks)
     glossary = Glossary(printer)
     parts: list[Part] = []
-    after_a_case = False
+    after_a_case, given = False, None
     for passage, supposed in _with_suppositions(passages(blocks)):
         printer.supposed = supposed
+        if given_in(passage[0]) != given:
+            after_a_case, given = True, given_in(passage[0])
+            passage = passage if given is None else [step("Suppose that ${given}$.", given=given), *passage]
+        printer.condition_on(given)
         first, *others = [part for block in passage for part in _parts(block, printer)]
         parts += [replace(first, fresh=True) if after_a_case and isinstance(first, Paragraph) else first, *others]
         after_a_case = plays(passage[0], Role.EXTENDS_CASE)
+        printer.condition_on(None)
         parts += _paragraphs(glossary.news())
     return _merged(parts)
 
@@ -55,7 +61,7 @@ def _holds(block: Block) -> Basic:
 
 def _parts(block: Block, printer: ValuePrinter) -> Iterator[Part]:
     if isinstance(block, Heading):
-        yield Title(read_prose(block.text, {}, printer))
+        yield Title(read_prose(block.text, block.values, printer))
     elif isinstance(block, Table):
         yield from _grid(block, printer)
     else:
@@ -98,7 +104,7 @@ def _merged(parts: Iterable[Part]) -> list[Part]:
 
 
 def _grid(table: Table, printer: ValuePrinter) -> Iterator[Part]:
-    header = [read_prose(text, {}, printer) for text in table.header]
+    header = [read_prose(top, {}, printer) if isinstance(top, str) else (printer.row(top),) for top in table.header]
     dots: list[Prose] = [((boxes.DOTS_DOWN,),)] * len(header)
     rows = abridged(table.rows, MOST_ITEMS)
     yield Grid(header, [dots if row is None else [as_prose(printer.row(value)) for value in row] for row in rows])

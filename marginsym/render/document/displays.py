@@ -13,16 +13,7 @@ _QUALIFIER = re.compile(r" (as|for|if|when|where|with|on)\b")
 
 
 def displayed(row: Row) -> Display:
-    return Display(boxes.punctuated(_spaced(_without_echoes(row))))
-
-
-def _without_echoes(row: Row) -> Row:
-    """a = b = b as a = b. Two values that SymPy tells apart may look the same in print."""
-    ends = [index for index, box in enumerate(row) if boxes.kind(box) in ("relation", "comma")]
-    for start, middle, stop in zip(ends, ends[1:], ends[2:], strict=False):
-        if row[start] == boxes.EQUALS and row[start:middle] == row[middle:stop]:
-            return _without_echoes(row[:start] + row[middle:])
-    return row
+    return Display(boxes.punctuated(_spaced(row)))
 
 
 def _spaced(row: Row) -> Row:

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 
+from marginsym.render.formulas.tokens import PROSE
 from marginsym.render.formulas.values import ValuePrinter
 from marginsym.render.tree.boxes import Glyph, Row
 from marginsym.render.tree.parts import Prose
-
-# Outside dollars: a brace, a placeholder, or a letter of the notation that stands alone.
-_PROSE = re.compile(r"\$([^$]*)\$|\{\{|\}\}|\{(\w+)\}|((?<!\w)[ηα⊕⊖](?!\w))")
 
 
 def read_prose(text: str, values: Mapping[str, object], printer: ValuePrinter) -> Prose:
     """The text of a step, with its formulas and placeholders as boxes."""
     pieces: list[str | Row] = []
     position = 0
-    for found in _PROSE.finditer(text):
+    for found in PROSE.finditer(text):
         pieces.append(text[position : found.start()])
         position = found.end()
         if found[2]:

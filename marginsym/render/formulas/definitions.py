@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from sympy import Basic, CRootOf, Dummy, Expr, Function, S, Symbol
+from sympy import Basic, CRootOf, Dummy, Expr, Function, NumberSymbol, S, Symbol
 
 from marginsym.exact.balls.implicit import Inverse, Root
-from marginsym.exact.calculus import apart_from_namesakes
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.render.formulas.abbreviations import Abbreviations
-from marginsym.render.formulas.names import Contents
+from marginsym.render.formulas.expressions import apart_from_namesakes
+from marginsym.render.formulas.names import Contents, Lettering, glyph_of
 from marginsym.render.formulas.numbers import approximately
 from marginsym.render.formulas.ordering import is_variable
 from marginsym.render.formulas.sets import SetPrinter
@@ -35,10 +35,9 @@ class Definition:
 class NamingPrinter(SetPrinter):
     """Prints a name for each root and long formula, and keeps track of those that await their definition."""
 
-    def __init__(self, contents: Contents) -> None:
-        super().__init__()
+    def __init__(self, contents: Contents, letters: Lettering) -> None:
+        super().__init__(letters)
         self.contents = contents
-        self.e_is_a_symbol = "e" in contents.letters
         # The constants whose decimals have been given.
         self.sized: set[Expr] = set()
         # Each function that has come up, by its name and its number of arguments.
@@ -93,7 +92,7 @@ class NamingPrinter(SetPrinter):
 
     def _written_out(self, value: Expr) -> Row:
         """The value itself, even if it has a name."""
-        if isinstance(value, Function):
+        if isinstance(value, Function | NumberSymbol):
             self.functions.add((type(value).__name__, len(value.args)))
         return super()._print(value)
 
@@ -112,7 +111,7 @@ class NamingPrinter(SetPrinter):
         return row if self._spellings.setdefault(row, symbol.name) == symbol.name else (Glyph(symbol.name, "name"),)
 
     def _print_Dummy(self, symbol: Dummy) -> Row:
-        return self._names.get(symbol) or self._print_Symbol(symbol)
+        return self._names.get(symbol) or super()._print_Dummy(symbol)
 
     def _print_Root(self, value: Expr) -> Row:
         if value not in self._names:
@@ -129,7 +128,7 @@ class NamingPrinter(SetPrinter):
 
     def _name(self, value: Expr, letters: Iterable[str], arguments: Iterable[Expr]) -> None:
         """Give the value a free letter with the next index, as in r₂ or x₁(t)."""
-        letter, used = Glyph(self.contents.free_letter(letters)), {name[0] for name in self._names.values()}
+        letter, used = glyph_of(self.letters.to_number(letters)), {name[0] for name in self._names.values()}
         names = (scripted((letter,), number(index)) for index in count(1))
         name = next(name for name in names if name[0] not in used)
         ordered = sorted(arguments, key=lambda symbol: (str(symbol) != "t", str(symbol)))

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from sympy import Abs, Basic, Expr, Float, Function, Integer, Integral, Rational, S, Sum, Symbol, log
+from sympy import Abs, Basic, Dummy, Expr, Float, Function, Integer, Integral, Rational, S, Sum, Symbol, log
 from sympy.printing.printer import Printer
 
-from marginsym.exact.calculus import apart_from_namesakes
-from marginsym.render.alphabet import GREEK, LETTER_NAMED
+from marginsym.exact.calculus import shown_as
+from marginsym.render.alphabet import letter_named
 from marginsym.render.formulas.gaussian import with_phi
+from marginsym.render.formulas.names import Lettering, Spelling, glyph_of, is_a_letter, spelling
 from marginsym.render.formulas.numbers import decimal, whole
 from marginsym.render.formulas.ordering import is_negated, ordered_terms, sort_key
 from marginsym.render.formulas.products import BinaryLog, Factor, Power, Product, arranged, falls, without_minus
@@ -19,16 +21,37 @@ from marginsym.render.tree.boxes import Fenced, Fraction, Glyph, Radical, Row, S
 from marginsym.render.tree.elision import MOST_ITEMS, MOST_TERMS, abridged
 from marginsym.render.tree.fractions import lightened, snug
 from marginsym.render.writers.text_maths import line
+from marginsym.steps.letters import Letter, RandomVariable
 
-_RENAMED = {"log": "ln", "sign": "sgn", "Max": "max", "Min": "min", "gamma": "Γ", "zeta": "ζ", "beta": "B"}
+_RENAMED = {"log": "ln", "sign": "sgn", "Max": "max", "Min": "min", "polylog": "Li"}
 _RENAMED |= {"a" + name: "arc" + name for name in ("sin", "cos", "tan", "cot", "sec", "csc")}
 _RENAMED |= {"a" + name: "ar" + name for name in ("sinh", "cosh", "tanh", "coth", "sech", "csch")}
-_RENAMED |= {"uppergamma": "Γ", "lowergamma": "γ", "digamma": "ψ"}
-_INDEXED = {"besselj": "J", "bessely": "Y", "besseli": "I", "besselk": "K", "polylog": "Li", "expint": "E"}
+# The functions and constants whose sign is one letter, by their SymPy names.
+SPECIAL_LETTERS = {
+    name: Letter(letter, meaning=name)
+    for name, letter in {
+        "Phi": "Φ",
+        "LambertW": "W",
+        "zeta": "ζ",
+        "gamma": "Γ",
+        "lowergamma": "γ",
+        "beta": "B",
+        "polygamma": "ψ",
+        "besselj": "J",
+        "bessely": "Y",
+        "besseli": "I",
+        "besselk": "K",
+        "expint": "E",
+        "GoldenRatio": "φ",
+        "EulerGamma": "γ",
+    }.items()
+}
+SPECIAL_LETTERS |= {"uppergamma": SPECIAL_LETTERS["gamma"], "digamma": SPECIAL_LETTERS["polygamma"]}
+_INDEXED = frozenset({"besselj", "bessely", "besseli", "besselk", "polylog", "expint"})
 _ELEMENTARY = re.compile("ln|sgn|(arc?)?(sin|cos|tan|cot|sec|csc)h?")
-_CONSTANTS = {"Pi": "π", "ImaginaryUnit": "i", "Infinity": "∞", "GoldenRatio": "φ", "EulerGamma": "γ"}
+_CONSTANTS = {"Pi": "π", "ImaginaryUnit": "i", "Infinity": "∞"}
 _FENCES = {"Abs": "||", "floor": "⌊⌋", "ceiling": "⌈⌉"}
-_SYMBOL = re.compile(r"\\?([^\W\d_]+)(?:_?(\d+)|_\{?([^\W_]+)\}?|\[(\d+)\])?('*)")
+_BOUND = "bound variable"
 
 
 class ExpressionPrinter(Printer):
@@ -36,7 +59,10 @@ class ExpressionPrinter(Printer):
 
     printmethod = None
     has_a_normal_law = False
-    e_is_a_symbol = False
+
+    def __init__(self, letters: Lettering) -> None:
+        super().__init__()
+        self.letters = letters
 
     def row(self, value: object) -> Row:
         """A whole value, in terms of Φ where that is simpler."""
@@ -46,6 +72,8 @@ class ExpressionPrinter(Printer):
         name = type(value).__name__
         if name in _CONSTANTS:
             return (Glyph(_CONSTANTS[name]),)
+        if name in SPECIAL_LETTERS:
+            return self._print(SPECIAL_LETTERS[name])
         if isinstance(value, Basic) and value.args:
             return (Glyph(name, "function"), *self._arguments(value.args))
         return boxes.words(str(value))
@@ -72,16 +100,39 @@ class ExpressionPrinter(Printer):
         return decimal(str(Float(value, 15)), trim=True)
 
     def _print_Symbol(self, symbol: Symbol) -> Row:
-        found = _SYMBOL.fullmatch(symbol.name)
-        if not found:
+        if (spelt := spelling(symbol.name)) is None:
             return (Glyph(symbol.name, "name"),)
-        stem, index, primes = _letter(found[1]), found[2] or found[3] or found[4], found[5]
-        if index and stem.kind == "name" and not index.isdigit():
-            return (Glyph(symbol.name, "name"),)
-        below = () if not index else number(index) if index.isdigit() else (_letter(index, "words"),)
-        return (scripted((stem,), below) if below else (stem,)) + (Glyph("′"),) * len(primes)
+        return _spelt(spelt._replace(stem=self.letters.of_a_vector(spelt.stem)) if spelt.is_coordinate else spelt)
 
-    _print_Dummy = _print_MatrixSymbol = _print_Symbol
+    _print_MatrixSymbol = _print_Symbol
+
+    def _print_Letter(self, letter: Letter) -> Row:
+        spelt = spelling(letter.name)
+        assert spelt is not None
+        return _spelt(spelt._replace(stem=self.letters.ours(spelt.stem, letter.meaning, bool(spelt.below))))
+
+    def _print_RandomVariable(self, variable: RandomVariable) -> Row:
+        row = self._print(variable.meaning)
+        head = row[0].base if isinstance(row[0], Scripted) else row[0]
+        if not (isinstance(head, Glyph) and re.fullmatch("[a-z]", head.text)):
+            return row
+        capital, has_index = Glyph(head.text.upper()), isinstance(row[0], Scripted)
+        if not self.letters.claim(capital.text, ("capital of", head.text), has_index):
+            return row
+        return replace(row[0], base=capital) if isinstance(row[0], Scripted) else capital, *row[1:]
+
+    def _print_Dummy(self, variable: Dummy) -> Row:
+        """A bound variable, which may bear the name of a feature but not that of a parameter."""
+        letter = letter_named(variable.name)
+        if self.letters.is_a_parameter(letter) and is_a_letter(letter):
+            return self._print(Letter(letter, _BOUND))
+        return self._print_Symbol(variable)
+
+    def _function(self, name: str) -> Glyph:
+        """The sign of a function, from its SymPy name."""
+        if name in SPECIAL_LETTERS:
+            return Glyph(self.letters.ours(SPECIAL_LETTERS[name].name, SPECIAL_LETTERS[name].meaning), "function")
+        return Glyph(_RENAMED.get(name, letter_named(name)), "function")
 
     def _print_RandomSymbol(self, variable: Expr) -> Row:
         return self._print(variable.symbol)
@@ -188,23 +239,22 @@ class ExpressionPrinter(Printer):
     def _print_exp(self, value: Expr) -> Row:
         exponent = self._print(value.args[0])
         flat = line(exponent)
-        if len(flat) <= 14 and flat.count("^") + flat.count("/") <= 1 and not self.e_is_a_symbol:
+        if len(flat) <= 14 and flat.count("^") + flat.count("/") <= 1 and not self.letters.is_theirs("e"):
             return scripted((Glyph("e"),), above=exponent)
         return (Glyph("exp", "function"), *bracketed(exponent))
 
     def _print_Exp1(self, _: Expr) -> Row:
-        return (Glyph("exp", "function"), *bracketed(number(1))) if self.e_is_a_symbol else (Glyph("e"),)
+        return (Glyph("exp", "function"), *bracketed(number(1))) if self.letters.is_theirs("e") else (Glyph("e"),)
 
     def _print_Function(self, call: Expr) -> Row:
         name = call.func.__name__
         if name in _FENCES:
             return (Fenced(_FENCES[name][0], snug(self._print(call.args[0])), _FENCES[name][1]),)
+        head = (self._function(name),)
         if name in _INDEXED:
-            return self._call(scripted((Glyph(_INDEXED[name], "function"),), self._print(call.args[0])), call.args[1])
-        name = _RENAMED.get(name, LETTER_NAMED.get(name, name))
-        head = (Glyph(name, "function"),)
+            return self._call(scripted(head, self._print(call.args[0])), call.args[1])
         if len(call.args) == 1:
-            return self._call(head, call.args[0], bare=bool(_ELEMENTARY.fullmatch(name)))
+            return self._call(head, call.args[0], bare=bool(_ELEMENTARY.fullmatch(head[0].text)))
         return head + self._arguments(call.args)
 
     def _call(self, head: Row, argument: Expr, bare: bool = False) -> Row:
@@ -227,10 +277,10 @@ class ExpressionPrinter(Printer):
 
     def _print_LambertW(self, call: Expr) -> Row:
         branch = self._print(call.args[1] if len(call.args) > 1 else S.Zero)
-        return self._call(scripted((Glyph("W", "function"),), branch), call.args[0])
+        return self._call(scripted((self._function("LambertW"),), branch), call.args[0])
 
     def _print_PhiInverse(self, call: Expr) -> Row:
-        return self._call(scripted((Glyph("Φ", "function"),), above=self._print(S.NegativeOne)), call.args[0])
+        return self._call(scripted((self._function("Phi"),), above=self._print(S.NegativeOne)), call.args[0])
 
     def _print_erfinv(self, call: Expr) -> Row:
         head = (Glyph(call.func.__name__.removesuffix("inv"), "function"),)
@@ -245,7 +295,8 @@ class ExpressionPrinter(Printer):
         return (*(row if plain else bracketed(row)), boxes.FACTORIAL)
 
     def _print_binomial(self, call: Expr) -> Row:
-        return (boxes.Binomial(*(lightened(self._print(part)) for part in call.args)),)
+        top, bottom = (lightened(self._print(part)) for part in call.args)
+        return (boxes.Binomial(top, bottom, "C" if self.letters.claim("C", "binomial", False) else "binomial"),)
 
     def _print_Mod(self, call: Expr) -> Row:
         left, right = (_as_factor(lightened(self._print(part))) for part in call.args)
@@ -271,15 +322,22 @@ class ExpressionPrinter(Printer):
     _print_Product = _print_Sum
 
 
+def apart_from_namesakes(variable: Symbol, *bodies: Basic) -> dict[Symbol, Symbol]:
+    """The renaming that keeps a bound variable from being read as a free symbol. As a rule it is empty."""
+    name = shown_as(variable, *bodies).name
+    return {} if name == variable.name else {variable: Letter(name, _BOUND)}
+
+
 def _without_namesakes(node: Integral | Sum) -> tuple[Expr, list[Basic]]:
     """The function and the limits, with another name for a variable that a free symbol would be taken for."""
     renamed = apart_from_namesakes(node.variables[0], node.function)
     return node.function.xreplace(renamed), [limit.xreplace(renamed) for limit in node.limits]
 
 
-def _letter(name: str, otherwise: boxes.Kind = "name") -> Glyph:
-    letter = LETTER_NAMED.get(name, name)
-    return Glyph(letter, "letter" if letter in GREEK or re.fullmatch("[A-Za-zℓ]", letter) else otherwise)
+def _spelt(name: Spelling) -> Row:
+    stem = (glyph_of(name.stem),)
+    below = number(name.below) if name.below.isdigit() else (glyph_of(letter_named(name.below), "words"),)
+    return (scripted(stem, below) if name.below else stem) + (Glyph("′"),) * name.primes
 
 
 def _is_one_sign(row: Row) -> bool:

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from marginsym.render.alphabet import LARGE, PLUSES, PRODUCTS, RELATIONS, SMALL_FRACTIONS, SUBSCRIPTS, SUPERSCRIPTS
+from marginsym.render.formulas.conditional import INDEXED, Condition
+from marginsym.render.formulas.names import Lettering, glyph_of, is_a_letter
+from marginsym.render.formulas.tokens import END, WORDS, Token, tokens_of
 from marginsym.render.notation import MEASURES, Notation
 from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import (
@@ -25,18 +29,6 @@ from marginsym.render.tree.boxes import (
 )
 from marginsym.render.tree.fractions import lightened, snug
 
-_FUNCTIONS = (
-    "(?:arc?)?(?:sin|cos|tan|cot)h?|lim(?:inf|sup)?|(?:arg)?(?:min|max)|ess ?(?:inf|sup)|supp?|inf|erfc?|exp|log|ln"
-    "|sign|sgn|dist|det|dim|vol|mod|Var|Cov"
-)
-_WORDS = "for|if|as|and|or|where|when|with|otherwise|all|every|since|odd|even|on"
-_TOKEN = re.compile(
-    r"""(?P<brace>\{\{|\}\})|\{(?P<value>\w+)\}|"(?P<quoted>[^"]*)"|(?P<space>\s+)|(?P<number>[0-9]+(?:\.[0-9]+)?)"""
-    rf"|(?P<above>[{''.join(SUPERSCRIPTS.values())}]+)|(?P<below>[{''.join(SUBSCRIPTS.values())}]+)"
-    rf"|(?<![^\s(])(?P<word>{_WORDS})(?=[\s.,)]|$)|(?P<function>{_FUNCTIONS})"
-    r"|(?P<sign><=|>=|!=|:=|\.\.\.|.[\u0300-\u036f\u20d7]*)"
-)
-_SPELLINGS = {"-": "−", "–": "−", "<=": "≤", ">=": "≥", "!=": "≠", ":=": "≔", "...": "…", "'": "′"}
 _FULL_SIZE = str.maketrans({small: full for table in (SUPERSCRIPTS, SUBSCRIPTS) for full, small in table.items()})
 _CLOSERS = {"(": ")]", "[": "])", "{": "}", "⌈": "⌉", "⌊": "⌋", "⟨": "⟩", "|": "|", "‖": "‖"}
 _KINDS: list[tuple[dict[str, str], Kind]] = [
@@ -45,13 +37,6 @@ _KINDS: list[tuple[dict[str, str], Kind]] = [
     (PRODUCTS, "times"),
     (LARGE, "large"),
 ]
-
-
-@dataclass(frozen=True)
-class _Token:
-    sort: str
-    text: str
-    spaced: int  # The number of spaces before it.
 
 
 @dataclass(frozen=True)
@@ -64,29 +49,27 @@ class _Value:
 _Item = Box | _Value
 
 
-def read(template: str, value: Callable[[str], Row], notation: Notation) -> Row:
+@dataclass(frozen=True)
+class Style:
+    """How one passage of a document writes the letters of its templates."""
+
+    notation: Notation
+    letters: Lettering
+    condition: Condition | None = None
+
+
+def read(template: str, value: Callable[[str], Row], style: Style) -> Row:
     """The boxes of a formula, where `value` gives those of each placeholder."""
-    tokens, spaced = [], 0
-    for found in _TOKEN.finditer(unicodedata.normalize("NFC", template)):
-        sort = str(found.lastgroup)
-        if sort == "space":
-            spaced = len(found[0])
-            continue
-        text = found[sort]
-        if sort in ("brace", "sign"):
-            sort, text = "sign", text[0] if sort == "brace" else _SPELLINGS.get(text, text)
-        tokens.append(_Token(sort, text, spaced))
-        spaced = 0
-    return _Reader(tokens, value, notation).row("")
+    return _without_echoes(_Reader(tokens_of(template), value, style).row(""))
 
 
 class _Reader:
-    def __init__(self, tokens: list[_Token], value: Callable[[str], Row], notation: Notation) -> None:
-        self.tokens, self.value, self.notation = tokens[::-1], value, notation
+    def __init__(self, tokens: Sequence[Token], value: Callable[[str], Row], style: Style) -> None:
+        self.tokens, self.value, self.style = [*reversed(tokens)], value, style
         self.integrating = False
 
-    def peek(self) -> _Token:
-        return self.tokens[-1] if self.tokens else _Token("end", "", 0)
+    def peek(self) -> Token:
+        return self.tokens[-1] if self.tokens else END
 
     def at(self, signs: str) -> bool:
         return self.peek().sort == "sign" and self.peek().text in signs
@@ -100,10 +83,24 @@ class _Reader:
                 continue
             if token.spaced > 1 and items:
                 items.append(boxes.QUAD if token.spaced == 2 else boxes.WIDE)
-            items.append(self._with_scripts(self._item(token, items)))
+            item = self._with_scripts(self._item(token, items))
+            condition = self.style.condition
+            items += self._conditional(token.text, item, condition) if condition and token.sort == "sign" else [item]
         return _stack_fractions(items)
 
-    def _words(self, token: _Token, items: list[_Item]) -> list[_Item]:
+    def _conditional(self, sign: str, item: _Item, condition: Condition) -> list[_Item]:
+        """The item that starts with this sign and, if they take the condition, the brackets after it."""
+        primes = [Glyph(self.tokens.pop().text)] if self.at("′") else []
+        if condition.reaches(sign) and self.at("([") and not self.peek().spaced:
+            brackets = self._fenced(self.tokens.pop().text, opens_term=False)
+            assert isinstance(brackets, Fenced)
+            return [item, *primes, replace(brackets, body=condition.in_brackets(sign, brackets.body, bool(primes)))]
+        is_an_event = sign == "{" and isinstance(item, Fenced) and boxes.has(item.body, "relation")
+        if (sign in INDEXED or is_an_event) and not isinstance(item, _Value):
+            item = condition.as_an_index(item)
+        return [item, *primes]
+
+    def _words(self, token: Token, items: list[_Item]) -> list[_Item]:
         after_comma = bool(items) and _kind(items[-1]) == "comma"
         apart = bool(items) and (token.spaced > 1 or (after_comma and bool(token.spaced)))
         tied = ("relation", "plus", "comma", "gap", "times", "words")
@@ -113,7 +110,7 @@ class _Reader:
         text = Glyph(re.sub(" +", " ", before + (token.text.lstrip() if apart else token.text) + after), "words")
         return [*([boxes.QUAD] if apart else []), self._with_scripts(text)]
 
-    def _item(self, token: _Token, items: list[_Item]) -> _Item:
+    def _item(self, token: Token, items: list[_Item]) -> _Item:
         text = token.text
         if token.sort == "value":
             return _Value(self.value(text))
@@ -122,7 +119,7 @@ class _Reader:
         if token.sort in ("quoted", "word"):
             return Glyph(text, "words")
         if text == "|" and self._is_unpaired(token):
-            return boxes.relation("∣")
+            return boxes.GIVEN
         if text in _CLOSERS:
             return self._fenced(text, opens_term=not items or _kind(items[-1]) not in {*OPERANDS, "slash"})
         if text == "√" and self.tokens:
@@ -133,11 +130,15 @@ class _Reader:
             return Radical(body)
         if text in SMALL_FRACTIONS:
             return Fraction(number(SMALL_FRACTIONS[text][0]), number(SMALL_FRACTIONS[text][1]), small=True)
-        if text == "d" and self.integrating and token.spaced and not self.peek().spaced and _ends_operand(items):
-            return Glyph("d", "differential" if self.peek().sort == "value" or self.peek().text.isalpha() else "letter")
+        if text == "ⅆ" or (text == "d" and self._is_differential(token)):
+            return Glyph("d", "differential")
         return self._in_notation(text) or self._sign(text, items)
 
-    def _is_unpaired(self, bar: _Token) -> bool:
+    def _is_differential(self, d: Token) -> bool:
+        before_a_name = self.peek().sort == "value" or self.peek().text.isalpha()
+        return self.integrating and bool(d.spaced) and not self.peek().spaced and before_a_name
+
+    def _is_unpaired(self, bar: Token) -> bool:
         return bool(bar.spaced and self.peek().spaced) or not any(token.text == "|" for token in self.tokens)
 
     def _fenced(self, left: str, opens_term: bool) -> _Item:
@@ -149,20 +150,26 @@ class _Reader:
         # The brackets of (2/γ)√n only hold the fraction together.
         if left == "(" and opens_term and is_factor and len(body) == 1 and isinstance(body[0], Fraction):
             return body[0]
-        return Fenced(left, snug(body), right)
+        return Fenced(left, snug(_without_echoes(body)), right)
 
     def _in_notation(self, text: str) -> _Item | None:
-        notation = self.notation
-        letters = {"η": notation.eta, "M": notation.margin, "α": notation.exponent}
-        if text in letters:
-            return Glyph(letters[text])
+        notation, letters = self.style.notation, self.style.letters
         if text in "⊕⊖":
             if notation.labels == "0/1":
                 return Glyph("1" if text == "⊕" else "0", "number")
             return _Value((Glyph("+" if text == "⊕" else "−", "sign"), *number(1)))
-        if text in "PE" and not self.peek().spaced and (self.at("([_{") or self.peek().sort == "below"):
-            return Glyph(MEASURES[notation.probability][text == "E"], "function")
-        return Glyph(text, "function") if text in "ΦΓ" else None
+        if text in "PE" and not self.peek().spaced and (self.at("([{") or self.peek().starts_a_subscript):
+            sign = MEASURES[notation.probability][text == "E"]
+            return Glyph(MEASURES[r"\mathbb{P}"][text == "E"] if letters.is_theirs(sign) else sign, "function")
+        if text == "e" and not self.peek().starts_a_subscript:
+            return self._exponential() if letters.is_theirs(text) else Glyph(text)
+        return Glyph(text) if text in "oO" and self.at("(") else None
+
+    def _exponential(self) -> _Value:
+        """A power of e, where a symbol has that name."""
+        is_raised = self.at("^")
+        del self.tokens[len(self.tokens) - is_raised :]
+        return _Value((Glyph("exp", "function"), *boxes.bracketed(self._script() if is_raised else number(1))))
 
     def _sign(self, text: str, items: list[_Item]) -> Glyph:
         self.integrating |= text in "∫∬∭∮"
@@ -174,6 +181,8 @@ class _Reader:
             return Glyph("∑" if text == "Σ" else "∏", "large")
         if text == "/":
             return boxes.SLASH
+        if is_a_letter(text):
+            return glyph_of(self.style.letters.ours(text))
         return Glyph(text, next((sort for signs, sort in _KINDS if text in signs), "letter"))
 
     def _is_at_term(self) -> bool:
@@ -187,7 +196,7 @@ class _Reader:
             if token.sort == "sign":
                 script = self._script()
             else:
-                script = read(token.text.translate(_FULL_SIZE), self.value, self.notation)
+                script = read(token.text.translate(_FULL_SIZE), self.value, self.style)
             above = token.sort == "above" or token.text == "^"
             (item,) = boxes.scripted(_row(item), () if above else script, script if above else ())
         return item
@@ -199,6 +208,21 @@ class _Reader:
         if token.text == "−" and operand and not self.peek().spaced:
             row = _join([row[0], self._item(self.tokens.pop(), [])])
         return _bare(row) if token.sort == "sign" else row
+
+
+def _without_echoes(row: Row) -> Row:
+    """a = a = b as a = b, and a = a as a. Two values that SymPy tells apart may look the same in print."""
+    ends = [-1, *(index for index, box in enumerate(row) if kind(box) in ("relation", "comma", "gap")), len(row)]
+    for start, middle, stop in zip(ends, ends[1:], ends[2:], strict=False):
+        if row[middle] == boxes.EQUALS and _terms(row[start + 1 : middle]) == _terms(row[middle + 1 : stop]):
+            return _without_echoes(row[:middle] + row[stop:])
+    return row
+
+
+def _terms(side: Row) -> Counter[Row]:
+    """The parts between the plus signs, whose order makes no difference."""
+    cuts = [0, *(index for index, box in enumerate(side) if box == boxes.PLUS), len(side)]
+    return Counter(side[start + bool(start) : stop] for start, stop in pairwise(cuts))
 
 
 def _row(item: _Item) -> Row:
@@ -224,7 +248,7 @@ def _ends_operand(items: list[_Item]) -> bool:
     if items and isinstance(items[-1], _Value):
         return bool(items[-1].row) or _ends_operand(items[:-1])
     if items and isinstance(items[-1], Glyph) and items[-1].kind == "words":
-        return not re.search(rf"\b({_WORDS}) *$", items[-1].text)
+        return not re.search(rf"\b({WORDS}) *$", items[-1].text)
     return bool(items) and _kind(items[-1]) in ("letter", "number", "name", "group")
 
 

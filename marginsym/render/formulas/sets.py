@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sympy import Basic, Dummy, Expr, FiniteSet, ImageSet, Interval, Range, S, Set, Tuple
+from sympy import Basic, Expr, FiniteSet, ImageSet, Interval, Range, S, Set, Tuple
 
 from marginsym.render.formulas.conditions import ConditionPrinter
 from marginsym.render.formulas.ordering import left_to_right
 from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import Fenced, Glyph, Row, listed, separated, words
 from marginsym.render.tree.fractions import lightened, snug
+from marginsym.steps import Letter
 
 _NAMED_SETS = {"EmptySet": "∅", "Reals": "ℝ", "Integers": "ℤ", "Rationals": "ℚ", "Complexes": "ℂ"}
 
@@ -52,12 +53,10 @@ class SetPrinter(ConditionPrinter):
 
     def _print_ImageSet(self, image: ImageSet) -> Row:
         formula, ranges = image.lamda.expr, []
-        taken = {str(symbol) for symbol in image.free_symbols}
-        letters = (letter for letter in "kjmnil" if letter not in taken)
-        for variable, base in zip(image.lamda.signature, image.base_sets, strict=True):
+        for place, (variable, base) in enumerate(zip(image.lamda.signature, image.base_sets, strict=True)):
             counted = isinstance(base, Range) or base in (S.Naturals, S.Naturals0)
             if variable.is_Symbol and (counted or base is S.Integers):
-                index = Dummy(next(letters, variable.name), integer=True)
+                index = Letter("k", f"index {place}", integer=True)
                 formula, variable = formula.xreplace({variable: index}), index
             members = (boxes.EQUALS, *self._run(base)) if counted else (boxes.IN, *self._print(base))
             ranges.append(self._print(variable) + members)

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from fractions import Fraction
 
 from sympy import FiniteSet, Float, Rational, S
 
 from marginsym.render.formulas import markup
+from marginsym.render.formulas.conditional import Condition
 from marginsym.render.formulas.conditions import brace
 from marginsym.render.formulas.definitions import NamingPrinter
-from marginsym.render.formulas.names import Contents
+from marginsym.render.formulas.names import Contents, Lettering, Roles
 from marginsym.render.formulas.numbers import ABOUT, approximately, is_opaque, rounded
 from marginsym.render.formulas.ordering import left_to_right
 from marginsym.render.notation import Notation
@@ -18,7 +20,7 @@ from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import Row
 from marginsym.render.tree.elision import MOST_CASES, abridged
 from marginsym.render.tree.fractions import slashed, snug
-from marginsym.steps import Approximately, Cases, Evaluated, Maths
+from marginsym.steps import Approximately, Cases, Evaluated, Given, Maths
 
 _MOST_DECIMALS = 6
 
@@ -26,12 +28,19 @@ _MOST_DECIMALS = 6
 class ValuePrinter(NamingPrinter):
     """The printer of one document. The subject is all that it will print."""
 
-    def __init__(self, notation: Notation, subject: object) -> None:
-        super().__init__(Contents(subject))
-        self.notation = self.contents.without_clashes(notation)
+    def __init__(self, notation: Notation, subject: object, roles: Roles | None = None) -> None:
+        contents = Contents(subject)
+        super().__init__(contents, Lettering(contents, notation, roles or Roles()))
+        self._style = markup.Style(notation, self.letters)
+
+    def condition_on(self, given: Given | None) -> None:
+        """Write the templates from here on as conditional on an event, or on none."""
+        self._style = replace(self._style, condition=None)
+        if given is not None:
+            self._style = replace(self._style, condition=Condition(self.row(given), self.row(list(given.values))))
 
     def formula(self, template: str, values: Mapping[str, object]) -> Row:
-        return markup.read(template, lambda name: self.row(values[name]), self.notation)
+        return markup.read(template, lambda name: self.row(values[name]), self._style)
 
     def _print_Maths(self, formula: Maths) -> Row:
         return self.formula(formula.template, formula.values)

@@ -44,6 +44,7 @@ class Fraction:
 class Binomial:
     top: Row
     bottom: Row
+    name: str = "C"  # in plain text
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,7 @@ TIMES, SLASH, COMMA = Glyph("·", "times"), Glyph("/", "slash"), Glyph(",", "com
 FACTORIAL = Glyph("!")
 DOTS, DOTS_ACROSS, DOTS_DOWN = Glyph("…"), Glyph("⋯"), Glyph("⋮")
 EQUALS, IN, SUCH_THAT = Glyph("=", "relation"), Glyph("∈", "relation"), Glyph(":", "relation")
+GIVEN = Glyph("∣", "relation")
 SPACE, QUAD, WIDE = Glyph(" ", "gap"), Glyph("  ", "gap"), Glyph("    ", "gap")
 
 
@@ -160,8 +162,9 @@ def is_unit(row: Row) -> bool:
     if len(row) > 1 and row[-1] == FACTORIAL:
         return is_unit(row[:-1])
     if len(row) == 2:
-        # Brackets around one letter are those of a call, as in q(x).
-        around_a_letter = isinstance(row[1], Fenced) and [*map(kind, row[1].body)] == ["letter"]
+        # Brackets around one letter are those of a call, as in q(x) and q(x | Z = 0).
+        body = row[1].body if isinstance(row[1], Fenced) else ()
+        around_a_letter = [*map(kind, body)] == ["letter"] or GIVEN in body
         return is_fenced(row[1]) and (kind(row[0]) == "function" or (kind(row[0]) == "letter" and around_a_letter))
     return len(row) == 1 and not isinstance(row[0], Fraction)
 

@@ -45,8 +45,8 @@ def _box(box: Box) -> str:
             return one_line(text)
         case Fraction(top, bottom):
             return _SMALL_SIGNS[_line(top + bottom)]
-        case Binomial(top, bottom):
-            return f"C({_line(top)}, {_line(bottom)})"
+        case Binomial(top, bottom, name):
+            return f"{name}({_line(top)}, {_line(bottom)})"
         case Scripted(base, below, above):
             return _box(base) + _script("_", below, SUBSCRIPTS) + _script("^", above, SUPERSCRIPTS)
         case Radical(body):
@@ -84,6 +84,8 @@ def _between(row: Row, index: int, tight: bool) -> str:
         return ""
     if {first, second} & {"plus", "relation"} or first == "comma":
         return "" if tight else " "
+    if (first, second) == ("differential", "name"):
+        return " "
     if (
         second == "differential"
         or first == "large"
@@ -102,6 +104,8 @@ def _between_factors(before: Box, box: Box) -> str:
         and (kind(before) == "function" or not before.above or _box(before).endswith((")", "*")))
     ):
         return ""
+    if isinstance(box, Binomial) and len(box.name) > 1:
+        return "·"
     runs_on = isinstance(before, Scripted) and any(mark in _box(before)[len(_box(before.base)) :] for mark in "^_")
     return "·" if runs_on or isinstance(before, Radical) or "name" in (kind(before), kind(box)) else ""
 

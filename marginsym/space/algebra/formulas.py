@@ -14,6 +14,7 @@ from marginsym.exact.calculus import derivative, involves, substitute, symbols_o
 from marginsym.exact.domains import ENTIRE
 from marginsym.exact.forms import build
 from marginsym.exact.signs.sign import sign
+from marginsym.steps.letters import Letter, unused
 
 Point = dict[Symbol, Expr]
 
@@ -30,9 +31,8 @@ def variables_of(exprs: Iterable[Expr], variables: Iterable[Symbol]) -> list[Sym
 
 
 def fresh_symbol(name: str, taken: Iterable[Symbol]) -> Symbol:
-    """A symbol of that name, with a subscript if the name is taken."""
-    names = {x.name for x in taken}
-    return next(Symbol(n) for n in (name, *(f"{name}_{i}" for i in range(1, len(names) + 2))) if n not in names)
+    """A variable of integration. Bound ones are told apart by their names, so it has none of those that are taken."""
+    return Letter(unused([name], {x.name for x in taken}), "variable of integration")
 
 
 def gradient(expr: Expr, variables: Iterable[Symbol]) -> list[Expr]:

@@ -18,6 +18,7 @@ from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.exact.solving.pieces import where
 from marginsym.geometry.costs import Costs
 from marginsym.geometry.margin_law import LEVEL, Case, MarginLaw
+from marginsym.geometry.wording import margin_definition
 from marginsym.space.algebra.formulas import is_meromorphic, polynomial_terms
 from marginsym.space.algebra.statistic import Statistic
 from marginsym.space.iterated.narration import worked_out
@@ -27,6 +28,7 @@ from marginsym.space.posed import Posed
 from marginsym.space.regions.integrals import Integration, integral, is_solvable, total
 from marginsym.space.regions.settling import settled
 from marginsym.steps import Block, Maths, Worked, maths, step
+from marginsym.steps.letters import level_letter
 from marginsym.steps.phrases import between
 
 Parts = Sequence[tuple[Expr, Expr, Integration]]
@@ -65,8 +67,9 @@ class Levels:
 
         def steps() -> Iterator[Block]:
             yield from _told(self._views)
-            opening = "The margin is $0$ exactly on $S$, so the tie mass is"
-            yield step(opening, "{mass}.", mass=worked_out(maths("P(M = 0)"), ties))
+            opening = "The ties are where the margin ${margin}$ is $0$, so the tie mass is"
+            mass = worked_out(maths("P(M = 0)"), ties)
+            yield step(opening, "{mass}.", margin=margin_definition(self.costs), mass=mass)
 
         return Worked(ties.value, steps)
 
@@ -133,14 +136,16 @@ class Levels:
         for start, formula in rows:
             if not cases or cases[-1].formula != formula:
                 cases.append(Case(start, formula, partial(self._at_start, start, formula)))
-        return Worked(MarginLaw(tuple(cases)), lambda: self._steps(t if t.is_Symbol else Symbol("t")))
+        return Worked(MarginLaw(tuple(cases)), lambda: self._steps(level_letter(t)))
 
     def _at_start(self, start: Expr, formula: Expr) -> Expr:
         return self._margin_below(start).value if depends(formula, LEVEL) else formula
 
     def _opening(self, t: Expr) -> Block:
         return step(
-            "The margin is at most ${t}$ where $−{t} ≤ {signed} ≤ {t}$. We integrate over one feature at a time.",
+            "The margin ${margin}$ is at most ${t}$ where $−{t} ≤ {signed} ≤ {t}$. We integrate over one feature at a "
+            "time.",
+            margin=margin_definition(self.costs),
             t=t,
             signed=self.costs.signed_margin(self.posed.eta),
         )

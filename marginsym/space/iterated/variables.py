@@ -11,7 +11,6 @@ from marginsym.exact.calculus import involves
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
-from marginsym.geometry.wording import random
 from marginsym.laws import describe
 from marginsym.laws.data import LineLaw
 from marginsym.space.algebra.formulas import variables_of
@@ -22,6 +21,7 @@ from marginsym.space.posed import Posed
 from marginsym.space.reduction.forms import bessel_law, extents, moments
 from marginsym.space.reduction.pushforward import has_arcs, has_bessel_functions, law_of
 from marginsym.steps import step
+from marginsym.steps.letters import random
 
 
 def views(layers: list[Basic], source: Source, posed: Posed) -> list[View]:
@@ -93,7 +93,9 @@ class _Statistics:
     def on_a_line(self, law: LineLaw) -> View:
         z = law.feature
         naming = step("Only ${z} = {form}$ matters here.", z=z, form=self.forms[0])
-        return View(self._at(z), domains([law]), (naming, describe(law, f"{self.subject or 'Now '}${random(z)}$")))
+        return View(
+            self._at(z), domains([law]), (naming, describe(law, f"{self.subject or 'Now '}${{Z}}$", Z=random(z)))
+        )
 
     def in_a_plane(self) -> View | None:
         """Two linear forms of normal features, or of a uniform point of a solid ellipsoid, in standard variables."""

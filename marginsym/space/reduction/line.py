@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from sympy import Add, Basic, Expr, S, Set, Symbol, sqrt
 from sympy.logic.boolalg import Boolean
@@ -18,10 +17,11 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, compare
 from marginsym.geometry.contact import Contact, Side
 from marginsym.geometry.costs import Costs
-from marginsym.geometry.wording import random
 from marginsym.laws.data import LineLaw
+from marginsym.line.contacts import contact_expansions
 from marginsym.line.geometry import LineGeometry
 from marginsym.line.joint import Classes, Regression
+from marginsym.line.narration import contacts, margins, setting
 from marginsym.space.algebra.formulas import linear_form, squared_gradient, variables_of
 from marginsym.space.algebra.quadrics import quadric
 from marginsym.space.algebra.statistic import Statistic, through
@@ -29,7 +29,8 @@ from marginsym.space.joint import normal_law
 from marginsym.space.posed import Posed
 from marginsym.space.reduction.pushforward import has_bessel_functions, law_of
 from marginsym.space.sets import in_support, lifted
-from marginsym.steps import Block, Worked, step
+from marginsym.steps import Block, Evaluated, Worked, maths, step
+from marginsym.steps.letters import random
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Reduction:
 
     def contacts(self, posed: Posed) -> Worked[list[Contact]]:
         """Those of the line, as level sets. Across a regular one, the statistic changes at the rate of its gradient."""
-        z, inner, worked = self.statistic.symbol, self.statistic.inner, self.line.contacts()
+        inner, worked = self.statistic.inner, self.line.contacts()
         used = variables_of([inner], posed.features)
         if linear_form(inner, used) is None:
             form = quadric(inner, used)
@@ -69,19 +70,32 @@ class Reduction:
         ]
 
         def steps() -> Iterator[Block]:
-            # The line's own account would give the name S to a set of numbers.
-            ties, level = self.line.threshold_set(), self.line.costs.threshold
-            told = "is never ${level}$ on the support" if ties.result is S.EmptySet else "equals ${level}$ where ${at}$"
-            yield step(f"Now $η({{z}})$ {told}.", z=z, level=level, at=lifted(ties.result, z))
-            yield from islice(worked.steps(), len([*ties.steps()]), None)
+            yield self._at_the_threshold()
+            yield from contacts.contacts(self.line.layout, contact_expansions(self.line.layout))
             if found:
                 yield step("Each such value is a level set of ${inner}$, with the same order and kind.", inner=inner)
 
         return Worked(found, steps)
 
+    def tie_mass(self) -> Worked[Expr]:
+        mass = self.line.tie_mass().result
+        return Worked(mass, lambda: (self._at_the_threshold(), *margins.tie_mass(self.line.layout, mass, maths("T"))))
+
+    def _at_the_threshold(self) -> Block:
+        """The line's own account would call these values the threshold set S, which holds points of the features."""
+        found = self.line.threshold_set().result
+        return step(
+            "On the support, $η({z})$ is never ${level}$."
+            if found is S.EmptySet
+            else "The values of ${z}$ at which $η({z}) = {level}$ make up the set $T = {found}$.",
+            z=self.statistic.symbol,
+            level=self.line.costs.threshold,
+            found=Evaluated(found),
+        )
+
     def rule_on_the_line(self, rule: Basic, features: Collection[Symbol]) -> Basic | None:
         """A rule in terms of the statistic, if it depends on the features only through that."""
-        if self.statistic.symbol in symbols_of(rule).difference(features):
+        if self.statistic.symbol.name in {symbol.name for symbol in symbols_of(rule).difference(features)}:
             return None  # a parameter of the rule has its name
         return through(rule, self.statistic.inner, features, self.statistic.symbol)
 
@@ -100,12 +114,14 @@ class Reduction:
 
     def steps(self) -> Iterator[Block]:
         yield from self.naming()
+        z, posed = self.statistic.symbol, self.line.layout.posed
         if self.reasons:
-            z, sides = self.statistic.symbol, self.line.layout.posed.laws
-            name = "that feature" if self.statistic.inner == z else f"${random(z)}$"
-            yield step(f"The law of {name} can be found, since {', and '.join(self.reasons)}.")
-            subjects = [f"In class ${label}$, {name}" for label in "⊖⊕"] if len(sides) > 1 else [f"So {name}"]
-            yield from map(laws.describe, sides, subjects)
+            name = "that feature" if self.statistic.inner == z else "${Z}$"
+            yield step(f"The law of {name} can be found, since {', and '.join(self.reasons)}.", Z=random(z))
+            subjects = [f"In class ${label}$, {name}" for label in "⊖⊕"] if len(posed.laws) > 1 else [f"So {name}"]
+            yield from (laws.describe(*pair, Z=random(z)) for pair in zip(posed.laws, subjects, strict=True))
+        if isinstance(posed, Classes):
+            yield from setting.names_of_the_classes(self.line.layout, posed)
 
 
 def reduction(posed: Posed, statistic: Statistic, costs: Costs) -> Reduction:

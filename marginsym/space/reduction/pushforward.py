@@ -57,8 +57,8 @@ _GAMMAS = ("Exponential", "Gamma")
 _MOST_SOLVED = 4
 _LARGEST_DENSITY = 400
 _BY_OPERATION = {
-    Add: "independent terms with densities $f$ and $h$ have a sum whose density at $s$ is $∫ f(a) h(s − a) da$",
-    Mul: "independent factors with densities $f$ and $h$ have a product whose density at $s$ is $∫ f(a) h(s/a)/|a| da$",
+    Add: "the density of a sum of independent terms is the convolution of theirs",
+    Mul: "the density of a product of independent factors is the multiplicative convolution of theirs",
     Max: "a maximum of independent parts is below a level when each of them is",
     Min: "a minimum of independent parts is above a level when each of them is",
 }

@@ -8,20 +8,18 @@ from sympy import And, Expr, Symbol, Tuple, factor_terms
 
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import size
-from marginsym.space.algebra.formulas import Point, at, comparison, fresh_symbol
+from marginsym.space.algebra.formulas import Point, at, comparison
 from marginsym.space.boundary.germs import Germ
 from marginsym.space.boundary.part import Part
 from marginsym.space.data import Field
-from marginsym.steps import Block, Maths, joined, maths, step
+from marginsym.steps import Block, Letter, Maths, joined, maths, step
+
+# For the function that defines a piece, the distance from it, and the coefficient there.
+LETTERS = {"rho": Letter("ρ"), "u": Letter("u", "distance"), "a": Letter("a", "coefficient")}
 
 
 def excess_of(field: Field) -> Maths:
     return maths("η − {level}", level=field.costs.threshold)
-
-
-def letters(field: Field) -> dict[str, Symbol]:
-    """For the function that defines a piece, the distance from it, and the coefficient there."""
-    return {name: fresh_symbol(name, field.symbols) for name in ("rho", "u", "a")}
 
 
 def equation_of(field: Field, core: Expr) -> object:
@@ -66,16 +64,16 @@ def over_one_denominator(expr: Expr) -> Expr:
     return factor_terms(expr) if expr.is_Add else expr
 
 
-def local_names(field: Field, germ: Germ) -> dict[Symbol, Symbol]:
+def local_names(germ: Germ) -> dict[Symbol, Symbol]:
     """The names of the local coordinates, where those are not the features themselves."""
     if all(image == x for x, image in germ.frame.items()):
         return {x: x for x in germ.point}
     letters = "uvw" if len(germ.point) <= 3 else [f"u_{index + 1}" for index in range(len(germ.point))]
-    return {x: fresh_symbol(letter, field.symbols) for x, letter in zip(germ.point, letters, strict=False)}
+    return {x: Letter(letter, "local coordinate") for x, letter in zip(germ.point, letters, strict=False)}
 
 
 def lowest_terms(field: Field, germ: Germ) -> Iterator[Block]:
-    local = local_names(field, germ)
+    local = local_names(germ)
     if any(x != name for x, name in local.items()):
         frame = [maths("{x} = {image}", x=x, image=at(image, local)) for x, image in germ.frame.items()]
         yield step("We use the coordinates given by ${frame}$, which keep volumes.", frame=frame)

@@ -10,15 +10,16 @@ from sympy import Add, Expr, Integral, Mul, S, Symbol, Tuple, log, oo
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import size
 from marginsym.exact.forms.tidy import tidy
-from marginsym.space.algebra.formulas import at, fresh_symbol, gradient
+from marginsym.geometry.wording import margin_definition
+from marginsym.space.algebra.formulas import at, gradient
 from marginsym.space.boundary.charts import Chart
 from marginsym.space.boundary.germs import Germ, PolygonEdge
 from marginsym.space.boundary.loci import Contribution, Locus, RegularLocus, coefficient, collected, on_piece
 from marginsym.space.boundary.narration.phrases import (
+    LETTERS,
     equation_of,
     excess_of,
     factoring,
-    letters,
     local_names,
     lowest_terms,
     over_one_denominator,
@@ -27,17 +28,28 @@ from marginsym.space.boundary.narration.phrases import (
 from marginsym.space.boundary.part import Part, Rate
 from marginsym.space.boundary.surface import cofactors
 from marginsym.space.data import Field
-from marginsym.steps import Block, Maths, joined, maths, step
-from marginsym.steps.phrases import added, chain
+from marginsym.steps import Block, Letter, Maths, joined, maths, step
+from marginsym.steps.phrases import added, chain, differential
 
 _MOST_INTEGRALS = 4
+
+_SCALE, _CONSTANT = Letter("r", "scale"), Letter("C", "leading coefficient")
 
 
 def _size(rate: Rate, t: Symbol) -> Expr:
     return t**rate.exponent * log(1 / t) ** rate.logs
 
 
+def _margin(field: Field) -> Block:
+    return step(
+        "The margin ${margin}$ vanishes only on the threshold set $S$, where $η = {level}$.",
+        margin=margin_definition(field.costs),
+        level=field.costs.threshold,
+    )
+
+
 def gap(field: Field, parts: Sequence[Part]) -> Iterator[Block]:
+    yield _margin(field)
     for part in parts:
         yield from factoring(field, part)
     if not parts:
@@ -51,11 +63,12 @@ def gap(field: Field, parts: Sequence[Part]) -> Iterator[Block]:
 def small_margins(
     field: Field, light: Mapping[Part, bool], shares: Sequence[Contribution], lesser: Sequence[Locus], t: Symbol
 ) -> Iterator[Block]:
+    yield _margin(field)
     for part in light:
         yield from factoring(field, part)
     yield _away(light)
     for index, share in enumerate(shares):
-        name = maths("C" if len(shares) == 1 else "C_{j}", j=index + 1)
+        name = maths("{C}", C=_CONSTANT if len(shares) == 1 else Letter(f"C_{index + 1}", _CONSTANT.meaning))
         locus = share.locus
         if isinstance(locus, Germ):
             yield from _germ(field, locus, name, t)
@@ -69,7 +82,7 @@ def small_margins(
     yield from told
     if len(shares) > 1 and all(share.weights for share in shares):
         constants = [share.constant for share in shares]
-        yield step("These add up to", "{sum}.", sum=chain(maths("C"), added(constants), collected(constants)))
+        yield step("These add up to", "{sum}.", sum=chain(_CONSTANT, added(constants), collected(constants)))
 
 
 def _away(light: Mapping[Part, bool]) -> Block:
@@ -92,7 +105,7 @@ def _away(light: Mapping[Part, bool]) -> Block:
 
 
 def _smooth(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iterator[Block]:
-    part, [core], names = locus.part, locus.cores, letters(field)
+    part, [core], names = locus.part, locus.cores, LETTERS
     say = partial(step, **names)
     ways = [way for way in (-1, 1) if not cofactors(part, {core: S(way)}).is_outside(part.box)]
     order, power, both = part.margin.order(core), part.density.order(core), len(ways) == 2
@@ -147,7 +160,7 @@ def _smooth(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iterat
 
 def _crossing(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iterator[Block]:
     part, cores = locus.part, locus.cores
-    names = [fresh_symbol(f"rho_{index + 1}", field.symbols) for index in range(len(cores))]
+    names = [Letter(f"rho_{index + 1}") for index in range(len(cores))]
     values = dict(zip(cores, names, strict=True))
     place = "at ${place}$" if locus.chart else "where they meet"
     leading = part.margin.near(values) / field.costs.total
@@ -162,7 +175,7 @@ def _crossing(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iter
         leading=at(leading, locus.chart.images) if locus.chart else leading,
     )
     exponent, logs = locus.rate
-    level = fresh_symbol("s", {t, *field.symbols})
+    level = Letter("s", "scaled level")
     margin, density = (
         Mul(*(values[core] ** whole.order(core) for core in cores)) for whole in (part.margin, part.density)
     )
@@ -172,7 +185,7 @@ def _crossing(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iter
         s=level,
         margin=margin,
         density=maths("" if density == 1 else "{q} ", q=density),
-        steps=joined(" ", [maths("d{g}", g=g) for g in names]),
+        steps=joined(" ", [differential(g) for g in names]),
         mass=locus.scale * _size(Rate(exponent, logs), level),
     )
     yield step(
@@ -197,14 +210,15 @@ def _germ(field: Field, germ: Germ, name: Maths, t: Symbol) -> Iterator[Block]:
     else:
         why = f"These terms have no other zeros{' there' * bool(germ.cone)}"
     yield step(
-        f"{why}, and the higher ones do not matter. Scaling each coordinate by $r$ to the power of its weight "
+        f"{why}, and the higher ones do not matter. Scaling each coordinate by ${{r}}$ to the power of its weight "
         "multiplies the margin by ${margin}$ and masses by ${mass}$, so the point brings the exponent ${exponent}$.",
-        margin=Symbol("r") ** germ.degree(germ.part.margin),
-        mass=Symbol("r") ** germ.volume,
+        margin=_SCALE ** germ.degree(germ.part.margin),
+        mass=_SCALE**germ.volume,
         exponent=germ.exponent,
+        r=_SCALE,
     )
-    side, local = germ.side(), local_names(field, germ)
-    values = {"C": name, "size": _size(germ.rate, t), "other": germ.branch_rate.exponent}
+    side, local = germ.side(), local_names(germ)
+    values = {"C": name, "r": _SCALE, "size": _size(germ.rate, t), "other": germ.branch_rate.exponent}
     if isinstance(germ, PolygonEdge) and germ.neighbour is not None:
         yield step(
             "The weights ${weights}$ bring the same exponent, since the diagonal meets the Newton polygon in the "
@@ -216,9 +230,9 @@ def _germ(field: Field, germ: Germ, name: Maths, t: Symbol) -> Iterator[Block]:
         )
     elif germ.against_branches == 0:
         yield step(
-            "The branches of $S$ through it bring the same exponent. Each range of scales from $r$ to $2r$ then holds "
-            "the same mass, and their number grows like a logarithm. So the mass is about ${C}·{size}$, where ${C}$ "
-            "adds up the strips along the branches.",
+            "The branches of $S$ through it bring the same exponent. Each range of scales from ${r}$ to $2{r}$ then "
+            "holds the same mass, and their number grows like a logarithm. So the mass is about ${C}·{size}$, where "
+            "${C}$ adds up the strips along the branches.",
             **values,
         )
     else:
@@ -230,7 +244,7 @@ def _germ(field: Field, germ: Germ, name: Maths, t: Symbol) -> Iterator[Block]:
             "{C} = ∫_(|{margin}| ≤ 1) {density} {steps}.",
             margin=over_one_denominator(at(side.margin, local)),
             density=tidy(at(side.density, local)),
-            steps=joined(" ", [maths("d{x}", x=local.get(x, x)) for x in field.features]),
+            steps=joined(" ", [differential(local.get(x, x)) for x in field.features]),
             **values,
         )
 
@@ -239,7 +253,7 @@ def _constant(field: Field, share: Contribution, name: Maths) -> Iterator[Block]
     if share.weights is None:
         yield step("The constant ${C}$ is positive and finite, but we have no formula for it.", C=name)
         return
-    local = local_names(field, share.locus) if isinstance(share.locus, Germ) else {}
+    local = local_names(share.locus) if isinstance(share.locus, Germ) else {}
     terms = [
         (scale * weight.sides, at(Integral(tidy(f), *limits) if limits else tidy(f), local))
         for scale, weight in share.weights

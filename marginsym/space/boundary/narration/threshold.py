@@ -10,10 +10,10 @@ from marginsym.exact.signs.sign import sign
 from marginsym.geometry.contact import Contact, Side
 from marginsym.space.boundary.germs import Germ
 from marginsym.space.boundary.narration.phrases import (
+    LETTERS,
     equation_of,
     excess_of,
     factoring,
-    letters,
     lowest_terms,
     over_one_denominator,
     place_of,
@@ -32,7 +32,7 @@ def thin_contact(field: Field, germ: Germ) -> Iterator[Block]:
 def contacts(field: Field, parts: Sequence[Part], found: Sequence[tuple[Expr | Germ, Contact]]) -> Iterator[Block]:
     for part in parts:
         yield from factoring(field, part)
-    names = letters(field)
+    names = LETTERS
     verdicts = {
         "crossing": "The signs on the two sides differ, so ${piece}$ is a crossing",
         "tangency": "The signs on the two sides agree, so ${piece}$ is a tangency",
@@ -41,8 +41,8 @@ def contacts(field: Field, parts: Sequence[Part], found: Sequence[tuple[Expr | G
     for core, contact in found:
         if isinstance(core, Germ) and contact.left is None:
             yield step(
-                "At ${place}$, $S$ only touches the edge of the support. The lowest terms there give an endpoint "
-                "contact of order ${order}$.",
+                "At ${place}$, the threshold set only touches the edge of the support. The lowest terms there give "
+                "an endpoint contact of order ${order}$.",
                 place=contact.location,
                 order=contact.order,
             )
@@ -79,9 +79,8 @@ def contacts(field: Field, parts: Sequence[Part], found: Sequence[tuple[Expr | G
             rows=joined(",  ", rows),
             **names,
         )
-        yield step(
-            f"{verdicts[contact.kind]} of order ${{order}}$.", order=contact.order, piece=equation_of(field, core)
-        )
+        verdict = "So $η$ jumps at ${piece}$, which is a contact" if contact.is_a_jump else verdicts[contact.kind]
+        yield step(f"{verdict} of order ${{order}}$.", order=contact.order, piece=equation_of(field, core))
     if not found:
         yield step("So there are no contacts.")
 
