@@ -8,11 +8,10 @@ from functools import partial
 from inspect import signature
 from typing import Any
 
-from sympy import Basic, Symbol
+from sympy import Symbol
 
 from marginsym.answering import handed_over, require_fitting_call
 from marginsym.errors import InvalidInput, brief
-from marginsym.exact.forms.portable import as_written
 from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.questions.example import with_its_steps
 from marginsym.render.alphabet import letter_named
@@ -152,11 +151,7 @@ def latex(value: object, notation: Notation | None = None, **changes: str | None
     if isinstance(value, Derivation):
         return value.latex(False, notation, **changes)
     style = chosen(notation, **changes)
-    return guarded(lambda: LATEX.fitted(with_definitions(_as_written(value), style), widths.LINE), DEFAULT_SECONDS)
-
-
-def _as_written(value: object) -> object:
-    return as_written(value) if isinstance(value, Basic) else value
+    return guarded(lambda: LATEX.fitted(with_definitions(value, style), widths.LINE), DEFAULT_SECONDS)
 
 
 def in_a_notebook(value: object) -> str:
@@ -173,4 +168,4 @@ def plain_text(value: object, notation: Notation | None = None, **changes: str |
     '1 − 2√t'
     """
     style = chosen(notation, **changes)
-    return guarded(lambda: text_maths.line(with_definitions(_as_written(value), style)), DEFAULT_SECONDS)
+    return guarded(lambda: text_maths.line(with_definitions(value, style)), DEFAULT_SECONDS)

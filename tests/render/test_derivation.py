@@ -6,8 +6,9 @@ import subprocess
 
 import pytest
 from sympy import FiniteSet, Interval, Piecewise, Rational, S, Symbol, atanh, cos, erf, expand, log, sqrt, symbols
+from sympy.stats import Binomial
 
-from marginsym import Derivation, InvalidInput, Notation, Unsupported, explain, latex, plain_text, set_notation
+from marginsym import Derivation, InvalidInput, Model, Notation, Unsupported, explain, latex, plain_text, set_notation
 from marginsym.answering import explainable
 from marginsym.exact.balls.implicit import Root
 from marginsym.steps import Evaluated, Heading, Role, Table, Worked, step
@@ -199,6 +200,11 @@ def test_a_very_long_number_shows_its_ends_and_its_length():
     for value in (long**x * x + 3**x, Interval(1 / long, long), log(long) + x**long, {int(long): 1}):
         assert "(5000 digits)" in latex(value) and len(plain_text(value)) < 100
     assert str(10**199 + 1) == plain_text(10**199 + 1)
+
+
+def test_a_long_answer_is_cut_short_inside_another():
+    risk = Model(x / 1000, Binomial(x, 1000, 0.12345)).bayes_risk()
+    assert plain_text([risk]) == plain_text(risk) and len(plain_text({"risk": Evaluated(risk)})) < 1000
 
 
 def long_blocks():

@@ -125,6 +125,11 @@ def test_an_argument_keeps_our_letter_only_if_it_is_that_very_thing():
     assert "Here m = 2n," in told(vc_bound, 2 * n, 3, half)
 
 
+def test_the_notation_gives_way_to_an_argument():
+    text = explain(Model(x, Uniform(x, 0, 1)).least_excess_risk, Symbol("p")).text(eta="p")
+    assert "η(x) =" in text and "Q(p) = p" in text
+
+
 def test_an_index_of_summation_avoids_a_parameter():
     k = Symbol("k", positive=True)
     text = told(Model(half + k * cos(x), Exponential(x, 1)).threshold_set)

@@ -6,7 +6,7 @@ from marginsym.render.document.displays import needs_a_display
 from marginsym.render.document.prose import enumerated, read_prose
 from marginsym.render.formulas.definitions import Definition
 from marginsym.render.formulas.expressions import SPECIAL_LETTERS
-from marginsym.render.formulas.values import ValuePrinter
+from marginsym.render.formulas.values import AnswerPrinter, ValuePrinter
 from marginsym.render.notation import Notation
 from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import Row
@@ -83,7 +83,7 @@ def _equations(printer: ValuePrinter) -> list[Prose]:
 
 def with_definitions(value: object, notation: Notation) -> Row:
     """A value, followed by what the names in it stand for."""
-    printer = ValuePrinter(notation, value)
+    printer = AnswerPrinter(notation, value)
     row = printer.row(value) or (boxes.Glyph("∅"),)
     for index, clause in enumerate(defining_clauses(printer)):
         row = (*boxes.punctuated((*row, boxes.COMMA)), boxes.QUAD, *boxes.words("and " if index else "where "))

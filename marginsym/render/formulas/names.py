@@ -23,47 +23,13 @@ _NAME = re.compile(r"\\?([^\W\d_]+)(?:_?(\d+)|_\{?([^\W_]+)\}?|\[(\d+)\])?('*)")
 
 # The letters that suit best in the place of one of ours. After them, any other of its case will do.
 _SPARES = {
-    "η": "ηpρ",
-    "M": "MmΛ",
-    "α": "αβν",
-    "t": "uτs",
-    "Δ": "GΛ",
-    "Φ": "ΨF",
-    "ℓ": "LΛ",
-    "φ": "χλ",
-    "ψ": "χω",
-    "C": "KA",
-    "S": "TZ",
-    "R": "LJ",
-    "D": "AG",
-    "B": "AN",
-    "Q": "GF",
-    "H": "GF",
-    "Y": "VU",
-    "T": "UN",
-    "X": "ZU",
-    "g": "hφ",
-    "f": "pφh",
-    "q": "ρhw",
-    "r": "ρh",
-    "p": "uvw",
-    "s": "zv",
-    "u": "vhw",
-    "a": "cb",
-    "k": "jmn",
-    "x": "zu",
-    "z": "wv",
-    "j": "kmn",
-    "i": "jk",
-    "n": "mN",
-    "m": "kl",
-    "d": "vk",
-    "γ": "ρθ",
-    "δ": "βν",
-    "σ": "Aν",
+    "η": "ηpρ", "M": "MmΛ", "α": "αβν", "t": "uτs", "Δ": "GΛ", "Φ": "ΨF", "ℓ": "LΛ", "φ": "χλ", "ψ": "χω",
+    "C": "KA", "S": "TZ", "R": "LJ", "D": "AG", "B": "AN", "Q": "GF", "H": "GF", "Y": "VU", "T": "UN", "X": "ZU",
+    "g": "hφ", "f": "pφh", "q": "ρhw", "r": "ρh", "p": "uvw", "s": "zv", "u": "vhw", "a": "cb", "k": "jmn",
+    "x": "zu", "z": "wv", "j": "kmn", "i": "jk", "n": "mN", "m": "k", "d": "vk", "γ": "ρθ", "δ": "βν", "σ": "Aν",
     # It goes undefined, so its spare must say what it is.
     "Γ": ["Gamma"],
-}
+}  # fmt: skip
 # Everyone reads these as a constant, an operator or a digit, so they are never given another meaning.
 _RESERVED = frozenset("deiloπEIOPΓΦΣΠ")
 _SMALL = string.ascii_lowercase + "ξζχωνκλτβθ"
@@ -173,7 +139,7 @@ class Lettering:
         vectors = {found.stem for found in theirs if found.is_coordinate}
         self._vectors = {stem: self._small(stem, vectors) for stem in vectors}
         # The user's letters that stand alone, and those that have an index.
-        self._plain = {found.stem for found in theirs if not found.below} | contents.texts
+        self._plain = {found.stem for found in theirs if not found.below} | {*filter(is_a_letter, contents.texts)}
         self._indexed = self._scalars | {*self._vectors.values()}
         written = {letter for template in contents.templates for letter in letters_in(template)}
         self._written_indexed = {letter for letter, has_index in written if has_index}
@@ -183,8 +149,8 @@ class Lettering:
         # No spare is a letter that something else in the document would like to have.
         self._wanted = unqualified | {found.stem for found in spelt.values()} | _RESERVED
         self._given: dict[tuple[str, object], str] = {}
-        # The reader's notation chooses first, and then the letters of the templates.
-        for letter in sorted(unqualified, key=lambda letter: (letter not in self._wishes, letter)):
+        # A letter that the user passed chooses first, then the notation, and then the other letters of the templates.
+        for letter in sorted(unqualified, key=lambda own: (own not in self._adopted, own not in self._wishes, own)):
             self.ours(letter)
 
     def _small(self, stem: str, vectors: set[str]) -> str:

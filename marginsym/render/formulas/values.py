@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
-from sympy import FiniteSet, Float, Rational, S
+from sympy import Basic, FiniteSet, Float, Rational, S
 
+from marginsym.exact.forms.portable import as_written
 from marginsym.render.formulas import markup
 from marginsym.render.formulas.conditional import Condition
 from marginsym.render.formulas.conditions import brace
@@ -97,6 +98,20 @@ class ValuePrinter(NamingPrinter):
 
     def emptyPrinter(self, value: object) -> Row:
         return self._print(value._as_maths()) if hasattr(value, "_as_maths") else super().emptyPrinter(value)
+
+
+class AnswerPrinter(ValuePrinter):
+    """For answers that have been handed over, and so hold portable forms at any depth."""
+
+    def __init__(self, notation: Notation, answer: object) -> None:
+        super().__init__(notation, _as_written(answer))
+
+    def row(self, value: object) -> Row:
+        return super().row(_as_written(value))
+
+
+def _as_written(value: object) -> object:
+    return as_written(value) if isinstance(value, Basic) else value
 
 
 def _label_order(label: object) -> tuple[int, object]:
