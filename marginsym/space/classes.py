@@ -6,21 +6,35 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from sympy import Add, And, Expr, Heaviside, Mul, Not, Or, Piecewise, S, exp, piecewise_fold, sign
+from sympy import Add, And, Expr, Heaviside, Mul, Not, Or, Piecewise, S, exp, piecewise_fold
+from sympy import sign as signum
 from sympy.logic.boolalg import Boolean
 
+from marginsym.errors import Unsupported, brief
+from marginsym.exact.balls.intervals import span_over
 from marginsym.exact.calculus import involves, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import shortest, tidy
+from marginsym.exact.signs.sign import sign
 from marginsym.laws import Gaussian
 from marginsym.laws.data import LineLaw
 from marginsym.laws.joins import counted_once, has_pieces
 from marginsym.space.algebra.exponentials import one_exponential, split_exponential
+from marginsym.space.algebra.formulas import at
 from marginsym.space.algebra.matrices import dot, inverted
 from marginsym.space.joint import BlockLaw, Source, Written, domains, features_of
 from marginsym.space.patches import analytic, is_surely_null
 from marginsym.space.regions.closure import closed, is_convex, without_strays
-from marginsym.space.regions.domains import Domain, conditions_of, is_ordering, narrowed, restricted, whole_space
+from marginsym.space.regions.domains import (
+    Domain,
+    conditions_of,
+    is_ordering,
+    narrowed,
+    restricted,
+    spans_of,
+    whole_space,
+)
+from marginsym.space.regions.integrals import point_where
 
 
 def posterior(sources: Sequence[Source]) -> Expr:
@@ -31,30 +45,58 @@ def posterior(sources: Sequence[Source]) -> Expr:
 
 def pointwise_posterior(sources: Sequence[Source]) -> Expr:
     """Eta, on the edges of regions too."""
-    return by_patches(sources) if has_joined_regions(sources) else posterior(sources)
+    if not has_joined_regions(sources):
+        return posterior(sources)
+    return build.cases([(case.top / case.bottom, case.where) for case in by_patches(sources)])
 
 
 def may_have_joins(sources: Sequence[Source]) -> bool:
     """Whether some class density is given by several formulas, which may meet."""
-    blocks = (block for part in sources for block in part.blocks)
-    return any(isinstance(block, LineLaw) and has_pieces(block) for block in blocks) or has_joined_regions(sources)
+    return _has_pieces(sources) or has_joined_regions(sources)
+
+
+def _has_pieces(sources: Sequence[Source]) -> bool:
+    return any(isinstance(block, LineLaw) and has_pieces(block) for part in sources for block in part.blocks)
 
 
 def has_joined_regions(sources: Sequence[Source]) -> bool:
     """False if the sum of each class's terms is seen to be right on the edges of their regions too."""
     if not any(isinstance(block, Written) for part in sources for block in part.blocks):
-        return False
+        return _has_pieces(sources) and _may_leave_a_gap(list(_terms(sources)))
     terms, space = list(_terms(sources)), _space(sources)
-    conditions = {condition for term in terms for condition in term.conditions}
-    # An open edge is the user's choice, unless another law has it closed.
-    if any(not is_ordering(c) or (closed(c) != c and closed(c) in conditions) for c in conditions - {*_common(terms)}):
-        return True
-    if any(involves(node, space.ranges) for term in terms for node in term.density.atoms(Piecewise, Heaviside, sign)):
-        return True
-    if any(_may_abut([term for term in terms if term.label == label], space) for label in (0, 1)):
-        return True
-    regions = (narrowed(space, map(closed, term.conditions)) for term in terms if term.conditions != _common(terms))
-    return any(without_strays(And(*region.conditions), region.ranges) is not S.true for region in regions)
+    common = _common(terms)
+    regions = (narrowed(space, map(closed, term.conditions)) for term in terms if term.conditions != common)
+    return (
+        not all(is_ordering(c) for term in terms for c in term.conditions if c not in common)
+        or any(involves(jump, space.ranges) for t in terms for jump in t.density.atoms(Piecewise, Heaviside, signum))
+        or _may_leave_a_gap(terms)
+        or any(_may_abut([term for term in terms if term.label == label], space) for label in (0, 1))
+        or any(without_strays(And(*region.conditions), region.ranges) is not S.true for region in regions)
+    )
+
+
+def _may_leave_a_gap(terms: Sequence[_Term]) -> bool:
+    """Whether an open edge may leave points of the support without any density, or without that of one class only."""
+    common = _common(terms)
+    edges = {(term.label, c) for term in terms for c in term.conditions if c not in common}
+    taken_over = {(label, c.negated) for label, c in edges}
+    left_out = {closed(c) for _, c in edges - taken_over if closed(c) != c}
+    # Against a law that covers the whole support, an open edge is the user's choice.
+    covered = any(term.conditions == common for term in terms)
+    return any(c in left_out for _, c in edges) if covered else bool(left_out)
+
+
+def may_vanish_together(sources: Sequence[Source]) -> bool:
+    """False if the `likelihoods` are seen never to be both 0 on the support. Where they are, eta is a limit."""
+    terms, features = list(_terms(sources)), _space(sources).ranges
+    common = _common(terms)
+
+    def is_positive(term: _Term) -> bool:
+        moving = (factor for factor in Mul.make_args(term.density) if involves(factor, features))
+        return all(isinstance(factor, exp) or (factor.is_Pow and factor.exp.is_negative) for factor in moving)
+
+    everywhere = [term for term in terms if term.conditions == common]
+    return len(everywhere) < len(terms) and not (any(map(is_positive, everywhere)) or all(map(is_positive, terms)))
 
 
 def _may_abut(terms: Sequence[_Term], space: Domain) -> bool:
@@ -69,8 +111,17 @@ def _space(sources: Sequence[Source]) -> Domain:
     return whole_space(x for block in sources[0].blocks for x in features_of(block))
 
 
-def by_patches(sources: Sequence[Source]) -> Expr:
-    """Eta with a case for each closed patch, so that on an edge it has its limit from the first patch that is there.
+class Case(NamedTuple):
+    """Eta as a quotient in lowest terms, whose `bottom` is never negative where the case holds."""
+
+    top: Expr
+    bottom: Expr
+    has_value: Boolean
+    where: Boolean
+
+
+def by_patches(sources: Sequence[Source]) -> list[Case]:
+    """Eta on each closed patch. On an edge the first case that holds decides, so eta has its limit from that patch.
 
     Patches with both classes come first, then those with more terms, and then those that were written as closed.
     """
@@ -78,19 +129,32 @@ def by_patches(sources: Sequence[Source]) -> Expr:
     terms, common = [case for term in whole for case in _cases(term)], _common(whole)
     support = narrowed(_space(sources), map(closed, common))
     formulas = [restricted(term.density, [c for c in term.conditions if c not in common]) for term in terms]
-    rows = []
-    for patch, densities in analytic(formulas, support):
+    rows, shared = [], conditions_of(support)
+    for patch, densities in analytic(formulas, support, len({c for term in terms for c in term.conditions})):
         present = [t._replace(density=q) for t, q in zip(terms, densities, strict=True) if q is not S.Zero]
         if present:
             zero, one = (Add(*(term.density for term in present if term.label == label)) for label in (0, 1))
             written_closed = sum(all(closed(c) == c for c in term.conditions) for term in present)
-            edges = (c for c in conditions_of(patch) if c not in conditions_of(support))
-            where = And(*edges, without_strays(And(*patch.conditions), patch.ranges))
-            rows.append(
-                ((len({t.label for t in present}), len(present), written_closed), tidy(one / (zero + one)), where)
-            )
+            edges = (c for c in conditions_of(patch) if c not in shared)
+            where = build.connected(And, [*edges, without_strays(And(*patch.conditions), patch.ranges)])
+            rank = len({term.label for term in present}), len(present), written_closed
+            rows.append((rank, _quotient(tidy(one / (zero + one)), patch), where))
     rows.sort(key=lambda row: row[0], reverse=True)
-    return build.cases([(eta, Or(*(row[2] for row in same))) for eta, same in groupby(rows, key=lambda row: row[1])])
+    return [
+        Case(top, bottom, has_value, build.connected(Or, (row[2] for row in same)))
+        for (top, bottom, has_value), same in groupby(rows, key=lambda row: row[1])
+    ]
+
+
+def _quotient(eta: Expr, patch: Domain) -> tuple[Expr, Expr, Boolean]:
+    """Eta is bounded, so its denominator keeps its sign on the patch, and one point tells it. It may be 0 on edges."""
+    top, bottom = eta.as_numer_denom()
+    if way := span_over(bottom, spans_of(patch.ranges)).sign():
+        return way * top, way * bottom, S.true
+    point = point_where(patch)
+    if not (way := 1 if point is None else sign(at(bottom, point))):
+        raise Unsupported(f"cannot tell the sign of {brief(bottom)} where eta is {brief(eta)}")
+    return way * top, way * bottom, build.relation(way * bottom, "!=", S.Zero)
 
 
 def likelihoods(sources: Sequence[Source]) -> tuple[Expr, Expr]:

@@ -26,7 +26,7 @@ from marginsym.line.geometry import LineGeometry
 from marginsym.space import boundary, sets, validity
 from marginsym.space.algebra.formulas import is_meromorphic, linear_form
 from marginsym.space.attempts import Result, first_answer, open_integrals
-from marginsym.space.classes import likelihoods
+from marginsym.space.classes import Case, by_patches, has_joined_regions, likelihoods, may_vanish_together
 from marginsym.space.data import Field
 from marginsym.space.iterated.levels import Levels
 from marginsym.space.iterated.means import mean_loss
@@ -112,14 +112,28 @@ class SpaceGeometry(Geometry):
 
     def _where(self, operator: str) -> Boolean:
         """That eta is at the threshold, or at least that, for a point of the support."""
-        if (eta := self.posed.eta_by_patches) is not None:
-            return sets.compared(eta, operator, self.costs.threshold)
-        return self._almost_where(operator)
+        if self._cases is None:
+            return self._almost_where(operator)
+        return sets.compared_by_cases(self._cases, operator, self.costs.threshold)
+
+    @cached_property
+    def _cases(self) -> list[Case] | None:
+        """Eta patch by patch, if the class densities as they stand may give the wrong verdict on an edge."""
+        sources = self.posed.sources
+        if not self.posed.by_classes:
+            return None
+        needed = has_joined_regions(sources) or (self._signs is None and may_vanish_together(sources))
+        return by_patches(sources) if needed else None
+
+    @property
+    def _signs(self) -> Reduction | None:
+        """The outline, unless its statistic is a ratio, which has no value at some points at which eta has one."""
+        known = self._outline
+        return None if known is None or involves(denom(known.statistic.inner), self.posed.features) else known
 
     def _almost_where(self, operator: str) -> Boolean:
-        """The same, but for the edges on which regions of the class laws meet."""
-        # A ratio has no value at some points of the support at which eta has one.
-        if (known := self._outline) is not None and not involves(denom(known.statistic.inner), self.posed.features):
+        """As `_where`, but for the edges of the regions of the class laws, which have no mass."""
+        if (known := self._signs) is not None:
             found = known.line.threshold_set() if operator == "==" else known.line.bayes_region()
             return known.condition(found.result)
         if self.posed.by_classes:

@@ -60,10 +60,10 @@ def field_of(eta: Expr, parts: Sequence[Source], features: tuple[Symbol, ...], c
     return Field(features, tuple(patches), costs)
 
 
-def analytic(exprs: Sequence[Basic], domain: Domain) -> Iterator[tuple[Domain, list[Expr]]]:
+def analytic(exprs: Sequence[Basic], domain: Domain, more_cuts: int = 0) -> Iterator[tuple[Domain, list[Expr]]]:
     """The parts of a domain, none of which is known to be null, with the formula of each expression there."""
     known = dict(_signed(edge_of(c), 1) for c in domain.conditions if is_ordering(c))
-    return _parts(exprs, domain, known, _MOST_CUTS)
+    return _parts(exprs, domain, known, _MOST_CUTS + more_cuts)
 
 
 def _parts(

@@ -10,7 +10,6 @@ from sympy import Basic, Expr, Symbol
 from marginsym.exact.calculus import symbols_of
 from marginsym.laws.data import LineLaw
 from marginsym.space.algebra.statistic import Statistic, statistic_of
-from marginsym.space.classes import by_patches, has_joined_regions
 from marginsym.space.joint import Source, features_of, marginal
 from marginsym.steps.letters import Letter, unused
 
@@ -34,11 +33,6 @@ class Posed:
     def has_density(self) -> bool:
         """Whether no feature has atoms, so that a set of volume 0 has probability 0."""
         return not any(isinstance(b, LineLaw) and (b.atoms or b.lattices) for part in self.sources for b in part.blocks)
-
-    @cached_property
-    def eta_by_patches(self) -> Expr | None:
-        """If regions of the class laws may meet, a formula that is right there too. `eta` is so almost everywhere."""
-        return by_patches(self.sources) if self.by_classes and has_joined_regions(self.sources) else None
 
     @cached_property
     def statistic(self) -> Statistic | None:

@@ -36,6 +36,7 @@ from marginsym.geometry.rules import checked_rule
 from marginsym.laws.data import LineLaw
 from marginsym.line.support import density_pieces
 from marginsym.space.algebra.formulas import comparison, is_meromorphic
+from marginsym.space.classes import Case
 from marginsym.space.joint import BlockLaw, Written, domains, features_of, mixed_domains
 from marginsym.space.patches import analytic, is_surely_null
 from marginsym.space.posed import Posed
@@ -144,6 +145,16 @@ def compared(left: Expr, operator: str, right: Expr) -> Boolean:
     if not symbols_of(gap):
         return S(sign(gap) == 0 or (operator == ">=" and sign(gap) > 0))
     return build.relation(gap.as_content_primitive()[1], operator, S.Zero)
+
+
+def compared_by_cases(cases: Sequence[Case], operator: str, level: Expr) -> Boolean:
+    """As `compared`, without a division: SymPy would fail at the pole of one case, even at a point of another."""
+    found = []
+    for index, (top, bottom, has_value, where) in enumerate(cases):
+        earlier = (Not(case.where) for case in cases[:index])
+        own = S.true if index == len(cases) - 1 else where
+        found.append(And(*earlier, own, has_value, compared(top, operator, level * bottom)))
+    return Or(*found)
 
 
 def lifted(found: Set, inner: Expr, ends: tuple[Expr, Expr] | None = None) -> Boolean:

@@ -11,6 +11,7 @@ from sympy import Expr, Matrix, S, Symbol, Tuple
 from marginsym import laws
 from marginsym.exact.forms.tidy import tidy
 from marginsym.laws.data import LineLaw
+from marginsym.space.classes import pointwise_posterior
 from marginsym.space.joint import BlockLaw, Source, Written, features_of
 from marginsym.space.posed import Posed
 from marginsym.steps import NORMAL, Block, Step, maths, step
@@ -24,7 +25,8 @@ def point(features: Sequence[Symbol]) -> object:
 
 def describe_model(posed: Posed) -> Iterator[Block]:
     yield from describe_laws(posed.sources)
-    yield describe_eta(posed.features, posed.eta, posed.by_classes)
+    eta = pointwise_posterior(posed.sources) if posed.by_classes else posed.eta
+    yield describe_eta(posed.features, eta, posed.by_classes)
     if not posed.by_classes:
         yield step("On the support it stays within $[0, 1]$, as a probability must.")
 

@@ -69,6 +69,34 @@ def test_a_written_jump_keeps_its_side():
         assert holds(m.bayes_region(), HALF, HALF) == (value > HALF)
 
 
+def test_an_open_edge_of_the_support_has_the_limit_of_eta():
+    m = Model.from_classes([Density(1, (x >= 0) & (x < 1), x), Uniform(y, 0, 2)], [Uniform(x, 1, 2), Uniform(y, 0, 1)])
+    assert [m.eta.subs({x: 1, y: height}) for height in (HALF, 3 * HALF)] == [1, 0]
+    assert [holds(m.bayes_region(), 1, height) for height in (HALF, 3 * HALF)] == [True, False]
+    assert m.threshold_set() is S.EmptySet
+    m = Model.from_classes(uniform(RADIUS < 1), uniform(SQUARE))
+    assert (m.eta.subs({x: -1, y: 0}), holds(m.bayes_region(), -1, 0)) == (0, False)
+
+
+def test_an_edge_on_which_both_densities_vanish_is_no_tie():
+    # Beside x = 0 the odds are 1/3 at y = 1, and 1 where y is below 1/2.
+    m = Model.from_classes(*([Triangular(x, 0, 2, a), Triangular(y, 0, 2, b)] for a, b in ((HALF, 1), (1, HALF))))
+    for found in (m.threshold_set(), m.bayes_region()):
+        assert [holds(found, 0, height) for height in (1, QUARTER)] == [False, True]
+
+
+def test_a_corner_at_which_eta_has_no_limit_is_in_no_set():
+    # At (1, 2, 3/2) the second density vanishes with x, and the first with y.
+    m = Model.from_classes(*([Triangular(v, low, low + 2, low + 1) for v in (x, y, z)] for low in (0, 1)))
+    points = [(1, 2, 3 * HALF), (3 * HALF, 3 * HALF, 3 * HALF), (1, 3 * HALF, 3 * HALF), (2, 3 * HALF, 3 * HALF)]
+    assert [holds(m.bayes_region(), *point) for point in points] == [False, True, False, True]
+
+
+def test_a_derivation_gives_the_eta_that_is_right_on_a_join():
+    halves = Mixture((HALF, uniform(SQUARE & (x <= y))), (HALF, uniform(SQUARE & (x >= y))))
+    assert "η(x, y) = 2/5" in str(explain(Model.from_classes(uniform(SQUARE), halves, Rational(2, 5)).bayes_risk))
+
+
 def test_discs_that_touch_are_counted_once():
     discs = Mixture(*((HALF, uniform((x - centre) ** 2 + y**2 <= 1)) for centre in (-1, 1)))
     assert Model.from_classes(uniform(RADIUS <= 9), discs).eta.subs({x: 0, y: 0}) == Rational(9, 11)
