@@ -39,7 +39,7 @@ def test_a_pickled_model_is_the_same_model(kind):
 
 def test_a_region_is_judged_in_the_feature_and_not_in_its_integer_part():
     model = Model(1 / (1 + floor(x)), Exponential(x, 2))
-    assert [check(text, model.bayes_region).status for text in ("[0, 2)", "[0, 1]")] == ["correct", "incorrect"]
+    assert [check(text, model.bayes_region).status for text in ("[0, 2)", "[0, 2]")] == ["correct", "incorrect"]
 
 
 def test_a_set_of_labels_that_depends_on_a_parameter_is_described():

@@ -6,7 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from marginsym.errors import InvalidInput
 
@@ -35,12 +35,19 @@ def add_arguments(parser: ArgumentParser) -> None:
     answers = parser.add_mutually_exclusive_group()
     answers.add_argument("--reveal", action="store_true", help="give the right answer beside each that falls short")
     answers.add_argument("--solve", action="store_true", help="pass over the sheet's answers, and solve every exercise")
+    marking = parser.add_argument_group("marking, where the sheet does not say")
+    marking.add_argument("--digits", metavar="COUNT", help="significant digits of a rounded decimal (default: 2)")
+    marking.add_argument("--tolerance", metavar="SHARE", help="count a number this close as rounded, such as 1%%")
+    flag: dict[str, Any] = {"action": "store_const", "const": True}
+    marking.add_argument("--whole", **flag, help="a formula must hold on the whole range, even if it states a part")
+    marking.add_argument("--allow-open", **flag, help="accept an integral or an equation that is not worked out")
 
 
 def run(options: Namespace) -> int:
-    from marginsym.grading.sheets.layout import read_sheet
+    from marginsym.grading.sheets.layout import MARKING_KEYS, read_sheet
 
-    exercises = read_sheet(_contents(options.sheet))
+    marking = {key: value for key in MARKING_KEYS if (value := getattr(options, key)) is not None}
+    exercises = [marking | exercise for exercise in read_sheet(_contents(options.sheet))]
 
     from marginsym.cli.report import report
     from marginsym.grading.sheets.exercises import outcomes

@@ -8,10 +8,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from sympy import Basic
+
 from marginsym.cli.output import as_json, show, show_json
 from marginsym.errors import Unsupported
-from marginsym.grading.reasons import written
+from marginsym.exact.forms.portable import as_written
 from marginsym.grading.sheets.exercises import Outcome
+from marginsym.grading.verdict import written
 from marginsym.render.alphabet import one_line
 from marginsym.render.derivation import Derivation
 from marginsym.steps import Block, Evaluated, Heading, step
@@ -34,8 +37,12 @@ def _table(outcomes: Sequence[Outcome]) -> Iterator[str]:
     widths = [min(max(len(row[column]) for row in rows), _WIDEST_NAME) for column in (0, 1)]
     for name, status, remark in rows:
         yield f"{name:{widths[0]}}  {status:{widths[1]}}  {textwrap.indent(remark, ' ' * (sum(widths) + 4)).lstrip()}"
-    counts = Counter(outcome.status for outcome in outcomes)
+    counts = Counter(map(_counted_as, outcomes))
     yield "\n" + ", ".join(f"{count} {status}" for status, count in counts.most_common())
+
+
+def _counted_as(outcome: Outcome) -> str:
+    return "not worked out" if outcome.verdict and not outcome.is_accepted else outcome.status
 
 
 def _remark(outcome: Outcome) -> str:
@@ -47,7 +54,9 @@ def _remark(outcome: Outcome) -> str:
 
 
 def _shown(answer: object) -> str:
-    return f"unsupported ({answer})" if isinstance(answer, Unsupported) else written(Evaluated(answer))
+    if isinstance(answer, Unsupported):
+        return f"unsupported ({answer})"
+    return written(Evaluated(as_written(answer) if isinstance(answer, Basic) else answer))
 
 
 def _record(outcome: Outcome) -> dict[str, Any]:
@@ -58,6 +67,7 @@ def _record(outcome: Outcome) -> dict[str, Any]:
     if (verdict := outcome.verdict) is not None:
         read_as = list(map(str, verdict.read_as)) if isinstance(verdict.read_as, list) else as_json(verdict.read_as)
         record |= {"read_as": read_as, "mistake": verdict.mistake, "valid_for": as_json(verdict.valid_for)}
+        record |= {"worked_out": verdict.worked_out, "accepted": outcome.is_accepted}
     return record
 
 

@@ -4,40 +4,88 @@ from __future__ import annotations
 
 import decimal
 import re
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
-from sympy import And, Basic, Expr, FiniteSet, Float, Not, Or, Piecewise, Rational, S, Set, Symbol, Tuple
-from sympy.logic.boolalg import Boolean
+from sympy import (
+    And,
+    Basic,
+    Expr,
+    FiniteSet,
+    Float,
+    Heaviside,
+    Not,
+    Or,
+    Piecewise,
+    Rational,
+    S,
+    Tuple,
+    preorder_traversal,
+    sign,
+)
 
 from marginsym import laws
 from marginsym.bounds.results import Bound
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.forms import build
 from marginsym.exact.given import exact
 from marginsym.geometry.contact import Contact
-from marginsym.grading.compare.values import with_values
-from marginsym.grading.task import Task
+from marginsym.grading.compare.values import as_read, with_values
+from marginsym.grading.kinds import Kind
+from marginsym.grading.names import renaming
+from marginsym.grading.spellings import spellings
+from marginsym.grading.task import Task, is_a_condition, is_a_set, symbols_in
 from marginsym.reading import Decimal, Reading, read, read_contacts, read_labels, read_word
 from marginsym.reading.arithmetic import degree
+from marginsym.reading.calculus import is_unworked
+from marginsym.reading.classifiers import as_cases
 from marginsym.reading.contacts import KINDS, TRUTHS
 from marginsym.reading.reader import check_length
-from marginsym.reading.syntax.phrases import without_remainder
+from marginsym.reading.syntax.small_levels import split_remainder, split_smallness
 from marginsym.reading.tables import without_markup
 from marginsym.steps import Maths, joined, maths
 
 # A double has no more digits that can be trusted.
 _FLOAT_DIGITS = 15
 _MAX_DEGREE = 10_000
-_ONE_NUMBER = re.compile(r"^([^,(\[\]{]*\d),(?=\d[^,(\[\]{]*$)")
-_CLASSIFIER = re.compile(r"otherwise|else|cases|[1I𝟙𝟏]\}?_?\{?\\?[{(\[]")
 _NO_CONSTANT = re.compile(r"none|(?:there is )?no (?:such |finite )?(?:C|constant)(?: exists)?|does not exist", re.I)
+_ON_AN_INTERVAL = re.compile(r"\bon\b(?=[\s}]*(?:\\left)?[(\[])")
+
+# A factor for the decimal at each of some offsets.
+Moved = Mapping[int, Expr]
 
 
-class Answer(NamedTuple):
+@dataclass(frozen=True)
+class Answer:
+    """`label` and `is_unworked` are as in `Reading`, and `reread` reads its text again with the decimals moved."""
+
     value: Any
     decimals: tuple[Decimal, ...] = ()
+    label: str = ""
+    is_unworked: bool = False
+    reread: Callable[[Moved], Answer] | None = None
+    # Whether it says that it is for small t.
+    is_local: bool = False
+    # The size in its O() or o(), and whether it is the latter.
+    remainder: tuple[Expr, bool] | None = None
+    # For a classifier that names no default: the region again, as what is left by the other label.
+    also: Answer | None = None
+
+    def with_decimals(self, values: Sequence[Expr]) -> Basic:
+        """Its value, had other numbers been typed for its decimals."""
+        pairs = [(typed, new) for typed, new in zip(self.decimals, values, strict=True) if typed.value not in (0, new)]
+        if self.reread is not None:
+            return self.reread({typed.offset: new / typed.value for typed, new in pairs}).value
+        return with_values(self.value, {way * typed.value: way * new for typed, new in pairs for way in (1, -1)})
+
+    @property
+    def states_a_range(self) -> bool:
+        """In words, or by cases that have no default."""
+        return self.is_local or (isinstance(self.value, Piecewise) and self.value.args[-1].cond is not S.true)
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,99 +107,116 @@ class Claim:
         return (self.kind or "contact") + "".join(f"{words}{value}" for words, value in self._details())
 
 
-def is_a_set(value: object) -> bool:
-    return isinstance(value.args[0].args[0] if isinstance(value, Piecewise) else value, Set)
-
-
-def is_a_condition(value: object) -> bool:
-    return isinstance(value, Boolean) and not isinstance(value, Expr)
-
-
-def foreign_symbols(answer: Answer, task: Task) -> frozenset[Symbol]:
-    """Those in a formula that have no meaning in its question."""
-    if not isinstance(task.right, Expr) or is_a_set(task.right):
-        return frozenset()
-    return symbols_of(answer.value) - set(task.symbols.values()).difference(task.features)
-
-
-def understood(answer: object, task: Task) -> Answer:
+def understood(answer: object, task: Task) -> list[Answer]:
+    """Each way to read the answer. There is at least one."""
     right = task.right
     if isinstance(right, frozenset):
-        return Answer(_labels(answer, task))
+        return [Answer(_labels(answer, task))]
     if isinstance(right, list):
-        return Answer(_claims(answer, task))
+        return [Answer(_claims(answer, task))]
     if isinstance(right, str):
         if not isinstance(answer, str):
             raise InvalidInput(f"the answer must be one word of {', '.join(KINDS)}, not {brief(answer)}")
-        return Answer(read_word(answer, KINDS) or without_markup(answer))
-    found = _from_text(answer, task) if isinstance(answer, str) else _from_object(answer, task)
-    if is_a_set(right) and isinstance(found.value, Expr | Tuple) and not is_a_set(found.value):
-        found = found._replace(value=FiniteSet(found.value))
-    if is_a_set(found.value) and (used := symbols_of(found.value).intersection(task.features)):
-        x = min(used, key=str)
-        raise InvalidInput(f"a list of points or an interval cannot hold {x}; write a condition, such as {x} >= 0")
-    if found.value != right and degree(found.value) > _MAX_DEGREE:
-        raise InvalidInput(f"the powers in {brief(found.value, 60)} are past the limit of {_MAX_DEGREE} for an answer")
-    if task.name == "bayes_decision" and found.value == -1:
-        return Answer(S.Zero)
-    wants_formula = not is_a_set(right) and not is_a_condition(right)
-    if wants_formula != (isinstance(found.value, Expr) and not is_a_set(found.value)):
-        expected = "a number or a formula" if wants_formula else "a set or a condition"
-        raise InvalidInput(f"the answer must be {expected}, not {brief(found.value)}")
+        return [Answer(read_word(answer, KINDS) or without_markup(answer))]
+    if not isinstance(answer, str):
+        return [_fitted(_from_object(answer, task), task)]
+    check_length(answer)
+    is_one_point = isinstance(right, FiniteSet) and len(right) == 1
+    is_free_of_x = not is_a_set(right) and "x" not in map(str, symbols_in([right, *task.arguments.values()]))
+    found, errors = [], []
+    for text in spellings(answer, is_one_point, is_free_of_x):
+        try:
+            found.append(_from_text(text, task, {}))
+        except InvalidInput as error:
+            errors.append(error)
+    if not found:
+        raise errors[0]
     return found
 
 
-def _from_text(text: str, task: Task) -> Answer:
-    check_length(text)
+def _fitted(found: Answer, task: Task) -> Answer:
+    """In the question's symbols, and of the type that it asks for."""
+    right, value = task.right, as_read(found.value)
+    if is_a_set(right) and isinstance(value, Expr | Tuple) and not is_a_set(value):
+        value = FiniteSet(value)
+    if is_a_set(value) and (used := symbols_of(value).intersection(task.features)):
+        x = min(used, key=str)
+        raise InvalidInput(f"a list of points or an interval cannot hold {x}; write a condition, such as {x} >= 0")
+    if value != right and degree(value) > max(_MAX_DEGREE, degree(right)):
+        raise InvalidInput(f"the powers in {brief(value, 60)} are past the limit of {_MAX_DEGREE} for an answer")
+    wants_formula = not is_a_set(right) and not is_a_condition(right)
+    if wants_formula != (isinstance(value, Expr) and not is_a_set(value)):
+        expected = "a number or a formula" if wants_formula else "a set or a condition"
+        raise InvalidInput(f"the answer must be {expected}, not {brief(value)}")
+    if found.remainder is None:
+        return replace(found, value=with_values(value, renaming(value, task)))
+    both = Tuple(value, found.remainder[0])
+    value, size = with_values(both, renaming(both, task))
+    return replace(found, value=value, remainder=(size, found.remainder[1]))
+
+
+def _from_text(text: str, task: Task, moved: Moved) -> Answer:
+    found = (_region if is_a_set(task.right) or is_a_condition(task.right) else _formula)(text, task, moved)
+    reread = partial(_from_text, text, task)
+    also = found.also and replace(_fitted(found.also, task), reread=lambda moved: reread(moved).also or found)
+    return replace(_fitted(found, task), reread=reread, also=also)
+
+
+def _of(reading: Reading) -> Answer:
+    return Answer(reading.value, reading.decimals, reading.label, reading.is_unworked)
+
+
+def _formula(text: str, task: Task, moved: Moved) -> Answer:
+    symbols = task.symbols.values()
+    if task.kind is Kind.LEAST_CONSTANT and _NO_CONSTANT.fullmatch(without_markup(text)):
+        return Answer(S.Infinity)
+    if task.kind is Kind.DECISION:
+        text = as_cases(text, task.symbols) or text
+    if task.level is None:
+        return _of(read(text, "number", symbols, moved=moved))
+    text, is_local = split_smallness(_ON_AN_INTERVAL.sub(lambda _: f"for {task.level} in", text))
+    text, rest = split_remainder(text) if task.kind is Kind.LEADING_TERMS else (text, None)
+    found = replace(_of(read(text, "formula", symbols, moved=moved)), is_local=is_local)
+    if rest is None:
+        return found
+    size = read(rest.size, "formula", symbols).value
+    return replace(found, remainder=(size * found.value if rest.is_relative else size, rest.is_little))
+
+
+def _region(text: str, task: Task, moved: Moved) -> Answer:
     symbols = task.symbols.values()
     if is_a_condition(task.right):
         with suppress(InvalidInput):
             if truth := read_word(text, TRUTHS):
                 return Answer(S(truth == "true"))
-    if is_a_set(task.right) or is_a_condition(task.right):
-        if isinstance(task.right, FiniteSet) and len(task.right) == 1:
-            text = _ONE_NUMBER.sub(r"\1.", text)
-        if task.name == "bayes_region" and _CLASSIFIER.search(text):
-            with suppress(InvalidInput):
-                return _where_one(read(text, "formula", symbols))
-        return _in_the_feature(read(text, "region", symbols), task)
-    if task.name == "tsybakov_constant" and _NO_CONSTANT.fullmatch(without_markup(text)):
-        return Answer(S.Infinity)
-    if task.name == "margin_asymptotic":
-        text = without_remainder(text)
-    return _of(read(text, "number" if task.level is None else "formula", symbols))
+    if task.kind is Kind.DECISION_REGION and (cases := as_cases(text, task.symbols)):
+        with suppress(InvalidInput):
+            return _where_one(_of(read(cases, "formula", symbols, moved=moved)))
+    return _of(read(text, "region", symbols, in_space=len(task.features) > 1, moved=moved))
 
 
-def _of(reading: Reading) -> Answer:
-    return Answer(reading.value, reading.decimals)
-
-
-def _in_the_feature(reading: Reading, task: Task) -> Answer:
-    """A condition must speak of the features. The only one may be called k or n, as a count often is."""
-    value, new = reading.value, reading.new_symbols
-    if (
-        task.features
-        and is_a_set(task.right)
-        and is_a_condition(value)
-        and new
-        and symbols_of(value).isdisjoint(task.features)
-    ):
-        if len(task.features) > 1 or [symbol.name for symbol in new] not in (["k"], ["n"]):
-            names = ", ".join(map(str, task.features))
-            raise InvalidInput(f"the answer must be a condition on {names}, but {brief(value, 60)} is one on {new[0]}")
-        value = with_values(value, {new[0]: task.features[0]})
-    return Answer(value, reading.decimals)
-
-
-def _where_one(reading: Reading) -> Answer:
-    """The region of a classifier that is given by cases, or as an indicator."""
-    rows = [row.args for row in reading.value.args] if isinstance(reading.value, Piecewise) else []
-    if not rows or any(label not in (-1, 0, 1) for label, _ in rows):
+def _where_one(classifier: Answer) -> Answer:
+    """The region of a formula whose values are labels. Where only one label is named, the other takes the rest."""
+    rows = _rows(classifier.value)
+    if any(label not in (-1, 0, 1) for label, _ in rows):
         raise InvalidInput("this is no classifier")
-    region = S.false
+    least, most = S.false, S.true
     for label, holds in reversed(rows):
-        region = Or(holds, region) if label == 1 else And(Not(holds), region)
-    return Answer(region, reading.decimals)
+        least, most = (Or(holds, rest) if label == 1 else And(Not(holds), rest) for rest in (least, most))
+    labels = {label == 1 for label, _ in rows}
+    also = replace(classifier, value=most) if len(labels) == 2 and most != least else None
+    return replace(classifier, value=least if True in labels else most, also=also)
+
+
+def _rows(classifier: Expr) -> list[tuple[Expr, Basic]]:
+    """Each value with its condition. At 0, a sign counts as positive."""
+    if isinstance(classifier, Piecewise):
+        return [row.args for row in classifier.args]
+    steps = list(classifier.atoms(sign, Heaviside))
+    if len(steps) != 1:
+        return [(classifier, S.true)]
+    above, below = (classifier.xreplace({steps[0]: value}) for value in (S.One, -S(int(steps[0].func is sign))))
+    return [(above, build.relation(steps[0].args[0], ">=", S.Zero)), (below, S.true)]
 
 
 def _from_object(answer: Any, task: Task) -> Answer:
@@ -164,7 +229,8 @@ def _from_object(answer: Any, task: Task) -> Answer:
     value, known = exact(plain, "the answer"), task.symbols
     names = {symbol: known[symbol.name] for symbol in symbols_of(value) if symbol.name in known}
     floats = plain.atoms(Float) if isinstance(plain, Basic) else [plain] * isinstance(plain, float | decimal.Decimal)
-    return Answer(with_values(value, names), tuple(found for number in floats if (found := _as_decimal(number))))
+    decimals = tuple(found for number in floats if (found := _as_decimal(number)))
+    return Answer(with_values(value, names), decimals, is_unworked=any(map(is_unworked, preorder_traversal(value))))
 
 
 def _as_decimal(number: Any) -> Decimal | None:
@@ -186,10 +252,18 @@ def _labels(answer: object, task: Task) -> frozenset[Any]:
     raise InvalidInput(f"the answer must be a set of the table's values, not {brief(answer)}")
 
 
+def _detail(said: Reading | str, task: Task) -> Any:
+    if isinstance(said, str):
+        return said
+    # A condition on the features may use another name for the only one.
+    about = replace(task, right=S.Reals) if is_a_condition(said.value) else task
+    return replace(_of(said), value=with_values(said.value, renaming(said.value, about)))
+
+
 def _claims(answer: Any, task: Task) -> list[Claim]:
     if isinstance(answer, str):
         found = read_contacts(answer, task.symbols.values(), in_space=len(task.features) > 1)
-        return [Claim(**{k: v if isinstance(v, str) else _of(v) for k, v in said.items()}) for said in found]  # type: ignore[arg-type]
+        return [Claim(**{key: _detail(one, task) for key, one in said.items()}) for said in found]
     contacts = answer if isinstance(answer, list | tuple) else [answer]
     if not all(isinstance(contact, Contact) for contact in contacts):
         raise InvalidInput(f"describe the contacts in words, as in 'tangency of order 2 at 0', not as {brief(answer)}")

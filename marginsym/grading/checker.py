@@ -2,24 +2,48 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
+from sympy import Basic, Rational
+
 from marginsym.answering import require_fitting_call
-from marginsym.grading.answers import foreign_symbols, understood
+from marginsym.errors import Unsupported
+from marginsym.exact.balls.large import bits_of
+from marginsym.exact.forms.portable import portable
+from marginsym.exact.signs.sign import known_sign
+from marginsym.grading.answers import Answer, understood
 from marginsym.grading.diagnosis import slip_behind
-from marginsym.grading.judge import judge
+from marginsym.grading.judge import judge, merit
+from marginsym.grading.names import foreign_symbols
+from marginsym.grading.quantities import names_another
 from marginsym.grading.reasons import reason
-from marginsym.grading.task import posed
-from marginsym.grading.verdict import UNDECIDED, Verdict
-from marginsym.limits import guarded, unless_refused
+from marginsym.grading.standard import DEFAULT_DIGITS, standard_of
+from marginsym.grading.support import excess_risk_across_jumps
+from marginsym.grading.task import Task, posed
+from marginsym.grading.verdict import CORRECT, UNDECIDED, Counterexample, Finding, Verdict
+from marginsym.grading.working import is_worked_out
+from marginsym.limits import MAX_BITS, guarded, unless_refused
 
 
 def check(
-    answer: object, question: object, /, *args: Any, part: str | None = None, reveal: bool = False, **kwargs: Any
+    answer: object,
+    question: object,
+    /,
+    *args: Any,
+    part: str | None = None,
+    reveal: bool = False,
+    digits: int = DEFAULT_DIGITS,
+    tolerance: object = None,
+    whole: bool = False,
+    **kwargs: Any,
 ) -> Verdict:
     """Judge an answer, as text or as a SymPy object, against a question with its arguments, or against a value.
 
     `part` names a term of a bound, or a field of a model's one contact. With `reveal`, the reason gives the answer.
+    A decimal needs `digits` significant digits to count as rounded, and so does any number within the relative
+    `tolerance`. With `whole`, a formula must hold on the whole range, even if it states a smaller one.
 
     >>> from marginsym import Model
     >>> m = Model(1/2 + x**2/8, Uniform(x, -1, 1))
@@ -32,19 +56,55 @@ def check(
     """
     if hasattr(question, "worked"):
         require_fitting_call(question, args, kwargs)  # type: ignore[arg-type]
-    task = guarded(lambda: posed(question, args, kwargs, part))
-    given = guarded(lambda: understood(answer, task))
-    found, slip = UNDECIDED, None
+    standard = guarded(lambda: standard_of(digits, tolerance, whole))
+    task = replace(guarded(lambda: posed(question, args, kwargs, part)), standard=standard)
+    readings = guarded(lambda: understood(answer, task))
+    given, found, slip = readings[0], UNDECIDED, None
     with unless_refused():
-        found = guarded(lambda: judge(given, task), task.time_limit)
-    if found.status in ("incorrect", "partial") and not foreign_symbols(given, task):
+        given, found = guarded(lambda: _best(readings, task), task.time_limit)
+    if guarded(lambda: names_another(given.label, task)):
+        fault = "its left-hand side names another quantity than the one that is asked for"
+        is_explicable = found.status == "incorrect"
+        found = Finding("incorrect", found.witness if is_explicable else None, fault=fault)
+    else:
+        is_explicable = found.status in ("incorrect", "partial")
+    if is_explicable and not found.lacks_digits and not foreign_symbols(given.value, task):
         with unless_refused():
             slip = guarded(lambda: slip_behind(given, task, found), task.time_limit)
+    worked_out = guarded(lambda: is_worked_out(given, task))
     return Verdict(
         found.status,
-        guarded(lambda: reason(found, given, task, slip.clause if slip else "", reveal)),
-        given.value,
-        found.reach if found.status == "partial" else None,
-        found.witness,
+        guarded(lambda: reason(found, given, task, slip.clause if slip else "", worked_out, reveal)),
+        guarded(lambda: _printable(given.value)),
+        found.reach if found.status == "partial" else found.valid_for,
+        guarded(lambda: found.witness and Counterexample(*map(_printable, found.witness))),
         slip and slip.name,
+        worked_out,
+        task.level,
     )
+
+
+def _printable(value: Any) -> Any:
+    """Python prints no integer of thousands of digits. Any other value stays as it was written."""
+    is_long = isinstance(value, Basic) and any(bits_of(number) > MAX_BITS for number in value.atoms(Rational))
+    return portable(value) if is_long else value
+
+
+def _has_no_excess(also: Answer | None, task: Task) -> bool:
+    return also is None or excess_risk_across_jumps(also.value, task) == 0
+
+
+def _best(readings: list[Answer], task: Task) -> tuple[Answer, Finding]:
+    """The reading that fares best, and of those the first."""
+    judged = []
+    for reading in readings:
+        found = UNDECIDED
+        excess = excess_risk_across_jumps(reading.value, task)
+        with suppress(Unsupported):
+            found = CORRECT if excess == 0 and _has_no_excess(reading.also, task) else judge(reading, task)
+        if found.status == "undecided" and excess is not None and known_sign(excess) == 1:
+            found = Finding("incorrect", fault="its risk is more than the Bayes risk")
+        if found.status == "correct":
+            return reading, found
+        judged.append((reading, found))
+    return max(judged, key=lambda pair: (merit(pair[1]), pair[1].lacks_digits))

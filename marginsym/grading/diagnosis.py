@@ -79,9 +79,10 @@ def _with_numbers(trial: _Trial, values: Values) -> _Trial:
     arguments = {
         key: specialised(one, values) if isinstance(one, Basic) else one for key, one in task.arguments.items()
     }
+    answer = Answer(specialised(answer.value, values), answer.decimals, is_local=answer.is_local)
     task = task.about(altered.with_parameters(task.family, values))
     task = replace(task, arguments=arguments, condition=S.true, top=specialised(task.top, values))
-    return _Trial(answer._replace(value=specialised(answer.value, values)), replace(task, right=task.solved()))
+    return _Trial(answer, replace(task, right=task.solved()))
 
 
 def _may_fit(slip: Slip, trial: _Trial) -> bool:

@@ -2,51 +2,87 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
 from sympy import Basic, Expr, Max, S, Set, Symbol, default_sort_key
 
 from marginsym.errors import Unsupported
-from marginsym.exact.signs.sign import is_infinite, known_sign
+from marginsym.exact.forms import build
+from marginsym.exact.forms.portable import portable
+from marginsym.exact.signs.sign import is_infinite, known_sign, sign
 from marginsym.geometry.contact import Contact
-from marginsym.grading.answers import Answer, Claim, is_a_condition, is_a_set
+from marginsym.grading.answers import Answer, Claim
 from marginsym.grading.compare import regions
 from marginsym.grading.compare.domain import Domain, throughout
 from marginsym.grading.compare.formulas import compare_formulas
-from marginsym.grading.compare.leading import compare_leading
+from marginsym.grading.compare.leading import compare_leading, compare_remainder
+from marginsym.grading.compare.line_sets import first_repeats, landmarks, reals, shape_of
 from marginsym.grading.compare.values import (
     Values,
     are_equal,
     are_identical,
+    as_read,
     in_a_cell,
     order_of,
-    rounds_to,
     specialised,
     value_of,
+    with_our_integrals,
 )
-from marginsym.grading.support import decided_support, support
-from marginsym.grading.task import Task, symbols_in
-from marginsym.grading.verdict import CORRECT, ROUNDED, UNDECIDED, Counterexample, Finding
+from marginsym.grading.kinds import Kind
+from marginsym.grading.rounding.constants import constants_in, with_exact_constants
+from marginsym.grading.rounding.edges import with_exact_edges
+from marginsym.grading.rounding.numbers import Numbers
+from marginsym.grading.rounding.scaling import with_exact_coefficients
+from marginsym.grading.standard import Standard
+from marginsym.grading.support import excused_labels, margin_of_decision, ties_of, within_of
+from marginsym.grading.task import Task, is_a_condition, is_a_set, symbols_in
+from marginsym.grading.verdict import CORRECT, UNDECIDED, Counterexample, Finding
 
 _WORST_FIRST = ("incorrect", "undecided", "partial", "rounded", "correct")
+# A comparison in several features takes up to a second.
+_TRIES_IN_SPACE = 2
 
 
 def judge(answer: Answer, task: Task) -> Finding:
     given, right = answer.value, task.right
     if isinstance(right, list):
         return _contacts(given, task)
-    if given == right:
-        return CORRECT
     if isinstance(right, str):
-        return Finding("incorrect", fault="the contact is of another kind")
+        return CORRECT if given == right else Finding("incorrect", fault="the contact is of another kind")
     if isinstance(right, frozenset):
-        is_region = task.model is not None and task.name == "bayes_region"
-        return regions.compare_labels(given, right, _outside(task) if is_region else frozenset())
-    if is_a_condition(right) and not isinstance(given, Set):
-        return _for_all(task, [given, right], _conditions)
-    return _sets(answer, task) if is_a_set(right) or is_a_condition(right) else _formulas(answer, task)
+        return regions.compare_labels(given, right, excused_labels(task))
+    if is_a_condition(right) and not given.has(Set):
+        return CORRECT if given == right else _condition(answer, task)
+    found = _sets(answer, task) if is_a_set(right) or is_a_condition(right) else _formulas(answer, task)
+    if answer.remainder is not None and found.status != "incorrect":
+        return min(found, _remainder(*answer.remainder, task), key=merit)
+    if answer.also is not None and found.status != "incorrect":
+        return min(found, judge(answer.also, task), key=merit)
+    return found
+
+
+def merit(finding: Finding) -> int:
+    return _WORST_FIRST.index(finding.status)
+
+
+def _allowing_for_rounding(
+    found: Finding, answer: Answer, standard: Standard, retried: Callable[[Standard], Iterator[Finding]]
+) -> Finding:
+    """`retried` judges each exact answer that this one may stand for."""
+    if found.status == "correct" or not (answer.decimals or standard.tolerance):
+        return found
+    for other in retried(standard):
+        if other.status == "correct":
+            return replace(other, status="rounded")
+        if other.status == "partial" and found.status == "incorrect":
+            found = other
+    is_short = found.status == "incorrect" and not all(map(standard.is_long, answer.decimals))
+    if is_short and any(other.status == "correct" for other in retried(replace(standard, digits=0))):
+        return replace(found, lacks_digits=True)
+    return found
 
 
 def _for_all(
@@ -68,25 +104,67 @@ def _for_all(
 
 
 def _formulas(answer: Answer, task: Task) -> Finding:
-    given, right, t = answer.value, task.right, task.level
+    def retried(standard: Standard) -> Iterator[Finding]:
+        if symbols_in([answer.value, task.right]):
+            for moved in with_exact_constants(answer, standard, constants_in(task.right)):
+                yield _on_its_range(replace(answer, value=moved), task)
+        elif (exact := value_of(task.right)) is not None:
+            numbers = Numbers(answer, standard, lambda given: reals([given]))
+            if numbers.values and numbers.stands_for(0, exact):
+                yield CORRECT
 
-    def is_identity(own: Expr, wanted: Expr, *_: Expr) -> bool:
-        return are_identical(own, wanted)
+    return _allowing_for_rounding(_on_its_range(answer, task), answer, task.standard, retried)
 
+
+def _on_its_range(answer: Answer, task: Task) -> Finding:
+    """A formula that says where it holds is right if it holds there, and that reaches from 0 upwards."""
+    given = answer.value
+    found = _formula(given, task)
+    if found.status == "undecided" and (printed := as_read(portable(task.right))) != task.right:
+        # The answer may be closer to the form in which ours leaves the library.
+        found = _formula(given, task := replace(task, right=printed))
+    if not answer.states_a_range or task.level is None or task.kind is not Kind.VALUE:
+        return found
+    if found.status == "correct":
+        return replace(found, valid_for=build.interval(S.Zero, task.top))
+    if found.status != "partial" or task.standard.whole:
+        return found
+    if not answer.is_local:
+        completed = build.cases([*(row.args for row in given.args), (task.right, S.true)])
+        if (status := _formula(completed, task).status) != "correct":
+            return UNDECIDED if status == "undecided" else found
+    return Finding("correct", valid_for=found.reach)
+
+
+def _formula(given: Expr, task: Task) -> Finding:
+    right, t = task.right, task.level
+    if (given := with_our_integrals(given, right)) == right:
+        return CORRECT
+    if task.kind is Kind.DECISION:
+        return _for_all(task, [given, right, margin_of_decision(task)], _decisions)
     if t is None:
-        compare = _constants if task.name == "tsybakov_constant" else _numbers
-        found = _for_all(task, [given, right], compare, is_identity=is_identity)
-    elif task.name == "margin_asymptotic":
+        compare = _constants if task.kind is Kind.LEAST_CONSTANT else _numbers
+        return _for_all(task, [given, right], compare, is_identity=are_identical)
+    if task.kind is Kind.LEADING_TERMS:
         terms = int(task.arguments["terms"])
-        found = _for_all(task, [given, right], lambda own, wanted: compare_leading(own, wanted, t, terms), [t])
-    else:
-        parts = [given, right, task.top]
-        found = _for_all(task, parts, lambda own, wanted, top: compare_formulas(own, wanted, t, value_of(top)), [t])
-    if found.status != "correct" and answer.decimals and not symbols_in(right):
-        exact = value_of(right)
-        if exact is not None and rounds_to(exact, given, answer.decimals):
-            return ROUNDED
-    return found
+        return _for_all(task, [given, right], lambda own, wanted: compare_leading(own, wanted, t, terms), [t])
+    parts = [given, right, task.top]
+    return _for_all(task, parts, lambda own, wanted, top: compare_formulas(own, wanted, t, value_of(top)), [t])
+
+
+def _remainder(size: Expr, is_little: bool, task: Task) -> Finding:
+    t, terms = task.level, int(task.arguments["terms"])
+    return _for_all(
+        task, [size, task.right], lambda own, right: compare_remainder(own, is_little, right, t, terms), [t]
+    )
+
+
+def _decisions(own: Expr, wanted: Expr, margin: Expr) -> Finding:
+    """The label −1 is another name for 0."""
+    given = value_of(own)
+    if given in (-1, 0, 1) and sign(value_of(margin)) == 0:
+        return CORRECT
+    return _numbers(S.Zero if given == -1 else own, wanted)
 
 
 def _numbers(own: Expr, wanted: Expr) -> Finding:
@@ -113,44 +191,67 @@ def _constants(own: Expr, wanted: Expr) -> Finding:
     return CORRECT if order == 0 else replace(found, status="partial") if order == 1 else found
 
 
+def _condition(answer: Answer, task: Task) -> Finding:
+    def judged(given: Basic) -> Finding:
+        return _for_all(task, [given, task.right], _conditions)
+
+    def retried(standard: Standard) -> Iterator[Finding]:
+        return map(judged, with_exact_constants(answer, standard, constants_in(task.right)))
+
+    return _allowing_for_rounding(judged(answer.value), answer, task.standard, retried)
+
+
 def _conditions(own: Basic, wanted: Basic) -> Finding:
     given, right = (value_of(condition) is S.true for condition in (own, wanted))
     return CORRECT if given == right else Finding("incorrect", Counterexample({}, given, right))
 
 
-def _outside(task: Task) -> frozenset[Any]:
-    assert task.model is not None
-    try:
-        return frozenset(task.model.eta) - task.family.ask(support).result
-    except Unsupported:  # the support depends on a parameter
-        return frozenset()
-
-
 def _sets(answer: Answer, task: Task) -> Finding:
-    given, right = answer.value, task.right
+    right = task.right
+    if answer.value == right:
+        return CORRECT
     if is_a_condition(right):
-        variables = tuple(sorted(symbols_in(right), key=default_sort_key)[:1]) or (Symbol("x"),)
+        variables = (regions.subject_of(right, answer.value),)
     else:
-        variables = task.features or regions.variables_of(given, right, symbols_in(right))
-    question = decided_support if task.name == "bayes_region" else support
-    within = S.UniversalSet if task.model is None else task.family.ask(question).result
+        variables = task.features or (regions.variable_of(answer.value, symbols_in(right)),)
+    others = [right, within_of(task), ties_of(task)]
 
     def compare(*parts: Any) -> Finding:
-        own, wanted, allowed = map(regions.in_this_case, parts)
+        own, wanted, allowed, ties = map(regions.in_this_case, parts)
         if own == wanted:
             return CORRECT
         if len(variables) > 1:
             from marginsym.grading.compare.space_sets import compare_in_space
 
-            return compare_in_space(own, wanted, allowed, variables)
-        return regions.compare_on_the_line(own, wanted, allowed, variables[0], task.name != "bayes_region")
+            return compare_in_space(own, wanted, allowed, ties, variables)
+        is_listed = task.kind is not Kind.DECISION_REGION
+        return regions.compare_on_the_line(own, wanted, allowed, variables[0], is_listed, ties)
 
-    found = _for_all(task, [given, right, within], compare, variables)
-    if found.status == "incorrect" and answer.decimals and symbols_in(right) <= set(variables):
-        for moved in regions.unrounded(given, answer.decimals, right, variables):
-            if moved != given and _for_all(task, [moved, right, within], compare, variables).status == "correct":
-                return ROUNDED
-    return found
+    def judged(given: Basic) -> Finding:
+        return _for_all(task, [given, *others], compare, variables)
+
+    def retried(standard: Standard) -> Iterator[Finding]:
+        return map(judged, _exact_sets(answer, standard, others, variables))
+
+    return _allowing_for_rounding(judged(answer.value), answer, task.standard, retried)
+
+
+def _exact_sets(
+    answer: Answer, standard: Standard, others: list[Basic], variables: Sequence[Symbol]
+) -> Iterator[Basic]:
+    """The sets that a rounded one may stand for. The others are the right set, the support and the ties."""
+    right, x = others[0], variables[0]
+    if symbols_in([answer.value, *others]).difference(variables):
+        yield from with_exact_constants(answer, standard, constants_in(right))
+    elif len(variables) > 1:
+        yield from with_exact_coefficients(answer, standard, right, variables)
+        yield from islice(with_exact_constants(answer, standard, constants_in(right), fractions=True), _TRIES_IN_SPACE)
+    elif any(edge.period is not None for edge in shape_of(answer.value, x).edges):
+        shape = shape_of(right, x)
+        constants = chain(landmarks([shape]), first_repeats(shape), constants_in(right))
+        yield from with_exact_constants(answer, standard, constants)
+    else:
+        yield from with_exact_edges(answer, standard, others, x)
 
 
 def _contacts(claims: list[Claim], task: Task) -> Finding:
@@ -161,22 +262,18 @@ def _contacts(claims: list[Claim], task: Task) -> Finding:
     findings = [CORRECT]
     for claim in sorted(claims, key=lambda claim: claim.location is None):
         places = [_field(claim.location, contact.location, task) for contact in left]
-        place = max(places, key=_merit)
+        place = max(places, key=merit)
         contact = left.pop(places.index(place))
         of = "the" if len(claims) == 1 else f"for the {claim}, the"
         findings += [
-            Finding(place.status, fault=f"there is no contact at {claim.location and claim.location.value}"),
-            Finding(_field(claim.order, contact.order, task).status, fault=f"{of} order is wrong"),
+            replace(place, witness=None, fault=f"there is no contact at {claim.location and claim.location.value}"),
+            replace(_field(claim.order, contact.order, task), witness=None, fault=f"{of} order is wrong"),
             Finding("correct" if claim.kind in (None, contact.kind) else "incorrect", fault=f"{of} kind is wrong"),
         ]
-    return min(findings, key=_merit)
+    return min(findings, key=merit)
 
 
 def _field(said: Answer | None, right: Basic, task: Task) -> Finding:
     if said is not None and is_a_set(right) == (isinstance(said.value, Expr) and not is_a_set(said.value)):
         raise Unsupported("a contact's place is a number on the line, and a set with several features")
     return CORRECT if said is None else judge(said, replace(task, right=right))
-
-
-def _merit(finding: Finding) -> int:
-    return _WORST_FIRST.index(finding.status)

@@ -4,22 +4,27 @@ from __future__ import annotations
 
 from sympy import Interval
 
-from marginsym.errors import Unsupported, brief
-from marginsym.grading.answers import Answer, foreign_symbols
+from marginsym.errors import brief
+from marginsym.grading.answers import Answer
 from marginsym.grading.compare.values import order_of
+from marginsym.grading.names import foreign_symbols
 from marginsym.grading.task import Task
-from marginsym.grading.verdict import Counterexample, Finding
-from marginsym.render.derivation import plain_text
+from marginsym.grading.verdict import Counterexample, Finding, written
 
 
-def reason(found: Finding, answer: Answer, task: Task, slip: str, reveal: bool) -> str:
+def reason(found: Finding, answer: Answer, task: Task, slip: str, worked_out: bool, reveal: bool) -> str:
     """`slip` is the clause of a known slip, if one explains the answer."""
-    if found.status == "correct":
-        return "This is correct."
-    if found.status == "rounded":
-        sentence = "This is the right answer, rounded"
+    if found.status in ("correct", "rounded"):
+        sentence = "This is correct" if found.status == "correct" else "This is the right answer, rounded"
+        sentence += f" for {_range(found.valid_for, task)}" if found.valid_for is not None else ""
+        sentence += "" if worked_out else ", but it is not worked out"
+        reveal = reveal and (found.status == "rounded" or not worked_out)
     elif found.status == "undecided":
         sentence = "This could be proved neither right nor wrong; try to write it in another way"
+    elif found.lacks_digits:
+        count = task.standard.digits
+        sentence = f"This is not exact, and a rounded answer needs more digits: at least {count} significant"
+        sentence += " one" + "s" * (count > 1)
     elif found.status == "incorrect":
         sentence = f"This is not right: {slip or _fault(found, answer, task)}"
     else:
@@ -27,29 +32,22 @@ def reason(found: Finding, answer: Answer, task: Task, slip: str, reveal: bool) 
     return f"{sentence}; the answer is {written(task.right)}." if reveal else f"{sentence}."
 
 
-def written(value: object) -> str:
-    try:
-        return plain_text(value)
-    except Unsupported:
-        return brief(value)
+def _range(reach: Interval, task: Task) -> str:
+    return f"0 ≤ {written(task.level)} {'<' if reach.right_open else '≤'} {written(reach.end)}"
 
 
 def _in_part(reach: Interval | None, task: Task) -> str:
-    if reach is None:
+    if task.level is None:
         return "This constant is valid, but it is not the least"
-    end = written(reach.end)
-    return f"This holds for 0 ≤ {written(task.level)} {'<' if reach.right_open else '≤'} {end}, but not beyond"
+    return (
+        f"This holds for {_range(reach, task) if reach is not None else f'small {written(task.level)}'}, but not beyond"
+    )
 
 
 def _fault(found: Finding, answer: Answer, task: Task) -> str:
-    if foreign := foreign_symbols(answer, task):
+    if foreign := foreign_symbols(answer.value, task):
         return f"it holds {written(min(foreign, key=str))}, on which the answer cannot depend"
-    if found.fault or found.witness is None:
-        return found.fault
-    fault = _at(found.witness)
-    if answer.decimals and not answer.value.is_Rational:
-        return f"{fault} (a decimal inside a formula is taken as exact)"
-    return fault
+    return found.fault if found.fault or found.witness is None else _at(found.witness)
 
 
 def _at(witness: Counterexample) -> str:

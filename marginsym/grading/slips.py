@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from sympy import Complement, Expr, FiniteSet, Piecewise, S, Union
 
+from marginsym.answering import worked_by
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.geometry.base import ETA, Geometry
 from marginsym.grading import altered
-from marginsym.grading.answers import is_a_set
 from marginsym.grading.compare.values import with_values
 from marginsym.grading.support import support
-from marginsym.grading.task import Task
+from marginsym.grading.task import Task, is_a_set
 from marginsym.posing.arguments import rule as read_rule
 from marginsym.questions.families.family import Family
 from marginsym.questions.pointwise import bayes_decision, conditional_regret, conditional_risk
@@ -35,7 +35,7 @@ class Slip(NamedTuple):
 
 def _ask(task: Task, name: str = "", **changes: object) -> Any:
     """The same question with other arguments, or another question with the same ones."""
-    return getattr(task.model, name or task.name)(**{**task.arguments, **changes})
+    return worked_by(getattr(task.model, name or task.name), (), {**task.arguments, **changes}).result
 
 
 def _half_margin(task: Task) -> Iterator[Any]:
@@ -70,10 +70,6 @@ def _ties(task: Task) -> Iterator[Any]:
     if model is not None and "ties" in task.arguments:
         if model.tie_mass() != 0:
             yield _ask(task, ties=not task.arguments["ties"])
-    elif task.name == "bayes_decision" and task.arguments["eta"] == S.Half:
-        yield S.Zero
-    elif model is not None and task.name == "bayes_region":
-        yield _less(task.right, model.threshold_set())
     elif model is not None and task.name == "margin_gap" and model.tie_mass().is_positive:
         yield S.Zero
 
@@ -105,9 +101,7 @@ def _labels_swapped(task: Task) -> Iterator[Any]:
     elif task.name == "disagreement" or (task.name in ("bayes_risk", "risk") and task.costs.are_plain):
         yield 1 - task.right
     elif model is not None and task.name == "bayes_region":
-        whole = task.family.ask(support).result
-        yield _less(whole, _less(task.right, model.threshold_set()))
-        yield _less(whole, task.right)
+        yield _less(task.family.ask(support).result, task.right)
     elif model is not None and task.name in _RISKS:
         rule = {"rule": read_rule(task.family, arguments["rule"])} if arguments else {}
         opposite = task.family.ask(_risk_of_the_opposite, **rule).result

@@ -1,12 +1,22 @@
-"""The support of a model, within which sets are compared."""
+"""Where an answer is judged: within the support and, for a decision, apart from the ties."""
 
 from __future__ import annotations
 
-from sympy import Complement
+from contextlib import suppress
+from typing import Any
 
+from sympy import Basic, Complement, Expr, Piecewise, S
+
+from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.forms import build
 from marginsym.geometry.base import Geometry, Region
+from marginsym.grading.kinds import Kind
+from marginsym.grading.task import Task
+from marginsym.posing.arguments import rule
+from marginsym.questions.margins import threshold_set
+from marginsym.questions.pointwise import conditional_regret
 from marginsym.questions.question import question
+from marginsym.questions.risks import excess_risk
 from marginsym.steps import Worked
 
 
@@ -16,7 +26,42 @@ def support(geometry: Geometry) -> Worked[Region]:
 
 
 @question("the support")
-def decided_support(geometry: Geometry) -> Worked[Region]:
+def _decided_support(geometry: Geometry) -> Worked[Region]:
     """Without the points at which the Bayes decision is a convention."""
     whole, points = geometry.support(), geometry.undecided_points()
     return Worked(Complement(whole, build.points(points), evaluate=False) if points else whole)
+
+
+def within_of(task: Task) -> Any:
+    if task.model is None:
+        return S.UniversalSet
+    return task.family.ask(_decided_support if task.kind is Kind.DECISION_REGION else support).result
+
+
+def ties_of(task: Task) -> Any:
+    """The points at which a Bayes rule may take either label."""
+    return task.family.ask(threshold_set).result if task.kind is Kind.DECISION_REGION else S.EmptySet
+
+
+def excused_labels(task: Task) -> frozenset[Any]:
+    """The values of a table that a Bayes region may hold or lack: its ties, and those that never occur."""
+    if task.model is None or task.kind is not Kind.DECISION_REGION:
+        return frozenset()
+    try:
+        return ties_of(task) | (frozenset(task.model.eta) - task.family.ask(support).result)
+    except Unsupported:  # they depend on a parameter
+        return frozenset()
+
+
+def excess_risk_across_jumps(region: Basic, task: Task) -> Expr | None:
+    """For a Bayes region in several features where η jumps, whose edges may go either way. Otherwise None."""
+    is_in_space = task.kind is Kind.DECISION_REGION and len(task.features) > 1
+    if is_in_space and task.model is not None and task.model.eta.has(Piecewise):
+        with suppress(InvalidInput, Unsupported):
+            return task.family.ask(excess_risk, rule=rule(task.family, region)).result
+    return None
+
+
+def margin_of_decision(task: Task) -> Expr:
+    """What the worse label costs more, for a decision at one point."""
+    return conditional_regret(label=0, **task.arguments) + conditional_regret(label=1, **task.arguments)

@@ -8,7 +8,7 @@ from inspect import signature
 from numbers import Real
 from typing import Any
 
-from sympy import And, Basic, Expr, Max, S, Symbol
+from sympy import And, Basic, ConditionSet, Expr, Max, Piecewise, S, Set, Symbol
 from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
@@ -20,6 +20,9 @@ from marginsym.exact.forms import build
 from marginsym.exact.given import exact
 from marginsym.geometry.contact import Contact
 from marginsym.geometry.costs import Costs
+from marginsym.grading.compare.values import as_read
+from marginsym.grading.kinds import Asked, Kind, asked
+from marginsym.grading.standard import Standard
 from marginsym.limits import DEFAULT_SECONDS
 from marginsym.model import Model, family_of, with_family
 from marginsym.posing.arguments import finite_set, in_own_symbols
@@ -27,8 +30,6 @@ from marginsym.questions.families.family import Family
 from marginsym.reading import read
 from marginsym.reading.contacts import KINDS
 
-# The argument along which an answer may be right in part.
-_LEVELS = {"margin_cdf": "t", "margin_asymptotic": "t", "psi_transform": "t", "least_excess_risk": "p"}
 # What a question needs of a symbol in one of its arguments.
 _RANGES = {"alpha": [(">", S.Zero)], "eta": [(">=", S.Zero), ("<=", S.One)], "p": [(">=", S.Zero), ("<=", S.One)]}
 
@@ -45,6 +46,15 @@ class Task:
     level: Symbol | None = None
     top: Expr = S.One
     part: str | None = None
+    standard: Standard = field(default_factory=Standard)
+
+    @property
+    def asked(self) -> Asked:
+        return asked(self.name)
+
+    @property
+    def kind(self) -> Kind:
+        return self.asked.kind
 
     @property
     def time_limit(self) -> float | None:
@@ -63,7 +73,10 @@ class Task:
 
     @property
     def features(self) -> tuple[Symbol, ...]:
-        return () if self.model is None else self.family.problem.features
+        """Those of its model, or of a set that comes without one."""
+        if self.model is None:
+            return tuple(self.right.bound_symbols) if isinstance(self.right, ConditionSet) else ()
+        return self.family.problem.features
 
     @property
     def costs(self) -> Costs:
@@ -79,7 +92,15 @@ class Task:
 
     def solved(self) -> Any:
         """The answer of its model, for a task that was made by changing another."""
-        return part_of(getattr(self.model, self.name)(**self.arguments), self.part)
+        return part_of(worked_by(getattr(self.model, self.name), (), self.arguments).result, self.part)
+
+
+def is_a_set(value: object) -> bool:
+    return isinstance(value.args[0].args[0] if isinstance(value, Piecewise) else value, Set)
+
+
+def is_a_condition(value: object) -> bool:
+    return isinstance(value, Boolean) and not isinstance(value, Expr)
 
 
 def symbols_in(value: object) -> frozenset[Symbol]:
@@ -123,9 +144,9 @@ def _solved(question: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping
     if model is not None:
         conditions, parameters = [model.conditions], family_of(model).symbols
         costs = family_of(model).costs
-        if not costs.are_plain and _LEVELS.get(name) == "t":
+        if not costs.are_plain and asked(name).level == "t":
             top = Max(costs.false_positive, costs.false_negative, evaluate=False)
-    levels = [s for s in symbols_in(arguments.get(_LEVELS.get(name, ""))) if s.name not in parameters]
+    levels = [s for s in symbols_in(arguments.get(asked(name).level)) if s.name not in parameters]
     level = levels[0] if len(levels) == 1 else None
     for key, value in arguments.items():
         if symbols_in(value) - {level}:
@@ -172,5 +193,5 @@ def _plain(right: Any, task: Task) -> Any:
     if isinstance(right, list) and all(isinstance(contact, Contact) for contact in right):
         return right
     if isinstance(right, str):
-        return right.strip().lower() if right.strip().lower() in KINDS else read(right, "rule").value
-    return right if task.name and isinstance(right, Basic) else exact(right, "the right value")
+        return right.strip().lower() if right.strip().lower() in KINDS else as_read(read(right, "rule").value)
+    return right if task.name and isinstance(right, Basic) else as_read(exact(right, "the right value"))

@@ -8,7 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 from sympy import Interval, Symbol
 
-from marginsym.errors import brief
+from marginsym.errors import Unsupported, brief
+from marginsym.render.derivation import plain_text
 from marginsym.steps import Maths, Typeset, maths
 
 Status = Literal["correct", "rounded", "partial", "incorrect", "undecided"]
@@ -27,20 +28,32 @@ class Counterexample(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
-    """`reach` is the interval from 0 on which a formula is proved right. `fault` is a clause for the student."""
+    """`reach` is the interval from 0 on which a formula is proved right. `fault` is a clause for the student.
+
+    An answer that states its range has `valid_for`. One that `lacks_digits` would be rounded, if fewer were asked for.
+    """
 
     status: Status
     witness: Counterexample | None = None
     reach: Interval | None = None
     fault: str = ""
+    valid_for: Interval | None = None
+    lacks_digits: bool = False
 
 
-CORRECT, ROUNDED, UNDECIDED = Finding("correct"), Finding("rounded"), Finding("undecided")
+CORRECT, UNDECIDED = Finding("correct"), Finding("undecided")
+
+
+def written(value: object) -> str:
+    try:
+        return plain_text(value)
+    except Unsupported:
+        return brief(value)
 
 
 def differing(point: dict[Symbol, Any], is_extra: bool) -> Finding:
     """A missing point is not named, since it may be the whole answer."""
-    place = ", ".join(f"{x} = {brief(value, 40)}" for x, value in point.items())
+    place = ", ".join(f"{written(x)} = {brief(written(value), 40)}" for x, value in point.items())
     fault = f"it holds the point {place}, which does not belong" if is_extra else "it leaves out a point that belongs"
     return Finding("incorrect", Counterexample(point, is_extra, not is_extra), fault=fault)
 
@@ -64,6 +77,9 @@ class Verdict(Typeset):
     valid_for: Interval | None = None
     counterexample: Counterexample | None = None
     mistake: str | None = None
+    worked_out: bool = True
+    # The name of the variable in `valid_for`.
+    level: Symbol | None = None
 
     def __bool__(self) -> bool:
         return self.status in ("correct", "rounded")
@@ -73,9 +89,10 @@ class Verdict(Typeset):
 
     def __repr__(self) -> str:
         parts: list[str] = [self.status]
-        if self.valid_for is not None and self.counterexample is not None:
-            level = next(iter(self.counterexample.point))
-            parts.append(f"valid for 0 <= {level} {'<' if self.valid_for.right_open else '<='} {self.valid_for.end}")
+        if (span := self.valid_for) is not None:
+            parts.append(f"valid for 0 <= {self.level} {'<' if span.right_open else '<='} {span.end}")
+        if not self.worked_out:
+            parts.append("not worked out")
         return f"<Verdict: {', '.join([*parts, *filter(None, [self.mistake])])}>"
 
     def _as_maths(self) -> Maths:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import sympy
 from sympy import Abs, Add, Basic, Expr, Mul, Pow, Rational, S, exp, log, sign
 
+from marginsym.exact.balls.large import HugePower, LongRational, is_huge_power
 from marginsym.limits import MAX_DIGITS
 
 MAX_EXPONENT = 10**9
@@ -63,7 +64,20 @@ def product(factors: Sequence[Expr]) -> Expr:
     parts = [part for factor in factors for part in Mul.make_args(factor)]
     if sum(digits(part.base) for part in parts if part.is_Pow and part.base.is_Rational) > _MAX_DIGITS_UNDER_ROOT:
         raise ValueError(_ROOT_TOO_LARGE)
-    return Mul(*factors)
+    return _with_one_long_number(Mul(*factors))
+
+
+def _with_one_long_number(value: Expr) -> Expr:
+    """A typed number of thousands of digits takes part in no arithmetic but that which makes it a fraction."""
+    parts = Mul.make_args(value)
+    long = [
+        part for part in parts if isinstance(part.as_base_exp()[0], LongRational) and part.as_base_exp()[1] in (1, -1)
+    ]
+    if not long:
+        return value
+    number = _coefficient(value) * Mul(*(part.doit() for part in long))
+    rest = (part for part in parts if part not in long and not part.is_Rational)
+    return Mul(sign(number), LongRational(abs(number.p), number.q), *rest)
 
 
 def reciprocal(value: Expr) -> Expr:
@@ -88,6 +102,11 @@ def power(base: Expr, exponent: Expr) -> Expr:
         return exponential(exponent)
     if base.func is exp:
         return exponential(product([base.exp, exponent]))
+    if base.is_Rational and base > 0 and exponent.is_Rational and is_huge_power(base, exponent):
+        # It stays as it is, as in our own answers. A whole number is wanted as one, and so meets the limit.
+        if abs(exponent) > MAX_EXPONENT or (base.is_Integer and exponent.is_Integer):
+            raise ValueError(TOO_LARGE)
+        return HugePower(base, exponent)
     reach = magnitude(exponent)
     scale = _digits_per_unit(base)
     if reach * scale > MAX_DIGITS or (reach > MAX_EXPONENT and exponent.is_number):

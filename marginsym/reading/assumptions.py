@@ -80,4 +80,4 @@ def _declarations(source: Source) -> list[tuple[str, list[str]]]:
 
 def _condition(source: Source) -> tuple[Boolean, list[Symbol]]:
     condition = And(*(source.builder.condition(entry) for entry in _statements(source) if not _properties(entry)))
-    return condition, list(source.builder.symbols.values())
+    return condition, list(source.symbols)

@@ -1,32 +1,59 @@
-"""The values of typed integrals and sums. Each is proved to converge, which the integrator takes for granted."""
+"""The values of typed integrals, sums and roots. Each is proved to exist, which the engine takes for granted."""
 
 from __future__ import annotations
 
 from contextlib import suppress
+from typing import Any
 
 from sympy import Add, Basic, Dummy, Expr, Integral, S, Sum, Symbol
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.implicit import Inverse, Root
+from marginsym.exact.calculus import bound, substitute, symbols_of
 from marginsym.exact.integrals import integral_between, integrate, summation
 from marginsym.exact.integrals.convergence import converges
-from marginsym.exact.signs.sign import compare, is_infinite
+from marginsym.exact.integrals.unevaluated import unevaluated_integral
+from marginsym.exact.signs.identity import without_hidden_rationals
+from marginsym.exact.signs.sign import compare, is_infinite, sign_at
+from marginsym.exact.solving.monotone import branches
 from marginsym.exact.solving.pieces import Undefined, is_entire, pieces, value_at
+from marginsym.exact.solving.roots import zeros
 from marginsym.reading.arithmetic import MAX_TERMS
 
 
+class Unsolved(Expr):
+    """The arguments of a `Root` or, with a level, of an `Inverse`, that is not yet proved to be one."""
+
+    is_commutative = True
+    bound_symbols = property(lambda self: [self.args[1]])
+
+    def __new__(cls, function: Expr, x: Symbol, *rest: Expr) -> Expr:
+        return Expr.__new__(cls, substitute(function, x, bound(x)), bound(x), *rest)
+
+    @property
+    def free_symbols(self) -> set[Basic]:
+        function, x, *rest = self.args
+        return set((symbols_of(function) - {x}).union(*map(symbols_of, rest)))
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"{'Root' if len(self.args) == 4 else 'Inverse'}({', '.join(map(printer._print, self.args))})"
+
+
 def is_unworked(node: Basic) -> bool:
-    """SymPy's own `Integral` or `Sum`. Our subclasses are exact values already."""
-    return type(node) in (Integral, Sum)
+    """Our subclasses of SymPy's `Integral` and `Sum` are exact values already."""
+    return type(node) in (Integral, Sum, Unsolved)
 
 
-def worked_out(node: Integral | Sum) -> Expr:
+def worked_out(node: Integral | Sum | Unsolved) -> Expr:
     """The exact value, for all current values of the parameters.
 
     >>> from sympy import exp, oo
     >>> worked_out(Integral(abs(x - 1), (x, 0, 3))), worked_out(Sum(exp(-x), (x, 0, oo))).equals(1/(1 - exp(-1)))
     (5/2, True)
     """
+    if isinstance(node, Unsolved):
+        return _solution(*(part.replace(is_unworked, worked_out) for part in node.args))
     value = node.function.replace(is_unworked, worked_out)
     for limits in node.limits:
         if len(limits) != 3:
@@ -38,6 +65,24 @@ def worked_out(node: Integral | Sum) -> Expr:
     return value
 
 
+def _solution(f: Expr, variable: Symbol, low: Expr, high: Expr, level: Expr | None = None) -> Expr:
+    x = Dummy(variable.name)
+    parts = pieces(substitute(f, variable, x), x, low, high) if compare(low, high) < 0 else []
+    if len(parts) != 1:
+        raise Unsupported(f"the equation must be smooth in {x.name} on an interval")
+    f = parts[0].value
+    if level is None:
+        found = zeros(f, x, low, high)
+        if len(found) != 1:
+            raise Unsupported(f"the equation has {len(found)} roots between {brief(low)} and {brief(high)}, not one")
+        is_bracketed = isinstance(found[0], Root) and low.is_Rational and high.is_Rational and is_entire(f)
+        return Root(f, x, low, high) if is_bracketed and sign_at(f, x, low) * sign_at(f, x, high) < 0 else found[0]
+    runs = branches(f, x, low, high)
+    if {run.direction for run in runs} not in ({1}, {-1}):
+        raise Unsupported(f"{brief(f)} is not strictly monotone between {brief(low)} and {brief(high)}")
+    return Inverse(f, x, low, high, level, *map(without_hidden_rationals, (runs[0].start, runs[-1].stop)))
+
+
 def _integral(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
     if (symbols_of(low) or symbols_of(high)) and is_entire(f) and not (is_infinite(low) or is_infinite(high)):
         # The order of the limits need not be known, so they may hold t or an outer variable.
@@ -46,26 +91,41 @@ def _integral(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
                 return found
     if (order := compare(high, low)) <= 0:
         return -_integral(f, x, high, low) if order else S.Zero
-    parts = [piece for piece in pieces(f, x, low, high) if piece.value != 0]
-    for a, b, value in parts:
-        _prove_convergence(value, x, a, 1)
-        _prove_convergence(value, x, b, -1)
-    return Add(*(integrate(value, x, a, b) for a, b, value in parts))
+    return Add(*(_analytic_integral(value, x, a, b) for a, b, value in pieces(f, x, low, high) if value != 0))
+
+
+def _analytic_integral(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
+    try:
+        verdicts = [_converges(f, x, low, 1), _converges(f, x, high, -1)]
+    except Unsupported:
+        # A wave has no leading term. A finite ball holds a proved bound on the tails.
+        whole = unevaluated_integral(f, x, low, high)
+        if not symbols_of(whole) and enclose(whole).is_finite():
+            return whole
+        raise
+    if not all(verdicts):
+        raise _divergent(x, high if verdicts[0] else low)
+    return integrate(f, x, low, high)
 
 
 def _sum(f: Expr, j: Symbol, low: Expr, high: Expr) -> Expr:
     if low.is_Integer and high.is_Integer and -1 <= high - low < MAX_TERMS:
         return Add(*(value_at(f, j, S(index)) for index in range(low, high + 1)))
-    if not (low.is_Integer and high is S.Infinity):
+    if not ((low.is_Integer or low is S.NegativeInfinity) and high is S.Infinity):
         raise Unsupported(f"a sum must run upwards from an integer, to ∞ or within the limit of {MAX_TERMS} terms")
     with suppress(Undefined):
         first, *others = pieces(f, j, low - S.Half, high)
         if not others:
-            _prove_convergence(first.value, j, high, -1)
+            for end, side in ((low, 1), (high, -1)):
+                if is_infinite(end) and not _converges(first.value, j, end, side):
+                    raise _divergent(j, end)
             return summation(first.value, j, low, high)
     raise Unsupported(f"the terms of an infinite sum must be one smooth function of {j.name}")
 
 
-def _prove_convergence(f: Expr, x: Symbol, end: Expr, side: int) -> None:
-    if (is_infinite(end) or not is_entire(f)) and not converges(f, x, end, side):
-        raise Unsupported(f"it is not seen to converge at {x.name} = {end}")
+def _converges(f: Expr, x: Symbol, end: Expr, side: int) -> bool:
+    return (is_entire(f) and not is_infinite(end)) or bool(converges(f, x, end, side))
+
+
+def _divergent(x: Symbol, end: Expr) -> Unsupported:
+    return Unsupported(f"it is not seen to converge at {x.name} = {end}")

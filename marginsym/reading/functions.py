@@ -95,6 +95,7 @@ FUNCTIONS = {
     "normsf": Function(lambda value: sympy.erfc(value / sympy.sqrt(2)) / 2, largest=1e4),
     "normpdf": Function(lambda value: exponential(-(value**2) / 2) / sympy.sqrt(2 * sympy.pi)),
     "probit": Function(lambda value: sympy.sqrt(2) * _inverse_erf(2 * value - 1)),
+    "normisf": Function(lambda value: sympy.sqrt(2) * _inverse_erf(1 - 2 * value)),
     "erfinv": Function(_inverse_erf),
     "erfcinv": Function(lambda value: _inverse_erf(1 - value)),
     "factorial": Function(sympy.factorial, largest=1000),
@@ -102,12 +103,15 @@ FUNCTIONS = {
     "binomial": _special(sympy.binomial, largest=1000),
     "polylog": Function(_polylog, 2, 2),
     "zeta": _special(sympy.zeta, least=1),
+    "betainc": Function(sympy.betainc, 4, 4, largest=1e6),
 }
-FUNCTIONS |= {name.lower(): Function(getattr(sympy, name), largest=1e4) for name in ("erf", "erfc", "Ei", "Si", "Ci")}
-FUNCTIONS |= {name: _special(getattr(sympy, name)) for name in ("beta", "lowergamma", "uppergamma", "besseli")}
+for _name in ("erf", "erfc", "erfi", "Ei", "Si", "Ci", "Shi", "Chi", "loggamma"):
+    FUNCTIONS[_name.lower()] = Function(getattr(sympy, _name), largest=1e4)
+for _name in ("beta", "lowergamma", "uppergamma", "expint", "polygamma", "besseli", "besselj", "besselk", "bessely"):
+    FUNCTIONS[_name] = _special(getattr(sympy, _name))
 
 # What a power of −1 on a function's name means.
-INVERSES = {"normcdf": "probit", "erf": "erfinv", "erfc": "erfcinv", "sigmoid": "logit"}
+INVERSES = {"normcdf": "probit", "normsf": "normisf", "erf": "erfinv", "erfc": "erfcinv", "sigmoid": "logit"}
 SYNONYMS = {"ln": "log", "sgn": "sign", "ceil": "ceiling", "real_root": "root", "logistic": "sigmoid"}
 SYNONYMS |= {"pnorm": "normcdf", "norm.cdf": "normcdf", "integrate": "integral", "summation": "sum"}
 

@@ -97,7 +97,7 @@ def _laws(source: Source) -> Laws:
         del builder.symbols[name_key(features[0].name)]
         features = list(features_of(laws[0]))
         builder.symbols.update({name_key(str(feature)): feature for feature in features})
-    return Laws(tuple(laws), tuple(features), tuple(builder.symbols.values()))
+    return Laws(tuple(laws), tuple(features), source.symbols)
 
 
 def _features(source: Source) -> list[Symbol]:

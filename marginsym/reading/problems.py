@@ -14,7 +14,7 @@ from marginsym.errors import InvalidInput, brief
 from marginsym.limits import DEFAULT_SECONDS
 from marginsym.reading.assumptions import read_assumptions
 from marginsym.reading.laws import read_laws
-from marginsym.reading.reader import Expected, read, read_number
+from marginsym.reading.reader import Expected, check_comma, read, read_number
 from marginsym.reading.tables import read_labels
 
 if TYPE_CHECKING:
@@ -70,6 +70,8 @@ def read_problem(
 
     def value(text: str, expected: Expected = "number") -> Basic:
         nonlocal symbols
+        if expected == "number":
+            check_comma(text)
         reading = read(text, expected, symbols)
         symbols += reading.new_symbols
         return reading.value
@@ -107,6 +109,8 @@ def read_argument(name: str, text: str, problem: ModelReading | None) -> object:
         return text.strip().lower() if _LOSS_NAME.fullmatch(text) else read(text).value
     if name == "rule" and problem is not None and not problem.model.features:
         return read_labels(text, problem.model.eta)
+    if name != "rule":
+        check_comma(text)
     return read(text, "rule" if name == "rule" else "number", () if problem is None else problem.symbols).value
 
 

@@ -3,28 +3,44 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from sympy import Basic, Expr
 
 from marginsym.errors import InternalError, InvalidInput, OutOfTime, Unsupported, brief
 from marginsym.limits import DEFAULT_SECONDS, guarded
-from marginsym.reading.meaning.chains import first_side
-from marginsym.reading.meaning.numerals import Decimal
+from marginsym.reading.meaning.formulas import CONSTANTS
+from marginsym.reading.meaning.numerals import Decimal, Numerals
+from marginsym.reading.meaning.operators import described
 from marginsym.reading.meaning.regions import region
 from marginsym.reading.meaning.sets import Sets
-from marginsym.reading.syntax.definitions import split_definitions
+from marginsym.reading.syntax.coordinates import coordinate_names
+from marginsym.reading.syntax.definitions import Definition, split_definitions
+from marginsym.reading.syntax.escapes import check_backslashes
 from marginsym.reading.syntax.grammar import parse
 from marginsym.reading.syntax.left_side import without_left_side
-from marginsym.reading.syntax.phrases import in_signs
+from marginsym.reading.syntax.phrases import THOUSANDS, in_signs
 from marginsym.reading.syntax.tokens import tokenise
-from marginsym.reading.syntax.trees import Node, Unreadable, bare, first, is_condition, kind, leaves, listed
+from marginsym.reading.syntax.trees import (
+    Node,
+    Unreadable,
+    bare,
+    first,
+    is_balanced,
+    is_condition,
+    kind,
+    leaves,
+    listed,
+)
 from marginsym.reading.syntax.vocabulary import name_key
 from marginsym.reading.syntax.words import Words
 
 MAX_CHARACTERS = 20_000
+# Our own answers may hold very long integers. Python's arithmetic on longer ones would outlast the time limit.
+MAX_WITH_LONG_NUMBERS = 200_000
+_LONG_NUMBER = re.compile(r"[0-9]{20,}")
 
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 
@@ -36,6 +52,9 @@ Built = TypeVar("Built")
 class Reading:
     """What a text means, the decimals in it from left to right, and the symbols in it that were not known.
 
+    `label` is the opening that was passed over, such as `The risk is` or `P(M ≤ t) =`. A text `is_unworked` if it
+    leaves an integral, an endless sum or a root of an equation for the reader to work out.
+
     >>> read("15.9%", "number")
     Reading(value=159/1000, decimals=(Decimal(value=159/1000, places=3),), new_symbols=())
     """
@@ -43,9 +62,18 @@ class Reading:
     value: Basic
     decimals: tuple[Decimal, ...]
     new_symbols: tuple[Expr, ...]
+    label: str = field(default="", repr=False)
+    is_unworked: bool = field(default=False, repr=False)
 
 
-def read(text: str, expected: Expected = "formula", symbols: Iterable[Expr] = ()) -> Reading:
+def read(
+    text: str,
+    expected: Expected = "formula",
+    symbols: Iterable[Expr] = (),
+    *,
+    in_space: bool = False,
+    moved: Mapping[int, Expr] | None = None,
+) -> Reading:
     r"""Read plain, LaTeX or Unicode maths. Names match the `symbols`, and any other name is a new plain symbol.
 
     | `expected` | the value |
@@ -57,6 +85,7 @@ def read(text: str, expected: Expected = "formula", symbols: Iterable[Expr] = ()
     | `"rule"` | a set, a condition or an expression |
 
     A power such as `x**(1/3)` in the value stands for the real root, as it does throughout the package.
+    With several features, `in_space`, `(0, 1)` alone is a point. `moved` has a factor for the decimals at some offsets.
 
     >>> from sympy import Symbol
     >>> read(r"P(M \le t) = t(2 - t)", "formula", [Symbol("t")]).value
@@ -69,16 +98,15 @@ def read(text: str, expected: Expected = "formula", symbols: Iterable[Expr] = ()
     """
 
     def build(source: Source) -> Reading:
-        builder = source.builder
+        builder, typed = source.builder, source.text
+        builder.numerals = Numerals(moved)
         source.text = in_signs(source.text, expected, builder.symbols)
-        source.take_definitions()
-        source.text = without_left_side(source.text, builder.symbols, expected)
-        tree = source.tree(decimal_comma=expected == "number")
-        value = _meaning(builder, tree, expected)
-        new = tuple(
-            s for s in builder.symbols.values() if s.is_Symbol and s not in builder.given and s in value.free_symbols
-        )
-        return Reading(value, builder.numerals.take(tree), new)
+        defined = source.take_definitions()
+        source.text = without_left_side(source.text, builder.symbols, expected, defined)
+        label = typed[: len(source.text) - len(source.text.lstrip())].strip()
+        value = _meaning(builder, source.tree(decimal_comma=expected == "number"), expected, in_space, bool(label))
+        new = tuple(s for s in source.symbols if s not in builder.given and s in value.free_symbols)
+        return Reading(value, builder.numerals.decimals, new, label, bool(builder.unworked))
 
     return reading(text, symbols, build)
 
@@ -91,8 +119,6 @@ def read_number(text: str) -> Expr:
     """
 
     def build(source: Source) -> Expr:
-        if thousands := re.search(r"(?<![\d.,])[1-9]\d{0,2}(,)\d{3}(?![\d,])", text):
-            raise Unreadable(thousands.start(1), "this comma could be a decimal point or mark thousands; leave it out")
         tree = source.tree(decimal_comma=True)
         value = source.builder.formula(tree)
         for leaf in leaves(tree):
@@ -100,7 +126,20 @@ def read_number(text: str) -> Expr:
                 raise Unreadable(leaf, f"expected a number, but found the symbol {leaf}")
         return value
 
+    check_comma(text)
     return reading(text, (), build)
+
+
+def check_comma(text: str) -> None:
+    """Refuse 10,455 as a number, where no right answer can tell which was meant."""
+    check_length(text)
+    for found in THOUSANDS.finditer(text):
+        if found[0].count(",") == 1 and "!" not in found[0] and not text.startswith(".", found.end()):
+            place = _place(text, text.index(",", found.start()))
+            if is_balanced(text[: found.start()]):
+                raise InvalidInput(
+                    f"cannot read {place}: this comma could be a decimal point or mark thousands; leave it out"
+                )
 
 
 class Source:
@@ -108,7 +147,14 @@ class Source:
 
     def __init__(self, text: str, symbols: Iterable[Expr]) -> None:
         self.text = text.translate(_FULL_WIDTH)
-        self.builder = Sets({name_key(str(symbol)): symbol for symbol in symbols})
+        known = {name_key(str(symbol)): symbol for symbol in symbols}
+        self.builder = Sets(known | coordinate_names(known.values(), self.text) | known)
+        check_backslashes(self.text, known)
+
+    @property
+    def symbols(self) -> tuple[Expr, ...]:
+        """Those that were given and those that have come up, each once."""
+        return tuple(dict.fromkeys(symbol for symbol in self.builder.symbols.values() if symbol.is_Symbol))
 
     def tree(self, decimal_comma: bool = False, naming: bool = False, laws: Collection[str] = ()) -> Node:
         """With `naming`, any long word may be a new symbol. `laws` are the names that may be called as laws."""
@@ -117,25 +163,38 @@ class Source:
             raise Unreadable(len(self.text), "there is nothing to read")
         return parse(tokens, self.text)
 
-    def take_definitions(self) -> None:
-        """Give each name in a closing `where u = …` its value, and leave only the text before it."""
+    def take_definitions(self) -> set[str]:
+        """Give each name in a closing `where u = …` its value, leave only the text before it, and list the names."""
         main, definitions = split_definitions(self.text, self.builder.symbols)
-        trees = {}
-        for name, text in definitions:
-            self.text = text
-            trees[name_key(name)] = self.tree()
-        while trees:
-            uses = {key: {name_key(n) for n in leaves(tree) if kind(n) == "NAME"} for key, tree in trees.items()}
-            ready = next((key for key in trees if uses[key].isdisjoint(trees)), None)
+        pending = {name_key(one.name): (one, [self._tree_of(text) for text in one.texts]) for one in definitions}
+        defined = set(pending)
+        while pending:
+            ready = next((key for key, (_, trees) in pending.items() if not _names(trees).keys() & pending), None)
             if ready is None:
-                raise Unreadable(next(iter(trees.values())), "this definition depends on itself")
-            self.builder.symbols[ready] = _meaning(self.builder, trees.pop(ready), "formula")
+                raise Unreadable(next(iter(pending.values()))[1][0], "this definition depends on itself")
+            self.builder.symbols[ready] = self._defined(*pending.pop(ready), defined)
         self.text = main
+        return defined
+
+    def _tree_of(self, text: str) -> Node:
+        self.text = text
+        return self.tree()
+
+    def _defined(self, definition: Definition, trees: list[Node], defined: set[str]) -> Expr:
+        if len(trees) == 1:
+            return _meaning(self.builder, trees[0], "formula", False, False)
+        equation, place = trees
+        others = {*defined, *map(name_key, definition.arguments), *CONSTANTS}
+        unknowns = {key: name for key, name in _names([equation]).items() if key not in others}
+        if len(unknowns) != 1 and "x" not in unknowns:
+            raise Unreadable(equation, "it is not clear for which name this equation is solved; call it x")
+        return described(self.builder, equation, unknowns.get("x") or unknowns.popitem()[1], place)
 
 
 def check_length(text: str) -> None:
-    if len(text) > MAX_CHARACTERS:
-        raise InvalidInput(f"cannot read '{brief(text, 40)}': it is past the limit of {MAX_CHARACTERS} characters")
+    for limit, counted in ((MAX_WITH_LONG_NUMBERS, text), (MAX_CHARACTERS, _LONG_NUMBER.sub("0" * 20, text))):
+        if len(counted) > limit:
+            raise InvalidInput(f"cannot read '{brief(text, 40)}': it is past the limit of {limit} characters")
 
 
 def reading(text: str, symbols: Iterable[Expr], build: Callable[[Source], Built]) -> Built:
@@ -157,7 +216,11 @@ def reading(text: str, symbols: Iterable[Expr], build: Callable[[Source], Built]
         raise InvalidInput(f"cannot read '{_shown(text)}': {cause}") from None
 
 
-def _meaning(builder: Sets, tree: Node, expected: Expected) -> Basic:
+def _names(trees: Iterable[Node]) -> dict[str, Node]:
+    return {name_key(leaf): leaf for tree in trees for leaf in leaves(tree) if kind(leaf) == "NAME"}
+
+
+def _meaning(builder: Sets, tree: Node, expected: Expected, in_space: bool, is_named: bool) -> Basic:
     if expected == "condition":
         return builder.condition(tree)
     if expected == "rule":
@@ -165,9 +228,7 @@ def _meaning(builder: Sets, tree: Node, expected: Expected) -> Basic:
         has_cases = any(kind(leaf) in ("IF", "OTHERWISE") for leaf in leaves(tree))
         expected = "region" if not has_cases and (is_condition(entry) or builder.is_set(entry)) else "formula"
     if expected == "region":
-        return region(builder, tree)
-    if kind(tree) == "chain" and set(tree.children[1::2]) <= {"==", "≈"}:
-        return first_side(builder, tree)
+        return region(builder, tree, in_space, is_named)
     return builder.formula(bare(tree) if is_condition(tree) and first(tree) != "[" else tree)
 
 

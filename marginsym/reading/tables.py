@@ -15,6 +15,7 @@ from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact, exact_expression
 from marginsym.exact.solving.pieces import value_at
+from marginsym.reading.classifiers import as_cases
 from marginsym.reading.reader import check_length, read, read_number
 from marginsym.reading.syntax.phrases import without_lead_in
 from marginsym.reading.syntax.trees import is_balanced
@@ -30,6 +31,10 @@ _WRAPPED = re.compile(
 )
 _NAMED = re.compile(r"^\w\s*=\s*")
 _SEPARATOR = re.compile(r"[,;]\s*(?:and\s|or\s)?|\s(?:and|or|&)\s")
+_WHERE_ONE = re.compile(
+    r"\+?1 (?:if|for|when|on) (.*?)"
+    r"(?:[,;]? (?:and )?(?:(?:else|otherwise) (?:0|[-−]1)|(?:0|[-−]1) (?:else|otherwise)))?\.?"
+)
 _NOTHING = {"", "∅", "ø", r"\emptyset", r"\varnothing", "set()", "frozenset()", "empty set", "the empty set"}
 _NOTHING |= {word for word, token in WORDS.items() if token == ("NAME", "∅")}
 
@@ -55,7 +60,8 @@ def read_labels(text: str, known: Collection[Hashable], others: bool = False) ->
         return _listed(text, known, others)
     except InvalidInput:
         with suppress(InvalidInput):
-            return _listed(without_lead_in(text), known, others)
+            cases = _WHERE_ONE.fullmatch(" ".join((as_cases(text, ()) or "").split()))
+            return _listed(cases[1] if cases else without_lead_in(text), known, others)
         with suppress(InvalidInput):
             return _meeting(text, known)
         raise

@@ -49,7 +49,17 @@ def test_a_sheet_saved_on_windows_reads_the_same(run):
     [
         (RISK + "answer = 0.25", "correct"),
         (RISK + "answer = 2.5e-1", "correct"),
-        (RISK + "answer = 0.3", "rounded"),
+        (RISK + "answer = 0.3", "incorrect"),
+        (RISK + "answer = 0.3\ndigits = 1", "rounded"),
+        ("digits = 1\n" + RISK + "answer = 0.3", "rounded"),
+        ("digits = 1\n" + RISK + "answer = 0.3\ndigits = 2", "incorrect"),
+        (RISK + "answer = 0.26\ntolerance = 0.05", "rounded"),
+        (RISK + "answer = 0.26\ntolerance = '1%'", "incorrect"),
+        (LINE + 'ask = "margin_cdf"\nanswer = "t for small t"', "correct"),
+        (LINE + 'ask = "margin_cdf"\nanswer = "t for t < 1/2"\nwhole = true', "partial"),
+        (LINE + 'ask = "margin_cdf"\nanswer = "0 if t < 0\\nt if t < 1\\n1 otherwise"', "correct"),
+        (RISK + 'answer = "\\frac14"', "correct"),
+        (RISK + 'answer = "\\tfrac12 \\times \\\\frac12"', "correct"),
         (RISK + "answer = 0.30", "incorrect"),
         (LINE + 'ask = "Margin CDF"\nt = 0.3333333333333333\nanswer = "1/3"', "correct"),
         (LINE + 'ask = "margin_cdf"\nt = "1/3"\nanswer = 0.3333333333333333', "correct"),
@@ -80,8 +90,11 @@ def test_forms_of_an_exercise(records, exercise, status):
         (LINE + "answer = 1", "needs its question"),
         (LINE + 'ask = "risk"', "risk needs rule"),
         (RISK + "alpha = 1", "alpha does not go with bayes_risk"),
-        (RISK + 'answer = "\\frac14"', "single quotes"),
-        (RISK + 'answer = "\\tfrac14"', "single quotes"),
+        (RISK + "answer = 1\ndigits = 0", "digits must be a whole number"),
+        (RISK + "answer = 1\ntolerance = 5", "tolerance is relative"),
+        (RISK + "answer = 1\nwhole = 1", "whole must be true or false"),
+        (RISK + "answer = 1\nallow_open = 'maybe'", "allow_open must be true or false"),
+        (RISK + "false_negative_cost = '1,500'", "decimal point or mark thousands"),
         (RISK + "answer = 1979-05-27", "a string or a number"),
         (RISK + "answer = nan", "cannot read"),
         (RISK + 'answer = ""', "nothing to read"),
@@ -116,9 +129,33 @@ def test_a_bad_sheet_is_one_line(run, sheet, cause):
     assert cause in err
 
 
+@pytest.mark.parametrize("name", ["nu", "theta", "tau", "beta", "rho"])
+@pytest.mark.parametrize("quoted", ['"{}"', '"""{}"""', "'{}'", "'''\n{}\n'''"])
+def test_latex_means_the_same_between_any_quotes(records, name, quoted):
+    eta = quoted.format(rf"\frac12 + \{name} x")
+    sheet = f"""[[exercise]] # it's "odd\neta = {eta}\nlaw = "x ~ U(0, 1)"\nassume = "0 < {name} < 1/2"\n"""
+    assert records(sheet + 'ask = "bayes_risk"\nanswer = "(1 - ' + name + ')/2"')[0]["status"] == "correct"
+
+
+def test_options_of_marking_yield_to_the_sheet(records):
+    sheet = RISK + "answer = 0.3\n" + RISK + "answer = 0.3\ndigits = 2"
+    assert [record["status"] for record in records(sheet, "--digits", "1")] == ["rounded", "incorrect"]
+    assert [record["status"] for record in records(sheet, "--tolerance", "25%")] == ["rounded", "rounded"]
+    local = LINE + 'ask = "margin_cdf"\nanswer = "t for t <= 1/2"'
+    assert [records(local, *more)[0]["status"] for more in ([], ["--whole"])] == ["correct", "partial"]
+
+
+def test_an_open_answer_is_accepted_only_if_allowed(run, records):
+    sheet = RISK + "answer = 'integral(2x, (x, 0, 1/2))'\n"
+    found = [*records(sheet), *records(sheet + "allow_open = true"), *records(sheet, "--allow-open")]
+    assert [(one["status"], one["worked_out"]) for one in found] == [("correct", False)] * 3
+    assert [one["accepted"] for one in found] == [False, True, True]
+    assert run(sheet)[1].endswith("1 not worked out\n")
+
+
 def test_the_exit_status_is_the_highest(run):
     hard = '[[exercise]]\neta = "x^1000000"\nlaw = "x ~ U(0, 1)"\nask = "threshold_set"\ntime_limit = 1e-9\n'
-    parts = [RISK + "answer = 0.3\n", RISK + "answer = 1\n", RISK + "answer = '+'\n", hard]
+    parts = [RISK + "answer = 0.25\n", RISK + "answer = 1\n", RISK + "answer = '+'\n", hard]
     assert [run("".join(parts[:count]))[0] for count in (1, 2, 3, 4)] == [0, 1, 2, 3]
 
 

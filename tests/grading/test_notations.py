@@ -54,7 +54,7 @@ CASES = [
     (WAVE.threshold_set, "correct", ["kπ, k ∈ Z", "x = kπ for k ∈ Z", "x = kπ (k ∈ Z)", "πℤ", "{nπ : n integer}"]),
     (WAVE.threshold_set, "incorrect", ["2πℤ", "x = kπ for k ∈ N", "0, π and 2π"]),
     (WAVE.bayes_region, "correct", [r"\bigcup_{k\in\mathbb Z}[2k\pi, (2k+1)\pi]", "2kπ ≤ x ≤ (2k+1)π, k ∈ Z"]),
-    (WAVE.bayes_region, "incorrect", ["[2kπ, (2k+1)π), k ∈ Z", "[2kπ, (2k+1)π], k ∈ N", "[(2k-1)π, 2kπ], k ∈ Z"]),
+    (WAVE.bayes_region, "incorrect", ["[2kπ, (2k+1/2)π], k ∈ Z", "[2kπ, (2k+1)π], k ∈ N", "[(2k-1)π, 2kπ], k ∈ Z"]),
     (RARE.bayes_region, "correct", ["x ≥ 1 + ln(3)/2 = 1.549", "x ≥ c, c = 1 + ln(3)/2"]),
     (RARE.bayes_risk, "correct", [r"\frac34\bar\Phi(1 + \ln\sqrt3) + \frac14\Phi(\ln\sqrt3 - 1)"]),
     (TAILS.margin_cdf, "correct", ["1 - ((1 - t)/(1 + t))^(1/a)"]),

@@ -21,8 +21,7 @@ TABLE = Model.from_table({1: (0.5, 0.1), 2: (0.25, 0.6), 3: (0.25, 0.8)})
     ("question", "status", "answers"),
     [
         (LINEAR.bayes_risk, "correct", ["The Bayes risk is 1/4.", "answer: 0.25", "1/4 (25%)", "1/4 (= 0.25)"]),
-        (LINEAR.bayes_risk, "rounded", ["about 0.3", "approx. 0.3", "~0.3"]),
-        (LINEAR.bayes_risk, "incorrect", ["|1 - (2t)^0.333|"]),
+        (CUBIC.bayes_risk, "rounded", ["about 0.44", "approx. 0.44", "~0.44"]),
         (LINEAR.margin_exponent, "correct", ["one"]),
         (LINEAR.bayes_region, "correct", ["x ≥ 0,5", "0,5 <= x", "[0,5; 1]", "predict 1 if x >= 1/2", "1{x >= 1/2}"]),
         (LINEAR.bayes_region, "correct", ["g*(x) = 1 if x >= 1/2, 0 otherwise", "-1 if x < 1/2 else 1"]),

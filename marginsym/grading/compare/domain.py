@@ -76,24 +76,25 @@ def _moved(x: Symbol, value: Expr, attempt: int, random: Random) -> Expr:
 
 def throughout(domain: Domain, comparison: Comparison, is_identity: Callable[[Values], bool]) -> Finding:
     """The worst that the comparison finds on the domain. `is_identity` is a quick proof for a whole cell."""
+
+    def tried(values: Values) -> Finding:
+        try:
+            return comparison(values)
+        except Unsupported:
+            return UNDECIDED
+
     if not domain.symbols:
-        return comparison({})
+        return tried({})
     roots = domain.cells()
     search = _Search(domain, comparison)
     # A missing value may be a removable singularity, which an identity excuses.
     if refuted := search.refutation(roots, _FIRST_SAMPLES, needs_value=True):
         return refuted
 
-    def in_cell(cell: Cell) -> Finding:
-        try:
-            return comparison(cell.substitution)
-        except Unsupported:
-            return UNDECIDED
-
     try:
         quick = explore(roots, lambda cell: is_identity(cell.substitution))
         outcomes = [(cell, CORRECT) for cell, proved in quick if proved is True]
-        rest = explore([cell for cell, proved in quick if proved is not True], in_cell)
+        rest = explore([cell for cell, proved in quick if proved is not True], lambda cell: tried(cell.substitution))
         outcomes += [(cell, found if isinstance(found, Finding) else UNDECIDED) for cell, found in rest]
     except Unsupported:
         outcomes = [(cell, UNDECIDED) for cell in roots]

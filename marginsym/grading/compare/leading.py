@@ -32,18 +32,27 @@ def compare_leading(given: Expr, right: Expr, t: Symbol, terms: int) -> Finding:
     return UNDECIDED if witness is None else Finding("incorrect", witness, fault=fault and f"as {t} ↓ 0, {fault}")
 
 
+def compare_remainder(size: Expr, is_little: bool, right: Expr, t: Symbol, terms: int) -> Finding:
+    """O(size), or o(size), must be too small to hide any of the right terms."""
+    wanted, rest = _first(right, t, terms), _first(size, t)
+    if not (wanted and rest) or compare_terms(rest[0], wanted[-1]) < int(is_little):
+        return CORRECT
+    fault = f"its {'o' if is_little else 'O'}() is so large that it swallows a term that is asked for"
+    return UNDECIDED if in_a_cell() else Finding("incorrect", fault=fault)
+
+
+def _first(formula: Expr, t: Symbol, count: int = 1) -> list[Term]:
+    return [] if formula is S.Zero else expansion(formula, t, S.Zero, 1, count)
+
+
 def _fault(given: Expr, right: Expr, t: Symbol, terms: int) -> str:
     """What is wrong, or nothing. Fewer terms than were asked for are exact, and allow no error."""
-
-    def first(formula: Expr, count: int = 1) -> list[Term]:
-        return [] if formula is S.Zero else expansion(formula, t, S.Zero, 1, count)
-
-    wanted, error = first(right, terms), first(given - right)
+    wanted, error = _first(right, t, terms), _first(given - right, t)
     if not error or (len(wanted) == terms and compare_terms(error[0], wanted[-1]) < 0):
         return ""
     if wanted and compare_terms(error[0], wanted[0]) < 0:
         return "the first term is right, but not all that should follow it"
-    own = first(given)
+    own = _first(given, t)
     if own and wanted and compare_terms(own[0], wanted[0]) == 0:
         return "the order is right, but the constant is not"
     return "the order is wrong"

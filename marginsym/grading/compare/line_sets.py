@@ -13,11 +13,14 @@ from sympy.logic.boolalg import BooleanFunction
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.factoring import linear
-from marginsym.exact.calculus import substitute
+from marginsym.exact.balls.implicit import Inverse
+from marginsym.exact.calculus import depends, substitute
 from marginsym.exact.signs.sign import ascending, by_value, compare, floor_of, inside, is_infinite, sign
 from marginsym.exact.solving.periods import period_of, repeats
 from marginsym.grading.compare.values import charted, value_of, with_values
 from marginsym.limits import MAX_PIECES
+
+_WRITTEN_PERIODS = 5
 
 
 class Edges(NamedTuple):
@@ -48,6 +51,8 @@ def shape_of(region: Basic, x: Symbol) -> Shape:
         return shape_of(region.to_nnf(simplify=False), x)
     if region in (S.true, S.UniversalSet, S.false, S.EmptySet):
         return Shape(lambda _: region in (S.true, S.UniversalSet))
+    if isinstance(region, sp.ProductSet):
+        raise InvalidInput(f"expected a set of numbers, but {brief(region)} has several coordinates")
     if isinstance(region, sp.Interval):
         return _real_interval(region)
     if isinstance(region, sp.FiniteSet):
@@ -85,13 +90,15 @@ def _real_interval(span: sp.Interval) -> Shape:
 
 def _interval(low: Expr, high: Expr, low_open: bool = False, high_open: bool = False) -> Shape:
     return Shape(
-        lambda point: compare(point, low) >= low_open and compare(high, point) >= high_open,
+        lambda point: not is_infinite(point) and compare(point, low) >= low_open and compare(high, point) >= high_open,
         (Edges(lambda *_: (low, high)),),
     )
 
 
 def _comparison(relation: Basic, x: Symbol) -> Shape:
     gap = relation.lhs - relation.rhs
+    if any(depends(branch, x) for branch in gap.atoms(Inverse)):
+        raise Unsupported(f"cannot solve {brief(relation)} for {x}")
     period = period_of(gap, x)
     edges = Edges(
         lambda low, high: [piece.low for piece in charted(relation, x, low, high)[1:]],
@@ -150,6 +157,14 @@ def landmarks(shapes: Sequence[Shape]) -> list[Expr]:
     """The edges that do not repeat."""
     edges = _steady([edge for shape in shapes for edge in shape.edges])
     return [low for low, high in _stretches(edges, -S.Infinity, S.Infinity) if low == high]
+
+
+def first_repeats(shape: Shape) -> Iterator[Expr]:
+    """The periods, and the repeating edges that someone would write down before the dots."""
+    for edge in shape.edges:
+        if edge.period is not None:
+            yield edge.period
+            yield from edge.between(-_WRITTEN_PERIODS * edge.period, _WRITTEN_PERIODS * edge.period)
 
 
 def _steady(edges: Sequence[Edges]) -> list[Edges]:

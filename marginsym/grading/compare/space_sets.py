@@ -2,25 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, product
 from typing import Any
 
-from sympy import And, Basic, FiniteSet, Not, S, Symbol
+from sympy import And, Basic, Expr, FiniteSet, Not, S, Symbol, default_sort_key
+from sympy.core.relational import Relational
 
-from marginsym.errors import Unsupported
+from marginsym.errors import InvalidInput, Unsupported
+from marginsym.exact.algebra.factoring import linear
+from marginsym.exact.calculus import derivative, substitute, symbols_of
+from marginsym.exact.signs.sign import sign
+from marginsym.exact.solving.pieces import is_entire
+from marginsym.exact.solving.roots import zeros
 from marginsym.grading.compare.domain import Domain
 from marginsym.grading.compare.regions import compare_on_the_line
-from marginsym.grading.compare.values import in_a_cell, value_of, with_values
+from marginsym.grading.compare.values import Values, in_a_cell, value_of, with_values
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Finding, differing
 from marginsym.space.sets import as_formula
 
 _SAMPLES = 5
+# The search for a witness may be incomplete, so it keeps to a few points near the origin.
+_MOST_POINTS, _REACH = 50, S(20)
 
 
-def compare_in_space(given: Basic, right: Basic, within: Basic, features: Sequence[Symbol]) -> Finding:
-    own, wanted = (as_formula(region, features) for region in (given, right))
+def compare_in_space(given: Basic, right: Basic, within: Basic, ties: Basic, features: Sequence[Symbol]) -> Finding:
+    own, wanted, excused = (as_formula(region, features) for region in (given, right, ties))
+    own, wanted = And(own, Not(excused)), And(wanted, Not(excused))
     if isinstance(within, FiniteSet):
         return _at_points((dict(zip(features, point, strict=True)) for point in within.args), own, wanted) or CORRECT
     allowed, found = as_formula(within, features), CORRECT
@@ -32,8 +41,40 @@ def compare_in_space(given: Basic, right: Basic, within: Basic, features: Sequen
             if refuted := _at_points(points, own, wanted):
                 return refuted
     if found is UNDECIDED and not in_a_cell():
-        return _along_lines(own, wanted, allowed, features) or found
+        isolated = (point for point in _stationary_points([own, wanted], features) if _holds(allowed, point))
+        return _at_points(isolated, own, wanted) or _along_lines(own, wanted, allowed, features) or found
     return found
+
+
+def _stationary_points(conditions: Sequence[Basic], features: Sequence[Symbol]) -> Iterator[Values]:
+    """Where an equation holds at an isolated point, as x² + y² = 0 does, its gradient vanishes."""
+    relations = {relation for condition in conditions for relation in condition.atoms(Relational)}
+    for gap in filter(is_entire, sorted((one.lhs - one.rhs for one in relations), key=default_sort_key)):
+        with suppress(InvalidInput, Unsupported):
+            slopes = [derivative(gap, x) for x in features]
+            yield from islice(_solutions(slopes, features), _MOST_POINTS)
+
+
+def _solutions(equations: Sequence[Expr], unknowns: Sequence[Symbol]) -> Iterator[Values]:
+    """Candidates for common zeros, by eliminating an unknown that is linear in an equation, or alone in it."""
+    if not unknowns:
+        yield {}
+        return
+    x, values = unknowns[0], [S.Zero]
+    for equation, y in product(equations, unknowns):
+        if (line := linear(equation, y)) and not symbols_of(line[1]) and sign(line[1]):
+            x, values = y, [-line[0] / line[1]]
+            break
+        if symbols_of(equation) == {y}:
+            x, values = y, zeros(equation, y, -_REACH, _REACH)
+            break
+    for value in values:
+        for rest in _solutions([substitute(one, x, value) for one in equations], [y for y in unknowns if y != x]):
+            yield {x: with_values(value, rest), **rest}
+
+
+def _holds(condition: Basic, point: Values) -> bool:
+    return value_of(with_values(condition, point)) is S.true
 
 
 def _along_lines(own: Basic, wanted: Basic, allowed: Basic, features: Sequence[Symbol]) -> Finding | None:
@@ -52,7 +93,7 @@ def _along_lines(own: Basic, wanted: Basic, allowed: Basic, features: Sequence[S
 
 def _at_points(points: Iterable[Any], own: Basic, wanted: Basic) -> Finding | None:
     for point in points:
-        given, right = (value_of(with_values(condition, point)) is S.true for condition in (own, wanted))
+        given, right = _holds(own, point), _holds(wanted, point)
         if given != right:
             return UNDECIDED if in_a_cell() else differing(point, given)
     return None

@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cmp_to_key
+from itertools import product
 
 import sympy as sp
-from sympy import Basic, Dummy, Expr, Mod, Mul, Rational, S, Symbol
+from sympy import Basic, Dummy, Expr, Mod, Mul, S, Symbol
 from sympy.core.relational import Relational
 from sympy.functions.elementary.piecewise import ExprCondPair
 
 from marginsym.cells import Cell
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.algebra.kinds import has_no_value
+from marginsym.exact.balls.large import HugePower
 from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
+from marginsym.exact.forms import build
+from marginsym.exact.forms.portable import as_written
 from marginsym.exact.series import expansion, limit
 from marginsym.exact.signs import scope
-from marginsym.exact.signs.identity import evident_sign, vanishes
+from marginsym.exact.signs.identity import evident_sign
+from marginsym.exact.signs.relations import vanishes_by_relations
 from marginsym.exact.signs.sign import compare, inside, is_infinite, known_sign, sign
 from marginsym.exact.solving.pieces import Piece, Undefined, pieces, value_at
-from marginsym.reading import Decimal
-from marginsym.reading.calculus import is_unworked, worked_out
+from marginsym.grading.compare.integrals import cancels_by_substitution
+from marginsym.reading.calculus import Unsolved, is_unworked, worked_out
 
 Values = Mapping[Basic, Basic]
 
@@ -46,6 +51,8 @@ def with_values(expr: Basic, values: Values) -> Basic:
     if isinstance(expr, sp.Min | sp.Max):
         # As in min(1, t/a) at a = 0. A pole on the wrong side shows at the values nearby.
         arguments = tuple(argument for argument in arguments if not argument.has(S.ComplexInfinity)) or arguments
+    if isinstance(expr, sp.And | sp.Or):
+        return build.connected(type(expr), arguments)
     if isinstance(expr, _AS_THEY_STAND):
         return Basic.__new__(type(expr), *arguments)
     is_held = isinstance(expr, _UNEVALUATED) and not all(argument.is_Rational for argument in arguments)
@@ -53,15 +60,19 @@ def with_values(expr: Basic, values: Values) -> Basic:
     return S.NaN if isinstance(found, Expr) and not is_held and found.has(S.ImaginaryUnit) else found
 
 
+def as_read(value: Basic) -> Basic:
+    """A value that has left the library, or was printed by it, in the forms that the engine works with."""
+    plain = as_written(value)
+    return with_values(plain, {power: sp.Pow(*power.args) for power in plain.atoms(HugePower) if symbols_of(power)})
+
+
 def specialised(expr: Basic, values: Values) -> Basic:
     """`expr` for some values of the parameters, with the parity of each that is left decided by the current cell."""
     general, expr = expr, with_values(expr, values)
     if expr.has(S.NaN, S.ComplexInfinity):
         expr = with_values(with_values(general, dict(_limits(general, values))), values)
-    if expr.has(sp.Integral, sp.Sum):
-        expr = with_values(
-            expr, {node: _worked_out(node) for node in expr.atoms(sp.Integral, sp.Sum) if is_unworked(node)}
-        )
+    if unworked := [node for node in expr.atoms(sp.Integral, sp.Sum, Unsolved) if is_unworked(node)]:
+        expr = with_values(expr, {node: _worked_out(node) for node in unworked})
     if not symbols_of(expr):
         return expr
     known: dict[Basic, Basic] = {}
@@ -73,6 +84,23 @@ def specialised(expr: Basic, values: Values) -> Basic:
         elif bottom.is_Integer and 0 <= bottom <= _LONGEST_BINOMIAL:
             known[node] = Mul(*((top - index) / (index + 1) for index in range(bottom)))
     return with_values(expr, known)
+
+
+def with_our_integrals(given: Basic, right: Basic) -> Basic:
+    """A typed integral or sum that is one of the right answer's is known to converge, for all values that matter."""
+    ours = [node for node in right.atoms(sp.Integral, sp.Sum) if not is_unworked(node)]
+    images = {}
+    for typed, known in product(filter(is_unworked, given.atoms(sp.Integral, sp.Sum)), ours):
+        (x, *ends), *others = typed.limits
+        if isinstance(known, type(typed)) and not others and len(ends) == 2:
+            pairs = zip(
+                [substitute(typed.function, x, known.variable), *ends],
+                [known.function, known.low, known.high],
+                strict=True,
+            )
+            if all(are_identical(*pair) for pair in pairs):
+                images[typed] = known
+    return with_values(given, images)
 
 
 def _worked_out(node: Expr) -> Expr:
@@ -142,9 +170,11 @@ def _if_real(value: Expr) -> Expr | None:
 def order_of(given: Expr, right: Expr) -> int | None:
     """The sign of the difference, or None if it cannot be proved."""
     try:
-        return compare(given, right)
+        # A ball cannot tell equal integrals apart, and takes long to give up.
+        is_open = given.has(sp.Integral, sp.Sum) and right.has(sp.Integral, sp.Sum) and not symbols_of(given - right)
+        return 0 if is_open and not known_sign(given - right) and are_identical(given, right) else compare(given, right)
     except Unsupported:
-        return None
+        return 0 if are_identical(given, right) else None
 
 
 def are_identical(given: Expr, right: Expr, x: Symbol = NO_VARIABLE, point: Expr = S.Zero) -> bool:
@@ -158,7 +188,14 @@ def are_identical(given: Expr, right: Expr, x: Symbol = NO_VARIABLE, point: Expr
         gap = cell.region.resolved(gap)[0]
         if known_sign(gap) == 0:
             return True
-    return vanishes(gap, lambda factor: known_sign(substitute(factor, x, point)) or None)
+
+    def orientation(factor: Expr) -> int | None:
+        return known_sign(substitute(factor, x, point)) or None
+
+    def is_zero(expr: Expr) -> bool:
+        return vanishes_by_relations(expr, orientation)
+
+    return is_zero(gap) or (gap.has(sp.Integral, sp.Sum) and cancels_by_substitution(gap, is_zero))
 
 
 def are_equal(given: Expr, right: Expr) -> bool:
@@ -209,11 +246,3 @@ def _tends_to_zero(gap: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
             if are_equal(limit(gap, x, end, side), S.Zero):
                 return True
     return False
-
-
-def rounds_to(right: Expr, given: Basic, decimals: Sequence[Decimal]) -> bool:
-    """Whether `given` was typed as a decimal, and is `right` to the nearest. A half may go either way."""
-    if not given.is_Rational or symbols_of(right) or is_infinite(right):
-        return False
-    halves = [Rational(10) ** -typed.places / 2 for typed in decimals if typed.value == abs(given)]
-    return any(order_of(given - half, right) in (-1, 0) and order_of(given + half, right) in (0, 1) for half in halves)

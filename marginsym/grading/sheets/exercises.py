@@ -14,7 +14,7 @@ from marginsym.grading.sheets.posing import pose, problem_of
 from marginsym.grading.task import part_of
 from marginsym.grading.verdict import Verdict
 from marginsym.limits import guarded
-from marginsym.reading import ModelReading
+from marginsym.reading import ModelReading, read_number
 from marginsym.render.derivation import Derivation, explain
 
 # The exercises on one model mostly stand together, and share what it has worked out.
@@ -23,7 +23,10 @@ _KEPT_MODELS = 64
 
 @dataclass(frozen=True)
 class Outcome:
-    """`status` is that of the verdict, or else "solved", "invalid" or "unsupported"."""
+    """`status` is that of the verdict, or else "solved", "invalid" or "unsupported".
+
+    An answer `is_accepted` if it is correct or rounded, and is worked out or need not be.
+    """
 
     name: str
     status: str
@@ -31,6 +34,7 @@ class Outcome:
     verdict: Verdict | None = None
     result: Any = None
     derivation: Derivation | None = None
+    is_accepted: bool = False
 
 
 def outcomes(exercises: Iterable[Mapping[str, Any]], reveal: bool, with_steps: bool) -> Iterator[Outcome]:
@@ -53,14 +57,28 @@ def _outcome(
         raise InvalidInput('an answer needs its question, as in ask = "bayes_risk"')
     ask, question, arguments, _ = pose(exercise, problems)
     part = layout.as_text("part", exercise["part"]) if "part" in exercise else None
+    options, allows_open = _marking(exercise), layout.as_flag("allow_open", exercise.get("allow_open", False))
     if "answer" in exercise:
-        verdict = check(_answer(exercise["answer"]), question, part=part, reveal=reveal and not with_steps, **arguments)
-        is_shown = reveal and with_steps and verdict.status != "correct"
+        options |= {"part": part, "reveal": reveal and not with_steps}
+        verdict = check(_answer(exercise["answer"]), question, **options, **arguments)
+        is_accepted = bool(verdict) and (verdict.worked_out or allows_open)
+        is_shown = reveal and with_steps and not (is_accepted and verdict.status == "correct")
         solution = explain(question, **arguments) if is_shown else None
-        return Outcome(name, verdict.status, verdict.reason, verdict, derivation=solution)
+        return Outcome(name, verdict.status, verdict.reason, verdict, derivation=solution, is_accepted=is_accepted)
     derivation = explain(question, **arguments) if with_steps or not ask else None
     result = question(**arguments) if ask or derivation is None else derivation.result
     return Outcome(name, "solved", result=part_of(result, part), derivation=derivation)
+
+
+def _marking(exercise: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of `check`."""
+    options: dict[str, Any] = {"whole": layout.as_flag("whole", exercise.get("whole", False))}
+    for key in exercise.keys() & {"digits", "tolerance"}:
+        try:
+            options[key] = read_number(layout.as_text("it", exercise[key]))
+        except InvalidInput as error:
+            raise InvalidInput(f"{key}: {error}") from None
+    return options
 
 
 def _answer(value: Any) -> object:

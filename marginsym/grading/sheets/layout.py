@@ -19,11 +19,17 @@ MODEL_KEYS = (*MODEL_TEXTS, *MODEL_LISTS, "table", "time_limit")
 ARGUMENT_LISTS = ("errors", "margins")
 _ARGUMENTS = "rule t ties terms alpha p k loss label n d gamma delta M margin_error error target"
 ARGUMENT_KEYS = (*_ARGUMENTS.split(), *ARGUMENT_LISTS)
-KEYS = ("name", "ask", "part", "answer", *MODEL_KEYS, *ARGUMENT_KEYS)
+# These say how an answer is marked. At the top of a sheet, they hold for each exercise that lacks them.
+MARKING_KEYS = ("digits", "tolerance", "whole", "allow_open")
+KEYS = ("name", "ask", "part", "answer", *MARKING_KEYS, *MODEL_KEYS, *ARGUMENT_KEYS)
 
 _QUOTES = r"LaTeX goes between single quotes, as in '\frac12'"
-# Between double quotes, TOML takes the start of \begin, \frac, \right or \tfrac for a control character.
-_LOST_BACKSLASH = re.compile(r"[\b\f]|\r(?!\n)|\t(?:[a-z]{2}|o\b)|\n(?:eq?|ot|otin)\b")
+# Comments and TOML's four kinds of string. Only those between double quotes have escapes.
+_STRINGS = re.compile(r"#.*|'''(?s:.*?)'{3,5}|'[^'\n]*'" r'|(?P<basic>"""(?s:[^\\]|\\.)*?"{3,5}|"(?:[^"\\\n]|\\.)*+")')
+# Nobody means a tab by the start of \theta. A line may start with any word, so only whole commands count after \n.
+_ESCAPE = re.compile(
+    r"(?P<command>\\(?=[bfrt][a-z]|n(?:u[a-z]?|e[qg]?(?!\^)|ot(?:in)?|abla|icefrac|[lg]eq|mid)(?![a-z])))|\\.", re.S
+)
 # Past this, a number was printed by a program, and is a rounded double.
 _TYPED_DIGITS = 15
 
@@ -37,7 +43,7 @@ def read_sheet(data: bytes) -> list[dict[str, Any]]:
     try:
         # Text that is copied from a web page has no-break spaces, which TOML does not take for spaces.
         text = data.decode("utf-8-sig").replace("\u00a0", " ")
-        sheet = tomllib.loads(text, parse_float=Decimal)
+        sheet = tomllib.loads(_with_commands_kept(text), parse_float=Decimal)
     except UnicodeDecodeError:
         raise InvalidInput("a sheet must be saved as UTF-8, and this one is not") from None
     except RecursionError:
@@ -45,12 +51,25 @@ def read_sheet(data: bytes) -> list[dict[str, Any]]:
     except ValueError as error:
         raise InvalidInput(f"the sheet is not valid TOML: {error}{_advice(str(error), text)}") from None
     _check_format(sheet.get("format", FORMAT))
-    check_keys(sheet, ("format", "exercise"), "; an exercise starts with [[exercise]]")
+    check_keys(sheet, ("format", "exercise", *MARKING_KEYS), "; an exercise starts with [[exercise]]")
     exercises = sheet.get("exercise", [])
     exercises = [exercises] if isinstance(exercises, dict) else exercises
     if not (exercises and isinstance(exercises, list) and all(isinstance(one, dict) for one in exercises)):
         raise InvalidInput("the sheet holds no exercises; each starts with a line [[exercise]]")
-    return exercises
+    return [{key: sheet[key] for key in MARKING_KEYS if key in sheet} | exercise for exercise in exercises]
+
+
+def _with_commands_kept(text: str) -> str:
+    r"""Double the backslash of each LaTeX command that TOML would take for a control character.
+
+    >>> print(_with_commands_kept(r'eta = "1/2 + \nu x"'))
+    eta = "1/2 + \\nu x"
+    """
+
+    def kept(escape: re.Match[str]) -> str:
+        return "\\\\" if escape["command"] else escape[0]
+
+    return _STRINGS.sub(lambda string: _ESCAPE.sub(kept, string[0]) if string["basic"] else string[0], text)
 
 
 def _advice(error: str, text: str) -> str:
@@ -90,9 +109,14 @@ def as_text(key: str, value: object) -> str:
     """A string or a number, as text for the reader."""
     if isinstance(value, bool) or not isinstance(value, str | int | Decimal):
         raise InvalidInput(f"{key} must be a string or a number, but it is {brief(value, 60)}")
-    if isinstance(value, str) and _LOST_BACKSLASH.search(value):
-        raise InvalidInput(f"a backslash in {key} was taken for an escape; {_QUOTES}")
     return str(value)
+
+
+def as_flag(key: str, value: object) -> bool:
+    flag = {"true": True, "false": False}.get(value.strip().lower()) if isinstance(value, str) else value
+    if not isinstance(flag, bool):
+        raise InvalidInput(f"{key} must be true or false, but it is {brief(value, 60)}")
+    return flag
 
 
 def as_texts(key: str, value: object) -> list[str]:

@@ -82,9 +82,9 @@ def _model_texts(exercise: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _argument(key: str, value: Any, problem: ModelReading | None) -> object:
-    if key == "ties" and isinstance(value, str):
-        return {"true": True, "false": False}.get(value.strip().lower(), value)
-    if key == "ties" or (key == "rule" and isinstance(value, dict)):
+    if key == "ties":
+        return layout.as_flag("it", value)
+    if key == "rule" and isinstance(value, dict):
         return value
     if key in layout.ARGUMENT_LISTS:
         return [_argument("number", one, problem) for one in (value if isinstance(value, list) else [value])]

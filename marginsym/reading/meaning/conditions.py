@@ -109,8 +109,9 @@ class Conditions(Formulas):
                 links.append(comparison(self.formula(left), "==", self.formula(right)))
             elif sign == "≈":
                 raise Unreadable(sign, "an approximate equation is not a condition")
-            elif is_list(left) and is_list(right) and sign == "==":
-                links.append(relation(left, self.point(left), FiniteSet(self.point(right))))
+            elif is_list(left) and is_list(right) and sign in ("==", "!="):
+                same = relation(left, self.point(left), FiniteSet(self.point(right)))
+                links.append(same if sign == "==" else Not(same))
             else:
                 links.append(comparison(self.formula(left), sign, self.formula(right)))
         return And(*links)

@@ -16,6 +16,7 @@ from marginsym.reading import arithmetic
 from marginsym.reading.functions import FUNCTIONS, INVERSES
 from marginsym.reading.meaning import ambiguity, operators
 from marginsym.reading.meaning.cases import by_cases, piecewise
+from marginsym.reading.meaning.chains import first_side, is_working
 from marginsym.reading.meaning.numerals import Numerals
 from marginsym.reading.syntax.trees import (
     Node,
@@ -39,9 +40,9 @@ MAX_TOWER = 3
 _MAX_CONSTANT_DEPTH = 24
 _MAX_BARE_FUNCTIONS = 10
 _MAX_REPEATED = 20_000
-_CONSTANTS = {"e": S.Exp1, "E": S.Exp1, "pi": S.Pi, "∞": S.Infinity, "EulerGamma": S.EulerGamma, "Catalan": S.Catalan}
+CONSTANTS = {"e": S.Exp1, "E": S.Exp1, "pi": S.Pi, "∞": S.Infinity, "EulerGamma": S.EulerGamma, "Catalan": S.Catalan}
 # Where a subscript goes among a function's arguments, as in Li₂(x) and log₂(x).
-_SUBSCRIPT_FIRST, _SUBSCRIPT_LAST = ("polylog", "besseli"), ("log", "lambertw")
+_SUBSCRIPT_FIRST, _SUBSCRIPT_LAST = ("polylog", "besseli", "besselk"), ("log", "lambertw")
 
 
 class Formulas(ABC):
@@ -54,6 +55,8 @@ class Formulas(ABC):
         self.symbols = dict(symbols)
         self.given = frozenset(symbols.values())
         self.numerals = Numerals()
+        # The offsets of the integrals, endless sums and equations that stand for their values.
+        self.unworked: set[int] = set()
         # The value of ±, while a set or an equation takes each in turn.
         self.plus_or_minus: int | None = None
         self._tower = 0
@@ -102,10 +105,13 @@ class Formulas(ABC):
             )
 
     def _misplaced(self, node: Node) -> Unreadable:
-        if kind(node) == "chain" and node.children[1] in ("==", "≈"):
-            return Unreadable(node.children[1], "expected one value, not an equation; give one side only")
         found = "a condition" if is_condition(node) else "something else"
         return Unreadable(node, f"expected a number or a formula, but found {found}")
+
+    def _chain(self, node: Node) -> Expr:
+        if not is_working(node):
+            raise self._misplaced(node)
+        return first_side(self, node)
 
     def _number(self, token: Node) -> Expr:
         return self.numerals.value(token)
@@ -114,8 +120,10 @@ class Formulas(ABC):
         name, key = str(token), name_key(token)
         if key in self.symbols:
             return self.symbols[key]
-        if name in _CONSTANTS:
-            return _CONSTANTS[name]
+        if name in CONSTANTS:
+            return CONSTANTS[name]
+        if name[0] == "‖":
+            raise Unreadable(token, f"{name[1:-1]} is not a known vector; write the length out")
         if name in ("true", "false") or name[0] in "∅ℝℤℕ…":
             raise self._misplaced(token)
         if key in self._once_bound:
@@ -207,6 +215,8 @@ class Formulas(ABC):
             return by_cases(node, self.formula, self.condition)
         if name == "indicator":
             return self._indicator(arguments(node, 1, 1)[0])
+        if name == "inverse" or (name == "root" and len(arguments(node, 2)) > 2):
+            return operators.implicit(self, node)
         if name in ("integral", "sum"):
             return operators.as_a_call(self, node)
         if name not in FUNCTIONS:

@@ -1,4 +1,4 @@
-"""Definite integrals and sums. One without free symbols is worked out at once, and any other waits for their values."""
+"""Integrals, sums and implicit roots. One that cannot be worked out at once waits for the values of its symbols."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from sympy import Dummy, Expr, Integer, Integral, S, Sum
 
-from marginsym.errors import Unsupported
-from marginsym.exact.calculus import symbols_of
+from marginsym.errors import OutOfTime, Unsupported
+from marginsym.exact.calculus import depends, symbols_of
 from marginsym.reading import arithmetic
 from marginsym.reading.syntax.trees import (
     Node,
@@ -18,6 +18,7 @@ from marginsym.reading.syntax.trees import (
     called,
     first,
     inside,
+    is_equation,
     kind,
 )
 
@@ -58,6 +59,48 @@ def as_a_call(builder: Formulas, node: Node) -> Expr:
     return _over(builder, Sum if called(node) == "sum" else Integral, body, variable, *map(builder.formula, ends))
 
 
+def implicit(builder: Formulas, node: Node) -> Expr:
+    """`Root(f, x, a, b)` or `Inverse(f, x, a, b, level)`, as our answers print them."""
+    count = 4 if called(node) == "root" else 5
+    body, variable, *rest = arguments(node, count, count)
+    x = _bound(variable)
+    with builder.binding(variable, x):
+        function = builder.formula(body)
+    return _solved(builder, node, function, x, *map(builder.formula, rest))
+
+
+def described(builder: Formulas, equation: Node, variable: Node, place: Node) -> Expr:
+    """`the root of cos x = x in (0, 1)`. With a closed end, it is the inverse of the left side at the right side."""
+    if not is_equation(equation) or kind(place) != "group" or len(inside(place)) != 2:
+        raise Unreadable(equation, "expected an equation and an interval, as in 'the root of cos x = x in (0, 1)'")
+    x, ends = _bound(variable), [builder.formula(end) for end in inside(place)]
+    with builder.binding(variable, x):
+        left, right = map(builder.formula, equation.children[::2])
+    if brackets(place) == "()" and all(end.is_Rational for end in ends):
+        return _solved(builder, equation, left - right, x, *ends)
+    function, level = (left - right, S.Zero) if depends(right, x) else (left, right)
+    return _solved(builder, equation, function, x, *ends, level)
+
+
+def _solved(builder: Formulas, place: Node, function: Expr, x: Dummy, *rest: Expr) -> Expr:
+    from marginsym.reading.calculus import Unsolved, worked_out
+
+    builder.unworked.add(first(place).start_pos)
+    found = Unsolved(function, x, *rest)
+    try:
+        return worked_out(found)
+    except Unsupported as error:
+        if symbols_of(found) and not isinstance(error, OutOfTime):
+            return found
+        raise Unreadable(place, str(error)) from None
+
+
+def _bound(variable: Node) -> Dummy:
+    if kind(variable) != "NAME" or not variable[0].isalpha():
+        raise Unreadable(variable, "expected a variable")
+    return Dummy(str(variable))
+
+
 def _scripts(limits: Node) -> tuple[Node, Node | None]:
     scripts = dict(zip(map(str, limits.children[::2]), limits.children[1::2], strict=True))
     return scripts["_"], scripts.get("^")
@@ -70,8 +113,7 @@ def _upper(builder: Formulas, upper: Node, body: Node) -> Expr:
 
 
 def _over(builder: Formulas, operator: type[Expr], body: Node, variable: Node, low: Expr, high: Expr) -> Expr:
-    if kind(variable) != "NAME" or not variable[0].isalpha():
-        raise Unreadable(variable, "expected a variable")
+    x = _bound(variable)
 
     def at(value: Expr) -> Expr:
         with builder.binding(variable, value):
@@ -84,7 +126,7 @@ def _over(builder: Formulas, operator: type[Expr], body: Node, variable: Node, l
     # Most texts need no integrator, and the command starts sooner without it.
     from marginsym.reading.calculus import worked_out
 
-    x = Dummy(str(variable))
+    builder.unworked.add(variable.start_pos)
     found = operator(at(x), (x, low, high))
     try:
         return found if symbols_of(found) else worked_out(found)

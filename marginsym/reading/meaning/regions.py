@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 
 from lark import Tree
 from sympy import (
     ConditionSet,
+    Expr,
+    FiniteSet,
     S,
     Set,
 )
@@ -14,7 +17,8 @@ from sympy.logic.boolalg import And, Boolean, Or
 
 from marginsym.reading.meaning import ambiguity, families
 from marginsym.reading.meaning.cases import by_cases
-from marginsym.reading.meaning.chains import first_side
+from marginsym.reading.meaning.chains import first_set, first_side, is_working
+from marginsym.reading.meaning.formulas import CONSTANTS
 from marginsym.reading.meaning.relations import Region, combined, comparison, relation
 from marginsym.reading.meaning.sets import Sets
 from marginsym.reading.syntax.trees import (
@@ -25,6 +29,7 @@ from marginsym.reading.syntax.trees import (
     inside,
     is_condition,
     is_equation,
+    is_list,
     kind,
     leaves,
     listed,
@@ -32,26 +37,61 @@ from marginsym.reading.syntax.trees import (
 from marginsym.reading.syntax.vocabulary import name_key
 
 
-def region(builder: Sets, node: Node) -> Region:
-    """A set or a condition. Numbers alone, as in `-1, 1`, are the set of them."""
+def region(builder: Sets, node: Node, in_space: bool = False, is_named: bool = False) -> Region:
+    """A set or a condition. Numbers alone, as in `-1, 1`, are the set of them, and so are pairs `in_space`.
+
+    After a left-hand side, where the text `is_named`, an identity is working and no condition.
+    """
     if has_cases(cases := node.children[1] if brackets(node) and inside(node) else node):
-        return by_cases(cases, partial(_set_in_a_case, builder), builder.condition)
+        try:
+            return by_cases(cases, partial(_set_in_a_case, builder), builder.condition)
+        except ValueError as error:
+            raise Unreadable(cases, str(error)) from None
+    if is_working(node) and (worked := _by_working(builder, node, is_named)) is not None:
+        return worked
     if _ends_in_working(builder, node):
         subject, sign, *working = node.children
-        value = first_side(builder, Tree("chain", working))
-        return comparison(builder.formula(subject), "==" if sign == "≈" else sign, value)
+        values = _values(builder, Tree("chain", working))
+        if len(values) > 1 and sign not in ("==", "≈"):
+            raise Unreadable(sign, "± may stand in an equation or a set, but not in an inequality")
+        return Or(*(comparison(builder.formula(subject), "==" if sign == "≈" else sign, value) for value in values))
     if kind(node) in ("run", "product", "sum") and "ℤ" in leaves(node) and not builder.is_set(node):
         # As in π/2 + πℤ.
-        return families.points(builder, node, next(leaf for leaf in leaves(node) if leaf == "ℤ"), S.Integers)
+        return families.points(builder, node, families.Index(leaves(node)[leaves(node).index("ℤ")], S.Integers))
     entries = _entries(node)
+    if in_space and all(brackets(entry) == "()" and is_list(entry) for entry in entries):
+        return builder.finite_set(entries)
     if not any(map(is_condition, entries)):
         if kind(node) == "either" and all(map(builder.is_set, entries)):
             return combined(node, "union", list(map(builder.set, entries)))
         return builder.set(node) if any(map(builder.is_set, entries)) else builder.finite_set(entries)
-    is_indexed = len(entries) == 2 and kind(node) == "items" and families.is_an_index(entries[1])
-    if is_indexed and name_key(entries[1].children[0]) not in builder.symbols:
-        return families.family(builder, *entries)
+    if (indexed := builder.indexed(listed(node))) is not None:
+        return indexed
     return builder.condition(node) if len(entries) == 1 else _listed_conditions(builder, node, entries)
+
+
+def _by_working(builder: Sets, chain: Node, is_named: bool) -> Region | None:
+    """The set in {√2} ≈ {1.41}, or the point in x* = (1 + 3)/2 = 2. None if the chain is an equation."""
+    sides = chain.children[::2]
+    if all(map(builder.is_set, sides)) and not any(brackets(side) == "()" for side in sides):
+        return first_set(builder, chain)
+    if any(map(builder.is_set, sides)):
+        return None
+    if all(name in CONSTANTS and name not in builder.symbols for name in leaves(chain) if kind(name) == "NAME"):
+        return FiniteSet(*_values(builder, chain))
+    with suppress(Unreadable):
+        return FiniteSet(first_side(builder, chain)) if is_named else None
+    return None
+
+
+def _values(builder: Sets, chain: Node) -> list[Expr]:
+    """That of some working, or two if each side has one ±, as in ±√2 ≈ ±1.41."""
+    counts = {sum(leaf in ("±", "+-") for leaf in leaves(side)) for side in chain.children[::2]}
+    values = []
+    for builder.plus_or_minus in (-1, 1) if counts == {1} else (None,):
+        values.append(first_side(builder, chain))
+    builder.plus_or_minus = None
+    return values
 
 
 def _ends_in_working(builder: Sets, node: Node) -> bool:
@@ -96,7 +136,7 @@ def _listed_conditions(builder: Sets, node: Node, entries: list[Node]) -> Boolea
         values = [entry.children[2] if entry in equations else entry for entry in entries]
         if "…" in values:
             return relation(node, subject, builder.finite_set(values))
-        return Or(*(comparison(subject, "==", value) for value in builder.points(values)))
+        return relation(node, subject, FiniteSet(*builder.points(values), evaluate=False))
     ambiguity.check_conditions(listed(node))
     conditions = [builder.condition(entry) for entry in entries]
     if kind(node) == "items" and len({frozenset(condition.free_symbols) for condition in conditions}) == 1:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
-
 import sympy
 from sympy import (
     ConditionSet,
@@ -25,12 +23,13 @@ from marginsym.reading.syntax.trees import (
     bare,
     brackets,
     called,
+    first,
     inside,
     is_condition,
-    is_equation,
     is_list,
     is_membership,
     kind,
+    leaves,
 )
 from marginsym.reading.syntax.vocabulary import INTERVAL_CALLS, SET_CALLS, name_key
 
@@ -72,8 +71,8 @@ class Sets(Conditions):
             return self._interval(node, brackets(node), inside(node))
         if called(node) in SET_CALLS:
             return self._set_call(node)
-        if kind(node) == "series" and families.is_an_index(index := bare(node.children[1].children[1])):
-            return families.family(self, node.children[2], index)
+        if kind(node) == "series" and (index := families.index_of(self, [bare(node.children[1].children[1])])):
+            return families.family(self, [node.children[2]], index)
         if kind(node) == "union":
             return self._operations(node)
         if kind(node) == "sum" and node.children[1::2] == ["-"] and self.is_set(node):
@@ -131,7 +130,7 @@ class Sets(Conditions):
             if called(function) != "lambda":
                 raise Unreadable(function, "expected Lambda(n, formula)")
             variable, formula = arguments(function, 2, 2)
-            return families.points(self, formula, variable, self.plain_set(base))
+            return families.points(self, formula, families.Index(variable, self.plain_set(base)))
         operands = arguments(node, 2, 2 if name == "complement" else None)
         return combined(node, name, [self.set(operand) for operand in operands])
 
@@ -140,19 +139,38 @@ class Sets(Conditions):
         if entries and kind(entries[0]) == "pair":
             subject, _, condition = entries[0].children
             conditions = [condition, *entries[1:]]
+            if f"‖{first(subject)}‖" in self.symbols and (kind(subject) == "NAME" or self._is_anywhere(subject)):
+                # As in {x : x₁ > x₂}, for a vector.
+                ambiguity.check_conditions(conditions)
+                return And(*map(self.condition, conditions))
             if is_membership(subject):
                 return self._such_that(subject.children[0], [self.condition(subject)], conditions)
-            if kind(subject) != "NAME" and not is_list(subject):
-                if len(entries) == 1 and families.is_an_index(condition):
-                    return families.family(self, subject, condition)
-                if len(entries) > 1 and is_equation(condition):
-                    # As in {2k : k = 0, 1, ...}.
-                    variable, _, start = condition.children
-                    return families.points(self, subject, variable, self.finite_set([start, *entries[1:]]))
+            is_a_member = kind(subject) != "NAME" and not is_list(subject)
+            if is_a_member and (index := families.index_of(self, conditions)):
+                return families.family(self, [subject], index)
+            if kind(subject) == "NAME" and (indexed := self.indexed(conditions)) is not None:
+                return indexed
             return self._such_that(subject, [], conditions)
+        if (indexed := self.indexed(entries)) is not None:
+            return indexed
         if entries and all(map(is_condition, entries)):
             return self.condition(node.children[1])
         return self.finite_set(entries)
+
+    def _is_anywhere(self, subject: Node) -> bool:
+        """Whether it is `x ∈ ℝᵈ`."""
+        space = self.set(subject.children[2]) if is_membership(subject) else None
+        return isinstance(space, ProductSet) and set(space.args) == {S.Reals}
+
+    def indexed(self, entries: list[Node]) -> Region | None:
+        """A family such as `x = kπ, k ∈ Z`, if the last entries give the range of a new name that the others use."""
+        for cut, entry in enumerate(entries[1:], 1):
+            name = first(entry)
+            is_new = kind(name) == "NAME" and name_key(name) not in self.symbols and not _is_about(name, entries[0])
+            is_used = is_new and all(name in leaves(member) for member in entries[:cut])
+            if is_used and (index := families.index_of(self, entries[cut:])):
+                return families.family(self, entries[:cut], index)
+        return None
 
     def _such_that(self, subject: Node, known: list[Boolean], conditions: list[Node]) -> Region:
         """A set of points is its condition when it is written in the caller's symbols."""
@@ -166,15 +184,10 @@ class Sets(Conditions):
         return ConditionSet(point, condition, S.Reals ** len(names) if len(names) > 1 else S.Reals)
 
     def finite_set(self, entries: list[Node]) -> Set:
-        """The listed points, or the integers that dots continue."""
-        if "…" not in entries:
-            return FiniteSet(*self.points(entries))
-        dots = entries.index("…")
-        start, end = (list(map(self.formula, part)) for part in (entries[:dots], entries[dots + 1 :]))
-        steps = {after - before for before, after in pairwise(start)} or {S.One}
-        if not start or len(end) > 1 or len(steps) > 1 or 0 in steps or not all(n.is_Integer for n in start + end):
-            raise Unreadable(entries[dots], "dots may continue integers with equal steps, as in {1, 3, ..., 9}")
-        (step,) = steps
-        if end and not (((end[0] - start[-1]) / step).is_Integer and (end[0] - start[-1]) / step >= 0):
-            raise Unreadable(entries[-1], f"steps of {step} never reach {end[0]}")
-        return sympy.Range(start[0], end[0] + step if end else step * S.Infinity, step)
+        """The listed points, and those that dots stand for."""
+        return families.continued(self, entries) if "…" in entries else FiniteSet(*self.points(entries))
+
+
+def _is_about(name: Node, entry: Node) -> bool:
+    """In `x = 0, x = 1, 2`, the name is that of the points, and no index."""
+    return kind(entry) == "chain" and entry.children[0] == name

@@ -7,7 +7,7 @@ from lark import Token
 from marginsym.reading.syntax.vocabulary import CONDITION_CALLS
 
 ENDS_VALUE = {"NUMBER", "NAME", "CLOSE", "END_FENCE", "POSTFIX"}
-_STARTS_VALUE = {"NUMBER", "NAME", "OPEN", "FENCE", "FUNCTION", "ROOT", "STACK"}
+STARTS_VALUE = {"NUMBER", "NAME", "OPEN", "FENCE", "FUNCTION", "ROOT", "STACK"}
 
 
 def settle_bars(tokens: list[Token]) -> None:
@@ -61,7 +61,7 @@ def _later_bars(tokens: list[Token], index: int) -> list[int]:
 
 
 def _starts_value(tokens: list[Token], index: int) -> bool:
-    return index < len(tokens) and tokens[index].type in _STARTS_VALUE
+    return index < len(tokens) and tokens[index].type in STARTS_VALUE
 
 
 def is_comparison(token: Token) -> bool:

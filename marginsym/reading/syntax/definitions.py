@@ -4,50 +4,117 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import accumulate
+from typing import NamedTuple
 
 from marginsym.reading.syntax.phrases import blank
 from marginsym.reading.syntax.trees import Unreadable, is_balanced
 from marginsym.reading.syntax.vocabulary import name_key
 
 _WHERE = re.compile(r"\\text\{\s*where\s*\}|\bwhere\b")
+_TEXT = re.compile(r"\\text\{([^{}]*)\}")
 _NAME = r"(?P<name>(?:\\[a-z]+|[^\W\d_])(?:_\d+|_\{\d+\}|[₀-₉]+|\d+)?)"
 _ARGUMENTS = r"(?:\((?:\\?[^\W\d]\w*(?:,\s*)?)+\))?"
 _GAP = r"(?:[\s,;&]|\\\\|\\q?quad|\\text\{\s*and\s*\}|\band\b)"
-_DEFINITION = re.compile(rf"(?P<head>{_NAME}{_ARGUMENTS})\s*(?:\\quad\s*)?=")
-_NEXT = re.compile(rf"(?:[,;]|\band\b\s*\}}?){_GAP}{{0,40}}+(?={_NAME}{_ARGUMENTS}\s*(?:\\quad\s*)?=)")
+_HEAD = rf"(?P<head>{_NAME}(?P<arguments>{_ARGUMENTS}))"
+_DEFINITION = re.compile(rf"{_HEAD}\s*(?:\\quad\s*)?=")
+# As in `r₁ ≈ 0.25 and r₂ ≈ 0.92 are the roots of 4x⁵ = 4x − 1 in (0, 1/2) and (1/2, 1)`.
+_SIZE = r"(?:\s*(?:≈|\\approx)\s*[-−]?[\d.]+(?:\s*(?:[·×]|\\cdot|\\times)\s*10\S+?(?=\s|,\s))?)?"
+_SUBJECT = re.compile(rf"{_HEAD}{_SIZE}{_GAP}{{0,60}}+")
+_IS_THE_ROOT = re.compile(r"(?:is|are)\s+the\s+(?:only\s+|unique\s+)?(?:root|solution|zero)s?\s+of\b")
+_IN = re.compile(r"(?:\bin\b|∈)\s*(?=(?:\\left)?[(\[])")
+_GAPS = re.compile(rf"{_GAP}*+")
 _JOINT = re.compile(
-    rf"(?:,|;|(?:\\text\{{\s*)?\b(?:with|for)\b(?:\s*\}})?){_GAP}{{0,40}}+(?={_NAME}\s*=[^=,]*+(?!,\s*[-−±]?\d))"
+    rf"(?:,|;|(?:\\text\{{\s*)?\b(?:with|for)\b(?:\s*\}})?){_GAP}{{0,40}}+(?={_NAME}\s*=[^=,]*+(?!,\s*(?:[-−±]|\\pm\s*)?\d))"
 )
 _LAYOUT = re.compile(r"\\(?:begin|end)\{aligned\}|(?<=\\begin\{aligned\})\s*&|\\\\\s*&")
 _LOOSE_END = re.compile(rf"(?:{_GAP}|\\text\{{\s*){{1,40}}$")
-_MOST_DEFINITIONS = 12
+# An answer with several turning points has a branch between each two.
+_MOST_DEFINITIONS = 40
 
 
-def split_definitions(text: str, known: Collection[str]) -> tuple[str, list[tuple[str, str]]]:
-    """The text before the clause, and each name with its formula. Blanks keep everything in its column."""
+class Definition(NamedTuple):
+    """`texts` hold the formula of a name, or else the equation that it solves and its interval."""
+
+    name: str
+    arguments: list[str]
+    texts: list[str]
+
+
+def split_definitions(text: str, known: Collection[str]) -> tuple[str, list[Definition]]:
+    """The text before the clause, and the definitions. Blanks keep everything in its column."""
     where = _WHERE.search(text) or _unannounced(text, known)
     if where is None:
         return text, []
     if "=" not in re.sub("[<>!]=", "", text[where.end() :]):
         return text[: where.start()] + "if".ljust(len(where[0])) + text[where.end() :], []
     text = _LAYOUT.sub(blank, text)
-    joints = list(_NEXT.finditer(text, where.end()))
-    if len(joints) >= _MOST_DEFINITIONS:
+    text = text[: where.end()] + _TEXT.sub(_bare_words, text[where.end() :])
+    found = list(_clauses(text, where.end()))
+    if len(found) > _MOST_DEFINITIONS:
         raise Unreadable(where.start(), f"past the limit of {_MOST_DEFINITIONS} definitions")
-    starts = [len(text) - len(text[where.end() :].lstrip()), *(joint.end() for joint in joints)]
-    parts = []
-    for start, end in zip(starts, [*(joint.start() for joint in joints), len(text)], strict=True):
-        if (found := _DEFINITION.match(text, start)) is None:
-            raise Unreadable(start, "expected a definition, such as u = 1 - t")
-        parts.append((found, end))
+    for head, _ in found:
         # The arguments only say what the name depends on.
-        text = text.replace(found["head"], found["name"].ljust(len(found["head"])))
+        text = text.replace(head["head"], head["name"].ljust(len(head["head"])))
     definitions = [
-        (unicodedata.normalize("NFKC", found["name"]), " " * found.end() + _LOOSE_END.sub("", text[found.end() : end]))
-        for found, end in parts
+        Definition(
+            unicodedata.normalize("NFKC", head["name"]),
+            re.findall(r"[^\s(),]+", head["arguments"]),
+            [" " * start + _LOOSE_END.sub("", text[start:end]) for start, end in spans],
+        )
+        for head, spans in found
     ]
     return _LOOSE_END.sub("", text[: where.start()]), definitions
+
+
+def _bare_words(found: re.Match[str]) -> str:
+    return f"{found[1]} ".rjust(len(found[0]))
+
+
+def _clauses(text: str, start: int) -> Iterator[tuple[re.Match[str], list[tuple[int, int]]]]:
+    """Each name, with where its texts start and end."""
+    while (start := _past_gaps(text, start)) < len(text.rstrip(" \n.$")):
+        if head := _DEFINITION.match(text, start):
+            start = next(_joints(text, head.end()), len(text))
+            yield head, [(head.end(), start)]
+            continue
+        heads, verb = _subjects(text, start)
+        if not (verb and (inside := _IN.search(text, verb.end()))):
+            raise Unreadable(start, "expected a definition, such as u = 1 - t")
+        start = inside.end()
+        for head in heads:
+            end = _end_of_bracket(text, start := _past_gaps(text, start))
+            yield head, [(verb.end(), inside.start()), (start, end)]
+            start = end
+
+
+def _past_gaps(text: str, start: int) -> int:
+    return _GAPS.match(text, start).end()  # type: ignore[union-attr]
+
+
+def _subjects(text: str, start: int) -> tuple[list[re.Match[str]], re.Match[str] | None]:
+    """The names that stand here, and the words that make them roots, if those follow."""
+    heads: list[re.Match[str]] = []
+    while len(heads) <= _MOST_DEFINITIONS and (head := _SUBJECT.match(text, start)):
+        heads.append(head)
+        if verb := _IS_THE_ROOT.match(text, start := head.end()):
+            return heads, verb
+    return heads, None
+
+
+def _joints(text: str, start: int) -> Iterator[int]:
+    """Where another definition follows."""
+    for joint in re.finditer(r"[,;]|\band\b", text[start:]):
+        following = _past_gaps(text, start + joint.start())
+        if _DEFINITION.match(text, following) or _subjects(text, following)[1]:
+            yield start + joint.start()
+
+
+def _end_of_bracket(text: str, start: int) -> int:
+    depths = accumulate((character in "([{") - (character in ")]}") for character in text[start:])
+    closed = (start + index for index, depth in enumerate(depths) if not depth and text[start + index] in ")]}")
+    return next(closed, len(text) - 1) + 1
 
 
 def _unannounced(text: str, known: Collection[str]) -> re.Match[str] | None:

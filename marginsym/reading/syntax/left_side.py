@@ -19,16 +19,20 @@ _LABEL = re.compile(rf"\s*+(?P<label>{_TERM}(?:\s*[-−]\s*{_TERM})?|)\s*(?P<sig
 # As in S = {x : η(x) = 1/2} = {0}.
 _DEFINITION = re.compile(r"\s*(?:[A-Z]\s*=\s*)?\(\s*\)\s*=(?=\s*(?:\(|∅|\\emptyset|\\varnothing))")
 _MATHS = {*FUNCTIONS, *SYNONYMS, *WORDS} - {"gamma", "beta"}
+_NAME = re.compile(rf"{_WORD}(?:_?\d+|[₀-₉]+)?")
 _NUMBERED = re.compile("[_₀-₉]")
 _POWER = re.compile(r"[⁰¹²³⁴-⁹]|(?:\^|\*\*)\s*[{(]?\s*\d")
 # As in R* = E[min(η, 1 − η)] = 1/4 and P(M ≤ t) = P(x² ≤ 4t) = 2√t.
 _WORKING = re.compile(r"\s*(?:\\math[a-z]+\s*\{?\s*[PE]\b|\\?(?:Pr?|E|[ℙ𝔼])\s*(?:\\left)?\\?[(\[{])")
+_COMPARISON = re.compile(r"[=<>≤≥]|\\[lg]eq?(?![a-z])")
 _STARRED = re.compile(r"[*∗⋆]|\\ast|\\star")
 
 
-def without_left_side(text: str, known: Collection[str], expected: str) -> str:
-    """The text with blanks for its left-hand side, which each case may repeat."""
+def without_left_side(text: str, known: Collection[str], expected: str, defined: Collection[str]) -> str:
+    """The text with blanks for its left-hand side, which each case may repeat. A `defined` name is a value."""
     end = _label_end(text, known, expected)
+    if any(name_key(name) in defined for name in _NAME.findall(_outline(text[:end]))):
+        return text
     if end and expected != "region":
         label = re.escape(text[:end].strip(" $"))
         text = re.sub(rf"(?:(?<=[,;] )|(?<=and )){label}", lambda found: " " * len(found[0]), text)
@@ -52,10 +56,12 @@ def _label_end(text: str, known: Collection[str], expected: str) -> int:
     if expected in ("number", "formula"):
         is_equation = name_key(label) not in known and _mentions(match["label"], known)
     else:
-        is_equation = name_key(label) in known or (expected == "region" and "(" in label)
+        # In g(x) = 2x − 1 > 0, the label names the formula that is compared.
+        is_a_formula = _COMPARISON.search(outline, match.end()) is not None
+        is_equation = name_key(label) in known or (expected == "region" and "(" in label and not is_a_formula)
         is_point = (_NUMBERED.search(label) or _STARRED.search(label)) and not _POWER.search(label)
         is_equation |= _mentions(match["label"], [*known, *"xyz"]) and not (is_point and "-" not in label)
-        is_equation |= expected == "region" and name_key(label.strip()) == "eta"
+        is_equation |= expected == "region" and name_key(label.strip()) in ("eta", "M")
     return 0 if is_equation else match.end()
 
 

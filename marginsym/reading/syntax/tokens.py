@@ -20,7 +20,7 @@ MAX_TOKENS = 3000
 _SIGN = "|".join(
     re.escape(sign) + "(?![A-Za-z])" * bool(re.search("[a-z]$", sign)) for sign in sorted(SIGNS, key=len, reverse=True)
 )
-_DIGITS = r"(?:[0-9]{1,3}(?:(?:[ _\u2009\u202f\u00a0]|\\,)[0-9]{3})+(?![0-9])|[0-9]+)"
+_DIGITS = r"(?:[0-9]{1,3}(?:(?:[ _\u2009\u202f\u00a0]|\\,|,\\!|['’])[0-9]{3})+(?![0-9])|[0-9]+)"
 _EXPONENT = r"(?:[eE][-+−]?[0-9]+)?"
 # The first pattern that matches is taken, and the scanner's method of that name deals with it.
 _PATTERNS = {
@@ -31,39 +31,53 @@ _PATTERNS = {
     # A row of cases that is too long goes on, indented, on the next line.
     "run_on": r"\\\\(?:\[[0-9.]+[a-z]{2}\])?\s*(?:\\displaystyle\s*)?\{\}\\q?quad",
     "row_end": r"\\\\\[[0-9.]+[a-z]{2}\]",
+    "norm": r"(?:‖|\|\||\\\||\\lVert)\s*(?:\\mathbf\{[A-Za-z]\}|[A-Za-z])\s*(?:‖|\|\||\\\||\\rVert)(?:_2|₂)?",
     "double_bar": r"(?<=\s)\|\|(?=\s)",
     "phrase": r"(?i:\b(?:not\s+in|(?:the\s+)?empty\s+set|no\s+(?:solution|point)s?"
-    r"|such\s+that|all\s+reals|^all\s+x(?=\W*$))\b)",
+    r"|such\s+that|all\s+reals|^all\s+x(?=\W*$)|(?:for\s+(?:all|any|every)|as\s+long\s+as|provided(?:\s+that)?))\b)",
     "indicator": r"(?:\\math(?:bb|bf|bbm|ds)\s*(?:\{[1I]\}|1)|𝟙|𝟏)_?|1_(?=[{(\[])",
     "number_set": r"\\mathbb\s*(?:\{[RZN]\}|[RZN])(?:_0|_\{0\})?",
     "set_minus": r"(?:(?<=[)\]}Rℝ])|(?<=[)\]}Rℝ] ))\\ (?=(?:\{|[(\[][^\\,]*,)[^\\]*$)|(?<=[Rℝ])\\(?=\{[^\\]*$)",
     # LaTeX's {} before a sign, and the underscore with which SymPy prints the variable of a Lambda.
     "filler": r"\{\}(?=\s*(?:[-+\[]|\\times|\\cdot))|(?:(?<=[-(*/])|(?<=[-+,] ))_(?=[a-z])",
+    "real_part": r"\bre(?=\(LambertW)",
+    "cut_short": r"(?:⟨|\\langle )[0-9]+(?:…|\\dots)",
     "degrees": r"°|\^\s*(?:\\circ|\{\s*\\circ\s*\})",
-    "recurring": r"[0-9]{1,9}\.[0-9]{0,9}\\(?:overline|bar)\{[0-9]{1,9}\}",
+    "recurring": r"[0-9]{1,9}\.[0-9]{0,9}?"
+    r"(?:\\(?:overline|bar|dot)\s*(?:\{[0-9]{1,9}\}|[0-9])|(?:[0-9][\u0304\u0305\u0307])+)",
+    # A number that is too long for a line of LaTeX goes on in the next.
+    "broken_number": r"[0-9]{20,}+(?:\s*\\\\(?:\[[0-9.]+[a-z]{2}\])?\s*(?:&|\{\})\\quad\s*[0-9]++)+",
     "integral": r"(?:∫|\\int(?![A-Za-z])|\bint(?=_))(?:\\limits)?",
     "sum": r"(?:[∑⋃]|∪(?=_)|\\(?:sum|bigcup)(?![A-Za-z])|(?:\bsum|Σ)(?=_[{(][^})]{0,20}[=≥]))(?:\\limits)?",
     "modulo": r"\bmod\b",
     "sign": _SIGN,
     "font": r"\\(?:text(?:rm|it|bf|normal)?|mbox|boxed|operatorname\*?|math(?:rm|it|bf|sf|cal|scr|op))\s*\{",
     "space": r"[\s$\ufeff\u200b\u2061\u2062]+|\\[ ,;:!()\[\]]|\bS\.(?=[A-Z])|\b(?:is an?|is|are)\b|(?<=niform )on\b"
+    r"|(?<=\b[ijklmn] )an?(?= (?:(?:positive|nonnegative|odd|even) )?integer)"
     r"|\.(?![0-9.])"
     r"(?=\s*(?:$|[$}]|\\\\|\\end|\\[\])]))"
     r"|\\(?:left|right|[bB]igg?[lr]?|q?quad|(?:display|text)style|math(?:cal|rm|bf)|rm)(?![A-Za-z])",
     "number": rf"(?:{_DIGITS}(?:(?:\.|\{{,\}})[0-9]+|\.(?=[-+*/,)^]|[eE][-+]?[0-9]))?|\.[0-9]+){_EXPONENT}",
     "fraction": "[¼-¾⅐-⅞]",
     "superscript": "[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱˣʸᵗᵏᵃᵇᶜᵈᵖᐟ]+",
-    "subscript": "₋?[₀-₉]+",
+    "subscript": "[ₓₖₙₘᵢⱼ]₌₋?[₀-₉]+|₋?[₀-₉]+",
 }
 _NEXT = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()))
 _DIFFERENTIAL = re.compile(
     r"(?:\\(?:mathrm|text|operatorname)\{\s*d\s*\}|d(?=\\|\s?[^\W\d_]))(?!\\(?:cdot|times|[,;:! ]))"
 )
 _BEFORE_DIFFERENTIAL = re.compile(r"[a-z]d[a-z](?![a-z])")
-_COMMA_NUMBER = re.compile(rf"(?P<millions>[1-9][0-9]{{0,2}}(?:,[0-9]{{3}}){{2,}}(?![0-9]))|[0-9]+,[0-9]+{_EXPONENT}")
+# Thousands are certain where their mark comes twice, or the other mark follows.
+_COMMA_NUMBER = re.compile(
+    r"[1-9][0-9]{0,2}(?P<mark>[,.])[0-9]{3}(?:(?:(?P=mark)[0-9]{3})*(?!(?P=mark))[,.][0-9]+|(?:(?P=mark)[0-9]{3})+(?![0-9]))"
+    rf"|[0-9]+,[0-9]+{_EXPONENT}"
+)
+_PERIOD_IN_BRACKETS = re.compile(r"[0-9]{1,9}(?P<mark>[.,])(?P<fixed>[0-9]{0,9})\([0-9]{1,9}\)")
+_AFTER_A_SIDE = re.compile(r"[\s$.]*(?:$|[=≈%;,}]|\\(?:approx|%|\}))")
 _AFTER_INTERVAL = re.compile(r"[\s$.]*(?:$|[∪∩∖×)},]|\\(?:cup|cap|setminus|times)|(?:U|or|and|union)\b)")
 _PHRASES = {"in": ("RELATION", "∉"), "set": ("NAME", "∅"), "that": ("COLON", ":"), "reals": ("NAME", "ℝ")}
 _PHRASES |= {"x": ("NAME", "true")} | dict.fromkeys(("solution", "solutions", "point", "points"), ("NAME", "∅"))
+_PHRASES |= dict.fromkeys(("for", "as", "provided"), ("IF", "if"))
 _NO_DIFFERENTIAL = "this integral must end with its variable, as in dx"
 _BEFORE_MIXED = {"SIGN", "TIMES", "RELATION", "OPEN", "COMMA"}
 _PLURALS = {"ℤ": "integer", "ℝ": "real"}
@@ -83,7 +97,7 @@ def tokenise(words: Words, decimal_comma: bool) -> list[Token]:
     """The tokens of the text. With `decimal_comma`, a comma between digits and outside brackets is a point."""
     tokens = _Scanner(words, decimal_comma).scan()
     settle_bars(tokens)
-    mark_cases(tokens)
+    mark_cases(tokens, words.text)
     return tokens
 
 
@@ -227,7 +241,17 @@ class _Scanner:
         self._emit("OR", "or")
 
     def _phrase(self, typed: str) -> None:
-        self._emit(*_PHRASES[typed.lower().split()[-1]])
+        words = typed.lower().split()
+        self._emit(*_PHRASES.get(words[0]) or _PHRASES[words[-1]])
+
+    def _norm(self, typed: str) -> None:
+        """Round a number, two bars on each side are two absolute values."""
+        name = "‖{}‖".format(re.findall(r"\b[A-Za-z]\b", typed)[0])
+        if typed.startswith("||") and name not in self.words.known:
+            self.end = self.start + 1
+            self._sign("|")
+        else:
+            self._emit("NAME", name)
 
     def _indicator(self, _: str) -> None:
         self._emit("FUNCTION", "indicator")
@@ -243,17 +267,38 @@ class _Scanner:
     def _space(self, _: str) -> None:
         """Layout means nothing."""
 
-    _filler = _run_on = _space
+    # Our W is real anyway.
+    _filler = _run_on = _real_part = _space
+
+    def _cut_short(self, _: str) -> None:
+        raise Unreadable(self.start, "this number was cut short in print; --format json gives all its digits")
 
     def _number(self, typed: str) -> None:
         outside = all(bracket.name in ("", "font") for bracket in self.open)
         if self.open[-1].wanted and typed[0] != ".":
             # As in TeX, \frac12 is a half.
-            typed = typed[0]
+            typed = digits = typed[0]
+        elif (match := _PERIOD_IN_BRACKETS.match(self.text, self.start)) and self._recurs(match):
+            self.end = match.end()
+            self._recurring(match[0])
+            return
         elif self.decimal_comma and outside and (match := _COMMA_NUMBER.match(self.text, self.start)):
-            typed = match[0].replace(",", "_") if match["millions"] else match[0]
+            typed, digits = match[0], match[0].replace(match["mark"] or " ", "")
+        else:
+            digits = re.sub(r"\\,|,\\!|[\s_{}'’]", "", typed)
         self.end = self.start + len(typed)
-        self._emit("NUMBER", re.sub(r"[\s_{}]", "", typed.replace("\\,", "")).replace(",", ".").replace("−", "-"))
+        self._emit("NUMBER", digits.replace(",", ".").replace("−", "-"))
+
+    def _recurs(self, match: re.Match[str]) -> bool:
+        """0.458(3) is a repeating decimal where it stands alone, and otherwise a product."""
+        if match["mark"] == "," and not (self.decimal_comma and len(self.open) == 1):
+            return False
+        before = self.tokens[:-1] if self.tokens and self.tokens[-1].type == "SIGN" else self.tokens
+        starts = not before or before[-1].type in ("RELATION", "COMMA") or before[-1] == "{"
+        return not match["fixed"] or (starts and bool(_AFTER_A_SIDE.match(self.text, match.end())))
+
+    def _broken_number(self, typed: str) -> None:
+        self._emit("NUMBER", re.sub(r"\[.*?\]|\D", "", typed))
 
     def _fraction(self, typed: str) -> None:
         """Straight after a whole number that stands on its own, as in 1½, it makes a mixed number."""
@@ -271,8 +316,8 @@ class _Scanner:
         return is_alone and re.fullmatch("[0-9]{1,9}", self.tokens[-1]) is not None
 
     def _recurring(self, typed: str) -> None:
-        whole, fixed, period = re.split(r"\D+", typed.replace(".", ".0"))[:3]
-        start, places = whole + fixed[1:], len(fixed) - 1
+        whole, fixed, rest = re.split(r"[.,]([0-9]*)(?![\u0304\u0305\u0307])", typed, maxsplit=1)
+        start, places, period = whole + fixed, len(fixed), re.sub(r"\D", "", rest)
         self._stack(str(int(start + period) - int(start)), "9" * len(period) + "0" * places)
 
     def _degrees(self, _: str) -> None:

@@ -81,7 +81,7 @@ WORDS = _table(
         ("AND", "and"): "and",
         ("OR", "or"): "or",
         ("NOT", "not"): "not",
-        ("IF", "if"): "if for when",
+        ("IF", "if"): "if for when whenever while",
         ("OTHERWISE", "otherwise"): "otherwise else elsewhere",
         ("RELATION", "∈"): "in",
         ("SET_OPERATION", "∪"): "union",
@@ -109,7 +109,7 @@ CONDITION_CALLS = {"eq", "ne", "lt", "le", "gt", "ge", "and", "or", "not", "cont
 INTERVAL_CALLS = {"interval": "[]", "interval.open": "()", "interval.lopen": "(]", "interval.ropen": "[)"}
 SET_CALLS = {*INTERVAL_CALLS, "union", "intersection", "complement", "productset"}
 SET_CALLS |= {"finiteset", "range", "imageset", "conditionset"}
-OTHER_CALLS = {"piecewise", "indicator", "lambda", "integral", "sum"}
+OTHER_CALLS = {"piecewise", "indicator", "lambda", "integral", "sum", "inverse"}
 
 _GREEK_LETTERS = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΣΦΨΩ"
 
@@ -132,7 +132,10 @@ def plain_name(word: str) -> str:
 
 def name_key(name: str) -> str:
     """What all spellings of one symbol share: `x1`, `x_1` and `x_{1}` agree, and so do `lam` and `λ`."""
-    plain = re.sub(r"[{}\]]", "", unicodedata.normalize("NFKC", name)).replace("[", "_")
+    if name.endswith("]"):
+        # X[1] counts from 0, and x₁ may count from 1.
+        return name
+    plain = re.sub("[{}]", "", unicodedata.normalize("NFKC", name))
     stem, _, script = re.sub(r"(?<=[^\W\d_])(?=\d+$)", "_", plain).partition("_")
     stem = plain_name(stem)
     return _VARIANTS.get(stem, stem) + (f"_{plain_name(script)}" if script else "")

@@ -25,7 +25,7 @@ Piece = tuple[str, str, int]
 
 _CALLS = CONDITION_CALLS | SET_CALLS | OTHER_CALLS
 # Without a bracket after them, these are products or symbols.
-_NEED_BRACKET = _CALLS | {"ei", "si", "ci", "mod", "pow", "root", "frac"}
+_NEED_BRACKET = _CALLS | {"ei", "si", "ci", "shi", "chi", "mod", "pow", "root", "frac"}
 _BRACKET = re.compile(r"\}?\s*(\{?\s*\\(left|[bB]igg?l?)\s*|\\[!,]\s*)?(\(|\[|\\?\{)")
 _SCRIPT_THEN_BRACKET = re.compile(r"\}?((\s*[_^]\s*(\{[^{}]*\}|\([^()]*\)|[-−]?\d+))|[₋₀-₉⁻¹²³])*" + _BRACKET.pattern)
 _SUBSCRIPT = re.compile(r"_\{\s*(?:\\(?:text|mathrm)\{(\w+)\}|(\\?\w+))\s*\}|_(\d+|\\?[A-Za-z]+|[^\W_])|([₀-₉]+)|(\d+)")
@@ -85,8 +85,8 @@ class Words:
         lower, bracket = name.lower(), _BRACKET.match(self.text, end)
         if bracket and name in PAIR_FUNCTIONS and not self.laws and _holds_comma(self.text, bracket.end()):
             return PAIR_FUNCTIONS[name]
-        if name == "I" and _BESSEL.match(self.text, end):
-            return "besseli"
+        if name in ("I", "K") and _BESSEL.match(self.text, end):
+            return f"bessel{name.lower()}"
         if name in LETTER_FUNCTIONS:
             # Typed as a Greek letter, γ(1 − t) is a product. Spelled out, it is SymPy's function.
             is_symbol = name in ("gamma", "beta") and word != name
