@@ -55,6 +55,7 @@ CASES = {
     "a doubled error": ([erf(1 / sqrt(2))], {"rounded": ["2·0.8413 - 1"], "incorrect": ["2·0.8412 - 1"]}),
     "a rounded argument": ([erfc(half) / 2], {"rounded": ["Φ(-0.707)"], "incorrect": ["Φ(-0.709)"]}),
     "a rounded condition": ([a <= Rational(1, 3)], {"rounded": ["a ≤ 0.333"], "incorrect": ["a ≤ 0.334"]}),
+    "a condition without a value": ([x >= half], {"incorrect": ["2√x ≤ x ≤ 1/4"], "invalid": ["2x"]}),
     "exact weights": ([RARE.bayes_risk], {
         "rounded": ["0.25*0.3261 + 0.75*0.0607", "0.25Φ(-0.451) + 0.75Φ(-1.549)", "Φ(c - 2)/4 + 3Φ(-c)/4 where c = 1.549"],
         "incorrect": ["0.25*0.3361 + 0.75*0.0607"],

@@ -52,7 +52,9 @@ def with_values(expr: Basic, values: Values) -> Basic:
         # As in min(1, t/a) at a = 0. A pole on the wrong side shows at the values nearby.
         arguments = tuple(argument for argument in arguments if not argument.has(S.ComplexInfinity)) or arguments
     if isinstance(expr, sp.And | sp.Or):
-        return build.connected(type(expr), arguments)
+        # SymPy cannot order a comparison that has no meaning, and then the whole has none either.
+        meaningless = [part for part in arguments if S.NaN in part.args]
+        return meaningless[0] if meaningless else build.connected(type(expr), arguments)
     if isinstance(expr, _AS_THEY_STAND):
         return Basic.__new__(type(expr), *arguments)
     is_held = isinstance(expr, _UNEVALUATED) and not all(argument.is_Rational for argument in arguments)
