@@ -12,7 +12,7 @@ _HOMES = {
     "UniformOn": "laws",
     "Unsupported": "errors",
     "Model": "model",
-    "Contact": "geometry.contact",
+    "Contact": "decision.contact",
     "bayes_decision": "questions.pointwise",
     "conditional_risk": "questions.pointwise",
     "conditional_regret": "questions.pointwise",

@@ -10,18 +10,18 @@ from sympy import Abs, Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from marginsym.answering import explainable, handed_over
+from marginsym.decision.contact import Contact
 from marginsym.errors import brief
 from marginsym.exact.given import exact_expression
-from marginsym.geometry.contact import Contact
-from marginsym.geometry.problem import ByClasses, ByEta, Problem
 from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.posing import arguments, problems
+from marginsym.problems.labelled import TableProblem
+from marginsym.problems.problem import ByClasses, ByEta, Problem
 from marginsym.questions import example, margins, neighbours, quantiles, risks, surrogates, tsybakov
 from marginsym.questions.families.family import Family
 from marginsym.questions.losses import read_loss
 from marginsym.questions.question import Question
 from marginsym.steps import Letter, Maths, Typeset, Worked, maths
-from marginsym.table.labelled import TableProblem
 
 _T = Symbol("t")
 

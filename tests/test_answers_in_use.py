@@ -261,7 +261,7 @@ def test_a_wrong_call_is_a_type_error():
 
 
 def test_a_bug_is_no_refusal(internal_errors, monkeypatch):
-    monkeypatch.setattr("marginsym.line.geometry.LineGeometry.tie_mass", lambda _: 1 / 0)
+    monkeypatch.setattr("marginsym.geometry.line.LineGeometry.tie_mass", lambda _: 1 / 0)
     model = Model(x, Uniform(x, 0, 1))
     for call in (model.tie_mass, lambda: explain(model), lambda: check("0", model.tie_mass)):
         with pytest.raises(InternalError, match="bug in marginsym") as caught:

@@ -1,1 +1,1 @@
-"""What every kind of model can say of itself. The questions are written against this alone."""
+"""A statistic against its cut: which method answers each question about it and its margin, and with which steps."""

@@ -16,12 +16,12 @@ from marginsym.errors import Unsupported
 from marginsym.exact.calculus import separate
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.geometry.base import Geometry
-from marginsym.geometry.costs import Costs
-from marginsym.geometry.problem import ByClasses, ByEta, Problem
+from marginsym.geometry.line import LineGeometry
 from marginsym.laws import Mixture
-from marginsym.line.geometry import LineGeometry
-from marginsym.line.monotone import MonotonePart
-from marginsym.line.segment import LENGTH
+from marginsym.probability.cut import Costs
+from marginsym.probability.line.monotone import MonotonePart
+from marginsym.probability.line.segment import LENGTH
+from marginsym.problems.problem import ByClasses, ByEta, Problem
 from marginsym.questions.families.family import Family
 
 Change = Callable[[Sequence[MonotonePart]], list[MonotonePart]]

@@ -29,11 +29,11 @@ from sympy import (
 
 from marginsym import laws
 from marginsym.bounds.results import Bound
+from marginsym.decision.contact import Contact
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.given import exact
-from marginsym.geometry.contact import Contact
 from marginsym.grading.compare.values import as_read, with_values
 from marginsym.grading.kinds import Kind
 from marginsym.grading.names import renaming

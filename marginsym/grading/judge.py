@@ -9,11 +9,11 @@ from typing import Any
 
 from sympy import Basic, Expr, Max, S, Set, Symbol, default_sort_key
 
+from marginsym.decision.contact import Contact
 from marginsym.errors import Unsupported
 from marginsym.exact.forms import build
 from marginsym.exact.forms.portable import portable
 from marginsym.exact.signs.sign import is_infinite, known_sign, sign
-from marginsym.geometry.contact import Contact
 from marginsym.grading.answers import Answer, Claim
 from marginsym.grading.compare import regions
 from marginsym.grading.compare.domain import Domain, throughout

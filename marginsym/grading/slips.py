@@ -12,12 +12,13 @@ from sympy import Complement, Expr, FiniteSet, Piecewise, S, Union
 
 from marginsym.answering import worked_by
 from marginsym.errors import InvalidInput, Unsupported
-from marginsym.geometry.base import ETA, Geometry
+from marginsym.geometry.base import Geometry
 from marginsym.grading import altered
 from marginsym.grading.compare.values import with_values
 from marginsym.grading.support import support
 from marginsym.grading.task import Task, is_a_set
 from marginsym.posing.arguments import rule as read_rule
+from marginsym.probability.statistic import ETA
 from marginsym.questions.families.family import Family
 from marginsym.questions.pointwise import bayes_decision, conditional_regret, conditional_risk
 from marginsym.questions.question import question

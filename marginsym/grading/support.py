@@ -9,10 +9,11 @@ from sympy import Basic, Complement, Expr, Piecewise, S
 
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.forms import build
-from marginsym.geometry.base import Geometry, Region
+from marginsym.geometry.base import Geometry
 from marginsym.grading.kinds import Kind
 from marginsym.grading.task import Task
 from marginsym.posing.arguments import rule
+from marginsym.probability.statistic import Region
 from marginsym.questions.margins import threshold_set
 from marginsym.questions.pointwise import conditional_regret
 from marginsym.questions.question import question

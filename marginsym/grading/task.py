@@ -14,18 +14,18 @@ from sympy.logic.boolalg import Boolean
 from marginsym import laws
 from marginsym.answering import worked_by
 from marginsym.bounds.results import Bound
+from marginsym.decision.contact import Contact
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.given import exact
-from marginsym.geometry.contact import Contact
-from marginsym.geometry.costs import Costs
 from marginsym.grading.compare.values import as_read
 from marginsym.grading.kinds import Asked, Kind, asked
 from marginsym.grading.standard import Standard
 from marginsym.limits import DEFAULT_SECONDS
 from marginsym.model import Model, family_of, with_family
 from marginsym.posing.arguments import finite_set, in_own_symbols
+from marginsym.probability.cut import Costs
 from marginsym.questions.families.family import Family
 from marginsym.reading import read
 from marginsym.reading.contacts import KINDS

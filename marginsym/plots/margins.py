@@ -14,12 +14,13 @@ from marginsym.errors import Unsupported
 from marginsym.exact.balls.enclose import program
 from marginsym.exact.calculus import depends
 from marginsym.exact.series import Term
-from marginsym.geometry.base import Geometry, SmallMargins
-from marginsym.geometry.margin_law import LEVEL, MarginLaw
+from marginsym.geometry.base import Geometry
 from marginsym.plots.floats import Array, number, to_scale
 from marginsym.plots.labels import formula
 from marginsym.plots.omissions import Omissions
 from marginsym.plots.style import INK, LEGEND, TINT
+from marginsym.probability.margin_law import LEVEL, MarginLaw
+from marginsym.probability.statistic import SmallMargins
 from marginsym.steps.letters import LEVEL_LETTER
 
 _DECADES = 4

@@ -6,8 +6,9 @@ import textwrap
 
 from marginsym.errors import Unsupported
 from marginsym.geometry.base import Geometry
+from marginsym.geometry.line import LineGeometry
+from marginsym.geometry.table import TableGeometry
 from marginsym.limits import guarded
-from marginsym.line.geometry import LineGeometry
 from marginsym.plots.features.line import draw_line
 from marginsym.plots.features.plane import draw_plane
 from marginsym.plots.features.table import draw_table
@@ -16,7 +17,6 @@ from marginsym.plots.margins import margin_panel
 from marginsym.plots.omissions import Omissions, require_numbers
 from marginsym.plots.style import GREY, Picture, blank, finished, key_below
 from marginsym.questions.families.family import Family
-from marginsym.table.geometry import TableGeometry
 
 _MOST_NAMED = 4
 

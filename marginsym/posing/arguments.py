@@ -12,9 +12,9 @@ from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact, exact_expression
 from marginsym.exact.signs.sign import is_infinite, sign
-from marginsym.geometry.costs import Costs
+from marginsym.probability.cut import Costs
+from marginsym.problems.labelled import table_rule
 from marginsym.questions.families.family import Family
-from marginsym.table.labelled import table_rule
 
 _MOST_TERMS = 20
 

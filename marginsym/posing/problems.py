@@ -11,11 +11,11 @@ from marginsym import laws
 from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact_expression
-from marginsym.geometry.costs import check_prior
-from marginsym.geometry.problem import Problem
-from marginsym.line.problems import LineByClasses, LineByEta
 from marginsym.posing.arguments import renamed
-from marginsym.table.product import FiniteByClasses, FiniteByEta, are_finite
+from marginsym.probability.cut import check_prior
+from marginsym.problems.line import LineByClasses, LineByEta
+from marginsym.problems.problem import Problem
+from marginsym.problems.product import FiniteByClasses, FiniteByEta, are_finite
 
 
 def regression(eta: object, given: Sequence[object]) -> tuple[Problem, tuple[Symbol, ...]]:
@@ -53,9 +53,9 @@ def classes(class0: object, class1: object, prior: object) -> Problem:
 
 def _space() -> ModuleType:
     """The code for several features takes a while to load, which other models need not wait for."""
-    from marginsym.space import problems
+    from marginsym.problems import space
 
-    return problems
+    return space
 
 
 def _features(given: Sequence[object]) -> tuple[Symbol, ...]:

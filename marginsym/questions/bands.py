@@ -15,7 +15,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import integral_between, summation
 from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import compare, is_infinite
-from marginsym.geometry.margin_law import LEVEL, Case, Course, MarginLaw, Share
+from marginsym.probability.margin_law import LEVEL, Case, Course, MarginLaw, Share
 
 _FARTHEST_RANK = 2**64
 

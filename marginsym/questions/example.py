@@ -8,9 +8,9 @@ from typing import Any
 
 from sympy import Basic, Expr, S, Symbol
 
+from marginsym.decision.contact import UnlistableContacts
 from marginsym.errors import OutOfTime, Unsupported
 from marginsym.geometry.base import Geometry
-from marginsym.geometry.contact import UnlistableContacts
 from marginsym.questions import margins, risks
 from marginsym.questions.families.family import Family
 from marginsym.questions.question import Question, question

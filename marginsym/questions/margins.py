@@ -7,14 +7,15 @@ from dataclasses import replace
 
 from sympy import Add, Expr, S
 
+from marginsym.decision.contact import Contact
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.series import Term
 from marginsym.exact.signs.sign import sign
-from marginsym.geometry.base import Geometry, Region
-from marginsym.geometry.contact import Contact
-from marginsym.geometry.wording import BY_TOTAL_PROBABILITY, probability
+from marginsym.geometry.base import Geometry
+from marginsym.narration.wording import BY_TOTAL_PROBABILITY, probability
+from marginsym.probability.statistic import Region
 from marginsym.questions.question import question
 from marginsym.steps import Block, Evaluated, Maths, Role, Step, Worked, maths, plays, step
 from marginsym.steps.blocks import given_in

@@ -12,8 +12,9 @@ from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.polynomials import from_polynomial
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
-from marginsym.geometry.base import ETA, Geometry
-from marginsym.geometry.wording import on_average
+from marginsym.geometry.base import Geometry
+from marginsym.narration.wording import on_average
+from marginsym.probability.statistic import ETA
 from marginsym.questions.question import question
 from marginsym.steps import Block, Worked, maths, step
 

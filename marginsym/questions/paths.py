@@ -14,7 +14,7 @@ from marginsym.exact.calculus import depends, derivative, size, substitute
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import integral_between
 from marginsym.exact.signs.sign import compare
-from marginsym.geometry.margin_law import LEVEL
+from marginsym.probability.margin_law import LEVEL
 from marginsym.questions.bands import Band, Curve
 
 

@@ -10,8 +10,8 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.given import exact, exact_expression
 from marginsym.exact.signs.sign import compare, known_sign, sign
-from marginsym.geometry.costs import Costs
-from marginsym.geometry.rules import LABELS
+from marginsym.probability.cut import Costs
+from marginsym.probability.indicators import LABELS
 from marginsym.steps import Maths, Worked, maths, step
 from marginsym.steps.phrases import chain
 

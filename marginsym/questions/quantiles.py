@@ -19,7 +19,7 @@ from marginsym.exact.signs.scope import Contradiction
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.exact.solving.monotone import Branch, inverses
 from marginsym.geometry.base import Geometry
-from marginsym.geometry.margin_law import LEVEL, has_a_value
+from marginsym.probability.margin_law import LEVEL, has_a_value
 from marginsym.questions.bands import Band, bands
 from marginsym.questions.margins import margin_cdf
 from marginsym.questions.paths import Path, is_closed, path_of, paths

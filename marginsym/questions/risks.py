@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from sympy import Expr, S
 
-from marginsym.geometry.base import ETA, Geometry, Region
-from marginsym.geometry.costs import Costs
-from marginsym.geometry.wording import margin_definition
+from marginsym.geometry.base import Geometry
+from marginsym.narration.wording import margin_definition
+from marginsym.probability.cut import Costs
+from marginsym.probability.statistic import ETA, Region
 from marginsym.questions.question import question
 from marginsym.steps import Block, Worked, maths, step
 from marginsym.steps.phrases import times

@@ -18,10 +18,11 @@ from marginsym.exact.given import exact_expression
 from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import compare
 from marginsym.exact.solving.pieces import pieces
-from marginsym.geometry.base import ETA, Geometry
-from marginsym.geometry.costs import Costs
-from marginsym.geometry.margin_law import LEVEL, has_a_value
-from marginsym.geometry.wording import on_average
+from marginsym.geometry.base import Geometry
+from marginsym.narration.wording import on_average
+from marginsym.probability.cut import Costs
+from marginsym.probability.margin_law import LEVEL, has_a_value
+from marginsym.probability.statistic import ETA
 from marginsym.questions.losses import AGAINST, FOR, SCORE, ConvexLoss, Optimum, convex_loss, read_loss
 from marginsym.questions.pointwise import is_no_probability
 from marginsym.questions.question import question

@@ -11,7 +11,7 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, is_infinite, known_sign, sign
 from marginsym.geometry.base import Geometry
-from marginsym.geometry.wording import probability
+from marginsym.narration.wording import probability
 from marginsym.questions import tsybakov_steps
 from marginsym.questions.bands import bands
 from marginsym.questions.margins import condition, margin_cdf, ties_rule_it_out

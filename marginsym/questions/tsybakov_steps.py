@@ -11,7 +11,7 @@ from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, compare, is_infinite, known_sign
-from marginsym.geometry.costs import Costs
+from marginsym.probability.cut import Costs
 from marginsym.questions.bands import Band
 from marginsym.questions.paths import path_of
 from marginsym.questions.supremum import Peak, Supremum, written_ratio

@@ -18,9 +18,9 @@ from marginsym.cells.signs import NEGATIVE, NONNEGATIVE, POSITIVE, ZERO
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.signs.sign import sign
-from marginsym.space.regions.improper import improper_integral
-from marginsym.space.regions.positivity import box_of, find_negative, is_empty
-from marginsym.space.regions.zeros import common_zeros
+from marginsym.probability.space.regions.improper import improper_integral
+from marginsym.probability.space.regions.positivity import box_of, find_negative, is_empty
+from marginsym.probability.space.regions.zeros import common_zeros
 
 u, v, x, y = sp.symbols("u v x y")
 a, b = sp.symbols("a b", positive=True)

@@ -53,8 +53,8 @@ from sympy.stats import (
 )
 
 from marginsym import InvalidInput, Mixture, Model, Unsupported, bayes_decision, conditional_regret, conditional_risk
-from marginsym.geometry.costs import Costs
-from marginsym.line.problems import LineByClasses, LineByEta
+from marginsym.probability.cut import Costs
+from marginsym.problems.line import LineByClasses, LineByEta
 
 x, t = Symbol("x"), Symbol("t")
 HALF = S.Half

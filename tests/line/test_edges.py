@@ -25,7 +25,7 @@ from sympy.stats import Beta, Exponential, FiniteRV, NegativeBinomial, Poisson, 
 from marginsym import Density, InvalidInput, Mixture, Model
 from marginsym.exact.solving.pieces import Undefined
 from marginsym.laws.data import LineLaw, Spread
-from marginsym.line.joint import Classes
+from marginsym.probability.line.joint import Classes
 
 x, t = Symbol("x"), Symbol("t")
 HALF = S.Half

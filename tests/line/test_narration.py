@@ -29,7 +29,7 @@ from sympy import (
 from sympy.stats import Cauchy, ContinuousRV, Exponential, FiniteRV, Geometric, Normal, Poisson, Uniform
 
 from marginsym import Mixture, Model, Unsupported, explain
-from marginsym.line.geometry import LineGeometry
+from marginsym.geometry.line import LineGeometry
 from marginsym.steps import Evaluated, Heading, Maths, Step
 from marginsym.steps.letters import LEVEL_LETTER
 

@@ -8,9 +8,10 @@ from sympy import Rational as R
 from sympy.stats import Normal, Uniform
 
 from marginsym import Model, Unsupported, explain
-from marginsym.geometry.costs import Costs
-from marginsym.space.boundary import contacts, small_margins
-from marginsym.space.data import Field, Patch
+from marginsym.geometry.space.contacts import contacts
+from marginsym.geometry.space.small_margins import small_margins
+from marginsym.probability.cut import Costs
+from marginsym.probability.space.data import Field, Patch
 
 x, y, z, t = symbols("x y z t")
 HALF = S.Half

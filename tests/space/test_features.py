@@ -28,11 +28,11 @@ from sympy import (
 from sympy.stats import Bernoulli, DiscreteUniform, Exponential, FiniteRV, MultivariateNormal, Normal, Poisson, Uniform
 
 from marginsym import Density, InvalidInput, Mixture, Model, UniformOn, Unsupported, explain
-from marginsym.geometry.costs import Costs
-from marginsym.space.algebra.statistic import statistic_of
-from marginsym.space.joint import Source, sources
-from marginsym.space.patches import field_of
-from marginsym.space.problems import SpaceByEta
+from marginsym.probability.cut import Costs
+from marginsym.probability.space.algebra.statistic import statistic_of
+from marginsym.probability.space.joint import Source, sources
+from marginsym.probability.space.patches import field_of
+from marginsym.problems.space import SpaceByEta
 
 x, y, z, t, w = symbols("x y z t w")
 a, b = symbols("a b", positive=True)

@@ -5,7 +5,7 @@ from sympy import Rational as R
 from sympy import S, atan, cos, erf, exp, log, oo, pi, sin, sqrt, symbols, tanh
 
 from marginsym.cells import explore, root_cell
-from marginsym.space.regions.positivity import box_of, find_negative, find_point
+from marginsym.probability.space.regions.positivity import box_of, find_negative, find_point
 
 x, y, z = symbols("x y z")
 HALF = S.Half

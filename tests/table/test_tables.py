@@ -7,8 +7,8 @@ import pytest
 from sympy import FiniteSet, N, Rational, S, Symbol, oo, sqrt
 
 from marginsym import InvalidInput, Model, Unsupported, explain
-from marginsym.geometry.costs import Costs
-from marginsym.table.labelled import TableProblem
+from marginsym.probability.cut import Costs
+from marginsym.problems.labelled import TableProblem
 
 t, p = Symbol("t"), Symbol("p", positive=True)
 THREE = {"a": (0.2, 0.9), "b": (0.5, 0.5), "c": (0.3, 0.2), "never": (0, 0.5)}

@@ -20,7 +20,7 @@ from marginsym.grading.compare.domain import Domain
 from marginsym.grading.compare.regions import compare_on_the_line
 from marginsym.grading.compare.values import Values, in_a_cell, value_of, with_values
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Finding, differing
-from marginsym.space.sets import as_formula
+from marginsym.probability.space.sets import as_formula
 
 _SAMPLES = 5
 # The search for a witness may be incomplete, so it keeps to a few points near the origin.

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from sympy import Expr
 
-from marginsym.line.layout import Junction, Layout
-from marginsym.line.segment import POINT, Counting, Measure, Repeated, Segment
 from marginsym.plots.features.stems import Stem
 from marginsym.plots.features.window import Span, padded, spans
 from marginsym.plots.floats import Array, number, sampled
+from marginsym.probability.line.layout import Junction, Layout
+from marginsym.probability.line.segment import POINT, Counting, Measure, Repeated, Segment
 
 _POINTS = 700
 _MOST_PERIODS = 8

@@ -12,8 +12,8 @@ from sympy import Expr, S, Symbol
 from marginsym.laws.data import LineLaw
 from marginsym.plots.features.window import Span, around, bulk, padded, spans
 from marginsym.plots.floats import Array, number, sampled
-from marginsym.space.data import Field
-from marginsym.space.joint import Source, Written
+from marginsym.probability.space.data import Field
+from marginsym.probability.space.joint import Source, Written
 
 # Even, so that the grid keeps off the lines of symmetry, where formulas tend to be singular.
 _POINTS = 160

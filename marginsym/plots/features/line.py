@@ -10,11 +10,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from marginsym.decision.line_contacts import contact_expansions
 from marginsym.exact.signs.sign import compare
 from marginsym.exact.solving.pieces import Undefined
-from marginsym.line.contacts import contact_expansions
-from marginsym.line.layout import Junction, Layout
-from marginsym.line.segment import Repeated, Segment
 from marginsym.plots.features.arcs import Arc, copies, visible
 from marginsym.plots.features.stems import draw_stems, draw_threshold
 from marginsym.plots.features.window import Span
@@ -22,6 +20,8 @@ from marginsym.plots.floats import number
 from marginsym.plots.labels import formula, region_label
 from marginsym.plots.omissions import Omissions
 from marginsym.plots.style import GREY, INK, SHADE, TIE, TINT
+from marginsym.probability.line.layout import Junction, Layout
+from marginsym.probability.line.segment import Repeated, Segment
 
 _MOST_JUMPS = 40
 _MOST_KINDS = 4

@@ -10,13 +10,13 @@ from sympy import Eq, S
 
 from marginsym.exact.algebra.factoring import factors
 from marginsym.geometry.base import Geometry
+from marginsym.geometry.space.geometry import SpaceGeometry
 from marginsym.plots.features.grid import FAR, Grid, visible
 from marginsym.plots.floats import Array
 from marginsym.plots.labels import formula, region_label, threshold_label
 from marginsym.plots.omissions import Omissions
 from marginsym.plots.style import GREY, INK, SHADE, TIE
-from marginsym.space.geometry import SpaceGeometry
-from marginsym.space.patches import field_of
+from marginsym.probability.space.patches import field_of
 
 _BAND_MASS = 0.25
 

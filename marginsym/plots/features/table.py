@@ -7,10 +7,10 @@ from sympy import Symbol
 
 from marginsym.errors import brief
 from marginsym.exact.signs.sign import compare
+from marginsym.geometry.table import TableGeometry
 from marginsym.plots.features.stems import Stem, draw_stems, draw_threshold
 from marginsym.plots.floats import number
 from marginsym.plots.labels import formula
-from marginsym.table.geometry import TableGeometry
 
 _MOST_NAMED = 24
 # So many letters fit side by side under the panel.

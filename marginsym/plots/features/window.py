@@ -9,8 +9,8 @@ import numpy as np
 from sympy import Expr, Symbol, log
 
 from marginsym.laws.data import LineLaw
-from marginsym.line.support import density_pieces
 from marginsym.plots.floats import Array, number, sampled
+from marginsym.probability.line.support import density_pieces
 
 Span = tuple[float, float]
 _DISTANCES = np.geomspace(1e-9, 1e12, 421)

@@ -8,13 +8,13 @@ from typing import Any
 from sympy import Abs, Basic, Dummy, Expr, Piecewise, S
 
 from marginsym.cells import Cell, conditions, describe, groups, merge, same_value
+from marginsym.decision.contact import Contact, Side, UnlistableContacts
 from marginsym.errors import Unsupported, brief_list
 from marginsym.exact.algebra.factoring import linear
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import shortest
-from marginsym.geometry.contact import Contact, Side, UnlistableContacts
 
 _POWER = Dummy("power")
 

@@ -10,13 +10,14 @@ from sympy import Basic, Dummy, Expr, Piecewise, S, Symbol, default_sort_key
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import Cell, describe, explore, root_cell
+from marginsym.decision.contact import UnlistableContacts
 from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.solving.pieces import value_at
-from marginsym.geometry.base import Geometry, known_valid
-from marginsym.geometry.contact import UnlistableContacts
-from marginsym.geometry.costs import Costs
-from marginsym.geometry.problem import Problem
+from marginsym.geometry.base import Geometry
+from marginsym.probability.cut import Costs
+from marginsym.probability.statistic import known_valid
+from marginsym.problems.problem import Problem
 from marginsym.questions.families.answers import merged
 from marginsym.questions.families.derivation import case_by_case
 from marginsym.questions.families.sentences import assumptions, conclusion, restriction

@@ -10,7 +10,7 @@ from marginsym.exact.calculus import derivative
 from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import known_sign
 from marginsym.exact.solving.monotone import sign_chart
-from marginsym.geometry.margin_law import LEVEL, Course
+from marginsym.probability.margin_law import LEVEL, Course
 from marginsym.questions.bands import Band
 from marginsym.questions.supremum.effort import is_solvable
 from marginsym.questions.supremum.elasticity import has_no_zero, log_derivative

@@ -15,7 +15,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import inside, sign
 from marginsym.exact.solving.monotone import Branch, sign_chart
-from marginsym.geometry.margin_law import Course
+from marginsym.probability.margin_law import Course
 from marginsym.questions.bands import Band
 from marginsym.questions.paths import Path
 from marginsym.questions.supremum.effort import is_short, is_solvable, is_worth_charting

@@ -23,8 +23,8 @@ from marginsym.errors import Unsupported, brief
 from marginsym.exact.calculus import depends, separate, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, compare, is_infinite, known_sign
-from marginsym.geometry.base import SmallMargins
-from marginsym.geometry.margin_law import LEVEL
+from marginsym.probability.margin_law import LEVEL
+from marginsym.probability.statistic import SmallMargins
 from marginsym.questions.bands import Band
 from marginsym.questions.supremum.curvature import curvature
 from marginsym.questions.supremum.peaks import Peak, highest, slope_between, upper_hull

@@ -20,7 +20,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import by_value, compare, floor_of, inside, is_infinite, known_sign, sign
 from marginsym.exact.solving.monotone import Branch, inverses, sign_chart
-from marginsym.geometry.margin_law import LEVEL, has_a_value
+from marginsym.probability.margin_law import LEVEL, has_a_value
 from marginsym.questions.bands import Band
 from marginsym.questions.paths import Path, path_of, paths
 from marginsym.questions.supremum.effort import is_fit_for_an_answer, is_short, is_solvable, is_usable

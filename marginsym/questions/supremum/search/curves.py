@@ -10,7 +10,7 @@ from sympy import Expr, Symbol
 from marginsym.exact.balls.enclose import padded, series_of_length, taylor
 from marginsym.exact.balls.intervals import INFINITY, Span, span_of
 from marginsym.exact.calculus import derivative
-from marginsym.geometry.margin_law import Course
+from marginsym.probability.margin_law import Course
 
 _SPARE_TERMS = 4
 

@@ -21,7 +21,7 @@ from marginsym.exact.balls.enclose import UNKNOWN, enclose, padded, series_of_le
 from marginsym.exact.balls.recognise import exactly, simplest_between
 from marginsym.exact.series import Term, leading
 from marginsym.exact.signs.sign import compare, is_infinite, sign
-from marginsym.geometry.margin_law import LEVEL, Course
+from marginsym.probability.margin_law import LEVEL, Course
 from marginsym.questions.bands import Band
 from marginsym.questions.supremum.peaks import BITS, Peak
 from marginsym.questions.supremum.search.curves import centred_taylor, gained

@@ -21,7 +21,7 @@ from marginsym.exact.balls.recognise import exactly, simplest_between
 from marginsym.exact.calculus import derivative, substitute
 from marginsym.exact.signs.sign import by_value
 from marginsym.exact.solving.roots import zeros
-from marginsym.geometry.margin_law import LEVEL
+from marginsym.probability.margin_law import LEVEL
 from marginsym.questions.bands import Band
 from marginsym.questions.paths import Path, implicit_branches, path_of
 from marginsym.questions.supremum.effort import is_solvable

@@ -16,7 +16,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import ascending, compare, is_infinite, sign
 from marginsym.exact.solving.monotone import sign_chart
-from marginsym.geometry.margin_law import Course
+from marginsym.probability.margin_law import Course
 from marginsym.questions.supremum.effort import is_solvable
 from marginsym.questions.supremum.elasticity import log_derivative
 

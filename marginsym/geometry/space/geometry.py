@@ -1,0 +1,314 @@
+"""The geometry of a model with several continuous features."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+
+from sympy import Basic, Expr, Or, S, Set, Symbol, denom
+from sympy.logic.boolalg import Boolean
+
+from marginsym.decision.contact import Contact
+from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.algebra.kinds import is_polynomial
+from marginsym.exact.calculus import depends, involves, symbols_of
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.series import expansion
+from marginsym.exact.signs.identity import evident_sign
+from marginsym.exact.signs.sign import compare
+from marginsym.geometry.base import Geometry
+from marginsym.geometry.line import LineGeometry
+from marginsym.geometry.space.contacts import contacts
+from marginsym.geometry.space.levels import Levels
+from marginsym.geometry.space.means import mean_loss
+from marginsym.geometry.space.reduction import Reduction, outline, reduction
+from marginsym.geometry.space.small_margins import leading_power, small_margins
+from marginsym.narration.integrals import worked_out
+from marginsym.narration.space import describe_model
+from marginsym.narration.wording import costs_and_threshold, margin_definition
+from marginsym.probability.cut import Costs
+from marginsym.probability.margin_law import LEVEL, MarginLaw
+from marginsym.probability.space import sets, validity
+from marginsym.probability.space.algebra.formulas import is_meromorphic, linear_form
+from marginsym.probability.space.attempts import Result, first_answer, open_integrals
+from marginsym.probability.space.classes import Case, by_patches, has_joined_regions, likelihoods, may_vanish_together
+from marginsym.probability.space.data import Field
+from marginsym.probability.space.patches import field_of
+from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.pushforward import has_arcs, has_bessel_functions
+from marginsym.probability.statistic import ETA, Loss, SmallMargins
+from marginsym.steps import Block, Maths, Worked, maths, step
+from marginsym.steps.letters import LEVEL_LETTER
+from marginsym.steps.phrases import chain
+
+# Up to this many features, iterated integrals are quick enough to be a second way.
+_FEW = 3
+
+
+class SpaceGeometry(Geometry):
+    """Each answer comes from the line of a statistic where there is one, and else from integrals or the theorem."""
+
+    def __init__(self, posed: Posed, costs: Costs) -> None:
+        self.posed, self.costs = posed, costs
+        if not posed.by_classes:
+            self._prove_valid()
+
+    def _prove_valid(self) -> None:
+        """Building a model on the line proves the range of eta there, which is quicker than in the features."""
+        posed = self.posed
+        try:
+            reduced = self._reduction
+        except InvalidInput as fault:
+            # A point in the features is a better witness, but with parameters the search would only split cases.
+            with suppress(Unsupported):
+                validity.check_corners(posed)
+                if posed.taken == set(map(str, posed.features)) and len(posed.about().features) <= _FEW:
+                    validity.prove_range(posed)
+            assert posed.statistic is not None
+            raise InvalidInput(
+                f"{fault}, in terms of {posed.statistic.symbol} = {brief(posed.statistic.inner)}"
+            ) from None
+        if reduced is None and self._outline is None:
+            validity.check_corners(posed)
+            validity.prove_range(posed)
+
+    @cached_property
+    def _reduction(self) -> Reduction | None:
+        try:
+            return reduction(self.posed, self.posed.statistic, self.costs) if self.posed.statistic else None
+        except Unsupported:  # the other methods need no law of the statistic
+            return None
+
+    @cached_property
+    def _outline(self) -> Reduction | None:
+        """What gives the sign of eta minus the threshold, in terms of the statistic."""
+        return self._reduction or outline(self.posed, self.costs)
+
+    def _reduced(self, ask: Callable[[Reduction], Worked[Result]]) -> Iterator[Callable[[], Worked[Result]]]:
+        """The attempt to answer by the reduction, if there is one."""
+
+        def attempt(reduced: Reduction) -> Worked[Result]:
+            worked = ask(reduced)
+            return Worked(worked.result, lambda: (*reduced.steps(), *worked.steps()))
+
+        if self._reduction is not None:
+            yield partial(attempt, self._reduction)
+
+    def _on_the_line(self, ask: Callable[[LineGeometry], Worked[Result]]) -> Iterator[Callable[[], Worked[Result]]]:
+        return self._reduced(lambda reduced: ask(reduced.line))
+
+    @property
+    def _is_easier_in_features(self) -> bool:
+        """Whether a mean of a polynomial eta has a shorter form than the law of its statistic would give."""
+        if (reduced := self._reduction) is None or len(self.posed.about().features) > _FEW:
+            return False
+        curved = not self._is_flat and is_polynomial(self.posed.eta, self.posed.features)
+        return curved and any(map(has_arcs, reduced.line.layout.posed.laws))
+
+    def _field(self, posed: Posed) -> Field:
+        return field_of(posed.eta, posed.sources, posed.features, self.costs)
+
+    def setting(self) -> Iterable[Block]:
+        return (*describe_model(self.posed), *costs_and_threshold(self.costs))
+
+    def _where(self, operator: str) -> Boolean:
+        """That eta is at the threshold, or at least that, for a point of the support."""
+        if self._cases is None:
+            return self._almost_where(operator)
+        return sets.compared_by_cases(self._cases, operator, self.costs.threshold)
+
+    @cached_property
+    def _cases(self) -> list[Case] | None:
+        """Eta patch by patch, if the class densities as they stand may give the wrong verdict on an edge."""
+        sources = self.posed.sources
+        if not self.posed.by_classes:
+            return None
+        needed = has_joined_regions(sources) or (self._signs is None and may_vanish_together(sources))
+        return by_patches(sources) if needed else None
+
+    @property
+    def _signs(self) -> Reduction | None:
+        """The outline, unless its statistic is a ratio, which has no value at some points at which eta has one."""
+        known = self._outline
+        return None if known is None or involves(denom(known.statistic.inner), self.posed.features) else known
+
+    def _almost_where(self, operator: str) -> Boolean:
+        """As `_where`, but for the edges of the regions of the class laws, which have no mass."""
+        if (known := self._signs) is not None:
+            found = known.line.threshold_set() if operator == "==" else known.line.bayes_region()
+            return known.condition(found.result)
+        if self.posed.by_classes:
+            zero, one = likelihoods(self.posed.sources)
+            return sets.compared(self.costs.false_negative * one, operator, self.costs.false_positive * zero)
+        return sets.compared(self.posed.eta, operator, self.costs.threshold)
+
+    def _set(self, condition: Boolean, opening: str, name: str) -> Worked[Set]:
+        found = sets.in_support(condition, self.posed)
+
+        def steps() -> Iterator[Block]:
+            yield from self._outline.naming() if self._outline else ()
+            yield step(opening, f"{name} = {{found}}.", found=found, level=self.costs.threshold)
+
+        return Worked(found, steps)
+
+    def support(self) -> Set:
+        return sets.in_support(S.true, self.posed)
+
+    def threshold_set(self) -> Worked[Set]:
+        opening = "The threshold set consists of the points of the support at which $η = {level}$, so it is"
+        condition = self._where("==")
+        if self._reduction is None and sets.has_no_solution(condition, self.posed):
+            condition = S.false
+        return self._set(condition, opening, "S")
+
+    def bayes_region(self) -> Worked[Set]:
+        opening = "The Bayes rule $g^*$ predicts $⊕$ where $η ≥ {level}$, and $⊖$ elsewhere. Within the support,"
+        return self._set(self._where(">="), opening, "{{η ≥ {level}}}")
+
+    def decision_boundary(self) -> Worked[Set]:
+        opening = "The decision boundary, where $η$ passes from one side of ${level}$ to the other, is"
+        if (reduced := self._reduction) is not None:
+            return self._set(reduced.condition(reduced.line.decision_boundary().result), opening, "B")
+        if not is_meromorphic(self.posed.eta):
+            raise Unsupported(
+                f"cannot tell where {brief(self.posed.eta)} jumps across its threshold; try bayes_region()"
+            )
+        contacts = self.contacts()
+        locations = [contact.location for contact in contacts.result if contact.kind == "crossing"]
+        crossings = [sets.as_formula(location, self.posed.features) for location in locations]
+        found = locations[0] if len(locations) == 1 else sets.points_where(Or(*crossings), self.posed.features)
+        told = step(opening, "B = {found}.", found=found, level=self.costs.threshold)
+        return Worked(found, lambda: (*contacts.steps(), told))
+
+    def contacts(self) -> Worked[list[Contact]]:
+        def by_the_theorem() -> Worked[list[Contact]]:
+            found = contacts(self._field(self.posed))
+            if not (found.result and sets.has_strays(self.posed)):
+                return found
+            places = (sets.as_formula(contact.location, self.posed.features) for contact in found.result)
+            pairs = zip(found.result, places, strict=True)
+            return Worked([replace(c, location=sets.in_support(place, self.posed)) for c, place in pairs], found.steps)
+
+        lifted = list(self._reduced(lambda reduced: reduced.contacts(self.posed)))
+        return first_answer([*lifted, by_the_theorem] if self._is_flat else [by_the_theorem, *lifted])
+
+    @property
+    def _is_flat(self) -> bool:
+        """Whether eta depends on a linear form."""
+        statistic = self.posed.statistic
+        return statistic is not None and linear_form(statistic.inner, self.posed.features) is not None
+
+    def tie_mass(self) -> Worked[Expr]:
+        excess, features = self.posed.eta - self.costs.threshold, self.posed.features
+        point = {x: S(index + 2) / 17 for index, x in enumerate(features)}
+        sample = excess.xreplace(point) if is_meromorphic(excess) and self.posed.about().has_density else S.Zero
+        if not sample.has(S.NaN, S.ComplexInfinity) and evident_sign(sample):
+            reason = (
+                "Since $η$ is analytic and not constant at ${level}$, the margin ${margin}$ is $0$ only on a set of "
+                "volume $0$, so $P(M = 0) = 0$."
+            )
+            margin = margin_definition(self.costs)
+            return Worked(S.Zero, lambda: [step(reason, level=self.costs.threshold, margin=margin)])
+        return first_answer([*self._reduced(Reduction.tie_mass), self._levels.tie_mass])
+
+    def margin_gap(self) -> Worked[Expr]:
+        def by_the_theorem() -> Worked[Expr]:
+            small = small_margins(self._field(self.posed.about()), LEVEL_LETTER, 1)
+            if not small.result.terms:
+                raise Unsupported("the margins have a gap, but its size is not known")
+            return Worked(S.Zero, lambda: (*small.steps(), step("So there is no gap: $Δ = 0$.")))
+
+        return first_answer(
+            [*self._on_the_line(LineGeometry.margin_gap), by_the_theorem, lambda: _gap_of_the_law(self)]
+        )
+
+    @cached_property
+    def _levels(self) -> Levels:
+        return Levels(self.posed.about(), self.costs)
+
+    def margin_law(self, t: Expr) -> Worked[MarginLaw]:
+        # No statistic, and no variable of integration, may have the name of the level.
+        if names := {x.name for x in symbols_of(t)}.difference(self.posed.taken, "t"):
+            return SpaceGeometry(replace(self.posed, taken=self.posed.taken | names), self.costs).margin_law(t)
+        return first_answer([*self._on_the_line(lambda line: line.margin_law(t)), lambda: self._levels.law(t)])
+
+    def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
+        return first_answer(
+            [
+                *self._on_the_line(lambda line: line.small_margins(t, terms)),
+                lambda: small_margins(self._field(self.posed.about()), t, terms),
+                lambda: _small_margins_of_the_law(self, t, terms),
+            ]
+        )
+
+    def leading_power(self, t: Symbol) -> Worked[SmallMargins]:
+        if self._reduction is not None:
+            return self.small_margins(t, 1)
+        return first_answer(
+            [lambda: leading_power(self._field(self.posed.about()), t), lambda: self.small_margins(t, 1)]
+        )
+
+    def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
+        formula = None if rule is None else sets.as_formula(rule, self.posed.features)
+        reduced = self._reduction
+        own = None if formula is None or reduced is None else reduced.rule_on_the_line(formula, self.posed.features)
+
+        def integrated() -> Worked[Expr]:
+            mean = mean_loss(self.posed, loss, self._almost_where(">="), formula)
+            opening = "Integrating against the density, one variable at a time, gives"
+            return Worked(
+                mean.integration.value,
+                lambda: (*mean.steps, step(opening, "{mean}.", mean=worked_out(name, mean.integration))),
+            )
+
+        if formula is not None and own is None:
+            return self._difference_of_risks(loss, name, formula) or integrated()
+        attempts = [*self._on_the_line(lambda line: line.expectation(loss, name, own))]
+        if not attempts or (self._is_easier_in_features and loss(0, 0).is_polynomial(ETA)):
+            attempts.insert(0, integrated)
+        elif reduced is not None and any(map(has_bessel_functions, reduced.line.layout.posed.laws)):
+            attempts.append(integrated)
+        return first_answer(attempts, lambda worked: worked.result)
+
+    def _difference_of_risks(self, loss: Loss, name: Maths, rule: Basic) -> Worked[Expr] | None:
+        """In classes, an excess risk is a difference of two risks, each of which needs one statistic only."""
+        regret = loss(1, 0)
+        is_excess = loss(0, 0) == loss(1, 1) == 0 and regret == -loss(0, 1) == self.costs.signed_margin(ETA)
+        if not (is_excess and self.posed.by_classes):
+            return None
+        own, least = (
+            self.expectation(lambda _, label: self.costs.of_predicting(label, ETA), maths(title), given)
+            for title, given in (("R(g)", rule), ("R(g^*)", None))
+        )
+        value = tidy(own.result - least.result)
+        told = step("Their difference is", "{excess}.", excess=chain(name, value))
+        return Worked(value, lambda: (step("It is easier to find each risk."), *own.steps(), *least.steps(), told))
+
+    def comparison(self, rule: object) -> Iterable[Block]:
+        yield from self.bayes_region().steps()
+        formula = sets.as_formula(rule, self.posed.features)
+        if isinstance(formula, Expr):
+            yield step("The rule is $g = {rule}$.", rule=formula)
+        else:
+            yield step("The rule $g$ predicts $⊕$ where ${rule}$.", rule=formula)
+        yield step("Write $D = {{g ≠ g^*}}$ for the region where it disagrees with $g^*$.")
+
+
+def _small_margins_of_the_law(geometry: Geometry, t: Symbol, terms: int) -> Worked[SmallMargins]:
+    """From the first case of the exact law of the margin."""
+    whole = geometry.margin_law(t)
+    formula = whole.result.less(geometry.tie_mass().result).cases[0].formula
+    if open_integrals(formula):
+        raise Unsupported(f"cannot expand P(M <= t) = {brief(formula)} at t = 0")
+    found = expansion(formula, LEVEL, S.Zero, 1, terms) if depends(formula, LEVEL) else []
+    return Worked(SmallMargins(tuple(found)), whole.steps)
+
+
+def _gap_of_the_law(geometry: Geometry) -> Worked[Expr]:
+    """From the exact law of the margin: the first level at which it leaves the tie mass."""
+    whole, tied = geometry.margin_law(LEVEL_LETTER), geometry.tie_mass().result
+    moved = (case for case in whole.result.cases if depends(case.formula, LEVEL) or compare(case.formula, tied))
+    gap = next((case.start for case in moved), S.Infinity)
+    return Worked(gap, lambda: (*whole.steps(), step("So the gap is $Δ = {gap}$.", gap=gap)))

@@ -1,0 +1,157 @@
+"""Where eta depends on one statistic, the model on the line of its values."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+
+from sympy import Add, Basic, Expr, S, Set, Symbol, sqrt
+from sympy.logic.boolalg import Boolean
+
+from marginsym import laws
+from marginsym.decision.contact import Contact, Side
+from marginsym.decision.line_contacts import contact_expansions
+from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.algebra.kinds import is_polynomial
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import by_value, compare
+from marginsym.geometry.line import LineGeometry
+from marginsym.laws.data import LineLaw
+from marginsym.narration.line import contacts, margins, setting
+from marginsym.probability.cut import Costs
+from marginsym.probability.line.joint import Classes, Regression
+from marginsym.probability.space.algebra.formulas import linear_form, squared_gradient, variables_of
+from marginsym.probability.space.algebra.quadrics import quadric
+from marginsym.probability.space.algebra.statistic import Statistic, through
+from marginsym.probability.space.joint import normal_law
+from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.pushforward import has_bessel_functions, law_of
+from marginsym.probability.space.sets import in_support, lifted
+from marginsym.steps import Block, Evaluated, Worked, maths, step
+from marginsym.steps.letters import random
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """A statistic, the model on its line, and the clauses that say how its law was found."""
+
+    statistic: Statistic
+    line: LineGeometry
+    reasons: tuple[str, ...] = ()
+
+    def condition(self, found: Set) -> Boolean:
+        """That the statistic lies in a set, for a point of the support."""
+        ends = [end for part in self.line.layout.stretches for end in (part.low, part.high)]
+        return lifted(found, self.statistic.inner, (min(ends, key=by_value), max(ends, key=by_value)))
+
+    def contacts(self, posed: Posed) -> Worked[list[Contact]]:
+        """Those of the line, as level sets. Across a regular one, the statistic changes at the rate of its gradient."""
+        inner, worked = self.statistic.inner, self.line.contacts()
+        used = variables_of([inner], posed.features)
+        if linear_form(inner, used) is None:
+            form = quadric(inner, used)
+            if form is None or any(not compare(contact.location, form.extreme) for contact in worked.result):
+                raise Unsupported(f"cannot prove that the level sets of {brief(inner)} are smooth")
+        rate = sqrt(squared_gradient(inner, used))
+
+        def across(side: Side | None) -> Side | None:
+            return side and Side(side.order, side.coefficient and tidy(side.coefficient * rate**side.order))
+
+        found = [
+            replace(
+                contact,
+                location=in_support(build.relation(inner, "==", contact.location), posed),
+                left=across(contact.left),
+                right=across(contact.right),
+            )
+            for contact in worked.result
+        ]
+
+        def steps() -> Iterator[Block]:
+            yield self._at_the_threshold()
+            yield from contacts.contacts(self.line.layout, contact_expansions(self.line.layout))
+            if found:
+                yield step("Each such value is a level set of ${inner}$, with the same order and kind.", inner=inner)
+
+        return Worked(found, steps)
+
+    def tie_mass(self) -> Worked[Expr]:
+        mass = self.line.tie_mass().result
+        return Worked(mass, lambda: (self._at_the_threshold(), *margins.tie_mass(self.line.layout, mass, maths("T"))))
+
+    def _at_the_threshold(self) -> Block:
+        """The line's own account would call these values the threshold set S, which holds points of the features."""
+        found = self.line.threshold_set().result
+        return step(
+            "On the support, $η({z})$ is never ${level}$."
+            if found is S.EmptySet
+            else "The values of ${z}$ at which $η({z}) = {level}$ make up the set $T = {found}$.",
+            z=self.statistic.symbol,
+            level=self.line.costs.threshold,
+            found=Evaluated(found),
+        )
+
+    def rule_on_the_line(self, rule: Basic, features: Collection[Symbol]) -> Basic | None:
+        """A rule in terms of the statistic, if it depends on the features only through that."""
+        if self.statistic.symbol.name in {symbol.name for symbol in symbols_of(rule).difference(features)}:
+            return None  # a parameter of the rule has its name
+        return through(rule, self.statistic.inner, features, self.statistic.symbol)
+
+    def naming(self) -> Iterator[Block]:
+        z, inner = self.statistic.symbol, self.statistic.inner
+        if inner == z:
+            yield step("Only the feature ${z}$ matters to $η$, so we write $η({z})$, and work on its line.", z=z)
+        else:
+            yield step(
+                "Here $η$ depends on the features only through ${z} = {inner}$, and as a function of that statistic,",
+                "η({z}) = {outer}.",
+                z=z,
+                inner=inner,
+                outer=self.statistic.outer,
+            )
+
+    def steps(self) -> Iterator[Block]:
+        yield from self.naming()
+        z, posed = self.statistic.symbol, self.line.layout.posed
+        if self.reasons:
+            name = "that feature" if self.statistic.inner == z else "${Z}$"
+            yield step(f"The law of {name} can be found, since {', and '.join(self.reasons)}.", Z=random(z))
+            subjects = [f"In class ${label}$, {name}" for label in "⊖⊕"] if len(posed.laws) > 1 else [f"So {name}"]
+            yield from (laws.describe(*pair, Z=random(z)) for pair in zip(posed.laws, subjects, strict=True))
+        if isinstance(posed, Classes):
+            yield from setting.names_of_the_classes(self.line.layout, posed)
+
+
+def reduction(posed: Posed, statistic: Statistic, costs: Costs) -> Reduction:
+    """The statistic is sufficient, so its laws in the classes have the same posterior."""
+    derived = [(part, law_of(statistic.inner, part.blocks, statistic.symbol)) for part in posed.sources]
+
+    if posed.by_classes and any(has_bessel_functions(found.law) for _, found in derived):
+        raise Unsupported(f"the densities of {brief(statistic.inner)} in the classes have no elementary ratio")
+
+    def side(label: int | None) -> tuple[Expr, LineLaw]:
+        own = [(part.weight, found.law) for part, found in derived if part.label == label]
+        mass = Add(*(weight for weight, _ in own))
+        return mass, own[0][1] if len(own) == 1 else laws.mixed([(weight / mass, law) for weight, law in own])
+
+    if posed.by_classes:
+        (_, first), (prior, second) = side(0), side(1)
+        line = LineGeometry(Classes((first, second), prior), costs)
+    else:
+        line = LineGeometry(Regression(statistic.outer, side(None)[1]), costs)
+    return Reduction(statistic, line, tuple(dict.fromkeys(found.reason for _, found in derived if found.reason)))
+
+
+def outline(posed: Posed, costs: Costs) -> Reduction | None:
+    """If eta is a probability at every real value of a polynomial statistic, its signs there, under a stand-in law."""
+    statistic = posed.statistic
+    if statistic is None or not is_polynomial(statistic.inner, posed.features):
+        return None
+    try:
+        anywhere = normal_law(statistic.symbol, S.Zero, S.One)
+        line = LineGeometry(Regression(statistic.outer, anywhere), costs)
+        return Reduction(statistic, line) if line.layout.segments else None
+    except (InvalidInput, Unsupported):
+        return None

@@ -1,0 +1,114 @@
+"""The geometry of a model on finitely many points."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from sympy import Expr, S, Symbol
+
+from marginsym.decision.contact import Contact
+from marginsym.decision.rows import Points
+from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import by_value, compare
+from marginsym.geometry.base import Geometry
+from marginsym.geometry.table_means import MOST_TIDIED, MeanLoss
+from marginsym.narration import table as narration
+from marginsym.narration.wording import costs_and_threshold
+from marginsym.probability.cut import Costs
+from marginsym.probability.margin_law import MarginLaw, Share
+from marginsym.probability.statistic import ETA, Loss, Region, SmallMargins
+from marginsym.probability.table.evaluate import compiled, packed, total, unpacked
+from marginsym.steps import Block, Maths, Worked
+
+
+class TableGeometry(Geometry):
+    def __init__(self, points: Points, costs: Costs) -> None:
+        self.points, self.rows, self.costs = points, points.rows, costs
+
+    @cached_property
+    def _signs(self) -> list[int]:
+        threshold = self.costs.threshold
+        known = {eta: compare(eta, threshold) for eta in dict.fromkeys(row.eta for row in self.rows)}
+        return [known[row.eta] for row in self.rows]
+
+    @cached_property
+    def _bayes(self) -> list[int]:
+        return [int(way >= 0) for way in self._signs]
+
+    @cached_property
+    def _margins(self) -> list[Expr]:
+        signed = self.costs.signed_margin(ETA)
+        by_sign = {way: compiled(way * signed, [ETA]) for way in (-1, 0, 1)}
+        found = [by_sign[way]([packed(row.eta)]) for row, way in zip(self.rows, self._signs, strict=True)]
+        return [tidy(m) if isinstance(m, Expr) and len(found) <= MOST_TIDIED else unpacked(m) for m in found]
+
+    def _atoms(self) -> list[tuple[Expr, Expr]]:
+        return [(margin, row.mass) for margin, row in zip(self._margins, self.rows, strict=True)]
+
+    @cached_property
+    def _law(self) -> MarginLaw:
+        atoms = self._atoms()
+        if not any(map(symbols_of, self._margins)) and not all(margin.is_Rational for margin in self._margins):
+            # Floats suggest the order, and then a few comparisons for each row prove it.
+            atoms.sort(key=lambda atom: float(enclose(atom[0]).mid()))
+            for index, (margin, mass) in enumerate(atoms[1:]):
+                if compare(atoms[index][0], margin) == 0:
+                    atoms[index + 1] = atoms[index][0], mass
+        return MarginLaw.of([Share.atom(*atom) for atom in atoms])
+
+    def _where(self, chosen: Iterable[object]) -> Region:
+        return self.points.as_set([row.value for row, keep in zip(self.rows, chosen, strict=True) if keep])
+
+    def _margin_steps(self) -> Iterator[Block]:
+        return narration.margins(self.points, self.costs, self._margins)
+
+    def setting(self) -> Iterable[Block]:
+        return (*self.points.introduction(), *costs_and_threshold(self.costs))
+
+    def support(self) -> Region:
+        return self.points.as_set([row.value for row in self.rows])
+
+    def threshold_set(self) -> Worked[Region]:
+        found = self._where(way == 0 for way in self._signs)
+        return Worked(found, lambda: narration.threshold_set(self.costs, found))
+
+    def contacts(self) -> Worked[list[Contact]]:
+        return Worked([], lambda: [narration.NO_CONTACT])
+
+    def bayes_region(self) -> Worked[Region]:
+        found = self._where(self._bayes)
+        return Worked(found, lambda: narration.bayes_region(self.costs, found))
+
+    def decision_boundary(self) -> Worked[Region]:
+        return Worked(self.points.as_set([]), lambda: [narration.NO_BOUNDARY])
+
+    def tie_mass(self) -> Worked[Expr]:
+        masses = [row.mass for row, way in zip(self.rows, self._signs, strict=True) if way == 0]
+        mass = tidy(total(map(packed, masses)))
+        return Worked(mass, lambda: (*self.threshold_set().steps(), narration.tie_mass(self.costs, masses, mass)))
+
+    def margin_gap(self) -> Worked[Expr]:
+        positive = dict.fromkeys(margin for margin, way in zip(self._margins, self._signs, strict=True) if way)
+        gap = min(positive, key=by_value, default=S.Infinity)
+        return Worked(gap, lambda: (*self._margin_steps(), narration.gap(gap)))
+
+    def margin_law(self, t: Expr) -> Worked[MarginLaw]:
+        law = self._law if symbols_of(t) else MarginLaw.right_at([Share.atom(*atom) for atom in self._atoms()], t)
+        return Worked(law, lambda: (*self._margin_steps(), *narration.margin_law(self._law, t)))
+
+    def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
+        return Worked(SmallMargins(()), lambda: self.margin_gap().steps())
+
+    def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
+        labels = self._bayes if rule is None else self.points.predictions(rule)
+        mean = MeanLoss(loss, self.rows, list(zip(self._bayes, labels, strict=True)))
+        return Worked(mean.value, lambda: [narration.expectation(name, mean.by_row(), mean.value)])
+
+    def comparison(self, rule: object) -> Iterator[Block]:
+        labels = self.points.predictions(rule)
+        differing = [label != bayes for label, bayes in zip(labels, self._bayes, strict=True)]
+        yield from self.bayes_region().steps()
+        yield from narration.comparison(self._where(labels), self._where(differing))

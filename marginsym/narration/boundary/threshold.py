@@ -1,0 +1,90 @@
+"""The steps that give the order and the kind of each contact."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from sympy import Expr, Symbol
+
+from marginsym.decision.boundary.germs import Germ
+from marginsym.decision.boundary.part import Part
+from marginsym.decision.contact import Contact, Side
+from marginsym.exact.signs.sign import sign
+from marginsym.narration.boundary.phrases import (
+    LETTERS,
+    equation_of,
+    excess_of,
+    factoring,
+    lowest_terms,
+    over_one_denominator,
+    place_of,
+)
+from marginsym.probability.space.data import Field
+from marginsym.steps import Block, joined, maths, step
+
+
+def thin_contact(field: Field, germ: Germ) -> Iterator[Block]:
+    yield step("The threshold set is thin at ${place}$.", place=place_of(germ.point))
+    yield from lowest_terms(field, germ)
+    yield step("So the order of contact depends on the direction.")
+
+
+def contacts(field: Field, parts: Sequence[Part], found: Sequence[tuple[Expr | Germ, Contact]]) -> Iterator[Block]:
+    for part in parts:
+        yield from factoring(field, part)
+    names = LETTERS
+    verdicts = {
+        "crossing": "The signs on the two sides differ, so ${piece}$ is a crossing",
+        "tangency": "The signs on the two sides agree, so ${piece}$ is a tangency",
+        "endpoint": "Only one side lies in the support, so ${piece}$ is an endpoint contact",
+    }
+    for core, contact in found:
+        if isinstance(core, Germ) and contact.left is None:
+            yield step(
+                "At ${place}$, the threshold set only touches the edge of the support. The lowest terms there give "
+                "an endpoint contact of order ${order}$.",
+                place=contact.location,
+                order=contact.order,
+            )
+            continue
+        if isinstance(core, Germ) and len(set(core.weights)) > 1:
+            yield step("The threshold set has an isolated point at ${place}$.", place=place_of(core.point))
+            yield from lowest_terms(field, core)
+            yield step(
+                "They have no other zeros, so the order lies between ${least}$ and ${order}$, by the direction. "
+                f"We take the largest, so it is a {contact.kind} of order ${{order}}$.",
+                least=core.orders[0],
+                order=contact.order,
+            )
+            continue
+        if isinstance(core, Germ):
+            yield step(
+                "At ${place}$ the lowest terms have degree ${order}$ and no other zeros, so the contact has that order "
+                f"in every direction. It is a {contact.kind}.",
+                place=contact.location,
+                order=contact.order,
+            )
+            continue
+        sides = [(contact.left, '" where " {rho} < 0'), (contact.right, '" where " {rho} > 0')]
+        rows = [
+            maths(f"{{excess}} ~ {{term}} {place}", excess=excess_of(field), term=_term(side, names["u"]), **names)
+            for side, place in ([(contact.left, '" on both sides"')] if contact.left == contact.right else sides)
+            if side is not None
+        ]
+        yield step(
+            "Let ${rho} = {core}$. At a distance ${u}$ from a smooth point of ${rho} = 0$ we have "
+            "$|{rho}| ~ ‖∇{rho}‖·{u}$, and so",
+            "{rows}.",
+            core=core,
+            rows=joined(",  ", rows),
+            **names,
+        )
+        verdict = "So $η$ jumps at ${piece}$, which is a contact" if contact.is_a_jump else verdicts[contact.kind]
+        yield step(f"{verdict} of order ${{order}}$.", order=contact.order, piece=equation_of(field, core))
+    if not found:
+        yield step("So there are no contacts.")
+
+
+def _term(side: Side, u: Symbol) -> object:
+    scale, order = side.coefficient, side.order
+    return scale if not sign(order) else maths("{a}·{power}", a=over_one_denominator(scale), power=u**order)

@@ -1,0 +1,94 @@
+"""The key step in solving an equation for the feature."""
+
+from __future__ import annotations
+
+from sympy import Add, Expr, Mul, S, Symbol, log
+
+from marginsym.exact.algebra.factoring import coefficients
+from marginsym.exact.calculus import depends, separate, size
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import known_sign
+from marginsym.exact.solving.invert import undoing
+from marginsym.narration.line.phrases import whole_eta
+from marginsym.probability.line.joint import Classes
+from marginsym.probability.line.layout import Layout
+from marginsym.steps import Maths, maths
+from marginsym.steps.phrases import added
+
+_LONGEST_SQUARE = 30
+
+
+def log_odds(layout: Layout) -> Expr | None:
+    """ln(eta/(1 - eta)), if eta is logistic in it: the odds are then a product of exponentials."""
+    eta, x = whole_eta(layout), layout.x
+    if eta is None or not (eta.is_Pow and eta.exp is S.NegativeOne):
+        return None
+    constant, rest = separate(eta.base - 1, x, Mul)
+    powers = [factor.as_base_exp() for factor in Mul.make_args(rest)]
+    if not depends(rest, x) or any(depends(base, x) or known_sign(base) != 1 for base, _ in powers):
+        return None
+    odds = tidy(log(tidy(1 / constant))) - Add(*(power * log(base) for base, power in powers))
+    terms = coefficients(odds, x) if odds.is_polynomial(x) else None
+    return tidy(odds) if terms is None else Add(*(tidy(term) * x**power for power, term in enumerate(terms)))
+
+
+def falling(formula: Expr, x: Symbol) -> object:
+    """A polynomial with its highest power first, but ln 3 − 2x, and any other formula as it is."""
+    terms = coefficients(formula, x) if formula.is_polynomial(x) else None
+    if terms is None or len(terms) < 2:
+        return formula
+    powers = [term * x**power for power, term in enumerate(terms) if power and term is not S.Zero]
+    parts = [*reversed(powers), *(term for term in Add.make_args(terms[0]) if term is not S.Zero)]
+    return added(parts if powers[1:] else sorted(parts, key=lambda part: part.could_extract_minus_sign()))
+
+
+def unsigned(odds: Expr) -> Expr:
+    """The log odds as they are written between bars, without a minus in front."""
+    return -odds if odds.could_extract_minus_sign() else odds
+
+
+def odds_name(layout: Layout) -> Maths | Expr | None:
+    """How the log odds are written: class laws have named them."""
+    odds = log_odds(layout)
+    if odds is None or not isinstance(layout.posed, Classes):
+        return odds
+    return maths("ℓ({x})", x=layout.x)
+
+
+def stripped(f: Expr, x: Symbol, y: Expr) -> tuple[Expr, Expr]:
+    """The equation f = y, with constants and reciprocals moved to the right."""
+    if f.is_Add or f.is_Mul:
+        constant, rest = separate(f, x, f.func)
+        if rest != f and (f.is_Add or known_sign(constant)):
+            return stripped(rest, x, y - constant if f.is_Add else y / constant)
+    elif f.is_Pow and f.exp is S.NegativeOne and y is not S.Zero:
+        return stripped(f.base, x, 1 / y)
+    return f, tidy(y)
+
+
+def undone(f: Expr, x: Symbol, y: Expr) -> list[tuple[Expr, Expr]]:
+    """Equations that are equivalent to f = y, each with one more function undone."""
+    f, y = stripped(f, x, y)
+    undo = undoing(f)
+    if undo is not None and all(known_sign(gap) == 1 for gap in (y - undo[1], undo[2] - y)):
+        return [(f, y), *undone(f.args[0], x, undo[0](y))]
+    terms = coefficients(f, x) if f.is_polynomial(x) and not is_solved(f, x) else None
+    if terms is not None and len(terms) == 3 and known_sign(terms[2]):
+        shift = tidy(terms[1] / (2 * terms[2]))
+        square = tidy((y - terms[0]) / terms[2] + shift**2)
+        if size(square) <= _LONGEST_SQUARE:
+            return [((x + shift) ** 2, square)]
+    return [(f, y)]
+
+
+def is_solved(f: Expr, x: Symbol) -> bool:
+    """Whether the feature stands in one place only."""
+    return _count(f, x) == 1
+
+
+def _count(f: Expr, x: Symbol) -> int:
+    return 1 if f == x else sum(_count(part, x) for part in f.args)
+
+
+def equation(sides: tuple[object, object]) -> Maths:
+    return maths("{left} = {right}", left=sides[0], right=sides[1])

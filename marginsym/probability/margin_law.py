@@ -1,0 +1,235 @@
+"""The law of the margin M: shares of the probability, and the cases of P(M <= t) that they add up to."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cmp_to_key
+
+from sympy import Add, Basic, Dummy, Expr, S, Symbol, ceiling, floor
+from sympy.logic.boolalg import Boolean
+
+from marginsym.exact.algebra.rewrite import is_open, nodes
+from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.calculus import depends, has_parameters, substitute
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.scope import Contradiction
+from marginsym.exact.signs.sign import ascending, by_value, compare, sign
+from marginsym.exact.solving.pieces import Undefined, value_at
+from marginsym.probability.level_forms import tidy_between
+
+# The t of P(M <= t), until an answer is put into the caller's own symbol.
+LEVEL = Dummy("t", positive=True)
+_NOT_NUMBERS = (S.Infinity, S.NegativeInfinity, S.NaN, S.ComplexInfinity)
+
+
+@dataclass(frozen=True)
+class Stairs:
+    """In a formula, `step` is the integer `index` whose `margin` is the largest at or below the level."""
+
+    step: Expr
+    index: Symbol
+    margin: Expr
+    first: Expr
+    last: Expr
+
+
+@dataclass(frozen=True)
+class Course:
+    """How a share comes about. As `x` moves from `near` to `far`, in the direction `way`, the margin rises strictly.
+
+    It is LEVEL at `crossing`. `moment` is the margin times the density. For a run of atoms, `x` takes the integers from
+    `near` to `far`, and `up_to` is the mass of those as far as `x`.
+    """
+
+    x: Symbol
+    near: Expr
+    far: Expr
+    way: int
+    margin: Expr
+    density: Expr
+    moment: Expr
+    crossing: Expr
+    up_to: Expr | None = None
+
+
+@dataclass(frozen=True)
+class Share:
+    """A part of the probability, whose margins run from `least` to `most`.
+
+    Strictly between those two, `below` is the mass with M <= LEVEL. `at_least` is the mass with M = least.
+    """
+
+    least: Expr
+    most: Expr
+    mass: Expr
+    below: Expr = S.Zero
+    at_least: Expr = S.Zero
+    stairs: Stairs | None = None
+    # It must account for the whole share, so leave it out of one that is rescaled or shifted.
+    course: Course | None = None
+
+    @classmethod
+    def atom(cls, margin: Expr, mass: Expr) -> Share:
+        return cls(margin, margin, mass, at_least=mass)
+
+
+@dataclass(frozen=True)
+class Case:
+    """The formula in LEVEL from `start` up to the next case. At `start` itself it may be undefined."""
+
+    start: Expr
+    formula: Expr
+    at_start: Callable[[], Expr] = field(compare=False)
+    stairs: tuple[Stairs, ...] = ()
+    # The formulas of the shares that began earlier. They hold on both sides of `start`, and so at it.
+    carried: tuple[Expr, ...] = field(default=(), compare=False)
+
+    @classmethod
+    def constant(cls, start: Expr, value: Expr) -> Case:
+        return cls(start, value, lambda: value)
+
+    def holds_at_start(self) -> bool:
+        safe = {term.as_coeff_Mul()[1] for formula in self.carried for term in Add.make_args(formula)}
+        terms = (term for term in Add.make_args(self.formula) if term.as_coeff_Mul()[1] not in safe)
+        return all(has_a_value(term, LEVEL, self.start) for term in terms)
+
+
+def has_a_value(formula: Expr, x: Symbol, point: Expr) -> bool:
+    """Whether a formula can be evaluated at the very end of its range, and needs no case of its own there."""
+    if not depends(formula, x):
+        return True
+    elementary = all(not node.args or is_open(node) for node in nodes(formula))
+    if elementary and not has_parameters(formula, x, point) and enclose(formula, {x: enclose(point)}).is_finite():
+        return True
+    try:
+        # The limits of a sum or an integral are formulas too.
+        limits = [end for node in nodes(formula) for _, *ends in getattr(node, "limits", ()) for end in ends]
+        values = [value_at(part, x, point) for part in (formula, *limits) if depends(part, x)]
+    except Undefined:
+        return False
+    return not any(node in _NOT_NUMBERS for value in values for node in nodes(value))
+
+
+@dataclass(frozen=True)
+class MarginLaw:
+    """P(M <= t) for t >= 0. The first case starts at 0, and the last is constant."""
+
+    cases: tuple[Case, ...]
+    # Each case before equal neighbours were merged, with the mass of the shares that have ended, and the others.
+    makeup: tuple[tuple[Case, Expr, tuple[Share, ...]], ...] = field(default=(), compare=False)
+
+    @classmethod
+    def of(cls, shares: Sequence[Share]) -> MarginLaw:
+        """Sweep the levels upwards. Each at which a share begins or ends starts a case."""
+        levels = ascending([S.Zero, *(level for share in shares for level in (share.least, share.most))])
+        starting, ending = _by_level(shares, levels)
+        # SymPy sorts the terms of every sum, which is slow unless they come in order.
+        every = {term for share in shares for term in Add.make_args(share.below)}
+        ranks = {term: rank for rank, term in enumerate(sorted(every, key=cmp_to_key(Basic.compare)))}
+        found: list[Case] = []
+        makeup = []
+        done: Expr = S.Zero
+        running: dict[int, Share] = {}
+        for index, level in enumerate(levels):
+            running |= {number: shares[number] for number in starting[index]}
+            done = Add(done, *(running.pop(number).mass for number in ending[index]))
+            if running:
+                terms = (term for share in running.values() for term in Add.make_args(share.below))
+                rising = Add(*sorted(terms, key=ranks.__getitem__))
+                case = _case(level, levels[index + 1], done, rising, dict(running), starting[index])
+            else:
+                case = Case.constant(level, S.One if index == len(levels) - 1 else tidy(done))
+            makeup.append((case, done, tuple(running.values())))
+            if not found or case.formula != found[-1].formula:
+                found.append(case)
+        return cls(tuple(found), tuple(makeup))
+
+    @classmethod
+    def right_at(cls, shares: Sequence[Share], level: Expr) -> MarginLaw:
+        """A law with the right value at one level. It needs no order among the margins, which parameters may change."""
+        parts = []
+        for share in shares:
+            if compare(share.most, level) <= 0:
+                parts.append(share.mass)
+            elif (order := compare(share.least, level)) <= 0:
+                parts.append(_evaluated(share.below, level) if order else share.at_least)
+        return cls((Case.constant(S.Zero, tidy(Add(*parts))),))
+
+    def less(self, mass: Expr) -> MarginLaw:
+        """The law without some of its mass at 0."""
+
+        def lowered(case: Case) -> Case:
+            return replace(case, formula=tidy(case.formula - mass), at_start=lambda: tidy(case.at_start() - mass))
+
+        return self if mass is S.Zero else MarginLaw(tuple(map(lowered, self.cases)))
+
+    def at(self, level: Expr) -> Expr:
+        """The value at a number."""
+        if sign(level) < 0:
+            return S.Zero
+        case = self.cases[bisect_right(self.cases, by_value(level), key=lambda case: by_value(case.start)) - 1]
+        if compare(case.start, level) == 0:
+            return case.at_start()
+        return tidy(_evaluated(case.formula, level))
+
+    def rows(self, t: Expr) -> list[tuple[Expr, Boolean]]:
+        """The (formula, condition) rows of a Piecewise in `t`, each right at its breakpoints too."""
+        rows: list[tuple[Expr, Boolean]] = []
+        before: Expr = S.Zero
+        for case in self.cases:
+            if case.formula == before:
+                continue
+            if case.holds_at_start():
+                rows.append((before, build.relation(t, "<", case.start)))
+            elif not depends(before, LEVEL) and compare(before, case.at_start()) == 0:
+                rows.append((before, build.relation(t, "<=", case.start)))
+            else:
+                rows += [
+                    (before, build.relation(t, "<", case.start)),
+                    (case.at_start(), build.relation(t, "<=", case.start)),
+                ]
+            before = case.formula
+        return [(substitute(formula, LEVEL, t), condition) for formula, condition in [*rows, (before, S.true)]]
+
+
+def _by_level(shares: Sequence[Share], levels: list[Expr]) -> tuple[dict[int, list[int]], dict[int, list[int]]]:
+    """For the index of each level, the numbers of the shares that start there, and of those that end there."""
+    places = {level: index for index, level in enumerate(levels)}
+
+    def place(level: Expr) -> int:
+        return places[level] if level in places else bisect_left(levels, by_value(level), key=by_value)
+
+    starting, ending = defaultdict(list), defaultdict(list)
+    for number, share in enumerate(shares):
+        first, last = place(share.least), place(share.most)
+        if first > last:
+            raise Contradiction("cannot put the margins in order; narrow the parameters with assume=")
+        starting[first].append(number)
+        ending[last].append(number)
+    return starting, ending
+
+
+def _case(start: Expr, stop: Expr, done: Expr, rising: Expr, running: dict[int, Share], new: list[int]) -> Case:
+    """From the mass that is `done`, and the `running` shares by number, whose formulas add up to `rising`.
+
+    The `new` ones among them begin at `start`.
+    """
+
+    def at_start() -> Expr:
+        parts = (share.at_least if n in new else _evaluated(share.below, start) for n, share in running.items())
+        return tidy(Add(done, *parts))
+
+    stairs = tuple(share.stairs for share in running.values() if share.stairs is not None)
+    carried = tuple(share.below for number, share in running.items() if number not in new)
+    # The argument of a floor must stay as it is, for `Stairs` and for SymPy to see that it is an integer at a step.
+    formula = tidy(rising + done) if stairs else tidy_between(rising + done, LEVEL, start, stop)
+    return Case(start, formula, at_start, stairs, carried)
+
+
+def _evaluated(formula: Expr, level: Expr) -> Expr:
+    stepped = any(isinstance(node, (floor, ceiling)) for node in nodes(formula))
+    return value_at(formula, LEVEL, level) if stepped else substitute(formula, LEVEL, level)

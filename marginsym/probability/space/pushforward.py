@@ -1,0 +1,267 @@
+"""The law of a statistic of the features, where its density has a closed form."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from sympy import (
+    Abs,
+    Add,
+    Dummy,
+    Ei,
+    Expr,
+    Function,
+    Integral,
+    Max,
+    Min,
+    Mul,
+    S,
+    Symbol,
+    acos,
+    asin,
+    atan,
+    besseli,
+    besselk,
+    betainc,
+    denom,
+    gamma,
+    oo,
+    pi,
+    sqrt,
+)
+
+from marginsym.cells import intervals
+from marginsym.errors import Unsupported, brief
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.balls.implicit import Inverse
+from marginsym.exact.calculus import depends, derivative, involves, size, substitute, symbols_of
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import ascending, compare, is_infinite, sign
+from marginsym.exact.solving.monotone import branches, inverses
+from marginsym.exact.solving.pieces import Piece, coalesced, pieces
+from marginsym.laws.data import Atom, LineLaw, Spread
+from marginsym.laws.named import named_law
+from marginsym.probability.space.algebra.formulas import linear_form, solved_for
+from marginsym.probability.space.algebra.quadrics import quadric
+from marginsym.probability.space.algebra.statistic import through
+from marginsym.probability.space.joint import BlockLaw, as_gaussian, domains, features_of, marginal, normal_law
+from marginsym.probability.space.normal_forms import extents, moments
+from marginsym.probability.space.patches import analytic
+from marginsym.probability.space.regions.domains import Domain, conditions_of, restricted, whole_space
+from marginsym.probability.space.regions.integrals import integral, mass_of
+
+_GAMMAS = ("Exponential", "Gamma")
+_MOST_SOLVED = 4
+_LARGEST_DENSITY = 400
+_BY_OPERATION = {
+    Add: "the density of a sum of independent terms is the convolution of theirs",
+    Mul: "the density of a product of independent factors is the multiplicative convolution of theirs",
+    Max: "a maximum of independent parts is below a level when each of them is",
+    Min: "a minimum of independent parts is above a level when each of them is",
+}
+
+
+class Derived(NamedTuple):
+    """A law, and the clause that says why it is that one."""
+
+    law: LineLaw
+    reason: str = ""
+
+
+def law_of(inner: Expr, blocks: Sequence[BlockLaw], z: Symbol) -> Derived:
+    """The law of z = `inner`, which is not constant."""
+    own = marginal(blocks, symbols_of(inner))
+    if inner == z and isinstance(own[0], LineLaw):
+        return Derived(own[0])
+    used = symbols_of(inner).intersection(x for block in own for x in features_of(block))
+    for method in (_normal, _gamma, _radial, _sliced, _of_one, _composed, _solved):
+        if (found := method(inner, own, used, z)) is not None:
+            return found
+    raise Unsupported(f"cannot derive the law of {brief(inner)}")
+
+
+def has_arcs(law: LineLaw) -> bool:
+    """Such a density, as where a circle leaves a square, gives longer means than the features do."""
+    return any(spread.density.has(asin, acos, atan, betainc) for spread in law.spreads)
+
+
+def has_bessel_functions(law: LineLaw) -> bool:
+    """Means under such a density have no closed form that we can find, although the features may give one."""
+    return any(spread.density.has(besseli, besselk) for spread in law.spreads)
+
+
+def _normal(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+    if (found := moments([inner], blocks)) is None:
+        return None
+    [mean], [[variance]] = found
+    law = normal_law(z, mean, variance) if sign(variance) else LineLaw(z, atoms=(Atom(mean, S.One),))
+    return Derived(law, "a linear form of jointly normal features is normal")
+
+
+def _gamma(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+    names = [block.name for block in blocks if isinstance(block, LineLaw) and block.name is not None]
+    pairs = [(S.One, 1 / given[0]) if name == "Exponential" else given for name, given in names if name in _GAMMAS]
+    line = linear_form(inner, used) if len(pairs) == len(blocks) > 1 else None
+    if line is None or line[None] is not S.Zero:
+        return None
+    scales = {tidy(line[features_of(block)[0]] * scale) for block, (_, scale) in zip(blocks, pairs, strict=True)}
+    if len(scales) > 1 or sign(*scales) <= 0:
+        return None
+    law = named_law(z, "Gamma", (Add(*(shape for shape, _ in pairs)), *scales))
+    return Derived(law, "the shapes of independent gamma variables of one scale add up")
+
+
+def _radial(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+    """A definite quadratic, if the density is a function of it and of the other features, which are integrated out."""
+    features = [x for block in blocks for x in features_of(block) if x in used]
+    if len(features) < 2 or (form := quadric(inner, features)) is None:
+        return None
+    half, spreads = S(len(features)) / 2, []
+    shell = half * form.unit * (form.way * (z - form.extreme)) ** (half - 1)
+    span = (form.extreme, oo) if form.way > 0 else (-oo, form.extreme)
+    for domain in domains(blocks):
+        height = through(restricted(domain.density, conditions_of(domain)), inner, features, z)
+        if height is None:
+            return None
+        others = whole_space((x for x in domain.ranges if x not in used), height)
+        spreads += [Spread(a, b, shell * value) for a, b, value in _profile(others, z, *span)]
+    return _added(z, spreads, "the density is constant on each of its level sets, whose volumes are known")
+
+
+def _profile(others: Domain, z: Symbol, low: Expr, high: Expr) -> Sequence[tuple[Expr, Expr, Expr]]:
+    """The mass of a domain whose density holds z, on each interval of z."""
+    if not others.ranges:
+        return pieces(others.density, z, low, high)
+    level = Dummy("z")
+    whole = replace(others, density=others.density.xreplace({z: level}))
+    parts = intervals(level, low, high, lambda _: _closed(mass_of(whole).value))
+    return [(a, b, substitute(mass, level, z)) for a, b, mass in parts]
+
+
+def _sliced(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+    """A linear form of a uniform point of an ellipsoid."""
+    if (found := extents([inner], blocks)) is None:
+        return None
+    ([middle], [[square]]), half = found, S(len(features_of(blocks[0]))) / 2
+    if not sign(square):
+        return None
+    reach = sqrt(square)
+    height = gamma(half + 1) / (sqrt(pi) * gamma(half + S.Half) * square**half)
+    spread = Spread(
+        tidy(middle - reach), tidy(middle + reach), height * (square - (z - middle) ** 2) ** (half - S.Half)
+    )
+    return Derived(LineLaw(z, (spread,)), "its density is proportional to the size of a slice of the ellipsoid")
+
+
+def _of_one(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+    """A function of one feature, or of one statistic, by its monotone branches."""
+    moving = [part for part in inner.args if involves(part, used)]
+    if len(used) == 1 and isinstance(blocks[0], LineLaw):
+        law, f = blocks[0], inner
+    elif len(moving) == 1:
+        law = law_of(moving[0], blocks, Dummy("a")).law
+        f = inner.func(*(law.feature if part in moving else part for part in inner.args))
+    else:
+        return None
+    x, spreads = law.feature, []
+    for domain in domains([law]):
+        for start, stop, density in pieces(domain.density, x, *domain.ranges[x]):
+            for branch in (b for low, high, part in pieces(f, x, start, stop) for b in branches(part, x, low, high)):
+                if not branch.direction:
+                    return None
+                for part, root in inverses(branch, z):
+                    stretched = substitute(density, x, root) * branch.direction * derivative(root, z)
+                    low, high = (part.start, part.stop)[:: branch.direction]
+                    spreads.append(Spread(low, high, stretched))
+    return _added(z, spreads, "we can change the variable on each interval where it is monotone")
+
+
+def _composed(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+    """A sum, product, maximum or minimum of independent parts, taken two at a time."""
+    if not isinstance(inner, Add | Mul | Max | Min) or len(blocks) < 2:
+        return None
+    # Normal features stay together, since their sum needs no integral.
+    normal = {x for block in blocks if as_gaussian(block) for x in features_of(block)}
+    reach = set(normal if inner.is_Add and normal and not used <= normal else features_of(blocks[-1]))
+    for _ in blocks:
+        last = [part for part in inner.args if involves(part, reach)]
+        touched = frozenset().union(*map(symbols_of, last))
+        reach |= {x for block in blocks if not touched.isdisjoint(features_of(block)) for x in features_of(block)}
+    if used <= reach:
+        return None
+    sides = inner.func(*(part for part in inner.args if part not in last)), inner.func(*last)
+    pair = [law_of(side, blocks, Dummy(name)).law for side, name in zip(sides, "ab", strict=True)]
+    features = [law.feature for law in pair]
+    algebraic = any(not any(spread.density.atoms(Function) for spread in law.spreads) for law in pair)
+    if not algebraic and any(map(has_arcs, pair)):
+        return None  # the search for that antiderivative is long, and in vain
+    found = _solved(inner.func(*features), pair, frozenset(features), z)
+    return found and Derived(found.law, _BY_OPERATION[type(inner)])
+
+
+def _solved(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+    """Put the statistic in the place of a feature, and integrate the others out."""
+    if sum(len(features_of(block)) for block in blocks) > _MOST_SOLVED:
+        return None
+    level, changed = Dummy("z"), []
+    for whole in domains(blocks):
+        for domain, (formula,) in analytic([inner], whole):
+            options = [(y, root) for y in domain.ranges if (root := _root(formula, y, level, used)) is not None]
+            if not options or len(domain.ranges) < 2:
+                return None
+            y, root = min(options, key=lambda option: size(option[1]))
+            held = conditions_of(Domain({y: domain.ranges[y]}, domain.conditions))
+            ranges = {x: span for x, span in domain.ranges.items() if x != y}
+            others = Domain(ranges, tuple(_moved(condition, y, root) for condition in held))
+            changed.append(_Change(others, substitute(domain.density, y, root), derivative(root, level)))
+    parts = intervals(level, -oo, oo, lambda _: _closed(Add(*(change.density() for change in changed))))
+    spreads = [Spread(low, high, substitute(density, level, z)) for low, high, density in parts]
+    return _added(z, spreads, "we can put it in the place of one feature, and integrate over the rest")
+
+
+class _Change(NamedTuple):
+    others: Domain
+    height: Expr
+    stretch: Expr
+
+    def density(self) -> Expr:
+        stretched = self.height * Abs(factored(self.stretch), evaluate=False)
+        return integral([], lambda: stretched, self.others).value
+
+
+def _moved(node: Expr, y: Symbol, root: Expr) -> Expr:
+    if node.is_Relational:
+        return node.func(*(substitute(side, y, root) for side in node.args), evaluate=False)
+    return node.func(*(_moved(part, y, root) for part in node.args)) if depends(node, y) else node
+
+
+def _root(formula: Expr, y: Symbol, level: Symbol, used: frozenset[Symbol]) -> Expr | None:
+    """Only in a rational function is the coefficient of y sure to vanish on a null set alone."""
+    return solved_for(formula, y, level) if depends(formula, y) and formula.is_rational_function(*used) else None
+
+
+def _closed(density: Expr) -> Expr:
+    if density.has(Integral, Inverse, Ei) or size(density) > _LARGEST_DENSITY:
+        raise Unsupported(f"the density {brief(density)} has no short closed form")
+    return density
+
+
+def _finite_at(density: Expr, z: Symbol, end: Expr) -> Expr:
+    """With arctan(a/b) as the complement of arctan(b/a), where the positive root b is 0 at the end."""
+
+    def turned(u: Expr) -> Expr:
+        roots = all(part.is_Pow and abs(part.exp) == S.Half for part in Mul.make_args(u))
+        return pi / 2 - atan(1 / u) if roots and substitute(denom(u), z, end) == 0 else atan(u)
+
+    return density if is_infinite(end) else density.replace(atan, turned)
+
+
+def _added(z: Symbol, spreads: Sequence[Spread], reason: str) -> Derived:
+    parts = []
+    for low, high in pairwise(ascending(end for spread in spreads for end in (spread.low, spread.high))):
+        covering = (s.density for s in spreads if compare(s.low, low) <= 0 <= compare(s.high, high))
+        parts.append(Piece(low, high, _closed(tidy(_finite_at(Add(*covering), z, low)))))
+    return Derived(LineLaw(z, tuple(Spread(*part) for part in coalesced(parts) if part.value is not S.Zero)), reason)

@@ -1,0 +1,210 @@
+"""Sets of points of several features, each given by a condition."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from sympy import (
+    And,
+    Basic,
+    ConditionSet,
+    Expr,
+    FiniteSet,
+    Interval,
+    Mul,
+    Not,
+    Or,
+    Piecewise,
+    ProductSet,
+    S,
+    Set,
+    Symbol,
+    Tuple,
+    Union,
+)
+from sympy import sign as signum
+from sympy.logic.boolalg import Boolean
+
+from marginsym.cells.signs import NONNEGATIVE, ZERO
+from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.algebra.factoring import factored, factors
+from marginsym.exact.calculus import involves, size, symbols_of
+from marginsym.exact.forms import build
+from marginsym.exact.signs.sign import sign
+from marginsym.exact.solving.pieces import is_entire
+from marginsym.laws.data import LineLaw
+from marginsym.probability.indicators import checked_rule
+from marginsym.probability.line.support import density_pieces
+from marginsym.probability.space.algebra.formulas import comparison, is_meromorphic
+from marginsym.probability.space.classes import Case
+from marginsym.probability.space.joint import BlockLaw, Written, domains, features_of, mixed_domains
+from marginsym.probability.space.patches import analytic, is_surely_null
+from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.regions.closure import WEAK, closed, without_strays
+from marginsym.probability.space.regions.domains import (
+    Box,
+    Domain,
+    conditions_of,
+    edge_of,
+    edges_of,
+    is_ordering,
+    narrowed,
+)
+from marginsym.probability.space.regions.positivity import box_of, is_empty
+
+
+def points_where(condition: Boolean, features: Sequence[Symbol], base: Set | None = None) -> Set:
+    """The constructors of SymPy would try to decide the condition."""
+    base = Basic.__new__(ProductSet, *(S.Reals for _ in features)) if base is None else base
+    if condition in (S.true, S.false):
+        return base if condition else S.EmptySet
+    return Basic.__new__(ConditionSet, Tuple(*features), condition, base)
+
+
+def in_support(condition: Boolean, posed: Posed) -> Set:
+    """The sides of a box make the base set, and any other edges join the condition."""
+    options = [[_support(block) for block in part.blocks] for part in posed.sources]
+    boxes = [{x: span for box, _ in parts for x, span in box.items()} for parts in options]
+    regions = [And(*(region for _, region in parts)) for parts in options]
+    if all(box == boxes[0] for box in boxes):
+        base = Basic.__new__(ProductSet, *(boxes[0][x] for x in posed.features))
+        return points_where(And(condition, Or(*regions)), posed.features, base)
+    whole = (And(rest, *(lifted(span, x) for x, span in box.items())) for box, rest in zip(boxes, regions, strict=True))
+    return points_where(And(condition, Or(*whole)), posed.features)
+
+
+def has_no_solution(equation: Boolean, posed: Posed) -> bool:
+    """True if an equation between entire functions is proved to hold nowhere in the support."""
+    if not (equation.is_Equality and is_entire(gap := equation.lhs - equation.rhs)):
+        return False
+    try:
+        for domain in mixed_domains(posed.about().sources):
+            edges = edges_of(domain)
+            box = box_of(list(domain.ranges), edges)
+            if box is not None and not is_empty([*((edge, NONNEGATIVE) for edge in edges), (gap, ZERO)], box):
+                return False
+    except Unsupported:  # the condition still describes the set
+        return False
+    return True
+
+
+def _support(block: BlockLaw) -> tuple[dict[Symbol, Set], Boolean]:
+    """A set for each feature of the block, and a condition on them all."""
+    if isinstance(block, LineLaw):
+        spans = [build.interval(a, b) for part in block.spreads for a, b, q in density_pieces(block, part) if q != 0]
+        runs = [S.Integers & build.interval(run.low, run.high) for run in block.lattices]
+        parts = [*spans, *runs, *(FiniteSet(atom.point) for atom in block.atoms)]
+        return {block.feature: parts[0] if len(parts) == 1 else Union(*parts)}, S.true
+    if not isinstance(block, Written):
+        return dict.fromkeys(features_of(block), S.Reals), S.true
+    box, region = _weak_region(block)
+    return {x: build.interval(*span) for x, span in box.items()}, And(region, without_strays(region, box))
+
+
+def has_strays(posed: Posed) -> bool:
+    """Whether the weak inequalities of some written law hold at a point with no mass near it."""
+    regions = (_weak_region(block) for part in posed.sources for block in part.blocks if isinstance(block, Written))
+    return any(without_strays(region, box) is not S.true for box, region in regions)
+
+
+def _weak_region(block: Written) -> tuple[Box, Boolean]:
+    """A box, and weak inequalities that hold in it where the density is positive, up to a null set."""
+    [whole] = domains([block])
+    thick = _thick(And(*whole.conditions), whole)
+    domain = narrowed(Domain(whole.ranges, (), whole.density), And.make_args(thick))
+    parts = [(Domain({}, domain.conditions), domain.density)]
+    if not domain.density.is_polynomial():
+        cut = [(part, density) for part, (density,) in analytic([domain.density], domain)]
+        parts = cut if any(density is S.Zero for _, density in cut) else parts
+    region = Or(*(And(*map(closed, conditions_of(part))) for part, density in parts if density is not S.Zero))
+    return domain.ranges, region
+
+
+def _thick(condition: Boolean, domain: Domain) -> Boolean:
+    """The same up to a null set of the domain, in a form that gains no points far from it when it is made weak."""
+    box = Domain(domain.ranges)
+    if isinstance(condition, And):
+        return And(*(_thick(part, narrowed(box, condition.args)) for part in condition.args))
+    if isinstance(condition, Or):
+        return Or(*(_thick(c, box) for c in condition.args if not is_surely_null(narrowed(box, And.make_args(c)))))
+    if not is_ordering(condition):
+        return condition
+    if not is_meromorphic(edge := edge_of(condition)):
+        cut = list(analytic([signum(edge, evaluate=False), condition], box))
+        if any(way == 0 for _, (way, _) in cut):
+            return _thick(Or(*(And(*conditions_of(part)) for part, (_, holds) in cut if holds)), box)
+    # Where x > 0, the closure of xy > 0 lacks the negative y-axis. So squares and factors of one sign are taken out.
+    constant, parts = factors(edge)
+    if sum(power for _, power in parts) < 2 or any(power < 0 or not involves(p, box.ranges) for p, power in parts):
+        return condition
+    signs = {p: {way for _, (way,) in analytic([signum(p, evaluate=False)], domain)} for p, power in parts if power % 2}
+    steady = {part: way for part, ways in signs.items() if len(ways) == 1 for way in ways}
+    rest = Mul(sign(constant), *(steady.get(part, part) for part in signs))
+    edges = [*(way * part for part, way in steady.items()), *([] if rest == 1 else [rest])]
+    return And(*(comparison(e, ">", box.ranges) for e in edges)) if steady or len(signs) < len(parts) else condition
+
+
+def compared(left: Expr, operator: str, right: Expr) -> Boolean:
+    """That the two are equal, or that the left one is at least the right, case by case and in few signs."""
+    if isinstance(left, Piecewise) and not right.has(Piecewise):
+        earlier = [Not(condition) for _, condition in left.args]
+        return Or(*(And(*earlier[:i], own, compared(f, operator, right)) for i, (f, own) in enumerate(left.args)))
+    gap = min(factored(left - right), left - right, key=size)
+    if not symbols_of(gap):
+        return S(sign(gap) == 0 or (operator == ">=" and sign(gap) > 0))
+    return build.relation(gap.as_content_primitive()[1], operator, S.Zero)
+
+
+def compared_by_cases(cases: Sequence[Case], operator: str, level: Expr) -> Boolean:
+    """As `compared`, without a division: SymPy would fail at the pole of one case, even at a point of another."""
+    found = []
+    for index, (top, bottom, has_value, where) in enumerate(cases):
+        earlier = (Not(case.where) for case in cases[:index])
+        own = S.true if index == len(cases) - 1 else where
+        found.append(And(*earlier, own, has_value, compared(top, operator, level * bottom)))
+    return Or(*found)
+
+
+def lifted(found: Set, inner: Expr, ends: tuple[Expr, Expr] | None = None) -> Boolean:
+    """That `inner` lies in a set of numbers. What follows from its lying between the `ends` is left unsaid."""
+    if isinstance(found, Union):
+        return Or(*(lifted(part, inner, ends) for part in found.args))
+    if isinstance(found, FiniteSet) or found is S.EmptySet:
+        return Or(*(build.relation(inner, "==", point) for point in found.args))
+    if not isinstance(found, Interval):
+        return found.contains(inner)
+    sides = (found.start, found.left_open, ">"), (found.end, found.right_open, "<")
+    return And(
+        *(
+            build.relation(inner, operator if is_open else WEAK[operator], end)
+            for (end, is_open, operator), known in zip(sides, ends or (None, None), strict=True)
+            if not end.is_infinite and (is_open or end != known)
+        )
+    )
+
+
+def as_formula(rule: object, features: Sequence[Symbol]) -> Basic:
+    """A rule or a set of points as a condition, or as an expression whose values are labels."""
+    return _membership(rule, features) if isinstance(rule, Set) else checked_rule(rule, features[0])
+
+
+def _membership(points: Set, features: Sequence[Symbol]) -> Boolean:
+    if points in (S.EmptySet, S.UniversalSet):
+        return S(points is S.UniversalSet)
+    if isinstance(points, ConditionSet) and len(own := _flat(points.sym)) == len(features):
+        condition = points.condition.xreplace(dict(zip(own, features, strict=True)))
+        return And(condition, _membership(points.base_set, features))
+    if isinstance(points, ProductSet) and len(points.args) == len(features):
+        return And(*(lifted(side, x) for side, x in zip(points.args, features, strict=True)))
+    if len(features) == 1:
+        return lifted(points, features[0])
+    if points.is_Union or points.is_Intersection or points.is_Complement:
+        first, *others = (_membership(part, features) for part in points.args)
+        return And(first, Not(*others)) if points.is_Complement else (Or if points.is_Union else And)(first, *others)
+    if isinstance(points, FiniteSet) and all(len(_flat(point)) == len(features) for point in points.args):
+        return Or(*(_membership(ProductSet(*map(FiniteSet, point)), features) for point in points.args))
+    raise InvalidInput(f"{brief(points)} is no set of points ({', '.join(map(str, features))}); give a condition")
+
+
+def _flat(point: Basic) -> tuple[Basic, ...]:
+    return point.args if isinstance(point, Tuple) else (point,)

@@ -1,0 +1,126 @@
+"""The fewest variables in which some formulas of the features can be integrated."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from sympy import Basic, Expr, S, Symbol, pi, sqrt
+
+from marginsym.errors import Unsupported
+from marginsym.exact.calculus import involves
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import sign
+from marginsym.laws import describe
+from marginsym.laws.data import LineLaw
+from marginsym.probability.space.algebra.formulas import variables_of
+from marginsym.probability.space.algebra.statistic import Statistic, statistic_of
+from marginsym.probability.space.joint import BlockLaw, Source, Written, domains, features_of, marginal, normal_law
+from marginsym.probability.space.normal_forms import bessel_law, extents, moments
+from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.pushforward import has_arcs, has_bessel_functions, law_of
+from marginsym.probability.space.symmetry import View, with_symmetries
+from marginsym.steps import step
+from marginsym.steps.letters import random
+
+
+def views(layers: list[Basic], source: Source, posed: Posed) -> list[View]:
+    """In one statistic, in two linear forms, or else in the features. The most promising comes first."""
+    if (found := _Statistics.of(layers, source, posed)) is None:
+        return [_in_the_features(layers, source, posed)]
+    if (law := found.derived_law() or found.bessel_law()) is None:
+        return [found.in_a_plane() or _in_the_features(layers, source, posed)]
+    line = found.on_a_line(law)
+    return [_in_the_features(layers, source, posed), line] if has_bessel_functions(law) else [line]
+
+
+def view_for_levels(layer: Expr, source: Source, posed: Posed) -> View:
+    """For the law of a formula that is known to have no statistic with an elementary density."""
+    found = _Statistics.of([layer], source, posed)
+    if found is not None and (law := found.bessel_law()) is not None:
+        return found.on_a_line(law)
+    return _in_the_features([layer], source, posed, levels=True)
+
+
+def _blocks(layers: list[Basic], source: Source, posed: Posed) -> tuple[BlockLaw, ...]:
+    return marginal(source.blocks, variables_of(layers, posed.features) or posed.features[:1])
+
+
+def _in_the_features(layers: list[Basic], source: Source, posed: Posed, levels: bool = False) -> View:
+    return with_symmetries(View(layers, domains(_blocks(layers, source, posed))), set(map(Symbol, posed.taken)), levels)
+
+
+@dataclass(frozen=True)
+class _Statistics:
+    """Formulas that each depend on one statistic at most, the distinct `forms` of those, and names for them."""
+
+    statistics: list[Statistic]
+    forms: list[Expr]
+    names: list[Symbol]
+    blocks: tuple[BlockLaw, ...]
+    subject: str
+
+    @staticmethod
+    def of(layers: list[Basic], source: Source, posed: Posed) -> _Statistics | None:
+        if len(variables_of(layers, posed.features)) < 2:
+            return None
+        of_eta, *names = posed.fresh()
+        found = [statistic for layer in layers if (statistic := statistic_of(layer, posed.features, names[0]))]
+        if len(found) < len(layers):
+            return None
+        moving = [s.inner for s, layer in zip(found, layers, strict=True) if involves(layer, posed.features)]
+        # That of eta, the last layer, comes first, and so stays one variable.
+        forms = list(dict.fromkeys(reversed(moving)))
+        names = [of_eta] if posed.statistic and forms == [posed.statistic.inner] else names
+        subject = "" if source.label is None else f"In class ${'⊖⊕'[source.label]}$, "
+        return _Statistics(found, forms, names, _blocks(layers, source, posed), subject)
+
+    def _at(self, *values: Expr) -> list[Basic]:
+        """The formulas, with a value for each form."""
+        placed = dict(zip(self.forms, values, strict=True))
+        return [s.outer.xreplace({s.symbol: placed.get(s.inner, s.symbol)}) for s in self.statistics]
+
+    def derived_law(self) -> LineLaw | None:
+        try:
+            law = law_of(self.forms[0], self.blocks, self.names[0]).law if len(self.forms) == 1 else None
+        except Unsupported:  # the features themselves are still there to integrate over
+            return None
+        return None if law is None or has_arcs(law) or law.atoms else law
+
+    def bessel_law(self) -> LineLaw | None:
+        return bessel_law(self.forms[0], self.blocks, self.names[0]) if len(self.forms) == 1 else None
+
+    def on_a_line(self, law: LineLaw) -> View:
+        z = law.feature
+        naming = step("Only ${z} = {form}$ matters here.", z=z, form=self.forms[0])
+        return View(
+            self._at(z), domains([law]), (naming, describe(law, f"{self.subject or 'Now '}${{Z}}$", Z=random(z)))
+        )
+
+    def in_a_plane(self) -> View | None:
+        """Two linear forms of normal features, or of a uniform point of a solid ellipsoid, in standard variables."""
+        if len(self.forms) != 2:
+            return None
+        normal, dimension = moments(self.forms, self.blocks), len(features_of(self.blocks[0]))
+        found = normal or (extents(self.forms, self.blocks) if dimension > 2 else None)
+        if found is None or not sign(found[1][0][0]):
+            return None
+        (z, w, *_), (means, ((own, shared), (_, other))) = self.names, found
+        left = tidy(other - shared**2 / own)
+        first = means[0] + sqrt(own) * z
+        second = means[1] + tidy(shared / sqrt(own)) * z + (tidy(sqrt(left)) * w if sign(left) else 0)
+        if normal:
+            plane = domains(normal_law(x, S.Zero, S.One) for x in ((z, w) if sign(left) else (z,)))
+            reason = "they are jointly normal"
+            how = "with independent standard normal ${z}$ and ${w}$"
+        else:
+            density = dimension * (1 - z**2 - w**2) ** (S(dimension) / 2 - 1) / (2 * pi)
+            plane = domains([Written((z, w), build.relation(z**2 + w**2, "<=", S.One), density)])
+            reason = "the ellipsoid is an image of the unit ball"
+            how = "with two of its coordinates, which have the density ${q}$ on the unit disc,"
+        told = step(
+            f"Only two linear forms matter here, and {reason}. {self.subject or 'So '}we can write them {how} as",
+            "{a} = {first},  {b} = {second}.",
+            z=z, w=w, a=self.forms[0], b=self.forms[1], first=first, second=second, q=plane[0].density,
+        )  # fmt: skip
+        return View(self._at(first, second), plane, (told,))

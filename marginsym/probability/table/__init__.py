@@ -1,0 +1,1 @@
+"""Features with finitely many values."""

@@ -1,1 +1,0 @@
-"""The second method: risks and P(M <= t) as integrals over one feature at a time."""

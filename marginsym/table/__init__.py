@@ -1,1 +1,0 @@
-"""Models on finitely many points: a table of labels, or several finite features."""
