@@ -79,4 +79,4 @@ def test_the_checker_loads_neither_several_features_nor_plots():
     code = "import sys, marginsym; marginsym.check; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "marginsym.grading" in loaded
-    assert not {"marginsym.space", "marginsym.plots"}.intersection(loaded)
+    assert not {"marginsym.probability.space", "marginsym.plots"}.intersection(loaded)
