@@ -1,8 +1,24 @@
 """The errors that leave the library."""
 
+import re
 from collections.abc import Iterable
 
 from marginsym import trace
+
+# The first alternative passes over what the user typed, which stands in quotes.
+_COORDINATE = re.compile(r"(?<!\w)'.*?'(?!\w)|\b(?P<vector>[A-Za-z])\[(?P<index>\d+)\]")
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def _with_coordinates_from_one(message: str) -> str:
+    """X[0] as x₁, which is how derivations write it."""
+
+    def spelt(found: re.Match[str]) -> str:
+        if not found["vector"]:
+            return found[0]
+        return found["vector"].lower() + str(int(found["index"]) + 1).translate(_SUBSCRIPTS)
+
+    return _COORDINATE.sub(spelt, message)
 
 
 class InvalidInput(ValueError):
@@ -13,6 +29,9 @@ class InvalidInput(ValueError):
     Traceback (most recent call last):
     marginsym.errors.InvalidInput: eta must lie in [0, 1], but it is 2
     """
+
+    def __str__(self) -> str:
+        return _with_coordinates_from_one(super().__str__())
 
 
 class Unsupported(NotImplementedError):
@@ -30,6 +49,9 @@ class Unsupported(NotImplementedError):
     def __init__(self, *args: object) -> None:
         super().__init__(*args)
         trace.refused(self)
+
+    def __str__(self) -> str:
+        return _with_coordinates_from_one(super().__str__())
 
 
 class OutOfTime(Unsupported):

@@ -49,7 +49,7 @@ class Words:
                 return [(*found, len(whole[0]))]
             stem, index, _ = whole[0].partition("[")
             if index and not self._function(stem, start + len(stem)):
-                raise Unreadable(start, f"{brief(whole[0], 30)} is not a coordinate of a known vector")
+                raise Unreadable(start, f"'{brief(whole[0], 30)}' is not a coordinate of a known vector")
         word = _LETTERS.match(self.text, start)[0]  # type: ignore[index]
         if one_letter and not word.startswith("\\"):
             return [("NAME", plain_name(word[0]), 1)]
