@@ -127,3 +127,9 @@ def test_several_names_may_be_declared_together():
 def test_contradictory_declarations():
     with pytest.raises(InvalidInput, match="k cannot be even and odd"):
         read_assumptions(["k odd", "k even"])
+
+
+@pytest.mark.parametrize("text", [r"N \ {1, 2}", r"ℕ\{1, 2}", r"Z \ {1, 2}"])
+def test_a_backslash_takes_points_out_of_the_integers(text):
+    region = read(text, "region").value
+    assert [bool(region.contains(n)) for n in (1, 2, 3)] == [False, False, True]

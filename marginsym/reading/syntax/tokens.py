@@ -37,7 +37,8 @@ _PATTERNS = {
     r"|such\s+that|all\s+reals|^all\s+x(?=\W*$)|(?:for\s+(?:all|any|every)|as\s+long\s+as|provided(?:\s+that)?))\b)",
     "indicator": r"(?:\\math(?:bb|bf|bbm|ds)\s*(?:\{[1I]\}|1)|𝟙|𝟏)_?|1_(?=[{(\[])",
     "number_set": r"\\mathbb\s*(?:\{[RZN]\}|[RZN])(?:_0|_\{0\})?",
-    "set_minus": r"(?:(?<=[)\]}Rℝ])|(?<=[)\]}Rℝ] ))\\ (?=(?:\{|[(\[][^\\,]*,)[^\\]*$)|(?<=[Rℝ])\\(?=\{[^\\]*$)",
+    "set_minus": r"(?:(?<=[)\]}RℝNℕZℤ])|(?<=[)\]}RℝNℕZℤ] ))\\ (?=(?:\{|[(\[][^\\,]*,)[^\\]*$)"
+    r"|(?<=[RℝNℕZℤ])\\(?=\{[^\\]*$)",
     # LaTeX's {} before a sign, and the underscore with which SymPy prints the variable of a Lambda.
     "filler": r"\{\}(?=\s*(?:[-+\[]|\\times|\\cdot))|(?:(?<=[-(*/])|(?<=[-+,] ))_(?=[a-z])",
     "real_part": r"\bre(?=\(LambertW)",
