@@ -21,20 +21,35 @@ _SCALES = sorted(
 _ULPS = 4
 # A fraction must have this many times fewer rivals of its length than the decimal has, or it may be close by chance.
 _NO_ACCIDENT = 1000
+# The reciprocal of a longer decimal would lie close to too many floats by chance.
+_DIVISOR_DIGITS = 11
 _DOUBLE_BITS = 53
 
 
 def meant(value: float) -> Fraction:
-    """The number that someone meant by a finite float: its decimal, unless a fraction close by is far simpler."""
+    """The number that someone meant by a finite float: its decimal, unless a number close by is far simpler.
+
+    That may be a fraction, or the reciprocal of a decimal, which is what SymPy keeps of x/1234.56789.
+    """
     binary = Fraction(value)
     reach = _ULPS * Fraction(math.ulp(value))
     # Arithmetic on floats may have spoilt the last digits, as in 0.1 + 0.2.
     rounded = Decimal(f"{value:.15g}")
     decimal = (rounded if abs(Fraction(rounded) - binary) <= reach else Decimal(repr(float(value)))).normalize()
     simple = binary.limit_denominator(_LARGEST_DENOMINATOR)
-    significand = int("".join(map(str, decimal.as_tuple().digits)))
-    is_simpler = abs(simple.numerator) * simple.denominator * _NO_ACCIDENT < significand
-    return simple if simple and is_simpler and abs(simple - binary) <= reach else Fraction(decimal)
+    is_simpler = abs(simple.numerator) * simple.denominator * _NO_ACCIDENT < _significand(decimal)
+    if simple and is_simpler and abs(simple - binary) <= reach:
+        return simple
+    if value and math.isfinite(1 / value):
+        divisor = Decimal(f"{1 / value:.{_DIVISOR_DIGITS}g}")
+        longest = min(_significand(decimal), _significand(Decimal(repr(float(value)))) // _NO_ACCIDENT)
+        if _significand(divisor) < longest and abs(1 / Fraction(divisor) - binary) <= reach:
+            return 1 / Fraction(divisor)
+    return Fraction(decimal)
+
+
+def _significand(decimal: Decimal) -> int:
+    return int("".join(map(str, decimal.normalize().as_tuple().digits)))
 
 
 def exact(value: object, name: str) -> Basic:
