@@ -16,10 +16,11 @@ import mpmath
 import numpy as np
 import pytest
 import sympy as sp
+from scipy.stats import poisson
 from sympy import N, Rational, S, Symbol, Tuple, atanh, cos, cosh, erf, exp, lambdify, log, oo, pi, sin, symbols
 from sympy.stats import Binomial, Exponential, Geometric, Normal, Poisson, Uniform
 
-from marginsym import InternalError, Model, Unsupported, check, explain, latex, plain_text
+from marginsym import InternalError, InvalidInput, Model, Unsupported, check, explain, latex, plain_text
 from marginsym.exact.balls import nodes
 from marginsym.exact.balls.enclose import padded
 from marginsym.exact.given import meant
@@ -198,6 +199,7 @@ def test_a_float_means_the_decimal_or_the_fraction_that_was_typed():
         decimal = Fraction(rng.randrange(1, 10 ** rng.randrange(1, 13)), 10 ** rng.randrange(12))
         fraction = Fraction(rng.randrange(1, 10**4), rng.randrange(1, 10**4))
         assert (meant(float(decimal)), meant(float(fraction))) == (decimal, fraction)
+    assert all(meant(1 / float(typed)) == 1 / Fraction(typed) for typed in ("123456.7891", "366289.2325", "3.14159265"))
     assert (meant(0.1 + 0.2), meant(987243.7989)) == (Fraction(3, 10), Fraction(9872437989, 10**4))
 
 
@@ -282,3 +284,51 @@ def test_the_log_names_the_methods_and_their_refusals(caplog):
         Model((1 + x**10**6 - x) / 2, Uniform(x, 0, 1)).bayes_risk()
     assert "mellin_integral does not apply to x**x" in caplog.text
     assert "check_degree refused" in caplog.text
+
+
+def test_a_logarithm_beside_one_keeps_its_digits():
+    excess = Model((1 + sp.tanh(a * x)) / 2, Uniform(x, -1, 1)).excess_risk(x >= HALF)
+    assert agree(excess.subs(a, TINY), TINY / 16)
+    # As the two deviations meet, the boundary tends to the points of inflection.
+    region = Model.from_classes(Normal(x, 0, 1), Normal(x, 0, c)).bayes_region().subs(c, 1 + TINY)
+    assert sorted(float(N(end)) for end in region.boundary) == pytest.approx([-1, 1])
+
+
+def test_a_range_that_ends_at_an_integer_part_prints():
+    region = Model.from_classes(Poisson(x, 1), Poisson(x, a), assume=a > 1).bayes_region()
+    assert "Range" in sp.latex(region) and "Range" in sp.pretty(region) and "Range" not in latex(region)
+    # 3^x > e^2 from x = 2 on.
+    assert pickle.loads(pickle.dumps(region)).subs(a, 3) == sp.Range(2, oo)
+
+
+def test_a_constant_lambert_function_is_real_in_a_lambdified_formula():
+    curve = lambdify(t, Model(HALF + (x * exp(-x) - Rational(1, 10)) / 2, Uniform(x, 0, 1)).margin_asymptotic(t))
+    root = -float(mp.lambertw(-0.1))
+    assert np.asarray(curve(0.1)).dtype == float and curve(0.1) == pytest.approx(0.2 * np.exp(root) / (1 - root))
+
+
+def test_poisson_classes_with_large_means():
+    model = Model.from_classes(Poisson(x, 2000), Poisson(x, 2100))
+    counts = np.arange(4000)
+    zero, one = poisson.pmf(counts, 2000), poisson.pmf(counts, 2100)
+    risk, mass = model.bayes_risk(), model.margin_cdf(HALF)
+    assert len(str(risk)) < 150 and float(risk) == pytest.approx(np.minimum(zero, one).sum() / 2)
+    assert len(str(mass)) < 25_000
+    assert float(mass) == pytest.approx((zero + one)[2 * abs(one - zero) <= zero + one].sum() / 2)
+    typed = r"1/2 - 1/2 \sum_{k=0}^{2049} (e^{-2000} 2000^k - e^{-2100} 2100^k)/k!"
+    assert check(typed, model.bayes_risk).status == check(str(risk), model.bayes_risk).status == "correct"
+
+
+def test_a_huge_power_is_the_same_however_it_is_typed():
+    risk = Model.from_classes(Geometric(x, 0.0001), Geometric(x, 0.0002)).bayes_risk
+    assert "6931" in str(risk())
+    for typed in ("(1 - 0.9999^6931 + 0.9998^6931)/2", "(1 - 0.9999^6931 + 0.9998*0.9998^6930)/2"):
+        assert check(typed, risk).status == "correct"
+
+
+def test_errors_count_coordinates_from_one_but_quote_what_was_typed():
+    vector = sp.stats.MultivariateNormal("X", [0, 0], [[1, 0], [0, 1]])
+    with pytest.raises(InvalidInput, match="at x₂ = "):
+        Model(vector[1], vector).bayes_risk()
+    with pytest.raises(InvalidInput, match=r"'X\[2\]' is not a coordinate"):
+        check("X[2] > 0", Model(1 / (1 + exp(-vector[0])), vector).bayes_region)

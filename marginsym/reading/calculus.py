@@ -111,16 +111,16 @@ def _analytic_integral(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
 def _sum(f: Expr, j: Symbol, low: Expr, high: Expr) -> Expr:
     if low.is_Integer and high.is_Integer and -1 <= high - low < MAX_TERMS:
         return Add(*(value_at(f, j, S(index)) for index in range(low, high + 1)))
-    if not ((low.is_Integer or low is S.NegativeInfinity) and high is S.Infinity):
-        raise Unsupported(f"a sum must run upwards from an integer, to ∞ or within the limit of {MAX_TERMS} terms")
+    if not ((low.is_Integer or low is S.NegativeInfinity) and (high.is_Integer or high is S.Infinity) and low < high):
+        raise Unsupported("a sum must run upwards from an integer, to another or to ∞")
     with suppress(Undefined):
-        first, *others = pieces(f, j, low - S.Half, high)
+        first, *others = pieces(f, j, low - S.Half, high + S.Half)
         if not others:
             for end, side in ((low, 1), (high, -1)):
                 if is_infinite(end) and not _converges(first.value, j, end, side):
                     raise _divergent(j, end)
             return summation(first.value, j, low, high)
-    raise Unsupported(f"the terms of an infinite sum must be one smooth function of {j.name}")
+    raise Unsupported(f"past the limit of {MAX_TERMS} terms, those of a sum must be one smooth function of {j.name}")
 
 
 def _converges(f: Expr, x: Symbol, end: Expr, side: int) -> bool:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from flint import arb, ctx, fmpq, fmpz
-from sympy import AtomicExpr, Expr, Pow, Rational, Symbol, log
+from sympy import AtomicExpr, Basic, Expr, Mul, Pow, Rational, Symbol, log
 from sympy.printing.precedence import PRECEDENCE
 
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.nodes import Enclosed
-from marginsym.exact.calculus import derivative, symbols_of
+from marginsym.exact.calculus import CACHE_SIZE, derivative, symbols_of
 from marginsym.limits import MAX_BITS
 
 
@@ -71,6 +72,35 @@ class HugePower(Enclosed, Expr):
         return printer._print(self.as_written())
 
     _latex = _pretty = _sympystr
+
+
+def with_coefficients_absorbed(expr: Expr) -> Expr:
+    """With each huge power taking in what it can of the rational beside it: 3/2*(2/3)**(n + 1) is (2/3)**n.
+
+    So equal multiples of one power have one form, without being worked out.
+    """
+
+    def absorbed(product: Mul) -> Expr:
+        coefficient, rest = product.as_coeff_Mul(rational=True)
+        for power in Mul.make_args(rest):
+            if isinstance(power, HugePower) and all(part.is_Rational for part in power.args) and power.args[0].q > 1:
+                base, exponent = power.args
+                for step in (1, -1):
+                    while _height(coefficient / base**step) < _height(coefficient):
+                        coefficient, exponent = coefficient / base**step, exponent + step
+                rest = rest.xreplace({power: HugePower(base, exponent)})
+        return coefficient * rest
+
+    return expr.replace(lambda node: node.is_Mul, absorbed) if _has_huge_power(expr) else expr
+
+
+@lru_cache(CACHE_SIZE)
+def _has_huge_power(node: Basic) -> bool:
+    return isinstance(node, HugePower) or any(map(_has_huge_power, node.args))
+
+
+def _height(number: Rational) -> int:
+    return abs(number.p) * number.q
 
 
 def _whole_bits(ball: arb) -> int:

@@ -70,7 +70,7 @@ class Enclosed:
 
 
 class ByBalls(Enclosed, Expr):
-    """`ByBalls(constant)`: the same constant with digits from balls, where mpmath's would be wrong or missing."""
+    """`ByBalls(value)`: the same value with digits from balls, where those of mpmath or SciPy would be unfit."""
 
     is_commutative = is_real = True
 
@@ -79,6 +79,9 @@ class ByBalls(Enclosed, Expr):
 
     def enclosure(self, at: Mapping[Symbol, arb]) -> arb:
         return enclose(self.args[0], at)
+
+    def _eval_derivative(self, symbol: Symbol) -> Expr:
+        return self.args[0].diff(symbol)
 
     def _sympystr(self, printer: Any) -> str:
         return printer._print(self.args[0])

@@ -10,9 +10,10 @@ library, and `as_written` changes it back for our printers.
 | a constant beside a function's singular point | the same | another function, or `ByBalls` |
 | c*2**k in a condition or a rounding | takes 2**k/10 for an integer | c*exp(k*log(2)) |
 | (1/2 - t)**(1/3) in one of several cases | `lambdify` works out every case, and goes complex | with Max(0, ...) |
-| LambertW(u) | SciPy's is complex | re(LambertW(u)) |
+| LambertW(u) | SciPy's is complex | re(LambertW(u)), or `ByBalls` |
 | a power that `subs` would make huge | works it out | `HugePower` |
 | a fraction of thousands of digits | cannot print it | `LongRational` |
+| a range that ends at an integer part | `latex` and `pretty` raise an error | our `Range` |
 | a set with a parameter | `subs` leaves its condition alone | our `ConditionSet` |
 """
 
@@ -20,6 +21,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from typing import Any
 
 import sympy as sp
 from sympy import Basic, Expr, Max, Piecewise, Rational, S, Symbol, ceiling, exp, floor, log, oo, pi, sqrt
@@ -54,7 +56,7 @@ _LARGE_SHAPE = 1000
 _LONG_BITS = 12
 _ARCS = (sp.asin, sp.acos, sp.acosh)
 _WITH_A_SHAPE = (sp.betainc, sp.lowergamma, sp.uppergamma)
-_DELICATE = (*_ARCS, *_WITH_A_SHAPE, sp.atanh, log, sp.erf, sp.erfinv, sp.LambertW, sp.ConditionSet)
+_DELICATE = (*_ARCS, *_WITH_A_SHAPE, sp.atanh, log, sp.erf, sp.erfinv, sp.LambertW, sp.ConditionSet, sp.Range)
 # These ask whether their argument is an integer, or take its sign from that.
 _DECIDING = (Relational, floor, ceiling, sp.Abs, sp.sign, Max, sp.Min, sp.Mod, sp.sin, sp.cos, sp.Set)
 
@@ -71,11 +73,26 @@ class ConditionSet(sp.ConditionSet):
         return Basic.__new__(ConditionSet, variables, condition, base.subs(old, new))
 
 
+class Range(sp.Range):
+    """SymPy's own cannot be typeset while an end, such as floor(1/p), is not known to be a finite integer."""
+
+    def __new__(cls, *ends: Expr) -> sp.Range:
+        return Basic.__new__(cls, *ends) if any(map(symbols_of, ends)) else sp.Range(*ends)
+
+    def _latex(self, printer: Any) -> str:
+        return rf"\operatorname{{Range}}\left({', '.join(map(printer._print, self.args))}\right)"
+
+    def _pretty(self, printer: Any) -> Any:
+        return printer._print(sp.Function("Range")(*self.args))
+
+
 def portable(value: Basic) -> Basic:
     """An equal value, in the forms above."""
     if not _is_delicate(value):
         return value
     value = _mapped(_with_stable_inverses(value, {}), _rewritten)
+    if symbols_of(value):
+        value = _mapped(value, _as_real)
     return _with_safe_powers(value, False)
 
 
@@ -168,6 +185,8 @@ def _rewritten(node: Basic) -> Basic:
         return _with_real_cases(node)
     if type(node) is sp.ConditionSet and symbols_of(node.condition) - symbols_of(node.sym):
         return Basic.__new__(ConditionSet, *node.args)
+    if type(node) is sp.Range and not all(end.is_integer or not symbols_of(end) for end in node.args):
+        return Range(*node.args)
     if not (isinstance(node, _DELICATE) and is_open(node)):
         return node
     u = node.args[0]
@@ -175,7 +194,14 @@ def _rewritten(node: Basic) -> Basic:
         return _stable_constant(node, u)
     if isinstance(node, log) and (fraction := sp.fraction(u))[1].is_Add and _rises_from_one(u):
         return -log(fraction[1] / fraction[0])
-    return sp.re(node, evaluate=False) if isinstance(node, sp.LambertW) else node
+    return node
+
+
+def _as_real(node: Basic) -> Basic:
+    """`lambdify` drops an `re` from what SymPy knows to be real."""
+    if not isinstance(node, sp.LambertW):
+        return node
+    return ByBalls(node) if node.is_extended_real else sp.re(node, evaluate=False)
 
 
 def _may_grow_huge(base: Expr, exponent: Expr) -> bool:
@@ -246,6 +272,8 @@ def _may_be_even(base: Expr, exponent: Expr) -> bool:
 def _restored(node: Basic) -> Basic:
     if isinstance(node, LongRational | ByBalls):
         return node.doit()
+    if isinstance(node, Range):
+        return Basic.__new__(sp.Range, *node.args)
     if isinstance(node, sp.re) and isinstance(node.args[0], sp.LambertW):
         return node.args[0]
     if isinstance(node, log) and symbols_of(node) and sp.fraction(node.args[0])[1].is_Add:

@@ -22,6 +22,7 @@ from marginsym.exact.algebra.ring import (
     prime_powers,
 )
 from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.large import with_coefficients_absorbed
 from marginsym.exact.balls.recognise import guesses, rational_in
 from marginsym.exact.calculus import CACHE_SIZE, rebuilt, size, symbols_of, without
 from marginsym.exact.forms.variants import variants, with_powers_inside
@@ -37,6 +38,7 @@ _WORTH_FACTORING = 0.8
 @lru_cache(CACHE_SIZE)
 def tidy(expr: Expr) -> Expr:
     """An equal expression, wherever `expr` is real and defined, written as briefly as we can."""
+    expr = with_coefficients_absorbed(expr)
     if _LARGEST < size(expr) <= 2 * _LARGEST and not symbols_of(expr):
         # A point put into a root may leave a long radicand that is a short one.
         expr = transformed(expr, _with_tidy_arguments)

@@ -26,6 +26,7 @@ from marginsym.exact.algebra.rewrite import (
 from marginsym.exact.algebra.ring import Ring, common_measure, expand, linear_terms
 from marginsym.exact.balls.enclose import BITS, enclose
 from marginsym.exact.balls.implicit import Inverse
+from marginsym.exact.balls.large import with_coefficients_absorbed
 from marginsym.exact.calculus import depends, symbols_of
 from marginsym.exact.signs.identity import evident_sign, vanishes
 
@@ -46,6 +47,7 @@ def vanishes_by_relations(expr: Expr, orientation: Orientation = evident_sign) -
     >>> vanishes_by_relations(atan(sinh(1))/2 - atan(E) + pi/4)
     True
     """
+    expr = with_coefficients_absorbed(expr)
     if vanishes(expr, orientation):
         return True
     if not any(node.is_Function or is_radical(node) or isinstance(node, Inverse) for node in nodes(expr)):

@@ -4,8 +4,9 @@
 - 2**k/10 is taken for an integer, and 6**k/3 for none, if k is a positive integer.
 - A power or a factorial of any size is worked out, in one call that no time limit can stop.
 
-Outside a question SymPy behaves as ever. But its cache is common to both, so that is emptied in between whenever either
-side has put something in it that the other must not see.
+One correction holds at all times, since no form of an answer avoids the fault: `N` takes the logarithm of a number very
+close to 1 for 0. Otherwise, outside a question SymPy behaves as ever. But its cache is common to both, so that is
+emptied in between whenever either side has put something in it that the other must not see.
 """
 
 from __future__ import annotations
@@ -16,8 +17,10 @@ from collections.abc import Callable
 from typing import Any
 
 import sympy as sp
+from mpmath.libmp import fzero
 from sympy import Basic, Expr, Integer, Integral, Mul, Rational, S, Sum
 from sympy.core.cache import clear_cache
+from sympy.core.evalf import complex_accuracy, evalf, evalf_table
 
 from marginsym import limits
 from marginsym.errors import Unsupported, brief
@@ -100,6 +103,19 @@ def _sized(original: Callable[..., Any], digits: Callable[..., float]) -> Any:
     return classmethod(evaluate)
 
 
+def evaluate_in_questions(function: Any, rule: Callable[..., Expr | None]) -> None:
+    """Within a question, try `rule` on the arguments of a SymPy function before its own `eval`."""
+    original = function.eval
+
+    def evaluate(cls: type, *arguments: Expr) -> Any:
+        if not in_a_question() or (found := rule(*arguments)) is None:
+            return original(*arguments)
+        _suspects.append(found)
+        return found
+
+    function.eval = classmethod(evaluate)
+
+
 def _factorial_digits(n: int) -> float:
     return math.lgamma(n + 1) / math.log(10)
 
@@ -121,6 +137,19 @@ def _as_terms(original: Callable[[Expr], Any]) -> Callable[[Expr], Any]:
     return as_terms
 
 
+def _logarithm(original: Callable[..., Any]) -> Callable[..., Any]:
+    """Where the argument u rounds to 1, log(u) and u - 1 agree in all the bits that were asked for."""
+
+    def logarithm(node: Expr, bits: int, options: dict[str, Any]) -> Any:
+        found = original(node, bits, options)
+        if not isinstance(found, tuple) or found[0] not in (None, fzero) or found[1] is not None:
+            return found
+        excess = evalf(sp.Add(node.args[0], -1, evaluate=False), bits, options)
+        return excess if complex_accuracy(excess) > 0 else found
+
+    return logarithm
+
+
 def install() -> None:
     Expr._eval_is_extended_positive_negative = _has_sign(Expr._eval_is_extended_positive_negative)
     Expr.as_terms = _as_terms(Expr.as_terms)
@@ -130,6 +159,7 @@ def install() -> None:
     for function in (sp.factorial, sp.gamma):
         function.eval = _sized(function.eval, _factorial_digits)
     sp.binomial.eval = _sized(sp.binomial.eval, _binomial_digits)
+    evalf_table[sp.log] = _logarithm(evalf_table[sp.log])
     limits.between_questions.append(_forget_suspects)
     # Whatever the caller built before this import has not been watched.
     clear_cache()

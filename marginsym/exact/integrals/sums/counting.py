@@ -10,15 +10,20 @@ from sympy import Add, Dummy, Expr, Mul, S, Symbol, betainc, binomial, cos, exp,
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import split_products, transformed
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import depends, substitute
+from marginsym.exact.balls.large import is_huge_power
+from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.integrals.constants import is_zero
 from marginsym.exact.integrals.dense import Dense, dense, divided, from_dense, minus
 from marginsym.exact.integrals.parts import exponents_of
 from marginsym.exact.integrals.sums.terms import ADDED_UP, WRITTEN_OUT
+from marginsym.exact.integrals.unevaluated import ExactSum
 from marginsym.exact.signs.sign import is_infinite, known_sign, sign
+from marginsym.exact.signs.sympy_internals import evaluate_in_questions
 
 _M = Dummy("m")
 _LONGEST_SHIFT = 30
+# Past so many terms, their factorials have thousands of digits.
+_LONGEST_GAMMA = 1000
 _STEPS = (2, 3, 4, 6)
 
 
@@ -124,7 +129,7 @@ def _law(other: dict[Expr, Expr], r: Expr) -> _Law | None:
     """The series of r**m/m!, times the gamma with the given argument and power, if there is one."""
     if not other:
         term = exp(-r) * r**_M / factorial(_M)
-        return _Law(term, r, S.Infinity, exp(r), lambda n: lowergamma(n + 1, r) / factorial(n))
+        return _Law(term, r, S.Infinity, exp(r), lambda n: _poisson_beyond(n, r))
     ((u, power),) = other.items()
     if sign(r) < 0:
         return None
@@ -148,6 +153,35 @@ def _law(other: dict[Expr, Expr], r: Expr) -> _Law | None:
         term = binomial(size, _M) * p**_M * q ** (size - _M)
         return _Law(term, r * (u - 1), size, q**-size / gamma(size + 1), beyond)
     return None
+
+
+def _poisson_beyond(n: Expr, rate: Expr) -> Expr:
+    """P(N > n) for a Poisson law."""
+    found = _long_poisson_tail(n, rate)
+    return lowergamma(n + 1, rate) / factorial(n) if found is None else found
+
+
+def _long_poisson_tail(n: Expr, rate: Expr) -> Expr | None:
+    """P(N > n) as a sum, or None if its terms are few and short enough for SymPy to write them out.
+
+    The sum is over the side without the mode, so that a small probability is no difference of two large ones.
+    """
+    if not (n.is_Integer and n > 0 and (n > _LONGEST_GAMMA or (rate.is_Rational and is_huge_power(rate, n)))):
+        return None
+    j = Dummy("j")
+    term = exp(-rate) * rate**j / factorial(j)
+    if not symbols_of(rate) and known_sign(n - rate) == 1:
+        return ExactSum(term, (j, n + 1, S.Infinity))
+    return 1 - ExactSum(term, (j, S.Zero, n))
+
+
+def _long_lower_gamma(shape: Expr, rate: Expr) -> Expr | None:
+    """A formula with parameters comes by such a shape when numbers are put into it."""
+    found = _long_poisson_tail(shape - 1, rate) if rate.is_positive else None
+    return None if found is None else factorial(shape - 1) * found
+
+
+evaluate_in_questions(lowergamma, _long_lower_gamma)
 
 
 def _between(law: _Law, first: Expr, last: Expr) -> Expr | None:
