@@ -129,11 +129,11 @@ class Cell:
         signs = self.find(expr).signs - ZERO
         return min(signs) if len(signs) == 1 else self._sampled_sign(plain) or self.sign(expr)
 
-    def _sampled_sign(self, expr: Expr) -> int:
-        """The sign at one point if the cell is connected, and otherwise 0."""
+    def _sampled_sign(self, expr: Expr) -> int | None:
+        """The sign at one point if the cell is connected, and otherwise None."""
         symbols = symbols_of(expr)
         if not symbols <= set(self.symbols) or not self._connected(self.region.linked(symbols)) or self.point is None:
-            return 0
+            return None
         return enclosed_sign(expr, {x: self.point[x] for x in symbols})
 
     def _connected(self, symbols: frozenset[Symbol]) -> bool:

@@ -65,4 +65,4 @@ def test_a_negative_base_counts_under_an_integer_exponent():
 
 def test_a_ball_gives_no_sign_to_a_hidden_zero():
     f = sp.sin(x) ** 2 + sp.cos(x) ** 2 - 1
-    assert [enclosed_sign(f + shift, {x: sqrt(2)}) for shift in (-exp(-50), 0, exp(-50))] == [-1, 0, 1]
+    assert [enclosed_sign(f + shift, {x: sqrt(2)}) for shift in (-exp(-50), 0, exp(-50))] == [-1, None, 1]

@@ -74,7 +74,7 @@ def test_balls_and_intervals_hold_every_real_value(expr):
                 assert holds(own, expected), point
                 assert holds(found, expected), (low, high, point)
                 assert lies_in(span, expected), (low, high, point)
-                assert span.sign() in (0, mpmath.sign(expected)), (low, high, point)
+                assert span.sign() in (None, mpmath.sign(expected)), (low, high, point)
     with ctx.workprec(53):
         assert enclose(expr, {x: ball(Fraction(5, 16))}).rad() < 2**-30
 

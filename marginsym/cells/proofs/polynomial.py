@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import combinations, pairwise, product
+from typing import Any
 
 from flint import ctx, fmpq, fmpq_mpoly, fmpq_poly
 
@@ -119,11 +120,15 @@ class _Search:
                 + [self.resultant(left, right, index) for left, right in combinations(level, 2)]
             )
         # A variable that the projection has lost may take any value.
-        free = dict.fromkeys(variables.difference(index for index, _ in levels), fmpq(0))
+        free: dict[str | int, fmpq] = dict.fromkeys(variables.difference(index for index, _ in levels), fmpq(0))
         return self.lift(levels, free, [(poly.subs(free), signs) for poly, signs in system], equation)
 
     def lift(
-        self, levels: list[tuple[int, list[fmpq_mpoly]]], at: dict[int, fmpq], system: System, equation: fmpq_mpoly
+        self,
+        levels: list[tuple[int, list[fmpq_mpoly]]],
+        at: dict[str | int, fmpq],
+        system: System,
+        equation: fmpq_mpoly | None,
     ) -> bool:
         if not levels:
             return True
@@ -161,7 +166,7 @@ def _at_quotient(poly: fmpq_mpoly, index: int, top: fmpq_mpoly, bottom: fmpq_mpo
     """`poly` at top/bottom, times an even power of `bottom`."""
     parts = collected(poly, index)
     even = len(parts) // 2 * 2
-    return sum(part * top**power * bottom ** (even - power) for power, part in enumerate(parts))
+    return sum((part * top**power * bottom ** (even - power) for power, part in enumerate(parts)), 0 * poly)
 
 
 def _between_roots(polys: Iterable[fmpq_poly]) -> list[fmpq]:
@@ -185,7 +190,8 @@ def _root_spans(poly: fmpq_poly) -> Iterator[tuple[fmpq, fmpq]]:
     if poly.degree() == 1:
         yield (-poly[0] / poly[1],) * 2
         return
-    for root, _ in poly.numer().complex_roots():
+    roots: list[Any] = poly.numer().complex_roots()  # flint's stub leaves out the multiplicities
+    for root, _ in roots:
         if root.imag.is_zero():
             yield exactly(root.real.lower()), exactly(root.real.upper())
 

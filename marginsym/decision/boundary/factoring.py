@@ -15,6 +15,7 @@ from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factors, monomials
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.intervals import span_over
+from marginsym.exact.balls.recognise import integer_below
 from marginsym.exact.calculus import involves, symbols_of
 from marginsym.exact.series import leading, limit
 from marginsym.exact.signs.sign import is_infinite, sign
@@ -198,4 +199,4 @@ def _link(whole: Expr, outer: Expr, argument: Expr, box: Box) -> Link:
 
 def _above(bound: arb) -> Expr:
     """A simple rational above a bound."""
-    return Rational(int((16 * bound).upper().floor().unique_fmpz()) + 1, 16) if bound.is_finite() else oo
+    return Rational(integer_below((16 * bound).upper()) + 1, 16) if bound.is_finite() else oo

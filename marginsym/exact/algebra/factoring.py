@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import lru_cache
 
-from flint import fmpq_mpoly
+from flint import fmpq, fmpq_mpoly
 from sympy import Add, Expr, Mul, Pow, Rational, S, Symbol, exp, preorder_traversal
 
 from marginsym.exact.algebra.polynomials import from_fmpq
@@ -65,7 +65,7 @@ def _factors_of_sum(expr: Expr) -> Factors:
     return from_fmpq(scale / divisor), tuple((ring.expr(poly), int(power)) for poly, power in parts)
 
 
-def _split(poly: fmpq_mpoly) -> tuple[fmpq_mpoly, list[tuple[fmpq_mpoly, int]]]:
+def _split(poly: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
     affordable = len(poly) * poly.total_degree() <= _FACTORING_EFFORT
     return poly.factor() if affordable else poly.factor_squarefree()
 
@@ -136,7 +136,7 @@ def norm(expr: Expr) -> Expr:
 
 def collected(poly: fmpq_mpoly, index: int) -> list[fmpq_mpoly]:
     """The coefficients of the powers of one generator, from the constant up."""
-    groups: defaultdict[int, dict[tuple[int, ...], object]] = defaultdict(dict)
+    groups: defaultdict[int, dict[tuple[int, ...], fmpq]] = defaultdict(dict)
     for powers, coefficient in poly.terms():
         groups[int(powers[index])][(*powers[:index], 0, *powers[index + 1 :])] = coefficient
     return [poly.context().from_dict(groups[power]) for power in range(max(groups, default=0) + 1)]

@@ -50,13 +50,13 @@ def enclose(expr: Expr, at: Mapping[Symbol, arb] | None = None) -> arb:
     return values[expr]
 
 
-def ball_sign(ball: arb) -> int:
-    """The sign that all numbers in the ball share, or 0."""
-    return (ball > 0) - (ball < 0)
+def ball_sign(ball: arb) -> int | None:
+    """The sign that all numbers in the ball share, or None."""
+    return 1 if ball > 0 else -1 if ball < 0 else 0 if ball.is_zero() else None
 
 
-def enclosed_sign(expr: Expr, at: Mapping[Symbol, Expr] | None = None, bits: int = BITS) -> int:
-    """The sign that one ball proves, with the constants `at` for the free symbols. 0 means that it proves none."""
+def enclosed_sign(expr: Expr, at: Mapping[Symbol, Expr] | None = None, bits: int = BITS) -> int | None:
+    """The sign that one ball proves, with the constants `at` for the free symbols, or None."""
     with ctx.workprec(bits):
         return ball_sign(enclose(expr, {x: enclose(value) for x, value in (at or {}).items()}))
 
@@ -230,7 +230,7 @@ def _clamped(function: Operation, low: Callable[[], arb], high: Callable[[], arb
 
 
 def _lambert(ball: arb, branch: arb | None = None) -> arb:
-    index = 0 if branch is None else int(branch.unique_fmpz())
+    index = 0 if branch is None else round(float(branch))
     value = ball.lambertw(index)
     if value.is_finite() or not ball.overlaps(-arb(-1).exp()):
         return value

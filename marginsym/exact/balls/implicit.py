@@ -81,7 +81,7 @@ class Root(_Solution):
         first = (
             enclose(self.function, {**at, self.variable: enclose(self.low)})
             if poly is None
-            else poly(to_fmpq(self.low))
+            else arb(poly(to_fmpq(self.low)))
         )
         if not ball_sign(first):
             return ends[0].union(ends[1])

@@ -23,9 +23,9 @@ class Span(NamedTuple):
     low: arb
     high: arb
 
-    def sign(self) -> int:
-        """The sign that all values share, or 0."""
-        return (self.low > 0) - (self.high < 0)
+    def sign(self) -> int | None:
+        """The sign that all values share, or None."""
+        return 1 if self.low > 0 else -1 if self.high < 0 else 0 if self.low == self.high else None
 
     def is_finite(self) -> bool:
         return self.low.is_finite() and self.high.is_finite()

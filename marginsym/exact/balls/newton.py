@@ -18,19 +18,19 @@ def crossing(
         end if not end.is_finite() else edge(end) for end, edge in zip(ends, (arb.lower, arb.upper), strict=True)
     )
 
-    def side(point: arb, value: arb | None = None) -> int:
-        """-1 left of the crossing, 1 right of it, and 0 where that is not proved."""
+    def side(point: arb, value: arb | None = None) -> int | None:
+        """-1 left of the crossing, 1 right of it, and None where neither is proved."""
         if not (ends[0] < point and point < ends[1]):
-            return 0
+            return None
         excess = enclose(function, {**at, x: point}) - level if value is None else value
-        return ball_sign(excess) * (1 if rising else -1)
+        return ball_sign(excess if rising else -excess) or None
 
     # Steps towards a crossing at 0 would never become small beside the point itself, so 0 is tried first.
     point, run, stride = arb(0) if low < 0 < high else _between(low, high, 0), 0, arb.pos_inf()
     for _ in range(4 * ctx.prec):
         value, slope = taylor(function, x, point, 2, at)
         where = side(point, value - level)
-        if not where:
+        if where is None:
             break
         low, high = (low, point) if where > 0 else (point, high)
         run = run + where if run * where > 0 else where
@@ -58,7 +58,7 @@ def _between(low: arb, high: arb, run: int) -> arb:
     return arb(0)
 
 
-def _tightened(point: arb, edge: arb, direction: int, side: Callable[[arb], int]) -> arb:
+def _tightened(point: arb, edge: arb, direction: int, side: Callable[[arb], int | None]) -> arb:
     """A proved edge of the bracket as close to `point` as can be found, or else the old one."""
     reach = (abs(point) if point != 0 else arb(1)) * arb(2) ** (2 - ctx.prec)
     for attempt in range(ctx.prec):

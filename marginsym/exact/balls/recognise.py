@@ -19,6 +19,11 @@ def exactly(point: arb) -> fmpq:
     return fmpq(mantissa) * fmpq(2) ** int(exponent)
 
 
+def integer_below(ball: arb) -> int:
+    """The integer part of the midpoint of a finite ball."""
+    return int(exactly(ball).floor())
+
+
 def simplest_between(low: fmpq, high: fmpq) -> fmpq:
     """The fraction of least denominator in a closed interval."""
     if low <= 0 <= high:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 import sympy as sp
 from sympy import Add, Expr, Mul, Pow, S, Symbol, log, oo
 
@@ -81,8 +79,8 @@ def _by_continuity(expr: Expr, near: Expander) -> Expr | None:
         return expr.func(*values)
     if expr.is_Add:
         return infinite.pop() if len(infinite) == 1 else None
-    direction = math.prod(cheap_sign(value) or 0 for value in values)
-    return direction * oo if direction else None
+    signs = [cheap_sign(value) for value in values]
+    return (-1) ** signs.count(-1) * oo if all(signs) else None
 
 
 def _beside_wave(product: Expr, wave: Expr, near: Expander) -> Expr | None:
@@ -107,7 +105,7 @@ def _of_power(base: Expr, exponent: Expr, constant: bool) -> Expr | None:
     if is_infinite(exponent):
         return None
     if is_infinite(base):
-        direction = cheap_sign(exponent) if base is oo or exponent.is_Integer else 0
+        direction = cheap_sign(exponent) if base is oo or exponent.is_Integer else None
         return None if not direction else S.Zero if direction < 0 else oo if base is oo or exponent.p % 2 == 0 else base
     if constant and exponent.is_Rational and exponent.p > 0 and (exponent.q == 1 or symbols_of(base)):
         return Pow(base, exponent)

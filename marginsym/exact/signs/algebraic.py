@@ -75,7 +75,9 @@ def _reduced_value(above: fmpq_poly, below: fmpq_poly, point: Expr) -> Expr | No
 def _over_a_sine(poly: fmpq_poly, cosine: Expr, modulus: fmpq_poly) -> Expr | None:
     """A long polynomial in cos(a) as a linear one over a power of sin(a), as a Chebyshev polynomial's slope is."""
     sine = _sine_in_its_cosine(cosine) if poly.degree() > _SHORT_DEGREE else None
-    for power in range(1, _HIGHEST_SINE + 1) if sine is not None else ():
+    if sine is None:
+        return None
+    for power in range(1, _HIGHEST_SINE + 1):
         poly = poly * sine % modulus
         if poly.degree() <= 1:
             return from_polynomial(poly, cosine) / sin(cosine.args[0]) ** power
@@ -85,11 +87,11 @@ def _over_a_sine(poly: fmpq_poly, cosine: Expr, modulus: fmpq_poly) -> Expr | No
 @lru_cache(CACHE_SIZE)
 def _sine_in_its_cosine(cosine: Expr) -> fmpq_poly | None:
     """sin(a) is cos(a - pi/2), which is cos(k a) for some k if the order of a is a multiple of 4."""
-    turn = cosine.args[0] / (2 * pi)
-    if turn.q % 4:
+    turn, modulus = cosine.args[0] / (2 * pi), _minimal_polynomial(cosine)
+    if turn.q % 4 or modulus is None:
         return None
     k = (turn.p - turn.q // 4) * pow(turn.p, -1, turn.q) % turn.q
-    return fmpq_poly(fmpz_poly.chebyshev_t(min(k, turn.q - k))) % _minimal_polynomial(cosine)
+    return fmpq_poly(fmpz_poly.chebyshev_t(min(k, turn.q - k))) % modulus
 
 
 @lru_cache(CACHE_SIZE)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache, reduce
 from itertools import combinations, islice
 
-from flint import arb, ctx, fmpq_mpoly, fmpq_poly
+from flint import arb, ctx, fmpq, fmpq_mpoly, fmpq_poly
 from sympy import Add, Expr, LambertW, Mul, Rational, S, acos, asin, atan, cos, exp, log, pi, sin
 
 from marginsym.exact.algebra.factoring import collected
@@ -122,10 +122,11 @@ def _lowered(poly: fmpq_mpoly, index: int, degree: int, above: fmpq_mpoly, below
     """A multiple of `poly` by a power of `below`, once generator**degree is replaced by above/below."""
     generator, parts = poly.context().gen(index), collected(poly, index)
     most = (len(parts) - 1) // degree
-    return sum(
+    terms = (
         part * generator ** (power % degree) * above ** (power // degree) * below ** (most - power // degree)
         for power, part in enumerate(parts)
     )
+    return reduce(operator.add, terms)
 
 
 def _coefficients_vanish(poly: fmpq_mpoly, ring: Ring) -> bool:
@@ -133,7 +134,7 @@ def _coefficients_vanish(poly: fmpq_mpoly, ring: Ring) -> bool:
     algebraic = [is_algebraic(ring.generator(index)) for index in range(len(ring.powers))]
     if not any(algebraic):
         return False
-    groups: defaultdict[tuple[int, ...], dict[tuple[int, ...], object]] = defaultdict(dict)
+    groups: defaultdict[tuple[int, ...], dict[tuple[int, ...], fmpq]] = defaultdict(dict)
     for powers, coefficient in poly.terms():
         inner = tuple(power if flag else 0 for power, flag in zip(powers, algebraic, strict=True))
         groups[tuple(whole - part for whole, part in zip(powers, inner, strict=True))][inner] = coefficient

@@ -1,5 +1,7 @@
 """The one place where numbers are compared. A sign is proved, or the question is refused.
 
+A sign is -1, 0 or 1, and 0 always means that the value is proved to be 0. A function that may fail to tell gives None.
+
 An expression with parameters goes to the current scope, so what depends on a sign must not be cached across questions.
 """
 
@@ -14,8 +16,8 @@ from sympy import Expr, Integer, Rational, S, Symbol, asin, atan, atanh, erf, er
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.polynomials import from_fmpq
-from marginsym.exact.balls.enclose import ball_sign, enclose, enclosed_sign
-from marginsym.exact.balls.recognise import exactly, simplest_between
+from marginsym.exact.balls.enclose import enclose, enclosed_sign
+from marginsym.exact.balls.recognise import exactly, integer_below, simplest_between
 from marginsym.exact.calculus import CACHE_SIZE, has_parameters, symbols_of
 from marginsym.exact.signs import scope
 from marginsym.exact.signs.algebraic import evaluated
@@ -77,9 +79,9 @@ def known_sign(expr: Expr) -> int | None:
 @lru_cache(CACHE_SIZE)
 @activity("deciding the sign of")
 def _constant_sign(expr: Expr) -> int:
-    found = _enclosed_sign(expr, _BEFORE_ALGEBRA)
+    found = _sign_by_balls(expr, _BEFORE_ALGEBRA)
     if found is None:
-        found = 0 if vanishes(expr) else _enclosed_sign(expr, _AFTER_ALGEBRA)
+        found = 0 if vanishes(expr) else _sign_by_balls(expr, _AFTER_ALGEBRA)
     if found is None:
         found = _sign_from_parts(expr)
     if found is None:
@@ -98,19 +100,17 @@ def _sign_from_parts(expr: Expr) -> int | None:
     return sign(expr.args[0]) if isinstance(expr, (asin, atan, atanh, erf, erfinv, sinh, tanh)) else None
 
 
-def _enclosed_sign(expr: Expr, precisions: Iterable[int]) -> int | None:
+def _sign_by_balls(expr: Expr, precisions: Iterable[int]) -> int | None:
     for bits in precisions:
-        with ctx.workprec(bits):
-            ball = enclose(expr)
-        if ball_sign(ball) or ball.is_zero():
-            return ball_sign(ball)
+        if (found := enclosed_sign(expr, bits=bits)) is not None:
+            return found
     return None
 
 
 def sign_at(f: Expr, x: Symbol, point: Expr) -> int:
     """The sign of a function at a point where it is defined. A ball mostly spares building the exact value."""
-    found = 0 if has_parameters(f, x, point) else enclosed_sign(f, {x: point})
-    return found or sign(evaluated(f, x, point))
+    found = None if has_parameters(f, x, point) else enclosed_sign(f, {x: point})
+    return sign(evaluated(f, x, point)) if found is None else found
 
 
 def compare(left: Expr, right: Expr) -> int:
@@ -161,7 +161,7 @@ def floor_of(expr: Expr) -> Integer:
         with ctx.workprec(bits):
             ball = enclose(expr)
             if ball.rad() < 0.25:
-                nearest = Integer(int((ball.mid() + 0.5).mid().floor().unique_fmpz()))
+                nearest = Integer(integer_below(ball.mid() + 0.5))
                 return nearest if compare(expr, nearest) >= 0 else nearest - 1
     raise Unsupported(f"cannot find the integer part of {brief(expr)}")
 

@@ -31,7 +31,7 @@ def by_logarithms(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
     constant, ratio = separate(factored(terms[0] / terms[1]) if with_gamma else terms[0] / terms[1], x, Mul)
     powers = [factor.as_base_exp() for factor in Mul.make_args(ratio)]
     moving = [base for base, _ in powers if depends(base, x) and not isinstance(base, sp.gamma)]
-    if any(bounds(base, x, low, high).sign() <= 0 for base in moving):
+    if any(bounds(base, x, low, high).sign() != 1 for base in moving):
         return None
     if sign(constant) > 0:
         return S.One

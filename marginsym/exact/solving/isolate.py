@@ -35,8 +35,8 @@ class Box(NamedTuple):
 
 class _Edge(NamedTuple):
     ball: arb
-    # The proved sign at a cut, or 0 at an end of the whole interval, which is then `end`.
-    sign: int
+    # The proved sign at a cut, or None at an end of the whole interval, which is then `end`.
+    sign: int | None
     end: Expr | None = None
 
     def exact(self) -> Expr:
@@ -49,13 +49,13 @@ def isolate(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[Box]:
     # On a tail, terms may cancel ever more closely, which Rolle's theorem does not mind. It cannot remove a wave.
     impatient = (is_infinite(low) or is_infinite(high)) and not f.has(sin, cos)
     with ctx.workprec(BITS):
-        pending = [(_Edge(enclose(low), 0, low), _Edge(enclose(high), 0, high), 0, BITS)]
+        pending = [(_Edge(enclose(low), None, low), _Edge(enclose(high), None, high), 0, BITS)]
         for count in range(_MOST_BOXES):
             if not pending:
                 return boxes
             left, right, depth, ctx.prec = pending.pop()
             free, monotone, singular = _examine(f, x, left, right)
-            if free or (monotone and left.sign * right.sign > 0):
+            if free or (monotone and left.sign is not None and left.sign == right.sign):
                 continue
             exhausted = impatient and count > _PATIENCE * (1 + sum(box.monotone for box in boxes))
             stalled = exhausted or depth >= (_DEPTH_AT_A_SINGULAR_END if singular else _DEPTH)

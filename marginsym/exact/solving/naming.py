@@ -23,9 +23,9 @@ _LONGEST_NAME = 40
 _MOST_DIGITS = 30
 
 
-def polynomial_zeros(poly: fmpq_poly, x: Symbol, low: Expr, high: Expr) -> list[Expr]:
+def polynomial_zeros(irreducible: fmpq_poly, x: Symbol, low: Expr, high: Expr) -> list[Expr]:
     """The zeros of an irreducible polynomial between two ends, in order."""
-    poly = poly.numer()
+    poly = irreducible.numer()
     if poly.degree() <= 2:
         return [
             root for root in _low_degree_zeros(*map(int, poly.coeffs())) if compare(low, root) < 0 < compare(high, root)

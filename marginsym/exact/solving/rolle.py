@@ -146,8 +146,8 @@ def _between_turns(f: Expr, ratio: Expr, x: Symbol, points: list[Expr]) -> list[
 
 def _sign_of_limit(f: Expr, x: Symbol, end: Expr, side: int) -> int:
     # The exact value at a cut can be enormous: SymPy writes 12**(p/q) as the q-th root of an integer.
-    found = enclosed_sign(f, {x: end}) if _is_analytic_at(f, x, end) else 0
-    return found or sign(limit(f, x, end, side))
+    found = enclosed_sign(f, {x: end}) if _is_analytic_at(f, x, end) else None
+    return sign(limit(f, x, end, side)) if found is None else found
 
 
 def _crossing_with_parameters(f: Expr, ratio: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:

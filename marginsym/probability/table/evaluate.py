@@ -37,7 +37,7 @@ def total(values: Iterable[Value]) -> Expr:
     for value in values:
         (rationals if type(value) is fmpq else others).append(value)
     while len(rationals) > 1:
-        rationals = [sum(rationals[index : index + 2]) for index in range(0, len(rationals), 2)]
+        rationals = [sum(rationals[index : index + 2], fmpq(0)) for index in range(0, len(rationals), 2)]
     return Add(from_fmpq(rationals[0]), *others)
 
 

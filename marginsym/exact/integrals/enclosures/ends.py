@@ -29,7 +29,7 @@ class _Quotient:
     def __init__(self, g: Expr, order: int, radius: arb, most: arb, at: At) -> None:
         count = ctx.prec // 2
         coefficients = taylor(g, _U, arb(0), order + count, at)[order:]
-        self._series = {False: arb_poly(coefficients), True: acb_poly(coefficients)}
+        self._series: dict[bool, Any] = {False: arb_poly(coefficients), True: acb_poly(coefficients)}
         self._direct = {analytic: Evaluator(g / _U**order, [_U], at, analytic) for analytic in (False, True)}
         self._radius, self._count, self._most = radius, count, most / radius**order
 

@@ -109,7 +109,7 @@ class Growth:
 
     def _rate(self, scale: Scale, lead: Monomial) -> arb:
         """All the values of the exponent over its leading monomial."""
-        return sum(self._value(c) * (1 if m == lead else self._share(m, lead)) for m, c in scale.items())
+        return sum((self._value(c) * (1 if m == lead else self._share(m, lead)) for m, c in scale.items()), arb(0))
 
     def _range(self, germ: Germ) -> arb:
         """All the values, if they are bounded."""

@@ -8,6 +8,7 @@ from flint import acb, arb
 from sympy import Expr, Mul, S, Symbol, cos, sin
 
 from marginsym.exact.balls.enclose import UNKNOWN, enclose, taylor
+from marginsym.exact.balls.recognise import integer_below
 from marginsym.exact.calculus import depends, derivative, without
 from marginsym.exact.integrals.enclosures.evaluator import At
 from marginsym.exact.integrals.enclosures.remainders import cutoff, derivative_bound, tail_bound
@@ -34,7 +35,7 @@ def wavy_tail(f: Expr, x: Symbol, beyond: arb, at: At, goal: int) -> WavyTail | 
         return None
     near = beyond if beyond > 0 else arb(0)
     # So far out, the remainder after 3/4 of `goal` integrations by parts is small enough.
-    start = int((near + 6 * goal / min(speeds) + 4).upper().ceil().unique_fmpz())
+    start = -integer_below(-(near + 6 * goal / min(speeds) + 4).upper())
     if tail_bound(f, x, start, at).rad() < abs(enclose(f, {**at, x: near + 1})) * arb(2) ** -goal:
         return None
     ball = sum((_by_parts(*wave, x, start, at, goal) for wave in waves), arb(0))

@@ -9,7 +9,7 @@ from sympy import Add, Expr, Integer, S, Symbol
 
 from marginsym.exact.algebra.polynomials import from_fmpq
 from marginsym.exact.balls.enclose import UNKNOWN, enclose, taylor
-from marginsym.exact.balls.recognise import exactly
+from marginsym.exact.balls.recognise import exactly, integer_below
 from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
 from marginsym.exact.integrals.enclosures.evaluator import At, Evaluator
 from marginsym.exact.integrals.enclosures.quadrature import GUARD_BITS, MOST_BITS, attainable_bits, enclose_integral
@@ -42,7 +42,7 @@ def _integers(ball: arb) -> list[int]:
     """The integers in a ball, if they are few."""
     if not (ball.is_finite() and ball.rad() < _MOST_CANDIDATES):
         return []
-    return list(range(int(ball.lower().ceil().unique_fmpz()), int(ball.upper().floor().unique_fmpz()) + 1))
+    return list(range(-integer_below(-ball.lower()), integer_below(ball.upper()) + 1))
 
 
 def _from_to(f: Expr, j: Symbol, start: int, stop: int | None, at: At, goal: int) -> arb:

@@ -190,7 +190,7 @@ def _gauss(integrand: Integrand, low: arb, high: arb, goal: int, magnitude: arb)
     )
 
 
-def arb_integral(function: Callable[[acb, bool], acb], low: arb, high: arb, **options: object) -> arb:
+def arb_integral(function: Callable[[acb, bool], acb], low: arb, high: arb, **options: Any) -> arb:
     """The real part of `acb.integral`, with any exception passed on as it is. flint itself would mangle one."""
     failures: list[BaseException] = []
 

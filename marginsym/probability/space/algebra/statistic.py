@@ -94,7 +94,7 @@ def _core(expr: Expr, used: frozenset[Symbol]) -> Expr | None:
     (top, bottom), moving = ring.fraction(expr), _moving(ring, used)
     if any(bottom.degrees()[i] > 0 for i in moving) or all(top.degrees()[i] <= 0 for i in moving):
         return None
-    point = {i: 3 + i * (i + 4) for i in moving}
+    point: dict[str | int, int] = {i: 3 + i * (i + 4) for i in moving}
     level = top - top.subs(point)
     for factor, _ in level.factor()[1]:
         if factor.subs(point).is_zero():
@@ -161,7 +161,7 @@ def _polynomial_in(
         sides, (above, below) = ring.fraction(expr), ring.fraction(inner)
     except Unsupported:  # too large to multiply out
         return None
-    origin = dict.fromkeys(_moving(ring, features), 0)
+    origin: dict[str | int, int] = dict.fromkeys(_moving(ring, features), 0)
     core = above - above.subs(origin)
     if below != below.subs(origin) or core.is_zero():
         return None
