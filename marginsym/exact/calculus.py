@@ -27,6 +27,7 @@ from sympy import (
 
 from marginsym.errors import Unsupported, brief
 from marginsym.steps.letters import unused
+from marginsym.sympy_internals import raw_node
 
 CACHE_SIZE = 4096
 _BOUND_INDEX = 1
@@ -89,7 +90,7 @@ def rebuilt(node: Basic, arguments: Sequence[Basic]) -> Basic:
         if not isinstance(node, (Max, Min, Set)):
             raise
         # These compare their arguments, which fails for two that are equal in a way that SymPy cannot see.
-        return Basic.__new__(node.func, *arguments)
+        return raw_node(node.func, *arguments)
 
 
 def separate(expr: Expr, x: Symbol, operation: type[Expr]) -> tuple[Expr, Expr]:

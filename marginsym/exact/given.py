@@ -12,6 +12,7 @@ from sympy.stats.rv import RandomSymbol
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.limits import MAX_BITS, MAX_DEPTH, MAX_DIGITS, MAX_NODES
+from marginsym.sympy_internals import float_parts
 
 _LARGEST_DENOMINATOR = 10**6
 _SIMPLE_DENOMINATOR = 1000
@@ -86,9 +87,9 @@ def exact_expression(value: object, name: str) -> Expr:
 
 
 def _exact_float(number: Float) -> Rational:
-    if number._prec <= _DOUBLE_BITS and 1e-300 < abs(float(number)) < 1e300:
+    mantissa, exponent, precision = float_parts(number)
+    if precision <= _DOUBLE_BITS and 1e-300 < abs(float(number)) < 1e300:
         return Rational(*meant(float(number)).as_integer_ratio())
-    _, mantissa, exponent, _ = number._mpf_
     if abs(exponent) > 4 * MAX_DIGITS:
         raise Unsupported(f"the number {number} is past the limit of {MAX_DIGITS} digits")
     return Rational(str(number)) if mantissa else Integer(0)

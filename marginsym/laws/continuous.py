@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from sympy import Abs, Add, Dummy, Expr, Integer, Mul, Pow, S, Symbol, binomial, cos, exp, factorial, oo, pi, sqrt
-from sympy.core.mul import _mulsort
 from sympy.logic.boolalg import Boolean
 from sympy.stats import crv_types
 
@@ -17,6 +16,7 @@ from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.laws.data import Spread
 from marginsym.laws.needs import at_most, below, modest, nonnegative, positive, shapes, whole
 from marginsym.laws.recipe import MOST_FACTORS, Recipe, inverse_beta, is_few, rising
+from marginsym.sympy_internals import raw_product
 
 ZERO, ONE, HALF = S.Zero, S.One, S.Half
 _NORMAL_HEIGHT = 1 / sqrt(2 * pi)
@@ -34,8 +34,7 @@ def _product(*factors: Expr) -> Expr:
             others.append(part)
     if len(others) == 1 and others[0].is_Add:
         return Add(*(_product(coefficient, term) for term in others[0].args))
-    _mulsort(others)
-    return Mul._from_args(others if coefficient is ONE else [coefficient, *others], is_commutative=True)
+    return raw_product(coefficient, others)
 
 
 def _power(base: Expr, power: Expr) -> Expr:

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from sympy import Add, Basic, Expr, Mul, S, Symbol, Tuple
+from sympy import Add, Expr, Mul, S, Symbol, Tuple
 
 from marginsym import laws
 from marginsym.decision.rows import Row, check_eta
@@ -25,6 +25,7 @@ from marginsym.probability.table.evaluate import packed, unpacked
 from marginsym.problems.combinations import Combinations, values_at
 from marginsym.problems.problem import ByClasses, ByEta
 from marginsym.steps import Block, Letter, Step, Table, maths, step
+from marginsym.sympy_internals import raw_node
 
 MAX_ROWS = 100_000
 
@@ -153,7 +154,7 @@ def _joint_masses(
     for feature in factors:
         own = [list(map(convert, side)) for side in feature]
         weights = [[w * mass for w in old for mass in new] for old, new in zip(weights, own, strict=True)]
-    return [Basic.__new__(Tuple, *point) for point in itertools.product(*axes)], weights
+    return [raw_node(Tuple, *point) for point in itertools.product(*axes)], weights
 
 
 def _masses_at(points: list[Expr], atoms: list[Atom]) -> list[Expr]:

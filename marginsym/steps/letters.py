@@ -8,6 +8,8 @@ from typing import Any
 
 from sympy import Symbol
 
+from marginsym.sympy_internals import given_assumptions, uncached_symbol
+
 
 def unused(choices: Sequence[str], taken: Container[str]) -> str:
     """The first choice that is not taken or, failing that, the first choice with an index."""
@@ -27,12 +29,12 @@ class Letter(Symbol):
     __slots__ = ("meaning",)
 
     def __new__(cls, name: str, meaning: object = "", **assumptions: bool) -> Any:
-        letter = Symbol.__xnew__(cls, name, **assumptions)
+        letter = uncached_symbol(cls, name, **assumptions)
         letter.meaning = meaning
         return letter
 
     def __getnewargs_ex__(self) -> tuple[tuple[object, ...], dict[str, bool]]:
-        return (self.name, self.meaning), self._assumptions_orig
+        return (self.name, self.meaning), given_assumptions(self)
 
     def _hashable_content(self) -> tuple[object, ...]:
         return *super()._hashable_content(), self.meaning

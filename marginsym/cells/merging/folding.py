@@ -20,6 +20,7 @@ from marginsym.exact.algebra.ring import content, expand
 from marginsym.exact.calculus import size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import is_infinite
+from marginsym.sympy_internals import raw_node
 
 _MOST_FOLDED = 8
 # How much longer than one of its two cases a symmetric formula may be.
@@ -99,7 +100,7 @@ def _joined(first: Basic, second: Basic, operation: type[Expr]) -> Basic | None:
             if inner is None:
                 return None
             parts = [inner if index == places[0] else part for index, part in enumerate(first.args)]
-            return first.func(*parts) if _is_formula(first) else Basic.__new__(first.func, *parts)
+            return first.func(*parts) if _is_formula(first) else raw_node(first.func, *parts)
     if not all(_is_formula(part) and not is_infinite(part) and size(part) <= _SHORT for part in (first, second)):
         return None
     if not (symbols_of(first) or symbols_of(second)):
@@ -151,4 +152,4 @@ def _changed(node: Basic, change: Callable[[Expr], Expr]) -> Basic:
     """The change made to each formula and each breakpoint."""
     if _is_formula(node):
         return change(node) if symbols_of(node) else node
-    return Basic.__new__(node.func, *(_changed(part, change) for part in node.args)) if node.args else node
+    return raw_node(node.func, *(_changed(part, change) for part in node.args)) if node.args else node

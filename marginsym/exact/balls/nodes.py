@@ -5,26 +5,24 @@ from __future__ import annotations
 import pickle
 import time
 from collections.abc import Mapping
-from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any
 
 import mpmath
 from flint import arb, ctx
+from mpmath.libmp import from_man_exp
 from sympy import Expr, Float, Integral, Sum, Symbol, default_sort_key
 
 from marginsym.errors import InternalError, Unsupported, brief
 from marginsym.exact.balls.enclose import UNKNOWN, enclose
 from marginsym.exact.calculus import CACHE_SIZE, symbols_of
 from marginsym.limits import DEFAULT_SECONDS, guarded, in_a_question
+from marginsym.sympy_internals import ordering_terms
 
 _GUARD_BITS = 24
 _MOST_EXTRA_BITS = 2**15
 # SymPy takes a refusal for a missing method, and asks again at once by another route. That must not take as long again.
 _SECONDS_A_REFUSAL_STANDS = 0.2
-
-# Set while SymPy wants values only to put the terms of a sum in order.
-ordering_terms: ContextVar[bool] = ContextVar("marginsym ordering terms", default=False)
 
 
 class Enclosed:
@@ -100,7 +98,7 @@ def _approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int) -> mpmath.mpf:
         with ctx.workprec(bits + extra):
             ball = enclose(expr, {symbol: arb(value) for symbol, value in at.items()})
         if ball.is_finite() and ball.rel_accuracy_bits() >= bits:
-            return mpmath.mp.make_mpf(ball.mid()._mpf_)
+            return mpmath.mp.make_mpf(from_man_exp(*map(int, ball.mid().man_exp())))
         if ball.is_exact():
             return mpmath.inf if ball > 0 else mpmath.ninf if ball < 0 else mpmath.nan
         # More bits cannot help a quadrature that has stopped improving, or a value that is not there.

@@ -21,7 +21,8 @@ def exactly(point: arb) -> fmpq:
 
 def integer_below(ball: arb) -> int:
     """The integer part of the midpoint of a finite ball."""
-    return int(exactly(ball).floor())
+    mantissa, exponent = map(int, ball.mid().man_exp())
+    return mantissa << exponent if exponent >= 0 else mantissa >> -exponent
 
 
 def simplest_between(low: fmpq, high: fmpq) -> fmpq:

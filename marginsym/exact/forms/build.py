@@ -7,16 +7,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from sympy import And, Basic, Expr, FiniteSet, Interval, Or, Piecewise, S, Set, Tuple, Union, default_sort_key, ordered
+from sympy import And, Basic, Expr, FiniteSet, Interval, Or, Piecewise, S, Set, Tuple, Union, default_sort_key
 from sympy.core.relational import Relational
 from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.signs.sign import is_infinite
+from marginsym.sympy_internals import raw_connective, raw_finite_set, raw_node
 
 
 def relation(left: Expr, operator: str, right: Expr) -> Boolean:
-    return Basic.__new__(Relational.ValidRelationOperator[operator], left, right)
+    return raw_node(Relational.ValidRelationOperator[operator], left, right)
 
 
 def connected(operation: type[And | Or], conditions: Iterable[Boolean]) -> Boolean:
@@ -24,9 +25,7 @@ def connected(operation: type[And | Or], conditions: Iterable[Boolean]) -> Boole
     parts = {part for condition in conditions for part in operation.make_args(condition)} - {operation.identity}
     if operation.zero in parts or len(parts) < 2:
         return operation.zero if operation.zero in parts else next(iter(parts), operation.identity)
-    result = Basic.__new__(operation, *ordered(parts))
-    result._argset = frozenset(parts)
-    return result
+    return raw_connective(operation, parts)
 
 
 def cases(rows: Sequence[tuple[Basic, Boolean]]) -> Basic:
@@ -34,7 +33,7 @@ def cases(rows: Sequence[tuple[Basic, Boolean]]) -> Basic:
     if len(rows) == 1:
         return rows[0][0]
     pairs = [*rows[:-1], (rows[-1][0], S.true)]
-    return Basic.__new__(Piecewise, *(Basic.__new__(ExprCondPair, *pair) for pair in pairs))
+    return raw_node(Piecewise, *(raw_node(ExprCondPair, *pair) for pair in pairs))
 
 
 def like(node: Basic, arguments: Sequence[Basic]) -> Basic:
@@ -43,7 +42,7 @@ def like(node: Basic, arguments: Sequence[Basic]) -> Basic:
         return connected(type(node), arguments)
     if isinstance(node, FiniteSet | Union):
         return type(node)(*arguments, evaluate=False)
-    return Basic.__new__(type(node), *arguments)
+    return raw_node(type(node), *arguments)
 
 
 def interval(low: Expr, high: Expr, low_open: bool = False, high_open: bool = False) -> Set:
@@ -52,7 +51,7 @@ def interval(low: Expr, high: Expr, low_open: bool = False, high_open: bool = Fa
     flags = (
         S.true if is_open or is_infinite(end) else S.false for end, is_open in ((low, low_open), (high, high_open))
     )
-    return Basic.__new__(Interval, low, high, *flags)
+    return raw_node(Interval, low, high, *flags)
 
 
 def points(members: Sequence[Expr]) -> Set:
@@ -63,9 +62,7 @@ def points(members: Sequence[Expr]) -> Set:
     numbers = (number for member in members for number in (member.args if isinstance(member, Tuple) else [member]))
     if len(members) > 1 and not all(number.is_Rational for number in numbers):
         return FiniteSet(*members, evaluate=False)
-    found = Basic.__new__(FiniteSet, *members)
-    found._args_set = set(members)
-    return found
+    return raw_finite_set(members)
 
 
 def union(parts: Iterable[Set]) -> Set:

@@ -39,6 +39,7 @@ from marginsym.exact.forms.tidy import shortest, tidy
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import known_sign
 from marginsym.limits import MAX_BITS
+from marginsym.sympy_internals import raw_node
 
 # From where to where each symbol runs in the case at hand. Levels and most parameters begin at 0.
 Ranges = Mapping[Symbol, tuple[Expr, Expr]]
@@ -70,14 +71,14 @@ class ConditionSet(sp.ConditionSet):
             condition = condition.subs(old, new)
         if condition in (S.true, S.false):
             return base.subs(old, new) if condition else S.EmptySet
-        return Basic.__new__(ConditionSet, variables, condition, base.subs(old, new))
+        return raw_node(ConditionSet, variables, condition, base.subs(old, new))
 
 
 class Range(sp.Range):
     """SymPy's own cannot be typeset while an end, such as floor(1/p), is not known to be a finite integer."""
 
     def __new__(cls, *ends: Expr) -> sp.Range:
-        return Basic.__new__(cls, *ends) if any(map(symbols_of, ends)) else sp.Range(*ends)
+        return raw_node(cls, *ends) if any(map(symbols_of, ends)) else sp.Range(*ends)
 
     def _latex(self, printer: Any) -> str:
         return rf"\operatorname{{Range}}\left({', '.join(map(printer._print, self.args))}\right)"
@@ -184,7 +185,7 @@ def _rewritten(node: Basic) -> Basic:
     if isinstance(node, Piecewise):
         return _with_real_cases(node)
     if type(node) is sp.ConditionSet and symbols_of(node.condition) - symbols_of(node.sym):
-        return Basic.__new__(ConditionSet, *node.args)
+        return raw_node(ConditionSet, *node.args)
     if type(node) is sp.Range and not all(end.is_integer or not symbols_of(end) for end in node.args):
         return Range(*node.args)
     if not (isinstance(node, _DELICATE) and is_open(node)):
@@ -273,7 +274,7 @@ def _restored(node: Basic) -> Basic:
     if isinstance(node, LongRational | ByBalls):
         return node.doit()
     if isinstance(node, Range):
-        return Basic.__new__(sp.Range, *node.args)
+        return raw_node(sp.Range, *node.args)
     if isinstance(node, sp.re) and isinstance(node.args[0], sp.LambertW):
         return node.args[0]
     if isinstance(node, log) and symbols_of(node) and sp.fraction(node.args[0])[1].is_Add:

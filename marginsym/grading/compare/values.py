@@ -27,6 +27,7 @@ from marginsym.exact.signs.sign import compare, inside, is_infinite, known_sign,
 from marginsym.exact.solving.pieces import Piece, Undefined, pieces, value_at
 from marginsym.grading.compare.integrals import cancels_by_substitution
 from marginsym.reading.calculus import Unsolved, is_unworked, worked_out
+from marginsym.sympy_internals import raw_node
 
 Values = Mapping[Basic, Basic]
 
@@ -56,7 +57,7 @@ def with_values(expr: Basic, values: Values) -> Basic:
         meaningless = [part for part in arguments if S.NaN in part.args]
         return meaningless[0] if meaningless else build.connected(type(expr), arguments)
     if isinstance(expr, _AS_THEY_STAND):
-        return Basic.__new__(type(expr), *arguments)
+        return raw_node(type(expr), *arguments)
     is_held = isinstance(expr, _UNEVALUATED) and not all(argument.is_Rational for argument in arguments)
     found = expr.func(*arguments, evaluate=False) if is_held else expr.func(*arguments)
     return S.NaN if isinstance(found, Expr) and not is_held and found.has(S.ImaginaryUnit) else found

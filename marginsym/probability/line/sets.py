@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from sympy import Basic, ConditionSet, Dummy, Expr, ImageSet, Lambda, Mod, Or, Range, S, Set, Symbol, Union, floor
+from sympy import ConditionSet, Dummy, Expr, ImageSet, Lambda, Mod, Or, Range, S, Set, Symbol, Union, floor
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import Unsupported
@@ -19,6 +19,7 @@ from marginsym.exact.solving.roots import EndlessZeros
 from marginsym.probability.line.joint import Classes, Regression
 from marginsym.probability.line.layout import Junction, Layout
 from marginsym.probability.line.segment import LENGTH, POINT, Counting, Repeated, Segment, is_short
+from marginsym.sympy_internals import raw_node
 
 # An interval or a point: its ends, and whether each is left out.
 Span = tuple[Expr, Expr, bool, bool]
@@ -33,7 +34,7 @@ class _Progression(NamedTuple):
 
 
 def support(layout: Layout) -> Set:
-    return Basic.__new__(Union, *map(_closure, layout.stretches))
+    return raw_node(Union, *map(_closure, layout.stretches))
 
 
 def _closure(stretch: Segment) -> Set:
@@ -199,7 +200,7 @@ def _range(first: Expr, last: Expr, measure: Counting) -> Set:
     if symbols_of(first) or symbols_of(last):
         # An end such as n/2 must stay an integer while the other parameters are given their values.
         start, stop = (end if end.is_integer or is_infinite(end) else floor(end) for end in (first, last + 1))
-        return Basic.__new__(Range, start, stop, S(measure.step))
+        return raw_node(Range, start, stop, S(measure.step))
     if is_infinite(first) and is_infinite(last):
         return S.Integers if measure.step == 1 else progression(S(measure.offset), S(measure.step), True)
     return Range(last, first, -measure.step).reversed if is_infinite(first) else Range(first, last + 1, measure.step)

@@ -51,14 +51,15 @@ from marginsym.probability.space.regions.domains import (
     narrowed,
 )
 from marginsym.probability.space.regions.positivity import box_of, is_empty
+from marginsym.sympy_internals import raw_node
 
 
 def points_where(condition: Boolean, features: Sequence[Symbol], base: Set | None = None) -> Set:
     """The constructors of SymPy would try to decide the condition."""
-    base = Basic.__new__(ProductSet, *(S.Reals for _ in features)) if base is None else base
+    base = raw_node(ProductSet, *(S.Reals for _ in features)) if base is None else base
     if condition in (S.true, S.false):
         return base if condition else S.EmptySet
-    return Basic.__new__(ConditionSet, Tuple(*features), condition, base)
+    return raw_node(ConditionSet, Tuple(*features), condition, base)
 
 
 def in_support(condition: Boolean, posed: Posed) -> Set:
@@ -67,7 +68,7 @@ def in_support(condition: Boolean, posed: Posed) -> Set:
     boxes = [{x: span for box, _ in parts for x, span in box.items()} for parts in options]
     regions = [And(*(region for _, region in parts)) for parts in options]
     if all(box == boxes[0] for box in boxes):
-        base = Basic.__new__(ProductSet, *(boxes[0][x] for x in posed.features))
+        base = raw_node(ProductSet, *(boxes[0][x] for x in posed.features))
         return points_where(And(condition, Or(*regions)), posed.features, base)
     whole = (And(rest, *(lifted(span, x) for x, span in box.items())) for box, rest in zip(boxes, regions, strict=True))
     return points_where(And(condition, Or(*whole)), posed.features)

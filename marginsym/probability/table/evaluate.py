@@ -15,6 +15,7 @@ from marginsym.exact.algebra.polynomials import from_fmpq, to_fmpq
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import sign
 from marginsym.exact.solving.pieces import Undefined, value_at
+from marginsym.sympy_internals import raw_node, side_by_side
 
 # A rational as an fmpq, or any other SymPy value.
 Value = Any
@@ -85,9 +86,9 @@ def _operation(node: Basic, verbatim: bool) -> Formula:
         test = {And: all, Or: any, Not: lambda truths: not any(truths)}[type(node)]
         return lambda values: S.true if test(value not in (S.false, fmpq(0)) for value in values) else S.false
     if verbatim:
-        general: Formula = lambda values: Expr.__new__(node.func, *map(unpacked, values))  # noqa: E731
+        general: Formula = lambda values: raw_node(node.func, *map(unpacked, values))  # noqa: E731
     elif node.is_Relational:
-        general = _remembered(lambda values: _checked(Basic.__new__(node.func, *values), node))
+        general = _remembered(lambda values: _checked(raw_node(node.func, *values), node))
     elif isinstance(node, exp):
         general = _remembered(lambda values: exp(values[0], evaluate=not (values[0].is_Rational and values[0].q > 1)))
     else:
@@ -116,11 +117,6 @@ def _gathered(operation: type[Expr], values: Sequence[Value], verbatim: bool) ->
     if not (verbatim or is_settled):
         return packed(operation(from_fmpq(number), *others))
     return side_by_side(operation, others if number == int(operation is Mul) else [from_fmpq(number), *others])
-
-
-def side_by_side(operation: type[Expr], parts: Iterable[Expr]) -> Expr:
-    """A sum or product without SymPy's search for like terms."""
-    return operation._from_args([inner for part in parts for inner in operation.make_args(part)], is_commutative=True)
 
 
 def _remembered(work: Callable[[Sequence[Expr]], Basic]) -> Formula:

@@ -18,7 +18,7 @@ from marginsym.exact.integrals.parts import exponents_of
 from marginsym.exact.integrals.sums.terms import ADDED_UP, WRITTEN_OUT
 from marginsym.exact.integrals.unevaluated import ExactSum
 from marginsym.exact.signs.sign import is_infinite, known_sign, sign
-from marginsym.exact.signs.sympy_internals import evaluate_in_questions
+from marginsym.sympy_internals import evaluate_in_questions
 
 _M = Dummy("m")
 _LONGEST_SHIFT = 30

@@ -18,6 +18,7 @@ from marginsym.exact.calculus import involves, size, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.probability.space.algebra.exponentials import one_exponential
 from marginsym.probability.space.algebra.formulas import solved_for
+from marginsym.sympy_internals import raw_node
 
 _MOST_CANDIDATES = 12
 
@@ -130,7 +131,7 @@ def through(expr: Basic, inner: Expr, features: Collection[Symbol], symbol: Symb
     done = [part for part in parts if part is not None]
     left = [part for part, found in zip(expr.args, parts, strict=True) if found is None]
     if not left:
-        return Basic.__new__(type(expr), *done) if isinstance(expr, Piecewise | ExprCondPair) else expr.func(*done)
+        return raw_node(type(expr), *done) if isinstance(expr, Piecewise | ExprCondPair) else expr.func(*done)
     regroups = done and isinstance(expr, Add | Mul | Max | Min)
     if regroups and (rest := _algebraic(expr.func(*left), inner, features, symbol)) is not None:
         return expr.func(*done, rest)

@@ -1,4 +1,7 @@
-"""Corrections to SymPy's private methods, which hold only while a question runs. Check them at each SymPy upgrade.
+"""All that touches SymPy's private parts. Check it at each SymPy upgrade.
+
+The first half builds nodes as they stand, where SymPy's constructors would decide again, and slowly, what has been
+proved already. The second half corrects these faults, and only while a question runs:
 
 - A constructor takes the sign of a constant from a float of a few bits. So erf(atanh(1 - 1/10**9)) is 0.
 - 2**k/10 is taken for an integer, and 6**k/3 for none, if k is a positive integer.
@@ -13,26 +16,68 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 import sympy as sp
 from mpmath.libmp import fzero
-from sympy import Basic, Expr, Integer, Integral, Mul, Rational, S, Sum
+from sympy import And, Basic, Expr, FiniteSet, Float, Integer, Mul, Or, Rational, S, Symbol, ordered
 from sympy.core.cache import clear_cache
 from sympy.core.evalf import complex_accuracy, evalf, evalf_table
+from sympy.core.mul import _mulsort
 
 from marginsym import limits
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.balls.enclose import enclosed_sign
-from marginsym.exact.balls.large import HugePower, is_huge_power
-from marginsym.exact.balls.nodes import ordering_terms
 from marginsym.limits import MAX_WORKING_DIGITS, in_a_question
 
-# A sign that needs more is left unknown, which is always safe.
-_BITS, _BITS_OF_AN_INTEGRAL = 64, 26
-# The functions with a singular point, beside which a float of a few bits says nothing.
-_ILL_CONDITIONED = (sp.atanh, sp.acoth, sp.acos, sp.asin, sp.acosh, sp.erfinv, sp.LambertW, sp.loggamma, sp.tan)
+# `raw_node(kind, *arguments)`, with no check and no evaluation.
+raw_node: Callable[..., Any] = Basic.__new__
+
+
+def raw_connective(operation: type[And | Or], parts: set[Basic]) -> Basic:
+    """`And` or `Or` of two or more conditions, of which none is of that kind itself."""
+    result = raw_node(operation, *ordered(parts))
+    result._argset = frozenset(parts)
+    return result
+
+
+def raw_finite_set(members: Sequence[Basic]) -> FiniteSet:
+    """For distinct members in SymPy's own order, on which the equality of sets relies."""
+    result = raw_node(FiniteSet, *members)
+    result._args_set = set(members)
+    return result
+
+
+def side_by_side(operation: type[Expr], parts: Iterable[Expr]) -> Expr:
+    """A sum or product in the order given, without SymPy's search for like terms."""
+    return operation._from_args([inner for part in parts for inner in operation.make_args(part)], is_commutative=True)
+
+
+def raw_product(coefficient: Rational, factors: list[Expr]) -> Expr:
+    """What `Mul` would give for factors with no base in common. It sorts the list."""
+    _mulsort(factors)
+    return Mul._from_args(factors if coefficient is S.One else [coefficient, *factors], is_commutative=True)
+
+
+def uncached_symbol(kind: type[Symbol], name: str, **assumptions: bool) -> Any:
+    """For a kind of symbol that has more to it than the name and assumptions by which SymPy caches symbols."""
+    return Symbol.__xnew__(kind, name, **assumptions)
+
+
+def given_assumptions(symbol: Symbol) -> dict[str, bool]:
+    """Those with which it was made, without all that follows from them."""
+    return symbol._assumptions_orig
+
+
+def float_parts(number: Float) -> tuple[int, int, int]:
+    """The size of the mantissa, the binary exponent, and the precision in bits."""
+    _, mantissa, exponent, _ = number._mpf_
+    return mantissa, exponent, number._prec
+
+
+# True while SymPy wants values only to put the terms of a sum in order.
+ordering_terms: ContextVar[bool] = ContextVar("marginsym ordering terms", default=False)
 
 # The latest expressions that must not cross the edge of a question in the cache, or with what SymPy believes of them.
 _suspects: deque[Basic] = deque(maxlen=1000)
@@ -46,15 +91,19 @@ def _forget_suspects() -> None:
         suspect._assumptions = suspect.default_assumptions
 
 
-def _has_sign(original: Callable[[Expr, bool], bool | None]) -> Callable[[Expr, bool], bool | None]:
+def _has_sign(
+    original: Callable[[Expr, bool], bool | None],
+    proved_sign: Callable[[Expr], int | None],
+    ill_conditioned: tuple[type, ...],
+) -> Callable[[Expr, bool], bool | None]:
     def has_sign(expr: Expr, positive: bool) -> bool | None:
         if not expr.is_number:
             return None
         try:
             if not in_a_question():
-                _suspects.extend([expr] if expr.has(*_ILL_CONDITIONED) else [])
+                _suspects.extend([expr] if expr.has(*ill_conditioned) else [])
                 return original(expr, positive)
-            found = enclosed_sign(expr, bits=_BITS_OF_AN_INTEGRAL if expr.has(Integral, Sum) else _BITS)
+            found = proved_sign(expr)
         except Unsupported:  # a function that has no ball, or an integral of ours that has no digits
             return None
         return (found > 0) == positive if found else None
@@ -79,11 +128,14 @@ def _is_integer(original: Callable[[Mul], bool | None]) -> Callable[[Mul], bool 
     return is_integer
 
 
-def _power(original: Callable[[Rational, Expr], Expr | None]) -> Callable[[Rational, Expr], Expr | None]:
+def _power(
+    original: Callable[[Rational, Expr], Expr | None], huge_power: Callable[[Rational, Rational], Expr | None]
+) -> Callable[[Rational, Expr], Expr | None]:
     def power(base: Rational, exponent: Expr) -> Expr | None:
-        if not (exponent.is_Rational and in_a_question() and is_huge_power(base, exponent)):
+        kept = huge_power(base, exponent) if exponent.is_Rational and in_a_question() else None
+        if kept is None:
             return original(base, exponent)
-        _suspects.append(kept := HugePower(abs(base), exponent))
+        _suspects.append(kept)
         return kept if base.p > 0 else S.NegativeOne**exponent * kept
 
     return power
@@ -150,12 +202,23 @@ def _logarithm(original: Callable[..., Any]) -> Callable[..., Any]:
     return logarithm
 
 
-def install() -> None:
-    Expr._eval_is_extended_positive_negative = _has_sign(Expr._eval_is_extended_positive_negative)
+def install(
+    proved_sign: Callable[[Expr], int | None],
+    ill_conditioned: tuple[type, ...],
+    huge_power: Callable[[Rational, Rational], Expr | None],
+) -> None:
+    """Put the corrections in place, once.
+
+    `proved_sign` replaces SymPy's guess at the sign of a constant, which is wrong beside the singular points of the
+    `ill_conditioned` functions. `huge_power` gives what stands for the size of a power that must not be worked out.
+    """
+    Expr._eval_is_extended_positive_negative = _has_sign(
+        Expr._eval_is_extended_positive_negative, proved_sign, ill_conditioned
+    )
     Expr.as_terms = _as_terms(Expr.as_terms)
     Mul._prop_handler["integer"] = _is_integer(Mul._prop_handler["integer"])
     for kind in (Rational, Integer):
-        kind._eval_power = _power(kind._eval_power)
+        kind._eval_power = _power(kind._eval_power, huge_power)
     for function in (sp.factorial, sp.gamma):
         function.eval = _sized(function.eval, _factorial_digits)
     sp.binomial.eval = _sized(sp.binomial.eval, _binomial_digits)
