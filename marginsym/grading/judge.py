@@ -13,13 +13,15 @@ from marginsym.decision.contact import Contact
 from marginsym.errors import Unsupported
 from marginsym.exact.forms import build
 from marginsym.exact.forms.portable import portable
+from marginsym.exact.sets import from_sympy
+from marginsym.exact.sets.reading import real_values
 from marginsym.exact.signs.sign import is_infinite, known_sign, sign
+from marginsym.exact.solving.partial import value_of
 from marginsym.grading.answers import Answer, Claim
 from marginsym.grading.compare import regions
 from marginsym.grading.compare.domain import Domain, throughout
 from marginsym.grading.compare.formulas import compare_formulas
 from marginsym.grading.compare.leading import compare_leading, compare_remainder
-from marginsym.grading.compare.line_sets import first_repeats, landmarks, reals, shape_of
 from marginsym.grading.compare.values import (
     Values,
     are_equal,
@@ -28,12 +30,11 @@ from marginsym.grading.compare.values import (
     in_a_cell,
     order_of,
     specialised,
-    value_of,
     with_our_integrals,
 )
 from marginsym.grading.kinds import Kind
 from marginsym.grading.rounding.constants import constants_in, with_exact_constants
-from marginsym.grading.rounding.edges import with_exact_edges
+from marginsym.grading.rounding.edges import with_exact_edges, written_points
 from marginsym.grading.rounding.numbers import Numbers
 from marginsym.grading.rounding.scaling import with_exact_coefficients
 from marginsym.grading.standard import Standard
@@ -109,7 +110,7 @@ def _formulas(answer: Answer, task: Task) -> Finding:
             for moved in with_exact_constants(answer, standard, constants_in(task.right)):
                 yield _on_its_range(replace(answer, value=moved), task)
         elif (exact := value_of(task.right)) is not None:
-            numbers = Numbers(answer, standard, lambda given: reals([given]))
+            numbers = Numbers(answer, standard, lambda given: real_values([given]))
             if numbers.values and numbers.stands_for(0, exact):
                 yield CORRECT
 
@@ -246,9 +247,8 @@ def _exact_sets(
     elif len(variables) > 1:
         yield from with_exact_coefficients(answer, standard, right, variables)
         yield from islice(with_exact_constants(answer, standard, constants_in(right), fractions=True), _TRIES_IN_SPACE)
-    elif any(edge.period is not None for edge in shape_of(answer.value, x).edges):
-        shape = shape_of(right, x)
-        constants = chain(landmarks([shape]), first_repeats(shape), constants_in(right))
+    elif from_sympy(answer.value, x).periodic_parts:
+        constants = chain(written_points(from_sympy(right, x)), constants_in(right))
         yield from with_exact_constants(answer, standard, constants)
     else:
         yield from with_exact_edges(answer, standard, others, x)

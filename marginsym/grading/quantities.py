@@ -13,7 +13,8 @@ from sympy import Rational, S, Symbol
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import known_sign
-from marginsym.grading.compare.values import value_of, with_values
+from marginsym.exact.solving.partial import value_of
+from marginsym.grading.compare.values import with_values
 from marginsym.grading.task import Task
 from marginsym.reading import read
 from marginsym.reading.tables import without_markup

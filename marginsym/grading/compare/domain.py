@@ -14,7 +14,8 @@ from marginsym.cells import Cell, explore, merge, root_cell
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
-from marginsym.grading.compare.values import Values, value_of, with_values
+from marginsym.exact.solving.partial import value_of
+from marginsym.grading.compare.values import Values, with_values
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Counterexample, Finding
 
 # It is given numbers for all parameters, or runs in a cell with that cell's substitution.

@@ -15,17 +15,16 @@ from marginsym.errors import Unsupported
 from marginsym.exact.forms import build
 from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import compare, inside
+from marginsym.exact.solving.partial import partial_pieces, value_of
 from marginsym.exact.solving.pieces import overlaid
 from marginsym.grading.compare.stairs import freed
 from marginsym.grading.compare.values import (
     Values,
     agree_between,
     are_equal,
-    charted,
     in_a_cell,
     near_zero,
     order_of,
-    value_of,
     with_values,
 )
 from marginsym.grading.verdict import UNDECIDED, Counterexample, Finding
@@ -83,9 +82,9 @@ class Pair:
         """Whether the given formula tends to the right value. At 0, the interval that follows will tell."""
         if point == 0:
             return True
-        sides = [(charted(self.given, self.t, S.Zero, point)[-1].value, -1)]
+        sides = [(partial_pieces(self.given, self.t, S.Zero, point)[-1].value, -1)]
         if compare(point, self.top):
-            sides.append((charted(self.given, self.t, point, self.top)[0].value, 1))
+            sides.append((partial_pieces(self.given, self.t, point, self.top)[0].value, 1))
         return all(near is not None and are_equal(limit(near, self.t, point, side), right) for near, side in sides)
 
     def refutation_near_zero(self) -> Counterexample | None:
@@ -107,7 +106,7 @@ class Pair:
     def between(self, low: Expr, high: Expr, halvings: int = _HALVINGS) -> Doubt | None:
         """The first doubt in an open interval."""
         try:
-            parts = overlaid([charted(formula, self.t, low, high) for formula in (self.given, self.right)])
+            parts = overlaid([partial_pieces(formula, self.t, low, high) for formula in (self.given, self.right)])
         except Unsupported:
             if self._agree_on_each_step(low, high):
                 return None

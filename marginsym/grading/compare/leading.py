@@ -6,8 +6,9 @@ from sympy import Expr, Rational, S, Symbol
 
 from marginsym.exact.series import Term, compare_terms, expansion
 from marginsym.exact.signs.sign import by_value, is_infinite
+from marginsym.exact.solving.partial import partial_pieces
 from marginsym.grading.compare.formulas import Doubt, Pair
-from marginsym.grading.compare.values import agree_between, charted, in_a_cell, near_zero
+from marginsym.grading.compare.values import agree_between, in_a_cell, near_zero
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Finding
 
 _NEAR = Rational(1, 500)
@@ -18,7 +19,7 @@ def compare_leading(given: Expr, right: Expr, t: Symbol, terms: int) -> Finding:
         return CORRECT
     # With parameters, a cut at a small number would only make cases of its own.
     end = S.One if in_a_cell() else _NEAR
-    own, wanted = (charted(formula, t, S.Zero, end)[0] for formula in (near_zero(given, t), right))
+    own, wanted = (partial_pieces(formula, t, S.Zero, end)[0] for formula in (near_zero(given, t), right))
     if wanted.value is None:
         return UNDECIDED
     high, fault = min(own.high, wanted.high, key=by_value), ""

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from sympy import Basic, Eq, Expr, FiniteSet, Intersection, Or, Piecewise, S, Set, Symbol, Union
+from sympy import And, Basic, Eq, Expr, FiniteSet, Intersection, Or, Piecewise, S, Set, Symbol, Union, ceiling, floor
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.calculus import depends, symbols_of
 from marginsym.exact.forms import build
-from marginsym.grading.compare.line_sets import probes, reals, shape_of
-from marginsym.grading.compare.values import in_a_cell, value_of
+from marginsym.exact.sets import RealSet, from_sympy
+from marginsym.exact.sets.reading import real_values
+from marginsym.exact.signs.sign import RELATIONS, sign
+from marginsym.exact.solving.partial import value_of
+from marginsym.grading.compare.values import in_a_cell
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Finding, differing
 
 # Several periods of any wave in an exercise.
@@ -22,7 +25,18 @@ def in_this_case(region: Basic) -> Basic:
     """One of the sets between which the parameters choose."""
     if not isinstance(region, Piecewise):
         return region
-    return next((part for part, holds in (row.args for row in region.args) if value_of(holds) is S.true), S.EmptySet)
+    return next((part for part, holds in (row.args for row in region.args) if _is_true(holds)), S.EmptySet)
+
+
+def _is_true(condition: Basic) -> bool:
+    """Whether a condition on the parameters holds. A cell can judge an integer part without working it out."""
+    if isinstance(condition, And | Or) and condition.has(floor, ceiling):
+        # The parts without an integer part may be what makes the others real.
+        parts = sorted(condition.args, key=lambda part: part.has(floor, ceiling))
+        return (all if isinstance(condition, And) else any)(map(_is_true, parts))
+    if condition.is_Relational and symbols_of(condition) and condition.has(floor, ceiling):
+        return sign(condition.lhs - condition.rhs) in RELATIONS[condition.rel_op]
+    return value_of(condition) is S.true
 
 
 def compare_labels(given: frozenset[Any], right: frozenset[Any], excused: frozenset[Any]) -> Finding:
@@ -35,28 +49,31 @@ def compare_on_the_line(
     given: Basic, right: Basic, within: Basic, x: Symbol, is_listed: bool, ties: Basic = S.EmptySet
 ) -> Finding:
     """If the right set `is_listed`, a single point that is named must belong to it, even outside the support."""
-    own, wanted, excused = (shape_of(region, x) for region in (given, right, ties))
-    named = named_points(given, x) if is_listed else ()
+    named = RealSet.points(named_points(given, x) if is_listed else ())
+
+    def witness_in(domain: Basic) -> Finding | None:
+        if not (allowed := from_sympy(domain, x)):
+            raise Unsupported("found no point of the support at which to compare the sets")
+        for part in filter(None, (named, allowed)):
+            own, wanted = (from_sympy(region, x, part) for region in (given, right))
+            if difference := own ^ wanted:
+                for point in (difference - from_sympy(ties, x, part)).samples():
+                    return UNDECIDED if in_a_cell() else differing({x: point}, point in own)
+        return None
+
     try:
-        points, found = list(probes(shape_of(within, x), [own, wanted, excused])), CORRECT
+        return witness_in(within) or CORRECT
     except Unsupported:
         # Sets with unrelated periods can still be refuted, on a part of the line.
-        part = Intersection(within, build.interval(-_NEARBY, _NEARBY), evaluate=False)
-        points, found = list(probes(shape_of(part, x), [own, wanted, excused])), UNDECIDED
-    if not points:
-        raise Unsupported("found no point of the support at which to compare the sets")
-    for point in (*named, *points):
-        if own.holds(point) != wanted.holds(point) and not excused.holds(point):
-            return UNDECIDED if in_a_cell() else differing({x: point}, own.holds(point))
-    return found
+        return witness_in(Intersection(within, build.interval(-_NEARBY, _NEARBY), evaluate=False)) or UNDECIDED
 
 
 def named_points(region: Basic, x: Symbol) -> Iterator[Expr]:
     for part in region.args if isinstance(region, Union | Or) else [region]:
         if isinstance(part, FiniteSet):
-            yield from reals(part.args)
+            yield from real_values(part.args)
         elif isinstance(part, Eq) and part.lhs == x and not depends(part.rhs, x):
-            yield from reals([part.rhs])
+            yield from real_values([part.rhs])
 
 
 def subject_of(condition: Basic, given: Basic) -> Symbol:

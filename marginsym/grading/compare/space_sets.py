@@ -14,11 +14,12 @@ from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.algebra.factoring import linear
 from marginsym.exact.calculus import derivative, substitute, symbols_of
 from marginsym.exact.signs.sign import sign
+from marginsym.exact.solving.partial import value_of
 from marginsym.exact.solving.pieces import is_entire
 from marginsym.exact.solving.roots import zeros
 from marginsym.grading.compare.domain import Domain
 from marginsym.grading.compare.regions import compare_on_the_line
-from marginsym.grading.compare.values import Values, in_a_cell, value_of, with_values
+from marginsym.grading.compare.values import Values, in_a_cell, with_values
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Finding, differing
 from marginsym.probability.space.sets import as_formula
 

@@ -12,7 +12,8 @@ from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.signs.sign import ascending, compare, floor_of, inside, is_infinite
 from marginsym.exact.solving.monotone import branches
-from marginsym.grading.compare.values import agree_between, charted
+from marginsym.exact.solving.partial import partial_pieces
+from marginsym.grading.compare.values import agree_between
 
 
 def freed(formulas: Sequence[Expr], t: Symbol, low: Expr, high: Expr) -> tuple[dict[Basic, Expr], list[Dummy], Boolean]:
@@ -22,7 +23,7 @@ def freed(formulas: Sequence[Expr], t: Symbol, low: Expr, high: Expr) -> tuple[d
     steps: dict[Basic, Expr] = {}
     for node in sorted(nodes, key=default_sort_key):
         way = 1 if isinstance(node, floor) else -1
-        first, *others = charted(way * node.args[0], t, low, high)
+        first, *others = partial_pieces(way * node.args[0], t, low, high)
         if others or first.value is None:
             raise Unsupported(f"cannot number the steps of {node}")
         for known, integer in integers.items():

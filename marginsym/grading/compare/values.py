@@ -8,13 +8,12 @@ from functools import cmp_to_key
 from itertools import product
 
 import sympy as sp
-from sympy import Basic, Dummy, Expr, Mod, Mul, S, Symbol
+from sympy import Basic, Expr, Mod, Mul, S, Symbol
 from sympy.core.relational import Relational
 from sympy.functions.elementary.piecewise import ExprCondPair
 
 from marginsym.cells import Cell
 from marginsym.errors import InvalidInput, Unsupported
-from marginsym.exact.algebra.kinds import has_no_value
 from marginsym.exact.balls.large import HugePower
 from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
 from marginsym.exact.forms import build
@@ -24,14 +23,14 @@ from marginsym.exact.signs import scope
 from marginsym.exact.signs.identity import evident_sign
 from marginsym.exact.signs.relations import vanishes_by_relations
 from marginsym.exact.signs.sign import compare, inside, is_infinite, known_sign, sign
-from marginsym.exact.solving.pieces import Piece, Undefined, pieces, value_at
+from marginsym.exact.solving.partial import NO_VARIABLE, if_real
+from marginsym.exact.solving.pieces import Undefined
 from marginsym.grading.compare.integrals import cancels_by_substitution
 from marginsym.reading.calculus import Unsolved, is_unworked, worked_out
 from marginsym.sympy_internals import raw_node
 
 Values = Mapping[Basic, Basic]
 
-NO_VARIABLE = Dummy("t")
 # SymPy would decide these by floats.
 _AS_THEY_STAND = (sp.Piecewise, ExprCondPair, Relational, sp.Interval, sp.ConditionSet, sp.Contains)
 _UNEVALUATED = (sp.Min, sp.Max, sp.Abs, sp.floor, sp.ceiling, sp.FiniteSet, sp.Union, sp.Intersection, sp.Complement)
@@ -56,7 +55,8 @@ def with_values(expr: Basic, values: Values) -> Basic:
         # SymPy cannot order a comparison that has no meaning, and then the whole has none either.
         meaningless = [part for part in arguments if S.NaN in part.args]
         return meaningless[0] if meaningless else build.connected(type(expr), arguments)
-    if isinstance(expr, _AS_THEY_STAND):
+    # SymPy refuses a range that ends at an integer part that is not worked out.
+    if isinstance(expr, _AS_THEY_STAND) or (isinstance(expr, sp.Range) and not all(a.is_Number for a in arguments)):
         return raw_node(type(expr), *arguments)
     is_held = isinstance(expr, _UNEVALUATED) and not all(argument.is_Rational for argument in arguments)
     found = expr.func(*arguments, evaluate=False) if is_held else expr.func(*arguments)
@@ -122,7 +122,7 @@ def _limits(expr: Basic, values: Values) -> Iterator[tuple[Basic, Basic]]:
     for x, value in values.items():
         if substitute(expr, x, value).has(S.NaN, S.ComplexInfinity):
             with suppress(InvalidInput, Unsupported):
-                found = _if_real(limit(expr, x, value, 1))
+                found = if_real(limit(expr, x, value, 1))
                 if found is not None and not is_infinite(found) and found == limit(expr, x, value, -1):
                     yield expr, found
 
@@ -130,24 +130,6 @@ def _limits(expr: Basic, values: Values) -> Iterator[tuple[Basic, Basic]]:
 def in_a_cell() -> bool:
     """Whether parameters are still open. A difference is then only suspected, until a sample confirms it."""
     return scope.current.get() is not None
-
-
-def value_of(expr: Basic, x: Symbol = NO_VARIABLE, point: Expr = S.Zero) -> Expr | None:
-    """The real value, or the truth of a condition. None if there is none."""
-    try:
-        return _if_real(value_at(expr, x, point))
-    except Undefined:
-        return None
-
-
-def charted(expr: Basic, x: Symbol, low: Expr, high: Expr) -> list[Piece[Expr | None]]:
-    """The analytic pieces, with None where there is no real value."""
-    try:
-        return [Piece(a, b, _if_real(value)) for a, b, value in pieces(expr, x, low, high)]
-    except Undefined as gap:
-        before = charted(expr, x, low, gap.low) if compare(low, gap.low) else []
-        after = charted(expr, x, gap.high, high) if compare(gap.high, high) else []
-        return [*before, Piece(gap.low, gap.high, None), *after]
 
 
 def near_zero(expr: Expr, t: Symbol) -> Expr:
@@ -166,10 +148,6 @@ def near_zero(expr: Expr, t: Symbol) -> Expr:
     return expr
 
 
-def _if_real(value: Expr) -> Expr | None:
-    return None if has_no_value(value) else value
-
-
 def order_of(given: Expr, right: Expr) -> int | None:
     """The sign of the difference, or None if it cannot be proved."""
     try:
@@ -185,7 +163,7 @@ def are_identical(given: Expr, right: Expr, x: Symbol = NO_VARIABLE, point: Expr
     if given == right or is_infinite(given) or is_infinite(right):
         return given == right
     gap, cell = given - right, scope.current.get()
-    if _if_real(gap) is None:
+    if if_real(gap) is None:
         return False
     if isinstance(cell, Cell) and not depends(gap, x):
         gap = cell.region.resolved(gap)[0]

@@ -8,12 +8,23 @@ from itertools import pairwise
 from sympy import Basic, Expr, FiniteSet, S, Symbol
 
 from marginsym.exact.forms import build
-from marginsym.exact.signs.sign import by_value, compare, inside
+from marginsym.exact.sets import RealSet, from_sympy
+from marginsym.exact.signs.sign import ascending, by_value, compare, inside
 from marginsym.grading.answers import Answer
-from marginsym.grading.compare.line_sets import landmarks, shape_of
 from marginsym.grading.compare.regions import named_points
 from marginsym.grading.rounding.numbers import Numbers
 from marginsym.grading.standard import Standard
+
+# Nobody writes out more periods than this before the dots.
+_WRITTEN_PERIODS = 5
+
+
+def written_points(region: RealSet) -> Iterator[Expr]:
+    """The numbers with which someone might write a set: its ends, one or two periods, and the first repeats."""
+    yield from region.ends
+    for part in region.periodic_parts:
+        reach = _WRITTEN_PERIODS * part.period
+        yield from (part.period, 2 * part.period, *part.unrolled(-reach, reach).ends)
 
 
 def with_exact_edges(answer: Answer, standard: Standard, others: Sequence[Basic], x: Symbol) -> Iterator[Basic]:
@@ -21,19 +32,19 @@ def with_exact_edges(answer: Answer, standard: Standard, others: Sequence[Basic]
 
     No two edges may meet on the way, so that an interval never becomes a point.
     """
-    edges = Numbers(answer, standard, lambda region: landmarks([shape_of(region, x)]))
-    exact = landmarks([shape_of(region, x) for region in others])
+    edges = Numbers(answer, standard, lambda region: from_sympy(region, x).ends)
+    exact = ascending(end for region in others for end in from_sympy(region, x).ends)
     old, new = edges.values, [_image(edges, index, exact) for index in range(len(edges.values))]
     if new == old or any(compare(low, high) >= 0 for low, high in pairwise(new)):
         return
-    holds, named = shape_of(answer.value, x).holds, list(named_points(answer.value, x))
+    given, named = from_sympy(answer.value, x), list(named_points(answer.value, x))
     parts = [
         FiniteSet(image) if edge in named else build.interval(image, image)
         for edge, image in zip(old, new, strict=True)
-        if holds(edge)
+        if edge in given
     ]
     gaps = (pairwise([-S.Infinity, *ends, S.Infinity]) for ends in (old, new))
-    parts += [build.interval(a, b, True, True) for gap, (a, b) in zip(*gaps, strict=True) if holds(inside(*gap))]
+    parts += [build.interval(a, b, True, True) for gap, (a, b) in zip(*gaps, strict=True) if inside(*gap) in given]
     yield build.union(parts)
 
 

@@ -9,11 +9,11 @@ from typing import NamedTuple, TypeVar
 
 from sympy import Add, Dummy, Expr, S, Symbol, ceiling, floor, oo
 
-from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
-from marginsym.exact.calculus import depends, substitute, symbols_of
+from marginsym.exact.calculus import depends, substitute
 from marginsym.exact.integrals import DefiniteIntegral, ExactSum, integral_between, integrate, summation
-from marginsym.exact.signs.sign import compare, floor_of, is_infinite, sign
+from marginsym.exact.sets.real_set import integer_part, rounded_up
+from marginsym.exact.signs.sign import compare, is_infinite
 from marginsym.exact.solving.periods import shifted
 from marginsym.probability.cut import Costs
 
@@ -118,8 +118,8 @@ class Counting(Measure):
 
     def indices(self, low: Expr, high: Expr) -> tuple[Expr, Expr]:
         """The first and the last j whose atom lies strictly between the ends."""
-        first = low if is_infinite(low) else _floor((low - self.offset) / self.step) + 1
-        last = high if is_infinite(high) else _ceiling((high - self.offset) / self.step) - 1
+        first = low if is_infinite(low) else integer_part((low - self.offset) / self.step) + 1
+        last = high if is_infinite(high) else rounded_up((high - self.offset) / self.step) - 1
         return first, last
 
     def total(self, f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
@@ -137,27 +137,9 @@ class Counting(Measure):
         return self.place(next((index for index in self.indices(low, high) if not is_infinite(index)), S.Zero))
 
     def has_atom(self, point: Expr) -> bool:
-        return not is_infinite(point) and compare(self.place(_floor((point - self.offset) / self.step)), point) == 0
-
-
-def _floor(value: Expr) -> Expr:
-    """The integer part, which stays a formula if it depends on the parameters."""
-    shift, rest = value.as_coeff_Add()
-    if symbols_of(rest) and rest.is_polynomial():
-        if rest.is_integer:
-            return rest + floor_of(shift)
-        if (2 * value).is_integer:
-            return value if sign(S.NegativeOne ** (2 * value)) > 0 else value - S.Half
-    try:
-        return floor_of(value)
-    except Unsupported:
-        if not symbols_of(value):
-            raise
-        return floor(value, evaluate=False)
-
-
-def _ceiling(value: Expr) -> Expr:
-    return ceiling(value, evaluate=False) if isinstance(below := _floor(-value), floor) else -below
+        return (
+            not is_infinite(point) and compare(self.place(integer_part((point - self.offset) / self.step)), point) == 0
+        )
 
 
 def is_short(first: Expr, last: Expr, limit: int) -> bool:
