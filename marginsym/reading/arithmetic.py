@@ -11,11 +11,14 @@ from sympy import Abs, Add, Basic, Expr, Mul, Pow, Rational, S, exp, log, sign
 from marginsym.exact.balls.large import HugePower, LongRational, is_huge_power
 from marginsym.limits import MAX_DIGITS
 
+# Larger than any sample size in a bound. A power with such an exponent is enclosed, not worked out.
 MAX_EXPONENT = 10**9
+# A finite sum of up to so many terms is added up term by term, so its terms need not be smooth.
 MAX_TERMS = 1000
 # SymPy looks for factors under a root, and on the way raises them to powers as high as the root's index.
 _MAX_DIGITS_UNDER_ROOT = 200
 _MAX_ROOT_WORK = 10**5
+# The exact values of these get longer in step with their arguments.
 _GROWING = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.zeta, sympy.lowergamma, sympy.uppergamma, sympy.polylog)
 _ROOT_TOO_LARGE = "the number under this root, or the index of the root, is too large"
 TOO_LARGE = f"this makes a number past the limit of {MAX_DIGITS} digits"
@@ -37,6 +40,7 @@ def magnitude(value: Expr) -> float:
 
 
 def depth(value: Expr) -> int:
+    """The levels of operations in a formula."""
     return 1 + max(map(depth, value.args), default=0)
 
 
@@ -51,6 +55,7 @@ def degree(value: Basic) -> float:
 
 
 def total(terms: Sequence[Expr]) -> Expr:
+    """The sum. Raises ValueError if its common denominator could be too long."""
     denominators = {_coefficient(term).q for term in terms}
     if sum(map(math.log10, denominators)) > 4 * MAX_DIGITS:
         raise ValueError(TOO_LARGE)
@@ -58,6 +63,7 @@ def total(terms: Sequence[Expr]) -> Expr:
 
 
 def product(factors: Sequence[Expr]) -> Expr:
+    """The product. Raises ValueError if its coefficient or its radicand could be too long."""
     if sum(digits(_coefficient(factor)) for factor in factors) > 4 * MAX_DIGITS:
         raise ValueError(TOO_LARGE)
     # SymPy puts roots together under one sign.
@@ -81,12 +87,14 @@ def _with_one_long_number(value: Expr) -> Expr:
 
 
 def reciprocal(value: Expr) -> Expr:
+    """Raises ValueError for 0, where SymPy would give complex infinity."""
     if value is S.Zero:
         raise ValueError("division by zero")
     return Pow(value, -1)
 
 
 def exponential(exponent: Expr) -> Expr:
+    """exp(exponent). Raises ValueError if a constant term of the exponent is too large."""
     # SymPy turns exp(n*log(2)) into 2**n, even as one term of a sum.
     for term in Add.make_args(exponent):
         if term.is_number:
@@ -147,10 +155,12 @@ def _is_odd_fraction(exponent: Expr) -> bool:
 
 
 def _is_doubtful_odd_root(value: Expr) -> bool:
+    """Whether it is an odd root of what may be negative."""
     return bool(value.is_Pow and _is_odd_fraction(value.exp) and not value.base.is_extended_nonnegative)
 
 
 def _real_power(base: Expr, exponent: Rational) -> Expr:
+    """The real value of a power whose exponent has an odd denominator."""
     if base.is_extended_nonnegative:
         return Pow(base, exponent)
     if base.is_extended_nonpositive:

@@ -65,6 +65,7 @@ def _statements(source: Source) -> list[Node]:
 
 
 def _properties(statement: Node) -> list[str]:
+    """The SymPy assumptions that a statement declares of a name. They are empty for an ordinary condition."""
     if kind(statement) == "declaration":
         if kind(statement.children[0]) != "NAME":
             raise Unreadable(statement, "only a name can be declared; write a condition, such as a + b > 0")
@@ -75,9 +76,11 @@ def _properties(statement: Node) -> list[str]:
 
 
 def _declarations(source: Source) -> list[tuple[str, list[str]]]:
+    """Each declared name of a text, with its properties."""
     return [(str(entry.children[0]), _properties(entry)) for entry in _statements(source) if _properties(entry)]
 
 
 def _condition(source: Source) -> tuple[Boolean, list[Symbol]]:
+    """What a text says besides its declarations, and all the symbols met so far."""
     condition = And(*(source.builder.condition(entry) for entry in _statements(source) if not _properties(entry)))
     return condition, list(source.symbols)

@@ -66,6 +66,7 @@ def worked_out(node: Integral | Sum | Unsolved) -> Expr:
 
 
 def _solution(f: Expr, variable: Symbol, low: Expr, high: Expr, level: Expr | None = None) -> Expr:
+    """The root of f between the ends or, with a level, its inverse there. Refused unless it is proved unique."""
     x = Dummy(variable.name)
     parts = pieces(substitute(f, variable, x), x, low, high) if compare(low, high) < 0 else []
     if len(parts) != 1:
@@ -84,6 +85,7 @@ def _solution(f: Expr, variable: Symbol, low: Expr, high: Expr, level: Expr | No
 
 
 def _integral(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
+    """The integral of a function that is analytic piece by piece. The limits may be in either order."""
     if (symbols_of(low) or symbols_of(high)) and is_entire(f) and not (is_infinite(low) or is_infinite(high)):
         # The order of the limits need not be known, so they may hold t or an outer variable.
         with suppress(Unsupported):
@@ -95,6 +97,7 @@ def _integral(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
 
 
 def _analytic_integral(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
+    """For low < high, and f analytic between them. Refused unless it is proved to converge."""
     try:
         verdicts = [_converges(f, x, low, 1), _converges(f, x, high, -1)]
     except Unsupported:
@@ -109,6 +112,7 @@ def _analytic_integral(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
 
 
 def _sum(f: Expr, j: Symbol, low: Expr, high: Expr) -> Expr:
+    """Term by term if it is short. Otherwise f must be analytic over the range, and the sum proved to converge."""
     if low.is_Integer and high.is_Integer and -1 <= high - low < MAX_TERMS:
         return Add(*(value_at(f, j, S(index)) for index in range(low, high + 1)))
     if not ((low.is_Integer or low is S.NegativeInfinity) and (high.is_Integer or high is S.Infinity) and low < high):
@@ -124,6 +128,7 @@ def _sum(f: Expr, j: Symbol, low: Expr, high: Expr) -> Expr:
 
 
 def _converges(f: Expr, x: Symbol, end: Expr, side: int) -> bool:
+    """Whether the integral of f converges as x comes to an end from one side."""
     return (is_entire(f) and not is_infinite(end)) or bool(converges(f, x, end, side))
 
 

@@ -14,8 +14,10 @@ from marginsym.errors import InvalidInput, brief
 from marginsym.reading.reader import Reading, read
 from marginsym.reading.tables import without_markup
 
-Said = dict[str, Reading | str]
+# What a text says of one contact: any of its "kind", "order" and "location".
+ContactFields = dict[str, Reading | str]
 
+# Each meaning, and its spellings.
 KINDS = {
     "crossing": "crossing crossings cross crosses transversal transverse",
     "tangency": "tangency tangencies tangent tangential touch touches touching",
@@ -24,6 +26,7 @@ KINDS = {
 }
 TRUTHS = {"true": "true yes vacuous", "false": "false no non-vacuous nonvacuous"}
 
+# Words that may stand anywhere in a description, and say nothing.
 _FILLERS = "a an the it its it's this that there is are has have of with and point contact contacts kind type both"
 _FILLERS += " one single only"
 _KIND = "|".join(word for words in KINDS.values() for word in words.split())
@@ -60,7 +63,7 @@ def read_word(text: str, meanings: Mapping[str, str]) -> str | None:
     return None
 
 
-def read_contacts(text: str, symbols: Iterable[Expr] = (), in_space: bool = False) -> list[Said]:
+def read_contacts(text: str, symbols: Iterable[Expr] = (), in_space: bool = False) -> list[ContactFields]:
     """For each contact, what the text says of its `kind`, `order` and `location`. A repeated one starts the next.
 
     With several features, `in_space`, a location is a region.
@@ -73,10 +76,10 @@ def read_contacts(text: str, symbols: Iterable[Expr] = (), in_space: bool = Fals
         return []
     plain, where, definitions = plain.partition(" where ")
     plain = _BARE_ORDER.sub("order ", _ORDER_FIRST.sub(_kind_first, plain))
-    found: list[Said] = []
+    found: list[ContactFields] = []
     for clause in filter(str.strip, plain.removeprefix("[<").replace(">]", "").replace(">, <", ";").split(";")):
         for fields in _fields(clause, _IN_SPACE if in_space else _ON_THE_LINE):
-            said: Said = {"kind": fields["kind"]} if "kind" in fields else {}
+            said: ContactFields = {"kind": fields["kind"]} if "kind" in fields else {}
             if "order" in fields:
                 said["order"] = read(fields["order"] + where + definitions, "formula", symbols)
             if "location" not in fields:
@@ -130,10 +133,11 @@ def _places(text: str, definitions: str, symbols: Iterable[Expr]) -> list[Readin
 
 
 def _is_filler(text: str) -> bool:
+    """Whether a text has nothing but filler words and punctuation."""
     return all(word in _FILLERS.split() for word in re.findall(r"[^\s,:()=]+", text.lower()))
 
 
-def _is_joint(word: str) -> bool:
+def _is_connective(word: str) -> bool:
     return word in ",:(" or word.lower() in _FILLERS.split()
 
 
@@ -143,7 +147,9 @@ def _value_in(text: str) -> str:
     words = re.findall(r"[,:(]|[^\s,:(]+|\s+", text)
     kept = [index for index, word in enumerate(words) if word.strip()]
     # Straight after a formula, `a` is a symbol and no article.
-    while len(kept) > 1 and _is_joint(last := words[kept[-1]]) and (last != "a" or _is_joint(words[kept[-2]])):
+    while (
+        len(kept) > 1 and _is_connective(last := words[kept[-1]]) and (last != "a" or _is_connective(words[kept[-2]]))
+    ):
         kept.pop()
     value = "".join(words[: kept[-1] + 1]) if kept else ""
     # As in "crossing (order 3) at 1".

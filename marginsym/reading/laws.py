@@ -18,7 +18,7 @@ from marginsym.errors import brief
 from marginsym.laws import Density, Mixture, UniformOn, is_gaussian
 from marginsym.laws import features as features_of
 from marginsym.reading.meaning.relations import relation
-from marginsym.reading.meaning.sets import Sets
+from marginsym.reading.meaning.sets import SetBuilder
 from marginsym.reading.reader import Source, reading
 from marginsym.reading.syntax.trees import (
     Node,
@@ -138,7 +138,7 @@ def _is_joint(node: Node) -> bool:
 class _Law:
     """Builds a law of the given features."""
 
-    def __init__(self, builder: Sets, features: list[Symbol]) -> None:
+    def __init__(self, builder: SetBuilder, features: list[Symbol]) -> None:
         self.builder, self.features = builder, features
 
     def build(self, node: Node) -> Any:

@@ -13,15 +13,13 @@ from marginsym.errors import InternalError, InvalidInput, OutOfTime, Unsupported
 from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.reading.meaning.formulas import CONSTANTS
 from marginsym.reading.meaning.numerals import Decimal, Numerals
-from marginsym.reading.meaning.operators import described
+from marginsym.reading.meaning.operators import root_in_words
 from marginsym.reading.meaning.regions import region
-from marginsym.reading.meaning.sets import Sets
-from marginsym.reading.syntax.coordinates import coordinate_names
-from marginsym.reading.syntax.definitions import Definition, split_definitions
-from marginsym.reading.syntax.escapes import check_backslashes
+from marginsym.reading.meaning.sets import SetBuilder
+from marginsym.reading.syntax.definitions import TypedDefinition, split_definitions
 from marginsym.reading.syntax.grammar import parse
 from marginsym.reading.syntax.left_side import without_left_side
-from marginsym.reading.syntax.phrases import THOUSANDS, in_signs
+from marginsym.reading.syntax.phrases import THOUSANDS, without_wording
 from marginsym.reading.syntax.tokens import tokenise
 from marginsym.reading.syntax.trees import (
     Node,
@@ -34,14 +32,16 @@ from marginsym.reading.syntax.trees import (
     leaves,
     listed,
 )
-from marginsym.reading.syntax.vocabulary import name_key
-from marginsym.reading.syntax.words import Words
+from marginsym.reading.syntax.vocabulary import coordinate_names, name_key
+from marginsym.reading.syntax.words import Words, check_backslashes
 
+# Pages more than any typed answer, and short enough for the patterns that scan the whole text.
 MAX_CHARACTERS = 20_000
 # Our own answers may hold very long integers. Python's arithmetic on longer ones would outlast the time limit.
 MAX_WITH_LONG_NUMBERS = 200_000
 _LONG_NUMBER = re.compile(r"[0-9]{20,}")
 
+# East Asian keyboards type these twins of the ASCII characters.
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 
 Expected = Literal["number", "formula", "region", "condition", "rule"]
@@ -100,7 +100,7 @@ def read(
     def build(source: Source) -> Reading:
         builder, typed = source.builder, source.text
         builder.numerals = Numerals(moved)
-        source.text = in_signs(source.text, expected, builder.symbols)
+        source.text = without_wording(source.text, expected, builder.symbols)
         defined = source.take_definitions()
         source.text = without_left_side(source.text, builder.symbols, expected, defined)
         label = typed[: len(source.text) - len(source.text.lstrip())].strip()
@@ -148,7 +148,7 @@ class Source:
     def __init__(self, text: str, symbols: Iterable[Expr]) -> None:
         self.text = text.translate(_FULL_WIDTH)
         known = {name_key(str(symbol)): symbol for symbol in symbols}
-        self.builder = Sets(known | coordinate_names(known.values(), self.text) | known)
+        self.builder = SetBuilder(known | coordinate_names(known.values(), self.text) | known)
         check_backslashes(self.text, known)
 
     @property
@@ -164,7 +164,10 @@ class Source:
         return parse(tokens, self.text)
 
     def take_definitions(self) -> set[str]:
-        """Give each name in a closing `where u = …` its value, leave only the text before it, and list the names."""
+        """Give each name in a closing `where u = …` its value, leave only the text before it, and list the names.
+
+        A definition is read after those that it uses, in whatever order they were typed.
+        """
         main, definitions = split_definitions(self.text, self.builder.symbols)
         pending = {name_key(one.name): (one, [self._tree_of(text) for text in one.texts]) for one in definitions}
         defined = set(pending)
@@ -177,10 +180,12 @@ class Source:
         return defined
 
     def _tree_of(self, text: str) -> Node:
+        """The tree of a part of the text, which has blanks before it to keep its columns."""
         self.text = text
         return self.tree()
 
-    def _defined(self, definition: Definition, trees: list[Node], defined: set[str]) -> Expr:
+    def _defined(self, definition: TypedDefinition, trees: list[Node], defined: set[str]) -> Expr:
+        """The value of a name, from its formula or from its equation and interval."""
         if len(trees) == 1:
             return _meaning(self.builder, trees[0], "formula", False, False)
         equation, place = trees
@@ -188,10 +193,11 @@ class Source:
         unknowns = {key: name for key, name in _names([equation]).items() if key not in others}
         if len(unknowns) != 1 and "x" not in unknowns:
             raise Unreadable(equation, "it is not clear for which name this equation is solved; call it x")
-        return described(self.builder, equation, unknowns.get("x") or unknowns.popitem()[1], place)
+        return root_in_words(self.builder, equation, unknowns.get("x") or unknowns.popitem()[1], place)
 
 
 def check_length(text: str) -> None:
+    """Refuse a text past the limits of length, before any pattern is run on it."""
     for limit, counted in ((MAX_WITH_LONG_NUMBERS, text), (MAX_CHARACTERS, _LONG_NUMBER.sub("0" * 20, text))):
         if len(counted) > limit:
             raise InvalidInput(f"cannot read '{brief(text, 40)}': it is past the limit of {limit} characters")
@@ -217,10 +223,12 @@ def reading(text: str, symbols: Iterable[Expr], build: Callable[[Source], Built]
 
 
 def _names(trees: Iterable[Node]) -> dict[str, Node]:
+    """The names in the trees, by their keys."""
     return {name_key(leaf): leaf for tree in trees for leaf in leaves(tree) if kind(leaf) == "NAME"}
 
 
-def _meaning(builder: Sets, tree: Node, expected: Expected, in_space: bool, is_named: bool) -> Basic:
+def _meaning(builder: SetBuilder, tree: Node, expected: Expected, in_space: bool, is_named: bool) -> Basic:
+    """The value of a whole text. It `is_named` if a left-hand side was passed over."""
     if expected == "condition":
         return builder.condition(tree)
     if expected == "rule":
@@ -233,6 +241,7 @@ def _meaning(builder: Sets, tree: Node, expected: Expected, in_space: bool, is_n
 
 
 def _place(text: str, offset: int) -> str:
+    """The text near an offset, with its line and column, for a message."""
     # The command puts a space before a value that starts with a minus, so columns count from the first character.
     lines = text[:offset].lstrip().lstrip("\ufeff").split("\n")
     line = f"line {len(lines)}, " if len(lines) > 1 else ""
@@ -241,4 +250,5 @@ def _place(text: str, offset: int) -> str:
 
 
 def _shown(text: str) -> str:
+    """A text cut to fit a message, without control characters."""
     return "".join(character if character.isprintable() else "?" for character in brief(text.lstrip("\ufeff"), 80))

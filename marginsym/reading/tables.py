@@ -68,6 +68,7 @@ def read_labels(text: str, known: Collection[Hashable], others: bool = False) ->
 
 
 def _meeting(text: str, known: Collection[Hashable]) -> frozenset[Hashable]:
+    """The values that meet a condition on x. All must be numbers."""
     x = Symbol("x")
     condition = read(text, "condition", [x]).value
     numbers = {v: read_number(v) if isinstance(v, str) else exact_expression(v, "a value") for v in known}
@@ -77,6 +78,7 @@ def _meeting(text: str, known: Collection[Hashable]) -> frozenset[Hashable]:
 
 
 def _listed(text: str, known: Collection[Hashable], others: bool) -> frozenset[Hashable]:
+    """The values that a text lists. A label is matched exactly, then without quotes or case, then as a number."""
     exactly = {str(value): value for value in known}
     loosely: dict[object, list[Hashable]] = {}
     for value in known:
@@ -109,6 +111,7 @@ def _listed(text: str, known: Collection[Hashable], others: bool) -> frozenset[H
 
 
 def _key(label: str) -> str:
+    """What the loose spellings of a label share."""
     return re.sub("[\\s'\"‘’“”`]", "", label).casefold().replace("−", "-")
 
 

@@ -11,7 +11,7 @@ _FUNCTION_LETTERS = {"f", "g", "F", "O", "o", "P", "S", "eta", "sigma", "psi"}
 
 
 def check_neighbours(before: Node, after: Node, known: Collection[str]) -> None:
-    """Two factors side by side."""
+    """Refuse two factors side by side that may be no product, as in `2 3`, `e^2x` and `f(x)`."""
     if kind(first(after)) == "NUMBER" and kind(before) != "head" and kind(last(before)) in ("NUMBER", "NAME"):
         # As in 2^k 3^k.
         is_second_power = kind(after) == "power" and kind(last(before)) == "NAME" and not _touch(before, after)
@@ -32,7 +32,7 @@ def check_neighbours(before: Node, after: Node, known: Collection[str]) -> None:
 
 
 def check_division(before: Node, slash: Node, after: Node) -> None:
-    """What stands on the two sides of a slash."""
+    """Refuse a slash whose reach is unclear, as in `a/bc` and `sin x/2`."""
     before, after = unsigned(before), unsigned(after)
     if kind(after) == "run" and kind(after.children[0]) != "head" and _touch(*after.children[:2]):
         raise Unreadable(after.children[1], "a/bc could be a/(bc) or (a/b)c; add brackets")
@@ -46,11 +46,12 @@ def check_division(before: Node, slash: Node, after: Node) -> None:
 
 
 def check_conditions(entries: list[Node]) -> None:
-    """Conditions with commas between, as in `x > 0, y > 0 or x < 0, y < 0`."""
+    """Refuse commas mixed with "or", as in `x > 0, y > 0 or x < 0, y < 0`."""
     for entry in entries if len(entries) > 1 else ():
         if kind(entry) == "either":
             raise Unreadable(entry.children[1], "it is not clear how far this 'or' reaches; write 'and' for each comma")
 
 
 def _touch(before: Node, after: Node) -> bool:
+    """Whether no space stands between two nodes."""
     return bool(last(before).end_pos == first(after).start_pos)

@@ -57,6 +57,7 @@ def _rows(node: Node) -> list[tuple[Node, list[Node]]]:
 
 
 def piecewise(rows: list[tuple[Basic, Boolean]]) -> Basic:
+    """The cases as they stand, without those that never hold. Raises ValueError if none is left."""
     rows = [row for row in rows if row[1] is not S.false]
     if not rows:
         raise ValueError("none of the cases ever holds")

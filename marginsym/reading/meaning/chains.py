@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from sympy import Basic, Expr, Set
 
@@ -12,21 +11,19 @@ from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.relations import vanishes_by_relations
 from marginsym.exact.signs.sign import by_value, compare, is_infinite
+from marginsym.reading.meaning.builder import Builder
 from marginsym.reading.meaning.numerals import Decimal
 from marginsym.reading.syntax.trees import Node, Unreadable, kind, leaves
-
-if TYPE_CHECKING:
-    from marginsym.reading.meaning.formulas import Formulas
-    from marginsym.reading.meaning.sets import Sets
 
 _DISAGREE = "the two sides are not seen to agree; give one side only"
 
 
 def is_working(node: Node) -> bool:
+    """Whether the node is a chain of = and ≈ alone."""
     return kind(node) == "chain" and set(node.children[1::2]) <= {"==", "≈"}
 
 
-def first_side(builder: Formulas, chain: Node) -> Expr:
+def first_side(builder: Builder, chain: Node) -> Expr:
     """Each later side must be proved equal to it or, with decimals, be right to one unit in their last place."""
     start = chain.children[0]
     value = builder.formula(start)
@@ -38,7 +35,7 @@ def first_side(builder: Formulas, chain: Node) -> Expr:
     return value
 
 
-def first_set(builder: Sets, chain: Node) -> Basic:
+def first_set(builder: Builder, chain: Node) -> Basic:
     """As in {√2} ≈ {1.414}. The sets must be made in the same way, of points and ends that agree."""
     value = builder.set(chain.children[0])
     for sign, node in _later_sides(builder, chain):
@@ -49,7 +46,7 @@ def first_set(builder: Sets, chain: Node) -> Basic:
     return value
 
 
-def _later_sides(builder: Formulas, chain: Node) -> list[tuple[Node, Node]]:
+def _later_sides(builder: Builder, chain: Node) -> list[tuple[Node, Node]]:
     """A text that is read again with other values for its decimals was checked the first time."""
     return [] if builder.numerals.factors else list(zip(chain.children[1::2], chain.children[2::2], strict=True))
 
@@ -60,7 +57,7 @@ def _without_dots(node: Node) -> Node:
     return node.children[0] if has_dots else node
 
 
-def _keep_first_side(builder: Formulas, chain: Node) -> None:
+def _keep_first_side(builder: Builder, chain: Node) -> None:
     """The decimals of the other sides do not make the value, and any side that is worked out will do."""
     places = [{leaf.start_pos for leaf in leaves(side)} for side in chain.children[::2]]
     if any(map(builder.unworked.isdisjoint, places)):
@@ -70,6 +67,7 @@ def _keep_first_side(builder: Formulas, chain: Node) -> None:
 
 
 def _agree(value: Expr, other: Expr, own: Sequence[Decimal], others: Sequence[Decimal]) -> bool:
+    """Whether two sides are equal, or within one unit of the last place of the decimals typed in them."""
     if value == other or is_infinite(value) or is_infinite(other):
         return value == other
     if symbols_of(value) or symbols_of(other):
@@ -88,6 +86,7 @@ def _unit(value: Expr, decimals: Sequence[Decimal]) -> Expr:
 
 
 def _sets_agree(one: Basic, other: Basic, decimals: Sequence[Decimal]) -> bool:
+    """Whether two sets have the same shape, and their numbers agree one by one."""
     if one == other or symbols_of(one) or symbols_of(other):
         return one == other
     if isinstance(one, Expr) and isinstance(other, Expr):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -11,13 +10,12 @@ from sympy import (
     Basic,
     FiniteSet,
     S,
-    Set,
     Tuple,
 )
 from sympy.logic.boolalg import And, Boolean, Not, Or
 
 from marginsym.reading.meaning import ambiguity
-from marginsym.reading.meaning.formulas import Formulas
+from marginsym.reading.meaning.formulas import FormulaBuilder
 from marginsym.reading.meaning.relations import comparison, relation
 from marginsym.reading.syntax.trees import (
     Node,
@@ -40,15 +38,8 @@ _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": 
 _SIGN_WORDS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
 
 
-class Conditions(Formulas):
+class ConditionBuilder(FormulaBuilder):
     """Builds conditions and the points that they speak of, as well as formulas."""
-
-    @abstractmethod
-    def is_set(self, node: Node) -> bool: ...
-
-    @abstractmethod
-    def plain_set(self, node: Node) -> Set:
-        """The set after a sign of membership."""
 
     def condition(self, node: Node) -> Boolean:
         node = bare(node)
@@ -76,10 +67,10 @@ class Conditions(Formulas):
         raise Unreadable(node, "expected a condition, such as x > 0")
 
     def points(self, entries: list[Node]) -> list[Basic]:
-        """Numbers or tuples. An entry with ± gives two."""
         return [point for entry in entries for point in self._each_sign(entry, self.point)]
 
     def point(self, node: Node) -> Basic:
+        """A number, or a tuple of them."""
         if brackets(node) == "()" and is_list(node):
             return Tuple(*map(self.formula, inside(node)))
         return self.formula(node)
@@ -100,6 +91,7 @@ class Conditions(Formulas):
         return readings
 
     def _chain_condition(self, node: Node) -> Boolean:
+        """The conjunction of the links of a chain such as 0 < x ≤ 1."""
         parts, links = node.children, []
         for left, sign, right in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
             if sign in ("∈", "∉"):
@@ -117,6 +109,7 @@ class Conditions(Formulas):
         return And(*links)
 
     def membership(self, member: Node, container: Node) -> Boolean:
+        """The condition `member ∈ container`."""
         return relation(member, self.point(member), self.plain_set(container))
 
 

@@ -5,21 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from sympy import ConditionSet, Dummy, Expr, ImageSet, Lambda, Mod, Range, S, Set, Union, expand
 from sympy.logic.boolalg import And
 
 from marginsym.exact.algebra.factoring import coefficients
 from marginsym.exact.signs.sign import ascending, known_sign
-from marginsym.reading.meaning.relations import Region, comparison
+from marginsym.reading.meaning.builder import Builder
+from marginsym.reading.meaning.relations import SetOrCondition, comparison
 from marginsym.reading.syntax.trees import Node, Unreadable, brackets, inside, is_equation, is_membership, kind
 
-if TYPE_CHECKING:
-    from marginsym.reading.meaning.sets import Sets
-
 # With these letters, `n ≥ 0` alone says that n is whole.
-_COUNTERS = "ijklmn"
+_INTEGER_LETTERS = "ijklmn"
 _LEAST = {"positive": 1, "nonnegative": 0}
 _WHOLE_NUMBERS = (S.Integers, S.Naturals, S.Naturals0)
 _EQUAL_STEPS = "dots may continue equal steps, as in {1, 3, ..., 9} or {π, 2π, ...}"
@@ -33,7 +31,7 @@ class Index(NamedTuple):
     parity: int | None = None
 
 
-def index_of(builder: Sets, entries: Sequence[Node]) -> Index | None:
+def index_of(builder: Builder, entries: Sequence[Node]) -> Index | None:
     """What `k ∈ Z`, `k = 0, 1, ...`, `k odd` or `k integer, k ≥ 1` says, or None if the entries are no such thing."""
     facts = [fact for entry in entries for fact in (entry.children[::2] if kind(entry) == "both" else [entry])]
     if kind(facts[0]) not in ("chain", "declaration") or kind(variable := facts[0].children[0]) != "NAME":
@@ -54,7 +52,7 @@ def index_of(builder: Sets, entries: Sequence[Node]) -> Index | None:
             least = max(least, start + int(fact.children[1] == ">"))
         else:
             return None
-    if not words <= {"integer", "odd", "even", *_LEAST} or not (words - _LEAST.keys() or variable in _COUNTERS):
+    if not words <= {"integer", "odd", "even", *_LEAST} or not (words - _LEAST.keys() or variable in _INTEGER_LETTERS):
         return None
     least = max([least, *(S(_LEAST[word]) for word in words & _LEAST.keys())])
     parity = 1 if "odd" in words else 0 if "even" in words else None
@@ -63,7 +61,7 @@ def index_of(builder: Sets, entries: Sequence[Node]) -> Index | None:
     return Index(variable, Range(least if parity is None else (least - parity + 1) // 2, S.Infinity), parity)
 
 
-def family(builder: Sets, members: Sequence[Node], index: Index) -> Region:
+def family(builder: Builder, members: Sequence[Node], index: Index) -> SetOrCondition:
     """The union of points or intervals, which may be written as conditions on x, over an index."""
     parts = [part for one in members for part in (one.children[::2] if _is_a_union(one) else [one])]
     found = [_family(builder, part, index) for part in parts]
@@ -74,7 +72,8 @@ def _is_a_union(node: Node) -> bool:
     return kind(node) == "either" or (kind(node) == "union" and set(node.children[1::2]) == {"∪"})
 
 
-def _family(builder: Sets, member: Node, index: Index) -> Set:
+def _family(builder: Builder, member: Node, index: Index) -> Set:
+    """The union of one point or interval over the index."""
     if is_equation(member) and kind(member.children[0]) == "NAME":
         return points(builder, member.children[2], index)
     if is_membership(member) and kind(member.children[0]) == "NAME":
@@ -89,7 +88,7 @@ def _family(builder: Sets, member: Node, index: Index) -> Set:
     return points(builder, member, index)
 
 
-def continued(builder: Sets, entries: list[Node]) -> Set:
+def list_with_dots(builder: Builder, entries: list[Node]) -> Set:
     """A list with dots: `1, 3, ..., 9`, `π, 2π, ...`, `..., -1, 0, 1, ...` or `0, ±π, ±2π, ...`."""
     dots = entries[entries.index("…")]
     down, up = entries[0] == "…", entries[-1] == "…"
@@ -119,17 +118,17 @@ def continued(builder: Sets, entries: list[Node]) -> Set:
     return ImageSet(Lambda(k, origin + step * k), S.Integers if up and down else Range(count) if end else S.Naturals0)
 
 
-def points(builder: Sets, formula: Node, index: Index) -> Set:
+def points(builder: Builder, formula: Node, index: Index) -> Set:
     """The values of a formula, as its variable runs through the indices."""
-    with _running(builder, index) as k:
+    with _with_index_bound(builder, index) as k:
         images = [ImageSet(Lambda(k, value), index.values) for value in builder.points([formula])]
     return Union(*images, evaluate=False) if len(images) > 1 else images[0]
 
 
-def _intervals(builder: Sets, ends: list[Node], signs: tuple[str, str], index: Index) -> Set:
+def _intervals(builder: Builder, ends: list[Node], signs: tuple[str, str], index: Index) -> Set:
     """One interval and its shifts by a period, as a condition on the remainder."""
     x, indices = Dummy("x"), index.values
-    with _running(builder, index) as k:
+    with _with_index_bound(builder, index) as k:
         low, high = map(builder.formula, ends)
     line, width = coefficients(low, k) or [], expand(high - low)
     period: Expr = line[1] if len(line) == 2 else S.Zero
@@ -143,7 +142,7 @@ def _intervals(builder: Sets, ends: list[Node], signs: tuple[str, str], index: I
 
 
 @contextmanager
-def _running(builder: Sets, index: Index) -> Iterator[Dummy]:
+def _with_index_bound(builder: Builder, index: Index) -> Iterator[Dummy]:
     """Let the index run, while a member of its family is read."""
     if kind(index.variable) != "NAME":
         raise Unreadable(index.variable, "expected a variable")

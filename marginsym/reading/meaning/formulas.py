@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from itertools import pairwise
 
 from lark import Tree
 from sympy import AccumBounds, Expr, Integer, Rational, S, Symbol
-from sympy.logic.boolalg import Boolean
 
 from marginsym.limits import MAX_DIGITS
 from marginsym.reading import arithmetic
 from marginsym.reading.functions import FUNCTIONS, INVERSES
 from marginsym.reading.meaning import ambiguity, operators
+from marginsym.reading.meaning.builder import Builder
 from marginsym.reading.meaning.cases import by_cases, piecewise
 from marginsym.reading.meaning.chains import first_side, is_working
-from marginsym.reading.meaning.numerals import Numerals
 from marginsym.reading.syntax.trees import (
     Node,
     Unreadable,
@@ -31,41 +27,28 @@ from marginsym.reading.syntax.trees import (
     is_list,
     kind,
     last,
-    leaves,
 )
 from marginsym.reading.syntax.vocabulary import name_key
 
+# Enough for exp(exp(x^2)). A higher tower of constants is too large even to estimate.
 MAX_TOWER = 3
 # The time that SymPy takes over the sign of a constant doubles with each product nested in it.
 _MAX_CONSTANT_DEPTH = 24
+# In `sin cos ln x`, each is one more level of recursion that the limit on brackets does not see.
 _MAX_BARE_FUNCTIONS = 10
-_MAX_REPEATED = 20_000
 CONSTANTS = {"e": S.Exp1, "E": S.Exp1, "pi": S.Pi, "∞": S.Infinity, "EulerGamma": S.EulerGamma, "Catalan": S.Catalan}
 # Where a subscript goes among a function's arguments, as in Li₂(x) and log₂(x).
 _SUBSCRIPT_FIRST, _SUBSCRIPT_LAST = ("polylog", "besseli", "besselk"), ("log", "lambertw")
 
 
-class Formulas(ABC):
-    """Builds formulas, and keeps the symbols and the decimals that it meets.
+class FormulaBuilder(Builder):
+    """Builds formulas.
 
     A node of the kind `power` is built by the method `_power`, and so on.
     """
 
-    def __init__(self, symbols: Mapping[str, Expr]) -> None:
-        self.symbols = dict(symbols)
-        self.given = frozenset(symbols.values())
-        self.numerals = Numerals()
-        # The offsets of the integrals, endless sums and equations that stand for their values.
-        self.unworked: set[int] = set()
-        # The value of ±, while a set or an equation takes each in turn.
-        self.plus_or_minus: int | None = None
-        self._tower = 0
-        self._repeated = 0
-        self._once_bound: set[str] = set()
-
-    @abstractmethod
-    def condition(self, node: Node) -> Boolean:
-        """The condition of a case or an indicator."""
+    # How many exponents enclose the node that is being read.
+    _tower = 0
 
     def formula(self, node: Node) -> Expr:
         build = getattr(self, f"_{kind(node).lower()}", None)
@@ -84,27 +67,8 @@ class Formulas(ABC):
             raise Unreadable(node, "this has no real value")
         return value
 
-    @contextmanager
-    def binding(self, variable: Node, value: Expr) -> Iterator[None]:
-        """Give the variable of a sum, an integral or a family a value, while what stands under it is read."""
-        key = name_key(variable)
-        outer, self.symbols[key] = self.symbols.get(key), value
-        yield
-        if outer is None:
-            del self.symbols[key]
-            self._once_bound.add(key)
-        else:
-            self.symbols[key] = outer
-
-    def repeat(self, node: Node, times: int) -> None:
-        """Count a part that is to be read again and again against the limit of length."""
-        self._repeated += times * len(leaves(node))
-        if self._repeated > _MAX_REPEATED:
-            raise Unreadable(
-                node, f"written out, the sums are past the limit of {_MAX_REPEATED} numbers, names and signs"
-            )
-
     def _misplaced(self, node: Node) -> Unreadable:
+        """The error for a node that is no formula."""
         found = "a condition" if is_condition(node) else "something else"
         return Unreadable(node, f"expected a number or a formula, but found {found}")
 
@@ -117,6 +81,7 @@ class Formulas(ABC):
         return self.numerals.value(token)
 
     def _name(self, token: Node) -> Expr:
+        """A known symbol, a constant, or else a new symbol."""
         name, key = str(token), name_key(token)
         if key in self.symbols:
             return self.symbols[key]
@@ -134,6 +99,7 @@ class Formulas(ABC):
         return self.symbols.setdefault(key, Symbol(name))
 
     def _sign(self, token: Node) -> int:
+        """1 or -1. For ± it is the one whose turn it is."""
         # Typed as +-, the sign is ± only where two values can stand.
         if token in ("+", "-") or (token == "+-" and self.plus_or_minus is None):
             return 1 if token == "+" else -1
@@ -149,6 +115,7 @@ class Formulas(ABC):
         return arithmetic.total([s * self.formula(term) for s, term in zip(signs, node.children[::2], strict=True)])
 
     def _product(self, node: Node) -> Expr:
+        """Factors with `*`, `/` or `mod` between them. A decimal times a power of ten is noted as one decimal."""
         parts = node.children
         factors = [self.formula(parts[0])]
         for before, operation, after in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
@@ -177,6 +144,7 @@ class Formulas(ABC):
         return [arithmetic.reciprocal(below), *others]
 
     def _run(self, node: Node) -> Expr:
+        """Factors side by side, as in `2x sin x`."""
         return arithmetic.product(self._factors(node.children))
 
     def _factors(self, nodes: list[Node]) -> list[Expr]:
@@ -192,6 +160,7 @@ class Formulas(ABC):
         return factors
 
     def _next_factor(self, rest: list[Node]) -> Expr:
+        """Take one factor off `rest`, which is reversed. A function without brackets takes its argument too."""
         node = rest.pop()
         if called(node) == "indicator" and rest and brackets(rest[-1]) == "()" and is_list(bare(node.children[1])):
             # As in 1_{[0, 1]}(t).
@@ -207,6 +176,7 @@ class Formulas(ABC):
         return self._apply(node, [arithmetic.product(factors)])
 
     def _head(self, node: Node) -> Expr:
+        """A function's name with its scripts, which here has nothing to act on."""
         raise Unreadable(node, f"{first(node)} needs an argument")
 
     def _call(self, node: Node) -> Expr:
@@ -216,9 +186,9 @@ class Formulas(ABC):
         if name == "indicator":
             return self._indicator(arguments(node, 1, 1)[0])
         if name == "inverse" or (name == "root" and len(arguments(node, 2)) > 2):
-            return operators.implicit(self, node)
+            return operators.root_call(self, node)
         if name in ("integral", "sum"):
-            return operators.as_a_call(self, node)
+            return operators.integral_or_sum_call(self, node)
         if name not in FUNCTIONS:
             raise self._misplaced(node)
         subscripts = node.children[0].children.count("_") if name in _SUBSCRIPT_FIRST else 0
@@ -226,6 +196,7 @@ class Formulas(ABC):
         return self._apply(node.children[0], [self.formula(argument) for argument in given])
 
     def _apply(self, head: Node, values: list[Expr]) -> Expr:
+        """A function at its arguments, with the scripts of its name, as in log₂, sin² and Φ⁻¹."""
         name, *rest = head.children
         scripts = {str(sign): self.formula(script) for sign, script in zip(rest[::2], rest[1::2], strict=True)}
         if "_" in scripts:
@@ -272,12 +243,14 @@ class Formulas(ABC):
     _either = _both
 
     def _fenced(self, node: Node) -> Expr:
+        """An absolute value, a floor or a ceiling."""
         return FUNCTIONS[node.children[0]](self.formula(node.children[1]))
 
     def _root(self, node: Node) -> Expr:
         return arithmetic.power(self.formula(node.children[1]), Rational(1, int(node.children[0])))
 
     def _stacked(self, node: Node) -> Expr:
+        """A LaTeX command with two arguments: a fraction, a binomial coefficient or a root."""
         command, upper, lower = node.children
         values = self.formula(upper), self.formula(lower)
         if command == "root":
@@ -285,6 +258,7 @@ class Formulas(ABC):
         return FUNCTIONS["binomial" if command == "binomial" else "rational"](*values)
 
     def _group(self, node: Node) -> Expr:
+        """Brackets, which round a condition make its indicator."""
         if not inside(node):
             raise Unreadable(node, "the brackets are empty")
         if brackets(node) in ("(]", "[)"):
@@ -296,6 +270,7 @@ class Formulas(ABC):
         return piecewise([(S.One, self.condition(node)), (S.Zero, S.true)])
 
     def _items(self, node: Node) -> Expr:
+        """A list with commas, which as a formula can only be cases."""
         return by_cases(node, self.formula, self.condition)
 
     _row = _items
@@ -303,6 +278,7 @@ class Formulas(ABC):
 
 
 def _is_unreal(value: Expr) -> bool:
+    """Whether a formula holds a part that is complex or undefined, or is a constant that is not real."""
     if value.has(S.ImaginaryUnit, S.ComplexInfinity, S.NaN, AccumBounds):
         return True
     return bool(value.is_number and value.is_extended_real is False)

@@ -45,6 +45,7 @@ class Numerals:
         self._decimals: dict[int, Decimal] = {}
 
     def value(self, token: Node) -> Expr:
+        """The exact value of a numeral. One that is no plain integer is noted as a decimal."""
         if len(token) > MAX_DIGITS and token.isdigit() and token[0] != "0":
             return LongRational(int(fmpz(str(token))), 1)
         typed = _typed(token)
@@ -76,6 +77,7 @@ class Numerals:
 
 
 def _typed(token: Node) -> Decimal:
+    """A numeral such as `1.50e-3`, with the places that it claims."""
     mantissa, _, exponent = token.lower().partition("e")
     if len(token) > MAX_DIGITS or abs(int(exponent or 0)) > MAX_DIGITS:
         raise ValueError(arithmetic.TOO_LARGE)

@@ -19,8 +19,8 @@ from marginsym.reading.meaning import ambiguity, families
 from marginsym.reading.meaning.cases import by_cases
 from marginsym.reading.meaning.chains import first_set, first_side, is_working
 from marginsym.reading.meaning.formulas import CONSTANTS
-from marginsym.reading.meaning.relations import Region, combined, comparison, relation
-from marginsym.reading.meaning.sets import Sets
+from marginsym.reading.meaning.relations import SetOrCondition, combined, comparison, relation
+from marginsym.reading.meaning.sets import SetBuilder
 from marginsym.reading.syntax.trees import (
     Node,
     Unreadable,
@@ -37,7 +37,7 @@ from marginsym.reading.syntax.trees import (
 from marginsym.reading.syntax.vocabulary import name_key
 
 
-def region(builder: Sets, node: Node, in_space: bool = False, is_named: bool = False) -> Region:
+def region(builder: SetBuilder, node: Node, in_space: bool = False, is_named: bool = False) -> SetOrCondition:
     """A set or a condition. Numbers alone, as in `-1, 1`, are the set of them, and so are pairs `in_space`.
 
     After a left-hand side, where the text `is_named`, an identity is working and no condition.
@@ -70,7 +70,7 @@ def region(builder: Sets, node: Node, in_space: bool = False, is_named: bool = F
     return builder.condition(node) if len(entries) == 1 else _listed_conditions(builder, node, entries)
 
 
-def _by_working(builder: Sets, chain: Node, is_named: bool) -> Region | None:
+def _by_working(builder: SetBuilder, chain: Node, is_named: bool) -> SetOrCondition | None:
     """The set in {√2} ≈ {1.41}, or the point in x* = (1 + 3)/2 = 2. None if the chain is an equation."""
     sides = chain.children[::2]
     if all(map(builder.is_set, sides)) and not any(brackets(side) == "()" for side in sides):
@@ -84,7 +84,7 @@ def _by_working(builder: Sets, chain: Node, is_named: bool) -> Region | None:
     return None
 
 
-def _values(builder: Sets, chain: Node) -> list[Expr]:
+def _values(builder: SetBuilder, chain: Node) -> list[Expr]:
     """That of some working, or two if each side has one ±, as in ±√2 ≈ ±1.41."""
     counts = {sum(leaf in ("±", "+-") for leaf in leaves(side)) for side in chain.children[::2]}
     values = []
@@ -94,7 +94,7 @@ def _values(builder: Sets, chain: Node) -> list[Expr]:
     return values
 
 
-def _ends_in_working(builder: Sets, node: Node) -> bool:
+def _ends_in_working(builder: SetBuilder, node: Node) -> bool:
     """As in x = ln 2 ≈ 0.69 and x ≥ ln 2 = 0.69, but not in x = y = 0."""
     if kind(node) != "chain" or len(node.children) == 3 or not set(node.children[3::2]) <= {"==", "≈"}:
         return False
@@ -115,7 +115,8 @@ def _entries(node: Node) -> list[Node]:
     return entries
 
 
-def _set_in_a_case(builder: Sets, node: Node) -> Set:
+def _set_in_a_case(builder: SetBuilder, node: Node) -> Set:
+    """The value of one case, as a set: a Piecewise cannot have a condition for a value."""
     found = region(builder, node)
     if isinstance(found, Set):
         return found
@@ -127,7 +128,7 @@ def _set_in_a_case(builder: Sets, node: Node) -> Set:
     return ConditionSet(next((x for x in variables if x.name == "x"), variables[0]), found, S.UniversalSet)
 
 
-def _listed_conditions(builder: Sets, node: Node, entries: list[Node]) -> Boolean:
+def _listed_conditions(builder: SetBuilder, node: Node, entries: list[Node]) -> Boolean:
     """`x = 0, 1` and `x = 0 and x = 1` list the points of a set, and `x > 0, y > 0` are conditions on one."""
     equations = list(filter(is_equation, entries))
     lists_values = equations and all(entry in equations or not is_condition(entry) for entry in entries)

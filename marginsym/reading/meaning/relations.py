@@ -14,8 +14,9 @@ from marginsym.exact.signs.sign import compare
 from marginsym.reading.syntax.trees import Node, Unreadable
 
 # A set, or the condition that its points meet.
-Region: TypeAlias = Set | Boolean
-_MOST_TO_MERGE = 16
+SetOrCondition: TypeAlias = Set | Boolean
+# Sets with up to so many numbers are left to SymPy to merge, whose work grows with their square.
+_MAX_MERGED_NUMBERS = 16
 
 
 def comparison(left: Expr, sign: str, right: Expr) -> Boolean:
@@ -48,19 +49,20 @@ def relation(place: Node, point: Basic, container: Set) -> Boolean:
 
 
 def _paired(place: Node, one: Basic, other: Basic) -> list[tuple[Basic, Basic]]:
+    """The coordinates of two points, side by side. `place` is where to report unequal dimensions."""
     ones, others = (point.args if isinstance(point, Tuple) else (point,) for point in (one, other))
     if len(ones) != len(others):
         raise Unreadable(place, "the point and the set have different dimensions")
     return list(zip(ones, others, strict=True))
 
 
-def combined(place: Node, operation: str, operands: list[Region]) -> Region:
+def combined(place: Node, operation: str, operands: list[SetOrCondition]) -> SetOrCondition:
     """A union, intersection or complement. It is a condition if any of its operands is one."""
     conditions = [operand for operand in operands if not isinstance(operand, Set)]
     if not conditions:
         # SymPy compares all pairs, orders irrational ends by floats, and may search an infinite family for ever.
         values = [atom for operand in operands for atom in operand.atoms(Expr)]
-        is_plain = len(values) <= _MOST_TO_MERGE and all(value.is_Number for value in values)
+        is_plain = len(values) <= _MAX_MERGED_NUMBERS and all(value.is_Number for value in values)
         return getattr(sympy, operation.title())(*operands, evaluate=is_plain)
     if len(conditions) < len(operands):
         variables = list(And(*conditions).free_symbols)

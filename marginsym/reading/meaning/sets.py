@@ -14,8 +14,8 @@ from sympy import (
 from sympy.logic.boolalg import And, Boolean
 
 from marginsym.reading.meaning import ambiguity, families
-from marginsym.reading.meaning.conditions import Conditions
-from marginsym.reading.meaning.relations import Region, combined, comparison
+from marginsym.reading.meaning.conditions import ConditionBuilder
+from marginsym.reading.meaning.relations import SetOrCondition, combined, comparison
 from marginsym.reading.syntax.trees import (
     Node,
     Unreadable,
@@ -36,11 +36,13 @@ from marginsym.reading.syntax.vocabulary import INTERVAL_CALLS, SET_CALLS, name_
 _NAMED_SETS = {"∅": S.EmptySet, "ℝ": S.Reals, "ℤ": S.Integers, "ℕ": S.Naturals, "ℕ₀": S.Naturals0}
 _NAMED_SETS |= {"R": S.Reals, "Z": S.Integers, "N": S.Naturals}
 _SET_OPERATIONS = {"∪": "union", "∩": "intersection", "∖": "complement"}
+# Rᵈ is built as a product of d sets, and no model has nearly so many features.
 _MAX_DIMENSION = 20
+# Each difference nests the set one level deeper.
 _MAX_DIFFERENCES = 20
 
 
-class Sets(Conditions):
+class SetBuilder(ConditionBuilder):
     """Builds sets, as well as conditions and formulas."""
 
     def is_set(self, node: Node) -> bool:
@@ -56,12 +58,12 @@ class Sets(Conditions):
         return kind(node) == "union" or called(node) in SET_CALLS or self._named_set(node) is not None
 
     def _named_set(self, node: Node) -> Set | None:
+        """The set with a name such as ℝ or Z, unless a symbol has that name."""
         if kind(node) != "NAME" or name_key(node) in self.symbols:
             return None
         return _NAMED_SETS.get(node)
 
-    def set(self, node: Node) -> Region:
-        """A set in the caller's own symbols, such as {x : x > 0}, comes as its condition."""
+    def set(self, node: Node) -> SetOrCondition:
         node = bare(node, ("()",))
         if (named := self._named_set(node)) is not None:
             return named
@@ -87,7 +89,8 @@ class Sets(Conditions):
                 return ProductSet(*[self.plain_set(node.children[0])] * int(dimension))
         raise Unreadable(node, "expected a set, such as {0, 1} or [0, 1), or a condition, such as x > 0")
 
-    def _operations(self, node: Node) -> Region:
+    def _operations(self, node: Node) -> SetOrCondition:
+        """Sets joined by ∪, ∩ and ∖, from left to right. An intersection does not mix with the others."""
         signs = node.children[1::2]
         if "∩" in signs and len(set(signs)) > 1:
             raise Unreadable(signs[1], "it is not clear which set operation comes first; add brackets")
@@ -107,12 +110,14 @@ class Sets(Conditions):
         return found
 
     def _interval(self, node: Node, ends: str, limits: list[Node]) -> Set:
+        """`ends` are its two brackets."""
         low, high = map(self.formula, limits)
         if comparison(low, ">", high) is S.true:
             raise Unreadable(node, f"the interval runs backwards, from {low} to {high}")
         return Interval(low, high, ends[0] == "(", ends[1] == ")")
 
-    def _set_call(self, node: Node) -> Region:
+    def _set_call(self, node: Node) -> SetOrCondition:
+        """A set in SymPy's spelling, such as `Interval(0, 1)`."""
         name = called(node)
         if name in INTERVAL_CALLS:
             return self._interval(node, INTERVAL_CALLS[name], arguments(node, 2, 2))
@@ -134,7 +139,8 @@ class Sets(Conditions):
         operands = arguments(node, 2, 2 if name == "complement" else None)
         return combined(node, name, [self.set(operand) for operand in operands])
 
-    def _braces(self, node: Node) -> Region:
+    def _braces(self, node: Node) -> SetOrCondition:
+        """A list of points, a family, or set-builder notation."""
         entries = inside(node)
         if entries and kind(entries[0]) == "pair":
             subject, _, condition = entries[0].children
@@ -162,7 +168,7 @@ class Sets(Conditions):
         space = self.set(subject.children[2]) if is_membership(subject) else None
         return isinstance(space, ProductSet) and set(space.args) == {S.Reals}
 
-    def indexed(self, entries: list[Node]) -> Region | None:
+    def indexed(self, entries: list[Node]) -> SetOrCondition | None:
         """A family such as `x = kπ, k ∈ Z`, if the last entries give the range of a new name that the others use."""
         for cut, entry in enumerate(entries[1:], 1):
             name = first(entry)
@@ -172,7 +178,7 @@ class Sets(Conditions):
                 return families.family(self, entries[:cut], index)
         return None
 
-    def _such_that(self, subject: Node, known: list[Boolean], conditions: list[Node]) -> Region:
+    def _such_that(self, subject: Node, known: list[Boolean], conditions: list[Node]) -> SetOrCondition:
         """A set of points is its condition when it is written in the caller's symbols."""
         names = inside(subject) if is_list(subject) else [subject]
         if any(kind(name) != "NAME" for name in names):
@@ -184,8 +190,7 @@ class Sets(Conditions):
         return ConditionSet(point, condition, S.Reals ** len(names) if len(names) > 1 else S.Reals)
 
     def finite_set(self, entries: list[Node]) -> Set:
-        """The listed points, and those that dots stand for."""
-        return families.continued(self, entries) if "…" in entries else FiniteSet(*self.points(entries))
+        return families.list_with_dots(self, entries) if "…" in entries else FiniteSet(*self.points(entries))
 
 
 def _is_about(name: Node, entry: Node) -> bool:

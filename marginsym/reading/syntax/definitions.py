@@ -31,10 +31,10 @@ _JOINT = re.compile(
 _LAYOUT = re.compile(r"\\(?:begin|end)\{aligned\}|(?<=\\begin\{aligned\})\s*&|\\\\\s*&")
 _LOOSE_END = re.compile(rf"(?:{_GAP}|\\text\{{\s*){{1,40}}$")
 # An answer with several turning points has a branch between each two.
-_MOST_DEFINITIONS = 40
+_MAX_DEFINITIONS = 40
 
 
-class Definition(NamedTuple):
+class TypedDefinition(NamedTuple):
     """`texts` hold the formula of a name, or else the equation that it solves and its interval."""
 
     name: str
@@ -42,9 +42,9 @@ class Definition(NamedTuple):
     texts: list[str]
 
 
-def split_definitions(text: str, known: Collection[str]) -> tuple[str, list[Definition]]:
+def split_definitions(text: str, known: Collection[str]) -> tuple[str, list[TypedDefinition]]:
     """The text before the clause, and the definitions. Blanks keep everything in its column."""
-    where = _WHERE.search(text) or _unannounced(text, known)
+    where = _WHERE.search(text) or _clause_without_where(text, known)
     if where is None:
         return text, []
     if "=" not in re.sub("[<>!]=", "", text[where.end() :]):
@@ -52,13 +52,13 @@ def split_definitions(text: str, known: Collection[str]) -> tuple[str, list[Defi
     text = _LAYOUT.sub(blank, text)
     text = text[: where.end()] + _TEXT.sub(_bare_words, text[where.end() :])
     found = list(_clauses(text, where.end()))
-    if len(found) > _MOST_DEFINITIONS:
-        raise Unreadable(where.start(), f"past the limit of {_MOST_DEFINITIONS} definitions")
+    if len(found) > _MAX_DEFINITIONS:
+        raise Unreadable(where.start(), f"past the limit of {_MAX_DEFINITIONS} definitions")
     for head, _ in found:
         # The arguments only say what the name depends on.
         text = text.replace(head["head"], head["name"].ljust(len(head["head"])))
     definitions = [
-        Definition(
+        TypedDefinition(
             unicodedata.normalize("NFKC", head["name"]),
             re.findall(r"[^\s(),]+", head["arguments"]),
             [" " * start + _LOOSE_END.sub("", text[start:end]) for start, end in spans],
@@ -69,6 +69,7 @@ def split_definitions(text: str, known: Collection[str]) -> tuple[str, list[Defi
 
 
 def _bare_words(found: re.Match[str]) -> str:
+    r"""The words of a `\text{…}`, padded to the same length."""
     return f"{found[1]} ".rjust(len(found[0]))
 
 
@@ -76,7 +77,7 @@ def _clauses(text: str, start: int) -> Iterator[tuple[re.Match[str], list[tuple[
     """Each name, with where its texts start and end."""
     while (start := _past_gaps(text, start)) < len(text.rstrip(" \n.$")):
         if head := _DEFINITION.match(text, start):
-            start = next(_joints(text, head.end()), len(text))
+            start = next(_next_definitions(text, head.end()), len(text))
             yield head, [(head.end(), start)]
             continue
         heads, verb = _subjects(text, start)
@@ -90,20 +91,21 @@ def _clauses(text: str, start: int) -> Iterator[tuple[re.Match[str], list[tuple[
 
 
 def _past_gaps(text: str, start: int) -> int:
+    """The offset after the spaces, commas and "and" that stand at `start`."""
     return _GAPS.match(text, start).end()  # type: ignore[union-attr]
 
 
 def _subjects(text: str, start: int) -> tuple[list[re.Match[str]], re.Match[str] | None]:
     """The names that stand here, and the words that make them roots, if those follow."""
     heads: list[re.Match[str]] = []
-    while len(heads) <= _MOST_DEFINITIONS and (head := _SUBJECT.match(text, start)):
+    while len(heads) <= _MAX_DEFINITIONS and (head := _SUBJECT.match(text, start)):
         heads.append(head)
         if verb := _IS_THE_ROOT.match(text, start := head.end()):
             return heads, verb
     return heads, None
 
 
-def _joints(text: str, start: int) -> Iterator[int]:
+def _next_definitions(text: str, start: int) -> Iterator[int]:
     """Where another definition follows."""
     for joint in re.finditer(r"[,;]|\band\b", text[start:]):
         following = _past_gaps(text, start + joint.start())
@@ -112,12 +114,13 @@ def _joints(text: str, start: int) -> Iterator[int]:
 
 
 def _end_of_bracket(text: str, start: int) -> int:
+    """The offset after the bracket that closes the one at `start`, or the end of the text."""
     depths = accumulate((character in "([{") - (character in ")]}") for character in text[start:])
     closed = (start + index for index, depth in enumerate(depths) if not depth and text[start + index] in ")]}")
     return next(closed, len(text) - 1) + 1
 
 
-def _unannounced(text: str, known: Collection[str]) -> re.Match[str] | None:
+def _clause_without_where(text: str, known: Collection[str]) -> re.Match[str] | None:
     """The comma or the word in `Φ(c), c = ln 2`, if it comes before a name that has been used and has no meaning."""
     joint = _JOINT.search(text) if known else None
     if joint is None or name_key(joint["name"]) in known:

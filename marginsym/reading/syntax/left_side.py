@@ -8,7 +8,8 @@ from collections.abc import Collection
 from marginsym.reading.functions import FUNCTIONS, SYNONYMS
 from marginsym.reading.syntax.vocabulary import SIGNS, WORDS, name_key, plain_name
 
-_LONGEST = 200
+# A left-hand side is a name with a few arguments, so only the start of a text is searched.
+_MAX_LABEL_LENGTH = 200
 _LAYOUT = re.compile(r"[$\ufeff]|\\[ ,;:!()\[\]]|\\(?:left|right|[bB]igg?[lr]?|displaystyle)(?![A-Za-z])|\\(?=[{}])")
 _FONT = r"\\(?:math[a-z]+|text[a-z]*|operatorname|(?:wide)?(?:hat|tilde)|bar)(?![a-z])\s*"
 _WORD = r"\\?[^\W\d_⁰¹²³⁴-⁹₀-₉]++"
@@ -43,7 +44,7 @@ def without_left_side(text: str, known: Collection[str], expected: str, defined:
 
 def _label_end(text: str, known: Collection[str], expected: str) -> int:
     """Where the left-hand side ends, or 0. What could be a formula in the known symbols is never a mere label."""
-    outline = _outline(text[:_LONGEST])
+    outline = _outline(text[:_MAX_LABEL_LENGTH])
     if expected == "region" and (match := _DEFINITION.match(outline)) and re.search("eta|η", text[: match.end()]):
         return match.end()
     match = _LABEL.match(outline)

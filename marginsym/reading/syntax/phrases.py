@@ -22,7 +22,7 @@ _TILDE = re.compile(r"^\s*~(?=[\s(]*[-−]?[\d.])")
 # As in 1/4 (25%) and Φ(−1) (≈ 0.159), which are no products.
 _ASIDE = re.compile(r"(?<=[\w)}]\s)\((?:\s*[=≈]([-−\s\d.]+%?)|([\s\d.]+%))\s*\)(?=[\s.$]*$)")
 # As in 0.458 (3 s.f.), min(1, 2t) for all t, and 2t, valid for t ≤ 1/2.
-_NO_NEWS = re.compile(
+_REDUNDANT_WORDS = re.compile(
     r"(?<=[\d%] )\(?(?:to )?\d ?(?:[ds]\.? ?[pf]\b\.?|decimal places|sig(?:nificant|\.)? fig(?:ure)?s?)\)?(?=[\s.$]*$)"
     r"|\bfor (?:all|every) [^\W\d](?=[\s.$]*$)|\bvalid(?= (?:for|if|when)\b)"
 )
@@ -54,17 +54,17 @@ _EQUIVALENT = re.compile(
 )
 
 
-def in_signs(text: str, expected: str, known: Collection[str]) -> str:
-    """The text as the grammar knows it.
+def without_wording(text: str, expected: str, known: Collection[str]) -> str:
+    """The text as the grammar knows it: words that add nothing are blanked, and decimal commas become points.
 
-    >>> in_signs("The risk is 1/4 (25%)", "number", ()).strip()
+    >>> without_wording("The risk is 1/4 (25%)", "number", ()).strip()
     '1/4 ≈25%'
-    >>> in_signs("x1 = 0,5; x2 = 2", "region", ["x"])
+    >>> without_wording("x1 = 0,5; x2 = 2", "region", ["x"])
     'x  = 0.5; x  = 2'
     """
     text = _TIMES.sub("*", without_lead_in(text))
     if expected in ("number", "formula"):
-        text = _NO_NEWS.sub(blank, _TILDE.sub(blank, text))
+        text = _REDUNDANT_WORDS.sub(blank, _TILDE.sub(blank, text))
         text = _DECIMAL_COMMAS[0].sub(r"\1.", text) if re.search(r"\b(?:for|if)\b[^,]*,\d+[\s.$]*$", text) else text
         return _ASIDE.sub(lambda aside: f"≈{aside[1] or aside[2]}".ljust(len(aside[0])), text)
     is_list = len(_NUMBERED_POINT.findall(text)) > 1
@@ -97,4 +97,5 @@ def without_lead_in(text: str) -> str:
 
 
 def blank(found: re.Match[str]) -> str:
+    """Spaces in the place of a match."""
     return re.sub(r"\S", " ", found[0])

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 
 from lark import Token
 
-from marginsym.reading.syntax.bars import ENDS_VALUE, settle_bars
-from marginsym.reading.syntax.rows import mark_cases
+from marginsym.reading.syntax.lookahead import ENDS_VALUE, mark_cases, settle_bars
 from marginsym.reading.syntax.trees import Unreadable
 from marginsym.reading.syntax.vocabulary import SIGNS
 from marginsym.reading.syntax.words import Words
 
+# Each level costs several frames of recursion, in the builder and then in SymPy.
 MAX_BRACKETS = 30
+# Pages of formula. The passes that look ahead take time that grows with its square.
 MAX_TOKENS = 3000
 
 _SIGN = "|".join(
@@ -103,6 +104,12 @@ def tokenise(words: Words, decimal_comma: bool) -> list[Token]:
 
 
 class _Scanner:
+    """Reads a text from left to right. `start` and `end` bound the match at hand, and `open` is a stack of brackets.
+
+    For each pattern in `_PATTERNS` there is a method of that name, which is given the matched text and emits its
+    tokens.
+    """
+
     def __init__(self, words: Words, decimal_comma: bool) -> None:
         self.words, self.text, self.decimal_comma = words, words.text, decimal_comma
         self.start = self.end = 0
@@ -128,6 +135,7 @@ class _Scanner:
         return self.tokens
 
     def _emit(self, terminal: str, value: str) -> None:
+        """Append a token for the match at hand, without the commas that its neighbours make needless."""
         if len(self.tokens) >= MAX_TOKENS:
             raise Unreadable(self.start, f"past the limit of {MAX_TOKENS} numbers, names and signs")
         if terminal in ("IF", "OTHERWISE"):
@@ -145,6 +153,7 @@ class _Scanner:
         return bool(self.tokens) and self.tokens[-1].type in ENDS_VALUE
 
     def _drop(self, terminal: str) -> None:
+        """Remove the last tokens, while they are of this kind."""
         while self.tokens and self.tokens[-1].type == terminal:
             self.tokens.pop()
 
@@ -154,6 +163,7 @@ class _Scanner:
         self.open.append(_Bracket(name, self.start))
 
     def _pop(self, closer: str) -> str:
+        """Close the innermost bracket, which must match, and give its name."""
         name = self.open[-1].name
         if name == "integral" != closer:
             raise Unreadable(self.open[-1].start, _NO_DIFFERENTIAL)
@@ -162,6 +172,7 @@ class _Scanner:
         return self.open.pop().name
 
     def _sign(self, typed: str) -> None:
+        r"""A sign from the vocabulary. What `&`, `\\` and `~` mean depends on where they stand."""
         terminal, value = SIGNS[self._facing_outward(typed)]
         if typed in ("&", "\\\\") and self._environment() == "lines":
             return
@@ -208,6 +219,7 @@ class _Scanner:
         self._pop("lines")
 
     def _environment(self) -> str:
+        """The innermost LaTeX environment: "cases", "lines" or nothing."""
         return next((bracket.name for bracket in reversed(self.open) if bracket.name in ("cases", "lines")), "")
 
     def _row_end(self, _: str) -> None:
@@ -230,6 +242,7 @@ class _Scanner:
         self._push("integral")
 
     def _differential(self) -> None:
+        """The d of dx, which closes its integral."""
         self._pop("integral")
         self._emit("DIFFERENTIAL", "d")
         # The variable is one letter, since another differential may follow.
@@ -262,6 +275,7 @@ class _Scanner:
         self._emit("NAME", {"R": "ℝ", "Z": "ℤ", "N": "ℕ"}[letter] + "₀" * ("0" in typed))
 
     def _font(self, _: str) -> None:
+        r"""A command such as `\mathrm{`, whose braces make no tokens."""
         self.open[-1].wanted = max(self.open[-1].wanted - 1, 0)
         self._push("font")
 
@@ -275,6 +289,7 @@ class _Scanner:
         raise Unreadable(self.start, "this number was cut short in print; --format json gives all its digits")
 
     def _number(self, typed: str) -> None:
+        """A numeral, without its marks for thousands and with a point for its decimal mark."""
         outside = all(bracket.name in ("", "font") for bracket in self.open)
         if self.open[-1].wanted and typed[0] != ".":
             # As in TeX, \frac12 is a half.
@@ -317,6 +332,7 @@ class _Scanner:
         return is_alone and re.fullmatch("[0-9]{1,9}", self.tokens[-1]) is not None
 
     def _recurring(self, typed: str) -> None:
+        """A repeating decimal, as the fraction that it is."""
         whole, fixed, rest = re.split(r"[.,]([0-9]*)(?![\u0304\u0305\u0307])", typed, maxsplit=1)
         start, places, period = whole + fixed, len(fixed), re.sub(r"\D", "", rest)
         self._stack(str(int(start + period) - int(start)), "9" * len(period) + "0" * places)
@@ -325,6 +341,7 @@ class _Scanner:
         self._emit("POSTFIX", "°")
 
     def _stack(self, above: str, below: str) -> None:
+        """Emit the fraction of two numerals."""
         for terminal, value in (("STACK", "fraction"), ("NUMBER", above), ("NUMBER", below)):
             self._emit(terminal, value)
 
@@ -341,10 +358,12 @@ class _Scanner:
         self._script("_", typed)
 
     def _script(self, sign: str, typed: str) -> None:
+        """Emit Unicode superscripts or subscripts as `^(…)` or `_(…)`."""
         for part in re.findall(r"\d+|.", f"{sign}({unicodedata.normalize('NFKC', typed)})"):
             self._emit(*SIGNS.get(part, ("NUMBER" if part.isdigit() else "NAME", part)))
 
     def _word(self) -> None:
+        """Emit the tokens of a run of letters, or of a LaTeX command that is no sign."""
         character = self.text[self.start]
         if character != "\\" and not unicodedata.normalize("NFKC", character).isalpha():
             raise Unreadable(self.start, f"the character {character!r} has no meaning here")

@@ -28,18 +28,21 @@ def kind(node: Node) -> str:
 
 
 def first(node: Node) -> Node:
+    """The leftmost token."""
     while isinstance(node, Tree):
         node = node.children[0]
     return node
 
 
 def last(node: Node) -> Node:
+    """The rightmost token."""
     while isinstance(node, Tree):
         node = node.children[-1]
     return node
 
 
 def leaves(node: Node) -> list[Node]:
+    """The tokens from left to right."""
     return [node] if isinstance(node, Token) else [leaf for child in node.children for leaf in leaves(child)]
 
 
@@ -66,6 +69,7 @@ def bare(node: Node, pairs: tuple[str, ...] = ("()", "[]", "{}")) -> Node:
 
 
 def unsigned(node: Node) -> Node:
+    """The node without the signs before it."""
     while kind(node) == "signed":
         node = node.children[1]
     return node
@@ -92,7 +96,7 @@ def arguments(call: Node, least: int, most: int | None = None) -> list[Node]:
 
 
 def is_condition(node: Node) -> bool:
-    """Between numbers, ∧ and ∨ make a number."""
+    """Whether the node has the shape of a condition. Between numbers, ∧ and ∨ make a number."""
     node = bare(node)
     if kind(node) in ("both", "either") and set(node.children[1::2]) <= {"∧", "∨"}:
         return any(map(is_condition, node.children[::2]))

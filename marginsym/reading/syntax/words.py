@@ -21,7 +21,7 @@ from marginsym.reading.syntax.vocabulary import (
 )
 
 # A terminal, its value, and how many characters it takes.
-Piece = tuple[str, str, int]
+Lexeme = tuple[str, str, int]
 
 _CALLS = CONDITION_CALLS | SET_CALLS | OTHER_CALLS
 # Without a bracket after them, these are products or symbols.
@@ -32,7 +32,14 @@ _SUBSCRIPT = re.compile(r"_\{\s*(?:\\(?:text|mathrm)\{(\w+)\}|(\\?\w+))\s*\}|_(\
 _BESSEL = re.compile(r"(_\d|_\{\d+\}|[₀-₉])" + _BRACKET.pattern)
 _WHOLE = re.compile(r"[A-Za-z](?:\w*[^\W_])?(\.[A-Za-z]+|\[\d+\])?", re.ASCII)
 _LETTERS = re.compile(r"\\?[A-Za-z]+|.")
-_LONGEST_WORD = 40
+# Splitting a word into names tries every substring of it.
+_MAX_WORD_LENGTH = 40
+# A line may start with any word, so after a line break only the rest of a command is suspect.
+_LOST_BACKSLASH = re.compile(
+    r"[\a\b\f\v](?=[a-z])|\r(?=ho|ight|floor|ceil|vert|brac|m\b)|\t(?=heta|au|an|imes|ilde|ext|frac|binom|o\b)"
+    r"|\n(?=(?P<nu>u)(?![a-z]|\s*=)|e ?\d|e[qg]\b|ot(?:in|=)|abla|icefrac)"
+)
+_ESCAPE_LETTERS = dict(zip("\a\b\f\v\r\t\n", "abfvrtn", strict=True))
 
 
 class Words:
@@ -41,7 +48,7 @@ class Words:
     def __init__(self, text: str, known: Collection[str], naming: bool, laws: Collection[str]) -> None:
         self.text, self.known, self.naming, self.laws = text, known, naming, laws
 
-    def at(self, start: int, one_letter: bool) -> list[Piece]:
+    def at(self, start: int, one_letter: bool) -> list[Lexeme]:
         """The tokens of the word that starts here."""
         whole = _WHOLE.match(self.text, start)
         if whole and not one_letter and not whole[0].isalpha():
@@ -81,6 +88,7 @@ class Words:
         return WORDS.get(lower) or (("NAME", name) if name in GREEK_NAMES else None)
 
     def _function(self, word: str, end: int) -> str | None:
+        """The function that a word names here, given what follows `end`, or None."""
         name = plain_name(word)
         lower, bracket = name.lower(), _BRACKET.match(self.text, end)
         if bracket and name in PAIR_FUNCTIONS and not self.laws and _holds_comma(self.text, bracket.end()):
@@ -99,28 +107,29 @@ class Words:
         is_called = bool(bracket) or lower not in _NEED_BRACKET
         return SYNONYMS.get(lower, lower) if is_called and not is_keyword and not is_product else None
 
-    def _split(self, word: str, start: int) -> list[Piece]:
+    def _split(self, word: str, start: int) -> list[Lexeme]:
         """A word that we know, or else a product such as `ax` or `xsinx` with at most one new letter in it."""
         end = start + len(word)
         if found := self._meaning(word, end):
             return [(*found, len(word))]
         if len(word) == 1 and word != "\\":
             return [("NAME", plain_name(word), 1)]
-        if word.isalpha() and len(word) <= _LONGEST_WORD:
-            pieces = self._pieces(start, end)
-            new = {name for _, name, size in pieces if size == 1 and not self._is_value(name)}
+        if word.isalpha() and len(word) <= _MAX_WORD_LENGTH:
+            lexemes = self._product_of_names(start, end)
+            new = {name for _, name, size in lexemes if size == 1 and not self._is_value(name)}
             # `sinn(x)` is a slip, and not sin(n)·x.
-            is_slip = _BRACKET.match(self.text, end) and pieces[-1][0] == "NAME" and new and len(word) > 2
+            is_slip = _BRACKET.match(self.text, end) and lexemes[-1][0] == "NAME" and new and len(word) > 2
             if self.naming and len(word) > 2 and len(new) > 1 and not _BRACKET.match(self.text, end):
                 return [("NAME", word, len(word))]
             if (len(new) <= 1 or len(word) == 2) and not is_slip:
-                return pieces
+                return lexemes
         raise Unreadable(
             start, f"unknown {'name' if word.isalpha() else 'command'} '{brief(word, 30)}'{self._advice(word)}"
         )
 
     def _advice(self, word: str) -> str:
-        name = plain_name(word[:_LONGEST_WORD]).lower()
+        """The end of the message about an unknown word."""
+        name = plain_name(word[:_MAX_WORD_LENGTH]).lower()
         if name in ("prod", "lim"):
             return "; work it out, and give its value"
         if name in ("sum", "int", "integral", "iint"):
@@ -133,8 +142,9 @@ class Words:
             return f"; did you mean {close[0]}?"
         return "; write * between the factors of a product" if word.isalpha() else ""
 
-    def _pieces(self, start: int, end: int) -> list[Piece]:
-        pieces: list[Piece] = []
+    def _product_of_names(self, start: int, end: int) -> list[Lexeme]:
+        """Letters split greedily into the longest known names. A letter that starts none is a new name."""
+        lexemes: list[Lexeme] = []
         while start < end:
             for stop in range(end, start, -1):
                 found = self._meaning(self.text[start:stop], stop)
@@ -142,9 +152,9 @@ class Words:
                     break
             else:
                 found = "NAME", self.text[start]
-            pieces.append((*found, stop - start))
+            lexemes.append((*found, stop - start))
             start = stop
-        return pieces
+        return lexemes
 
 
 def _holds_comma(text: str, start: int) -> bool:
@@ -157,3 +167,16 @@ def _holds_comma(text: str, start: int) -> bool:
     else:
         return False
     return depth == 0
+
+
+def check_backslashes(text: str, known: Collection[str]) -> None:
+    r"""Refuse a text in which TOML or Python took the start of `\nu` or `\theta` for a control character.
+
+    The rest of the command would be read as other names.
+    """
+    for found in _LOST_BACKSLASH.finditer(text):
+        if not (found["nu"] and "u" in known and "nu" not in known):
+            command = f"\\{_ESCAPE_LETTERS[found[0]]}" + re.split("[^a-z]", text[found.end() :])[0]
+            raise Unreadable(
+                found.start(), f"the backslash of {command} was taken for an escape; use a raw string, or double it"
+            )
