@@ -69,6 +69,7 @@ def _satisfying(cell: Cell, condition: Boolean, truth: bool) -> list[Cell]:
 
 
 def _as_fact(relation: Relational, region: Region) -> Fact:
+    """A relation as the signs that the difference of its sides may take."""
     left, right, signs = relation.lhs, relation.rhs, RELATIONS[relation.rel_op]
     if isinstance(right, Mod):
         left, right, signs = right, left, frozenset(-s for s in signs)

@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 from sympy import Basic, Expr, Mod, S, Symbol
 
-from marginsym.cells.proofs.relaxation import surely_inhabited
-from marginsym.cells.ranges import Range
+from marginsym.cells.proofs.relaxation import is_proved_nonempty
+from marginsym.cells.ranges import ValueRange
 from marginsym.cells.region import Region
 from marginsym.cells.samples import is_connected, sample
-from marginsym.cells.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact, Finding, Signs, only
+from marginsym.cells.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact, PossibleSigns, Signs, only
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import coefficients, factored, linear
 from marginsym.exact.balls.enclose import enclosed_sign
@@ -21,8 +21,10 @@ from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.signs import scope
 from marginsym.exact.signs.sign import compare, steady_sign
 
-_LONGEST_HISTORY = 80
-_TRIVIAL = 6
+# Splitting need not end, as when each part names a new pivot. An answer with so many conditions is of no use.
+_MAX_FACTS = 80
+# Up to this size, as for a - 1, a proof is cheaper than finding a sample point.
+_QUICKLY_PROVED_SIZE = 6
 Value = TypeVar("Value", bound=Basic)
 
 
@@ -33,7 +35,7 @@ class Split(BaseException):
         self.cell, self.pivot = cell, pivot
 
 
-def undecided(expr: Expr, reason: str) -> Unsupported:
+def sign_refusal(expr: Expr, reason: str) -> Unsupported:
     """The refusal that names a sign, and the assumption that would settle it."""
     shown = brief(expr, 400)
     return Unsupported(f"the answer needs the sign of {shown}, {reason}; settle it with assume={shown} > 0, or < 0")
@@ -72,17 +74,19 @@ class Cell:
         return value
 
     @cached_property
-    def _found(self) -> dict[Expr, Finding]:
-        return {expr: Finding(signs) for expr, signs in self.history if len(signs) == 1}
+    def _found(self) -> dict[Expr, PossibleSigns]:
+        """The signs that are known so far, starting with those that the history states."""
+        return {expr: PossibleSigns(signs) for expr, signs in self.history if len(signs) == 1}
 
     @cached_property
     def box(self) -> Cell:
         """The larger cell that has only the constant bounds, on which signs come cheaply."""
         return replace(self, region=self.region.box)
 
-    def find(self, expr: Expr) -> Finding:
+    def find(self, expr: Expr) -> PossibleSigns:
+        """The possible signs of `expr`, which has none if it is real nowhere. This never splits the cell."""
         if (found := self._found.get(expr)) is None:
-            found = self._found[expr] = self.region.defined(self.apply(expr))
+            found = self._found[expr] = self.region.find_if_real(self.apply(expr))
         return found
 
     def sign(self, expr: Expr) -> int:
@@ -90,7 +94,7 @@ class Cell:
         signs, pivot = self.find(expr)
         if len(signs) == 1:
             return min(signs)
-        if not signs and self.section is None and self.region.obstacle(self.apply(expr)) is None:
+        if not signs and self.section is None and self.region.domain_obstacle(self.apply(expr)) is None:
             # A real number without a sign: the facts contradict each other, and the cell has no parts.
             raise Split(self, self.apply(expr))
         if pivot is None:
@@ -103,11 +107,12 @@ class Cell:
     def signs(self, expr: Expr) -> Signs:
         """The signs that quick methods leave possible. All of them, unless `expr` is proved to be real throughout."""
         try:
-            return (self._found.get(expr) or self.region.hasty.defined(self.apply(expr))).signs or ANY
+            return (self._found.get(expr) or self.region.quick.find_if_real(self.apply(expr))).signs or ANY
         except Unsupported:
             return ANY
 
     def known_sign(self, expr: Expr) -> int | None:
+        """The one sign of `expr` if quick methods prove it, and otherwise None."""
         signs = self.signs(expr)
         return min(signs) if len(signs) == 1 else None
 
@@ -115,16 +120,17 @@ class Cell:
         """As `sign`, for what the caller has proved to be continuous and nowhere 0, so that one point may tell."""
         known = self._found.get(expr)
         if known is None or len(known.signs) != 1:
-            known = self._found[expr] = Finding(only(self._steady_sign(expr)))
+            known = self._found[expr] = PossibleSigns(only(self._steady_sign(expr)))
         return min(known.signs)
 
     def _steady_sign(self, expr: Expr) -> int:
+        """By the intermediate value theorem at one point if the cell is connected, and otherwise by a proof."""
         plain = self.apply(expr)
         if self.section is not None:
             with scope.within(self.outer):
                 return steady_sign(substitute(plain, *self.section))
         # One number is cheaper than a proof, except for the simplest expressions.
-        if size(plain) > _TRIVIAL and (found := self._sampled_sign(plain)):
+        if size(plain) > _QUICKLY_PROVED_SIZE and (found := self._sampled_sign(plain)):
             return found
         signs = self.find(expr).signs - ZERO
         return min(signs) if len(signs) == 1 else self._sampled_sign(plain) or self.sign(expr)
@@ -153,11 +159,12 @@ class Cell:
     @cached_property
     def inhabited(self) -> bool:
         """Whether the cell is proved not to be empty. Few are kept without that proof."""
-        return not self.region.facts or self.point is not None or surely_inhabited(self.region)
+        return not self.region.facts or self.point is not None or is_proved_nonempty(self.region)
 
     def require_inhabited(self) -> None:
+        """Refuse to report on a cell that may be empty."""
         if not self.inhabited:
-            raise undecided(list(self.region.facts)[-1], "and cannot tell which signs occur")
+            raise sign_refusal(list(self.region.facts)[-1], "and cannot tell which signs occur")
 
     def parts(self, pivot: Expr) -> list[Cell]:
         """The cell, cut up by the sign of a pivot that it has named."""
@@ -171,7 +178,7 @@ class Cell:
         signs, pivot = self.find(expr)
         if not signs & allowed:
             return [self] if or_unreal and not signs else []
-        if signs <= allowed and (len(signs) == 1 or self.region.obstacle(self.apply(expr)) is None):
+        if signs <= allowed and (len(signs) == 1 or self.region.domain_obstacle(self.apply(expr)) is None):
             return [self]
         assert pivot is not None
         found, whole = {}, set()
@@ -186,18 +193,18 @@ class Cell:
                 found[side], found[0] = self.restricted(pivot, ZERO | only(side)), []
         return [part for parts in found.values() for part in parts]
 
-    def noting(self, expr: Expr, signs: Signs) -> Cell:
+    def with_record(self, expr: Expr, signs: Signs) -> Cell:
         """The same cell, with a fact that holds on it put on record."""
         return replace(self, history=(*self.history, (expr, signs)))
 
-    def given(self, expr: Expr, signs: Signs) -> Cell:
+    def assuming(self, expr: Expr, signs: Signs) -> Cell:
         """The part where a real expression has these signs, without elimination or a look at whether it is empty."""
         x, *others = symbols_of(expr)
         if not others and not depends(value := x - expr, x) and 0 not in signs:
-            return self.noting(expr, signs)._changed(
+            return self.with_record(expr, signs)._changed(
                 bounds={**self.region.bounds, x: self.region.range(x).cut(value, signs)}
             )
-        return self.noting(expr, signs)._changed(facts={**self.region.facts, expr: signs})
+        return self.with_record(expr, signs)._changed(facts={**self.region.facts, expr: signs})
 
     @cached_property
     def _children(self) -> dict[Fact, list[Cell]]:
@@ -210,9 +217,10 @@ class Cell:
         return list(self._children[pivot, signs])
 
     def _restricted(self, pivot: Expr, signs: Signs) -> list[Cell]:
-        if len(self.history) > _LONGEST_HISTORY:
-            raise undecided(pivot, f"after {_LONGEST_HISTORY} others")
-        cell, region = self.noting(pivot, signs), self.region
+        """The fact becomes a parity, a bound, or for an equation the value of a symbol, where it can."""
+        if len(self.history) > _MAX_FACTS:
+            raise sign_refusal(pivot, f"after {_MAX_FACTS} others")
+        cell, region = self.with_record(pivot, signs), self.region
         x, *others = region.in_order(symbols_of(pivot))
         if isinstance(pivot, Mod) and pivot.args == (x, 2) and region.is_whole(x):
             return cell._changed(parities={**region.parities, x: min(signs)})._bounded(x, region.range(x))
@@ -222,25 +230,26 @@ class Cell:
         if signs == ZERO:
             own = [y for y in (x, *others) if self.outer is None or y not in self.outer.symbols]
             for y in sorted(own, key=lambda y: (bool(y.is_integer), linear(pivot, y) is None)):
-                value = _solution(cell.region, pivot, y)
+                value = _solved_for(cell.region, pivot, y)
                 if value is not None and (not y.is_integer or region.is_whole(value)):
-                    return self.noting(pivot, signs)._eliminated(y, value)
+                    return self.with_record(pivot, signs)._eliminated(y, value)
         return [cell]
 
     def _changed(self, **changes: Any) -> Cell:
+        """The same cell with other fields in its region."""
         return replace(self, region=replace(self.region, **changes))
 
-    def _bounded(self, x: Symbol, span: Range) -> list[Cell]:
+    def _bounded(self, x: Symbol, span: ValueRange) -> list[Cell]:
         """The part where `x` lies in a narrower range, which may hold one value or none."""
-        span = span.whole(self.region.parity(x)) if x.is_integer else span
+        span = span.for_integers(self.region.parity(x)) if x.is_integer else span
         order = compare(span.low, span.high)
         if order < 0:
             cell = self._changed(bounds={**self.region.bounds, x: span})
             facts = (fact for fact in self.region.facts.items() if depends(fact[0], x))
-            return [cell] if all(cell.region.box.hasty.allows(*fact) for fact in facts) else []
+            return [cell] if all(cell.region.box.quick.allows(*fact) for fact in facts) else []
         if order > 0 or not (span.holds_low and span.holds_high):
             return []
-        return self.noting(x - span.low, ZERO)._eliminated(x, span.low)
+        return self.with_record(x - span.low, ZERO)._eliminated(x, span.low)
 
     def _eliminated(self, x: Symbol, value: Expr) -> list[Cell]:
         """The parts where `x` is `value`. What was known of `x` becomes a condition on the other parameters."""
@@ -255,7 +264,7 @@ class Cell:
         return [replace(part, history=self.history + part.history) for part in found]
 
 
-def _solution(region: Region, expr: Expr, x: Symbol) -> Expr | None:
+def _solved_for(region: Region, expr: Expr, x: Symbol) -> Expr | None:
     """The value of `x`, if only one can make `expr` vanish and it is plain to see."""
     found = coefficients(expr, x) or []
     if len(found) < 2 or any(c is not S.Zero for c in found[1:-1]):

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, S
 
-from marginsym.cells.ranges import Range
+from marginsym.cells.parameter_set import ParameterSet
+from marginsym.cells.ranges import ValueRange
 from marginsym.cells.signs import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.rewrite import Orientation, nodes
@@ -18,30 +19,27 @@ from marginsym.exact.calculus import CACHE_SIZE, symbols_of
 from marginsym.exact.domains import DOMAINS, ENTIRE, ONE_TO_ONE, OneToOne
 from marginsym.exact.signs.sign import is_infinite
 
-if TYPE_CHECKING:
-    from marginsym.cells.region import Region
-
 
 class Monotone(NamedTuple):
     direction: int
     inverse: Callable[[Expr], Expr]
-    values: Range
+    values: ValueRange
 
 
 def _with_its_range(function: type, known: OneToOne) -> Monotone:
     """A function that is defined at the edge of its domain attains the finite ends of its range."""
     closed = function in DOMAINS and 0 in DOMAINS[function].signs
     held = (closed and not is_infinite(end) for end in (known.low, known.high))
-    return Monotone(known.direction, known.inverse, Range(known.low, known.high, *held))
+    return Monotone(known.direction, known.inverse, ValueRange(known.low, known.high, *held))
 
 
 # Exponentials are undone together with the other powers.
 MONOTONE = {f: _with_its_range(f, known) for f, known in ONE_TO_ONE.items() if f is not sp.exp}
-VALUES: dict[type, Range] = {
+VALUES: dict[type, ValueRange] = {
     **{function: known.values for function, known in MONOTONE.items()},
-    **dict.fromkeys((sp.sin, sp.cos, sp.sign), Range(S.NegativeOne, S.One, True, True)),
-    sp.cosh: Range(S.One, S.Infinity, True),
-    sp.Abs: Range(S.Zero, S.Infinity, True),
+    **dict.fromkeys((sp.sin, sp.cos, sp.sign), ValueRange(S.NegativeOne, S.One, True, True)),
+    sp.cosh: ValueRange(S.One, S.Infinity, True),
+    sp.Abs: ValueRange(S.Zero, S.Infinity, True),
 }
 POSITIVE_ON_POSITIVES = (sp.gamma, sp.beta, sp.lowergamma, sp.uppergamma, sp.factorial)
 
@@ -64,7 +62,7 @@ def _delicate(expr: Expr) -> tuple[Expr, ...]:
     return tuple(dict.fromkeys(node for node in parts if not (node.is_Pow and node.exp.is_Integer and node.exp.p > 0)))
 
 
-def domain(expr: Expr, region: Region) -> Iterator[Fact]:
+def domain(expr: Expr, region: ParameterSet) -> Iterator[Fact]:
     """What must hold for `expr` to be real and finite. Each condition makes sense where the earlier ones hold."""
     for node in _delicate(expr):
         if isinstance(node, (sp.Min, sp.Max)):
@@ -98,7 +96,7 @@ def smoothness(expr: Expr, *, only_continuous: bool = False) -> list[Fact] | Non
     return facts
 
 
-def is_smooth(region: Region, expr: Expr) -> bool:
+def is_smooth(region: ParameterSet, expr: Expr) -> bool:
     facts = smoothness(expr)
     return facts is not None and all(region.signs(part) <= signs for part, signs in facts)
 

@@ -17,22 +17,24 @@ from marginsym.exact.balls.enclose import enclosed_sign
 from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.signs.sign import floor_of, is_infinite
 
-_TRIES = 200
+# The search widens as it goes, to steps between about 2**-13 and 2**13. A thin region may still be missed.
+_MAX_TRIES = 200
 
 
 def sample(region: Region, symbols: list[Symbol]) -> dict[Symbol, Expr] | None:
     """Values that are proved to lie in the region, if a seeded search finds some."""
     random = Random(0)
-    for attempt in range(_TRIES):
-        point = {x: _value(region, x, random, 2 + attempt // 8) for x in symbols}
+    for attempt in range(_MAX_TRIES):
+        point = {x: _random_value(region, x, random, 2 + attempt // 8) for x in symbols}
         if all(_holds(region, point, expr, signs) for expr, signs in region.facts.items()):
             return point
     return None
 
 
-def _value(region: Region, x: Symbol, random: Random, reach: int) -> Expr:
+def _random_value(region: Region, x: Symbol, random: Random, spread: int) -> Expr:
+    """A value within the constant bounds of `x`, or an integer next to one. `spread` widens its scale."""
     span = region.range(x)
-    step = Rational(random.randint(4, 8), 6) * Rational(2) ** (random.randint(-reach, reach) // 2)
+    step = Rational(random.randint(4, 8), 6) * Rational(2) ** (random.randint(-spread, spread) // 2)
     if is_infinite(span.low):
         value = random.choice((-1, -1, 0, 1, 1)) * step if is_infinite(span.high) else span.high - step
     else:
@@ -44,19 +46,24 @@ def _value(region: Region, x: Symbol, random: Random, reach: int) -> Expr:
 
 
 def _holds(region: Region, point: dict[Symbol, Expr], expr: Expr, signs: Signs) -> bool:
+    """Whether a fact is proved to hold at a point."""
     try:
         if (enclosed := enclosed_sign(expr, {x: point[x] for x in symbols_of(expr)})) and enclosed not in signs:
             return False
         for x in symbols_of(expr):
             expr = substitute(expr, x, point[x])
-        found = region.defined(expr).signs
+        found = region.find_if_real(expr).signs
     except Unsupported:
         return False
     return bool(found) and found <= signs
 
 
 def is_connected(region: Region, symbols: frozenset[Symbol]) -> bool:
-    """Whether the values of these symbols, with those tied to them, are proved to form one connected set."""
+    """Whether the values of these symbols, with those tied to them, are proved to form one connected set.
+
+    The symbols are projected away one by one, as in Fourier-Motzkin elimination. A set of intervals with continuous
+    ends over a connected base is connected. It needs each fact to be linear in the symbol that goes.
+    """
     linked = region.linked(symbols)
     if any(x.is_integer for x in linked):
         return False
@@ -64,11 +71,11 @@ def is_connected(region: Region, symbols: frozenset[Symbol]) -> bool:
     if not facts:
         return True
     region = replace(region, facts=facts)
-    shadows = ((x, _shadow(region, x)) for x in region.in_order(frozenset().union(*map(symbols_of, facts))))
-    return any(shadow is not None and is_connected(shadow, linked - {x}) for x, shadow in shadows)
+    projections = ((x, _projection(region, x)) for x in region.in_order(frozenset().union(*map(symbols_of, facts))))
+    return any(projection is not None and is_connected(projection, linked - {x}) for x, projection in projections)
 
 
-def _shadow(region: Region, x: Symbol) -> Region | None:
+def _projection(region: Region, x: Symbol) -> Region | None:
     """The projection along `x`, if the region is an interval over each point of it, whose ends move continuously."""
     base = region.without(x)
     ends: dict[int, list[tuple[Expr, bool]]] = {-1: [], 1: []}

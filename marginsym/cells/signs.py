@@ -15,21 +15,22 @@ NONPOSITIVE, NONZERO, NONNEGATIVE = NEGATIVE | ZERO, NEGATIVE | POSITIVE, ZERO |
 ANY = NONZERO | ZERO
 
 
-class Finding(NamedTuple):
+class PossibleSigns(NamedTuple):
     """Every sign that an expression may take and, if there are several, the expression to split on first."""
 
     signs: Signs
     pivot: Expr | None = None
 
-    def also(self, other: Finding) -> Finding:
-        """Both findings are true of one expression."""
-        return Finding(self.signs & other.signs, other.pivot if self.pivot is None else self.pivot)
+    def intersect(self, other: PossibleSigns) -> PossibleSigns:
+        """What follows from two proofs about one expression. The first pivot is kept."""
+        return PossibleSigns(self.signs & other.signs, other.pivot if self.pivot is None else self.pivot)
 
-    def scaled(self, direction: int) -> Finding:
-        return Finding(times(self.signs, only(direction)), self.pivot)
+    def scaled(self, direction: int) -> PossibleSigns:
+        """The signs after multiplying by 1 or -1."""
+        return PossibleSigns(times(self.signs, only(direction)), self.pivot)
 
 
-class Undecided(Exception):
+class SignVaries(Exception):
     """A step of a proof needs a sign that varies. `pivot` is the expression to split on, if there is one."""
 
     def __init__(self, pivot: Expr | None) -> None:
@@ -37,6 +38,7 @@ class Undecided(Exception):
 
 
 def only(sign: int) -> Signs:
+    """The set of one sign."""
     return (ZERO, POSITIVE, NEGATIVE)[sign]
 
 

@@ -12,16 +12,17 @@ from sympy.core.relational import Relational
 from marginsym.cells.cell import Cell
 from marginsym.cells.functions import domain
 from marginsym.cells.proofs.implicit import is_identity
-from marginsym.cells.ranges import Range
+from marginsym.cells.ranges import ValueRange
 from marginsym.cells.signs import ZERO, Fact
 from marginsym.exact.balls.enclose import enclosed_sign
 from marginsym.exact.calculus import substitute, symbols_of
 from marginsym.exact.signs.sign import inside, is_infinite
 
-_SMALL = Rational(1, 64)
+# The value tried for a symbol that is no parameter. It is mostly the level t, whose first case lies near 0.
+_SAMPLE_LEVEL = Rational(1, 64)
 
 
-class Row(NamedTuple):
+class _BoundedCase(NamedTuple):
     """A formula that holds up to `end`, from where the row before it stopped."""
 
     formula: Expr
@@ -46,13 +47,14 @@ def _differ(formula: Expr, own: Expr, cell: Cell) -> bool:
         return True
     if cell.point is None:
         return False
-    others = dict.fromkeys((symbols_of(formula) | symbols_of(own)).difference(cell.symbols), _SMALL)
+    others = dict.fromkeys((symbols_of(formula) | symbols_of(own)).difference(cell.symbols), _SAMPLE_LEVEL)
     gap = Add(formula, Mul(-1, own, evaluate=False), evaluate=False)
     fixed = {x: value.xreplace(cell.point) for x, value in cell.substitution.items()}
     return bool(enclosed_sign(gap, {**others, **cell.point, **fixed}))
 
 
 def _is_defined(formula: Expr, cell: Cell, granted: Iterable[Fact] = ()) -> bool:
+    """Whether the formula is proved real on the cell, where the `granted` facts need no proof."""
     known = set(granted)
     return all(
         cell.signs(part) <= allowed or (cell.apply(part), allowed) in known
@@ -61,19 +63,21 @@ def _is_defined(formula: Expr, cell: Cell, granted: Iterable[Fact] = ()) -> bool
 
 
 def _same_formula(formula: Expr, own: Expr, cell: Cell) -> bool:
+    """For formulas without cases. `formula` must be real wherever `own` is."""
     own = cell.apply(own)
     if not _is_defined(formula, cell, domain(own, cell.region)):
         return False
     formula = cell.apply(formula)
     if formula == own or any(part.has(S.NaN, S.ComplexInfinity, S.Infinity, -S.Infinity) for part in (formula, own)):
         return formula == own
-    gap = cell.region.resolved(formula - own)[0]
+    gap = cell.region.with_choices_made(formula - own)[0]
     if is_identity(cell.region, gap):
         return True
     return ZERO in cell.region.facts.values() and cell.known_sign(gap) == 0
 
 
 def _same_set(new: Basic, own: Basic, cell: Cell) -> bool:
+    """Whether two sets are made of equal points and ends, or are the same after the cell's substitution."""
     if isinstance(new, ConditionSet):
         sides = [side for relation in new.condition.atoms(Relational) for side in relation.args]
         return all(_is_defined(side, cell) for side in sides) and cell.apply(new) == own
@@ -88,15 +92,15 @@ def _same_set(new: Basic, own: Basic, cell: Cell) -> bool:
     return bool(cell.substitution) and cell.apply(new) == own
 
 
-def _rows(value: Expr, t: Symbol) -> list[Row] | None:
-    """None, unless each case is an upper bound on `t`."""
-    rows: list[Row] = []
+def _cases(value: Expr, t: Symbol) -> list[_BoundedCase] | None:
+    """The cases of a function of `t`, in order. None unless each is an upper bound on `t`."""
+    rows: list[_BoundedCase] = []
     for formula, condition in value.args if isinstance(value, Piecewise) else [(value, S.true)]:
         if condition is S.true:
-            return [*rows, Row(formula, S.Infinity, False)]
+            return [*rows, _BoundedCase(formula, S.Infinity, False)]
         if not condition.is_Relational or condition.lhs != t or condition.rel_op not in ("<", "<="):
             break
-        rows.append(Row(formula, condition.rhs, condition.rel_op == "<="))
+        rows.append(_BoundedCase(formula, condition.rhs, condition.rel_op == "<="))
     return None
 
 
@@ -106,16 +110,16 @@ def _same_function(formula: Expr, own: Expr, cell: Cell) -> bool:
     if len(free) != 1:
         return False
     (t,) = free
-    first, second = _rows(formula, t), _rows(own, t)
+    first, second = _cases(formula, t), _cases(own, t)
     if first is None or second is None or not all(_is_defined(row.end, cell) for row in first):
         return False
-    done, compared = Row(S.Zero, -S.Infinity, True), []
+    done, compared = _BoundedCase(S.Zero, -S.Infinity, True), []
     while done.end is not S.Infinity:
         if (order := _order(first[0], second[0], cell)) is None:
             return False
         row = first[0] if order < 0 else second[0]
         if _order(row, done, cell) not in (-1, 0):
-            span = Range(cell.apply(done.end), cell.apply(row.end), not done.holds_end, row.holds_end)
+            span = ValueRange(cell.apply(done.end), cell.apply(row.end), not done.holds_end, row.holds_end)
             compared.append((first[0].formula, second[0].formula, span))
             done = row
         first, second = first[order <= 0 :], second[order >= 0 :]
@@ -127,20 +131,21 @@ def _same_function(formula: Expr, own: Expr, cell: Cell) -> bool:
     return all(_same_between(new, old, cell, t, span) for new, old, span in compared)
 
 
-def _order(first: Row, second: Row, cell: Cell) -> int | None:
-    """Which row stops first."""
+def _order(first: _BoundedCase, second: _BoundedCase, cell: Cell) -> int | None:
+    """-1 if the first case stops sooner, 1 if the second does, 0 if both stop together, and None if that varies."""
     if first.end == second.end or (not is_infinite(first.end) and not is_infinite(second.end)):
         order = 0 if first.end == second.end else cell.known_sign(first.end - second.end)
         return first.holds_end - second.holds_end if order == 0 else order
     return 1 if first.end is S.Infinity or second.end is S.NegativeInfinity else -1
 
 
-def _same_between(formula: Expr, own: Expr, cell: Cell, t: Symbol, span: Range) -> bool:
+def _same_between(formula: Expr, own: Expr, cell: Cell, t: Symbol, span: ValueRange) -> bool:
+    """Whether two formulas are equal for all `t` in the span, which may be one point."""
     if span.low == span.high:
         own = substitute(own, t, span.low)
     slab = replace(cell, region=replace(cell.region, symbols=(*cell.symbols, t)))
     for gap, signs in span.facts(t):
-        slab = slab.given(gap, signs)
+        slab = slab.assuming(gap, signs)
     if span.low == span.high:
         return _is_defined(formula, slab) and _same_formula(substitute(formula, t, span.low), own, cell)
     return _same_formula(formula, own, slab)

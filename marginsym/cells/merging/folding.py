@@ -22,11 +22,14 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.sympy_internals import raw_node
 
-_MOST_FOLDED = 8
+# Every pair of groups is tried, and an answer with more cases is not made readable by joining two.
+_MAX_GROUPS = 8
 # How much longer than one of its two cases a symmetric formula may be.
-_ROOM = 12
-_LONGEST_KINKED = 40
-_SHORT = 8
+_EXTRA_SIZE = 12
+# The difference of two longer formulas is slow to factor, and reads no better than the cases.
+_MAX_SIZE_FOR_ABS = 40
+# Longer formulas read better as two cases than inside a minimum.
+_MAX_SIZE_IN_EXTREME = 8
 _DISTANCE = Dummy("d", positive=True)
 
 
@@ -37,12 +40,12 @@ def folded(found: list[Group[Expr]], own: Mapping[Cell, Basic]) -> list[Group[Ex
         ranked = sorted(dict.fromkeys(guesses), key=_length)
         return [*islice((new for new in ranked if all(is_served(same_value, new, own[c], c) for c in cells)), 1)]
 
-    for first, second in combinations(found, 2) if len(found) <= _MOST_FOLDED else ():
+    for first, second in combinations(found, 2) if len(found) <= _MAX_GROUPS else ():
         cells = [*first.cells, *second.cells]
         earlier = [group.outcome for group in (first, second) if group.outcome.has(Abs, Min, Max)]
         formulas = proved(earlier, cells) or proved(_mirror_images(first, second), cells)
         if len(found) == 2 and not any(all(map(equations, group.cells)) for group in found):
-            formulas += proved(_short_kinks(first.outcome, second.outcome), cells)
+            formulas += proved(_short_abs_forms(first.outcome, second.outcome), cells)
         if (formulas or len(found) == 2) and not earlier:
             formulas += proved(_extremes(first.outcome, second.outcome), cells)
         if formulas:
@@ -57,20 +60,22 @@ def _length(formula: Expr) -> int:
 
 
 def _mirror_images(first: Group[Expr], second: Group[Expr]) -> Iterator[Expr]:
+    """Guesses: the formula of either group, made symmetric so as to cover the other."""
     alike = min(map(equations, first.cells)) == min(map(equations, second.cells))
     if alike and symbols_of(first.outcome) and symbols_of(second.outcome):
         for one, other in ((second, first), (first, second)):
-            longest = size(one.outcome) * 5 // 4 + _ROOM
+            longest = size(one.outcome) * 5 // 4 + _EXTRA_SIZE
             yield from (guess for guess in _mirrored(one.outcome, one.cells, other.cells) if size(guess) <= longest)
 
 
-def _short_kinks(first: Expr, second: Expr) -> Iterator[Expr]:
+def _short_abs_forms(first: Expr, second: Expr) -> Iterator[Expr]:
+    """Those of `_abs_forms` that are hardly longer than one case. Short formulas go into `Min` or `Max`."""
     if (
         symbols_of(first)
         and symbols_of(second)
-        and _ROOM < (longest := max(size(first), size(second))) <= _LONGEST_KINKED
+        and _EXTRA_SIZE < (longest := max(size(first), size(second))) <= _MAX_SIZE_FOR_ABS
     ):
-        yield from (guess for guess in _kinked(first, second) if size(guess) <= longest + _ROOM // 2)
+        yield from (guess for guess in _abs_forms(first, second) if size(guess) <= longest + _EXTRA_SIZE // 2)
 
 
 def _extremes(first: Expr, second: Expr) -> Iterator[Expr]:
@@ -80,8 +85,8 @@ def _extremes(first: Expr, second: Expr) -> Iterator[Expr]:
             yield found
 
 
-def _kinked(first: Expr, second: Expr) -> Iterator[Expr]:
-    """Guesses: the smaller or the larger of two formulas, with the terms that they share left outside."""
+def _abs_forms(first: Expr, second: Expr) -> Iterator[Expr]:
+    """Guesses: the smaller or the larger of two formulas, as their mean and half their absolute difference."""
     if not all(_is_formula(part) and not is_infinite(part) for part in (first, second)):
         return
     constant, parts = factors(first - second)
@@ -93,6 +98,7 @@ def _kinked(first: Expr, second: Expr) -> Iterator[Expr]:
 
 
 def _joined(first: Basic, second: Basic, operation: type[Expr]) -> Basic | None:
+    """The two with `operation` in the one short place where they differ, or None if there is no such place."""
     if first.func is second.func and len(first.args) == len(second.args):
         places = [index for index, (a, b) in enumerate(zip(first.args, second.args, strict=True)) if a != b]
         if len(places) == 1:
@@ -101,7 +107,9 @@ def _joined(first: Basic, second: Basic, operation: type[Expr]) -> Basic | None:
                 return None
             parts = [inner if index == places[0] else part for index, part in enumerate(first.args)]
             return first.func(*parts) if _is_formula(first) else raw_node(first.func, *parts)
-    if not all(_is_formula(part) and not is_infinite(part) and size(part) <= _SHORT for part in (first, second)):
+    if not all(
+        _is_formula(part) and not is_infinite(part) and size(part) <= _MAX_SIZE_IN_EXTREME for part in (first, second)
+    ):
         return None
     if not (symbols_of(first) or symbols_of(second)):
         return None
@@ -125,13 +133,15 @@ def _mirrored(formula: Expr, own: Sequence[Cell], others: Sequence[Cell]) -> Ite
 
 
 def _symmetric(formula: Expr, x: Symbol, gap: Expr) -> Iterator[Expr]:
-    """For a formula that holds where `gap` is positive."""
+    """Guesses with |gap|, or with `Min` and `Max`, for a formula that holds where the linear `gap` is positive."""
     rest = substitute(gap, x, S.Zero)
     slope = expand((gap - rest) / x)
     centre = -rest / slope
     own, other = (Max, Min) if slope.is_positive else (Min, Max)
     distance = {_DISTANCE: Abs(-gap if gap.could_extract_minus_sign() else gap, evaluate=False)}
-    yield _changed(formula, lambda part: tidy(substitute(part, x, centre + _DISTANCE / slope)).xreplace(distance))
+    yield _mapped_over_cases(
+        formula, lambda part: tidy(substitute(part, x, centre + _DISTANCE / slope)).xreplace(distance)
+    )
     if centre.is_Symbol:
         places = {x: own(x, centre, evaluate=False), centre: other(x, centre, evaluate=False)}
 
@@ -143,13 +153,13 @@ def _symmetric(formula: Expr, x: Symbol, gap: Expr) -> Iterator[Expr]:
                 return scale * distance[_DISTANCE]
             return part.func(*map(sorted_in, part.args)) if is_open(part) else part.xreplace(places)
 
-        yield _changed(formula, sorted_in)
+        yield _mapped_over_cases(formula, sorted_in)
     elif centre.is_Rational and centre:
-        yield _changed(formula, lambda part: substitute(part, x, own(x, 2 * centre - x, evaluate=False)))
+        yield _mapped_over_cases(formula, lambda part: substitute(part, x, own(x, 2 * centre - x, evaluate=False)))
 
 
-def _changed(node: Basic, change: Callable[[Expr], Expr]) -> Basic:
+def _mapped_over_cases(node: Basic, change: Callable[[Expr], Expr]) -> Basic:
     """The change made to each formula and each breakpoint."""
     if _is_formula(node):
         return change(node) if symbols_of(node) else node
-    return raw_node(node.func, *(_changed(part, change) for part in node.args)) if node.args else node
+    return raw_node(node.func, *(_mapped_over_cases(part, change) for part in node.args)) if node.args else node

@@ -24,10 +24,10 @@ def conditions(found: Sequence[Group], *, in_turn: bool = False) -> list[Boolean
     described = []
     for index, group in enumerate(found):
         # Boundary values are named outright, and not as what an earlier case has left of an interval.
-        fragile = _fragile_parts(group)
-        relies = in_turn and (group is found[-1] or not (all(map(equations, group.cells)) or fragile))
+        partial = _ordered_partial_parts(group)
+        relies = in_turn and (group is found[-1] or not (all(map(equations, group.cells)) or partial))
         others = [cell for other in found[index if relies else 0 :] if other is not group for cell in other.cells]
-        described.append(separating(group.cells, others, everywhere, fragile))
+        described.append(separating(group.cells, others, everywhere, partial))
     return described
 
 
@@ -45,8 +45,8 @@ def merge(outcomes: Sequence[tuple[Cell, Basic]]) -> Basic:
     found = [_shortened(group, own) for group in groups(outcomes, same_value, doubtful=True)]
     if all(isinstance(group.outcome, Expr) for group in found):
         found = folded(found, own)
-    if _fragile_parts(found[-1]):
-        found.sort(key=lambda group: not _fragile_parts(group))
+    if _ordered_partial_parts(found[-1]):
+        found.sort(key=lambda group: not _ordered_partial_parts(group))
     values = [group.outcome for group in found]
     if len(found) == 1:
         return values[0]
@@ -67,8 +67,11 @@ def _shortened(group: Group[Basic], own: Mapping[Cell, Basic]) -> Group[Basic]:
     return group
 
 
-def _fragile_parts(group: Group) -> list[Expr]:
-    """What SymPy must put in order, and may not be real outside the group. It would raise an error there."""
+def _ordered_partial_parts(group: Group) -> list[Expr]:
+    """The arguments of `Min`, `Max` and `Interval` that may not be real outside the group.
+
+    SymPy must put them in order, and would raise an error there.
+    """
     ordered = group.outcome.atoms(Min, Max, Interval) if isinstance(group.outcome, Basic) else ()
     parts = sorted({part for node in ordered for part in node.args if isinstance(part, Expr)}, key=default_sort_key)
     own = group.cells[0]

@@ -16,9 +16,12 @@ from marginsym.cells.signs import NONZERO, ZERO, Signs
 from marginsym.exact.algebra.factoring import LARGEST_RESULTANT, collected, resultant_effort
 from marginsym.exact.balls.recognise import exactly, simplest_between
 
+# Polynomials, each with the signs that it may take.
 System = list[tuple[fmpq_mpoly, Signs]]
 
-_STEPS = 2500
+# A decomposition is doubly exponential in its variables. Steps are counted, not seconds, so that every machine gives
+# the same answer.
+_MAX_STEPS = 2500
 
 
 class _TooHard(Exception):
@@ -28,14 +31,16 @@ class _TooHard(Exception):
 def satisfiable(system: System) -> bool | None:
     """True or False by proof, and None if that would take too long."""
     try:
-        return _Search().solve(system)
+        return _SystemSolver().solve(system)
     except _TooHard:
         return None
 
 
-class _Search:
+class _SystemSolver:
+    """One search, with the steps that it has left, and the equations whose singular points it is looking at."""
+
     def __init__(self) -> None:
-        self.steps = _STEPS
+        self.steps = _MAX_STEPS
         self.singular: list[fmpq_mpoly] = []
 
     def spend(self, steps: int) -> None:
@@ -44,6 +49,12 @@ class _Search:
             raise _TooHard
 
     def solve(self, system: System) -> bool | None:
+        """Whether the system has a real solution, or None if that is not proved either way.
+
+        Equations are factored or solved for a variable, and a weak inequality is split into a strict one and an
+        equation. What is left is linear, or has strict inequalities and at most one irreducible equation. With more
+        equations, their resultants can only refute it.
+        """
         self.spend(10)
         if not all(_sign(poly) in signs for poly, signs in system if poly.is_constant()):
             return False
@@ -56,7 +67,7 @@ class _Search:
             return self.eliminate([(poly if 1 in signs else -poly, 0 in signs) for poly, signs in rest])
         for index, (poly, signs) in enumerate(rest):
             if 0 in signs:
-                others = [*rest[:index], *rest[index + 1 :], *_zero(equations)]
+                others = [*rest[:index], *rest[index + 1 :], *_as_equations(equations)]
                 return _any(self.solve([*others, (poly, part)]) for part in (signs - ZERO, ZERO))
         if not equations:
             return self.decompose(rest, None)
@@ -71,7 +82,7 @@ class _Search:
         return self.decompose(rest, first) or self.at_singular_point(rest, first)
 
     def eliminate(self, rows: list[tuple[fmpq_mpoly, bool]]) -> bool:
-        """Fourier and Motzkin's method, for linear polynomials that must be positive, or may be 0 if flagged."""
+        """Fourier-Motzkin elimination, for linear polynomials that must be positive, or may be 0 if flagged."""
         while rows:
             sides = {index: ([], []) for poly, _ in rows for index in _variables(poly)}  # type: ignore[var-annotated]
             for poly, weak in rows:
@@ -87,23 +98,28 @@ class _Search:
         return True
 
     def at_singular_point(self, system: System, equation: fmpq_mpoly) -> bool | None:
-        """Near any other of its zeros, an irreducible polynomial changes sign."""
+        """Whether the system holds where the equation and its gradient vanish. At other zeros it changes sign."""
         if len(_variables(equation)) == 1:
             return False
         if equation in self.singular:
             return None
         self.singular.append(equation)
-        found = self.solve([*system, *_zero([equation, *map(equation.derivative, _variables(equation))])])
+        found = self.solve([*system, *_as_equations([equation, *map(equation.derivative, _variables(equation))])])
         self.singular.pop()
         return found
 
     def resultant(self, left: fmpq_mpoly, right: fmpq_mpoly, index: int) -> fmpq_mpoly:
+        """With respect to one variable. Its estimated cost is spent first, since flint cannot be interrupted."""
         effort = resultant_effort(left, right, index)
-        self.spend(1 + effort // 100 if effort <= LARGEST_RESULTANT else _STEPS)
+        self.spend(1 + effort // 100 if effort <= LARGEST_RESULTANT else _MAX_STEPS)
         return left.resultant(right, index)
 
     def decompose(self, system: System, equation: fmpq_mpoly | None) -> bool:
-        """Whether the strict inequalities hold somewhere, or somewhere that `equation` changes sign."""
+        """Whether the strict inequalities hold somewhere, or somewhere that `equation` changes sign.
+
+        This is the projection phase of cylindrical algebraic decomposition. Leading coefficients, discriminants and
+        resultants suffice, since only the open cells are sampled.
+        """
         polys = _irreducible([poly for poly, _ in system] + ([] if equation is None else [equation]))
         levels: list[tuple[int, list[fmpq_mpoly]]] = []
         variables = {index for poly in polys for index in _variables(poly)}
@@ -130,6 +146,7 @@ class _Search:
         system: System,
         equation: fmpq_mpoly | None,
     ) -> bool:
+        """The lifting phase: extend the point `at` by a rational in each open cell of the next level, depth first."""
         if not levels:
             return True
         index, polys = levels[-1]
@@ -150,7 +167,7 @@ class _Search:
 def _simpler_systems(equations: list[fmpq_mpoly], rest: System) -> list[System] | None:
     """Systems of which one must hold, if an equation factors or is linear in a variable."""
     for poly in sorted(equations, key=lambda poly: (poly.total_degree(), len(poly))):
-        others = [*rest, *_zero(other for other in equations if other is not poly)]
+        others = [*rest, *_as_equations(other for other in equations if other is not poly)]
         parts = poly.factor()[1]
         if len(parts) > 1 or parts[0][1] > 1:
             return [[*others, (part, ZERO)] for part, _ in parts]
@@ -158,7 +175,7 @@ def _simpler_systems(equations: list[fmpq_mpoly], rest: System) -> list[System] 
             index = min(linear, key=lambda i: poly.derivative(i).total_degree())
             offset, slope = collected(poly, index)
             solved = [(_at_quotient(other, index, -offset, slope), signs) for other, signs in others]
-            return [[*solved, (slope, NONZERO)], [*others, *_zero([slope, offset])]]
+            return [[*solved, (slope, NONZERO)], [*others, *_as_equations([slope, offset])]]
     return None
 
 
@@ -187,6 +204,7 @@ def _between_roots(polys: Iterable[fmpq_poly]) -> list[fmpq]:
 
 
 def _root_spans(poly: fmpq_poly) -> Iterator[tuple[fmpq, fmpq]]:
+    """An enclosing interval for each real root of an irreducible polynomial, at the current precision."""
     if poly.degree() == 1:
         yield (-poly[0] / poly[1],) * 2
         return
@@ -197,15 +215,18 @@ def _root_spans(poly: fmpq_poly) -> Iterator[tuple[fmpq, fmpq]]:
 
 
 def _irreducible(polys: Iterable[fmpq_mpoly]) -> list[fmpq_mpoly]:
+    """The distinct irreducible factors, without constants."""
     return list({str(part): part for poly in polys if not poly.is_constant() for part, _ in poly.factor()[1]}.values())
 
 
 def _cost(polys: list[fmpq_mpoly], index: int) -> tuple[int, int]:
+    """How dear it is to project a variable away: its highest degree, and then the sum of its degrees."""
     degrees = [int(poly.degrees()[index]) for poly in polys]
     return max(degrees), sum(degrees)
 
 
 def _univariate(poly: fmpq_mpoly, index: int) -> fmpq_poly:
+    """A polynomial in which only one variable is left."""
     terms = {int(powers[index]): coefficient for powers, coefficient in poly.terms()}
     return fmpq_poly([terms.get(power, 0) for power in range(max(terms) + 1)])
 
@@ -218,11 +239,12 @@ def _sign(constant: fmpq_mpoly) -> int:
     return 0 if constant.is_zero() else 1 if constant.leading_coefficient() > 0 else -1
 
 
-def _zero(polys: Iterable[fmpq_mpoly]) -> System:
+def _as_equations(polys: Iterable[fmpq_mpoly]) -> System:
     return [(poly, ZERO) for poly in polys]
 
 
 def _any(answers: Iterable[bool | None]) -> bool | None:
+    """Disjunction in three-valued logic, where None is unknown."""
     result: bool | None = False
     for answer in answers:
         if answer:

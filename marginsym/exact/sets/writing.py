@@ -41,7 +41,7 @@ class _Component(NamedTuple):
     high_open: bool
 
 
-class _Run(NamedTuple):
+class _PointRun(NamedTuple):
     """The points from `first` to `last`, which may be infinite, that differ from `origin` by whole steps."""
 
     first: Expr
@@ -59,7 +59,7 @@ def to_sympy(region: RealSet, x: Symbol, *, ranges: bool = True) -> Set:
     components = list(_components(region))
     isolated = [part.low for part in components if part.low == part.high]
     parts = [build.interval(*part) for part in components if part.low != part.high]
-    runs: list[_Run] = []
+    runs: list[_PointRun] = []
     # Each periodic part takes the isolated points that continue it out of that list.
     for gap in region.gaps:
         if isinstance(filling := gap.filling, Periodic) and filling.is_discrete:
@@ -125,17 +125,17 @@ def _components(region: RealSet) -> Iterator[_Component]:
             yield _Component(point, point, False, False)
 
 
-def _run_in(gap: Gap, origin: Expr, step: Expr) -> _Run:
+def _run_in(gap: Gap, origin: Expr, step: Expr) -> _PointRun:
     """The points origin + k*step that lie strictly inside a gap."""
 
     def point(end: Expr, rounded: Callable[[Expr], Expr], shift: int) -> Expr:
         return end if is_infinite(end) else expand(origin + (rounded(steps_between(origin, end, step)) + shift) * step)
 
     first, last = point(gap.low, integer_part, 1), point(gap.high, rounded_up, -1)
-    return _Run(first, last, step, origin)
+    return _PointRun(first, last, step, origin)
 
 
-def _add_run(runs: list[_Run], run: _Run, isolated: list[Expr]) -> None:
+def _add_run(runs: list[_PointRun], run: _PointRun, isolated: list[Expr]) -> None:
     """Append a run, made longer by the `isolated` points and the earlier run that continue it, which are removed."""
     first, last, step, origin = run
     while _take(isolated, first - step):
@@ -145,7 +145,7 @@ def _add_run(runs: list[_Run], run: _Run, isolated: list[Expr]) -> None:
     if earlier := next((other for other in runs if other.step == step and other.last + step == first), None):
         runs.remove(earlier)
         first, origin = earlier.first, min(earlier.origin, origin, key=size)
-    runs.append(_Run(first, last, step, origin))
+    runs.append(_PointRun(first, last, step, origin))
 
 
 def _take(points: list[Expr], wanted: Expr) -> bool:
@@ -156,7 +156,7 @@ def _take(points: list[Expr], wanted: Expr) -> bool:
     return is_there
 
 
-def _as_image(run: _Run) -> Set:
+def _as_image(run: _PointRun) -> Set:
     """For an endless run."""
     if not is_infinite(run.first):
         return progression(run.first, run.step, False)
@@ -166,7 +166,7 @@ def _as_image(run: _Run) -> Set:
     return progression(expand(run.origin - shifts * run.step), run.step, True)
 
 
-def _as_range(run: _Run) -> Set:
+def _as_range(run: _PointRun) -> Set:
     first, last, step, _ = run
     if symbols_of(first) or symbols_of(last):
         # An end such as n/2 must stay an integer while the other parameters are given their values.

@@ -21,8 +21,12 @@ from marginsym.grading.verdict import CORRECT, UNDECIDED, Counterexample, Findin
 # It is given numbers for all parameters, or runs in a cell with that cell's substitution.
 Comparison = Callable[[Values], Finding]
 
-_TRIES = 60
+# A random point near the cell's own often breaks a condition, and is dropped.
+_MAX_TRIES = 60
+# A few samples before any proof catch most wrong answers cheaply. More are tried where the proof has failed.
 _FIRST_SAMPLES, _LATER_SAMPLES = 2, 8
+# The assumptions of a symbol that a random value may break.
+_CHECKED_FACTS = {"positive", "negative", "zero", "integer", "odd", "even", "prime"}
 
 
 @dataclass(frozen=True)
@@ -45,13 +49,14 @@ class Domain:
         if cell.point is None:
             return
         random = Random(0)
-        for attempt in range(_TRIES):
+        for attempt in range(_MAX_TRIES):
             point = {x: _moved(x, value, attempt, random) if attempt else value for x, value in cell.point.items()}
             fixed = {x: value_of(with_values(value, point)) for x, value in cell.substitution.items()}
             if all(value is not None for value in fixed.values()) and self._admits(point | fixed):
                 yield point | fixed
 
     def _admits(self, point: Values) -> bool:
+        """Whether the point is proved to lie in the domain."""
         fits = all(getattr(point[x], f"is_{fact}") in (holds, None) for x in point for fact, holds in _facts(x))
         try:
             return fits and value_of(with_values(self.condition, point)) is S.true
@@ -60,13 +65,12 @@ class Domain:
 
 
 def _facts(x: Symbol) -> Iterator[tuple[str, bool]]:
+    """What the symbol assumes of itself, among the checked facts."""
     return ((fact, x.assumptions0[fact]) for fact in x.assumptions0.keys() & _CHECKED_FACTS)
 
 
-_CHECKED_FACTS = {"positive", "negative", "zero", "integer", "odd", "even", "prime"}
-
-
 def _moved(x: Symbol, value: Expr, attempt: int, random: Random) -> Expr:
+    """A random value near another. An integer keeps its parity."""
     if x.is_integer:
         return value + (-2 if x.is_nonpositive else 2) * random.randint(0, 2 ** random.randint(0, 1 + attempt // 2))
     step = Rational(random.randint(1, 6), 7 * 10 ** random.randint(0, attempt // 10))
@@ -87,7 +91,7 @@ def throughout(domain: Domain, comparison: Comparison, is_identity: Callable[[Va
     if not domain.symbols:
         return tried({})
     roots = domain.cells()
-    search = _Search(domain, comparison)
+    search = _Sampler(domain, comparison)
     # A missing value may be a removable singularity, which an identity excuses.
     if refuted := search.refutation(roots, _FIRST_SAMPLES, needs_value=True):
         return refuted
@@ -110,7 +114,7 @@ def throughout(domain: Domain, comparison: Comparison, is_identity: Callable[[Va
     return UNDECIDED if unproved or search.partial is None else replace(search.partial, reach=_reach(outcomes))
 
 
-class _Search:
+class _Sampler:
     """Compares at samples, and keeps the first that shows an answer to be only partly right."""
 
     def __init__(self, domain: Domain, comparison: Comparison) -> None:
@@ -118,6 +122,10 @@ class _Search:
         self.partial: Finding | None = None
 
     def refutation(self, cells: Iterable[Cell], count: int, needs_value: bool = False) -> Finding | None:
+        """A finding of "incorrect" at one of `count` samples of each cell, with that sample in its witness.
+
+        With `needs_value`, a point at which the answer has no value does not count.
+        """
         for cell in sorted(cells, key=lambda cell: len(cell.substitution)):
             for point in islice(self.domain.samples(cell), count):
                 try:

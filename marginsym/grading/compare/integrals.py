@@ -18,7 +18,7 @@ from marginsym.exact.integrals.unevaluated import DefiniteIntegral, ExactSum
 from marginsym.exact.signs.sign import is_infinite, known_sign
 
 # Each choice of substitutions costs a zero test, and perhaps an integration.
-_MOST_CHOICES = 24
+_MAX_CHOICES = 24
 # How far a sum's first term may lie from that of the other.
 _SHIFTS = (0, 1, -1, 2, -2, 3, -3)
 
@@ -47,6 +47,7 @@ def _linear_parts(gap: Expr, kind: type) -> tuple[Expr, list[tuple[Expr, Expr]]]
 
 
 def _integrals_cancel(closed: Expr, terms: Sequence[tuple[Expr, Expr]], is_zero: Callable[[Expr], bool]) -> bool:
+    """Whether `closed` and the multiples of integrals add up to 0, once all have the first one's limits."""
     parts = [(c * substitute(node.function, node.variable, _X), node.low, node.high) for c, node in terms]
     cut = next((end for _, *ends in parts for end in ends if not is_infinite(end)), S.Zero)
     # The whole line counts as two halves.
@@ -56,8 +57,8 @@ def _integrals_cancel(closed: Expr, terms: Sequence[tuple[Expr, Expr]], is_zero:
         for ends in ([(a, cut), (cut, b)] if is_infinite(a) and is_infinite(b) else [(a, b)])
     ]
     (first, low, high), *others = parts
-    choices = product(*(_carried(part, first, low, high) for part in others))
-    totals = [expand(by_definitions(Add(first, *chosen))) for chosen in islice(choices, _MOST_CHOICES)]
+    choices = product(*(_substituted(part, first, low, high) for part in others))
+    totals = [expand(by_definitions(Add(first, *chosen))) for chosen in islice(choices, _MAX_CHOICES)]
     if any(map(is_zero, totals)):
         return is_zero(closed)
     if is_zero(closed) or symbols_of(low) or symbols_of(high):
@@ -66,7 +67,7 @@ def _integrals_cancel(closed: Expr, terms: Sequence[tuple[Expr, Expr]], is_zero:
     return any(not value.has(Integral) and is_zero(value + closed) for value in values)
 
 
-def _carried(part: tuple[Expr, Expr, Expr], like: Expr, low: Expr, high: Expr) -> Iterator[Expr]:
+def _substituted(part: tuple[Expr, Expr, Expr], like: Expr, low: Expr, high: Expr) -> Iterator[Expr]:
     """Integrands from `low` to `high` with the same integral. On a half-line, the scale is guessed from `like`."""
     f, a, b = part
     if is_infinite(a) + is_infinite(b) != is_infinite(low) + is_infinite(high):
@@ -92,7 +93,7 @@ def _sums_cancel(closed: Expr, terms: Sequence[tuple[Expr, Expr]], is_zero: Call
     if not all(node.low.is_Integer and node.high is S.Infinity for _, node in terms):
         return False
     j = Dummy("j", integer=True, nonnegative=True)
-    for shifts in islice(product(_SHIFTS, repeat=len(terms) - 1), _MOST_CHOICES):
+    for shifts in islice(product(_SHIFTS, repeat=len(terms) - 1), _MAX_CHOICES):
         written, tail = closed, S.Zero
         for (c, node), shift in zip(terms, (0, *shifts), strict=True):
             start = node.low + shift - min(0, *shifts)

@@ -7,14 +7,16 @@ from sympy import Expr, Rational, S, Symbol
 from marginsym.exact.series import Term, compare_terms, expansion
 from marginsym.exact.signs.sign import by_value, is_infinite
 from marginsym.exact.solving.partial import partial_pieces
-from marginsym.grading.compare.formulas import Doubt, Pair
+from marginsym.grading.compare.formulas import FormulaPair, UnprovedRange
 from marginsym.grading.compare.values import agree_between, in_a_cell, near_zero
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Finding
 
+# Only the first piece matters, and a short interval has few others to find.
 _NEAR = Rational(1, 500)
 
 
 def compare_leading(given: Expr, right: Expr, t: Symbol, terms: int) -> Finding:
+    """Correct if the error of `given`, as t falls to 0, is of smaller order than the first `terms` terms."""
     if given == right:
         return CORRECT
     # With parameters, a cut at a small number would only make cases of its own.
@@ -29,7 +31,7 @@ def compare_leading(given: Expr, right: Expr, t: Symbol, terms: int) -> Finding:
         fault = _fault(own.value, wanted.value, t, terms)
         if not fault:
             return CORRECT
-    witness = None if in_a_cell() else Pair(given, right, t, S.One).witness(Doubt(S.Zero, high))
+    witness = None if in_a_cell() else FormulaPair(given, right, t, S.One).witness(UnprovedRange(S.Zero, high))
     return UNDECIDED if witness is None else Finding("incorrect", witness, fault=fault and f"as {t} ↓ 0, {fault}")
 
 
@@ -43,6 +45,7 @@ def compare_remainder(size: Expr, is_little: bool, right: Expr, t: Symbol, terms
 
 
 def _first(formula: Expr, t: Symbol, count: int = 1) -> list[Term]:
+    """The first nonzero terms of the expansion as t falls to 0."""
     return [] if formula is S.Zero else expansion(formula, t, S.Zero, 1, count)
 
 

@@ -40,6 +40,7 @@ def _is_true(condition: Basic) -> bool:
 
 
 def compare_labels(given: frozenset[Any], right: frozenset[Any], excused: frozenset[Any]) -> Finding:
+    """Two sets of a table's values, which may differ in the `excused` ones."""
     for label in sorted((given ^ right) - excused, key=lambda label: (label in right, str(label))):
         return differing({Symbol("x"): label}, label in given)
     return CORRECT
@@ -48,7 +49,10 @@ def compare_labels(given: frozenset[Any], right: frozenset[Any], excused: frozen
 def compare_on_the_line(
     given: Basic, right: Basic, within: Basic, x: Symbol, is_listed: bool, ties: Basic = S.EmptySet
 ) -> Finding:
-    """If the right set `is_listed`, a single point that is named must belong to it, even outside the support."""
+    """Correct if the sets have the same points `within` the support, apart from the `ties`.
+
+    If the right set `is_listed`, a single point that is named must belong to it, even outside the support.
+    """
     named = RealSet.points(named_points(given, x) if is_listed else ())
 
     def witness_in(domain: Basic) -> Finding | None:
@@ -69,6 +73,7 @@ def compare_on_the_line(
 
 
 def named_points(region: Basic, x: Symbol) -> Iterator[Expr]:
+    """The points that a set lists, or that a condition gives as `x = c`."""
     for part in region.args if isinstance(region, Union | Or) else [region]:
         if isinstance(part, FiniteSet):
             yield from real_values(part.args)

@@ -23,12 +23,18 @@ from marginsym.grading.compare.values import Values, in_a_cell, with_values
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Finding, differing
 from marginsym.probability.space.sets import as_formula
 
+# Points tried in each cell. Any point of a cell where the sets differ is a witness, so a few are enough.
 _SAMPLES = 5
 # The search for a witness may be incomplete, so it keeps to a few points near the origin.
-_MOST_POINTS, _REACH = 50, S(20)
+_MAX_POINTS, _REACH = 50, S(20)
 
 
 def compare_in_space(given: Basic, right: Basic, within: Basic, ties: Basic, features: Sequence[Symbol]) -> Finding:
+    """Correct if the sets have the same points `within` the support, apart from the `ties`.
+
+    Their differences are cut into cells. If any is left, the answer is incorrect at a point that is found, and
+    undecided if none is.
+    """
     own, wanted, excused = (as_formula(region, features) for region in (given, right, ties))
     own, wanted = And(own, Not(excused)), And(wanted, Not(excused))
     if isinstance(within, FiniteSet):
@@ -53,7 +59,7 @@ def _stationary_points(conditions: Sequence[Basic], features: Sequence[Symbol]) 
     for gap in filter(is_entire, sorted((one.lhs - one.rhs for one in relations), key=default_sort_key)):
         with suppress(InvalidInput, Unsupported):
             slopes = [derivative(gap, x) for x in features]
-            yield from islice(_solutions(slopes, features), _MOST_POINTS)
+            yield from islice(_solutions(slopes, features), _MAX_POINTS)
 
 
 def _solutions(equations: Sequence[Expr], unknowns: Sequence[Symbol]) -> Iterator[Values]:
@@ -93,6 +99,7 @@ def _along_lines(own: Basic, wanted: Basic, allowed: Basic, features: Sequence[S
 
 
 def _at_points(points: Iterable[Any], own: Basic, wanted: Basic) -> Finding | None:
+    """The finding at the first of the points that is in one set only, or None."""
     for point in points:
         given, right = _holds(own, point), _holds(wanted, point)
         if given != right:

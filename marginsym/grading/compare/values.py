@@ -33,9 +33,13 @@ Values = Mapping[Basic, Basic]
 
 # SymPy would decide these by floats.
 _AS_THEY_STAND = (sp.Piecewise, ExprCondPair, Relational, sp.Interval, sp.ConditionSet, sp.Contains)
+# These are left unevaluated for the same reason, unless their arguments are rational.
 _UNEVALUATED = (sp.Min, sp.Max, sp.Abs, sp.floor, sp.ceiling, sp.FiniteSet, sp.Union, sp.Intersection, sp.Complement)
+# A limit is not taken through these, but of their parts.
 _NOT_ANALYTIC = (sp.Piecewise, sp.Min, sp.Max, sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.Mod)
-_LONGEST_BINOMIAL = 100
+# A binomial coefficient with a whole lower index is written as a product of up to so many factors.
+_MAX_BINOMIAL_FACTORS = 100
+# From this index on, as in a typed exponent 0.35, finding where two powers cross means a polynomial of high degree.
 _HIGH_ROOT = 20
 
 
@@ -73,7 +77,7 @@ def specialised(expr: Basic, values: Values) -> Basic:
     """`expr` for some values of the parameters, with the parity of each that is left decided by the current cell."""
     general, expr = expr, with_values(expr, values)
     if expr.has(S.NaN, S.ComplexInfinity):
-        expr = with_values(with_values(general, dict(_limits(general, values))), values)
+        expr = with_values(with_values(general, dict(_removable_singularities(general, values))), values)
     if unworked := [node for node in expr.atoms(sp.Integral, sp.Sum, Unsolved) if is_unworked(node)]:
         expr = with_values(expr, {node: _worked_out(node) for node in unworked})
     if not symbols_of(expr):
@@ -84,7 +88,7 @@ def specialised(expr: Basic, values: Values) -> Basic:
         if isinstance(node, Mod):
             if bottom == 2 and top.is_Symbol and top.is_integer and in_a_cell():
                 known[node] = S(sign(node))
-        elif bottom.is_Integer and 0 <= bottom <= _LONGEST_BINOMIAL:
+        elif bottom.is_Integer and 0 <= bottom <= _MAX_BINOMIAL_FACTORS:
             known[node] = Mul(*((top - index) / (index + 1) for index in range(bottom)))
     return with_values(expr, known)
 
@@ -114,10 +118,10 @@ def _worked_out(node: Expr) -> Expr:
         return node.as_dummy()
 
 
-def _limits(expr: Basic, values: Values) -> Iterator[tuple[Basic, Basic]]:
+def _removable_singularities(expr: Basic, values: Values) -> Iterator[tuple[Basic, Basic]]:
     """The parts that have a removable singularity at the value of one parameter, each with its limit there."""
     if not isinstance(expr, Expr) or expr.has(*_NOT_ANALYTIC):
-        yield from (found for part in expr.args for found in _limits(part, values))
+        yield from (found for part in expr.args for found in _removable_singularities(part, values))
         return
     for x, value in values.items():
         if substitute(expr, x, value).has(S.NaN, S.ComplexInfinity):
@@ -166,7 +170,7 @@ def are_identical(given: Expr, right: Expr, x: Symbol = NO_VARIABLE, point: Expr
     if if_real(gap) is None:
         return False
     if isinstance(cell, Cell) and not depends(gap, x):
-        gap = cell.region.resolved(gap)[0]
+        gap = cell.region.with_choices_made(gap)[0]
         if known_sign(gap) == 0:
             return True
 
@@ -187,7 +191,11 @@ def are_equal(given: Expr, right: Expr) -> bool:
 
 
 def agree_between(given: Expr, right: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
-    """Whether two formulas, which are analytic on an open interval, are proved equal there."""
+    """Whether two formulas, which are analytic on an open interval, are proved equal there.
+
+    They are if algebra shows it, or if their derivatives are equal and they meet at one point or in the limit at an
+    end.
+    """
     if given == right or not (depends(given, x) or depends(right, x)):
         return are_equal(given, right)
     if is_infinite(given) or is_infinite(right):
@@ -196,22 +204,24 @@ def agree_between(given: Expr, right: Expr, x: Symbol, low: Expr, high: Expr) ->
     there = substitute(gap, x, point)
     if not symbols_of(there) and evident_sign(there):
         return False
-    if _alike(given, right, x, point):
+    if _equal_or_equal_squares(given, right, x, point):
         return True
     # On an analytic piece, the base of such a power is positive.
-    spelt = gap.replace(_has_open_exponent, lambda power: sp.exp(power.exp * sp.log(power.base)))
+    spelt = gap.replace(_has_real_symbolic_exponent, lambda power: sp.exp(power.exp * sp.log(power.base)))
     if spelt != gap and are_identical(spelt, S.Zero, x, point):
         return True
     # Inverse functions go on differentiating. The constant may be easier to see at an end.
     slopes = derivative(given, x), derivative(right, x)
-    return _alike(*slopes, x, point) and (are_equal(there, S.Zero) or _tends_to_zero(gap, x, low, high))
+    return _equal_or_equal_squares(*slopes, x, point) and (
+        are_equal(there, S.Zero) or _tends_to_zero(gap, x, low, high)
+    )
 
 
-def _has_open_exponent(node: Basic) -> bool:
+def _has_real_symbolic_exponent(node: Basic) -> bool:
     return bool(node.is_Pow and symbols_of(node.exp) and not node.exp.is_integer)
 
 
-def _alike(given: Expr, right: Expr, x: Symbol, point: Expr) -> bool:
+def _equal_or_equal_squares(given: Expr, right: Expr, x: Symbol, point: Expr) -> bool:
     """Equal by algebra, or with equal squares and the same sign at `point`, since nested roots go on squaring."""
     if are_identical(given, right, x, point):
         return True
@@ -222,6 +232,7 @@ def _alike(given: Expr, right: Expr, x: Symbol, point: Expr) -> bool:
 
 
 def _tends_to_zero(gap: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
+    """Whether `gap` is proved to tend to 0 at either end."""
     for end, side in ((low, 1), (high, -1)):
         with suppress(InvalidInput, Unsupported):
             if are_equal(limit(gap, x, end, side), S.Zero):
