@@ -28,12 +28,14 @@ _HOMES = {
     "vc_margin_bound": "bounds.vc_margin",
     "vc_sample_size": "bounds.vc_margin",
     "vc_margin_bound_from_margins": "bounds.vc_margin",
+    "finite_class_bound": "bounds.classical",
     "vc_bound": "bounds.classical",
     "rademacher_margin_bound": "bounds.classical",
+    "adaboost": "bounds.boosting",
     "adaboost_margin_bound": "bounds.adaboost",
-    "sauer_bound": "bounds.sauer",
+    "sauer_bound": "bounds.classical",
     "margin_error": "bounds.margins",
-    "compare_bounds": "bounds.comparison",
+    "compare_bounds": "bounds.vc_margin",
 }
 
 __all__ = sorted(_HOMES)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sympy import And, Eq, Expr, Integer, Lt, Rel, S, floor
 from sympy.logic.boolalg import Boolean
 
-from marginsym.bounds.formulas import least_admissible_sample, vote_dimension
+from marginsym.bounds.vc_margin_terms import least_admissible_sample, vote_dimension
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.given import exact_expression
 from marginsym.exact.signs.sign import RELATIONS, compare
@@ -40,12 +40,13 @@ def finite(given: object, name: str) -> Expr:
 
 
 def require_numbers(reason: str, advice: str, *values: Expr) -> None:
+    """Refuse the first value that holds a symbol."""
     for value in values:
         if not value.is_number:
             raise Unsupported(f"{reason} in terms of {brief(value)}; {advice}")
 
 
-def listed(given: object, name: str) -> list[Any]:
+def number_list(given: object, name: str) -> list[Any]:
     """The entries of a list, an array or another iterable, of which there must be some."""
     if isinstance(given, (str, bytes, Mapping)) or getattr(given, "ndim", 1) != 1 or not isinstance(given, Iterable):
         raise InvalidInput(f"{name} must be a flat list of numbers, not the {type(given).__name__} {brief(given)}")
@@ -68,7 +69,7 @@ class Hypotheses:
     def conditions(self) -> Boolean:
         return And(*self._undecided) if self._undecided else S.true
 
-    def allow(self, left: Expr, relation: str, right: Expr) -> bool:
+    def can_hold(self, left: Expr, relation: str, right: Expr) -> bool:
         """Whether the relation can hold. If that depends on symbols, it joins the conditions."""
         if left.is_number and right.is_number:
             return compare(left, right) in RELATIONS[relation]
@@ -78,9 +79,10 @@ class Hypotheses:
         return condition is not S.false
 
     def whole(self, given: object, name: str, least: int = 1) -> Expr:
+        """An argument that must be a whole number."""
         value = finite(given, name)
         is_whole = value.is_Integer if value.is_number else value.is_integer
-        if is_whole is False or not self.allow(value, ">=", Integer(least)):
+        if is_whole is False or not self.can_hold(value, ">=", Integer(least)):
             raise InvalidInput(f"{name} must be a whole number, at least {least}, but it is {brief(value)}")
         if is_whole is None:
             # Unlike Contains(value, Integers), this can be lambdified.
@@ -88,16 +90,18 @@ class Hypotheses:
         return value
 
     def within(self, given: object, name: str, allowed: UnitRange) -> Expr:
+        """An argument that must lie in a range."""
         value = finite(given, name)
         if not (
-            self.allow(value, ">=" if allowed.has_zero else ">", S.Zero)
-            and self.allow(value, "<=" if allowed.has_top else "<", allowed.top)
+            self.can_hold(value, ">=" if allowed.has_zero else ">", S.Zero)
+            and self.can_hold(value, "<=" if allowed.has_top else "<", allowed.top)
         ):
             raise InvalidInput(f"{name} must lie in {allowed}, but it is {brief(value)}")
         return value
 
     def sample_covers_rules(self, n: Expr, d: Expr) -> None:
-        if not self.allow(n, ">=", d):
+        """n ≥ d."""
+        if not self.can_hold(n, ">=", d):
             raise InvalidInput(f"n = {brief(n)} must be at least d = {brief(d)}; n ≥ {brief(d)} would do")
 
     def sample_covers_votes(self, n: Expr, d: Expr, M: Expr, V: Expr) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 from numbers import Real
 from typing import Any
@@ -13,15 +13,20 @@ from typing import Any
 from sympy import Add, Expr, Le, Lt, Piecewise, Rational, S
 
 from marginsym.answering import explainable
-from marginsym.bounds.hypotheses import Hypotheses, finite, listed, require_numbers
+from marginsym.bounds.hypotheses import Hypotheses, finite, number_list, require_numbers
+from marginsym.bounds.wording import Wording
 from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.balls.nodes import approximate
 from marginsym.exact.signs.sign import by_value, compare
-from marginsym.steps import Block, Evaluated, Worked, step
+from marginsym.steps import Block, Evaluated, Worked
 
+# Each is a case of a Piecewise, which SymPy builds in quadratic time.
 MAX_SYMBOLIC_MARGINS = 200
 
 # How far a float of so many bytes may lie from the number that it means: relative to its size, and near 0.
-_DOUBT = {2: (2.0**-6, 2.0**-20), 4: (2.0**-18, 2.0**-140), 8: (2.0**-44, 2.0**-1000)}
+_FLOAT_ERRORS = {2: (2.0**-6, 2.0**-20), 4: (2.0**-18, 2.0**-140), 8: (2.0**-44, 2.0**-1000)}
+# Those of a double.
+_FLOAT_BITS = 53
 
 
 class Margins:
@@ -29,7 +34,8 @@ class Margins:
 
     def __init__(self, entries: list[Any]) -> None:
         samples = dict(zip(map(type, entries), entries, strict=True))
-        self._doubt = max(_DOUBT.get(getattr(sample, "itemsize", 8), _DOUBT[8]) for sample in samples.values())
+        widths = {getattr(sample, "itemsize", 8) for sample in samples.values()}
+        self._float_error = max(_FLOAT_ERRORS.get(width, _FLOAT_ERRORS[8]) for width in widths)
         try:
             are_finite = all(issubclass(kind, Real) for kind in samples) and all(map(math.isfinite, entries))
         except OverflowError:
@@ -37,7 +43,10 @@ class Margins:
         if not are_finite:
             entries = [_margin(entry, f"margins[{index}]") for index, entry in enumerate(entries)]
             require_numbers("the margins cannot be ordered", "give numbers", *entries)
-        self._sorted = sorted(entries, key=float)
+        # SymPy's own floats of an irrational number are slow, and may lose all their digits.
+        floats = {} if are_finite else {entry: float(approximate(entry, {}, _FLOAT_BITS)) for entry in set(entries)}
+        self._as_float: Callable[[Any], float] = float if are_finite else floats.__getitem__
+        self._sorted = sorted(entries, key=self._as_float)
         for end in (self._sorted[0], self._sorted[-1]):
             _margin(end)
         for end in (S.NegativeOne, S.One):
@@ -54,9 +63,9 @@ class Margins:
     def _close_to(self, level: Expr) -> tuple[int, Counter[Expr]]:
         """How many margins are surely below a level, and the exact values of those that floats cannot place."""
         centre = max(-2.0, min(float(level), 2.0))
-        reach = abs(centre) * self._doubt[0] + self._doubt[1]
-        start = bisect_left(self._sorted, centre - reach, key=float)
-        stop = bisect_right(self._sorted, centre + reach, key=float)
+        reach = abs(centre) * self._float_error[0] + self._float_error[1]
+        start = bisect_left(self._sorted, centre - reach, key=self._as_float)
+        stop = bisect_right(self._sorted, centre + reach, key=self._as_float)
         return start, _exact_tally(self._sorted[start:stop], "a margin")
 
 
@@ -70,7 +79,7 @@ def _exact_tally(entries: list[Any], name: str) -> Counter[Expr]:
 
 def _margin(entry: object, name: str = "a margin") -> Expr:
     value, hypotheses = finite(entry, name), Hypotheses()
-    if not (hypotheses.allow(value, ">=", S.NegativeOne) and hypotheses.allow(value, "<=", S.One)):
+    if not (hypotheses.can_hold(value, ">=", S.NegativeOne) and hypotheses.can_hold(value, "<=", S.One)):
         raise InvalidInput(
             f"{name} is {brief(entry)}, outside [-1, 1]; divide the vote by the sum of its weights, "
             "and clip any rounding error"
@@ -92,7 +101,7 @@ def margin_error(margins: object, gamma: object) -> Worked[Expr]:
     >>> margin_error([0.6, -0.2, 0.25, 0.0, 0.9], gamma=1/4)
     3/5
     """
-    entries, level = listed(margins, "margins"), finite(gamma, "gamma")
+    entries, level = number_list(margins, "margins"), finite(gamma, "gamma")
     size = len(entries)
     count = None
     if level.is_number and not _has_symbols(entries):
@@ -100,14 +109,15 @@ def margin_error(margins: object, gamma: object) -> Worked[Expr]:
     share = _share_in_symbols(entries, level) if count is None else Rational(count, size)
 
     def steps() -> Iterator[Block]:
-        yield step(
+        words = Wording(gamma=level)
+        yield words.step(
             "The margin of a vote $f$ at a training point $(x_i, y_i)$ is $y_i f(x_i)$. The margin error is the share "
-            "of the $n$ points whose margin is at most $γ$; a margin of exactly $γ$ counts:",
-            "P_n(Yf ≤ γ) = |{{i : y_i f(x_i) ≤ γ}}|/n.",
+            "of the ${n}$ points whose margin is at most ${gamma}$; a margin of exactly ${gamma}$ counts:",
+            "P_{n}(Yf ≤ {gamma}) = |{{i : y_i f(x_i) ≤ {gamma}}}|/{n}.",
         )
-        values = {"n": size, "gamma": level, "count": count, "share": Evaluated(share)}
+        values = {"points": size, "level": level, "count": count, "share": Evaluated(share)}
         counted = "" if count is None else ", and the number of such points is ${count}$"
-        yield step(f"Here $n = {{n}}${counted}, so", "P_n(Yf ≤ {gamma}) = {share}.", **values)
+        yield words.step("Here ${n} = {points}$" + counted + ", so", "P_{n}(Yf ≤ {level}) = {share}.", **values)
 
     return Worked(share, steps)
 

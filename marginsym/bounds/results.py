@@ -11,14 +11,15 @@ from flint import ctx
 from sympy import Add, Expr, Ge, Integer, S
 from sympy.logic.boolalg import Boolean
 
-from marginsym.bounds import formulas
-from marginsym.bounds.decimals import decimal_text
-from marginsym.bounds.formulas import EXACT
-from marginsym.bounds.search import Curve, Setting
+from marginsym.bounds import vc_margin_terms
+from marginsym.bounds.hypotheses import require_numbers
+from marginsym.bounds.search import PenaltyCurve, Setting, least_sample
+from marginsym.bounds.vc_margin_terms import EXACT
+from marginsym.bounds.wording import decimal_text
 from marginsym.errors import InvalidInput, brief
-from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.enclose import BITS, enclose
 from marginsym.exact.signs.sign import compare
-from marginsym.limits import guarded
+from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.steps import Evaluated, Maths, Typeset, maths
 
 
@@ -59,11 +60,18 @@ class Bound(Typeset):
         parts = [f"{name}={brief(getattr(self, name), 40)}" for name in self._shown]
         if self.total.is_number:
             parts.append(f"total≈{decimal_text(self.total)}")
-        return f"{type(self).__name__}({', '.join(parts)}{', vacuous' if self.vacuous is True else ''})"
+        if self.vacuous is True:
+            parts.append(self._vacuous_remark())
+        return f"{type(self).__name__}({', '.join(parts)})"
+
+    def _vacuous_remark(self) -> str:
+        return "vacuous"
 
     def _as_maths(self) -> Maths:
-        remark = '  "(vacuous)"' if self.vacuous is True else ""
-        return maths("{bounded} ≤ {total}" + remark, bounded=self.bounded, total=self._written_total())
+        inequality = maths("{bounded} ≤ {total}", bounded=self.bounded, total=self._written_total())
+        if self.vacuous is not True:
+            return inequality
+        return maths(f'{{inequality}}  "({self._vacuous_remark()})"', inequality=inequality)
 
     def _written_total(self) -> object:
         return Evaluated(self.total)
@@ -71,7 +79,11 @@ class Bound(Typeset):
 
 @dataclass(frozen=True, repr=False)
 class VCMarginBound(Bound):
-    """P(Yf(X) ≤ 0) ≤ margin_error + deviation + approximation. `shares_delta` says that gamma came from the sample."""
+    """P(Yf(X) ≤ 0) ≤ margin_error + deviation + approximation.
+
+    `shares_delta` says that gamma came from the sample. If gamma and M are the best for that sample, `margin_errors`
+    has each gamma that was tried, with its margin error.
+    """
 
     n: Expr
     d: Expr
@@ -81,17 +93,18 @@ class VCMarginBound(Bound):
     margin_error: Expr
     vc_dimension: Expr
     shares_delta: bool = False
+    margin_errors: tuple[tuple[Expr, Expr], ...] = field(default=(), compare=False)
 
     _shown = ("n", "d", "gamma", "delta", "M")
 
     @cached_property
     def deviation(self) -> Expr:
-        delta = formulas.share_of_delta(self.delta, self.M) if self.shares_delta else self.delta
-        return formulas.deviation(EXACT, self.n, self.vc_dimension, delta)
+        delta = vc_margin_terms.share_of_delta(self.delta, self.M) if self.shares_delta else self.delta
+        return vc_margin_terms.deviation(EXACT, self.n, self.vc_dimension, delta)
 
     @cached_property
     def approximation(self) -> Expr:
-        return formulas.approximation(EXACT, self.gamma, self.M)
+        return vc_margin_terms.approximation(EXACT, self.gamma, self.M)
 
     @property
     def terms(self) -> dict[str, Expr]:
@@ -102,17 +115,40 @@ class VCMarginBound(Bound):
         """The largest M with V < 2n."""
         return guarded(self._setting.longest_vote)
 
+    @cached_property
+    def sample_needed(self) -> Expr:
+        """The least n at which the total, with the same margins and the best M, is below 1. `oo` if there is none.
+
+        If gamma was chosen from the margins, it is chosen again for each n.
+        """
+        errors = dict(self.margin_errors) or {self.gamma: self.margin_error}
+        require_numbers("the least n has no formula", "give numbers", self.d, self.delta, self.gamma, self.margin_error)
+
+        def search() -> Expr:
+            if compare(next(iter(errors.values())), S.One) >= 0:
+                return S.Infinity
+            return Integer(least_sample(S.One, int(self.d), self.delta, errors, self.shares_delta))
+
+        return guarded(search, DEFAULT_SECONDS)
+
+    def _vacuous_remark(self) -> str:
+        if not self.margin_errors:
+            return "vacuous"
+        remedy = f"n = {self.sample_needed}" if self.sample_needed.is_finite else "no n"
+        return f"vacuous at every γ tried; with such margins, {remedy} would do"
+
     def with_vote_length(self, M: int) -> VCMarginBound:
         """The same bound, had the vote length been `M`."""
         length = Integer(self._admitted(M))
-        return replace(self, M=length, vc_dimension=formulas.exact_vote_dimension(self.d, length))
+        dimension = vc_margin_terms.exact_vote_dimension(self.d, length)
+        return replace(self, M=length, vc_dimension=dimension, margin_errors=())
 
     def decimals_at(self, M: int) -> dict[str, float]:
         """The terms as floats, had the vote length been `M`. It is quick, for plots."""
 
         def decimals() -> list[float]:
-            with ctx.workprec(64):
-                point = Curve(self._setting).at(self._admitted(M))
+            with ctx.workprec(BITS):
+                point = PenaltyCurve(self._setting).at(self._admitted(M))
                 return [float(ball) for ball in (enclose(self.margin_error), point.deviation, point.approximation)]
 
         return dict(zip(self.terms, guarded(decimals), strict=True))
@@ -124,7 +160,7 @@ class VCMarginBound(Bound):
         >>> vc_margin_bound(10**8, 1, 0.5, 0.05).plot().axes[0].get_xlabel()
         'vote length $M$'
         """
-        from marginsym.plots.bound import bound_picture
+        from marginsym.plots.bounds import bound_picture
 
         return guarded(lambda: bound_picture(self))
 

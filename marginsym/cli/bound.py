@@ -33,8 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from marginsym.bounds.comparison import compare_bounds
-    from marginsym.bounds.vc_margin import vc_margin_bound, vc_sample_size
+    from marginsym.bounds.vc_margin import compare_bounds, vc_margin_bound, vc_sample_size
     from marginsym.render.derivation import explain
 
     given = {name: _number(name, text) for name in _NUMBERS if (text := getattr(options, name)) is not None}

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, fields, replace
+from itertools import combinations
 
 from marginsym.errors import InvalidInput, brief
 from marginsym.render.alphabet import GREEK, LETTER_NAMED
+from marginsym.steps.letters import BOUND_LETTERS
 
 # The signs of probability and expectation that go together.
 MEASURES = {"P": ("P", "E"), r"\mathbb{P}": ("ℙ", "𝔼"), r"\Pr": ("Pr", "E")}
@@ -29,13 +31,33 @@ class Notation:
     labels: str = "0/1"
     detail: str = "full"
     environment: str | None = None
+    # The letters of a bound, each under the name of its argument or term. None leaves ours.
+    n: str | None = None
+    d: str | None = None
+    gamma: str | None = None
+    delta: str | None = None
+    M: str | None = None
+    rounds: str | None = None
+    rule_class: str | None = None
+    deviation: str | None = None
+    approximation: str | None = None
+    complexity: str | None = None
+    confidence: str | None = None
+
+    @property
+    def bound_letters(self) -> dict[str, str]:
+        """Those that are set, by name."""
+        return {name: getattr(self, name) for name in BOUND_LETTERS if getattr(self, name) is not None}
 
     def __post_init__(self) -> None:
-        for role in ("eta", "margin", "exponent"):
+        for role in ("eta", "margin", "exponent", *self.bound_letters):
             object.__setattr__(self, role, _letter(role, getattr(self, role)))
         if len({self.eta, self.margin, self.exponent}) < 3:
             letters = f"{self.eta}, {self.margin} and {self.exponent}"
             raise InvalidInput(f"eta, margin and exponent need three different letters, but they are {letters}")
+        for (first, letter), (second, other) in combinations(self.bound_letters.items(), 2):
+            if letter == other:
+                raise InvalidInput(f"{first} and {second} need different letters, but both are {letter}")
         for option, choices in _CHOICES.items():
             given = str(getattr(self, option)).strip()
             choice = _SPELLINGS.get(given, given.lower() if option == "detail" else given)

@@ -60,6 +60,11 @@ def random(feature: Symbol) -> RandomVariable:
 
 # The level in P(M ≤ t), where the user has not named it.
 LEVEL_LETTER = Letter("t")
+# Our letter for each argument and term of a bound. Its name is the `meaning` of that `Letter`, and a key of `Notation`.
+BOUND_LETTERS = {
+    "n": "n", "d": "d", "gamma": "γ", "delta": "δ", "M": "M", "rounds": "T", "rule_class": "H",
+    "deviation": "ε", "approximation": "A", "complexity": "C", "confidence": "D",
+}  # fmt: skip
 
 
 def level_letter(t: Any) -> Symbol:

@@ -1,14 +1,16 @@
 """What the derivations and the command say."""
 
 import json
+import re
 import runpy
+from inspect import signature
 from pathlib import Path
 
 import pytest
 from sympy import symbols, sympify
 
 import marginsym
-from marginsym import explain, vc_margin_bound
+from marginsym import InvalidInput, explain, vc_margin_bound
 from marginsym.cli.main import main
 
 n, d, k, a, p = symbols("n d k a p")
@@ -52,6 +54,8 @@ def test_the_vote_length_keeps_its_letter_when_the_margin_changes_its_own():
         ("vc_margin_bound_from_margins", ([0.9] * 100, 1, 0.05), "chosen after seeing"),
         ("vc_sample_size", (1, 1, 0.5, 0.05), "6192986"),
         ("vc_sample_size", (100, 1, 0.5, 0.05), "No smaller sample"),
+        ("finite_class_bound", (500, 1000, 0.05), "√(ln(40000)/(2·500)) ≈ 0.1029"),
+        ("adaboost_margin_bound", (0.45, 0, k), "(99/100)^(k/2)"),
         ("vc_bound", (1000, 3, 0.05), "Corollary 3.19"),
         ("rademacher_margin_bound", (n, d, a, p), "Corollary 7.6"),
         ("adaboost_margin_bound", ([0.25, 1 / 3], 0.1), "0.8930"),
@@ -69,6 +73,32 @@ def test_every_function_explains_itself(name, arguments, says):
     assert says in words(derivation)
     assert derivation.latex().isascii()
     assert marginsym.latex(derivation.result)
+
+
+@pytest.mark.parametrize(
+    "name", ["vc_margin_bound", "vc_bound", "rademacher_margin_bound", "finite_class_bound", "compare_bounds"]
+)
+def test_a_symbol_replaces_our_letter_as_the_notation_does(name):
+    question = getattr(marginsym, name)
+    letters = {"n": "N", "d": "v", "gamma": "rho", "delta": "beta", "M": "K"}
+    used = {key: letter for key, letter in letters.items() if key in signature(question).parameters}
+    others = {"size": 7} if name == "finite_class_bound" else {}
+    text = words(explain(question, **{key: symbols(letter) for key, letter in used.items()}, **others))
+    assert not re.search(r"γ|δ|ₙ|\b[ndM]\b", text)
+    numbers = {"n": 10**6, "d": 1, "gamma": 0.5, "delta": 0.05, "M": 100}
+    text = explain(question, **{key: numbers[key] for key in used}, **others).text(**letters)
+    assert "N = 10⁶" in text
+    assert not re.search(r"γ|δ|ₙ|\b[ndM]\b", text)
+
+
+def test_letters_that_clash():
+    assert "n = k, d = k" in words(explain(marginsym.vc_bound, k, k, 0.05))
+    text = " ".join(explain(marginsym.vc_bound, 100, 3, 0.05).text(n="d", complexity="h").split())
+    assert "d = 100, v = 3" in text
+    assert "Let h be" not in text
+    assert "n = 3" not in explain(marginsym.vc_bound, n, 3, 0.05).text(d="n")
+    with pytest.raises(InvalidInput, match="n and d need different letters"):
+        marginsym.Notation(n="m", d="m")
 
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)

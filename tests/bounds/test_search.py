@@ -6,11 +6,12 @@ import mpmath
 import numpy as np
 import pytest
 from flint import ctx
-from sympy import N, Rational, Symbol, sqrt
+from sympy import N, Rational, S, Symbol, oo, sqrt
 
 from marginsym import (
     InvalidInput,
     Unsupported,
+    explain,
     margin_error,
     vc_margin_bound,
     vc_margin_bound_from_margins,
@@ -59,7 +60,7 @@ def test_best_vote_length_among_millions():
     assert best == vc_margin_bound(1e15, 1, 0.01, 0.05).M
 
 
-def test_the_floor_of_a_gap_is_below_every_penalty_in_it():
+def test_the_lower_bound_of_a_gap_is_below_every_penalty_in_it():
     rng = random.Random(2)
     for _ in range(200):
         n, gamma, shared = 10 ** rng.randint(5, 10), Rational(rng.randint(1, 10), 10), rng.random() < 0.5
@@ -67,8 +68,8 @@ def test_the_floor_of_a_gap_is_below_every_penalty_in_it():
         low = rng.randint(1, 2000)
         high = low + rng.choice([2, 3, 10, 100, 1000])
         with ctx.workprec(128):
-            curve = search.Curve(search.Setting(n, 1, gamma, Rational(1, 20), shared))
-            assert float(curve.floor(curve.at(low), curve.at(high))) <= penalties[low : high - 1].min() + 1e-13
+            curve = search.PenaltyCurve(search.Setting(n, 1, gamma, Rational(1, 20), shared))
+            assert float(curve.lower_bound(curve.at(low), curve.at(high))) <= penalties[low : high - 1].min() + 1e-13
 
 
 def test_a_near_tie_is_decided_beyond_the_working_precision():
@@ -145,3 +146,33 @@ def test_chosen_gamma_agrees_with_a_scan_that_shares_delta(size, spread):
     assert float(bound.total) == pytest.approx(totals.min(), rel=1e-12)
     assert bound.margin_error == margin_error(margins, bound.gamma)
     assert N(bound.total - vc_margin_bound(size, 1, bound.gamma, 0.05, bound.M, bound.margin_error).total) > 0
+
+
+def test_a_bound_that_is_vacuous_at_every_gamma_says_what_n_would_do():
+    margins = np.random.default_rng(5).normal(0.7, 0.2, 200).clip(-1, 1)
+    gammas = np.arange(1, 1001) / 1000
+    errors = np.searchsorted(np.sort(margins), gammas, side="right") / 200
+
+    def least_total(n):
+        return min(
+            scan(n, 1, g, 0.05, longest=1500, shared=True).min() + e for g, e in zip(gammas, errors, strict=True)
+        )
+
+    derivation = explain(vc_margin_bound_from_margins, margins, 1, 0.05)
+    needed = int(derivation.result.sample_needed)
+    assert least_total(needed) < 1 <= least_total(needed - 1)
+    assert f"n = {needed} would do" in repr(derivation.result)
+    assert "vacuous at every γ and every M" in " ".join(str(derivation).split())
+    assert "would do" not in repr(derivation.result.with_vote_length(2))
+
+
+def test_no_sample_helps_without_a_positive_margin():
+    assert vc_margin_bound_from_margins([-0.5] * 20, 1, 0.05).sample_needed == oo
+
+
+def test_a_gamma_between_those_that_were_tried_may_be_better():
+    """With all margins at 0.9, the total at γ = 0.8999 is below 1 before that at 0.899 is."""
+    errors = {Rational(1, 1000): S.Zero, Rational(899, 1000): S.Zero, Rational(9, 10): S.One, S.One: S.One}
+    needed = int(vc_margin_bound_from_margins([0.9] * 20, 1, 0.05).sample_needed)
+    assert scan(needed - 1, 1, 0.8999, 0.05, shared=True).min() < 1
+    assert not search.is_vacuous_between_margins(needed - 1, 1, Rational(1, 20), errors)

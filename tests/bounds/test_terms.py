@@ -9,12 +9,13 @@ import mpmath
 import numpy as np
 import pytest
 from flint import ctx
-from sympy import Float, N, Rational, S, Symbol, exp, lambdify, oo, sqrt, symbols
+from sympy import Float, N, Rational, S, Symbol, exp, lambdify, log, oo, sqrt, symbols
 
 from marginsym import (
     InvalidInput,
     Unsupported,
     adaboost_margin_bound,
+    finite_class_bound,
     rademacher_margin_bound,
     sauer_bound,
     vc_bound,
@@ -166,3 +167,31 @@ def test_results_pickle_and_leave_the_precision_alone():
         copy = pickle.loads(pickle.dumps(bound))
         assert (copy, hash(copy), copy.total, copy.conditions) == (bound, hash(bound), total, bound.conditions)
     assert ctx.prec == precision
+
+
+def test_the_finite_class_bound():
+    assert float(finite_class_bound(500, 1000, 0.05, 0.1).total) == pytest.approx(0.1 + math.sqrt(math.log(4e4) / 1e3))
+    assert float(finite_class_bound(10**4, 2**1000, 0.5).deviation) == pytest.approx(
+        math.sqrt(1002 * math.log(2) / 2e4)
+    )
+    assert finite_class_bound(1, 2, 0.05).vacuous is True
+    for arguments, says in [((100, 10, 2), "delta"), ((100, 0, 0.1), "size"), ((0.5, 10, 0.1), "n must")]:
+        with pytest.raises(InvalidInput, match=says):
+            finite_class_bound(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("error", "margin", "rounds"), [(0.45, 0, 100), (0.3, 0.1, 7), (0.25, 1, 2), (0.4, 0.0123, 999)]
+)
+def test_rounds_of_one_error(error, margin, rounds):
+    expected = (2 * math.sqrt(error ** (1 - margin) * (1 - error) ** (1 + margin))) ** rounds
+    assert float(adaboost_margin_bound(error, margin, rounds).total) == pytest.approx(expected, rel=1e-10, abs=0)
+    in_symbols = adaboost_margin_bound(delta, gamma, rounds=n).total
+    assert float(in_symbols.subs({n: rounds, gamma: margin, delta: error})) == pytest.approx(expected, rel=1e-9, abs=0)
+
+
+def test_rounds_by_the_billion_and_rounds_that_are_wrong():
+    assert float(log(N(adaboost_margin_bound(0.45, 0, 10**9).total))) == pytest.approx(5e8 * math.log(0.99))
+    for arguments, says in [(([0.1, 0.2], 0, 2), "list of 2"), ((0.1, 0, 2.5), "rounds"), ((0.5, 0, 2), "each round")]:
+        with pytest.raises(InvalidInput, match=says):
+            adaboost_margin_bound(*arguments)

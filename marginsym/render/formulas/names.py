@@ -150,6 +150,10 @@ class Lettering:
         self._wanted = unqualified | {found.stem for found in spelt.values()} | _RESERVED
         self._given: dict[tuple[str, object], str] = {}
         # A letter that the user passed chooses first, then the notation, and then the other letters of the templates.
+        for symbol, found in spelt.items():
+            wish = notation.bound_letters.get(symbol.meaning) if isinstance(symbol, Letter) else None
+            if wish is not None and wish not in self._adopted and self._is_free(wish, has_index=False):
+                self._given[found.stem, symbol.meaning] = wish
         for letter in sorted(unqualified, key=lambda own: (own not in self._adopted, own not in self._wishes, own)):
             self.ours(letter)
 

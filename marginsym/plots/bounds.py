@@ -1,9 +1,10 @@
-"""The terms of the VC margin bound against the vote length."""
+"""The terms of the VC margin bound against the vote length, and the margins of a run of AdaBoost."""
 
 from __future__ import annotations
 
 import numpy as np
 
+from marginsym.bounds.boosting import AdaBoostRun
 from marginsym.bounds.results import VCMarginBound
 from marginsym.exact.calculus import symbols_of
 from marginsym.plots.floats import number
@@ -39,5 +40,21 @@ def bound_picture(bound: VCMarginBound) -> Picture:
     axes.set(xlim=(max(1, places[first] / 4), max(2, places[-1])), ylim=(0, top))
     if min(totals) < 0.05:
         axes.set(ylim=(min(totals) / 30, 3 * top), yscale="log")
+    key_below(picture, axes)
+    return finished(picture)
+
+
+def margins_picture(run: AdaBoostRun) -> Picture:
+    """The margin error as a function of the level: the empirical distribution function of the margins."""
+    margins = sorted(map(number, run.margins))
+    shares = np.arange(len(margins) + 1) / len(margins)
+    picture = blank(5.2, 3.3)
+    axes = picture.add_subplot(xlabel=r"level $\gamma$", ylabel=r"share of margins at most $\gamma$")
+    rounds = f"{run.rounds} round{'s' * (run.rounds > 1)}"
+    axes.step([-1.05, *margins, 1.05], [*shares, 1], where="post", color=INK, lw=1.6, label=f"after {rounds}")
+    error = f"training error {run.training_error}"
+    axes.plot([0], [number(run.training_error)], "o", color=INK, mfc="white", ms=6, label=error, zorder=4)
+    axes.axvspan(-1.05, 0, color=SHADE, lw=0, zorder=0, label="misclassified")
+    axes.set(xlim=(-1.05, 1.05), ylim=(-0.03, 1.03), xticks=[-1, -0.5, 0, 0.5, 1])
     key_below(picture, axes)
     return finished(picture)
