@@ -29,6 +29,7 @@ _HOMES = {
     "vc_sample_size": "bounds.vc_margin",
     "vc_margin_bound_from_margins": "bounds.vc_margin",
     "finite_class_bound": "bounds.classical",
+    "sample_size": "bounds.sample_size.question",
     "vc_bound": "bounds.classical",
     "rademacher_margin_bound": "bounds.classical",
     "adaboost": "bounds.boosting",

@@ -9,7 +9,8 @@ from sympy import Basic, Symbol, default_sort_key
 from marginsym.steps.blocks import Block, Step, step
 from marginsym.steps.phrases import listed
 
-_DECLARED = "declared"
+# Among the values of a step: the symbols whose assumptions it states.
+DECLARED = "declared"
 _SIGNS = ("positive", "negative", "nonnegative", "nonpositive", "nonzero")
 # From the narrowest. Each has a noun.
 _KINDS = {
@@ -35,7 +36,7 @@ def declaration(symbols: Sequence[Symbol], ending: str = ".", /, **values: objec
         noun = f"{kind}s" if len(names) > 1 else f"{'an' if kind[0] in 'eio' else 'a'} {kind}"
         clauses.append(f"{{names{index}}} {'' if index else 'be '}{noun}")
         values[f"names{index}"] = names
-    return step(f"Let {listed(clauses)}{ending}", **values, **{_DECLARED: tuple(symbols)})
+    return step(f"Let {listed(clauses)}{ending}", **values, **{DECLARED: tuple(symbols)})
 
 
 def _kind(symbol: Symbol) -> str:
@@ -51,7 +52,7 @@ def _kind(symbol: Symbol) -> str:
 
 def with_assumptions(blocks: Sequence[Block], arguments: object, features: Collection[str]) -> tuple[Block, ...]:
     """The blocks, with a sentence on the symbols in some arguments whose assumptions they do not state."""
-    stated = [block.values.get(_DECLARED, ()) if isinstance(block, Step) else () for block in blocks]
+    stated = [block.values.get(DECLARED, ()) if isinstance(block, Step) else () for block in blocks]
     known = {*features, *(symbol.name for symbols in stated for symbol in symbols)}  # type: ignore[attr-defined]
     missing = {symbol for symbol in _symbols([arguments]) if symbol.name not in known and _kind(symbol) != _ANY}
     if not missing:
