@@ -1,4 +1,4 @@
-"""What is known of each function: where it is defined, where it is smooth, its range and its inverse."""
+"""What the records of the functions say, as facts: where a formula is defined and smooth, and its range."""
 
 from __future__ import annotations
 
@@ -16,32 +16,26 @@ from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.rewrite import Orientation, nodes
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import CACHE_SIZE, symbols_of
-from marginsym.exact.domains import DOMAINS, ENTIRE, ONE_TO_ONE, OneToOne
+from marginsym.exact.functions import DOMAINS, ENTIRE, ONE_TO_ONE, POSITIVE_ON_POSITIVES, RECORDS, WITH_CLOSED_DOMAIN
+from marginsym.exact.functions.record import EVEN, FunctionRecord
 from marginsym.exact.signs.sign import is_infinite
 
 
-class Monotone(NamedTuple):
+class Invertible(NamedTuple):
     direction: int
     inverse: Callable[[Expr], Expr]
     values: ValueRange
 
 
-def _with_its_range(function: type, known: OneToOne) -> Monotone:
-    """A function that is defined at the edge of its domain attains the finite ends of its range."""
-    closed = function in DOMAINS and 0 in DOMAINS[function].signs
-    held = (closed and not is_infinite(end) for end in (known.low, known.high))
-    return Monotone(known.direction, known.inverse, ValueRange(known.low, known.high, *held))
+def _values(record: FunctionRecord) -> ValueRange:
+    """A monotone function attains a finite end of its values only at an edge of its domain, or if it is even."""
+    closed = not record.monotone or record.head in WITH_CLOSED_DOMAIN or record.parity == EVEN
+    return ValueRange(*record.values, *(closed and not is_infinite(end) for end in record.values))
 
 
-# Exponentials are undone together with the other powers.
-MONOTONE = {f: _with_its_range(f, known) for f, known in ONE_TO_ONE.items() if f is not sp.exp}
-VALUES: dict[type, ValueRange] = {
-    **{function: known.values for function, known in MONOTONE.items()},
-    **dict.fromkeys((sp.sin, sp.cos, sp.sign), ValueRange(S.NegativeOne, S.One, True, True)),
-    sp.cosh: ValueRange(S.One, S.Infinity, True),
-    sp.Abs: ValueRange(S.Zero, S.Infinity, True),
-}
-POSITIVE_ON_POSITIVES = (sp.gamma, sp.beta, sp.lowergamma, sp.uppergamma, sp.factorial)
+# Exponentials are bounded and undone together with the other powers.
+VALUES = {head: _values(record) for head, record in RECORDS.items() if head is not sp.exp}
+MONOTONE = {f: Invertible(known.direction, known.inverse, VALUES[f]) for f, known in ONE_TO_ONE.items() if f in VALUES}
 
 _ENTIRE = (sp.Add, sp.Mul, sp.Symbol, *ENTIRE)
 
@@ -83,7 +77,7 @@ def smoothness(expr: Expr, *, only_continuous: bool = False) -> list[Fact] | Non
     for node in _delicate(expr):
         if only_continuous and node.is_Pow and node.exp.is_Rational and node.exp.p > 0:
             facts.append((node.base, NONNEGATIVE))
-        elif only_continuous and isinstance(node, (sp.asin, sp.acos, sp.acosh)):
+        elif only_continuous and isinstance(node, WITH_CLOSED_DOMAIN):
             facts += _needs(node)
         elif node.is_Pow:
             facts.append((node.base, NONZERO if node.exp.is_Integer else POSITIVE))

@@ -9,9 +9,9 @@ import numpy as np
 from flint import arb, ctx
 from sympy import Expr, Symbol
 
-from marginsym.exact.balls.enclose import enclose, program
+from marginsym.exact.balls.enclose import ball_operation, enclose
 from marginsym.exact.balls.nodes import approximate
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.evaluation import Operation, compile_program
 
 # NumPy is an optional dependency, whose types are not checked.
 Array = Any
@@ -26,19 +26,21 @@ def sampled(expr: Expr, at: Mapping[Symbol, Array]) -> Array:
     """The values on a grid, whose axes broadcast together, with nan where there is none."""
     with ctx.workprec(_BITS):
         balls = {x: np.frompyfunc(arb, 1, 1)(np.asarray(points, float)) for x, points in at.items()}
-        for node, operation in program(expr):
-            if operation is not None:
-                balls[node] = np.frompyfunc(operation, len(node.args), 1)(*(balls[part] for part in node.args))
-            elif not symbols_of(node):
-                balls[node] = np.array(enclose(node), object)
-            elif not node.is_Symbol:
-                pointwise = np.frompyfunc(
-                    lambda *point, f=node: enclose(f, dict(zip(at, point, strict=True))), len(at), 1
-                )
-                balls[node] = pointwise(*(balls[x] for x in at))
+
+        def pointwise(node: Expr) -> Array:
+            function = np.frompyfunc(lambda *point: enclose(node, dict(zip(at, point, strict=True))), len(at), 1)
+            return function(*balls.values())
+
+        program = compile_program(expr, list(at), _on_arrays)
+        found = program.run([*balls.values(), *(np.array(enclose(c), object) for c in program.constants)], pointwise)
         with np.errstate(all="ignore"):
-            floats = np.vectorize(lambda ball: float(ball) if ball.is_finite() else np.nan, otypes=[float])(balls[expr])
+            floats = np.vectorize(lambda ball: float(ball) if ball.is_finite() else np.nan, otypes=[float])(found)
     return np.broadcast_to(floats, np.broadcast_shapes(*map(np.shape, at.values())))
+
+
+def _on_arrays(node: Expr) -> Operation | None:
+    operation = ball_operation(node)
+    return None if operation is None else np.frompyfunc(operation, len(node.args), 1)
 
 
 def to_scale(expr: Expr, x: Symbol, points: Array) -> Array:

@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from sympy import Expr, S, ceiling, floor
 
 from marginsym.errors import Unsupported
-from marginsym.exact.balls.enclose import program
-from marginsym.exact.calculus import depends
+from marginsym.exact.algebra.rewrite import nodes
+from marginsym.exact.calculus import depends, symbols_of
 from marginsym.exact.series import Term
 from marginsym.geometry.base import Geometry
 from marginsym.plots.floats import Array, number, to_scale
@@ -78,7 +78,7 @@ def _graph(law: MarginLaw, is_logarithmic: bool) -> Graph:
 
 def _levels(case: Expr, start: float, stop: float, ends: list[float], is_logarithmic: bool) -> Array:
     """Many for a staircase, and few where each value costs an integral. They crowd to the ends, where graphs bend."""
-    has_integral = any(hasattr(node, "limits") for node, _ in program(case))
+    has_integral = any(hasattr(node, "limits") and symbols_of(node) for node in nodes(case))
     scale, back = (np.log, np.exp) if is_logarithmic else (np.array, np.array)
     low, high = scale(start), scale(stop)
     count = (24 if has_integral else 600 if case.has(floor, ceiling) else 100) * (high - low)

@@ -11,7 +11,7 @@ from sympy.stats.rv import RandomSymbol
 
 from marginsym import laws
 from marginsym.cells import merge
-from marginsym.exact.algebra.kinds import WAVES
+from marginsym.exact.functions import WAVES
 from marginsym.exact.solving.roots import EndlessZeros
 from marginsym.geometry.line import LineGeometry
 from marginsym.geometry.rounded import RoundedGeometry

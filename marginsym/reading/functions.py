@@ -8,9 +8,9 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S
 
+from marginsym.exact.functions import RECORDS
+from marginsym.exact.functions.record import FunctionRecord
 from marginsym.reading.arithmetic import exponential, magnitude, power, product, reciprocal
-
-MAX_ARGUMENTS = 100
 
 
 class Function(NamedTuple):
@@ -30,12 +30,12 @@ def _root(value: Expr, index: Expr) -> Expr:
     return power(value, reciprocal(index))
 
 
-def _extreme(choose: Callable[..., Expr]) -> Function:
+def _extreme(choose: Callable[..., Expr]) -> Callable[..., Expr]:
     # Evaluation compares every pair of arguments.
-    return Function(lambda *values: choose(*values, evaluate=all(v.is_Number for v in values)), 1, MAX_ARGUMENTS)
+    return lambda *values: choose(*values, evaluate=all(value.is_Number for value in values))
 
 
-def _special(function: Callable[..., Expr], least: int = 2, largest: float = 100) -> Function:
+def _as_typed(function: Callable[..., Expr]) -> Callable[..., Expr]:
     """Unless its arguments are fractions, the function is left as typed: SymPy may simplify them without end."""
 
     def build(*values: Expr) -> Expr:
@@ -43,14 +43,14 @@ def _special(function: Callable[..., Expr], least: int = 2, largest: float = 100
             raise ValueError("the arguments of this function must be finite")
         return function(*values, evaluate=all(value.is_Rational for value in values))
 
-    return Function(build, least, 2, largest)
+    return build
 
 
 def _polylog(order: Expr, value: Expr) -> Expr:
     # Even a rough decimal of it would take seconds.
     if value.is_number and not order.is_Integer and magnitude(value) > 1:
         raise ValueError("past the limit of 1 on the argument, the order must be an integer")
-    return _special(sympy.polylog)(order, value)
+    return _as_typed(sympy.polylog)(order, value)
 
 
 def _inverse_erf(value: Expr) -> Expr:
@@ -65,8 +65,32 @@ def _lambert(value: Expr, branch: Expr = S.Zero) -> Expr:
     return sympy.LambertW(value, branch)
 
 
-FUNCTIONS = {
-    "exp": Function(exponential),
+# Where SymPy's own constructor will not do.
+_BUILDERS: dict[type, Callable[..., Expr]] = {
+    sympy.exp: exponential,
+    # Evaluation would write |exp(x)| with re(x), unless x is declared real.
+    sympy.Abs: lambda value: sympy.Abs(value, evaluate=value.is_number),
+    sympy.Min: _extreme(sympy.Min),
+    sympy.Max: _extreme(sympy.Max),
+    sympy.frac: lambda value: sympy.frac(value, evaluate=value.is_Rational),
+    # Evaluation would multiply a power out, to look for its imaginary part.
+    sympy.Heaviside: lambda *values: sympy.Heaviside(*values, evaluate=values[0].is_number),
+    sympy.LambertW: _lambert,
+    sympy.erfinv: _inverse_erf,
+    sympy.erfcinv: lambda value: _inverse_erf(1 - value),
+    sympy.polylog: _polylog,
+}
+
+
+def _from_its_record(record: FunctionRecord) -> Function:
+    usual = _as_typed(record.head) if record.arity[1] == 2 else record.head
+    return Function(_BUILDERS.get(record.head, usual), *record.arity, record.largest_argument)
+
+
+_TYPED = {record.name.lower(): record for record in RECORDS.values() if record.names.can_be_typed}
+FUNCTIONS = {name: _from_its_record(record) for name, record in _TYPED.items()}
+# The logarithm may be typed with a base, and the others are short for formulas.
+FUNCTIONS |= {
     "log": Function(sympy.log, 1, 2),
     "log2": Function(lambda value: sympy.log(value, 2)),
     "log10": Function(lambda value: sympy.log(value, 10)),
@@ -75,20 +99,6 @@ FUNCTIONS = {
     "root": Function(_root, 2, 2),
     "pow": Function(power, 2, 2),
     "rational": Function(lambda above, below: product([above, reciprocal(below)]), 2, 2),
-    # Evaluation would write |exp(x)| with re(x), unless x is declared real.
-    "abs": Function(lambda value: sympy.Abs(value, evaluate=value.is_number)),
-    "min": _extreme(sympy.Min),
-    "max": _extreme(sympy.Max),
-    "floor": Function(sympy.floor),
-    "ceiling": Function(sympy.ceiling),
-    "frac": Function(lambda value: sympy.frac(value, evaluate=value.is_Rational)),
-    "sign": Function(sympy.sign),
-    "mod": _special(sympy.Mod, largest=1e100),
-    # Evaluation would multiply a power out, to look for its imaginary part.
-    "heaviside": Function(lambda *values: sympy.Heaviside(*values, evaluate=values[0].is_number), 1, 2),
-    "atan2": _special(sympy.atan2, largest=1e100),
-    "sinc": Function(sympy.sinc),
-    "lambertw": Function(_lambert, 1, 2),
     "sigmoid": Function(lambda value: 1 / (1 + exponential(-value))),
     "logit": Function(lambda value: sympy.log(value * reciprocal(1 - value))),
     "normcdf": Function(lambda value: (1 + sympy.erf(value / sympy.sqrt(2))) / 2, largest=1e4),
@@ -96,45 +106,19 @@ FUNCTIONS = {
     "normpdf": Function(lambda value: exponential(-(value**2) / 2) / sympy.sqrt(2 * sympy.pi)),
     "probit": Function(lambda value: sympy.sqrt(2) * _inverse_erf(2 * value - 1)),
     "normisf": Function(lambda value: sympy.sqrt(2) * _inverse_erf(1 - 2 * value)),
-    "erfinv": Function(_inverse_erf),
-    "erfcinv": Function(lambda value: _inverse_erf(1 - value)),
-    "factorial": Function(sympy.factorial, largest=1000),
-    "gamma": Function(sympy.gamma, largest=1000),
-    "binomial": _special(sympy.binomial, largest=1000),
-    "polylog": Function(_polylog, 2, 2),
-    "zeta": _special(sympy.zeta, least=1),
-    "betainc": Function(sympy.betainc, 4, 4, largest=1e6),
 }
-for _name in ("erf", "erfc", "erfi", "Ei", "Si", "Ci", "Shi", "Chi", "loggamma"):
-    FUNCTIONS[_name.lower()] = Function(getattr(sympy, _name), largest=1e4)
-for _name in ("beta", "lowergamma", "uppergamma", "expint", "polygamma", "besseli", "besselj", "besselk", "bessely"):
-    FUNCTIONS[_name] = _special(getattr(sympy, _name))
 
+# Without a bracket after them, these are products or symbols.
+NEED_BRACKET = {name for name, record in _TYPED.items() if record.names.needs_bracket} | {"pow", "root"}
 # What a power of −1 on a function's name means.
-INVERSES = {"normcdf": "probit", "normsf": "normisf", "erf": "erfinv", "erfc": "erfcinv", "sigmoid": "logit"}
-SYNONYMS = {"ln": "log", "sgn": "sign", "ceil": "ceiling", "real_root": "root", "logistic": "sigmoid"}
-SYNONYMS |= {"pnorm": "normcdf", "norm.cdf": "normcdf", "integrate": "integral", "summation": "sum"}
-
-for _circular in ("sin", "cos", "tan", "cot", "sec", "csc"):
-    for _name, _largest in ((_circular, 1e100), (f"{_circular}h", 1e4)):
-        FUNCTIONS[_name] = Function(getattr(sympy, _name), largest=_largest)
-        FUNCTIONS[f"a{_name}"] = Function(getattr(sympy, f"a{_name}"))
-        INVERSES[_name] = SYNONYMS[f"arc{_name}"] = f"a{_name}"
-    SYNONYMS[f"ar{_circular}h"] = f"a{_circular}h"
+INVERSES = {name: record.names.inverse for name, record in _TYPED.items() if record.names.inverse}
+INVERSES |= {"normcdf": "probit", "normsf": "normisf", "sigmoid": "logit"}
+SYNONYMS = {synonym: name for name, record in _TYPED.items() for synonym in record.names.synonyms}
+SYNONYMS |= {"real_root": "root", "logistic": "sigmoid", "pnorm": "normcdf", "norm.cdf": "normcdf"}
+SYNONYMS |= {"integrate": "integral", "summation": "sum"}
 
 # Letters that are functions before a bracket or a script, unless a symbol has that name. Here the case matters.
-LETTER_FUNCTIONS = {
-    "Phi": "normcdf",
-    "phi": "normpdf",
-    "Q": "normsf",
-    "W": "lambertw",
-    "Gamma": "gamma",
-    "gamma": "gamma",
-    "beta": "beta",
-    "zeta": "zeta",
-    "I": "indicator",
-    "Li": "polylog",
-    "Lambda": "lambda",
-}
+LETTER_FUNCTIONS = {letter: name for name, record in _TYPED.items() for letter in record.names.letters}
+LETTER_FUNCTIONS |= {"Phi": "normcdf", "phi": "normpdf", "Q": "normsf", "I": "indicator", "Lambda": "lambda"}
 # What they are before two arguments.
-PAIR_FUNCTIONS = {"gamma": "lowergamma", "Gamma": "uppergamma", "B": "beta", "beta": "beta", "C": "binomial"}
+PAIR_FUNCTIONS = {letter: name for name, record in _TYPED.items() for letter in record.names.letters_before_a_pair}

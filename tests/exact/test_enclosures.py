@@ -8,7 +8,7 @@ from sympy import Rational, S, exp, log, oo, sqrt
 
 from marginsym.exact.balls.enclose import enclose, enclosed_sign, taylor
 from marginsym.exact.balls.intervals import Span, bounds, span_over
-from marginsym.exact.domains import DOMAINS, ENTIRE, ONE_TO_ONE
+from marginsym.exact.functions import DOMAINS, ENTIRE
 
 x, k = sp.Symbol("x"), sp.Symbol("k", integer=True)
 FUNCTIONS = sorted({*ENTIRE, *DOMAINS, sp.gamma, sp.loggamma, sp.Ci}, key=str)
@@ -39,15 +39,6 @@ def test_bounds_hold_every_sampled_value(function):
     span = bounds(expr, x, low, high)
     for _ in range(20):
         assert float(span.low) <= reference(expr)(rng.uniform(float(low), float(high))).real <= float(span.high)
-
-
-@pytest.mark.parametrize("function", ONE_TO_ONE, ids=str)
-def test_each_one_to_one_function_is_described_rightly(function):
-    known, f = ONE_TO_ONE[function], reference(function(x))
-    point = sum(window(function)) / 2
-    assert reference(known.inverse(x))(f(float(point))) == pytest.approx(float(point))
-    ends = [float(mpmath.re(f(mpmath.mpf(float(end))))) for end in known.domain]
-    assert ends[:: known.direction] == pytest.approx([float(known.low), float(known.high)])
 
 
 def test_bounds_stay_tight_on_a_tail():

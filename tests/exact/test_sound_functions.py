@@ -10,8 +10,10 @@ from flint import acb, arb, ctx
 from sampled import ball, function, holds, intervals, lies_in, number, points, real_value, value
 from sympy import Rational, S, exp, log, oo, sqrt
 
-from marginsym.exact.balls.enclose import BALLS, enclose, taylor
+from marginsym.exact.balls.enclose import enclose, taylor
 from marginsym.exact.balls.intervals import Span, bounds, bounds_beside, span_over
+from marginsym.exact.functions import functions_where
+from marginsym.exact.functions.error_functions import GaussianTail
 from marginsym.exact.integrals.enclosures.evaluator import Evaluator
 
 x, y = sp.symbols("x y")
@@ -23,6 +25,7 @@ def named(names):
     return [getattr(sp, name)(x) for name in names.split()]
 
 
+LOWER_BRANCH = sp.LambertW(-x / 3, -1)
 # Each is analytic between 1/8 and 7/8.
 ANALYTIC = [
     *named("exp log sin cos tan cot sec csc sinc asin acos atan acot sinh cosh tanh coth sech csch asinh atanh"),
@@ -33,7 +36,7 @@ ANALYTIC = [
     *(sp.polygamma(order, x + 2) for order in range(3)),
     *(incomplete(THIRD, x) for incomplete in (sp.lowergamma, sp.uppergamma, sp.expint)),
     sp.acosh(x + 1),
-    sp.LambertW(-x / 3, -1),
+    LOWER_BRANCH,
     sp.atan2(x, x - 1),
     sp.binomial(x + 2, THIRD, evaluate=False),
     sp.beta(x, THIRD),
@@ -59,7 +62,9 @@ def rational(end):
 
 
 def test_every_function_with_a_ball_is_sampled():
-    assert set(BALLS) <= {type(node) for expr in ANALYTIC + KINKED for node in sp.preorder_traversal(expr)}
+    assert set(functions_where(lambda record: record.ball)) - {GaussianTail} <= {
+        type(node) for expr in ANALYTIC + KINKED for node in sp.preorder_traversal(expr)
+    }
 
 
 @pytest.mark.parametrize("expr", ANALYTIC + KINKED, ids=str)
@@ -192,7 +197,9 @@ def on_the_box(expr, real, imaginary):
     return Evaluator(expr, [x], {}, analytic=True)(acb(ball(*real), ball(*imaginary)))
 
 
-@pytest.mark.parametrize("expr", [f for f in ANALYTIC if not f.has(sp.erfinv, sp.erfcinv, sp.atan2, sp.Ei)], ids=str)
+@pytest.mark.parametrize(
+    "expr", [f for f in ANALYTIC if not f.has(sp.erfinv, sp.erfcinv, sp.atan2, sp.Ei, LOWER_BRANCH)], ids=str
+)
 def test_complex_boxes_hold_every_value(expr):
     rng = random.Random(str(expr))
     for real in intervals(rng, *window(expr), 3 if expr.has(*SLOW) else 12):
@@ -200,6 +207,23 @@ def test_complex_boxes_hold_every_value(expr):
         found = on_the_box(expr, real, (middle - reach, middle + reach))
         for corner in (mpmath.mpc(number(a), number(middle + b)) for a, b in zip(real, (-reach, reach), strict=True)):
             assert not found.is_finite() or holds(found, value(expr, {x: corner})), (real, corner)
+
+
+@pytest.mark.parametrize(
+    ("inverse", "forward", "points"),
+    [(sp.erfinv(x), sp.erf(y), (-0.875, 0, 0.25, 0.96875)), (LOWER_BRANCH, -3 * y * exp(y), (0.125, 0.5, 1))],
+    ids=str,
+)
+def test_complex_boxes_continue_a_real_inverse_to_both_sides(inverse, forward, points):
+    reach = Fraction(1, 512)
+    for point in map(Fraction, points):
+        found = on_the_box(inverse, (point - reach, point + reach), (-reach, reach))
+        assert found.is_finite()
+        for corner in (mpmath.mpc(float(point + a), float(b)) for a in (-reach, reach) for b in (-reach, reach)):
+            start = mpmath.mpc(real_value(inverse, {x: point}))
+            assert holds(
+                found, mpmath.findroot(lambda w, z=corner: function(forward, y)(w) - z, start, solver="newton")
+            )
 
 
 # A pole, a branch point or a point of a cut.
@@ -212,6 +236,9 @@ SINGULAR = [
     *((f, way * 2 * sp.I) for f in (sp.atan(x), sp.asinh(x)) for way in (-1, 1)),
     (sp.tan(x), sp.pi / 2),
     (sp.tanh(x), sp.I * sp.pi / 2),
+    *((sp.erfinv(x), point) for point in (-1, 1, 2)),
+    *((LOWER_BRANCH, point) for point in (-1, 0, 2)),
+    (sp.expint(THIRD, x), -2),
     (sp.zeta(x), 1),
     (sp.betainc(3 * HALF, THIRD, 0, x), 2),
 ]

@@ -9,7 +9,7 @@ from functools import reduce
 import sympy as sp
 from sympy import Abs, Expr, Max, Min, Mod, S, Symbol
 
-from marginsym.cells.functions import MONOTONE, POSITIVE_ON_POSITIVES
+from marginsym.cells.functions import MONOTONE
 from marginsym.cells.parameter_set import ParameterSet
 from marginsym.cells.proofs.calculus import by_slope, by_zeros
 from marginsym.cells.proofs.implicit import by_defining_function, compare_solution, is_identity
@@ -35,6 +35,7 @@ from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.functions import ALWAYS_POSITIVE, ODD_AND_INCREASING, POSITIVE_ON_POSITIVES
 from marginsym.exact.signs.sign import sign
 
 
@@ -76,7 +77,7 @@ def _power(region: ParameterSet, base: PossibleSigns, exponent: Expr) -> Possibl
 
 def _function(region: ParameterSet, expr: Expr) -> PossibleSigns:
     """The signs of a function's value, from what is known of the function and from its argument."""
-    if isinstance(expr, (sp.exp, sp.cosh, sp.erfc)):
+    if isinstance(expr, ALWAYS_POSITIVE):
         return PossibleSigns(POSITIVE)
     if isinstance(expr, (Abs, sp.sign)):
         return _power(region, region.find(expr.args[0]), S(2 if isinstance(expr, Abs) else 1))
@@ -84,6 +85,8 @@ def _function(region: ParameterSet, expr: Expr) -> PossibleSigns:
         return region.parity_signs(expr.args[0])
     if isinstance(expr, POSITIVE_ON_POSITIVES) and all(region.signs(part) == POSITIVE for part in expr.args):
         return PossibleSigns(POSITIVE)
+    if isinstance(expr, ODD_AND_INCREASING):
+        return region.find(expr.args[0])
     if (known := MONOTONE.get(type(expr))) is not None:
         return region.find(expr.args[0] - known.inverse(S.Zero)).scaled(known.direction)
     if isinstance(expr, (Root, Inverse)):

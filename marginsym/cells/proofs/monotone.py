@@ -6,7 +6,7 @@ import math
 
 from sympy import Add, Dummy, Expr, LambertW, Mul, S, Symbol, acos, acosh, asin, asinh, atan, atanh, cos, exp, log, sin
 
-from marginsym.cells.functions import MONOTONE, Monotone
+from marginsym.cells.functions import MONOTONE, Invertible
 from marginsym.cells.parameter_set import ParameterSet
 from marginsym.cells.ranges import ValueRange
 from marginsym.cells.signs import (
@@ -203,7 +203,7 @@ def _without_lambert(region: ParameterSet, expr: Expr) -> PossibleSigns | None:
     return _against_level(region, found[0], _lambert(found[0]), expand(-line[0] / line[1])).scaled(direction)
 
 
-def _against_level(region: ParameterSet, node: Expr, known: Monotone, level: Expr) -> PossibleSigns:
+def _against_level(region: ParameterSet, node: Expr, known: Invertible, level: Expr) -> PossibleSigns:
     """The sign of f(u) - level, as that of u less the inverse at the level."""
     for gap, signs in known.values.facts(level):
         if region.sole_sign(gap) not in signs:
@@ -242,8 +242,8 @@ def _exponential(total: Expr) -> Expr:
     return Mul(*powers)
 
 
-def _lambert(node: LambertW) -> Monotone:
+def _lambert(node: LambertW) -> Invertible:
     """The direction, the inverse and the values of the node's branch of W."""
     if len(node.args) == 1:
-        return Monotone(1, lambda v: v * exp(v), ValueRange(S.NegativeOne, S.Infinity, True))
-    return Monotone(-1, lambda v: v * exp(v), ValueRange(S.NegativeInfinity, S.NegativeOne, False, True))
+        return Invertible(1, lambda v: v * exp(v), ValueRange(S.NegativeOne, S.Infinity, True))
+    return Invertible(-1, lambda v: v * exp(v), ValueRange(S.NegativeInfinity, S.NegativeOne, False, True))

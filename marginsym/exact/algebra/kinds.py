@@ -9,9 +9,7 @@ from sympy import Basic, Expr, S, Symbol
 
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.calculus import involves
-
-WAVES = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc)
-HYPERBOLIC = (sp.sinh, sp.cosh, sp.tanh, sp.coth, sp.sech, sp.csch)
+from marginsym.exact.functions import WITHOUT_ZEROS
 
 
 def is_polynomial(expr: Expr, variables: Collection[Symbol]) -> bool:
@@ -36,6 +34,17 @@ def is_in_radicals(expr: Expr, variables: Collection[Symbol]) -> bool:
     return all(
         node.is_Add or node.is_Mul or node.is_Symbol or (node.is_Pow and node.exp.is_Rational) for node in moving
     )
+
+
+def is_never_zero(f: Expr) -> bool:
+    """Whether `f` plainly has no zero on an analytic piece, where radicands and arguments of gamma are positive."""
+    if f.is_Mul:
+        return all(map(is_never_zero, f.args))
+    if f.is_Pow:
+        return not f.exp.is_Integer or is_never_zero(f.base)
+    if isinstance(f, sp.polygamma):
+        return bool(f.args[0].is_positive)
+    return isinstance(f, WITHOUT_ZEROS) or bool(f.is_Rational and f.p)
 
 
 def has_no_value(expr: Basic) -> bool:

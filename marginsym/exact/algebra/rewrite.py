@@ -8,39 +8,21 @@ from collections.abc import Callable, Container, Iterator
 
 import sympy as sp
 from flint import fmpq_poly, fmpz_poly
-from sympy import Add, Basic, Expr, Mul, Pow, Rational, S, cos, exp, log, pi, sin, sqrt
+from sympy import Add, Basic, Expr, Mul, Pow, Rational, S, cos, exp, log, pi, sin
 
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.polynomials import from_polynomial
 from marginsym.exact.algebra.ring import common_measure, expand, linear_terms, prime_powers
 from marginsym.exact.calculus import rebuilt, size
+from marginsym.exact.functions import RECORDS, functions_where
+from marginsym.exact.functions.record import Treatment
 
 # The sign of a factor of a positive quantity, or None where it is not known.
 Orientation = Callable[[Expr], int | None]
 
 _LARGEST_MULTIPLE = 64
 
-_DEFINITIONS: dict[type, Callable[..., Expr]] = {
-    sp.tan: lambda u: sin(u) / cos(u),
-    sp.cot: lambda u: cos(u) / sin(u),
-    sp.sec: lambda u: 1 / cos(u),
-    sp.csc: lambda u: 1 / sin(u),
-    sp.sinh: lambda u: (exp(u) - exp(-u)) / 2,
-    sp.cosh: lambda u: (exp(u) + exp(-u)) / 2,
-    sp.tanh: lambda u: (exp(2 * u) - 1) / (exp(2 * u) + 1),
-    sp.coth: lambda u: (exp(2 * u) + 1) / (exp(2 * u) - 1),
-    sp.sech: lambda u: 2 / (exp(u) + exp(-u)),
-    sp.csch: lambda u: 2 / (exp(u) - exp(-u)),
-    sp.asinh: lambda u: log(u + sqrt(u**2 + 1)),
-    sp.acosh: lambda u: log(u + sqrt(u**2 - 1)),
-    sp.atanh: lambda u: (log(1 + u) - log(1 - u)) / 2,
-    sp.acos: lambda u: pi / 2 - sp.asin(u),
-    sp.erfc: lambda u: 1 - sp.erf(u),
-    sp.erfcinv: lambda u: sp.erfinv(1 - u),
-    sp.uppergamma: lambda shape, u: sp.gamma(shape) - sp.lowergamma(shape, u),
-    sp.beta: lambda a, b: sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b),
-    sp.factorial: lambda u: sp.gamma(u + 1),
-}
+_UNFOLDED = frozenset(functions_where(lambda record: record.unfolds_in_proofs))
 
 
 def is_open(expr: Basic) -> bool:
@@ -75,9 +57,18 @@ def transformed(expr: Expr, rule: Callable[[Expr], Expr]) -> Expr:
     return visit(expr)
 
 
-def by_definitions(expr: Expr, kinds: Container[type] = _DEFINITIONS) -> Expr:
+def by_definitions(expr: Expr, kinds: Container[type] = _UNFOLDED) -> Expr:
     """`expr` in exp, log, sin, cos and the like, in place of the functions that are defined by them."""
-    return transformed(expr, lambda node: _DEFINITIONS[type(node)](*node.args) if type(node) in kinds else node)
+
+    def rule(node: Expr) -> Expr:
+        record = RECORDS[type(node)] if type(node) in kinds else None
+        if record is None or record.definition is None:
+            return node
+        plain = record.definition(*node.args)
+        # An abbreviation may stand for a function that has a definition itself, as coth does for 1/tanh.
+        return by_definitions(plain, kinds) if record.treatment is Treatment.ABBREVIATION else plain
+
+    return transformed(expr, rule)
 
 
 def split_products(expr: Expr, orientation: Orientation) -> Expr:

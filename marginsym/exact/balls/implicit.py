@@ -102,7 +102,8 @@ class Inverse(_Solution):
     0.68403665667782943943
     """
 
-    level = property(lambda self: self.args[4])
+    LEVEL_POSITION = 4
+    level = property(lambda self: self.args[self.LEVEL_POSITION])
     start = property(lambda self: self.args[5])
     stop = property(lambda self: self.args[6])
 

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 import sympy as sp
 from flint import arb
 from sympy import Expr, S, Symbol
 
-from marginsym.exact.balls.enclose import BALLS, ball_operation, enclose, program
+from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.calculus import substitute, symbols_of
-from marginsym.exact.domains import ONE_TO_ONE
+from marginsym.exact.evaluation import Operation, cached_program
+from marginsym.exact.functions import RECORDS
+from marginsym.exact.functions.record import EVEN, FunctionRecord
 
 INFINITY = arb.pos_inf()
 
@@ -52,17 +54,15 @@ def span_of(expr: Expr, x: Symbol, span: Span) -> Span:
 
 def span_over(expr: Expr, spans: Mapping[Symbol, Span]) -> Span:
     """Bounds on a box. A symbol without a span may have any value."""
-    values: dict[Expr, Span] = dict(spans)
-    for node, operation in program(expr):
-        if operation is not None:
-            values[node] = _apply(node, [values[argument] for argument in node.args])
-        elif not symbols_of(node):
-            values[node] = hull(enclose(node))
-        elif node not in spans:
-            used = {x: spans.get(x, EVERYTHING) for x in symbols_of(node)}
-            finite = all(span.is_finite() for span in used.values())
-            values[node] = hull(enclose(node, {x: a.union(b) for x, (a, b) in used.items()})) if finite else EVERYTHING
-    return values[expr]
+
+    def by_a_ball(node: Expr) -> Span:
+        used = {x: spans.get(x, EVERYTHING) for x in symbols_of(node)}
+        finite = all(span.is_finite() for span in used.values())
+        return hull(enclose(node, {x: a.union(b) for x, (a, b) in used.items()})) if finite else EVERYTHING
+
+    program = cached_program(expr, symbols_of(expr), span_operation)
+    values = [spans.get(x, EVERYTHING) for x in program.variables] + [hull(enclose(c)) for c in program.constants]
+    return program.run(values, by_a_ball)
 
 
 def hull(*balls: arb) -> Span:
@@ -76,31 +76,20 @@ def hull(*balls: arb) -> Span:
     return Span(low, high)
 
 
-def _apply(node: Expr, spans: list[Span]) -> Span:
-    if node.is_Add:
-        return reduce(span_sum, spans)
-    if node.is_Mul:
-        return reduce(span_product, spans)
+def span_operation(node: Expr) -> Operation | None:
+    """What turns spans for the arguments of `node` into a span for its value."""
+    if node.is_Pow and node.exp.is_Integer:
+        return lambda base, _, power=int(node.exp): _integer_power(base, power)
     if node.is_Pow:
-        if node.exp.is_Integer:
-            return _integer_power(spans[0], int(node.exp))
-        base, power = spans
-        return _real_power(base, power, signed=base.low < 0 and bool(node.exp.is_integer or base.high < 0))
-    if isinstance(node, sp.Abs):
-        return _magnitude(spans[0])
-    if type(node) in _MONOTONE:
-        return _monotone(type(node), _magnitude(spans[0]) if isinstance(node, sp.cosh) else spans[0])
-    if isinstance(node, sp.polygamma) and node.args[0] is S.Zero and spans[1].low > 0:
-        return hull(*(end.digamma() if end.is_finite() else end for end in spans[1]))
-    if isinstance(node, (sp.Min, sp.Max)):
-        choose = min if isinstance(node, sp.Min) else max
-        return Span(choose(span.low for span in spans), choose(span.high for span in spans))
-    operation, found = ball_operation(node), EVERYTHING
-    if operation is not None and all(span.is_finite() for span in spans):
-        found = hull(operation(*(span.low.union(span.high) for span in spans)))
-    if isinstance(node, (sp.sin, sp.cos, sp.sign)):
-        return Span(max(found.low, arb(-1)), min(found.high, arb(1)))
-    return found
+        return partial(_real_power, node.exp)
+    if isinstance(node, sp.polygamma) and node.args[0] is S.Zero:
+        return _digamma
+    if type(node) in _SPANS:
+        return _SPANS[type(node)]
+    record = RECORDS.get(type(node))
+    if record is None or record.ball is None:
+        return None
+    return partial(_monotone if record.monotone else _by_its_ball, record)
 
 
 def span_sum(left: Span, right: Span) -> Span:
@@ -132,25 +121,50 @@ def _integer_power(span: Span, power: int) -> Span:
     return hull(*(end**power if end.is_finite() else end for end in (span if power % 2 else _magnitude(span))))
 
 
-def _real_power(base: Span, power: Span, signed: bool) -> Span:
-    """With `signed`, the base may be negative, as under an integer exponent. Otherwise its positive part counts."""
-    size = _monotone(sp.exp, span_product(power, _monotone(sp.log, _magnitude(base) if signed else base)))
+def _real_power(exponent: Expr, base: Span, power: Span) -> Span:
+    """Only the positive part of the base counts, unless it has none or the exponent is an integer."""
+    signed = base.low < 0 and bool(exponent.is_integer or base.high < 0)
+    logarithm = _monotone(RECORDS[sp.log], _magnitude(base) if signed else base)
+    size = _monotone(RECORDS[sp.exp], span_product(power, logarithm))
     return Span(-size.high, size.high) if signed else size
 
 
-def _monotone(function: type, span: Span) -> Span:
-    start, stop, first, last = _MONOTONE[function]
-    extremes = hull(enclose(first), enclose(last))
+def _monotone(record: FunctionRecord, span: Span) -> Span:
+    """The values at the two ends. An end that lies beyond the function's interval gives the limit there."""
+    start, stop = _MONOTONE_INTERVALS[record.head]
+    first, last = map(enclose, record.limits)
+    assert record.ball is not None
+    ends = _magnitude(span) if record.parity == EVEN else span
+    found = hull(*(first if end <= start else last if end >= stop else record.ball(end) for end in ends))
+    return _intersection(found, hull(first, last))
 
-    def image(end: arb) -> arb:
-        return enclose(first) if end <= start else enclose(last) if end >= stop else BALLS[function](end)
 
-    found = hull(image(span.low), image(span.high))
-    return Span(max(found.low, extremes.low), min(found.high, extremes.high))
+def _by_its_ball(record: FunctionRecord, *spans: Span) -> Span:
+    found = EVERYTHING
+    if record.ball and all(span.is_finite() for span in spans):
+        found = hull(record.ball(*(span.low.union(span.high) for span in spans)))
+    return _intersection(found, hull(*map(enclose, record.values))) if record.is_bounded else found
 
 
-# The ends of each function's domain, which are exact as balls, and its limits there.
-_MONOTONE = {
-    function: (*map(enclose, known.domain), *(known.low, known.high)[:: known.direction])
-    for function, known in ONE_TO_ONE.items()
-} | {sp.cosh: (arb(0), INFINITY, S.One, sp.oo)}
+def _intersection(left: Span, right: Span) -> Span:
+    return Span(max(left.low, right.low), min(left.high, right.high))
+
+
+def _digamma(order: Span, span: Span) -> Span:
+    """It rises from -oo to oo on the positive half-line."""
+    if span.low > 0:
+        return hull(*(end.digamma() if end.is_finite() else end for end in span))
+    return _by_its_ball(RECORDS[sp.polygamma], order, span)
+
+
+_SPANS: dict[type, Operation] = {
+    sp.Add: lambda *spans: reduce(span_sum, spans),
+    sp.Mul: lambda *spans: reduce(span_product, spans),
+    sp.Abs: _magnitude,
+    sp.Min: lambda *spans: Span(min(span.low for span in spans), min(span.high for span in spans)),
+    sp.Max: lambda *spans: Span(max(span.low for span in spans), max(span.high for span in spans)),
+}
+# Their ends are exact as balls.
+_MONOTONE_INTERVALS = {
+    head: tuple(map(enclose, record.monotone.interval)) for head, record in RECORDS.items() if record.monotone
+}

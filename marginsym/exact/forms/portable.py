@@ -36,6 +36,7 @@ from marginsym.exact.balls.nodes import ByBalls, Enclosed
 from marginsym.exact.calculus import CACHE_SIZE, rebuilt, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import shortest, tidy
+from marginsym.exact.functions import WITH_CLOSED_DOMAIN
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import known_sign
 from marginsym.limits import MAX_BITS
@@ -55,9 +56,18 @@ _FAR_TAIL = 12
 _LARGE_SHAPE = 1000
 # With a longer exponent, or base, the power of a plain decimal may pass the limit of digits.
 _LONG_BITS = 12
-_ARCS = (sp.asin, sp.acos, sp.acosh)
 _WITH_A_SHAPE = (sp.betainc, sp.lowergamma, sp.uppergamma)
-_DELICATE = (*_ARCS, *_WITH_A_SHAPE, sp.atanh, log, sp.erf, sp.erfinv, sp.LambertW, sp.ConditionSet, sp.Range)
+_DELICATE = (
+    *WITH_CLOSED_DOMAIN,
+    *_WITH_A_SHAPE,
+    sp.atanh,
+    log,
+    sp.erf,
+    sp.erfinv,
+    sp.LambertW,
+    sp.ConditionSet,
+    sp.Range,
+)
 # These ask whether their argument is an integer, or take its sign from that.
 _DECIDING = (Relational, floor, ceiling, sp.Abs, sp.sign, Max, sp.Min, sp.Mod, sp.sin, sp.cos, sp.Set)
 
@@ -130,7 +140,7 @@ def _with_stable_inverses(value: Basic, ranges: Ranges, may_be_small: bool = Tru
 
     Such an arc loses half its digits, which matters where the answer itself begins at 0.
     """
-    if not value.has(*_ARCS, sp.atanh):
+    if not value.has(*WITH_CLOSED_DOMAIN, sp.atanh):
         return value
     if isinstance(value, Piecewise):
         rows, earlier = [], dict(ranges)
@@ -142,7 +152,7 @@ def _with_stable_inverses(value: Basic, ranges: Ranges, may_be_small: bool = Tru
             rows.append((_with_stable_inverses(formula, own, may_be_small), condition))
             may_be_small = may_be_small and formula is S.Zero
         return build.like(value, [build.like(value.args[0], row) for row in rows])
-    arcs = _ARCS if may_be_small else sp.acosh
+    arcs = WITH_CLOSED_DOMAIN if may_be_small else sp.acosh
     changed = _mapped(value, lambda node: _half_angle(node, ranges) if isinstance(node, arcs) else node)
     if changed != value and is_open(changed) and not changed.has(Piecewise):
         changed = tidy(changed)

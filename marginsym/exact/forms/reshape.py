@@ -9,10 +9,10 @@ import sympy as sp
 from sympy import Add, Dummy, Expr, Mul, Pow, S, Symbol, atan, cos, exp, pi, sin, sqrt, tan
 
 from marginsym.exact.algebra.factoring import coefficients, factored, factors, linear
-from marginsym.exact.algebra.kinds import HYPERBOLIC, WAVES
 from marginsym.exact.algebra.rewrite import by_definitions, in_common_angles, is_radical, nodes, without_squares
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, separate, size, substitute, symbols_of, weighted_terms
+from marginsym.exact.functions import HYPERBOLIC, WAVES
 from marginsym.exact.signs.identity import evident_sign
 
 _SINE, _COSINE, _SQUARE = Dummy("s"), Dummy("c"), Dummy("square")

@@ -26,6 +26,7 @@ from marginsym.exact.balls.large import with_coefficients_absorbed
 from marginsym.exact.balls.recognise import guesses, rational_in
 from marginsym.exact.calculus import CACHE_SIZE, rebuilt, size, symbols_of, without
 from marginsym.exact.forms.variants import variants, with_powers_inside
+from marginsym.exact.functions import ARCS
 from marginsym.exact.signs.algebraic import is_algebraic, is_algebraic_zero
 from marginsym.exact.signs.identity import evident_sign, lambert_multiple, vanishes
 
@@ -75,7 +76,7 @@ def _recognised(expr: Expr) -> Expr:
 def _as_one_angle(expr: Expr) -> Expr:
     """A constant sum of arcs, as the one arctangent of a rational and the multiple of pi that it is proved to be."""
     terms = [] if symbols_of(expr) else [term.as_coeff_Mul(rational=True)[1] for term in Add.make_args(expr)]
-    arcs = sum(isinstance(term, (sp.asin, sp.acos, sp.atan)) for term in terms)
+    arcs = sum(isinstance(term, ARCS) for term in terms)
     if arcs < 2 or arcs + (pi in terms) < len(terms):
         return expr
     with ctx.workprec(_RECOGNISING_BITS):

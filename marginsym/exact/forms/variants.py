@@ -23,11 +23,9 @@ from marginsym.exact.algebra.rewrite import (
 from marginsym.exact.algebra.ring import content, expand
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.cyclotomic import as_cosines
+from marginsym.exact.functions import ARCS, INVERSE_HYPERBOLIC, ODD_AND_INCREASING
 from marginsym.exact.signs.identity import evident_sign
 
-_ARCS = (sp.asin, sp.acos, sp.atan)
-_AREAS = (sp.atanh, sp.asinh, sp.acosh)
-_ODD = (sp.erf, sp.erfinv, sp.atan, sp.asin, sp.atanh, sp.asinh, sp.tanh)
 _MOST_COMPARED = 8
 
 
@@ -57,14 +55,14 @@ def variants(expr: Expr) -> Iterator[Expr]:
     if count(sp.erfc):
         expr = by_definitions(expr, (sp.erfc,))
         yield expr
-    if 1 < count(*_ODD, sp.erfc) <= _MOST_COMPARED and (opposites := _opposites(expr)):
+    if 1 < count(*ODD_AND_INCREASING, sp.erfc) <= _MOST_COMPARED and (opposites := _opposites(expr)):
         expr = transformed(expr, lambda node: opposites.get(node, node))
         yield expr
     # Where the sign of its argument is not known, a lone error function is tried as either tail.
     tails = count(sp.erf, sp.erfc)
     for guess in (1, -1) if tails == 1 and symbols_of(expr) else (1,) if tails else ():
         yield replaced(sp.erf, partial(_as_a_tail, guess))
-    if any(isinstance(node, (sin, cos, sp.tan)) and node.args[0].has(*_ARCS) for node in functions):
+    if any(isinstance(node, (sin, cos, sp.tan)) and node.args[0].has(*ARCS) for node in functions):
         yield in_common_angles(by_definitions(expr, (sp.tan,)))
     if any(isinstance(node, (exp, sp.sinh, sp.cosh, sp.tanh)) and _unwinds(node.args[0]) for node in functions):
         yield expand(by_definitions(expr))
@@ -73,7 +71,9 @@ def variants(expr: Expr) -> Iterator[Expr]:
 def _unwinds(exponent: Expr) -> bool:
     """Whether its exponential may be simpler in logarithms. The root of a cubic, cosh(acosh(u)/3), only grows."""
     scale, rest = exponent.as_coeff_Mul()
-    return exponent.has(log, *_AREAS) and not (isinstance(rest, _AREAS) and scale.q > 2 and symbols_of(rest))
+    return exponent.has(log, *INVERSE_HYPERBOLIC) and not (
+        isinstance(rest, INVERSE_HYPERBOLIC) and scale.q > 2 and symbols_of(rest)
+    )
 
 
 def _of_logarithms(expr: Expr, functions: list[Expr]) -> Iterator[Expr]:
@@ -137,7 +137,7 @@ def _with_content_outside(node: Expr) -> Expr:
 
 def _opposites(expr: Expr) -> dict[Expr, Expr]:
     """f(b) as -f(a), for each odd function with two arguments that add up to 0."""
-    odd = [node for node in dict.fromkeys(nodes(expr)) if isinstance(node, _ODD)]
+    odd = [node for node in dict.fromkeys(nodes(expr)) if isinstance(node, ODD_AND_INCREASING)]
     return {b: -a for a, b in combinations(odd, 2) if a.func is b.func and expand(a.args[0] + b.args[0]) is S.Zero}
 
 

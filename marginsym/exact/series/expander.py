@@ -11,12 +11,13 @@ from flint import arb, ctx, fmpq_poly
 from sympy import Dummy, Expr, Integer, S, Symbol, cos, exp, log, sin
 
 from marginsym.errors import Unsupported, brief
+from marginsym.exact import functions
 from marginsym.exact.algebra.polynomials import from_fmpq, rational_function, to_fmpq
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.balls.enclose import UNKNOWN, enclose
 from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
-from marginsym.exact.series.functions import defined, is_tabulated, local_form
-from marginsym.exact.series.nodes import PowerSeries, Solution
+from marginsym.exact.functions.formal import LocalInverse, PowerSeries
+from marginsym.exact.series.local_forms import has_local_forms, in_basic_functions, local_form
 from marginsym.exact.series.reversion import Change
 from marginsym.exact.series.scale import ONE, normal, power_of_x
 from marginsym.exact.series.truncated import BOUNDED, UNIT, ZERO, Series, TooShallow, total
@@ -29,7 +30,6 @@ MAX_DEPTH = 128
 _MAX_MIXED_DEPTH = 16
 # By this depth, a series that shows nothing is suspected of being 0, or of being stuck on an oscillation.
 SUSPICIOUS_DEPTH = 8
-_BOUNDED_FUNCTIONS = (sin, cos, sp.atan, sp.tanh, sp.erf, sp.erfc, sp.asin, sp.acos)
 _UNDEFINED = {S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity}
 _Z = Dummy("z")
 
@@ -103,7 +103,7 @@ class Expander:
     def limit(self, expr: Expr) -> Expr | None:
         return next((value for _, series in self.attempts(expr) if (value := series.limit()) is not None), None)
 
-    def leaning(self, expr: Expr) -> int:
+    def sign_nearby(self, expr: Expr) -> int:
         """The sign near the point."""
         series = self.led(expr, 1)
         if not series.terms and not series.is_zero():
@@ -115,7 +115,7 @@ class Expander:
 
         def orientation(factor: Expr) -> int | None:
             try:
-                return self.leaning(factor) or None
+                return self.sign_nearby(factor) or None
             except TooShallow:
                 return None
 
@@ -130,7 +130,7 @@ class Expander:
             try:
                 self._known[expr, depth] = self._expand(expr, depth)
             except TooShallow:
-                bounded = isinstance(expr, _BOUNDED_FUNCTIONS) or self.wave_range(expr).is_finite()
+                bounded = isinstance(expr, functions.BOUNDED) or self.wave_range(expr).is_finite()
                 self._known[expr, depth] = BOUNDED if bounded else None
         found = self._known[expr, depth]
         if found is None:
@@ -152,7 +152,7 @@ class Expander:
             return self.led(expr.args[0], depth + 1).log(depth)
         if isinstance(expr, PowerSeries):
             return self._parts(expr.args[0], depth)[1].inside(expr.coefficients(), depth)
-        if isinstance(expr, Solution):
+        if isinstance(expr, LocalInverse):
             level, function, w, point, side = expr.args
             inner = Expander(w, point, int(side))
             solved = Change(inner.led(function, depth), depth).in_new(inner.series(w, depth))
@@ -227,18 +227,18 @@ class Expander:
     def form(self, node: Expr) -> Expr | None:
         """What stands for a function near the point, or None if it is analytic in its one moving argument."""
         if node not in self._forms:
-            form = defined(node, self.moving(node), self.leaning)
+            form = in_basic_functions(node, self.moving(node), self.sign_nearby)
             self._forms[node] = self._local_form(node) if form is None else form
         return self._forms[node]
 
     def _local_form(self, node: Expr) -> Expr | None:
         position, *others = self.moving(node)
-        if others or not is_tabulated(node, position):
+        if others or not has_local_forms(node, position):
             raise Unsupported(f"cannot expand {brief(node)} in {self.x}; write it with elementary functions or erf")
         at = self.limit(node.args[position])
         if at is None:
             raise TooShallow
-        form = local_form(node, at, self.leaning)
+        form = local_form(node, at, self.sign_nearby)
         if form is None and is_infinite(at):
             raise TooShallow
         return form

@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-import sympy as sp
 from sympy import Add, Expr, Mul, Pow, S, Symbol, log, oo
 
 from marginsym.exact.algebra.polynomials import from_fmpq, rational_function, to_fmpq
 from marginsym.exact.balls.enclose import ball_sign
 from marginsym.exact.calculus import depends, symbols_of
-from marginsym.exact.domains import ENTIRE, ONE_TO_ONE
+from marginsym.exact.functions import BOUNDED, ENTIRE, RECORDS, WITH_CLOSED_DOMAIN
+from marginsym.exact.functions.record import EVEN
 from marginsym.exact.series.expander import Expander, with_argument
-from marginsym.exact.series.functions import is_tabulated
+from marginsym.exact.series.local_forms import has_local_forms
 from marginsym.exact.series.truncated import TooShallow, cheap_sign
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.limits import activity
 
-# Functions that are continuous on a closed domain, with their limits at -oo and oo.
-_CONTINUOUS: dict[type, tuple[Expr | None, ...]] = {
-    **{f: (known.low, known.high)[:: known.direction] for f, known in ONE_TO_ONE.items() if f in ENTIRE},
-    **dict.fromkeys((sp.sin, sp.cos, sp.asin, sp.acos), (None, None)),
-    sp.cosh: (oo, oo),
-}
+# Functions that are continuous wherever their argument can tend to.
+_CONTINUOUS = frozenset({*ENTIRE, *(function for function in WITH_CLOSED_DOMAIN if function in BOUNDED)})
 
 
 @activity("finding a limit of")
@@ -98,7 +94,10 @@ def _of_function(kind: type, at: Expr | None) -> Expr | None:
     if kind is log:
         direction = cheap_sign(at)
         return log(at) if direction == 1 else -oo if direction == 0 else None
-    return _CONTINUOUS[kind][at is oo] if is_infinite(at) else kind(at)
+    if not is_infinite(at):
+        return kind(at)
+    record = RECORDS[kind]
+    return record.limits[at is oo or record.parity == EVEN] if record.monotone and kind in ENTIRE else None
 
 
 def _of_power(base: Expr, exponent: Expr, constant: bool) -> Expr | None:
@@ -116,9 +115,9 @@ def _of_power(base: Expr, exponent: Expr, constant: bool) -> Expr | None:
 
 
 def _at_regular_point(node: Expr, near: Expander) -> Expr | None:
-    """The limit of a tabulated function whose argument tends to a point where it is analytic."""
+    """The limit of a function whose argument tends to a point where it is analytic."""
     position, *others = near.moving(node)
-    if others or not is_tabulated(node, position):
+    if others or not has_local_forms(node, position):
         return None
     try:
         if near.form(node) is not None:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import count, islice
 from typing import NamedTuple
 
 from flint import fmpq_poly
-from sympy import Add, Expr, Integer, Pow, Rational, S, beta, exp, gamma, log
+from sympy import Add, Expr, Integer, Pow, Rational, S, exp, log
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.polynomials import from_fmpq, to_fmpq
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.functions import WITHOUT_ZEROS
+from marginsym.exact.functions.formal import hypergeometric_coefficients
 from marginsym.exact.series.scale import (
     ONE,
     Monomial,
@@ -137,7 +139,7 @@ class Series(NamedTuple):
         monomial, coefficient, small = self._factored()
         if not exponent.is_integer:
             _require_positive(coefficient)
-        binomials = hypergeometric([-exponent], [], S.NegativeOne)
+        binomials = hypergeometric_coefficients([-exponent], [], S.NegativeOne)
         return small.inside(binomials, depth).scaled(Pow(coefficient, exponent), monomial.power(exponent))
 
     def log(self, depth: int) -> Series:
@@ -153,7 +155,7 @@ class Series(NamedTuple):
                 raise TooShallow
             return Series((), exponential([(terms[0][0], terms[0][1] / 2)]))
         large, constant, small = self.split()
-        return small.inside(hypergeometric([], []), depth).scaled(exp(constant), exponential(large))
+        return small.inside(hypergeometric_coefficients([], []), depth).scaled(exp(constant), exponential(large))
 
     def inside(self, coefficients: Iterable[Expr], depth: int) -> Series:
         """A power series, convergent or asymptotic, at this series, which tends to 0."""
@@ -189,27 +191,13 @@ def is_nonzero(coefficient: Expr) -> bool:
     if not symbols_of(coefficient):
         return bool(sign(coefficient))
     constant, parts = factors(coefficient)
-    doubtful = (f for f, power in parts if power > 0 and not isinstance(f, (exp, gamma, beta)))
+    doubtful = (f for f, power in parts if power > 0 and not isinstance(f, WITHOUT_ZEROS))
     return bool(constant) and all(is_nonzero(f.base) or not sign(f.exp) if f.is_Pow else sign(f) for f in doubtful)
 
 
 def _require_positive(coefficient: Expr) -> None:
     if cheap_sign(coefficient) == -1:
         raise Unsupported(f"cannot expand a root or a logarithm of what starts with the negative {brief(coefficient)}")
-
-
-def hypergeometric(above: list[Expr], below: list[Expr], scale: Expr = S.One) -> Iterator[Expr]:
-    """The Taylor coefficients of pFq(above; below; scale*z), up to the last that is not plainly 0."""
-    coefficient = S.One
-    for k in count():
-        yield coefficient
-        coefficient *= scale / (k + 1)
-        for a in above:
-            coefficient *= a + k
-        for b in below:
-            coefficient /= b + k
-        if coefficient is S.Zero:
-            return
 
 
 def total(parts: Iterable[Series], depth: int) -> Series:

@@ -10,13 +10,14 @@ import math
 from functools import lru_cache
 
 from flint import arb, ctx, fmpq_poly, fmpz_poly
-from sympy import Expr, S, Symbol, acos, acosh, asin, asinh, atan, cos, cosh, pi, sin, sinh, tan
+from sympy import Expr, S, Symbol, acosh, asinh, cos, cosh, pi, sin, sinh, tan
 
 from marginsym.exact.algebra.polynomials import from_fmpq, from_polynomial, polynomial, rational_function, to_fmpq
 from marginsym.exact.algebra.ring import linear_terms
 from marginsym.exact.balls.enclose import ball_sign, enclose
 from marginsym.exact.balls.implicit import Root
 from marginsym.exact.calculus import CACHE_SIZE, substitute, symbols_of
+from marginsym.exact.functions import ARCS
 from marginsym.limits import MAX_DEGREE
 
 # A bound on the height in bits, and the field extensions that the number needs, each with a bound on its degree.
@@ -25,13 +26,8 @@ Measure = tuple[float, frozenset[tuple[object, int]]]
 _MOST_BITS = 2**17
 _SHORT_DEGREE = 3
 _HIGHEST_SINE = 5
-_ARCS = {
-    cos: (acos, asin, atan),
-    sin: (acos, asin, atan),
-    tan: (acos, asin, atan),
-    cosh: (acosh, asinh),
-    sinh: (acosh, asinh),
-}
+# The inverse functions whose rational multiples each function takes to algebraic numbers.
+_ARCS = {cos: ARCS, sin: ARCS, tan: ARCS, cosh: (acosh, asinh), sinh: (acosh, asinh)}
 
 
 @lru_cache(CACHE_SIZE)

@@ -10,7 +10,7 @@ from functools import lru_cache, reduce
 from itertools import combinations, islice
 
 from flint import arb, ctx, fmpq, fmpq_mpoly, fmpq_poly
-from sympy import Add, Expr, LambertW, Mul, Rational, S, acos, asin, atan, cos, exp, log, pi, sin
+from sympy import Add, Expr, LambertW, Mul, Rational, S, asin, atan, cos, exp, log, pi, sin
 
 from marginsym.exact.algebra.factoring import collected
 from marginsym.exact.algebra.polynomials import polynomial, to_fmpq
@@ -30,6 +30,7 @@ from marginsym.exact.balls.enclose import BITS, enclose, enclosed_sign
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.balls.recognise import guesses, rational_in
 from marginsym.exact.calculus import CACHE_SIZE, symbols_of, without
+from marginsym.exact.functions import ARCS
 from marginsym.exact.signs.algebraic import is_algebraic, is_algebraic_zero
 
 _MOST_ANGLES = 4
@@ -260,7 +261,7 @@ def _inverse_functions_cancel(expr: Expr) -> bool:
     if any(isinstance(term, log) for _, term in terms):
         powers = [term.args[0] ** (c * scale) if isinstance(term, log) else exp(c * scale * term) for c, term in terms]
         return _cancels(Mul(*powers) - 1)
-    if not any(isinstance(term, (asin, acos, atan)) for _, term in terms):
+    if not any(isinstance(term, ARCS) for _, term in terms):
         return False
     with ctx.workprec(BITS):
         if not abs(enclose(expr)) * scale < arb(1):

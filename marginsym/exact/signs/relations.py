@@ -28,14 +28,20 @@ from marginsym.exact.balls.enclose import BITS, enclose
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.balls.large import with_coefficients_absorbed
 from marginsym.exact.calculus import depends, symbols_of
+from marginsym.exact.functions import ARCS, ODD_FUNCTIONS, functions_where
+from marginsym.exact.functions.record import FunctionFamily, Treatment
 from marginsym.exact.signs.identity import evident_sign, vanishes
 
 # Rational multiples of logarithms, or of angles.
 Combination = list[tuple[Rational, Expr]]
 
-_ODD = (sp.erf, sp.erfinv, sp.erfi, sp.Si, asin, atan, sin)
-_OF_THE_RECIPROCAL = {sp.acot: atan, sp.asec: sp.acos, sp.acsc: asin}
-_OF_THE_RECIPROCAL |= {sp.acoth: sp.atanh, sp.asech: sp.acosh, sp.acsch: sp.asinh}
+# The arccotangent and its like, which are defined by a function of the reciprocal.
+_OF_THE_RECIPROCAL = functions_where(
+    lambda record: (
+        record.family in (FunctionFamily.INVERSE_CIRCULAR, FunctionFamily.INVERSE_HYPERBOLIC)
+        and record.treatment is not Treatment.ANALYTIC
+    )
+)
 # Multiples become powers, and the work grows fast with their sum.
 _LARGEST_WEIGHT = 24
 
@@ -59,15 +65,11 @@ def vanishes_by_relations(expr: Expr, orientation: Orientation = evident_sign) -
 
 
 def _in_fewer_functions(node: Expr, orientation: Orientation) -> Expr:
-    """SymPy's arccotangent is that of the reciprocal, and likewise for the others."""
-    if type(node) in _OF_THE_RECIPROCAL:
-        return _OF_THE_RECIPROCAL[type(node)](1 / node.args[0])
-    if isinstance(node, sp.binomial) and orientation(node.args[0] + 1) == 1:
-        top, bottom = node.args
-        return sp.gamma(top + 1) / (sp.gamma(bottom + 1) * sp.gamma(top - bottom + 1))
+    if isinstance(node, _OF_THE_RECIPROCAL) or (isinstance(node, sp.binomial) and orientation(node.args[0] + 1) == 1):
+        return by_definitions(node, [type(node)])
     if isinstance(node, sin | cos | sp.tan):
         multiple, angle = node.args[0].as_coeff_Mul()
-        if isinstance(angle, asin | sp.acos | atan) and multiple.is_Integer and abs(multiple) <= _LARGEST_WEIGHT:
+        if isinstance(angle, ARCS) and multiple.is_Integer and abs(multiple) <= _LARGEST_WEIGHT:
             return sp.expand_trig(node)
     return node
 
@@ -95,7 +97,7 @@ def _with_equal_parts_merged(expr: Expr, orientation: Orientation) -> Expr:
                     return other
             elif len(node.args) == len(other.args) and all(map(are_equal, node.args, other.args)):
                 return other
-            elif isinstance(node, _ODD) and are_equal(node.args[0], -other.args[0]):
+            elif isinstance(node, ODD_FUNCTIONS) and are_equal(node.args[0], -other.args[0]):
                 return -other
         seen[type(node)].append(node)
         return node

@@ -12,13 +12,14 @@ from collections.abc import Iterable
 from functools import cmp_to_key, lru_cache
 
 from flint import ctx
-from sympy import Expr, Integer, Rational, S, Symbol, asin, atan, atanh, erf, erfinv, log, sinh, tanh
+from sympy import Expr, Integer, Rational, S, Symbol, log
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.polynomials import from_fmpq
 from marginsym.exact.balls.enclose import enclose, enclosed_sign
 from marginsym.exact.balls.recognise import exactly, integer_below, simplest_between
 from marginsym.exact.calculus import CACHE_SIZE, has_parameters, symbols_of
+from marginsym.exact.functions import ODD_AND_INCREASING
 from marginsym.exact.signs import scope
 from marginsym.exact.signs.algebraic import evaluated
 from marginsym.exact.signs.identity import evident_sign, vanishes
@@ -97,7 +98,7 @@ def _sign_from_parts(expr: Expr) -> int | None:
         return sign(expr.base) ** (abs(expr.exp.p) if expr.exp.is_Integer else 1)
     if isinstance(expr, log):
         return sign(expr.args[0] - 1)
-    return sign(expr.args[0]) if isinstance(expr, (asin, atan, atanh, erf, erfinv, sinh, tanh)) else None
+    return sign(expr.args[0]) if isinstance(expr, ODD_AND_INCREASING) else None
 
 
 def _sign_by_balls(expr: Expr, precisions: Iterable[int]) -> int | None:

@@ -16,11 +16,16 @@ from marginsym.exact.balls.enclose import BITS, enclose
 from marginsym.exact.balls.intervals import Span, bounds_beside, hull, span_product, span_sum
 from marginsym.exact.calculus import depends, derivative, substitute
 from marginsym.exact.forms.reshape import terms_by_shape
+from marginsym.exact.functions import ENTIRE, functions_where
 from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import ascending, inside, is_infinite
 
-# Interval arithmetic bounds these on a tail, where their derivatives would only get harder.
-BOUNDED = (sp.sin, sp.cos, sp.atan, sp.erf, sp.tanh, sp.polygamma)
+# Interval arithmetic bounds these on a tail, where their derivatives would only get harder. One that tends to 0 there
+# is better compared with the other terms. The digamma function is not bounded, but it grows slowly.
+BOUNDED_ON_A_TAIL = (
+    *functions_where(lambda record: record.head in ENTIRE and record.is_bounded and 0 not in record.values),
+    sp.polygamma,
+)
 _MOST_TERMS = 12
 _MOST_CUTS = 10
 
@@ -53,7 +58,11 @@ def clear_from(
 
 
 def _split(term: Expr, x: Symbol) -> tuple[Expr, Expr]:
-    bounded = [part for part in Mul.make_args(term) if depends(part, x) and isinstance(part.as_base_exp()[0], BOUNDED)]
+    bounded = [
+        part
+        for part in Mul.make_args(term)
+        if depends(part, x) and isinstance(part.as_base_exp()[0], BOUNDED_ON_A_TAIL)
+    ]
     return Mul(*bounded), Mul(*(part for part in Mul.make_args(term) if part not in bounded))
 
 

@@ -14,9 +14,10 @@ from typing import NamedTuple
 import sympy as sp
 from sympy import Expr, LambertW, Pow, S, Symbol, acos, asin, cos, exp, log, oo, pi
 
+from marginsym.exact.algebra.kinds import is_never_zero
 from marginsym.exact.calculus import depends, separate, substitute
-from marginsym.exact.domains import ONE_TO_ONE, is_never_zero
 from marginsym.exact.forms.tidy import shortest, tidy
+from marginsym.exact.functions import ONE_TO_ONE
 from marginsym.exact.signs.sign import floor_of
 from marginsym.exact.solving.equation import Equation, Point
 from marginsym.exact.solving.reductions import reductions

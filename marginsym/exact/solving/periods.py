@@ -9,9 +9,9 @@ from sympy import Basic, Expr, S, Symbol, pi
 from sympy.functions.elementary.piecewise import ExprCondPair
 
 from marginsym.exact.algebra.factoring import linear
-from marginsym.exact.algebra.kinds import WAVES
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends
+from marginsym.exact.functions import WAVES
 from marginsym.exact.signs.sign import by_value, sign
 from marginsym.exact.solving.pieces import pieces
 

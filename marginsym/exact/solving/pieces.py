@@ -21,7 +21,8 @@ from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.polynomials import polynomial
 from marginsym.exact.calculus import CACHE_SIZE, depends, substitute, symbols_of
-from marginsym.exact.domains import DOMAINS, ENTIRE, SPECIAL, SPELT_OUT
+from marginsym.exact.functions import DOMAINS, ENTIRE, ON_POSITIVES, RECORDS, WITH_CLOSED_DOMAIN
+from marginsym.exact.functions.record import Treatment
 from marginsym.exact.signs.sign import (
     RELATIONS,
     ascending,
@@ -145,8 +146,8 @@ class _Splitter:
             return [Piece(low, high, node if self.point is None else substitute(node, self.x, self.point))]
         if isinstance(node, Piecewise):
             return self._by_cases(node, low, high)
-        if type(node) in SPELT_OUT:
-            return self.split(SPELT_OUT[type(node)](*node.args), low, high)
+        if (record := RECORDS.get(type(node))) and record.treatment is Treatment.ABBREVIATION and record.definition:
+            return self.split(record.definition(*node.args), low, high)
         if hasattr(node, "bound_symbols"):
             raise _unknown(node)
         layers = [self.split(argument, low, high) for argument in node.args]
@@ -181,10 +182,8 @@ class _Splitter:
         u = arguments[0] if arguments else S.Zero
         if isinstance(node, Relational):
             return by_sign(_difference(*arguments), lambda way: S.true if way in RELATIONS[node.rel_op] else S.false)
-        if isinstance(node, (sp.Abs, sp.sign)):
-            return by_sign(u, lambda way: way * (u if isinstance(node, sp.Abs) else S.One))
-        if isinstance(node, sp.Heaviside):
-            return by_sign(u, lambda way: S.One if way > 0 else S.Zero if way else arguments[1])
+        if (record := RECORDS.get(type(node))) and (formula := record.by_sign):
+            return by_sign(u, lambda way: formula(way, *arguments))
         if isinstance(node, (sp.Min, sp.Max)):
             return self._extreme(arguments, 1 if isinstance(node, sp.Max) else -1, low, high)
         if isinstance(node, (sp.floor, sp.ceiling)):
@@ -197,7 +196,9 @@ class _Splitter:
             return by_sign(
                 Mul(*tests(*arguments)), lambda way: _applied(node, arguments, way) if way in signs else None
             )
-        if isinstance(node, SPECIAL) and all(way > 0 for _, _, way in sign_chart(arguments[-1], self.x, low, high)):
+        if isinstance(node, ON_POSITIVES) and all(
+            way > 0 for _, _, way in sign_chart(arguments[-1], self.x, low, high)
+        ):
             return by_sign(arguments[-1], lambda _: node.func(*arguments))
         if node.is_Pow or isinstance(node, (*_ENTIRE, BooleanFunction, BooleanAtom)):
             return iter([Piece(low, high, _with_arguments(node, arguments))])
@@ -274,7 +275,7 @@ def _with_arguments(node: Basic, arguments: tuple[Expr, ...]) -> Expr:
 
 def _applied(node: Basic, arguments: tuple[Expr, ...], way: int) -> Expr:
     """At the edge of its domain, an argument is 1 or -1 in disguise, which SymPy would take very long to see."""
-    if way == 0 and isinstance(node, (sp.asin, sp.acos, sp.acosh)) and not symbols_of(arguments[0]):
+    if way == 0 and isinstance(node, WITH_CLOSED_DOMAIN) and not symbols_of(arguments[0]):
         return node.func(sign(arguments[0]))
     return node.func(*arguments)
 

@@ -15,7 +15,6 @@ from flint import fmpq_poly
 from sympy import Add, Dummy, Expr, Mul, Pow, S, Symbol, atan, cos, default_sort_key, exp, log, tan
 
 from marginsym.exact.algebra.factoring import coefficients, factored, factors, in_one_generator, linear, monomials
-from marginsym.exact.algebra.kinds import WAVES
 from marginsym.exact.algebra.polynomials import from_fmpq, from_polynomial, polynomial, rational_function
 from marginsym.exact.algebra.rewrite import nodes, split_products, transformed
 from marginsym.exact.algebra.ring import Ring, expand
@@ -30,6 +29,7 @@ from marginsym.exact.calculus import (
     weighted_terms,
 )
 from marginsym.exact.forms.reshape import Substitution, in_a_tangent, in_lambert, reshaped, terms_by_shape
+from marginsym.exact.functions import WAVES
 from marginsym.exact.signs.identity import evident_sign, vanishes
 from marginsym.exact.solving.equation import LEVEL, Equation, Point
 from marginsym.exact.solving.formulas import lambert, polynomial_in

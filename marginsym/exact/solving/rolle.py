@@ -14,7 +14,6 @@ from sympy import Expr, Mul, S, Symbol, cos, erf, erfc, exp, sin
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import collected, factors, linear
-from marginsym.exact.algebra.kinds import HYPERBOLIC
 from marginsym.exact.algebra.rewrite import by_definitions, nodes
 from marginsym.exact.algebra.ring import Ring
 from marginsym.exact.balls.enclose import BITS, enclose, enclosed_sign, taylor
@@ -22,10 +21,11 @@ from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.balls.intervals import bounds_beside
 from marginsym.exact.calculus import depends, derivative, has_parameters, size, substitute
 from marginsym.exact.forms.reshape import in_lambert
+from marginsym.exact.functions import HYPERBOLIC
 from marginsym.exact.series import limit
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import ascending, compare, inside, is_infinite, known_sign, sign, sign_at
-from marginsym.exact.solving.dominance import BOUNDED, clear_from
+from marginsym.exact.solving.dominance import BOUNDED_ON_A_TAIL, clear_from
 from marginsym.exact.solving.invert import invert
 from marginsym.exact.solving.isolate import isolate
 from marginsym.exact.solving.naming import named
@@ -112,7 +112,7 @@ def _divisor(f: Expr, x: Symbol) -> Expr:
 
 def _without_clear_ends(f: Expr, x: Symbol, low: Expr, high: Expr, zeros: Zeros) -> tuple[Expr, Expr] | None:
     """A shorter interval, if bounds show that `f` has no zero near a singular end. Derivatives of waves never do."""
-    bounded = [node for node in nodes(f) if isinstance(node, BOUNDED) and depends(node, x)]
+    bounded = [node for node in nodes(f) if isinstance(node, BOUNDED_ON_A_TAIL) and depends(node, x)]
     for end, side, other in ((high, -1, low), (low, 1, high)):
         if not bounded or _is_analytic_at(f, x, end):
             continue

@@ -14,11 +14,11 @@ from sympy import Add, Dummy, Expr, Mul, S, Symbol, acos, asin, cos, exp, log, o
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import coefficients, factors, in_one_generator, norm
+from marginsym.exact.algebra.kinds import is_never_zero
 from marginsym.exact.algebra.polynomials import rational_function
 from marginsym.exact.algebra.rewrite import is_radical, nodes
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, has_parameters, separate, substitute, symbols_of
-from marginsym.exact.domains import is_never_zero
 from marginsym.exact.forms.reshape import in_one_power, reshaped
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import limit

@@ -7,9 +7,10 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from sympy import Abs, Add, And, Basic, Mul, S, Symbol, Tuple, cos, cosh, gamma, oo, pi, sqrt
+from sympy import Add, And, Basic, Mul, S, Symbol, Tuple, gamma, oo, pi, sqrt
 
 from marginsym.exact.calculus import involves
+from marginsym.exact.functions import EVEN_FUNCTIONS
 from marginsym.probability.space.algebra.formulas import fresh_symbol, variables_of
 from marginsym.probability.space.algebra.statistic import through
 from marginsym.probability.space.regions.domains import WHOLE_LINE, Domain, narrowed, positive
@@ -132,7 +133,7 @@ def _parity(node: Basic, flipped: Collection[Symbol]) -> int:
         return math.prod(parts)
     if node.is_Add:
         return parts[0] if len(set(parts)) == 1 else 0
-    if isinstance(node, Abs | cos | cosh):
+    if isinstance(node, EVEN_FUNCTIONS):
         return abs(parts[0])
     if node.is_Pow and node.exp.is_Integer:
         return parts[0] if node.exp % 2 else abs(parts[0])

@@ -13,6 +13,7 @@ from marginsym.errors import brief
 from marginsym.exact.algebra.kinds import has_no_value
 from marginsym.exact.algebra.polynomials import from_fmpq, to_fmpq
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.evaluation import Operation, compile_program
 from marginsym.exact.signs.sign import sign
 from marginsym.exact.solving.pieces import Undefined, value_at
 from marginsym.sympy_internals import raw_node, side_by_side
@@ -47,22 +48,19 @@ def compiled(node: Basic, symbols: Sequence[Symbol], verbatim: bool = False) -> 
 
     With `verbatim`, the caller knows that it has one, and roots and logarithms are written down as they come.
     """
-    if node in symbols:
-        place = symbols.index(node)
-        return lambda point: point[place]
-    if not node.args:
-        constant = packed(node)
-        return lambda point: constant
+    program = compile_program(node, symbols, lambda part: _operation(part, verbatim), enter_constants=True)
+    constants = list(map(packed, program.constants))
+    opaque = {part: _opaque(part, symbols, verbatim) for part, known, _ in program.instructions if not known}
+    return lambda point: program.run([*point, *constants], lambda part: opaque[part](point))
+
+
+def _opaque(node: Basic, symbols: Sequence[Symbol], verbatim: bool) -> Formula:
+    """Cases, of which only the one that applies is evaluated, or a node into which the values are put."""
     if isinstance(node, Piecewise):
         return _by_cases([[compiled(part, symbols, verbatim) for part in pair.args] for pair in node.args])
-    if hasattr(node, "bound_symbols") or not (node.is_Function or node.is_Relational or _is_arithmetic(node)):
-        used = [symbol for symbol in symbols if symbol in symbols_of(node)]
-        parts = [compiled(symbol, symbols) for symbol in used]
-        apply = _remembered(lambda values: _checked(node.xreplace(dict(zip(used, values, strict=True))), node))
-    else:
-        parts = [compiled(argument, symbols, verbatim) for argument in node.args]
-        apply = _operation(node, verbatim)
-    return lambda point: apply([part(point) for part in parts])
+    places = {symbol: place for place, symbol in enumerate(symbols) if symbol in symbols_of(node)}
+    apply = _remembered(lambda values: _checked(node.xreplace(dict(zip(places, values, strict=True))), node))
+    return lambda point: apply(*(point[place] for place in places.values()))
 
 
 def _is_arithmetic(node: Basic) -> bool:
@@ -79,14 +77,19 @@ def _by_cases(rows: list[list[Formula]]) -> Formula:
     return choose
 
 
-def _operation(node: Basic, verbatim: bool) -> Formula:
+def _operation(node: Basic, verbatim: bool) -> Operation | None:
+    """The table of operations on packed values."""
+    if isinstance(node, Piecewise) or hasattr(node, "bound_symbols"):
+        return None
+    if not (node.is_Function or node.is_Relational or _is_arithmetic(node)):
+        return None
     if node.is_Add or node.is_Mul:
-        return lambda values: _gathered(node.func, values, verbatim)
+        return lambda *values: _gathered(node.func, values, verbatim)
     if isinstance(node, (And, Or, Not)):
         test = {And: all, Or: any, Not: lambda truths: not any(truths)}[type(node)]
-        return lambda values: S.true if test(value not in (S.false, fmpq(0)) for value in values) else S.false
+        return lambda *values: S.true if test(value not in (S.false, fmpq(0)) for value in values) else S.false
     if verbatim:
-        general: Formula = lambda values: raw_node(node.func, *map(unpacked, values))  # noqa: E731
+        general: Operation = lambda *values: raw_node(node.func, *map(unpacked, values))  # noqa: E731
     elif node.is_Relational:
         general = _remembered(lambda values: _checked(raw_node(node.func, *values), node))
     elif isinstance(node, exp):
@@ -96,12 +99,11 @@ def _operation(node: Basic, verbatim: bool) -> Formula:
     if not node.is_Pow:
         return general
 
-    def power(values: Sequence[Value]) -> Value:
-        base, exponent = values
+    def power(base: Value, exponent: Value) -> Value:
         if type(base) is type(exponent) is fmpq and exponent.q == 1 and base and abs(exponent) < 10**4:
             return base ** int(exponent)
         is_plain = verbatim or (exponent == fmpq(-1) and isinstance(base, Add) and sign(base))
-        return Pow(*map(unpacked, values), evaluate=False) if is_plain else general(values)
+        return Pow(unpacked(base), unpacked(exponent), evaluate=False) if is_plain else general(base, exponent)
 
     return power
 
@@ -119,10 +121,10 @@ def _gathered(operation: type[Expr], values: Sequence[Value], verbatim: bool) ->
     return side_by_side(operation, others if number == int(operation is Mul) else [from_fmpq(number), *others])
 
 
-def _remembered(work: Callable[[Sequence[Expr]], Basic]) -> Formula:
+def _remembered(work: Callable[[Sequence[Expr]], Basic]) -> Operation:
     known: dict[tuple[Expr, ...], Value] = {}
 
-    def apply(values: Sequence[Value]) -> Value:
+    def apply(*values: Value) -> Value:
         key = tuple(map(unpacked, values))
         if key not in known:
             known[key] = packed(work(key))

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from difflib import get_close_matches
 
 from marginsym.errors import brief
-from marginsym.reading.functions import FUNCTIONS, LETTER_FUNCTIONS, PAIR_FUNCTIONS, SYNONYMS
+from marginsym.reading.functions import FUNCTIONS, LETTER_FUNCTIONS, NEED_BRACKET, PAIR_FUNCTIONS, SYNONYMS
 from marginsym.reading.syntax.trees import Unreadable
 from marginsym.reading.syntax.vocabulary import (
     CONDITION_CALLS,
@@ -25,7 +25,7 @@ Lexeme = tuple[str, str, int]
 
 _CALLS = CONDITION_CALLS | SET_CALLS | OTHER_CALLS
 # Without a bracket after them, these are products or symbols.
-_NEED_BRACKET = _CALLS | {"ei", "si", "ci", "shi", "chi", "mod", "pow", "root", "frac"}
+_NEED_BRACKET = _CALLS | NEED_BRACKET
 _BRACKET = re.compile(r"\}?\s*(\{?\s*\\(left|[bB]igg?l?)\s*|\\[!,]\s*)?(\(|\[|\\?\{)")
 _SCRIPT_THEN_BRACKET = re.compile(r"\}?((\s*[_^]\s*(\{[^{}]*\}|\([^()]*\)|[-−]?\d+))|[₋₀-₉⁻¹²³])*" + _BRACKET.pattern)
 _SUBSCRIPT = re.compile(r"_\{\s*(?:\\(?:text|mathrm)\{(\w+)\}|(\\?\w+))\s*\}|_(\d+|\\?[A-Za-z]+|[^\W_])|([₀-₉]+)|(\d+)")

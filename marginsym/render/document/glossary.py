@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from marginsym.exact.functions import RECORDS
 from marginsym.render.document.displays import needs_a_display
 from marginsym.render.document.prose import enumerated, read_prose
 from marginsym.render.formulas.definitions import Definition
@@ -18,23 +19,7 @@ _PHI = "${Phi}$ is the standard normal distribution function"
 _SPECIAL = {
     ("Phi", 1): _PHI,
     ("PhiInverse", 1): _PHI,
-    ("LambertW", 1): "${LambertW}₀$ is the principal branch of Lambert's function, which inverts $w ↦ w e^w$",
-    ("LambertW", 2): "${LambertW}₋₁$ is the lower branch of Lambert's function",
-    ("zeta", 1): "${zeta}(s) = ∑_(j=1)^∞ j^(−s)$ is Riemann's zeta function",
-    ("zeta", 2): "${zeta}(s, a) = ∑_(j=0)^∞ (j + a)^(−s)$ is the Hurwitz zeta function",
-    ("lowergamma", 2): "${lowergamma}(s, z) = ∫_0^z v^(s−1) e^(−v) dv$ is the lower incomplete gamma function",
-    ("uppergamma", 2): "${gamma}(s, z) = ∫_z^∞ v^(s−1) e^(−v) dv$ is the upper incomplete gamma function",
-    ("beta", 2): "${beta}$ is the beta function",
-    ("betainc", 4): '$"betainc"(a, b, u, v) = ∫_u^v w^(a−1) (1 − w)^(b−1) dw$ is the incomplete beta function',
-    ("digamma", 1): "${digamma}$ is the digamma function",
-    ("polygamma", 2): "${polygamma}(n, z)$ is the derivative of order $n$ of the digamma function",
-    ("besseli", 2): "${besseli}$ is the modified Bessel function of the first kind",
-    ("besselk", 2): "${besselk}$ is the modified Bessel function of the second kind",
-    ("expint", 2): "${expint}_n(z) = ∫_1^∞ v^(−n) e^(−zv) dv$ is the generalised exponential integral",
-    ("Ei", 1): "Ei is the exponential integral, whose derivative is $e^z/z$",
-    ("Si", 1): "Si is the sine integral, whose derivative is $(sin z)/z$",
-    ("Ci", 1): "Ci is the cosine integral, whose derivative is $(cos z)/z$",
-    ("polylog", 2): "Li is the polylogarithm",
+    **{(record.name, count): text for record in RECORDS.values() for count, text in record.names.meaning.items()},
     ("EulerGamma", 0): "${EulerGamma}$ is Euler's constant",
     ("GoldenRatio", 0): "${GoldenRatio}$ is the golden ratio",
 }

@@ -10,6 +10,7 @@ from sympy import Abs, Basic, Dummy, Expr, Float, Function, Integer, Integral, R
 from sympy.printing.printer import Printer
 
 from marginsym.exact.calculus import shown_as
+from marginsym.exact.functions import RECORDS
 from marginsym.render.alphabet import letter_named
 from marginsym.render.formulas.gaussian import with_phi
 from marginsym.render.formulas.names import Lettering, Spelling, glyph_of, is_a_letter, spelling
@@ -23,32 +24,24 @@ from marginsym.render.tree.fractions import lightened, snug
 from marginsym.render.writers.text_maths import line
 from marginsym.steps.letters import Letter, RandomVariable
 
-_RENAMED = {"log": "ln", "sign": "sgn", "Max": "max", "Min": "min", "polylog": "Li"}
-_RENAMED |= {"a" + name: "arc" + name for name in ("sin", "cos", "tan", "cot", "sec", "csc")}
-_RENAMED |= {"a" + name: "ar" + name for name in ("sinh", "cosh", "tanh", "coth", "sech", "csch")}
-# The functions and constants whose sign is one letter, by their SymPy names.
-SPECIAL_LETTERS = {
-    name: Letter(letter, meaning=name)
-    for name, letter in {
-        "Phi": "Φ",
-        "LambertW": "W",
-        "zeta": "ζ",
-        "gamma": "Γ",
-        "lowergamma": "γ",
-        "beta": "B",
-        "polygamma": "ψ",
-        "besselj": "J",
-        "bessely": "Y",
-        "besseli": "I",
-        "besselk": "K",
-        "expint": "E",
-        "GoldenRatio": "φ",
-        "EulerGamma": "γ",
-    }.items()
-}
-SPECIAL_LETTERS |= {"uppergamma": SPECIAL_LETTERS["gamma"], "digamma": SPECIAL_LETTERS["polygamma"]}
-_INDEXED = frozenset({"besselj", "bessely", "besseli", "besselk", "polylog", "expint"})
-_ELEMENTARY = re.compile("ln|sgn|(arc?)?(sin|cos|tan|cot|sec|csc)h?")
+
+def _special_letters() -> dict[str, Letter]:
+    """The functions and constants whose sign is one letter, by their SymPy names."""
+    of_functions: dict[str, Letter] = {}
+    found = {name: Letter(letter, meaning=name) for name, letter in _OTHER_LETTERS.items()}
+    for name, names in _NAMES.items():
+        if letter := names.printed_letter:
+            # Functions with one letter, as the complete and the incomplete gamma function, may stand side by side.
+            found[name] = of_functions.setdefault(letter, Letter(letter, meaning=name))
+    return found
+
+
+_NAMES = {record.name: record.names for record in RECORDS.values()}
+_RENAMED = {name: names.printed for name, names in _NAMES.items() if names.printed}
+_OTHER_LETTERS = {"Phi": "Φ", "GoldenRatio": "φ", "EulerGamma": "γ"}
+SPECIAL_LETTERS = _special_letters()
+_INDEXED = frozenset(name for name, names in _NAMES.items() if names.has_subscript)
+_WITHOUT_BRACKETS = frozenset(names.printed or name for name, names in _NAMES.items() if names.omits_brackets)
 _CONSTANTS = {"Pi": "π", "ImaginaryUnit": "i", "Infinity": "∞"}
 _FENCES = {"Abs": "||", "floor": "⌊⌋", "ceiling": "⌈⌉"}
 _BOUND = "bound variable"
@@ -231,7 +224,7 @@ class ExpressionPrinter(Printer):
             len(base) == 2
             and boxes.is_fenced(base[1])
             and boxes.is_unit(base)
-            and not _ELEMENTARY.fullmatch(line((head,)))
+            and line((head,)) not in _WITHOUT_BRACKETS
         ):
             return (head, *scripted(base[1:], above=above))
         return scripted(snug(base), above=above)
@@ -254,7 +247,7 @@ class ExpressionPrinter(Printer):
         if name in _INDEXED:
             return self._call(scripted(head, self._print(call.args[0])), call.args[1])
         if len(call.args) == 1:
-            return self._call(head, call.args[0], bare=bool(_ELEMENTARY.fullmatch(head[0].text)))
+            return self._call(head, call.args[0], bare=head[0].text in _WITHOUT_BRACKETS)
         return head + self._arguments(call.args)
 
     def _call(self, head: Row, argument: Expr, bare: bool = False) -> Row:

@@ -6,16 +6,15 @@ import sympy as sp
 from sympy import Expr, Mul, Symbol
 
 from marginsym.exact.algebra.factoring import factored
-from marginsym.exact.algebra.kinds import HYPERBOLIC, WAVES
 from marginsym.exact.algebra.rewrite import split_products
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, substitute
+from marginsym.exact.functions import HYPERBOLIC, WAVES, functions_where
 from marginsym.exact.integrals.antiderivatives.place import Place
 from marginsym.exact.integrals.dense import dense
 from marginsym.exact.integrals.parts import parts_with, polynomial_factor
 
-# Functions that get simpler when they are differentiated.
-_BY_PARTS = (sp.log, sp.atan, sp.asin, sp.acos, sp.asinh, sp.acosh, sp.atanh, sp.erf, sp.erfc, sp.lowergamma)
+_BY_PARTS = functions_where(lambda record: record.is_differentiated_by_parts)
 _PERIODIC = (sp.exp, *WAVES, *HYPERBOLIC)
 _MARK = sp.Dummy()
 
@@ -31,7 +30,9 @@ def by_parts(f: Expr, place: Place) -> Expr | None:
         return None
     slope = derivative(chosen, place.x)
     base = chosen.as_base_exp()[0]
-    line = dense(base.args[0], place.x) if isinstance(base, sp.log) and base != chosen else None
+    # The slope of a plain logarithm leads to partial fractions, which are shorter as they are.
+    has_pole = base.is_Function and not isinstance(chosen, sp.log) and 1 / base.args[0] in Mul.make_args(slope)
+    line = dense(base.args[0], place.x) if has_pole else None
     if line is not None and len(line) == 2 and line[0] != 0 and dense(outer, place.x) is not None:
         # With this constant of integration, the denominator of the slope cancels.
         outer = factored(outer - substitute(outer, place.x, -line[0] / line[1]))

@@ -15,10 +15,11 @@ from marginsym.exact.algebra.polynomials import rational_function
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.balls.intervals import bounds
 from marginsym.exact.calculus import depends, has_parameters
-from marginsym.exact.domains import DOMAINS, ENTIRE
+from marginsym.exact.functions import DOMAINS, functions_where
+from marginsym.exact.functions.record import WHOLE_LINE
 from marginsym.exact.solving.roots import zeros
 
-_ENTIRE = (*ENTIRE, sp.sech)
+_ENTIRE = functions_where(lambda record: record.domain is WHOLE_LINE)
 
 
 def critical(expr: Expr, x: Symbol) -> Iterator[Expr]:

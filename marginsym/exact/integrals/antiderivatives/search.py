@@ -11,13 +11,14 @@ from sympy import Add, Expr, Mul, S, Symbol
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored, factors
-from marginsym.exact.algebra.kinds import HYPERBOLIC, has_no_value
+from marginsym.exact.algebra.kinds import has_no_value
 from marginsym.exact.algebra.polynomials import from_polynomial, polynomial
 from marginsym.exact.algebra.rewrite import by_definitions, split_products
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.enclose import enclose, taylor
 from marginsym.exact.calculus import depends, has_parameters, separate, size, symbols_of, without
 from marginsym.exact.forms.tidy import shortest
+from marginsym.exact.functions import HYPERBOLIC
 from marginsym.exact.integrals.angles import with_angles_joined
 from marginsym.exact.integrals.antiderivatives.algebraic import incomplete_beta, polynomial_primitive, powers, rational
 from marginsym.exact.integrals.antiderivatives.by_parts import by_parts

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from sympy import Add, Expr, Mul, Rational, S, Symbol, cos, exp, log, sin, sqrt
 
 from marginsym.exact.algebra.factoring import factored, in_one_generator
-from marginsym.exact.algebra.kinds import HYPERBOLIC, WAVES, is_rational
+from marginsym.exact.algebra.kinds import is_rational
 from marginsym.exact.algebra.rewrite import split_products, transformed
 from marginsym.exact.algebra.ring import common_measure, expand
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute
 from marginsym.exact.forms.tidy import shortest
+from marginsym.exact.functions import HYPERBOLIC, WAVES
 from marginsym.exact.integrals.antiderivatives.place import Place
 from marginsym.exact.integrals.constants import is_zero, square_root
 from marginsym.exact.integrals.dense import Dense, dense, of_degree

@@ -5,22 +5,32 @@ from __future__ import annotations
 from sympy import Dummy, Expr, Symbol, atan, cos, cosh, log, sin, sinh, tan, tanh
 
 from marginsym.exact.algebra.factoring import factored
-from marginsym.exact.algebra.kinds import HYPERBOLIC, WAVES, is_rational
+from marginsym.exact.algebra.kinds import is_rational
 from marginsym.exact.algebra.rewrite import by_definitions, in_common_angles, transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends
+from marginsym.exact.functions import HYPERBOLIC, WAVES
 from marginsym.exact.integrals.antiderivatives.place import Place
 from marginsym.exact.integrals.dense import dense, of_degree
 from marginsym.exact.integrals.parts import in_square, parts_with, sums_below
 from marginsym.exact.signs.sign import sign
 
 _SINE, _COSINE = Dummy("s"), Dummy("c")
+# Each circular function, and its hyperbolic namesake, in the sine and the cosine.
+_RATIOS = {
+    "sin": _SINE,
+    "cos": _COSINE,
+    "tan": _SINE / _COSINE,
+    "cot": _COSINE / _SINE,
+    "sec": 1 / _COSINE,
+    "csc": 1 / _SINE,
+}
 
 
 def trigonometric(f: Expr, place: Place) -> Expr | None:
     """A function of the circular, or the hyperbolic, functions of one angle."""
     x = place.x
-    waves = [node for node in parts_with(f, x) if isinstance(node, (*WAVES, *HYPERBOLIC))]
+    waves: list[Expr] = [node for node in parts_with(f, x) if isinstance(node, (*WAVES, *HYPERBOLIC))]
     if not waves or depends(f.xreplace(dict.fromkeys(waves, _SINE)), x):
         return None
     circular = all(isinstance(wave, WAVES) for wave in waves)
@@ -35,12 +45,11 @@ def trigonometric(f: Expr, place: Place) -> Expr | None:
     family, angles = WAVES if circular else HYPERBOLIC, {wave.args[0] for wave in waves}
     if len(angles) != 1 or not all(isinstance(wave, family) for wave in waves):
         return None
-    angle, s, c = angles.pop(), _SINE, _COSINE
+    angle = angles.pop()
     form = of_degree(angle, x, 1)
     if form is None:
         return None
-    ratios = dict(zip(family, (s, c, s / c, c / s, 1 / c, 1 / s), strict=True))
-    r = f.xreplace({wave: ratios[type(wave)] for wave in waves}) / form[1]
+    r = f.xreplace({wave: _RATIOS[wave.func.__name__.removesuffix("h")] for wave in waves}) / form[1]
     if (change := _in_sine_or_cosine(r, angle, circular, place.new_variable())) is not None:
         return place.substituted(*change, safe=False)
     return None if polynomial else _through_the_tangent(r, angle, circular, place)

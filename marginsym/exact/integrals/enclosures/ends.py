@@ -11,6 +11,7 @@ from sympy import Add, Dummy, Expr, Mul, Symbol, exp, log
 from marginsym.exact.algebra.rewrite import by_definitions, is_open, nodes, transformed
 from marginsym.exact.balls.enclose import enclose, taylor
 from marginsym.exact.calculus import depends, derivative, substitute
+from marginsym.exact.functions import DOMAINS, RECORDS
 from marginsym.exact.integrals.enclosures.evaluator import At, Evaluator
 from marginsym.exact.integrals.enclosures.growth import Growth
 from marginsym.exact.integrals.parts import with_logarithms_undone
@@ -89,7 +90,7 @@ class End:
         if not (_is_singular(node) and depends(node.args[0], _W)):
             return node
         terms = Add.make_args(node.args[0])
-        lead = max(map(_scale, terms), key=lambda scale: enclose(scale, self._far).mid())
+        lead = max(map(_scale, terms), key=lambda scale: enclose(_logarithm(scale), self._far).mid())
         return _apart(node, lead, Add(*(self._balanced(term / lead) for term in terms)))
 
     def _near(self, node: Expr) -> Expr:
@@ -147,17 +148,22 @@ def _scale(term: Expr) -> Expr:
 
 def _apart(node: Expr, scale: Expr, rest: Expr) -> Expr:
     """The logarithm or power `node`, taken of scale * rest."""
-    pairs = [factor.as_base_exp() for factor in Mul.make_args(scale)]
     if node.is_Pow:
+        pairs = (factor.as_base_exp() for factor in Mul.make_args(scale))
         return Mul(*(base ** (power * node.exp) for base, power in pairs)) * rest**node.exp
-    return Add(*(power * log(base) for base, power in pairs)) + log(rest)
+    return _logarithm(scale) + log(rest)
+
+
+def _logarithm(scale: Expr) -> Expr:
+    """Factor by factor, so that a ball can hold it where the scale itself would overflow."""
+    return Add(*(power * log(base) for base, power in (factor.as_base_exp() for factor in Mul.make_args(scale))))
 
 
 def _with_plain_singularity(node: Expr) -> Expr:
+    """A function whose singular points come from a power or a logarithm in its definition, through that."""
     if isinstance(node, sp.acos):
         return 2 * sp.asin(sp.sqrt((1 - node.args[0]) / 2))
-    hidden = (sp.tan, sp.cot, sp.sec, sp.csc, sp.coth, sp.csch, sp.atanh, sp.acosh)
-    return by_definitions(node) if isinstance(node, hidden) else node
+    return by_definitions(node) if type(node) in DOMAINS and RECORDS[type(node)].unfolds_in_proofs else node
 
 
 def _in_logarithm(expr: Expr) -> Expr:

@@ -5,9 +5,7 @@ On a complex ball, a finite result also proves that the expression is analytic t
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Mapping
-from functools import reduce
+from collections.abc import Mapping
 from typing import Any
 
 import sympy as sp
@@ -16,56 +14,38 @@ from sympy import Expr, Symbol
 
 from marginsym.exact.algebra.polynomials import from_fmpq
 from marginsym.exact.algebra.rewrite import by_definitions
-from marginsym.exact.balls.enclose import Operation, ball_operation, enclose
+from marginsym.exact.balls.enclose import ball_operation, complex_operation, enclose
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.balls.recognise import exactly
 from marginsym.exact.calculus import derivative, symbols_of
+from marginsym.exact.evaluation import Operation, compile_program
+from marginsym.exact.functions.branch_cuts import NOT_ANALYTIC, krawczyk
 
 # The values of the symbols.
 At = Mapping[Symbol, arb]
 
-NOT_ANALYTIC = acb("nan", "nan")
+# Into how many parts the range of an inner integral is cut for a rough bound: few, and if that fails, more.
 _SLICES = (4, 32)
 
 
-class Complement(sp.Function):
-    """erfc of a large positive argument, which SymPy would at times write as 2 minus that of a negative one."""
-
-
 class Evaluator:
-    """A function of `variables`. Other symbols have the values `at`."""
+    """A function of `variables`, on complex balls if `analytic`. Other symbols have the values `at`."""
 
     def __init__(self, expr: Expr, variables: list[Symbol], at: At, analytic: bool) -> None:
         self._variables, self._at, self._analytic = variables, at, analytic
-        self._slots: dict[Expr, int] = {variable: index for index, variable in enumerate(variables)}
-        self._values: list[Any] = [None] * len(variables)
-        self._steps: list[tuple[int, Operation, list[int]]] = []
-        self._result = self._compile(expr)
+        self._program = compile_program(expr, variables, complex_operation if analytic else ball_operation)
+        constants = [enclose(node, at) for node in self._program.constants]
+        self._constants = list(map(acb, constants)) if analytic else constants
+        self._opaque = {
+            node: self._of_the_variables(node) for node, known, _ in self._program.instructions if not known
+        }
 
     def __call__(self, *balls: Any) -> Any:
-        values = [*balls, *self._values[len(balls) :]]
-        for slot, operation, arguments in self._steps:
-            value = values[slot] = operation(*[values[argument] for argument in arguments])
-            if self._analytic and not value.is_finite():
-                return NOT_ANALYTIC
-        return values[self._result]
+        value = self._program.run([*balls, *self._constants], lambda node: self._opaque[node](*balls), self._analytic)
+        return NOT_ANALYTIC if self._analytic and not value.is_finite() else value
 
-    def _compile(self, node: Expr) -> int:
-        if node in self._slots:
-            return self._slots[node]
-        if symbols_of(node).isdisjoint(self._variables):
-            value = enclose(node, self._at)
-            self._values.append(acb(value) if self._analytic else value)
-        else:
-            operation = _complex_operation(node) if self._analytic else ball_operation(node)
-            operation = operator.methodcaller("erfc") if isinstance(node, Complement) else operation
-            arguments = [self._compile(argument) for argument in (node.args if operation else self._variables)]
-            self._steps.append((len(self._values), operation or self._opaque(node), arguments))
-            self._values.append(None)
-        self._slots[node] = len(self._values) - 1
-        return self._slots[node]
-
-    def _opaque(self, node: Expr) -> Operation:
+    def _of_the_variables(self, node: Expr) -> Operation:
+        """A node that is not worked out from its arguments."""
         variables, at = self._variables, self._at
         if isinstance(node, sp.Integral) and hasattr(node, "enclosure"):
             return _inner_integral(node, variables, at, self._analytic)
@@ -78,6 +58,7 @@ class Evaluator:
 
 
 def _centres(variables: list[Symbol], balls: tuple[acb, ...], at: At) -> dict[Symbol, arb]:
+    """`at`, with the real midpoints of the balls for the variables."""
     return {**at, **{variable: ball.real.mid() for variable, ball in zip(variables, balls, strict=True)}}
 
 
@@ -90,19 +71,18 @@ def _continued_solution(node: Root | Inverse, variables: list[Symbol], at: At) -
     def operation(*balls: acb) -> acb:
         here = _centres(variables, balls, at)
         centre = acb(enclose(node, here).mid())
-        pivot = slope(*(ball.mid() for ball in balls), centre).mid()
-        step = value(*balls, centre) / pivot
-        reach = arb(0, 3 * step.abs_upper())
-        box = centre + acb(reach, reach)
-        image = centre - step + (1 - slope(*balls, box) / pivot) * acb(reach, reach)
-        within = enclose(node.low, here) < box.real and box.real < enclose(node.high, here)
-        return image if within and box.is_finite() and box.contains_interior(image) else NOT_ANALYTIC
+        low, high = enclose(node.low, here), enclose(node.high, here)
+
+        def slope_on(box: acb) -> acb:
+            return slope(*balls, box) if low < box.real and box.real < high else NOT_ANALYTIC
+
+        return krawczyk(centre, value(*balls, centre), slope(*(ball.mid() for ball in balls), centre).mid(), slope_on)
 
     return operation
 
 
 def _inner_integral(node: Any, variables: list[Symbol], at: At, analytic: bool) -> Operation:
-    """Off the real line this is a rough bound, since quadrature needs no more."""
+    """An integral as a function of the variables. Off the real line a rough bound does for quadrature."""
     y = sp.Dummy()
     fixed = [end for end in (node.low, node.high) if symbols_of(end).isdisjoint(variables)]
     only_one_end_moves = len(fixed) == 1 and (symbols_of(node.function) - {node.variable}).isdisjoint(variables)
@@ -137,77 +117,3 @@ def _inner_integral(node: Any, variables: list[Symbol], at: At, analytic: bool) 
         return NOT_ANALYTIC
 
     return bound if analytic else lambda *balls: real({**at, **dict(zip(variables, balls, strict=True))})
-
-
-def _complex_operation(node: Expr) -> Operation | None:
-    if node.is_Pow and node.exp.is_Integer:
-        power = int(node.exp)
-        return lambda z, _: z**power if power > 0 else (1 / z) ** -power
-    if isinstance(node, sp.LambertW) and len(node.args) > 1:
-        return None
-    if isinstance(node, sp.besseli) and node.args[0].is_Integer:
-        return lambda n, z: z.bessel_i(n)
-    return _COMPLEX.get(type(node))
-
-
-def _where(allowed: Callable[[acb], bool], function: Operation) -> Operation:
-    """`function`, if its last argument keeps off its branch cuts."""
-    return lambda *balls: function(*balls) if allowed(balls[-1]) else NOT_ANALYTIC
-
-
-def _off_real_rays(z: acb) -> bool:
-    return bool(abs(z.real) < 1 or not z.imag.contains(0))
-
-
-def _off_imaginary_rays(z: acb) -> bool:
-    return bool(abs(z.imag) < 1 or not z.real.contains(0))
-
-
-def _right_half(z: acb) -> bool:
-    return bool(z.real > 0)
-
-
-def _odd(near: Operation, far: Operation) -> Operation:
-    """An odd function with another formula right of 1, where flint's own loses all on a wide box."""
-    return lambda z: far(z) if z.real > 1 else -far(-z) if z.real < -1 else near(z)
-
-
-_tanh = _odd(acb.tanh, lambda z: 2 / (1 + (-2 * z).exp()) - 1)
-_atan = _odd(acb.atan, lambda z: arb.pi() / 2 - (1 / z).atan())
-_asinh = _odd(acb.asinh, lambda z: z.log() + (1 + (1 + (1 / z) ** 2).sqrt(analytic=True)).log(analytic=True))
-
-
-_COMPLEX: dict[type, Operation] = {
-    sp.Add: lambda *terms: reduce(operator.add, terms),
-    sp.Mul: lambda *factors: reduce(operator.mul, factors),
-    sp.Pow: lambda base, power: base.pow(power, analytic=True),
-    sp.log: lambda z: z.log(analytic=True),
-    **{
-        getattr(sp, name): operator.methodcaller(name.lower())
-        for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "sinc", "erf", "erfc", "erfi", "gamma", "Si", "Shi")
-    },
-    **{getattr(sp, name): _where(_off_real_rays, getattr(acb, name)) for name in ("asin", "acos", "atanh")},
-    sp.atan: _where(_off_imaginary_rays, _atan),
-    sp.asinh: _where(_off_imaginary_rays, _asinh),
-    sp.tanh: _tanh,
-    # SymPy writes the root of a real square so.
-    sp.Abs: lambda z: z if z.real > 0 else -z if z.real < 0 else NOT_ANALYTIC,
-    sp.acot: lambda z: _where(_off_imaginary_rays, _atan)(1 / z),
-    sp.acosh: _where(lambda z: z.real > 1, acb.acosh),
-    sp.LambertW: _where(lambda z: z.real > -arb(-1).exp(), acb.lambertw),
-    sp.Ei: lambda z: z.ei() if z.real > 0 else -(-z).expint(1) if z.real < 0 else NOT_ANALYTIC,
-    sp.Ci: _where(_right_half, acb.ci),
-    sp.loggamma: _where(_right_half, acb.lgamma),
-    sp.zeta: lambda s, *shift: s.zeta(*shift) if all(map(_right_half, shift)) else NOT_ANALYTIC,
-    sp.polygamma: _where(_right_half, lambda n, z: z.polygamma(n)),
-    sp.binomial: lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma(),
-    sp.lowergamma: _where(_right_half, lambda shape, z: z.gamma_lower(shape)),
-    sp.uppergamma: _where(_right_half, lambda shape, z: z.gamma_upper(shape)),
-    sp.betainc: _where(
-        lambda z: z.real > 0 and z.real < 1, lambda a, b, low, z: z.beta_lower(a, b) if low == 0 else NOT_ANALYTIC
-    ),
-    **{
-        getattr(sp, f"bessel{kind}"): _where(_right_half, lambda n, z, k=kind: getattr(z, f"bessel_{k}")(n))
-        for kind in "ijky"
-    },
-}

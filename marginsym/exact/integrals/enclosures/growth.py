@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import reduce
 from typing import NamedTuple
 
@@ -11,12 +11,14 @@ from flint import arb
 from sympy import Add, Dummy, Expr, Mul, S, Symbol, exp, log
 
 from marginsym.exact.algebra.factoring import factored
-from marginsym.exact.algebra.rewrite import by_definitions, is_open, transformed
+from marginsym.exact.algebra.rewrite import is_open, transformed
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.balls.enclose import UNKNOWN, ball_operation, enclose
+from marginsym.exact.balls.enclose import UNKNOWN, ball_operation, ball_sign, enclose, taylor
 from marginsym.exact.calculus import derivative, symbols_of
+from marginsym.exact.functions import RECORDS, functions_where
+from marginsym.exact.functions.record import ODD, FunctionRecord
 from marginsym.exact.integrals.dense import dense
-from marginsym.exact.integrals.enclosures.evaluator import At, Complement
+from marginsym.exact.integrals.enclosures.evaluator import At
 
 # (p, k) stands for w**p * log(w)**k, and _LOG_LOG for log(log(w)).
 Monomial = tuple[Expr, Expr]
@@ -24,8 +26,10 @@ Scale = dict[Monomial, Expr]
 _LOG: Monomial = (S.Zero, S.One)
 _LOG_LOG: Monomial = (S.Zero, S.Zero)
 _UNIT = arb(0).union(1)
-_THROUGH_ZERO = (sp.sin, sp.tan, sp.atan, sp.asin, sp.sinh, sp.tanh, sp.asinh, sp.atanh, sp.erf)
-_RANGES = {sp.sin: 1, sp.cos: 1, sp.tanh: 1, sp.erf: 1, sp.atan: 2, sp.acot: 2, sp.Si: 2, sp.erfc: 2}
+# A faster rate would only magnify the rounding of the balls that it is multiplied by, whose radii have 30 bits.
+_FASTEST_DECAY = 2**16
+# Functions that tend to finite limits, which may cancel in a sum.
+_WITH_LIMITS = functions_where(lambda record: record.is_bounded and record.at_infinity)
 
 
 class Germ(NamedTuple):
@@ -76,9 +80,6 @@ class Growth:
             return self._logarithm(node.args[0])
         if isinstance(node, sp.gamma):
             return self._gamma(node.args[0])
-        if isinstance(node, sp.binomial):
-            n, k = node.args
-            return self.germ(sp.gamma(n + 1) / (sp.gamma(k + 1) * sp.gamma(n - k + 1)))
         return self._function(node) if is_open(node) else self._implicit(node)
 
     def _value(self, expr: Expr) -> arb:
@@ -156,19 +157,16 @@ class Growth:
         return factored(transformed(expr, self._without_limit))
 
     def _without_limit(self, node: Expr) -> Expr:
-        if not isinstance(node, (sp.erf, sp.erfc, sp.atan, sp.tanh)) or self.w not in symbols_of(node):
+        if not isinstance(node, _WITH_LIMITS) or self.w not in symbols_of(node):
             return node
-        (u,) = node.args
-        inner = self.germ(u)
-        if self._range(inner).is_finite() or not self._range(_reciprocal(inner)).is_finite():
-            return node
-        side = 1 if inner.ball > 0 else -1
-        if isinstance(node, sp.tanh):
-            return by_definitions(node)
-        if isinstance(node, sp.atan):
-            return side * sp.pi / 2 - sp.atan(1 / u)
-        error = side * (1 - Complement(side * u))
-        return error if isinstance(node, sp.erf) else 1 - error
+        at_infinity, side = RECORDS[type(node)].at_infinity, self._infinite_side(self.germ(node.args[0]))
+        return at_infinity(side, node.args[0]) if at_infinity and side else node
+
+    def _infinite_side(self, germ: Germ) -> int | None:
+        """The sign of a function that is not bounded and keeps away from 0. None for any other."""
+        if self._range(germ).is_finite() or not self._range(_reciprocal(germ)).is_finite():
+            return None
+        return ball_sign(germ.ball)
 
     def _power(self, node: Expr) -> Germ:
         base, power = node.args
@@ -177,8 +175,17 @@ class Growth:
                 return _product(Germ(arb(0, 1), {}), self.germ((-base) ** power))
             return self.germ(exp(power * log(base), evaluate=False))
         germ, operation = self.germ(base), ball_operation(node)
+        if not germ.ball.is_finite() and (exponent := self._exponent_beyond_the_scale(base)) is not None:
+            rest = Add(*(term * exp(-exponent) for term in base.args))
+            return _product(self.germ(exp(power * exponent)), self.germ(rest**power))
         assert operation is not None
         return Germ(operation(germ.ball, self._value(power)), {m: c * power for m, c in germ.scale.items()})
+
+    def _exponent_beyond_the_scale(self, total: Expr) -> Expr | None:
+        """g, if just one exp(g) among the factors of a sum's terms grows too fast to have a germ."""
+        factors = {factor for term in total.args for factor in Mul.make_args(term)} if total.is_Add else set()
+        found = [f.args[0] for f in factors if isinstance(f, exp) and not self.germ(f).ball.is_finite()]
+        return found[0] if len(found) == 1 and self.germ(exp(-found[0])).ball.is_finite() else None
 
     def _exponential(self, term: Expr) -> Germ:
         """exp(term)."""
@@ -193,7 +200,7 @@ class Growth:
         slack = self._range(_product(_reciprocal(germ), self._germs[self.w]))
         if not (germ.ball < 0 and slack.is_finite()):
             return _NOTHING
-        return Germ(_UNIT, {(S.One, S.Zero): self._named(-1 / slack.abs_upper())})
+        return Germ(_UNIT, {(S.One, S.Zero): self._named(-(1 / slack.abs_upper()).min(_FASTEST_DECAY))})
 
     def _logarithm(self, argument: Expr) -> Germ:
         germ = self.germ(argument)
@@ -223,37 +230,37 @@ class Growth:
         return Germ((2 * arb.pi()).sqrt() * a ** (b - 0.5) * rest.exp(), {m: c for m, c in scale.items() if c != 0})
 
     def _function(self, node: Expr) -> Germ:
-        inner = [self.germ(argument) for argument in node.args]
-        values, last, u = [self._range(germ) for germ in inner], inner[-1], node.args[-1]
-        if isinstance(node, Complement) or (isinstance(node, sp.erfc) and last.ball > 0):
-            least = self._range(_reciprocal(last))
-            if least.is_finite() and not values[0].is_finite():
-                return _product(
-                    Germ((1 - _UNIT * least * least / 2) / arb.pi().sqrt(), {}), self.germ(exp(-(u**2)) / u)
-                )
-        if isinstance(node, sp.besseli) and node.args[0] == 0 and last.ball > 0 and not values[1].is_finite():
-            return _product(Germ(_UNIT, {}), self.germ(exp(u)))
-        if isinstance(node, sp.besselk) and node.args[0] == 0 and last.ball > 0 and last.scale:
-            # It is below the function of order 1/2, which is elementary.
-            return _product(Germ(_UNIT * (arb.pi() / 2).sqrt(), {}), self.germ(exp(-u) / sp.sqrt(u)))
-        operation = arb.erfc if isinstance(node, Complement) else ball_operation(node)
-        if operation is not None and all(value.is_finite() for value in values):
-            if isinstance(node, _THROUGH_ZERO) and last.scale:
-                point = self._named(values[0].union(0))
-                slope = self._value(derivative(node.func(point), point))
-                if slope.is_finite():
-                    return Germ(last.ball * slope, last.scale)
-            return Germ(operation(*values), {})
-        if isinstance(node, (sp.erf, sp.atan, sp.tanh)) and (other := self._without_limit(node)) != node:
-            return self.germ(other)
-        if type(node) in _RANGES:
-            return Germ(arb(0, _RANGES[type(node)]), {})
-        if isinstance(node, sp.asinh) and last.ball < 0:
-            return self.germ(-log(sp.sqrt(u**2 + 1) - u))
-        if isinstance(node, sp.lowergamma) and values[0] > 0:
-            return Germ(_UNIT * values[0].gamma(), {})
-        plain = by_definitions(node)
-        return self.germ(plain) if plain != node else _NOTHING
+        record = RECORDS.get(type(node))
+        candidates = () if record is None else self._germs_from(record, node)
+        return next((germ for germ in candidates if germ.ball.is_finite()), _NOTHING)
+
+    def _germs_from(self, record: FunctionRecord, node: Expr) -> Iterator[Germ]:
+        """What each part of a function's record says of it, the sharpest first."""
+        values, u = [self._range(self.germ(argument)) for argument in node.args], node.args[record.variable]
+        inner, side = self.germ(u), self._infinite_side(self.germ(u))
+        if record.ball and all(value.is_finite() for value in values):
+            if record.parity == ODD and inner.scale:
+                # By the mean value theorem, f(u) is u times a slope between 0 and u.
+                yield Germ(inner.ball * self._slopes(node.func, values[0].union(0)), inner.scale)
+            yield Germ(record.ball(*values), {})
+        orders = [value for position, value in enumerate(values) if position != record.variable % len(values)]
+        if record.envelope and (side or not record.is_bounded) and all(order >= 0 for order in orders):
+            if inner.ball > 0:
+                yield self.germ(record.envelope(self._named(_UNIT), *node.args))
+            elif inner.ball < 0 and record.parity:
+                yield self.germ(record.parity * record.envelope(self._named(_UNIT), -u))
+        if record.at_infinity and side:
+            yield self.germ(record.at_infinity(side, u))
+        if record.is_bounded:
+            yield Germ(arb.union(*map(self._value, record.values)), {})
+        if record.definition:
+            yield self.germ(record.definition(*node.args))
+
+    def _slopes(self, function: type, ball: arb) -> arb:
+        """The values of the derivative on a ball. Its formula is tighter than its series, but may be 0/0."""
+        point = self._named(ball)
+        slopes = self._value(derivative(function(point), point))
+        return slopes if slopes.is_finite() else taylor(function(point), point, ball, 2)[1]
 
     def _implicit(self, node: Expr) -> Germ:
         """A root lies between its ends, and an integral is its length times a mean of its integrand."""

@@ -12,6 +12,7 @@ from marginsym.exact.algebra.rewrite import split_products, transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.large import is_huge_power
 from marginsym.exact.calculus import depends, substitute, symbols_of
+from marginsym.exact.functions import RECORDS
 from marginsym.exact.integrals.constants import is_zero
 from marginsym.exact.integrals.dense import Dense, dense, divided, from_dense, minus
 from marginsym.exact.integrals.parts import exponents_of
@@ -44,11 +45,8 @@ def in_gammas(f: Expr, j: Symbol) -> Expr:
     def rule(node: Expr) -> Expr:
         if not depends(node, j):
             return node
-        if isinstance(node, factorial):
-            return gamma(node.args[0] + 1)
-        if isinstance(node, binomial):
-            n, k = node.args
-            return rule(gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1)))
+        if isinstance(node, (factorial, binomial)) and (definition := RECORDS[type(node)].definition):
+            return rule(definition(*node.args))
         if node.is_Mul:
             gammas = {base.args[0]: n for base, n in exponents_of(node).items() if isinstance(base, gamma)}
             for top, bottom in ((a, b) for a in gammas for b in gammas if gammas[a] > 0 > gammas[b]):

@@ -11,8 +11,8 @@ from marginsym.exact.algebra.factoring import factored, in_one_generator, linear
 from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import derivative, involves, substitute, symbols_of
-from marginsym.exact.domains import ENTIRE
 from marginsym.exact.forms import build
+from marginsym.exact.functions import ENTIRE
 from marginsym.exact.signs.sign import sign
 from marginsym.steps.letters import Letter, unused
 
