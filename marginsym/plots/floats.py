@@ -9,22 +9,22 @@ import numpy as np
 from flint import arb, ctx
 from sympy import Expr, Symbol
 
-from marginsym.exact.balls.enclose import ball_operation, enclose
+from marginsym.exact.balls.enclose import BITS, ball_operation, enclose
 from marginsym.exact.balls.nodes import approximate
 from marginsym.exact.evaluation import Operation, compile_program
 
 # NumPy is an optional dependency, whose types are not checked.
 Array = Any
-_BITS = 128
 
 
 def number(value: Expr) -> float:
+    """A constant as a float."""
     return float(value) if value.is_Rational or value.is_infinite else float(approximate(value, {}, 53))
 
 
 def sampled(expr: Expr, at: Mapping[Symbol, Array]) -> Array:
     """The values on a grid, whose axes broadcast together, with nan where there is none."""
-    with ctx.workprec(_BITS):
+    with ctx.workprec(BITS):
         balls = {x: np.frompyfunc(arb, 1, 1)(np.asarray(points, float)) for x, points in at.items()}
 
         def pointwise(node: Expr) -> Array:
@@ -43,6 +43,6 @@ def _on_arrays(node: Expr) -> Operation | None:
     return None if operation is None else np.frompyfunc(operation, len(node.args), 1)
 
 
-def to_scale(expr: Expr, x: Symbol, points: Array) -> Array:
+def sampled_accurately(expr: Expr, x: Symbol, points: Array) -> Array:
     """Values with a small relative error, however much cancels, as logarithmic axes need."""
     return np.array([float(approximate(expr, {x: float(point)}, 10)) for point in points])

@@ -17,6 +17,7 @@ from marginsym.render.writers.tex_maths import LATEX
 from marginsym.render.writers.text_maths import line
 from marginsym.steps import maths
 
+# In characters. A longer formula would push the legend out of the picture.
 _LONGEST_LABEL = 30
 # Each label is lettered as if it held all the letters of the picture, so that they agree.
 _SHARED = maths("η M t")

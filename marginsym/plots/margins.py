@@ -15,7 +15,7 @@ from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.calculus import depends, symbols_of
 from marginsym.exact.series import Term
 from marginsym.geometry.base import Geometry
-from marginsym.plots.floats import Array, number, to_scale
+from marginsym.plots.floats import Array, number, sampled_accurately
 from marginsym.plots.labels import formula
 from marginsym.plots.omissions import Omissions
 from marginsym.plots.style import INK, LEGEND, TINT
@@ -23,13 +23,15 @@ from marginsym.probability.margin_law import LEVEL, MarginLaw
 from marginsym.probability.statistic import SmallMargins
 from marginsym.steps.letters import LEVEL_LETTER
 
+# Of small levels: enough for the slope of the leading term to show.
 _DECADES = 4
+# More dots at jumps would run together.
 _MOST_DOTS = 20
 
 
 @dataclass(frozen=True)
-class Graph:
-    """A line through the levels in order. It rises straight up at each jump, and the value there is the upper one."""
+class SampledCdf:
+    """P(M <= t), as a line through the levels in order. It rises straight up at each jump, to its value there."""
 
     levels: Array
     values: Array
@@ -41,7 +43,7 @@ def margin_panel(geometry: Geometry, omissions: Omissions) -> Callable[[Axes], N
     small = omissions.optional("the leading term", lambda: geometry.small_margins(LEVEL_LETTER, 1).result)
     is_logarithmic = small is not None and bool(small.terms)
     graph = omissions.optional(
-        "the law of the margin", lambda: _graph(geometry.margin_law(LEVEL_LETTER).result, is_logarithmic)
+        "the law of the margin", lambda: _sampled_cdf(geometry.margin_law(LEVEL_LETTER).result, is_logarithmic)
     )
     if small is not None and is_logarithmic:
         tied = omissions.optional("the ties", lambda: number(geometry.tie_mass().result))
@@ -49,7 +51,7 @@ def margin_panel(geometry: Geometry, omissions: Omissions) -> Callable[[Axes], N
     return None if graph is None else partial(_draw_plain, graph=graph)
 
 
-def _graph(law: MarginLaw, is_logarithmic: bool) -> Graph:
+def _sampled_cdf(law: MarginLaw, is_logarithmic: bool) -> SampledCdf:
     starts = [number(case.start) for case in law.cases]
     if is_logarithmic:
         # The leading term takes over only below the first breakpoint.
@@ -63,7 +65,7 @@ def _graph(law: MarginLaw, is_logarithmic: bool) -> Graph:
         if depends(case.formula, LEVEL):
             points = _levels(case.formula, start, stop, ends, is_logarithmic)
             levels += list(points)
-            values += list(to_scale(case.formula, LEVEL, points))
+            values += list(sampled_accurately(case.formula, LEVEL, points))
         else:
             value = number(case.formula)
             if value - (values[-1] if values else 0) > 1e-4:
@@ -73,11 +75,11 @@ def _graph(law: MarginLaw, is_logarithmic: bool) -> Graph:
     if np.isnan(values).any():
         raise Unsupported("the formula for P(M <= t) could not be evaluated at every level")
     is_endless = any(case.stairs for case in law.cases)
-    return Graph(np.array(levels), np.array(values), [] if is_endless else jumps)
+    return SampledCdf(np.array(levels), np.array(values), [] if is_endless else jumps)
 
 
 def _levels(case: Expr, start: float, stop: float, ends: list[float], is_logarithmic: bool) -> Array:
-    """Many for a staircase, and few where each value costs an integral. They crowd to the ends, where graphs bend."""
+    """Many for a staircase, and few where each value costs an integral. They are Chebyshev points, for the bends."""
     has_integral = any(hasattr(node, "limits") and symbols_of(node) for node in nodes(case))
     scale, back = (np.log, np.exp) if is_logarithmic else (np.array, np.array)
     low, high = scale(start), scale(stop)
@@ -86,7 +88,7 @@ def _levels(case: Expr, start: float, stop: float, ends: list[float], is_logarit
     return back(low + (high - low) * (1 - np.cos(angles)) / 2)
 
 
-def _draw_plain(axes: Axes, graph: Graph) -> None:
+def _draw_plain(axes: Axes, graph: SampledCdf) -> None:
     axes.plot([0, *graph.levels], [0, *graph.values], color=INK, lw=1.4)
     if 0 < len(graph.jumps) <= _MOST_DOTS:
         axes.plot(*zip(*graph.jumps, strict=True), "o", color=INK, ms=4)
@@ -94,12 +96,12 @@ def _draw_plain(axes: Axes, graph: Graph) -> None:
     axes.set(xlabel=formula("t"), ylabel=formula("P(M ≤ t)"), xlim=(-0.04 * right, right), ylim=(-0.04, 1.06))
 
 
-def _draw_logarithmic(axes: Axes, graph: Graph | None, small: SmallMargins, tied: float | None) -> None:
+def _draw_logarithmic(axes: Axes, graph: SampledCdf | None, small: SmallMargins, tied: float | None) -> None:
     whole, untied = formula("P(M ≤ t)"), formula("P(0 < M ≤ t)")
     (term,) = small.terms
     low, high = _small_levels(term) if graph is None else graph.levels[[0, -1]]
     levels = np.geomspace(low, min(high, 0.5) if term.drift else high, 80)
-    curves = [to_scale(term.at(LEVEL), LEVEL, levels)]
+    curves = [sampled_accurately(term.at(LEVEL), LEVEL, levels)]
     if graph is not None:
         axes.plot(graph.levels, graph.values, color=INK, lw=1.4, label=whole)
         curves.append(graph.values - (tied or 0))

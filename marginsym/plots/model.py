@@ -14,15 +14,16 @@ from marginsym.plots.features.plane import draw_plane
 from marginsym.plots.features.table import draw_table
 from marginsym.plots.labels import lettered_for
 from marginsym.plots.margins import margin_panel
-from marginsym.plots.omissions import Omissions, require_numbers
-from marginsym.plots.style import GREY, Picture, blank, finished, key_below
+from marginsym.plots.omissions import Omissions, require_no_parameters
+from marginsym.plots.style import GREY, Picture, blank_picture, legend_below, styled
 from marginsym.questions.families.family import Family
 
+# Of the parts that are left out, so many fit in a note of two lines.
 _MOST_NAMED = 4
 
 
 def model_picture(family: Family, seconds: float | None) -> Picture:
-    require_numbers("model", family.parameters)
+    require_no_parameters("model", family.parameters)
     guarded(lambda: family.conditions, seconds)  # proves that the model is valid
     with lettered_for(family.problem.features):
         return guarded(lambda: _picture(family.geometry(None), Omissions(seconds)))
@@ -30,7 +31,7 @@ def model_picture(family: Family, seconds: float | None) -> Picture:
 
 def _picture(geometry: Geometry, omissions: Omissions) -> Picture:
     draw_margins = margin_panel(geometry, omissions)
-    picture = blank(6.5, 3.3)
+    picture = blank_picture(6.5, 3.3)
     grid = picture.add_gridspec(2, 2 if draw_margins else 1, height_ratios=(2.4, 1), wspace=0.06)
     if isinstance(geometry, LineGeometry | TableGeometry):
         above = picture.add_subplot(grid[0, 0])
@@ -44,11 +45,11 @@ def _picture(geometry: Geometry, omissions: Omissions) -> Picture:
         draw_plane(lambda: picture.add_subplot(grid[:, 0]), geometry, omissions)
     if not picture.axes and draw_margins is None:
         raise Unsupported(f"these features have no picture, and nor has the margin: {omissions.refusals[0]}")
-    key_below(picture, *picture.axes)
+    legend_below(picture, *picture.axes)
     if draw_margins:
         picture.set_figwidth(6.5 if picture.axes else 4.2)
         draw_margins(picture.add_subplot(grid[:, 1] if picture.axes else grid[:, :]))
     if omissions.missing:
         named = "; ".join([*omissions.missing[:_MOST_NAMED], *["and more"] * (len(omissions.missing) > _MOST_NAMED)])
         picture.suptitle(textwrap.fill(f"Not shown: {named}.", int(20 * picture.get_figwidth())), size=8, color=GREY)
-    return finished(picture)
+    return styled(picture)

@@ -11,7 +11,7 @@ from marginsym.limits import guarded
 Result = TypeVar("Result")
 
 
-def require_numbers(subject: str, parameters: Iterable[object]) -> None:
+def require_no_parameters(subject: str, parameters: Iterable[object]) -> None:
     if names := sorted(set(map(str, parameters))):
         raise Unsupported(
             f"a plot needs numbers, but the {subject} depends on {', '.join(names)}; build it with a value for each"

@@ -9,7 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+# From dark to light: main lines, other lines, ties, the fill of a density, and a shaded region.
 INK, GREY, TIE, TINT, SHADE = "black", "0.45", "0.6", "0.75", "0.9"
+# In points, as in the body of a standard LaTeX article.
 TYPE_SIZE = 10
 LEGEND: dict[str, Any] = {"frameon": False, "prop": {"family": "STIXGeneral", "size": 9}, "handlelength": 2.2}
 
@@ -23,11 +25,11 @@ class Picture(Figure):
         return image.getvalue(), {"width": round(110 * self.get_figwidth())}
 
 
-def blank(width: float, height: float) -> Picture:
+def blank_picture(width: float, height: float) -> Picture:
     return Picture(figsize=(width, height), dpi=150, layout="constrained")
 
 
-def finished(picture: Picture) -> Picture:
+def styled(picture: Picture) -> Picture:
     """The style is set on each artist, since matplotlib's defaults belong to the caller."""
     for axes in picture.axes:
         axes.spines[["top", "right"]].set_visible(False)
@@ -37,7 +39,7 @@ def finished(picture: Picture) -> Picture:
     return picture
 
 
-def key_below(picture: Picture, *panels: Axes) -> None:
+def legend_below(picture: Picture, *panels: Axes) -> None:
     """One legend under the picture, where it hides nothing, with each label once."""
     entries = {
         label: handle for axes in panels for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)

@@ -13,7 +13,7 @@ from marginsym.bounds.hypotheses import finite
 from marginsym.bounds.results import Bound
 from marginsym.bounds.sample_size import steps
 from marginsym.bounds.sample_size.rewriting import real_or_nan
-from marginsym.bounds.sample_size.solving import Inequality, Solution, solve
+from marginsym.bounds.sample_size.solving import Inequality, SampleSizeProof, solve
 from marginsym.cells import Cell, conditions, describe, explore, groups, root_cell, same_value
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import depends, substitute, symbols_of
@@ -57,7 +57,7 @@ def sample_size(bound: object, target: object, n: object = "n", *, assume: objec
     formula = substitute(as_written(formula), given.n, variable)
     parameters = (symbols_of(formula) | symbols_of(level) | symbols_of(given.assume)) - {variable}
 
-    def solved(formula: Expr, level: Expr) -> Solution:
+    def solved(formula: Expr, level: Expr) -> SampleSizeProof:
         try:
             level = value_at(real_or_nan(level), variable, S.One)
         except Undefined as error:
@@ -70,8 +70,8 @@ def sample_size(bound: object, target: object, n: object = "n", *, assume: objec
     if not parameters:
         if given.assume is S.false:
             raise InvalidInput("the assumption never holds")
-        solution = solved(formula, level)
-        return Worked(solution.size, lambda: [*opening(S.true), *steps.working(solution)])
+        proof = solved(formula, level)
+        return Worked(proof.size, lambda: [*opening(S.true), *steps.working(proof)])
     cells = root_cell(parameters, given.assume)
     if not cells:
         raise InvalidInput(f"no values of the parameters satisfy the assumption {brief(given.assume)}")
@@ -86,17 +86,17 @@ def sample_size(bound: object, target: object, n: object = "n", *, assume: objec
     return Worked(size, derivation)
 
 
-def _in_cases(solutions: Sequence[tuple[Cell, Solution]]) -> Expr:
+def _in_cases(proofs: Sequence[tuple[Cell, SampleSizeProof]]) -> Expr:
     """One answer for all cells, with the formulas first and `oo` last."""
-    found = groups([(cell, solution.size) for cell, solution in solutions], same_value, doubtful=True)
+    found = groups([(cell, proof.size) for cell, proof in proofs], same_value, doubtful=True)
     found.sort(key=lambda group: (not symbols_of(group.outcome), group.outcome is S.Infinity))
     return build.cases(
         [(group.outcome, holds) for group, holds in zip(found, conditions(found, in_turn=True), strict=True)]
     )
 
 
-def _where_valid(outcomes: Sequence[tuple[Cell, Solution | InvalidInput]]) -> list[tuple[Cell, Solution]]:
-    valid = [(cell, outcome) for cell, outcome in outcomes if isinstance(outcome, Solution)]
+def _where_valid(outcomes: Sequence[tuple[Cell, SampleSizeProof | InvalidInput]]) -> list[tuple[Cell, SampleSizeProof]]:
+    valid = [(cell, outcome) for cell, outcome in outcomes if isinstance(outcome, SampleSizeProof)]
     if not valid:
         raise InvalidInput(f"this is valid for no value of the parameters; for instance, {outcomes[-1][1]}")
     return valid

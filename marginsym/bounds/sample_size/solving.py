@@ -80,7 +80,7 @@ class FailingRange(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Solution:
+class SampleSizeProof:
     """N, with what proves it. A method fills in only what it uses."""
 
     inequality: Inequality
@@ -102,7 +102,7 @@ class Solution:
     window: tuple[Expr, Expr] | None = None
 
 
-def solve(inequality: Inequality) -> Solution:
+def solve(inequality: Inequality) -> SampleSizeProof:
     """The first method that applies: an envelope of roundings, residue classes, the tail, and last a sign chart."""
     n = inequality.n
     inequality = replace(inequality, bound=without_binomials(inequality.bound, n))
@@ -119,18 +119,18 @@ def solve(inequality: Inequality) -> Solution:
     inequality = replace(inequality, bound=with_one_exponential(inequality.bound, n))
     tail = _real_pieces(inequality.bound, n, inequality.left_end, oo)[-1]
     if tail.value is S.NaN:
-        return Solution(inequality, oo, tail)
+        return SampleSizeProof(inequality, oo, tail)
     # A bound that oscillates has no limit, or no last turn. The sign chart may cope with it all the same.
     last, parts = None, None
     with suppress(Unsupported):
         last = limit(tail.value, n, oo, -1)
         if compare(last, inequality.target) > 0:
-            return Solution(inequality, oo, tail, last)
+            return SampleSizeProof(inequality, oo, tail, last)
         parts = _falling_parts(tail.value, n, tail.low)
-    if parts and (found := _by_falling_tail(Solution(inequality, oo, tail, last, parts))):
+    if parts and (found := _by_falling_tail(SampleSizeProof(inequality, oo, tail, last, parts))):
         return found
     failing = _failing_ranges(inequality, inequality.left_end, oo)
-    return Solution(inequality, _after_last_failure(failing), failing=(failing,))
+    return SampleSizeProof(inequality, _after_last_failure(failing), failing=(failing,))
 
 
 def _real_pieces(formula: Expr, n: Symbol, low: Expr, high: Expr) -> list[Piece[Expr]]:
@@ -174,7 +174,7 @@ def _radicand(product: Expr, n: Symbol) -> list[Expr]:
     return [Mul(*(base ** (power * degree) for base, power in powers))] if degree > 1 else []
 
 
-def _by_falling_tail(known: Solution) -> Solution | None:
+def _by_falling_tail(known: SampleSizeProof) -> SampleSizeProof | None:
     """Once the bound falls, it crosses the target once at most. None if parameters blur where it starts to fall."""
     inequality, tail = known.inequality, known.tail
     assert tail is not None
@@ -199,7 +199,7 @@ def _by_falling_tail(known: Solution) -> Solution | None:
     return replace(known, size=first + 1 if crossing is None else ceiling(crossing), crossing=crossing)
 
 
-def crossing_of_tail(known: Solution) -> Expr | None:
+def crossing_of_tail(known: SampleSizeProof) -> Expr | None:
     """Where the falling tail meets the target. None if it starts below it, after a point at which it has no value."""
     assert known.tail is not None
     formula, n, target = known.tail.value, known.inequality.n, known.inequality.target
@@ -209,7 +209,7 @@ def crossing_of_tail(known: Solution) -> Expr | None:
     return _crossing(Branch(formula, n, known.falls_from, oo, highest, known.limit, -1), target)
 
 
-def _before_the_fall(known: Solution) -> Solution:
+def _before_the_fall(known: SampleSizeProof) -> SampleSizeProof:
     """The bound meets the target from where it starts to fall, so the last failure, if any, comes before that."""
     inequality, first = known.inequality, known.falls_from
     assert first is not None
@@ -327,7 +327,7 @@ def _ceiling(value: Expr) -> Expr:
     return ceiling(value) if symbols_of(value) else -floor_of(-value)
 
 
-def _by_residue_classes(inequality: Inequality, powers: list[Expr]) -> Solution:
+def _by_residue_classes(inequality: Inequality, powers: list[Expr]) -> SampleSizeProof:
     """On each residue class of n, a power of a negative number has one sign, or is never real."""
     n, period = inequality.n, period_of(powers, inequality.n)
     failing, sizes = [], []
@@ -340,10 +340,10 @@ def _by_residue_classes(inequality: Inequality, powers: list[Expr]) -> Solution:
     # Each size is at least 1.
     larger = [size for size in dict.fromkeys(sizes) if size is not S.One] or [S.One]
     size = oo if oo in larger else Max(*larger, evaluate=not any(map(symbols_of, larger)))
-    return Solution(inequality, size, failing=tuple(failing), period=period)
+    return SampleSizeProof(inequality, size, failing=tuple(failing), period=period)
 
 
-def _by_envelope(inequality: Inequality) -> Solution:
+def _by_envelope(inequality: Inequality) -> SampleSizeProof:
     """Formulas without roundings, below and above the bound, leave a finite window, in which a sign chart finds N."""
     n, around = inequality.n, envelope(inequality.bound, inequality.n)
     # -1/u is real and at most 0 just where u is positive.
@@ -355,8 +355,8 @@ def _by_envelope(inequality: Inequality) -> Solution:
             "depends on the rounding; write it without floor and ceiling"
         )
     if lowest is oo:
-        return Solution(inequality, oo, envelope=around)
+        return SampleSizeProof(inequality, oo, envelope=around)
     window = lowest if lowest > holds_from else S.One, max(highest, holds_from)
     failing = _failing_ranges(inequality, *window)
     size = max(window[0], _after_last_failure(failing))
-    return Solution(inequality, size, failing=(failing,), envelope=around, window=window)
+    return SampleSizeProof(inequality, size, failing=(failing,), envelope=around, window=window)

@@ -10,7 +10,7 @@ from sympy import Abs, Add, Expr, Heaviside, LambertW, Max, Min, Mul, Piecewise,
 from sympy.logic.boolalg import Boolean
 
 from marginsym.bounds.sample_size.rewriting import without_binomials
-from marginsym.bounds.sample_size.solving import FailingRange, Solution, crossing_of_tail, sign_of_excess
+from marginsym.bounds.sample_size.solving import FailingRange, SampleSizeProof, crossing_of_tail, sign_of_excess
 from marginsym.bounds.wording import decimal
 from marginsym.cells import Cell, equations, separating
 from marginsym.exact.algebra.factoring import factored
@@ -45,28 +45,28 @@ def opening(bound: Expr, target: Expr, n: Symbol, parameters: Sequence[Symbol], 
             yield step("With the binomial coefficients multiplied out,", "B({n}) = {plain}.", n=n, plain=plain)
 
 
-def case_by_case(solutions: Sequence[tuple[Cell, Solution]], cells: list[Cell]) -> Iterator[Block]:
-    """The working where N has a formula, and a sentence for each other case. Cells without a solution are invalid."""
-    valid = [cell for cell, _ in solutions]
+def case_by_case(proofs: Sequence[tuple[Cell, SampleSizeProof]], cells: list[Cell]) -> Iterator[Block]:
+    """The working where N has a formula, and a sentence for each other case. Cells without a proof are invalid."""
+    valid = [cell for cell, _ in proofs]
     if len(valid) < len(cells):
         yield step("The target is real if ${holds}$, which we assume.", holds=_condition(valid, cells))
-    alike: dict[Solution, list[Cell]] = {}
-    for cell, solution in solutions:
-        alike.setdefault(solution, []).append(cell)
+    alike: dict[SampleSizeProof, list[Cell]] = {}
+    for cell, proof in proofs:
+        alike.setdefault(proof, []).append(cell)
     fewest = min(map(equations, valid))
-    typical = [solution for solution, own in alike.items() if min(map(equations, own)) == fewest]
-    told = [solution for solution in typical if symbols_of(solution.size)] or typical
+    typical = [proof for proof, own in alike.items() if min(map(equations, own)) == fewest]
+    told = [proof for proof in typical if symbols_of(proof.size)] or typical
     if len(alike) == 1:
         yield from working(told[0])
         return
-    for solution in told:
-        yield step("Suppose that ${holds}$.", holds=_condition(alike[solution], valid)).that(Role.OPENS_CASE)
-        yield from working(solution)
+    for proof in told:
+        yield step("Suppose that ${holds}$.", holds=_condition(alike[proof], valid)).that(Role.OPENS_CASE)
+        yield from working(proof)
     n = told[0].inequality.n
     others: dict[Expr, list[Cell]] = {}
-    for solution, own in alike.items():
-        if solution not in told:
-            others.setdefault(solution.size, []).extend(own)
+    for proof, own in alike.items():
+        if proof not in told:
+            others.setdefault(proof.size, []).extend(own)
     for index, answer in enumerate(sorted(others, key=lambda answer: answer is oo)):
         is_the_rest = index == len(others) - 1
         lead = "In all other cases, " if is_the_rest else "If ${condition}$, then "
@@ -84,56 +84,54 @@ def _condition(cells: list[Cell], among: list[Cell]) -> Boolean:
     return separating(cells, [cell for cell in among if cell not in cells], among)
 
 
-def working(solution: Solution) -> Iterator[Block]:
-    if solution.envelope is not None:
-        yield from _by_envelope(solution)
-    elif solution.falls_from is not None:
-        yield from _by_falling_tail(solution)
-    elif solution.limit is not None:
+def working(proof: SampleSizeProof) -> Iterator[Block]:
+    if proof.envelope is not None:
+        yield from _by_envelope(proof)
+    elif proof.falls_from is not None:
+        yield from _by_falling_tail(proof)
+    elif proof.limit is not None:
         yield _say(
-            solution,
+            proof,
             "As ${n}$ grows, $B({n})$ tends to ${limit}$, which is more than ${target}$. So there is no such ${N}$.",
-            limit=Evaluated(solution.limit),
+            limit=Evaluated(proof.limit),
         )
-    elif solution.tail is not None:
-        yield _say(solution, "For large ${n}$, $B({n})$ is not a real number. So there is no such ${N}$.")
+    elif proof.tail is not None:
+        yield _say(proof, "For large ${n}$, $B({n})$ is not a real number. So there is no such ${N}$.")
     else:
-        yield from _by_sign_chart(solution)
+        yield from _by_sign_chart(proof)
 
 
-def _say(solution: Solution, text: str, display: str = "", /, **values: object) -> Step:
+def _say(proof: SampleSizeProof, text: str, display: str = "", /, **values: object) -> Step:
     """A step that may name `{n}`, `{N}`, `{target}` and `{size}`."""
-    n, target = solution.inequality.n, solution.inequality.target
-    return step(text, display, n=n, N=_least(n), target=target, size=solution.size, **values)
+    n, target = proof.inequality.n, proof.inequality.target
+    return step(text, display, n=n, N=_least(n), target=target, size=proof.size, **values)
 
 
-def _by_falling_tail(solution: Solution) -> Iterator[Block]:
-    inequality, first = solution.inequality, solution.falls_from
-    assert solution.tail is not None
-    yield from _why_it_falls(solution)
-    if solution.failing or solution.is_tried_in_turn:
-        value = _compared(solution, first, holds=True)
-        yield _say(
-            solution, "Since ${value}$, the inequality holds for every ${n} ≥ {first}$.", value=value, first=first
-        )
-        yield from _by_sign_chart(solution) if solution.failing else _tried_in_turn(solution)
+def _by_falling_tail(proof: SampleSizeProof) -> Iterator[Block]:
+    inequality, first = proof.inequality, proof.falls_from
+    assert proof.tail is not None
+    yield from _why_it_falls(proof)
+    if proof.failing or proof.is_tried_in_turn:
+        value = _compared(proof, first, holds=True)
+        yield _say(proof, "Since ${value}$, the inequality holds for every ${n} ≥ {first}$.", value=value, first=first)
+        yield from _by_sign_chart(proof) if proof.failing else _tried_in_turn(proof)
         return
-    if solution.size is oo:
-        yield _say(solution, "So it stays above ${target}$, and there is no such ${N}$.")
+    if proof.size is oo:
+        yield _say(proof, "So it stays above ${target}$, and there is no such ${N}$.")
         return
-    crossing = solution.crossing
-    if not inequality.has_parameters and _is_solved_by_hand(solution.tail.value, inequality.n):
-        crossing = crossing_of_tail(solution)
+    crossing = proof.crossing
+    if not inequality.has_parameters and _is_solved_by_hand(proof.tail.value, inequality.n):
+        crossing = crossing_of_tail(proof)
     if crossing is not None and not crossing.has(LambertW, Inverse):
-        yield _solved_for_n(solution, crossing)
-        yield _conclusion(solution, "Therefore" if crossing.is_Integer else "Rounding up gives")
+        yield _solved_for_n(proof, crossing)
+        yield _conclusion(proof, "Therefore" if crossing.is_Integer else "Rounding up gives")
     elif crossing is not None:
-        yield _conclusion(solution, "It meets ${target}$ just once there, and rounding that solution up gives")
+        yield _conclusion(proof, "It meets ${target}$ just once there, and rounding that solution up gives")
     elif inequality.has_parameters:
-        yield _conclusion(solution, "It is below ${target}$ there, but the inequality fails at the point itself. So")
+        yield _conclusion(proof, "It is below ${target}$ there, but the inequality fails at the point itself. So")
     else:
-        yield _neighbours(solution, "It passes ${target}$ only once there, and bisection finds the place:")
-        yield _conclusion(solution)
+        yield _neighbours(proof, "It passes ${target}$ only once there, and bisection finds the place:")
+        yield _conclusion(proof)
 
 
 def _is_solved_by_hand(formula: Expr, n: Symbol) -> bool:
@@ -141,34 +139,32 @@ def _is_solved_by_hand(formula: Expr, n: Symbol) -> bool:
     return bool(formula.count(n) == 1)
 
 
-def _falls_throughout(solution: Solution) -> bool:
-    return bool(solution.falls_from == solution.inequality.left_end and solution.size != solution.falls_from + 1)
+def _falls_throughout(proof: SampleSizeProof) -> bool:
+    return bool(proof.falls_from == proof.inequality.left_end and proof.size != proof.falls_from + 1)
 
 
-def _why_it_falls(solution: Solution) -> Iterator[Block]:
+def _why_it_falls(proof: SampleSizeProof) -> Iterator[Block]:
     """With the derivative of each part in which n stands more than once. That the others fall is plain."""
-    assert solution.tail is not None
-    inequality, tail = solution.inequality, solution.tail.value
-    n, values = inequality.n, {"first": solution.falls_from, "limit": Evaluated(solution.limit)}
-    where = "As ${n}$ grows, " if _falls_throughout(solution) else "For ${n} > {first}$, "
+    assert proof.tail is not None
+    inequality, tail = proof.inequality, proof.tail.value
+    n, values = inequality.n, {"first": proof.falls_from, "limit": Evaluated(proof.limit)}
+    where = "As ${n}$ grows, " if _falls_throughout(proof) else "For ${n} > {first}$, "
     if inequality.bound.has(*_IN_CASES):
-        yield _say(solution, "For ${n} > {first}$,", "B({n}) = {tail}.", tail=tail, **values)
+        yield _say(proof, "For ${n} > {first}$,", "B({n}) = {tail}.", tail=tail, **values)
         where = "There "
-    parts = [part for part in solution.parts if not _is_solved_by_hand(part.formula, n)]
+    parts = [part for part in proof.parts if not _is_solved_by_hand(part.formula, n)]
     if not parts:
-        yield _say(solution, where + "$B({n})$ falls towards ${limit}$.", **values)
+        yield _say(proof, where + "$B({n})$ falls towards ${limit}$.", **values)
         return
-    if len(solution.parts) == 1 and not depends(scale := separate(tail, n, Add)[1] / parts[0].formula, n):
-        yield _say(
-            solution, "The derivative of $B$ is", "B′({n}) = {slope}.", slope=_short(scale * parts[0].derivative)
-        )
+    if len(proof.parts) == 1 and not depends(scale := separate(tail, n, Add)[1] / parts[0].formula, n):
+        yield _say(proof, "The derivative of $B$ is", "B′({n}) = {slope}.", slope=_short(scale * parts[0].derivative))
     else:
         rising = "an increasing function of"
-        lead = f"$B({{n}})$ is {rising}" if len(solution.parts) == 1 else f"One term is {rising}"
+        lead = f"$B({{n}})$ is {rising}" if len(proof.parts) == 1 else f"One term is {rising}"
         for index, part in enumerate(parts, start=1):
             name = maths(f"u_{index}" if parts[1:] else "u")
             yield _say(
-                solution,
+                proof,
                 lead if index == 1 else f"and another is {rising}",
                 '{u}({n}) = {part},  "with"  {u}′({n}) = {slope}' + ("." if index == len(parts) else ","),
                 u=name,
@@ -176,19 +172,19 @@ def _why_it_falls(solution: Solution) -> Iterator[Block]:
                 slope=_short(part.derivative),
             )
     text = ("These derivatives are" if parts[1:] else "This derivative is") + " negative for ${n} > {first}$"
-    text += ", and the rest of the sum plainly falls" * (len(parts) < len(solution.parts))
-    yield _say(solution, text + ", so from there on $B({n})$ falls towards ${limit}$.", **values)
+    text += ", and the rest of the sum plainly falls" * (len(parts) < len(proof.parts))
+    yield _say(proof, text + ", so from there on $B({n})$ falls towards ${limit}$.", **values)
 
 
 def _short(slope: Expr) -> Expr:
     return min(factored(slope), shortest(slope), key=size)
 
 
-def _solved_for_n(solution: Solution, crossing: Expr) -> Step:
+def _solved_for_n(proof: SampleSizeProof, crossing: Expr) -> Step:
     """The inequality, the same with its root or its exponential undone, and n alone."""
-    assert solution.tail is not None
-    n, target = solution.inequality.n, solution.inequality.target
-    constant, rest = separate(solution.tail.value, n, Add)
+    assert proof.tail is not None
+    n, target = proof.inequality.n, proof.inequality.target
+    constant, rest = separate(proof.tail.value, n, Add)
     scale, shape = separate(rest, n, Mul)
     (base, power), level = shape.as_base_exp(), target - constant
     sides, how = [], "solve for ${n}$:"
@@ -203,8 +199,8 @@ def _solved_for_n(solution: Solution, crossing: Expr) -> Step:
     chain = [maths("B({n}) ≤ {target}", n=n, target=target), *sides]
     chain.append(maths("{n} ≥ {crossing}", n=n, crossing=_near_whole_numbers(crossing)))
     return _say(
-        solution,
-        how[0].upper() + how[1:] if _falls_throughout(solution) else "For those ${n}$, " + how,
+        proof,
+        how[0].upper() + how[1:] if _falls_throughout(proof) else "For those ${n}$, " + how,
         "{chain}.",
         chain=joined(" ⇔ ", chain),
         constant=constant,
@@ -233,25 +229,25 @@ def _with_a_fraction(value: Expr) -> object:
     return maths(f"{whole}.{digits:0{places}}")
 
 
-def _tried_in_turn(solution: Solution) -> Iterator[Block]:
-    if solution.size != 1:
+def _tried_in_turn(proof: SampleSizeProof) -> Iterator[Block]:
+    if proof.size != 1:
         # With parameters, whether the bound is even real there may differ within the case.
-        last = None if solution.inequality.has_parameters else _compared(solution, solution.size - 1, holds=False)
+        last = None if proof.inequality.has_parameters else _compared(proof, proof.size - 1, holds=False)
         reason = "." if last is None else ", where ${last}$."
         yield _say(
-            solution,
+            proof,
             "Going down from there, it first fails at ${n} = {before}$" + reason,
             last=last,
-            before=solution.size - 1,
+            before=proof.size - 1,
         )
-    elif solution.falls_from != 1:
-        yield _say(solution, "It holds at each smaller ${n}$ too, as we check one by one.")
-    yield _conclusion(solution)
+    elif proof.falls_from != 1:
+        yield _say(proof, "It holds at each smaller ${n}$ too, as we check one by one.")
+    yield _conclusion(proof)
 
 
-def _compared(solution: Solution, point: Expr, holds: bool) -> Maths:
+def _compared(proof: SampleSizeProof, point: Expr, holds: bool) -> Maths:
     """B at a whole number beside the target. A number has as many digits as show on which side it lies."""
-    inequality, tail = solution.inequality, solution.tail
+    inequality, tail = proof.inequality, proof.tail
     n, target = inequality.n, inequality.target
     values = {"point": point, "target": target}
     relation = "≤" if holds else ">"
@@ -272,64 +268,64 @@ def _compared(solution: Solution, point: Expr, holds: bool) -> Maths:
     return maths(f"B({{point}}) {sign} {{value}} {relation} {{target}}", value=shown, **values)
 
 
-def _neighbours(solution: Solution, lead: str) -> Step:
+def _neighbours(proof: SampleSizeProof, lead: str) -> Step:
     """The values at N − 1 and N, for numbers and N > 1."""
-    before, after = _compared(solution, solution.size - 1, holds=False), _compared(solution, solution.size, holds=True)
-    return _say(solution, lead, "{before},  {after}.", before=before, after=after)
+    before, after = _compared(proof, proof.size - 1, holds=False), _compared(proof, proof.size, holds=True)
+    return _say(proof, lead, "{before},  {after}.", before=before, after=after)
 
 
-def _by_sign_chart(solution: Solution) -> Iterator[Block]:
-    is_of_classes = solution.period > 1
+def _by_sign_chart(proof: SampleSizeProof) -> Iterator[Block]:
+    is_of_classes = proof.period > 1
     if is_of_classes:
         yield _say(
-            solution,
+            proof,
             "A power of a negative number depends on the remainder of ${n}$ modulo ${period}$, so we take each "
             "remainder in turn.",
-            period=solution.period,
+            period=proof.period,
         )
     yield _say(
-        solution,
+        proof,
         "Between the points at which $B({n}) = {target}$, or at which the formula changes or breaks down, the "
         "inequality holds throughout or fails throughout.",
     )
-    for residue, ranges in enumerate(solution.failing, start=1):
+    for residue, ranges in enumerate(proof.failing, start=1):
         scope = (
             "For ${n} ≡ {residue}$ modulo ${period}$, it"
             if is_of_classes
             else "It"
-            if solution.falls_from is None
+            if proof.falls_from is None
             else "Below ${first}$, it"
         )
         text = " fails where ${ranges}$." if len(ranges) <= _MOST_RANGES else " last fails where ${ranges}$."
-        shown = joined(' " or " ', [_as_a_condition(solution, failing) for failing in ranges[-_MOST_RANGES:]])
+        shown = joined(' " or " ', [_as_a_condition(proof, failing) for failing in ranges[-_MOST_RANGES:]])
         yield _say(
-            solution,
+            proof,
             scope + (text if ranges else " fails at no whole ${n}$."),
             ranges=shown,
-            first=solution.falls_from,
-            residue=residue % solution.period,
-            period=solution.period,
+            first=proof.falls_from,
+            residue=residue % proof.period,
+            period=proof.period,
         )
-    ends = [end for ranges in solution.failing for failing in ranges[-_MOST_RANGES:] for end in failing[:2]]
+    ends = [end for ranges in proof.failing for failing in ranges[-_MOST_RANGES:] for end in failing[:2]]
     if any(not (symbols_of(end) or end.is_infinite or end.is_Integer) for end in ends):
         yield step("The decimals are rounded.")
-    if solution.size is oo:
-        yield _say(solution, "So it fails again and again, and there is no such ${N}$.")
-    elif isinstance(solution.size, Piecewise) and not is_of_classes:
-        inside, otherwise = (case.expr for case in solution.size.args)
-        yield _say(solution, "If the last such range holds a whole number, then", "{N} = {inside},", inside=inside)
-        yield _say(solution, "and otherwise ${N} = {otherwise}$.", otherwise=otherwise)
-    elif solution.size == 1 or solution.inequality.has_parameters:
+    if proof.size is oo:
+        yield _say(proof, "So it fails again and again, and there is no such ${N}$.")
+    elif isinstance(proof.size, Piecewise) and not is_of_classes:
+        inside, otherwise = (case.expr for case in proof.size.args)
+        yield _say(proof, "If the last such range holds a whole number, then", "{N} = {inside},", inside=inside)
+        yield _say(proof, "and otherwise ${N} = {otherwise}$.", otherwise=otherwise)
+    elif proof.size == 1 or proof.inequality.has_parameters:
         yield _conclusion(
-            solution, "Therefore" if solution.size == 1 else "One more than the last whole number that fails is"
+            proof, "Therefore" if proof.size == 1 else "One more than the last whole number that fails is"
         )
     else:
-        yield _neighbours(solution, "At the last whole number that fails, and the next,")
-        yield _conclusion(solution)
+        yield _neighbours(proof, "At the last whole number that fails, and the next,")
+        yield _conclusion(proof)
 
 
-def _as_a_condition(solution: Solution, failing: FailingRange) -> Maths:
-    n, (low, high) = solution.inequality.n, map(_with_a_fraction, failing[:2])
+def _as_a_condition(proof: SampleSizeProof, failing: FailingRange) -> Maths:
+    n, (low, high) = proof.inequality.n, map(_with_a_fraction, failing[:2])
     if failing.low == failing.high:
         return maths("{n} = {low}", n=n, low=low)
     if failing.high is oo:
@@ -338,26 +334,24 @@ def _as_a_condition(solution: Solution, failing: FailingRange) -> Maths:
     return maths(f"{{low}} {left} {{n}} {right} {{high}}", n=n, low=low, high=high)
 
 
-def _by_envelope(solution: Solution) -> Iterator[Block]:
-    assert solution.envelope is not None
+def _by_envelope(proof: SampleSizeProof) -> Iterator[Block]:
+    assert proof.envelope is not None
     yield _say(
-        solution,
+        proof,
         "Rounding moves a number by less than $1$, so for large ${n}$",
         "{low} ≤ B({n}) ≤ {high}.",
-        low=solution.envelope.low,
-        high=solution.envelope.high,
+        low=proof.envelope.low,
+        high=proof.envelope.high,
     )
-    if solution.window is None:
-        yield _say(solution, "Even the left side fails again and again, so there is no such ${N}$.")
+    if proof.window is None:
+        yield _say(proof, "Even the left side fails again and again, so there is no such ${N}$.")
         return
-    lowest, highest = solution.window
-    yield _say(
-        solution, "Solving for those two sides gives ${lowest} ≤ {N} ≤ {highest}$.", lowest=lowest, highest=highest
-    )
-    if solution.size != 1:
-        yield _neighbours(solution, "In that range, the last whole number that fails and the next have")
-    yield _conclusion(solution)
+    lowest, highest = proof.window
+    yield _say(proof, "Solving for those two sides gives ${lowest} ≤ {N} ≤ {highest}$.", lowest=lowest, highest=highest)
+    if proof.size != 1:
+        yield _neighbours(proof, "In that range, the last whole number that fails and the next have")
+    yield _conclusion(proof)
 
 
-def _conclusion(solution: Solution, lead: str = "Therefore") -> Step:
-    return _say(solution, lead, "{N} = {size}.")
+def _conclusion(proof: SampleSizeProof, lead: str = "Therefore") -> Step:
+    return _say(proof, lead, "{N} = {size}.")

@@ -12,6 +12,7 @@ from marginsym.plots.floats import number
 from marginsym.plots.labels import formula, threshold_label
 from marginsym.plots.style import GREY, INK
 
+# More dots of full size would touch.
 _MOST_DOTS = 80
 
 

@@ -12,6 +12,7 @@ from marginsym.plots.features.stems import Stem, draw_stems, draw_threshold
 from marginsym.plots.floats import number
 from marginsym.plots.labels import formula
 
+# So many names fit under the panel, turned upright.
 _MOST_NAMED = 24
 # So many letters fit side by side under the panel.
 _LETTERS = 44
