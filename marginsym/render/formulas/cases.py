@@ -25,13 +25,13 @@ _ALLOWED = {"<": {-1}, "≤": {-1, 0}, ">": {1}, "≥": {0, 1}, "=": {0}, "≠":
 
 
 @dataclass(frozen=True)
-class Bound:
+class IsolatedRelation:
     subject: Expr
     sign: str
     value: Expr
 
 
-Fact: TypeAlias = Bound | Basic
+Fact: TypeAlias = IsolatedRelation | Basic
 
 
 @dataclass(frozen=True)
@@ -53,12 +53,12 @@ def facts_of(condition: Basic) -> list[Fact]:
     mirrored = (right.is_Symbol and is_variable(right) and not any(map(is_variable, left.free_symbols))) or (
         right.free_symbols and not left.free_symbols
     )
-    return [Bound(right, MIRROR[sign], left) if mirrored else Bound(left, sign, right)]
+    return [IsolatedRelation(right, MIRROR[sign], left) if mirrored else IsolatedRelation(left, sign, right)]
 
 
 def parity(fact: Fact) -> str | None:
     """The word "odd" or "even", if that is what the fact says of the argument of its Mod."""
-    if not (isinstance(fact, Bound) and isinstance(fact.subject, Mod) and fact.subject.args[1] == 2):
+    if not (isinstance(fact, IsolatedRelation) and isinstance(fact.subject, Mod) and fact.subject.args[1] == 2):
         return None
     if fact.value not in (0, 1) or not (fact.sign == "=" or (fact.sign == "≠" and fact.subject.args[0].is_integer)):
         return None
@@ -89,7 +89,7 @@ def _cases(rows: list[tuple[Expr, list[Fact]]]) -> list[Case | None]:
         elif cases[-1]:
             cases.append(None)
         # To deny t < 2 is to deny t < 1 as well.
-        if earlier and len(facts) == 1 and isinstance(facts[0], Bound) and _follows(facts[0], earlier[-1]):
+        if earlier and len(facts) == 1 and isinstance(facts[0], IsolatedRelation) and _follows(facts[0], earlier[-1]):
             earlier.pop()
         earlier.append(facts)
     return cases
@@ -132,8 +132,8 @@ def _excluding(earlier: list[Fact], known: list[Fact]) -> list[Fact] | None:
 
 
 def _denial(fact: Fact) -> list[Fact] | None:
-    if isinstance(fact, Bound):
-        return [Bound(fact.subject, _NEGATION[fact.sign], fact.value)]
+    if isinstance(fact, IsolatedRelation):
+        return [IsolatedRelation(fact.subject, _NEGATION[fact.sign], fact.value)]
     if isinstance(fact, Or):
         parts = [facts_of(part) for part in fact.args]
         denials = [_denial(part[0]) if len(part) == 1 else None for part in parts]
@@ -144,14 +144,16 @@ def _denial(fact: Fact) -> list[Fact] | None:
 def _follows(fact: Fact, known: list[Fact]) -> bool:
     if fact in known or (isinstance(fact, Or) and any(_all_follow(part, known) for part in fact.args)):
         return True
-    return isinstance(fact, Bound) and any(isinstance(other, Bound) and _implies(other, fact) for other in known)
+    return isinstance(fact, IsolatedRelation) and any(
+        isinstance(other, IsolatedRelation) and _implies(other, fact) for other in known
+    )
 
 
 def _all_follow(condition: Basic, known: list[Fact]) -> bool:
     return all(_follows(fact, known) for fact in facts_of(condition))
 
 
-def _implies(known: Bound, fact: Bound) -> bool:
+def _implies(known: IsolatedRelation, fact: IsolatedRelation) -> bool:
     if known.subject != fact.subject:
         return False
     if parity(known):
@@ -180,7 +182,11 @@ def tightened(facts: list[Fact]) -> list[Fact]:
     kept: list[Fact] = []
     for fact in facts:
         for other in kept:
-            if isinstance(fact, Bound) and isinstance(other, Bound) and replace(other, sign=fact.sign) == fact:
+            if (
+                isinstance(fact, IsolatedRelation)
+                and isinstance(other, IsolatedRelation)
+                and replace(other, sign=fact.sign) == fact
+            ):
                 both = _ALLOWED[fact.sign] & _ALLOWED[other.sign]
                 fact = replace(fact, sign=next((sign for sign in _ALLOWED if _ALLOWED[sign] == both), fact.sign))
         if not _follows(fact, kept):

@@ -9,7 +9,16 @@ from sympy import Basic, Expr, Or, Piecewise, S, Tuple
 
 from marginsym.cells import root_cell
 from marginsym.errors import Unsupported
-from marginsym.render.formulas.cases import MIRROR, Bound, Case, Fact, facts_of, parity, textbook_cases, tightened
+from marginsym.render.formulas.cases import (
+    MIRROR,
+    Case,
+    Fact,
+    IsolatedRelation,
+    facts_of,
+    parity,
+    textbook_cases,
+    tightened,
+)
 from marginsym.render.formulas.expressions import ExpressionPrinter
 from marginsym.render.formulas.ordering import left_to_right, sort_key
 from marginsym.render.tree import boxes
@@ -34,7 +43,7 @@ class ConditionPrinter(ExpressionPrinter):
 
     def _print_Or(self, condition: Or) -> Row:
         def first_value(part: Basic) -> Basic:
-            values = [fact.value for fact in facts_of(part) if isinstance(fact, Bound)]
+            values = [fact.value for fact in facts_of(part) if isinstance(fact, IsolatedRelation)]
             return values[0] if values else part
 
         rows = [self._print(part) for part in left_to_right(condition.args, first_value)]
@@ -53,12 +62,12 @@ class ConditionPrinter(ExpressionPrinter):
 
     def _facts(self, facts: list[Fact]) -> Row:
         """A conjunction, in which the bounds on one subject make a chain such as 0 ≤ t < 1/4."""
-        bounds: dict[Expr, list[Bound]] = {}
+        bounds: dict[Expr, list[IsolatedRelation]] = {}
         rows = []
         for fact in facts:
             if word := parity(fact):
                 rows.append(self._print(fact.subject.args[0]) + words(" " + word))
-            elif isinstance(fact, Bound):
+            elif isinstance(fact, IsolatedRelation):
                 bounds.setdefault(fact.subject, []).append(fact)
             else:
                 row = self._print(fact)
@@ -68,7 +77,7 @@ class ConditionPrinter(ExpressionPrinter):
         chains = [chain for subject in subjects for chain in self._chains(bounds[subject])]
         return separated(words(" and "), rows + chains)
 
-    def _chains(self, bounds: list[Bound]) -> list[Row]:
+    def _chains(self, bounds: list[IsolatedRelation]) -> list[Row]:
         subject = self.row(bounds[0].subject)
         sides: dict[str, list[Expr]] = {}
         for bound in bounds:
