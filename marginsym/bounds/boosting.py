@@ -7,6 +7,7 @@ rational. They are kept as whole numbers in those proportions, whose digits can 
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -109,6 +110,24 @@ class AdaBoostRun(Typeset):
             raise InvalidInput(f"rounds must be from 1 to {self.rounds}, but it is {brief(rounds)}")
         signs = guarded(lambda: self._at_each_point(int(rounds), self._sign_of_margin), DEFAULT_SECONDS)
         return Rational(sum(way <= 0 for way in signs), len(signs))
+
+    def part(self, name: str) -> Any:
+        """A field, as `check` and sheets name it: "errors" is the list, and "errors 2" holds only that of round 2."""
+        if name == "training_error":
+            return self.training_error
+        found = re.fullmatch(r"(chosen|errors|alphas|margins|weights)[ _]?(\d*)", str(name))
+        if not found or name == "weights":
+            raise InvalidInput(
+                "part must be training_error, chosen, errors, alphas or margins, or a list's name with a number from "
+                f"1 on, as in 'alphas 2' and 'weights 2', but it is {brief(name)}"
+            )
+        entries = getattr(self, found[1])
+        if not found[2]:
+            return entries
+        if not 1 <= int(found[2]) <= len(entries):
+            raise InvalidInput(f"the {found[1]} are numbered from 1 to {len(entries)}, but part is {brief(name)}")
+        entry = entries[int(found[2]) - 1]
+        return entry if found[1] == "weights" else [entry]
 
     def _at_each_point(self, rounds: int, value: Callable[[tuple[bool, ...]], Any]) -> list[Any]:
         """A value that depends only on which of the first rounds err at the point."""

@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from typing import Any
 
-from marginsym.cli.output import as_json, option_for, show, show_json
-from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.cli.output import as_json, option_for, save_plot, show, show_json
+from marginsym.errors import InvalidInput, Unsupported
 from marginsym.grading.sheets.questions import OF_A_MODEL, question_name
 
 _EXAMPLES = """examples:
@@ -69,7 +69,7 @@ def run(options: Namespace) -> int:
     else:
         show(derivation, options)
     if options.plot is not None:
-        _save(problem.model.plot(), options.plot)
+        save_plot(problem.model.plot(), options.plot)
     return 0
 
 
@@ -77,10 +77,3 @@ def _report(answers: Mapping[str, Any], conditions: object) -> dict[str, object]
     left_out = {name: str(answer) for name, answer in answers.items() if isinstance(answer, Unsupported)}
     report = {name: as_json(answer) for name, answer in answers.items() if name not in left_out}
     return {**report, "conditions": str(conditions), "unsupported": left_out}
-
-
-def _save(figure: Any, path: str) -> None:
-    try:
-        figure.savefig(path)
-    except (OSError, ValueError) as error:
-        raise InvalidInput(f"cannot save the plot as '{brief(path)}': {brief(error, 200)}") from None

@@ -24,7 +24,7 @@ PIPE_CLOSED = 141
 
 _SUBCOMMANDS = {
     "derive": "analyse a model: threshold set, contacts, P(M <= t), Tsybakov's condition and risks",
-    "bound": "work out a generalisation bound, term by term",
+    "bound": "work out a generalisation bound, a sample size or a run of AdaBoost",
     "check": "check the answers in a sheet of exercises, and solve those that have none",
 }
 _OPTIONS = {"time_limit=None": "--time-limit none", "time_limit": "--time-limit", "assume=": "--assume "}

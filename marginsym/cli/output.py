@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import fields, is_dataclass
 from typing import TYPE_CHECKING, Any
 
-from marginsym.errors import InvalidInput, Unsupported
+from marginsym.errors import InvalidInput, Unsupported, brief
 
 if TYPE_CHECKING:
     from marginsym.render.derivation import Derivation
@@ -31,6 +31,9 @@ def add_output_arguments(parser: ArgumentParser) -> None:
     notation = parser.add_argument_group("notation")
     for field, (flag, value, summary) in _NOTATION.items():
         notation.add_argument(flag, dest=f"notation_{field}", metavar=value, help=summary)
+    notation.add_argument(
+        "--letter", action="append", default=[], metavar="NAME=LETTER", help="a letter of a bound, such as gamma=rho"
+    )
 
 
 def _format(name: str) -> str:
@@ -48,6 +51,9 @@ def show(derivation: Derivation, options: Namespace) -> None:
     """Print a derivation as text, LaTeX or Markdown. JSON is each subcommand's own."""
     given = {field: getattr(options, f"notation_{field}") for field in _NOTATION}
     changes = {field: value for field, value in given.items() if value is not None}
+    for setting in options.letter:
+        name, _, letter = setting.partition("=")
+        changes[name.strip()] = letter
     if options.format == "latex":
         text = derivation.latex(options.standalone, **changes)
     elif options.format == "markdown":
@@ -59,6 +65,13 @@ def show(derivation: Derivation, options: Namespace) -> None:
 
 def show_json(data: object) -> None:
     print(json.dumps(data, indent=2, ensure_ascii=False))
+
+
+def save_plot(figure: Any, path: str) -> None:
+    try:
+        figure.savefig(path)
+    except (OSError, ValueError) as error:
+        raise InvalidInput(f"cannot save the plot as '{brief(path)}': {brief(error, 200)}") from None
 
 
 def option_for(key: str) -> str:

@@ -53,6 +53,7 @@ from marginsym.steps import Maths, joined, maths
 _FLOAT_DIGITS = 15
 _MAX_DEGREE = 10_000
 _NO_CONSTANT = re.compile(r"none|(?:there is )?no (?:such |finite )?(?:C|constant)(?: exists)?|does not exist", re.I)
+_AT_LEAST = re.compile(r"(?<![^$\s])(?:[^\W\d]\w*\s*(?:≥|>=|\\geq?(?![a-z]))|at least)", re.I)
 _ON_AN_INTERVAL = re.compile(r"\bon\b(?=[\s}]*(?:\\left)?[(\[])")
 
 # A factor for the decimal at each of some offsets.
@@ -170,6 +171,9 @@ def _formula(text: str, task: Task, moved: Moved) -> Answer:
     symbols = task.symbols.values()
     if task.kind is Kind.LEAST_CONSTANT and _NO_CONSTANT.fullmatch(without_markup(text)):
         return Answer(S.Infinity)
+    if task.kind is Kind.LEAST_SAMPLE:
+        # Blanks keep the columns of any message right.
+        text = _AT_LEAST.sub(lambda found: " " * len(found[0]), text)
     if task.kind is Kind.DECISION:
         text = as_cases(text, task.symbols) or text
     if task.level is None:

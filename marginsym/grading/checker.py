@@ -16,6 +16,7 @@ from marginsym.exact.signs.sign import known_sign
 from marginsym.grading.answers import Answer, understood
 from marginsym.grading.diagnosis import slip_behind
 from marginsym.grading.judge import judge, merit
+from marginsym.grading.lists import Entries, verdict_on_list
 from marginsym.grading.names import foreign_symbols
 from marginsym.grading.quantities import names_another
 from marginsym.grading.reasons import reason
@@ -41,7 +42,7 @@ def check(
 ) -> Verdict:
     """Judge an answer, as text or as a SymPy object, against a question with its arguments, or against a value.
 
-    `part` names a term of a bound, or a field of a model's one contact. With `reveal`, the reason gives the answer.
+    `part` names a term of a bound, or a field of a run or of a model's one contact. `reveal` gives the answer away.
     A decimal needs `digits` significant digits to count as rounded, and so does any number within the relative
     `tolerance`. With `whole`, a formula must hold on the whole range, even if it states a smaller one.
 
@@ -58,6 +59,14 @@ def check(
         require_fitting_call(question, args, kwargs)  # type: ignore[arg-type]
     standard = guarded(lambda: standard_of(digits, tolerance, whole))
     task = replace(guarded(lambda: posed(question, args, kwargs, part)), standard=standard)
+    if isinstance(task.right, Entries):
+        return verdict_on_list(
+            answer, task.right, lambda entry, right: _verdict(entry, replace(task, right=right), reveal), reveal
+        )
+    return _verdict(answer, task, reveal)
+
+
+def _verdict(answer: object, task: Task, reveal: bool) -> Verdict:
     readings = guarded(lambda: understood(answer, task))
     given, found, slip = readings[0], UNDECIDED, None
     with unless_refused():

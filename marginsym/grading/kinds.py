@@ -15,6 +15,8 @@ class Kind(Enum):
     LEADING_TERMS = auto()
     # In part, if it is larger.
     LEAST_CONSTANT = auto()
+    # Never, but it may be written as n ≥ N.
+    LEAST_SAMPLE = auto()
     # At a tie.
     DECISION = auto()
     # If it differs only at ties, or outside the support.
@@ -45,6 +47,8 @@ _ASKED = {
     "excess_risk": Asked(rivals=(*_OF_ONE_RULE, "risk")),
     "disagreement": Asked(rivals=(*_OF_ONE_RULE, "risk", "excess risk")),
     "knn_risk": Asked(rivals=(*_OF_ONE_RULE, "excess risk")),
+    "sample_size": Asked(Kind.LEAST_SAMPLE),
+    "vc_sample_size": Asked(Kind.LEAST_SAMPLE),
     "psi_transform": Asked(level="t"),
     "least_excess_risk": Asked(level="p"),
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from inspect import signature
 from numbers import Real
 from typing import Any
@@ -13,14 +13,17 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
 from marginsym.answering import worked_by
+from marginsym.bounds.boosting import AdaBoostRun
 from marginsym.bounds.results import Bound
 from marginsym.decision.contact import Contact
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
+from marginsym.exact.forms.portable import as_written
 from marginsym.exact.given import exact
 from marginsym.grading.compare.values import as_read
 from marginsym.grading.kinds import Asked, Kind, asked
+from marginsym.grading.lists import Entries
 from marginsym.grading.standard import Standard
 from marginsym.limits import DEFAULT_SECONDS
 from marginsym.model import Model, family_of, with_family
@@ -128,7 +131,13 @@ def posed(question: Any, args: tuple[Any, ...], kwargs: Mapping[str, Any], part:
         task = Task(question)
     if isinstance(task.right, Bound):
         task = replace(task, condition=task.right.conditions)
-    right = _plain(part_of(task.right, part), task)
+    if hasattr(question, "conditions"):
+        task = replace(task, condition=question.conditions(*args, **kwargs))
+    right = part_of(task.right, part)
+    if isinstance(task.right, AdaBoostRun) and isinstance(right, list):
+        are_names = str(part).startswith("chosen")
+        return replace(task, right=Entries(tuple(right if are_names else map(as_written, right)), are_names), part=part)
+    right = _plain(right, task)
     if not task.name and isinstance(right, Expr):
         task = replace(task, level=next((symbol for symbol in symbols_of(right) if symbol.name == "t"), None))
     return replace(task, right=right, part=part)
@@ -162,17 +171,19 @@ def _exact_argument(value: object, model: Model | None) -> object:
 
 
 def part_of(result: Any, part: str | None) -> Any:
-    """A term of a bound, which is its total unless another is named, or one field of the contacts."""
+    """A term of a bound, which is its total unless another is named, or one field of a run or of the contacts."""
     if isinstance(result, Bound):
-        own = [item.name for item in fields(result) if item.name in ("M", "vc_dimension")]
+        own = [name for name in ("M", "vc_dimension", "sample_needed") if name in dir(result)]
         parts = ["total", *result.terms, *own, "vacuous"]
         _check_part(part := part or "total", parts)
         return result.terms[part] if part in result.terms else getattr(result, part)
+    if isinstance(result, AdaBoostRun):
+        return result.part(part or "training_error")
     if part is None:
         return result
     contacts = result if isinstance(result, list) else [result]
     if not all(isinstance(contact, Contact) for contact in contacts):
-        raise InvalidInput("part goes with a bound or with contacts")
+        raise InvalidInput("part goes with a bound, a run of AdaBoost or contacts")
     _check_part(part, ["location", "order", "kind", "crosses"])
     if len(contacts) != 1:
         raise InvalidInput(f"part needs a model with one contact, but this one has {len(contacts)}; list them in words")

@@ -82,13 +82,13 @@ def _listed(text: str, known: Collection[Hashable], others: bool) -> frozenset[H
     exactly = {str(value): value for value in known}
     loosely: dict[object, list[Hashable]] = {}
     for value in known:
-        loosely.setdefault(_key(str(value)), []).append(value)
+        loosely.setdefault(label_key(str(value)), []).append(value)
 
     def find(label: str) -> list[Hashable]:
         for spelling in (label, label.strip("'\"‘’“”`"), _NAMED.sub("", label)):
             if spelling in exactly:
                 return [exactly[spelling]]
-            if len(found := loosely.get(_key(spelling), [])) == 1:
+            if len(found := loosely.get(label_key(spelling), [])) == 1:
                 return found
         return _by_value(_NAMED.sub("", label), known)
 
@@ -96,7 +96,7 @@ def _listed(text: str, known: Collection[Hashable], others: bool) -> frozenset[H
         if (found := find(inner)) or _NAMED.sub("", inner).lower() in _NOTHING:
             yield from found
             return
-        for entry in _entries(inner):
+        for entry in split_entries(inner):
             if not (found := find(entry)) and not others:
                 close = get_close_matches(entry, list(exactly), 1)
                 advice = f"did you mean {close[0]}?" if close else f"its values are {brief(', '.join(exactly), 60)}"
@@ -110,7 +110,7 @@ def _listed(text: str, known: Collection[Hashable], others: bool) -> frozenset[H
     return frozenset(listed(wrapped[1].strip() if wrapped else plain))
 
 
-def _key(label: str) -> str:
+def label_key(label: str) -> str:
     """What the loose spellings of a label share."""
     return re.sub("[\\s'\"‘’“”`]", "", label).casefold().replace("−", "-")
 
@@ -124,10 +124,10 @@ def _by_value(label: str, known: Collection[Hashable]) -> list[Hashable]:
     return []
 
 
-def _entries(text: str) -> Iterator[str]:
+def split_entries(text: str, separators: re.Pattern[str] = _SEPARATOR) -> Iterator[str]:
     """The parts between the separators that stand outside brackets."""
     start = 0
-    for separator in _SEPARATOR.finditer(text):
+    for separator in separators.finditer(text):
         entry = text[start : separator.start()]
         if is_balanced(entry):
             yield entry.strip()

@@ -86,6 +86,14 @@ def sample_size(bound: object, target: object, n: object = "n", *, assume: objec
     return Worked(size, derivation)
 
 
+def _conditions(bound: object, target: object, n: object = "n", *, assume: object = True) -> Boolean:
+    """The values of the other symbols for which `sample_size` answers, and so those on which `check` compares."""
+    return _arguments(bound, target, n, assume).assume
+
+
+sample_size.conditions = _conditions  # type: ignore[attr-defined]
+
+
 def _in_cases(proofs: Sequence[tuple[Cell, SampleSizeProof]]) -> Expr:
     """One answer for all cells, with the formulas first and `oo` last."""
     found = groups([(cell, proof.size) for cell, proof in proofs], same_value, doubtful=True)

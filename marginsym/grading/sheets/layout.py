@@ -17,7 +17,9 @@ MODEL_TEXTS = ("eta", "prior", "false_positive_cost", "false_negative_cost")
 MODEL_LISTS = ("law", "class0", "class1", "assume")
 MODEL_KEYS = (*MODEL_TEXTS, *MODEL_LISTS, "table", "time_limit")
 ARGUMENT_LISTS = ("errors", "margins")
-_ARGUMENTS = "rule t ties terms alpha p k loss label n d gamma delta M margin_error error target"
+_ARGUMENTS = (
+    "rule t ties terms alpha p k loss label n d gamma delta M margin_error error target size rounds bound votes labels"
+)
 ARGUMENT_KEYS = (*_ARGUMENTS.split(), *ARGUMENT_LISTS)
 # These say how an answer is marked. At the top of a sheet, they hold for each exercise that lacks them.
 MARKING_KEYS = ("digits", "tolerance", "whole", "allow_open")
@@ -137,6 +139,19 @@ def as_table(value: object) -> dict[str, tuple[object, object]]:
             quotes = "; a label with a point in it needs quotes" if isinstance(pair, dict) else ""
             raise InvalidInput(f"the row '{brief(label, 40)}' of the table must be [probability, eta]{quotes}")
     return {label: (pair[0], pair[1]) for label, pair in value.items()}
+
+
+def as_signs(key: str, value: object) -> list[str]:
+    """An array of ±1, or a text such as "+ + -", "++-" or "1, 1, -1", as the text of each number.
+
+    >>> as_signs("labels", "+ + −"), as_signs("labels", "1, +1, -1")
+    (['+1', '+1', '−1'], ['1', '+1', '-1'])
+    """
+    if isinstance(value, list):
+        entries = as_texts(key, value)
+    else:
+        entries = re.findall(r"[-+−]?[^-+−\s,;()\[\]]+|[-+−]", as_text(key, value))
+    return [entry + "1" * (entry.strip() in ("+", "-", "−")) for entry in entries]
 
 
 def as_set(key: str, members: list[Any]) -> str:

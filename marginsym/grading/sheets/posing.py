@@ -16,7 +16,7 @@ from marginsym.grading.sheets.questions import (
     check_arguments,
     question_name,
 )
-from marginsym.reading import ModelReading, read_argument, read_problem, read_seconds
+from marginsym.reading import ModelReading, read_argument, read_number, read_problem, read_seconds
 
 
 class Exercise(NamedTuple):
@@ -86,6 +86,15 @@ def _argument(key: str, value: Any, problem: ModelReading | None) -> object:
         return layout.as_flag("it", value)
     if key == "rule" and isinstance(value, dict):
         return value
+    if key in ("bound", "assume"):
+        # `sample_size` reads its own texts, which share their symbols.
+        return _text(key, value) if key == "bound" else layout.as_texts(key, value)
+    if key == "labels":
+        return list(map(read_number, layout.as_signs(key, value)))
+    if key == "votes":
+        if not isinstance(value, dict):
+            raise InvalidInput('it must give each rule its predictions, as in { h1 = [1, -1], h2 = "+ +" }')
+        return {name: _argument("labels", row, problem) for name, row in value.items()}
     if key in layout.ARGUMENT_LISTS:
         return [_argument("number", one, problem) for one in (value if isinstance(value, list) else [value])]
     text = layout.as_set(key, value) if key == "rule" and isinstance(value, list) else _text(key, value)

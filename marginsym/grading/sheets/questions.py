@@ -16,7 +16,8 @@ _METHODS = """
 """
 _FUNCTIONS = """
     bayes_decision conditional_risk conditional_regret psi_transform vc_margin_bound vc_sample_size vc_bound
-    rademacher_margin_bound adaboost_margin_bound sauer_bound margin_error
+    rademacher_margin_bound adaboost_margin_bound sauer_bound margin_error finite_class_bound sample_size adaboost
+    vc_margin_bound_from_margins
 """
 OF_A_MODEL, WITHOUT_A_MODEL = _METHODS.split(), _FUNCTIONS.split()
 WHOLE_ANALYSIS = ""
