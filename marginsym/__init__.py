@@ -32,7 +32,7 @@ _HOMES = {
     "sample_size": "bounds.sample_size.question",
     "vc_bound": "bounds.classical",
     "rademacher_margin_bound": "bounds.classical",
-    "adaboost": "bounds.boosting",
+    "adaboost": "bounds.boosting.algorithm",
     "adaboost_margin_bound": "bounds.adaboost",
     "sauer_bound": "bounds.classical",
     "margin_error": "bounds.margins",

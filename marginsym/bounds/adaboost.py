@@ -13,8 +13,8 @@ from sympy import Expr, Mul, Pow, S, exp
 from marginsym.answering import explainable
 from marginsym.bounds.held import held_product
 from marginsym.bounds.hypotheses import CLOSED, Hypotheses, UnitRange, number_list
-from marginsym.bounds.results import Bound
-from marginsym.bounds.wording import TEXTBOOK, Wording, decimal, remark_if_vacuous, with_decimal
+from marginsym.bounds.results import Bound, remark_if_vacuous
+from marginsym.bounds.wording import TEXTBOOK, Wording, decimal, with_decimal
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.large import HugePower

@@ -10,7 +10,7 @@ from sympy import Add, E, Expr, Integer, Sum, Symbol, binomial, log, sqrt
 
 from marginsym.answering import explainable
 from marginsym.bounds.hypotheses import ABOVE_ZERO, CLOSED, OPEN, Hypotheses
-from marginsym.bounds.results import Bound
+from marginsym.bounds.results import Bound, guarantee
 from marginsym.bounds.wording import SAMPLE, SETTING, TEXTBOOK, VOTE, Wording, with_decimal
 from marginsym.errors import Unsupported, brief
 from marginsym.limits import MAX_DIGITS
@@ -136,7 +136,7 @@ def finite_class_bound(n: object, size: object, delta: object, error: object = 0
             "{term}.",
             term=with_decimal(joined(" = ", [words.letters["deviation"], *forms]), bound.deviation),
         )
-        yield from words.guarantee(bound, {"deviation": forms[-1]}, of_votes=False)
+        yield from guarantee(words, bound, {"deviation": forms[-1]}, of_votes=False)
 
     return Worked(bound, steps)
 
@@ -223,7 +223,7 @@ def _by_mcdiarmid(words: Wording, bound: _RademacherBound, complexity: str, of_v
         term=words.worked_out("confidence", _CONFIDENCE, bound.confidence),
     )
     terms = {"complexity": words.substituted(complexity), "confidence": words.substituted(_CONFIDENCE)}
-    yield from words.guarantee(bound, terms, of_votes)
+    yield from guarantee(words, bound, terms, of_votes)
 
 
 @explainable

@@ -1,7 +1,8 @@
-"""What a bound returns. Its terms are built on first use."""
+"""What a bound returns, and what it guarantees. Its terms are built on first use."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
@@ -15,12 +16,12 @@ from marginsym.bounds import vc_margin_terms
 from marginsym.bounds.hypotheses import require_numbers
 from marginsym.bounds.search import PenaltyCurve, Setting, least_sample
 from marginsym.bounds.vc_margin_terms import EXACT
-from marginsym.bounds.wording import decimal_text
+from marginsym.bounds.wording import Wording, decimal, decimal_text, with_decimal
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.balls.enclose import BITS, enclose
 from marginsym.exact.signs.sign import compare
 from marginsym.limits import DEFAULT_SECONDS, guarded
-from marginsym.steps import Evaluated, Maths, Typeset, maths
+from marginsym.steps import Block, Evaluated, Maths, Typeset, joined, maths, step
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,6 +76,44 @@ class Bound(Typeset):
 
     def _written_total(self) -> object:
         return Evaluated(self.total)
+
+
+def guarantee(words: Wording, bound: Bound, terms: Mapping[str, Maths], of_votes: bool) -> Iterator[Block]:
+    """The conclusion. `terms` has the formula of each term but the first, which the sample gives."""
+    first = next(iter(bound.terms.values()))
+    start = [] if first == 0 else [first]
+    letters = [words.letters[name] for name in terms]
+    named = joined(" + ", [*start, *letters])
+    if bound.total.is_number:
+        parts = [decimal(term) for term in bound.terms.values() if term != 0]
+        right = with_decimal(joined(" ≈ ", [named, joined(" + ", parts)]) if parts[1:] else named, bound.total)
+    else:
+        right = joined(" = ", [named, joined(" + ", [*start, *terms.values()])])
+    classifier, event = ("convex vote $f$", "Yf ≤ {gamma}") if of_votes else ("rule $h$", "h(X) ≠ Y")
+    on_sample = words.maths(f"P_{{n}}({event})")
+    yield step(
+        f"So, with probability at least ${{confidence}}$ over the sample, every {classifier} at once has",
+        "{bounded} ≤ {general}.",
+        confidence=1 - words.values.get("delta", words.letters["delta"]),
+        bounded=bound.bounded,
+        general=joined(" + ", [on_sample, *letters]),
+    )
+    yield step(
+        f"If ${{on_sample}} {'=' if first == 0 else '≤'} {{first}}$, its chance of error on a new point is therefore",
+        "{bounded} ≤ {right}.",
+        on_sample=on_sample,
+        first=first,
+        bounded=bound.bounded,
+        right=right,
+    )
+    yield from remark_if_vacuous(bound)
+
+
+def remark_if_vacuous(bound: Bound) -> Iterator[Block]:
+    if bound.vacuous is True or bound.vacuous is S.true:
+        yield step("This bound is vacuous: it is at least $1$, and no probability exceeds $1$ anyway.")
+    elif not bound.total.is_number:
+        yield step("The bound says something only where its right side is below $1$; elsewhere it is vacuous.")
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from sympy import Expr
 
-from marginsym.bounds.results import VCMarginBound
+from marginsym.bounds.results import VCMarginBound, guarantee
 from marginsym.bounds.search import is_vacuous_between_margins
 from marginsym.bounds.wording import SETTING, VOTE, Wording, decimal
 from marginsym.errors import Unsupported
@@ -70,7 +70,7 @@ def derivation(bound: VCMarginBound, is_best: bool) -> Iterator[Block]:
     yield from _approximation(words, approximation)
     if is_best:
         yield from _best_vote_length(words, bound)
-    yield from _guarantee(words, bound)
+    yield from _from_votes_to_the_guarantee(words, bound)
 
 
 def _counting_votes(words: Wording, term: object) -> Iterator[Block]:
@@ -152,7 +152,7 @@ def _best_vote_length(words: Wording, bound: VCMarginBound) -> Iterator[Block]:
     yield Table(["vote length", "VC dimension", *terms], rows)
 
 
-def _guarantee(words: Wording, bound: VCMarginBound) -> Iterator[Block]:
+def _from_votes_to_the_guarantee(words: Wording, bound: VCMarginBound) -> Iterator[Block]:
     yield Heading("The guarantee")
     yield words.step(
         "Where $|g − f| < {gamma}/4$, $yf ≤ 0$ implies $yg ≤ {gamma}/4$, which implies $yf ≤ {gamma}$. So pass from "
@@ -169,7 +169,7 @@ def _conclusion(words: Wording, bound: VCMarginBound) -> Iterator[Block]:
         "deviation": words.substituted(_DEVIATION, **_known_dimension(bound)),
         "approximation": words.substituted(_APPROXIMATION),
     }
-    yield from words.guarantee(bound, terms, of_votes=True)
+    yield from guarantee(words, bound, terms, of_votes=True)
     if bound.vacuous is True:
         # The remark is an extra, so a search that is past its limits only leaves it out.
         with suppress(Unsupported):

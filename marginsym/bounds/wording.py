@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mpmath import nstr
 from mpmath.libmp import dps_to_prec
@@ -14,9 +14,6 @@ from marginsym.exact.balls.nodes import approximate
 from marginsym.steps import Block, Letter, Maths, Step, joined, maths, step
 from marginsym.steps.accounts import trimmed
 from marginsym.steps.letters import BOUND_LETTERS
-
-if TYPE_CHECKING:
-    from marginsym.bounds.results import Bound
 
 TEXTBOOK = "Mohri, Rostamizadeh and Talwalkar, Foundations of Machine Learning, 2nd edition"
 SAMPLE = "The sample has ${n}$ independent points, and $P_{n}$ is the share of them that lie in an event."
@@ -118,41 +115,3 @@ class Wording:
         if any(re.search(rf"[{{_]{argument}}}", formula) for argument in self.values | more):
             forms.append(self.substituted(formula, **more))
         return with_decimal(joined(" = ", [*forms, *short_form] if value.is_number else forms), value)
-
-    def guarantee(self, bound: Bound, terms: Mapping[str, Maths], of_votes: bool) -> Iterator[Block]:
-        """The conclusion. `terms` has the formula of each term but the first, which the sample gives."""
-        first = next(iter(bound.terms.values()))
-        start = [] if first == 0 else [first]
-        letters = [self.letters[name] for name in terms]
-        named = joined(" + ", [*start, *letters])
-        if bound.total.is_number:
-            parts = [decimal(term) for term in bound.terms.values() if term != 0]
-            right = with_decimal(joined(" ≈ ", [named, joined(" + ", parts)]) if parts[1:] else named, bound.total)
-        else:
-            right = joined(" = ", [named, joined(" + ", [*start, *terms.values()])])
-        classifier, event = ("convex vote $f$", "Yf ≤ {gamma}") if of_votes else ("rule $h$", "h(X) ≠ Y")
-        on_sample = self.maths(f"P_{{n}}({event})")
-        yield step(
-            f"So, with probability at least ${{confidence}}$ over the sample, every {classifier} at once has",
-            "{bounded} ≤ {general}.",
-            confidence=1 - self.values.get("delta", self.letters["delta"]),
-            bounded=bound.bounded,
-            general=joined(" + ", [on_sample, *letters]),
-        )
-        yield step(
-            f"If ${{on_sample}} {'=' if first == 0 else '≤'} {{first}}$, its chance of error on a new point is "
-            "therefore",
-            "{bounded} ≤ {right}.",
-            on_sample=on_sample,
-            first=first,
-            bounded=bound.bounded,
-            right=right,
-        )
-        yield from remark_if_vacuous(bound)
-
-
-def remark_if_vacuous(bound: Bound) -> Iterator[Block]:
-    if bound.vacuous is True or bound.vacuous is S.true:
-        yield step("This bound is vacuous: it is at least $1$, and no probability exceeds $1$ anyway.")
-    elif not bound.total.is_number:
-        yield step("The bound says something only where its right side is below $1$; elsewhere it is vacuous.")

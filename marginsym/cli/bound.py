@@ -106,7 +106,7 @@ def _named_rules(texts: list[str]) -> dict[str, str]:
 
 def _fields(result: Any) -> Any:
     """For JSON: the terms of a bound with its total, the lists of a run, or a plain answer."""
-    from marginsym.bounds.boosting import AdaBoostRun
+    from marginsym.bounds.boosting.run import AdaBoostRun
     from marginsym.bounds.results import Bound
 
     if isinstance(result, AdaBoostRun):

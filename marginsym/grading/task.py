@@ -13,7 +13,7 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
 from marginsym.answering import worked_by
-from marginsym.bounds.boosting import AdaBoostRun
+from marginsym.bounds.boosting.run import AdaBoostRun
 from marginsym.bounds.results import Bound
 from marginsym.decision.contact import Contact
 from marginsym.errors import InvalidInput, brief

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from marginsym.bounds.boosting import AdaBoostRun
+from marginsym.bounds.boosting.run import AdaBoostRun
 from marginsym.bounds.results import VCMarginBound
 from marginsym.exact.calculus import symbols_of
 from marginsym.plots.floats import number

@@ -4,57 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import compress
-from typing import TYPE_CHECKING
 
 from sympy import Expr, Mul, Rational, S, cosh, log
 
 from marginsym.bounds.adaboost import VOTE_WEIGHT
-from marginsym.bounds.wording import Wording, decimal, decimal_text, with_decimal
-from marginsym.errors import brief
+from marginsym.bounds.boosting.run import AdaBoostRun, is_short
+from marginsym.bounds.wording import Wording, decimal, with_decimal
 from marginsym.exact.balls.enclose import BITS
 from marginsym.exact.signs.sign import by_value
-from marginsym.steps import Block, Cases, Maths, Table, joined, maths, step
+from marginsym.steps import Block, Cases, Maths, Table, maths, step
 
-if TYPE_CHECKING:
-    from marginsym.bounds.boosting import AdaBoostRun
-
-# A fraction with a longer denominator says less to a reader than its decimal does.
-_LONGEST_DENOMINATOR = 9999
-# So many rounds fit a line, as a list or as a sum.
-_MOST_ROUNDS_LISTED = 8
 # The printer cuts a longer table short, and one with more columns is hard to follow.
 _MOST_ROWS, _MOST_COLUMNS = 24, 10
-
-
-def one_line(run: AdaBoostRun) -> str:
-    def listed(entries: list[str]) -> str:
-        more = [f"... {run.rounds} in all"] * (run.rounds > _MOST_ROUNDS_LISTED)
-        return f"[{', '.join([*entries, *more])}]"
-
-    shown = run.history[:_MOST_ROUNDS_LISTED]
-    names = [brief(repr(one.name), 24) for one in shown]
-    errors = [str(one.error) if _is_short(one.error) else f"≈{decimal_text(one.error, S.Half)}" for one in shown]
-    return f"AdaBoostRun(chosen={listed(names)}, errors={listed(errors)}, training_error={run.training_error})"
-
-
-def final_vote(run: AdaBoostRun) -> Maths:
-    """The final rule and its training error, as one formula."""
-    if run.history[0].error == 0:
-        vote = maths("h_{name}", name=str(run.history[0].name))
-    else:
-        shown = zip(run.history[:_MOST_ROUNDS_LISTED], run.alphas, strict=False)
-        are_short = all(_is_short(one.error) for one in run.history)
-        terms = [
-            maths("{alpha} h_{name}", alpha=alpha if are_short else decimal(alpha), name=str(one.name))
-            for one, alpha in shown
-        ]
-        dots = [maths("⋯")] * (run.rounds > _MOST_ROUNDS_LISTED)
-        vote = maths("sign({sum})", sum=joined(" + ", [*terms, *dots]))
-    return maths('{vote},  "training error " {error}', vote=vote, error=run.training_error)
-
-
-def _is_short(value: Rational) -> bool:
-    return bool(value.q <= _LONGEST_DENOMINATOR)
 
 
 def _alpha(error: Rational) -> Maths:
@@ -66,7 +27,7 @@ def _shares(parts: Sequence[int], total: int) -> list[object]:
     # Long ones would be slow to cancel, and their leading bits give the same four digits.
     dropped = max(0, min(part for part in parts if part).bit_length() - BITS)
     shares = [Rational(part >> dropped, total >> dropped) for part in parts]
-    return list(shares) if not dropped and all(map(_is_short, shares)) else list(map(decimal, shares))
+    return list(shares) if not dropped and all(map(is_short, shares)) else list(map(decimal, shares))
 
 
 def derivation(run: AdaBoostRun) -> Iterator[Block]:
@@ -119,11 +80,11 @@ def _sample(run: AdaBoostRun, words: Wording) -> Iterator[Block]:
 
 
 def _rounds(run: AdaBoostRun) -> Iterator[Block]:
-    count, are_short = run.rounds, all(_is_short(one.error) for one in run.history)
+    count, are_short = run.rounds, all(is_short(one.error) for one in run.history)
     yield step("The run goes as follows, with the training error of the vote so far. Decimals are rounded.")
     rows = []
     for number, (one, alpha) in enumerate(zip(run.history, run.alphas, strict=True), start=1):
-        error = one.error if _is_short(one.error) else decimal(one.error, S.Half)
+        error = one.error if is_short(one.error) else decimal(one.error, S.Half)
         weight = with_decimal(_alpha(one.error), alpha) if are_short else decimal(alpha)
         rows.append([number, str(one.name), error, weight, run.training_error_after(number)])
     yield Table(["round $j$", "$h_j$", "$e_j$", maths("{alpha}_j", alpha=VOTE_WEIGHT), "training error"], rows)
@@ -179,7 +140,6 @@ def _margins(run: AdaBoostRun) -> Iterator[Block]:
 def _margin(value: Expr) -> object:
     if value.is_Rational:
         return value
-    fractions = value.atoms(Rational)
-    if len(value.atoms(log)) == 2 and all(abs(part.p) <= _LONGEST_DENOMINATOR for part in fractions):
+    if len(value.atoms(log)) == 2 and all(map(is_short, value.atoms(Rational))):
         return with_decimal(value, value)
     return decimal(value)

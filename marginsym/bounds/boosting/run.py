@@ -1,8 +1,4 @@
-"""An exact run of AdaBoost (Freund and Schapire) on a small sample.
-
-A round divides the weights of the points that its rule gets wrong by 2e, and the others by 2(1 − e), so they stay
-rational. They are kept as whole numbers in those proportions, whose digits can double in each round.
-"""
+"""The result of a run of AdaBoost."""
 
 from __future__ import annotations
 
@@ -11,25 +7,22 @@ import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress
 from typing import Any, NamedTuple
 
 from flint import arb, ctx, fmpq, fmpz
 from sympy import Add, Expr, Mul, Rational, S, log, oo
 
-from marginsym.answering import explainable
-from marginsym.bounds import boosting_steps
-from marginsym.bounds.hypotheses import Hypotheses, finite, number_list, require_numbers
-from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.bounds.wording import decimal, decimal_text
+from marginsym.errors import InvalidInput, brief
 from marginsym.exact.balls.enclose import BITS
 from marginsym.exact.balls.large import LongRational
-from marginsym.limits import DEFAULT_SECONDS, MAX_BITS, MAX_WORKING_DIGITS, guarded
-from marginsym.steps import Maths, Typeset, Worked
+from marginsym.limits import DEFAULT_SECONDS, MAX_BITS, guarded
+from marginsym.steps import Maths, Typeset, joined, maths
 
-# The weights of a few rules can cycle, and then gain only a digit every few rounds.
-MAX_ROUNDS = 1000
-# Of all the weights of one round together. A round of that size takes about a quarter of a second.
-MAX_WEIGHT_DIGITS = 12_000_000
+# A fraction with longer terms says less to a reader than its decimal does.
+_LONGEST_TERM = 9999
+# So many rounds fit a line, as a list or as a sum.
+_MOST_ROUNDS_LISTED = 8
 # A margin is one quotient of logarithms, as in ln(65/12)/ln(260/3), while their arguments are about this short.
 _MOST_BITS_JOINED = 200
 
@@ -85,7 +78,7 @@ class AdaBoostRun(Typeset):
     def _weights(self) -> list[list[Expr]]:
         def normalised(row: Sequence[int]) -> list[Expr]:
             total = fmpz(sum(row))
-            shares = {part: _printable(_rational(fmpq(part, total))) for part in set(row)}
+            shares = {part: _printable(as_rational(fmpq(part, total))) for part in set(row)}
             return [shares[part] for part in row]
 
         return guarded(lambda: [normalised(row) for row in self.proportions], DEFAULT_SECONDS)
@@ -183,10 +176,10 @@ class AdaBoostRun(Typeset):
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     def __repr__(self) -> str:
-        return boosting_steps.one_line(self)
+        return _one_line(self)
 
     def _as_maths(self) -> Maths:
-        return boosting_steps.final_vote(self)
+        return _final_vote(self)
 
 
 def _odds(one: Round) -> fmpq:
@@ -194,7 +187,8 @@ def _odds(one: Round) -> fmpq:
     return fmpq(one.error.q - one.error.p, one.error.p)
 
 
-def _rational(value: fmpq) -> Rational:
+def as_rational(value: fmpq) -> Rational:
+    """Without cancelling again, which Python would do in quadratic time."""
     return Rational.from_coprime_ints(int(value.p), int(value.q))
 
 
@@ -205,7 +199,7 @@ def _printable(value: Rational) -> Expr:
 
 def _log(value: fmpq) -> Expr:
     """Of a fraction above 1. SymPy would look for a perfect power in it, which is slow for a long one."""
-    return log(_printable(_rational(value)), evaluate=False)
+    return log(_printable(as_rational(value)), evaluate=False)
 
 
 def _quotient_of_logs(top: fmpq, bottom: fmpq) -> Expr:
@@ -214,115 +208,33 @@ def _quotient_of_logs(top: fmpq, bottom: fmpq) -> Expr:
     return ratio if top**ratio.q == bottom**ratio.p else _log(top) / _log(bottom)
 
 
-@explainable
-def adaboost(votes: object, labels: object, rounds: object) -> Worked[AdaBoostRun]:
-    """At most `rounds` rounds of AdaBoost. `votes` maps each weak rule's name to its ±1 predictions on the sample.
+def _one_line(run: AdaBoostRun) -> str:
+    def listed(entries: list[str]) -> str:
+        more = [f"... {run.rounds} in all"] * (run.rounds > _MOST_ROUNDS_LISTED)
+        return f"[{', '.join([*entries, *more])}]"
 
-    Each round takes the first rule of least weighted error. An error of 0 ends the run, and that rule is then the whole
-    vote. An error of 1/2 or more ends it too, and is not listed.
-
-    >>> run = adaboost({"a": [1, 1, -1, -1], "b": [1, -1, -1, 1], "c": [-1, 1, -1, 1]}, [1, 1, -1, 1], 3)
-    >>> run
-    AdaBoostRun(chosen=['a', 'b', 'c'], errors=[1/4, 1/6, 1/10], training_error=0)
-    >>> run.weights[1]
-    [1/6, 1/6, 1/6, 1/2]
-    """
-    truth = _signs(labels, "labels")
-    mistakes = {name: tuple(map(int.__ne__, row, truth)) for name, row in _rules(votes, len(truth)).items()}
-    count = Hypotheses().whole(rounds, "rounds")
-    require_numbers("a run has no formula", "give a number of rounds, or ask adaboost_margin_bound", count)
-    run = AdaBoostRun(mistakes, truth, int(count), *_boosted(mistakes, len(truth), int(count)))
-    return Worked(run, lambda: boosting_steps.derivation(run))
+    shown = run.history[:_MOST_ROUNDS_LISTED]
+    names = [brief(repr(one.name), 24) for one in shown]
+    errors = [str(one.error) if is_short(one.error) else f"≈{decimal_text(one.error, S.Half)}" for one in shown]
+    return f"AdaBoostRun(chosen={listed(names)}, errors={listed(errors)}, training_error={run.training_error})"
 
 
-def _boosted(
-    mistakes: Mapping[Hashable, tuple[bool, ...]], points: int, count: int
-) -> tuple[tuple[Round, ...], tuple[tuple[int, ...], ...]]:
-    """The rounds, and the proportions of the weights."""
-    weights, rounds = [fmpz(1)] * points, list[Round]()
-    proportions = [weights]
-    while len(rounds) < count:
-        name, wrong = _best_rule(mistakes, weights)
-        total = sum(weights)
-        error = fmpq(wrong, total)
-        if 2 * wrong >= total:
-            if not rounds:
-                raise InvalidInput(
-                    f"no rule is better than chance: the best, {brief(repr(name), 40)}, has the error {error}; "
-                    "add a rule that errs on fewer than half of the points, such as the opposite of one"
-                )
-            break
-        _check_size(len(rounds), error.q * total, points)
-        rounds.append(Round(name, mistakes[name], _rational(error)))
-        weights = _reweighted(weights, mistakes[name], error) if wrong else weights
-        proportions.append(weights)
-        if not wrong:
-            break
-    return tuple(rounds), tuple(tuple(map(int, row)) for row in proportions)
+def _final_vote(run: AdaBoostRun) -> Maths:
+    """The final rule and its training error, as one formula."""
+    if run.history[0].error == 0:
+        vote = maths("h_{name}", name=str(run.history[0].name))
+    else:
+        shown = zip(run.history[:_MOST_ROUNDS_LISTED], run.alphas, strict=False)
+        are_short = all(is_short(one.error) for one in run.history)
+        terms = [
+            maths("{alpha} h_{name}", alpha=alpha if are_short else decimal(alpha), name=str(one.name))
+            for one, alpha in shown
+        ]
+        dots = [maths("⋯")] * (run.rounds > _MOST_ROUNDS_LISTED)
+        vote = maths("sign({sum})", sum=joined(" + ", [*terms, *dots]))
+    return maths('{vote},  "training error " {error}', vote=vote, error=run.training_error)
 
 
-def _best_rule(mistakes: Mapping[Hashable, tuple[bool, ...]], weights: list[fmpz]) -> tuple[Hashable, fmpz]:
-    """The first rule of least weighted error, and the weight on which it errs.
-
-    The leading bits of the weights rule most out: cutting the rest off lowers a sum by less than one unit a point.
-    """
-    dropped = max(0, max(weights).bit_length() - BITS // 2)
-    leading = [int(weight >> dropped) for weight in weights]
-    rough = {name: sum(compress(leading, errs)) for name, errs in mistakes.items()}
-    ceiling = min(rough.values()) + (len(weights) if dropped else 0)
-    exact = {name: sum(compress(weights, errs), fmpz(0)) for name, errs in mistakes.items() if rough[name] <= ceiling}
-    return min(exact.items(), key=lambda item: item[1])
-
-
-def _reweighted(weights: list[fmpz], errs: tuple[bool, ...], error: fmpq) -> list[fmpz]:
-    """Dividing by 2e and by 2(1 − e) is in proportion to multiplying by 1 − e and by e."""
-    factors = {True: error.q - error.p, False: error.p}
-    scaled = [weight * factors[is_wrong] for weight, is_wrong in zip(weights, errs, strict=True)]
-    common = fmpz(0)
-    for weight in scaled:
-        if (common := common.gcd(weight)) == 1:
-            return scaled
-    return [weight // common for weight in scaled]
-
-
-def _check_size(done: int, next_total: fmpz, points: int) -> None:
-    """Refuse a round before its work is done. The weights after it sum to less than `next_total`."""
-    most = min(MAX_WORKING_DIGITS, MAX_WEIGHT_DIGITS // points)
-    if done >= MAX_ROUNDS:
-        raise Unsupported(f"the limit is {MAX_ROUNDS} rounds")
-    if next_total.bit_length() * math.log10(2) > most:
-        raise Unsupported(
-            f"round {done + 1} would take the exact weights past the limit of {most} digits each, for {points} "
-            f"points; their digits can double in each round, so ask for at most {done} rounds"
-        )
-
-
-def _rules(votes: Any, points: int) -> dict[Hashable, tuple[int, ...]]:
-    # A data frame has `items`, and is no Mapping.
-    if not hasattr(votes, "items"):
-        raise InvalidInput(
-            f"votes must map each rule's name to its predictions, as in {{'h1': [1, -1, 1]}}, but it is the "
-            f"{type(votes).__name__} {brief(votes, 60)}"
-        )
-    rules = {name: _signs(row, f"votes[{brief(repr(name), 40)}]") for name, row in votes.items()}
-    if not rules:
-        raise InvalidInput("votes must hold at least one rule, but it is empty")
-    for name, row in rules.items():
-        if len(row) != points:
-            raise InvalidInput(
-                f"the rule {brief(repr(name), 40)} has {len(row)} predictions, but there are {points} labels"
-            )
-    return rules
-
-
-def _signs(given: object, name: str) -> tuple[int, ...]:
-    """A list of +1 and −1, of any type of number."""
-    entries = number_list(given, name)
-    signs = {}
-    for entry in dict.fromkeys(entries):
-        value = finite(entry, name)
-        if value not in (1, -1):
-            advice = "; write -1 for the class 0" * (value == 0)
-            raise InvalidInput(f"{name}[{entries.index(entry)}] must be 1 or -1, but it is {brief(value)}{advice}")
-        signs[entry] = int(value)
-    return tuple(signs[entry] for entry in entries)
+def is_short(value: Rational) -> bool:
+    """Whether a fraction is printed as it is."""
+    return bool(max(abs(value.p), value.q) <= _LONGEST_TERM)
