@@ -141,6 +141,29 @@ def _power(
     return power
 
 
+def _flatten(original: Callable[..., Any], held_power: type[Expr]) -> Any:
+    """A product joins its roots of rationals, and asserts that the result is a `Pow`, which a huge power is not.
+
+    Where that fails, the roots are held as they are.
+    """
+
+    def held(factor: Expr) -> Expr:
+        is_root = factor.is_Pow and all(part.is_Rational for part in factor.args) and factor.base.p > 0
+        return raw_node(held_power, *factor.args) if is_root else factor
+
+    def flatten(cls: type, factors: Sequence[Expr]) -> Any:
+        try:
+            return original(cls, list(factors))
+        except AssertionError:
+            if not in_a_question():
+                raise
+        parts = [held(part) for factor in factors for part in Mul.make_args(factor)]
+        _suspects.extend(parts)
+        return original(cls, parts)
+
+    return classmethod(flatten)
+
+
 def _sized(original: Callable[..., Any], digits: Callable[..., float]) -> Any:
     """For the `eval` of a function of whole numbers, whose value has about so many digits."""
 
@@ -206,11 +229,13 @@ def install(
     proved_sign: Callable[[Expr], int | None],
     ill_conditioned: tuple[type, ...],
     huge_power: Callable[[Rational, Rational], Expr | None],
+    held_power: type[Expr],
 ) -> None:
     """Put the corrections in place, once.
 
     `proved_sign` replaces SymPy's guess at the sign of a constant, which is wrong beside the singular points of the
-    `ill_conditioned` functions. `huge_power` gives what stands for the size of a power that must not be worked out.
+    `ill_conditioned` functions. `huge_power` gives what stands for the size of a power that must not be worked out,
+    which is a node of the class `held_power`.
     """
     Expr._eval_is_extended_positive_negative = _has_sign(
         Expr._eval_is_extended_positive_negative, proved_sign, ill_conditioned
@@ -219,6 +244,7 @@ def install(
     Mul._prop_handler["integer"] = _is_integer(Mul._prop_handler["integer"])
     for kind in (Rational, Integer):
         kind._eval_power = _power(kind._eval_power, huge_power)
+    Mul.flatten = _flatten(Mul.flatten.__func__, held_power)
     for function in (sp.factorial, sp.gamma):
         function.eval = _sized(function.eval, _factorial_digits)
     sp.binomial.eval = _sized(sp.binomial.eval, _binomial_digits)

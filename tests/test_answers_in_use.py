@@ -332,3 +332,10 @@ def test_errors_count_coordinates_from_one_but_quote_what_was_typed():
         Model(vector[1], vector).bayes_risk()
     with pytest.raises(InvalidInput, match=r"'X\[2\]' is not a coordinate"):
         check("X[2] > 0", Model(1 / (1 + exp(-vector[0])), vector).bayes_region)
+
+
+@pytest.mark.parametrize("factors", [(10007, 10009), (Rational(12345, 677), log(3)), (sp.sqrt(15), 1234567)])
+def test_a_product_of_roots_may_be_a_huge_power(factors):
+    power, want = Rational(2999, 3001), float(sp.Mul(*factors)) ** (2999 / 3001)
+    assert float(guarded(lambda: sp.Mul(*factors) ** power)) == pytest.approx(want)
+    assert float(guarded(lambda: sp.Mul(*(S(factor) ** power for factor in factors)))) == pytest.approx(want)

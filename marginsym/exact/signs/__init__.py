@@ -19,4 +19,6 @@ def _huge_power(base: Rational, exponent: Rational) -> Expr | None:
     return HugePower(abs(base), exponent) if is_huge_power(base, exponent) else None
 
 
-sympy_internals.install(_sign_for_sympy, functions_where(lambda record: record.is_ill_conditioned), _huge_power)
+sympy_internals.install(
+    _sign_for_sympy, functions_where(lambda record: record.is_ill_conditioned), _huge_power, HugePower
+)
