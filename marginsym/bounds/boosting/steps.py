@@ -16,6 +16,8 @@ from marginsym.steps import Block, Cases, Maths, Table, maths, step
 
 # The printer cuts a longer table short, and one with more columns is hard to follow.
 _MOST_ROWS, _MOST_COLUMNS = 24, 10
+# With a longer denominator in the error, α both exactly and as a decimal would make the table too wide.
+_LONGEST_EXACT_ALPHA = 99
 
 
 def _alpha(error: Rational) -> Maths:
@@ -73,14 +75,14 @@ def _sample(run: AdaBoostRun, words: Wording) -> Iterator[Block]:
         yield words.step(opening, points=points, rules=rules)
         return
     shown = {name: errs for name, errs in run.mistakes.items() if rules <= _MOST_ROWS or name in run.chosen}
-    caption = "each errs." if len(shown) == rules else "those err that get chosen."
+    caption = "each errs." if len(shown) == rules else "the chosen ones err."
     yield words.step(opening + " The table shows where " + caption, points=points, rules=rules)
     rows = [[str(name), list(compress(range(1, points + 1), errs)) or "none"] for name, errs in shown.items()]
     yield Table(["rule $h$", "$i$ with $h(x_i) ≠ y_i$"], rows)
 
 
 def _rounds(run: AdaBoostRun) -> Iterator[Block]:
-    count, are_short = run.rounds, all(is_short(one.error) for one in run.history)
+    count, are_short = run.rounds, all(one.error.q <= _LONGEST_EXACT_ALPHA for one in run.history)
     yield step("The run goes as follows, with the training error of the vote so far. Decimals are rounded.")
     rows = []
     for number, (one, alpha) in enumerate(zip(run.history, run.alphas, strict=True), start=1):
@@ -102,7 +104,7 @@ def _weights(run: AdaBoostRun) -> Iterator[Block]:
         columns = [_shares(run.proportions[j], sum(run.proportions[j])) for j in rounds]
         yield Table(["$i$", *header], list(zip(range(1, len(run.labels) + 1), *columns, strict=True)))
     if 1 < len(run.mistakes) <= _MOST_ROWS:
-        yield step(f"Each round takes the least of the rules' errors under its weights, which are these{first}.")
+        yield step(f"Each round takes the least entry in its column of the rules' weighted errors{first}.")
         used = run.proportions[: min(len(header), run.rounds_asked)]
         columns = [_shares([sum(compress(row, errs)) for errs in run.mistakes.values()], sum(row)) for row in used]
         yield Table(["rule", *header[: len(used)]], list(zip(map(str, run.mistakes), *columns, strict=True)))
