@@ -16,9 +16,8 @@ from marginsym.exact.integrals.convergence import converges
 from marginsym.exact.integrals.enclosures.ends import End
 from marginsym.exact.integrals.enclosures.evaluator import Evaluator
 from marginsym.exact.integrals.enclosures.growth import Growth
-from marginsym.exact.integrals.enclosures.oscillation import wavy_tail
 from marginsym.exact.integrals.enclosures.partial_sums import _slow_tail
-from marginsym.exact.integrals.enclosures.remainders import derivative_bound, tail_bound
+from marginsym.exact.integrals.enclosures.tails import derivative_bound, tail_bound, wavy_tail
 
 x, y, t, j = sp.symbols("x y t j")
 HALF, THIRD = S.Half, Rational(1, 3)

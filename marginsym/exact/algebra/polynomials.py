@@ -103,5 +103,15 @@ def root_bound(poly: fmpz_poly) -> int:
     return 4 << max(0, *(-((lead - c.bit_length()) // (degree - power)) for power, c in enumerate(poly.coeffs()[:-1])))
 
 
+def chebyshev(k: int) -> fmpq_poly:
+    """cos(k a) as a polynomial in cos(a)."""
+    return fmpq_poly(fmpz_poly.chebyshev_t(k))
+
+
+def minimal_polynomial_of_cosine(order: int) -> fmpq_poly:
+    """That of cos(2 pi k/order), for each k that is prime to the order."""
+    return fmpq_poly(fmpz_poly.cos_minpoly(order))(fmpq_poly([0, 2]))
+
+
 def from_polynomial(poly: fmpq_poly, x: Expr) -> Expr:
     return Add(*(Mul(from_fmpq(c), Pow(x, power)) for power, c in enumerate(poly.coeffs()) if c))

@@ -6,9 +6,8 @@
 
 from marginsym.exact.integrals.antiderivatives.search import antiderivative
 from marginsym.exact.integrals.definite.integrate import integral_between, integrate
-from marginsym.exact.integrals.definite.mirrors import with_mirror_images_joined
 from marginsym.exact.integrals.sums.summation import summation
-from marginsym.exact.integrals.unevaluated import DefiniteIntegral, ExactSum
+from marginsym.exact.integrals.unevaluated import DefiniteIntegral, ExactSum, with_mirror_images_joined
 
 __all__ = [
     "DefiniteIntegral",

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from sympy import Add, Expr, Mul, S, Symbol, cos, log, sin
 
+from marginsym.exact.algebra.dense import Dense, dense, from_dense
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative
-from marginsym.exact.integrals.dense import Dense, dense, from_dense
 from marginsym.exact.signs.sign import sign
 
 # For each angle, the coefficients of its cosine and its sine.

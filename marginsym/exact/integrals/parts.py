@@ -1,16 +1,47 @@
-"""Taking an integrand or a summand apart."""
+"""Taking an integrand or a summand apart, and what is proved of the constants in it."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 
-from sympy import Add, Expr, Mul, Pow, S, Symbol, exp, log
+from sympy import Add, Expr, Mul, Pow, S, Symbol, exp, log, sqrt
 
-from marginsym.exact.algebra.factoring import factored, in_one_generator
+from marginsym.exact.algebra.dense import Dense, dense, from_dense
+from marginsym.exact.algebra.factoring import factored, factors, in_one_generator
 from marginsym.exact.algebra.kinds import is_polynomial, is_rational
 from marginsym.exact.algebra.rewrite import nodes, transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, separate, size, without
+from marginsym.exact.signs.sign import sign
+
+
+def is_zero(expr: Expr) -> bool:
+    return not sign(expr)
+
+
+def square_root(value: Expr) -> Expr:
+    """The square root of a positive constant, with squares taken out."""
+    constant, parts = factors(value)
+    outside, inside = S.One, constant
+    for factor, power in parts:
+        if power % 2:
+            inside *= factor**power
+        else:
+            outside *= (factor if power % 4 == 0 else sign(factor) * factor) ** (power // 2)
+    return outside * sqrt(inside)
+
+
+def trimmed(poly: Dense) -> Dense:
+    """With a leading coefficient that is proved not to vanish, unless it is the only one."""
+    while len(poly) > 1 and is_zero(poly[-1]):
+        poly = poly[:-1]
+    return poly
+
+
+def of_degree(expr: Expr, x: Symbol, degree: int) -> Dense | None:
+    """The coefficients, if `expr` is proved to be a polynomial of just this degree."""
+    poly = dense(expr, x)
+    return poly if poly is not None and len(poly) == degree + 1 and not is_zero(poly[-1]) else None
 
 
 def parts_with(f: Expr, x: Symbol) -> list[Expr]:
@@ -37,6 +68,17 @@ def exponents_of(product: Expr) -> dict[Expr, Expr]:
         base, exponent = (factor, S.One) if factor.is_Rational else factor.as_base_exp()
         found[base] = found.get(base, S.Zero) + exponent
     return found
+
+
+def beta_form(f: Expr, x: Symbol) -> tuple[Expr, Expr, Expr, Expr] | None:
+    """(p, q, a, b) if f = x**p * (a + b*x)**q with a > 0."""
+    exponents = exponents_of(f)
+    p = exponents.pop(x, S.Zero)
+    if len(exponents) != 1 or p.has(x):
+        return None
+    ((base, q),) = exponents.items()
+    form = None if q.has(x) else of_degree(base, x, 1)
+    return (p, q, form[0], form[1]) if form is not None and sign(form[0]) > 0 else None
 
 
 def with_powers_merged(expr: Expr) -> Expr:
@@ -77,7 +119,7 @@ def in_square(expr: Expr, symbol: Symbol, square: Expr) -> Expr | None:
     found = in_one_generator(expr, symbol) if is_rational(expr, symbol) else None
     if found is None or any(found[1][1::2]) or any(found[2][1::2]):
         return None
-    top, bottom = (Add(*(c * square**power for power, c in enumerate(side[::2]))) for side in found[1:])
+    top, bottom = (from_dense(side[::2], square) for side in found[1:])
     return factored(top / bottom)
 
 

@@ -9,10 +9,18 @@ from __future__ import annotations
 import math
 from functools import lru_cache
 
-from flint import arb, ctx, fmpq_poly, fmpz_poly
+from flint import arb, ctx, fmpq_poly
 from sympy import Expr, S, Symbol, acosh, asinh, cos, cosh, pi, sin, sinh, tan
 
-from marginsym.exact.algebra.polynomials import from_fmpq, from_polynomial, polynomial, rational_function, to_fmpq
+from marginsym.exact.algebra.polynomials import (
+    chebyshev,
+    from_fmpq,
+    from_polynomial,
+    minimal_polynomial_of_cosine,
+    polynomial,
+    rational_function,
+    to_fmpq,
+)
 from marginsym.exact.algebra.ring import linear_terms
 from marginsym.exact.balls.enclose import ball_sign, enclose
 from marginsym.exact.balls.implicit import Root
@@ -87,7 +95,7 @@ def _sine_in_its_cosine(cosine: Expr) -> fmpq_poly | None:
     if turn.q % 4 or modulus is None:
         return None
     k = (turn.p - turn.q // 4) * pow(turn.p, -1, turn.q) % turn.q
-    return fmpq_poly(fmpz_poly.chebyshev_t(min(k, turn.q - k))) % modulus
+    return chebyshev(min(k, turn.q - k)) % modulus
 
 
 @lru_cache(CACHE_SIZE)
@@ -98,7 +106,7 @@ def _minimal_polynomial(number: Expr) -> fmpq_poly | None:
     if number.is_Pow and number.base.is_Rational and number.exp is S.Half:
         return fmpq_poly([-to_fmpq(number.base), 0, 1])
     if isinstance(number, cos) and (turn := number.args[0] / (2 * pi)).is_Rational and turn.q <= 8 * MAX_DEGREE:
-        return fmpq_poly(fmpz_poly.cos_minpoly(turn.q))(fmpq_poly([0, 2]))
+        return minimal_polynomial_of_cosine(turn.q)
     return None
 
 

@@ -1,20 +1,54 @@
-"""The classical solutions of polynomial equations and of those for Lambert's W, on the branch through a point."""
+"""Equations on the branch through a point, and the classical solutions: of polynomials, and by Lambert's W."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from sympy import Add, Expr, LambertW, S, acos, acosh, asin, asinh, cos, cosh, exp, sin, sinh, sqrt
+from sympy import Dummy, Expr, LambertW, S, Symbol, acos, acosh, asin, asinh, cos, cosh, exp, sin, sinh, sqrt
 
+from marginsym.exact.algebra.dense import from_dense
 from marginsym.exact.algebra.factoring import coefficients, factored
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
+from marginsym.exact.forms.reshape import Substitution
 from marginsym.exact.forms.tidy import shortest, tidy
-from marginsym.exact.signs.sign import sign
-from marginsym.exact.solving.equation import LEVEL, Equation, Point
+from marginsym.exact.signs.sign import sign, steady_sign
 
+# Stands for both sides of an equation, in coefficients that are needed once with each.
+LEVEL = Dummy("level")
 _HIGHEST_SHIFTED = 24
+
+
+class Point(NamedTuple):
+    """The variable, and a point of the branch on which the equation is solved."""
+
+    x: Symbol
+    location: Expr
+
+    def value(self, expr: Expr) -> Expr:
+        return substitute(expr, self.x, self.location)
+
+    def sign(self, expr: Expr) -> int:
+        """The sign that chooses between two formulas. Where it is 0, both give the same value at the point."""
+        return steady_sign(self.value(expr)) or 1
+
+
+class Equation(NamedTuple):
+    """function = level, which holds as far from the point as none of the seams vanishes.
+
+    With a `change`, the function is one of the new variable, which is solved for first.
+    """
+
+    function: Expr
+    level: Expr
+    seams: tuple[Expr, ...] = ()
+    change: Substitution | None = None
+
+    @classmethod
+    def through(cls, change: Substitution, level: Expr) -> Equation:
+        return cls(change.outer, level, change=change)
 
 
 def polynomial_in(inner: Expr, terms: list[Expr], f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
@@ -40,7 +74,7 @@ def polynomial_in(inner: Expr, terms: list[Expr], f: Expr, y: Expr, at: Point) -
         if terms[0] is not S.Zero and not any(depends(term, LEVEL) for term in terms[:-1]):
             yield from polynomial_in(1 / inner, terms[::-1], f, y, at)
     elif (shift := terms[-2] / ((len(terms) - 1) * terms[-1])) is not S.Zero:
-        moved = coefficients(Add(*(term * (at.x - shift) ** power for power, term in enumerate(terms))), at.x)
+        moved = coefficients(from_dense(terms, at.x - shift), at.x)
         if moved is not None and moved[-2] is S.Zero:
             yield from polynomial_in(inner + shift, moved, f, y, at)
     elif len(terms) == 4:

@@ -19,7 +19,7 @@ from marginsym.exact.calculus import depends, separate, substitute
 from marginsym.exact.forms.tidy import shortest, tidy
 from marginsym.exact.functions import ONE_TO_ONE
 from marginsym.exact.signs.sign import floor_of
-from marginsym.exact.solving.equation import Equation, Point
+from marginsym.exact.solving.formulas import Equation, Point
 from marginsym.exact.solving.reductions import reductions
 
 _MOST_STEPS = 60

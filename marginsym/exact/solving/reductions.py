@@ -31,8 +31,7 @@ from marginsym.exact.calculus import (
 from marginsym.exact.forms.reshape import Substitution, in_a_tangent, in_lambert, reshaped, terms_by_shape
 from marginsym.exact.functions import WAVES
 from marginsym.exact.signs.identity import evident_sign, vanishes
-from marginsym.exact.solving.equation import LEVEL, Equation, Point
-from marginsym.exact.solving.formulas import lambert, polynomial_in
+from marginsym.exact.solving.formulas import LEVEL, Equation, Point, lambert, polynomial_in
 
 
 def reductions(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:

@@ -13,6 +13,7 @@ import sympy as sp
 from sympy import Add, Dummy, Expr, Mul, S, Symbol, acos, asin, cos, exp, log, oo, pi, sin, sqrt
 
 from marginsym.errors import Unsupported, brief
+from marginsym.exact.algebra.dense import from_dense
 from marginsym.exact.algebra.factoring import coefficients, factors, in_one_generator, norm
 from marginsym.exact.algebra.kinds import is_never_zero
 from marginsym.exact.algebra.polynomials import rational_function
@@ -23,10 +24,10 @@ from marginsym.exact.forms.reshape import in_one_power, reshaped
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import ascending, compare, floor_of, is_infinite, sign, sign_at
-from marginsym.exact.solving.binomial import by_logarithms
 from marginsym.exact.solving.invert import undoing
 from marginsym.exact.solving.naming import polynomial_zeros
 from marginsym.exact.solving.rolle import EndlessZeros, Zeros, by_bisection, by_rolle, not_isolated
+from marginsym.exact.solving.two_terms import by_logarithms
 from marginsym.limits import MAX_PIECES, activity
 
 _DEEPEST = 16
@@ -103,7 +104,7 @@ def _by_generator(inner: Expr, terms: list[Expr], x: Symbol, low: Expr, high: Ex
         return []
     if inner == x and (len(terms) == 2 or (len(terms) == 3 and not any(map(symbols_of, terms)))):
         return [root for root in _by_formula(*terms) if compare(low, root) < 0 < compare(high, root)]
-    outer = Add(*(term * _U**power for power, term in enumerate(terms)))
+    outer = from_dense(terms, _U)
     if inner == x:
         # With parameters, the values at the vertex and the ends make simpler cases than the roots do.
         return by_rolle(substitute(outer, _U, x), x, low, high, _below(depth)) if len(terms) == 3 else None

@@ -15,7 +15,8 @@ from marginsym.exact.algebra.polynomials import rational_function
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
-from marginsym.exact.forms.tidy import in_logarithms, tidy
+from marginsym.exact.forms.logarithms import in_logarithms
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import integral_between, summation
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from sympy import Add, Expr, Mul, S, asin, asinh, atan, betainc, log, sqrt
 
+from marginsym.exact.algebra.dense import Dense, dense, divided, from_dense, vertex
 from marginsym.exact.algebra.kinds import is_rational
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.forms.tidy import shortest
 from marginsym.exact.integrals.antiderivatives.place import Place
-from marginsym.exact.integrals.constants import is_zero, square_root
-from marginsym.exact.integrals.dense import Dense, beta_form, dense, divided, from_dense, of_degree, vertex
-from marginsym.exact.integrals.fractions import partial_fractions
-from marginsym.exact.integrals.parts import exponents_of, polynomial_factor
+from marginsym.exact.integrals.partial_fractions import partial_fractions
+from marginsym.exact.integrals.parts import beta_form, exponents_of, is_zero, of_degree, polynomial_factor, square_root
 from marginsym.exact.signs.sign import known_sign, sign
 
 _LARGEST_POWER = 40

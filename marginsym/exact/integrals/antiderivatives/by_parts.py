@@ -5,13 +5,13 @@ from __future__ import annotations
 import sympy as sp
 from sympy import Expr, Mul, Symbol
 
+from marginsym.exact.algebra.dense import dense
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import split_products
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, substitute
 from marginsym.exact.functions import HYPERBOLIC, WAVES, functions_where
 from marginsym.exact.integrals.antiderivatives.place import Place
-from marginsym.exact.integrals.dense import dense
 from marginsym.exact.integrals.parts import parts_with, polynomial_factor
 
 _BY_PARTS = functions_where(lambda record: record.is_differentiated_by_parts)

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from sympy import Add, Ci, Ei, Expr, Mul, S, Si, Symbol, cos, erf, erfi, exp, lowergamma, pi, sin, sqrt, uppergamma
 
+from marginsym.exact.algebra.dense import Dense, dense, from_dense, vertex
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import derivative
 from marginsym.exact.integrals.antiderivatives.algebraic import polynomial_primitive
 from marginsym.exact.integrals.antiderivatives.place import Place
-from marginsym.exact.integrals.constants import is_zero, square_root
-from marginsym.exact.integrals.dense import Dense, dense, from_dense, vertex
 from marginsym.exact.integrals.exponential import (
     ExponentialTerm,
     exponential_term,
@@ -18,6 +17,7 @@ from marginsym.exact.integrals.exponential import (
     harmonics,
     turned,
 )
+from marginsym.exact.integrals.parts import is_zero, square_root
 from marginsym.exact.signs.sign import known_sign, sign
 
 _HIGHEST_POLE = 24

@@ -10,6 +10,7 @@ from flint import ctx
 from sympy import Add, Expr, Mul, S, Symbol
 
 from marginsym.errors import Unsupported
+from marginsym.exact.algebra.dense import dense
 from marginsym.exact.algebra.factoring import factored, factors
 from marginsym.exact.algebra.kinds import has_no_value
 from marginsym.exact.algebra.polynomials import from_polynomial, polynomial
@@ -33,7 +34,6 @@ from marginsym.exact.integrals.antiderivatives.substitution import (
     shifted,
 )
 from marginsym.exact.integrals.antiderivatives.trigonometric import trigonometric
-from marginsym.exact.integrals.dense import dense
 from marginsym.exact.integrals.parts import parts_with, polynomial_factor, summands, sums_below
 from marginsym.exact.signs.sign import inside, is_infinite
 from marginsym.limits import activity

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sympy import Add, Expr, Mul, Rational, S, Symbol, cos, exp, log, sin, sqrt
 
+from marginsym.exact.algebra.dense import Dense, dense
 from marginsym.exact.algebra.factoring import factored, in_one_generator
 from marginsym.exact.algebra.kinds import is_rational
 from marginsym.exact.algebra.rewrite import split_products, transformed
@@ -16,11 +17,12 @@ from marginsym.exact.calculus import depends, derivative, separate, size, substi
 from marginsym.exact.forms.tidy import shortest
 from marginsym.exact.functions import HYPERBOLIC, WAVES
 from marginsym.exact.integrals.antiderivatives.place import Place
-from marginsym.exact.integrals.constants import is_zero, square_root
-from marginsym.exact.integrals.dense import Dense, dense, of_degree
 from marginsym.exact.integrals.parts import (
     in_square,
+    is_zero,
+    of_degree,
     parts_with,
+    square_root,
     sums_below,
     with_logarithms_undone,
     with_powers_merged,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from sympy import Dummy, Expr, Symbol, atan, cos, cosh, log, sin, sinh, tan, tanh
 
+from marginsym.exact.algebra.dense import dense
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.kinds import is_rational
 from marginsym.exact.algebra.rewrite import by_definitions, in_common_angles, transformed
@@ -11,8 +12,7 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends
 from marginsym.exact.functions import HYPERBOLIC, WAVES
 from marginsym.exact.integrals.antiderivatives.place import Place
-from marginsym.exact.integrals.dense import dense, of_degree
-from marginsym.exact.integrals.parts import in_square, parts_with, sums_below
+from marginsym.exact.integrals.parts import in_square, of_degree, parts_with, sums_below
 from marginsym.exact.signs.sign import sign
 
 _SINE, _COSINE = Dummy("s"), Dummy("c")

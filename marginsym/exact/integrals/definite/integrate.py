@@ -10,6 +10,7 @@ from sympy import Add, Expr, Mul, S, Symbol, log
 
 from marginsym import trace
 from marginsym.errors import Unsupported
+from marginsym.exact.algebra.dense import dense
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.polynomials import polynomial
 from marginsym.exact.algebra.rewrite import by_definitions, nodes, split_products, transformed
@@ -18,11 +19,9 @@ from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
 from marginsym.exact.integrals.antiderivatives.continuity import critical
 from marginsym.exact.integrals.antiderivatives.search import antiderivative
-from marginsym.exact.integrals.definite.gaussian import ClosedForm, gaussian_integral
 from marginsym.exact.integrals.definite.mellin import mellin_integral
 from marginsym.exact.integrals.definite.periodic import periodic_integral
-from marginsym.exact.integrals.definite.poles import pole_integral
-from marginsym.exact.integrals.dense import dense
+from marginsym.exact.integrals.definite.whole_line import ClosedForm, gaussian_integral, pole_integral
 from marginsym.exact.integrals.parts import parts_with, summands, with_factored_base
 from marginsym.exact.integrals.unevaluated import DefiniteIntegral, unevaluated_integral
 from marginsym.exact.series import limit

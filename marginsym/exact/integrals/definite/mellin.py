@@ -23,12 +23,20 @@ from sympy import (
     zeta,
 )
 
+from marginsym.exact.algebra.dense import dense
 from marginsym.exact.algebra.rewrite import split_products
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute
-from marginsym.exact.integrals.constants import is_zero, square_root
-from marginsym.exact.integrals.dense import beta_form, dense, of_degree
-from marginsym.exact.integrals.parts import exponents_of, parts_with, polynomial_factor, with_powers_merged
+from marginsym.exact.integrals.parts import (
+    beta_form,
+    exponents_of,
+    is_zero,
+    of_degree,
+    parts_with,
+    polynomial_factor,
+    square_root,
+    with_powers_merged,
+)
 from marginsym.exact.signs.sign import inside, is_infinite, known_sign, sign
 
 _U = Dummy("u", positive=True)

@@ -7,9 +7,8 @@ from sympy import Add, Expr, Mul, S, Symbol, besseli, cos, exp, log, pi, sin
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, substitute, without
 from marginsym.exact.integrals.antiderivatives.search import antiderivative
-from marginsym.exact.integrals.constants import is_zero, square_root
 from marginsym.exact.integrals.exponential import Harmonics, exponential_term, harmonics, steady_part, turned
-from marginsym.exact.integrals.parts import summands
+from marginsym.exact.integrals.parts import is_zero, square_root, summands
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite, sign
 

@@ -10,6 +10,7 @@ import sympy as sp
 from flint import arb
 from sympy import Add, Dummy, Expr, Mul, S, Symbol, exp, log
 
+from marginsym.exact.algebra.dense import dense
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import is_open, transformed
 from marginsym.exact.algebra.ring import expand
@@ -17,7 +18,6 @@ from marginsym.exact.balls.enclose import UNKNOWN, ball_operation, ball_sign, en
 from marginsym.exact.calculus import derivative, symbols_of
 from marginsym.exact.functions import RECORDS, functions_where
 from marginsym.exact.functions.record import ODD, FunctionRecord
-from marginsym.exact.integrals.dense import dense
 from marginsym.exact.integrals.enclosures.evaluator import At
 
 # (p, k) stands for w**p * log(w)**k, and _LOG_LOG for log(log(w)).

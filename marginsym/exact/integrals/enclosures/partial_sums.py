@@ -13,7 +13,7 @@ from marginsym.exact.balls.recognise import exactly, integer_below
 from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
 from marginsym.exact.integrals.enclosures.evaluator import At, Evaluator
 from marginsym.exact.integrals.enclosures.quadrature import GUARD_BITS, MOST_BITS, attainable_bits, enclose_integral
-from marginsym.exact.integrals.enclosures.remainders import cutoff, derivative_bound, tail_bound
+from marginsym.exact.integrals.enclosures.tails import cutoff, derivative_bound, tail_bound
 from marginsym.exact.integrals.parts import parts_with
 from marginsym.exact.signs.identity import vanishes
 

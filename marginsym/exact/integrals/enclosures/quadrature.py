@@ -9,16 +9,16 @@ from typing import Any
 from flint import acb, arb, ctx
 from sympy import Dummy, Expr, Integral, Pow, S, Symbol, cos, exp, pi, sin
 
+from marginsym.exact.algebra.dense import dense, divided, from_dense
 from marginsym.exact.algebra.polynomials import from_fmpq
 from marginsym.exact.algebra.rewrite import transformed
 from marginsym.exact.balls.enclose import UNKNOWN, enclose
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.balls.recognise import exactly
 from marginsym.exact.calculus import CACHE_SIZE, depends, substitute, symbols_of
-from marginsym.exact.integrals.dense import dense, divided, from_dense
 from marginsym.exact.integrals.enclosures.ends import End
 from marginsym.exact.integrals.enclosures.evaluator import At, Evaluator
-from marginsym.exact.integrals.enclosures.oscillation import wavy_tail
+from marginsym.exact.integrals.enclosures.tails import wavy_tail
 from marginsym.exact.integrals.parts import with_factored_base
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite

@@ -7,16 +7,15 @@ from typing import NamedTuple
 
 from sympy import Add, Dummy, Expr, Mul, S, Symbol, betainc, binomial, cos, exp, factorial, gamma, lowergamma, pi, sin
 
+from marginsym.exact.algebra.dense import Dense, dense, divided, from_dense, minus
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import split_products, transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.large import is_huge_power
 from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.functions import RECORDS
-from marginsym.exact.integrals.constants import is_zero
-from marginsym.exact.integrals.dense import Dense, dense, divided, from_dense, minus
-from marginsym.exact.integrals.parts import exponents_of
-from marginsym.exact.integrals.sums.terms import ADDED_UP, WRITTEN_OUT
+from marginsym.exact.integrals.parts import exponents_of, is_zero
+from marginsym.exact.integrals.sums.elementary import ADDED_UP, WRITTEN_OUT
 from marginsym.exact.integrals.unevaluated import ExactSum
 from marginsym.exact.signs.sign import is_infinite, known_sign, sign
 from marginsym.sympy_internals import evaluate_in_questions

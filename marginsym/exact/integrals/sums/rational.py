@@ -7,15 +7,13 @@ import math
 import sympy as sp
 from sympy import Add, Expr, Integer, S, Symbol, cos, exp, log, pi, polygamma, polylog, sin, zeta
 
+from marginsym.exact.algebra.dense import Dense, dense, divided, from_dense, vertex
 from marginsym.exact.algebra.kinds import is_rational
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, substitute
-from marginsym.exact.integrals.constants import is_zero, square_root
-from marginsym.exact.integrals.dense import Dense, dense, divided, from_dense, of_degree, vertex
-from marginsym.exact.integrals.fractions import partial_fractions
-from marginsym.exact.integrals.parts import exponents_of, polynomial_factor
-from marginsym.exact.integrals.sums.geometric import geometric_sum, is_small
-from marginsym.exact.integrals.sums.terms import ADDED_UP, WRITTEN_OUT, written_out
+from marginsym.exact.integrals.partial_fractions import partial_fractions
+from marginsym.exact.integrals.parts import exponents_of, is_zero, of_degree, polynomial_factor, square_root
+from marginsym.exact.integrals.sums.elementary import ADDED_UP, WRITTEN_OUT, geometric_sum, is_small, written_out
 from marginsym.exact.signs.sign import is_infinite, known_sign, sign
 
 

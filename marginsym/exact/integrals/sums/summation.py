@@ -5,18 +5,17 @@ from __future__ import annotations
 from sympy import Add, Expr, Mul, S, Symbol, factorial, gamma
 
 from marginsym.errors import Unsupported
+from marginsym.exact.algebra.dense import dense
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.kinds import is_rational
 from marginsym.exact.algebra.rewrite import transformed
 from marginsym.exact.calculus import depends, separate, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import shortest
-from marginsym.exact.integrals.dense import dense
 from marginsym.exact.integrals.exponential import exponential_term
 from marginsym.exact.integrals.parts import exponents_of, summands, with_factored_base
 from marginsym.exact.integrals.sums.counting import counting_sum, in_gammas
-from marginsym.exact.integrals.sums.geometric import geometric_sum
+from marginsym.exact.integrals.sums.elementary import ADDED_UP, WRITTEN_OUT, geometric_sum, written_out
 from marginsym.exact.integrals.sums.rational import over_all_integers, power_sum, rational_sum
-from marginsym.exact.integrals.sums.terms import ADDED_UP, WRITTEN_OUT, written_out
 from marginsym.exact.integrals.unevaluated import ExactSum
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.limits import activity

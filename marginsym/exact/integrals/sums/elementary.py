@@ -1,4 +1,4 @@
-"""Sums of a polynomial times a geometric term, times sines and cosines."""
+"""Sums term by term, and those of a polynomial times a geometric term, times sines and cosines."""
 
 from __future__ import annotations
 
@@ -7,13 +7,21 @@ import math
 import sympy as sp
 from sympy import Add, Expr, S, Symbol, cos, sin
 
+from marginsym.exact.algebra.dense import Dense, from_dense
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import derivative, substitute
 from marginsym.exact.forms.tidy import shortest
-from marginsym.exact.integrals.constants import is_zero
-from marginsym.exact.integrals.dense import Dense, from_dense
 from marginsym.exact.integrals.exponential import harmonics
+from marginsym.exact.integrals.parts import is_zero
 from marginsym.exact.signs.sign import is_infinite, sign
+
+# Up to so many terms are written out, and up to so many are added up if that leaves a short number.
+WRITTEN_OUT = 12
+ADDED_UP = 200
+
+
+def written_out(f: Expr, j: Symbol, low: Expr, count: int) -> Expr:
+    return Add(*(substitute(f, j, low + step) for step in range(count)))
 
 
 def geometric_sum(poly: Dense, waves: list[Expr], ratio: Expr, j: Symbol, low: Expr, high: Expr) -> Expr | None:

@@ -7,11 +7,11 @@ from functools import reduce
 
 from sympy import Expr, Rational, S, Symbol, cos, pi, sqrt
 
+from marginsym.exact.algebra.dense import Dense, dense, divided, minus, times
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends
-from marginsym.exact.integrals.constants import is_zero
-from marginsym.exact.integrals.dense import Dense, dense, divided, minus, times, trimmed
+from marginsym.exact.integrals.parts import is_zero, trimmed
 from marginsym.exact.signs.sign import sign
 
 # numerator / factor**power, where the factor is linear, or quadratic without a double root
