@@ -29,7 +29,9 @@ from marginsym.errors import Unsupported, brief
 from marginsym.steps.letters import unused
 from marginsym.sympy_internals import raw_node
 
+# Entries in a cache of pure functions: enough for the parts of one hard question, and a bound on memory.
 CACHE_SIZE = 4096
+# With one fixed index, bound variables of one name are equal, also after a pickle.
 _BOUND_INDEX = 1
 
 
@@ -123,6 +125,7 @@ def size(expr: Basic) -> int:
 
 @lru_cache(CACHE_SIZE)
 def derivative(expr: Expr, x: Symbol) -> Expr:
+    """By the sum, product and chain rules, with no simplification."""
     if not depends(expr, x):
         return S.Zero
     if expr.is_Symbol:

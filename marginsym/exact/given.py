@@ -14,16 +14,21 @@ from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.limits import MAX_BITS, MAX_DEPTH, MAX_DIGITS, MAX_NODES
 from marginsym.sympy_internals import float_parts
 
+# Fractions with larger denominators lie so densely that one is close to any float.
 _LARGEST_DENOMINATOR = 10**6
+# The same, for a number that is recovered through a logarithm or a power, and among many candidates.
 _SIMPLE_DENOMINATOR = 1000
+# The coefficients that people put before an exponential, from the simplest up.
 _SCALES = sorted(
     {Fraction(p, q) for p in range(1, 11) for q in (*range(1, 11), 20, 100)}, key=lambda r: r.numerator * r.denominator
 )
+# The error that a few operations on floats leave, in units of the last place.
 _ULPS = 4
 # A fraction must have this many times fewer rivals of its length than the decimal has, or it may be close by chance.
 _NO_ACCIDENT = 1000
 # The reciprocal of a longer decimal would lie close to too many floats by chance.
 _DIVISOR_DIGITS = 11
+# A SymPy float of at most this precision came from one of Python's.
 _DOUBLE_BITS = 53
 
 
@@ -87,6 +92,7 @@ def exact_expression(value: object, name: str) -> Expr:
 
 
 def _exact_float(number: Float) -> Rational:
+    """What was meant by a double. A float of higher precision is its own decimal."""
     mantissa, exponent, precision = float_parts(number)
     if precision <= _DOUBLE_BITS and 1e-300 < abs(float(number)) < 1e300:
         return Rational(*meant(float(number)).as_integer_ratio())

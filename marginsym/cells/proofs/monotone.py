@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from sympy import Add, Dummy, Expr, LambertW, Mul, S, Symbol, acos, acosh, asin, asinh, atan, atanh, cos, exp, log, sin
+from sympy import Add, Dummy, Expr, LambertW, Mul, S, Symbol, acos, asin, atanh, cos, exp, log, sin
 
 from marginsym.cells.functions import MONOTONE, Invertible
 from marginsym.cells.parameter_set import ParameterSet
@@ -22,13 +22,14 @@ from marginsym.exact.algebra.factoring import factored, linear
 from marginsym.exact.algebra.rewrite import Orientation, by_definitions, nodes, split_products, transformed
 from marginsym.exact.algebra.ring import expand, prime_powers
 from marginsym.exact.calculus import depends, separate, size, symbols_of, without
+from marginsym.exact.functions import ARCS, INVERSE_HYPERBOLIC
 
 # Both sides are raised to at most this power, since a sum grows fast when it is multiplied out.
 _MAX_POWER = 12
 # One of up to this size, such as log(a + 1), hides nothing.
 _SHORT_LOGARITHM = 6
 _W = Dummy("w")
-_INVERSES = (log, asin, acos, atan, asinh, acosh, atanh)
+_INVERSES = (log, *ARCS, *INVERSE_HYPERBOLIC)
 
 
 def by_inverse_function(region: ParameterSet, expr: Expr) -> PossibleSigns | None:

@@ -17,7 +17,9 @@ Factors = tuple[Rational, tuple[tuple[Expr, int], ...]]
 
 # Past this, a full factorisation could outlast the time limit inside flint.
 _FACTORING_EFFORT = 300_000
-_LARGEST_NORM = 48
+# Past this degree, the zeros of a norm cost more to sort out than bisection does.
+_MAX_NORM_DEGREE = 48
+# The most `resultant_effort` that a caller should spend, since no time limit can stop flint.
 LARGEST_RESULTANT = 20_000
 
 
@@ -56,6 +58,7 @@ def factors(expr: Expr) -> Factors:
 
 
 def _factors_of_sum(expr: Expr) -> Factors:
+    """As `factors`, by flint in the ring of the generators."""
     ring = Ring(expr)
     top, bottom = ring.fraction(expr)
     (scale, above), (divisor, below) = _split(top), _split(bottom)
@@ -66,6 +69,7 @@ def _factors_of_sum(expr: Expr) -> Factors:
 
 
 def _split(poly: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
+    """Into irreducible factors if that is affordable, and else into squarefree ones."""
     affordable = len(poly) * poly.total_degree() <= _FACTORING_EFFORT
     return poly.factor() if affordable else poly.factor_squarefree()
 
@@ -128,7 +132,7 @@ def norm(expr: Expr) -> Expr:
     top = ring.fraction(expr)[0]
     for index, (base, monomial, unit) in enumerate(ring.powers):
         wanted = monomial is S.One and unit.p == 1 and (base.is_Rational or base in radicands)
-        if wanted and top.degrees()[index] > 0 and top.total_degree() * unit.q <= _LARGEST_NORM:
+        if wanted and top.degrees()[index] > 0 and top.total_degree() * unit.q <= _MAX_NORM_DEGREE:
             above, below = ring.fraction(base)
             top = top.resultant(below * ring.context.gen(index) ** unit.q - above, index)
     return ring.expr(top)

@@ -13,6 +13,7 @@ from marginsym.exact.functions import WITHOUT_ZEROS
 
 
 def is_polynomial(expr: Expr, variables: Collection[Symbol]) -> bool:
+    """Whether the variables stand only in sums, products and positive whole powers."""
     if expr.is_Symbol or not involves(expr, variables):
         return True
     if expr.is_Pow:
@@ -21,6 +22,7 @@ def is_polynomial(expr: Expr, variables: Collection[Symbol]) -> bool:
 
 
 def is_rational(expr: Expr, x: Symbol) -> bool:
+    """Whether `x` stands only in sums, products and whole powers."""
     if expr.is_Add or expr.is_Mul:
         return all(is_rational(argument, x) for argument in expr.args)
     if expr.is_Pow and expr.exp.is_Integer:

@@ -16,7 +16,8 @@ from marginsym.limits import MAX_BITS, MAX_DEGREE, MAX_DIGITS
 # Enough for a float of 17 digits in a power of the highest degree.
 _MAX_COEFFICIENT_BITS = 5 * MAX_BITS
 _ONE = fmpq_poly([1])
-_STEP = fmpz_poly([1, 1])
+# Composing with it is the Taylor shift by 1.
+_X_PLUS_ONE = fmpz_poly([1, 1])
 
 
 def to_fmpq(number: Rational) -> fmpq:
@@ -74,26 +75,28 @@ def _lowest_terms(top: fmpq_poly, bottom: fmpq_poly) -> tuple[fmpq_poly, fmpq_po
 
 
 def polynomial(expr: Expr, x: Symbol) -> fmpq_poly | None:
+    """`expr` as a polynomial with rational coefficients, if it is one in lowest terms."""
     fraction = rational_function(expr, x)
     return fraction[0] if fraction is not None and fraction[1].is_one() else None
 
 
-def brackets(poly: fmpz_poly, low: int, high: int) -> list[tuple[fmpq, fmpq]]:
+def isolating_intervals(poly: fmpz_poly, low: int, high: int) -> list[tuple[fmpq, fmpq]]:
     """An interval for each real root between two integers, of a squarefree polynomial without rational roots.
 
-    By Descartes' rule, the sign changes of the transform that takes an interval to (0, oo) bound the roots in it.
+    The bisection of Vincent, Collins and Akritas: by Descartes' rule, the sign changes of the transform that takes an
+    interval to (0, oo) bound the roots in it.
     """
     found, pending = [], [(fmpq(low), fmpq(high), poly(fmpz_poly([low, high - low])))]
     while pending:
         start, stop, scaled = pending.pop()
         terms = scaled.coeffs()
-        signs = [c > 0 for c in fmpz_poly(terms[::-1])(_STEP).coeffs() if c]
+        signs = [c > 0 for c in fmpz_poly(terms[::-1])(_X_PLUS_ONE).coeffs() if c]
         changes = sum(first != second for first, second in pairwise(signs))
         if changes == 1:
             found.append((start, stop))
         elif changes:
             left, middle = fmpz_poly([c << power for power, c in enumerate(reversed(terms))][::-1]), (start + stop) / 2
-            pending += [(middle, stop, left(_STEP)), (start, middle, left)]
+            pending += [(middle, stop, left(_X_PLUS_ONE)), (start, middle, left)]
     return found
 
 

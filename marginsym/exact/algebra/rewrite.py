@@ -20,7 +20,8 @@ from marginsym.exact.functions.record import Treatment
 # The sign of a factor of a positive quantity, or None where it is not known.
 Orientation = Callable[[Expr], int | None]
 
-_LARGEST_MULTIPLE = 64
+# A multiple of an angle, or a shift in a gamma function, becomes a polynomial of that degree.
+_MAX_MULTIPLE = 64
 
 _UNFOLDED = frozenset(functions_where(lambda record: record.unfolds_in_proofs))
 
@@ -87,6 +88,7 @@ def split_products(expr: Expr, orientation: Orientation) -> Expr:
 
 
 def _positive_factors(expr: Expr, orientation: Orientation) -> list[tuple[Expr, Expr]]:
+    """Positive bases and their exponents, whose product is the positive `expr`. Factors of unknown sign stay as one."""
     constant, parts = factors(expr)
     if not constant or (constant.p < 0 and not parts):
         return [(expr, S.One)]
@@ -112,7 +114,7 @@ def reduced_gamma(node: Expr) -> Expr:
         return node
     shift = math.floor(node.args[0].as_coeff_Add(rational=True)[0])
     start = node.args[0] - shift
-    if not 0 < shift <= _LARGEST_MULTIPLE or start.is_positive is not True:
+    if not 0 < shift <= _MAX_MULTIPLE or start.is_positive is not True:
         return node
     return Mul(sp.gamma(start), *(start + step for step in range(shift)))
 
@@ -129,6 +131,8 @@ def without_squares(expr: Expr, wave: Expr, square: Expr) -> Expr:
 
 
 def without_squared_cosines(expr: Expr) -> Expr:
+    """With 1 - sin(u)**2 for each cos(u)**2."""
+
     def rule(node: Expr) -> Expr:
         if node.is_Pow and isinstance(node.base, cos) and node.exp.is_Integer and node.exp > 1:
             return (1 - sin(*node.base.args) ** 2) ** (node.exp // 2) * node.base ** (node.exp % 2)
@@ -159,8 +163,9 @@ def in_common_angles(expr: Expr) -> Expr:
 
 
 def _multiple_angle(multiple: Rational, angle: Expr, unit: Rational) -> tuple[Expr, Expr]:
+    """The cosine and sine of multiple*angle through those of unit*angle, by Chebyshev's polynomials."""
     count = multiple / unit
-    if angle is pi or not count.is_Integer or abs(count) > _LARGEST_MULTIPLE:
+    if angle is pi or not count.is_Integer or abs(count) > _MAX_MULTIPLE:
         return cos(multiple * angle), sin(multiple * angle)
     c, s, n = cos(unit * angle), sin(unit * angle), abs(int(count))
     first, second = (from_polynomial(fmpq_poly(p), c) for p in (fmpz_poly.chebyshev_t(n), fmpz_poly.chebyshev_u(n - 1)))

@@ -19,12 +19,15 @@ from marginsym.exact.algebra.polynomials import check_coefficients, check_degree
 from marginsym.exact.calculus import CACHE_SIZE, size, symbols_of
 from marginsym.limits import MAX_DEGREE
 
-Fraction = tuple[fmpq_mpoly, fmpq_mpoly]
+RingFraction = tuple[fmpq_mpoly, fmpq_mpoly]
 # base ** (multiple * monomial)
-Part = tuple[Expr, Expr, Rational]
+BasePower = tuple[Expr, Expr, Rational]
 
+# No time limit can stop flint once it has started to multiply, so the size of a product is checked first.
 _MAX_TERMS = 200_000
-_FEW_DENOMINATORS = 3
+# Over a common denominator, a sum may double in length with each further one.
+_MAX_COMMON_DENOMINATORS = 3
+# Only primes of about so many bits are split off, since factoring in full could take any time.
 _SMALL_PRIME_BITS = 16
 
 
@@ -32,8 +35,8 @@ class Ring:
     """The polynomial ring that holds the given expressions."""
 
     def __init__(self, *exprs: Expr) -> None:
-        self._parts: dict[Expr, list[Part]] = {}
-        self._fractions: dict[Expr, Fraction] = {}
+        self._parts: dict[Expr, list[BasePower]] = {}
+        self._fractions: dict[Expr, RingFraction] = {}
         self._exponentials: list[Expr] = []
         for expr in exprs:
             self._collect(expr)
@@ -45,16 +48,17 @@ class Ring:
         self._units = {key: _common_unit(key, found) for key, found in multiples.items()}
         units = dict.fromkeys(self._unit(part) for parts in self._parts.values() for part in parts)
         # Outer generators come first, so that relations can be used from the outside in.
-        self.powers: list[Part] = sorted(units, key=lambda part: -size(part[0]) - size(part[1]))
+        self.powers: list[BasePower] = sorted(units, key=lambda part: -size(part[0]) - size(part[1]))
         self._index = {part: index for index, part in enumerate(self.powers)}
         self.context = fmpq_mpoly_ctx.get(("g", max(len(self.powers), 1)), "lex")
         self._one = self.context.constant(1)
 
     def generator(self, index: int) -> Expr:
+        """The expression for which a variable of the ring stands."""
         base, monomial, unit = self.powers[index]
         return _power(base, unit * monomial)
 
-    def fraction(self, expr: Expr) -> Fraction:
+    def fraction(self, expr: Expr) -> RingFraction:
         """The numerator and denominator, without a common factor, of one of the expressions or a part of it."""
         if expr not in self._fractions:
             self._fractions[expr] = self._convert(expr)
@@ -66,6 +70,7 @@ class Ring:
         return Add(*(self._term(c, (n - s for n, s in zip(powers, shift, strict=True))) for powers, c in poly.terms()))
 
     def _term(self, coefficient: fmpq, powers: Iterable[int]) -> Expr:
+        """The term with these powers of the generators, in which the powers of each base are joined."""
         exponents = defaultdict(list)
         for (base, monomial, unit), power in zip(self.powers, powers, strict=False):
             if power:
@@ -73,6 +78,7 @@ class Ring:
         return Mul(from_fmpq(coefficient), *(_power(base, Add(*terms)) for base, terms in exponents.items()))
 
     def _collect(self, expr: Expr) -> None:
+        """Note the powers of generators that make up each part of `expr`."""
         if expr.is_Rational or expr in self._parts:
             return
         if expr.is_Add or expr.is_Mul:
@@ -97,11 +103,12 @@ class Ring:
             terms = [whole[exponent]] if exponent in whole else linear_terms(exponent)
             self._parts[node] = [part for c, m in terms for part in _exponential_parts(m, c)]
 
-    def _unit(self, part: Part) -> Part:
+    def _unit(self, part: BasePower) -> BasePower:
         base, monomial, multiple = part
         return base, monomial, self._units[base, monomial] or abs(multiple)
 
-    def _convert(self, expr: Expr) -> Fraction:
+    def _convert(self, expr: Expr) -> RingFraction:
+        """As `fraction`, without the memory."""
         if expr.is_Rational:
             return self.context.constant(to_fmpq(expr)), self._one
         if expr in self._parts:
@@ -123,13 +130,14 @@ def _power(base: Expr, exponent: Expr) -> Expr:
     return exp(exponent) if base is S.Exp1 else Pow(base, exponent)
 
 
-def _power_parts(base: Expr, monomial: Expr, multiple: Rational) -> list[Part]:
+def _power_parts(base: Expr, monomial: Expr, multiple: Rational) -> list[BasePower]:
     if not (base.is_Rational and base.p > 0):
         return [(base, monomial, multiple)]
     return [(prime, monomial, count * multiple) for prime, count in prime_powers(base)]
 
 
-def _exponential_parts(monomial: Expr, multiple: Rational) -> list[Part]:
+def _exponential_parts(monomial: Expr, multiple: Rational) -> list[BasePower]:
+    """exp(multiple * monomial) as powers, in which exp(c log(u)) is u**c."""
     logarithms = [factor for factor in Mul.make_args(monomial) if isinstance(factor, log)]
     if len(logarithms) == 1:
         return _power_parts(logarithms[0].args[0], monomial / logarithms[0], multiple)
@@ -183,7 +191,8 @@ def _as_multiples(exponents: list[Expr]) -> dict[Expr, tuple[Rational, Expr]]:
     return multiples if rows[0] and fmpq_mat(rows).rank() == len(rows) else {}
 
 
-def _cancelled(top: fmpq_mpoly, bottom: fmpq_mpoly) -> Fraction:
+def _cancelled(top: fmpq_mpoly, bottom: fmpq_mpoly) -> RingFraction:
+    """In lowest terms, with a monic denominator."""
     if bottom.is_one():
         return top, bottom
     common = top.gcd(bottom)
@@ -192,13 +201,13 @@ def _cancelled(top: fmpq_mpoly, bottom: fmpq_mpoly) -> Fraction:
     return top / scale, bottom / scale
 
 
-def _sum(left: Fraction, right: Fraction) -> Fraction:
+def _sum(left: RingFraction, right: RingFraction) -> RingFraction:
     if left[1] == right[1]:
         return _cancelled(left[0] + right[0], left[1])
     return _cancelled(_times(left[0], right[1]) + _times(right[0], left[1]), _times(left[1], right[1]))
 
 
-def _product(left: Fraction, right: Fraction) -> Fraction:
+def _product(left: RingFraction, right: RingFraction) -> RingFraction:
     return _cancelled(_times(left[0], right[0]), _times(left[1], right[1]))
 
 
@@ -209,6 +218,7 @@ def _times(left: fmpq_mpoly, right: fmpq_mpoly) -> fmpq_mpoly:
 
 
 def _raised(poly: fmpq_mpoly, expr: Pow) -> fmpq_mpoly:
+    """To the size of the whole exponent of `expr`, unless that would pass a limit."""
     power = abs(int(expr.exp))
     check_coefficients(poly.coeffs(), power, expr)
     if not poly.is_constant():
@@ -219,7 +229,6 @@ def _raised(poly: fmpq_mpoly, expr: Pow) -> fmpq_mpoly:
 
 
 def _check_terms(count: int) -> None:
-    # No time limit can stop flint once it has started.
     if count > _MAX_TERMS:
         raise Unsupported(f"multiplying out would pass the limit of {_MAX_TERMS} terms")
 
@@ -244,7 +253,9 @@ def expand(expr: Expr) -> Expr:
 def has_many_denominators(expr: Expr) -> bool:
     """Whether `expr` is a sum that would grow exponentially over a common denominator."""
     powers = (factor for term in Add.make_args(expr) for factor in Mul.make_args(term) if factor.is_Pow)
-    return len({p.base for p in powers if p.base.is_Add and p.exp.is_Integer and p.exp.p < 0}) > _FEW_DENOMINATORS
+    return (
+        len({p.base for p in powers if p.base.is_Add and p.exp.is_Integer and p.exp.p < 0}) > _MAX_COMMON_DENOMINATORS
+    )
 
 
 @lru_cache(CACHE_SIZE)

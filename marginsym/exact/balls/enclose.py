@@ -120,6 +120,7 @@ def padded(series: arb | arb_series | arb_poly, count: int) -> list[arb]:
 
 @lru_cache(4 * CACHE_SIZE)
 def _constant(expr: Expr, precision: int) -> arb:
+    """The ball of a constant. Each part is remembered, since the same ones come up again and again."""
     if expr.is_Rational:
         return arb(fmpq(expr.p, expr.q))
     if expr.is_Float:
@@ -181,6 +182,7 @@ def _series_product(*factors: arb | arb_series) -> arb_series:
 
 
 def _integer_power(base: arb, power: int) -> arb:
+    """Around 0, flint would give an even power negative values."""
     if power < 0:
         return _integer_power(1 / base, -power)
     if not base.contains(0):
@@ -190,6 +192,7 @@ def _integer_power(base: arb, power: int) -> arb:
 
 
 def _series_power(base: arb_series, power: int) -> arb_series:
+    """By repeated squaring, which needs no logarithm of the constant term."""
     if power < 0:
         return _series_power(reciprocal_series(base), -power)
     if power <= 1:
@@ -203,6 +206,7 @@ def _series_real_power(base: Any, power: Any) -> arb_series:
 
 
 def _real_power(base: arb, power: arb) -> arb:
+    """flint gives up on a base that holds 0, where a positive power is continuous."""
     if base.is_finite() and base.contains(0) and power > 0:
         above = (base.upper() ** power).union(0) if base.upper() > 0 else arb(0)
         # A negative base has a real power, of either sign, where the exponent is an integer.

@@ -13,10 +13,11 @@ from marginsym.exact.balls.enclose import UNKNOWN, ball_sign, enclose, taylor
 from marginsym.exact.balls.nodes import Enclosed
 from marginsym.exact.calculus import bound, derivative, shown_as, substitute, symbols_of
 
+# The search for a root ends a few bits short of the working precision, so a ball that good is used again.
 _LOST_BITS = 6
 
 
-class _Solution(Enclosed, Expr):
+class _ImplicitValue(Enclosed, Expr):
     """The one value of `variable` between `low` and `high` at which `function` takes the value `level`."""
 
     is_commutative = True
@@ -51,7 +52,7 @@ class _Solution(Enclosed, Expr):
         return f"{type(self).__name__}({', '.join(map(printer._print, shown))})"
 
 
-class Root(_Solution):
+class Root(_ImplicitValue):
     """`Root(function, x, low, high)`: the only zero between two rationals, at which the function has opposite signs.
 
     >>> from sympy import N, S, Symbol, cos
@@ -73,6 +74,7 @@ class Root(_Solution):
         return twin
 
     def enclosure(self, at: Mapping[Symbol, arb]) -> arb:
+        """A ball at the working precision, or the whole bracket if the sign at its left end is not proved."""
         if self.ball is not None and self.ball.rel_accuracy_bits() >= ctx.prec - _LOST_BITS:
             return +self.ball
         ends = (enclose(self.low), enclose(self.high)) if self.ball is None else (self.ball.lower(), self.ball.upper())
@@ -90,7 +92,7 @@ class Root(_Solution):
         return found
 
 
-class Inverse(_Solution):
+class Inverse(_ImplicitValue):
     """`Inverse(function, x, low, high, level, start, stop)`: where a strictly monotone function takes a level.
 
     The function tends to `start` at `low` and to `stop` at `high`. A level beyond those gives the nearer end.
@@ -112,6 +114,7 @@ class Inverse(_Solution):
         return super().__new__(cls, function, x, low, high, level, start, stop)
 
     def enclosure(self, at: Mapping[Symbol, arb]) -> arb:
+        """The function is monotone, so a wide level needs solving only at its two ends."""
         low, high, level, start, stop = (enclose(argument, at) for argument in self.args[2:])
         if not level.is_finite() or not (start < stop or start > stop):
             return low.union(high) if level.is_finite() else UNKNOWN
@@ -132,7 +135,10 @@ class Inverse(_Solution):
 def crossing(
     function: Expr, x: Symbol, level: arb, ends: tuple[arb, arb], rising: bool, at: Mapping[Symbol, arb]
 ) -> arb:
-    """A ball around the point where `function` passes `level`. The ends may be infinite or singular."""
+    """A ball around the one point between the ends where `function` passes `level`. They may be infinite or singular.
+
+    Newton's method, safeguarded by bisection. Only proved signs move the bracket, so a bad step costs only time.
+    """
     low, high = (
         end if not end.is_finite() else edge(end) for end, edge in zip(ends, (arb.lower, arb.upper), strict=True)
     )

@@ -49,6 +49,7 @@ def bounds_beside(expr: Expr, x: Symbol, end: Expr, other: arb) -> Span:
 
 
 def span_of(expr: Expr, x: Symbol, span: Span) -> Span:
+    """`span_over`, for one symbol."""
     return span_over(expr, {x: span})
 
 
@@ -112,6 +113,7 @@ def _magnitude(span: Span) -> Span:
 
 
 def _integer_power(span: Span, power: int) -> Span:
+    """It is monotone on each side of 0, where a negative power has a pole."""
     if power < 0:
         low, high = _integer_power(span, -power)
         if low < 0 < high:
@@ -140,6 +142,7 @@ def _monotone(record: FunctionRecord, span: Span) -> Span:
 
 
 def _by_its_ball(record: FunctionRecord, *spans: Span) -> Span:
+    """The hull of a function's ball, cut down to the bounds on its values."""
     found = EVERYTHING
     if record.ball and all(span.is_finite() for span in spans):
         found = hull(record.ball(*(span.low.union(span.high) for span in spans)))

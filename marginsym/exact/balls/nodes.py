@@ -19,8 +19,10 @@ from marginsym.exact.calculus import CACHE_SIZE, symbols_of
 from marginsym.limits import DEFAULT_SECONDS, guarded, in_a_question
 from marginsym.sympy_internals import ordering_terms
 
+# The extra precision of a first attempt, which covers the rounding in all but formulas that cancel.
 _GUARD_BITS = 24
-_MOST_EXTRA_BITS = 2**15
+# A value that is exactly 0 never gets right bits, so the search must end: after some 10,000 digits have cancelled.
+_MAX_EXTRA_BITS = 2**15
 # SymPy takes a refusal for a missing method, and asks again at once by another route. That must not take as long again.
 _SECONDS_A_REFUSAL_STANDS = 0.2
 
@@ -93,6 +95,7 @@ def approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int) -> mpmath.mpf:
 
 
 def _approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int) -> mpmath.mpf:
+    """Ziv's strategy: raise the precision until the ball is narrow enough."""
     extra, radius = _GUARD_BITS, UNKNOWN
     while True:
         with ctx.workprec(bits + extra):
@@ -106,7 +109,7 @@ def _approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int) -> mpmath.mpf:
             expr.has(Integral, Sum) and radius.is_finite() and not 2 * ball.rad() < radius
         )
         stuck = stalled and extra >= 16 * _GUARD_BITS
-        if stuck or extra >= _MOST_EXTRA_BITS:
+        if stuck or extra >= _MAX_EXTRA_BITS:
             vanishing = ball.contains(0) and ball.abs_upper() < arb(2) ** (-extra // 16)
             return mpmath.mpf(0) if vanishing else mpmath.nan
         extra, radius = 2 * extra + bits // 2, ball.rad()

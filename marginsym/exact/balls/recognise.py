@@ -26,7 +26,7 @@ def integer_below(ball: arb) -> int:
 
 
 def simplest_between(low: fmpq, high: fmpq) -> fmpq:
-    """The fraction of least denominator in a closed interval."""
+    """The fraction of least denominator in a closed interval, by continued fractions."""
     if low <= 0 <= high:
         return fmpq(0)
     if high < 0:

@@ -46,6 +46,7 @@ def like(node: Basic, arguments: Sequence[Basic]) -> Basic:
 
 
 def interval(low: Expr, high: Expr, low_open: bool = False, high_open: bool = False) -> Set:
+    """For ends that are proved to be in order. An infinite end is open."""
     if is_infinite(low) and is_infinite(high):
         return S.Reals
     flags = (

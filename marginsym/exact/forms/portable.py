@@ -43,7 +43,7 @@ from marginsym.limits import MAX_BITS
 from marginsym.sympy_internals import raw_node
 
 # From where to where each symbol runs in the case at hand. Levels and most parameters begin at 0.
-Ranges = Mapping[Symbol, tuple[Expr, Expr]]
+_SymbolRanges = Mapping[Symbol, tuple[Expr, Expr]]
 _UNKNOWN_RANGE = S.Zero, oo
 
 # Within this distance of a singular point, SymPy's five guard bits would not cover the loss.
@@ -114,6 +114,7 @@ def as_written(value: Basic) -> Basic:
 
 @lru_cache(CACHE_SIZE)
 def _is_delicate(node: Basic) -> bool:
+    """Whether any part may need another form. Most answers have none."""
     if node.is_Rational:
         return bits_of(node) > MAX_BITS
     is_plain_power = node.is_Pow and node.exp.is_Rational and node.exp.q <= 2 and bits_of(node.exp) <= _LONG_BITS
@@ -121,6 +122,7 @@ def _is_delicate(node: Basic) -> bool:
 
 
 def _with_arguments(node: Basic, arguments: list[Basic]) -> Basic:
+    """The node on other arguments, with no function evaluated again."""
     if all(new is old for new, old in zip(arguments, node.args, strict=True)):
         return node
     if isinstance(node, Enclosed) or node.is_Add or node.is_Mul or node.is_Pow:
@@ -135,7 +137,7 @@ def _mapped(node: Basic, rule: Callable[[Basic], Basic]) -> Basic:
     return rule(_with_arguments(node, [_mapped(argument, rule) for argument in node.args]))
 
 
-def _with_stable_inverses(value: Basic, ranges: Ranges, may_be_small: bool = True) -> Basic:
+def _with_stable_inverses(value: Basic, ranges: _SymbolRanges, may_be_small: bool = True) -> Basic:
     """With other forms for the arcs and area functions whose argument reaches 1 or -1 in the case at hand.
 
     Such an arc loses half its digits, which matters where the answer itself begins at 0.
@@ -159,7 +161,8 @@ def _with_stable_inverses(value: Basic, ranges: Ranges, may_be_small: bool = Tru
     return _mapped(changed, lambda node: _off_the_poles(node, ranges) if isinstance(node, sp.atanh) else node)
 
 
-def _off_the_poles(area: Expr, ranges: Ranges) -> Expr:
+def _off_the_poles(area: Expr, ranges: _SymbolRanges) -> Expr:
+    """An artanh as a logarithm, unless its argument is seen to keep away from -1 and 1."""
     u = area.args[0]
     reached = [u]
     for x in symbols_of(u):
@@ -167,7 +170,8 @@ def _off_the_poles(area: Expr, ranges: Ranges) -> Expr:
     return area if all(_is_within(end, 1 - _CLOSE) for end in reached) else -log(shortest((1 - u) / (1 + u))) / 2
 
 
-def _half_angle(arc: Expr, ranges: Ranges) -> Expr:
+def _half_angle(arc: Expr, ranges: _SymbolRanges) -> Expr:
+    """An arc whose argument starts at -1 or 1, through the sine of half its angle from there."""
     u = arc.args[0]
     for end in (1, -1):
         if symbols_of(u):
@@ -188,6 +192,7 @@ def _is_within(constant: Expr, distance: float) -> bool:
 
 
 def _rewritten(node: Basic) -> Basic:
+    """The portable form of one node, whose arguments have theirs already."""
     if node.is_Rational and bits_of(node) > MAX_BITS:
         return LongRational(node.p, node.q) if node.p > 0 else -LongRational(-node.p, node.q)
     if node.is_Pow and symbols_of(node) and _may_grow_huge(*node.args):
@@ -230,6 +235,7 @@ def _rises_from_one(u: Expr) -> bool:
 
 
 def _stable_constant(node: Expr, u: Expr) -> Expr:
+    """A function of the constant `u`, in a form whose digits `N` gets right."""
     if isinstance(node, log) and _is_within(u - 1, _VERY_CLOSE):
         return 2 * sp.atanh(shortest((u - 1) / (u + 1)))
     if isinstance(node, sp.erf) and abs(enclose(u)) > _FAR_TAIL:
@@ -281,6 +287,7 @@ def _may_be_even(base: Expr, exponent: Expr) -> bool:
 
 
 def _restored(node: Basic) -> Basic:
+    """One node as it was before it was made portable."""
     if isinstance(node, LongRational | ByBalls):
         return node.doit()
     if isinstance(node, Range):

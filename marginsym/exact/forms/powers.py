@@ -51,6 +51,7 @@ def with_powers_joined(expr: Expr) -> Expr:
 
 
 def _joined(node: Expr) -> Expr:
+    """A product with the exponents of each base added up, if that is shorter."""
     exponents: dict[Expr, list[Expr]] = {}
     for factor in node.args if node.is_Mul else ():
         base, power = factor.args if factor.is_Pow else (factor, S.One)

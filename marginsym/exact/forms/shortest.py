@@ -60,6 +60,7 @@ def exponential_factors(product: Expr) -> list[Expr]:
 
 
 def _with_exponentials_joined(expr: Expr) -> Expr:
+    """exp(a) exp(b) as exp(a + b)."""
     powers = exponential_factors(expr)
     if len(powers) < 2:
         return expr

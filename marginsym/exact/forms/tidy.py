@@ -55,7 +55,7 @@ class _Keep(Enum):
     AS_ALTERNATIVE_AND_START = auto()
 
 
-class _Contents:
+class _Inventory:
     """The distinct parts of a normalised form, which tell quickly whether an alternative is worth trying."""
 
     def __init__(self, expr: Expr) -> None:
@@ -73,7 +73,7 @@ class _Rewriting(NamedTuple):
 
     rule: Callable[[Expr], Expr | None]
     keep: _Keep
-    applies: Callable[[_Contents], object] | None = None
+    applies: Callable[[_Inventory], object] | None = None
 
 
 @lru_cache(CACHE_SIZE)
@@ -85,11 +85,11 @@ def tidy(expr: Expr) -> Expr:
         expr = transformed(expr, _with_tidy_arguments)
     if expr.is_Atom or size(expr) > MAX_TIDIED_SIZE:
         return expr
-    best, start, contents = expr, expr, None
+    best, start, inventory = expr, expr, None
     for rule, keep, applies in _RULES:
         if applies is not None:
-            contents = contents or _Contents(start)
-            if applies(contents) and (form := rule(start)) is not None:
+            inventory = inventory or _Inventory(start)
+            if applies(inventory) and (form := rule(start)) is not None:
                 best = min(best, _normalised(form), key=size)
                 start = form if keep is _Keep.AS_ALTERNATIVE_AND_START else start
         elif keep is _Keep.ALWAYS:
@@ -105,6 +105,7 @@ def _normalised(expr: Expr) -> Expr:
 
 
 def _with_tidy_arguments(node: Expr) -> Expr:
+    """A root or a function with its arguments in their shortest form, and with what that lets it shed."""
     if is_radical(node):
         return powers.tidy_power(shortest(node.base), shortest(node.exp))
     if not (node.is_Function and is_open(node)):
@@ -144,15 +145,15 @@ def _undoes_a_logarithm(call: Expr) -> bool:
     return call.args[0].has(log, *INVERSE_HYPERBOLIC) and not is_a_root
 
 
-def _has_several_logarithms(contents: _Contents) -> bool:
-    return sum(bool(symbols_of(call)) for call in contents.calls(log)) > 1
+def _has_several_logarithms(inventory: _Inventory) -> bool:
+    return sum(bool(symbols_of(call)) for call in inventory.calls(log)) > 1
 
 
 def _at_each_node(rule: Callable[[Expr], Expr]) -> Callable[[Expr], Expr]:
     return lambda expr: transformed(expr, rule)
 
 
-def _alternative(rule: Callable[[Expr], Expr | None], applies: Callable[[_Contents], object]) -> _Rewriting:
+def _alternative(rule: Callable[[Expr], Expr | None], applies: Callable[[_Inventory], object]) -> _Rewriting:
     return _Rewriting(rule, _Keep.AS_ALTERNATIVE, applies)
 
 

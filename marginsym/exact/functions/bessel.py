@@ -36,6 +36,7 @@ def _at_zero(near: Approach, n: Expr, z: Expr, kind: int) -> Expr:
 
 
 def _local_i(near: Approach, n: Expr, z: Expr) -> Expr | None:
+    """Hankel's expansion at infinity, and the power series at 0."""
     if near.limit is -oo and n.is_Integer:
         return (-1) ** n * _local_i(replace(near, limit=oo), n, -z)
     if near.limit is oo:
@@ -46,6 +47,7 @@ def _local_i(near: Approach, n: Expr, z: Expr) -> Expr | None:
 
 
 def _local_k(near: Approach, n: Expr, z: Expr) -> Expr | None:
+    """Hankel's expansion at infinity. At 0, a whole order brings in a logarithm."""
     if near.limit is oo:
         return exp(-z) * sqrt(pi / (2 * z)) * hypergeometric_series([S.Half + n, S.Half - n], [], -1 / (2 * z))
     if not near.is_at(0):

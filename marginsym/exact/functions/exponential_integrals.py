@@ -75,6 +75,7 @@ def _local_shi(near: Approach, z: Expr) -> Expr | None:
 
 
 def _local_polylog(near: Approach, s: Expr, z: Expr) -> Expr | None:
+    """The power series at 0, the inversion formula at -oo, and the series in log(z) at 1."""
     if near.is_at(0):
         return z * power_series(z, lambda: (Integer(k) ** -s for k in count(1)))
     if near.limit is -oo and s.is_Integer and s.p > 0:

@@ -46,6 +46,7 @@ def _stirling(theta: Expr, u: Expr) -> Expr:
 
 
 def _local_gamma(near: Approach, z: Expr) -> Expr | None:
+    """Stirling's series at infinity, and the recurrence at a pole."""
     if near.limit is oo:
         return sqrt(2 * pi / z) * exp(z * log(z) - z + _bernoulli_tail(S.Zero, z) / z)
     n = pole_index(near, near.limit)
@@ -59,6 +60,7 @@ def _local_loggamma(near: Approach, z: Expr) -> Expr | None:
 
 
 def local_uppergamma(near: Approach, a: Expr, z: Expr) -> Expr | None:
+    """The asymptotic series at infinity. At 0, a shape that is a pole of gamma brings in a logarithm."""
     if near.limit is oo:
         return z ** (a - 1) * exp(-z) * hypergeometric_series([S.One, 1 - a], [], -1 / z)
     if not near.is_at(0):
@@ -86,6 +88,7 @@ def _local_zeta(near: Approach, s: Expr, z: Expr | None = None) -> Expr | None:
 
 
 def _local_polygamma(near: Approach, n: Expr, z: Expr) -> Expr | None:
+    """The Euler-Maclaurin series at infinity, and the recurrence at a pole."""
     if near.limit is oo and not near.sign(n):
         return log(z) - 1 / (2 * z) - _bernoulli_tail(S.One, z) / z**2
     if near.limit is oo:
@@ -102,6 +105,7 @@ def _polygamma_envelope(theta: Expr, n: Expr, u: Expr) -> Expr:
 
 
 def _local_betainc(near: Approach, a: Expr, b: Expr, low: Expr, z: Expr) -> Expr | None:
+    """The hypergeometric series at 0, and its mirror image at 1."""
     if not (near.is_at(0) or near.is_at(1)):
         return None
     if near.sign(a) <= 0 or near.sign(b) <= 0:

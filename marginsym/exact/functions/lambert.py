@@ -41,6 +41,7 @@ def _complex_ball(z: acb, branch: acb | None = None) -> acb:
 
 
 def _local_form(near: Approach, z: Expr, branch: Expr = S.Zero) -> Expr | None:
+    """The series from Lagrange's inversion theorem at 0. At the other singular points, its equation is reverted."""
     if near.limit is oo:
         return local_inverse(z, _W * exp(_W), _W, oo, -1)
     if near.is_at(0) and branch:

@@ -12,7 +12,9 @@ from sympy import Expr, Integer, S, oo
 
 # The most arguments that may be typed for a function that takes any number of them.
 MAX_ARGUMENTS = 100
+# Sets of signs.
 POSITIVE, NONNEGATIVE, NONZERO = frozenset({1}), frozenset({0, 1}), frozenset({-1, 1})
+# The factor by which the value changes with the sign of the argument.
 ODD, EVEN = -1, 1
 
 

@@ -55,6 +55,7 @@ def _root(square: Expr) -> Expr:
 
 
 def _collected(total: Expr) -> Expr:
+    """With the coefficients of each arc added up, if that is shorter."""
     groups = defaultdict(list)
     for term in Add.make_args(total):
         scale, arc = term.as_independent(*_SQUARED_SINES, as_Add=False)

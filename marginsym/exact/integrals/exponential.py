@@ -15,7 +15,8 @@ from marginsym.exact.signs.sign import sign
 # For each angle, the coefficients of its cosine and its sine.
 Harmonics = dict[Expr, tuple[Expr, Expr]]
 
-_MOST_WAVES = 24
+# A power of a sine or a cosine becomes half as many harmonics, each with a term in the answer.
+_MAX_WAVE_POWER = 24
 
 
 class ExponentialTerm(NamedTuple):
@@ -37,7 +38,7 @@ def exponential_term(f: Expr, x: Symbol) -> ExponentialTerm | None:
             if sign(base) <= 0:
                 return None
             exponent, growth = exponent + count * log(base), growth * factor
-        elif isinstance(base, (sin, cos)) and count.is_Integer and 0 < count <= _MOST_WAVES and depends(base, x):
+        elif isinstance(base, (sin, cos)) and count.is_Integer and 0 < count <= _MAX_WAVE_POWER and depends(base, x):
             if len(dense(base.args[0], x) or ()) != 2:
                 return None
             waves += [base] * int(count)
@@ -74,12 +75,12 @@ def gaussian_reduction(poly: Dense, form: Dense, x: Symbol) -> tuple[Expr, Expr]
     return from_dense(outside, x), expand(poly[0] - b * outside[0] - outside[1])
 
 
-def turned(pair: tuple[Expr, Expr], phase: Expr) -> tuple[Expr, Expr]:
+def without_phase(pair: tuple[Expr, Expr], phase: Expr) -> tuple[Expr, Expr]:
     """The coefficients of cos(t) and sin(t), from those of cos(t + phase) and sin(t + phase)."""
     c, s = pair
     return c * cos(phase) + s * sin(phase), s * cos(phase) - c * sin(phase)
 
 
-def steady_part(spectrum: Harmonics, x: Symbol) -> Expr:
+def constant_harmonic(spectrum: Harmonics, x: Symbol) -> Expr:
     """The sum of the harmonics that do not depend on `x`."""
-    return Add(*(turned(pair, angle)[0] for angle, pair in spectrum.items() if not depends(angle, x)))
+    return Add(*(without_phase(pair, angle)[0] for angle, pair in spectrum.items() if not depends(angle, x)))

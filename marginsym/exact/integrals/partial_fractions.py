@@ -15,14 +15,19 @@ from marginsym.exact.integrals.parts import is_zero, trimmed
 from marginsym.exact.signs.sign import sign
 
 # numerator / factor**power, where the factor is linear, or quadratic without a double root
-Fraction = tuple[Dense, Dense, int]
+PartialFraction = tuple[Dense, Dense, int]
 
-_LARGEST_DENOMINATOR = 24
+# The work grows with the cube of the degree, and the answer has a term for each unit of it.
+_MAX_DENOMINATOR_DEGREE = 24
+# For these n, the real factors of x**n + c have short coefficients in square roots.
 _BINOMIAL_DEGREES = (3, 4, 5, 6)
 
 
-def partial_fractions(f: Expr, x: Symbol) -> tuple[Dense, list[Fraction]] | None:
-    """The polynomial part and the fractions of a rational function, if its denominator splits far enough."""
+def partial_fractions(f: Expr, x: Symbol) -> tuple[Dense, list[PartialFraction]] | None:
+    """The polynomial part and the fractions of a rational function, if its denominator splits far enough.
+
+    The numerator over a factor q is the whole numerator times the inverse of the other factors, modulo q.
+    """
     top, parts = factors(f)
     below: list[tuple[Dense, int]] = []
     for factor, power in parts:
@@ -36,7 +41,7 @@ def partial_fractions(f: Expr, x: Symbol) -> tuple[Dense, list[Fraction]] | None
         for part in split:
             top *= _absorb(below, part, -power)
     numerator = dense(top, x)
-    if numerator is None or sum((len(q) - 1) * power for q, power in below) > _LARGEST_DENOMINATOR:
+    if numerator is None or sum((len(q) - 1) * power for q, power in below) > _MAX_DENOMINATOR_DEGREE:
         return None
     whole, numerator = divided(numerator, _product(below))
     fractions = []

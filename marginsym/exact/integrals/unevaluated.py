@@ -17,6 +17,7 @@ from marginsym.exact.integrals.enclosures.quadrature import enclose_integral
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite, known_sign
 
+# How many terms on each side are kept of a series under an integral, in the first attempts.
 _REACHES = (2, 4, 8, 16)
 
 

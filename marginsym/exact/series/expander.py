@@ -18,14 +18,15 @@ from marginsym.exact.balls.enclose import UNKNOWN, enclose
 from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
 from marginsym.exact.functions.formal import LocalInverse, PowerSeries
 from marginsym.exact.series.local_forms import has_local_forms, in_basic_functions, local_form
-from marginsym.exact.series.reversion import Change
-from marginsym.exact.series.scale import ONE, normal, power_of_x
+from marginsym.exact.series.reversion import Reversion
+from marginsym.exact.series.scale import ONE, normal_form, power_of_x
 from marginsym.exact.series.truncated import BOUNDED, UNIT, ZERO, Series, TooShallow, total
 from marginsym.exact.signs.algebraic import polynomial_at
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite, sign
 
-MAX_DEPTH = 128
+# The most terms of a series. If more than so many cancel, probably all do.
+_MAX_DEPTH = 128
 # Series with logarithms or parameters in their exponents cost far more for each term.
 _MAX_MIXED_DEPTH = 16
 # By this depth, a series that shows nothing is suspected of being 0, or of being stuck on an oscillation.
@@ -48,6 +49,7 @@ class Expander:
         return -self.side / self.x if is_infinite(self.point) else self.side * (self.x - self.point)
 
     def refusal(self, expr: Expr, wanted: str) -> Unsupported:
+        """The error to raise when no depth gives what is `wanted`."""
         where = (
             self.point if is_infinite(self.point) else f"{self.point} from the {'right' if self.side > 0 else 'left'}"
         )
@@ -59,7 +61,7 @@ class Expander:
     def attempts(self, expr: Expr, depth: int = 1) -> Iterator[tuple[int, Series]]:
         """Ever deeper series, with their depths, for as long as that may help."""
         last = None
-        while depth <= MAX_DEPTH:
+        while depth <= _MAX_DEPTH:
             try:
                 series = self.series(expr, depth)
             except TooShallow:
@@ -75,7 +77,7 @@ class Expander:
                 last = remainder
             depth *= 2
 
-    def _enough(self, expr: Expr, depth: int, suffices: Callable[[Series], object]) -> Series:
+    def _deep_enough(self, expr: Expr, depth: int, suffices: Callable[[Series], object]) -> Series:
         """A series with about `depth` terms beyond those that cancel. If none suffices, the deepest."""
         series = None
         for reached, series in self.attempts(expr):
@@ -87,13 +89,13 @@ class Expander:
             raise TooShallow
         return series
 
-    def led(self, expr: Expr, depth: int) -> Series:
+    def with_leading_term(self, expr: Expr, depth: int) -> Series:
         """A series that starts with the leading term, if that can be found."""
 
         def suffices(series: Series) -> bool:
-            return bool(series.stripped().terms)
+            return bool(series.without_leading_zeros().terms)
 
-        return self._enough(expr, depth, suffices).stripped()
+        return self._deep_enough(expr, depth, suffices).without_leading_zeros()
 
     def reciprocal(self, expr: Expr, depth: int) -> Series:
         """Taken factor by factor, so that a denominator that is exact stays exact."""
@@ -105,7 +107,7 @@ class Expander:
 
     def sign_nearby(self, expr: Expr) -> int:
         """The sign near the point."""
-        series = self.led(expr, 1)
+        series = self.with_leading_term(expr, 1)
         if not series.terms and not series.is_zero():
             raise TooShallow
         return sign(series.terms[0][1]) if series.terms else 0
@@ -122,6 +124,7 @@ class Expander:
         return vanishes(expr, orientation)
 
     def series(self, expr: Expr, depth: int) -> Series:
+        """At most `depth` terms. Raises `TooShallow` if not even a bound follows at that depth."""
         if not depends(expr, self.x):
             if expr in _UNDEFINED:
                 raise Unsupported(f"cannot expand what holds {expr}")
@@ -138,6 +141,7 @@ class Expander:
         return found
 
     def _expand(self, expr: Expr, depth: int) -> Series:
+        """The series of a node, from those of its parts."""
         if expr.is_Symbol:
             return self._polynomial(fmpq_poly([0, 1]), depth)
         if expr.is_Add:
@@ -147,41 +151,44 @@ class Expander:
         if expr.is_Pow:
             return self._power(expr.base, expr.exp, depth)
         if isinstance(expr, exp):
-            return self._enough(expr.args[0], depth, Series.is_sharp).exp(depth)
+            return self._deep_enough(expr.args[0], depth, Series.has_vanishing_remainder).exp(depth)
         if isinstance(expr, log):
-            return self.led(expr.args[0], depth + 1).log(depth)
+            return self.with_leading_term(expr.args[0], depth + 1).log(depth)
         if isinstance(expr, PowerSeries):
-            return self._parts(expr.args[0], depth)[1].inside(expr.coefficients(), depth)
+            return self._limit_and_rest(expr.args[0], depth)[1].put_into(expr.coefficients(), depth)
         if isinstance(expr, LocalInverse):
             level, function, w, point, side = expr.args
             inner = Expander(w, point, int(side))
-            solved = Change(inner.led(function, depth), depth).in_new(inner.series(w, depth))
-            return Change(self.led(level, depth), depth).in_old(solved)
+            solved = Reversion(inner.with_leading_term(function, depth), depth).in_new(inner.series(w, depth))
+            return Reversion(self.with_leading_term(level, depth), depth).in_old(solved)
         return self._function(expr, depth)
 
     def _sum(self, expr: Expr, depth: int) -> Series:
+        """Term by term, unless the sum is a rational function or seems to cancel without end."""
         fraction = rational_function(expr, self.x)
         if fraction is not None:
             return self.quotient(*fraction, depth)
         if self._sums.get(expr, expr) != expr:
             return self.series(self._sums[expr], depth)
         series = total((self.series(term, depth) for term in expr.args), depth)
-        if depth < SUSPICIOUS_DEPTH or expr in self._sums or series.is_zero() or series.stripped().terms:
+        if depth < SUSPICIOUS_DEPTH or expr in self._sums or series.is_zero() or series.without_leading_zeros().terms:
             return series
         # Infinitely many terms may cancel, which algebra can see and depth cannot.
         self._sums[expr] = expr
-        form = S.Zero if self.vanishes(expr) else normal(expr)
+        form = S.Zero if self.vanishes(expr) else normal_form(expr)
         if expr not in nodes(form) and self._sums.get(form, form) == form:
             self._sums.update({**{node: node for node in nodes(form) if node.is_Add}, **self._sums, expr: form})
         return self._sum(expr, depth)
 
     def quotient(self, top: fmpq_poly, bottom: fmpq_poly, depth: int) -> Series:
+        """The series of a rational function."""
         above = self._polynomial(top, depth)
         if bottom.is_one():
             return above
         return above.times(self._polynomial(bottom, depth).power(S.NegativeOne, depth), depth)
 
     def _polynomial(self, poly: fmpq_poly, depth: int) -> Series:
+        """By Taylor's formula, or at infinity by the highest powers."""
         if is_infinite(self.point) or self.point.is_Rational:
             far = is_infinite(self.point)
             moved = poly(fmpq_poly([0, sign(self.point)] if far else [to_fmpq(self.point), self.side]))
@@ -198,23 +205,24 @@ class Expander:
                 slope = slope.derivative() * self.side / (k + 1)
             part = Series(tuple(t for t in taylor if t[1] is not S.Zero), None if slope.is_zero() else taylor[-1][0])
             series = series.times(
-                (part if symbols_of(self.point) else part.stripped()).whole_power(power, depth), depth
+                (part if symbols_of(self.point) else part.without_leading_zeros()).whole_power(power, depth), depth
             )
         return series
 
     def _power(self, base: Expr, exponent: Expr, depth: int) -> Series:
+        """base**exponent. A base that is only bounded gives a bound."""
         if depends(exponent, self.x):
-            return self._enough(exponent * log(base), depth, Series.is_sharp).exp(depth)
+            return self._deep_enough(exponent * log(base), depth, Series.has_vanishing_remainder).exp(depth)
         if exponent.is_Integer and exponent.p > 0:
             return self.series(base, depth).whole_power(exponent.p, depth)
-        series = self.led(base, depth)
+        series = self.with_leading_term(base, depth)
         if not series.terms and sign(exponent) > 0:
             return series if series.remainder is None else Series((), series.remainder.power(exponent))
         return series.power(exponent, depth)
 
-    def _parts(self, expr: Expr, depth: int) -> tuple[Expr, Series]:
+    def _limit_and_rest(self, expr: Expr, depth: int) -> tuple[Expr, Series]:
         """The finite limit, and the series of what is left."""
-        series = self._enough(expr, depth, Series.is_sharp)
+        series = self._deep_enough(expr, depth, Series.has_vanishing_remainder)
         value = series.limit()
         if value is None or is_infinite(value):
             raise TooShallow
@@ -232,6 +240,7 @@ class Expander:
         return self._forms[node]
 
     def _local_form(self, node: Expr) -> Expr | None:
+        """From the record, once the limit of the one moving argument is known."""
         position, *others = self.moving(node)
         if others or not has_local_forms(node, position):
             raise Unsupported(f"cannot expand {brief(node)} in {self.x}; write it with elementary functions or erf")
@@ -244,12 +253,13 @@ class Expander:
         return form
 
     def _function(self, node: Expr, depth: int) -> Series:
+        """Through a function's special form, or by its Taylor series where it is analytic."""
         form = self.form(node)
         if form is not None:
             return self.series(form, depth)
         (position,) = self.moving(node)
-        at, small = self._parts(node.args[position], depth)
-        return small.inside(_taylor(with_argument(node, position, _Z), at), depth)
+        at, small = self._limit_and_rest(node.args[position], depth)
+        return small.put_into(_taylor(with_argument(node, position, _Z), at), depth)
 
     def wave_range(self, expr: Expr) -> arb:
         """A ball that holds all values of what depends on `x` through sines and cosines alone."""
@@ -268,4 +278,4 @@ def with_argument(node: Expr, position: int, argument: Expr) -> Expr:
 def _taylor(function: Expr, at: Expr) -> Iterator[Expr]:
     for k in count(1):
         yield substitute(function, _Z, at)
-        function = normal(derivative(function, _Z) / k)
+        function = normal_form(derivative(function, _Z) / k)

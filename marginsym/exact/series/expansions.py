@@ -10,10 +10,10 @@ from sympy import Add, Expr, S, Symbol
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.calculus import derivative
 from marginsym.exact.series.expander import SUSPICIOUS_DEPTH, Expander
-from marginsym.exact.series.reversion import Change, tail_integral
+from marginsym.exact.series.reversion import Reversion, tail_integral
 from marginsym.exact.series.scale import compare_growth, power_of_x
 from marginsym.exact.series.terms import Term, as_terms, first_terms
-from marginsym.exact.series.truncated import Pair, Series, TooShallow, total
+from marginsym.exact.series.truncated import Series, SeriesTerm, TooShallow, total
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.limits import activity
 
@@ -54,7 +54,7 @@ def expansion(expr: Expr, x: Symbol, point: Expr, side: int, terms: int) -> list
     raise near.refusal(expr, "the leading term" if terms == 1 else f"{terms} terms")
 
 
-def _sum_at(terms: Iterable[Pair], u: Expr) -> Expr:
+def _sum_at(terms: Iterable[SeriesTerm], u: Expr) -> Expr:
     return Add(*(c * monomial.at(u, lambda exponent: exponent) for monomial, c in terms))
 
 
@@ -102,7 +102,7 @@ def small_mass(ends: Sequence[End], terms: int = 1, exact: tuple[Expr, Symbol] |
     raise expanders[stuck].refusal(ends[stuck].margin, f"{wanted} of the mass at small values")
 
 
-def _is_closed_form(mass: Expr, t: Symbol, terms: list[Pair]) -> bool:
+def _is_closed_form(mass: Expr, t: Symbol, terms: list[SeriesTerm]) -> bool:
     return Expander(t, S.Zero, 1).vanishes(mass - _sum_at(terms, t))
 
 
@@ -113,11 +113,12 @@ def _holds_back(mass: Series, whole: Series) -> bool:
 
 @activity("expanding the mass at small values of")
 def _mass(margin: Expr, density: Expr, near: Expander, depth: int) -> Series | None:
+    """The mass near one end as a series in 1/t: integrate the density, and revert the series of 1/margin."""
     try:
-        weight = near.led(density, depth)
+        weight = near.with_leading_term(density, depth)
         if not is_infinite(near.point):
             weight = weight.scaled(S.One, power_of_x(S(-2)))
-        mass = Change(near.reciprocal(margin, depth), depth).in_new(tail_integral(weight, depth))
+        mass = Reversion(near.reciprocal(margin, depth), depth).in_new(tail_integral(weight, depth))
     except TooShallow:
         return None
     if mass.remainder is not None and 0 < 2 * len(mass.terms) <= depth:

@@ -43,6 +43,7 @@ def limit(expr: Expr, x: Symbol, point: Expr, side: int) -> Expr:
 
 
 def _limit(expr: Expr, near: Expander) -> Expr | None:
+    """By continuity where that will do, and else by series. None if neither does."""
     value = _by_continuity(expr, near)
     if value is not None or not expr.is_Add:
         return near.limit(expr) if value is None else value
@@ -89,6 +90,7 @@ def _beside_wave(product: Expr, wave: Expr, near: Expander) -> Expr | None:
 
 
 def _of_function(kind: type, at: Expr | None) -> Expr | None:
+    """The limit of a continuous function or a logarithm whose argument tends to `at`, if that is enough to tell."""
     if at is None:
         return None
     if kind is log:
@@ -101,6 +103,7 @@ def _of_function(kind: type, at: Expr | None) -> Expr | None:
 
 
 def _of_power(base: Expr, exponent: Expr, constant: bool) -> Expr | None:
+    """The limit of a power from those of its base and its `constant` or moving exponent. None if indeterminate."""
     if is_infinite(exponent):
         return None
     if is_infinite(base):

@@ -5,89 +5,91 @@ from __future__ import annotations
 from sympy import Expr, S
 
 from marginsym.errors import Unsupported
-from marginsym.exact.series.scale import ONE, Monomial, compare_growth, iterated_log, normal, power_of_x
-from marginsym.exact.series.truncated import UNIT, Pair, Series, TooShallow, cheap_sign, collected, total
+from marginsym.exact.series.scale import ONE, Monomial, compare_growth, iterated_log, normal_form, power_of_x
+from marginsym.exact.series.truncated import UNIT, Series, SeriesTerm, TooShallow, cheap_sign, collected, total
 from marginsym.exact.signs.scope import Contradiction
 
-_MOST_LARGE_TERMS = 12
-_ALL = 1000
+# An exponent needs all its terms that tend to infinity, and there may be no end to them.
+_MAX_LARGE_TERMS = 12
+# A depth that cuts nothing off the finite sums for which it is used.
+_ALL_TERMS = 1000
 
 
 def tail_integral(series: Series, depth: int) -> Series:
     """The integral from X to infinity."""
-    found: list[Pair] = []
+    found: list[SeriesTerm] = []
     while series.terms and len(found) < depth:
-        monomial = series.size()
-        primitive = _primitive(monomial)
+        monomial = series.bound()
+        primitive = _integral_size(monomial)
         if compare_growth(primitive) >= 0:
-            if series.stripped() == series:
+            if series.without_leading_zeros() == series:
                 raise Unsupported("cannot find the mass near a point where the density is not integrable")
-            series = series.stripped()
+            series = series.without_leading_zeros()
             continue
-        slope = collected(primitive.derivative(), [], _ALL).stripped()
+        slope = collected(primitive.derivative(), [], _ALL_TERMS).without_leading_zeros()
         factor, series = _eliminated(series, slope, depth)
         found.append((primitive, -factor))
     if series.is_zero():
         return Series(tuple(found))
-    remainder = found[-1][0] if series.terms else _primitive(series.size())
+    remainder = found[-1][0] if series.terms else _integral_size(series.bound())
     if compare_growth(remainder) >= 0:
         raise TooShallow
     return Series(tuple(found), remainder)
 
 
-def _primitive(monomial: Monomial) -> Monomial:
+def _integral_size(monomial: Monomial) -> Monomial:
     """The monomial whose derivative has this size."""
     # The logarithms take over where the monomial itself is on the edge of integrability, as 1/(X log X) is.
     widened = monomial.times(Monomial((S.One,) * (len(monomial.powers) + 2)))
-    slope = collected(widened.derivative(), [], _ALL).stripped()
-    return monomial.times(widened).over(slope.size())
+    slope = collected(widened.derivative(), [], _ALL_TERMS).without_leading_zeros()
+    return monomial.times(widened).over(slope.bound())
 
 
 def _eliminated(series: Series, other: Series, depth: int) -> tuple[Expr, Series]:
     """The multiple of `other` that has the first term of `series`, and what is left without it."""
-    if not other.terms or compare_growth(series.size(), other.size()):
+    if not other.terms or compare_growth(series.bound(), other.bound()):
         raise TooShallow
     factor = series.terms[0][1] / other.terms[0][1]
     return factor, total([series.rest(), other.rest().scaled(-factor)], depth)
 
 
-class Change:
-    """A new large variable T, given as a series in X."""
+class Reversion:
+    """The change to a new large variable T, which is given as a series in X. `in_new` reverts that series."""
 
     def __init__(self, variable: Series, depth: int) -> None:
         self.depth = depth
-        self._logs = [variable.stripped()]
+        self._logs = [variable.without_leading_zeros()]
         self._images: dict[Monomial, Series] = {}
         self._matches: dict[Monomial, Series] = {ONE: UNIT}
         if not self._logs[0].terms:
             raise TooShallow
-        if compare_growth(self._logs[0].size()) <= 0 or cheap_sign(self._logs[0].terms[0][1]) == -1:
+        if compare_growth(self._logs[0].bound()) <= 0 or cheap_sign(self._logs[0].terms[0][1]) == -1:
             raise Contradiction("cannot invert a series that does not tend to its level from the side expected")
 
     def in_old(self, series: Series) -> Series:
         """A series in T as one in X."""
         parts = [self._image(monomial).scaled(coefficient) for monomial, coefficient in series.terms]
         if series.remainder is not None:
-            parts.append(Series((), self._image(series.remainder).size()))
+            parts.append(Series((), self._image(series.remainder).bound()))
         return total(parts, self.depth)
 
     def in_new(self, series: Series, large_only: bool = False) -> Series:
         """A series in X as one in T. With `large_only`, a bounded rest is left out."""
-        found: list[Pair] = []
-        while not series.is_zero() and not (large_only and compare_growth(series.size()) <= 0):
-            if len(found) == (_MOST_LARGE_TERMS if large_only else self.depth):
+        found: list[SeriesTerm] = []
+        while not series.is_zero() and not (large_only and compare_growth(series.bound()) <= 0):
+            if len(found) == (_MAX_LARGE_TERMS if large_only else self.depth):
                 return Series(tuple(found), found[-1][0])
-            match = self._match(series.size())
+            match = self._match(series.bound())
             if not (series.terms and match.terms):
-                return collected(found, [match.size()], _ALL)
-            factor, series = _eliminated(series, self._image(match.size()), _ALL if large_only else self.depth)
-            found.append((match.size(), factor))
+                return collected(found, [match.bound()], _ALL_TERMS)
+            factor, series = _eliminated(series, self._image(match.bound()), _ALL_TERMS if large_only else self.depth)
+            found.append((match.bound(), factor))
         return Series(tuple(found))
 
     def _log(self, level: int) -> Series:
         """An iterated logarithm of T as a series in X."""
         while len(self._logs) <= level:
-            self._logs.append(self._logs[-1].log(self.depth).stripped())
+            self._logs.append(self._logs[-1].log(self.depth).without_leading_zeros())
         return self._logs[level]
 
     def _image(self, monomial: Monomial) -> Series:
@@ -98,7 +100,7 @@ class Change:
                 if exponent is not S.Zero:
                     image = image.times(self._log(level).power(exponent, self.depth), self.depth)
             if monomial.exponentials:
-                argument = total((self._image(m).scaled(c) for m, c in monomial.exponentials), _ALL)
+                argument = total((self._image(m).scaled(c) for m, c in monomial.exponentials), _ALL_TERMS)
                 image = image.times(argument.exp(self.depth), self.depth)
             self._images[monomial] = image
         return self._images[monomial]
@@ -110,13 +112,14 @@ class Change:
         return self._matches[monomial]
 
     def _find_match(self, monomial: Monomial) -> Series:
-        variable = self._log(0).size()
+        """A power of X is a power of T if both are powers. Any other monomial is matched through its logarithm."""
+        variable = self._log(0).bound()
         if monomial.is_power() and variable.is_power():
-            return UNIT.scaled(S.One, power_of_x(normal(monomial.degree() / variable.degree())))
+            return UNIT.scaled(S.One, power_of_x(normal_form(monomial.degree() / variable.degree())))
         # Enough logarithms of T are as large as some logarithm of X, which ends the recursion.
         wanted, level = monomial.level(), 0
         while wanted is not None:
-            reached = self._log(level).size().level()
+            reached = self._log(level).bound().level()
             if reached is not None and reached >= wanted:
                 if reached == wanted:
                     return UNIT.scaled(S.One, iterated_log(level))
@@ -124,4 +127,4 @@ class Change:
             if not self._log(level).terms:
                 raise TooShallow
             level += 1
-        return self.in_new(collected(monomial.logarithm(), [], _ALL), large_only=True).exp(1)
+        return self.in_new(collected(monomial.logarithm(), [], _ALL_TERMS), large_only=True).exp(1)

@@ -16,7 +16,7 @@ from marginsym.exact.signs.sign import known_sign, sign
 Decide = Callable[[Expr], int | None]
 
 
-def normal(value: Expr) -> Expr:
+def normal_form(value: Expr) -> Expr:
     """One spelling of a coefficient or an exponent, so that most cancellation shows without a proof."""
     return value if value.is_Atom else expand(value)
 
@@ -35,12 +35,12 @@ class Monomial(NamedTuple):
             return other if self == ONE else self
         if self.exponentials or other.exponentials:
             return exponential([*self.logarithm(), *other.logarithm()])
-        return _monomial([normal(a + b) for a, b in zip_longest(self.powers, other.powers, fillvalue=S.Zero)])
+        return _monomial([normal_form(a + b) for a, b in zip_longest(self.powers, other.powers, fillvalue=S.Zero)])
 
     def power(self, exponent: Expr) -> Monomial:
         if self.exponentials:
             return exponential((m, c * exponent) for m, c in self.logarithm())
-        return _monomial([normal(a * exponent) for a in self.powers])
+        return _monomial([normal_form(a * exponent) for a in self.powers])
 
     def over(self, other: Monomial) -> Monomial:
         return self.times(other.power(S.NegativeOne))
@@ -101,7 +101,7 @@ def exponential(large: Iterable[tuple[Monomial, Expr]]) -> Monomial:
     """The exponential of a sum of terms that tend to infinity."""
     powers, others = {}, []
     for monomial, parts in gathered(large).items():
-        coefficient = normal(Add(*parts))
+        coefficient = normal_form(Add(*parts))
         if level := monomial.level():
             powers[level - 1] = coefficient
         elif coefficient is not S.Zero:
@@ -123,12 +123,13 @@ def compare_growth(left: Monomial, right: Monomial = ONE) -> int:
 
 
 def _compare(left: Monomial, right: Monomial, decide: Decide) -> int | None:
+    """As `compare_growth`, with the signs that `decide` gives. None if one that matters is unknown."""
     if left.exponentials == right.exponentials:
         for a, b in zip_longest(left.powers, right.powers, fillvalue=S.Zero):
             if a.is_Rational and b.is_Rational:
                 if difference := a.p * b.q - b.p * a.q:
                     return 1 if difference > 0 else -1
-            elif a != b and (found := decide(normal(a - b))) != 0:
+            elif a != b and (found := decide(normal_form(a - b))) != 0:
                 return found
         return 0
     parts = dict(left.over(right).logarithm())

@@ -11,7 +11,7 @@ from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series.scale import ONE, Monomial, compare_growth, exponential, iterated_log
-from marginsym.exact.series.truncated import Pair, Series, collected, is_nonzero
+from marginsym.exact.series.truncated import Series, SeriesTerm, collected, is_nonzero
 from marginsym.exact.signs.sign import known_sign
 
 
@@ -42,6 +42,7 @@ class Term:
         return self._growth()[1]
 
     def _growth(self) -> tuple[Expr, int]:
+        """The order and the drift."""
         if self.monomial.is_power():
             return tidy(-self.monomial.degree()), 0
         parts = self.monomial.logarithm()
@@ -66,16 +67,16 @@ class Term:
         return self.coefficient * self.monomial.at(u, tidy)
 
 
-def first_terms(series: Series, count: int) -> list[Pair]:
+def first_terms(series: Series, count: int) -> list[SeriesTerm]:
     """Up to `count` terms that are proved not to be 0."""
-    found: list[Pair] = []
+    found: list[SeriesTerm] = []
     for monomial, coefficient in series.terms:
         if len(found) < count and is_nonzero(coefficient):
             found.append((monomial, coefficient))
     return found
 
 
-def as_terms(pairs: Iterable[Pair]) -> list[Term]:
+def as_terms(pairs: Iterable[SeriesTerm]) -> list[Term]:
     return [Term(tidy(factored(c) if c.is_Add and symbols_of(c) else c), monomial) for monomial, c in pairs]
 
 

@@ -29,11 +29,14 @@ from marginsym.exact.functions import ARCS
 from marginsym.limits import MAX_DEGREE
 
 # A bound on the height in bits, and the field extensions that the number needs, each with a bound on its degree.
-Measure = tuple[float, frozenset[tuple[object, int]]]
+HeightBound = tuple[float, frozenset[tuple[object, int]]]
 
-_MOST_BITS = 2**17
+# If Liouville's bound needs more bits, one ball would take too long, and the number is left undecided.
+_MAX_BITS = 2**17
+# A polynomial of this degree in a cosine is short enough as it is.
 _SHORT_DEGREE = 3
-_HIGHEST_SINE = 5
+# Each derivative of a Chebyshev polynomial puts two more powers of the sine below the line. This reaches the third.
+_MAX_SINE_POWER = 5
 # The inverse functions whose rational multiples each function takes to algebraic numbers.
 _ARCS = {cos: ARCS, sin: ARCS, tan: ARCS, cosh: (acosh, asinh), sinh: (acosh, asinh)}
 
@@ -81,7 +84,7 @@ def _over_a_sine(poly: fmpq_poly, cosine: Expr, modulus: fmpq_poly) -> Expr | No
     sine = _sine_in_its_cosine(cosine) if poly.degree() > _SHORT_DEGREE else None
     if sine is None:
         return None
-    for power in range(1, _HIGHEST_SINE + 1):
+    for power in range(1, _MAX_SINE_POWER + 1):
         poly = poly * sine % modulus
         if poly.degree() <= 1:
             return from_polynomial(poly, cosine) / sin(cosine.args[0]) ** power
@@ -112,57 +115,59 @@ def _minimal_polynomial(number: Expr) -> fmpq_poly | None:
 
 def is_algebraic(expr: Expr) -> bool:
     """Whether `expr` is built in a way that makes it algebraic."""
-    return _measure(expr) is not None
+    return _height_bound(expr) is not None
 
 
 def is_algebraic_zero(expr: Expr) -> bool:
     """True if `expr` is algebraic and proved to be 0."""
-    measure = _measure(expr)
-    if measure is None:
+    bound = _height_bound(expr)
+    if bound is None:
         return False
-    degree = math.prod(degree for _, degree in measure[1])
-    needed = math.ceil(min(degree, _MOST_BITS) * max(measure[0], 1)) + 1
+    degree = math.prod(degree for _, degree in bound[1])
+    needed = math.ceil(min(degree, _MAX_BITS) * max(bound[0], 1)) + 1
     for bits in (64, 2 * needed + 64, 8 * needed + 64):
-        if bits > 2 * _MOST_BITS:
+        if bits > 2 * _MAX_BITS:
             break
         with ctx.workprec(bits):
             ball = enclose(expr)
             if ball_sign(ball):
                 return False
-            if needed < _MOST_BITS and ball.abs_upper() < arb(2) ** -needed:
+            if needed < _MAX_BITS and ball.abs_upper() < arb(2) ** -needed:
                 return True
     return False
 
 
 @lru_cache(CACHE_SIZE)
-def _measure(expr: Expr) -> Measure | None:
+def _height_bound(expr: Expr) -> HeightBound | None:
+    """None unless `expr` is plainly algebraic. Heights add up in products, and nearly so in sums."""
     if expr.is_Rational:
         return math.log2(max(abs(expr.p), expr.q)), frozenset()
     if expr.is_Add or expr.is_Mul:
-        return _combined([_measure(part) for part in expr.args], math.log2(len(expr.args)) if expr.is_Add else 0)
+        return _combined([_height_bound(part) for part in expr.args], math.log2(len(expr.args)) if expr.is_Add else 0)
     if expr.is_Pow and expr.exp.is_Rational:
-        base = _measure(expr.base)
+        base = _height_bound(expr.base)
         return base and (base[0] * abs(expr.exp.p) / expr.exp.q, base[1] | {(expr.base, expr.exp.q)})
     if isinstance(expr, Root) and (poly := polynomial(expr.function, expr.variable)) is not None:
         # The height is at most the logarithm of the Mahler measure, and that at most of the sum of the coefficients.
         return math.log2(sum(abs(int(c)) for c in poly.numer().coeffs())), frozenset({(expr, poly.degree())})
     if type(expr) in _ARCS:
         # Each is a rational function of degree at most 2 of the exponential of its angle.
-        turn = _combined([_measure_turn(c.p, c.q, arc, type(expr)) for c, arc in linear_terms(expr.args[0])], 0)
+        turn = _combined([_bound_of_exponential(c.p, c.q, arc, type(expr)) for c, arc in linear_terms(expr.args[0])], 0)
         return turn and (4 * turn[0] + 4, turn[1] | {("i", 2)})
     return None
 
 
-def _measure_turn(top: int, bottom: int, arc: Expr, function: type) -> Measure | None:
-    """The measure of exp(i * top/bottom * arc), or of the same without i under a hyperbolic function."""
+def _bound_of_exponential(top: int, bottom: int, arc: Expr, function: type) -> HeightBound | None:
+    """That of exp(i * top/bottom * arc), or of the same without i under a hyperbolic function."""
     if arc is pi and function not in (cosh, sinh):
         return 0, frozenset({(pi, 2 * bottom)})
-    inner = _measure(arc.args[0]) if isinstance(arc, _ARCS[function]) else None
+    inner = _height_bound(arc.args[0]) if isinstance(arc, _ARCS[function]) else None
     return inner and ((2 * inner[0] + 2) * abs(top) / bottom, inner[1] | {(arc, 2 * bottom)})
 
 
-def _combined(measures: list[Measure | None], extra: float) -> Measure | None:
-    known = [measure for measure in measures if measure is not None]
-    if len(known) < len(measures):
+def _combined(bounds: list[HeightBound | None], extra: float) -> HeightBound | None:
+    """That of a sum or a product, with `extra` bits of height."""
+    known = [bound for bound in bounds if bound is not None]
+    if len(known) < len(bounds):
         return None
     return sum(height for height, _ in known) + extra, frozenset().union(*(fields for _, fields in known))

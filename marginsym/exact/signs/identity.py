@@ -33,7 +33,8 @@ from marginsym.exact.calculus import CACHE_SIZE, symbols_of, without
 from marginsym.exact.functions import ARCS
 from marginsym.exact.signs.algebraic import is_algebraic, is_algebraic_zero
 
-_MOST_ANGLES = 4
+# The sine of a sum doubles in length with each angle in it.
+_MAX_ANGLES = 4
 
 
 def evident_sign(expr: Expr) -> int | None:
@@ -242,6 +243,7 @@ def image_of(known: Expr, root: Root | Inverse) -> Expr | None:
 
 
 def _solves(root: Root | Inverse, known: Expr, shift: Expr, direction: int) -> bool:
+    """Whether shift + direction*known is proved to solve the equation of `root`."""
     if isinstance(root, Root) and isinstance(known, Root) and shift.is_Rational:
         own, other = (polynomial(node.function, node.variable) for node in (root, known))
         if own is not None and other is not None:
@@ -269,4 +271,4 @@ def _inverse_functions_cancel(expr: Expr) -> bool:
     sine = sin(Rational(scale) * expr, evaluate=False)
     if is_algebraic(sine):
         return is_algebraic_zero(sine)
-    return len(terms) <= _MOST_ANGLES and scale <= _MOST_ANGLES and _cancels(in_common_angles(sine))
+    return len(terms) <= _MAX_ANGLES and scale <= _MAX_ANGLES and _cancels(in_common_angles(sine))

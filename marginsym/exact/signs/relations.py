@@ -43,7 +43,7 @@ _OF_THE_RECIPROCAL = functions_where(
     )
 )
 # Multiples become powers, and the work grows fast with their sum.
-_LARGEST_WEIGHT = 24
+_MAX_TOTAL_MULTIPLE = 24
 
 
 def vanishes_by_relations(expr: Expr, orientation: Orientation = evident_sign) -> bool:
@@ -65,11 +65,12 @@ def vanishes_by_relations(expr: Expr, orientation: Orientation = evident_sign) -
 
 
 def _in_fewer_functions(node: Expr, orientation: Orientation) -> Expr:
+    """Without the rarer inverse functions, binomial coefficients, and waves of multiples of an arc."""
     if isinstance(node, _OF_THE_RECIPROCAL) or (isinstance(node, sp.binomial) and orientation(node.args[0] + 1) == 1):
         return by_definitions(node, [type(node)])
     if isinstance(node, sin | cos | sp.tan):
         multiple, angle = node.args[0].as_coeff_Mul()
-        if isinstance(angle, ARCS) and multiple.is_Integer and abs(multiple) <= _LARGEST_WEIGHT:
+        if isinstance(angle, ARCS) and multiple.is_Integer and abs(multiple) <= _MAX_TOTAL_MULTIPLE:
             return sp.expand_trig(node)
     return node
 
@@ -133,7 +134,7 @@ def _in_independent_exponentials(expr: Expr, orientation: Orientation) -> Expr:
     images = {}
     for column, node in enumerate(exponents, 1 + len(logarithms)):
         powers = [from_fmpq(reduced[row, column]) for row in range(rank)]
-        if max(max(abs(power.p), power.q) for power in powers) > _LARGEST_WEIGHT:
+        if max(max(abs(power.p), power.q) for power in powers) > _MAX_TOTAL_MULTIPLE:
             return expr
         images[node] = Mul(*(unit**power for unit, power in zip(units, powers, strict=True)))
     return _replaced(expr, images)
@@ -181,7 +182,7 @@ def _without_vanishing_combinations(expr: Expr, orientation: Orientation) -> Exp
 
 def _logarithms_cancel(terms: Combination, orientation: Orientation) -> bool:
     """Their exponential is 1."""
-    is_small = len(terms) > 1 and sum(abs(multiple) for multiple, _ in terms) <= _LARGEST_WEIGHT
+    is_small = len(terms) > 1 and sum(abs(multiple) for multiple, _ in terms) <= _MAX_TOTAL_MULTIPLE
     return is_small and vanishes(Mul(*(part.args[0] ** multiple for multiple, part in terms)) - 1, orientation)
 
 
@@ -189,7 +190,7 @@ def _angles_cancel(terms: Combination, orientation: Orientation) -> bool:
     """Their sum lies strictly between −π and π, and a product of complex numbers with these angles is real."""
     arcs = [(multiple, part) for multiple, part in terms if part is not pi]
     turn = Add(*(multiple for multiple, part in terms if part is pi))
-    if not 0 < sum(abs(multiple) for multiple, _ in arcs) <= _LARGEST_WEIGHT or not _is_below_pi(
+    if not 0 < sum(abs(multiple) for multiple, _ in arcs) <= _MAX_TOTAL_MULTIPLE or not _is_below_pi(
         arcs, turn, orientation
     ):
         return False

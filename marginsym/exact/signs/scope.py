@@ -34,6 +34,7 @@ current: ContextVar[Scope | None] = ContextVar("marginsym scope", default=None)
 
 @contextmanager
 def within(scope: Scope | None) -> Iterator[None]:
+    """Let `scope` decide the signs of parameters in this block."""
     token = current.set(scope)
     try:
         yield

@@ -25,9 +25,11 @@ from marginsym.exact.signs.algebraic import evaluated
 from marginsym.exact.signs.identity import evident_sign, vanishes
 from marginsym.limits import activity
 
-_BEFORE_ALGEBRA = (64, 192)
-_AFTER_ALGEBRA = (1024, 4096, 16384)
-_FEW = 9
+# Cheap balls settle nearly all signs. Dear ones are tried only when algebra has failed to prove a zero.
+_BITS_BEFORE_ALGEBRA = (64, 192)
+_BITS_AFTER_ALGEBRA = (1024, 4096, 16384)
+# Each value that the integer part of a parameter can take is a case of the answer.
+MAX_SYMBOLIC_FLOOR = 9
 # The signs of left - right for which each relation holds.
 RELATIONS = {
     "<": frozenset({-1}),
@@ -80,9 +82,10 @@ def known_sign(expr: Expr) -> int | None:
 @lru_cache(CACHE_SIZE)
 @activity("deciding the sign of")
 def _constant_sign(expr: Expr) -> int:
-    found = _sign_by_balls(expr, _BEFORE_ALGEBRA)
+    """By cheap balls, then by a proof that it is 0, then by dear balls, and last from its parts."""
+    found = _sign_by_balls(expr, _BITS_BEFORE_ALGEBRA)
     if found is None:
-        found = 0 if vanishes(expr) else _sign_by_balls(expr, _AFTER_ALGEBRA)
+        found = 0 if vanishes(expr) else _sign_by_balls(expr, _BITS_AFTER_ALGEBRA)
     if found is None:
         found = _sign_from_parts(expr)
     if found is None:
@@ -102,6 +105,7 @@ def _sign_from_parts(expr: Expr) -> int | None:
 
 
 def _sign_by_balls(expr: Expr, precisions: Iterable[int]) -> int | None:
+    """By the first of these precisions that tells."""
     for bits in precisions:
         if (found := enclosed_sign(expr, bits=bits)) is not None:
             return found
@@ -125,7 +129,7 @@ def compare(left: Expr, right: Expr) -> int:
         return _INFINITE.get(left) or -_INFINITE[right]
     if not (symbols_of(left) or symbols_of(right)):
         # Most pairs differ in their first digits, and then no difference need be built.
-        with ctx.workprec(_BEFORE_ALGEBRA[0]):
+        with ctx.workprec(_BITS_BEFORE_ALGEBRA[0]):
             first, second = enclose(left), enclose(right)
         if first < second or first > second:
             return 1 if first > second else -1
@@ -149,16 +153,18 @@ def floor_of(expr: Expr) -> Integer:
     if expr.is_Rational:
         return Integer(expr.p // expr.q)
     if symbols_of(expr):
-        if known_sign(expr - _FEW) == -1 and known_sign(expr + _FEW) == 1:
-            for whole in sorted(range(1 - _FEW, _FEW), key=abs):
+        if known_sign(expr - MAX_SYMBOLIC_FLOOR) == -1 and known_sign(expr + MAX_SYMBOLIC_FLOOR) == 1:
+            for whole in sorted(range(1 - MAX_SYMBOLIC_FLOOR, MAX_SYMBOLIC_FLOOR), key=abs):
                 if known_sign(expr - whole + 1) == 1 and known_sign(expr - whole - 1) == -1:
                     return Integer(whole if sign(expr - whole) >= 0 else whole - 1)
-            return Integer(next(whole for whole in range(-_FEW, _FEW) if sign(expr - whole - 1) < 0))
+            return Integer(
+                next(whole for whole in range(-MAX_SYMBOLIC_FLOOR, MAX_SYMBOLIC_FLOOR) if sign(expr - whole - 1) < 0)
+            )
         raise Unsupported(
             f"the answer needs the integer part of {brief(expr)}; bound its parameters with assume=, so that it "
-            f"lies between -{_FEW} and {_FEW}"
+            f"lies between -{MAX_SYMBOLIC_FLOOR} and {MAX_SYMBOLIC_FLOOR}"
         )
-    for bits in _BEFORE_ALGEBRA + _AFTER_ALGEBRA:
+    for bits in _BITS_BEFORE_ALGEBRA + _BITS_AFTER_ALGEBRA:
         with ctx.workprec(bits):
             ball = enclose(expr)
             if ball.rad() < 0.25:
@@ -177,7 +183,7 @@ def inside(low: Expr, high: Expr) -> Expr:
         return Integer(floor_of(high).p - 1 if low in _INFINITE else floor_of(low).p + 1)
     if low.is_Rational and high.is_Rational:
         return Rational(low.p * high.q + high.p * low.q, 2 * low.q * high.q)
-    for bits in _BEFORE_ALGEBRA + _AFTER_ALGEBRA:
+    for bits in _BITS_BEFORE_ALGEBRA + _BITS_AFTER_ALGEBRA:
         with ctx.workprec(bits):
             first, last = enclose(low), enclose(high)
             if first < last:

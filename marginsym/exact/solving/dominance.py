@@ -26,16 +26,18 @@ BOUNDED_ON_A_TAIL = (
     *functions_where(lambda record: record.head in ENTIRE and record.is_bounded and 0 not in record.values),
     sp.polygamma,
 )
-_MOST_TERMS = 12
-_MOST_CUTS = 10
+# Each term is tried as the leader, at the cost of a limit for each other one.
+_MAX_TERMS = 12
+# Each cut is at least twice as far out, so the last is about a thousand times as far as the first.
+_MAX_CUTS = 10
 
 
-def clear_from(
+def zero_free_cut(
     f: Expr, x: Symbol, end: Expr, side: int, other: Expr, zeros: Callable[[Expr], list[Expr]]
 ) -> Expr | None:
     """A point short of `other`, between which and `end` `f` has no zero. `zeros` solves the simpler equations."""
     terms = terms_by_shape(expand(f), x)
-    for leader in terms if len(terms) <= _MOST_TERMS else ():
+    for leader in terms if len(terms) <= _MAX_TERMS else ():
         with suppress(Unsupported), ctx.workprec(BITS):
             scale = _split(leader, x)[1]
             ratios = [_split(term, x) for term in terms]
@@ -58,6 +60,7 @@ def clear_from(
 
 
 def _split(term: Expr, x: Symbol) -> tuple[Expr, Expr]:
+    """The factors that interval arithmetic bounds, and the others."""
     bounded = [
         part
         for part in Mul.make_args(term)
@@ -67,7 +70,8 @@ def _split(term: Expr, x: Symbol) -> tuple[Expr, Expr]:
 
 
 def _cuts(end: Expr, side: int, start: Expr) -> Iterator[Expr]:
+    """Points between `start` and `end`, ever closer to the end."""
     cut = inside(*((end, start) if side > 0 else (start, end)))
-    for _ in range(_MOST_CUTS):
+    for _ in range(_MAX_CUTS):
         yield cut
         cut = cut - side * (abs(cut) + 1) if is_infinite(end) else Add(cut, 3 * end) / 4

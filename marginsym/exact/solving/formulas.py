@@ -18,10 +18,11 @@ from marginsym.exact.signs.sign import sign, steady_sign
 
 # Stands for both sides of an equation, in coefficients that are needed once with each.
 LEVEL = Dummy("level")
-_HIGHEST_SHIFTED = 24
+# A shift multiplies out every power, and past this degree it is not worth the look for a pure one.
+_MAX_SHIFTED_DEGREE = 24
 
 
-class Point(NamedTuple):
+class SamplePoint(NamedTuple):
     """The variable, and a point of the branch on which the equation is solved."""
 
     x: Symbol
@@ -51,7 +52,7 @@ class Equation(NamedTuple):
         return cls(change.outer, level, change=change)
 
 
-def polynomial_in(inner: Expr, terms: list[Expr], f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def polynomial_in(inner: Expr, terms: list[Expr], f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
     """Solve for `inner` a polynomial whose coefficients, from the constant up, hold `LEVEL`: that is `f`, and `y`."""
     while terms and _drops_out(terms[-1], y):
         terms = terms[:-1]
@@ -68,7 +69,7 @@ def polynomial_in(inner: Expr, terms: list[Expr], f: Expr, y: Expr, at: Point) -
         way = at.sign(substitute(2 * terms[2] * inner + terms[1], LEVEL, f))
         seams = (substitute(terms[2], LEVEL, f),) if depends(terms[2], LEVEL) else ()
         yield Equation(inner, (way * sqrt(expand(b * b - 4 * a * c)) - b) / (2 * a), seams)
-    elif len(terms) - 1 > _HIGHEST_SHIFTED:
+    elif len(terms) - 1 > _MAX_SHIFTED_DEGREE:
         return
     elif any(depends(term, LEVEL) for term in terms[1:]):
         if terms[0] is not S.Zero and not any(depends(term, LEVEL) for term in terms[:-1]):
@@ -87,7 +88,7 @@ def _drops_out(term: Expr, y: Expr) -> bool:
     return sign(term) == 0
 
 
-def _cubic(u: Expr, p: Expr, y: Expr, at: Point) -> Equation:
+def _cubic(u: Expr, p: Expr, y: Expr, at: SamplePoint) -> Equation:
     """Solve u**3 + p*u = y without complex numbers."""
     slope, way, third = sign(p), at.sign(u), S.One / 3
     if slope == 0:
@@ -107,7 +108,7 @@ def _cubic(u: Expr, p: Expr, y: Expr, at: Point) -> Equation:
     return Equation(u, value, seams)
 
 
-def lambert(pair: list[Expr], y: Expr, at: Point) -> Iterator[Equation]:
+def lambert(pair: list[Expr], y: Expr, at: SamplePoint) -> Iterator[Equation]:
     """Solve A*B = y, if log B is a multiple of a power of A, up to a constant: then Z exp(Z) is known."""
     x = at.x
     for first, second in (pair, pair[::-1]):

@@ -19,23 +19,24 @@ from marginsym.exact.calculus import depends, separate, substitute
 from marginsym.exact.forms.tidy import shortest, tidy
 from marginsym.exact.functions import ONE_TO_ONE
 from marginsym.exact.signs.sign import floor_of
-from marginsym.exact.solving.formulas import Equation, Point
+from marginsym.exact.solving.formulas import Equation, SamplePoint
 from marginsym.exact.solving.reductions import reductions
 
-_MOST_STEPS = 60
+# Rules can undo one another, so the search for a formula must be bounded.
+_MAX_STEPS = 60
 
 
-class Solution(NamedTuple):
+class InverseFormula(NamedTuple):
     """The formula for x holds as far from the point as none of the seams vanishes."""
 
     formula: Expr
     seams: list[Expr]
 
 
-def invert(f: Expr, x: Symbol, level: Expr, point: Expr) -> Solution | None:
+def invert(f: Expr, x: Symbol, level: Expr, point: Expr) -> InverseFormula | None:
     """None if no closed form is found."""
-    found = _solve(f, level, Point(x, point), count())
-    return found and Solution(tidy(found.formula), [seam for seam in found.seams if not is_never_zero(seam)])
+    found = _solve(f, level, SamplePoint(x, point), count())
+    return found and InverseFormula(tidy(found.formula), [seam for seam in found.seams if not is_never_zero(seam)])
 
 
 def undoing(node: Expr) -> tuple[Callable[[Expr], Expr], Expr, Expr] | None:
@@ -46,25 +47,27 @@ def undoing(node: Expr) -> tuple[Callable[[Expr], Expr], Expr, Expr] | None:
     return None if known is None else (known.inverse, known.low, known.high)
 
 
-def _solve(f: Expr, y: Expr, at: Point, steps: Iterator[int]) -> Solution | None:
+def _solve(f: Expr, y: Expr, at: SamplePoint, steps: Iterator[int]) -> InverseFormula | None:
+    """Solve f = y by a depth-first search through simpler equations. `steps` counts them all."""
     if f == at.x:
-        return Solution(y, [])
-    if next(steps) >= _MOST_STEPS or not depends(f, at.x):
+        return InverseFormula(y, [])
+    if next(steps) >= _MAX_STEPS or not depends(f, at.x):
         return None
     for equation in _simpler(f, y, at):
         function, level, seams, change = equation
         if change is not None:
-            outer = _solve(function, level, Point(change.variable, at.value(change.inner)), steps)
+            outer = _solve(function, level, SamplePoint(change.variable, at.value(change.inner)), steps)
             if outer is None:
                 continue
             function, level = change.inner, outer.formula
             seams = (*seams, *(substitute(seam, change.variable, change.inner) for seam in outer.seams))
         if (found := _solve(function, level, at, steps)) is not None:
-            return Solution(found.formula, [*seams, *found.seams])
+            return InverseFormula(found.formula, [*seams, *found.seams])
     return None
 
 
-def _simpler(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _simpler(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
+    """The equations that come of undoing the outermost operation of `f`."""
     if f.is_Add or f.is_Mul:
         constant, rest = separate(f, at.x, f.func)
         if rest.func is f.func and (f.is_Add or constant is S.One):
@@ -77,7 +80,8 @@ def _simpler(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
         yield Equation(f.args[0], argument)
 
 
-def _without_the_power(f: Pow, y: Expr, at: Point) -> Equation:
+def _without_the_power(f: Pow, y: Expr, at: SamplePoint) -> Equation:
+    """Undo a power, whose base or exponent holds the variable."""
     base, power = f.args
     if not depends(base, at.x):
         return Equation(power, log(y) / log(base))
@@ -89,7 +93,7 @@ def _without_the_power(f: Pow, y: Expr, at: Point) -> Equation:
     return Equation(base, way * shortest(y * way**power if way < 0 else y) ** (1 / power))
 
 
-def _argument(f: Expr, y: Expr, at: Point) -> Expr | None:
+def _argument(f: Expr, y: Expr, at: SamplePoint) -> Expr | None:
     """The argument at which a function takes the value `y`."""
     inner = f.args[0]
     if (undo := undoing(f)) is not None:

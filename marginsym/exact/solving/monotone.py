@@ -23,7 +23,8 @@ from marginsym.exact.signs.sign import ascending, inside, known_sign, sign, sign
 from marginsym.exact.solving.invert import invert
 from marginsym.exact.solving.roots import zeros
 
-_MOST_RECUTS = 3
+# The formula on each part may have seams of its own, and that must not go on for ever.
+_MAX_RECUTS = 3
 
 
 def sign_chart(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[tuple[Expr, Expr, int]]:
@@ -36,6 +37,7 @@ def sign_chart(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[tuple[Expr, Ex
 
 
 def _sign_between_zeros(f: Expr, x: Symbol, low: Expr, high: Expr) -> int:
+    """The sign of `f` on an interval where it has no zero."""
     point = inside(low, high)
     if not has_parameters(f, x, point):
         return sign_at(f, x, point)
@@ -51,6 +53,7 @@ def _sign_between_zeros(f: Expr, x: Symbol, low: Expr, high: Expr) -> int:
 
 
 def _sign_of_factor(f: Expr, x: Symbol, low: Expr, high: Expr) -> int:
+    """The same for an irreducible factor with parameters."""
     value = substitute(f, x, inside(low, high))
     # One value of an integer parameter cannot speak for the next, and signs are simpler at an end than inside.
     if any(symbol.is_integer for symbol in symbols_of(value)) and known_sign(value) is None:
@@ -71,6 +74,7 @@ def _is_evidently_nonzero(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
 
 
 def is_zero_throughout(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
+    """For an `f` that is analytic between the ends."""
     if _is_evidently_nonzero(f, x, low, high):
         return False
     # Looking for the zeros also sets apart the parameter values at which all of `f` vanishes.
@@ -78,6 +82,7 @@ def is_zero_throughout(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
 
 
 def _is_evidently_zero(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
+    """Whether algebra proves `f` to be 0 on the interval, before its zeros are looked for."""
     if (fraction := rational_function(f, x)) is not None:
         return fraction[0].is_zero()
     if has_parameters(f, x, low, high):
@@ -118,7 +123,7 @@ def branches(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[Branch]:
 def inverses(branch: Branch, level: Expr, depth: int = 0) -> Iterator[tuple[Branch, Expr]]:
     """The solution of function = level on a strictly monotone branch, which is cut where the formula changes."""
     f, x = branch.function, branch.x
-    if depth > _MOST_RECUTS:
+    if depth > _MAX_RECUTS:
         raise Unsupported(f"cannot solve {brief(f)} = {level} for {x}")
     found = invert(f, x, level, inside(branch.low, branch.high))
     if found is None:

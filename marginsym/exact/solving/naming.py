@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from flint import arb, ctx, fmpq_poly
 from sympy import Expr, Rational, S, Symbol, cos, oo, pi, sqrt
 
-from marginsym.exact.algebra.polynomials import brackets, from_fmpq, from_polynomial, polynomial, root_bound
+from marginsym.exact.algebra.polynomials import from_fmpq, from_polynomial, isolating_intervals, polynomial, root_bound
 from marginsym.exact.balls.enclose import ball_sign, enclose, taylor
 from marginsym.exact.balls.implicit import Root
 from marginsym.exact.balls.recognise import guesses, rational_in
@@ -18,9 +18,12 @@ from marginsym.exact.signs.sign import compare, floor_of, is_infinite
 from marginsym.exact.solving.invert import invert
 from marginsym.limits import MAX_DEGREE
 
+# Enough to tell a fraction with a denominator of 20 digits from a coincidence.
 _BITS = 160
-_LONGEST_NAME = 40
-_MOST_DIGITS = 30
+# A longer closed form says less than the equation does.
+_MAX_FORMULA_SIZE = 40
+# If its neighbours are closer than this many decimals, a root keeps the bracket in which it was found.
+_MAX_DIGITS = 30
 
 
 def polynomial_zeros(irreducible: fmpq_poly, x: Symbol, low: Expr, high: Expr) -> list[Expr]:
@@ -33,16 +36,17 @@ def polynomial_zeros(irreducible: fmpq_poly, x: Symbol, low: Expr, high: Expr) -
     reach = root_bound(poly)
     start = -reach if is_infinite(low) or symbols_of(low) else max(-reach, int(floor_of(low)))
     stop = reach if is_infinite(high) or symbols_of(high) else min(reach, -int(floor_of(-high)))
-    found = brackets(poly, start, stop) if start < stop else []
+    found = isolating_intervals(poly, start, stop) if start < stop else []
     if not found:
         return []
     function = from_polynomial(fmpq_poly(poly), x)
     roots = [Root(function, x, from_fmpq(a), from_fmpq(b)) for a, b in found]
     wanted = [index for index, root in enumerate(roots) if compare(low, root) < 0 < compare(high, root)]
-    return named(roots, function, x, -oo, oo, wanted)
+    return in_simplest_forms(roots, function, x, -oo, oo, wanted)
 
 
 def _low_degree_zeros(c: int, b: int, a: int = 0) -> list[Expr]:
+    """The real zeros of a x**2 + b x + c, in order, for a >= 0."""
     if not a:
         return [Rational(-c, b)]
     if b * b < 4 * a * c:
@@ -51,7 +55,9 @@ def _low_degree_zeros(c: int, b: int, a: int = 0) -> list[Expr]:
     return [centre - reach, centre + reach]
 
 
-def named(points: list[Expr], f: Expr, x: Symbol, low: Expr, high: Expr, wanted: list[int] | None = None) -> list[Expr]:
+def in_simplest_forms(
+    points: list[Expr], f: Expr, x: Symbol, low: Expr, high: Expr, wanted: list[int] | None = None
+) -> list[Expr]:
     """All the zeros of `f` between two ends, or those `wanted`, each in closed form or in a readable bracket."""
     chosen = range(len(points)) if wanted is None else wanted
     names = dict(enumerate(points))
@@ -88,7 +94,7 @@ def _closed_form(root: Root) -> Expr | None:
             return candidate
     x = Symbol(root.variable.name)
     found = invert(substitute(root.function, root.variable, x), x, root.level, root)
-    if found is None or size(found.formula) > _LONGEST_NAME:
+    if found is None or size(found.formula) > _MAX_FORMULA_SIZE:
         return None
     # Later steps must see that the function vanishes there, as they always do at a `Root`.
     return found.formula if poly is not None or vanishes(root.residual(found.formula)) else None
@@ -99,6 +105,7 @@ def _is_biquadratic(poly: fmpq_poly) -> bool:
 
 
 def _cosines(ball: arb) -> Iterator[Expr]:
+    """The guesses cos(r pi) and 2 cos(r pi), with a rational r, that lie in the ball."""
     for radius in (1, 2):
         turn = rational_in((ball / radius).acos() / arb.pi())
         if turn is not None and turn.q <= 4 * MAX_DEGREE:
@@ -111,7 +118,7 @@ def _readable(root: Root, f: Expr, x: Symbol, before: Expr, after: Expr) -> Root
     """The root in the widest decimal bracket that stays clear of the neighbouring zeros of `f`."""
     # A multiple zero is the root of a derivative, whose other zeros may lie nearer than those neighbours.
     is_own = root.function == substitute(f, x, root.variable)
-    for digits in range(_MOST_DIGITS):
+    for digits in range(_MAX_DIGITS):
         unit = Rational(1, 10**digits)
         low = floor_of(root / unit) * unit
         is_clear = compare(before, low) < 0 < compare(after, low + unit) and compare(low, root)

@@ -26,6 +26,7 @@ def period_of(expr: Basic, x: Symbol) -> Expr | None:
 
 
 def _own_period(node: Basic, x: Symbol) -> Expr | None:
+    """The period of a wave, a sawtooth or a power of a negative number, if its argument is linear in `x`."""
     if isinstance(node, WAVES):
         argument, length = node.args[0], 2 * pi
     elif isinstance(node, (sp.floor, sp.ceiling, sp.frac, sp.Mod)):

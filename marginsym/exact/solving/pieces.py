@@ -38,13 +38,13 @@ from marginsym.exact.solving.monotone import branches, sign_chart
 from marginsym.exact.solving.roots import EndlessZeros, zeros
 from marginsym.limits import MAX_PIECES, activity
 
-Value = TypeVar("Value")
+PieceValue = TypeVar("PieceValue")
 
 
-class Piece(NamedTuple, Generic[Value]):
+class Piece(NamedTuple, Generic[PieceValue]):
     low: Expr
     high: Expr
-    value: Value
+    value: PieceValue
 
 
 class Undefined(InvalidInput):
@@ -64,12 +64,12 @@ class Undefined(InvalidInput):
 @activity("finding the analytic pieces of")
 def pieces(expr: Basic, x: Symbol, low: Expr, high: Expr) -> list[Piece[Expr]]:
     """The pieces from left to right. Those of a condition have the values `true` and `false`."""
-    return _Splitter(x).split(expr, low, high)
+    return _PieceFinder(x).split(expr, low, high)
 
 
 def value_at(expr: Basic, x: Symbol, point: Expr) -> Expr:
     """The value, with every choice of case proved. Raises `Undefined` if there is none."""
-    return _Splitter(x, point).split(expr, point, point)[0].value
+    return _PieceFinder(x, point).split(expr, point, point)[0].value
 
 
 def where(condition: Boolean, x: Symbol, low: Expr, high: Expr) -> list[tuple[Expr, Expr]]:
@@ -77,9 +77,9 @@ def where(condition: Boolean, x: Symbol, low: Expr, high: Expr) -> list[tuple[Ex
     return [(a, b) for a, b, holds in coalesced(pieces(condition, x, low, high)) if holds]
 
 
-def coalesced(parts: Sequence[Piece[Value]]) -> list[Piece[Value]]:
+def coalesced(parts: Sequence[Piece[PieceValue]]) -> list[Piece[PieceValue]]:
     """Neighbours with the same value as one piece."""
-    found: list[Piece[Value]] = []
+    found: list[Piece[PieceValue]] = []
     for part in parts:
         if found and found[-1].value == part.value and found[-1].high == part.low:
             part = Piece(found.pop().low, part.high, part.value)
@@ -87,11 +87,11 @@ def coalesced(parts: Sequence[Piece[Value]]) -> list[Piece[Value]]:
     return found
 
 
-def overlaid(layers: Sequence[Sequence[Piece[Value]]]) -> list[Piece[tuple[Value, ...]]]:
+def overlaid(layers: Sequence[Sequence[Piece[PieceValue]]]) -> list[Piece[tuple[PieceValue, ...]]]:
     """The common refinement of several splittings of one interval."""
-    found: list[Piece[tuple[Value, ...]]] = [Piece(low, high, (value,)) for low, high, value in layers[0]]
+    found: list[Piece[tuple[PieceValue, ...]]] = [Piece(low, high, (value,)) for low, high, value in layers[0]]
     for layer in layers[1:]:
-        merged: list[Piece[tuple[Value, ...]]] = []
+        merged: list[Piece[tuple[PieceValue, ...]]] = []
         low, i, j = found[0].low, 0, 0
         while i < len(found) and j < len(layer):
             last = i == len(found) - 1, j == len(layer) - 1
@@ -133,13 +133,14 @@ def _reaches(node: Piecewise, x: Symbol) -> list[Expr]:
 
 
 @dataclass(frozen=True)
-class _Splitter:
+class _PieceFinder:
     """With a point, the same rules evaluate there: every piece is then that point, and every part a constant."""
 
     x: Symbol
     point: Expr | None = None
 
     def split(self, node: Basic, low: Expr, high: Expr) -> list[Piece[Expr]]:
+        """The pieces of a node: those of its arguments are overlaid, and cut again where the node itself changes."""
         if node is S.NaN:
             raise Undefined("it has no value", low, high)
         if is_entire(node):
@@ -157,6 +158,7 @@ class _Splitter:
         return found
 
     def _by_cases(self, node: Piecewise, low: Expr, high: Expr) -> list[Piece[Expr]]:
+        """Each case on what the earlier ones leave. A formula is looked at only where it applies."""
         # Each entry is a finished piece, or an interval and the first case that may still apply on it.
         first = bisect_left(_reaches(node, self.x), by_value(low), key=by_value) if not symbols_of(low) else 0
         found, pending = [], [(low, high, first, False)]
@@ -173,6 +175,8 @@ class _Splitter:
         return found
 
     def _apply(self, node: Basic, arguments: tuple[Expr, ...], low: Expr, high: Expr) -> Iterator[Piece[Expr]]:
+        """The pieces of one operation, on an interval where its arguments are analytic."""
+
         def by_sign(test: Expr, choose: Callable[[int], Expr | None]) -> Iterator[Piece[Expr]]:
             for a, b, way in sign_chart(test, self.x, low, high):
                 if (value := choose(way)) is None:
@@ -214,6 +218,7 @@ class _Splitter:
         return value
 
     def _extreme(self, choices: Sequence[Expr], way: int, low: Expr, high: Expr) -> Iterator[Piece[Expr]]:
+        """The largest of the choices for the `way` 1, and the least for -1."""
         best = [Piece(low, high, choices[0])]
         for rival in choices[1:]:
             best = coalesced(
@@ -226,6 +231,7 @@ class _Splitter:
         return iter(best)
 
     def _integer_parts(self, f: Expr, low: Expr, high: Expr) -> Iterator[Piece[Expr]]:
+        """The pieces of floor(f): on each monotone branch, `f` is cut where it passes an integer."""
         if not depends(f, self.x):
             yield Piece(low, high, floor_of(f))
             return
@@ -241,6 +247,7 @@ class _Splitter:
                 yield Piece(a, b, floor_of(substitute(f, self.x, inside(a, b))))
 
     def _power(self, node: Pow, base: Expr, power: Expr, low: Expr, high: Expr) -> Iterator[Piece[Expr]]:
+        """A power by the sign of its base, which is positive in each piece unless the exponent is whole."""
         for a, b, way in sign_chart(base, self.x, low, high):
             if way == 0:
                 if depends(power, self.x) or sign(power) < 0:

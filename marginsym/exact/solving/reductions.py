@@ -31,17 +31,18 @@ from marginsym.exact.calculus import (
 from marginsym.exact.forms.reshape import Substitution, in_a_tangent, in_lambert, reshaped, terms_by_shape
 from marginsym.exact.functions import WAVES
 from marginsym.exact.signs.identity import evident_sign, vanishes
-from marginsym.exact.solving.formulas import LEVEL, Equation, Point, lambert, polynomial_in
+from marginsym.exact.solving.formulas import LEVEL, Equation, SamplePoint, lambert, polynomial_in
 
 
-def reductions(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
-    if not _is_hopeless(f, at.x):
+def reductions(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
+    """The equations that the rules propose, in the order of the table below."""
+    if not _is_beyond_the_rules(f, at.x):
         for rule in _RULES:
             yield from rule(f, y, at)
 
 
 @lru_cache(CACHE_SIZE)
-def _is_hopeless(f: Expr, x: Symbol) -> bool:
+def _is_beyond_the_rules(f: Expr, x: Symbol) -> bool:
     """Spares the search for x sin(x) and its like, and for a polynomial past degree 3 in every power of x - c."""
     poly = polynomial(f, x)
     if poly is None:
@@ -56,7 +57,7 @@ def _is_hopeless(f: Expr, x: Symbol) -> bool:
     return False
 
 
-def _away_from(pole: Expr, equation: Equation, at: Point) -> Iterator[Equation]:
+def _away_from(pole: Expr, equation: Equation, at: SamplePoint) -> Iterator[Equation]:
     """An equation whose function is infinite at the zeros of `pole`. If the point is one, only the point is known."""
     if not depends(pole, at.x):
         yield equation
@@ -66,7 +67,7 @@ def _away_from(pole: Expr, equation: Equation, at: Point) -> Iterator[Equation]:
         yield equation._replace(seams=(pole,))
 
 
-def _power(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _power(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
     """A power that was multiplied out."""
     moving = [(factor, power) for factor, power in factors(f)[1] if depends(factor, at.x)]
     common = math.gcd(*(power for _, power in moving))
@@ -75,7 +76,7 @@ def _power(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
         yield Equation(Pow(base, common, evaluate=False), y / separate(factored(f), at.x, Mul)[0])
 
 
-def _one_generator(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _one_generator(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
     """A rational function of x, or of one function of x."""
     if (found := in_one_generator(f, at.x)) is not None:
         inner, top, bottom = found
@@ -83,7 +84,7 @@ def _one_generator(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
         yield from polynomial_in(inner, terms, f, y, at)
 
 
-def _moebius_power(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _moebius_power(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
     """A rational function such as x**3/(x**3 + (1 - x)**3), which is flat at two points only."""
     if (fraction := rational_function(f, at.x)) is None:
         return
@@ -100,7 +101,7 @@ def _moebius_power(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
         yield from _away_from(pole, equation, at)
 
 
-def _two_bases(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _two_bases(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
     """A function of the quotient of two powers, such as 2**x/(2**x + 3**x) or x**b/(x**b + (1 - x)**b)."""
     x = at.x
     powers = {node for node in nodes(f) if node.is_Pow and symbols_of(node.exp) and depends(node, x)}
@@ -117,7 +118,7 @@ def _two_bases(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
         yield Equation.through(Substitution(outer, u, quotient), y)
 
 
-def _common_part(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _common_part(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
     """A function of one inner expression, such as sin(x) exp(sin(x)), or of a root of a linear one."""
     for change in _inner_parts(f, at.x):
         if not _radicands(change.outer, change.variable):
@@ -126,6 +127,7 @@ def _common_part(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
 
 
 def _inner_parts(f: Expr, x: Symbol) -> Iterator[Substitution]:
+    """Each part of `f` through which alone it depends on `x`, and each root of a linear function."""
     u = Dummy("u")
     for part, count in Counter(node for node in nodes(f) if node != x and depends(node, x)).items():
         is_radical = part.is_Pow and part.exp.is_Rational and part.exp.q > 1
@@ -153,7 +155,7 @@ def _in_the_root(f: Expr, radicand: Expr, degree: int, root: Symbol) -> Expr:
     return transformed(f, rule)
 
 
-def _sum_of_logarithms(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _sum_of_logarithms(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
     """Exponentiate a sum of logarithms, or one such as log(1 + exp(x)) - x that is then in one generator."""
     constant, terms = weighted_terms(f, at.x)
     scales = [scale for scale, shape in terms if isinstance(shape, log)]
@@ -163,7 +165,7 @@ def _sum_of_logarithms(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
             yield Equation(product, exp((y - constant) / scales[0]))
 
 
-def _product_of_powers(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _product_of_powers(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
     """Take the logarithm of a product of exponentials, or raise a product of roots to a power."""
     if not f.is_Mul:
         return
@@ -174,7 +176,7 @@ def _product_of_powers(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
         yield Equation(Mul(*(factor**degree for factor in f.args)), y**degree, (f,))
 
 
-def _one_square_root(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _one_square_root(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
     """Move the only square root to one side, and square."""
     x, root = at.x, Dummy("root")
     if len(radicands := _radicands(f, x)) != 1:
@@ -199,7 +201,7 @@ def _numerator_in(f: Expr, x: Symbol) -> list[Expr] | None:
     return found[1] if found is not None and found[0] == x else None
 
 
-def _lambert(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _lambert(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
     """A product of two factors, or the exponential of a sum of two terms, that is Z exp(Z) in disguise."""
     constant, rest = separate(f, at.x, Add)
     terms = terms_by_shape(f, at.x)
@@ -214,7 +216,8 @@ def _lambert(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
         yield from lambert([exp(term) for term in rest.args], exp(y - constant), at)
 
 
-def _lambert_product(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _lambert_product(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
+    """Group the factors of `f` into the pair that `lambert` takes."""
     scale, product = separate(factored(f), at.x, Mul)
     exponents = [factor.args[0] for factor in Mul.make_args(product) if isinstance(factor, exp)]
     others = [factor for factor in Mul.make_args(product) if not isinstance(factor, exp)]
@@ -225,7 +228,7 @@ def _lambert_product(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
         yield from lambert([exp(term) for term in pair[0].args], exp(y / scale), at)
 
 
-def _one_wave(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _one_wave(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
     """Related trigonometric, hyperbolic or error functions, written through one of them."""
     return (Equation(form, y) for form in islice(_in_one_wave(f, at.x), 1))
 
@@ -234,7 +237,7 @@ def _in_one_wave(f: Expr, x: Symbol) -> Iterator[Expr]:
     return (form for form in reshaped(f, x) if in_one_generator(form, x) is not None)
 
 
-def _tangent(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _tangent(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
     """A rational function of sines and cosines that is at most quadratic in a tangent."""
     # With the sine of a shift in its coefficients, the formula would say less than the equation.
     if (change := in_a_tangent(f, at.x)) is not None and not change.outer.has(*WAVES):
@@ -243,7 +246,7 @@ def _tangent(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
             yield from _away_from(cos(change.inner.args[0]), Equation.through(change, y), at)
 
 
-def _cross_multiplied(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _cross_multiplied(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
     """(a P + b Q)/(c P + d Q), such as a posterior probability, as an equation for P/Q."""
     ring = Ring(f)
     top, bottom = (monomials(ring.expr(part), [at.x]) for part in ring.fraction(f))
@@ -253,14 +256,14 @@ def _cross_multiplied(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
         yield from _away_from(shapes[0], Equation(shapes[1] / shapes[0], (d * y - b) / (a - c * y)), at)
 
 
-def _two_square_roots(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _two_square_roots(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
     """With the root of a linear function as the variable, one root is left."""
     if len(_radicands(f, at.x)) == 2:
         changes = (change for change in _inner_parts(f, at.x) if len(_radicands(change.outer, change.variable)) == 1)
         yield from (Equation.through(change, y) for change in sorted(changes, key=lambda c: size(c.inner))[:1])
 
 
-def _two_arctangents(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _two_arctangents(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
     """The tangent of atan(u) + atan(v) or of atan(u) - atan(v)."""
     constant, terms = weighted_terms(f, at.x)
     # With parameters, the seam and the sign of the root would make many cases that are hard to tell apart.
@@ -274,7 +277,7 @@ def _two_arctangents(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
                 yield from _away_from(1 - u * v, Equation(factored((u + v) / (1 - u * v)), slope), at)
 
 
-def _logarithm(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _logarithm(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
     """A product such as exp(-log(x)**2)/x, whose logarithm is in one generator."""
     if f.is_Mul and any(isinstance(factor, exp) and factor.has(log) for factor in f.args):
         pairs = [factor.as_base_exp() for factor in f.args]
@@ -285,7 +288,7 @@ def _logarithm(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
             yield Equation(total, log(y))
 
 
-def _split_logarithms(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _split_logarithms(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
     """Logarithms such as log(2 x) and log(x**3), which are one generator once they are split."""
     if len({node for node in nodes(f) if isinstance(node, log) and depends(node, at.x)}) > 1:
         # No factor under a logarithm changes its sign on an analytic piece.
@@ -294,7 +297,7 @@ def _split_logarithms(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
             yield Equation(plain, y)
 
 
-def _lambert_as_the_variable(f: Expr, y: Expr, at: Point) -> Iterator[Equation]:
+def _lambert_as_the_variable(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
     if (change := in_lambert(f, at.x)) is not None:
         yield Equation.through(change, y)
 

@@ -25,16 +25,18 @@ from marginsym.exact.functions import HYPERBOLIC
 from marginsym.exact.series import limit
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import ascending, compare, inside, is_infinite, known_sign, sign, sign_at
-from marginsym.exact.solving.dominance import BOUNDED_ON_A_TAIL, clear_from
+from marginsym.exact.solving.dominance import BOUNDED_ON_A_TAIL, zero_free_cut
 from marginsym.exact.solving.invert import invert
 from marginsym.exact.solving.isolate import isolate
-from marginsym.exact.solving.naming import named
+from marginsym.exact.solving.naming import in_simplest_forms
 
 # Finds the zeros of a simpler function of some variable between two ends.
 Zeros = Callable[[Expr, Symbol, Expr, Expr], list[Expr]]
 
-_LARGEST_DERIVATIVE = 20_000
-_MOST_LEAPS = 200
+# Derivatives that have grown to this size are not getting simpler.
+_MAX_DERIVATIVE_SIZE = 20_000
+# Each leap is by a larger power of 2, so the last reaches numbers with thousands of digits.
+_MAX_LEAPS = 200
 
 
 class EndlessZeros(Unsupported):
@@ -58,17 +60,17 @@ def not_isolated(f: Expr, low: Expr, high: Expr) -> Unsupported:
 def by_bisection(f: Expr, x: Symbol, low: Expr, high: Expr, zeros: Zeros) -> list[Expr]:
     """The zeros of a function without parameters."""
     points = []
-    for box in isolate(f, x, low, high):
-        if box.monotone:
-            points += _between_turns(f, f, x, [box.low, box.high])
+    for bracket in isolate(f, x, low, high):
+        if bracket.monotone:
+            points += _between_turns(f, f, x, [bracket.low, bracket.high])
         else:
-            points += by_rolle(f, x, box.low, box.high, zeros)
-    return named(points, f, x, low, high)
+            points += by_rolle(f, x, bracket.low, bracket.high, zeros)
+    return in_simplest_forms(points, f, x, low, high)
 
 
 def by_rolle(f: Expr, x: Symbol, low: Expr, high: Expr, zeros: Zeros) -> list[Expr]:
     """The zeros of `f`, from those of its derivative. Near a singular end, that must also be simpler than `f`."""
-    if size(f) > _LARGEST_DERIVATIVE:
+    if size(f) > _MAX_DERIVATIVE_SIZE:
         raise not_isolated(f, low, high)
     divisor = S.One
     if not (_is_analytic_at(f, x, low) and _is_analytic_at(f, x, high)):
@@ -88,6 +90,7 @@ def by_rolle(f: Expr, x: Symbol, low: Expr, high: Expr, zeros: Zeros) -> list[Ex
 
 
 def _is_analytic_at(f: Expr, x: Symbol, point: Expr) -> bool:
+    """True if balls show a finite value and slope at the point."""
     if is_infinite(point) or has_parameters(f, x, point):
         return False
     with ctx.workprec(BITS):
@@ -120,7 +123,7 @@ def _without_clear_ends(f: Expr, x: Symbol, low: Expr, high: Expr, zeros: Zeros)
         if unbounded and not has_parameters(f, x, low, high):
             if bounds_beside(f, x, end, enclose(other)).sign():
                 return low, low
-            cut = clear_from(f, x, end, side, other, lambda simpler: zeros(simpler, x, low, high))
+            cut = zero_free_cut(f, x, end, side, other, lambda simpler: zeros(simpler, x, low, high))
             if cut is not None:
                 return (low, cut) if side < 0 else (cut, high)
         if any(isinstance(node, (sin, cos)) for node in unbounded):
@@ -140,7 +143,11 @@ def _between_turns(f: Expr, ratio: Expr, x: Symbol, points: list[Expr]) -> list[
         if has_parameters(f, x, low, high):
             found.append(_crossing_with_parameters(f, ratio, x, low, high))
         else:
-            found.append(Root(f, x, _towards(ratio, x, low, high, first), _towards(ratio, x, high, low, -first)))
+            found.append(
+                Root(
+                    f, x, _rational_towards(ratio, x, low, high, first), _rational_towards(ratio, x, high, low, -first)
+                )
+            )
     return found
 
 
@@ -151,6 +158,7 @@ def _sign_of_limit(f: Expr, x: Symbol, end: Expr, side: int) -> int:
 
 
 def _crossing_with_parameters(f: Expr, ratio: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
+    """The one zero between the ends, where `ratio` is monotone: in closed form, or else as an `Inverse`."""
     if substitute(f, x, S.Zero) is S.Zero and compare(low, S.Zero) < 0 < compare(high, S.Zero):
         return S.Zero
     closed = invert(ratio, x, S.Zero, inside(low, high))
@@ -168,12 +176,12 @@ def _keeps_its_sign(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
     return known_sign(low - zero) in (0, 1) or known_sign(zero - high) in (0, 1)
 
 
-def _towards(f: Expr, x: Symbol, end: Expr, other: Expr, wanted: int) -> Expr:
+def _rational_towards(f: Expr, x: Symbol, end: Expr, other: Expr, wanted: int) -> Expr:
     """A rational at or near `end` at which the monotone `f` has the sign that it has at that end."""
     if end.is_Rational and _is_analytic_at(f, x, end):
         return end
     point = inside(*ascending([end, other]))
-    for leap in range(1, _MOST_LEAPS):
+    for leap in range(1, _MAX_LEAPS):
         if sign_at(f, x, point) == wanted:
             return point
         nearer = point + sign(end) * (abs(point) + 1) * 2**leap if is_infinite(end) else end + (point - end) / 2**leap

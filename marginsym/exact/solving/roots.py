@@ -30,7 +30,8 @@ from marginsym.exact.solving.rolle import EndlessZeros, Zeros, by_bisection, by_
 from marginsym.exact.solving.two_terms import by_logarithms
 from marginsym.limits import MAX_PIECES, activity
 
-_DEEPEST = 16
+# Derivatives and rewritings in a row, after which Rolle's method is taken to go round in circles.
+_MAX_DEPTH = 16
 _U = Dummy("u")
 
 
@@ -62,6 +63,7 @@ def _of_one_term(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list[
 
 
 def _of_a_factor(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int) -> list[Expr]:
+    """The zeros of an irreducible factor, by the first method that applies."""
     if is_never_zero(f):
         return []
     if rational_function(f, x) is not None:
@@ -88,7 +90,7 @@ def _below(depth: int) -> Zeros:
     """`zeros`, for the equations that one at this depth leads to."""
 
     def deeper(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[Expr]:
-        if depth >= _DEEPEST:
+        if depth >= _MAX_DEPTH:
             raise not_isolated(f, low, high)
         return zeros(f, x, low, high, depth + 1)
 

@@ -13,6 +13,7 @@ from marginsym.exact.signs.identity import evident_sign
 from marginsym.exact.signs.sign import inside, is_infinite
 from marginsym.exact.solving.monotone import sign_chart
 
+# Points towards each end. They only improve the message for an input that is refused anyway.
 _SAMPLES = 40
 
 
@@ -31,6 +32,7 @@ def negative_parts(f: Expr, x: Symbol, low: Expr, high: Expr) -> list[tuple[Expr
 
 
 def _samples(low: Expr, high: Expr) -> Iterator[Expr]:
+    """Points from the middle out towards each end."""
     middle = inside(low, high)
     for end in (high, low):
         for count in range(_SAMPLES):

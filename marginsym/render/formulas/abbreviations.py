@@ -19,9 +19,6 @@ from sympy import (
     Pow,
     S,
     Set,
-    acos,
-    asin,
-    atan,
     ceiling,
     floor,
     log,
@@ -33,6 +30,7 @@ from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import is_open, nodes, transformed
 from marginsym.exact.calculus import size, symbols_of
+from marginsym.exact.functions import ARCS
 from marginsym.render.formulas.ordering import sort_key
 
 # The least sizes that are worth a name.
@@ -102,7 +100,7 @@ def _core(formula: Basic) -> Expr | None:
         formula, shortest = Pow(formula.base.primitive()[1], S.Half, evaluate=False), _SHORTEST
     elif isinstance(formula, floor | ceiling):
         shortest = _SHORTEST if formula.has(Add) else _SHORTEST_CALL
-    elif isinstance(formula, log | LambertW | asin | acos | atan):
+    elif isinstance(formula, (log, LambertW, *ARCS)):
         shortest = _SHORTEST_CALL
     elif isinstance(formula, TrigonometricFunction | HyperbolicFunction) and _has_a_call(formula.args[0]):
         # The roots of a cubic are of this kind.

@@ -11,7 +11,7 @@ from marginsym.exact.algebra.rewrite import split_products
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, substitute
 from marginsym.exact.functions import HYPERBOLIC, WAVES, functions_where
-from marginsym.exact.integrals.antiderivatives.place import Place
+from marginsym.exact.integrals.antiderivatives.neighbourhood import Neighbourhood
 from marginsym.exact.integrals.parts import parts_with, polynomial_factor
 
 _BY_PARTS = functions_where(lambda record: record.is_differentiated_by_parts)
@@ -19,27 +19,28 @@ _PERIODIC = (sp.exp, *WAVES, *HYPERBOLIC)
 _MARK = sp.Dummy()
 
 
-def by_parts(f: Expr, place: Place) -> Expr | None:
-    chosen = _to_differentiate(f, place.x)
-    outer = None if chosen is None else place.deeper().primitive(f / chosen)
+def by_parts(f: Expr, near: Neighbourhood) -> Expr | None:
+    """One integration by parts, if a factor gets simpler by differentiation and both new integrals are found."""
+    chosen = _to_differentiate(f, near.x)
+    outer = None if chosen is None else near.deeper().antiderivative(f / chosen)
     if chosen is None or outer is None:
         return None
     # A logarithm times an arctangent, or either over a linear form, leads to dilogarithms.
-    added = {node for node in parts_with(outer, place.x) if isinstance(node, (sp.log, sp.atan, sp.Ei, sp.Si, sp.Ci))}
-    if dense(chosen, place.x) is None and not added <= {chosen.as_base_exp()[0]}:
+    added = {node for node in parts_with(outer, near.x) if isinstance(node, (sp.log, sp.atan, sp.Ei, sp.Si, sp.Ci))}
+    if dense(chosen, near.x) is None and not added <= {chosen.as_base_exp()[0]}:
         return None
-    slope = derivative(chosen, place.x)
+    slope = derivative(chosen, near.x)
     base = chosen.as_base_exp()[0]
     # The slope of a plain logarithm leads to partial fractions, which are shorter as they are.
     has_pole = base.is_Function and not isinstance(chosen, sp.log) and 1 / base.args[0] in Mul.make_args(slope)
-    line = dense(base.args[0], place.x) if has_pole else None
-    if line is not None and len(line) == 2 and line[0] != 0 and dense(outer, place.x) is not None:
+    line = dense(base.args[0], near.x) if has_pole else None
+    if line is not None and len(line) == 2 and line[0] != 0 and dense(outer, near.x) is not None:
         # With this constant of integration, the denominator of the slope cancels.
-        outer = factored(outer - substitute(outer, place.x, -line[0] / line[1]))
+        outer = factored(outer - substitute(outer, near.x, -line[0] / line[1]))
         slope = factored(slope)
     if isinstance(chosen, (sp.asin, sp.acos)):
-        slope = Mul(*(_with_denominator_outside(factor, place) for factor in Mul.make_args(slope)))
-    rest = place.deeper().primitive(outer * slope)
+        slope = Mul(*(_with_denominator_outside(factor, near) for factor in Mul.make_args(slope)))
+    rest = near.deeper().antiderivative(outer * slope)
     return None if rest is None else outer * chosen - rest
 
 
@@ -60,13 +61,13 @@ def _to_differentiate(f: Expr, x: Symbol) -> Expr | None:
     return poly if linear and not depends(kernel.xreplace(dict.fromkeys(waves, _MARK)), x) else None
 
 
-def _with_denominator_outside(root: Expr, place: Place) -> Expr:
-    """sqrt(1 - 1/x**2) as sqrt(x**2 - 1)/x, near the point of `place`."""
+def _with_denominator_outside(root: Expr, near: Neighbourhood) -> Expr:
+    """sqrt(1 - 1/x**2) as sqrt(x**2 - 1)/x, near the point of `near`."""
     if not root.is_Pow or root.exp.is_integer:
         return root
     top, bottom = sp.fraction(factored(root.base))
-    if not depends(bottom, place.x) or not (way := place.orientation(bottom)):
+    if not depends(bottom, near.x) or not (way := near.orientation(bottom)):
         return root
-    place.search.doubtful = True
-    below = split_products((way * bottom) ** -root.exp, place.orientation)
+    near.search.may_break_down = True
+    below = split_products((way * bottom) ** -root.exp, near.orientation)
     return expand(way * top) ** root.exp * below

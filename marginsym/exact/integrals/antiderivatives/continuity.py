@@ -22,7 +22,7 @@ from marginsym.exact.solving.roots import zeros
 _ENTIRE = functions_where(lambda record: record.domain is WHOLE_LINE)
 
 
-def critical(expr: Expr, x: Symbol) -> Iterator[Expr]:
+def singularity_tests(expr: Expr, x: Symbol) -> Iterator[Expr]:
     """Functions such that `expr` is analytic wherever none of them vanishes."""
     for node in dict.fromkeys(nodes(expr)):
         if not depends(node, x) or node.is_Symbol or node.is_Add or node.is_Mul or isinstance(node, _ENTIRE):
@@ -39,17 +39,17 @@ def critical(expr: Expr, x: Symbol) -> Iterator[Expr]:
             yield last
 
 
-def is_continuous(found: Expr, f: Expr, x: Symbol, low: Expr, high: Expr, doubtful: bool) -> bool:
+def is_continuous(found: Expr, f: Expr, x: Symbol, low: Expr, high: Expr, may_break_down: bool) -> bool:
     """Whether `found`, an antiderivative of `f` near one point, is analytic from `low` to `high`."""
-    if not doubtful and rational_function(f, x) is not None:
+    if not may_break_down and rational_function(f, x) is not None:
         return True
     # Terms of f may have poles that cancel, as in (exp(x) - 1)/x.
     divisors = _factors([n.base for n in nodes(f) if n.is_Pow and n.exp.is_Integer and n.exp < 0], x)
-    known = _factors(list(critical(f, x)), x)
+    known = _factors(list(singularity_tests(f, x)), x)
     if not has_parameters(f, x, low, high):
         known -= divisors
-    needed = _factors(list(critical(found, x)), x)
-    if not doubtful:
+    needed = _factors(list(singularity_tests(found, x)), x)
+    if not may_break_down:
         needed = divisors if needed else set()
     return all(_has_no_zero(factor, x, low, high) for factor in sorted(needed - known, key=sp.default_sort_key))
 
@@ -60,6 +60,7 @@ def _factors(exprs: list[Expr], x: Symbol) -> set[Expr]:
 
 
 def _has_no_zero(expr: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
+    """By SymPy's assumptions, by interval arithmetic, or last by looking for the zeros."""
     if expr.xreplace({x: sp.Dummy(real=True)}).is_positive:
         return True
     if not has_parameters(expr, x, low, high):

@@ -21,11 +21,20 @@ from marginsym.exact.calculus import depends, has_parameters, separate, size, sy
 from marginsym.exact.forms.tidy import shortest
 from marginsym.exact.functions import HYPERBOLIC
 from marginsym.exact.integrals.angles import with_angles_joined
-from marginsym.exact.integrals.antiderivatives.algebraic import incomplete_beta, polynomial_primitive, powers, rational
+from marginsym.exact.integrals.antiderivatives.algebraic import (
+    incomplete_beta,
+    polynomial_antiderivative,
+    powers,
+    rational,
+)
 from marginsym.exact.integrals.antiderivatives.by_parts import by_parts
 from marginsym.exact.integrals.antiderivatives.continuity import is_continuous
 from marginsym.exact.integrals.antiderivatives.exponential import exponential
-from marginsym.exact.integrals.antiderivatives.place import DEEPEST, Place, Search
+from marginsym.exact.integrals.antiderivatives.neighbourhood import (
+    MAX_NESTED_METHODS,
+    AntiderivativeSearch,
+    Neighbourhood,
+)
 from marginsym.exact.integrals.antiderivatives.substitution import (
     inner_function,
     inverse_function,
@@ -39,7 +48,9 @@ from marginsym.exact.signs.sign import inside, is_infinite
 from marginsym.limits import activity
 
 _MARK = sp.Dummy()
-_STEPS = 24
+# Many integrands have no antiderivative, and for those the search must give up soon.
+_MAX_STEPS = 24
+# Enough that a wrong slope does not agree with the right one by chance.
 _CHECKING_BITS = 96
 
 
@@ -55,14 +66,16 @@ def antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
     poly = polynomial(f, x)
     if poly is not None:
         return from_polynomial(poly.integral(), x)
-    search = Search(_primitive, _STEPS)
+    search = AntiderivativeSearch(_local_antiderivative, _MAX_STEPS)
     try:
-        place = Place(x, _generic_point(low, high), search)
-        found = place.primitive(f)
+        near = Neighbourhood(x, _generic_point(low, high), search)
+        found = near.antiderivative(f)
         if found is None:
             return None
         found = _gathered(with_angles_joined(found), x)
-        return found if _agrees(found, f, place) and is_continuous(found, f, x, low, high, search.doubtful) else None
+        return (
+            found if _agrees(found, f, near) and is_continuous(found, f, x, low, high, search.may_break_down) else None
+        )
     except Unsupported:  # a sign that cannot be had, or an expansion that is too large: the integral is still exact
         return None
 
@@ -75,88 +88,91 @@ def _generic_point(low: Expr, high: Expr) -> Expr:
     return (7 * middle + 6 * inside(middle, high)) / 13
 
 
-def _agrees(found: Expr, f: Expr, place: Place) -> bool:
+def _agrees(found: Expr, f: Expr, near: Neighbourhood) -> bool:
     """A cheap guard on methods that are right by construction: the result is real, and has the right slope."""
-    if has_parameters(f, place.x, place.point):
+    if has_parameters(f, near.x, near.point):
         return not has_no_value(found)
     with ctx.workprec(_CHECKING_BITS):
-        point = enclose(place.point)
-        value, slope = taylor(found, place.x, point, 2)
-        return bool(value.is_finite() and slope.is_finite() and slope.overlaps(enclose(f, {place.x: point})))
+        point = enclose(near.point)
+        value, slope = taylor(found, near.x, point, 2)
+        return bool(value.is_finite() and slope.is_finite() and slope.overlaps(enclose(f, {near.x: point})))
 
 
-def _primitive(f: Expr, place: Place) -> Expr | None:
-    """An antiderivative near the point of `place`."""
-    if place.depth >= DEEPEST:
+def _local_antiderivative(f: Expr, near: Neighbourhood) -> Expr | None:
+    """An antiderivative near the point of `near`."""
+    if near.depth >= MAX_NESTED_METHODS:
         return None
-    constant, f = separate(f, place.x, Mul)
-    found = _direct(f, place)
-    if found is None and place.search.steps_left > 0:
-        place.search.steps_left -= 1
-        found = _first((trigonometric, _with_roots_taken, inner_function, _cancelled), f, place)
+    constant, f = separate(f, near.x, Mul)
+    found = _direct(f, near)
+    if found is None and near.search.steps_left > 0:
+        near.search.steps_left -= 1
+        found = _first((trigonometric, _with_roots_taken, inner_function, _cancelled), f, near)
         if found is None:
-            terms = summands(f, place.x)
-            found = _term_by_term(terms, place) if len(terms) != 1 else _one_term(f, terms[0], place)
+            terms = summands(f, near.x)
+            found = _term_by_term(terms, near) if len(terms) != 1 else _one_term(f, terms[0], near)
     return None if found is None else constant * found
 
 
-def _direct(f: Expr, place: Place) -> Expr | None:
+def _direct(f: Expr, near: Neighbourhood) -> Expr | None:
     """The methods that take no step of the search."""
-    poly = dense(f, place.x)
+    poly = dense(f, near.x)
     if poly is not None:
-        return polynomial_primitive(poly, place.x)
-    return _first((odd_rational, rational, exponential, powers), f, place)
+        return polynomial_antiderivative(poly, near.x)
+    return _first((odd_rational, rational, exponential, powers), f, near)
 
 
-def _first(methods: Iterable[Callable[[Expr, Place], Expr | None]], f: Expr, place: Place) -> Expr | None:
-    return next((found for method in methods if (found := method(f, place)) is not None), None)
+def _first(
+    methods: Iterable[Callable[[Expr, Neighbourhood], Expr | None]], f: Expr, near: Neighbourhood
+) -> Expr | None:
+    return next((found for method in methods if (found := method(f, near)) is not None), None)
 
 
-def _one_term(f: Expr, regrouped: Expr, place: Place) -> Expr | None:
+def _one_term(f: Expr, regrouped: Expr, near: Neighbourhood) -> Expr | None:
     """For an `f` that multiplies out to the single term `regrouped`. Either form may suit a method."""
-    constant, term = separate(regrouped, place.x, Mul)
-    if term != f and (found := place.primitive(term) if f.is_Add else _direct(term, place)) is not None:
+    constant, term = separate(regrouped, near.x, Mul)
+    if term != f and (found := near.antiderivative(term) if f.is_Add else _direct(term, near)) is not None:
         return constant * found
     methods = shifted, by_parts, incomplete_beta, logarithmic, inverse_function, _in_exponentials
     if f.is_Add:
         return None
-    found = _first(methods, f, place)
-    if found is None and term != f and (found := shifted(term, place)) is not None:
+    found = _first(methods, f, near)
+    if found is None and term != f and (found := shifted(term, near)) is not None:
         return constant * found
     return found
 
 
-def _term_by_term(terms: list[Expr], place: Place) -> Expr | None:
+def _term_by_term(terms: list[Expr], near: Neighbourhood) -> Expr | None:
+    """None unless each term has an antiderivative. A term that succeeds gives its steps back to the search."""
     parts = []
     # The hardest comes first, so that failure is quick.
-    for term in sorted(terms, key=lambda term: -size(polynomial_factor(term, place.x)[1])):
-        before = place.search.steps_left
-        if (part := place.primitive(term)) is None:
+    for term in sorted(terms, key=lambda term: -size(polynomial_factor(term, near.x)[1])):
+        before = near.search.steps_left
+        if (part := near.antiderivative(term)) is None:
             return None
-        place.search.steps_left = before
+        near.search.steps_left = before
         parts.append(part)
     return Add(*parts)
 
 
-def _cancelled(f: Expr, place: Place) -> Expr | None:
+def _cancelled(f: Expr, near: Neighbourhood) -> Expr | None:
     """Where a denominator cancels only across terms, as in eta times the mixture of the class densities."""
-    if not sums_below(f, place.x):
+    if not sums_below(f, near.x):
         return None
     plain = factored(f)
-    return None if sums_below(plain, place.x) else place.deeper().primitive(plain)
+    return None if sums_below(plain, near.x) else near.deeper().antiderivative(plain)
 
 
-def _with_roots_taken(f: Expr, place: Place) -> Expr | None:
+def _with_roots_taken(f: Expr, near: Neighbourhood) -> Expr | None:
     """Where a square or an exponential hides under a root or a logarithm, as in sqrt(eta*(1 - eta))."""
-    x = place.x
+    x = near.x
     holders = [n for n in parts_with(f, x) if isinstance(n, sp.log) or (n.is_Pow and not n.exp.is_integer)]
     squares = {node.args[0]: _by_pythagoras(node.args[0]) for node in holders}
     parts = [part for held in squares.values() for part in factors(held)[1] if depends(part[0], x)]
     if not any(abs(power) > 1 or isinstance(factor, sp.exp) for factor, power in parts):
         return None
-    plain = split_products(f.xreplace(squares), place.orientation)
-    found = None if plain == f else place.deeper().primitive(factored(plain))
-    place.search.doubtful |= found is not None
+    plain = split_products(f.xreplace(squares), near.orientation)
+    found = None if plain == f else near.deeper().antiderivative(factored(plain))
+    near.search.may_break_down |= found is not None
     return found
 
 
@@ -169,13 +185,14 @@ def _by_pythagoras(expr: Expr) -> Expr:
     return expr
 
 
-def _in_exponentials(f: Expr, place: Place) -> Expr | None:
-    parts = parts_with(f, place.x)
+def _in_exponentials(f: Expr, near: Neighbourhood) -> Expr | None:
+    """With the hyperbolic functions written in exponentials."""
+    parts = parts_with(f, near.x)
     waves = [node for node in parts if isinstance(node, HYPERBOLIC)]
     marked = f.xreplace({node: _MARK for node in parts if isinstance(node, (sp.exp, *HYPERBOLIC))})
-    if not waves or (depends(marked, place.x) and not all(isinstance(wave, (sp.sinh, sp.cosh)) for wave in waves)):
+    if not waves or (depends(marked, near.x) and not all(isinstance(wave, (sp.sinh, sp.cosh)) for wave in waves)):
         return None
-    return place.primitive(f.xreplace({wave: by_definitions(wave) for wave in waves}))
+    return near.antiderivative(f.xreplace({wave: by_definitions(wave) for wave in waves}))
 
 
 def _gathered(found: Expr, x: Symbol) -> Expr:

@@ -11,7 +11,7 @@ from marginsym.exact.algebra.rewrite import by_definitions, in_common_angles, tr
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends
 from marginsym.exact.functions import HYPERBOLIC, WAVES
-from marginsym.exact.integrals.antiderivatives.place import Place
+from marginsym.exact.integrals.antiderivatives.neighbourhood import Neighbourhood
 from marginsym.exact.integrals.parts import in_square, of_degree, parts_with, sums_below
 from marginsym.exact.signs.sign import sign
 
@@ -27,9 +27,9 @@ _RATIOS = {
 }
 
 
-def trigonometric(f: Expr, place: Place) -> Expr | None:
+def trigonometric(f: Expr, near: Neighbourhood) -> Expr | None:
     """A function of the circular, or the hyperbolic, functions of one angle."""
-    x = place.x
+    x = near.x
     waves: list[Expr] = [node for node in parts_with(f, x) if isinstance(node, (*WAVES, *HYPERBOLIC))]
     if not waves or depends(f.xreplace(dict.fromkeys(waves, _SINE)), x):
         return None
@@ -50,9 +50,9 @@ def trigonometric(f: Expr, place: Place) -> Expr | None:
     if form is None:
         return None
     r = f.xreplace({wave: _RATIOS[wave.func.__name__.removesuffix("h")] for wave in waves}) / form[1]
-    if (change := _in_sine_or_cosine(r, angle, circular, place.new_variable())) is not None:
-        return place.substituted(*change, safe=False)
-    return None if polynomial else _through_the_tangent(r, angle, circular, place)
+    if (change := _in_sine_or_cosine(r, angle, circular, near.new_variable())) is not None:
+        return near.substituted(*change, safe=False)
+    return None if polynomial else _through_the_tangent(r, angle, circular, near)
 
 
 def _in_sine_or_cosine(r: Expr, angle: Expr, circular: bool, u: Symbol) -> tuple[Expr, Expr] | None:
@@ -65,9 +65,9 @@ def _in_sine_or_cosine(r: Expr, angle: Expr, circular: bool, u: Symbol) -> tuple
     return None if even is None else (sine(angle), even)
 
 
-def _through_the_tangent(r: Expr, angle: Expr, circular: bool, place: Place) -> Expr | None:
+def _through_the_tangent(r: Expr, angle: Expr, circular: bool, near: Neighbourhood) -> Expr | None:
     """Of the angle if `r` is even in the sine and cosine together, and else of half the angle."""
-    s, c, u = _SINE, _COSINE, place.new_variable()
+    s, c, u = _SINE, _COSINE, near.new_variable()
     tangent, e = (tan, 1) if circular else (tanh, -1)
     integrand = in_square(r.xreplace({s: u * c}) * c**2, c, 1 / (1 + e * u**2))
     if integrand is None and circular and (sums_below(r, s) or sums_below(r, c)):
@@ -75,18 +75,18 @@ def _through_the_tangent(r: Expr, angle: Expr, circular: bool, place: Place) -> 
         integrand = 2 * r.xreplace({s: 2 * u / (1 + u**2), c: (1 - u**2) / (1 + u**2)}) / (1 + u**2)
     if integrand is None or not is_rational(integrand, u):
         return None
-    found = place.substituted(tangent(angle), integrand, safe=False)
-    return None if found is None else _without_jumps(found, angle, place)
+    found = near.substituted(tangent(angle), integrand, safe=False)
+    return None if found is None else _without_jumps(found, angle, near)
 
 
-def _without_jumps(found: Expr, angle: Expr, place: Place) -> Expr:
+def _without_jumps(found: Expr, angle: Expr, near: Neighbourhood) -> Expr:
     """An antiderivative that is linear in arctangents of k*tan(angle) + m, changed by constants to be continuous."""
 
     def rule(node: Expr) -> Expr:
         if isinstance(node, log) and node.args[0] in (1 + tanh(angle), 1 - tanh(angle)):
             return (angle if node.args[0] == 1 + tanh(angle) else -angle) - log(cosh(angle))
         if node == log(1 + tan(angle) ** 2):
-            return -2 * place.log(cos(angle))
+            return -2 * near.log(cos(angle))
         line = dense(node.args[0].xreplace({tan(angle): _SINE}), _SINE) if isinstance(node, atan) else None
         if line is None or len(line) != 2:
             return node

@@ -17,7 +17,7 @@ from marginsym.exact.algebra.rewrite import by_definitions, nodes, split_product
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
-from marginsym.exact.integrals.antiderivatives.continuity import critical
+from marginsym.exact.integrals.antiderivatives.continuity import singularity_tests
 from marginsym.exact.integrals.antiderivatives.search import antiderivative
 from marginsym.exact.integrals.definite.mellin import mellin_integral
 from marginsym.exact.integrals.definite.periodic import periodic_integral
@@ -30,8 +30,10 @@ from marginsym.exact.signs.sign import compare, is_infinite, known_sign, sign
 
 # An antiderivative is worth writing up to this size, plus a multiple of the integrand's.
 _ELEMENTARY_SIZE, _SPECIAL_SIZE = 120, 24
+# These say little more than the integral itself does.
 _SPECIAL = (sp.Ei, sp.Si, sp.Ci, sp.erfi)
-_MOST_TERMS = 8
+# Each term costs a search of its own, so a longer sum stays one integral.
+_MAX_TERMS = 8
 
 
 def integrate(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
@@ -82,6 +84,7 @@ def integral_between(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Expr
 
 
 def _shorter(value: Expr) -> Expr:
+    """As it is or multiplied out, whichever is shorter."""
     if value.is_Atom or size(value) > 5 * _ELEMENTARY_SIZE:
         return value
     forms = [value, expand(value)]
@@ -100,7 +103,7 @@ def _by_antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Ex
     allowed = _SPECIAL_SIZE + size(f) if found.has(*_SPECIAL) else _ELEMENTARY_SIZE + 4 * size(f)
     if size(found) > allowed and dense(f, x) is None:
         return None
-    entire = next(critical(found, x), None) is None
+    entire = next(singularity_tests(found, x), None) is None
 
     def value(end: Expr) -> Expr:
         if end in (low, high) and (is_infinite(end) or not entire):
@@ -177,7 +180,7 @@ def _in_terms(f: Expr, x: Symbol, low: Expr, high: Expr) -> tuple[Expr, Expr]:
         return S.Zero, f
     if not (is_infinite(low) or is_infinite(high)) and len(terms) not in (2, 3):
         return S.Zero, Add(*terms)
-    if len(terms) > _MOST_TERMS or terms == [f]:
+    if len(terms) > _MAX_TERMS or terms == [f]:
         return S.Zero, f
     closed, left = [], []
     for term in terms:

@@ -66,6 +66,7 @@ def _may_fit(f: Expr, x: Symbol, unbounded: bool) -> bool:
 
 
 def _from_zero(f: Expr, x: Symbol, high: Expr) -> Expr | None:
+    """The integral from 0 to `high`, as a Mellin transform for each power of x in the polynomial factor."""
     poly, kernel = polynomial_factor(f, x)
     kernel = _with_powers_for_logarithms(kernel, x)
     if kernel is None:
@@ -87,6 +88,7 @@ def _at_zero(expr: Expr) -> Expr:
 
 
 def _with_powers_for_logarithms(kernel: Expr, x: Symbol) -> Expr | None:
+    """With g**e for each factor log(g), which is its derivative in e at 0. None if there are too many."""
     counts = {base: n for base, n in exponents_of(kernel).items() if isinstance(base, log)}
     if not all(n.is_Integer and n > 0 for n in counts.values()) or sum(counts.values()) > len(_EXPONENTS):
         return None
@@ -181,6 +183,7 @@ def _bessel_k(order: Expr, z: Expr) -> Expr:
 
 
 def _zeta_transform(g: Expr, s: Expr) -> Expr | None:
+    """The Mellin transform at `s` of 1/(exp(a*u) - 1) or 1/(exp(a*u) + 1)."""
     growth, *others = (node for node in parts_with(g, _U) if isinstance(node, exp))
     rate = expand(growth.args[0] / _U)
     if any(other != 1 / growth for other in others) or depends(rate, _U) or not _is_positive(s):

@@ -7,7 +7,13 @@ from sympy import Add, Expr, Mul, S, Symbol, besseli, cos, exp, log, pi, sin
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, substitute, without
 from marginsym.exact.integrals.antiderivatives.search import antiderivative
-from marginsym.exact.integrals.exponential import Harmonics, exponential_term, harmonics, steady_part, turned
+from marginsym.exact.integrals.exponential import (
+    Harmonics,
+    constant_harmonic,
+    exponential_term,
+    harmonics,
+    without_phase,
+)
 from marginsym.exact.integrals.parts import is_zero, square_root, summands
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite, sign
@@ -28,6 +34,7 @@ def periodic_integral(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
 
 
 def _by_fourier(terms: list[Expr], x: Symbol, low: Expr, high: Expr) -> Expr | None:
+    """The integral of a sum, if the mean of each term is known."""
     means = []
     for term in terms:
         if (mean := _mean(term, x, low, high)) is None:
@@ -37,6 +44,7 @@ def _by_fourier(terms: list[Expr], x: Symbol, low: Expr, high: Expr) -> Expr | N
 
 
 def _mean(term: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
+    """The mean of one term over whole periods, or over half periods between points of symmetry."""
     kernel = next((part for part in Mul.make_args(term) if isinstance(part, (log, exp)) and depends(part, x)), None)
     if kernel is None:
         return _plain_mean(term, x, low, high)
@@ -51,7 +59,7 @@ def _mean(term: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
     parts = []
     for angle, pair in outer.items():
         n = expand(derivative(angle, x) / derivative(t, x))
-        even, odd = turned(pair, expand(angle - n * t))
+        even, odd = without_phase(pair, expand(angle - n * t))
         if not n.is_Integer or not (whole_periods or odd == 0):
             return None
         if (coefficient := _coefficient(type(kernel), a, b, abs(n))) is None:
@@ -83,7 +91,7 @@ def _as_one_cosine(expr: Expr, x: Symbol) -> tuple[Expr, Expr, Expr] | None:
     if len(waves) != 1 or all(waves[0][1]) or is_zero(derivative(waves[0][0], x)):
         return None
     [(t, (c, s))] = waves
-    a = steady_part(spectrum, x)
+    a = constant_harmonic(spectrum, x)
     return (a, c, t) if c else (a, s, t - pi / 2)
 
 

@@ -13,13 +13,13 @@ from marginsym.exact.calculus import depends, derivative, substitute, without
 from marginsym.exact.forms.tidy import shortest
 from marginsym.exact.integrals.exponential import (
     ExponentialTerm,
+    constant_harmonic,
     exponential_term,
     gaussian_reduction,
     harmonics,
-    steady_part,
-    turned,
+    without_phase,
 )
-from marginsym.exact.integrals.partial_fractions import Fraction, partial_fractions
+from marginsym.exact.integrals.partial_fractions import PartialFraction, partial_fractions
 from marginsym.exact.integrals.parts import exponents_of, of_degree, square_root, sums_below
 from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import is_infinite, sign
@@ -65,7 +65,7 @@ def _gaussian_mean(h: Expr, x: Symbol, centre: Expr, a: Expr, low: Expr, high: E
     if term is not None:
         parts = []
         for angle, pair in harmonics(term.waves, x).items():
-            (even, odd), speed = turned(pair, expand(substitute(angle, x, centre))), derivative(angle, x)
+            (even, odd), speed = without_phase(pair, expand(substitute(angle, x, centre))), derivative(angle, x)
             if side and speed != 0 and odd != 0:
                 return None
             parts.append(even * exp(-(speed**2) / (4 * a)))
@@ -98,7 +98,7 @@ def pole_integral(f: Expr, x: Symbol, low: Expr, high: Expr, closed_form: Closed
         return None
     poly, poles = split
     if term.waves:
-        mean = steady_part(harmonics(term.waves, x), x)
+        mean = constant_harmonic(harmonics(term.waves, x), x)
         rest = None if any(poly) else closed_form(mean * fraction, x, -oo, oo)
     else:
         rest = closed_form(from_dense(poly, x) * term.growth, x, -oo, oo)
@@ -106,7 +106,7 @@ def pole_integral(f: Expr, x: Symbol, low: Expr, high: Expr, closed_form: Closed
     return None if None in parts else Add(*parts) / (1 if whole_line else 2)
 
 
-def _at_a_pole(pole: Fraction, term: ExponentialTerm, x: Symbol) -> Expr | None:
+def _at_a_pole(pole: PartialFraction, term: ExponentialTerm, x: Symbol) -> Expr | None:
     """With y = x - centre, the fraction is (even + odd*y)/(y**2 + b**2)**power. Higher powers come from d/db."""
     top, q, power = pole
     shift, height = vertex(q)
@@ -127,7 +127,7 @@ def _with_waves(even: Expr, odd: Expr, waves: list[Expr], x: Symbol, centre: Exp
     for angle, pair in harmonics(waves, x).items():
         if depends(angle, x):
             speed, phase = derivative(angle, x), expand(substitute(angle, x, centre))
-            (cosine, sine), side = turned(pair, phase), sign(speed)
+            (cosine, sine), side = without_phase(pair, phase), sign(speed)
             parts.append(pi * exp(-side * speed * _WIDTH) * (even * cosine / _WIDTH + side * odd * sine))
     return Add(*parts)
 

@@ -19,12 +19,15 @@ from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite
 
 _W, _S, _U = Dummy("w"), Dummy("s"), Dummy("u")
-_HIGHEST_ORDER = 24
-_HALVINGS = 40
+# So many Taylor coefficients are looked at for the order of a zero at the end.
+_MAX_ZERO_ORDER = 24
+# The disc for Cauchy's bound shrinks until no singular point is near. A still smaller one would be of no use.
+_MAX_HALVINGS = 40
+# A sample value of w, at which the largest term of a sum is taken for the leading one. No proof depends on that.
 _FAR = arb(2**30)
 
 
-class _Quotient:
+class _RemovableQuotient:
     """g(u)/u**order, where g has a zero of that order at 0. Near 0 its Taylor series spares the cancellation."""
 
     def __init__(self, g: Expr, order: int, radius: arb, most: arb, at: At) -> None:
@@ -43,7 +46,7 @@ class _Quotient:
         return self._series[analytic](u) + (acb(error, error) if analytic else error)
 
 
-class End:
+class SingularEnd:
     """f dx from `start` to `end`, where x = end + (start - end)*exp(-s), or x = start + side*(exp(s) - 1).
 
     `side` is the direction from `start` to `end`, and the integral is taken from left to right. A `steep`
@@ -52,7 +55,7 @@ class End:
 
     def __init__(self, f: Expr, x: Symbol, start: Expr, end: Expr, side: int, at: At, steep: bool = False) -> None:
         self._x, self._end, self._at = x, end, at
-        self._quotients: dict[Symbol, _Quotient] = {}
+        self._quotients: dict[Symbol, _RemovableQuotient] = {}
         if is_infinite(end):
             distance, slope = (log(_W), 1) if steep else (_W - 1, _W)
             in_w = transformed(substitute(f, x, start + side * distance), lambda node: with_logarithms_undone(node, _W))
@@ -76,6 +79,7 @@ class End:
         return Growth(_W, arb(s).exp(), self._at, drifting).tail(self._in_w)
 
     def _without_cancellation(self, node: Expr) -> Expr:
+        """A power or logarithm of what cancels far out, such as 1 - erf(w), with the limits taken out of that."""
         if not (_is_singular(node) and depends(node.args[0], _W)):
             return node
         held, growth = node.args[0], Growth(_W, _FAR, self._at, {})
@@ -107,6 +111,7 @@ class End:
         return _apart(node, _scale(arguments[0]), arguments[0] / _scale(arguments[0]))
 
     def _without_zero(self, node: Expr) -> Expr | None:
+        """A part with a zero of proved order at the end, as that power of 1/w times a `_RemovableQuotient`; or None."""
         if node == self._x:
             return self._end + self._reach / _W
         if any(hasattr(part, "enclosure") and depends(part, self._x) for part in nodes(node)):
@@ -115,19 +120,19 @@ class End:
         function = Evaluator(g, [_U], self._at, True)
         if not (first := function(acb(0))).is_finite() or not first.contains(0):
             return None
-        coefficients, order, slope = taylor(g, _U, arb(0), _HIGHEST_ORDER, self._at), 0, node
-        while order < _HIGHEST_ORDER - 1 and coefficients[order].contains(0):
+        coefficients, order, slope = taylor(g, _U, arb(0), _MAX_ZERO_ORDER, self._at), 0, node
+        while order < _MAX_ZERO_ORDER - 1 and coefficients[order].contains(0):
             if not (coefficients[order].is_zero() or vanishes(substitute(slope, self._x, self._end))):
                 break
             order, slope = order + 1, derivative(slope, self._x)
         if order == 1 and not depends(slope, self._x):
             return slope * self._reach / _W
         radius = arb(8)
-        for _ in range(_HALVINGS if order else 0):
+        for _ in range(_MAX_HALVINGS if order else 0):
             most = function(acb(arb(0, radius), arb(0, radius))).abs_upper()
             if most < 2**16 * coefficients[order].abs_upper() * radius**order:
                 name = Dummy("q")
-                self._quotients[name] = _Quotient(g, order, radius, most, self._at)
+                self._quotients[name] = _RemovableQuotient(g, order, radius, most, self._at)
                 return name / _W**order
             radius /= 2
         return None

@@ -12,19 +12,26 @@ from marginsym.exact.balls.enclose import UNKNOWN, enclose, taylor
 from marginsym.exact.balls.recognise import exactly, integer_below
 from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
 from marginsym.exact.integrals.enclosures.evaluator import At, Evaluator
-from marginsym.exact.integrals.enclosures.quadrature import GUARD_BITS, MOST_BITS, attainable_bits, enclose_integral
+from marginsym.exact.integrals.enclosures.quadrature import (
+    GUARD_BITS,
+    MAX_QUADRATURE_BITS,
+    attainable_bits,
+    enclose_integral,
+)
 from marginsym.exact.integrals.enclosures.tails import cutoff, derivative_bound, tail_bound
 from marginsym.exact.integrals.parts import parts_with
 from marginsym.exact.signs.identity import vanishes
 
-_FEW_TERMS, _MOST_TERMS = 2**13, 2**16
-_MOST_CANDIDATES = 4
+# Up to the first, adding up is quicker than Euler and Maclaurin's formula. At the second it stops, with a wide ball.
+_FEW_TERMS, _MAX_TERMS = 2**13, 2**16
+# A limit that is known only as a ball costs one whole sum for each integer in it.
+_MAX_LIMIT_RADIUS = 4
 
 
 def enclose_sum(f: Expr, j: Symbol, low: Expr, high: Expr, at: At) -> arb:
     """A ball around the sum. It is wide, or not finite, where nothing better is proved."""
     first, last = enclose(low, at), enclose(high, at)
-    if ctx.prec > MOST_BITS:
+    if ctx.prec > MAX_QUADRATURE_BITS:
         return UNKNOWN
     if first == arb.neg_inf():
         mirrored = substitute(f, j, -j)
@@ -40,7 +47,7 @@ def enclose_sum(f: Expr, j: Symbol, low: Expr, high: Expr, at: At) -> arb:
 
 def _integers(ball: arb) -> list[int]:
     """The integers in a ball, if they are few."""
-    if not (ball.is_finite() and ball.rad() < _MOST_CANDIDATES):
+    if not (ball.is_finite() and ball.rad() < _MAX_LIMIT_RADIUS):
         return []
     return list(range(-integer_below(-ball.lower()), integer_below(ball.upper()) + 1))
 
@@ -58,7 +65,7 @@ def _from_to(f: Expr, j: Symbol, start: int, stop: int | None, at: At, goal: int
         if not total.is_finite() or (stop is not None and done > stop):
             return total
         allowed, rest = magnitude * arb(2) ** -goal + total.rad(), tail_bound(f, j, done - 1, at)
-        if rest.rad() <= allowed or count >= _MOST_TERMS:
+        if rest.rad() <= allowed or count >= _MAX_TERMS:
             return total + rest
         if 4 * goal <= count < 8 * max(goal, 4) and (stop is None or stop - start > _FEW_TERMS):
             slow = not tail_bound(f, j, start + _FEW_TERMS, at).rad() <= allowed

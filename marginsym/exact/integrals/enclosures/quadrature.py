@@ -16,9 +16,9 @@ from marginsym.exact.balls.enclose import UNKNOWN, enclose
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.balls.recognise import exactly
 from marginsym.exact.calculus import CACHE_SIZE, depends, substitute, symbols_of
-from marginsym.exact.integrals.enclosures.ends import End
+from marginsym.exact.integrals.enclosures.ends import SingularEnd
 from marginsym.exact.integrals.enclosures.evaluator import At, Evaluator
-from marginsym.exact.integrals.enclosures.tails import wavy_tail
+from marginsym.exact.integrals.enclosures.tails import oscillating_tail
 from marginsym.exact.integrals.parts import with_factored_base
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite
@@ -26,17 +26,22 @@ from marginsym.exact.signs.sign import is_infinite
 # An integrand takes a real ball, or with True a complex one on which it must be analytic.
 Integrand = Callable[[Any, bool], Any]
 
-MOST_BITS = 2048
+# About 600 digits. Signs ask for far more bits of a constant that may be 0, which would outlast the time limit.
+MAX_QUADRATURE_BITS = 2048
+# For the rounding in a sum of many thousands of values.
 GUARD_BITS = 30
 _ANGLE = Dummy("phi")
+# In the variable s of a `SingularEnd`: where a bound on the tail must exist if it ever will, and where to give up.
 _FAR_ENOUGH, _FARTHEST = 12, 2**20
+# With a goal this low the caller wants only a bound, and gets few evaluations.
 _ROUGH_BITS = 24
-_EVALUATIONS_PER_BIT, _MOST_EVALUATIONS = 400, 120_000
+# Gauss's rule needs points in proportion to the bits. The cap ends the work on what is not analytic.
+_EVALUATIONS_PER_BIT, _MAX_EVALUATIONS = 400, 120_000
 
 
 def enclose_integral(f: Expr, x: Symbol, low: Expr, high: Expr, at: At) -> arb:
     """A ball around the integral. It is wide, or not finite, where nothing better is proved."""
-    if ctx.prec > MOST_BITS:
+    if ctx.prec > MAX_QUADRATURE_BITS:
         return UNKNOWN
     (low, first), (high, last) = _resolved(low, at), _resolved(high, at)
     if low == high:
@@ -52,14 +57,14 @@ def enclose_integral(f: Expr, x: Symbol, low: Expr, high: Expr, at: At) -> arb:
         # Balls lose much in a denominator that was multiplied out.
         f = transformed(f, with_factored_base)
         wavy = (is_infinite(low) or is_infinite(high)) and f.has(sin, cos)
-        return (_with_wavy_tails if wavy else _between)(f, x, low, high, at, goal)
+        return (_with_oscillating_tails if wavy else _between)(f, x, low, high, at, goal)
 
 
-def _with_wavy_tails(f: Expr, x: Symbol, low: Expr, high: Expr, at: At, goal: int) -> arb:
+def _with_oscillating_tails(f: Expr, x: Symbol, low: Expr, high: Expr, at: At, goal: int) -> arb:
     """As `_between`, with the slowly damped waves at each infinite end taken by parts."""
     total, ends = arb(0), {-1: low, 1: high}
     for side in (side for side in ends if is_infinite(ends[side])):
-        tail = wavy_tail(substitute(f, x, side * x), x, side * enclose(ends[-side], at), at, goal)
+        tail = oscillating_tail(substitute(f, x, side * x), x, side * enclose(ends[-side], at), at, goal)
         if tail is not None:
             ends[side] = S(side * tail.start)
             total += tail.ball + (_between(tail.steady, x, S(tail.start), S.Infinity, at, goal) if tail.steady else 0)
@@ -143,16 +148,16 @@ def _inner_points(first: arb, last: arb) -> list[arb]:
     return [first + step, first + 2 * step] if first.is_finite() else [last - 2 * step, last - step]
 
 
-def _end(f: Expr, x: Symbol, start: Expr, end: Expr, side: int, at: At) -> End:
+def _end(f: Expr, x: Symbol, start: Expr, end: Expr, side: int, at: At) -> SingularEnd:
     """In the variable in which the tail can be bounded."""
-    usual = End(f, x, start, end, side, at)
+    usual = SingularEnd(f, x, start, end, side, at)
     doubly_exponential = any(node.args[0].has(exp) for node in f.atoms(exp))
     if not (is_infinite(end) and doubly_exponential) or usual.tail(_FAR_ENOUGH).is_finite():
         return usual
-    return End(f, x, start, end, side, at, steep=True)
+    return SingularEnd(f, x, start, end, side, at, steep=True)
 
 
-def _to_the_end(end: End, goal: int, before: arb) -> arb:
+def _to_the_end(end: SingularEnd, goal: int, before: arb) -> arb:
     """Ever further in s, until the tail is below `goal` bits of the whole, of which `before` is the other part."""
     total, best, start, stop = arb(0), UNKNOWN, 0, 2
     while stop <= _FARTHEST and (before + total).is_finite():
@@ -171,7 +176,10 @@ def _to_the_end(end: End, goal: int, before: arb) -> arb:
 
 
 def _gauss(integrand: Integrand, low: arb, high: arb, goal: int, magnitude: arb) -> arb:
-    """The integral between two exact points, to `goal` bits of its own size or of `magnitude`."""
+    """The integral between two exact points, to `goal` bits of its own size or of `magnitude`.
+
+    flint uses Petras' algorithm: Gauss-Legendre quadrature where the integrand is proved analytic, and bisection.
+    """
 
     def function(z: acb, analytic: bool) -> acb:
         return integrand(z, True) if analytic else acb(integrand(z.real, False))
@@ -184,7 +192,7 @@ def _gauss(integrand: Integrand, low: arb, high: arb, goal: int, magnitude: arb)
         high,
         rel_tol=unit,
         abs_tol=unit * (magnitude.max(sample) if sample.is_finite() else magnitude),
-        eval_limit=min(_EVALUATIONS_PER_BIT * goal, _MOST_EVALUATIONS) if goal > _ROUGH_BITS else 20 * goal,
+        eval_limit=min(_EVALUATIONS_PER_BIT * goal, _MAX_EVALUATIONS) if goal > _ROUGH_BITS else 20 * goal,
         depth_limit=8 * ctx.prec,
         use_heap=True,
     )

@@ -16,11 +16,12 @@ from marginsym.exact.balls.recognise import integer_below
 from marginsym.exact.calculus import depends, derivative, substitute, without
 from marginsym.exact.integrals.enclosures.evaluator import At, Evaluator
 from marginsym.exact.integrals.enclosures.growth import Growth
-from marginsym.exact.integrals.exponential import exponential_term, harmonics, steady_part
+from marginsym.exact.integrals.exponential import constant_harmonic, exponential_term, harmonics
 from marginsym.exact.integrals.parts import summands
 
 _W = Dummy("w", positive=True)
-_QUARTERINGS = 3
+# Each costs four times as many evaluations.
+_MAX_QUARTERINGS = 3
 
 
 def tail_bound(f: Expr, x: Symbol, start: int, at: At) -> arb:
@@ -39,7 +40,7 @@ def derivative_bound(f: Expr, x: Symbol, order: int, start: int, end: int, at: A
     function, total, left = Evaluator(f, [x], at, True), arb(0), arb(start)
     while left < end:
         radius = (left / 8).mid()
-        height = _height(function, acb(arb(left + radius, 2 * radius), arb(0, radius)), _QUARTERINGS)
+        height = _height(function, acb(arb(left + radius, 2 * radius), arb(0, radius)), _MAX_QUARTERINGS)
         total, left = total + height * 2 * radius / radius**order, (left + 2 * radius).lower()
         if not total < most:
             return UNKNOWN
@@ -56,7 +57,7 @@ def _height(function: Evaluator, box: acb, quarterings: int) -> arb:
     return reduce(arb.max, (_height(function, acb(a, b), quarterings - 1) for a in real for b in imaginary))
 
 
-class WavyTail(NamedTuple):
+class OscillatingTail(NamedTuple):
     """From `start` to infinity, the integrand is `steady` plus waves whose integral lies in `ball`."""
 
     start: int
@@ -64,7 +65,7 @@ class WavyTail(NamedTuple):
     ball: arb
 
 
-def wavy_tail(f: Expr, x: Symbol, beyond: arb, at: At, goal: int) -> WavyTail | None:
+def oscillating_tail(f: Expr, x: Symbol, beyond: arb, at: At, goal: int) -> OscillatingTail | None:
     """The tail from some point past `beyond`. None if there are no such waves, or if they die out fast."""
     split = _split(f, x)
     if split is None:
@@ -79,7 +80,7 @@ def wavy_tail(f: Expr, x: Symbol, beyond: arb, at: At, goal: int) -> WavyTail | 
     if tail_bound(f, x, start, at).rad() < abs(enclose(f, {**at, x: near + 1})) * arb(2) ** -goal:
         return None
     ball = sum((_by_parts(*wave, x, start, at, goal) for wave in waves), arb(0))
-    return WavyTail(start, steady, ball) if ball.is_finite() else None
+    return OscillatingTail(start, steady, ball) if ball.is_finite() else None
 
 
 def _split(f: Expr, x: Symbol) -> tuple[Expr, list[tuple[Expr, Expr, tuple[Expr, Expr]]]] | None:
@@ -91,13 +92,16 @@ def _split(f: Expr, x: Symbol) -> tuple[Expr, list[tuple[Expr, Expr, tuple[Expr,
         if term is None or term.growth != 1:
             return None
         spectrum = harmonics(term.waves, x)
-        steady += amplitude * steady_part(spectrum, x)
+        steady += amplitude * constant_harmonic(spectrum, x)
         waves += [(amplitude, angle, pair) for angle, pair in spectrum.items() if depends(angle, x)]
     return steady, waves
 
 
 def _by_parts(g: Expr, angle: Expr, pair: tuple[Expr, Expr], x: Symbol, start: int, at: At, goal: int) -> arb:
-    """The integral of g * (c*cos(angle) + s*sin(angle)) from `start` on, for (c, s) = pair."""
+    """The integral of g * (c*cos(angle) + s*sin(angle)) from `start` on, for (c, s) = pair and a linear angle.
+
+    It is integrated by parts many times, and the remainder is bounded by Cauchy's estimate.
+    """
     speed, order = enclose(derivative(angle, x), at), 3 * goal // 4
     scale = tail_bound(g, x, start, at).rad()
     end = cutoff(g, x, start, at, scale * arb(2) ** -goal) if scale.is_finite() else None

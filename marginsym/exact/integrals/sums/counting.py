@@ -21,13 +21,15 @@ from marginsym.exact.signs.sign import is_infinite, known_sign, sign
 from marginsym.sympy_internals import evaluate_in_questions
 
 _M = Dummy("m")
-_LONGEST_SHIFT = 30
+# A quotient of gamma functions becomes a polynomial whose degree is their shift.
+_MAX_SHIFT = 30
 # Past so many terms, their factorials have thousands of digits.
 _LONGEST_GAMMA = 1000
+# For these steps, the roots of unity have rational real parts.
 _STEPS = (2, 3, 4, 6)
 
 
-class _Law(NamedTuple):
+class _CountingLaw(NamedTuple):
     """`total` times terms t(m) that add up to 1 from m = 0 to `last`, with (m + 1) * t(m + 1) = growth(m) * t(m)."""
 
     term: Expr
@@ -49,7 +51,7 @@ def in_gammas(f: Expr, j: Symbol) -> Expr:
         if node.is_Mul:
             gammas = {base.args[0]: n for base, n in exponents_of(node).items() if isinstance(base, gamma)}
             for top, bottom in ((a, b) for a in gammas for b in gammas if gammas[a] > 0 > gammas[b]):
-                if (gap := top - bottom).is_Integer and abs(gap) <= _LONGEST_SHIFT and depends(top, j):
+                if (gap := top - bottom).is_Integer and abs(gap) <= _MAX_SHIFT and depends(top, j):
                     return rule(node * gamma(bottom) / gamma(top) * _rising(bottom, int(gap)))
         return node
 
@@ -74,7 +76,7 @@ def counting_sum(f: Expr, ratio: Expr, j: Symbol, low: Expr, high: Expr) -> Expr
     del gammas[below]
     # A divisor m + k joins the factorial.
     poles = [base - _M for base, n in exponents_of(rest).items() if n.is_negative and (base - _M).is_Integer]
-    if poles and 0 < (longer := max(poles)) <= _LONGEST_SHIFT:
+    if poles and 0 < (longer := max(poles)) <= _MAX_SHIFT:
         rest, offset = substitute(factored(rest * _rising(_M + 1, int(longer))), _M, _M - longer), offset + longer
     poly, first, last = dense(rest, _M), step * low + offset, step * high + offset
     if poly is None:
@@ -107,7 +109,7 @@ def _exponential_section(z: Expr, step: Expr, residue: Expr) -> Expr:
     return (real + Add(*(2 * exp(z * cos(a)) * cos(z * sin(a) - (residue % step) * a) for a in angles))) / step
 
 
-def _moment(poly: Dense, law: _Law, first: Expr, last: Expr) -> Expr | None:
+def _moment(poly: Dense, law: _CountingLaw, first: Expr, last: Expr) -> Expr | None:
     """The sum of poly(m) * law.term from `first` to `last`."""
     # poly(m) = Q(m + 1)*growth(m) - Q(m)*m + a constant
     outside, slope = S.Zero, expand(substitute(law.growth, _M, S.One) - substitute(law.growth, _M, S.Zero))
@@ -122,16 +124,16 @@ def _moment(poly: Dense, law: _Law, first: Expr, last: Expr) -> Expr | None:
     return None if middle is None else edges + poly[0] * middle
 
 
-def _law(other: dict[Expr, Expr], r: Expr) -> _Law | None:
+def _law(other: dict[Expr, Expr], r: Expr) -> _CountingLaw | None:
     """The series of r**m/m!, times the gamma with the given argument and power, if there is one."""
     if not other:
         term = exp(-r) * r**_M / factorial(_M)
-        return _Law(term, r, S.Infinity, exp(r), lambda n: _poisson_beyond(n, r))
+        return _CountingLaw(term, r, S.Infinity, exp(r), lambda n: _poisson_beyond(n, r))
     ((u, power),) = other.items()
     if sign(r) < 0:
         return None
     if power == 1 and not depends(shape := u - _M, _M) and sign(shape) > 0 and sign(r - 1) < 0:
-        return _Law(
+        return _CountingLaw(
             binomial(u - 1, _M) * r**_M * (1 - r) ** shape,
             r * u,
             S.Infinity,
@@ -148,7 +150,7 @@ def _law(other: dict[Expr, Expr], r: Expr) -> _Law | None:
             )
 
         term = binomial(size, _M) * p**_M * q ** (size - _M)
-        return _Law(term, r * (u - 1), size, q**-size / gamma(size + 1), beyond)
+        return _CountingLaw(term, r * (u - 1), size, q**-size / gamma(size + 1), beyond)
     return None
 
 
@@ -181,7 +183,7 @@ def _long_lower_gamma(shape: Expr, rate: Expr) -> Expr | None:
 evaluate_in_questions(lowergamma, _long_lower_gamma)
 
 
-def _between(law: _Law, first: Expr, last: Expr) -> Expr | None:
+def _between(law: _CountingLaw, first: Expr, last: Expr) -> Expr | None:
     """The probability from `first` to `last`."""
 
     def head(count: Expr) -> Expr:

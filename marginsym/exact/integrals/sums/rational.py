@@ -86,6 +86,7 @@ def _lerch(s: Expr, shift: Expr, ratio: Expr, j: Symbol, low: Expr, high: Expr) 
 
 
 def _hurwitz(s: Expr, shift: Expr) -> Expr:
+    """The Hurwitz zeta function, through Riemann's where it can be. For s = 1 it is less the part that diverges."""
     if s == 1:
         return -polygamma(0, shift)
     if shift.is_Rational and shift.q <= 2 and 0 < shift <= WRITTEN_OUT:

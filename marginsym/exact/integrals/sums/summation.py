@@ -20,7 +20,8 @@ from marginsym.exact.integrals.unevaluated import ExactSum
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.limits import activity
 
-_MOST_TERMS = 12
+# Each term costs a search of its own, so a longer summand stays one sum.
+_MAX_TERMS = 12
 
 
 @activity("summing")
@@ -68,7 +69,7 @@ def _in_terms(f: Expr, j: Symbol, low: Expr, high: Expr) -> tuple[Expr, Expr]:
     if (found := _closed_form(plain, j, low, high)) is not None:
         return found, S.Zero
     terms = summands(plain, j)
-    if len(terms) > _MOST_TERMS:
+    if len(terms) > _MAX_TERMS:
         return S.Zero, f
     sums = {term: _closed_form(term, j, low, high) for term in terms}
     return Add(*(s for s in sums.values() if s is not None)), Add(*(term for term, s in sums.items() if s is None))
@@ -94,6 +95,7 @@ def _closed_form(f: Expr, j: Symbol, low: Expr, high: Expr) -> Expr | None:
 
 
 def _without_gammas(f: Expr, ratio: Expr, j: Symbol, low: Expr, high: Expr) -> Expr | None:
+    """The sum of ratio**j * f, for a polynomial times waves, a rational function or a power."""
     term = exponential_term(f, j)
     if term is not None and term.power == 0 and term.growth == 1:
         return geometric_sum(term.poly, term.waves, ratio, j, low, high)

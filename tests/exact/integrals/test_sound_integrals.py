@@ -13,11 +13,11 @@ from sympy import Rational, S, atan, cos, erf, erfc, exp, gamma, log, oo, pi, si
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.integrals import DefiniteIntegral, ExactSum
 from marginsym.exact.integrals.convergence import converges
-from marginsym.exact.integrals.enclosures.ends import End
+from marginsym.exact.integrals.enclosures.ends import SingularEnd
 from marginsym.exact.integrals.enclosures.evaluator import Evaluator
 from marginsym.exact.integrals.enclosures.growth import Growth
 from marginsym.exact.integrals.enclosures.partial_sums import _slow_tail
-from marginsym.exact.integrals.enclosures.tails import derivative_bound, tail_bound, wavy_tail
+from marginsym.exact.integrals.enclosures.tails import derivative_bound, oscillating_tail, tail_bound
 
 x, y, t, j = sp.symbols("x y t j")
 HALF, THIRD = S.Half, Rational(1, 3)
@@ -147,10 +147,10 @@ def test_an_integrand_near_a_singular_end_and_its_tail():
     # With x = exp(-s)/2. A short series is made at the low precision, and its remainder shows at the high one.
     f = sqrt(1 / (1 - x) - 1)
     with ctx.workprec(8):
-        end = End(f, x, HALF, S.Zero, -1, {})
+        end = SingularEnd(f, x, HALF, S.Zero, -1, {})
     with ctx.workprec(100):
         assert all(holds(end(arb(s), False), (f * x).subs(x, exp(-s) / 2)) for s in range(1, 8))
-    steep = End(sqrt(exp(20 * x) - 1), x, S.One, S.Zero, -1, {})
+    steep = SingularEnd(sqrt(exp(20 * x) - 1), x, S.One, S.Zero, -1, {})
     for s in (1, 2, 5):
         root = sqrt(exp(20 * exp(-s)) - 1)
         assert holds(steep.tail(s), (root - atan(root)) / 10)
@@ -243,7 +243,7 @@ def test_a_divergent_tail_has_no_bound(f):
 
 def test_the_tail_of_a_wave():
     for goal in (12, 16, 30):
-        tail = wavy_tail(sin(x) / x**2, x, arb(0), {}, goal)
+        tail = oscillating_tail(sin(x) / x**2, x, arb(0), {}, goal)
         assert holds(tail.ball, value(sin(x) / x - sp.Ci(x), {x: tail.start}))
 
 

@@ -17,7 +17,7 @@ from marginsym.exact.balls.intervals import bounds
 from marginsym.exact.integrals.enclosures.evaluator import Evaluator
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import compare, floor_of, sign
-from marginsym.exact.solving.dominance import clear_from
+from marginsym.exact.solving.dominance import zero_free_cut
 from marginsym.exact.solving.roots import zeros
 from marginsym.exact.solving.witness import negative_parts
 
@@ -184,7 +184,7 @@ def test_zeros_that_a_careless_bound_would_lose(f, low, high, window):
 @pytest.mark.parametrize("f", [1 + x**2 * exp(-x / 40) * sin(x / 10) / 400, log(log(x)) + sin(x) / 100], ids=str)
 def test_a_tail_is_called_clear_only_past_the_last_zero(f):
     start = 3 * HALF
-    cut = clear_from(f, x, oo, -1, start, lambda simpler: zeros(simpler, x, start, oo))
+    cut = zero_free_cut(f, x, oo, -1, start, lambda simpler: zeros(simpler, x, start, oo))
     assert float(cut) > max(changes_of_sign(f, 1.5, 600))
 
 

@@ -11,35 +11,36 @@ from marginsym.errors import Unsupported, brief
 from marginsym.exact.calculus import substitute
 from marginsym.exact.signs.sign import known_sign, sign
 
-DEEPEST = 8
+# Substitutions and integrations by parts can undo one another, so their nesting is bounded.
+MAX_NESTED_METHODS = 8
 # A variable for each depth of the search, and another that is known to be positive.
-_VARIABLES = [Dummy(f"u{depth}") for depth in range(DEEPEST)]
-_POSITIVE = [Dummy(f"v{depth}", positive=True) for depth in range(DEEPEST)]
+_VARIABLES = [Dummy(f"u{depth}") for depth in range(MAX_NESTED_METHODS)]
+_POSITIVE = [Dummy(f"v{depth}", positive=True) for depth in range(MAX_NESTED_METHODS)]
 
 
 @dataclass
-class Search:
+class AntiderivativeSearch:
     """What all the branches of one search share."""
 
-    method: Callable[[Expr, Place], Expr | None]
+    method: Callable[[Expr, Neighbourhood], Expr | None]
     steps_left: int
     # Set by a change of variable that may break down somewhere in the interval.
-    doubtful: bool = False
+    may_break_down: bool = False
 
 
 @dataclass(frozen=True)
-class Place:
+class Neighbourhood:
     """The variable, and the point near which all signs are taken."""
 
     x: Symbol
     point: Expr
-    search: Search
+    search: AntiderivativeSearch
     depth: int = 0
 
-    def primitive(self, f: Expr) -> Expr | None:
+    def antiderivative(self, f: Expr) -> Expr | None:
         return self.search.method(f, self)
 
-    def deeper(self) -> Place:
+    def deeper(self) -> Neighbourhood:
         return replace(self, depth=self.depth + 1)
 
     def new_variable(self, positive: bool = False) -> Symbol:
@@ -50,8 +51,8 @@ class Place:
 
         The change is safe if g is analytic, with a slope that is not 0, wherever the old integrand is analytic.
         """
-        found = Place(u, self.value(g), self.search, self.depth + 1).primitive(integrand)
-        self.search.doubtful |= found is not None and not safe
+        found = Neighbourhood(u, self.value(g), self.search, self.depth + 1).antiderivative(integrand)
+        self.search.may_break_down |= found is not None and not safe
         return found
 
     def substituted(self, g: Expr, integrand: Expr, safe: bool) -> Expr | None:
