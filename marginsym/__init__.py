@@ -5,7 +5,10 @@ from typing import Any
 
 # Each public name and its home. They load on first use, so that `marginsym --help` need not wait for SymPy.
 _HOMES = {
+    "Categorical": "laws",
     "Density": "laws",
+    "JointNormal": "laws",
+    "Truncated": "laws",
     "InternalError": "errors",
     "InvalidInput": "errors",
     "Mixture": "laws",

@@ -3,118 +3,152 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
 from typing import Any
 
-from sympy import Abs, Basic, Expr, S, Symbol
+from sympy import Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from marginsym.answering import explainable, handed_over
 from marginsym.decision.contact import Contact
-from marginsym.errors import brief
-from marginsym.exact.given import exact_expression
-from marginsym.limits import DEFAULT_SECONDS, guarded
-from marginsym.posing import arguments, problems
+from marginsym.errors import InvalidInput, brief
+from marginsym.exact.calculus import symbols_of
+from marginsym.laws.rebuilding import in_labels
+from marginsym.limits import guarded
+from marginsym.posing import problems
+from marginsym.posing.arguments import read_argument, renamed
+from marginsym.posing.recipe import Options, Recipe
+from marginsym.posing.substitution import substituted
+from marginsym.posing.text import Texts
 from marginsym.problems.labelled import TableProblem
-from marginsym.problems.problem import ByClasses, ByEta, Problem
-from marginsym.questions import example, margins, neighbours, quantiles, risks, surrogates, tsybakov
+from marginsym.questions import (
+    error_rates,
+    example,
+    formulas,
+    margins,
+    neighbours,
+    points,
+    probabilities,
+    quantiles,
+    risks,
+    surrogates,
+    tsybakov,
+)
 from marginsym.questions.families.family import Family
-from marginsym.questions.losses import read_loss
 from marginsym.questions.question import Question
-from marginsym.steps import Letter, Maths, Typeset, Worked, maths
+from marginsym.steps import Letter, Maths, Typeset, Worked, joined, maths
 
 _T = Symbol("t")
+_POSED_BY: dict[str, Callable[..., problems.Posed]] = {
+    "": problems.by_eta,
+    "from_posteriors": problems.by_posteriors,
+    "from_classes": problems.by_classes,
+    "from_table": problems.by_table,
+}
 
 
 class Model(Typeset):
-    """A classification problem: eta(x) = P(Y=1 | X=x), and the law of each feature.
+    r"""A classification problem: eta(x) = P(Y=1 | X=x), and the law of each feature. Each may be given as text.
 
-    `assume` is a condition on the parameters, and `time_limit` the seconds for one question, or None.
+    | keyword | meaning |
+    | --- | --- |
+    | `false_positive_cost`, `false_negative_cost` | what each error costs, 1 by default |
+    | `loss` | in their place, {action: {label: cost, ...}, ...} |
+    | `reject_cost` | adds the action "reject", at this cost in every class |
+    | `half_margin` | M is half the usual margin, so \|eta - 1/2\| |
+    | `assume` | a condition on the parameters |
+    | `time_limit` | the seconds for one question, or None |
 
-    >>> from sympy import symbols
-    >>> from sympy.stats import Uniform
-    >>> x, t = symbols("x t")
     >>> m = Model(1/2 + x**2/8, Uniform(x, -1, 1))
     >>> m.margin_cdf(t)
     Piecewise((0, t < 0), (2*sqrt(t), t < 1/4), (1, True))
+    >>> Model("1/2 + x^2/8", "x ~ U(-1, 1)").bayes_risk()
+    11/24
     """
 
-    __slots__ = ("_family", "_features", "_time_limit")
+    __slots__ = ("_family", "_features", "_recipe", "_time_limit")
 
-    def __init__(
-        self,
-        eta: object,
-        *laws: object,
-        false_positive_cost: object = 1,
-        false_negative_cost: object = 1,
-        assume: object = True,
-        time_limit: float | None = DEFAULT_SECONDS,
-    ) -> None:
-        problem, features = guarded(lambda: problems.regression(eta, laws))
-        self._set_up(problem, features, false_positive_cost, false_negative_cost, assume, time_limit)
+    def __init__(self, eta: object, *laws: object, **keywords: Any) -> None:
+        self._pose("", (eta, *laws), keywords)
 
     @classmethod
-    def from_classes(cls, class0: object, class1: object, prior: object = S.Half, **options: Any) -> Model:
-        """The model with the law of X in each class, and `prior` = P(Y=1). It takes the keywords of `Model`.
+    def from_classes(cls, class0: object, class1: object = None, prior: object = None, **keywords: Any) -> Model:
+        """From the law of X in each class: two laws and P(Y=1), or {label: law, ...} and {label: prior, ...}.
 
-        >>> from sympy.stats import Uniform
+        The priors are equal by default. It takes the keywords of `Model`.
+
         >>> Model.from_classes(Uniform("x", 0, 2), Uniform("x", 1, 6)).bayes_risk()
         1/10
+        >>> Model.from_classes({"a": "x ~ U(0, 1)", "b": "x ~ U(0, 2)", "c": "x ~ U(0, 4)"}).bayes_region("b")
+        Interval.Lopen(1, 2)
         """
-        return cls._of(guarded(lambda: problems.classes(class0, class1, prior)), options)
+        return cls.__new__(cls)._pose("from_classes", (class0, class1, prior), keywords)
 
     @classmethod
-    def from_table(cls, table: Mapping[Any, object], **options: Any) -> Model:
-        """The model on finitely many values, from {value: (probability, eta)}. It takes the keywords of `Model`.
+    def from_posteriors(cls, posteriors: Mapping[Any, object], *laws: object, **keywords: Any) -> Model:
+        """From {label: P(Y = label | X = x), ...} and the law of each feature. It takes the keywords of `Model`.
 
-        Values may be any hashable labels, and the sets of the model are frozensets of them.
+        >>> Model.from_posteriors({"a": (1 - x)**2, "b": 2*x*(1 - x), "c": x**2}, Uniform(x, 0, 1)).bayes_risk()
+        10/27
+        """
+        return cls.__new__(cls)._pose("from_posteriors", (posteriors, *laws), keywords)
+
+    @classmethod
+    def from_table(cls, table: Mapping[Any, object], **keywords: Any) -> Model:
+        """On finitely many values, from {value: (probability, eta)} or {value: (probability, {label: posterior})}.
+
+        Values may be any hashable objects, and the sets of the model are frozensets of them. It takes the keywords of
+        `Model`.
 
         >>> m = Model.from_table({"a": (0.2, 0.9), "b": (0.5, 0.5), "c": (0.3, 0.2)})
         >>> m.threshold_set(), m.bayes_risk(), m.excess_risk({"c"})
         (frozenset({'b'}), 33/100, 17/50)
         """
-        model = cls._of(guarded(lambda: TableProblem.read(table)), options)
-        guarded(lambda: model._family.conditions, model.time_limit)
-        return model
+        return cls.__new__(cls)._pose("from_table", (table,), keywords)._validated()
 
-    @classmethod
-    def _of(cls, problem: Problem, options: Mapping[str, Any]) -> Model:
-        model = cls.__new__(cls)
-        model._set_up(problem, problem.features, **options)
-        return model
+    def _pose(self, constructor: str, arguments: tuple[Any, ...], keywords: Mapping[str, Any]) -> Model:
+        given = Options.of(keywords)
 
-    def _set_up(
-        self,
-        problem: Problem,
-        features: tuple[Symbol, ...],
-        false_positive_cost: object = 1,
-        false_negative_cost: object = 1,
-        assume: object = True,
-        time_limit: float | None = DEFAULT_SECONDS,
-    ) -> None:
-        def family() -> Family:
-            costs = arguments.costs(false_positive_cost, false_negative_cost)
-            return Family(problem, costs, arguments.assumption(assume))
+        def pose() -> None:
+            texts = Texts()
+            assumed = texts.assumptions(given.assume)
+            problem, exact = _POSED_BY[constructor](texts, *arguments)
+            options = given.read(texts, assumed)
+            losses = options.losses(problem.labels)
+            if isinstance(problem, TableProblem):
+                problem = replace(problem, taken=frozenset(map(str, losses.symbols | symbols_of(options.assume))))
+            self._family = Family(problem, losses, options.assume, S.Half if options.half_margin else S.One)
+            self._recipe, self._time_limit = Recipe(constructor, exact, options), options.time_limit
+            spelt = {symbol.name: symbol for symbol in symbols_of(exact[0])} if isinstance(exact[0], Basic) else {}
+            self._features = tuple(spelt.get(feature.name, feature) for feature in problem.features)
 
-        self._family, self._features = guarded(family), features
-        self._time_limit = arguments.seconds(time_limit)
+        guarded(pose)
+        return self
+
+    def _validated(self) -> Model:
+        guarded(lambda: self._family.conditions, self._time_limit)
+        return self
+
+    def _call(self, recipe: Recipe) -> Callable[[], Model]:
+        constructor = getattr(type(self), recipe.constructor) if recipe.constructor else type(self)
+        return functools.partial(constructor, *recipe.arguments, **vars(recipe.options))
 
     def __reduce__(self) -> tuple[Callable[[], Model], tuple[()]]:
         """A pickle holds a call of the public interface, and so does not depend on what lies behind that."""
-        family, kind = self._family, type(self)
-        problem, options = family.problem, {"assume": family.assume, "time_limit": self._time_limit}
-        options |= {
-            "false_positive_cost": family.costs.false_positive,
-            "false_negative_cost": family.costs.false_negative,
-        }
-        if isinstance(problem, ByEta):
-            return functools.partial(kind, self.eta, *problem.laws, **options), ()
-        if isinstance(problem, ByClasses):
-            return functools.partial(kind.from_classes, problem.class0, problem.class1, problem.prior, **options), ()
-        assert isinstance(problem, TableProblem)
-        return functools.partial(
-            kind.from_table, {value: tuple(pair) for value, *pair in problem.entries}, **options
-        ), ()
+        return self._call(self._recipe), ()
+
+    def subs(self, symbol: object, value: object = None, /) -> Model:
+        """The model with a value for one parameter, or with a dict of them. They must meet its `conditions`.
+
+        >>> a = symbols("a")
+        >>> Model(1/2 + a*x**2, Uniform(x, -1, 1)).subs(a, 1/8).bayes_risk()
+        11/24
+        """
+        if value is None and not isinstance(symbol, Mapping | list | tuple):
+            raise TypeError("subs() takes a parameter and its value, or a dict of them")
+        values = dict(symbol) if value is None else {symbol: value}  # type: ignore[call-overload]
+        return guarded(lambda: self._call(substituted(self._recipe, self._family, values))())._validated()
 
     @property
     def time_limit(self) -> float | None:
@@ -126,17 +160,32 @@ class Model(Typeset):
         return self._features
 
     @property
+    def labels(self) -> tuple[Hashable, ...]:
+        return self._family.losses.labels
+
+    @property
+    def actions(self) -> tuple[Hashable, ...]:
+        return self._family.losses.actions
+
+    @property
     def eta(self) -> Any:
-        """P(Y=1 | X=x)."""
-        eta = guarded(self._family.problem.eta, self._time_limit)
-        spelt = self._family.symbols | {feature.name: feature for feature in self._features}
-        return arguments.renamed(eta, spelt) if isinstance(eta, Basic) else eta
+        """P(Y=1 | X=x), for two labels."""
+        return self._formula(
+            lambda: self._family.problem.posterior(
+                read_argument(self._family, "label", self._or_the_second(None, "label"))
+            )
+        )
 
     @property
     def margin(self) -> Any:
-        """The margin |2 eta - 1| or, with costs, what the better prediction saves."""
-        eta, signed = self.eta, self._family.costs.signed_margin
-        return Abs(signed(eta)) if isinstance(eta, Basic) else {value: Abs(signed(row)) for value, row in eta.items()}
+        """The margin |2 eta - 1| or, in general, what the best action saves over the second best."""
+        return self._formula(lambda: formulas.margin(self._family))
+
+    def _formula(self, work: Callable[[], Any]) -> Any:
+        """In the features as the caller spelt them."""
+        found = guarded(work, self._time_limit)
+        spelt = self._family.symbols | {feature.name: feature for feature in self._features}
+        return self._in_labels(renamed(found, spelt)) if isinstance(found, Basic) else found
 
     @property
     def conditions(self) -> Boolean:
@@ -144,10 +193,39 @@ class Model(Typeset):
         return guarded(lambda: handed_over(self._family.conditions), self._time_limit)
 
     def __repr__(self) -> str:
+        if len(self.labels) > 2:
+            return f"<Model with the labels {brief(', '.join(map(repr, self.labels)))}>"
         return f"<Model with eta = {brief(self.eta)}>"
 
     def _as_maths(self) -> Maths:
-        return maths("η({features}) = {eta}", features=list(self._features) or Letter("x"), eta=self.eta)
+        point = list(self._features) or Letter("x")
+        if len(self.labels) == 2:
+            return maths("η({point}) = {eta}", point=point, eta=self.eta)
+        rows = (maths("η_({k})({point}) = {eta}", k=k, point=point, eta=self.posterior(k)) for k in self.labels)
+        return joined(",  ", rows)
+
+    def _ask(self, question: Question[..., Any], /, **arguments: object) -> Worked[Any]:
+        """An argument that is None is left out."""
+        read = {
+            name: read_argument(self._family, name, value)
+            for name, value in arguments.items()
+            if value is not None or name not in question.optional
+        }
+        worked = self._family.ask(question, **read)
+        return Worked(self._in_labels(worked.result), worked.steps)
+
+    def _in_labels(self, answer: Any) -> Any:
+        is_coded = isinstance(answer, Basic) and self._family.problem.categories
+        return in_labels(answer, self._family.problem.categories) if is_coded else answer
+
+    def _or_the_second(self, given: object, noun: str) -> object:
+        """With two labels, a label or an action may be left out."""
+        names = self.labels if noun == "label" else self.actions
+        if given is not None:
+            return given
+        if len(self.labels) != 2 or (len(names) != 2 and self.labels[1] not in names):
+            raise InvalidInput(f"say which {noun} is meant, of {brief(', '.join(map(repr, names)))}")
+        return self.labels[1] if self.labels[1] in names else names[1]
 
     def _worked_example(self, rule: object = None) -> Worked[dict[str, object]]:
         """What `explain` makes of the model itself. Each part, with its steps, has the whole time limit."""
@@ -156,7 +234,93 @@ class Model(Typeset):
             work = functools.partial(self._family.ask, question, **given)
             return guarded(lambda: example.with_its_steps(work), self._time_limit)
 
-        return example.worked_example(ask, self._family, None if rule is None else arguments.rule(self._family, rule))
+        return example.worked_example(
+            ask, self._family, None if rule is None else read_argument(self._family, "rule", rule)
+        )
+
+    @explainable
+    def probability(self, event: object, given: object = None) -> Worked[Expr]:
+        """The probability of a condition on the features, under their law or that of the class `given`.
+
+        >>> Model(x, Uniform(x, 0, 1)).probability(x > 1/2, given=1)
+        3/4
+        """
+        return self._ask(probabilities.probability, event=event, given=given)
+
+    @explainable
+    def expectation(self, f: object, given: object = None) -> Worked[Expr]:
+        """The mean of a formula in the features, which may be infinite, under their law or that of the class `given`.
+
+        >>> Model(x, Uniform(x, 0, 1)).expectation(x**2), Model(x, Uniform(x, 0, 1)).expectation(1/x)
+        (1/3, oo)
+        """
+        return self._ask(probabilities.expectation, f=f, given=given)
+
+    @explainable
+    def posterior(self, label: object = None, at: object = None) -> Worked[Any]:
+        """P(Y = label | X = x), at a point or as a formula. With two labels, the second by default.
+
+        >>> Model.from_classes(Uniform(x, 0, 2), Uniform(x, 1, 6)).posterior(at=1.5)
+        2/7
+        """
+        label = self._or_the_second(label, "label")
+        if at is not None:
+            return self._ask(points.posterior, label=label, at=at)
+        place = read_argument(self._family, "label", label)
+        return formulas.told_posterior(
+            self._family, place, self._formula(lambda: self._family.problem.posterior(place))
+        )
+
+    @explainable
+    def conditional_risk(self, action: object, at: object = None) -> Worked[Any]:
+        """The mean cost of an action, at a point or as a formula.
+
+        >>> Model(x, Uniform(x, 0, 1), false_negative_cost=4).conditional_risk(0)
+        4*x
+        """
+        if at is not None:
+            return self._ask(points.conditional_risk, action=action, at=at)
+        place = read_argument(self._family, "action", action)
+        return formulas.told_risk(
+            self._family, place, self._formula(lambda: formulas.conditional_risk(self._family, place))
+        )
+
+    @explainable
+    def bayes_decision(self, at: object) -> Worked[Any]:
+        """The best action at a point.
+
+        >>> [Model(x, Uniform(x, 0, 1), reject_cost=0.25).bayes_decision(point) for point in (0.1, 0.4, 0.75)]
+        [0, 'reject', 1]
+        """
+        worked = self._ask(points.bayes_decision, at=at)
+        return Worked(points.named_action(worked.result, self.actions), worked.steps)
+
+    @explainable
+    def confusion(self, rule: object = None) -> Worked[dict[Any, dict[Any, Expr]]]:
+        """P(action | Y = label), by label and then by action, for a rule or else the Bayes rule.
+
+        >>> Model(x, Uniform(x, 0, 1)).confusion()
+        {0: {0: 3/4, 1: 1/4}, 1: {0: 1/4, 1: 3/4}}
+        """
+        return self._ask(error_rates.confusion, rule=rule)
+
+    @explainable
+    def false_positive_rate(self, rule: object = None) -> Worked[Expr]:
+        """The probability that a rule, or the Bayes rule, predicts the second of two labels in the first class.
+
+        >>> Model(x, Uniform(x, 0, 1)).false_positive_rate(x >= 0.7)
+        9/100
+        """
+        return self._ask(error_rates.false_positive_rate, rule=rule)
+
+    @explainable
+    def false_negative_rate(self, rule: object = None) -> Worked[Expr]:
+        """The probability that a rule, or the Bayes rule, predicts the first of two labels in the second class.
+
+        >>> Model(x, Uniform(x, 0, 1)).false_negative_rate(x >= 0.7)
+        49/100
+        """
+        return self._ask(error_rates.false_negative_rate, rule=rule)
 
     @explainable
     def threshold_set(self) -> Worked[Any]:
@@ -165,7 +329,7 @@ class Model(Typeset):
         >>> Model(x**2, Uniform(x, -1, 1)).threshold_set()
         {-sqrt(2)/2, sqrt(2)/2}
         """
-        return self._family.ask(margins.threshold_set)
+        return self._ask(margins.threshold_set)
 
     @explainable
     def contacts(self) -> Worked[list[Contact]]:
@@ -174,7 +338,7 @@ class Model(Typeset):
         >>> Model(1/2 + x**2/8, Uniform(x, -1, 1)).contacts()
         [<Contact at 0: tangency of order 2>]
         """
-        worked = self._family.ask(margins.contacts)
+        worked = self._ask(margins.contacts)
         return Worked(list(worked.result), worked.steps)
 
     @explainable
@@ -184,7 +348,7 @@ class Model(Typeset):
         >>> Model(Max(1/2, x), Uniform(x, 0, 1)).tie_mass()
         1/2
         """
-        return self._family.ask(margins.tie_mass)
+        return self._ask(margins.tie_mass)
 
     @explainable
     def margin_gap(self) -> Worked[Expr]:
@@ -193,7 +357,7 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0.6, 1)).margin_gap()
         1/5
         """
-        return self._family.ask(margins.margin_gap)
+        return self._ask(margins.margin_gap)
 
     @explainable
     def margin_cdf(self, t: object = _T, ties: bool = True) -> Worked[Expr]:
@@ -202,7 +366,7 @@ class Model(Typeset):
         >>> Model(1/2 + x**2/8, Uniform(x, -1, 1)).margin_cdf(0.01)
         1/5
         """
-        return self._family.ask(margins.margin_cdf, t=arguments.level(self._family, t), ties=arguments.flag(ties))
+        return self._ask(margins.margin_cdf, t=t, ties=ties)
 
     @explainable
     def margin_asymptotic(self, t: object = _T, ties: bool = True, terms: int = 1) -> Worked[Expr]:
@@ -211,8 +375,7 @@ class Model(Typeset):
         >>> Model(1/2 + x - sin(x), Uniform(x, -1, 1)).margin_asymptotic(t, terms=2)
         3**(1/3)*t**(1/3) + t/20
         """
-        count, level = arguments.term_count(terms), arguments.level(self._family, t)
-        return self._family.ask(margins.margin_asymptotic, t=level, ties=arguments.flag(ties), terms=count)
+        return self._ask(margins.margin_asymptotic, t=t, ties=ties, terms=terms)
 
     @explainable
     def margin_exponent(self, ties: bool = True) -> Worked[Expr]:
@@ -221,7 +384,7 @@ class Model(Typeset):
         >>> Model(1/2 + x**3/4, Uniform(x, -1, 1)).margin_exponent()
         1/3
         """
-        return self._family.ask(margins.margin_exponent, ties=arguments.flag(ties))
+        return self._ask(margins.margin_exponent, ties=ties)
 
     @explainable
     def tsybakov_constant(self, alpha: object, ties: bool = True) -> Worked[Expr]:
@@ -230,18 +393,16 @@ class Model(Typeset):
         >>> Model(1/2 + x**2/8, Uniform(x, -1, 1)).tsybakov_constant(1/4)
         sqrt(2)
         """
-        return self._family.ask(
-            tsybakov.tsybakov_constant, ties=arguments.flag(ties), alpha=arguments.number(self._family, alpha, "alpha")
-        )
+        return self._ask(tsybakov.tsybakov_constant, alpha=alpha, ties=ties)
 
     @explainable
-    def bayes_region(self) -> Worked[Any]:
-        """The points of the support at which the Bayes rule predicts 1: those with eta >= 1/2.
+    def bayes_region(self, action: object = None) -> Worked[Any]:
+        """The points of the support at which the Bayes rule takes an action: by default 1, where eta >= 1/2.
 
         >>> Model(x, Uniform(x, 0, 1)).bayes_region()
         Interval(1/2, 1)
         """
-        return self._family.ask(risks.bayes_region)
+        return self._ask(risks.bayes_region, action=self._or_the_second(action, "action"))
 
     @explainable
     def decision_boundary(self) -> Worked[Any]:
@@ -250,7 +411,7 @@ class Model(Typeset):
         >>> Model(1/2 + x**2*(x - 1/2)/4, Uniform(x, -1, 1)).decision_boundary()
         {1/2}
         """
-        return self._family.ask(risks.decision_boundary)
+        return self._ask(risks.decision_boundary)
 
     @explainable
     def bayes_risk(self) -> Worked[Expr]:
@@ -259,16 +420,18 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0, 1)).bayes_risk()
         1/4
         """
-        return self._family.ask(risks.bayes_risk)
+        return self._ask(risks.bayes_risk)
 
     @explainable
     def risk(self, rule: object) -> Worked[Expr]:
         """The risk of a rule: a condition or set where it predicts 1, or a formula with values 0 and 1, or -1 and 1.
 
+        With more actions it is a dict from actions to conditions, of which the first that holds decides.
+
         >>> Model(x, Uniform(x, 0, 1)).risk(x >= 0.7)
         29/100
         """
-        return self._family.ask(risks.risk, rule=arguments.rule(self._family, rule))
+        return self._ask(risks.risk, rule=rule)
 
     @explainable
     def excess_risk(self, rule: object) -> Worked[Expr]:
@@ -277,7 +440,7 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0, 1)).excess_risk(x >= 0.7)
         1/25
         """
-        return self._family.ask(risks.excess_risk, rule=arguments.rule(self._family, rule))
+        return self._ask(risks.excess_risk, rule=rule)
 
     @explainable
     def disagreement(self, rule: object) -> Worked[Expr]:
@@ -286,7 +449,7 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0, 1)).disagreement(x >= 0.7)
         1/5
         """
-        return self._family.ask(risks.disagreement, rule=arguments.rule(self._family, rule))
+        return self._ask(risks.disagreement, rule=rule)
 
     def plot(self) -> Any:
         """A matplotlib figure of eta, the law of X and P(M <= t). It needs the extra `plot`.
@@ -307,10 +470,10 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0, 1)).least_excess_risk(symbols("p"))
         p**2/2
         """
-        share = arguments.number(self._family, p, "p")
+        share = read_argument(self._family, "p", p)
         if share.is_Symbol and share.name not in self._family.symbols:
-            return self._family.ask(quantiles.least_excess_risk_formula, p=share)
-        return self._family.ask(quantiles.least_excess_risk, p=share)
+            return self._ask(quantiles.least_excess_risk_formula, p=share)
+        return self._ask(quantiles.least_excess_risk, p=share)
 
     @explainable
     def knn_risk(self, k: object = 1) -> Worked[Expr]:
@@ -319,7 +482,7 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0, 1)).knn_risk(3)
         3/10
         """
-        return self._family.ask(neighbours.knn_risk, k=neighbours.neighbour_count(exact_expression(k, "k")))
+        return self._ask(neighbours.knn_risk, k=k)
 
     @explainable
     def surrogate_risk(self, loss: object) -> Worked[Expr]:
@@ -328,7 +491,7 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0, 1)).surrogate_risk("exponential")
         pi/4
         """
-        return self._family.ask(surrogates.surrogate_risk, loss=read_loss(loss))
+        return self._ask(surrogates.surrogate_risk, loss=loss)
 
 
 def family_of(model: Model) -> Family:
@@ -340,4 +503,5 @@ def with_family(model: Model, family: Family) -> Model:
     """The questions of a model, asked of another family in the same features."""
     other = Model.__new__(Model)
     other._family, other._features, other._time_limit = family, model._features, model._time_limit
+    other._recipe = model._recipe
     return other

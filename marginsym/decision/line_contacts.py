@@ -39,7 +39,7 @@ def contact_expansions(layout: Layout) -> list[Expansion]:
 def _term(layout: Layout, segment: Segment | None, side: int) -> Term | None:
     if segment is None:
         return None
-    return leading(segment.eta - layout.costs.threshold, layout.x, segment.end(side), side)
+    return leading(segment.eta - layout.cut.threshold, layout.x, segment.end(side), side)
 
 
 def _side(term: Term | None) -> Side | None:

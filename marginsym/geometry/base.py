@@ -8,42 +8,23 @@ from collections.abc import Iterable
 from sympy import Expr, Symbol
 
 from marginsym.decision.contact import Contact
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
+from marginsym.probability.distribution import Region
 from marginsym.probability.margin_law import MarginLaw
-from marginsym.probability.statistic import Loss, Region, SmallMargins
+from marginsym.probability.statistic import Loss, SmallMargins
 from marginsym.steps import Block, Maths, Worked
 
 
-class Geometry(ABC):
-    """A valid model, for numbers or for one case of its parameters. Its constructor raises `InvalidInput` otherwise.
+class MarginGeometry(ABC):
+    """The margin of a valid model, for numbers or for one case of its parameters.
 
-    The steps of each answer may repeat those of another, and take those of `setting` as read.
+    The steps of each answer may repeat those of another, and take the statement of the model as read.
     """
 
-    costs: Costs
-
-    @abstractmethod
-    def setting(self) -> Iterable[Block]:
-        """What is given, and why it is a valid model."""
-
-    @abstractmethod
-    def support(self) -> Region: ...
-
-    def undecided_points(self) -> list[Expr]:
-        """The points at which the Bayes decision is a convention: eta has no value, or a class density jumps."""
-        return []
+    cut: Cut
 
     @abstractmethod
     def threshold_set(self) -> Worked[Region]: ...
-
-    @abstractmethod
-    def contacts(self) -> Worked[list[Contact]]: ...
-
-    @abstractmethod
-    def bayes_region(self) -> Worked[Region]: ...
-
-    @abstractmethod
-    def decision_boundary(self) -> Worked[Region]: ...
 
     @abstractmethod
     def tie_mass(self) -> Worked[Expr]: ...
@@ -62,6 +43,30 @@ class Geometry(ABC):
     def leading_power(self, t: Symbol) -> Worked[SmallMargins]:
         """For the exponent alone. If the term is not sharp, it may also lack a logarithm."""
         return self.small_margins(t, 1)
+
+
+class Geometry(MarginGeometry):
+    """Eta against its threshold, for two actions. The constructor raises `InvalidInput` unless the model is valid."""
+
+    @abstractmethod
+    def setting(self) -> Iterable[Block]:
+        """What is given, and why it is a valid model."""
+
+    @abstractmethod
+    def support(self) -> Region: ...
+
+    def undecided_points(self) -> list[Expr]:
+        """The points at which the Bayes decision is a convention: eta has no value, or a class density jumps."""
+        return []
+
+    @abstractmethod
+    def contacts(self) -> Worked[list[Contact]]: ...
+
+    @abstractmethod
+    def bayes_region(self) -> Worked[Region]: ...
+
+    @abstractmethod
+    def decision_boundary(self) -> Worked[Region]: ...
 
     @abstractmethod
     def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:

@@ -17,7 +17,7 @@ from marginsym.exact.integrals import with_mirror_images_joined
 from marginsym.exact.signs.sign import by_value, is_infinite, sign
 from marginsym.geometry.base import Geometry
 from marginsym.narration.line import contacts, law, margins, risks, setting, small, threshold
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
 from marginsym.probability.line import sets
 from marginsym.probability.line.damped import loud_part
 from marginsym.probability.line.joint import Classes, Posed, Regression
@@ -32,9 +32,9 @@ from marginsym.steps import Block, Maths, Worked, maths
 
 
 class LineGeometry(Geometry):
-    def __init__(self, posed: Posed, costs: Costs) -> None:
-        self.costs = costs
-        self.layout = Layout(posed, costs)
+    def __init__(self, posed: Posed, cut: Cut) -> None:
+        self.cut = cut
+        self.layout = Layout(posed, cut)
 
     @cached_property
     def monotone_parts(self) -> list[MonotonePart]:
@@ -43,7 +43,7 @@ class LineGeometry(Geometry):
     def with_monotone_parts(self, changed: list[MonotonePart]) -> LineGeometry:
         """A geometry with other parts, which need not make a valid model. Only its law of the margin has a meaning."""
         other = LineGeometry.__new__(LineGeometry)
-        other.costs, other.monotone_parts = self.costs, changed
+        other.cut, other.monotone_parts = self.cut, changed
         other.layout = self.layout.with_segments([part.segment for part in changed])
         return other
 
@@ -144,13 +144,13 @@ class LineGeometry(Geometry):
         if sign(level) <= 0:
             tied = self.tie_mass()
             return Worked(MarginLaw((Case.constant(S.Zero, tied.result),)), tied.steps)
-        posed, threshold = self.layout.posed, self.costs.threshold
+        posed, threshold = self.layout.posed, self.cut.threshold
         assert isinstance(posed, Regression)
-        low, high = loud_part(self.layout.stretches, threshold, level / self.costs.total)
+        low, high = loud_part(self.layout.stretches, threshold, level / self.cut.slope)
         ends = ("<", low), (">", high)
         calm = [(threshold, build.relation(posed.x, way, end)) for way, end in ends if not is_infinite(end)]
         flattened = Regression(build.cases([*calm, (posed.eta, S.true)]), posed.law)
-        worked = LineGeometry(flattened, self.costs).margin_law(level)
+        worked = LineGeometry(flattened, self.cut).margin_law(level)
         return Worked(worked.result, lambda: (law.calm_tails(posed.x, low, high, level), *worked.steps()))
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
@@ -171,7 +171,7 @@ class LineGeometry(Geometry):
             parts = [(segment, segment.bayes) for segment in segments]
         else:
             parts = list(labelled(segments, as_formula(rule, self.layout.x)))
-        terms = loss_terms(parts, loss, self.costs.threshold)
+        terms = loss_terms(parts, loss, self.cut.threshold)
         total = tidy(with_mirror_images_joined(Add(*(term.value for term in terms))))
         return Worked(total, lambda: risks.expectation(self.layout, name, loss, parts, terms, total))
 

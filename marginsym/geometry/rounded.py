@@ -20,8 +20,7 @@ from marginsym.exact.solving.pieces import value_at
 from marginsym.geometry.line import LineGeometry
 from marginsym.narration.line import setting
 from marginsym.narration.line.phrases import by_cases
-from marginsym.narration.wording import costs_and_threshold
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
 from marginsym.probability.line.joint import Regression
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.means import as_formula, labelled
@@ -37,12 +36,12 @@ from marginsym.steps.phrases import added, chain
 class RoundedGeometry(LineGeometry):
     """The geometry of the model in the index, which answers for sets and rules in the feature itself."""
 
-    def __init__(self, posed: Regression, rounding: Rounding, costs: Costs) -> None:
+    def __init__(self, posed: Regression, rounding: Rounding, cut: Cut) -> None:
         self._posed, self._rounding = posed, rounding
         # A constant eta cuts nothing, so these are the stretches of the law alone.
-        self._stretches = Layout(replace(posed, eta=S.Half), costs).stretches
-        prove_range(posed.eta, self._stretches, costs.threshold)  # at their ends, which have no mass
-        super().__init__(rounding.model(self._stretches), costs)
+        self._stretches = Layout(replace(posed, eta=S.Half), cut).stretches
+        prove_range(posed.eta, self._stretches, cut.threshold)  # at their ends, which have no mass
+        super().__init__(rounding.model(self._stretches), cut)
 
     @cached_property
     def _same_signs(self) -> LineGeometry:
@@ -55,7 +54,7 @@ class RoundedGeometry(LineGeometry):
             if any(segment.end(-way) is way * S.Infinity for segment in segments):
                 start = rounding.edge(index + (way < 0) * period)
                 rows.append((self._cycle(index, period), build.relation(rounding.x, "<" if way < 0 else ">", start)))
-        return LineGeometry(replace(self._posed, eta=build.cases([*rows, (self._posed.eta, S.true)])), self.costs)
+        return LineGeometry(replace(self._posed, eta=build.cases([*rows, (self._posed.eta, S.true)])), self.cut)
 
     def _cycle(self, first: int, period: int) -> Expr:
         """The function of the feature that repeats the values of eta at some consecutive indices."""
@@ -80,7 +79,6 @@ class RoundedGeometry(LineGeometry):
         )
         if masses is not None:
             yield step("On ${span}$, the law of ${K}$ is", "P({K} = {k}) = {masses}.", span=super().support(), **values)
-        yield from costs_and_threshold(self.costs)
 
     def support(self) -> Set:
         return self._same_signs.support()
@@ -113,7 +111,7 @@ class RoundedGeometry(LineGeometry):
 
         def where_it_predicts(label: int) -> Expr:
             model = self._rounding.model(segment for segment, own in parts if own == label)
-            return LineGeometry(model, self.costs).expectation(lambda bayes, _: loss(bayes, label), name).result
+            return LineGeometry(model, self.cut).expectation(Loss(lambda bayes, _: loss(bayes, label)), name).result
 
         values = [where_it_predicts(label) for label in sorted({label for _, label in parts})]
         total = tidy(Add(*values))

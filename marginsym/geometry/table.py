@@ -16,21 +16,21 @@ from marginsym.exact.signs.sign import by_value, compare
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.table_means import MOST_TIDIED, MeanLoss
 from marginsym.narration import table as narration
-from marginsym.narration.wording import costs_and_threshold
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
+from marginsym.probability.distribution import Region
 from marginsym.probability.margin_law import MarginLaw, Share
-from marginsym.probability.statistic import ETA, Loss, Region, SmallMargins
+from marginsym.probability.statistic import ETA, Loss, SmallMargins
 from marginsym.probability.table.evaluate import compiled, packed, total, unpacked
 from marginsym.steps import Block, Maths, Worked
 
 
 class TableGeometry(Geometry):
-    def __init__(self, points: Points, costs: Costs) -> None:
-        self.points, self.rows, self.costs = points, points.rows, costs
+    def __init__(self, points: Points, cut: Cut) -> None:
+        self.points, self.rows, self.cut = points, points.rows, cut
 
     @cached_property
     def _signs(self) -> list[int]:
-        threshold = self.costs.threshold
+        threshold = self.cut.threshold
         known = {eta: compare(eta, threshold) for eta in dict.fromkeys(row.eta for row in self.rows)}
         return [known[row.eta] for row in self.rows]
 
@@ -40,7 +40,7 @@ class TableGeometry(Geometry):
 
     @cached_property
     def _margins(self) -> list[Expr]:
-        signed = self.costs.signed_margin(ETA)
+        signed = self.cut.signed_margin(ETA)
         by_sign = {way: compiled(way * signed, [ETA]) for way in (-1, 0, 1)}
         found = [by_sign[way]([packed(row.eta)]) for row, way in zip(self.rows, self._signs, strict=True)]
         return [tidy(m) if isinstance(m, Expr) and len(found) <= MOST_TIDIED else unpacked(m) for m in found]
@@ -63,24 +63,24 @@ class TableGeometry(Geometry):
         return self.points.as_set([row.value for row, keep in zip(self.rows, chosen, strict=True) if keep])
 
     def _margin_steps(self) -> Iterator[Block]:
-        return narration.margins(self.points, self.costs, self._margins)
+        return narration.margins(self.points, self.cut, self._margins)
 
     def setting(self) -> Iterable[Block]:
-        return (*self.points.introduction(), *costs_and_threshold(self.costs))
+        return self.points.introduction()
 
     def support(self) -> Region:
         return self.points.as_set([row.value for row in self.rows])
 
     def threshold_set(self) -> Worked[Region]:
         found = self._where(way == 0 for way in self._signs)
-        return Worked(found, lambda: narration.threshold_set(self.costs, found))
+        return Worked(found, lambda: narration.threshold_set(self.cut, found))
 
     def contacts(self) -> Worked[list[Contact]]:
         return Worked([], lambda: [narration.NO_CONTACT])
 
     def bayes_region(self) -> Worked[Region]:
         found = self._where(self._bayes)
-        return Worked(found, lambda: narration.bayes_region(self.costs, found))
+        return Worked(found, lambda: narration.bayes_region(self.cut, found))
 
     def decision_boundary(self) -> Worked[Region]:
         return Worked(self.points.as_set([]), lambda: [narration.NO_BOUNDARY])
@@ -88,7 +88,7 @@ class TableGeometry(Geometry):
     def tie_mass(self) -> Worked[Expr]:
         masses = [row.mass for row, way in zip(self.rows, self._signs, strict=True) if way == 0]
         mass = tidy(total(map(packed, masses)))
-        return Worked(mass, lambda: (*self.threshold_set().steps(), narration.tie_mass(self.costs, masses, mass)))
+        return Worked(mass, lambda: (*self.threshold_set().steps(), narration.tie_mass(self.cut, masses, mass)))
 
     def margin_gap(self) -> Worked[Expr]:
         positive = dict.fromkeys(margin for margin, way in zip(self._margins, self._signs, strict=True) if way)

@@ -14,11 +14,9 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, compare
 from marginsym.exact.solving.pieces import pieces
 from marginsym.probability.statistic import ETA, Loss, at_constant
+from marginsym.probability.table.distribution import MOST_TIDIED
 from marginsym.probability.table.evaluate import Value, compiled, packed, total, unpacked
 from marginsym.sympy_internals import side_by_side
-
-# Nobody reads a sum with more different terms than this, so they are not simplified.
-MOST_TIDIED = 100
 
 
 class MeanLoss:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -12,16 +12,18 @@ from sympy.stats import Normal
 from sympy.stats.crv_types import NormalDistribution
 from sympy.stats.rv import RandomSymbol
 
+from marginsym.decision.losses import LossTable
+from marginsym.decision.population import Population
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import separate
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.line import LineGeometry
 from marginsym.laws import Mixture
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
 from marginsym.probability.line.monotone import MonotonePart
 from marginsym.probability.line.segment import LENGTH
-from marginsym.problems.problem import ByClasses, ByEta, Problem
+from marginsym.problems.problem import ByClasses, ByPosteriors, Problem
 from marginsym.questions.families.family import Family
 
 Change = Callable[[Sequence[MonotonePart]], list[MonotonePart]]
@@ -80,8 +82,15 @@ class _Altered(Problem):
     def parameters(self) -> frozenset[Symbol]:
         return self.problem.parameters
 
-    def eta(self) -> object:
-        return self.problem.eta()
+    @property
+    def labels(self) -> tuple[Hashable, ...]:  # type: ignore[override]
+        return self.problem.labels
+
+    def posterior(self, label: int) -> object:
+        return self.problem.posterior(label)
+
+    def population(self, values: Mapping[Symbol, Expr]) -> Population:
+        return self.problem.population(values)
 
 
 @dataclass(frozen=True)
@@ -92,8 +101,8 @@ class _Changed(_Altered):
     # Without parameters, the true geometry need not be found again.
     known: Geometry | None
 
-    def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> Geometry:
-        true = self.known or self.problem.geometry(costs, values)
+    def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> Geometry:
+        true = self.known or self.problem.geometry(cut, values)
         if not isinstance(true, LineGeometry):
             raise Unsupported("this slip needs a model on the line")
         parts = self.change(true.monotone_parts)
@@ -103,7 +112,7 @@ class _Changed(_Altered):
 
 
 @dataclass(frozen=True)
-class _Instance(_Altered):
+class _WithValues(_Altered):
     """A problem with a number for each of its parameters."""
 
     values: Mapping[Symbol, Expr]
@@ -112,28 +121,32 @@ class _Instance(_Altered):
     def parameters(self) -> frozenset[Symbol]:
         return frozenset()
 
-    def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> Geometry:
-        return self.problem.geometry(costs, self.values)
+    def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> Geometry:
+        return self.problem.geometry(cut, self.values)
+
+    def population(self, values: Mapping[Symbol, Expr]) -> Population:
+        return self.problem.population(self.values)
 
 
 def with_monotone_parts(family: Family, change: Change) -> Family:
-    problem = _Changed(family.problem, change, None if family.symbols else family.geometry(None))
-    return Family(problem, family.costs, family.assume)
+    if len(family.losses.rows) != 2 or len(family.losses.labels) != 2:
+        raise Unsupported("this slip needs a threshold for eta")
+    return family.altered(_Changed(family.problem, change, None if family.symbols else family.instance(None).geometry))
 
 
 def with_parameters(family: Family, values: Mapping[Symbol, Expr]) -> Family:
     """The model at one allowed value of each parameter."""
     by_name = {symbol.name: value for symbol, value in values.items()}
-    spellings = {symbol: by_name[symbol.name] for symbol in family.problem.parameters | family.costs.symbols}
-    return Family(_Instance(family.problem, spellings), family.costs.at(spellings), S.true)
+    spellings = {symbol: by_name[symbol.name] for symbol in family.problem.parameters | family.losses.symbols}
+    return Family(_WithValues(family.problem, spellings), family.losses.at(spellings), S.true, family.margin_scale)
 
 
 def _restated(family: Family, change: Callable[[Problem], Problem]) -> Iterator[Family]:
     """With a change in what the user posed, unless it changes nothing."""
     old = family.problem
-    new = replace(old, problem=change(old.problem)) if isinstance(old, _Instance) else change(old)
+    new = replace(old, problem=change(old.problem)) if isinstance(old, _WithValues) else change(old)
     if new != old:
-        yield Family(new, family.costs, family.assume)
+        yield family.altered(new)
 
 
 def with_other_deviations(family: Family) -> Iterator[Family]:
@@ -144,8 +157,8 @@ def with_other_deviations(family: Family) -> Iterator[Family]:
 
 def _with_laws(change: Callable[[object], object], problem: Problem) -> Problem:
     if isinstance(problem, ByClasses):
-        return replace(problem, class0=tuple(map(change, problem.class0)), class1=tuple(map(change, problem.class1)))
-    return replace(problem, laws=tuple(map(change, problem.laws))) if isinstance(problem, ByEta) else problem
+        return replace(problem, classes=tuple(tuple(map(change, own)) for own in problem.classes))
+    return replace(problem, laws=tuple(map(change, problem.laws))) if isinstance(problem, ByPosteriors) else problem
 
 
 def _with_deviation(mistaken: Callable[[Expr], Expr], law: Any) -> object:
@@ -157,23 +170,25 @@ def _with_deviation(mistaken: Callable[[Expr], Expr], law: Any) -> object:
 
 
 def with_priors_swapped(family: Family) -> Iterator[Family]:
-    return _restated(family, partial(_with_prior, lambda prior: 1 - prior))
+    return _restated(family, partial(_with_priors, lambda priors: priors[::-1]))
 
 
 def with_even_priors(family: Family) -> Iterator[Family]:
-    return _restated(family, partial(_with_prior, lambda _: S.Half))
+    return _restated(family, partial(_with_priors, lambda priors: (S.One / len(priors),) * len(priors)))
 
 
-def _with_prior(mistaken: Callable[[Expr], Expr], problem: Problem) -> Problem:
-    return replace(problem, prior=mistaken(problem.prior)) if isinstance(problem, ByClasses) else problem
+def _with_priors(mistaken: Callable[[tuple[Expr, ...]], tuple[Expr, ...]], problem: Problem) -> Problem:
+    return replace(problem, priors=mistaken(problem.priors)) if isinstance(problem, ByClasses) else problem
 
 
 def with_costs_swapped(family: Family) -> Iterator[Family]:
-    costs = family.costs
-    if costs.false_positive != costs.false_negative:
-        yield Family(family.problem, Costs(costs.false_negative, costs.false_positive), family.assume)
+    """With the rows of a square loss table taken for its columns."""
+    losses = family.losses
+    if losses.actions == losses.labels and (swapped := tuple(zip(*losses.rows, strict=True))) != losses.rows:
+        yield family.altered(losses=replace(losses, rows=swapped))
 
 
 def without_costs(family: Family) -> Iterator[Family]:
-    if not family.costs.are_plain:
-        yield Family(family.problem, Costs(), family.assume)
+    losses = family.losses
+    if losses.actions == losses.labels and not losses.is_zero_one:
+        yield family.altered(losses=LossTable.zero_one(losses.labels))

@@ -65,7 +65,7 @@ def _is_another_event(label: str, task: Task) -> bool:
         is_about_margins = others != symbols_of(event) and len(others) <= 1 and not costs.symbols
         if is_about_margins and not any(name.name in "xX" for name in others) and known_sign(level) == 1:
             for margin in (way * share * level for share in _SHARES for way in (1, -1)):
-                point = {_MARGIN: abs(margin), _ETA: costs.threshold + margin / costs.total}
+                point = {_MARGIN: abs(margin), _ETA: costs.threshold + margin / costs.slope}
                 holds = value_of(with_values(event, point | dict.fromkeys(others, level))) is S.true
                 if holds != bool(abs(margin) < level):
                     return True

@@ -12,16 +12,17 @@ from sympy import Complement, Expr, FiniteSet, Piecewise, S, Union
 
 from marginsym.answering import worked_by
 from marginsym.errors import InvalidInput, Unsupported
-from marginsym.geometry.base import Geometry
 from marginsym.grading import altered
 from marginsym.grading.compare.values import with_values
 from marginsym.grading.support import support
 from marginsym.grading.task import Task, is_a_set
-from marginsym.posing.arguments import rule as read_rule
-from marginsym.probability.statistic import ETA
+from marginsym.posing.arguments import read_argument
+from marginsym.probability.statistic import Loss
+from marginsym.problems.instance import Instance
 from marginsym.questions.families.family import Family
 from marginsym.questions.pointwise import bayes_decision, conditional_regret, conditional_risk
 from marginsym.questions.question import question
+from marginsym.questions.risks import cost_of_the_prediction
 from marginsym.steps import Worked, maths
 
 _OF_THE_MARGIN = ("margin_cdf", "margin_asymptotic", "margin_exponent")
@@ -40,7 +41,7 @@ def _ask(task: Task, name: str = "", **changes: object) -> Any:
 
 
 def _half_margin(task: Task) -> Iterator[Any]:
-    scale = task.costs.total
+    scale = task.costs.slope
     if task.name == "margin_cdf":
         yield _ask(task, t=scale * task.arguments["t"])
     elif task.name == "margin_asymptotic" and task.level is not None:
@@ -99,20 +100,21 @@ def _labels_swapped(task: Task) -> Iterator[Any]:
         yield (conditional_risk if task.name == "conditional_risk" else conditional_regret)(
             1 - arguments["eta"], arguments["label"]
         )
-    elif task.name == "disagreement" or (task.name in ("bayes_risk", "risk") and task.costs.are_plain):
+    elif task.name == "disagreement" or (task.name in ("bayes_risk", "risk") and task.costs.is_plain):
         yield 1 - task.right
     elif model is not None and task.name == "bayes_region":
         yield _less(task.family.ask(support).result, task.right)
     elif model is not None and task.name in _RISKS:
-        rule = {"rule": read_rule(task.family, arguments["rule"])} if arguments else {}
+        rule = {"rule": read_argument(task.family, "rule", arguments["rule"])} if arguments else {}
         opposite = task.family.ask(_risk_of_the_opposite, **rule).result
         yield opposite - model.bayes_risk() if task.name == "excess_risk" else opposite
     yield from _asked_of(altered.with_priors_swapped, task)
 
 
 @question("the risk of the opposite rule")
-def _risk_of_the_opposite(geometry: Geometry, rule: object = None) -> Worked[Expr]:
-    return geometry.expectation(lambda _, label: geometry.costs.of_predicting(1 - label, ETA), maths("R"), rule)
+def _risk_of_the_opposite(instance: Instance, rule: object = None) -> Worked[Expr]:
+    paid = cost_of_the_prediction(instance)
+    return instance.geometry.expectation(Loss(lambda side, label: paid(side, 1 - label)), maths("R"), rule)
 
 
 def _tangency_as_crossing(task: Task) -> Iterator[Any]:

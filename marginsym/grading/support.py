@@ -9,11 +9,11 @@ from sympy import Basic, Complement, Expr, Piecewise, S
 
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.forms import build
-from marginsym.geometry.base import Geometry
 from marginsym.grading.kinds import Kind
 from marginsym.grading.task import Task
-from marginsym.posing.arguments import rule
-from marginsym.probability.statistic import Region
+from marginsym.posing.arguments import read_argument
+from marginsym.probability.distribution import Region
+from marginsym.problems.instance import Instance
 from marginsym.questions.margins import threshold_set
 from marginsym.questions.pointwise import conditional_regret
 from marginsym.questions.question import question
@@ -22,14 +22,14 @@ from marginsym.steps import Worked
 
 
 @question("the support")
-def support(geometry: Geometry) -> Worked[Region]:
-    return Worked(geometry.support())
+def support(instance: Instance) -> Worked[Region]:
+    return Worked(instance.geometry.support() if instance.costs else instance.population.distribution.region())
 
 
 @question("the support")
-def _decided_support(geometry: Geometry) -> Worked[Region]:
+def _decided_support(instance: Instance) -> Worked[Region]:
     """Without the points at which the Bayes decision is a convention."""
-    whole, points = geometry.support(), geometry.undecided_points()
+    whole, points = support(instance).result, instance.geometry.undecided_points() if instance.costs else []
     return Worked(Complement(whole, build.points(points), evaluate=False) if points else whole)
 
 
@@ -49,7 +49,7 @@ def excused_labels(task: Task) -> frozenset[Any]:
     if task.model is None or task.kind is not Kind.DECISION_REGION:
         return frozenset()
     try:
-        return ties_of(task) | (frozenset(task.model.eta) - task.family.ask(support).result)
+        return ties_of(task) | (frozenset(task.family.problem.table_values or ()) - task.family.ask(support).result)
     except Unsupported:  # they depend on a parameter
         return frozenset()
 
@@ -57,9 +57,14 @@ def excused_labels(task: Task) -> frozenset[Any]:
 def excess_risk_across_jumps(region: Basic, task: Task) -> Expr | None:
     """For a Bayes region in several features where η jumps, whose edges may go either way. Otherwise None."""
     is_in_space = task.kind is Kind.DECISION_REGION and len(task.features) > 1
-    if is_in_space and task.model is not None and task.model.eta.has(Piecewise):
+    if (
+        is_in_space
+        and task.model is not None
+        and len(task.model.actions) == len(task.model.labels) == 2
+        and task.model.eta.has(Piecewise)
+    ):
         with suppress(InvalidInput, Unsupported):
-            return task.family.ask(excess_risk, rule=rule(task.family, region)).result
+            return task.family.ask(excess_risk, rule=read_argument(task.family, "rule", region)).result
     return None
 
 

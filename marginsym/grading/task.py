@@ -28,7 +28,7 @@ from marginsym.grading.standard import Standard
 from marginsym.limits import DEFAULT_SECONDS
 from marginsym.model import Model, family_of, with_family
 from marginsym.posing.arguments import finite_set, in_own_symbols
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
 from marginsym.questions.families.family import Family
 from marginsym.reading import read
 from marginsym.reading.contacts import KINDS
@@ -79,11 +79,11 @@ class Task:
         """Those of its model, or of a set that comes without one."""
         if self.model is None:
             return tuple(self.right.bound_symbols) if isinstance(self.right, ConditionSet) else ()
-        return self.family.problem.features
+        return self.family.problem.features if self.family.problem.table_values is None else ()
 
     @property
-    def costs(self) -> Costs:
-        return Costs() if self.model is None else self.family.costs
+    def costs(self) -> Cut:
+        return Cut() if self.model is None else margin_cut(self.family)
 
     @property
     def symbols(self) -> dict[str, Symbol]:
@@ -143,6 +143,15 @@ def posed(question: Any, args: tuple[Any, ...], kwargs: Mapping[str, Any], part:
     return replace(task, right=right, part=part)
 
 
+def margin_cut(family: Family) -> Cut:
+    """The margin where eta is 0 and where it is 1. With more labels or actions, both are a bound on it."""
+    rows, scale = family.losses.rows, family.margin_scale
+    if len(rows) == len(rows[0]) == 2:
+        return Cut(rows[1][0] - rows[0][0], rows[0][1] - rows[1][1]).scaled(scale)
+    most = Max(*{a - b for column in zip(*rows, strict=True) for a in set(column) for b in set(column)})
+    return Cut(most, most).scaled(scale)
+
+
 def _solved(question: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Task:
     bound = signature(question).bind(*args, **kwargs)
     right = worked_by(question, args, kwargs).result
@@ -152,9 +161,9 @@ def _solved(question: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping
     conditions, top, parameters = [], S.One, {}
     if model is not None:
         conditions, parameters = [model.conditions], family_of(model).symbols
-        costs = family_of(model).costs
-        if not costs.are_plain and asked(name).level == "t":
-            top = Max(costs.false_positive, costs.false_negative, evaluate=False)
+        costs = margin_cut(family_of(model))
+        if not costs.is_plain and asked(name).level == "t":
+            top = Max(costs.at_zero, costs.at_one, evaluate=False)
     levels = [s for s in symbols_in(arguments.get(asked(name).level)) if s.name not in parameters]
     level = levels[0] if len(levels) == 1 else None
     for key, value in arguments.items():

@@ -25,11 +25,12 @@ def mixed(components: Sequence[tuple[Expr, LineLaw]]) -> LineLaw:
         unproved=tuple(dict.fromkeys(written for law in laws for written in law.unproved)),
         conditions=tuple(dict.fromkeys(condition for law in laws for condition in law.conditions)),
         components=tuple(components),
+        categories=laws[0].categories,
     )
 
 
 def _scaled(law: LineLaw, factor: Expr) -> Iterable[Part]:
-    yield from (Spread(part.low, part.high, factor * part.density) for part in law.spreads)
+    yield from (replace(part, density=factor * part.density) for part in law.spreads)
     yield from (Atom(part.point, substitute(factor, law.feature, part.point) * part.mass) for part in law.atoms)
     yield from (Lattice(part.low, part.high, factor * part.mass) for part in law.lattices)
 
@@ -63,7 +64,7 @@ def substituted(law: LineLaw, values: Mapping[Symbol, Expr]) -> LineLaw:
         *(part for lattice in law.lattices for part in _lattice_at(x, lattice, values)),
     ]
     unproved = tuple(substituted(written, values) for written in law.unproved)
-    return LineLaw(x, *sorted_out(parts), unproved=unproved, conditions=conditions)
+    return LineLaw(x, *sorted_out(parts), unproved=unproved, conditions=conditions, categories=law.categories)
 
 
 def _lattice_at(x: Symbol, lattice: Lattice, values: Mapping[Symbol, Expr]) -> list[Part]:

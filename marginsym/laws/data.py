@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
 from sympy import And, Expr, S, Symbol
@@ -63,6 +63,8 @@ class LineLaw:
     conditions: tuple[Boolean, ...] = ()
     # The (weight, law) pairs that this law is the sum of, if it was made by mixing or weighting others.
     components: tuple[tuple[Expr, LineLaw], ...] = ()
+    # For a categorical feature: its labels, each of which is an atom at its position among them.
+    categories: tuple[Hashable, ...] = ()
 
 
 Part = Spread | Atom | Lattice

@@ -12,12 +12,12 @@ from marginsym.errors import InvalidInput, brief
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.pieces import where
 from marginsym.laws.combine import mixed
-from marginsym.laws.data import LineLaw, Spread
+from marginsym.laws.data import Atom, LineLaw, Spread
 from marginsym.laws.named import named_law
-from marginsym.laws.normal import gaussian
-from marginsym.laws.own import Density, Mixture, UniformOn, features
-from marginsym.laws.variables import argument_of, is_gaussian
-from marginsym.laws.written import from_density, from_masses, from_table, written
+from marginsym.laws.own import Categorical, Density, Mixture, Truncated, UniformOn, features, gaussian_of
+from marginsym.laws.truncation import truncated
+from marginsym.laws.variables import argument_of
+from marginsym.laws.written import from_atoms, from_density, from_masses, from_table, written
 
 _WRITTEN: dict[str, Callable[..., LineLaw]] = {
     "ContinuousDistributionHandmade": from_density,
@@ -39,6 +39,15 @@ def line_law(law: object) -> LineLaw:
     if isinstance(law, Mixture):
         whole = mixed([(weight, line_law(part)) for weight, part in law.components])
         return replace(whole, conditions=tuple(dict.fromkeys(law.conditions + whole.conditions)))
+    if isinstance(law, Categorical):
+        labels = tuple(label for label, _ in law.masses)
+        atoms = [Atom(S(place), mass) for place, (_, mass) in enumerate(law.masses)]
+        return replace(from_atoms(x, atoms), categories=labels)
+    if isinstance(law, Truncated):
+        return truncated(line_law(*law.laws), law.condition)
+    if (normal := gaussian_of(law)) is not None:
+        deviation = sqrt(normal.covariance[0][0])
+        return replace(named_law(x, "Normal", (normal.mean[0], deviation)), conditions=normal.conditions)
     if isinstance(law, UniformOn):
         return _uniform_on(x, law)
     if isinstance(law, Density):
@@ -48,10 +57,6 @@ def line_law(law: object) -> LineLaw:
 
 
 def _of_variable(x: Symbol, law: RandomSymbol) -> LineLaw:
-    if is_gaussian(law):
-        normal = gaussian(law)
-        deviation = sqrt(normal.covariance[0][0])
-        return replace(named_law(x, "Normal", (normal.mean[0], deviation)), conditions=normal.conditions)
     distribution = law.pspace.distribution
     kind = type(distribution).__name__
     if kind in _WRITTEN:

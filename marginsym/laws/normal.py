@@ -1,10 +1,11 @@
-"""A `MultivariateNormal` as plain data."""
+"""A normal vector as plain data."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 from flint import fmpq, fmpq_mat
 from sympy import Expr, MatrixBase, S, Symbol, cancel
@@ -42,14 +43,19 @@ def gaussian(law: RandomSymbol) -> Gaussian:
     centre, spread = law.pspace.distribution.args
     if not (isinstance(centre, MatrixBase) and isinstance(spread, MatrixBase)):
         raise Unsupported(f"write out the entries of the mean and the covariance of {law}, in place of a MatrixSymbol")
-    size, subject = len(features), f"the covariance of {law.symbol}"
-    if centre.shape != (size, 1) or spread.shape != (size, size):
-        raise InvalidInput(
-            f"{law} needs a mean of n entries and an n by n covariance, not {centre.shape}, {spread.shape}"
-        )
-    mean = _entries(centre.flat(), features, f"the mean of {law.symbol}")
-    flat = _entries(spread.flat(), features, subject)
-    rows = tuple(flat[start : start + size] for start in range(0, len(flat), size))
+    return checked_normal(features, centre, spread)
+
+
+def checked_normal(features: tuple[Symbol, ...], centre: object, spread: object) -> Gaussian:
+    """From a mean and a covariance that are matrices or lists."""
+    name = f"({', '.join(map(str, features))})"
+    size, subject = len(features), f"the covariance of {name}"
+    flat = centre.flat() if isinstance(centre, MatrixBase) else _listed(centre)
+    given = [_listed(row) for row in _listed(spread)]
+    if len(flat) != size or len(given) != size or any(len(row) != size for row in given):
+        raise InvalidInput(f"the law of {name} needs a mean of {size} entries and a {size} by {size} covariance")
+    mean = _entries(flat, features, f"the mean of {name}")
+    rows = tuple(_entries(row, features, subject) for row in given)
     for j, i in combinations(range(size), 2):
         if rows[i][j] != rows[j][i] and not vanishes(rows[i][j] - rows[j][i]):
             raise InvalidInput(
@@ -61,6 +67,12 @@ def gaussian(law: RandomSymbol) -> Gaussian:
             raise Unsupported(f"{subject} is not positive definite, so there is no density; drop the redundant feature")
         conditions += still_open(positive(pivot), lambda: f"{subject} is not positive definite")
     return Gaussian(features, mean, rows, tuple(dict.fromkeys(conditions)))
+
+
+def _listed(values: Any) -> list[Any]:
+    """The members of a list, a tuple, a matrix or an array, and of anything else none."""
+    members = values.tolist() if hasattr(values, "tolist") else values
+    return list(members) if isinstance(members, list | tuple) else []
 
 
 def _entries(values: Sequence[Expr], features: tuple[Symbol, ...], subject: str) -> tuple[Expr, ...]:

@@ -1,11 +1,12 @@
-"""The three laws that `sympy.stats` lacks, and the features and parameters of any law."""
+"""The laws that `sympy.stats` lacks, and the features and parameters of any law."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from sympy import Basic, Expr, S, Set, Symbol
+from sympy import Basic, Expr, S, Set, Symbol, Tuple
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, brief
@@ -13,7 +14,8 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact_expression
 from marginsym.exact.signs.sign import sign
 from marginsym.laws.needs import check_finite, unit_total
-from marginsym.laws.variables import argument_of, plainly, variable_features
+from marginsym.laws.normal import Gaussian, checked_normal, gaussian
+from marginsym.laws.variables import argument_of, in_features, is_gaussian, plainly, variable_features
 from marginsym.limits import guarded
 
 
@@ -86,6 +88,85 @@ class Density:
         return _call("Density", self.density, self.region, *self.features)
 
 
+@dataclass(frozen=True, init=False, repr=False)
+class Categorical:
+    """A feature whose values are labels, each with its probability.
+
+    >>> Categorical("sky", {"sun": 0.75, "rain": 0.25})
+    Categorical(sky, {'sun': 3/4, 'rain': 1/4})
+    """
+
+    features: tuple[Symbol, ...]
+    masses: tuple[tuple[Hashable, Expr], ...]
+
+    def __init__(self, name: str | Symbol, probabilities: Mapping[Any, object]) -> None:
+        own = _symbols([Symbol(name) if isinstance(name, str) and name else name], 'Categorical("sky", {"sun": 1})')
+        if not isinstance(probabilities, Mapping) or not probabilities:
+            raise InvalidInput(
+                f"the law of {name} needs a dict of labels and probabilities, not {brief(probabilities)}"
+            )
+        subject = f"a probability of {name}"
+        masses = guarded(lambda: tuple((label, argument_of(p, own, subject)) for label, p in probabilities.items()))
+        vars(self).update(features=own, masses=masses)
+
+    def __repr__(self) -> str:
+        return _call("Categorical", *self.features, dict(self.masses))
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Truncated:
+    """A law, or a list of independent laws, given that a condition holds.
+
+    >>> from sympy.abc import x
+    >>> from sympy.stats import Normal
+    >>> Truncated(Normal(x, 0, 1), x > 0)
+    Truncated(Normal(x, 0, 1), x > 0)
+    """
+
+    laws: tuple[object, ...]
+    condition: Boolean
+    features: tuple[Symbol, ...]
+
+    def __init__(self, law: object, condition: object) -> None:
+        given = tuple(law) if isinstance(law, list | tuple) else (law,)
+        names = _symbols(all_features(given), "Truncated([Normal(x, 0, 1), Normal(y, 0, 1)], x < y)")
+        plain = in_features(condition)[0] if isinstance(condition, Basic) else condition
+        vars(self).update(laws=given, condition=guarded(lambda: _region(plain, names)), features=names)
+
+    def __repr__(self) -> str:
+        shown = ", ".join(map(_shown, self.laws))
+        return _call("Truncated", shown if len(self.laws) == 1 else f"[{shown}]", self.condition)
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class JointNormal:
+    """A normal vector whose coordinates are the given symbols.
+
+    >>> from sympy.abc import x, y
+    >>> JointNormal((x, y), [0, 1], [[1, 0.5], [0.5, 1]])
+    JointNormal((x, y), [0, 1], [[1, 1/2], [1/2, 1]])
+    """
+
+    normal: Gaussian
+    features: tuple[Symbol, ...]
+
+    def __init__(self, symbols: Sequence[Symbol], mean: object, covariance: object) -> None:
+        example = "JointNormal((x, y), [0, 0], [[1, 0], [0, 1]])"
+        names = _symbols(symbols if isinstance(symbols, list | tuple | Tuple) else [symbols], example)
+        vars(self).update(normal=guarded(lambda: checked_normal(names, mean, covariance)), features=names)
+
+    def __repr__(self) -> str:
+        return _call("JointNormal", self.features, list(self.normal.mean), list(map(list, self.normal.covariance)))
+
+
+OWN_LAWS = Mixture, UniformOn, Density, Categorical, Truncated, JointNormal
+
+
+def gaussian_of(law: object) -> Gaussian | None:
+    """The mean and covariance of a `JointNormal` or a `MultivariateNormal`."""
+    return law.normal if isinstance(law, JointNormal) else gaussian(law) if is_gaussian(law) else None
+
+
 def features(law: object) -> tuple[Symbol, ...]:
     """The plain symbols that a law is about. What is no law is refused.
 
@@ -93,7 +174,7 @@ def features(law: object) -> tuple[Symbol, ...]:
     >>> features(MultivariateNormal("X", [0, 0], [[1, 0], [0, 1]]))
     (X[0], X[1])
     """
-    return law.features if isinstance(law, Mixture | UniformOn | Density) else variable_features(law)
+    return law.features if isinstance(law, OWN_LAWS) else variable_features(law)
 
 
 def all_features(given: Iterable[object]) -> tuple[Symbol, ...]:
@@ -112,8 +193,15 @@ def parameters(law: object) -> frozenset[Symbol]:
     own = features(law)
     if isinstance(law, Mixture):
         return frozenset().union(*(symbols_of(weight) | parameters(part) for weight, part in law.components))
+    formulas: Sequence[object]
     if isinstance(law, UniformOn | Density):
         formulas = (law.region, law.density) if isinstance(law, Density) else (law.region,)
+    elif isinstance(law, Truncated):
+        formulas = [law.condition, *(symbol for part in law.laws for symbol in parameters(part))]
+    elif isinstance(law, Categorical):
+        formulas = [mass for _, mass in law.masses]
+    elif isinstance(law, JointNormal):
+        formulas = [entry for row in (law.normal.mean, *law.normal.covariance) for entry in row]
     else:
         formulas = law.pspace.distribution.args  # type: ignore[attr-defined]
     found = frozenset().union(*(symbols_of(formula) for formula in formulas if isinstance(formula, Basic)))

@@ -51,7 +51,7 @@ def variable_features(law: object) -> tuple[Symbol, ...]:
 def _refuse(value: object) -> NoReturn:
     shown, advice = f"the {type(value).__name__} {brief(value)}", ""
     if isinstance(value, str):
-        shown, advice = f"the text {brief(repr(value))}", "; only the command reads text"
+        shown, advice = f"the text {brief(repr(value))}", "; only a model reads text"
     elif isinstance(value, Distribution):
         shown, advice = f"the distribution {brief(value)}", "; it lacks the name of its feature"
     elif isinstance(value, Basic) and any(_variables_in(value)):

@@ -74,6 +74,8 @@ class _Sentence:
         if components:
             cases = [self.filled("with probability {} it ", weight) + self.about(part) for weight, part in components]
             return "is a mixture: " + "; ".join(cases)
+        if law.categories:
+            return self._categories(law)
         name, arguments = law.name or ("", ())
         if name == "Normal":
             self.values |= NORMAL
@@ -96,6 +98,11 @@ class _Sentence:
         points = maths("{first}, {second}, …, {last}", first=first, second=second, last=last)
         alike = ", each with the same probability" if len({atom.mass for atom in law.atoms}) == 1 else ""
         return self.filled("takes the {} values {}", len(law.atoms), points) + alike
+
+    def _categories(self, law: LineLaw) -> str:
+        columns = [law.categories[atom.point] for atom in law.atoms], [atom.mass for atom in law.atoms]
+        labels, masses = (listed([self.filled("{}", value) for value in values]) for values in columns)
+        return f"takes the values {labels} with the probabilities {masses}"
 
     def _atoms(self, law: LineLaw) -> str:
         points, masses = [atom.point for atom in law.atoms], [atom.mass for atom in law.atoms]

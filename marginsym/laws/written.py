@@ -66,18 +66,18 @@ def from_masses(x: Symbol, pdf: Lambda, support: Set) -> LineLaw:
         if isinstance(parts[0], Lattice):
             needs = [] if is_infinite(low) or is_infinite(high) else [at_most(low, high)]
             return written(x, _smooth_parts(x, _trimmed(x, parts[0])), still_open(needs, lambda: f"{subject} is empty"))
-        return _from_atoms(x, [part for part in parts if isinstance(part, Atom)])
-    return _from_atoms(x, [Atom(point, substitute(mass, x, point)) for point in points])
+        return from_atoms(x, [part for part in parts if isinstance(part, Atom)])
+    return from_atoms(x, [Atom(point, substitute(mass, x, point)) for point in points])
 
 
 def from_table(x: Symbol, table: Dict) -> LineLaw:
     if not isinstance(table, Dict):
         raise InvalidInput(f"the law of {x} needs a dict of probabilities, as in FiniteRV(x, {{0: 0.3, 1: 0.7}})")
     check_numeric([row[0] for row in table.args], x)
-    return _from_atoms(x, [Atom(*(argument_of(cell, (x,), f"the law of {x}") for cell in row)) for row in table.args])
+    return from_atoms(x, [Atom(*(argument_of(cell, (x,), f"the law of {x}") for cell in row)) for row in table.args])
 
 
-def _from_atoms(x: Symbol, atoms: list[Atom]) -> LineLaw:
+def from_atoms(x: Symbol, atoms: list[Atom]) -> LineLaw:
     for atom in atoms:
         check_finite(atom.point, f"each value of {x}")
         if atom.mass.has(S.ComplexInfinity):

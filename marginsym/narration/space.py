@@ -11,6 +11,7 @@ from sympy import Expr, Matrix, S, Symbol, Tuple
 from marginsym import laws
 from marginsym.exact.forms.tidy import tidy
 from marginsym.laws.data import LineLaw
+from marginsym.narration.wording import BINARY_LABELS
 from marginsym.probability.space.classes import pointwise_posterior
 from marginsym.probability.space.joint import BlockLaw, Source, Written, features_of
 from marginsym.probability.space.posed import Posed
@@ -36,13 +37,12 @@ def describe_eta(features: Sequence[Symbol], eta: Expr, by_classes: bool = False
     return step(f"{opening} probability of the label $⊕$ is", "η({x}) = {eta}.", x=point(features), eta=eta)
 
 
-def describe_laws(sources: Sequence[Source]) -> Iterator[Block]:
+def describe_laws(sources: Sequence[Source], labels: Sequence[object] = BINARY_LABELS) -> Iterator[Block]:
     for label, group in groupby(sources, key=lambda part: part.label):
         parts = list(group)
         share = sum(part.weight for part in parts)
         if label is not None:
-            sign = "⊖⊕"[label]
-            yield step(f"Class ${sign}$ has the probability $P(Y = {sign}) = {{share}}$.", share=share)
+            yield step("Class ${k}$ has the probability $P(Y = {k}) = {share}$.", k=labels[label], share=share)
         for part in parts:
             openings = ["in it"] * (label is not None) + ["with probability ${weight}$"] * (len(parts) > 1)
             lead = f"{', '.join(openings).capitalize()}, the" if openings else "The"

@@ -10,9 +10,9 @@ from sympy import Expr, S
 from marginsym.decision.rows import Points
 from marginsym.exact.forms.tidy import tidy
 from marginsym.narration.wording import margin_definition
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
+from marginsym.probability.distribution import Region
 from marginsym.probability.margin_law import MarginLaw
-from marginsym.probability.statistic import Region
 from marginsym.steps import Block, Evaluated, Maths, Table, joined, maths, step
 from marginsym.steps.letters import level_letter
 from marginsym.steps.phrases import added, chain
@@ -25,19 +25,19 @@ NO_CONTACT = step(
 NO_BOUNDARY = step("The points of a finite support have no sides, so the decision boundary is empty.")
 
 
-def threshold_set(costs: Costs, found: Region) -> Iterator[Block]:
+def threshold_set(cut: Cut, found: Region) -> Iterator[Block]:
     text = "The threshold set $S$ consists of the points of the support at which $η = {level}$."
-    yield step(text + " Here $S = {found}$.", level=costs.threshold, found=found)
+    yield step(text + " Here $S = {found}$.", level=cut.threshold, found=found)
 
 
-def bayes_region(costs: Costs, found: Region) -> Iterator[Block]:
+def bayes_region(cut: Cut, found: Region) -> Iterator[Block]:
     text = "The Bayes rule $g^*$ predicts $⊕$ where $η ≥ {level}$, and $⊖$ elsewhere."
     result = "Here $g^*$ predicts $⊕$ on ${found}$." if found else "Here $g^*$ always predicts $⊖$."
-    yield step(f"{text} {result}", level=costs.threshold, found=found)
+    yield step(f"{text} {result}", level=cut.threshold, found=found)
 
 
-def tie_mass(costs: Costs, masses: Sequence[Expr], mass: Expr) -> Block:
-    margin = margin_definition(costs)
+def tie_mass(cut: Cut, masses: Sequence[Expr], mass: Expr) -> Block:
+    margin = margin_definition(cut)
     if not masses:
         return step("The margin ${margin}$ is never $0$, so there are no ties: $P(M = 0) = 0$.", margin=margin)
     terms = added(masses) if 1 < len(masses) <= _MOST_TERMS else None
@@ -50,8 +50,8 @@ def tie_mass(costs: Costs, masses: Sequence[Expr], mass: Expr) -> Block:
     )
 
 
-def margins(points: Points, costs: Costs, found: Sequence[Expr]) -> Iterator[Block]:
-    yield step("At each point, the margin is ${definition}$.", definition=margin_definition(costs, points.name))
+def margins(points: Points, cut: Cut, found: Sequence[Expr]) -> Iterator[Block]:
+    yield step("At each point, the margin is ${definition}$.", definition=margin_definition(cut, points.name))
     yield Table(
         ["point", "$η$", "$M$"], [[row.value, row.eta, margin] for row, margin in zip(points.rows, found, strict=True)]
     )

@@ -4,33 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sympy import Expr
+from sympy import Expr, S
 
-from marginsym.probability.cut import Costs
+from marginsym.decision.losses import LossTable
+from marginsym.probability.cut import Cut
 from marginsym.steps import Block, Maths, joined, maths, step
 from marginsym.steps.phrases import times
 
+BINARY_LABELS = maths("⊖"), maths("⊕")
 BY_TOTAL_PROBABILITY = "Weighting each value of the finite features by its probability gives"
 
 
-def margin_definition(costs: Costs, point: object = None) -> Maths:
+def margin_definition(cut: Cut, point: object = None) -> Maths:
     """M = |2η(x) − 1|, or its like for unequal costs. Each question that speaks of M says this first."""
-    total = "({total})" if costs.total.is_Add else "{total}"
+    if cut.bound is not None:
+        return maths("M" if point is None else "M({x})", x=point)
+    total = "" if cut.slope is S.One else "({total})" if cut.slope.is_Add else "{total}"
     eta = "η" if point is None else "η({x})"
-    return maths(f"M = |{total}{eta} − {{cost}}|", total=costs.total, x=point, cost=costs.false_positive)
+    return maths(f"M = |{total}{eta} − {{cost}}|", total=cut.slope, x=point, cost=cut.at_zero)
 
 
-def costs_and_threshold(costs: Costs) -> Iterator[Block]:
+def costs_and_threshold(cut: Cut) -> Iterator[Block]:
     """The costs, unless both are 1, and the threshold that they set."""
-    if not costs.are_plain:
+    if not cut.is_plain:
         yield step(
             "A false positive costs ${a}$ and a false negative ${b}$, so the two predictions are equally good where "
             "${one} = {other}$, that is, at the threshold $η = {level}$.",
-            a=costs.false_positive,
-            b=costs.false_negative,
-            one=times(costs.false_positive, maths("1 − η")),
-            other=times(costs.false_negative, maths("η")),
-            level=costs.threshold,
+            a=cut.at_zero,
+            b=cut.at_one,
+            one=times(cut.at_zero, maths("1 − η")),
+            other=times(cut.at_one, maths("η")),
+            level=cut.threshold,
         )
 
 
@@ -38,7 +42,28 @@ def probability(t: Expr, ties: bool) -> Maths:
     return maths("P(M ≤ {t})" if ties else "P(0 < M ≤ {t})", t=t)
 
 
-def on_average(costs: Costs, missed: str, false_alarm: str) -> Maths:
+def on_average(cut: Cut, missed: str, false_alarm: str) -> Maths:
     """Two templates, for what is paid if the label is 1 and if it is not, weighted by their chances and costs."""
-    first = times(costs.false_negative, maths(f"η{missed}"))
-    return joined(" + ", [first, times(costs.false_positive, maths(f"(1 − η){false_alarm}"))])
+    first = times(cut.at_one, maths(f"η{missed}"))
+    return joined(" + ", [first, times(cut.at_zero, maths(f"(1 − η){false_alarm}"))])
+
+
+def conditional_risks(losses: LossTable) -> Block:
+    """What each of two actions costs on average, at a point."""
+    if losses.is_zero_one:
+        return step(
+            "Predicting $⊕$ errs with probability $1 − η$, and predicting $⊖$ with probability $η$. The risk $R$ of a "
+            "rule is the mean of that."
+        )
+    shares = maths("1 − η"), maths("η")
+    terms = (
+        [times(cost, share) for cost, share in zip(row, shares, strict=True) if cost is not S.Zero]
+        for row in losses.rows
+    )
+    other, one = (joined(" + ", own or [0]) for own in terms)
+    return step(
+        "Predicting $⊕$ costs ${one}$ on average, and predicting $⊖$ costs ${other}$. The risk $R$ of a rule is the "
+        "mean of that.",
+        one=one,
+        other=other,
+    )

@@ -26,7 +26,7 @@ def model_picture(family: Family, seconds: float | None) -> Picture:
     require_no_parameters("model", family.parameters)
     guarded(lambda: family.conditions, seconds)  # proves that the model is valid
     with lettered_for(family.problem.features):
-        return guarded(lambda: _picture(family.geometry(None), Omissions(seconds)))
+        return guarded(lambda: _picture(family.instance(None).geometry, Omissions(seconds)))
 
 
 def _picture(geometry: Geometry, omissions: Omissions) -> Picture:

@@ -1,62 +1,31 @@
-"""The keywords of a model and the arguments of its questions, checked and put into the model's own symbols."""
+"""The arguments of a question, checked and put into the model's own symbols."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
 
-from sympy import And, Basic, Expr, FiniteSet, Symbol, Tuple
+from sympy import Basic, Expr, FiniteSet, Piecewise, S, Set, Symbol, Tuple
 from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
-from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.decision.rules import first_that_holds
+from marginsym.errors import InvalidInput, Unsupported, brief, brief_list
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact, exact_expression
-from marginsym.exact.signs.sign import is_infinite, sign
-from marginsym.probability.cut import Costs
-from marginsym.problems.labelled import table_rule
+from marginsym.laws.rebuilding import in_positions
+from marginsym.posing.recipe import flag, place_of
+from marginsym.posing.text import Texts
+from marginsym.problems.labelled import TableProblem
+from marginsym.questions.arguments import ARGUMENTS, Form
 from marginsym.questions.families.family import Family
-
-_MOST_TERMS = 20
-
-
-def costs(false_positive: object, false_negative: object) -> Costs:
-    found = Costs(
-        exact_expression(false_positive, "false_positive_cost"), exact_expression(false_negative, "false_negative_cost")
-    )
-    if not found.symbols:
-        found.validate()
-    return found
+from marginsym.questions.losses import read_loss
+from marginsym.questions.question import check_limits
 
 
-def assumption(assume: object) -> Boolean:
-    """One condition, from one or from a list of them."""
-    parts = [exact(part, "assume") for part in (assume if isinstance(assume, list | tuple) else [assume])]
-    for part in parts:
-        if not isinstance(part, Boolean) or part.is_Symbol:
-            raise InvalidInput(f"assume must be a condition such as a > 0, not {brief(part)}")
-    return parts[0] if len(parts) == 1 else And(*parts)
-
-
-def seconds(time_limit: float | None) -> float | None:
-    if time_limit is None:
-        return None
-    value = exact_expression(time_limit, "time_limit")
-    if symbols_of(value) or sign(value) <= 0:
-        raise InvalidInput(f"time_limit must be a positive number of seconds, or None, but it is {brief(time_limit)}")
-    return None if is_infinite(value) else float(time_limit)
-
-
-def flag(ties: object) -> bool:
-    if ties not in (True, False):
-        raise InvalidInput(f"ties must be True or False, but it is {brief(ties)}")
-    return bool(ties)
-
-
-def term_count(terms: object) -> int:
-    count = exact_expression(terms, "terms")
-    if not (count.is_Integer and 1 <= count <= _MOST_TERMS):
-        raise InvalidInput(f"terms must be a whole number from 1 to {_MOST_TERMS}, but it is {brief(terms)}")
-    return int(count)
+def read_argument(family: Family, name: str, given: object) -> Any:
+    """In the form in which a question takes it. A label or an action becomes its position."""
+    return _READERS[ARGUMENTS[name].form](family, given, name)
 
 
 def renamed(value: Basic, symbols: Mapping[str, Symbol]) -> Basic:
@@ -71,35 +40,138 @@ def in_own_symbols(family: Family, value: Basic) -> Basic:
     return renamed(value, family.symbols | {feature.name: feature for feature in family.problem.features})
 
 
-def number(family: Family, value: object, name: str) -> Expr:
-    """An argument that may hold parameters, but no feature."""
-    found = in_own_symbols(family, exact_expression(value, name))
-    for feature in family.problem.features:
+def known_symbols(family: Family) -> list[Symbol]:
+    """Those by which a text about the model is read."""
+    labels = (str(label) for own in family.problem.categories.values() for label in own)
+    return [
+        *family.problem.features,
+        *family.symbols.values(),
+        *(Symbol(name) for name in labels if name.isidentifier()),
+    ]
+
+
+def _read(family: Family, given: object, expected: str) -> object:
+    return Texts(known_symbols(family)).value(given, expected) if isinstance(given, str) else given
+
+
+def number(family: Family, given: object, name: str) -> Expr:
+    """It may hold parameters, but no feature."""
+    found = in_own_symbols(family, exact_expression(_read(family, given, "number"), name))
+    for feature in () if isinstance(family.problem, TableProblem) else family.problem.features:
         if feature in symbols_of(found):
             raise InvalidInput(f"{name} cannot hold {feature}, which is a feature of the model; use another symbol")
     return found
 
 
-def level(family: Family, t: object) -> Expr:
-    found = number(family, t, "t")
+def _level(family: Family, given: object, name: str) -> Expr:
+    found = number(family, given, name)
     if found.is_Symbol and found.name in family.symbols:
         raise InvalidInput(f"{found} is a parameter of the model, so it cannot be the level too; use another symbol")
     return found
 
 
-def rule(family: Family, given: object) -> object:
-    if not family.problem.features:
-        return table_rule(given)
-    if isinstance(given, set | frozenset):
-        given = finite_set(given)
-    plain, variables = laws.in_features(given) if isinstance(given, Basic) else (given, ())
+def _count(_: Family, given: object, name: str) -> int:
+    if not (count := exact_expression(given, name)).is_Integer:
+        raise InvalidInput(f"{name} {ARGUMENTS[name].needs}, but it is {brief(given)}")
+    check_limits(name, count)
+    return int(count)
+
+
+def _in_features(family: Family, given: object, expected: str, name: str) -> Basic:
+    """A formula, a condition or a set."""
+    given = finite_set(given) if isinstance(given, set | frozenset) else _read(family, given, expected)
+    plain, variables = laws.in_features(given)
     for variable in variables:
         if not set(laws.all_features([variable])) <= set(family.problem.features):
             raise Unsupported(
-                f"the rule holds the random variable {variable}, which is no feature; to let a rule depend on it, "
+                f"{name} holds the random variable {variable}, which is no feature; to let it depend on that, "
                 "add its law to the model"
             )
-    return in_own_symbols(family, exact(plain, "the rule"))
+    found = in_own_symbols(family, exact(plain, name))
+    if not family.problem.features and "x" in {symbol.name for symbol in symbols_of(found)} - set(family.symbols):
+        raise InvalidInput(f"the values of this table are no numbers, so {name} cannot be a formula in x; list them")
+    return in_positions(found, family.problem.categories)
+
+
+def _formula(family: Family, given: object, name: str) -> Expr:
+    return exact_expression(_in_features(family, given, "formula", "the formula"), "the formula")
+
+
+def _event(family: Family, given: object, name: str = "event") -> Any:
+    if (values := _table_values(family, given, "the event")) is not None:
+        return values
+    found = _in_features(family, given, "region", "the event")
+    if isinstance(found, Expr) or not isinstance(found, Boolean | Set):
+        raise InvalidInput(f"an event is a condition such as x >= 0, or a set, not {brief(found)}")
+    return found
+
+
+def _table_values(family: Family, given: object, name: str) -> frozenset[Hashable] | None:
+    """Values of a table as plain Python, so that no symbol among them is taken for a parameter."""
+    is_listed = isinstance(given, set | frozenset | list | tuple | range | FiniteSet) or given is S.EmptySet
+    if not is_listed or family.problem.table_values is None:
+        return None
+    members: Any = given.args if isinstance(given, Basic) else given
+    _check_known(family, members, name)
+    return frozenset(members)
+
+
+def _check_known(family: Family, values: Iterable[object], name: str) -> None:
+    known = family.problem.table_values or ()
+    if invented := [value for value in values if not isinstance(value, Hashable) or value not in known]:
+        raise InvalidInput(f"{name} names {brief_list(invented)}, which the table does not have")
+
+
+def _rule(family: Family, given: object, _: str = "rule") -> Any:
+    """For two actions, where the second is taken, or a formula for it. For more, `first_that_holds` or a dict."""
+    actions, is_table = family.losses.actions, family.problem.table_values is not None
+    if isinstance(given, Mapping):
+        return _rule_by_cases(family, given)
+    if len(actions) > 2:
+        example = ", ".join(f"{action!r}: ..." for action in actions[:3])
+        raise InvalidInput(
+            f"with {len(actions)} actions, a rule is a dict from actions to conditions, as {{{example}}}"
+        )
+    if (values := _table_values(family, given, "the rule")) is not None:
+        return values
+    if is_table and not (family.problem.features and isinstance(given, Basic | str | bool)):
+        raise InvalidInput(
+            "a rule for a table is the set of the values at which it predicts 1, or a dict with the label of each "
+            f"value, not {brief(repr(given))}"
+        )
+    return _in_features(family, given, "rule", "the rule")
+
+
+def _rule_by_cases(family: Family, given: Mapping[Any, Any]) -> Any:
+    actions, problem = family.losses.actions, family.problem
+    gives_actions = all(isinstance(value, Hashable) and value in (*actions, -1) for value in given.values())
+    has_conditions = any(
+        isinstance(v, Boolean | Set | set | frozenset | str) and not isinstance(v, Expr) for v in given.values()
+    )
+    if problem.table_values is not None and (gives_actions or not has_conditions or not set(given) <= {*actions, -1}):
+        _check_known(family, given, "the rule")
+        # For the labels 0 and 1, a table's own check names the row that has neither.
+        return given if actions == (0, 1) else {value: place_of(own, actions, "action") for value, own in given.items()}
+    if gives_actions and not all(isinstance(value, bool) for value in given.values()):
+        given = {
+            action: finite_set(p for p, own in given.items() if own == action)
+            for action in dict.fromkeys(given.values())
+        }
+    cases = [(place_of(action, actions, "action"), _event(family, event)) for action, event in given.items()]
+    if any(isinstance(event, frozenset) for _, event in cases):
+        every = problem.table_values or ()
+        return {value: action for action, event in reversed(cases) for value in (every if event is S.true else event)}
+    conditions = [(action, _as_a_condition(family, event)) for action, event in cases]
+    if len(actions) > 2:
+        return first_that_holds(conditions, len(actions))
+    return Piecewise(*((action, condition) for action, condition in conditions), evaluate=False)
+
+
+def _as_a_condition(family: Family, event: Boolean | Set) -> Boolean:
+    features = family.problem.features
+    if not isinstance(event, Set):
+        return event
+    return event.as_relational(*features) if len(features) == 1 else event.contains(Tuple(*features))
 
 
 def finite_set(members: Iterable[object]) -> FiniteSet:
@@ -108,6 +180,45 @@ def finite_set(members: Iterable[object]) -> FiniteSet:
     def value(member: object) -> Basic:
         if isinstance(member, tuple | Tuple):
             return Tuple(*map(value, member))
-        return exact_expression(member, "a value in the rule")
+        return exact_expression(member, "a value in the set")
 
     return FiniteSet(*map(value, members))
+
+
+def _point(family: Family, given: Any, name: str) -> Any:
+    """A `Tuple` of numbers or, for a table of other things, one of those."""
+    features, categories = family.problem.features, family.problem.categories
+    if not features:
+        _check_known(family, [given], name)
+        return given
+    if isinstance(given, str) and len(features) > 1:
+        given = given.strip().strip("()").split(",")
+    listed = given.tolist() if hasattr(given, "tolist") else given
+    values = list(listed) if isinstance(listed, list | tuple | Tuple) else [given]
+    if len(values) != len(features):
+        raise InvalidInput(
+            f"a point has one value for each of {', '.join(map(str, features))}, but this is {brief(given)}"
+        )
+    pairs = zip(features, values, strict=True)
+    return Tuple(
+        *(place_of(v, categories[x], f"{x} value") if x in categories else number(family, v, name) for x, v in pairs)
+    )
+
+
+def _loss(_: Family, given: object, name: str) -> Expr:
+    return read_loss(given)
+
+
+_READERS = {
+    Form.NUMBER: number,
+    Form.LEVEL: _level,
+    Form.COUNT: _count,
+    Form.FLAG: lambda _, given, name: flag(given, name),
+    Form.RULE: _rule,
+    Form.EVENT: _event,
+    Form.FORMULA: _formula,
+    Form.LABEL: lambda family, given, _: place_of(given, family.losses.labels, "label"),
+    Form.ACTION: lambda family, given, _: place_of(given, family.losses.actions, "action"),
+    Form.POINT: _point,
+    Form.SURROGATE_LOSS: _loss,
+}

@@ -1,59 +1,54 @@
-"""The costs of the two errors, and the threshold and margin that follow from them."""
+"""The threshold at which a statistic is cut, and the margin by which it clears that."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sympy import Expr, S, Symbol
 
-from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.signs.sign import compare, is_infinite, sign
+from marginsym.exact.signs.sign import compare
 
 
 @dataclass(frozen=True)
-class Costs:
-    false_positive: Expr = S.One
-    false_negative: Expr = S.One
+class Cut:
+    """The margin is `at_zero` where the statistic is 0, falls linearly to 0, and rises to `at_one` where it is 1.
 
-    def validate(self) -> None:
-        for name, cost in (("false_positive_cost", self.false_positive), ("false_negative_cost", self.false_negative)):
-            if is_infinite(cost) or sign(cost) <= 0:
-                raise InvalidInput(f"{name} must be positive and finite, but it is {cost}")
+    For eta these two are the costs of a false positive and of a false negative.
+    """
+
+    at_zero: Expr = S.One
+    at_one: Expr = S.One
+    # Given if the statistic is a margin itself, which may then exceed 1.
+    bound: Expr | None = None
+
+    @classmethod
+    def of_a_margin(cls, bound: Expr) -> Cut:
+        return cls(S.Zero, S.One, bound)
 
     @property
     def symbols(self) -> frozenset[Symbol]:
-        return symbols_of(self.false_positive) | symbols_of(self.false_negative)
-
-    def at(self, values: Mapping[Symbol, Expr]) -> Costs:
-        return Costs(self.false_positive.xreplace(values), self.false_negative.xreplace(values))
+        return symbols_of(self.at_zero) | symbols_of(self.at_one)
 
     @property
-    def are_plain(self) -> bool:
-        return self.false_positive is S.One and self.false_negative is S.One
+    def is_plain(self) -> bool:
+        """Whether the margin is |2 eta - 1|."""
+        return self.at_zero is S.One and self.at_one is S.One
 
     @property
-    def total(self) -> Expr:
-        return self.false_positive + self.false_negative
+    def slope(self) -> Expr:
+        return self.at_zero + self.at_one
 
     @property
     def threshold(self) -> Expr:
-        return self.false_positive / self.total
+        return self.at_zero / self.slope
 
     @property
     def largest_margin(self) -> Expr:
-        return self.false_positive if compare(self.false_positive, self.false_negative) >= 0 else self.false_negative
+        return self.bound or (self.at_zero if compare(self.at_zero, self.at_one) >= 0 else self.at_one)
 
-    def signed_margin(self, eta: Expr) -> Expr:
-        """What predicting 1 saves. Its absolute value is the margin."""
-        return self.total * eta - self.false_positive
+    def signed_margin(self, value: Expr) -> Expr:
+        return self.slope * value - self.at_zero
 
-    def of_predicting(self, label: int, eta: Expr) -> Expr:
-        """The conditional risk of a label, 0 or 1."""
-        return self.false_positive * (1 - eta) if label else self.false_negative * eta
-
-
-def check_prior(prior: Expr) -> None:
-    if sign(prior) <= 0 or compare(prior, S.One) >= 0:
-        raise InvalidInput(f"the prior P(Y=1) must lie strictly between 0 and 1, but it is {prior}")
+    def scaled(self, factor: Expr) -> Cut:
+        return self if factor is S.One else Cut(factor * self.at_zero, factor * self.at_one)

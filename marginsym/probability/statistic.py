@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from sympy import Expr, S
 
@@ -16,11 +17,27 @@ from marginsym.steps import Letter
 # The value of eta, in a loss.
 ETA = Letter("eta")
 
-# What is paid at a point, as a formula in ETA, given the Bayes label and the rule's label there (0 or 1).
-Loss = Callable[[int, int], Expr]
 
-# A SymPy set or, for a table, a frozenset of its labels.
-Region = object
+class Paid(Enum):
+    """What the mean of a loss is."""
+
+    RISK = auto()
+    REGRET = auto()
+    DISAGREEMENT = auto()
+
+
+@dataclass(frozen=True)
+class Loss:
+    """What is paid at a point, as a formula in ETA, given the side of the cut and a rule's label there (0 or 1)."""
+
+    formula: Callable[[int, int], Expr]
+    kind: Paid = Paid.RISK
+    # For a regret: the loss whose two means it is the difference of.
+    of: Loss | None = None
+
+    def __call__(self, side: int, label: int) -> Expr:
+        return self.formula(side, label)
+
 
 # Set while a geometry is built for parameter values that are proved valid. A second proof would only add cases.
 known_valid: ContextVar[bool] = ContextVar("marginsym known valid", default=False)

@@ -2,117 +2,127 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from numbers import Real
+from typing import NamedTuple
 
-from sympy import Expr, FiniteSet, S, Symbol
+from sympy import Expr, S, Symbol
 
-from marginsym.decision.rows import Row, check_eta, label_in_row
-from marginsym.errors import InvalidInput, brief, brief_list
+from marginsym.decision.population import Population
+from marginsym.decision.rows import Points, Row, check_eta, predictions
+from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact_expression
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.geometry.table import TableGeometry
-from marginsym.probability.cut import Costs
+from marginsym.narration.actions import posterior
+from marginsym.probability.cut import Cut
 from marginsym.probability.messages import shown
+from marginsym.probability.table.distribution import Point, TableDistribution
 from marginsym.probability.table.evaluate import packed, total
 from marginsym.problems.problem import Problem
-from marginsym.steps import Block, Letter, Table, step
+from marginsym.steps import Block, Table, step
 
-_SHAPE = "{value: (probability, eta)}"
+_FEATURE = Symbol("x")
+_NULL_ROWS = step("A value of probability $0$ is outside the support, and plays no part.")
+
+
+class Entry(NamedTuple):
+    """A row of the table, with the posterior of each label."""
+
+    value: Hashable
+    mass: Expr
+    posteriors: tuple[Expr, ...]
 
 
 @dataclass(frozen=True)
 class TableProblem(Problem):
-    """`entries` includes the rows of probability 0."""
+    """`entries` includes the rows of probability 0. `taken` holds the names of parameters outside the table."""
 
-    entries: tuple[Row, ...]
-    features = ()
+    labels: tuple[Hashable, ...]
+    entries: tuple[Entry, ...]
+    taken: frozenset[str] = frozenset()
 
-    @classmethod
-    def read(cls, table: object) -> TableProblem:
-        if not isinstance(table, Mapping) or not table:
-            raise InvalidInput(f"a table is a dict {_SHAPE} with at least one row, not {brief(repr(table))}")
-        return cls(tuple(_entry(value, pair) for value, pair in table.items()))
+    @cached_property
+    def features(self) -> tuple[Symbol, ...]:
+        """A table of numbers has the feature x, unless that is the name of a parameter."""
+        is_free = _FEATURE.name not in self.taken.union(map(str, self.parameters))
+        return (_FEATURE,) if is_free and all(_is_a_number(entry.value) for entry in self.entries) else ()
 
     @cached_property
     def parameters(self) -> frozenset[Symbol]:
-        formulas = (number for row in self.entries for number in row[1:] if not number.is_Rational)
-        return frozenset().union(*map(symbols_of, formulas))
+        formulas = (number for entry in self.entries for number in (entry.mass, *entry.posteriors))
+        return frozenset().union(*(symbols_of(number) for number in formulas if not number.is_Rational))
 
-    def eta(self) -> dict[Hashable, Expr]:
-        return {row.value: row.eta for row in self.entries}
+    @cached_property
+    def table_values(self) -> Collection[Hashable]:
+        return dict.fromkeys(entry.value for entry in self.entries)
 
-    def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> TableGeometry:
-        entries: Sequence[Row] = self.entries
+    def posterior(self, label: int) -> dict[Hashable, Expr]:
+        return {entry.value: entry.posteriors[label] for entry in self.entries}
+
+    def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> TableGeometry:
+        entries = self._proved(values)
+        whole = [Row(value, mass, posteriors[1]) for value, mass, posteriors in entries]
+        rows = [row for row in whole if sign(row.mass)]
+
+        def introduction() -> Iterator[Block]:
+            yield step("The table gives each value $x$ of the feature, its probability, and $η(x) = P(Y = ⊕ | X = x)$.")
+            yield Table(["$x$", "$P(X = x)$", "$η(x)$"], whole)
+            yield from [_NULL_ROWS] * (len(rows) < len(whole))
+
+        def labels_of(rule: object) -> list[int]:
+            return predictions(self._distribution(entries), rule)
+
+        return TableGeometry(Points(rows, frozenset, labels_of, introduction), cut)
+
+    def population(self, values: Mapping[Symbol, Expr]) -> Population:
+        entries = self._proved(values)
+        distribution = self._distribution(entries)
+
+        def introduction() -> Iterator[Block]:
+            yield step("The table gives each value $x$ of the feature, its probability, and $η_k = P(Y = k | X = x)$.")
+            header = ["$x$", "$P(X = x)$", *map(posterior, self.labels)]
+            yield Table(header, [[value, mass, *posteriors] for value, mass, posteriors in entries])
+            yield from [_NULL_ROWS] * (len(distribution.points) < len(entries))
+
+        return Population(self.labels, distribution, introduction)
+
+    def _distribution(self, entries: Sequence[Entry]) -> TableDistribution:
+        points = [
+            Point(
+                value, tuple(exact_expression(value, "x") for _ in self.features), tuple(packed(mass * p) for p in own)
+            )
+            for value, mass, own in entries
+            if sign(mass)
+        ]
+        return TableDistribution(self.features, points, frozenset)
+
+    def _proved(self, values: Mapping[Symbol, Expr]) -> Sequence[Entry]:
+        entries: Sequence[Entry] = self.entries
         if values:
-            entries = [Row(value, mass.xreplace(values), eta.xreplace(values)) for value, mass, eta in entries]
-        return TableGeometry(Labelled(entries), costs)
-
-
-def _entry(value: Hashable, pair: Any) -> Row:
-    try:
-        if isinstance(pair, str | bytes | Mapping | set | frozenset):
-            raise TypeError
-        mass, eta = pair
-    except (TypeError, ValueError):
-        raise InvalidInput(f"a table is a dict {_SHAPE}, but {brief(repr(value))} has {brief(repr(pair))}") from None
-    try:
-        return Row(value, exact_expression(mass, "the probability"), exact_expression(eta, "eta"))
-    except InvalidInput as error:
-        raise InvalidInput(f"in the row {brief(repr(value))}, {error}") from None
-
-
-class Labelled:
-    name: object = Letter("x")
-
-    def __init__(self, entries: Sequence[Row]) -> None:
-        self.entries = entries
+            entries = [
+                Entry(v, mass.xreplace(values), tuple(p.xreplace(values) for p in own)) for v, mass, own in entries
+            ]
         for value, mass, _ in entries:
             if is_infinite(mass) or sign(mass) < 0:
                 raise InvalidInput(f"a probability must lie in [0, 1], but that of {brief(repr(value))} is {mass}")
-        whole = total(packed(row.mass) for row in entries)
+        whole = total(packed(entry.mass) for entry in entries)
         if compare(whole, S.One):
             raise InvalidInput(f"the probabilities must sum to 1, but their sum is {shown(whole)}")
-        self.rows: Sequence[Row] = [row for row in entries if sign(row.mass)]
-        for row in self.rows:
-            check_eta(row)
-
-    def introduction(self) -> Iterator[Block]:
-        yield step("The table gives each value $x$ of the feature, its probability, and $η(x) = P(Y = ⊕ | X = x)$.")
-        yield Table(["$x$", "$P(X = x)$", "$η(x)$"], self.entries)
-        if len(self.rows) < len(self.entries):
-            yield step("A value of probability $0$ is outside the support, and plays no part.")
-
-    def as_set(self, values: Sequence[Hashable]) -> frozenset[Hashable]:
-        return frozenset(values)
-
-    def predictions(self, rule: object) -> list[int]:
-        if isinstance(rule, Mapping):
-            self._check_known(rule)
-            if missing := [row.value for row in self.rows if row.value not in rule]:
-                raise InvalidInput(f"the rule gives no label for {brief_list(missing)}")
-            return [label_in_row(rule[row.value], row.value) for row in self.rows]
-        assert isinstance(rule, Collection)
-        self._check_known(rule)
-        chosen = set(rule)
-        return [int(row.value in chosen) for row in self.rows]
-
-    def _check_known(self, values: Iterable[object]) -> None:
-        known = {row.value for row in self.entries}
-        if invented := [value for value in values if not isinstance(value, Hashable) or value not in known]:
-            raise InvalidInput(f"the rule names {brief_list(invented)}, which the table does not have")
+        # Long tables repeat few posteriors. The first row that has them is the witness.
+        for posteriors, value in {own: v for v, mass, own in reversed(entries) if sign(mass)}.items():
+            for number in reversed(posteriors):
+                check_eta(Row(value, S.One, number), "eta" if len(posteriors) == 2 else "a posterior")
+            if compare(whole := total(map(packed, posteriors)), S.One):
+                raise InvalidInput(
+                    f"the posteriors must sum to 1, but at {brief(repr(value))} their sum is {shown(whole)}"
+                )
+        return entries
 
 
-def table_rule(rule: object) -> Collection[object]:
-    """A rule as plain Python, so that no symbol among its values is taken for a parameter."""
-    if isinstance(rule, FiniteSet) or rule is S.EmptySet:
-        return frozenset(rule.args)
-    if not isinstance(rule, Mapping | set | frozenset | list | tuple | range):
-        raise InvalidInput(
-            "a rule for a table is the set of the values at which it predicts 1, or a dict with the label of each "
-            f"value, not {brief(repr(rule))}"
-        )
-    return rule
+def _is_a_number(value: object) -> bool:
+    is_real = value.is_number and value.is_real if isinstance(value, Expr) else isinstance(value, Real)
+    return bool(is_real) and not isinstance(value, bool) and abs(value) < float("inf")  # type: ignore[arg-type]

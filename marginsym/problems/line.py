@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from sympy import Add, Eq, Expr, Or, Piecewise, S, Symbol, floor
 from sympy.logic.boolalg import Boolean
@@ -11,60 +11,84 @@ from sympy.stats.rv import RandomSymbol
 
 from marginsym import laws
 from marginsym.cells import merge
+from marginsym.decision.population import Population
 from marginsym.exact.functions import WAVES
 from marginsym.exact.solving.roots import EndlessZeros
 from marginsym.geometry.line import LineGeometry
 from marginsym.geometry.rounded import RoundedGeometry
 from marginsym.laws.data import Lattice, LineLaw, Spread
 from marginsym.laws.joins import counted_once, has_pieces
-from marginsym.probability.cut import Costs, check_prior
+from marginsym.narration.actions import by_bayes_theorem
+from marginsym.probability.cut import Cut
+from marginsym.probability.distribution import Distribution
+from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.line.joint import Classes, Regression
 from marginsym.probability.line.rounding import rounding_in
-from marginsym.probability.line.validity import require
+from marginsym.probability.line.validity import prove_law, require
 from marginsym.probability.line.waves import one_wave
-from marginsym.problems.problem import ByClasses, ByEta
-from marginsym.steps import Step
+from marginsym.problems.problem import ByClasses, ByPosteriors
+from marginsym.steps import Block, Step
+from marginsym.steps.letters import random
 
 
-class LineByEta(ByEta):
-    def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> LineGeometry:
+class LineByPosteriors(ByPosteriors):
+    def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> LineGeometry:
         law = laws.substituted(laws.line_law(*self.laws), values)
-        posed = Regression(self.formula.xreplace(values), law)
+        posed = Regression(self.eta.xreplace(values), law)
         try:
-            return LineGeometry(posed, costs)
+            return LineGeometry(posed, cut)
         except EndlessZeros:
             if (rounding := rounding_in(posed.eta, posed.x, self.parameters)) is None:
                 raise
-        return RoundedGeometry(posed, rounding, costs)
+        return RoundedGeometry(posed, rounding, cut)
 
-    def shortened(self, costs: Costs) -> tuple[LineByEta, Step] | None:
-        if not (isinstance(self.laws[0], RandomSymbol) and self.formula.has(*WAVES)):
+    def _distribution(self, values: Mapping[Symbol, Expr]) -> tuple[Distribution, Callable[[], Iterable[Block]]]:
+        prove_law(law := laws.substituted(laws.line_law(*self.laws), values))
+        return LineDistribution([law]), lambda: [laws.describe(law, "The feature ${X}$", X=random(law.feature))]
+
+    def shortened(self, cut: Cut) -> tuple[LineByPosteriors, Step] | None:
+        if not (isinstance(self.laws[0], RandomSymbol) and self.eta.has(*WAVES)):
             return None
         law = laws.line_law(*self.laws)
-        if (wave := one_wave(self.formula, law, costs)) is None:
+        if (wave := one_wave(self.eta, law, cut)) is None:
             return None
-        return LineByEta(self.formula, (Uniform(law.feature, wave.low, wave.high),)), wave.reason
+        return LineByPosteriors(self.labels, self.posteriors, (Uniform(law.feature, wave.low, wave.high),)), wave.reason
 
 
 class LineByClasses(ByClasses):
-    def eta(self) -> Expr:
+    def posterior(self, label: int) -> Expr:
         # The parameters stay in each case, so that cases differ only in which ends are open.
-        return merge(self.eta_by_cases(lambda _: self._eta())) if self.parameters else self._eta()
+        return merge(self._by_cases(lambda _: self._posterior(label))) if self.parameters else self._posterior(label)
 
-    def _eta(self) -> Expr:
-        posed = self._posed({})
-        for law in filter(has_pieces, posed.laws):
-            require(law.conditions, [posed.x])
-        first, second = counted_once(posed.laws)
-        return _posterior(Classes((first, second), posed.prior))
+    def _posterior(self, label: int) -> Expr:
+        """As eta of one class against the rest."""
+        given = self._laws({})
+        for law in filter(has_pieces, given):
+            require(law.conditions, [law.feature])
+        counted, prior = counted_once(given), self.priors[label]
+        others = [(self.priors[k] / (1 - prior), law) for k, law in enumerate(counted) if k != label]
+        return _posterior(Classes((others[0][1] if len(others) == 1 else laws.mixed(others), counted[label]), prior))
 
-    def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> LineGeometry:
-        check_prior(self.prior.xreplace(values))
-        return LineGeometry(self._posed(values), costs)
+    def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> LineGeometry:
+        prior = self._priors(values)[1]
+        first, second = self._laws(values)
+        return LineGeometry(Classes((first, second), prior), cut)
 
-    def _posed(self, values: Mapping[Symbol, Expr]) -> Classes:
-        first, second = (laws.substituted(laws.line_law(law), values) for law in self.class0 + self.class1)
-        return Classes((first, second), self.prior.xreplace(values))
+    def population(self, values: Mapping[Symbol, Expr]) -> Population:
+        priors, given = self._priors(values), self._laws(values)
+        for law in given:
+            prove_law(law)
+
+        def introduction() -> Iterator[Block]:
+            for label, prior, law in zip(self.labels, priors, given, strict=True):
+                subject = "Class ${k}$ has the prior ${prior}$, and in it ${X}$"
+                yield laws.describe(law, subject, k=label, prior=prior, X=random(law.feature))
+            yield by_bayes_theorem()
+
+        return Population(self.labels, LineDistribution(given, priors), introduction, known_priors=priors)
+
+    def _laws(self, values: Mapping[Symbol, Expr]) -> list[LineLaw]:
+        return [laws.substituted(laws.line_law(*own), values) for own in self.classes]
 
 
 def _posterior(posed: Classes) -> Expr:

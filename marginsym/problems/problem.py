@@ -1,50 +1,85 @@
-"""A model as the user posed it, with its parameters still open. Each kind of model adds its own `geometry`."""
+"""A model as the user posed it, with its parameters still open. Each kind of feature space completes it."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any, Self
 
-from sympy import Expr, Symbol
+from sympy import Add, Expr, S, Symbol, Tuple
 
 from marginsym.cells import Cell, explore, root_cell
-from marginsym.errors import InvalidInput
+from marginsym.decision.population import Population, check_priors
+from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import sign
 from marginsym.geometry.base import Geometry
-from marginsym.laws import all_features, parameters
-from marginsym.probability.cut import Costs
-from marginsym.steps import Step
+from marginsym.laws import all_features, categories_of, parameters
+from marginsym.narration.actions import given_posteriors
+from marginsym.probability.cut import Cut
+from marginsym.probability.distribution import Distribution
+from marginsym.probability.statistic import known_valid
+from marginsym.steps import Block, Step
 
 
 class Problem(ABC):
+    labels: tuple[Hashable, ...]
+
     @property
     @abstractmethod
     def features(self) -> tuple[Symbol, ...]:
-        """The plain symbols in which the geometry and its rules are written."""
+        """The plain symbols in which its formulas and rules are written."""
 
     @property
     @abstractmethod
     def parameters(self) -> frozenset[Symbol]: ...
 
-    @abstractmethod
-    def eta(self) -> object: ...
+    @property
+    def table_values(self) -> Collection[Hashable] | None:
+        """All its points, if they are the user's own objects, which SymPy never sees. Sets are then frozensets."""
+        return None
+
+    @property
+    def categories(self) -> Mapping[Symbol, tuple[Hashable, ...]]:
+        """The labels of each categorical feature. Inside, a label is its position among them."""
+        return {}
 
     @abstractmethod
-    def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> Geometry:
-        """The geometry with `values` for some of the parameters, within the current scope."""
+    def posterior(self, label: int) -> Any:
+        """A formula in the features or, where the points have names, a dict."""
 
-    def shortened(self, costs: Costs) -> tuple[Problem, Step] | None:
+    @abstractmethod
+    def population(self, values: Mapping[Symbol, Expr]) -> Population:
+        """With `values` for some of the parameters, within the current scope. It is proved valid."""
+
+    @abstractmethod
+    def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> Geometry:
+        """The same for two labels, as eta against a threshold."""
+
+    @property
+    def is_checked_by_its_geometry(self) -> bool:
+        return True
+
+    def shortened(self, cut: Cut) -> tuple[Problem, Step] | None:
         """A simpler problem that is valid for the same values and has the same law of the margin, and why."""
         return None
 
 
 @dataclass(frozen=True)
-class ByEta(Problem):
-    """A formula for eta, and the independent laws of the features."""
+class ByPosteriors(Problem):
+    """A formula for the posterior of each label, and the independent laws of the features."""
 
-    formula: Expr
+    labels: tuple[Hashable, ...]
+    posteriors: tuple[Expr, ...]
     laws: tuple[object, ...]
+
+    @classmethod
+    def by_eta(cls, eta: Expr, laws: tuple[object, ...]) -> Self:
+        return cls((0, 1), (1 - eta, eta), laws)
 
     @property
     def features(self) -> tuple[Symbol, ...]:
@@ -52,30 +87,76 @@ class ByEta(Problem):
 
     @property
     def parameters(self) -> frozenset[Symbol]:
-        return symbols_of(self.formula).difference(self.features).union(*map(parameters, self.laws))
+        return symbols_of(Tuple(*self.posteriors)).difference(self.features).union(*map(parameters, self.laws))
 
+    @property
+    def categories(self) -> Mapping[Symbol, tuple[Hashable, ...]]:
+        return categories_of(self.laws)
+
+    @property
     def eta(self) -> Expr:
-        return self.formula
+        return self.posteriors[1]
+
+    def posterior(self, label: int) -> Any:
+        return self.posteriors[label]
+
+    @property
+    def is_checked_by_its_geometry(self) -> bool:
+        return self.posteriors[0] == 1 - self.eta
+
+    @abstractmethod
+    def _distribution(self, values: Mapping[Symbol, Expr]) -> tuple[Distribution, Callable[[], Iterable[Block]]]:
+        """The proved law of the features, and the steps that describe it."""
+
+    def population(self, values: Mapping[Symbol, Expr]) -> Population:
+        distribution, described = self._distribution(values)
+        formulas = tuple(formula.xreplace(values) for formula in self.posteriors)
+        if not known_valid.get():
+            self._prove_posteriors(distribution, Add(*formulas), values)
+
+        def introduction() -> Iterator[Block]:
+            yield from described()
+            yield given_posteriors(self.labels, formulas, self.features)
+
+        return Population(self.labels, distribution, introduction, formulas)
+
+    def _prove_posteriors(self, distribution: Distribution, total: Expr, values: Mapping[Symbol, Expr]) -> None:
+        for label, formula in zip(self.labels, self.posteriors, strict=True):
+            try:
+                self.by_eta(formula, self.laws).geometry(Cut(), values)
+            except InvalidInput as fault:
+                raise InvalidInput(f"for the posterior of {brief(repr(label))}, {fault}") from None
+        if not vanishes(total - 1) and sign(distribution.expect(S.One, build.relation(total, "!=", S.One)).value):
+            raise InvalidInput(f"the posteriors must sum to 1, but their sum is {brief(tidy(total))}")
 
 
 @dataclass(frozen=True)
 class ByClasses(Problem):
-    """The independent laws of the same features in each class, and P(Y=1)."""
+    """For each label, the independent laws of the same features in its class, and its prior."""
 
-    class0: tuple[object, ...]
-    class1: tuple[object, ...]
-    prior: Expr
+    labels: tuple[Hashable, ...]
+    classes: tuple[tuple[object, ...], ...]
+    priors: tuple[Expr, ...]
 
     @property
     def features(self) -> tuple[Symbol, ...]:
-        return all_features(self.class0)
+        return all_features(self.classes[0])
 
     @property
     def parameters(self) -> frozenset[Symbol]:
-        return symbols_of(self.prior).union(*map(parameters, self.class0 + self.class1))
+        return symbols_of(Tuple(*self.priors)).union(*(parameters(law) for own in self.classes for law in own))
 
-    def eta_by_cases(self, posterior: Callable[[Cell], Expr]) -> list[tuple[Cell, Expr]]:
-        """Eta on each cell of the parameters on which the laws are valid."""
+    @property
+    def categories(self) -> Mapping[Symbol, tuple[Hashable, ...]]:
+        return categories_of(law for own in self.classes for law in own)
+
+    def _priors(self, values: Mapping[Symbol, Expr]) -> tuple[Expr, ...]:
+        found = tuple(prior.xreplace(values) for prior in self.priors)
+        check_priors(self.labels, found)
+        return found
+
+    def _by_cases(self, posterior: Callable[[Cell], Expr]) -> list[tuple[Cell, Expr]]:
+        """A posterior on each cell of the parameters on which the laws are valid."""
         outcomes = explore(root_cell(self.parameters), posterior)
         valid = [(cell, eta) for cell, eta in outcomes if not isinstance(eta, InvalidInput)]
         if not valid:

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import itertools
 import math
+from abc import abstractmethod
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
 from sympy import Add, Expr, Mul, S, Symbol, Tuple
 
 from marginsym import laws
-from marginsym.decision.rows import Row, check_eta
+from marginsym.decision.population import Population
+from marginsym.decision.rows import Points, check_eta
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import substitute
 from marginsym.exact.forms import build
@@ -19,11 +23,13 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import ascending, by_value, sign
 from marginsym.geometry.table import TableGeometry
 from marginsym.laws.data import Atom, LineLaw
-from marginsym.probability.cut import Costs, check_prior
+from marginsym.narration.actions import by_bayes_theorem
+from marginsym.probability.cut import Cut
+from marginsym.probability.distribution import total_weight, weight
 from marginsym.probability.line.validity import prove_law
-from marginsym.probability.table.evaluate import packed, unpacked
-from marginsym.problems.combinations import Combinations, values_at
-from marginsym.problems.problem import ByClasses, ByEta
+from marginsym.probability.table.distribution import Point, TableDistribution
+from marginsym.probability.table.evaluate import packed, total, unpacked
+from marginsym.problems.problem import ByClasses, ByPosteriors, Problem
 from marginsym.steps import Block, Letter, Step, Table, maths, step
 from marginsym.sympy_internals import raw_node
 
@@ -43,65 +49,140 @@ def are_finite(given: Iterable[object]) -> bool:
     return True
 
 
-class FiniteByEta(ByEta):
-    def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> TableGeometry:
-        lines, formula, features = _proved(self.laws, values), self.formula.xreplace(values), self.features
-        points, (masses,) = _joint_masses([lines])
-        support = [(point, mass) for point, mass in zip(points, map(_number, masses), strict=True) if sign(mass)]
-        etas = values_at(formula, "eta", features, [point for point, _ in support])
-        rows = [Row(point, mass, eta) for (point, mass), eta in zip(support, etas, strict=True)]
-        for row in {row.eta: row for row in reversed(rows)}.values():
+class _Finite(Problem):
+    """With a categorical feature, a point goes by its labels: one alone, or a tuple."""
+
+    def _table(self, sides: Sequence[Sequence[LineLaw]], priors: Sequence[Expr] = (S.One,)) -> TableDistribution:
+        coordinates, weights = _joint_masses(sides, priors)
+        points = (
+            Point(self._named(own), own.args, tuple(masses)) for own, *masses in zip(coordinates, *weights, strict=True)
+        )
+        kept = [point for point in points if sign(unpacked(point.mass))]
+        return TableDistribution(self.features, kept, frozenset if self.categories else build.points)
+
+    def _named(self, point: Tuple) -> Hashable:
+        if not (categories := self._categories):
+            return point
+        names = tuple(
+            categories[x][own] if x in categories else own for x, own in zip(self.features, point, strict=True)
+        )
+        return names if len(names) > 1 else names[0]
+
+    @cached_property
+    def _categories(self) -> Mapping[Symbol, tuple[Hashable, ...]]:
+        return self.categories
+
+    @abstractmethod
+    def _sides(self, values: Mapping[Symbol, Expr]) -> list[list[LineLaw]]:
+        """The laws of the features, in each class or once."""
+
+    @property
+    def table_values(self) -> Collection[Hashable] | None:
+        return dict.fromkeys(map(self._named, _joint_masses(self._sides({}))[0])) if self.categories else None
+
+    def _points(self, table: TableDistribution, eta: Expr, introduction: Callable[[Points], Iterable[Block]]) -> Points:
+        points = replace(Points.of(table, eta), name=list(self.features))
+        return replace(points, introduction=partial(introduction, points))
+
+
+class FiniteByPosteriors(_Finite, ByPosteriors):
+    def _sides(self, values: Mapping[Symbol, Expr]) -> list[list[LineLaw]]:
+        return [_lines(self.laws, values)]
+
+    def posterior(self, label: int) -> Any:
+        if not self.categories:
+            return self.posteriors[label]
+        points = _joint_masses(self._sides({}))[0]
+        return {
+            self._named(own): self.posteriors[label].xreplace(dict(zip(self.features, own, strict=True)))
+            for own in points
+        }
+
+    def _distribution(self, values: Mapping[Symbol, Expr]) -> tuple[TableDistribution, Callable[[], Iterable[Block]]]:
+        [lines] = sides = _proved(self._sides(values))
+        return self._table(sides), lambda: [_described(line, "The feature ${feature}$") for line in lines]
+
+    def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> TableGeometry:
+        (table, described), formula = self._distribution(values), self.eta.xreplace(values)
+
+        def introduction(points: Points) -> Iterator[Block]:
+            yield from described()
+            opening = "The features are independent, and the" if len(self.features) > 1 else "The"
+            if self.categories:
+                yield step(f"{opening} table gives the probability $η$ of the label $⊕$.")
+            else:
+                text = f"{opening} probability of the label $⊕$ is"
+                yield step(text, "η({features}) = {eta}.", features=list(self.features), eta=formula)
+            yield Table(["point", "probability", "$η$"], points.rows)
+
+        points = self._points(table, formula, introduction)
+        for row in {row.eta: row for row in reversed(points.rows)}.values():
             check_eta(row)
+        return TableGeometry(points, cut)
+
+
+class FiniteByClasses(_Finite, ByClasses):
+    """All classes list their features in the same order."""
+
+    def _sides(self, values: Mapping[Symbol, Expr]) -> list[list[LineLaw]]:
+        return [_lines(own, values) for own in self.classes]
+
+    def posterior(self, label: int) -> Any:
+        if self.categories:
+            points, weights = _joint_masses(self._sides({}), self.priors)
+            rows = zip(points, *weights, strict=True)
+            shares = ((point, unpacked(own[label]), total(own)) for point, *own in rows)
+            return {self._named(point): tidy(part / whole) for point, part, whole in shares if whole is not S.Zero}
+        weights = [
+            prior * Mul(*map(_mass_function, lines)) for prior, lines in zip(self.priors, self._sides({}), strict=True)
+        ]
+        return weights[label] / Add(*weights)
+
+    def population(self, values: Mapping[Symbol, Expr]) -> Population:
+        priors, sides = self._priors(values), _proved(self._sides(values))
+        table = self._table(sides, priors)
 
         def introduction() -> Iterator[Block]:
-            yield from (_described(line, "The feature ${feature}$") for line in lines)
-            yield step(
-                "The features are independent, and the probability of the label $⊕$ is",
-                "η({features}) = {eta}.",
-                features=list(features),
-                eta=formula,
-            )
-            yield Table(["point", "probability", "$η$"], rows)
+            for label, prior, lines in zip(self.labels, priors, sides, strict=True):
+                yield step("Class ${k}$ has the prior ${prior}$.", k=label, prior=prior)
+                yield from (_described(line, "In class ${k}$, the feature ${feature}$", k=label) for line in lines)
+            yield from [step("Within each class the features are independent.")] * (len(self.features) > 1)
+            yield by_bayes_theorem()
+            header = ["point", *(maths("p_({k}) f_({k})", k=label) for label in self.labels)]
+            yield Table(header, [[point.value, *map(_number, point.weights)] for point in table.points])
 
-        return TableGeometry(Combinations(features, rows, introduction), costs)
+        return Population(self.labels, table, introduction, known_priors=priors)
 
+    def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> TableGeometry:
+        priors, sides = self._priors(values), _proved(self._sides(values))
+        table = self._table(sides, priors)
 
-class FiniteByClasses(ByClasses):
-    """Both classes list their features in the same order."""
-
-    def eta(self) -> Expr:
-        first, second = (Mul(*map(_mass_function, map(laws.line_law, side))) for side in (self.class0, self.class1))
-        return self.prior * second / ((1 - self.prior) * first + self.prior * second)
-
-    def geometry(self, costs: Costs, values: Mapping[Symbol, Expr]) -> TableGeometry:
-        prior = self.prior.xreplace(values)
-        check_prior(prior)
-        sides = [_proved(side, values) for side in (self.class0, self.class1)]
-        points, weights = _joint_masses(sides, (1 - prior, prior))
-        rows, kept = [], []
-        for point, first, second in zip(points, *weights, strict=True):
-            if sign(mass := _number(first + second)):
-                rows.append(Row(point, mass, _number(second / (first + second))))
-                kept.append((first, second))
-
-        def introduction() -> Iterator[Block]:
+        def introduction(points: Points) -> Iterator[Block]:
             yield from _class_laws(sides)
-            yield step(
+            product = (
                 "Within each class the features are independent, so its mass function, $f_⊖$ or $f_⊕$, is the product "
-                "of theirs. With the prior ${p} = P(Y = ⊕) = {prior}$, a point has the probability "
+                "of theirs."
+            )
+            yield step(
+                (product if len(self.features) > 1 else "Write $f_⊖$ and $f_⊕$ for these mass functions.")
+                + " With the prior ${p} = P(Y = ⊕) = {prior}$, a point has the probability "
                 "$q = (1 − {p})f_⊖ + {p} f_⊕$, and Bayes' theorem gives $η = {p} f_⊕/q$.",
                 p=_PRIOR,
-                prior=prior,
+                prior=priors[1],
             )
-            cells = [[row.value, *map(_number, pair), row.mass, row.eta] for row, pair in zip(rows, kept, strict=True)]
+            pairs = zip(points.rows, table.points, strict=True)
+            cells = [[row.value, *map(_number, point.weights), row.mass, row.eta] for row, point in pairs]
             yield Table(["point", maths("(1 − {p})f_⊖", p=_PRIOR), maths("{p} f_⊕", p=_PRIOR), "$q$", "$η$"], cells)
 
-        return TableGeometry(Combinations(self.features, rows, introduction), costs)
+        return TableGeometry(self._points(table, weight(1) / total_weight(2), introduction), cut)
 
 
 def _class_laws(sides: Sequence[Sequence[LineLaw]]) -> Iterator[Block]:
     """One table if all the features are binary, and otherwise a sentence for each law."""
-    if not all({atom.point for atom in _atoms(line)} == {S.Zero, S.One} for lines in sides for line in lines):
+    is_binary = (
+        {atom.point for atom in _atoms(own)} == {0, 1} and not own.categories for side in sides for own in side
+    )
+    if not all(is_binary):
         for label, lines in zip("⊖⊕", sides, strict=True):
             yield from (_described(line, f"In class ${label}$, the feature ${{feature}}$") for line in lines)
         return
@@ -115,16 +196,19 @@ def _class_laws(sides: Sequence[Sequence[LineLaw]]) -> Iterator[Block]:
     )
 
 
-def _described(law: LineLaw, subject: str) -> Step:
+def _described(law: LineLaw, subject: str, **values: Any) -> Step:
     """The feature keeps its small letter, since a capital Y is the label."""
-    return laws.describe(law, subject, feature=law.feature)
+    return laws.describe(law, subject, feature=law.feature, **values)
 
 
-def _proved(given: Iterable[object], values: Mapping[Symbol, Expr]) -> list[LineLaw]:
-    lines = [laws.substituted(laws.line_law(law), values) for law in given]
-    for line in lines:
+def _lines(given: Iterable[object], values: Mapping[Symbol, Expr]) -> list[LineLaw]:
+    return [laws.substituted(laws.line_law(law), values) for law in given]
+
+
+def _proved(sides: list[list[LineLaw]]) -> list[list[LineLaw]]:
+    for line in itertools.chain(*sides):
         prove_law(line)
-    return lines
+    return sides
 
 
 def _atoms(law: LineLaw) -> list[Atom]:
@@ -139,10 +223,10 @@ def _check_size(count: int) -> None:
 
 
 def _joint_masses(
-    sides: Sequence[Sequence[LineLaw]], priors: Sequence[Expr] = (S.One,)
+    sides: Sequence[Sequence[LineLaw]], priors: Sequence[Expr] = ()
 ) -> tuple[list[Tuple], list[list[Any]]]:
     """Every point, and its probability on each side times that side's prior. Rationals come packed."""
-    axes, factors = [], []
+    priors, axes, factors = priors or [S.One] * len(sides), [], []
     for lines in zip(*sides, strict=True):
         atoms = list(map(_atoms, lines))
         axes.append(ascending(atom.point for own in atoms for atom in own))

@@ -10,7 +10,7 @@ from sympy import Basic, Expr, S, Symbol
 
 from marginsym.decision.contact import UnlistableContacts
 from marginsym.errors import OutOfTime, Unsupported
-from marginsym.geometry.base import Geometry
+from marginsym.problems.instance import Instance
 from marginsym.questions import margins, risks
 from marginsym.questions.families.family import Family
 from marginsym.questions.question import Question, question
@@ -23,7 +23,7 @@ Ask = Callable[..., Worked[Any]]
 
 
 @question("the setting")
-def setting(geometry: Geometry) -> Worked[Basic]:
+def setting(instance: Instance) -> Worked[Basic]:
     """The question that asks nothing, so that its steps are those with which every answer starts."""
     return Worked(S.Zero)
 
@@ -44,7 +44,7 @@ def worked_example(ask: Ask, family: Family, rule: object) -> Worked[dict[str, o
     Their level is `t`, unless the model has a symbol of that name.
     """
     example = _Example(ask)
-    blocks = [*ask(setting).steps(), *example.sections(rule)]
+    blocks = [*ask(setting).steps(), *example.sections(rule, len(family.losses.rows) == len(family.losses.labels) == 2)]
     refusals = [answer for answer in example.answers.values() if isinstance(answer, Unsupported)]
     if len(refusals) == len(example.answers):
         raise refusals[0]
@@ -70,9 +70,18 @@ class _Example:
         self.ask = ask
         self.answers: dict[str, object] = {}
 
-    def sections(self, rule: object) -> Iterator[Block]:
-        yield Heading("Where η meets the threshold")
-        yield from self.parts(margins.threshold_set, margins.contacts)
+    def sections(self, rule: object, has_a_threshold: bool) -> Iterator[Block]:
+        """With more labels or actions, the margin rests on the decisions, and so those come first."""
+        if has_a_threshold:
+            yield Heading("Where η meets the threshold")
+            yield from self.parts(margins.threshold_set, margins.contacts)
+            yield from (*self.margin(), *self.decisions(rule, risks.bayes_region))
+        else:
+            yield from self.decisions(rule)
+            yield Heading("Where two actions tie")
+            yield from (*self.part(margins.threshold_set), *self.margin())
+
+    def margin(self) -> Iterator[Block]:
         yield Heading("The law of the margin")
         yield from self.part(margins.margin_cdf, t=LEVEL_LETTER, ties=True)
         yield from self.parts(margins.tie_mass, margins.margin_gap)
@@ -81,8 +90,10 @@ class _Example:
         if isinstance(tied := self.answers["tie_mass"], Basic) and tied is not S.Zero:
             yield Heading("Leaving the ties out")
             yield from self.small_margins(ties=False)
+
+    def decisions(self, rule: object, *first: Question[..., Any]) -> Iterator[Block]:
         yield Heading("Decisions and risk")
-        yield from self.parts(risks.bayes_region, risks.decision_boundary, risks.bayes_risk)
+        yield from self.parts(*first, risks.decision_boundary, risks.bayes_risk)
         if rule is not None:
             yield Heading("The given rule")
             yield from self.parts(risks.risk, risks.excess_risk, risks.disagreement, rule=rule)

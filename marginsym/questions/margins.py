@@ -13,9 +13,9 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.series import Term
 from marginsym.exact.signs.sign import sign
-from marginsym.geometry.base import Geometry
 from marginsym.narration.wording import BY_TOTAL_PROBABILITY, probability
-from marginsym.probability.statistic import Region
+from marginsym.probability.distribution import Region
+from marginsym.problems.instance import Instance
 from marginsym.questions.question import question
 from marginsym.steps import Block, Evaluated, Maths, Role, Step, Worked, maths, plays, step
 from marginsym.steps.blocks import given_in
@@ -28,33 +28,33 @@ class NoLeadingTerm(Unsupported):
 
 
 @question("the threshold set", "S = {result}")
-def threshold_set(geometry: Geometry) -> Worked[Region]:
-    return geometry.threshold_set()
+def threshold_set(instance: Instance) -> Worked[Region]:
+    return instance.margin.threshold_set()
 
 
 @question("the orders of the contacts")
-def contacts(geometry: Geometry) -> Worked[list[Contact]]:
-    return geometry.contacts()
+def contacts(instance: Instance) -> Worked[list[Contact]]:
+    return instance.geometry.contacts()
 
 
 @question("the tie mass", "P(M = 0) = {result}", of_the_margin=True)
-def tie_mass(geometry: Geometry) -> Worked[Expr]:
-    return geometry.tie_mass()
+def tie_mass(instance: Instance) -> Worked[Expr]:
+    return instance.margin.tie_mass()
 
 
 @question("the gap", "Δ = {result}", of_the_margin=True)
-def margin_gap(geometry: Geometry) -> Worked[Expr]:
-    return geometry.margin_gap()
+def margin_gap(instance: Instance) -> Worked[Expr]:
+    return instance.margin.margin_gap()
 
 
-def _distribution(result: Expr, t: Expr, ties: bool) -> Maths:
+def _distribution(result: Expr, _: Instance, t: Expr, ties: bool) -> Maths:
     return maths("{left} = {result}", left=probability(t, ties), result=result)
 
 
 @question("the distribution function of the margin", _distribution, of_the_margin=True, variable="t")
-def margin_cdf(geometry: Geometry, t: Expr, ties: bool) -> Worked[Expr]:
-    whole = geometry.margin_law(t)
-    tied = None if ties else geometry.tie_mass()
+def margin_cdf(instance: Instance, t: Expr, ties: bool) -> Worked[Expr]:
+    whole = instance.margin.margin_law(t)
+    tied = None if ties else instance.margin.tie_mass()
     law = whole.result if tied is None else whole.result.less(tied.result)
     if symbols_of(t):
         rows = law.rows(t)
@@ -75,19 +75,19 @@ def margin_cdf(geometry: Geometry, t: Expr, ties: bool) -> Worked[Expr]:
     return Worked(value, steps)
 
 
-def _leading_terms(result: Expr, t: Expr, ties: bool, terms: int) -> Maths:
+def _leading_terms(result: Expr, _: Instance, t: Expr, ties: bool, terms: int) -> Maths:
     return maths("{left} ~ {result}" if t.is_Symbol else "{result}", left=probability(t, ties), result=result)
 
 
 @question("the leading term for small margins", _leading_terms, of_the_margin=True, variable="t")
-def margin_asymptotic(geometry: Geometry, t: Expr, ties: bool, terms: int) -> Worked[Expr]:
+def margin_asymptotic(instance: Instance, t: Expr, ties: bool, terms: int) -> Worked[Expr]:
     if not symbols_of(t) and sign(t) <= 0:
         raise InvalidInput(f"the leading terms are those for t > 0, but t is {t}")
-    tied = geometry.tie_mass()
+    tied = instance.margin.tie_mass()
     constant = tied.result if ties and sign(tied.result) else S.Zero
     wanted = terms - (constant is not S.Zero)
     level = level_letter(t)
-    small = geometry.small_margins(level, wanted) if wanted else None
+    small = instance.margin.small_margins(level, wanted) if wanted else None
     if small is not None and not small.result.sharp:
         raise _only_the_order(small.result.terms[0].order, t, is_with_ties=ties and constant is S.Zero)
 
@@ -134,26 +134,26 @@ def _after(working: list[Block], result: Step) -> Step:
 
 
 @question("the margin exponent", "α = {result}", of_the_margin=True)
-def margin_exponent(geometry: Geometry, ties: bool) -> Worked[Expr]:
-    t, tied = LEVEL_LETTER, geometry.tie_mass()
+def margin_exponent(instance: Instance, ties: bool) -> Worked[Expr]:
+    t, tied = LEVEL_LETTER, instance.margin.tie_mass()
     if ties and sign(tied.result):
         return Worked(
             S.Zero,
             lambda: (*tied.steps(), condition(ties), ties_rule_it_out(tied.result), step("The exponent is $0$.")),
         )
-    small = geometry.leading_power(t)
+    small = instance.margin.leading_power(t)
     value = small.result.terms[0].order if small.result.terms else S.Infinity
 
     def steps() -> Iterator[Block]:
         try:
-            whole = geometry.small_margins(t, 1)
+            whole = instance.margin.small_margins(t, 1)
         except Unsupported:  # the exponent is known, but not whether a logarithm comes with it
             yield from (*small.steps(), condition(ties))
             yield step("It holds for every $α < {a}$ and for no $α > {a}$, so the exponent is ${a}$.", a=value)
             return
         first = whole.result.terms[0] if whole.result.terms else None
         if first is not None and whole.result.sharp:
-            yield from margin_asymptotic(geometry, t, ties, 1).steps()
+            yield from margin_asymptotic(instance, t, ties, 1).steps()
         else:
             yield from whole.steps()
         yield condition(ties)

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import comb
 
 from flint import fmpq_poly
-from sympy import Expr
+from sympy import Add, Expr, S
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.polynomials import from_polynomial
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
-from marginsym.geometry.base import Geometry
+from marginsym.narration.means import written_out
 from marginsym.narration.wording import on_average
-from marginsym.probability.statistic import ETA
+from marginsym.probability.statistic import ETA, Loss
+from marginsym.problems.instance import Instance
 from marginsym.questions.question import question
 from marginsym.steps import Block, Worked, maths, step
+from marginsym.steps.phrases import chain
 
 MAX_NEIGHBOURS = 199
 
@@ -31,15 +34,45 @@ def neighbour_count(k: Expr) -> int:
     return int(k)
 
 
-@question("the limiting risk", of_the_margin=True)
-def knn_risk(geometry: Geometry, k: int) -> Worked[Expr]:
+@question("the limiting risk", of_the_margin=True, variable="k")
+def knn_risk(instance: Instance, k: Expr) -> Worked[Expr]:
     """The vote is a plain majority, whatever the costs. They price its errors."""
-    costs, eta = geometry.costs, fmpq_poly([0, 1])
+    count = neighbour_count(k)
+    instance.require_labels_as_actions()
+    if count == 1 and not (instance.costs and instance.losses.prices_errors_only):
+        return _of_the_nearest(instance)
+    return _of_a_majority(instance, count)
+
+
+def _of_the_nearest(instance: Instance) -> Worked[Expr]:
+    """For any labels. A point and its neighbour draw theirs independently from the same posteriors."""
+    population, losses = instance.population, instance.losses
+    usual = losses.usual_costs[0] if len(set(losses.usual_costs)) == 1 else S.Zero
+    weights = [population.weights[losses.labels.index(action)] for action in losses.actions]
+    rows = ([(cost - usual) * own for cost, own in zip(row, population.weights, strict=True)] for row in losses.rows)
+    paid = Add(*(own * Add(*row) for own, row in zip(weights, rows, strict=True))) / population.total**2
+    mean = population.expect(paid, bounded=True)
+    value = tidy(usual + mean.value)
+
+    def steps() -> Iterator[Block]:
+        yield step(
+            "As the sample grows, the nearest neighbour of a point tends to that point, so its label is drawn from the "
+            "same posteriors, independently of the point's own label."
+        )
+        formula = maths("1 − E[Σ_k η_k²]" if losses.is_zero_one else "E[Σ_(a, k) L(a, k) η_a η_k]")
+        working = written_out(replace(mean, value=value), usual)
+        yield step("So the risk tends to", "{risk}.", risk=chain(maths('R_(1"NN")'), formula, working, value))
+
+    return Worked(value, steps)
+
+
+def _of_a_majority(instance: Instance, k: int) -> Worked[Expr]:
+    costs, eta = instance.error_costs, fmpq_poly([0, 1])
     majority = sum(comb(k, ones) * eta**ones * (1 - eta) ** (k - ones) for ones in range(k // 2 + 1, k + 1))
     missed, false_alarm = (from_polynomial(poly, ETA) for poly in (eta * (1 - majority), (1 - eta) * majority))
-    loss = costs.false_negative * missed + costs.false_positive * false_alarm
+    loss = costs.at_one * missed + costs.at_zero * false_alarm
     name = maths('R_({k}"NN")', k=k)
-    mean = geometry.expectation(lambda _, __: loss, name)
+    mean = instance.geometry.expectation(Loss(lambda _, __: loss), name)
 
     def steps() -> Iterator[Block]:
         yield step(
@@ -53,7 +86,7 @@ def knn_risk(geometry: Geometry, k: int) -> Worked[Expr]:
         )
         votes = ("P(B = 0)", "P(B = 1)") if k == 1 else (f"P(B ≤ {k // 2})", f"P(B ≥ {k // 2 + 1})")
         yield step(
-            "So the majority errs with probability" if costs.are_plain else "So the majority's errors cost on average",
+            "So the majority errs with probability" if costs.is_plain else "So the majority's errors cost on average",
             "{paid} = {loss}.",
             paid=on_average(costs, *votes),
             loss=tidy(loss),

@@ -9,22 +9,22 @@ from typing import NamedTuple
 
 from sympy import Add, Dummy, Expr, S, Symbol, ceiling, floor
 
-from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.errors import Unsupported, brief
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import derivative, size, substitute
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import integral_between, summation
 from marginsym.exact.signs.scope import Contradiction
-from marginsym.exact.signs.sign import compare, is_infinite, sign
+from marginsym.exact.signs.sign import compare, is_infinite
 from marginsym.exact.solving.monotone import Branch, inverses
-from marginsym.geometry.base import Geometry
 from marginsym.probability.margin_law import LEVEL, has_a_value
+from marginsym.problems.instance import Instance
 from marginsym.questions.bands import Band, bands
 from marginsym.questions.margins import margin_cdf
 from marginsym.questions.paths import Path, is_closed, path_of, paths
 from marginsym.questions.question import question
-from marginsym.steps import Block, Worked, maths, step
+from marginsym.steps import Block, Maths, Worked, maths, step
 from marginsym.steps.letters import LEVEL_LETTER, Letter
 from marginsym.steps.phrases import chain
 
@@ -45,14 +45,13 @@ class Part(NamedTuple):
 
 
 @question("the least excess risk", of_the_margin=True)
-def least_excess_risk(geometry: Geometry, p: Expr) -> Worked[Expr]:
+def least_excess_risk(instance: Instance, p: Expr) -> Worked[Expr]:
     """For a number, or a formula in the parameters."""
-    if sign(p) < 0 or compare(p, S.One) > 0:
-        raise InvalidInput(f"p is a probability, so it must lie in [0, 1], but it is {brief(p)}")
-    quantile, value = _at(list(bands(geometry.margin_law(LEVEL_LETTER).result)), p)
+    quantile, value = _at(_bands(instance), p)
+    value /= instance.margin_scale
 
     def steps() -> Iterator[Block]:
-        yield from _principle(geometry)
+        yield from _principle(instance)
         yield step(
             "At the probability $p = {p}$, the rule disagrees wherever $M < {s}$, and with the rest of $p$ where "
             "$M = {s}$, for the quantile ${quantile}$. So the least excess risk is",
@@ -60,16 +59,16 @@ def least_excess_risk(geometry: Geometry, p: Expr) -> Worked[Expr]:
             p=p,
             s=_QUANTILE,
             quantile=chain(maths("{s} = Q(p)", s=_QUANTILE), quantile),
-            value=chain(maths("E[M·𝟙{{M < {s}}}] + {s}·(p − P(M < {s}))", s=_QUANTILE), value),
+            value=chain(_in_regret(instance, maths("E[M·𝟙{{M < {s}}}] + {s}·(p − P(M < {s}))", s=_QUANTILE)), value),
         )
 
     return Worked(value, steps)
 
 
 @question("the least excess risk", of_the_margin=True, variable="p")
-def least_excess_risk_formula(geometry: Geometry, p: Symbol) -> Worked[Expr]:
+def least_excess_risk_formula(instance: Instance, p: Symbol) -> Worked[Expr]:
     """For every p from 0 to 1."""
-    parts = list(_parts(list(bands(geometry.margin_law(LEVEL_LETTER).result))))
+    parts = list(_parts(_bands(instance)))
 
     def by_cases(formulas: list[Expr], ends: list[Expr]) -> Expr:
         rows = [(substitute(f, _P, p), build.relation(p, "<=", end)) for f, end in zip(formulas, ends, strict=True)]
@@ -77,23 +76,42 @@ def least_excess_risk_formula(geometry: Geometry, p: Symbol) -> Worked[Expr]:
 
     stops = [part.stop for part in parts]
     value = _with_its_ends(by_cases([part.integral for part in parts], stops), parts, p)
+    if (scale := instance.margin_scale) is not S.One:
+        value = build.cases([(f / scale, holds) for f, holds in value.args]) if value.is_Piecewise else value / scale
 
     def steps() -> Iterator[Block]:
-        yield from _principle(geometry)
+        yield from _principle(instance)
         quantile = by_cases([part.quantile for part in parts], stops)
         yield step("Inverting $P(M ≤ t)$ gives, for $0 < {p} < 1$,", "Q({p}) = {quantile},", p=p, quantile=quantile)
-        yield step("and so the least excess risk is", "∫_0^{p} Q(u) du = {value}.", p=p, value=value)
+        yield step(
+            "and so the least excess risk is",
+            "{area} = {value}.",
+            area=_in_regret(instance, maths("∫_0^{p} Q(u) du", p=p)),
+            value=value,
+        )
 
     return Worked(value, steps)
 
 
-def _principle(geometry: Geometry) -> Iterator[Block]:
-    yield from margin_cdf(geometry, LEVEL_LETTER, True).steps()
+def _bands(instance: Instance) -> list[Band]:
+    """With more than two actions, a rule may take the second best wherever it disagrees, and so pay just the margin."""
+    return list(bands(instance.margin.margin_law(LEVEL_LETTER).result))
+
+
+def _principle(instance: Instance) -> Iterator[Block]:
+    yield from margin_cdf(instance, LEVEL_LETTER, True).steps()
+    pays = ("pays" if instance.costs else "pays at least") + " twice" * (instance.margin_scale is not S.One)
     yield step(
-        "A rule pays the margin $M$ wherever it disagrees with the Bayes rule, so it pays least by disagreeing where "
+        f"A rule {pays} the margin $M$ wherever it disagrees with the Bayes rule, so it pays least by disagreeing "
+        f"where "
         "$M$ is smallest, if need be at random. With the quantile function $Q(u) = inf{{t : P(M ≤ t) ≥ u}}$, a "
-        "disagreement of probability $p$ therefore costs at least $∫_0^p Q(u) du$, and some rule pays no more."
+        "disagreement of probability $p$ therefore costs at least ${area}$, and some rule pays no more.",
+        area=_in_regret(instance, maths("∫_0^p Q(u) du")),
     )
+
+
+def _in_regret(instance: Instance, margins: Maths) -> Maths:
+    return margins if instance.margin_scale is S.One else maths("2({margins})", margins=margins)
 
 
 def _at(law: list[Band], p: Expr) -> tuple[Expr, Expr]:

@@ -1,12 +1,20 @@
-"""A question: a function of any geometry, and what a derivation calls its answer."""
+"""A question: a function of an instance of any model, and all that the rest of the package knows about it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from inspect import signature
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
-from marginsym.geometry.base import Geometry
+from sympy import Expr, S
+
+from marginsym.errors import InvalidInput, brief
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.signs.sign import RELATIONS, compare
+from marginsym.problems.instance import Instance
+from marginsym.questions.arguments import ARGUMENTS
 from marginsym.steps import Maths, Worked
 
 Arguments = ParamSpec("Arguments")
@@ -15,30 +23,43 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True, eq=False)
 class Question(Generic[Arguments, Result]):
-    work: Callable[Concatenate[Geometry, Arguments], Worked[Result]]
+    work: Callable[Concatenate[Instance, Arguments], Worked[Result]]
     # The answer in prose, such as "the Bayes risk".
     noun: str
-    # The display that states the answer: a template with `{result}`, or a function of that and the arguments.
-    statement: str | Callable[..., Maths]
+    # The display that states the answer: a template with `{result}`, or a function of that and the call.
+    # None if the result is not the answer as the user sees it.
+    statement: str | Callable[..., Maths] | None = "{result}"
     # Whether all models with the same law of the margin have the same answer.
-    of_the_margin: bool
+    of_the_margin: bool = False
     # The argument whose symbol is no parameter, such as t in P(M <= t), or the score in a loss.
-    variable: str | None
+    variable: str | None = None
 
-    def __call__(self, geometry: Geometry, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Worked[Result]:
-        return self.work(geometry, *args, **kwargs)
+    def __call__(self, instance: Instance, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Worked[Result]:
+        for name, value in kwargs.items():
+            if isinstance(value, Expr) and not (name == self.variable and symbols_of(value)):
+                check_limits(name, value)
+        return self.work(instance, *args, **kwargs)
 
-    def stated(self, result: object, **arguments: Any) -> Maths:
+    @cached_property
+    def optional(self) -> frozenset[str]:
+        """The arguments for which None stands for the default."""
+        return frozenset(name for name, own in signature(self.work).parameters.items() if own.default is None)
+
+    def stated(self, result: object, instance: Instance, **arguments: Any) -> Maths | None:
         if isinstance(self.statement, str):
             return Maths(self.statement, {"result": result})
-        return self.statement(result, **arguments)
+        return self.statement and self.statement(result, instance, **arguments)
 
 
 def question(
-    noun: str,
-    statement: str | Callable[..., Maths] = "{result}",
-    *,
-    of_the_margin: bool = False,
-    variable: str | None = None,
-) -> Callable[[Callable[Concatenate[Geometry, Arguments], Worked[Result]]], Question[Arguments, Result]]:
-    return lambda work: Question(work, noun, statement, of_the_margin, variable)
+    noun: str, statement: str | Callable[..., Maths] | None = "{result}", **traits: Any
+) -> Callable[[Callable[Concatenate[Instance, Arguments], Worked[Result]]], Question[Arguments, Result]]:
+    """Make a `Question` of a function. Each of its arguments must be in `ARGUMENTS`."""
+    return lambda work: Question(work, noun, statement, **traits)
+
+
+def check_limits(name: str, value: Expr) -> None:
+    """With parameters, this sets apart the values at which an argument is out of its range."""
+    argument = ARGUMENTS[name]
+    if not all(compare(value, S(end)) in RELATIONS[relation] for relation, end in argument.limits):
+        raise InvalidInput(f"{name} {argument.needs}, but it is {brief(value)}")

@@ -1,4 +1,8 @@
-"""The Bayes risk, and the risk, excess risk and disagreement of a rule."""
+"""Bayes regions, the Bayes risk, and the risk, excess risk and disagreement of a rule.
+
+Where two actions cut eta at a threshold, a risk is a mean over the two sides of that. Otherwise it is added up over the
+regions of the actions.
+"""
 
 from __future__ import annotations
 
@@ -6,70 +10,128 @@ from collections.abc import Iterator
 
 from sympy import Expr, S
 
-from marginsym.geometry.base import Geometry
-from marginsym.narration.wording import margin_definition
-from marginsym.probability.cut import Costs
-from marginsym.probability.statistic import ETA, Region
+from marginsym.decision.rules import partition
+from marginsym.exact.forms.tidy import tidy
+from marginsym.narration import actions as narration
+from marginsym.narration.means import mean_is
+from marginsym.narration.wording import conditional_risks, margin_definition
+from marginsym.probability.distribution import Mean, Region
+from marginsym.probability.statistic import ETA, Loss, Paid
+from marginsym.problems.instance import Instance
 from marginsym.questions.question import question
-from marginsym.steps import Block, Worked, maths, step
-from marginsym.steps.phrases import times
+from marginsym.steps import Block, Maths, Worked, maths, step
+from marginsym.steps.phrases import chain, times
+
+_BAYES, _RULE = maths("g^*"), maths("g")
+_EXCESS, _DISAGREEMENT = maths("R(g) − R(g^*)"), maths("P(g ≠ g^*)")
 
 
-@question("the Bayes region", "{{g^* = ⊕}} = {result}")
-def bayes_region(geometry: Geometry) -> Worked[Region]:
-    return geometry.bayes_region()
+def _region_is(result: Region, instance: Instance, action: int = 1) -> Maths:
+    return maths("{{g^* = {action}}} = {result}", action=instance.action_name(action), result=result)
+
+
+@question("the Bayes region", _region_is)
+def bayes_region(instance: Instance, action: int = 1) -> Worked[Region]:
+    if instance.costs and action == 1:
+        return instance.geometry.bayes_region()
+    found = instance.actions.bayes_region(action)
+
+    def steps() -> Iterator[Block]:
+        if instance.costs:
+            yield from instance.geometry.bayes_region().steps()
+            yield step("It predicts $⊖$ on the rest of the support,", "{{g^* = ⊖}} = {found}.", found=found)
+        else:
+            yield narration.bayes_rule(instance.losses)
+            yield from narration.regions(_BAYES, [instance.losses.actions[action]], [found])
+
+    return Worked(found, steps)
 
 
 @question("the decision boundary")
-def decision_boundary(geometry: Geometry) -> Worked[Region]:
-    return geometry.decision_boundary()
+def decision_boundary(instance: Instance) -> Worked[Region]:
+    if instance.costs:
+        return instance.geometry.decision_boundary()
+    found = instance.actions.decision_boundary()
+    return Worked(found, lambda: (*regions_of(instance), narration.decision_boundary(found)))
+
+
+def regions_of(instance: Instance, rule: object = None) -> Iterator[Block]:
+    """The steps that say where a rule, or the Bayes rule, takes each action."""
+    if instance.costs:
+        yield from instance.geometry.bayes_region().steps() if rule is None else instance.geometry.comparison(rule)
+        return
+    actions = instance.actions
+    if rule is None:
+        yield narration.bayes_rule(instance.losses)
+    found = [actions.population.distribution.region(where) for where in partition(actions, rule)]
+    yield from narration.regions(_BAYES if rule is None else _RULE, instance.losses.actions, found)
+
+
+def cost_of_the_prediction(instance: Instance) -> Loss:
+    costs = [instance.losses.cost(action, (1 - ETA, ETA)) for action in (0, 1)]
+    return Loss(lambda _, label: costs[label])
+
+
+def _risk(instance: Instance, name: Maths, rule: object) -> Worked[Expr]:
+    if instance.costs:
+        loss = cost_of_the_prediction(instance)
+        mean = instance.geometry.expectation(loss, name, rule)
+        return Worked(
+            mean.result, lambda: (*regions_of(instance, rule), conditional_risks(instance.losses), *mean.steps())
+        )
+    found = instance.actions.risk(partition(instance.actions, rule))
+
+    def steps() -> Iterator[Block]:
+        yield from regions_of(instance, rule)
+        yield from narration.risk(name, _BAYES if rule is None else _RULE, instance.actions, found)
+
+    return Worked(found.value, steps)
 
 
 @question("the Bayes risk", "R(g^*) = {result}", of_the_margin=True)
-def bayes_risk(geometry: Geometry) -> Worked[Expr]:
-    mean = geometry.expectation(lambda bayes, _: geometry.costs.of_predicting(bayes, ETA), maths("R(g^*)"))
-
-    def steps() -> Iterator[Block]:
-        yield from geometry.bayes_region().steps()
-        yield _conditional_risks(geometry.costs)
-        yield from mean.steps()
-
-    return Worked(mean.result, steps)
+def bayes_risk(instance: Instance) -> Worked[Expr]:
+    return _risk(instance, maths("R(g^*)"), None)
 
 
 @question("the risk of the rule", "R(g) = {result}")
-def risk(geometry: Geometry, rule: object) -> Worked[Expr]:
-    mean = geometry.expectation(lambda _, label: geometry.costs.of_predicting(label, ETA), maths("R(g)"), rule)
-    return Worked(mean.result, lambda: (*geometry.comparison(rule), _conditional_risks(geometry.costs), *mean.steps()))
+def risk(instance: Instance, rule: object) -> Worked[Expr]:
+    return _risk(instance, maths("R(g)"), rule)
 
 
 @question("the excess risk", "R(g) − R(g^*) = {result}")
-def excess_risk(geometry: Geometry, rule: object) -> Worked[Expr]:
-    signed = geometry.costs.signed_margin(ETA)
-    mean = geometry.expectation(lambda bayes, label: (bayes - label) * signed, maths("R(g) − R(g^*)"), rule)
+def excess_risk(instance: Instance, rule: object) -> Worked[Expr]:
+    if instance.costs is None:
+        own, least = risk(instance, rule), bayes_risk(instance)
+        value = tidy(own.result - least.result)
+        told = step("The excess risk is their difference,", "{excess}.", excess=chain(_EXCESS, value))
+        return Worked(value, lambda: (*least.steps(), *own.steps(), told))
+    geometry, signed = instance.geometry, instance.costs.signed_margin(ETA)
+    regret = Loss(lambda bayes, label: (bayes - label) * signed, Paid.REGRET, of=cost_of_the_prediction(instance))
+    mean = geometry.expectation(regret, _EXCESS, rule)
     identity = step(
-        "Where the two rules disagree, $g$ pays the margin ${margin}$ more than $g^*$ does, and elsewhere they pay the "
-        "same, so the excess risk $R(g) − R(g^*)$ is $E[M·𝟙{{g ≠ g^*}}]$.",
-        margin=margin_definition(geometry.costs),
+        f"Where the two rules disagree, $g$ pays {'' if instance.margin_scale is S.One else 'twice '}the margin "
+        "${margin}$ more than $g^*$ does, and elsewhere they pay the same, so the excess risk $R(g) − R(g^*)$ is "
+        "${mean}$.",
+        margin=margin_definition(geometry.cut),
+        mean=times(1 / instance.margin_scale, maths("E[M·𝟙{{g ≠ g^*}}]")),
     )
     return Worked(mean.result, lambda: (*geometry.comparison(rule), identity, *mean.steps()))
 
 
 @question("the probability of disagreement", "P(g ≠ g^*) = {result}")
-def disagreement(geometry: Geometry, rule: object) -> Worked[Expr]:
-    mean = geometry.expectation(lambda bayes, label: S.One if bayes != label else S.Zero, maths("P(g ≠ g^*)"), rule)
-    return Worked(mean.result, lambda: (*geometry.comparison(rule), *mean.steps()))
+def disagreement(instance: Instance, rule: object) -> Worked[Expr]:
+    if instance.costs:
+        differ = Loss(lambda bayes, label: S(int(bayes != label)), Paid.DISAGREEMENT)
+        mean = instance.geometry.expectation(differ, _DISAGREEMENT, rule)
+        return Worked(mean.result, lambda: (*instance.geometry.comparison(rule), *mean.steps()))
+    agreed = Mean.added(instance.actions.agreement(partition(instance.actions, rule)))
+    value = tidy(1 - agreed.value)
 
-
-def _conditional_risks(costs: Costs) -> Block:
-    if costs.are_plain:
-        return step(
-            "Predicting $⊕$ errs with probability $1 − η$, and predicting $⊖$ with probability $η$. The risk $R$ of a "
-            "rule is the mean of that."
+    def steps() -> Iterator[Block]:
+        yield from (*regions_of(instance), *regions_of(instance, rule))
+        yield from mean_is(
+            "The two agree where their sets for one action meet, with probability", maths("P(g = g^*)"), agreed
         )
-    return step(
-        "Predicting $⊕$ costs ${one}$ on average, and predicting $⊖$ costs ${other}$. The risk $R$ of a rule is the "
-        "mean of that.",
-        one=times(costs.false_positive, maths("1 − η")),
-        other=times(costs.false_negative, maths("η")),
-    )
+        yield step("So", "{value}.", value=chain(_DISAGREEMENT, value))
+
+    return Worked(value, steps)

@@ -18,11 +18,11 @@ from marginsym.exact.given import exact_expression
 from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import compare
 from marginsym.exact.solving.pieces import pieces
-from marginsym.geometry.base import Geometry
 from marginsym.narration.wording import on_average
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
 from marginsym.probability.margin_law import LEVEL, has_a_value
-from marginsym.probability.statistic import ETA
+from marginsym.probability.statistic import ETA, Loss
+from marginsym.problems.instance import Instance
 from marginsym.questions.losses import AGAINST, FOR, SCORE, ConvexLoss, Optimum, convex_loss, read_loss
 from marginsym.questions.pointwise import is_no_probability
 from marginsym.questions.question import question
@@ -34,11 +34,11 @@ _T, _Z = Symbol("t"), Letter("z", "argument of the loss")
 
 
 @question("the least surrogate risk", of_the_margin=True, variable="loss")
-def surrogate_risk(geometry: Geometry, loss: Expr) -> Worked[Expr]:
+def surrogate_risk(instance: Instance, loss: Expr) -> Worked[Expr]:
     """With costs, the loss on each class is weighted by the cost of missing that class."""
-    phi, costs = convex_loss(loss), geometry.costs
+    phi, costs = convex_loss(loss), instance.error_costs
     sides = [_by_cases([optimum.loss for optimum in phi.optima], phi.optima, costs, label) for label in (0, 1)]
-    mean = geometry.expectation(lambda bayes, _: sides[bayes], maths("E[H(η)]"))
+    mean = instance.geometry.expectation(Loss(lambda bayes, _: sides[bayes]), maths("E[H(η)]"))
 
     def steps() -> Iterator[Block]:
         yield from _least_conditional_risk(phi, costs)
@@ -79,18 +79,18 @@ def _with_roots_joined(node: Expr) -> Expr:
     return Mul(*rest, *(Pow(whole if ETA in whole.args else tidy(whole), power) for power, whole in products.items()))
 
 
-def _by_cases(formulas: Sequence[Expr], optima: Sequence[Optimum], costs: Costs, label: int) -> Expr:
+def _by_cases(formulas: Sequence[Expr], optima: Sequence[Optimum], costs: Cut, label: int) -> Expr:
     """One formula for each optimum, in eta, on the side of the threshold where `label` is the Bayes one."""
-    weights = (costs.false_negative * ETA, costs.false_positive * (1 - ETA))[:: 1 if label else -1]
+    weights = (costs.at_one * ETA, costs.at_zero * (1 - ETA))[:: 1 if label else -1]
     rows = []
     for formula, optimum in zip(formulas, optima, strict=True):
         share = optimum.share if label else 1 - optimum.share
-        edge = share * costs.false_positive / (share * costs.false_positive + (1 - share) * costs.false_negative)
+        edge = share * costs.at_zero / (share * costs.at_zero + (1 - share) * costs.at_one)
         rows.append((_weighted(formula, *weights), build.relation(ETA, "<=" if label else ">=", tidy(edge))))
     return build.cases(rows)
 
 
-def _least_conditional_risk(phi: ConvexLoss, costs: Costs) -> Iterator[Block]:
+def _least_conditional_risk(phi: ConvexLoss, costs: Cut) -> Iterator[Block]:
     def shown(formulas: list[Expr], label: int = 1) -> Expr:
         return _by_cases(formulas, phi.optima, costs, label)
 
@@ -149,7 +149,7 @@ def _psi_transform(phi: ConvexLoss, t: Expr) -> Worked[Expr]:
         value = tidy(substitute(own, LEVEL, t))
 
     def steps() -> Iterator[Block]:
-        yield from _least_conditional_risk(phi, Costs())
+        yield from _least_conditional_risk(phi, Cut())
         level = level_letter(t)
         yield step(
             "Since $φ′(0) = {slope}$ is negative, the loss is calibrated, and for $0 ≤ {t} ≤ 1$",

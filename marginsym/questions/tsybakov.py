@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from sympy import Expr, Max, S
 
-from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, is_infinite, known_sign, sign
-from marginsym.geometry.base import Geometry
 from marginsym.narration.wording import probability
+from marginsym.problems.instance import Instance
 from marginsym.questions import tsybakov_steps
 from marginsym.questions.bands import bands
 from marginsym.questions.margins import condition, margin_cdf, ties_rule_it_out
@@ -22,27 +21,25 @@ from marginsym.steps.letters import LEVEL_LETTER
 
 
 @question("the least constant", "C = {result}", of_the_margin=True)
-def tsybakov_constant(geometry: Geometry, alpha: Expr, ties: bool) -> Worked[Expr]:
-    if is_infinite(alpha) or sign(alpha) <= 0:
-        raise InvalidInput(f"alpha must be positive and finite, but it is {alpha}")
-    tied = geometry.tie_mass()
+def tsybakov_constant(instance: Instance, alpha: Expr, ties: bool) -> Worked[Expr]:
+    tied = instance.margin.tie_mass()
     if ties and sign(tied.result):
         other_form = step("So the least constant is $∞$. The form that leaves ties out may still hold.")
         return Worked(S.Infinity, lambda: (*tied.steps(), condition(ties), ties_rule_it_out(tied.result), other_form))
-    small = geometry.small_margins(LEVEL_LETTER, 1)
+    small = instance.margin.small_margins(LEVEL_LETTER, 1)
     unbounded = Worked(S.Infinity, lambda: (*small.steps(), condition(ties), tsybakov_steps.unbounded(alpha)))
     if any((compare(alpha, first.order) or first.drift) > 0 for first in small.result.terms):
         return unbounded
-    law = list(bands(geometry.margin_law(LEVEL_LETTER).result, tied.result))
+    law = list(bands(instance.margin.margin_law(LEVEL_LETTER).result, tied.result))
     found = supremum(
-        law, alpha, lambda terms: (small if terms == 1 else geometry.small_margins(LEVEL_LETTER, terms)).result
+        law, alpha, lambda terms: (small if terms == 1 else instance.margin.small_margins(LEVEL_LETTER, terms)).result
     )
     if found.best and is_infinite(found.best[0].mass):
         return unbounded
     value = _greatest(found.best, alpha)
 
     def steps() -> Iterator[Block]:
-        yield from margin_cdf(geometry, LEVEL_LETTER, ties).steps()
+        yield from margin_cdf(instance, LEVEL_LETTER, ties).steps()
         yield condition(ties)
         if not found.best:
             yield step("Every point is a tie, so the left side is $0$, and $C = 0$ will do.")
@@ -54,8 +51,9 @@ def tsybakov_constant(geometry: Geometry, alpha: Expr, ties: bool) -> Worked[Exp
         else:
             yield from tsybakov_steps.compared(law, found, alpha, value)
         if not small.result.terms:
-            yield tsybakov_steps.from_the_gap(geometry.margin_gap().result, tidy(1 - tied.result), alpha, value)
-        for remark in tsybakov_steps.in_other_terms(geometry.costs, alpha, value, tied.result):
+            yield tsybakov_steps.from_the_gap(instance.margin.margin_gap().result, tidy(1 - tied.result), alpha, value)
+        is_usual = instance.costs is not None and instance.margin_scale is S.One
+        for remark in tsybakov_steps.in_other_terms(instance.margin.cut, alpha, value, tied.result) if is_usual else ():
             yield remark.that(Role.ASIDE)
 
     return Worked(value, steps)

@@ -11,7 +11,7 @@ from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, compare, is_infinite, known_sign
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
 from marginsym.questions.bands import Band
 from marginsym.questions.paths import path_of
 from marginsym.questions.supremum import Peak, Supremum, written_ratio
@@ -147,20 +147,20 @@ def from_the_gap(gap: Expr, mass: Expr, alpha: Expr, least: Expr) -> Block:
     )
 
 
-def in_other_terms(costs: Costs, alpha: Expr, value: Expr, tied: Expr) -> Iterator[Step]:
+def in_other_terms(cut: Cut, alpha: Expr, value: Expr, tied: Expr) -> Iterator[Step]:
     if tied is not S.Zero:
         yield step(
             "The form that counts ties fails for every $C$ and $α$, since its left side never falls below the tie "
             "mass ${mass}$, while its right side tends to $0$.",
             mass=tied,
         )
-    scaled = None if value.has(Max) or size(value) > _LONGEST_NUMBER else tidy(costs.total**alpha * value)
+    scaled = None if value.has(Max) or size(value) > _LONGEST_NUMBER else tidy(cut.slope**alpha * value)
     values = {"noise": tidy(alpha / (1 + alpha)), "kappa": 1 + 1 / alpha}
     yield step(
         "Some books measure the margin by $|η − {level}|$. Their condition has the same $α$, and the constant "
         "${constant}$.",
-        level=costs.threshold,
-        constant=chain(maths("{total}^α C", total=costs.total), scaled),
+        level=cut.threshold,
+        constant=chain(maths("{total}^α C", total=cut.slope), scaled),
     )
     yield step(
         "Others state it with the noise exponent $α/(1 + α) = {noise}$, or with $κ = 1 + 1/α = {kappa}$."

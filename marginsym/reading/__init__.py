@@ -4,8 +4,7 @@ from marginsym.reading.assumptions import Assumptions, read_assumptions
 from marginsym.reading.contacts import read_contacts, read_word
 from marginsym.reading.laws import Laws, read_laws
 from marginsym.reading.meaning.numerals import Decimal
-from marginsym.reading.problems import ModelReading, read_argument, read_problem, read_seconds
-from marginsym.reading.reader import Expected, Reading, read, read_number
+from marginsym.reading.reader import Expected, Reading, check_comma, read, read_number
 from marginsym.reading.tables import read_labels
 
 __all__ = [
@@ -13,16 +12,13 @@ __all__ = [
     "Decimal",
     "Expected",
     "Laws",
-    "ModelReading",
     "Reading",
+    "check_comma",
     "read",
-    "read_argument",
     "read_assumptions",
     "read_contacts",
     "read_labels",
     "read_laws",
     "read_number",
-    "read_problem",
-    "read_seconds",
     "read_word",
 ]

@@ -15,7 +15,7 @@ from sympy.logic.boolalg import Boolean
 from sympy.stats import crv_types, drv_types, frv_types
 
 from marginsym.errors import brief
-from marginsym.laws import Density, Mixture, UniformOn, is_gaussian
+from marginsym.laws import Density, JointNormal, Mixture, Truncated, UniformOn, is_gaussian
 from marginsym.laws import features as features_of
 from marginsym.reading.meaning.relations import relation
 from marginsym.reading.meaning.sets import SetBuilder
@@ -35,7 +35,7 @@ from marginsym.reading.syntax.trees import (
 from marginsym.reading.syntax.vocabulary import name_key
 
 _FULL_NAMES = [*crv_types.__all__, *drv_types.__all__, *frv_types.__all__]
-_FULL_NAMES += ["DiscreteRV", "MultivariateNormal", "Mixture", "UniformOn", "Density"]
+_FULL_NAMES += ["DiscreteRV", "MultivariateNormal", "Mixture", "UniformOn", "Density", "Truncated"]
 _SHORT_NAMES = {
     "Uniform": "u unif",
     "N": "n gaussian gauss",
@@ -45,7 +45,7 @@ _SHORT_NAMES = {
     "Poisson": "poi pois",
     "StudentT": "t student",
     "ChiSquared": "chi2 chisq chisquare",
-    "MultivariateNormal": "mvn",
+    "MultivariateNormal": "mvn jointnormal",
     "Logistic": "sigmoid",  # the token of the function `logistic`
     "Dirac": "dirac delta",
 }
@@ -86,12 +86,9 @@ def _laws(source: Source) -> Laws:
     if kind(tree) != "drawn":
         raise Unreadable(tree, "expected a law, such as x ~ Uniform(-1, 1)")
     law = tree.children[2]
-    if _is_joint(law) or len(features) == 1:
+    laws = [] if _is_joint(law) else [_Law(builder, [feature]).build(law) for feature in features]
+    if not laws or (len(laws) > 1 and is_gaussian(laws[0])):
         laws = [_Law(builder, features).build(law)]
-    else:
-        laws = [_Law(builder, [feature]).build(law) for feature in features]
-    if len(laws) > 1 and is_gaussian(laws[0]):
-        raise Unreadable(tree, _ONE_NAME)
     if len(features) == 1:
         # The name of a vector gives way to its coordinates.
         del builder.symbols[name_key(features[0].name)]
@@ -132,7 +129,7 @@ def _is_joint(node: Node) -> bool:
     names = {_NAMES.get(leaf.lower()) for leaf in leaves(node) if kind(leaf) == "FUNCTION"}
     if "Uniform" in names and kind(node) == "call" and len(inside(node.children[1])) == 1:
         return kind(inside(node.children[1])[0]) != "group"
-    return bool(names & {"UniformOn", "Density", "Mixture", "MultivariateNormal"}) or kind(node) == "sum"
+    return bool(names & {"UniformOn", "Density", "Mixture", "MultivariateNormal", "Truncated"}) or kind(node) == "sum"
 
 
 class _Law:
@@ -172,6 +169,11 @@ class _Law:
             return self._uniform_on(given)
         if name == "FiniteRV" and len(given) == 1:
             return self._finite(given[0])
+        if name == "Truncated":
+            if len(given) != 2:
+                raise ValueError("Truncated takes a law and a condition, as in Truncated(Normal(0, 1), x > 0)")
+            own = [self] if _is_joint(given[0]) else [_Law(self.builder, [feature]) for feature in self.features]
+            return Truncated([law.build(given[0]) for law in own], self._region(given[1:]))
         if name in ("N", "Normal") and len(given) == 2:
             return self._normal(name, *given)
         if name == "Dirac" and len(given) == 1:
@@ -200,6 +202,8 @@ class _Law:
         _, *parameters = inspect.signature(law).parameters.values()
         if not sum(parameter.default is parameter.empty for parameter in parameters) <= len(values) <= len(parameters):
             raise ValueError(f"the law is written {name}({', '.join(map(str, parameters))})")
+        if name == "MultivariateNormal" and len(self.features) > 1:
+            return JointNormal(self.features, *values)
         return law(self._feature(), *values)
 
     def _normal(self, name: str, centre: Node, spread: Node) -> Any:

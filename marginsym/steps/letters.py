@@ -70,3 +70,8 @@ BOUND_LETTERS = {
 def level_letter(t: Any) -> Symbol:
     """What the working calls a level that may be a number or a formula."""
     return t if t.is_Symbol else LEVEL_LETTER
+
+
+def in_random_variables(formula: Any, features: Sequence[Symbol]) -> Any:
+    """A formula or a condition as it stands within P(…) or E[…]."""
+    return formula.xreplace({feature: random(feature) for feature in features})

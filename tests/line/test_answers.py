@@ -53,8 +53,8 @@ from sympy.stats import (
 )
 
 from marginsym import InvalidInput, Mixture, Model, Unsupported, bayes_decision, conditional_regret, conditional_risk
-from marginsym.probability.cut import Costs
-from marginsym.problems.line import LineByClasses, LineByEta
+from marginsym.probability.cut import Cut
+from marginsym.problems.line import LineByClasses, LineByPosteriors
 
 x, t = Symbol("x"), Symbol("t")
 HALF = S.Half
@@ -216,7 +216,7 @@ def test_one_value_of_eta():
         (lambda: Model(x, ContinuousRV(x, 1 / x, Interval(0, 1))).bayes_risk(), "diverges"),
         (lambda: Model(HALF, ContinuousRV(x, sin(x), Interval(0, oo))).bayes_risk(), "negative"),
         (lambda: Model(x), "law"),
-        (lambda: Model("x", UNIT), "SymPy expression"),
+        (lambda: Model(object(), UNIT), "SymPy expression"),
         (lambda: Model(x, UNIT).margin_cdf(x), "feature"),
         (lambda: Model(x, UNIT).risk(x), "values 0 and 1"),
         (lambda: Model(x, UNIT, false_positive_cost=0), "positive"),
@@ -320,7 +320,7 @@ def test_an_integer_without_mass_is_outside_the_support():
 
 
 def line_geometry(eta, law):
-    return LineByEta(eta, (law,)).geometry(Costs(), {})
+    return LineByPosteriors.by_eta(eta, (law,)).geometry(Cut(), {})
 
 
 def test_the_support_and_the_points_without_a_decision():
@@ -328,7 +328,9 @@ def test_the_support_and_the_points_without_a_decision():
     assert [bool(mixed.contains(v)) for v in (0, HALF, 2, Rational(5, 2), 7, -1)] == [1, 1, 1, 0, 1, 0]
     assert line_geometry((1 + sin(x)) / 2, Exponential(x, 1)).support().contains(1000)
     assert line_geometry(HALF + x / Abs(x) / 4, SYMMETRIC).undecided_points() == [0]
-    assert LineByClasses((Uniform(x, 0, 2),), (Uniform(x, 1, 6),), HALF).geometry(Costs(), {}).undecided_points() == [2]
+    assert LineByClasses((0, 1), ((Uniform(x, 0, 2),), (Uniform(x, 1, 6),)), (HALF, HALF)).geometry(
+        Cut(), {}
+    ).undecided_points() == [2]
 
 
 def test_a_geometry_with_other_slopes():

@@ -96,7 +96,7 @@ def test_features_may_have_long_names():
         ("x, x ~ U(0, 1)", "each once"),
         ("x^2 ~ U(0, 1)", "names of the features"),
         ("x ~ Mixture(N(0, 1))", "takes pairs"),
-        ("x, y ~ N([0, 0], [[1, 0], [0, 1]])", "x₁, x₂"),
+        ("x, y, z ~ N([0, 0], [[1, 0], [0, 1]])", "mean of 3 entries"),
         ("x ~ U(0, 1), y ~ U(0, 1)", "column 14"),
     ],
 )

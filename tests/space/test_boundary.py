@@ -10,7 +10,7 @@ from sympy.stats import Normal, Uniform
 from marginsym import Model, Unsupported, explain
 from marginsym.geometry.space.contacts import contacts
 from marginsym.geometry.space.small_margins import small_margins
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
 from marginsym.probability.space.data import Field, Patch
 
 x, y, z, t = symbols("x y z t")
@@ -31,7 +31,7 @@ def field(law, *pieces):
     constraints, density = law
     listed = [piece if isinstance(piece, tuple) else (piece,) for piece in pieces]
     patches = tuple(Patch((*constraints, *own), (1 + signed) / 2, density) for signed, *own in listed)
-    return Field((x, y, z) if any(g.has(z) for g in constraints) else (x, y), patches, Costs())
+    return Field((x, y, z) if any(g.has(z) for g in constraints) else (x, y), patches, Cut())
 
 
 def leading(model):

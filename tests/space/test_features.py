@@ -28,11 +28,11 @@ from sympy import (
 from sympy.stats import Bernoulli, DiscreteUniform, Exponential, FiniteRV, MultivariateNormal, Normal, Poisson, Uniform
 
 from marginsym import Density, InvalidInput, Mixture, Model, UniformOn, Unsupported, explain
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
 from marginsym.probability.space.algebra.statistic import statistic_of
 from marginsym.probability.space.joint import Source, sources
 from marginsym.probability.space.patches import field_of
-from marginsym.problems.space import SpaceByEta
+from marginsym.problems.space import SpaceByPosteriors
 
 x, y, z, t, w = symbols("x y z t w")
 a, b = symbols("a b", positive=True)
@@ -66,7 +66,7 @@ def test_the_statistic_is_found(eta, inner):
 
 
 def test_patches_follow_the_kinks():
-    field = field_of(Abs(x - y), sources(UNIT, {}, Source(S.One, ())), (x, y), Costs())
+    field = field_of(Abs(x - y), sources(UNIT, {}, Source(S.One, ())), (x, y), Cut())
     assert {(patch.eta, patch.density) for patch in field.patches} == {(x - y, 1), (y - x, 1)}
     assert all(patch.eta in patch.constraints for patch in field.patches)
 
@@ -243,9 +243,9 @@ def test_a_cost_may_have_the_name_of_a_statistic():
 
 
 def test_the_support_is_a_plain_set():
-    disc = SpaceByEta(HALF + x * y, (UniformOn(x**2 + y**2 < 1, x, y),)).geometry(Costs(), {}).support()
+    disc = SpaceByPosteriors.by_eta(HALF + x * y, (UniformOn(x**2 + y**2 < 1, x, y),)).geometry(Cut(), {}).support()
     assert [holds(disc, *point) for point in ((0, 1), (1, 1))] == [True, False]
-    strata = SpaceByEta((x + z) / 2, (Uniform(x, 0, 1), Bernoulli(z, HALF))).geometry(Costs(), {}).support()
+    strata = SpaceByPosteriors.by_eta((x + z) / 2, (Uniform(x, 0, 1), Bernoulli(z, HALF))).geometry(Cut(), {}).support()
     assert [holds(strata, *point) for point in ((HALF, 1), (HALF, HALF), (2, 0))] == [True, False, False]
 
 

@@ -7,8 +7,9 @@ import pytest
 from sympy import FiniteSet, N, Rational, S, Symbol, oo, sqrt
 
 from marginsym import InvalidInput, Model, Unsupported, explain
-from marginsym.probability.cut import Costs
-from marginsym.problems.labelled import TableProblem
+from marginsym.posing.problems import by_table
+from marginsym.posing.text import Texts
+from marginsym.probability.cut import Cut
 
 t, p = Symbol("t"), Symbol("p", positive=True)
 THREE = {"a": (0.2, 0.9), "b": (0.5, 0.5), "c": (0.3, 0.2), "never": (0, 0.5)}
@@ -56,7 +57,7 @@ def test_a_bad_rule_is_named(rule, cause):
         ({"a": (1.5, 0), "b": (-0.5, 1)}, "'b' is -1/2"),
         ({"a": (1, 1.1)}, "11/10"),
         ({"a": 1}, "probability, eta"),
-        ({"a": ("1", 0)}, "row 'a'"),
+        ({"a": (None, 0)}, "row 'a'"),
         ({}, "at least one row"),
         ({"a": (1, p + 1)}, "no value"),
     ],
@@ -118,5 +119,5 @@ def test_labels_stay_text_in_a_derivation():
 
 
 def test_the_support_leaves_out_rows_of_probability_zero():
-    problem = TableProblem.read({"a": (0.5, 0.1), "b": (0, 0.5), "c": (0.5, 0.9)})
-    assert problem.geometry(Costs(), {}).support() == {"a", "c"}
+    problem, _ = by_table(Texts(), {"a": (0.5, 0.1), "b": (0, 0.5), "c": (0.5, 0.9)})
+    assert problem.geometry(Cut(), {}).support() == {"a", "c"}

@@ -19,7 +19,7 @@ from marginsym.exact.algebra.ring import Ring
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
 from marginsym.probability.space.algebra.exponentials import with_exponentials_joined
 from marginsym.probability.space.algebra.formulas import at, squared_gradient
 
@@ -97,11 +97,11 @@ def collected(terms: Iterable[Expr]) -> Expr:
     return min((tidy(factored(form)) for form in (whole, transformed(whole, reflected))), key=size)
 
 
-def coefficient(part: Part, core: Expr, way: int, costs: Costs) -> Expr:
+def coefficient(part: Part, core: Expr, way: int, cut: Cut) -> Expr:
     """a = h·|∇g|^k, with the sign that it has on one side."""
     square = on_piece(squared_gradient(core, part.box), core)
     cofactor = on_piece(part.margin.near({core: S(way)}), core)
-    return tidy(cofactor / costs.total * square ** (part.margin.order(core) / 2))
+    return tidy(cofactor / cut.slope * square ** (part.margin.order(core) / 2))
 
 
 def on_piece(expr: Expr, core: Expr) -> Expr:

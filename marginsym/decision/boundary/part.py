@@ -63,7 +63,7 @@ def parts_of(field: Field) -> list[Part]:
     """Those on which the margin is not 0 throughout."""
     found = []
     for patch in field.patches:
-        signed, box = field.costs.signed_margin(patch.eta), box_of(field.features, patch.constraints)
+        signed, box = field.cut.signed_margin(patch.eta), box_of(field.features, patch.constraints)
         if box is not None and not vanishes(signed) and sign((part := Part(patch, signed, box)).margin.constant):
             found.append(part)
     return found

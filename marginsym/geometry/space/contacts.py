@@ -44,11 +44,11 @@ def contacts(field: Field) -> Worked[list[Contact]]:
     """One for each piece g = 0 and each isolated point. The left side is where g is negative.
 
     >>> from sympy import S, symbols
-    >>> from marginsym.probability.cut import Costs
+    >>> from marginsym.probability.cut import Cut
     >>> from marginsym.probability.space.data import Field, Patch
     >>> x, y = symbols("x y")
     >>> disc = Patch((4 - x**2 - y**2,), S(1)/2 + (3 + x)*(x**2 + y**2 - 1)**3/400, 1/(4*S.Pi))
-    >>> [contact] = contacts(Field((x, y), (disc,), Costs())).result
+    >>> [contact] = contacts(Field((x, y), (disc,), Cut())).result
     >>> contact.order, contact.kind, contact.right.coefficient
     (3, 'crossing', x/50 + 3/50)
     """
@@ -81,7 +81,7 @@ def _one_sided(field: Field, parts: Sequence[Part], core: Expr) -> Iterator[_One
             side = cofactors(part, {core: S(way)})
             if smooth_point(core, side, part.box) is not None:
                 edges = tuple(edge for edge in side.edges if involves(edge, part.box))
-                yield _OneSide(part, way, part.margin.order(core), coefficient(part, core, way, field.costs), edges)
+                yield _OneSide(part, way, part.margin.order(core), coefficient(part, core, way, field.cut), edges)
 
 
 def _piece(field: Field, core: Expr, banks: list[_OneSide]) -> Contact:

@@ -27,8 +27,8 @@ from marginsym.geometry.space.reduction import Reduction, outline, reduction
 from marginsym.geometry.space.small_margins import leading_power, small_margins
 from marginsym.narration.integrals import worked_out
 from marginsym.narration.space import describe_model
-from marginsym.narration.wording import costs_and_threshold, margin_definition
-from marginsym.probability.cut import Costs
+from marginsym.narration.wording import margin_definition
+from marginsym.probability.cut import Cut
 from marginsym.probability.margin_law import LEVEL, MarginLaw
 from marginsym.probability.space import sets, validity
 from marginsym.probability.space.algebra.formulas import is_meromorphic, linear_form
@@ -50,9 +50,9 @@ _FEW = 3
 class SpaceGeometry(Geometry):
     """Each answer comes from the line of a statistic where there is one, and else from integrals or the theorem."""
 
-    def __init__(self, posed: Posed, costs: Costs) -> None:
-        self.posed, self.costs = posed, costs
-        if not posed.by_classes:
+    def __init__(self, posed: Posed, cut: Cut) -> None:
+        self.posed, self.cut = posed, cut
+        if not posed.by_classes and cut.bound is None:
             self._prove_valid()
 
     def _prove_valid(self) -> None:
@@ -77,14 +77,14 @@ class SpaceGeometry(Geometry):
     @cached_property
     def _reduction(self) -> Reduction | None:
         try:
-            return reduction(self.posed, self.posed.statistic, self.costs) if self.posed.statistic else None
+            return reduction(self.posed, self.posed.statistic, self.cut) if self.posed.statistic else None
         except Unsupported:  # the other methods need no law of the statistic
             return None
 
     @cached_property
     def _outline(self) -> Reduction | None:
         """What gives the sign of eta minus the threshold, in terms of the statistic."""
-        return self._reduction or outline(self.posed, self.costs)
+        return self._reduction or outline(self.posed, self.cut)
 
     def _reduced(self, ask: Callable[[Reduction], Worked[Result]]) -> Iterator[Callable[[], Worked[Result]]]:
         """The attempt to answer by the reduction, if there is one."""
@@ -108,16 +108,16 @@ class SpaceGeometry(Geometry):
         return curved and any(map(has_arcs, reduced.line.layout.posed.laws))
 
     def _field(self, posed: Posed) -> Field:
-        return field_of(posed.eta, posed.sources, posed.features, self.costs)
+        return field_of(posed.eta, posed.sources, posed.features, self.cut)
 
     def setting(self) -> Iterable[Block]:
-        return (*describe_model(self.posed), *costs_and_threshold(self.costs))
+        return describe_model(self.posed)
 
     def _where(self, operator: str) -> Boolean:
         """That eta is at the threshold, or at least that, for a point of the support."""
         if self._cases is None:
             return self._almost_where(operator)
-        return sets.compared_by_cases(self._cases, operator, self.costs.threshold)
+        return sets.compared_by_cases(self._cases, operator, self.cut.threshold)
 
     @cached_property
     def _cases(self) -> list[Case] | None:
@@ -141,15 +141,15 @@ class SpaceGeometry(Geometry):
             return known.condition(found.result)
         if self.posed.by_classes:
             zero, one = likelihoods(self.posed.sources)
-            return sets.compared(self.costs.false_negative * one, operator, self.costs.false_positive * zero)
-        return sets.compared(self.posed.eta, operator, self.costs.threshold)
+            return sets.compared(self.cut.at_one * one, operator, self.cut.at_zero * zero)
+        return sets.compared(self.posed.eta, operator, self.cut.threshold)
 
     def _set(self, condition: Boolean, opening: str, name: str) -> Worked[Set]:
         found = sets.in_support(condition, self.posed)
 
         def steps() -> Iterator[Block]:
             yield from self._outline.naming() if self._outline else ()
-            yield step(opening, f"{name} = {{found}}.", found=found, level=self.costs.threshold)
+            yield step(opening, f"{name} = {{found}}.", found=found, level=self.cut.threshold)
 
         return Worked(found, steps)
 
@@ -179,7 +179,7 @@ class SpaceGeometry(Geometry):
         locations = [contact.location for contact in contacts.result if contact.kind == "crossing"]
         crossings = [sets.as_formula(location, self.posed.features) for location in locations]
         found = locations[0] if len(locations) == 1 else sets.points_where(Or(*crossings), self.posed.features)
-        told = step(opening, "B = {found}.", found=found, level=self.costs.threshold)
+        told = step(opening, "B = {found}.", found=found, level=self.cut.threshold)
         return Worked(found, lambda: (*contacts.steps(), told))
 
     def contacts(self) -> Worked[list[Contact]]:
@@ -201,7 +201,7 @@ class SpaceGeometry(Geometry):
         return statistic is not None and linear_form(statistic.inner, self.posed.features) is not None
 
     def tie_mass(self) -> Worked[Expr]:
-        excess, features = self.posed.eta - self.costs.threshold, self.posed.features
+        excess, features = self.posed.eta - self.cut.threshold, self.posed.features
         point = {x: S(index + 2) / 17 for index, x in enumerate(features)}
         sample = excess.xreplace(point) if is_meromorphic(excess) and self.posed.about().has_density else S.Zero
         if not sample.has(S.NaN, S.ComplexInfinity) and evident_sign(sample):
@@ -209,8 +209,8 @@ class SpaceGeometry(Geometry):
                 "Since $η$ is analytic and not constant at ${level}$, the margin ${margin}$ is $0$ only on a set of "
                 "volume $0$, so $P(M = 0) = 0$."
             )
-            margin = margin_definition(self.costs)
-            return Worked(S.Zero, lambda: [step(reason, level=self.costs.threshold, margin=margin)])
+            margin = margin_definition(self.cut)
+            return Worked(S.Zero, lambda: [step(reason, level=self.cut.threshold, margin=margin)])
         return first_answer([*self._reduced(Reduction.tie_mass), self._levels.tie_mass])
 
     def margin_gap(self) -> Worked[Expr]:
@@ -226,12 +226,12 @@ class SpaceGeometry(Geometry):
 
     @cached_property
     def _levels(self) -> Levels:
-        return Levels(self.posed.about(), self.costs)
+        return Levels(self.posed.about(), self.cut)
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
         # No statistic, and no variable of integration, may have the name of the level.
         if names := {x.name for x in symbols_of(t)}.difference(self.posed.taken, "t"):
-            return SpaceGeometry(replace(self.posed, taken=self.posed.taken | names), self.costs).margin_law(t)
+            return SpaceGeometry(replace(self.posed, taken=self.posed.taken | names), self.cut).margin_law(t)
         return first_answer([*self._on_the_line(lambda line: line.margin_law(t)), lambda: self._levels.law(t)])
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
@@ -274,14 +274,9 @@ class SpaceGeometry(Geometry):
 
     def _difference_of_risks(self, loss: Loss, name: Maths, rule: Basic) -> Worked[Expr] | None:
         """In classes, an excess risk is a difference of two risks, each of which needs one statistic only."""
-        regret = loss(1, 0)
-        is_excess = loss(0, 0) == loss(1, 1) == 0 and regret == -loss(0, 1) == self.costs.signed_margin(ETA)
-        if not (is_excess and self.posed.by_classes):
+        if loss.of is None or not self.posed.by_classes:
             return None
-        own, least = (
-            self.expectation(lambda _, label: self.costs.of_predicting(label, ETA), maths(title), given)
-            for title, given in (("R(g)", rule), ("R(g^*)", None))
-        )
+        own, least = self.expectation(loss.of, maths("R(g)"), rule), self.expectation(loss.of, maths("R(g^*)"))
         value = tidy(own.result - least.result)
         told = step("Their difference is", "{excess}.", excess=chain(name, value))
         return Worked(value, lambda: (step("It is easier to find each risk."), *own.steps(), *least.steps(), told))

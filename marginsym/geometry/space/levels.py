@@ -18,7 +18,7 @@ from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.exact.solving.pieces import where
 from marginsym.narration.integrals import worked_out
 from marginsym.narration.wording import margin_definition
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
 from marginsym.probability.margin_law import LEVEL, Case, MarginLaw
 from marginsym.probability.space.algebra.formulas import is_meromorphic, polynomial_terms
 from marginsym.probability.space.algebra.statistic import Statistic
@@ -40,7 +40,7 @@ class Levels:
     """Where eta is a function of a statistic, it is solved for that first, so that the integrals meet no inverse."""
 
     posed: Posed
-    costs: Costs
+    cut: Cut
 
     @cached_property
     def _views(self) -> list[tuple[Expr, View]]:
@@ -53,7 +53,7 @@ class Levels:
         return [(part.weight, view_for_levels(self._solvable.inner, part, self.posed)) for part in self.posed.sources]
 
     def _within(self, eta: Expr, level: Expr) -> tuple[Boolean, Boolean]:
-        signed = self.costs.signed_margin(eta)
+        signed = self.cut.signed_margin(eta)
         return build.relation(signed, "<=", level), build.relation(signed, ">=", -level)
 
     def _margin_below(self, level: Expr) -> Integration:
@@ -69,7 +69,7 @@ class Levels:
             yield from _told(self._views)
             opening = "The ties are where the margin ${margin}$ is $0$, so the tie mass is"
             mass = worked_out(maths("P(M = 0)"), ties)
-            yield step(opening, "{mass}.", margin=margin_definition(self.costs), mass=mass)
+            yield step(opening, "{mass}.", margin=margin_definition(self.cut), mass=mass)
 
         return Worked(ties.value, steps)
 
@@ -92,7 +92,7 @@ class Levels:
 
     @cached_property
     def _parts(self) -> Parts:
-        statistic, most = self._solvable, self.costs.largest_margin
+        statistic, most = self._solvable, self.cut.largest_margin
         solved = self.posed.eta if statistic is None else statistic.inner
         if is_polynomial(solved, self.posed.features) and not is_solvable(solved - LEVEL, self.posed.features):
             raise Unsupported(f"cannot solve {brief(solved)} for a feature at every level")
@@ -126,7 +126,7 @@ class Levels:
         try:
             rows = [
                 *((low, integration.value) for low, _, integration in self._parts),
-                (self.costs.largest_margin, S.One),
+                (self.cut.largest_margin, S.One),
             ]
         except Unsupported as refusal:
             raise Unsupported(
@@ -145,9 +145,9 @@ class Levels:
         return step(
             "The margin ${margin}$ is at most ${t}$ where $−{t} ≤ {signed} ≤ {t}$. We integrate over one feature at a "
             "time.",
-            margin=margin_definition(self.costs),
+            margin=margin_definition(self.cut),
             t=t,
-            signed=self.costs.signed_margin(self.posed.eta),
+            signed=self.cut.signed_margin(self.posed.eta),
         )
 
     def _steps(self, t: Symbol) -> Iterator[Block]:

@@ -20,7 +20,7 @@ from marginsym.exact.signs.sign import by_value, compare
 from marginsym.geometry.line import LineGeometry
 from marginsym.laws.data import LineLaw
 from marginsym.narration.line import contacts, margins, setting
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
 from marginsym.probability.line.joint import Classes, Regression
 from marginsym.probability.space.algebra.formulas import linear_form, squared_gradient, variables_of
 from marginsym.probability.space.algebra.quadrics import quadric
@@ -89,7 +89,7 @@ class Reduction:
             if found is S.EmptySet
             else "The values of ${z}$ at which $η({z}) = {level}$ make up the set $T = {found}$.",
             z=self.statistic.symbol,
-            level=self.line.costs.threshold,
+            level=self.line.cut.threshold,
             found=Evaluated(found),
         )
 
@@ -124,7 +124,7 @@ class Reduction:
             yield from setting.names_of_the_classes(self.line.layout, posed)
 
 
-def reduction(posed: Posed, statistic: Statistic, costs: Costs) -> Reduction:
+def reduction(posed: Posed, statistic: Statistic, cut: Cut) -> Reduction:
     """The statistic is sufficient, so its laws in the classes have the same posterior."""
     derived = [(part, law_of(statistic.inner, part.blocks, statistic.symbol)) for part in posed.sources]
 
@@ -138,20 +138,20 @@ def reduction(posed: Posed, statistic: Statistic, costs: Costs) -> Reduction:
 
     if posed.by_classes:
         (_, first), (prior, second) = side(0), side(1)
-        line = LineGeometry(Classes((first, second), prior), costs)
+        line = LineGeometry(Classes((first, second), prior), cut)
     else:
-        line = LineGeometry(Regression(statistic.outer, side(None)[1]), costs)
+        line = LineGeometry(Regression(statistic.outer, side(None)[1]), cut)
     return Reduction(statistic, line, tuple(dict.fromkeys(found.reason for _, found in derived if found.reason)))
 
 
-def outline(posed: Posed, costs: Costs) -> Reduction | None:
+def outline(posed: Posed, cut: Cut) -> Reduction | None:
     """If eta is a probability at every real value of a polynomial statistic, its signs there, under a stand-in law."""
     statistic = posed.statistic
     if statistic is None or not is_polynomial(statistic.inner, posed.features):
         return None
     try:
         anywhere = normal_law(statistic.symbol, S.Zero, S.One)
-        line = LineGeometry(Regression(statistic.outer, anywhere), costs)
+        line = LineGeometry(Regression(statistic.outer, anywhere), cut)
         return Reduction(statistic, line) if line.layout.segments else None
     except (InvalidInput, Unsupported):
         return None

@@ -27,11 +27,11 @@ def small_margins(field: Field, t: Symbol, terms: int) -> Worked[SmallMargins]:
     """The leading term by the boundary theorem and its extensions to singular threshold sets.
 
     >>> from sympy import S, symbols
-    >>> from marginsym.probability.cut import Costs
+    >>> from marginsym.probability.cut import Cut
     >>> from marginsym.probability.space.data import Field, Patch
     >>> x, y, t = symbols("x y t")
     >>> square = Patch((1 + x, 1 - x, 1 + y, 1 - y), (1 + x*y)/2, S(1)/4)
-    >>> small_margins(Field((x, y), (square,), Costs()), t, 1).result.terms[0].at(t)
+    >>> small_margins(Field((x, y), (square,), Cut()), t, 1).result.terms[0].at(t)
     t*log(1/t)
     """
     light, loci = _survey(field)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from sympy import Add, And, Basic, Expr, Or, Set, Symbol
+from sympy import Add, Basic, Expr, Set, Symbol
 
 from marginsym.decision.contact import Contact
 from marginsym.errors import Unsupported
@@ -17,8 +17,8 @@ from marginsym.exact.series import add_terms, compare_terms
 from marginsym.exact.signs.sign import ascending, by_value, compare
 from marginsym.geometry.base import Geometry
 from marginsym.narration.space import describe_eta, describe_laws, point
-from marginsym.narration.wording import BY_TOTAL_PROBABILITY, costs_and_threshold
-from marginsym.probability.cut import Costs
+from marginsym.narration.wording import BY_TOTAL_PROBABILITY
+from marginsym.probability.cut import Cut
 from marginsym.probability.margin_law import Case, MarginLaw
 from marginsym.probability.space import sets
 from marginsym.probability.space.algebra.formulas import Point
@@ -50,19 +50,18 @@ class Strata(Geometry):
         self,
         features: tuple[Symbol, ...],
         strata: Sequence[Stratum],
-        costs: Costs,
+        cut: Cut,
         sources: Sequence[Source],
         eta: Expr | None,
     ) -> None:
-        self.features, self.strata, self.costs, self._sources, self._eta = features, strata, costs, sources, eta
+        self.features, self.strata, self.cut, self._sources, self._eta = features, strata, cut, sources, eta
         self.others = [x for x in features if x not in strata[0].values]
 
     def setting(self) -> Iterable[Block]:
-        finite, prices = list(self.strata[0].values), list(costs_and_threshold(self.costs))
+        finite = list(self.strata[0].values)
         yield from describe_laws(self._sources)
         if self._eta is not None:
             yield describe_eta([*self.others, *finite], self._eta)
-        yield from prices
         yield step(
             "We condition on {finite}, which can take finitely many values only. We write $η({point})$ for the "
             "probability of the label $⊕$, and give a set or a gap its condition as an index.",
@@ -72,7 +71,7 @@ class Strata(Geometry):
         rows = [[*part.values.values(), part.weight] for part in self.strata]
         yield Table([*map(random, finite), "probability"], rows)
         for part in self.strata:
-            yield from part.told(block for block in part.geometry.setting() if block not in prices)
+            yield from part.told(part.geometry.setting())
 
     def _each(
         self,
@@ -97,14 +96,7 @@ class Strata(Geometry):
         return tidy(Add(*(part.weight * value for part, value in zip(self.strata, values, strict=True))))
 
     def _lifted(self, parts: Iterable[tuple[Stratum, Set]]) -> Set:
-        conditions = (
-            And(
-                *(build.relation(x, "==", value) for x, value in part.values.items()),
-                sets.as_formula(found, self.others),
-            )
-            for part, found in parts
-        )
-        return sets.points_where(Or(*conditions), self.features)
+        return sets.by_strata(((part.values, found) for part, found in parts), self.features)
 
     def _union(self, found: list[Set]) -> Set:
         return self._lifted(zip(self.strata, found, strict=True))
@@ -118,7 +110,7 @@ class Strata(Geometry):
         )
 
     def bayes_region(self) -> Worked[Set]:
-        name = maths("{{η ≥ {level}}}", level=self.costs.threshold)
+        name = maths("{{η ≥ {level}}}", level=self.cut.threshold)
         return self._each(lambda part: part.geometry.bayes_region(), self._union, name, "In all the features,")
 
     def decision_boundary(self) -> Worked[Set]:

@@ -11,10 +11,11 @@ from marginsym.errors import InvalidInput, Unsupported
 from marginsym.grading.checker import check
 from marginsym.grading.sheets import layout
 from marginsym.grading.sheets.posing import pose, problem_of
+from marginsym.grading.sheets.problems import ModelReading
 from marginsym.grading.task import part_of
 from marginsym.grading.verdict import Verdict
 from marginsym.limits import guarded
-from marginsym.reading import ModelReading, read_number
+from marginsym.reading import read_number
 from marginsym.render.derivation import Derivation, explain
 
 # The exercises on one model mostly stand together, and share what it has worked out.

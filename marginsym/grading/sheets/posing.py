@@ -9,6 +9,7 @@ import marginsym
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.given import meant
 from marginsym.grading.sheets import layout
+from marginsym.grading.sheets.problems import ModelReading, read_argument, read_problem, read_seconds
 from marginsym.grading.sheets.questions import (
     OF_A_MODEL,
     WHOLE_ANALYSIS,
@@ -16,7 +17,7 @@ from marginsym.grading.sheets.questions import (
     check_arguments,
     question_name,
 )
-from marginsym.reading import ModelReading, read_argument, read_number, read_problem, read_seconds
+from marginsym.reading import read_number
 
 
 class Exercise(NamedTuple):

@@ -13,6 +13,7 @@ from marginsym.errors import InvalidInput
 _METHODS = """
     threshold_set contacts tie_mass margin_gap margin_cdf margin_asymptotic margin_exponent tsybakov_constant
     bayes_region decision_boundary bayes_risk risk excess_risk disagreement least_excess_risk knn_risk surrogate_risk
+    probability expectation posterior conditional_risk bayes_decision confusion false_positive_rate false_negative_rate
 """
 _FUNCTIONS = """
     bayes_decision conditional_risk conditional_regret psi_transform vc_margin_bound vc_sample_size vc_bound

@@ -19,7 +19,7 @@ LETTERS = {"rho": Letter("ρ"), "u": Letter("u", "distance"), "a": Letter("a", "
 
 
 def excess_of(field: Field) -> Maths:
-    return maths("η − {level}", level=field.costs.threshold)
+    return maths("η − {level}", level=field.cut.threshold)
 
 
 def equation_of(field: Field, core: Expr) -> object:
@@ -34,10 +34,10 @@ def place_of(point: Point) -> Maths:
 
 def factoring(field: Field, part: Part) -> Iterator[Block]:
     own = [e for e in part.patch.constraints if not all(e in patch.constraints for patch in field.patches)]
-    whole = part.margin.near({}) / field.costs.total
+    whole = part.margin.near({}) / field.cut.slope
     whole = min(whole, factored(whole), key=size) if part.margin.links else whole
     # It would say nothing to put "- 1/2" after the formula of eta.
-    if is_shown := bool(own) or whole != part.patch.eta.as_coeff_Add()[1] - field.costs.threshold:
+    if is_shown := bool(own) or whole != part.patch.eta.as_coeff_Add()[1] - field.cut.threshold:
         yield step(
             "Where ${where}$, we have" if own else "We write",
             "{excess} = {whole}.",
@@ -85,7 +85,7 @@ def lowest_terms(field: Field, germ: Germ) -> Iterator[Block]:
         weights=Tuple(*germ.weights),
         degree=germ.degree(germ.part.margin),
         excess=excess_of(field),
-        lowest=over_one_denominator(at(germ.side().margin, local) / field.costs.total),
+        lowest=over_one_denominator(at(germ.side().margin, local) / field.cut.slope),
     )
     if cone:
         yield step("To the same order, the region is ${cone}$.", cone=And(*cone))

@@ -43,8 +43,8 @@ def _size(rate: Rate, t: Symbol) -> Expr:
 def _margin(field: Field) -> Block:
     return step(
         "The margin ${margin}$ vanishes only on the threshold set $S$, where $η = {level}$.",
-        margin=margin_definition(field.costs),
-        level=field.costs.threshold,
+        margin=margin_definition(field.cut),
+        level=field.cut.threshold,
     )
 
 
@@ -126,7 +126,7 @@ def _smooth(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iterat
         near=maths("{rho} ~ ‖∇{rho}‖·{u}" if both else "|{rho}| ~ ‖∇{rho}‖·{u}", **names),
         excess=excess_of(field),
         term=maths("{a}·{u}" if order == 1 else "{a}·{u}^{k}", k=order, **names),
-        value=over_one_denominator(coefficient(part, core, ways[-1], field.costs)),
+        value=over_one_denominator(coefficient(part, core, ways[-1], field.cut)),
     )
     if others := [other for other in part.pieces if other != core and part.meets((core, other))]:
         yield step(
@@ -138,10 +138,10 @@ def _smooth(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iterat
     elif not singular:
         yield say(f"This is continuous and nowhere $0$ on the piece ${{rho}} = 0${'' if both else ', for ' + side}.")
     density = tidy(on_piece(part.density.near({core: S(ways[-1])}), core))
-    ratio = maths("{t}/({c}|{a}|)", t=t, c=field.costs.total, **names)
+    ratio = maths("{t}/({c}|{a}|)", t=t, c=field.cut.slope, **names)
     width = ratio if order == 1 else maths("({ratio})^{e}", ratio=ratio, e=1 / order)
     sides = "On each side" if both else f"On the side {side}"
-    values = {"t": t, "width": width, "q": density, "b": power, "C": name, "c": field.costs.total}
+    values = {"t": t, "width": width, "q": density, "b": power, "C": name, "c": field.cut.slope}
     values |= {"size": _size(locus.rate, t), "e": -locus.rate.exponent, "n": len(ways) / (power + 1)}
     if power == 0:
         text, weight = "the density is continuous, with $q = {q}$ on $S$", "q"
@@ -163,7 +163,7 @@ def _crossing(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iter
     names = [Letter(f"rho_{index + 1}") for index in range(len(cores))]
     values = dict(zip(cores, names, strict=True))
     place = "at ${place}$" if locus.chart else "where they meet"
-    leading = part.margin.near(values) / field.costs.total
+    leading = part.margin.near(values) / field.cut.slope
     yield step(
         f"The pieces ${{pieces}}$ cross {place}, so there $S$ is not smooth, and the boundary theorem does not apply. "
         "But their gradients are independent, so we may take ${coordinates}$ as coordinates. In them",

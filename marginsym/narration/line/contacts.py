@@ -36,7 +36,7 @@ def contacts(layout: Layout, expansions: list[Expansion]) -> Iterator[Block]:
     if any(isinstance(a.junction.measure, Repeated) and a.junction.measure.damped for a in expansions):
         # The coefficients shrink from one period to the next.
         yield step(
-            "The leading term of $η − {level}$ on each side gives the order and the kind:", level=layout.costs.threshold
+            "The leading term of $η − {level}$ on each side gives the order and the kind:", level=layout.cut.threshold
         )
         yield Table(["contact", "order", "kind"], [[one.junction.point, *_verdict(one)] for one in expansions])
     elif None not in slopes:
@@ -84,7 +84,7 @@ def _table(layout: Layout, expansions: list[Expansion]) -> Iterator[Block]:
     yield step(
         "At a small distance ${u}$ from a contact, the leading term of $η − {level}$ gives the order, and its signs on "
         "the two sides give the kind:",
-        level=layout.costs.threshold,
+        level=layout.cut.threshold,
         u=DISTANCE,
     )
     rows = [
@@ -95,7 +95,7 @@ def _table(layout: Layout, expansions: list[Expansion]) -> Iterator[Block]:
 
 
 def _contact(layout: Layout, expansion: Expansion) -> Iterator[Block]:
-    x, point, level = layout.x, expansion.junction.point, layout.costs.threshold
+    x, point, level = layout.x, expansion.junction.point, layout.cut.threshold
     values = {"x": x, "level": level, "point": point, "order": expansion.contact().order}
     verdict = f"the contact at ${{point}}$ has {_order(expansion)}. {_kind(expansion)}"
     both, eta = _on_both_sides(expansion, x), whole_eta(layout)

@@ -117,19 +117,17 @@ def _solutions(layout: Layout, parts: list[MonotonePart], t: Symbol, listed: boo
 
 
 def _key_step(layout: Layout, parts: list[MonotonePart], t: Symbol) -> Iterator[Block]:
-    eta, x, costs, odds = whole_eta(layout), layout.x, layout.costs, odds_name(layout)
-    if odds is not None and costs.are_plain:
+    eta, x, cut, odds = whole_eta(layout), layout.x, layout.cut, odds_name(layout)
+    if odds is not None and cut.is_plain:
         size = maths("|{odds}|", odds=odds) if isinstance(odds, Maths) else Abs(unsigned(odds), evaluate=False)
         if odds not in (x, -x):
             yield step("So $M ≤ {t}$ means ${size} ≤ 2 artanh {t}$, as long as $0 ≤ {t} < 1$.", size=size, t=t)
         return
     ways = sorted({part.segment.sign for part in parts if part.crossing is not None})
     if odds is not None:
-        sides = [
-            (odds, maths("ln({a}/{b})", a=costs.false_positive + w * t, b=costs.false_negative - w * t)) for w in ways
-        ]
+        sides = [(odds, maths("ln({a}/{b})", a=cut.at_zero + w * t, b=cut.at_one - w * t)) for w in ways]
     elif eta is not None:
-        sides = [stripped(costs.signed_margin(eta), x, way * t) for way in ways]
+        sides = [stripped(cut.signed_margin(eta), x, way * t) for way in ways]
         if sides[0][1] in (t, -t) or not _is_worth_showing(sides[0][0], x, len(parts)):
             return
     else:

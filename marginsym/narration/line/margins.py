@@ -23,7 +23,7 @@ from marginsym.steps.phrases import chain
 
 def margin(layout: Layout) -> Iterator[Block]:
     """The margin as a function of the feature."""
-    values = {"x": layout.x, "definition": margin_definition(layout.costs, layout.x)}
+    values = {"x": layout.x, "definition": margin_definition(layout.cut, layout.x)}
     if is_stepwise(layout) and len(layout.segments) > 1:
         atoms = all(segment.measure is POINT for segment in layout.segments)
         where = "at each point" if atoms else "on each part"
@@ -37,11 +37,11 @@ def margin(layout: Layout) -> Iterator[Block]:
 
 
 def _on(layout: Layout, segment: Segment) -> Expr:
-    return tidy(segment.sign * tidy(layout.costs.signed_margin(segment.eta)))
+    return tidy(segment.sign * tidy(layout.cut.signed_margin(segment.eta)))
 
 
 def _formula(layout: Layout) -> object | None:
-    if layout.costs.are_plain and (odds := odds_name(layout)) is not None:
+    if layout.cut.is_plain and (odds := odds_name(layout)) is not None:
         if isinstance(odds, Maths):
             return maths("|tanh({odds}/2)|", odds=odds)
         return Abs(tanh(unsigned(odds) / 2), evaluate=False)
@@ -51,11 +51,11 @@ def _formula(layout: Layout) -> object | None:
 
         def on(segment: Segment) -> Expr:
             changes = segment.sign and (segment.eta, -segment.sign) in signs
-            return _absolute(tidy(layout.costs.signed_margin(segment.eta))) if changes else _on(layout, segment)
+            return _absolute(tidy(layout.cut.signed_margin(segment.eta))) if changes else _on(layout, segment)
 
         plain = all(segment.measure is LENGTH or not segment.is_continuous for segment in layout.segments)
         return by_cases(layout, layout.segments, on) if plain else None
-    signed = tidy(layout.costs.signed_margin(eta))
+    signed = tidy(layout.cut.signed_margin(eta))
     ways = ({s.sign for s in layout.segments} | {j.sign for j in layout.junctions}) - {0}
     if ways <= {1} or ways == {-1}:
         return tidy(-signed) if ways == {-1} else signed
@@ -88,7 +88,7 @@ def _is_power_of(factor: Expr, inner: Expr) -> bool:
 
 def tie_mass(layout: Layout, mass: Expr, name: Maths) -> Iterator[Block]:
     """`name` is that of the set of the values at which eta is at the threshold."""
-    tied, values = layout.ties(), {"definition": margin_definition(layout.costs), "name": name}
+    tied, values = layout.ties(), {"definition": margin_definition(layout.cut), "name": name}
     if not tied:
         touches = any(junction.sign == 0 for junction in layout.junctions)
         reason = "is $0$ only on ${name}$, which has probability $0$" if touches else "is never $0$"
@@ -110,7 +110,7 @@ def no_gap(layout: Layout, ends: list[VanishingEnd]) -> Iterator[Block]:
         yield step(
             "Near a point where $η = {level}$ the positive margins become arbitrarily small, so there is no gap: "
             "$Δ = 0$.",
-            level=layout.costs.threshold,
+            level=layout.cut.threshold,
         )
     else:
         arrow = "→" if ends[-1].point.is_infinite else "↓" if ends[-1].side > 0 else "↑"

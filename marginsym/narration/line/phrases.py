@@ -11,7 +11,7 @@ from marginsym.exact.calculus import depends, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.pieces import Undefined, value_at
-from marginsym.probability.line.joint import Regression
+from marginsym.probability.line.joint import Classes, Regression
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.segment import LENGTH, POINT, Counting, Segment
 from marginsym.steps import Cases, Letter, Maths, maths
@@ -24,8 +24,9 @@ DISTANCE = Letter("u", "distance", positive=True)
 
 
 def parameters(layout: Layout) -> frozenset[Symbol]:
-    posed, costs = layout.posed, layout.costs
-    given = [posed.eta if isinstance(posed, Regression) else posed.prior, costs.false_positive, costs.false_negative]
+    posed, cut = layout.posed, layout.cut
+    given = [posed.prior if isinstance(posed, Classes) else S.Zero, cut.at_zero, cut.at_one]
+    given += [posed.eta] if isinstance(posed, Regression) else []
     given += [value for s in layout.stretches for value in (s.low, s.high, s.eta, s.density)]
     return frozenset().union(*map(symbols_of, given)) - {layout.x}
 

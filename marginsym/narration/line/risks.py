@@ -20,7 +20,7 @@ from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Junction, Layout
 from marginsym.probability.line.means import LossTerm, label_between
 from marginsym.probability.line.segment import LENGTH, POINT, Counting, Segment
-from marginsym.probability.statistic import ETA, Loss
+from marginsym.probability.statistic import ETA, Loss, Paid
 from marginsym.steps import Approximately, Block, Maths, joined, maths, step
 from marginsym.steps.letters import random
 from marginsym.steps.phrases import added, chain, times
@@ -38,7 +38,7 @@ def expectation(
     if not terms:
         yield step(f"{_why_nothing_is_lost(loss)}, so ${{value}}$.", value=chain(name, total))
         return
-    lead, counts = _lead(layout, loss, parts, terms), _is_disagreement(loss)
+    lead, counts = _lead(layout, loss, parts, terms), loss.kind is Paid.DISAGREEMENT
     if len(terms) > _MOST_TERMS:
         yield step(lead, "{value}.", value=chain(name, total), X=random(layout.x))
     elif is_stepwise(layout) and not counts and not isinstance(layout.posed, Classes):
@@ -49,29 +49,22 @@ def expectation(
         yield from _worked_out(layout, lead, name, loss, parts, terms, total)
 
 
-def _spares_agreement(loss: Loss) -> bool:
-    return loss(0, 0) is S.Zero and loss(1, 1) is S.Zero
-
-
-def _is_disagreement(loss: Loss) -> bool:
-    return _spares_agreement(loss) and loss(0, 1) is S.One
-
-
 def _why_nothing_is_lost(loss: Loss) -> str:
-    if _is_disagreement(loss):
+    if loss.kind is Paid.DISAGREEMENT:
         return "The rules agree almost everywhere"
-    if _spares_agreement(loss):
+    if loss.kind is Paid.REGRET:
         return "Up to a set of probability $0$, the rules differ only where $M = 0$"
     return "The loss is $0$ almost everywhere"
 
 
 def _lead(layout: Layout, loss: Loss, parts: Parts, terms: list[LossTerm]) -> str:
-    if _is_disagreement(loss):
+    if loss.kind is Paid.DISAGREEMENT:
         return "The region $D$ has the probability"
-    if _spares_agreement(loss):
+    if loss.kind is Paid.REGRET:
         kinds = {term.segment.is_continuous for term in terms}
         verb = "Integrating" if kinds == {True} else "Summing" if kinds == {False} else "Integrating and summing"
-        return f"{verb} the margin over $D$ gives"
+        amount = "the margin" if loss(1, 0) == layout.cut.signed_margin(ETA) else "twice the margin"
+        return f"{verb} {amount} over $D$ gives"
     if all(label == segment.bayes for segment, label in parts):
         return "Averaging over ${X}$ gives"
     return "Charging each point for the label that $g$ predicts there gives"
@@ -81,7 +74,7 @@ def _worked_out(
     layout: Layout, lead: str, name: Maths, loss: Loss, parts: Parts, terms: list[LossTerm], total: Expr
 ) -> Iterator[Block]:
     """The integrals and sums, then their antiderivatives and their values where those help, and then the total."""
-    posed, counts = layout.posed, _is_disagreement(loss)
+    posed, counts = layout.posed, loss.kind is Paid.DISAGREEMENT
     if isinstance(posed, Classes) and not counts:
         yield _weights(layout, posed)
     kept = [(term, S.One) for term in terms]

@@ -21,7 +21,6 @@ from marginsym.narration.line.phrases import (
     is_stepwise,
     parameters,
 )
-from marginsym.narration.wording import costs_and_threshold
 from marginsym.probability.line.joint import Classes, Regression
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.monotone import MonotonePart
@@ -36,11 +35,10 @@ def steps(layout: Layout, parts: Callable[[], list[MonotonePart]]) -> Iterator[B
     posed = layout.posed
     if isinstance(posed, Classes):
         yield from _classes(layout, posed)
-    else:
+    elif isinstance(posed, Regression):
         yield from given(posed)
         if not is_stepwise(layout):
             yield _range(layout, parts)
-    yield from costs_and_threshold(layout.costs)
 
 
 def given(posed: Regression) -> Iterator[Block]:
@@ -65,7 +63,7 @@ def _range(layout: Layout, parts: Callable[[], list[MonotonePart]]) -> Block:
         margins = ascending(part.segment.sign * margin for part in parts() for margin in part.extremes)
     except Unsupported:
         return in_general
-    low, high = (tidy((margins[end] + layout.costs.false_positive) / layout.costs.total) for end in (0, -1))
+    low, high = (tidy((margins[end] + layout.cut.at_zero) / layout.cut.slope) for end in (0, -1))
     if low == high or (low, high) == (S.Zero, S.One) or max(size(low), size(high)) > _LONGEST_END:
         return in_general
     return step(

@@ -119,11 +119,11 @@ def _by_the_theorem(layout: Layout, places: list[_Place], first: Term, t: Symbol
     names = {"s": CONTACT, "a": Letter("a", "coefficient"), "k": Letter("k", "order")}
     if len(places) == 1 and places[0].margin.order.is_Symbol:
         names["k"] = places[0].margin.order
-    values = {"t": t, "x": layout.x, "level": layout.costs.threshold, "total": layout.costs.total, **names}
+    values = {"t": t, "x": layout.x, "level": layout.cut.threshold, "total": layout.cut.slope, **names}
     formula, local = "2q({s})({t}/({total}{a}))^(1/{k})", "$|η({x}) − {level}| ~ {a}|{x} − {s}|^{k}$"
     interval = "$M ≤ {t}$ on an interval around ${s}$ of half-width about $({t}/({total}{a}))^(1/{k})$"
     rows = [
-        [p.point, p.margin.order, tidy(p.margin.coefficient / layout.costs.total), tidy(p.density.coefficient)]
+        [p.point, p.margin.order, tidy(p.margin.coefficient / layout.cut.slope), tidy(p.density.coefficient)]
         for p in places
     ]
     if len(places) == 1:
@@ -233,7 +233,7 @@ def _at_several_places(layout: Layout, places: list[_Place], found: SmallMargins
         yield step(
             "The tail dominates: a small margin is likelier far out, where $η$ only approaches ${level}$, than at any "
             "finite place. So the orders of the contacts do not give the leading term.",
-            level=layout.costs.threshold,
+            level=layout.cut.threshold,
         )
     else:
         where = [place.approach(x) for place in leaders]

@@ -20,7 +20,7 @@ _NO_SOLUTION = "which no point of the support satisfies"
 
 
 def threshold_set(layout: Layout, found: Set) -> Iterator[Block]:
-    values = {"x": layout.x, "level": layout.costs.threshold, "found": Evaluated(found)}
+    values = {"x": layout.x, "level": layout.cut.threshold, "found": Evaluated(found)}
     opening = "The threshold set $S$ consists of the points of the support at which $η({x}) = {level}$."
     key = None if is_stepwise(layout) else _key_step(layout)
     if key is not None:
@@ -35,15 +35,15 @@ def threshold_set(layout: Layout, found: Set) -> Iterator[Block]:
 
 def _key_step(layout: Layout) -> tuple[str, Maths, str] | None:
     """A lead, the equation in a form that shows its solutions, and the clause for when there is none."""
-    eta, x, costs = whole_eta(layout), layout.x, layout.costs
+    eta, x, cut = whole_eta(layout), layout.x, layout.cut
     if eta is None:
         return None
     if (odds := log_odds(layout)) is not None and isinstance(layout.posed, Classes):
         level = _cut(layout)
         forms = [(odds_name(layout), level), *(form for form in undone(odds, x, level) if is_solved(form[0], x))]
         return "In terms of the log odds, this reads", joined(" ⇔ ", map(equation, forms)), _NO_SOLUTION
-    plain = eta - costs.threshold
-    product, forms = factored(plain), [*undone(eta, x, costs.threshold)]
+    plain = eta - cut.threshold
+    product, forms = factored(plain), [*undone(eta, x, cut.threshold)]
     splits = sum(power for factor, power in factors(plain)[1] if power > 0 and depends(factor, x)) > 1
     vanishing = len(forms) == 1 and forms[0][1] is S.Zero and forms[0][0] != x
     if is_solved(forms[-1][0], x) and not vanishing and not (splits and size(product) <= size(plain) + 6):
@@ -55,7 +55,7 @@ def _key_step(layout: Layout) -> tuple[str, Maths, str] | None:
         return None if forms[0][0] == eta else ("This equation reduces to", _balanced(*forms[0]), _NO_SOLUTION)
     return (
         "We have",
-        maths("η({x}) − {level} = {excess}", x=x, level=costs.threshold, excess=excess),
+        maths("η({x}) − {level} = {excess}", x=x, level=cut.threshold, excess=excess),
         "which is never $0$ on the support",
     )
 
@@ -71,11 +71,11 @@ def _balanced(left: Expr, right: Expr) -> Maths:
 
 def _cut(layout: Layout) -> Expr:
     """The log odds at the threshold."""
-    return tidy(log(layout.costs.false_positive / layout.costs.false_negative))
+    return tidy(log(layout.cut.at_zero / layout.cut.at_one))
 
 
 def bayes_region(layout: Layout, found: Set) -> Iterator[Block]:
-    values = {"x": layout.x, "level": layout.costs.threshold, "found": found}
+    values = {"x": layout.x, "level": layout.cut.threshold, "found": found}
     where = "$η({x}) ≥ {level}$"
     if isinstance(layout.posed, Classes) and (odds := odds_name(layout)) is not None:
         where += ", that is, where ${odds} ≥ {cut}$"
@@ -104,4 +104,4 @@ def decision_boundary(layout: Layout, changes: list[Junction], found: Set) -> It
         if jumps:
             shifts = " and in each further period" * any(j.sign != 0 and j.measure is not LENGTH for j in changes)
             text = f"At {{jumps}}{shifts} the decision changes by a jump, and $η$ is not ${{level}}$ there."
-            yield step(text, jumps=jumps, level=layout.costs.threshold)
+            yield step(text, jumps=jumps, level=layout.cut.threshold)

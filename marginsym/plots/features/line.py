@@ -58,7 +58,7 @@ def draw_line(above: Axes, below: Axes, layout: Layout, omissions: Omissions) ->
     junctions = omissions.optional("the Bayes regions and the contacts", lambda: layout.junctions)
     view, curves, stems = _visible_parts(layout, junctions)
 
-    threshold = layout.costs.threshold
+    threshold = layout.cut.threshold
     draw_threshold(above, threshold)
     _draw_eta(above, curves)
     _draw_density(below, curves, max((stem.mass for stem in stems), default=0))
@@ -140,7 +140,7 @@ def _draw_contacts(above: Axes, layout: Layout, view: AxisRange, omissions: Omis
             places["jump" if contact.is_a_jump else kind] += shown
         elif not isinstance(junction.measure, Repeated):
             omissions.leave_out(f"the contact at {number(junction.point):.4g}")
-    level = number(layout.costs.threshold)
+    level = number(layout.cut.threshold)
     for (label, own), marker in zip(places.items(), cycle("s^vP")):
         if np.diff(sorted(own)).min(initial=np.inf) < (view[1] - view[0]) / 100:
             label += f" ({len(own)} points)"

@@ -68,17 +68,17 @@ def draw_plane(place: Callable[[], Axes], geometry: Geometry, omissions: Omissio
     """`place` makes the panel, if the model is one of two continuous features that can be drawn."""
     if not (isinstance(geometry, SpaceGeometry) and len(geometry.posed.features) == 2):
         return
-    posed, costs = geometry.posed, geometry.costs
-    field = omissions.optional("the plane", lambda: field_of(posed.eta, posed.sources, posed.features, costs))
+    posed, cut = geometry.posed, geometry.cut
+    field = omissions.optional("the plane", lambda: field_of(posed.eta, posed.sources, posed.features, cut))
     if field is None:
         return
     axes = place()
     grid = _visible_grid(field, posed.sources)
-    signed = grid.values([costs.signed_margin(patch.eta) for patch in field.patches])
+    signed = grid.values([cut.signed_margin(patch.eta) for patch in field.patches])
     density = grid.density()
 
     _fill(axes, grid, signed + 1 / FAR, region_label(), SHADE)
-    if tied := [index for index, patch in enumerate(field.patches) if patch.eta == costs.threshold]:
+    if tied := [index for index, patch in enumerate(field.patches) if patch.eta == cut.threshold]:
         _fill(axes, grid, np.isin(grid.owner, tied) - 0.5, "ties", TIE)
     _draw_band(axes, grid, signed, density)
     inside = density[grid.depth > 0]
@@ -131,7 +131,7 @@ def _draw_threshold(axes: Axes, grid: PlaneGrid, geometry: SpaceGeometry) -> Non
     if found is S.EmptySet:
         return
     field, is_drawn = grid.field, False
-    equations = [(patch.eta - field.costs.threshold, grid.owner == n) for n, patch in enumerate(field.patches)]
+    equations = [(patch.eta - field.cut.threshold, grid.owner == n) for n, patch in enumerate(field.patches)]
     if geometry.posed.statistic is not None and len(field.patches) == 1:
         equations = [(equation.lhs - equation.rhs, True) for equation in found.atoms(Eq)] or equations
     for excess, is_own in equations:
@@ -146,7 +146,7 @@ def _draw_threshold(axes: Axes, grid: PlaneGrid, geometry: SpaceGeometry) -> Non
                     axes.plot(grid.ticks[0][column], grid.ticks[1][row], "o", color=INK, ms=4, zorder=3)
                     is_drawn = True
     if is_drawn:
-        axes.plot([], [], color=INK, lw=1.6, label=threshold_label(field.costs.threshold))
+        axes.plot([], [], color=INK, lw=1.6, label=threshold_label(field.cut.threshold))
 
 
 def _neighbourhoods(values: Array, reach: int) -> Array:

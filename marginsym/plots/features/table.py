@@ -19,7 +19,7 @@ _LETTERS = 44
 
 
 def draw_table(above: Axes, below: Axes, geometry: TableGeometry) -> None:
-    rows, threshold, name = geometry.rows, geometry.costs.threshold, geometry.points.name
+    rows, threshold, name = geometry.rows, geometry.cut.threshold, geometry.points.name
     stems = [Stem(n, number(r.eta), number(r.mass), compare(r.eta, threshold)) for n, r in enumerate(rows, 1)]
     draw_threshold(above, threshold)
     draw_stems(above, below, stems, threshold)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol
 
 from sympy import Add, Expr, Mul, Piecewise, S, Symbol, binomial, exp, factor_terms, factorial, gamma, nan, oo
 
@@ -24,9 +25,27 @@ from marginsym.laws.joins import counted_once
 from marginsym.probability.line.segment import Formulas
 
 
+class Posed(Protocol):
+    """A statistic of one feature, and the laws whose densities or masses it may depend on."""
+
+    @property
+    def x(self) -> Symbol: ...
+
+    @property
+    def laws(self) -> tuple[LineLaw, ...]: ...
+
+    def formulas_on(self, low: Expr, high: Expr, densities: Sequence[Expr]) -> list[Piece[Formulas]]:
+        """Its analytic pieces on an open interval, on which each law has the given analytic density."""
+
+    def atom(self, point: Expr, masses: Sequence[Expr]) -> Formulas: ...
+
+    def eta_at(self, point: Expr) -> Expr:
+        """Its value at a point without mass. It raises `Undefined` if that takes a limit."""
+
+
 @dataclass(frozen=True)
 class Regression:
-    """Eta and the law of X. `Classes` has the same methods, and for both each of the `laws` gives one density."""
+    """A formula for eta, and the law of X."""
 
     eta: Expr
     law: LineLaw
@@ -40,7 +59,6 @@ class Regression:
         return (self.law,)
 
     def formulas_on(self, low: Expr, high: Expr, densities: Sequence[Expr]) -> list[Piece[Formulas]]:
-        """Eta on an open interval, on which each law has the given analytic density."""
         return [
             Piece(a, b, Formulas(without_hidden_rationals(eta), densities[0]))
             for a, b, eta in pieces(self.eta, self.x, low, high)
@@ -71,7 +89,6 @@ class Regression:
         return limits[0] if limits and not is_infinite(limits[0]) and not compare(limits[0], limits[-1]) else None
 
     def eta_at(self, point: Expr) -> Expr:
-        """Eta at a point without mass. It raises `Undefined` if that takes a limit."""
         return value_at(self.eta, self.x, point)
 
 
@@ -112,11 +129,11 @@ class Classes:
         if S.Zero in weights:
             return Formulas(S.One if weights[0] is S.Zero else S.Zero, Add(*weights), weights)
         # Through the odds, a log-likelihood ratio stands in one place, where it can be solved for.
-        eta = 1 / (1 + _odds(weights[0] / weights[1], self.x))
+        eta = 1 / (1 + cancelled_ratio(weights[0] / weights[1], self.x))
         return Formulas(eta if eta.has(exp) or _has_symbolic_power(eta) else tidy(eta), Add(*weights), weights)
 
 
-def _odds(ratio: Expr, x: Symbol) -> Expr:
+def cancelled_ratio(ratio: Expr, x: Symbol) -> Expr:
     """A quotient of densities, with what they have in common cancelled."""
     if ratio.has(factorial(x)) and (joined := _with_one_factorial(ratio, x)) is not None:
         constant, shape = separate(joined, x, Mul)
@@ -158,6 +175,3 @@ def _without_scale(node: Expr, x: Symbol) -> Expr:
         return node
     scale, rest = separate(node.base, x, Mul)
     return scale**node.exp * rest**node.exp if known_sign(scale) == 1 else node
-
-
-Posed = Regression | Classes

@@ -14,7 +14,7 @@ from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import compare, is_infinite
 from marginsym.exact.solving.monotone import is_zero_throughout, sign_chart
 from marginsym.exact.solving.pieces import Undefined
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
 from marginsym.probability.line.joint import Posed, Regression
 from marginsym.probability.line.segment import LENGTH, POINT, Measure, Repeated, Segment
 from marginsym.probability.line.support import stretches
@@ -41,13 +41,13 @@ class Junction:
 class Layout:
     """The `stretches` of a model, which the constructor proves valid, and their signed `segments`."""
 
-    def __init__(self, posed: Posed, costs: Costs) -> None:
-        self.posed, self.costs, self.x = posed, costs, posed.x
+    def __init__(self, posed: Posed, cut: Cut) -> None:
+        self.posed, self.cut, self.x = posed, cut, posed.x
         for law in posed.laws:
             prove_law(law)
-        self.stretches = stretches(posed, costs.threshold)
-        if isinstance(posed, Regression) and not known_valid.get():
-            prove_range(posed.eta, self.stretches, costs.threshold)
+        self.stretches = stretches(posed, cut.threshold)
+        if isinstance(posed, Regression) and cut.bound is None and not known_valid.get():
+            prove_range(posed.eta, self.stretches, cut.threshold)
 
     @cached_property
     def parts(self) -> list[list[Segment]]:
@@ -71,13 +71,13 @@ class Layout:
         for stretch in self.stretches:
             if not stretch.is_continuous:
                 found += (segment for segment in self._signed(stretch) if segment.sign == 0)
-            elif is_zero_throughout(stretch.eta - self.costs.threshold, self.x, stretch.low, stretch.high):
+            elif is_zero_throughout(stretch.eta - self.cut.threshold, self.x, stretch.low, stretch.high):
                 found.append(stretch)
         return found
 
     def _signed(self, stretch: Segment) -> Iterator[Segment]:
-        chart = sign_chart(stretch.eta - self.costs.threshold, self.x, stretch.low, stretch.high)
-        return (replace(segment, sign=way or 0) for segment, way in stretch.cut(chart))
+        chart = sign_chart(stretch.eta - self.cut.threshold, self.x, stretch.low, stretch.high)
+        return (replace(segment, sign=way or 0) for segment, way in stretch.split(chart))
 
     @cached_property
     def junctions(self) -> list[Junction]:
@@ -129,7 +129,7 @@ class Layout:
             # A removable singularity is filled in.
             limits = [self.eta_beside(side, way) for side, way in ((left, -1), (right, 1)) if side is not None]
             eta = limits[0] if compare(limits[0], limits[-1]) == 0 else None
-        return Junction(point, left, right, None if eta is None else compare(eta, self.costs.threshold), measure)
+        return Junction(point, left, right, None if eta is None else compare(eta, self.cut.threshold), measure)
 
     def eta_at(self, point: Expr) -> Expr | None:
         """Eta at a point without mass, or None if its formula has no value there."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -55,7 +55,7 @@ def labelled(segments: list[Segment], rule: Basic) -> Iterator[tuple[Segment, in
                 chart = (
                     [(part.low, part.high, None)] if part.measure is POINT else pieces(own, part.x, part.low, part.high)
                 )
-                for piece, value in part.cut(chart):
+                for piece, value in part.split(chart):
                     value = value_at(own, part.x, piece.low) if value is None else value
                     yield piece, label_between(value, part.x, piece.low, piece.high)
     except Undefined as gap:
@@ -73,7 +73,7 @@ def _unrolled(segment: Segment, rule: Basic) -> Iterator[tuple[Segment, Basic]]:
     if isinstance(measure, Counting):
         yield from ((replace(segment, measure=part), own) for own, part in residue_classes(rule, x, measure))
     elif measure is LENGTH and any(map(is_infinite, segment.hull())) and (period := period_of(rule, x)):
-        yield from _unrolled(_by_periods(segment, period), rule)
+        yield from _unrolled(by_periods(segment, period, damped=True), rule)
     elif isinstance(measure, Repeated):
         yield from _periods(segment, measure, rule)
     else:
@@ -98,22 +98,31 @@ def _periods(segment: Segment, measure: Repeated, rule: Basic) -> Iterator[tuple
     yield from ((segment.copy(S(k), LENGTH), rule) for k in range(counts[0], counts[1] + 1))
 
 
-def _by_periods(segment: Segment, period: Expr) -> Segment:
+def by_periods(segment: Segment, period: Expr, damped: bool) -> Segment:
     """An unbounded segment as the shifts of one interval."""
     first, last = (end if is_infinite(end) else S.Zero for end in (segment.low, segment.high))
     low = segment.low if not first else segment.high - period if not last else S.Zero
-    return replace(segment, low=low, high=low + period, measure=Repeated(period, first, last, damped=True))
+    return replace(segment, low=low, high=low + period, measure=Repeated(period, first, last, damped))
 
 
 def loss_terms(parts: list[tuple[Segment, int]], loss: Loss, threshold: Expr) -> list[LossTerm]:
-    """What is to be integrated, with neighbours joined that have the same integrand."""
+    """What is to be integrated for a loss."""
+    priced = ((segment, loss(segment.bayes, label)) for segment, label in parts)
+    return joined_terms(
+        term
+        for segment, paid in priced
+        for part in _between_kinks(segment, paid, threshold)
+        for term in _terms_on(part, paid)
+    )
+
+
+def joined_terms(terms: Iterable[LossTerm]) -> list[LossTerm]:
+    """With neighbours joined that have the same integrand."""
     found: list[LossTerm] = []
-    for segment, label in parts:
-        paid = loss(segment.bayes, label)
-        for term in (term for part in _between_kinks(segment, paid, threshold) for term in _terms_on(part, paid)):
-            if found and _continues(found[-1], term):
-                term = LossTerm(replace(term.segment, low=found.pop().segment.low), term.integrand)
-            found.append(term)
+    for term in terms:
+        if found and _continues(found[-1], term):
+            term = LossTerm(replace(term.segment, low=found.pop().segment.low), term.integrand)
+        found.append(term)
     return list(map(_over_the_whole_tail, found))
 
 
@@ -122,16 +131,18 @@ def total_in_two_parts(layout: Layout, loss: Loss, rule: Basic) -> Expr | None:
 
     The two cuts then need not be compared. On the integers that would take a case for each way that they can round.
     """
-    x, stretches, threshold = layout.x, layout.stretches, layout.costs.threshold
+    x, stretches, threshold = layout.x, layout.stretches, layout.cut.threshold
     moving = [s for s in stretches if symbols_of(s.eta - threshold) - {x}]
     if not moving or expand(loss(1, 1) - loss(1, 0) - loss(0, 1) + loss(0, 0)) is not S.Zero:
         return None
     extra = expand(loss(1, 0) - loss(0, 0))
     if extra is not S.Zero and not any(stretch.is_lattice for stretch in moving):
         return None
-    terms = loss_terms(list(labelled(stretches, rule)), lambda _, label: loss(0, label), threshold)
+    terms = loss_terms(list(labelled(stretches, rule)), Loss(lambda _, label: loss(0, label)), threshold)
     if extra is not S.Zero:
-        terms += loss_terms([(segment, 0) for segment in layout.segments], lambda bayes, _: bayes * extra, threshold)
+        terms += loss_terms(
+            [(segment, 0) for segment in layout.segments], Loss(lambda bayes, _: bayes * extra), threshold
+        )
     return Add(*(term.value for term in terms))
 
 
@@ -188,7 +199,7 @@ def _terms_on(segment: Segment, paid: Expr) -> Iterator[LossTerm]:
         if not segment.measure.meets(first, last):
             return
         segment = replace(segment, low=first, high=last)
-    for part, formula in segment.cut(pieces(paid.xreplace({ETA: eta}), x, segment.low, segment.high)):
+    for part, formula in segment.split(pieces(paid.xreplace({ETA: eta}), x, segment.low, segment.high)):
         yield from _terms_on(part, paid) if formula is None else [LossTerm(part, formula * part.density)]
 
 

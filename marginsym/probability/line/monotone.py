@@ -22,7 +22,7 @@ from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.monotone import Branch, branches, inverses
 from marginsym.exact.solving.pieces import Piece, overlaid
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
 from marginsym.probability.level_forms import in_artanh, with_artanh_undone
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.segment import Counting, Formulas, Repeated, Segment, is_short
@@ -86,10 +86,10 @@ def monotone_parts(layout: Layout) -> list[MonotonePart]:
                 "infinitely many cases; ask margin_cdf for one number t, or try a bounded support"
             )
         if stretch.is_continuous:
-            signed = layout.costs.signed_margin(stretch.eta)
+            signed = layout.cut.signed_margin(stretch.eta)
             found += _on_an_interval(segments, branches(signed, layout.x, stretch.low, stretch.high))
         else:
-            found += (part for segment in segments for part in _on_integers(segment, layout.costs))
+            found += (part for segment in segments for part in _on_integers(segment, layout.cut))
     return found
 
 
@@ -107,20 +107,22 @@ def _on_an_interval(segments: list[Segment], signed: list[Branch]) -> Iterator[M
         yield MonotonePart(replace(segment, low=low, high=high), margin)
 
 
-def _on_integers(segment: Segment, costs: Costs) -> Iterator[MonotonePart]:
-    margin, measure = segment.margin(costs), segment.measure
+def _on_integers(segment: Segment, cut: Cut) -> Iterator[MonotonePart]:
+    margin, measure = segment.margin(cut), segment.measure
     if not isinstance(measure, Counting):
         yield MonotonePart.flat(segment, margin)
         return
     if any(map(symbols_of, measure.indices(segment.low, segment.high))):
         raise Unsupported("the steps of P(M <= t) depend on the parameters in number or order; give them values")
-    for part, branch in segment.cut((b.low, b.high, b) for b in branches(margin, segment.x, segment.low, segment.high)):
+    for part, branch in segment.split(
+        (b.low, b.high, b) for b in branches(margin, segment.x, segment.low, segment.high)
+    ):
         first, last = measure.indices(part.low, part.high)
         if branch is None:
-            yield from _on_integers(part, costs)
+            yield from _on_integers(part, cut)
         elif branch.direction and is_short(first, last, _LISTED_ATOMS):
             for index in range(first, last + 1):
-                yield from _on_integers(part.atom(measure.place(S(index))), costs)
+                yield from _on_integers(part.atom(measure.place(S(index))), cut)
         else:
             yield MonotonePart(part, branch)
 
@@ -135,7 +137,7 @@ def solved(unsolved: list[MonotonePart], with_artanh: bool = True) -> list[Monot
             found.append(part)
             continue
         chart = [(b.low, b.high, (b, crossing)) for b, crossing in inverses(part.branch, LEVEL)]
-        for segment, solution in reversed(list(part.segment.cut(chart))):
+        for segment, solution in reversed(list(part.segment.split(chart))):
             if solution is None:
                 found.append(MonotonePart.flat(segment, substitute(part.branch.function, segment.x, segment.low)))
             else:

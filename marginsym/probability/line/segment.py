@@ -15,7 +15,7 @@ from marginsym.exact.integrals import DefiniteIntegral, ExactSum, integral_betwe
 from marginsym.exact.sets.real_set import integer_part, rounded_up
 from marginsym.exact.signs.sign import compare, is_infinite
 from marginsym.exact.solving.periods import shifted
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
 
 Value = TypeVar("Value")
 
@@ -25,11 +25,11 @@ class Formulas(NamedTuple):
 
     eta: Expr
     density: Expr
-    # For class laws: (1 - eta) * density and eta * density, which integrate more easily than eta does.
-    weights: tuple[Expr, Expr] | None = None
+    # For a law in parts: the share of each in the density. They integrate more easily than a ratio such as eta does.
+    weights: tuple[Expr, ...] | None = None
 
     def at(self, x: Symbol, point: Expr) -> Formulas:
-        weights = self.weights and (substitute(self.weights[0], x, point), substitute(self.weights[1], x, point))
+        weights = self.weights and tuple(substitute(weight, x, point) for weight in self.weights)
         return Formulas(substitute(self.eta, x, point), substitute(self.density, x, point), weights)
 
 
@@ -171,7 +171,7 @@ class Segment:
         return self.formulas.density
 
     @property
-    def weights(self) -> tuple[Expr, Expr] | None:
+    def weights(self) -> tuple[Expr, ...] | None:
         return self.formulas.weights
 
     @property
@@ -203,8 +203,8 @@ class Segment:
             return measure.place(first), measure.place(last)
         return measure.hull(self.low, self.high) if isinstance(measure, Repeated) else (self.low, self.high)
 
-    def margin(self, costs: Costs) -> Expr:
-        return self.sign * costs.signed_margin(self.eta)
+    def margin(self, cut: Cut) -> Expr:
+        return self.sign * cut.signed_margin(self.eta)
 
     def total(self, f: Expr) -> Expr:
         """The integral or sum of a multiple of the density by a function of eta."""
@@ -234,7 +234,7 @@ class Segment:
     def atom(self, point: Expr) -> Segment:
         return Segment(self.x, point, point, self.formulas.at(self.x, point), POINT, self.sign)
 
-    def cut(self, chart: Iterable[tuple[Expr, Expr, Value]]) -> Iterator[tuple[Segment, Value | None]]:
+    def split(self, chart: Iterable[tuple[Expr, Expr, Value]]) -> Iterator[tuple[Segment, Value | None]]:
         """The part on each interval of a chart, with its value there, and with None each atom that a cut falls on."""
         for index, (low, high, value) in enumerate(chart):
             if index and self.measure.has_atom(low):

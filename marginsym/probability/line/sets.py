@@ -6,17 +6,31 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from sympy import ConditionSet, Dummy, Expr, ImageSet, Lambda, Mod, Or, Range, S, Set, Symbol, Union, floor
+from sympy import (
+    Complement,
+    ConditionSet,
+    Dummy,
+    Expr,
+    ImageSet,
+    Lambda,
+    Mod,
+    Or,
+    Range,
+    S,
+    Set,
+    Symbol,
+    Union,
+    floor,
+)
 from sympy.logic.boolalg import Boolean
 
-from marginsym.errors import Unsupported
 from marginsym.exact.algebra.ring import content
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.progression import progression
 from marginsym.exact.signs.sign import ascending, by_value, compare, is_infinite
 from marginsym.exact.solving.roots import EndlessZeros
-from marginsym.probability.line.joint import Classes, Regression
+from marginsym.probability.line.joint import Regression
 from marginsym.probability.line.layout import Junction, Layout
 from marginsym.probability.line.segment import LENGTH, POINT, Counting, Repeated, Segment, is_short
 from marginsym.sympy_internals import raw_node
@@ -49,9 +63,6 @@ def _closure(stretch: Segment) -> Set:
 def where_sign(layout: Layout, operator: str) -> Set:
     """The points of the support at which eta is "==" or ">=" to the threshold."""
     wanted = (0,) if operator == "==" else (0, 1)
-    mixed = any(stretch.is_lattice for stretch in layout.stretches) and layout.stretches[0].is_continuous
-    if mixed and isinstance(layout.posed, Classes):
-        raise Unsupported("cannot write this set for classes that mix a density with infinitely many atoms")
     try:
         segments = [segment for segment in layout.segments if segment.sign in wanted]
     except EndlessZeros:
@@ -59,9 +70,18 @@ def where_sign(layout: Layout, operator: str) -> Set:
             raise
         # The zeros follow no period, but the condition itself decides every point.
         ends = [end for end in layout.junctions_of([[stretch] for stretch in layout.stretches]) if end.sign in wanted]
-        inner = [_by_condition(stretch, operator, layout.costs.threshold) for stretch in layout.stretches]
+        inner = [_by_condition(stretch, operator, layout.cut.threshold) for stretch in layout.stretches]
         return build.union([*inner, as_set(layout.x, [], ends)])
     found = as_set(layout.x, segments, [junction for junction in layout.junctions if junction.sign in wanted])
+    if layout.stretches[0].is_continuous and _has_atoms_of_one_part(layout):
+        # On the integers the masses decide, whatever the densities around them say.
+        atoms = [segment for segment in layout.segments if not segment.is_continuous]
+        spans = [segment for segment in segments if segment.is_continuous]
+        spread = as_set(layout.x, spans, [junction for junction in layout.junctions if junction.sign in wanted])
+        kept, lost = ([atom for atom in atoms if (atom.sign in wanted) == is_kept] for is_kept in (True, False))
+        if lost and spread is not S.EmptySet:
+            spread = Complement(spread, as_set(layout.x, lost), evaluate=False)
+        return build.union([spread, as_set(layout.x, kept)])
     if (
         found.has(ConditionSet)
         and isinstance(layout.posed, Regression)
@@ -70,8 +90,13 @@ def where_sign(layout: Layout, operator: str) -> Set:
         # Infinitely many intervals read best as the inequality that they solve.
         support, eta = as_set(layout.x, layout.segments, layout.junctions), layout.posed.eta
         if all(stretch.eta == eta for stretch in layout.stretches) and not support.has(ConditionSet):
-            return ConditionSet(layout.x, _condition(eta - layout.costs.threshold, operator), support)
+            return ConditionSet(layout.x, _condition(eta - layout.cut.threshold, operator), support)
     return found
+
+
+def _has_atoms_of_one_part(layout: Layout) -> bool:
+    """Whether a run of atoms, at which the stretches are not cut, belongs to one of several laws."""
+    return len(layout.posed.laws) > 1 and any(law.lattices for law in layout.posed.laws)
 
 
 def _by_condition(stretch: Segment, operator: str, threshold: Expr) -> Set:

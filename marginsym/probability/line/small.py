@@ -14,8 +14,9 @@ from marginsym.exact.integrals import ExactSum
 from marginsym.exact.series import End, Term, compare_terms, dominant, limit, small_mass
 from marginsym.exact.signs.sign import compare, inside, is_infinite, known_sign, sign
 from marginsym.exact.solving.periods import repeats
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
 from marginsym.probability.line.damped import wave_and_envelope
+from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.segment import LENGTH, Counting, Repeated, Segment
 from marginsym.probability.margin_law import LEVEL, MarginLaw
@@ -77,37 +78,37 @@ def vanishing_ends(layout: Layout) -> list[VanishingEnd]:
 
 def _ends_of(layout: Layout, segment: Segment, part: list[Segment]) -> Iterator[VanishingEnd]:
     """Those of one segment, which is among the `part` that its stretch was cut into."""
-    costs = layout.costs
+    cut = layout.cut
     for side, outer in ((1, part[0]), (-1, part[-1])):
         point = segment.end(side)
         if segment.is_continuous and segment is not outer:
-            end = VanishingEnd(segment, segment.margin(costs), point, side)
-            yield end._replace(stand_in=_stand_in(end, costs))
+            end = VanishingEnd(segment, segment.margin(cut), point, side)
+            yield end._replace(stand_in=_stand_in(end, cut)) if isinstance(layout.posed, Classes) else end
         elif (segment.is_continuous or is_infinite(point)) and not compare(
-            layout.eta_beside(segment, side), costs.threshold
+            layout.eta_beside(segment, side), cut.threshold
         ):
-            yield VanishingEnd(segment, segment.margin(costs), point, side)
+            yield VanishingEnd(segment, segment.margin(cut), point, side)
         if segment.is_damped and segment.measure.runs_on(-side):
-            far, envelope = -side * S.Infinity, wave_and_envelope(segment, costs.threshold)[1]
+            far, envelope = -side * S.Infinity, wave_and_envelope(segment, cut.threshold)[1]
             if not sign(limit(envelope, segment.x, far, side)):
-                yield VanishingEnd(segment, segment.margin(costs), far, side)
+                yield VanishingEnd(segment, segment.margin(cut), far, side)
 
 
-def _stand_in(end: VanishingEnd, costs: Costs) -> End | None:
+def _stand_in(end: VanishingEnd, cut: Cut) -> End | None:
     """At a zero between class laws with parameters, whose exponentials would not cancel by themselves.
 
     Each class has a fixed share of the density there, and the margin is proportional to the log odds.
     """
-    segment, level = end.segment, costs.threshold
+    segment, level = end.segment, cut.threshold
     x, weights = segment.x, segment.weights
     if weights is None or segment.measure is not LENGTH or not symbols_of(segment.eta - level) - {x}:
         return None
     margin, odds = end.margin, 1 / segment.eta - 1
     if not odds.is_Add and not odds.is_rational_function(x):
         point = inside(segment.low, segment.high)
-        ratio = log(odds * costs.false_positive / costs.false_negative, evaluate=False)
+        ratio = log(odds * cut.at_zero / cut.at_one, evaluate=False)
         logarithm = split_products(ratio, lambda factor: known_sign(substitute(factor, x, point)))
-        margin = -segment.sign * costs.false_negative * level * logarithm
+        margin = -segment.sign * cut.at_one * level * logarithm
     density = min(weights[1] / level, weights[0] / (1 - level), key=size)
     return End(margin, density, x, end.point, end.side)
 

@@ -11,7 +11,7 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import substitute, symbols_of
 from marginsym.exact.solving.periods import period_of, shifted
 from marginsym.laws.data import LineLaw
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
 from marginsym.steps import Step, step
 from marginsym.steps.letters import random
 
@@ -30,7 +30,7 @@ class Wave(NamedTuple):
     reason: Step
 
 
-def one_wave(eta: Expr, law: LineLaw, costs: Costs) -> Wave | None:
+def one_wave(eta: Expr, law: LineLaw, cut: Cut) -> Wave | None:
     if law.name is None or law.name[0] != "Uniform":
         return None
     x, (low, high) = law.feature, law.name[1]
@@ -44,7 +44,7 @@ def one_wave(eta: Expr, law: LineLaw, costs: Costs) -> Wave | None:
             continue
         # SymPy takes whole periods out of a wave, so that equal ones are spelt alike.
         here, there = shifted(eta, x, S.Zero), shifted(eta, x, width)
-        images = [here, S.One - here] if costs.are_plain else [here]
+        images = [here, S.One - here] if cut.is_plain else [here]
         repeated = any(expand(there - image) is S.Zero for image in images)
         start = shifted(eta, x, low)
         if repeated or (shifted(there, x, width) == here and substitute(start, x, -x) == start):

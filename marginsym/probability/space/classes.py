@@ -37,17 +37,17 @@ from marginsym.probability.space.regions.domains import (
 from marginsym.probability.space.regions.integrals import point_where
 
 
-def posterior(sources: Sequence[Source]) -> Expr:
-    """Eta, from the laws in the classes. It may miscount on the edges of regions, which have no mass."""
-    zero, one = likelihoods(sources)
-    return one / (zero + one)
+def posterior(sources: Sequence[Source], label: int = 1) -> Expr:
+    """The chance of a label, from the class laws. It may miscount on the edges of regions, which have no mass."""
+    found = likelihoods(sources, 1 + max(label, *(part.label or 0 for part in sources)))
+    return found[label] / Add(*found)
 
 
-def pointwise_posterior(sources: Sequence[Source]) -> Expr:
+def pointwise_posterior(sources: Sequence[Source], label: int = 1) -> Expr:
     """Eta, on the edges of regions too."""
     if not has_joined_regions(sources):
-        return posterior(sources)
-    return build.cases([(case.top / case.bottom, case.where) for case in by_patches(sources)])
+        return posterior(sources, label)
+    return build.cases([(case.top / case.bottom, case.where) for case in by_patches(sources, label)])
 
 
 def may_have_joins(sources: Sequence[Source]) -> bool:
@@ -70,7 +70,7 @@ def has_joined_regions(sources: Sequence[Source]) -> bool:
         not all(is_ordering(c) for term in terms for c in term.conditions if c not in common)
         or any(involves(jump, space.ranges) for t in terms for jump in t.density.atoms(Piecewise, Heaviside, signum))
         or _may_leave_a_gap(terms)
-        or any(_may_abut([term for term in terms if term.label == label], space) for label in (0, 1))
+        or any(_may_abut([term for term in terms if term.label == label], space) for label in {t.label for t in terms})
         or any(without_strays(And(*region.conditions), region.ranges) is not S.true for region in regions)
     )
 
@@ -120,7 +120,7 @@ class Case(NamedTuple):
     where: Boolean
 
 
-def by_patches(sources: Sequence[Source]) -> list[Case]:
+def by_patches(sources: Sequence[Source], label: int = 1) -> list[Case]:
     """Eta on each closed patch. On an edge the first case that holds decides, so eta has its limit from that patch.
 
     Patches with both classes come first, then those with more terms, and then those that were written as closed.
@@ -133,12 +133,12 @@ def by_patches(sources: Sequence[Source]) -> list[Case]:
     for patch, densities in analytic(formulas, support, len({c for term in terms for c in term.conditions})):
         present = [t._replace(density=q) for t, q in zip(terms, densities, strict=True) if q is not S.Zero]
         if present:
-            zero, one = (Add(*(term.density for term in present if term.label == label)) for label in (0, 1))
+            share = Add(*(t.density for t in present if t.label == label)) / Add(*(t.density for t in present))
             written_closed = sum(all(closed(c) == c for c in term.conditions) for term in present)
             edges = (c for c in conditions_of(patch) if c not in shared)
             where = build.connected(And, [*edges, without_strays(And(*patch.conditions), patch.ranges)])
             rank = len({term.label for term in present}), len(present), written_closed
-            rows.append((rank, _quotient(tidy(one / (zero + one)), patch), where))
+            rows.append((rank, _quotient(tidy(share), patch), where))
     rows.sort(key=lambda row: row[0], reverse=True)
     return [
         Case(top, bottom, has_value, build.connected(Or, (row[2] for row in same)))
@@ -157,16 +157,16 @@ def _quotient(eta: Expr, patch: Domain) -> tuple[Expr, Expr, Boolean]:
     return way * top, way * bottom, build.relation(way * bottom, "!=", S.Zero)
 
 
-def likelihoods(sources: Sequence[Source]) -> tuple[Expr, Expr]:
-    """Each prior times the density in its class, without a positive factor that both share."""
+def likelihoods(sources: Sequence[Source], classes: int = 2) -> list[Expr]:
+    """Each prior times the density in its class, without a positive factor that all share."""
     terms = list(_terms(sources))
     common = _common(terms)
     one_support = all(len(term.conditions) <= len(common) for term in terms)
-    unit = next(term.density for term in terms if term.label) if one_support else S.One
-    sums: tuple[list[Expr], list[Expr]] = [], []
+    unit = next(term.density for term in terms if term.label == terms[-1].label) if one_support else S.One
+    sums: list[list[Expr]] = [[] for _ in range(classes)]
     for label, density, conditions in terms:
-        sums[bool(label)].append(restricted(_ratio(density, unit), [c for c in conditions if c not in common]))
-    return Add(*sums[0]), Add(*sums[1])
+        sums[label or 0].append(restricted(_ratio(density, unit), [c for c in conditions if c not in common]))
+    return [Add(*own) for own in sums]
 
 
 class _Term(NamedTuple):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sympy import Expr, Symbol
 
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
 
 
 @dataclass(frozen=True)
@@ -27,4 +27,4 @@ class Field:
 
     features: tuple[Symbol, ...]
     patches: tuple[Patch, ...]
-    costs: Costs
+    cut: Cut

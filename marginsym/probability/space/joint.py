@@ -2,26 +2,38 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import NamedTuple
 
-from sympy import Abs, And, Expr, Max, Mul, S, Symbol, exp, pi, sqrt
+from sympy import Abs, Add, And, Expr, Max, Mul, S, Symbol, exp, pi, sqrt
 from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.forms import build
-from marginsym.exact.signs.sign import sign
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import compare, sign
 from marginsym.laws import Density, Gaussian, Mixture, UniformOn
 from marginsym.laws.data import LineLaw
 from marginsym.laws.named import named_law
-from marginsym.probability.line.validity import require
+from marginsym.probability.line.validity import prove_law, require
 from marginsym.probability.space.algebra.exponentials import one_exponential
+from marginsym.probability.space.algebra.formulas import Point
 from marginsym.probability.space.algebra.matrices import dot, inverted
 from marginsym.probability.space.algebra.quadrics import Quadric, quadric
-from marginsym.probability.space.regions.domains import Domain, edge_of, is_ordering, narrowed, whole_space
+from marginsym.probability.space.regions.domains import (
+    Domain,
+    conditions_of,
+    edge_of,
+    is_ordering,
+    narrowed,
+    restricted,
+    whole_space,
+)
 
 _MOST_TERMS = 256
 
@@ -33,6 +45,8 @@ class Written:
     features: tuple[Symbol, ...]
     region: Boolean
     density: Expr | None
+    # If not, it is known to be a density but for its mass.
+    is_scaled: bool = True
 
 
 BlockLaw = LineLaw | Gaussian | Written
@@ -82,11 +96,30 @@ def _alternatives(law: object, values: Mapping[Symbol, Expr]) -> Iterator[Source
     elif isinstance(law, UniformOn | Density):
         density = law.density.xreplace(values) if isinstance(law, Density) else None
         yield Source(S.One, (Written(features, _without_kinks(law.region.xreplace(values)), density),))
+    elif isinstance(law, laws.Truncated):
+        yield _restricted(sources(law.laws, values, Source(S.One, ())), features, law.condition.xreplace(values))
     else:
-        normal = laws.gaussian(law)
+        normal = laws.gaussian_of(law)
+        assert normal is not None
         require((need.xreplace(values) for need in normal.conditions), features)
         mean, *rows = (tuple(entry.xreplace(values) for entry in row) for row in (normal.mean, *normal.covariance))
         yield Source(S.One, (Gaussian(features, mean, tuple(rows)),))
+
+
+def _restricted(parts: Sequence[Source], features: tuple[Symbol, ...], condition: Boolean) -> Source:
+    """The density of some sources where a condition holds, which is yet to be divided by its mass."""
+    blocks = [block for part in parts for block in part.blocks]
+    for block in blocks:
+        if isinstance(block, LineLaw):
+            prove_law(block)
+    found = mixed_domains(parts)
+    if len(found) > 1 and any(isinstance(block, Written) for block in blocks):
+        raise Unsupported("cannot truncate a mixture of written laws of several features; write its Density")
+    if len(found) == 1:
+        region, density = And(condition, *conditions_of(found[0])), found[0].density
+    else:
+        region, density = condition, Add(*(restricted(own.density, conditions_of(own)) for own in found))
+    return Source(S.One, (Written(features, _without_kinks(region), density, is_scaled=False),))
 
 
 def _without_kinks(region: Boolean) -> Boolean:
@@ -165,3 +198,42 @@ def ellipsoid(block: BlockLaw) -> Quadric | None:
         return None
     form = quadric(-edge_of(block.region), block.features)
     return form if form is not None and form.way > 0 and sign(form.extreme) < 0 else None
+
+
+class Conditional(NamedTuple):
+    """Values of some features, their probability, and the law of the others given them."""
+
+    values: Point
+    weight: Expr
+    sources: list[Source]
+
+
+def by_finite_features(parts: Sequence[Source]) -> list[Conditional]:
+    """The values of the features that are finite in every source, their probability, and the sources given them."""
+    finite = [
+        {b.feature: b for b in part.blocks if isinstance(b, LineLaw) and not (b.spreads or b.lattices)}
+        for part in parts
+    ]
+    names = [x for x in finite[0] if all(x in own for own in finite)]
+    if not names:
+        return [Conditional({}, S.One, list(parts))]
+    masses: defaultdict[tuple[Expr, ...], dict[Source, Expr]] = defaultdict(lambda: defaultdict(int))
+    seen: dict[Symbol, list[Expr]] = {x: [] for x in names}
+    for part, own in zip(parts, finite, strict=True):
+        rest = replace(part, blocks=tuple(b for b in part.blocks if not any(b is own[x] for x in names)))
+        for atoms in choices([own[x].atoms for x in names]):
+            if sign(mass := Mul(*(atom.mass for atom in atoms))):
+                masses[tuple(_spelled(atom.point, seen[x]) for x, atom in zip(names, atoms, strict=True))][rest] += mass
+    found = []
+    for values, shares in masses.items():
+        weight = tidy(Add(*(part.weight * mass for part, mass in shares.items())))
+        given = [replace(part, weight=tidy(part.weight * mass / weight)) for part, mass in shares.items()]
+        found.append(Conditional(dict(zip(names, values, strict=True)), weight, given))
+    return found
+
+
+def _spelled(point: Expr, seen: list[Expr]) -> Expr:
+    """The first spelling of this value. Two atoms may meet, as 0 and theta do, and then the classes share them."""
+    if point not in seen:
+        seen.append(point := next((other for other in seen if not compare(other, point)), point))
+    return point

@@ -15,7 +15,7 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import involves, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.signs.sign import RELATIONS, sign
-from marginsym.probability.cut import Costs
+from marginsym.probability.cut import Cut
 from marginsym.probability.space.algebra.formulas import variables_of
 from marginsym.probability.space.data import Field, Patch
 from marginsym.probability.space.joint import Source, mixed_domains
@@ -41,7 +41,7 @@ class _Fork(Exception):
         self.test = test
 
 
-def field_of(eta: Expr, parts: Sequence[Source], features: tuple[Symbol, ...], costs: Costs) -> Field:
+def field_of(eta: Expr, parts: Sequence[Source], features: tuple[Symbol, ...], cut: Cut) -> Field:
     """The support of a mixture, cut into patches on which eta and the density are analytic."""
     weighted = mixed_domains(parts)
     lists = [conditions_of(domain) for domain in weighted]
@@ -57,7 +57,7 @@ def field_of(eta: Expr, parts: Sequence[Source], features: tuple[Symbol, ...], c
         if density is not S.Zero
         for part, (formula,) in analytic([eta], place)
     ]
-    return Field(features, tuple(patches), costs)
+    return Field(features, tuple(patches), cut)
 
 
 def analytic(exprs: Sequence[Basic], domain: Domain, more_cuts: int = 0) -> Iterator[tuple[Domain, list[Expr]]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Expr, S, Symbol
 
 from marginsym.exact.calculus import symbols_of
 from marginsym.laws.data import LineLaw
@@ -28,6 +28,10 @@ class Posed:
     @property
     def by_classes(self) -> bool:
         return self.sources[0].label is not None
+
+    def class_name(self, label: int) -> str:
+        """In prose. Without an eta, which is then nan, the classes go by their order."""
+        return f"class ${'⊖⊕'[label]}$" if self.eta is not S.NaN else f"class number ${label + 1}$"
 
     @property
     def has_density(self) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sympy import (
     And,
@@ -35,7 +35,7 @@ from marginsym.exact.solving.pieces import is_entire
 from marginsym.laws.data import LineLaw
 from marginsym.probability.indicators import checked_rule
 from marginsym.probability.line.support import density_pieces
-from marginsym.probability.space.algebra.formulas import comparison, is_meromorphic
+from marginsym.probability.space.algebra.formulas import Point, comparison, is_meromorphic
 from marginsym.probability.space.classes import Case
 from marginsym.probability.space.joint import BlockLaw, Written, domains, features_of, mixed_domains
 from marginsym.probability.space.patches import analytic, is_surely_null
@@ -209,3 +209,15 @@ def _membership(points: Set, features: Sequence[Symbol]) -> Boolean:
 
 def _flat(point: Basic) -> tuple[Basic, ...]:
     return point.args if isinstance(point, Tuple) else (point,)
+
+
+def by_strata(parts: Iterable[tuple[Point, Set]], features: Sequence[Symbol]) -> Set:
+    """The union of sets in the other features, each at its values of the finite ones."""
+    conditions = (
+        And(
+            *(build.relation(x, "==", value) for x, value in values.items()),
+            as_formula(found, [x for x in features if x not in values]),
+        )
+        for values, found in parts
+    )
+    return points_where(Or(*conditions), features)

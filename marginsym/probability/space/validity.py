@@ -25,9 +25,10 @@ from marginsym.probability.space.joint import BlockLaw, Source, Written, domains
 from marginsym.probability.space.patches import analytic
 from marginsym.probability.space.posed import Posed
 from marginsym.probability.space.regions.domains import Domain, edges_of
-from marginsym.probability.space.regions.integrals import cylinders, mass_of, point_where
+from marginsym.probability.space.regions.integrals import cylinders, mass_of, point_where, total
 from marginsym.probability.space.regions.positivity import find_negative
 from marginsym.probability.space.regions.zeros import common_zeros
+from marginsym.probability.space.symmetry import View, with_symmetries
 
 _MOST_CORNERS = 16
 
@@ -46,6 +47,11 @@ def _proved(block: BlockLaw) -> BlockLaw:
     [domain] = domains([block])
     if block.density is None:
         return replace(block, density=1 / _volume(domain, block))
+    if not block.is_scaled:
+        view = with_symmetries(View([], [domain]), block.features, levels=False)
+        if not sign(mass := total(map(mass_of, view.domains)).value):
+            raise InvalidInput(f"a truncated law needs a condition of positive probability, not {brief(block.region)}")
+        return Written(block.features, block.region, block.density / mass)
     if (point := _breach(block.density, lambda q: [q], domain)) is not None:
         raise InvalidInput(f"a density must be real and never negative, but {_told(block.density, point)}")
     mass = mass_of(domain).value

@@ -72,7 +72,7 @@ class _Statistics:
         # That of eta, the last layer, comes first, and so stays one variable.
         forms = list(dict.fromkeys(reversed(moving)))
         names = [of_eta] if posed.statistic and forms == [posed.statistic.inner] else names
-        subject = "" if source.label is None else f"In class ${'⊖⊕'[source.label]}$, "
+        subject = "" if source.label is None else f"In {posed.class_name(source.label)}, "
         return _Statistics(found, forms, names, _blocks(layers, source, posed), subject)
 
     def _at(self, *values: Expr) -> list[Basic]:

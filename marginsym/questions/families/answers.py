@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import is_dataclass
 from typing import Any
 
 from sympy import Abs, Basic, Dummy, Expr, Piecewise, S
@@ -25,7 +26,9 @@ def same_answer(new: object, own: object, cell: Cell) -> bool:
         return same_value(new, own, cell)
     if isinstance(new, list) and isinstance(own, list):
         return len(new) == len(own) and all(same_answer(*pair, cell) for pair in zip(new, own, strict=True))
-    if isinstance(new, Contact | Side) and type(new) is type(own):
+    if isinstance(new, dict) and isinstance(own, dict):
+        return same_answer([*new.values()], [*own.values()], cell)
+    if is_dataclass(new) and type(new) is type(own):
         return same_answer([*vars(new).values()], [*vars(own).values()], cell)
     return new == own
 
@@ -43,6 +46,8 @@ def merged(outcomes: Sequence[tuple[Cell, Any]]) -> Any:
         return _with_powers_alone(answers[0] if is_one else merge(outcomes), [cell for cell, _ in outcomes])
     if is_one:
         return answers[0]
+    if isinstance(answers[0], dict):
+        return {key: merged([(cell, answer[key]) for cell, answer in outcomes]) for key in answers[0]}
     if isinstance(answers[0], list):
         return _contacts(outcomes)
     return _one_set_of_labels(outcomes)

@@ -11,12 +11,12 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import Cell, describe, explore, root_cell
 from marginsym.decision.contact import UnlistableContacts
+from marginsym.decision.losses import LossTable
 from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.solving.pieces import value_at
-from marginsym.geometry.base import Geometry
-from marginsym.probability.cut import Costs
-from marginsym.probability.statistic import known_valid
+from marginsym.probability.cut import Cut
+from marginsym.problems.instance import Instance
 from marginsym.problems.problem import Problem
 from marginsym.questions.families.answers import merged
 from marginsym.questions.families.derivation import case_by_case
@@ -26,15 +26,15 @@ from marginsym.steps import Block, Step, Worked
 
 
 class Family:
-    """A problem with its costs and assumptions. Without parameters, it is a family of one.
+    """A problem with its losses and assumptions. Without parameters, it is a family of one.
 
-    `symbols` maps each name in the problem, the costs or the assumptions to the one symbol that stands for it.
+    `symbols` maps each name in the problem, the losses or the assumptions to the one symbol that stands for it.
     `parameters` leaves out those that only an assumption names.
     """
 
-    def __init__(self, problem: Problem, costs: Costs, assume: Boolean) -> None:
-        self.problem, self.costs = problem, costs
-        spellings = problem.parameters | costs.symbols
+    def __init__(self, problem: Problem, losses: LossTable, assume: Boolean, margin_scale: Expr = S.One) -> None:
+        self.problem, self.losses, self.margin_scale = problem, losses, margin_scale
+        spellings = problem.parameters | losses.symbols
         features = {feature.name for feature in problem.features}
         for symbol in symbols_of(assume) | spellings:
             if symbol.name in features:
@@ -46,24 +46,22 @@ class Family:
         self.assume = assume.xreplace(self._renamed)
         self.parameters = sorted({self.symbols[symbol.name] for symbol in spellings}, key=default_sort_key)
         self._answers: dict[Hashable, Worked[Any]] = {}
-        self._geometries: dict[Cell | None, Geometry] = {}
+        self._instances: dict[Cell | None, Instance] = {}
         self._cells: dict[tuple[Boolean, tuple[Symbol, ...]], list[Cell]] = {}
 
-    def geometry(self, cell: Cell | None, *, valid: bool = False) -> Geometry:
-        """What a geometry works out in one cell holds in that cell alone, so each has its own."""
+    def altered(self, problem: Problem | None = None, losses: LossTable | None = None) -> Family:
+        return Family(problem or self.problem, losses or self.losses, self.assume, self.margin_scale)
+
+    def instance(self, cell: Cell | None, *, valid: bool = False) -> Instance:
+        """What an instance works out in one cell holds in that cell alone, so each has its own."""
         cell = cell if self.parameters else None
-        if cell not in self._geometries:
+        if cell not in self._instances:
             values: dict[Symbol, Basic] = dict(self._renamed)
             if cell is not None:
                 values = {s: cell.apply(values.get(s, s)) for s in (*values, *cell.substitution)}
-            costs = self.costs.at(values)
-            costs.validate()
-            token = known_valid.set(valid and cell is not None)
-            try:
-                self._geometries[cell] = self.problem.geometry(costs, values)
-            finally:
-                known_valid.reset(token)
-        return self._geometries[cell]
+            known = valid and cell is not None
+            self._instances[cell] = Instance(self.problem, values, self.losses.at(values), self.margin_scale, known)
+        return self._instances[cell]
 
     def _roots(self, condition: Boolean, others: tuple[Symbol, ...] = ()) -> list[Cell]:
         """The same cells each time, so that what one question has proved on them serves the next."""
@@ -76,17 +74,21 @@ class Family:
     @cached_property
     def _shorter(self) -> tuple[Family, Step] | None:
         """A simpler family with the same law of the margin, and the step that says why."""
-        found = self.problem.shortened(self.costs) if self.parameters else None
+        losses = self.losses
+        is_binary = len(losses.labels) == 2 and losses.prices_errors_only and self.problem.is_checked_by_its_geometry
+        found = (
+            self.problem.shortened(Cut(losses.rows[1][0], losses.rows[0][1])) if self.parameters and is_binary else None
+        )
         if found is None or found[0].parameters != self.problem.parameters:
             return None
-        return Family(found[0], self.costs, self.assume), found[1]
+        return self.altered(found[0]), found[1]
 
     @cached_property
     def _valid(self) -> Boolean:
         """The assumptions, and what else the model needs."""
         if self._shorter is not None:
             return self._shorter[0]._valid
-        outcomes = explore(self._roots(self.assume), self.geometry)
+        outcomes = explore(self._roots(self.assume), self.instance)
         cells = [cell for cell, _ in _valid_outcomes(outcomes)]
         return self.assume if len(cells) == len(outcomes) else describe(cells, root_cell([*self.symbols.values()]))
 
@@ -95,7 +97,7 @@ class Family:
         """For which values the model is valid. This raises `InvalidInput` if there are none."""
         if not self.symbols:
             self._require_true_assumption()
-            self.geometry(None)
+            self.instance(None)
             return S.true
         if self._valid is not self.assume or self.assume is S.true:
             return self._valid
@@ -107,7 +109,7 @@ class Family:
 
     def ask(self, question: Question[..., Any], /, **arguments: object) -> Worked[Any]:
         """The answer for all values of the parameters: the model's, and any others that the arguments hold."""
-        if not all(isinstance(value, Basic | int) for value in arguments.values()):
+        if not all(isinstance(value, Basic | int | None) for value in arguments.values()):
             return self._answer(question, arguments)
         key = question, *arguments.items()
         if key not in self._answers:
@@ -120,9 +122,9 @@ class Family:
         others = tuple(sorted(own, key=default_sort_key))
         if not others and not self.symbols:
             self._require_true_assumption()
-            geometry = self.geometry(None)
-            worked = question(geometry, **arguments)
-            return Worked(worked.result, lambda: (*geometry.setting(), *worked.steps()))
+            instance = self.instance(None)
+            worked = question(instance, **arguments)
+            return Worked(worked.result, lambda: (*instance.setting(), *worked.steps()))
         if question.of_the_margin and self._shorter is not None:
             shorter, reason = self._shorter
             return shorter._answer_on_cells(question, arguments, others, reason)
@@ -136,7 +138,7 @@ class Family:
         def in_cell(cell: Cell) -> Worked[Any]:
             given = {name: v if name == question.variable else _argument_on(cell, v) for name, v in arguments.items()}
             try:
-                return question(self.geometry(cell, valid=True), **given)
+                return question(self.instance(cell, valid=True), **given)
             except UnlistableContacts as refusal:
                 return Worked(refusal, refusal.steps)
 
@@ -150,9 +152,9 @@ class Family:
             yield from preface
             yield from case_by_case(
                 outcomes,
-                lambda cell: self.geometry(cell, valid=True).setting(),
+                lambda cell: self.instance(cell, valid=True).setting(),
                 lambda cell: in_cell(cell).steps(),
-                conclusion(question, arguments, result),
+                conclusion(question, self.instance(outcomes[0][0], valid=True), arguments, result),
             )
 
         try:

@@ -8,6 +8,7 @@ from typing import Any
 from sympy import And, Basic, Eq, Mod, Piecewise, S, Symbol
 from sympy.logic.boolalg import Boolean
 
+from marginsym.problems.instance import Instance
 from marginsym.questions.question import Question
 from marginsym.steps import Step, step
 from marginsym.steps.assumptions import declaration
@@ -45,9 +46,13 @@ def sentence(template: str, condition: Boolean) -> Step:
     return step(template.format(_clause(condition, values)), **values)
 
 
-def conclusion(question: Question[..., Any], arguments: Mapping[str, Any], result: object) -> Step | None:
+def conclusion(
+    question: Question[..., Any], instance: Instance, arguments: Mapping[str, Any], result: object
+) -> Step | None:
     """The answer in all cases at once, unless it would only repeat a list or a table from each of them."""
     if not isinstance(result, Basic) or result.count(Piecewise) > 1:
         return None
-    answer = question.stated(result, **arguments)
-    return step(f"Taking the cases together, {question.noun} is", "{answer}.", answer=answer)
+    answer = question.stated(result, instance, **arguments)
+    return (
+        None if answer is None else step(f"Taking the cases together, {question.noun} is", "{answer}.", answer=answer)
+    )

@@ -100,5 +100,5 @@ def comparison(expr: Expr, operator: str, features: Iterable[Symbol]) -> Boolean
     moving = expr - constant if constant in expr.args or constant.is_Add else expr
     constant = expr - moving
     if all(term.could_extract_minus_sign() for term in Add.make_args(moving)):
-        return build.relation(-moving, operator.replace(">", "<"), constant)
+        return build.relation(-moving, operator.translate(str.maketrans("<>", "><")), constant)
     return build.relation(moving, operator, -constant)

@@ -6,19 +6,18 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sympy import Basic, Expr
 
 from marginsym.errors import InvalidInput, brief
 from marginsym.limits import DEFAULT_SECONDS
+from marginsym.model import Model, family_of
+from marginsym.problems.labelled import TableProblem
 from marginsym.reading.assumptions import read_assumptions
 from marginsym.reading.laws import read_laws
 from marginsym.reading.reader import Expected, check_comma, read, read_number
 from marginsym.reading.tables import read_labels
-
-if TYPE_CHECKING:
-    from marginsym.model import Model
 
 _LOSS_NAME = re.compile(r"\s*[A-Za-z]{5,}\s*")
 
@@ -56,9 +55,6 @@ def read_problem(
         raise InvalidInput("a table is a whole model, so it cannot go with eta, a law or classes")
     if not by_class and prior is not None:
         raise InvalidInput("a prior goes with class0 and class1; eta and the law of X already decide it")
-
-    # Only here is the engine needed, so that reading a number does not load it.
-    from marginsym.model import Model
 
     assumed = read_assumptions(assume)
     symbols: tuple[Expr, ...] = assumed.symbols
@@ -107,7 +103,7 @@ def read_argument(name: str, text: str, problem: ModelReading | None) -> object:
     """
     if name == "loss":
         return text.strip().lower() if _LOSS_NAME.fullmatch(text) else read(text).value
-    if name == "rule" and problem is not None and not problem.model.features:
+    if name == "rule" and problem is not None and isinstance(family_of(problem.model).problem, TableProblem):
         return read_labels(text, problem.model.eta)
     if name != "rule":
         check_comma(text)

@@ -1,0 +1,69 @@
+"""The margin of any number of actions: the lead of the best over the second best, as a statistic of its own."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+from sympy import Expr, Symbol
+
+from marginsym.decision.actions import Actions
+from marginsym.decision.rows import Points
+from marginsym.geometry.base import Geometry, MarginGeometry
+from marginsym.geometry.line import LineGeometry
+from marginsym.geometry.table import TableGeometry
+from marginsym.narration import actions as narration
+from marginsym.probability.cut import Cut
+from marginsym.probability.distribution import Distribution, Region
+from marginsym.probability.line.distribution import LineDistribution
+from marginsym.probability.margin_law import MarginLaw
+from marginsym.probability.statistic import SmallMargins
+from marginsym.probability.table.distribution import TableDistribution
+from marginsym.steps import Worked
+
+
+class LeadGeometry(MarginGeometry):
+    """The margin is `scale` times the lead."""
+
+    def __init__(self, actions: Actions, scale: Expr) -> None:
+        self._actions, self._scale = actions, scale
+        self.cut = Cut.of_a_margin(scale * actions.losses.greatest_regret)
+
+    @cached_property
+    def _statistic(self) -> Geometry:
+        return geometry_of(self._actions.population.distribution, self._scale * self._actions.margin, self.cut)
+
+    def _told(self, worked: Worked[Any]) -> Worked[Any]:
+        return Worked(worked.result, lambda: (narration.margin(self._scale), *narration.about_m(worked.steps())))
+
+    def threshold_set(self) -> Worked[Region]:
+        found = self._actions.threshold_set()
+        return Worked(found, lambda: (narration.margin(self._scale), narration.threshold_set(found)))
+
+    def tie_mass(self) -> Worked[Expr]:
+        mass = self._actions.tie_mass()
+        return Worked(mass.value, lambda: (*self.threshold_set().steps(), *narration.tie_mass(mass)))
+
+    def margin_gap(self) -> Worked[Expr]:
+        return self._told(self._statistic.margin_gap())
+
+    def margin_law(self, t: Expr) -> Worked[MarginLaw]:
+        return self._told(self._statistic.margin_law(t))
+
+    def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
+        return self._told(self._statistic.small_margins(t, terms))
+
+    def leading_power(self, t: Symbol) -> Worked[SmallMargins]:
+        return self._told(self._statistic.leading_power(t))
+
+
+def geometry_of(distribution: Distribution, statistic: Expr, cut: Cut) -> Geometry:
+    """The geometry of any formula in the features and the weights. It gives the law of that statistic."""
+    if isinstance(distribution, LineDistribution):
+        return LineGeometry(distribution.statistic(statistic), cut)
+    if isinstance(distribution, TableDistribution):
+        return TableGeometry(Points.of(distribution, statistic), cut)
+    # The code for several features takes a while to load, which other models need not wait for.
+    from marginsym.geometry.space.statistic import geometry_in_space
+
+    return geometry_in_space(distribution, statistic, cut)

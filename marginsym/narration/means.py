@@ -1,0 +1,37 @@
+"""A mean as the integrals and sums that make it up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sympy import Expr, Integral, S, Sum
+
+from marginsym.exact.forms.tidy import tidy
+from marginsym.probability.distribution import Mean, Summand
+from marginsym.steps import Block, Maths, step
+from marginsym.steps.phrases import added, chain
+
+# With more, a reader skips them.
+_MOST_SUMMANDS = 8
+
+
+def mean_is(lead: str, name: Maths, mean: Mean, end: str = ".", **values: object) -> Iterator[Block]:
+    """The sentence `lead`, which ends in a display of the name, the working and the value."""
+    yield from mean.steps
+    yield step(lead, "{mean}" + end, mean=chain(name, written_out(mean), mean.value), **values)
+
+
+def written_out(mean: Mean, constant: Expr = S.Zero) -> Maths | None:
+    """The sum, after a constant. None where that would show nothing that the value does not."""
+    terms = [*([] if constant is S.Zero else [constant]), *map(_term, mean.summands)]
+    if not mean.summands or len(terms) > _MOST_SUMMANDS or terms == [mean.value] or mean.value.has(Integral, Sum):
+        return None
+    return added(terms)
+
+
+def _term(summand: Summand) -> Expr:
+    formula = tidy(summand.formula)
+    if not summand.limits:
+        return formula
+    way = -1 if formula.could_extract_minus_sign() else 1
+    return way * (Sum if summand.is_sum else Integral)(way * formula, *summand.limits)

@@ -1,0 +1,249 @@
+"""The distribution of several features."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import combinations
+
+from sympy import Add, And, Basic, Expr, Or, S, Set, Symbol, Tuple, default_sort_key, log
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
+
+from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.algebra.rewrite import is_open
+from marginsym.exact.algebra.ring import content, expand
+from marginsym.exact.calculus import involves, size, symbols_of
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import is_infinite, sign
+from marginsym.exact.solving.pieces import Undefined
+from marginsym.laws.data import LineLaw
+from marginsym.probability.distribution import (
+    Condition,
+    Distribution,
+    Mean,
+    Summand,
+    linear_in_weights,
+    outside_the_support,
+    sum_of_means,
+    weight,
+)
+from marginsym.probability.least import in_comparisons, is_least
+from marginsym.probability.line.distribution import LineDistribution
+from marginsym.probability.line.parts import Weights
+from marginsym.probability.space import sets
+from marginsym.probability.space.algebra.exponentials import split_exponential
+from marginsym.probability.space.algebra.formulas import Point, comparison, is_meromorphic, linear_form, variables_of
+from marginsym.probability.space.algebra.statistic import statistic_of
+from marginsym.probability.space.attempts import first_answer
+from marginsym.probability.space.classes import by_patches, has_joined_regions, likelihoods, may_vanish_together
+from marginsym.probability.space.integrability import is_integrable
+from marginsym.probability.space.joint import Source, by_finite_features
+from marginsym.probability.space.patches import is_surely_null
+from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.pushforward import law_of
+from marginsym.probability.space.regions.closure import closed, without_strays
+from marginsym.probability.space.regions.domains import edge_of, is_ordering, narrowed, whole_space
+from marginsym.probability.space.regions.integrals import integral, total
+from marginsym.probability.space.symmetry import View
+from marginsym.probability.space.variables import views
+from marginsym.probability.table.evaluate import compiled, packed, unpacked
+
+# A sum over more features than this is quicker term by term.
+_MOST_JOINED_FEATURES = 3
+
+
+def distribution_of(
+    features: tuple[Symbol, ...], sources: Sequence[Source], parts: int, taken: frozenset[str]
+) -> Distribution:
+    """The mixture of some proved sources, whose labels number their parts. New variables avoid the names `taken`."""
+    strata = by_finite_features(sources)
+    if strata[0].values:
+        others = tuple(x for x in features if x not in strata[0].values)
+        own = [(values, mass, distribution_of(others, given, parts, taken)) for values, mass, given in strata]
+        return StratifiedDistribution(features, own)
+    if len(features) > 1:
+        return SpaceDistribution(Posed(features, tuple(sources), S.NaN, taken), parts)
+    by_part = {source.label or 0: source for source in sources}
+    laws = [by_part[part].blocks[0] if part in by_part else LineLaw(*features) for part in range(parts)]
+    masses = [by_part[part].weight if part in by_part else S.Zero for part in range(parts)]
+    return LineDistribution([law for law in laws if isinstance(law, LineLaw)], masses)
+
+
+class SpaceDistribution(Distribution):
+    """Features without a finite one among them. Means are iterated integrals, in as few variables as can be found."""
+
+    def __init__(self, posed: Posed, parts: int) -> None:
+        self.posed, self.features, self.parts = posed, posed.features, parts
+
+    @cached_property
+    def _weights(self) -> dict[Symbol, Expr]:
+        """Formulas in proportion to the weights, which may miscount on the edges of regions."""
+        found = likelihoods(self.posed.sources, self.parts) if self.parts > 1 else [S.One]
+        return {weight(part): formula for part, formula in enumerate(found)}
+
+    @cached_property
+    def _pointwise_weights(self) -> dict[Symbol, Expr]:
+        sources = self.posed.sources
+        if self.parts == 1 or not (has_joined_regions(sources) or may_vanish_together(sources)):
+            return self._weights
+        shares = ([(case.top / case.bottom, case.where) for case in by_patches(sources, k)] for k in range(self.parts))
+        return {weight(part): build.cases(rows) for part, rows in enumerate(shares)}
+
+    def in_features(self, node: Basic, pointwise: bool = False) -> Basic:
+        """A formula or a condition without weights. It is right almost everywhere or, with `pointwise`, everywhere."""
+        weights = self._pointwise_weights if pointwise else self._weights
+
+        def visit(part: Basic) -> Basic:
+            if part.is_Relational:
+                difference = part.lhs - part.rhs
+                return self._compared(expand(difference) if involves(part, weights) else difference, part, weights)
+            if not part.has(Relational):
+                return part.xreplace(weights)
+            arguments = list(map(visit, part.args))
+            return part.func(*arguments) if is_open(part) else build.like(part, arguments)
+
+        return visit(in_comparisons(node))
+
+    def _compared(self, difference: Expr, relation: Boolean, weights: dict[Symbol, Expr]) -> Boolean:
+        """Two exponentials are compared by their logarithms, so that normal classes meet in planes and quadrics."""
+        if not involves(difference, weights):
+            return relation
+        terms = [split_exponential(term.xreplace(weights)) for term in Add.make_args(difference)]
+        if len(terms) == 2 and not any(involves(scale, self.features) for scale, _ in terms):
+            (gain, up), (loss, down) = sorted(terms, key=lambda term: -sign(term[0]))
+            if sign(gain) > 0 > sign(loss):
+                exponent = expand(up - down) + tidy(log(-gain / loss))
+                if involves(exponent, self.features):
+                    return comparison(exponent / content(exponent), relation.rel_op, self.features)
+        return build.relation(difference.xreplace(weights), relation.rel_op, S.Zero)
+
+    def _needed(self, condition: Boolean) -> list[Boolean]:
+        """Its parts, without the linear inequalities that follow from the other linear ones, up to a null set."""
+        kept = sorted(And.make_args(condition), key=default_sort_key)
+        linear = [part for part in kept if is_ordering(part) and linear_form(edge_of(part), self.features)]
+        for part in sorted(linear, key=size, reverse=True) if len(linear) > 2 else ():
+            others = [other for other in linear if other in kept and other != part]
+            if is_surely_null(narrowed(whole_space(self.features), [*others, part.negated])):
+                kept.remove(part)
+        return kept
+
+    def expect(self, f: Expr, *where: Condition, bounded: bool = False) -> Mean:
+        conditions = self._needed(And(*map(self.in_features, where)))
+        multiples = linear_in_weights(f, self.parts) if involves(f, self._weights) else None
+        own = self.in_features(f)
+        posed = replace(self.posed, taken=self.posed.taken | {x.name for x in symbols_of(Tuple(own, *conditions))})
+        means: list[Mean] = []
+        for source in posed.sources:
+            formula = own if multiples is None else multiples[source.label or 0]
+            if formula is not S.Zero:
+                means += _means(formula, conditions, source, posed, bounded)
+        value = sum_of_means((mean.value for mean in means), f)
+        summands = tuple(summand for mean in means for summand in mean.summands)
+        return Mean(tidy(value), summands, tuple(block for mean in means for block in mean.steps))
+
+    def condition_of(self, rule: Basic) -> Basic:
+        return sets.as_formula(rule, self.features)
+
+    def region(self, *where: Condition) -> Set:
+        return sets.in_support(And(*(self.in_features(condition, pointwise=True) for condition in where)), self.posed)
+
+    def boundary(self, choice: Expr) -> Set:
+        """Where the closures of two regions meet."""
+        regions = [self.in_features(is_least(choice.args, index), True) for index in range(len(choice.args))]
+        if not all(is_meromorphic(edge.lhs - edge.rhs) for region in regions for edge in region.atoms(Relational)):
+            raise Unsupported("cannot tell where the decision jumps; try bayes_region()")
+        box = whole_space(self.features).ranges
+        closures = [And(closed(region), without_strays(closed(region), box)) for region in regions]
+        meetings = (
+            And(first, second, self.in_features(build.relation(a - b, "==", S.Zero), True))
+            for (a, first), (b, second) in combinations(zip(choice.args, closures, strict=True), 2)
+        )
+        return sets.in_support(Or(*meetings), self.posed)
+
+    def value(self, f: Expr, point: Tuple) -> Expr:
+        coordinates = list(map(packed, point))
+
+        def at(formula: Basic) -> Expr:
+            return unpacked(compiled(formula, self.features)(coordinates))
+
+        try:
+            if any(map(is_infinite, point)) or not at(sets.as_formula(self.region(), self.features)):
+                raise outside_the_support(point)
+            weights = [tidy(at(formula)) for formula in self._pointwise_weights.values()]
+            return tidy(
+                Weights(self.features[0], weights).at(f.xreplace(dict(zip(self.features, point, strict=True))), S.Zero)
+            )
+        except Undefined as gap:
+            raise InvalidInput(f"there is no value at {brief(point)}, where {gap}") from None
+
+
+def _means(f: Expr, conditions: list[Boolean], source: Source, posed: Posed, bounded: bool) -> Iterator[Mean]:
+    """Means under one source that add up to that of `f` where the conditions hold, times the source's weight."""
+    if not conditions and len(variables_of([f], posed.features)) > _MOST_JOINED_FEATURES:
+        terms = Add.make_args(expand(f))
+        if len(terms) > 1 and all(is_integrable(term, source.blocks) for term in terms):
+            yield from (mean for term in terms for mean in _means(term, [], source, posed, True))
+            return
+    if not (bounded or is_integrable(f, source.blocks)):
+        yield _by_one_statistic(f, conditions, source, posed)
+        return
+    attempts = (partial(_integrated, view, source.weight) for view in views([*conditions, f], source, posed))
+    try:
+        yield first_answer(attempts, lambda mean: mean.value)
+    except Undefined as gap:
+        raise InvalidInput(f"{brief(f)} and the event must be real and defined on the support, but {gap}") from None
+
+
+def _integrated(view: View, scale: Expr) -> Mean:
+    """The layers of the view are the conditions, and last the formula."""
+
+    def integrand(*values: Expr) -> Expr:
+        return scale * values[-1] if all(values[:-1]) else S.Zero
+
+    whole = total(integral(view.layers, integrand, domain) for domain in view.domains)
+    return Mean(whole.value, tuple(Summand(*cylinder) for cylinder in whole.cylinders), view.steps)
+
+
+def _by_one_statistic(f: Expr, conditions: list[Boolean], source: Source, posed: Posed) -> Mean:
+    """On the line, a mean may be infinite."""
+    found = statistic_of(Tuple(f, *conditions), posed.features, posed.fresh()[0])
+    if found is None:
+        raise Unsupported(f"cannot prove whether the mean of {brief(f)} is finite; try one feature at a time")
+    law = law_of(found.inner, source.blocks, found.symbol).law
+    return LineDistribution([law], [source.weight]).expect(*found.outer)
+
+
+class StratifiedDistribution(Distribution):
+    """Each stratum is the values of the finite features, their probability, and the law of the others given them."""
+
+    def __init__(self, features: tuple[Symbol, ...], strata: Sequence[tuple[Point, Expr, Distribution]]) -> None:
+        self.features, self.strata, self.parts = features, strata, strata[0][2].parts
+
+    def expect(self, f: Expr, *where: Condition, bounded: bool = False) -> Mean:
+        means = [
+            (mass, given.expect(*Tuple(f, *where).xreplace(values), bounded=bounded))
+            for values, mass, given in self.strata
+        ]
+        terms = [mass * mean.value for mass, mean in means]
+        return Mean(tidy(sum_of_means(terms, f)), tuple(Summand(term) for term in terms if term is not S.Zero))
+
+    def condition_of(self, rule: Basic) -> Basic:
+        return sets.as_formula(rule, self.features)
+
+    def region(self, *where: Condition) -> Set:
+        found = ((values, given.region(*Tuple(*where).xreplace(values))) for values, _, given in self.strata)
+        return sets.by_strata(found, self.features)
+
+    def boundary(self, choice: Expr) -> Set:
+        found = ((values, given.boundary(choice.xreplace(values))) for values, _, given in self.strata)
+        return sets.by_strata(found, self.features)
+
+    def value(self, f: Expr, point: Tuple) -> Expr:
+        coordinates = dict(zip(self.features, point, strict=True))
+        for values, _, given in self.strata:
+            if not any(sign(coordinates[x] - value) for x, value in values.items()):
+                return given.value(f.xreplace(values), Tuple(*(coordinates[x] for x in given.features)))
+        raise outside_the_support(point)

@@ -1,0 +1,82 @@
+"""The confusion matrix of a rule, and its two error rates."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from sympy import Expr, S
+
+from marginsym.decision.rules import partition
+from marginsym.narration.means import mean_is
+from marginsym.probability.distribution import Mean
+from marginsym.problems.instance import Instance
+from marginsym.questions.question import question
+from marginsym.questions.risks import regions_of
+from marginsym.steps import Block, Evaluated, Maths, Table, Worked, maths, step
+
+# With more entries, the table alone is shown.
+_MOST_WORKED_OUT = 9
+
+
+def _rule_name(rule: object) -> Maths:
+    return maths("g^*" if rule is None else "g")
+
+
+def _rate(instance: Instance, rule: object, action: int, label: int) -> Maths:
+    names = {"g": _rule_name(rule), "a": instance.action_name(action), "k": instance.label_name(label)}
+    return maths("P({g} = {a} | Y = {k})", **names)
+
+
+def _rates(instance: Instance, rule: object, entries: list[tuple[int, int]]) -> list[Mean]:
+    """For each action and label: the probability of the action's set under the law of that class."""
+    where = partition(instance.actions, rule)
+    return [instance.population.expect(S.One, where[action], given=label, bounded=True) for action, label in entries]
+
+
+@question("the confusion matrix")
+def confusion(instance: Instance, rule: object = None) -> Worked[dict[object, dict[object, Expr]]]:
+    labels, actions = instance.losses.labels, instance.losses.actions
+    entries = [(action, label) for label in range(len(labels)) for action in range(len(actions))]
+    means = dict(zip(entries, _rates(instance, rule, entries), strict=True))
+    rows = [[means[action, label].value for action in range(len(actions))] for label in range(len(labels))]
+
+    def steps() -> Iterator[Block]:
+        yield from regions_of(instance, rule)
+        worked = [entry for entry in entries if means[entry].summands and len(entries) <= _MOST_WORKED_OUT]
+        for place, entry in enumerate(worked):
+            lead = "Under the law of a class, the set of each action has the probability" if place == 0 else "and"
+            yield from mean_is(
+                lead, _rate(instance, rule, *entry), means[entry], end="." if entry == worked[-1] else ","
+            )
+        yield step("In the confusion matrix, each row gives the probability of each action in one class.")
+        header = [
+            "class",
+            *(maths("{g} = {a}", g=_rule_name(rule), a=instance.action_name(a)) for a in range(len(actions))),
+        ]
+        yield Table(header, [[instance.label_name(k), *map(Evaluated, row)] for k, row in enumerate(rows)])
+
+    return Worked({k: dict(zip(actions, row, strict=True)) for k, row in zip(labels, rows, strict=True)}, steps)
+
+
+def _error_rate(instance: Instance, rule: object, label: int, noun: str) -> Worked[Expr]:
+    instance.require_two_labels()
+    instance.require_labels_as_actions()
+    action = instance.losses.actions.index(instance.losses.labels[1 - label])
+    [mean] = _rates(instance, rule, [(action, label)])
+    lead = f"The {noun} rate is the probability of predicting ${{a}}$ under the law of class ${{k}}$:"
+    names: dict[str, Any] = {"a": instance.action_name(action), "k": instance.label_name(label)}
+    return Worked(
+        mean.value,
+        lambda: (*regions_of(instance, rule), *mean_is(lead, _rate(instance, rule, action, label), mean, **names)),
+    )
+
+
+@question("the false-positive rate")
+def false_positive_rate(instance: Instance, rule: object = None) -> Worked[Expr]:
+    return _error_rate(instance, rule, 0, "false-positive")
+
+
+@question("the false-negative rate")
+def false_negative_rate(instance: Instance, rule: object = None) -> Worked[Expr]:
+    return _error_rate(instance, rule, 1, "false-negative")

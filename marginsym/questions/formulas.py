@@ -1,0 +1,65 @@
+"""Posteriors, conditional risks and the margin, as formulas in the features or, for a table, as dicts by value."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import combinations
+from typing import Any
+
+from sympy import Abs, Add, Expr, Max, Min, S
+
+from marginsym.questions import example
+from marginsym.questions.families.family import Family
+from marginsym.steps import Worked, step
+
+
+def _of_the_posteriors(family: Family, formula: Callable[[Sequence[Expr]], Expr]) -> Any:
+    count = len(family.losses.labels)
+    posteriors = [family.problem.posterior(label) for label in ((1,) if count == 2 else range(count))]
+
+    def at(own: Sequence[Expr]) -> Expr:
+        return formula([1 - own[0], own[0]] if count == 2 else own)
+
+    if isinstance(posteriors[0], dict):
+        return {value: at([own[value] for own in posteriors]) for value in posteriors[0]}
+    return at(posteriors)
+
+
+def conditional_risk(family: Family, action: int) -> Any:
+    return _of_the_posteriors(family, lambda own: _risks(family, own)[action])
+
+
+def _risks(family: Family, posteriors: Sequence[Expr]) -> list[Expr]:
+    """The posteriors sum to 1, so a cost that most classes share is written once."""
+    found = []
+    for row in family.losses.rows:
+        usual = max(row, key=row.count) if len(row) > 2 or row[0] == row[1] else S.Zero
+        found.append(usual + Add(*((cost - usual) * own for cost, own in zip(row, posteriors, strict=True))))
+    return found
+
+
+def margin(family: Family) -> Any:
+    def lead(posteriors: Sequence[Expr]) -> Expr:
+        risks = _risks(family, posteriors)
+        if len(risks) == 2:
+            return Abs(family.margin_scale * (risks[0] - risks[1]))
+        # The second least is the least of the larger ones of all pairs.
+        second = Min(*(Max(*pair) for pair in combinations(risks, 2)))
+        return family.margin_scale * (second - Min(*risks))
+
+    return _of_the_posteriors(family, lead)
+
+
+def told_posterior(family: Family, label: int, formula: Any) -> Worked[Any]:
+    return _told(family, formula, "So the label ${name}$ has the posterior probability", family.losses.labels[label])
+
+
+def told_risk(family: Family, action: int, formula: Any) -> Worked[Any]:
+    text = "Weighting its cost in each class by the posterior, the action ${name}$ has the conditional risk"
+    return _told(family, formula, text, family.losses.actions[action])
+
+
+def _told(family: Family, formula: Any, text: str, name: object) -> Worked[Any]:
+    """The model is proved valid first."""
+    setting = family.ask(example.setting)
+    return Worked(formula, lambda: (*setting.steps(), step(text, "{formula}.", name=name, formula=formula)))

@@ -1,0 +1,70 @@
+"""Probabilities and means under the law of the features, or of one class."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sympy import Basic, Expr, S
+
+from marginsym.narration.means import mean_is
+from marginsym.probability.distribution import Condition, Mean
+from marginsym.problems.instance import Instance
+from marginsym.questions.question import question
+from marginsym.steps import Block, Maths, Worked, maths, step
+from marginsym.steps.letters import in_random_variables
+
+
+@question("the probability")
+def probability(instance: Instance, event: Condition, given: int | None = None) -> Worked[Expr]:
+    population = instance.population
+    where = event if isinstance(event, frozenset) else population.distribution.condition_of(event)
+    mean = population.expect(S.One, where, given=given, bounded=True)
+
+    def steps() -> Iterator[Block]:
+        features = population.distribution.features
+        shown = (
+            in_random_variables(where, features) if isinstance(where, Basic) else maths("X ∈ {values}", values=where)
+        )
+        yield step("Within the support, the event is the set ${found}$.", found=population.distribution.region(where))
+        yield from _weighting(instance, given)
+        yield from mean_is("So its probability is", _named("P({})", shown, instance, given), mean)
+
+    return Worked(mean.value, steps)
+
+
+@question("the mean")
+def expectation(instance: Instance, f: Expr, given: int | None = None) -> Worked[Expr]:
+    population = instance.population
+    mean = population.expect(f, given=given)
+
+    def steps() -> Iterator[Block]:
+        name = _named("E[{}]", in_random_variables(f, population.distribution.features), instance, given)
+        yield from _weighting(instance, given)
+        yield from mean_is(_lead(mean), name, mean)
+
+    return Worked(mean.value, steps)
+
+
+def _lead(mean: Mean) -> str:
+    if mean.value.is_infinite:
+        return "Weighted by the law, the formula falls too slowly at an end, or grows too fast, for a finite mean:"
+    return "Weighting each value by its density or probability gives"
+
+
+def _named(brackets: str, inside: object, instance: Instance, given: int | None) -> Maths:
+    if given is None:
+        return maths(brackets.format("{inside}"), inside=inside)
+    return maths(brackets.format("{inside} | Y = {label}"), inside=inside, label=instance.label_name(given))
+
+
+def _weighting(instance: Instance, given: int | None) -> Iterator[Block]:
+    """Unless the class laws were given, the law of a class comes from Bayes' theorem."""
+    if given is not None and instance.population.known_priors is None:
+        yield step(
+            "The label ${label}$ has the probability $P(Y = {label}) = E[{eta}] = {prior}$. By Bayes' theorem, its "
+            "class "
+            "weights each point by ${eta}$, divided by that.",
+            label=instance.label_name(given),
+            eta=instance.posterior_name(given),
+            prior=instance.population.priors[given],
+        )
