@@ -67,7 +67,7 @@ def handed_over(answer: Any) -> Any:
     if isinstance(answer, dict):
         return {key: handed_over(value) for key, value in answer.items()}
     if is_dataclass(answer) and not isinstance(answer, type):
-        old = {field.name: getattr(answer, field.name) for field in fields(answer) if field.init}
+        old = {field.name: object.__getattribute__(answer, field.name) for field in fields(answer) if field.init}
         new = handed_over(old)
         return answer if new == old else replace(answer, **new)
     return answer

@@ -40,6 +40,7 @@ from marginsym.steps.blocks import (
     plays,
     step,
 )
+from marginsym.steps.fields import Fields
 from marginsym.steps.letters import Letter
 from marginsym.steps.worked import Worked
 
@@ -49,6 +50,7 @@ __all__ = [
     "Block",
     "Cases",
     "Evaluated",
+    "Fields",
     "Given",
     "Heading",
     "Letter",

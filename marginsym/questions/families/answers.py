@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from sympy import Abs, Basic, Dummy, Expr, Piecewise, S
 
 from marginsym.cells import Cell, conditions, describe, groups, merge, same_value
 from marginsym.decision.contact import Contact, Side, UnlistableContacts
-from marginsym.errors import Unsupported, brief_list
+from marginsym.errors import OutOfTime, Unsupported, brief, brief_list
 from marginsym.exact.algebra.factoring import linear
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import shortest
+from marginsym.steps import Fields
 
 _POWER = Dummy("power")
 
@@ -34,7 +35,7 @@ def same_answer(new: object, own: object, cell: Cell) -> bool:
 
 
 def merged(outcomes: Sequence[tuple[Cell, Any]]) -> Any:
-    """One answer that is right on every cell: a SymPy value in cases, a list of contacts, or what all agree on."""
+    """One answer that is right on every cell: a SymPy value in cases, parts that are each so, or what all agree on."""
     outcomes = [(cell, _without_decided_bars(answer, cell)) for cell, answer in outcomes]
     answers = [answer for _, answer in outcomes]
     for cell, answer in outcomes:
@@ -42,28 +43,45 @@ def merged(outcomes: Sequence[tuple[Cell, Any]]) -> Any:
             cell.require_inhabited()
             raise answer
     is_one = all(answer == answers[0] for answer in answers)
-    if isinstance(answers[0], Basic):
+    if all(isinstance(answer, Basic) for answer in answers):
         return _with_powers_alone(answers[0] if is_one else merge(outcomes), [cell for cell, _ in outcomes])
     if is_one:
         return answers[0]
-    if isinstance(answers[0], dict):
+    if all(isinstance(answer, dict) for answer in answers):
         return {key: merged([(cell, answer[key]) for cell, answer in outcomes]) for key in answers[0]}
+    if isinstance(answers[0], Fields):
+        return replace(
+            answers[0], **{field.name: _field_or_refusal(outcomes, field.name) for field in fields(answers[0])}
+        )
     if isinstance(answers[0], list):
         return _contacts(outcomes)
-    return _one_set_of_labels(outcomes)
+    return _common_value(outcomes)
 
 
-def _one_set_of_labels(outcomes: Sequence[tuple[Cell, frozenset[object]]]) -> frozenset[object]:
-    """SymPy's cases cannot hold a table's labels, so a set that differs between cases is refused."""
+def _field_or_refusal(outcomes: Sequence[tuple[Cell, Fields]], name: str) -> Any:
+    try:
+        return merged([(cell, getattr(answer, name)) for cell, answer in outcomes])
+    except OutOfTime:
+        raise
+    except Unsupported as refusal:
+        return refusal
+
+
+def _common_value(outcomes: Sequence[tuple[Cell, object]]) -> object:
+    """SymPy's cases cannot hold Python's values, such as a table's labels, so one that differs is refused."""
     *others, last = found = groups(outcomes, same_answer)
     if not others:
         return last.outcome
     cases = zip(others, conditions(found, in_turn=True), strict=False)
-    told = "; ".join(f"{{{brief_list(group.outcome)}}} if {holds}" for group, holds in cases)
+    told = "; ".join(f"{_briefly(group.outcome)} if {holds}" for group, holds in cases)
     raise Unsupported(
-        f"this set depends on the parameters: it is {told}; and otherwise {{{brief_list(last.outcome)}}}. "
-        "Choose one case with assume="
+        f"this {'set ' * isinstance(last.outcome, frozenset)}depends on the parameters: it is {told}; "
+        f"and otherwise {_briefly(last.outcome)}. Choose one case with assume="
     )
+
+
+def _briefly(value: object) -> str:
+    return f"{{{brief_list(value)}}}" if isinstance(value, frozenset) else brief(value)
 
 
 def _without_decided_bars(answer: Any, cell: Cell) -> Any:
