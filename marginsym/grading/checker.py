@@ -14,13 +14,14 @@ from marginsym.exact.balls.large import bits_of
 from marginsym.exact.forms.portable import portable
 from marginsym.exact.signs.sign import known_sign
 from marginsym.grading.answers import Answer, understood
-from marginsym.grading.diagnosis import slip_behind
+from marginsym.grading.diagnosis import Diagnosis
 from marginsym.grading.judge import judge, merit
 from marginsym.grading.lists import Entries, verdict_on_list
 from marginsym.grading.names import foreign_symbols
 from marginsym.grading.quantities import names_another
 from marginsym.grading.reasons import reason
-from marginsym.grading.standard import DEFAULT_DIGITS, standard_of
+from marginsym.grading.slips import Slip
+from marginsym.grading.standard import DEFAULT_DIGITS, Standard, standard_of
 from marginsym.grading.support import excess_risk_across_jumps
 from marginsym.grading.task import Task, posed
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Counterexample, Finding, Verdict
@@ -55,38 +56,62 @@ def check(
     >>> print(check("0.46", m.bayes_risk, reveal=True))
     rounded: This is the right answer, rounded; the answer is 11/24.
     """
-    if hasattr(question, "worked"):
-        require_fitting_call(question, args, kwargs)  # type: ignore[arg-type]
     standard = guarded(lambda: standard_of(digits, tolerance, whole))
-    task = replace(guarded(lambda: posed(question, args, kwargs, part)), standard=standard)
-    if isinstance(task.right, Entries):
-        return verdict_on_list(
-            answer, task.right, lambda entry, right: _verdict(entry, replace(task, right=right), reveal), reveal
-        )
-    return _verdict(answer, task, reveal)
+    return Checker(task_of(question, args, kwargs, part, standard)).verdict(answer, reveal)
 
 
-def _verdict(answer: object, task: Task, reveal: bool) -> Verdict:
-    readings = guarded(lambda: understood(answer, task))
-    given, found, slip = readings[0], UNDECIDED, None
-    with unless_refused():
-        given, found = guarded(lambda: _best(readings, task), task.time_limit)
-    if guarded(lambda: names_another(given.label, task)):
-        fault = "its left-hand side names another quantity than the one that is asked for"
-        is_explicable = found.status == "incorrect"
-        found = Finding("incorrect", found.witness if is_explicable else None, fault=fault)
-    else:
-        is_explicable = found.status in ("incorrect", "partial")
-    if is_explicable and not found.lacks_digits and not foreign_symbols(given.value, task):
+def task_of(question: Any, args: tuple[Any, ...], kwargs: dict[str, Any], part: str | None, standard: Standard) -> Task:
+    """Solve the question."""
+    if hasattr(question, "worked"):
+        require_fitting_call(question, args, kwargs)
+    return replace(guarded(lambda: posed(question, args, kwargs, part)), standard=standard)
+
+
+class Checker:
+    """Judges any number of answers to one question.
+
+    A comparison that outlasts `seconds`, or else the question's own time limit, is undecided. To read an answer or to
+    word its verdict for longer than `seconds` raises `OutOfTime`.
+    """
+
+    def __init__(self, task: Task, seconds: float | None = None) -> None:
+        self.task, self._seconds = task, seconds
+        self._diagnosis = Diagnosis(task)
+        self._of_entries: dict[object, Checker] = {}
+
+    def verdict(self, answer: object, reveal: bool = False) -> Verdict:
+        task, seconds = self.task, self._seconds
+        if isinstance(task.right, Entries):
+            return verdict_on_list(answer, task.right, lambda one, right: self._of(right).verdict(one, reveal), reveal)
+        readings = guarded(lambda: understood(answer, task), seconds)
+        given, found, slip = readings[0], UNDECIDED, None
         with unless_refused():
-            slip = guarded(lambda: slip_behind(given, task, found), task.time_limit)
-    worked_out = guarded(lambda: is_worked_out(given, task))
+            given, found = guarded(lambda: _best(readings, task), seconds or task.time_limit)
+        if guarded(lambda: names_another(given.label, task), seconds):
+            fault = "its left-hand side names another quantity than the one that is asked for"
+            is_explicable = found.status == "incorrect"
+            found = Finding("incorrect", found.witness if is_explicable else None, fault=fault)
+        else:
+            is_explicable = found.status in ("incorrect", "partial")
+        if is_explicable and not found.lacks_digits and not foreign_symbols(given.value, task):
+            with unless_refused():
+                slip = self._diagnosis.slip_behind(given, found, seconds or task.time_limit)
+        return guarded(lambda: _verdict(found, given, task, slip, reveal), seconds)
+
+    def _of(self, entry: object) -> Checker:
+        if entry not in self._of_entries:
+            self._of_entries[entry] = Checker(replace(self.task, right=entry), self._seconds)
+        return self._of_entries[entry]
+
+
+def _verdict(found: Finding, given: Answer, task: Task, slip: Slip | None, reveal: bool) -> Verdict:
+    worked_out = is_worked_out(given, task)
     return Verdict(
         found.status,
-        guarded(lambda: reason(found, given, task, slip.clause if slip else "", worked_out, reveal)),
-        guarded(lambda: _printable(given.value)),
+        reason(found, given, task, slip.clause if slip else "", worked_out, reveal),
+        _printable(given.value),
         found.reach if found.status == "partial" else found.valid_for,
-        guarded(lambda: found.witness and Counterexample(*map(_printable, found.witness))),
+        found.witness and Counterexample(*map(_printable, found.witness)),
         slip and slip.name,
         worked_out,
         task.level,

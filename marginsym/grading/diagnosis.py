@@ -1,20 +1,20 @@
 """Find the known slip under which an answer would fare better.
 
 To solve a problem again for each slip would take many times as long as the verdict. So a slip is first tried on
-simpler questions, and most are ruled out there. No clock chooses among them.
+simpler questions, and most are ruled out there. What a slip gives is worked out once for all answers to a question.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from sympy import Basic, Expr, Integral, S, default_sort_key
 
-from marginsym.errors import InvalidInput, Unsupported
+from marginsym.errors import InvalidInput, OutOfTime, Unsupported
 from marginsym.exact.signs.sign import compare
 from marginsym.grading import altered
 from marginsym.grading.answers import Answer
@@ -23,43 +23,107 @@ from marginsym.grading.compare.values import Values, specialised
 from marginsym.grading.judge import judge
 from marginsym.grading.slips import SLIPS, Slip
 from marginsym.grading.task import Task, symbols_in
-from marginsym.grading.verdict import Finding
-from marginsym.limits import guarded
+from marginsym.grading.verdict import UNDECIDED, Finding
+from marginsym.limits import guarded, unless_refused
+
+# A slip only explains a verdict, and one that makes the problem much harder is not what a student has worked out.
+_SHARE_OF_THE_TIME_LIMIT = 1 / 8
 
 
-class _Trial(NamedTuple):
-    """An answer and a question. If a slip explains the real answer, it leaves this one not incorrect."""
+class _Outcomes(NamedTuple):
+    """The right values under one slip. Unless the list `is_complete`, a refusal has cut it short."""
 
-    answer: Answer
-    task: Task
-
-
-def slip_behind(answer: Answer, task: Task, found: Finding) -> Slip | None:
-    """The first slip under which the answer would fare better. A rounding may be chance, so it comes last."""
-    trials, by_rounding = _trials(answer, task, found), []
-    for slip in SLIPS:
-        if all(_may_fit(slip, trial) for trial in trials):
-            for retried in _retried(slip, answer, task):
-                if retried.status == "correct" or (retried.status == "partial" and _goes_further(retried, found, slip)):
-                    return slip
-                if retried.status == "rounded":
-                    by_rounding.append(slip)
-    return next(iter(by_rounding), None)
+    values: list[object]
+    is_complete: bool
 
 
-def _trials(answer: Answer, task: Task, found: Finding) -> list[_Trial]:
-    """The quickest first: the leading term of P(M <= t), and the question with numbers for its parameters."""
-    simplest, trials = _Trial(answer, task), []
-    with suppress(InvalidInput, Unsupported):
-        if isinstance(answer.value, Basic) and (values := _sample(task, found)):
-            simplest = guarded(partial(_with_numbers, simplest, values))
-            trials.append(simplest)
-    with suppress(InvalidInput, Unsupported):
-        if task.name == "margin_cdf" and task.level is not None:
-            arguments = {**simplest.task.arguments, "terms": 1}
-            leading = replace(simplest.task, name="margin_asymptotic", arguments=arguments)
-            trials.insert(0, _Trial(simplest.answer, replace(leading, right=leading.solved())))
-    return trials
+class Diagnosis:
+    """The slips on one question. Each has its own time, so that what is found depends on no earlier answer."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self._seconds = task.time_limit and task.time_limit * _SHARE_OF_THE_TIME_LIMIT
+        self._by_slip: dict[Slip, _Outcomes] = {}
+        self._by_sample: dict[frozenset[tuple[Basic, Basic]], Diagnosis | None] = {}
+
+    def slip_behind(self, answer: Answer, found: Finding, seconds: float | None) -> Slip | None:
+        """The first slip under which the answer would fare better. A rounding may be chance, so it comes last.
+
+        It raises `OutOfTime` if one comparison takes more than `seconds`.
+        """
+        trials, by_rounding = self._trials(answer, found), []
+        for slip in SLIPS:
+            if all(simpler._may_fit(slip, own, seconds) for simpler, own in trials):
+                for right in self._outcomes(slip).values:
+                    if right == self.task.right:
+                        continue
+                    retried = self._judged(answer, right, seconds)
+                    is_partial = retried.status == "partial"
+                    if retried.status == "correct" or (is_partial and _goes_further(retried, found, slip)):
+                        return slip
+                    if retried.status == "rounded":
+                        by_rounding.append(slip)
+        return next(iter(by_rounding), None)
+
+    def _trials(self, answer: Answer, found: Finding) -> list[tuple[Diagnosis, Answer]]:
+        """Simpler questions, each with the answer in its terms. A slip that explains the answer must fit them too.
+
+        The quickest come first: the leading term of P(M <= t), and the question with numbers for its parameters.
+        """
+        simplest, trials = (self, answer), []
+        with suppress(InvalidInput), unless_refused():
+            values = guarded(partial(_sample, self.task, found), self._seconds)
+            if values and isinstance(answer.value, Basic) and (numeric := self._at(values)):
+                value = guarded(partial(specialised, answer.value, values), self._seconds)
+                simplest = numeric, Answer(value, answer.decimals, is_local=answer.is_local)
+                trials.append(simplest)
+        if leading := simplest[0]._leading:
+            trials.insert(0, (leading, simplest[1]))
+        return trials
+
+    def _at(self, values: Values) -> Diagnosis | None:
+        key = frozenset(values.items())
+        if key not in self._by_sample:
+            self._by_sample[key] = self._of(partial(_with_numbers, self.task, values))
+        return self._by_sample[key]
+
+    @cached_property
+    def _leading(self) -> Diagnosis | None:
+        task = self.task
+        if task.name != "margin_cdf" or task.level is None:
+            return None
+        return self._of(lambda: replace(task, name="margin_asymptotic", arguments={**task.arguments, "terms": 1}))
+
+    def _of(self, unsolved: Callable[[], Task]) -> Diagnosis | None:
+        """That of another question, unless it has no answer."""
+        with suppress(InvalidInput), unless_refused():
+            task = guarded(unsolved, self._seconds)
+            return Diagnosis(replace(task, right=guarded(task.solved, self._seconds)))
+        return None
+
+    def _outcomes(self, slip: Slip) -> _Outcomes:
+        if slip not in self._by_slip:
+            values: list[object] = []
+            is_complete = False
+            with suppress(InvalidInput), unless_refused():
+                # What runs out of time here would do so on any harder question, so nothing is left to try.
+                with suppress(OutOfTime):
+                    guarded(lambda: values.extend(_values(slip, self.task)), self._seconds)
+                is_complete = True
+            self._by_slip[slip] = _Outcomes(values, is_complete)
+        return self._by_slip[slip]
+
+    def _may_fit(self, slip: Slip, answer: Answer, seconds: float | None) -> bool:
+        values, is_complete = self._outcomes(slip)
+        return not is_complete or any(self._judged(answer, right, seconds).status != "incorrect" for right in values)
+
+    def _judged(self, answer: Answer, right: object, seconds: float | None) -> Finding:
+        def judged() -> Finding:
+            with suppress(InvalidInput, Unsupported):
+                return judge(answer, replace(self.task, right=right))
+            return UNDECIDED
+
+        return guarded(judged, seconds)
 
 
 def _sample(task: Task, found: Finding) -> Values:
@@ -74,30 +138,12 @@ def _sample(task: Task, found: Finding) -> Values:
     return {parameter: known.get(parameter, value) for parameter, value in point.items()}
 
 
-def _with_numbers(trial: _Trial, values: Values) -> _Trial:
-    answer, task = trial
+def _with_numbers(task: Task, values: Values) -> Task:
     arguments = {
         key: specialised(one, values) if isinstance(one, Basic) else one for key, one in task.arguments.items()
     }
-    answer = Answer(specialised(answer.value, values), answer.decimals, is_local=answer.is_local)
     task = task.about(altered.with_parameters(task.family, values))
-    task = replace(task, arguments=arguments, condition=S.true, top=specialised(task.top, values))
-    return _Trial(answer, replace(task, right=task.solved()))
-
-
-def _may_fit(slip: Slip, trial: _Trial) -> bool:
-    with suppress(InvalidInput, Unsupported):
-        return any(_judged(trial, right).status != "incorrect" for right in _values(slip, trial.task))
-    return True
-
-
-def _retried(slip: Slip, answer: Answer, task: Task) -> Iterator[Finding]:
-    with suppress(InvalidInput, Unsupported):
-        yield from (_judged(_Trial(answer, task), right) for right in _values(slip, task) if right != task.right)
-
-
-def _judged(trial: _Trial, right: object) -> Finding:
-    return guarded(partial(judge, trial.answer, replace(trial.task, right=right)))
+    return replace(task, arguments=arguments, condition=S.true, top=specialised(task.top, values))
 
 
 def _values(slip: Slip, task: Task) -> Iterator[object]:
@@ -116,4 +162,4 @@ def _goes_further(retried: Finding, found: Finding, slip: Slip) -> bool:
     if found.reach is None:
         return True
     ends = retried.reach.end, found.reach.end
-    return not symbols_in(list(ends)) and compare(*ends) > 0
+    return not symbols_in(list(ends)) and guarded(partial(compare, *ends)) > 0
