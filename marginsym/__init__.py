@@ -26,6 +26,7 @@ _HOMES = {
     "explain": "render.derivation",
     "latex": "render.derivation",
     "plain_text": "render.derivation",
+    "init_printing": "render.interactive",
     "Notation": "render.notation",
     "set_notation": "render.notation",
     "vc_margin_bound": "bounds.vc_margin",

@@ -14,6 +14,7 @@ from marginsym.answering import explainable, handed_over
 from marginsym.decision.contact import Contact
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.decimals import Decimals
 from marginsym.laws.rebuilding import in_labels
 from marginsym.limits import guarded
 from marginsym.posing import problems
@@ -67,7 +68,7 @@ class Model(Typeset):
     11/24
     """
 
-    __slots__ = ("_family", "_features", "_recipe", "_time_limit")
+    __slots__ = ("_family", "_features", "_recipe", "_time_limit", "as_typed")
 
     def __init__(self, eta: object, *laws: object, **keywords: Any) -> None:
         self._pose("", (eta, *laws), keywords)
@@ -124,6 +125,8 @@ class Model(Typeset):
             self._features = tuple(spelt.get(feature.name, feature) for feature in problem.features)
 
         guarded(pose)
+        # A derivation looks here for decimals, so as to write its own numbers in the same way.
+        self.as_typed: object = arguments, [value for name, value in keywords.items() if name != "time_limit"]
         return self
 
     def _validated(self) -> Model:
@@ -134,9 +137,12 @@ class Model(Typeset):
         constructor = getattr(type(self), recipe.constructor) if recipe.constructor else type(self)
         return functools.partial(constructor, *recipe.arguments, **vars(recipe.options))
 
-    def __reduce__(self) -> tuple[Callable[[], Model], tuple[()]]:
+    def __reduce__(self) -> tuple[Callable[[], Model], tuple[()], list[str] | None]:
         """A pickle holds a call of the public interface, and so does not depend on what lies behind that."""
-        return self._call(self._recipe), ()
+        return self._call(self._recipe), (), Decimals.typed_in(self).numerals() or None
+
+    def __setstate__(self, numerals: list[str]) -> None:
+        self.as_typed = numerals
 
     def subs(self, symbol: object, value: object = None, /) -> Model:
         """The model with a value for one parameter, or with a dict of them. They must meet its `conditions`.
@@ -148,7 +154,9 @@ class Model(Typeset):
         if value is None and not isinstance(symbol, Mapping | list | tuple):
             raise TypeError("subs() takes a parameter and its value, or a dict of them")
         values = dict(symbol) if value is None else {symbol: value}  # type: ignore[call-overload]
-        return guarded(lambda: self._call(substituted(self._recipe, self._family, values))())._validated()
+        model = guarded(lambda: self._call(substituted(self._recipe, self._family, values))())
+        model.as_typed = self.as_typed, values
+        return model._validated()
 
     @property
     def time_limit(self) -> float | None:
@@ -503,5 +511,5 @@ def with_family(model: Model, family: Family) -> Model:
     """The questions of a model, asked of another family in the same features."""
     other = Model.__new__(Model)
     other._family, other._features, other._time_limit = family, model._features, model._time_limit
-    other._recipe = model._recipe
+    other._recipe, other.as_typed = model._recipe, model.as_typed
     return other

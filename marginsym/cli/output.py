@@ -17,6 +17,9 @@ _NOTATION = {
     "eta": ("--eta-letter", "LETTER", "for P(Y=1 | X=x), such as p (default: eta)"),
     "margin": ("--margin-letter", "LETTER", "for the margin, such as delta (default: M)"),
     "exponent": ("--exponent-letter", "LETTER", "for Tsybakov's exponent (default: alpha)"),
+    "risk": ("--risk-letter", "LETTER", "for the risk, such as L (default: R)"),
+    "rule": ("--rule-letter", "LETTER", "for a rule, such as h (default: g)"),
+    "numbers": ("--numbers", "STYLE", "as-typed or fractions (default: as-typed)"),
     "probability": ("--probability", "SIGN", r"P, Pr or \mathbb{P} (default: P)"),
     "labels": ("--labels", "LABELS", "0/1 or +-1 (default: 0/1)"),
     "detail": ("--detail", "LEVEL", "full, brief or result (default: full)"),
@@ -31,6 +34,9 @@ def add_output_arguments(parser: ArgumentParser) -> None:
     notation = parser.add_argument_group("notation")
     for field, (flag, value, summary) in _NOTATION.items():
         notation.add_argument(flag, dest=f"notation_{field}", metavar=value, help=summary)
+    notation.add_argument(
+        "--no-setup", dest="notation_setup", action="store_const", const=False, help="leave out the model's statement"
+    )
     notation.add_argument(
         "--letter", action="append", default=[], metavar="NAME=LETTER", help="a letter of a bound, such as gamma=rho"
     )
@@ -49,7 +55,7 @@ def settle_format(options: Namespace) -> None:
 
 def show(derivation: Derivation, options: Namespace) -> None:
     """Print a derivation as text, LaTeX or Markdown. JSON is each subcommand's own."""
-    given = {field: getattr(options, f"notation_{field}") for field in _NOTATION}
+    given = {field: getattr(options, f"notation_{field}") for field in (*_NOTATION, "setup")}
     changes = {field: value for field, value in given.items() if value is not None}
     for setting in options.letter:
         name, _, letter = setting.partition("=")

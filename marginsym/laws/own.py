@@ -34,7 +34,7 @@ class Mixture:
     conditions: tuple[Boolean, ...]
 
     def __init__(self, *components: tuple[object, object]) -> None:
-        vars(self).update(guarded(lambda: _mixture_fields(components)))
+        vars(self).update(guarded(lambda: _mixture_fields(components)), as_typed=components)
 
     def __repr__(self) -> str:
         return f"Mixture({', '.join(f'({weight}, {_shown(law)})' for weight, law in self.components)})"
@@ -107,7 +107,7 @@ class Categorical:
             )
         subject = f"a probability of {name}"
         masses = guarded(lambda: tuple((label, argument_of(p, own, subject)) for label, p in probabilities.items()))
-        vars(self).update(features=own, masses=masses)
+        vars(self).update(features=own, masses=masses, as_typed=[*probabilities.values()])
 
     def __repr__(self) -> str:
         return _call("Categorical", *self.features, dict(self.masses))
@@ -153,7 +153,9 @@ class JointNormal:
     def __init__(self, symbols: Sequence[Symbol], mean: object, covariance: object) -> None:
         example = "JointNormal((x, y), [0, 0], [[1, 0], [0, 1]])"
         names = _symbols(symbols if isinstance(symbols, list | tuple | Tuple) else [symbols], example)
-        vars(self).update(normal=guarded(lambda: checked_normal(names, mean, covariance)), features=names)
+        vars(self).update(
+            normal=guarded(lambda: checked_normal(names, mean, covariance)), features=names, as_typed=(mean, covariance)
+        )
 
     def __repr__(self) -> str:
         return _call("JointNormal", self.features, list(self.normal.mean), list(map(list, self.normal.covariance)))

@@ -25,7 +25,9 @@ def given_posteriors(labels: Sequence[Hashable], formulas: Sequence[Expr], featu
         maths("{eta} = {formula}", eta=posterior(label), formula=f) for label, f in zip(labels, formulas, strict=True)
     )
     text = "Given ${x}$, the label $Y$ is $k$ with probability $η_k$, where"
-    return step(text, "{rows}.", x=list(features), rows=joined(",  ", rows))
+    return step(text, "{rows}.", x=list(features), rows=joined(",  ", rows)).defining(
+        "η", "Write $η_k$ for the probability of the label $k$, given ${x}$."
+    )
 
 
 def by_bayes_theorem() -> Step:
@@ -33,7 +35,7 @@ def by_bayes_theorem() -> Step:
         "Write $p_k$ for the prior of class $k$, and $f_k$ for its density or mass function. By Bayes' theorem, the "
         "label is $k$ with the posterior probability",
         "η_k = (p_k f_k)/q,  q = Σ_j p_j f_j.",
-    )
+    ).defining("ηpfq")
 
 
 def losses(table: LossTable) -> Iterator[Block]:
@@ -41,16 +43,18 @@ def losses(table: LossTable) -> Iterator[Block]:
     rejects = table.actions[-1] == REJECT and len(set(table.rows[-1])) == 1
     plain = replace(table, actions=table.actions[:-1], rows=table.rows[:-1]) if rejects else table
     if plain.is_zero_one:
-        yield step("Predicting $k$ errs with probability $r_k = 1 − η_k$, which is its conditional risk.")
+        yield step("Predicting $k$ errs with probability $r_k = 1 − η_k$, which is its conditional risk.").defining("r")
         if rejects:
             yield step("We may also reject, whose conditional risk is its cost ${cost}$.", cost=table.rows[-1][0])
         return
     yield from _loss_table(table)
-    yield step("The conditional risk of an action $a$ is $r_a = Σ_k L(a, k) η_k$.")
+    yield step("The conditional risk of an action $a$ is $r_a = Σ_k L(a, k) η_k$.").defining("r")
 
 
 def _loss_table(table: LossTable) -> Iterator[Block]:
-    yield step("The table gives the cost $L(a, k)$ of each action $a$ in each class $k$.")
+    yield step("The table gives the cost $L(a, k)$ of each action $a$ in each class $k$.").defining(
+        "L", "Write $L(a, k)$ for the cost of the action $a$ in class $k$."
+    )
     header = ["action", *(maths("Y = {label}", label=label) for label in table.labels)]
     yield Table(header, [[action, *row] for action, row in zip(table.actions, table.rows, strict=True)])
 
@@ -67,7 +71,7 @@ def two_actions(table: LossTable, costs: Cut) -> Iterator[Block]:
         a=costs.at_zero,
         b=costs.at_one,
         level=costs.threshold,
-    )
+    ).defining("⊕⊖")
 
 
 def bayes_rule(table: LossTable) -> Step:

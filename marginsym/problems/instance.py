@@ -19,7 +19,7 @@ from marginsym.narration.wording import BINARY_LABELS, costs_and_threshold
 from marginsym.probability.cut import Cut
 from marginsym.probability.statistic import known_valid
 from marginsym.problems.problem import Problem
-from marginsym.steps import Block, Maths, maths, step
+from marginsym.steps import Block, Maths, Step, as_setup, maths, step
 
 
 class Instance:
@@ -92,15 +92,23 @@ class Instance:
     def posterior_name(self, label: int) -> Maths:
         return maths("η" if label else "1 − η") if self.costs else narration.posterior(self.losses.labels[label])
 
-    def setting(self) -> Iterator[Block]:
-        """What is given."""
+    def setting(self) -> list[Block]:
+        """What is given, as the setup of a derivation."""
+        blocks = list(self._given())
+        if self.costs and not any(isinstance(block, Step) and "η" in block.names for block in blocks):
+            blocks.insert(0, step("").defining("η", "Write $η$ for the probability that $Y = ⊕$, given the features."))
+        return as_setup(blocks)
+
+    def _given(self) -> Iterator[Block]:
         labels = self.losses.labels
         if self.costs is None:
             yield from self.population.introduction()
             yield from narration.losses(self.losses)
             return
         if labels != (0, 1):
-            yield step("We write $⊕$ for the label ${one}$, and $⊖$ for ${zero}$.", zero=labels[0], one=labels[1])
+            yield step(
+                "We write $⊕$ for the label ${one}$, and $⊖$ for ${zero}$.", zero=labels[0], one=labels[1]
+            ).defining("⊕⊖")
         yield from self.geometry.setting()
         if self.losses.prices_errors_only:
             yield from costs_and_threshold(self.costs)

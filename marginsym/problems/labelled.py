@@ -69,7 +69,9 @@ class TableProblem(Problem):
         rows = [row for row in whole if sign(row.mass)]
 
         def introduction() -> Iterator[Block]:
-            yield step("The table gives each value $x$ of the feature, its probability, and $η(x) = P(Y = ⊕ | X = x)$.")
+            yield step(
+                "The table gives each value $x$ of the feature, its probability, and $η(x) = P(Y = ⊕ | X = x)$."
+            ).defining("η", "Write $η(x) = P(Y = ⊕ | X = x)$.")
             yield Table(["$x$", "$P(X = x)$", "$η(x)$"], whole)
             yield from [_NULL_ROWS] * (len(rows) < len(whole))
 
@@ -83,7 +85,9 @@ class TableProblem(Problem):
         distribution = self._distribution(entries)
 
         def introduction() -> Iterator[Block]:
-            yield step("The table gives each value $x$ of the feature, its probability, and $η_k = P(Y = k | X = x)$.")
+            yield step(
+                "The table gives each value $x$ of the feature, its probability, and $η_k = P(Y = k | X = x)$."
+            ).defining("η", "Write $η_k = P(Y = k | X = x)$.")
             header = ["$x$", "$P(X = x)$", *map(posterior, self.labels)]
             yield Table(header, [[value, mass, *posteriors] for value, mass, posteriors in entries])
             yield from [_NULL_ROWS] * (len(distribution.points) < len(entries))

@@ -80,6 +80,10 @@ def conditional_regret(
         f"less that of the Bayes decision, which is ${least}$. {_given(value)}, this is"
     )
     working = _worked_out(f"{own} − {least}", costs, value, regret)
+    if not any(map(symbols_of, prices := _risks(costs, value))):
+        lower = prices[1 - predicted] if regret is not S.Zero else prices[predicted]
+        difference = maths("{own} − {lower}", own=prices[predicted], lower=lower)
+        working = chain(maths(f"{own} − {least}", a=costs.at_zero, b=costs.at_one), difference, regret)
     told = step(text, "{value}.", eta=value, value=working, a=costs.at_zero, b=costs.at_one)
     return Worked(regret, lambda: (*_prices(costs), told))
 

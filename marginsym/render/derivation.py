@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from inspect import signature
 from typing import Any
@@ -12,13 +12,14 @@ from sympy import Symbol
 
 from marginsym.answering import handed_over, require_fitting_call
 from marginsym.errors import InvalidInput, brief
+from marginsym.exact.decimals import Decimals
 from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.questions.example import with_its_steps
 from marginsym.render.alphabet import letter_named
 from marginsym.render.document.compose import laid_out
 from marginsym.render.document.glossary import with_definitions
 from marginsym.render.formulas.names import Roles
-from marginsym.render.notation import Notation, chosen
+from marginsym.render.notation import Change, Notation, chosen
 from marginsym.render.tree import widths
 from marginsym.render.tree.parts import Part
 from marginsym.render.writers import text_maths
@@ -35,7 +36,7 @@ from marginsym.steps.repeats import without_repeats
 class Derivation:
     r"""A result with the steps that lead to it. `str` gives plain text, and Jupyter typesets it.
 
-    Each format takes a `Notation`, or changes to the current one as keywords.
+    Each format takes a `Notation`, or changes to the current one as keywords, such as `setup=False`.
 
     >>> from marginsym import conditional_risk, explain
     >>> derivation = explain(conditional_risk, 0.7, 1)
@@ -51,16 +52,16 @@ class Derivation:
     time_limit: float | None = DEFAULT_SECONDS
     roles: Roles = Roles()  # noqa: RUF009
 
-    def latex(self, standalone: bool = False, notation: Notation | None = None, **changes: str | None) -> str:
+    def latex(self, standalone: bool = False, notation: Notation | None = None, **changes: Change) -> str:
         """A fragment that needs only amsmath and amssymb, or with `standalone` a whole document."""
         style = chosen(notation, **changes)
         return self._written(partial(as_latex, environment=style.environment, standalone=standalone), style)
 
-    def markdown(self, notation: Notation | None = None, **changes: str | None) -> str:
+    def markdown(self, notation: Notation | None = None, **changes: Change) -> str:
         """Markdown, with formulas that KaTeX and MathJax read."""
         return self._written(as_markdown, chosen(notation, **changes))
 
-    def text(self, notation: Notation | None = None, **changes: str | None) -> str:
+    def text(self, notation: Notation | None = None, **changes: Change) -> str:
         """Plain Unicode text."""
         return self._written(as_text, chosen(notation, **changes))
 
@@ -123,8 +124,9 @@ def explain(question: object, /, *args: Any, **kwargs: Any) -> Derivation:
     def derive() -> Derivation:
         worked = with_its_steps(lambda: work(*args, **kwargs))
         blocks = without_repeats(worked.steps()) or (step("The answer is ${result}$.", result=worked.result),)
+        typed = Decimals.typed_in([owner, args, kwargs])
         blocks = with_assumptions(blocks, call.arguments, roles.features)
-        return Derivation(handed_over(worked.result), blocks, seconds, roles)
+        return Derivation(handed_over(worked.result), blocks, seconds, replace(roles, decimals=typed))
 
     # A model gives each part of its example a time limit of its own.
     return guarded(derive, None if whole else seconds)
@@ -139,7 +141,7 @@ def _roles(features: Sequence[Symbol], arguments: Mapping[str, object]) -> Roles
     )
 
 
-def latex(value: object, notation: Notation | None = None, **changes: str | None) -> str:
+def latex(value: object, notation: Notation | None = None, **changes: Change) -> str:
     r"""Any answer as LaTeX maths, without the dollars.
 
     >>> from sympy import Rational, Symbol, erf, sqrt
@@ -160,7 +162,7 @@ def in_a_notebook(value: object) -> str:
     return f"$\\displaystyle {formula}$"
 
 
-def plain_text(value: object, notation: Notation | None = None, **changes: str | None) -> str:
+def plain_text(value: object, notation: Notation | None = None, **changes: Change) -> str:
     """Any answer as one line of Unicode text.
 
     >>> from sympy import Symbol, sqrt

@@ -10,10 +10,27 @@ from marginsym.errors import InvalidInput, brief
 from marginsym.render.alphabet import GREEK, LETTER_NAMED
 from marginsym.steps.letters import BOUND_LETTERS
 
+# The value of a keyword that changes a notation.
+Change = str | bool | None
 # The signs of probability and expectation that go together.
 MEASURES = {"P": ("P", "E"), r"\mathbb{P}": ("ℙ", "𝔼"), r"\Pr": ("Pr", "E")}
-_CHOICES = {"probability": tuple(MEASURES), "labels": ("0/1", "±1"), "detail": ("full", "brief", "result")}
-_SPELLINGS = {"ℙ": r"\mathbb{P}", r"\mathbb P": r"\mathbb{P}", "Pr": r"\Pr", "+-1": "±1", "+/-1": "±1", "-1/1": "±1"}
+_CHOICES = {
+    "probability": tuple(MEASURES),
+    "labels": ("0/1", "±1"),
+    "detail": ("full", "brief", "result"),
+    "numbers": ("as typed", "fractions"),
+}
+# The letters of a model's derivation that may be changed.
+_OURS = {"eta": "η", "margin": "M", "exponent": "α", "risk": "R", "rule": "g"}
+_SPELLINGS = {
+    "ℙ": r"\mathbb{P}",
+    r"\mathbb P": r"\mathbb{P}",
+    "Pr": r"\Pr",
+    "+-1": "±1",
+    "+/-1": "±1",
+    "-1/1": "±1",
+    "as-typed": "as typed",
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +48,11 @@ class Notation:
     labels: str = "0/1"
     detail: str = "full"
     environment: str | None = None
+    risk: str = "R"
+    rule: str = "g"
+    numbers: str = "as typed"
+    # Whether a derivation states its model.
+    setup: bool = True
     # The letters of a bound, each under the name of its argument or term. None leaves ours.
     n: str | None = None
     d: str | None = None
@@ -49,21 +71,33 @@ class Notation:
         """Those that are set, by name."""
         return {name: getattr(self, name) for name in BOUND_LETTERS if getattr(self, name) is not None}
 
+    @property
+    def wishes(self) -> dict[str, str]:
+        """The letter for each of ours. R and g give way like any other, unless they have been changed."""
+        wanted = {ours: getattr(self, role) for role, ours in _OURS.items()}
+        return {ours: wish for ours, wish in wanted.items() if ours not in "Rg" or wish != ours}
+
     def __post_init__(self) -> None:
-        for role in ("eta", "margin", "exponent", *self.bound_letters):
+        for role in (*_OURS, *self.bound_letters):
             object.__setattr__(self, role, _letter(role, getattr(self, role)))
         if len({self.eta, self.margin, self.exponent}) < 3:
             letters = f"{self.eta}, {self.margin} and {self.exponent}"
             raise InvalidInput(f"eta, margin and exponent need three different letters, but they are {letters}")
-        for (first, letter), (second, other) in combinations(self.bound_letters.items(), 2):
+        named = {role: getattr(self, role) for role, ours in _OURS.items() if ours in self.wishes}
+        for (first, letter), (second, other) in (
+            *combinations(named.items(), 2),
+            *combinations(self.bound_letters.items(), 2),
+        ):
             if letter == other:
                 raise InvalidInput(f"{first} and {second} need different letters, but both are {letter}")
         for option, choices in _CHOICES.items():
             given = str(getattr(self, option)).strip()
-            choice = _SPELLINGS.get(given, given.lower() if option == "detail" else given)
+            choice = _SPELLINGS.get(given, given.lower() if option in ("detail", "numbers") else given)
             if choice not in choices:
                 raise InvalidInput(f"{option} must be one of {', '.join(choices)}, but it is {brief(given)}")
             object.__setattr__(self, option, choice)
+        if not isinstance(self.setup, bool):
+            raise InvalidInput(f"setup must be True or False, but it is {brief(self.setup)}")
         if self.environment is not None and not re.fullmatch(r"[A-Za-z]+\*?", str(self.environment)):
             raise InvalidInput(f"environment must be a name such as 'example', but it is {brief(self.environment)}")
 
@@ -81,7 +115,7 @@ def _letter(role: str, given: object) -> str:
 _current = Notation()
 
 
-def chosen(notation: Notation | None = None, /, **changes: str | None) -> Notation:
+def chosen(notation: Notation | None = None, /, **changes: Change) -> Notation:
     """The given notation, or else the one that is set, with some changes."""
     if not isinstance(notation, Notation | None):
         raise InvalidInput(f"expected a Notation, but got {brief(notation)}")
@@ -92,7 +126,7 @@ def chosen(notation: Notation | None = None, /, **changes: str | None) -> Notati
     return replace(notation or _current, **changes)  # type: ignore[arg-type]
 
 
-def set_notation(notation: Notation | None = None, /, **changes: str | None) -> Notation:
+def set_notation(notation: Notation | None = None, /, **changes: Change) -> Notation:
     r"""Set the notation of all that is printed from now on, and return the one that it replaces.
 
     >>> from marginsym import latex

@@ -18,7 +18,8 @@ A display ends with its own punctuation. The printer breaks long lines, shortens
 Φ, W and each implicit root stand for. `explain` drops a repeated step, but what one case said is no repeat in another.
 A step's `Role` says where a case opens or closes. Those steps, and the first of all, may have the value `holds`: a
 condition on the parameters, on which the printer may rely. In a block with a `Given`, the printer writes every
-probability, mean, density and set as a conditional one.
+probability, mean, density and set as a conditional one. The steps of an instance's `setting` are the setup, which
+a reader may have left out. One of them that defines a letter says so with `Step.defining`.
 """
 
 from marginsym.steps.blocks import (
@@ -34,6 +35,7 @@ from marginsym.steps.blocks import (
     Step,
     Table,
     Typeset,
+    as_setup,
     joined,
     maths,
     passages,
@@ -60,6 +62,7 @@ __all__ = [
     "Table",
     "Typeset",
     "Worked",
+    "as_setup",
     "joined",
     "maths",
     "passages",

@@ -40,7 +40,7 @@ def implies(supposition: Step, other: Step) -> bool:
 
 def trimmed(formula: Any) -> Any:
     """A step or a formula without the values that it does not show."""
-    text = formula.template if isinstance(formula, Maths) else formula.text + formula.display
+    text = formula.template if isinstance(formula, Maths) else formula.text + formula.display + formula.reminder
     return replace(formula, values={name: value for name, value in formula.values.items() if f"{{{name}}}" in text})
 
 
@@ -58,7 +58,7 @@ def parted(passage: Passage) -> Account:
     if len(sentences) < 2:
         return [[first], others] if is_captioned(passage) else [passage]
     return [
-        [trimmed(Step(sentences[0], values=first.values, given=first.given))],
+        [trimmed(replace(first, text=sentences[0], display="", role=None))],
         [replace(first, text=sentences[1]), *others],
     ]
 

@@ -82,9 +82,20 @@ class Step:
     values: Mapping[str, object] = field(default_factory=dict)
     role: Role | None = None
     given: Given | None = None
+    # These three say what becomes of it under `setup=False`, and play no part in telling a repeat.
+    is_setup: bool = field(default=False, compare=False)
+    names: str = field(default="", compare=False)
+    reminder: str = field(default="", compare=False)
 
     def that(self, role: Role) -> Step:
         return replace(self, role=role)
+
+    def defining(self, names: str, reminder: str = "") -> Step:
+        """A step of the setup that defines these letters, and so stays where a later step uses one of them.
+
+        With a `reminder`, only that sentence stays. It may show the step's values.
+        """
+        return replace(self, names=names, reminder=reminder)
 
 
 @dataclass(frozen=True)
@@ -109,6 +120,11 @@ Block = Step | Heading | Table
 
 def plays(block: Block, *roles: Role) -> bool:
     return isinstance(block, Step) and block.role in roles
+
+
+def as_setup(blocks: Iterable[Block]) -> list[Block]:
+    """The blocks as the statement of a model, which `setup=False` leaves out."""
+    return [replace(block, is_setup=True) if isinstance(block, Step) else block for block in blocks]
 
 
 def given_in(block: Block) -> Given | None:

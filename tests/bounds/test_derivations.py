@@ -23,7 +23,7 @@ def words(derivation):
 
 def test_the_terms_come_in_the_order_of_the_proof():
     text = words(explain(vc_margin_bound, 10**8, 1, 0.5, 0.05, 500, 0.02))
-    marks = ["Counting votes", "22817", "Uniform convergence", "0.2713", "Approximation", "0.08046", "19/20", "0.3717"]
+    marks = ["Counting votes", "22817", "Uniform convergence", "0.2713", "Approximation", "0.08046", "0.95", "0.3717"]
     places = [text.index(mark) for mark in marks]
     assert places == sorted(places)
     assert "vacuous" not in text
@@ -55,7 +55,7 @@ def test_the_vote_length_keeps_its_letter_when_the_margin_changes_its_own():
         ("vc_sample_size", (1, 1, 0.5, 0.05), "6192986"),
         ("vc_sample_size", (100, 1, 0.5, 0.05), "No smaller sample"),
         ("finite_class_bound", (500, 1000, 0.05), "√(ln(40000)/(2·500)) ≈ 0.1029"),
-        ("adaboost_margin_bound", (0.45, 0, k), "(99/100)^(k/2)"),
+        ("adaboost_margin_bound", (0.45, 0, k), "0.99^(k/2)"),
         ("vc_bound", (1000, 3, 0.05), "Corollary 3.19"),
         ("rademacher_margin_bound", (n, d, a, p), "Corollary 7.6"),
         ("adaboost_margin_bound", ([0.25, 1 / 3], 0.1), "0.8930"),

@@ -170,7 +170,7 @@ def test_a_conditional_block_has_conditional_names():
 
 def test_each_value_of_a_finite_feature_keeps_its_condition():
     # P(Y = 1, Z = 0) = 3/20 and P(Z = 0) = 11/20.
-    classes = [Normal(x, 0, 1), Bernoulli(z, 0.2)], [Normal(x, 2, 1), Bernoulli(z, 0.7)]
+    classes = [Normal(x, 0, 1), Bernoulli(z, Rational(1, 5))], [Normal(x, 2, 1), Bernoulli(z, Rational(7, 10))]
     text = told(Model.from_classes(*classes).bayes_risk)
     assert re.findall(r"P\(Y = 1[^)]*\) = [\d/]+", text) == [
         "P(Y = 1) = 1/2",

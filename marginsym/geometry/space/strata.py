@@ -67,7 +67,7 @@ class Strata(Geometry):
             "probability of the label $⊕$, and give a set or a gap its condition as an index.",
             finite=list(map(random, finite)),
             point=point([*self.others, *finite]),
-        )
+        ).defining("η")
         rows = [[*part.values.values(), part.weight] for part in self.strata]
         yield Table([*map(random, finite), "probability"], rows)
         for part in self.strata:

@@ -51,7 +51,7 @@ def given(posed: Regression) -> Iterator[Block]:
         x=x,
         X=random(x),
         formula=as_given(posed.eta),
-    )
+    ).defining("η", "Write $η({x}) = P(Y = ⊕ | {X} = {x})$.")
 
 
 def _range(layout: Layout, parts: Callable[[], list[MonotonePart]]) -> Block:
@@ -100,6 +100,10 @@ def names_of_the_classes(layout: Layout, posed: Classes) -> Iterator[Block]:
         "conditional probability of class $⊕$ are",
         "q({x}) = {rest}{f0} + {prior}{f1},  η({x}) = {prior}·({f1})/(q({x})).",
         **values,
+    ).defining(
+        "ηqf",
+        f"Write ${{f0}}$ and ${{f1}}$ for the {noun} in each class, $q({{x}})$ for that of ${{X}}$, and "
+        "$η({x}) = P(Y = ⊕ | {X} = {x})$.",
     )
     if odds is not None:
         odds_of_prior = tidy(posed.prior / (1 - posed.prior))
@@ -110,7 +114,7 @@ def names_of_the_classes(layout: Layout, posed: Classes) -> Iterator[Block]:
             odds=falling(odds, x),
             odds_of_prior=odds_of_prior,
             **values,
-        )
+        ).defining("ℓ", f"The log odds are ${{name}} = {logarithm} = {{odds}}$.")
 
 
 def _eta_of_the_classes(layout: Layout, posed: Classes) -> Iterator[Block]:

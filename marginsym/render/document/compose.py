@@ -12,6 +12,7 @@ from marginsym.render.document.detail import at_detail
 from marginsym.render.document.displays import displayed, needs_a_display
 from marginsym.render.document.glossary import Glossary
 from marginsym.render.document.prose import as_prose, read_prose
+from marginsym.render.document.setup import without_setup
 from marginsym.render.formulas.names import Roles
 from marginsym.render.formulas.values import ValuePrinter
 from marginsym.render.notation import Notation
@@ -25,9 +26,10 @@ from marginsym.steps.blocks import ends_a_case, given_in
 
 def laid_out(blocks: Sequence[Block], notation: Notation, roles: Roles) -> list[Part]:
     """The parts of the document. New names are defined after the sentence in which they first come up."""
-    blocks = at_detail(blocks, notation.detail)
+    has_a_normal_law = any(isinstance(block, Step) and NORMAL.keys() <= block.values.keys() for block in blocks)
+    blocks = at_detail(blocks if notation.setup else without_setup(blocks), notation.detail)
     printer = ValuePrinter(notation, blocks, roles)
-    printer.has_a_normal_law = any(isinstance(block, Step) and NORMAL.keys() <= block.values.keys() for block in blocks)
+    printer.has_a_normal_law = has_a_normal_law
     glossary = Glossary(printer)
     parts: list[Part] = []
     after_a_case, given = False, None

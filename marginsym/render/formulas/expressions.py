@@ -10,6 +10,7 @@ from sympy import Abs, Basic, Dummy, Expr, Float, Function, Integer, Integral, R
 from sympy.printing.printer import Printer
 
 from marginsym.exact.calculus import shown_as
+from marginsym.exact.decimals import Decimals
 from marginsym.exact.functions import RECORDS
 from marginsym.render.alphabet import letter_named
 from marginsym.render.formulas.gaussian import with_phi
@@ -52,6 +53,7 @@ class ExpressionPrinter(Printer):
 
     printmethod = None
     has_a_normal_law = False
+    decimals = Decimals()
 
     def __init__(self, letters: Lettering) -> None:
         super().__init__()
@@ -84,6 +86,10 @@ class ExpressionPrinter(Printer):
     _print_ComplexInfinity = _print_NaN
 
     def _print_Rational(self, value: Rational) -> Row:
+        digits = self.decimals.digits(value)
+        return self._fraction(value) if digits is None else (boxes.NEGATIVE,) * (value.p < 0) + number(digits)
+
+    def _fraction(self, value: Rational) -> Row:
         top, bottom = whole(abs(value.p)), whole(value.q)
         if abs(value.p) == 1 and isinstance(power := bottom[0], Scripted):
             return (boxes.NEGATIVE,) * (value.p < 0) + scripted(number(10), above=(boxes.NEGATIVE, *power.above))
@@ -148,6 +154,7 @@ class ExpressionPrinter(Printer):
             sorted(term.is_Rational for term in total.args) != [False, True]
             or len(denominators) > 1
             or 1 in denominators
+            or any(term.is_Rational and self.decimals.digits(term) for term in total.args)
         ):
             return ()
         top = self._terms([term * Integer(*denominators) for term in ordered_terms(total)])
@@ -156,13 +163,13 @@ class ExpressionPrinter(Printer):
     def _terms(self, terms: list[Expr]) -> Row:
         # Beside another logarithm, −η ln η keeps its minus.
         keeps_minus = is_negated(terms[0]) and terms[0].is_Mul and all(term.has(log) for term in terms)
-        row = list(self._product(arranged(terms[0])) if keeps_minus else self._print(terms[0]))
+        row = list(self._product(self._arranged(terms[0])) if keeps_minus else self._print(terms[0]))
         for term in abridged(terms, MOST_TERMS)[1:]:
             part: Row
             if term is None:
                 sign, part = boxes.PLUS, (boxes.DOTS_ACROSS,)
             elif is_negated(term):
-                product = arranged(term)
+                product = self._arranged(term)
                 sign, part = boxes.MINUS, self._product(Product(False, product.top, product.bottom))
             else:
                 sign, part = boxes.PLUS, self._print(term)
@@ -170,9 +177,19 @@ class ExpressionPrinter(Printer):
         return tuple(row)
 
     def _print_Mul(self, value: Expr) -> Row:
-        return self._product(without_minus(arranged(value)))
+        return self._product(without_minus(self._arranged(value)))
 
     _print_Pow = _print_Mul
+
+    def _arranged(self, value: Expr) -> Product:
+        """With a decimal as one factor, where its numerator and denominator would go above and below the line."""
+        scale, rest = value.as_coeff_Mul(rational=True)
+        if not (self.decimals.typed and self.decimals.suits_a_factor(scale)):
+            return arranged(value)
+        product = Product(False, [], []) if rest is S.One else arranged(rest)
+        if product.bottom and scale.q % 5:
+            return arranged(value)
+        return Product(bool(scale < 0) != product.negative, [abs(scale), *product.top], product.bottom)
 
     def _print_HugePower(self, power: Expr) -> Row:
         return scripted(snug(self._inner(power.args[0])), above=self._print(power.args[1]))
@@ -215,7 +232,8 @@ class ExpressionPrinter(Printer):
         base = self._inner(factor.top[0]) if alone and not fall else self._quotient(factor.top, factor.bottom, fall)
         if factor.exponent == S.Half:
             return (Radical(base),)
-        above = self._print(factor.exponent)
+        stays = factor.exponent.is_Rational and not self.decimals.has(factor.exponent)
+        above = self._fraction(factor.exponent) if stays else self._print(factor.exponent)
         head = base[0]
         squared = isinstance(factor.top[0], Function) and factor.exponent.is_Integer and isinstance(head, Glyph)
         if squared and re.fullmatch("(sin|cos|tan|cot|ln)h?", line((head,))):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from sympy import Basic, Dummy, Symbol
 
+from marginsym.exact.decimals import Decimals
 from marginsym.render.alphabet import GREEK, letter_named
 from marginsym.render.formulas.tokens import formulas_in, letters_in
 from marginsym.render.notation import Notation
@@ -65,14 +66,15 @@ def glyph_of(letter: str, otherwise: Kind = "name") -> Glyph:
 
 @dataclass(frozen=True)
 class Roles:
-    """The names of the user's symbols that leave a letter free for us as well.
+    """What the printer needs to know of the user's input, such as the names that leave a letter free for us too.
 
     A bound variable may bear the name of one of the `features`. Each of the `arguments` was passed for the very thing
-    that we call by its letter, as t is in `margin_cdf(t)`.
+    that we call by its letter, as t is in `margin_cdf(t)`. The `decimals` are those that the user typed.
     """
 
     features: frozenset[str] = frozenset()
     arguments: frozenset[str] = frozenset()
+    decimals: Decimals = Decimals()  # noqa: RUF009
 
 
 class Contents:
@@ -127,7 +129,7 @@ class Lettering:
 
     def __init__(self, contents: Contents, notation: Notation, roles: Roles) -> None:
         self._parameters = {letter_named(name) for name in contents.free_names - roles.features}
-        self._wishes = {"η": notation.eta, "M": notation.margin, "α": notation.exponent}
+        self._wishes = notation.wishes
         spelt = {symbol: found for symbol in contents.symbols if (found := spelling(symbol.name))}
         theirs = [
             found

@@ -33,6 +33,8 @@ class ValuePrinter(NamingPrinter):
         contents = Contents(subject)
         super().__init__(contents, Lettering(contents, notation, roles or Roles()))
         self._style = markup.Style(notation, self.letters)
+        if roles is not None and notation.numbers == "as typed":
+            self.decimals = roles.decimals
 
     def condition_on(self, given: Given | None) -> None:
         """Write the templates from here on as conditional on an event, or on none."""
@@ -63,13 +65,19 @@ class ValuePrinter(NamingPrinter):
             if all(sizes):
                 self.sized.update(points)
                 return *self.row(value), ABOUT, boxes.Fenced("{", boxes.listed(sizes), "}")
-        size = approximately(value)
+        size = self._size_of(value)
         if size:
             self.sized.add(value)
         return self.row(value) + size
 
     def _print_Approximately(self, approximation: Approximately) -> Row:
-        return approximately(approximation.value)
+        return self._size_of(approximation.value)
+
+    def _size_of(self, value: object) -> Row:
+        """Among decimals, every fraction that is left gets one too."""
+        if not (self.decimals.typed and isinstance(value, Rational) and value.q > 1):
+            return approximately(value)
+        return () if self.decimals.digits(value) else (ABOUT, *rounded(value))
 
     def _print_str(self, text: str) -> Row:
         return boxes.words(text)
