@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from marginsym.cli.output import as_json, option_for, save_plot, show, show_json
+from marginsym.cli.options import add_question_arguments, given_keys, option_for
+from marginsym.cli.output import as_json, save_plot, show, show_json
 from marginsym.errors import InvalidInput, brief
-from marginsym.grading.sheets.questions import question_name
+from marginsym.questions.arguments import OF_FUNCTIONS
 
-_QUESTIONS = (
-    "sample_size", "adaboost", "finite_class_bound", "vc_bound", "sauer_bound", "vc_margin_bound", "vc_sample_size",
-    "vc_margin_bound_from_margins", "rademacher_margin_bound", "adaboost_margin_bound", "margin_error",
-)  # fmt: skip
 _NUMBERS = ("n", "target", "d", "gamma", "delta", "M", "margin_error")
-_ONLY_WITH_ASK = ("bound", "assume", "size", "error", "errors", "margins", "rounds", "votes", "labels")
-# The option --labels belongs to the notation.
-_OPTIONS = {"votes": "--vote", "labels": "--y"}
+_ONLY_WITH_ASK = tuple(key for key in OF_FUNCTIONS if key not in (*_NUMBERS, "eta") and not key.endswith("cost"))
 _EXAMPLES = """Numbers may be written as 1e8, 10^8, 1/2, 0.05 or 5%.
 
 examples:
@@ -30,48 +24,23 @@ examples:
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = _EXAMPLES
-    parser.add_argument("--n", help="the number of training points; for sample_size, its name (default: n)")
-    parser.add_argument("--target", help="in place of --n: find the least n at which the bound is below this")
-    parser.add_argument("--d", help="the VC dimension of the rules that vote")
-    parser.add_argument("--gamma", help="the margin, in (0, 1]")
-    parser.add_argument("--delta", help="the probability that the bound fails, in (0, 1)")
-    parser.add_argument("--M", "--m", help="the vote length (default: the best)")
-    parser.add_argument(
-        "--margin-error", metavar="SHARE", help="the share of training margins that are at most gamma (default: 0)"
-    )
+    add_question_arguments(parser, _NUMBERS)
     parser.add_argument("--proof", action="store_true", help="derive each term, in place of the comparison")
     one = parser.add_argument_group("one question, with its arguments")
-    one.add_argument("--ask", type=question_name, choices=_QUESTIONS, metavar="QUESTION", help=", ".join(_QUESTIONS))
-    one.add_argument("--bound", metavar="FORMULA", help="a formula in n, for sample_size")
-    one.add_argument("--assume", action="append", metavar="FACT", help="such as '0 < delta < 1', for sample_size")
-    one.add_argument("--size", help="the number of rules, for finite_class_bound")
-    one.add_argument("--error", metavar="SHARE", help="the training error of a single rule (default: 0)")
-    one.add_argument("--errors", type=_entries, metavar="LIST", help="of AdaBoost's rounds, such as '1/4, 0.3'")
-    one.add_argument("--margins", type=_entries, metavar="LIST", help="the training margins")
-    one.add_argument("--rounds", help="of AdaBoost")
-    one.add_argument("--vote", dest="votes", action="append", metavar="RULE", help="a weak rule, such as 'h1: + + -'")
-    one.add_argument("--y", dest="labels", metavar="LABELS", help="the labels of the sample, such as '+ - -'")
+    one.add_argument("--ask", metavar="QUESTION", help="such as sample_size; 'marginsym questions' lists them")
+    add_question_arguments(one, _ONLY_WITH_ASK)
     one.add_argument(
         "--plot", metavar="FILE", type=str.strip, help="also save the figure of a run or a VC margin bound"
     )
 
 
 def run(options: Namespace) -> int:
-    given = {key: value for key in (*_NUMBERS, *_ONLY_WITH_ASK) if (value := getattr(options, key)) is not None}
+    given = given_keys(options, [*_NUMBERS, *_ONLY_WITH_ASK])
     if options.ask is None:
         _vc_margin_bound(given, options)
     else:
         _one_question(given, options)
     return 0
-
-
-def _option(key: str) -> str:
-    return _OPTIONS.get(key) or option_for(key)
-
-
-def _entries(text: str) -> list[str]:
-    """With semicolons between them, the numbers may have decimal commas."""
-    return re.split(r"\s*;\s*" if ";" in text else r"\s*,\s*" if "," in text else r"\s+", text.strip())
 
 
 def _one_question(given: dict[str, Any], options: Namespace) -> None:
@@ -81,7 +50,7 @@ def _one_question(given: dict[str, Any], options: Namespace) -> None:
 
     if "votes" in given:
         given["votes"] = _named_rules(given["votes"])
-    ask, question, arguments, _ = pose({"ask": options.ask, **given}, spelt=_option)
+    ask, question, arguments, _ = pose({"ask": options.ask, **given}, spelt=option_for)
     derivation = explain(question, **arguments)
     if options.plot is not None and not hasattr(derivation.result, "plot"):
         raise InvalidInput(f"{ask} has no figure; --plot goes with adaboost and the VC margin bound")
@@ -124,10 +93,10 @@ def _vc_margin_bound(texts: dict[str, Any], options: Namespace) -> None:
 
     for key in (*texts, *["plot"] * (options.plot is not None)):
         if key not in _NUMBERS:
-            raise InvalidInput(f"{_option(key)} needs --ask, with one of {', '.join(_QUESTIONS)}")
+            raise InvalidInput(f"{option_for(key)} needs --ask, with a question such as sample_size or adaboost")
     if ("n" in texts) == ("target" in texts):
         raise InvalidInput("give either --n or --target, or a question with --ask")
-    if missing := [_option(key) for key in ("d", "gamma", "delta") if key not in texts]:
+    if missing := [option_for(key) for key in ("d", "gamma", "delta") if key not in texts]:
         raise InvalidInput(f"the VC margin bound needs {' and '.join(missing)}")
     given = {name: _number(name, text) for name, text in texts.items()}
     if "target" in given and ("M" in given or options.proof):

@@ -24,6 +24,7 @@ PIPE_CLOSED = 141
 
 _SUBCOMMANDS = {
     "derive": "analyse a model: threshold set, contacts, P(M <= t), Tsybakov's condition and risks",
+    "questions": "list the questions that can be asked, with their arguments",
     "bound": "work out a generalisation bound, a sample size or a run of AdaBoost",
     "check": "check the answers in a sheet of exercises, and solve those that have none",
 }

@@ -80,11 +80,6 @@ def save_plot(figure: Any, path: str) -> None:
         raise InvalidInput(f"cannot save the plot as '{brief(path)}': {brief(error, 200)}") from None
 
 
-def option_for(key: str) -> str:
-    """The option that stands for a keyword of the library."""
-    return "--no-ties" if key == "ties" else f"--{key.replace('_', '-')}"
-
-
 def as_json(answer: Any) -> Any:
     """A string in SymPy syntax. Contacts are objects, and a table's values are a sorted list."""
     if answer is None or isinstance(answer, Unsupported):

@@ -21,7 +21,7 @@ def first_that_holds(cases: Sequence[tuple[int, Boolean]], actions: int) -> Tupl
     taken: list[Boolean] = [S.false] * actions
     earlier: list[Boolean] = []
     for action, condition in cases:
-        taken[action] = build.connected(And, [*earlier, condition])
+        taken[action] = build.connected(Or, [taken[action], build.connected(And, [*earlier, condition])])
         earlier.append(Not(condition))
     return Tuple(*taken, build.connected(And, earlier))
 

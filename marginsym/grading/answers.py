@@ -35,7 +35,6 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.given import exact
 from marginsym.grading.compare.values import as_read, with_values
-from marginsym.grading.kinds import Kind
 from marginsym.grading.names import renaming
 from marginsym.grading.spellings import spellings
 from marginsym.grading.task import Task, is_a_condition, is_a_set, symbols_in
@@ -47,6 +46,7 @@ from marginsym.reading.contacts import KINDS, TRUTHS
 from marginsym.reading.reader import check_length
 from marginsym.reading.syntax.small_levels import split_remainder, split_smallness
 from marginsym.reading.tables import without_markup
+from marginsym.registry import AnswerKind
 from marginsym.steps import Maths, joined, maths
 
 # A double has no more digits that can be trusted.
@@ -169,17 +169,17 @@ def _of(reading: Reading) -> Answer:
 
 def _formula(text: str, task: Task, moved: Moved) -> Answer:
     symbols = task.symbols.values()
-    if task.kind is Kind.LEAST_CONSTANT and _NO_CONSTANT.fullmatch(without_markup(text)):
+    if task.kind is AnswerKind.LEAST_CONSTANT and _NO_CONSTANT.fullmatch(without_markup(text)):
         return Answer(S.Infinity)
-    if task.kind is Kind.LEAST_SAMPLE:
+    if task.kind is AnswerKind.LEAST_SAMPLE:
         # Blanks keep the columns of any message right.
         text = _AT_LEAST.sub(lambda found: " " * len(found[0]), text)
-    if task.kind is Kind.DECISION:
+    if task.kind is AnswerKind.DECISION:
         text = as_cases(text, task.symbols) or text
     if task.level is None:
         return _of(read(text, "number", symbols, moved=moved))
     text, is_local = split_smallness(_ON_AN_INTERVAL.sub(lambda _: f"for {task.level} in", text))
-    text, rest = split_remainder(text) if task.kind is Kind.LEADING_TERMS else (text, None)
+    text, rest = split_remainder(text) if task.kind is AnswerKind.LEADING_TERMS else (text, None)
     found = replace(_of(read(text, "formula", symbols, moved=moved)), is_local=is_local)
     if rest is None:
         return found
@@ -193,7 +193,7 @@ def _region(text: str, task: Task, moved: Moved) -> Answer:
         with suppress(InvalidInput):
             if truth := read_word(text, TRUTHS):
                 return Answer(S(truth == "true"))
-    if task.kind is Kind.DECISION_REGION and (cases := as_cases(text, task.symbols)):
+    if task.kind is AnswerKind.DECISION_REGION and (cases := as_cases(text, task.symbols)):
         with suppress(InvalidInput):
             return _where_one(_of(read(cases, "formula", symbols, moved=moved)))
     return _of(read(text, "region", symbols, in_space=len(task.features) > 1, moved=moved))

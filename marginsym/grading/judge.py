@@ -32,7 +32,6 @@ from marginsym.grading.compare.values import (
     specialised,
     with_our_integrals,
 )
-from marginsym.grading.kinds import Kind
 from marginsym.grading.rounding.constants import constants_in, with_exact_constants
 from marginsym.grading.rounding.edges import with_exact_edges, written_points
 from marginsym.grading.rounding.numbers import Numbers
@@ -41,6 +40,7 @@ from marginsym.grading.standard import Standard
 from marginsym.grading.support import excused_labels, margin_of_decision, ties_of, within_of
 from marginsym.grading.task import Task, is_a_condition, is_a_set, symbols_in
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Counterexample, Finding
+from marginsym.registry import AnswerKind
 
 _WORST_FIRST = ("incorrect", "undecided", "partial", "rounded", "correct")
 # A comparison in several features takes up to a second.
@@ -124,7 +124,7 @@ def _on_its_range(answer: Answer, task: Task) -> Finding:
     if found.status == "undecided" and (printed := as_read(portable(task.right))) != task.right:
         # The answer may be closer to the form in which ours leaves the library.
         found = _formula(given, task := replace(task, right=printed))
-    if not answer.states_a_range or task.level is None or task.kind is not Kind.VALUE:
+    if not answer.states_a_range or task.level is None or task.kind is not AnswerKind.VALUE:
         return found
     if found.status == "correct":
         return replace(found, valid_for=build.interval(S.Zero, task.top))
@@ -141,12 +141,12 @@ def _formula(given: Expr, task: Task) -> Finding:
     right, t = task.right, task.level
     if (given := with_our_integrals(given, right)) == right:
         return CORRECT
-    if task.kind is Kind.DECISION:
+    if task.kind is AnswerKind.DECISION:
         return _for_all(task, [given, right, margin_of_decision(task)], _decisions)
     if t is None:
-        compare = _constants if task.kind is Kind.LEAST_CONSTANT else _numbers
+        compare = _constants if task.kind is AnswerKind.LEAST_CONSTANT else _numbers
         return _for_all(task, [given, right], compare, is_identity=are_identical)
-    if task.kind is Kind.LEADING_TERMS:
+    if task.kind is AnswerKind.LEADING_TERMS:
         terms = int(task.arguments["terms"])
         return _for_all(task, [given, right], lambda own, wanted: compare_leading(own, wanted, t, terms), [t])
     parts = [given, right, task.top]
@@ -225,7 +225,7 @@ def _sets(answer: Answer, task: Task) -> Finding:
             from marginsym.grading.compare.space_sets import compare_in_space
 
             return compare_in_space(own, wanted, allowed, ties, variables)
-        is_listed = task.kind is not Kind.DECISION_REGION
+        is_listed = task.kind is not AnswerKind.DECISION_REGION
         return regions.compare_on_the_line(own, wanted, allowed, variables[0], is_listed, ties)
 
     def judged(given: Basic) -> Finding:

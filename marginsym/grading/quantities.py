@@ -41,7 +41,7 @@ _SOME_LEVEL = Rational(1, 7)
 
 
 def names_another(label: str, task: Task) -> bool:
-    rivals = task.asked.rivals
+    rivals = task.traits.rivals
     if not (label and rivals):
         return False
     plain = re.sub(r"[\s{}\\]|mathbb|mathcal", "", without_markup(label))
@@ -61,7 +61,7 @@ def _is_another_event(label: str, task: Task) -> bool:
             # In P(Δ > t), the other letter is the margin.
             event = with_values(event, {side: _MARGIN for side in event.args if side.name != str(task.level)})
         others = symbols_of(event) - {_ETA, _MARGIN}
-        level = _SOME_LEVEL if others else task.arguments[task.asked.level]
+        level = _SOME_LEVEL if others else task.arguments[task.traits.level]
         is_about_margins = others != symbols_of(event) and len(others) <= 1 and not costs.symbols
         if is_about_margins and not any(name.name in "xX" for name in others) and known_sign(level) == 1:
             for margin in (way * share * level for share in _SHARES for way in (1, -1)):

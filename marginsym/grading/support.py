@@ -9,7 +9,6 @@ from sympy import Basic, Complement, Expr, Piecewise, S
 
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.exact.forms import build
-from marginsym.grading.kinds import Kind
 from marginsym.grading.task import Task
 from marginsym.posing.arguments import read_argument
 from marginsym.probability.distribution import Region
@@ -18,6 +17,7 @@ from marginsym.questions.margins import threshold_set
 from marginsym.questions.pointwise import conditional_regret
 from marginsym.questions.question import question
 from marginsym.questions.risks import excess_risk
+from marginsym.registry import AnswerKind
 from marginsym.steps import Worked
 
 
@@ -36,17 +36,17 @@ def _decided_support(instance: Instance) -> Worked[Region]:
 def within_of(task: Task) -> Any:
     if task.model is None:
         return S.UniversalSet
-    return task.family.ask(_decided_support if task.kind is Kind.DECISION_REGION else support).result
+    return task.family.ask(_decided_support if task.kind is AnswerKind.DECISION_REGION else support).result
 
 
 def ties_of(task: Task) -> Any:
     """The points at which a Bayes rule may take either label."""
-    return task.family.ask(threshold_set).result if task.kind is Kind.DECISION_REGION else S.EmptySet
+    return task.family.ask(threshold_set).result if task.kind is AnswerKind.DECISION_REGION else S.EmptySet
 
 
 def excused_labels(task: Task) -> frozenset[Any]:
     """The values of a table that a Bayes region may hold or lack: its ties, and those that never occur."""
-    if task.model is None or task.kind is not Kind.DECISION_REGION:
+    if task.model is None or task.kind is not AnswerKind.DECISION_REGION:
         return frozenset()
     try:
         return ties_of(task) | (frozenset(task.family.problem.table_values or ()) - task.family.ask(support).result)
@@ -56,7 +56,7 @@ def excused_labels(task: Task) -> frozenset[Any]:
 
 def excess_risk_across_jumps(region: Basic, task: Task) -> Expr | None:
     """For a Bayes region in several features where η jumps, whose edges may go either way. Otherwise None."""
-    is_in_space = task.kind is Kind.DECISION_REGION and len(task.features) > 1
+    is_in_space = task.kind is AnswerKind.DECISION_REGION and len(task.features) > 1
     if (
         is_in_space
         and task.model is not None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from inspect import signature
+from math import isfinite
 from numbers import Real
 from typing import Any
 
@@ -22,19 +23,17 @@ from marginsym.exact.forms import build
 from marginsym.exact.forms.portable import as_written
 from marginsym.exact.given import exact
 from marginsym.grading.compare.values import as_read
-from marginsym.grading.kinds import Asked, Kind, asked
 from marginsym.grading.lists import Entries
 from marginsym.grading.standard import Standard
 from marginsym.limits import DEFAULT_SECONDS
 from marginsym.model import Model, family_of, with_family
-from marginsym.posing.arguments import finite_set, in_own_symbols
+from marginsym.posing.arguments import finite_set, in_own_symbols, read_argument
 from marginsym.probability.cut import Cut
+from marginsym.questions.arguments import ARGUMENTS, Form
 from marginsym.questions.families.family import Family
 from marginsym.reading import read
 from marginsym.reading.contacts import KINDS
-
-# What a question needs of a symbol in one of its arguments.
-_RANGES = {"alpha": [(">", S.Zero)], "eta": [(">=", S.Zero), ("<=", S.One)], "p": [(">=", S.Zero), ("<=", S.One)]}
+from marginsym.registry import AnswerKind, AnswerTraits, traits_of
 
 
 @dataclass(frozen=True)
@@ -52,12 +51,12 @@ class Task:
     standard: Standard = field(default_factory=Standard)
 
     @property
-    def asked(self) -> Asked:
-        return asked(self.name)
+    def traits(self) -> AnswerTraits:
+        return traits_of(self.name)
 
     @property
-    def kind(self) -> Kind:
-        return self.asked.kind
+    def kind(self) -> AnswerKind:
+        return self.traits.kind
 
     @property
     def time_limit(self) -> float | None:
@@ -157,22 +156,25 @@ def _solved(question: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping
     right = worked_by(question, args, kwargs).result
     bound.apply_defaults()
     model, name = getattr(question, "__self__", None), question.__name__
-    arguments = {key: _exact_argument(value, model) for key, value in bound.arguments.items()}
+    arguments = {key: _exact_argument(key, value, model) for key, value in bound.arguments.items()}
     conditions, top, parameters = [], S.One, {}
     if model is not None:
         conditions, parameters = [model.conditions], family_of(model).symbols
         costs = margin_cut(family_of(model))
-        if not costs.is_plain and asked(name).level == "t":
+        if not costs.is_plain and traits_of(name).level == "t":
             top = Max(costs.at_zero, costs.at_one, evaluate=False)
-    levels = [s for s in symbols_in(arguments.get(asked(name).level)) if s.name not in parameters]
+    levels = [s for s in symbols_in(arguments.get(traits_of(name).level)) if s.name not in parameters]
     level = levels[0] if len(levels) == 1 else None
     for key, value in arguments.items():
         if symbols_in(value) - {level}:
-            conditions += [build.relation(value, *limit) for limit in _RANGES.get(key, ())]
+            limits = [(relation, S(end)) for relation, end in ARGUMENTS[key].limits if isfinite(end)]
+            conditions += [build.relation(value, *limit) for limit in limits]
     return Task(right, name, arguments, model, And(*conditions), level, top)
 
 
-def _exact_argument(value: object, model: Model | None) -> object:
+def _exact_argument(name: str, value: object, model: Model | None) -> object:
+    if isinstance(value, str) and model is not None and ARGUMENTS[name].form in (Form.NUMBER, Form.LEVEL):
+        return read_argument(family_of(model), name, value)
     if isinstance(value, Expr | Real) and not isinstance(value, bool):
         value = exact(laws.in_features(value)[0], "an argument")
         return value if model is None else in_own_symbols(family_of(model), value)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
@@ -15,7 +16,7 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact, exact_expression
 from marginsym.laws.rebuilding import in_positions
 from marginsym.posing.recipe import flag, place_of
-from marginsym.posing.text import Texts
+from marginsym.posing.text import Texts, parser
 from marginsym.problems.labelled import TableProblem
 from marginsym.questions.arguments import ARGUMENTS, Form
 from marginsym.questions.families.family import Family
@@ -108,6 +109,13 @@ def _event(family: Family, given: object, name: str = "event") -> Any:
 
 def _table_values(family: Family, given: object, name: str) -> frozenset[Hashable] | None:
     """Values of a table as plain Python, so that no symbol among them is taken for a parameter."""
+    if isinstance(given, str) and family.problem.table_values is not None:
+        try:
+            return parser().read_labels(given, family.problem.table_values)
+        except InvalidInput:
+            # A condition with parameters lists no values.
+            if not family.problem.features or not re.search(r"[<>≤≥=]|\\[lg]e", given):
+                raise
     is_listed = isinstance(given, set | frozenset | list | tuple | range | FiniteSet) or given is S.EmptySet
     if not is_listed or family.problem.table_values is None:
         return None
@@ -127,10 +135,13 @@ def _rule(family: Family, given: object, _: str = "rule") -> Any:
     actions, is_table = family.losses.actions, family.problem.table_values is not None
     if isinstance(given, Mapping):
         return _rule_by_cases(family, given)
+    if isinstance(given, str) and actions != (0, 1) and (cases := parser().rule_cases(given, actions)):
+        return _first_that_holds(family, [(a, S.true if text is None else _event(family, text)) for a, text in cases])
     if len(actions) > 2:
         example = ", ".join(f"{action!r}: ..." for action in actions[:3])
         raise InvalidInput(
-            f"with {len(actions)} actions, a rule is a dict from actions to conditions, as {{{example}}}"
+            f"with {len(actions)} actions, a rule is a dict from actions to conditions, as {{{example}}}, or a text "
+            f"such as '{actions[0]} if x < 0, {actions[1]} if x < 1, else {actions[2]}'"
         )
     if (values := _table_values(family, given, "the rule")) is not None:
         return values
@@ -158,8 +169,14 @@ def _rule_by_cases(family: Family, given: Mapping[Any, Any]) -> Any:
             for action in dict.fromkeys(given.values())
         }
     cases = [(place_of(action, actions, "action"), _event(family, event)) for action, event in given.items()]
+    return _first_that_holds(family, cases)
+
+
+def _first_that_holds(family: Family, cases: list[tuple[int, Any]]) -> Any:
+    """The rule with these pairs of an action and an event."""
+    actions = family.losses.actions
     if any(isinstance(event, frozenset) for _, event in cases):
-        every = problem.table_values or ()
+        every = family.problem.table_values or ()
         return {value: action for action, event in reversed(cases) for value in (every if event is S.true else event)}
     conditions = [(action, _as_a_condition(family, event)) for action, event in cases]
     if len(actions) > 2:

@@ -12,8 +12,8 @@ from marginsym import laws
 from marginsym.exact.calculus import symbols_of
 
 
-def _reading() -> ModuleType:
-    """The parser takes a while to load, which a model without text need not wait for."""
+def parser() -> ModuleType:
+    """The package `reading`. It takes a while to load, which a model without text need not wait for."""
     from marginsym import reading
 
     return reading
@@ -39,8 +39,8 @@ class Texts:
             self._unseen.append(given)
             return given
         if expected == "number":
-            _reading().check_comma(given)
-        found = _reading().read(given, expected, self.symbols)
+            parser().check_comma(given)
+        found = parser().read(given, expected, self.symbols)
         self._symbols += found.new_symbols
         return found.value
 
@@ -49,7 +49,7 @@ class Texts:
         found: list[object] = []
         for law in given if isinstance(given, list | tuple) else [given]:
             if isinstance(law, str):
-                read = _reading().read_laws([law], self.symbols)
+                read = parser().read_laws([law], self.symbols)
                 self._symbols = list(read.symbols)
                 found += read.laws
             else:
@@ -64,7 +64,7 @@ class Texts:
         self._unseen += others
         if not texts:
             return others
-        read = _reading().read_assumptions(texts)
+        read = parser().read_assumptions(texts)
         self._symbols = [*read.symbols, *self._symbols]
         return [*others, read.condition]
 

@@ -26,6 +26,13 @@ class Form(Enum):
     # A value of the feature, or one for each feature.
     POINT = auto()
     SURROGATE_LOSS = auto()
+    NUMBERS = auto()
+    # A ±1 for each point of a sample, and such a row for each of some named rules.
+    SIGNS = auto()
+    VOTES = auto()
+    # What the question reads itself.
+    TEXT = auto()
+    TEXTS = auto()
 
 
 class Argument(NamedTuple):
@@ -40,9 +47,9 @@ class Argument(NamedTuple):
 POSITIVE = ((">", 0), ("<", float("inf"))), "must be positive and finite"
 A_PROBABILITY = ((">=", 0), ("<=", 1)), "is a probability, so it must lie in [0, 1]"
 
-ARGUMENTS = {
+OF_MODELS = {
     "t": Argument(Form.LEVEL, "the level in P(M <= t)"),
-    "ties": Argument(Form.FLAG, "whether the points with M = 0 count"),
+    "ties": Argument(Form.FLAG, "leave out the points with M = 0"),
     "terms": Argument(
         Form.COUNT, "the number of terms", ((">=", 1), ("<=", 20)), "must be a whole number from 1 to 20"
     ),
@@ -58,3 +65,26 @@ ARGUMENTS = {
     "action": Argument(Form.ACTION, "an action"),
     "at": Argument(Form.POINT, "a value of the feature, or one for each feature"),
 }
+# Those that only the functions without a model take.
+OF_FUNCTIONS = {
+    "eta": Argument(Form.NUMBER, "the probability of the label 1", *A_PROBABILITY),
+    "false_positive_cost": Argument(Form.NUMBER, "the cost of predicting 1 when Y=0"),
+    "false_negative_cost": Argument(Form.NUMBER, "the cost of predicting 0 when Y=1"),
+    "n": Argument(Form.NUMBER, "the number of training points; for sample_size, its name"),
+    "target": Argument(Form.NUMBER, "find the least n at which the bound is below this"),
+    "d": Argument(Form.NUMBER, "the VC dimension of the rules that vote"),
+    "gamma": Argument(Form.NUMBER, "the margin, in (0, 1]"),
+    "delta": Argument(Form.NUMBER, "the probability that the bound fails, in (0, 1)"),
+    "M": Argument(Form.NUMBER, "the vote length (default: the best)"),
+    "margin_error": Argument(Form.NUMBER, "the share of training margins that are at most gamma (default: 0)"),
+    "bound": Argument(Form.TEXT, "a formula in n, for sample_size"),
+    "assume": Argument(Form.TEXTS, "such as '0 < delta < 1', for sample_size"),
+    "size": Argument(Form.NUMBER, "the number of rules, for finite_class_bound"),
+    "error": Argument(Form.NUMBER, "the training error of a single rule (default: 0)"),
+    "errors": Argument(Form.NUMBERS, "the errors of AdaBoost's rounds, such as '1/4, 0.3'"),
+    "margins": Argument(Form.NUMBERS, "the training margins"),
+    "rounds": Argument(Form.NUMBER, "the number of AdaBoost's rounds"),
+    "votes": Argument(Form.VOTES, "a weak rule, such as 'h1: + + -'"),
+    "labels": Argument(Form.SIGNS, "the labels of the sample, such as '+ - -'"),
+}
+ARGUMENTS = OF_MODELS | OF_FUNCTIONS

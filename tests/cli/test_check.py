@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from marginsym import Model
 from marginsym.cli.main import main
-from marginsym.grading.sheets.questions import OF_A_MODEL
+from marginsym.questions.arguments import ARGUMENTS
+from marginsym.registry import function_questions, model_questions
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "sheet.toml"
 LINE = '[[exercise]]\neta = "x"\nlaw = "x ~ Uniform(0, 1)"\n'
@@ -183,8 +183,9 @@ def test_a_sheet_on_standard_input(monkeypatch, capsys):
     assert "1/4" in out and "'no such sheet.toml'" in err
 
 
-def test_every_question_of_a_model_can_be_asked():
-    assert set(OF_A_MODEL) == {name for name, method in vars(Model).items() if hasattr(method, "worked")}
+def test_every_argument_of_every_question_is_a_key():
+    questions = [*model_questions().values(), *function_questions().values()]
+    assert {key for question in questions for key in question.arguments} == set(ARGUMENTS)
 
 
 def test_a_blank_name_gives_way_to_the_position(tmp_path, capsys):

@@ -10,17 +10,18 @@ from difflib import get_close_matches
 from typing import Any
 
 from marginsym.errors import InvalidInput, brief
+from marginsym.questions.arguments import ARGUMENTS
 
 FORMAT = 1
 
-MODEL_TEXTS = ("eta", "prior", "false_positive_cost", "false_negative_cost")
-MODEL_LISTS = ("law", "class0", "class1", "assume")
-MODEL_KEYS = (*MODEL_TEXTS, *MODEL_LISTS, "table", "time_limit")
-ARGUMENT_LISTS = ("errors", "margins")
-_ARGUMENTS = (
-    "rule t ties terms alpha p k loss label n d gamma delta M margin_error error target size rounds bound votes labels"
+# With any of these, an exercise is about a model.
+LAW_KEYS = ("law", "class0", "class1", "classes", "table")
+MODEL_KEYS = (
+    *LAW_KEYS,
+    *("eta", "posteriors", "prior", "assume", "half_margin", "time_limit"),
+    *("false_positive_cost", "false_negative_cost", "loss_table", "reject_cost"),
 )
-ARGUMENT_KEYS = (*_ARGUMENTS.split(), *ARGUMENT_LISTS)
+ARGUMENT_KEYS = tuple(key for key in ARGUMENTS if key not in MODEL_KEYS)
 # These say how an answer is marked. At the top of a sheet, they hold for each exercise that lacks them.
 MARKING_KEYS = ("digits", "tolerance", "whole", "allow_open")
 KEYS = ("name", "ask", "part", "answer", *MARKING_KEYS, *MODEL_KEYS, *ARGUMENT_KEYS)

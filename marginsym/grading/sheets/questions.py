@@ -1,54 +1,51 @@
-"""The questions that text may ask, by name. They are listed here so that the command's help need not load SymPy."""
+"""From the name of a question, as it was typed, to the question."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Mapping
-from inspect import Parameter, signature
 from unicodedata import normalize
 
-import marginsym
-from marginsym.errors import InvalidInput
+from marginsym.errors import InvalidInput, brief
+from marginsym.grading.sheets.layout import suggestion
+from marginsym.registry import PublicQuestion, function_questions, model_questions
 
-_METHODS = """
-    threshold_set contacts tie_mass margin_gap margin_cdf margin_asymptotic margin_exponent tsybakov_constant
-    bayes_region decision_boundary bayes_risk risk excess_risk disagreement least_excess_risk knn_risk surrogate_risk
-    probability expectation posterior conditional_risk bayes_decision confusion false_positive_rate false_negative_rate
-"""
-_FUNCTIONS = """
-    bayes_decision conditional_risk conditional_regret psi_transform vc_margin_bound vc_sample_size vc_bound
-    rademacher_margin_bound adaboost_margin_bound sauer_bound margin_error finite_class_bound sample_size adaboost
-    vc_margin_bound_from_margins
-"""
-OF_A_MODEL, WITHOUT_A_MODEL = _METHODS.split(), _FUNCTIONS.split()
 WHOLE_ANALYSIS = ""
+_OTHER_NAMES = {"eta": "posterior", "η": "posterior"}
 
 
 def question_name(typed: str) -> str:
-    """The name as Python spells it.
+    """The name as Python spells it. An unknown one is refused.
 
-    >>> question_name("Bayes risk"), question_name("margin-cdf")
-    ('bayes_risk', 'margin_cdf')
+    >>> question_name("Bayes risk"), question_name("margin-cdf"), question_name("η")
+    ('bayes_risk', 'margin_cdf', 'posterior')
     """
-    return "_".join(re.findall(r"\w+", normalize("NFKC", typed).lower()))
+    name = "_".join(re.findall(r"\w+", normalize("NFKC", typed).lower()))
+    name = _OTHER_NAMES.get(name, name)
+    if name not in model_questions() and name not in function_questions():
+        known = list(dict.fromkeys([*model_questions(), *function_questions()]))
+        advice = suggestion(name, known) or f"; the questions are {', '.join(known)}"
+        raise InvalidInput(f"unknown question '{brief(name, 40)}'{advice}")
+    return name
 
 
-def check_arguments(ask: str, given: Collection[str], spelt: Callable[[str], str] = str) -> None:
+def function_asked(ask: str, has_a_law: bool) -> PublicQuestion | None:
+    """The function that is meant, or None for a question about a model. Some names are both."""
+    if ask == WHOLE_ANALYSIS or (ask in model_questions() and has_a_law):
+        return None
+    return function_questions().get(ask)
+
+
+def check_arguments(
+    ask: str, function: PublicQuestion | None, given: Collection[str], spelt: Callable[[str], str]
+) -> None:
     """Refuse an argument that the question lacks or does not take. The message has each key as it is `spelt`."""
-    parameters = _parameters(ask)
+    arguments: Mapping[str, bool] = (function or model_questions()[ask]).arguments if ask else {"rule": False}
     for key in given:
-        if key not in parameters:
-            others = " or ".join(other for other in OF_A_MODEL if key in _parameters(other))
-            own = ", ".join(map(spelt, parameters)) or "no argument"
+        if key not in arguments:
+            others = " or ".join(name for name, other in model_questions().items() if key in other.arguments)
+            own = ", ".join(map(spelt, arguments)) or "no argument"
             advice = f"it goes with {spelt('ask')} {others}" if others else f"that takes {own}"
             raise InvalidInput(f"{spelt(key)} does not go with {ask or 'a whole analysis'}; {advice}")
-    if missing := [spelt(key) for key, is_needed in parameters.items() if is_needed and key not in given]:
+    if missing := [spelt(key) for key, is_needed in arguments.items() if is_needed and key not in given]:
         raise InvalidInput(f"{ask} needs {' and '.join(missing)}")
-
-
-def _parameters(ask: str) -> Mapping[str, bool]:
-    """Each argument of a question, and whether it must be given."""
-    if ask == WHOLE_ANALYSIS:
-        return {"rule": False}
-    found = signature(getattr(marginsym.Model if ask in OF_A_MODEL else marginsym, ask)).parameters
-    return {key: parameter.default is Parameter.empty for key, parameter in found.items() if key != "self"}
