@@ -10,6 +10,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from sympy import Basic
 
+from marginsym.errors import InternalError
 from marginsym.exact.forms.portable import portable
 from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.steps import Worked
@@ -26,8 +27,11 @@ def explainable(work: Callable[Arguments, Worked[Result]]) -> Callable[Arguments
 
     @functools.wraps(work)
     def answer(*args: Any, **kwargs: Any) -> Result:
-        require_fitting_call(work, args, kwargs)
-        return guarded(lambda: handed_over(work(*args, **kwargs).result), _seconds(args))
+        try:
+            return guarded(lambda: handed_over(work(*args, **kwargs).result), _seconds(args))
+        except InternalError:
+            require_fitting_call(work, args, kwargs)
+            raise
 
     answer.worked = work  # type: ignore[attr-defined]
     return answer
@@ -46,16 +50,13 @@ def _seconds(args: tuple[Any, ...]) -> float | None:
 
 
 def require_fitting_call(function: Callable[..., object], args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-    """Raise Python's own TypeError now. Under a guard it would pass for a bug of ours."""
+    """Raise Python's own TypeError, which under a guard passes for a bug of ours."""
     try:
         if inspect.ismethod(function):
             args, function = (function.__self__, *args), function.__func__
-        _signature(function).bind(*args, **kwargs)
+        inspect.signature(function).bind(*args, **kwargs)
     except TypeError as mismatch:
         raise TypeError(f"{getattr(function, 'func', function).__name__}(): {mismatch}") from None
-
-
-_signature = functools.lru_cache(256)(inspect.signature)
 
 
 def handed_over(answer: Any) -> Any:

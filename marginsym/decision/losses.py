@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from sympy import Add, Expr, S, Symbol
+from sympy import Add, Expr, Mul, S, Symbol
 
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
@@ -49,8 +49,9 @@ class LossTable:
         return frozenset().union(*(symbols_of(cost) for row in self.rows for cost in row if not cost.is_Rational))
 
     def at(self, values: Mapping[Symbol, Expr]) -> LossTable:
-        rows = tuple(tuple(cost.xreplace(values) for cost in row) for row in self.rows) if values else self.rows
-        return replace(self, rows=rows)
+        if not values:
+            return self
+        return replace(self, rows=tuple(tuple(cost.xreplace(values) for cost in row) for row in self.rows))
 
     def validate(self) -> None:
         for name, action, label in self.must_be_positive:
@@ -74,7 +75,9 @@ class LossTable:
 
     def cost(self, action: int, shares: Sequence[Expr]) -> Expr:
         """The mean cost of an action, where the classes have these shares."""
-        return Add(*(cost * share for cost, share in zip(self.rows[action], shares, strict=True)))
+        # Before SymPy multiplies by 0, it tries at length to prove the other factor finite.
+        terms = (pair for pair in zip(self.rows[action], shares, strict=True) if pair[0] is not S.Zero)
+        return Add(*(Mul(*pair) for pair in terms))
 
     @property
     def usual_costs(self) -> tuple[Expr, ...]:

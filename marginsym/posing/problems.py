@@ -33,7 +33,7 @@ _SHAPE = "{value: (probability, eta)} or {value: (probability, {label: posterior
 
 def by_eta(texts: Texts, eta: object, *given: object) -> Posed:
     all_laws, [formula] = _formulas(texts, {"eta": eta}, given)
-    return _by_posteriors(_BINARY, [1 - formula, formula], all_laws), (formula, *all_laws)
+    return _by_posteriors(_BINARY, [formula], all_laws), (formula, *all_laws)
 
 
 def by_posteriors(texts: Texts, posteriors: object, *given: object) -> Posed:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from sympy import Expr, S, Symbol
 
@@ -35,11 +36,11 @@ class Cut:
         """Whether the margin is |2 eta - 1|."""
         return self.at_zero is S.One and self.at_one is S.One
 
-    @property
+    @cached_property
     def slope(self) -> Expr:
         return self.at_zero + self.at_one
 
-    @property
+    @cached_property
     def threshold(self) -> Expr:
         return self.at_zero / self.slope
 

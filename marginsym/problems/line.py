@@ -52,7 +52,7 @@ class LineByPosteriors(ByPosteriors):
         law = laws.line_law(*self.laws)
         if (wave := one_wave(self.eta, law, cut)) is None:
             return None
-        return LineByPosteriors(self.labels, self.posteriors, (Uniform(law.feature, wave.low, wave.high),)), wave.reason
+        return LineByPosteriors(self.labels, self.formulas, (Uniform(law.feature, wave.low, wave.high),)), wave.reason
 
 
 class LineByClasses(ByClasses):

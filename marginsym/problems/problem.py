@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 from sympy import Add, Expr, S, Symbol, Tuple
@@ -71,23 +72,29 @@ class Problem(ABC):
 
 @dataclass(frozen=True)
 class ByPosteriors(Problem):
-    """A formula for the posterior of each label, and the independent laws of the features."""
+    """A formula for the posterior of each label, or eta alone, and the independent laws of the features."""
 
     labels: tuple[Hashable, ...]
-    posteriors: tuple[Expr, ...]
+    formulas: tuple[Expr, ...]
     laws: tuple[object, ...]
 
     @classmethod
     def by_eta(cls, eta: Expr, laws: tuple[object, ...]) -> Self:
-        return cls((0, 1), (1 - eta, eta), laws)
+        return cls((0, 1), (eta,), laws)
 
-    @property
+    @cached_property
+    def posteriors(self) -> tuple[Expr, ...]:
+        return (1 - self.eta, self.eta) if len(self.formulas) == 1 else self.formulas
+
+    @cached_property
     def features(self) -> tuple[Symbol, ...]:
         return all_features(self.laws)
 
     @property
     def parameters(self) -> frozenset[Symbol]:
-        return symbols_of(Tuple(*self.posteriors)).difference(self.features).union(*map(parameters, self.laws))
+        return (frozenset().union(*map(symbols_of, self.formulas)) - {*self.features}).union(
+            *map(parameters, self.laws)
+        )
 
     @property
     def categories(self) -> Mapping[Symbol, tuple[Hashable, ...]]:
@@ -95,14 +102,14 @@ class ByPosteriors(Problem):
 
     @property
     def eta(self) -> Expr:
-        return self.posteriors[1]
+        return self.formulas[-1]
 
     def posterior(self, label: int) -> Any:
         return self.posteriors[label]
 
     @property
     def is_checked_by_its_geometry(self) -> bool:
-        return self.posteriors[0] == 1 - self.eta
+        return len(self.formulas) == 1 or self.formulas[0] == 1 - self.eta
 
     @abstractmethod
     def _distribution(self, values: Mapping[Symbol, Expr]) -> tuple[Distribution, Callable[[], Iterable[Block]]]:

@@ -22,6 +22,7 @@ from marginsym.questions.question import question
 from marginsym.steps import Block, Maths, Worked, maths, step
 from marginsym.steps.phrases import chain, times
 
+_POSTERIORS = 1 - ETA, ETA
 _BAYES, _RULE = maths("g^*"), maths("g")
 _EXCESS, _DISAGREEMENT = maths("R(g) − R(g^*)"), maths("P(g ≠ g^*)")
 
@@ -68,7 +69,7 @@ def regions_of(instance: Instance, rule: object = None) -> Iterator[Block]:
 
 
 def cost_of_the_prediction(instance: Instance) -> Loss:
-    costs = [instance.losses.cost(action, (1 - ETA, ETA)) for action in (0, 1)]
+    costs = [instance.losses.cost(action, _POSTERIORS) for action in (0, 1)]
     return Loss(lambda _, label: costs[label])
 
 

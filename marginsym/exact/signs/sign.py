@@ -15,7 +15,7 @@ from flint import ctx
 from sympy import Expr, Integer, Rational, S, Symbol, log
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra.polynomials import from_fmpq
+from marginsym.exact.algebra.polynomials import from_fmpq, polynomial, to_fmpq
 from marginsym.exact.balls.enclose import enclose, enclosed_sign
 from marginsym.exact.balls.recognise import exactly, integer_below, simplest_between
 from marginsym.exact.calculus import CACHE_SIZE, has_parameters, symbols_of
@@ -114,6 +114,8 @@ def _sign_by_balls(expr: Expr, precisions: Iterable[int]) -> int | None:
 
 def sign_at(f: Expr, x: Symbol, point: Expr) -> int:
     """The sign of a function at a point where it is defined. A ball mostly spares building the exact value."""
+    if point.is_Rational and (poly := polynomial(f, x)) is not None:
+        return sign(from_fmpq(poly(to_fmpq(point))))
     found = None if has_parameters(f, x, point) else enclosed_sign(f, {x: point})
     return sign(evaluated(f, x, point)) if found is None else found
 
