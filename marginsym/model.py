@@ -29,12 +29,15 @@ from marginsym.questions import (
     formulas,
     margins,
     neighbours,
+    plug_in,
     points,
     probabilities,
     quantiles,
+    rates,
     risks,
     surrogates,
     tsybakov,
+    worst_case,
 )
 from marginsym.questions.families.family import Family
 from marginsym.questions.question import Question
@@ -395,13 +398,49 @@ class Model(Typeset):
         return self._ask(margins.margin_exponent, ties=ties)
 
     @explainable
-    def tsybakov_constant(self, alpha: object, ties: bool = True) -> Worked[Expr]:
-        """The least C with P(M <= t) <= C t**alpha for all t > 0, or `oo`.
+    def tsybakov_constant(self, alpha: object, ties: bool = True, *, up_to: object = None) -> Worked[Expr]:
+        """The least C with P(M <= t) <= C t**alpha for all t > 0, or for 0 < t <= `up_to`. It may be `oo`.
 
-        >>> Model(1/2 + x**2/8, Uniform(x, -1, 1)).tsybakov_constant(1/4)
-        sqrt(2)
+        >>> m = Model(1/2 + x**2/8, Uniform(x, -1, 1))
+        >>> m.tsybakov_constant(1/4), m.tsybakov_constant(1/4, up_to=1/16)
+        (sqrt(2), 1)
         """
-        return self._ask(tsybakov.tsybakov_constant, alpha=alpha, ties=ties)
+        return self._ask(tsybakov.tsybakov_constant, alpha=alpha, ties=ties, up_to=up_to)
+
+    @explainable
+    def worst_excess_risk(self, eps: object) -> Worked[Expr]:
+        """E[M; M <= 2 eps]: the most that a plug-in rule can lose if its estimate is within `eps` of eta.
+
+        >>> Model(x, Uniform(x, 0, 1)).worst_excess_risk(symbols("eps"))
+        Piecewise((2*eps**2, eps < 1/2), (1/2, True))
+        """
+        return self._ask(worst_case.worst_excess_risk, eps=eps)
+
+    @explainable
+    def plug_in(self, estimate: object) -> Worked[plug_in.PlugIn]:
+        """The rule that cuts an estimate of eta at the threshold, with its excess risk and the bounds on that.
+
+        >>> rule = Model(x, Uniform(x, 0, 1)).plug_in(x + 1/10)
+        >>> rule.region, rule.excess_risk, rule.margin_bound, rule.l1_bound
+        (Interval(2/5, 1), 1/100, 1/50, 1/5)
+        """
+        read = read_argument(self._family, "estimate", estimate)
+        self._family.ask(plug_in.check_estimate, estimate=read)
+        found = plug_in.PlugIn(functools.partial(self._of_a_plug_in_rule, read))
+        return Worked(found, lambda: plug_in.steps(functools.partial(self._family.ask, estimate=read)))
+
+    def _of_a_plug_in_rule(self, estimate: Expr, field: str) -> Any:
+        ask = functools.partial(self._family.ask, plug_in.FIELDS[field], estimate=estimate)
+        return guarded(lambda: handed_over(self._in_labels(ask().result)), self._time_limit)
+
+    @explainable
+    def rates(self, smoothness: object = None) -> Worked[rates.Rates]:
+        """The exponents r of the rates n**-r that the margin exponent gives. The plug-in rate needs a `smoothness`.
+
+        >>> Model(1/2 + x**2/8, Uniform(x, -1, 1)).rates(smoothness=2)
+        Rates(alpha=1/2, kappa=3, erm=3/5, plug_in=3/5)
+        """
+        return self._ask(rates.rates, smoothness=smoothness)
 
     @explainable
     def bayes_region(self, action: object = None) -> Worked[Any]:
@@ -493,12 +532,17 @@ class Model(Typeset):
         return self._ask(neighbours.knn_risk, k=k)
 
     @explainable
-    def surrogate_risk(self, loss: object) -> Worked[Expr]:
-        """The least phi-risk, for "hinge", "exponential", "logistic", "squared" or a convex formula in one symbol.
+    def surrogate_risk(self, loss: object, score: object = None) -> Worked[Expr]:
+        """The phi-risk of a score or, for a convex loss, the least of any score.
 
-        >>> Model(x, Uniform(x, 0, 1)).surrogate_risk("exponential")
-        pi/4
+        A loss is "hinge", "exponential", "logistic", "squared" or a formula. Beside parameters, its variable is z.
+
+        >>> m = Model(x, Uniform(x, 0, 1))
+        >>> m.surrogate_risk("exponential"), m.surrogate_risk("hinge", score=2*x - 1)
+        (pi/4, 2/3)
         """
+        if score is not None:
+            return self._ask(surrogates.risk_of_a_score, loss=loss, score=score)
         return self._ask(surrogates.surrogate_risk, loss=loss)
 
 

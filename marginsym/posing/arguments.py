@@ -6,7 +6,7 @@ import re
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
-from sympy import Basic, Expr, FiniteSet, Piecewise, S, Set, Symbol, Tuple
+from sympy import And, Basic, Eq, Expr, FiniteSet, Lambda, Piecewise, S, Set, Symbol, Tuple
 from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
@@ -15,12 +15,13 @@ from marginsym.errors import InvalidInput, Unsupported, brief, brief_list
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact, exact_expression
 from marginsym.laws.rebuilding import in_positions
+from marginsym.posing.losses import read_loss
 from marginsym.posing.recipe import flag, place_of
 from marginsym.posing.text import Texts, parser
+from marginsym.probability.table.distribution import Tabulated
 from marginsym.problems.labelled import TableProblem
 from marginsym.questions.arguments import ARGUMENTS, Form
 from marginsym.questions.families.family import Family
-from marginsym.questions.losses import read_loss
 from marginsym.questions.question import check_limits
 
 
@@ -95,7 +96,18 @@ def _in_features(family: Family, given: object, expected: str, name: str) -> Bas
 
 
 def _formula(family: Family, given: object, name: str) -> Expr:
-    return exact_expression(_in_features(family, given, "formula", "the formula"), "the formula")
+    noun = "the formula" if name == "f" else f"the {name}"
+    if not isinstance(given, Mapping):
+        return exact_expression(_in_features(family, given, "formula", noun), noun)
+    values = {point: number(family, value, f"a value of {noun}") for point, value in given.items()}
+    if infinite := [point for point, value in values.items() if value.is_infinite]:
+        raise InvalidInput(f"{noun} must be finite, but it is not at {brief_list(infinite)}")
+    if family.problem.table_values is not None:
+        _check_known(family, values, noun)
+        return Tabulated(*(values.get(point, S.NaN) for point in family.problem.table_values), evaluate=False)
+    features = family.problem.features
+    rows = ((value, And(*map(Eq, features, _point(family, point, "a point")))) for point, value in values.items())
+    return Piecewise(*rows, evaluate=False) if values else S.NaN
 
 
 def _event(family: Family, given: object, name: str = "event") -> Any:
@@ -222,8 +234,11 @@ def _point(family: Family, given: Any, name: str) -> Any:
     )
 
 
-def _loss(_: Family, given: object, name: str) -> Expr:
-    return read_loss(given)
+def _loss(family: Family, given: object, _: str) -> Lambda:
+    loss = read_loss(given, family.symbols.values())
+    for parameter in symbols_of(loss):
+        number(family, parameter, "the loss")
+    return renamed(loss, family.symbols)
 
 
 _READERS = {

@@ -64,6 +64,13 @@ class Mean:
         return cls(tidy(Add(*(mean.value for mean in means))), summands, steps)
 
 
+class Extreme(NamedTuple):
+    """A value that a formula takes or tends to, and the point at which it does, if that is known."""
+
+    value: Expr
+    point: object = None
+
+
 class Distribution(ABC):
     """A valid law, for numbers or for one case of its parameters.
 
@@ -92,6 +99,15 @@ class Distribution(ABC):
     @abstractmethod
     def value(self, f: Expr, point: Any) -> Expr:
         """The value at a point of the support: a `Tuple` of numbers, or one of a table's values."""
+
+    @abstractmethod
+    def extremes(self, f: Expr) -> list[Extreme]:
+        """Candidates for the essential supremum of |f|, which is the largest of their absolute values, or else 0."""
+
+    @property
+    @abstractmethod
+    def dimension(self) -> int:
+        """The number of features that have a density somewhere."""
 
     def condition_of(self, rule: Basic) -> Basic:
         """A set of points as the condition for lying in it. A condition or a formula stays as it is."""

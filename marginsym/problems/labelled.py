@@ -97,9 +97,12 @@ class TableProblem(Problem):
     def _distribution(self, entries: Sequence[Entry]) -> TableDistribution:
         points = [
             Point(
-                value, tuple(exact_expression(value, "x") for _ in self.features), tuple(packed(mass * p) for p in own)
+                value,
+                tuple(exact_expression(value, "x") for _ in self.features),
+                tuple(packed(mass * p) for p in own),
+                position,
             )
-            for value, mass, own in entries
+            for position, (value, mass, own) in enumerate(entries)
             if sign(mass)
         ]
         return TableDistribution(self.features, points, frozenset)

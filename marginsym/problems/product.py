@@ -55,7 +55,8 @@ class _Finite(Problem):
     def _table(self, sides: Sequence[Sequence[LineLaw]], priors: Sequence[Expr] = (S.One,)) -> TableDistribution:
         coordinates, weights = _joint_masses(sides, priors)
         points = (
-            Point(self._named(own), own.args, tuple(masses)) for own, *masses in zip(coordinates, *weights, strict=True)
+            Point(self._named(own), own.args, tuple(masses), position)
+            for position, (own, *masses) in enumerate(zip(coordinates, *weights, strict=True))
         )
         kept = [point for point in points if sign(unpacked(point.mass))]
         return TableDistribution(self.features, kept, frozenset if self.categories else build.points)

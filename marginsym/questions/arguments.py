@@ -19,7 +19,7 @@ class Form(Enum):
     RULE = auto()
     # A condition on the features.
     EVENT = auto()
-    # A formula in the features.
+    # A formula in the features or, on finitely many points, a dict of values.
     FORMULA = auto()
     LABEL = auto()
     ACTION = auto()
@@ -54,6 +54,11 @@ OF_MODELS = {
         Form.COUNT, "the number of terms", ((">=", 1), ("<=", 20)), "must be a whole number from 1 to 20"
     ),
     "alpha": Argument(Form.NUMBER, "the exponent in Tsybakov's condition", *POSITIVE),
+    "up_to": Argument(Form.NUMBER, "the largest t in Tsybakov's condition", ((">", 0),), "must be positive"),
+    "eps": Argument(Form.NUMBER, "the largest error of an estimate of eta", ((">=", 0),), "must be at least 0"),
+    "estimate": Argument(Form.FORMULA, "an estimate of eta, as a formula in the features"),
+    "smoothness": Argument(Form.NUMBER, "the Hölder exponent of eta", *POSITIVE),
+    "score": Argument(Form.FORMULA, "a score, as a formula in the features"),
     "rule": Argument(Form.RULE, "where a rule predicts 1, or which action it takes where"),
     "p": Argument(Form.NUMBER, "the probability of disagreement", *A_PROBABILITY),
     "k": Argument(Form.NUMBER, "the number of neighbours"),

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from sympy import Add, Expr, S
+from sympy import Add, Dummy, Expr, S
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.calculus import depends, derivative, substitute
+from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import integral_between, summation
 from marginsym.exact.series import limit
@@ -76,6 +76,13 @@ class Run:
     def moment(self) -> Expr:
         return self._sum(self.course.moment, self.first, self.last)
 
+    def moment_up_to_the_level(self) -> Expr:
+        """The same for the atoms whose margins are at most LEVEL."""
+        course, index = self.course, Dummy("j", integer=True)
+        nearest = course.way * course.near
+        whole = summation(course.moment, course.x, *(course.near, index)[:: course.way])
+        return substitute(whole, index, course.crossing) - self._sum(course.moment, nearest, self.first - 1)
+
     def _sum(self, f: Expr, first: Expr, last: Expr) -> Expr:
         way = self.course.way
         if last is S.NegativeInfinity or compare(first, last) > 0:
@@ -135,8 +142,9 @@ class Band:
         return Add(self.settled, *moving) if moving else self.settled
 
     def moment(self, level: Expr) -> Expr:
-        """E[M; low < M < level]. With runs, the level must be `high`."""
-        return Add(*(curve.moment(self.low, level) for curve in self.curves), *(run.moment() for run in self.runs))
+        """E[M; low < M < level]. With runs, the level must be `high`, or else LEVEL, at which an atom counts."""
+        atoms = (run.moment_up_to_the_level() if level == LEVEL else run.moment() for run in self.runs)
+        return Add(*(curve.moment(self.low, level) for curve in self.curves), *atoms)
 
     def halves(self) -> tuple[Band, Band]:
         """The bands on the two sides of an atom of the longest run."""
@@ -144,6 +152,20 @@ class Band:
         rank = longest.middle()
         level = tidy(longest.margin(rank))
         cuts = [(run, *((rank - 1, rank + 1) if run is longest else run.around(level))) for run in self.runs]
+        return self._parted(level, cuts)
+
+    def cut(self, level: Expr) -> tuple[Band, Band]:
+        """The bands on the two sides of a level inside this one."""
+        if any(run.count.is_infinite for run in self.runs) and symbols_of(level):
+            raise Unsupported(f"cannot tell which of infinitely many margins lie below {brief(level)}; give it a value")
+        lower, upper = self._parted(level, [(run, *run.around(level)) for run in self.runs])
+        if self.runs:
+            return lower, upper
+        reached = tidy(substitute(self.formula, LEVEL, level))
+        return replace(lower, formula=self.formula), replace(upper, at_low=reached, formula=self.formula)
+
+    def _parted(self, level: Expr, cuts: list[tuple[Run, Expr, Expr]]) -> tuple[Band, Band]:
+        """Each run comes with its last rank below the level, and its first above."""
         reached = [*(curve.mass(level) for curve in self.curves), *(run.mass(above - 1) for run, _, above in cuts)]
         lower = [replace(run, last=below) for run, below, _ in cuts]
         upper = [replace(run, first=above) for run, _, above in cuts]
@@ -171,6 +193,19 @@ def bands(law: MarginLaw, left_out: Expr = S.Zero) -> Iterator[Band]:
         runs = [_inside(share, low, high) for share in shares if share.stairs]
         band = Band.of(low, high, less(case.at_start()), less(done), curves, runs)
         yield band if runs else replace(band, formula=formula)
+
+
+def bands_up_to(law: Iterable[Band], level: Expr) -> Iterator[Band]:
+    """The bands of a law that stops rising at a positive level."""
+    for band in law:
+        if compare(band.high, level) <= 0:
+            yield band
+            continue
+        if not band.is_flat and compare(band.low, level) < 0:
+            lower, band = band.cut(level)
+            yield lower
+        yield Band(band.low, S.Infinity, band.at_low, band.at_low, band.at_low)
+        return
 
 
 def _as_one_share(case: Case, high: Expr) -> Share:

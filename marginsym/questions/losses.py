@@ -8,32 +8,25 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from sympy import Add, Dummy, Expr, Max, Mul, S, exp, log, oo, sqrt
+from sympy import Add, Dummy, Expr, Lambda, Mul, S, Symbol, log, oo, sqrt
 
-from marginsym.errors import InvalidInput, brief
+from marginsym.errors import InvalidInput
 from marginsym.exact.algebra.factoring import factored, factors
 from marginsym.exact.algebra.rewrite import is_radical, transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.implicit import Inverse
-from marginsym.exact.calculus import CACHE_SIZE, depends, derivative, size, substitute, symbols_of
+from marginsym.exact.calculus import CACHE_SIZE, bound, depends, derivative, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.given import exact_expression
 from marginsym.exact.series import limit
 from marginsym.exact.signs.identity import evident_sign
 from marginsym.exact.signs.sign import compare, inside, is_infinite, sign
 from marginsym.exact.solving.monotone import Branch, inverses, sign_chart
 from marginsym.exact.solving.pieces import Piece, Undefined, overlaid, pieces, value_at
 
-SCORE = Dummy("z")
+# A loss is a `Lambda` in this variable, so that its free symbols are its parameters.
+SCORE = bound(Symbol("z"))
 # The weights of phi(f) and phi(-f), such as eta and 1 - eta.
 FOR, AGAINST = Dummy("a", positive=True), Dummy("b", positive=True)
-
-_NAMED = {
-    "hinge": lambda z: Max(0, 1 - z),
-    "exponential": lambda z: exp(-z),
-    "logistic": lambda z: log(1 + exp(-z)),
-    "squared": lambda z: (1 - z) ** 2,
-}
 
 
 class Optimum(NamedTuple):
@@ -57,29 +50,12 @@ class ConvexLoss:
         return compare(*self.slopes) == 0 and sign(self.slopes[0]) < 0
 
 
-def read_loss(loss: object) -> Expr:
-    """A name or a formula in any one symbol, as a formula in SCORE."""
-    if isinstance(loss, str):
-        if (name := loss.strip().lower()) not in _NAMED:
-            raise InvalidInput(
-                f"there is no loss called {brief(repr(loss))}; use {', '.join(_NAMED)} or a SymPy expression"
-            )
-        return _named(name)
-    formula = exact_expression(loss, "the loss")
-    if len({symbol.name for symbol in symbols_of(formula)}) != 1:
-        raise InvalidInput(
-            f"a loss is a formula in exactly one symbol, the score times the label, not {brief(formula)}"
-        )
-    return formula.xreplace(dict.fromkeys(symbols_of(formula), SCORE))
+def convex_loss(loss: Lambda) -> ConvexLoss:
+    """What is proved of a loss with parameters holds in one cell alone, and is not remembered."""
+    return (_analysed if symbols_of(loss) else _remembered)(loss.expr)
 
 
-@lru_cache(len(_NAMED))
-def _named(name: str) -> Expr:
-    return _NAMED[name](SCORE)
-
-
-@lru_cache(CACHE_SIZE)
-def convex_loss(formula: Expr) -> ConvexLoss:
+def _analysed(formula: Expr) -> ConvexLoss:
     try:
         parts = pieces(formula, SCORE, -oo, oo)
     except Undefined as gap:
@@ -96,6 +72,9 @@ def convex_loss(formula: Expr) -> ConvexLoss:
     else:
         optima = tuple(_optima(right, left))
     return ConvexLoss(formula, tidy(limit(right[0].value, SCORE, S.Zero, 1)), slopes, optima)
+
+
+_remembered = lru_cache(CACHE_SIZE)(_analysed)
 
 
 def _slope(f: Expr, point: Expr, side: int) -> Expr:

@@ -181,11 +181,13 @@ def _the_exponent(first: Term | None, value: Expr) -> Block:
     )
 
 
-def condition(ties: bool) -> Block:
+def condition(ties: bool, up_to: Expr | None = None) -> Block:
     form = "which counts ties" if ties else "which leaves ties out"
     return step(
-        f"Tsybakov's condition, in the form {form}, asks for a constant $C$ with ${{left}} ≤ C t^α$ for all $t > 0$.",
+        f"Tsybakov's condition, in the form {form}, asks for a constant $C$ with ${{left}} ≤ C t^α$ for all "
+        + ("$t > 0$." if up_to is None else "$0 < t ≤ {up_to}$."),
         left=probability(LEVEL_LETTER, ties),
+        up_to=up_to,
     )
 
 

@@ -12,7 +12,7 @@ from marginsym.exact.signs.sign import compare, is_infinite, known_sign, sign
 from marginsym.narration.wording import probability
 from marginsym.problems.instance import Instance
 from marginsym.questions import tsybakov_steps
-from marginsym.questions.bands import bands
+from marginsym.questions.bands import bands, bands_up_to
 from marginsym.questions.margins import condition, margin_cdf, ties_rule_it_out
 from marginsym.questions.question import question
 from marginsym.questions.supremum import Peak, never_falls, supremum, written_ratio
@@ -21,16 +21,17 @@ from marginsym.steps.letters import LEVEL_LETTER
 
 
 @question("the least constant", "C = {result}", of_the_margin=True)
-def tsybakov_constant(instance: Instance, alpha: Expr, ties: bool) -> Worked[Expr]:
-    tied = instance.margin.tie_mass()
+def tsybakov_constant(instance: Instance, alpha: Expr, ties: bool, up_to: Expr | None = None) -> Worked[Expr]:
+    tied, up_to = instance.margin.tie_mass(), None if up_to is S.Infinity else up_to
     if ties and sign(tied.result):
         other_form = step("So the least constant is $∞$. The form that leaves ties out may still hold.")
-        return Worked(S.Infinity, lambda: (*tied.steps(), condition(ties), ties_rule_it_out(tied.result), other_form))
+        return Worked(S.Infinity, lambda: (*tied.steps(), condition(ties, up_to), ties_rule_it_out(tied.result), other_form))
     small = instance.margin.small_margins(LEVEL_LETTER, 1)
-    unbounded = Worked(S.Infinity, lambda: (*small.steps(), condition(ties), tsybakov_steps.unbounded(alpha)))
+    unbounded = Worked(S.Infinity, lambda: (*small.steps(), condition(ties, up_to), tsybakov_steps.unbounded(alpha)))
     if any((compare(alpha, first.order) or first.drift) > 0 for first in small.result.terms):
         return unbounded
     law = list(bands(instance.margin.margin_law(LEVEL_LETTER).result, tied.result))
+    law = law if up_to is None else list(bands_up_to(law, up_to))
     found = supremum(
         law, alpha, lambda terms: (small if terms == 1 else instance.margin.small_margins(LEVEL_LETTER, terms)).result
     )
@@ -40,7 +41,7 @@ def tsybakov_constant(instance: Instance, alpha: Expr, ties: bool) -> Worked[Exp
 
     def steps() -> Iterator[Block]:
         yield from margin_cdf(instance, LEVEL_LETTER, ties).steps()
-        yield condition(ties)
+        yield condition(ties, up_to)
         if not found.best:
             yield step("Every point is a tie, so the left side is $0$, and $C = 0$ will do.")
             return

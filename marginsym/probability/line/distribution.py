@@ -22,6 +22,7 @@ from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import (
     Condition,
     Distribution,
+    Extreme,
     Mean,
     Summand,
     linear_in_weights,
@@ -31,6 +32,7 @@ from marginsym.probability.distribution import (
 from marginsym.probability.least import in_comparisons
 from marginsym.probability.line import sets
 from marginsym.probability.line.divergence import infinities
+from marginsym.probability.line.extremes import extremes_on
 from marginsym.probability.line.joint import Posed, Regression
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.means import LossTerm, by_periods, joined_terms, labelled
@@ -110,6 +112,17 @@ class LineDistribution(Distribution):
     def boundary(self, choice: Expr) -> Set:
         junctions = Layout(OfTheParts(self._parts, choice), Cut()).junctions
         return sets.as_set(self.x, [], [j for j in junctions if j.left and j.right and j.left.eta != j.right.eta])
+
+    def extremes(self, f: Expr) -> list[Extreme]:
+        try:
+            stretches = Layout(self.statistic(f), Cut.of_a_margin(S.Infinity)).stretches
+            return [extreme for stretch in stretches for extreme in extremes_on(stretch)]
+        except EndlessZeros:
+            raise Unsupported(f"{brief(f)} rises and falls without end; try a bounded support") from None
+
+    @property
+    def dimension(self) -> int:
+        return int(any(stretch.is_continuous for stretch in self._parts.stretches))
 
     def value(self, f: Expr, point: tuple[Expr, ...]) -> Expr:
         return self._parts.value(f, *point)

@@ -23,6 +23,7 @@ from marginsym.laws.data import LineLaw
 from marginsym.probability.distribution import (
     Condition,
     Distribution,
+    Extreme,
     Mean,
     Summand,
     linear_in_weights,
@@ -39,8 +40,9 @@ from marginsym.probability.space.algebra.formulas import Point, comparison, is_m
 from marginsym.probability.space.algebra.statistic import statistic_of
 from marginsym.probability.space.attempts import first_answer
 from marginsym.probability.space.classes import by_patches, has_joined_regions, likelihoods, may_vanish_together
+from marginsym.probability.space.extremes import extremes_in_space
 from marginsym.probability.space.integrability import is_integrable
-from marginsym.probability.space.joint import Source, by_finite_features
+from marginsym.probability.space.joint import Source, by_finite_features, features_of
 from marginsym.probability.space.patches import is_surely_null
 from marginsym.probability.space.posed import Posed
 from marginsym.probability.space.pushforward import law_of
@@ -163,6 +165,14 @@ class SpaceDistribution(Distribution):
         )
         return sets.in_support(Or(*meetings), self.posed)
 
+    def extremes(self, f: Expr) -> list[Extreme]:
+        return list(map(Extreme, extremes_in_space(self.in_features(f), self.posed)))
+
+    @property
+    def dimension(self) -> int:
+        blocks = (block for source in self.posed.sources for block in source.blocks)
+        return len({x for block in blocks if not isinstance(block, LineLaw) or block.spreads for x in features_of(block)})
+
     def value(self, f: Expr, point: Tuple) -> Expr:
         coordinates = list(map(packed, point))
 
@@ -240,6 +250,13 @@ class StratifiedDistribution(Distribution):
     def boundary(self, choice: Expr) -> Set:
         found = ((values, given.boundary(choice.xreplace(values))) for values, _, given in self.strata)
         return sets.by_strata(found, self.features)
+
+    def extremes(self, f: Expr) -> list[Extreme]:
+        return [Extreme(own.value) for values, _, given in self.strata for own in given.extremes(f.xreplace(values))]
+
+    @property
+    def dimension(self) -> int:
+        return max(given.dimension for _, _, given in self.strata)
 
     def value(self, f: Expr, point: Tuple) -> Expr:
         coordinates = dict(zip(self.features, point, strict=True))

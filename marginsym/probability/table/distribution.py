@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sympy import Basic, Dummy, Expr, FiniteSet, S, Symbol, Tuple, preorder_traversal
+from sympy import Basic, Dummy, Expr, FiniteSet, Function, S, Symbol, Tuple, preorder_traversal
 
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.forms.tidy import tidy
@@ -14,6 +14,7 @@ from marginsym.exact.solving.pieces import Undefined
 from marginsym.probability.distribution import (
     Condition,
     Distribution,
+    Extreme,
     Mean,
     Region,
     Summand,
@@ -27,12 +28,20 @@ from marginsym.probability.table.evaluate import Value, compiled, packed, total,
 MOST_TIDIED = 100
 
 
+class Tabulated(Function):
+    """A function on a table, as its value at each `position`. One that was not given is nan."""
+
+
 class Point(NamedTuple):
-    """A point of the support: as the user names it, as numbers if it has any, and each part's packed weight there."""
+    """A point of the support: as the user names it, as numbers if it has any, and each part's packed weight there.
+
+    Its `position` counts the rows of probability 0 too.
+    """
 
     value: Hashable
     coordinates: tuple[Expr, ...]
     weights: tuple[Value, ...]
+    position: int
 
     @property
     def mass(self) -> Value:
@@ -58,7 +67,7 @@ class TableDistribution(Distribution):
             yield from (S(self.points[row].coordinates in members) for row in rows)
             return
         f = self.condition_of(f)
-        choices = {node: Dummy() for node in preorder_traversal(f) if isinstance(node, ArgMin | Lead)}
+        choices = {node: Dummy() for node in preorder_traversal(f) if isinstance(node, ArgMin | Lead | Tabulated)}
         at = compiled(f.xreplace(choices), [*self._symbols, *choices.values()])
         for row in rows:
             try:
@@ -85,6 +94,10 @@ class TableDistribution(Distribution):
         return [*map(packed, self.points[row].coordinates), *self.points[row].weights]
 
     def _chosen(self, node: Basic, row: int) -> Value:
+        if isinstance(node, Tabulated):
+            if (value := node.args[self.points[row].position]) is S.NaN:
+                raise InvalidInput(f"the dict gives no value for {brief(repr(self.points[row].value))}")
+            return packed(value)
         known = self._choices.setdefault(node, {})
         if row not in known:
             options = [unpacked(compiled(option, self._symbols)(self._arguments(row))) for option in node.args]
@@ -117,6 +130,13 @@ class TableDistribution(Distribution):
 
     def boundary(self, choice: Expr) -> Region:
         return self.as_set([])
+
+    def extremes(self, f: Expr) -> list[Extreme]:
+        return [Extreme(unpacked(value), point.value) for value, point in zip(self.values(f), self.points, strict=True)]
+
+    @property
+    def dimension(self) -> int:
+        return 0
 
     def value(self, f: Expr, point: Any) -> Expr:
         for row, own in enumerate(self.points):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -22,7 +22,7 @@ from marginsym.questions.families.answers import merged
 from marginsym.questions.families.derivation import case_by_case
 from marginsym.questions.families.sentences import assumptions, conclusion, restriction
 from marginsym.questions.question import Question
-from marginsym.steps import Block, Step, Worked
+from marginsym.steps import Block, Step, Worked, step
 
 
 class Family:
@@ -163,6 +163,22 @@ class Family:
             refusal.steps = lambda: steps(None)
             raise
         return Worked(result, lambda: steps(result))
+
+
+def for_all_values(symbols: Iterable[Symbol], work: Callable[[Cell], Worked[Expr]], noun: str) -> Worked[Expr]:
+    """The same for a question without a model. `work` must make the cell's substitution in its input."""
+    ordered = sorted(symbols, key=default_sort_key)
+    explored = explore(root_cell(ordered), work)
+    outcomes = [(cell, worked.result) for cell, worked in _valid_outcomes(explored)]
+    result = merged(outcomes)
+
+    def steps() -> Iterator[Block]:
+        valid = S.true if len(outcomes) == len(explored) else describe([c for c, _ in outcomes], root_cell(ordered))
+        yield assumptions(ordered, valid)
+        ending = step(f"Taking the cases together, {noun} is", "{result}.", result=result)
+        yield from case_by_case(outcomes, lambda _: (), lambda cell: work(cell).steps(), ending)
+
+    return Worked(result, steps)
 
 
 def _argument_on(cell: Cell, value: object) -> object:
