@@ -67,6 +67,8 @@ def _between_the_labels(eta: object) -> Expr:
 
 def _ask(work: Callable[[ConvexLoss, Expr], Worked[Expr]], noun: str, loss: object, at: Expr) -> Worked[Expr]:
     phi = read_loss(loss, symbols_of(at))
+    if at.is_Symbol and at.name in map(str, symbols_of(phi)):
+        raise InvalidInput(f"{at} is a parameter of the loss, so it cannot be the variable too; use another symbol")
     at = renamed(at, {symbol.name: symbol for symbol in symbols_of(phi)})
     if not symbols_of(phi):
         return work(convex_loss(phi), at)

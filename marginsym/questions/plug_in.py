@@ -80,7 +80,7 @@ def check_estimate(instance: Instance, estimate: Expr) -> Worked[None]:
             raise
         except Unsupported:  # the other fields may still be found
             pass
-    return Worked(None)
+    return Worked(None, lambda: _introduction(instance, estimate))
 
 
 @question("the region of the plug-in rule", "{{g = ⊕}} = {result}")
@@ -122,8 +122,8 @@ def l1_bound(instance: Instance, estimate: Expr) -> Worked[Expr]:
     def steps() -> Iterator[Block]:
         yield from _introduction(instance, estimate)
         yield pointwise_bound(instance)
-        lead = "Taking means bounds the excess risk by ${name}$. Here"
-        yield from mean_is(lead, maths("E[|η̂ − η|]"), mean, end=",", name=_l1_name(instance))
+        lead = "Taking means bounds the excess risk by ${bound}$. Here"
+        yield from mean_is(lead, maths("E[|η̂ − η|]"), mean, end=",", bound=_l1_name(instance))
         yield _bound_is(_l1_name(instance), value)
 
     return Worked(value, steps)
@@ -213,6 +213,7 @@ _PARTS = {
 
 def steps(ask: Callable[[Question[..., Any]], Worked[Any]]) -> Iterator[Block]:
     """Those of each field that is not refused."""
+    yield from ask(check_estimate).steps()
     for title, questions in _PARTS.items():
         yield Heading(title)
         for own in questions:

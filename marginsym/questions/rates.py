@@ -59,7 +59,9 @@ def _fraction(value: Expr) -> Expr:
     return factored(value) if symbols_of(value) else tidy(value)
 
 
-_CITED = "The rates below are cited, and not proved here. They bound the mean excess risk after $n$ independent examples."
+_CITED = (
+    "The rates below are cited, and not proved here. They bound the mean excess risk after $n$ independent examples."
+)
 _MASSART = step(f"A gap is Massart's condition, which has $κ = 1$. {_CITED}")
 
 
@@ -101,8 +103,8 @@ def _of_empirical_risk(instance: Instance, found: Rates, has_a_gap: bool) -> Ite
     # Labels on the ties are pure noise, which can sway the empirical risk by 1/sqrt(n).
     if found.alpha is not S.Zero and (tied := instance.geometry.tie_mass().result) is not S.Zero:
         yield step(
-            "That theorem counts ties, and here they have the mass ${mass}$. So it also needs all rules of the class to "
-            "agree on the ties. Otherwise only the rate $n^(−1/2)$ is assured.",
+            "That theorem counts ties, and here they have the mass ${mass}$. So it also needs all rules of the class "
+            "to agree on the ties. Otherwise only the rate $n^(−1/2)$ is assured.",
             mass=tied,
         )
 
@@ -116,8 +118,9 @@ def _of_plug_in(found: Rates, smoothness: Expr, dimension: int, has_a_gap: bool)
         )
         return
     yield step(
-        f"Suppose that $η$ is Hölder with the exponent ${{beta}}$ in $d = {{d}}$ continuous feature{'s' * (dimension != 1)}, "
-        "whose density is bounded away from $0$ and $∞$ on a compact, regular support. None of this is checked here.",
+        f"Suppose that $η$ is Hölder with the exponent ${{beta}}$ in $d = {{d}}$ continuous "
+        f"feature{'s' * (dimension != 1)}, whose density is bounded away from $0$ and $∞$ on a compact, regular "
+        "support. None of this is checked here.",
         beta=chain(maths("β"), None if smoothness.is_Symbol and smoothness.name == "beta" else smoothness),
         d=dimension,
     )
@@ -132,4 +135,6 @@ def _of_plug_in(found: Rates, smoothness: Expr, dimension: int, has_a_gap: bool)
         value=chain(maths("r′"), maths("(β(1 + α))/(2β + d)"), found.plug_in),
     )
     if not dimension:
-        yield step("Here no feature has a density, so the theorem does not apply, and this is only its formula's value.")
+        yield step(
+            "Here no feature has a density, so the theorem does not apply, and this is only its formula's value."
+        )

@@ -136,7 +136,9 @@ def best_score(phi: ConvexLoss, eta: Expr) -> Worked[Expr]:
 
     def steps() -> Iterator[Block]:
         yield from best_score_steps(phi, Cut())
-        yield step("Exchanging $η$ and $1 − η$ changes the sign of the best score, and at $η = ½$ the score $0$ is best.")
+        yield step(
+            "Exchanging $η$ and $1 − η$ changes the sign of the best score, and at $η = ½$ the score $0$ is best."
+        )
         yield _conclusion(maths("f^*"), eta, value)
 
     return Worked(value, steps)

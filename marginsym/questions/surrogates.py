@@ -51,7 +51,9 @@ def risk_of_a_score(instance: Instance, loss: Lambda, score: Expr) -> Worked[Exp
         if isinstance(distribution, TableDistribution):
             yield step("The loss is $φ({z}) = {phi}$, and the table gives the score $f$.", z=ARGUMENT, phi=phi)
             columns = zip(*(distribution.extremes(own) for own in (score, *paid[::-1])), strict=True)
-            yield Table(["point", "$f$", "$φ(f)$", "$φ(−f)$"], [[row[0].point, *(c.value for c in row)] for row in columns])
+            yield Table(
+                ["point", "$f$", "$φ(f)$", "$φ(−f)$"], [[row[0].point, *(c.value for c in row)] for row in columns]
+            )
         else:
             text = "The loss is $φ({z}) = {phi}$, and the score is $f({x}) = {score}$."
             yield step(text, z=ARGUMENT, phi=phi, x=list(distribution.features), score=score)

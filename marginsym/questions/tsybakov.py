@@ -25,7 +25,9 @@ def tsybakov_constant(instance: Instance, alpha: Expr, ties: bool, up_to: Expr |
     tied, up_to = instance.margin.tie_mass(), None if up_to is S.Infinity else up_to
     if ties and sign(tied.result):
         other_form = step("So the least constant is $∞$. The form that leaves ties out may still hold.")
-        return Worked(S.Infinity, lambda: (*tied.steps(), condition(ties, up_to), ties_rule_it_out(tied.result), other_form))
+        return Worked(
+            S.Infinity, lambda: (*tied.steps(), condition(ties, up_to), ties_rule_it_out(tied.result), other_form)
+        )
     small = instance.margin.small_margins(LEVEL_LETTER, 1)
     unbounded = Worked(S.Infinity, lambda: (*small.steps(), condition(ties, up_to), tsybakov_steps.unbounded(alpha)))
     if any((compare(alpha, first.order) or first.drift) > 0 for first in small.result.terms):

@@ -26,7 +26,7 @@ from marginsym.questions.bands import Band, bands
 from marginsym.questions.margins import margin_cdf
 from marginsym.questions.paths import is_closed
 from marginsym.questions.question import question
-from marginsym.steps import Block, Cases, Letter, Maths, Role, Worked, maths, step
+from marginsym.steps import Block, Cases, Letter, Maths, Role, Step, Worked, maths, step
 from marginsym.steps.letters import LEVEL_LETTER
 from marginsym.steps.phrases import between, chain, times
 
@@ -89,7 +89,7 @@ def bound_name(instance: Instance, error: object) -> Maths:
     return maths("{mean}", mean=times(1 / instance.margin_scale, mean))
 
 
-def _remarks(instance: Instance, error: Expr) -> Iterator[Block]:
+def _remarks(instance: Instance, error: Expr) -> Iterator[Step]:
     reach = _reach(instance, error)
     yield step(
         "An estimate that errs by ${e}$ towards the threshold overturns every decision with $0 < M < {reach}$, so the "
@@ -121,7 +121,9 @@ def _sides(instance: Instance, eps: Expr) -> Iterator[tuple[list[Expr], list[Con
     for way in (-1, 1):
         shares = [-way * costs.at_zero, way * costs.at_one]
         regret = sum(share * weight for share, weight in zip(shares, population.weights, strict=True))
-        within = [] if eps is S.Infinity else [build.relation(regret - costs.slope * eps * population.total, "<=", S.Zero)]
+        within = (
+            [] if eps is S.Infinity else [build.relation(regret - costs.slope * eps * population.total, "<=", S.Zero)]
+        )
         yield shares, [build.relation(regret, ">", S.Zero), *within]
 
 
@@ -189,7 +191,9 @@ def _for_every_error(instance: Instance, eps: Expr, letter: Expr) -> Worked[Expr
         cases = [Case(low, f, partial(value_at, low)) for low, _, f in parts]
         value = _in_cases(MarginLaw((*cases, Case.constant(most, value_at(S.Infinity)))), eps)
         lead = "Integrating the margin over the features where it is that small gives, for ${e} ≥ 0$,"
-        return Worked(value, lambda: [step(lead, "{value}.", e=letter, value=chain(bound_name(instance, letter), value))])
+        return Worked(
+            value, lambda: [step(lead, "{value}.", e=letter, value=chain(bound_name(instance, letter), value))]
+        )
 
     def value_at(error: Expr) -> Expr:
         return mean_of_small_margins(instance, error).value if error is not S.Zero else S.Zero
@@ -209,9 +213,7 @@ def _law_steps(instance: Instance, law: Sequence[Band], error: Expr, value: Expr
     t, reach = LEVEL_LETTER, _reach(instance, error)
     yield from margin_cdf(instance, t, True).steps()
     curved = [band for band in law if band.curves]
-    jumps = any(band.runs for band in law) or any(
-        compare(after.at_low, band.top) for band, after in pairwise(law)
-    )
+    jumps = any(band.runs for band in law) or any(compare(after.at_low, band.top) for band, after in pairwise(law))
     if not curved:
         lead = "The mean adds up each margin $m ≤ {reach}$, times its probability $P(M = m)$:"
         yield step(lead, "{value}.", reach=reach, value=chain(bound_name(instance, error), value))

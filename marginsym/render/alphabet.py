@@ -16,7 +16,7 @@ GREEK = commands(
     "ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΥUpsilon ΦPhi ΨPsi ΩOmega"
 )
 LETTER_NAMED = {command[1:]: letter for letter, command in reversed(GREEK.items())} | {"lamda": "λ", "epsilon": "ε"}
-LETTER_NAMED |= {"lam": "λ", "phi": "φ", "ell": "ℓ"}
+LETTER_NAMED |= {"eps": "ε", "lam": "λ", "phi": "φ", "ell": "ℓ"}
 
 
 def letter_named(name: str) -> str:

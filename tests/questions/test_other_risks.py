@@ -86,7 +86,8 @@ def test_named_losses():
         (1 - z, "bounded below"),
         (Max(0, -z), "calibrated"),
         (-log(z), "defined"),
-        (t * z, "one symbol"),
+        (t * x, "one symbol"),
+        (exp(-t * z), "t is a parameter"),
         ("ramp", "hinge"),
     ],
 )
@@ -143,7 +144,7 @@ def test_the_formula_in_p_holds_at_1_where_its_terms_are_singular():
 def test_a_perfect_square_under_a_root_leaves_no_cases():
     z, t = Symbol("z"), Symbol("t")
     assert psi_transform(sqrt(1 + z**2) - z, t) == 1 - sqrt(1 - t**2)
-    assert "f = (2η − 1)/(2√(η(1 − η)))" in str(explain(psi_transform, sqrt(1 + z**2) - z, t))
+    assert "f* = (2η − 1)/(2√(η(1 − η)))" in str(explain(psi_transform, sqrt(1 + z**2) - z, t))
 
 
 def test_the_entropy_and_the_costs_are_written_as_on_a_blackboard():

@@ -171,7 +171,9 @@ class SpaceDistribution(Distribution):
     @property
     def dimension(self) -> int:
         blocks = (block for source in self.posed.sources for block in source.blocks)
-        return len({x for block in blocks if not isinstance(block, LineLaw) or block.spreads for x in features_of(block)})
+        return len(
+            {x for block in blocks if not isinstance(block, LineLaw) or block.spreads for x in features_of(block)}
+        )
 
     def value(self, f: Expr, point: Tuple) -> Expr:
         coordinates = list(map(packed, point))
