@@ -183,7 +183,7 @@ class Model(Typeset):
         """P(Y=1 | X=x), for two labels."""
         return self._formula(
             lambda: self._family.problem.posterior(
-                read_argument(self._family, "label", self._or_the_second(None, "label"))
+                read_argument(self._family, "label", or_the_second(self, None, "label"))
             )
         )
 
@@ -226,17 +226,10 @@ class Model(Typeset):
         return Worked(self._in_labels(worked.result), worked.steps)
 
     def _in_labels(self, answer: Any) -> Any:
+        if isinstance(answer, dict):
+            return {key: self._in_labels(value) for key, value in answer.items()}
         is_coded = isinstance(answer, Basic) and self._family.problem.categories
         return in_labels(answer, self._family.problem.categories) if is_coded else answer
-
-    def _or_the_second(self, given: object, noun: str) -> object:
-        """With two labels, a label or an action may be left out."""
-        names = self.labels if noun == "label" else self.actions
-        if given is not None:
-            return given
-        if len(self.labels) != 2 or (len(names) != 2 and self.labels[1] not in names):
-            raise InvalidInput(f"say which {noun} is meant, of {brief(', '.join(map(repr, names)))}")
-        return self.labels[1] if self.labels[1] in names else names[1]
 
     def _worked_example(self, rule: object = None) -> Worked[dict[str, object]]:
         """What `explain` makes of the model itself. Each part, with its steps, has the whole time limit."""
@@ -274,7 +267,7 @@ class Model(Typeset):
         >>> Model.from_classes(Uniform(x, 0, 2), Uniform(x, 1, 6)).posterior(at=1.5)
         2/7
         """
-        label = self._or_the_second(label, "label")
+        label = or_the_second(self, label, "label")
         if at is not None:
             return self._ask(points.posterior, label=label, at=at)
         place = read_argument(self._family, "label", label)
@@ -449,7 +442,16 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0, 1)).bayes_region()
         Interval(1/2, 1)
         """
-        return self._ask(risks.bayes_region, action=self._or_the_second(action, "action"))
+        return self._ask(risks.bayes_region, action=or_the_second(self, action, "action"))
+
+    @explainable
+    def bayes_rule(self) -> Worked[dict[Any, Any]]:
+        """The Bayes region of each action.
+
+        >>> Model(x, Uniform(x, 0, 1), reject_cost=0.25).bayes_rule()
+        {0: Interval(0, 1/4), 1: Interval(3/4, 1), 'reject': Interval.open(1/4, 3/4)}
+        """
+        return self._ask(risks.bayes_rule)
 
     @explainable
     def decision_boundary(self) -> Worked[Any]:
@@ -544,6 +546,16 @@ class Model(Typeset):
         if score is not None:
             return self._ask(surrogates.risk_of_a_score, loss=loss, score=score)
         return self._ask(surrogates.surrogate_risk, loss=loss)
+
+
+def or_the_second(model: Model, given: object, noun: str) -> object:
+    """With two labels, a label or an action may be left out."""
+    names = model.labels if noun == "label" else model.actions
+    if given is not None:
+        return given
+    if len(model.labels) != 2 or (len(names) != 2 and model.labels[1] not in names):
+        raise InvalidInput(f"say which {noun} is meant, of {brief(', '.join(map(repr, names)))}")
+    return model.labels[1] if model.labels[1] in names else names[1]
 
 
 def family_of(model: Model) -> Family:

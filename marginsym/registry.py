@@ -32,8 +32,13 @@ class AnswerKind(Enum):
     DECISION = auto()
     # If it differs only at ties, or outside the support.
     DECISION_REGION = auto()
-    # If it differs only outside the support.
+    # If it differs only on edges of probability 0, or outside the support.
+    REGION_OF_A_RULE = auto()
+    # The same, for a formula.
     FORMULA_IN_FEATURES = auto()
+
+
+REGIONS_OF_RULES = AnswerKind.DECISION_REGION, AnswerKind.REGION_OF_A_RULE
 
 
 class AnswerTraits(NamedTuple):
@@ -57,7 +62,7 @@ _TRAITS = {
     "conditional_risk": AnswerTraits(AnswerKind.FORMULA_IN_FEATURES),
     "bayes_decision": AnswerTraits(AnswerKind.DECISION),
     "bayes_region": AnswerTraits(AnswerKind.DECISION_REGION, rivals=("other region",)),
-    "bayes_rule": AnswerTraits(AnswerKind.DECISION_REGION),
+    "bayes_rule": AnswerTraits(AnswerKind.REGION_OF_A_RULE),
     "bayes_risk": AnswerTraits(rivals=("excess risk", "accuracy")),
     "risk": AnswerTraits(rivals=(*_OF_ONE_RULE, "excess risk")),
     "excess_risk": AnswerTraits(rivals=(*_OF_ONE_RULE, "risk")),
@@ -71,11 +76,14 @@ _TRAITS = {
     "least_excess_risk": AnswerTraits(level="p"),
     "roc": AnswerTraits(level="u"),
     "worst_excess_risk": AnswerTraits(level="eps"),
+    "neyman_pearson.region": AnswerTraits(AnswerKind.REGION_OF_A_RULE),
+    "minimax.region": AnswerTraits(AnswerKind.REGION_OF_A_RULE),
+    "plug_in.region": AnswerTraits(AnswerKind.REGION_OF_A_RULE),
 }
 
 
-def traits_of(name: str) -> AnswerTraits:
-    return _TRAITS.get(name, AnswerTraits())
+def traits_of(name: str, part: str | None = None) -> AnswerTraits:
+    return _TRAITS.get(f"{name}.{part}") or _TRAITS.get(name, AnswerTraits())
 
 
 @dataclass(frozen=True)

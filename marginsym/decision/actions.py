@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from sympy import Add, Expr, S
+from sympy import Add, And, Expr, S
 
 from marginsym.decision.losses import LossTable
 from marginsym.decision.population import Population
@@ -68,6 +68,12 @@ class Actions:
 
     def threshold_set(self) -> Region:
         return self.population.distribution.region(self._is_tied)
+
+    def is_tied_for_best(self, action: int) -> Condition:
+        """Where the action is as good as any, and another is too."""
+        own = self._scores[self.losses.by_preference.index(action)]
+        others = (build.relation(own, "<=", score) for score in self._scores if score != own)
+        return build.connected(And, [self._is_tied, *others])
 
     def tie_mass(self) -> Mean:
         return self.population.distribution.expect(S.One, self._is_tied, bounded=True)

@@ -188,6 +188,11 @@ def with_costs_swapped(family: Family) -> Iterator[Family]:
         yield family.altered(losses=replace(losses, rows=swapped))
 
 
+def with_the_full_margin(family: Family) -> Iterator[Family]:
+    if family.margin_scale != 1:
+        yield Family(family.problem, family.losses, family.assume, S.One)
+
+
 def without_costs(family: Family) -> Iterator[Family]:
     losses = family.losses
     if losses.actions == losses.labels and not losses.is_zero_one:

@@ -26,6 +26,7 @@ from sympy import (
     preorder_traversal,
     sign,
 )
+from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
 from marginsym.bounds.results import Bound
@@ -36,8 +37,11 @@ from marginsym.exact.forms import build
 from marginsym.exact.given import exact
 from marginsym.grading.compare.values import as_read, with_values
 from marginsym.grading.names import renaming
+from marginsym.grading.rules import Case, cases_in, region_of_action
 from marginsym.grading.spellings import spellings
+from marginsym.grading.support import values_where
 from marginsym.grading.task import Task, is_a_condition, is_a_set, symbols_in
+from marginsym.laws.rebuilding import in_positions
 from marginsym.reading import Decimal, Reading, read, read_contacts, read_labels, read_word
 from marginsym.reading.arithmetic import degree
 from marginsym.reading.calculus import is_unworked
@@ -111,6 +115,8 @@ class Claim:
 def understood(answer: object, task: Task) -> list[Answer]:
     """Each way to read the answer. There is at least one."""
     right = task.right
+    if cases := cases_in(answer, task):
+        return [_from_cases(cases, task, {})]
     if isinstance(right, frozenset):
         return [Answer(_labels(answer, task))]
     if isinstance(right, list):
@@ -138,6 +144,8 @@ def understood(answer: object, task: Task) -> list[Answer]:
 def _fitted(found: Answer, task: Task) -> Answer:
     """In the question's symbols, and of the type that it asks for."""
     right, value = task.right, as_read(found.value)
+    if task.model is not None:
+        value = in_positions(value, task.family.problem.categories)
     if is_a_set(right) and isinstance(value, Expr | Tuple) and not is_a_set(value):
         value = FiniteSet(value)
     if is_a_set(value) and (used := symbols_of(value).intersection(task.features)):
@@ -161,6 +169,22 @@ def _from_text(text: str, task: Task, moved: Moved) -> Answer:
     reread = partial(_from_text, text, task)
     also = found.also and replace(_fitted(found.also, task), reread=lambda moved: reread(moved).also or found)
     return replace(_fitted(found, task), reread=reread, also=also)
+
+
+def _from_cases(cases: Sequence[Case], task: Task, moved: Moved) -> Answer:
+    """The region of the task's action under a rule."""
+    if isinstance(task.right, frozenset):
+        return Answer(region_of_action(cases, task, lambda own: _labels(own, task)))
+    decimals: list[Decimal] = []
+
+    def region(own: object) -> Basic:
+        found = _fitted(_region(own, task, moved) if isinstance(own, str) else _from_object(own, task), task)
+        decimals.extend(found.decimals)
+        return found.value
+
+    value = region_of_action(cases, task, region)
+    is_typed = all(isinstance(own, str | None) for _, own in cases)
+    return Answer(value, tuple(decimals), reread=partial(_from_cases, cases, task) if is_typed else None)
 
 
 def _of(reading: Reading) -> Answer:
@@ -193,21 +217,22 @@ def _region(text: str, task: Task, moved: Moved) -> Answer:
         with suppress(InvalidInput):
             if truth := read_word(text, TRUTHS):
                 return Answer(S(truth == "true"))
-    if task.kind is AnswerKind.DECISION_REGION and (cases := as_cases(text, task.symbols)):
+    if task.is_for_zero_and_one and (cases := as_cases(text, task.symbols)):
         with suppress(InvalidInput):
-            return _where_one(_of(read(cases, "formula", symbols, moved=moved)))
+            label = task.action if task.kind is AnswerKind.DECISION_REGION else 1
+            return _where(label, _of(read(cases, "formula", symbols, moved=moved)))
     return _of(read(text, "region", symbols, in_space=len(task.features) > 1, moved=moved))
 
 
-def _where_one(classifier: Answer) -> Answer:
-    """The region of a formula whose values are labels. Where only one label is named, the other takes the rest."""
+def _where(wanted: int, classifier: Answer) -> Answer:
+    """Where a formula with the values 0 and 1 has one of them. If only one is named, the other takes the rest."""
     rows = _rows(classifier.value)
     if any(label not in (-1, 0, 1) for label, _ in rows):
         raise InvalidInput("this is no classifier")
     least, most = S.false, S.true
     for label, holds in reversed(rows):
-        least, most = (Or(holds, rest) if label == 1 else And(Not(holds), rest) for rest in (least, most))
-    labels = {label == 1 for label, _ in rows}
+        least, most = (Or(holds, rest) if max(label, 0) == wanted else And(Not(holds), rest) for rest in (least, most))
+    labels = {max(label, 0) == wanted for label, _ in rows}
     also = replace(classifier, value=most) if len(labels) == 2 and most != least else None
     return replace(classifier, value=least if True in labels else most, also=also)
 
@@ -247,7 +272,9 @@ def _as_decimal(number: Any) -> Decimal | None:
 
 
 def _labels(answer: object, task: Task) -> frozenset[Any]:
-    known = task.right if task.model is None else task.model.eta
+    known = task.right if task.model is None else task.family.problem.table_values or ()
+    if task.model is not None and task.family.problem.categories and isinstance(answer, str | Boolean):
+        return values_where(answer, task)
     if isinstance(answer, str):
         return read_labels(answer, known, others=task.model is None)
     if isinstance(answer, set | frozenset | list | tuple | FiniteSet) or answer is S.EmptySet:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
 from sympy import Basic, Rational
@@ -16,13 +17,14 @@ from marginsym.exact.signs.sign import known_sign
 from marginsym.grading.answers import Answer, understood
 from marginsym.grading.diagnosis import Diagnosis
 from marginsym.grading.judge import judge, merit
-from marginsym.grading.lists import Entries, verdict_on_list
+from marginsym.grading.lists import Entries, verdict_on_list, worst_of
 from marginsym.grading.names import foreign_symbols
 from marginsym.grading.quantities import names_another
 from marginsym.grading.reasons import reason
+from marginsym.grading.rules import is_a_whole_rule, verdict_on_action
 from marginsym.grading.slips import Slip
 from marginsym.grading.standard import DEFAULT_DIGITS, Standard, standard_of
-from marginsym.grading.support import excess_risk_across_jumps
+from marginsym.grading.support import mass_in_error
 from marginsym.grading.task import Task, posed
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Counterexample, Finding, Verdict
 from marginsym.grading.working import is_worked_out
@@ -43,7 +45,7 @@ def check(
 ) -> Verdict:
     """Judge an answer, as text or as a SymPy object, against a question with its arguments, or against a value.
 
-    `part` names a term of a bound, or a field of a run or of a model's one contact. `reveal` gives the answer away.
+    `part` names a field of the result, a term of a bound or an entry of a dict. `reveal` gives the answer away.
     A decimal needs `digits` significant digits to count as rounded, and so does any number within the relative
     `tolerance`. With `whole`, a formula must hold on the whole range, even if it states a smaller one.
 
@@ -83,6 +85,20 @@ class Checker:
         task, seconds = self.task, self._seconds
         if isinstance(task.right, Entries):
             return verdict_on_list(answer, task.right, lambda one, right: self._of(right).verdict(one, reveal), reveal)
+        if task.is_a_choice_of_action:
+            return guarded(lambda: verdict_on_action(answer, task, reveal), seconds)
+        if guarded(lambda: is_a_whole_rule(answer, task), seconds):
+            verdicts = [checker._on_one_value(answer, reveal) for checker in self._of_actions.values()]
+            return worst_of(verdicts, [f"The region of {action}" for action in self._of_actions])
+        return self._on_one_value(answer, reveal)
+
+    @cached_property
+    def _of_actions(self) -> dict[object, Checker]:
+        actions = self.task.family.losses.actions
+        return {action: Checker(guarded(partial(self.task.for_action, action)), self._seconds) for action in actions}
+
+    def _on_one_value(self, answer: object, reveal: bool) -> Verdict:
+        task, seconds = self.task, self._seconds
         readings = guarded(lambda: understood(answer, task), seconds)
         given, found, slip = readings[0], UNDECIDED, None
         with unless_refused():
@@ -100,7 +116,7 @@ class Checker:
 
     def _of(self, entry: object) -> Checker:
         if entry not in self._of_entries:
-            self._of_entries[entry] = Checker(replace(self.task, right=entry), self._seconds)
+            self._of_entries[entry] = Checker(replace(self.task, right=entry, is_an_entry=True), self._seconds)
         return self._of_entries[entry]
 
 
@@ -124,8 +140,8 @@ def _printable(value: Any) -> Any:
     return portable(value) if is_long else value
 
 
-def _has_no_excess(also: Answer | None, task: Task) -> bool:
-    return also is None or excess_risk_across_jumps(also.value, task) == 0
+def _errs_nowhere(also: Answer | None, task: Task) -> bool:
+    return also is None or mass_in_error(also.value, task) == 0
 
 
 def _best(readings: list[Answer], task: Task) -> tuple[Answer, Finding]:
@@ -133,11 +149,11 @@ def _best(readings: list[Answer], task: Task) -> tuple[Answer, Finding]:
     judged = []
     for reading in readings:
         found = UNDECIDED
-        excess = excess_risk_across_jumps(reading.value, task)
+        astray = mass_in_error(reading.value, task)
         with suppress(Unsupported):
-            found = CORRECT if excess == 0 and _has_no_excess(reading.also, task) else judge(reading, task)
-        if found.status == "undecided" and excess is not None and known_sign(excess) == 1:
-            found = Finding("incorrect", fault="its risk is more than the Bayes risk")
+            found = CORRECT if astray == 0 and _errs_nowhere(reading.also, task) else judge(reading, task)
+        if found.status == "undecided" and astray is not None and known_sign(astray) == 1:
+            found = Finding("incorrect", fault="it differs from the right region with a positive probability")
         if found.status == "correct":
             return reading, found
         judged.append((reading, found))

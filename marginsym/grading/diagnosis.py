@@ -129,7 +129,7 @@ class Diagnosis:
 def _sample(task: Task, found: Finding) -> Values:
     """A value for each parameter of a model's question, at which the answer falls short."""
     parameters = sorted(set(task.symbols.values()) - {task.level, *task.features}, key=default_sort_key)
-    if task.model is None or not parameters:
+    if task.model is None or task.is_an_entry or not parameters:
         return {}
     # A parameter that the counterexample leaves out has no bearing on the verdict.
     known = {} if found.witness is None else found.witness.point

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from sympy import Basic, Expr, Max, S, Set, Symbol, default_sort_key
+from sympy import And, Basic, Expr, FiniteSet, Max, S, Set, Symbol, Tuple, default_sort_key
 
 from marginsym.decision.contact import Contact
 from marginsym.errors import Unsupported
@@ -31,16 +32,17 @@ from marginsym.grading.compare.values import (
     order_of,
     specialised,
     with_our_integrals,
+    with_values,
 )
 from marginsym.grading.rounding.constants import constants_in, with_exact_constants
 from marginsym.grading.rounding.edges import with_exact_edges, written_points
 from marginsym.grading.rounding.numbers import Numbers
 from marginsym.grading.rounding.scaling import with_exact_coefficients
 from marginsym.grading.standard import Standard
-from marginsym.grading.support import excused_labels, margin_of_decision, ties_of, within_of
+from marginsym.grading.support import excused_labels, margin_of_decision, ties_of, where_a_formula_counts, within_of
 from marginsym.grading.task import Task, is_a_condition, is_a_set, symbols_in
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Counterexample, Finding
-from marginsym.registry import AnswerKind
+from marginsym.registry import REGIONS_OF_RULES, AnswerKind
 
 _WORST_FIRST = ("incorrect", "undecided", "partial", "rounded", "correct")
 # A comparison in several features takes up to a second.
@@ -142,7 +144,14 @@ def _formula(given: Expr, task: Task) -> Finding:
     if (given := with_our_integrals(given, right)) == right:
         return CORRECT
     if task.kind is AnswerKind.DECISION:
-        return _for_all(task, [given, right, margin_of_decision(task)], _decisions)
+        actions = (0, 1) if task.model is None else task.model.actions
+        return _for_all(task, [given, right, margin_of_decision(task)], partial(_decisions, actions))
+    if task.kind is AnswerKind.FORMULA_IN_FEATURES and task.features and task.arguments["at"] is None:
+        if isinstance(points := within_of(task), FiniteSet):
+            return min((_at_a_point(given, point, task) for point in points.args), key=merit)
+        inside, counts = where_a_formula_counts(task)
+        given, right = given.xreplace(counts), right.xreplace(counts)
+        task = replace(task, condition=And(task.condition, inside))
     if t is None:
         compare = _constants if task.kind is AnswerKind.LEAST_CONSTANT else _numbers
         return _for_all(task, [given, right], compare, is_identity=are_identical)
@@ -153,6 +162,15 @@ def _formula(given: Expr, task: Task) -> Finding:
     return _for_all(task, parts, lambda own, wanted, top: compare_formulas(own, wanted, t, value_of(top)), [t])
 
 
+def _at_a_point(given: Expr, point: Basic, task: Task) -> Finding:
+    """Compare two formulas in the features at one of their values."""
+    values = dict(zip(task.features, point.args if isinstance(point, Tuple) else [point], strict=True))
+    found = _for_all(
+        task, [with_values(own, values) for own in (given, task.right)], _numbers, is_identity=are_identical
+    )
+    return replace(found, witness=found.witness and found.witness._replace(point={**values, **found.witness.point}))
+
+
 def _remainder(size: Expr, is_little: bool, task: Task) -> Finding:
     t, terms = task.level, int(task.arguments["terms"])
     return _for_all(
@@ -160,12 +178,11 @@ def _remainder(size: Expr, is_little: bool, task: Task) -> Finding:
     )
 
 
-def _decisions(own: Expr, wanted: Expr, margin: Expr) -> Finding:
-    """The label −1 is another name for 0."""
-    given = value_of(own)
-    if given in (-1, 0, 1) and sign(value_of(margin)) == 0:
-        return CORRECT
-    return _numbers(S.Zero if given == -1 else own, wanted)
+def _decisions(actions: Sequence[object], own: Expr, wanted: Expr, margin: Expr) -> Finding:
+    """Beside 0 and 1 alone, −1 is another name for 0."""
+    if (given := value_of(own)) == -1 and actions == (0, 1):
+        given = own = S.Zero
+    return CORRECT if given in actions and sign(value_of(margin)) == 0 else _numbers(own, wanted)
 
 
 def _numbers(own: Expr, wanted: Expr) -> Finding:
@@ -225,7 +242,7 @@ def _sets(answer: Answer, task: Task) -> Finding:
             from marginsym.grading.compare.space_sets import compare_in_space
 
             return compare_in_space(own, wanted, allowed, ties, variables)
-        is_listed = task.kind is not AnswerKind.DECISION_REGION
+        is_listed = task.kind not in REGIONS_OF_RULES
         return regions.compare_on_the_line(own, wanted, allowed, variables[0], is_listed, ties)
 
     def judged(given: Basic) -> Finding:

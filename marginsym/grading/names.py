@@ -8,6 +8,7 @@ from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import symbols_of
 from marginsym.grading.task import Task, is_a_condition, is_a_set
 from marginsym.reading.syntax.vocabulary import name_key
+from marginsym.registry import AnswerKind
 from marginsym.render.derivation import plain_text
 
 # Beside a model these name its other quantities, so `η ≥ 1/2` is the definition and no answer.
@@ -35,6 +36,8 @@ def renaming(value: Basic, task: Task) -> dict[Basic, Basic]:
 def foreign_symbols(value: object, task: Task) -> frozenset[Symbol]:
     """The features in a formula that cannot depend on them."""
     if not isinstance(value, Basic) or not isinstance(task.right, Basic) or is_a_set(task.right):
+        return frozenset()
+    if task.kind is AnswerKind.FORMULA_IN_FEATURES and task.arguments.get("at") is None:
         return frozenset()
     return symbols_of(value).intersection(task.features) - symbols_of(task.right)
 

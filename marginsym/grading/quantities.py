@@ -23,6 +23,9 @@ _STAR = r"\^?(?:[*∗⋆]|star|ast)"
 _RULE = rf"[gfh](?:{_STAR})?(?:\(X\))?"
 # They are matched against a label without its spaces, braces and backslashes. The first that matches is taken.
 _NAMES = {
+    "false positives": r"(?i:false-?pos|type-?(?:I|1)(?!I))|^(?:FPR?|P_?FA?)(?:=|≈|approx)",
+    "false negatives": r"(?i:false-?neg|type-?(?:II|2)|miss(?:ed|rate))|^(?:FNR?|P_?M)(?:=|≈|approx)",
+    "true positives": r"(?i:true-?pos|power|sensitivity|specificity)|^(?:T[PN]R?|P_?D)(?:=|≈|approx)",
     "excess risk": r"(?i:excess|regret)|^[RL]\([^=]*\)[-−][RL]",
     "accuracy": rf"(?i:accuracy|(?<!in)correct|success)|^Pr?[(\[](?:Y={_RULE}|{_RULE}=Y)[)\]]",
     "Bayes risk": rf"(?i:bayes(?:risk|error))|^[RL](?:{_STAR}|\([gfh]{_STAR}\))(?:=|≈|approx)",

@@ -20,13 +20,14 @@ from marginsym.posing.arguments import read_argument
 from marginsym.probability.statistic import Loss
 from marginsym.problems.instance import Instance
 from marginsym.questions.families.family import Family
-from marginsym.questions.pointwise import bayes_decision, conditional_regret, conditional_risk
+from marginsym.questions.pointwise import conditional_regret, conditional_risk
 from marginsym.questions.question import question
 from marginsym.questions.risks import cost_of_the_prediction
 from marginsym.steps import Worked, maths
 
 _OF_THE_MARGIN = ("margin_cdf", "margin_asymptotic", "margin_exponent")
 _RISKS = ("bayes_risk", "risk", "excess_risk", "disagreement")
+_ERROR_RATES = ("false_positive_rate", "false_negative_rate")
 
 
 class Slip(NamedTuple):
@@ -41,6 +42,8 @@ def _ask(task: Task, name: str = "", **changes: object) -> Any:
 
 
 def _half_margin(task: Task) -> Iterator[Any]:
+    if task.model is not None and (task.family.margin_scale != 1 or not task.family.losses.cut):
+        return
     scale = task.costs.slope
     if task.name == "margin_cdf":
         yield _ask(task, t=scale * task.arguments["t"])
@@ -54,6 +57,12 @@ def _half_margin(task: Task) -> Iterator[Any]:
         yield task.right - _ask(task, "excess_risk") * (1 - 1 / scale)
     elif task.name == "bayes_risk" and scale == 2:
         yield (1 + 2 * task.right) / 4
+
+
+def _complement(task: Task) -> Iterator[Any]:
+    is_a_rate = task.name in ("probability", "confusion", "roc", *_ERROR_RATES) or task.part == "power"
+    if is_a_rate or (task.name in ("bayes_risk", "risk") and task.family.losses.is_zero_one):
+        yield 1 - task.right
 
 
 def _disagreement_for_regret(task: Task) -> Iterator[Any]:
@@ -87,20 +96,29 @@ def _other_risk(pairs: dict[str, str]) -> Callable[[Task], Iterator[Any]]:
 
     def values(task: Task) -> Iterator[Any]:
         if other := pairs.get(task.name):
-            yield pointwise[other](**task.arguments) if other in pointwise else _ask(task, other)
+            if other not in pointwise:
+                yield _ask(task, other)
+            elif task.model is None:
+                yield pointwise[other](**task.arguments)
 
     return values
 
 
 def _labels_swapped(task: Task) -> Iterator[Any]:
     model, arguments = task.model, task.arguments
-    if task.name == "bayes_decision":
-        yield 1 - bayes_decision(**arguments)
-    elif task.name in ("conditional_risk", "conditional_regret"):
+    if model is not None and not len(model.labels) == len(model.actions) == 2:
+        return
+    if task.name == "bayes_decision" and (model is None or model.actions == (0, 1)):
+        yield 1 - task.right
+    elif task.name in ("conditional_risk", "conditional_regret") and model is None:
         yield (conditional_risk if task.name == "conditional_risk" else conditional_regret)(
             1 - arguments["eta"], arguments["label"]
         )
-    elif task.name == "disagreement" or (task.name in ("bayes_risk", "risk") and task.costs.is_plain):
+    elif task.name in _ERROR_RATES:
+        yield _ask(task, _ERROR_RATES[task.name == _ERROR_RATES[0]])
+    elif task.name in ("disagreement", "posterior", "auc") or (
+        task.name in ("bayes_risk", "risk") and task.costs.is_plain
+    ):
         yield 1 - task.right
     elif model is not None and task.name == "bayes_region":
         yield _less(task.family.ask(support).result, task.right)
@@ -155,7 +173,7 @@ def _order_for_exponent(task: Task) -> Iterator[Any]:
 
 
 def _asked_of(variants: Callable[[Family], Iterator[Family]], task: Task) -> Iterator[Any]:
-    for family in variants(task.family) if task.model is not None else ():
+    for family in variants(task.family) if task.model is not None and not task.is_an_entry else ():
         with suppress(InvalidInput, Unsupported):
             yield task.about(family).solved()
 
@@ -186,6 +204,12 @@ SLIPS = (
     Slip("tangency-as-crossing", "it takes a contact where η keeps to one side for a crossing", _tangency_as_crossing),
     Slip("order-for-exponent", "it is the order of a contact, and not the power of t", _order_for_exponent),
     Slip("labels-swapped", "it has the two labels the wrong way round", _labels_swapped),
+    Slip("complement", "it is the probability of the opposite event", _complement),
+    Slip(
+        "full-margin",
+        "it takes |2η − 1| for the margin, which is half of that here",
+        partial(_asked_of, altered.with_the_full_margin),
+    ),
     Slip("tails-ignored", "it leaves out the tails, where the margin is small too", _tails_ignored),
     Slip("one-side", "it counts only one side of a contact", _one_side),
     Slip("density-left-out", "it leaves out the density of X, or its constant factor", _density_left_out),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from inspect import signature
 from math import isfinite
@@ -24,16 +24,20 @@ from marginsym.exact.forms.portable import as_written
 from marginsym.exact.given import exact
 from marginsym.grading.compare.values import as_read
 from marginsym.grading.lists import Entries
+from marginsym.grading.parts import part_of
 from marginsym.grading.standard import Standard
+from marginsym.laws.rebuilding import in_positions
 from marginsym.limits import DEFAULT_SECONDS
-from marginsym.model import Model, family_of, with_family
-from marginsym.posing.arguments import finite_set, in_own_symbols, read_argument
+from marginsym.model import Model, family_of, or_the_second, with_family
+from marginsym.posing.arguments import finite_set, in_own_symbols, known_symbols, read_argument
+from marginsym.posing.recipe import place_of
 from marginsym.probability.cut import Cut
 from marginsym.questions.arguments import ARGUMENTS, Form
 from marginsym.questions.families.family import Family
 from marginsym.reading import read
 from marginsym.reading.contacts import KINDS
-from marginsym.registry import AnswerKind, AnswerTraits, traits_of
+from marginsym.registry import REGIONS_OF_RULES, AnswerKind, AnswerTraits, traits_of
+from marginsym.steps import Fields
 
 
 @dataclass(frozen=True)
@@ -49,10 +53,14 @@ class Task:
     top: Expr = S.One
     part: str | None = None
     standard: Standard = field(default_factory=Standard)
+    # Whether the whole Bayes rule is asked for. The task is then that of its last action.
+    wants_a_rule: bool = False
+    # Whether `right` is only one entry of the answer.
+    is_an_entry: bool = False
 
     @property
     def traits(self) -> AnswerTraits:
-        return traits_of(self.name)
+        return traits_of(self.name, self.part)
 
     @property
     def kind(self) -> AnswerKind:
@@ -67,6 +75,27 @@ class Task:
         """That of its model, for a task that has one."""
         assert self.model is not None
         return family_of(self.model)
+
+    @property
+    def action(self) -> int:
+        """The position of the action whose Bayes region is asked for."""
+        return place_of(self.arguments["action"], self.family.losses.actions, "action")
+
+    @property
+    def is_a_choice_of_action(self) -> bool:
+        """Whether the answer names an action. For 0 and 1, or where parameters choose, it is a formula."""
+        is_named = self.model is not None and self.model.actions != (0, 1) and not symbols_in(self.right)
+        return self.kind is AnswerKind.DECISION and is_named
+
+    @property
+    def is_for_zero_and_one(self) -> bool:
+        """Whether it asks for the region of a rule whose actions are 0 and 1."""
+        return self.kind in REGIONS_OF_RULES and self.model is not None and self.model.actions == (0, 1)
+
+    def for_action(self, action: object) -> Task:
+        """The Bayes region of another action."""
+        other = replace(self, arguments={"action": action}, wants_a_rule=False)
+        return replace(other, right=_plain(other.solved(), other))
 
     def about(self, family: Family) -> Task:
         """The same question of another model. It still has to be `solved`."""
@@ -87,7 +116,9 @@ class Task:
     @property
     def symbols(self) -> dict[str, Symbol]:
         """Those that an answer may use, by name."""
-        own = () if self.model is None else self.family.symbols.values()
+        own: Iterable[Symbol] = ()
+        if self.model is not None:
+            own = known_symbols(self.family) if self.family.problem.categories else self.family.symbols.values()
         given = [self.condition, *self.arguments.values(), self.right, self.level]
         found = (symbol for value in given for symbol in symbols_in(value))
         return {symbol.name: symbol for symbol in (*found, *own, *self.features)}
@@ -115,7 +146,10 @@ def symbols_in(value: object) -> frozenset[Symbol]:
 
 def posed(question: Any, args: tuple[Any, ...], kwargs: Mapping[str, Any], part: str | None) -> Task:
     """Solve the question, or take it as the right value."""
-    if hasattr(question, "worked"):
+    if model := _whose_rule(question, args, kwargs, part):
+        task = _solved(model.bayes_region, (model.actions[-1],), {})
+        task = replace(task, wants_a_rule=len(model.actions) > 2)
+    elif hasattr(question, "worked"):
         task = _solved(question, args, kwargs)
     elif isinstance(question, Model) or (callable(question) and not isinstance(question, Basic)):
         raise InvalidInput(
@@ -136,10 +170,21 @@ def posed(question: Any, args: tuple[Any, ...], kwargs: Mapping[str, Any], part:
     if isinstance(task.right, AdaBoostRun) and isinstance(right, list):
         are_names = str(part).startswith("chosen")
         return replace(task, right=Entries(tuple(right if are_names else map(as_written, right)), are_names), part=part)
+    if isinstance(right, Fields):
+        raise InvalidInput(f"say which part is to be checked, of {', '.join(right.field_names())}")
     right = _plain(right, task)
     if not task.name and isinstance(right, Expr):
         task = replace(task, level=next((symbol for symbol in symbols_of(right) if symbol.name == "t"), None))
     return replace(task, right=right, part=part)
+
+
+def _whose_rule(question: Any, args: tuple[Any, ...], kwargs: Mapping[str, Any], part: str | None) -> Model | None:
+    """The model, if the question is for its Bayes rule, or for its Bayes region with no action to go by."""
+    model = getattr(question, "__self__", None)
+    if not isinstance(model, Model) or args or kwargs or part:
+        return None
+    is_for_all = question.__name__ == "bayes_rule" or (question.__name__ == "bayes_region" and len(model.labels) > 2)
+    return model if is_for_all else None
 
 
 def margin_cut(family: Family) -> Cut:
@@ -157,6 +202,8 @@ def _solved(question: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping
     bound.apply_defaults()
     model, name = getattr(question, "__self__", None), question.__name__
     arguments = {key: _exact_argument(key, value, model) for key, value in bound.arguments.items()}
+    if model is not None and name == "bayes_region":
+        arguments["action"] = or_the_second(model, arguments["action"], "action")
     conditions, top, parameters = [], S.One, {}
     if model is not None:
         conditions, parameters = [model.conditions], family_of(model).symbols
@@ -175,38 +222,20 @@ def _solved(question: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping
 def _exact_argument(name: str, value: object, model: Model | None) -> object:
     if isinstance(value, str) and model is not None and ARGUMENTS[name].form in (Form.NUMBER, Form.LEVEL):
         return read_argument(family_of(model), name, value)
-    if isinstance(value, Expr | Real) and not isinstance(value, bool):
+    is_a_name = model is not None and ARGUMENTS[name].form in (Form.LABEL, Form.ACTION, Form.POINT)
+    if isinstance(value, Expr if is_a_name else Expr | Real) and not isinstance(value, bool):
         value = exact(laws.in_features(value)[0], "an argument")
         return value if model is None else in_own_symbols(family_of(model), value)
     return value
 
 
-def part_of(result: Any, part: str | None) -> Any:
-    """A term of a bound, which is its total unless another is named, or one field of a run or of the contacts."""
-    if isinstance(result, Bound):
-        own = [name for name in ("M", "vc_dimension", "sample_needed") if name in dir(result)]
-        parts = ["total", *result.terms, *own, "vacuous"]
-        _check_part(part := part or "total", parts)
-        return result.terms[part] if part in result.terms else getattr(result, part)
-    if isinstance(result, AdaBoostRun):
-        return result.part(part or "training_error")
-    if part is None:
-        return result
-    contacts = result if isinstance(result, list) else [result]
-    if not all(isinstance(contact, Contact) for contact in contacts):
-        raise InvalidInput("part goes with a bound, a run of AdaBoost or contacts")
-    _check_part(part, ["location", "order", "kind", "crosses"])
-    if len(contacts) != 1:
-        raise InvalidInput(f"part needs a model with one contact, but this one has {len(contacts)}; list them in words")
-    return getattr(contacts[0], part)
-
-
-def _check_part(part: str, parts: list[str]) -> None:
-    if part not in parts:
-        raise InvalidInput(f"part must be one of {', '.join(parts)}, but it is {brief(part)}")
-
-
 def _plain(right: Any, task: Task) -> Any:
+    if task.is_a_choice_of_action:
+        return right
+    if right is None:
+        return Entries(("none",), are_names=True)
+    if isinstance(right, Mapping):
+        return Entries(tuple(_plain(own, task) for own in right.values()), False, tuple(map(str, right)))
     if isinstance(right, Contact):
         return [right]
     if isinstance(right, set | frozenset):
@@ -216,4 +245,6 @@ def _plain(right: Any, task: Task) -> Any:
         return right
     if isinstance(right, str):
         return right.strip().lower() if right.strip().lower() in KINDS else as_read(read(right, "rule").value)
+    if task.model is not None and isinstance(right, Basic):
+        return in_positions(right, task.family.problem.categories)
     return right if task.name and isinstance(right, Basic) else as_read(exact(right, "the right value"))

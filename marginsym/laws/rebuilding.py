@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
-from sympy import Basic, Eq, Expr, Ne, S, Symbol
+from sympy import Basic, ConditionSet, Eq, Expr, Ne, S, Symbol
 
 from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import involves
 from marginsym.laws.own import Categorical, Density, JointNormal, Mixture, Truncated, UniformOn, features
+from marginsym.sympy_internals import raw_node
 
 
 def with_values(thing: Any, values: Mapping[str, Expr]) -> Any:
@@ -77,6 +78,8 @@ def in_positions(formula: Basic, categories: Mapping[Symbol, tuple[Hashable, ...
         raise InvalidInput(f"the values of {formula} are labels, so it can only be compared with one by = or ≠")
     if not involves(formula, categories):
         return formula
+    if isinstance(formula, ConditionSet):
+        return raw_node(ConditionSet, formula.sym, in_positions(formula.condition, categories), formula.base_set)
     if isinstance(formula, Eq | Ne):
         feature, label = formula.args if formula.lhs in categories else formula.args[::-1]
         if feature in categories:

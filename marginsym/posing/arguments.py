@@ -190,13 +190,13 @@ def _first_that_holds(family: Family, cases: list[tuple[int, Any]]) -> Any:
     if any(isinstance(event, frozenset) for _, event in cases):
         every = family.problem.table_values or ()
         return {value: action for action, event in reversed(cases) for value in (every if event is S.true else event)}
-    conditions = [(action, _as_a_condition(family, event)) for action, event in cases]
+    conditions = [(action, as_a_condition(family, event)) for action, event in cases]
     if len(actions) > 2:
         return first_that_holds(conditions, len(actions))
     return Piecewise(*((action, condition) for action, condition in conditions), evaluate=False)
 
 
-def _as_a_condition(family: Family, event: Boolean | Set) -> Boolean:
+def as_a_condition(family: Family, event: Boolean | Set) -> Boolean:
     features = family.problem.features
     if not isinstance(event, Set):
         return event

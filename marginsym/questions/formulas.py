@@ -38,16 +38,16 @@ def _risks(family: Family, posteriors: Sequence[Expr]) -> list[Expr]:
     return found
 
 
-def margin(family: Family) -> Any:
-    def lead(posteriors: Sequence[Expr]) -> Expr:
-        risks = _risks(family, posteriors)
-        if len(risks) == 2:
-            return Abs(family.margin_scale * (risks[0] - risks[1]))
-        # The second least is the least of the larger ones of all pairs.
-        second = Min(*(Max(*pair) for pair in combinations(risks, 2)))
-        return family.margin_scale * (second - Min(*risks))
+def lead_of(risks: Sequence[Expr], scale: Expr = S.One) -> Expr:
+    """The second least less the least, times a scale."""
+    if len(risks) == 2:
+        return Abs(scale * (risks[0] - risks[1]))
+    # The second least is the least of the larger ones of all pairs.
+    return scale * (Min(*(Max(*pair) for pair in combinations(risks, 2))) - Min(*risks))
 
-    return _of_the_posteriors(family, lead)
+
+def margin(family: Family) -> Any:
+    return _of_the_posteriors(family, lambda posteriors: lead_of(_risks(family, posteriors), family.margin_scale))
 
 
 def told_posterior(family: Family, label: int, formula: Any) -> Worked[Any]:

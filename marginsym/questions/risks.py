@@ -48,6 +48,13 @@ def bayes_region(instance: Instance, action: int = 1) -> Worked[Region]:
     return Worked(found, steps)
 
 
+@question("the Bayes rule", None)
+def bayes_rule(instance: Instance) -> Worked[dict[object, Region]]:
+    regions = [bayes_region(instance, action) for action in range(len(instance.losses.actions))]
+    found = {action: region.result for action, region in zip(instance.losses.actions, regions, strict=True)}
+    return Worked(found, regions[0].steps if instance.costs else lambda: regions_of(instance))
+
+
 @question("the decision boundary")
 def decision_boundary(instance: Instance) -> Worked[Region]:
     if instance.costs:

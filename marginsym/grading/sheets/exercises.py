@@ -9,10 +9,10 @@ from typing import Any
 
 from marginsym.errors import InvalidInput, Unsupported
 from marginsym.grading.checker import check
+from marginsym.grading.parts import part_of
 from marginsym.grading.sheets import layout
 from marginsym.grading.sheets.posing import pose, problem_of
 from marginsym.grading.sheets.problems import ModelReading
-from marginsym.grading.task import part_of
 from marginsym.grading.verdict import Verdict
 from marginsym.limits import guarded
 from marginsym.reading import read_number

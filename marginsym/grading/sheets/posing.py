@@ -55,6 +55,10 @@ def pose(
     else:
         problem = problems(*((key, _model_entry(key, exercise[key])) for key in layout.MODEL_KEYS if key in exercise))
         question = problem.model if ask == WHOLE_ANALYSIS else getattr(problem.model, ask)
+    if problem is not None:
+        problem.model.as_typed = [
+            exercise[key] for key in (*layout.MODEL_KEYS, *given) if key in exercise and key != "time_limit"
+        ]
     arguments = {}
     for key, value in given.items():
         try:
