@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
-from sympy import Basic, Rational
+from sympy import Basic, Rational, Symbol
 
 from marginsym.answering import require_fitting_call
 from marginsym.errors import Unsupported
@@ -28,6 +29,7 @@ from marginsym.grading.support import mass_in_error
 from marginsym.grading.task import Task, posed
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Counterexample, Finding, Verdict
 from marginsym.grading.working import is_worked_out
+from marginsym.laws.rebuilding import in_labels
 from marginsym.limits import MAX_BITS, guarded, unless_refused
 
 
@@ -122,6 +124,8 @@ class Checker:
 
 def _verdict(found: Finding, given: Answer, task: Task, slip: Slip | None, reveal: bool) -> Verdict:
     worked_out = is_worked_out(given, task)
+    if task.model is not None and (categories := task.family.problem.categories):
+        found, given, task = _in_labels(found, given, task, categories)
     return Verdict(
         found.status,
         reason(found, given, task, slip.clause if slip else "", worked_out, reveal),
@@ -132,6 +136,19 @@ def _verdict(found: Finding, given: Answer, task: Task, slip: Slip | None, revea
         worked_out,
         task.level,
     )
+
+
+def _in_labels(
+    found: Finding, given: Answer, task: Task, categories: Mapping[Symbol, tuple[Hashable, ...]]
+) -> tuple[Finding, Answer, Task]:
+    """With the label of each categorical feature in place of its position, by which it was compared."""
+    if not isinstance(task.right, Basic):
+        return found, given, task
+    if found.witness:
+        point = {x: categories[x][v] if x in categories else v for x, v in found.witness.point.items()}
+        found = replace(found, witness=found.witness._replace(point=point))
+    own, right = (in_labels(value, categories) for value in (given.value, task.right))
+    return found, replace(given, value=own), replace(task, right=right)
 
 
 def _printable(value: Any) -> Any:

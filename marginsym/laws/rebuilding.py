@@ -76,10 +76,10 @@ def in_positions(formula: Basic, categories: Mapping[Symbol, tuple[Hashable, ...
     """With Eq(sky, sun) as an equation for the label's position. A categorical feature can stand in nothing else."""
     if formula.is_Symbol and formula in categories:
         raise InvalidInput(f"the values of {formula} are labels, so it can only be compared with one by = or ≠")
+    if categories and isinstance(formula, ConditionSet):
+        return raw_node(ConditionSet, formula.sym, in_positions(formula.condition, categories), formula.base_set)
     if not involves(formula, categories):
         return formula
-    if isinstance(formula, ConditionSet):
-        return raw_node(ConditionSet, formula.sym, in_positions(formula.condition, categories), formula.base_set)
     if isinstance(formula, Eq | Ne):
         feature, label = formula.args if formula.lhs in categories else formula.args[::-1]
         if feature in categories:

@@ -200,7 +200,12 @@ def as_a_condition(family: Family, event: Boolean | Set) -> Boolean:
     features = family.problem.features
     if not isinstance(event, Set):
         return event
-    return event.as_relational(*features) if len(features) == 1 else event.contains(Tuple(*features))
+    if len(features) == 1:
+        return event.as_relational(*features)
+    # The code for several features takes a while to load.
+    from marginsym.probability.space.sets import as_formula
+
+    return as_formula(event, features)
 
 
 def finite_set(members: Iterable[object]) -> FiniteSet:
