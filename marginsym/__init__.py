@@ -42,6 +42,7 @@ _HOMES = {
     "adaboost_margin_bound": "bounds.adaboost",
     "sauer_bound": "bounds.classical",
     "margin_error": "bounds.margins",
+    "theorem": "theorems.question",
     "compare_bounds": "bounds.vc_margin",
 }
 

@@ -66,11 +66,54 @@ def derivation(bound: VCMarginBound, is_best: bool) -> Iterator[Block]:
     )
     yield from words.given_values()
     yield from _counting_votes(words, dimension)
-    yield from _uniform_convergence(words, bound, deviation)
+    yield from _uniform_convergence(words, deviation, bound.shares_delta)
+    yield from _conditions(words, bound)
     yield from _approximation(words, approximation)
     if is_best:
         yield from _best_vote_length(words, bound)
-    yield from _from_votes_to_the_guarantee(words, bound)
+    yield from _from_votes_to_the_guarantee(words, bound.bounded)
+    yield from _conclusion(words, bound)
+
+
+def statement() -> Iterator[Block]:
+    """The theorem, in letters."""
+    words = Wording()
+    yield words.step(
+        SETTING + " " + VOTE + " Let ${d} ≥ 1$. Fix a margin $0 < {gamma} ≤ 1$, a failure probability "
+        "$0 < {delta} < 1$ and a whole number ${M} ≥ 1$, such that ${V} = {dimension}$ is below $2{n}$. With "
+        "probability at least $1 − {delta}$ over the sample, every convex vote $f$ at once satisfies",
+        "P(Yf ≤ 0) ≤ P_{n}(Yf ≤ {gamma}) + {deviation} + {approximation},",
+        dimension=words.general(_DIMENSION),
+    )
+    yield words.step(
+        "where",
+        "{deviation} = {first},  {approximation} = {second}.",
+        first=words.general(_DEVIATION),
+        second=words.general(_APPROXIMATION),
+    )
+
+
+def proof() -> Iterator[Block]:
+    words = Wording()
+    formulas = {"V": _DIMENSION, "deviation": _DEVIATION, "approximation": _APPROXIMATION}
+    dimension, deviation, approximation = (words.general(f"{{{name}}} = {f}") for name, f in formulas.items())
+    yield words.step(
+        "We compare $f$ with equal-weight votes of ${M}$ rules, which are few enough to count. We take Sauer's lemma "
+        "and the inequalities of Hoeffding and of Vapnik and Chervonenkis as known, and the suprema as measurable."
+    )
+    yield from _counting_votes(words, dimension)
+    yield words.step(
+        "Indeed, for such $m$ the ratio $r = m/({d}{M})$ is at least $4 log_2(2e{M}) > 4$. So $log_2(e{M}) < r/4$ and "
+        "$log_2 r ≤ r/2$, and the logarithm of the count is ${d}{M} log_2(e{M}r) < {d}{M}r = m$."
+    )
+    yield from _uniform_convergence(words, deviation)
+    yield words.step(
+        "The second condition holds, as ${n}{deviation}^2 > 32 ln 8 > 2$. So with probability at least $1 − {delta}$, "
+        "no such vote deviates by more than ${deviation}$. From now on, fix a sample for which that is so, and any $f$."
+    )
+    yield from _approximation(words, approximation)
+    yield from _from_votes_to_the_guarantee(words, words.maths("P(Yf ≤ 0)"))
+    yield words.step("The sample was fixed before $f$, so this holds for every convex vote at once. $□$")
 
 
 def _counting_votes(words: Wording, term: object) -> Iterator[Block]:
@@ -85,7 +128,7 @@ def _counting_votes(words: Wording, term: object) -> Iterator[Block]:
     )
 
 
-def _uniform_convergence(words: Wording, bound: VCMarginBound, term: object) -> Iterator[Block]:
+def _uniform_convergence(words: Wording, term: object, shares_delta: bool = False) -> Iterator[Block]:
     yield Heading("Uniform convergence")
     yield words.step(
         "Each such vote $g$ gives an event $Yg ≤ {gamma}/4$, and the Vapnik–Chervonenkis inequality holds for these "
@@ -93,19 +136,22 @@ def _uniform_convergence(words: Wording, bound: VCMarginBound, term: object) -> 
         "P(sup_g |P(Yg ≤ {gamma}/4) − P_{n}(Yg ≤ {gamma}/4)| > {deviation}) ≤ "
         "8 ((2e{n})/{V})^{V} exp(−({n}{deviation}^2)/32).",
     )
-    if bound.shares_delta:
+    if shares_delta:
         yield words.step(
             "Since ${gamma}$ was chosen after seeing the margins, this must hold for every ${gamma}$ and ${M}$ at "
             "once. $Yg$ takes ${M} + 1$ values, so only ${M} + 1$ thresholds differ. Give each an equal share of "
             "${delta}/({M}({M} + 1))$; together they spend",
             "∑_({M} = 1)^∞ ({M} + 1) {delta}/({M}({M} + 1)^2) = {delta}.",
         )
-    spent = "{delta}/({M}({M} + 1)^2)" if bound.shares_delta else "{delta}"
+    spent = "{delta}/({M}({M} + 1)^2)" if shares_delta else "{delta}"
     yield words.step(
         "Set the right side of the inequality equal to $" + spent + "$, and solve for ${deviation}$:",
         "{term}.",
         term=term,
     )
+
+
+def _conditions(words: Wording, bound: VCMarginBound) -> Iterator[Block]:
     if bound.vc_dimension.is_number and bound.n.is_number:
         first = "Both conditions hold: ${dimension} < {twice}$, and"
     else:
@@ -152,16 +198,15 @@ def _best_vote_length(words: Wording, bound: VCMarginBound) -> Iterator[Block]:
     yield Table(["vote length", "VC dimension", *terms], rows)
 
 
-def _from_votes_to_the_guarantee(words: Wording, bound: VCMarginBound) -> Iterator[Block]:
+def _from_votes_to_the_guarantee(words: Wording, error: object) -> Iterator[Block]:
     yield Heading("The guarantee")
     yield words.step(
         "Where $|g − f| < {gamma}/4$, $yf ≤ 0$ implies $yg ≤ {gamma}/4$, which implies $yf ≤ {gamma}$. So pass from "
         "$f$ to $g$, from the population to the sample, and back to $f$, averaging over the draw of $g$:",
         "{error} ≤ E_g[P(Yg ≤ {gamma}/4)] + {approximation}/2 ≤ E_g[P_{n}(Yg ≤ {gamma}/4)] + {deviation} + "
         "{approximation}/2 ≤ P_{n}(Yf ≤ {gamma}) + {deviation} + {approximation}.",
-        error=bound.bounded,
+        error=error,
     )
-    yield from _conclusion(words, bound)
 
 
 def _conclusion(words: Wording, bound: VCMarginBound) -> Iterator[Block]:

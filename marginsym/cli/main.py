@@ -26,6 +26,7 @@ _SUBCOMMANDS = {
     "derive": "analyse a model: threshold set, contacts, P(M <= t), Tsybakov's condition and risks",
     "questions": "list the questions that can be asked, with their arguments",
     "bound": "work out a generalisation bound, a sample size or a run of AdaBoost",
+    "theorem": "state and prove a theorem, and check its hypotheses for a model",
     "check": "check the answers in a sheet of exercises, and solve those that have none",
 }
 _OPTIONS = {"time_limit=None": "--time-limit none", "time_limit": "--time-limit", "assume=": "--assume "}

@@ -101,7 +101,7 @@ class Part:
     @cached_property
     def pieces(self) -> list[Expr]:
         """The cores whose zeros make up the threshold set."""
-        self._prove_continuity()
+        self.prove_continuity()
         return [core for core, order in self.margin.orders.items() if sign(order) > 0 and self.meets((core,))]
 
     @cached_property
@@ -114,7 +114,8 @@ class Part:
     def cores(self) -> list[Expr]:
         return list(dict.fromkeys(core for whole in (self.margin, self.density, *self.edges) for core in whole.orders))
 
-    def _prove_continuity(self) -> None:
+    def prove_continuity(self) -> None:
+        """Of the margin and the density, on the closed patch."""
         for whole in (self.margin, self.density):
             for atom in (*whole.orders, *(link.whole for link in whole.all_links() if link.outer is not None)):
                 needs = [part for part, signs in domain(atom, Region()) if 0 not in signs]

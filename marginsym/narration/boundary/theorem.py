@@ -74,7 +74,7 @@ def small_margins(
             yield from _germ(field, locus, name, t)
         else:
             yield from (_smooth if len(locus.cores) == 1 else _crossing)(field, locus, name, t)
-        yield from _constant(field, share, name)
+        yield from surface_integral(field, share, name)
     told: list[Block] = []
     for locus in lesser:
         if (remark := _lesser(field, locus, shares[0].locus.rate, t)) not in told:
@@ -249,7 +249,7 @@ def _germ(field: Field, germ: Germ, name: Maths, t: Symbol) -> Iterator[Block]:
         )
 
 
-def _constant(field: Field, share: Contribution, name: Maths) -> Iterator[Block]:
+def surface_integral(field: Field, share: Contribution, name: Maths) -> Iterator[Block]:
     if share.weights is None:
         yield step("The constant ${C}$ is positive and finite, but we have no formula for it.", C=name)
         return

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from sympy import Basic, Dummy, Expr, Piecewise, S, Symbol, default_sort_key
 from sympy.logic.boolalg import Boolean
@@ -23,6 +23,8 @@ from marginsym.questions.families.derivation import case_by_case
 from marginsym.questions.families.sentences import assumptions, conclusion, restriction
 from marginsym.questions.question import Question
 from marginsym.steps import Block, Step, Worked, step
+
+Outcome = TypeVar("Outcome")
 
 
 class Family:
@@ -115,6 +117,27 @@ class Family:
         if key not in self._answers:
             self._answers[key] = self._answer(question, arguments)
         return self._answers[key]
+
+    def on_each_cell(self, work: Callable[[Instance], Outcome]) -> list[tuple[Any, Outcome]]:
+        """The outcomes as they are, for a caller who merges them. Without symbols, the one cell is None."""
+        if not self.symbols:
+            self._require_true_assumption()
+            return [(None, work(self.instance(None)))]
+        return _valid_outcomes(explore(self._roots(self._valid), lambda cell: work(self.instance(cell, valid=True))))
+
+    def narrated(self, work: Callable[[Instance], Worked[Any]], ending: Step | None) -> Iterator[Block]:
+        """The model, and the steps of one case for each different result. The `ending` sums up several cases."""
+        outcomes = self.on_each_cell(work)
+        if not self.symbols:
+            yield from (*self.instance(None).setting(), *outcomes[0][1].steps())
+            return
+        yield assumptions([*dict.fromkeys([*self.parameters, *self.symbols.values()])], self.conditions)
+        yield from case_by_case(
+            [(cell, worked.result) for cell, worked in outcomes],
+            lambda cell: self.instance(cell, valid=True).setting(),
+            lambda cell: work(self.instance(cell, valid=True)).steps(),
+            ending,
+        )
 
     def _answer(self, question: Question[..., Any], arguments: Mapping[str, object]) -> Worked[Any]:
         formulas = (v for name, v in arguments.items() if isinstance(v, Basic) and name != question.variable)

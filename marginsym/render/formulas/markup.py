@@ -183,6 +183,8 @@ class _Reader:
             return boxes.SLASH
         if is_a_letter(text):
             return glyph_of(self.style.letters.ours(text))
+        if text[1:] and is_a_letter(text[0]):  # a letter with an accent follows the bare one
+            return Glyph(self.style.letters.ours(text[0]) + text[1:], "letter")
         return Glyph(text, next((sort for signs, sort in _KINDS if text in signs), "letter"))
 
     def _is_at_term(self) -> bool:
