@@ -19,7 +19,9 @@ from mpmath import mp
 
 from marginsym.errors import InternalError, InvalidInput, OutOfTime, Unsupported, brief
 
+# Far above a classroom question, and about as long as anyone waits at a prompt.
 DEFAULT_SECONDS = 15
+# Isolating the roots is one call into flint, which the time limit cannot interrupt.
 MAX_DEGREE = 1000
 # Of a number in the input, or of a power that is worked out. Python prints no integer of more than 4,300 digits.
 MAX_DIGITS = 4000

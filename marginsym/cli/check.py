@@ -14,6 +14,7 @@ Item = TypeVar("Item")
 
 _EXIT_STATUS = {"correct": 0, "rounded": 0, "solved": 0, "invalid": 2, "unsupported": 3}
 _NOT_ACCEPTED = 1
+# A shorter sheet is done before a counter could be read.
 _LONG_SHEET = 10
 _EXAMPLES = r"""A sheet is a TOML file:
 

@@ -19,6 +19,7 @@ from marginsym.render.alphabet import one_line
 from marginsym.render.derivation import Derivation
 from marginsym.steps import Block, Evaluated, Heading, step
 
+# A longer name runs on, so that it does not push every reason off the screen.
 _WIDEST_NAME = 24
 
 

@@ -26,8 +26,8 @@ from marginsym.grading.rules import is_a_whole_rule, verdict_on_action
 from marginsym.grading.slips import Slip
 from marginsym.grading.standard import DEFAULT_DIGITS, Standard, standard_of
 from marginsym.grading.support import mass_in_error
-from marginsym.grading.task import Task, posed
-from marginsym.grading.verdict import CORRECT, UNDECIDED, Counterexample, Finding, Verdict
+from marginsym.grading.task import Task, is_a_set, posed
+from marginsym.grading.verdict import CORRECT, UNDECIDED, Counterexample, Finding, Verdict, differing
 from marginsym.grading.working import is_worked_out
 from marginsym.laws.rebuilding import in_labels
 from marginsym.limits import MAX_BITS, guarded, unless_refused
@@ -146,7 +146,10 @@ def _in_labels(
         return found, given, task
     if found.witness:
         point = {x: categories[x][v] if x in categories else v for x, v in found.witness.point.items()}
-        found = replace(found, witness=found.witness._replace(point=point))
+        if is_a_set(task.right):
+            found = differing(point, found.witness.given)
+        else:
+            found = replace(found, witness=found.witness._replace(point=point))
     own, right = (in_labels(value, categories) for value in (given.value, task.right))
     return found, replace(given, value=own), replace(task, right=right)
 

@@ -32,6 +32,7 @@ from marginsym.laws.recipe import Recipe, is_few, rising
 from marginsym.limits import MAX_PIECES
 
 ZERO, ONE, HALF = S.Zero, S.One, S.Half
+# Past this, one sum of a formula is quicker than its terms, and shorter to print.
 MOST_ATOMS = 300
 
 

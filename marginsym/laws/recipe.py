@@ -10,6 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym.laws.data import Part
 
+# A longer product or sum is slow to expand, and nobody would read it.
 MOST_FACTORS = 50
 
 

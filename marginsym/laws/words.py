@@ -11,6 +11,7 @@ from marginsym.laws.data import Lattice, LineLaw, Spread
 from marginsym.steps import NORMAL, Step, joined, maths
 from marginsym.steps.phrases import between, listed
 
+# More atoms do not fit in one sentence.
 _MOST_LISTED = 6
 
 # Each clause is followed by the values that fill its gaps, from the law's arguments.

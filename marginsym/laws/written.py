@@ -21,6 +21,7 @@ from marginsym.laws.variables import argument_of, plainly
 from marginsym.limits import MAX_PIECES
 
 _ENDS = {S.Integers: (-oo, oo), S.Naturals0: (S.Zero, oo), S.Naturals: (S.One, oo)}
+# The search must end, also for a mass that is 0 throughout.
 _MOST_LEADING_ZEROS = 20
 
 

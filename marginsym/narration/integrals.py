@@ -13,6 +13,7 @@ from marginsym.probability.space.regions.integrals import Integration
 from marginsym.steps import Maths
 from marginsym.steps.phrases import added, chain
 
+# More iterated integrals than this would fill the page.
 _MOST_INTEGRALS = 6
 
 

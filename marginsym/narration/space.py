@@ -17,6 +17,7 @@ from marginsym.probability.space.joint import BlockLaw, Source, Written, feature
 from marginsym.probability.space.posed import Posed
 from marginsym.steps import NORMAL, Block, Step, maths, step
 
+# A longer vector is too wide for a sentence.
 _MOST_ENTRIES = 6
 
 

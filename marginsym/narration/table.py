@@ -17,6 +17,7 @@ from marginsym.steps import Block, Evaluated, Maths, Table, joined, maths, step
 from marginsym.steps.letters import level_letter
 from marginsym.steps.phrases import added, chain
 
+# A longer sum does not fit on a line, so only its value is shown.
 _MOST_TERMS = 12
 
 NO_CONTACT = step(

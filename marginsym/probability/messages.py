@@ -10,6 +10,7 @@ from marginsym.exact.balls.nodes import approximate
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import is_infinite
 
+# A fraction with a longer denominator says less than its decimal.
 _LONGEST_BITS = 200
 
 

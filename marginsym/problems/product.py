@@ -33,6 +33,7 @@ from marginsym.problems.problem import ByClasses, ByPosteriors, Problem
 from marginsym.steps import Block, Letter, Step, Table, maths, step
 from marginsym.sympy_internals import raw_node
 
+# Every row is worked out exactly and kept, so this bounds both time and memory.
 MAX_ROWS = 100_000
 
 _PRIOR = Letter("p", "prior")

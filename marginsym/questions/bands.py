@@ -17,6 +17,7 @@ from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import compare, is_infinite
 from marginsym.probability.margin_law import LEVEL, Case, Course, MarginLaw, Share
 
+# The search for an atom doubles its reach, and must end even if the margins never fall that low.
 _FARTHEST_RANK = 2**64
 
 

@@ -21,6 +21,7 @@ from marginsym.questions.question import question
 from marginsym.steps import Block, Worked, maths, step
 from marginsym.steps.phrases import chain
 
+# The loss is a polynomial in eta of degree k + 1, which is integrated exactly.
 MAX_NEIGHBOURS = 199
 
 

@@ -18,6 +18,7 @@ from marginsym.probability.space.algebra.matrices import determinant
 Powers = tuple[int, ...]
 Jet = dict[Powers, Expr]
 
+# Each costs a symbolic derivative, and their number grows as a power of the degree.
 _COEFFICIENTS_PER_VARIABLE = 15
 
 

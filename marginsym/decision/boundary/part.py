@@ -24,6 +24,7 @@ from marginsym.probability.space.regions.positivity import box_of, is_empty
 from marginsym.probability.space.regions.zeros import common_zeros, degeneracy, distinct
 
 Cores = tuple[Expr, ...]
+# Each subset of the factors may meet, so the work can double with each factor.
 _MOST_GROUPS = 400
 
 

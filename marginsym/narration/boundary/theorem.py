@@ -31,6 +31,7 @@ from marginsym.probability.space.data import Field
 from marginsym.steps import Block, Letter, Maths, joined, maths, step
 from marginsym.steps.phrases import added, chain, differential
 
+# With more, the display shows only their total.
 _MOST_INTEGRALS = 4
 
 _SCALE, _CONSTANT = Letter("r", "scale"), Letter("C", "leading coefficient")

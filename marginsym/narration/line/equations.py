@@ -15,6 +15,7 @@ from marginsym.probability.line.layout import Layout
 from marginsym.steps import Maths, maths
 from marginsym.steps.phrases import added
 
+# In operations. A longer completed square helps no reader.
 _LONGEST_SQUARE = 30
 
 

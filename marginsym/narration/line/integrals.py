@@ -18,6 +18,7 @@ from marginsym.steps import Block, Letter, Maths, maths, step
 from marginsym.steps.letters import random
 from marginsym.steps.phrases import times
 
+# In operations. A longer density goes by its name in an integral.
 _LONGEST_DENSITY = 7
 
 

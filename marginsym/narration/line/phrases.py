@@ -17,6 +17,7 @@ from marginsym.probability.line.segment import LENGTH, POINT, Counting, Segment
 from marginsym.steps import Cases, Letter, Maths, maths
 from marginsym.steps.phrases import between
 
+# More rows than this are too many to read.
 MOST_ROWS = 12
 
 CONTACT = Letter("s", "contact")

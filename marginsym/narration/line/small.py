@@ -23,6 +23,7 @@ from marginsym.probability.statistic import SmallMargins
 from marginsym.steps import Approximately, Block, Letter, Maths, Role, Table, maths, step
 from marginsym.steps.phrases import chain
 
+# In operations. A longer value would make the table wider than the page, so it is given as a decimal.
 _LONGEST_ENTRY = 14
 _LEADING_TERM = '{left} ~ {mass} " as " {t} ↓ 0.'
 

@@ -15,6 +15,7 @@ from marginsym.exact.signs.sign import by_value
 from marginsym.exact.solving.periods import repeats
 from marginsym.probability.line.segment import LENGTH, Repeated, Segment
 
+# Each period that is taken out becomes segments of its own.
 _MOST_PERIODS = 100
 
 

@@ -28,6 +28,7 @@ from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.segment import Counting, Formulas, Repeated, Segment, is_short
 from marginsym.probability.margin_law import LEVEL, Course, Share, Stairs
 
+# Up to this many atoms, a list gives a plainer answer than a formula with an integer part.
 _LISTED_ATOMS = 40
 
 

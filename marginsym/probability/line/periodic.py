@@ -18,6 +18,7 @@ from marginsym.probability.line.damped import steady_factors
 from marginsym.probability.line.joint import Posed, Regression
 from marginsym.probability.line.segment import LENGTH, Counting, Measure, Repeated
 
+# Each residue class becomes a segment of its own.
 _MOST_RESIDUES = 60
 
 

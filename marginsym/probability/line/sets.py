@@ -38,6 +38,7 @@ from marginsym.sympy_internals import raw_node
 # An interval or a point: its ends, and whether each is left out.
 Span = tuple[Expr, Expr, bool, bool]
 
+# A longer run of integers reads better as a range.
 _LISTED_INTEGERS = 12
 
 

@@ -35,6 +35,7 @@ from marginsym.probability.space.regions.domains import (
     whole_space,
 )
 
+# Mixtures of independent features multiply, and each part is integrated by itself.
 _MOST_TERMS = 256
 
 

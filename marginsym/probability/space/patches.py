@@ -31,6 +31,7 @@ from marginsym.probability.space.regions.domains import (
 )
 from marginsym.probability.space.regions.integrals import cylinders
 
+# Each cut may double the number of patches.
 _MOST_CUTS = 12
 
 

@@ -54,7 +54,9 @@ from marginsym.probability.space.regions.domains import Domain, conditions_of, r
 from marginsym.probability.space.regions.integrals import integral, mass_of
 
 _GAMMAS = ("Exponential", "Gamma")
+# All but one of the features are integrated out in closed form, which seldom succeeds for more.
 _MOST_SOLVED = 4
+# In operations. Every later step would be slow on a longer density.
 _LARGEST_DENSITY = 400
 _BY_OPERATION = {
     Add: "the density of a sum of independent terms is the convolution of theirs",

@@ -30,6 +30,7 @@ from marginsym.probability.space.regions.positivity import find_negative
 from marginsym.probability.space.regions.zeros import common_zeros
 from marginsym.probability.space.symmetry import View, with_symmetries
 
+# Corners are only a quick search for a witness, and a box in d features has 2**d of them.
 _MOST_CORNERS = 16
 
 

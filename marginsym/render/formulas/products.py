@@ -37,6 +37,7 @@ from marginsym.render.formulas.ordering import (
 )
 
 _MAX_ROOT, _MAX_RADICAND = 24, 999
+# In operations. A constant such as e² stands with the coefficients, and a longer one after the variables.
 _SHORT_EXPONENTIAL = 4
 
 

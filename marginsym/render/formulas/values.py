@@ -23,6 +23,7 @@ from marginsym.render.tree.elision import MOST_CASES, abridged
 from marginsym.render.tree.fractions import slashed, snug
 from marginsym.steps import Approximately, Cases, Evaluated, Given, Maths
 
+# The decimals of more points than this do not fit on a line.
 _MOST_DECIMALS = 6
 
 

@@ -9,6 +9,7 @@ from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import Box, Brace, Fenced, Fraction, Glyph, Lines, Radical, Row, Scripted, kind
 from marginsym.render.tree.fractions import slash_where
 
+# A long number is cut into parts of this length, between which a line may break.
 _DIGITS_A_LINE = 20
 # Cases lose their brace, which cannot run over a page, if they need more lines than this: beyond one each, or in all.
 _MOST_EXTRA_LINES, _MOST_LINES = 4, 16

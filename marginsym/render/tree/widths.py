@@ -23,6 +23,7 @@ from marginsym.render.tree.fractions import slashed
 # The line of the standard article class is 345 points. The widths below err a little on the wide side.
 LINE = 340.0
 
+# The width of a subscript or an exponent, as a share of its normal width.
 _SCRIPT = 0.8
 _AROUND = {"plus": 4.5, "times": 4.5, "relation": 5.6, "comma": 1.7, "large": 1.7, "differential": 1.7}
 _MATHS = {"ijlt|!": 3.8, "′()[].,;:·": 3.4, "cerszo/{}": 4.9, "mw+−±=<>≤≥≈≠∼~×": 8.2, "MW∞→∫": 10.6, "…⋯∑∏⇔⇒": 15.0}

@@ -11,6 +11,7 @@ from marginsym.render.tree.parts import Display, Grid, Paragraph, Part, Prose, T
 from marginsym.render.writers.escapes import latex_text
 from marginsym.render.writers.tex_maths import IN_PRINT, LATEX
 
+# Lines. A longer display may run over the end of a page.
 _MOST_UNBROKEN = 6
 _PADDING = 12  # points between the columns of a table
 _PREAMBLE = r"""\documentclass[11pt]{article}

@@ -10,6 +10,7 @@ from marginsym.render.tree.breaking import Breaker
 from marginsym.render.tree.parts import Display, Grid, Paragraph, Part, Title, spelt
 from marginsym.render.writers.text_maths import block, line
 
+# Prose fits a wide terminal, and a notebook cell, without wrapping again.
 _COLUMNS = 100
 _INDENT = "    "
 _BREAKER = Breaker(lambda row: max(map(len, block(row))))

@@ -20,6 +20,7 @@ from marginsym.probability.space.algebra.exponentials import one_exponential
 from marginsym.probability.space.algebra.formulas import solved_for
 from marginsym.sympy_internals import raw_node
 
+# Each candidate costs a rewriting of the whole formula.
 _MOST_CANDIDATES = 12
 
 

@@ -26,7 +26,9 @@ from marginsym.probability.space.regions.domains import Domain
 from marginsym.probability.space.regions.improper import improper_integral
 from marginsym.probability.space.regions.settling import settled
 
+# The number of cylinders grows exponentially with the variables.
 _MOST_VARIABLES = 8
+# Orders of integration to try. Each one that fails costs a whole decomposition.
 _MOST_ORDERS = 3
 # The degree that is charged for a variable that is not in a polynomial of one generator.
 _TRANSCENDENTAL = 9
