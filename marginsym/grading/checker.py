@@ -144,12 +144,10 @@ def _in_labels(
     """With the label of each categorical feature in place of its position, by which it was compared."""
     if not isinstance(task.right, Basic):
         return found, given, task
-    if found.witness:
-        point = {x: categories[x][v] if x in categories else v for x, v in found.witness.point.items()}
-        if is_a_set(task.right):
-            found = differing(point, found.witness.given)
-        else:
-            found = replace(found, witness=found.witness._replace(point=point))
+    if witness := found.witness:
+        point = {x: categories[x][v] if x in categories else v for x, v in witness.point.items()}
+        is_set = is_a_set(task.right)
+        found = differing(point, witness.given) if is_set else replace(found, witness=witness._replace(point=point))
     own, right = (in_labels(value, categories) for value in (given.value, task.right))
     return found, replace(given, value=own), replace(task, right=right)
 
