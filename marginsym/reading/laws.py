@@ -14,12 +14,13 @@ from sympy import Abs, Expr, S, Set, Symbol, Tuple, stats
 from sympy.logic.boolalg import Boolean
 from sympy.stats import crv_types, drv_types, frv_types
 
-from marginsym.errors import brief
-from marginsym.laws import Density, JointNormal, Mixture, Truncated, UniformOn, is_gaussian
+from marginsym.errors import InvalidInput, brief
+from marginsym.laws import Categorical, Density, JointNormal, Mixture, Truncated, UniformOn, is_gaussian
 from marginsym.laws import features as features_of
+from marginsym.reading.meaning.formulas import CONSTANTS
 from marginsym.reading.meaning.relations import relation
 from marginsym.reading.meaning.sets import SetBuilder
-from marginsym.reading.reader import Source, reading
+from marginsym.reading.reader import Source, check_length, read, reading
 from marginsym.reading.syntax.trees import (
     Node,
     Unreadable,
@@ -33,6 +34,7 @@ from marginsym.reading.syntax.trees import (
     listed,
 )
 from marginsym.reading.syntax.vocabulary import name_key
+from marginsym.reading.tables import split_entries
 
 _FULL_NAMES = [*crv_types.__all__, *drv_types.__all__, *frv_types.__all__]
 _FULL_NAMES += ["DiscreteRV", "MultivariateNormal", "Mixture", "UniformOn", "Density", "Truncated"]
@@ -54,6 +56,12 @@ _NAMES |= {short: name for name, shorts in _SHORT_NAMES.items() for short in sho
 _ONE_NAME = "this law takes one name; a vector X has the features X[0], X[1], ..."
 _DRAWN = re.compile(r"[~∼]|\\sim(?![A-Za-z])")
 _SECOND_LAW = re.compile(rf"[)\]}}]\s*(?:[,;]|and)\s*(\w+)\s*(?:{_DRAWN.pattern})")
+_CATEGORICAL = re.compile(
+    rf"\s*(?P<feature>[^\W\d]\w*)\s*(?:{_DRAWN.pattern})\s*"
+    r"(?P<named>cat(?:egorical)?\s*\(\s*)?(?(named)\{?|\{)(?P<entries>[^{}]*)(?(named)\}?\s*\)|\})\s*",
+    re.I,
+)
+_LABELLED = re.compile(r"['\"]?(?P<label>[^\W\d][\w -]*?)['\"]?\s*[:=](?P<mass>.+)")
 _LAW_NAME = re.compile(r"\s*([A-Za-z]{2,}[0-9]?)\s*(?:[(\[]|$)")
 
 
@@ -74,9 +82,30 @@ def read_laws(texts: Sequence[str], symbols: Iterable[Expr] = ()) -> Laws:
     """
     found = Laws((), (), tuple(symbols))
     for text in texts:
-        new = reading(text, found.symbols, _laws)
+        new = _categorical(text, found.symbols) or reading(text, found.symbols, _laws)
         found = Laws(found.laws + new.laws, found.features + new.features, new.symbols)
     return found
+
+
+def _categorical(text: str, symbols: tuple[Expr, ...]) -> Laws | None:
+    """A law such as `sky ~ {sun: 0.7, rain: 0.3}`. Its values are words, which the grammar would take for products."""
+    check_length(text)
+    found = _CATEGORICAL.fullmatch(text)
+    entries = [_LABELLED.fullmatch(entry) for entry in split_entries(found["entries"])] if found else []
+    pairs = [(entry["label"], entry["mass"]) for entry in entries if entry]
+    known = {*map(str, symbols), *CONSTANTS}
+    are_words = all(len(label) > 1 and name_key(label) not in known for label, _ in pairs)
+    if not (found and pairs and len(pairs) == len(entries) and (found["named"] or are_words)):
+        return None
+    masses = {}
+    for label, mass in pairs:
+        if label in masses:
+            raise InvalidInput(f"the value {brief(label, 40)} is listed twice")
+        number = read(mass, "number", symbols)
+        masses[label], symbols = number.value, symbols + number.new_symbols
+    feature = Symbol(found["feature"])
+    names = (Symbol(label) for label in masses if label.isidentifier())
+    return Laws((Categorical(feature, masses),), (feature,), tuple(dict.fromkeys((*symbols, feature, *names))))
 
 
 def _laws(source: Source) -> Laws:

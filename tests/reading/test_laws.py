@@ -2,6 +2,7 @@ import pytest
 import sympy as sp
 from sympy import Rational, stats
 
+import marginsym
 from marginsym import InvalidInput
 from marginsym.laws import Density, Mixture, UniformOn
 from marginsym.reading import read, read_laws
@@ -103,3 +104,12 @@ def test_features_may_have_long_names():
 def test_refusal(text, cause):
     with pytest.raises(InvalidInput, match=cause):
         read_laws([text])
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["sky ~ {sun: 0.7, rain: 0.3}", "sky ∼ Categorical({'sun': 7/10, 'rain': 30%})", "sky ~ cat(sun=.7, rain=.3)"],
+)
+def test_a_feature_whose_values_are_words(text):
+    model = marginsym.Model("0.9 if sky = rain, else 0.2", text)
+    assert model.bayes_risk() == Rational(3, 100) + Rational(14, 100)
