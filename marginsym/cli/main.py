@@ -1,6 +1,7 @@
 """The `marginsym` command: its subcommands, their shared options, and its exit status.
 
 A subcommand is a module with `add_arguments(parser)`, which imports nothing costly, and `run(options) -> int`.
+It may have `FORMATS` of its own.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from marginsym.cli.output import add_output_arguments, settle_format
+from marginsym.cli.output import FORMATS, add_output_arguments, settle_format
 from marginsym.errors import InvalidInput, Unsupported, brief
 
 INVALID_INPUT = 2
@@ -28,6 +29,8 @@ _SUBCOMMANDS = {
     "bound": "work out a generalisation bound, a sample size or a run of AdaBoost",
     "theorem": "state and prove a theorem, and check its hypotheses for a model",
     "check": "check the answers in a sheet of exercises, and solve those that have none",
+    "handout": "print a sheet of exercises for the students, or with its solutions",
+    "mark": "mark a class's answers to a sheet, from a spreadsheet",
 }
 _OPTIONS = {"time_limit=None": "--time-limit none", "time_limit": "--time-limit", "assume=": "--assume "}
 
@@ -101,7 +104,7 @@ def _parser() -> argparse.ArgumentParser:
             allow_abbrev=False,
         )
         module.add_arguments(subparser)
-        add_output_arguments(subparser)
+        add_output_arguments(subparser, getattr(module, "FORMATS", FORMATS))
         subparser.set_defaults(run=module.run)
     return parser
 

@@ -12,6 +12,7 @@ from marginsym.errors import InvalidInput, Unsupported, brief
 if TYPE_CHECKING:
     from marginsym.render.derivation import Derivation
 
+FORMATS = ("text", "latex", "markdown", "json")
 # Each field of a `Notation`, with its option, the option's value and its help.
 _NOTATION = {
     "eta": ("--eta-letter", "LETTER", "for P(Y=1 | X=x), such as p (default: eta)"),
@@ -27,9 +28,9 @@ _NOTATION = {
 }
 
 
-def add_output_arguments(parser: ArgumentParser) -> None:
+def add_output_arguments(parser: ArgumentParser, formats: tuple[str, ...]) -> None:
     output = parser.add_argument_group("output")
-    output.add_argument("--format", type=_format, choices=["text", "latex", "markdown", "json"], help="default: text")
+    output.add_argument("--format", type=_format, choices=formats, help="default: text")
     output.add_argument("--standalone", action="store_true", help="print a whole LaTeX document, not a fragment")
     notation = parser.add_argument_group("notation")
     for field, (flag, value, summary) in _NOTATION.items():
@@ -53,13 +54,18 @@ def settle_format(options: Namespace) -> None:
     options.format = options.format or ("latex" if options.standalone else "text")
 
 
-def show(derivation: Derivation, options: Namespace) -> None:
-    """Print a derivation as text, LaTeX or Markdown. JSON is each subcommand's own."""
+def notation_changes(options: Namespace) -> dict[str, Any]:
     given = {field: getattr(options, f"notation_{field}") for field in (*_NOTATION, "setup")}
     changes = {field: value for field, value in given.items() if value is not None}
     for setting in options.letter:
         name, _, letter = setting.partition("=")
         changes[name.strip()] = letter
+    return changes
+
+
+def show(derivation: Derivation, options: Namespace) -> None:
+    """Print a derivation as text, LaTeX or Markdown. JSON is each subcommand's own."""
+    changes = notation_changes(options)
     if options.format == "latex":
         text = derivation.latex(options.standalone, **changes)
     elif options.format == "markdown":

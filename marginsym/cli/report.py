@@ -13,7 +13,7 @@ from sympy import Basic
 from marginsym.cli.output import as_json, show, show_json
 from marginsym.errors import Unsupported
 from marginsym.exact.forms.portable import as_written
-from marginsym.grading.sheets.exercises import Outcome
+from marginsym.grading.sheets.outcomes import Outcome
 from marginsym.grading.verdict import written
 from marginsym.render.alphabet import one_line
 from marginsym.render.derivation import Derivation

@@ -12,7 +12,7 @@ from marginsym.steps import NORMAL, Step, joined, maths
 from marginsym.steps.phrases import between, listed
 
 # More atoms do not fit in one sentence.
-_MOST_LISTED = 6
+MOST_LISTED = 6
 
 # Each clause is followed by the values that fill its gaps, from the law's arguments.
 _CLAUSES: dict[str, Callable[..., tuple[object, ...]]] = {
@@ -82,7 +82,7 @@ class _Sentence:
             self.values |= NORMAL
         if name in _CLAUSES:
             return self.filled(*_CLAUSES[name](*arguments))
-        if law.atoms and not law.lattices and len(law.atoms) <= _MOST_LISTED:
+        if law.atoms and not law.lattices and len(law.atoms) <= MOST_LISTED:
             return self._atoms(law)
         if name == "Binomial" and arguments[2:] == (1, 0):
             return self.filled("is binomial, with {} trials and success probability {}", *arguments[:2])

@@ -12,7 +12,7 @@ from marginsym.decision.losses import REJECT, LossTable
 from marginsym.narration.means import mean_is, written_out
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Mean, Region
-from marginsym.steps import Block, Maths, Step, Table, joined, maths, step
+from marginsym.steps import Block, Maths, Role, Step, Table, joined, maths, step
 from marginsym.steps.phrases import chain
 
 
@@ -47,11 +47,11 @@ def losses(table: LossTable) -> Iterator[Block]:
         if rejects:
             yield step("We may also reject, whose conditional risk is its cost ${cost}$.", cost=table.rows[-1][0])
         return
-    yield from _loss_table(table)
+    yield from loss_table(table)
     yield step("The conditional risk of an action $a$ is $r_a = Σ_k L(a, k) η_k$.").defining("r")
 
 
-def _loss_table(table: LossTable) -> Iterator[Block]:
+def loss_table(table: LossTable) -> Iterator[Block]:
     yield step("The table gives the cost $L(a, k)$ of each action $a$ in each class $k$.").defining(
         "L", "Write $L(a, k)$ for the cost of the action $a$ in class $k$."
     )
@@ -61,17 +61,21 @@ def _loss_table(table: LossTable) -> Iterator[Block]:
 
 def two_actions(table: LossTable, costs: Cut) -> Iterator[Block]:
     """How a table for two actions comes down to a threshold for eta."""
-    yield from _loss_table(table)
-    yield step(
-        "To predict $⊕$ is to take the action ${second}$, and to predict $⊖$ is to take ${first}$. The former costs "
-        "${a}$ "
-        "more in class $⊖$, and ${b}$ less in class $⊕$, so the two are equally good at the threshold $η = {level}$.",
-        first=table.actions[0],
-        second=table.actions[1],
-        a=costs.at_zero,
-        b=costs.at_one,
-        level=costs.threshold,
-    ).defining("⊕⊖")
+    yield from loss_table(table)
+    yield (
+        step(
+            "To predict $⊕$ is to take the action ${second}$, and to predict $⊖$ is to take ${first}$. The former "
+            "costs ${a}$ more in class $⊖$, and ${b}$ less in class $⊕$, so the two are equally good at the threshold "
+            "$η = {level}$.",
+            first=table.actions[0],
+            second=table.actions[1],
+            a=costs.at_zero,
+            b=costs.at_one,
+            level=costs.threshold,
+        )
+        .defining("⊕⊖")
+        .that(Role.SETS_THRESHOLD)
+    )
 
 
 def bayes_rule(table: LossTable) -> Step:

@@ -8,7 +8,7 @@ from sympy import Expr, S
 
 from marginsym.decision.losses import LossTable
 from marginsym.probability.cut import Cut
-from marginsym.steps import Block, Maths, joined, maths, step
+from marginsym.steps import Block, Maths, Role, joined, maths, step
 from marginsym.steps.phrases import times
 
 BINARY_LABELS = maths("⊖"), maths("⊕")
@@ -35,7 +35,7 @@ def costs_and_threshold(cut: Cut) -> Iterator[Block]:
             one=times(cut.at_zero, maths("1 − η")),
             other=times(cut.at_one, maths("η")),
             level=cut.threshold,
-        )
+        ).that(Role.SETS_THRESHOLD)
 
 
 def probability(t: Expr, ties: bool) -> Maths:

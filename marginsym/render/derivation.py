@@ -118,7 +118,7 @@ def explain(question: object, /, *args: Any, **kwargs: Any) -> Derivation:
     require_fitting_call(work, args, kwargs)
     call = signature(work).bind(*args, **kwargs)
     call.apply_defaults()
-    roles = _roles(getattr(owner, "features", ()), call.arguments)
+    roles = roles_of(getattr(owner, "features", ()), call.arguments)
     seconds = getattr(owner, "time_limit", DEFAULT_SECONDS)
 
     def derive() -> Derivation:
@@ -132,7 +132,7 @@ def explain(question: object, /, *args: Any, **kwargs: Any) -> Derivation:
     return guarded(derive, None if whole else seconds)
 
 
-def _roles(features: Sequence[Symbol], arguments: Mapping[str, object]) -> Roles:
+def roles_of(features: Sequence[Symbol], arguments: Mapping[str, object]) -> Roles:
     """Each argument is named after the letter that we have for it, as `alpha` is after α."""
     symbols = {name: value.name for name, value in arguments.items() if isinstance(value, Symbol)}
     return Roles(

@@ -70,6 +70,7 @@ class Role(Enum):
     EXTENDS_CASE = auto()  # It closes the case, and says where else its result holds.
     SUMS_UP_CASES = auto()
     CONCLUDES = auto()  # It states the result in full, so that the question need not do so again.
+    SETS_THRESHOLD = auto()  # It is in the setup, but follows from the costs, so a handout's solution shows it.
     ASIDE = auto()  # It belongs to one question's own derivation, and not to a whole worked example.
 
 

@@ -48,7 +48,7 @@ def sample_size(bound: object, target: object, n: object = "n", *, assume: objec
     >>> sample_size("sqrt(ln(2/δ)/(2n))", "ε", assume="ε > 0, 0 < δ < 1")
     ceiling(log(2/delta)/(2*epsilon**2))
     """
-    given = _arguments(bound, target, n, assume)
+    given = read_inequality(bound, target, n, assume)
     formula, level = given.bound, given.target
     if depends(level, given.n):
         formula, level = formula - level, S.Zero
@@ -88,7 +88,7 @@ def sample_size(bound: object, target: object, n: object = "n", *, assume: objec
 
 def _conditions(bound: object, target: object, n: object = "n", *, assume: object = True) -> Boolean:
     """The values of the other symbols for which `sample_size` answers, and so those on which `check` compares."""
-    return _arguments(bound, target, n, assume).assume
+    return read_inequality(bound, target, n, assume).assume
 
 
 sample_size.conditions = _conditions  # type: ignore[attr-defined]
@@ -110,7 +110,7 @@ def _where_valid(outcomes: Sequence[tuple[Cell, SampleSizeProof | InvalidInput]]
     return valid
 
 
-def _arguments(bound: object, target: object, n: object, assume: object) -> _Arguments:
+def read_inequality(bound: object, target: object, n: object, assume: object) -> _Arguments:
     """Symbols match by name. Of namesakes, the one that assumes the most is kept."""
     variable = _variable(n)
     declared, condition = _assumptions(assume)

@@ -7,6 +7,7 @@ import tomllib
 from collections.abc import Collection, Mapping
 from decimal import Decimal
 from difflib import get_close_matches
+from fractions import Fraction
 from typing import Any
 
 from marginsym.errors import InvalidInput, brief
@@ -25,6 +26,8 @@ ARGUMENT_KEYS = tuple(key for key in ARGUMENTS if key not in MODEL_KEYS)
 # These say how an answer is marked. At the top of a sheet, they hold for each exercise that lacks them.
 MARKING_KEYS = ("digits", "tolerance", "whole", "allow_open")
 KEYS = ("name", "ask", "part", "answer", *MARKING_KEYS, *MODEL_KEYS, *ARGUMENT_KEYS)
+QUESTION_KEYS = (*KEYS, "text", "points", "key", "state_model")
+TOP_KEYS = ("format", "title", "text", "exercise", *MARKING_KEYS)
 
 _QUOTES = r"LaTeX goes between single quotes, as in '\frac12'"
 # Comments and TOML's four kinds of string. Only those between double quotes have escapes.
@@ -37,11 +40,11 @@ _ESCAPE = re.compile(
 _TYPED_DIGITS = 15
 
 
-def read_sheet(data: bytes) -> list[dict[str, Any]]:
-    """The exercises, with each decimal as it was typed.
+def read_toml(data: bytes) -> dict[str, Any]:
+    """The keys of a sheet, with each decimal as it was typed.
 
-    >>> read_sheet(b'format = 1 \\n [[exercise]] \\n ask = "bayes_decision" \\n eta = 0.30')
-    [{'ask': 'bayes_decision', 'eta': Decimal('0.30')}]
+    >>> read_toml(b'[[exercise]] \\n ask = "bayes_decision" \\n eta = 0.30')
+    {'exercise': [{'ask': 'bayes_decision', 'eta': Decimal('0.30')}]}
     """
     try:
         # Text that is copied from a web page has no-break spaces, which TOML does not take for spaces.
@@ -54,12 +57,7 @@ def read_sheet(data: bytes) -> list[dict[str, Any]]:
     except ValueError as error:
         raise InvalidInput(f"the sheet is not valid TOML: {error}{_advice(str(error), text)}") from None
     _check_format(sheet.get("format", FORMAT))
-    check_keys(sheet, ("format", "exercise", *MARKING_KEYS), "; an exercise starts with [[exercise]]")
-    exercises = sheet.get("exercise", [])
-    exercises = [exercises] if isinstance(exercises, dict) else exercises
-    if not (exercises and isinstance(exercises, list) and all(isinstance(one, dict) for one in exercises)):
-        raise InvalidInput("the sheet holds no exercises; each starts with a line [[exercise]]")
-    return [{key: sheet[key] for key in MARKING_KEYS if key in sheet} | exercise for exercise in exercises]
+    return sheet
 
 
 def _with_commands_kept(text: str) -> str:
@@ -125,6 +123,18 @@ def as_flag(key: str, value: object) -> bool:
 def as_texts(key: str, value: object) -> list[str]:
     """One text, or an array of them."""
     return [as_text(key, one) for one in (value if isinstance(value, list) else [value])]
+
+
+def as_points(question: Mapping[str, Any]) -> Fraction:
+    """The points of a question, which are 1 by default.
+
+    >>> as_points({}), as_points({"points": "1,5"})
+    (Fraction(1, 1), Fraction(3, 2))
+    """
+    text = as_text("points", question.get("points", 1)).strip().replace(",", ".")
+    if not re.fullmatch(r"[0-9]{1,6}(\.[0-9]{1,6}|/[1-9][0-9]?)?", text):
+        raise InvalidInput(f"points must be a number such as 2 or 0.5, and not negative, but it is {brief(text, 40)}")
+    return Fraction(text)
 
 
 def is_a_double(value: object) -> bool:

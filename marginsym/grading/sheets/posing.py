@@ -11,6 +11,7 @@ from marginsym.exact.given import meant
 from marginsym.grading.sheets import layout
 from marginsym.grading.sheets.problems import ModelReading, read_argument, read_problem, read_seconds
 from marginsym.grading.sheets.questions import WHOLE_ANALYSIS, check_arguments, function_asked, question_name
+from marginsym.model import Model
 from marginsym.questions.arguments import ARGUMENTS, Form
 from marginsym.reading import read_number
 
@@ -29,6 +30,10 @@ class Exercise(NamedTuple):
     question: Any
     arguments: dict[str, Any]
     problem: ModelReading | None
+
+    @property
+    def model(self) -> Model | None:
+        return None if self.problem is None else self.problem.model
 
 
 def problem_of(*entries: tuple[str, Any]) -> ModelReading:

@@ -26,11 +26,25 @@ from marginsym.steps.blocks import ends_a_case, given_in
 
 def laid_out(blocks: Sequence[Block], notation: Notation, roles: Roles) -> list[Part]:
     """The parts of the document. New names are defined after the sentence in which they first come up."""
-    has_a_normal_law = any(isinstance(block, Step) and NORMAL.keys() <= block.values.keys() for block in blocks)
-    blocks = at_detail(blocks if notation.setup else without_setup(blocks), notation.detail)
-    printer = ValuePrinter(notation, blocks, roles)
+    kept = at_detail(blocks if notation.setup else without_setup(blocks), notation.detail)
+    return laid_out_together([kept], notation, roles, names_a_normal_law(blocks))[0]
+
+
+def names_a_normal_law(blocks: Iterable[Block]) -> bool:
+    return any(isinstance(block, Step) and NORMAL.keys() <= block.values.keys() for block in blocks)
+
+
+def laid_out_together(
+    sections: Sequence[Sequence[Block]], notation: Notation, roles: Roles, has_a_normal_law: bool
+) -> list[list[Part]]:
+    """Every block of each section. They share their letters, and a later one uses what an earlier one has defined."""
+    printer = ValuePrinter(notation, list(sections), roles)
     printer.has_a_normal_law = has_a_normal_law
     glossary = Glossary(printer)
+    return [_section(blocks, printer, glossary) for blocks in sections]
+
+
+def _section(blocks: Sequence[Block], printer: ValuePrinter, glossary: Glossary) -> list[Part]:
     parts: list[Part] = []
     after_a_case, given = False, None
     for passage, supposed in _with_suppositions(passages(blocks)):

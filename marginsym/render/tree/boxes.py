@@ -11,6 +11,7 @@ Kind = Literal[
     "number",
     "name",  # a symbol of several letters
     "words",  # upright text, never read as maths
+    "typed",  # a whole formula in an author's own LaTeX
     "function",  # ln, max
     "large",  # ∫, Σ
     "differential",  # the d of dx

@@ -38,7 +38,11 @@ def as_latex(parts: Sequence[Part], environment: str | None, standalone: bool) -
                 lines.append(_display(IN_PRINT.fitted(row, widths.LINE)))
             case Grid():
                 lines += _table(part)
-    body = "\n".join(lines).strip()
+    return framed("\n".join(lines).strip(), environment, standalone)
+
+
+def framed(body: str, environment: str | None, standalone: bool) -> str:
+    """Within an environment, and with `standalone` within a whole document."""
     if environment:
         body = f"\\begin{{{environment}}}\n{body}\n\\end{{{environment}}}"
     if not standalone:

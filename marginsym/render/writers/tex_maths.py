@@ -26,6 +26,7 @@ from marginsym.render.tree.boxes import (
 from marginsym.render.tree.breaking import Breaker
 from marginsym.render.tree.fractions import slashed
 from marginsym.render.writers.escapes import browser_words, latex_words
+from marginsym.render.writers.typed import typed_as_tex
 
 _BUILT_IN = {"sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "arcsin", "arccos", "arctan"}
 _BUILT_IN |= {"exp", "ln", "log", "min", "max", "sup", "inf", "lim", "liminf", "limsup", "det", "dim", "arg", "Pr"}
@@ -115,6 +116,8 @@ class TexWriter:
         match glyph.kind:
             case "number":
                 return text
+            case "typed":
+                return typed_as_tex(text, self._sign)
             case "gap":
                 return _GAPS[len(text)]
             case "open" | "close":

@@ -11,16 +11,16 @@ from marginsym.render.tree.parts import Display, Grid, Paragraph, Part, Title, s
 from marginsym.render.writers.text_maths import block, line
 
 # Prose fits a wide terminal, and a notebook cell, without wrapping again.
-_COLUMNS = 100
+COLUMNS = 100
 _INDENT = "    "
 _BREAKER = Breaker(lambda row: max(map(len, block(row))))
 
 
-def as_text(parts: Sequence[Part]) -> str:
-    return "\n\n".join(map(_part, parts))
+def as_text(parts: Sequence[Part], columns: int = COLUMNS) -> str:
+    return "\n\n".join(_part(part, columns) for part in parts)
 
 
-def _part(part: Part) -> str:
+def _part(part: Part, columns: int) -> str:
     match part:
         case Title(prose):
             title = spelt(prose, one_line, line)
@@ -28,9 +28,9 @@ def _part(part: Part) -> str:
         case Paragraph(prose):
             # A formula stays on one line.
             text = spelt(prose, one_line, lambda row: line(row).replace(" ", "\0")).strip()
-            return textwrap.fill(text, _COLUMNS, break_long_words=False, break_on_hyphens=False).replace("\0", " ")
+            return textwrap.fill(text, columns, break_long_words=False, break_on_hyphens=False).replace("\0", " ")
         case Display(row):
-            return _indented(block(_BREAKER.fitted(row, _COLUMNS - len(_INDENT))))
+            return _indented(block(_BREAKER.fitted(row, columns - len(_INDENT))))
         case Grid(header, rows):
             cells = [[spelt(cell, one_line, line) for cell in row] for row in [header, *rows]]
             sizes = [max(map(len, column)) for column in zip(*cells, strict=True)]

@@ -21,6 +21,7 @@ from marginsym.render.tree.boxes import (
     kind,
 )
 from marginsym.render.tree.fractions import slashed
+from marginsym.render.writers.typed import typed_as_text
 
 _SMALL_SIGNS = {digits: sign for sign, digits in SMALL_FRACTIONS.items()}
 
@@ -41,6 +42,8 @@ def _line(row: Row, tight: bool = False) -> str:
 
 def _box(box: Box) -> str:
     match box:
+        case Glyph(text, "typed"):
+            return typed_as_text(text)
         case Glyph(text):
             return one_line(text)
         case Fraction(top, bottom):

@@ -1,0 +1,1 @@
+"""A sheet as it is handed out: each model, each question and, for the solutions, each derivation."""
