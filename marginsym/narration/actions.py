@@ -45,7 +45,9 @@ def losses(table: LossTable) -> Iterator[Block]:
     if plain.is_zero_one:
         yield step("Predicting $k$ errs with probability $r_k = 1 − η_k$, which is its conditional risk.").defining("r")
         if rejects:
-            yield step("We may also reject, whose conditional risk is its cost ${cost}$.", cost=table.rows[-1][0])
+            yield step(
+                "A rule may also reject, at the cost ${cost}$, where a wrong label costs $1$.", cost=table.rows[-1][0]
+            )
         return
     yield from loss_table(table)
     yield step("The conditional risk of an action $a$ is $r_a = Σ_k L(a, k) η_k$.").defining("r")
@@ -62,20 +64,16 @@ def loss_table(table: LossTable) -> Iterator[Block]:
 def two_actions(table: LossTable, costs: Cut) -> Iterator[Block]:
     """How a table for two actions comes down to a threshold for eta."""
     yield from loss_table(table)
-    yield (
-        step(
-            "To predict $⊕$ is to take the action ${second}$, and to predict $⊖$ is to take ${first}$. The former "
-            "costs ${a}$ more in class $⊖$, and ${b}$ less in class $⊕$, so the two are equally good at the threshold "
-            "$η = {level}$.",
-            first=table.actions[0],
-            second=table.actions[1],
-            a=costs.at_zero,
-            b=costs.at_one,
-            level=costs.threshold,
-        )
-        .defining("⊕⊖")
-        .that(Role.SETS_THRESHOLD)
-    )
+    yield step(
+        "To predict $⊕$ is to take the action ${second}$, and to predict $⊖$ is to take ${first}$. The former costs "
+        "${a}$ more in class $⊖$, and ${b}$ less in class $⊕$.",
+        first=table.actions[0],
+        second=table.actions[1],
+        a=costs.at_zero,
+        b=costs.at_one,
+    ).defining("⊕⊖")
+    threshold = step("So the two are equally good at the threshold $η = {level}$.", level=costs.threshold)
+    yield threshold.that(Role.SETS_THRESHOLD)
 
 
 def bayes_rule(table: LossTable) -> Step:

@@ -27,11 +27,9 @@ def margin_definition(cut: Cut, point: object = None) -> Maths:
 def costs_and_threshold(cut: Cut) -> Iterator[Block]:
     """The costs, unless both are 1, and the threshold that they set."""
     if not cut.is_plain:
+        yield step("A false positive costs ${a}$, and a false negative ${b}$.", a=cut.at_zero, b=cut.at_one)
         yield step(
-            "A false positive costs ${a}$ and a false negative ${b}$, so the two predictions are equally good where "
-            "${one} = {other}$, that is, at the threshold $η = {level}$.",
-            a=cut.at_zero,
-            b=cut.at_one,
+            "The two predictions are equally good where ${one} = {other}$, that is, at the threshold $η = {level}$.",
             one=times(cut.at_zero, maths("1 − η")),
             other=times(cut.at_one, maths("η")),
             level=cut.threshold,

@@ -2,24 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
+from typing import Any, TypeVar
 
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
 from marginsym.decision.actions import Actions
 from marginsym.decision.losses import LossTable
 from marginsym.decision.population import Population
+from marginsym.decision.rules import partition
 from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.calculus import symbols_of
 from marginsym.geometry.base import Geometry, MarginGeometry
 from marginsym.geometry.lead import LeadGeometry
 from marginsym.narration import actions as narration
 from marginsym.narration.wording import BINARY_LABELS, costs_and_threshold
 from marginsym.probability.cut import Cut
+from marginsym.probability.distribution import Region
 from marginsym.probability.statistic import known_valid
-from marginsym.problems.problem import Problem
-from marginsym.steps import Block, Maths, Step, as_setup, maths, step
+from marginsym.problems.problem import ByClasses, ByPosteriors, Problem
+from marginsym.routes.base import OffRoute, Route, Steps, Structure
+from marginsym.routes.margin import RoutedMargin
+from marginsym.steps import Block, Maths, Step, Worked, as_setup, maths, step
+
+Result = TypeVar("Result")
 
 
 class Instance:
@@ -52,7 +60,7 @@ class Instance:
 
     @cached_property
     def margin(self) -> MarginGeometry:
-        return self._geometry or LeadGeometry(self.actions, self.margin_scale)
+        return RoutedMargin(self._geometry or LeadGeometry(self.actions, self.margin_scale), self.by_route)
 
     @property
     def geometry(self) -> Geometry:
@@ -92,28 +100,93 @@ class Instance:
     def posterior_name(self, label: int) -> Maths:
         return maths("η" if label else "1 − η") if self.costs else narration.posterior(self.losses.labels[label])
 
-    def setting(self) -> list[Block]:
-        """What is given, as the setup of a derivation."""
-        blocks = list(self._given())
-        if self.costs and not any(isinstance(block, Step) and "η" in block.names for block in blocks):
+    @cached_property
+    def route(self) -> Route | None:
+        """The textbook's way with a model of this structure, if it has one of its own."""
+        problem, losses = self.problem, self.losses
+        if not isinstance(problem, ByClasses | ByPosteriors) or problem.categories:
+            return None
+        if isinstance(problem, ByPosteriors) and (len(problem.features) == 1 or self.costs is None):
+            return None
+        # The routes take a while to load, which a plain answer need not wait for.
+        from marginsym.problems.structure import sources_of
+        from marginsym.routes.choice import route_for
+
+        return route_for(
+            Structure(
+                problem.features,
+                sources_of(problem, self.values),
+                problem.eta.xreplace(self.values) if isinstance(problem, ByPosteriors) else None,
+                losses,
+                self.costs and self.costs.scaled(self.margin_scale),
+                [*map(self.label_name, range(len(losses.labels)))],
+                [*map(self.action_name, range(len(losses.actions)))],
+                self._region,
+            )
+        )
+
+    def _region(self, rule: object, action: int) -> Region:
+        if self._geometry is not None and rule is None and action == 1:
+            return self._geometry.bayes_region().result
+        return self.population.distribution.region(partition(self.actions, rule)[action])
+
+    def by_route(self, worked: Worked[Result], tell: Callable[[Route, Any], Steps]) -> Worked[Result]:
+        """The engine's answer, with the steps that the route tells from it or, if it cannot, with the engine's own."""
+
+        def steps() -> Steps:
+            if self.route is None:
+                return worked.steps()
+            try:
+                return tuple(tell(self.route, worked.result))
+            except OffRoute:
+                return *self._parted_setting()[1], *worked.steps()
+
+        return Worked(worked.result, steps)
+
+    def as_on_route(self, value: Result, write: Callable[[Route, Result], Result]) -> Result:
+        """An answer in the textbook's form. Only in symbols does that differ from the engine's."""
+        has_symbols = isinstance(value, Basic) and symbols_of(value) and isinstance(self.problem, ByClasses)
+        return write(self.route, value) if has_symbols and self.route else value
+
+    def setting(self, for_a_route: bool = False) -> list[Block]:
+        """What is given, as the setup of a derivation. An answer that goes `by_route` needs only the statement."""
+        if for_a_route and self.route is not None:
+            return self._parted_setting()[0]
+        blocks = [*self._laws(), *self._losses()]
+        if self.costs and not any(map(_defines_eta, blocks)):
             blocks.insert(0, step("").defining("η", "Write $η$ for the probability that $Y = ⊕$, given the features."))
         return as_setup(blocks)
 
-    def _given(self) -> Iterator[Block]:
+    def _parted_setting(self) -> tuple[list[Block], list[Block]]:
+        """The statement of the model, and what only the engine's steps need: η, if classes are given, and its uses."""
+        if not isinstance(self.problem, ByClasses):
+            return self.setting(), []
+        laws = list(self._laws())
+        stated = next((place for place, block in enumerate(laws) if _defines_eta(block)), len(laws))
+        losses = [(isinstance(block, Step) and "η" in block.text, block) for block in self._losses()]
+        return (
+            as_setup([*laws[:stated], *(block for uses_eta, block in losses if not uses_eta)]),
+            as_setup([*laws[stated:], *(block for uses_eta, block in losses if uses_eta)]),
+        )
+
+    def _laws(self) -> Iterator[Block]:
         labels = self.losses.labels
-        if self.costs is None:
-            yield from self.population.introduction()
-            yield from narration.losses(self.losses)
-            return
-        if labels != (0, 1):
+        if self.costs and labels != (0, 1):
             yield step(
                 "We write $⊕$ for the label ${one}$, and $⊖$ for ${zero}$.", zero=labels[0], one=labels[1]
             ).defining("⊕⊖")
-        yield from self.geometry.setting()
+        yield from self.geometry.setting() if self.costs else self.population.introduction()
+
+    def _losses(self) -> Iterator[Block]:
+        if self.costs is None:
+            return narration.losses(self.losses)
         if self.losses.prices_errors_only:
-            yield from costs_and_threshold(self.costs)
-        else:
-            yield from narration.two_actions(self.losses, self.costs)
+            return costs_and_threshold(self.costs)
+        return narration.two_actions(self.losses, self.costs)
+
+
+def _defines_eta(block: Block) -> bool:
+    return isinstance(block, Step) and "η" in block.names
 
 
 def _listed(names: tuple[object, ...]) -> str:

@@ -70,12 +70,12 @@ class LineByClasses(ByClasses):
         return _posterior(Classes((others[0][1] if len(others) == 1 else laws.mixed(others), counted[label]), prior))
 
     def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> LineGeometry:
-        prior = self._priors(values)[1]
+        prior = self.priors_at(values)[1]
         first, second = self._laws(values)
         return LineGeometry(Classes((first, second), prior), cut)
 
     def population(self, values: Mapping[Symbol, Expr]) -> Population:
-        priors, given = self._priors(values), self._laws(values)
+        priors, given = self.priors_at(values), self._laws(values)
         for law in given:
             prove_law(law)
 

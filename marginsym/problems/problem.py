@@ -157,7 +157,7 @@ class ByClasses(Problem):
     def categories(self) -> Mapping[Symbol, tuple[Hashable, ...]]:
         return categories_of(law for own in self.classes for law in own)
 
-    def _priors(self, values: Mapping[Symbol, Expr]) -> tuple[Expr, ...]:
+    def priors_at(self, values: Mapping[Symbol, Expr]) -> tuple[Expr, ...]:
         found = tuple(prior.xreplace(values) for prior in self.priors)
         check_priors(self.labels, found)
         return found

@@ -141,7 +141,7 @@ class FiniteByClasses(_Finite, ByClasses):
         return weights[label] / Add(*weights)
 
     def population(self, values: Mapping[Symbol, Expr]) -> Population:
-        priors, sides = self._priors(values), _proved(self._sides(values))
+        priors, sides = self.priors_at(values), _proved(self._sides(values))
         table = self._table(sides, priors)
 
         def introduction() -> Iterator[Block]:
@@ -156,7 +156,7 @@ class FiniteByClasses(_Finite, ByClasses):
         return Population(self.labels, table, introduction, known_priors=priors)
 
     def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> TableGeometry:
-        priors, sides = self._priors(values), _proved(self._sides(values))
+        priors, sides = self.priors_at(values), _proved(self._sides(values))
         table = self._table(sides, priors)
 
         def introduction(points: Points) -> Iterator[Block]:

@@ -23,33 +23,30 @@ from marginsym.probability.distribution import Distribution
 from marginsym.probability.line.joint import Classes, Regression
 from marginsym.probability.space.classes import may_have_joins, pointwise_posterior, posterior
 from marginsym.probability.space.distribution import distribution_of
-from marginsym.probability.space.joint import Source, by_finite_features, sources
+from marginsym.probability.space.joint import Source, by_finite_features
 from marginsym.probability.space.posed import Posed
-from marginsym.probability.space.validity import with_proved_laws
 from marginsym.problems.problem import ByClasses, ByPosteriors, Problem
+from marginsym.problems.structure import sources_of
 from marginsym.steps import Block
 
 
 class SpaceByPosteriors(ByPosteriors):
     def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> Geometry:
-        return _stratified(self, self._sources(values), self.eta.xreplace(values), cut)
+        return _stratified(self, sources_of(self, values), self.eta.xreplace(values), cut)
 
     def _distribution(self, values: Mapping[Symbol, Expr]) -> tuple[Distribution, Callable[[], Iterable[Block]]]:
-        parts = self._sources(values)
-        return distribution_of(self.features, parts, 1, _names(self)), lambda: describe_laws(parts)
-
-    def _sources(self, values: Mapping[Symbol, Expr]) -> tuple[Source, ...]:
-        return with_proved_laws(sources(self.laws, values, Source(S.One, ())))
+        parts = sources_of(self, values)
+        return distribution_of(self.features, parts, 1, _names(self)), lambda: describe_laws(parts, self.features)
 
 
 class SpaceByClasses(ByClasses):
     def posterior(self, label: int) -> Expr:
         if not self.parameters:
-            return self._posterior(self._sources({}), label)
+            return self._posterior(sources_of(self, {}), label)
         joined = []
 
         def on(cell: Cell) -> Expr:
-            eta = self._posterior(parts := self._sources(cell.substitution), label)
+            eta = self._posterior(parts := sources_of(self, cell.substitution), label)
             joined.extend([cell] if may_have_joins(parts) else [])
             return eta
 
@@ -70,22 +67,17 @@ class SpaceByClasses(ByClasses):
         ]
         return build.cases(rows)
 
-    def _sources(self, values: Mapping[Symbol, Expr]) -> tuple[Source, ...]:
-        wholes = (Source(prior, (), label) for label, prior in enumerate(self._priors(values)))
-        pairs = zip(self.classes, wholes, strict=True)
-        return with_proved_laws([part for own, whole in pairs for part in sources(own, values, whole)])
-
     def population(self, values: Mapping[Symbol, Expr]) -> Population:
-        parts = self._sources(values)
+        parts = sources_of(self, values)
         return Population(
             self.labels,
             distribution_of(self.features, parts, len(self.labels), _names(self)),
-            lambda: (*describe_laws(parts, self.labels), by_bayes_theorem()),
-            known_priors=self._priors(values),
+            lambda: (*describe_laws(parts, self.features, self.labels), by_bayes_theorem()),
+            known_priors=self.priors_at(values),
         )
 
     def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> Geometry:
-        return _stratified(self, self._sources(values), None, cut)
+        return _stratified(self, sources_of(self, values), None, cut)
 
 
 def _names(problem: Problem) -> frozenset[str]:

@@ -34,14 +34,23 @@ def _rates(instance: Instance, rule: object, entries: list[tuple[int, int]]) -> 
     return [instance.population.expect(S.One, where[action], given=label, bounded=True) for action, label in entries]
 
 
-@question("the confusion matrix")
+def _written(instance: Instance, rule: object, means: dict[tuple[int, int], Mean]) -> dict[tuple[int, int], Expr]:
+    def written(action: int, label: int) -> Expr:
+        value = means[action, label].value
+        return instance.as_on_route(value, lambda route, own: route.written_rate(rule, action, label, own))
+
+    return {entry: written(*entry) for entry in means}
+
+
+@question("the confusion matrix", has_routes=True)
 def confusion(instance: Instance, rule: object = None) -> Worked[dict[object, dict[object, Expr]]]:
     labels, actions = instance.losses.labels, instance.losses.actions
     entries = [(action, label) for label in range(len(labels)) for action in range(len(actions))]
     means = dict(zip(entries, _rates(instance, rule, entries), strict=True))
-    rows = [[means[action, label].value for action in range(len(actions))] for label in range(len(labels))]
+    values = _written(instance, rule, means)
+    rows = [[values[action, label] for action in range(len(actions))] for label in range(len(labels))]
 
-    def steps() -> Iterator[Block]:
+    def working() -> Iterator[Block]:
         yield from regions_of(instance, rule)
         worked = [entry for entry in entries if means[entry].summands and len(entries) <= _MOST_WORKED_OUT]
         for place, entry in enumerate(worked):
@@ -49,6 +58,9 @@ def confusion(instance: Instance, rule: object = None) -> Worked[dict[object, di
             yield from mean_is(
                 lead, _rate(instance, rule, *entry), means[entry], end="." if entry == worked[-1] else ","
             )
+
+    def steps() -> Iterator[Block]:
+        yield from instance.by_route(Worked(values, working), lambda route, own: route.rates(rule, own)).steps()
         yield step("In the confusion matrix, each row gives the probability of each action in one class.")
         header = [
             "class",
@@ -66,17 +78,20 @@ def _error_rate(instance: Instance, rule: object, label: int, noun: str) -> Work
     [mean] = _rates(instance, rule, [(action, label)])
     lead = f"The {noun} rate is the probability of predicting ${{a}}$ under the law of class ${{k}}$:"
     names: dict[str, Any] = {"a": instance.action_name(action), "k": instance.label_name(label)}
-    return Worked(
-        mean.value,
+    values = _written(instance, rule, {(action, label): mean})
+    worked = Worked(
+        values[action, label],
         lambda: (*regions_of(instance, rule), *mean_is(lead, _rate(instance, rule, action, label), mean, **names)),
     )
+    meaning = step(f"The {noun} rate of a rule is its probability of predicting ${{a}}$ in class ${{k}}$.", **names)
+    return instance.by_route(worked, lambda route, _: (meaning, *route.rates(rule, values)))
 
 
-@question("the false-positive rate")
+@question("the false-positive rate", has_routes=True)
 def false_positive_rate(instance: Instance, rule: object = None) -> Worked[Expr]:
     return _error_rate(instance, rule, 0, "false-positive")
 
 
-@question("the false-negative rate")
+@question("the false-negative rate", has_routes=True)
 def false_negative_rate(instance: Instance, rule: object = None) -> Worked[Expr]:
     return _error_rate(instance, rule, 1, "false-negative")

@@ -11,6 +11,7 @@ from sympy import Basic, Expr, S, Symbol
 from marginsym.decision.contact import UnlistableContacts
 from marginsym.errors import OutOfTime, Unsupported
 from marginsym.problems.instance import Instance
+from marginsym.problems.problem import ByClasses
 from marginsym.questions import margins, risks
 from marginsym.questions.families.family import Family
 from marginsym.questions.question import Question, question
@@ -22,7 +23,7 @@ from marginsym.steps.letters import LEVEL_LETTER, unused
 Ask = Callable[..., Worked[Any]]
 
 
-@question("the setting")
+@question("the setting", has_routes=True)
 def setting(instance: Instance) -> Worked[Basic]:
     """The question that asks nothing, so that its steps are those with which every answer starts."""
     return Worked(S.Zero)
@@ -44,7 +45,8 @@ def worked_example(ask: Ask, family: Family, rule: object) -> Worked[dict[str, o
     Their level is `t`, unless the model has a symbol of that name.
     """
     example = _Example(ask)
-    blocks = [*ask(setting).steps(), *example.sections(rule, len(family.losses.rows) == len(family.losses.labels) == 2)]
+    has_a_threshold = len(family.losses.rows) == len(family.losses.labels) == 2
+    blocks = [*ask(setting).steps(), *example.sections(rule, has_a_threshold, isinstance(family.problem, ByClasses))]
     refusals = [answer for answer in example.answers.values() if isinstance(answer, Unsupported)]
     if len(refusals) == len(example.answers):
         raise refusals[0]
@@ -70,12 +72,16 @@ class _Example:
         self.ask = ask
         self.answers: dict[str, object] = {}
 
-    def sections(self, rule: object, has_a_threshold: bool) -> Iterator[Block]:
-        """With more labels or actions, the margin rests on the decisions, and so those come first."""
-        if has_a_threshold:
+    def sections(self, rule: object, has_a_threshold: bool, by_classes: bool) -> Iterator[Block]:
+        """With class laws, or with more labels or actions, the margin rests on the decisions, which come first."""
+        if has_a_threshold and not by_classes:
             yield Heading("Where η meets the threshold")
             yield from self.parts(margins.threshold_set, margins.contacts)
             yield from (*self.margin(), *self.decisions(rule, risks.bayes_region))
+        elif has_a_threshold:
+            yield from self.decisions(rule, risks.bayes_region)
+            yield Heading("Where η meets the threshold")
+            yield from (*self.parts(margins.threshold_set, margins.contacts), *self.margin())
         else:
             yield from self.decisions(rule)
             yield Heading("Where two actions tie")

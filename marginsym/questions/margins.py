@@ -27,22 +27,23 @@ class NoLeadingTerm(Unsupported):
     """Only the order of P(M <= t) can be given."""
 
 
-@question("the threshold set", "S = {result}")
+@question("the threshold set", "S = {result}", has_routes=True)
 def threshold_set(instance: Instance) -> Worked[Region]:
-    return instance.margin.threshold_set()
+    worked = instance.margin.threshold_set()
+    return Worked(instance.as_on_route(worked.result, lambda route, found: route.written_set(found)), worked.steps)
 
 
-@question("the orders of the contacts")
+@question("the orders of the contacts", has_routes=True)
 def contacts(instance: Instance) -> Worked[list[Contact]]:
-    return instance.geometry.contacts()
+    return instance.by_route(instance.geometry.contacts(), lambda route, found: route.contacts(found))
 
 
-@question("the tie mass", "P(M = 0) = {result}", of_the_margin=True)
+@question("the tie mass", "P(M = 0) = {result}", of_the_margin=True, has_routes=True)
 def tie_mass(instance: Instance) -> Worked[Expr]:
     return instance.margin.tie_mass()
 
 
-@question("the gap", "Δ = {result}", of_the_margin=True)
+@question("the gap", "Δ = {result}", of_the_margin=True, has_routes=True)
 def margin_gap(instance: Instance) -> Worked[Expr]:
     return instance.margin.margin_gap()
 
@@ -51,7 +52,7 @@ def _distribution(result: Expr, _: Instance, t: Expr, ties: bool) -> Maths:
     return maths("{left} = {result}", left=probability(t, ties), result=result)
 
 
-@question("the distribution function of the margin", _distribution, of_the_margin=True, variable="t")
+@question("the distribution function of the margin", _distribution, of_the_margin=True, variable="t", has_routes=True)
 def margin_cdf(instance: Instance, t: Expr, ties: bool) -> Worked[Expr]:
     whole = instance.margin.margin_law(t)
     tied = None if ties else instance.margin.tie_mass()
@@ -79,7 +80,7 @@ def _leading_terms(result: Expr, _: Instance, t: Expr, ties: bool, terms: int) -
     return maths("{left} ~ {result}" if t.is_Symbol else "{result}", left=probability(t, ties), result=result)
 
 
-@question("the leading term for small margins", _leading_terms, of_the_margin=True, variable="t")
+@question("the leading term for small margins", _leading_terms, of_the_margin=True, variable="t", has_routes=True)
 def margin_asymptotic(instance: Instance, t: Expr, ties: bool, terms: int) -> Worked[Expr]:
     if not symbols_of(t) and sign(t) <= 0:
         raise InvalidInput(f"the leading terms are those for t > 0, but t is {t}")
@@ -133,7 +134,7 @@ def _after(working: list[Block], result: Step) -> Step:
     return replace(result, text=BY_TOTAL_PROBABILITY) if _is_conditional(working) else result
 
 
-@question("the margin exponent", "α = {result}", of_the_margin=True)
+@question("the margin exponent", "α = {result}", of_the_margin=True, has_routes=True)
 def margin_exponent(instance: Instance, ties: bool) -> Worked[Expr]:
     t, tied = LEVEL_LETTER, instance.margin.tie_mass()
     if ties and sign(tied.result):

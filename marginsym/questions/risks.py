@@ -6,7 +6,7 @@ regions of the actions.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sympy import Expr, S
 
@@ -31,48 +31,60 @@ def _region_is(result: Region, instance: Instance, action: int = 1) -> Maths:
     return maths("{{g^* = {action}}} = {result}", action=instance.action_name(action), result=result)
 
 
-@question("the Bayes region", _region_is)
+@question("the Bayes region", _region_is, has_routes=True)
 def bayes_region(instance: Instance, action: int = 1) -> Worked[Region]:
-    if instance.costs and action == 1:
-        return instance.geometry.bayes_region()
-    found = instance.actions.bayes_region(action)
+    is_second = instance.costs and action == 1
+    proved = instance.geometry.bayes_region().result if is_second else instance.actions.bayes_region(action)
+    found = instance.as_on_route(proved, lambda route, own: route.written_set(own))
 
     def steps() -> Iterator[Block]:
-        if instance.costs:
-            yield from instance.geometry.bayes_region().steps()
-            yield step("It predicts $⊖$ on the rest of the support,", "{{g^* = ⊖}} = {found}.", found=found)
-        else:
+        if not instance.costs:
             yield narration.bayes_rule(instance.losses)
             yield from narration.regions(_BAYES, [instance.losses.actions[action]], [found])
+            return
+        yield from instance.geometry.bayes_region().steps()
 
-    return Worked(found, steps)
+    worked = instance.by_route(Worked(found, steps), lambda route, _: route.regions(None))
+    if instance.costs and not is_second:
+        rest = step("It predicts $⊖$ on the rest of the support,", "{{g^* = ⊖}} = {found}.", found=found)
+        return Worked(found, lambda: (*worked.steps(), rest))
+    return worked
 
 
-@question("the Bayes rule", None)
+@question("the Bayes rule", None, has_routes=True)
 def bayes_rule(instance: Instance) -> Worked[dict[object, Region]]:
     regions = [bayes_region(instance, action) for action in range(len(instance.losses.actions))]
     found = {action: region.result for action, region in zip(instance.losses.actions, regions, strict=True)}
     return Worked(found, regions[0].steps if instance.costs else lambda: regions_of(instance))
 
 
-@question("the decision boundary")
+@question("the decision boundary", has_routes=True)
 def decision_boundary(instance: Instance) -> Worked[Region]:
     if instance.costs:
-        return instance.geometry.decision_boundary()
-    found = instance.actions.decision_boundary()
-    return Worked(found, lambda: (*regions_of(instance), narration.decision_boundary(found)))
+        worked = instance.geometry.decision_boundary()
+    else:
+        proved = instance.actions.decision_boundary()
+        worked = Worked(proved, lambda: (*regions_of(instance), narration.decision_boundary(proved)))
+    found = instance.as_on_route(worked.result, lambda route, own: route.written_set(own))
+    return instance.by_route(Worked(found, worked.steps), lambda route, own: route.decision_boundary(own))
 
 
-def regions_of(instance: Instance, rule: object = None) -> Iterator[Block]:
+def regions_of(instance: Instance, rule: object = None) -> Iterable[Block]:
     """The steps that say where a rule, or the Bayes rule, takes each action."""
-    if instance.costs:
-        yield from instance.geometry.bayes_region().steps() if rule is None else instance.geometry.comparison(rule)
-        return
-    actions = instance.actions
-    if rule is None:
-        yield narration.bayes_rule(instance.losses)
-    found = [actions.population.distribution.region(where) for where in partition(actions, rule)]
-    yield from narration.regions(_BAYES if rule is None else _RULE, instance.losses.actions, found)
+
+    def steps() -> Iterator[Block]:
+        if instance.costs:
+            yield from instance.geometry.bayes_region().steps() if rule is None else instance.geometry.comparison(rule)
+            return
+        actions = instance.actions
+        if rule is None:
+            yield narration.bayes_rule(instance.losses)
+        found = [actions.population.distribution.region(where) for where in partition(actions, rule)]
+        yield from narration.regions(_BAYES if rule is None else _RULE, instance.losses.actions, found)
+
+    # With two actions, the engine's later steps rest on what its own account of the sets defines.
+    told = Worked(None, steps)
+    return (told if instance.costs else instance.by_route(told, lambda route, _: route.regions(rule))).steps()
 
 
 def cost_of_the_prediction(instance: Instance) -> Loss:
@@ -81,6 +93,12 @@ def cost_of_the_prediction(instance: Instance) -> Loss:
 
 
 def _risk(instance: Instance, name: Maths, rule: object) -> Worked[Expr]:
+    worked = _mean_cost(instance, name, rule)
+    value = instance.as_on_route(worked.result, lambda route, own: route.written_risk(rule, own))
+    return instance.by_route(Worked(value, worked.steps), lambda route, own: route.risk(rule, own))
+
+
+def _mean_cost(instance: Instance, name: Maths, rule: object) -> Worked[Expr]:
     if instance.costs:
         loss = cost_of_the_prediction(instance)
         mean = instance.geometry.expectation(loss, name, rule)
@@ -96,18 +114,24 @@ def _risk(instance: Instance, name: Maths, rule: object) -> Worked[Expr]:
     return Worked(found.value, steps)
 
 
-@question("the Bayes risk", "R(g^*) = {result}", of_the_margin=True)
+@question("the Bayes risk", "R(g^*) = {result}", of_the_margin=True, has_routes=True)
 def bayes_risk(instance: Instance) -> Worked[Expr]:
     return _risk(instance, maths("R(g^*)"), None)
 
 
-@question("the risk of the rule", "R(g) = {result}")
+@question("the risk of the rule", "R(g) = {result}", has_routes=True)
 def risk(instance: Instance, rule: object) -> Worked[Expr]:
     return _risk(instance, maths("R(g)"), rule)
 
 
-@question("the excess risk", "R(g) − R(g^*) = {result}")
+@question("the excess risk", "R(g) − R(g^*) = {result}", has_routes=True)
 def excess_risk(instance: Instance, rule: object) -> Worked[Expr]:
+    worked = _mean_regret(instance, rule)
+    value = instance.as_on_route(worked.result, lambda route, own: route.written_excess_risk(rule, own))
+    return instance.by_route(Worked(value, worked.steps), lambda route, own: route.excess_risk(rule, own))
+
+
+def _mean_regret(instance: Instance, rule: object) -> Worked[Expr]:
     if instance.costs is None:
         own, least = risk(instance, rule), bayes_risk(instance)
         value = tidy(own.result - least.result)
@@ -126,8 +150,12 @@ def excess_risk(instance: Instance, rule: object) -> Worked[Expr]:
     return Worked(mean.result, lambda: (*geometry.comparison(rule), identity, *mean.steps()))
 
 
-@question("the probability of disagreement", "P(g ≠ g^*) = {result}")
+@question("the probability of disagreement", "P(g ≠ g^*) = {result}", has_routes=True)
 def disagreement(instance: Instance, rule: object) -> Worked[Expr]:
+    return instance.by_route(_mass_of_disagreement(instance, rule), lambda route, mass: route.disagreement(rule, mass))
+
+
+def _mass_of_disagreement(instance: Instance, rule: object) -> Worked[Expr]:
     if instance.costs:
         differ = Loss(lambda bayes, label: S(int(bayes != label)), Paid.DISAGREEMENT)
         mean = instance.geometry.expectation(differ, _DISAGREEMENT, rule)

@@ -20,7 +20,7 @@ from marginsym.steps import Block, Role, Worked, step
 from marginsym.steps.letters import LEVEL_LETTER
 
 
-@question("the least constant", "C = {result}", of_the_margin=True)
+@question("the least constant", "C = {result}", of_the_margin=True, has_routes=True)
 def tsybakov_constant(instance: Instance, alpha: Expr, ties: bool, up_to: Expr | None = None) -> Worked[Expr]:
     tied, up_to = instance.margin.tie_mass(), None if up_to is S.Infinity else up_to
     if ties and sign(tied.result):

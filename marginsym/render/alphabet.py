@@ -41,7 +41,7 @@ _OTHERS = commands(
 ) | {"′": "'", "″": "''", "‴": "'''", "𝟙": r"\mathbf{1}", "°": r"{}^\circ"}
 SIGNS = GREEK | RELATIONS | PLUSES | PRODUCTS | LARGE | BRACKETS | _OTHERS
 
-SUPERSCRIPTS = dict(zip("0123456789+−()nikdj", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵏᵈʲ", strict=True))
+SUPERSCRIPTS = dict(zip("0123456789+−()nikdj⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵏᵈʲᵀ", strict=True))
 SUBSCRIPTS = dict(zip("0123456789+−=()nijkmtx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₙᵢⱼₖₘₜₓ", strict=True))
 SMALL_FRACTIONS = {"½": "12", "⅓": "13", "⅔": "23", "¼": "14", "¾": "34", "⅛": "18"}
 

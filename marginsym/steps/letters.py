@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 from itertools import chain, count
 from typing import Any
 
-from sympy import Symbol
+from sympy import Function, Symbol
 
 from marginsym.sympy_internals import given_assumptions, uncached_symbol
 
@@ -52,6 +52,10 @@ class RandomVariable(Letter):
     """
 
     __slots__ = ()
+
+
+class Phi(Function):
+    """The standard normal distribution function, for print only."""
 
 
 def random(feature: Symbol) -> RandomVariable:

@@ -153,7 +153,7 @@ def test_normal_classes_go_through_the_log_odds_and_end_in_phi():
     # ln(f1/f0) = x²/2 − x²/8 − ln 2.
     assert "= 3x²/8 − ln 2" in told(model.threshold_set)
     text = told(model.bayes_risk)
-    assert "Φ(" in text and "erf" not in text and "symmetry" in text
+    assert "Φ(" in text and "erf" not in text and "|x| ≥ c" in text
 
 
 def test_a_range_that_depends_on_the_case_is_not_stated():

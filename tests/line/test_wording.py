@@ -28,7 +28,7 @@ def test_a_line_of_log_odds_does_not_start_with_a_minus():
 
 def test_a_risk_is_not_regrouped():
     m = Model.from_classes(Normal(x, 1, 1), Normal(x, -1, 1), prior=Rational(3, 4))
-    assert told(m.excess_risk, x > Rational(3, 4)).count("Φ(1/4)") == 1
+    assert "R(g) = (1/4)Φ(1/4) + (3/4)Φ(7/4) ≈" in told(m.excess_risk, x > Rational(3, 4))
 
 
 def test_the_risk_of_discrete_classes_is_in_their_masses():

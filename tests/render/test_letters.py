@@ -173,7 +173,6 @@ def test_each_value_of_a_finite_feature_keeps_its_condition():
     classes = [Normal(x, 0, 1), Bernoulli(z, Rational(1, 5))], [Normal(x, 2, 1), Bernoulli(z, Rational(7, 10))]
     text = told(Model.from_classes(*classes).bayes_risk)
     assert re.findall(r"P\(Y = 1[^)]*\) = [\d/]+", text) == [
-        "P(Y = 1) = 1/2",
         "P(Y = 1 ∣ Z = 0) = 3/11",
         "P(Y = 1 ∣ Z = 1) = 7/9",
     ]

@@ -16,7 +16,8 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import add_terms, compare_terms
 from marginsym.exact.signs.sign import ascending, by_value, compare
 from marginsym.geometry.base import Geometry
-from marginsym.narration.space import describe_eta, describe_laws, point
+from marginsym.narration.normal import point
+from marginsym.narration.space import describe_eta, describe_laws
 from marginsym.narration.wording import BY_TOTAL_PROBABILITY
 from marginsym.probability.cut import Cut
 from marginsym.probability.margin_law import Case, MarginLaw
@@ -59,7 +60,7 @@ class Strata(Geometry):
 
     def setting(self) -> Iterable[Block]:
         finite = list(self.strata[0].values)
-        yield from describe_laws(self._sources)
+        yield from describe_laws(self._sources, self.features)
         if self._eta is not None:
             yield describe_eta([*self.others, *finite], self._eta)
         yield step(

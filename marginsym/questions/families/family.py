@@ -147,7 +147,7 @@ class Family:
             self._require_true_assumption()
             instance = self.instance(None)
             worked = question(instance, **arguments)
-            return Worked(worked.result, lambda: (*instance.setting(), *worked.steps()))
+            return Worked(worked.result, lambda: (*instance.setting(question.has_routes), *worked.steps()))
         if question.of_the_margin and self._shorter is not None:
             shorter, reason = self._shorter
             return shorter._answer_on_cells(question, arguments, others, reason)
@@ -175,7 +175,7 @@ class Family:
             yield from preface
             yield from case_by_case(
                 outcomes,
-                lambda cell: self.instance(cell, valid=True).setting(),
+                lambda cell: self.instance(cell, valid=True).setting(question.has_routes),
                 lambda cell: in_cell(cell).steps(),
                 conclusion(question, self.instance(outcomes[0][0], valid=True), arguments, result),
             )

@@ -9,17 +9,14 @@ from sympy import Add, Basic, Expr, Function, Max, Min, Mul, Pow, S, erf, erfc, 
 
 from marginsym.exact.calculus import CACHE_SIZE, symbols_of
 from marginsym.render.formulas.ordering import is_negated, sort_key
+from marginsym.steps.letters import Phi
 
 # Up to this many, every choice of Φ(u) or Φ(−u) is tried.
 _MOST_CALLS = 4
 
 
-class Phi(Function):
-    """The standard normal distribution function, for print only."""
-
-
 class PhiInverse(Function):
-    """Its inverse."""
+    """The inverse of Φ, for print only."""
 
 
 def with_phi(value: Expr, normal: bool = False) -> Expr:

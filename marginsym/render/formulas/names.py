@@ -24,10 +24,11 @@ _NAME = re.compile(r"\\?([^\W\d_]+)(?:_?(\d+)|_\{?([^\W_]+)\}?|\[(\d+)\])?('*)")
 
 # The letters that suit best in the place of one of ours. After them, any other of its case will do.
 _SPARES = {
-    "η": "ηpρ", "M": "MmΛ", "α": "αβν", "t": "uτs", "Δ": "GΛ", "Φ": "ΨF", "ℓ": "LΛ", "φ": "χλ", "ψ": "χω",
+    "η": "ηpρ", "M": "MmΛ", "α": "αβν", "t": "uτs", "Δ": "DGΛ", "Φ": "ΨF", "ℓ": "LΛ", "φ": "χλ", "ψ": "χω",
     "C": "KA", "S": "TZ", "R": "LJ", "D": "AG", "B": "AN", "Q": "GF", "H": "GF", "Y": "VU", "T": "UN", "X": "ZU",
     "g": "hφ", "f": "pφh", "q": "ρhw", "r": "ρh", "p": "uvw", "s": "zv", "u": "vhw", "a": "cb", "k": "jmn",
     "x": "zu", "z": "wv", "j": "kmn", "i": "jk", "n": "mN", "m": "k", "d": "vk", "γ": "ρθ", "δ": "βν", "σ": "Aν",
+    "μ": "mν", "L": "KT", "c": "bs",
     # It goes undefined, so its spare must say what it is.
     "Γ": ["Gamma"],
 }  # fmt: skip

@@ -1,0 +1,173 @@
+"""Risks from the probability of each action in each class, which is how books find them when class laws are given."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
+
+from sympy import Add, Dummy, Expr, S, erf, erfc
+
+from marginsym.exact.calculus import derivative, size
+from marginsym.exact.forms.tidy import tidy
+from marginsym.narration.likelihoods import threshold_of_the_ratio
+from marginsym.routes.base import OffRoute, Route, Steps, is_equal, require_equal, rule_name
+from marginsym.steps import Approximately, Block, Maths, joined, maths, step
+from marginsym.steps.letters import Phi
+
+# Differences that are kept whole are worth a few more signs than this share of them.
+_MUCH_SHORTER = 0.8
+
+
+class Chance(NamedTuple):
+    """A probability: the sides of an equation that lead to it, its short form in the route's letters, and its value."""
+
+    working: Sequence[object]
+    shown: Expr
+    value: Expr
+
+
+class Chances(NamedTuple):
+    """The steps that prepare them, the words that lead up to them, and the one of an action in a class."""
+
+    steps: Sequence[Block]
+    lead: str
+    of: Callable[[int, int], Chance]
+
+
+class _Risk(NamedTuple):
+    """`base` plus a weight times the chance of each pair of an action and a label."""
+
+    base: Expr
+    weights: dict[tuple[int, int], Expr]
+    chances: dict[tuple[int, int], Chance]
+
+    def total(self, of: Callable[[Chance], Expr]) -> Expr:
+        return Add(self.base, *(weight * of(self.chances[entry]) for entry, weight in self.weights.items()))
+
+
+class ClassRoute(Route, ABC):
+    @cached_property
+    def priors(self) -> list[Expr]:
+        labels, sources = range(len(self.model.label_names)), self.model.sources
+        return [tidy(Add(*(part.weight for part in sources if part.label == label))) for label in labels]
+
+    @cached_property
+    def level(self) -> Expr:
+        """With two actions, the log ratio of the densities from which the second is taken."""
+        assert self.model.losses.cut is not None
+        return threshold_of_the_ratio(self.priors, self.model.losses.cut)
+
+    @abstractmethod
+    def chances(self, rule: object) -> Chances: ...
+
+    def _rate_name(self, rule: object, action: int, label: int) -> Maths:
+        names = {"g": rule_name(rule), "a": self.model.action_names[action], "k": self.model.label_names[label]}
+        return maths("P({g} = {a} | Y = {k})", **names)
+
+    def _told(self, rule: object, chances: Chances, found: dict[tuple[int, int], Chance]) -> Iterator[Block]:
+        yield from (*self.regions(rule), *chances.steps)
+        for place, (entry, chance) in enumerate(found.items()):
+            lead = chances.lead if place == 0 else "and" * (place == len(found) - 1)
+            sides = equation(self._rate_name(rule, *entry), *chance.working, shown=chance.shown, value=chance.value)
+            yield step(lead, "{sides}" + ("." if place == len(found) - 1 else ","), sides=sides)
+
+    def rates(self, rule: object, values: dict[tuple[int, int], Expr]) -> Steps:
+        chances = self.chances(rule)
+        found = {entry: chances.of(*entry) for entry in values}
+        for entry, value in values.items():
+            require_equal(found[entry].value, value)
+        return self._told(rule, chances, found)
+
+    def _risk(self, chances: Chances) -> _Risk:
+        """Among many classes, the 0–1 loss is counted by the right decisions, which are fewer than the wrong ones."""
+        losses, labels = self.model.losses, range(len(self.priors))
+        if losses.is_zero_one and len(labels) > 2:
+            base, weights = S.One, {(k, k): -self.priors[k] for k in labels}
+        else:
+            entries = ((a, k) for k, a in product(labels, range(len(losses.rows))) if losses.rows[a][k] is not S.Zero)
+            base, weights = S.Zero, {(a, k): losses.rows[a][k] * self.priors[k] for a, k in entries}
+        return _Risk(base, weights, {entry: chances.of(*entry) for entry in weights})
+
+    def risk(self, rule: object, value: Expr) -> Steps:
+        chances = self.chances(rule)
+        risk = self._risk(chances)
+        require_equal(risk.total(lambda chance: chance.value), value)
+        yield from self._told(rule, chances, risk.chances)
+        losses = self.model.losses
+        if risk.base is S.One:
+            lead = "Weighted by the priors, these add up to the probability of a right decision, so the risk is"
+        else:
+            lead = f"Weighting these by the priors{'' if losses.is_zero_one else ' and the costs'} gives the risk"
+        written = weighted(((weight, risk.chances[entry].shown) for entry, weight in risk.weights.items()), risk.base)
+        whole = _gathered(risk.total(lambda chance: chance.shown))
+        is_shorter = len(whole.atoms(Phi)) < sum(len(chance.shown.atoms(Phi)) for chance in risk.chances.values())
+        shown = value if not whole.has(Phi) else whole if is_shorter else written
+        name = maths("R({g})", g=rule_name(rule))
+        yield step(lead, "{risk}.", risk=equation(name, written, shown=shown, value=value))
+
+    def excess_risk(self, rule: object, value: Expr) -> Steps:
+        risks = [self._risk(self.chances(g)) for g in (rule, None)]
+        own, least = (risk.total(lambda chance: chance.value) for risk in risks)
+        require_equal(own - least, value)
+        yield from (*self.risk(None, tidy(least)), *self.risk(rule, tidy(own)))
+        first, second = (risk.total(lambda chance: chance.shown) for risk in risks)
+        shown = _gathered(first - second) if (first - second).has(Phi) else value
+        excess = equation(maths("R(g) − R(g^*)"), shown=shown, value=value)
+        yield step("The excess risk is the difference,", "{excess}.", excess=excess)
+
+    def written_risk(self, rule: object, value: Expr) -> Expr:
+        with suppress(OffRoute):
+            return _as_an_answer(self._risk(self.chances(rule)).total(lambda chance: chance.value), value)
+        return value
+
+    def written_excess_risk(self, rule: object, value: Expr) -> Expr:
+        with suppress(OffRoute):
+            own, least = (self._risk(self.chances(g)).total(lambda chance: chance.value) for g in (rule, None))
+            return _as_an_answer(own - least, value)
+        return value
+
+    def written_rate(self, rule: object, action: int, label: int, value: Expr) -> Expr:
+        with suppress(OffRoute):
+            return _as_an_answer(self.chances(rule).of(action, label).value, value)
+        return value
+
+
+def _as_an_answer(own: Expr, proved: Expr) -> Expr:
+    """The route's form, in tails or else with one term for each error function, unless the engine's is much shorter."""
+    marks = {call: Dummy() for call in own.atoms(erfc)}
+    line = own.xreplace({call: 1 - mark for call, mark in marks.items()})
+    terms = (tidy(derivative(line, mark)) * erf(*call.args) for call, mark in marks.items())
+    own = min(own, Add(tidy(line.xreplace(dict.fromkeys(marks.values(), S.Zero))), *terms), key=size)
+    return own if marks and size(own) * _MUCH_SHORTER <= size(proved) and is_equal(own, proved) else proved
+
+
+def _gathered(total: Expr) -> Expr:
+    """Equal chances as one term."""
+    return Add(*(weight * part for term in Add.make_args(total) for weight, part in _spread(term)))
+
+
+def _spread(term: Expr) -> Iterator[tuple[Expr, Expr]]:
+    weight, rest = term.as_coeff_Mul()
+    return ((weight, part) for part in Add.make_args(rest))
+
+
+def weighted(terms: Iterable[tuple[Expr, object]], base: Expr = S.Zero) -> Maths:
+    """A constant plus a sum of products, left as it is."""
+    template, values = "" if base is S.Zero else "{base}", dict[str, object](base=base)
+    for index, (weight, term) in enumerate(terms):
+        negative = weight.could_extract_minus_sign() and not weight.is_Add
+        weight = -weight if negative else weight
+        template += " − " if negative else " + " * bool(template)
+        template += f"{{weight{index}}}" * (weight is not S.One) + f"{{term{index}}}"
+        values |= {f"weight{index}": weight, f"term{index}": term}
+    return Maths(template or "0", values)
+
+
+def equation(*sides: object, shown: object, value: Expr) -> Maths:
+    """The sides, then the short form, and then the decimal of the value where that helps."""
+    distinct = [side for side in sides if side != shown]
+    return maths("{sides}{size}", sides=joined(" = ", [*distinct, shown]), size=Approximately(value))

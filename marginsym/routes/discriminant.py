@@ -1,0 +1,244 @@
+"""Two normal classes with one covariance. Their log ratio is linear, and so is itself normal in each class."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+
+from sympy import Expr, Interval, S, Symbol, atanh, exp, log, oo, pi, sqrt
+
+from marginsym.decision.contact import Contact
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import compare, sign
+from marginsym.narration.likelihoods import LOG_RATIO, RATIO_LEVEL, level_name, likelihood_test
+from marginsym.narration.wording import margin_definition
+from marginsym.probability.cut import Cut
+from marginsym.probability.distribution import Region
+from marginsym.probability.margin_law import LEVEL, MarginLaw
+from marginsym.probability.statistic import SmallMargins
+from marginsym.routes.base import OffRoute, Steps, require_equal
+from marginsym.routes.classes import Chance, Chances, ClassRoute, equation, weighted
+from marginsym.routes.normal import Names, normal_chance, value_of
+from marginsym.steps import Block, Cases, Letter, Maths, Role, Step, joined, maths, step
+from marginsym.steps.letters import Phi, level_letter
+from marginsym.steps.phrases import between, times
+
+DISTANCE = Letter("Δ", "Mahalanobis distance")
+_VALUE, _REACH = Letter("v", "value of the log ratio"), Letter("u", "reach of the log ratio")
+_REACHES = Letter("u_1", _REACH.meaning), Letter("u_2", _REACH.meaning)
+_CDF = Letter("F", "law of the log ratio")
+
+
+class Discriminant(ClassRoute):
+    """What the line and several features share: all that follows from the law of the log ratio. The means differ."""
+
+    @property
+    @abstractmethod
+    def distance(self) -> Expr: ...
+
+    @abstractmethod
+    def log_ratio(self) -> Steps: ...
+
+    @abstractmethod
+    def law_of_the_ratio(self) -> Steps: ...
+
+    @property
+    def cut(self) -> Cut:
+        if self.model.cut is None:
+            raise OffRoute
+        return self.model.cut
+
+    @property
+    def names(self) -> Names:
+        return {DISTANCE: self.distance, RATIO_LEVEL: self.level} if self.model.cut else {DISTANCE: self.distance}
+
+    def test(self) -> Iterator[Block]:
+        yield from self.log_ratio()
+        assert self.model.losses.cut is not None
+        yield likelihood_test(self.priors, self.model.losses.cut)
+
+    def chances_by_the_ratio(self, bands: Sequence[Sequence[Interval]]) -> Chances:
+        """For a rule that takes each action on some intervals of the log ratio."""
+
+        def of(action: int, label: int) -> Chance:
+            law = (2 * label - 1) * DISTANCE**2 / 2, DISTANCE
+            return normal_chance(LOG_RATIO, bands[action], law, self.model.label_names[label], self.names)
+
+        return Chances(tuple(self.law_of_the_ratio()), "Standardising it in each class gives", of)
+
+    def _odds(self) -> Step:
+        """How eta rises with the log ratio."""
+        shift = LOG_RATIO - level_name(self.level)
+        odds = tidy(self.cut.at_zero / self.cut.at_one)
+        return step(
+            "By Bayes' theorem, the probability $η$ of class $⊕$ given the features has the odds $η/(1 − η) = {odds}$.",
+            odds=times(odds, maths("e^({shift})", shift=shift)),
+        )
+
+    def threshold_set(self, found: Region) -> Steps:
+        yield from (*self.test(), self._odds())
+        yield step(
+            "So $η = {threshold}$ exactly where ${name} = {L}$, and the threshold set is",
+            "S = {found}.",
+            threshold=self.cut.threshold, name=LOG_RATIO, L=level_name(self.level), found=self.written_set(found),
+        )  # fmt: skip
+
+    def contacts(self, found: list[Contact]) -> Steps:
+        if [(contact.order, contact.kind) for contact in found] != [(1, "crossing")]:
+            raise OffRoute
+        place = found[0].location
+        yield from self.threshold_set(build.points([place]) if isinstance(place, Expr) else place)
+        text = "There ${name}$ changes sign with a nonzero slope, so the contact is a crossing of order $1$."
+        yield step(text, name=LOG_RATIO - level_name(self.level))
+
+    def _margin(self) -> Iterator[Block]:
+        yield from (*self.test(), self._odds())
+        shift = LOG_RATIO - level_name(self.level)
+        if self.cut.at_zero == self.cut.at_one:
+            own = times(self.cut.at_zero, maths("|tanh({half})|", half=maths("({shift})/2", shift=shift)))
+            yield step(
+                "In terms of the log ratio, the margin is",
+                "{margin} = {own}.",
+                margin=margin_definition(self.cut),
+                own=own,
+            )
+        else:
+            yield step(
+                "In terms of the log ratio, the margin is",
+                "{margin} = {own}.",
+                margin=margin_definition(self.cut),
+                own=maths(
+                    "({top})/({bottom})",
+                    top=times(self.cut.at_zero * self.cut.at_one, maths("|e^({shift}) − 1|", shift=shift)),
+                    bottom=weighted([(self.cut.at_zero, maths("e^({shift})", shift=shift))], self.cut.at_one),
+                ),
+            )
+
+    def tie_mass(self, mass: Expr) -> Steps:
+        require_equal(S.Zero, mass)
+        yield from (*self._margin(), *self.law_of_the_ratio())
+        text = "A normal law has no atoms, so $P(M = 0) = P({name} = {L}) = 0$."
+        yield step(text, name=LOG_RATIO, L=level_name(self.level))
+
+    def margin_gap(self, gap: Expr) -> Steps:
+        require_equal(S.Zero, gap)
+        yield from (*self._margin(), *self.law_of_the_ratio())
+        text = "Every interval next to ${L}$ has positive probability under the law of ${name}$, so the gap is $0$."
+        yield step(text, name=LOG_RATIO, L=level_name(self.level))
+
+    def _cdf(self, value: Expr) -> Expr:
+        """P(Λ ≤ value), in the route's letters."""
+        zero, one = self.priors
+        return zero * Phi(value / DISTANCE + DISTANCE / 2) + one * Phi(value / DISTANCE - DISTANCE / 2)
+
+    def _law_over_both_classes(self) -> Iterator[Block]:
+        yield from (*self._margin(), *self.law_of_the_ratio())
+        terms = (
+            (prior, Phi(_VALUE / DISTANCE + way * DISTANCE / 2))
+            for prior, way in zip(self.priors, (1, -1), strict=True)
+        )
+        yield step(
+            "Weighting the two classes by their priors gives the distribution function of ${name}$,",
+            "{F}({v}) = P({name} ≤ {v}) = {law}.",
+            F=_CDF, v=_VALUE, name=LOG_RATIO, law=weighted(terms),
+        )  # fmt: skip
+
+    def _reaches(self, t: Expr) -> tuple[Expr, Expr]:
+        """How far the log ratio may lie below its level, and above it, for a margin of at most t."""
+        a, b = self.cut.at_zero, self.cut.at_one
+        return log(tidy((1 + t / b) / (1 - t / a))), log(tidy((1 + t / a) / (1 - t / b)))
+
+    def _mass_between(self, below: Expr, above: Expr) -> Expr:
+        top = S.One if above is oo else self._cdf(self.level + above)
+        return value_of(top - (S.Zero if below is oo else self._cdf(self.level - below)), self.names)
+
+    def margin_law(self, t: Expr, law: MarginLaw) -> Steps:
+        a, b = self.cut.at_zero, self.cut.at_one
+        if not symbols_of(t):
+            return self._at_a_level(t, law.at(t))
+        t, order = level_letter(t), compare(a, b)
+        least, most = (a, b) if order <= 0 else (b, a)
+        below, above = self._reaches(LEVEL)
+        own = [
+            self._mass_between(below, above),
+            *[self._mass_between(*((oo, above) if order < 0 else (below, oo)))] * abs(order),
+            S.One,
+        ]
+        if len(own) != len(law.cases):
+            raise OffRoute
+        for formula, case, end in zip(own, law.cases, (least, most, most), strict=False):
+            require_equal(_inside_the_range(formula, end), _inside_the_range(case.formula, end))
+        return self._law_by_levels(t, order, least, most)
+
+    def _window(self, t: Expr, sides: tuple[bool, bool] = (True, True)) -> tuple[Maths, Maths]:
+        """The condition on the log ratio for M ≤ t, and its probability. `sides` says which of its ends are finite."""
+        level = level_name(self.level)
+        below, above = (_REACH, _REACH) if self.cut.at_zero == self.cut.at_one else _REACHES
+        low, high = (-below, above) if level is S.Zero else (level - below, maths("{L} + {u}", L=level, u=above))
+        values = {"F": _CDF, "name": LOG_RATIO, "low": low, "high": high}
+        reaches = self._reaches(t)
+        named = dict(pair for pair, used in zip(zip((below, above), reaches, strict=True), sides, strict=True) if used)
+        where = joined(",  ", (maths("{u} = {value}", u=u, value=value) for u, value in named.items()))
+        condition, mass = {
+            (True, True): ("{low} ≤ {name} ≤ {high}", "{F}({high}) − {F}({low})"),
+            (False, True): ("{name} ≤ {high}", "{F}({high})"),
+            (True, False): ("{name} ≥ {low}", "1 − {F}({low})"),
+        }[sides]
+        return maths(condition + ',  "where" {where}', where=where, **values), maths(mass, **values)
+
+    def _law_by_levels(self, t: Symbol, order: int, least: Expr, most: Expr) -> Iterator[Block]:
+        yield from self._law_over_both_classes()
+        condition, mass = self._window(t)
+        yield step(
+            "For $0 ≤ {t} < {end}$, solving $M ≤ {t}$ gives", "{condition}.", t=t, end=least, condition=condition
+        )
+        rows: list[tuple[object, object]] = [(0, maths("{t} < 0", t=t)), (mass, between(t, S.Zero, least, "≤<"))]
+        if order:
+            side = "lower" if order < 0 else "upper"
+            text = f"From ${{t}} = {{end}}$ on, the {side} bound falls away, since the margins on that side end there."
+            yield step(text, t=t, end=least)
+            rows.append((self._window(t, (order > 0, order < 0))[1], between(t, least, most, "≤<")))
+        rows.append((1, maths("{t} ≥ {end}", t=t, end=most)))
+        text = "No margin exceeds ${end}$, so"
+        yield step(text, "P(M ≤ {t}) = {law}.", t=t, end=most, law=Cases(rows)).that(Role.CONCLUDES)
+
+    def _at_a_level(self, t: Expr, value: Expr) -> Iterator[Block]:
+        sides = compare(t, self.cut.at_zero) < 0, compare(t, self.cut.at_one) < 0
+        if sign(t) <= 0 or not any(sides):
+            raise OffRoute
+        reaches = (own if is_finite else oo for own, is_finite in zip(self._reaches(t), sides, strict=True))
+        require_equal(self._mass_between(*reaches), value)
+        yield from self._law_over_both_classes()
+        condition, mass = self._window(t, sides)
+        yield step("Solving $M ≤ {t}$ gives", "{condition}.", t=t, condition=condition)
+        result = equation(maths("P(M ≤ {t})", t=t), shown=mass, value=value)
+        yield step("Therefore", "{result}.", result=result).that(Role.CONCLUDES)
+
+    def small_margins(self, t: Symbol, small: SmallMargins) -> Steps:
+        if len(small.terms) != 1 or small.terms[0].order != 1:
+            raise OffRoute
+        level, stretch = level_name(self.level), tidy(1 / self.cut.at_zero + 1 / self.cut.at_one)
+        # At the level, the two weighted densities are in the ratio of the costs.
+        share = tidy(self.priors[0] * self.cut.slope / self.cut.at_one)
+        score = level / DISTANCE + DISTANCE / 2
+        density = share * exp(-(score**2) / 2) / (sqrt(2 * pi) * DISTANCE)
+        require_equal(2 * stretch * density.xreplace(self.names), small.terms[0].coefficient)
+        yield from self._law_over_both_classes()
+        yield step(
+            "As ${t} ↓ 0$, the condition $M ≤ {t}$ keeps ${name}$ within about ${reach}$ of ${L}$. "
+            "Its density there is",
+            "{F}′({L}) = {density}.",
+            t=t, name=LOG_RATIO, reach=stretch * t, L=level, F=_CDF, density=density,
+        )  # fmt: skip
+        yield step(
+            "Length times density gives",
+            'P(M ≤ {t}) ~ {length}{F}′({L}){t} = {term} " as " {t} ↓ 0.',
+            t=t, length=2 * stretch, F=_CDF, L=level, term=small.terms[0].at(t),
+        ).that(Role.CONCLUDES)  # fmt: skip
+
+
+def _inside_the_range(formula: Expr, end: Expr) -> Expr:
+    """With a positive variable for the level that keeps it below `end`, so that logarithms may be taken apart."""
+    return formula.xreplace({LEVEL: end * LEVEL / (1 + LEVEL)}).replace(atanh, lambda u: log((1 + u) / (1 - u)) / 2)

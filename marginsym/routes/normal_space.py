@@ -1,0 +1,178 @@
+"""Normal classes with several features."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from sympy import Expr, Matrix, S, Tuple, oo, sqrt
+from sympy.logic.boolalg import Boolean
+
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import sign
+from marginsym.laws import Gaussian
+from marginsym.narration.likelihoods import LOG_RATIO, level_name, log_ratio_of
+from marginsym.narration.normal import VECTOR, normal_densities
+from marginsym.narration.shapes import flat_name
+from marginsym.probability.distribution import Region
+from marginsym.probability.space.algebra.formulas import linear_form
+from marginsym.probability.space.algebra.matrices import dot, inverted
+from marginsym.probability.space.regions.domains import is_ordering
+from marginsym.routes.bands import bands_of, by_discriminants
+from marginsym.routes.base import OffRoute, Steps, Structure
+from marginsym.routes.classes import Chance, Chances, ClassRoute
+from marginsym.routes.discriminant import DISTANCE, Discriminant
+from marginsym.routes.normal import normal_chance
+from marginsym.steps import Letter, Table, maths, step
+from marginsym.steps.letters import in_random_variables
+from marginsym.steps.phrases import chain
+
+_FORM = Letter("U", "linear form of a rule")
+# With more features, the inverse of the covariance is not written out.
+_LARGEST_INVERSE = 3
+
+
+class NormalSpace(ClassRoute):
+    """Any normal classes. A rule that cuts a linear form has its error rates by standardising that."""
+
+    def __init__(self, model: Structure, laws: Sequence[Gaussian]) -> None:
+        super().__init__(model)
+        self.laws = laws
+
+    def _half_space(self, rule: Any) -> tuple[Expr, Boolean]:
+        """The linear form that the rule cuts, and the rule as a condition on its letter."""
+        features = self.model.features
+        is_a_cut = self.model.cut and isinstance(rule, Boolean) and is_ordering(rule)
+        if not (is_a_cut and (line := linear_form(rule.lhs - rule.rhs, features))):
+            raise OffRoute
+        return expand(rule.lhs - rule.rhs - line[None]), build.relation(_FORM, rule.rel_op, -line[None])
+
+    def regions(self, rule: object) -> Steps:
+        if rule is not None:
+            self._half_space(rule)
+            yield step("The rule $g$ predicts $⊕$ where ${rule}$.", rule=rule)
+        elif len(self.laws) > 2:
+            yield from by_discriminants(self.model, self.priors, self.laws)
+            yield step("Comparing them in pairs gives the set on which each class is predicted.")
+            yield self._sets()
+        else:
+            raise OffRoute
+
+    def _sets(self) -> Table:
+        names = self.model.action_names
+        return Table(["action", "set"], [[name, self.model.region(None, action)] for action, name in enumerate(names)])
+
+    def chances(self, rule: object) -> Chances:
+        form, cut = self._half_space(rule)
+        features = self.model.features
+        a = [form.coeff(x) for x in features]
+        laws = [(tidy(dot(a, law.mean)), tidy(dot(a, (dot(row, a) for row in law.covariance)))) for law in self.laws]
+        if not all(sign(variance) for _, variance in laws):
+            raise OffRoute
+        is_strict, is_above = cut.rel_op in "<>", ">" in cut.rel_op
+        above = build.interval(cut.rhs, oo, is_strict == is_above)
+        below = build.interval(-oo, cut.rhs, True, is_strict != is_above)
+        sets = [[below], [above]] if is_above else [[above], [below]]
+        variable = in_random_variables(form, features) if form.is_Symbol else _FORM
+        values = {"U": variable, "m0": laws[0][0], "m1": laws[1][0], "v0": laws[0][1], "v1": laws[1][1]}
+        if form.is_Symbol:
+            text = "The feature ${U}$ alone is normal in each class,"
+        else:
+            text = (
+                "The linear form ${U} = {form}$ has the coefficients $a = {a}$. In a class with mean $μ$ and "
+                "covariance $Σ$ it is normal, with mean $a^⊤ μ$ and variance $a^⊤ Σa$: that is,"
+            )
+        ending = (
+            " with mean ${m0}$ and variance ${v0}$ in class $⊖$, and with mean ${m1}$ and variance ${v1}$ in class $⊕$."
+        )
+
+        def of(action: int, label: int) -> Chance:
+            mean, variance = laws[label]
+            return normal_chance(variable, sets[action], (mean, sqrt(variance)), self.model.label_names[label], {})
+
+        told = step(text + ending, form=form, a=Tuple(*a), **values)
+        return Chances([told], "Standardising in each class gives", of)
+
+
+class LinearInSpace(NormalSpace, Discriminant):
+    """Two classes with one covariance and different means."""
+
+    @cached_property
+    def _gap(self) -> list[Expr]:
+        return [one - zero for zero, one in zip(self.laws[0].mean, self.laws[1].mean, strict=True)]
+
+    @cached_property
+    def _w(self) -> list[Expr]:
+        return [tidy(dot(row, self._gap)) for row in inverted(self.laws[0].covariance)[0]]
+
+    @cached_property
+    def distance(self) -> Expr:
+        return sqrt(tidy(dot(self._w, self._gap)))
+
+    def log_ratio(self) -> Steps:
+        first, second = self.laws
+        inverse, features = inverted(first.covariance)[0], self.model.features
+        middle = [(zero + one) / 2 for zero, one in zip(first.mean, second.mean, strict=True)]
+        zero, one = self.model.label_names
+        values = {"x": VECTOR, "zero": zero, "one": one}
+        yield from normal_densities(self.laws)
+        yield step(
+            "In the log ratio the constant factors and the quadratic terms cancel, which leaves",
+            "{name} = w^⊤({x} − ½(μ_({zero}) + μ_({one}))),",
+            name=log_ratio_of(VECTOR, self.model.label_names), **values,
+        )  # fmt: skip
+        is_diagonal = all(entry is S.Zero for i, row in enumerate(inverse) for entry in row[:i])
+        product = None
+        if not is_diagonal and len(features) <= _LARGEST_INVERSE:
+            product = maths("{inverse}{gap}^⊤", inverse=Matrix(inverse), gap=Tuple(*self._gap))
+        w = chain(maths("w = Σ⁻¹(μ_({one}) − μ_({zero}))", **values), product, Tuple(*self._w))
+        yield step("with", "{w}.", w=w)
+        line = expand(dot(self._w, features)) - tidy(dot(self._w, middle))
+        yield step("So ${name}({x}) = {line}$.", name=LOG_RATIO, x=VECTOR, line=line)
+
+    def law_of_the_ratio(self) -> Steps:
+        zero, one = self.model.label_names
+        yield step(
+            "The squared Mahalanobis distance between the means is ${D}² = w^⊤(μ_({one}) − μ_({zero})) = {square}$. "
+            "As a linear function of a normal vector, ${name}$ is normal in each class, with variance "
+            "$w^⊤ Σw = {D}²$, and with mean $−{D}²/2$ in class ${zero}$ and ${D}²/2$ in class ${one}$.",
+            D=DISTANCE, square=self.distance**2, name=LOG_RATIO, zero=zero, one=one,
+        )  # fmt: skip
+
+    def regions(self, rule: object) -> Steps:
+        if rule is not None:
+            yield from super().regions(rule)
+        elif self.model.cut is None:
+            yield from (*self.log_ratio(), *bands_of(self.model.losses, self.priors).steps(self.model))
+            yield from (step("In the features, these are the following sets."), self._sets())
+        else:
+            yield from self.test()
+            half = "half-plane" if len(self.model.features) == 2 else "half-space"
+            yield step(f"This is the {half}", "{{g^* = ⊕}} = {found}.", found=self.model.region(None, 1))
+
+    def decision_boundary(self, found: Region) -> Steps:
+        yield from self.regions(None)
+        if self.model.cut is None:
+            yield step("The decision boundary, where the action changes, is", "B = {found}.", found=found)
+        else:
+            text = f"The decision boundary is its edge, the {flat_name(len(self.model.features))}"
+            yield step(text, "B = {found}.", found=found)
+
+    def chances(self, rule: object) -> Chances:
+        if rule is not None:
+            return super().chances(rule)
+        bands = bands_of(self.model.losses, self.priors)
+        ends = [level_name(self.level)] if self.model.cut else bands.levels
+        chances = self.chances_by_the_ratio(bands.intervals(self.model.losses, ends))
+        if not (self.model.cut and self.level is S.Zero):
+            return chances
+
+        def of(action: int, label: int) -> Chance:
+            """With the level 0, the distance is all that is left, and its value takes its place."""
+            chance = chances.of(action, label)
+            return Chance((*chance.working, chance.shown), chance.shown.xreplace(self.names), chance.value)
+
+        return chances._replace(of=of)
