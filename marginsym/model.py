@@ -18,7 +18,7 @@ from marginsym.exact.decimals import Decimals
 from marginsym.laws.rebuilding import in_labels
 from marginsym.limits import guarded
 from marginsym.posing import problems
-from marginsym.posing.arguments import read_argument, renamed
+from marginsym.posing.arguments import family_of_rules, read_argument, renamed
 from marginsym.posing.recipe import Options, Recipe
 from marginsym.posing.substitution import substituted
 from marginsym.posing.text import Texts
@@ -39,8 +39,10 @@ from marginsym.questions import (
     tsybakov,
     worst_case,
 )
+from marginsym.questions.best_rule import BestRule, best_rule
 from marginsym.questions.families.family import Family
 from marginsym.questions.question import Question
+from marginsym.questions.roc import area, optimal
 from marginsym.steps import Letter, Maths, Typeset, Worked, joined, maths
 
 _T = Symbol("t")
@@ -225,6 +227,11 @@ class Model(Typeset):
         worked = self._family.ask(question, **read)
         return Worked(self._in_labels(worked.result), worked.steps)
 
+    def _is_free(self, given: object, name: str) -> bool:
+        """Whether an argument is a symbol of its own, so that the answer is one formula for all its values."""
+        read = read_argument(self._family, name, given)
+        return bool(read.is_Symbol and read.name not in self._family.symbols)
+
     def _in_labels(self, answer: Any) -> Any:
         if isinstance(answer, dict):
             return {key: self._in_labels(value) for key, value in answer.items()}
@@ -325,6 +332,80 @@ class Model(Typeset):
         49/100
         """
         return self._ask(error_rates.false_negative_rate, rule=rule)
+
+    @explainable
+    def roc(self, u: object) -> Worked[Expr]:
+        """The greatest true-positive rate of a rule, which may randomise, with a false-positive rate of at most u.
+
+        A formula in a symbol holds for 0 <= u <= 1.
+
+        >>> Model(x, Uniform(x, 0, 1)).roc(symbols("u"))
+        2*sqrt(u) - u
+        """
+        return self._ask(area.roc_formula if self._is_free(u, "u") else area.roc, u=u)
+
+    @explainable
+    def auc(self) -> Worked[Expr]:
+        """The area under the ROC curve.
+
+        >>> Model(x, Uniform(x, 0, 1)).auc()
+        5/6
+        """
+        return self._ask(area.auc)
+
+    @explainable
+    def neyman_pearson(self, level: object) -> Worked[optimal.NeymanPearsonTest]:
+        """The most powerful test whose false-positive rate is at most `level`.
+
+        >>> Model(x, Uniform(x, 0, 1)).neyman_pearson(0.04)
+        NeymanPearsonTest(cut=4, region=Interval.Lopen(4/5, 1), randomisation=0, power=9/25)
+        """
+        return self._ask(optimal.neyman_pearson, level=level)
+
+    @explainable
+    def minimax(self) -> Worked[optimal.MinimaxRule]:
+        """The rule whose greatest risk over all priors is least, and the least favourable prior.
+
+        >>> Model.from_classes(Uniform(x, 0, 2), Uniform(x, 1, 5)).minimax()
+        MinimaxRule(prior=2/3, risk=1/6, region=Interval(1, 5), randomisation=1/3)
+        """
+        return self._ask(optimal.minimax)
+
+    @explainable
+    def best_rule(self, rule: object, *over: object) -> Worked[BestRule]:
+        """The least risk of a rule as the symbols `over` in it range over their allowed values.
+
+        >>> Model(x**2, Uniform(x, -1, 1)).best_rule("x >= theta", "theta")
+        BestRule(risk=5/12 - sqrt(2)/12, at={theta: sqrt(2)/2})
+        """
+        family, arguments = family_of_rules(self._family, rule, over)
+        return family.ask(best_rule, **arguments)
+
+    @explainable
+    def chernoff_bound(self, s: object = None) -> Worked[Expr]:
+        """E[eta**s (1 - eta)**(1 - s)], which bounds the least error probability. By default, its infimum over s.
+
+        A formula in a symbol holds for 0 < s < 1.
+
+        >>> Model.from_classes("x ~ N(0, 1)", "x ~ N(2, 1)").chernoff_bound(symbols("s"))
+        exp(-2*s*(1 - s))/2
+        """
+        # It loads the code for several features, which other questions need not wait for.
+        from marginsym.questions import chernoff
+
+        is_free = s is not None and self._is_free(s, "s")
+        return self._ask(chernoff.chernoff_formula if is_free else chernoff.chernoff_bound, s=s)
+
+    @explainable
+    def bhattacharyya_bound(self) -> Worked[Expr]:
+        """The Chernoff bound at s = 1/2.
+
+        >>> Model(x, Uniform(x, 0, 1)).bhattacharyya_bound()
+        pi/8
+        """
+        from marginsym.questions import chernoff
+
+        return self._ask(chernoff.bhattacharyya_bound)
 
     @explainable
     def threshold_set(self) -> Worked[Any]:
@@ -519,10 +600,8 @@ class Model(Typeset):
         >>> Model(x, Uniform(x, 0, 1)).least_excess_risk(symbols("p"))
         p**2/2
         """
-        share = read_argument(self._family, "p", p)
-        if share.is_Symbol and share.name not in self._family.symbols:
-            return self._ask(quantiles.least_excess_risk_formula, p=share)
-        return self._ask(quantiles.least_excess_risk, p=share)
+        is_free = self._is_free(p, "p")
+        return self._ask(quantiles.least_excess_risk_formula if is_free else quantiles.least_excess_risk, p=p)
 
     @explainable
     def knn_risk(self, k: object = 1) -> Worked[Expr]:

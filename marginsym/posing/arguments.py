@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 from marginsym import laws
 from marginsym.decision.rules import first_that_holds
 from marginsym.errors import InvalidInput, Unsupported, brief, brief_list
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.calculus import involves, symbols_of
 from marginsym.exact.given import exact, exact_expression
 from marginsym.laws.rebuilding import in_positions
 from marginsym.posing.losses import read_loss
@@ -244,6 +244,36 @@ def _loss(family: Family, given: object, _: str) -> Lambda:
     for parameter in symbols_of(loss):
         number(family, parameter, "the loss")
     return renamed(loss, family.symbols)
+
+
+def family_of_rules(family: Family, given: object, over: Iterable[object]) -> tuple[Family, dict[str, Any]]:
+    """The model without its assumptions on the symbols `over`, and the arguments of `best_rule`."""
+    named = [part.strip() if isinstance(part, str) else part for own in over for part in _names(own)]
+    rule = _rule(family, given)
+    held = {symbol.name: symbol for symbol in symbols_of(rule)} if isinstance(rule, Basic) else {}
+    symbols = [held.get(own, Symbol(own)) if isinstance(own, str) else own for own in named]
+    if not symbols:
+        raise InvalidInput("say over which symbols of the rule to minimise, as in best_rule(x >= theta, theta)")
+    for symbol in symbols:
+        if not isinstance(symbol, Symbol) or symbol.name not in held:
+            raise InvalidInput(f"{brief(symbol)} is no symbol of the rule, so the risk cannot be minimised over it")
+        if symbol.name in {own.name for own in (*family.parameters, *family.problem.features)}:
+            raise InvalidInput(f"{symbol} belongs to the model, so a rule cannot choose it; use another symbol")
+    spelt = {symbol.name: symbol for symbol in symbols}
+    assumed = And.make_args(renamed(family.assume, spelt))
+    allowed = [part for part in assumed if involves(part, symbols)]
+    if allowed:
+        rest = And(*(part for part in assumed if part not in allowed))
+        family = Family(family.problem, family.losses, rest, family.margin_scale)
+    return family, {"rule": renamed(rule, spelt), "over": Tuple(*spelt.values()), "allowed": And(*allowed)}
+
+
+def _names(given: object) -> Iterable[Any]:
+    return given.split(",") if isinstance(given, str) else given if isinstance(given, list | tuple) else [given]
+
+
+def _loss(_: Family, given: object, name: str) -> Expr:
+    return read_loss(given)
 
 
 _READERS = {

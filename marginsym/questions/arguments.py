@@ -69,6 +69,10 @@ OF_MODELS = {
     "label": Argument(Form.LABEL, "a label"),
     "action": Argument(Form.ACTION, "an action"),
     "at": Argument(Form.POINT, "a value of the feature, or one for each feature"),
+    "u": Argument(Form.NUMBER, "the false-positive rate on the ROC curve", *A_PROBABILITY),
+    "level": Argument(Form.NUMBER, "the greatest false-positive rate of a test", *A_PROBABILITY),
+    "s": Argument(Form.NUMBER, "the exponent in Chernoff's bound", A_PROBABILITY[0], "must lie in [0, 1]"),
+    "over": Argument(Form.TEXTS, "a symbol of the rule, over which its risk is minimised"),
 }
 # Those that only the functions without a model take.
 OF_FUNCTIONS = {

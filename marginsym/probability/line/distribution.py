@@ -46,7 +46,8 @@ class LineDistribution(Distribution):
     """Each of the `laws`, which must be proved valid, with its probability."""
 
     def __init__(self, laws: Sequence[LineLaw], probabilities: Sequence[Expr] = (S.One,)) -> None:
-        self._parts = Parts(tuple(laws), tuple(probabilities))
+        self.laws, self.probabilities = tuple(laws), tuple(probabilities)
+        self._parts = Parts(self.laws, self.probabilities)
         self.x, self.features, self.parts = self._parts.x, (self._parts.x,), len(laws)
 
     def statistic(self, formula: Expr) -> Posed:
@@ -105,9 +106,15 @@ class LineDistribution(Distribution):
         index = rounding.model(self._parts.stretches)
         return LineDistribution([index.law]).expect(*index.eta, bounded=bounded)
 
+    def _layout(self, *where: Condition) -> Layout:
+        return Layout(self.statistic(build.cases([(S.One, build.connected(And, where)), (S.Zero, S.true)])), Cut())
+
     def region(self, *where: Condition) -> Set:
-        indicator = build.cases([(S.One, build.connected(And, where)), (S.Zero, S.true)])
-        return sets.where_sign(Layout(self.statistic(indicator), Cut()), ">=")
+        return sets.where_sign(self._layout(*where), ">=")
+
+    def segments(self, condition: Condition) -> list[Segment]:
+        """The support, cut wherever a condition changes."""
+        return self._layout(condition).segments
 
     def boundary(self, choice: Expr) -> Set:
         junctions = Layout(OfTheParts(self._parts, choice), Cut()).junctions

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, TypeVar
 
-from sympy import Basic, Dummy, Expr, Piecewise, S, Symbol, default_sort_key
+from sympy import Basic, Dummy, Expr, Piecewise, S, Symbol, Tuple, default_sort_key
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import Cell, describe, explore, root_cell
@@ -142,6 +142,8 @@ class Family:
     def _answer(self, question: Question[..., Any], arguments: Mapping[str, object]) -> Worked[Any]:
         formulas = (v for name, v in arguments.items() if isinstance(v, Basic) and name != question.variable)
         own = set().union(*map(symbols_of, formulas)) - {*self.symbols.values(), *self.problem.features}
+        if isinstance(varied := arguments.get(question.variable or ""), Tuple):
+            own -= set(varied)
         others = tuple(sorted(own, key=default_sort_key))
         if not others and not self.symbols:
             self._require_true_assumption()

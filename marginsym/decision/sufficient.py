@@ -1,0 +1,129 @@
+"""Simpler populations with the same posteriors: one for each value of the finite features, or that of a statistic."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from sympy import Add, Expr, S, Symbol, Tuple
+
+from marginsym import laws
+from marginsym.decision.population import Population
+from marginsym.errors import OutOfTime, Unsupported
+from marginsym.exact.calculus import substitute
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import compare, is_infinite
+from marginsym.exact.solving.monotone import sign_chart
+from marginsym.laws.data import LineLaw
+from marginsym.probability.line.distribution import LineDistribution
+from marginsym.probability.line.segment import LENGTH, Segment
+from marginsym.probability.line.support import stretches
+from marginsym.probability.space.algebra.statistic import statistic_of
+from marginsym.probability.space.distribution import SpaceDistribution, StratifiedDistribution
+from marginsym.probability.space.joint import Source
+from marginsym.probability.space.normal_forms import moments
+from marginsym.probability.space.pushforward import has_bessel_functions, law_of
+from marginsym.steps import Block, Given, step
+from marginsym.steps.letters import random
+
+# A mean and a covariance matrix.
+Moments = tuple[list[Expr], tuple[tuple[Expr, ...], ...]]
+
+
+def by_strata(population: Population) -> list[tuple[Given, Expr, Population]]:
+    """The values of the finite features, their probability, and the population given them. Empty if there are none."""
+    distribution, formulas = population.distribution, population.formulas
+    return [
+        (
+            Given(tuple(map(random, values)), tuple(values.values())),
+            mass,
+            Population(population.labels, given, tuple, formulas and Tuple(*formulas).xreplace(values).args),
+        )
+        for values, mass, given in (distribution.strata if isinstance(distribution, StratifiedDistribution) else ())
+    ]
+
+
+def on_a_line(population: Population) -> Population | None:
+    """The population of a sufficient statistic, if the posteriors depend on one alone, whose laws can be found."""
+    distribution = population.distribution
+    if not isinstance(distribution, SpaceDistribution):
+        return None
+    posed, first = distribution.posed, population.weights[0]
+    ratios = population.formulas or [distribution.in_features(own / first) for own in population.weights[1:]]
+    if (statistic := statistic_of(Tuple(*ratios), posed.features, posed.fresh()[0])) is None:
+        return None
+    z = statistic.symbol
+    try:
+        derived = [(source, law_of(statistic.inner, source.blocks, z).law) for source in posed.sources]
+    except OutOfTime:
+        raise
+    except Unsupported:
+        return None
+    parts = [[(s.weight, law) for s, law in derived if (s.label or 0) == k] for k in range(distribution.parts)]
+    if not all(parts) or any(has_bessel_functions(law) for _, law in derived):
+        return None
+    masses = [Add(*(weight for weight, _ in own)) for own in parts]
+    found = [
+        own[0][1] if len(own) == 1 else laws.mixed([(weight / mass, law) for weight, law in own])
+        for own, mass in zip(parts, masses, strict=True)
+    ]
+
+    def introduction() -> Iterator[Block]:
+        what = "${z}$" if z == statistic.inner else "${z} = {inner}$"
+        yield step(
+            f"The posteriors depend on the features only through {what}, so we may work with that alone.",
+            z=z,
+            inner=statistic.inner,
+        )
+        for label, law in zip(population.labels, found, strict=False):
+            subject = "Here ${Z}$" if population.formulas else "In class ${k}$, ${Z}$"
+            yield laws.describe(law, subject, k=label, Z=random(z))
+
+    formulas = population.formulas and statistic.outer.args
+    return Population(population.labels, LineDistribution(found, masses), introduction, formulas)
+
+
+def class_laws(population: Population) -> list[Source] | None:
+    """The prior and the independent blocks of each class, unless posteriors were given or a class is a mixture."""
+    distribution = population.distribution
+    if population.formulas:
+        return None
+    if isinstance(distribution, LineDistribution):
+        pairs = zip(distribution.probabilities, distribution.laws, strict=True)
+        return [Source(prior, (law,), label) for label, (prior, law) in enumerate(pairs)]
+    sources = distribution.posed.sources if isinstance(distribution, SpaceDistribution) else ()
+    return list(sources) if [source.label for source in sources] == list(range(distribution.parts)) else None
+
+
+def normal_moments(classes: Sequence[Source], features: Sequence[Symbol]) -> list[Moments] | None:
+    """The mean and the covariance of each class, if all are normal."""
+    found = [own for source in classes if (own := moments(features, source.blocks)) is not None]
+    return [(mean, tuple(map(tuple, rows))) for mean, rows in found] if len(found) == len(classes) else None
+
+
+def independent_laws(classes: Sequence[Source]) -> list[list[LineLaw]]:
+    """For each feature, its law in each class. Empty unless the features are independent in all of them."""
+    own = [{block.feature: block for block in source.blocks if isinstance(block, LineLaw)} for source in classes]
+    if any(len(by_feature) < len(source.blocks) for by_feature, source in zip(own, classes, strict=True)):
+        return []
+    return [[by_feature[x] for by_feature in own] for x in own[0]]
+
+
+def is_symmetric(population: Population) -> bool:
+    """Whether a reflection of the feature, or of a sufficient statistic, is seen to swap the weights of two classes."""
+    own = on_a_line(population) or population
+    if not isinstance(line := own.distribution, LineDistribution):
+        return False
+    found = stretches(line.statistic(own.posterior(1)), S.Zero)
+    if not all(stretch.measure is LENGTH for stretch in found):
+        return False
+    x, pairs = line.x, list(zip(found, reversed(found), strict=True))
+    sums = [a.low + b.high for a, b in pairs if not (is_infinite(a.low) or is_infinite(b.high))]
+    if not sums and (found[0].low, found[0].high) == (S.NegativeInfinity, S.Infinity):
+        sums = [2 * point for point, _, _ in sign_chart(found[0].eta - S.Half, x, found[0].low, found[0].high)[1:]]
+
+    def swaps(doubled: Expr, left: Segment, right: Segment) -> bool:
+        gaps = [left.density - substitute(right.density, x, doubled - x)]
+        gaps.append(left.eta + substitute(right.eta, x, doubled - x) - 1)
+        return not compare(left.low, doubled - right.high) and all(map(vanishes, gaps))
+
+    return any(all(swaps(doubled, *pair) for pair in pairs) for doubled in sums)

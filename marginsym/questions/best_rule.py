@@ -1,0 +1,234 @@
+"""The best rule of a family. Its excess risk is the approximation error."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+
+from sympy import And, Basic, Dummy, Expr, S, Symbol, Tuple, denom, linsolve
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
+
+from marginsym.cells.ranges import ValueRange, own_range
+from marginsym.decision.thresholds import is_by_thresholds, worthwhile_thresholds
+from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.algebra.factoring import linear
+from marginsym.exact.calculus import depends, derivative, involves, symbols_of
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import shortest, tidy
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import RELATIONS, compare, floor_of, is_infinite, sign
+from marginsym.exact.solving.pieces import coalesced
+from marginsym.problems.instance import Instance
+from marginsym.questions import risks
+from marginsym.questions.minimum import Candidate, least, local_infima
+from marginsym.questions.question import question
+from marginsym.steps import Block, Cases, Evaluated, Fields, Maths, Table, Worked, joined, maths, step
+from marginsym.steps.phrases import between, chain
+
+# Each choice of thresholds costs one risk.
+MAX_CHOICES = 1000
+# With more rows, a reader skips the table.
+_MOST_SHOWN = 10
+
+Ranges = Mapping[Symbol, ValueRange]
+
+
+@dataclass(frozen=True, repr=False)
+class BestRule(Fields):
+    """The least `risk` in a family of rules, and values `at` which it is attained, or None if there are none."""
+
+    risk: Expr
+    at: dict[Symbol, Expr] | None
+
+
+@question("the best rule of the family", None, variable="over")
+def best_rule(instance: Instance, rule: Basic, over: Tuple, allowed: Boolean = S.true) -> Worked[BestRule]:
+    """`allowed` may narrow the range of each symbol."""
+    ranges = {symbol: _range(symbol, allowed) for symbol in over}
+    found = _by_thresholds(instance, rule, ranges) or _as_the_bayes_rule(instance, rule, ranges)
+    found = found or _by_calculus(instance, rule, ranges)
+    best = found.result
+
+    def steps() -> Iterator[Block]:
+        yield from _the_family(instance, rule, ranges)
+        yield from found.steps()
+        text = "So the best rule has ${at}$, and the risk"
+        if not best.is_attained:
+            text = "So no rule of the family is best. As ${at}$, the risk falls to its infimum"
+        name = maths("R(g)" if best.is_attained else "inf R(g)")
+        yield step(text, "{risk}.", at=_place(best), risk=chain(name, best.value))
+
+    return Worked(BestRule(best.value, dict(best.at) if best.is_attained else None), steps)
+
+
+def _range(symbol: Symbol, allowed: Boolean) -> ValueRange:
+    span = own_range(symbol)
+    for bound in (part for part in And.make_args(allowed) if depends(part, symbol)):
+        line = linear(bound.lhs - bound.rhs, symbol) if bound.is_Relational and bound.rel_op[0] in "<>" else None
+        if line is None or involves(Tuple(*line), symbols_of(allowed)):
+            raise Unsupported(f"the range of {symbol} must have numbers as its ends, but it is given by {brief(bound)}")
+        end, signs = tidy(-line[0] / line[1]), frozenset(way * sign(line[1]) for way in RELATIONS[bound.rel_op])
+        if not span.signs_against(end) & signs:
+            raise InvalidInput(f"no value of {symbol} satisfies {brief(allowed)}")
+        span = span if span.signs_against(end) <= signs else span.cut(end, signs)
+    return span.for_integers(None) if symbol.is_integer else span
+
+
+def _holds(span: ValueRange, point: Expr) -> bool:
+    return compare(point, span.low) >= (not span.holds_low) and compare(span.high, point) >= (not span.holds_high)
+
+
+def _risk(instance: Instance, rule: Basic, values: Mapping[Symbol, Expr]) -> Expr:
+    return risks.risk(instance, _with_values(rule, values)).result
+
+
+def _with_values(rule: Basic, values: Mapping[Symbol, Expr]) -> Basic:
+    """An infinite threshold decides its comparison."""
+    relations = (own for own in rule.atoms(Relational) if involves(own, values))
+    return rule.xreplace({**values, **{own: _relation_at(own, values) for own in relations}})
+
+
+def _relation_at(relation: Relational, values: Mapping[Symbol, Expr]) -> Boolean:
+    for symbol, value in values.items():
+        if is_infinite(value) and (line := linear(relation.lhs - relation.rhs, symbol)) and line[1] != 0:
+            return S(sign(line[1]) * sign(value) in RELATIONS[relation.rel_op])
+    return build.relation(relation.lhs.xreplace(values), relation.rel_op, relation.rhs.xreplace(values))
+
+
+def _by_thresholds(instance: Instance, rule: Basic, ranges: Ranges) -> Worked[Candidate] | None:
+    """Where the symbols are thresholds on the one feature, finitely many choices are worth trying."""
+    if not is_by_thresholds(rule, instance.problem.features, ranges):
+        return None
+    are_whole = {bool(symbol.is_integer) for symbol in ranges}
+    ends = [end for span in ranges.values() for end in span[:2]]
+    found = worthwhile_thresholds(instance.actions, rule, ranges, ends)
+    if found is None or len(are_whole) > 1 or (len(ranges) == 1 and not found.is_discrete and True not in are_whole):
+        return None
+    points = found.points
+    if True in are_whole:
+        points = [own for p in points for own in ([p] if is_infinite(p) else [-floor_of(-p), floor_of(p)])]
+    options = [
+        [p for p in dict.fromkeys(points) if compare(span.low, p) <= 0 <= compare(span.high, p)]
+        for span in ranges.values()
+    ]
+    if found.is_discrete:
+        # The risk is a step function, so its value at an end that is left out is no limit.
+        options = [
+            [p for p in own if is_infinite(p) or _holds(ranges[x], p)] for x, own in zip(ranges, options, strict=True)
+        ]
+    if prod(map(len, options)) > MAX_CHOICES:
+        raise Unsupported(f"the thresholds can be chosen in more ways than the limit of {MAX_CHOICES}")
+    choices = [dict(zip(ranges, choice, strict=True)) for choice in product(*options)]
+    tried = [Candidate(_risk(instance, rule, at), at, all(_holds(ranges[x], at[x]) for x in at)) for at in choices]
+    bayes = risks.bayes_risk(instance).result
+    best = next((own for own in tried if own.is_attained and vanishes(own.value - bayes)), None) or least(tried)
+
+    def steps() -> Iterator[Block]:
+        yield step(
+            "Moving a threshold hands the points that it passes from one action to another. That keeps paying, or "
+            "keeps costing, until the two change places in conditional risk. So a best threshold is at such a point, "
+            "or at an end."
+        )
+        distinct = {own.value: own for own in reversed([best, *tried])}
+        shown = sorted(distinct.values(), key=tried.index)
+        if len(shown) <= _MOST_SHOWN:
+            yield from _compared(shown)
+        else:
+            yield step("We compare the risks of all ${count}$ such choices.", count=len(tried))
+
+    return Worked(best, steps)
+
+
+def _as_the_bayes_rule(instance: Instance, rule: Basic, ranges: Ranges) -> Worked[Candidate] | None:
+    """A polynomial inequality in several features, whose coefficients can be made those of the Bayes rule."""
+    features, distribution = instance.problem.features, instance.population.distribution
+    if len(ranges) < 2 or not (rule.is_Relational and hasattr(distribution, "in_features")):
+        return None
+    bayes = distribution.in_features(instance.actions.bayes_rule[1])
+    if not all(own.is_Relational and own.rel_op[0] in "<>" for own in (bayes, rule)):
+        return None
+    scale = Dummy("scale")
+    gap = (rule.gts - rule.lts - scale * (bayes.gts - bayes.lts)).as_poly(*features)
+    unknown = [*ranges, scale]
+    if gap is None or not all((own := c.as_poly(*unknown)) is not None and own.is_linear for c in gap.coeffs()):
+        return None
+    solution = next(iter(linsolve(gap.coeffs(), unknown)), None)
+    if solution is None or not all(sign(denom(own)) for own in solution):
+        return None
+    *values, factor = solution.xreplace(dict.fromkeys(unknown, S.One))
+    at = dict(zip(ranges, map(tidy, values), strict=True))
+    if sign(factor) <= 0 or not all(_holds(ranges[x], at[x]) and (at[x].is_integer or not x.is_integer) for x in at):
+        return None
+    found, told = risks.bayes_risk(instance), step("No rule does better than the Bayes rule, and the family holds it.")
+    return Worked(Candidate(found.result, at), lambda: (*found.steps(), told))
+
+
+def _by_calculus(instance: Instance, rule: Basic, ranges: Ranges) -> Worked[Candidate]:
+    """One symbol at a time: the infimum over the later ones is a formula in the first."""
+    if whole := [symbol for symbol in ranges if symbol.is_integer]:
+        raise Unsupported(
+            f"{whole[0]} is an integer, so it must be a threshold on the one feature, as in x >= {whole[0]}"
+        )
+    (x, span), *others = ranges.items()
+
+    def quantity(value: Expr) -> Candidate:
+        own = rule if value == x else _with_values(rule, {x: value})
+        return _by_calculus(instance, own, dict(others)).result if others else Candidate(_risk(instance, own, {}), {})
+
+    search = local_infima(quantity, x, span)
+
+    def steps() -> Iterator[Block]:
+        rows = coalesced(search.formulas)
+        name = maths("R({x})", x=x)
+        lead = "With the best ${others}$ for each ${x}$, the risk is" if others else "Its risk is"
+        shown = rows[0].value if len(rows) == 1 else Cases([(f, between(x, a, b)) for a, b, f in rows])
+        yield step(lead, "{name} = {shown}.", name=name, shown=shown, x=x, others=[y for y, _ in others])
+        moving = [(shortest(tidy(derivative(f, x))), between(x, a, b)) for a, b, f in rows if depends(f, x)]
+        if moving:
+            turns = [
+                a.high for a, b in zip(search.branches, search.branches[1:], strict=False) if a.function == b.function
+            ]
+            slope = moving[0][0] if len(moving) == 1 else Cases(moving)
+            where = " For ${span}$, its" if len(moving) == 1 < len(rows) else "Its"
+            yield step(f"{where.strip()} slope is", "R′({x}) = {slope},", x=x, slope=slope, span=moving[0][1])
+            zero = "which is $0$ at ${turns}$." if turns else "which does not change its sign there."
+            yield step(zero, turns=joined(' " and " ', [chain(x, turn) for turn in turns]))
+        if 1 < len(search.candidates) <= _MOST_SHOWN:
+            yield step("That leaves the following local minima and limits.")
+            yield from _compared(search.candidates, with_a_lead=False)
+
+    return Worked(least(search.candidates), steps)
+
+
+def _the_family(instance: Instance, rule: Basic, ranges: Ranges) -> Iterator[Block]:
+    spans = [
+        between(x, span.low, span.high, "<≤"[span.holds_low] + "<≤"[span.holds_high]) for x, span in ranges.items()
+    ]
+    if isinstance(rule, Tuple):
+        yield step(
+            "The rule $g$ depends on ${spans}$, and takes each action under the following condition.",
+            spans=joined(", ", spans),
+        )
+        yield Table(["action", "condition"], list(zip(instance.losses.actions, rule, strict=False)))
+    else:
+        text = "is $g = {rule}$" if isinstance(rule, Expr) else "$g$ predicts ${one}$ where ${rule}$"
+        yield step(
+            f"The rule {text}, with ${{spans}}$.", rule=rule, one=instance.action_name(1), spans=joined(", ", spans)
+        )
+
+
+def _place(candidate: Candidate) -> Maths:
+    rows = (
+        chain(x, value) if candidate.is_attained else maths("{x} → {value}", x=x, value=value)
+        for x, value in candidate.at.items()
+    )
+    return joined(",  ", rows)
+
+
+def _compared(candidates: Sequence[Candidate], with_a_lead: bool = True) -> Iterator[Block]:
+    if with_a_lead:
+        yield step("These choices have the following risks.")
+    yield Table(["rule", "risk"], [[_place(own), Evaluated(own.value)] for own in candidates])

@@ -1,0 +1,168 @@
+"""The ROC curve as a function of the false-positive rate, and the area under it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from sympy import Add, Dummy, Expr, Function, Integral, S, Sum, Symbol, ceiling, exp, floor
+
+from marginsym.errors import Unsupported
+from marginsym.exact.balls.implicit import Inverse
+from marginsym.exact.calculus import derivative, substitute, symbols_of
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.integrals import integrate, summation
+from marginsym.exact.signs.sign import is_infinite
+from marginsym.exact.solving.monotone import Branch, inverses
+from marginsym.problems.instance import Instance
+from marginsym.questions.question import question
+from marginsym.questions.roc import steps as words
+from marginsym.questions.roc.curve import MAX_INTERLEAVED_ATOMS, curve_of
+from marginsym.questions.roc.parts import Arc, Chord, Leg, Polyline, Rates, T
+from marginsym.steps import Block, Maths, Worked, joined, maths, step
+from marginsym.steps.phrases import chain
+
+FALSE_POSITIVES = Rates(S.One, S.Zero)
+_U = Dummy("u", positive=True)
+# With more terms, a reader skips the sum.
+_MOST_TERMS_SHOWN = 8
+
+
+class _Row(NamedTuple):
+    """The curve as a formula in _U, up to the point `stop`. On an arc, `point` is T as such a formula."""
+
+    formula: Expr
+    stop: Rates
+    point: Expr | None = None
+
+
+def _name(u: Expr) -> Maths:
+    return maths('"ROC"({u})', u=u)
+
+
+def _roc_is(result: Expr, _: Instance, u: Expr) -> Maths:
+    return maths("{name} = {result}", name=_name(u), result=result)
+
+
+@question("the ROC curve", _roc_is)
+def roc(instance: Instance, u: Expr) -> Worked[Expr]:
+    """At a number, or a formula in the parameters."""
+    curve = curve_of(instance)
+    found = curve.result.reaching(FALSE_POSITIVES, u, last=True)
+    return Worked(
+        found.rates.true,
+        lambda: (*curve.steps(), *words.up_to(curve.result.legs, found), *words.at_a_level(found, u, _name(u))),
+    )
+
+
+@question("the ROC curve", _roc_is, variable="u")
+def roc_formula(instance: Instance, u: Symbol) -> Worked[Expr]:
+    """For every u from 0 to 1."""
+    curve = curve_of(instance)
+    legs = curve.result.legs
+    rows = [row for leg in legs for row in _rows(leg)]
+    start = legs[0].stop if isinstance(legs[0].part, Chord) and is_infinite(legs[0].part.ratio) else legs[0].start
+    value = _in_cases(rows, start, u)
+
+    def steps() -> Iterator[Block]:
+        yield from (*curve.steps(), *words.traced(legs))
+        if len(points := [row.point for row in rows if row.point is not None]) == 1:
+            yield step(
+                "Solving ${false}({t}) = {u}$ gives ${t} = {point}$, which we put into ${true}({t})$.",
+                false=words.FALSE, true=words.TRUE, t=T, u=u, point=substitute(points[0], _U, u),
+            )  # fmt: skip
+        elif points:
+            text = "On each arc we solve ${false}({t}) = {u}$ for ${t}$, and put that into ${true}({t})$."
+            yield step(text, false=words.FALSE, true=words.TRUE, t=T, u=u)
+        if any(not isinstance(leg.part, Arc) for leg in legs):
+            yield step("Tossing a coin joins each corner to the next by a straight line, whose slope is the ratio.")
+        yield step("So, for $0 ≤ {u} ≤ 1$,", "{curve}.", u=u, curve=_roc_is(value, instance, u))
+
+    return Worked(value, steps)
+
+
+def _rows(leg: Leg) -> Iterator[_Row]:
+    part, start = leg.part, leg.start
+    if isinstance(part, Chord):
+        if not is_infinite(part.ratio):
+            yield _Row(tidy(start.true - part.ratio * start.false) + part.ratio * _U, leg.stop)
+    elif isinstance(part, Polyline):
+        yield from _corners(leg, part)
+    else:
+        rates = start.plus(part.passed)
+        solved = list(inverses(part.branch(rates.false, start.false, leg.stop.false), _U))[:: part.way]
+        for place, (branch, point) in enumerate(solved, 1):
+            stop = leg.stop if place == len(solved) else rates.at(branch.high if part.way > 0 else branch.low)
+            yield _Row(rates.at(point).true, stop, point)
+
+
+def _corners(leg: Leg, run: Polyline) -> Iterator[_Row]:
+    """A row for each atom or, if they are endless, one formula through the atom at which the rate reaches _U."""
+    if abs(run.far - run.near) < MAX_INTERLEAVED_ATOMS:
+        start = leg.start
+        for chord in map(run.chord, map(S, range(run.near, run.far + run.way, run.way))):
+            yield from _rows(Leg(chord, start, start := start.plus(chord.mass)))
+        return
+    rates = leg.start.plus(run.passed)
+    (low, first), (high, last) = ((run.near - run.way, leg.start.false), (run.far, leg.stop.false))[:: run.way]
+    is_elementary = not any(map(_is_special, rates))
+    solved = list(inverses(Branch(rates.false, T, low, high, first, last, run.way), _U)) if is_elementary else []
+    if len(solved) != 1 or isinstance(solved[0][1], Inverse):
+        raise Unsupported("the ROC curve has too many corners to list, and they follow no formula; give u a value")
+    index = (ceiling if run.way > 0 else floor)(solved[0][1], evaluate=False)
+    yield _Row(substitute(rates.true + run.ratio * (_U - rates.false), T, index), leg.stop)
+
+
+def _is_special(rate: Expr) -> bool:
+    """Whether a sum over atoms holds more than powers, and so need not be monotone between the integers."""
+    return any(T in symbols_of(node) and not isinstance(node, exp) for node in rate.atoms(Sum, Function))
+
+
+def _in_cases(rows: list[_Row], start: Rates, u: Symbol) -> Expr:
+    """With a case of its own for each end at which SymPy would not find the value of the formula."""
+    ends = []
+    for formula, point in [(rows[0].formula, start), *((row.formula, row.stop) for row in rows)]:
+        value = substitute(formula, _U, point.false)
+        if value.has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity):
+            ends.append((point.true, build.relation(u, "==", point.false)))
+    cases = [(substitute(row.formula, _U, u), build.relation(u, "<=", row.stop.false)) for row in rows]
+    return build.cases([*ends, *(case for case, after in pairwise([*cases, (None,)]) if case[0] != after[0])])
+
+
+@question("the area under the ROC curve", '"AUC" = {result}')
+def auc(instance: Instance) -> Worked[Expr]:
+    curve = curve_of(instance)
+    legs = curve.result.legs
+    areas = [_area(leg) for leg in legs if not (isinstance(leg.part, Chord) and is_infinite(leg.part.ratio))]
+    value = tidy(Add(*(area for area, _ in areas)))
+
+    def steps() -> Iterator[Block]:
+        yield from (*curve.steps(), *words.traced(legs))
+        kinds = {isinstance(leg.part, Arc) for leg in legs}
+        smooth, straight = "the integral of ${true}$ against ${false}$", "a trapezoid for each value of the ratio"
+        how = " plus ".join([smooth] * (True in kinds) + [straight] * (False in kinds))
+        working = joined(" + ", [term for _, term in areas]) if len(areas) <= _MOST_TERMS_SHOWN else None
+        yield step(
+            f"The area under the ROC curve is {'made up of ' * (kinds == {False})}{how}:",
+            "{area}.",
+            false=words.FALSE,
+            true=words.TRUE,
+            area=chain(maths('"AUC"'), None if value.has(Integral, Sum) else working, value),
+        )
+
+    return Worked(value, steps)
+
+
+def _area(leg: Leg) -> tuple[Expr, object]:
+    """The area under one leg, and the term that gives it."""
+    part, below = leg.part, leg.start.true
+    if isinstance(part, Chord):
+        term = maths("{width}·({a} + {b})/2", width=part.mass.false, a=below, b=leg.stop.true)
+        return part.mass.false * (below + leg.stop.true) / 2, term
+    if isinstance(part, Polyline):
+        trapezoid = tidy(part.atom.false * (below + part.passed.true - part.atom.true / 2))
+        return summation(trapezoid, T, *part.span), Sum(trapezoid, (T, *part.span))
+    density, height = tidy(part.way * derivative(part.passed.false, T)), tidy(below + part.passed.true)
+    return integrate(height * density, T, *part.span), Integral(height * density, (T, *part.span))

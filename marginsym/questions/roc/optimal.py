@@ -1,0 +1,174 @@
+"""The most powerful test at a level, and the minimax rule: two points of the ROC curve."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sympy import And, Expr, Or, S
+
+from marginsym.decision.population import Population
+from marginsym.errors import Unsupported
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import compare, is_infinite, sign
+from marginsym.probability.distribution import Region
+from marginsym.probability.line.distribution import LineDistribution
+from marginsym.problems.instance import Instance
+from marginsym.questions.question import question
+from marginsym.questions.roc import steps as words
+from marginsym.questions.roc.area import FALSE_POSITIVES
+from marginsym.questions.roc.curve import Curve, curve_of
+from marginsym.questions.roc.parts import EVERYTHING, NOTHING, RATIO, Arc, Chord, CurvePoint, Rates, T
+from marginsym.questions.roc.ratio import ratio_is
+from marginsym.steps import Block, Evaluated, Fields, Letter, Maths, Worked, maths, step
+from marginsym.steps.phrases import chain, times
+
+
+@dataclass(frozen=True, repr=False)
+class NeymanPearsonTest(Fields):
+    """It predicts the second label on the `region`, where f₁/f₀ > `cut`, and with probability `randomisation` where
+    f₁/f₀ = `cut`. Its `power` is its true-positive rate."""
+
+    cut: Expr
+    region: Region
+    randomisation: Expr
+    power: Expr
+
+
+@dataclass(frozen=True, repr=False)
+class MinimaxRule(Fields):
+    """A Bayes rule for the least favourable `prior` of the second label, whose `risk` no prior can raise.
+
+    It predicts that label on the `region`, except on its ties, where it does so with probability `randomisation`.
+    That is 0 if the ties have no mass.
+    """
+
+    prior: Expr
+    risk: Expr
+    region: Region
+    randomisation: Expr
+
+
+def _region(population: Population, found: CurvePoint, relation: str) -> Region:
+    """Where Λ exceeds the cut, or reaches it. On an arc of the line, the ends of that set are known already."""
+    line, arc, point = population.distribution, found.leg.part, found.point
+    if not (isinstance(line, LineDistribution) and isinstance(arc, Arc)) or point in (None, arc.near, arc.far):
+        return line.region(ratio_is(population, relation, found.cut))
+    taken = []
+    for side, end in arc.sides or ((arc, T),):
+        way, end = ("<" if side.way > 0 else ">"), tidy(end.xreplace({T: point}))
+        past = S.true if is_infinite(side.near) else build.relation(side.near, way, line.x)
+        taken.append(build.connected(And, [past, build.relation(line.x, way + relation[1:], end)]))
+    return line.region(build.connected(Or, [ratio_is(population, ">=", arc.top), *taken]))
+
+
+@question("the best test", None)
+def neyman_pearson(instance: Instance, level: Expr) -> Worked[NeymanPearsonTest]:
+    curve = curve_of(instance)
+    found = curve.result.reaching(FALSE_POSITIVES, level, last=True)
+    # At the level 1 every cut is allowed, and the least is 0.
+    if sign(found.cut) and not compare(level, S.One):
+        found = found._replace(cut=S.Zero, share=S.Zero, point=None)
+    test = NeymanPearsonTest(found.cut, _region(instance.population, found, ">"), found.share, found.rates.true)
+
+    def steps() -> Iterator[Block]:
+        yield from (*curve.steps(), *words.up_to(curve.result.legs, found))
+        yield from words.at_a_level(found, level, maths('"power"'))
+        yield step(
+            "So the most powerful test at the level ${level}$ has the cut ${cut}$, and predicts ${one}$ on",
+            "{{{ratio} > {c}}} = {region}" + ("." if found.share is S.Zero else ","),
+            level=level, cut=chain(_CUT, found.cut), c=_CUT, ratio=RATIO, region=Evaluated(test.region),
+            **words.label_names(instance),
+        )  # fmt: skip
+        if found.share is not S.Zero:
+            text = "and with probability ${share}$ where ${ratio} = {c}$."
+            yield step(text, share=found.share, ratio=RATIO, c=_CUT)
+
+    return Worked(test, steps)
+
+
+_CUT, _PRIOR = Letter("c", "cut"), Letter("p", "least favourable prior")
+
+
+@question("the minimax rule", None)
+def minimax(instance: Instance) -> Worked[MinimaxRule]:
+    """The Bayes risk is concave in the prior. Its slope is the difference of the two classes' mean costs, which rises
+    along the ROC curve, so the least favourable prior is where they are equal, or else at an end."""
+    instance.require_two_labels()
+    instance.require_labels_as_actions()
+    losses = instance.losses
+    (right0, missed), (alarm, right1) = (losses.rows[losses.actions.index(label)] for label in losses.labels)
+    extra = Rates(alarm - right0, missed - right1)
+    if min(map(sign, extra)) <= 0:
+        raise Unsupported("the minimax rule needs each label to be the cheaper action in its own class")
+    curve = curve_of(instance)
+
+    def costs(rates: Rates) -> tuple[Expr, Expr]:
+        return tidy(right0 + extra.false * rates.false), tidy(missed - extra.true * rates.true)
+
+    if (end := _at_an_end(curve.result, compare(right0, missed), compare(alarm, right1))) is not None:
+        found, risk = end, right0 if end.rates == NOTHING else right1
+    else:
+        found = curve.result.reaching(extra, missed - right0, last=False)
+        risk = costs(found.rates)[0]
+    prior = S.Zero if is_infinite(found.cut) else tidy(extra.false / (extra.false + extra.true * found.cut))
+    rule = MinimaxRule(prior, risk, _region(instance.population, found, ">="), found.share)
+
+    def steps() -> Iterator[Block]:
+        names = words.label_names(instance)
+        each = [
+            _affine(right0, extra.false, words.FALSE),
+            _affine(right1, extra.true, maths("(1 − {true})", true=words.TRUE)),
+        ]
+        yield from curve.steps()
+        yield step(
+            "Such a test costs on average ${first}$ in class ${zero}$, and ${second}$ in class ${one}$. Its risk is "
+            "linear in the prior, so a Bayes rule for which the two are equal is minimax.",
+            first=each[0], second=each[1], **names,
+        )  # fmt: skip
+        if end is not None:
+            yield step(
+                "Here class ${worse}$ costs at least as much as the other under every rule. So the worst prior "
+                "is $P(Y = {one}) = {prior}$, and always predicting ${worse}$ is minimax, with the risk ${risk}$.",
+                worse=instance.label_name(int(prior)), prior=prior, risk=risk, **names,
+            )  # fmt: skip
+            return
+        yield from words.up_to(curve.result.legs, found)
+        if found.point is not None:
+            how, values = "at ${point}$", {"point": chain(T, found.point)}
+        else:
+            how = "if the test predicts ${one}$ with probability ${share}$ where ${ratio} = {cut}$"
+            values = {"share": found.share, "ratio": RATIO, "cut": found.cut}
+        yield step(
+            f"The two costs are equal {how}, so the minimax risk is",
+            "{risk}.",
+            risk=chain(*each, risk), **values, **names,
+        )  # fmt: skip
+        odds = maths(
+            "{top}/({bottom})", top=times(extra.false, maths("(1 − {p})", p=_PRIOR)), bottom=times(extra.true, _PRIOR)
+        )
+        yield step(
+            "The Bayes rule for the prior ${p}$ of class ${one}$ cuts ${ratio}$ at ${odds}$. Our cut is ${cut}$, so "
+            "the least favourable prior is ${prior}$. Its Bayes region, with the ties, is",
+            "{{{ratio} ≥ {exact}}} = {region}.",
+            p=_PRIOR, ratio=RATIO, odds=odds, cut=Evaluated(found.cut), exact=found.cut, prior=chain(_PRIOR, prior),
+            region=Evaluated(rule.region), **names,
+        )  # fmt: skip
+
+    return Worked(rule, steps)
+
+
+def _at_an_end(curve: Curve, never: int, always: int) -> CurvePoint | None:
+    """From the signs of the first class's cost less the second's, if the second label is never or always predicted."""
+    if never >= 0:
+        return CurvePoint(curve.legs[0], S.Infinity, S.Zero, NOTHING)
+    if always < 0:
+        last = curve.legs[-1].part
+        return CurvePoint(curve.legs[-1], S.Zero, S(int(isinstance(last, Chord) and last.ratio == 0)), EVERYTHING)
+    return None
+
+
+def _affine(constant: Expr, slope: Expr, rate: Maths) -> object:
+    term = rate if slope is S.One else maths("{slope}·{rate}", slope=slope, rate=rate)
+    return term if constant is S.Zero else maths("{constant} + {term}", constant=constant, term=term)

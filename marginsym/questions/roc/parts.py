@@ -1,0 +1,145 @@
+"""The three kinds of part of an ROC curve. Along each, the likelihood ratio falls and both rates rise."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from sympy import Expr, S
+
+from marginsym.exact.calculus import substitute
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.solving.monotone import Branch
+from marginsym.steps import Given, Letter, maths
+
+# The variable along a part: a value of the feature or of a statistic.
+T = Letter("t", "threshold", real=True)
+RATIO, LOG_RATIO = Letter("Lambda"), maths("ln Λ")
+
+
+class Rates(NamedTuple):
+    """The probability of one set in the first class and in the second: its false-positive and true-positive rates."""
+
+    false: Expr
+    true: Expr
+
+    def plus(self, other: Rates, times: Expr = S.One) -> Rates:
+        return Rates(tidy(self.false + times * other.false), tidy(self.true + times * other.true))
+
+    def minus(self, other: Rates) -> Rates:
+        return self.plus(other, S.NegativeOne)
+
+    def at(self, point: Expr) -> Rates:
+        return Rates(*(tidy(substitute(rate, T, point)) for rate in self))
+
+    def weighted(self, weights: Rates) -> Expr:
+        return weights.false * self.false + weights.true * self.true
+
+
+NOTHING, EVERYTHING = Rates(S.Zero, S.Zero), Rates(S.One, S.One)
+
+
+@dataclass(frozen=True)
+class Chord:
+    """A set on which Λ is constant, and may be infinite. `places` are the values and conditions that describe it."""
+
+    ratio: Expr
+    mass: Rates
+    places: tuple[object, ...] = ()
+
+    @property
+    def top(self) -> Expr:
+        return self.ratio
+
+    @property
+    def bottom(self) -> Expr:
+        return self.ratio
+
+
+@dataclass(frozen=True)
+class Monotone:
+    """As the statistic `x` moves from `near` to `far`, in the direction `way`, Λ falls strictly from `top` to `bottom`.
+
+    `ratio` is Λ at x = T, and `passed` is the mass from `near` up to T. Finite features may be `given`.
+    """
+
+    x: object
+    near: Expr
+    far: Expr
+    way: int
+    top: Expr
+    bottom: Expr
+    ratio: Expr
+    passed: Rates
+    mass: Rates
+    given: Given | None = field(default=None, kw_only=True)
+
+    @property
+    def span(self) -> tuple[Expr, Expr]:
+        return (self.near, self.far) if self.way > 0 else (self.far, self.near)
+
+    def branch(self, f: Expr, at_near: Expr, at_far: Expr, direction: int = 1) -> Branch:
+        """A formula in T that rises strictly along the part or, for the direction -1, falls."""
+        (low, high), (start, stop) = self.span, (at_near, at_far)[:: self.way]
+        return Branch(f, T, low, high, start, stop, direction * self.way)
+
+
+@dataclass(frozen=True)
+class Arc(Monotone):
+    """An open interval with a density. If it is made of several, `sides` has each, with its own point at T."""
+
+    sides: tuple[tuple[Arc, Expr], ...] = ()
+
+    def cut(self, point: Expr, ratio: Expr) -> tuple[Arc, Arc]:
+        before = self.passed.at(point)
+        rest = replace(self, near=point, top=ratio, passed=self.passed.minus(before), mass=self.mass.minus(before))
+        return replace(self, far=point, bottom=ratio, mass=before), rest
+
+
+@dataclass(frozen=True)
+class Polyline(Monotone):
+    """The integers T from `near` to `far`, at each of which `x` has the value `place` and the mass `atom`.
+
+    `passed` counts the atom at T.
+    """
+
+    place: Expr
+    atom: Rates
+
+    def chord(self, index: Expr) -> Chord:
+        ratio, place = (tidy(substitute(formula, T, index)) for formula in (self.ratio, self.place))
+        return Chord(ratio, self.atom.at(index), (place,))
+
+    def without_an_end(self) -> tuple[Chord, Polyline]:
+        """One of its ends must be finite, and it must have several atoms."""
+        if self.near.is_finite:
+            first, second = self.chord(self.near), self.chord(self.near + self.way)
+            passed, mass = self.passed.minus(first.mass), self.mass.minus(first.mass)
+            return first, replace(self, near=self.near + self.way, top=second.ratio, passed=passed, mass=mass)
+        last, before = self.chord(self.far), self.chord(self.far - self.way)
+        return last, replace(self, far=self.far - self.way, bottom=before.ratio, mass=self.mass.minus(last.mass))
+
+
+CurvePart = Chord | Arc | Polyline
+
+
+class Leg(NamedTuple):
+    """A part in its place on the curve."""
+
+    part: CurvePart
+    start: Rates
+    stop: Rates
+
+
+class CurvePoint(NamedTuple):
+    """The test that predicts 1 where Λ > `cut`, and with probability `share` where Λ = `cut`.
+
+    It lies on the `leg`, and if that is an arc, at the value `point` of T. The leg may be one atom of a `run`.
+    """
+
+    leg: Leg
+    cut: Expr
+    share: Expr
+    rates: Rates
+    point: Expr | None = None
+    run: Leg | None = None
