@@ -272,10 +272,6 @@ def _names(given: object) -> Iterable[Any]:
     return given.split(",") if isinstance(given, str) else given if isinstance(given, list | tuple) else [given]
 
 
-def _loss(_: Family, given: object, name: str) -> Expr:
-    return read_loss(given)
-
-
 _READERS = {
     Form.NUMBER: number,
     Form.LEVEL: _level,
