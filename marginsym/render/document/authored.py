@@ -9,10 +9,10 @@ from itertools import accumulate
 from marginsym.render.tree.boxes import Glyph, Row
 from marginsym.render.tree.parts import Display, Paragraph, Part, Prose
 
-# A dollar before a digit closes nothing, so that "$5 and $8" are two prices.
+# A dollar before a digit closes nothing, and opens nothing that ends in a space. So "$5 and $8" are two prices.
 _MATHS = re.compile(
     r"\\\$|\$\$(?P<display>.+?)\$\$|\\\[(?P<bracketed>.+?)\\\]"
-    r"|\$(?P<inline>(?:[^$\\]|\\.)+)\$(?!\d)|\\\((?P<rounded>.+?)\\\)",
+    r"|\$(?!\d[^$]*\s\$)(?P<inline>(?:[^$\\]|\\.)+)\$(?!\d)|\\\((?P<rounded>.+?)\\\)",
     re.DOTALL,
 )
 # What makes TeX or a browser do more than set a formula. A formula with one of them is printed as text.

@@ -43,9 +43,13 @@ def stated(model: Model) -> Iterator[Block]:
     elif isinstance(problem, ByClasses):
         yield from _classes(model, problem)
     elif isinstance(problem, ByPosteriors):
-        yield from _independent(problem.laws, "", ".")
+        yield from _independent(problem.laws, model.features, "", ".")
         yield _posteriors(model)
     yield from _losses(family.losses)
+
+
+def is_by_classes(model: Model | None) -> bool:
+    return model is not None and isinstance(family_of(model).problem, ByClasses)
 
 
 def label_name(model: Model, label: Hashable) -> object:
@@ -54,12 +58,19 @@ def label_name(model: Model, label: Hashable) -> object:
 
 
 def point_of(model: Model) -> dict[str, Any]:
-    """The values `x` and `X` of a template: a point, and the features as random variables."""
+    """Values for a template: a point `x`, the random `X`, and `at_x`, which is the event X = x.
+
+    Several features keep their small letters, since the capital of y is the label.
+    """
     features = model.features
     if len(features) > 1:
-        return {"x": [*features], "X": Tuple(*map(random, features)), "point": Tuple(*features)}
+        return {"x": [*features], "X": Tuple(*features), "at_x": [*features]}
     x, X = (features[0], random(features[0])) if features else (maths("x"), maths("X"))
-    return {"x": x, "X": X, "point": x}
+    return {"x": x, "X": X, "at_x": maths("{X} = {x}", X=X, x=x)}
+
+
+def as_random(formula: Any, features: Sequence[Symbol]) -> Any:
+    return in_random_variables(formula, features) if len(features) == 1 else formula
 
 
 def whole_table(header: Sequence[object], rows: Sequence[Sequence[object]]) -> Iterator[Table]:
@@ -86,7 +97,7 @@ def _classes(model: Model, problem: ByClasses) -> Iterator[Block]:
         priors = [maths("P(Y = {k}) = {p}", k=k, p=p) for k, p in zip(names, problem.priors, strict=True)]
         yield step("The classes have the probabilities {priors}.", priors=priors)
     for name, own in zip(names, problem.classes, strict=True):
-        yield from _independent(own, "In class ${k}$, ", ".", k=name)
+        yield from _independent(own, model.features, "In class ${k}$, ", ".", k=name)
 
 
 def _posteriors(model: Model) -> Step:
@@ -94,41 +105,50 @@ def _posteriors(model: Model) -> Step:
     if len(model.labels) == 2:
         return step(
             "The label $Y$ is ${zero}$ or ${one}$, with the conditional probability",
-            "η({x}) = P(Y = {one} | {X} = {point}) = {eta}.",
+            "η({x}) = P(Y = {one} | {at_x}) = {eta}.",
             zero=label_name(model, model.labels[0]),
             one=label_name(model, model.labels[1]),
             eta=as_given(model.eta),
             **point,
         )
     rows = (maths("{eta} = {f}", eta=posterior(label), f=model.posterior(label)) for label in model.labels)
-    text = "Given ${X} = {point}$, the label $Y$ is $k$ with probability $η_k$, where"
+    text = "Given ${at_x}$, the label $Y$ is $k$ with probability $η_k$, where"
     return step(text, "{rows}.", rows=joined(",  ", rows), **point)
 
 
-def _independent(given: Sequence[object], lead: str, end: str, **values: object) -> Iterator[Block]:
-    """`lead` is the prose before the first law, and may show the `values`. `end` is the mark after the last."""
+def _independent(
+    given: Sequence[object], every: Sequence[Symbol], lead: str, end: str, **values: object
+) -> Iterator[Block]:
+    """Laws of some of a model's features, of which `every` has all.
+
+    `lead` is the prose before the first law, and may show the `values`. `end` is the mark after the last.
+    """
     if len(given) > 1:
         are_single = len(laws.all_features(given)) == len(given)
         opening = f"{lead}{'the' if lead else 'The'} {'features' if are_single else 'following'} are independent:"
         yield Step(opening, values=values)
         lead = ""
+    elif not lead:
+        lead = "The feature " if len(every) == 1 else "The vector "
     for place, law in enumerate(given, 1):
         is_last = place == len(given)
-        yield from _law(law, "and " if is_last and place > 1 else lead, end if is_last else ";", **values)
+        yield from _law(law, every, "and " if is_last and place > 1 else lead, end if is_last else ";", **values)
 
 
-def _law(law: object, lead: str, end: str, **values: object) -> Iterator[Block]:
+def _law(law: object, every: Sequence[Symbol], lead: str, end: str, **values: object) -> Iterator[Block]:
     features = laws.features(law)
-    values["X"] = Tuple(*map(random, features)) if len(features) > 1 else random(features[0])
+    values["X"] = Tuple(*features) if len(features) > 1 else as_random(features[0], every)
     subject = lead + "${X}$"
     if isinstance(law, laws.Mixture):
         yield Step(f"{subject} is drawn from a mixture:", values=values)
         for place, (weight, part) in enumerate(law.components, 1):
-            yield from _law(part, "with probability ${w}$, ", end if place == len(law.components) else ";", w=weight)
+            yield from _law(
+                part, every, "with probability ${w}$, ", end if place == len(law.components) else ";", w=weight
+            )
     elif isinstance(law, laws.Truncated):
-        event = in_random_variables(law.condition, features)
+        event = as_random(law.condition, every)
         yield step(f"{subject} is conditioned on ${{event}}$;", event=event, **values)
-        yield from _independent(law.laws, "without that condition, ", end)
+        yield from _independent(law.laws, every, "without that condition, ", end)
     elif isinstance(law, laws.UniformOn):
         yield step(f"{subject} is uniform on the set where ${{region}}${end}", region=law.region, **values)
     elif isinstance(law, laws.Density):

@@ -11,8 +11,9 @@ from sympy import Expr, S, Set, Symbol, Tuple, default_sort_key
 
 from marginsym.bounds.sample_size.question import read_inequality
 from marginsym.errors import InvalidInput, brief
-from marginsym.grading.sheets.handout.model import label_name, point_of, whole_table
-from marginsym.grading.sheets.handout.wording import PARTS, WORDING
+from marginsym.grading.sheets.exercises import PosedQuestion
+from marginsym.grading.sheets.handout.model import as_random, is_by_classes, label_name, point_of, whole_table
+from marginsym.grading.sheets.handout.wording import OF_ETA, OF_THE_MARGIN, PARTS, WORDING
 from marginsym.grading.sheets.posing import Exercise
 from marginsym.grading.task import symbols_in
 from marginsym.model import Model, family_of
@@ -25,7 +26,7 @@ from marginsym.questions.families.sentences import assumptions
 from marginsym.questions.losses import SCORE
 from marginsym.reading import rule_cases
 from marginsym.steps import Block, Letter, Step, joined, maths, step
-from marginsym.steps.letters import LEVEL_LETTER, in_random_variables
+from marginsym.steps.letters import LEVEL_LETTER
 
 _OPTIONAL = re.compile("‹(.*?)›")
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -41,7 +42,40 @@ def all_arguments(call: Exercise) -> dict[str, Any]:
     return defaults | call.arguments
 
 
-def margin_of(model: Model) -> Step:
+class Statements:
+    """Words the questions on one model in their order, and defines each name before the first that uses it."""
+
+    def __init__(self) -> None:
+        self._defined: list[Step] = []
+        self._data: list[Block] = []
+
+    def of(self, question: PosedQuestion) -> list[Block]:
+        """Nothing, for a question that has its own text."""
+        if (call := question.call) is None:
+            if not question.text:
+                raise InvalidInput("a question with a key needs its text")
+            return []
+        terms = [] if call.model is None else [own for own in _terms(call.ask, call.model) if own not in self._defined]
+        # A later rule or loss takes over the letter, so only the last one is still known.
+        data = [*_data(call)]
+        news, self._data = data if data != self._data else [], data or self._data
+        if question.text:
+            self._data = [] if news else self._data
+            return []
+        self._defined += terms
+        return [*terms, *news, *_question(call, question.part)]
+
+
+def _terms(ask: str, model: Model) -> Iterator[Step]:
+    """The statement of class laws does not name η."""
+    has_eta = ask in OF_ETA or (ask in OF_THE_MARGIN and family_of(model).losses.is_zero_one)
+    if has_eta and is_by_classes(model) and len(model.labels) == 2:
+        yield step("Write $η({x}) = P(Y = {one} | {at_x})$.", one=label_name(model, model.labels[1]), **point_of(model))
+    if ask in OF_THE_MARGIN:
+        yield _margin(model)
+
+
+def _margin(model: Model) -> Step:
     family = family_of(model)
     if len(model.labels) == 2 and family.losses.is_zero_one:
         formula = "|2η({X}) − 1|" if family.margin_scale is S.One else "|η({X}) − 1/2|"
@@ -50,17 +84,12 @@ def margin_of(model: Model) -> Step:
     return step(f"The margin $M$ is {half}what the second-best action costs more than the best, in conditional risk.")
 
 
-def eta_of(model: Model) -> Step:
-    one = label_name(model, model.labels[1])
-    return step("Write $η({x}) = P(Y = {one} | {X} = {point})$.", one=one, **point_of(model))
-
-
 def _feature_list(model: Model) -> object:
     X = point_of(model)["X"]
     return list(X) if isinstance(X, Tuple) else X
 
 
-def data_of(call: Exercise) -> Iterator[Block]:
+def _data(call: Exercise) -> Iterator[Block]:
     """What the question gives beside its model: a rule, a loss or a sample. Several parts may share each."""
     given, model = call.arguments, call.model
     if "rule" in given and model is not None:
@@ -119,7 +148,7 @@ def _read(given: object, model: Model, expected: str) -> Any:
     return Texts(known_symbols(family)).value(given, expected)
 
 
-def question_of(call: Exercise, part: str | None) -> list[Block]:
+def _question(call: Exercise, part: str | None) -> list[Block]:
     """The question itself, after what it assumes of its own symbols."""
     model, arguments = call.model, all_arguments(call)
     blocks: list[Block] = []
@@ -130,13 +159,12 @@ def question_of(call: Exercise, part: str | None) -> list[Block]:
             blocks.append(assumptions(sorted(parameters, key=default_sort_key), given.assume))
     if arguments.get("margin_error") == 0:
         del arguments["margin_error"]
-    values = {key: _shown(key, value, model) for key, value in arguments.items()}
-    values |= _derived(arguments, model)
+    values = {key: _shown(key, value, model) for key, value in arguments.items()} | _derived(arguments, model)
+    shape = part
     if part is not None:
-        numbered = _NUMBERED.fullmatch(part) if call.ask == "adaboost" else None
-        values |= {"part": part} | ({"number": int(numbered[2])} if numbered else {})
-        part = numbered[1] if numbered else part
-    phrases = _phrases(call.ask, part, arguments, model)
+        shape, inside = _shape_of(call.ask, part, model)
+        values |= {"part": part, **inside}
+    phrases = _phrases(call.ask, shape, arguments, model)
     for template in WORDING.get(call.ask, ()):
         text = _PLACEHOLDER.sub(lambda found: phrases.get(found[1], found[0]), _with_noun(template, phrases))
         text = _OPTIONAL.sub(lambda clause: clause[1] if _is_given(clause[1], values) else "", text)
@@ -145,6 +173,20 @@ def question_of(call: Exercise, part: str | None) -> list[Block]:
             return [*blocks, Step(text, values={name: values[name] for name in _PLACEHOLDER.findall(text)})]
     asked = call.ask + ("" if part is None else f" with the part {brief(part, 40)}")
     raise InvalidInput(f"there is no wording for {asked}; give the question its text")
+
+
+def _shape_of(ask: str, part: str, model: Model | None) -> tuple[str, dict[str, object]]:
+    """The key of a part in `PARTS`, and what else it names: a round, a symbol, or a class and an action."""
+    path = re.split(r"\s*[.,]\s*", part.strip(), maxsplit=1)
+    if ask == "adaboost" and (numbered := _NUMBERED.fullmatch(part)):
+        return numbered[1], {"number": int(numbered[2])}
+    if ask == "best_rule" and path[1:]:
+        return f"{path[0]}.symbol", {"symbol": Symbol(path[1])}
+    if ask == "confusion" and model is not None:
+        names = {str(name): label_name(model, name) for name in (*model.labels, *model.actions)}
+        named = {key: names[name] for key, name in zip(("truth", "taken"), path, strict=False) if name in names}
+        return ", ".join(named), named
+    return part, {}
 
 
 def _with_noun(template: str, phrases: Mapping[str, str]) -> str:
@@ -165,9 +207,9 @@ def _shown(key: str, value: Any, model: Model | None) -> object:
             event = _read(value, model, "region")
             if isinstance(event, Set | frozenset):
                 return maths("{X} ∈ {event}", X=point_of(model)["X"], event=event)
-            return in_random_variables(event, model.features)
+            return as_random(event, model.features)
         case Form.FORMULA if model is not None and key == "f":
-            return in_random_variables(value, model.features)
+            return as_random(value, model.features)
         case Form.POINT if model is not None and model.features:
             family = family_of(model)
             pairs = zip(family.problem.features, read_argument(family, key, value), strict=True)
@@ -190,6 +232,10 @@ def _derived(arguments: Mapping[str, Any], model: Model | None) -> dict[str, obj
         values |= {"in_t": t} if isinstance(t, Symbol) else {}
     if "rule" in arguments:
         values["g"] = maths("g")
+    for key, name in (("delta", "confidence"), ("eta", "other_share")):
+        values |= {name: 1 - arguments[key]} if key in arguments else {}
+    for key in ("estimate", "score"):
+        values |= {f"{key}_by_value": arguments[key]} if isinstance(arguments.get(key), Mapping) else {}
     if "alpha" in arguments:
         values["power"] = maths("t" if arguments["alpha"] == 1 else "t^{alpha}", alpha=arguments["alpha"])
     for key, name in (("terms", "several_terms"), ("k", "several_neighbours")):

@@ -6,7 +6,9 @@ A clause between ‹ and › is left out unless its values are given. The values
 | --- | --- |
 | `cdf`, `cdf_of_t` | P(M ≤ t), with the level that is asked for and with the letter; or the same without ties |
 | `in_t` | that level, if it is a symbol |
-| `x`, `X`, `point` | as in `point_of`; `at` is such a point too |
+| `x`, `X`, `at_x` | as in `point_of` |
+| `confidence`, `other_share` | 1 − δ and 1 − η |
+| `second` | the second label |
 | `g` | the letter g, if a rule is given |
 | `noun` | what `PARTS` has for the part that is asked for |
 """
@@ -19,7 +21,7 @@ _WHERE_ETA = "At a point, the label $⊕$ has the conditional probability $η = 
 _WHERE_COSTS = (
     _WHERE_ETA + "‹A false positive costs ${false_positive_cost}$. ›‹A false negative costs ${false_negative_cost}$. ›"
 )
-_CONFIDENCE = "that holds with probability at least $1 − δ$‹, for $δ = {delta}$›."
+_CONFIDENCE = "that holds with probability at least ${confidence}$."
 _VOTE = "A convex vote of rules from a class of VC dimension ${d}$ is trained on "
 _MARGINS = (
     _VOTE + "${n}$ points. ‹A share ${margin_error}$ of its training margins are at most ${gamma}$. ›"
@@ -34,11 +36,11 @@ WORDING: dict[str, tuple[str, ...]] = {
     ),
     "probability": ("Find $P({event} | Y = {given})$.", "Find $P({event})$."),
     "expectation": ("Find $E[{f} | Y = {given}]$.", "Find $E[{f}]$."),
-    "posterior": ("Find $P(Y = {label} | {X} = {at})$.", "Find $P(Y = {label} | {X} = {point})$ for each ${point}$."),
+    "posterior": ("Find $P(Y = {label} | {X} = {at})$.", "Find $P(Y = {label} | {at_x})$ as a function of ${x}$."),
     "conditional_risk": (
         _WHERE_COSTS + "Find the conditional risk of predicting ${label}$ there.",
         "Find the conditional risk of the action ${action}$ at ${X} = {at}$.",
-        "Find the conditional risk of the action ${action}$, as a function of ${point}$.",
+        "Find the conditional risk of the action ${action}$, as a function of ${x}$.",
     ),
     "conditional_regret": (
         _WHERE_COSTS + "By how much does the conditional risk of predicting ${label}$ exceed the least possible?",
@@ -47,7 +49,7 @@ WORDING: dict[str, tuple[str, ...]] = {
         _WHERE_COSTS + "What does the Bayes rule predict there?",
         "What does the Bayes rule decide at ${X} = {at}$?",
     ),
-    "confusion": ("Find ‹{noun} of ›‹{no_part}the confusion matrix of ›{rule_name}.",),
+    "confusion": ("Find {noun}.",),
     "false_positive_rate": ("Find the false-positive rate of {rule_name}.",),
     "false_negative_rate": ("Find the false-negative rate of {rule_name}.",),
     "threshold_set": ("Find the set of the points at which the margin is $0$.",),
@@ -105,14 +107,18 @@ WORDING: dict[str, tuple[str, ...]] = {
     "worst_excess_risk": (
         "An estimate is within ${eps}$ of $η$ everywhere. Find the greatest possible excess risk of its plug-in rule.",
     ),
-    "plug_in": ("The plug-in rule uses the estimate $η̂({x}) = {estimate}$ in place of $η$. Find {noun}.",),
+    "plug_in": (
+        "A plug-in rule uses an estimate $η̂$ with the values ${estimate_by_value}$ in place of $η$. Find {noun}.",
+        "A plug-in rule uses the estimate $η̂({x}) = {estimate}$ in place of $η$. Find {noun}.",
+    ),
     "rates": ("‹Take $η$ to be Hölder smooth of order ${smoothness}$. ›Find {noun}.",),
     "surrogate_risk": (
+        "Take the label to be $±1$. Find the risk $E[φ(Yf)]$ of the score $f$ with the values ${score_by_value}$.",
         "Take the label to be $±1$. Find the risk $E[φ(Yf)]$ of the score $f({x}) = {score}$.",
         "Take the label to be $±1$. Find the least risk $E[φ(Yf)]$ of any score $f$.",
     ),
-    "surrogate_minimiser": ("Find the score $z$ that minimises $ηφ(z) + (1 − η)φ(−z)$‹, for $η = {eta}$›.",),
-    "conditional_surrogate_risk": ("Find the least value of $ηφ(z) + (1 − η)φ(−z)$ over $z$‹, for $η = {eta}$›.",),
+    "surrogate_minimiser": ("Find the score $z$ that minimises ${eta}·φ(z) + {other_share}·φ(−z)$.",),
+    "conditional_surrogate_risk": ("Find the least value of ${eta}·φ(z) + {other_share}·φ(−z)$ over $z$.",),
     "psi_transform": ("Find the $ψ$-transform of $φ$ at ${t}$.",),
     "finite_class_bound": ("A class has ${size}$ rules. " + _TRAINED + "Find {noun} on its error " + _CONFIDENCE,),
     "vc_bound": (
@@ -126,18 +132,18 @@ WORDING: dict[str, tuple[str, ...]] = {
     ),
     "compare_bounds": (
         _MARGINS + "‹The vote length is ${M}$. ›Compare the VC margin bound, the Rademacher margin bound and the VC "
-        "bound, each with the confidence $1 − δ$‹, for $δ = {delta}$›.",
+        "bound, each with the confidence ${confidence}$.",
     ),
     "vc_margin_bound_from_margins": (
         _VOTE + "points with the margins ${margins}$. The level of the margin and the vote length are the best ones. "
         "Find {noun} on its error " + _CONFIDENCE,
     ),
     "vc_sample_size": (
-        _VOTE + "$n$ points. ‹A share ${margin_error}$ of its training margins are at most ${gamma}$. ›"
-        "‹{no_margin_error}All its training margins are above ${gamma}$. ›Find the least $n$ at which the VC margin "
-        "bound, with the best vote length‹ and $δ = {delta}$›, is below ${target}$.",
+        _VOTE + "a sample. ‹A share ${margin_error}$ of its training margins are at most ${gamma}$. ›"
+        "‹{no_margin_error}All its training margins are above ${gamma}$. ›Find the least size of the sample at which the VC margin "
+        "bound, with the best vote length and the confidence ${confidence}$, is below ${target}$.",
     ),
-    "sample_size": ("Find the least whole number from which on ${bound} ≤ {target}$ holds for every ${n}$.",),
+    "sample_size": ("Find the least whole $N ≥ 1$ such that ${bound} ≤ {target}$ for every ${n} ≥ N$.",),
     "sauer_bound": (
         "By Sauer's lemma, in at most how many ways can a class of VC dimension ${d}$ label ${n}$ points?",
     ),
@@ -180,7 +186,13 @@ PARTS: dict[str, dict[str | None, str]] = {
         "kind": "Of what kind is the contact?",
         "crosses": "Does it cross the threshold there?",
     },
+    "confusion": {
+        None: "the confusion matrix of {rule_name}",
+        "truth": "the probability with which {rule_name} takes each action in class ${truth}$",
+        "truth, taken": "the probability that {rule_name} {takes} ${taken}$ in class ${truth}$",
+    },
     "best_rule": {
+        "at.symbol": "the ${symbol}$ that gives $g$ the least risk",
         None: "one that gives $g$ the least risk, and that risk",
         "risk": "the least risk of $g$",
         "at": "one that gives $g$ the least risk",
