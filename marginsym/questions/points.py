@@ -13,6 +13,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.problems.instance import Instance
 from marginsym.questions.question import question
 from marginsym.steps import Block, Evaluated, Table, Worked, joined, maths, step
+from marginsym.steps.letters import random
 from marginsym.steps.phrases import chain
 
 
@@ -34,7 +35,9 @@ def posterior(instance: Instance, label: int, at: Any) -> Worked[Expr]:
     population = instance.population
     value = tidy(population.distribution.value(population.posterior(label), at))
     point = at[0] if isinstance(at, Tuple) and len(at) == 1 else at
-    name = maths("P(Y = {label} | X = {point})", label=instance.label_name(label), point=point)
+    features = instance.problem.features
+    X = random(features[0]) if len(features) == 1 else Tuple(*features) if features else maths("X")
+    name = maths("P(Y = {label} | {X} = {point})", label=instance.label_name(label), X=X, point=point)
     return Worked(value, lambda: [step("At the given point,", "{value}.", value=chain(name, value))])
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
+from itertools import compress
 from typing import Any
 
 from marginsym.exact.decimals import Decimals
@@ -24,10 +24,11 @@ from marginsym.render.formulas.names import Roles
 from marginsym.render.notation import Notation
 from marginsym.render.tree.parts import Paragraph, Part
 from marginsym.render.writers.handout import Handout, PrintedExercise, PrintedQuestion
-from marginsym.steps import Block, step
+from marginsym.steps import Block, Step, step
 
 # A decimal in one of these does not say how the model was typed.
 _NO_MATHS = ("name", "text", "points", "answer", "time_limit", *layout.MARKING_KEYS)
+_ANOTHER_MODEL = step("This part has a model of its own.")
 
 
 class HandoutWriter:
@@ -48,57 +49,52 @@ class HandoutWriter:
         questions = posed_questions(exercise.questions, self._problems)
         heading = f"Exercise {exercise.name}" if exercise.name[0].isdigit() else exercise.name
         if not exercise.questions[0].label:
-            _, printed = self._on_one_model(
-                questions[0].model, questions, questions[0].keys, heading, opens_a_part=True
-            )
-            return PrintedExercise(heading, [], printed)
+            return PrintedExercise(heading, [], [self._alone(questions[0], heading, [])])
         with naming(exercise.name):
             problem = guarded(partial(model_in, exercise.keys, self._problems))
+            model = None if problem is None else problem.model
             introduction = authored(layout.as_text("text", exercise.keys.get("text", "")))
-        model = None if problem is None else problem.model
-        runs = [(own, [*run]) for own, run in groupby(questions, key=lambda question: question.model or model)]
-        # The exercise's own model opens it, even if its first part has another.
-        first = runs.pop(0)[1] if runs[0][0] is model else []
-        opening, printed = self._on_one_model(model, first, exercise.keys, heading, opens_a_part=False)
-        for own, run in runs:
-            printed += self._on_one_model(own, run, run[0].keys, f"question {run[0].name}", opens_a_part=True)[1]
-        labelled = [replace(one, label=own.label) for one, own in zip(printed, exercise.questions, strict=True)]
-        return PrintedExercise(heading, _continued(introduction, opening), labelled)
+            setting = self._setting(model, exercise.keys, heading)
+        # The others have letters of their own: they ask a function, or pose another model.
+        is_shared = [one.model is model and (one.call is None or model is not None) for one in questions]
+        opening, shared = self._together(model, [*compress(questions, is_shared)], setting, exercise.keys)
+        printed = []
+        for own, question, is_on_the_model in zip(exercise.questions, questions, is_shared, strict=True):
+            lead = [_ANOTHER_MODEL] * (model is not None and question.model is not None)
+            one = shared.pop(0) if is_on_the_model else self._alone(question, f"question {own.name}", lead)
+            printed.append(replace(one, label=own.label))
+        return PrintedExercise(heading, _continued(introduction, opening), printed)
 
-    def _on_one_model(
-        self,
-        model: Model | None,
-        questions: Sequence[PosedQuestion],
-        keys: Mapping[str, Any],
-        place: str,
-        opens_a_part: bool,
+    def _alone(self, question: PosedQuestion, place: str, lead: list[Step]) -> PrintedQuestion:
+        """A question that starts with its own model, if it has one. The `lead` comes before that."""
+        with naming(question.name):
+            setting = self._setting(question.model, question.keys, place)
+        opening, [printed] = self._together(question.model, [question], setting and [*lead, *setting], question.keys)
+        return replace(printed, statement=_continued(opening, printed.statement))
+
+    def _together(
+        self, model: Model | None, questions: Sequence[PosedQuestion], setting: list[Block], keys: Mapping[str, Any]
     ) -> tuple[list[Part], list[PrintedQuestion]]:
-        """The model, unless it `opens_a_part`, and the questions. `keys` pose it, and `place` says where."""
+        """The `setting` of the model that the `keys` pose, and some questions on it, with the same letters."""
         seconds = DEFAULT_SECONDS if model is None else model.time_limit
-        statements, solutions = Statements(), Solutions(model, self._notation.detail)
-        name = questions[0].name if questions else place
-        with naming(name):
-            sections = [guarded(partial(self._setting, model, keys, place), seconds)]
+        statements, solutions, sections = Statements(), Solutions(model, self._notation.detail), [setting]
         for question in questions:
             with naming(question.name):
                 sections.append(guarded(partial(statements.of, question), seconds))
                 sections.append(guarded(partial(solutions.of, question)) if self._with_solutions else [])
-        is_normal = solutions.has_a_normal_law or names_a_normal_law(sections[0])
-        with naming(name):
-            roles = _roles(model, questions, keys)
+        roles, is_normal = _roles(model, questions, keys), solutions.has_a_normal_law or names_a_normal_law(setting)
+        with naming(", ".join(question.name for question in questions)):
             opening, *rest = guarded(partial(laid_out_together, sections, self._notation, roles, is_normal), seconds)
-        printed = [
+        return opening, [
             PrintedQuestion("", question.points, ours or authored(question.text), solution)
             for question, ours, solution in zip(questions, rest[0::2], rest[1::2], strict=True)
         ]
-        if opens_a_part:
-            return [], [replace(printed[0], statement=_continued(opening, printed[0].statement)), *printed[1:]]
-        return opening, printed
 
     def _setting(self, model: Model | None, keys: Mapping[str, Any], place: str) -> list[Block]:
+        """The model is proved valid, even if the author states it."""
         if model is None:
             return []
-        blocks, earlier = [*stated(model)], self._stated_in.get(model)
+        blocks, earlier = guarded(lambda: [*stated(model)], model.time_limit), self._stated_in.get(model)
         self._stated_in.setdefault(model, place)
         if not layout.as_flag("state_model", keys.get("state_model", True)):
             return []

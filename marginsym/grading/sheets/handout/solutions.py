@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
 from sympy import Basic, Symbol
@@ -19,11 +20,12 @@ from marginsym.model import Model
 from marginsym.render.document.compose import names_a_normal_law
 from marginsym.render.document.detail import at_detail
 from marginsym.render.document.setup import without_setup
-from marginsym.steps import Block, Evaluated, Heading, Role, Step, plays, step
+from marginsym.steps import Block, Evaluated, Heading, Role, Step, passages, plays, step
 from marginsym.steps.letters import LEVEL_LETTER
 from marginsym.steps.repeats import without_repeats
 
 _START = Heading("The next solution")
+_REFERS_BACK = re.compile(r"(?:It|Its|This|That|These|So|Hence|Then|Therefore|Altogether)\b")
 
 
 class _Solved(NamedTuple):
@@ -50,12 +52,16 @@ class Solutions:
         said = [*(parameters_of(self._model) if self._model else []), *self._still_known()]
         kept = without_repeats([*said, _START, *blocks])
         new = [*takewhile(lambda block: block is not _START, reversed(kept))][::-1] if _START in kept else []
+        new = [*_antecedent(new, blocks), *new]
         self._earlier.append(_Solved(question.call.arguments, blocks))
-        if not question.has_one_answer or (question.part is None and new and _ends_alike(new, blocks)):
+        if not question.has_one_answer or (question.part is None and new and _is_the_end_of(new[-1], blocks[-1])):
             return new
         value = part_of(derivation.result, question.part)
         shown = Evaluated(as_written(value) if isinstance(value, Basic) else value)
-        return [*new, step(f"{'So' if new else 'As found above,'} the answer is ${{value}}$.", value=shown)]
+        return [
+            *new,
+            step(f"{'So' if new else 'As found above,'} the answer to this question is ${{value}}$.", value=shown),
+        ]
 
     def _still_known(self) -> Iterator[Block]:
         """The earlier steps. Those on a rule or an exponent are left out once another has taken over its letters."""
@@ -65,9 +71,19 @@ class Solutions:
                 yield from (Heading("An earlier solution"), *blocks)
 
 
-def _ends_alike(new: Sequence[Block], blocks: Sequence[Block]) -> bool:
-    """A step that loses its first sentence as a repeat keeps its values."""
-    return getattr(new[-1], "values", new[-1]) == getattr(blocks[-1], "values", blocks[-1])
+def _antecedent(new: Sequence[Block], blocks: Sequence[Block]) -> list[Block]:
+    """The repeated passage to which the first new one refers, by a word such as "It" or "So"."""
+    if not (new and isinstance(first := new[0], Step) and _REFERS_BACK.match(first.text)):
+        return []
+    pairs = pairwise(passages(blocks))
+    return next((before for before, own in pairs if _is_the_end_of(first, own[0])), [])
+
+
+def _is_the_end_of(kept: Block, whole: Block) -> bool:
+    """A step may lose its first sentence as a repeat."""
+    if not (isinstance(kept, Step) and isinstance(whole, Step)):
+        return kept == whole
+    return whole.text.endswith(kept.text) and whole.display == kept.display
 
 
 def _blocks(steps: Sequence[object]) -> list[Block]:
@@ -88,10 +104,10 @@ def _without_the_statement(blocks: Sequence[Block], model: Model | None) -> list
     for block in blocks:
         if isinstance(block, Step) and block.is_setup:
             is_derived |= is_by_classes(model) and "η" in block.names and bool(block.text)
-            if is_derived or plays(block, Role.SETS_THRESHOLD):
+            if block.names and set(block.names) <= set("L" if is_by_classes(model) else "Lη"):
+                # The statement has the table of the losses L, and the posteriors if they are given.
+                block = replace(block, names="")
+            elif is_derived or plays(block, Role.SETS_THRESHOLD):
                 block = replace(block, is_setup=False)
-            elif not is_by_classes(model):
-                # The statement has defined these.
-                block = replace(block, names=block.names.replace("η", ""))
         marked.append(block)
     return without_setup(marked)

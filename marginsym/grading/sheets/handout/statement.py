@@ -25,7 +25,7 @@ from marginsym.questions.arguments import ARGUMENTS, Form
 from marginsym.questions.families.sentences import assumptions
 from marginsym.questions.losses import SCORE
 from marginsym.reading import rule_cases
-from marginsym.steps import Block, Letter, Step, joined, maths, step
+from marginsym.steps import Block, Step, joined, maths, step
 from marginsym.steps.letters import LEVEL_LETTER
 
 _OPTIONAL = re.compile("‹(.*?)›")
@@ -96,8 +96,8 @@ def _data(call: Exercise) -> Iterator[Block]:
         yield from _rule(given["rule"], model)
     if "loss" in given:
         name = f"the {given['loss']} loss" if isinstance(given["loss"], str) else "the loss"
-        formula = read_loss(given["loss"]).expr.xreplace({SCORE: Letter("z")})
-        yield step("Let $φ(z) = {formula}$ be {name}.", formula=formula, name=name)
+        formula = read_loss(given["loss"]).expr
+        yield step("Let $φ({z}) = {formula}$ be {name}.", z=SCORE, formula=formula, name=name)
     if "votes" in given:
         rows = zip(given["labels"], *given["votes"].values(), strict=False)
         numbered = [(number, *row) for number, row in enumerate(rows, 1)]

@@ -140,8 +140,8 @@ WORDING: dict[str, tuple[str, ...]] = {
     ),
     "vc_sample_size": (
         _VOTE + "a sample. ‹A share ${margin_error}$ of its training margins are at most ${gamma}$. ›"
-        "‹{no_margin_error}All its training margins are above ${gamma}$. ›Find the least size of the sample at which the VC margin "
-        "bound, with the best vote length and the confidence ${confidence}$, is below ${target}$.",
+        "‹{no_margin_error}All its training margins are above ${gamma}$. ›Find the least size of the sample at which "
+        "the VC margin bound, with the best vote length and the confidence ${confidence}$, is below ${target}$.",
     ),
     "sample_size": ("Find the least whole $N ≥ 1$ such that ${bound} ≤ {target}$ for every ${n} ≥ N$.",),
     "sauer_bound": (
