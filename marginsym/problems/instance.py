@@ -43,7 +43,7 @@ class Instance:
     ) -> None:
         self.problem, self.values, self.losses, self.margin_scale = problem, values, losses, margin_scale
         losses.validate()
-        self.costs = losses.cut
+        self.costs = losses.cut if problem.has_a_geometry(values) else None
         with _validity(known):
             if self.costs is None or not problem.is_checked_by_its_geometry:
                 vars(self)["population"] = problem.population(values)
@@ -69,6 +69,8 @@ class Instance:
             self.require_two_labels()
             if len(self.losses.actions) != 2:
                 raise InvalidInput(f"this question is for two actions, but there are {_listed(self.losses.actions)}")
+            if self.losses.cut:
+                raise Unsupported("beside other features, a count must take finitely many values for this question")
             raise Unsupported("this question needs each of the two actions to be the better one in its own class")
         return self._geometry
 

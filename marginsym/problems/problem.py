@@ -61,6 +61,10 @@ class Problem(ABC):
     def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> Geometry:
         """The same for two labels, as eta against a threshold."""
 
+    def has_a_geometry(self, values: Mapping[Symbol, Expr]) -> bool:
+        """If not, its `population` answers what it can."""
+        return True
+
     @property
     def is_checked_by_its_geometry(self) -> bool:
         return True
@@ -127,10 +131,13 @@ class ByPosteriors(Problem):
 
         return Population(self.labels, distribution, introduction, formulas)
 
+    def _prove_eta(self, values: Mapping[Symbol, Expr]) -> None:
+        self.geometry(Cut(), values)
+
     def _prove_posteriors(self, distribution: Distribution, total: Expr, values: Mapping[Symbol, Expr]) -> None:
         for label, formula in zip(self.labels, self.posteriors, strict=True):
             try:
-                self.by_eta(formula, self.laws).geometry(Cut(), values)
+                self.by_eta(formula, self.laws)._prove_eta(values)
             except InvalidInput as fault:
                 raise InvalidInput(f"for the posterior of {brief(repr(label))}, {fault}") from None
         if not vanishes(total - 1) and sign(distribution.expect(S.One, build.relation(total, "!=", S.One)).value):

@@ -22,6 +22,7 @@ from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Distribution
 from marginsym.probability.line.joint import Classes, Regression
 from marginsym.probability.space.classes import may_have_joins, pointwise_posterior, posterior
+from marginsym.probability.space.counts import counts_of, interpolated
 from marginsym.probability.space.distribution import distribution_of
 from marginsym.probability.space.joint import Source, by_finite_features
 from marginsym.probability.space.posed import Posed
@@ -34,12 +35,27 @@ class SpaceByPosteriors(ByPosteriors):
     def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> Geometry:
         return _stratified(self, sources_of(self, values), self.eta.xreplace(values), cut)
 
+    def has_a_geometry(self, values: Mapping[Symbol, Expr]) -> bool:
+        return not counts_of(sources(self.laws, values, Source(S.One, ())))
+
+    def _prove_eta(self, values: Mapping[Symbol, Expr]) -> None:
+        """What holds between the values of a count holds at them."""
+        try:
+            _stratified(self, interpolated(self._sources(values)), self.eta.xreplace(values), Cut())
+        except InvalidInput as fault:
+            if self.has_a_geometry(values):
+                raise
+            raise Unsupported(f"cannot prove that eta is a probability for all whole counts: {fault}") from None
+
     def _distribution(self, values: Mapping[Symbol, Expr]) -> tuple[Distribution, Callable[[], Iterable[Block]]]:
         parts = sources_of(self, values)
         return distribution_of(self.features, parts, 1, _names(self)), lambda: describe_laws(parts, self.features)
 
 
 class SpaceByClasses(ByClasses):
+    def has_a_geometry(self, values: Mapping[Symbol, Expr]) -> bool:
+        return not counts_of([part for own in self.classes for part in sources(own, values, Source(S.One, ()))])
+
     def posterior(self, label: int) -> Expr:
         if not self.parameters:
             return self._posterior(sources_of(self, {}), label)
@@ -63,7 +79,7 @@ class SpaceByClasses(ByClasses):
                 else S(int(parts[0].label == label)),
                 And(*(build.relation(x, "==", value) for x, value in fixed.items())),
             )
-            for fixed, _, parts in by_finite_features(whole)
+            for fixed, _, parts in by_finite_features(interpolated(whole))
         ]
         return build.cases(rows)
 

@@ -119,6 +119,21 @@ def reduced_gamma(node: Expr) -> Expr:
     return Mul(sp.gamma(start), *(start + step for step in range(shift)))
 
 
+def with_gammas_joined(expr: Expr) -> Expr:
+    """Γ(s + n) as a multiple of Γ(s), if that occurs too, and so has a value. Any other is `reduced_gamma`."""
+    starts = [call.args[0] for call in expr.atoms(sp.gamma)]
+
+    def joined(node: Expr) -> Expr:
+        shifts = [node.args[0] - start for start in starts] if isinstance(node, sp.gamma) else []
+        shift = max((n for n in shifts if n.is_Integer and 0 < n <= _MAX_MULTIPLE), default=0)
+        if not shift:
+            return reduced_gamma(node)
+        start = node.args[0] - shift
+        return Mul(reduced_gamma(sp.gamma(start)), *(start + step for step in range(shift)))
+
+    return transformed(expr, joined)
+
+
 def without_squares(expr: Expr, wave: Expr, square: Expr) -> Expr:
     """`expr` with each power of `wave` lowered to the first at most, given its square."""
 

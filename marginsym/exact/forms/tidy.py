@@ -20,9 +20,9 @@ from marginsym.exact.algebra.rewrite import (
     is_open,
     is_radical,
     nodes,
-    reduced_gamma,
     split_products,
     transformed,
+    with_gammas_joined,
     without_squared_cosines,
 )
 from marginsym.exact.algebra.ring import (
@@ -188,7 +188,7 @@ _RULES = (
         without_squared_cosines,
         lambda c: any(isinstance(node.base, cos) and sin(*node.base.args) in c.parts for node in c.powers),
     ),
-    _alternative(_at_each_node(reduced_gamma), lambda c: len(c.calls(sp.gamma)) > 1),
+    _alternative(with_gammas_joined, lambda c: len(c.calls(sp.gamma)) > 1),
     # Error functions and other odd ones. A lone error function of unknown sign is tried as either tail.
     _Rewriting(
         lambda expr: by_definitions(expr, (sp.erfc,)), _Keep.AS_ALTERNATIVE_AND_START, lambda c: c.calls(sp.erfc)

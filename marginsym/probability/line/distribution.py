@@ -62,8 +62,8 @@ class LineDistribution(Distribution):
         except Undefined as gap:
             place = f"{self.x} = {gap.witness()}"
             raise InvalidInput(f"{brief(f)} must be real and defined on the support, but at {place} {gap}") from None
-        except EndlessZeros:
-            return self._by_the_integer_part(f, where, bounded)
+        except Unsupported as refusal:
+            return self._by_the_integer_part(f, where, bounded, refusal)
         summands = tuple(_summand(term) for term in terms)
         if not bounded and (infinite := [end for term in terms for end in infinities(term.segment, term.integrand)]):
             return Mean(sum_of_means(infinite, f), summands)
@@ -97,10 +97,12 @@ class LineDistribution(Distribution):
         else:
             yield segment.density, weights.in_ratios(f)
 
-    def _by_the_integer_part(self, f: Expr, where: Sequence[Condition], bounded: bool) -> Mean:
+    def _by_the_integer_part(self, f: Expr, where: Sequence[Condition], bounded: bool, refusal: Exception) -> Mean:
         """For a formula in a floor or a ceiling alone, which has endless steps."""
         whole = Tuple(f, *where)
         rounding = rounding_in(whole, self.x, symbols_of(whole) - {self.x}) if self.parts == 1 else None
+        if rounding is None and not isinstance(refusal, EndlessZeros):
+            raise refusal
         if rounding is None:
             raise Unsupported(f"{brief(f)} has endless pieces that follow no period; try a bounded support")
         index = rounding.model(self._parts.stretches)

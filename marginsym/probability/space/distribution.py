@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import combinations
 
-from sympy import Add, And, Basic, Expr, Or, S, Set, Symbol, Tuple, default_sort_key, log
+from sympy import Abs, Add, And, Basic, Expr, Or, S, Set, Symbol, Tuple, default_sort_key, log
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
+from marginsym.cells import Cell, explore, merge, root_cell
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.rewrite import is_open
 from marginsym.exact.algebra.ring import content, expand
@@ -19,7 +20,7 @@ from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.exact.solving.pieces import Undefined
-from marginsym.laws.data import LineLaw
+from marginsym.laws.data import LineLaw, Spread
 from marginsym.probability.distribution import (
     Condition,
     Distribution,
@@ -40,6 +41,7 @@ from marginsym.probability.space.algebra.formulas import Point, comparison, is_m
 from marginsym.probability.space.algebra.statistic import statistic_of
 from marginsym.probability.space.attempts import first_answer
 from marginsym.probability.space.classes import by_patches, has_joined_regions, likelihoods, may_vanish_together
+from marginsym.probability.space.counts import counts_of, interpolated
 from marginsym.probability.space.extremes import extremes_in_space
 from marginsym.probability.space.integrability import is_integrable
 from marginsym.probability.space.joint import Source, by_finite_features, features_of
@@ -52,6 +54,7 @@ from marginsym.probability.space.regions.integrals import integral, total
 from marginsym.probability.space.symmetry import View
 from marginsym.probability.space.variables import views
 from marginsym.probability.table.evaluate import compiled, packed, unpacked
+from marginsym.steps import step
 
 # A sum over more features than this is quicker term by term.
 _MOST_JOINED_FEATURES = 3
@@ -67,7 +70,8 @@ def distribution_of(
         own = [(values, mass, distribution_of(others, given, parts, taken)) for values, mass, given in strata]
         return StratifiedDistribution(features, own)
     if len(features) > 1:
-        return SpaceDistribution(Posed(features, tuple(sources), S.NaN, taken), parts)
+        kind = DistributionWithCounts if counts_of(sources) else SpaceDistribution
+        return kind(Posed(features, tuple(sources), S.NaN, taken), parts)
     by_part = {source.label or 0: source for source in sources}
     laws = [by_part[part].blocks[0] if part in by_part else LineLaw(*features) for part in range(parts)]
     masses = [by_part[part].weight if part in by_part else S.Zero for part in range(parts)]
@@ -83,12 +87,12 @@ class SpaceDistribution(Distribution):
     @cached_property
     def _weights(self) -> dict[Symbol, Expr]:
         """Formulas in proportion to the weights, which may miscount on the edges of regions."""
-        found = likelihoods(self.posed.sources, self.parts) if self.parts > 1 else [S.One]
+        found = likelihoods(interpolated(self.posed.sources), self.parts) if self.parts > 1 else [S.One]
         return {weight(part): formula for part, formula in enumerate(found)}
 
     @cached_property
     def _pointwise_weights(self) -> dict[Symbol, Expr]:
-        sources = self.posed.sources
+        sources = interpolated(self.posed.sources)
         if self.parts == 1 or not (has_joined_regions(sources) or may_vanish_together(sources)):
             return self._weights
         shares = ([(case.top / case.bottom, case.where) for case in by_patches(sources, k)] for k in range(self.parts))
@@ -117,7 +121,7 @@ class SpaceDistribution(Distribution):
         if len(terms) == 2 and not any(involves(scale, self.features) for scale, _ in terms):
             (gain, up), (loss, down) = sorted(terms, key=lambda term: -sign(term[0]))
             if sign(gain) > 0 > sign(loss):
-                exponent = expand(up - down) + tidy(log(-gain / loss))
+                exponent = expand(tidy(up - down) if (up - down).has(log) else up - down) + tidy(log(-gain / loss))
                 if involves(exponent, self.features):
                     return comparison(exponent / content(exponent), relation.rel_op, self.features)
         return build.relation(difference.xreplace(weights), relation.rel_op, S.Zero)
@@ -141,10 +145,13 @@ class SpaceDistribution(Distribution):
         for source in posed.sources:
             formula = own if multiples is None else multiples[source.label or 0]
             if formula is not S.Zero:
-                means += _means(formula, conditions, source, posed, bounded)
+                means += self._under(formula, conditions, source, posed, bounded)
         value = sum_of_means((mean.value for mean in means), f)
         summands = tuple(summand for mean in means for summand in mean.summands)
         return Mean(tidy(value), summands, tuple(block for mean in means for block in mean.steps))
+
+    def _under(self, f: Expr, conditions: list[Boolean], source: Source, posed: Posed, bounded: bool) -> Iterable[Mean]:
+        return _means(f, conditions, source, posed, bounded)
 
     def condition_of(self, rule: Basic) -> Basic:
         return sets.as_formula(rule, self.features)
@@ -226,6 +233,46 @@ def _by_one_statistic(f: Expr, conditions: list[Boolean], source: Source, posed:
         raise Unsupported(f"cannot prove whether the mean of {brief(f)} is finite; try one feature at a time")
     law = law_of(found.inner, source.blocks, found.symbol).law
     return LineDistribution([law], [source.weight]).expect(*found.outer)
+
+
+class DistributionWithCounts(SpaceDistribution):
+    """A mean is found given a count, which is then a whole parameter, and is summed over its values."""
+
+    def _needed(self, condition: Boolean) -> list[Boolean]:
+        # An edge may have mass.
+        return list(And.make_args(condition))
+
+    def _under(self, f: Expr, conditions: list[Boolean], source: Source, posed: Posed, bounded: bool) -> Iterable[Mean]:
+        if not bounded:
+            # Fubini's theorem needs a finite mean of |f|. Without one, only a formula of one sign has a mean.
+            terms = Add.make_args(expand(f))
+            most = sum_of_means((self._summed(Abs(term), conditions, source, False).value for term in terms), f)
+            if is_infinite(most):
+                if self._summed(S.One, [*conditions, build.relation(f, "<", S.Zero)], source, True).value is not S.Zero:
+                    raise Unsupported(f"cannot prove whether the mean of {brief(f)} is finite")
+                return [self._summed(f, conditions, source, False)]
+        return [self._summed(f, conditions, source, True)]
+
+    def _summed(self, f: Expr, conditions: list[Boolean], source: Source, converges: bool) -> Mean:
+        x = counts_of(self.posed.sources)[0]
+        [law] = (block for block in source.blocks if isinstance(block, LineLaw) and block.feature == x)
+        others = Source(S.One, tuple(block for block in source.blocks if block is not law))
+        given = distribution_of(tuple(y for y in self.features if y != x), [others], 1, self.posed.taken)
+        k, [run] = Symbol(x.name, integer=True), law.lattices
+        asked = Tuple(f, *conditions).xreplace({x: k})
+
+        def mean(cell: Cell) -> Expr:
+            return given.expect(*asked.xreplace(cell.substitution), bounded=converges).value
+
+        outcomes = explore(root_cell([k], Spread(run.low, run.high, S.One).condition(k)), mean)
+        if any(isinstance(value, InvalidInput) or is_infinite(value) for _, value in outcomes):
+            raise Unsupported(f"for some value of {x}, found no finite mean of {brief(f)} over the other features")
+        conditional = merge(outcomes).xreplace({k: x})
+        told = step("For each value of ${x}$, the mean over the other features is", "{mean}.", x=x, mean=conditional)
+        return replace(LineDistribution([law], [source.weight]).expect(conditional, bounded=converges), steps=(told,))
+
+    def boundary(self, choice: Expr) -> Set:
+        raise Unsupported("a count has no points between its values, so there is no boundary; try bayes_region()")
 
 
 class StratifiedDistribution(Distribution):

@@ -1,0 +1,58 @@
+"""Counts beside other features, against sums worked out on paper or term by term."""
+
+import numpy as np
+import pytest
+from scipy import stats
+from sympy import Eq, Function, Min, Rational, exp, oo, symbols
+
+from marginsym import Model, Unsupported, check, explain
+
+x, y = symbols("x y")
+VALUES = np.arange(60)
+
+
+def test_two_geometric_waits():
+    model = Model("1/2", "x ~ Geometric(1/3)", "y ~ Geometric(1/2)")
+    # In each round x alone ends with chance 1/6, and some wait ends with chance 2/3.
+    assert model.probability(x < y) == Rational(1, 4)
+    assert model.expectation(Min(x, y)) == Rational(3, 2)
+
+
+def test_a_sum_of_poisson_counts_is_poisson():
+    model = Model("1/2", "x ~ Poisson(2)", "y ~ Poisson(3)")
+    assert model.probability(Eq(x + y, 2)) == 25 * exp(-5) / 2
+    assert model.expectation((x - y) ** 2) == 6
+
+
+def test_naive_bayes_with_poisson_features():
+    model = Model.from_classes(["x ~ Poisson(1)", "y ~ Poisson(3)"], ["x ~ Poisson(2)", "y ~ Poisson(5)"], 0.4)
+    weights = [p * np.outer(*(stats.poisson.pmf(VALUES, mean) for mean in means)) for p, means in [(0.6, (1, 3)), (0.4, (2, 5))]]
+    assert float(model.bayes_risk()) == pytest.approx(np.minimum(*weights).sum(), abs=1e-12)
+    assert float(model.posterior(at=(1, 4))) == pytest.approx(weights[1][1, 4] / sum(weights)[1, 4])
+    assert "Poisson" in str(explain(model.bayes_risk))
+    assert check("0", model.bayes_decision, (0, 0)).status == "correct"
+
+
+def test_a_count_beside_a_normal_feature():
+    model = Model.from_classes(["x ~ Poisson(1)", "y ~ N(0, 1)"], ["x ~ Poisson(2)", "y ~ N(1, 1)"])
+    cuts = 1.5 - VALUES * np.log(2)
+    errors = stats.poisson.pmf(VALUES, 1) * stats.norm.sf(cuts) + stats.poisson.pmf(VALUES, 2) * stats.norm.cdf(cuts - 1)
+    assert float(model.bayes_risk()) == pytest.approx(errors.sum() / 2, abs=1e-12)
+
+
+def test_means_that_cancel_for_each_count_need_not_exist():
+    model = Model("1/2", "x ~ Geometric(1/2)", "y ~ U(-1, 1)")
+    assert model.expectation(3**x * y**2) == oo
+    with pytest.raises(Unsupported, match="finite"):
+        model.expectation(3**x * y)
+
+
+def test_moments_shed_their_gamma_functions():
+    assert Model("1/2", "x ~ Beta(a, b)").expectation(x).subs({"a": 2, "b": 3}) == Rational(2, 5)
+    assert not Model("1/2", "x ~ Gamma(a, b)").expectation(x**2).atoms(Function)
+
+
+def test_an_event_in_the_integer_part():
+    model = Model("1/2", "x ~ Exp(2)")
+    assert explain(model.probability, "floor(x) = 2").result == exp(-4) - exp(-6)
+    assert "probability" in str(explain(model.probability, "floor(x) = 2"))
