@@ -28,6 +28,8 @@ class AnswerKind(Enum):
     LEAST_CONSTANT = auto()
     # Never, but it may be written as n ≥ N.
     LEAST_SAMPLE = auto()
+    # If it attains the same minimum.
+    MINIMISER = auto()
     # At a tie.
     DECISION = auto()
     # If it differs only at ties, or outside the support.
@@ -77,13 +79,14 @@ _TRAITS = {
     "roc": AnswerTraits(level="u"),
     "worst_excess_risk": AnswerTraits(level="eps"),
     "neyman_pearson.region": AnswerTraits(AnswerKind.REGION_OF_A_RULE),
+    "best_rule.at": AnswerTraits(AnswerKind.MINIMISER),
     "minimax.region": AnswerTraits(AnswerKind.REGION_OF_A_RULE),
     "plug_in.region": AnswerTraits(AnswerKind.REGION_OF_A_RULE),
 }
 
 
 def traits_of(name: str, part: str | None = None) -> AnswerTraits:
-    return _TRAITS.get(f"{name}.{part}") or _TRAITS.get(name, AnswerTraits())
+    return _TRAITS.get(f"{name}.{(part or '').partition('.')[0]}") or _TRAITS.get(name, AnswerTraits())
 
 
 @dataclass(frozen=True)
@@ -105,9 +108,9 @@ class PublicQuestion:
     def arguments(self) -> Mapping[str, bool]:
         """Each argument by name, and whether it must be given."""
         return {
-            name: own.default is Parameter.empty and own.kind is not Parameter.VAR_POSITIONAL
+            name: own.default is Parameter.empty
             for name, own in signature(self.function).parameters.items()
-            if name != "self"
+            if name != "self" and own.kind is not Parameter.VAR_POSITIONAL
         }
 
 

@@ -22,7 +22,7 @@ from marginsym.grading.lists import Entries, verdict_on_list, worst_of
 from marginsym.grading.names import foreign_symbols
 from marginsym.grading.quantities import names_another
 from marginsym.grading.reasons import reason
-from marginsym.grading.rules import is_a_whole_rule, verdict_on_action
+from marginsym.grading.rules import as_another_minimiser, is_a_whole_rule, verdict_on_action
 from marginsym.grading.slips import Slip
 from marginsym.grading.standard import DEFAULT_DIGITS, Standard, standard_of
 from marginsym.grading.support import mass_in_error
@@ -31,6 +31,7 @@ from marginsym.grading.verdict import CORRECT, UNDECIDED, Counterexample, Findin
 from marginsym.grading.working import is_worked_out
 from marginsym.laws.rebuilding import in_labels
 from marginsym.limits import MAX_BITS, guarded, unless_refused
+from marginsym.registry import AnswerKind
 
 
 def check(
@@ -86,7 +87,10 @@ class Checker:
     def verdict(self, answer: object, reveal: bool = False) -> Verdict:
         task, seconds = self.task, self._seconds
         if isinstance(task.right, Entries):
-            return verdict_on_list(answer, task.right, lambda one, right: self._of(right).verdict(one, reveal), reveal)
+            found = verdict_on_list(answer, task.right, lambda one, right: self._of(right).verdict(one, reveal), reveal)
+            if not found and task.kind is AnswerKind.MINIMISER and not task.is_an_entry:
+                return guarded(lambda: as_another_minimiser(found, task), seconds or task.time_limit)
+            return found
         if task.is_a_choice_of_action:
             return guarded(lambda: verdict_on_action(answer, task, reveal), seconds)
         if guarded(lambda: is_a_whole_rule(answer, task), seconds):

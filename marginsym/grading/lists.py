@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from marginsym.errors import InvalidInput, brief
 from marginsym.grading.verdict import Verdict
+from marginsym.reading.syntax.vocabulary import name_key
 from marginsym.reading.tables import label_key, split_entries, without_markup
 
 # From the worst, which decides the verdict on the whole.
@@ -60,13 +61,13 @@ def _on_a_name(given: object, right: object, reveal: bool) -> Verdict:
 
 def _in_order(answer: object, right: Entries) -> list[Any]:
     """One for each right value, if there are that many. A matrix may come row by row, or as one long list."""
-    count, keys = len(right.values), [label_key(key) for key in right.keys]
+    count, keys = len(right.values), [_key(key) for key in right.keys]
     given = [] if isinstance(answer, Mapping) else _entries(answer, count)
     if isinstance(answer, Mapping):
-        keyed = {label_key(str(key)): value for key, value in answer.items()}
+        keyed = {_key(str(key)): value for key, value in answer.items()}
     else:
         named = (_KEYED.fullmatch(entry) for entry in given if isinstance(entry, str))
-        keyed = {label_key(found[1]): found[2] for found in named if found}
+        keyed = {_key(found[1]): found[2] for found in named if found}
     if keys and keyed.keys() == set(keys) and len(given) in (0, count):
         return [keyed[key] for key in keys]
     if keys and (isinstance(answer, Mapping) or (count > 1 and keyed.keys() & keys)):
@@ -75,6 +76,11 @@ def _in_order(answer: object, right: Entries) -> list[Any]:
     if width > 1 and len(given) == count * width:
         return [given[start : start + width] for start in range(0, len(given), width)]
     return given
+
+
+def _key(name: str) -> str:
+    """What the spellings of a label or a symbol share."""
+    return label_key(name_key(name.strip()))
 
 
 def _entries(answer: object, expected: int) -> list[Any]:

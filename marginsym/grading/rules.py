@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
-from sympy import S
+from sympy import Expr, S
 
 from marginsym.decision.rules import first_that_holds
-from marginsym.errors import InvalidInput, brief
+from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.signs.sign import known_sign
+from marginsym.exact.solving.partial import value_of
+from marginsym.grading.compare.values import with_values
 from marginsym.grading.task import Task
 from marginsym.grading.verdict import Verdict
-from marginsym.posing.arguments import as_a_condition
+from marginsym.posing.arguments import as_a_condition, family_of_rules
 from marginsym.posing.recipe import place_of
+from marginsym.questions.best_rule import best_rule
+from marginsym.questions.risks import risk
 from marginsym.reading.rules import action_named, rule_cases
 from marginsym.registry import AnswerKind
 
@@ -66,6 +71,26 @@ def verdict_on_action(answer: object, task: Task, reveal: bool) -> Verdict:
         return Verdict("correct", "This is correct.", given)
     shown = f"; the answer is {task.right}" if reveal else ""
     return Verdict("incorrect", f"This is not right: another action has a smaller conditional risk{shown}.", given)
+
+
+def as_another_minimiser(found: Verdict, task: Task) -> Verdict:
+    """Values that differ from ours may give a rule of the family with the same least risk."""
+    model, keys = task.model, task.right.keys
+    if model is None or len(found.read_as) != len(keys) or not all(isinstance(own, Expr) for own in found.read_as):
+        return found
+    family, arguments = family_of_rules(task.family, task.arguments["rule"], [task.arguments["over"]])
+    values = dict(zip(arguments["over"], found.read_as, strict=True))
+    are_allowed = not any(
+        getattr(value, f"is_{fact}") == (not holds)
+        for x, value in values.items()
+        for fact, holds in x.assumptions0.items()
+    )
+    with suppress(InvalidInput, Unsupported):
+        if are_allowed and value_of(with_values(arguments["allowed"], values)) is S.true:
+            own = family.ask(risk, rule=with_values(arguments["rule"], values)).result
+            if known_sign(own - family.ask(best_rule, **arguments).result.risk) == 0:
+                return Verdict("correct", "This is correct.", found.read_as, worked_out=found.worked_out)
+    return found
 
 
 def _action_in(answer: object, actions: tuple[Hashable, ...]) -> Hashable:

@@ -200,6 +200,8 @@ def _solved(question: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping
     bound = signature(question).bind(*args, **kwargs)
     right = worked_by(question, args, kwargs).result
     bound.apply_defaults()
+    if others := bound.arguments.pop("others", ()):
+        bound.arguments["over"] = [bound.arguments["over"], *others]
     model, name = getattr(question, "__self__", None), question.__name__
     arguments = {key: _exact_argument(key, value, model) for key, value in bound.arguments.items()}
     if model is not None and name == "bayes_region":

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from sympy import Expr, Integral, Symbol
 
 from marginsym.exact.forms.tidy import tidy
+from marginsym.probability.attempts import open_integrals
 from marginsym.probability.space.algebra.formulas import at
-from marginsym.probability.space.attempts import open_integrals
 from marginsym.probability.space.regions.integrals import Integration
 from marginsym.steps import Maths
 from marginsym.steps.phrases import added, chain

@@ -251,7 +251,10 @@ def family_of_rules(family: Family, given: object, over: Iterable[object]) -> tu
     named = [part.strip() if isinstance(part, str) else part for own in over for part in _names(own)]
     rule = _rule(family, given)
     held = {symbol.name: symbol for symbol in symbols_of(rule)} if isinstance(rule, Basic) else {}
-    symbols = [held.get(own, Symbol(own)) if isinstance(own, str) else own for own in named]
+    symbols = [
+        Texts(held.values()).value(own) if isinstance(own, str) and own not in held else held.get(own, own)
+        for own in named
+    ]
     if not symbols:
         raise InvalidInput("say over which symbols of the rule to minimise, as in best_rule(x >= theta, theta)")
     for symbol in symbols:

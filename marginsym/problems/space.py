@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from sympy import And, Expr, S, Symbol
+from sympy import And, Expr, S, Symbol, Tuple
 
 from marginsym.cells import Cell, merge
 from marginsym.decision.population import Population
 from marginsym.errors import InvalidInput, Unsupported
+from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.line import LineGeometry
@@ -24,7 +25,7 @@ from marginsym.probability.line.joint import Classes, Regression
 from marginsym.probability.space.classes import may_have_joins, pointwise_posterior, posterior
 from marginsym.probability.space.counts import counts_of, interpolated
 from marginsym.probability.space.distribution import distribution_of
-from marginsym.probability.space.joint import Source, by_finite_features
+from marginsym.probability.space.joint import Source, by_finite_features, features_of, sources
 from marginsym.probability.space.posed import Posed
 from marginsym.problems.problem import ByClasses, ByPosteriors, Problem
 from marginsym.problems.structure import sources_of
@@ -36,15 +37,15 @@ class SpaceByPosteriors(ByPosteriors):
         return _stratified(self, sources_of(self, values), self.eta.xreplace(values), cut)
 
     def has_a_geometry(self, values: Mapping[Symbol, Expr]) -> bool:
-        return not counts_of(sources(self.laws, values, Source(S.One, ())))
+        return _is_free_of_counts(sources(self.laws, values, Source(S.One, ())), symbols_of(Tuple(*self.posteriors)))
 
     def _prove_eta(self, values: Mapping[Symbol, Expr]) -> None:
         """What holds between the values of a count holds at them."""
+        if self.has_a_geometry(values):
+            return super()._prove_eta(values)
         try:
-            _stratified(self, interpolated(self._sources(values)), self.eta.xreplace(values), Cut())
+            _stratified(self, interpolated(sources_of(self, values)), self.eta.xreplace(values), Cut())
         except InvalidInput as fault:
-            if self.has_a_geometry(values):
-                raise
             raise Unsupported(f"cannot prove that eta is a probability for all whole counts: {fault}") from None
 
     def _distribution(self, values: Mapping[Symbol, Expr]) -> tuple[Distribution, Callable[[], Iterable[Block]]]:
@@ -54,7 +55,9 @@ class SpaceByPosteriors(ByPosteriors):
 
 class SpaceByClasses(ByClasses):
     def has_a_geometry(self, values: Mapping[Symbol, Expr]) -> bool:
-        return not counts_of([part for own in self.classes for part in sources(own, values, Source(S.One, ()))])
+        parts = [part for own in self.classes for part in sources(own, values, Source(S.One, ()))]
+        unshared = (block for part in parts for block in part.blocks if any(block not in own.blocks for own in parts))
+        return _is_free_of_counts(parts, {x for block in unshared for x in features_of(block)})
 
     def posterior(self, label: int) -> Expr:
         if not self.parameters:
@@ -94,6 +97,12 @@ class SpaceByClasses(ByClasses):
 
     def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> Geometry:
         return _stratified(self, sources_of(self, values), None, cut)
+
+
+def _is_free_of_counts(parts: Sequence[Source], used: Collection[Symbol]) -> bool:
+    """Whether the posteriors, which depend on the symbols `used`, need no count together with another feature."""
+    features = {x for block in parts[0].blocks for x in features_of(block) if x in used}
+    return len(features) < 2 or features.isdisjoint(counts_of(parts))
 
 
 def _names(problem: Problem) -> frozenset[str]:

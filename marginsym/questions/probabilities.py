@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from sympy import Basic, Expr, S
 
+from marginsym.exact.solving.roots import EndlessZeros
 from marginsym.narration.means import mean_is
 from marginsym.probability.distribution import Condition, Mean
 from marginsym.problems.instance import Instance
@@ -25,7 +27,10 @@ def probability(instance: Instance, event: Condition, given: int | None = None) 
         shown = (
             in_random_variables(where, features) if isinstance(where, Basic) else maths("X ∈ {values}", values=where)
         )
-        yield step("Within the support, the event is the set ${found}$.", found=population.distribution.region(where))
+        # A set with endless steps has a probability, but no description.
+        with suppress(EndlessZeros):
+            found = population.distribution.region(where)
+            yield step("Within the support, the event is the set ${found}$.", found=found)
         yield from _weighting(instance, given)
         yield from mean_is("So its probability is", _named("P({})", shown, instance, given), mean)
 

@@ -17,10 +17,10 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, known_sign
 from marginsym.narration.means import mean_is
 from marginsym.narration.wording import margin_definition
+from marginsym.probability.attempts import first_answer, open_integrals
 from marginsym.probability.distribution import Condition, Mean
 from marginsym.probability.level_forms import tidy_between
 from marginsym.probability.margin_law import LEVEL, Case, MarginLaw
-from marginsym.probability.space.attempts import first_answer, open_integrals
 from marginsym.problems.instance import Instance
 from marginsym.questions.bands import Band, bands
 from marginsym.questions.margins import margin_cdf

@@ -2,7 +2,7 @@
 
 import pytest
 from sympy import Rational, Symbol, symbols
-from sympy.stats import Bernoulli, Geometric, Normal, Uniform
+from sympy.stats import Bernoulli, DiscreteUniform, Geometric, Normal, Uniform
 
 from marginsym import Categorical, InvalidInput, Model, check
 
@@ -130,3 +130,32 @@ def test_slips(answer, question, arguments, slip):
 def test_an_answer_of_another_shape_is_refused(answer, question, says):
     with pytest.raises(InvalidInput, match=says):
         check(answer, question)
+
+
+DIE = Model(x / 7, DiscreteUniform(x, range(1, 7)))
+NORMALS = Model.from_classes(Normal(x, 0, 1), Normal(x, 2, 1))
+
+
+@pytest.mark.parametrize(
+    ("question", "arguments", "part", "answer", "status"),
+    [
+        (DIE.best_rule, ("x >= θ", "θ"), "at", "θ = 3.5", "correct"),
+        (DIE.best_rule, ("x >= θ", "θ"), "at", "3", "incorrect"),
+        (LINE.best_rule, ("a < x < b", "a", "b"), "at", "b = 7, a = 1/2", "correct"),
+        (LINE.best_rule, ("a < x < b", "a", "b"), "risk", "1/3", "incorrect"),
+        (NORMALS.neyman_pearson, (0.05,), "region", "x ≥ 1.645", "rounded"),
+        (NORMALS.neyman_pearson, (0.05,), "region", "x > 1.96", "incorrect"),
+        (NORMALS.minimax, (), "region", "x > 1", "correct"),
+        (NORMALS.minimax, (), "prior", "50%", "correct"),
+        (NORMALS.roc, (Symbol("u"),), None, "Φ(2 + Φ^-1(u))", "correct"),
+        (NORMALS.roc, (Symbol("u"),), None, "Φ(1 + Φ^-1(u))", "incorrect"),
+        (NORMALS.chernoff_bound, (Symbol("s"),), None, "exp(-2s(1 - s))/2", "correct"),
+        (LINE.plug_in, ("x + 0.1",), "region", "x > 0.4", "correct"),
+        (LINE.plug_in, ("x + 0.1",), "excess_risk", "0.02", "incorrect"),
+        (LINE.worst_excess_risk, (Symbol("eps"),), None, "2ε² for ε ≤ 1/2", "correct"),
+        (LINE.rates, (), "erm", "2/3", "correct"),
+        (LINE.rates, (), "plug_in", "none", "correct"),
+    ],
+)
+def test_results_with_fields(question, arguments, part, answer, status):
+    assert check(answer, question, *arguments, part=part).status == status

@@ -26,7 +26,10 @@ def test_a_sum_of_poisson_counts_is_poisson():
 
 def test_naive_bayes_with_poisson_features():
     model = Model.from_classes(["x ~ Poisson(1)", "y ~ Poisson(3)"], ["x ~ Poisson(2)", "y ~ Poisson(5)"], 0.4)
-    weights = [p * np.outer(*(stats.poisson.pmf(VALUES, mean) for mean in means)) for p, means in [(0.6, (1, 3)), (0.4, (2, 5))]]
+    weights = [
+        p * np.outer(*(stats.poisson.pmf(VALUES, mean) for mean in means))
+        for p, means in [(0.6, (1, 3)), (0.4, (2, 5))]
+    ]
     assert float(model.bayes_risk()) == pytest.approx(np.minimum(*weights).sum(), abs=1e-12)
     assert float(model.posterior(at=(1, 4))) == pytest.approx(weights[1][1, 4] / sum(weights)[1, 4])
     assert "Poisson" in str(explain(model.bayes_risk))
@@ -36,7 +39,9 @@ def test_naive_bayes_with_poisson_features():
 def test_a_count_beside_a_normal_feature():
     model = Model.from_classes(["x ~ Poisson(1)", "y ~ N(0, 1)"], ["x ~ Poisson(2)", "y ~ N(1, 1)"])
     cuts = 1.5 - VALUES * np.log(2)
-    errors = stats.poisson.pmf(VALUES, 1) * stats.norm.sf(cuts) + stats.poisson.pmf(VALUES, 2) * stats.norm.cdf(cuts - 1)
+    errors = stats.poisson.pmf(VALUES, 1) * stats.norm.sf(cuts) + stats.poisson.pmf(VALUES, 2) * stats.norm.cdf(
+        cuts - 1
+    )
     assert float(model.bayes_risk()) == pytest.approx(errors.sum() / 2, abs=1e-12)
 
 

@@ -25,8 +25,8 @@ from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.exact.solving.pieces import is_entire
 from marginsym.exact.solving.roots import zeros
+from marginsym.probability.attempts import Result, open_integrals
 from marginsym.probability.space.algebra.formulas import Point, at, fresh_symbol, gradient, variables_of
-from marginsym.probability.space.attempts import Result, open_integrals
 from marginsym.probability.space.regions.domains import WHOLE_LINE, Box, Domain, narrowed, positive, spans_of
 from marginsym.probability.space.regions.integrals import (
     Cylinder,

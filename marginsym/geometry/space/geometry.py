@@ -28,11 +28,11 @@ from marginsym.geometry.space.small_margins import leading_power, small_margins
 from marginsym.narration.integrals import worked_out
 from marginsym.narration.space import describe_model
 from marginsym.narration.wording import margin_definition
+from marginsym.probability.attempts import Result, first_answer, open_integrals
 from marginsym.probability.cut import Cut
 from marginsym.probability.margin_law import LEVEL, MarginLaw
 from marginsym.probability.space import sets, validity
 from marginsym.probability.space.algebra.formulas import is_meromorphic, linear_form
-from marginsym.probability.space.attempts import Result, first_answer, open_integrals
 from marginsym.probability.space.classes import Case, by_patches, has_joined_regions, likelihoods, may_vanish_together
 from marginsym.probability.space.data import Field
 from marginsym.probability.space.patches import field_of

@@ -13,8 +13,8 @@ from sympy.logic.boolalg import Boolean
 from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import depends, derivative, involves, substitute, symbols_of
 from marginsym.exact.solving.pieces import Undefined
+from marginsym.probability.attempts import first_answer
 from marginsym.probability.indicators import label_of
-from marginsym.probability.space.attempts import first_answer
 from marginsym.probability.space.posed import Posed
 from marginsym.probability.space.regions.integrals import Integration, integral, total
 from marginsym.probability.space.symmetry import View

@@ -21,6 +21,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.exact.solving.pieces import Undefined
 from marginsym.laws.data import LineLaw, Spread
+from marginsym.probability.attempts import first_answer
 from marginsym.probability.distribution import (
     Condition,
     Distribution,
@@ -39,7 +40,6 @@ from marginsym.probability.space import sets
 from marginsym.probability.space.algebra.exponentials import split_exponential
 from marginsym.probability.space.algebra.formulas import Point, comparison, is_meromorphic, linear_form, variables_of
 from marginsym.probability.space.algebra.statistic import statistic_of
-from marginsym.probability.space.attempts import first_answer
 from marginsym.probability.space.classes import by_patches, has_joined_regions, likelihoods, may_vanish_together
 from marginsym.probability.space.counts import counts_of, interpolated
 from marginsym.probability.space.extremes import extremes_in_space

@@ -14,12 +14,12 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import involves, substitute
 from marginsym.exact.signs.sign import known_sign
 from marginsym.exact.solving.pieces import Piece, pieces
+from marginsym.probability.attempts import first_answer
 from marginsym.probability.cut import Cut
 from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.line.extremes import extremes_between
 from marginsym.probability.space.algebra.formulas import linear_form, variables_of
 from marginsym.probability.space.algebra.statistic import Statistic, statistic_of
-from marginsym.probability.space.attempts import first_answer
 from marginsym.probability.space.patches import field_of
 from marginsym.probability.space.posed import Posed
 from marginsym.probability.space.pushforward import law_of

@@ -28,9 +28,9 @@ from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import RELATIONS, ascending, compare, is_infinite, known_sign, sign
 from marginsym.exact.solving.pieces import Undefined, pieces, value_at
 from marginsym.limits import activity
+from marginsym.probability.attempts import first_answer
 from marginsym.probability.space.algebra.formulas import Point, at, linear_form, variables_of
 from marginsym.probability.space.algebra.quadrics import quadric
-from marginsym.probability.space.attempts import first_answer
 from marginsym.probability.space.regions.domains import Box, Domain, edge_of, is_ordering, sides_of
 from marginsym.probability.space.regions.integrals import Cylinder, cylinders
 from marginsym.probability.space.regions.positivity import is_empty

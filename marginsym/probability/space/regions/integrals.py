@@ -20,8 +20,8 @@ from marginsym.exact.integrals import DefiniteIntegral, integrate
 from marginsym.exact.signs.sign import inside, is_infinite
 from marginsym.exact.solving.pieces import Piece, pieces
 from marginsym.limits import activity
+from marginsym.probability.attempts import first_answer, open_integrals
 from marginsym.probability.space.algebra.formulas import Point, at
-from marginsym.probability.space.attempts import first_answer, open_integrals
 from marginsym.probability.space.regions.domains import Domain
 from marginsym.probability.space.regions.improper import improper_integral
 from marginsym.probability.space.regions.settling import settled
