@@ -230,7 +230,7 @@ def test_the_advice_of_a_refusal_works():
     ("arguments", "says"),
     [
         ((sqrt(log(40) / (2 * n)), 0.05, n), ["Square both sides", "n ≥ 200 ln 40 ≈ 737.78", "N = 738"]),
-        ((n**3 * exp(-n / 10) / 100, 0.05, n), ["negative for n > 30", "B(129) ≈ 0.05363 > 1/20", "N = 130"]),
+        ((n**3 * exp(-n / 10) / 100, 0.05, n), ["negative for n > 30", "B(129) ≈ 0.05363 > 0.05", "N = 130"]),
         ((1 / (n - 7) ** 2, 100, n), ["For n > 7", "For those n"]),
         ((sqrt(n - 5) / n**2, 1, n), ["B(4) has no real value"]),
         ((2 * exp(-2 * n * eps**2), delta, n), ["Suppose that δ < 2", "Take logarithms", "so N = 1"]),

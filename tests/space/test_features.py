@@ -187,7 +187,7 @@ def test_what_is_no_rule(rule):
 
 def test_refusals_name_the_step():
     with pytest.raises(Unsupported, match="finitely many values"):
-        Model(x / (1 + y), Uniform(x, 0, 1), Poisson(y, 1)).bayes_risk()
+        Model(x / (1 + y), Uniform(x, 0, 1), Poisson(y, 1)).margin_gap()
 
 
 def test_the_derivation_names_the_statistic_and_its_law():
@@ -227,8 +227,7 @@ def test_an_atom_on_the_threshold_set_is_a_tie():
     assert Model(y / (y + 2), Uniform(x, 0, 1), Poisson(y, 1)).tie_mass() == exp(-1) / 2
     lumpy = Mixture((HALF, Uniform(y, 0, 1)), (HALF, DiscreteUniform(y, [HALF])))
     assert Model(y, Uniform(x, 0, 1), lumpy).tie_mass() == HALF
-    with pytest.raises(Unsupported, match="must have a density"):
-        Model(1 / (1 + exp(-x * y)), Uniform(x, 0, 1), Poisson(y, 1)).tie_mass()
+    assert Model(1 / (1 + exp(-x * y)), Uniform(x, 0, 1), Poisson(y, 1)).tie_mass() == exp(-1)
 
 
 def test_a_count_that_takes_eta_out_of_range_is_invalid():
