@@ -11,6 +11,7 @@ from typing import Any, ParamSpec, TypeVar
 from sympy import Basic
 
 from marginsym.errors import InternalError
+from marginsym.exact.forms.hyperbolic import with_hyperbolic_functions
 from marginsym.exact.forms.portable import portable
 from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.steps import Worked
@@ -62,7 +63,7 @@ def require_fitting_call(function: Callable[..., object], args: tuple[Any, ...],
 def handed_over(answer: Any) -> Any:
     """An answer with each SymPy value in it in its `portable` form."""
     if isinstance(answer, Basic):
-        return portable(answer)
+        return portable(with_hyperbolic_functions(answer))
     if isinstance(answer, list):
         return [handed_over(member) for member in answer]
     if isinstance(answer, dict):

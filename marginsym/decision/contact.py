@@ -63,6 +63,8 @@ class Contact(Typeset):
         return any(side and side.order is S.Zero and side.coefficient is not None for side in (self.left, self.right))
 
     def _what(self) -> str:
+        if self.is_a_jump and self.kind in ("crossing", "tangency"):
+            return "contact with a jump"
         return {"endpoint": "endpoint contact", "depends": "contact"}.get(self.kind, self.kind)
 
     def __repr__(self) -> str:

@@ -72,6 +72,10 @@ class Geometry(MarginGeometry):
     def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
         """The mean loss of a rule, which is the Bayes rule if None. The steps write `name` left of the equals sign."""
 
+    def rule_region(self, rule: object) -> Iterable[Block]:
+        """Where a rule predicts 1. Its risk needs no more."""
+        return self.comparison(rule)
+
     @abstractmethod
     def comparison(self, rule: object) -> Iterable[Block]:
         """Where a rule predicts 1, and where it disagrees with the Bayes rule."""

@@ -27,7 +27,7 @@ from marginsym.probability.line.monotone import MonotonePart, monotone_parts, so
 from marginsym.probability.line.segment import LENGTH
 from marginsym.probability.line.small import small_margins, vanishing_ends
 from marginsym.probability.margin_law import Case, MarginLaw
-from marginsym.probability.statistic import Loss, SmallMargins
+from marginsym.probability.statistic import Loss, Paid, SmallMargins
 from marginsym.steps import Block, Maths, Worked, maths
 
 
@@ -161,21 +161,28 @@ class LineGeometry(Geometry):
         return Worked(found, lambda: small.small_margins(self.layout, ends, found, t))
 
     def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
-        if rule is None or (total := total_in_two_parts(self.layout, loss, as_formula(rule, self.layout.x))) is None:
+        is_relative = rule is not None and loss.kind is not Paid.COST
+        if not is_relative or (total := total_in_two_parts(self.layout, loss, as_formula(rule, self.layout.x))) is None:
             return self._expectation(loss, name, rule)
         return Worked(tidy(with_mirror_images_joined(total)), lambda: self._expectation(loss, name, rule).steps())
 
     def _expectation(self, loss: Loss, name: Maths, rule: object) -> Worked[Expr]:
-        segments = self.layout.segments
+        # What a rule costs does not depend on where the Bayes rule changes.
+        segments = self.layout.stretches if rule is not None and loss.kind is Paid.COST else self.layout.segments
         if rule is None:
             parts = [(segment, segment.bayes) for segment in segments]
         else:
             parts = list(labelled(segments, as_formula(rule, self.layout.x)))
         terms = loss_terms(parts, loss, self.cut.threshold)
         total = tidy(with_mirror_images_joined(Add(*(term.value for term in terms))))
-        return Worked(total, lambda: risks.expectation(self.layout, name, loss, parts, terms, total))
+        return Worked(total, lambda: risks.expectation(self.layout, name, loss, terms, total, rule is None))
+
+    def rule_region(self, rule: object) -> Iterable[Block]:
+        formula = as_formula(rule, self.layout.x)
+        return [risks.rule_region(self.layout.x, formula, list(labelled(self.layout.stretches, formula)))]
 
     def comparison(self, rule: object) -> Iterable[Block]:
         yield from self.bayes_region().steps()
+        yield from self.rule_region(rule)
         formula = as_formula(rule, self.layout.x)
-        yield from risks.comparison(self.layout, formula, list(labelled(self.layout.segments, formula)))
+        yield risks.disagreement(self.layout, formula, list(labelled(self.layout.segments, formula)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from sympy import Expr, S, Symbol
@@ -16,10 +16,11 @@ from marginsym.exact.signs.sign import by_value, compare
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.table_means import MOST_TIDIED, MeanLoss
 from marginsym.narration import table as narration
+from marginsym.narration.wording import BINARY_LABELS
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Region
 from marginsym.probability.margin_law import MarginLaw, Share
-from marginsym.probability.statistic import ETA, Loss, SmallMargins
+from marginsym.probability.statistic import ETA, Loss, Paid, SmallMargins
 from marginsym.probability.table.evaluate import compiled, packed, total, unpacked
 from marginsym.steps import Block, Maths, Worked
 
@@ -105,10 +106,30 @@ class TableGeometry(Geometry):
     def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
         labels = self._bayes if rule is None else self.points.predictions(rule)
         mean = MeanLoss(loss, self.rows, list(zip(self._bayes, labels, strict=True)))
-        return Worked(mean.value, lambda: [narration.expectation(name, mean.by_row(), mean.value)])
+
+        def steps() -> Iterator[Block]:
+            if loss.kind not in (Paid.COST, Paid.REGRET) or len(self.rows) > narration.MOST_TERMS:
+                yield narration.expectation(name, mean.by_row(), mean.value)
+                return
+            prices = [tidy(price) for _, price in mean.by_row()]
+            bayes, own = ([BINARY_LABELS[label] for label in column] for column in (self._bayes, labels))
+            columns: dict[str, Sequence[object]]
+            if loss.kind is Paid.REGRET:
+                yield narration.regret_by_rows(is_halved=loss(1, 0) != self.cut.signed_margin(ETA))
+                columns = {"$M$": self._margins, "$g^*$": bayes, "$g$": own}
+            else:
+                yield narration.RISK_BY_ROWS
+                columns = {"$g^*$" if rule is None else "$g$": own, "cost": prices}
+            yield from narration.shares(self.points, name, columns, prices, mean.value)
+
+        return Worked(mean.value, steps)
+
+    def rule_region(self, rule: object) -> Iterable[Block]:
+        return [narration.rule_region(self._where(self.points.predictions(rule)))]
 
     def comparison(self, rule: object) -> Iterator[Block]:
         labels = self.points.predictions(rule)
         differing = [label != bayes for label, bayes in zip(labels, self._bayes, strict=True)]
         yield from self.bayes_region().steps()
-        yield from narration.comparison(self._where(labels), self._where(differing))
+        yield from self.rule_region(rule)
+        yield narration.disagreement(self._where(differing))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from sympy import (
     Add,
@@ -65,10 +66,12 @@ def _equally_likely(x: Symbol, *values: Expr) -> Iterable[Part]:
     return [Atom(value, mass) for value in values]
 
 
-def _binomial(x: Symbol, n: Expr, p: Expr, success: Expr, failure: Expr) -> Iterable[Part]:
-    def mass(k: Expr) -> Expr:
-        return binomial(n, k) * p**k * (1 - p) ** (n - k)
+def binomial_mass(n: Expr, p: Expr, k: Expr) -> Expr:
+    return binomial(n, k) * p**k * (1 - p) ** (n - k)
 
+
+def _binomial(x: Symbol, n: Expr, p: Expr, success: Expr, failure: Expr) -> Iterable[Part]:
+    mass = partial(binomial_mass, n, p)
     if p in (ZERO, ONE):
         return [Atom(n * (success if p is ONE else failure), ONE)]
     if (success, failure) == (ONE, ZERO):

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
-from sympy import FiniteSet, Interval, Piecewise, S, oo
+from sympy import Add, Expr, FiniteSet, Interval, Piecewise, S, Symbol, oo
 
 from marginsym.exact.signs.sign import is_infinite
+from marginsym.exact.solving.pieces import is_entire
 from marginsym.laws.data import Lattice, LineLaw, Spread
-from marginsym.steps import NORMAL, Step, joined, maths
+from marginsym.laws.discrete import binomial_mass
+from marginsym.steps import NORMAL, Maths, Step, joined, maths
 from marginsym.steps.phrases import between, listed
 
 # More atoms do not fit in one sentence.
@@ -46,8 +49,12 @@ _TITLES = {
 }
 
 
-def describe(law: LineLaw, subject: str = "$X$", end: str = ".", **values: object) -> Step:
+def describe(
+    law: LineLaw, subject: str = "$X$", end: str = ".", name: Maths | None = None, /, **values: object
+) -> Step:
     """One sentence about `law`. `subject` is the prose that it starts with, which may show the `values`.
+
+    A `name` stands for its formula, which is then for the caller to give.
 
     >>> from sympy.stats import Normal
     >>> from marginsym.laws import line_law
@@ -56,7 +63,53 @@ def describe(law: LineLaw, subject: str = "$X$", end: str = ".", **values: objec
     '$X$ is normal with mean $0$ and variance $4$.'
     """
     sentence = _Sentence()
-    return Step(f"{subject} {sentence.about(law)}{end}", values=sentence.values | values)
+    return Step(f"{subject} {sentence.about(law, name)}{end}", values=sentence.values | values)
+
+
+class LawFormula(NamedTuple):
+    """A density or a mass function, and where it holds unless that is the whole line."""
+
+    formula: Expr
+    where: Maths | None
+
+
+def one_formula(law: LineLaw) -> LawFormula | None:
+    """None if it takes several, on different ranges."""
+    x = law.feature
+    if law.name and _is_binomial(law) and not law.lattices:
+        trials, chance = law.name[1][:2]
+        return LawFormula(binomial_mass(trials, chance, x), _integers(x, S.Zero, trials))
+    parts: list[Spread | Lattice] = [*law.spreads, *law.lattices]
+    if law.atoms or len({(type(part), part.low, part.high) for part in parts}) != 1:
+        return None
+    if law.lattices:
+        return LawFormula(
+            Add(*(run.mass for run in law.lattices)), _integers(x, law.lattices[0].low, law.lattices[0].high)
+        )
+    first, formula = law.spreads[0], Add(*(spread.density for spread in law.spreads))
+    signs = "≤<"[first.low_open or not is_entire(formula)] + "≤<"[first.high_open or not is_entire(formula)]
+    return LawFormula(
+        formula, None if (first.low, first.high) == (-oo, oo) else between(x, first.low, first.high, signs)
+    )
+
+
+def _integers(x: Symbol, low: Expr, high: Expr) -> Maths:
+    if is_infinite(low):
+        return maths('"whole " {span}', span=x if is_infinite(high) else between(x, low, high, "≤≤"))
+    template = "{x} = {low}, {next}, …" if is_infinite(high) else "{x} = {low}, …, {high}"
+    return maths(template, x=x, low=low, next=low + 1, high=high)
+
+
+def _is_binomial(law: LineLaw) -> bool:
+    name, arguments = law.name or ("", ())
+    return name == "Binomial" and arguments[2:] == (1, 0) and arguments[0] != 1 and arguments[1] not in (0, 1)
+
+
+def is_told_by_name(law: LineLaw) -> bool:
+    """Whether its sentence says all about it without a formula."""
+    if law.components:
+        return True
+    return _is_binomial(law) or (law.name is not None and law.name[0] in _CLAUSES)
 
 
 class _Sentence:
@@ -68,13 +121,13 @@ class _Sentence:
         self.values.update(zip(names, values, strict=True))
         return str(clause).format(*(f"${{{name}}}$" for name in names))
 
-    def about(self, law: LineLaw) -> str:
+    def about(self, law: LineLaw, formula: Maths | None = None) -> str:
         components = [(weight, part) for weight, part in law.components if weight is not S.Zero]
         if len(components) == 1:
-            return self.about(components[0][1])
+            return self.about(components[0][1], formula)
         if components:
             cases = [self.filled("with probability {} it ", weight) + self.about(part) for weight, part in components]
-            return "is a mixture: " + "; ".join(cases)
+            return "is a mixture: " + ", and ".join(cases)
         if law.categories:
             return self._categories(law)
         name, arguments = law.name or ("", ())
@@ -82,11 +135,13 @@ class _Sentence:
             self.values |= NORMAL
         if name in _CLAUSES:
             return self.filled(*_CLAUSES[name](*arguments))
+        if _is_binomial(law):
+            return self.filled("is binomial with {} trials and success probability {}", *arguments[:2])
         if law.atoms and not law.lattices and len(law.atoms) <= MOST_LISTED:
             return self._atoms(law)
-        if name == "Binomial" and arguments[2:] == (1, 0):
-            return self.filled("is binomial, with {} trials and success probability {}", *arguments[:2])
         title = f"has the {_TITLES[name]} " if name in _TITLES else "has the "
+        if formula is not None:
+            return self.filled(f"{title}{'density' if law.spreads else 'mass function'} {{}}", formula)
         if law.spreads:
             if len({spread.density for spread in law.spreads}) == 1 and not law.spreads[0].density.has(law.feature):
                 return self.filled("is uniform on {}", joined(" ∪ ", (Interval(s.low, s.high) for s in law.spreads)))

@@ -102,7 +102,7 @@ def risk(name: Maths, rule: Maths, actions: Actions, found: Risk) -> Iterator[Bl
     """The mean costs, region by region."""
     yield from (block for mean in found.beyond for block in mean.steps)
     if actions.losses.is_zero_one:
-        correct = Mean(1 - found.value, tuple(s._replace(formula=-s.formula) for m in found.beyond for s in m.summands))
+        correct = Mean(1 - found.value, tuple(s.times(S.NegativeOne) for m in found.beyond for s in m.summands))
         right = maths("P({g} = Y)", g=rule)
         yield step(
             "The rule is right where it predicts the true label, so each class counts on its own set:",

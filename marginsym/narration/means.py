@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from sympy import Expr, Integral, S, Sum
 
 from marginsym.exact.forms.tidy import tidy
+from marginsym.narration.calculation import Addend, evaluation
 from marginsym.probability.distribution import Mean, Summand
-from marginsym.steps import Block, Maths, step
+from marginsym.steps import Block, Maths, joined, step
 from marginsym.steps.phrases import added, chain
 
 # With more, a reader skips them.
@@ -22,11 +23,17 @@ def mean_is(lead: str, name: Maths, mean: Mean, end: str = ".", **values: object
 
 
 def written_out(mean: Mean, constant: Expr = S.Zero) -> Maths | None:
-    """The sum, after a constant. None where that would show nothing that the value does not."""
+    """The sum, after a constant, and its evaluation. None where that would show nothing that the value does not."""
     terms = [*([] if constant is S.Zero else [constant]), *map(_term, mean.summands)]
     if not mean.summands or len(terms) > _MOST_SUMMANDS or terms == [mean.value] or mean.value.has(Integral, Sum):
         return None
-    return added(terms)
+    addends = [*([] if constant is S.Zero else [Addend(Summand(constant))]), *map(_addend, mean.summands)]
+    later = evaluation(addends, mean.value) if any(summand.limits for summand in mean.summands) else []
+    return joined(" = ", filter(None, [added(terms), *later]))
+
+
+def _addend(summand: Summand) -> Addend:
+    return Addend(summand, S.NegativeOne if tidy(summand.formula).could_extract_minus_sign() else S.One)
 
 
 def _term(summand: Summand) -> Expr:

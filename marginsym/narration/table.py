@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from sympy import Expr, S
@@ -13,12 +13,12 @@ from marginsym.narration.wording import margin_definition
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Region
 from marginsym.probability.margin_law import MarginLaw
-from marginsym.steps import Block, Evaluated, Maths, Table, joined, maths, step
+from marginsym.steps import Block, Evaluated, Letter, Maths, Table, joined, maths, step
 from marginsym.steps.letters import level_letter
 from marginsym.steps.phrases import added, chain
 
 # A longer sum does not fit on a line, so only its value is shown.
-_MOST_TERMS = 12
+MOST_TERMS = 12
 
 NO_CONTACT = step(
     "Each point of the support is an atom, and an atom at the threshold is a tie, so there is no contact."
@@ -32,8 +32,8 @@ def threshold_set(cut: Cut, found: Region) -> Iterator[Block]:
 
 
 def bayes_region(cut: Cut, found: Region) -> Iterator[Block]:
-    text = "The Bayes rule $g^*$ predicts $⊕$ where $η ≥ {level}$, and $⊖$ elsewhere."
-    result = "Here $g^*$ predicts $⊕$ on ${found}$." if found else "Here $g^*$ always predicts $⊖$."
+    text = "The Bayes rule $g^*$ predicts $⊕$ exactly where $η ≥ {level}$."
+    result = "Here that is the set ${found}$." if found else "Here it always predicts $⊖$."
     yield step(f"{text} {result}", level=cut.threshold, found=found)
 
 
@@ -41,7 +41,7 @@ def tie_mass(cut: Cut, masses: Sequence[Expr], mass: Expr) -> Block:
     margin = margin_definition(cut)
     if not masses:
         return step("The margin ${margin}$ is never $0$, so there are no ties: $P(M = 0) = 0$.", margin=margin)
-    terms = added(masses) if 1 < len(masses) <= _MOST_TERMS else None
+    terms = added(masses) if 1 < len(masses) <= MOST_TERMS else None
     value = chain(maths("P(M = 0)"), terms, mass)
     return step(
         "The ties, where the margin ${margin}$ is $0$, are the points of $S$, so",
@@ -53,9 +53,14 @@ def tie_mass(cut: Cut, masses: Sequence[Expr], mass: Expr) -> Block:
 
 def margins(points: Points, cut: Cut, found: Sequence[Expr]) -> Iterator[Block]:
     yield step("At each point, the margin is ${definition}$.", definition=margin_definition(cut, points.name))
-    yield Table(
-        ["point", "$η$", "$M$"], [[row.value, row.eta, margin] for row, margin in zip(points.rows, found, strict=True)]
-    )
+    rows = [[row.value, row.mass, row.eta, margin] for row, margin in zip(points.rows, found, strict=True)]
+    yield Table([*_first_columns(points), "$M$"], rows)
+
+
+def _first_columns(points: Points) -> list[object]:
+    if isinstance(points.name, Letter):
+        return ["$x$", "$P(X = x)$", "$η$"]
+    return ["point", "probability", "$η$"]
 
 
 def gap(least: Expr) -> Block:
@@ -67,6 +72,8 @@ def gap(least: Expr) -> Block:
 def margin_law(law: MarginLaw, t: Expr) -> Iterator[Block]:
     t = level_letter(t)
     yield step("So $P(M ≤ {t})$ is a step function, which rises at each margin by the probability of that margin.", t=t)
+    if len(law.cases) <= MOST_TERMS:
+        return
     before = [S.Zero, *(case.formula for case in law.cases)]
     yield Table(
         ["margin $m$", "$P(M = m)$", "$P(M ≤ m)$"],
@@ -80,22 +87,43 @@ def margin_law(law: MarginLaw, t: Expr) -> Iterator[Block]:
 
 def expectation(name: Maths, paid: Iterable[tuple[Expr, Expr]], value: Expr) -> Block:
     """`paid` has the probability of each point and the loss there."""
-    owed = list(islice(((mass, price) for mass, price in paid if price is not S.Zero), _MOST_TERMS + 1))
+    owed = list(islice(((mass, price) for mass, price in paid if price is not S.Zero), MOST_TERMS + 1))
     if not owed:
         return step("Nothing is paid anywhere, so", "{value}.", value=chain(name, value))
     terms = [mass if price is S.One else maths("{a}·{b}", a=mass, b=tidy(price)) for mass, price in owed]
-    written = joined(" + ", terms) if len(terms) <= _MOST_TERMS and terms != [value] else None
-    counts = len(owed) <= _MOST_TERMS and all(price is S.One for _, price in owed)
+    written = joined(" + ", terms) if len(terms) <= MOST_TERMS and terms != [value] else None
+    counts = len(owed) <= MOST_TERMS and all(price is S.One for _, price in owed)
     lead = "Adding up the probabilities gives" if counts else "Weighting each point by its probability gives"
     return step(lead, "{value}.", value=chain(name, written, value))
 
 
-def comparison(chosen: Region, differing: Region) -> Iterator[Block]:
+def shares(
+    points: Points, name: Maths, columns: Mapping[str, Sequence[object]], prices: Sequence[Expr], value: Expr
+) -> Iterator[Block]:
+    """One row for each point, with some more `columns` and what the point adds to the mean of the `prices`."""
+    parts = [tidy(row.mass * price) for row, price in zip(points.rows, prices, strict=True)]
+    rows = zip(points.rows, *columns.values(), parts, strict=True)
+    yield Table([*_first_columns(points), *columns, "share"], [[r.value, r.mass, r.eta, *rest] for r, *rest in rows])
+    yield step("The shares add up to", "{value}.", value=chain(name, added(parts) if parts[1:] else None, value))
+
+
+RISK_BY_ROWS = step("A point's share of the risk is its probability times the expected cost of the prediction there.")
+
+
+def regret_by_rows(is_halved: bool) -> Block:
+    return step(
+        f"A point's share of it is its probability times ${'2M' if is_halved else 'M'}$ if the rules disagree there, "
+        "and otherwise $0$."
+    )
+
+
+def rule_region(chosen: Region) -> Block:
     if chosen:
-        yield step("Within the support, the rule $g$ predicts $⊕$ on ${chosen}$.", chosen=chosen)
-    else:
-        yield step("The rule $g$ predicts $⊖$ on the whole support.")
+        return step("Within the support, the rule $g$ predicts $⊕$ on ${chosen}$.", chosen=chosen)
+    return step("The rule $g$ predicts $⊖$ on the whole support.")
+
+
+def disagreement(differing: Region) -> Block:
     if differing:
-        yield step("It disagrees with $g^*$ on", "D = {{g ≠ g^*}} = {found}.", found=differing)
-    else:
-        yield step("It agrees with $g^*$ everywhere.")
+        return step("The rules $g$ and $g^*$ disagree on", "D = {{g ≠ g^*}} = {found}.", found=differing)
+    return step("The rules $g$ and $g^*$ agree on the whole support.")

@@ -12,6 +12,8 @@ from marginsym.steps import Block, Maths, Role, joined, maths, step
 from marginsym.steps.phrases import times
 
 BINARY_LABELS = maths("⊖"), maths("⊕")
+# Among the values of a step that takes the posteriors as known, without writing their letter.
+RESTS_ON_ETA = {"rests_on": maths("η")}
 BY_TOTAL_PROBABILITY = "Weighting each value of the finite features by its probability gives"
 
 
@@ -34,6 +36,17 @@ def costs_and_threshold(cut: Cut) -> Iterator[Block]:
             other=times(cut.at_one, maths("η")),
             level=cut.threshold,
         ).that(Role.SETS_THRESHOLD)
+
+
+def margin_meaning(cut: Cut, scale: Expr) -> Iterator[Block]:
+    """Where the margin comes from, unless both costs are 1."""
+    if not cut.is_plain:
+        yield step(
+            f"The margin $M$ is {'' if scale is S.One else 'half '}the difference between the expected costs of the "
+            "two predictions, ${other}$ and ${one}$, without its sign.",
+            one=times(cut.at_zero, maths("1 − η")),
+            other=times(cut.at_one, maths("η")),
+        ).on_demand("M")
 
 
 def probability(t: Expr, ties: bool) -> Maths:

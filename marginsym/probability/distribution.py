@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
-from sympy import Add, Basic, Dummy, Expr, S, Set, Symbol, Tuple
+from sympy import Add, Basic, Dummy, Expr, Mul, S, Set, Symbol, Tuple
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, brief
-from marginsym.exact.calculus import derivative, involves
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.calculus import depends, derivative, involves, separate
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.integrals import WorkedIntegral
 from marginsym.steps import Block
 
 # A SymPy set or, for a table, a frozenset of its values.
@@ -46,6 +48,32 @@ class Summand(NamedTuple):
     formula: Expr
     limits: tuple[tuple[Symbol, Expr, Expr], ...] = ()
     is_sum: bool = False
+    # An integrand, of which the formula is a constant multiple, and how its integral or sum was found.
+    record: tuple[Expr, WorkedIntegral] | None = None
+
+    def times(self, factor: Expr) -> Summand:
+        return self._replace(formula=factor * self.formula)
+
+    @property
+    def value(self) -> Expr | None:
+        """None if it was not recorded."""
+        if not self.limits:
+            return self.formula
+        multiple = self._multiple()
+        return None if multiple is None or self.record is None else multiple * self.record[1].value
+
+    @property
+    def antiderivative(self) -> Expr | None:
+        multiple, found = self._multiple(), self.record and self.record[1].antiderivative
+        return None if multiple is None or not found else multiple * found()
+
+    def _multiple(self) -> Expr | None:
+        if self.record is None or self.record[0] is S.Zero:
+            return None
+        x = self.limits[0][0]
+        (scale, shape), (unit, recorded) = separate(self.formula, x, Mul), separate(self.record[0], x, Mul)
+        multiple = scale / unit if shape == recorded else factored(self.formula / self.record[0])
+        return None if depends(multiple, x) else multiple
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, separate, size, substitute
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import known_sign
+from marginsym.probability.arcs import with_arcs_joined
 
 # The sign of a factor throughout the range, if it is known.
 Orientation = Callable[[Expr], int | None]
@@ -68,6 +69,8 @@ def tidy_between(formula: Expr, t: Symbol, low: Expr, high: Expr) -> Expr:
     if formula.has(Abs):
         formula = transformed(formula, partial(_without_bars, orientation))
     best = tidy(formula)
+    if (joined := with_arcs_joined(best, t, low, high)) is not None:
+        return joined
     if not any(_divides_by_a_line(node, t) for form in (formula, best) for node in _outer_nodes(form)):
         return best
     # Tidying may have shown a factor, or may have put unlike terms over one denominator.

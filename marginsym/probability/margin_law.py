@@ -71,6 +71,8 @@ class Share:
     stairs: Stairs | None = None
     # It must account for the whole share, so leave it out of one that is rescaled or shifted.
     course: Course | None = None
+    # That of the density, if it gave `below`.
+    antiderivative: Callable[[], Expr] | None = field(default=None, compare=False)
 
     @classmethod
     def atom(cls, margin: Expr, mass: Expr) -> Share:

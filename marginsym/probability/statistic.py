@@ -22,6 +22,7 @@ class Paid(Enum):
     """What the mean of a loss is."""
 
     RISK = auto()
+    COST = auto()  # A risk that is what the rule's own predictions cost.
     REGRET = auto()
     DISAGREEMENT = auto()
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import chain
 from typing import Any, TypeVar
 
 from sympy import Basic, Expr, Symbol
@@ -18,7 +19,7 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.geometry.base import Geometry, MarginGeometry
 from marginsym.geometry.lead import LeadGeometry
 from marginsym.narration import actions as narration
-from marginsym.narration.wording import BINARY_LABELS, costs_and_threshold
+from marginsym.narration.wording import BINARY_LABELS, costs_and_threshold, margin_meaning
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Region
 from marginsym.probability.statistic import known_valid
@@ -183,7 +184,7 @@ class Instance:
         if self.costs is None:
             return narration.losses(self.losses)
         if self.losses.prices_errors_only:
-            return costs_and_threshold(self.costs)
+            return chain(costs_and_threshold(self.costs), margin_meaning(self.costs, self.margin_scale))
         return narration.two_actions(self.losses, self.costs)
 
 

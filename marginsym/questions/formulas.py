@@ -8,6 +8,7 @@ from typing import Any
 
 from sympy import Abs, Add, Expr, Max, Min, S
 
+from marginsym.narration.wording import RESTS_ON_ETA
 from marginsym.questions import example
 from marginsym.questions.families.family import Family
 from marginsym.steps import Worked, step
@@ -62,4 +63,6 @@ def told_risk(family: Family, action: int, formula: Any) -> Worked[Any]:
 def _told(family: Family, formula: Any, text: str, name: object) -> Worked[Any]:
     """The model is proved valid first."""
     setting = family.ask(example.setting)
-    return Worked(formula, lambda: (*setting.steps(), step(text, "{formula}.", name=name, formula=formula)))
+    return Worked(
+        formula, lambda: (*setting.steps(), step(text, "{formula}.", name=name, formula=formula, **RESTS_ON_ETA))
+    )

@@ -71,7 +71,9 @@ def margin_cdf(instance: Instance, t: Expr, ties: bool) -> Worked[Expr]:
         opening = "Altogether," if symbols_of(t) else "At the given level,"
         if tied is not None and tied.result is not S.Zero:
             opening = "Taking the tie mass from every value leaves"
-        yield _after(working, step(opening, "{value}.", value=chain(probability(t, ties), value)))
+        summary = _after(working, step(opening, "{value}.", value=chain(probability(t, ties), value)))
+        is_told = symbols_of(t) and tied is None and plays(working[-1], Role.CONCLUDES) and not _is_conditional(working)
+        yield summary.that(Role.RESTATES) if is_told else summary
 
     return Worked(value, steps)
 

@@ -10,6 +10,7 @@ from sympy import Expr, Integer, S, Tuple
 from marginsym.errors import Unsupported
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
+from marginsym.narration.wording import RESTS_ON_ETA
 from marginsym.problems.instance import Instance
 from marginsym.questions.question import question
 from marginsym.steps import Block, Evaluated, Table, Worked, joined, maths, step
@@ -24,7 +25,11 @@ def _posteriors(instance: Instance, at: Any) -> Worked[list[Expr]]:
 
     def steps() -> Iterator[Block]:
         point = at[0] if isinstance(at, Tuple) and len(at) == 1 else at
-        yield step("At the point ${point}$, the labels have the following posterior probabilities.", point=point)
+        yield step(
+            "At the point ${point}$, the labels have the following posterior probabilities.",
+            point=point,
+            **RESTS_ON_ETA,
+        )
         yield Table(["label", "posterior"], [[instance.label_name(k), Evaluated(found[k])] for k in labels])
 
     return Worked(found, steps)
@@ -38,7 +43,7 @@ def posterior(instance: Instance, label: int, at: Any) -> Worked[Expr]:
     features = instance.problem.features
     X = random(features[0]) if len(features) == 1 else Tuple(*features) if features else maths("X")
     name = maths("P(Y = {label} | {X} = {point})", label=instance.label_name(label), X=X, point=point)
-    return Worked(value, lambda: [step("At the given point,", "{value}.", value=chain(name, value))])
+    return Worked(value, lambda: [step("At the given point,", "{value}.", value=chain(name, value), **RESTS_ON_ETA)])
 
 
 def _conditional_risk(instance: Instance, action: int, posteriors: list[Expr]) -> tuple[Expr, object]:

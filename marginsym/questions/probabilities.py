@@ -15,6 +15,9 @@ from marginsym.questions.question import question
 from marginsym.steps import Block, Maths, Worked, maths, step
 from marginsym.steps.letters import in_random_variables
 
+_WORDS = {frozenset({True}): ("integral", "density"), frozenset({False}): ("sum", "mass function")}
+_DIVERGES = "Weighted by the law, the formula falls too slowly at an end, or grows too fast, for a finite mean:"
+
 
 @question("the probability")
 def probability(instance: Instance, event: Condition, given: int | None = None) -> Worked[Expr]:
@@ -32,7 +35,11 @@ def probability(instance: Instance, event: Condition, given: int | None = None) 
             found = population.distribution.region(where)
             yield step("Within the support, the event is the set ${found}$.", found=found)
         yield from _weighting(instance, given)
-        yield from mean_is("So its probability is", _named("P({})", shown, instance, given), mean)
+        yield from mean_is(
+            _lead("Its probability is the {total} over that set of {density}:", mean, instance, given),
+            _named("P({})", shown, instance, given),
+            mean,
+        )
 
     return Worked(mean.value, steps)
 
@@ -45,15 +52,26 @@ def expectation(instance: Instance, f: Expr, given: int | None = None) -> Worked
     def steps() -> Iterator[Block]:
         name = _named("E[{}]", in_random_variables(f, population.distribution.features), instance, given)
         yield from _weighting(instance, given)
-        yield from mean_is(_lead(mean), name, mean)
+        yield from mean_is(
+            _DIVERGES
+            if mean.value.is_infinite
+            else _lead("The mean is the {total} of the formula times {density}:", mean, instance, given),
+            name,
+            mean,
+        )
 
     return Worked(mean.value, steps)
 
 
-def _lead(mean: Mean) -> str:
-    if mean.value.is_infinite:
-        return "Weighted by the law, the formula falls too slowly at an end, or grows too fast, for a finite mean:"
-    return "Weighting each value by its density or probability gives"
+def _lead(template: str, mean: Mean, instance: Instance, given: int | None) -> str:
+    """With the words for what is added up."""
+    kinds = {bool(summand.limits) and not summand.is_sum for summand in mean.summands}
+    total, noun = _WORDS.get(frozenset(kinds), ("integral or sum", "density or mass"))
+    if given is not None:
+        density = f"the {noun} in that class"
+    else:
+        density = f"the {noun}" + ", in which each class counts with its prior" * bool(instance.population.known_priors)
+    return template.format(total=total, density=density)
 
 
 def _named(brackets: str, inside: object, instance: Instance, given: int | None) -> Maths:
@@ -67,8 +85,10 @@ def _weighting(instance: Instance, given: int | None) -> Iterator[Block]:
     if given is not None and instance.population.known_priors is None:
         yield step(
             "The label ${label}$ has the probability $P(Y = {label}) = E[{eta}] = {prior}$. By Bayes' theorem, its "
-            "class "
-            "weights each point by ${eta}$, divided by that.",
+            "class has the law of the features reweighted by ${weight}$.",
+            weight=maths(
+                "({eta})/({prior})", eta=instance.posterior_name(given), prior=instance.population.priors[given]
+            ),
             label=instance.label_name(given),
             eta=instance.posterior_name(given),
             prior=instance.population.priors[given],

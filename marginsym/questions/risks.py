@@ -10,8 +10,11 @@ from collections.abc import Iterable, Iterator
 
 from sympy import Expr, S
 
+from marginsym.cells import Cell
 from marginsym.decision.rules import partition
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs import scope
+from marginsym.geometry.line import LineGeometry
 from marginsym.narration import actions as narration
 from marginsym.narration.means import mean_is
 from marginsym.narration.wording import conditional_risks, margin_definition
@@ -19,7 +22,7 @@ from marginsym.probability.distribution import Mean, Region
 from marginsym.probability.statistic import ETA, Loss, Paid
 from marginsym.problems.instance import Instance
 from marginsym.questions.question import question
-from marginsym.steps import Block, Maths, Worked, maths, step
+from marginsym.steps import Block, Maths, Step, Worked, maths, step
 from marginsym.steps.phrases import chain, times
 
 _POSTERIORS = 1 - ETA, ETA
@@ -74,7 +77,7 @@ def regions_of(instance: Instance, rule: object = None) -> Iterable[Block]:
 
     def steps() -> Iterator[Block]:
         if instance.costs:
-            yield from instance.geometry.bayes_region().steps() if rule is None else instance.geometry.comparison(rule)
+            yield from instance.geometry.bayes_region().steps() if rule is None else instance.geometry.rule_region(rule)
             return
         actions = instance.actions
         if rule is None:
@@ -89,7 +92,14 @@ def regions_of(instance: Instance, rule: object = None) -> Iterable[Block]:
 
 def cost_of_the_prediction(instance: Instance) -> Loss:
     costs = [instance.losses.cost(action, _POSTERIORS) for action in (0, 1)]
-    return Loss(lambda _, label: costs[label])
+    return Loss(lambda _, label: costs[label], Paid.COST)
+
+
+def _with_its_meaning(instance: Instance, working: Iterable[Block]) -> list[Block]:
+    """The steps to a risk, after what each prediction costs, unless they say themselves what a risk is."""
+    blocks = list(working)
+    is_told = any(isinstance(block, Step) and "R" in block.names for block in blocks)
+    return blocks if is_told else [conditional_risks(instance.losses), *blocks]
 
 
 def _risk(instance: Instance, name: Maths, rule: object) -> Worked[Expr]:
@@ -102,9 +112,7 @@ def _mean_cost(instance: Instance, name: Maths, rule: object) -> Worked[Expr]:
     if instance.costs:
         loss = cost_of_the_prediction(instance)
         mean = instance.geometry.expectation(loss, name, rule)
-        return Worked(
-            mean.result, lambda: (*regions_of(instance, rule), conditional_risks(instance.losses), *mean.steps())
-        )
+        return Worked(mean.result, lambda: (*regions_of(instance, rule), *_with_its_meaning(instance, mean.steps())))
     found = instance.actions.risk(partition(instance.actions, rule))
 
     def steps() -> Iterator[Block]:
@@ -132,10 +140,10 @@ def excess_risk(instance: Instance, rule: object) -> Worked[Expr]:
 
 
 def _mean_regret(instance: Instance, rule: object) -> Worked[Expr]:
-    if instance.costs is None:
+    if instance.costs is None or _has_a_moving_cut(instance):
         own, least = risk(instance, rule), bayes_risk(instance)
         value = tidy(own.result - least.result)
-        told = step("The excess risk is their difference,", "{excess}.", excess=chain(_EXCESS, value))
+        told = step("The excess risk is the difference of the two risks,", "{excess}.", excess=chain(_EXCESS, value))
         return Worked(value, lambda: (*least.steps(), *own.steps(), told))
     geometry, signed = instance.geometry, instance.costs.signed_margin(ETA)
     regret = Loss(lambda bayes, label: (bayes - label) * signed, Paid.REGRET, of=cost_of_the_prediction(instance))
@@ -148,6 +156,16 @@ def _mean_regret(instance: Instance, rule: object) -> Worked[Expr]:
         mean=times(1 / instance.margin_scale, maths("E[M·𝟙{{g ≠ g^*}}]")),
     )
     return Worked(mean.result, lambda: (*geometry.comparison(rule), identity, *mean.steps()))
+
+
+def _has_a_moving_cut(instance: Instance) -> bool:
+    """Whether parameters move the rule or the Bayes rule on the line. The two risks then need no comparison of cuts."""
+    cell = scope.current.get()
+    if not isinstance(cell, Cell) or not isinstance(geometry := instance.geometry, LineGeometry):
+        return False
+    of_the_model = {symbol.name for symbol in instance.problem.parameters | instance.losses.symbols}
+    is_the_rule_free = any(symbol.name not in of_the_model for symbol in cell.symbols)
+    return is_the_rule_free or bool(geometry.bayes_region().result.free_symbols)
 
 
 @question("the probability of disagreement", "P(g ≠ g^*) = {result}", has_routes=True)

@@ -71,6 +71,7 @@ class Role(Enum):
     SUMS_UP_CASES = auto()
     CONCLUDES = auto()  # It states the result in full, so that the question need not do so again.
     SETS_THRESHOLD = auto()  # It is in the setup, but follows from the costs, so a handout's solution shows it.
+    RESTATES = auto()  # It repeats long results side by side, and is shown only where their working is not.
     ASIDE = auto()  # It belongs to one question's own derivation, and not to a whole worked example.
 
 
@@ -83,10 +84,11 @@ class Step:
     values: Mapping[str, object] = field(default_factory=dict)
     role: Role | None = None
     given: Given | None = None
-    # These three say what becomes of it under `setup=False`, and play no part in telling a repeat.
+    # These say when it is left out, and play no part in telling a repeat.
     is_setup: bool = field(default=False, compare=False)
     names: str = field(default="", compare=False)
     reminder: str = field(default="", compare=False)
+    is_optional: bool = field(default=False, compare=False)
 
     def that(self, role: Role) -> Step:
         return replace(self, role=role)
@@ -97,6 +99,10 @@ class Step:
         With a `reminder`, only that sentence stays. It may show the step's values.
         """
         return replace(self, names=names, reminder=reminder)
+
+    def on_demand(self, names: str, reminder: str = "") -> Step:
+        """As `defining`, for a step that is no part of the statement. It goes unless a later step uses a letter."""
+        return replace(self.defining(names, reminder), is_optional=True)
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ from marginsym.exact.algebra.ring import (
 )
 from marginsym.exact.balls.large import with_coefficients_absorbed
 from marginsym.exact.calculus import CACHE_SIZE, rebuilt, size, symbols_of
-from marginsym.exact.forms import constants, logarithms, powers
+from marginsym.exact.forms import constants, logarithms, powers, surds
 from marginsym.exact.forms.shortest import MAX_TIDIED_SIZE, shortest
 from marginsym.exact.functions import ARCS, INVERSE_HYPERBOLIC, ODD_AND_INCREASING
 from marginsym.exact.signs.identity import evident_sign
@@ -210,6 +210,9 @@ _RULES = (
     _alternative(
         lambda expr: expand(by_definitions(expr)),
         lambda c: any(map(_undoes_a_logarithm, c.calls(exp, sp.sinh, sp.cosh, sp.tanh))),
+    ),
+    _alternative(
+        surds.without_inverse_hyperbolics, lambda c: c.is_constant and any(map(_undoes_a_logarithm, c.calls(exp)))
     ),
     # Last touches, which normalising would undo
     _Rewriting(powers.with_powers_joined, _Keep.IF_SHORTER),

@@ -19,7 +19,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, compare
 from marginsym.geometry.line import LineGeometry
 from marginsym.laws.data import LineLaw
-from marginsym.narration.line import contacts, margins, setting
+from marginsym.narration.line import classes, contacts, margins
 from marginsym.probability.cut import Cut
 from marginsym.probability.line.joint import Classes, Regression
 from marginsym.probability.space.algebra.formulas import linear_form, squared_gradient, variables_of
@@ -121,7 +121,7 @@ class Reduction:
             subjects = [f"In class ${label}$, {name}" for label in "⊖⊕"] if len(posed.laws) > 1 else [f"So {name}"]
             yield from (laws.describe(*pair, Z=random(z)) for pair in zip(posed.laws, subjects, strict=True))
         if isinstance(posed, Classes):
-            yield from setting.names_of_the_classes(self.line.layout, posed)
+            yield from classes.names_of_the_classes(self.line.layout, posed)
 
 
 def reduction(posed: Posed, statistic: Statistic, cut: Cut) -> Reduction:

@@ -9,6 +9,7 @@ from marginsym.exact.calculus import depends, separate, size
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import known_sign
 from marginsym.exact.solving.invert import undoing
+from marginsym.laws.words import one_formula
 from marginsym.narration.line.phrases import whole_eta
 from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Layout
@@ -21,16 +22,27 @@ _LONGEST_SQUARE = 30
 
 def log_odds(layout: Layout) -> Expr | None:
     """ln(eta/(1 - eta)), if eta is logistic in it: the odds are then a product of exponentials."""
-    eta, x = whole_eta(layout), layout.x
-    if eta is None or not (eta.is_Pow and eta.exp is S.NegativeOne):
+    x, against = layout.x, _odds_against(layout)
+    if against is None:
         return None
-    constant, rest = separate(eta.base - 1, x, Mul)
+    constant, rest = separate(against, x, Mul)
     powers = [factor.as_base_exp() for factor in Mul.make_args(rest)]
     if not depends(rest, x) or any(depends(base, x) or known_sign(base) != 1 for base, _ in powers):
         return None
     odds = tidy(log(tidy(1 / constant))) - Add(*(power * log(base) for base, power in powers))
     terms = coefficients(odds, x) if odds.is_polynomial(x) else None
     return tidy(odds) if terms is None else Add(*(tidy(term) * x**power for power, term in enumerate(terms)))
+
+
+def _odds_against(layout: Layout) -> Expr | None:
+    """(1 - eta)/eta, if eta is written with it, or the classes have one formula each on one range."""
+    eta, posed = whole_eta(layout), layout.posed
+    if eta is not None and eta.is_Pow and eta.exp is S.NegativeOne:
+        return eta.base - 1
+    first, second = map(one_formula, posed.laws) if isinstance(posed, Classes) else (None, None)
+    if not isinstance(posed, Classes) or first is None or second is None or first.where != second.where:
+        return None
+    return (1 - posed.prior) * first.formula / (posed.prior * second.formula)
 
 
 def falling(formula: Expr, x: Symbol) -> object:

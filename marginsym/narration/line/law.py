@@ -5,26 +5,33 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from sympy import Abs, Expr, Integral, S, Sum, Symbol
 
-from marginsym.exact.calculus import depends, substitute, symbols_of
+from marginsym.exact.calculus import depends, size, substitute, symbols_of
+from marginsym.exact.forms import build
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import ascending, by_value, compare, is_infinite
-from marginsym.narration.line import integrals
+from marginsym.exact.solving.pieces import is_entire
+from marginsym.narration.calculation import LONGEST_LINE, between_limits, readable
+from marginsym.narration.line import counts, integrals
 from marginsym.narration.line.equations import equation, is_solved, odds_name, stripped, unsigned
 from marginsym.narration.line.margins import margin
 from marginsym.narration.line.phrases import holds_at, place, whole_eta
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.monotone import MonotonePart
 from marginsym.probability.line.segment import LENGTH, POINT, Counting, Repeated, Segment
-from marginsym.probability.margin_law import LEVEL, Case, MarginLaw
-from marginsym.steps import Block, Maths, Table, joined, maths, step
+from marginsym.probability.margin_law import LEVEL, Case, MarginLaw, has_a_value
+from marginsym.steps import Block, Maths, Role, Table, joined, maths, step
 from marginsym.steps.letters import level_letter
-from marginsym.steps.phrases import between, chain
+from marginsym.steps.phrases import between, chain, times
 
-_MOST_CASES_DERIVED, _MOST_TERMS = 5, 4
+_MOST_CASES_DERIVED, _MOST_CASES_OF_COUNTS, _MOST_TERMS = 5, 2, 4
+# Formulas that are longer than this in all are not printed twice.
+_LONGEST_REPEATED = 12
+_LONGEST_END = 7
 
 
 class _Run(NamedTuple):
@@ -45,6 +52,9 @@ def margin_law(layout: Layout, parts: list[MonotonePart], law: MarginLaw, t: Exp
     spans = list(zip(cases, [*(case.start for case in cases[1:]), None], strict=True))
     if not symbols_of(t):
         spans = [(c, stop) for c, stop in spans if compare(c.start, t) <= 0 and (stop is None or compare(t, stop) < 0)]
+    if len(spans) > _MOST_CASES_OF_COUNTS and counts.has_a_table(layout, parts):
+        yield from counts.margin_law(layout, parts, symbol)
+        return
     yield from _solutions(layout, parts, symbol, listed=len(spans) > _MOST_CASES_DERIVED)
     if len(spans) > _MOST_CASES_DERIVED:
         yield step(
@@ -56,7 +66,11 @@ def margin_law(layout: Layout, parts: list[MonotonePart], law: MarginLaw, t: Exp
     before = None
     for case, stop in spans:
         if stop is None:
-            yield step("No margin exceeds ${most}$, so $P(M ≤ {t}) = 1$ for ${t} ≥ {most}$.", most=case.start, t=symbol)
+            last = step(
+                "No margin exceeds ${most}$, so $P(M ≤ {t}) = 1$ for ${t} ≥ {most}$.", most=case.start, t=symbol
+            )
+            is_long = sum(size(own.formula) for own in law.cases) > _LONGEST_REPEATED
+            yield last.that(Role.CONCLUDES) if is_long and symbols_of(t) else last
         else:
             before = yield from _case(layout, parts, case, stop, symbol, before, len(cases))
 
@@ -119,9 +133,9 @@ def _solutions(layout: Layout, parts: list[MonotonePart], t: Symbol, listed: boo
 def _key_step(layout: Layout, parts: list[MonotonePart], t: Symbol) -> Iterator[Block]:
     eta, x, cut, odds = whole_eta(layout), layout.x, layout.cut, odds_name(layout)
     if odds is not None and cut.is_plain:
-        size = maths("|{odds}|", odds=odds) if isinstance(odds, Maths) else Abs(unsigned(odds), evaluate=False)
+        distance = maths("|{odds}|", odds=odds) if isinstance(odds, Maths) else Abs(unsigned(odds), evaluate=False)
         if odds not in (x, -x):
-            yield step("So $M ≤ {t}$ means ${size} ≤ 2 artanh {t}$, as long as $0 ≤ {t} < 1$.", size=size, t=t)
+            yield step("So $M ≤ {t}$ means ${size} ≤ 2 artanh {t}$, as long as $0 ≤ {t} < 1$.", size=distance, t=t)
         return
     ways = sorted({part.segment.sign for part in parts if part.crossing is not None})
     if odds is not None:
@@ -160,12 +174,16 @@ def _case(
     remote = any(s.share.least == case.start and is_infinite(s.lowest_end) for s in below if s.crossing is not None)
     span = between(t, case.start, stop, "<<" if remote or not case.holds_at_start() else "≤<")
     event, value = _event(layout, runs), substitute(case.formula, LEVEL, t)
-    terms, symmetric = _terms(layout, runs)
-    working = joined(" + ", terms) if len(terms) <= _MOST_TERMS and not value.has(Integral, Sum) else None
-    if working is not None:
+    counted, symmetric = _counted(layout, runs)
+    working = evaluated = None
+    if len(counted) <= _MOST_TERMS and not value.has(Integral, Sum):
         yield from integrals.named_density(layout)
-    total = chain(maths("P(M ≤ {t})", t=t), working, value)
-    values = {"t": t, "span": span, "stop": stop, "event": event, "total": total}
+        terms = (integrals.over(layout, s, integrals.density(layout, s), a, b, copies) for (s, a, b), copies in counted)
+        working, evaluated = joined(" + ", terms), _evaluated(parts, counted)
+    total = chain(maths("P(M ≤ {t})", t=t), working, evaluated, value)
+    # The printer gives a name to a long member of a set.
+    moving = build.points([end for run in runs for end in run[1:] if depends(end, t) and run.segment.measure is LENGTH])
+    values = {"t": t, "span": span, "stop": stop, "event": event, "total": total, "points": moving}
     so = "so by symmetry" if symmetric and working is not None else "so"
     pieces = [run for run in runs if run.segment.measure is LENGTH]
     ends = [end for run in _joined(runs) for end in run[1:]]
@@ -174,6 +192,8 @@ def _case(
         so = f"and the atom{'s' * (len(atoms) > 1)} at {{atoms}} {'count' if atoms[1:] else 'counts'} too, so"
         values["atoms"] = atoms
     proviso = "" if _is_unbroken(layout) else ", end points aside,"
+    # Long ends get names, which are defined where the sentence stops.
+    mark = "." if "atoms" not in values and any(size(end) > _LONGEST_END for end in moving.args) else ","
     if event is None:
         so = "For ${span}$, the points with $M ≤ {t}$ have the probability"
     elif grows and _is_bounded_stretch(layout):
@@ -182,10 +202,12 @@ def _case(
     elif event == before:
         so = f"For ${{span}}$, the condition keeps its form, {so if 'atoms' in values else 'and now gives'}"
     elif before is not None:
-        yield step(f"For ${{span}}$, the condition{proviso} becomes", "{event},", **values)
+        yield step(f"For ${{span}}$, the condition{proviso} becomes", "{event}" + mark, **values)
     else:
         subject = "a point of the support" if len(pieces) in (0, len(runs)) else "a point other than an atom"
-        yield step(f"For ${{span}}$, {subject} has $M ≤ {{t}}${proviso} exactly when", "{event},", **values)
+        yield step(f"For ${{span}}$, {subject} has $M ≤ {{t}}${proviso} exactly when", "{event}" + mark, **values)
+    if mark == "." and so.startswith("so"):
+        so = f"So for ${{span}}${' by symmetry' * so.endswith('symmetry')},"
     yield step(so, "{total}.", **values)
     return event
 
@@ -264,16 +286,16 @@ def _event(layout: Layout, runs: list[_Run]) -> Maths | None:
         return None
     spans = [(low, high) for _, low, high in _joined(runs)]
     if spans[0][0] != spans[-1][1] and not (len(spans) == 1 and is_infinite(spans[0][0])) and _mirrored(spans):
-        size = maths("|{x}|", x=x)
-        middle = [maths("{size} ≤ {high}", size=size, high=spans[len(spans) // 2][1])] if len(spans) % 2 else []
-        shown = middle + [between(size, *span, "≤≤") for span in spans[(len(spans) + 1) // 2 :]]
+        distance = maths("|{x}|", x=x)
+        middle = [maths("{size} ≤ {high}", size=distance, high=spans[len(spans) // 2][1])] if len(spans) % 2 else []
+        shown = middle + [between(distance, *span, "≤≤") for span in spans[(len(spans) + 1) // 2 :]]
     else:
         shown = [between(x, *span, "≤≤") for span in spans]
     return joined(' " or " ', shown) if len(shown) <= _MOST_TERMS else None
 
 
-def _terms(layout: Layout, runs: list[_Run]) -> tuple[list[object], bool]:
-    """The probability of each run as it is first written, and whether mirror images were taken together."""
+def _counted(layout: Layout, runs: list[_Run]) -> tuple[list[tuple[_Run, Expr]], bool]:
+    """The runs to integrate over, each with how often it counts, and whether mirror images were taken together."""
     x, runs = layout.x, _joined(runs, same_density=True)
     symmetric = (
         len(runs) > 1
@@ -284,9 +306,31 @@ def _terms(layout: Layout, runs: list[_Run]) -> tuple[list[object], bool]:
             for a, b in zip(runs, runs[::-1], strict=True)
         )
     )
-    terms = []
-    for index, (segment, low, high) in enumerate(runs):
-        if not symmetric or 2 * index >= len(runs) - 1:
-            twice = S(2) if symmetric and 2 * index >= len(runs) else S.One
-            terms.append(integrals.over(layout, segment, integrals.density(layout, segment), low, high, twice))
-    return terms, symmetric
+    kept = range(len(runs) // 2 if symmetric else 0, len(runs))
+    return [(runs[index], S(2) if symmetric and 2 * index >= len(runs) else S.One) for index in kept], symmetric
+
+
+def _evaluated(parts: list[MonotonePart], counted: list[tuple[_Run, Expr]]) -> Maths | None:
+    """Each integral as an antiderivative between its limits, if they all have a short one and not all are lengths."""
+    if any(run.segment.measure is not LENGTH for run, _ in counted):
+        return None
+    x, brackets, length = parts[0].segment.x, [], 0
+    for (segment, low, high), copies in counted:
+        if (found := _antiderivative(parts, segment)) is None:
+            return None
+        length += size(found)
+        brackets.append(times(copies, between_limits(found, low, high)))
+    is_plain = not any(depends(run.segment.density, x) for run, _ in counted)
+    return None if is_plain or length > LONGEST_LINE else joined(" + ", brackets)
+
+
+def _antiderivative(parts: list[MonotonePart], segment: Segment) -> Expr | None:
+    """One that the computation used on all the parts with this density, and that is continuous where they meet."""
+    alike = [part for part in parts if part.segment.density == segment.density and part.segment.measure is LENGTH]
+    found = {own() for part in alike if (own := part.share.antiderivative) is not None}
+    if len(found) != 1:
+        return None
+    formula, x = found.pop(), segment.x
+    joins = [first.segment.high for first, second in pairwise(alike) if first.segment.high == second.segment.low]
+    is_everywhere = is_entire(formula) or all(part.share.antiderivative for part in alike)
+    return readable(formula, x) if is_everywhere and all(has_a_value(formula, x, point) for point in joins) else None

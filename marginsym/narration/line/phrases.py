@@ -37,6 +37,11 @@ def density_noun(layout: Layout) -> str:
     return "density" if kinds == {True} else "mass function" if kinds == {False} else "density or mass"
 
 
+def weight(layout: Layout, label: int) -> Maths:
+    """The name of the density or mass function of a class."""
+    return maths(f"f_{'⊖⊕'[label]}({{x}})", x=layout.x)
+
+
 def as_given(eta: Expr) -> Expr:
     """Eta without SymPy's provision for a complex feature, which `real_root` brings."""
     return eta.replace(im, lambda _: S.Zero) if eta.has(im) else eta

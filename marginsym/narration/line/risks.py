@@ -3,50 +3,58 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
-from sympy import Basic, Expr, Integral, Mul, S, Sum, erf, erfc, exp, powsimp
+from sympy import Add, Basic, Expr, Integral, Mul, S, Sum, Symbol, exp, powsimp
 
 from marginsym.exact.calculus import depends, separate, size, substitute
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.integrals import antiderivative
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.pieces import Undefined, value_at
+from marginsym.narration.calculation import Addend, evaluation
 from marginsym.narration.line import integrals
-from marginsym.narration.line.phrases import is_stepwise
-from marginsym.narration.line.setting import weight
+from marginsym.narration.line.phrases import is_stepwise, weight
+from marginsym.probability.distribution import Summand
 from marginsym.probability.line import sets
 from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Junction, Layout
-from marginsym.probability.line.means import LossTerm, label_between
+from marginsym.probability.line.means import LossTerm, label_between, with_atoms_joined
 from marginsym.probability.line.segment import LENGTH, POINT, Counting, Segment
 from marginsym.probability.statistic import ETA, Loss, Paid
-from marginsym.steps import Approximately, Block, Maths, joined, maths, step
+from marginsym.steps import Approximately, Block, Maths, Step, joined, maths, step
 from marginsym.steps.letters import random
-from marginsym.steps.phrases import added, chain, times
+from marginsym.steps.phrases import chain, times
 
-_MOST_TERMS, _MOST_ANTIDERIVATIVES = 8, 3
-_LONGEST_ANTIDERIVATIVE, _LONGEST_MIRRORED, _LONGEST_VALUE = 20, 60, 40
+# More terms than this are not written out, and no symmetry is looked for in a longer integrand.
+_MOST_TERMS, _LONGEST_MIRRORED = 8, 60
 
 Parts = list[tuple[Segment, int]]
 
 
 def expectation(
-    layout: Layout, name: Maths, loss: Loss, parts: Parts, terms: list[LossTerm], total: Expr
+    layout: Layout, name: Maths, loss: Loss, terms: list[LossTerm], total: Expr, is_bayes: bool
 ) -> Iterator[Block]:
-    terms = [term for term in terms if term.value is not S.Zero or len(set(term.segment.hull())) > 1]
+    terms = [term for term in with_atoms_joined(terms) if term.value is not S.Zero or len(set(term.segment.hull())) > 1]
     if not terms:
         yield step(f"{_why_nothing_is_lost(loss)}, so ${{value}}$.", value=chain(name, total))
         return
-    lead, counts = _lead(layout, loss, parts, terms), loss.kind is Paid.DISAGREEMENT
-    if len(terms) > _MOST_TERMS:
-        yield step(lead, "{value}.", value=chain(name, total), X=random(layout.x))
-    elif is_stepwise(layout) and not counts and not isinstance(layout.posed, Classes):
+    by_classes, lead = isinstance(layout.posed, Classes), _lead(layout, loss, terms, is_bayes)
+    runs = _runs_of_atoms(terms) if by_classes else [[term] for term in terms]
+    if len(runs) > _MOST_TERMS:
+        yield _ending(lead, chain(name, total), layout)
+    elif is_stepwise(layout) and loss.kind is not Paid.DISAGREEMENT and not by_classes:
         prices = [tidy(term.integrand / term.segment.density) for term in terms]
         products = [maths("{a}·{b}", a=tidy(term.value / p), b=p) for term, p in zip(terms, prices, strict=True)]
-        yield step(lead, "{value}.", value=chain(name, joined(" + ", products), total), X=random(layout.x))
+        lead = replace(lead, text="Weighting the loss on each part of the support by that part's probability gives")
+        yield _ending(lead, chain(name, joined(" + ", products), total), layout)
     else:
-        yield from _worked_out(layout, lead, name, loss, parts, terms, total)
+        yield from _worked_out(layout, lead, name, loss, runs, total)
+
+
+def _ending(lead: Step, value: Maths, layout: Layout) -> Step:
+    return replace(lead, display="{value}.", values={**lead.values, "value": value, "X": random(layout.x)})
 
 
 def _why_nothing_is_lost(loss: Loss) -> str:
@@ -57,101 +65,134 @@ def _why_nothing_is_lost(loss: Loss) -> str:
     return "The loss is $0$ almost everywhere"
 
 
-def _lead(layout: Layout, loss: Loss, parts: Parts, terms: list[LossTerm]) -> str:
+def _lead(layout: Layout, loss: Loss, terms: list[LossTerm], is_bayes: bool) -> Step:
     if loss.kind is Paid.DISAGREEMENT:
-        return "The region $D$ has the probability"
+        return step("The region $D$ has the probability")
     if loss.kind is Paid.REGRET:
         kinds = {term.segment.is_continuous for term in terms}
         verb = "Integrating" if kinds == {True} else "Summing" if kinds == {False} else "Integrating and summing"
         amount = "the margin" if loss(1, 0) == layout.cut.signed_margin(ETA) else "twice the margin"
-        return f"{verb} {amount} over $D$ gives"
-    if all(label == segment.bayes for segment, label in parts):
-        return "Averaging over ${X}$ gives"
-    return "Charging each point for the label that $g$ predicts there gives"
+        return step(f"{verb} {amount} over $D$ gives")
+    if _is_told_by_errors(layout, loss):
+        costs = "" if loss(0, 0) == ETA and loss(1, 1) == 1 - ETA else " and by its cost"
+        return step(
+            "The rule errs in class $⊕$ where it predicts $⊖$, and in class $⊖$ where it predicts $⊕$. Its risk $R$ is "
+            f"the sum of these two probabilities, each weighted by the prior of its class{costs}. This gives"
+        ).defining("R")
+    return step(
+        "Averaging over ${X}$ gives" if is_bayes else "Averaging over ${X}$ for the labels that $g$ predicts gives"
+    )
+
+
+def _is_told_by_errors(layout: Layout, loss: Loss) -> bool:
+    """Whether the classes are given, and the right label costs nothing."""
+    if loss.kind is not Paid.COST or not isinstance(layout.posed, Classes):
+        return False
+    return all(substitute(loss(label, label), ETA, S(label)) is S.Zero for label in (0, 1))
+
+
+def _runs_of_atoms(terms: list[LossTerm]) -> list[list[LossTerm]]:
+    """The terms one by one, but together those at consecutive integers that pay the same."""
+    runs: list[list[LossTerm]] = []
+    for term in terms:
+        last = runs[-1][-1] if runs else None
+        follows = last is not None and last.segment.measure is term.segment.measure is POINT
+        if (
+            last
+            and follows
+            and _is_linear(term.paid)
+            and last.paid == term.paid
+            and _is_next(last.segment, term.segment)
+        ):
+            runs[-1].append(term)
+        else:
+            runs.append([term])
+    return runs
+
+
+def _is_next(atom: Segment, other: Segment) -> bool:
+    return bool(atom.low.is_Integer) and atom.low + 1 == other.low
+
+
+def _is_linear(paid: Expr | None) -> bool:
+    return paid is not None and not depends(paid.diff(ETA), ETA)
 
 
 def _worked_out(
-    layout: Layout, lead: str, name: Maths, loss: Loss, parts: Parts, terms: list[LossTerm], total: Expr
+    layout: Layout, lead: Step, name: Maths, loss: Loss, runs: list[list[LossTerm]], total: Expr
 ) -> Iterator[Block]:
     """The integrals and sums, then their antiderivatives and their values where those help, and then the total."""
-    posed, counts = layout.posed, loss.kind is Paid.DISAGREEMENT
-    if isinstance(posed, Classes) and not counts:
+    posed, terms = layout.posed, [term for run in runs for term in run]
+    in_classes = any(_is_in_class_densities(layout, term) for term in terms)
+    if isinstance(posed, Classes) and in_classes and not _is_told_by_errors(layout, loss):
         yield _weights(layout, posed)
-    kept = [(term, S.One) for term in terms]
-    if (centre := _centre(terms)) is not None:
-        kept = [(term, S(2 if 2 * index >= len(terms) else 1)) for index, term in enumerate(terms)][len(terms) // 2 :]
-        if not counts:
-            lead = lead.removesuffix(" gives") + ", and using the symmetry about ${centre}$, gives"
-    written = [_written(layout, term, _paid(term, parts, loss), copies) for term, copies in kept]
-    if any(named for _, named in written):
+    kept = [(run, S.One) for run in runs]
+    if not in_classes and (centre := _centre(terms)) is not None:
+        kept = [(run, S(2 if 2 * index >= len(runs) else 1)) for index, run in enumerate(runs)][len(runs) // 2 :]
+        if loss.kind is not Paid.DISAGREEMENT:
+            text = lead.text.removesuffix(" gives") + ", and using the symmetry about ${centre}$, gives"
+            lead = replace(lead, text=text, values={"centre": centre})
+    written = [_written(layout, run, copies) for run, copies in kept]
+    if any(own.names_the_density for own in written):
         yield from integrals.named_density(layout)
-    working = joined(" + ", [formula for formula, _ in written])
-    values = {"centre": centre, "X": random(layout.x)}
+    working = joined(" + ", [own.formula for own in written])
     if total.has(Integral, Sum) and all(term.value.has(Integral, Sum) for term in terms):
-        yield step(lead, "{name} = {working} {size}.", name=name, working=working, size=Approximately(total), **values)
-        return
-    if all(term.segment.measure is POINT for term in terms) and (counts or not isinstance(posed, Classes)):
-        sides = [_each_value(kept, total) if counts else working]
+        value = maths("{name} = {working} {size}", name=name, working=working, size=Approximately(total))
     else:
-        sides = [working, None if isinstance(posed, Classes) else _antiderivatives(kept), _each_value(kept, total)]
-    yield step(lead, "{value}.", value=chain(name, *sides, total), **values)
-
-
-def _each_value(kept: list[tuple[LossTerm, Expr]], total: Expr) -> Maths | None:
-    """The sum of the values of the terms, which is a step of its own only if the total is shorter."""
-    sizes = [size(term.value) + 1 for term, _ in kept]
-    if len(kept) == 1 or total.has(Integral, Sum) or max(sizes) > _LONGEST_VALUE or size(total) >= 0.8 * sum(sizes):
-        return None
-    if 0 < total.count(erf) >= sum(term.value.count(erf) for term, _ in kept):  # only constants are joined, unseen in Φ
-        return None
-    return added(tidy(copies * term.value) for term, copies in kept)
+        value = chain(name, working, *evaluation([own.addend for own in written], total), total)
+    yield _ending(lead, value, layout)
 
 
 def _weights(layout: Layout, posed: Classes) -> Block:
     return step(
-        "Recall that $η({x})q({x}) = {prior}{f1}$ and $(1 − η({x}))q({x}) = {rest}{f0}$.",
+        "By Bayes' theorem, $η({x})q({x}) = {one}$ and $(1 − η({x}))q({x}) = {other}$.",
         x=layout.x,
-        prior=posed.prior,
-        rest=1 - posed.prior,
-        f0=weight(layout, 0),
-        f1=weight(layout, 1),
+        one=times(posed.prior, weight(layout, 1)),
+        other=times(1 - posed.prior, weight(layout, 0)),
     )
 
 
-def _paid(term: LossTerm, parts: Parts, loss: Loss) -> Expr | None:
-    """The loss on a term as a formula in eta, if it is the same on all the parts that the term joins."""
-    whole = term.segment
-    paid: set[Expr] = set()
-    for segment, label in parts:
-        if segment.measure == whole.measure and (paid or segment.low == whole.low):
-            paid.add(loss(segment.bayes, label))
-            if segment.high == whole.high:
-                return paid.pop() if len(paid) == 1 and all(p.is_polynomial(ETA) for p in paid) else None
-    return None
+class _Written(NamedTuple):
+    formula: object
+    addend: Addend
+    names_the_density: bool
 
 
-def _written(layout: Layout, term: LossTerm, paid: Expr | None, count: Expr) -> tuple[object, bool]:
-    """A term as the loss times the density, and whether that uses the name of the density."""
-    segment, posed = term.segment, layout.posed
+def _written(layout: Layout, run: list[LossTerm], copies: Expr) -> _Written:
+    first, last = run[0].segment, run[-1].segment
+    scale, integrand, is_named = _integrand(layout, run[0])
+    if len(run) > 1:
+        points = replace(first, measure=Counting())
+        formula = integrals.over(layout, points, integrand, first.low, last.low, scale)
+        return _Written(formula, Addend(Summand(tidy(Add(*(term.value for term in run))))), is_named)
+    formula = integrals.whole(layout, first, integrand, copies * scale)
+    return _Written(formula, Addend(run[0].summand().times(copies), copies * scale), is_named)
+
+
+def _is_in_class_densities(layout: Layout, term: LossTerm) -> bool:
+    is_plain = term.segment.measure in (LENGTH, POINT, Counting())
+    return isinstance(layout.posed, Classes) and is_plain and _is_linear(term.paid) and depends(term.paid, ETA)
+
+
+def _integrand(layout: Layout, term: LossTerm) -> tuple[Expr, Expr | Maths, bool]:
+    """A constant, the loss times the density over that, and whether this uses the name of the density."""
+    segment, posed, paid = term.segment, layout.posed, term.paid
     if paid is None or segment.measure not in (LENGTH, POINT, Counting()):
-        return integrals.whole(layout, segment, tidy(term.integrand), count), False
-    is_linear = depends(paid, ETA) and not depends(paid.diff(ETA), ETA)
-    if isinstance(posed, Classes) and is_linear:
-        scale, formula = _in_class_densities(layout, posed, paid)
-        return integrals.whole(layout, segment, formula, count * scale), False
+        whole = tidy(term.integrand)
+        scale, shape = separate(whole, layout.x, Mul) if segment.measure is LENGTH else (S.One, whole)
+        return scale, shape, False
+    if isinstance(posed, Classes) and _is_in_class_densities(layout, term):
+        return *_in_class_densities(layout, posed, paid), False
     price, density = tidy(substitute(paid, ETA, segment.eta)), integrals.density(layout, segment)
     named = isinstance(density, Maths)
-    if price is S.One:
-        return integrals.whole(layout, segment, density, count), named
-    if segment.measure is POINT:
-        return maths("{mass}·{price}", mass=density, price=price), False
-    if not depends(price, layout.x):
-        return integrals.whole(layout, segment, density, count * price), named
+    if segment.measure is POINT and not named:
+        return S.One, density if price is S.One else maths("{mass}·{price}", mass=density, price=price), False
     scale, shape = (S.One, density) if isinstance(density, Maths) else separate(density, layout.x, Mul)
+    if not depends(price, layout.x):
+        return scale * price, shape, named
     if price.is_Mul and price.could_extract_minus_sign():
         scale, price = -scale, -price
-    product = maths("{a}{q}", a=price, q=shape) if named else maths("{product}", product=_merged(price * shape))
-    return integrals.whole(layout, segment, product, count * scale), named
+    return scale, maths("{a}{q}", a=price, q=shape) if named else maths("{f}", f=_merged(price * shape)), named
 
 
 def _in_class_densities(layout: Layout, posed: Classes, paid: Expr) -> tuple[Expr, Maths]:
@@ -172,25 +213,6 @@ def _merged(formula: Expr) -> Expr:
     return powsimp(formula, combine="exp") if formula.has(exp) else formula
 
 
-def _antiderivatives(terms: list[tuple[LossTerm, Expr]]) -> Maths | None:
-    """Each integral as an antiderivative between its limits, if they are few, short and not trivial."""
-    if len(terms) > _MOST_ANTIDERIVATIVES or any(term.segment.measure is not LENGTH for term, _ in terms):
-        return None
-    if not any(depends(term.integrand, term.segment.x) for term, _ in terms):
-        return None
-    brackets = []
-    for term, count in terms:
-        x, low, high = term.segment.x, term.segment.low, term.segment.high
-        scale = separate(term.segment.density, x, Mul)[0]
-        scale = (scale if scale.is_Rational else S.One) if depends(term.integrand, x) else term.integrand
-        constant, shape = separate(term.integrand / scale, x, Mul)
-        found = antiderivative(shape, x, low, high)
-        if found is None or found.has(erf, erfc) or size(found := _merged(constant * found)) > _LONGEST_ANTIDERIVATIVE:
-            return None
-        brackets.append(times(count * scale, maths("[{F}]_{low}^{high}", F=found, low=low, high=high)))
-    return joined(" + ", brackets)
-
-
 def _centre(terms: list[LossTerm]) -> Expr | None:
     """A point about which the terms are mirror images of each other."""
     if len(terms) < 2 or any(t.segment.measure is not LENGTH or size(t.integrand) > _LONGEST_MIRRORED for t in terms):
@@ -206,34 +228,39 @@ def _centre(terms: list[LossTerm]) -> Expr | None:
     return twice / 2 if all(vanishes(substitute(a.integrand, x, twice - x) - b.integrand) for a, b in pairs) else None
 
 
-def comparison(layout: Layout, rule: Basic, parts: Parts) -> Iterator[Block]:
-    ones = [segment for segment, label in parts if label]
-    differing = [segment for segment, label in parts if label != segment.bayes]
-    points = list(_labelled_points(layout, rule, parts))
-    chosen = sets.as_set(layout.x, ones, [junction for junction, label in points if label])
-    found = sets.as_set(
-        layout.x, differing, [j for j, label in points if j.sign is not None and label != (j.sign >= 0)]
-    )
-    rule_is = "Within the support, the rule $g$ predicts $⊕$ on ${chosen}$"
+def rule_region(x: Symbol, rule: Basic, parts: Parts) -> Block:
+    """The parts need not be cut where the Bayes rule changes."""
+    points = [junction for junction, label in _labelled_points(x, rule, parts, {}) if label]
+    chosen = sets.as_set(x, [segment for segment, label in parts if label], points)
     if chosen is S.EmptySet:
-        rule_is = "The rule $g$ predicts $⊖$ on the whole support"
-    if found is S.EmptySet:
-        yield step(f"{rule_is}, just as $g^*$ does.", chosen=chosen)
-    else:
-        yield step(
-            f"{rule_is}, so it disagrees with $g^*$ on", "D = {{g ≠ g^*}} = {found}.", chosen=chosen, found=found
-        )
+        return step("The rule $g$ predicts $⊖$ on the whole support.")
+    return step("Within the support, the rule $g$ predicts $⊕$ on ${chosen}$.", chosen=chosen)
 
 
-def _labelled_points(layout: Layout, rule: Basic, parts: Parts) -> Iterator[tuple[Junction, int]]:
-    """The ends of the parts, each with the rule's label there."""
+def disagreement(layout: Layout, rule: Basic, parts: Parts) -> Block:
     junctions = {junction.point: junction for junction in layout.junctions if junction.measure is LENGTH}
+    points = _labelled_points(layout.x, rule, parts, junctions)
+    found = sets.as_set(
+        layout.x,
+        [segment for segment, label in parts if label != segment.bayes],
+        [j for j, label in points if j.sign is not None and label != (j.sign >= 0)],
+    )
+    if found is S.EmptySet:
+        return step("The rules $g$ and $g^*$ agree on the whole support.")
+    return step("The rules $g$ and $g^*$ disagree on", "D = {{g ≠ g^*}} = {found}.", found=found)
+
+
+def _labelled_points(
+    x: Symbol, rule: Basic, parts: Parts, known: dict[Expr, Junction]
+) -> Iterator[tuple[Junction, int]]:
+    """The ends of the parts and the `known` junctions, each with the rule's label there."""
+    junctions = dict(known)
     for segment, _ in parts:
         for point in (segment.low, segment.high) if segment.measure is LENGTH else ():
             if not point.is_infinite:
                 junctions.setdefault(point, Junction(point, segment, segment, segment.sign))
     for point, junction in junctions.items():
         try:
-            yield junction, label_between(value_at(rule, layout.x, point), layout.x, point, point)
+            yield junction, label_between(value_at(rule, x, point), x, point, point)
         except Undefined:
             continue

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sympy import Expr, S, Set, log
+from sympy import Expr, FiniteSet, Interval, S, Set, Symbol, Union, log
 
 from marginsym.exact.algebra.factoring import factored, factors
-from marginsym.exact.calculus import depends, size
+from marginsym.exact.calculus import depends, size, substitute
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import inside, known_sign
+from marginsym.narration.line.classes import is_eta_written, likelihood_ratio
 from marginsym.narration.line.equations import equation, is_solved, log_odds, odds_name, undone
-from marginsym.narration.line.phrases import is_stepwise, whole_eta
+from marginsym.narration.line.phrases import is_stepwise, weight, whole_eta
 from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Junction, Layout
-from marginsym.probability.line.segment import LENGTH
-from marginsym.steps import Block, Evaluated, Maths, joined, maths, step
+from marginsym.probability.line.segment import LENGTH, POINT
+from marginsym.steps import Block, Evaluated, Maths, Role, joined, maths, step
 
 _NO_SOLUTION = "which no point of the support satisfies"
 
@@ -80,13 +82,96 @@ def bayes_region(layout: Layout, found: Set) -> Iterator[Block]:
     if isinstance(layout.posed, Classes) and (odds := odds_name(layout)) is not None:
         where += ", that is, where ${odds} ≥ {cut}$"
         values |= {"odds": odds, "cut": _cut(layout)}
-    opening = f"The Bayes rule $g^*$ predicts $⊕$ where {where}, and $⊖$ elsewhere."
+    elif isinstance(layout.posed, Classes) and _ratio_in_place_of_eta(layout) is not None:
+        where += ", that is, where ${ratio} ≥ {cut}$"
+        values |= {"ratio": _ratio_name(layout), "cut": _ratio_cut(layout, layout.posed)}
+    opening = f"The Bayes rule $g^*$ predicts $⊕$ exactly where {where}."
     if found is S.EmptySet:
         yield step(f"{opening} Here $η < {{level}}$ on the whole support, so it always predicts $⊖$.", **values)
     elif all(segment.bayes for segment in layout.segments) and all(j.sign != -1 for j in layout.junctions):
         yield step(f"{opening} Here $η ≥ {{level}}$ on the whole support, so it always predicts $⊕$.", **values)
     else:
-        yield step(f"{opening} Within the support, it predicts $⊕$ on", "{{η ≥ {level}}} = {found}.", **values)
+        yield step(opening, **values)
+        if (key := _key_inequality(layout)) is not None:
+            # A whole analysis has solved the equation already.
+            yield step(key[0], "{key}.", key=key[1]).that(Role.ASIDE)
+        shown = _by_distance(layout.x, found)
+        yield step("Within the support, that is the set", "{{η ≥ {level}}} = {shown}.", shown=shown, **values)
+
+
+def _by_distance(x: Symbol, found: Set) -> object:
+    """Two rays that mirror each other, as |x| ≥ s."""
+    rays = sorted(found.args, key=lambda ray: ray.inf is not S.NegativeInfinity) if _is_two_intervals(found) else ()
+    if not rays or rays[1].sup is not S.Infinity or (-rays[1].sup, -rays[1].inf) != (rays[0].inf, rays[0].sup):
+        return found
+    if rays[0].right_open or rays[1].left_open:
+        return found
+    return maths("{{{x} : |{x}| ≥ {end}}}", x=x, end=rays[1].inf, points=FiniteSet(rays[1].inf))
+
+
+def _is_two_intervals(found: Set) -> bool:
+    return isinstance(found, Union) and len(found.args) == 2 and all(isinstance(part, Interval) for part in found.args)
+
+
+def _ratio_in_place_of_eta(layout: Layout) -> Expr | None:
+    ratio = likelihood_ratio(layout)
+    return None if ratio is None or is_eta_written(layout, ratio) else ratio
+
+
+def _ratio_name(layout: Layout) -> Maths:
+    return maths("({f1})/({f0})", f0=weight(layout, 0), f1=weight(layout, 1))
+
+
+def _ratio_cut(layout: Layout, posed: Classes) -> Expr:
+    """The likelihood ratio at the threshold."""
+    return tidy(layout.cut.at_zero * (1 - posed.prior) / (layout.cut.at_one * posed.prior))
+
+
+def _key_inequality(layout: Layout) -> tuple[str, Maths] | None:
+    """A lead, and the condition for predicting 1 in a form that shows where it holds."""
+    x, posed, level = layout.x, layout.posed, layout.cut.threshold
+    name, f = maths("η({x})", x=x), None if is_stepwise(layout) else whole_eta(layout)
+    if isinstance(posed, Classes) and (odds := log_odds(layout)) is not None:
+        name, f, level = maths("ℓ({x})", x=x), odds, _cut(layout)
+    elif isinstance(posed, Classes) and (ratio := _ratio_in_place_of_eta(layout)) is not None:
+        name, f, level = _ratio_name(layout), ratio, _ratio_cut(layout, posed)
+    if f is None:
+        return None
+    forms, on_counts = undone(f, x, level), not any(stretch.is_continuous for stretch in layout.stretches)
+    if (
+        not is_solved(forms[-1][0], x)
+        and f.is_rational_function(x)
+        and (product := factored(f - level)).is_Mul
+        and size(product) <= size(f) + 8
+    ):
+        return "To see where that is, we factor:", maths(
+            "{f} − {level} = {product}" if level else "{f} = {product}", f=name, level=level, product=product
+        )
+    # On the line, the set shows a solution that takes one step. On counts, it hides the cut.
+    says_more = on_counts if forms[0][0] == x else forms != [(f, level)] and is_solved(forms[-1][0], x)
+    if not says_more or None in (ways := [_direction(layout, left - right) for left, right in forms]):
+        return None
+    sides = [
+        maths(
+            "{left} ≥ {right}" if way == 1 else "{left} ≤ {right}",
+            left=left,
+            right=Evaluated(right) if left == x else right,
+        )
+        for (left, right), way in zip(forms, ways, strict=True)
+    ]
+    return "Solving this gives", joined(" ⇔ ", [maths("{name} ≥ {level}", name=name, level=level), *sides])
+
+
+def _direction(layout: Layout, gap: Expr) -> int | None:
+    """1 if a formula with the zeros of eta minus the threshold has its sign too, and -1 if it has the opposite one.
+
+    It keeps its sign on each segment, so one point of each will do.
+    """
+    signed = [segment for segment in layout.segments if segment.sign]
+    points = (s.low if s.measure is POINT else inside(s.low, s.high) for s in signed)
+    found = (known_sign(tidy(substitute(gap, layout.x, point))) for point in points)
+    ways = {way and way * segment.sign for way, segment in zip(found, signed, strict=True)}
+    return ways.pop() if ways in ({1}, {-1}) else None
 
 
 def decision_boundary(layout: Layout, changes: list[Junction], found: Set) -> Iterator[Block]:

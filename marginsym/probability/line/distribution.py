@@ -24,7 +24,6 @@ from marginsym.probability.distribution import (
     Distribution,
     Extreme,
     Mean,
-    Summand,
     linear_in_weights,
     sum_of_means,
     total_weight,
@@ -35,11 +34,11 @@ from marginsym.probability.line.divergence import infinities
 from marginsym.probability.line.extremes import extremes_on
 from marginsym.probability.line.joint import Posed, Regression
 from marginsym.probability.line.layout import Layout
-from marginsym.probability.line.means import LossTerm, by_periods, joined_terms, labelled
+from marginsym.probability.line.means import LossTerm, by_periods, joined_terms, labelled, with_atoms_joined
 from marginsym.probability.line.parts import OfTheParts, Parts
 from marginsym.probability.line.periodic import residue_classes
 from marginsym.probability.line.rounding import rounding_in
-from marginsym.probability.line.segment import POINT, Counting, Formulas, Repeated, Segment
+from marginsym.probability.line.segment import POINT, Counting, Formulas, Segment
 
 
 class LineDistribution(Distribution):
@@ -64,9 +63,9 @@ class LineDistribution(Distribution):
             raise InvalidInput(f"{brief(f)} must be real and defined on the support, but at {place} {gap}") from None
         except Unsupported as refusal:
             return self._by_the_integer_part(f, where, bounded, refusal)
-        summands = tuple(_summand(term) for term in terms)
         if not bounded and (infinite := [end for term in terms for end in infinities(term.segment, term.integrand)]):
-            return Mean(sum_of_means(infinite, f), summands)
+            return Mean(sum_of_means(infinite, f), tuple(term.summand(converges=False) for term in terms))
+        summands = tuple(term.summand() for term in with_atoms_joined(terms))
         return Mean(tidy(with_mirror_images_joined(Add(*(term.value for term in terms)))), summands)
 
     def _terms(self, f: Expr, condition: Basic) -> Iterator[LossTerm]:
@@ -178,13 +177,3 @@ def _charts(segment: Segment, f: Expr) -> Iterator[tuple[Segment, list[Piece[Exp
             raise
         first_period = by_periods(segment, period, damped=False)
         yield first_period, pieces(f, x, first_period.low, first_period.high)
-
-
-def _summand(term: LossTerm) -> Summand:
-    segment, x = term.segment, term.segment.x
-    if isinstance(measure := segment.measure, Counting):
-        limits = (x, *measure.indices(segment.low, segment.high))
-        return Summand(substitute(term.integrand, x, measure.place(x)), (limits,), is_sum=True)
-    if isinstance(measure, Repeated):
-        return Summand(term.value)
-    return Summand(term.integrand, () if measure is POINT else ((x, segment.low, segment.high),))

@@ -15,11 +15,13 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.integrals import WorkedIntegral, worked_integral
 from marginsym.exact.signs.identity import evident_sign
 from marginsym.exact.signs.sign import compare, floor_of, inside, is_infinite, known_sign
 from marginsym.exact.solving.periods import period_of, repeats, settled
 from marginsym.exact.solving.pieces import Undefined, is_entire, pieces, value_at
 from marginsym.limits import MAX_PIECES
+from marginsym.probability.distribution import Summand
 from marginsym.probability.indicators import checked_rule, label_of
 from marginsym.probability.line.damped import until_calm
 from marginsym.probability.line.layout import Layout
@@ -36,10 +38,34 @@ class LossTerm:
 
     segment: Segment
     integrand: Expr
+    # The loss, if it is one polynomial in ETA on the whole segment.
+    paid: Expr | None = None
+    # The neighbours that it is the sum of, if they have been worked out one by one.
+    parts: tuple[LossTerm, ...] = ()
 
     @cached_property
+    def worked(self) -> WorkedIntegral:
+        segment = self.segment
+        if self.parts:
+            return WorkedIntegral(Add(*(part.value for part in self.parts)))
+        if segment.measure is LENGTH:
+            return worked_integral(self.integrand, segment.x, segment.low, segment.high)
+        return WorkedIntegral(segment.total(self.integrand))
+
+    @property
     def value(self) -> Expr:
-        return self.segment.total(self.integrand)
+        return self.worked.value
+
+    def summand(self, converges: bool = True) -> Summand:
+        segment, x = self.segment, self.segment.x
+        if isinstance(measure := segment.measure, Counting):
+            formula = substitute(self.integrand, x, measure.place(x))
+            limits = (x, *measure.indices(segment.low, segment.high))
+            return Summand(formula, (limits,), True, (formula, self.worked) if converges else None)
+        if measure is not LENGTH:
+            return Summand(self.value)
+        record = (self.integrand, self.worked) if converges else None
+        return Summand(self.integrand, ((x, segment.low, segment.high),), record=record)
 
 
 def as_formula(rule: object, x: Symbol) -> Basic:
@@ -121,9 +147,39 @@ def joined_terms(terms: Iterable[LossTerm]) -> list[LossTerm]:
     found: list[LossTerm] = []
     for term in terms:
         if found and _continues(found[-1], term):
-            term = LossTerm(replace(term.segment, low=found.pop().segment.low), term.integrand)
+            before = found.pop()
+            paid = term.paid if term.paid == before.paid else None
+            term = LossTerm(replace(term.segment, low=before.segment.low), term.integrand, paid)
         found.append(term)
     return list(map(_over_the_whole_tail, found))
+
+
+def with_atoms_joined(terms: Iterable[LossTerm]) -> list[LossTerm]:
+    """For a derivation: each sum over the integers with the neighbouring terms that follow its formula."""
+    found: list[LossTerm] = []
+    for term in terms:
+        while found and (both := _one_sum(found[-1], term)) is not None:
+            found.pop()
+            term = both
+        found.append(term)
+    return found
+
+
+def _one_sum(first: LossTerm, second: LossTerm) -> LossTerm | None:
+    run, other = (first, second) if first.segment.measure == Counting() else (second, first)
+    if (
+        run.segment.measure != Counting()
+        or other.segment.measure not in (POINT, Counting())
+        or first.paid != second.paid
+    ):
+        return None
+    (low, last), (following, high) = first.segment.hull(), second.segment.hull()
+    formula = run.integrand
+    if other.segment.measure is POINT:
+        formula = substitute(formula, run.segment.x, other.segment.low)
+    if last + 1 != following or formula != other.integrand:
+        return None
+    return LossTerm(replace(run.segment, low=low - 1, high=high + 1), run.integrand, run.paid, (first, second))
 
 
 def total_in_two_parts(layout: Layout, loss: Loss, rule: Basic) -> Expr | None:
@@ -177,7 +233,7 @@ def _terms_on(segment: Segment, paid: Expr) -> Iterator[LossTerm]:
         return
     if paid.is_polynomial(ETA):
         integrand = segment.weighted(paid, ETA)
-        yield from () if integrand is S.Zero else [LossTerm(segment, integrand)]
+        yield from () if integrand is S.Zero else [LossTerm(segment, integrand, paid)]
         return
     # A loss such as the entropy is continuous in eta, but may have kinks, or no formula at 0 and 1.
     x, eta = segment.x, segment.eta

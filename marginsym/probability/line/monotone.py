@@ -17,7 +17,7 @@ from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
 from marginsym.exact.forms.logarithms import in_logarithms
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.integrals import integral_between, summation
+from marginsym.exact.integrals import WorkedIntegral, summation, worked_integral_between
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.monotone import Branch, branches, inverses
@@ -191,11 +191,12 @@ def _share_of_density(part: MonotonePart, crossing: Expr) -> Share:
     # Where the margin is the CDF of the feature, up to scale, it is uniform, whatever its inverse may be.
     rate = None if rational_function(margin, x) else factored(density / derivative(margin, x))
     if rate is not None and not depends(rate, x):
-        below = way * rate * (LEVEL - part.extremes[0])
+        below = WorkedIntegral(way * rate * (LEVEL - part.extremes[0]))
     else:
-        below = with_artanh_undone(integral_between(density, x, *span, *ends), LEVEL)
+        below = worked_integral_between(density, x, *span, *ends)
     course = Course(x, segment.end(way), segment.end(-way), way, margin, density, margin * density, crossing)
-    return Share(*part.extremes, segment.mass(), below, course=course)
+    formula = with_artanh_undone(below.value, LEVEL)
+    return Share(*part.extremes, segment.mass(), formula, course=course, antiderivative=below.antiderivative)
 
 
 def _share_of_atoms(part: MonotonePart, crossing: Expr, measure: Counting) -> Share:

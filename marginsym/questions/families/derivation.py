@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from sympy import Basic
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import Cell, equations, explore, groups, separating
 from marginsym.errors import InvalidInput, OutOfTime, Unsupported
+from marginsym.exact.calculus import size
 from marginsym.questions.families.answers import same_answer
 from marginsym.questions.families.comparison import (
     common_opening,
@@ -21,6 +23,7 @@ from marginsym.questions.families.sentences import sentence
 from marginsym.steps import Block, Role, Step, passages, step
 from marginsym.steps.accounts import Account, supposing
 
+_LONGEST_REPEATED = 30
 Narrator = Callable[[Cell], Iterable[Block]]
 
 
@@ -63,8 +66,13 @@ def case_by_case(
 
     yield from _each_case(cases, accounts)
     is_new = len(cases) > 1 or not cases[0].states_the_answer
+    # Where each case has stated its own answer, only a short summary is worth the repetition.
+    is_long = sum(size(group.outcome) for group in answers if isinstance(group.outcome, Basic)) > _LONGEST_REPEATED
+    is_repeated = is_long and all(case.states_the_answer for case in cases)
     # A step without words only marks where the last supposition ends.
-    yield (ending if ending is not None and is_new else step("")).that(Role.SUMS_UP_CASES)
+    yield (ending if ending is not None and is_new and not is_repeated else step("")).that(Role.SUMS_UP_CASES)
+    if ending is not None and is_new and is_repeated:
+        yield ending.that(Role.RESTATES)
 
 
 def _accounts(cell: Cell, setting: Account | None, working: Narrator) -> dict[Cell, Account]:

@@ -12,7 +12,7 @@ from marginsym.render.document.detail import at_detail
 from marginsym.render.document.displays import displayed, needs_a_display
 from marginsym.render.document.glossary import Glossary
 from marginsym.render.document.prose import as_prose, read_prose
-from marginsym.render.document.setup import without_setup
+from marginsym.render.document.setup import with_needed_setup
 from marginsym.render.formulas.names import Roles
 from marginsym.render.formulas.values import ValuePrinter
 from marginsym.render.notation import Notation
@@ -26,7 +26,7 @@ from marginsym.steps.blocks import ends_a_case, given_in
 
 def laid_out(blocks: Sequence[Block], notation: Notation, roles: Roles) -> list[Part]:
     """The parts of the document. New names are defined after the sentence in which they first come up."""
-    kept = at_detail(blocks if notation.setup else without_setup(blocks), notation.detail)
+    kept = at_detail(with_needed_setup(blocks, notation.setup), notation.detail)
     return laid_out_together([kept], notation, roles, names_a_normal_law(blocks))[0]
 
 

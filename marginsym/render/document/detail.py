@@ -9,6 +9,7 @@ from marginsym.steps import Block, Heading, Role, Step, Table, passages, plays
 
 def at_detail(blocks: Sequence[Block], detail: str) -> list[Block]:
     """Whole passages are kept or dropped, since a formula may hold only under the words that lead up to it."""
+    blocks = [block for block in blocks if detail == "result" or not plays(block, Role.RESTATES)]
     if detail == "full":
         return list(blocks)
     kept: list[Block] = []

@@ -1,4 +1,4 @@
-"""A derivation without the statement of its model, for a later part of an exercise."""
+"""How much of its setup a derivation shows."""
 
 from __future__ import annotations
 
@@ -10,12 +10,19 @@ from marginsym.render.formulas.tokens import tokens_of
 from marginsym.steps import Block, Letter, Step, passages
 
 
-def without_setup(blocks: Sequence[Block]) -> list[Block]:
-    """Of the setup, only the definitions are left of the letters that later steps use."""
+def with_needed_setup(blocks: Sequence[Block], states_the_model: bool) -> list[Block]:
+    """Without optional steps that no later one uses. If the model is not stated, only its definitions are left."""
     kept: list[Block] = []
+    used: set[str] = set()
+    seen = 0
     for passage in reversed(passages(blocks)):
-        if isinstance(passage[0], Step) and passage[0].is_setup:
-            passage = _definitions(passage, _letters(kept))
+        first = passage[0]
+        if isinstance(first, Step) and (first.is_optional or (first.is_setup and not states_the_model)):
+            used, seen = used | _letters(kept[: len(kept) - seen]), len(kept)
+            if first.is_setup and not states_the_model:
+                passage = _definitions(passage, used)
+            elif not used & set(first.names):
+                continue
         kept[:0] = passage
     return kept
 
@@ -33,4 +40,4 @@ def _definitions(passage: list[Block], used: set[str]) -> list[Block]:
 def _letters(blocks: Sequence[Block]) -> set[str]:
     contents = Contents(blocks)
     written = {token.text for template in contents.templates for token in tokens_of(template) if token.sort == "sign"}
-    return written | {symbol.name[0] for symbol in contents.symbols if isinstance(symbol, Letter)}
+    return written | {symbol.name[0] for symbol in contents.formulas if isinstance(symbol, Letter)}

@@ -34,8 +34,8 @@ from marginsym.exact.functions import ARCS
 from marginsym.render.formulas.ordering import sort_key
 
 # The least sizes that are worth a name.
-_SHORTEST_WAVE, _SHORTEST, _SHORTEST_CALL = 5, 7, 12
-_FEWEST_USES, _FEWEST_USES_OF_A_POINT = 6, 3
+_SHORTEST_WAVE, _SHORTEST_POINT, _SHORTEST, _SHORTEST_CALL = 5, 3, 7, 12
+_FEWEST_USES, _FEWEST_USES_OF_A_POINT = 6, 4
 
 
 class Abbreviations:
@@ -65,6 +65,8 @@ class Abbreviations:
             return formula
         if formula in self._named:
             return name(self._named[formula])
+        if formula.is_Mul and -formula in self._points:
+            return -name(-formula)
         if formula.is_Pow and (root := _core(formula)) in self._named:
             return formula.base.primitive()[0] ** formula.exp * name(self._named[root]) ** (2 * formula.exp)
         return self.applied_inside(formula, name)
@@ -76,10 +78,21 @@ class Abbreviations:
 
 def _long_points(formulas: Sequence[Basic]) -> Iterator[Expr]:
     sets = (part for formula in formulas if isinstance(formula, Set) for part in formula.atoms(FiniteSet, Interval))
-    for point in {point for part in sets for point in part.args}:
-        plain = point.is_Add or point.is_Mul or point.is_Pow
-        if plain and size(point) > _SHORTEST and sum(f.has(point) for f in formulas) >= _FEWEST_USES_OF_A_POINT:
+    points = {point for part in sets for point in part.args}
+    for point in points:
+        is_mirrored = point.is_Mul and point.could_extract_minus_sign() and -point in points
+        if is_open(point) and not is_mirrored and _is_long(point) and _uses(point, formulas) >= _FEWEST_USES_OF_A_POINT:
             yield point
+
+
+def _is_long(point: Expr) -> bool:
+    """A constant with a function in it crowds the limits of an integral sooner than other formulas do."""
+    return size(point) > (_SHORTEST if symbols_of(point) or not _has_a_call(point) else _SHORTEST_POINT)
+
+
+def _uses(point: Expr, formulas: Sequence[Basic]) -> int:
+    forms = (point, -point) if point.is_Mul else (point,)
+    return sum(any(node in forms for node in nodes(formula)) for formula in formulas)
 
 
 def _long_parts(formula: Basic) -> Iterator[Expr]:

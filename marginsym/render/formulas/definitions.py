@@ -9,6 +9,7 @@ from itertools import count
 from sympy import Basic, CRootOf, Dummy, Expr, Function, NumberSymbol, S, Symbol
 
 from marginsym.exact.balls.implicit import Inverse, Root
+from marginsym.exact.forms.hyperbolic import hyperbolic_form
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.render.formulas.abbreviations import Abbreviations
 from marginsym.render.formulas.expressions import apart_from_namesakes
@@ -87,7 +88,7 @@ class NamingPrinter(SetPrinter):
         if not isinstance(value, Expr) or value.is_Matrix:
             return super()._print(value)
         if (key := (value, self.supposed)) not in self._rows:
-            self._rows[key] = self._written_out(self._long.applied(value, self._abbreviation))
+            self._rows[key] = self._written_out(hyperbolic_form(self._long.applied(value, self._abbreviation)))
         return self._rows[key]
 
     def _written_out(self, value: Expr) -> Row:

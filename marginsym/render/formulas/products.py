@@ -19,6 +19,7 @@ from sympy import (
     Rational,
     S,
     Sum,
+    binomial,
     denom,
     exp,
     fraction,
@@ -166,6 +167,8 @@ def _base_key(base: Expr, raised: bool) -> tuple[object, ...]:
         return _Rank.LETTER, is_variable(base), base.name
     if base.is_Number or base.is_NumberSymbol:
         return (_Rank.EXPONENTIAL if raised else _Rank.NUMBER if base.is_Number else _Rank.PI,)
+    if isinstance(base, binomial):
+        return (_Rank.CONSTANT_POWER,)
     constant = not (raised or base.free_symbols)
     if isinstance(base, exp):
         rank = _Rank.CONSTANT_EXPONENTIAL if constant and size(base) <= _SHORT_EXPONENTIAL else _Rank.EXPONENTIAL

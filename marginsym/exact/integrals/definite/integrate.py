@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Add, Expr, Mul, S, Symbol, log
@@ -12,7 +14,7 @@ from marginsym import trace
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.dense import dense
 from marginsym.exact.algebra.factoring import factored
-from marginsym.exact.algebra.polynomials import polynomial
+from marginsym.exact.algebra.polynomials import from_polynomial, polynomial
 from marginsym.exact.algebra.rewrite import by_definitions, nodes, split_products, transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.implicit import Inverse
@@ -36,6 +38,13 @@ _SPECIAL = (sp.Ei, sp.Si, sp.Ci, sp.erfi)
 _MAX_TERMS = 8
 
 
+class WorkedIntegral(NamedTuple):
+    """A value, and the antiderivative that gave it. That is put together only if a derivation asks for it."""
+
+    value: Expr
+    antiderivative: Callable[[], Expr] | None = None
+
+
 def integrate(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
     """The integral of an `f` that is analytic between `low` and `high`. It must converge absolutely.
 
@@ -46,15 +55,23 @@ def integrate(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
     >>> integrate(x*tanh(x), x, S(0), S(1))
     Integral(x*tanh(x), (x, 0, 1))
     """
+    return worked_integral(f, x, low, high).value
+
+
+def worked_integral(f: Expr, x: Symbol, low: Expr, high: Expr) -> WorkedIntegral:
+    """As `integrate`, with the antiderivative if one was used."""
     if low == high:
-        return S.Zero
+        return WorkedIntegral(S.Zero)
     if is_algebraic(low) and is_algebraic(high) and (poly := polynomial(f, x)) is not None:
         area = poly.integral()
-        return _shorter(polynomial_at(area, high) - polynomial_at(area, low))
+        value = _shorter(polynomial_at(area, high) - polynomial_at(area, low))
+        return WorkedIntegral(value, lambda: from_polynomial(area, x))
     constant, f = separate(transformed(f, with_factored_base), x, Mul)
     found = _along_the_inverse(f, x, low, high) if f.has(Inverse) else None
+    if found is None and (pair := _by_antiderivative(f, x, low, high, low, high)) is not None:
+        return WorkedIntegral(_shorter(constant * pair[0]), lambda: constant * pair[1])
     if found is None:
-        found = _by_one_rule(f, x, low, high)
+        found = _by_a_formula(f, x, low, high)
     if found is None and any(node.is_Pow and node.base == -x for node in nodes(f)):
         # The formulas know the powers of x, not those of -x.
         found = _by_one_rule(substitute(f, x, -x), x, -high, -low)
@@ -64,7 +81,7 @@ def integrate(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
         closed, left = _in_terms(f, x, low, high)
         in_part = closed + unevaluated_integral(left, x, low, high)
         found = closed if left == 0 else min(unevaluated_integral(f, x, low, high), in_part, key=size)
-    return _shorter(constant * found)
+    return WorkedIntegral(_shorter(constant * found))
 
 
 def integral_between(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Expr) -> Expr:
@@ -77,10 +94,15 @@ def integral_between(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Expr
     >>> integral_between(exp(-x), x, S(0), oo, t, oo)
     exp(-t)
     """
+    return worked_integral_between(f, x, low, high, a, b).value
+
+
+def worked_integral_between(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Expr) -> WorkedIntegral:
     if a == b or (a, b) == (low, high):
-        return integrate(f, x, a, b)
-    found = _by_antiderivative(f, x, low, high, a, b)
-    return unevaluated_integral(f, x, a, b) if found is None else _shorter(found)
+        return worked_integral(f, x, a, b)
+    if (found := _by_antiderivative(f, x, low, high, a, b)) is None:
+        return WorkedIntegral(unevaluated_integral(f, x, a, b))
+    return WorkedIntegral(_shorter(found[0]), lambda: found[1])
 
 
 def _shorter(value: Expr) -> Expr:
@@ -94,8 +116,8 @@ def _shorter(value: Expr) -> Expr:
     return min(forms, key=size)
 
 
-def _by_antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Expr) -> Expr | None:
-    """From `a` to `b`, if there is a short antiderivative from `low` to `high`, with finite values there."""
+def _by_antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Expr) -> tuple[Expr, Expr] | None:
+    """The integral from `a` to `b`, and a short antiderivative from `low` to `high` with finite values there."""
     found = antiderivative(f, x, low, high)
     trace.tried(antiderivative, f, found is not None)
     if found is None:
@@ -115,7 +137,7 @@ def _by_antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Ex
     except Unsupported:  # the integral itself is still exact
         return None
     infinite = (S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)
-    return None if any(node in infinite for v in values for node in nodes(v)) else values[1] - values[0]
+    return None if any(node in infinite for v in values for node in nodes(v)) else (values[1] - values[0], found)
 
 
 def _completed(node: Expr) -> Expr:
@@ -129,8 +151,11 @@ def _completed(node: Expr) -> Expr:
 
 def _by_one_rule(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
     """By an antiderivative, or by a formula for just this range. An integral that diverges has neither."""
-    if (found := _by_antiderivative(f, x, low, high, low, high)) is not None:
-        return found
+    found = _by_antiderivative(f, x, low, high, low, high)
+    return _by_a_formula(f, x, low, high) if found is None else found[0]
+
+
+def _by_a_formula(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
     formulas: tuple[ClosedForm, ...] = (
         mellin_integral,
         partial(gaussian_integral, closed_form=_closed_form),

@@ -1,0 +1,130 @@
+"""The lines between a sum of integrals or series and its value, from what the computation recorded of each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sympy import Add, Expr, Integral, Mul, S, Sum, Symbol, erf, erfc, exp, factorial, powsimp
+
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.calculus import depends, derivative, separate, size, substitute
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import known_sign
+from marginsym.probability.distribution import Summand
+from marginsym.steps import Maths, joined, maths
+from marginsym.steps.phrases import added, times
+
+# Past these sizes and counts a reader skips the line, and so it is left out.
+LONGEST_LINE, _LONGEST_VALUE, _MOST_TERMS_OF_A_SUM = 70, 40, 8
+# The values of the terms make a line of their own only if adding them up shortens them by this factor.
+_WORTH_ADDING_UP = 0.8
+
+
+class Addend(NamedTuple):
+    """A summand, and the factor of its formula that stands before its integral or sum sign."""
+
+    summand: Summand
+    scale: Expr = S.One
+
+
+def evaluation(addends: Sequence[Addend], total: Expr) -> list[Maths | None]:
+    """Two sides for a chain: with antiderivatives and the terms of sums, and with the value of each addend."""
+    values = [addend.summand.value for addend in addends]
+    known = [value for value in values if value is not None]
+    if len(known) < len(values) or total.has(Integral, Sum) or total.is_infinite:
+        return []
+    opened = [_opened(addend) for addend in addends]
+    shown = [own for own in opened if own]
+    is_whole = all(own or _needs_no_antiderivative(summand) for own, (summand, _) in zip(opened, addends, strict=True))
+    line = None
+    if shown and is_whole and sum(own.length for own in shown) <= LONGEST_LINE:
+        line = joined(" + ", [own.formula if own else tidy(value) for own, value in zip(opened, known, strict=True)])
+    return [line, _each_value(known, total)]
+
+
+def _needs_no_antiderivative(summand: Summand) -> bool:
+    return summand.is_sum or not summand.limits or not depends(summand.formula, summand.limits[0][0])
+
+
+def _each_value(values: list[Expr], total: Expr) -> Maths | None:
+    sizes = [size(value) + 1 for value in values]
+    if len(values) == 1 or max(sizes) > _LONGEST_VALUE or size(total) >= _WORTH_ADDING_UP * sum(sizes):
+        return None
+    if 0 < total.count(erf) >= sum(value.count(erf) for value in values):  # only constants are joined, unseen in Φ
+        return None
+    return added(map(tidy, values))
+
+
+class _Opened(NamedTuple):
+    formula: object
+    length: int
+
+
+def _opened(addend: Addend) -> _Opened | None:
+    summand, scale = addend
+    if len(summand.limits) != 1 or summand.value is None:
+        return None
+    x, low, high = summand.limits[0]
+    if summand.is_sum:
+        return _series(scale, summand.formula / scale, x, low, high, summand.value / scale)
+    if not depends(summand.formula, x) or (found := summand.antiderivative) is None:
+        return None
+    shown = readable(found / scale, x)
+    return _Opened(times(scale, between_limits(shown, low, high)), size(shown))
+
+
+def between_limits(antiderivative: Expr, low: Expr, high: Expr) -> Maths:
+    return maths("[{F}]_{low}^{high}", F=antiderivative, low=low, high=high)
+
+
+def readable(antiderivative: Expr, x: Symbol) -> Expr:
+    """Up to a constant, and with each error function as the normal distribution function that it stands for."""
+    constant, rest = separate(antiderivative, x, Mul)
+    terms = [constant * term for term in Add.make_args(separate(rest, x, Add)[1])]
+    shifts = [_shift_to_phi(term, x) for term in terms]
+    whole = Add(*terms, *shifts)
+    whole = whole if any(shifts) else min(whole, constant * separate(rest, x, Add)[1], key=size)
+    return powsimp(whole, combine="exp") if whole.has(exp) else whole
+
+
+def _shift_to_phi(term: Expr, x: Symbol) -> Expr:
+    """What to add to c erf(u) or c erfc(u), so that it is 0 far to the left."""
+    constant, call = separate(term, x, Mul)
+    way = known_sign(derivative(call.args[0], x)) if isinstance(call, erf | erfc) else None
+    if not way:
+        return S.Zero
+    return way * constant if isinstance(call, erf) else -(1 + way) * constant
+
+
+def _series(scale: Expr, term: Expr, x: Symbol, low: Expr, high: Expr, value: Expr) -> _Opened | None:
+    """A short sum term by term, a geometric one by its formula, and a tail like Poisson's by its complement."""
+    if high is not S.Infinity:
+        found = _term_by_term(term, x, low, high)
+        return None if found is None else _Opened(times(scale, found), _MOST_TERMS_OF_A_SUM)
+    if low.is_infinite:
+        return None
+    if not term.has(factorial(x)):
+        ratio = tidy(factored(powsimp(substitute(term, x, x + 1) / term)))
+        if depends(ratio, x):
+            return None
+        first = tidy(substitute(term, x, low))
+        return _Opened(times(scale, maths("({first})/(1 − {ratio})", first=first, ratio=ratio)), size(first))
+    if (head := _term_by_term(term, x, S.Zero, low - 1)) is None:
+        return None
+    whole = tidy(value + Add(*(substitute(term, x, S(k)) for k in range(low))))
+    if size(whole) > 1:
+        return None
+    return _Opened(times(scale, maths("{whole} − {head}", whole=whole, head=head)), _MOST_TERMS_OF_A_SUM)
+
+
+def _term_by_term(term: Expr, x: Symbol, low: Expr, high: Expr) -> Maths | None:
+    """With a common factor such as exp(-2) before the bracket."""
+    if not (low.is_Integer and high.is_Integer and 0 <= high - low < _MOST_TERMS_OF_A_SUM):
+        return None
+    constant = separate(term, x, Mul)[0]
+    common = constant if constant.has(exp) else S.One
+    terms = [substitute(term / common, x, S(k)) for k in range(low, high + 1)]
+    if not all(own.is_finite or own.free_symbols for own in terms):
+        return None
+    return maths("{sum}", sum=tidy(common * terms[0]) if low == high else times(common, added(map(tidy, terms))))

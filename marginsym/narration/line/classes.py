@@ -1,0 +1,121 @@
+"""Two class laws on the line: their densities, and what Bayes' theorem makes of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sympy import Expr, S
+
+from marginsym import laws
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.calculus import depends, size
+from marginsym.exact.forms.hyperbolic import hyperbolic_form
+from marginsym.exact.forms.tidy import tidy
+from marginsym.laws.words import is_told_by_name, one_formula
+from marginsym.narration.line.equations import falling, log_odds, odds_name
+from marginsym.narration.line.phrases import by_cases, density_noun, weight, whole_eta
+from marginsym.probability.line.joint import Classes
+from marginsym.probability.line.layout import Layout
+from marginsym.probability.line.segment import POINT, Segment
+from marginsym.steps import Block, Maths, Step, Table, joined, maths, step
+from marginsym.steps.letters import random
+from marginsym.steps.phrases import times
+
+# Eta is written out only if it is hardly longer than the likelihood ratio, from which it follows at once.
+_MOST_LONGER_THAN_THE_RATIO = 6
+
+
+def steps(layout: Layout, posed: Classes) -> Iterator[Block]:
+    written = _densities(layout, posed)
+    names = [None if written is None else weight(layout, label) for label in (0, 1)]
+    yield laws.describe(posed.laws[0], "In class $⊖$ the feature ${X}$", ",", names[0], X=random(layout.x))
+    yield laws.describe(posed.laws[1], "and in class $⊕$ it", ";", names[1])
+    yield step("the prior is $P(Y = ⊕) = {prior}$.", prior=posed.prior)
+    yield from names_of_the_classes(layout, posed, written)
+    if log_odds(layout) is None:
+        yield from _eta(layout, posed)
+
+
+def _values(layout: Layout, posed: Classes) -> dict[str, object]:
+    names = {"f0": weight(layout, 0), "f1": weight(layout, 1)}
+    shares = {"part0": times(1 - posed.prior, names["f0"]), "part1": times(posed.prior, names["f1"])}
+    return {"x": layout.x, "X": random(layout.x), "prior": posed.prior, **names, **shares}
+
+
+def _densities(layout: Layout, posed: Classes) -> Maths | None:
+    """Each class's formula with its range, which is written once if they share it."""
+    first, second = (one_formula(law) for law in posed.laws)
+    if first is None or second is None:
+        return None
+    rows = [maths("{f} = {formula}", f=weight(layout, k), formula=own.formula) for k, own in enumerate((first, second))]
+    if first.where == second.where:
+        both = joined(",  ", rows)
+        return both if first.where is None else maths("{both}  for {where}", both=both, where=first.where)
+    ranged = (
+        row if own.where is None else maths("{row} for {where}", row=row, where=own.where)
+        for row, own in zip(rows, (first, second), strict=True)
+    )
+    return joined(",  ", ranged)
+
+
+def names_of_the_classes(layout: Layout, posed: Classes, densities: Maths | None = None) -> Iterator[Block]:
+    """What later steps call the densities and, if eta is logistic, the log odds."""
+    noun, odds, values = density_noun(layout), log_odds(layout), _values(layout, posed)
+    if densities is None:
+        yield step(f"Write ${{f0}}$ and ${{f1}}$ for the {noun} in each class.", **values).on_demand("f")
+    else:
+        plural = {"density": "densities", "mass function": "mass functions"}.get(noun, "densities or masses")
+        told = step(f"The class {plural} are", "{densities}.", densities=densities)
+        yield told.on_demand("f") if all(map(is_told_by_name, posed.laws)) else told.defining("f")
+    yield step(
+        f"By Bayes' theorem, the {noun} of ${{X}}$ and the conditional probability of class $⊕$ are",
+        "q({x}) = {part0} + {part1},  η({x}) = ({part1})/(q({x})).",
+        **values,
+    ).on_demand("ηq", "Write $q({x}) = {part0} + {part1}$ and $η({x}) = P(Y = ⊕ | {X} = {x})$.")
+    if odds is not None:
+        yield _log_odds(layout, posed, odds)
+
+
+def _log_odds(layout: Layout, posed: Classes, odds: Expr) -> Step:
+    odds_of_prior = tidy(posed.prior / (1 - posed.prior))
+    logarithm = "ln({f1}/({f0}))" if odds_of_prior is S.One else "ln({odds_of_prior}) + ln({f1}/({f0}))"
+    return step(
+        "So $η({x}) = 1/(1 + e^(−{name}))$, where the log odds are",
+        f"{{name}} = {logarithm} = {{odds}}.",
+        name=odds_name(layout),
+        odds=falling(odds, layout.x),
+        odds_of_prior=odds_of_prior,
+        **_values(layout, posed),
+    ).on_demand("ηℓ", f"The log odds are ${{name}} = {logarithm} = {{odds}}$.")
+
+
+def likelihood_ratio(layout: Layout) -> Expr | None:
+    """f₁/f₀, if the model is posed by its classes and one formula gives it."""
+    eta, posed = whole_eta(layout), layout.posed
+    if not isinstance(posed, Classes) or eta is None or not depends(eta, layout.x):
+        return None
+    return hyperbolic_form(tidy(factored(eta / (1 - eta) * (1 - posed.prior) / posed.prior)))
+
+
+def is_eta_written(layout: Layout, ratio: Expr) -> bool:
+    return size(layout.stretches[0].eta) <= size(ratio) + _MOST_LONGER_THAN_THE_RATIO
+
+
+def _eta(layout: Layout, posed: Classes) -> Iterator[Block]:
+    x, values = layout.x, _values(layout, posed)
+    if (ratio := likelihood_ratio(layout)) is not None:
+        eta, is_short = layout.stretches[0].eta, is_eta_written(layout, ratio)
+        told = step("The likelihood ratio is", "({f1})/({f0}) = {ratio}" + ".,"[is_short], ratio=ratio, **values)
+        yield told.on_demand("η")
+        yield from [step("which gives", "η({x}) = {formula}.", x=x, formula=eta)] * is_short
+    elif all(stretch.measure is POINT for stretch in layout.stretches):
+        yield step("The table gives these at each point of the support.").on_demand("η")
+        rows = [[stretch.low, *_masses(stretch, posed), stretch.density, stretch.eta] for stretch in layout.stretches]
+        yield Table([x, values["f0"], values["f1"], maths("q({x})", x=x), maths("η({x})", x=x)], rows)
+    elif (cases := by_cases(layout, layout.stretches, lambda stretch: stretch.eta)) is not None:
+        yield step("On the support this is", "η({x}) = {formula}.", x=x, formula=cases).on_demand("η")
+
+
+def _masses(atom: Segment, posed: Classes) -> tuple[Expr, Expr]:
+    assert atom.weights is not None
+    return tidy(atom.weights[0] / (1 - posed.prior)), tidy(atom.weights[1] / posed.prior)
