@@ -189,7 +189,7 @@ def test_less_detail_leaves_whole_sentences(detail):
         (Model(half + x**3 / 4, U), ["|x|³/2", "P(M ≤ t) ~ 2q(s)"], ["Hence"]),
         (Model((1 + x) / 2, ContinuousRV(x, -log(Abs(x)) / 2, Interval(-1, 1))), ["= −∫"], ["−1 ∫", "−1["]),
         (Model(half + (cos(x) - x) / 4, Uniform(x, 0, 1)), ["reduces to cos x = x,"], []),
-        (Model.from_classes(Poisson(x, 2), Poisson(x, 5)), ["f₁(x)/q(x)", "n₁(t) = ⌊"], ["(q(x))"]),
+        (Model.from_classes(Poisson(x, 2), Poisson(x, 5)), ["f₁(x)/q(x)", "3 ≈ 0.1249 ≈ 0.1604"], ["(q(x))", "gamma"]),
     ],
 )
 def test_nothing_is_left_to_retouch(model, present, absent):
@@ -204,6 +204,6 @@ def test_a_step_function_below_every_power_is_refused_in_words():
 
 
 def test_atoms_next_to_a_run_of_integers_join_its_sum():
-    text = told(Model(x / (x + 2), Poisson(x, 3)).margin_cdf, t)
+    text = told(Model(x / (x + 2), Poisson(x, 3)).margin_cdf, half)
     assert "1 ≤ x ≤ " in text
     assert " or " not in text

@@ -51,7 +51,7 @@ def test_a_script_has_a_title_and_prints_a_fragment_through_the_public_interface
         ("cubic", "(2t)^{1/3}"),
         ("threshold_rule", r"\frac{1}{25}"),
         ("remote_margins", r"\frac{2t^{1/3}}{\pi}"),
-        ("conditional_risk", r"\frac{23}{50}"),
+        ("conditional_risk", "0.73 - 0.27 = 0.46"),
     ],
 )
 def test_a_script_reaches_the_result_found_on_paper(name, result):

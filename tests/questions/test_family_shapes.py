@@ -185,5 +185,5 @@ def test_the_risk_of_a_cut_has_no_case_for_the_bayes_cut():
 
 
 def test_the_summary_repeats_the_formula_that_was_derived():
-    text = str(explain(Model(half + x**k / 8, centred).excess_risk, x >= theta))
+    text = explain(Model(half + x**k / 8, centred).excess_risk, x >= theta).text(detail="result")
     assert "(−θ)" not in text.split("Taking the cases together")[1]

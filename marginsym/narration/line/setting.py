@@ -55,7 +55,10 @@ def given(posed: Regression) -> Iterator[Block]:
 def _range(layout: Layout, parts: Callable[[], list[MonotonePart]]) -> Iterator[Block]:
     """Where eta takes its values, if that is short and not the whole of [0, 1]."""
     # The setting is told once for all cases of the parameters, and the range may differ between them.
-    if parameters(layout) or not all(_is_simple(stretch.eta, layout.x) for stretch in layout.stretches):
+    if parameters(layout):
+        yield step("For these parameters, $η$ stays within $[0, 1]$ on the support, as a probability must.")
+        return
+    if not all(_is_simple(stretch.eta, layout.x) for stretch in layout.stretches):
         return
     try:
         margins = ascending(part.segment.sign * margin for part in parts() for margin in part.extremes)

@@ -168,7 +168,7 @@ def _base_key(base: Expr, raised: bool) -> tuple[object, ...]:
     if base.is_Number or base.is_NumberSymbol:
         return (_Rank.EXPONENTIAL if raised else _Rank.NUMBER if base.is_Number else _Rank.PI,)
     if isinstance(base, binomial):
-        return (_Rank.CONSTANT_POWER,)
+        return _Rank.BRACKET, 0, sort_key(base)
     constant = not (raised or base.free_symbols)
     if isinstance(base, exp):
         rank = _Rank.CONSTANT_EXPONENTIAL if constant and size(base) <= _SHORT_EXPONENTIAL else _Rank.EXPONENTIAL

@@ -19,7 +19,7 @@ from marginsym.grading.sheets.outcomes import solution
 from marginsym.model import Model
 from marginsym.render.document.compose import names_a_normal_law
 from marginsym.render.document.detail import at_detail
-from marginsym.render.document.setup import without_setup
+from marginsym.render.document.setup import with_needed_setup
 from marginsym.steps import Block, Evaluated, Heading, Role, Step, passages, plays, step
 from marginsym.steps.letters import LEVEL_LETTER
 from marginsym.steps.repeats import without_repeats
@@ -110,4 +110,4 @@ def _without_the_statement(blocks: Sequence[Block], model: Model | None) -> list
             elif is_derived or plays(block, Role.SETS_THRESHOLD):
                 block = replace(block, is_setup=False)
         marked.append(block)
-    return without_setup(marked)
+    return with_needed_setup(marked, states_the_model=False)
