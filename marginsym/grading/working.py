@@ -10,6 +10,7 @@ from sympy.core.relational import Relational
 from marginsym.exact.algebra.factoring import linear
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.calculus import involves, symbols_of
+from marginsym.exact.integrals.quadratic_forms.law import QuadraticLaw
 from marginsym.grading.answers import Answer
 from marginsym.grading.task import Task, is_a_set, symbols_in
 
@@ -24,7 +25,7 @@ def is_worked_out(answer: Answer, task: Task) -> bool:
 
 
 def _is_open(value: Basic, variables: Collection[Symbol]) -> bool:
-    if value.has(Integral, Sum, Root, Inverse):
+    if value.has(Integral, Sum, Root, Inverse, QuadraticLaw):
         return True
     if isinstance(value, ConditionSet):
         return _is_open(value.condition, value.bound_symbols)

@@ -10,13 +10,14 @@ from sympy import Basic, Integral, S
 from marginsym import trace
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import size, symbols_of
+from marginsym.exact.integrals.quadratic_forms.law import QuadraticLaw
 
 Result = TypeVar("Result")
 
 
 def open_integrals(value: Basic) -> int:
     """How deeply the integrals that have no closed form are nested."""
-    return isinstance(value, Integral) + max(map(open_integrals, value.args), default=0)
+    return isinstance(value, Integral | QuadraticLaw) + max(map(open_integrals, value.args), default=0)
 
 
 def first_answer(

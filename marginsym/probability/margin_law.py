@@ -54,6 +54,8 @@ class Course:
     moment: Expr
     crossing: Expr
     up_to: Expr | None = None
+    # An antiderivative of `moment`, if one is known that integration would not find.
+    moment_integral: Expr | None = None
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,9 @@ class Curve:
         """E[M; low < M < high]."""
         course = self.course
         ends, limits = (course.near, course.far), (self.point(low), self.point(high))
+        if course.moment_integral is not None:
+            first, last = (substitute(course.moment_integral, course.x, end) for end in limits)
+            return course.way * (last - first)
         return integral_between(tidy(course.moment), course.x, *ends[:: course.way], *limits[:: course.way])
 
 

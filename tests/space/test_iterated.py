@@ -5,10 +5,11 @@ import pickle
 
 import pytest
 from scipy import integrate, special
-from sympy import Integral, N, Pow, Rational, S, besseli, erf, exp, gamma, pi, sin, sqrt, symbols, tanh
+from sympy import Integral, N, Pow, Rational, S, erf, exp, gamma, pi, sin, sqrt, symbols, tanh
 from sympy.stats import Cauchy, Exponential, Laplace, MultivariateNormal, Normal, Uniform
 
 from marginsym import Model, UniformOn, Unsupported, explain
+from marginsym.exact.integrals.quadratic_forms.law import QuadraticCDF
 
 x, y, z, t = symbols("x y z t")
 HALF, FIFTH = S.Half, Rational(1, 5)
@@ -69,8 +70,7 @@ def test_two_linear_forms_in_a_ball():
 
 def test_the_law_of_the_margin_in_a_quadratic_form_is_one_integral():
     law = Model(exp(-(x**2) - 2 * y**2), *NORMAL).margin_cdf(t)
-    assert law.has(besseli)
-    assert len(law.atoms(Integral)) == 1
+    assert law.has(QuadraticCDF)
 
     def beyond(s):
         return quad(lambda a: math.exp(-s / (2 + 2 * math.sin(a) ** 2)), 0, math.pi / 2) * 2 / math.pi

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from sympy import Expr
 
+from marginsym.errors import Unsupported, brief
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.functions import RECORDS
 from marginsym.exact.functions.formal import local_inverse
@@ -27,8 +28,8 @@ def in_basic_functions(node: Expr, moving: list[int], sign_nearby: Callable[[Exp
 
 def has_local_forms(node: Expr, position: int) -> bool:
     """Whether `local_form` knows all the singular points of a function in one of its arguments."""
-    if isinstance(node, Inverse):
-        return position == Inverse.LEVEL_POSITION
+    if hasattr(node, "LEVEL_POSITION"):
+        return position == node.LEVEL_POSITION
     record = RECORDS.get(type(node))
     return record is not None and record.local_form is not None and position == record.variable % len(node.args)
 
@@ -37,6 +38,10 @@ def local_form(node: Expr, at: Expr, sign_nearby: Callable[[Expr], int]) -> Expr
     """What equals a function that `has_local_forms`, as its argument tends to `at`. None if it has no special form."""
     if isinstance(node, Inverse):
         return _local_inverse_form(node, at, sign_nearby)
+    if hasattr(node, "is_analytic_at"):
+        if not node.is_analytic_at(at):
+            raise Unsupported(f"cannot expand {brief(node)} at the level {brief(at)}")
+        return None
     form = RECORDS[type(node)].local_form
     return form(Approach(at, sign, floor_of, sign_nearby), *node.args) if form else None
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 
-from sympy import Basic, Expr, Or, S, Set, Symbol, denom
+from sympy import Basic, Expr, Integral, Or, S, Set, Symbol, denom
 from sympy.logic.boolalg import Boolean
 
 from marginsym.decision.contact import Contact
@@ -23,12 +23,13 @@ from marginsym.geometry.line import LineGeometry
 from marginsym.geometry.space.contacts import contacts
 from marginsym.geometry.space.levels import Levels
 from marginsym.geometry.space.means import mean_loss
+from marginsym.geometry.space.quadratic import QuadraticMargins
 from marginsym.geometry.space.reduction import Reduction, outline, reduction
 from marginsym.geometry.space.small_margins import leading_power, small_margins
 from marginsym.narration.integrals import worked_out
 from marginsym.narration.space import describe_model
 from marginsym.narration.wording import margin_definition
-from marginsym.probability.attempts import Result, first_answer, open_integrals
+from marginsym.probability.attempts import Result, first_answer
 from marginsym.probability.cut import Cut
 from marginsym.probability.margin_law import LEVEL, MarginLaw
 from marginsym.probability.space import sets, validity
@@ -220,31 +221,40 @@ class SpaceGeometry(Geometry):
                 raise Unsupported("the margins have a gap, but its size is not known")
             return Worked(S.Zero, lambda: (*small.steps(), step("So there is no gap: $Δ = 0$.")))
 
-        return first_answer(
-            [*self._on_the_line(LineGeometry.margin_gap), by_the_theorem, lambda: _gap_of_the_law(self)]
-        )
+        otherwise = [self._quadratic.gap] if self._quadratic else [by_the_theorem, lambda: _gap_of_the_law(self)]
+        return first_answer([*self._on_the_line(LineGeometry.margin_gap), *otherwise])
 
     @cached_property
     def _levels(self) -> Levels:
         return Levels(self.posed.about(), self.cut)
 
+    @cached_property
+    def _quadratic(self) -> QuadraticMargins | None:
+        return QuadraticMargins.of(self.posed, self.cut)
+
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
         # No statistic, and no variable of integration, may have the name of the level.
         if names := {x.name for x in symbols_of(t)}.difference(self.posed.taken, "t"):
             return SpaceGeometry(replace(self.posed, taken=self.posed.taken | names), self.cut).margin_law(t)
-        return first_answer([*self._on_the_line(lambda line: line.margin_law(t)), lambda: self._levels.law(t)])
+        otherwise = self._quadratic or self._levels
+        return first_answer([*self._on_the_line(lambda line: line.margin_law(t)), lambda: otherwise.law(t)])
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
-        return first_answer(
-            [
-                *self._on_the_line(lambda line: line.small_margins(t, terms)),
-                lambda: small_margins(self._field(self.posed.about()), t, terms),
-                lambda: _small_margins_of_the_law(self, t, terms),
-            ]
-        )
+        attempts: list[Callable[[], Worked[SmallMargins]]] = [
+            lambda: small_margins(self._field(self.posed.about()), t, terms)
+        ]
+        if self._quadratic is not None and terms == 1:
+            attempts.insert(0 if self._is_a_quadric else 1, partial(self._quadratic.leading_term, t))
+        attempts.append(partial(_small_margins_of_the_law, self, t, terms))
+        return first_answer([*self._on_the_line(lambda line: line.small_margins(t, terms)), *attempts])
+
+    @property
+    def _is_a_quadric(self) -> bool:
+        """Beyond the plane, the density of a quadratic form stands for the theorem's integral over a surface."""
+        return self._quadratic is not None and len(self.posed.about().features) > 2
 
     def leading_power(self, t: Symbol) -> Worked[SmallMargins]:
-        if self._reduction is not None:
+        if self._reduction is not None or self._is_a_quadric:
             return self.small_margins(t, 1)
         return first_answer(
             [lambda: leading_power(self._field(self.posed.about()), t), lambda: self.small_margins(t, 1)]
@@ -257,7 +267,8 @@ class SpaceGeometry(Geometry):
 
         def integrated() -> Worked[Expr]:
             mean = mean_loss(self.posed, loss, self._almost_where(">="), formula)
-            opening = "Integrating against the density, one variable at a time, gives"
+            is_iterated = bool(mean.integration.cylinders) or not mean.steps
+            opening = "Integrating against the density, one variable at a time, gives" if is_iterated else "This gives"
             return Worked(
                 mean.integration.value,
                 lambda: (*mean.steps, step(opening, "{mean}.", mean=worked_out(name, mean.integration))),
@@ -268,7 +279,7 @@ class SpaceGeometry(Geometry):
         attempts = [*self._on_the_line(lambda line: line.expectation(loss, name, own))]
         if not attempts or (self._is_easier_in_features and loss(0, 0).is_polynomial(ETA)):
             attempts.insert(0, integrated)
-        elif reduced is not None and any(map(has_bessel_functions, reduced.line.layout.posed.laws)):
+        elif reduced and (self._is_a_quadric or any(map(has_bessel_functions, reduced.line.layout.posed.laws))):
             attempts.append(integrated)
         return first_answer(attempts, lambda worked: worked.result)
 
@@ -295,7 +306,7 @@ def _small_margins_of_the_law(geometry: Geometry, t: Symbol, terms: int) -> Work
     """From the first case of the exact law of the margin."""
     whole = geometry.margin_law(t)
     formula = whole.result.less(geometry.tie_mass().result).cases[0].formula
-    if open_integrals(formula):
+    if formula.has(Integral):
         raise Unsupported(f"cannot expand P(M <= t) = {brief(formula)} at t = 0")
     found = expansion(formula, LEVEL, S.Zero, 1, terms) if depends(formula, LEVEL) else []
     return Worked(SmallMargins(tuple(found)), whole.steps)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import combinations
 
 from sympy import Abs, Add, And, Basic, Expr, Or, S, Set, Symbol, Tuple, default_sort_key, log
@@ -21,7 +22,6 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.exact.solving.pieces import Undefined
 from marginsym.laws.data import LineLaw, Spread
-from marginsym.probability.attempts import first_answer
 from marginsym.probability.distribution import (
     Condition,
     Distribution,
@@ -45,14 +45,13 @@ from marginsym.probability.space.counts import counts_of, interpolated
 from marginsym.probability.space.extremes import extremes_in_space
 from marginsym.probability.space.integrability import is_integrable
 from marginsym.probability.space.joint import Source, by_finite_features, features_of
+from marginsym.probability.space.means import source_mean
 from marginsym.probability.space.patches import is_surely_null
 from marginsym.probability.space.posed import Posed
 from marginsym.probability.space.pushforward import law_of
+from marginsym.probability.space.quadratic import ODDS, mean_in_the_odds
 from marginsym.probability.space.regions.closure import closed, without_strays
 from marginsym.probability.space.regions.domains import edge_of, is_ordering, narrowed, whole_space
-from marginsym.probability.space.regions.integrals import integral, total
-from marginsym.probability.space.symmetry import View
-from marginsym.probability.space.variables import views
 from marginsym.probability.table.evaluate import compiled, packed, unpacked
 from marginsym.steps import step
 
@@ -141,6 +140,9 @@ class SpaceDistribution(Distribution):
         multiples = linear_in_weights(f, self.parts) if involves(f, self._weights) else None
         own = self.in_features(f)
         posed = replace(self.posed, taken=self.posed.taken | {x.name for x in symbols_of(Tuple(own, *conditions))})
+        if multiples is None and not conditions and self.parts == 2 and not involves(f, self.features):
+            with suppress(Unsupported):  # other class laws need the features
+                return mean_in_the_odds(f.xreplace({weight(0): S.One, weight(1): ODDS}), posed)
         means: list[Mean] = []
         for source in posed.sources:
             formula = own if multiples is None else multiples[source.label or 0]
@@ -209,21 +211,15 @@ def _means(f: Expr, conditions: list[Boolean], source: Source, posed: Posed, bou
     if not (bounded or is_integrable(f, source.blocks)):
         yield _by_one_statistic(f, conditions, source, posed)
         return
-    attempts = (partial(_integrated, view, source.weight) for view in views([*conditions, f], source, posed))
-    try:
-        yield first_answer(attempts, lambda mean: mean.value)
-    except Undefined as gap:
-        raise InvalidInput(f"{brief(f)} and the event must be real and defined on the support, but {gap}") from None
-
-
-def _integrated(view: View, scale: Expr) -> Mean:
-    """The layers of the view are the conditions, and last the formula."""
 
     def integrand(*values: Expr) -> Expr:
-        return scale * values[-1] if all(values[:-1]) else S.Zero
+        return source.weight * values[-1] if all(values[:-1]) else S.Zero
 
-    whole = total(integral(view.layers, integrand, domain) for domain in view.domains)
-    return Mean(whole.value, tuple(Summand(*cylinder) for cylinder in whole.cylinders), view.steps)
+    try:
+        (value, cylinders), steps = source_mean([*conditions, f], integrand, source, posed)
+    except Undefined as gap:
+        raise InvalidInput(f"{brief(f)} and the event must be real and defined on the support, but {gap}") from None
+    yield Mean(value, tuple(Summand(*cylinder) for cylinder in cylinders), steps)
 
 
 def _by_one_statistic(f: Expr, conditions: list[Boolean], source: Source, posed: Posed) -> Mean:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 from sympy import Expr, Matrix, S, Symbol, besseli, besselk, exp, oo, pi, sqrt
@@ -9,12 +10,14 @@ from sympy import Expr, Matrix, S, Symbol, besseli, besselk, exp, oo, pi, sqrt
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import involves
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.integrals.quadratic_forms.form import NormalQuadratic, squares
+from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import sign
 from marginsym.laws.data import LineLaw, Spread
-from marginsym.probability.space.algebra.formulas import linear_form, polynomial_terms
+from marginsym.probability.space.algebra.formulas import linear_form, polynomial_terms, variables_of
 from marginsym.probability.space.algebra.matrices import dot
 from marginsym.probability.space.algebra.quadrics import quadratic_parts, vertex
-from marginsym.probability.space.joint import BlockLaw, Written, as_gaussian, ellipsoid, features_of
+from marginsym.probability.space.joint import BlockLaw, Written, as_gaussian, ellipsoid, features_of, marginal
 
 
 def moments(forms: Sequence[Expr], blocks: Sequence[BlockLaw]) -> tuple[list[Expr], list[list[Expr]]] | None:
@@ -30,6 +33,29 @@ def moments(forms: Sequence[Expr], blocks: Sequence[BlockLaw]) -> tuple[list[Exp
     spread = [[dot(row, w) for n, w in zip(normals, parts, strict=True) for row in n.covariance] for parts in weights]
     means = [tidy(line[None] + dot(w, centre)) for line, w in zip(lines, flat, strict=True)]
     return means, [[tidy(dot(w, pulled)) for pulled in spread] for w in flat]
+
+
+def normal_quadratic(inner: Expr, blocks: Sequence[BlockLaw]) -> NormalQuadratic | None:
+    """None unless `inner` has the degree 2 in two or more features, which are jointly normal."""
+    variables = variables_of([inner], (x for block in blocks for x in features_of(block)))
+    terms = polynomial_terms(inner, variables, 2) if len(variables) > 1 else None
+    if terms is None or max(map(len, terms)) < 2 or not (normal := moments(variables, marginal(blocks, variables))):
+        return None
+    return NormalQuadratic(inner, tuple(variables), tuple(normal[0]), tuple(map(tuple, normal[1])))
+
+
+def has_no_closed_density(form: NormalQuadratic) -> bool:
+    """Whether a search for one would be in vain.
+
+    Two central squares of one weight make an exponential variable, which convolves well. A noncentral square does not.
+    Nor do two other parts, unless they are central squares and all that there is, which gives a Bessel function.
+    """
+    counts, shifted = Counter[Expr](), set()
+    for weight, count, linear_variance in squares(form):
+        counts[tidy(weight)] += count
+        shifted |= set() if vanishes(linear_variance) else {tidy(weight)}
+    hard = shifted | {weight for weight, count in counts.items() if count % 2 and weight is not S.Zero}
+    return bool(shifted - {S.Zero}) or (len(hard) > 1 and (bool(shifted) or len(form.variables) > 2))
 
 
 def extents(forms: Sequence[Expr], blocks: Sequence[BlockLaw]) -> tuple[list[Expr], list[list[Expr]]] | None:

@@ -48,7 +48,7 @@ from marginsym.probability.space.algebra.formulas import linear_form, solved_for
 from marginsym.probability.space.algebra.quadrics import quadric
 from marginsym.probability.space.algebra.statistic import through
 from marginsym.probability.space.joint import BlockLaw, as_gaussian, domains, features_of, marginal, normal_law
-from marginsym.probability.space.normal_forms import extents, moments
+from marginsym.probability.space.normal_forms import extents, has_no_closed_density, moments, normal_quadratic
 from marginsym.probability.space.patches import analytic
 from marginsym.probability.space.regions.domains import Domain, conditions_of, restricted, whole_space
 from marginsym.probability.space.regions.integrals import integral, mass_of
@@ -80,6 +80,8 @@ def law_of(inner: Expr, blocks: Sequence[BlockLaw], z: Symbol) -> Derived:
         return Derived(own[0])
     used = symbols_of(inner).intersection(x for block in own for x in features_of(block))
     for method in (_normal, _gamma, _radial, _sliced, _of_one, _composed, _solved):
+        if method is _composed and (form := normal_quadratic(inner, own)) and has_no_closed_density(form):
+            break
         if (found := method(inner, own, used, z)) is not None:
             return found
     raise Unsupported(f"cannot derive the law of {brief(inner)}")

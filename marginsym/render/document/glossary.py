@@ -55,6 +55,8 @@ def defining_clauses(printer: ValuePrinter) -> list[Prose]:
         places = enumerated([(member.place,) for member in group])
         verb = f" is the {noun} of " if len(group) == 1 else f" are the {noun}s of "
         clauses.append((*names, verb, equation, " in ", *places))
+    for name, form, law in printer.new_laws():
+        clauses.append((name, " is the distribution function of ", form, " for ", law))
     # A definition may bring up further names.
     return clauses and clauses + defining_clauses(printer)
 

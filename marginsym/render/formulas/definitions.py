@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from sympy import Basic, CRootOf, Dummy, Expr, Function, NumberSymbol, S, Symbol
+from sympy import Basic, CRootOf, Dummy, Expr, Function, ImmutableMatrix, NumberSymbol, S, Symbol, Tuple
 
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.forms.hyperbolic import hyperbolic_form
+from marginsym.exact.integrals.quadratic_forms.law import QuadraticCDF, QuadraticLaw
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.render.formulas.abbreviations import Abbreviations
 from marginsym.render.formulas.expressions import apart_from_namesakes
@@ -18,8 +19,11 @@ from marginsym.render.formulas.numbers import approximately
 from marginsym.render.formulas.ordering import is_variable
 from marginsym.render.formulas.sets import SetPrinter
 from marginsym.render.tree import boxes
-from marginsym.render.tree.boxes import Fenced, Glyph, Row, listed, number, scripted
+from marginsym.render.tree.boxes import Fenced, Glyph, Row, bracketed, listed, number, scripted
 from marginsym.render.tree.fractions import snug
+
+# A higher derivative has its order in brackets.
+_MOST_PRIMES = 3
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,7 @@ class NamingPrinter(SetPrinter):
         self._names: dict[Expr, Row] = {}
         self._abbreviations: dict[Expr, Dummy] = {}
         self._new_roots: list[Expr] = []
+        self._new_laws: list[QuadraticLaw] = []
         self._new_abbreviations: list[Expr] = []
 
     def new_abbreviations(self) -> Iterator[Row]:
@@ -71,6 +76,14 @@ class NamingPrinter(SetPrinter):
             renamed = apart_from_namesakes(value.variable, value.function, value.level)
             equation = self._equation(value.function.xreplace(renamed), value.level)
             yield Definition(self._names[value], noun, equation, place, self._size(value))
+
+    def new_laws(self) -> Iterator[tuple[Row, Row, Row]]:
+        """For each new distribution function of a quadratic form: its name, the form, and the law of its variables."""
+        while self._new_laws:
+            law = self._new_laws.pop(0)
+            polynomial, variables, mean, covariance = law.form
+            normal = Glyph("N"), *self._arguments([Tuple(*mean), ImmutableMatrix(covariance)])
+            yield self._names[law], self.row(polynomial), (*self._arguments(variables), boxes.relation("∼"), *normal)
 
     def _size(self, value: Expr) -> Row:
         return () if value in self.sized else approximately(value)
@@ -121,6 +134,14 @@ class NamingPrinter(SetPrinter):
         return self._names[value]
 
     _print_Inverse = _print_Root
+
+    def _print_QuadraticLaw(self, value: QuadraticLaw) -> Row:
+        if (law := QuadraticCDF(*value.form, S.Zero)) not in self._names:
+            self._name(law, "FGH", ())
+            self._new_laws.append(law)
+        name, order = self._names[law], value.order
+        head = name + (Glyph("′"),) * order if order <= _MOST_PRIMES else scripted(name, above=bracketed(number(order)))
+        return self._call(head, value.level)
 
     def _print_ComplexRootOf(self, value: CRootOf) -> Row:
         if not value.is_real:
