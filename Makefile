@@ -15,8 +15,9 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
+# All sections, or those in SECTIONS="marking line".
 bench: .venv/installed
-	$(BIN)/python -m benchmarks
+	@$(BIN)/python -m benchmarks $(SECTIONS)
 
 notes: .venv/installed
 	$(BIN)/python -m derivations.notes.build

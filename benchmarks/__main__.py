@@ -1,84 +1,82 @@
-"""Run each case in fresh forks, so that no cache helps: `python -m benchmarks [MODULE ...]`."""
+"""Print the sections that are named, or all of them."""
 
 from __future__ import annotations
 
+import argparse
 import importlib
 import multiprocessing
+import os
 import pkgutil
-import resource
+import platform
 import sys
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from functools import partial
+from importlib.metadata import version
+from types import ModuleType
 
 import benchmarks
+from benchmarks._timing import command, duration, least, ratio, table
 
-_REPEATS = 3
-_REPEAT_BELOW_SECONDS = 1
-_LIMIT_SECONDS = 60
-
-
-def measure(work: Callable[[], object]) -> tuple[float, float] | str:
-    """The least seconds of a few runs and the peak megabytes, or why there are none."""
-    runs: list[tuple[float, float]] = []
-    while len(runs) < _REPEATS and sum(seconds for seconds, _ in runs) < _REPEAT_BELOW_SECONDS:
-        run = _in_fork(work)
-        if isinstance(run, str):
-            return run
-        runs.append(run)
-    return min(runs)
+# The README's figures come first.
+_FIRST = "beside_sympy"
+# The largest class takes longest. A rival that needs more than a question's time limit has lost.
+_OUR_SECONDS, _RIVAL_SECONDS = 300, 15
 
 
-def _in_fork(work: Callable[[], object]) -> tuple[float, float] | str:
-    context = multiprocessing.get_context("fork")
-    receiver, sender = context.Pipe(duplex=False)
+def _timed(section: ModuleType, failures: list[str]) -> Iterator[str]:
+    rivals = getattr(section, "RIVALS", {})
 
-    def timed() -> None:
-        start = time.perf_counter()
-        try:
-            work()
-        except (ValueError, NotImplementedError) as error:
-            sender.send(type(error).__name__)
-            return
-        seconds = time.perf_counter() - start
-        peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-        sender.send((seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)))
+    def row(name: str, case: object) -> list[str]:
+        ours = least(case if callable(case) else partial(command, *case), _OUR_SECONDS)
+        failures.extend([name] * bool(ours.failure))
+        cells = [name, ours.failure, ""] if ours.failure else [name, duration(ours.seconds), f"{ours.megabytes:.0f} MB"]
+        for calls in rivals.values():
+            theirs = least(calls[name], _RIVAL_SECONDS) if name in calls else None
+            if theirs is None or theirs.failure:
+                cells += [theirs.failure if theirs else "", ""]
+            else:
+                cells += [duration(theirs.seconds), "" if ours.failure else ratio(theirs.seconds / ours.seconds)]
+        return cells
 
-    child = context.Process(target=timed)
-    child.start()
-    sender.close()
-    try:
-        return receiver.recv() if receiver.poll(_LIMIT_SECONDS) else f"over {_LIMIT_SECONDS} s"
-    finally:
-        child.kill()
-        child.join()
+    header = ["case", "time", "peak memory", *(top for rival in rivals for top in (rival, f"speed over {rival}"))]
+    return table(header, (row(*entry) for entry in section.CASES.items()))
 
 
-def _report(name: str) -> None:
-    module = importlib.import_module(f"benchmarks.{name}")
-    rivals = getattr(module, "SYMPY", {})
-    print(f"\n## {name}\n\n| case | ms | peak MB |{' SymPy ms |' * bool(rivals)}")
-    print("| --- | ---: | ---: |" + " ---: |" * bool(rivals))
-    for case, work in module.CASES.items():
-        ours = measure(work)
-        cells = [ours, ""] if isinstance(ours, str) else [_milliseconds(ours[0]), f"{ours[1]:.0f}"]
-        if rivals:
-            theirs = measure(rivals[case]) if case in rivals else ""
-            cells.append(theirs if isinstance(theirs, str) else _milliseconds(theirs[0]))
-        print(f"| {case} | {' | '.join(cells)} |", flush=True)
+def _print_section(name: str) -> None:
+    section, failures = importlib.import_module(f"benchmarks.{name}"), []
+    heading, _, remarks = section.__doc__.strip().partition("\n")
+    print(f"\n## {heading.rstrip('.')}\n", f"{remarks.strip()}\n" * bool(remarks), sep="\n" * bool(remarks))
+    for line in section.report() if hasattr(section, "report") else _timed(section, failures):
+        print(line, flush=True)
+    sys.exit(bool(failures))
 
 
-def _milliseconds(seconds: float) -> str:
-    return f"{seconds * 1e3:.{int(seconds < 0.01)}f}"
+def _machine() -> str:
+    return (
+        f"{os.cpu_count()} cores ({platform.machine()}), {platform.system()}, Python {platform.python_version()}, "
+        f"SymPy {version('sympy')} and python-flint {version('python-flint')}."
+    )
 
 
-def main() -> None:
-    names = sys.argv[1:] or [found.name for found in pkgutil.iter_modules(benchmarks.__path__) if found.name[0] != "_"]
+def main() -> int:
+    """The exit status is 1 if one of our own cases fails."""
+    known = [found.name for found in pkgutil.iter_modules(benchmarks.__path__) if not found.name.startswith("_")]
+    known.sort(key=lambda name: name != _FIRST)
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(known))
+    names = parser.parse_args().sections or known
+    if unknown := [name for name in names if name not in known]:
+        parser.error(f"there is no section {unknown[0]}; the sections are {', '.join(known)}")
+    print(_machine(), flush=True)
+    status = 0
     for name in names:
-        # A process of its own, so that one module's data does not count in another's memory.
-        process = multiprocessing.get_context("fork").Process(target=_report, args=(name,))
+        # A process of its own, so that one section's data does not count in another's memory.
+        process = multiprocessing.get_context("fork").Process(target=_print_section, args=(name,))
         process.start()
         process.join()
+        status |= bool(process.exitcode)
+    return status
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
