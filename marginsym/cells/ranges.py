@@ -29,6 +29,9 @@ class ValueRange(NamedTuple):
             return NONPOSITIVE if self.holds_high else NEGATIVE
         return only(below) if below == above else ANY
 
+    def holds(self, value: Expr) -> bool:
+        return compare(value, self.low) >= (not self.holds_low) and compare(self.high, value) >= (not self.holds_high)
+
     def cut(self, value: Expr, signs: Signs) -> ValueRange:
         """The part where x - value has the given signs, for a value within the closed range."""
         low, holds_low = (self.low, self.holds_low) if -1 in signs else (value, 0 in signs)

@@ -11,7 +11,7 @@ from marginsym.decision.population import Population
 from marginsym.errors import OutOfTime, Unsupported
 from marginsym.exact.calculus import substitute
 from marginsym.exact.signs.identity import vanishes
-from marginsym.exact.signs.sign import compare, is_infinite
+from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.exact.solving.monotone import sign_chart
 from marginsym.laws.data import LineLaw
 from marginsym.probability.line.distribution import LineDistribution
@@ -127,3 +127,13 @@ def is_symmetric(population: Population) -> bool:
         return not compare(left.low, doubled - right.high) and all(map(vanishes, gaps))
 
     return any(all(swaps(doubled, *pair) for pair in pairs) for doubled in sums)
+
+
+def as_trials(classes: Sequence[Source]) -> tuple[Expr, list[Expr]] | None:
+    """The number of trials and each class's chance of success, if all are binomial with one number of trials."""
+    blocks = [block for source in classes for block in source.blocks]
+    names = [own.name[1] for own in blocks if isinstance(own, LineLaw) and own.name and own.name[0] == "Binomial"]
+    if not len(names) == len(blocks) == len(classes) or {(own[0], *own[2:]) for own in names} != {(names[0][0], 1, 0)}:
+        return None
+    chances = [own[1] for own in names]
+    return (names[0][0], chances) if all(sign(own) > 0 > compare(own, S.One) for own in chances) else None

@@ -14,6 +14,7 @@ from marginsym.steps import Letter, Maths, Step, maths, step
 from marginsym.steps.phrases import times
 
 LOG_RATIO, RATIO_LEVEL = Letter("Λ", "log ratio"), Letter("L", "level of the log ratio")
+DISTANCE = Letter("Δ", "Mahalanobis distance")
 
 
 def logarithm(ratio: Expr) -> Expr:

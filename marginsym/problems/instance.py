@@ -160,6 +160,10 @@ class Instance:
             blocks.insert(0, step("").defining("η", "Write $η$ for the probability that $Y = ⊕$, given the features."))
         return as_setup(blocks)
 
+    def statement(self) -> list[Block]:
+        """The setting without η, if the model is given by its classes."""
+        return self._parted_setting()[0]
+
     def _parted_setting(self) -> tuple[list[Block], list[Block]]:
         """The statement of the model, and what only the engine's steps need: η, if classes are given, and its uses."""
         if not isinstance(self.problem, ByClasses):

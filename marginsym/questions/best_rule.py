@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import groupby, product
 from math import prod
 
 from sympy import And, Basic, Dummy, Expr, S, Symbol, Tuple, denom, linsolve
@@ -12,14 +12,15 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells.ranges import ValueRange, own_range
-from marginsym.decision.thresholds import is_by_thresholds, worthwhile_thresholds
-from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.decision.thresholds import Thresholds, worthwhile_thresholds
+from marginsym.errors import InvalidInput, OutOfTime, Unsupported, brief
 from marginsym.exact.algebra.factoring import linear
 from marginsym.exact.calculus import depends, derivative, involves, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import shortest, tidy
 from marginsym.exact.signs.identity import vanishes
-from marginsym.exact.signs.sign import RELATIONS, compare, floor_of, is_infinite, sign
+from marginsym.exact.signs.sign import RELATIONS, is_infinite, sign
+from marginsym.exact.solving.monotone import Branch
 from marginsym.exact.solving.pieces import coalesced
 from marginsym.problems.instance import Instance
 from marginsym.questions import risks
@@ -32,6 +33,7 @@ from marginsym.steps.phrases import between, chain
 MAX_CHOICES = 1000
 # With more rows, a reader skips the table.
 _MOST_SHOWN = 10
+_BY_CLASSES = "Adding up what its actions cost in each class gives the risk"
 
 Ranges = Mapping[Symbol, ValueRange]
 
@@ -44,12 +46,11 @@ class BestRule(Fields):
     at: dict[Symbol, Expr] | None
 
 
-@question("the best rule of the family", None, variable="over")
+@question("the best rule of the family", None, variable="over", needs_eta=False)
 def best_rule(instance: Instance, rule: Basic, over: Tuple, allowed: Boolean = S.true) -> Worked[BestRule]:
     """`allowed` may narrow the range of each symbol."""
     ranges = {symbol: _range(symbol, allowed) for symbol in over}
-    found = _by_thresholds(instance, rule, ranges) or _as_the_bayes_rule(instance, rule, ranges)
-    found = found or _by_calculus(instance, rule, ranges)
+    found = _search(instance, rule, ranges)
     best = found.result
 
     def steps() -> Iterator[Block]:
@@ -64,6 +65,21 @@ def best_rule(instance: Instance, rule: Basic, over: Tuple, allowed: Boolean = S
     return Worked(BestRule(best.value, dict(best.at) if best.is_attained else None), steps)
 
 
+def _search(instance: Instance, rule: Basic, ranges: Ranges) -> Worked[Candidate]:
+    found = worthwhile_thresholds(instance.actions, rule, ranges)
+    if found is None:
+        return _as_the_bayes_rule(instance, rule, ranges) or _by_calculus(instance, rule, ranges)
+    # One real threshold on a density is the textbook's exercise in calculus, if the risk has a closed form.
+    if len(ranges) == 1 and not found.is_discrete and not any(symbol.is_integer for symbol in ranges):
+        try:
+            return _by_calculus(instance, rule, ranges)
+        except OutOfTime:
+            raise
+        except Unsupported:
+            pass
+    return _by_thresholds(instance, rule, ranges, found)
+
+
 def _range(symbol: Symbol, allowed: Boolean) -> ValueRange:
     span = own_range(symbol)
     for bound in (part for part in And.make_args(allowed) if depends(part, symbol)):
@@ -75,10 +91,6 @@ def _range(symbol: Symbol, allowed: Boolean) -> ValueRange:
             raise InvalidInput(f"no value of {symbol} satisfies {brief(allowed)}")
         span = span if span.signs_against(end) <= signs else span.cut(end, signs)
     return span.for_integers(None) if symbol.is_integer else span
-
-
-def _holds(span: ValueRange, point: Expr) -> bool:
-    return compare(point, span.low) >= (not span.holds_low) and compare(span.high, point) >= (not span.holds_high)
 
 
 def _risk(instance: Instance, rule: Basic, values: Mapping[Symbol, Expr]) -> Expr:
@@ -98,31 +110,13 @@ def _relation_at(relation: Relational, values: Mapping[Symbol, Expr]) -> Boolean
     return build.relation(relation.lhs.xreplace(values), relation.rel_op, relation.rhs.xreplace(values))
 
 
-def _by_thresholds(instance: Instance, rule: Basic, ranges: Ranges) -> Worked[Candidate] | None:
+def _by_thresholds(instance: Instance, rule: Basic, ranges: Ranges, found: Thresholds) -> Worked[Candidate]:
     """Where the symbols are thresholds on the one feature, finitely many choices are worth trying."""
-    if not is_by_thresholds(rule, instance.problem.features, ranges):
-        return None
-    are_whole = {bool(symbol.is_integer) for symbol in ranges}
-    ends = [end for span in ranges.values() for end in span[:2]]
-    found = worthwhile_thresholds(instance.actions, rule, ranges, ends)
-    if found is None or len(are_whole) > 1 or (len(ranges) == 1 and not found.is_discrete and True not in are_whole):
-        return None
-    points = found.points
-    if True in are_whole:
-        points = [own for p in points for own in ([p] if is_infinite(p) else [-floor_of(-p), floor_of(p)])]
-    options = [
-        [p for p in dict.fromkeys(points) if compare(span.low, p) <= 0 <= compare(span.high, p)]
-        for span in ranges.values()
-    ]
-    if found.is_discrete:
-        # The risk is a step function, so its value at an end that is left out is no limit.
-        options = [
-            [p for p in own if is_infinite(p) or _holds(ranges[x], p)] for x, own in zip(ranges, options, strict=True)
-        ]
+    options = [found.within(span) for span in ranges.values()]
     if prod(map(len, options)) > MAX_CHOICES:
         raise Unsupported(f"the thresholds can be chosen in more ways than the limit of {MAX_CHOICES}")
     choices = [dict(zip(ranges, choice, strict=True)) for choice in product(*options)]
-    tried = [Candidate(_risk(instance, rule, at), at, all(_holds(ranges[x], at[x]) for x in at)) for at in choices]
+    tried = [Candidate(_risk(instance, rule, at), at, all(ranges[x].holds(at[x]) for x in at)) for at in choices]
     bayes = risks.bayes_risk(instance).result
     best = next((own for own in tried if own.is_attained and vanishes(own.value - bayes)), None) or least(tried)
 
@@ -160,7 +154,7 @@ def _as_the_bayes_rule(instance: Instance, rule: Basic, ranges: Ranges) -> Worke
         return None
     *values, factor = solution.xreplace(dict.fromkeys(unknown, S.One))
     at = dict(zip(ranges, map(tidy, values), strict=True))
-    if sign(factor) <= 0 or not all(_holds(ranges[x], at[x]) and (at[x].is_integer or not x.is_integer) for x in at):
+    if sign(factor) <= 0 or not all(ranges[x].holds(at[x]) and (at[x].is_integer or not x.is_integer) for x in at):
         return None
     found, told = risks.bayes_risk(instance), step("No rule does better than the Bayes rule, and the family holds it.")
     return Worked(Candidate(found.result, at), lambda: (*found.steps(), told))
@@ -183,7 +177,7 @@ def _by_calculus(instance: Instance, rule: Basic, ranges: Ranges) -> Worked[Cand
     def steps() -> Iterator[Block]:
         rows = coalesced(search.formulas)
         name = maths("R({x})", x=x)
-        lead = "With the best ${others}$ for each ${x}$, the risk is" if others else "Its risk is"
+        lead = "With the best ${others}$ for each ${x}$, the risk is" if others else _BY_CLASSES
         shown = rows[0].value if len(rows) == 1 else Cases([(f, between(x, a, b)) for a, b, f in rows])
         yield step(lead, "{name} = {shown}.", name=name, shown=shown, x=x, others=[y for y, _ in others])
         moving = [(shortest(tidy(derivative(f, x))), between(x, a, b)) for a, b, f in rows if depends(f, x)]
@@ -194,13 +188,21 @@ def _by_calculus(instance: Instance, rule: Basic, ranges: Ranges) -> Worked[Cand
             slope = moving[0][0] if len(moving) == 1 else Cases(moving)
             where = " For ${span}$, its" if len(moving) == 1 < len(rows) else "Its"
             yield step(f"{where.strip()} slope is", "R′({x}) = {slope},", x=x, slope=slope, span=moving[0][1])
-            zero = "which is $0$ at ${turns}$." if turns else "which does not change its sign there."
+            zero = "which is $0$ at ${turns}$." if turns else "which keeps its sign."
             yield step(zero, turns=joined(' " and " ', [chain(x, turn) for turn in turns]))
-        if 1 < len(search.candidates) <= _MOST_SHOWN:
+        if len(search.candidates) == 1 and (ways := _trend(search.branches)):
+            yield step(f"The risk {ways} as ${{x}}$ grows.", x=x)
+        elif 1 < len(search.candidates) <= _MOST_SHOWN:
             yield step("That leaves the following local minima and limits.")
             yield from _compared(search.candidates, with_a_lead=False)
 
     return Worked(least(search.candidates), steps)
+
+
+def _trend(found: Sequence[Branch]) -> str:
+    """Such as "falls and then rises". Empty for a longer story."""
+    ways = [("stays level", "rises", "falls")[way] for way, _ in groupby(branch.direction for branch in found)]
+    return " and then ".join(ways) if len(ways) <= 3 else ""
 
 
 def _the_family(instance: Instance, rule: Basic, ranges: Ranges) -> Iterator[Block]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from sympy import Abs, Add, Expr, ImmutableMatrix, Mul, S, Symbol, betainc, exp, factorrat, log, sqrt
@@ -47,13 +46,22 @@ def _name(s: Expr) -> Maths:
 
 def _inequality(instance: Instance, s: Expr) -> Iterator[Block]:
     s = s if s.is_Symbol else _S
-    zero, one = (instance.posterior_name(label) for label in (0, 1))
+    if instance.population.known_priors is None:
+        zero, one = (instance.posterior_name(label) for label in (0, 1))
+        opening = "The least probability of error is $E[min({one}, {zero})]$."
+        mean = "E[{one}^({s}) ({zero})^(1 − {s})]" if instance.costs else "E[({one})^({s}) ({zero})^(1 − {s})]"
+    else:
+        zero, one = (maths("w_({label})", label=instance.label_name(label)) for label in (0, 1))
+        opening = (
+            "Write ${zero}$ and ${one}$ for each class's prior times its density or mass function. The least "
+            "probability of error is $∫ min({zero}, {one})$, where over atoms the integral is a sum."
+        )
+        mean = "∫ {one}^({s}) {zero}^(1 − {s})"
     yield step(
-        "The least probability of error is $E[min({one}, {zero})]$. The smaller of two numbers is at most any weighted "
-        "geometric mean of them, so for $0 ≤ {s} ≤ 1$ that probability is at most",
-        "{name} = E[{first}^({s}) {second}^(1 − {s})].",
+        f"{opening} The smaller of two numbers is at most any weighted geometric mean of them, so for $0 ≤ {{s}} ≤ 1$ "
+        "that probability is at most",
+        f"{{name}} = {mean}.",
         one=one, zero=zero, s=s, name=_name(s),
-        first=one if instance.costs else maths("({eta})", eta=one), second=maths("({eta})", eta=zero),
     )  # fmt: skip
 
 
@@ -65,6 +73,8 @@ def _bound(population: Population, s: Expr) -> Worked[Expr]:
     if (classes := sufficient.class_laws(population)) is not None:
         if (normal := sufficient.normal_moments(classes, distribution.features)) is not None:
             return _of_normal_classes(classes[0].weight, classes[1].weight, normal, s)
+        if (trials := sufficient.as_trials(classes)) is not None:
+            return _of_binomial_classes(classes[0].weight, classes[1].weight, *trials, s)
         if len(pairs := sufficient.independent_laws(classes)) > 1:
             return _of_independent_features(classes[0].weight, classes[1].weight, pairs, s)
     if (line := sufficient.on_a_line(population)) is not None:
@@ -72,10 +82,7 @@ def _bound(population: Population, s: Expr) -> Worked[Expr]:
         return Worked(found.result, lambda: (*line.introduction(), *found.steps()))
     zero, one = population.weights
     mean = distribution.expect(one**s * zero ** (1 - s) / population.total, *_overlap(population), bounded=True)
-    if symbols_of(s) and len(mean.summands) > 2:
-        mean = replace(mean, value=min(mean.value, factored(mean.value), key=size))
-    lead = "Here" if population.formulas else "With each class's density or mass times its prior, this is"
-    return Worked(mean.value, lambda: mean_is(lead, _name(s), mean))
+    return Worked(mean.value, lambda: mean_is("Here", _name(s), mean))
 
 
 def _overlap(population: Population) -> list[Condition]:
@@ -86,7 +93,7 @@ def _overlap(population: Population) -> list[Condition]:
 def _over_strata(terms: Sequence[tuple[Expr, Expr]], s: Expr) -> Worked[Expr]:
     value = tidy(Add(*(mass * bound for mass, bound in terms)))
     working = joined(" + ", [maths("{mass}·{bound}", mass=mass, bound=bound) for mass, bound in terms])
-    text = "We take this mean given each value of the finite features, and weight it by that value's probability:"
+    text = "We work this out given each value of the finite features, and weight it by that value's probability:"
     return Worked(value, lambda: [step(text, "{value}.", value=chain(_name(s), working, value))])
 
 
@@ -97,7 +104,7 @@ def _of_independent_features(p0: Expr, p1: Expr, pairs: Sequence[Sequence[LineLa
 
     def steps() -> Iterator[Block]:
         yield step(
-            "The features are independent in each class. So the mean is the priors' factor, times one for each "
+            "The features are independent in each class. So this is the priors' factor, times one for each "
             "feature: the integral or sum of its second law to the power ${s}$, times its first to the power ${rest}$.",
             s=s,
             rest=1 - s,
@@ -106,6 +113,14 @@ def _of_independent_features(p0: Expr, p1: Expr, pairs: Sequence[Sequence[LineLa
         yield step("So", "{value}.", value=chain(_name(s), value))
 
     return Worked(value, steps)
+
+
+def _of_binomial_classes(p0: Expr, p1: Expr, trials: Expr, chances: Sequence[Expr], s: Expr) -> Worked[Expr]:
+    (a, b), name = chances, _name(s)
+    both = (_with_powers_joined(one**s * zero ** (1 - s)) for zero, one in ((a, b), (1 - a, 1 - b)))
+    value = _with_powers_joined(tidy(p1**s * p0 ** (1 - s))) * Add(*both) ** trials
+    value = value if symbols_of(value) else min(value, tidy(value), key=size)
+    return Worked(value, lambda: [step("By the binomial theorem, the sum is", "{value}.", value=chain(name, value))])
 
 
 def _of_normal_classes(p0: Expr, p1: Expr, normal: Sequence[Moments], s: Expr) -> Worked[Expr]:
@@ -117,7 +132,7 @@ def _of_normal_classes(p0: Expr, p1: Expr, normal: Sequence[Moments], s: Expr) -
     precision, volume = inverted(mixed)
     distance = shortest(factored(dot(gap, (dot(row, gap) for row in precision))))
     spread = S.One if is_shared else inverted(first)[1] ** (s / 2) * inverted(second)[1] ** ((1 - s) / 2) / sqrt(volume)
-    scale = tidy(p1**s * p0 ** (1 - s) * spread.replace(Abs, lambda own: sign(own) * own))
+    scale = tidy(p1**s * p0 ** (1 - s) * spread).replace(Abs, lambda own: sign(own) * own)
     value = _with_powers_joined(scale * exp(Mul(-S.Half, s, 1 - s, distance)))
 
     def steps() -> Iterator[Block]:
@@ -125,17 +140,17 @@ def _of_normal_classes(p0: Expr, p1: Expr, normal: Sequence[Moments], s: Expr) -
         names = {"s": letter, "name": _name(letter), "p": Letter("p", "prior"), "prior": p1, "d": distance}
         noun, own = ("variance", "σ{}²") if is_scalar else ("covariance", "Σ{}")
         zero, one, both = own.format("₀"), own.format("₁"), own.format("") if is_shared else "V"
-        form = f"(μ₁ − μ₀)²/{both}" if is_scalar else f'(μ₁ − μ₀)^"T" {both}^(−1) (μ₁ − μ₀)'
+        form = f"(μ₁ − μ₀)²/{both}" if is_scalar else f"(μ₁ − μ₀)^⊤ {both}^(−1) (μ₁ − μ₀)"
         if is_shared:
             spreads, root = f"one {noun} ${both}$", ""
         else:
             spreads = f"the {noun}s ${zero}$ and ${one}$. Put $V = {{s}}{zero} + (1 − {{s}}){one}$"
             sizes = [f"({zero})", f"({one})", "V"] if is_scalar else [f"|{zero}|", f"|{one}|", "|V|"]
-            root = f"√(({sizes[0]}^({{s}}) {sizes[1]}^(1 − {{s}}))/{sizes[2]})"
+            root = f" √(({sizes[0]}^({{s}}) {sizes[1]}^(1 − {{s}}))/{sizes[2]})"
         yield step(
             f"The classes are normal, with the prior ${{p}} = {{prior}}$ of the second, the means $μ₀$ and $μ₁$, and "
             f"{spreads}. Completing the square gives",
-            f"{{name}} = {{p}}^({{s}}) (1 − {{p}})^(1 − {{s}}) {root} e^(−{{s}}(1 − {{s}})Δ²/2),  Δ² = {form}.",
+            f"{{name}} = {{p}}^({{s}}) (1 − {{p}})^(1 − {{s}}){root} e^(−{{s}}(1 − {{s}})Δ²/2),  Δ² = {form}.",
             **names,
         )
         shown = "$V = {mixed}$ and " * (not is_shared)
@@ -178,12 +193,12 @@ def _at(instance: Instance, s: Expr) -> Worked[Expr]:
     return Worked(prior, lambda: (*_inequality(instance, s), told))
 
 
-@question("the Chernoff bound")
+@question("the Chernoff bound", needs_eta=False)
 def chernoff_bound(instance: Instance, s: Expr | None = None) -> Worked[Expr]:
     return _least(instance) if s is None else _at(instance, s)
 
 
-@question("the Chernoff bound", variable="s")
+@question("the Chernoff bound", variable="s", needs_eta=False)
 def chernoff_formula(instance: Instance, s: Symbol) -> Worked[Expr]:
     """For every s strictly between 0 and 1."""
     instance.require_two_labels()
@@ -207,7 +222,7 @@ def chernoff_formula(instance: Instance, s: Symbol) -> Worked[Expr]:
     return Worked(value, steps)
 
 
-@question("the Bhattacharyya bound")
+@question("the Bhattacharyya bound", needs_eta=False)
 def bhattacharyya_bound(instance: Instance) -> Worked[Expr]:
     found = _at(instance, S.Half)
     return Worked(

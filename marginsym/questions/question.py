@@ -15,7 +15,7 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import RELATIONS, compare
 from marginsym.problems.instance import Instance
 from marginsym.questions.arguments import ARGUMENTS
-from marginsym.steps import Maths, Worked
+from marginsym.steps import Block, Maths, Worked
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -35,6 +35,8 @@ class Question(Generic[Arguments, Result]):
     variable: str | None = None
     # Whether all its steps come `by_route`, so that they need only the statement of the model before them.
     has_routes: bool = False
+    # Whether the steps rely on η, where the model is given by its classes.
+    needs_eta: bool = True
 
     def __call__(self, instance: Instance, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Worked[Result]:
         for name, value in kwargs.items():
@@ -46,6 +48,9 @@ class Question(Generic[Arguments, Result]):
     def optional(self) -> frozenset[str]:
         """The arguments for which None stands for the default."""
         return frozenset(name for name, own in signature(self.work).parameters.items() if own.default is None)
+
+    def setting(self, instance: Instance) -> list[Block]:
+        return instance.setting(self.has_routes) if self.needs_eta else instance.statement()
 
     def stated(self, result: object, instance: Instance, **arguments: Any) -> Maths | None:
         if isinstance(self.statement, str):

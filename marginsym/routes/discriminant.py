@@ -12,7 +12,7 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, sign
-from marginsym.narration.likelihoods import LOG_RATIO, RATIO_LEVEL, level_name, likelihood_test
+from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, RATIO_LEVEL, level_name, likelihood_test
 from marginsym.narration.wording import margin_definition
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Region
@@ -25,7 +25,6 @@ from marginsym.steps import Block, Cases, Letter, Maths, Role, Step, joined, mat
 from marginsym.steps.letters import Phi, level_letter
 from marginsym.steps.phrases import between, times
 
-DISTANCE = Letter("Δ", "Mahalanobis distance")
 _VALUE, _REACH = Letter("v", "value of the log ratio"), Letter("u", "reach of the log ratio")
 _REACHES = Letter("u_1", _REACH.meaning), Letter("u_2", _REACH.meaning)
 _CDF = Letter("F", "law of the log ratio")

@@ -14,12 +14,12 @@ from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.laws import Gaussian
-from marginsym.narration.likelihoods import LOG_RATIO, RATIO_LEVEL, likelihood_test, log_ratio_of, logarithm
+from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, RATIO_LEVEL, likelihood_test, log_ratio_of, logarithm
 from marginsym.probability.distribution import Region
 from marginsym.routes.bands import bands_of, by_discriminants, verb_for
 from marginsym.routes.base import OffRoute, Steps, Structure, is_equal
 from marginsym.routes.classes import Chance, Chances, ClassRoute, weighted
-from marginsym.routes.discriminant import DISTANCE, Discriminant
+from marginsym.routes.discriminant import Discriminant
 from marginsym.routes.normal import intervals_of, lying_in, normal_chance
 from marginsym.steps import Block, Evaluated, Letter, Maths, joined, maths, step
 from marginsym.steps.letters import Phi, random

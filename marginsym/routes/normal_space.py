@@ -14,7 +14,7 @@ from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
 from marginsym.laws import Gaussian
-from marginsym.narration.likelihoods import LOG_RATIO, level_name, log_ratio_of
+from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, level_name, log_ratio_of
 from marginsym.narration.normal import VECTOR, normal_densities
 from marginsym.narration.shapes import flat_name
 from marginsym.probability.distribution import Region
@@ -24,7 +24,7 @@ from marginsym.probability.space.regions.domains import is_ordering
 from marginsym.routes.bands import bands_of, by_discriminants
 from marginsym.routes.base import OffRoute, Steps, Structure
 from marginsym.routes.classes import Chance, Chances, ClassRoute
-from marginsym.routes.discriminant import DISTANCE, Discriminant
+from marginsym.routes.discriminant import Discriminant
 from marginsym.routes.normal import normal_chance
 from marginsym.steps import Letter, Table, maths, step
 from marginsym.steps.letters import in_random_variables

@@ -58,6 +58,10 @@ class Phi(Function):
     """The standard normal distribution function, for print only."""
 
 
+class PhiInverse(Function):
+    """The inverse of Φ, for print only."""
+
+
 def random(feature: Symbol) -> RandomVariable:
     return RandomVariable(feature.name, feature)
 

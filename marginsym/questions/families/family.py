@@ -149,7 +149,7 @@ class Family:
             self._require_true_assumption()
             instance = self.instance(None)
             worked = question(instance, **arguments)
-            return Worked(worked.result, lambda: (*instance.setting(question.has_routes), *worked.steps()))
+            return Worked(worked.result, lambda: (*question.setting(instance), *worked.steps()))
         if question.of_the_margin and self._shorter is not None:
             shorter, reason = self._shorter
             return shorter._answer_on_cells(question, arguments, others, reason)
@@ -177,7 +177,7 @@ class Family:
             yield from preface
             yield from case_by_case(
                 outcomes,
-                lambda cell: self.instance(cell, valid=True).setting(question.has_routes),
+                lambda cell: question.setting(self.instance(cell, valid=True)),
                 lambda cell: in_cell(cell).steps(),
                 conclusion(question, self.instance(outcomes[0][0], valid=True), arguments, result),
             )

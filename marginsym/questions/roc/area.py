@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from sympy import Add, Dummy, Expr, Function, Integral, S, Sum, Symbol, ceiling, exp, floor
+from sympy import Add, Dummy, Expr, Function, Integral, S, Sum, Symbol, ceiling, exp, floor, sqrt
 
 from marginsym.errors import Unsupported
 from marginsym.exact.balls.implicit import Inverse
@@ -16,12 +16,14 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import integrate, summation
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.monotone import Branch, inverses
+from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO
 from marginsym.problems.instance import Instance
 from marginsym.questions.question import question
-from marginsym.questions.roc import steps as words
 from marginsym.questions.roc.curve import MAX_INTERLEAVED_ATOMS, curve_of
 from marginsym.questions.roc.parts import Arc, Chord, Leg, Polyline, Rates, T
+from marginsym.questions.roc.steps import Narrator
 from marginsym.steps import Block, Maths, Worked, joined, maths, step
+from marginsym.steps.letters import Letter, Phi, PhiInverse
 from marginsym.steps.phrases import chain
 
 FALSE_POSITIVES = Rates(S.One, S.Zero)
@@ -46,18 +48,41 @@ def _roc_is(result: Expr, _: Instance, u: Expr) -> Maths:
     return maths("{name} = {result}", name=_name(u), result=result)
 
 
-@question("the ROC curve", _roc_is)
+@question("the ROC curve", _roc_is, needs_eta=False)
 def roc(instance: Instance, u: Expr) -> Worked[Expr]:
     """At a number, or a formula in the parameters."""
     curve = curve_of(instance)
     found = curve.result.reaching(FALSE_POSITIVES, u, last=True)
-    return Worked(
-        found.rates.true,
-        lambda: (*curve.steps(), *words.up_to(curve.result.legs, found), *words.at_a_level(found, u, _name(u))),
-    )
+
+    def steps() -> Iterator[Block]:
+        words = Narrator(instance)
+        if law := words.law_for_normal_classes():
+            yield from (*law, *_binormal(words, u, found.rates.true))
+        else:
+            yield from (*curve.steps(), *words.up_to(curve.result.legs, found), *words.at_a_level(found, u, _name(u)))
+
+    return Worked(found.rates.true, steps)
 
 
-@question("the ROC curve", _roc_is, variable="u")
+def _binormal(words: Narrator, u: Expr, value: Expr) -> Iterator[Block]:
+    """From the law of the log ratio of normal classes."""
+    yield words.rates()
+    yield words.step(
+        "By the Neyman–Pearson lemma, the best tests predict ${one}$ where ${log} > {t}$. Standardising gives",
+        "{false}({t}) = {a},  {true}({t}) = {b}.",
+        log=LOG_RATIO, a=Phi(-T / DISTANCE - DISTANCE / 2), b=Phi(-T / DISTANCE + DISTANCE / 2),
+    )  # fmt: skip
+    rate = u if u.is_Symbol else Letter("u", "false-positive rate")
+    general = Phi(DISTANCE + PhiInverse(rate))
+    yield words.step(
+        "The two arguments differ by ${D}$, and ${false} = {u}$ makes the first one ${first}$. So",
+        "{curve}." if u.is_Symbol else "{general},  {curve}.",
+        D=DISTANCE, u=rate, first=PhiInverse(rate), general=chain(_name(rate), general),
+        curve=chain(_name(u), general if u.is_Symbol else None, value),
+    )  # fmt: skip
+
+
+@question("the ROC curve", _roc_is, variable="u", needs_eta=False)
 def roc_formula(instance: Instance, u: Symbol) -> Worked[Expr]:
     """For every u from 0 to 1."""
     curve = curve_of(instance)
@@ -67,15 +92,16 @@ def roc_formula(instance: Instance, u: Symbol) -> Worked[Expr]:
     value = _in_cases(rows, start, u)
 
     def steps() -> Iterator[Block]:
+        words = Narrator(instance)
+        if law := words.law_for_normal_classes():
+            yield from (*law, *_binormal(words, u, value))
+            return
         yield from (*curve.steps(), *words.traced(legs))
         if len(points := [row.point for row in rows if row.point is not None]) == 1:
-            yield step(
-                "Solving ${false}({t}) = {u}$ gives ${t} = {point}$, which we put into ${true}({t})$.",
-                false=words.FALSE, true=words.TRUE, t=T, u=u, point=substitute(points[0], _U, u),
-            )  # fmt: skip
+            text = "Solving ${false}({t}) = {u}$ gives ${t} = {point}$, which we put into ${true}({t})$."
+            yield words.step(text, u=u, point=substitute(points[0], _U, u))
         elif points:
-            text = "On each arc we solve ${false}({t}) = {u}$ for ${t}$, and put that into ${true}({t})$."
-            yield step(text, false=words.FALSE, true=words.TRUE, t=T, u=u)
+            yield words.step("On each arc we solve ${false}({t}) = {u}$, and put that into ${true}({t})$.", u=u)
         if any(not isinstance(leg.part, Arc) for leg in legs):
             yield step("Tossing a coin joins each corner to the next by a straight line, whose slope is the ratio.")
         yield step("So, for $0 ≤ {u} ≤ 1$,", "{curve}.", u=u, curve=_roc_is(value, instance, u))
@@ -131,7 +157,7 @@ def _in_cases(rows: list[_Row], start: Rates, u: Symbol) -> Expr:
     return build.cases([*ends, *(case for case, after in pairwise([*cases, (None,)]) if case[0] != after[0])])
 
 
-@question("the area under the ROC curve", '"AUC" = {result}')
+@question("the area under the ROC curve", '"AUC" = {result}', needs_eta=False)
 def auc(instance: Instance) -> Worked[Expr]:
     curve = curve_of(instance)
     legs = curve.result.legs
@@ -139,18 +165,26 @@ def auc(instance: Instance) -> Worked[Expr]:
     value = tidy(Add(*(area for area, _ in areas)))
 
     def steps() -> Iterator[Block]:
+        words, name = Narrator(instance), maths('"AUC"')
+        if law := words.law_for_normal_classes():
+            yield from law
+            yield words.step(
+                "The area under the ROC curve is the probability that ${log}$ is greater at a point of class ${one}$ "
+                "than at an independent one of class ${zero}$. Their difference is normal with mean ${mean}$ and "
+                "variance ${variance}$, so",
+                "{area}.",
+                log=LOG_RATIO, mean=DISTANCE**2, variance=2 * DISTANCE**2,
+                area=chain(name, Phi(DISTANCE / sqrt(2)), value),
+            )  # fmt: skip
+            return
         yield from (*curve.steps(), *words.traced(legs))
         kinds = {isinstance(leg.part, Arc) for leg in legs}
         smooth, straight = "the integral of ${true}$ against ${false}$", "a trapezoid for each value of the ratio"
         how = " plus ".join([smooth] * (True in kinds) + [straight] * (False in kinds))
-        working = joined(" + ", [term for _, term in areas]) if len(areas) <= _MOST_TERMS_SHOWN else None
-        yield step(
-            f"The area under the ROC curve is {'made up of ' * (kinds == {False})}{how}:",
-            "{area}.",
-            false=words.FALSE,
-            true=words.TRUE,
-            area=chain(maths('"AUC"'), None if value.has(Integral, Sum) else working, value),
-        )
+        is_shown = len(areas) <= _MOST_TERMS_SHOWN and not value.has(Integral, Sum)
+        working = joined(" + ", [term for _, term in areas]) if is_shown else None
+        text = f"The area under the ROC curve is {'made up of ' * (kinds == {False})}{how}:"
+        yield words.step(text, "{area}.", area=chain(name, working, value))
 
     return Worked(value, steps)
 

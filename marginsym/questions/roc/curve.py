@@ -19,7 +19,6 @@ from marginsym.exact.signs.sign import ascending, by_value, compare, is_infinite
 from marginsym.exact.solving.monotone import Branch, inverses
 from marginsym.exact.solving.roots import zeros
 from marginsym.problems.instance import Instance
-from marginsym.questions.roc import steps
 from marginsym.questions.roc.parts import (
     EVERYTHING,
     LOG_RATIO,
@@ -36,6 +35,7 @@ from marginsym.questions.roc.parts import (
     T,
 )
 from marginsym.questions.roc.ratio import ratio_parts
+from marginsym.questions.roc.steps import Narrator
 from marginsym.steps import Block, Worked
 
 # Atoms that must be listed because other parts have ratios between theirs. Each is a corner, with long exact sums.
@@ -93,7 +93,7 @@ def curve_of(instance: Instance) -> Worked[Curve]:
     legs = [Leg(part, *ends) for part, ends in zip(parts, pairwise([*corners, EVERYTHING]), strict=True)]
 
     def told() -> Iterator[Block]:
-        yield from steps.lemma(instance, any(not isinstance(part, Arc) for part in parts))
+        yield from Narrator(instance).lemma(any(not isinstance(part, Arc) for part in parts))
         yield from found.steps()
 
     return Worked(Curve(legs), told)

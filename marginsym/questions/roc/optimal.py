@@ -16,13 +16,16 @@ from marginsym.probability.distribution import Region
 from marginsym.probability.line.distribution import LineDistribution
 from marginsym.problems.instance import Instance
 from marginsym.questions.question import question
-from marginsym.questions.roc import steps as words
 from marginsym.questions.roc.area import FALSE_POSITIVES
 from marginsym.questions.roc.curve import Curve, curve_of
-from marginsym.questions.roc.parts import EVERYTHING, NOTHING, RATIO, Arc, Chord, CurvePoint, Rates, T
+from marginsym.questions.roc.parts import EVERYTHING, NOTHING, Arc, Chord, CurvePoint, Rates, T
 from marginsym.questions.roc.ratio import ratio_is
+from marginsym.questions.roc.steps import FALSE, TRUE, Narrator
 from marginsym.steps import Block, Evaluated, Fields, Letter, Maths, Worked, maths, step
 from marginsym.steps.phrases import chain, times
+
+_CUT, _PRIOR = Letter("c", "cut"), Letter("p", "least favourable prior")
+_BY_A_COIN = "if the test predicts ${one}$ with probability ${share}$ where ${ratio} = {cut}$"
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,7 +66,7 @@ def _region(population: Population, found: CurvePoint, relation: str) -> Region:
     return line.region(build.connected(Or, [ratio_is(population, ">=", arc.top), *taken]))
 
 
-@question("the best test", None)
+@question("the best test", None, needs_eta=False)
 def neyman_pearson(instance: Instance, level: Expr) -> Worked[NeymanPearsonTest]:
     curve = curve_of(instance)
     found = curve.result.reaching(FALSE_POSITIVES, level, last=True)
@@ -73,25 +76,21 @@ def neyman_pearson(instance: Instance, level: Expr) -> Worked[NeymanPearsonTest]
     test = NeymanPearsonTest(found.cut, _region(instance.population, found, ">"), found.share, found.rates.true)
 
     def steps() -> Iterator[Block]:
+        words = Narrator(instance)
         yield from (*curve.steps(), *words.up_to(curve.result.legs, found))
         yield from words.at_a_level(found, level, maths('"power"'))
-        yield step(
+        yield words.step(
             "So the most powerful test at the level ${level}$ has the cut ${cut}$, and predicts ${one}$ on",
             "{{{ratio} > {c}}} = {region}" + ("." if found.share is S.Zero else ","),
-            level=level, cut=chain(_CUT, found.cut), c=_CUT, ratio=RATIO, region=Evaluated(test.region),
-            **words.label_names(instance),
+            level=level, cut=chain(_CUT, found.cut), c=_CUT, region=Evaluated(test.region),
         )  # fmt: skip
         if found.share is not S.Zero:
-            text = "and with probability ${share}$ where ${ratio} = {c}$."
-            yield step(text, share=found.share, ratio=RATIO, c=_CUT)
+            yield words.step("and with probability ${share}$ where ${ratio} = {c}$.", share=found.share, c=_CUT)
 
     return Worked(test, steps)
 
 
-_CUT, _PRIOR = Letter("c", "cut"), Letter("p", "least favourable prior")
-
-
-@question("the minimax rule", None)
+@question("the minimax rule", None, needs_eta=False)
 def minimax(instance: Instance) -> Worked[MinimaxRule]:
     """The Bayes risk is concave in the prior. Its slope is the difference of the two classes' mean costs, which rises
     along the ROC curve, so the least favourable prior is where they are equal, or else at an end."""
@@ -104,56 +103,46 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
         raise Unsupported("the minimax rule needs each label to be the cheaper action in its own class")
     curve = curve_of(instance)
 
-    def costs(rates: Rates) -> tuple[Expr, Expr]:
-        return tidy(right0 + extra.false * rates.false), tidy(missed - extra.true * rates.true)
-
     if (end := _at_an_end(curve.result, compare(right0, missed), compare(alarm, right1))) is not None:
         found, risk = end, right0 if end.rates == NOTHING else right1
     else:
         found = curve.result.reaching(extra, missed - right0, last=False)
-        risk = costs(found.rates)[0]
+        risk = tidy(right0 + extra.false * found.rates.false)
     prior = S.Zero if is_infinite(found.cut) else tidy(extra.false / (extra.false + extra.true * found.cut))
     rule = MinimaxRule(prior, risk, _region(instance.population, found, ">="), found.share)
 
     def steps() -> Iterator[Block]:
-        names = words.label_names(instance)
-        each = [
-            _affine(right0, extra.false, words.FALSE),
-            _affine(right1, extra.true, maths("(1 − {true})", true=words.TRUE)),
-        ]
-        yield from curve.steps()
-        yield step(
-            "Such a test costs on average ${first}$ in class ${zero}$, and ${second}$ in class ${one}$. Its risk is "
-            "linear in the prior, so a Bayes rule for which the two are equal is minimax.",
-            first=each[0], second=each[1], **names,
-        )  # fmt: skip
+        words = Narrator(instance)
         if end is not None:
             yield step(
-                "Here class ${worse}$ costs at least as much as the other under every rule. So the worst prior "
-                "is $P(Y = {one}) = {prior}$, and always predicting ${worse}$ is minimax, with the risk ${risk}$.",
-                worse=instance.label_name(int(prior)), prior=prior, risk=risk, **names,
+                "No rule costs less than ${risk}$ in class ${worse}$, and always predicting ${worse}$ costs no more "
+                "than that in either class. So it is minimax, and the least favourable prior gives that class the "
+                "probability $1$.",
+                worse=instance.label_name(int(prior)), risk=risk,
             )  # fmt: skip
             return
-        yield from words.up_to(curve.result.legs, found)
-        if found.point is not None:
-            how, values = "at ${point}$", {"point": chain(T, found.point)}
-        else:
-            how = "if the test predicts ${one}$ with probability ${share}$ where ${ratio} = {cut}$"
-            values = {"share": found.share, "ratio": RATIO, "cut": found.cut}
-        yield step(
-            f"The two costs are equal {how}, so the minimax risk is",
-            "{risk}.",
-            risk=chain(*each, risk), **values, **names,
-        )  # fmt: skip
-        odds = maths(
-            "{top}/({bottom})", top=times(extra.false, maths("(1 − {p})", p=_PRIOR)), bottom=times(extra.true, _PRIOR)
+        yield from (*curve.steps(), *words.up_to(curve.result.legs, found))
+        missing = maths("1 − {true}" if extra.true is S.One else "(1 − {true})", true=TRUE)
+        first, second = _affine(right0, extra.false, FALSE), _affine(right1, extra.true, missing)
+        yield words.step(
+            "A test costs on average ${first}$ in class ${zero}$, and ${second}$ in class ${one}$. If the two are "
+            "equal, its risk is the same for every prior. A Bayes rule with that property is minimax.",
+            first=first,
+            second=second,
         )
-        yield step(
-            "The Bayes rule for the prior ${p}$ of class ${one}$ cuts ${ratio}$ at ${odds}$. Our cut is ${cut}$, so "
-            "the least favourable prior is ${prior}$. Its Bayes region, with the ties, is",
-            "{{{ratio} ≥ {exact}}} = {region}.",
-            p=_PRIOR, ratio=RATIO, odds=odds, cut=Evaluated(found.cut), exact=found.cut, prior=chain(_PRIOR, prior),
-            region=Evaluated(rule.region), **names,
+        at = "at ${point}$" if found.point is not None else _BY_A_COIN
+        yield words.step(
+            f"They are equal {at}, so the minimax risk is",
+            "{risk}.",
+            risk=chain(first, second, risk), point=chain(T, found.point), share=found.share, cut=found.cut,
+        )  # fmt: skip
+        top, bottom = _affine(S.Zero, extra.false, maths("(1 − {p})", p=_PRIOR)), times(extra.true, _PRIOR)
+        yield words.step(
+            "The Bayes rule for the prior ${p}$ of class ${one}$ cuts ${ratio}$ at ${odds}$. This test has the cut "
+            "${cut}$, so the least favourable prior is ${prior}$. Its Bayes region, with the ties, is",
+            "{{{ratio} ≥ {c}}} = {region}.",
+            p=_PRIOR, odds=maths("{top}/({bottom})", top=top, bottom=bottom), cut=chain(_CUT, found.cut), c=_CUT,
+            prior=chain(_PRIOR, prior), region=Evaluated(rule.region),
         )  # fmt: skip
 
     return Worked(rule, steps)

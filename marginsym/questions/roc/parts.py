@@ -14,7 +14,7 @@ from marginsym.steps import Given, Letter, maths
 
 # The variable along a part: a value of the feature or of a statistic.
 T = Letter("t", "threshold", real=True)
-RATIO, LOG_RATIO = Letter("Lambda"), maths("ln Λ")
+RATIO, LOG_RATIO = maths('"LR"'), maths('ln "LR"')
 
 
 class Rates(NamedTuple):

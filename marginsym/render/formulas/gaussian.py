@@ -5,18 +5,14 @@ from __future__ import annotations
 from functools import lru_cache
 from itertools import combinations
 
-from sympy import Add, Basic, Expr, Function, Max, Min, Mul, Pow, S, erf, erfc, erfcinv, erfinv, fraction, sqrt
+from sympy import Add, Basic, Expr, Max, Min, Mul, Pow, S, erf, erfc, erfcinv, erfinv, fraction, sqrt
 
 from marginsym.exact.calculus import CACHE_SIZE, symbols_of
 from marginsym.render.formulas.ordering import is_negated, sort_key
-from marginsym.steps.letters import Phi
+from marginsym.steps.letters import Phi, PhiInverse
 
 # Up to this many, every choice of Φ(u) or Φ(−u) is tried.
 _MOST_CALLS = 4
-
-
-class PhiInverse(Function):
-    """The inverse of Φ, for print only."""
 
 
 def with_phi(value: Expr, normal: bool = False) -> Expr:
