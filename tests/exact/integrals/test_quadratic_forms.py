@@ -54,7 +54,7 @@ def test_forms_that_are_linear_in_one_variable(seed):
         slope = b * u + c
         return stats.norm.pdf(u) * stats.norm.cdf((level - a * u * u - slope * (shift + lean * u)) / abs(slope))
 
-    steep = [-c / b + way * 4.0**-k for way in (-1, 1) for k in range(8)] if b and abs(c / b) < 7 else None
+    steep = [-c / b + way * 4.0**-k for way in (-1, 0, 1) for k in range(8)] if b and abs(c / b) < 7 else None
     expected = integrate.quad(given, -9, 9, points=steep, limit=200)[0]
     assert abs(N(law) - expected) < 1e-7
 
