@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from sympy import Add, Expr, S, Symbol, Tuple
+from sympy import Add, Expr, S, Symbol, Tuple, log
 
 from marginsym import laws
 from marginsym.decision.population import Population
 from marginsym.errors import OutOfTime, Unsupported
-from marginsym.exact.calculus import substitute
+from marginsym.exact.calculus import involves, substitute
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.integrals.quadratic_forms.form import NormalQuadratic
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.exact.solving.monotone import sign_chart
@@ -17,10 +19,11 @@ from marginsym.laws.data import LineLaw
 from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.line.segment import LENGTH, Segment
 from marginsym.probability.line.support import stretches
+from marginsym.probability.space.algebra.exponentials import split_exponential
 from marginsym.probability.space.algebra.statistic import statistic_of
 from marginsym.probability.space.distribution import SpaceDistribution, StratifiedDistribution
 from marginsym.probability.space.joint import Source
-from marginsym.probability.space.normal_forms import moments
+from marginsym.probability.space.normal_forms import moments, normal_quadratic
 from marginsym.probability.space.pushforward import has_bessel_functions, law_of
 from marginsym.steps import Block, Given, step
 from marginsym.steps.letters import random
@@ -98,6 +101,19 @@ def normal_moments(classes: Sequence[Source], features: Sequence[Symbol]) -> lis
     """The mean and the covariance of each class, if all are normal."""
     found = [own for source in classes if (own := moments(features, source.blocks)) is not None]
     return [(mean, tuple(map(tuple, rows))) for mean, rows in found] if len(found) == len(classes) else None
+
+
+def quadratic_log_ratio(population: Population) -> list[NormalQuadratic] | None:
+    """The logarithm of f₁/f₀ in each of two classes, if it is a quadratic form of normal features."""
+    classes, distribution = class_laws(population), population.distribution
+    if classes is None or not isinstance(distribution, SpaceDistribution):
+        return None
+    zero, one = population.weights
+    scale, exponent = split_exponential(distribution.in_features(one / zero) * classes[0].weight / classes[1].weight)
+    if involves(scale, distribution.features):
+        return None
+    forms = [normal_quadratic(exponent + tidy(log(scale)), source.blocks) for source in classes]
+    return [form for form in forms if form] if all(forms) else None
 
 
 def independent_laws(classes: Sequence[Source]) -> list[list[LineLaw]]:

@@ -6,24 +6,27 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from sympy import Add, Dummy, Expr, Function, Integral, S, Sum, Symbol, ceiling, exp, floor, sqrt
+from sympy import Add, Dummy, Expr, Function, Integral, S, Sum, Symbol, Tuple, ceiling, exp, floor, sqrt
 
 from marginsym.errors import Unsupported
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import derivative, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import integrate, summation
+from marginsym.exact.integrals.quadratic_forms.form import NormalQuadratic
+from marginsym.exact.integrals.quadratic_forms.law import QuadraticCDF
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.monotone import Branch, inverses
 from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO
 from marginsym.problems.instance import Instance
 from marginsym.questions.question import question
 from marginsym.questions.roc.curve import MAX_INTERLEAVED_ATOMS, curve_of
-from marginsym.questions.roc.parts import Arc, Chord, Leg, Polyline, Rates, T
+from marginsym.questions.roc.parts import Arc, Chord, Leg, Polyline, Quadratic, Rates, T
 from marginsym.questions.roc.steps import Narrator
 from marginsym.steps import Block, Maths, Worked, joined, maths, step
-from marginsym.steps.letters import Letter, Phi, PhiInverse
+from marginsym.steps.letters import Letter, Phi, PhiInverse, unused
 from marginsym.steps.phrases import chain
 
 FALSE_POSITIVES = Rates(S.One, S.Zero)
@@ -177,6 +180,12 @@ def auc(instance: Instance) -> Worked[Expr]:
                 area=chain(name, Phi(DISTANCE / sqrt(2)), value),
             )  # fmt: skip
             return
+        if isinstance(legs[0].part, Quadratic):
+            yield from curve.steps()
+            text = "The area under the ROC curve is the probability that a point of class ${one}$ has a greater ratio "
+            text += "than an independent one of class ${zero}$. The difference of the two forms is quadratic again, so"
+            yield words.step(text, "{area}.", area=chain(name, value))
+            return
         yield from (*curve.steps(), *words.traced(legs))
         kinds = {isinstance(leg.part, Arc) for leg in legs}
         smooth, straight = "the integral of ${true}$ against ${false}$", "a trapezoid for each value of the ratio"
@@ -198,5 +207,17 @@ def _area(leg: Leg) -> tuple[Expr, object]:
     if isinstance(part, Polyline):
         trapezoid = tidy(part.atom.false * (below + part.passed.true - part.atom.true / 2))
         return summation(trapezoid, T, *part.span), Sum(trapezoid, (T, *part.span))
+    if isinstance(part, Quadratic):
+        return _chance_of_a_lead(*part.forms), None
     density, height = tidy(part.way * derivative(part.passed.false, T)), tidy(below + part.passed.true)
     return integrate(height * density, T, *part.span), Integral(height * density, (T, *part.span))
+
+
+def _chance_of_a_lead(first: NormalQuadratic, second: NormalQuadratic) -> Expr:
+    """That the second form exceeds the first at independent points. Their difference is a quadratic form again."""
+    taken = {symbol.name for symbol in symbols_of(Tuple(*first, *second))}
+    twins = {x: Symbol(unused([f"{x.name}_0"], taken)) for x in first.variables}
+    zeros = (S.Zero,) * len(twins)
+    covariance = [*(row + zeros for row in first.covariance), *(zeros + row for row in second.covariance)]
+    difference = expand(first.polynomial.xreplace(twins) - second.polynomial)
+    return QuadraticCDF(difference, (*twins.values(), *second.variables), first.mean + second.mean, covariance, S.Zero)

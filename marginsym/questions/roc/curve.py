@@ -8,11 +8,12 @@ from itertools import groupby, pairwise
 
 from sympy import Add, Dummy, Expr, S, exp, log
 
+from marginsym.decision.population import Population
 from marginsym.errors import InvalidInput, OutOfTime, Unsupported, brief
 from marginsym.exact.balls.implicit import Inverse
-from marginsym.exact.calculus import has_parameters, substitute, symbols_of
+from marginsym.exact.balls.nodes import Enclosed
+from marginsym.exact.calculus import depends, has_parameters, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.integrals import DefiniteIntegral
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.scope import Contradiction
 from marginsym.exact.signs.sign import ascending, by_value, compare, is_infinite, known_sign, sign
@@ -48,6 +49,7 @@ _LEVEL = Dummy("level", positive=True)
 @dataclass(frozen=True)
 class Curve:
     legs: Sequence[Leg]
+    population: Population
 
     def reaching(self, weights: Rates, target: Expr, *, last: bool) -> CurvePoint:
         """The first or the last point at which a sum of the rates, with weights that are not negative, is `target`.
@@ -59,7 +61,7 @@ class Curve:
         if isinstance(leg.part, Polyline):
             if (end := _at_an_infinite_end(leg, weights, target)) is not None:
                 return end
-            atom = Curve([_among_atoms(leg, leg.part, weights, target, last)])
+            atom = replace(self, legs=[_among_atoms(leg, leg.part, weights, target, last)])
             return atom.reaching(weights, target, last=last)._replace(run=leg)
         part, left = leg.part, target - leg.start.weighted(weights)
         if isinstance(part, Chord):
@@ -71,11 +73,22 @@ class Curve:
         if not compare(leg.stop.weighted(weights), target):
             return CurvePoint(leg, part.bottom, S.Zero, leg.stop, part.far)
         rising = part.branch(tidy(part.passed.weighted(weights)), S.Zero, part.mass.weighted(weights))
-        if (point := _solved(rising, left)).has(Inverse) and weights.false == weights.true:
-            point = _by_symmetry(part, rising.function - left, point)
+        if (point := _solved(rising, left)).has(Inverse) and weights.false == weights.true == target:
+            point = self._by_symmetry(part, rising.function - left, point)
         return CurvePoint(
             leg, tidy(substitute(part.ratio, T, point)), S.Zero, leg.start.plus(part.passed.at(point)), point
         )
+
+    def _by_symmetry(self, arc: Arc, excess: Expr, otherwise: Expr) -> Expr:
+        """Where the classes are mirror images, the two errors are equally likely at Λ = 1."""
+        # The code for several features takes a while to load, which other models need not wait for.
+        from marginsym.decision.sufficient import is_symmetric
+
+        if known_sign(arc.top - 1) == 1 and known_sign(arc.bottom - 1) == -1:
+            point = _solved(arc.branch(arc.ratio, arc.top, arc.bottom, -1), S.One)
+            if is_symmetric(self.population) or vanishes(tidy(substitute(excess, T, point))):
+                return point
+        return otherwise
 
 
 def curve_of(instance: Instance) -> Worked[Curve]:
@@ -96,7 +109,7 @@ def curve_of(instance: Instance) -> Worked[Curve]:
         yield from Narrator(instance).lemma(any(not isinstance(part, Arc) for part in parts))
         yield from found.steps()
 
-    return Worked(Curve(legs), told)
+    return Worked(Curve(legs, population), told)
 
 
 def _overlap(first: CurvePart, second: CurvePart) -> bool:
@@ -199,7 +212,8 @@ def _solved(branch: Branch, level: Expr) -> Expr:
 
 def _recognised(branch: Branch, level: Expr) -> Expr | None:
     """An equation may have a plain solution at one level, although the function has no inverse in closed form."""
-    if branch.function.has(Inverse, DefiniteIntegral) or (symbols_of(level) - symbols_of(branch.function)):
+    is_open = any(depends(node, T) for node in branch.function.atoms(Enclosed))
+    if is_open or symbols_of(level) - symbols_of(branch.function):
         return None
     try:
         return next(iter(zeros(branch.function - level, T, branch.low, branch.high)), None)
@@ -207,15 +221,6 @@ def _recognised(branch: Branch, level: Expr) -> Expr | None:
         raise
     except Unsupported:
         return None
-
-
-def _by_symmetry(arc: Arc, excess: Expr, otherwise: Expr) -> Expr:
-    """Where the classes are mirror images, the two errors are equally likely at Λ = 1."""
-    if known_sign(arc.top - 1) == 1 and known_sign(arc.bottom - 1) == -1:
-        point = _solved(arc.branch(arc.ratio, arc.top, arc.bottom, -1), S.One)
-        if vanishes(tidy(substitute(excess, T, point))):
-            return point
-    return otherwise
 
 
 def _at_an_infinite_end(leg: Leg, weights: Rates, target: Expr) -> CurvePoint | None:

@@ -9,6 +9,7 @@ from sympy import Expr, S
 
 from marginsym.exact.calculus import substitute
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.integrals.quadratic_forms.form import NormalQuadratic
 from marginsym.exact.solving.monotone import Branch
 from marginsym.steps import Given, Letter, maths
 
@@ -94,6 +95,13 @@ class Arc(Monotone):
         before = self.passed.at(point)
         rest = replace(self, near=point, top=ratio, passed=self.passed.minus(before), mass=self.mass.minus(before))
         return replace(self, far=point, bottom=ratio, mass=before), rest
+
+
+@dataclass(frozen=True)
+class Quadratic(Arc):
+    """The whole curve of normal classes, along their log ratio. `forms` has that polynomial in each class."""
+
+    forms: tuple[NormalQuadratic, ...] = ()
 
 
 @dataclass(frozen=True)

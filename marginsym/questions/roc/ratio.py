@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-from sympy import Dummy, Expr, S, Symbol
+from sympy import Dummy, Expr, S, Symbol, exp
 
 from marginsym.cells import intervals
 from marginsym.decision.population import Population
@@ -15,6 +15,8 @@ from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import integral_between, summation
+from marginsym.exact.integrals.quadratic_forms.form import NormalQuadratic
+from marginsym.exact.integrals.quadratic_forms.law import QuadraticCDF
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.exact.solving.monotone import Branch, branches
 from marginsym.exact.solving.pieces import pieces
@@ -26,7 +28,19 @@ from marginsym.probability.line.support import stretches
 from marginsym.probability.table.distribution import TableDistribution
 from marginsym.probability.table.evaluate import unpacked
 from marginsym.questions.roc import steps
-from marginsym.questions.roc.parts import NOTHING, RATIO, Arc, Chord, CurvePart, Polyline, Rates, T
+from marginsym.questions.roc.parts import (
+    EVERYTHING,
+    LOG_RATIO,
+    NOTHING,
+    RATIO,
+    Arc,
+    Chord,
+    CurvePart,
+    Polyline,
+    Quadratic,
+    Rates,
+    T,
+)
 from marginsym.steps import Given, Worked
 from marginsym.steps.phrases import between
 
@@ -53,14 +67,29 @@ def ratio_parts(population: Population, priors: Rates) -> Worked[list[CurvePart]
     if isinstance(distribution, LineDistribution):
         return _on_the_line(distribution, population, priors)
     # The code for several features takes a while to load, which other models need not wait for.
-    from marginsym.decision.sufficient import by_strata, on_a_line
+    from marginsym.decision.sufficient import by_strata, on_a_line, quadratic_log_ratio
+    from marginsym.probability.space.distribution import DistributionWithCounts
 
     if strata := by_strata(population):
         return _of_strata(strata, priors)
     if (line := on_a_line(population)) is not None:
         found = ratio_parts(line, priors)
         return Worked(found.result, lambda: (*line.introduction(), *found.steps()))
+    if (forms := quadratic_log_ratio(population)) is not None and priors == population.known_priors:
+        return _of_a_quadratic(forms)
+    if isinstance(distribution, DistributionWithCounts):
+        raise Unsupported("cannot order a count beside other features by the likelihood ratio; try their sum alone")
     return Worked(list(_by_levels(population, priors)))
+
+
+def _of_a_quadratic(forms: list[NormalQuadratic]) -> Worked[list[CurvePart]]:
+    """From the log ratio of normal classes, in each class."""
+    from marginsym.probability.space.quadratic import range_ends
+
+    least, *_, most = range_ends(forms[0])
+    passed = Rates(*(1 - QuadraticCDF(*form, T) for form in forms))
+    arc = Quadratic(LOG_RATIO, most, least, -1, exp(most), exp(least), exp(T), passed, EVERYTHING, forms=tuple(forms))
+    return Worked([arc], lambda: [steps.quadratic(forms[0].polynomial)])
 
 
 def _of_strata(strata: list[tuple[Given, Expr, Population]], priors: Rates) -> Worked[list[CurvePart]]:

@@ -31,6 +31,11 @@ def ratio_on_the_line(formulas: Sequence[tuple[Expr, Segment]]) -> Iterator[Bloc
         yield step(_ON_THE_SUPPORT, "{ratio}({x}) = {shown}.", ratio=RATIO, x=formulas[0][1].x, shown=shown)
 
 
+def quadratic(polynomial: Expr) -> Step:
+    text = "The classes are normal, so its logarithm is a quadratic form, whose law in each class is known:"
+    return step(text, "{name} = {polynomial}.", name=LOG_RATIO, polynomial=polynomial)
+
+
 def in_a_stratum(given: Given, blocks: Iterable[Block]) -> Iterator[Block]:
     for block in blocks:
         assert isinstance(block, Step)
@@ -41,7 +46,7 @@ def in_a_stratum(given: Given, blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 class Narrator:
-    """Its steps may name the labels `zero` and `one`, the rates `false` and `true`, the `ratio` and the variable `t`."""
+    """Its steps may name the labels `zero` and `one`, the rates `false` and `true`, the `ratio` and `t`."""
 
     def __init__(self, instance: Instance) -> None:
         self._instance = instance
@@ -54,8 +59,8 @@ class Narrator:
 
     def rates(self) -> Step:
         return self.step(
-            "The false-positive rate ${false}$ of a test is its probability of predicting ${one}$ in class ${zero}$, "
-            "and the true-positive rate ${true}$ is that in class ${one}$."
+            "The false-positive rate ${false}$ of a test is its probability of predicting ${one}$ if $Y = {zero}$, "
+            "and the true-positive rate ${true}$ is that if $Y = {one}$."
         )
 
     def lemma(self, has_atoms: bool) -> Iterator[Block]:

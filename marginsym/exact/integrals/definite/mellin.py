@@ -184,7 +184,9 @@ def _bessel_k(order: Expr, z: Expr) -> Expr:
 
 def _zeta_transform(g: Expr, s: Expr) -> Expr | None:
     """The Mellin transform at `s` of 1/(exp(a*u) - 1) or 1/(exp(a*u) + 1)."""
-    growth, *others = (node for node in parts_with(g, _U) if isinstance(node, exp))
+    if not (found := [node for node in parts_with(g, _U) if isinstance(node, exp)]):
+        return None
+    growth, *others = found
     rate = expand(growth.args[0] / _U)
     if any(other != 1 / growth for other in others) or depends(rate, _U) or not _is_positive(s):
         return None

@@ -258,7 +258,7 @@ class Growth:
                 # By the mean value theorem, f(u) is u times a slope between 0 and u.
                 yield TailGerm(inner.ball * self._slopes(node.func, values[0].union(0)), inner.scale)
             yield TailGerm(record.ball(*values), {})
-        orders = [value for position, value in enumerate(values) if position != record.variable % len(values)]
+        orders = [self.germ(own).ball for place, own in enumerate(node.args) if place != record.variable % len(values)]
         if record.envelope and (side or not record.is_bounded) and all(order >= 0 for order in orders):
             if inner.ball > 0:
                 yield self.germ(record.envelope(self._drifting_symbol(_UNIT), *node.args))

@@ -50,7 +50,9 @@ def in_gammas(f: Expr, j: Symbol) -> Expr:
             return rule(definition(*node.args))
         if node.is_Mul:
             gammas = {base.args[0]: n for base, n in exponents_of(node).items() if isinstance(base, gamma)}
-            for top, bottom in ((a, b) for a in gammas for b in gammas if gammas[a] > 0 > gammas[b]):
+            for top, bottom in (
+                (a, b) for a in gammas for b in gammas if gammas[a].is_positive and gammas[b].is_negative
+            ):
                 if (gap := top - bottom).is_Integer and abs(gap) <= _MAX_SHIFT and depends(top, j):
                     return rule(node * gamma(bottom) / gamma(top) * _rising(bottom, int(gap)))
         return node
