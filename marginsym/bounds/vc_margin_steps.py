@@ -131,8 +131,9 @@ def _counting_votes(words: Wording, term: object) -> Iterator[Block]:
 def _uniform_convergence(words: Wording, term: object, shares_delta: bool = False) -> Iterator[Block]:
     yield Heading("Uniform convergence")
     yield words.step(
-        "Each such vote $g$ gives an event $Yg ≤ {gamma}/4$, and the Vapnik–Chervonenkis inequality holds for these "
-        "events. If ${V} < 2{n}$ and ${n}{deviation}^2 ≥ 2$, then",
+        "Each such vote $g$ gives an event $Yg ≤ {gamma}/4$. Which of some labelled points lie in it is again fixed by "
+        "the members' labels, so the same count holds, and these events too have VC dimension at most ${V}$. The "
+        "Vapnik–Chervonenkis inequality applies to them. If ${V} < 2{n}$ and ${n}{deviation}^2 ≥ 2$, then",
         "P(sup_g |P(Yg ≤ {gamma}/4) − P_{n}(Yg ≤ {gamma}/4)| > {deviation}) ≤ "
         "8 ((2e{n})/{V})^{V} exp(−({n}{deviation}^2)/32).",
     )

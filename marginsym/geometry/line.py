@@ -22,7 +22,7 @@ from marginsym.probability.line import sets
 from marginsym.probability.line.damped import loud_part
 from marginsym.probability.line.joint import Classes, Posed, Regression
 from marginsym.probability.line.layout import Layout
-from marginsym.probability.line.means import as_formula, labelled, loss_terms, total_in_two_parts
+from marginsym.probability.line.means import as_formula, for_a_rule, labelled, loss_terms, total_in_two_parts
 from marginsym.probability.line.monotone import MonotonePart, monotone_parts, solved
 from marginsym.probability.line.segment import LENGTH
 from marginsym.probability.line.small import small_margins, vanishing_ends
@@ -172,7 +172,8 @@ class LineGeometry(Geometry):
         if rule is None:
             parts = [(segment, segment.bayes) for segment in segments]
         else:
-            parts = list(labelled(segments, as_formula(rule, self.layout.x)))
+            formula = as_formula(rule, self.layout.x)
+            parts = list(labelled(for_a_rule(self.layout, loss, formula), formula))
         terms = loss_terms(parts, loss, self.cut.threshold)
         total = tidy(with_mirror_images_joined(Add(*(term.value for term in terms))))
         return Worked(total, lambda: risks.expectation(self.layout, name, loss, terms, total, rule is None))

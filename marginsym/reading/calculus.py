@@ -5,21 +5,25 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
-from sympy import Add, Basic, Dummy, Expr, Integral, S, Sum, Symbol
+from sympy import Add, Basic, Dummy, Expr, Integral, Mul, Rational, S, Sum, Symbol, cos, sin
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.calculus import bound, substitute, symbols_of
 from marginsym.exact.integrals import integral_between, integrate, summation
-from marginsym.exact.integrals.convergence import converges
+from marginsym.exact.integrals.convergence import converges, has_an_integrable_majorant
 from marginsym.exact.integrals.unevaluated import unevaluated_integral
+from marginsym.exact.series import leading
 from marginsym.exact.signs.identity import without_hidden_rationals
-from marginsym.exact.signs.sign import compare, is_infinite, sign_at
+from marginsym.exact.signs.sign import compare, is_infinite, sign, sign_at
 from marginsym.exact.solving.monotone import branches
 from marginsym.exact.solving.pieces import Undefined, is_entire, pieces, value_at
 from marginsym.exact.solving.roots import zeros
 from marginsym.reading.arithmetic import MAX_TERMS
+
+# A term must be smooth a little past the first and the last index.
+_BESIDE_THE_ENDS = Rational(1, 64)
 
 
 class Unsolved(Expr):
@@ -48,7 +52,7 @@ def is_unworked(node: Basic) -> bool:
 def worked_out(node: Integral | Sum | Unsolved) -> Expr:
     """The exact value, for all current values of the parameters.
 
-    >>> from sympy import exp, oo
+    >>> from sympy import Mul, Rational, Sum, cos, sin, exp, oo
     >>> worked_out(Integral(abs(x - 1), (x, 0, 3))), worked_out(Sum(exp(-x), (x, 0, oo))).equals(1/(1 - exp(-1)))
     (5/2, True)
     """
@@ -117,18 +121,33 @@ def _sum(f: Expr, j: Symbol, low: Expr, high: Expr) -> Expr:
         return Add(*(value_at(f, j, S(index)) for index in range(low, high + 1)))
     if not ((low.is_Integer or low is S.NegativeInfinity) and (high.is_Integer or high is S.Infinity) and low < high):
         raise Unsupported("a sum must run upwards from an integer, to another or to ∞")
+    signs = [factor for factor in Mul.make_args(f) if _alternates(factor, j)]
+    size = Mul(*((-factor.base) ** factor.exp if factor in signs else factor for factor in Mul.make_args(f)))
     with suppress(Undefined):
-        first, *others = pieces(f, j, low - S.Half, high + S.Half)
+        first, *others = pieces(size, j, low - _BESIDE_THE_ENDS, high + _BESIDE_THE_ENDS)
         if not others:
-            for end, side in ((low, 1), (high, -1)):
-                if is_infinite(end) and not _converges(first.value, j, end, side):
-                    raise _divergent(j, end)
-            return summation(first.value, j, low, high)
+            term = first.value * Mul(*(S.NegativeOne**factor.exp for factor in signs))
+            ends = [(end, side) for end, side in ((low, 1), (high, -1)) if is_infinite(end)]
+            slow = [(end, side) for end, side in ends if not _converges(first.value, j, end, side)]
+            # By Leibniz's test, since a formula with a leading term is monotone in the end.
+            orders = (leading(first.value, j, *end).order for end in slow)
+            is_leibniz = len(signs) == len(ends) == 1 and all(sign(order) > 0 for order in orders)
+            if (not slow or is_leibniz) and not ((found := summation(term, j, low, high)).has(Sum) and slow):
+                return found
+            raise _divergent(j, slow[0][0])
     raise Unsupported(f"past the limit of {MAX_TERMS} terms, those of a sum must be one smooth function of {j.name}")
+
+
+def _alternates(factor: Expr, j: Symbol) -> bool:
+    """Whether it is a negative number to the power of ±j plus an integer."""
+    is_negative = factor.is_Pow and factor.base.is_Rational and factor.base.p < 0
+    return bool(is_negative and ((factor.exp - j).is_Integer or (factor.exp + j).is_Integer))
 
 
 def _converges(f: Expr, x: Symbol, end: Expr, side: int) -> bool:
     """Whether the integral of f converges as x comes to an end from one side."""
+    if is_infinite(end) and f.has(sin, cos) and has_an_integrable_majorant(f, x, end, side):
+        return True
     return (is_entire(f) and not is_infinite(end)) or bool(converges(f, x, end, side))
 
 

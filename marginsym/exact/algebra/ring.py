@@ -131,9 +131,20 @@ def _power(base: Expr, exponent: Expr) -> Expr:
 
 
 def _power_parts(base: Expr, monomial: Expr, multiple: Rational) -> list[BasePower]:
-    if not (base.is_Rational and base.p > 0):
-        return [(base, monomial, multiple)]
-    return [(prime, monomial, count * multiple) for prime, count in prime_powers(base)]
+    bases = prime_powers(base) if base.is_Rational and base.p > 0 else [(base, 1)]
+    return [(own, term, count * c * multiple) for own, count in bases for c, term in _proper_terms(monomial)]
+
+
+@lru_cache(CACHE_SIZE)
+def _proper_terms(monomial: Expr) -> list[tuple[Rational, Expr]]:
+    """A fraction in symbols as its quotient and the terms of its remainder, so b**(p/(p - 1)) is b * b**(1/(p - 1))."""
+    has_a_sum_below = any(f.is_Pow and f.base.is_Add and f.exp.is_negative for f in Mul.make_args(monomial))
+    if not (has_a_sum_below and symbols_of(monomial) and monomial.is_rational_function()):
+        return [(S.One, monomial)]
+    ring = Ring(*sorted(symbols_of(monomial), key=str), monomial)
+    top, bottom = ring.fraction(monomial)
+    whole, rest = map(ring.expr, divmod(top, bottom))
+    return [*linear_terms(whole), *((c, term / ring.expr(bottom)) for c, term in linear_terms(rest))]
 
 
 def _exponential_parts(monomial: Expr, multiple: Rational) -> list[BasePower]:

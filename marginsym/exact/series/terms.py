@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sympy import Add, Expr, Mul, Pow, S
+from sympy import Abs, Add, Expr, Max, Min, Mul, Piecewise, Pow, Rational, S, default_sort_key
 
 from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.balls.enclose import enclosed_sign
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series.scale import ONE, Monomial, compare_growth, exponential, iterated_log
 from marginsym.exact.series.truncated import Series, SeriesTerm, collected, is_nonzero
 from marginsym.exact.signs.sign import known_sign
+
+_NOT_ANALYTIC = (Abs, Max, Min, Piecewise)
 
 
 @dataclass(frozen=True)
@@ -68,12 +71,21 @@ class Term:
 
 
 def first_terms(series: Series, count: int) -> list[SeriesTerm]:
-    """Up to `count` terms that are proved not to be 0."""
+    """Up to `count` terms that are proved not to be 0. Those after the first may be 0 at special parameter values."""
     found: list[SeriesTerm] = []
     for monomial, coefficient in series.terms:
-        if len(found) < count and is_nonzero(coefficient):
+        if len(found) < count and ((found and _is_generically_nonzero(coefficient)) or is_nonzero(coefficient)):
             found.append((monomial, coefficient))
     return found
+
+
+def _is_generically_nonzero(coefficient: Expr) -> bool:
+    """Whether an analytic formula in real parameters is proved not to be 0 at one arbitrary point."""
+    symbols = sorted(symbols_of(coefficient), key=default_sort_key)
+    if not symbols or any(symbol.is_integer for symbol in symbols) or coefficient.has(*_NOT_ANALYTIC):
+        return False
+    points = ({symbol: Rational(start + 3 * index, 37) for index, symbol in enumerate(symbols)} for start in (101, 13))
+    return any(enclosed_sign(coefficient, point) for point in points)
 
 
 def as_terms(pairs: Iterable[SeriesTerm]) -> list[Term]:

@@ -7,10 +7,10 @@ from itertools import count, islice
 from typing import NamedTuple
 
 from flint import fmpq_poly
-from sympy import Add, Expr, Integer, Pow, Rational, S, exp, log
+from sympy import Add, Expr, Integer, Mul, Pow, Rational, S, exp, log
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.factoring import factored, factors
 from marginsym.exact.algebra.polynomials import from_fmpq, to_fmpq
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.functions import WITHOUT_ZEROS
@@ -147,7 +147,7 @@ class Series(NamedTuple):
         if not exponent.is_integer:
             _require_positive(coefficient)
         binomials = hypergeometric_coefficients([-exponent], [], S.NegativeOne)
-        return small.put_into(binomials, depth).scaled(Pow(coefficient, exponent), monomial.power(exponent))
+        return small.put_into(binomials, depth).scaled(_raised(coefficient, exponent), monomial.power(exponent))
 
     def log(self, depth: int) -> Series:
         """By the series of log(1 + e). The leading coefficient must be positive."""
@@ -202,6 +202,16 @@ def is_nonzero(coefficient: Expr) -> bool:
     constant, parts = factors(coefficient)
     doubtful = (f for f, power in parts if power > 0 and not isinstance(f, WITHOUT_ZEROS))
     return bool(constant) and all(is_nonzero(f.base) or not sign(f.exp) if f.is_Pow else sign(f) for f in doubtful)
+
+
+def _raised(coefficient: Expr, exponent: Expr) -> Expr:
+    """With (b**e)**p as b**(e*p) for b > 0, so that a root such as b**(1/p) is seen to solve its equation."""
+    if not symbols_of(exponent):
+        return Pow(coefficient, exponent)
+    powers = [factor.as_base_exp() for factor in Mul.make_args(coefficient)]
+    if not all(known_sign(base) == 1 for base, _ in powers):
+        return Pow(coefficient, exponent)
+    return Mul(*(base ** factored(inner * exponent) for base, inner in powers))
 
 
 def _require_positive(coefficient: Expr) -> None:

@@ -35,6 +35,8 @@ from marginsym.exact.signs.algebraic import is_algebraic, is_algebraic_zero
 
 # The sine of a sum doubles in length with each angle in it.
 _MAX_ANGLES = 4
+# To remove a radical, both sides are raised to its index, which multiplies their degrees.
+_MAX_ROOT_INDEX = 12
 
 
 def evident_sign(expr: Expr) -> int | None:
@@ -73,7 +75,33 @@ def _constant_cancels(expr: Expr) -> bool:
         radicals = split_products(in_common_angles(related), evident_sign)
         if _cancels(split_products(transformed(radicals, _with_a_reduced_radicand), evident_sign)):
             return True
-    return _inverse_functions_cancel(expr)
+    return _inverse_functions_cancel(expr) or _powers_cancel(expr)
+
+
+def _powers_cancel(expr: Expr) -> bool:
+    """Whether the numerator is a + b*r, for a radical r of a `Root`, with opposite signs and equal powers.
+
+    The equation of such a root was often found by raising both sides to a power, and then holds no radical.
+    """
+    radical = next((node for node in nodes(expr) if is_radical(node) and node.base.has(Root)), None)
+    if radical is None:
+        return False
+    ring = Ring(expr)
+    groups: defaultdict[Expr, list[Expr]] = defaultdict(list)
+    for term in Add.make_args(ring.expr(ring.fraction(expr)[0])):
+        exponent = Add(*(part.exp for part in Mul.make_args(term) if part.is_Pow and part.base == radical.base))
+        if not exponent.is_Rational:
+            return False
+        groups[exponent % 1].append(term / radical.base ** (exponent % 1))
+    if len(groups) != 2:
+        return False
+    (low, first), (high, second) = sorted((exponent, Add(*terms)) for exponent, terms in groups.items())
+    gap, way = high - low, evident_sign(first)
+    if gap.q > _MAX_ROOT_INDEX or way is None or evident_sign(second) != -way or evident_sign(radical.base) != 1:
+        return False
+    difference = first**gap.q - (-second) ** gap.q * radical.base**gap.p
+    is_gone = not any(is_radical(node) and node.base == radical.base for node in nodes(difference))
+    return is_gone and vanishes(difference)
 
 
 def _is_nested_radical(node: Expr) -> bool:

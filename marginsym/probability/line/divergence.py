@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from sympy import Add, Expr, Mul, S, cos, sin
+from sympy import Expr, S, cos, sin
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends
 from marginsym.exact.integrals import antiderivative
-from marginsym.exact.integrals.convergence import converges
+from marginsym.exact.integrals.convergence import converges, has_an_integrable_majorant
 from marginsym.exact.series import leading, limit
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.exact.solving.pieces import is_entire
@@ -38,12 +37,8 @@ def infinities(segment: Segment, integrand: Expr) -> list[Expr]:
 
 def _converges(segment: Segment, f: Expr, end: Expr, side: int) -> bool:
     x = segment.x
-    waves = [wave for wave in f.atoms(sin, cos) if depends(wave, x)]
-    if waves and is_infinite(end):
-        # Each term is at most what it would be with 1 for each wave that is a factor of it.
-        terms = (Mul.make_args(term) for term in Add.make_args(expand(f)))
-        majorants = {Mul(*(part for part in own if not _is_a_power_of(part, waves))) for own in terms}
-        if all(not majorant.has(*waves) and converges(majorant, x, end, side) for majorant in majorants):
+    if is_infinite(end) and any(depends(wave, x) for wave in f.atoms(sin, cos)):
+        if has_an_integrable_majorant(f, x, end, side):
             return True
         raise Unsupported(f"cannot tell whether the integral of {brief(f)} converges absolutely at {end}")
     if (found := converges(f, x, end, side)) is not None:
@@ -51,8 +46,3 @@ def _converges(segment: Segment, f: Expr, end: Expr, side: int) -> bool:
     if (area := antiderivative(f, x, *segment.hull())) is None:
         raise Unsupported(f"cannot tell whether the integral of {brief(f)} converges at {end}")
     return not is_infinite(limit(area, x, end, side))
-
-
-def _is_a_power_of(factor: Expr, waves: list[Expr]) -> bool:
-    base, power = factor.as_base_exp()
-    return base in waves and bool(power.is_Integer and power.p > 0)

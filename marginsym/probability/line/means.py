@@ -100,7 +100,7 @@ def _unrolled(segment: Segment, rule: Basic) -> Iterator[tuple[Segment, Basic]]:
         yield from ((replace(segment, measure=part), own) for own, part in residue_classes(rule, x, measure))
     elif measure is LENGTH and any(map(is_infinite, segment.hull())) and (period := period_of(rule, x)):
         yield from _unrolled(by_periods(segment, period, damped=True), rule)
-    elif isinstance(measure, Repeated):
+    elif isinstance(measure, Repeated) and depends(rule, x):
         yield from _periods(segment, measure, rule)
     else:
         yield segment, rule
@@ -200,6 +200,17 @@ def total_in_two_parts(layout: Layout, loss: Loss, rule: Basic) -> Expr | None:
             [(segment, 0) for segment in layout.segments], Loss(lambda bayes, _: bayes * extra), threshold
         )
     return Add(*(term.value for term in terms))
+
+
+def for_a_rule(layout: Layout, loss: Loss, rule: Basic) -> list[Segment]:
+    """The segments to add a loss over. If that ignores the Bayes rule, an entire wave needs no cutting into periods."""
+    if loss(0, 0) != loss(1, 0) or loss(0, 1) != loss(1, 1) or period_of(rule, layout.x) is not None:
+        return layout.segments
+    found: list[Segment] = []
+    for stretch, part in zip(layout.stretches, layout.parts, strict=True):
+        whole = _over_the_whole_tail(LossTerm(stretch, stretch.eta * stretch.density)).segment
+        found += part if whole is stretch or not loss(0, 0).is_polynomial(ETA) else [whole]
+    return found
 
 
 def _over_the_whole_tail(term: LossTerm) -> LossTerm:

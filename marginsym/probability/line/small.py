@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sympy import Expr, Mul, S, log
 
 from marginsym.errors import Unsupported
+from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import split_products
 from marginsym.exact.calculus import depends, size, substitute, symbols_of, without
 from marginsym.exact.integrals import ExactSum
@@ -38,7 +39,12 @@ class VanishingEnd(NamedTuple):
         segment, measure = self.segment, self.segment.measure
         if terms == 1 and self.stand_in is not None:
             return self.stand_in
-        if isinstance(measure, Repeated):
+        if self.stand_in is not None and segment.weights is not None:
+            # As one class weight over its share, the density holds one exponential where it had two.
+            shares = zip(segment.weights, (1 - segment.eta, segment.eta), strict=True)
+            weight, share = min(shares, key=lambda pair: size(pair[0]))
+            density = weight * factored(1 / share)
+        elif isinstance(measure, Repeated):
             density = self._folded_density(measure, terms)
         else:
             density = segment.density / measure.step if isinstance(measure, Counting) else segment.density

@@ -30,6 +30,8 @@ def _hypotheses(instance: Instance) -> list[Evidence]:
         return [labels]
     if len(actions := instance.losses.actions) != 2:
         return [refuted("There are not two actions, but ${count}$: {names}.", count=len(actions), names=[*actions])]
+    if instance.costs is None and instance.losses.cut is not None:
+        return [without_a_density("one of them is a count")]
     geometry = instance.geometry
     if isinstance(geometry, LineGeometry):
         return line.hypotheses(geometry)

@@ -22,7 +22,7 @@ from marginsym.probability.line.segment import LENGTH, POINT, Segment
 from marginsym.probability.line.small import vanishing_ends
 from marginsym.steps import Block, Maths, Worked, joined, maths, step
 from marginsym.steps.letters import LEVEL_LETTER
-from marginsym.steps.phrases import chain
+from marginsym.steps.phrases import chain, times
 from marginsym.theorems.boundary.evidence import EMPTY, attempted, of_integer_orders, without_a_density
 from marginsym.theorems.record import Evidence, proved, refuted
 
@@ -184,7 +184,7 @@ def formula(geometry: LineGeometry) -> Worked[Term] | None:
     k = max((order for order, _, _ in known), key=by_value)
     top = [(tidy(layout.cut.slope * size), q) for order, size, q in known if not compare(order, k)]
     term = Term(tidy(2 * Add(*(q * size ** (-1 / k) for size, q in top))), Monomial((-1 / k,)))
-    shares = [maths("{q}·{size}^({e})", q=q, size=size, e=-1 / k) for size, q in top]
+    shares = [q if size == 1 else times(q, maths("{size}^({e})", size=size, e=-1 / k)) for size, q in top]
     whole = maths("2{power}·{sum}", power=LEVEL_LETTER ** (1 / k), sum=joined(" + ", shares))
     opening = "The order is ${k}$" if len(top) == len(known) else "Only the largest order, ${k}$, counts"
     told = step(opening + ", so the formula gives", "{value}.", k=k, value=chain(whole, term.at(LEVEL_LETTER)))

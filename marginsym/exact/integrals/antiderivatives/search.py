@@ -177,12 +177,28 @@ def _with_roots_taken(f: Expr, near: Neighbourhood) -> Expr | None:
 
 
 def _by_pythagoras(expr: Expr) -> Expr:
-    """1 - cos(u)**2 as sin(u)**2, and the like."""
+    """1 - cos(u)**2 as sin(u)**2, 1 - cos(u) as 2*sin(u/2)**2, and the like."""
     for wave in expr.atoms(sp.sin, sp.cos):
         other = (sp.cos if isinstance(wave, sp.sin) else sp.sin)(wave.args[0])
         if not (short := expand(expand(expr).xreplace({wave**2: 1 - other**2}))).is_Add:
             return short
-    return expr
+    constant, parts = factors(expr)
+    squares = [(_in_half_angles(part), power) for part, power in parts]
+    return expr if squares == list(parts) else Mul(constant, *(part**power for part, power in squares))
+
+
+def _in_half_angles(expr: Expr) -> Expr:
+    """A multiple of 1 ± cos(u), 1 ± sin(u) or cosh(u) ± 1 as one of a square."""
+    constant, term = expr.as_coeff_Add()
+    scale, wave = term.as_coeff_Mul()
+    if abs(constant) != abs(scale) or not isinstance(wave, sp.sin | sp.cos | sp.cosh):
+        return expr
+    half = wave.args[0] / 2
+    if isinstance(wave, sp.sin):
+        return constant * (sp.cos(half) + scale / constant * sp.sin(half)) ** 2
+    if isinstance(wave, sp.cos):
+        return 2 * constant * (sp.cos if scale == constant else sp.sin)(half) ** 2
+    return 2 * scale * (sp.cosh if scale == constant else sp.sinh)(half) ** 2
 
 
 def _in_exponentials(f: Expr, near: Neighbourhood) -> Expr | None:

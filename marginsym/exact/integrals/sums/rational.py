@@ -1,11 +1,11 @@
-"""Sums of rational functions and of powers, by telescoping and by zeta, polygamma and hyperbolic functions."""
+"""Sums of rational functions and of powers, by telescoping and by logarithms, zeta and hyperbolic functions."""
 
 from __future__ import annotations
 
 import math
 
 import sympy as sp
-from sympy import Add, Expr, Integer, S, Symbol, cos, exp, log, pi, polygamma, polylog, sin, zeta
+from sympy import Add, Expr, Integer, Rational, S, Symbol, atan, cos, exp, log, pi, polygamma, polylog, sin, zeta
 
 from marginsym.exact.algebra.dense import Dense, dense, divided, from_dense, vertex
 from marginsym.exact.algebra.kinds import is_rational
@@ -15,6 +15,9 @@ from marginsym.exact.integrals.partial_fractions import partial_fractions
 from marginsym.exact.integrals.parts import exponents_of, is_zero, of_degree, polynomial_factor, square_root
 from marginsym.exact.integrals.sums.elementary import ADDED_UP, WRITTEN_OUT, geometric_sum, is_small, written_out
 from marginsym.exact.signs.sign import is_infinite, known_sign, sign
+
+# The orders of the roots of unity whose sines and cosines need one square root at most.
+_SHORT_ROOTS_OF_UNITY = (2, 3, 4, 6)
 
 
 def rational_sum(f: Expr, ratio: Expr, j: Symbol, low: Expr, high: Expr) -> Expr | None:
@@ -77,12 +80,39 @@ def _lerch(s: Expr, shift: Expr, ratio: Expr, j: Symbol, low: Expr, high: Expr) 
         if added_up or (s.is_integer and not is_infinite(high) and known_sign(first) != 1):
             return None
         return _hurwitz(s, first) - (S.Zero if is_infinite(high) else _hurwitz(s, high + 1 + shift))
-    if not (is_infinite(high) and first.is_Integer and 0 < first <= WRITTEN_OUT):
+    if not (is_infinite(high) and first.is_Rational and 0 < first <= WRITTEN_OUT):
+        return None
+    if first.q > 1 and not (s == 1 and first.q in _SHORT_ROOTS_OF_UNITY):
         return None
     if is_zero(ratio) or not (is_small(ratio) or (ratio == -1 and sign(s) > 0)):
         return None
-    whole = -log(1 - ratio) if s == 1 else polylog(s, ratio)
-    return (whole - written_out(ratio**j / j**s, j, S.One, int(first) - 1)) / ratio**shift
+    skipped = math.ceil(first) - 1
+    least = first - skipped
+    whole = _multisection(ratio, least) if s == 1 else polylog(s, ratio) / ratio
+    return (whole - written_out(ratio**j / (j + least) ** s, j, S.Zero, skipped)) * ratio ** (low - skipped)
+
+
+def _multisection(ratio: Expr, shift: Rational) -> Expr:
+    """The sum of ratio**j / (j + p/q) from j = 0, for 0 < p <= q.
+
+    With z**q = |ratio|, these are every q-th term of the series of -log(1 - z), which the q-th roots of ±1 pick out.
+    """
+    p, q = shift.p, shift.q
+    if q == 1:
+        return -log(1 - ratio) / ratio
+    way = sign(ratio)
+    z = (way * ratio) ** Rational(1, q)
+    if q == 2:
+        return (log((1 + z) / (1 - z)) if way > 0 else 2 * atan(z)) / z
+    parts = []
+    for turn in range(way < 0, q + 1, 2):
+        angle = pi * turn / q
+        if turn in (0, q):
+            parts.append(-cos(p * angle) * log(1 - z * cos(angle)))
+        else:  # with its conjugate
+            size, argument = log(1 - 2 * z * cos(angle) + z**2), atan(z * sin(angle) / (1 - z * cos(angle)))
+            parts.append(2 * sin(p * angle) * argument - cos(p * angle) * size)
+    return Add(*parts) / z**p
 
 
 def _hurwitz(s: Expr, shift: Expr) -> Expr:

@@ -1,0 +1,95 @@
+"""Roots whose equations hold pi, later terms with parameters, series and waves, against mpmath and paper."""
+
+import random
+
+import mpmath
+import pytest
+from sympy import Integral, N, Rational, S, Sum, Symbol, cos, cosh, exp, log, oo, pi, sin, sqrt, symbols
+from sympy.stats import Beta, Cauchy, Exponential, Normal, Pareto, StudentT, Uniform
+
+from marginsym import InvalidInput, Model, check
+from marginsym.exact.integrals import summation
+
+x, t = symbols("x t")
+a = Symbol("a", positive=True)
+
+
+def student(degrees):
+    scale = mpmath.gamma((degrees + 1) / 2) / mpmath.gamma(degrees / 2) / mpmath.sqrt(degrees * mpmath.pi)
+    return lambda point: scale * (1 + point**2 / degrees) ** (-(degrees + 1) / 2)
+
+
+@pytest.mark.parametrize(("first", "second"), [(1, 2), (3, 2), (5, 4)])
+def test_two_student_classes(first, second):
+    one, other = student(first), student(second)
+    cut = mpmath.findroot(lambda point: one(point) - other(point), (1, 3), solver="anderson")
+    expected = mpmath.quad(lambda point: min(one(point), other(point)), [0, cut, mpmath.inf])
+    assert float(N(Model.from_classes(StudentT(x, first), StudentT(x, second)).bayes_risk())) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "laws",
+    [(Exponential(x, 1), Exponential(x, a)), (Pareto(x, 1, 1), Pareto(x, 1, a)), (Uniform(x, 0, 1), Beta(x, a, 1))],
+)
+def test_later_terms_with_a_parameter(laws):
+    """These are one problem, by a change of variable. At a = 2, the likelihood ratio is twice a uniform variable."""
+    found = Model.from_classes(*laws, assume=a > 1).margin_asymptotic(t, terms=3)
+
+    def below(level):
+        edge = (1 + level) / (2 * (1 - level))
+        return (edge + edge**2) / 2
+
+    assert found.subs(a, 2) == (below(t) - below(-t)).series(t, 0, 6).removeO()
+
+
+def test_a_later_term_that_vanishes_at_one_value_makes_no_case():
+    found = Model.from_classes(Normal(x, 0, 1), Normal(x, a, 1)).margin_asymptotic(t, terms=2)
+    assert (found - sqrt(2 / pi) * exp(-(a**2) / 8) * (2 * t / a + (1 / a - 4 / (3 * a**3)) * t**3)).expand() == 0
+
+
+def test_random_series_sum_to_logarithms_and_arctangents():
+    chance, j = random.Random(3), Symbol("j")
+    for _ in range(25):
+        ratio = Rational(chance.choice([-5, -2, -1, 1, 3, 4]), 7)
+        step, offset, low = chance.choice([1, 2, 3, 4, 6]), chance.randint(1, 9), chance.randint(0, 3)
+        found = summation(ratio**j / (step * j + offset), j, S(low), oo)
+        assert not found.has(Sum)
+        assert float(found) == pytest.approx(sum(float(ratio) ** n / (step * n + offset) for n in range(low, 120)))
+
+
+@pytest.mark.parametrize(
+    ("eta", "high", "expected"),
+    [
+        (sqrt(2 - 2 * cos(2 * x)) / 4, pi / 2, 1 / pi),
+        (sqrt(1 + cos(x)) / 4, 2 * pi, sqrt(2) / (2 * pi)),
+        (sqrt(1 - sin(x)) / 2, pi / 2, 2 * (sqrt(2) - 1) / pi),
+        (sqrt(cosh(x) - 1) / 2, 1, sqrt(2) * (cosh(S.Half) - 1)),
+    ],
+)
+def test_roots_of_hidden_squares(eta, high, expected):
+    found = Model(eta, Uniform(x, 0, high)).bayes_risk()
+    assert not found.has(Integral)
+    assert float(found) == pytest.approx(float(expected))
+
+
+def test_a_wave_under_a_heavy_tail():
+    m = Model((1 + cos(x)) / 2, Cauchy(x, 0, 1))
+    assert (m.risk(S.false), m.risk(x > 0)) == (S.Half + exp(-1) / 2, S.Half)
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        (r"\int_0^\infty \frac{\cos 2x}{4 + x^2} dx", pi * exp(-4) / 4),
+        (r"\sum_{n=0}^\infty \frac{(-1)^n}{2n+1}", pi / 4),
+        (r"\sum_{n=1}^\infty \frac{(-1/2)^n}{n}", log(S(2) / 3)),
+        (r"\sum_{n=0}^\infty \frac{1}{(4n+1)(4n+3)}", pi / 8),
+    ],
+)
+def test_typed_series_and_oscillating_integrals(typed, value):
+    assert check(typed, value).status == "correct"
+
+
+def test_an_alternating_series_must_converge():
+    with pytest.raises(InvalidInput, match="converge"):
+        check(r"\sum_{n=1}^\infty \frac{(-1)^n n}{n+1}", -S.Half)
