@@ -163,6 +163,11 @@ def _within(seconds: float, work: Callable[[], Result]) -> Result:
         try:
             _watchdog.watch(seconds)
             return work()
+        except SystemError as error:
+            # This is how an interruption comes out of a function of ours that flint has called.
+            if isinstance(error.__cause__, _OutOfTime):
+                raise error.__cause__ from None
+            raise
         finally:
             _watchdog.deadline = None
             _watchdog.settle()

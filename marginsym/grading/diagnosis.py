@@ -22,7 +22,7 @@ from marginsym.grading.compare.domain import Domain
 from marginsym.grading.compare.values import Values, specialised
 from marginsym.grading.judge import judge
 from marginsym.grading.slips import SLIPS, Slip
-from marginsym.grading.task import Task, symbols_in
+from marginsym.grading.task import Task, is_a_set, symbols_in
 from marginsym.grading.verdict import UNDECIDED, Finding
 from marginsym.limits import guarded, unless_refused
 
@@ -120,7 +120,7 @@ class Diagnosis:
     def _judged(self, answer: Answer, right: object, seconds: float | None) -> Finding:
         def judged() -> Finding:
             with suppress(InvalidInput, Unsupported):
-                return judge(answer, replace(self.task, right=right))
+                return judge(answer, replace(self.task, right=right, is_mistaken=True))
             return UNDECIDED
 
         return guarded(judged, seconds)
@@ -148,7 +148,15 @@ def _with_numbers(task: Task, values: Values) -> Task:
 
 def _values(slip: Slip, task: Task) -> Iterator[object]:
     """Nobody has worked out an integral that a slip makes intractable, or divergent."""
-    return (right for right in slip.values(task) if _is_open(task.right) or not _is_open(right))
+    return (evaluated(right) for right in slip.values(task) if _is_open(task.right) or not _is_open(right))
+
+
+def evaluated(value: object) -> object:
+    """The value itself. A number's digits are worked out and cached, so that no answer has to wait for them."""
+    if isinstance(value, Expr) and not is_a_set(value) and not symbols_in(value):
+        with suppress(Unsupported):
+            compare(value, S.Zero)
+    return value
 
 
 def _is_open(value: object) -> bool:

@@ -77,7 +77,11 @@ def ties_of(task: Task) -> Any:
     if task.kind is AnswerKind.REGION_OF_A_RULE:
         return frozenset() if isinstance(task.right, frozenset) else _idle_edges(task)
     ties = task.family.ask(_ties, action=task.action).result
-    if task.family.losses.cut or isinstance(ties, frozenset) or len(task.features) > 1:
+    if isinstance(ties, frozenset):
+        return ties
+    if task.is_mistaken and len(task.features) > 1:
+        return _idle_edges(task)
+    if (task.family.losses.cut and not task.is_mistaken) or len(task.features) > 1:
         return ties
     return _with_points(ties, _idle_edges(task))
 

@@ -57,6 +57,8 @@ class Task:
     wants_a_rule: bool = False
     # Whether `right` is only one entry of the answer.
     is_an_entry: bool = False
+    # Whether `right` is what a slip would give, and so not the model's own answer.
+    is_mistaken: bool = False
 
     @property
     def traits(self) -> AnswerTraits:

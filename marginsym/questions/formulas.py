@@ -9,8 +9,9 @@ from typing import Any
 from sympy import Abs, Add, Expr, Max, Min, S
 
 from marginsym.narration.wording import RESTS_ON_ETA
-from marginsym.questions import example
+from marginsym.problems.instance import Instance
 from marginsym.questions.families.family import Family
+from marginsym.questions.question import question
 from marginsym.steps import Worked, step
 
 
@@ -60,9 +61,15 @@ def told_risk(family: Family, action: int, formula: Any) -> Worked[Any]:
     return _told(family, formula, text, family.losses.actions[action])
 
 
+@question("the setting")
+def _whole_setting(instance: Instance) -> Worked[Any]:
+    """It has no route, so that its steps derive the posteriors from the class laws."""
+    return Worked(S.Zero)
+
+
 def _told(family: Family, formula: Any, text: str, name: object) -> Worked[Any]:
     """The model is proved valid first."""
-    setting = family.ask(example.setting)
+    setting = family.ask(_whole_setting)
     return Worked(
         formula, lambda: (*setting.steps(), step(text, "{formula}.", name=name, formula=formula, **RESTS_ON_ETA))
     )

@@ -7,12 +7,15 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from marginsym.errors import InvalidInput, OutOfTime, Unsupported, brief
 from marginsym.grading.checker import Checker
+from marginsym.grading.diagnosis import evaluated
 from marginsym.grading.sheets.exercises import PosedQuestion, naming
 from marginsym.grading.sheets.spreadsheet import Submission
+from marginsym.limits import guarded
 
 # A classroom answer takes milliseconds. This leaves room for a hard one on a busy machine.
 SECONDS_FOR_AN_ANSWER = 5
@@ -56,7 +59,9 @@ class Marker:
     def __init__(self, question: PosedQuestion, seconds: float | None = SECONDS_FOR_AN_ANSWER) -> None:
         self.question = question
         with naming(question.name):
-            self._checker = Checker(question.task(), seconds)
+            task = question.task()
+            guarded(partial(evaluated, task.right), task.time_limit)
+        self._checker = Checker(task, seconds)
         self._marks = dict.fromkeys(_BLANKS, _nothing("blank", "No answer was given."))
 
     def mark(self, answer: str) -> Mark:

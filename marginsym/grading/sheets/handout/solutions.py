@@ -99,15 +99,15 @@ def _with_our_level(question: PosedQuestion) -> PosedQuestion:
 
 
 def _without_the_statement(blocks: Sequence[Block], model: Model | None) -> list[Block]:
-    """What follows from the model stays: the threshold and, from class laws, all from Bayes' theorem on."""
-    marked, is_derived = [], False
-    for block in blocks:
-        if isinstance(block, Step) and block.is_setup:
-            is_derived |= is_by_classes(model) and "η" in block.names and bool(block.text)
-            if block.names and set(block.names) <= set("L" if is_by_classes(model) else "Lη"):
-                # The statement has the table of the losses L, and the posteriors if they are given.
-                block = replace(block, names="")
-            elif is_derived or plays(block, Role.SETS_THRESHOLD):
-                block = replace(block, is_setup=False)
-        marked.append(block)
-    return with_needed_setup(marked, states_the_model=False)
+    """What follows from the model stays where it is needed: the threshold, the densities and the posteriors."""
+    # The statement has the table of the losses L, and the posteriors if they are given.
+    stated = set("L" if is_by_classes(model) else "Lη")
+
+    def marked(block: Block) -> Block:
+        if not (isinstance(block, Step) and block.is_setup):
+            return block
+        if block.is_optional or plays(block, Role.SETS_THRESHOLD):
+            return replace(block, is_setup=False)
+        return replace(block, names="") if set(block.names) <= stated else block
+
+    return with_needed_setup([*map(marked, blocks)], states_the_model=False)
