@@ -7,9 +7,10 @@ proved already. The second half corrects these faults, and only while a question
 - 2**k/10 is taken for an integer, and 6**k/3 for none, if k is a positive integer.
 - A power or a factorial of any size is worked out, in one call that no time limit can stop.
 
-One correction holds at all times, since no form of an answer avoids the fault: `N` takes the logarithm of a number very
-close to 1 for 0. Otherwise, outside a question SymPy behaves as ever. But its cache is common to both, so that is
-emptied in between whenever either side has put something in it that the other must not see.
+Two corrections hold at all times, since no form of an answer avoids the fault: `N` takes the logarithm of a number very
+close to 1 for 0, and `lambdify` writes code that fails on NumPy for a few nodes. Otherwise, outside a question SymPy
+behaves as ever. But its cache is common to both, so that is emptied in between whenever either side has put something
+in it that the other must not see.
 """
 
 from __future__ import annotations
@@ -189,6 +190,19 @@ def evaluate_in_questions(function: Any, rule: Callable[..., Expr | None]) -> No
         return found
 
     function.eval = classmethod(evaluate)
+
+
+def correct_numpy_code(kind: type[Basic], code: Callable[[Any, Any, Callable[[], str]], str]) -> None:
+    """Have `lambdify` write `code(node, printer, own_code)` for a kind of node. `own_code()` is what SymPy writes."""
+
+    def numpy_code(node: Basic, printer: Any, **settings: Any) -> str:
+        def own_code() -> str:
+            methods = (getattr(printer, f"_print_{base.__name__}", None) for base in type(node).__mro__)
+            return next(filter(None, methods))(node, **settings)
+
+        return code(node, printer, own_code) if type(node) is kind else own_code()
+
+    kind._numpycode = numpy_code
 
 
 def _factorial_digits(n: int) -> float:

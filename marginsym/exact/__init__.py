@@ -4,6 +4,7 @@ Each line may import only from those below it.
 
 | part | job |
 | --- | --- |
+| `arrays` | Answers on arrays of floats, for `lambdify`. |
 | `integrals`, `sets` | Antiderivatives, integrals, sums and their enclosures; subsets of the line. |
 | `solving` | Zeros, inverses, monotone branches and analytic pieces. |
 | `series` | One-sided limits and expansions. |

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import pickle
 import time
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any
 
 import mpmath
 from flint import arb, ctx
 from mpmath.libmp import from_man_exp
-from sympy import Expr, Float, Integral, Sum, Symbol, default_sort_key
+from sympy import Expr, Float, Integral, Sum, Symbol
 
 from marginsym.errors import InternalError, Unsupported, brief
 from marginsym.exact.balls.enclose import UNKNOWN, enclose
-from marginsym.exact.calculus import CACHE_SIZE, symbols_of
+from marginsym.exact.balls.lambdified import ON_ARRAYS, ON_FLOATS, ON_MPMATH, call, unpacked
+from marginsym.exact.calculus import symbols_of
 from marginsym.limits import DEFAULT_SECONDS, guarded, in_a_question
 from marginsym.sympy_internals import ordering_terms
 
@@ -55,16 +54,14 @@ class Enclosed:
     def __getstate__(self) -> None:
         """A pickle holds the arguments alone, and nothing that was worked out."""
 
-    def _pythoncode(self: Any, printer: Any, function: str = "as_float") -> str:
-        # The code holds the node itself, so that it means the same in any process.
-        values = "".join(f", {printer._print(symbol)}" for symbol in _in_order(self))
-        return f"{printer._module_format(f'{__name__}.{function}')}({pickle.dumps(self)!r}{values})"
+    def _pythoncode(self, printer: Any) -> str:
+        return call(ON_FLOATS, self, printer)
 
     def _numpycode(self, printer: Any) -> str:
-        return self._pythoncode(printer, "as_array")
+        return call(ON_ARRAYS, self, printer)
 
     def _mpmathcode(self, printer: Any) -> str:
-        return self._pythoncode(printer, "as_mpf")
+        return call(ON_MPMATH, self, printer)
 
     _lambdacode = _pythoncode
 
@@ -89,12 +86,12 @@ class ByBalls(Enclosed, Expr):
     _latex = _pretty = _sympystr
 
 
-def approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int) -> mpmath.mpf:
-    """The value with `bits` right bits, or nan. A value that stays inside ever smaller balls around 0 is given as 0."""
-    return guarded(lambda: _approximate(expr, at, bits), DEFAULT_SECONDS)
+def approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int, negligible: float = 0) -> mpmath.mpf:
+    """The value with `bits` right bits, or nan. It is 0 if the balls around 0 get ever smaller, or `negligible`."""
+    return guarded(lambda: _approximate(expr, at, bits, negligible), DEFAULT_SECONDS)
 
 
-def _approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int) -> mpmath.mpf:
+def _approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int, negligible: float) -> mpmath.mpf:
     """Ziv's strategy: raise the precision until the ball is narrow enough."""
     extra, radius = _GUARD_BITS, UNKNOWN
     while True:
@@ -102,6 +99,8 @@ def _approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int) -> mpmath.mpf:
             ball = enclose(expr, {symbol: arb(value) for symbol, value in at.items()})
         if ball.is_finite() and ball.rel_accuracy_bits() >= bits:
             return mpmath.mp.make_mpf(from_man_exp(*map(int, ball.mid().man_exp())))
+        if ball.contains(0) and ball.abs_upper() <= negligible:
+            return mpmath.mpf(0)
         if ball.is_exact():
             return mpmath.inf if ball > 0 else mpmath.ninf if ball < 0 else mpmath.nan
         # More bits cannot help a quadrature that has stopped improving, or a value that is not there.
@@ -115,28 +114,9 @@ def _approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int) -> mpmath.mpf:
         extra, radius = 2 * extra + bits // 2, ball.rad()
 
 
-def _in_order(node: Expr) -> list[Symbol]:
-    return sorted(symbols_of(node), key=default_sort_key)
+def as_mpf(packed: bytes, *values: Any) -> mpmath.mpf:
+    return +approximate(*unpacked(packed, [*map(mpmath.mpf, values)]), mpmath.mp.prec)
 
 
-_unpickled = lru_cache(CACHE_SIZE)(pickle.loads)
-
-
-def as_mpf(pickled: bytes, *values: Any) -> mpmath.mpf:
-    node = _unpickled(pickled)
-    return +approximate(node, dict(zip(_in_order(node), map(mpmath.mpf, values), strict=True)), mpmath.mp.prec)
-
-
-def as_float(pickled: bytes, *values: float) -> float:
-    node = _unpickled(pickled)
-    return float(approximate(node, dict(zip(_in_order(node), map(float, values), strict=True)), 53))
-
-
-def as_array(pickled: bytes, *values: Any) -> Any:
-    import numpy
-
-    return (
-        numpy.vectorize(lambda *point: as_float(pickled, *point), otypes=[float])(*values)[()]
-        if values
-        else as_float(pickled)
-    )
+def as_float(packed: bytes, *values: float) -> float:
+    return float(approximate(*unpacked(packed, [*map(float, values)]), 53))
