@@ -22,8 +22,12 @@ Array = Any
 
 ROUNDING = sys.float_info.epsilon / 2
 FLOAT_BITS = sys.float_info.mant_dig
+# An exact 0, as at t = 0, never gets right digits, so a ball this small around it is taken for 0.
+NEGLIGIBLE = 1e-30
 # A function's slope is measured over this many times the error of its argument, which may be less than one place.
 _STRETCH = 16
+# Of an argument of floor or ceiling: what a count of a million loses in a quotient such as 1/(1 - t).
+_MAX_ROUNDING = 1e-3
 
 
 class Estimate(NamedTuple):
@@ -77,10 +81,17 @@ def constant(node: Expr) -> Estimate:
 @singledispatch
 def estimate_node(node: Expr, at: Points) -> Estimate:
     """For a node that is not worked out from its arguments. One with no method for arrays goes by balls."""
-    symbols = list(symbols_of(node))
-    # The answer to a step function has few distinct arguments.
-    by_balls = lru_cache(None)(lambda *point: approximate(node, dict(zip(symbols, point, strict=True)), FLOAT_BITS))
-    return _rounded(np.vectorize(by_balls, otypes=[float])(*(at[x].value for x in symbols)), 0.0)
+    return _rounded(np.array([at_a_point(node, at, point) for point in range(count_of(at))]), 0.0)
+
+
+def at_a_point(expr: Expr, at: Points, point: int) -> float:
+    """The nearest float, by balls."""
+    return _by_balls(expr, frozenset((x, float(at[x].value[point])) for x in symbols_of(expr)))
+
+
+@lru_cache(CACHE_SIZE)
+def _by_balls(expr: Expr, values: frozenset[tuple[Symbol, float]]) -> float:
+    return float(approximate(expr, dict(values), FLOAT_BITS, NEGLIGIBLE))
 
 
 @estimate_node.register
@@ -97,7 +108,9 @@ def _estimate_operation(node: Expr) -> Operation | None:
         return lambda *factors: reduce(_product, factors)
     if operation is np.power:
         return _power
-    return partial(_by_differences, operation, is_exact=isinstance(node, sp.floor | sp.ceiling | sp.sign))
+    if isinstance(node, sp.floor | sp.ceiling):
+        return partial(_integer_part, 1 if isinstance(node, sp.floor) else -1)
+    return partial(_by_differences, operation)
 
 
 def _rounded(value: Array, error: Array) -> Estimate:
@@ -123,7 +136,16 @@ def _power(base: Estimate, exponent: Estimate) -> Estimate:
     )
 
 
-def _by_differences(operation: Callable[..., Array], *arguments: Estimate, is_exact: bool = False) -> Estimate:
+def _integer_part(way: int, argument: Estimate) -> Estimate:
+    """The floor or, for the `way` -1, the ceiling. At t = 0.6, which is just short of 3/5, floor(5*t) is meant to be 3.
+
+    So what lies within its error of an integer is taken for that, unless the error is too large to be a rounding.
+    """
+    value = way * np.floor(way * argument.value + np.minimum(_STRETCH * argument.error, _MAX_ROUNDING))
+    return Estimate(value, np.where(argument.error < _MAX_ROUNDING, 0.0, 1 + argument.error))
+
+
+def _by_differences(operation: Callable[..., Array], *arguments: Estimate) -> Estimate:
     """Each argument is moved by its error in turn. So a jump or an edge of the domain close by shows too."""
     values = [argument.value for argument in arguments]
     value, error = operation(*values), 0.0
@@ -131,4 +153,4 @@ def _by_differences(operation: Callable[..., Array], *arguments: Estimate, is_ex
         if np.ndim(doubt) or doubt:
             moved = operation(*values[:place], own + _STRETCH * doubt, *values[place + 1 :])
             error = error + abs(moved - value) / _STRETCH
-    return Estimate(value, error) if is_exact else _rounded(value, error)
+    return _rounded(value, error)

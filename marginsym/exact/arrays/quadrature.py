@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
+from sympy import S
 
 from marginsym.exact.arrays.estimates import ROUNDING, Array, Estimate, Points, among, estimate, estimate_node
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.balls.implicit import Inverse
+from marginsym.exact.calculus import CACHE_SIZE, substitute, symbols_of
 from marginsym.exact.integrals.unevaluated import DefiniteIntegral, ExactSum
+from marginsym.limits import guarded
 
 # From the positions of some points, and a row of values of the variable for each, to the values of a function there.
 Sampler = Callable[[Array, Array], Estimate]
@@ -20,8 +23,14 @@ _NODES = 32
 _PANEL_TOLERANCE = 2e-14
 # The highest coefficients of an interpolant magnify the rounding errors of its values about so much.
 _NOISE_GAIN = 30
-# A panel that has been halved so often is as narrow as floats can tell.
-_MAX_HALVINGS = 52
+# A greater relative error than this is worth a second try, in two halves.
+_MAX_HALVES_ERROR = 5e-13
+# Below this, floats begin to lose digits.
+_UNDERFLOW = 1e-290
+# Enough for a singularity like x**(-9/10) at 0.
+_MAX_HALVINGS = 300
+# While nothing but 0 is seen, the range is halved up to so often, in search of a peak.
+_SEARCH_HALVINGS = 6
 # An integrand that needs more panels at once oscillates without end, or is noise.
 _MAX_PANELS = 256
 # Values that are worked out together: few enough for the processor's cache, and for the memory of nested integrals.
@@ -30,7 +39,28 @@ _BATCH = 2**13
 
 @estimate_node.register
 def _definite_integral(node: DefiniteIntegral, at: Points) -> Estimate:
+    """Floats cannot come close to a singular end other than 0. If that shows, each half is measured from its end."""
+    found = _as_it_stands(node, at)
+    is_poor = ~(found.error <= _MAX_HALVES_ERROR * abs(found.value) + _UNDERFLOW)
+    if is_poor.any() and not (node.low.is_infinite or node.high.is_infinite):
+        first, second = (_as_it_stands(half, among(at, is_poor)) for half in guarded(lambda: _halves(node)))
+        found.value[is_poor], found.error[is_poor] = first.value + second.value, first.error + second.error
+    return found
+
+
+def _as_it_stands(node: DefiniteIntegral, at: Points) -> Estimate:
     return integral(partial(sampled, node, at), estimate(node.low, at), estimate(node.high, at))
+
+
+@lru_cache(CACHE_SIZE)
+def _halves(node: DefiniteIntegral) -> list[DefiniteIntegral]:
+    x, middle, halves = node.variable, (node.low + node.high) / 2, []
+    for end, way in ((node.low, 1), (node.high, -1)):
+        # In the integrand, a branch would be solved again at each node.
+        origin = S.Zero if end.has(Inverse) else end
+        limits = x, way * (end - origin), way * (middle - origin)
+        halves.append(DefiniteIntegral(substitute(node.function, x, origin + way * x), limits))
+    return halves
 
 
 def sampled(node: DefiniteIntegral | ExactSum, at: Points, points: Array, grid: Array) -> Estimate:
@@ -63,7 +93,8 @@ def integral(f: Sampler, start: Estimate, stop: Estimate) -> Estimate:
         x, stretch = _mapped(u, rest, low[owners, None], high[owners, None])
         heights, doubts = f(owners, x)
         if not halvings:
-            error += by_point(np.nan_to_num(abs(heights[:, [0, -1]])).max(1) * (start.error + stop.error)[owners])
+            at_the_ends = np.nan_to_num(abs(heights[:, [0, -1]])).max(1)
+            error += by_point(at_the_ends) * (start.error + stop.error)
         values, doubts = heights * stretch, doubts * abs(stretch)
         if (is_lost := ~np.isfinite(values + doubts)).any():
             # Far out, inf*0 comes up for what is all but 0. That holds only if the values have fallen so far before.
@@ -73,15 +104,18 @@ def integral(f: Sampler, start: Estimate, stop: Estimate) -> Estimate:
             values[is_lost] = doubts[is_lost] = 0.0
         sizes, noise = width * abs(values) @ weights, width * doubts @ weights
         misses = width * abs(values @ highest).sum(1)
-        is_done = misses <= np.maximum(_PANEL_TOLERANCE * (mass + by_point(sizes))[owners], _NOISE_GAIN * noise)
+        seen = (mass + by_point(sizes))[owners]
+        is_done = misses <= np.maximum(_PANEL_TOLERANCE * seen, _NOISE_GAIN * noise) + _UNDERFLOW
+        is_done &= (seen > _UNDERFLOW) | (halvings >= _SEARCH_HALVINGS)
         total += by_point(width * values @ weights, is_done)
         mass += by_point(sizes, is_done)
         error += by_point(misses + noise, is_done)
         error[np.bincount(owners[~is_done], minlength=count) > _MAX_PANELS] = np.inf
-        goes_on, width = ~is_done & np.isfinite(error[owners]), width / 2
+        width /= 2
+        error[owners[~is_done & (lefts + width == lefts)]] = np.inf
+        goes_on = ~is_done & np.isfinite(error[owners])
         owners, lefts = np.tile(owners[goes_on], 2), np.concatenate([lefts[goes_on], lefts[goes_on] + width])
-    # Where nothing but 0 was seen, the mass lies between the nodes.
-    error[owners] = error[(mass == 0) & (low < high)] = np.inf
+    error[owners] = np.inf
     return Estimate(np.where(start.value > stop.value, -total, total), error)
 
 

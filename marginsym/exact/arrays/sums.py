@@ -11,8 +11,6 @@ from marginsym.exact.integrals.unevaluated import ExactSum
 
 # Where the blocks of terms end. After the last, two corrections leave the tail of 1/j**2 right to all places.
 _BLOCK_ENDS = (8, 16, 32, 64, 128, 256, 512, 1024)
-# A limit is an integer part, so a greater error than this means that it may be the wrong one.
-_LIMIT_ERROR = 1e-3
 # The corrections to the midpoint rule, as weights of the four terms around a cut: differences of order 1 and 3.
 _AROUND_A_CUT = np.array([-1.5, -0.5, 0.5, 1.5])
 _CORRECTIONS = np.array([[0, -1, 1, 0], [-1, 3, -3, 1]]).T * [1 / 24, -17 / 5760]
@@ -29,7 +27,7 @@ def _exact_sum(node: ExactSum, at: Points) -> Estimate:
     up = _from_zero(lambda points, k: sampled(node, at, points, pivot[points, None] + k), last - pivot + 1)
     down = _from_zero(lambda points, k: sampled(node, at, points, pivot[points, None] - 1 - k), pivot - first)
     value, error = (np.add(*parts)[places.ravel()] for parts in zip(up, down, strict=True))
-    return Estimate(value, np.where(low.error + high.error < _LIMIT_ERROR, error, np.inf))
+    return Estimate(value, np.where(low.error + high.error < 1, error, np.inf))
 
 
 def _from_zero(f: Sampler, counts: Array) -> Estimate:

@@ -5,35 +5,33 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Mapping
-from functools import reduce
+from functools import lru_cache, reduce
 
 import numpy as np
-from sympy import ITE, And, Expr, Integral, Not, Or, Piecewise, S, Sum, Symbol
+from sympy import ITE, And, Dummy, Expr, Integral, Not, Or, Piecewise, S, Sum, Symbol, ceiling, floor
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.arrays.estimates import (
-    FLOAT_BITS,
+    NEGLIGIBLE,
     ROUNDING,
     Array,
     Estimate,
     Points,
     among,
+    at_a_point,
     count_of,
     estimate,
     estimate_node,
 )
 from marginsym.exact.balls.lambdified import unpacked
-from marginsym.exact.balls.nodes import approximate
-from marginsym.exact.calculus import symbols_of
-from marginsym.limits import unless_refused
+from marginsym.exact.calculus import CACHE_SIZE, symbols_of
+from marginsym.limits import guarded, unless_refused
 
 # The error that is allowed: absolute, or relative for a value above 1.
 _TOLERANCE = 1e-12
 # A small value must still have so many digits, for a plot on logarithmic axes.
 _RELATIVE_TOLERANCE = 1e-8
-# An exact 0, as at t = 0, never gets right digits, so a ball this small around it is taken for 0.
-_NEGLIGIBLE = 1e-30
 _RELATIONS = {
     "<": operator.lt,
     "<=": operator.le,
@@ -93,17 +91,34 @@ def _holds(condition: Boolean, at: Points) -> Array:
 
 def _refined(formula: Expr, at: Points) -> Array:
     """The floats that are accurate enough, and the values by balls at the other points."""
+    if not symbols_of(formula):
+        return estimate(formula, at).value
+    formula, at = _with_steps_named(formula, at)
     rough = estimate(formula, at)
     values = rough.value.copy()
-    if not symbols_of(formula):
-        return values
     is_close = np.isfinite(values) & (rough.error <= _allowed(values))
-    is_trusted = is_close & (rough.error <= _RELATIVE_TOLERANCE * abs(values))
+    is_trusted = is_close & (rough.error <= _RELATIVE_TOLERANCE * abs(values) + NEGLIGIBLE)
     if formula.has(Integral, Sum) and not _passes_spot_checks(formula, among(at, is_trusted), values[is_trusted]):
         is_close[:] = is_trusted[:] = False
     for point in np.flatnonzero(~is_trusted):
         values[point] = _by_balls(formula, at, point, values[point] if is_close[point] else None)
     return values
+
+
+def _with_steps_named(formula: Expr, at: Points) -> tuple[Expr, Points]:
+    """With a symbol for each integer part that floats settle. Balls then agree on it, and work once for each step."""
+    steps = {node: estimate(node, at) for node in formula.atoms(floor, ceiling) if symbols_of(node) <= at.keys()}
+    settled = tuple(node for node, found in steps.items() if not found.error.any())
+    if not settled:
+        return formula, at
+    named, names = guarded(lambda: _named(formula, settled))
+    return named, {**at, **{names[node]: Estimate(steps[node].value) for node in settled}}
+
+
+@lru_cache(CACHE_SIZE)
+def _named(formula: Expr, steps: tuple[Expr, ...]) -> tuple[Expr, dict[Expr, Symbol]]:
+    names = {node: Dummy("n", integer=True) for node in steps}
+    return formula.xreplace(names), names
 
 
 def _allowed(values: Array) -> Array:
@@ -120,10 +135,9 @@ def _passes_spot_checks(formula: Expr, at: Points, values: Array) -> bool:
 
 def _by_balls(formula: Expr, at: Points, point: int, rough: float | None) -> float:
     """The value at one point. A `rough` one that is within the tolerance stands if balls give none."""
-    here = {x: float(at[x].value[point]) for x in symbols_of(formula)}
     if rough is None:
-        return float(approximate(formula, here, FLOAT_BITS, _NEGLIGIBLE))
+        return at_a_point(formula, at, point)
     with unless_refused():
-        if not math.isnan(value := float(approximate(formula, here, FLOAT_BITS, _NEGLIGIBLE))):
+        if not math.isnan(value := at_a_point(formula, at, point)):
             return value
     return rough

@@ -3,6 +3,7 @@
 | node | SymPy's fault | our code |
 | --- | --- | --- |
 | cases that hold a node of ours | works out each case at all points | one call for the whole |
+| cases with a huge integer, or a count in a power or factorial | overflows | the same |
 | cases with a pole or a variable exponent | one that does not apply raises an error, on Python's numbers | on arrays |
 | cases with conditions on several symbols | cannot join an array and a number | the same |
 | Shi, Chi, li, expint, polylog | knows no name for them | a call |
@@ -13,6 +14,7 @@
 from __future__ import annotations
 
 import pickle
+import sys
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -23,12 +25,15 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import BooleanFunction
 
 from marginsym.exact.calculus import CACHE_SIZE, symbols_of
+from marginsym.exact.functions import RECORDS
 from marginsym.sympy_internals import correct_numpy_code
 
 ON_FLOATS = "marginsym.exact.balls.nodes.as_float"
 ON_MPMATH = "marginsym.exact.balls.nodes.as_mpf"
 ON_ARRAYS = "marginsym.exact.arrays.as_array"
 _NUMPY_INTEGER_BITS = 63
+_GAMMA_FUNCTIONS = sp.factorial, sp.binomial, sp.gamma, sp.lowergamma, sp.uppergamma, sp.beta
+_NOT_ON_FLOATS = sp.Indexed, sp.MatrixExpr, sp.Sum, sp.Product, sp.Integral, sp.Set
 
 
 def call(function: str, node: Expr, printer: Any) -> str:
@@ -55,7 +60,7 @@ def _in_order(node: Expr) -> list[Symbol]:
 
 def _code_of_cases(cases: Piecewise, printer: Any, own_code: Any) -> str:
     parts = set(sp.preorder_traversal(cases))
-    if any(hasattr(part, "enclosure") and symbols_of(part) for part in parts):
+    if any(map(_needs_our_cases, parts)) and all(map(_is_known, parts)):
         return call(ON_ARRAYS, cases, printer)
     is_joined = len(symbols_of(cases)) > 1 and any(isinstance(part, BooleanFunction) for part in parts)
     if not (is_joined or any(map(_may_raise, parts))) or not all(map(_takes_floats, parts)):
@@ -63,6 +68,26 @@ def _code_of_cases(cases: Piecewise, printer: Any, own_code: Any) -> str:
     names = [printer._print(symbol) for symbol in _in_order(cases)]
     arrays = f"{printer._module_format('numpy.broadcast_arrays')}({', '.join(f'1.0*{name}' for name in names)})"
     return f"(lambda {', '.join(names)}: {own_code()})(*{arrays})"
+
+
+def _needs_our_cases(node: Basic) -> bool:
+    if node.is_Rational:
+        return abs(node.p) // node.q > sys.float_info.max
+    if isinstance(node, ExprCondPair):
+        return _is_long(node.expr)
+    growing = [node.exp] if node.is_Pow else node.args if isinstance(node, _GAMMA_FUNCTIONS) else []
+    return bool(symbols_of(node)) and (hasattr(node, "enclosure") or any(u.has(sp.floor, sp.ceiling) for u in growing))
+
+
+def _is_known(node: Basic) -> bool:
+    """The caller's own cases may hold anything."""
+    if isinstance(node, sp.Function):
+        return (
+            isinstance(node, Piecewise)
+            or bool(type(node) in RECORDS and RECORDS[type(node)].ball)
+            or node.func is sp.re
+        )
+    return hasattr(node, "enclosure") or not (node is sp.I or isinstance(node, _NOT_ON_FLOATS))
 
 
 def _may_raise(node: Basic) -> bool:
@@ -73,7 +98,7 @@ def _takes_floats(node: Basic) -> bool:
     """Not so an index, a matrix or a sum of the caller's own, nor a symbol that `cse` has put for a condition."""
     if isinstance(node, ExprCondPair | BooleanFunction):
         return not any(part.is_Symbol for part in ([node.cond] if isinstance(node, ExprCondPair) else node.args))
-    return not isinstance(node, sp.Indexed | sp.MatrixExpr | sp.Sum | sp.Product)
+    return not isinstance(node, _NOT_ON_FLOATS)
 
 
 def _code_of_a_function(node: Expr, printer: Any, own_code: Any) -> str:
