@@ -6,7 +6,6 @@ import random
 from collections.abc import Callable
 from functools import partial
 
-import numpy
 import sympy as sp
 from sympy import Rational, S, cos, exp, pi, sin, stats
 
@@ -75,8 +74,5 @@ CASES |= {
     "explain(m) as LaTeX, 1/2 + (cos x − x)/5": lambda: explain(Model(IMPLICIT, UNIT)).latex(),
     "50 digits of an implicit CDF": lambda: sp.N(ask(IMPLICIT, UNIT, "margin_cdf", 0.01), 50),
     "50 digits of an integral": lambda: sp.N(ask(1 / (1 + exp(-x)), stats.Normal(x, 0, 1), "bayes_risk"), 50),
-    "an implicit CDF at 1,000 points": lambda: sp.lambdify(t, ask(IMPLICIT, UNIT, "margin_cdf", t), "numpy")(
-        numpy.linspace(0, 0.4, 1000)
-    ),
     "check a formula": lambda: check("min(1, 2 sqrt(t))", Model(QUADRATIC, SYMMETRIC).margin_cdf, t),
 }

@@ -10,7 +10,6 @@ from typing import Any, ParamSpec, TypeVar
 
 from sympy import Basic
 
-from marginsym.errors import InternalError
 from marginsym.exact.forms.hyperbolic import with_hyperbolic_functions
 from marginsym.exact.forms.portable import portable
 from marginsym.limits import DEFAULT_SECONDS, guarded
@@ -28,11 +27,18 @@ def explainable(work: Callable[Arguments, Worked[Result]]) -> Callable[Arguments
 
     @functools.wraps(work)
     def answer(*args: Any, **kwargs: Any) -> Result:
-        try:
-            return guarded(lambda: handed_over(work(*args, **kwargs).result), _seconds(args))
-        except InternalError:
-            require_fitting_call(work, args, kwargs)
-            raise
+        def attempt() -> Any:
+            try:
+                return handed_over(work(*args, **kwargs).result)
+            except TypeError:
+                # Binding the arguments beforehand would cost a simple question a twentieth of its time.
+                if (mismatch := _mismatch(work, args, kwargs)) is None:
+                    raise
+                return mismatch
+
+        if isinstance(found := guarded(attempt, _seconds(args)), TypeError):
+            raise found
+        return found
 
     answer.worked = work  # type: ignore[attr-defined]
     return answer
@@ -52,12 +58,18 @@ def _seconds(args: tuple[Any, ...]) -> float | None:
 
 def require_fitting_call(function: Callable[..., object], args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
     """Raise Python's own TypeError, which under a guard passes for a bug of ours."""
+    if (mismatch := _mismatch(function, args, kwargs)) is not None:
+        raise mismatch
+
+
+def _mismatch(function: Callable[..., object], args: tuple[Any, ...], kwargs: dict[str, Any]) -> TypeError | None:
     try:
         if inspect.ismethod(function):
             args, function = (function.__self__, *args), function.__func__
         inspect.signature(function).bind(*args, **kwargs)
     except TypeError as mismatch:
-        raise TypeError(f"{getattr(function, 'func', function).__name__}(): {mismatch}") from None
+        return TypeError(f"{getattr(function, 'func', function).__name__}(): {mismatch}")
+    return None
 
 
 def handed_over(answer: Any) -> Any:

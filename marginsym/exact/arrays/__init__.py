@@ -3,7 +3,8 @@
 These values are estimates, and no proof uses them. This needs NumPy, so only the code from `lambdify` loads it.
 """
 
-from marginsym.exact.arrays import inverses, quadrature, sums  # noqa: F401 (each registers the estimate of its node)
+# Each of these registers the estimate of its node.
+from marginsym.exact.arrays import inverses, quadratic_forms, quadrature, sums  # noqa: F401
 from marginsym.exact.arrays.values import as_array, values_on
 
 __all__ = ["as_array", "values_on"]

@@ -81,6 +81,10 @@ def constant(node: Expr) -> Estimate:
 @singledispatch
 def estimate_node(node: Expr, at: Points) -> Estimate:
     """For a node that is not worked out from its arguments. One with no method for arrays goes by balls."""
+    return point_by_point(node, at)
+
+
+def point_by_point(node: Expr, at: Points) -> Estimate:
     return _rounded(np.array([at_a_point(node, at, point) for point in range(count_of(at))]), 0.0)
 
 

@@ -78,7 +78,7 @@ def sampled(node: DefiniteIntegral | ExactSum, at: Points, points: Array, grid: 
 def integral(f: Sampler, start: Estimate, stop: Estimate) -> Estimate:
     """Each range is mapped to (0, 1), whose panels are halved until their highest Legendre coefficients vanish."""
     low, high = np.minimum(start.value, stop.value), np.maximum(start.value, stop.value)
-    count, (nodes, weights, highest) = low.size, _rule()
+    count, is_reversed, (nodes, weights, highest) = low.size, start.value > stop.value, _rule()
     total, mass, error = np.zeros(count), np.zeros(count), np.where(low <= high, 0.0, np.nan)
     owners = np.flatnonzero(low < high)
     lefts, width = np.zeros(owners.size), 1.0
@@ -93,8 +93,8 @@ def integral(f: Sampler, start: Estimate, stop: Estimate) -> Estimate:
         x, stretch = _mapped(u, rest, low[owners, None], high[owners, None])
         heights, doubts = f(owners, x)
         if not halvings:
-            at_the_ends = np.nan_to_num(abs(heights[:, [0, -1]])).max(1)
-            error += by_point(at_the_ends) * (start.error + stop.error)
+            first, last = (by_point(np.nan_to_num(abs(heights[:, end]))) for end in (0, -1))
+            error += np.where(is_reversed, last, first) * start.error + np.where(is_reversed, first, last) * stop.error
         values, doubts = heights * stretch, doubts * abs(stretch)
         if (is_lost := ~np.isfinite(values + doubts)).any():
             # Far out, inf*0 comes up for what is all but 0. That holds only if the values have fallen so far before.
@@ -116,7 +116,7 @@ def integral(f: Sampler, start: Estimate, stop: Estimate) -> Estimate:
         goes_on = ~is_done & np.isfinite(error[owners])
         owners, lefts = np.tile(owners[goes_on], 2), np.concatenate([lefts[goes_on], lefts[goes_on] + width])
     error[owners] = np.inf
-    return Estimate(np.where(start.value > stop.value, -total, total), error)
+    return Estimate(np.where(is_reversed, -total, total), error)
 
 
 def _mapped(u: Array, rest: Array, low: Array, high: Array) -> tuple[Array, Array]:

@@ -9,7 +9,7 @@ from typing import Any
 import mpmath
 from flint import arb, ctx
 from mpmath.libmp import from_man_exp
-from sympy import Expr, Float, Integral, Sum, Symbol
+from sympy import Expr, Float, Integral, S, Sum, Symbol
 
 from marginsym.errors import InternalError, Unsupported, brief
 from marginsym.exact.balls.enclose import UNKNOWN, enclose
@@ -115,8 +115,14 @@ def _approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int, negligible: fl
 
 
 def as_mpf(packed: bytes, *values: Any) -> mpmath.mpf:
-    return +approximate(*unpacked(packed, [*map(mpmath.mpf, values)]), mpmath.mp.prec)
+    return +_at_numbers(*unpacked(packed, [*map(mpmath.mpf, values)]), mpmath.mp.prec)
 
 
 def as_float(packed: bytes, *values: float) -> float:
-    return float(approximate(*unpacked(packed, [*map(float, values)]), 53))
+    return float(_at_numbers(*unpacked(packed, [*map(float, values)]), 53))
+
+
+def _at_numbers(node: Expr, at: Mapping[Symbol, Any], bits: int) -> mpmath.mpf:
+    """Balls cannot see that the terms of a series cancel, as they may at t = 0, but SymPy can."""
+    zeros = {symbol: S.Zero for symbol, value in at.items() if value == 0}
+    return approximate(guarded(lambda: node.xreplace(zeros)) if zeros and node.has(Sum) else node, at, bits)

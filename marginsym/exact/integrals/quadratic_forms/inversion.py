@@ -42,17 +42,22 @@ class UpperTail:
 
     def __call__(self, gap: arb, order: int) -> arb:
         """A derivative of P(Q > c), where c - vertex is any number in `gap` that is not negative."""
+        rule, error = self.rule(gap, order)
+        return sum((weight * (s * gap).exp() for s, weight in rule), acb(0)).real + arb(0, error)
+
+    def rule(self, gap: arb, order: int) -> tuple[list[tuple[acb, acb]], arb]:
+        """Pairs (s, w) for which that is the real part of Σ w·exp(s·gap), and its error here and at greater gaps."""
         if self._variance.is_zero() and all(weight < 0 for weight, _, _ in self._squares):
-            return arb(0)
+            return [], arb(0)
         key = self._rounded_down(gap), order
         if key not in self._errors:
             self._errors[key] = self._truncation(arb(key[0]), order)
         length, error = self._errors[key]
         while len(self._nodes) < length:
             s, slope = self._point(_ANGLE, len(self._nodes) * self._step)
-            self._nodes.append((-s, self._exponent(s, arb(0)).exp() * slope / s / (1 if self._nodes else 2)))
-        terms = (weight * s**order * (s * gap).exp() for s, weight in self._nodes[:length])
-        return (sum(terms, acb(0)).real * self._step + arb(0, error.abs_upper())) / arb.pi()
+            share = self._step / arb.pi() / (1 if self._nodes else 2)
+            self._nodes.append((-s, self._exponent(s, arb(0)).exp() * slope / s * share))
+        return [(s, weight * s**order) for s, weight in self._nodes[:length]], (error / arb.pi()).abs_upper()
 
     def _rounded_down(self, gap: arb) -> float:
         """The integrand only shrinks as the gap grows, so one bound serves for many levels."""

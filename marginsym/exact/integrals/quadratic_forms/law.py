@@ -72,13 +72,19 @@ class QuadraticLaw(Enclosed, Expr):
         rest = ", ".join(map(printer._print, self.args[self.LEVEL_POSITION :]))
         return f"{type(self).__name__}({_as_text(self.form)}, {rest})"
 
-    def enclosure(self, at: Mapping[Symbol, arb]) -> arb:
+    def tails(self, at: Mapping[Symbol, arb]) -> tuple[arb, UpperTail, UpperTail] | None:
+        """The vertex and the two tails, at exact values of the parameters. They work with the `working_bits`."""
         parameters = self.form.parameters
         if ctx.prec > _MAX_BITS or not all(at[symbol].is_exact() and at[symbol].is_finite() for symbol in parameters):
-            return UNKNOWN
+            return None
         form = self.xreplace({symbol: from_fmpq(exactly(at[symbol])) for symbol in parameters}).form
-        with ctx.workprec((ctx.prec // _GUARD_BITS + 2) * _GUARD_BITS):
-            level, tails = enclose(self.level, at), _tails(form, ctx.prec)
+        with ctx.workprec(working_bits(ctx.prec)):
+            return _tails(form, ctx.prec)
+
+    def enclosure(self, at: Mapping[Symbol, arb]) -> arb:
+        tails = self.tails(at)
+        with ctx.workprec(working_bits(ctx.prec)):
+            level = enclose(self.level, at)
             if tails is None or level.is_nan():
                 return UNKNOWN
             if self.order or level.rad() < arb(2) ** (-ctx.prec // 2):
@@ -102,6 +108,10 @@ class QuadraticPDF(QuadraticLaw):
     """The arguments of a `QuadraticCDF`, and a whole k ≥ 0: the k-th derivative of the density at the level."""
 
     order = property(lambda self: int(self.args[5]) + 1)
+
+
+def working_bits(precision: int) -> int:
+    return (precision // _GUARD_BITS + 2) * _GUARD_BITS
 
 
 @lru_cache(_KEPT_LAWS)
