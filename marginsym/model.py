@@ -581,15 +581,28 @@ class Model(Typeset):
         """
         return self._ask(risks.disagreement, rule=rule)
 
-    def plot(self) -> Any:
-        """A matplotlib figure of eta, the law of X and P(M <= t). It needs the extra `plot`.
+    def plot(self, rule: object = None) -> Any:
+        """A matplotlib figure of the posteriors, the law of X and the Bayes rule. It needs the extra `plot`.
+
+        With two actions it shows P(M <= t) too. With a rule, it shades where that errs.
 
         >>> [axes.get_xlabel() for axes in Model(x, Uniform(x, 0, 1)).plot().axes]
         ['', '$x$', '$t$']
         """
         from marginsym.plots.model import model_picture
 
-        return model_picture(self._family, self._time_limit)
+        read = None if rule is None else guarded(lambda: read_argument(self._family, "rule", rule))
+        return model_picture(self._family, self._time_limit, read)
+
+    def plot_roc(self) -> Any:
+        """A matplotlib figure of the ROC curve, with its area and the Bayes rule's point. It needs the extra `plot`.
+
+        >>> Model(x, Uniform(x, 0, 1)).plot_roc().axes[0].get_xlabel()
+        'false-positive rate'
+        """
+        from marginsym.plots.roc import roc_picture
+
+        return roc_picture(self._family, self._time_limit)
 
     @explainable
     def least_excess_risk(self, p: object) -> Worked[Expr]:

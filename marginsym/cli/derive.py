@@ -18,6 +18,8 @@ _EXAMPLES = """examples:
   marginsym derive --class "a: x ~ N(0, 1)" --class "b: x ~ N(2, 1)" --class "c: x ~ N(5, 1)" --ask confusion
 """
 
+_ON_THE_ROC_CURVE = ("roc", "auc", "neyman_pearson", "minimax")
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = _EXAMPLES
@@ -48,7 +50,8 @@ def run(options: Namespace) -> int:
     else:
         show(derivation, options)
     if problem is not None and options.plot is not None:
-        save_plot(problem.model.plot(), options.plot)
+        model, rule = problem.model, None if ask == "best_rule" else arguments.get("rule")
+        save_plot(model.plot_roc() if ask in _ON_THE_ROC_CURVE else model.plot(rule), options.plot)
     return 0
 
 

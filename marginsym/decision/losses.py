@@ -45,6 +45,15 @@ class LossTable:
         return LossTable(self.labels, (*self.actions, REJECT), rows, (*self.must_be_positive, named))
 
     @property
+    def cost_of_rejecting(self) -> Expr | None:
+        """None unless the last action is to reject, at one cost in every class."""
+        return self.rows[-1][0] if self.actions[-1] == REJECT and len(set(self.rows[-1])) == 1 else None
+
+    @property
+    def without_rejection(self) -> LossTable:
+        return self if self.cost_of_rejecting is None else LossTable(self.labels, self.actions[:-1], self.rows[:-1])
+
+    @property
     def symbols(self) -> frozenset[Symbol]:
         return frozenset().union(*(symbols_of(cost) for row in self.rows for cost in row if not cost.is_Rational))
 

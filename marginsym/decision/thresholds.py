@@ -71,7 +71,7 @@ def _among_reals(actions: Actions, rule: Basic, symbols: Collection[Symbol], end
         changes = [row[0] for pair in pairwise(rows) if pair[0][1:] != pair[1][1:] for row in pair]
         return _beside_atoms([rows[0][0], *changes, rows[-1][0]], ends)
     assert isinstance(distribution, LineDistribution)
-    found = [segment for condition in conditions for segment in distribution.segments(condition)]
+    found = [segment for condition in conditions for segment in distribution.layout(condition).segments]
     marks = [end for segment in found for end in segment.hull()]
     if any(isinstance(segment.measure, Repeated) for segment in found):
         return None

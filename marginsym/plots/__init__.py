@@ -1,8 +1,9 @@
 """Pictures of models and bounds. They are drawn from the exact answers, and decide nothing themselves.
 
-model, bounds                        whole pictures
+model, roc, bounds                   whole pictures
 features/, margins                   the two sides of a model's picture
-floats, labels, omissions, style     values, formulas, what is left out, and the look
+floats, labels, classes, omissions,  values, formulas, the classes' names and lines,
+style                                what is left out, and the look
 """
 
 from importlib.util import find_spec

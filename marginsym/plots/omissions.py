@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from marginsym.errors import Unsupported
 from marginsym.limits import guarded
+from marginsym.plots.style import GREY, Picture
 
+# Of the parts that are left out, so many fit in a note of two lines.
+_MOST_NAMED = 4
 Result = TypeVar("Result")
 
 
@@ -37,3 +41,9 @@ class Omissions:
 
     def leave_out(self, subject: str) -> None:
         self.missing.append(subject)
+
+    def note_on(self, picture: Picture) -> None:
+        if self.missing:
+            named = "; ".join([*self.missing[:_MOST_NAMED], *["and more"] * (len(self.missing) > _MOST_NAMED)])
+            note = textwrap.fill(f"Not shown: {named}.", int(20 * picture.get_figwidth()))
+            picture.suptitle(note, size=8, color=GREY)

@@ -107,15 +107,12 @@ class LineDistribution(Distribution):
         index = rounding.model(self._parts.stretches)
         return LineDistribution([index.law]).expect(*index.eta, bounded=bounded)
 
-    def _layout(self, *where: Condition) -> Layout:
+    def layout(self, *where: Condition) -> Layout:
+        """The support, cut wherever the conditions change. The segments on which they hold have the sign 1."""
         return Layout(self.statistic(build.cases([(S.One, build.connected(And, where)), (S.Zero, S.true)])), Cut())
 
     def region(self, *where: Condition) -> Set:
-        return sets.where_sign(self._layout(*where), ">=")
-
-    def segments(self, condition: Condition) -> list[Segment]:
-        """The support, cut wherever a condition changes."""
-        return self._layout(condition).segments
+        return sets.where_sign(self.layout(*where), ">=")
 
     def boundary(self, choice: Expr) -> Set:
         junctions = Layout(OfTheParts(self._parts, choice), Cut()).junctions

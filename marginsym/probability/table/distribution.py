@@ -106,7 +106,7 @@ class TableDistribution(Distribution):
             known[row] = packed(S(first) if isinstance(node, ArgMin) else min(options, key=by_value) - least)
         return known[row]
 
-    def _rows(self, where: Sequence[Condition]) -> list[int]:
+    def rows_where(self, where: Sequence[Condition]) -> list[int]:
         rows = list(range(len(self.points)))
         for condition in where:
             if isinstance(condition, frozenset):
@@ -116,7 +116,7 @@ class TableDistribution(Distribution):
         return rows
 
     def expect(self, f: Expr, *where: Condition, bounded: bool = False) -> Mean:
-        rows = self._rows(where)
+        rows = self.rows_where(where)
         products = [
             _product(self.points[row].mass, value) for row, value in zip(rows, self.values(f, rows), strict=True)
         ]
@@ -126,7 +126,7 @@ class TableDistribution(Distribution):
         return Mean(tidy(total(map(packed, terms))), tuple(Summand(term) for term in terms if term is not S.Zero))
 
     def region(self, *where: Condition) -> Region:
-        return self.as_set([self.points[row].value for row in self._rows(where)])
+        return self.as_set([self.points[row].value for row in self.rows_where(where)])
 
     def boundary(self, choice: Expr) -> Region:
         return self.as_set([])
