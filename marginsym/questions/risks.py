@@ -150,8 +150,8 @@ def _mean_regret(instance: Instance, rule: object) -> Worked[Expr]:
     mean = geometry.expectation(regret, _EXCESS, rule)
     identity = step(
         f"Where the two rules disagree, $g$ pays {'' if instance.margin_scale is S.One else 'twice '}the margin "
-        "${margin}$ more than $g^*$ does, and elsewhere they pay the same, so the excess risk $R(g) − R(g^*)$ is "
-        "${mean}$.",
+        "${margin}$ more than $g^*$ does, and elsewhere they pay the same, so their risks $R$ differ by "
+        "$R(g) − R(g^*) = {mean}$.",
         margin=margin_definition(geometry.cut),
         mean=times(1 / instance.margin_scale, maths("E[M·𝟙{{g ≠ g^*}}]")),
     )

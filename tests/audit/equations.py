@@ -100,6 +100,7 @@ class _Audit:
         reader = Reader(self.names, {*self.variables, *parameters})
         found = [self._side(reader, side) for side in sides]
         is_new = name is not None and introduces and (is_inline or found[0] is None)
+        is_a_quantity = found[0] is None and not is_inline
         if is_new or self._is_a_condition(sides, found, is_inline):
             found[0] = None
         known = [(own, "≈" in signs[: place + 1]) for place, own in enumerate(found) if own is not None]
@@ -108,7 +109,7 @@ class _Audit:
         exact = [own for own, is_rough in known if not is_rough]
         if exact and is_new:
             self.names = {**self.names, name: (parameters, exact[-1][0], exact[-1][1] - {*parameters})}
-        elif exact and not is_inline and found[0] is None and exact[-1][1] <= {*self.page.parameters} - {LEVEL}:
+        elif exact and is_a_quantity and exact[-1][1] <= {*self.page.parameters} - {LEVEL}:
             self.quantities[line(sides[0])] = exact[-1]
 
     def _side(self, reader, side):
