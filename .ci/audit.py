@@ -25,7 +25,9 @@ def questions_in(case: dict[str, Any]) -> list[tuple[str, str]]:
     nodes = (node for check in case["checks"] for node in ast.walk(ast.parse(check["ask"])))
     calls = [node for node in nodes if isinstance(node, ast.Call) and not node.keywords]
     asked = [(ast.unparse(call.func), ast.unparse(ast.List(call.args))) for call in calls]
-    return list(dict.fromkeys([("m", "[]"), *(own for own in asked if own[0].startswith("m.") and own[0].count(".") == 1)]))
+    return list(
+        dict.fromkeys([("m", "[]"), *(own for own in asked if own[0].startswith("m.") and own[0].count(".") == 1)])
+    )
 
 
 def audited(runner: Path, case: dict[str, Any]) -> tuple[list[str], int, int]:
@@ -34,21 +36,23 @@ def audited(runner: Path, case: dict[str, Any]) -> tuple[list[str], int, int]:
     from audit import faults_of
 
     harness = runpy.run_path(str(runner))
-    names, faults, counts = harness["namespace"](marginsym), [], []
+    names, faults, derivations, checked = harness["namespace"](marginsym), [], [], 0
     for question, given in questions_in(case):
         try:
             names["m"] = names.get("m") or harness["evaluate"](case["m"], names)
             asked, arguments = (harness["evaluate"](source, names) for source in (question, given))
             if asked is names["m"] or hasattr(asked, "worked"):
-                found, count = faults_of(marginsym.explain(asked, *arguments), names["m"], *arguments)
-                faults, counts = faults + [f"{case['id']}, {question}: {fault}" for fault in found], [*counts, count]
+                derivations.append((question, marginsym.explain(asked, *arguments), arguments))
         except marginsym.InternalError as error:
             faults.append(f"{case['id']}, {question}: {error}")
-        # run.py judges whether a refusal is right, and a call within a comprehension has no arguments of its own.
-        except (marginsym.InvalidInput, marginsym.Unsupported, NameError):
+        # run.py judges whether a refusal or a TypeError is right, and a call in a comprehension lacks its arguments.
+        except (marginsym.InvalidInput, marginsym.Unsupported, TypeError, NameError):
             continue
+    for question, derivation, arguments in derivations:
+        found, count = faults_of(derivation, names["m"], *arguments)
+        faults, checked = faults + [f"{case['id']}, {question}: {fault}" for fault in found], checked + count
     print(*faults, sep="\n", end="\n" * bool(faults), flush=True)
-    return faults, len(counts), sum(counts)
+    return faults, len(derivations), checked
 
 
 def main() -> int:
@@ -65,7 +69,9 @@ def main() -> int:
     ]
     with multiprocessing.Pool(options.jobs) as pool:
         outcomes = pool.map(partial(audited, options.files[0].with_name("run.py")), cases, chunksize=1)
-    faults, derivations, equations = (sum(column) for column in zip(*((len(f), d, e) for f, d, e in outcomes), strict=True))
+    faults, derivations, equations = (
+        sum(column) for column in zip(*((len(f), d, e) for f, d, e in outcomes), strict=True)
+    )
     print(f"{len(cases)} models, {derivations} derivations, {equations} equations checked: {faults} faults")
     return int(bool(faults))
 

@@ -156,7 +156,7 @@ class LineGeometry(Geometry):
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
         ends = vanishing_ends(self.layout)
         if not ends:
-            return Worked(SmallMargins(()), lambda: (*self.margin_gap().steps(), margins.BELOW_THE_GAP))
+            return Worked(SmallMargins(()), lambda: self.margin_gap().steps())
         found = small_margins(ends, terms, lambda: self._law.less(self.tie_mass().result))
         return Worked(found, lambda: small.small_margins(self.layout, ends, found, t))
 

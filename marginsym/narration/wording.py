@@ -42,8 +42,8 @@ def margin_meaning(cut: Cut, scale: Expr) -> Iterator[Block]:
     """Where the margin comes from, unless both costs are 1."""
     if not cut.is_plain:
         yield step(
-            f"The margin $M$ is {'' if scale is S.One else 'half '}the difference between the expected costs of the "
-            "two predictions, ${other}$ and ${one}$, without its sign.",
+            f"The margin $M$ at a given $η$ is {'' if scale is S.One else 'half '}the absolute difference between "
+            "the expected costs of the two predictions, ${other}$ and ${one}$.",
             one=times(cut.at_zero, maths("1 − η")),
             other=times(cut.at_one, maths("η")),
         ).on_demand("M")

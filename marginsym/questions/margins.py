@@ -148,18 +148,20 @@ def margin_exponent(instance: Instance, ties: bool) -> Worked[Expr]:
     value = small.result.terms[0].order if small.result.terms else S.Infinity
 
     def steps() -> Iterator[Block]:
+        yield condition(ties)
         try:
             whole = instance.margin.small_margins(t, 1)
         except Unsupported:  # the exponent is known, but not whether a logarithm comes with it
-            yield from (*small.steps(), condition(ties))
-            yield step("It holds for every $α < {a}$ and for no $α > {a}$, so the exponent is ${a}$.", a=value)
+            yield from small.steps()
+            yield step(
+                "The condition holds for every $α < {a}$ and for no $α > {a}$, so the exponent is ${a}$.", a=value
+            )
             return
         first = whole.result.terms[0] if whole.result.terms else None
         if first is not None and whole.result.sharp:
             yield from margin_asymptotic(instance, t, ties, 1).steps()
         else:
             yield from whole.steps()
-        yield condition(ties)
         yield _the_exponent(first, value)
 
     return Worked(value, steps)
@@ -168,18 +170,21 @@ def margin_exponent(instance: Instance, ties: bool) -> Worked[Expr]:
 def _the_exponent(first: Term | None, value: Expr) -> Block:
     """The conclusion from the leading term, which is None if there is a gap."""
     if first is None:
-        return step("Below the gap this probability is $0$, so the condition holds for every $α$: the exponent is $∞$.")
+        return step("No positive margin lies below the gap, so the condition holds for every $α$: the exponent is $∞$.")
     if value is S.Infinity:
         return step(
-            "The probability falls faster than any power of $t$, so this holds for every $α$: the exponent is $∞$."
+            "The probability falls faster than any power of $t$, so the condition holds for every $α$: the exponent "
+            "is $∞$."
         )
     if value is S.Zero:
         return step(
-            "The probability falls more slowly than any power of $t$, so this holds for no $α$: the exponent is $0$."
+            "The probability falls more slowly than any power of $t$, so the condition holds for no $α$: the exponent "
+            "is $0$."
         )
     reach, aside = ("<", " It is not attained.") if first.drift > 0 else ("≤", "")
     return step(
-        f"By the behaviour as $t ↓ 0$, this holds exactly for $α {reach} {{a}}$, so the exponent is ${{a}}$.{aside}",
+        f"By the behaviour as $t ↓ 0$, the condition holds exactly for $α {reach} {{a}}$, so the exponent is "
+        f"${{a}}$.{aside}",
         a=value,
     )
 
@@ -187,8 +192,8 @@ def _the_exponent(first: Term | None, value: Expr) -> Block:
 def condition(ties: bool, up_to: Expr | None = None) -> Block:
     form = "which counts ties" if ties else "which leaves ties out"
     return step(
-        f"Tsybakov's condition, in the form {form}, asks for a constant $C$ with ${{left}} ≤ C t^α$ for all "
-        + ("$t > 0$." if up_to is None else "$0 < t ≤ {up_to}$."),
+        f"Tsybakov's condition with the exponent $α$, in the form {form}, asks for a constant $C$ with "
+        "${left} ≤ C t^α$ for all " + ("$t > 0$." if up_to is None else "$0 < t ≤ {up_to}$."),
         left=probability(LEVEL_LETTER, ties),
         up_to=up_to,
     )

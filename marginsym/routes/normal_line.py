@@ -55,7 +55,7 @@ class NormalLine(ClassRoute):
             )
             for k, (name, s) in enumerate(zip(self.model.label_names, self.deviations, strict=True))
         )  # fmt: skip
-        return step("The class densities are", "{rows}.", rows=joined(",  ", rows))
+        return step("The class densities are", "{rows}.", rows=joined(",  ", rows)).defining("f")
 
     def _difference(self, first: int, second: int) -> tuple[Expr, Expr, Expr]:
         """ln f_second − ln f_first as a(x − v)² + k or, where a is 0, as k(x − v). The result is a, v and k."""

@@ -55,6 +55,8 @@ class _Audit:
         self.variables = {*page.features, *page.parameters, LEVEL}
         # The names that are defined, and the values of quantities such as R(g), now and before the first case.
         self.names, self.quantities, self.general = {}, {}, None
+        # The parameters that the case at hand fixes.
+        self.supposed = {}
 
     def read(self, formula):
         if formula.is_fresh or formula.sentence.startswith(("Suppose", "Given")):
@@ -64,22 +66,40 @@ class _Audit:
         elif not any(text_of(box) == "or" for box in formula.row):
             for clause in clauses_of(formula.row):
                 self._chain(clause, formula)
+            if "and 0 elsewhere" in line(formula.row):
+                self._confine(clauses_of(formula.row))
+
+    def _confine(self, clauses):
+        """Densities that were each given on a range of their own."""
+        for definition, where in pairwise(clauses):
+            name = _head(split(definition, lambda box: text_of(box) == "=")[0][0])[0]
+            if name in self.names and re.search("[<≤>≥]", line(where)):
+                (parameters, inside, free), holds = self.names[name], Reader({}, self.variables).condition(where)
+                self.names[name] = parameters, lambda at, f=inside, holds=holds: f(at) if holds(at) else 0, free
 
     def _leave_the_case(self, formula):
         if self.general is not None and formula.is_fresh:
+            self.supposed = {}
             self.names, self.quantities = (dict(own) for own in self.general)
         if formula.sentence.startswith("Suppose") and self.general is None:
             self.general = dict(self.names), dict(self.quantities)
 
+    def _points(self, letters):
+        for at in points_for(self.page, letters.union(*(free for _, free in self.supposed.values()))):
+            if (fixed := _values([function for function, _ in self.supposed.values()], at)) is not None:
+                yield at | dict(zip(self.supposed, fixed, strict=True))
+
     def _equivalence(self, row):
         """Inequalities that are said to be equivalent may differ outside the support, but not at most points."""
         reader = Reader(self.names, self.variables)
-        parts = (split(part, lambda box: text_of(box) == "≈")[0][0] for part in split(row, lambda b: text_of(b) == "⇔")[0])
+        parts = (
+            split(part, lambda box: text_of(box) == "≈")[0][0] for part in split(row, lambda b: text_of(b) == "⇔")[0]
+        )
         try:
             conditions = [reader.condition(part) for part in parts]
         except Unknown:
             return
-        truths = [own for at in points_for(self.page, reader.used) if (own := _values(conditions, at))]
+        truths = [own for at in self._points(reader.used) if (own := _values(conditions, at))]
         self.checked += 1
         if sum(len(set(own)) > 1 for own in truths) > len(truths) / 2:
             self.faults.append(f"not equivalent: {line(row)}")
@@ -97,7 +117,9 @@ class _Audit:
         introduces = not is_inline or (formula.place == "inline" and INTRODUCES.search(formula.sentence))
         if is_inline and name in (*STATISTICS, LEVEL, *self.page.features):
             introduces = "Write" in formula.sentence
-        reader = Reader(self.names, {*self.variables, *parameters})
+        reader = Reader(
+            {own: self.names[own] for own in self.names.keys() - {*parameters}}, {*self.variables, *parameters}
+        )
         found = [self._side(reader, side) for side in sides]
         is_new = name is not None and introduces and (is_inline or found[0] is None)
         is_a_quantity = found[0] is None and not is_inline
@@ -107,9 +129,16 @@ class _Audit:
         if len(known) > 1:
             self._check(known, clause)
         exact = [own for own, is_rough in known if not is_rough]
-        if exact and is_new:
+        if exact and is_new and name in self.page.parameters:
+            self.supposed = {**self.supposed, name: exact[-1]}
+        elif exact and is_new:
             self.names = {**self.names, name: (parameters, exact[-1][0], exact[-1][1] - {*parameters})}
-        elif exact and is_a_quantity and exact[-1][1] <= {*self.page.parameters} - {LEVEL}:
+        elif (
+            exact
+            and is_a_quantity
+            and LEVEL not in line(sides[0])
+            and exact[-1][1] <= {*self.page.parameters} - {LEVEL}
+        ):
             self.quantities[line(sides[0])] = exact[-1]
 
     def _side(self, reader, side):
@@ -139,7 +168,7 @@ class _Audit:
         functions, letters = [own[0] for own, _ in known], set().union(*(own[1] for own, _ in known))
         tolerances = [ROUGHLY if is_rough else EXACTLY for _, is_rough in known[1:]]
         agreed, tried = 0, []
-        for at in points_for(self.page, letters):
+        for at in self._points(letters):
             if values := _values(functions, at):
                 tried.append(values)
                 pairs = zip(pairwise(values), tolerances, strict=True)

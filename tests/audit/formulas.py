@@ -54,7 +54,7 @@ def bare(row):
 
 
 class Reader:
-    """Turns rows into functions of a dict of values. `names` has the parameters, function and free letters of each name.
+    """Turns rows into functions of a dict of values. `names` has each name's parameters, function and letters.
 
     The `variables` are the letters that may stay free, and `used` collects those that do.
     """
@@ -111,7 +111,9 @@ class Reader:
         box = rest.pop(0)
         if kind(box) == "large":
             return self._large(box, rest)
-        found = {"function": self._call, "letter": self._name, "name": self._name}.get(kind(box), self._group)(box, rest)
+        found = {"function": self._call, "letter": self._name, "name": self._name}.get(kind(box), self._group)(
+            box, rest
+        )
         if rest and text_of(rest[0]) == "!":
             del rest[0]
             return lambda at: math.gamma(found(at) + 1)
@@ -186,7 +188,9 @@ class Reader:
         def call(at, shift=0):
             return function({**at, **{p: own(at) + shift for p, own in zip(parameters, arguments, strict=True)}})
 
-        return self._raised((lambda at: (call(at, 1e-6) - call(at, -1e-6)) / 2e-6) if is_derivative else call, rest.pop(0))
+        return self._raised(
+            (lambda at: (call(at, 1e-6) - call(at, -1e-6)) / 2e-6) if is_derivative else call, rest.pop(0)
+        )
 
     def _bound(self, variable, row):
         """The function of a formula in which the variable is bound."""

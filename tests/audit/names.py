@@ -6,8 +6,8 @@ from audit.formulas import bare, split, text_of
 from marginsym.render.tree.boxes import Fenced, Glyph, Scripted, kind, rebuilt
 from marginsym.render.writers.text_maths import line
 
-# The feature, the label, the level, the rule that was given, two constants and the indicator.
-COMMON = frozenset("xXYtgeπ𝟙ℝℤℕ")
+# The feature, the label, the level, the rule that was given, and what every book writes alike.
+COMMON = frozenset("xXYtgeπI𝟙ℝℤℕ")
 
 
 def undefined_names(page):
@@ -61,7 +61,9 @@ def _bound(row):
     for clause in _clauses(row):
         head, *others = split(clause, lambda box: text_of(box) == "=")[0]
         if others and 0 < len(head) <= 2 and _stem(head[0]):
-            yield from _letters(getattr(head[0], "below", ()) + tuple(b for box in head[1:] for b in getattr(box, "body", ())))
+            yield from _letters(
+                getattr(head[0], "below", ()) + tuple(b for box in head[1:] for b in getattr(box, "body", ()))
+            )
 
 
 def _clauses(row):

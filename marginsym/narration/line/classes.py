@@ -55,7 +55,7 @@ def _densities(layout: Layout, posed: Classes) -> Maths | None:
         row if own.where is None else maths("{row} for {where}", row=row, where=own.where)
         for row, own in zip(rows, (first, second), strict=True)
     )
-    return joined(",  ", ranged)
+    return maths('{rows},  "and 0 elsewhere"', rows=joined(",  ", ranged))
 
 
 def names_of_the_classes(layout: Layout, posed: Classes, densities: Maths | None = None) -> Iterator[Block]:

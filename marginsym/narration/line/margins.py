@@ -10,7 +10,7 @@ from marginsym.exact.calculus import depends
 from marginsym.exact.forms.tidy import tidy
 from marginsym.narration.line import integrals
 from marginsym.narration.line.equations import odds_name, unsigned
-from marginsym.narration.line.phrases import MOST_ROWS, by_cases, is_stepwise, place, whole_eta
+from marginsym.narration.line.phrases import MOST_ROWS, by_cases, holds_at, is_stepwise, place, whole_eta
 from marginsym.narration.wording import margin_definition
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.monotone import MonotonePart
@@ -121,9 +121,6 @@ def no_gap(layout: Layout, ends: list[VanishingEnd]) -> Iterator[Block]:
         )
 
 
-BELOW_THE_GAP = step("The positive margins stay away from $0$.")
-
-
 def gap(layout: Layout, least: MonotonePart | None) -> Iterator[Block]:
     if least is None:
         yield step("No margin is positive, so the gap is $Δ = ∞$.")
@@ -134,5 +131,6 @@ def gap(layout: Layout, least: MonotonePart | None) -> Iterator[Block]:
         yield step("The least positive margin is the gap $Δ = {gap}$.", gap=value)
         return
     end = least.lowest_end
-    how = "as ${x} → {end}$" if segment.is_continuous or end.is_infinite else "at ${x} = {end}$"
+    is_attained = holds_at(layout, segment, end) if segment.is_continuous else not end.is_infinite
+    how = "at ${x} = {end}$" if is_attained else "as ${x} → {end}$"
     yield step(f"The positive margins are smallest {how}, so the gap is $Δ = {{gap}}$.", x=layout.x, end=end, gap=value)

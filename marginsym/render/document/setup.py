@@ -24,6 +24,9 @@ def with_needed_setup(blocks: Sequence[Block], states_the_model: bool) -> list[B
             elif not used & set(first.names):
                 continue
         kept[:0] = passage
+        if isinstance(first, Step) and first.names and not (first.is_setup or first.is_optional):
+            # The working defines these letters itself.
+            used, seen = (used | _letters(kept[: len(kept) - seen])) - set(first.names), len(kept)
     return kept
 
 
