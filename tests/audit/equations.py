@@ -38,7 +38,7 @@ def points_for(page, letters, seed=0):
         symbol = page.parameters.get(letter)
         way = 1 if symbol is not None and symbol.is_nonnegative else chance.choice((1, 1, -1))
         if (symbol is not None and symbol.is_integer) or (letter in page.features and chance.random() < 0.3):
-            return way * chance.randint(letter not in page.features, 6)
+            return way * chance.randint(2, 7)
         return way * chance.choice((chance.random(), chance.random(), 6 * chance.random(), 10 ** -chance.uniform(0, 3)))
 
     return ({letter: value(letter) for letter in sorted(letters)} for _ in range(POINTS if letters else 1))
