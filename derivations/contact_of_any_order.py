@@ -7,5 +7,6 @@ from marginsym import Model, explain
 
 x = Symbol("x")
 k = Symbol("k", positive=True, integer=True)
+m = Model(1 / 2 + x**k / 8, Uniform(x, -1, 1))
 
-print(explain(Model(1 / 2 + x**k / 8, Uniform(x, -1, 1))).latex())
+print(explain(m.margin_cdf, Symbol("t")).latex())

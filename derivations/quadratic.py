@@ -5,7 +5,8 @@ from sympy.stats import Uniform
 
 from marginsym import Model, explain
 
-x = symbols("x")
+x, t = symbols("x t")
 m = Model(1 / 2 + x**2 / 8, Uniform(x, -1, 1))
 
-print(explain(m).latex())
+print(explain(m.contacts).latex())
+print(explain(m.margin_cdf, t).latex(setup=False))

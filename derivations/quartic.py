@@ -10,5 +10,4 @@ m = Model(1 / 2 + x**4 / 8, Uniform(x, -1, 1))
 (contact,) = m.contacts()
 
 print(explain(m.margin_cdf, t).latex())
-print(f"The only contact is a {contact.kind} of order ${latex(contact.order)}$ at ${latex(contact.location)}$,")
-print(f"and the margin exponent is its reciprocal, ${latex(m.margin_exponent())}$.")
+print(f"The only contact is a {contact.kind} of order ${latex(contact.order)}$ at ${latex(contact.location)}$.")

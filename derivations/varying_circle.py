@@ -3,9 +3,9 @@
 from sympy import symbols
 from sympy.stats import Uniform
 
-from marginsym import Model, explain
+from marginsym import Model, theorem
 
-x, y, t = symbols("x y t")
+x, y = symbols("x y")
 m = Model(1 / 2 + (2 + x) * (x**2 + y**2 - 1 / 4) / 12, Uniform(x, -1, 1), Uniform(y, -1, 1))
 
-print(explain(m.margin_asymptotic, t).latex())
+print(theorem("boundary", m).application.latex())

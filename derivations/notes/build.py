@@ -1,4 +1,4 @@
-"""Run every derivation, and set them all with their figures in build/notes.pdf."""
+"""Run every derivation, and set them with the theorems and the figures in build/notes.pdf."""
 
 import io
 import re
@@ -10,6 +10,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
+from marginsym import theorem
 from marginsym.render.writers.escapes import latex_text
 
 HERE = Path(__file__).resolve().parent
@@ -47,6 +48,8 @@ def build(scripts: list[Path], outline: str, folder: Path) -> Path:
     """A script that the outline does not place goes at the end. Its figure is that of its first model or bound."""
     folder.mkdir(parents=True, exist_ok=True)
     placed, drawn = (re.findall(rf"^\\{macro}{{(\w+)}}", outline, re.MULTILINE) for macro in ("derivation", "figureof"))
+    for name in re.findall(r"^\\theoremof{([\w-]+)}", outline, re.MULTILINE):
+        (folder / f"theorem-{name}.tex").write_text(theorem(name).latex(), "utf-8")
     for script in scripts:
         fragment, names = run(script)
         title = latex_text(names["__doc__"].strip().rstrip("."))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
+from itertools import takewhile
 from typing import Any
 
 from sympy import And, Or, S
@@ -39,6 +40,7 @@ THEOREMS = {
     "cover-hart": COVER_HART,
     "vc-margin": VC_MARGIN,
 }
+_PROOF, _APPLICATION = Heading("Proof"), Heading("The theorem for this model")
 
 
 class TheoremDerivation(Derivation):
@@ -59,6 +61,27 @@ class TheoremDerivation(Derivation):
     @cached_property
     def steps(self) -> tuple[Block | Derivation, ...]:
         return without_repeats(vars(self)["_write"]())
+
+    @property
+    def statement(self) -> Derivation:
+        """The statement alone."""
+        return self._between(self.steps[0], _PROOF)
+
+    @property
+    def proof(self) -> Derivation:
+        """The proof alone."""
+        return self._between(_PROOF, _APPLICATION)
+
+    @property
+    def application(self) -> Derivation:
+        """What concerns the model, for notes that have stated the theorem already."""
+        if self.applies is None:
+            raise InvalidInput(f"there is no application without a model; call theorem({self.name!r}, m)")
+        return self._between(_APPLICATION, None)
+
+    def _between(self, heading: object, following: Heading | None) -> Derivation:
+        blocks = self.steps[self.steps.index(heading) + 1 :]
+        return Derivation(self.result, tuple(takewhile(lambda block: block != following, blocks)), self.time_limit, self.roles)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "steps": self.steps, "_write": tuple}
@@ -137,7 +160,7 @@ def _verdict(outcomes: Sequence[tuple[Cell | None, list[Evidence]]], roles: Role
 
 def _stated_and_proved(known: Theorem, words: Convention) -> Iterator[Block]:
     yield from (Heading(f"Theorem ({known.title})"), *known.statement(words))
-    yield from (Heading("Proof"), *known.proof(words))
+    yield from (_PROOF, *known.proof(words))
 
 
 def _applied(known: Theorem, family: Family, applies: bool | Boolean, seconds: float | None) -> Iterator[Block]:
@@ -145,7 +168,7 @@ def _applied(known: Theorem, family: Family, applies: bool | Boolean, seconds: f
     is_binary = len(losses.labels) == len(losses.actions) == 2
     words = Convention(family.problem.features, is_binary and not losses.is_zero_one, not is_binary, is_half)
     yield from _stated_and_proved(known, words)
-    yield Heading("The theorem for this model")
+    yield _APPLICATION
     ending = None if isinstance(applies, bool) else sentence("So the theorem applies exactly when {}.", applies)
 
     def told(in_full: bool) -> tuple[Block, ...]:

@@ -31,6 +31,15 @@ def test_each_theorem_has_a_proof_in_every_format(name):
     assert pickle.loads(pickle.dumps(found)).text() == found.text()
 
 
+def test_the_parts_print_alone():
+    found = theorem("gap", Model(x, UNIT))
+    assert said(found.statement).startswith("Let η") and "□" not in said(found.statement)
+    assert said(found.proof).startswith("For t < Δ") and said(found.proof).endswith("□")
+    assert said(found.application).startswith("The feature") and said(found.application).endswith("does not apply.")
+    with pytest.raises(InvalidInput, match="without a model"):
+        _ = theorem("gap").application
+
+
 def test_the_notation_is_the_readers():
     text = theorem("plug-in").text(eta="p", margin="delta", labels="±1")
     assert "δ = |2p − 1|" in text and "−1" in text and "η" not in text and "M" not in text
