@@ -1,10 +1,15 @@
-"""The VC margin bound for a hundred million points, and the least sample for which it says anything"""
+"""The VC margin bound in numbers"""
 
-from marginsym import explain, vc_margin_bound, vc_sample_size
+from sympy import Rational
 
-setting = {"n": 10**8, "d": 1, "gamma": 1 / 2, "delta": 0.05, "margin_error": 0.02}
-bound = vc_margin_bound(**setting)  # bound.plot() draws its terms
+from marginsym import explain, latex, vc_margin_bound, vc_sample_size
 
-print(explain(vc_margin_bound, **setting).latex(detail="result"))
-print(r"\paragraph{The least sample.}")
-print(explain(vc_sample_size, target=1, d=1, gamma=1 / 2, delta=0.05).latex())
+setting = {"d": 1, "gamma": Rational(1, 2), "delta": Rational(1, 20)}
+bound = vc_margin_bound(10**8, **setting, margin_error=Rational(1, 50))  # bound.plot() draws its terms
+
+print(rf"Take $n = {latex(bound.n)}$, $d = {bound.d}$, $\gamma = {bound.gamma}$ and $\delta = {bound.delta}$,")
+print(rf"and a vote with $P_n(Yf \le \gamma) = {bound.margin_error}$.")
+print(f"The best vote length is $M = {bound.M}$, which gives")
+print(rf"\[ {latex(bound)} \]")
+print(r"\paragraph{The least sample for which it says anything.}")
+print(explain(vc_sample_size, target=1, **setting).latex())

@@ -69,6 +69,7 @@ class Role(Enum):
     OPENS_CASE = auto()  # The case lasts until it is closed, or until the next case or heading.
     EXTENDS_CASE = auto()  # It closes the case, and says where else its result holds.
     SUMS_UP_CASES = auto()
+    OPENS_PARAGRAPH = auto()
     CONCLUDES = auto()  # It states the result in full, so that the question need not do so again.
     SETS_THRESHOLD = auto()  # It is in the setup, but follows from the costs, so a handout's solution shows it.
     RESTATES = auto()  # It repeats long results side by side, and is shown only where their working is not.

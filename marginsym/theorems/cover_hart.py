@@ -9,7 +9,7 @@ from sympy import S
 from marginsym.exact.forms.tidy import tidy
 from marginsym.problems.instance import Instance
 from marginsym.questions import neighbours, risks
-from marginsym.steps import Block, Evaluated, Worked, step
+from marginsym.steps import Block, Evaluated, Role, Worked, step
 from marginsym.theorems.losses import zero_one_loss
 from marginsym.theorems.record import Conclusion, Convention, Theorem
 
@@ -46,7 +46,7 @@ def _proof(words: Convention) -> Iterator[Block]:
         "choose ${X}$. Exchanging ${X}$ with each ${X}_i$ in turn gives, for any $h ≥ 0$,",
         'E[h({X}′)] = Σ_i E[h({X}_i)·𝟙{{{X} " chooses " {X}_i}}] = Σ_i E[h({X})·𝟙{{{X}_i " chooses " {X}}}] '
         "≤ (N + 1)·E[h({X})].",
-    )
+    ).that(Role.OPENS_PARAGRAPH)
     yield words.step(
         "Given $ε > 0$, there is a bounded continuous $f$ with $E[|η_k({X}) − f({X})|] ≤ ε$. With $h = |η_k − f|$, the "
         "triangle inequality gives",
@@ -59,7 +59,7 @@ def _proof(words: Convention) -> Iterator[Block]:
         "$K − 1$ posteriors beside the largest have the sum $r$, so by the Cauchy–Schwarz inequality their squares add "
         "up to at least $r^2/(K − 1)$. Hence",
         "1 − Σ_k η_k^2 ≤ 1 − (1 − r)^2 − r^2/(K − 1) = 2r − K/(K − 1)·r^2.",
-    )
+    ).that(Role.OPENS_PARAGRAPH)
     yield step("Taking means, with $E[r^2] ≥ E[r]^2$, gives the upper bound. $□$")
 
 

@@ -20,7 +20,7 @@ from marginsym.questions.families.family import Family
 from marginsym.questions.families.sentences import sentence
 from marginsym.render.derivation import Derivation
 from marginsym.render.formulas.names import Roles
-from marginsym.steps import Block, Heading, Step, Worked, step
+from marginsym.steps import Block, Heading, Role, Step, Worked, step
 from marginsym.steps.repeats import without_repeats
 from marginsym.theorems.boundary.application import BOUNDARY
 from marginsym.theorems.cover_hart import COVER_HART
@@ -40,6 +40,8 @@ THEOREMS = {
     "cover-hart": COVER_HART,
     "vc-margin": VC_MARGIN,
 }
+# More hypotheses than this are easier to read with a paragraph for each.
+_MAX_RUN_IN = 2
 _PROOF, _APPLICATION = Heading("Proof"), Heading("The theorem for this model")
 
 
@@ -81,7 +83,9 @@ class TheoremDerivation(Derivation):
 
     def _between(self, heading: object, following: Heading | None) -> Derivation:
         blocks = self.steps[self.steps.index(heading) + 1 :]
-        return Derivation(self.result, tuple(takewhile(lambda block: block != following, blocks)), self.time_limit, self.roles)
+        return Derivation(
+            self.result, tuple(takewhile(lambda block: block != following, blocks)), self.time_limit, self.roles
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "steps": self.steps, "_write": tuple}
@@ -190,12 +194,12 @@ def _application(known: Theorem, in_full: bool, instance: Instance) -> Worked[li
     conclusion = (known.conclude if holds is S.true else known.otherwise)(instance) if in_full else Worked([])
 
     def steps() -> Iterator[Block]:
+        is_long = len(found) > _MAX_RUN_IN
         for evidence in found:
-            yield from (*(evidence.working() if in_full else ()), evidence.reason)
-        if holds is S.true:
-            yield step("So the theorem applies.")
-        else:
-            yield step("So the theorem does not apply." if holds is S.false else "So the theorem applies exactly then.")
+            yield from evidence.working() if in_full else ()
+            yield evidence.reason.that(Role.OPENS_PARAGRAPH) if is_long else evidence.reason
+        verdict = {S.true: "applies", S.false: "does not apply"}.get(holds, "applies exactly then")
+        yield Step(f"So the theorem {verdict}.", role=Role.OPENS_PARAGRAPH if is_long else None)
         yield from conclusion.steps()
 
     verdicts = [str(evidence.holds) for evidence in found]

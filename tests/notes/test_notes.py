@@ -11,6 +11,7 @@ import pytest
 from sympy import Symbol
 
 import marginsym
+from marginsym.theorems.question import THEOREMS
 
 ROOT = Path(__file__).parents[2]
 SCRIPTS = sorted((ROOT / "derivations").glob("*.py"))
@@ -50,7 +51,7 @@ def test_a_script_has_a_title_and_prints_a_fragment_through_the_public_interface
         ("quartic", "(4t)^{1/4}"),
         ("cubic", "(2t)^{1/3}"),
         ("threshold_rule", r"\frac{1}{25}"),
-        ("remote_margins", r"\frac{2t^{1/3}}{\pi}"),
+        ("remote_margins", r"2t^{1/3}/\pi"),
         ("conditional_risk", "0.73 - 0.27 = 0.46"),
     ],
 )
@@ -63,6 +64,13 @@ def test_the_fragments_need_only_amsmath_and_amssymb(tmp_path):
     source = tmp_path / "all.tex"
     source.write_text(document("\n\n".join(map(printed, SCRIPTS))), "utf-8")
     assert "Output written on all.pdf" in BUILDER["pdflatex"](source)
+
+
+def test_the_course_has_every_theorem_in_four_chapters_and_no_formula_displayed_by_hand():
+    outline = (ROOT / "derivations" / "notes" / "outline.tex").read_text("utf-8")
+    assert outline.count(r"\section{") == 4 and r"\[" not in outline
+    assert all(outline.count(rf"\theoremof{{{name}}}") == 1 for name in THEOREMS)
+    assert all(rf"\derivation{{{script.stem}}}" in outline for script in SCRIPTS)
 
 
 def test_the_outline_names_only_scripts_that_exist():

@@ -82,7 +82,8 @@ def _parts(block: Block, printer: ValuePrinter) -> Iterator[Part]:
         yield from _grid(block, printer)
     else:
         yield from _paragraphs(
-            read_prose(block.text, block.values, printer), fresh=plays(block, Role.OPENS_CASE, Role.SUMS_UP_CASES)
+            read_prose(block.text, block.values, printer),
+            fresh=plays(block, Role.OPENS_CASE, Role.SUMS_UP_CASES, Role.OPENS_PARAGRAPH),
         )
         if block.display:
             yield displayed(printer.formula(block.display, block.values))
