@@ -13,7 +13,7 @@ from typing import Any
 
 from sympy import Abs, Add, Dummy, Expr, Max, Min, S, oo
 
-from marginsym.cells.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, ZERO
+from marginsym.cells.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO
 from marginsym.decision.boundary.loci import Contribution, RegularLocus, coefficient, collected
 from marginsym.decision.boundary.part import Part, parts_of
 from marginsym.decision.boundary.surface import cofactors, smooth_point
@@ -32,7 +32,7 @@ from marginsym.probability.space.data import Field, Patch
 from marginsym.probability.space.patches import field_of
 from marginsym.probability.space.regions.domains import WHOLE_LINE, Box
 from marginsym.probability.space.regions.positivity import box_of, find_point, is_empty
-from marginsym.probability.space.regions.zeros import common_zeros
+from marginsym.probability.space.regions.zeros import common_zeros, degeneracy
 from marginsym.steps import Block, Worked, joined, maths, step
 from marginsym.steps.letters import LEVEL_LETTER
 from marginsym.steps.phrases import times
@@ -69,8 +69,11 @@ class Surroundings:
         return [(part, core) for part, core in found if _common_zero(part, core) is not None]
 
     def hypotheses(self) -> list[Evidence]:
+        """Beside a jump of eta, a zero on a closed patch need not lie in S, so the later ones are then left out."""
         found = [attempted("i", self._compact), attempted("ii", self._continuous), attempted("iii", self._smooth)]
-        if found[-1].holds is S.true:
+        if found[1].holds is S.false:
+            return found if found[2].holds is S.false and self._flat_point is not None else found[:2]
+        if found[2].holds is S.true:
             found += [attempted("iv", self._interior), attempted("v", self._positive_density)]
         if found[2].holds is not S.false:
             found.append(attempted("vi", self._integer_orders))
@@ -97,12 +100,16 @@ class Surroundings:
             part.prove_continuity()
         return proved("(ii) The function $η$ is continuous on the support: it has neither a jump nor a pole.")
 
+    @cached_property
+    def _flat_point(self) -> Point | None:
+        """An inner point of a patch on which the margin is 0."""
+        flat = (patch for patch in self.field.patches if all(part.patch is not patch for part in self._parts))
+        return next(filter(None, (find_point(self.field.features, patch.constraints) for patch in flat)), None)
+
     def _smooth(self) -> Evidence:
-        for patch in self.field.patches:
-            is_flat = all(part.patch is not patch for part in self._parts)
-            if is_flat and (point := find_point(self.field.features, patch.constraints)) is not None:
-                text = "(iii) The threshold set $S$ is no hypersurface: it holds a ball around ${place}$."
-                return refuted(text, place=place_of(point))
+        if self._flat_point is not None:
+            text = "(iii) The threshold set $S$ is no hypersurface: it holds a ball around ${place}$."
+            return refuted(text, place=place_of(self._flat_point))
         if not self._pieces:
             return EMPTY
         for part, core in self._pieces:
@@ -113,10 +120,16 @@ class Surroundings:
                     place=place_of(point),
                     core=core,
                 )
-        for (part, core), (same, other) in combinations(self._pieces, 2):
-            if part is same and (point := _common_zero(part, core, other)) is not None:
+        touching = [(part, core) for part, core in self._pieces if _only_touches(part, core)]
+        if touching and (len(self._parts) == 1 or touching == self._pieces):
+            text = "(iii) The threshold set $S$ is no hypersurface: it is thin at ${place}$."
+            return refuted(text, place=place_of(_common_zero(*touching[0]) or {}))
+        for (part, core), (beside, other) in combinations(self._pieces, 2):
+            if core != other and (corner := _meeting(part, core, beside, other)) is not None:
                 text = "(iii) The threshold set $S$ is not smooth at ${place}$, where the pieces ${pieces}$ meet."
-                return refuted(text, place=place_of(point), pieces=self._equations([core, other], "and"))
+                return refuted(text, place=place_of(corner), pieces=self._equations([core, other], "and"))
+        if {core for part, core in self._pieces if (part, core) not in touching} != set(self._cores):
+            raise Unsupported("a piece of the threshold set may be a point between two patches")
         return proved(
             "(iii) The threshold set $S$ is not empty, and consists of the points of the support with ${pieces}$. "
             + (
@@ -167,10 +180,15 @@ class Surroundings:
         return proved("(v) The density is continuous near $S$, and none of its factors vanishes on $S$.")
 
     def _integer_orders(self) -> Evidence:
+        """Within a patch, an order is an integer. Across an edge, the two sides must be compared."""
+        try:
+            is_analytic = not any(_is_an_edge(part, core) for part, core in self._pieces)
+        except Unsupported:  # the contacts may still be known, through a statistic
+            is_analytic = False
         orders = []
-        for contact in self.geometry.contacts().result:
+        for contact in [] if is_analytic else self.geometry.contacts().result:
             sides = [side for side in (contact.left, contact.right) if side is not None]
-            if any(side.coefficient is None for side in sides):
+            if any(is_infinite(side.order) for side in sides):
                 text = "(vi) The contact along ${place}$ has no order: no positive power of the distance fits it."
                 return refuted(text, place=contact.location)
             if sides and compare(sides[0].order, sides[-1].order):
@@ -178,8 +196,7 @@ class Surroundings:
                 return refuted(text, place=contact.location, left=sides[0].order, right=sides[-1].order)
             if len(sides) == 2:
                 orders.append((contact.location, contact.order, -1 if contact.kind == "crossing" else 1))
-        found = of_integer_orders(orders, proved(""))
-        if found.holds is S.false:
+        if (found := of_integer_orders(orders, proved(""))).holds is S.false:
             return found
         terms = [self._expansion(core) for core in self._cores]
         text = "(vi) At the signed distance ${u}$ from $S$, we have {terms}. "
@@ -195,6 +212,8 @@ class Surroundings:
         order, found = parts[0].margin.order(core), {_size(part, core, self.field) for part in parts}
         if len(found) > 1 or any(compare(part.margin.order(core), order) for part in parts):
             raise Unsupported("eta changes its formula on the threshold set")
+        if not (order.is_integer or any(_is_an_edge(part, core) for part in parts)):
+            raise Unsupported("cannot tell whether an order is an integer")
         value = over_one_denominator(coefficient(parts[0], core, 1, self.field.cut))
         term = (
             times(value, LETTERS["u"] ** order)
@@ -213,16 +232,11 @@ class Surroundings:
         if self._smooth().holds is not S.true:
             return None
         for part, core in self._pieces:
-            sides = (cofactors(part, {core: S(way)}) for way in (-1, 1))
-            if any(smooth_point(core, side, part.box) is None for side in sides):
-                raise Unsupported("a piece of the threshold set lies on the edge of a patch")
             if sign(part.density.order(core)) or any(sign(order) < 0 for order in part.density.orders.values()):
                 raise Unsupported("the density vanishes all along a piece of the threshold set, or has a pole")
         k = max((part.margin.order(core) for part, core in self._pieces), key=by_value)
         top = (RegularLocus(part, (core,)) for part, core in self._pieces if not compare(part.margin.order(core), k))
-        shares = [share for locus in top if (share := Contribution.of(locus)) is not None]
-        if any(share.weights is None for share in shares):
-            raise Unsupported("the surface integral has no formula")
+        shares = [self._on_both_sides(share) for locus in top if (share := Contribution.of(locus)) is not None]
         term = Term(collected(share.constant for share in shares), Monomial((-1 / k,)))
 
         def steps() -> Iterator[Block]:
@@ -230,7 +244,7 @@ class Surroundings:
             yield step(
                 ("The order" if len(self._cores) == 1 else "The largest order")
                 + " is ${k}$, so the formula gives ${sum}·{power}$, where "
-                + ("$C$ is" if len(shares) == 1 else "each term belongs to one part of $S$, and is"),
+                + ("$C$ is" if len(shares) == 1 else "the terms, one for each part or side of $S$, add up to"),
                 "2 ∫ q·({size})^({e}) dσ.",
                 k=k,
                 sum=joined(" + ", names),
@@ -243,11 +257,51 @@ class Surroundings:
 
         return Worked(term, steps)
 
+    def _on_both_sides(self, share: Contribution) -> Contribution:
+        """The formula counts two sides of a piece alike, even where the support has only one."""
+        assert isinstance(share.locus, RegularLocus)
+        [core], scale = share.locus.cores, 1
+        if share.weights is None:
+            raise Unsupported("the surface integral has no formula")
+        if _is_an_edge(share.locus.part, core):
+            self._expansion(core)  # it refuses two sides that differ
+            parts = [part for part, own in self._pieces if own == core]
+            if len(parts) > 2 or any(part.patch.density != parts[0].patch.density for part in parts):
+                raise Unsupported("the law changes along a piece of the threshold set")
+            ways = {
+                way for part in parts for way in (-1, 1) if not cofactors(part, {core: S(way)}).is_outside(part.box)
+            }
+            scale = 2 // len(ways)
+        return Contribution(share.locus, [(scale * own, weight) for own, weight in share.weights])
+
 
 def _size(part: Part, core: Expr, field: Field) -> Expr:
     """The coefficient, up to its sign."""
     value = coefficient(part, core, 1, field.cut)
     return -value if value.could_extract_minus_sign() else value
+
+
+def _is_an_edge(part: Part, core: Expr) -> bool:
+    return any(core in edge.orders for edge in part.edges)
+
+
+def _only_touches(part: Part, core: Expr) -> bool:
+    """Whether a core that is no edge is proved to keep its sign on the patch."""
+    return not _is_an_edge(part, core) and any(part.is_empty([(way * core, POSITIVE)]) for way in (1, -1))
+
+
+def _meeting(part: Part, core: Expr, beside: Part, other: Expr) -> Point | None:
+    """A point at which two pieces cross or, in two patches, make a corner. None proves that they do not meet."""
+    if part is beside:
+        return _common_zero(part, core, other)
+    edges = (*part.patch.constraints, *beside.patch.constraints)
+    if part.is_empty([(core, ZERO), (other, ZERO), *((edge, NONNEGATIVE) for edge in edges)]):
+        return None
+    if not (_only_touches(part, core) or _only_touches(beside, other)):
+        for point in _sampled_zeros([core, other], edges, part.box):
+            if any(sign(at(minor, point)) for minor in degeneracy([core, other], list(point))):
+                return point
+    raise Unsupported("cannot tell whether two pieces of the threshold set join smoothly")
 
 
 def _is_a_seam(law: Field, edge: Expr, core: Expr) -> bool:
@@ -305,6 +359,9 @@ def _common_zero(part: Part, *equations: Expr) -> Point | None:
         return point
     if len(distinct) == 1:
         [core] = distinct
+        signs = (find_point(list(part.box), [*part.patch.constraints, way * core]) for way in (1, -1))
+        if not _is_an_edge(part, core) and None in signs:
+            return next(iter(part.touching_points(distinct)), None)
         sides = (cofactors(part, {core: S(way)}) for way in (1, -1))
         found = filter(None, (smooth_point(core, side, part.box) for side in sides))
         return next(found, None) or next(iter(part.touching_points(distinct)), None)
