@@ -2,26 +2,111 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from sympy import Expr, Integral, Symbol
+from sympy import Add, Expr, Integral, Mul, Symbol, erf, erfc, exp, oo
 
+from marginsym.exact.algebra.factoring import coefficients
+from marginsym.exact.calculus import depends, involves, separate, size, substitute
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.integrals import antiderivative
+from marginsym.exact.series import limit
+from marginsym.exact.signs.sign import is_infinite, sign
+from marginsym.exact.solving.pieces import is_entire
 from marginsym.probability.attempts import open_integrals
+from marginsym.probability.space.algebra.exponentials import split_exponential
 from marginsym.probability.space.algebra.formulas import at
-from marginsym.probability.space.regions.integrals import Integration
-from marginsym.steps import Maths
+from marginsym.probability.space.regions.integrals import Cylinder, Integration
+from marginsym.steps import Maths, joined, maths
 from marginsym.steps.phrases import added, chain
 
 # More iterated integrals than this would fill the page.
 _MOST_INTEGRALS = 6
+# In operations. A reader skips a longer line of working.
+_LONGEST_SIDE = 60
 
 
 def worked_out(name: Maths, integration: Integration, names: Mapping[Symbol, Expr] | None = None) -> Maths:
     """The name, the iterated integrals if they are few, and their value."""
-    integrals = [
-        Integral(tidy(f), *limits).xreplace(names or {}) for f, limits in integration.cylinders[: _MOST_INTEGRALS + 1]
-    ]
-    progress = any(len(limits) > open_integrals(integration.value) for _, limits in integration.cylinders)
-    shown = added(integrals) if progress and len(integrals) <= _MOST_INTEGRALS else None
-    return chain(name, shown, at(integration.value, names or {}))
+    return chain(name, *iterated(integration, names), at(integration.value, names or {}))
+
+
+def with_constants_inside(value: Expr) -> Expr:
+    """A multiple of an integral of error functions as one integral, where the printer can cancel the 2 of each Φ."""
+
+    def moved(term: Expr) -> Expr:
+        own = [factor for factor in Mul.make_args(term) if isinstance(factor, Integral) and factor.has(erf, erfc)]
+        if len(own) != 1:
+            return term
+        return Integral(term / own[0] * own[0].function, *own[0].limits)
+
+    return Add(*map(moved, Add.make_args(value)))
+
+
+def iterated(
+    integration: Integration, names: Mapping[Symbol, Expr] | None = None, density: Maths | None = None
+) -> list[object]:
+    """The sides that lead to its value: the integrals if they are few, and then what each inner one leaves.
+
+    If every integrand is one `density`, it may go by that name.
+    """
+    cylinders = [Cylinder(tidy(f), limits) for f, limits in integration.cylinders[: _MOST_INTEGRALS + 1]]
+    still_open = open_integrals(integration.value)
+    if len(cylinders) > _MOST_INTEGRALS or not any(len(limits) > still_open for _, limits in cylinders):
+        return []
+    if density is not None:
+        return [joined(" + ", (_of_a_name(density, limits) for _, limits in cylinders))]
+    sides: list[object] = []
+    while True:
+        sides.append(added(Integral(f, *limits).xreplace(names or {}) if limits else f for f, limits in cylinders))
+        if all(len(limits) <= 1 for _, limits in cylinders):
+            return sides if still_open or names else [*sides, *_between_limits(cylinders)]
+        inner = [found for own in cylinders if (found := _inner(own) if len(own.limits) > 1 else own) is not None]
+        if len(inner) < len(cylinders) or sum(size(f) for f, _ in inner) > _LONGEST_SIDE:
+            return sides
+        cylinders = inner
+
+
+def _of_a_name(integrand: Maths, limits: Sequence[tuple[Symbol, Expr, Expr]]) -> Maths:
+    for x, low, high in limits:
+        integrand = maths("∫_{low}^{high} {f} ⅆ{x}", low=low, high=high, f=integrand, x=x)
+    return integrand
+
+
+def _primitive(cylinder: Cylinder) -> Expr | None:
+    """An antiderivative in the innermost variable, if the others are mere constants in finding it."""
+    f, ((x, low, high), *outer) = cylinder
+    if (terms := coefficients(f, x)) is not None:
+        return Add(*(term * x ** (power + 1) / (power + 1) for power, term in enumerate(terms)))
+    rest, exponent = split_exponential(f)
+    (constant, own), (shift, slope) = separate(rest, x, Mul), separate(exponent, x, Add)
+    if involves(own := own * exp(slope), (y for y, _, _ in outer)) or not (is_entire(own) or not outer):
+        return None
+    found = antiderivative(own, x, *((-oo, oo) if outer else (low, high)))
+    return None if found is None or found.has(erf, erfc) else constant * exp(shift) * found
+
+
+def _inner(cylinder: Cylinder) -> Cylinder | None:
+    """With the innermost integral worked out."""
+    (x, *ends), *outer = cylinder.limits
+    if (found := _primitive(cylinder)) is None:
+        return None
+    constant, own = separate(found, x, Mul)
+    if any(map(is_infinite, ends)) and involves(own, (y for y, _, _ in outer)):
+        return None
+    low, high = (limit(own, x, end, -sign(end)) if is_infinite(end) else substitute(own, x, end) for end in ends)
+    return Cylinder(tidy(constant * (high - low)), tuple(outer))
+
+
+def _between_limits(cylinders: Sequence[Cylinder]) -> list[object]:
+    """The antiderivatives of single integrals, between their limits, if they are all short."""
+    if any(not limits or not depends(f, limits[0][0]) for f, limits in cylinders):
+        return []
+    found = [own for own in map(_primitive, cylinders) if own is not None]
+    if len(found) < len(cylinders) or sum(map(size, found)) > _LONGEST_SIDE:
+        return []
+    spans = (limits[0] for _, limits in cylinders)
+    terms = (
+        maths("[{F}]_{low}^{high}", F=tidy(own), low=a, high=b) for own, (_, a, b) in zip(found, spans, strict=True)
+    )
+    return [joined(" + ", terms)]

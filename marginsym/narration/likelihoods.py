@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sympy import Expr, S, log, numer
+from sympy import Expr, S, Symbol, log, numer
 
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.narration.wording import BINARY_LABELS
 from marginsym.probability.cut import Cut
 from marginsym.steps import Letter, Maths, Step, maths, step
-from marginsym.steps.phrases import times
+from marginsym.steps.phrases import spliced, times
 
-LOG_RATIO, RATIO_LEVEL = Letter("Λ", "log ratio"), Letter("L", "level of the log ratio")
+LOG_RATIO, RATIO_LEVEL = Letter("λ", "log ratio"), Letter("L", "level of the log ratio")
 DISTANCE = Letter("Δ", "Mahalanobis distance")
+# That of several features gives way to that of a statistic, which the steps on its line call f.
+DENSITY, JOINT_DENSITY = Letter("f"), Letter("f", "joint density")
 
 
 def logarithm(ratio: Expr) -> Expr:
@@ -32,29 +34,34 @@ def level_name(level: Expr) -> Expr:
     return S.Zero if level is S.Zero else RATIO_LEVEL
 
 
-def log_ratio_of(point: object, labels: Sequence[object] = BINARY_LABELS) -> Maths:
-    template = "{name}({x}) = ln(f_({one})({x})/(f_({zero})({x})))"
-    return maths(template, name=LOG_RATIO, x=point, zero=labels[0], one=labels[1])
+def log_ratio_of(point: object, labels: Sequence[object] = BINARY_LABELS, density: Symbol = DENSITY) -> Maths:
+    template = "{name}({x}) = ln({f}_({one})({x})/{f}_({zero})({x}))"
+    return maths(template, name=LOG_RATIO, x=point, zero=labels[0], one=labels[1], f=density)
 
 
-def likelihood_test(priors: Sequence[Expr], costs: Cut) -> Step:
-    """The Bayes rule as a test of the log ratio."""
-    level = threshold_of_the_ratio(priors, costs)
-    if priors[0] == priors[1] and costs.is_plain:
-        text = (
-            "The priors are equal, so the Bayes rule $g^*$ predicts $⊕$ where $f_⊕ ≥ f_⊖$, that is, where ${name} ≥ 0$."
-        )
-        return step(text, name=LOG_RATIO)
+def _comparison(priors: Sequence[Expr], costs: Cut, density: Symbol) -> Step:
+    """The Bayes rule as a comparison of the weighted densities, without a full stop."""
+    is_even = priors[0] == priors[1]
 
     def side(cost: Expr, label: int) -> object:
-        density = maths(f"f_{'⊖⊕'[label]}")
-        return times(cost, density if priors[0] == priors[1] else times(priors[label], density))
+        own = maths("{f}_({k})", f=density, k=BINARY_LABELS[label])
+        return times(cost, own if is_even else times(priors[label], own))
 
-    weights = ["its prior"] * (priors[0] != priors[1]) + ["the cost of missing it"] * (not costs.is_plain)
-    return step(
-        f"The {'priors are equal, so the ' * (priors[0] == priors[1])}Bayes rule $g^*$ weighs each class by "
-        f"{' and '.join(weights)}. "
-        "It predicts $⊕$ where ${one} ≥ {zero}$, that is, where ${name} ≥ "
-        + ("0$." if level is S.Zero else "{L}$, with ${L} = {level}$."),
-        one=side(costs.at_one, 1), zero=side(costs.at_zero, 0), name=LOG_RATIO, L=RATIO_LEVEL, level=level,
+    weights = ["its prior"] * (not is_even) + ["the cost of missing it"] * (not costs.is_plain)
+    opening = "The priors are equal, so the" if is_even else "The"
+    weighing = f"weighs each class by {' and '.join(weights)}, and " * bool(weights)
+    text = f"{opening} Bayes rule $g^*$ {weighing}predicts $⊕$ where ${{one}} ≥ {{zero}}$"
+    return step(text, one=side(costs.at_one, 1), zero=side(costs.at_zero, 0))
+
+
+def density_test(priors: Sequence[Expr], costs: Cut, density: Symbol = DENSITY) -> Step:
+    return spliced("{comparison}.", comparison=_comparison(priors, costs, density))
+
+
+def likelihood_test(priors: Sequence[Expr], costs: Cut, density: Symbol = DENSITY) -> Step:
+    """The Bayes rule as a test of the log ratio."""
+    level = threshold_of_the_ratio(priors, costs)
+    return spliced(
+        "{comparison}, that is, where ${name} ≥ " + ("0$." if level is S.Zero else "{L}$, with ${L} = {level}$."),
+        comparison=_comparison(priors, costs, density), name=LOG_RATIO, L=RATIO_LEVEL, level=level,
     )  # fmt: skip

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from sympy import Add, Expr, Matrix, S, Symbol, Tuple
 
 from marginsym.laws import Gaussian
+from marginsym.narration.likelihoods import JOINT_DENSITY
 from marginsym.probability.space.algebra.matrices import Rows, inverted
 from marginsym.probability.space.joint import Source, as_gaussian
 from marginsym.steps import NORMAL, Block, Letter, Maths, Step, joined, maths, step
@@ -84,8 +85,9 @@ def normal_densities(laws: Sequence[Gaussian]) -> Iterator[Block]:
     yield vector_of(laws[0].features)
     yield step(
         "Class $k$ has the density",
-        "f_k({x}) = (1/({scale}√(det {Sigma}))) exp(−½({x} − μ_k)^⊤{Sigma}⁻¹({x} − μ_k)).",
+        "{f}_k({x}) = (1/({scale}√(det {Sigma}))) exp(−½({x} − μ_k)^⊤{Sigma}⁻¹({x} − μ_k)).",
         x=VECTOR,
+        f=JOINT_DENSITY,
         scale=maths("2π" if half == 1 else "(2π)^({half})", half=half),
         Sigma=covariance_name(None if is_shared else maths("k")),
     )

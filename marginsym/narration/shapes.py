@@ -1,7 +1,160 @@
-"""The names of plain curves, surfaces and regions."""
+"""Plain regions by their names, and their areas or volumes by the formulas of school geometry."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
 
-def flat_name(dimension: int) -> str:
-    return {2: "line", 3: "plane"}.get(dimension, "hyperplane")
+from sympy import Expr, Mul, ProductSet, S, Symbol, Tuple, sqrt
+from sympy.logic.boolalg import Boolean
+
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import is_infinite, known_sign
+from marginsym.narration.integrals import iterated
+from marginsym.probability.space.algebra.formulas import at, linear_form
+from marginsym.probability.space.algebra.quadrics import Quadric, quadric
+from marginsym.probability.space.regions.domains import Domain, edge_of, edges_of, is_ordering, narrowed
+from marginsym.probability.space.regions.integrals import Integration, mass_of
+from marginsym.steps import Step, joined, maths, step
+from marginsym.steps.phrases import spliced
+from marginsym.sympy_internals import raw_node
+
+# More boxes than this are left to their integrals.
+_MOST_BOXES = 4
+
+
+class Shape(NamedTuple):
+    """A noun phrase, if the region has a name, the sides of an equation that lead to its size, and that size."""
+
+    name: Step | None
+    working: Sequence[object]
+    size: Expr
+
+
+def size_noun(dimension: int) -> str:
+    return "area" if dimension == 2 else "volume"
+
+
+def shape_within(base: Domain, conditions: Sequence[Boolean]) -> Shape:
+    """The part of a region where some conditions hold. One that has no plain name may be what a plain one leaves."""
+    base = Domain(base.ranges, base.conditions)
+    own = shape_of(narrowed(base, conditions))
+    if own.name is not None or len(conditions) != 1 or not is_ordering(conditions[0]):
+        return own
+    whole, hole = shape_of(base), shape_of(narrowed(base, [conditions[0].negated]))
+    if whole.name is None or hole.name is None or is_infinite(whole.size):
+        return own
+    name = spliced("{whole} without {hole}", whole=whole.name, hole=hole.name)
+    return Shape(name, [maths("{whole} − {hole}", whole=whole.size, hole=hole.size)], own.size)
+
+
+def shape_of(domain: Domain) -> Shape:
+    """For a domain of density 1."""
+    if S.false in domain.conditions:
+        return Shape(None, (), S.Zero)
+    found = mass_of(domain)
+    size = tidy(found.value)
+    if size is S.Zero:
+        return Shape(None, (), size)
+    features = list(domain.ranges)
+    named = _boxes(found, features) or _round(domain, size) or _polygon(domain)
+    return Shape(*named, size) if named else Shape(None, iterated(found), size)
+
+
+Named = tuple[Step, Sequence[object]]
+
+
+def _boxes(found: Integration, features: Sequence[Symbol]) -> Named | None:
+    boxes = [{x: (low, high) for x, low, high in limits} for _, limits in found.cylinders]
+    ends = (end for box in boxes for span in box.values() for end in span)
+    if not 0 < len(boxes) <= _MOST_BOXES or any(set(box) != set(features) for box in boxes):
+        return None
+    if any(symbols_of(end).intersection(features) for end in ends):
+        return None
+    sides = [[tidy(box[x][1] - box[x][0]) for x in features] for box in boxes]
+    nouns = ("square", "rectangle") if len(features) == 2 else ("cube", "box")
+    noun = nouns[any(len(set(own)) > 1 for own in sides)]
+    sets = [raw_node(ProductSet, *(build.interval(*box[x]) for x in features)) for box in boxes]
+    if len(boxes) == 1:
+        return step(f"the {noun} ${{box}}$", box=sets[0]), ()
+    plural = noun + ("es" if noun == "box" else "s")
+    return step(f"the union of the {plural} {{sets}}", sets=sets), [joined(" + ", (Mul(*own) for own in sides))]
+
+
+def _round(domain: Domain, size: Expr) -> Named | None:
+    """A region that lies in a ball, or in a half or a quarter of one, and has the size of that, is that."""
+    features = list(domain.ranges)
+    for condition in filter(is_ordering, domain.conditions):
+        form = quadric(-edge_of(condition), features)
+        if form is None or form.way < 0 or len(features) > 3:
+            continue
+        centre = dict(zip(features, form.centre, strict=True))
+        flat = [edge for edge in edges_of(domain) if linear_form(edge, features) and vanishes(at(edge, centre))]
+        share = S.Half ** len(flat)
+        is_square = len(flat) < 2 or all(len(symbols_of(edge) & centre.keys()) == 1 for edge in flat)
+        if is_square and vanishes(share * form.unit * (-form.extreme) ** (S(len(features)) / 2) - size):
+            return _ball(form, share)
+    return None
+
+
+def _ball(form: Quadric, share: Expr) -> Named | None:
+    rows, is_plane = form.inverse, len(form.centre) == 2
+    if any(entry is not S.Zero for index, row in enumerate(rows) for entry in row[:index]):
+        return None
+    axes = [tidy(sqrt(-form.extreme * row[index])) for index, row in enumerate(rows)]
+    part = {S.One: "", S.Half: "half of ", S.Half**2: "a quarter of ", S.Half**3: "an eighth of "}[share]
+    values = {
+        "centre": Tuple(*form.centre),
+        "r": axes[0],
+        "axes": axes,
+        "factor": share * (1 if is_plane else S(4) / 3),
+    }
+    factor = "{factor}" * (values["factor"] != 1) + "π"
+    if len(set(axes)) == 1:
+        name = f"{part}the {'disc' if is_plane else 'ball'} with centre ${{centre}}$ and radius ${{r}}$"
+        return step(name, **values), [maths(factor + f"·{{r}}{'²' if is_plane else '³'}", **values)]
+    name = f"{part}the {'ellipse' if is_plane else 'ellipsoid'} with centre ${{centre}}$ and semi-axes {{axes}}"
+    return step(name, **values), [maths(factor + "·{product}", product=joined("·", axes), **values)]
+
+
+def _polygon(domain: Domain) -> Named | None:
+    """A triangle, or a trapezium whose parallel sides lie along an axis."""
+    corners = _corners(domain)
+    if corners is None or len(corners) not in (3, 4):
+        return None
+    for axis in (0, 1):
+        levels = list(dict.fromkeys(corner[axis] for corner in corners))
+        if len(levels) == 2:
+            rows = [[corner[1 - axis] for corner in corners if corner[axis] == level] for level in levels]
+            bases = [_length(row[0] - row[-1]) for row in rows if len(row) == 2]
+            height = _length(levels[0] - levels[1])
+            working = maths("½·{base}·{height}", base=joined(" + ", bases), height=height)
+            noun = "triangle" if len(corners) == 3 else "trapezium"
+            return step(f"the {noun} with the corners {{corners}}", corners=corners), [working]
+    return (step("the triangle with the corners {corners}", corners=corners), ()) if len(corners) == 3 else None
+
+
+def _length(gap: Expr) -> Expr:
+    return tidy(-gap if known_sign(gap) == -1 else gap if known_sign(gap) == 1 else abs(gap))
+
+
+def _corners(domain: Domain) -> list[Tuple] | None:
+    """Those of a region of the plane that only lines bound. None if that takes a new case of the parameters."""
+    features, edges = list(domain.ranges), edges_of(domain)
+    lines = [line for edge in edges if (line := linear_form(edge, features))]
+    if len(features) != 2 or len(lines) < len(edges) or not all(map(is_ordering, domain.conditions)):
+        return None
+    rows, found = [[line.get(key, S.Zero) for key in (*features, None)] for line in lines], []
+    for (a, b, e), (c, d, f) in combinations(rows, 2):
+        if vanishes(determinant := a * d - b * c):
+            continue
+        corner = Tuple(tidy((b * f - d * e) / determinant), tidy((c * e - a * f) / determinant))
+        signs = [known_sign(tidy(at(edge, dict(zip(features, corner, strict=True))))) for edge in edges]
+        if -1 not in signs and (None in signs or known_sign(determinant) is None):
+            return None
+        found += [corner] * (-1 not in signs and corner not in found)
+    return found

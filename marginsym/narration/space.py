@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from sympy import Add, Expr, S, Symbol, Tuple
@@ -11,18 +11,26 @@ from sympy import Add, Expr, S, Symbol, Tuple
 from marginsym import laws
 from marginsym.exact.forms.tidy import tidy
 from marginsym.laws.data import LineLaw
+from marginsym.laws.words import is_told_by_name
 from marginsym.narration.normal import MOST_ENTRIES, describe_normal_classes, normal_classes, point, written_matrix
 from marginsym.narration.wording import BINARY_LABELS
 from marginsym.probability.space.classes import pointwise_posterior
 from marginsym.probability.space.joint import BlockLaw, Source, Written, features_of
 from marginsym.probability.space.posed import Posed
 from marginsym.steps import NORMAL, Block, Step, maths, step
+from marginsym.steps.phrases import spliced
+
+ONLY_JUMPS = step("Since $η$ changes only by jumps, it has no contact with the threshold, of any order.")
 
 
-def describe_model(posed: Posed) -> Iterator[Block]:
+def describe_model(posed: Posed, through_a_statistic: bool) -> Iterator[Block]:
+    """Where class laws have a statistic, eta is written out in that alone, and later."""
     yield from describe_laws(posed.sources, posed.features)
-    eta = pointwise_posterior(posed.sources) if posed.by_classes else posed.eta
-    yield describe_eta(posed.features, eta, posed.by_classes)
+    if posed.by_classes and through_a_statistic:
+        yield step("Write $η$ for the probability of class $⊕$, given the features.").on_demand("η")
+    else:
+        eta = pointwise_posterior(posed.sources) if posed.by_classes else posed.eta
+        yield describe_eta(posed.features, eta, posed.by_classes)
 
 
 def describe_eta(features: Sequence[Symbol], eta: Expr, by_classes: bool = False) -> Step:
@@ -61,19 +69,22 @@ def _mixture(parts: Sequence[Source], place: str, known_independent: bool = Fals
         clauses = list(_laws(part.blocks))
         if len(part.blocks) > 1 and not known_independent:
             is_plain = all(isinstance(block, LineLaw) for block in part.blocks)
-            clauses.insert(0, step(f"the features are independent{'' if is_plain else ' in groups'}:"))
-        text, own = opening + ", " * bool(opening), dict(values, weight=tidy(part.weight / share), source=index)
+            independent = f"the features are independent{'' if is_plain else ' in groups'}"
+            clauses.insert(0, step(independent + ":" * (len(clauses) > 1)))
+        text = opening + ", " * bool(opening)
         for number, clause in enumerate(clauses):
-            text += re.sub(r"\{(\w+)\}", rf"{{\1_{number}}}", clause.text)
-            own |= {name if name in NORMAL else f"{name}_{number}": value for name, value in clause.values.items()}
             left = len(clauses) - 1 - number
-            text += " " if clause.text.endswith(":") else "." if not left else ", and " if left == 1 else ", "
-        yield Step(text[0].upper() + text[1:], values=own)
+            joint = " " if clause.text.endswith(":") else "." if not left else ", and " if left == 1 else ", "
+            text += f"{{clause{number}}}{joint}"
+        named = {f"clause{number}": clause for number, clause in enumerate(clauses)}
+        # Two components may have a sentence in common, which is then no repeat.
+        told = spliced(text, weight=tidy(part.weight / share), source=index, **named, **values)
+        yield replace(told, text=told.text[0].upper() + told.text[1:])
 
 
 def _laws(blocks: Sequence[BlockLaw]) -> Iterator[Step]:
     """A clause for each law. Neighbours with one law are told together."""
-    for _, group in groupby(blocks, key=lambda block: getattr(block, "name", None) or block):
+    for _, group in groupby(blocks, key=_kind):
         first, *others = group
         if isinstance(first, LineLaw):
             many = "each of {names}" if len(others) < MOST_ENTRIES else "each of ${names}$"
@@ -81,6 +92,12 @@ def _laws(blocks: Sequence[BlockLaw]) -> Iterator[Step]:
             yield laws.describe(first, many if others else "${names}$", "", names=names)
         else:
             yield _law(first)
+
+
+def _kind(block: BlockLaw) -> object:
+    """Equal for laws that one clause describes, which then must not name the feature."""
+    is_plain = isinstance(block, LineLaw) and block.name and (block.atoms or is_told_by_name(block))
+    return block.name if is_plain and isinstance(block, LineLaw) else block
 
 
 def _law(block: Written | laws.Gaussian) -> Step:

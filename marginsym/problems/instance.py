@@ -107,7 +107,7 @@ class Instance:
     def route(self) -> Route | None:
         """The textbook's way with a model of this structure, if it has one of its own."""
         problem, losses = self.problem, self.losses
-        if not isinstance(problem, ByClasses | ByPosteriors) or problem.categories:
+        if not isinstance(problem, ByClasses | ByPosteriors):
             return None
         if isinstance(problem, ByPosteriors) and (len(problem.features) == 1 or self.costs is None):
             return None
@@ -125,6 +125,8 @@ class Instance:
                 [*map(self.label_name, range(len(losses.labels)))],
                 [*map(self.action_name, range(len(losses.actions)))],
                 self._region,
+                lambda: self.actions,
+                self._geometry,
             )
         )
 
@@ -169,7 +171,7 @@ class Instance:
         if not isinstance(self.problem, ByClasses):
             return self.setting(), []
         laws = list(self._laws())
-        stated = next((place for place, block in enumerate(laws) if _defines_eta(block)), len(laws))
+        stated = next((place for place, block in enumerate(laws) if _is_derived(block)), len(laws))
         losses = [(isinstance(block, Step) and "η" in block.text, block) for block in self._losses()]
         return (
             as_setup([*laws[:stated], *(block for uses_eta, block in losses if not uses_eta)]),
@@ -194,6 +196,10 @@ class Instance:
 
 def _defines_eta(block: Block) -> bool:
     return isinstance(block, Step) and "η" in block.names
+
+
+def _is_derived(block: Block) -> bool:
+    return _defines_eta(block) or (isinstance(block, Step) and block.is_optional)
 
 
 def _listed(names: tuple[object, ...]) -> str:

@@ -161,17 +161,16 @@ class FiniteByClasses(_Finite, ByClasses):
 
         def introduction(points: Points) -> Iterator[Block]:
             yield from _class_laws(sides)
-            product = (
-                "Within each class the features are independent, so its mass function, $f_⊖$ or $f_⊕$, is the product "
-                "of theirs."
-            )
+            yield from [step("Within each class the features are independent.")] * (len(self.features) > 1)
+            yield step("The prior is $P(Y = ⊕) = {prior}$.", prior=priors[1])
+            product = "The mass function of a class, $f_⊖$ or $f_⊕$, is the product of those of the features."
             yield step(
-                (product if len(self.features) > 1 else "Write $f_⊖$ and $f_⊕$ for these mass functions.")
-                + " With the prior ${p} = P(Y = ⊕) = {prior}$, a point has the probability "
-                "$q = (1 − {p})f_⊖ + {p} f_⊕$, and Bayes' theorem gives $η = {p} f_⊕/q$.",
+                (product if len(self.features) > 1 else "Write $f_⊖$ and $f_⊕$ for the two mass functions.")
+                + " With ${p} = {prior}$, a point has the probability $q = (1 − {p})f_⊖ + {p} f_⊕$, and Bayes' theorem "
+                "gives $η = {p} f_⊕/q$.",
                 p=_PRIOR,
                 prior=priors[1],
-            )
+            ).defining("ηqf")
             pairs = zip(points.rows, table.points, strict=True)
             cells = [[row.value, *map(_number, point.weights), row.mass, row.eta] for row, point in pairs]
             yield Table(["point", maths("(1 − {p})f_⊖", p=_PRIOR), maths("{p} f_⊕", p=_PRIOR), "$q$", "$η$"], cells)

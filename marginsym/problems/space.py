@@ -90,7 +90,7 @@ class SpaceByClasses(ByClasses):
         parts = sources_of(self, values)
         return Population(
             self.labels,
-            distribution_of(self.features, parts, len(self.labels), _names(self)),
+            distribution_of(self.features, parts, len(self.labels), _names(self), self.labels),
             lambda: (*describe_laws(parts, self.features, self.labels), by_bayes_theorem()),
             known_priors=self.priors_at(values),
         )

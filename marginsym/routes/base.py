@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from sympy import Dummy, Expr, S, Symbol, erf, erfc
 
+from marginsym.decision.actions import Actions
 from marginsym.decision.contact import Contact
 from marginsym.decision.losses import LossTable
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import known_sign
+from marginsym.geometry.base import Geometry
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Region
 from marginsym.probability.margin_law import MarginLaw
@@ -34,7 +36,8 @@ class Structure:
     """A valid model, for numbers or for one case of its parameters.
 
     The `sources` have labels unless `eta` is given. The `cut` is that of the margin, if two actions have a threshold.
-    `region` gives the set on which a rule, or for None the Bayes rule, takes an action.
+    `region` gives the set on which a rule, or for None the Bayes rule, takes an action, as the engine finds
+    it by the `actions` or by the `geometry` of eta.
     """
 
     features: tuple[Symbol, ...]
@@ -45,6 +48,8 @@ class Structure:
     label_names: Sequence[object]
     action_names: Sequence[object]
     region: Callable[[Any, int], Region]
+    actions: Callable[[], Actions]
+    geometry: Geometry | None
 
 
 def rule_name(rule: object) -> Maths:

@@ -2,17 +2,65 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from sympy import Piecewise
+
+from marginsym.exact.calculus import involves
+from marginsym.geometry.space.geometry import SpaceGeometry
+from marginsym.geometry.space.strata import Strata
+from marginsym.geometry.table import TableGeometry
+from marginsym.laws import Gaussian
+from marginsym.laws.data import LineLaw
 from marginsym.narration.normal import normal_classes
+from marginsym.probability.space.joint import domains
+from marginsym.routes.areas import MOST_CASES, EtaInCases, UniformClasses, uniform_domain
 from marginsym.routes.base import Route, Structure, is_equal
+from marginsym.routes.conditioning import MOST_VALUES, Conditioning
+from marginsym.routes.densities import Densities
+from marginsym.routes.naive_bayes import NaiveBayes, chances_of_one
 from marginsym.routes.normal_line import LinearOnTheLine, NormalLine
 from marginsym.routes.normal_space import LinearInSpace, NormalSpace
+from marginsym.routes.probit import Probit, centred_score
 
 
 def route_for(model: Structure) -> Route | None:
     if (laws := normal_classes(model.sources, model.features)) is not None:
-        is_linear = len(laws) == 2 and laws[0].covariance == laws[1].covariance
-        is_linear = is_linear and not all(map(is_equal, laws[0].mean, laws[1].mean))
-        if len(model.features) == 1:
-            return (LinearOnTheLine if is_linear else NormalLine)(model, laws)
-        return (LinearInSpace if is_linear else NormalSpace)(model, laws)
-    return None
+        return _normal(model, laws)
+    if model.cut is None or len(model.features) == 1:
+        return None
+    if model.eta is not None:
+        return Probit(model, *score) if (score := centred_score(model)) else _in_cases(model)
+    return _two_classes(model) if len(model.sources) == 2 else None
+
+
+def _normal(model: Structure, laws: Sequence[Gaussian]) -> Route:
+    is_linear = len(laws) == 2 and laws[0].covariance == laws[1].covariance
+    is_linear = is_linear and not all(map(is_equal, laws[0].mean, laws[1].mean))
+    if len(model.features) == 1:
+        return (LinearOnTheLine if is_linear else NormalLine)(model, laws)
+    return (LinearInSpace if is_linear else NormalSpace)(model, laws)
+
+
+def _in_cases(model: Structure) -> Route | None:
+    eta = model.eta
+    if not (isinstance(model.geometry, SpaceGeometry) and isinstance(eta, Piecewise) and len(eta.args) <= MOST_CASES):
+        return None
+    return None if any(involves(pair.expr, model.features) for pair in eta.args) else EtaInCases(model, eta)
+
+
+def _two_classes(model: Structure) -> Route | None:
+    """Each has one source, and so no mixture of several features."""
+    if isinstance(model.geometry, TableGeometry):
+        thetas = [own for source in model.sources if (own := chances_of_one(source)) is not None]
+        return NaiveBayes(model, thetas) if len(thetas) == 2 else None
+    if isinstance(model.geometry, Strata):
+        return Conditioning(model, model.geometry) if len(model.geometry.strata) <= MOST_VALUES else None
+    blocks = (block for source in model.sources for block in source.blocks)
+    if any(isinstance(block, LineLaw) and (block.atoms or block.lattices) for block in blocks):
+        return None
+    regions = [region for source in model.sources if (region := uniform_domain(source, model)) is not None]
+    if len(regions) == 2:
+        return UniformClasses(model, regions)
+    densities = [own for source in model.sources for own in domains(source.blocks)]
+    return Densities(model, densities) if len(densities) == 2 else None

@@ -11,23 +11,30 @@ from typing import NamedTuple
 
 from sympy import Add, Dummy, Expr, S, erf, erfc
 
-from marginsym.exact.calculus import derivative, size
+from marginsym.exact.calculus import derivative, size, symbols_of
 from marginsym.exact.forms.tidy import tidy
-from marginsym.narration.likelihoods import threshold_of_the_ratio
+from marginsym.narration.likelihoods import DENSITY, threshold_of_the_ratio
+from marginsym.probability.attempts import open_integrals
 from marginsym.routes.base import OffRoute, Route, Steps, is_equal, require_equal, rule_name
 from marginsym.steps import Approximately, Block, Maths, joined, maths, step
 from marginsym.steps.letters import Phi
 
 # Differences that are kept whole are worth a few more signs than this share of them.
 _MUCH_SHORTER = 0.8
+# In operations. A longer sum refers to its terms by their names.
+_LONGEST_REPEATED = 45
 
 
 class Chance(NamedTuple):
-    """A probability: the sides of an equation that lead to it, its short form in the route's letters, and its value."""
+    """A probability: the sides of an equation that lead to it, its short form in the route's letters, and its value.
+
+    The `steps` lead to the variables that it is written in.
+    """
 
     working: Sequence[object]
     shown: Expr
     value: Expr
+    steps: Sequence[Block] = ()
 
 
 class Chances(NamedTuple):
@@ -50,6 +57,8 @@ class _Risk(NamedTuple):
 
 
 class ClassRoute(Route, ABC):
+    density = DENSITY
+
     @cached_property
     def priors(self) -> list[Expr]:
         labels, sources = range(len(self.model.label_names)), self.model.sources
@@ -69,7 +78,7 @@ class ClassRoute(Route, ABC):
         return maths("P({g} = {a} | Y = {k})", **names)
 
     def _told(self, rule: object, chances: Chances, found: dict[tuple[int, int], Chance]) -> Iterator[Block]:
-        yield from (*self.regions(rule), *chances.steps)
+        yield from (*self.regions(rule), *chances.steps, *(block for own in found.values() for block in own.steps))
         for place, (entry, chance) in enumerate(found.items()):
             lead = chances.lead if place == 0 else "and" * (place == len(found) - 1)
             sides = equation(self._rate_name(rule, *entry), *chance.working, shown=chance.shown, value=chance.value)
@@ -79,7 +88,7 @@ class ClassRoute(Route, ABC):
         chances = self.chances(rule)
         found = {entry: chances.of(*entry) for entry in values}
         for entry, value in values.items():
-            require_equal(found[entry].value, value)
+            _require_the_same(found[entry].value, value)
         return self._told(rule, chances, found)
 
     def _risk(self, chances: Chances) -> _Risk:
@@ -95,7 +104,7 @@ class ClassRoute(Route, ABC):
     def risk(self, rule: object, value: Expr) -> Steps:
         chances = self.chances(rule)
         risk = self._risk(chances)
-        require_equal(risk.total(lambda chance: chance.value), value)
+        _require_the_same(risk.total(lambda chance: chance.value), value)
         yield from self._told(rule, chances, risk.chances)
         losses = self.model.losses
         if risk.base is S.One:
@@ -106,17 +115,23 @@ class ClassRoute(Route, ABC):
         whole = _gathered(risk.total(lambda chance: chance.shown))
         is_shorter = len(whole.atoms(Phi)) < sum(len(chance.shown.atoms(Phi)) for chance in risk.chances.values())
         shown = value if not whole.has(Phi) else whole if is_shorter else written
+        if open_integrals(whole) or (shown is written and size(whole) > _LONGEST_REPEATED):
+            shown = written = weighted(
+                ((w, self._rate_name(rule, *entry)) for entry, w in risk.weights.items()), risk.base
+            )
         name = maths("R({g})", g=rule_name(rule))
         yield step(lead, "{risk}.", risk=equation(name, written, shown=shown, value=value))
 
     def excess_risk(self, rule: object, value: Expr) -> Steps:
         risks = [self._risk(self.chances(g)) for g in (rule, None)]
         own, least = (risk.total(lambda chance: chance.value) for risk in risks)
-        require_equal(own - least, value)
+        _require_the_same(own - least, value)
         yield from (*self.risk(None, tidy(least)), *self.risk(rule, tidy(own)))
         first, second = (risk.total(lambda chance: chance.shown) for risk in risks)
         shown = _gathered(first - second) if (first - second).has(Phi) else value
         excess = equation(maths("R(g) − R(g^*)"), shown=shown, value=value)
+        if not symbols_of(value) and not value.is_Rational and size(shown) > _LONGEST_REPEATED // 2:
+            excess = maths("R(g) − R(g^*){size}", size=Approximately(value))
         yield step("The excess risk is the difference,", "{excess}.", excess=excess)
 
     def written_risk(self, rule: object, value: Expr) -> Expr:
@@ -134,6 +149,12 @@ class ClassRoute(Route, ABC):
         with suppress(OffRoute):
             return _as_an_answer(self.chances(rule).of(action, label).value, value)
         return value
+
+
+def _require_the_same(own: Expr, proved: Expr) -> None:
+    """Integrals with no closed form come from the engine on both sides, which may have written them in two ways."""
+    if not (open_integrals(own) and open_integrals(proved)):
+        require_equal(own, proved)
 
 
 def _as_an_answer(own: Expr, proved: Expr) -> Expr:
@@ -169,5 +190,5 @@ def weighted(terms: Iterable[tuple[Expr, object]], base: Expr = S.Zero) -> Maths
 
 def equation(*sides: object, shown: object, value: Expr) -> Maths:
     """The sides, then the short form, and then the decimal of the value where that helps."""
-    distinct = [side for side in sides if side != shown]
+    distinct = [side for side in sides if side is not None and side != shown]
     return maths("{sides}{size}", sides=joined(" = ", [*distinct, shown]), size=Approximately(value))

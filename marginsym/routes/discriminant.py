@@ -53,10 +53,10 @@ class Discriminant(ClassRoute):
     def names(self) -> Names:
         return {DISTANCE: self.distance, RATIO_LEVEL: self.level} if self.model.cut else {DISTANCE: self.distance}
 
-    def test(self) -> Iterator[Block]:
+    def test(self) -> Steps:
         yield from self.log_ratio()
         assert self.model.losses.cut is not None
-        yield likelihood_test(self.priors, self.model.losses.cut)
+        yield likelihood_test(self.priors, self.model.losses.cut, self.density)
 
     def chances_by_the_ratio(self, bands: Sequence[Sequence[Interval]]) -> Chances:
         """For a rule that takes each action on some intervals of the log ratio."""
@@ -128,7 +128,7 @@ class Discriminant(ClassRoute):
         yield step(text, name=LOG_RATIO, L=level_name(self.level))
 
     def _cdf(self, value: Expr) -> Expr:
-        """P(Λ ≤ value), in the route's letters."""
+        """P(λ ≤ value), in the route's letters."""
         zero, one = self.priors
         return zero * Phi(value / DISTANCE + DISTANCE / 2) + one * Phi(value / DISTANCE - DISTANCE / 2)
 

@@ -8,6 +8,7 @@ from sympy import Add, Expr, Interval, Mul, S, Symbol, Union, erfc, oo, sqrt
 
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, is_infinite
 from marginsym.probability.distribution import Region
@@ -28,6 +29,14 @@ def intervals_of(found: Region) -> list[Interval]:
     if not all(isinstance(part, Interval) for part in parts):
         raise OffRoute
     return sorted(parts, key=lambda part: by_value(part.start))
+
+
+def complement(parts: Sequence[Interval]) -> list[Interval]:
+    """What some intervals, from left to right, leave of the line."""
+    starts = [(-oo, True), *((part.end, not part.right_open) for part in parts)]
+    ends = [*((part.start, not part.left_open) for part in parts), (oo, True)]
+    spans = zip(starts, ends, strict=True)
+    return [build.interval(a, b, a_open, b_open) for (a, a_open), (b, b_open) in spans if a != b]
 
 
 def lying_in(variable: object, parts: Sequence[Interval]) -> Maths:

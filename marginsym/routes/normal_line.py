@@ -20,7 +20,7 @@ from marginsym.routes.bands import bands_of, by_discriminants, verb_for
 from marginsym.routes.base import OffRoute, Steps, Structure, is_equal
 from marginsym.routes.classes import Chance, Chances, ClassRoute, weighted
 from marginsym.routes.discriminant import Discriminant
-from marginsym.routes.normal import intervals_of, lying_in, normal_chance
+from marginsym.routes.normal import complement, intervals_of, lying_in, normal_chance
 from marginsym.steps import Block, Evaluated, Letter, Maths, joined, maths, step
 from marginsym.steps.letters import Phi, random
 from marginsym.steps.phrases import chain, listed
@@ -96,7 +96,10 @@ class NormalLine(ClassRoute):
     def _sets(self, rule: object) -> tuple[list[list[Interval]], dict[Symbol, Expr]]:
         """The intervals of each action, with letters for the Bayes rule's long ends, and what those stand for."""
         actions = range(len(self.model.action_names))
-        found = [intervals_of(self.model.region(rule, action)) for action in actions]
+        if self.model.cut and rule is None:
+            found = [complement(ones := intervals_of(self.model.region(None, 1))), ones]
+        else:
+            found = [intervals_of(self.model.region(rule, action)) for action in actions]
         if rule is not None:
             return found, {}
         ordered = intervals_of(Union(*(part for own in found for part in own), evaluate=False))

@@ -14,16 +14,18 @@ from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
 from marginsym.laws import Gaussian
-from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, level_name, log_ratio_of
-from marginsym.narration.normal import VECTOR, normal_densities
-from marginsym.narration.shapes import flat_name
+from marginsym.narration.curves import flat_name
+from marginsym.narration.integrals import with_constants_inside
+from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, level_name, likelihood_test, log_ratio_of, logarithm
+from marginsym.narration.normal import VECTOR, covariance_name, normal_densities, squared_distance
 from marginsym.probability.distribution import Region
 from marginsym.probability.space.algebra.formulas import linear_form
 from marginsym.probability.space.algebra.matrices import dot, inverted
 from marginsym.probability.space.regions.domains import is_ordering
 from marginsym.routes.bands import bands_of, by_discriminants
 from marginsym.routes.base import OffRoute, Steps, Structure
-from marginsym.routes.classes import Chance, Chances, ClassRoute
+from marginsym.routes.classes import Chance, Chances
+from marginsym.routes.densities import Densities
 from marginsym.routes.discriminant import Discriminant
 from marginsym.routes.normal import normal_chance
 from marginsym.steps import Letter, Table, maths, step
@@ -35,26 +37,51 @@ _FORM = Letter("U", "linear form of a rule")
 _LARGEST_INVERSE = 3
 
 
-class NormalSpace(ClassRoute):
+class NormalSpace(Densities):
     """Any normal classes. A rule that cuts a linear form has its error rates by standardising that."""
 
     def __init__(self, model: Structure, laws: Sequence[Gaussian]) -> None:
-        super().__init__(model)
+        super().__init__(model, ())
         self.laws = laws
 
-    def _half_space(self, rule: Any) -> tuple[Expr, Boolean]:
-        """The linear form that the rule cuts, and the rule as a condition on its letter."""
-        features = self.model.features
+    def _half_space(self, rule: Any) -> tuple[Expr, Boolean] | None:
+        """The linear form that the rule cuts, if it cuts one, and the rule as a condition on its letter."""
         is_a_cut = self.model.cut and isinstance(rule, Boolean) and is_ordering(rule)
-        if not (is_a_cut and (line := linear_form(rule.lhs - rule.rhs, features))):
-            raise OffRoute
+        if not (is_a_cut and (line := linear_form(rule.lhs - rule.rhs, self.model.features))):
+            return None
         return expand(rule.lhs - rule.rhs - line[None]), build.relation(_FORM, rule.rel_op, -line[None])
 
+    def named_densities(self) -> Steps:
+        return normal_densities(self.laws)
+
+    def test(self) -> Steps:
+        """With unequal covariances, the log ratio is a difference of two quadratic forms."""
+        assert self.model.losses.cut is not None
+        zero, one = (covariance_name(label) for label in self.model.label_names)
+        ratio = tidy(inverted(self.laws[0].covariance)[1] / inverted(self.laws[1].covariance)[1])
+        scale = logarithm(sqrt(ratio)) if sqrt(ratio).is_Rational else logarithm(ratio) / 2
+        if self.laws[0].covariance == self.laws[1].covariance:
+            raise OffRoute
+        yield from normal_densities(self.laws)
+        yield step(
+            "Write $D_k({x}) = ({x} − μ_k)^⊤{Sigma}⁻¹({x} − μ_k)$ for the squared Mahalanobis distance from the mean "
+            "of class $k$. Here",
+            "D_⊖({x}) = {first},  D_⊕({x}) = {second}.",
+            x=VECTOR, Sigma=covariance_name(maths("k")),
+            first=squared_distance(self.laws[0]), second=squared_distance(self.laws[1]),
+        )  # fmt: skip
+        difference = expand(squared_distance(self.laws[0]) - squared_distance(self.laws[1])) / 2
+        yield step(
+            "The covariances differ, so the quadratic terms of the log ratio do not cancel:",
+            "{name} = ½(D_⊖({x}) − D_⊕({x})) + ½ ln((det {zero})/(det {one})) = {total}.",
+            name=log_ratio_of(VECTOR, density=self.density), x=VECTOR, zero=zero, one=one, total=difference + scale,
+        )  # fmt: skip
+        yield likelihood_test(self.priors, self.model.losses.cut, self.density)
+
     def regions(self, rule: object) -> Steps:
-        if rule is not None:
-            self._half_space(rule)
-            yield step("The rule $g$ predicts $⊕$ where ${rule}$.", rule=rule)
-        elif len(self.laws) > 2:
+        if self.model.cut:
+            yield from super().regions(rule)
+        elif rule is None and len(self.laws) > 2:
             yield from by_discriminants(self.model, self.priors, self.laws)
             yield step("Comparing them in pairs gives the set on which each class is predicted.")
             yield self._sets()
@@ -65,9 +92,21 @@ class NormalSpace(ClassRoute):
         names = self.model.action_names
         return Table(["action", "set"], [[name, self.model.region(None, action)] for action, name in enumerate(names)])
 
+    def _by_the_engine(self, rule: object) -> Chances:
+        actions = self.model.actions()
+
+        def of(action: int, label: int) -> Chance:
+            mean = actions.population.expect(S.One, actions.bayes_rule[action], given=label, bounded=True)
+            return Chance((), with_constants_inside(mean.value), mean.value, mean.steps)
+
+        if rule is not None:
+            raise OffRoute
+        return Chances((), "Integrating the normal density of each class, one variable at a time, gives", of)
+
     def chances(self, rule: object) -> Chances:
-        form, cut = self._half_space(rule)
-        features = self.model.features
+        if (half_space := self._half_space(rule)) is None:
+            return super().chances(rule) if self.model.cut else self._by_the_engine(rule)
+        (form, cut), features = half_space, self.model.features
         a = [form.coeff(x) for x in features]
         laws = [(tidy(dot(a, law.mean)), tidy(dot(a, (dot(row, a) for row in law.covariance)))) for law in self.laws]
         if not all(sign(variance) for _, variance in laws):
@@ -97,7 +136,7 @@ class NormalSpace(ClassRoute):
         return Chances([told], "Standardising in each class gives", of)
 
 
-class LinearInSpace(NormalSpace, Discriminant):
+class LinearInSpace(Discriminant, NormalSpace):
     """Two classes with one covariance and different means."""
 
     @cached_property
@@ -122,7 +161,7 @@ class LinearInSpace(NormalSpace, Discriminant):
         yield step(
             "In the log ratio the constant factors and the quadratic terms cancel, which leaves",
             "{name} = w^⊤({x} − ½(μ_({zero}) + μ_({one}))),",
-            name=log_ratio_of(VECTOR, self.model.label_names), **values,
+            name=log_ratio_of(VECTOR, self.model.label_names, self.density), **values,
         )  # fmt: skip
         is_diagonal = all(entry is S.Zero for i, row in enumerate(inverse) for entry in row[:i])
         product = None

@@ -147,7 +147,8 @@ def passages(blocks: Iterable[Block]) -> list[list[Block]]:
     """The blocks in runs that belong together: a step, the steps that continue its sentence, and its table."""
     runs: list[list[Block]] = []
     for block in blocks:
-        continues = isinstance(block, Table) or (isinstance(block, Step) and block.text[:1].islower())
+        goes_on = isinstance(block, Step) and (block.text[0].islower() if block.text else bool(block.display))
+        continues = isinstance(block, Table) or goes_on
         if continues and runs:
             runs[-1].append(block)
         else:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
+from functools import partial
 
 from sympy import Expr, S
 
-from marginsym.steps.blocks import Evaluated, Maths, joined, maths
+from marginsym.steps.blocks import NORMAL, Evaluated, Maths, Step, joined, maths
 
 
 def times(constant: Expr, term: object) -> object:
@@ -36,6 +38,21 @@ def added(terms: Iterable[Expr]) -> Maths:
 def differential(variable: object) -> Maths:
     """The dx that closes an integral."""
     return maths("ⅆ{x}", x=variable)
+
+
+def spliced(text: str, display: str = "", /, **values: object) -> Step:
+    """A step in whose text each value that is itself a step, such as a noun phrase, stands for its own words."""
+    merged = {name: value for name, value in values.items() if not isinstance(value, Step)}
+    for name, phrase in values.items():
+        if isinstance(phrase, Step):
+            words = re.sub(r"\{\{|\}\}|\{(\w+)\}", partial(_with_a_prefix, name), phrase.text)
+            text = text.replace(f"{{{name}}}", words)
+            merged |= {own if own in NORMAL else f"{name}_{own}": value for own, value in phrase.values.items()}
+    return Step(text, display, merged)
+
+
+def _with_a_prefix(prefix: str, found: re.Match[str]) -> str:
+    return f"{{{prefix}_{found[1]}}}" if found[1] else found[0]
 
 
 def listed(phrases: list[str]) -> str:

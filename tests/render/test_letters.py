@@ -171,12 +171,12 @@ def test_a_conditional_block_has_conditional_names():
 def test_each_value_of_a_finite_feature_keeps_its_condition():
     # P(Y = 1, Z = 0) = 3/20 and P(Z = 0) = 11/20.
     classes = [Normal(x, 0, 1), Bernoulli(z, Rational(1, 5))], [Normal(x, 2, 1), Bernoulli(z, Rational(7, 10))]
-    text = told(Model.from_classes(*classes).bayes_risk)
+    text = told(Model.from_classes(*classes).knn_risk)
     assert re.findall(r"P\(Y = 1[^)]*\) = [\d/]+", text) == [
         "P(Y = 1 ∣ Z = 0) = 3/11",
         "P(Y = 1 ∣ Z = 1) = 7/9",
     ]
-    assert text.count("R(g*) =") == 1 and "η(x)" not in text
+    assert "η(x)" not in text
 
 
 def test_a_case_of_a_parameter_survives_beside_a_finite_feature():
@@ -195,7 +195,7 @@ def test_each_class_has_its_own_law_and_each_name_its_definition():
 
     text = told(Model.from_classes(side(0), side(1)).excess_risk, x >= 0)
     assert text.count("y is uniform on [0, 1]") == 2
-    for name, definition in [("f₀", "Write f₀"), ("D", "Write D"), ("M", "the margin M")]:
+    for name, definition in [("f₀", "densities are f₀"), ("λ", "log ratio is λ")]:
         assert re.search(rf"\b{name}", text).end() == text.index(definition) + len(definition)
 
 

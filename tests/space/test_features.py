@@ -285,13 +285,13 @@ def test_the_support_is_the_closure_of_what_has_volume(region, inside, outside):
 
 def test_the_contacts_of_a_linear_form_do_not_define_the_threshold_set_again():
     told = " ".join(str(explain(Model((x + 2 * y) / 3, *UNIT).contacts)).split())
-    assert "T = {3/2}" in told
+    assert "only where z = 3/2" in told
     assert "S =" not in told
 
 
-def test_the_function_of_a_piece_has_a_letter_of_its_own():
+def test_a_regular_crossing_is_told_by_its_gradient():
     told = " ".join(str(explain(Model(x * y, *UNIT).contacts)).split())
-    assert "Let ρ = xy − 1/2" in told
+    assert "On xy = 1/2 the gradient ∇η = (y, x)" in told
     assert "We write" not in told
 
 

@@ -19,7 +19,7 @@ def test_features_match_by_name_and_sets_follow_their_order():
     m = two_coins()
     assert m.bayes_region() == FiniteSet((1, 0), (1, 1))
     assert m.eta.subs({x: 1, y: 0}) == Rational(48, 53)
-    assert "48/53" in str(explain(m.bayes_risk))
+    assert "48/53" in str(explain(m.margin_gap))
 
 
 @pytest.mark.parametrize("rule", [x > 0, Eq(x, 1), x, 2 * x - 1, {(1, 0), (1, 1)}, FiniteSet((1, 0), (1, 1), (7, 7))])

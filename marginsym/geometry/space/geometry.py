@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 
-from sympy import Basic, Expr, Integral, Or, S, Set, Symbol, denom
+from sympy import Basic, Expr, Integral, Or, Piecewise, S, Set, Symbol, denom
 from sympy.logic.boolalg import Boolean
 
 from marginsym.decision.contact import Contact
@@ -26,8 +26,9 @@ from marginsym.geometry.space.means import mean_loss
 from marginsym.geometry.space.quadratic import QuadraticMargins
 from marginsym.geometry.space.reduction import Reduction, outline, reduction
 from marginsym.geometry.space.small_margins import leading_power, small_margins
+from marginsym.narration import curves
 from marginsym.narration.integrals import worked_out
-from marginsym.narration.space import describe_model
+from marginsym.narration.space import ONLY_JUMPS, describe_model
 from marginsym.narration.wording import margin_definition
 from marginsym.probability.attempts import Result, first_answer
 from marginsym.probability.cut import Cut
@@ -36,13 +37,14 @@ from marginsym.probability.space import sets, validity
 from marginsym.probability.space.algebra.formulas import is_meromorphic, linear_form
 from marginsym.probability.space.classes import Case, by_patches, has_joined_regions, likelihoods, may_vanish_together
 from marginsym.probability.space.data import Field
+from marginsym.probability.space.frontier import frontier, is_stepwise
 from marginsym.probability.space.patches import field_of
 from marginsym.probability.space.posed import Posed
 from marginsym.probability.space.pushforward import has_arcs, has_bessel_functions
 from marginsym.probability.statistic import ETA, Loss, SmallMargins
 from marginsym.steps import Block, Maths, Worked, maths, step
 from marginsym.steps.letters import LEVEL_LETTER
-from marginsym.steps.phrases import chain
+from marginsym.steps.phrases import chain, spliced
 
 # Up to this many features, iterated integrals are quick enough to be a second way.
 _FEW = 3
@@ -92,7 +94,7 @@ class SpaceGeometry(Geometry):
 
         def attempt(reduced: Reduction) -> Worked[Result]:
             worked = ask(reduced)
-            return Worked(worked.result, lambda: (*reduced.steps(), *worked.steps()))
+            return Worked(worked.result, lambda: (*reduced.steps(self.posed.by_classes), *worked.steps()))
 
         if self._reduction is not None:
             yield partial(attempt, self._reduction)
@@ -112,12 +114,12 @@ class SpaceGeometry(Geometry):
         return field_of(posed.eta, posed.sources, posed.features, self.cut)
 
     def setting(self) -> Iterable[Block]:
-        return describe_model(self.posed)
+        return describe_model(self.posed, through_a_statistic=self._outline is not None and self._cases is None)
 
     def _where(self, operator: str) -> Boolean:
         """That eta is at the threshold, or at least that, for a point of the support."""
         if self._cases is None:
-            return self._almost_where(operator)
+            return self.almost_where(operator)
         return sets.compared_by_cases(self._cases, operator, self.cut.threshold)
 
     @cached_property
@@ -135,55 +137,80 @@ class SpaceGeometry(Geometry):
         known = self._outline
         return None if known is None or involves(denom(known.statistic.inner), self.posed.features) else known
 
-    def _almost_where(self, operator: str) -> Boolean:
+    def almost_where(self, operator: str) -> Boolean:
         """As `_where`, but for the edges of the regions of the class laws, which have no mass."""
         if (known := self._signs) is not None:
             found = known.line.threshold_set() if operator == "==" else known.line.bayes_region()
             return known.condition(found.result)
         if self.posed.by_classes:
             zero, one = likelihoods(self.posed.sources)
-            return sets.compared(self.cut.at_one * one, operator, self.cut.at_zero * zero)
+            return sets.compared_likelihoods(zero, one, operator, self.cut, self.posed.features)
         return sets.compared(self.posed.eta, operator, self.cut.threshold)
 
-    def _set(self, condition: Boolean, opening: str, name: str) -> Worked[Set]:
-        found = sets.in_support(condition, self.posed)
-
-        def steps() -> Iterator[Block]:
-            yield from self._outline.naming() if self._outline else ()
-            yield step(opening, f"{name} = {{found}}.", found=found, level=self.cut.threshold)
-
-        return Worked(found, steps)
+    def _naming(self) -> Iterable[Block]:
+        return self._outline.naming(self.posed.by_classes) if self._outline else ()
 
     def support(self) -> Set:
         return sets.in_support(S.true, self.posed)
 
     def threshold_set(self) -> Worked[Set]:
-        opening = "The threshold set consists of the points of the support at which $η = {level}$, so it is"
-        condition = self._where("==")
+        condition, features, level = self._where("=="), self.posed.features, self.cut.threshold
         if self._reduction is None and sets.has_no_solution(condition, self.posed):
             condition = S.false
-        return self._set(condition, opening, "S")
+        found = sets.in_support(condition, self.posed)
+
+        def steps() -> Iterator[Block]:
+            yield from self._naming()
+            if found is S.EmptySet:
+                yield step("On the support $η$ is never ${level}$, so the threshold set $S$ is empty.", level=level)
+            else:
+                shown = curves.shown_set(found, condition, features)
+                yield step("Solving $η = {level}$ gives the threshold set", "S = {found}.", level=level, found=shown)
+
+        return Worked(found, steps)
 
     def bayes_region(self) -> Worked[Set]:
-        opening = "The Bayes rule $g^*$ predicts $⊕$ where $η ≥ {level}$, and $⊖$ elsewhere. Within the support,"
-        return self._set(self._where(">="), opening, "{{η ≥ {level}}}")
+        condition = self._where(">=")
+        found = sets.in_support(condition, self.posed)
+
+        def steps() -> Iterator[Block]:
+            yield from self._naming()
+            on_the_line = self._signs.clause() if self._signs and self._cases is None else step("")
+            text = "The Bayes rule $g^*$ predicts $⊕$ where $η ≥ {level}${solved}, and $⊖$ elsewhere."
+            yield spliced(text, level=self.cut.threshold, solved=on_the_line)
+            yield from curves.the_region("So", maths("{{g^* = ⊕}}"), found, condition, self.posed.features)
+
+        return Worked(found, steps)
+
+    @cached_property
+    def _steps_of_eta(self) -> Field | None:
+        """The patches, if eta is constant on each and has no statistic."""
+        if self._reduction is not None or not self.posed.eta.has(Piecewise):
+            return None
+        return field if is_stepwise(field := self._field(self.posed)) else None
 
     def decision_boundary(self) -> Worked[Set]:
-        opening = "The decision boundary, where $η$ passes from one side of ${level}$ to the other, is"
+        features, before = self.posed.features, self.bayes_region
         if (reduced := self._reduction) is not None:
-            return self._set(reduced.condition(reduced.line.decision_boundary().result), opening, "B")
-        if not is_meromorphic(self.posed.eta):
+            condition = reduced.condition(reduced.line.decision_boundary().result)
+            found = sets.in_support(condition, self.posed)
+        elif self._steps_of_eta is not None:
+            found = sets.points_where(condition := frontier(self._steps_of_eta), features)
+        elif not is_meromorphic(self.posed.eta):
             raise Unsupported(
                 f"cannot tell where {brief(self.posed.eta)} jumps across its threshold; try bayes_region()"
             )
-        contacts = self.contacts()
-        locations = [contact.location for contact in contacts.result if contact.kind == "crossing"]
-        crossings = [sets.as_formula(location, self.posed.features) for location in locations]
-        found = locations[0] if len(locations) == 1 else sets.points_where(Or(*crossings), self.posed.features)
-        told = step(opening, "B = {found}.", found=found, level=self.cut.threshold)
-        return Worked(found, lambda: (*contacts.steps(), told))
+        else:
+            before = self.contacts
+            locations = [contact.location for contact in self.contacts().result if contact.kind == "crossing"]
+            condition = Or(*(sets.as_formula(location, features) for location in locations))
+            found = locations[0] if len(locations) == 1 else sets.points_where(condition, features)
+        return Worked(found, lambda: (*before().steps(), curves.the_boundary(found, condition, features)))
 
     def contacts(self) -> Worked[list[Contact]]:
+        if self._steps_of_eta is not None:
+            return Worked([], lambda: [ONLY_JUMPS])
+
         def by_the_theorem() -> Worked[list[Contact]]:
             found = contacts(self._field(self.posed))
             if not (found.result and sets.has_strays(self.posed)):
@@ -192,8 +219,20 @@ class SpaceGeometry(Geometry):
             pairs = zip(found.result, places, strict=True)
             return Worked([replace(c, location=sets.in_support(place, self.posed)) for c, place in pairs], found.steps)
 
-        lifted = list(self._reduced(lambda reduced: reduced.contacts(self.posed)))
-        return first_answer([*lifted, by_the_theorem] if self._is_flat else [by_the_theorem, *lifted])
+        lifted: list[Callable[[], Worked[list[Contact]]]] = []
+        if self._reduction is not None:
+            lifted.append(partial(self._reduction.contacts, self.posed))
+        if self._is_flat:
+            return first_answer([*lifted, by_the_theorem])
+        found = first_answer([by_the_theorem, *lifted])
+
+        def steps() -> Iterable[Block]:
+            """On the line of the statistic they are the shorter."""
+            own = first_answer([*lifted, lambda: found])
+            kinds = [[(contact.order, contact.kind) for contact in worked.result] for worked in (own, found)]
+            return (own if kinds[0] == kinds[1] else found).steps()
+
+        return Worked(found.result, steps)
 
     @property
     def _is_flat(self) -> bool:
@@ -266,7 +305,7 @@ class SpaceGeometry(Geometry):
         own = None if formula is None or reduced is None else reduced.rule_on_the_line(formula, self.posed.features)
 
         def integrated() -> Worked[Expr]:
-            mean = mean_loss(self.posed, loss, self._almost_where(">="), formula)
+            mean = mean_loss(self.posed, loss, self.almost_where(">="), formula)
             is_iterated = bool(mean.integration.cylinders) or not mean.steps
             opening = "Integrating against the density, one variable at a time, gives" if is_iterated else "This gives"
             return Worked(
@@ -292,14 +331,15 @@ class SpaceGeometry(Geometry):
         told = step("Their difference is", "{excess}.", excess=chain(name, value))
         return Worked(value, lambda: (step("It is easier to find each risk."), *own.steps(), *least.steps(), told))
 
-    def comparison(self, rule: object) -> Iterable[Block]:
-        yield from self.bayes_region().steps()
+    def rule_region(self, rule: object) -> Iterable[Block]:
         formula = sets.as_formula(rule, self.posed.features)
         if isinstance(formula, Expr):
             yield step("The rule is $g = {rule}$.", rule=formula)
         else:
             yield step("The rule $g$ predicts $⊕$ where ${rule}$.", rule=formula)
-        yield step("Write $D = {{g ≠ g^*}}$ for the region where it disagrees with $g^*$.")
+
+    def comparison(self, rule: object) -> Iterable[Block]:
+        yield from (*self.bayes_region().steps(), *self.rule_region(rule))
 
 
 def _small_margins_of_the_law(geometry: Geometry, t: Symbol, terms: int) -> Worked[SmallMargins]:

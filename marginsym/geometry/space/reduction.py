@@ -20,6 +20,7 @@ from marginsym.exact.signs.sign import by_value, compare
 from marginsym.geometry.line import LineGeometry
 from marginsym.laws.data import LineLaw
 from marginsym.narration.line import classes, contacts, margins
+from marginsym.narration.wording import BINARY_LABELS
 from marginsym.probability.cut import Cut
 from marginsym.probability.line.joint import Classes, Regression
 from marginsym.probability.space.algebra.formulas import linear_form, squared_gradient, variables_of
@@ -27,10 +28,9 @@ from marginsym.probability.space.algebra.quadrics import quadric
 from marginsym.probability.space.algebra.statistic import Statistic, through
 from marginsym.probability.space.joint import normal_law
 from marginsym.probability.space.posed import Posed
-from marginsym.probability.space.pushforward import has_bessel_functions, law_of
+from marginsym.probability.space.pushforward import Derived, has_bessel_functions, law_of, told_law
 from marginsym.probability.space.sets import in_support, lifted
-from marginsym.steps import Block, Evaluated, Worked, maths, step
-from marginsym.steps.letters import random
+from marginsym.steps import Block, Evaluated, Step, Worked, maths, step
 
 
 @dataclass(frozen=True)
@@ -70,28 +70,40 @@ class Reduction:
         ]
 
         def steps() -> Iterator[Block]:
-            yield self._at_the_threshold()
+            yield from (*self.naming(posed.by_classes), self._at_the_threshold())
             yield from contacts.contacts(self.line.layout, contact_expansions(self.line.layout))
-            if found:
-                yield step("Each such value is a level set of ${inner}$, with the same order and kind.", inner=inner)
+            if found and inner != self.statistic.symbol:
+                text = "The gradient of ${inner}$ is not $0$ there, so the same holds across its level set."
+                yield step(
+                    text.replace("its level set", "each of these level sets") if found[1:] else text, inner=inner
+                )
 
         return Worked(found, steps)
 
     def tie_mass(self) -> Worked[Expr]:
         mass = self.line.tie_mass().result
-        return Worked(mass, lambda: (self._at_the_threshold(), *margins.tie_mass(self.line.layout, mass, maths("T"))))
-
-    def _at_the_threshold(self) -> Block:
-        """The line's own account would call these values the threshold set S, which holds points of the features."""
-        found = self.line.threshold_set().result
-        return step(
-            "On the support, $η({z})$ is never ${level}$."
-            if found is S.EmptySet
-            else "The values of ${z}$ at which $η({z}) = {level}$ make up the set $T = {found}$.",
-            z=self.statistic.symbol,
-            level=self.line.cut.threshold,
-            found=Evaluated(found),
+        return Worked(
+            mass, lambda: (self._at_the_threshold(name=True), *margins.tie_mass(self.line.layout, mass, maths("T")))
         )
+
+    def _at_the_threshold(self, name: bool = False) -> Block:
+        """The line's own account would call these values the threshold set S, which holds points of the features."""
+        found, z = self.line.threshold_set().result, self.statistic.symbol
+        if found is S.EmptySet:
+            text = "On the support, $η({z})$ is never ${level}$."
+        elif name:
+            text = "The values of ${z}$ at which $η({z}) = {level}$ make up the set $T = {found}$."
+        else:
+            text = "We have $η({z}) = {level}$ only where ${where}$."
+        return step(text, z=z, level=self.line.cut.threshold, found=Evaluated(found), where=lifted(found, z))
+
+    def clause(self) -> Step:
+        """The end of a sentence on where eta is at least the threshold."""
+        where = replace(self, statistic=replace(self.statistic, inner=self.statistic.symbol)).condition(
+            self.line.bayes_region().result
+        )
+        is_new = self.statistic.inner != self.statistic.symbol and where not in (S.true, S.false)
+        return step(", that is, where ${where}$" * is_new, where=where)
 
     def rule_on_the_line(self, rule: Basic, features: Collection[Symbol]) -> Basic | None:
         """A rule in terms of the statistic, if it depends on the features only through that."""
@@ -99,27 +111,24 @@ class Reduction:
             return None  # a parameter of the rule has its name
         return through(rule, self.statistic.inner, features, self.statistic.symbol)
 
-    def naming(self) -> Iterator[Block]:
+    def naming(self, by_classes: bool) -> Iterator[Block]:
         z, inner = self.statistic.symbol, self.statistic.inner
-        if inner == z:
-            yield step("Only the feature ${z}$ matters to $η$, so we write $η({z})$, and work on its line.", z=z)
+        opening = "By Bayes' theorem," if by_classes else "The probability"
+        if inner != z:
+            text = f"{opening} $η$ depends on the features only through ${{z}} = {{inner}}$, and we write it as"
+        elif by_classes:
+            text = f"{opening} $η$ depends only on the feature ${{z}}$:"
         else:
-            yield step(
-                "Here $η$ depends on the features only through ${z} = {inner}$, and as a function of that statistic,",
-                "η({z}) = {outer}.",
-                z=z,
-                inner=inner,
-                outer=self.statistic.outer,
-            )
+            yield step("Only the feature ${z}$ matters to $η$, so we write $η({z})$.", z=z)
+            return
+        yield step(text, "η({z}) = {outer}.", z=z, inner=inner, outer=self.statistic.outer)
 
-    def steps(self) -> Iterator[Block]:
-        yield from self.naming()
-        z, posed = self.statistic.symbol, self.line.layout.posed
-        if self.reasons:
-            name = "that feature" if self.statistic.inner == z else "${Z}$"
-            yield step(f"The law of {name} can be found, since {', and '.join(self.reasons)}.", Z=random(z))
-            subjects = [f"In class ${label}$, {name}" for label in "⊖⊕"] if len(posed.laws) > 1 else [f"So {name}"]
-            yield from (laws.describe(*pair, Z=random(z)) for pair in zip(posed.laws, subjects, strict=True))
+    def steps(self, by_classes: bool) -> Iterator[Block]:
+        yield from self.naming(by_classes)
+        posed = self.line.layout.posed
+        labels = BINARY_LABELS if len(posed.laws) > 1 else [None]
+        for law, label in zip(posed.laws, labels, strict=True) if self.reasons else ():
+            yield from told_law(Derived(law, ", and ".join(self.reasons)), label)
         if isinstance(posed, Classes):
             yield from classes.names_of_the_classes(self.line.layout, posed)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from sympy import Add, Basic, Expr, Set, Symbol
+from sympy import Add, Basic, Expr, Integral, Set, Symbol
 
 from marginsym.decision.contact import Contact
 from marginsym.errors import Unsupported
@@ -16,6 +16,8 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import add_terms, compare_terms
 from marginsym.exact.signs.sign import ascending, by_value, compare
 from marginsym.geometry.base import Geometry
+from marginsym.laws.data import LineLaw
+from marginsym.laws.rebuilding import in_labels
 from marginsym.narration.normal import point
 from marginsym.narration.space import describe_eta, describe_laws
 from marginsym.narration.wording import BY_TOTAL_PROBABILITY
@@ -25,7 +27,7 @@ from marginsym.probability.space import sets
 from marginsym.probability.space.algebra.formulas import Point
 from marginsym.probability.space.joint import Source
 from marginsym.probability.statistic import Loss, SmallMargins
-from marginsym.steps import Block, Given, Heading, Maths, Table, Worked, maths, step
+from marginsym.steps import Block, Given, Heading, Maths, Table, Worked, joined, maths, step
 from marginsym.steps.letters import random
 from marginsym.steps.phrases import chain
 
@@ -37,11 +39,6 @@ class Stratum:
     values: Point
     weight: Expr
     geometry: Geometry
-
-    def told(self, blocks: Iterable[Block]) -> Iterator[Block]:
-        """Steps about its own geometry, as steps about the whole model."""
-        given = Given(tuple(map(random, self.values)), tuple(self.values.values()))
-        return (block if isinstance(block, Heading) else replace(block, given=given) for block in blocks)
 
 
 class Strata(Geometry):
@@ -57,22 +54,56 @@ class Strata(Geometry):
     ) -> None:
         self.features, self.strata, self.cut, self._sources, self._eta = features, strata, cut, sources, eta
         self.others = [x for x in features if x not in strata[0].values]
+        lines = (block for source in sources for block in source.blocks if isinstance(block, LineLaw))
+        self._categories = {law.feature: law.categories for law in lines if law.categories}
+
+    def shown(self, value: Basic) -> Basic:
+        """A formula or a set, with the labels of categorical features for their positions."""
+        return in_labels(value, self._categories) if self._categories else value
+
+    def names(self, part: Stratum) -> list[object]:
+        """The values of the finite features in a stratum, as the user wrote them."""
+        return [self._categories[x][value] if x in self._categories else value for x, value in part.values.items()]
+
+    def _told(self, part: Stratum, blocks: Iterable[Block]) -> Iterator[Block]:
+        """Steps about the geometry of a stratum, as steps about the whole model."""
+        given = Given(tuple(map(random, part.values)), tuple(self.names(part)))
+        return (block if isinstance(block, Heading) else replace(block, given=given) for block in blocks)
+
+    @property
+    def _is_one_product(self) -> bool:
+        """Whether eta is given, and the other features are independent of the finite ones."""
+        return self._eta is not None and len(self._sources) == 1
 
     def setting(self) -> Iterable[Block]:
-        finite = list(self.strata[0].values)
+        finite, features = list(self.strata[0].values), [*self.others, *self.strata[0].values]
         yield from describe_laws(self._sources, self.features)
         if self._eta is not None:
-            yield describe_eta([*self.others, *finite], self._eta)
-        yield step(
-            "We condition on {finite}, which can take finitely many values only. We write $η({point})$ for the "
-            "probability of the label $⊕$, and give a set or a gap its condition as an index.",
-            finite=list(map(random, finite)),
-            point=point([*self.others, *finite]),
-        ).defining("η")
-        rows = [[*part.values.values(), part.weight] for part in self.strata]
-        yield Table([*map(random, finite), "probability"], rows)
+            yield describe_eta(features, self.shown(self._eta))
+        else:
+            yield step(
+                "Write $η({x})$ for the probability of class $⊕$, given the features.", x=point(features)
+            ).defining("η")
+        if self._is_one_product:
+            return
+        yield step("We condition on {finite}, with the following probabilities.", finite=list(map(random, finite)))
+        yield Table([*map(random, finite), "probability"], [[*self.names(part), part.weight] for part in self.strata])
         for part in self.strata:
-            yield from part.told(part.geometry.setting())
+            yield from self._told(part, part.geometry.setting())
+
+    def _table(self, lead: str, heading: str, ask: Callable[[Geometry], Worked[Set]]) -> Worked[Set]:
+        """A set, with a row for each stratum."""
+        sets = [ask(part.geometry).result for part in self.strata]
+        finite = list(self.strata[0].values)
+
+        def steps() -> Iterator[Block]:
+            assert self._eta is not None
+            yield step(lead, level=self.cut.threshold, finite=finite, others=self.others)
+            formulas = (tidy(self._eta.xreplace(part.values)) for part in self.strata)
+            rows = [[*self.names(part), *row] for part, *row in zip(self.strata, formulas, sets, strict=True)]
+            yield Table([*finite, "$η$", heading], rows)
+
+        return Worked(self._union(sets), steps)
 
     def _each(
         self,
@@ -87,9 +118,12 @@ class Strata(Geometry):
 
         def steps() -> Iterator[Block]:
             for part, answer in zip(self.strata, answers, strict=True):
-                yield from part.told(answer.steps())
+                yield from self._told(part, answer.steps())
             if name is not None:
-                yield step(opening, "{total}.", total=chain(name, result))
+                pairs = zip(self.strata, answers, strict=True)
+                terms = [maths("{p}·{value}", p=part.weight, value=answer.result) for part, answer in pairs]
+                working = joined(" + ", terms) if combine == self._mean and not result.has(Integral) else None
+                yield step(opening, "{total}.", total=chain(name, working, self.shown(result)))
 
         return Worked(result, steps)
 
@@ -106,15 +140,25 @@ class Strata(Geometry):
         return self._union([part.geometry.support() for part in self.strata])
 
     def threshold_set(self) -> Worked[Set]:
+        if self._is_one_product:
+            lead = "The threshold set $S$ is where $η = {level}$. The table solves this for each value of {finite}."
+            return self._table(lead, "solutions", lambda own: own.threshold_set())
         return self._each(
             lambda part: part.geometry.threshold_set(), self._union, maths("S"), "The whole threshold set is"
         )
 
     def bayes_region(self) -> Worked[Set]:
-        name = maths("{{η ≥ {level}}}", level=self.cut.threshold)
+        if self._is_one_product:
+            lead = "The Bayes rule $g^*$ predicts $⊕$ where $η ≥ {level}$. We solve this for each value of {finite}."
+            return self._table(lead, "$g^* = ⊕$ on", lambda own: own.bayes_region())
+        name = maths("{{g^* = ⊕}}")
         return self._each(lambda part: part.geometry.bayes_region(), self._union, name, "In all the features,")
 
     def decision_boundary(self) -> Worked[Set]:
+        if self._is_one_product:
+            lead = "The decision boundary consists of the points at which the prediction changes."
+            worked = self._table(lead, "boundary", lambda own: own.decision_boundary())
+            return Worked(worked.result, lambda: (*self.bayes_region().steps(), *worked.steps()))
         return self._each(
             lambda part: part.geometry.decision_boundary(), self._union, maths("B"), "The whole decision boundary is"
         )
@@ -179,6 +223,10 @@ class Strata(Geometry):
     def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
         return self._each(lambda part: part.geometry.expectation(loss, name, self._given(rule, part)), self._mean, name)
 
+    def rule_region(self, rule: object) -> Iterable[Block]:
+        for part in self.strata:
+            yield from self._told(part, part.geometry.rule_region(self._given(rule, part)))
+
     def comparison(self, rule: object) -> Iterable[Block]:
         for part in self.strata:
-            yield from part.told(part.geometry.comparison(self._given(rule, part)))
+            yield from self._told(part, part.geometry.comparison(self._given(rule, part)))

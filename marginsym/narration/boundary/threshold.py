@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from sympy import Expr, Symbol
+from sympy import Expr, Symbol, Tuple
 
 from marginsym.decision.boundary.germs import Germ
 from marginsym.decision.boundary.part import Part
 from marginsym.decision.contact import Contact, Side
+from marginsym.exact.calculus import size
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
 from marginsym.narration.boundary.phrases import (
     LETTERS,
@@ -19,8 +21,12 @@ from marginsym.narration.boundary.phrases import (
     over_one_denominator,
     place_of,
 )
+from marginsym.probability.space.algebra.formulas import gradient
 from marginsym.probability.space.data import Field
 from marginsym.steps import Block, joined, maths, step
+
+# In operations. A longer one shows less than the factors of eta do.
+_LONGEST_GRADIENT = 24
 
 
 def thin_contact(field: Field, germ: Germ) -> Iterator[Block]:
@@ -32,7 +38,6 @@ def thin_contact(field: Field, germ: Germ) -> Iterator[Block]:
 def contacts(field: Field, parts: Sequence[Part], found: Sequence[tuple[Expr | Germ, Contact]]) -> Iterator[Block]:
     for part in parts:
         yield from factoring(field, part)
-    names = LETTERS
     verdicts = {
         "crossing": "The signs on the two sides differ, so ${piece}$ is a crossing",
         "tangency": "The signs on the two sides agree, so ${piece}$ is a tangency",
@@ -65,17 +70,26 @@ def contacts(field: Field, parts: Sequence[Part], found: Sequence[tuple[Expr | G
                 order=contact.order,
             )
             continue
+        if (slope := _regular_gradient(field, contact)) is not None:
+            yield step(
+                "On ${piece}$ the gradient $∇η = {slope}$ is almost nowhere $0$, so this is a crossing of order $1$.",
+                piece=equation_of(field, core),
+                slope=slope,
+            )
+            continue
         sides = [(contact.left, '" where " {rho} < 0'), (contact.right, '" where " {rho} > 0')]
+        names = {"u": LETTERS["u"], "rho": core}
         rows = [
             maths(f"{{excess}} ~ {{term}} {place}", excess=excess_of(field), term=_term(side, names["u"]), **names)
             for side, place in ([(contact.left, '" on both sides"')] if contact.left == contact.right else sides)
             if side is not None
         ]
         yield step(
-            "Let ${rho} = {core}$. At a distance ${u}$ from a smooth point of ${rho} = 0$ we have "
-            "$|{rho}| ~ ‖∇{rho}‖·{u}$, and so",
+            "At a small distance ${u}$ from the set ${rho} = 0$,"
+            if core.is_Symbol
+            else "At a small distance ${u}$ from a smooth point of ${rho} = 0$, the size of its left side is about "
+            "${u}$ times the length of its gradient, and so",
             "{rows}.",
-            core=core,
             rows=joined(",  ", rows),
             **names,
         )
@@ -83,6 +97,15 @@ def contacts(field: Field, parts: Sequence[Part], found: Sequence[tuple[Expr | G
         yield step(f"{verdict} of order ${{order}}$.", order=contact.order, piece=equation_of(field, core))
     if not found:
         yield step("So there are no contacts.")
+
+
+def _regular_gradient(field: Field, contact: Contact) -> Tuple | None:
+    """That of eta, if eta is one short formula and the contact is a crossing of order 1."""
+    formulas = {patch.eta for patch in field.patches}
+    if len(formulas) > 1 or (contact.order, contact.kind) != (1, "crossing"):
+        return None
+    slope = Tuple(*map(tidy, gradient(formulas.pop(), field.features)))
+    return slope if size(slope) <= _LONGEST_GRADIENT else None
 
 
 def _term(side: Side, u: Symbol) -> object:

@@ -11,6 +11,7 @@ from sympy import sign as signum
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import Unsupported, brief
+from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.balls.intervals import span_over
 from marginsym.exact.calculus import involves, symbols_of
 from marginsym.exact.forms import build
@@ -163,6 +164,8 @@ def likelihoods(sources: Sequence[Source], classes: int = 2) -> list[Expr]:
     common = _common(terms)
     one_support = all(len(term.conditions) <= len(common) for term in terms)
     unit = next(term.density for term in terms if term.label == terms[-1].label) if one_support else S.One
+    if one_support and not unit.has(exp) and is_polynomial(unit / terms[0].density, _space(sources).ranges):
+        unit = terms[0].density
     sums: list[list[Expr]] = [[] for _ in range(classes)]
     for label, density, conditions in terms:
         sums[label or 0].append(restricted(_ratio(density, unit), [c for c in conditions if c not in common]))

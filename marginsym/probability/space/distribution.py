@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 
-from sympy import Abs, Add, And, Basic, Expr, Or, S, Set, Symbol, Tuple, default_sort_key, log
+from sympy import Abs, Add, And, Basic, Expr, Or, S, Set, Symbol, Tuple, default_sort_key
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import Cell, explore, merge, root_cell
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.rewrite import is_open
-from marginsym.exact.algebra.ring import content, expand
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import involves, size, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
@@ -37,8 +37,7 @@ from marginsym.probability.least import in_comparisons, is_least
 from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.line.parts import Weights
 from marginsym.probability.space import sets
-from marginsym.probability.space.algebra.exponentials import split_exponential
-from marginsym.probability.space.algebra.formulas import Point, comparison, is_meromorphic, linear_form, variables_of
+from marginsym.probability.space.algebra.formulas import Point, is_meromorphic, linear_form, variables_of
 from marginsym.probability.space.algebra.statistic import statistic_of
 from marginsym.probability.space.classes import by_patches, has_joined_regions, likelihoods, may_vanish_together
 from marginsym.probability.space.counts import counts_of, interpolated
@@ -60,17 +59,21 @@ _MOST_JOINED_FEATURES = 3
 
 
 def distribution_of(
-    features: tuple[Symbol, ...], sources: Sequence[Source], parts: int, taken: frozenset[str]
+    features: tuple[Symbol, ...],
+    sources: Sequence[Source],
+    parts: int,
+    taken: frozenset[str],
+    labels: tuple[Hashable, ...] = (),
 ) -> Distribution:
-    """The mixture of some proved sources, whose labels number their parts. New variables avoid the names `taken`."""
+    """The mixture of some proved sources, which number their parts. New variables avoid the names `taken`."""
     strata = by_finite_features(sources)
     if strata[0].values:
         others = tuple(x for x in features if x not in strata[0].values)
-        own = [(values, mass, distribution_of(others, given, parts, taken)) for values, mass, given in strata]
+        own = [(values, mass, distribution_of(others, given, parts, taken, labels)) for values, mass, given in strata]
         return StratifiedDistribution(features, own)
     if len(features) > 1:
         kind = DistributionWithCounts if counts_of(sources) else SpaceDistribution
-        return kind(Posed(features, tuple(sources), S.NaN, taken), parts)
+        return kind(Posed(features, tuple(sources), S.NaN, taken, labels), parts)
     by_part = {source.label or 0: source for source in sources}
     laws = [by_part[part].blocks[0] if part in by_part else LineLaw(*features) for part in range(parts)]
     masses = [by_part[part].weight if part in by_part else S.Zero for part in range(parts)]
@@ -113,17 +116,11 @@ class SpaceDistribution(Distribution):
         return visit(in_comparisons(node))
 
     def _compared(self, difference: Expr, relation: Boolean, weights: dict[Symbol, Expr]) -> Boolean:
-        """Two exponentials are compared by their logarithms, so that normal classes meet in planes and quadrics."""
         if not involves(difference, weights):
             return relation
-        terms = [split_exponential(term.xreplace(weights)) for term in Add.make_args(difference)]
-        if len(terms) == 2 and not any(involves(scale, self.features) for scale, _ in terms):
-            (gain, up), (loss, down) = sorted(terms, key=lambda term: -sign(term[0]))
-            if sign(gain) > 0 > sign(loss):
-                exponent = expand(tidy(up - down) if (up - down).has(log) else up - down) + tidy(log(-gain / loss))
-                if involves(exponent, self.features):
-                    return comparison(exponent / content(exponent), relation.rel_op, self.features)
-        return build.relation(difference.xreplace(weights), relation.rel_op, S.Zero)
+        terms = [term.xreplace(weights) for term in Add.make_args(difference)]
+        found = sets.by_logarithms(terms, relation.rel_op, self.features)
+        return build.relation(Add(*terms), relation.rel_op, S.Zero) if found is None else found
 
     def _needed(self, condition: Boolean) -> list[Boolean]:
         """Its parts, without the linear inequalities that follow from the other linear ones, up to a null set."""

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sympy import Basic, Expr, S, Symbol
+from sympy import Basic, Expr, Symbol
 
 from marginsym.exact.calculus import symbols_of
 from marginsym.laws.data import LineLaw
 from marginsym.probability.space.algebra.statistic import Statistic, statistic_of
 from marginsym.probability.space.joint import Source, features_of, marginal
+from marginsym.steps import maths
 from marginsym.steps.letters import Letter, unused
 
 _LETTERS = "zwvrs"
@@ -18,20 +20,26 @@ _LETTERS = "zwvrs"
 
 @dataclass(frozen=True)
 class Posed:
-    """`taken` holds the names of the parameters and features, which a statistic must not have."""
+    """`taken` holds the names of the parameters and features, which a statistic must not have.
+
+    Without `labels`, the classes are the two that eta is about.
+    """
 
     features: tuple[Symbol, ...]
     sources: tuple[Source, ...]
     eta: Expr
     taken: frozenset[str]
+    labels: tuple[Hashable, ...] = ()
 
     @property
     def by_classes(self) -> bool:
         return self.sources[0].label is not None
 
-    def class_name(self, label: int) -> str:
-        """In prose. Without an eta, which is then nan, the classes go by their order."""
-        return f"class ${'⊖⊕'[label]}$" if self.eta is not S.NaN else f"class number ${label + 1}$"
+    def label_name(self, source: Source) -> object:
+        """As the steps write that of a source, if it has one."""
+        if source.label is None:
+            return None
+        return self.labels[source.label] if self.labels not in ((), (0, 1)) else maths("⊖⊕"[source.label])
 
     @property
     def has_density(self) -> bool:

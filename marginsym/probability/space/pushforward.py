@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -42,6 +42,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import ascending, compare, is_infinite, sign
 from marginsym.exact.solving.monotone import branches, inverses
 from marginsym.exact.solving.pieces import Piece, coalesced, pieces
+from marginsym.laws import describe
 from marginsym.laws.data import Atom, LineLaw, Spread
 from marginsym.laws.named import named_law
 from marginsym.probability.space.algebra.formulas import linear_form, solved_for
@@ -52,12 +53,21 @@ from marginsym.probability.space.normal_forms import extents, has_no_closed_dens
 from marginsym.probability.space.patches import analytic
 from marginsym.probability.space.regions.domains import Domain, conditions_of, restricted, whole_space
 from marginsym.probability.space.regions.integrals import integral, mass_of
+from marginsym.steps import Step, step
+from marginsym.steps.letters import random
 
 _GAMMAS = ("Exponential", "Gamma")
 # All but one of the features are integrated out in closed form, which seldom succeeds for more.
 _MOST_SOLVED = 4
 # In operations. Every later step would be slow on a longer density.
 _LARGEST_DENSITY = 400
+_OF_INDEPENDENT_NORMALS = (
+    "a linear combination of independent normal features is normal, and each adds its variance times the square of "
+    "its coefficient"
+)
+_OF_A_NORMAL_VECTOR = (
+    "a linear form of a normal vector with covariance $Σ$ is normal, with the variance $a^⊤Σa$ for the coefficients $a$"
+)
 _BY_OPERATION = {
     Add: "the density of a sum of independent terms is the convolution of theirs",
     Mul: "the density of a product of independent factors is the multiplicative convolution of theirs",
@@ -71,6 +81,14 @@ class Derived(NamedTuple):
 
     law: LineLaw
     reason: str = ""
+
+
+def told_law(derived: Derived, label: object = None) -> Iterator[Step]:
+    """Why a statistic has its law, and that law, in the class with this `label` if there is one."""
+    law, reason = derived
+    if reason:
+        yield step(f"{reason[0].upper()}{reason[1:]}.")
+    yield describe(law, "So ${Z}$" if label is None else "In class ${k}$, ${Z}$", Z=random(law.feature), k=label)
 
 
 def law_of(inner: Expr, blocks: Sequence[BlockLaw], z: Symbol) -> Derived:
@@ -102,7 +120,7 @@ def _normal(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z:
         return None
     [mean], [[variance]] = found
     law = normal_law(z, mean, variance) if sign(variance) else LineLaw(z, atoms=(Atom(mean, S.One),))
-    return Derived(law, "a linear form of jointly normal features is normal")
+    return Derived(law, _OF_INDEPENDENT_NORMALS if all(isinstance(b, LineLaw) for b in blocks) else _OF_A_NORMAL_VECTOR)
 
 
 def _gamma(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
@@ -115,7 +133,7 @@ def _gamma(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: 
     if len(scales) > 1 or sign(*scales) <= 0:
         return None
     law = named_law(z, "Gamma", (Add(*(shape for shape, _ in pairs)), *scales))
-    return Derived(law, "the shapes of independent gamma variables of one scale add up")
+    return Derived(law, "independent exponential or gamma terms of one scale add up to a gamma variable of that scale")
 
 
 def _radial(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
@@ -132,7 +150,17 @@ def _radial(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z:
             return None
         others = whole_space((x for x in domain.ranges if x not in used), height)
         spreads += [Spread(a, b, shell * value) for a, b, value in _profile(others, z, *span)]
-    return _added(z, spreads, "the density is constant on each of its level sets, whose volumes are known")
+    if all(map(as_gaussian, blocks)):
+        reason = (
+            f"up to a shift and a factor it is the sum of ${len(features)}$ squares of independent standard normal "
+            f"variables, which is chi-squared with ${len(features)}$ degrees of freedom"
+        )
+    else:
+        reason = (
+            "the joint density is constant on each of its level sets, so its own density is that constant times the "
+            f"rate at which the {'area' if len(features) == 2 else 'volume'} within the level set grows"
+        )
+    return _added(z, spreads, reason)
 
 
 def _profile(others: Domain, z: Symbol, low: Expr, high: Expr) -> Sequence[tuple[Expr, Expr, Expr]]:

@@ -21,6 +21,7 @@ from sympy import (
     Symbol,
     Tuple,
     Union,
+    log,
 )
 from sympy import sign as signum
 from sympy.logic.boolalg import Boolean
@@ -28,13 +29,17 @@ from sympy.logic.boolalg import Boolean
 from marginsym.cells.signs import NONNEGATIVE, ZERO
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.factoring import factored, factors
+from marginsym.exact.algebra.ring import content, expand
 from marginsym.exact.calculus import involves, size, symbols_of
 from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
 from marginsym.exact.solving.pieces import is_entire
 from marginsym.laws.data import LineLaw
+from marginsym.probability.cut import Cut
 from marginsym.probability.indicators import checked_rule
 from marginsym.probability.line.support import density_pieces
+from marginsym.probability.space.algebra.exponentials import split_exponential
 from marginsym.probability.space.algebra.formulas import Point, comparison, is_meromorphic
 from marginsym.probability.space.classes import Case
 from marginsym.probability.space.joint import BlockLaw, Written, domains, features_of, mixed_domains
@@ -49,6 +54,7 @@ from marginsym.probability.space.regions.domains import (
     edges_of,
     is_ordering,
     narrowed,
+    whole_space,
 )
 from marginsym.probability.space.regions.positivity import box_of, is_empty
 from marginsym.sympy_internals import raw_node
@@ -69,9 +75,21 @@ def in_support(condition: Boolean, posed: Posed) -> Set:
     regions = [And(*(region for _, region in parts)) for parts in options]
     if all(box == boxes[0] for box in boxes):
         base = raw_node(ProductSet, *(boxes[0][x] for x in posed.features))
-        return points_where(And(condition, Or(*regions)), posed.features, base)
+        return points_where(_in_one_of(condition, regions, posed.features), posed.features, base)
     whole = (And(rest, *(lifted(span, x) for x, span in box.items())) for box, rest in zip(boxes, regions, strict=True))
-    return points_where(And(condition, Or(*whole)), posed.features)
+    return points_where(_in_one_of(condition, list(whole), posed.features), posed.features)
+
+
+def _in_one_of(condition: Boolean, regions: Sequence[Boolean], features: Sequence[Symbol]) -> Boolean:
+    """The condition, and that a point lies in one of some closed regions, unless that plainly follows."""
+    parts = set(And.make_args(condition))
+    box = narrowed(whole_space(features), (part for part in parts if involves(part, features)))
+
+    def follows(need: Boolean) -> bool:
+        return need in parts or (closed(need) == need and narrowed(box, [need]) == box)
+
+    is_implied = len(set(regions)) > 1 and any(all(map(follows, And.make_args(region))) for region in regions)
+    return condition if is_implied else And(condition, Or(*regions))
 
 
 def has_no_solution(equation: Boolean, posed: Posed) -> bool:
@@ -154,6 +172,40 @@ def compared(left: Expr, operator: str, right: Expr) -> Boolean:
     if not symbols_of(gap):
         return S(sign(gap) == 0 or (operator == ">=" and sign(gap) > 0))
     return build.relation(gap.as_content_primitive()[1], operator, S.Zero)
+
+
+def by_logarithms(terms: Sequence[Expr], operator: str, features: Sequence[Symbol]) -> Boolean | None:
+    """A sum of two exponentials against 0, as a condition on their exponents. Normal classes so meet in quadrics."""
+    split = [split_exponential(term) for term in terms]
+    if len(split) != 2 or any(involves(scale, features) for scale, _ in split):
+        return None
+    (gain, up), (loss, down) = sorted(split, key=lambda term: -sign(term[0]))
+    if not sign(gain) > 0 > sign(loss):
+        return None
+    exponent = expand(tidy(up - down) if (up - down).has(log) else up - down) + tidy(log(-gain / loss))
+    return comparison(exponent / content(exponent), operator, features) if involves(exponent, features) else None
+
+
+def compared_likelihoods(zero: Expr, one: Expr, operator: str, cut: Cut, features: Sequence[Symbol]) -> Boolean:
+    """As `compared` for eta, where the two `likelihoods` are never both 0. Each may be one formula on a region."""
+    (low, first), (high, second) = map(_with_its_region, (zero, one))
+    if low.has(Piecewise) or high.has(Piecewise):
+        return compared(cut.at_one * one, operator, cut.at_zero * zero)
+    gain, loss, box = cut.at_one * high, cut.at_zero * low, narrowed(whole_space(features), second)
+    if (on_both := by_logarithms([gain, -loss], operator, features)) is None:
+        on_both = compared(gain, operator, loss)
+    if operator == ">=":
+        needed = (part for part in first if closed(part) != part or narrowed(box, [part]) != box)
+        return And(*second, Or(on_both, *(Not(part).to_nnf(simplify=False) for part in needed)))
+    both = narrowed(box, first)
+    is_plain = S.false not in both.conditions and all(closed(part) == part for part in (*first, *second))
+    return And(on_both, *(conditions_of(both) if is_plain else (*first, *second)))
+
+
+def _with_its_region(likelihood: Expr) -> tuple[Expr, list[Boolean]]:
+    if isinstance(likelihood, Piecewise) and len(likelihood.args) == 2 and likelihood.args[1].expr is S.Zero:
+        return likelihood.args[0].expr, list(And.make_args(likelihood.args[0].cond))
+    return likelihood, []
 
 
 def compared_by_cases(cases: Sequence[Case], operator: str, level: Expr) -> Boolean:

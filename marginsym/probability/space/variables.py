@@ -11,34 +11,31 @@ from marginsym.exact.calculus import involves
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
-from marginsym.laws import describe
-from marginsym.laws.data import LineLaw
 from marginsym.probability.space.algebra.formulas import variables_of
 from marginsym.probability.space.algebra.statistic import Statistic, statistic_of
 from marginsym.probability.space.joint import BlockLaw, Source, Written, domains, features_of, marginal, normal_law
 from marginsym.probability.space.normal_forms import bessel_law, extents, moments
 from marginsym.probability.space.posed import Posed
-from marginsym.probability.space.pushforward import has_arcs, has_bessel_functions, law_of
+from marginsym.probability.space.pushforward import Derived, has_arcs, has_bessel_functions, law_of, told_law
 from marginsym.probability.space.symmetry import View, with_symmetries
-from marginsym.steps import step
-from marginsym.steps.letters import random
+from marginsym.steps import Letter, step
 
 
 def views(layers: list[Basic], source: Source, posed: Posed) -> list[View]:
     """In one statistic, in two linear forms, or else in the features. The most promising comes first."""
     if (found := _Statistics.of(layers, source, posed)) is None:
         return [_in_the_features(layers, source, posed)]
-    if (law := found.derived_law() or found.bessel_law()) is None:
+    if (derived := found.derived_law() or found.bessel_law()) is None:
         return [found.in_a_plane() or _in_the_features(layers, source, posed)]
-    line = found.on_a_line(law)
-    return [_in_the_features(layers, source, posed), line] if has_bessel_functions(law) else [line]
+    line = found.on_a_line(derived)
+    return [_in_the_features(layers, source, posed), line] if has_bessel_functions(derived.law) else [line]
 
 
 def view_for_levels(layer: Expr, source: Source, posed: Posed) -> View:
     """For the law of a formula that is known to have no statistic with an elementary density."""
     found = _Statistics.of([layer], source, posed)
-    if found is not None and (law := found.bessel_law()) is not None:
-        return found.on_a_line(law)
+    if found is not None and (derived := found.bessel_law()) is not None:
+        return found.on_a_line(derived)
     return _in_the_features([layer], source, posed, levels=True)
 
 
@@ -58,7 +55,7 @@ class _Statistics:
     forms: list[Expr]
     names: list[Symbol]
     blocks: tuple[BlockLaw, ...]
-    subject: str
+    label: object
 
     @staticmethod
     def of(layers: list[Basic], source: Source, posed: Posed) -> _Statistics | None:
@@ -71,35 +68,37 @@ class _Statistics:
         moving = [s.inner for s, layer in zip(found, layers, strict=True) if involves(layer, posed.features)]
         # That of eta, the last layer, comes first, and so stays one variable.
         forms = list(dict.fromkeys(reversed(moving)))
-        names = [of_eta] if posed.statistic and forms == [posed.statistic.inner] else names
-        subject = "" if source.label is None else f"In {posed.class_name(source.label)}, "
-        return _Statistics(found, forms, names, _blocks(layers, source, posed), subject)
+        if posed.statistic and forms == [posed.statistic.inner]:
+            names = [of_eta]
+        elif len(forms) == 1:
+            names = [Letter((of_eta if posed.eta is S.NaN else names[0]).name, str(forms[0]))]
+        return _Statistics(found, forms, names, _blocks(layers, source, posed), posed.label_name(source))
 
     def _at(self, *values: Expr) -> list[Basic]:
         """The formulas, with a value for each form."""
         placed = dict(zip(self.forms, values, strict=True))
         return [s.outer.xreplace({s.symbol: placed.get(s.inner, s.symbol)}) for s in self.statistics]
 
-    def derived_law(self) -> LineLaw | None:
+    def derived_law(self) -> Derived | None:
         try:
-            law = law_of(self.forms[0], self.blocks, self.names[0]).law if len(self.forms) == 1 else None
+            found = law_of(self.forms[0], self.blocks, self.names[0]) if len(self.forms) == 1 else None
         except Unsupported:  # the features themselves are still there to integrate over
             return None
-        return None if law is None or has_arcs(law) or law.atoms else law
+        return None if found is None or has_arcs(found.law) or found.law.atoms else found
 
-    def bessel_law(self) -> LineLaw | None:
-        return bessel_law(self.forms[0], self.blocks, self.names[0]) if len(self.forms) == 1 else None
+    def bessel_law(self) -> Derived | None:
+        law = bessel_law(self.forms[0], self.blocks, self.names[0]) if len(self.forms) == 1 else None
+        reason = "integrating the normal density along each of its level curves gives its law"
+        return None if law is None else Derived(law, reason)
 
-    def on_a_line(self, law: LineLaw) -> View:
-        z = law.feature
-        naming = step("Only ${z} = {form}$ matters here.", z=z, form=self.forms[0])
-        return View(
-            self._at(z), domains([law]), (naming, describe(law, f"{self.subject or 'Now '}${{Z}}$", Z=random(z)))
-        )
+    def on_a_line(self, derived: Derived) -> View:
+        z = derived.law.feature
+        naming = step("Here only the statistic ${z} = {form}$ matters.", z=z, form=self.forms[0])
+        return View(self._at(z), domains([derived.law]), (naming, *told_law(derived, self.label)))
 
     def in_a_plane(self) -> View | None:
         """Two linear forms of normal features, or of a uniform point of a solid ellipsoid, in standard variables."""
-        if len(self.forms) != 2:
+        if len(self.forms) != 2 or (len(self.blocks) == 2 and all(form.is_Symbol for form in self.forms)):
             return None
         normal, dimension = moments(self.forms, self.blocks), len(features_of(self.blocks[0]))
         found = normal or (extents(self.forms, self.blocks) if dimension > 2 else None)
@@ -118,9 +117,11 @@ class _Statistics:
             plane = domains([Written((z, w), build.relation(z**2 + w**2, "<=", S.One), density)])
             reason = "the ellipsoid is an image of the unit ball"
             how = "with two of its coordinates, which have the density ${q}$ on the unit disc,"
+        opening = "So" if self.label is None else "In class ${k}$,"
         told = step(
-            f"Only two linear forms matter here, and {reason}. {self.subject or 'So '}we can write them {how} as",
+            f"Only two linear forms matter here, and {reason}. {opening} we can write them {how} as",
             "{a} = {first},  {b} = {second}.",
             z=z, w=w, a=self.forms[0], b=self.forms[1], first=first, second=second, q=plane[0].density,
+            k=self.label,
         )  # fmt: skip
         return View(self._at(first, second), plane, (told,))

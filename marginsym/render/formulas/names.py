@@ -28,7 +28,7 @@ _SPARES = {
     "C": "KA", "S": "TZ", "R": "LJ", "D": "AG", "B": "AN", "Q": "GF", "H": "GF", "Y": "VU", "T": "UN", "X": "ZU",
     "g": "hφ", "f": "pφh", "q": "ρhw", "r": "ρh", "p": "uvw", "s": "zv", "u": "vhw", "a": "cb", "k": "jmn",
     "x": "zu", "z": "wv", "j": "kmn", "i": "jk", "n": "mN", "m": "k", "d": "vk", "γ": "ρθ", "δ": "βν", "σ": "Aν",
-    "μ": "mν", "L": "KT", "c": "bs",
+    "μ": "mν", "L": "KT", "c": "bs", "λ": "hδ",
     # It goes undefined, so its spare must say what it is.
     "Γ": ["Gamma"],
 }  # fmt: skip

@@ -1,0 +1,101 @@
+"""The names of the curves and surfaces of degree 1 and 2, and their equations with the squares completed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from sympy import Add, And, ConditionSet, Expr, S, Set, Symbol, Tuple, sqrt
+from sympy.logic.boolalg import Boolean
+
+from marginsym.exact.algebra.ring import content
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import known_sign
+from marginsym.probability.space.algebra.formulas import polynomial_terms, variables_of
+from marginsym.probability.space.algebra.matrices import determinant
+from marginsym.probability.space.algebra.quadrics import quadratic_parts, vertex
+from marginsym.steps import Evaluated, Maths, Step, step
+from marginsym.steps.phrases import spliced
+
+
+def flat_name(dimension: int) -> str:
+    return {2: "line", 3: "plane"}.get(dimension, "hyperplane")
+
+
+def curve_name(edge: Expr, features: Sequence[Symbol]) -> Step | None:
+    """A noun phrase for the set where `edge` is 0. None if it is flat, or has no one plain name."""
+    if (terms := polynomial_terms(edge, features, 2)) is None or not variables_of([edge], features):
+        return None
+    if all(len(key) < 2 for key in terms):
+        return None
+    rows, slope = quadratic_parts(terms, features)
+    constant = terms.get((), S.Zero)
+    if len(features) > 3 or (turn := known_sign(tidy(determinant(rows)))) is None:
+        return None
+    if not turn:
+        bordered = [*([*row, b / 2] for row, b in zip(rows, slope, strict=True)), [*(b / 2 for b in slope), constant]]
+        return step("a parabola") if len(features) == 2 and known_sign(tidy(determinant(bordered))) else None
+    centre, extreme = vertex(rows, slope, constant)
+    values = {"centre": Tuple(*map(tidy, centre))}
+    if len(features) == 2 and turn < 0:
+        noun = {None: None, 0: "a pair of lines through"}.get(known_sign(extreme), "a hyperbola with centre")
+        return step(f"{noun} ${{centre}}$", **values) if noun else None
+    way = known_sign(rows[0][0])
+    is_definite = way and known_sign(tidy(determinant([row[:2] for row in rows[:2]]))) == 1 and turn == way ** len(rows)
+    if not is_definite or known_sign(-way * extreme) != 1:  # type: ignore[operator]
+        return None
+    if all(entry == (rows[0][0] if i == j else 0) for i, row in enumerate(rows) for j, entry in enumerate(row)):
+        noun = "circle" if len(features) == 2 else "sphere"
+        radius = Evaluated(sqrt(tidy(-extreme / rows[0][0])))
+        return step(f"the {noun} with centre ${{centre}}$ and radius ${{r}}$", r=radius, **values)
+    return step(f"an {'ellipse' if len(features) == 2 else 'ellipsoid'} with centre ${{centre}}$", **values)
+
+
+def with_squares(relation: Boolean, features: Sequence[Symbol]) -> Boolean:
+    """A quadratic condition without mixed terms, in completed squares. It is solved for a feature that has none."""
+    terms = polynomial_terms(relation.lhs - relation.rhs, features, 2) if relation.is_Relational else None
+    if terms is None or any(len(set(key)) > 1 for key in terms) or all(len(key) < 2 for key in terms):
+        return relation
+    squared = [x for x in features if (x, x) in terms]
+    plain = [x for x in features if (x,) in terms and x not in squared]
+    shifts = {x: tidy(terms.get((x,), S.Zero) / (2 * terms[x, x])) for x in squared}
+    constant = terms.get((), S.Zero) - Add(*(terms[x, x] * shift**2 for x, shift in shifts.items()))
+    scales = [terms[x, x] for x in squared]
+    unit = terms[plain[-1],] if plain else scales[0]
+    if not plain and all(scale.is_Rational for scale in scales):
+        unit = content(Add(*(scale * x for scale, x in zip(scales, squared, strict=True)))) * known_sign(max(scales))
+    if not (way := known_sign(unit)):
+        return relation
+    squares = Add(*(tidy(terms[x, x] / unit) * (x + shifts[x]) ** 2 for x in squared))
+    operator = relation.rel_op if way > 0 else relation.rel_op.translate(str.maketrans("<>", "><"))
+    if not plain:
+        return build.relation(squares, operator, tidy(-constant / unit))
+    others = Add(*(tidy(terms[x,] / unit) * x for x in plain[:-1]))
+    return build.relation(plain[-1], operator, tidy(-constant / unit) - squares - others)
+
+
+def shown_set(found: Set, condition: Boolean, features: Sequence[Symbol]) -> Set:
+    """A set that was built from a condition, with the squares of that completed."""
+    if not isinstance(found, ConditionSet):
+        return found
+    parts = (with_squares(part, features) if part == condition else part for part in And.make_args(found.condition))
+    return build.like(found, [found.sym, build.connected(And, parts), found.base_set])
+
+
+def the_region(lead: str, name: Maths, found: Set, condition: Boolean, features: Sequence[Symbol]) -> Iterator[Step]:
+    """The set where a condition holds, and the curve that bounds it."""
+    yield step(lead, "{name} = {found}.", name=name, found=shown_set(found, condition, features))
+    edge = condition.lhs - condition.rhs if condition.is_Relational else None
+    if edge is not None and isinstance(found, ConditionSet) and (curve := curve_name(edge, features)) is not None:
+        is_whole = isinstance(found, ConditionSet) and found.condition == condition
+        is_whole = is_whole and all(side is S.Reals for side in found.base_set.args)
+        yield spliced(f"The decision boundary {'is' if is_whole else 'lies on'} {{curve}}.", curve=curve)
+
+
+def the_boundary(found: Set, condition: Boolean, features: Sequence[Symbol]) -> Step:
+    """The decision boundary of the set where a condition holds."""
+    if found is S.EmptySet:
+        return step("The decision never changes within the support, so the decision boundary is empty.")
+    equation = build.relation(condition.lhs, "==", condition.rhs) if condition.is_Relational else condition
+    text = "The prediction changes on the boundary"
+    return step(text, "B = {found}.", found=shown_set(found, equation, features))

@@ -1,0 +1,196 @@
+"""The two ways in which eta comes to have a few values: it is written in cases, or each class is uniform."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from sympy import Add, And, Expr, Not, Piecewise, S
+from sympy.logic.boolalg import Boolean
+
+from marginsym.exact.calculus import involves
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import sign
+from marginsym.laws.data import LineLaw
+from marginsym.narration.means import mean_is
+from marginsym.narration.shapes import Shape, shape_of, shape_within, size_noun
+from marginsym.probability.space.joint import Source, domains
+from marginsym.probability.space.regions.domains import Domain, conditions_of, narrowed
+from marginsym.routes.base import Steps, Structure, is_equal
+from marginsym.routes.pieces import Part, Pieces
+from marginsym.steps import Block, Evaluated, Letter, Step, Table, joined, maths, step
+from marginsym.steps.phrases import chain, spliced, times
+
+# With more cases, the parts are too many to describe one by one.
+MOST_CASES = 6
+
+
+def uniform_domain(source: Source, model: Structure) -> Domain | None:
+    """The region of a source, with the features in their order, if its density there is constant."""
+    if any(isinstance(block, LineLaw) and (block.atoms or block.lattices) for block in source.blocks):
+        return None
+    first, *others = domains(source.blocks)
+    if others or involves(first.density, model.features):
+        return None
+    return Domain({x: first.ranges[x] for x in model.features}, first.conditions, first.density)
+
+
+def _parts(condition: Boolean) -> list[Boolean]:
+    return list(condition.args) if isinstance(condition, And) else [condition] * (condition is not S.true)
+
+
+def _set(index: object) -> Letter:
+    return Letter(f"A_{index}", "part")
+
+
+def _sized(subject: Step, shape: Shape, dimension: int) -> Step:
+    """The sentence that says what a set is, and how large."""
+    noun, size = size_noun(dimension), chain(*shape.working, shape.size)
+    if shape.name is not None:
+        return spliced(f"{{subject}} is {{name}}, with {noun} ${{size}}$.", subject=subject, name=shape.name, size=size)
+    if shape.working:
+        return spliced(f"{{subject}} has the {noun}", "{size}.", subject=subject, size=size)
+    return spliced(f"{{subject}} has the {noun} ${{size}}$.", subject=subject, size=size)
+
+
+def _less(whole: Expr, taken: Sequence[Expr]) -> object:
+    return chain(joined(" − ", [whole, *taken]), tidy(whole - Add(*taken)))
+
+
+class EtaInCases(Pieces):
+    """Eta is a constant in each of a few cases. Under a uniform law, their probabilities are areas."""
+
+    def __init__(self, model: Structure, eta: Piecewise) -> None:
+        super().__init__(model)
+        self.values, self.conditions = [pair.expr for pair in eta.args], [pair.cond for pair in eta.args]
+        self.support = uniform_domain(model.sources[0], model) if len(model.sources) == 1 else None
+        self.dimension = len(model.features)
+
+    def _case(self, index: int) -> list[Boolean]:
+        earlier = (Not(condition).to_nnf(simplify=False) for condition in self.conditions[:index])
+        return [part for own in (*earlier, self.conditions[index]) for part in _parts(own)]
+
+    def _measure(self, index: int, extra: Sequence[Boolean], earlier: Sequence[Expr]) -> tuple[list[Block], Expr]:
+        """The size of a case, or of its part where the `extra` conditions hold, from those of the earlier cases."""
+        name = maths("{A} ∩ {{g = ⊕}}", A=_set(index + 1)) if extra else _set(index + 1)
+        if self.support is None:
+            mean = self.model.actions().population.expect(S.One, *self._case(index), *extra, bounded=True)
+            if index == len(self.values) - 1 and not extra:
+                rest = maths("P({A}) = {value}", A=name, value=_less(S.One, earlier))
+                return [step("The rest has the probability ${rest}$.", rest=rest)], mean.value
+            return list(mean_is("We have", maths("P({A})", A=name), mean)), mean.value
+        subject, noun = step("The set ${A}$", A=name), size_noun(self.dimension)
+        exact = shape_within(self.support, [*self._case(index), *extra])
+        if index:
+            own = _parts(self.conditions[index])
+            whole = shape_within(self.support, [*own, *extra])
+            if is_equal(whole.size, exact.size) and whole.name is not None:
+                exact = whole
+            elif is_equal(whole.size - Add(*earlier), exact.size) and whole.name is not None:
+                text = f"{{subject}} is {{whole}} without {{others}}, so its {noun} is ${{size}}$."
+                size, others = _less(whole.size, earlier), [_set(own + 1) for own in range(index)]
+                if exact.name is None or not extra:
+                    return [spliced(text, subject=subject, others=others, whole=whole.name, size=size)], exact.size
+        return [_sized(subject, exact, self.dimension)], exact.size
+
+    def _measured(self, extra: Sequence[Boolean]) -> tuple[list[Block], list[Expr]]:
+        steps: list[Block] = []
+        sizes: list[Expr] = []
+        for index in range(len(self.values)):
+            own, size = self._measure(index, extra, sizes)
+            steps, sizes = steps + own, [*sizes, size]
+        return steps, sizes
+
+    @cached_property
+    def _whole(self) -> tuple[list[Block], list[Expr]]:
+        return self._measured(())
+
+    def _mass(self, size: Expr) -> Expr:
+        return size if self.support is None else tidy(size * self.support.density)
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        found = enumerate(zip(self.values, self._whole[1], strict=True))
+        return [Part(_set(index + 1), eta, self._mass(size)) for index, (eta, size) in found if sign(size)]
+
+    def layout(self) -> Steps:
+        names, (steps, sizes) = [_set(index + 1) for index in range(len(self.values))], self._whole
+        yield step("Write {names} for the parts of the support on which these cases hold, in their order.", names=names)
+        yield from steps
+        rows = [
+            [name, size, Evaluated(self._mass(size)), eta]
+            for name, size, eta in zip(names, sizes, self.values, strict=True)
+        ]
+        if self.support is not None:
+            noun = size_noun(self.dimension)
+            yield step(f"The density is ${{q}}$, so each probability is that times the {noun}.", q=self.support.density)
+            yield Table(["part", noun, "probability", "$η$"], rows)
+
+    def within(self, rule: Boolean) -> tuple[list[Block], list[Expr]]:
+        steps, sizes = self._measured(_parts(rule))
+        return steps, [self._mass(size) for size, whole in zip(sizes, self._whole[1], strict=True) if sign(whole)]
+
+
+class UniformClasses(Pieces):
+    """Each of two classes is uniform on a region."""
+
+    def __init__(self, model: Structure, regions: Sequence[Domain]) -> None:
+        super().__init__(model)
+        self.weights = [tidy(part.weight * own.density) for part, own in zip(model.sources, regions, strict=True)]
+        self.densities = [own.density for own in regions]
+        self.supports = [Domain(own.ranges, own.conditions) for own in regions]
+        self.overlap = narrowed(self.supports[0], conditions_of(self.supports[1]))
+        self.dimension = len(model.features)
+        self.names = [maths("{A}_({k})", A=Letter("A", "support"), k=label) for label in model.label_names]
+
+    @cached_property
+    def _shapes(self) -> list[Shape]:
+        return [*map(shape_of, (*self.supports, self.overlap))]
+
+    def _divided(self, shapes: Sequence[Shape]) -> list[Expr]:
+        """From the sizes in each support and in the overlap, those in class 0 alone, in both, and in class 1 alone."""
+        zero, one, both = (shape.size for shape in shapes)
+        return [tidy(zero - both), both, tidy(one - both)]
+
+    @cached_property
+    def _rows(self) -> list[tuple[object, Expr, Expr, Expr]]:
+        """The name of each part, its size, the density of the features there, and eta."""
+        (first, second), (zero, one) = self.names, self.weights
+        is_apart = self._shapes[2].size is S.Zero
+        names = [first, None, second] if is_apart else [
+            joined(" ∖ ", [first, second]), joined(" ∩ ", [first, second]), joined(" ∖ ", [second, first])
+        ]  # fmt: skip
+        columns = [zero, tidy(zero + one), one], [S.Zero, tidy(one / (zero + one)), S.One]
+        return list(zip(names, self._divided(self._shapes), *columns, strict=True))
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        return [Part(name, eta, tidy(size * density)) for name, size, density, eta in self._rows if sign(size)]
+
+    def layout(self) -> Steps:
+        noun, names = size_noun(self.dimension), self.names
+        for label, name, shape in zip(self.model.label_names, names, self._shapes, strict=False):
+            yield _sized(step("The support ${A}$ of class ${k}$", A=name, k=label), shape, self.dimension)
+        yield _sized(step("Their overlap"), self._shapes[2], self.dimension)
+        zero, one = (
+            times(part.weight, maths(f"f_{label}")) for part, label in zip(self.model.sources, "⊖⊕", strict=True)
+        )
+        yield step(
+            "So the class densities are $f_⊖ = {f0}$ on ${A0}$ and $f_⊕ = {f1}$ on ${A1}$. By Bayes' theorem, the "
+            "features have the density $q = {zero} + {one}$, and class $⊕$ has the conditional probability "
+            "$η = {one}/q$. Both are constant on each of the following parts.",
+            f0=self.densities[0], f1=self.densities[1], A0=names[0], A1=names[1], zero=zero, one=one,
+        )  # fmt: skip
+        rows = [[name, size, q, Evaluated(tidy(size * q)), eta] for name, size, q, eta in self._rows if sign(size)]
+        yield Table(["part", noun, "$q$", "probability", "$η$"], rows)
+
+    def within(self, rule: Boolean) -> tuple[list[Block], list[Expr]]:
+        shapes = [shape_within(domain, _parts(rule)) for domain in (*self.supports, self.overlap)]
+        names = [*self.names, joined(" ∩ ", self.names)]
+        steps: list[Block] = [
+            _sized(step("The set ${A} ∩ {{g = ⊕}}$", A=name), shape, self.dimension)
+            for name, shape, whole in zip(names, shapes, self._shapes, strict=True)
+            if whole.size is not S.Zero
+        ]
+        pairs = zip(self._divided(shapes), self._rows, strict=True)
+        return steps, [tidy(size * density) for size, (_, whole, density, _) in pairs if sign(whole)]

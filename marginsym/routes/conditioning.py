@@ -1,0 +1,173 @@
+"""Finite features beside continuous ones, all independent within each of two classes.
+
+Each value of the finite features shifts the level at which the log ratio of the others is cut.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+
+from sympy import Add, Expr, Mul, S, Tuple, oo
+
+from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import sign
+from marginsym.geometry.space.strata import Strata, Stratum
+from marginsym.laws.data import LineLaw
+from marginsym.narration.likelihoods import JOINT_DENSITY, LOG_RATIO, RATIO_LEVEL, logarithm
+from marginsym.narration.normal import normal_classes
+from marginsym.probability.distribution import Region
+from marginsym.probability.line.distribution import LineDistribution
+from marginsym.probability.space.joint import domains, features_of
+from marginsym.probability.space.sets import lifted
+from marginsym.routes.base import OffRoute, Steps, Structure
+from marginsym.routes.classes import Chance, Chances, ClassRoute, weighted
+from marginsym.routes.densities import log_ratio, ratio_steps
+from marginsym.routes.discriminant import Discriminant
+from marginsym.routes.normal import complement, intervals_of, lying_in, normal_chance
+from marginsym.routes.normal_line import NormalLine
+from marginsym.routes.normal_space import LinearInSpace
+from marginsym.steps import Table, joined, maths, step
+from marginsym.steps.letters import random
+from marginsym.steps.phrases import times
+
+# With more values, the sums over them run on for lines.
+MOST_VALUES = 6
+
+
+class Conditioning(ClassRoute):
+    """`rest` is the route of the continuous features alone, if they are normal."""
+
+    def __init__(self, model: Structure, strata: Strata) -> None:
+        super().__init__(model)
+        self.whole, self.strata, self.finite = strata, strata.strata, list(strata.strata[0].values)
+        sources = [
+            replace(part, blocks=tuple(block for block in part.blocks if features_of(block)[0] not in self.finite))
+            for part in model.sources
+        ]
+        self.continuous = replace(model, features=tuple(strata.others), sources=sources)
+
+    def _share(self, stratum: Stratum, label: int) -> Expr:
+        """The probability of its values in a class."""
+        laws = {law.feature: law for law in self.model.sources[label].blocks if isinstance(law, LineLaw)}
+        masses = (
+            Add(*(atom.mass for atom in laws[z].atoms if atom.point == value)) for z, value in stratum.values.items()
+        )
+        return Mul(*masses)
+
+    @cached_property
+    def _normal(self) -> NormalLine | LinearInSpace | None:
+        rest = self.continuous
+        laws = normal_classes(rest.sources, rest.features)
+        if laws is None or laws[0] == laws[1]:
+            return None
+        if len(rest.features) == 1:
+            return NormalLine(rest, laws)
+        return LinearInSpace(rest, laws) if laws[0].covariance == laws[1].covariance else None
+
+    def _ratio(self, stratum: Stratum) -> Expr:
+        """The least ratio of the continuous features' densities at which the Bayes rule predicts 1."""
+        costs, (zero, one) = self.model.losses.cut, (self.priors[k] * self._share(stratum, k) for k in (0, 1))
+        assert costs is not None
+        if not (sign(zero) and sign(one)):
+            raise OffRoute
+        return tidy(costs.at_zero * zero / (costs.at_one * one))
+
+    def _set(self, stratum: Stratum) -> Region:
+        return stratum.geometry.bayes_region().result
+
+    def regions(self, rule: object) -> Steps:
+        rest, costs = self.continuous, self.model.losses.cut
+        if rule is not None or costs is None or (self._normal is None and len(rest.features) > 1):
+            raise OffRoute
+        if self._normal is not None:
+            yield step("We first take {x} alone.", x=list(rest.features))
+            yield from self._normal.log_ratio()
+            has_a_logarithm, density = True, self._normal.density
+        else:
+            densities = [own for part in rest.sources for own in domains(part.blocks)]
+            if len(densities) != 2:
+                raise OffRoute
+            yield step("We first take {x} alone.", x=list(rest.features))
+            yield from ratio_steps(densities, rest)
+            has_a_logarithm, density = log_ratio(densities) is not None, JOINT_DENSITY
+        z = self.finite[0] if len(self.finite) == 1 else Tuple(*self.finite)
+        shares = [maths("P({z} | Y = {k})", z=z, k=label) for label in self.model.label_names]
+        is_even = self.priors[0] == self.priors[1]
+        zero, one = (
+            times(cost, share if is_even else times(prior, share))
+            for cost, prior, share in zip((costs.at_zero, costs.at_one), self.priors, shares, strict=True)
+        )
+        name = LOG_RATIO if has_a_logarithm else maths("{f}_⊕/{f}_⊖", f=density)
+        level = maths("({zero})/({one})", zero=zero, one=one)
+        yield step(
+            "By independence, the likelihood of class $k$ is its density ${f}_k$ times $P({z} | Y = k)$, the "
+            "probability of the observed ${z}$ in it. So the Bayes rule $g^*$ predicts $⊕$ where "
+            "${one}{f}_⊕ ≥ {zero}{f}_⊖$, that is, where",
+            "{name} ≥ {L}({listed}) = {level}.",
+            f=density, z=z, zero=zero, one=one, name=name, L=RATIO_LEVEL, listed=self.finite,
+            level=maths("ln({level})", level=level) if has_a_logarithm else level,
+        )  # fmt: skip
+        yield step("The table solves this for each value of ${z}$.", z=z)
+        rows = [
+            [
+                *self.whole.names(stratum),
+                *(self._share(stratum, label) for label in (0, 1)),
+                logarithm(self._ratio(stratum)) if has_a_logarithm else self._ratio(stratum),
+                self._where(stratum),
+            ]
+            for stratum in self.strata
+        ]
+        yield Table([*self.finite, *shares, maths("{L}({z})", L=RATIO_LEVEL, z=self.finite), "$g^* = ⊕$ where"], rows)
+
+    def _where(self, stratum: Stratum) -> object:
+        found = self._set(stratum)
+        if len(self.continuous.features) > 1:
+            return found.condition
+        parts = intervals_of(found)
+        return lying_in(self.continuous.features[0], parts) if parts else "nowhere"
+
+    def decision_boundary(self, found: Region) -> Steps:
+        yield from self.regions(None)
+        yield step(
+            "The decision boundary consists of the points at which the decision changes:",
+            "B = {found}.",
+            found=self.whole.shown(found),
+        )
+
+    def _chance(self, stratum: Stratum, action: int, label: int) -> Chance:
+        name, rest = self.model.label_names[label], self.continuous
+        if isinstance(normal := self._normal, LinearInSpace):
+            level = logarithm(self._ratio(stratum))
+            return normal.chances_by_the_ratio([[build.interval(-oo, level)], [build.interval(level, oo)]]).of(
+                action, label
+            )
+        [x], ones = rest.features, intervals_of(self._set(stratum))
+        if not (parts := ones if action else complement(ones)):
+            return Chance((), S.Zero, S.Zero)
+        if normal is not None:
+            return normal_chance(random(x), parts, (normal.means[label], normal.deviations[label]), name, {})
+        [law] = (block for block in rest.sources[label].blocks if isinstance(block, LineLaw))
+        mean = LineDistribution([law]).expect(S.One, lifted(build.union(parts), x), bounded=True)
+        spans = [summand.limits[0][1:] for summand in mean.summands if summand.limits]
+        density = maths("{f}_({k})", f=JOINT_DENSITY, k=name)
+        integrals = [maths("∫_{a}^{b} {f} ⅆ{x}", a=a, b=b, f=density, x=x) for a, b in spans]
+        return Chance([joined(" + ", integrals)] * (mean.value != 1 and bool(spans)), mean.value, mean.value)
+
+    def chances(self, rule: object) -> Chances:
+        if rule is not None or (self._normal is None and len(self.continuous.features) > 1):
+            raise OffRoute
+
+        def of(action: int, label: int) -> Chance:
+            terms = [(self._share(part, label), self._chance(part, action, label)) for part in self.strata]
+            terms = [(share, own) for share, own in terms if own.value is not S.Zero]
+            working = [weighted((share, own.working[0] if own.working else own.shown) for share, own in terms)]
+            value = Add(*(share * own.value for share, own in terms))
+            if self._normal is None:
+                return Chance([*working, weighted((share, own.shown) for share, own in terms)], tidy(value), value)
+            return Chance(working, Add(*(share * own.shown for share, own in terms)), value)
+
+        steps = tuple(self._normal.law_of_the_ratio()) if isinstance(self._normal, Discriminant) else ()
+        how = "" if self._normal is None else ", and standardising,"
+        return Chances(steps, f"Adding up over these values in each class{how} gives", of)
