@@ -376,7 +376,7 @@ class Model(Typeset):
         """The least risk of a rule as the symbols `over`, and any `others`, in it range over their allowed values.
 
         >>> Model(x**2, Uniform(x, -1, 1)).best_rule("x >= theta", "theta")
-        BestRule(risk=5/12 - sqrt(2)/12, at={theta: sqrt(2)/2})
+        BestRule(risk=1/2 - sqrt(2)/6, at={theta: sqrt(2)/2})
         """
         family, arguments = family_of_rules(self._family, rule, (over, *others))
         return family.ask(best_rule, **arguments)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from sympy import Abs, Add, Expr, ImmutableMatrix, Mul, S, Symbol, betainc, exp, factorrat, log, sqrt
+from sympy import Abs, Add, Expr, ImmutableMatrix, Mul, S, Symbol, betainc, erf, erfc, exp, factorrat, log, sqrt
 
 from marginsym.cells import intervals
 from marginsym.cells.ranges import ValueRange, own_range
@@ -234,15 +234,15 @@ def _least(instance: Instance) -> Worked[Expr]:
     """The logarithm of the bound is convex in s, so its slope changes sign at most once."""
     instance.require_two_labels()
     population = instance.population
-    found = intervals(_S, S.Zero, S.One, lambda _: _bound(population, _S))[0][2]
+    (_, _, found), *others = intervals(_S, S.Zero, S.One, lambda _: _bound(population, _S))
     formula = found.result
-    is_open = formula.has(DefiniteIntegral, ExactSum)
+    is_open = any(depends(node, _S) for node in formula.atoms(DefiniteIntegral, ExactSum, erf, erfc))
     if (is_open or formula.has(betainc)) and sufficient.is_symmetric(population):
         best = Candidate(_bound(population, S.Half).result, {_S: S.Half})
         reason = step(
             "A reflection swaps the two classes, so ${B}({s}) = {B}(1 − {s})$, and ${B}$ is convex.", B=_B, s=_S
         )
-    elif is_open:
+    elif is_open and not others:
         best = _by_the_slopes_at_the_ends(population, formula)
         reason = step("The bound is convex in ${s}$, and its slopes at the ends say where it is least.", s=_S)
     else:
@@ -272,7 +272,7 @@ def _least(instance: Instance) -> Worked[Expr]:
 
 
 def _by_the_slopes_at_the_ends(population: Population, formula: Expr) -> Candidate:
-    """For a bound that is an open integral or sum. At an end its slope is a class's mean of the log odds."""
+    """For a bound whose slope has no zero in closed form. At an end its slope is a class's mean of the log odds."""
     zero, one = population.weights
     overlap, slopes = _overlap(population), []
     for end, shares in ((S.Zero, (S.One, S.Zero)), (S.One, (S.Zero, S.One))):

@@ -140,7 +140,9 @@ def _terms_on(segment: Segment, f: Expr, condition: Basic) -> Iterator[LossTerm]
         return
     # A periodic condition makes endless pieces, so it comes last, and one formula holds on all of them.
     for term in _analytic_terms(segment, f):
-        yield from (replace(term, segment=part) for part, holds in labelled([term.segment], condition) if holds)
+        for part in (part for part, holds in labelled([term.segment], condition) if holds):
+            own = substitute(term.integrand, part.x, part.low) if part.measure is POINT else term.integrand
+            yield replace(term, segment=part, integrand=own)
 
 
 def _analytic_terms(segment: Segment, f: Expr) -> Iterator[LossTerm]:

@@ -12,7 +12,7 @@ from marginsym.decision.population import Population
 from marginsym.errors import InvalidInput, OutOfTime, Unsupported, brief
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.balls.nodes import Enclosed
-from marginsym.exact.calculus import depends, has_parameters, substitute, symbols_of
+from marginsym.exact.calculus import depends, has_parameters, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.scope import Contradiction
@@ -43,6 +43,8 @@ from marginsym.steps import Block, Worked
 MAX_INTERLEAVED_ATOMS = 300
 # An exact sum over more atoms than 2 to this power takes too long.
 _MAX_DOUBLINGS = 16
+# A longer equation has no plain solution, and isolating its root is slow.
+_LARGEST_SEARCHED = 60
 _LEVEL = Dummy("level", positive=True)
 
 
@@ -113,7 +115,16 @@ def curve_of(instance: Instance) -> Worked[Curve]:
 
 
 def _overlap(first: CurvePart, second: CurvePart) -> bool:
-    return compare(first.bottom, second.top) < 0 and compare(second.bottom, first.top) < 0
+    """Whether their ratios interleave, or an atom of each has the same one."""
+    if compare(first.bottom, second.top) < 0 and compare(second.bottom, first.top) < 0:
+        return True
+    return any(not compare(a, b) for a in _at_outer_atoms(first) for b in _at_outer_atoms(second))
+
+
+def _at_outer_atoms(part: CurvePart) -> list[Expr]:
+    if isinstance(part, Polyline):
+        return [ratio for end, ratio in ((part.near, part.top), (part.far, part.bottom)) if not is_infinite(end)]
+    return [part.ratio] if isinstance(part, Chord) else []
 
 
 def _without_interleaving(parts: list[CurvePart]) -> list[CurvePart]:
@@ -213,7 +224,7 @@ def _solved(branch: Branch, level: Expr) -> Expr:
 def _recognised(branch: Branch, level: Expr) -> Expr | None:
     """An equation may have a plain solution at one level, although the function has no inverse in closed form."""
     is_open = any(depends(node, T) for node in branch.function.atoms(Enclosed))
-    if is_open or symbols_of(level) - symbols_of(branch.function):
+    if is_open or size(branch.function) > _LARGEST_SEARCHED or symbols_of(level) - symbols_of(branch.function):
         return None
     try:
         return next(iter(zeros(branch.function - level, T, branch.low, branch.high)), None)
