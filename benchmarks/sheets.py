@@ -1,4 +1,7 @@
-"""Sheets of exercises, from the TOML text to the printed table. Each model has two, and one answer in four is wrong."""
+"""Checking a sheet
+
+From the TOML text to the printed table. Each model has two exercises, and one answer in four is wrong.
+"""
 
 from __future__ import annotations
 
@@ -45,5 +48,5 @@ def check_sheet(size: int) -> str:
 
 CASES: dict[str, Callable[[], object]] = {
     "sheet of 200 exercises": lambda: check_sheet(200),
-    "sheet of 2,000 exercises": lambda: check_sheet(2000),
+    "sheet of 1,000 exercises": lambda: check_sheet(1000),
 }

@@ -29,6 +29,7 @@ COMMANDS = [
 def test_each_command_runs(page, line, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     (tmp_path / "sheet.toml").write_text("".join(blocks(page, "toml")), "utf-8")
+    (tmp_path / "answers.csv").write_text("".join(blocks(page, "csv")), "utf-8")
     monkeypatch.chdir(tmp_path)
     words = shlex.split(line, comments=True)
     status = main(words[1 : words.index(">") if ">" in words else None])

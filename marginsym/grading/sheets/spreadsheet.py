@@ -67,7 +67,7 @@ def read_submissions(
     """
     text, remarks = _decoded(data, encoding)
     lines = list(io.StringIO(text, newline=""))
-    records = [record for record in _records(lines, _delimiter(lines, questions)) if any(record.cells)]
+    records = [record for record in _records(lines, _delimiter(lines, questions), len(questions)) if any(record.cells)]
     if not records:
         raise InvalidInput("the file of answers is empty")
     header = max(records[:_MOST_LINES_ABOVE_THE_HEADER], key=lambda record: _named(record.cells, questions))
@@ -116,18 +116,21 @@ def _delimiter(lines: list[str], questions: Sequence[str]) -> str:
 
 
 def _cells(row: list[str]) -> list[str]:
-    return [cell.strip() for cell in row]
+    return [cell.strip("\0").strip() for cell in row]
 
 
-def _records(lines: list[str], delimiter: str) -> Iterator[_Record]:
+def _records(lines: list[str], delimiter: str, questions: int) -> Iterator[_Record]:
     """A quoted cell may span lines. A quote that is never closed spoils its own line, and swallows no other."""
     start = 0
     while start < len(lines):
         rest = (lines[index] for index in range(start, len(lines)))
         reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
-            yield _Record(start + 1, _cells(next(reader)))
-            start += reader.line_num
+            cells, spanned = _cells(next(reader)), lines[start : start + reader.line_num]
+            if spanned[1:] and all(line.count(delimiter) >= max(questions, 2) for line in spanned):
+                raise csv.Error("each line is a whole row, so a second stray quote has closed the first")
+            yield _Record(start + 1, cells)
+            start += len(spanned)
         except csv.Error as error:
             yield _loosely(lines[start], start + 1, delimiter, error)
             start += 1

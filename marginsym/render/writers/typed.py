@@ -51,7 +51,7 @@ def typed_as_text(formula: str) -> str:
 
 
 def _with_inner_groups_spelt(text: str) -> str:
-    text = re.sub(rf"([\^_]){_ARGUMENT}", lambda found: _script(found[1], _inside(found[2])), text)
+    text = re.sub(rf"([\^_]){_ARGUMENT}(?=(\w?))", _script, text)
     text = re.sub(rf"\\(?:{_FONTS}){_ARGUMENT}", lambda found: _inside(found[1]), text)
     text = re.sub(rf"\\mathbb{_ARGUMENT}", lambda found: _BLACKBOARD.get(_inside(found[1]), found[0]), text)
     text = re.sub(rf"\\hat{_ARGUMENT}", lambda found: _whole(_inside(found[1])) + "\u0302", text)
@@ -70,11 +70,14 @@ def _whole(text: str) -> str:
     )
 
 
-def _script(mark: str, text: str) -> str:
+def _script(found: re.Match[str]) -> str:
+    mark, text, following = found[1], _inside(found[2]), found[3]
     small, plain = _SCRIPTS[mark], text.replace("-", "−")
     if text == "(":
         return mark + text
-    return "".join(map(small.__getitem__, plain)) if set(plain) <= set(small) else mark + _whole(text)
+    if set(plain) <= set(small):
+        return "".join(small[sign] for sign in plain)
+    return mark + _whole(text) + "·" * bool(following)
 
 
 def _root(found: re.Match[str]) -> str:
