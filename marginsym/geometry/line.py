@@ -22,7 +22,14 @@ from marginsym.probability.line import sets
 from marginsym.probability.line.damped import loud_part
 from marginsym.probability.line.joint import Classes, Posed, Regression
 from marginsym.probability.line.layout import Layout
-from marginsym.probability.line.means import as_formula, for_a_rule, labelled, loss_terms, total_in_two_parts
+from marginsym.probability.line.means import (
+    as_formula,
+    for_a_rule,
+    labelled,
+    loss_terms,
+    total_in_two_parts,
+    without_periods,
+)
 from marginsym.probability.line.monotone import MonotonePart, monotone_parts, solved
 from marginsym.probability.line.segment import LENGTH
 from marginsym.probability.line.small import small_margins, vanishing_ends
@@ -180,7 +187,8 @@ class LineGeometry(Geometry):
 
     def rule_region(self, rule: object) -> Iterable[Block]:
         formula = as_formula(rule, self.layout.x)
-        return [risks.rule_region(self.layout.x, formula, list(labelled(self.layout.stretches, formula)))]
+        stretches = [without_periods(stretch) or stretch for stretch in self.layout.stretches]
+        return [risks.rule_region(self.layout.x, formula, list(labelled(stretches, formula)))]
 
     def comparison(self, rule: object) -> Iterable[Block]:
         yield from self.bayes_region().steps()

@@ -35,7 +35,8 @@ def _statement(words: Convention) -> Iterator[Block]:
     )
     yield words.step(
         f"{TWO_LABELS} Let these two labels be the only actions. {costs} The Bayes rule $g^*$ predicts $⊕$ where "
-        "$η ≥ {level}$. Given any estimate $η̂$ of $η$, let $g$ predict $⊕$ where $η̂ ≥ {level}$. Then",
+        "$η ≥ {level}$. Given any estimate $η̂$ of $η$, let $g$ predict $⊕$ where $η̂ ≥ {level}$. Then their risks $R$ "
+        "satisfy",
         "R(g) − R(g^*) ≤ {c}E[|η̂ − η|] ≤ {c}√(E[(η̂ − η)^2]),",
         **letters,
     )
@@ -44,7 +45,10 @@ def _statement(words: Convention) -> Iterator[Block]:
         f"R(g) − R(g^*) ≤ {twice}E[M·𝟙{{{{M ≤ {{reach}}}}}}] ≤ {twice}C{{power}},",
         **letters,
     )
-    yield step("where the last step assumes Tsybakov's condition $P(0 < M ≤ t) ≤ C t^α$ for all $t > 0$.")
+    yield step(
+        "where the last step assumes Tsybakov's condition $P(0 < M ≤ t) ≤ C t^α$ for all $t > 0$, with some constants "
+        "$C$ and $α > 0$."
+    )
 
 
 def _proof(words: Convention) -> Iterator[Block]:

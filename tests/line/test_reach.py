@@ -7,7 +7,7 @@ import pytest
 from sympy import Integral, N, Rational, S, Sum, Symbol, cos, cosh, exp, log, oo, pi, sin, sqrt, symbols
 from sympy.stats import Beta, Cauchy, Exponential, Normal, Pareto, StudentT, Uniform
 
-from marginsym import InvalidInput, Model, check
+from marginsym import InvalidInput, Model, check, explain
 from marginsym.exact.integrals import summation
 
 x, t = symbols("x t")
@@ -75,6 +75,7 @@ def test_roots_of_hidden_squares(eta, high, expected):
 def test_a_wave_under_a_heavy_tail():
     m = Model((1 + cos(x)) / 2, Cauchy(x, 0, 1))
     assert (m.risk(S.false), m.risk(x > 0)) == (S.Half + exp(-1) / 2, S.Half)
+    assert "predicts 1 on (0, ∞)" in " ".join(explain(m.risk, x > 0).text().split())
 
 
 @pytest.mark.parametrize(

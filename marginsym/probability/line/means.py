@@ -216,13 +216,21 @@ def for_a_rule(layout: Layout, loss: Loss, rule: Basic) -> list[Segment]:
 def _over_the_whole_tail(term: LossTerm) -> LossTerm:
     """A term with one formula on a whole period needs no sum over the periods."""
     segment, measure = term.segment, term.segment.measure
-    if not isinstance(measure, Repeated) or compare(segment.high - segment.low, measure.period):
+    if not isinstance(measure, Repeated) or (tail := without_periods(segment)) is None:
         return term
-    low, high = segment.hull()
     paid = factored(term.integrand / segment.density)
     if not is_entire(paid) or not (measure.damped or repeats(paid, segment.x, measure.period)):
         return term
-    return LossTerm(replace(segment, low=low, high=high, measure=LENGTH), term.integrand)
+    return LossTerm(tail, term.integrand)
+
+
+def without_periods(segment: Segment) -> Segment | None:
+    """The one interval that the shifts of a whole period fill. Its formula for eta may hold in the first alone."""
+    measure = segment.measure
+    if not isinstance(measure, Repeated) or compare(segment.high - segment.low, measure.period):
+        return None
+    low, high = segment.hull()
+    return replace(segment, low=low, high=high, measure=LENGTH)
 
 
 def _between_kinks(segment: Segment, paid: Expr, threshold: Expr) -> list[Segment]:

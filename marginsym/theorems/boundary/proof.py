@@ -63,7 +63,8 @@ def proof(words: Convention) -> Iterator[Block]:
     )
     yield Heading("Step 3: scaling")
     yield words.step(
-        "In the integral for $F(t)$, substitute ${u} = t^(1/m) v$. With the integrand taken as $0$ where $|{u}| ≥ r$,",
+        "In the integral for $F(t)$, let the new variable $v$ be given by ${u} = t^(1/m) v$. With the integrand taken "
+        "as $0$ where $|{u}| ≥ r$,",
         "F(t)/t^(1/m) = ∫_(S′) ∫_(−∞)^∞ 𝟙{{M(s, t^(1/m) v) ≤ t}}·w(s, t^(1/m) v) dv dσ(s).",
         **letters,
     )
