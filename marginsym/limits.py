@@ -44,6 +44,10 @@ class _OutOfTime(BaseException):
     """Raised inside an overdue question. No `except Exception` on the way out may stop it."""
 
 
+class _OverBudget(BaseException):
+    """Raised inside an attempt that has spent its budget. No fallback on the way out may stop it."""
+
+
 class _Watchdog:
     """One thread that interrupts the running question at its deadline. Signals would work on the main thread only."""
 
@@ -156,6 +160,29 @@ def unless_refused() -> Iterator[None]:
         raise
     except Unsupported:
         return
+
+
+# What is left to the innermost attempt that has a budget, as a list of one number.
+_budget: ContextVar[list[int] | None] = ContextVar("marginsym budget", default=None)
+
+
+def within_budget(units: int, work: Callable[[], Result]) -> Result:
+    """The result of an attempt, or a refusal once it has spent so many units. Unlike a time, a count is repeatable."""
+    token = _budget.set([units])
+    try:
+        return work()
+    except _OverBudget:
+        raise Unsupported("no formula was found with a fair effort") from None
+    finally:
+        _budget.reset(token)
+
+
+def spend(units: int) -> None:
+    """Count a step whose work is about in proportion to `units`, which is mostly the size of a formula."""
+    if (left := _budget.get()) is not None:
+        left[0] -= units
+        if left[0] < 0:
+            raise _OverBudget
 
 
 def _within(seconds: float, work: Callable[[], Result]) -> Result:

@@ -13,6 +13,7 @@ from sympy.logic.boolalg import Boolean
 from marginsym.answering import explainable, handed_over
 from marginsym.decision.contact import Contact
 from marginsym.errors import InvalidInput, brief
+from marginsym.exact.balls.supremum import Supremum
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.decimals import Decimals
 from marginsym.laws.rebuilding import in_labels
@@ -24,6 +25,7 @@ from marginsym.posing.substitution import substituted
 from marginsym.posing.text import Texts
 from marginsym.problems.labelled import TableProblem
 from marginsym.questions import (
+    deferred,
     error_rates,
     example,
     formulas,
@@ -224,6 +226,11 @@ class Model(Typeset):
             for name, value in arguments.items()
             if value is not None or name not in question.optional
         }
+        return self._answer(question, **read)
+
+    def _answer(self, question: Question[..., Any], /, **read: object) -> Worked[Any]:
+        if question.supremum:
+            return deferred.ask(self._family, functools.partial(family_at, self), question, **read)
         worked = self._family.ask(question, **read)
         return Worked(self._in_labels(worked.result), worked.steps)
 
@@ -501,11 +508,18 @@ class Model(Typeset):
         read = read_argument(self._family, "estimate", estimate)
         self._family.ask(plug_in.check_estimate, estimate=read)
         found = plug_in.PlugIn(functools.partial(self._of_a_plug_in_rule, read))
-        return Worked(found, lambda: plug_in.steps(functools.partial(self._family.ask, estimate=read)))
+        return Worked(found, lambda: plug_in.steps(functools.partial(self._of_an_estimate, read)))
 
     def _of_a_plug_in_rule(self, estimate: Expr, field: str) -> Any:
-        ask = functools.partial(self._family.ask, plug_in.FIELDS[field], estimate=estimate)
-        return guarded(lambda: handed_over(self._in_labels(ask().result)), self._time_limit)
+        ask = functools.partial(self._of_an_estimate, estimate, plug_in.FIELDS[field])
+        return guarded(lambda: handed_over(ask().result), self._time_limit)
+
+    def _of_an_estimate(self, estimate: Expr, question: Question[..., Any]) -> Worked[Any]:
+        if question is plug_in.margin_bound:
+            error = self._answer(plug_in.sup_error, estimate=estimate)
+            if error.result.has(Supremum):
+                return plug_in.at_an_error(self._answer(worst_case.worst_excess_risk, eps=worst_case.ERROR), error)
+        return self._answer(question, estimate=estimate)
 
     @explainable
     def rates(self, smoothness: object = None) -> Worked[rates.Rates]:
@@ -653,6 +667,12 @@ def or_the_second(model: Model, given: object, noun: str) -> object:
 def family_of(model: Model) -> Family:
     """What lies behind a model, for the checker."""
     return model._family
+
+
+def family_at(model: Model, values: Mapping[Symbol, Expr]) -> Family:
+    """The same, with the values of those symbols that are the model's. Pickles of answers name this function."""
+    own = {symbol: value for symbol, value in values.items() if symbol.name in model._family.symbols}
+    return (model.subs(own) if own else model)._family
 
 
 def with_family(model: Model, family: Family) -> Model:

@@ -24,7 +24,8 @@ from marginsym.cells.signs import (
 )
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.calculus import size, symbols_of
+from marginsym.limits import spend
 
 
 @dataclass(eq=False, repr=False)
@@ -156,4 +157,5 @@ class ParameterSet(ABC):
 
     def find_if_real(self, expr: Expr) -> PossibleSigns:
         """As `find`, for what may not be real throughout. It has no signs if it is real nowhere."""
+        spend(size(expr))
         return self.domain_obstacle(expr) or self.find(expr)

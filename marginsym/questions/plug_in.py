@@ -11,10 +11,10 @@ from typing import Any
 
 from sympy import Expr, S, sqrt
 
-from marginsym.errors import InvalidInput, OutOfTime, Unsupported, brief
+from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.intervals import span_over
-from marginsym.exact.calculus import derivative, size, symbols_of
+from marginsym.exact.calculus import derivative, size, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, is_infinite, sign
@@ -76,11 +76,14 @@ def check_estimate(instance: Instance, estimate: Expr) -> Worked[None]:
             instance.population.distribution.region(rule)
         except Undefined as gap:
             raise InvalidInput(f"the estimate must be defined on the support, but at {gap.witness()} {gap}") from None
-        except OutOfTime:
-            raise
         except Unsupported:  # the other fields may still be found
             pass
     return Worked(None, lambda: _introduction(instance, estimate))
+
+
+@question("the support", None)
+def support(instance: Instance, estimate: Expr) -> Worked[Region]:
+    return Worked(instance.geometry.support(), lambda: _introduction(instance, estimate))
 
 
 @question("the region of the plug-in rule", "{{g = ⊕}} = {result}")
@@ -144,7 +147,9 @@ def l2_bound(instance: Instance, estimate: Expr) -> Worked[Expr]:
     return Worked(value, steps)
 
 
-@question("the largest error", lambda result, *_, **__: maths("{e} = {result}", e=ERROR, result=result))
+@question(
+    "the largest error", lambda result, *_, **__: maths("{e} = {result}", e=ERROR, result=result), supremum="sup_error"
+)
 def sup_error(instance: Instance, estimate: Expr) -> Worked[Expr]:
     population = instance.population
     error = estimate - population.posterior(1)
@@ -201,6 +206,11 @@ def margin_bound(instance: Instance, estimate: Expr) -> Worked[Expr]:
     return Worked(bound.result, steps)
 
 
+def at_an_error(for_all: Worked[Expr], error: Worked[Expr]) -> Worked[Expr]:
+    """The margin bound from its formula in ERROR, where the largest error has none."""
+    return Worked(substitute(for_all.result, ERROR, error.result), lambda: (*error.steps(), *for_all.steps()))
+
+
 FIELDS: dict[str, Question[..., Any]] = {
     own.work.__name__: own for own in (region, excess_risk, l1_bound, l2_bound, sup_error, margin_bound)
 }
@@ -220,7 +230,7 @@ def steps(ask: Callable[[Question[..., Any]], Worked[Any]]) -> Iterator[Block]:
             try:
                 yield from list(ask(own).steps())
             except Unsupported as refusal:
-                if type(refusal) is not Unsupported or own is excess_risk:
+                if own is excess_risk:
                     raise
                 yield step(f"No value of {own.noun} could be proved: {{reason}}.", reason=brief(refusal))
 

@@ -9,28 +9,33 @@ from typing import NamedTuple
 
 from sympy import Add, Dummy, Expr, S, Symbol, ceiling, floor
 
+from marginsym.cells import intervals
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.balls.implicit import Inverse
-from marginsym.exact.calculus import derivative, size, substitute
+from marginsym.exact.balls.supremum import ConcaveSupremum, Supremum
+from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import integral_between, summation
 from marginsym.exact.signs.scope import Contradiction
 from marginsym.exact.signs.sign import compare, is_infinite
 from marginsym.exact.solving.monotone import Branch, inverses
-from marginsym.probability.margin_law import LEVEL, has_a_value
+from marginsym.probability.margin_law import LEVEL, MarginLaw, has_a_value
 from marginsym.problems.instance import Instance
 from marginsym.questions.bands import Band, bands
 from marginsym.questions.margins import margin_cdf
 from marginsym.questions.paths import Path, is_closed, path_of, paths
 from marginsym.questions.question import question
-from marginsym.steps import Block, Maths, Worked, maths, step
+from marginsym.questions.worst_case import mean_of_small_margins
+from marginsym.steps import Approximately, Block, Maths, Worked, maths, step
 from marginsym.steps.letters import LEVEL_LETTER, Letter
 from marginsym.steps.phrases import chain
 
 _P = Dummy("p", positive=True)
 _QUANTILE = Letter("s", "quantile")
 _LONGEST_INVERTED = 40
+# The size of all the copies of an implicit quantile in an answer. More would fill a page.
+_LONGEST_REPEATED = 200
 _MOST_LISTED_ATOMS = 120
 
 
@@ -44,10 +49,11 @@ class Part(NamedTuple):
     at_stop: Callable[[], Expr] | None = None
 
 
-@question("the least excess risk", of_the_margin=True)
+@question("the least excess risk", of_the_margin=True, supremum="least_excess_risk")
 def least_excess_risk(instance: Instance, p: Expr) -> Worked[Expr]:
     """For a number, or a formula in the parameters."""
-    quantile, value = _at(_bands(instance), p)
+    law = instance.margin.margin_law(LEVEL_LETTER).result
+    quantile, value = _over_the_features(instance, law, p) if _is_hard(instance, law) else _at(list(bands(law)), p)
     value /= instance.margin_scale
 
     def steps() -> Iterator[Block]:
@@ -58,17 +64,22 @@ def least_excess_risk(instance: Instance, p: Expr) -> Worked[Expr]:
             "{value}.",
             p=p,
             s=_QUANTILE,
-            quantile=chain(maths("{s} = Q(p)", s=_QUANTILE), quantile),
-            value=chain(_in_regret(instance, maths("E[M·𝟙{{M < {s}}}] + {s}·(p − P(M < {s}))", s=_QUANTILE)), value),
+            quantile=_in_short(maths("{s} = Q(p)", s=_QUANTILE), quantile, value),
+            value=_in_short(
+                _in_regret(instance, maths("E[M·𝟙{{M < {s}}}] + {s}·(p − P(M < {s}))", s=_QUANTILE)), value, value
+            ),
         )
 
     return Worked(value, steps)
 
 
-@question("the least excess risk", of_the_margin=True, variable="p")
+@question("the least excess risk", of_the_margin=True, supremum="least_excess_risk", variable="p")
 def least_excess_risk_formula(instance: Instance, p: Symbol) -> Worked[Expr]:
     """For every p from 0 to 1."""
-    parts = list(_parts(_bands(instance)))
+    law = instance.margin.margin_law(LEVEL_LETTER).result
+    if _is_hard(instance, law):
+        raise Unsupported("cannot invert P(M <= t) for every p; give p a value")
+    parts = list(_parts(list(bands(law))))
 
     def by_cases(formulas: list[Expr], ends: list[Expr]) -> Expr:
         rows = [(substitute(f, _P, p), build.relation(p, "<=", end)) for f, end in zip(formulas, ends, strict=True)]
@@ -93,9 +104,49 @@ def least_excess_risk_formula(instance: Instance, p: Symbol) -> Worked[Expr]:
     return Worked(value, steps)
 
 
-def _bands(instance: Instance) -> list[Band]:
-    """With more than two actions, a rule may take the second best wherever it disagrees, and so pay just the margin."""
-    return list(bands(instance.margin.margin_law(LEVEL_LETTER).result))
+def _in_short(name: Maths, own: Expr, answer: Expr) -> Maths:
+    """Where the answer is too long to be written out, digits say more."""
+    return maths("{name} {digits}", name=name, digits=Approximately(own)) if answer.has(Supremum) else chain(name, own)
+
+
+def _is_hard(instance: Instance, law: MarginLaw) -> bool:
+    """Whether the law is known only by long formulas, which are neither inverted nor differentiated with profit."""
+    formulas = (case.formula for case in law.cases if depends(case.formula, LEVEL))
+    is_long = any(size(f) > _LONGEST_INVERTED or not is_closed(f, LEVEL) for f in formulas)
+    return is_long and not law.makeup and instance.costs is not None and not any(case.stairs for case in law.cases)
+
+
+def _over_the_features(instance: Instance, law: MarginLaw, p: Expr) -> tuple[Expr, Expr]:
+    """As `_at`, with E[M; M <= t] from an integral over the features."""
+    if any(symbols_of(part) - {LEVEL} for case in law.cases for part in (case.formula, case.start, p)):
+        raise Unsupported("cannot invert P(M <= t) with parameters; give them values")
+    cut = instance.geometry.cut
+
+    def moment(level: Expr) -> Expr:
+        return instance.margin_scale * mean_of_small_margins(instance, level / cut.slope).value
+
+    if compare(p, law.cases[0].at_start()) <= 0:
+        return S.Zero, S.Zero
+    case, after = next((case, after) for case, after in pairwise(law.cases) if compare(p, after.at_start()) <= 0)
+    if not depends(case.formula, LEVEL) or compare(p, after.at_start()) == 0:
+        return after.start, tidy(moment(after.start) + after.start * (p - after.at_start()))
+    *inner, last = intervals(LEVEL, case.start, after.start, lambda _: moment(LEVEL))
+    low, high, paid = next((part for part in inner if compare(p, law.at(part[1])) <= 0), last)
+    t = Dummy("s", positive=True)
+    quantile = Inverse(
+        substitute(case.formula, LEVEL, t), t, case.start, after.start, p, case.at_start(), after.at_start()
+    )
+    return quantile, _at_the_quantile(case.formula, paid, low, high, p)
+
+
+def _at_the_quantile(mass: Expr, moment: Expr, low: Expr, high: Expr, p: Expr) -> Expr:
+    """From P(M <= t) and E[M; M <= t]: the latter at the quantile, written so that no long root need be repeated.
+
+    The function below has the falling slope p - P(M <= t), so it is largest at the quantile.
+    """
+    if symbols_of(mass + moment + low + high) - {LEVEL}:
+        raise Unsupported("the quantile has no short formula in the parameters; give them values")
+    return ConcaveSupremum(LEVEL * (p - mass) + moment, LEVEL, low, high, p - mass)
 
 
 def _principle(instance: Instance) -> Iterator[Block]:
@@ -187,7 +238,10 @@ def _smooth_parts(band: Band, paid: Expr) -> list[Part]:
             ]
     t = Dummy("s", positive=True)
     quantile = Inverse(substitute(band.formula, LEVEL, t), t, band.low, band.high, _P, start, stop)
-    return [Part(stop, quantile, paid + substitute(band.moment(LEVEL), LEVEL, quantile))]
+    moment = band.moment(LEVEL)
+    if size(band.formula) * moment.count(LEVEL) > _LONGEST_REPEATED:
+        return [Part(stop, quantile, paid + _at_the_quantile(band.formula, moment, band.low, band.high, _P))]
+    return [Part(stop, quantile, paid + substitute(moment, LEVEL, quantile))]
 
 
 def _integrated_in_p(path: Path, branch: Branch, point: Expr, paid: Expr) -> Part | None:

@@ -33,6 +33,8 @@ class Question(Generic[Arguments, Result]):
     of_the_margin: bool = False
     # The argument whose symbol is no parameter, such as t in P(M <= t), or the score in a loss.
     variable: str | None = None
+    # If the answer is a supremum, the name of its kind in `questions.deferred`.
+    supremum: str = ""
     # Whether all its steps come `by_route`, so that they need only the statement of the model before them.
     has_routes: bool = False
     # Whether the steps rely on η, where the model is given by its classes.

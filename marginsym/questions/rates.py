@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from sympy import Expr, S
 
-from marginsym.errors import OutOfTime, Unsupported
+from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
@@ -85,8 +85,6 @@ def _is_attained(instance: Instance, alpha: Expr) -> bool | None:
         return False
     try:
         return instance.geometry.small_margins(LEVEL_LETTER, 1).result.terms[0].drift <= 0
-    except OutOfTime:
-        raise
     except Unsupported:
         return None
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sympy import Add, Dummy, Expr, Mul, Pow, S, log, oo
 
-from marginsym.errors import InvalidInput, OutOfTime, Unsupported, brief
+from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.rewrite import nodes, transformed
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import derivative, substitute, symbols_of
@@ -173,8 +173,6 @@ def _agree(first: Expr, second: Expr, low: Expr, high: Expr) -> bool:
         return first == second
     try:
         return all(is_zero_throughout(f, ETA, a, b) for a, b, f in pieces(first - second, ETA, low, high))
-    except OutOfTime:
-        raise
     except (Undefined, Unsupported):
         return False
 

@@ -20,8 +20,20 @@ from marginsym.steps import Block, Role, Worked, step
 from marginsym.steps.letters import LEVEL_LETTER
 
 
-@question("the least constant", "C = {result}", of_the_margin=True, has_routes=True)
+@question("the least constant", "C = {result}", of_the_margin=True, supremum="tsybakov_constant", has_routes=True)
 def tsybakov_constant(instance: Instance, alpha: Expr, ties: bool, up_to: Expr | None = None) -> Worked[Expr]:
+    return _least_constant(instance, alpha, ties, up_to, None)
+
+
+@question("a lower bound on the least constant", None)
+def nearly_least_constant(
+    instance: Instance, bits: int, alpha: Expr, ties: bool, up_to: Expr | None = None
+) -> Worked[Expr]:
+    """For numbers: a value of the ratio that the least constant exceeds by at most 2**-bits of it."""
+    return Worked(_least_constant(instance, alpha, ties, up_to, bits).result)
+
+
+def _least_constant(instance: Instance, alpha: Expr, ties: bool, up_to: Expr | None, bits: int | None) -> Worked[Expr]:
     tied, up_to = instance.margin.tie_mass(), None if up_to is S.Infinity else up_to
     if ties and sign(tied.result):
         other_form = step("So the least constant is $∞$. The form that leaves ties out may still hold.")
@@ -35,7 +47,10 @@ def tsybakov_constant(instance: Instance, alpha: Expr, ties: bool, up_to: Expr |
     law = list(bands(instance.margin.margin_law(LEVEL_LETTER).result, tied.result))
     law = law if up_to is None else list(bands_up_to(law, up_to))
     found = supremum(
-        law, alpha, lambda terms: (small if terms == 1 else instance.margin.small_margins(LEVEL_LETTER, terms)).result
+        law,
+        alpha,
+        lambda terms: (small if terms == 1 else instance.margin.small_margins(LEVEL_LETTER, terms)).result,
+        bits,
     )
     if found.best and is_infinite(found.best[0].mass):
         return unbounded

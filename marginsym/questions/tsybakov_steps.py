@@ -14,7 +14,7 @@ from marginsym.exact.signs.sign import by_value, compare, is_infinite, known_sig
 from marginsym.probability.cut import Cut
 from marginsym.questions.bands import Band
 from marginsym.questions.paths import path_of
-from marginsym.questions.supremum import Peak, Supremum, written_ratio
+from marginsym.questions.supremum import Candidates, Peak, written_ratio
 from marginsym.steps import Approximately, Block, Evaluated, Maths, Step, Table, maths, step
 from marginsym.steps.phrases import chain, listed
 
@@ -53,7 +53,7 @@ def in_one_rise(rise: Band, rest: Band, is_constant: bool, value: Expr) -> Block
     )
 
 
-def compared(law: Sequence[Band], found: Supremum, alpha: Expr, value: Expr) -> Iterator[Block]:
+def compared(law: Sequence[Band], found: Candidates, alpha: Expr, value: Expr) -> Iterator[Block]:
     if any(band.curves for band in law):
         yield step(
             "The candidates are the breakpoints, the zeros of $r′$ and the limit as $t ↓ 0$."

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import fields
 from typing import Any, ClassVar
 
-from marginsym.errors import Unsupported, brief
+from marginsym.errors import InternalError, Unsupported, brief
 from marginsym.steps.blocks import Evaluated, Maths, Typeset, joined, maths
 
 
@@ -38,7 +38,7 @@ class Fields(Typeset):
             try:
                 found[name] = getattr(self, name)
             except Unsupported as refusal:
-                if type(refusal) is not Unsupported:
+                if isinstance(refusal, InternalError):
                     raise
                 found[name] = f"<refused: {brief(refusal, 60)}>"
         return found

@@ -151,7 +151,7 @@ def crossing(
         return ball_sign(excess if rising else -excess) or None
 
     # Steps towards a crossing at 0 would never become small beside the point itself, so 0 is tried first.
-    point, run, stride = arb(0) if low < 0 < high else _between(low, high, 0), 0, arb.pos_inf()
+    point, run, stride = arb(0) if low < 0 < high else point_between(low, high, 0), 0, arb.pos_inf()
     for _ in range(4 * ctx.prec):
         value, slope = taylor(function, x, point, 2, at)
         where = side(point, value - level)
@@ -166,13 +166,13 @@ def crossing(
         if low < guess and guess < high and 3 * abs(correction) < stride:
             point, run = guess, 0
         else:
-            point = _between(low, high, run)
+            point = point_between(low, high, run)
         stride = abs(correction) if correction.is_finite() else stride
     low, high = _tightened(point, low, -1, side), _tightened(point, high, 1, side)
     return low.union(high) if low.is_finite() and high.is_finite() else UNKNOWN
 
 
-def _between(low: arb, high: arb, run: int) -> arb:
+def point_between(low: arb, high: arb, run: int) -> arb:
     """The next point to try. After a run of moves in one direction, it leaps further that way."""
     leap = arb(2) ** (1 + run * run // 8)
     if low.is_finite() and high.is_finite():

@@ -19,7 +19,7 @@ from marginsym.exact.algebra.kinds import is_never_zero
 from marginsym.exact.algebra.polynomials import rational_function
 from marginsym.exact.algebra.rewrite import is_radical, nodes
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import depends, derivative, has_parameters, separate, substitute, symbols_of
+from marginsym.exact.calculus import depends, derivative, has_parameters, separate, size, substitute, symbols_of
 from marginsym.exact.forms.reshape import in_one_power, reshaped
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import limit
@@ -28,7 +28,7 @@ from marginsym.exact.solving.invert import undoing
 from marginsym.exact.solving.naming import polynomial_zeros
 from marginsym.exact.solving.rolle import EndlessZeros, Zeros, by_bisection, by_rolle, not_isolated
 from marginsym.exact.solving.two_terms import by_logarithms
-from marginsym.limits import MAX_PIECES, activity
+from marginsym.limits import MAX_PIECES, activity, spend
 
 # Derivatives and rewritings in a row, after which Rolle's method is taken to go round in circles.
 _MAX_DEPTH = 16
@@ -38,6 +38,7 @@ _U = Dummy("u")
 @activity("finding the zeros of")
 def zeros(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int = 0) -> list[Expr]:
     """The zeros strictly between `low` and `high`, in order. `depth` counts the derivatives and rewritings so far."""
+    spend(size(f) * (1 + depth))
     fraction = rational_function(f, x)
     if fraction is not None:
         groups = [polynomial_zeros(poly, x, low, high) for poly, _ in fraction[0].factor()[1]]

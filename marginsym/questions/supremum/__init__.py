@@ -11,7 +11,8 @@ ratio at a stationary point.
 - `peaks` compares the candidates.
 """
 
-from marginsym.questions.supremum.methods import Supremum, never_falls, supremum
+from marginsym.questions.supremum.methods import Candidates, never_falls, supremum
 from marginsym.questions.supremum.peaks import Peak, written_ratio
+from marginsym.questions.supremum.search.record import Unsettled
 
-__all__ = ["Peak", "Supremum", "never_falls", "supremum", "written_ratio"]
+__all__ = ["Candidates", "Peak", "Unsettled", "never_falls", "supremum", "written_ratio"]

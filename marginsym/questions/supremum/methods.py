@@ -8,7 +8,7 @@
 4. With parameters: a single run or a polynomial equation is solved. Then the curvature of F may rule out an inner peak.
    Any other band is solved.
 
-With symbols, a band that cannot be solved makes a refusal.
+With symbols, a band that cannot be solved makes a refusal, of which `questions.deferred` makes an exact object.
 """
 
 from __future__ import annotations
@@ -29,13 +29,14 @@ from marginsym.questions.bands import Band
 from marginsym.questions.supremum.curvature import curvature
 from marginsym.questions.supremum.peaks import Peak, highest, slope_between, upper_hull
 from marginsym.questions.supremum.search import Search
+from marginsym.questions.supremum.search.record import Record
 from marginsym.questions.supremum.stationary import quickly_solved_peaks, solved_peaks
 
 # The first so many terms of F at 0.
 Expansion = Callable[[int], SmallMargins]
 
 
-class Supremum(NamedTuple):
+class Candidates(NamedTuple):
     """The peaks that were looked at, and those that have, or with symbols may have, the greatest ratio."""
 
     peaks: list[Peak]
@@ -43,8 +44,8 @@ class Supremum(NamedTuple):
     was_searched: bool
 
 
-def supremum(law: Sequence[Band], alpha: Expr, small: Expansion) -> Supremum:
-    """By the first term of F, the ratio must stay bounded at 0."""
+def supremum(law: Sequence[Band], alpha: Expr, small: Expansion, bits: int | None = None) -> Candidates:
+    """By the first term of F, the ratio must stay bounded at 0. With `bits`, the best peak may fall short by 2**-bits."""
     breakpoints = [Peak(band.low, band.at_low) for band in law[1:]]
     peaks = [*_limit_at_zero(alpha, small), *breakpoints]
     curved = [band for band in law if not _has_no_inner_peak(band)]
@@ -53,10 +54,10 @@ def supremum(law: Sequence[Band], alpha: Expr, small: Expansion) -> Supremum:
     elif symbols_of(alpha):
         peaks, was_searched = _for_symbols(_contenders(curved, breakpoints, small), peaks, alpha, small), False
     else:
-        peaks, was_searched = _for_numbers(curved, peaks, alpha, small)
+        peaks, was_searched = _for_numbers(curved, peaks, alpha, small, bits)
     unbounded = [peak for peak in peaks if is_infinite(peak.mass)]
     rivals = [peak for peak in peaks if peak.level is not S.Zero] if never_falls(law[0]) else peaks
-    return Supremum(peaks, unbounded or highest(rivals, alpha), was_searched)
+    return Candidates(peaks, unbounded or highest(rivals, alpha), was_searched)
 
 
 def _limit_at_zero(alpha: Expr, small: Expansion) -> list[Peak]:
@@ -92,7 +93,9 @@ def _is_a_positive_power(term: Expr) -> bool:
     return known_sign(substitute(term, LEVEL, S.One)) == 1
 
 
-def _for_numbers(bands: list[Band], peaks: list[Peak], alpha: Expr, small: Expansion) -> tuple[list[Peak], bool]:
+def _for_numbers(
+    bands: list[Band], peaks: list[Peak], alpha: Expr, small: Expansion, bits: int | None = None
+) -> tuple[list[Peak], bool]:
     """The given peaks with those inside the bands, and whether a search has left some out."""
     hard = []
     for band in bands:
@@ -102,7 +105,7 @@ def _for_numbers(bands: list[Band], peaks: list[Peak], alpha: Expr, small: Expan
             peaks = [*peaks, *inner]
     if not hard:
         return peaks, False
-    search = Search(hard, peaks, alpha, lambda: small(2).terms)
+    search = Search(hard, Record(peaks, alpha, bits), lambda: small(2).terms)
     smooth = search.through_the_jumps()
     try:
         search.along_the_slopes(smooth)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from sympy import Abs, Basic, Dummy, Expr, Float, Function, Integer, Integral, Rational, S, Sum, Symbol, log
 from sympy.printing.printer import Printer
 
+from marginsym.exact.balls.supremum import Supremum
 from marginsym.exact.calculus import shown_as
 from marginsym.exact.decimals import Decimals
 from marginsym.exact.functions import RECORDS
@@ -321,6 +322,13 @@ class ExpressionPrinter(Printer):
             sign = scripted((Glyph("∫", "large"),), low, high) if limits else (Glyph("∫", "large"),)
             row = (*sign, *row, Glyph("d", "differential"), *self._print(variable))
         return row
+
+    def _print_Supremum(self, supremum: Supremum) -> Row:
+        function, variable, domain = supremum.statement
+        below = (*self.row(variable), Glyph("∈", "relation"), *self.row(domain))
+        given = [(*self.row(name), boxes.EQUALS, *self.row(value)) for name, value in supremum.given.items()]
+        row = (*scripted((Glyph("sup", "function"),), below), *_as_factor(self.row(function)))
+        return bracketed((*row, *boxes.words(" at "), *boxes.listed(given))) if given else row
 
     def _print_Sum(self, total: Sum) -> Row:
         function, ranges = _without_namesakes(total)

@@ -21,12 +21,10 @@ from marginsym.questions.supremum.search.slopes import search_slopes
 
 
 class Search:
-    """Adds to `peaks` those that may beat them. `first_terms()` gives two terms of F at 0, or one if that is all."""
+    """Adds to a record the peaks that may beat it. `first_terms()` gives two terms of F at 0, or one if that is all."""
 
-    def __init__(
-        self, bands: list[Band], peaks: list[Peak], alpha: Expr, first_terms: Callable[[], Sequence[Term]]
-    ) -> None:
-        self._bands, self._record = bands, Record(peaks, alpha)
+    def __init__(self, bands: list[Band], record: Record, first_terms: Callable[[], Sequence[Term]]) -> None:
+        self._bands, self._record = bands, record
         self._origin = Origin(bands[0], self._record, first_terms) if bands[0].low is S.Zero else None
 
     @property

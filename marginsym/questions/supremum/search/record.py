@@ -13,19 +13,26 @@ from marginsym.exact.signs.sign import compare
 from marginsym.questions.supremum.peaks import BITS, Peak
 
 
-class Record:
-    """The peaks that have been found. The supremum is at least `floor`."""
+class Unsettled(Unsupported):
+    """The search cannot rule out that the ratio beats its best value near some level."""
 
-    def __init__(self, peaks: Iterable[Peak], alpha: Expr) -> None:
-        self.alpha, self.floor = alpha, arb(0)
+
+class Record:
+    """The peaks that have been found. A ratio below `floor` is of no interest.
+
+    With `bits`, neither is one that beats a peak by less than 2**-bits of its value.
+    """
+
+    def __init__(self, peaks: Iterable[Peak], alpha: Expr, bits: int | None = None) -> None:
+        self.alpha, self.floor, self._bits = alpha, arb(0), bits
         self.peaks: list[Peak] = []
         for peak in peaks:
             self.add(peak)
 
     def add(self, peak: Peak) -> None:
         self.peaks.append(peak)
-        with ctx.workprec(BITS):
-            self.reach(peak.ball(self.alpha))
+        with ctx.workprec(BITS + (self._bits or 0)):
+            self.reach(peak.ball(self.alpha) * (1 if self._bits is None else 1 + arb(2) ** -self._bits))
 
     def reach(self, ratio: arb) -> None:
         """Take note of a value that the ratio has somewhere."""
@@ -41,8 +48,8 @@ class Record:
             close = [peak for peak in self.peaks if not peak.ball(self.alpha) < ball]
         return any(compare(bound, peak.ratio(self.alpha)) <= 0 for peak in close)
 
-    def refusal(self, level: object) -> Unsupported:
-        return Unsupported(
+    def refusal(self, level: object) -> Unsettled:
+        return Unsettled(
             f"cannot prove how high P(M <= t)/t**({brief(self.alpha)}) gets near t = {brief(level, 40)}; "
             "try a slightly different alpha, or read the ratio off margin_cdf()"
         )

@@ -1,0 +1,159 @@
+"""Suprema without a closed form, as exact objects with proved digits."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from flint import arb, ctx
+from sympy import Basic, Expr, Interval, Rational, S, Set, Symbol
+from sympy.core.symbol import Str
+
+from marginsym.errors import Unsupported
+from marginsym.exact.balls.enclose import UNKNOWN, ball_sign, enclose
+from marginsym.exact.balls.implicit import point_between
+from marginsym.exact.balls.nodes import Enclosed
+from marginsym.exact.calculus import bound, shown_as, substitute, symbols_of
+from marginsym.exact.given import exact_expression, meant
+from marginsym.sympy_internals import raw_node
+
+# A session seldom holds more answers of this kind, and each keeps a model alive.
+_KEPT_PROBLEMS = 64
+
+
+class Statement(NamedTuple):
+    """The supremum of a function as its variable, or a tuple of them, ranges over a set."""
+
+    function: Expr
+    variable: Basic
+    domain: Set
+
+
+class Supremum(Enclosed, Expr):
+    """What all kinds share: how they print. `given` has the values of parameters that the statement still names."""
+
+    is_commutative = is_extended_real = True
+    is_number = property(lambda self: not symbols_of(self))
+    statement: Statement
+    given: Mapping[Symbol, Expr] = {}
+
+    def doit(self, **hints: Any) -> Expr:
+        return self
+
+    def _eval_derivative(self, symbol: Symbol) -> None:
+        """A supremum has kinks where its best point jumps, so its derivative stays unevaluated."""
+
+    def _sympystr(self, printer: Any) -> str:
+        values = (f"{printer._print(name)}={printer._print(value)}" for name, value in self.given.items())
+        return f"Supremum({', '.join([*map(printer._print, self.statement), *values])})"
+
+    def _latex(self, printer: Any) -> str:
+        function, variable, domain = map(printer._print, self.statement)
+        values = ", ".join(f"{printer._print(name)} = {printer._print(value)}" for name, value in self.given.items())
+        return rf"\sup_{{{variable} \in {domain}}} \left({function}\right)" + (rf"\Big|_{{{values}}}" if values else "")
+
+    def _pretty(self, printer: Any) -> Any:
+        return printer.emptyPrinter(self)
+
+
+class ConcaveSupremum(Supremum):
+    """`ConcaveSupremum(function, t, low, high, slope)`, for a concave function with that slope between two finite ends.
+
+    It needs values at single points only, and none at the ends.
+
+    >>> from sympy import N, S, Symbol, cos, sin
+    >>> t = Symbol("t")
+    >>> N(ConcaveSupremum(sin(t) - t**2/2, t, S(0), S(1), cos(t) - t), 20)
+    0.40048861211337894057
+    """
+
+    def __new__(cls, function: Expr, t: Symbol, low: Expr, high: Expr, slope: Expr) -> Expr:
+        function, slope = (substitute(f, t, bound(t)) for f in (function, slope))
+        return Expr.__new__(cls, function, bound(t), low, high, slope)
+
+    bound_symbols = property(lambda self: [self.args[1]])
+
+    @property
+    def free_symbols(self) -> set[Basic]:
+        return set(frozenset().union(*map(symbols_of, self.args))) - {self.args[1]}
+
+    @property
+    def statement(self) -> Statement:  # type: ignore[override]
+        function, t, low, high, _ = self.args
+        plain = shown_as(t, function)
+        return Statement(substitute(function, t, plain), plain, raw_node(Interval, low, high, S.true, S.true))
+
+    def enclosure(self, at: Mapping[Symbol, arb]) -> arb:
+        """The Illinois method brackets the zero of the slope. The function lies below its tangent at the last point."""
+        function, t, low, high, slope = self.args
+        ends = [enclose(low, at), enclose(high, at)]
+        slopes: list[arb | None] = [None, None]
+        point, run, here = UNKNOWN, 0, UNKNOWN
+        for _ in range(ctx.prec):
+            if not ends[0] < (following := _next_point(ends, slopes, run)) < ends[1]:
+                break
+            point, here = following, enclose(slope, {**at, t: following})
+            if not (way := ball_sign(-here)):
+                break
+            side, run = int(way > 0), run + way if run * way > 0 else way
+            ends[side], slopes[side] = point, here.mid()
+            if abs(here) * (ends[1] - ends[0]) < abs(point) * arb(2) ** -ctx.prec:
+                break
+            if abs(run) > 1 and (stale := slopes[1 - side]) is not None:
+                slopes[1 - side] = stale / 2
+        return enclose(function, {**at, t: point}) + (abs(here) * (ends[1] - ends[0])).union(0)
+
+
+def _next_point(ends: Sequence[arb], slopes: Sequence[arb | None], run: int) -> arb:
+    """The zero of the secant. While the slope is known on one side only, a leap towards the other end."""
+    (low, high), (first, last) = ends, slopes
+    if first is None or last is None:
+        return point_between(low.upper(), high.lower(), 2 * run)
+    return (low + (high - low) * first / (first - last)).mid()
+
+
+# From exact values of the parameters, a ball around the supremum at the working precision.
+Solver = Callable[[Mapping[Symbol, Expr]], arb]
+
+
+class DeferredSupremum(Supremum):
+    """A supremum that is worked out once its parameters have values, by the solver that comes with it.
+
+    Its arguments are a pickle of the statement, the parameters and the solver, and then a value for each parameter.
+    So `subs` changes only those values, and SymPy never evaluates the cases of the function.
+    """
+
+    @classmethod
+    def of(cls, statement: Statement, parameters: Sequence[Symbol], solver: Solver) -> DeferredSupremum:
+        try:
+            return cls(Str(pickle.dumps((tuple(statement), tuple(parameters), solver)).hex()), *parameters)
+        except (pickle.PicklingError, AttributeError, TypeError):
+            raise Unsupported("the supremum has no formula, and the labels of the model cannot be stored") from None
+
+    @property
+    def statement(self) -> Statement:  # type: ignore[override]
+        return Statement(*_unpacked(self.args[0])[0])
+
+    @property
+    def _values(self) -> dict[Symbol, Expr]:
+        return dict(zip(_unpacked(self.args[0])[1], self.args[1:], strict=True))
+
+    @property
+    def given(self) -> dict[Symbol, Expr]:  # type: ignore[override]
+        return {name: value for name, value in self._values.items() if name != value}
+
+    def enclosure(self, at: Mapping[Symbol, arb]) -> arb:
+        """Only for single values. A float stands for the number that was meant, as it does everywhere."""
+        balls = {symbol: at[symbol] for symbol in symbols_of(self)}
+        if not all(ball.is_exact() and ball.is_finite() and ball == float(ball) for ball in balls.values()):
+            return UNKNOWN
+        numbers = {symbol: Rational(*meant(float(ball)).as_integer_ratio()) for symbol, ball in balls.items()}
+        values = {name: exact_expression(value.xreplace(numbers), str(name)) for name, value in self._values.items()}
+        return _unpacked(self.args[0])[2](values)
+
+
+@lru_cache(_KEPT_PROBLEMS)
+def _unpacked(packed: Str) -> tuple[tuple[Any, ...], tuple[Symbol, ...], Solver]:
+    return pickle.loads(bytes.fromhex(packed.name))
