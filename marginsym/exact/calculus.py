@@ -26,6 +26,7 @@ from sympy import (
 )
 
 from marginsym.errors import Unsupported, brief
+from marginsym.limits import spend
 from marginsym.steps.letters import unused
 from marginsym.sympy_internals import raw_node
 
@@ -33,6 +34,8 @@ from marginsym.sympy_internals import raw_node
 CACHE_SIZE = 4096
 # With one fixed index, bound variables of one name are equal, also after a pickle.
 _BOUND_INDEX = 1
+# SymPy's functions examine their argument. This is for each operation in it, in the units of `spend`.
+_COST_OF_A_CALL = 6
 
 
 @lru_cache(CACHE_SIZE)
@@ -86,6 +89,8 @@ def rebuilt(node: Basic, arguments: Sequence[Basic]) -> Basic:
         # SymPy would search the argument for 0 and for the imaginary unit, which takes longer than all else.
         way = -1 if arguments[0].could_extract_minus_sign() else 1
         return way * erf(way * arguments[0], evaluate=False)
+    if node.is_Function:
+        spend(_COST_OF_A_CALL * size(arguments[0]))
     try:
         return node.func(*arguments)
     except (TypeError, ValueError):

@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cmp_to_key
+from typing import Any
 
-from sympy import Add, Basic, Dummy, Expr, S, Symbol, ceiling, floor
+from sympy import Add, Basic, Dummy, Expr, Function, S, Symbol, ceiling, floor
 from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.algebra.rewrite import is_open, nodes
@@ -24,6 +25,21 @@ from marginsym.probability.level_forms import tidy_between
 # The t of P(M <= t), until an answer is put into the caller's own symbol.
 LEVEL = Dummy("t", positive=True)
 _NOT_NUMBERS = (S.Infinity, S.NegativeInfinity, S.NaN, S.ComplexInfinity)
+
+
+class MarginCDF(Function):
+    """`MarginCDF(t, ties, *parameters)`: the name of P(M <= t) in the statement of a supremum. `ties` is 1 or 0."""
+
+    counts_ties = property(lambda self: self.args[1] == 1)
+
+    def _sympystr(self, printer: Any) -> str:
+        t, _, *given = map(printer._print, self.args)
+        index = f"[{', '.join(given)}]" if given else ""
+        return f"P{index}({'' if self.counts_ties else '0 < '}M <= {t})"
+
+    def _latex(self, printer: Any) -> str:
+        t, _, *given = map(printer._print, self.args)
+        return rf"P_{{{', '.join(given)}}}({'' if self.counts_ties else '0 < '}M \le {t})"
 
 
 @dataclass(frozen=True)

@@ -165,8 +165,7 @@ class Band:
         lower, upper = self._parted(level, [(run, *run.around(level)) for run in self.runs])
         if self.runs:
             return lower, upper
-        reached = tidy(substitute(self.formula, LEVEL, level))
-        return replace(lower, formula=self.formula), replace(upper, at_low=reached, formula=self.formula)
+        return replace(lower, formula=self.formula), replace(upper, formula=self.formula)
 
     def _parted(self, level: Expr, cuts: list[tuple[Run, Expr, Expr]]) -> tuple[Band, Band]:
         """Each run comes with its last rank below the level, and its first above."""

@@ -82,8 +82,8 @@ def check_estimate(instance: Instance, estimate: Expr) -> Worked[None]:
 
 
 @question("the support", None)
-def support(instance: Instance, estimate: Expr) -> Worked[Region]:
-    return Worked(instance.geometry.support(), lambda: _introduction(instance, estimate))
+def support(instance: Instance) -> Worked[Region]:
+    return Worked(instance.geometry.support())
 
 
 @question("the region of the plug-in rule", "{{g = ⊕}} = {result}")

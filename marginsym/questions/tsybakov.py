@@ -8,14 +8,14 @@ from sympy import Expr, Max, S
 
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.signs.sign import compare, is_infinite, known_sign, sign
+from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.narration.wording import probability
 from marginsym.problems.instance import Instance
 from marginsym.questions import tsybakov_steps
 from marginsym.questions.bands import bands, bands_up_to
 from marginsym.questions.margins import condition, margin_cdf, ties_rule_it_out
 from marginsym.questions.question import question
-from marginsym.questions.supremum import Peak, never_falls, supremum, written_ratio
+from marginsym.questions.supremum import Peak, supremum, written_ratio
 from marginsym.steps import Block, Role, Worked, step
 from marginsym.steps.letters import LEVEL_LETTER
 
@@ -60,19 +60,19 @@ def _least_constant(instance: Instance, alpha: Expr, ties: bool, up_to: Expr | N
         yield from margin_cdf(instance, LEVEL_LETTER, ties).steps()
         yield condition(ties, up_to)
         if not found.best:
-            yield step("Every point is a tie, so the left side is $0$, and $C = 0$ will do.")
+            why = "Every point is a tie" if up_to is None else "No positive margin is that small"
+            yield step(f"{why}, so the left side is $0$, and $C = 0$ will do.")
             return
-        yield tsybakov_steps.the_ratio(alpha, probability(LEVEL_LETTER, ties))
-        if len(law) == 2 and never_falls(law[0]):
-            is_constant = not law[0].formula.is_Add and known_sign(small.result.terms[0].order - alpha) == 0
-            yield tsybakov_steps.in_one_rise(law[0], law[1], is_constant, value)
-        else:
-            yield from tsybakov_steps.compared(law, found, alpha, value)
+        left = probability(LEVEL_LETTER, ties)
+        yield tsybakov_steps.the_ratio(alpha, left)
+        yield from tsybakov_steps.of_the_supremum(law, found, alpha, left, up_to, value)
         if not small.result.terms:
             yield tsybakov_steps.from_the_gap(instance.margin.margin_gap().result, tidy(1 - tied.result), alpha, value)
-        is_usual = instance.costs is not None and instance.margin_scale is S.One
-        for remark in tsybakov_steps.in_other_terms(instance.margin.cut, alpha, value, tied.result) if is_usual else ():
-            yield remark.that(Role.ASIDE)
+        if up_to is not None:
+            yield tsybakov_steps.for_all_levels(up_to).that(Role.ASIDE)
+        elif instance.costs is not None and instance.margin_scale is S.One:
+            remarks = tsybakov_steps.in_other_terms(instance.margin.cut, alpha, value, tied.result)
+            yield from (remark.that(Role.ASIDE) for remark in remarks)
 
     return Worked(value, steps)
 

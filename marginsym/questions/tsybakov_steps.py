@@ -15,6 +15,8 @@ from marginsym.probability.cut import Cut
 from marginsym.questions.bands import Band
 from marginsym.questions.paths import path_of
 from marginsym.questions.supremum import Candidates, Peak, written_ratio
+from marginsym.questions.supremum.methods import Method
+from marginsym.questions.supremum.reasons import reason
 from marginsym.steps import Approximately, Block, Evaluated, Maths, Step, Table, maths, step
 from marginsym.steps.phrases import chain, listed
 
@@ -39,34 +41,59 @@ def the_ratio(alpha: Expr, left: Maths) -> Block:
     )
 
 
-def in_one_rise(rise: Band, rest: Band, is_constant: bool, value: Expr) -> Block:
-    """The probability rises on one band, and is constant on the `rest`."""
-    atom, jump = tidy(rest.at_low - rise.top), ""
-    if atom is not S.Zero:
-        jump = ", and jumps up at ${top}$" if known_sign(atom) else ", and can only rise at ${top}$"
+def of_the_supremum(
+    law: Sequence[Band], found: Candidates, alpha: Expr, left: Maths, up_to: Expr | None, value: Expr
+) -> Iterator[Block]:
+    """With `up_to`, the last band stands for the levels at which nothing is asked."""
+    smooth = [band for band in law if band.curves and not band.runs]
+    told = smooth if len(smooth) <= _MOST_NAMED else []
+    reasons = [reason(band, alpha, left, found.methods.get(band.low)) for band in told]
+    yield from (own.told for own in reasons)
+    if len(law) == 2 and reasons and reasons[0].way > 0:
+        yield _at_the_top(law[0], law[1], up_to, value)
+        return
+    if len(law) == 2 and reasons and reasons[0].way < 0 and known_sign(tidy(law[1].at_low - law[0].top)) == 0:
+        beyond = "" if law[0].high == up_to else "It goes on falling once the numerator is constant. "
+        yield step(f"{beyond}So", "{value}.", value=chain(maths("C"), maths("lim_(t ↓ 0) r(t)"), value))
+        return
+    untold = [band for band in law if not band.is_flat and band not in told]
+    was_searched = any(found.methods.get(band.low) is Method.SEARCH for band in untold)
+    if any(band.curves for band in untold):
+        yield step(
+            "The candidates are the breakpoints, the zeros of $r′$ and the limit as $t ↓ 0$."
+            + " A search with interval arithmetic leaves only the following." * was_searched
+        )
+    elif not smooth:
+        yield step("Between two jumps the numerator is constant and $r$ falls, so only the jumps need be compared.")
+        yield from _along_the_runs(law, alpha)
+    elif untold or any(band.is_flat for band in law[1:-1]):
+        yield step("Wherever the numerator is constant, $r$ falls.")
+    elif law[-1].low != up_to:
+        yield step("From $t = {top}$ on, the numerator is constant and $r$ falls.", top=law[-1].low)
+    yield from _compared(law, found, alpha, value, was_searched)
+
+
+def _at_the_top(rise: Band, rest: Band, up_to: Expr | None, value: Expr) -> Block:
+    """The ratio does not fall on one band, and the probability is constant on the `rest`."""
+    atom, sentences = tidy(rest.at_low - rise.top), []
+    if (way := known_sign(atom)) != 0:
+        sentences.append("At $t = {top}$ it jumps up." if way else "At $t = {top}$ it can only jump up.")
+    if rise.high != up_to:
+        sentences.append("From $t = {top}$ on, the numerator is constant and $r$ falls.")
     return step(
-        f"It {'is constant' if is_constant else 'does not fall'} for $0 < t < {{top}}${jump}. From there on its "
-        "numerator is constant and the ratio falls, so",
+        " ".join([*sentences, "So"]),
         "{value}.",
         top=rise.high,
         value=chain(maths("C"), maths("r({top})", top=rise.high), value),
     )
 
 
-def compared(law: Sequence[Band], found: Candidates, alpha: Expr, value: Expr) -> Iterator[Block]:
-    if any(band.curves for band in law):
-        yield step(
-            "The candidates are the breakpoints, the zeros of $r′$ and the limit as $t ↓ 0$."
-            + " Upper bounds on $r$ rule out all but the following." * found.was_searched
-        )
-    else:
-        yield step("Between two jumps the numerator is constant and $r$ falls, so only the jumps need be compared.")
-        yield from _along_the_runs(law, alpha)
+def _compared(law: Sequence[Band], found: Candidates, alpha: Expr, value: Expr, was_searched: bool) -> Iterator[Block]:
     peaks = [peak for peak in dict.fromkeys(found.peaks) if peak.level is S.Zero or peak.mass is not S.Zero]
     if all(not symbols_of(peak.level) for peak in peaks):
         peaks.sort(key=lambda peak: by_value(peak.level))
     ratios = [written_ratio(peak, alpha) if len(peaks) <= _MOST_NAMED**2 else peak.ratio(alpha) for peak in peaks]
-    if len(peaks) > 1 and set(ratios) == {value} and not found.was_searched:
+    if len(peaks) > 1 and set(ratios) == {value} and not was_searched:
         yield step(
             "Every candidate for the maximum gives the same value, so", "{value}.", value=chain(maths("C"), value)
         )
@@ -74,6 +101,8 @@ def compared(law: Sequence[Band], found: Candidates, alpha: Expr, value: Expr) -
     if len(peaks) > 1:
         if any(band.runs for band in law) and not any(band.curves for band in law):
             yield step("No jump gives more than the best of the following.")
+        elif any(band.curves for band in law) and not was_searched:
+            yield step("That leaves these candidates.")
         levels = [maths("t ↓ 0") if peak.level is S.Zero else _cell(peak.level) for peak in peaks]
         yield Table(["$t$", "$r(t)$"], list(zip(levels, map(_cell, ratios), strict=True)))
     yield _conclusion(found.best, value)
@@ -144,6 +173,13 @@ def from_the_gap(gap: Expr, mass: Expr, alpha: Expr, least: Expr) -> Block:
         "{value}.",
         gap=gap,
         value=chain(maths("P(M > 0)/Δ^α"), simple),
+    )
+
+
+def for_all_levels(up_to: Expr) -> Step:
+    return step(
+        "No probability exceeds $1$, so the condition then holds for all $t > 0$ with the larger of $C$ and ${power}$.",
+        power=maths("{inverse}^α", inverse=tidy(1 / up_to)),
     )
 
 

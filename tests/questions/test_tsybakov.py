@@ -233,7 +233,7 @@ def test_a_stationary_point_on_an_implicit_branch_is_one_root():
 def test_the_derivation_has_every_part():
     m = Model.from_table({"a": (0.2, 0.1), "b": (0.5, 0.5), "c": (0.3, 0.8)})
     text = " ".join(str(explain(m.tsybakov_constant, 1, ties=False)).split())
-    for part in ("leaves ties out", "counts ties fails", "reached at t = 4/5", "= 5/6", "C = 5/4", "κ = 1 + 1/α = 2"):
+    for part in ("leaves ties out", "counts ties fails", "reached at t = 0.8", "= 5/6", "C = 5/4", "κ = 1 + 1/α = 2"):
         assert part in text
 
 

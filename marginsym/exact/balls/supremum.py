@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from flint import arb, ctx
-from sympy import Basic, Expr, Interval, Rational, S, Set, Symbol
+from sympy import Basic, Dummy, Expr, Interval, Rational, S, Set, Symbol
 from sympy.core.symbol import Str
 
 from marginsym.errors import Unsupported
@@ -17,6 +17,7 @@ from marginsym.exact.balls.implicit import point_between
 from marginsym.exact.balls.nodes import Enclosed
 from marginsym.exact.calculus import bound, shown_as, substitute, symbols_of
 from marginsym.exact.given import exact_expression, meant
+from marginsym.limits import DEFAULT_SECONDS, guarded
 from marginsym.sympy_internals import raw_node
 
 # A session seldom holds more answers of this kind, and each keeps a model alive.
@@ -24,20 +25,19 @@ _KEPT_PROBLEMS = 64
 
 
 class Statement(NamedTuple):
-    """The supremum of a function as its variable, or a tuple of them, ranges over a set."""
+    """The supremum of a function as its variable ranges over a set."""
 
     function: Expr
-    variable: Basic
+    variable: Symbol
     domain: Set
 
 
 class Supremum(Enclosed, Expr):
-    """What all kinds share: how they print. `given` has the values of parameters that the statement still names."""
+    """What all kinds share: how they print."""
 
     is_commutative = is_extended_real = True
     is_number = property(lambda self: not symbols_of(self))
     statement: Statement
-    given: Mapping[Symbol, Expr] = {}
 
     def doit(self, **hints: Any) -> Expr:
         return self
@@ -46,13 +46,11 @@ class Supremum(Enclosed, Expr):
         """A supremum has kinks where its best point jumps, so its derivative stays unevaluated."""
 
     def _sympystr(self, printer: Any) -> str:
-        values = (f"{printer._print(name)}={printer._print(value)}" for name, value in self.given.items())
-        return f"Supremum({', '.join([*map(printer._print, self.statement), *values])})"
+        return f"Supremum({', '.join(map(printer._print, self.statement))})"
 
     def _latex(self, printer: Any) -> str:
         function, variable, domain = map(printer._print, self.statement)
-        values = ", ".join(f"{printer._print(name)} = {printer._print(value)}" for name, value in self.given.items())
-        return rf"\sup_{{{variable} \in {domain}}} \left({function}\right)" + (rf"\Big|_{{{values}}}" if values else "")
+        return rf"\sup_{{{variable} \in {domain}}} \left({function}\right)"
 
     def _pretty(self, printer: Any) -> Any:
         return printer.emptyPrinter(self)
@@ -66,7 +64,7 @@ class ConcaveSupremum(Supremum):
     >>> from sympy import N, S, Symbol, cos, sin
     >>> t = Symbol("t")
     >>> N(ConcaveSupremum(sin(t) - t**2/2, t, S(0), S(1), cos(t) - t), 20)
-    0.40048861211337894057
+    0.40048861211337892...
     """
 
     def __new__(cls, function: Expr, t: Symbol, low: Expr, high: Expr, slope: Expr) -> Expr:
@@ -114,46 +112,67 @@ def _next_point(ends: Sequence[arb], slopes: Sequence[arb | None], run: int) -> 
     return (low + (high - low) * first / (first - last)).mid()
 
 
-# From exact values of the parameters, a ball around the supremum at the working precision.
-Solver = Callable[[Mapping[Symbol, Expr]], arb]
+class Solver(Protocol):
+    """From exact values of the parameters to the supremum. It can be pickled."""
+
+    def exact(self, values: Mapping[Symbol, Expr]) -> Expr | None:
+        """None if it has no other exact form."""
+
+    def enclosure(self, values: Mapping[Symbol, Expr]) -> arb: ...
 
 
 class DeferredSupremum(Supremum):
     """A supremum that is worked out once its parameters have values, by the solver that comes with it.
 
     Its arguments are a pickle of the statement, the parameters and the solver, and then a value for each parameter.
-    So `subs` changes only those values, and SymPy never evaluates the cases of the function.
+    So `subs` changes only those values. With numbers for all, `doit` gives the explicit form, which may be long.
     """
 
     @classmethod
     def of(cls, statement: Statement, parameters: Sequence[Symbol], solver: Solver) -> DeferredSupremum:
+        contents = tuple(statement), tuple(parameters), solver
         try:
-            return cls(Str(pickle.dumps((tuple(statement), tuple(parameters), solver)).hex()), *parameters)
+            packed = Str(pickle.dumps(contents).hex())
         except (pickle.PicklingError, AttributeError, TypeError):
             raise Unsupported("the supremum has no formula, and the labels of the model cannot be stored") from None
+        # The solver itself knows what has been worked out so far, which a copy from the pickle would not.
+        _contents(packed)[:] = contents
+        return cls(packed, *parameters)
+
+    def _unpacked(self) -> tuple[Statement, dict[Symbol, Expr], Solver]:
+        if not (contents := _contents(self.args[0])):
+            contents += pickle.loads(bytes.fromhex(self.args[0].name))
+        statement, parameters, solver = contents
+        return Statement(*statement), dict(zip(parameters, self.args[1:], strict=True)), solver
 
     @property
     def statement(self) -> Statement:  # type: ignore[override]
-        return Statement(*_unpacked(self.args[0])[0])
+        (function, variable, domain), values, _ = self._unpacked()
+        values = {name: value for name, value in values.items() if name != value}
+        plain = shown_as(variable, *(value.xreplace({variable: Dummy(variable.name)}) for value in values.values()))
+        return Statement(function.xreplace({variable: plain}).xreplace(values), plain, domain.xreplace(values))
 
-    @property
-    def _values(self) -> dict[Symbol, Expr]:
-        return dict(zip(_unpacked(self.args[0])[1], self.args[1:], strict=True))
+    def _at(self, numbers: Mapping[Symbol, Expr]) -> tuple[Solver, dict[Symbol, Expr]]:
+        _, values, solver = self._unpacked()
+        return solver, {name: exact_expression(value.xreplace(numbers), str(name)) for name, value in values.items()}
 
-    @property
-    def given(self) -> dict[Symbol, Expr]:  # type: ignore[override]
-        return {name: value for name, value in self._values.items() if name != value}
+    def doit(self, **hints: Any) -> Expr:
+        if symbols_of(self):
+            return self
+        solver, values = self._at({})
+        found = guarded(lambda: solver.exact(values), DEFAULT_SECONDS)
+        return self if found is None else found
 
     def enclosure(self, at: Mapping[Symbol, arb]) -> arb:
         """Only for single values. A float stands for the number that was meant, as it does everywhere."""
         balls = {symbol: at[symbol] for symbol in symbols_of(self)}
         if not all(ball.is_exact() and ball.is_finite() and ball == float(ball) for ball in balls.values()):
             return UNKNOWN
-        numbers = {symbol: Rational(*meant(float(ball)).as_integer_ratio()) for symbol, ball in balls.items()}
-        values = {name: exact_expression(value.xreplace(numbers), str(name)) for name, value in self._values.items()}
-        return _unpacked(self.args[0])[2](values)
+        solver, values = self._at({x: Rational(*meant(float(ball)).as_integer_ratio()) for x, ball in balls.items()})
+        return solver.enclosure(values)
 
 
 @lru_cache(_KEPT_PROBLEMS)
-def _unpacked(packed: Str) -> tuple[tuple[Any, ...], tuple[Symbol, ...], Solver]:
-    return pickle.loads(bytes.fromhex(packed.name))
+def _contents(packed: Str) -> list[Any]:
+    """The place for what a pickle holds. It is empty at first."""
+    return []

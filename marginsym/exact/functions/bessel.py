@@ -103,6 +103,8 @@ RECORDS = (
         local_form=_local_k,
         # It is the integral of exp(-u cosh(v)) cosh(n v) over v > 0, and cosh(v) is above 1 + v**2/2.
         envelope=lambda theta, n, u: theta * sqrt(pi / 2) * exp(n**2 / (2 * u) - u) / sqrt(u),
+        # K₀(u) is below E₁(u/2), which is below log(1 + 2/u). For n > 0, u**n K(u) falls from its limit at 0.
+        envelope_at_zero=lambda theta, n, u: theta * (log(1 + 2 / u) if n == 0 else sp.gamma(n) * (2 / u) ** n / 2),
     ),
     _bessel(
         sp.besselj,

@@ -161,6 +161,8 @@ class FunctionRecord:
     # `envelope(theta, ...)`: a simpler formula that equals it for some theta in [0, 1], wherever its variable is
     # positive and no order is negative.
     envelope: Callable[..., Expr] | None = None
+    # The same, but sharp as its variable falls to 0.
+    envelope_at_zero: Callable[..., Expr] | None = None
 
     @property
     def name(self) -> str:

@@ -113,9 +113,11 @@ class Family:
         """The answer for all values of the parameters: the model's, and any others that the arguments hold."""
         if not all(isinstance(value, Basic | int | None) for value in arguments.values()):
             return self._answer(question, arguments)
-        key = question, *arguments.items()
+        return self.remembered((question, *arguments.items()), lambda: self._answer(question, arguments))
+
+    def remembered(self, key: Hashable, work: Callable[[], Worked[Any]]) -> Worked[Any]:
         if key not in self._answers:
-            self._answers[key] = self._answer(question, arguments)
+            self._answers[key] = work()
         return self._answers[key]
 
     def on_each_cell(self, work: Callable[[Instance], Outcome]) -> list[tuple[Any, Outcome]]:

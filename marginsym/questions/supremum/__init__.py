@@ -8,11 +8,11 @@ ratio at a stationary point.
 - `search` finds them by interval arithmetic, for numbers.
 - `curvature` proves that there are none, for families.
 - `effort` says which equations are worth an attempt.
-- `peaks` compares the candidates.
+- `peaks` compares the candidates, and `reasons` explains each band.
 """
 
-from marginsym.questions.supremum.methods import Candidates, never_falls, supremum
+from marginsym.questions.supremum.methods import Candidates, supremum
 from marginsym.questions.supremum.peaks import Peak, written_ratio
 from marginsym.questions.supremum.search.record import Unsettled
 
-__all__ = ["Candidates", "Peak", "Unsettled", "never_falls", "supremum", "written_ratio"]
+__all__ = ["Candidates", "Peak", "Unsettled", "supremum", "written_ratio"]

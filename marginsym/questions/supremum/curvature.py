@@ -6,12 +6,13 @@ from sympy import Expr, Symbol
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
-from marginsym.exact.calculus import derivative
+from marginsym.exact.calculus import derivative, has_parameters
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import known_sign
 from marginsym.exact.solving.monotone import sign_chart
-from marginsym.probability.margin_law import LEVEL, Course
-from marginsym.questions.bands import Band
+from marginsym.probability.margin_law import LEVEL
+from marginsym.questions.bands import Band, Curve
 from marginsym.questions.supremum.effort import is_solvable
 from marginsym.questions.supremum.elasticity import has_no_zero, log_derivative
 
@@ -21,7 +22,7 @@ def curvature(band: Band, alpha: Expr) -> int | None:
     if band.runs:
         return None
     try:
-        ways = {_of_one_curve(curve.course, alpha) for curve in band.curves}
+        ways = {_of_one_curve(curve, band, alpha) for curve in band.curves}
         if len(ways - {0}) <= 1 and None not in ways:
             return 1 if 1 in ways else -1 if -1 in ways else 0
         if ways != {-1, 1}:
@@ -33,15 +34,18 @@ def curvature(band: Band, alpha: Expr) -> int | None:
         return None
 
 
-def _of_one_curve(course: Course, alpha: Expr) -> int | None:
+def _of_one_curve(curve: Curve, band: Band, alpha: Expr) -> int | None:
     """The direction of the curve's own dF/ds, which is its density over the slope of margin**alpha."""
-    x, margin = course.x, course.margin
+    course, x, margin = curve.course, curve.course.x, curve.course.margin
+    # With parameters, the places at which it enters and leaves the band would only add cases.
+    is_whole = has_parameters(margin + course.density, x, band.low, band.high)
+    ends = (course.near, course.far) if is_whole else (tidy(curve.point(band.low)), tidy(curve.point(band.high)))
     growth = (
         log_derivative(course.density, x)
         - log_derivative(derivative(margin, x), x)
         + (1 - alpha) * log_derivative(margin, x)
     )
-    way = _one_sign(growth, x, *(course.near, course.far)[:: course.way]) if has_no_zero(course) else None
+    way = _one_sign(growth, x, *ends[:: course.way]) if has_no_zero(course) else None
     return way and way * course.way
 
 

@@ -15,6 +15,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from sympy import Add, Expr, Mul, S, Symbol
@@ -36,28 +37,45 @@ from marginsym.questions.supremum.stationary import quickly_solved_peaks, solved
 Expansion = Callable[[int], SmallMargins]
 
 
+class Curvature(NamedTuple):
+    """F is convex (1), linear (0) or concave (-1) in t**exponent."""
+
+    way: int
+    exponent: Expr
+
+
+class Method(Enum):
+    ALGEBRA = auto()
+    SEARCH = auto()
+
+
 class Candidates(NamedTuple):
-    """The peaks that were looked at, and those that have, or with symbols may have, the greatest ratio."""
+    """The peaks that were looked at, and those that have, or with symbols may have, the greatest ratio.
+
+    `methods` says how each band that may have an inner peak was treated, by its lower end.
+    """
 
     peaks: list[Peak]
     best: list[Peak]
-    was_searched: bool
+    methods: dict[Expr, Method | Curvature]
 
 
 def supremum(law: Sequence[Band], alpha: Expr, small: Expansion, bits: int | None = None) -> Candidates:
-    """By the first term of F, the ratio must stay bounded at 0. With `bits`, the best peak may fall short by 2**-bits."""
+    """By the first term of F, the ratio must stay bounded at 0. With `bits`, the best may fall short by 2**-bits."""
     breakpoints = [Peak(band.low, band.at_low) for band in law[1:]]
     peaks = [*_limit_at_zero(alpha, small), *breakpoints]
-    curved = [band for band in law if not _has_no_inner_peak(band)]
-    if any(map(_parameters, curved)) or not all(peak.is_numeric for peak in peaks):
-        peaks, was_searched = _for_symbols(curved, peaks, alpha, small), False
+    curved = [band for band in law if not has_no_inner_peak(band)]
+    methods: dict[Expr, Method | Curvature] = {band.low: Method.SEARCH for band in curved}
+    if any(map(parameters_of, curved)) or not all(peak.is_numeric for peak in peaks):
+        peaks = _for_symbols(curved, peaks, alpha, small, methods)
     elif symbols_of(alpha):
-        peaks, was_searched = _for_symbols(_contenders(curved, breakpoints, small), peaks, alpha, small), False
+        peaks = _for_symbols(_contenders(curved, breakpoints, small), peaks, alpha, small, methods)
     else:
-        peaks, was_searched = _for_numbers(curved, peaks, alpha, small, bits)
+        peaks, searched = _for_numbers(curved, peaks, alpha, small, bits)
+        methods |= {band.low: Method.ALGEBRA for band in curved if band not in searched}
     unbounded = [peak for peak in peaks if is_infinite(peak.mass)]
-    rivals = [peak for peak in peaks if peak.level is not S.Zero] if never_falls(law[0]) else peaks
-    return Candidates(peaks, unbounded or highest(rivals, alpha), was_searched)
+    rivals = [peak for peak in peaks if peak.level is not S.Zero] if _never_falls(law[0]) else peaks
+    return Candidates(peaks, unbounded or highest(rivals, alpha), methods)
 
 
 def _limit_at_zero(alpha: Expr, small: Expansion) -> list[Peak]:
@@ -69,18 +87,18 @@ def _limit_at_zero(alpha: Expr, small: Expansion) -> list[Peak]:
     return [Peak(S.Zero, S.Zero if compare(alpha, term.order) or term.drift else term.coefficient)]
 
 
-def _parameters(band: Band) -> frozenset[Symbol]:
+def parameters_of(band: Band) -> frozenset[Symbol]:
     courses = [curve.course for curve in band.curves] + [run.course for run in band.runs]
     own = ((symbols_of(course.margin) | symbols_of(course.density)) - {course.x} for course in courses)
     return (symbols_of(band.formula) - {LEVEL}).union(symbols_of(band.low), symbols_of(band.high), *own)
 
 
-def never_falls(first: Band) -> bool:
+def _never_falls(first: Band) -> bool:
     """Whether F starts as a sum of positive powers. If the ratio is bounded at 0, none of its terms then falls."""
-    return not first.is_flat and _has_no_inner_peak(first)
+    return not first.is_flat and has_no_inner_peak(first)
 
 
-def _has_no_inner_peak(band: Band) -> bool:
+def has_no_inner_peak(band: Band) -> bool:
     """A sum of positive multiples of powers of t is convex in log t, and stays so when divided by a power."""
     return band.is_flat or (not band.runs and all(map(_is_a_positive_power, Add.make_args(band.formula))))
 
@@ -95,8 +113,8 @@ def _is_a_positive_power(term: Expr) -> bool:
 
 def _for_numbers(
     bands: list[Band], peaks: list[Peak], alpha: Expr, small: Expansion, bits: int | None = None
-) -> tuple[list[Peak], bool]:
-    """The given peaks with those inside the bands, and whether a search has left some out."""
+) -> tuple[list[Peak], list[Band]]:
+    """The given peaks with those inside the bands, and the bands in which a search may have left some out."""
     hard = []
     for band in bands:
         if (inner := quickly_solved_peaks(band, alpha)) is None:
@@ -104,7 +122,7 @@ def _for_numbers(
         else:
             peaks = [*peaks, *inner]
     if not hard:
-        return peaks, False
+        return peaks, []
     search = Search(hard, Record(peaks, alpha, bits), lambda: small(2).terms)
     smooth = search.through_the_jumps()
     try:
@@ -115,16 +133,22 @@ def _for_numbers(
             raise
         search.add(peak for inner in solved for peak in inner or ())
         search.along_the_slopes([band for band, inner in zip(smooth, solved, strict=True) if inner is None])
-    return search.peaks, True
+    return search.peaks, hard
 
 
-def _for_symbols(bands: list[Band], peaks: list[Peak], alpha: Expr, small: Expansion) -> list[Peak]:
-    """The given peaks, less those that are proved lower than a neighbour, with those inside the bands."""
+def _for_symbols(
+    bands: list[Band], peaks: list[Peak], alpha: Expr, small: Expansion, methods: dict[Expr, Method | Curvature]
+) -> list[Peak]:
+    """The given peaks, less those that are proved lower than a neighbour, with those inside the bands.
+
+    This notes the method for each band.
+    """
     for band in bands:
+        methods[band.low] = Method.ALGEBRA
         if (inner := quickly_solved_peaks(band, alpha)) is not None:
             peaks = _with_inner_peaks(peaks, band, inner)
         elif (needed := _by_curvature(band, peaks, alpha, small)) is not None:
-            peaks = needed
+            peaks, methods[band.low] = needed
         elif (inner := solved_peaks(band, alpha)) is not None:
             peaks = _with_inner_peaks(peaks, band, inner)
         else:
@@ -140,25 +164,26 @@ def _with_inner_peaks(peaks: list[Peak], band: Band, inner: list[Peak]) -> list[
     return [*(peak for peak in peaks if not (tops_the_ends and _lies_on(band, peak))), *inner]
 
 
-def _by_curvature(band: Band, peaks: list[Peak], alpha: Expr, small: Expansion) -> list[Peak] | None:
+def _by_curvature(band: Band, peaks: list[Peak], alpha: Expr, small: Expansion) -> tuple[list[Peak], Curvature] | None:
     """The peaks that are still needed, if the curvature of F in s = t**alpha shows that the band has none inside.
 
     Where F is convex, F/s is largest at an end. From 0 on, it rises while F is convex, and falls while F is concave.
     """
-    if not _parameters(band):
+    if not parameters_of(band):
         return None
     # What is convex in a power of t is so in every lower power, and the exponent is the highest that alpha can be.
     terms = small(1).terms
-    is_free = not _parameters(band) >= symbols_of(alpha)
+    is_free = not parameters_of(band) >= symbols_of(alpha)
     if is_free and (not terms or is_infinite(terms[0].order)):
         return None
-    bend = curvature(band, terms[0].order if is_free else alpha)
+    exponent = terms[0].order if is_free else alpha
+    bend = curvature(band, exponent)
     if bend == 0:
-        return peaks
+        return peaks, Curvature(bend, exponent)
     if bend == 1:
-        return [peak for peak in peaks if peak.level is not S.Zero or band.low is not S.Zero]
+        return [peak for peak in peaks if peak.level is not S.Zero or band.low is not S.Zero], Curvature(bend, exponent)
     if bend == -1 and not is_free and band.low is S.Zero and small(1).sharp:
-        return [peak for peak in peaks if peak.level is S.Zero or not _lies_on(band, peak)]
+        return [peak for peak in peaks if peak.level is S.Zero or not _lies_on(band, peak)], Curvature(bend, exponent)
     return None
 
 

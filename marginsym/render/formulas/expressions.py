@@ -326,9 +326,7 @@ class ExpressionPrinter(Printer):
     def _print_Supremum(self, supremum: Supremum) -> Row:
         function, variable, domain = supremum.statement
         below = (*self.row(variable), Glyph("∈", "relation"), *self.row(domain))
-        given = [(*self.row(name), boxes.EQUALS, *self.row(value)) for name, value in supremum.given.items()]
-        row = (*scripted((Glyph("sup", "function"),), below), *_as_factor(self.row(function)))
-        return bracketed((*row, *boxes.words(" at "), *boxes.listed(given))) if given else row
+        return (*scripted((Glyph("sup", "function"),), below), *_as_factor(self.row(function)))
 
     def _print_Sum(self, total: Sum) -> Row:
         function, ranges = _without_namesakes(total)

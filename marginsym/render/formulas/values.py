@@ -9,6 +9,7 @@ from fractions import Fraction
 from sympy import Basic, FiniteSet, Float, Rational, S
 
 from marginsym.exact.forms.portable import as_written
+from marginsym.probability.margin_law import MarginCDF
 from marginsym.render.formulas import markup
 from marginsym.render.formulas.conditional import Condition
 from marginsym.render.formulas.conditions import brace
@@ -48,6 +49,11 @@ class ValuePrinter(NamingPrinter):
 
     def _print_Maths(self, formula: Maths) -> Row:
         return self.formula(formula.template, formula.values)
+
+    def _print_MarginCDF(self, call: MarginCDF) -> Row:
+        t, _, *given = call.args
+        template = f"P{'_({given})' * bool(given)}({'' if call.counts_ties else '0 < '}M ≤ {{t}})"
+        return self.formula(template, {"t": t, "given": given})
 
     def _print_Cases(self, cases: Cases) -> Row:
         rows = abridged(cases.rows, MOST_CASES)

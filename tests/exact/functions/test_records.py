@@ -166,10 +166,10 @@ def test_equal_formulas_are_equal(record, call):
 def test_an_envelope_holds_the_function(record, call):
     if any(order.is_negative for order in call.args):
         return
-    envelope = record.envelope(theta, *call.args)
-    for point in (Fraction(1, 100), Fraction(1, 3), 1, 2, Fraction(15, 2), 40):
-        low, high = sorted(real_value(envelope, {x: point, theta: end}) for end in (0, 1))
-        assert low <= real_value(call, {x: point}) <= high
+    for envelope in (form(theta, *call.args) for form in (record.envelope, record.envelope_at_zero) if form):
+        for point in (Fraction(1, 100), Fraction(1, 3), 1, 2, Fraction(15, 2), 40):
+            low, high = sorted(real_value(envelope, {x: point, theta: end}) for end in (0, 1))
+            assert low <= real_value(call, {x: point}) <= high
 
 
 @having(lambda record: is_analytic(record) and record.head is not sp.tan)

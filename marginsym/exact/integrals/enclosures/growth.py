@@ -61,6 +61,10 @@ class Growth:
         most = self._range(_product(germ, TailGerm(arb(1), {_LOG: self._drifting_symbol(decay)})))
         return arb(0, (most * self.start**-decay / decay).abs_upper()) if most.is_finite() else UNKNOWN
 
+    def values(self, expr: Expr) -> arb:
+        """All the values from the start on, if they are bounded."""
+        return self._range(self.germ(expr))
+
     def germ(self, node: Expr) -> TailGerm:
         if node not in self._germs:
             self._germs[node] = self._build(node)
@@ -259,6 +263,8 @@ class Growth:
                 yield TailGerm(inner.ball * self._slopes(node.func, values[0].union(0)), inner.scale)
             yield TailGerm(record.ball(*values), {})
         orders = [self.germ(own).ball for place, own in enumerate(node.args) if place != record.variable % len(values)]
+        if record.envelope_at_zero and inner.ball > 0 and not side and all(order >= 0 for order in orders):
+            yield self.germ(record.envelope_at_zero(self._drifting_symbol(_UNIT), *node.args))
         if record.envelope and (side or not record.is_bounded) and all(order >= 0 for order in orders):
             if inner.ball > 0:
                 yield self.germ(record.envelope(self._drifting_symbol(_UNIT), *node.args))

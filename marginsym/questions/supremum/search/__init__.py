@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
-from sympy import Expr, S
+from sympy import S
 
 from marginsym.exact.series import Term
 from marginsym.exact.signs.sign import is_infinite

@@ -9,16 +9,18 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
 from flint import arb, arb_series, ctx
-from sympy import Add, Expr, S
+from sympy import Add, Dummy, Expr, S
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.polynomials import from_fmpq
 from marginsym.exact.balls.enclose import UNKNOWN, enclose, padded, series_of_length, taylor
 from marginsym.exact.balls.recognise import exactly, simplest_between
+from marginsym.exact.calculus import substitute
+from marginsym.exact.integrals.enclosures.growth import Growth
 from marginsym.exact.series import Term, leading
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.probability.margin_law import LEVEL, Course
@@ -57,7 +59,7 @@ class Germ:
         k = order(course.margin) if margin[1].contains(0) else 1
         return cls(course, k, order(course.density) if density[0].contains(0) else 0)
 
-    def _terms(self, f: Expr, edge: arb, skipped: int, count: int) -> list[arb]:
+    def terms(self, f: Expr, edge: arb, skipped: int, count: int) -> list[arb]:
         course = self.course
         found = centred_taylor(f, course.x, enclose(course.near).union(edge), skipped + count)
         return [term * course.way**power for power, term in enumerate(found)][skipped:]
@@ -67,8 +69,8 @@ class Germ:
 
     def ceiling(self, edge: arb, alpha: Expr) -> arb:
         """A ball that reaches above the course's own ratio, as far as the edge."""
-        (margin,) = self._terms(self.course.margin, edge, self.k, 1)
-        (density,) = self._terms(self.course.density, edge, self.b, 1)
+        (margin,) = self.terms(self.course.margin, edge, self.k, 1)
+        (density,) = self.terms(self.course.density, edge, self.b, 1)
         if not margin > 0:
             return arb.pos_inf()
         spare = self._distance(edge) ** enclose(self.b + 1 - self.k * alpha)
@@ -77,10 +79,10 @@ class Germ:
     def coefficient(self, edge: arb, root: int, reach: arb, power: int) -> arb | None:
         """A Taylor coefficient of the mass in s = t**(1/root), about each s from 0 to `reach`."""
         count = power + 1
-        factor = self._terms(self.course.margin, edge, self.k, count)
+        factor = self.terms(self.course.margin, edge, self.k, count)
         if not factor[0] > 0:
             return None
-        density = self._terms(self.course.density, edge, 0, count)
+        density = self.terms(self.course.density, edge, 0, count)
         with series_of_length(count):
             u = arb_series([self._distance(edge).union(0), 1], prec=count)
             level = u * (arb_series(factor, prec=count).log() / self.k).exp()
@@ -91,6 +93,23 @@ class Germ:
             return padded(mass(arb_series([0, *change.coeffs()[1:]], prec=count)), count)[power]
 
 
+def _ceiling_by_growth(course: Course, edge: arb, alpha: Expr) -> arb:
+    """For an analytic margin u**k M(u), and a density that may be singular, as that of a product of normals is.
+
+    If the density is at most K u**(k alpha - 1), the mass is at most K u**(k alpha) / (k alpha).
+    """
+    if (germ := Germ.of(replace(course, density=S.One))) is None:
+        return arb.pos_inf()
+    w, start = Dummy("w"), (1 / (edge - enclose(course.near)).abs_upper()).lower()
+    if not start > 3:
+        return arb.pos_inf()
+    scaled = substitute(course.density, course.x, course.near + course.way / w) * w ** (germ.k * alpha - 1)
+    most, (margin,) = Growth(w, start, {}, {}).values(scaled), germ.terms(course.margin, edge, germ.k, 1)
+    if not (most.is_finite() and margin > 0):
+        return arb.pos_inf()
+    return most.abs_upper() / enclose(germ.k * alpha) / margin.lower() ** enclose(alpha)
+
+
 class Origin:
     """The band that starts at 0. `first_terms()` gives two terms of F, or one if that is all."""
 
@@ -98,6 +117,7 @@ class Origin:
         self.record, self.alpha, self._first_terms, self._high = record, record.alpha, first_terms, band.high
         self.courses = [curve.course for curve in band.curves]
         self.trends = [relative_density(course, self.alpha) for course in self.courses]
+        self._uncharted: set[int] = set()
         self.tails = [Tail(run.course, self.alpha) for run in band.runs]
         with ctx.workprec(BITS):
             self.germs = list(map(Germ.of, self.courses))
@@ -116,13 +136,15 @@ class Origin:
         tails = Add(*(tail.ceiling(index) for tail, index in zip(self.tails, indices, strict=True)))
         bound = enclose(tails)
         for number, (germ, edge) in enumerate(zip(self.germs, edges, strict=True)):
-            bound += germ.ceiling(edge, self.alpha) if germ else enclose(self._ceiling(number, edge))
+            bound += germ.ceiling(edge, self.alpha) if germ else self._rough_ceiling(number, edge)
         if bound < self.record.floor:
             return True
         if not self.tails and not self._limit_may_win():
             return False
         if not self.tails and all(self.germs) and self._next_term is not None:
             return self._falls_at_first(level, edges)
+        if self._uncharted:
+            return False
         return self.record.covers(Add(tails, *(self._ceiling(number, edge) for number, edge in enumerate(edges))))
 
     def _repeats_above(self, level: arb) -> bool:
@@ -135,6 +157,15 @@ class Origin:
     def _limit_may_win(self) -> bool:
         limits = (peak.mass for peak in self.record.peaks if peak.level is S.Zero)
         return any(not enclose(limit) < self.record.floor for limit in limits)
+
+    def _rough_ceiling(self, number: int, edge: arb) -> arb:
+        """For a course without a germ: the exact ceiling or, if that is refused, one from the growth of the density."""
+        if number not in self._uncharted:
+            try:
+                return enclose(self._ceiling(number, edge))
+            except Unsupported:
+                self._uncharted.add(number)
+        return _ceiling_by_growth(self.courses[number], edge, self.alpha)
 
     def _ceiling(self, number: int, edge: arb) -> Expr:
         course = self.courses[number]

@@ -24,15 +24,15 @@ class Record:
     """
 
     def __init__(self, peaks: Iterable[Peak], alpha: Expr, bits: int | None = None) -> None:
-        self.alpha, self.floor, self._bits = alpha, arb(0), bits
+        self.alpha, self.floor, self.bits_wanted = alpha, arb(0), bits or 0
         self.peaks: list[Peak] = []
         for peak in peaks:
             self.add(peak)
 
     def add(self, peak: Peak) -> None:
         self.peaks.append(peak)
-        with ctx.workprec(BITS + (self._bits or 0)):
-            self.reach(peak.ball(self.alpha) * (1 if self._bits is None else 1 + arb(2) ** -self._bits))
+        with ctx.workprec(BITS + self.bits_wanted):
+            self.reach(peak.ball(self.alpha) * (1 + arb(2) ** -self.bits_wanted if self.bits_wanted else 1))
 
     def reach(self, ratio: arb) -> None:
         """Take note of a value that the ratio has somewhere."""

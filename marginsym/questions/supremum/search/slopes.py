@@ -23,7 +23,7 @@ from marginsym.exact.signs.sign import by_value
 from marginsym.exact.solving.roots import zeros
 from marginsym.probability.margin_law import LEVEL
 from marginsym.questions.bands import Band
-from marginsym.questions.paths import Path, implicit_branches, path_of
+from marginsym.questions.paths import Path, implicit_branches, is_closed, path_of
 from marginsym.questions.supremum.effort import is_solvable
 from marginsym.questions.supremum.elasticity import bracket
 from marginsym.questions.supremum.peaks import BITS, Peak
@@ -35,6 +35,8 @@ from marginsym.questions.supremum.stationary import peak_at
 
 _MOST_BOXES = 700
 _DEEPEST = 600
+# A density without a formula has no bound on a tail, so boxes that go on towards the end would do so for ever.
+_DEEPEST_WITHOUT_A_FORMULA = 48
 _NARROWEST = 2**-24
 _ORDER = 6
 # Off centre, since stationary points favour simple numbers.
@@ -60,6 +62,8 @@ class _Slope:
     def __init__(self, band: Band, record: Record, origin: Origin | None) -> None:
         self.band, self.record, self.origin = band, record, origin
         self.courses = [curve.course for curve in band.curves]
+        is_elementary = all(is_closed(course.density, course.x) for course in self.courses)
+        self.deepest = (_DEEPEST if is_elementary else _DEEPEST_WITHOUT_A_FORMULA) + record.bits_wanted
         self._bounds: dict[int, LowerBound] = {}
 
     @cached_property
@@ -186,7 +190,7 @@ def _boxes_with_a_peak(slopes: list[_Slope], record: Record) -> Iterator[tuple[_
         left, right = (edge if edge.terms else slope.end(edge.odds) for edge in (left, right))
         if slope.is_plainly_lost(left, right):
             continue
-        is_stuck = budget < 0 or _depth(left, right) > _DEEPEST or right.odds - left.odds < _NARROWEST
+        is_stuck = budget < 0 or _depth(left, right) > slope.deepest or right.odds - left.odds < _NARROWEST
         if is_stuck or (middle := slope.cut(left, right)) is None:
             raise record.refusal(f"{float(right.level):.6g}")
         value, change = (left.exact is not S.Zero and slope.shape(left, middle, right)) or (arb(0), arb(0))
