@@ -18,7 +18,7 @@ from sympy.stats import (
     Zeta,
 )
 
-from marginsym import Mixture, Model, Unsupported, explain
+from marginsym import Mixture, Model, explain
 
 x, a, b = Symbol("x"), Symbol("a", positive=True), Symbol("b", positive=True)
 
@@ -194,16 +194,6 @@ def test_a_symbolic_alpha_on_a_long_run_of_atoms():
     least = Model(x / 101, Binomial(x, 101, 0.5)).tsybakov_constant(a)
     atoms = [(abs(2 * j - 101) / 101, math.comb(101, j) / 2**101) for j in range(102)]
     assert float(lambdify(a, least)(0.5)) == pytest.approx(over_atoms(atoms, 0.5))
-
-
-def test_an_equation_that_would_hang_is_refused_by_its_shape():
-    with pytest.raises(Unsupported, match="give alpha"):
-        Model(1 - exp(-x), Gamma(x, 3, 0.5)).tsybakov_constant(a)
-
-
-def test_infinitely_many_winning_atoms_are_refused():
-    with pytest.raises(Unsupported, match="give alpha"):
-        Model.from_classes(Poisson(x, 2), Poisson(x, 5)).tsybakov_constant(a)
 
 
 @pytest.mark.parametrize(

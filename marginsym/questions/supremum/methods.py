@@ -66,16 +66,18 @@ def supremum(law: Sequence[Band], alpha: Expr, small: Expansion, bits: int | Non
     peaks = [*_limit_at_zero(alpha, small), *breakpoints]
     curved = [band for band in law if not has_no_inner_peak(band)]
     methods: dict[Expr, Method | Curvature] = {band.low: Method.SEARCH for band in curved}
+    beaten: list[Peak] = []
     if any(map(parameters_of, curved)) or not all(peak.is_numeric for peak in peaks):
         peaks = _for_symbols(curved, peaks, alpha, small, methods)
     elif symbols_of(alpha):
         peaks = _for_symbols(_contenders(curved, breakpoints, small), peaks, alpha, small, methods)
     else:
-        peaks, searched = _for_numbers(curved, peaks, alpha, small, bits)
+        record, searched = _for_numbers(curved, peaks, alpha, small, bits)
+        peaks, beaten = record.peaks, record.beaten() if searched else []
         methods |= {band.low: Method.ALGEBRA for band in curved if band not in searched}
     unbounded = [peak for peak in peaks if is_infinite(peak.mass)]
     rivals = [peak for peak in peaks if peak.level is not S.Zero] if _never_falls(law[0]) else peaks
-    return Candidates(peaks, unbounded or highest(rivals, alpha), methods)
+    return Candidates(peaks, unbounded or highest([peak for peak in rivals if peak not in beaten], alpha), methods)
 
 
 def _limit_at_zero(alpha: Expr, small: Expansion) -> list[Peak]:
@@ -113,7 +115,7 @@ def _is_a_positive_power(term: Expr) -> bool:
 
 def _for_numbers(
     bands: list[Band], peaks: list[Peak], alpha: Expr, small: Expansion, bits: int | None = None
-) -> tuple[list[Peak], list[Band]]:
+) -> tuple[Record, list[Band]]:
     """The given peaks with those inside the bands, and the bands in which a search may have left some out."""
     hard = []
     for band in bands:
@@ -121,9 +123,10 @@ def _for_numbers(
             hard.append(band)
         else:
             peaks = [*peaks, *inner]
+    record = Record(peaks, alpha, bits)
     if not hard:
-        return peaks, []
-    search = Search(hard, Record(peaks, alpha, bits), lambda: small(2).terms)
+        return record, []
+    search = Search(hard, record, lambda: small(2).terms)
     smooth = search.through_the_jumps()
     try:
         search.along_the_slopes(smooth)
@@ -133,7 +136,7 @@ def _for_numbers(
             raise
         search.add(peak for inner in solved for peak in inner or ())
         search.along_the_slopes([band for band, inner in zip(smooth, solved, strict=True) if inner is None])
-    return search.peaks, hard
+    return record, hard
 
 
 def _for_symbols(
@@ -224,7 +227,7 @@ def _contenders(bands: list[Band], breakpoints: list[Peak], small: Expansion) ->
 def _may_beat(band: Band, corner: Peak, alpha: Expr, small: Expansion) -> bool:
     at_zero = _limit_at_zero(alpha, small) if band.low is S.Zero else []
     try:
-        peaks, _ = _for_numbers([band], [*at_zero, corner], alpha, small)
+        peaks = _for_numbers([band], [*at_zero, corner], alpha, small)[0].peaks
         return any(is_infinite(peak.mass) for peak in peaks) or corner not in highest(peaks, alpha)
     except Unsupported:
         return True

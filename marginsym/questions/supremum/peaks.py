@@ -72,6 +72,8 @@ def highest(peaks: Iterable[Peak], alpha: Expr) -> list[Peak]:
 
 
 def _greatest(peaks: Sequence[Peak], alpha: Expr) -> list[Peak]:
+    if len(peaks) == 1:
+        return list(peaks)
     with ctx.workprec(BITS):
         balls = [peak.ball(alpha) for peak in peaks]
         floor = max((ball.lower() for ball in balls if ball.is_finite()), default=arb(0))

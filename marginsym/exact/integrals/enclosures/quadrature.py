@@ -127,6 +127,7 @@ def _between(f: Expr, x: Symbol, low: Expr, high: Expr, at: At, goal: int) -> ar
             cuts[index] = ball.mid()
             total += side * (ball - ball.mid()) * evaluators[False](ball)
         elif (ball - cuts[index]) * side > 0 or is_infinite(end):
+            cuts[index] = _anchor(ball, cuts[index], side)
             singular.append((from_fmpq(exactly(cuts[index])), end, side))
         else:
             return (last - first) * evaluators[False](first.union(last))
@@ -134,8 +135,32 @@ def _between(f: Expr, x: Symbol, low: Expr, high: Expr, at: At, goal: int) -> ar
     for start, end, side in singular:
         # What cancels near a finite end, short of a zero that can be divided out, takes more bits.
         with ctx.workprec(ctx.prec + (goal // 2 if is_infinite(end) else goal)):
-            total += _to_the_end(_end(f, x, start, end, side, at), goal, total)
+            if symbols_of(f + end) == {x} and not is_infinite(end) and total.is_finite() and not total.contains(0):
+                total += _fixed_end(f, x, start, end, side, goal, ctx.prec, _rough_exponent(total.abs_lower()))
+            else:
+                total += _to_the_end(_end(f, x, start, end, side, at), goal, total)
     return total
+
+
+def _rough_exponent(size: arb) -> int:
+    """The largest multiple of 3 such that 2 to that power is at most a positive exact number."""
+    mantissa, exponent = map(int, size.man_exp())
+    return (exponent + mantissa.bit_length() - 1) // 3 * 3
+
+
+def _anchor(end: arb, cut: arb, side: int) -> arb:
+    """A point between a cut and a singular end, which stays where it is as the other limit moves a little."""
+    distance = abs(end - cut).lower()
+    if not (end.is_finite() and distance > 0):
+        return cut
+    anchor = (end - side * arb(2) ** _rough_exponent(distance)).mid()
+    return anchor if (end - anchor) * side > 0 else cut
+
+
+@lru_cache(CACHE_SIZE)
+def _fixed_end(f: Expr, x: Symbol, start: Expr, end: Expr, side: int, goal: int, _precision: int, scale: int) -> arb:
+    """The dearest part of an integral is remembered, since a search or a root asks for many with one singular end."""
+    return _to_the_end(_end(f, x, start, end, side, {}), goal, arb(2) ** scale)
 
 
 def _inner_points(first: arb, last: arb) -> list[arb]:

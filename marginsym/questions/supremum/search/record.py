@@ -25,6 +25,8 @@ class Record:
 
     def __init__(self, peaks: Iterable[Peak], alpha: Expr, bits: int | None = None) -> None:
         self.alpha, self.floor, self.bits_wanted = alpha, arb(0), bits or 0
+        # The ratio takes at least this value somewhere.
+        self._reached = arb(0)
         self.peaks: list[Peak] = []
         for peak in peaks:
             self.add(peak)
@@ -32,12 +34,21 @@ class Record:
     def add(self, peak: Peak) -> None:
         self.peaks.append(peak)
         with ctx.workprec(BITS + self.bits_wanted):
-            self.reach(peak.ball(self.alpha) * (1 + arb(2) ** -self.bits_wanted if self.bits_wanted else 1))
+            self.reach(ratio := peak.ball(self.alpha))
+            if self.bits_wanted and (raised := (ratio * (1 + arb(2) ** -self.bits_wanted)).lower()) > self.floor:
+                self.floor = raised
 
     def reach(self, ratio: arb) -> None:
         """Take note of a value that the ratio has somewhere."""
         if ratio.lower() > self.floor:
             self.floor = ratio.lower()
+        if ratio.lower() > self._reached:
+            self._reached = ratio.lower()
+
+    def beaten(self) -> list[Peak]:
+        """The peaks that are proved not to be the best, without the dear digits of any stationary point."""
+        with ctx.workprec(BITS):
+            return [peak for peak in self.peaks if not peak.is_stationary and peak.ball(self.alpha) < self._reached]
 
     def covers(self, bound: Expr) -> bool:
         """Whether a ratio that stays at or below the bound can be left out of the search."""
