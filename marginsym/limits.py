@@ -5,6 +5,7 @@ from __future__ import annotations
 import _thread
 import ctypes
 import gc
+import math
 import os
 import sys
 import threading
@@ -42,10 +43,6 @@ Result = TypeVar("Result")
 
 class _OutOfTime(BaseException):
     """Raised inside an overdue question. No `except Exception` on the way out may stop it."""
-
-
-class _OverBudget(BaseException):
-    """Raised inside an attempt that has spent its budget. No fallback on the way out may stop it."""
 
 
 class _Watchdog:
@@ -162,29 +159,6 @@ def unless_refused() -> Iterator[None]:
         return
 
 
-# What is left to the innermost attempt that has a budget, as a list of one number.
-_budget: ContextVar[list[int] | None] = ContextVar("marginsym budget", default=None)
-
-
-def within_budget(units: int, work: Callable[[], Result]) -> Result:
-    """The result of an attempt, or a refusal once it has spent so many units. Unlike a time, a count is repeatable."""
-    token = _budget.set([units])
-    try:
-        return work()
-    except _OverBudget:
-        raise Unsupported("no formula was found with a fair effort") from None
-    finally:
-        _budget.reset(token)
-
-
-def spend(units: int) -> None:
-    """Count a step whose work is about in proportion to `units`, which is mostly the size of a formula."""
-    if (left := _budget.get()) is not None:
-        left[0] -= units
-        if left[0] < 0:
-            raise _OverBudget
-
-
 def _within(seconds: float, work: Callable[[], Result]) -> Result:
     try:
         try:
@@ -203,6 +177,42 @@ def _within(seconds: float, work: Callable[[], Result]) -> Result:
             f"no proof within the time limit of {seconds:g} s, while {_activity(interruption)}; "
             "try a larger time_limit, or time_limit=None"
         ) from None
+
+
+class OverBudget(Unsupported):
+    """A search has taken all the steps that it was given."""
+
+
+class _Spent(BaseException):
+    """Raised inside a search that is over its budget. No fallback within that search may stop it."""
+
+
+class _Meter:
+    """The steps that have been taken, and the count at which the nearest budget ends. Questions take turns."""
+
+    steps, end = 0, math.inf
+
+
+def spend(steps: int = 1) -> None:
+    """Count work of the kinds that all searches are made of. A step is about a tenth of a millisecond."""
+    _Meter.steps += steps
+    if _Meter.steps > _Meter.end:
+        raise _Spent
+
+
+def within_budget(search: Callable[[], Result], steps: int) -> Result:
+    """The result of a search that takes at most so many steps. Unlike a time limit, that is the same on any machine."""
+    outer, precisions = _Meter.end, (ctx.prec, ctx.cap)
+    try:
+        _Meter.end = min(outer, _Meter.steps + steps)
+        return search()
+    except _Spent:
+        if _Meter.steps > outer:
+            raise
+        ctx.prec, ctx.cap = precisions
+        raise OverBudget("the search for a proof is too long") from None
+    finally:
+        _Meter.end = outer
 
 
 def _activity(interruption: BaseException) -> str:

@@ -27,9 +27,6 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.limits import spend
 
-# For each operation in a formula, in the units of `spend`. It was measured against a search for zeros.
-_COST_OF_A_PROOF = 12
-
 
 @dataclass(eq=False, repr=False)
 class ParameterSet(ABC):
@@ -160,5 +157,5 @@ class ParameterSet(ABC):
 
     def find_if_real(self, expr: Expr) -> PossibleSigns:
         """As `find`, for what may not be real throughout. It has no signs if it is real nowhere."""
-        spend(_COST_OF_A_PROOF * size(expr))
+        spend(2 * size(expr))
         return self.domain_obstacle(expr) or self.find(expr)

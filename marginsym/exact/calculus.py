@@ -34,8 +34,6 @@ from marginsym.sympy_internals import raw_node
 CACHE_SIZE = 4096
 # With one fixed index, bound variables of one name are equal, also after a pickle.
 _BOUND_INDEX = 1
-# SymPy's functions examine their argument. This is for each operation in it, in the units of `spend`.
-_COST_OF_A_CALL = 6
 
 
 @lru_cache(CACHE_SIZE)
@@ -90,7 +88,7 @@ def rebuilt(node: Basic, arguments: Sequence[Basic]) -> Basic:
         way = -1 if arguments[0].could_extract_minus_sign() else 1
         return way * erf(way * arguments[0], evaluate=False)
     if node.is_Function:
-        spend(_COST_OF_A_CALL * size(arguments[0]))
+        spend(size(arguments[0]) // 2)  # SymPy's functions examine all of their argument
     try:
         return node.func(*arguments)
     except (TypeError, ValueError):

@@ -31,8 +31,8 @@ from marginsym.questions.supremum import Unsettled
 from marginsym.steps import Approximately, Block, Worked, step
 from marginsym.steps.letters import LEVEL_LETTER, unused
 
-# In the units of `limits.spend`: a second or so, and several times what any formula in the tests takes.
-_BUDGET = 80_000
+# In the steps of `limits.spend`: a second or so, and several times what any formula in the tests takes.
+_BUDGET = 12_000
 # A longer answer with implicit parts prints as more than 2,000 characters.
 _LONGEST_ANSWER = 450
 # Before an object for numbers is handed out, so many of its bits are proved.
@@ -62,7 +62,7 @@ def _law(family: Family, t: Symbol, ties: bool) -> Expr:
 def _law_steps(family: Family, ties: bool) -> list[Block]:
     """Only the setting, if the law has no formula in the parameters."""
     with suppress(Unsupported):
-        return within_budget(_BUDGET, lambda: list(family.ask(margin_cdf, t=LEVEL_LETTER, ties=ties).steps()))
+        return within_budget(lambda: list(family.ask(margin_cdf, t=LEVEL_LETTER, ties=ties).steps()), _BUDGET)
     return list(family.ask(example.setting).steps())
 
 
@@ -133,7 +133,7 @@ def _answer(family: Family, question: Question[..., Expr], solver: _Solver) -> W
         return family.ask(question, **arguments)
 
     try:
-        worked = within_budget(_BUDGET, attempt) if symbols else attempt()
+        worked = within_budget(attempt, _BUDGET) if symbols else attempt()
     except Unsupported as refusal:
         if not (symbols or isinstance(refusal, Unsettled)):
             raise

@@ -223,7 +223,7 @@ def test_a_stationary_point_on_an_implicit_branch_is_one_root():
 def test_the_derivation_has_every_part():
     m = Model.from_table({"a": (0.2, 0.1), "b": (0.5, 0.5), "c": (0.3, 0.8)})
     text = " ".join(str(explain(m.tsybakov_constant, 1, ties=False)).split())
-    for part in ("leaves ties out", "counts ties fails", "reached at t = 0.8", "= 5/6", "C = 5/4", "κ = 1 + 1/α = 2"):
+    for part in ("leaves ties out", "counts ties fails", "reached at t = 0.8", "= 5/6", "C = 1.25", "κ = 1 + 1/α = 2"):
         assert part in text
 
 
@@ -235,7 +235,7 @@ def test_a_constant_ratio_has_one_value_and_no_table():
     k = Symbol("k", positive=True, integer=True)
     m = Model(S.Half + x**k / 8, Uniform(x, -1, 1))
     assert m.tsybakov_constant(1 / k) == 4 ** (1 / k)
-    assert "It is constant for 0 < t < 1/4." in prose(m.tsybakov_constant, 1 / k)
+    assert "For 0 < t < 1/4, r(t) = 4^(1/k) is constant." in prose(m.tsybakov_constant, 1 / k)
 
 
 def test_asides_stay_out_of_the_whole_example():

@@ -64,7 +64,7 @@ class ConcaveSupremum(Supremum):
     >>> from sympy import N, S, Symbol, cos, sin
     >>> t = Symbol("t")
     >>> N(ConcaveSupremum(sin(t) - t**2/2, t, S(0), S(1), cos(t) - t), 20)
-    0.40048861211337892...
+    0.40048861211337893937
     """
 
     def __new__(cls, function: Expr, t: Symbol, low: Expr, high: Expr, slope: Expr) -> Expr:

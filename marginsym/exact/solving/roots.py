@@ -38,7 +38,8 @@ _U = Dummy("u")
 @activity("finding the zeros of")
 def zeros(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int = 0) -> list[Expr]:
     """The zeros strictly between `low` and `high`, in order. `depth` counts the derivatives and rewritings so far."""
-    spend(size(f) * (1 + depth) ** 2)
+    # Each level of Rolle's method is dearer, and less likely to end, than the last.
+    spend(size(f) * (1 + depth) ** 2 // 8)
     fraction = rational_function(f, x)
     if fraction is not None:
         groups = [polynomial_zeros(poly, x, low, high) for poly, _ in fraction[0].factor()[1]]

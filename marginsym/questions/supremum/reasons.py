@@ -6,6 +6,7 @@ The search proves more than it can explain. So a reason that a reader can follow
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from sympy import Expr, S
@@ -31,8 +32,8 @@ from marginsym.steps.phrases import between, listed
 
 # A reader would not check a longer derivative.
 _LONGEST_SHOWN = 32
-# In the units of `limits.spend`, about a tenth of a second.
-_BUDGET = 6000
+# In the steps of `limits.spend`, about a tenth of a second.
+_BUDGET = 800
 
 
 class Reason(NamedTuple):
@@ -53,7 +54,7 @@ def reason(band: Band, alpha: Expr, left: Maths, method: Method | Curvature | No
         attempts = (_by_slope, _by_curvature) if method is Method.ALGEBRA else (_by_curvature, _by_slope)
         for attempt in attempts:
             with suppress(Unsupported):
-                if found := within_budget(_BUDGET, lambda own=attempt: own(band, alpha, words)):  # type: ignore[misc]
+                if found := within_budget(partial(attempt, band, alpha, words), _BUDGET):
                     return found
     opening = "For ${span}$, a maximum of $r$ needs $r′(t) = 0$"
     if (slope := _slope(band, alpha)) is not None:
