@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from sympy import Expr, S
+from sympy import Add, Expr, S
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
@@ -80,7 +80,8 @@ def _slope(band: Band, alpha: Expr) -> Expr | None:
 
 
 def _of_powers(band: Band, alpha: Expr, words: dict[str, Maths]) -> Reason:
-    ratio = tidy(expand(band.formula / LEVEL**alpha))
+    terms = ((substitute(f, LEVEL, S.One), tidy(LEVEL * derivative(f, LEVEL) / f)) for f in Add.make_args(band.formula))
+    ratio = Add(*(tidy(scale) * LEVEL ** tidy(power - alpha) for scale, power in terms))
     if not depends(ratio, LEVEL):
         verdict = "is constant"
     elif band.low is S.Zero:
