@@ -14,8 +14,8 @@ from sympy import Basic, Float, Rational
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.given import meant
 
-# Enough for a product of three numbers typed to two places. A longer decimal is harder to read than a fraction.
-_MOST_PLACES = 6
+# Enough for ten trials with a probability of one place. A longer decimal is harder to read than a fraction.
+_MOST_PLACES = 10
 _NUMERAL = re.compile(r"(?<![\w.])\d{0,30}\.\d{1,30}(?![\d.])")
 _HALF = Fraction(1, 2)
 

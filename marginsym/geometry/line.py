@@ -9,6 +9,7 @@ from sympy import Add, Expr, S, Set, Symbol
 
 from marginsym.decision.contact import Contact, UnlistableContacts
 from marginsym.decision.line_contacts import contact_expansions
+from marginsym.decision.rows import Points, Row
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
@@ -16,7 +17,9 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import with_mirror_images_joined
 from marginsym.exact.signs.sign import by_value, is_infinite, sign
 from marginsym.geometry.base import Geometry
+from marginsym.geometry.table import TableGeometry
 from marginsym.narration.line import contacts, law, margins, risks, setting, small, threshold
+from marginsym.narration.table import MOST_TERMS
 from marginsym.probability.cut import Cut
 from marginsym.probability.line import sets
 from marginsym.probability.line.damped import loud_part
@@ -28,10 +31,11 @@ from marginsym.probability.line.means import (
     labelled,
     loss_terms,
     total_in_two_parts,
+    total_of,
     without_periods,
 )
 from marginsym.probability.line.monotone import MonotonePart, monotone_parts, solved
-from marginsym.probability.line.segment import LENGTH
+from marginsym.probability.line.segment import LENGTH, POINT, Segment
 from marginsym.probability.line.small import small_margins, vanishing_ends
 from marginsym.probability.margin_law import Case, MarginLaw
 from marginsym.probability.statistic import Loss, Paid, SmallMargins
@@ -182,8 +186,22 @@ class LineGeometry(Geometry):
             formula = as_formula(rule, self.layout.x)
             parts = list(labelled(for_a_rule(self.layout, loss, formula), formula))
         terms = loss_terms(parts, loss, self.cut.threshold)
-        total = tidy(with_mirror_images_joined(Add(*(term.value for term in terms))))
-        return Worked(total, lambda: risks.expectation(self.layout, name, loss, terms, total, rule is None))
+        total = total_of(terms)
+
+        def steps() -> Iterable[Block]:
+            is_a_table = len(parts) <= MOST_TERMS and all(segment.measure is POINT for segment, _ in parts)
+            if is_a_table and isinstance(self.layout.posed, Regression):
+                return self._as_a_table(parts).expectation(loss, name, rule).steps()
+            return risks.expectation(self.layout, name, loss, terms, total, rule is None)
+
+        return Worked(total, steps)
+
+    def _as_a_table(self, atoms: list[tuple[Segment, int]]) -> TableGeometry:
+        """A few atoms, each with a rule's label."""
+        rows = [Row(atom.low, atom.density, tidy(atom.eta)) for atom, _ in atoms]
+        return TableGeometry(
+            Points(rows, build.points, lambda _: [label for _, label in atoms], name=self.layout.x), self.cut
+        )
 
     def rule_region(self, rule: object) -> Iterable[Block]:
         formula = as_formula(rule, self.layout.x)

@@ -111,12 +111,13 @@ class TableGeometry(Geometry):
             if loss.kind not in (Paid.COST, Paid.REGRET) or len(self.rows) > narration.MOST_TERMS:
                 yield narration.expectation(name, mean.by_row(), mean.value)
                 return
-            prices = [tidy(price) for _, price in mean.by_row()]
+            prices: list[Expr | None] = [tidy(price) for _, price in mean.by_row()]
             bayes, own = ([BINARY_LABELS[label] for label in column] for column in (self._bayes, labels))
             columns: dict[str, Sequence[object]]
             if loss.kind is Paid.REGRET:
                 yield narration.regret_by_rows(is_halved=loss(1, 0) != self.cut.signed_margin(ETA))
                 columns = {"$M$": self._margins, "$g^*$": bayes, "$g$": own}
+                prices = [price if a != b else None for price, a, b in zip(prices, bayes, own, strict=True)]
             else:
                 yield narration.RISK_BY_ROWS
                 columns = {"$g^*$" if rule is None else "$g$": own, "cost": prices}

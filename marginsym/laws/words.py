@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from sympy import Add, Expr, FiniteSet, Interval, Piecewise, S, Symbol, oo
 
+from marginsym.exact.algebra.kinds import has_no_value
 from marginsym.exact.signs.sign import is_infinite
-from marginsym.exact.solving.pieces import is_entire
 from marginsym.laws.data import Lattice, LineLaw, Spread
 from marginsym.laws.discrete import binomial_mass
 from marginsym.steps import NORMAL, Maths, Step, joined, maths
@@ -87,7 +87,8 @@ def one_formula(law: LineLaw) -> LawFormula | None:
             Add(*(run.mass for run in law.lattices)), _integers(x, law.lattices[0].low, law.lattices[0].high)
         )
     first, formula = law.spreads[0], Add(*(spread.density for spread in law.spreads))
-    signs = "≤<"[first.low_open or not is_entire(formula)] + "≤<"[first.high_open or not is_entire(formula)]
+    ends = (first.low, first.low_open), (first.high, first.high_open)
+    signs = "".join("≤<"[is_open or has_no_value(formula.xreplace({x: end}))] for end, is_open in ends)
     return LawFormula(
         formula, None if (first.low, first.high) == (-oo, oo) else between(x, first.low, first.high, signs)
     )

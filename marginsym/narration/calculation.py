@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sympy import Add, Expr, Integral, Mul, S, Sum, Symbol, erf, erfc, exp, factorial, powsimp
 
 from marginsym.exact.algebra.factoring import factored
-from marginsym.exact.calculus import depends, derivative, separate, size, substitute
+from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import known_sign
 from marginsym.probability.distribution import Summand
@@ -38,7 +38,9 @@ def evaluation(addends: Sequence[Addend], total: Expr) -> list[Maths | None]:
     shown = [own for own in opened if own]
     is_whole = all(own or _needs_no_antiderivative(summand) for own, (summand, _) in zip(opened, addends, strict=True))
     line = None
-    if shown and is_whole and sum(own.length for own in shown) <= LONGEST_LINE:
+    are_lengths = all(not depends(s.formula, s.limits[0][0]) for s, _ in addends if s.limits and not s.is_sum)
+    says_more = not are_lengths or any(own for own, (s, _) in zip(opened, addends, strict=True) if s.is_sum)
+    if shown and says_more and is_whole and sum(own.length for own in shown) <= LONGEST_LINE:
         line = joined(" + ", [own.formula if own else tidy(value) for own, value in zip(opened, known, strict=True)])
     return [line, _each_value(known, total)]
 
@@ -50,6 +52,8 @@ def _needs_no_antiderivative(summand: Summand) -> bool:
 def _each_value(values: list[Expr], total: Expr) -> Maths | None:
     sizes = [size(value) + 1 for value in values]
     if len(values) == 1 or max(sizes) > _LONGEST_VALUE or size(total) >= _WORTH_ADDING_UP * sum(sizes):
+        return None
+    if symbols_of(total) and sum(sizes) > _LONGEST_VALUE:
         return None
     if 0 < total.count(erf) >= sum(value.count(erf) for value in values):  # only constants are joined, unseen in Φ
         return None
@@ -68,7 +72,7 @@ def _opened(addend: Addend) -> _Opened | None:
     x, low, high = summand.limits[0]
     if summand.is_sum:
         return _series(scale, summand.formula / scale, x, low, high, summand.value / scale)
-    if not depends(summand.formula, x) or (found := summand.antiderivative) is None:
+    if (found := summand.antiderivative) is None:
         return None
     shown = readable(found / scale, x)
     return _Opened(times(scale, between_limits(shown, low, high)), size(shown))
@@ -85,15 +89,17 @@ def readable(antiderivative: Expr, x: Symbol) -> Expr:
     shifts = [_shift_to_phi(term, x) for term in terms]
     whole = Add(*terms, *shifts)
     whole = whole if any(shifts) else min(whole, constant * separate(rest, x, Add)[1], key=size)
-    return powsimp(whole, combine="exp") if whole.has(exp) else whole
+    if whole.has(exp):
+        return powsimp(tidy(whole) if whole.is_Mul else whole, combine="exp")
+    return whole
 
 
 def _shift_to_phi(term: Expr, x: Symbol) -> Expr:
     """What to add to c erf(u) or c erfc(u), so that it is 0 far to the left."""
     constant, call = separate(term, x, Mul)
-    way = known_sign(derivative(call.args[0], x)) if isinstance(call, erf | erfc) else None
-    if not way:
+    if not isinstance(call, erf | erfc):
         return S.Zero
+    way = known_sign(derivative(call.args[0], x)) or 1
     return way * constant if isinstance(call, erf) else -(1 + way) * constant
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sympy import Expr, Integral, S, Sum
+from sympy import Add, Expr, Integral, S, Sum
 
 from marginsym.exact.forms.tidy import tidy
 from marginsym.narration.calculation import Addend, evaluation
@@ -33,12 +33,17 @@ def written_out(mean: Mean, constant: Expr = S.Zero) -> Maths | None:
 
 
 def _addend(summand: Summand) -> Addend:
-    return Addend(summand, S.NegativeOne if tidy(summand.formula).could_extract_minus_sign() else S.One)
+    return Addend(summand, _way(tidy(summand.formula)))
+
+
+def _way(formula: Expr) -> Expr:
+    """The sign that stands before the integral: a minus only if every term has one."""
+    return S.NegativeOne if all(term.as_coeff_Mul()[0] < 0 for term in Add.make_args(formula)) else S.One
 
 
 def _term(summand: Summand) -> Expr:
     formula = tidy(summand.formula)
     if not summand.limits:
         return formula
-    way = -1 if formula.could_extract_minus_sign() else 1
+    way = _way(formula)
     return way * (Sum if summand.is_sum else Integral)(way * formula, *summand.limits)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
 from marginsym.decision.rows import Points
 from marginsym.exact.forms.tidy import tidy
@@ -14,7 +14,7 @@ from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Region
 from marginsym.probability.margin_law import MarginLaw
 from marginsym.steps import Block, Evaluated, Letter, Maths, Table, joined, maths, step
-from marginsym.steps.letters import level_letter
+from marginsym.steps.letters import level_letter, random
 from marginsym.steps.phrases import added, chain
 
 # A longer sum does not fit on a line, so only its value is shown.
@@ -33,7 +33,7 @@ def threshold_set(cut: Cut, found: Region) -> Iterator[Block]:
 
 def bayes_region(cut: Cut, found: Region) -> Iterator[Block]:
     text = "The Bayes rule $g^*$ predicts $⊕$ exactly where $η ≥ {level}$."
-    result = "Here that is the set ${found}$." if found else "Here it always predicts $⊖$."
+    result = "Here $g^*$ predicts $⊕$ on ${found}$." if found else "Here $g^*$ always predicts $⊖$."
     yield step(f"{text} {result}", level=cut.threshold, found=found)
 
 
@@ -58,8 +58,8 @@ def margins(points: Points, cut: Cut, found: Sequence[Expr]) -> Iterator[Block]:
 
 
 def _first_columns(points: Points) -> list[object]:
-    if isinstance(points.name, Letter):
-        return ["$x$", "$P(X = x)$", "$η$"]
+    if isinstance(x := points.name, Symbol):
+        return [x, maths("P({X} = {x})", X=maths("X") if isinstance(x, Letter) else random(x), x=x), "$η$"]
     return ["point", "probability", "$η$"]
 
 
@@ -98,13 +98,17 @@ def expectation(name: Maths, paid: Iterable[tuple[Expr, Expr]], value: Expr) -> 
 
 
 def shares(
-    points: Points, name: Maths, columns: Mapping[str, Sequence[object]], prices: Sequence[Expr], value: Expr
+    points: Points, name: Maths, columns: Mapping[str, Sequence[object]], prices: Sequence[Expr | None], value: Expr
 ) -> Iterator[Block]:
-    """One row for each point, with some more `columns` and what the point adds to the mean of the `prices`."""
-    parts = [tidy(row.mass * price) for row, price in zip(points.rows, prices, strict=True)]
+    """One row for each point, with some more `columns` and what the point adds to the mean of the `prices`.
+
+    A point that does not count has the price None.
+    """
+    parts = [tidy(row.mass * (price or 0)) for row, price in zip(points.rows, prices, strict=True)]
     rows = zip(points.rows, *columns.values(), parts, strict=True)
     yield Table([*_first_columns(points), *columns, "share"], [[r.value, r.mass, r.eta, *rest] for r, *rest in rows])
-    yield step("The shares add up to", "{value}.", value=chain(name, added(parts) if parts[1:] else None, value))
+    counted = [part for part, price in zip(parts, prices, strict=True) if price is not None]
+    yield step("The shares add up to", "{value}.", value=chain(name, added(counted) if counted[1:] else None, value))
 
 
 RISK_BY_ROWS = step("A point's share of the risk is its probability times the expected cost of the prediction there.")

@@ -18,7 +18,9 @@ from marginsym.geometry.line import LineGeometry
 from marginsym.geometry.rounded import RoundedGeometry
 from marginsym.laws.data import Lattice, LineLaw, Spread
 from marginsym.laws.joins import counted_once, has_pieces
+from marginsym.laws.words import one_formula
 from marginsym.narration.actions import by_bayes_theorem
+from marginsym.narration.line.classes import written_densities
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Distribution
 from marginsym.probability.line.distribution import LineDistribution
@@ -27,7 +29,7 @@ from marginsym.probability.line.rounding import rounding_in
 from marginsym.probability.line.validity import prove_law, require
 from marginsym.probability.line.waves import one_wave
 from marginsym.problems.problem import ByClasses, ByPosteriors
-from marginsym.steps import Block, Step
+from marginsym.steps import Block, Step, maths
 from marginsym.steps.letters import random
 
 
@@ -80,12 +82,20 @@ class LineByClasses(ByClasses):
             prove_law(law)
 
         def introduction() -> Iterator[Block]:
-            for label, prior, law in zip(self.labels, priors, given, strict=True):
+            names = [maths("f_({k})({x})", k=label, x=given[0].feature) for label in self.labels]
+            densities = written_densities(given, names)
+            for label, prior, law, name in zip(self.labels, priors, given, names, strict=True):
                 subject = "Class ${k}$ has the prior ${prior}$, and in it ${X}$"
-                yield laws.describe(law, subject, k=label, prior=prior, X=random(law.feature))
+                yield laws.describe(
+                    law, subject, ".", name if densities else None, k=label, prior=prior, X=random(law.feature)
+                )
+            yield from [densities] if densities else []
             yield by_bayes_theorem()
 
-        return Population(self.labels, LineDistribution(given, priors), introduction, known_priors=priors)
+        found = [own for law in given if (own := one_formula(law)) and law.spreads]
+        is_explicit = len(found) == len(given) and all(own.where == found[0].where for own in found)
+        weights = tuple(prior * own.formula for prior, own in zip(priors, found, strict=True)) if is_explicit else None
+        return Population(self.labels, LineDistribution(given, priors), introduction, None, priors, weights)
 
     def _laws(self, values: Mapping[Symbol, Expr]) -> list[LineLaw]:
         return [laws.substituted(laws.line_law(*own), values) for own in self.classes]

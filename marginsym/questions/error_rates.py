@@ -11,6 +11,7 @@ from marginsym.decision.rules import partition
 from marginsym.narration.means import mean_is
 from marginsym.probability.distribution import Mean
 from marginsym.problems.instance import Instance
+from marginsym.problems.line import LineByClasses
 from marginsym.questions.question import question
 from marginsym.questions.risks import regions_of
 from marginsym.steps import Block, Evaluated, Maths, Table, Worked, maths, step
@@ -23,9 +24,13 @@ def _rule_name(rule: object) -> Maths:
     return maths("g^*" if rule is None else "g")
 
 
-def _rate(instance: Instance, rule: object, action: int, label: int) -> Maths:
+def _rate(instance: Instance, rule: object, action: int, label: int, mean: Mean) -> Maths:
     names = {"g": _rule_name(rule), "a": instance.action_name(action), "k": instance.label_name(label)}
-    return maths("P({g} = {a} | Y = {k})", **names)
+    rate = maths("P({g} = {a} | Y = {k})", **names)
+    problem = instance.problem
+    if isinstance(problem, LineByClasses) and mean.summands and not any(summand.limits for summand in mean.summands):
+        return maths("{rate} = Σ_({x} : {g} = {a}) f_({k})({x})", rate=rate, x=problem.features[0], **names)
+    return rate
 
 
 def _rates(instance: Instance, rule: object, entries: list[tuple[int, int]]) -> list[Mean]:
@@ -53,11 +58,14 @@ def confusion(instance: Instance, rule: object = None) -> Worked[dict[object, di
     def working() -> Iterator[Block]:
         yield from regions_of(instance, rule)
         worked = [entry for entry in entries if means[entry].summands and len(entries) <= _MOST_WORKED_OUT]
+        if len(actions) == 2:
+            worked = [(action, label) for action, label in worked if action != min(label, 1)]
         for place, entry in enumerate(worked):
-            lead = "Under the law of a class, the set of each action has the probability" if place == 0 else "and"
+            lead = "Under the law of each class, we have" if place == 0 else "and"
             yield from mean_is(
-                lead, _rate(instance, rule, *entry), means[entry], end="." if entry == worked[-1] else ","
+                lead, _rate(instance, rule, *entry, means[entry]), means[entry], end="." if entry == worked[-1] else ","
             )
+        yield from [step("In each class, the other action has the rest of the probability.")] * (len(actions) == 2)
 
     def steps() -> Iterator[Block]:
         yield from instance.by_route(Worked(values, working), lambda route, own: route.rates(rule, own)).steps()
@@ -81,7 +89,10 @@ def _error_rate(instance: Instance, rule: object, label: int, noun: str) -> Work
     values = _written(instance, rule, {(action, label): mean})
     worked = Worked(
         values[action, label],
-        lambda: (*regions_of(instance, rule), *mean_is(lead, _rate(instance, rule, action, label), mean, **names)),
+        lambda: (
+            *regions_of(instance, rule),
+            *mean_is(lead, _rate(instance, rule, action, label, mean), mean, **names),
+        ),
     )
     meaning = step(f"The {noun} rate of a rule is its probability of predicting ${{a}}$ in class ${{k}}$.", **names)
     return instance.by_route(worked, lambda route, _: (meaning, *route.rates(rule, values)))

@@ -73,7 +73,7 @@ def margin_cdf(instance: Instance, t: Expr, ties: bool) -> Worked[Expr]:
             opening = "Taking the tie mass from every value leaves"
         summary = _after(working, step(opening, "{value}.", value=chain(probability(t, ties), value)))
         is_told = symbols_of(t) and tied is None and plays(working[-1], Role.CONCLUDES) and not _is_conditional(working)
-        yield summary.that(Role.RESTATES) if is_told else summary
+        yield replace(summary, is_restatement=bool(is_told))
 
     return Worked(value, steps)
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from sympy import Basic, Expr, S
 
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.solving.roots import EndlessZeros
 from marginsym.narration.means import mean_is
 from marginsym.probability.distribution import Condition, Mean
@@ -14,6 +15,7 @@ from marginsym.problems.instance import Instance
 from marginsym.questions.question import question
 from marginsym.steps import Block, Maths, Worked, maths, step
 from marginsym.steps.letters import in_random_variables
+from marginsym.steps.phrases import times
 
 _WORDS = {frozenset({True}): ("integral", "density"), frozenset({False}): ("sum", "mass function")}
 _DIVERGES = "Weighted by the law, the formula falls too slowly at an end, or grows too fast, for a finite mean:"
@@ -86,9 +88,7 @@ def _weighting(instance: Instance, given: int | None) -> Iterator[Block]:
         yield step(
             "The label ${label}$ has the probability $P(Y = {label}) = E[{eta}] = {prior}$. By Bayes' theorem, its "
             "class has the law of the features reweighted by ${weight}$.",
-            weight=maths(
-                "({eta})/({prior})", eta=instance.posterior_name(given), prior=instance.population.priors[given]
-            ),
+            weight=times(tidy(1 / instance.population.priors[given]), instance.posterior_name(given)),
             label=instance.label_name(given),
             eta=instance.posterior_name(given),
             prior=instance.population.priors[given],

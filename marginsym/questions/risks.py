@@ -16,6 +16,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs import scope
 from marginsym.geometry.line import LineGeometry
 from marginsym.narration import actions as narration
+from marginsym.narration.line.actions import crossings
 from marginsym.narration.means import mean_is
 from marginsym.narration.wording import conditional_risks, margin_definition
 from marginsym.probability.distribution import Mean, Region
@@ -80,9 +81,10 @@ def regions_of(instance: Instance, rule: object = None) -> Iterable[Block]:
             yield from instance.geometry.bayes_region().steps() if rule is None else instance.geometry.rule_region(rule)
             return
         actions = instance.actions
+        found = [actions.population.distribution.region(where) for where in partition(actions, rule)]
         if rule is None:
             yield narration.bayes_rule(instance.losses)
-        found = [actions.population.distribution.region(where) for where in partition(actions, rule)]
+            yield from crossings(actions.population, instance.losses, found)
         yield from narration.regions(_BAYES if rule is None else _RULE, instance.losses.actions, found)
 
     # With two actions, the engine's later steps rest on what its own account of the sets defines.

@@ -72,7 +72,6 @@ class Role(Enum):
     OPENS_PARAGRAPH = auto()
     CONCLUDES = auto()  # It states the result in full, so that the question need not do so again.
     SETS_THRESHOLD = auto()  # It is in the setup, but follows from the costs, so a handout's solution shows it.
-    RESTATES = auto()  # It repeats long results side by side, and is shown only where their working is not.
     ASIDE = auto()  # It belongs to one question's own derivation, and not to a whole worked example.
 
 
@@ -90,6 +89,8 @@ class Step:
     names: str = field(default="", compare=False)
     reminder: str = field(default="", compare=False)
     is_optional: bool = field(default=False, compare=False)
+    # It repeats long results side by side, and is shown only where their working is not.
+    is_restatement: bool = field(default=False, compare=False)
 
     def that(self, role: Role) -> Step:
         return replace(self, role=role)

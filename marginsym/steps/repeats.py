@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from marginsym.steps.accounts import Passage, implies, parted, unmarked
 from marginsym.steps.blocks import Block, Heading, Role, Step, ends_a_case, passages, plays, step
 
+BACK_TO_THE_GENERAL_CASE = step("We return to the general case.").that(Role.SUMS_UP_CASES)
+
 
 def without_repeats(blocks: Iterable[Block]) -> tuple[Block, ...]:
     """Each passage once, and no heading that is left with nothing under it.
@@ -64,7 +66,7 @@ class _Page:
         is_new_case = bool(self.waiting) and not any(under for under, _ in known)
         if is_new_case or all(words != passage for _, words in known):
             if self.supposed is None and self._is_in_a_case():
-                self.kept.append(step("We return to the general case.").that(Role.SUMS_UP_CASES))
+                self.kept.append(BACK_TO_THE_GENERAL_CASE)
             self.kept += [*self.waiting, *passage]
             self.said.append((self.supposed, passage))
             self.waiting = []

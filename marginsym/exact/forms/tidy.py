@@ -31,7 +31,8 @@ from marginsym.exact.algebra.ring import (
 from marginsym.exact.balls.large import with_coefficients_absorbed
 from marginsym.exact.calculus import CACHE_SIZE, rebuilt, size, symbols_of
 from marginsym.exact.forms import constants, logarithms, powers, surds
-from marginsym.exact.forms.shortest import MAX_TIDIED_SIZE, shortest
+from marginsym.exact.forms.shortest import MAX_TIDIED_SIZE, has_a_denominator, shortest
+from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.functions import ARCS, INVERSE_HYPERBOLIC, ODD_AND_INCREASING
 from marginsym.exact.signs.identity import evident_sign
 
@@ -138,6 +139,12 @@ def _erf_as_a_tail(guess: int, node: Expr) -> Expr:
     return way * (1 - sp.erfc(way * node.args[0]))
 
 
+def _with_short_exponents(expr: Expr) -> Expr:
+    """b**(1 + 1/(p - 1)), which multiplying out leaves, as b**(p/(p - 1))."""
+    long = [node for node in nodes(expr) if node.is_Pow and node.exp.is_Add and any(map(has_a_denominator, node.exp.args))]
+    return expr.xreplace({node: node.base ** factored(node.exp) for node in long}) if long else expr
+
+
 def _undoes_a_logarithm(call: Expr) -> bool:
     """Whether an exponential may be simpler in logarithms. The root of a cubic, cosh(acosh(u)/3), only grows."""
     scale, rest = call.args[0].as_coeff_Mul()
@@ -216,6 +223,7 @@ _RULES = (
     ),
     # Last touches, which normalising would undo
     _Rewriting(powers.with_powers_joined, _Keep.IF_SHORTER),
+    _Rewriting(_with_short_exponents, _Keep.IF_SHORTER),
     _Rewriting(powers.with_powers_inside, _Keep.IF_NO_LONGER),
     _Rewriting(logarithms.with_logarithms_joined, _Keep.ALWAYS),
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sympy import Expr, S
 
@@ -11,6 +11,7 @@ from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import depends, size
 from marginsym.exact.forms.hyperbolic import hyperbolic_form
 from marginsym.exact.forms.tidy import tidy
+from marginsym.laws.data import LineLaw
 from marginsym.laws.words import is_told_by_name, one_formula
 from marginsym.narration.line.equations import falling, log_odds, odds_name
 from marginsym.narration.line.phrases import by_cases, density_noun, weight, whole_eta
@@ -26,7 +27,7 @@ _MOST_LONGER_THAN_THE_RATIO = 6
 
 
 def steps(layout: Layout, posed: Classes) -> Iterator[Block]:
-    written = _densities(layout, posed)
+    written = written_densities(posed.laws, [weight(layout, 0), weight(layout, 1)])
     names = [None if written is None else weight(layout, label) for label in (0, 1)]
     yield laws.describe(posed.laws[0], "In class $⊖$ the feature ${X}$", ",", names[0], X=random(layout.x))
     yield laws.describe(posed.laws[1], "and in class $⊕$ it", ";", names[1])
@@ -42,31 +43,31 @@ def _values(layout: Layout, posed: Classes) -> dict[str, object]:
     return {"x": layout.x, "X": random(layout.x), "prior": posed.prior, **names, **shares}
 
 
-def _densities(layout: Layout, posed: Classes) -> Maths | None:
-    """Each class's formula with its range, which is written once if they share it."""
-    first, second = (one_formula(law) for law in posed.laws)
-    if first is None or second is None:
+def written_densities(given: Sequence[LineLaw], names: Sequence[Maths]) -> Step | None:
+    """Each class's formula with its range, which is written once if they share it. None if a class needs several."""
+    found = [own for law in given if (own := one_formula(law))]
+    if len(found) < len(given):
         return None
-    rows = [maths("{f} = {formula}", f=weight(layout, k), formula=own.formula) for k, own in enumerate((first, second))]
-    if first.where == second.where:
-        both = joined(",  ", rows)
-        return both if first.where is None else maths("{both}  for {where}", both=both, where=first.where)
-    ranged = (
-        row if own.where is None else maths("{row} for {where}", row=row, where=own.where)
-        for row, own in zip(rows, (first, second), strict=True)
-    )
-    return maths('{rows},  "and 0 elsewhere"', rows=joined(",  ", ranged))
+    rows = [maths("{f} = {formula}", f=name, formula=own.formula) for name, own in zip(names, found, strict=True)]
+    if all(own.where == found[0].where for own in found):
+        shown = _on(joined(",  ", rows), found[0].where)
+    else:
+        ranged = (_on(row, own.where) for row, own in zip(rows, found, strict=True))
+        shown = maths('{rows},  "and 0 elsewhere"', rows=joined(",  ", ranged))
+    kinds = {bool(law.spreads) for law in given}
+    noun = "densities or masses" if len(kinds) > 1 else "densities" if kinds == {True} else "mass functions"
+    told = step(f"The class {noun} are", "{densities}.", densities=shown)
+    return told.on_demand("f") if all(map(is_told_by_name, given)) else told.defining("f")
 
 
-def names_of_the_classes(layout: Layout, posed: Classes, densities: Maths | None = None) -> Iterator[Block]:
+def _on(formula: Maths, where: Maths | None) -> Maths:
+    return formula if where is None else maths("{formula}  for {where}", formula=formula, where=where)
+
+
+def names_of_the_classes(layout: Layout, posed: Classes, densities: Step | None = None) -> Iterator[Block]:
     """What later steps call the densities and, if eta is logistic, the log odds."""
     noun, odds, values = density_noun(layout), log_odds(layout), _values(layout, posed)
-    if densities is None:
-        yield step(f"Write ${{f0}}$ and ${{f1}}$ for the {noun} in each class.", **values).on_demand("f")
-    else:
-        plural = {"density": "densities", "mass function": "mass functions"}.get(noun, "densities or masses")
-        told = step(f"The class {plural} are", "{densities}.", densities=densities)
-        yield told.on_demand("f") if all(map(is_told_by_name, posed.laws)) else told.defining("f")
+    yield densities or step(f"Write ${{f0}}$ and ${{f1}}$ for the {noun} in each class.", **values).on_demand("f")
     yield step(
         f"By Bayes' theorem, the {noun} of ${{X}}$ and the conditional probability of class $⊕$ are",
         "q({x}) = {part0} + {part1},  η({x}) = ({part1})/(q({x})).",

@@ -13,8 +13,8 @@ from marginsym.laws.words import one_formula
 from marginsym.narration.line.phrases import whole_eta
 from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Layout
-from marginsym.steps import Maths, maths
-from marginsym.steps.phrases import added
+from marginsym.steps import Maths, joined, maths
+from marginsym.steps.phrases import added, times
 
 # In operations. A longer completed square helps no reader.
 _LONGEST_SQUARE = 30
@@ -52,6 +52,10 @@ def falling(formula: Expr, x: Symbol) -> object:
         return formula
     powers = [term * x**power for power, term in enumerate(terms) if power and term is not S.Zero]
     parts = [*reversed(powers), *(term for term in Add.make_args(terms[0]) if term is not S.Zero)]
+    if any(term.is_Add for term in terms[1:]):
+        # (a − b)x, which the printer would write with x first.
+        written = [times(term, x**power) for power, term in enumerate(terms) if power and term is not S.Zero]
+        return joined(" + ", [*reversed(written), *parts[len(powers) :]])
     return added(parts if powers[1:] else sorted(parts, key=lambda part: part.could_extract_minus_sign()))
 
 

@@ -40,6 +40,8 @@ def expectation(
     if not terms:
         yield step(f"{_why_nothing_is_lost(loss)}, so ${{value}}$.", value=chain(name, total))
         return
+    if _is_told_by_errors(layout, loss):
+        yield _two_errors(loss)
     by_classes, lead = isinstance(layout.posed, Classes), _lead(layout, loss, terms, is_bayes)
     runs = _runs_of_atoms(terms) if by_classes else [[term] for term in terms]
     if len(runs) > _MOST_TERMS:
@@ -74,14 +76,18 @@ def _lead(layout: Layout, loss: Loss, terms: list[LossTerm], is_bayes: bool) -> 
         amount = "the margin" if loss(1, 0) == layout.cut.signed_margin(ETA) else "twice the margin"
         return step(f"{verb} {amount} over $D$ gives")
     if _is_told_by_errors(layout, loss):
-        costs = "" if loss(0, 0) == ETA and loss(1, 1) == 1 - ETA else " and by its cost"
-        return step(
-            "The rule errs in class $⊕$ where it predicts $⊖$, and in class $⊖$ where it predicts $⊕$. Its risk $R$ is "
-            f"the sum of these two probabilities, each weighted by the prior of its class{costs}. This gives"
-        ).defining("R")
+        return step("Adding up the two weighted errors gives")
     return step(
         "Averaging over ${X}$ gives" if is_bayes else "Averaging over ${X}$ for the labels that $g$ predicts gives"
     )
+
+
+def _two_errors(loss: Loss) -> Step:
+    costs = "" if loss(0, 0) == ETA and loss(1, 1) == 1 - ETA else " and by its cost"
+    return step(
+        "A rule errs in class $⊕$ where it predicts $⊖$, and in class $⊖$ where it predicts $⊕$. Its risk $R$ is the "
+        f"sum of these two probabilities, each weighted by the prior of its class{costs}."
+    ).defining("R")
 
 
 def _is_told_by_errors(layout: Layout, loss: Loss) -> bool:
@@ -203,9 +209,10 @@ def _in_class_densities(layout: Layout, posed: Classes, paid: Expr) -> tuple[Exp
         return a + b, weight(layout, int(a is S.Zero))
     gain = int(a.could_extract_minus_sign())
     scale, other = (b, a) if gain else (a, b)
+    if tidy(scale + other) is not S.Zero and tidy(scale - other) is not S.Zero:
+        return S.One, joined(" + ", [times(scale, weight(layout, gain)), times(other, weight(layout, 1 - gain))])
     minus = "−" if other.could_extract_minus_sign() else "+"
-    second = times(tidy((-other if minus == "−" else other) / scale), weight(layout, 1 - gain))
-    return scale, maths(f"{{first}} {minus} {{second}}", first=weight(layout, gain), second=second)
+    return scale, maths(f"{{first}} {minus} {{second}}", first=weight(layout, gain), second=weight(layout, 1 - gain))
 
 
 def _merged(formula: Expr) -> Expr:

@@ -87,16 +87,18 @@ def bayes_region(layout: Layout, found: Set) -> Iterator[Block]:
         values |= {"ratio": _ratio_name(layout), "cut": _ratio_cut(layout, layout.posed)}
     opening = f"The Bayes rule $g^*$ predicts $⊕$ exactly where {where}."
     if found is S.EmptySet:
-        yield step(f"{opening} Here $η < {{level}}$ on the whole support, so it always predicts $⊖$.", **values)
+        yield step(f"{opening} Here $η < {{level}}$ on the whole support, so $g^*$ always predicts $⊖$.", **values)
     elif all(segment.bayes for segment in layout.segments) and all(j.sign != -1 for j in layout.junctions):
-        yield step(f"{opening} Here $η ≥ {{level}}$ on the whole support, so it always predicts $⊕$.", **values)
+        yield step(f"{opening} Here $η ≥ {{level}}$ on the whole support, so $g^*$ always predicts $⊕$.", **values)
     else:
         yield step(opening, **values)
         if (key := _key_inequality(layout)) is not None:
             # A whole analysis has solved the equation already.
             yield step(key[0], "{key}.", key=key[1]).that(Role.ASIDE)
         shown = _by_distance(layout.x, found)
-        yield step("Within the support, that is the set", "{{η ≥ {level}}} = {shown}.", shown=shown, **values)
+        yield step(
+            "Within the support, $g^*$ therefore predicts $⊕$ on", "{{η ≥ {level}}} = {shown}.", shown=shown, **values
+        )
 
 
 def _by_distance(x: Symbol, found: Set) -> object:

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from sympy import Add, And, Basic, Expr, S, Set, Tuple
+from sympy import And, Basic, Expr, S, Set, Tuple
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.rewrite import nodes, split_products
 from marginsym.exact.calculus import involves, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.integrals import with_mirror_images_joined
 from marginsym.exact.signs.sign import inside, known_sign
 from marginsym.exact.solving.periods import period_of, repeats
 from marginsym.exact.solving.pieces import Piece, Undefined, is_entire, pieces, value_at
@@ -34,7 +33,7 @@ from marginsym.probability.line.divergence import infinities
 from marginsym.probability.line.extremes import extremes_on
 from marginsym.probability.line.joint import Posed, Regression
 from marginsym.probability.line.layout import Layout
-from marginsym.probability.line.means import LossTerm, by_periods, joined_terms, labelled, with_atoms_joined
+from marginsym.probability.line.means import LossTerm, by_periods, joined_terms, labelled, total_of, with_atoms_joined
 from marginsym.probability.line.parts import OfTheParts, Parts
 from marginsym.probability.line.periodic import residue_classes
 from marginsym.probability.line.rounding import rounding_in
@@ -66,7 +65,7 @@ class LineDistribution(Distribution):
         if not bounded and (infinite := [end for term in terms for end in infinities(term.segment, term.integrand)]):
             return Mean(sum_of_means(infinite, f), tuple(term.summand(converges=False) for term in terms))
         summands = tuple(term.summand() for term in with_atoms_joined(terms))
-        return Mean(tidy(with_mirror_images_joined(Add(*(term.value for term in terms)))), summands)
+        return Mean(total_of(terms), summands)
 
     def _terms(self, f: Expr, condition: Basic) -> Iterator[LossTerm]:
         both = Tuple(f, condition)

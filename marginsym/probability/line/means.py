@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sympy import Add, Basic, Dummy, Expr, S, Set, Symbol
+from sympy import Add, Basic, Dummy, Expr, Mul, S, Set, Symbol
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import nodes, split_products
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.enclose import enclose
-from marginsym.exact.calculus import depends, substitute, symbols_of
+from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.integrals import WorkedIntegral, worked_integral
+from marginsym.exact.functions import ARCS
+from marginsym.exact.integrals import WorkedIntegral, with_mirror_images_joined, worked_integral
+from marginsym.exact.integrals.angles import with_plain_angles
 from marginsym.exact.signs.identity import evident_sign
 from marginsym.exact.signs.sign import compare, floor_of, inside, is_infinite, known_sign
 from marginsym.exact.solving.periods import period_of, repeats, settled
@@ -29,6 +31,8 @@ from marginsym.probability.line.periodic import residue_classes
 from marginsym.probability.line.segment import LENGTH, POINT, Counting, Repeated, Segment
 from marginsym.probability.statistic import ETA, Loss, at_constant
 
+# The sign of a longer factor takes too long to find for the sake of a form.
+_LONGEST_ORIENTED = 6
 _WEIGHTS = Dummy("w0", positive=True), Dummy("w1", positive=True)
 
 
@@ -152,6 +156,24 @@ def joined_terms(terms: Iterable[LossTerm]) -> list[LossTerm]:
             term = LossTerm(replace(term.segment, low=before.segment.low), term.integrand, paid)
         found.append(term)
     return list(map(_over_the_whole_tail, found))
+
+
+def total_of(terms: Sequence[LossTerm]) -> Expr:
+    """The sum of their values, tidied as a whole or, if symbols make that longer, one by one."""
+    values = [term.value for term in terms]
+    total = tidy(with_mirror_images_joined(Add(*values)))
+    if not symbols_of(total):
+        return with_plain_angles(total) if len(total.atoms(*ARCS)) > 1 else total
+    total = min(total, Add(*map(tidy, values)), key=size) if len(values) > 1 else total
+    return Add(*map(_with_positive_factors, Add.make_args(total)))
+
+
+def _with_positive_factors(term: Expr) -> Expr:
+    """(p - 1)(u - 1) as (1 - p)(1 - u), where p is known to be below 1."""
+    sums = [factor for factor in Mul.make_args(term) if factor.is_Add] if term.is_Mul else []
+    if len(sums) != 2 or not any(size(factor) < _LONGEST_ORIENTED and known_sign(factor) == -1 for factor in sums):
+        return term
+    return Mul(*(-factor if factor in sums else factor for factor in term.args))
 
 
 def with_atoms_joined(terms: Iterable[LossTerm]) -> list[LossTerm]:

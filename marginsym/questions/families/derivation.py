@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sympy import Basic
 from sympy.logic.boolalg import Boolean
@@ -70,9 +70,8 @@ def case_by_case(
     is_long = sum(size(group.outcome) for group in answers if isinstance(group.outcome, Basic)) > _LONGEST_REPEATED
     is_repeated = is_long and all(case.states_the_answer for case in cases)
     # A step without words only marks where the last supposition ends.
-    yield (ending if ending is not None and is_new and not is_repeated else step("")).that(Role.SUMS_UP_CASES)
-    if ending is not None and is_new and is_repeated:
-        yield ending.that(Role.RESTATES)
+    last = replace(ending, is_restatement=is_repeated) if ending is not None and is_new else step("")
+    yield last.that(Role.SUMS_UP_CASES)
 
 
 def _accounts(cell: Cell, setting: Account | None, working: Narrator) -> dict[Cell, Account]:

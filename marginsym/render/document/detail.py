@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from marginsym.steps import Block, Heading, Role, Step, Table, passages, plays
+from marginsym.steps.blocks import ends_a_case
+from marginsym.steps.repeats import BACK_TO_THE_GENERAL_CASE
+
+
+def _without_restatements(blocks: Sequence[Block]) -> Iterator[Block]:
+    for block, following in zip_longest(blocks, blocks[1:]):
+        if not (isinstance(block, Step) and block.is_restatement):
+            yield block
+        elif plays(block, Role.SUMS_UP_CASES) and following is not None and not ends_a_case(following):
+            yield BACK_TO_THE_GENERAL_CASE
 
 
 def at_detail(blocks: Sequence[Block], detail: str) -> list[Block]:
     """Whole passages are kept or dropped, since a formula may hold only under the words that lead up to it."""
-    blocks = [block for block in blocks if detail == "result" or not plays(block, Role.RESTATES)]
+    blocks = blocks if detail == "result" else list(_without_restatements(blocks))
     if detail == "full":
         return list(blocks)
     kept: list[Block] = []

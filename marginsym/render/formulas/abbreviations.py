@@ -54,6 +54,14 @@ class Abbreviations:
             if sum(uses[part] for part in group) >= _FEWEST_USES:
                 self._named |= dict.fromkeys(group, min(group, key=size))
         self._named |= {point: point for point in self._points}
+        # What is a multiple of a named point needs no name of its own.
+        self._multiples = {
+            long: (long / point, point)
+            for point in sorted(self._points, key=sort_key)
+            for long in self._named.keys() - self._points
+            if point.is_Mul and long in point.args and not symbols_of(long / point)
+        }
+        self._named = {long: own for long, own in self._named.items() if long not in self._multiples}
 
     def letters(self, long: Expr) -> str:
         """Those that suit a long formula, from the best."""
@@ -63,6 +71,8 @@ class Abbreviations:
         """A sum, product, power or call with the `name` of each long part in its place."""
         if not self._named or not is_open(formula) or isinstance(formula, Min | Max):
             return formula
+        if formula in self._multiples:
+            return self._multiples[formula][0] * name(self._multiples[formula][1])
         if formula in self._named:
             return name(self._named[formula])
         if formula.is_Mul and -formula in self._points:
@@ -72,7 +82,8 @@ class Abbreviations:
         return self.applied_inside(formula, name)
 
     def applied_inside(self, formula: Expr, name: Callable[[Expr], Expr]) -> Expr:
-        parts = tuple(self.applied(part, name) for part in formula.args)
+        is_own = formula in self._points
+        parts = tuple(part if is_own and part in self._multiples else self.applied(part, name) for part in formula.args)
         return formula if parts == formula.args else formula.func(*parts)
 
 

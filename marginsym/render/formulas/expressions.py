@@ -17,7 +17,7 @@ from marginsym.render.alphabet import letter_named
 from marginsym.render.formulas.gaussian import with_phi
 from marginsym.render.formulas.names import Lettering, Spelling, glyph_of, is_a_letter, spelling
 from marginsym.render.formulas.numbers import decimal, whole
-from marginsym.render.formulas.ordering import is_negated, ordered_terms, sort_key
+from marginsym.render.formulas.ordering import is_negated, is_variable, looks_negative, ordered_terms, sort_key
 from marginsym.render.formulas.products import BinaryLog, Factor, Power, Product, arranged, falls, without_minus
 from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import Fenced, Fraction, Glyph, Radical, Row, Scripted, bracketed, number, scripted
@@ -169,9 +169,10 @@ class ExpressionPrinter(Printer):
             part: Row
             if term is None:
                 sign, part = boxes.PLUS, (boxes.DOTS_ACROSS,)
-            elif is_negated(term):
+            elif is_negated(term) or (term.is_Mul and any(map(looks_negative, term.args))):
                 product = self._arranged(term)
-                sign, part = boxes.MINUS, self._product(Product(False, product.top, product.bottom))
+                sign = boxes.MINUS if product.negative else boxes.PLUS
+                part = self._product(Product(False, product.top, product.bottom))
             else:
                 sign, part = boxes.PLUS, self._print(term)
             row += [sign, *_as_factor(part)]
@@ -260,6 +261,8 @@ class ExpressionPrinter(Printer):
 
     def _print_Function(self, call: Expr) -> Row:
         name = call.func.__name__
+        if name == "Abs" and _subtracts_the_variable(call.args[0]):
+            return (Fenced("|", snug(self._print(-call.args[0])), "|"),)
         if name in _FENCES:
             return (Fenced(_FENCES[name][0], snug(self._print(call.args[0])), _FENCES[name][1]),)
         head = (self._function(name),)
@@ -349,6 +352,12 @@ def _without_namesakes(node: Integral | Sum) -> tuple[Expr, list[Basic]]:
     """The function and the limits, with another name for a variable that a free symbol would be taken for."""
     renamed = apart_from_namesakes(node.variables[0], node.function)
     return node.function.xreplace(renamed), [limit.xreplace(renamed) for limit in node.limits]
+
+
+def _subtracts_the_variable(value: Expr) -> bool:
+    """As μ − x does, which between bars is written x − μ."""
+    variables = [symbol for symbol in value.free_symbols if is_variable(symbol)]
+    return len(value.free_symbols) > len(variables) == 1 and -variables[0] in value.args
 
 
 def _spelt(name: Spelling) -> Row:

@@ -85,6 +85,10 @@ def arranged(value: Expr) -> Product:
     numbers = [factor for factor in factors if factor.is_Rational]
     coefficient = numbers[0] if len(numbers) == 1 else S.One
     powers = [as_power(factor) for factor in factors if len(numbers) != 1 or not factor.is_Rational]
+    for place, (base, exponent) in enumerate(powers if len(factors) > 1 else ()):
+        if base.is_Add and exponent in (1, -1) and looks_negative(base):
+            negative, powers[place] = not negative, (-base, exponent)
+    powers = [pair for base, exponent in powers for pair in _with_common_factor_apart(base, exponent)]
     for place, (base, exponent) in enumerate(powers):
         # 2·2^(−j) is 2^(1−j).
         if base.is_Integer and base.p == coefficient.p and exponent.free_symbols and looks_negative(exponent):
@@ -101,6 +105,15 @@ def arranged(value: Expr) -> Product:
     top += [Integer(coefficient.p)] * (coefficient.p != 1)
     bottom += [Integer(coefficient.q)] * (coefficient.q != 1)
     return Product(negative, sorted(top, key=_factor_key), sorted(bottom, key=_factor_key))
+
+
+def _with_common_factor_apart(base: Expr, exponent: Expr) -> list[tuple[Expr, Expr]]:
+    """Below the line, λ − λp as λ(1 − p)."""
+    if not (base.is_Add and exponent == -1):
+        return [(base, exponent)]
+    common = set.intersection(*({own for own in Mul.make_args(term) if own.free_symbols} for term in base.args))
+    rest = Add(*(Mul(*(own for own in Mul.make_args(term) if own not in common)) for term in base.args))
+    return [(own, exponent) for own in (*sorted(common, key=sort_key), rest)] if common else [(base, exponent)]
 
 
 def without_minus(product: Product) -> Product:

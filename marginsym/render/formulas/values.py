@@ -84,7 +84,11 @@ class ValuePrinter(NamingPrinter):
         """Among decimals, every fraction that is left gets one too."""
         if not (self.decimals.typed and isinstance(value, Rational) and value.q > 1):
             return approximately(value)
-        return () if self.decimals.digits(value) else (ABOUT, *rounded(value))
+        return (
+            ()
+            if 0 < len((self.decimals.digits(value) or "").lstrip("0.")) <= _MOST_DECIMALS
+            else (ABOUT, *rounded(value))
+        )
 
     def _print_str(self, text: str) -> Row:
         return boxes.words(text)
