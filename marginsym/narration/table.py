@@ -72,8 +72,6 @@ def gap(least: Expr) -> Block:
 def margin_law(law: MarginLaw, t: Expr) -> Iterator[Block]:
     t = level_letter(t)
     yield step("So $P(M ≤ {t})$ is a step function, which rises at each margin by the probability of that margin.", t=t)
-    if len(law.cases) <= MOST_TERMS:
-        return
     before = [S.Zero, *(case.formula for case in law.cases)]
     yield Table(
         ["margin $m$", "$P(M = m)$", "$P(M ≤ m)$"],

@@ -44,6 +44,9 @@ def bayes_region(instance: Instance, action: int = 1) -> Worked[Region]:
     def steps() -> Iterator[Block]:
         if not instance.costs:
             yield narration.bayes_rule(instance.losses)
+            if len(instance.problem.features) == 1:
+                regions = [*map(instance.actions.bayes_region, range(len(instance.losses.actions)))]
+                yield from crossings(instance.population, instance.losses, regions)
             yield from narration.regions(_BAYES, [instance.losses.actions[action]], [found])
             return
         yield from instance.geometry.bayes_region().steps()

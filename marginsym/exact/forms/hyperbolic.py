@@ -12,7 +12,7 @@ from sympy import Add, Basic, Expr, Mul, Piecewise, S, cosh, exp, sinh, tanh
 
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.rewrite import is_open
-from marginsym.exact.calculus import CACHE_SIZE, rebuilt, size
+from marginsym.exact.calculus import CACHE_SIZE, rebuilt, size, symbols_of
 from marginsym.exact.forms import build
 
 # A longer formula does not come down to a product of a few hyperbolic functions.
@@ -71,7 +71,10 @@ def hyperbolic_form(value: Expr) -> Expr:
         if isinstance(power, Expr)
     ):
         return value
-    form = constant * exp(Add(*exponents)) * product
+    # A difference such as exp(-4) - exp(-6) is no clearer as a multiple of sinh(1).
+    if (left := Add(*exponents)) is not S.Zero and (symbols_of(left) or not symbols_of(product)):
+        return value
+    form = constant * exp(left) * product
     return form if form.has(sinh, cosh, tanh) and size(form) < size(value) else value
 
 

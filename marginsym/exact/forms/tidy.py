@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr, S, cos, exp, log, pi, sin
 
+from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import (
     by_definitions,
     in_common_angles,
@@ -32,7 +33,6 @@ from marginsym.exact.balls.large import with_coefficients_absorbed
 from marginsym.exact.calculus import CACHE_SIZE, rebuilt, size, symbols_of
 from marginsym.exact.forms import constants, logarithms, powers, surds
 from marginsym.exact.forms.shortest import MAX_TIDIED_SIZE, has_a_denominator, shortest
-from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.functions import ARCS, INVERSE_HYPERBOLIC, ODD_AND_INCREASING
 from marginsym.exact.signs.identity import evident_sign
 
@@ -141,7 +141,9 @@ def _erf_as_a_tail(guess: int, node: Expr) -> Expr:
 
 def _with_short_exponents(expr: Expr) -> Expr:
     """b**(1 + 1/(p - 1)), which multiplying out leaves, as b**(p/(p - 1))."""
-    long = [node for node in nodes(expr) if node.is_Pow and node.exp.is_Add and any(map(has_a_denominator, node.exp.args))]
+    long = [
+        node for node in nodes(expr) if node.is_Pow and node.exp.is_Add and any(map(has_a_denominator, node.exp.args))
+    ]
     return expr.xreplace({node: node.base ** factored(node.exp) for node in long}) if long else expr
 
 
