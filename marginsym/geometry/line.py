@@ -178,10 +178,8 @@ class LineGeometry(Geometry):
         return Worked(tidy(with_mirror_images_joined(total)), lambda: self._expectation(loss, name, rule).steps())
 
     def _expectation(self, loss: Loss, name: Maths, rule: object) -> Worked[Expr]:
-        # What a rule costs does not depend on where the Bayes rule changes.
-        segments = self.layout.stretches if rule is not None and loss.kind is Paid.COST else self.layout.segments
         if rule is None:
-            parts = [(segment, segment.bayes) for segment in segments]
+            parts = [(segment, segment.bayes) for segment in self.layout.segments]
         else:
             formula = as_formula(rule, self.layout.x)
             parts = list(labelled(for_a_rule(self.layout, loss, formula), formula))

@@ -166,7 +166,7 @@ def test_wrong_input(attempt, says):
         (stats.Bernoulli(x, 0.25), "takes the values 0 and 1 with the probabilities 3/4 and 1/4"),
         (
             Mixture((0.25, FiniteRV(x, {0: 1})), (0.75, stats.Exponential(x, 2))),
-            "is a mixture: with probability 1/4 it equals 0; with probability 3/4 it is exponential with rate 2",
+            "is a mixture: with probability 1/4 it equals 0, and with probability 3/4 it is exponential with rate 2",
         ),
     ],
 )

@@ -225,14 +225,12 @@ def total_in_two_parts(layout: Layout, loss: Loss, rule: Basic) -> Expr | None:
 
 
 def for_a_rule(layout: Layout, loss: Loss, rule: Basic) -> list[Segment]:
-    """The segments to add a loss over. If that ignores the Bayes rule, an entire wave needs no cutting into periods."""
+    """The segments to add a loss over. If that ignores the Bayes rule, they are not cut where that changes."""
     if loss(0, 0) != loss(1, 0) or loss(0, 1) != loss(1, 1) or period_of(rule, layout.x) is not None:
         return layout.segments
-    found: list[Segment] = []
-    for stretch, part in zip(layout.stretches, layout.parts, strict=True):
-        whole = _over_the_whole_tail(LossTerm(stretch, stretch.eta * stretch.density)).segment
-        found += part if whole is stretch or not loss(0, 0).is_polynomial(ETA) else [whole]
-    return found
+    if not loss(0, 0).is_polynomial(ETA):
+        return layout.segments
+    return [_over_the_whole_tail(LossTerm(own, own.eta * own.density)).segment for own in layout.stretches]
 
 
 def _over_the_whole_tail(term: LossTerm) -> LossTerm:
