@@ -107,8 +107,13 @@ def guarded(work: Callable[[], Result], seconds: float | None = None) -> Result:
     """
     if in_a_question():
         return _limited(work, seconds)
-    with _watchdog.turn, _settings_of_a_question():
+    with _watchdog.turn:
+        thresholds, digits = gc.get_threshold(), sys.get_int_max_str_digits()
+        token = _guarding.set(True)
         try:
+            gc.set_threshold(thresholds[0] and max(thresholds[0], _OBJECTS_BETWEEN_COLLECTIONS))
+            sys.set_int_max_str_digits(digits and max(digits, MAX_WORKING_DIGITS))
+            _cross_the_edge()
             return _limited(work, seconds)
         except (InvalidInput, Unsupported):
             raise
@@ -116,24 +121,16 @@ def guarded(work: Callable[[], Result], seconds: float | None = None) -> Result:
             raise InternalError(
                 f"this is a bug in marginsym, not a fault in the question ({type(error).__name__}: {brief(error)})"
             ) from error
+        finally:
+            _guarding.reset(token)
+            _cross_the_edge()
+            sys.set_int_max_str_digits(digits)
+            gc.set_threshold(*thresholds)
 
 
-@contextmanager
-def _settings_of_a_question() -> Iterator[None]:
-    thresholds, digits = gc.get_threshold(), sys.get_int_max_str_digits()
-    token = _guarding.set(True)
-    try:
-        gc.set_threshold(thresholds[0] and max(thresholds[0], _OBJECTS_BETWEEN_COLLECTIONS))
-        sys.set_int_max_str_digits(digits and max(digits, MAX_WORKING_DIGITS))
-        for hook in between_questions:
-            hook()
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
-        sys.set_int_max_str_digits(digits)
-        _guarding.reset(token)
-        for hook in between_questions:
-            hook()
+def _cross_the_edge() -> None:
+    for hook in between_questions:
+        hook()
 
 
 def _limited(work: Callable[[], Result], seconds: float | None) -> Result:

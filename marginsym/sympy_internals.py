@@ -23,7 +23,8 @@ from typing import Any
 
 import sympy as sp
 from mpmath.libmp import fzero
-from sympy import And, Basic, Expr, FiniteSet, Float, Integer, Mul, Or, Rational, S, Symbol, ordered
+from sympy import Add, And, Basic, Expr, FiniteSet, Float, Integer, Mul, Or, Rational, S, Symbol, ordered
+from sympy.core.add import _addsort
 from sympy.core.cache import clear_cache
 from sympy.core.evalf import complex_accuracy, evalf, evalf_table
 from sympy.core.mul import _mulsort
@@ -59,6 +60,13 @@ def raw_product(coefficient: Rational, factors: list[Expr]) -> Expr:
     """What `Mul` would give for factors with no base in common. It sorts the list."""
     _mulsort(factors)
     return Mul._from_args(factors if coefficient is S.One else [coefficient, *factors], is_commutative=True)
+
+
+def raw_sum(terms: list[Expr]) -> Expr:
+    """What `Add` would give for terms of which no two are alike, and only the first may be a number."""
+    constant = [terms.pop(0)] if terms and terms[0].is_Rational else []
+    _addsort(terms)
+    return Add._from_args(constant + terms, is_commutative=True)
 
 
 def uncached_symbol(kind: type[Symbol], name: str, **assumptions: bool) -> Any:

@@ -11,8 +11,11 @@ _DEBUG = 10
 def _listening_logger() -> Any:
     # Nobody can listen who has not imported `logging`, and importing it would slow every start.
     logging = sys.modules.get("logging")
-    logger = logging and logging.getLogger("marginsym")
-    return logger if logger and logger.isEnabledFor(_DEBUG) else None
+    # Nor can anyone before our logger or the root has been set up.
+    if logging is None or (logging.root.level > _DEBUG and "marginsym" not in logging.root.manager.loggerDict):
+        return None
+    logger = logging.getLogger("marginsym")
+    return logger if logger.isEnabledFor(_DEBUG) else None
 
 
 def refused(refusal: Exception) -> None:

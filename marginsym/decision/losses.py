@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-from sympy import Add, Expr, Mul, S, Symbol
+from sympy import Expr, S, Symbol
 
 from marginsym.errors import InvalidInput, brief
+from marginsym.exact.arithmetic import added, multiplied
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import by_value, is_infinite, sign
 from marginsym.probability.cut import Cut
@@ -53,7 +55,7 @@ class LossTable:
     def without_rejection(self) -> LossTable:
         return self if self.cost_of_rejecting is None else LossTable(self.labels, self.actions[:-1], self.rows[:-1])
 
-    @property
+    @cached_property
     def symbols(self) -> frozenset[Symbol]:
         return frozenset().union(*(symbols_of(cost) for row in self.rows for cost in row if not cost.is_Rational))
 
@@ -86,7 +88,7 @@ class LossTable:
         """The mean cost of an action, where the classes have these shares."""
         # Before SymPy multiplies by 0, it tries at length to prove the other factor finite.
         terms = (pair for pair in zip(self.rows[action], shares, strict=True) if pair[0] is not S.Zero)
-        return Add(*(Mul(*pair) for pair in terms))
+        return added(*(multiplied(*pair) for pair in terms))
 
     @property
     def usual_costs(self) -> tuple[Expr, ...]:

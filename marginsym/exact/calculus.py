@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from sympy import (
@@ -26,6 +26,7 @@ from sympy import (
 )
 
 from marginsym.errors import Unsupported, brief
+from marginsym.exact.arithmetic import added, multiplied, raised
 from marginsym.limits import spend
 from marginsym.steps.letters import unused
 from marginsym.sympy_internals import raw_node
@@ -34,6 +35,7 @@ from marginsym.sympy_internals import raw_node
 CACHE_SIZE = 4096
 # With one fixed index, bound variables of one name are equal, also after a pickle.
 _BOUND_INDEX = 1
+_ARITHMETIC: dict[type, Callable[..., Expr]] = {Add: added, Mul: multiplied, Pow: raised}
 
 
 @lru_cache(CACHE_SIZE)
@@ -83,6 +85,8 @@ def substitute(expr: Expr, x: Symbol, value: Expr) -> Expr:
 
 def rebuilt(node: Basic, arguments: Sequence[Basic]) -> Basic:
     """The same operation on other arguments."""
+    if (operation := _ARITHMETIC.get(type(node))) is not None:
+        return operation(*arguments)
     if isinstance(node, erf) and (arguments[0].is_Add or arguments[0].is_Mul):
         # SymPy would search the argument for 0 and for the imaginary unit, which takes longer than all else.
         way = -1 if arguments[0].could_extract_minus_sign() else 1
@@ -104,7 +108,8 @@ def separate(expr: Expr, x: Symbol, operation: type[Expr]) -> tuple[Expr, Expr]:
     free = [part for part in parts if not depends(part, x)]
     if not free:
         return operation.identity, expr
-    return operation(*free), operation(*(part for part in parts if depends(part, x)))
+    join = _ARITHMETIC[operation]
+    return join(*free), join(*(part for part in parts if depends(part, x)))
 
 
 def weighted_terms(expr: Expr, x: Symbol) -> tuple[Expr, list[tuple[Expr, Expr]]]:
@@ -135,13 +140,13 @@ def derivative(expr: Expr, x: Symbol) -> Expr:
         return S.One
     parts = expr.args
     if expr.is_Add:
-        return Add(*(derivative(term, x) for term in parts))
+        return added(*(derivative(term, x) for term in parts))
     if expr.is_Mul:
         moving = (i for i, factor in enumerate(parts) if depends(factor, x))
-        return Add(*(Mul(*parts[:i], derivative(parts[i], x), *parts[i + 1 :]) for i in moving))
+        return added(*(multiplied(*parts[:i], derivative(parts[i], x), *parts[i + 1 :]) for i in moving))
     if expr.is_Pow:
         base, power = parts
-        by_base = Mul(power, Pow(base, power - 1), derivative(base, x)) if depends(base, x) else S.Zero
+        by_base = multiplied(power, Pow(base, power - 1), derivative(base, x)) if depends(base, x) else S.Zero
         return by_base + expr * log(base) * derivative(power, x) if depends(power, x) else by_base
     if isinstance(expr, exp):
         return expr * derivative(parts[0], x)

@@ -13,6 +13,7 @@ from sympy.logic.boolalg import Boolean
 from sympy.stats import crv_types
 
 from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.signs.sign import compare
 from marginsym.laws.data import Spread
 from marginsym.laws.needs import at_most, below, modest, nonnegative, positive, shapes, whole
 from marginsym.laws.recipe import MOST_FACTORS, Recipe, inverse_beta, is_few, rising
@@ -160,7 +161,7 @@ def _scaled(scale: Expr, shape: Expr) -> list[Boolean]:
 
 
 def _ordered(low: Expr, high: Expr) -> list[Boolean]:
-    return [below(low, high)]
+    return [] if low.is_Rational and high.is_Rational and compare(low, high) < 0 else [below(low, high)]
 
 
 _STOCK: dict[str, tuple[Callable[..., Iterable[Boolean]], Callable[..., tuple[Expr, Expr]]]] = {

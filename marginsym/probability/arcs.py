@@ -25,7 +25,7 @@ def with_arcs_joined(formula: Expr, t: Symbol, low: Expr, high: Expr) -> Expr | 
 
     Two angles with one tangent differ by a multiple of pi. If both are continuous, one point tells which.
     """
-    if formula.count(atan) < 2 or has_parameters(formula, t, low, high):
+    if not formula.is_Add or formula.count(atan) < 2 or has_parameters(formula, t, low, high):
         return None
     constant, terms = weighted_terms(formula, t)
     if not all(isinstance(arc, atan) and (weight / terms[0][0]).is_Rational for weight, arc in terms):

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from sympy import Expr, S, Symbol
 
+from marginsym.exact.arithmetic import difference, multiplied
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import compare
 
@@ -49,7 +50,7 @@ class Cut:
         return self.bound or (self.at_zero if compare(self.at_zero, self.at_one) >= 0 else self.at_one)
 
     def signed_margin(self, value: Expr) -> Expr:
-        return self.slope * value - self.at_zero
+        return difference(multiplied(self.slope, value), self.at_zero)
 
     def scaled(self, factor: Expr) -> Cut:
         return self if factor is S.One else Cut(factor * self.at_zero, factor * self.at_one)

@@ -14,6 +14,7 @@ from marginsym.exact.algebra.factoring import coefficients
 from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.algebra.polynomials import from_fmpq, polynomial, to_fmpq
 from marginsym.exact.algebra.ring import expand
+from marginsym.exact.arithmetic import added, multiplied
 
 Dense = list[Expr]
 
@@ -27,7 +28,7 @@ def dense(expr: Expr, x: Symbol) -> Dense | None:
 
 
 def from_dense(poly: Dense, x: Expr) -> Expr:
-    return Add(*(c * x**power for power, c in enumerate(poly)))
+    return added(*(multiplied(c, x**power) for power, c in enumerate(poly) if c is not S.Zero))
 
 
 def _in_flint(poly: Dense) -> fmpq_poly | None:

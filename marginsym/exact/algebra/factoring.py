@@ -11,6 +11,7 @@ from sympy import Add, Expr, Mul, Pow, Rational, S, Symbol, exp, preorder_traver
 
 from marginsym.exact.algebra.polynomials import from_fmpq
 from marginsym.exact.algebra.ring import Ring, expand
+from marginsym.exact.arithmetic import multiplied
 from marginsym.exact.calculus import CACHE_SIZE, depends, symbols_of
 
 Factors = tuple[Rational, tuple[tuple[Expr, int], ...]]
@@ -76,7 +77,7 @@ def _split(poly: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
 
 def factored(expr: Expr) -> Expr:
     constant, parts = factors(expr)
-    return Mul(constant, *(Pow(factor, power) for factor, power in parts))
+    return multiplied(constant, *(factor if power == 1 else Pow(factor, power) for factor, power in parts))
 
 
 def coefficients(expr: Expr, x: Symbol) -> list[Expr] | None:

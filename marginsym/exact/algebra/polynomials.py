@@ -6,15 +6,19 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 
-from flint import fmpq, fmpq_poly, fmpz_poly
-from sympy import Add, Expr, Mul, Pow, Rational, Symbol
+from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
+from sympy import Expr, Pow, Rational, S, Symbol
 
 from marginsym.errors import Unsupported, brief
+from marginsym.exact.arithmetic import added, multiplied
 from marginsym.exact.calculus import CACHE_SIZE
 from marginsym.limits import MAX_BITS, MAX_DEGREE, MAX_DIGITS
+from marginsym.sympy_internals import raw_sum
 
 # Enough for a float of 17 digits in a power of the highest degree.
 _MAX_COEFFICIENT_BITS = 5 * MAX_BITS
+# Beside a double zero, no number of halvings would show that a polynomial is nonnegative.
+_MAX_HALVINGS = 2
 _ONE = fmpq_poly([1])
 # Composing with it is the Taylor shift by 1.
 _X_PLUS_ONE = fmpz_poly([1, 1])
@@ -46,6 +50,8 @@ def rational_function(expr: Expr, x: Symbol) -> tuple[fmpq_poly, fmpq_poly] | No
         return fmpq_poly([to_fmpq(expr)]), _ONE
     if expr.is_Symbol:
         return (fmpq_poly([0, 1]), _ONE) if expr == x else None
+    if expr.is_Pow and expr.base == x and expr.exp.is_Integer and 0 < expr.exp.p <= MAX_DEGREE:
+        return fmpq_poly([0] * expr.exp.p + [1]), _ONE
     if expr.is_Pow and expr.exp.is_Integer:
         base, power = rational_function(expr.base, x), int(expr.exp)
         if base is None or (power < 0 and base[0].is_zero()):
@@ -56,20 +62,24 @@ def rational_function(expr: Expr, x: Symbol) -> tuple[fmpq_poly, fmpq_poly] | No
         return _lowest_terms(top ** abs(power), bottom ** abs(power))
     if not (expr.is_Add or expr.is_Mul):
         return None
-    top, bottom = fmpq_poly([int(expr.is_Mul)]), _ONE
+    parts = []
     for argument in expr.args:
-        part = rational_function(argument, x)
-        if part is None:
+        if (part := rational_function(argument, x)) is None:
             return None
-        top = top * part[0] if expr.is_Mul else top * part[1] + part[0] * bottom
-        top, bottom = _lowest_terms(top, bottom * part[1])
+        parts.append(part)
+    top, bottom = parts[0]
+    for above, below in parts[1:]:
+        if bottom is below is _ONE:
+            top = top * above if expr.is_Mul else top + above
+        else:
+            top, bottom = _lowest_terms(top * above if expr.is_Mul else top * below + above * bottom, bottom * below)
         check_degree(max(top.degree(), bottom.degree()), expr)
     return top, bottom
 
 
 def _lowest_terms(top: fmpq_poly, bottom: fmpq_poly) -> tuple[fmpq_poly, fmpq_poly]:
     if bottom.is_one():
-        return top, bottom
+        return top, _ONE
     common = top.gcd(bottom) * bottom.leading_coefficient()
     return top // common, bottom // common
 
@@ -90,7 +100,7 @@ def isolating_intervals(poly: fmpz_poly, low: int, high: int) -> list[tuple[fmpq
     while pending:
         start, stop, scaled = pending.pop()
         terms = scaled.coeffs()
-        signs = [c > 0 for c in fmpz_poly(terms[::-1])(_X_PLUS_ONE).coeffs() if c]
+        signs = [c > 0 for c in _on_the_half_line(scaled) if c]
         changes = sum(first != second for first, second in pairwise(signs))
         if changes == 1:
             found.append((start, stop))
@@ -98,6 +108,19 @@ def isolating_intervals(poly: fmpz_poly, low: int, high: int) -> list[tuple[fmpq
             left, middle = fmpz_poly([c << power for power, c in enumerate(reversed(terms))][::-1]), (start + stop) / 2
             pending += [(middle, stop, left(_X_PLUS_ONE)), (start, middle, left)]
     return found
+
+
+def is_plainly_nonnegative(poly: fmpq_poly, low: fmpq, high: fmpq, halvings: int = _MAX_HALVINGS) -> bool:
+    """Whether no Bernstein coefficient is negative, on the interval or on its halves. False proves nothing."""
+    if all(c >= 0 for c in _on_the_half_line(poly(fmpq_poly([low, high - low])).numer())):
+        return True
+    halves = (low, (low + high) / 2), ((low + high) / 2, high)
+    return halvings > 0 and all(is_plainly_nonnegative(poly, *half, halvings - 1) for half in halves)
+
+
+def _on_the_half_line(poly: fmpz_poly) -> list[fmpz]:
+    """The coefficients of the transform that takes (0, 1) to (0, oo), and keeps the sign."""
+    return fmpz_poly(poly.coeffs()[::-1])(_X_PLUS_ONE).coeffs()
 
 
 def root_bound(poly: fmpz_poly) -> int:
@@ -117,4 +140,5 @@ def minimal_polynomial_of_cosine(order: int) -> fmpq_poly:
 
 
 def from_polynomial(poly: fmpq_poly, x: Expr) -> Expr:
-    return Add(*(Mul(from_fmpq(c), Pow(x, power)) for power, c in enumerate(poly.coeffs()) if c))
+    terms = [multiplied(from_fmpq(c), Pow(x, power) if power else S.One) for power, c in enumerate(poly.coeffs()) if c]
+    return raw_sum(terms) if x.is_Symbol else added(*terms)

@@ -16,6 +16,7 @@ from sympy import Add, Expr, Integer, Mul, Pow, Rational, S, exp, log
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.polynomials import check_coefficients, check_degree, from_fmpq, to_fmpq
+from marginsym.exact.arithmetic import added, is_monomial, multiplied
 from marginsym.exact.calculus import CACHE_SIZE, size, symbols_of
 from marginsym.limits import MAX_DEGREE
 
@@ -67,15 +68,17 @@ class Ring:
     def expr(self, poly: fmpq_mpoly, over: Iterable[int] = ()) -> Expr:
         """The polynomial as a sum, with each term divided by the monomial whose exponents are `over`."""
         shift = tuple(over) or (0,) * self.context.nvars()
-        return Add(*(self._term(c, (n - s for n, s in zip(powers, shift, strict=True))) for powers, c in poly.terms()))
+        return added(
+            *(self._term(c, (n - s for n, s in zip(powers, shift, strict=True))) for powers, c in poly.terms())
+        )
 
     def _term(self, coefficient: fmpq, powers: Iterable[int]) -> Expr:
         """The term with these powers of the generators, in which the powers of each base are joined."""
         exponents = defaultdict(list)
         for (base, monomial, unit), power in zip(self.powers, powers, strict=False):
             if power:
-                exponents[base].append(unit * int(power) * monomial)
-        return Mul(from_fmpq(coefficient), *(_power(base, Add(*terms)) for base, terms in exponents.items()))
+                exponents[base].append(multiplied(unit, Integer(int(power)), monomial))
+        return multiplied(from_fmpq(coefficient), *(_power(base, added(*terms)) for base, terms in exponents.items()))
 
     def _collect(self, expr: Expr) -> None:
         """Note the powers of generators that make up each part of `expr`."""
@@ -247,7 +250,7 @@ def _check_terms(count: int) -> None:
 @lru_cache(CACHE_SIZE)
 def expand(expr: Expr) -> Expr:
     """`expr` multiplied out, over one denominator unless that is a single term. Arguments of functions stay."""
-    if expr.is_Atom:
+    if expr.is_Atom or all(map(is_monomial, Add.make_args(expr))):
         return expr
     if expr.is_Add and not symbols_of(expr) and has_many_denominators(expr):
         return Add(*map(expand, expr.args))

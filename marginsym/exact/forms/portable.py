@@ -117,7 +117,8 @@ def _is_delicate(node: Basic) -> bool:
     """Whether any part may need another form. Most answers have none."""
     if node.is_Rational:
         return bits_of(node) > MAX_BITS
-    is_plain_power = node.is_Pow and node.exp.is_Rational and node.exp.q <= 2 and bits_of(node.exp) <= _LONG_BITS
+    is_short_power = node.is_Pow and node.exp.is_Rational and bits_of(node.exp) <= _LONG_BITS
+    is_plain_power = is_short_power and (node.exp.q <= 2 or node.base.is_Symbol)
     return isinstance(node, _DELICATE) or (node.is_Pow and not is_plain_power) or any(map(_is_delicate, node.args))
 
 

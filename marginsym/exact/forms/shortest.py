@@ -13,6 +13,7 @@ from marginsym.exact.algebra.ring import (
     expand,
     has_many_denominators,
 )
+from marginsym.exact.arithmetic import added
 from marginsym.exact.calculus import CACHE_SIZE, size, symbols_of
 
 # Nobody reads a longer formula, so no time is spent on its form.
@@ -26,7 +27,7 @@ def shortest(expr: Expr) -> Expr:
     """Multiplied out, as it is, or factored, whichever is shortest."""
     terms = Add.make_args(expr)
     if len(terms) < 3 and not any(node.is_Add for term in terms for node in _outer_nodes(term)):
-        return Add(*map(_with_exponentials_joined, terms))
+        return added(*map(_with_exponentials_joined, terms))
     apart = Add(*map(shortest, terms)) if len(terms) > 1 and any(map(has_a_denominator, terms)) else expr
     if len(terms) > 1 and has_many_denominators(apart):
         return apart

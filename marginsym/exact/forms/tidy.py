@@ -12,7 +12,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 import sympy as sp
-from sympy import Expr, S, cos, exp, log, pi, sin
+from sympy import Add, Expr, S, cos, exp, log, pi, sin
 
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import (
@@ -29,6 +29,7 @@ from marginsym.exact.algebra.rewrite import (
 from marginsym.exact.algebra.ring import (
     expand,
 )
+from marginsym.exact.arithmetic import is_monomial
 from marginsym.exact.balls.large import with_coefficients_absorbed
 from marginsym.exact.calculus import CACHE_SIZE, rebuilt, size, symbols_of
 from marginsym.exact.forms import constants, logarithms, powers, surds
@@ -80,6 +81,8 @@ class _Rewriting(NamedTuple):
 @lru_cache(CACHE_SIZE)
 def tidy(expr: Expr) -> Expr:
     """An equal expression, wherever `expr` is real and defined, written as briefly as we can."""
+    if len(terms := Add.make_args(expr)) <= 2 and all(map(is_monomial, terms)):
+        return expr
     expr = with_coefficients_absorbed(expr)
     if MAX_TIDIED_SIZE < size(expr) <= 2 * MAX_TIDIED_SIZE and not symbols_of(expr):
         # A point put into a root may leave a long radicand that is a short one.

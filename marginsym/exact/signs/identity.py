@@ -233,7 +233,12 @@ def without_hidden_rationals(expr: Expr) -> Expr:
             return node
         return Add(_as_rational(Add(*constants)), *(term for term in node.args if symbols_of(term)))
 
-    return transformed(expr, rule)
+    return expr if _has_rational_constants(expr) else transformed(expr, rule)
+
+
+def _has_rational_constants(node: Expr) -> bool:
+    """Whether no part is another kind of constant."""
+    return all(part.is_Rational or (symbols_of(part) and _has_rational_constants(part)) for part in node.args)
 
 
 def _as_rational(expr: Expr) -> Expr:

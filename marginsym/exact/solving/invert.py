@@ -15,6 +15,7 @@ import sympy as sp
 from sympy import Expr, LambertW, Pow, S, Symbol, acos, asin, cos, exp, log, oo, pi
 
 from marginsym.exact.algebra.kinds import is_never_zero
+from marginsym.exact.arithmetic import difference, multiplied
 from marginsym.exact.calculus import depends, separate, substitute
 from marginsym.exact.forms.tidy import shortest, tidy
 from marginsym.exact.functions import ONE_TO_ONE
@@ -73,7 +74,7 @@ def _simpler(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
         if rest.func is f.func and (f.is_Add or constant is S.One):
             yield from reductions(f, y, at)
         else:
-            yield Equation(rest, y - constant if f.is_Add else y / constant)
+            yield Equation(rest, difference(y, constant) if f.is_Add else multiplied(y, 1 / constant))
     elif f.is_Pow:
         yield _without_the_power(f, shortest(y), at)
     elif (argument := _argument(f, shortest(y), at)) is not None:

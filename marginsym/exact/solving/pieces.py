@@ -20,7 +20,8 @@ from sympy.logic.boolalg import Boolean, BooleanAtom, BooleanFunction
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.polynomials import polynomial
-from marginsym.exact.calculus import CACHE_SIZE, depends, substitute, symbols_of
+from marginsym.exact.arithmetic import difference
+from marginsym.exact.calculus import CACHE_SIZE, depends, rebuilt, substitute, symbols_of
 from marginsym.exact.functions import DOMAINS, ENTIRE, ON_POSITIVES, RECORDS, WITH_CLOSED_DOMAIN
 from marginsym.exact.functions.record import Treatment
 from marginsym.exact.signs.sign import (
@@ -277,7 +278,7 @@ class _PieceFinder:
 
 
 def _with_arguments(node: Basic, arguments: tuple[Expr, ...]) -> Expr:
-    return node if arguments == node.args else node.func(*arguments)
+    return node if arguments == node.args else rebuilt(node, arguments)
 
 
 def _applied(node: Basic, arguments: tuple[Expr, ...], way: int) -> Expr:
@@ -292,7 +293,7 @@ def _unknown(node: Basic) -> Unsupported:
 
 
 def _difference(left: Expr, right: Expr) -> Expr:
-    return S(compare(left, right)) if is_infinite(left) or is_infinite(right) else left - right
+    return S(compare(left, right)) if is_infinite(left) or is_infinite(right) else difference(left, right)
 
 
 def _power_of_minus_one(node: Pow, power: Expr, x: Symbol, low: Expr, high: Expr) -> int:

@@ -42,7 +42,8 @@ def zeros(f: Expr, x: Symbol, low: Expr, high: Expr, depth: int = 0) -> list[Exp
     spend(size(f) * (1 + depth) ** 2 // 8)
     fraction = rational_function(f, x)
     if fraction is not None:
-        groups = [polynomial_zeros(poly, x, low, high) for poly, _ in fraction[0].factor()[1]]
+        irreducible = [(fraction[0], 1)] if fraction[0].degree() == 1 else fraction[0].factor()[1]
+        groups = [polynomial_zeros(poly, x, low, high) for poly, _ in irreducible]
     elif (found := _of_one_term(f, x, low, high, depth)) is not None:
         groups = [found]
     else:

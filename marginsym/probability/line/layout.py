@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
 
 from sympy import Expr
 
+from marginsym.exact.arithmetic import difference
 from marginsym.exact.series import limit
-from marginsym.exact.signs.sign import compare, is_infinite
+from marginsym.exact.signs.sign import compare, is_infinite, sign_at
 from marginsym.exact.solving.monotone import is_zero_throughout, sign_chart
-from marginsym.exact.solving.pieces import Undefined
+from marginsym.exact.solving.pieces import Undefined, is_entire
 from marginsym.probability.cut import Cut
 from marginsym.probability.line.joint import Posed, Regression
 from marginsym.probability.line.segment import LENGTH, POINT, Measure, Repeated, Segment
@@ -76,8 +77,8 @@ class Layout:
         return found
 
     def _signed(self, stretch: Segment) -> Iterator[Segment]:
-        chart = sign_chart(stretch.eta - self.cut.threshold, self.x, stretch.low, stretch.high)
-        return (replace(segment, sign=way or 0) for segment, way in stretch.split(chart))
+        chart = sign_chart(difference(stretch.eta, self.cut.threshold), self.x, stretch.low, stretch.high)
+        return (segment.with_sign(way or 0) for segment, way in stretch.split(chart))
 
     @cached_property
     def junctions(self) -> list[Junction]:
@@ -124,6 +125,9 @@ class Layout:
     ) -> Junction:
         if point in atoms:
             return Junction(point, left, right, atoms[point], measure)
+        if isinstance(self.posed, Regression) and is_entire(self.posed.eta):
+            excess = difference(self.posed.eta, self.cut.threshold)
+            return Junction(point, left, right, sign_at(excess, self.x, point), measure)
         eta = self.eta_at(point)
         if eta is None:
             # A removable singularity is filled in.

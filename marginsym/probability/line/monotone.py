@@ -12,6 +12,7 @@ from sympy import Dummy, Expr, S, ceiling, floor
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.polynomials import rational_function
+from marginsym.exact.arithmetic import multiplied
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
@@ -104,8 +105,8 @@ def _on_an_interval(segments: list[Segment], signed: list[Branch]) -> Iterator[M
         way = segment.sign
         start = S.Zero if low == segment.low and segment is not segments[0] else tidy(way * branch.start)
         stop = S.Zero if high == segment.high and segment is not segments[-1] else tidy(way * branch.stop)
-        margin = Branch(way * branch.function, branch.x, low, high, start, stop, way * branch.direction)
-        yield MonotonePart(replace(segment, low=low, high=high), margin)
+        margin = Branch(multiplied(S(way), branch.function), branch.x, low, high, start, stop, way * branch.direction)
+        yield MonotonePart(segment.between(low, high), margin)
 
 
 def _on_integers(segment: Segment, cut: Cut) -> Iterator[MonotonePart]:
@@ -194,7 +195,7 @@ def _share_of_density(part: MonotonePart, crossing: Expr) -> Share:
         below = WorkedIntegral(way * rate * (LEVEL - part.extremes[0]))
     else:
         below = worked_integral_between(density, x, *span, *ends)
-    course = Course(x, segment.end(way), segment.end(-way), way, margin, density, margin * density, crossing)
+    course = Course(x, segment.end(way), segment.end(-way), way, margin, density, multiplied(margin, density), crossing)
     formula = with_artanh_undone(below.value, LEVEL)
     return Share(*part.extremes, segment.mass(), formula, course=course, antiderivative=below.antiderivative)
 

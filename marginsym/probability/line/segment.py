@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 from sympy import Add, Dummy, Expr, S, Symbol, ceiling, floor, oo
 
 from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.arithmetic import multiplied
 from marginsym.exact.calculus import depends, substitute
 from marginsym.exact.integrals import DefiniteIntegral, ExactSum, integral_between, integrate, summation
 from marginsym.exact.sets.real_set import integer_part, rounded_up
@@ -231,6 +232,12 @@ class Segment:
         first, last = (S.Zero, oo) if way > 0 else (-oo, S.Zero)
         return self.copy(k + way, replace(self.measure, first=first, last=last))
 
+    def between(self, low: Expr, high: Expr) -> Segment:
+        return Segment(self.x, low, high, self.formulas, self.measure, self.sign)
+
+    def with_sign(self, sign: int) -> Segment:
+        return Segment(self.x, self.low, self.high, self.formulas, self.measure, sign)
+
     def atom(self, point: Expr) -> Segment:
         return Segment(self.x, point, point, self.formulas.at(self.x, point), POINT, self.sign)
 
@@ -240,10 +247,10 @@ class Segment:
             if index and self.measure.has_atom(low):
                 yield self.atom(low), None
             if self.measure.meets(low, high):
-                yield replace(self, low=low, high=high), value
+                yield self.between(low, high), value
 
     def weighted(self, loss: Expr, eta: Symbol) -> Expr:
         """The density times a loss, which is a formula in the symbol `eta`."""
         if self.weights is not None and not depends(loss.diff(eta), eta):
             return Add(*(substitute(loss, eta, S(label)) * weight for label, weight in enumerate(self.weights)))
-        return substitute(loss, eta, self.eta) * self.density
+        return multiplied(substitute(loss, eta, self.eta), self.density)

@@ -10,6 +10,7 @@ from sympy import Add, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.algebra.polynomials import is_plainly_nonnegative, polynomial, to_fmpq
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.intervals import bounds, hull, span_sum
 from marginsym.exact.calculus import has_parameters, substitute
@@ -25,6 +26,9 @@ from marginsym.probability.line.periodic import residue_classes
 from marginsym.probability.line.segment import POINT, Counting, Segment
 from marginsym.probability.line.support import density_pieces
 from marginsym.probability.messages import shown
+
+# The terms of a polynomial whose exact Bernstein coefficients cost less than bounds by intervals do.
+_SHORT = 20
 
 
 def prove_law(law: LineLaw) -> None:
@@ -101,6 +105,10 @@ def _prove_damped(eta: Expr, stretch: Segment, threshold: Expr) -> None:
 
 def _prove_within(segment: Segment) -> None:
     x, eta, low, high = segment.x, segment.eta, segment.low, segment.high
+    if low.is_Rational and high.is_Rational and (poly := polynomial(eta, x)) is not None and len(poly) <= _SHORT:
+        ends = to_fmpq(low), to_fmpq(high)
+        if is_plainly_nonnegative(poly, *ends) and is_plainly_nonnegative(1 - poly, *ends):
+            return
     if not has_parameters(eta, x, low, high):
         span = bounds(eta, x, low, high)
         if span.low >= 0 and span.high <= 1:

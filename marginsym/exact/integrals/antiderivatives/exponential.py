@@ -62,7 +62,7 @@ def _damped_waves(term: ExponentialTerm, rate: Expr, x: Symbol) -> Expr:
 def _gaussian(term: ExponentialTerm, form: Dense, x: Symbol) -> Expr:
     """A polynomial times the exponential of the quadratic `form`: a multiple of that, and erf or erfi."""
     a, (outside, rest) = form[2], gaussian_reduction(term.poly, form, x)
-    found = outside * term.growth
+    found = outside if outside is S.Zero else outside * term.growth
     if rest == 0:
         return found
     side, (shift, peak) = sign(a), vertex(form)

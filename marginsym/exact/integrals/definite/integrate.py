@@ -17,6 +17,7 @@ from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.polynomials import from_polynomial, polynomial
 from marginsym.exact.algebra.rewrite import by_definitions, nodes, split_products, transformed
 from marginsym.exact.algebra.ring import expand
+from marginsym.exact.arithmetic import difference, multiplied
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
 from marginsym.exact.integrals.antiderivatives.continuity import singularity_tests
@@ -36,6 +37,7 @@ _ELEMENTARY_SIZE, _SPECIAL_SIZE = 120, 24
 _SPECIAL = (sp.Ei, sp.Si, sp.Ci, sp.erfi)
 # Each term costs a search of its own, so a longer sum stays one integral.
 _MAX_TERMS = 8
+_NOT_FINITE = frozenset({S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN})
 
 
 class WorkedIntegral(NamedTuple):
@@ -69,7 +71,7 @@ def worked_integral(f: Expr, x: Symbol, low: Expr, high: Expr) -> WorkedIntegral
     constant, f = separate(transformed(f, with_factored_base), x, Mul)
     found = _along_the_inverse(f, x, low, high) if f.has(Inverse) else None
     if found is None and (pair := _by_antiderivative(f, x, low, high, low, high)) is not None:
-        return WorkedIntegral(_shorter(constant * pair[0]), lambda: constant * pair[1])
+        return WorkedIntegral(_shorter(multiplied(constant, pair[0])), lambda: constant * pair[1])
     if found is None:
         found = _by_a_formula(f, x, low, high)
     if found is None and any(node.is_Pow and node.base == -x for node in nodes(f)):
@@ -136,8 +138,7 @@ def _by_antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Ex
         values = value(a), value(b)
     except Unsupported:  # the integral itself is still exact
         return None
-    infinite = (S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)
-    return None if any(node in infinite for v in values for node in nodes(v)) else (values[1] - values[0], found)
+    return None if any(node in _NOT_FINITE for v in values for node in nodes(v)) else (difference(*values[::-1]), found)
 
 
 def _completed(node: Expr) -> Expr:

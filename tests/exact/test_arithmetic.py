@@ -1,0 +1,37 @@
+"""The quick sums and products against SymPy's own."""
+
+import random
+
+import pytest
+from sympy import Add, Float, Mul, Pow, Rational, S, exp, log, nan, oo, pi, sin, sqrt, srepr, symbols, zoo
+
+from marginsym.exact.arithmetic import added, difference, multiplied, raised
+
+x, y = symbols("x y")
+PARTS = x, y, x**2, 1 / x, sqrt(x), sqrt(2), pi, exp(x), sin(x + 1), log(2), 2**x, 1 / (1 + x), (x - y) ** 2
+ODD = oo, -oo, zoo, nan, Float(0.5), x + oo, oo * x, x + 0.5, Add(x, 1, evaluate=False), Mul(2, x + 1, evaluate=False)
+
+
+def operand(rng, depth=2):
+    if (kind := rng.randrange(5 if depth else 3)) < 2:
+        return Rational(rng.randint(-3, 3), rng.randint(1, 3))
+    return rng.choice(PARTS) if kind == 2 else (Add, Mul)[kind - 3](*(operand(rng, depth - 1) for _ in range(3)))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_they_give_the_nodes_of_sympy(seed):
+    rng = random.Random(seed)
+    for _ in range(250):
+        operands = [operand(rng) for _ in range(rng.randrange(4))]
+        assert added(*operands) == Add(*operands)
+        assert multiplied(*operands) == Mul(*operands)
+        left, right, power = operand(rng), operand(rng), S(rng.randint(-2, 3))
+        assert difference(left, right) == left - right
+        assert raised(left, power) == Pow(left, power)
+
+
+@pytest.mark.parametrize("odd", ODD, ids=srepr)
+def test_infinities_floats_and_unevaluated_nodes(odd):
+    for number in (Rational(-2, 3), S.Zero, S(5)):
+        assert added(number, odd).doit() == Add(number, odd).doit()
+        assert multiplied(number, odd) == Mul(number, odd)
