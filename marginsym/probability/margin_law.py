@@ -12,6 +12,8 @@ from typing import Any
 from sympy import Add, Basic, Dummy, Expr, Function, S, Symbol, ceiling, floor
 from sympy.logic.boolalg import Boolean
 
+from marginsym.errors import Unsupported
+from marginsym.exact.integrals.plane.integral import PlaneIntegral
 from marginsym.exact.algebra.rewrite import is_open, nodes
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.calculus import depends, has_parameters, substitute
@@ -178,6 +180,11 @@ class MarginLaw:
             elif (order := compare(share.least, level)) <= 0:
                 parts.append(_evaluated(share.below, level) if order else share.at_least)
         return cls((Case.constant(S.Zero, tidy(Add(*parts))),))
+
+    def require_analytic_cases(self) -> None:
+        """One double integral for all levels may have kinks, jumps and plateaus anywhere."""
+        if any(depends(part, LEVEL) for case in self.cases for part in case.formula.atoms(PlaneIntegral)):
+            raise Unsupported("P(M <= t) is known only as a double integral at each level; try margin_cdf()")
 
     def less(self, mass: Expr) -> MarginLaw:
         """The law without some of its mass at 0."""

@@ -184,6 +184,7 @@ def bands(law: MarginLaw, left_out: Expr = S.Zero) -> Iterator[Band]:
     def less(mass: Expr) -> Expr:
         return mass if left_out is S.Zero else mass - left_out
 
+    law.require_analytic_cases()
     makeup = law.makeup or tuple((case, S.Zero, ()) for case in law.cases)
     for (case, done, shares), following in pairwise([*makeup, None]):  # type: ignore[misc]
         low, high = case.start, S.Infinity if following is None else following[0].start

@@ -32,7 +32,7 @@ from marginsym.steps import Approximately, Block, Worked, step
 from marginsym.steps.letters import LEVEL_LETTER, unused
 
 # In the steps of `limits.spend`: a second or so, and several times what any formula in the tests takes.
-_BUDGET = 12_000
+_BUDGET = 24_000
 # A longer answer with implicit parts prints as more than 2,000 characters.
 _LONGEST_ANSWER = 450
 # Before an object for numbers is handed out, so many of its bits are proved.

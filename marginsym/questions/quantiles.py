@@ -111,6 +111,7 @@ def _in_short(name: Maths, own: Expr, answer: Expr) -> Maths:
 
 def _is_hard(instance: Instance, law: MarginLaw) -> bool:
     """Whether the law is known only by long formulas, which are neither inverted nor differentiated with profit."""
+    law.require_analytic_cases()
     formulas = (case.formula for case in law.cases if depends(case.formula, LEVEL))
     is_long = any(size(f) > _LONGEST_INVERTED or not is_closed(f, LEVEL) for f in formulas)
     return is_long and not law.makeup and instance.costs is not None and not any(case.stairs for case in law.cases)

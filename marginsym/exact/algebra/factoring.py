@@ -99,7 +99,14 @@ def linear(expr: Expr, x: Symbol) -> list[Expr] | None:
 @lru_cache(CACHE_SIZE)
 def in_one_generator(expr: Expr, x: Symbol) -> tuple[Expr, list[Expr], list[Expr]] | None:
     """If `expr` is a rational function of one generator in `x`: that, and the coefficients above and below the line."""
-    ring = Ring(expr)
+    found = _in_one_generator(Ring(expr), expr, x)
+    if found is None and len(symbols_of(expr)) > 1 and len(expr.atoms(exp)) > 1:
+        # Beside the exponential of each symbol, exp(x + y) and exp(x - y) are split into factors.
+        return _in_one_generator(Ring(expr, *map(exp, sorted(symbols_of(expr), key=str))), expr, x)
+    return found
+
+
+def _in_one_generator(ring: Ring, expr: Expr, x: Symbol) -> tuple[Expr, list[Expr], list[Expr]] | None:
     top, bottom = ring.fraction(expr)
     moving = [
         index

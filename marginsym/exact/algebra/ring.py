@@ -18,7 +18,7 @@ from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.polynomials import check_coefficients, check_degree, from_fmpq, to_fmpq
 from marginsym.exact.arithmetic import added, is_monomial, multiplied
 from marginsym.exact.calculus import CACHE_SIZE, size, symbols_of
-from marginsym.limits import MAX_DEGREE
+from marginsym.limits import MAX_DEGREE, spend
 
 RingFraction = tuple[fmpq_mpoly, fmpq_mpoly]
 # base ** (multiple * monomial)
@@ -32,10 +32,15 @@ _MAX_COMMON_DENOMINATORS = 3
 _SMALL_PRIME_BITS = 16
 
 
+# Measured: a search takes about this many steps of `limits.spend` for each term that a ring builds.
+_STEPS_PER_TERM = 4
+
+
 class Ring:
     """The polynomial ring that holds the given expressions."""
 
     def __init__(self, *exprs: Expr) -> None:
+        spend(_STEPS_PER_TERM)
         self._parts: dict[Expr, list[BasePower]] = {}
         self._fractions: dict[Expr, RingFraction] = {}
         self._exponentials: list[Expr] = []
@@ -67,6 +72,7 @@ class Ring:
 
     def expr(self, poly: fmpq_mpoly, over: Iterable[int] = ()) -> Expr:
         """The polynomial as a sum, with each term divided by the monomial whose exponents are `over`."""
+        spend(_STEPS_PER_TERM * len(poly))
         shift = tuple(over) or (0,) * self.context.nvars()
         return added(
             *(self._term(c, (n - s for n, s in zip(powers, shift, strict=True))) for powers, c in poly.terms())

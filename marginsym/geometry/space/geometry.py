@@ -41,6 +41,7 @@ from marginsym.probability.space.frontier import frontier, is_stepwise
 from marginsym.probability.space.patches import field_of
 from marginsym.probability.space.posed import Posed
 from marginsym.probability.space.pushforward import has_arcs, has_bessel_functions
+from marginsym.probability.space.regions.integrals import Cylinder, Integration
 from marginsym.probability.statistic import ETA, Loss, SmallMargins
 from marginsym.steps import Block, Maths, Worked, maths, step
 from marginsym.steps.letters import LEVEL_LETTER
@@ -306,11 +307,12 @@ class SpaceGeometry(Geometry):
 
         def integrated() -> Worked[Expr]:
             mean = mean_loss(self.posed, loss, self.almost_where(">="), formula)
-            is_iterated = bool(mean.integration.cylinders) or not mean.steps
+            integration = Integration(mean.value, tuple(Cylinder(part.formula, part.limits) for part in mean.summands))
+            is_iterated = bool(mean.summands) or not mean.steps
             opening = "Integrating against the density, one variable at a time, gives" if is_iterated else "This gives"
             return Worked(
-                mean.integration.value,
-                lambda: (*mean.steps, step(opening, "{mean}.", mean=worked_out(name, mean.integration))),
+                mean.value,
+                lambda: (*mean.steps, step(opening, "{mean}.", mean=worked_out(name, integration))),
             )
 
         if formula is not None and own is None:
@@ -355,6 +357,7 @@ def _small_margins_of_the_law(geometry: Geometry, t: Symbol, terms: int) -> Work
 def _gap_of_the_law(geometry: Geometry) -> Worked[Expr]:
     """From the exact law of the margin: the first level at which it leaves the tie mass."""
     whole, tied = geometry.margin_law(LEVEL_LETTER), geometry.tie_mass().result
+    whole.result.require_analytic_cases()
     moved = (case for case in whole.result.cases if depends(case.formula, LEVEL) or compare(case.formula, tied))
     gap = next((case.start for case in moved), S.Infinity)
     return Worked(gap, lambda: (*whole.steps(), step("So the gap is $Δ = {gap}$.", gap=gap)))

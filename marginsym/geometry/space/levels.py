@@ -18,12 +18,16 @@ from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.exact.solving.pieces import where
 from marginsym.narration.integrals import worked_out
 from marginsym.narration.wording import margin_definition
+from marginsym.exact.integrals.plane.integral import PlaneIntegral
+from marginsym.probability.distribution import Mean, Summand
+from marginsym.probability.space.means import or_in_the_plane
+from marginsym.probability.space.plane import SourceMean
 from marginsym.probability.cut import Cut
 from marginsym.probability.margin_law import LEVEL, Case, MarginLaw
 from marginsym.probability.space.algebra.formulas import is_meromorphic, polynomial_terms
 from marginsym.probability.space.algebra.statistic import Statistic
 from marginsym.probability.space.posed import Posed
-from marginsym.probability.space.regions.integrals import Integration, integral, is_solvable, total
+from marginsym.probability.space.regions.integrals import Cylinder, Integration, integral, is_solvable, total
 from marginsym.probability.space.regions.settling import settled
 from marginsym.probability.space.symmetry import View
 from marginsym.probability.space.variables import view_for_levels
@@ -116,35 +120,53 @@ class Levels:
     def law(self, t: Expr) -> Worked[MarginLaw]:
         """For a number, the law is right at that level and at no other."""
         if not symbols_of(t):
-            integration = self._margin_below(t) if sign(t) >= 0 else Integration(S.Zero)
+            integration = self._at_a_level(t) if sign(t) >= 0 else Integration(S.Zero)
             told = step("This gives", "{total}.", total=worked_out(maths("P(M ≤ {t})", t=t), integration))
             return Worked(
                 MarginLaw((Case(S.Zero, integration.value, lambda: integration.value),)),
-                lambda: (self._opening(t), *_told(self._views), told),
+                lambda: (self._opening(t), *(() if integration.value.has(PlaneIntegral) else _told(self._views)), told),
             )
+        last = Case.constant(self.cut.largest_margin, S.One)
+        if (whole := self._at_every_level).value.has(PlaneIntegral):
+            first = Case(S.Zero, whole.value, lambda: self.tie_mass().result)
+            return Worked(MarginLaw((first, last)), lambda: (self._opening(level_letter(t)), *whole.steps))
         cases: list[Case] = []
+        for start, value in [*((low, integration.value) for low, _, integration in self._parts), (last.start, S.One)]:
+            if not cases or cases[-1].formula != value:
+                cases.append(Case(start, value, partial(self._at_start, start, value)))
+        return Worked(MarginLaw(tuple(cases)), lambda: self._steps(level_letter(t)))
+
+    @cached_property
+    def _at_every_level(self) -> Mean:
+        """One double integral, or else the sum of the formulas of the `_parts`, which are then the answer."""
         try:
-            rows = [
-                *((low, integration.value) for low, _, integration in self._parts),
-                (self.cut.largest_margin, S.One),
-            ]
+            return self._or_in_the_plane(lambda: Mean(Add(*(part.value for _, _, part in self._parts))), LEVEL)
         except Unsupported as refusal:
             raise Unsupported(
                 f"cannot integrate over the set where M <= t for every t, with eta = {brief(self.posed.eta)}; "
                 "try a number for t, or margin_asymptotic()"
             ) from refusal
-        for start, formula in rows:
-            if not cases or cases[-1].formula != formula:
-                cases.append(Case(start, formula, partial(self._at_start, start, formula)))
-        return Worked(MarginLaw(tuple(cases)), lambda: self._steps(level_letter(t)))
+
+    def _at_a_level(self, level: Expr) -> Integration:
+        def iterate() -> Mean:
+            value, cylinders = self._margin_below(level)
+            return Mean(value, tuple(Summand(*cylinder) for cylinder in cylinders))
+
+        mean = self._or_in_the_plane(iterate, level)
+        return Integration(mean.value, tuple(Cylinder(part.formula, part.limits) for part in mean.summands))
+
+    def _or_in_the_plane(self, iterate: Callable[[], Mean], level: Expr) -> Mean:
+        within = [And(*self._within(self.posed.eta, level))]
+        terms = [SourceMean(source, within, lambda holds: S(int(bool(holds)))) for source in self.posed.sources]
+        return or_in_the_plane(iterate, terms, self.posed, lambda: S.One)
 
     def _at_start(self, start: Expr, formula: Expr) -> Expr:
         return self._margin_below(start).value if depends(formula, LEVEL) else formula
 
     def _opening(self, t: Expr) -> Block:
         return step(
-            "The margin ${margin}$ is at most ${t}$ where $−{t} ≤ {signed} ≤ {t}$. We integrate over one feature at a "
-            "time.",
+            "The margin ${margin}$ is at most ${t}$ where $−{t} ≤ {signed} ≤ {t}$. We integrate the density over "
+            "that set.",
             margin=margin_definition(self.cut),
             t=t,
             signed=self.cut.signed_margin(self.posed.eta),

@@ -95,8 +95,8 @@ def _away(light: Mapping[Part, bool]) -> Block:
         )
     if any(light.values()):
         return step(
-            "The support is unbounded. But far out the density falls faster than any power of the distance, while the "
-            "margin can flatten only like some power. So the tails do not change the leading term, and within any "
+            "The support is unbounded. But far out the density falls faster than any power of the rate at which the "
+            "margin can flatten. So the tails do not change the leading term, and within any "
             "ball no small margins lie away from the threshold set $S$."
         )
     return step(

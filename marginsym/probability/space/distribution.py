@@ -31,6 +31,7 @@ from marginsym.probability.distribution import (
     linear_in_weights,
     outside_the_support,
     sum_of_means,
+    total_weight,
     weight,
 )
 from marginsym.probability.least import in_comparisons, is_least
@@ -44,13 +45,14 @@ from marginsym.probability.space.counts import counts_of, interpolated
 from marginsym.probability.space.extremes import extremes_in_space
 from marginsym.probability.space.integrability import is_integrable
 from marginsym.probability.space.joint import Source, by_finite_features, features_of
-from marginsym.probability.space.means import source_mean
+from marginsym.probability.space.means import or_in_the_plane, source_mean
 from marginsym.probability.space.patches import is_surely_null
+from marginsym.probability.space.plane import SourceMean, bound_on
 from marginsym.probability.space.posed import Posed
 from marginsym.probability.space.pushforward import law_of
 from marginsym.probability.space.quadratic import ODDS, mean_in_the_odds
 from marginsym.probability.space.regions.closure import closed, without_strays
-from marginsym.probability.space.regions.domains import edge_of, is_ordering, narrowed, whole_space
+from marginsym.probability.space.regions.domains import WHOLE_LINE, edge_of, is_ordering, narrowed, whole_space
 from marginsym.probability.table.evaluate import compiled, packed, unpacked
 from marginsym.steps import step
 
@@ -140,14 +142,21 @@ class SpaceDistribution(Distribution):
         if multiples is None and not conditions and self.parts == 2 and not involves(f, self.features):
             with suppress(Unsupported):  # other class laws need the features
                 return mean_in_the_odds(f.xreplace({weight(0): S.One, weight(1): ODDS}), posed)
-        means: list[Mean] = []
-        for source in posed.sources:
-            formula = own if multiples is None else multiples[source.label or 0]
-            if formula is not S.Zero:
-                means += self._under(formula, conditions, source, posed, bounded)
-        value = sum_of_means((mean.value for mean in means), f)
-        summands = tuple(summand for mean in means for summand in mean.summands)
-        return Mean(tidy(value), summands, tuple(block for mean in means for block in mean.steps))
+        formulas = ((source, own if multiples is None else multiples[source.label or 0]) for source in posed.sources)
+        terms = [SourceMean(source, [*conditions, g], _where_all_hold) for source, g in formulas if g is not S.Zero]
+
+        def iterate() -> Mean:
+            means = [mean for s, layers, _ in terms for mean in self._under(layers[-1], conditions, s, posed, bounded)]
+            value = sum_of_means((mean.value for mean in means), f)
+            summands = tuple(summand for mean in means for summand in mean.summands)
+            return Mean(tidy(value), summands, tuple(block for mean in means for block in mean.steps))
+
+        def bound() -> Expr | None:
+            """A formula keeps its value when the weights are scaled so that they add up to 1."""
+            box = dict.fromkeys(self._weights, (S.Zero, S.One)) | dict.fromkeys(self.features, WHOLE_LINE)
+            return bound_on(f.xreplace({total_weight(self.parts): S.One}), box)
+
+        return or_in_the_plane(iterate, terms, posed, bound)
 
     def _under(self, f: Expr, conditions: list[Boolean], source: Source, posed: Posed, bounded: bool) -> Iterable[Mean]:
         return _means(f, conditions, source, posed, bounded)
@@ -208,15 +217,15 @@ def _means(f: Expr, conditions: list[Boolean], source: Source, posed: Posed, bou
     if not (bounded or is_integrable(f, source.blocks)):
         yield _by_one_statistic(f, conditions, source, posed)
         return
-
-    def integrand(*values: Expr) -> Expr:
-        return source.weight * values[-1] if all(values[:-1]) else S.Zero
-
     try:
-        (value, cylinders), steps = source_mean([*conditions, f], integrand, source, posed)
+        yield source_mean(SourceMean(source, [*conditions, f], _where_all_hold), posed)
     except Undefined as gap:
         raise InvalidInput(f"{brief(f)} and the event must be real and defined on the support, but {gap}") from None
-    yield Mean(value, tuple(Summand(*cylinder) for cylinder in cylinders), steps)
+
+
+def _where_all_hold(*values: Expr) -> Expr:
+    """The last value, which is a formula, if the others are true."""
+    return values[-1] if all(values[:-1]) else S.Zero
 
 
 def _by_one_statistic(f: Expr, conditions: list[Boolean], source: Source, posed: Posed) -> Mean:

@@ -1,53 +1,100 @@
-"""The mean under one source, by the method that gives the plainest answer."""
+"""A mean in several features, by the method that gives the plainest answer."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
 
-from sympy import Basic, Expr
+from sympy import Add, Expr, Integral, Tuple, log
 
 from marginsym.errors import Unsupported
-from marginsym.probability.attempts import first_answer
+from marginsym.exact.balls.implicit import Inverse
+from marginsym.exact.calculus import size, symbols_of
+from marginsym.probability.space.joint import as_gaussian, marginal
+from marginsym.limits import OverBudget, within_budget
+from marginsym.probability.attempts import first_answer, open_integrals
+from marginsym.probability.distribution import Mean, Summand
 from marginsym.probability.space.algebra.formulas import variables_of
-from marginsym.probability.space.joint import Source
+from marginsym.probability.space.plane import SourceMean, has_digits, mean_in_the_plane, plane_of
 from marginsym.probability.space.posed import Posed
 from marginsym.probability.space.quadratic import mean_of_a_step_function
-from marginsym.probability.space.regions.integrals import Integration, integral, total
+from marginsym.probability.space.regions.improper import ImproperDoubleIntegral
+from marginsym.probability.space.regions.integrals import integral, total
 from marginsym.probability.space.symmetry import View
 from marginsym.probability.space.variables import views
-from marginsym.steps import Block
+from marginsym.steps import step
+
+# The steps that a search for a plainer answer may take, when another method is sure to give one: about a second, and
+# several where no normal density makes a closed form unlikely.
+_SEARCH_STEPS, _HOPEFUL_SEARCH_STEPS = 10_000, 36_000
+# Past this size, an iterated integral is neither easier to read than a double one nor quicker to evaluate.
+_LONGEST_INTEGRAL = 600
 
 
-class Integrated(NamedTuple):
-    """The integrals, and the steps to the variables that they are written in."""
+def source_mean(mean: SourceMean, posed: Posed) -> Mean:
+    """Times the source's weight, by iterated integration or by the law of a quadratic form."""
+    source, layers, _ = mean
 
-    integration: Integration
-    steps: tuple[Block, ...] = ()
+    def integrand(*values: Expr) -> Expr:
+        return source.weight * mean.integrand(*values)
 
+    def iterated(view: View) -> Mean:
+        value, cylinders = total(integral(view.layers, integrand, domain) for domain in view.domains)
+        return Mean(value, tuple(Summand(*cylinder) for cylinder in cylinders), view.steps)
 
-def source_mean(layers: list[Basic], integrand: Callable[..., Expr], source: Source, posed: Posed) -> Integrated:
-    """The mean of `integrand`, which is given the formula or truth value of each layer."""
-
-    def iterated(view: View) -> Integrated:
-        return Integrated(total(integral(view.layers, integrand, domain) for domain in view.domains), view.steps)
-
-    def by_a_quadratic_form() -> Integrated:
-        mean = mean_of_a_step_function(layers, integrand, source, posed)
-        return Integrated(Integration(mean.value), mean.steps)
+    def by_the_views() -> Mean:
+        return first_answer((partial(iterated, view) for view in options), lambda found: found.value)
 
     options = views(layers, source, posed)
-
-    def by_the_views() -> Integrated:
-        return first_answer((partial(iterated, view) for view in options), lambda found: found.integration.value)
-
-    if len(variables_of(layers, posed.features)) <= 2:
-        # In the plane, iterated integration gives the lecturer's one integral of Φ.
-        return first_answer([by_the_views, by_a_quadratic_form])
-    if all(len(domain.ranges) <= 2 for domain in options[0].domains):
-        return first_answer([by_the_views, by_a_quadratic_form], lambda found: found.integration.value)
+    try:
+        stepped = mean_of_a_step_function(layers, integrand, source, posed)
+    except Unsupported:
+        return by_the_views()
     with suppress(Unsupported):
-        return by_a_quadratic_form()
-    return by_the_views()
+        if all(len(domain.ranges) <= 2 for domain in options[0].domains):
+            found = within_budget(by_the_views, _SEARCH_STEPS)
+            # In the plane, one integral of Φ is what a lecturer writes.
+            allowed = int(len(variables_of(layers, posed.features)) <= 2 and bool(open_integrals(stepped.value)))
+            if open_integrals(found.value) <= allowed and not _is_awkward(found.value):
+                return found
+    return stepped
+
+
+def or_in_the_plane(
+    iterate: Callable[[], Mean], terms: Sequence[SourceMean], posed: Posed, bound: Callable[[], Expr | None]
+) -> Mean:
+    """What `iterate` gives for the sum of the terms or, if that is hard to find or to use, one double integral.
+
+    `bound()` is at least the size of every integrand.
+    """
+    if (features := plane_of(terms, posed)) is None:
+        return iterate()
+
+    def in_the_plane() -> Mean:
+        told = step("No feature can be integrated out in closed form, so a double integral remains.")
+        return Mean(mean_in_the_plane(terms, features, bound()), steps=(told,))
+
+    try:
+        found = within_budget(iterate, _SEARCH_STEPS if any(map(_is_normal, terms)) else _HOPEFUL_SEARCH_STEPS)
+    except OverBudget:
+        return first_answer([in_the_plane, iterate])
+    except Unsupported:
+        with suppress(Unsupported):
+            return in_the_plane()
+        raise
+    return first_answer([in_the_plane, lambda: found]) if _is_awkward(found.value) else found
+
+
+def _is_normal(mean: SourceMean) -> bool:
+    return any(map(as_gaussian, marginal(mean.source.blocks, symbols_of(Tuple(*mean.layers)))))
+
+
+def _is_awkward(value: Expr) -> bool:
+    """Whether it has integrals that are slow to evaluate, or in which poles cancel so that they have no digits."""
+    integrals = value.atoms(Integral)
+    if any(part.has(Inverse, ImproperDoubleIntegral) for part in integrals):
+        return True
+    if sum(map(size, integrals)) > _LONGEST_INTEGRAL:
+        return True
+    return any(isinstance(part.function, Add) and part.has(log) and not has_digits(part) for part in integrals)

@@ -33,7 +33,7 @@ from marginsym.steps.phrases import between, listed
 # A reader would not check a longer derivative.
 _LONGEST_SHOWN = 32
 # In the steps of `limits.spend`, about a tenth of a second.
-_BUDGET = 800
+_BUDGET = 1600
 
 
 class Reason(NamedTuple):

@@ -17,7 +17,17 @@ from sympy import Expr, S
 
 from marginsym.exact.balls.enclose import UNKNOWN, ball_sign
 from marginsym.exact.calculus import depends
-from marginsym.exact.integrals.plane.cells import ELLIPSES, Cell, Graph, Level, Span, Switch, best_rule, bracketed_root, gauss
+from marginsym.exact.integrals.plane.cells import (
+    ELLIPSES,
+    Cell,
+    Graph,
+    Level,
+    Span,
+    Switch,
+    best_rule,
+    bracketed_root,
+    gauss,
+)
 from marginsym.exact.integrals.plane.formula import Formula, X, Y
 
 # A box with more undecided switches than this is halved at once, since each doubles the cases to look at.
@@ -124,7 +134,7 @@ class Cubature:
 
     def _by_graphs(self, box: _Box) -> arb:
         """With the graphs over the variable in which they are flattest."""
-        cases = {signs: self._case(signs).formula for signs in self._completions(box.signs)}
+        cases = {signs: self._case(signs) for signs in self._completions(box.signs)}
         active = [
             k
             for k, way in enumerate(box.signs)
@@ -185,7 +195,7 @@ class Cubature:
         bottom: Level | Graph = Level(box.y.low)
         for k in order:
             below, signs[k] = self._case(tuple(signs)), -signs[k]
-            if below.formula != self._case(tuple(signs)).formula:
+            if below != self._case(tuple(signs)):
                 yield Cell(span, bottom, graphs[k]), below
                 bottom = graphs[k]
         yield Cell(span, bottom, Level(box.y.high)), self._case(tuple(signs))

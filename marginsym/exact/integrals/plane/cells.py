@@ -127,6 +127,10 @@ class Level:
     def at_nodes(self, span: Span, count: int) -> list[arb]:
         return [self._height] * count
 
+    def misses(self, span: Span, height: arb) -> bool:
+        """Whether a cell may be cut at this height."""
+        return True
+
 
 class Graph:
     """The zeros of a switch that, for each x at hand, is strictly monotone in y and has one zero among the `heights`."""
@@ -150,6 +154,13 @@ class Graph:
         if (key := (span.key, rho)) not in self._boxes:
             self._boxes[key] = self._continued(span, span.ellipse(rho))
         return self._boxes[key]
+
+    def misses(self, span: Span, height: arb) -> bool:
+        """Whether it is proved not to reach a height."""
+        f = self._switch.near(span.middle, height)
+        if ball_sign(f.on(span.ball, height)):
+            return True
+        return bool(ball_sign(f.slopes[0].on(span.ball, height))) and f.at(span.low, height) * f.at(span.high, height) > 0
 
     def _continued(self, span: Span, xs: acb) -> acb:
         """If the slopes on a disc lie in a rectangle off 0, the switch is univalent there (Noshiro and Warschawski).
@@ -228,13 +239,14 @@ class Cell(NamedTuple):
         return (self._replace(shares=half) for half in self.shares.halves())
 
     def peeled(self) -> Iterator[Cell]:
-        """As a rectangle and low cells along its curves, if it is tall. Any cuts would add up to the same integral."""
+        """As a rectangle and low cells along its curves, if it is tall."""
         cuts = []
         for graph, way in ((self.bottom, 1), (self.top, -1)) if self.shares is _WHOLE and self.is_curved else ():
             heights = [way * graph.at(x).mid() for x in (self.span.low, self.span.middle, self.span.high)]
             room = (max(heights) - min(heights) + self.span.length) / 4 if isinstance(graph, Graph) else 0
             cuts.append((way * (max(heights) + room)).mid())
-        if not cuts or not cuts[1] - cuts[0] > self.span.length:
+        is_tall = cuts and cuts[1] - cuts[0] > self.span.length
+        if not (is_tall and self.bottom.misses(self.span, cuts[0]) and self.top.misses(self.span, cuts[1])):
             yield self
             return
         inner = [Level(cut) if isinstance(g, Graph) else g for g, cut in zip((self.bottom, self.top), cuts, strict=True)]

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from flint import arb, ctx
-from sympy import And, Basic, Expr, Integral, Mul, Not, Or, Piecewise, S, Symbol, Tuple, oo
+from sympy import And, Basic, Expr, Integral, Not, Or, Piecewise, S, Symbol, Tuple, oo
 from sympy.core.relational import Relational
 
 from marginsym.errors import Unsupported, brief
@@ -65,6 +65,9 @@ class PlaneIntegral(Enclosed, Integral):
     @property
     def free_symbols(self) -> set[Basic]:
         return set(frozenset().union(*map(symbols_of, self.args))) - set(self.variables)
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return self.args
 
     def doit(self, **hints: Any) -> Any:
         return self
@@ -161,4 +164,5 @@ class _Cases:
                 return chosen(next((formula for formula, condition in node.args if holds(condition)), S.Zero))
             return node.func(*map(chosen, node.args)) if node.has(Piecewise) else node
 
-        return Case(*map(chosen, self._parts))
+        formula, majorant = map(chosen, self._parts)
+        return Case(formula, S.Zero if formula is S.Zero else majorant)
