@@ -97,5 +97,6 @@ def the_boundary(found: Set, condition: Boolean, features: Sequence[Symbol]) -> 
     if found is S.EmptySet:
         return step("The decision never changes within the support, so the decision boundary is empty.")
     equation = build.relation(condition.lhs, "==", condition.rhs) if condition.is_Relational else condition
-    text = "The prediction changes on the boundary"
+    is_named = condition.is_Relational and curve_name(condition.lhs - condition.rhs, features) is not None
+    text = "In set notation, the boundary is" if is_named else "The decision boundary, where the prediction changes, is"
     return step(text, "B = {found}.", found=shown_set(found, equation, features))

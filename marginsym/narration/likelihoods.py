@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import gcd
 
-from sympy import Expr, S, Symbol, log, numer
+from sympy import Expr, Mul, S, Symbol, log, numer
 
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import known_sign
 from marginsym.narration.wording import BINARY_LABELS
 from marginsym.probability.cut import Cut
 from marginsym.steps import Letter, Maths, Step, maths, step
@@ -20,7 +22,11 @@ DENSITY, JOINT_DENSITY = Letter("f"), Letter("f", "joint density")
 
 
 def logarithm(ratio: Expr) -> Expr:
-    """The logarithm of a positive quotient, left whole."""
+    """The logarithm of a positive quotient, left whole but for a power that all its factors have."""
+    powers = [factor.as_base_exp() for factor in Mul.make_args(ratio)]
+    common = gcd(*(power if power.is_Integer and known_sign(base) == 1 else 1 for base, power in powers))
+    if common > 1:
+        return common * logarithm(Mul(*(base ** (power / common) for base, power in powers)))
     is_small = ratio < 1 if ratio.is_Rational else numer(ratio) is S.One
     return -log(1 / ratio) if is_small else log(ratio)
 

@@ -59,7 +59,7 @@ def written_matrix(rows: Rows) -> object:
     diagonal = [row[index] for index, row in enumerate(rows)]
     if any(entry is not S.Zero for index, row in enumerate(rows) for entry in row[:index]):
         return Matrix(rows) if len(rows) <= MOST_ENTRIES else "as given"
-    return times(diagonal[0], maths("I")) if len(set(diagonal)) == 1 else maths('"diag"{d}', d=Tuple(*diagonal))
+    return times(diagonal[0], maths("𝐈")) if len(set(diagonal)) == 1 else maths('"diag"{d}', d=Tuple(*diagonal))
 
 
 def describe_normal_classes(laws: Sequence[Gaussian], labels: Sequence[object]) -> Iterator[Block]:

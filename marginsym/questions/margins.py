@@ -72,7 +72,12 @@ def margin_cdf(instance: Instance, t: Expr, ties: bool) -> Worked[Expr]:
         if tied is not None and tied.result is not S.Zero:
             opening = "Taking the tie mass from every value leaves"
         summary = _after(working, step(opening, "{value}.", value=chain(probability(t, ties), value)))
-        is_told = symbols_of(t) and tied is None and plays(working[-1], Role.CONCLUDES) and not _is_conditional(working)
+        is_told = (
+            (symbols_of(t) or instance.route is not None)
+            and tied is None
+            and plays(working[-1], Role.CONCLUDES)
+            and not _is_conditional(working)
+        )
         yield replace(summary, is_restatement=bool(is_told))
 
     return Worked(value, steps)

@@ -19,7 +19,7 @@ from marginsym.probability.space.regions.domains import Domain, conditions_of, n
 from marginsym.routes.base import Steps, Structure, is_equal
 from marginsym.routes.pieces import Part, Pieces
 from marginsym.steps import Block, Evaluated, Letter, Step, Table, joined, maths, step
-from marginsym.steps.phrases import chain, spliced, times
+from marginsym.steps.phrases import spliced, times
 
 # With more cases, the parts are too many to describe one by one.
 MOST_CASES = 6
@@ -45,7 +45,7 @@ def _set(index: object) -> Letter:
 
 def _sized(subject: Step, shape: Shape, dimension: int) -> Step:
     """The sentence that says what a set is, and how large."""
-    noun, size = size_noun(dimension), chain(*shape.working, shape.size)
+    noun, size = size_noun(dimension), joined(" = ", [*shape.working, shape.size])
     if shape.name is not None:
         return spliced(f"{{subject}} is {{name}}, with {noun} ${{size}}$.", subject=subject, name=shape.name, size=size)
     if shape.working:
@@ -54,7 +54,7 @@ def _sized(subject: Step, shape: Shape, dimension: int) -> Step:
 
 
 def _less(whole: Expr, taken: Sequence[Expr]) -> object:
-    return chain(joined(" − ", [whole, *taken]), tidy(whole - Add(*taken)))
+    return joined(" = ", [joined(" − ", [whole, *taken]), tidy(whole - Add(*taken))])
 
 
 class EtaInCases(Pieces):
@@ -81,7 +81,7 @@ class EtaInCases(Pieces):
             return list(mean_is("We have", maths("P({A})", A=name), mean)), mean.value
         subject, noun = step("The set ${A}$", A=name), size_noun(self.dimension)
         exact = shape_within(self.support, [*self._case(index), *extra])
-        if index:
+        if index and exact.size is not S.Zero:
             own = _parts(self.conditions[index])
             whole = shape_within(self.support, [*own, *extra])
             if is_equal(whole.size, exact.size) and whole.name is not None:
@@ -123,7 +123,8 @@ class EtaInCases(Pieces):
         ]
         if self.support is not None:
             noun = size_noun(self.dimension)
-            yield step(f"The density is ${{q}}$, so each probability is that times the {noun}.", q=self.support.density)
+            how = f"the {noun}" if self.support.density is S.One else f"that times the {noun}"
+            yield step(f"The density is ${{q}}$, so each probability is {how}.", q=self.support.density)
             yield Table(["part", noun, "probability", "$η$"], rows)
 
     def within(self, rule: Boolean) -> tuple[list[Block], list[Expr]]:
@@ -147,6 +148,11 @@ class UniformClasses(Pieces):
     def _shapes(self) -> list[Shape]:
         return [*map(shape_of, (*self.supports, self.overlap))]
 
+    @cached_property
+    def _inner(self) -> int | None:
+        """The class whose support lies within that of the other, if there is one."""
+        return next((label for label in (0, 1) if is_equal(self._shapes[label].size, self._shapes[2].size)), None)
+
     def _divided(self, shapes: Sequence[Shape]) -> list[Expr]:
         """From the sizes in each support and in the overlap, those in class 0 alone, in both, and in class 1 alone."""
         zero, one, both = (shape.size for shape in shapes)
@@ -157,9 +163,9 @@ class UniformClasses(Pieces):
         """The name of each part, its size, the density of the features there, and eta."""
         (first, second), (zero, one) = self.names, self.weights
         is_apart = self._shapes[2].size is S.Zero
-        names = [first, None, second] if is_apart else [
-            joined(" ∖ ", [first, second]), joined(" ∩ ", [first, second]), joined(" ∖ ", [second, first])
-        ]  # fmt: skip
+        both = joined(" ∩ ", self.names) if self._inner is None else self.names[self._inner]
+        alone = self.names if is_apart else [joined(" ∖ ", [first, second]), joined(" ∖ ", [second, first])]
+        names = [alone[0], both, alone[1]]
         columns = [zero, tidy(zero + one), one], [S.Zero, tidy(one / (zero + one)), S.One]
         return list(zip(names, self._divided(self._shapes), *columns, strict=True))
 
@@ -171,7 +177,14 @@ class UniformClasses(Pieces):
         noun, names = size_noun(self.dimension), self.names
         for label, name, shape in zip(self.model.label_names, names, self._shapes, strict=False):
             yield _sized(step("The support ${A}$ of class ${k}$", A=name, k=label), shape, self.dimension)
-        yield _sized(step("Their overlap"), self._shapes[2], self.dimension)
+        if self._shapes[2].size is S.Zero:
+            yield step(f"Their overlap has no {noun}.")
+        elif self._inner is not None:
+            yield step(
+                "The set ${inner}$ lies within ${outer}$.", inner=names[self._inner], outer=names[1 - self._inner]
+            )
+        else:
+            yield _sized(step("Their overlap"), self._shapes[2], self.dimension)
         zero, one = (
             times(part.weight, maths(f"f_{label}")) for part, label in zip(self.model.sources, "⊖⊕", strict=True)
         )
@@ -187,10 +200,11 @@ class UniformClasses(Pieces):
     def within(self, rule: Boolean) -> tuple[list[Block], list[Expr]]:
         shapes = [shape_within(domain, _parts(rule)) for domain in (*self.supports, self.overlap)]
         names = [*self.names, joined(" ∩ ", self.names)]
-        steps: list[Block] = [
+        steps: list[Block] = []
+        steps += [
             _sized(step("The set ${A} ∩ {{g = ⊕}}$", A=name), shape, self.dimension)
             for name, shape, whole in zip(names, shapes, self._shapes, strict=True)
             if whole.size is not S.Zero
-        ]
+        ][: 3 if self._inner is None else 2]
         pairs = zip(self._divided(shapes), self._rows, strict=True)
         return steps, [tidy(size * density) for size, (_, whole, density, _) in pairs if sign(whole)]

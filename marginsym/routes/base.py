@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from sympy import Dummy, Expr, S, Symbol, erf, erfc
+from sympy import Dummy, Expr, S, Symbol, asin, atan, erf, erfc, pi, sqrt
 
 from marginsym.decision.actions import Actions
 from marginsym.decision.contact import Contact
 from marginsym.decision.losses import LossTable
 from marginsym.exact.calculus import symbols_of
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import known_sign
 from marginsym.geometry.base import Geometry
@@ -60,13 +62,19 @@ def is_equal(own: Expr, proved: Expr) -> bool:
     """Whether that can be proved without a new case of the parameters. Error functions are matched by arguments."""
     gap = own - proved
     if gap is S.Zero or not symbols_of(gap):
-        return vanishes(gap)
+        others = (gap.replace(asin, partial(_as_an_arctangent, way)) for way in (1, -1) if gap.has(asin))
+        return vanishes(gap) or any(map(vanishes, others))
     gap, marks, known = gap.replace(erfc, lambda u: 1 - erf(u)), {}, dict[Expr, Expr]()
     for call in gap.atoms(erf):
         [u] = call.args
         same = (way * mark for other, mark in known.items() for way in (1, -1) if _vanishes_here(u - way * other))
         marks[call] = next(same, None) or known.setdefault(u, Dummy())
     return _vanishes_here(gap.xreplace(marks))
+
+
+def _as_an_arctangent(way: int, sine: Expr) -> Expr:
+    """By the half of the angle from either end of the half circle."""
+    return way * (pi / 2 - 2 * atan(tidy(sqrt((1 - way * sine) / (1 + way * sine)))))
 
 
 def _vanishes_here(gap: Expr) -> bool:

@@ -17,6 +17,7 @@ from marginsym.probability.space.joint import domains
 from marginsym.routes.areas import MOST_CASES, EtaInCases, UniformClasses, uniform_domain
 from marginsym.routes.base import Route, Structure, is_equal
 from marginsym.routes.conditioning import MOST_VALUES, Conditioning
+from marginsym.routes.counts import PoissonCounts, poisson_means
 from marginsym.routes.densities import Densities
 from marginsym.routes.naive_bayes import NaiveBayes, chances_of_one
 from marginsym.routes.normal_line import LinearOnTheLine, NormalLine
@@ -27,6 +28,9 @@ from marginsym.routes.probit import Probit, centred_score
 def route_for(model: Structure) -> Route | None:
     if (laws := normal_classes(model.sources, model.features)) is not None:
         return _normal(model, laws)
+    means = [own for source in model.sources if (own := poisson_means(source)) is not None]
+    if len(means) == len(model.sources) == 2 and len(model.features) > 1 and model.losses.labels == (0, 1):
+        return PoissonCounts(model, means)
     if model.cut is None or len(model.features) == 1:
         return None
     if model.eta is not None:

@@ -67,7 +67,8 @@ class ClassRoute(Route, ABC):
     @cached_property
     def level(self) -> Expr:
         """With two actions, the log ratio of the densities from which the second is taken."""
-        assert self.model.losses.cut is not None
+        if self.model.losses.cut is None:
+            raise OffRoute
         return threshold_of_the_ratio(self.priors, self.model.losses.cut)
 
     @abstractmethod
@@ -88,7 +89,7 @@ class ClassRoute(Route, ABC):
         chances = self.chances(rule)
         found = {entry: chances.of(*entry) for entry in values}
         for entry, value in values.items():
-            _require_the_same(found[entry].value, value)
+            require_the_same(found[entry].value, value)
         return self._told(rule, chances, found)
 
     def _risk(self, chances: Chances) -> _Risk:
@@ -104,7 +105,7 @@ class ClassRoute(Route, ABC):
     def risk(self, rule: object, value: Expr) -> Steps:
         chances = self.chances(rule)
         risk = self._risk(chances)
-        _require_the_same(risk.total(lambda chance: chance.value), value)
+        require_the_same(risk.total(lambda chance: chance.value), value)
         yield from self._told(rule, chances, risk.chances)
         losses = self.model.losses
         if risk.base is S.One:
@@ -114,7 +115,9 @@ class ClassRoute(Route, ABC):
         written = weighted(((weight, risk.chances[entry].shown) for entry, weight in risk.weights.items()), risk.base)
         whole = _gathered(risk.total(lambda chance: chance.shown))
         is_shorter = len(whole.atoms(Phi)) < sum(len(chance.shown.atoms(Phi)) for chance in risk.chances.values())
-        shown = value if not whole.has(Phi) else whole if is_shorter else written
+        shown = whole if is_shorter else written if whole.has(Phi) else min(value, whole, key=size)
+        if symbols_of(value) and shown is value and size(value) >= size(whole) > _LONGEST_REPEATED // 3:
+            shown = written
         if open_integrals(whole) or (shown is written and size(whole) > _LONGEST_REPEATED):
             shown = written = weighted(
                 ((w, self._rate_name(rule, *entry)) for entry, w in risk.weights.items()), risk.base
@@ -125,7 +128,7 @@ class ClassRoute(Route, ABC):
     def excess_risk(self, rule: object, value: Expr) -> Steps:
         risks = [self._risk(self.chances(g)) for g in (rule, None)]
         own, least = (risk.total(lambda chance: chance.value) for risk in risks)
-        _require_the_same(own - least, value)
+        require_the_same(own - least, value)
         yield from (*self.risk(None, tidy(least)), *self.risk(rule, tidy(own)))
         first, second = (risk.total(lambda chance: chance.shown) for risk in risks)
         shown = _gathered(first - second) if (first - second).has(Phi) else value
@@ -151,7 +154,7 @@ class ClassRoute(Route, ABC):
         return value
 
 
-def _require_the_same(own: Expr, proved: Expr) -> None:
+def require_the_same(own: Expr, proved: Expr) -> None:
     """Integrals with no closed form come from the engine on both sides, which may have written them in two ways."""
     if not (open_integrals(own) and open_integrals(proved)):
         require_equal(own, proved)

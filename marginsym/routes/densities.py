@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from dataclasses import replace
 
-from sympy import Add, And, Expr, Mul, Not, S, exp
+from sympy import Add, And, ConditionSet, Expr, Mul, Not, Or, S, exp
+from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
+from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.calculus import involves
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import known_sign
@@ -20,17 +22,20 @@ from marginsym.probability.attempts import open_integrals
 from marginsym.probability.distribution import Region
 from marginsym.probability.space.means import Integrated, source_mean
 from marginsym.probability.space.regions.domains import Domain, conditions_of
+from marginsym.probability.space.regions.integrals import integral
 from marginsym.routes.base import OffRoute, Steps, Structure
-from marginsym.routes.classes import Chance, Chances, ClassRoute
+from marginsym.routes.classes import Chance, Chances, equation, require_the_same, weighted
+from marginsym.routes.ratio_test import RatioTest
 from marginsym.steps import Block, joined, maths, step
 
 
-class Densities(ClassRoute):
+class Densities(RatioTest):
     density = JOINT_DENSITY
 
     def __init__(self, model: Structure, densities: Sequence[Domain]) -> None:
         super().__init__(model)
         self.densities = densities
+        self._masses: dict[tuple[Boolean, int], Integrated] = {}
 
     @property
     def geometry(self) -> SpaceGeometry:
@@ -41,12 +46,20 @@ class Densities(ClassRoute):
     def named_densities(self) -> Steps:
         return ratio_steps(self.densities, self.model)[:1]
 
+    @property
+    def has_a_logarithm(self) -> bool:
+        return log_ratio(self.densities) is not None
+
+    def written_set(self, found: Region) -> Region:
+        relations = found.condition.atoms(Relational) if isinstance(found, ConditionSet) else ()
+        return curves.shown_set(found, found.condition, self.model.features) if len(relations) == 1 else found
+
     def test(self) -> Steps:
-        """The densities, and the Bayes rule as a comparison of them."""
-        assert self.model.losses.cut is not None
+        if self.model.losses.cut is None:
+            raise OffRoute
         yield from ratio_steps(self.densities, self.model)
-        has_a_logarithm = log_ratio(self.densities) is not None
-        yield (likelihood_test if has_a_logarithm else density_test)(self.priors, self.model.losses.cut, JOINT_DENSITY)
+        comparison = likelihood_test if self.has_a_logarithm else density_test
+        yield comparison(self.priors, self.model.losses.cut, JOINT_DENSITY)
 
     def regions(self, rule: object) -> Steps:
         if rule is not None:
@@ -69,31 +82,61 @@ class Densities(ClassRoute):
             raise OffRoute
         return rule
 
-    @cached_property
-    def _known(self) -> dict[tuple[Boolean, int], Integrated]:
-        return {}
-
     def _mass(self, condition: Boolean, label: int) -> Integrated:
-        if (condition, label) not in self._known:
-            posed = self.geometry.posed
-            self._known[condition, label] = source_mean(
-                [condition], lambda holds: S.One if holds else S.Zero, posed.sources[label], posed
-            )
-        return self._known[condition, label]
+        """Of a set in a class. On a rectangle, a polynomial is easier to integrate than a statistic is to derive."""
+        if (condition, label) not in self._masses:
+            posed, own = self.geometry.posed, self.densities[label : label + 1]
+            if (
+                len(posed.features) == 2
+                and own
+                and is_polynomial(own[0].density, posed.features)
+                and not own[0].conditions
+            ):
+                found = Integrated(integral([condition], _indicator, own[0]))
+            else:
+                found = source_mean([condition], _indicator, replace(posed.sources[label], weight=S.One), posed)
+            self._masses[condition, label] = found
+        return self._masses[condition, label]
+
+    def disagreement(self, rule: object, value: Expr) -> Steps:
+        own, best = map(self._condition, (rule, None))
+        apart = Or(And(own, _negated(best)), And(_negated(own), best))
+        found = [self._chance(apart, label) for label in (0, 1)]
+        require_the_same(Add(*(prior * chance.value for prior, chance in zip(self.priors, found, strict=True))), value)
+        yield from (*self.regions(None), *self.regions(rule), *self.named_densities())
+        yield from (block for chance in found for block in chance.steps)
+        names = [maths("P(g ≠ g^* | Y = {k})", k=label) for label in self.model.label_names]
+        leads = "The two rules disagree where just one of them predicts $⊕$. Integrating over that set gives", "and"
+        for lead, end, name, chance in zip(leads, ",.", names, found, strict=True):
+            sides = equation(name, *chance.working, shown=chance.shown, value=chance.value)
+            yield step(lead, "{sides}" + end, sides=sides)
+        total = weighted(zip(self.priors, names, strict=True))
+        result = equation(maths("P(g ≠ g^*)"), total, shown=total if open_integrals(value) else value, value=value)
+        yield step("Weighting these by the priors gives", "{result}.", result=result)
+
+    def _chance(self, condition: Boolean, label: int) -> Chance:
+        integration, steps = self._mass(condition, label)
+        value, density = tidy(integration.value), maths("{f}_({k})", f=self.density, k=self.model.label_names[label])
+        is_open = bool(open_integrals(value))
+        is_plain = not steps and all(len(own.limits) == len(self.model.features) for own in integration.cylinders)
+        working = iterated(integration, density=density if is_open else None) if is_plain or not is_open else []
+        return Chance(working, with_constants_inside(value), value, steps)
 
     def chances(self, rule: object) -> Chances:
         one = self._condition(rule)
-        conditions = [Not(one).to_nnf(simplify=False) if one.args else Not(one), one]
+        return Chances(
+            tuple(self.named_densities()),
+            "Integrating the density of each class gives",
+            lambda action, label: self._chance(one if action else _negated(one), label),
+        )
 
-        def of(action: int, label: int) -> Chance:
-            integration, steps = self._mass(conditions[action], label)
-            value = tidy(integration.value)
-            density = maths("{f}_({k})", f=self.density, k=self.model.label_names[label])
-            is_plain = not steps and all(len(own.limits) == len(self.model.features) for own in integration.cylinders)
-            working = iterated(integration, density=density if is_plain and open_integrals(value) else None)
-            return Chance(working, with_constants_inside(value), value, steps)
 
-        return Chances(tuple(self.named_densities()), "Integrating the density of each class gives", of)
+def _negated(condition: Boolean) -> Boolean:
+    return Not(condition).to_nnf(simplify=False) if condition.args else Not(condition)
+
+
+def _indicator(holds: Boolean) -> Expr:
+    return S.One if holds else S.Zero
 
 
 def log_ratio(densities: Sequence[Domain]) -> Expr | None:
@@ -129,7 +172,8 @@ def ratio_steps(densities: Sequence[Domain], model: Structure) -> list[Block]:
         template = "{f}_({k})({x}) = {density}" + ("" if is_shared or where is S.true else " for {where}")
         rows.append(maths(template, f=JOINT_DENSITY, k=label, x=x, density=own.density, where=where))
     lead = "On their support, the" if is_shared and conditions_of(densities[0]) else "The"
-    steps: list[Block] = [step(f"{lead} class densities are", "{rows}.", rows=joined(",  ", rows))]
+    display = "{rows}." if is_shared else '{rows},  "and 0 elsewhere".'
+    steps: list[Block] = [step(f"{lead} class densities are", display, rows=joined(",  ", rows))]
     if (found := log_ratio(densities)) is not None:
         name = log_ratio_of(x, model.label_names, JOINT_DENSITY)
         steps.append(step("Their log ratio is", "{name} = {found}.", name=name, found=found))

@@ -7,21 +7,18 @@ from collections.abc import Iterator, Sequence
 
 from sympy import Expr, Interval, S, Symbol, atanh, exp, log, oo, pi, sqrt
 
-from marginsym.decision.contact import Contact
 from marginsym.exact.calculus import symbols_of
-from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, sign
 from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, RATIO_LEVEL, level_name, likelihood_test
 from marginsym.narration.wording import margin_definition
-from marginsym.probability.cut import Cut
-from marginsym.probability.distribution import Region
 from marginsym.probability.margin_law import LEVEL, MarginLaw
 from marginsym.probability.statistic import SmallMargins
 from marginsym.routes.base import OffRoute, Steps, require_equal
-from marginsym.routes.classes import Chance, Chances, ClassRoute, equation, weighted
+from marginsym.routes.classes import Chance, Chances, equation, weighted
 from marginsym.routes.normal import Names, normal_chance, value_of
-from marginsym.steps import Block, Cases, Letter, Maths, Role, Step, joined, maths, step
+from marginsym.routes.ratio_test import RatioTest
+from marginsym.steps import Block, Cases, Letter, Maths, Role, joined, maths, step
 from marginsym.steps.letters import Phi, level_letter
 from marginsym.steps.phrases import between, times
 
@@ -30,7 +27,7 @@ _REACHES = Letter("u_1", _REACH.meaning), Letter("u_2", _REACH.meaning)
 _CDF = Letter("F", "law of the log ratio")
 
 
-class Discriminant(ClassRoute):
+class Discriminant(RatioTest):
     """What the line and several features share: all that follows from the law of the log ratio. The means differ."""
 
     @property
@@ -44,18 +41,13 @@ class Discriminant(ClassRoute):
     def law_of_the_ratio(self) -> Steps: ...
 
     @property
-    def cut(self) -> Cut:
-        if self.model.cut is None:
-            raise OffRoute
-        return self.model.cut
-
-    @property
     def names(self) -> Names:
         return {DISTANCE: self.distance, RATIO_LEVEL: self.level} if self.model.cut else {DISTANCE: self.distance}
 
     def test(self) -> Steps:
+        if self.model.losses.cut is None:
+            raise OffRoute
         yield from self.log_ratio()
-        assert self.model.losses.cut is not None
         yield likelihood_test(self.priors, self.model.losses.cut, self.density)
 
     def chances_by_the_ratio(self, bands: Sequence[Sequence[Interval]]) -> Chances:
@@ -67,33 +59,8 @@ class Discriminant(ClassRoute):
 
         return Chances(tuple(self.law_of_the_ratio()), "Standardising it in each class gives", of)
 
-    def _odds(self) -> Step:
-        """How eta rises with the log ratio."""
-        shift = LOG_RATIO - level_name(self.level)
-        odds = tidy(self.cut.at_zero / self.cut.at_one)
-        return step(
-            "By Bayes' theorem, the probability $η$ of class $⊕$ given the features has the odds $η/(1 − η) = {odds}$.",
-            odds=times(odds, maths("e^({shift})", shift=shift)),
-        )
-
-    def threshold_set(self, found: Region) -> Steps:
-        yield from (*self.test(), self._odds())
-        yield step(
-            "So $η = {threshold}$ exactly where ${name} = {L}$, and the threshold set is",
-            "S = {found}.",
-            threshold=self.cut.threshold, name=LOG_RATIO, L=level_name(self.level), found=self.written_set(found),
-        )  # fmt: skip
-
-    def contacts(self, found: list[Contact]) -> Steps:
-        if [(contact.order, contact.kind) for contact in found] != [(1, "crossing")]:
-            raise OffRoute
-        place = found[0].location
-        yield from self.threshold_set(build.points([place]) if isinstance(place, Expr) else place)
-        text = "There ${name}$ changes sign with a nonzero slope, so the contact is a crossing of order $1$."
-        yield step(text, name=LOG_RATIO - level_name(self.level))
-
     def _margin(self) -> Iterator[Block]:
-        yield from (*self.test(), self._odds())
+        yield from (*self.test(), self.odds())
         shift = LOG_RATIO - level_name(self.level)
         if self.cut.at_zero == self.cut.at_one:
             own = times(self.cut.at_zero, maths("|tanh({half})|", half=maths("({shift})/2", shift=shift)))

@@ -13,11 +13,13 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, sign
 from marginsym.laws.data import LineLaw
 from marginsym.narration.likelihoods import LOG_RATIO, likelihood_test, logarithm
+from marginsym.narration.table import NO_BOUNDARY
+from marginsym.probability.distribution import Region
 from marginsym.probability.space.joint import Source
 from marginsym.routes.base import OffRoute, Steps, Structure
 from marginsym.routes.classes import Chance, Chances, ClassRoute, weighted
-from marginsym.steps import Block, Evaluated, Letter, Table, joined, maths, step
-from marginsym.steps.phrases import chain
+from marginsym.steps import Block, Evaluated, Letter, Maths, Step, Table, joined, maths, step
+from marginsym.steps.phrases import chain, spliced
 
 # More points than this are not listed.
 _MOST_POINTS = 16
@@ -37,13 +39,28 @@ def chances_of_one(source: Source) -> list[Expr] | None:
     return found
 
 
+def any_feature(features: Sequence[Symbol]) -> tuple[object, Step]:
+    """The j-th feature and, unless the user has numbered them, the words that define it."""
+    stem = re.sub(r"_?1$", "", features[0].name)
+    if [x.name.replace("_", "") for x in features] == [f"{stem}{j + 1}" for j in range(len(features))]:
+        return Symbol(f"{stem}_j"), step("")
+    return maths("x_j"), step("$x_j$ for the $j$-th feature, and ")
+
+
+def linear_discriminant(terms: Sequence[tuple[Expr, object]], offset: Expr) -> Maths:
+    """Each weight is a logarithm, and so stands after its feature."""
+    parted = [(*w.as_coeff_Mul(), x) for w, x in terms if w is not S.Zero]
+    line = weighted((factor, maths("{x} {w}", x=x, w=w)) for factor, w, x in parted)
+    return line if offset is S.Zero else maths("{line} + {b}", line=line, b=offset)
+
+
 class NaiveBayes(ClassRoute):
     def __init__(self, model: Structure, thetas: Sequence[Sequence[Expr]]) -> None:
         super().__init__(model)
         self.thetas, self.pairs = thetas, list(zip(*thetas, strict=True))
         # If the features are alike, all depends on the number of ones, which is binomial.
         self.are_alike = len(set(self.pairs)) == 1
-        self.odds = [tidy(one * (1 - zero)) / tidy(zero * (1 - one)) for zero, one in self.pairs]
+        self.odds = [one * (1 - zero) / (zero * (1 - one)) for zero, one in self.pairs]
         self.offset = logarithm(Mul(*((1 - one) / (1 - zero) for zero, one in self.pairs)))
 
     @cached_property
@@ -52,17 +69,13 @@ class NaiveBayes(ClassRoute):
         return sorted(self.model.region(None, 1).args, key=tuple)
 
     def _discriminant(self) -> Iterator[Block]:
-        features = self.model.features
-        stem = re.sub(r"_?1$", "", features[0].name)
-        is_numbered = [x.name.replace("_", "") for x in features] == [f"{stem}{j + 1}" for j in range(len(features))]
-        yield step(
-            "Write " + "${x}$ for the $j$-th feature, and " * (not is_numbered) + "$θ_(kj) = P({x} = 1 | Y = k)$. By "
-            "independence, class $k$ has the mass function $f_k = ∏_j θ_(kj)^({x})(1 − θ_(kj))^(1 − {x})$. So the log "
-            "ratio is linear in the features:",
+        x, naming = any_feature(features := self.model.features)
+        yield spliced(
+            "Write {naming}$θ_(kj) = P({x} = 1 | Y = k)$. By independence, class $k$ has the mass function "
+            "$f_k = ∏_j θ_(kj)^({x})(1 − θ_(kj))^(1 − {x})$. So the log ratio is linear in the features:",
             "{name} = ln(f_⊕/f_⊖) = Σ_j w_j {x} + b,",
-            name=LOG_RATIO,
-            x=Symbol(f"{stem}_j") if is_numbered else maths("x_j"),
-        )
+            name=LOG_RATIO, x=x, naming=naming,
+        )  # fmt: skip
         yield step(
             "with", "w_j = ln((θ_(⊕j)(1 − θ_(⊖j)))/(θ_(⊖j)(1 − θ_(⊕j)))),  b = Σ_j ln((1 − θ_(⊕j))/(1 − θ_(⊖j))).",
         )  # fmt: skip
@@ -71,9 +84,7 @@ class NaiveBayes(ClassRoute):
             yield step("All the weights are equal, so only the number ${K}$ of ones matters.", K=_COUNT)
         else:
             terms = [(logarithm(odds), x) for odds, x in zip(self.odds, features, strict=True) if odds != 1]
-        ways = [-S.One if weight.could_extract_minus_sign() else S.One for weight, _ in terms]
-        line = weighted((way, maths("{x} {w}", x=x, w=way * w)) for way, (w, x) in zip(ways, terms, strict=True))
-        line = line if self.offset is S.Zero else maths("{line} + {b}", line=line, b=self.offset)
+        line = linear_discriminant(terms, self.offset)
         yield step("With the given probabilities,", "{name} = {line}.", name=LOG_RATIO, line=line)
 
     def regions(self, rule: object) -> Steps:
@@ -90,13 +101,17 @@ class NaiveBayes(ClassRoute):
             whole, relation = self._counts(1)[0 if is_rising else -1], "≥" if is_rising else "≤"
             rounded = f", that is, ${{K}} {relation} {{whole}}$" * (bound != whole)
             text = f"Solved for ${{K}}$, this is ${{K}} {relation} {{bound}}${rounded}."
+            text = f"For whole ${{K}}$, this means ${{K}} {relation} {{whole}}$." if bound.free_symbols else text
             yield step(text, K=_COUNT, bound=Evaluated(bound), whole=whole)
         elif len(self._ones) <= _MOST_POINTS:
-            yield step("This holds at the points", "{{g^* = ⊕}} = {found}.", found=self.model.region(None, 1))
+            yield step("Trying each point shows that", "{{g^* = ⊕}} = {found}.", found=self.model.region(None, 1))
         else:
             yield step(
                 "This holds at ${count}$ of the ${all}$ points.", count=len(self._ones), all=2 ** len(self.pairs)
             )
+
+    def decision_boundary(self, found: Region) -> Steps:
+        return [NO_BOUNDARY]
 
     def _counts(self, action: int) -> list[int]:
         ones = {int(sum(own)) for own in self._ones}

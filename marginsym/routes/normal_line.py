@@ -3,22 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 
-from sympy import Expr, FiniteSet, Interval, Mul, S, Symbol, Union, oo, sqrt
+from sympy import Add, And, Expr, FiniteSet, Interval, Mul, Not, Or, S, Symbol, Union, erf, erfc, oo, sqrt
 
 from marginsym.decision.losses import REJECT
+from marginsym.decision.rules import partition
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.signs.sign import is_infinite, sign
+from marginsym.exact.signs.sign import by_value, is_infinite, sign
+from marginsym.geometry.line import LineGeometry
 from marginsym.laws import Gaussian
 from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, RATIO_LEVEL, likelihood_test, log_ratio_of, logarithm
+from marginsym.narration.line.classes import written_densities
+from marginsym.narration.line.phrases import weight
 from marginsym.probability.distribution import Region
+from marginsym.probability.line.joint import Classes
 from marginsym.routes.bands import bands_of, by_discriminants, verb_for
-from marginsym.routes.base import OffRoute, Steps, Structure, is_equal
-from marginsym.routes.classes import Chance, Chances, ClassRoute, weighted
+from marginsym.routes.base import OffRoute, Steps, Structure, is_equal, require_equal
+from marginsym.routes.classes import Chance, Chances, ClassRoute, equation, weighted
 from marginsym.routes.discriminant import Discriminant
 from marginsym.routes.normal import complement, intervals_of, lying_in, normal_chance
 from marginsym.steps import Block, Evaluated, Letter, Maths, joined, maths, step
@@ -47,6 +53,11 @@ class NormalLine(ClassRoute):
         return maths("({square})/({twice})", square=self._square(label), twice=2 * self.deviations[label] ** 2)
 
     def _densities(self) -> Block:
+        """Two classes have them in the words of the line's own steps, which then need not repeat them."""
+        if isinstance(line := self.model.geometry, LineGeometry) and isinstance(line.layout.posed, Classes):
+            told = written_densities(line.layout.posed.laws, [weight(line.layout, label) for label in (0, 1)])
+            if told is not None:
+                return replace(told, is_optional=False)
         rows = (
             maths(
                 "f_({k})({x}) = (1/({scale})) exp(−{exponent})",
@@ -198,7 +209,26 @@ class NormalLine(ClassRoute):
         if len(points) != len(_ends(found)):
             raise OffRoute
         yield from self.regions(None)
-        yield step("The decision boundary is ${found}$.", found=FiniteSet(*points) if names else found)
+        noun = "is empty" if not points else "is the point {points}" if len(points) == 1 else "consists of {points}"
+        yield step(
+            f"The decision boundary {noun}.", points=sorted(points, key=lambda end: by_value(end.xreplace(names)))
+        )
+
+    def disagreement(self, rule: object, value: Expr) -> Steps:
+        actions = self.model.actions()
+        agreed = Or(*(And(*pair) for pair in zip(partition(actions, rule), actions.bayes_rule, strict=True)))
+        found = self.written_set(actions.population.distribution.region(Not(agreed)))
+        laws = zip(self.model.label_names, zip(self.means, self.deviations, strict=True), strict=True)
+        chances = [normal_chance(random(self.x), intervals_of(found), law, label, {}) for label, law in laws]
+        require_equal(Add(*(prior * own.value for prior, own in zip(self.priors, chances, strict=True))), value)
+        yield from (*self.regions(None), *self.regions(rule))
+        total = weighted(zip(self.priors, (chance.shown for chance in chances), strict=True))
+        yield step(
+            "The two rules disagree on ${found}$. Standardising in each class, and weighting by the priors, gives",
+            "{mass}.",
+            found=found,
+            mass=equation(maths("P(g ≠ g^*)"), shown=total if value.has(erf, erfc) else value, value=value),
+        )
 
     def chances(self, rule: object) -> Chances:
         sets, names = self._sets(rule)

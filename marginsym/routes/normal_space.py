@@ -6,22 +6,28 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from sympy import Expr, Matrix, S, Tuple, oo, sqrt
+from sympy import Add, Expr, Matrix, S, Tuple, asin, eye, oo, pi, sqrt
 from sympy.logic.boolalg import Boolean
 
+from marginsym.exact.algebra.factoring import factors, monomials
 from marginsym.exact.algebra.ring import expand
+from marginsym.exact.calculus import involves
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.integrals.quadratic_forms.form import NormalQuadratic, squares
+from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import sign
 from marginsym.laws import Gaussian
-from marginsym.narration.curves import flat_name
+from marginsym.narration.curves import flat_name, with_squares
 from marginsym.narration.integrals import with_constants_inside
 from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, level_name, likelihood_test, log_ratio_of, logarithm
 from marginsym.narration.normal import VECTOR, covariance_name, normal_densities, squared_distance
 from marginsym.probability.distribution import Region
 from marginsym.probability.space.algebra.formulas import linear_form
 from marginsym.probability.space.algebra.matrices import dot, inverted
-from marginsym.probability.space.regions.domains import is_ordering
+from marginsym.probability.space.normal_forms import moments, normal_quadratic
+from marginsym.probability.space.quadratic import mass_between
+from marginsym.probability.space.regions.domains import edge_of, is_ordering
 from marginsym.routes.bands import bands_of, by_discriminants
 from marginsym.routes.base import OffRoute, Steps, Structure
 from marginsym.routes.classes import Chance, Chances
@@ -51,17 +57,20 @@ class NormalSpace(Densities):
             return None
         return expand(rule.lhs - rule.rhs - line[None]), build.relation(_FORM, rule.rel_op, -line[None])
 
+    @property
+    def has_a_logarithm(self) -> bool:
+        return True
+
     def named_densities(self) -> Steps:
         return normal_densities(self.laws)
 
     def test(self) -> Steps:
         """With unequal covariances, the log ratio is a difference of two quadratic forms."""
-        assert self.model.losses.cut is not None
+        if self.model.losses.cut is None or self.laws[0].covariance == self.laws[1].covariance:
+            raise OffRoute
         zero, one = (covariance_name(label) for label in self.model.label_names)
         ratio = tidy(inverted(self.laws[0].covariance)[1] / inverted(self.laws[1].covariance)[1])
         scale = logarithm(sqrt(ratio)) if sqrt(ratio).is_Rational else logarithm(ratio) / 2
-        if self.laws[0].covariance == self.laws[1].covariance:
-            raise OffRoute
         yield from normal_densities(self.laws)
         yield step(
             "Write $D_k({x}) = ({x} − μ_k)^⊤{Sigma}⁻¹({x} − μ_k)$ for the squared Mahalanobis distance from the mean "
@@ -70,7 +79,8 @@ class NormalSpace(Densities):
             x=VECTOR, Sigma=covariance_name(maths("k")),
             first=squared_distance(self.laws[0]), second=squared_distance(self.laws[1]),
         )  # fmt: skip
-        difference = expand(squared_distance(self.laws[0]) - squared_distance(self.laws[1])) / 2
+        terms = monomials((squared_distance(self.laws[0]) - squared_distance(self.laws[1])) / 2, self.model.features)
+        difference = Add(*(tidy(coefficient) * term for term, coefficient in terms.items()))
         yield step(
             "The covariances differ, so the quadratic terms of the log ratio do not cancel:",
             "{name} = ½(D_⊖({x}) − D_⊕({x})) + ½ ln((det {zero})/(det {one})) = {total}.",
@@ -92,6 +102,65 @@ class NormalSpace(Densities):
         names = self.model.action_names
         return Table(["action", "set"], [[name, self.model.region(None, action)] for action, name in enumerate(names)])
 
+    def _by_correlations(self, rule: object) -> Chances | None:
+        """For a rule that compares the signs of two linear forms, which have the mean 0 in both classes."""
+        condition, features = self._condition(rule), self.model.features
+        if not is_ordering(condition):
+            return None
+        scale, parts = factors(edge_of(condition))
+        forms = [
+            form for form, power in parts if power == 1 and linear_form(form, features) and involves(form, features)
+        ]
+        found = [moments(forms, [law]) for law in self.laws] if len(forms) == len(parts) == 2 else [None]
+        pairs = [own[1] for own in found if own is not None and own[0] == [0, 0]]
+        if len(pairs) < 2:
+            return None
+        correlations = [tidy(shared / sqrt(first * second)) for (first, shared), (_, second) in pairs]
+        told = step(
+            "The rule depends on whether ${u}$ and ${v}$ have the same sign. In each class they are jointly normal "
+            "with mean $0$, and their correlation $ρ$ is ${zero}$ in class $⊖$ and ${one}$ in class $⊕$. By "
+            "Sheppard's formula, such a pair has the same sign with probability $1/2 + (arcsin ρ)/π$.",
+            u=forms[0], v=forms[1], zero=correlations[0], one=correlations[1],
+        )  # fmt: skip
+
+        def of(action: int, label: int) -> Chance:
+            way = sign(scale) * (2 * action - 1)
+            value = tidy(S.Half + way * asin(correlations[label]) / pi)
+            return Chance(
+                [maths(f"1/2 {'+' if way > 0 else '−'} (arcsin({{rho}}))/π", rho=correlations[label])], value, value
+            )
+
+        return Chances([told], "So", of)
+
+    def _by_a_quadratic_form(self, rule: object) -> Chances | None:
+        """For a rule that cuts a quadratic form with no elementary law. A parabola has one integral of Φ instead."""
+        condition, features = with_squares(self._condition(rule), self.model.features), self.model.features
+        if not is_ordering(condition) or (len(features) == 2 and condition.lhs.is_Symbol):
+            return None
+        inner, level = condition.lhs, condition.rhs
+        if involves(level, features):
+            inner, level = inner - level, S.Zero
+        forms = [form for source in self.model.sources if (form := normal_quadratic(inner, source.blocks))]
+        if len(forms) < 2 or all(map(_is_chi_squared, forms)):
+            return None
+        is_round = all(term.is_Pow for term in Add.make_args(inner)) and len(inner.args) == len(features)
+        if is_round and all(Matrix(law.covariance) == law.covariance[0][0] * eye(len(features)) for law in self.laws):
+            law = "In each class it is the variance times a noncentral chi-squared variable."
+        else:
+            law = "In each class it is a weighted sum of independent noncentral chi-squared or normal variables."
+        told = step(
+            f"The rule compares the quadratic form ${{inner}}$ with a constant. {law} Its distribution function is not "
+            "elementary, and we evaluate it by inverting its characteristic function.",
+            inner=inner, d=len(features),
+        )  # fmt: skip
+
+        def of(action: int, label: int) -> Chance:
+            is_above = (">" in condition.rel_op) == bool(action)
+            value = mass_between(forms[label], *((level, oo) if is_above else (-oo, level)))
+            return Chance((), value, value)
+
+        return Chances([told], "This gives", of)
+
     def _by_the_engine(self, rule: object) -> Chances:
         actions = self.model.actions()
 
@@ -104,8 +173,10 @@ class NormalSpace(Densities):
         return Chances((), "Integrating the normal density of each class, one variable at a time, gives", of)
 
     def chances(self, rule: object) -> Chances:
+        if self.model.cut is None:
+            return self._by_the_engine(rule)
         if (half_space := self._half_space(rule)) is None:
-            return super().chances(rule) if self.model.cut else self._by_the_engine(rule)
+            return self._by_correlations(rule) or self._by_a_quadratic_form(rule) or super().chances(rule)
         (form, cut), features = half_space, self.model.features
         a = [form.coeff(x) for x in features]
         laws = [(tidy(dot(a, law.mean)), tidy(dot(a, (dot(row, a) for row in law.covariance)))) for law in self.laws]
@@ -134,6 +205,14 @@ class NormalSpace(Densities):
 
         told = step(text + ending, form=form, a=Tuple(*a), **values)
         return Chances([told], "Standardising in each class gives", of)
+
+
+def _is_chi_squared(form: NormalQuadratic) -> bool:
+    """Whether it is a multiple of a central chi-squared variable, up to a shift. With parameters it may be."""
+    if form.parameters:
+        return True
+    parts = squares(form)
+    return len({tidy(weight) for weight, _, _ in parts} - {S.Zero}) == 1 and all(vanishes(b) for _, _, b in parts)
 
 
 class LinearInSpace(Discriminant, NormalSpace):

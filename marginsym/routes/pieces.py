@@ -148,7 +148,8 @@ class Pieces(Route, ABC):
         ]
         yield from steps
         yield _summed(
-            "Where the two rules disagree, $g$ pays ${regret}$ more on average, so",
+            "Where the two rules disagree, $g$ pays ${regret}$ more on average. So its risk $R$ exceeds the Bayes "
+            "risk by",
             maths("R(g) − R(g^*)"), terms, value,
             regret=maths("|{gap}|", gap=self._costs.signed_margin(ETA)),
         )  # fmt: skip

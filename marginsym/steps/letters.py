@@ -81,5 +81,7 @@ def level_letter(t: Any) -> Symbol:
 
 
 def in_random_variables(formula: Any, features: Sequence[Symbol]) -> Any:
-    """A formula or a condition as it stands within P(…) or E[…]."""
+    """A formula or a condition as it stands within P(…) or E[…]. Y is the label, so y keeps all features small."""
+    if any(feature.name == "y" for feature in features):
+        return formula
     return formula.xreplace({feature: random(feature) for feature in features})

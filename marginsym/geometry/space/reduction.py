@@ -19,6 +19,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, compare
 from marginsym.geometry.line import LineGeometry
 from marginsym.laws.data import LineLaw
+from marginsym.narration.convolution import worked_density
 from marginsym.narration.line import classes, contacts, margins
 from marginsym.narration.wording import BINARY_LABELS
 from marginsym.probability.cut import Cut
@@ -26,7 +27,7 @@ from marginsym.probability.line.joint import Classes, Regression
 from marginsym.probability.space.algebra.formulas import linear_form, squared_gradient, variables_of
 from marginsym.probability.space.algebra.quadrics import quadric
 from marginsym.probability.space.algebra.statistic import Statistic, through
-from marginsym.probability.space.joint import normal_law
+from marginsym.probability.space.joint import BlockLaw, marginal, normal_law
 from marginsym.probability.space.posed import Posed
 from marginsym.probability.space.pushforward import Derived, has_bessel_functions, law_of, told_law
 from marginsym.probability.space.sets import in_support, lifted
@@ -40,6 +41,8 @@ class Reduction:
     statistic: Statistic
     line: LineGeometry
     reasons: tuple[str, ...] = ()
+    # The law of the features, if that of the statistic is one integral of it.
+    integrated: tuple[BlockLaw, ...] = ()
 
     def condition(self, found: Set) -> Boolean:
         """That the statistic lies in a set, for a point of the support."""
@@ -127,6 +130,9 @@ class Reduction:
         yield from self.naming(by_classes)
         posed = self.line.layout.posed
         labels = BINARY_LABELS if len(posed.laws) > 1 else [None]
+        if self.integrated and (told := worked_density(self.statistic.inner, self.integrated, self.statistic.symbol)):
+            yield told
+            return
         for law, label in zip(posed.laws, labels, strict=True) if self.reasons else ():
             yield from told_law(Derived(law, ", and ".join(self.reasons)), label)
         if isinstance(posed, Classes):
@@ -150,7 +156,10 @@ def reduction(posed: Posed, statistic: Statistic, cut: Cut) -> Reduction:
         line = LineGeometry(Classes((first, second), prior), cut)
     else:
         line = LineGeometry(Regression(statistic.outer, side(None)[1]), cut)
-    return Reduction(statistic, line, tuple(dict.fromkeys(found.reason for _, found in derived if found.reason)))
+    reasons = tuple(dict.fromkeys(found.reason for _, found in derived if found.reason))
+    is_integrated = len(derived) == 1 and derived[0][1].is_integrated
+    blocks = marginal(posed.sources[0].blocks, symbols_of(statistic.inner)) if is_integrated else ()
+    return Reduction(statistic, line, reasons, blocks)
 
 
 def outline(posed: Posed, cut: Cut) -> Reduction | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from sympy import Add, Basic, Expr, Integral, Set, Symbol
+from sympy import Add, Basic, Expr, Integral, S, Set, Symbol
 
 from marginsym.decision.contact import Contact
 from marginsym.errors import Unsupported
@@ -20,14 +20,14 @@ from marginsym.laws.data import LineLaw
 from marginsym.laws.rebuilding import in_labels
 from marginsym.narration.normal import point
 from marginsym.narration.space import describe_eta, describe_laws
-from marginsym.narration.wording import BY_TOTAL_PROBABILITY
+from marginsym.narration.wording import BY_TOTAL_PROBABILITY, margin_definition
 from marginsym.probability.cut import Cut
 from marginsym.probability.margin_law import Case, MarginLaw
 from marginsym.probability.space import sets
 from marginsym.probability.space.algebra.formulas import Point
 from marginsym.probability.space.joint import Source
 from marginsym.probability.statistic import Loss, SmallMargins
-from marginsym.steps import Block, Given, Heading, Maths, Table, Worked, joined, maths, step
+from marginsym.steps import Approximately, Block, Given, Heading, Maths, Table, Worked, joined, maths, step
 from marginsym.steps.letters import random
 from marginsym.steps.phrases import chain
 
@@ -39,6 +39,10 @@ class Stratum:
     values: Point
     weight: Expr
     geometry: Geometry
+
+
+def _without(blocks: Iterable[Block], said: Sequence[Block]) -> list[Block]:
+    return [block for block in blocks if block not in said]
 
 
 class Strata(Geometry):
@@ -123,7 +127,10 @@ class Strata(Geometry):
                 pairs = zip(self.strata, answers, strict=True)
                 terms = [maths("{p}·{value}", p=part.weight, value=answer.result) for part, answer in pairs]
                 working = joined(" + ", terms) if combine == self._mean and not result.has(Integral) else None
-                yield step(opening, "{total}.", total=chain(name, working, self.shown(result)))
+                if result.has(Integral) and isinstance(result, Expr) and not result.free_symbols:
+                    yield step(opening, "{name}{size}.", name=name, size=Approximately(result))
+                else:
+                    yield step(opening, "{total}.", total=chain(name, working, self.shown(result)))
 
         return Worked(result, steps)
 
@@ -156,9 +163,9 @@ class Strata(Geometry):
 
     def decision_boundary(self) -> Worked[Set]:
         if self._is_one_product:
-            lead = "The decision boundary consists of the points at which the prediction changes."
-            worked = self._table(lead, "boundary", lambda own: own.decision_boundary())
-            return Worked(worked.result, lambda: (*self.bayes_region().steps(), *worked.steps()))
+            found = self._union([part.geometry.decision_boundary().result for part in self.strata])
+            told = step("The prediction changes on the boundary", "B = {found}.", found=self.shown(found))
+            return Worked(found, lambda: (*self.bayes_region().steps(), told))
         return self._each(
             lambda part: part.geometry.decision_boundary(), self._union, maths("B"), "The whole decision boundary is"
         )
@@ -176,18 +183,36 @@ class Strata(Geometry):
                 for c in own
             ]
 
-        return self._each(lambda part: part.geometry.contacts(), listed)
+        def without_the_set(part: Stratum) -> Worked[list[Contact]]:
+            own, solving = part.geometry.contacts(), part.geometry.threshold_set().steps
+            return Worked(own.result, lambda: _without(own.steps(), list(solving())))
+
+        if not self._is_one_product:
+            return self._each(lambda part: part.geometry.contacts(), listed)
+        worked = self._each(without_the_set, listed)
+        return Worked(worked.result, lambda: (*self.threshold_set().steps(), *worked.steps()))
 
     def tie_mass(self) -> Worked[Expr]:
-        return self._each(lambda part: part.geometry.tie_mass(), self._mean, maths("P(M = 0)"))
+        worked = self._each(lambda part: part.geometry.tie_mass(), self._mean, maths("P(M = 0)"))
+        if worked.result is not S.Zero:
+            return worked
+        text = "The margin ${margin}$ is $0$ only on the threshold set, which has probability $0$, so $P(M = 0) = 0$."
+        return Worked(S.Zero, lambda: (*self.threshold_set().steps(), step(text, margin=margin_definition(self.cut))))
 
     def margin_gap(self) -> Worked[Expr]:
+        for part in self.strata:
+            if (own := part.geometry.margin_gap()).result is S.Zero:
+                return Worked(S.Zero, partial(self._no_gap, part, own))
         return self._each(
             lambda part: part.geometry.margin_gap(),
             partial(min, key=by_value),
             maths("Δ"),
             "The least of these gaps is",
         )
+
+    def _no_gap(self, part: Stratum, own: Worked[Expr]) -> Iterator[Block]:
+        yield from self._told(part, own.steps())
+        yield step("One such value is enough, so the whole model has no gap: $Δ = 0$.")
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
         def mixed(own: list[MarginLaw]) -> MarginLaw:

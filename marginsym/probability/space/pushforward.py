@@ -52,7 +52,7 @@ from marginsym.probability.space.joint import BlockLaw, as_gaussian, domains, fe
 from marginsym.probability.space.normal_forms import extents, has_no_closed_density, moments, normal_quadratic
 from marginsym.probability.space.patches import analytic
 from marginsym.probability.space.regions.domains import Domain, conditions_of, restricted, whole_space
-from marginsym.probability.space.regions.integrals import integral, mass_of
+from marginsym.probability.space.regions.integrals import Integration, integral, mass_of
 from marginsym.steps import Step, step
 from marginsym.steps.letters import random
 
@@ -71,8 +71,8 @@ _OF_A_NORMAL_VECTOR = (
 _BY_OPERATION = {
     Add: "the density of a sum of independent terms is the convolution of theirs",
     Mul: "the density of a product of independent factors is the multiplicative convolution of theirs",
-    Max: "a maximum of independent parts is below a level when each of them is",
-    Min: "a minimum of independent parts is above a level when each of them is",
+    Max: "a maximum of independent parts is below a level when each is, so their distribution functions multiply",
+    Min: "a minimum of independent parts is above a level when each is, so their upper tails multiply",
 }
 
 
@@ -81,11 +81,13 @@ class Derived(NamedTuple):
 
     law: LineLaw
     reason: str = ""
+    # Whether it took an integral over a feature, which the reason does not show.
+    is_integrated: bool = False
 
 
 def told_law(derived: Derived, label: object = None) -> Iterator[Step]:
     """Why a statistic has its law, and that law, in the class with this `label` if there is one."""
-    law, reason = derived
+    law, reason, _ = derived
     if reason:
         yield step(f"{reason[0].upper()}{reason[1:]}.")
     yield describe(law, "So ${Z}$" if label is None else "In class ${k}$, ${Z}$", Z=random(law.feature), k=label)
@@ -231,14 +233,41 @@ def _composed(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], 
     if not algebraic and any(map(has_arcs, pair)):
         return None  # the search for that antiderivative is long, and in vain
     found = _solved(inner.func(*features), pair, frozenset(features), z)
-    return found and Derived(found.law, _BY_OPERATION[type(inner)])
+    return found and Derived(found.law, _BY_OPERATION[type(inner)], isinstance(inner, Add | Mul))
 
 
 def _solved(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
     """Put the statistic in the place of a feature, and integrate the others out."""
     if sum(len(features_of(block)) for block in blocks) > _MOST_SOLVED:
         return None
-    level, changed = Dummy("z"), []
+    if (changed := changes_of_variable(inner, blocks, used, level := Dummy("z"))) is None:
+        return None
+    parts = intervals(level, -oo, oo, lambda _: _closed(Add(*(change.density().value for change in changed))))
+    spreads = [Spread(low, high, substitute(density, level, z)) for low, high, density in parts]
+    return _added(
+        z, spreads, "we can put the statistic in the place of one feature, and integrate over the rest"
+    )._replace(is_integrated=True)
+
+
+class ChangeOfVariable(NamedTuple):
+    """On one patch, a `feature` is `root` in the level of a statistic and the `others`. The density is `height`."""
+
+    feature: Symbol
+    root: Expr
+    others: Domain
+    height: Expr
+    stretch: Expr
+
+    def density(self) -> Integration:
+        stretched = self.height * Abs(factored(self.stretch), evaluate=False)
+        return integral([], lambda: stretched, self.others)
+
+
+def changes_of_variable(
+    inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], level: Symbol
+) -> list[ChangeOfVariable] | None:
+    """One for each patch, if on each the statistic can be solved for a feature."""
+    changed = []
     for whole in domains(blocks):
         for domain, (formula,) in analytic([inner], whole):
             options = [(y, root) for y in domain.ranges if (root := _root(formula, y, level, used)) is not None]
@@ -248,20 +277,9 @@ def _solved(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z:
             held = conditions_of(Domain({y: domain.ranges[y]}, domain.conditions))
             ranges = {x: span for x, span in domain.ranges.items() if x != y}
             others = Domain(ranges, tuple(_moved(condition, y, root) for condition in held))
-            changed.append(_Change(others, substitute(domain.density, y, root), derivative(root, level)))
-    parts = intervals(level, -oo, oo, lambda _: _closed(Add(*(change.density() for change in changed))))
-    spreads = [Spread(low, high, substitute(density, level, z)) for low, high, density in parts]
-    return _added(z, spreads, "we can put it in the place of one feature, and integrate over the rest")
-
-
-class _Change(NamedTuple):
-    others: Domain
-    height: Expr
-    stretch: Expr
-
-    def density(self) -> Expr:
-        stretched = self.height * Abs(factored(self.stretch), evaluate=False)
-        return integral([], lambda: stretched, self.others).value
+            height = substitute(domain.density, y, root)
+            changed.append(ChangeOfVariable(y, root, others, height, derivative(root, level)))
+    return changed
 
 
 def _moved(node: Expr, y: Symbol, root: Expr) -> Expr:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import permutations
 
 from sympy import (
     And,
@@ -45,7 +46,7 @@ from marginsym.probability.space.classes import Case
 from marginsym.probability.space.joint import BlockLaw, Written, domains, features_of, mixed_domains
 from marginsym.probability.space.patches import analytic, is_surely_null
 from marginsym.probability.space.posed import Posed
-from marginsym.probability.space.regions.closure import WEAK, closed, without_strays
+from marginsym.probability.space.regions.closure import WEAK, closed, is_convex, without_strays
 from marginsym.probability.space.regions.domains import (
     Box,
     Domain,
@@ -88,8 +89,15 @@ def _in_one_of(condition: Boolean, regions: Sequence[Boolean], features: Sequenc
     def follows(need: Boolean) -> bool:
         return need in parts or (closed(need) == need and narrowed(box, [need]) == box)
 
-    is_implied = len(set(regions)) > 1 and any(all(map(follows, And.make_args(region))) for region in regions)
-    return condition if is_implied else And(condition, Or(*regions))
+    if len(set(regions)) > 1 and any(all(map(follows, And.make_args(region))) for region in regions):
+        return condition
+    if len(set(regions)) == 2 and all(is_convex(region, box.ranges) for region in regions):
+        # A convex region is the closure of its interior, and so lies in any closed one that it leaves by a null set.
+        for inner, outer in permutations(dict.fromkeys(regions)):
+            outside = (Not(edge) for edge in And.make_args(outer))
+            if all(is_surely_null(narrowed(whole_space(features), [*And.make_args(inner), own])) for own in outside):
+                return And(condition, outer)
+    return And(condition, Or(*regions))
 
 
 def has_no_solution(equation: Boolean, posed: Posed) -> bool:

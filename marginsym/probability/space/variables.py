@@ -20,6 +20,8 @@ from marginsym.probability.space.pushforward import Derived, has_arcs, has_besse
 from marginsym.probability.space.symmetry import View, with_symmetries
 from marginsym.steps import Letter, step
 
+_STANDARD = Letter("xi_1", "standard normal"), Letter("xi_2", "standard normal")
+
 
 def views(layers: list[Basic], source: Source, posed: Posed) -> list[View]:
     """In one statistic, in two linear forms, or else in the features. The most promising comes first."""
@@ -56,6 +58,7 @@ class _Statistics:
     names: list[Symbol]
     blocks: tuple[BlockLaw, ...]
     label: object
+    taken: frozenset[str]
 
     @staticmethod
     def of(layers: list[Basic], source: Source, posed: Posed) -> _Statistics | None:
@@ -72,7 +75,7 @@ class _Statistics:
             names = [of_eta]
         elif len(forms) == 1:
             names = [Letter((of_eta if posed.eta is S.NaN else names[0]).name, str(forms[0]))]
-        return _Statistics(found, forms, names, _blocks(layers, source, posed), posed.label_name(source))
+        return _Statistics(found, forms, names, _blocks(layers, source, posed), posed.label_name(source), posed.taken)
 
     def _at(self, *values: Expr) -> list[Basic]:
         """The formulas, with a value for each form."""
@@ -104,7 +107,8 @@ class _Statistics:
         found = normal or (extents(self.forms, self.blocks) if dimension > 2 else None)
         if found is None or not sign(found[1][0][0]):
             return None
-        (z, w, *_), (means, ((own, shared), (_, other))) = self.names, found
+        means, ((own, shared), (_, other)) = found
+        z, w = _STANDARD if normal and self.taken.isdisjoint(map(str, _STANDARD)) else self.names[:2]
         left = tidy(other - shared**2 / own)
         first = means[0] + sqrt(own) * z
         second = means[1] + tidy(shared / sqrt(own)) * z + (tidy(sqrt(left)) * w if sign(left) else 0)
@@ -118,10 +122,11 @@ class _Statistics:
             reason = "the ellipsoid is an image of the unit ball"
             how = "with two of its coordinates, which have the density ${q}$ on the unit disc,"
         opening = "So" if self.label is None else "In class ${k}$,"
+        naming = step(f"Only the two linear forms {{forms}} matter here, and {reason}.", forms=self.forms)
         told = step(
-            f"Only two linear forms matter here, and {reason}. {opening} we can write them {how} as",
+            f"{opening} we can write them {how} as",
             "{a} = {first},  {b} = {second}.",
             z=z, w=w, a=self.forms[0], b=self.forms[1], first=first, second=second, q=plane[0].density,
             k=self.label,
         )  # fmt: skip
-        return View(self._at(first, second), plane, (told,))
+        return View(self._at(first, second), plane, (naming, told))
