@@ -13,12 +13,12 @@ from sympy import Add, Basic, Dummy, Expr, Function, S, Symbol, ceiling, floor
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import Unsupported
-from marginsym.exact.integrals.plane.integral import PlaneIntegral
 from marginsym.exact.algebra.rewrite import is_open, nodes
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.calculus import depends, has_parameters, substitute
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.integrals.plane.integral import PlaneIntegral
 from marginsym.exact.signs.scope import Contradiction
 from marginsym.exact.signs.sign import ascending, by_value, compare, sign
 from marginsym.exact.solving.pieces import Undefined, value_at

@@ -9,9 +9,9 @@ from marginsym.decision.boundary.factoring import INNER, Factored, Link
 from marginsym.decision.boundary.part import Part, refusal
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.kinds import is_in_radicals, is_polynomial
-from marginsym.exact.calculus import involves
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.intervals import bounds, span_over
+from marginsym.exact.calculus import involves
 from marginsym.exact.series import leading
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.probability.space.algebra.exponentials import split_exponential

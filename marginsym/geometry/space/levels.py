@@ -14,18 +14,18 @@ from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.forms import build
+from marginsym.exact.integrals.plane.integral import PlaneIntegral
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.exact.solving.pieces import where
 from marginsym.narration.integrals import worked_out
 from marginsym.narration.wording import margin_definition
-from marginsym.exact.integrals.plane.integral import PlaneIntegral
-from marginsym.probability.distribution import Mean, Summand
-from marginsym.probability.space.means import or_in_the_plane
-from marginsym.probability.space.plane import SourceMean
 from marginsym.probability.cut import Cut
+from marginsym.probability.distribution import Mean, Summand
 from marginsym.probability.margin_law import LEVEL, Case, MarginLaw
 from marginsym.probability.space.algebra.formulas import is_meromorphic, polynomial_terms
 from marginsym.probability.space.algebra.statistic import Statistic
+from marginsym.probability.space.means import or_in_the_plane
+from marginsym.probability.space.plane import SourceMean
 from marginsym.probability.space.posed import Posed
 from marginsym.probability.space.regions.integrals import Cylinder, Integration, integral, is_solvable, total
 from marginsym.probability.space.regions.settling import settled

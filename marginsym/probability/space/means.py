@@ -11,11 +11,11 @@ from sympy import Add, Expr, Integral, Tuple, log
 from marginsym.errors import Unsupported
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import size, symbols_of
-from marginsym.probability.space.joint import as_gaussian, marginal
 from marginsym.limits import OverBudget, within_budget
 from marginsym.probability.attempts import first_answer, open_integrals
 from marginsym.probability.distribution import Mean, Summand
 from marginsym.probability.space.algebra.formulas import variables_of
+from marginsym.probability.space.joint import as_gaussian, marginal
 from marginsym.probability.space.plane import SourceMean, has_digits, mean_in_the_plane, plane_of
 from marginsym.probability.space.posed import Posed
 from marginsym.probability.space.quadratic import mean_of_a_step_function

@@ -36,7 +36,7 @@ from marginsym.probability.space.regions.domains import (
 )
 from marginsym.probability.space.regions.positivity import box_of
 
-# Before an integral is given as an answer, a first ball shows that it has digits. That is at a typical level of the margin.
+# Before an integral is given as an answer, a first ball, at a typical level, shows that it has digits.
 _TRIAL_BITS, _TRIAL_LEVEL = 24, S(2) / 7
 
 

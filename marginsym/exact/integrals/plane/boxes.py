@@ -138,7 +138,7 @@ class Cubature:
         active = [
             k
             for k, way in enumerate(box.signs)
-            if not way and any(cases[signs] != cases[(*signs[:k], -signs[k], *signs[k + 1 :])] for signs in cases)
+            if not way and any(cases[signs] != cases[(*signs[:k], 1, *signs[k + 1 :])] for signs in cases)
         ]
         known = tuple(way or (None if k in active else 1) for k, way in enumerate(box.signs))
         options = [(self, _Box(box.x, box.y, known))]
@@ -156,7 +156,7 @@ class Cubature:
         return {k: self._switches[k].near(*centre) for k, way in enumerate(box.signs) if not way}
 
     def _steepness(self, box: _Box) -> float:
-        """The largest slope of a graph at the centre. It is infinite unless each switch is monotone in Y, or free of it."""
+        """The largest slope of a graph at the centre. Infinite unless each switch is monotone in Y or free of it."""
         slopes, centre = [0.0], (box.x.middle, box.y.middle)
         for f in (f for f in self._local(box).values() if depends(f.expr, Y)):
             if not ball_sign(f.slopes[1].on(box.x.ball, box.y.ball)):
@@ -189,7 +189,9 @@ class Cubature:
         """The cells of a column in which no graphs meet, from the bottom up."""
         heights = {k: graph.at(span.middle) for k, graph in graphs.items()}
         order = sorted(graphs, key=lambda k: heights[k].mid())
-        if not all(heights[k].is_finite() for k in order) or not all(heights[j] < heights[k] for j, k in pairwise(order)):
+        if not all(heights[k].is_finite() for k in order) or not all(
+            heights[j] < heights[k] for j, k in pairwise(order)
+        ):
             raise _Undecided
         signs = [way or _sign(local[k].at(span.middle, box.y.low)) for k, way in enumerate(box.signs)]
         bottom: Level | Graph = Level(box.y.low)
@@ -237,9 +239,9 @@ class Cubature:
             x, y = (x - d * u + b * v).mid(), (y + c * u - a * v).mid()
             if abs(d * u - b * v) < self._sliver * _ROOT_SHARE:
                 ends = [(x + way * self._sliver).mid() for way in (-1, 1)]
-                if span.low <= ends[0] and ends[1] <= span.high:
-                    if [ball_sign(first.at(end) - second.at(end)) for end in ends] == sides:
-                        return [ends[0].union(ends[1])]
+                is_inside = span.low <= ends[0] and ends[1] <= span.high
+                if is_inside and [ball_sign(first.at(end) - second.at(end)) for end in ends] == sides:
+                    return [ends[0].union(ends[1])]
                 break
         raise _Undecided
 
@@ -282,7 +284,11 @@ def _by_one_rule(f: Formula, majorant: Formula, cell: Cell, tolerance: arb) -> a
     is_smooth_along = largest(cell.along(ELLIPSES[0], cell.shares.middle)).is_finite()
     is_smooth_across = largest((acb(cell.span.middle), *cell.across(ELLIPSES[0])[1:])).is_finite()
     is_wide = cell.span.length > abs(height).upper() * cell.shares.length
-    return cell.cut_along() if (is_wide if is_smooth_along == is_smooth_across else is_smooth_across) else cell.cut_across()
+    return (
+        cell.cut_along()
+        if (is_wide if is_smooth_along == is_smooth_across else is_smooth_across)
+        else cell.cut_across()
+    )
 
 
 def _sign(ball: arb) -> int:

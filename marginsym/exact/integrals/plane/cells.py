@@ -10,6 +10,7 @@ import math
 import operator
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from flint import acb, arb, ctx
@@ -133,7 +134,7 @@ class Level:
 
 
 class Graph:
-    """The zeros of a switch that, for each x at hand, is strictly monotone in y and has one zero among the `heights`."""
+    """The zeros of a switch that, for each x at hand, is strictly monotone in y and vanishes among the `heights`."""
 
     def __init__(self, switch: Switch, monotone: Formula, heights: Span, width: arb) -> None:
         self._switch, self.formula, self._heights, self._width = switch, monotone, heights, width
@@ -144,7 +145,6 @@ class Graph:
     def at(self, x: arb) -> arb:
         if (key := x.man_exp()) not in self._points:
             f, slope = self.formula, self.formula.slopes[1]
-            # The zero may lie very close to an end, so only the signs on its two sides need be within the heights.
             found = bracketed_root(lambda y: f.at(x, y), lambda y: slope.at(x, y), self._heights, self._width)
             self._points[key] = found
         return self._points[key]
@@ -160,7 +160,9 @@ class Graph:
         f = self._switch.near(span.middle, height)
         if ball_sign(f.on(span.ball, height)):
             return True
-        return bool(ball_sign(f.slopes[0].on(span.ball, height))) and f.at(span.low, height) * f.at(span.high, height) > 0
+        return (
+            bool(ball_sign(f.slopes[0].on(span.ball, height))) and f.at(span.low, height) * f.at(span.high, height) > 0
+        )
 
     def _continued(self, span: Span, xs: acb) -> acb:
         """If the slopes on a disc lie in a rectangle off 0, the switch is univalent there (Noshiro and Warschawski).
@@ -249,9 +251,11 @@ class Cell(NamedTuple):
         if not (is_tall and self.bottom.misses(self.span, cuts[0]) and self.top.misses(self.span, cuts[1])):
             yield self
             return
-        inner = [Level(cut) if isinstance(g, Graph) else g for g, cut in zip((self.bottom, self.top), cuts, strict=True)]
+        inner = [
+            Level(cut) if isinstance(g, Graph) else g for g, cut in zip((self.bottom, self.top), cuts, strict=True)
+        ]
         graphs = [self.bottom, *inner, self.top]
-        yield from (Cell(self.span, low, high) for low, high in zip(graphs, graphs[1:], strict=False) if low is not high)
+        yield from (Cell(self.span, low, high) for low, high in pairwise(graphs) if low is not high)
 
 
 class Rule(NamedTuple):

@@ -11,11 +11,12 @@ from typing import Any
 from flint import acb, arb
 from sympy import Add, Dummy, Expr, Mul, S, exp, log
 
-from marginsym.exact.algebra.factoring import factored, monomials
+from marginsym.exact.algebra.factoring import factored, factors, monomials
 from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.algebra.rewrite import by_definitions, nodes, transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.enclose import UNKNOWN, ball_operation, complex_operation, enclose, enclosed_sign
+from marginsym.exact.balls.intervals import span_over
 from marginsym.exact.calculus import derivative, symbols_of
 from marginsym.exact.evaluation import Operation, compile_program
 from marginsym.exact.functions.branch_cuts import NOT_ANALYTIC
@@ -33,8 +34,8 @@ _SWAP = {X: Y, Y: X}
 class Formula:
     """A function of X and Y, at the precision at which it was made.
 
-    Balls do not cancel, so a bound is taken of another form. Each polynomial is expanded about the centre of the box, and
-    each sum of exponentials that must keep away from 0 has the term that is largest there taken out.
+    Balls do not cancel, so a bound is taken of another form. Each polynomial is expanded about the centre of the box,
+    and each sum of exponentials that must keep away from 0 has the term that is largest there taken out.
     """
 
     def __init__(self, expr: Expr) -> None:
@@ -101,7 +102,7 @@ class SumOfExponentials:
         return sizes.index(max(sizes))
 
     def as_a_difference_of_logarithms(self) -> Expr:
-        """With the same sign. That is the sum itself, unless it has two terms with constant factors of opposite signs."""
+        """With the same sign, if it has two terms with constant factors of opposite signs. Otherwise the sum itself."""
         ways = [None if symbols_of(factor) else enclosed_sign(factor) for factor in self._factors]
         if len(ways) != 2 or set(ways) != {-1, 1}:
             return self.expr
@@ -129,10 +130,21 @@ def _is_singular(node: Expr) -> bool:
 
 
 def _with_its_argument_factored(node: Expr) -> Expr:
-    """Under a logarithm or a root, a difference such as 1 - 1/(1 + exp(x)) would cancel."""
+    """Under a logarithm or a root, a difference such as 1 - 1/(1 + exp(x)) would cancel.
+
+    Factors that are never negative get a logarithm or a root each, which keeps them further from its branch cut.
+    """
     if not _is_singular(node) or (node.is_Pow and node.exp.is_Integer) or is_polynomial(node.args[0], (X, Y)):
         return node
-    return node.func(factored(node.args[0]), *node.args[1:])
+    constant, parts = factors(node.args[0])
+    ways = [-1 if span_over(part, {}).high <= 0 else 1 for part, _ in parts]
+    bases = [(constant * Mul(*(S(way) ** power for way, (_, power) in zip(ways, parts, strict=True))), 1)]
+    bases += [(way * part, power) for way, (part, power) in zip(ways, parts, strict=True)]
+    if not all(span_over(base, {}).low >= 0 for base, _ in bases):
+        return node.func(factored(node.args[0]), *node.args[1:])
+    if isinstance(node, log):
+        return Add(*(power * log(base) for base, power in bases))
+    return Mul(*(base ** (power * node.exp) for base, power in bases))
 
 
 def _with_exponentials_joined(node: Expr) -> Expr:
@@ -174,7 +186,10 @@ def _exponential(z: acb) -> acb:
         return z.exp()
     least, most, (sine, cosine) = z.real.lower().exp(), z.real.upper().exp(), z.imag.sin_cos()
     low, high = cosine.lower(), cosine.upper()
-    return acb((low * (least if low > 0 else most)).union(high * (most if high > 0 else least)), (sine * most).union(sine * least))
+    return acb(
+        (low * (least if low > 0 else most)).union(high * (most if high > 0 else least)),
+        (sine * most).union(sine * least),
+    )
 
 
 def _on_lists(node: Expr) -> Operation | None:

@@ -50,7 +50,7 @@ class PlaneIntegral(Enclosed, Integral):
 
     args: tuple[Any, ...]
 
-    def __new__(cls, function: Expr, inner: Any, outer: Any, majorants: Any) -> Any:
+    def __new__(cls: Any, function: Expr, inner: Any, outer: Any, majorants: Any) -> Any:
         if function == 0:
             return S.Zero
         names = {x: bound(x) for x, _, _ in (inner, outer) if x != bound(x)}
@@ -136,7 +136,7 @@ class _Cases:
     def _factored(self, difference: Expr) -> tuple[int, list[int]]:
         """A sign, and the indices of the switches by whose signs it is multiplied, up to a null set."""
         constant, parts = factors(difference)
-        way, indices = sign(constant), []
+        way, indices = sign(constant), list[int]()
         for factor, power in parts:
             if not symbols_of(factor):
                 way *= sign(factor) ** abs(power)
@@ -156,7 +156,9 @@ class _Cases:
             if isinstance(condition, And | Or):
                 return (all if isinstance(condition, And) else any)(map(holds, condition.args))
             if condition not in (S.true, S.false):
-                return holds(condition.to_nnf(simplify=False)) if not isinstance(condition, Not) else not holds(~condition)
+                return (
+                    holds(condition.to_nnf(simplify=False)) if not isinstance(condition, Not) else not holds(~condition)
+                )
             return bool(condition)
 
         def chosen(node: Expr) -> Expr:

@@ -14,17 +14,17 @@ from marginsym.cells import intervals
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import coefficients, in_one_generator, linear
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.integrals.unevaluated import unevaluated_integral
-from marginsym.probability.space.algebra.exponentials import split_exponential
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.balls.intervals import bounds
 from marginsym.exact.calculus import depends, symbols_of
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import DefiniteIntegral, integrate
+from marginsym.exact.integrals.unevaluated import unevaluated_integral
 from marginsym.exact.signs.sign import inside, is_infinite
 from marginsym.exact.solving.pieces import Piece, pieces
 from marginsym.limits import activity
 from marginsym.probability.attempts import first_answer, open_integrals
+from marginsym.probability.space.algebra.exponentials import split_exponential
 from marginsym.probability.space.algebra.formulas import Point, at
 from marginsym.probability.space.regions.domains import Domain
 from marginsym.probability.space.regions.improper import improper_integral
