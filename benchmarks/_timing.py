@@ -33,7 +33,11 @@ def command(*arguments: str) -> None:
         raise RuntimeError(done.stderr.strip())
 
 
-def least(work: Callable[[], Any], limit: float, judge: Callable[[Any], Any] = lambda _: None) -> Run:
+def _nothing(_: object) -> None:
+    """The judge of a result that is only timed."""
+
+
+def least(work: Callable[[], Any], limit: float, judge: Callable[[Any], Any] = _nothing) -> Run:
     """The quickest of a few runs, each within `limit` seconds. The `judge` of the result is not timed."""
     runs: list[Run] = []
     while len(runs) < _REPEATS and sum(run.seconds for run in runs) < _REPEAT_BELOW_SECONDS:
@@ -43,7 +47,7 @@ def least(work: Callable[[], Any], limit: float, judge: Callable[[Any], Any] = l
     return min(runs, key=lambda run: run.seconds)
 
 
-def once(work: Callable[[], Any], limit: float, judge: Callable[[Any], Any]) -> Run:
+def once(work: Callable[[], Any], limit: float, judge: Callable[[Any], Any] = _nothing) -> Run:
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
 

@@ -1,4 +1,4 @@
-"""One feature: each question beside SymPy's own call, and then larger and larger models."""
+"""Larger and larger models with one feature"""
 
 from __future__ import annotations
 
@@ -17,23 +17,10 @@ SYMMETRIC, UNIT = stats.Uniform(x, -1, 1), stats.Uniform(x, 0, 1)
 QUADRATIC, IMPLICIT = HALF + x**2 / 8, HALF + (cos(x) - x) / 5
 
 CASES: dict[str, Callable[[], object]] = {}
-SYMPY: dict[str, Callable[[], object]] = {}
 
 
 def ask(eta: sp.Expr, law: object, question: str, *arguments: object) -> object:
     return getattr(Model(eta, law, time_limit=None), question)(*arguments)
-
-
-def _beside_sympy(name: str, eta: sp.Expr, law: object, density: sp.Expr, low: sp.Expr, high: sp.Expr) -> None:
-    """SymPy is handed the density, and validates nothing. Its answers are timed here, and not checked."""
-    margin, span = abs(2 * eta - 1), (x, low, high)
-    rivals = {
-        "threshold_set": lambda: sp.solveset(2 * eta - 1, x, sp.Interval(low, high)),
-        "margin_cdf": lambda: sp.integrate(sp.Piecewise((density, margin <= t), (0, True)), span),
-        "bayes_risk": lambda: sp.integrate((1 - margin) / 2 * density, span),
-    }
-    for question, rival in rivals.items():
-        CASES[f"{question}, {name}"], SYMPY[f"{question}, {name}"] = partial(ask, eta, law, question), rival
 
 
 def _polynomial(degree: int) -> sp.Expr:
@@ -49,18 +36,6 @@ def _zigzag(count: int) -> sp.Expr:
     return sp.Piecewise(*((line, x <= Rational(k + 1, count)) for k, line in enumerate(lines)))
 
 
-_beside_sympy("1/2 + x²/8", QUADRATIC, SYMMETRIC, HALF, -1, 1)
-_beside_sympy("x under Beta(3, 2)", x, stats.Beta(x, 3, 2), 12 * x**2 * (1 - x), 0, 1)
-_beside_sympy("exp(−x) under Exponential(3)", exp(-x), stats.Exponential(x, 3), 3 * exp(-3 * x), 0, sp.oo)
-for _question, _arguments in {
-    "contacts": (),
-    "margin_gap": (),
-    "margin_asymptotic": (),
-    "tsybakov_constant": (HALF,),
-    "excess_risk": (x >= 0.7,),
-    "knn_risk": (3,),
-}.items():
-    CASES[f"{_question}, 1/2 + x²/8"] = partial(ask, QUADRATIC, SYMMETRIC, _question, *_arguments)
 _LARGER = {
     **{f"degree {degree}": (_polynomial(degree), SYMMETRIC) for degree in (5, 20, 200)},
     **{f"{count} pieces": (_zigzag(count), UNIT) for count in (3, 30, 300)},

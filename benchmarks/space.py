@@ -1,4 +1,7 @@
-"""Models with several features. The laws are built on import, since SymPy's own construction is not ours to time."""
+"""Several features
+
+Each time includes loading the code for several features, and leaves out SymPy's own construction of the laws.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Large finite models. Each case builds its model anew, and then asks one question."""
+"""Large finite models
+
+Each case builds its model anew, and then asks one question.
+"""
 
 from __future__ import annotations
 
