@@ -58,17 +58,21 @@ def rule_name(rule: object) -> Maths:
     return maths("g^*" if rule is None else "g")
 
 
-def is_equal(own: Expr, proved: Expr) -> bool:
-    """Whether that can be proved without a new case of the parameters. Error functions are matched by arguments."""
+def is_equal(own: Expr, proved: Expr, inside: Callable[[Expr], Expr] = lambda u: u) -> bool:
+    """Whether that can be proved without a new case of the parameters.
+
+    Error functions are matched by their arguments, each of which is first rewritten by `inside`.
+    """
     gap = own - proved
     if gap is S.Zero or not symbols_of(gap):
         others = (gap.replace(asin, partial(_as_an_arctangent, way)) for way in (1, -1) if gap.has(asin))
         return vanishes(gap) or any(map(vanishes, others))
-    gap, marks, known = gap.replace(erfc, lambda u: 1 - erf(u)), {}, dict[Expr, Expr]()
-    for call in gap.atoms(erf):
-        [u] = call.args
+    marks, known = {}, dict[Expr, Expr]()
+    for call in gap.atoms(erf, erfc):
+        u = inside(call.args[0])
         same = (way * mark for other, mark in known.items() for way in (1, -1) if _vanishes_here(u - way * other))
-        marks[call] = next(same, None) or known.setdefault(u, Dummy())
+        mark = next(same, None) or known.setdefault(u, Dummy())
+        marks[call] = mark if isinstance(call, erf) else 1 - mark
     return _vanishes_here(gap.xreplace(marks))
 
 
@@ -82,8 +86,8 @@ def _vanishes_here(gap: Expr) -> bool:
     return vanishes.__wrapped__(gap, known_sign)
 
 
-def require_equal(own: Expr, proved: Expr) -> None:
-    if not is_equal(own, proved):
+def require_equal(own: Expr, proved: Expr, inside: Callable[[Expr], Expr] = lambda u: u) -> None:
+    if not is_equal(own, proved, inside):
         raise OffRoute
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from sympy import Expr, Interval, S, Symbol, atanh, exp, log, oo, pi, sqrt
+from sympy import Add, Expr, Interval, S, Symbol, atanh, exp, log, oo, pi, sqrt
 
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.calculus import depends, symbols_of
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.signs.sign import compare, sign
+from marginsym.exact.signs.sign import compare, known_sign, sign
 from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, RATIO_LEVEL, level_name, likelihood_test
 from marginsym.narration.wording import margin_definition
 from marginsym.probability.margin_law import LEVEL, MarginLaw
@@ -135,7 +137,7 @@ class Discriminant(RatioTest):
         if len(own) != len(law.cases):
             raise OffRoute
         for formula, case, end in zip(own, law.cases, (least, most, most), strict=False):
-            require_equal(_inside_the_range(formula, end), _inside_the_range(case.formula, end))
+            require_equal(formula, case.formula, partial(_in_positive_factors, end=end))
         return self._law_by_levels(t, order, least, most)
 
     def _window(self, t: Expr, sides: tuple[bool, bool] = (True, True)) -> tuple[Maths, Maths]:
@@ -205,6 +207,19 @@ class Discriminant(RatioTest):
         ).that(Role.CONCLUDES)  # fmt: skip
 
 
-def _inside_the_range(formula: Expr, end: Expr) -> Expr:
-    """With a positive variable for the level that keeps it below `end`, so that logarithms may be taken apart."""
-    return formula.xreplace({LEVEL: end * LEVEL / (1 + LEVEL)}).replace(atanh, lambda u: log((1 + u) / (1 - u)) / 2)
+def _in_positive_factors(u: Expr, end: Expr) -> Expr:
+    """With each logarithm in the level as a sum, over factors that are positive for levels between 0 and `end`."""
+
+    def apart(ratio: Expr) -> Expr:
+        constant, parts = factors(ratio)
+        ways = [known_sign(part.xreplace({LEVEL: end / 2})) or 1 for part, _ in parts]
+        terms = (power * log(way * part) for way, (part, power) in zip(ways, parts, strict=True))
+        return Add(log(abs(constant)), *terms)
+
+    calls = (call for call in u.atoms(log, atanh) if depends(call, LEVEL))
+    return u.xreplace(
+        {
+            call: apart(*call.args) if isinstance(call, log) else apart((1 + call.args[0]) / (1 - call.args[0])) / 2
+            for call in calls
+        }
+    )

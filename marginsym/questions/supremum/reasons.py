@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from sympy import Add, Expr, S
+from sympy import Add, Expr, S, erf, erfc
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
@@ -69,7 +69,8 @@ def _shown(formula: Expr) -> Expr:
 
 def _short(formula: Expr) -> Expr | None:
     """In its shortest form, if that can be read."""
-    if size(formula) > 6 * _LONGEST_SHOWN or not is_closed(formula, LEVEL):
+    # Error functions of different arguments never cancel, and more than two are past reading.
+    if size(formula) > 6 * _LONGEST_SHOWN or len(formula.atoms(erf, erfc)) > 2 or not is_closed(formula, LEVEL):
         return None
     best = min(tidy(formula), tidy(expand(formula)), factored(formula), key=size)
     return best if size(best) <= _LONGEST_SHOWN else None

@@ -30,13 +30,6 @@ def by_parts(f: Expr, near: Neighbourhood) -> Expr | None:
     if dense(chosen, near.x) is None and not added <= {chosen.as_base_exp()[0]}:
         return None
     base = chosen.as_base_exp()[0]
-    # An error function of a parabola, times a bell curve, only trades places with the one that the curve gives.
-    if (
-        isinstance(base, (sp.erf, sp.erfc))
-        and len(dense(base.args[0], near.x) or ()) > 2
-        and outer.has(sp.erf, sp.erfc)
-    ):
-        return None
     slope = derivative(chosen, near.x)
     # The slope of a plain logarithm leads to partial fractions, which are shorter as they are.
     has_pole = base.is_Function and not isinstance(chosen, sp.log) and 1 / base.args[0] in Mul.make_args(slope)

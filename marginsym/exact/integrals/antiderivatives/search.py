@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 import sympy as sp
 from flint import ctx
-from sympy import Add, Expr, Mul, S, Symbol
+from sympy import Add, Expr, Mul, Pow, S, Symbol, erf, erfc, exp
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.dense import dense
@@ -44,6 +44,7 @@ from marginsym.exact.integrals.antiderivatives.substitution import (
 )
 from marginsym.exact.integrals.antiderivatives.trigonometric import trigonometric
 from marginsym.exact.integrals.parts import parts_with, polynomial_factor, summands, sums_below
+from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import inside, is_infinite
 from marginsym.limits import activity
 
@@ -104,13 +105,29 @@ def _local_antiderivative(f: Expr, near: Neighbourhood) -> Expr | None:
         return None
     constant, f = separate(f, near.x, Mul)
     found = _direct(f, near)
-    if found is None and near.search.steps_left > 0:
+    if found is None and near.search.steps_left > 0 and not _is_normal_mass_under_a_conic(f, near.x):
         near.search.steps_left -= 1
         found = _first((trigonometric, _with_roots_taken, inner_function, _cancelled), f, near)
         if found is None:
             terms = summands(f, near.x)
             found = _term_by_term(terms, near) if len(terms) != 1 else _one_term(f, terms[0], near)
     return None if found is None else constant * found
+
+
+def _is_normal_mass_under_a_conic(f: Expr, x: Symbol) -> bool:
+    """Whether it is a bell curve times error functions of a parabola or of a root. The search is long, and in vain."""
+    moving = [factor for factor in Mul.make_args(f) if depends(factor, x)]
+    bells = [factor for factor in moving if isinstance(factor, exp) and len(dense(factor.exp, x) or ()) == 3]
+    if len(bells) != 1 or len(moving) != 2:
+        return False
+
+    def is_curved(u: Expr) -> bool:
+        radicands = (dense(root.base, x) or [] for root in u.atoms(Pow) if root.exp is S.Half)
+        has_a_root = any(len(own) == 3 and not vanishes(own[1] ** 2 - 4 * own[0] * own[2]) for own in radicands)
+        return has_a_root or len(dense(u, x) or ()) == 3
+
+    calls = (separate(term, x, Mul)[1] for term in Add.make_args(without(f, bells[0])) if depends(term, x))
+    return all(isinstance(call, erf | erfc) and is_curved(call.args[0]) for call in calls)
 
 
 def _direct(f: Expr, near: Neighbourhood) -> Expr | None:
