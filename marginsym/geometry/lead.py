@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sympy import Expr, Symbol
 
@@ -21,6 +21,9 @@ from marginsym.probability.statistic import SmallMargins
 from marginsym.probability.table.distribution import TableDistribution
 from marginsym.steps import Worked
 
+if TYPE_CHECKING:
+    from marginsym.geometry.space.normal_leads import NormalLeads
+
 
 class LeadGeometry(MarginGeometry):
     """The margin is `scale` times the lead."""
@@ -32,6 +35,15 @@ class LeadGeometry(MarginGeometry):
     @cached_property
     def _statistic(self) -> Geometry:
         return geometry_of(self._actions.population.distribution, self._scale * self._actions.margin, self.cut)
+
+    @cached_property
+    def _normal(self) -> NormalLeads | None:
+        if len(self._actions.population.distribution.features) < 2:
+            return None
+        # The code for several features takes a while to load, which other models need not wait for.
+        from marginsym.geometry.space.normal_leads import NormalLeads
+
+        return NormalLeads.of(self._actions)
 
     def _told(self, worked: Worked[Any]) -> Worked[Any]:
         return Worked(worked.result, lambda: (narration.margin(self._scale), *narration.about_m(worked.steps())))
@@ -45,16 +57,18 @@ class LeadGeometry(MarginGeometry):
         return Worked(mass.value, lambda: (*self.threshold_set().steps(), *narration.tie_mass(mass)))
 
     def margin_gap(self) -> Worked[Expr]:
-        return self._told(self._statistic.margin_gap())
+        return self._told((self._normal or self._statistic).margin_gap())
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
         return self._told(self._statistic.margin_law(t))
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
+        if self._normal and terms == 1:
+            return self._told(self._normal.small_margins(t, self._scale))
         return self._told(self._statistic.small_margins(t, terms))
 
     def leading_power(self, t: Symbol) -> Worked[SmallMargins]:
-        return self._told(self._statistic.leading_power(t))
+        return self._told((self._normal or self._statistic).leading_power(t))
 
 
 def geometry_of(distribution: Distribution, statistic: Expr, cut: Cut) -> Geometry:

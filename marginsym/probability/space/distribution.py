@@ -34,7 +34,7 @@ from marginsym.probability.distribution import (
     total_weight,
     weight,
 )
-from marginsym.probability.least import in_comparisons, is_least
+from marginsym.probability.least import ArgMin, Lead, in_comparisons, is_least
 from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.line.parts import Weights
 from marginsym.probability.space import sets
@@ -165,20 +165,23 @@ class SpaceDistribution(Distribution):
         return sets.as_formula(rule, self.features)
 
     def region(self, *where: Condition) -> Set:
-        return sets.in_support(And(*(self.in_features(condition, pointwise=True) for condition in where)), self.posed)
+        condition = And(*(self.in_features(own, pointwise=True) for own in where))
+        # What the caller wrote stays as it is.
+        is_derived = any(own.has(ArgMin, Lead, *self._weights) for own in map(S, where))
+        return sets.shortest_in_support(condition, self.posed) if is_derived else sets.in_support(condition, self.posed)
 
     def boundary(self, choice: Expr) -> Set:
         """Where the closures of two regions meet."""
         regions = [self.in_features(is_least(choice.args, index), True) for index in range(len(choice.args))]
         if not all(is_meromorphic(edge.lhs - edge.rhs) for region in regions for edge in region.atoms(Relational)):
-            raise Unsupported("cannot tell where the decision jumps; try bayes_region()")
+            return sets.where_polyhedra_meet(regions, self.posed)
         box = whole_space(self.features).ranges
         closures = [And(closed(region), without_strays(closed(region), box)) for region in regions]
         meetings = (
             And(first, second, self.in_features(build.relation(a - b, "==", S.Zero), True))
             for (a, first), (b, second) in combinations(zip(choice.args, closures, strict=True), 2)
         )
-        return sets.in_support(Or(*meetings), self.posed)
+        return sets.shortest_in_support(Or(*meetings), self.posed)
 
     def extremes(self, f: Expr) -> list[Extreme]:
         return list(map(Extreme, extremes_in_space(self.in_features(f), self.posed)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import permutations
+from itertools import combinations, permutations
 
 from sympy import (
     And,
@@ -25,6 +25,7 @@ from sympy import (
     log,
 )
 from sympy import sign as signum
+from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells.signs import NONNEGATIVE, ZERO
@@ -39,11 +40,14 @@ from marginsym.exact.solving.pieces import is_entire
 from marginsym.laws.data import LineLaw
 from marginsym.probability.cut import Cut
 from marginsym.probability.indicators import checked_rule
+from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.line.support import density_pieces
 from marginsym.probability.space.algebra.exponentials import split_exponential
-from marginsym.probability.space.algebra.formulas import Point, comparison, is_meromorphic
+from marginsym.probability.space.algebra.formulas import Point, comparison, is_meromorphic, linear_form
+from marginsym.probability.space.algebra.statistic import statistic_of
 from marginsym.probability.space.classes import Case
-from marginsym.probability.space.joint import BlockLaw, Written, domains, features_of, mixed_domains
+from marginsym.probability.space.conditions import Polyhedra, without_cases
+from marginsym.probability.space.joint import BlockLaw, Written, domains, features_of, mixed_domains, normal_law
 from marginsym.probability.space.patches import analytic, is_surely_null
 from marginsym.probability.space.posed import Posed
 from marginsym.probability.space.regions.closure import WEAK, closed, is_convex, without_strays
@@ -79,6 +83,42 @@ def in_support(condition: Boolean, posed: Posed) -> Set:
         return points_where(_in_one_of(condition, regions, posed.features), posed.features, base)
     whole = (And(rest, *(lifted(span, x) for x, span in box.items())) for box, rest in zip(boxes, regions, strict=True))
     return points_where(_in_one_of(condition, list(whole), posed.features), posed.features)
+
+
+def shortest_in_support(condition: Boolean, posed: Posed) -> Set:
+    """As `in_support`, with the condition solved for its one statistic, or else without what is redundant in it."""
+    found = in_support(without_cases(condition), posed)
+    if not isinstance(found, ConditionSet):
+        return found
+    polyhedra = Polyhedra(posed.features, And.make_args(_membership(found.base_set, posed.features)))
+    return points_where(polyhedra.shortest(_by_one_statistic(found.condition, posed)), posed.features, found.base_set)
+
+
+def _by_one_statistic(condition: Boolean, posed: Posed) -> Boolean:
+    """Comparisons of one polynomial with numbers, as intervals of it."""
+    if not symbols_of(condition) <= set(posed.features):
+        return condition
+    statistic = statistic_of(condition, posed.features, posed.fresh()[0])
+    if statistic is None or linear_form(statistic.inner, posed.features) is not None:
+        return condition
+    z = statistic.symbol
+    if any(linear_form(own.lhs - own.rhs, [z]) is None for own in statistic.outer.atoms(Relational)):
+        return condition
+    return lifted(LineDistribution([normal_law(z, S.Zero, S.One)]).region(statistic.outer), statistic.inner)
+
+
+def where_polyhedra_meet(regions: Sequence[Boolean], posed: Posed) -> Set:
+    """The points that lie beside two regions with volume, for regions that are unions of polyhedra."""
+    polyhedra, solids = Polyhedra(posed.features), []
+    for region in regions:
+        found = polyhedra.alternatives(_membership(in_support(without_cases(region), posed), posed.features))
+        relations = [relation for own in found or () for relation in own]
+        if found is None or not all(r.is_Relational and linear_form(r.lhs - r.rhs, posed.features) for r in relations):
+            raise Unsupported("cannot tell where the decision jumps; try bayes_region()")
+        thick = (own for own in found if not is_surely_null(narrowed(whole_space(posed.features), own)))
+        solids.append(polyhedra.shortest(Or(*(And(*map(closed, own)) for own in thick))))
+    meetings = Or(*(polyhedra.shortest(And(first, second)) for first, second in combinations(solids, 2)))
+    return points_where(polyhedra.shortest(meetings), posed.features)
 
 
 def _in_one_of(condition: Boolean, regions: Sequence[Boolean], features: Sequence[Symbol]) -> Boolean:
