@@ -32,11 +32,12 @@ def worked_density(inner: Expr, blocks: Sequence[BlockLaw], z: Symbol) -> Step |
         raise
     except Unsupported:  # the law itself was found in another way
         return None
-    if len(parts) > _MOST_RANGES or any(len(found.cylinders) != 1 for _, _, found in parts):
+    if len(parts) > _MOST_RANGES or any(len(found.summands) != 1 for _, _, found in parts):
         return None
     rows = []
-    for low, high, (value, [(f, limits)]) in parts:
-        sides = (side.xreplace({level: z}) for side in (Integral(tidy(f), *limits), tidy(value)))
+    for low, high, found in parts:
+        [(f, limits, *_)] = found.summands
+        sides = (side.xreplace({level: z}) for side in (Integral(tidy(f), *limits), tidy(found.value)))
         rows.append((chain(*sides), between(z, low, high)))
     [other] = change.others.ranges
     stretch = tidy(Abs(change.stretch, evaluate=not change.stretch.free_symbols)).xreplace({level: z})

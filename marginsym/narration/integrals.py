@@ -14,9 +14,9 @@ from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.exact.solving.pieces import is_entire
 from marginsym.probability.attempts import open_integrals
+from marginsym.probability.distribution import Mean, Summand
 from marginsym.probability.space.algebra.exponentials import split_exponential
 from marginsym.probability.space.algebra.formulas import at
-from marginsym.probability.space.regions.integrals import Cylinder, Integration
 from marginsym.steps import Maths, joined, maths
 from marginsym.steps.phrases import added, chain
 
@@ -26,7 +26,7 @@ _MOST_INTEGRALS = 6
 _LONGEST_SIDE = 60
 
 
-def worked_out(name: Maths, integration: Integration, names: Mapping[Symbol, Expr] | None = None) -> Maths:
+def worked_out(name: Maths, integration: Mean, names: Mapping[Symbol, Expr] | None = None) -> Maths:
     """The name, the iterated integrals if they are few, and their value."""
     return chain(name, *iterated(integration, names), at(integration.value, names or {}))
 
@@ -44,27 +44,27 @@ def with_constants_inside(value: Expr) -> Expr:
 
 
 def iterated(
-    integration: Integration, names: Mapping[Symbol, Expr] | None = None, density: Maths | None = None
+    integration: Mean, names: Mapping[Symbol, Expr] | None = None, density: Maths | None = None
 ) -> list[object]:
     """The sides that lead to its value: the integrals if they are few, and then what each inner one leaves.
 
     If every integrand is one `density`, it may go by that name.
     """
-    cylinders = [Cylinder(tidy(f), limits) for f, limits in integration.cylinders[: _MOST_INTEGRALS + 1]]
+    summands = [Summand(tidy(f), limits) for f, limits, *_ in integration.summands[: _MOST_INTEGRALS + 1]]
     still_open = open_integrals(integration.value)
-    if len(cylinders) > _MOST_INTEGRALS or not any(len(limits) > still_open for _, limits in cylinders):
+    if len(summands) > _MOST_INTEGRALS or not any(len(limits) > still_open for _, limits, *_ in summands):
         return []
     if density is not None:
-        return [joined(" + ", (_of_a_name(density, limits) for _, limits in cylinders))]
+        return [joined(" + ", (_of_a_name(density, limits) for _, limits, *_ in summands))]
     sides: list[object] = []
     while True:
-        sides.append(added(Integral(f, *limits).xreplace(names or {}) if limits else f for f, limits in cylinders))
-        if all(len(limits) <= 1 for _, limits in cylinders):
-            return sides if still_open or names else [*sides, *_between_limits(cylinders)]
-        inner = [found for own in cylinders if (found := _inner(own) if len(own.limits) > 1 else own) is not None]
-        if len(inner) < len(cylinders) or sum(size(f) for f, _ in inner) > _LONGEST_SIDE:
+        sides.append(added(Integral(f, *limits).xreplace(names or {}) if limits else f for f, limits, *_ in summands))
+        if all(len(limits) <= 1 for _, limits, *_ in summands):
+            return sides if still_open or names else [*sides, *_between_limits(summands)]
+        inner = [found for own in summands if (found := _inner(own) if len(own.limits) > 1 else own) is not None]
+        if len(inner) < len(summands) or sum(size(own.formula) for own in inner) > _LONGEST_SIDE:
             return sides
-        cylinders = inner
+        summands = inner
 
 
 def _of_a_name(integrand: Maths, limits: Sequence[tuple[Symbol, Expr, Expr]]) -> Maths:
@@ -73,9 +73,9 @@ def _of_a_name(integrand: Maths, limits: Sequence[tuple[Symbol, Expr, Expr]]) ->
     return integrand
 
 
-def _primitive(cylinder: Cylinder) -> Expr | None:
+def _primitive(summand: Summand) -> Expr | None:
     """An antiderivative in the innermost variable, if the others are mere constants in finding it."""
-    f, ((x, low, high), *outer) = cylinder
+    f, ((x, low, high), *outer), *_ = summand
     if (terms := coefficients(f, x)) is not None:
         return Add(*(term * x ** (power + 1) / (power + 1) for power, term in enumerate(terms)))
     rest, exponent = split_exponential(f)
@@ -86,26 +86,26 @@ def _primitive(cylinder: Cylinder) -> Expr | None:
     return None if found is None or found.has(erf, erfc) else constant * exp(shift) * found
 
 
-def _inner(cylinder: Cylinder) -> Cylinder | None:
+def _inner(summand: Summand) -> Summand | None:
     """With the innermost integral worked out."""
-    (x, *ends), *outer = cylinder.limits
-    if (found := _primitive(cylinder)) is None:
+    (x, *ends), *outer = summand.limits
+    if (found := _primitive(summand)) is None:
         return None
     constant, own = separate(found, x, Mul)
     if any(map(is_infinite, ends)) and involves(own, (y for y, _, _ in outer)):
         return None
     low, high = (limit(own, x, end, -sign(end)) if is_infinite(end) else substitute(own, x, end) for end in ends)
-    return Cylinder(tidy(constant * (high - low)), tuple(outer))
+    return Summand(tidy(constant * (high - low)), tuple(outer))
 
 
-def _between_limits(cylinders: Sequence[Cylinder]) -> list[object]:
+def _between_limits(summands: Sequence[Summand]) -> list[object]:
     """The antiderivatives of single integrals, between their limits, if they are all short."""
-    if any(not limits or not depends(f, limits[0][0]) for f, limits in cylinders):
+    if any(not limits or not depends(f, limits[0][0]) for f, limits, *_ in summands):
         return []
-    found = [own for own in map(_primitive, cylinders) if own is not None]
-    if len(found) < len(cylinders) or sum(map(size, found)) > _LONGEST_SIDE:
+    found = [own for own in map(_primitive, summands) if own is not None]
+    if len(found) < len(summands) or sum(map(size, found)) > _LONGEST_SIDE:
         return []
-    spans = (limits[0] for _, limits in cylinders)
+    spans = (limits[0] for _, limits, *_ in summands)
     terms = (
         maths("[{F}]_{low}^{high}", F=tidy(own), low=a, high=b) for own, (_, a, b) in zip(found, spans, strict=True)
     )

@@ -15,10 +15,11 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite, known_sign
 from marginsym.narration.integrals import iterated
+from marginsym.probability.distribution import Mean
 from marginsym.probability.space.algebra.formulas import at, linear_form
 from marginsym.probability.space.algebra.quadrics import Quadric, quadric
 from marginsym.probability.space.regions.domains import Domain, edge_of, edges_of, is_ordering, narrowed
-from marginsym.probability.space.regions.integrals import Integration, mass_of
+from marginsym.probability.space.regions.integrals import mass_of
 from marginsym.steps import Step, joined, maths, step
 from marginsym.steps.phrases import spliced
 from marginsym.sympy_internals import raw_node
@@ -68,8 +69,8 @@ def shape_of(domain: Domain) -> Shape:
 Named = tuple[Step, Sequence[object]]
 
 
-def _boxes(found: Integration, features: Sequence[Symbol]) -> Named | None:
-    boxes = [{x: (low, high) for x, low, high in limits} for _, limits in found.cylinders]
+def _boxes(found: Mean, features: Sequence[Symbol]) -> Named | None:
+    boxes = [{x: (low, high) for x, low, high in limits} for _, limits, *_ in found.summands]
     ends = (end for box in boxes for span in box.values() for end in span)
     if not 0 < len(boxes) <= _MOST_BOXES or any(set(box) != set(features) for box in boxes):
         return None

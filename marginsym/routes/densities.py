@@ -19,8 +19,9 @@ from marginsym.narration.integrals import iterated, with_constants_inside
 from marginsym.narration.likelihoods import JOINT_DENSITY, density_test, likelihood_test, log_ratio_of, logarithm
 from marginsym.narration.normal import point
 from marginsym.probability.attempts import open_integrals
-from marginsym.probability.distribution import Region
-from marginsym.probability.space.means import Integrated, source_mean
+from marginsym.probability.distribution import Mean, Region
+from marginsym.probability.space.means import source_mean
+from marginsym.probability.space.plane import SourceMean
 from marginsym.probability.space.regions.domains import Domain, conditions_of
 from marginsym.probability.space.regions.integrals import integral
 from marginsym.routes.base import OffRoute, Steps, Structure
@@ -35,7 +36,7 @@ class Densities(RatioTest):
     def __init__(self, model: Structure, densities: Sequence[Domain]) -> None:
         super().__init__(model)
         self.densities = densities
-        self._masses: dict[tuple[Boolean, int], Integrated] = {}
+        self._masses: dict[tuple[Boolean, int], Mean] = {}
 
     @property
     def geometry(self) -> SpaceGeometry:
@@ -82,7 +83,7 @@ class Densities(RatioTest):
             raise OffRoute
         return rule
 
-    def _mass(self, condition: Boolean, label: int) -> Integrated:
+    def _mass(self, condition: Boolean, label: int) -> Mean:
         """Of a set in a class. On a rectangle, a polynomial is easier to integrate than a statistic is to derive."""
         if (condition, label) not in self._masses:
             posed, own = self.geometry.posed, self.densities[label : label + 1]
@@ -92,9 +93,11 @@ class Densities(RatioTest):
                 and is_polynomial(own[0].density, posed.features)
                 and not own[0].conditions
             ):
-                found = Integrated(integral([condition], _indicator, own[0]))
+                found = integral([condition], _indicator, own[0])
             else:
-                found = source_mean([condition], _indicator, replace(posed.sources[label], weight=S.One), posed)
+                found = source_mean(
+                    SourceMean(replace(posed.sources[label], weight=S.One), [condition], _indicator), posed
+                )
             self._masses[condition, label] = found
         return self._masses[condition, label]
 
@@ -115,12 +118,12 @@ class Densities(RatioTest):
         yield step("Weighting these by the priors gives", "{result}.", result=result)
 
     def _chance(self, condition: Boolean, label: int) -> Chance:
-        integration, steps = self._mass(condition, label)
-        value, density = tidy(integration.value), maths("{f}_({k})", f=self.density, k=self.model.label_names[label])
+        mass = self._mass(condition, label)
+        value, density = tidy(mass.value), maths("{f}_({k})", f=self.density, k=self.model.label_names[label])
         is_open = bool(open_integrals(value))
-        is_plain = not steps and all(len(own.limits) == len(self.model.features) for own in integration.cylinders)
-        working = iterated(integration, density=density if is_open else None) if is_plain or not is_open else []
-        return Chance(working, with_constants_inside(value), value, steps)
+        is_plain = not mass.steps and all(len(own.limits) == len(self.model.features) for own in mass.summands)
+        working = iterated(mass, density=density if is_open else None) if is_plain or not is_open else []
+        return Chance(working, with_constants_inside(value), value, mass.steps)
 
     def chances(self, rule: object) -> Chances:
         one = self._condition(rule)

@@ -26,16 +26,10 @@ from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.exact.solving.pieces import is_entire
 from marginsym.exact.solving.roots import zeros
 from marginsym.probability.attempts import Result, open_integrals
+from marginsym.probability.distribution import Mean, Summand
 from marginsym.probability.space.algebra.formulas import Point, at, fresh_symbol, gradient, variables_of
 from marginsym.probability.space.regions.domains import WHOLE_LINE, Box, Domain, narrowed, positive, spans_of
-from marginsym.probability.space.regions.integrals import (
-    Cylinder,
-    Integration,
-    analytic_integral,
-    integral,
-    point_where,
-    total,
-)
+from marginsym.probability.space.regions.integrals import analytic_integral, integral, point_where, total
 from marginsym.probability.space.regions.positivity import find_point, is_empty
 
 
@@ -58,7 +52,7 @@ class Weight(NamedTuple):
 
     sides: int
     charts: tuple[Chart, ...]
-    integration: Integration
+    integration: Mean
 
 
 def cofactors(part: Part, values: dict[Expr, Expr]) -> Cofactors:
@@ -81,9 +75,9 @@ def weigh(
     found = []
     for side, count in counted.items():
 
-        def attempt(atlas: list[Chart], side: Cofactors = side) -> tuple[tuple[Chart, ...], Integration]:
+        def attempt(atlas: list[Chart], side: Cofactors = side) -> tuple[tuple[Chart, ...], Mean]:
             parts = [(chart, _integral(chart, cores, side, exponent, box)) for chart in atlas]
-            return tuple(chart for chart, integration in parts if integration.cylinders), total(
+            return tuple(chart for chart, integration in parts if integration.summands), total(
                 integration for _, integration in parts
             )
 
@@ -142,27 +136,27 @@ def _domain(chart: Chart, cores: Sequence[Expr], side: Cofactors, box: Box) -> D
     return narrowed(Domain(ranges), positive(edge for edge in kept if involves(edge, ranges)))
 
 
-def _integral(chart: Chart, cores: Sequence[Expr], side: Cofactors, exponent: Expr, box: Box) -> Integration:
+def _integral(chart: Chart, cores: Sequence[Expr], side: Cofactors, exponent: Expr, box: Box) -> Mean:
     domain = _domain(chart, cores, side, box)
     density = S.Zero if domain is None else chart.pulled(side.density)
     if domain is None or (vanishes(density) if involves(density, domain.ranges) else not sign(density)):
-        return Integration(S.Zero)
+        return Mean(S.Zero)
     margin = chart.pulled(side.margin)
     if margin.has(S.NaN, S.ComplexInfinity) or density.has(S.NaN, S.ComplexInfinity) or vanishes(margin):
         raise refusal("the pieces of the threshold set to cross normally")
     integrand = density * chart.weight * _magnitude(margin, -exponent, domain.ranges)
     if not domain.ranges:
-        return Integration(tidy(integrand), (Cylinder(integrand),))
+        return Mean(tidy(integrand), (Summand(integrand),))
     if list(domain.ranges) == [chart.angle] and not domain.conditions:
         value = by_bessel_functions(integrand, chart.angle)
         if value is not None:
-            return Integration(value, (Cylinder(integrand, ((chart.angle, S.Zero, 2 * pi),)),))
+            return Mean(value, (Summand(integrand, ((chart.angle, S.Zero, 2 * pi),)),))
     entire = chart.angle is not None and is_entire(side.margin) and is_entire(side.density)
     if entire and len(domain.ranges) > 1 and (way := span_over(side.margin, spans_of(box)).sign()):
         integration = analytic_integral(density * chart.weight * (way * margin) ** -exponent, domain)
     else:
         integration = integral([], lambda: integrand, domain)
-    return integration._replace(value=tidy(transformed(integration.value, _reflected)))
+    return Mean(tidy(transformed(integration.value, _reflected)), integration.summands)
 
 
 def _reflected(node: Expr) -> Expr:

@@ -41,7 +41,6 @@ from marginsym.probability.space.frontier import frontier, is_stepwise
 from marginsym.probability.space.patches import field_of
 from marginsym.probability.space.posed import Posed
 from marginsym.probability.space.pushforward import has_arcs, has_bessel_functions
-from marginsym.probability.space.regions.integrals import Cylinder, Integration
 from marginsym.probability.statistic import ETA, Loss, SmallMargins
 from marginsym.steps import Block, Maths, Worked, maths, step
 from marginsym.steps.letters import LEVEL_LETTER
@@ -307,12 +306,11 @@ class SpaceGeometry(Geometry):
 
         def integrated() -> Worked[Expr]:
             mean = mean_loss(self.posed, loss, self.almost_where(">="), formula)
-            integration = Integration(mean.value, tuple(Cylinder(part.formula, part.limits) for part in mean.summands))
             is_iterated = bool(mean.summands) or not mean.steps
             opening = "Integrating against the density, one variable at a time, gives" if is_iterated else "This gives"
             return Worked(
                 mean.value,
-                lambda: (*mean.steps, step(opening, "{mean}.", mean=worked_out(name, integration))),
+                lambda: (*mean.steps, step(opening, "{mean}.", mean=worked_out(name, mean))),
             )
 
         if formula is not None and own is None:

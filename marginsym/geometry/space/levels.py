@@ -20,14 +20,14 @@ from marginsym.exact.solving.pieces import where
 from marginsym.narration.integrals import worked_out
 from marginsym.narration.wording import margin_definition
 from marginsym.probability.cut import Cut
-from marginsym.probability.distribution import Mean, Summand
+from marginsym.probability.distribution import Mean
 from marginsym.probability.margin_law import LEVEL, Case, MarginLaw
 from marginsym.probability.space.algebra.formulas import is_meromorphic, polynomial_terms
 from marginsym.probability.space.algebra.statistic import Statistic
 from marginsym.probability.space.means import or_in_the_plane
 from marginsym.probability.space.plane import SourceMean
 from marginsym.probability.space.posed import Posed
-from marginsym.probability.space.regions.integrals import Cylinder, Integration, integral, is_solvable, total
+from marginsym.probability.space.regions.integrals import integral, is_solvable, total
 from marginsym.probability.space.regions.settling import settled
 from marginsym.probability.space.symmetry import View
 from marginsym.probability.space.variables import view_for_levels
@@ -35,7 +35,7 @@ from marginsym.steps import Block, Maths, Worked, maths, step
 from marginsym.steps.letters import level_letter
 from marginsym.steps.phrases import between
 
-Parts = Sequence[tuple[Expr, Expr, Integration]]
+Parts = Sequence[tuple[Expr, Expr, Mean]]
 _VALUE = Dummy("s")
 
 
@@ -60,10 +60,10 @@ class Levels:
         signed = self.cut.signed_margin(eta)
         return build.relation(signed, "<=", level), build.relation(signed, ">=", -level)
 
-    def _margin_below(self, level: Expr) -> Integration:
+    def _margin_below(self, level: Expr) -> Mean:
         return _mass(self._views, lambda eta: self._within(eta, level))
 
-    def _statistic_below(self, value: Expr) -> Integration:
+    def _statistic_below(self, value: Expr) -> Mean:
         return _mass(self._views_of_the_statistic, lambda inner: [build.relation(inner, "<=", value)])
 
     def tie_mass(self) -> Worked[Expr]:
@@ -112,15 +112,15 @@ class Levels:
                 return self._statistic_below(end).value
             return substitute(integration.value, _VALUE, end)
 
-        def mass(_: object) -> Integration:
-            return Integration(settled(Add(*(up_to(b) - up_to(a) for a, b in where(event, statistic.symbol, -oo, oo)))))
+        def mass(_: object) -> Mean:
+            return Mean(settled(Add(*(up_to(b) - up_to(a) for a, b in where(event, statistic.symbol, -oo, oo)))))
 
         return intervals(LEVEL, S.Zero, most, mass)
 
     def law(self, t: Expr) -> Worked[MarginLaw]:
         """For a number, the law is right at that level and at no other."""
         if not symbols_of(t):
-            integration = self._at_a_level(t) if sign(t) >= 0 else Integration(S.Zero)
+            integration = self._at_a_level(t) if sign(t) >= 0 else Mean(S.Zero)
             told = step("This gives", "{total}.", total=worked_out(maths("P(M ≤ {t})", t=t), integration))
             return Worked(
                 MarginLaw((Case(S.Zero, integration.value, lambda: integration.value),)),
@@ -147,13 +147,8 @@ class Levels:
                 "try a number for t, or margin_asymptotic()"
             ) from refusal
 
-    def _at_a_level(self, level: Expr) -> Integration:
-        def iterate() -> Mean:
-            value, cylinders = self._margin_below(level)
-            return Mean(value, tuple(Summand(*cylinder) for cylinder in cylinders))
-
-        mean = self._or_in_the_plane(iterate, level)
-        return Integration(mean.value, tuple(Cylinder(part.formula, part.limits) for part in mean.summands))
+    def _at_a_level(self, level: Expr) -> Mean:
+        return self._or_in_the_plane(lambda: self._margin_below(level), level)
 
     def _or_in_the_plane(self, iterate: Callable[[], Mean], level: Expr) -> Mean:
         within = [And(*self._within(self.posed.eta, level))]
@@ -184,7 +179,7 @@ class Levels:
         yield from _cases(self._parts, maths("P(M ≤ {t})", t=t), LEVEL, t)
 
 
-def _mass(views: Sequence[tuple[Expr, View]], event: Callable[[Expr], Sequence[Boolean]]) -> Integration:
+def _mass(views: Sequence[tuple[Expr, View]], event: Callable[[Expr], Sequence[Boolean]]) -> Mean:
     """The probability that all the conditions hold, which `event` puts on the one layer of each view."""
     return total(
         integral(event(*view.layers), lambda *hold: S(int(all(hold))), replace(domain, density=weight * domain.density))

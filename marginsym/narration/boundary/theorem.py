@@ -258,7 +258,7 @@ def surface_integral(field: Field, share: Contribution, name: Maths) -> Iterator
     terms = [
         (scale * weight.sides, at(Integral(tidy(f), *limits) if limits else tidy(f), local))
         for scale, weight in share.weights
-        for f, limits in weight.integration.cylinders
+        for f, limits, *_ in weight.integration.summands
     ]
     merged = {term: Add(*(scale for scale, other in terms if other == term)) for _, term in terms}
     shown = [

@@ -54,7 +54,7 @@ def _by_patches(f: Expr, posed: Posed) -> list[Expr]:
             found.append(formula)
             continue
         domain = narrowed(whole_space(variables), positive(edges))
-        for part, limits in cylinders(domain, lambda _, low, high, own=formula: [Piece(low, high, own)]):  # type: ignore[misc]
+        for part, limits, *_ in cylinders(domain, lambda _, low, high, own=formula: [Piece(low, high, own)]):  # type: ignore[misc]
             found += _iterated(part, limits)
     return list(dict.fromkeys(found))
 

@@ -13,7 +13,7 @@ from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.limits import OverBudget, within_budget
 from marginsym.probability.attempts import first_answer, open_integrals
-from marginsym.probability.distribution import Mean, Summand
+from marginsym.probability.distribution import Mean
 from marginsym.probability.space.algebra.formulas import variables_of
 from marginsym.probability.space.joint import as_gaussian, marginal
 from marginsym.probability.space.plane import SourceMean, has_digits, mean_in_the_plane, plane_of
@@ -40,8 +40,8 @@ def source_mean(mean: SourceMean, posed: Posed) -> Mean:
         return source.weight * mean.integrand(*values)
 
     def iterated(view: View) -> Mean:
-        value, cylinders = total(integral(view.layers, integrand, domain) for domain in view.domains)
-        return Mean(value, tuple(Summand(*cylinder) for cylinder in cylinders), view.steps)
+        whole = total(integral(view.layers, integrand, domain) for domain in view.domains)
+        return Mean(whole.value, whole.summands, view.steps)
 
     def by_the_views() -> Mean:
         return first_answer((partial(iterated, view) for view in options), lambda found: found.value)

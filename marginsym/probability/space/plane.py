@@ -89,7 +89,7 @@ def mean_in_the_plane(terms: Sequence[SourceMean], features: Sequence[Symbol], b
         raise Unsupported(f"cannot bound the far parts of the integral of {brief(f)}; try a bounded formula")
     majorant = f if bound is None else bound * _in_cases(densities)
     tails = (S.Zero if bound is None else bound * _marginal_majorant(terms, features, x, box) for x, *_ in limits)
-    if not has_digits(integral := PlaneIntegral(f, *limits, (majorant, *tails))):
+    if not has_digits(integral := PlaneIntegral(f, limits[0], limits[1], (majorant, *tails))):
         raise Unsupported(f"no digits of {brief(integral)} can be proved")
     return integral
 

@@ -45,6 +45,7 @@ from marginsym.exact.solving.pieces import Piece, coalesced, pieces
 from marginsym.laws import describe
 from marginsym.laws.data import Atom, LineLaw, Spread
 from marginsym.laws.named import named_law
+from marginsym.probability.distribution import Mean
 from marginsym.probability.space.algebra.formulas import linear_form, solved_for
 from marginsym.probability.space.algebra.quadrics import quadric
 from marginsym.probability.space.algebra.statistic import through
@@ -52,7 +53,7 @@ from marginsym.probability.space.joint import BlockLaw, as_gaussian, domains, fe
 from marginsym.probability.space.normal_forms import extents, has_no_closed_density, moments, normal_quadratic
 from marginsym.probability.space.patches import analytic
 from marginsym.probability.space.regions.domains import Domain, conditions_of, restricted, whole_space
-from marginsym.probability.space.regions.integrals import Integration, integral, mass_of
+from marginsym.probability.space.regions.integrals import integral, mass_of
 from marginsym.steps import Step, step
 from marginsym.steps.letters import random
 
@@ -258,7 +259,7 @@ class ChangeOfVariable(NamedTuple):
     height: Expr
     stretch: Expr
 
-    def density(self) -> Integration:
+    def density(self) -> Mean:
         stretched = self.height * Abs(factored(self.stretch), evaluate=False)
         return integral([], lambda: stretched, self.others)
 

@@ -29,10 +29,11 @@ from marginsym.exact.signs.sign import RELATIONS, ascending, compare, is_infinit
 from marginsym.exact.solving.pieces import Undefined, pieces, value_at
 from marginsym.limits import activity
 from marginsym.probability.attempts import first_answer
+from marginsym.probability.distribution import Summand
 from marginsym.probability.space.algebra.formulas import Point, at, linear_form, variables_of
 from marginsym.probability.space.algebra.quadrics import quadric
 from marginsym.probability.space.regions.domains import Box, Domain, edge_of, is_ordering, sides_of
-from marginsym.probability.space.regions.integrals import Cylinder, cylinders
+from marginsym.probability.space.regions.integrals import cylinders
 from marginsym.probability.space.regions.positivity import is_empty
 
 WEAK = {"<": "<=", ">": ">="}
@@ -139,7 +140,7 @@ class _Sweep:
     def __init__(self, region: Boolean, box: Box) -> None:
         self.region, self.box = region, box
 
-    def over(self, point: Point, near: Sequence[Cylinder], is_complete: bool = True) -> list[_Stray]:
+    def over(self, point: Point, near: Sequence[Summand], is_complete: bool = True) -> list[_Stray]:
         """The strays above a point. The closures of the cylinders `near` reach it, and if `is_complete` no others."""
         x, *inner = list(self.box)[len(point) :]
         spans = {cylinder: span for cylinder in near if (span := _span(cylinder, point)) is not None}
@@ -204,7 +205,7 @@ def _between(x: Symbol, low: Expr, high: Expr) -> _Stray:
     return tuple(build.relation(x, op, tidy(end)) for op, end in ((">", low), ("<", high)) if not is_infinite(end))
 
 
-def _span(cylinder: Cylinder, point: Point) -> tuple[Expr, Expr] | None:
+def _span(cylinder: Summand, point: Point) -> tuple[Expr, Expr] | None:
     """The limits of the next variable, continued to a point of the closed base. None if they may depend on the path."""
     outer, (_, *ends) = cylinder.limits[::-1][: len(point)], cylinder.limits[-1 - len(point)]
     low, high = (_continued(end, point, outer) for end in ends)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice, permutations
-from typing import NamedTuple
 
 from sympy import Add, Basic, Ci, Dummy, Ei, Expr, Integral, S, Si, Symbol, acos, asin, betainc, cos, erf, erfc, sin
 from sympy.core.relational import Relational
@@ -24,6 +23,7 @@ from marginsym.exact.signs.sign import inside, is_infinite
 from marginsym.exact.solving.pieces import Piece, pieces
 from marginsym.limits import activity
 from marginsym.probability.attempts import first_answer, open_integrals
+from marginsym.probability.distribution import Mean, Summand
 from marginsym.probability.space.algebra.exponentials import split_exponential
 from marginsym.probability.space.algebra.formulas import Point, at
 from marginsym.probability.space.regions.domains import Domain
@@ -41,34 +41,18 @@ _TRANSCENDENTAL = 9
 Splitter = Callable[[Symbol, Expr, Expr], Iterable[Piece[Expr]]]
 
 
-class Cylinder(NamedTuple):
-    """An integrand, and the limits of each variable from the innermost out."""
-
-    integrand: Expr
-    limits: tuple[tuple[Symbol, Expr, Expr], ...] = ()
-
-
-class Integration(NamedTuple):
-    """The value of an integral, and the iterated integrals that add up to it."""
-
-    value: Expr
-    cylinders: tuple[Cylinder, ...] = ()
-
-
-def mass_of(domain: Domain) -> Integration:
+def mass_of(domain: Domain) -> Mean:
     """The integral of the density."""
     return integral([], lambda: S.One, domain)
 
 
-def total(parts: Iterable[Integration]) -> Integration:
+def total(parts: Iterable[Mean]) -> Mean:
     listed = list(parts)
-    return Integration(
-        settled(Add(*(part.value for part in listed))), tuple(c for part in listed for c in part.cylinders)
-    )
+    return Mean(settled(Add(*(part.value for part in listed))), tuple(c for part in listed for c in part.summands))
 
 
 @activity("integrating over the pieces of")
-def integral(layers: Sequence[Basic], integrand: Callable[..., Expr], domain: Domain) -> Integration:
+def integral(layers: Sequence[Basic], integrand: Callable[..., Expr], domain: Domain) -> Mean:
     """The integral of the density times `integrand`, which is given the formula or truth value of each layer."""
 
     def split(x: Symbol, low: Expr, high: Expr, values: tuple[Basic, ...] = ()) -> Iterator[Piece[Expr]]:
@@ -83,10 +67,10 @@ def integral(layers: Sequence[Basic], integrand: Callable[..., Expr], domain: Do
     return first_answer(attempts, lambda found: found.value, hasty=len(domain.ranges) > 2)
 
 
-def analytic_integral(f: Expr, domain: Domain) -> Integration:
+def analytic_integral(f: Expr, domain: Domain) -> Mean:
     """For an `f` that is proved analytic in the domain, where a search for its singular points would be in vain."""
 
-    def add_up(part: Integration, x: Symbol, low: Expr, high: Expr) -> Expr:
+    def add_up(part: Mean, x: Symbol, low: Expr, high: Expr) -> Expr:
         return integrate(f, x, low, high) if part.value == f else _integrated(part, x, low, high)
 
     attempts = (partial(_sweep, o, domain, lambda _, a, b: [Piece(a, b, f)], add_up) for o in _orders(domain, ()))
@@ -97,11 +81,11 @@ def _whole(_: Symbol, low: Expr, high: Expr) -> list[Piece[Expr]]:
     return [Piece(low, high, S.One)]
 
 
-def cylinders(domain: Domain, split: Splitter = _whole, about: Sequence[Basic] = ()) -> tuple[Cylinder, ...]:
+def cylinders(domain: Domain, split: Splitter = _whole, about: Sequence[Basic] = ()) -> tuple[Summand, ...]:
     """The pieces that `split` gives within the domain, up to a null set. `about` guides the order of the variables."""
     return first_answer(
         partial(_sweep, order, domain, split, lambda *_: S.One) for order in _orders(domain, about)
-    ).cylinders
+    ).summands
 
 
 def point_where(domain: Domain, split: Splitter = _whole, about: Sequence[Basic] = ()) -> Point | None:
@@ -148,7 +132,7 @@ def _degree(test: Basic, x: Symbol) -> int:
     return (len(found[1]) - 1 or 1) * (1 if found[0] == x else 1 + _degree(found[0], x))
 
 
-def _sweep(order: Sequence[Symbol], domain: Domain, split: Splitter, add_up: Callable[..., Expr]) -> Integration:
+def _sweep(order: Sequence[Symbol], domain: Domain, split: Splitter, add_up: Callable[..., Expr]) -> Mean:
     """The cylindrical decomposition in one order of the variables, with `add_up` applied from the innermost out."""
     x, *inner = order
     if inner:
@@ -157,19 +141,17 @@ def _sweep(order: Sequence[Symbol], domain: Domain, split: Splitter, add_up: Cal
         spans = [domain.ranges[x]]
         for condition in sorted(domain.conditions, key=lambda condition: depends(condition, x)):
             spans = [(a, b) for span in spans for a, b, holds in pieces(condition, x, *span) if holds]
-        parts = [
-            (a, b, Integration(f, (Cylinder(f),))) for span in spans for a, b, f in split(x, *span) if f is not S.Zero
-        ]
-    joined: list[tuple[Expr, Expr, Integration]] = []
+        parts = [(a, b, Mean(f, (Summand(f),))) for span in spans for a, b, f in split(x, *span) if f is not S.Zero]
+    joined: list[tuple[Expr, Expr, Mean]] = []
     for low, high, part in parts:
         if joined and joined[-1][1:] == (low, part) and _can_be_cut_again(part.value):
             low = joined.pop()[0]
-        if part.cylinders:
+        if part.summands:
             joined.append((low, high, part))
     return total(
-        Integration(
+        Mean(
             add_up(part, x, low, high),
-            tuple(Cylinder(f, (*limits, (x, low, high))) for f, limits in part.cylinders),
+            tuple(Summand(f, (*limits, (x, low, high))) for f, limits, *_ in part.summands),
         )
         for low, high, part in joined
     )
@@ -192,7 +174,7 @@ def _is_a_normal_tail_along_a_curve(f: Expr, x: Symbol) -> bool:
     return all(not depends(rest, x) and len(coefficients(exponent, x) or ()) == 3 for rest, exponent in terms)
 
 
-def _integrated(part: Integration, x: Symbol, low: Expr, high: Expr) -> Expr:
+def _integrated(part: Mean, x: Symbol, low: Expr, high: Expr) -> Expr:
     """The next integral of what the inner ones gave, in a form whose digits can be proved."""
     f = part.value
     parts = pieces(f, x, low, high) if _can_be_cut_again(f) else [Piece(low, high, f)]
@@ -209,4 +191,4 @@ def _integrated(part: Integration, x: Symbol, low: Expr, high: Expr) -> Expr:
         spans = (bounds(inner.args[0], x, low, high) for inner in special if isinstance(inner, Ei))
         if symbols_of(value) or not open_integrals(value) or all(span.sign() and span.is_finite() for span in spans):
             return value
-    return Add(*(improper_integral(g, *limits, (x, low, high)) for g, limits in part.cylinders))
+    return Add(*(improper_integral(g, *limits, (x, low, high)) for g, limits, *_ in part.summands))
