@@ -48,7 +48,7 @@ from marginsym.questions.roc import area, optimal
 from marginsym.steps import Letter, Maths, Typeset, Worked, joined, maths
 
 _T = Symbol("t")
-_POSED_BY: dict[str, Callable[..., problems.Posed]] = {
+_POSED_BY: dict[str, Callable[..., problems.ProblemAndInputs]] = {
     "": problems.by_eta,
     "from_posteriors": problems.by_posteriors,
     "from_classes": problems.by_classes,

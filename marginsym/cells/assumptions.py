@@ -10,7 +10,7 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, BooleanFunction
 
 from marginsym.cells.cell import Cell, all_where
-from marginsym.cells.region import Region
+from marginsym.cells.region import ParameterRegion
 from marginsym.cells.signs import ANY, NONZERO, POSITIVE, ZERO, Fact
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.calculus import size, symbols_of
@@ -30,7 +30,7 @@ def root_cell(symbols: Iterable[Symbol], condition: Boolean | bool = True) -> li
     """
     outer = scope.current.get()
     assert outer is None or isinstance(outer, Cell)
-    base = outer or Cell(Region())
+    base = outer or Cell(ParameterRegion())
     condition = S.true if condition is True else S.false if condition is False else condition
     if not isinstance(condition, Boolean) or condition.is_Symbol:
         raise InvalidInput(f"an assumption must be a condition such as a > 0, not {brief(condition)}")
@@ -68,7 +68,7 @@ def _satisfying(cell: Cell, condition: Boolean, truth: bool) -> list[Cell]:
     raise Unsupported(f"cannot use the assumption {brief(condition)}; write it with inequalities, Eq, Ne, & and |")
 
 
-def _as_fact(relation: Relational, region: Region) -> Fact:
+def _as_fact(relation: Relational, region: ParameterRegion) -> Fact:
     """A relation as the signs that the difference of its sides may take."""
     left, right, signs = relation.lhs, relation.rhs, RELATIONS[relation.rel_op]
     if isinstance(right, Mod):

@@ -11,7 +11,7 @@ from sympy import Basic, Expr, Mod, S, Symbol
 
 from marginsym.cells.proofs.relaxation import is_proved_nonempty
 from marginsym.cells.ranges import ValueRange
-from marginsym.cells.region import Region
+from marginsym.cells.region import ParameterRegion
 from marginsym.cells.samples import is_connected, sample
 from marginsym.cells.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact, PossibleSigns, Signs, only
 from marginsym.errors import Unsupported, brief
@@ -55,7 +55,7 @@ class Cell:
     (-1, None)
     """
 
-    region: Region
+    region: ParameterRegion
     history: tuple[Fact, ...] = ()
     substitution: Mapping[Symbol, Expr] = field(default_factory=dict)
     # The cell whose computation brought in further symbols, and so opened this one.
@@ -264,7 +264,7 @@ class Cell:
         return [replace(part, history=self.history + part.history) for part in found]
 
 
-def _solved_for(region: Region, expr: Expr, x: Symbol) -> Expr | None:
+def _solved_for(region: ParameterRegion, expr: Expr, x: Symbol) -> Expr | None:
     """The value of `x`, if only one can make `expr` vanish and it is plain to see."""
     found = coefficients(expr, x) or []
     if len(found) < 2 or any(c is not S.Zero for c in found[1:-1]):

@@ -29,7 +29,7 @@ UNDEFINED = PossibleSigns(frozenset())
 
 
 @dataclass(eq=False, repr=False)
-class Region(ParameterSet):
+class ParameterRegion(ParameterSet):
     """It never splits: where several signs are possible, it names the pivot for its cell to split on."""
 
     def __post_init__(self) -> None:
@@ -37,7 +37,7 @@ class Region(ParameterSet):
         self._depth = 0
 
     @cached_property
-    def logarithmic(self) -> Region:
+    def logarithmic(self) -> ParameterRegion:
         facts = {in_logarithms(self.box, expr) or expr: signs for expr, signs in self.facts.items()}
         return self if facts == self.facts else replace(self, facts=facts)
 

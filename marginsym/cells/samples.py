@@ -9,7 +9,7 @@ from random import Random
 from sympy import Expr, Rational, S, Symbol
 
 from marginsym.cells.functions import is_smooth, without_known_factors
-from marginsym.cells.region import Region
+from marginsym.cells.region import ParameterRegion
 from marginsym.cells.signs import NONNEGATIVE, NONZERO, POSITIVE, Signs
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import linear
@@ -21,7 +21,7 @@ from marginsym.exact.signs.sign import floor_of, is_infinite
 _MAX_TRIES = 200
 
 
-def sample(region: Region, symbols: list[Symbol]) -> dict[Symbol, Expr] | None:
+def sample(region: ParameterRegion, symbols: list[Symbol]) -> dict[Symbol, Expr] | None:
     """Values that are proved to lie in the region, if a seeded search finds some."""
     random = Random(0)
     for attempt in range(_MAX_TRIES):
@@ -31,7 +31,7 @@ def sample(region: Region, symbols: list[Symbol]) -> dict[Symbol, Expr] | None:
     return None
 
 
-def _random_value(region: Region, x: Symbol, random: Random, spread: int) -> Expr:
+def _random_value(region: ParameterRegion, x: Symbol, random: Random, spread: int) -> Expr:
     """A value within the constant bounds of `x`, or an integer next to one. `spread` widens its scale."""
     span = region.range(x)
     step = Rational(random.randint(4, 8), 6) * Rational(2) ** (random.randint(-spread, spread) // 2)
@@ -45,7 +45,7 @@ def _random_value(region: Region, x: Symbol, random: Random, spread: int) -> Exp
     return whole if region.parity(x) in (None, whole.p % 2) else whole + 1
 
 
-def _holds(region: Region, point: dict[Symbol, Expr], expr: Expr, signs: Signs) -> bool:
+def _holds(region: ParameterRegion, point: dict[Symbol, Expr], expr: Expr, signs: Signs) -> bool:
     """Whether a fact is proved to hold at a point."""
     try:
         if (enclosed := enclosed_sign(expr, {x: point[x] for x in symbols_of(expr)})) and enclosed not in signs:
@@ -58,7 +58,7 @@ def _holds(region: Region, point: dict[Symbol, Expr], expr: Expr, signs: Signs) 
     return bool(found) and found <= signs
 
 
-def is_connected(region: Region, symbols: frozenset[Symbol]) -> bool:
+def is_connected(region: ParameterRegion, symbols: frozenset[Symbol]) -> bool:
     """Whether the values of these symbols, with those tied to them, are proved to form one connected set.
 
     The symbols are projected away one by one, as in Fourier-Motzkin elimination. A set of intervals with continuous
@@ -75,7 +75,7 @@ def is_connected(region: Region, symbols: frozenset[Symbol]) -> bool:
     return any(projection is not None and is_connected(projection, linked - {x}) for x, projection in projections)
 
 
-def _projection(region: Region, x: Symbol) -> Region | None:
+def _projection(region: ParameterRegion, x: Symbol) -> ParameterRegion | None:
     """The projection along `x`, if the region is an interval over each point of it, whose ends move continuously."""
     base = region.without(x)
     ends: dict[int, list[tuple[Expr, bool]]] = {-1: [], 1: []}

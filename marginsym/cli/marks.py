@@ -18,7 +18,7 @@ from marginsym.grading.sheets.marking import Script, Tally, tally_of
 from marginsym.grading.sheets.spreadsheet import Submissions
 from marginsym.grading.slips import SLIPS
 from marginsym.render.alphabet import one_line
-from marginsym.render.tree.parts import Paragraph, Part, Title
+from marginsym.render.tree.parts import DocumentPart, Paragraph, Title
 from marginsym.render.writers.latex import as_latex
 from marginsym.render.writers.markdown import as_markdown
 
@@ -141,7 +141,7 @@ def _as_text(sections: Iterable[_Section]) -> str:
 def _written(sections: Iterable[_Section], options: Namespace) -> str:
     if options.format == "text":
         return _as_text(sections)
-    parts: list[Part] = []
+    parts: list[DocumentPart] = []
     for heading, lines in sections:
         parts += [Title((heading,)), *(Paragraph((line,), fresh=True) for line in lines)]
     return (as_markdown(parts) if options.format == "markdown" else as_latex(parts, None, options.standalone)).rstrip()

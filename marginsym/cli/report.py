@@ -13,7 +13,7 @@ from sympy import Basic
 from marginsym.cli.output import as_json, show, show_json
 from marginsym.errors import Unsupported
 from marginsym.exact.forms.portable import as_written
-from marginsym.grading.sheets.outcomes import Outcome
+from marginsym.grading.sheets.outcomes import ExerciseOutcome
 from marginsym.grading.verdict import written
 from marginsym.render.alphabet import one_line
 from marginsym.render.derivation import Derivation
@@ -23,7 +23,7 @@ from marginsym.steps import Block, Evaluated, Heading, step
 _WIDEST_NAME = 24
 
 
-def report(outcomes: Sequence[Outcome], options: Namespace) -> None:
+def report(outcomes: Sequence[ExerciseOutcome], options: Namespace) -> None:
     if options.format == "json":
         show_json(list(map(_record, outcomes)))
     elif options.format == "text":
@@ -33,7 +33,7 @@ def report(outcomes: Sequence[Outcome], options: Namespace) -> None:
         show(Derivation(None, blocks, time_limit=None), options)
 
 
-def _table(outcomes: Sequence[Outcome]) -> Iterator[str]:
+def _table(outcomes: Sequence[ExerciseOutcome]) -> Iterator[str]:
     rows = [("exercise", "verdict", "reason"), *((one_line(o.name), o.status, _remark(o)) for o in outcomes)]
     widths = [min(max(len(row[column]) for row in rows), _WIDEST_NAME) for column in (0, 1)]
     for name, status, remark in rows:
@@ -42,11 +42,11 @@ def _table(outcomes: Sequence[Outcome]) -> Iterator[str]:
     yield "\n" + ", ".join(f"{count} {status}" for status, count in counts.most_common())
 
 
-def _counted_as(outcome: Outcome) -> str:
+def _counted_as(outcome: ExerciseOutcome) -> str:
     return "not worked out" if outcome.verdict and not outcome.is_accepted else outcome.status
 
 
-def _remark(outcome: Outcome) -> str:
+def _remark(outcome: ExerciseOutcome) -> str:
     if outcome.status != "solved":
         return one_line(outcome.reason)
     if not isinstance(outcome.result, dict):
@@ -60,7 +60,7 @@ def _shown(answer: object) -> str:
     return written(Evaluated(as_written(answer) if isinstance(answer, Basic) else answer))
 
 
-def _record(outcome: Outcome) -> dict[str, Any]:
+def _record(outcome: ExerciseOutcome) -> dict[str, Any]:
     record: dict[str, Any] = {"name": outcome.name, "status": outcome.status}
     if outcome.status == "solved":
         return record | {"answer": as_json(outcome.result)}
@@ -72,7 +72,7 @@ def _record(outcome: Outcome) -> dict[str, Any]:
     return record
 
 
-def _section(outcome: Outcome) -> Iterator[Block | Derivation]:
+def _section(outcome: ExerciseOutcome) -> Iterator[Block | Derivation]:
     yield Heading("Exercise {name}" if outcome.name[:1].isdigit() else "{name}", {"name": outcome.name})
     if outcome.verdict is not None:
         yield step("The answer was read as ${answer}$. {reason}", answer=outcome.verdict.read_as, reason=outcome.reason)

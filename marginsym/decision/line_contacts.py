@@ -15,7 +15,7 @@ from marginsym.probability.line.segment import Segment
 
 
 @dataclass(frozen=True)
-class Expansion:
+class ContactExpansion:
     """The leading term of eta minus the threshold, on each side of a contact that lies in the support."""
 
     junction: Junction
@@ -30,10 +30,10 @@ class Expansion:
         return Contact(self.junction.point, _side(self.left), _side(self.right), order, kind, crosses)
 
 
-def contact_expansions(layout: Layout) -> list[Expansion]:
+def contact_expansions(layout: Layout) -> list[ContactExpansion]:
     """One for each junction at which eta is at the threshold, and is not so on either side."""
     isolated = [j for j in layout.junctions if j.sign == 0 and all(side.sign for side in (j.left, j.right) if side)]
-    return [Expansion(j, _term(layout, j.left, -1), _term(layout, j.right, 1)) for j in isolated]
+    return [ContactExpansion(j, _term(layout, j.left, -1), _term(layout, j.right, 1)) for j in isolated]
 
 
 def _term(layout: Layout, segment: Segment | None, side: int) -> Term | None:

@@ -30,7 +30,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Points:
+class FiniteSupport:
     """The support of a labelled table or of several finite features, with a statistic's value in each row.
 
     `name` stands for a point in a formula, and `predictions` gives a rule's label, 0 or 1, in each row.
@@ -43,7 +43,7 @@ class Points:
     name: object = Letter("x")
 
     @classmethod
-    def of(cls, table: TableDistribution, statistic: Expr) -> Points:
+    def of(cls, table: TableDistribution, statistic: Expr) -> FiniteSupport:
         pairs = zip(table.points, table.values(statistic, name="eta"), strict=True)
         rows = [Row(point.value, unpacked(point.mass), _plain(value)) for point, value in pairs]
         return cls(rows, table.as_set, partial(predictions, table))

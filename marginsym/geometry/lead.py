@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from sympy import Expr, Symbol
 
 from marginsym.decision.actions import Actions
-from marginsym.decision.rows import Points
+from marginsym.decision.rows import FiniteSupport
 from marginsym.geometry.base import Geometry, MarginGeometry
 from marginsym.geometry.line import LineGeometry
 from marginsym.geometry.table import TableGeometry
@@ -76,7 +76,7 @@ def geometry_of(distribution: Distribution, statistic: Expr, cut: Cut) -> Geomet
     if isinstance(distribution, LineDistribution):
         return LineGeometry(distribution.statistic(statistic), cut)
     if isinstance(distribution, TableDistribution):
-        return TableGeometry(Points.of(distribution, statistic), cut)
+        return TableGeometry(FiniteSupport.of(distribution, statistic), cut)
     # The code for several features takes a while to load, which other models need not wait for.
     from marginsym.geometry.space.statistic import geometry_in_space
 

@@ -9,7 +9,7 @@ from sympy import Add, Expr, S, Set, Symbol
 
 from marginsym.decision.contact import Contact, UnlistableContacts
 from marginsym.decision.line_contacts import contact_expansions
-from marginsym.decision.rows import Points, Row
+from marginsym.decision.rows import FiniteSupport, Row
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
@@ -22,8 +22,8 @@ from marginsym.narration.line import contacts, law, margins, risks, setting, sma
 from marginsym.narration.table import MOST_TERMS
 from marginsym.probability.cut import Cut
 from marginsym.probability.line import sets
-from marginsym.probability.line.damped import loud_part
-from marginsym.probability.line.joint import Classes, Posed, Regression
+from marginsym.probability.line.damped import interval_of_large_margins
+from marginsym.probability.line.joint import Classes, PosedLine, Regression
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.means import (
     as_formula,
@@ -37,13 +37,13 @@ from marginsym.probability.line.means import (
 from marginsym.probability.line.monotone import MonotonePart, monotone_parts, solved
 from marginsym.probability.line.segment import LENGTH, POINT, Segment
 from marginsym.probability.line.small import small_margins, vanishing_ends
-from marginsym.probability.margin_law import Case, MarginLaw
+from marginsym.probability.margin_law import LevelCase, MarginLaw
 from marginsym.probability.statistic import Loss, Paid, SmallMargins
 from marginsym.steps import Block, Maths, Worked, maths
 
 
 class LineGeometry(Geometry):
-    def __init__(self, posed: Posed, cut: Cut) -> None:
+    def __init__(self, posed: PosedLine, cut: Cut) -> None:
         self.cut = cut
         self.layout = Layout(posed, cut)
 
@@ -77,7 +77,7 @@ class LineGeometry(Geometry):
 
     @cached_property
     def _law(self) -> MarginLaw:
-        return MarginLaw.of([part.share for part in self._solved])
+        return MarginLaw.of([part.component for part in self._solved])
 
     # Built once, since a periodic set has a new bound symbol each time, and its steps would not be seen as repeats.
     @cached_property
@@ -145,7 +145,7 @@ class LineGeometry(Geometry):
         if not symbols_of(t) and any(s.is_damped for s in stretches) and not any(s.is_lattice for s in stretches):
             return self._law_of_a_damped_wave(t)
         if not symbols_of(t) and any(symbols_of(end) for part in self.monotone_parts for end in part.extremes):
-            found = MarginLaw.right_at([part.share for part in solved(self.monotone_parts, with_artanh=False)], t)
+            found = MarginLaw.right_at([part.component for part in solved(self.monotone_parts, with_artanh=False)], t)
         else:
             found = self._law
         return Worked(found, lambda: law.margin_law(self.layout, self._solved, self._law, t))
@@ -154,15 +154,17 @@ class LineGeometry(Geometry):
         """At one level only finitely many peaks count, since the margin stays below it on the far tails."""
         if sign(level) <= 0:
             tied = self.tie_mass()
-            return Worked(MarginLaw((Case.constant(S.Zero, tied.result),)), tied.steps)
+            return Worked(MarginLaw((LevelCase.constant(S.Zero, tied.result),)), tied.steps)
         posed, threshold = self.layout.posed, self.cut.threshold
         assert isinstance(posed, Regression)
-        low, high = loud_part(self.layout.stretches, threshold, level / self.cut.slope)
+        low, high = interval_of_large_margins(self.layout.stretches, threshold, level / self.cut.slope)
         ends = ("<", low), (">", high)
-        calm = [(threshold, build.relation(posed.x, way, end)) for way, end in ends if not is_infinite(end)]
-        flattened = Regression(build.cases([*calm, (posed.eta, S.true)]), posed.law)
+        flat_tails = [(threshold, build.relation(posed.x, way, end)) for way, end in ends if not is_infinite(end)]
+        flattened = Regression(build.cases([*flat_tails, (posed.eta, S.true)]), posed.law)
         worked = LineGeometry(flattened, self.cut).margin_law(level)
-        return Worked(worked.result, lambda: (law.calm_tails(posed.x, low, high, level), *worked.steps()))
+        return Worked(
+            worked.result, lambda: (law.small_margins_in_the_tails(posed.x, low, high, level), *worked.steps())
+        )
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
         ends = vanishing_ends(self.layout)
@@ -198,7 +200,7 @@ class LineGeometry(Geometry):
         """A few atoms, each with a rule's label."""
         rows = [Row(atom.low, atom.density, tidy(atom.eta)) for atom, _ in atoms]
         return TableGeometry(
-            Points(rows, build.points, lambda _: [label for _, label in atoms], name=self.layout.x), self.cut
+            FiniteSupport(rows, build.points, lambda _: [label for _, label in atoms], name=self.layout.x), self.cut
         )
 
     def rule_region(self, rule: object) -> Iterable[Block]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from sympy import Expr, S, Symbol
 
 from marginsym.decision.contact import Contact
-from marginsym.decision.rows import Points
+from marginsym.decision.rows import FiniteSupport
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
@@ -19,14 +19,14 @@ from marginsym.narration import table as narration
 from marginsym.narration.wording import BINARY_LABELS
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Region
-from marginsym.probability.margin_law import MarginLaw, Share
+from marginsym.probability.margin_law import MarginComponent, MarginLaw
 from marginsym.probability.statistic import ETA, Loss, Paid, SmallMargins
 from marginsym.probability.table.evaluate import compiled, packed, total, unpacked
 from marginsym.steps import Block, Maths, Worked
 
 
 class TableGeometry(Geometry):
-    def __init__(self, points: Points, cut: Cut) -> None:
+    def __init__(self, points: FiniteSupport, cut: Cut) -> None:
         self.points, self.rows, self.cut = points, points.rows, cut
 
     @cached_property
@@ -58,7 +58,7 @@ class TableGeometry(Geometry):
             for index, (margin, mass) in enumerate(atoms[1:]):
                 if compare(atoms[index][0], margin) == 0:
                     atoms[index + 1] = atoms[index][0], mass
-        return MarginLaw.of([Share.atom(*atom) for atom in atoms])
+        return MarginLaw.of([MarginComponent.atom(*atom) for atom in atoms])
 
     def _where(self, chosen: Iterable[object]) -> Region:
         return self.points.as_set([row.value for row, keep in zip(self.rows, chosen, strict=True) if keep])
@@ -97,7 +97,11 @@ class TableGeometry(Geometry):
         return Worked(gap, lambda: (*self._margin_steps(), narration.gap(gap)))
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
-        law = self._law if symbols_of(t) else MarginLaw.right_at([Share.atom(*atom) for atom in self._atoms()], t)
+        law = (
+            self._law
+            if symbols_of(t)
+            else MarginLaw.right_at([MarginComponent.atom(*atom) for atom in self._atoms()], t)
+        )
         return Worked(law, lambda: (*self._margin_steps(), *narration.margin_law(self._law, t)))
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:

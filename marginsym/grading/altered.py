@@ -26,7 +26,7 @@ from marginsym.probability.line.segment import LENGTH
 from marginsym.problems.problem import ByClasses, ByPosteriors, Problem
 from marginsym.questions.families.family import Family
 
-Change = Callable[[Sequence[MonotonePart]], list[MonotonePart]]
+Alteration = Callable[[Sequence[MonotonePart]], list[MonotonePart]]
 
 
 def left_sides(parts: Sequence[MonotonePart]) -> list[MonotonePart]:
@@ -97,7 +97,7 @@ class _Altered(Problem):
 class _Changed(_Altered):
     """A problem on the line, with the monotone parts of its margin changed."""
 
-    change: Change
+    change: Alteration
     # Without parameters, the true geometry need not be found again.
     known: Geometry | None
 
@@ -128,7 +128,7 @@ class _WithValues(_Altered):
         return self.problem.population(self.values)
 
 
-def with_monotone_parts(family: Family, change: Change) -> Family:
+def with_monotone_parts(family: Family, change: Alteration) -> Family:
     if len(family.losses.rows) != 2 or len(family.losses.labels) != 2:
         raise Unsupported("this slip needs a threshold for eta")
     return family.altered(_Changed(family.problem, change, None if family.symbols else family.instance(None).geometry))

@@ -37,7 +37,7 @@ from marginsym.exact.forms import build
 from marginsym.exact.given import exact
 from marginsym.grading.compare.values import as_read, with_values
 from marginsym.grading.names import renaming
-from marginsym.grading.rules import Case, cases_in, region_of_action
+from marginsym.grading.rules import NumberedAction, cases_in, region_of_action
 from marginsym.grading.spellings import spellings
 from marginsym.grading.support import values_where
 from marginsym.grading.task import Task, is_a_condition, is_a_set, symbols_in
@@ -171,7 +171,7 @@ def _from_text(text: str, task: Task, moved: Moved) -> Answer:
     return replace(_fitted(found, task), reread=reread, also=also)
 
 
-def _from_cases(cases: Sequence[Case], task: Task, moved: Moved) -> Answer:
+def _from_cases(cases: Sequence[NumberedAction], task: Task, moved: Moved) -> Answer:
     """The region of the task's action under a rule."""
     if isinstance(task.right, frozenset):
         return Answer(region_of_action(cases, task, lambda own: _labels(own, task)))

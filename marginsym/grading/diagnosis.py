@@ -18,7 +18,7 @@ from marginsym.errors import InvalidInput, OutOfTime, Unsupported
 from marginsym.exact.signs.sign import compare
 from marginsym.grading import altered
 from marginsym.grading.answers import Answer
-from marginsym.grading.compare.domain import Domain
+from marginsym.grading.compare.domain import AllowedValues
 from marginsym.grading.compare.values import Values, specialised
 from marginsym.grading.judge import judge
 from marginsym.grading.slips import SLIPS, Slip
@@ -133,7 +133,7 @@ def _sample(task: Task, found: Finding) -> Values:
         return {}
     # A parameter that the counterexample leaves out has no bearing on the verdict.
     known = {} if found.witness is None else found.witness.point
-    domain = Domain(parameters, task.condition)
+    domain = AllowedValues(parameters, task.condition)
     point = next((point for cell in domain.cells() for point in domain.samples(cell)), {})
     return {parameter: known.get(parameter, value) for parameter, value in point.items()}
 

@@ -20,7 +20,7 @@ from marginsym.exact.signs.sign import is_infinite, known_sign, sign
 from marginsym.exact.solving.partial import value_of
 from marginsym.grading.answers import Answer, Claim
 from marginsym.grading.compare import regions
-from marginsym.grading.compare.domain import Domain, throughout
+from marginsym.grading.compare.domain import AllowedValues, throughout
 from marginsym.grading.compare.formulas import compare_formulas
 from marginsym.grading.compare.leading import compare_leading, compare_remainder
 from marginsym.grading.compare.values import (
@@ -102,7 +102,7 @@ def _for_all(
     def at(values: Values) -> list[Any]:
         return [specialised(part, values) if isinstance(part, Basic) else part for part in parts]
 
-    domain = Domain(sorted(symbols, key=default_sort_key), task.condition)
+    domain = AllowedValues(sorted(symbols, key=default_sort_key), task.condition)
     return throughout(domain, lambda values: compare(*at(values)), lambda values: is_identity(*at(values)))
 
 

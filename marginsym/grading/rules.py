@@ -23,10 +23,10 @@ from marginsym.reading.rules import action_named, rule_cases
 from marginsym.registry import AnswerKind
 
 # An action's position, and where it is taken, as text or as an object. None is all that is left.
-Case = tuple[int, object]
+NumberedAction = tuple[int, object]
 
 
-def cases_in(answer: object, task: Task) -> Sequence[Case] | None:
+def cases_in(answer: object, task: Task) -> Sequence[NumberedAction] | None:
     """The cases of an answer that gives a Bayes region as a rule. The grammar itself reads rules with 0 and 1."""
     if task.model is None or task.kind is not AnswerKind.DECISION_REGION:
         return None
@@ -48,7 +48,7 @@ def is_a_whole_rule(answer: object, task: Task) -> bool:
     return task.wants_a_rule
 
 
-def region_of_action(cases: Sequence[Case], task: Task, read: Callable[[object], Any]) -> Any:
+def region_of_action(cases: Sequence[NumberedAction], task: Task, read: Callable[[object], Any]) -> Any:
     """Where the rule takes the task's action. `read` gives a condition, a set or the values of a table."""
     family = task.family
     if (values := family.problem.table_values) is not None:

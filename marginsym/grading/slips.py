@@ -157,7 +157,7 @@ def _one_side(task: Task) -> Iterator[Any]:
         yield task.right / 2
 
 
-def _on_the_line(names: tuple[str, ...], changes: tuple[altered.Change, ...], task: Task) -> Iterator[Any]:
+def _on_the_line(names: tuple[str, ...], changes: tuple[altered.Alteration, ...], task: Task) -> Iterator[Any]:
     for change in changes if task.name in (*_OF_THE_MARGIN, *names) and len(task.features) == 1 else ():
         with suppress(InvalidInput, Unsupported):
             yield task.about(altered.with_monotone_parts(task.family, change)).solved()

@@ -10,7 +10,7 @@ from sympy import Expr, Mul, Pow, S, Symbol
 from marginsym.exact.algebra.factoring import linear
 from marginsym.exact.calculus import depends, substitute
 from marginsym.exact.given import exact_expression
-from marginsym.laws.data import Atom, Lattice, LineLaw, Part, Spread, sorted_out
+from marginsym.laws.data import Atom, Lattice, LawPart, LineLaw, Spread, sorted_out
 from marginsym.laws.discrete import run
 from marginsym.laws.named import named_law
 from marginsym.laws.needs import still_open
@@ -29,7 +29,7 @@ def mixed(components: Sequence[tuple[Expr, LineLaw]]) -> LineLaw:
     )
 
 
-def _scaled(law: LineLaw, factor: Expr) -> Iterable[Part]:
+def _scaled(law: LineLaw, factor: Expr) -> Iterable[LawPart]:
     yield from (replace(part, density=factor * part.density) for part in law.spreads)
     yield from (Atom(part.point, substitute(factor, law.feature, part.point) * part.mass) for part in law.atoms)
     yield from (Lattice(part.low, part.high, factor * part.mass) for part in law.lattices)
@@ -58,7 +58,7 @@ def substituted(law: LineLaw, values: Mapping[Symbol, Expr]) -> LineLaw:
     if law.components:
         components = [(weight.xreplace(values), substituted(part, values)) for weight, part in law.components]
         return replace(mixed(components), conditions=conditions)
-    parts: list[Part] = [
+    parts: list[LawPart] = [
         *(Spread(s.low.xreplace(values), s.high.xreplace(values), s.density.xreplace(values)) for s in law.spreads),
         *(Atom(atom.point.xreplace(values), atom.mass.xreplace(values)) for atom in law.atoms),
         *(part for lattice in law.lattices for part in _lattice_at(x, lattice, values)),
@@ -67,7 +67,7 @@ def substituted(law: LineLaw, values: Mapping[Symbol, Expr]) -> LineLaw:
     return LineLaw(x, *sorted_out(parts), unproved=unproved, conditions=conditions, categories=law.categories)
 
 
-def _lattice_at(x: Symbol, lattice: Lattice, values: Mapping[Symbol, Expr]) -> list[Part]:
+def _lattice_at(x: Symbol, lattice: Lattice, values: Mapping[Symbol, Expr]) -> list[LawPart]:
     def mass(k: Expr) -> Expr:
         return substitute(lattice.mass, x, k).xreplace(values)
 

@@ -16,7 +16,7 @@ from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.signs.sign import compare
 from marginsym.laws.data import Spread
 from marginsym.laws.needs import at_most, below, modest, nonnegative, positive, shapes, whole
-from marginsym.laws.recipe import MOST_FACTORS, Recipe, inverse_beta, is_few, rising
+from marginsym.laws.record import MOST_FACTORS, LawRecord, inverse_beta, is_few, rising
 from marginsym.sympy_internals import raw_product
 
 ZERO, ONE, HALF = S.Zero, S.One, S.Half
@@ -200,28 +200,34 @@ _STOCK: dict[str, tuple[Callable[..., Iterable[Boolean]], Callable[..., tuple[Ex
     "WignerSemicircle": (positive, lambda radius: (-radius, radius)),
 }
 
-CONTINUOUS: dict[str, Recipe] = {
-    **{name: Recipe(needs, _stock(name, support)) for name, (needs, support) in _STOCK.items()},
-    "Uniform": Recipe(_ordered, lambda x, a, b: [Spread(a, b, ONE / (b - a))]),
-    "Normal": Recipe(_located, _normal),
-    "Exponential": Recipe(positive, _on(ZERO, oo, lambda x, rate: _product(rate, _decay(rate, x)))),
-    "Beta": Recipe(shapes, _beta),
-    "Cauchy": Recipe(_located, _cauchy),
-    "Gamma": Recipe(_shaped, _gamma),
-    "Laplace": Recipe(_located, _laplace),
-    "Triangular": Recipe(
+CONTINUOUS: dict[str, LawRecord] = {
+    **{name: LawRecord(needs, _stock(name, support)) for name, (needs, support) in _STOCK.items()},
+    "Uniform": LawRecord(_ordered, lambda x, a, b: [Spread(a, b, ONE / (b - a))]),
+    "Normal": LawRecord(_located, _normal),
+    "Exponential": LawRecord(positive, _on(ZERO, oo, lambda x, rate: _product(rate, _decay(rate, x)))),
+    "Beta": LawRecord(shapes, _beta),
+    "Cauchy": LawRecord(_located, _cauchy),
+    "Gamma": LawRecord(_shaped, _gamma),
+    "Laplace": LawRecord(_located, _laplace),
+    "Triangular": LawRecord(
         lambda a, b, c: [below(a, b), at_most(a, c), at_most(c, b)], lambda x, a, b, c: _trapezoidal(x, a, c, c, b)
     ),
-    "Trapezoidal": Recipe(lambda a, b, c, d: [at_most(a, b), at_most(b, c), at_most(c, d), below(a, d)], _trapezoidal),
-    "BetaNoncentral": Recipe(lambda a, b, shift: shapes(a, b) + nonnegative(shift), _noncentral_beta),
-    "BetaPrime": Recipe(shapes, _on(ZERO, oo, lambda x, a, b: inverse_beta(a, b) * x ** (a - 1) / (1 + x) ** (a + b))),
-    "FDistribution": Recipe(shapes, _on(ZERO, oo, lambda x, m, n: _fisher(x ** (m / 2 - 1), x, m, n))),
-    "FisherZ": Recipe(shapes, _on(-oo, oo, lambda x, m, n: _fisher(2 * exp(m * x), exp(2 * x), m, n))),
-    "Gumbel": Recipe(lambda scale, *_: positive(scale), _gumbel),
-    "QuadraticU": Recipe(_ordered, lambda x, a, b: [Spread(a, b, 12 / (b - a) ** 3 * (x - (a + b) / 2) ** 2)]),
-    "RaisedCosine": Recipe(_located, lambda x, mu, s: [Spread(mu - s, mu + s, (1 + cos(pi * (x - mu) / s)) / (2 * s))]),
-    "StudentT": Recipe(
+    "Trapezoidal": LawRecord(
+        lambda a, b, c, d: [at_most(a, b), at_most(b, c), at_most(c, d), below(a, d)], _trapezoidal
+    ),
+    "BetaNoncentral": LawRecord(lambda a, b, shift: shapes(a, b) + nonnegative(shift), _noncentral_beta),
+    "BetaPrime": LawRecord(
+        shapes, _on(ZERO, oo, lambda x, a, b: inverse_beta(a, b) * x ** (a - 1) / (1 + x) ** (a + b))
+    ),
+    "FDistribution": LawRecord(shapes, _on(ZERO, oo, lambda x, m, n: _fisher(x ** (m / 2 - 1), x, m, n))),
+    "FisherZ": LawRecord(shapes, _on(-oo, oo, lambda x, m, n: _fisher(2 * exp(m * x), exp(2 * x), m, n))),
+    "Gumbel": LawRecord(lambda scale, *_: positive(scale), _gumbel),
+    "QuadraticU": LawRecord(_ordered, lambda x, a, b: [Spread(a, b, 12 / (b - a) ** 3 * (x - (a + b) / 2) ** 2)]),
+    "RaisedCosine": LawRecord(
+        _located, lambda x, mu, s: [Spread(mu - s, mu + s, (1 + cos(pi * (x - mu) / s)) / (2 * s))]
+    ),
+    "StudentT": LawRecord(
         shapes, _on(-oo, oo, lambda x, n: inverse_beta(HALF, n / 2) / sqrt(n) * (1 + x**2 / n) ** (-(n + 1) / 2))
     ),
-    "UniformSum": Recipe(lambda n: positive(n) + whole(n), _uniform_sum),
+    "UniformSum": LawRecord(lambda n: positive(n) + whole(n), _uniform_sum),
 }

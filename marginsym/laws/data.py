@@ -67,10 +67,10 @@ class LineLaw:
     categories: tuple[Hashable, ...] = ()
 
 
-Part = Spread | Atom | Lattice
+LawPart = Spread | Atom | Lattice
 
 
-def sorted_out(parts: Iterable[Part]) -> tuple[tuple[Spread, ...], tuple[Atom, ...], tuple[Lattice, ...]]:
+def sorted_out(parts: Iterable[LawPart]) -> tuple[tuple[Spread, ...], tuple[Atom, ...], tuple[Lattice, ...]]:
     """The parts by kind, with atoms at one point merged, and without those that are plainly empty."""
     spreads, lattices = [], []
     masses: dict[Expr, Expr] = {}

@@ -27,9 +27,9 @@ from sympy import (
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import compare, floor_of
-from marginsym.laws.data import Atom, Lattice, Part
+from marginsym.laws.data import Atom, Lattice, LawPart
 from marginsym.laws.needs import at_most, below, modest, nonnegative, positive, probability, shapes, whole
-from marginsym.laws.recipe import Recipe, is_few, rising
+from marginsym.laws.record import LawRecord, is_few, rising
 from marginsym.limits import MAX_PIECES
 
 ZERO, ONE, HALF = S.Zero, S.One, S.Half
@@ -37,7 +37,7 @@ ZERO, ONE, HALF = S.Zero, S.One, S.Half
 MOST_ATOMS = 300
 
 
-def run(x: Symbol, low: Expr, high: Expr, mass: Callable[[Expr], Expr]) -> list[Part]:
+def run(x: Symbol, low: Expr, high: Expr, mass: Callable[[Expr], Expr]) -> list[LawPart]:
     """The masses at the integers from `low` to `high`: one by one if they are few, and otherwise as a formula."""
     if low.is_Integer and high.is_Integer and high.p - low.p <= MOST_ATOMS:
         return [Atom(k, mass(k)) for k in map(Integer, range(low.p, high.p + 1))]
@@ -55,7 +55,7 @@ def check_numeric(values: Sequence[object], x: Symbol) -> None:
         )
 
 
-def _equally_likely(x: Symbol, *values: Expr) -> Iterable[Part]:
+def _equally_likely(x: Symbol, *values: Expr) -> Iterable[LawPart]:
     if not values:
         raise InvalidInput(f"the law of {x} has no values")
     mass = Rational(1, len(values))
@@ -70,7 +70,7 @@ def binomial_mass(n: Expr, p: Expr, k: Expr) -> Expr:
     return binomial(n, k) * p**k * (1 - p) ** (n - k)
 
 
-def _binomial(x: Symbol, n: Expr, p: Expr, success: Expr, failure: Expr) -> Iterable[Part]:
+def _binomial(x: Symbol, n: Expr, p: Expr, success: Expr, failure: Expr) -> Iterable[LawPart]:
     mass = partial(binomial_mass, n, p)
     if p in (ZERO, ONE):
         return [Atom(n * (success if p is ONE else failure), ONE)]
@@ -81,22 +81,22 @@ def _binomial(x: Symbol, n: Expr, p: Expr, success: Expr, failure: Expr) -> Iter
     return [Atom(k * success + (n - k) * failure, mass(k)) for k in map(Integer, range(n.p + 1))]
 
 
-def _beta_binomial(x: Symbol, n: Expr, a: Expr, b: Expr) -> list[Part]:
+def _beta_binomial(x: Symbol, n: Expr, a: Expr, b: Expr) -> list[LawPart]:
     return run(x, ZERO, n, lambda k: binomial(n, k) * rising(a, k) * rising(b, n - k) / rising(a + b, n))
 
 
-def _hypergeometric(x: Symbol, size: Expr, marked: Expr, drawn: Expr) -> list[Part]:
+def _hypergeometric(x: Symbol, size: Expr, marked: Expr, drawn: Expr) -> list[LawPart]:
     def mass(k: Expr) -> Expr:
         return binomial(marked, k) * binomial(size - marked, drawn - k) / binomial(size, drawn)
 
     return run(x, Max(0, drawn + marked - size), Min(drawn, marked), mass)
 
 
-def _ideal_soliton(x: Symbol, k: Expr) -> list[Part]:
+def _ideal_soliton(x: Symbol, k: Expr) -> list[LawPart]:
     return [Atom(ONE, 1 / k), *run(x, Integer(2), k, lambda i: 1 / (i * (i - 1)))]
 
 
-def _robust_soliton(x: Symbol, k: Expr, delta: Expr, c: Expr) -> list[Part]:
+def _robust_soliton(x: Symbol, k: Expr, delta: Expr, c: Expr) -> list[LawPart]:
     ripple = c * log(k / delta) * sqrt(k)
     if symbols_of(ripple) or k.p > MOST_ATOMS:
         raise Unsupported(f"RobustSoliton needs numbers for its arguments, with k up to {MOST_ATOMS}")
@@ -109,28 +109,28 @@ def _robust_soliton(x: Symbol, k: Expr, delta: Expr, c: Expr) -> list[Part]:
     return [Atom(atom.point, (atom.mass + extra.get(atom.point.p, 0)) / total) for atom in ideal]
 
 
-def _geometric(x: Symbol, p: Expr) -> list[Part]:
+def _geometric(x: Symbol, p: Expr) -> list[LawPart]:
     if p is ONE:
         return [Atom(ONE, ONE)]
     return [Lattice(ONE, oo, 2**-x if p is HALF else p * (1 - p) ** (x - 1))]
 
 
-def _negative_binomial(x: Symbol, r: Expr, p: Expr) -> list[Part]:
+def _negative_binomial(x: Symbol, r: Expr, p: Expr) -> list[LawPart]:
     ways = rising(x + 1, r - 1) / factorial(r - 1) if is_few(r) else binomial(x + r - 1, x)
     return [Lattice(ZERO, oo, ways * p**r * (1 - p) ** x)]
 
 
-def _poisson(x: Expr, mean: Expr) -> list[Part]:
+def _poisson(x: Expr, mean: Expr) -> list[LawPart]:
     return [Atom(ZERO, ONE) if mean is ZERO else Lattice(ZERO, oo, exp(-mean) * mean**x / factorial(x))]
 
 
-def _hermite(x: Symbol, singles: Expr, pairs: Expr) -> list[Part]:
+def _hermite(x: Symbol, singles: Expr, pairs: Expr) -> list[LawPart]:
     if pairs is not ZERO:
         raise Unsupported("the masses of a Hermite law have no closed form; try a FiniteRV or a Poisson law")
     return _poisson(x, singles)
 
 
-def _skellam(x: Symbol, up: Expr, down: Expr) -> list[Part]:
+def _skellam(x: Symbol, up: Expr, down: Expr) -> list[LawPart]:
     if down is ZERO:
         return _poisson(x, up)
     if up is ZERO:
@@ -140,34 +140,34 @@ def _skellam(x: Symbol, up: Expr, down: Expr) -> list[Part]:
     return [Lattice(-oo, -ONE, tilt * besseli(-x, argument)), Lattice(ZERO, oo, tilt * besseli(x, argument))]
 
 
-def _counting(mass: Callable[..., Expr]) -> Callable[..., list[Part]]:
+def _counting(mass: Callable[..., Expr]) -> Callable[..., list[LawPart]]:
     return lambda x, *arguments: [Lattice(ONE, oo, mass(x, *arguments))]
 
 
-DISCRETE: dict[str, Recipe] = {
-    "Bernoulli": Recipe(lambda p, *_: probability(p), lambda x, p, yes, no: [Atom(no, 1 - p), Atom(yes, p)]),
-    "BetaBinomial": Recipe(lambda n, a, b: [*whole(n), *nonnegative(n), *modest(n), *shapes(a, b)], _beta_binomial),
-    "Binomial": Recipe(lambda n, p, *_: [*whole(n), *nonnegative(n), *probability(p)], _binomial),
-    "Die": Recipe(lambda n: whole(n) + positive(n), lambda x, n: run(x, ONE, n, lambda _: 1 / n)),
-    "DiscreteUniform": Recipe(lambda *_: [], _equally_likely),
-    "Hypergeometric": Recipe(
+DISCRETE: dict[str, LawRecord] = {
+    "Bernoulli": LawRecord(lambda p, *_: probability(p), lambda x, p, yes, no: [Atom(no, 1 - p), Atom(yes, p)]),
+    "BetaBinomial": LawRecord(lambda n, a, b: [*whole(n), *nonnegative(n), *modest(n), *shapes(a, b)], _beta_binomial),
+    "Binomial": LawRecord(lambda n, p, *_: [*whole(n), *nonnegative(n), *probability(p)], _binomial),
+    "Die": LawRecord(lambda n: whole(n) + positive(n), lambda x, n: run(x, ONE, n, lambda _: 1 / n)),
+    "DiscreteUniform": LawRecord(lambda *_: [], _equally_likely),
+    "Hypergeometric": LawRecord(
         lambda size, m, n: [*whole(size, m, n), *nonnegative(m, n), *modest(n), at_most(m, size), at_most(n, size)],
         _hypergeometric,
     ),
-    "IdealSoliton": Recipe(lambda k: whole(k) + positive(k), _ideal_soliton),
-    "Rademacher": Recipe(list, lambda x: [Atom(-ONE, HALF), Atom(ONE, HALF)]),
-    "RobustSoliton": Recipe(lambda k, d, c: [*whole(k), *positive(k, d, c), at_most(d, ONE)], _robust_soliton),
-    "FlorySchulz": Recipe(
+    "IdealSoliton": LawRecord(lambda k: whole(k) + positive(k), _ideal_soliton),
+    "Rademacher": LawRecord(list, lambda x: [Atom(-ONE, HALF), Atom(ONE, HALF)]),
+    "RobustSoliton": LawRecord(lambda k, d, c: [*whole(k), *positive(k, d, c), at_most(d, ONE)], _robust_soliton),
+    "FlorySchulz": LawRecord(
         lambda a: [*positive(a), below(a, ONE)], _counting(lambda k, a: a**2 * k * (1 - a) ** (k - 1))
     ),
-    "Geometric": Recipe(lambda p: [*positive(p), at_most(p, ONE)], _geometric),
-    "Hermite": Recipe(nonnegative, _hermite),
-    "Logarithmic": Recipe(
+    "Geometric": LawRecord(lambda p: [*positive(p), at_most(p, ONE)], _geometric),
+    "Hermite": LawRecord(nonnegative, _hermite),
+    "Logarithmic": LawRecord(
         lambda p: [*positive(p), below(p, ONE)], _counting(lambda k, p: p**k / (k * log(1 / (1 - p))))
     ),
-    "NegativeBinomial": Recipe(lambda r, p: [*shapes(r), *positive(p), below(p, ONE)], _negative_binomial),
-    "Poisson": Recipe(positive, _poisson),
-    "Skellam": Recipe(nonnegative, _skellam),
-    "YuleSimon": Recipe(shapes, _counting(lambda k, rho: rho * rising(ONE, rho) / rising(k, rho + 1))),
-    "Zeta": Recipe(lambda s: [below(ONE, s), *modest(s)], _counting(lambda k, s: k**-s / zeta(s))),
+    "NegativeBinomial": LawRecord(lambda r, p: [*shapes(r), *positive(p), below(p, ONE)], _negative_binomial),
+    "Poisson": LawRecord(positive, _poisson),
+    "Skellam": LawRecord(nonnegative, _skellam),
+    "YuleSimon": LawRecord(shapes, _counting(lambda k, rho: rho * rising(ONE, rho) / rising(k, rho + 1))),
+    "Zeta": LawRecord(lambda s: [below(ONE, s), *modest(s)], _counting(lambda k, s: k**-s / zeta(s))),
 }

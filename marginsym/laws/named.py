@@ -10,7 +10,7 @@ from marginsym.laws.data import LineLaw, sorted_out
 from marginsym.laws.discrete import DISCRETE, check_numeric
 from marginsym.laws.needs import check_finite, still_open
 
-RECIPES = CONTINUOUS | DISCRETE
+RECORDS = CONTINUOUS | DISCRETE
 # Where the values of the feature stand among the arguments, and where a flag does.
 _VALUES = {"Bernoulli": slice(1, None), "Binomial": slice(2, None), "DiscreteUniform": slice(None)}
 _BEFORE_FLAG = {"Gumbel": 2}
@@ -18,14 +18,14 @@ _BEFORE_FLAG = {"Gumbel": 2}
 
 def named_law(x: Symbol, name: str, arguments: tuple[Expr, ...]) -> LineLaw:
     """The law that SymPy calls `name`, for exact arguments."""
-    if name not in RECIPES:
+    if name not in RECORDS:
         raise Unsupported(f"the law {name} of {x} is not known; write it with ContinuousRV or DiscreteRV")
     if name in _VALUES:
         check_numeric(arguments[_VALUES[name]], x)
     for argument in arguments[: _BEFORE_FLAG.get(name)]:
         check_finite(argument, f"each argument of the {name} law of {x.name}")
-    recipe = RECIPES[name]
+    record = RECORDS[name]
     conditions = still_open(
-        recipe.needs(*arguments), lambda: f"{name}({brief(', '.join(map(str, (x, *arguments))))}) is not a law"
+        record.needs(*arguments), lambda: f"{name}({brief(', '.join(map(str, (x, *arguments))))}) is not a law"
     )
-    return LineLaw(x, *sorted_out(recipe.parts(x, *arguments)), name=(name, arguments), conditions=conditions)
+    return LineLaw(x, *sorted_out(record.parts(x, *arguments)), name=(name, arguments), conditions=conditions)

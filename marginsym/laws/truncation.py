@@ -16,7 +16,7 @@ from marginsym.exact.integrals import integrate, summation
 from marginsym.exact.signs.sign import compare, floor_of, is_infinite, sign
 from marginsym.exact.solving.pieces import pieces, value_at, where
 from marginsym.laws.combine import mixed
-from marginsym.laws.data import Atom, Lattice, LineLaw, Part, Spread, sorted_out
+from marginsym.laws.data import Atom, Lattice, LawPart, LineLaw, Spread, sorted_out
 from marginsym.laws.discrete import run
 
 
@@ -26,7 +26,7 @@ def truncated(law: LineLaw, condition: Boolean) -> LineLaw:
     for need in law.conditions:
         if not value_at(need, x, S.Zero):
             raise InvalidInput(f"the law of {x} needs {need}")
-    parts: list[Part] = [atom for atom in law.atoms if value_at(condition, x, atom.point)]
+    parts: list[LawPart] = [atom for atom in law.atoms if value_at(condition, x, atom.point)]
     parts += [Spread(a, b, own.density) for own in law.spreads for a, b in where(condition, x, own.low, own.high)]
     parts += [part for lattice in law.lattices for part in _integers_where(condition, x, lattice)]
     mass = tidy(Add(*(_mass(part, x) for part in parts)))
@@ -38,7 +38,7 @@ def truncated(law: LineLaw, condition: Boolean) -> LineLaw:
     return replace(mixed([(1 / mass, kept)]), components=())
 
 
-def _integers_where(condition: Boolean, x: Symbol, lattice: Lattice) -> Iterator[Part]:
+def _integers_where(condition: Boolean, x: Symbol, lattice: Lattice) -> Iterator[LawPart]:
     chart = pieces(condition, x, lattice.low - S.Half, lattice.high + S.Half)
     for low, high, holds in chart:
         first = low if is_infinite(low) else floor_of(low) + 1
@@ -49,7 +49,7 @@ def _integers_where(condition: Boolean, x: Symbol, lattice: Lattice) -> Iterator
             yield Atom(last + 1, substitute(lattice.mass, x, last + 1))
 
 
-def _mass(part: Part, x: Symbol) -> Expr:
+def _mass(part: LawPart, x: Symbol) -> Expr:
     if isinstance(part, Spread):
         return Add(*(integrate(density, x, a, b) for a, b, density in pieces(part.density, x, part.low, part.high)))
     return summation(part.mass, x, part.low, part.high) if isinstance(part, Lattice) else part.mass

@@ -14,7 +14,7 @@ from marginsym.exact.calculus import has_parameters, substitute, symbols_of
 from marginsym.exact.given import exact_expression
 from marginsym.exact.signs.sign import by_value, compare, floor_of, is_infinite, sign
 from marginsym.exact.solving.pieces import Undefined, pieces, value_at
-from marginsym.laws.data import Atom, Lattice, LineLaw, Part, Spread, sorted_out
+from marginsym.laws.data import Atom, Lattice, LawPart, LineLaw, Spread, sorted_out
 from marginsym.laws.discrete import check_numeric, run
 from marginsym.laws.needs import at_most, below, check_finite, still_open, unit_total
 from marginsym.laws.variables import argument_of, plainly
@@ -25,7 +25,7 @@ _ENDS = {S.Integers: (-oo, oo), S.Naturals0: (S.Zero, oo), S.Naturals: (S.One, o
 _MOST_LEADING_ZEROS = 20
 
 
-def written(x: Symbol, parts: Iterable[Part], conditions: tuple[Boolean, ...] = ()) -> LineLaw:
+def written(x: Symbol, parts: Iterable[LawPart], conditions: tuple[Boolean, ...] = ()) -> LineLaw:
     law = LineLaw(x, *sorted_out(parts), conditions=conditions)
     return replace(law, unproved=(law,))
 
@@ -123,7 +123,7 @@ def _trimmed(x: Symbol, lattice: Lattice) -> Lattice:
     return replace(lattice, low=low)
 
 
-def _smooth_parts(x: Symbol, lattice: Lattice) -> list[Part]:
+def _smooth_parts(x: Symbol, lattice: Lattice) -> list[LawPart]:
     """Cut where a mass such as 2^(−|k|)/3 changes its formula."""
     mass, low, high = lattice.mass, lattice.low, lattice.high
     if not mass.has(Abs, Max, Min, Piecewise) or has_parameters(mass, x, low, high):
@@ -134,7 +134,7 @@ def _smooth_parts(x: Symbol, lattice: Lattice) -> list[Part]:
         atoms = [Atom(floor_of(end), value_at(mass, x, end)) for end in ends if compare(floor_of(end), end) == 0]
     except Undefined as gap:
         raise Unsupported(f"the mass function of {x} must have a value between its integers too, but {gap}") from None
-    found: list[Part] = [*atoms]
+    found: list[LawPart] = [*atoms]
     for a, b, formula in parts:
         first, last = a if is_infinite(a) else floor_of(a) + 1, b if is_infinite(b) else -floor_of(-b) - 1
         found += run(x, first, last, partial(substitute, formula, x))

@@ -16,14 +16,14 @@ from marginsym.narration.normal import MOST_ENTRIES, describe_normal_classes, no
 from marginsym.narration.wording import BINARY_LABELS
 from marginsym.probability.space.classes import pointwise_posterior
 from marginsym.probability.space.joint import BlockLaw, Source, Written, features_of
-from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.posed import PosedSpace
 from marginsym.steps import NORMAL, Block, Step, maths, step
 from marginsym.steps.phrases import spliced
 
 ONLY_JUMPS = step("Since $η$ changes only by jumps, it has no contact with the threshold, of any order.")
 
 
-def describe_model(posed: Posed, through_a_statistic: bool) -> Iterator[Block]:
+def describe_model(posed: PosedSpace, through_a_statistic: bool) -> Iterator[Block]:
     """Where class laws have a statistic, eta is written out in that alone, and later."""
     yield from describe_laws(posed.sources, posed.features)
     if posed.by_classes and through_a_statistic:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from sympy import Expr, S, Symbol
 
-from marginsym.decision.rows import Points
+from marginsym.decision.rows import FiniteSupport
 from marginsym.exact.forms.tidy import tidy
 from marginsym.narration.wording import margin_definition
 from marginsym.probability.cut import Cut
@@ -51,13 +51,13 @@ def tie_mass(cut: Cut, masses: Sequence[Expr], mass: Expr) -> Block:
     )
 
 
-def margins(points: Points, cut: Cut, found: Sequence[Expr]) -> Iterator[Block]:
+def margins(points: FiniteSupport, cut: Cut, found: Sequence[Expr]) -> Iterator[Block]:
     yield step("At each point, the margin is ${definition}$.", definition=margin_definition(cut, points.name))
     rows = [[row.value, row.mass, row.eta, margin] for row, margin in zip(points.rows, found, strict=True)]
     yield Table([*_first_columns(points), "$M$"], rows)
 
 
-def _first_columns(points: Points) -> list[object]:
+def _first_columns(points: FiniteSupport) -> list[object]:
     if isinstance(x := points.name, Symbol):
         return [x, maths("P({X} = {x})", X=maths("X") if isinstance(x, Letter) else random(x), x=x), "$η$"]
     return ["point", "probability", "$η$"]
@@ -96,7 +96,11 @@ def expectation(name: Maths, paid: Iterable[tuple[Expr, Expr]], value: Expr) -> 
 
 
 def shares(
-    points: Points, name: Maths, columns: Mapping[str, Sequence[object]], prices: Sequence[Expr | None], value: Expr
+    points: FiniteSupport,
+    name: Maths,
+    columns: Mapping[str, Sequence[object]],
+    prices: Sequence[Expr | None],
+    value: Expr,
 ) -> Iterator[Block]:
     """One row for each point, with some more `columns` and what the point adds to the mean of the `prices`.
 

@@ -26,17 +26,17 @@ from marginsym.problems.line import LineByClasses, LineByPosteriors
 from marginsym.problems.problem import Problem
 from marginsym.problems.product import FiniteByClasses, FiniteByPosteriors, are_finite
 
-Posed = tuple[Problem, tuple[Any, ...]]
+ProblemAndInputs = tuple[Problem, tuple[Any, ...]]
 _BINARY = 0, 1
 _SHAPE = "{value: (probability, eta)} or {value: (probability, {label: posterior, ...})}"
 
 
-def by_eta(texts: Texts, eta: object, *given: object) -> Posed:
+def by_eta(texts: Texts, eta: object, *given: object) -> ProblemAndInputs:
     all_laws, [formula] = _formulas(texts, {"eta": eta}, given)
     return _by_posteriors(_BINARY, [formula], all_laws), (formula, *all_laws)
 
 
-def by_posteriors(texts: Texts, posteriors: object, *given: object) -> Posed:
+def by_posteriors(texts: Texts, posteriors: object, *given: object) -> ProblemAndInputs:
     if not isinstance(posteriors, Mapping) or len(posteriors) < 2:
         raise InvalidInput(f"the posteriors are a dict {{label: formula, ...}} of two or more, not {brief(posteriors)}")
     named = {f"the posterior of {brief(repr(label))}": formula for label, formula in posteriors.items()}
@@ -75,7 +75,7 @@ def _by_posteriors(labels: tuple[Hashable, ...], formulas: Sequence[Expr], given
     return (FiniteByPosteriors if are_finite(given) else _space().SpaceByPosteriors)(labels, tuple(plain), given)
 
 
-def by_classes(texts: Texts, first: object, second: object, prior: object) -> Posed:
+def by_classes(texts: Texts, first: object, second: object, prior: object) -> ProblemAndInputs:
     if isinstance(first, Mapping):
         if second is not None and prior is not None:
             raise InvalidInput("give the priors once, as in Model.from_classes({'a': law, 'b': law}, prior={...})")
@@ -142,7 +142,7 @@ def _by_classes(labels: tuple[Hashable, ...], classes: list[tuple[object, ...]],
     return FiniteByClasses(labels, tuple(tuple(own[x] for x in features[0]) for own in by_feature), priors)
 
 
-def by_table(texts: Texts, table: object) -> Posed:
+def by_table(texts: Texts, table: object) -> ProblemAndInputs:
     if not isinstance(table, Mapping) or not table:
         raise InvalidInput(f"a table is a dict {_SHAPE} with at least one row, not {brief(repr(table))}")
     rows = {value: _row(texts, value, pair) for value, pair in table.items()}

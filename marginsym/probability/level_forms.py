@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import combinations
 
@@ -14,7 +14,7 @@ from sympy import Abs, Add, Expr, Mul, S, Symbol, atanh, exp, log
 
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.polynomials import polynomial, rational_function
-from marginsym.exact.algebra.rewrite import nodes, split_products, transformed
+from marginsym.exact.algebra.rewrite import Orientation, nodes, split_products, transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, separate, size, substitute
 from marginsym.exact.forms.tidy import tidy
@@ -22,7 +22,6 @@ from marginsym.exact.signs.sign import known_sign
 from marginsym.probability.arcs import with_arcs_joined
 
 # The sign of a factor throughout the range, if it is known.
-Orientation = Callable[[Expr], int | None]
 _LARGEST = 300
 
 

@@ -1,4 +1,4 @@
-"""The law of the margin M: shares of the probability, and the cases of P(M <= t) that they add up to."""
+"""The law of the margin M: its components, and the cases of P(M <= t) that they add up to."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class MarginCDF(Function):
 
 
 @dataclass(frozen=True)
-class Stairs:
+class StepIndex:
     """In a formula, `step` is the integer `index` whose `margin` is the largest at or below the level."""
 
     step: Expr
@@ -56,8 +56,8 @@ class Stairs:
 
 
 @dataclass(frozen=True)
-class Course:
-    """How a share comes about. As `x` moves from `near` to `far`, in the direction `way`, the margin rises strictly.
+class MonotoneBranch:
+    """An interval on which the margin rises strictly, as `x` moves from `near` to `far` in the direction `way`.
 
     It is LEVEL at `crossing`. `moment` is the margin times the density. For a run of atoms, `x` takes the integers from
     `near` to `far`, and `up_to` is the mass of those as far as `x`.
@@ -77,7 +77,7 @@ class Course:
 
 
 @dataclass(frozen=True)
-class Share:
+class MarginComponent:
     """A part of the probability, whose margins run from `least` to `most`.
 
     Strictly between those two, `below` is the mass with M <= LEVEL. `at_least` is the mass with M = least.
@@ -88,30 +88,30 @@ class Share:
     mass: Expr
     below: Expr = S.Zero
     at_least: Expr = S.Zero
-    stairs: Stairs | None = None
-    # It must account for the whole share, so leave it out of one that is rescaled or shifted.
-    course: Course | None = None
+    stairs: StepIndex | None = None
+    # It must account for the whole component, so leave it out of one that is rescaled or shifted.
+    branch: MonotoneBranch | None = None
     # That of the density, if it gave `below`.
     antiderivative: Callable[[], Expr] | None = field(default=None, compare=False)
 
     @classmethod
-    def atom(cls, margin: Expr, mass: Expr) -> Share:
+    def atom(cls, margin: Expr, mass: Expr) -> MarginComponent:
         return cls(margin, margin, mass, at_least=mass)
 
 
 @dataclass(frozen=True)
-class Case:
+class LevelCase:
     """The formula in LEVEL from `start` up to the next case. At `start` itself it may be undefined."""
 
     start: Expr
     formula: Expr
     at_start: Callable[[], Expr] = field(compare=False)
-    stairs: tuple[Stairs, ...] = ()
-    # The formulas of the shares that began earlier. They hold on both sides of `start`, and so at it.
+    stairs: tuple[StepIndex, ...] = ()
+    # The formulas of the components that began earlier. They hold on both sides of `start`, and so at it.
     carried: tuple[Expr, ...] = field(default=(), compare=False)
 
     @classmethod
-    def constant(cls, start: Expr, value: Expr) -> Case:
+    def constant(cls, start: Expr, value: Expr) -> LevelCase:
         return cls(start, value, lambda: value)
 
     def holds_at_start(self) -> bool:
@@ -140,46 +140,48 @@ def has_a_value(formula: Expr, x: Symbol, point: Expr) -> bool:
 class MarginLaw:
     """P(M <= t) for t >= 0. The first case starts at 0, and the last is constant."""
 
-    cases: tuple[Case, ...]
-    # Each case before equal neighbours were merged, with the mass of the shares that have ended, and the others.
-    makeup: tuple[tuple[Case, Expr, tuple[Share, ...]], ...] = field(default=(), compare=False)
+    cases: tuple[LevelCase, ...]
+    # Each case before equal neighbours were merged, with the mass of the components that have ended, and the others.
+    makeup: tuple[tuple[LevelCase, Expr, tuple[MarginComponent, ...]], ...] = field(default=(), compare=False)
 
     @classmethod
-    def of(cls, shares: Sequence[Share]) -> MarginLaw:
-        """Sweep the levels upwards. Each at which a share begins or ends starts a case."""
-        levels = ascending([S.Zero, *(level for share in shares for level in (share.least, share.most))])
-        starting, ending = _by_level(shares, levels)
+    def of(cls, components: Sequence[MarginComponent]) -> MarginLaw:
+        """Sweep the levels upwards. Each at which a component begins or ends starts a case."""
+        levels = ascending(
+            [S.Zero, *(level for component in components for level in (component.least, component.most))]
+        )
+        starting, ending = _by_level(components, levels)
         # SymPy sorts the terms of every sum, which is slow unless they come in order.
-        every = {term for share in shares for term in Add.make_args(share.below)}
+        every = {term for component in components for term in Add.make_args(component.below)}
         ranks = {term: rank for rank, term in enumerate(sorted(every, key=cmp_to_key(Basic.compare)))}
-        found: list[Case] = []
+        found: list[LevelCase] = []
         makeup = []
         done: Expr = S.Zero
-        running: dict[int, Share] = {}
+        running: dict[int, MarginComponent] = {}
         for index, level in enumerate(levels):
-            running |= {number: shares[number] for number in starting[index]}
+            running |= {number: components[number] for number in starting[index]}
             done = Add(done, *(running.pop(number).mass for number in ending[index]))
             if running:
-                terms = (term for share in running.values() for term in Add.make_args(share.below))
+                terms = (term for component in running.values() for term in Add.make_args(component.below))
                 rising = Add(*sorted(terms, key=ranks.__getitem__))
                 case = _case(level, levels[index + 1], done, rising, dict(running), starting[index])
             else:
-                case = Case.constant(level, S.One if index == len(levels) - 1 else tidy(done))
+                case = LevelCase.constant(level, S.One if index == len(levels) - 1 else tidy(done))
             makeup.append((case, done, tuple(running.values())))
             if not found or case.formula != found[-1].formula:
                 found.append(case)
         return cls(tuple(found), tuple(makeup))
 
     @classmethod
-    def right_at(cls, shares: Sequence[Share], level: Expr) -> MarginLaw:
+    def right_at(cls, components: Sequence[MarginComponent], level: Expr) -> MarginLaw:
         """A law with the right value at one level. It needs no order among the margins, which parameters may change."""
         parts = []
-        for share in shares:
-            if compare(share.most, level) <= 0:
-                parts.append(share.mass)
-            elif (order := compare(share.least, level)) <= 0:
-                parts.append(_evaluated(share.below, level) if order else share.at_least)
-        return cls((Case.constant(S.Zero, tidy(Add(*parts))),))
+        for component in components:
+            if compare(component.most, level) <= 0:
+                parts.append(component.mass)
+            elif (order := compare(component.least, level)) <= 0:
+                parts.append(_evaluated(component.below, level) if order else component.at_least)
+        return cls((LevelCase.constant(S.Zero, tidy(Add(*parts))),))
 
     def require_analytic_cases(self) -> None:
         """One double integral for all levels may have kinks, jumps and plateaus anywhere."""
@@ -189,7 +191,7 @@ class MarginLaw:
     def less(self, mass: Expr) -> MarginLaw:
         """The law without some of its mass at 0."""
 
-        def lowered(case: Case) -> Case:
+        def lowered(case: LevelCase) -> LevelCase:
             return replace(case, formula=tidy(case.formula - mass), at_start=lambda: tidy(case.at_start() - mass))
 
         return self if mass is S.Zero else MarginLaw(tuple(map(lowered, self.cases)))
@@ -223,16 +225,18 @@ class MarginLaw:
         return [(substitute(formula, LEVEL, t), condition) for formula, condition in [*rows, (before, S.true)]]
 
 
-def _by_level(shares: Sequence[Share], levels: list[Expr]) -> tuple[dict[int, list[int]], dict[int, list[int]]]:
-    """For the index of each level, the numbers of the shares that start there, and of those that end there."""
+def _by_level(
+    components: Sequence[MarginComponent], levels: list[Expr]
+) -> tuple[dict[int, list[int]], dict[int, list[int]]]:
+    """For the index of each level, the numbers of the components that start there, and of those that end there."""
     places = {level: index for index, level in enumerate(levels)}
 
     def place(level: Expr) -> int:
         return places[level] if level in places else bisect_left(levels, by_value(level), key=by_value)
 
     starting, ending = defaultdict(list), defaultdict(list)
-    for number, share in enumerate(shares):
-        first, last = place(share.least), place(share.most)
+    for number, component in enumerate(components):
+        first, last = place(component.least), place(component.most)
         if first > last:
             raise Contradiction("cannot put the margins in order; narrow the parameters with assume=")
         starting[first].append(number)
@@ -240,21 +244,25 @@ def _by_level(shares: Sequence[Share], levels: list[Expr]) -> tuple[dict[int, li
     return starting, ending
 
 
-def _case(start: Expr, stop: Expr, done: Expr, rising: Expr, running: dict[int, Share], new: list[int]) -> Case:
-    """From the mass that is `done`, and the `running` shares by number, whose formulas add up to `rising`.
+def _case(
+    start: Expr, stop: Expr, done: Expr, rising: Expr, running: dict[int, MarginComponent], new: list[int]
+) -> LevelCase:
+    """From the mass that is `done`, and the `running` components by number, whose formulas add up to `rising`.
 
     The `new` ones among them begin at `start`.
     """
 
     def at_start() -> Expr:
-        parts = (share.at_least if n in new else _evaluated(share.below, start) for n, share in running.items())
+        parts = (
+            component.at_least if n in new else _evaluated(component.below, start) for n, component in running.items()
+        )
         return tidy(Add(done, *parts))
 
-    stairs = tuple(share.stairs for share in running.values() if share.stairs is not None)
-    carried = tuple(share.below for number, share in running.items() if number not in new)
-    # The argument of a floor must stay as it is, for `Stairs` and for SymPy to see that it is an integer at a step.
+    stairs = tuple(component.stairs for component in running.values() if component.stairs is not None)
+    carried = tuple(component.below for number, component in running.items() if number not in new)
+    # The argument of a floor must stay as it is, for `StepIndex` and for SymPy to see that it is an integer at a step.
     formula = tidy(rising + done) if stairs else tidy_between(rising + done, LEVEL, start, stop)
-    return Case(start, formula, at_start, stairs, carried)
+    return LevelCase(start, formula, at_start, stairs, carried)
 
 
 def _evaluated(formula: Expr, level: Expr) -> Expr:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sympy import Expr, S, Symbol
 
 from marginsym.decision.population import Population
-from marginsym.decision.rows import Points, Row, check_eta, predictions
+from marginsym.decision.rows import FiniteSupport, Row, check_eta, predictions
 from marginsym.errors import InvalidInput, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact_expression
@@ -20,7 +20,7 @@ from marginsym.geometry.table import TableGeometry
 from marginsym.narration.actions import posterior
 from marginsym.probability.cut import Cut
 from marginsym.probability.messages import shown
-from marginsym.probability.table.distribution import Point, TableDistribution
+from marginsym.probability.table.distribution import TableDistribution, TablePoint
 from marginsym.probability.table.evaluate import packed, total
 from marginsym.problems.problem import Problem
 from marginsym.steps import Block, Table, step
@@ -78,7 +78,7 @@ class TableProblem(Problem):
         def labels_of(rule: object) -> list[int]:
             return predictions(self._distribution(entries), rule)
 
-        return TableGeometry(Points(rows, frozenset, labels_of, introduction), cut)
+        return TableGeometry(FiniteSupport(rows, frozenset, labels_of, introduction), cut)
 
     def population(self, values: Mapping[Symbol, Expr]) -> Population:
         entries = self._proved(values)
@@ -96,7 +96,7 @@ class TableProblem(Problem):
 
     def _distribution(self, entries: Sequence[Entry]) -> TableDistribution:
         points = [
-            Point(
+            TablePoint(
                 value,
                 tuple(exact_expression(value, "x") for _ in self.features),
                 tuple(packed(mass * p) for p in own),

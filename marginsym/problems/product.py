@@ -15,7 +15,7 @@ from sympy import Add, Expr, Mul, S, Symbol, Tuple
 
 from marginsym import laws
 from marginsym.decision.population import Population
-from marginsym.decision.rows import Points, check_eta
+from marginsym.decision.rows import FiniteSupport, check_eta
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import substitute
 from marginsym.exact.forms import build
@@ -27,7 +27,7 @@ from marginsym.narration.actions import by_bayes_theorem
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import total_weight, weight
 from marginsym.probability.line.validity import prove_law
-from marginsym.probability.table.distribution import Point, TableDistribution
+from marginsym.probability.table.distribution import TableDistribution, TablePoint
 from marginsym.probability.table.evaluate import packed, total, unpacked
 from marginsym.problems.problem import ByClasses, ByPosteriors, Problem
 from marginsym.steps import Block, Letter, Step, Table, maths, step
@@ -56,7 +56,7 @@ class _Finite(Problem):
     def _table(self, sides: Sequence[Sequence[LineLaw]], priors: Sequence[Expr] = (S.One,)) -> TableDistribution:
         coordinates, weights = _joint_masses(sides, priors)
         points = (
-            Point(self._named(own), own.args, tuple(masses), position)
+            TablePoint(self._named(own), own.args, tuple(masses), position)
             for position, (own, *masses) in enumerate(zip(coordinates, *weights, strict=True))
         )
         kept = [point for point in points if sign(unpacked(point.mass))]
@@ -82,8 +82,10 @@ class _Finite(Problem):
     def table_values(self) -> Collection[Hashable] | None:
         return dict.fromkeys(map(self._named, _joint_masses(self._sides({}))[0])) if self.categories else None
 
-    def _points(self, table: TableDistribution, eta: Expr, introduction: Callable[[Points], Iterable[Block]]) -> Points:
-        points = replace(Points.of(table, eta), name=list(self.features))
+    def _points(
+        self, table: TableDistribution, eta: Expr, introduction: Callable[[FiniteSupport], Iterable[Block]]
+    ) -> FiniteSupport:
+        points = replace(FiniteSupport.of(table, eta), name=list(self.features))
         return replace(points, introduction=partial(introduction, points))
 
 
@@ -107,7 +109,7 @@ class FiniteByPosteriors(_Finite, ByPosteriors):
     def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> TableGeometry:
         (table, described), formula = self._distribution(values), self.eta.xreplace(values)
 
-        def introduction(points: Points) -> Iterator[Block]:
+        def introduction(points: FiniteSupport) -> Iterator[Block]:
             yield from described()
             opening = "The features are independent, and the" if len(self.features) > 1 else "The"
             if self.categories:
@@ -159,7 +161,7 @@ class FiniteByClasses(_Finite, ByClasses):
         priors, sides = self.priors_at(values), _proved(self._sides(values))
         table = self._table(sides, priors)
 
-        def introduction(points: Points) -> Iterator[Block]:
+        def introduction(points: FiniteSupport) -> Iterator[Block]:
             yield from _class_laws(sides)
             yield from [step("Within each class the features are independent.")] * (len(self.features) > 1)
             yield step("The prior is $P(Y = ⊕) = {prior}$.", prior=priors[1])

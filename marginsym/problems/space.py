@@ -26,7 +26,7 @@ from marginsym.probability.space.classes import may_have_joins, pointwise_poster
 from marginsym.probability.space.counts import counts_of, interpolated
 from marginsym.probability.space.distribution import distribution_of
 from marginsym.probability.space.joint import Source, by_finite_features, features_of, sources
-from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.posed import PosedSpace
 from marginsym.problems.problem import ByClasses, ByPosteriors, Problem
 from marginsym.problems.structure import sources_of
 from marginsym.steps import Block
@@ -133,7 +133,7 @@ def _geometry(
     if eta is None and parts[0].label == parts[-1].label:
         eta, parts = S(parts[0].label), [replace(part, label=None) for part in parts]
     if len(features) > 1:
-        return SpaceGeometry(Posed(features, tuple(parts), posterior(parts) if eta is None else eta, taken), cut)
+        return SpaceGeometry(PosedSpace(features, tuple(parts), posterior(parts) if eta is None else eta, taken), cut)
     # Independent laws of one feature each make one source in a class.
     own = [block for part in parts for block in part.blocks if isinstance(block, LineLaw)]
     posed = Classes((own[0], own[1]), parts[1].weight) if eta is None else Regression(eta, own[0])

@@ -15,49 +15,49 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import integral_between, summation
 from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import compare, is_infinite
-from marginsym.probability.margin_law import LEVEL, Case, Course, MarginLaw, Share
+from marginsym.probability.margin_law import LEVEL, LevelCase, MarginComponent, MarginLaw, MonotoneBranch
 
 # The search for an atom doubles its reach, and must end even if the margins never fall that low.
 _FARTHEST_RANK = 2**64
 
 
 @dataclass(frozen=True)
-class Curve:
-    """A share with a density."""
+class ContinuousComponent:
+    """A component with a density."""
 
-    share: Share
-    course: Course
+    component: MarginComponent
+    branch: MonotoneBranch
 
     def point(self, level: Expr) -> Expr:
         """Where the margin takes a level."""
-        return self._at(level, self.course.near, self.course.far, self.course.crossing)
+        return self._at(level, self.branch.near, self.branch.far, self.branch.crossing)
 
     def mass(self, level: Expr) -> Expr:
         """The mass with a margin below a level, which is above the least."""
-        return self._at(level, self.share.at_least, self.share.mass, self.share.below)
+        return self._at(level, self.component.at_least, self.component.mass, self.component.below)
 
     def _at(self, level: Expr, first: Expr, last: Expr, between: Expr) -> Expr:
         if not depends(level, LEVEL):
-            for end, value in ((self.share.least, first), (self.share.most, last)):
+            for end, value in ((self.component.least, first), (self.component.most, last)):
                 if compare(level, end) == 0:
                     return value
         return substitute(between, LEVEL, level)
 
     def moment(self, low: Expr, high: Expr) -> Expr:
         """E[M; low < M < high]."""
-        course = self.course
-        ends, limits = (course.near, course.far), (self.point(low), self.point(high))
-        if course.moment_integral is not None:
-            first, last = (substitute(course.moment_integral, course.x, end) for end in limits)
-            return course.way * (last - first)
-        return integral_between(tidy(course.moment), course.x, *ends[:: course.way], *limits[:: course.way])
+        branch = self.branch
+        ends, limits = (branch.near, branch.far), (self.point(low), self.point(high))
+        if branch.moment_integral is not None:
+            first, last = (substitute(branch.moment_integral, branch.x, end) for end in limits)
+            return branch.way * (last - first)
+        return integral_between(tidy(branch.moment), branch.x, *ends[:: branch.way], *limits[:: branch.way])
 
 
 @dataclass(frozen=True)
 class Run:
-    """Some atoms of a course. Their margins rise with their ranks, which go from `first` to `last`."""
+    """Some atoms of a branch. Their margins rise with their ranks, which go from `first` to `last`."""
 
-    course: Course
+    branch: MonotoneBranch
     first: Expr
     last: Expr
 
@@ -66,32 +66,32 @@ class Run:
         return self.last - self.first + 1
 
     def margin(self, rank: Expr) -> Expr:
-        return substitute(self.course.margin, self.course.x, self.course.way * rank)
+        return substitute(self.branch.margin, self.branch.x, self.branch.way * rank)
 
     def mass(self, rank: Expr) -> Expr:
-        """The mass of the whole course as far as a rank."""
-        return self._sum(self.course.density, self.course.way * self.course.near, rank)
+        """The mass of the whole branch as far as a rank."""
+        return self._sum(self.branch.density, self.branch.way * self.branch.near, rank)
 
     def atoms(self) -> Iterator[tuple[Expr, Expr]]:
         """The margin and the mass of each. They must be finitely many."""
         for rank in map(S, range(self.first, self.last + 1)):
-            yield self.margin(rank), substitute(self.course.density, self.course.x, self.course.way * rank)
+            yield self.margin(rank), substitute(self.branch.density, self.branch.x, self.branch.way * rank)
 
     def moment(self) -> Expr:
-        return self._sum(self.course.moment, self.first, self.last)
+        return self._sum(self.branch.moment, self.first, self.last)
 
     def moment_up_to_the_level(self) -> Expr:
         """The same for the atoms whose margins are at most LEVEL."""
-        course, index = self.course, Dummy("j", integer=True)
-        nearest = course.way * course.near
-        whole = summation(course.moment, course.x, *(course.near, index)[:: course.way])
-        return substitute(whole, index, course.crossing) - self._sum(course.moment, nearest, self.first - 1)
+        branch, index = self.branch, Dummy("j", integer=True)
+        nearest = branch.way * branch.near
+        whole = summation(branch.moment, branch.x, *(branch.near, index)[:: branch.way])
+        return substitute(whole, index, branch.crossing) - self._sum(branch.moment, nearest, self.first - 1)
 
     def _sum(self, f: Expr, first: Expr, last: Expr) -> Expr:
-        way = self.course.way
+        way = self.branch.way
         if last is S.NegativeInfinity or compare(first, last) > 0:
             return S.Zero
-        return summation(f, self.course.x, *(way * first, way * last)[::way])
+        return summation(f, self.branch.x, *(way * first, way * last)[::way])
 
     def middle(self) -> Expr:
         """A rank to cut at. Repeated cuts move towards an infinite end at a doubling pace."""
@@ -125,14 +125,22 @@ class Band:
     at_low: Expr
     settled: Expr
     formula: Expr
-    curves: tuple[Curve, ...] = ()
+    curves: tuple[ContinuousComponent, ...] = ()
     runs: tuple[Run, ...] = ()
 
     @classmethod
-    def of(cls, low: Expr, high: Expr, at_low: Expr, settled: Expr, curves: tuple[Curve, ...], runs: list[Run]) -> Band:
+    def of(
+        cls,
+        low: Expr,
+        high: Expr,
+        at_low: Expr,
+        settled: Expr,
+        curves: tuple[ContinuousComponent, ...],
+        runs: list[Run],
+    ) -> Band:
         spent = [run for run in runs if compare(run.first, run.last) > 0]
         settled = Add(settled, *(run.mass(run.last) for run in spent))
-        formula = Add(settled, *(curve.share.below for curve in curves))
+        formula = Add(settled, *(curve.component.below for curve in curves))
         return cls(low, high, at_low, settled, formula, curves, tuple(run for run in runs if run not in spent))
 
     @property
@@ -186,15 +194,19 @@ def bands(law: MarginLaw, left_out: Expr = S.Zero) -> Iterator[Band]:
 
     law.require_analytic_cases()
     makeup = law.makeup or tuple((case, S.Zero, ()) for case in law.cases)
-    for (case, done, shares), following in pairwise([*makeup, None]):  # type: ignore[misc]
+    for (case, done, components), following in pairwise([*makeup, None]):  # type: ignore[misc]
         low, high = case.start, S.Infinity if following is None else following[0].start
         formula = less(case.formula)
         if not depends(formula, LEVEL):
             yield Band(low, high, formula, formula, formula)
             continue
-        shares = shares or (_as_one_share(case, high),)
-        curves = tuple(Curve(share, share.course or _along_the_levels(share)) for share in shares if not share.stairs)
-        runs = [_inside(share, low, high) for share in shares if share.stairs]
+        components = components or (_as_one_component(case, high),)
+        curves = tuple(
+            ContinuousComponent(component, component.branch or _along_the_levels(component))
+            for component in components
+            if not component.stairs
+        )
+        runs = [_inside(component, low, high) for component in components if component.stairs]
         band = Band.of(low, high, less(case.at_start()), less(done), curves, runs)
         yield band if runs else replace(band, formula=formula)
 
@@ -212,19 +224,21 @@ def bands_up_to(law: Iterable[Band], level: Expr) -> Iterator[Band]:
         return
 
 
-def _as_one_share(case: Case, high: Expr) -> Share:
+def _as_one_component(case: LevelCase, high: Expr) -> MarginComponent:
     top = limit(case.formula, LEVEL, high, -1) if not case.stairs else S.One
-    return Share(case.start, high, top, case.formula, case.at_start(), case.stairs[0] if case.stairs else None)
+    return MarginComponent(
+        case.start, high, top, case.formula, case.at_start(), case.stairs[0] if case.stairs else None
+    )
 
 
-def _along_the_levels(share: Share) -> Course:
-    density = derivative(share.below, LEVEL)
-    return Course(LEVEL, share.least, share.most, 1, LEVEL, density, LEVEL * density, LEVEL)
+def _along_the_levels(component: MarginComponent) -> MonotoneBranch:
+    density = derivative(component.below, LEVEL)
+    return MonotoneBranch(LEVEL, component.least, component.most, 1, LEVEL, density, LEVEL * density, LEVEL)
 
 
-def _inside(share: Share, low: Expr, high: Expr) -> Run:
-    if (course := share.course) is None:
-        raise Unsupported(f"cannot follow the steps of {brief(share.below)} one by one")
-    run = Run(course, course.way * course.near, course.way * course.far)
-    first = run.first + 1 if compare(low, share.least) == 0 else run.around(low)[1]
-    return Run(course, first, run.last - 1 if compare(high, share.most) == 0 else run.around(high)[0])
+def _inside(component: MarginComponent, low: Expr, high: Expr) -> Run:
+    if (branch := component.branch) is None:
+        raise Unsupported(f"cannot follow the steps of {brief(component.below)} one by one")
+    run = Run(branch, branch.way * branch.near, branch.way * branch.far)
+    first = run.first + 1 if compare(low, component.least) == 0 else run.around(low)[1]
+    return Run(branch, first, run.last - 1 if compare(high, component.most) == 0 else run.around(high)[0])

@@ -25,7 +25,7 @@ class Candidate(NamedTuple):
     is_attained: bool = True
 
 
-class Search(NamedTuple):
+class MinimumSearch(NamedTuple):
     """The formula on each interval, its monotone branches, and its local infima."""
 
     formulas: list[Piece[Expr]]
@@ -38,7 +38,7 @@ def least(candidates: Sequence[Candidate]) -> Candidate:
     return min(candidates, key=lambda own: (by_value(own.value), not own.is_attained))
 
 
-def local_infima(quantity: Callable[[Expr], Candidate], x: Symbol, span: ValueRange) -> Search:
+def local_infima(quantity: Callable[[Expr], Candidate], x: Symbol, span: ValueRange) -> MinimumSearch:
     """`quantity` takes a number or `x` itself. Its result may be an infimum over further variables."""
     found = [
         (branch, inner)
@@ -73,4 +73,4 @@ def local_infima(quantity: Callable[[Expr], Candidate], x: Symbol, span: ValueRa
     candidates = [own for left, right in pairwise([None, *found, None]) for own in around(left, right)]
     candidates += [on(b, inner, inside(b.low, b.high), b.start, True) for b, inner in found if not b.direction]
     formulas = [Piece(branch.low, branch.high, branch.function) for branch, _ in found]
-    return Search(formulas, [branch for branch, _ in found], candidates)
+    return MinimumSearch(formulas, [branch for branch, _ in found], candidates)

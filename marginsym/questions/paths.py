@@ -15,7 +15,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import integral_between
 from marginsym.exact.signs.sign import compare
 from marginsym.probability.margin_law import LEVEL
-from marginsym.questions.bands import Band, Curve
+from marginsym.questions.bands import Band, ContinuousComponent
 
 
 class Path(NamedTuple):
@@ -72,11 +72,11 @@ def path_of(band: Band) -> Path | None:
 
 
 def _along_the_run(band: Band) -> Path | None:
-    (run, *others), course = band.runs, band.runs[0].course
-    if others or band.curves or course.up_to is None or not all(map(_is_elementary, nodes(course.up_to))):
+    (run, *others), branch = band.runs, band.runs[0].branch
+    if others or band.curves or branch.up_to is None or not all(map(_is_elementary, nodes(branch.up_to))):
         return None
-    low, high = (course.way * run.first, course.way * run.last)[:: course.way]
-    return Path(course.x, low, high, course.way, course.margin, band.settled + course.up_to)
+    low, high = (branch.way * run.first, branch.way * run.last)[:: branch.way]
+    return Path(branch.x, low, high, branch.way, branch.margin, band.settled + branch.up_to)
 
 
 def _is_elementary(node: Expr) -> bool:
@@ -87,26 +87,26 @@ def _is_elementary(node: Expr) -> bool:
 
 def _along_the_feature(band: Band) -> Path | None:
     """Along the feature on the band's last curve. That takes one root or inverse function out of the formula."""
-    if band.runs or not all(is_closed(curve.share.below, LEVEL) for curve in band.curves):
+    if band.runs or not all(is_closed(curve.component.below, LEVEL) for curve in band.curves):
         return None
-    guide, course = band.curves[-1], band.curves[-1].course
-    if course.x == LEVEL:
+    guide, branch = band.curves[-1], band.curves[-1].branch
+    if branch.x == LEVEL:
         return None
-    low, high = (tidy(guide.point(level)) for level in (band.low, band.high)[:: course.way])
+    low, high = (tidy(guide.point(level)) for level in (band.low, band.high)[:: branch.way])
     mass = tidy(Add(band.settled, *(_mass_along(guide, curve) for curve in band.curves)))
-    return Path(course.x, low, high, course.way, course.margin, mass)
+    return Path(branch.x, low, high, branch.way, branch.margin, mass)
 
 
-def _mass_along(guide: Curve, curve: Curve) -> Expr:
+def _mass_along(guide: ContinuousComponent, curve: ContinuousComponent) -> Expr:
     """The mass that a curve adds up to the level which the guide has at x."""
-    x, level = guide.course.x, guide.course.margin
-    if curve.share.below == guide.share.below:
+    x, level = guide.branch.x, guide.branch.margin
+    if curve.component.below == guide.component.below:
         return _mass_up_to(guide, x)
-    point = tidy(substitute(curve.course.crossing, LEVEL, level))
-    return _mass_up_to(curve, point) if point.is_polynomial(x) else substitute(curve.share.below, LEVEL, level)
+    point = tidy(substitute(curve.branch.crossing, LEVEL, level))
+    return _mass_up_to(curve, point) if point.is_polynomial(x) else substitute(curve.component.below, LEVEL, level)
 
 
-def _mass_up_to(curve: Curve, point: Expr) -> Expr:
-    course = curve.course
-    ends, limits = (course.near, course.far)[:: course.way], (course.near, point)[:: course.way]
-    return curve.share.at_least + integral_between(course.density, course.x, *ends, *limits)
+def _mass_up_to(curve: ContinuousComponent, point: Expr) -> Expr:
+    branch = curve.branch
+    ends, limits = (branch.near, branch.far)[:: branch.way], (branch.near, point)[:: branch.way]
+    return curve.component.at_least + integral_between(branch.density, branch.x, *ends, *limits)

@@ -39,7 +39,7 @@ _LONGEST_REPEATED = 200
 _MOST_LISTED_ATOMS = 120
 
 
-class Part(NamedTuple):
+class QuantilePiece(NamedTuple):
     """For p up to `stop`: the quantile, and its integral from 0, as formulas in p."""
 
     stop: Expr
@@ -191,7 +191,7 @@ def _at(law: list[Band], p: Expr) -> tuple[Expr, Expr]:
     raise Contradiction(f"cannot find the quantile at {brief(p)}; narrow the parameters with assume=")
 
 
-def _parts(law: list[Band]) -> Iterator[Part]:
+def _parts(law: list[Band]) -> Iterator[QuantilePiece]:
     """From p = 0 upwards. Atoms that have no common formula are taken one by one."""
     paid = reached = S.Zero
     waiting = law[::-1]
@@ -204,7 +204,7 @@ def _parts(law: list[Band]) -> Iterator[Part]:
             waiting += band.halves()[::-1]
             continue
         if band.at_low != reached and compare(band.at_low, reached):
-            yield Part(band.at_low, band.low, tidy(paid - band.low * reached) + band.low * _P)
+            yield QuantilePiece(band.at_low, band.low, tidy(paid - band.low * reached) + band.low * _P)
             paid += band.low * (band.at_low - reached)
         if not band.is_flat:
             *inner, last = [stairs._replace(integral=paid + stairs.integral)] if stairs else _smooth_parts(band, paid)
@@ -218,7 +218,7 @@ def _paid_at_the_top(band: Band, paid: Expr) -> Expr:
     return tidy(paid + band.moment(band.high))
 
 
-def _smooth_parts(band: Band, paid: Expr) -> list[Part]:
+def _smooth_parts(band: Band, paid: Expr) -> list[QuantilePiece]:
     """For a band without atoms, below which `paid` has been paid."""
     start, stop = tidy(band.at_low), tidy(band.top)
     inverted = []
@@ -235,23 +235,24 @@ def _smooth_parts(band: Band, paid: Expr) -> list[Part]:
         if x == LEVEL or len(band.curves) == 1 or is_explicit or size(moment) <= size(band.moment(LEVEL)):
             ends = [(branch.stop if path.way > 0 else branch.start, point) for branch, point in solved]
             return [
-                Part(end, tidy(substitute(path.level, x, at)), paid + substitute(moment, x, at)) for end, at in ends
+                QuantilePiece(end, tidy(substitute(path.level, x, at)), paid + substitute(moment, x, at))
+                for end, at in ends
             ]
     t = Dummy("s", positive=True)
     quantile = Inverse(substitute(band.formula, LEVEL, t), t, band.low, band.high, _P, start, stop)
     moment = band.moment(LEVEL)
     if size(band.formula) * moment.count(LEVEL) > _LONGEST_REPEATED:
-        return [Part(stop, quantile, paid + _at_the_quantile(band.formula, moment, band.low, band.high, _P))]
-    return [Part(stop, quantile, paid + substitute(moment, LEVEL, quantile))]
+        return [QuantilePiece(stop, quantile, paid + _at_the_quantile(band.formula, moment, band.low, band.high, _P))]
+    return [QuantilePiece(stop, quantile, paid + substitute(moment, LEVEL, quantile))]
 
 
-def _integrated_in_p(path: Path, branch: Branch, point: Expr, paid: Expr) -> Part | None:
+def _integrated_in_p(path: Path, branch: Branch, point: Expr, paid: Expr) -> QuantilePiece | None:
     """None unless the explicit quantile has an antiderivative in closed form."""
     low, high = (branch.start, branch.stop)[:: path.way]
     quantile = tidy(substitute(path.level, path.x, point))
     if not is_closed(quantile, _P) or not is_closed(area := integral_between(quantile, _P, low, high, low, _P), _P):
         return None
-    return Part(high, quantile, tidy(paid + area))
+    return QuantilePiece(high, quantile, tidy(paid + area))
 
 
 def _moment_along(path: Path, band: Band) -> Expr:
@@ -270,26 +271,26 @@ def _inverted(path: Path, start: Expr, stop: Expr) -> list[tuple[Branch, Expr]]:
     return list(inverses(branch, _P))[:: path.way]
 
 
-def _stairs(band: Band) -> Part | None:
+def _stairs(band: Band) -> QuantilePiece | None:
     """One formula for a single run, through the first atom at which F reaches p. The integral starts at the band."""
     if (path := path_of(band)) is None or path.low == path.high:
         return None
     (run,), x = band.runs, path.x
-    course, way = run.course, run.course.way
+    branch, way = run.branch, run.branch.way
     before = way * (run.first - 1)
-    if not is_infinite(before) and compare(run.first, way * course.near) == 0:
+    if not is_infinite(before) and compare(run.first, way * branch.near) == 0:
         return None
     (low, start), (high, stop) = ((before, tidy(band.at_low)), (way * run.last, tidy(band.top)))[::way]
     (_, point), *others = inverses(Branch(path.mass, x, low, high, start, stop, way), _P)
     if others or isinstance(point, Inverse):
         return None
     j, index = Dummy("j", integer=True), (ceiling if way > 0 else floor)(point, evaluate=False)
-    moment = summation(course.moment, x, *(way * run.first, j)[::way])
-    integral = tidy(moment + substitute(course.margin * (_P - path.mass), x, j))
-    return Part(tidy(band.top), substitute(course.margin, x, index), substitute(integral, j, index))
+    moment = summation(branch.moment, x, *(way * run.first, j)[::way])
+    integral = tidy(moment + substitute(branch.margin * (_P - path.mass), x, j))
+    return QuantilePiece(tidy(band.top), substitute(branch.margin, x, index), substitute(integral, j, index))
 
 
-def _with_its_ends(value: Expr, parts: list[Part], p: Symbol) -> Expr:
+def _with_its_ends(value: Expr, parts: list[QuantilePiece], p: Symbol) -> Expr:
     """The formula, with a case of its own for p = 0 or p = 1 if it has no value there."""
     rows = []
     if not has_a_value(parts[0].integral, _P, S.Zero):

@@ -20,7 +20,7 @@ from marginsym.narration.wording import margin_definition
 from marginsym.probability.attempts import first_answer, open_integrals
 from marginsym.probability.distribution import Condition, Mean
 from marginsym.probability.level_forms import tidy_between
-from marginsym.probability.margin_law import LEVEL, Case, MarginLaw
+from marginsym.probability.margin_law import LEVEL, LevelCase, MarginLaw
 from marginsym.problems.instance import Instance
 from marginsym.questions.bands import Band, bands
 from marginsym.questions.margins import margin_cdf
@@ -167,7 +167,7 @@ def _moments(instance: Instance, law: Sequence[Band]) -> MarginLaw:
         low, high = tidy(band.low / slope), tidy(band.high / slope)
         formula = substitute(paid + band.moment(LEVEL) / scale, LEVEL, slope * LEVEL)
         formula = tidy(formula) if band.runs or band.is_flat else tidy_between(formula, LEVEL, low, high)
-        cases.append(Case(low, formula, partial(S, paid)))
+        cases.append(LevelCase(low, formula, partial(S, paid)))
         paid, reached = paid + band.moment(band.high) / scale, band.top
     return MarginLaw(tuple(cases))
 
@@ -188,8 +188,8 @@ def _for_every_error(instance: Instance, eps: Expr, letter: Expr) -> Worked[Expr
         cut = instance.geometry.cut
         most = tidy(cut.largest_margin / cut.slope)
         parts = intervals(LEVEL, S.Zero, most, lambda _: mean_of_small_margins(instance, LEVEL).value)
-        cases = [Case(low, f, partial(value_at, low)) for low, _, f in parts]
-        value = _in_cases(MarginLaw((*cases, Case.constant(most, value_at(S.Infinity)))), eps)
+        cases = [LevelCase(low, f, partial(value_at, low)) for low, _, f in parts]
+        value = _in_cases(MarginLaw((*cases, LevelCase.constant(most, value_at(S.Infinity)))), eps)
         lead = "Integrating the margin over the features where it is that small gives, for ${e} ≥ 0$,"
         return Worked(
             value, lambda: [step(lead, "{value}.", e=letter, value=chain(bound_name(instance, letter), value))]

@@ -10,7 +10,7 @@ from sympy import Symbol
 from sympy.logic.boolalg import And, Boolean
 
 from marginsym.errors import InvalidInput
-from marginsym.reading.reader import Source, reading
+from marginsym.reading.reader import SourceText, reading
 from marginsym.reading.syntax.trees import Node, Unreadable, kind, listed
 from marginsym.reading.syntax.vocabulary import name_key
 
@@ -52,7 +52,7 @@ def _symbol(name: str, properties: Iterable[str]) -> Symbol:
         raise InvalidInput(f"{name} cannot be {' and '.join(sorted(properties))} at once") from None
 
 
-def _statements(source: Source) -> list[Node]:
+def _statements(source: SourceText) -> list[Node]:
     """The statements of one text. In `a, b > 0`, a name alone borrows what is said of the next."""
     statements: list[Node] = []
     for entry in reversed(listed(source.tree(naming=True))):
@@ -75,12 +75,12 @@ def _properties(statement: Node) -> list[str]:
     return []
 
 
-def _declarations(source: Source) -> list[tuple[str, list[str]]]:
+def _declarations(source: SourceText) -> list[tuple[str, list[str]]]:
     """Each declared name of a text, with its properties."""
     return [(str(entry.children[0]), _properties(entry)) for entry in _statements(source) if _properties(entry)]
 
 
-def _condition(source: Source) -> tuple[Boolean, list[Symbol]]:
+def _condition(source: SourceText) -> tuple[Boolean, list[Symbol]]:
     """What a text says besides its declarations, and all the symbols met so far."""
     condition = And(*(source.builder.condition(entry) for entry in _statements(source) if not _properties(entry)))
     return condition, list(source.symbols)

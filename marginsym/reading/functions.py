@@ -13,7 +13,7 @@ from marginsym.exact.functions.record import FunctionRecord
 from marginsym.reading.arithmetic import exponential, magnitude, power, product, reciprocal
 
 
-class Function(NamedTuple):
+class TypedFunction(NamedTuple):
     build: Callable[..., Expr]
     least: int = 1
     most: int = 1
@@ -82,30 +82,30 @@ _BUILDERS: dict[type, Callable[..., Expr]] = {
 }
 
 
-def _from_its_record(record: FunctionRecord) -> Function:
+def _from_its_record(record: FunctionRecord) -> TypedFunction:
     usual = _as_typed(record.head) if record.arity[1] == 2 else record.head
-    return Function(_BUILDERS.get(record.head, usual), *record.arity, record.largest_argument)
+    return TypedFunction(_BUILDERS.get(record.head, usual), *record.arity, record.largest_argument)
 
 
 _TYPED = {record.name.lower(): record for record in RECORDS.values() if record.names.can_be_typed}
 FUNCTIONS = {name: _from_its_record(record) for name, record in _TYPED.items()}
 # The logarithm may be typed with a base, and the others are short for formulas.
 FUNCTIONS |= {
-    "log": Function(sympy.log, 1, 2),
-    "log2": Function(lambda value: sympy.log(value, 2)),
-    "log10": Function(lambda value: sympy.log(value, 10)),
-    "sqrt": Function(lambda value: power(value, S.Half)),
-    "cbrt": Function(lambda value: _root(value, S(3))),
-    "root": Function(_root, 2, 2),
-    "pow": Function(power, 2, 2),
-    "rational": Function(lambda above, below: product([above, reciprocal(below)]), 2, 2),
-    "sigmoid": Function(lambda value: 1 / (1 + exponential(-value))),
-    "logit": Function(lambda value: sympy.log(value * reciprocal(1 - value))),
-    "normcdf": Function(lambda value: (1 + sympy.erf(value / sympy.sqrt(2))) / 2, largest=1e4),
-    "normsf": Function(lambda value: sympy.erfc(value / sympy.sqrt(2)) / 2, largest=1e4),
-    "normpdf": Function(lambda value: exponential(-(value**2) / 2) / sympy.sqrt(2 * sympy.pi)),
-    "probit": Function(lambda value: sympy.sqrt(2) * _inverse_erf(2 * value - 1)),
-    "normisf": Function(lambda value: sympy.sqrt(2) * _inverse_erf(1 - 2 * value)),
+    "log": TypedFunction(sympy.log, 1, 2),
+    "log2": TypedFunction(lambda value: sympy.log(value, 2)),
+    "log10": TypedFunction(lambda value: sympy.log(value, 10)),
+    "sqrt": TypedFunction(lambda value: power(value, S.Half)),
+    "cbrt": TypedFunction(lambda value: _root(value, S(3))),
+    "root": TypedFunction(_root, 2, 2),
+    "pow": TypedFunction(power, 2, 2),
+    "rational": TypedFunction(lambda above, below: product([above, reciprocal(below)]), 2, 2),
+    "sigmoid": TypedFunction(lambda value: 1 / (1 + exponential(-value))),
+    "logit": TypedFunction(lambda value: sympy.log(value * reciprocal(1 - value))),
+    "normcdf": TypedFunction(lambda value: (1 + sympy.erf(value / sympy.sqrt(2))) / 2, largest=1e4),
+    "normsf": TypedFunction(lambda value: sympy.erfc(value / sympy.sqrt(2)) / 2, largest=1e4),
+    "normpdf": TypedFunction(lambda value: exponential(-(value**2) / 2) / sympy.sqrt(2 * sympy.pi)),
+    "probit": TypedFunction(lambda value: sympy.sqrt(2) * _inverse_erf(2 * value - 1)),
+    "normisf": TypedFunction(lambda value: sympy.sqrt(2) * _inverse_erf(1 - 2 * value)),
 }
 
 # Without a bracket after them, these are products or symbols.

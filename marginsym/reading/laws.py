@@ -20,7 +20,7 @@ from marginsym.laws import features as features_of
 from marginsym.reading.meaning.formulas import CONSTANTS
 from marginsym.reading.meaning.relations import relation
 from marginsym.reading.meaning.sets import SetBuilder
-from marginsym.reading.reader import Source, check_length, read, reading
+from marginsym.reading.reader import SourceText, check_length, read, reading
 from marginsym.reading.syntax.trees import (
     Node,
     Unreadable,
@@ -108,7 +108,7 @@ def _categorical(text: str, symbols: tuple[Expr, ...]) -> Laws | None:
     return Laws((Categorical(feature, masses),), (feature,), tuple(dict.fromkeys((*symbols, feature, *names))))
 
 
-def _laws(source: Source) -> Laws:
+def _laws(source: SourceText) -> Laws:
     builder = source.builder
     features = _features(source)
     tree = source.tree(naming=True, laws=_NAMES)
@@ -126,7 +126,7 @@ def _laws(source: Source) -> Laws:
     return Laws(tuple(laws), tuple(features), source.symbols)
 
 
-def _features(source: Source) -> list[Symbol]:
+def _features(source: SourceText) -> list[Symbol]:
     """The names before the tilde. They are read first, since the law may use them."""
     tilde = _DRAWN.search(source.text)
     if not tilde:
@@ -140,7 +140,7 @@ def _features(source: Source) -> list[Symbol]:
     # Here a word such as `bp` is one name, and not a product.
     before = source.text[: tilde.start()]
     words = [Symbol(word) for word in re.findall(r"(?<![\\\w])[A-Za-z]{2,}\w*", before)]
-    tree = Source(before, words).tree(naming=True)
+    tree = SourceText(before, words).tree(naming=True)
     names = inside(tree) if kind(tree) == "group" else listed(tree)
     keys = [name_key(name) if kind(name) == "NAME" and name[0].isalpha() else None for name in names]
     if not keys or None in keys or len(set(keys)) < len(keys):

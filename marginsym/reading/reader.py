@@ -97,7 +97,7 @@ def read(
     marginsym.errors.InvalidInput: cannot read '2 + * 3' at column 5: expected a number, a name or a bracket, but ...
     """
 
-    def build(source: Source) -> Reading:
+    def build(source: SourceText) -> Reading:
         builder, typed = source.builder, source.text
         builder.numerals = Numerals(moved)
         source.text = without_wording(source.text, expected, builder.symbols)
@@ -118,7 +118,7 @@ def read_number(text: str) -> Expr:
     [100000000, 100000000, 1/2, 1/20, 1/20, sqrt(2)]
     """
 
-    def build(source: Source) -> Expr:
+    def build(source: SourceText) -> Expr:
         tree = source.tree(decimal_comma=True)
         value = source.builder.formula(tree)
         for leaf in leaves(tree):
@@ -142,7 +142,7 @@ def check_comma(text: str) -> None:
                 )
 
 
-class Source:
+class SourceText:
     """One text, and the builder that gives its tree a meaning."""
 
     def __init__(self, text: str, symbols: Iterable[Expr]) -> None:
@@ -203,13 +203,13 @@ def check_length(text: str) -> None:
             raise InvalidInput(f"cannot read '{brief(text, 40)}': it is past the limit of {limit} characters")
 
 
-def reading(text: str, symbols: Iterable[Expr], build: Callable[[Source], Built]) -> Built:
+def reading(text: str, symbols: Iterable[Expr], build: Callable[[SourceText], Built]) -> Built:
     """What `build` makes of the text. Every failure comes out as `InvalidInput`."""
     check_length(text)
 
     def work() -> Built:
         try:
-            return build(Source(text, symbols))
+            return build(SourceText(text, symbols))
         except Unreadable as error:
             raise InvalidInput(f"cannot read {_place(text, error.offset)}: {error}") from None
 

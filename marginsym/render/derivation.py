@@ -19,9 +19,9 @@ from marginsym.render.alphabet import letter_named
 from marginsym.render.document.compose import laid_out
 from marginsym.render.document.glossary import with_definitions
 from marginsym.render.formulas.names import Roles
-from marginsym.render.notation import Change, Notation, chosen
+from marginsym.render.notation import Notation, NotationChange, chosen
 from marginsym.render.tree import widths
-from marginsym.render.tree.parts import Part
+from marginsym.render.tree.parts import DocumentPart
 from marginsym.render.writers import text_maths
 from marginsym.render.writers.latex import as_latex
 from marginsym.render.writers.markdown import as_markdown
@@ -52,23 +52,23 @@ class Derivation:
     time_limit: float | None = DEFAULT_SECONDS
     roles: Roles = Roles()  # noqa: RUF009
 
-    def latex(self, standalone: bool = False, notation: Notation | None = None, **changes: Change) -> str:
+    def latex(self, standalone: bool = False, notation: Notation | None = None, **changes: NotationChange) -> str:
         """A fragment that needs only amsmath and amssymb, or with `standalone` a whole document."""
         style = chosen(notation, **changes)
         return self._written(partial(as_latex, environment=style.environment, standalone=standalone), style)
 
-    def markdown(self, notation: Notation | None = None, **changes: Change) -> str:
+    def markdown(self, notation: Notation | None = None, **changes: NotationChange) -> str:
         """Markdown, with formulas that KaTeX and MathJax read."""
         return self._written(as_markdown, chosen(notation, **changes))
 
-    def text(self, notation: Notation | None = None, **changes: Change) -> str:
+    def text(self, notation: Notation | None = None, **changes: NotationChange) -> str:
         """Plain Unicode text."""
         return self._written(as_text, chosen(notation, **changes))
 
-    def _written(self, write: Callable[[Sequence[Part]], str], notation: Notation) -> str:
+    def _written(self, write: Callable[[Sequence[DocumentPart]], str], notation: Notation) -> str:
         return guarded(lambda: write([*self._parts(notation)]), self.time_limit)
 
-    def _parts(self, notation: Notation) -> Iterator[Part]:
+    def _parts(self, notation: Notation) -> Iterator[DocumentPart]:
         blocks: list[Block] = []
         for entry in self.steps:
             if isinstance(entry, Derivation):
@@ -141,7 +141,7 @@ def roles_of(features: Sequence[Symbol], arguments: Mapping[str, object]) -> Rol
     )
 
 
-def latex(value: object, notation: Notation | None = None, **changes: Change) -> str:
+def latex(value: object, notation: Notation | None = None, **changes: NotationChange) -> str:
     r"""Any answer as LaTeX maths, without the dollars.
 
     >>> from sympy import Rational, Symbol, erf, sqrt
@@ -162,7 +162,7 @@ def in_a_notebook(value: object) -> str:
     return f"$\\displaystyle {formula}$"
 
 
-def plain_text(value: object, notation: Notation | None = None, **changes: Change) -> str:
+def plain_text(value: object, notation: Notation | None = None, **changes: NotationChange) -> str:
     """Any answer as one line of Unicode text.
 
     >>> from sympy import Symbol, sqrt

@@ -11,7 +11,7 @@ from marginsym.render.alphabet import GREEK, LETTER_NAMED
 from marginsym.steps.letters import BOUND_LETTERS
 
 # The value of a keyword that changes a notation.
-Change = str | bool | None
+NotationChange = str | bool | None
 # The signs of probability and expectation that go together.
 MEASURES = {"P": ("P", "E"), r"\mathbb{P}": ("ℙ", "𝔼"), r"\Pr": ("Pr", "E")}
 _CHOICES = {
@@ -115,7 +115,7 @@ def _letter(role: str, given: object) -> str:
 _current = Notation()
 
 
-def chosen(notation: Notation | None = None, /, **changes: Change) -> Notation:
+def chosen(notation: Notation | None = None, /, **changes: NotationChange) -> Notation:
     """The given notation, or else the one that is set, with some changes."""
     if not isinstance(notation, Notation | None):
         raise InvalidInput(f"expected a Notation, but got {brief(notation)}")
@@ -126,7 +126,7 @@ def chosen(notation: Notation | None = None, /, **changes: Change) -> Notation:
     return replace(notation or _current, **changes)  # type: ignore[arg-type]
 
 
-def set_notation(notation: Notation | None = None, /, **changes: Change) -> Notation:
+def set_notation(notation: Notation | None = None, /, **changes: NotationChange) -> Notation:
     r"""Set the notation of all that is printed from now on, and return the one that it replaces.
 
     >>> from marginsym import latex

@@ -17,7 +17,7 @@ from marginsym.narration.shapes import Shape, shape_of, shape_within, size_noun
 from marginsym.probability.space.joint import Source, domains
 from marginsym.probability.space.regions.domains import Domain, conditions_of, narrowed
 from marginsym.routes.base import Steps, Structure, is_equal
-from marginsym.routes.pieces import Part, Pieces
+from marginsym.routes.pieces import ConstantPiece, Pieces
 from marginsym.steps import Block, Evaluated, Letter, Step, Table, joined, maths, step
 from marginsym.steps.phrases import spliced, times
 
@@ -109,9 +109,9 @@ class EtaInCases(Pieces):
         return size if self.support is None else tidy(size * self.support.density)
 
     @cached_property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[ConstantPiece]:
         found = enumerate(zip(self.values, self._whole[1], strict=True))
-        return [Part(_set(index + 1), eta, self._mass(size)) for index, (eta, size) in found if sign(size)]
+        return [ConstantPiece(_set(index + 1), eta, self._mass(size)) for index, (eta, size) in found if sign(size)]
 
     def layout(self) -> Steps:
         names, (steps, sizes) = [_set(index + 1) for index in range(len(self.values))], self._whole
@@ -170,8 +170,8 @@ class UniformClasses(Pieces):
         return list(zip(names, self._divided(self._shapes), *columns, strict=True))
 
     @cached_property
-    def parts(self) -> list[Part]:
-        return [Part(name, eta, tidy(size * density)) for name, size, density, eta in self._rows if sign(size)]
+    def parts(self) -> list[ConstantPiece]:
+        return [ConstantPiece(name, eta, tidy(size * density)) for name, size, density, eta in self._rows if sign(size)]
 
     def layout(self) -> Steps:
         noun, names = size_noun(self.dimension), self.names

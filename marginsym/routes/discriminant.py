@@ -18,7 +18,7 @@ from marginsym.probability.margin_law import LEVEL, MarginLaw
 from marginsym.probability.statistic import SmallMargins
 from marginsym.routes.base import OffRoute, Steps, require_equal
 from marginsym.routes.classes import Chance, Chances, equation, weighted
-from marginsym.routes.normal import Names, normal_chance, value_of
+from marginsym.routes.normal import ShortNames, normal_chance, value_of
 from marginsym.routes.ratio_test import RatioTest
 from marginsym.steps import Block, Cases, Letter, Maths, Role, joined, maths, step
 from marginsym.steps.letters import Phi, level_letter
@@ -43,7 +43,7 @@ class Discriminant(RatioTest):
     def law_of_the_ratio(self) -> Steps: ...
 
     @property
-    def names(self) -> Names:
+    def names(self) -> ShortNames:
         return {DISTANCE: self.distance, RATIO_LEVEL: self.level} if self.model.cut else {DISTANCE: self.distance}
 
     def test(self) -> Steps:

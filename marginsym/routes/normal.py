@@ -20,7 +20,7 @@ from marginsym.steps.phrases import between
 
 # The letter of `Phi`, for an argument that is no SymPy formula.
 PHI = Letter("Φ", "Phi")
-Names = Mapping[Symbol, Expr]
+ShortNames = Mapping[Symbol, Expr]
 
 
 def intervals_of(found: Region) -> list[Interval]:
@@ -50,7 +50,7 @@ def lying_in(variable: object, parts: Sequence[Interval]) -> Maths:
     return joined(' " or " ', rows)
 
 
-def value_of(shown: Expr, names: Names) -> Expr:
+def value_of(shown: Expr, names: ShortNames) -> Expr:
     """A formula in Φ and the route's letters, as plain SymPy."""
     return shown.xreplace(names).replace(Phi, lambda u: erfc(_over_root_two(-u), evaluate=False) / 2)
 
@@ -75,7 +75,7 @@ def _quotient(top: Expr, bottom: Expr) -> Expr:
 
 
 def normal_chance(
-    variable: object, parts: Sequence[Interval], law: tuple[Expr, Expr], label: object, names: Names
+    variable: object, parts: Sequence[Interval], law: tuple[Expr, Expr], label: object, names: ShortNames
 ) -> Chance:
     """The probability that a variable lies in some intervals, given its mean and its deviation in a class."""
     mean, deviation = law

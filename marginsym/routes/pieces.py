@@ -25,7 +25,7 @@ from marginsym.steps import Block, Maths, Table, joined, maths, step
 from marginsym.steps.phrases import chain, spliced
 
 
-class Part(NamedTuple):
+class ConstantPiece(NamedTuple):
     name: object
     eta: Expr
     mass: Expr
@@ -36,7 +36,7 @@ class Pieces(Route, ABC):
 
     @property
     @abstractmethod
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[ConstantPiece]:
         """Those of positive probability."""
 
     @abstractmethod
@@ -52,14 +52,14 @@ class Pieces(Route, ABC):
         assert self.model.losses.cut is not None
         return self.model.losses.cut
 
-    def _bayes(self, part: Part) -> int:
+    def _bayes(self, part: ConstantPiece) -> int:
         return int(compare(part.eta, self._costs.threshold) >= 0)
 
-    def _margin(self, part: Part) -> Expr:
+    def _margin(self, part: ConstantPiece) -> Expr:
         assert self.model.cut is not None
         return tidy((2 * self._bayes(part) - 1) * self.model.cut.signed_margin(part.eta))
 
-    def _union(self, chosen: Sequence[Part]) -> Any:
+    def _union(self, chosen: Sequence[ConstantPiece]) -> Any:
         if not chosen or len(chosen) == len(self.parts):
             return step("everywhere" if chosen else "nowhere")
         return step("on {names}", names=[part.name for part in chosen])
@@ -105,7 +105,7 @@ class Pieces(Route, ABC):
             Table(["part", "$g = ⊕$", "$g = ⊖$"], rows),
         ], masses
 
-    def _by_action(self, ones: Sequence[Expr]) -> Iterator[tuple[Part, int, Expr]]:
+    def _by_action(self, ones: Sequence[Expr]) -> Iterator[tuple[ConstantPiece, int, Expr]]:
         for part, one in zip(self.parts, ones, strict=True):
             yield from ((part, action, mass) for action, mass in ((1, one), (0, tidy(part.mass - one))) if mass != 0)
 
@@ -136,7 +136,7 @@ class Pieces(Route, ABC):
             is_last = place == len(values) - 1
             yield step("So" if place == 0 else "and" * is_last, "{rate}" + ",."[is_last], rate=rate)
 
-    def _differing(self, rule: object) -> tuple[list[Block], list[tuple[Part, Expr]]]:
+    def _differing(self, rule: object) -> tuple[list[Block], list[tuple[ConstantPiece, Expr]]]:
         steps, ones = self._ones(rule)
         found = [(part, mass) for part, action, mass in self._by_action(ones) if action != self._bayes(part)]
         return [*self._decisions(), *steps], found
@@ -172,7 +172,7 @@ class Pieces(Route, ABC):
         values = {f"clause{index}": clause for index, clause in enumerate(clauses)}
         yield spliced(f"The margin ${{margin}}$ is {text}.", margin=margin_definition(self.model.cut), **values)
 
-    def _with_margin(self, level: Expr) -> list[Part]:
+    def _with_margin(self, level: Expr) -> list[ConstantPiece]:
         return [part for part in self.parts if not compare(self._margin(part), level)]
 
     def threshold_set(self, found: Region) -> Steps:

@@ -80,7 +80,7 @@ def check(exprs, condition=S.true, count=40):
 
 unit = (theta > 0) & (theta < 1)
 # The number of cells is the number of sign patterns, counted on paper, where nothing needless is split.
-RECIPES = [
+RECORDS = [
     ([theta, theta - 1, theta + 1, theta**2 - 1], S.true, 7),
     ([theta**2 - 2, theta**3 - theta - 1], S.true, 7),
     ([sqrt(theta) - 1], theta >= 0, 3),
@@ -132,7 +132,7 @@ RECIPES = [
 ]
 
 
-@pytest.mark.parametrize(("exprs", "condition", "cells"), RECIPES, ids=str)
+@pytest.mark.parametrize(("exprs", "condition", "cells"), RECORDS, ids=str)
 def test_family(exprs, condition, cells):
     outcomes = check(exprs, condition, count=20)
     assert cells in (None, len(outcomes))

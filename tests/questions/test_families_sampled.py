@@ -21,7 +21,7 @@ VALUES = {
 }
 NAMED = {symbol.name: symbol for symbol in VALUES}
 classes = Model.from_classes
-RECIPES = {
+RECORDS = {
     "order and amplitude": lambda a, k: Model(half + a * x**k, Uniform(x, -1, 1)),
     "real order": lambda w: Model(half + sign(x) * Abs(x) ** (w + 2) / 2, Uniform(x, -1, 1)),
     "order and location": lambda k, p: Model(half + (x - p) ** k / 2, Uniform(x, 0, 1), assume=p <= 1),
@@ -58,9 +58,9 @@ def outline(subset):
     return [*sorted(N(end, 20) for end in ends), *(int(subset.contains(far) is S.true) for far in (-99, 99))]
 
 
-@pytest.mark.parametrize("name", RECIPES)
+@pytest.mark.parametrize("name", RECORDS)
 def test_substitution_gives_the_numeric_answer(name):
-    build, chance = RECIPES[name], random.Random(name)
+    build, chance = RECORDS[name], random.Random(name)
     parameters = [NAMED[word] for word in build.__code__.co_varnames]
     family = build(*parameters)
     answers = {question: getattr(family, question)() for question in QUESTIONS}

@@ -10,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 from marginsym.cells.cell import Cell
 from marginsym.cells.functions import domain, without_known_factors
 from marginsym.cells.proofs.monotone import exponentiated
-from marginsym.cells.region import Region
+from marginsym.cells.region import ParameterRegion
 from marginsym.cells.signs import ANY, NEGATIVE, POSITIVE, ZERO, Signs, only, times
 from marginsym.exact.algebra.factoring import factored, linear
 from marginsym.exact.algebra.rewrite import nodes
@@ -136,7 +136,7 @@ def _conjunction(term: SignVector, covered: Sequence[Cell], given: Sequence[Cell
 
 def _is_guarded(expr: Expr, allowed: Signs, facts: SignVector, given: Sequence[Cell]) -> bool:
     """Whether, wherever `expr` has another sign, a fact fails that needs values for no other symbols."""
-    if Cell(Region(given[0].symbols)).signs(expr) <= allowed:
+    if Cell(ParameterRegion(given[0].symbols)).signs(expr) <= allowed:
         return True
     own = [(fact, signs) for fact, signs in facts.items() if symbols_of(fact) <= symbols_of(expr)]
     return all(

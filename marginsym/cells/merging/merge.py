@@ -13,7 +13,7 @@ from marginsym.cells.merging.conditions import separating
 from marginsym.cells.merging.equality import same_value
 from marginsym.cells.merging.folding import folded
 from marginsym.cells.merging.groups import Group, equations, groups, is_served
-from marginsym.cells.region import Region
+from marginsym.cells.region import ParameterRegion
 from marginsym.exact.calculus import size
 from marginsym.exact.forms import build
 
@@ -75,5 +75,5 @@ def _ordered_partial_parts(group: Group) -> list[Expr]:
     ordered = group.outcome.atoms(Min, Max, Interval) if isinstance(group.outcome, Basic) else ()
     parts = sorted({part for node in ordered for part in node.args if isinstance(part, Expr)}, key=default_sort_key)
     own = group.cells[0]
-    anywhere = Cell(Region(own.symbols))
+    anywhere = Cell(ParameterRegion(own.symbols))
     return [p for p in parts if any(not anywhere.signs(need) <= allowed for need, allowed in domain(p, own.region))]

@@ -18,7 +18,7 @@ from marginsym.cells.functions import smoothness
 from marginsym.cells.signs import NONNEGATIVE, ZERO
 from marginsym.decision.boundary.factoring import Factored
 from marginsym.decision.boundary.jets import Jet, Powers, jet, likely_weights
-from marginsym.decision.boundary.part import Cores, Part, Rate, by_rate, groups, refusal
+from marginsym.decision.boundary.part import Cores, Rate, SignedPatch, by_rate, groups, refusal
 from marginsym.decision.boundary.surface import Cofactors, Weight, cofactors, weigh
 from marginsym.errors import brief
 from marginsym.exact.algebra.factoring import factors, monomials
@@ -33,7 +33,7 @@ from marginsym.probability.space.regions.zeros import degeneracy
 _MOST_WEIGHTS, _MOST_SHEARS = 6, 6
 
 
-def germ_at(part: Part, point: Point) -> Germ:
+def germ_at(part: SignedPatch, point: Point) -> Germ:
     """The first weights, in the first coordinates, for which the lowest terms decide."""
     cores, variables = part.through(point), list(point)
     for core in part.cores:
@@ -95,7 +95,7 @@ def _named(point: Point) -> str:
 class Germ:
     """`frame` gives the features in local coordinates of the same names, and keeps volumes."""
 
-    part: Part
+    part: SignedPatch
     point: Point
     frame: Point
     jets: dict[Expr, Jet]

@@ -10,7 +10,7 @@ from sympy import Add, Expr, Mul, S, gamma, pi, sin
 
 from marginsym.decision.boundary.charts import Chart
 from marginsym.decision.boundary.germs import Germ
-from marginsym.decision.boundary.part import Cores, Part, Rate
+from marginsym.decision.boundary.part import Cores, Rate, SignedPatch
 from marginsym.decision.boundary.surface import Weight, cofactors_on_each_side, smooth_point, weigh
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
@@ -28,7 +28,7 @@ from marginsym.probability.space.algebra.formulas import at, squared_gradient
 class RegularLocus:
     """A smooth piece of the threshold set, or a normal crossing of pieces that have one exponent."""
 
-    part: Part
+    part: SignedPatch
     cores: Cores
     chart: Chart | None = None
 
@@ -97,7 +97,7 @@ def collected(terms: Iterable[Expr]) -> Expr:
     return min((tidy(factored(form)) for form in (whole, transformed(whole, reflected))), key=size)
 
 
-def coefficient(part: Part, core: Expr, way: int, cut: Cut) -> Expr:
+def coefficient(part: SignedPatch, core: Expr, way: int, cut: Cut) -> Expr:
     """a = h·|∇g|^k, with the sign that it has on one side."""
     square = on_piece(squared_gradient(core, part.box), core)
     cofactor = on_piece(part.margin.near({core: S(way)}), core)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sympy import Expr, oo
 
 from marginsym.cells.functions import domain, smoothness
-from marginsym.cells.region import Region
+from marginsym.cells.region import ParameterRegion
 from marginsym.cells.signs import NONNEGATIVE, ZERO, Fact
 from marginsym.decision.boundary.factoring import factorise
 from marginsym.errors import Unsupported, brief
@@ -60,17 +60,17 @@ def groups(cores: Sequence[Expr], meet: Callable[[Cores], bool], start: Cores = 
                 yield larger
 
 
-def parts_of(field: Field) -> list[Part]:
+def parts_of(field: Field) -> list[SignedPatch]:
     """Those on which the margin is not 0 throughout."""
     found = []
     for patch in field.patches:
         signed, box = field.cut.signed_margin(patch.eta), box_of(field.features, patch.constraints)
-        if box is not None and not vanishes(signed) and sign((part := Part(patch, signed, box)).margin.constant):
+        if box is not None and not vanishes(signed) and sign((part := SignedPatch(patch, signed, box)).margin.constant):
             found.append(part)
     return found
 
 
-class Part:
+class SignedPatch:
     """A patch whose signed margin is not 0 throughout, within a box."""
 
     def __init__(self, patch: Patch, signed: Expr, box: Box) -> None:
@@ -119,7 +119,7 @@ class Part:
         """Of the margin and the density, on the closed patch."""
         for whole in (self.margin, self.density):
             for atom in (*whole.orders, *(link.whole for link in whole.all_links() if link.outer is not None)):
-                needs = [part for part, signs in domain(atom, Region()) if 0 not in signs]
+                needs = [part for part, signs in domain(atom, ParameterRegion()) if 0 not in signs]
                 if smoothness(atom) is None or any(self.meets((part,)) for part in needs):
                     raise refusal(f"{brief(atom)} to be continuous up to the edge of the support")
 

@@ -11,7 +11,7 @@ from sympy import Abs, Add, Dummy, Expr, Mul, Pow, S, exp, pi
 
 from marginsym.cells.signs import NEGATIVE, ZERO
 from marginsym.decision.boundary.charts import Chart, atlases
-from marginsym.decision.boundary.part import Part, refusal
+from marginsym.decision.boundary.part import SignedPatch, refusal
 from marginsym.decision.boundary.turns import by_bessel_functions
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import factors, monomials
@@ -55,13 +55,13 @@ class Weight(NamedTuple):
     integration: Mean
 
 
-def cofactors(part: Part, values: dict[Expr, Expr]) -> Cofactors:
+def cofactors(part: SignedPatch, values: dict[Expr, Expr]) -> Cofactors:
     """With the `values` for some cores, near their common zeros."""
     edges = tuple(edge.near(values) for edge in part.edges)
     return Cofactors(part.margin.near(values), part.density.near(values), edges)
 
 
-def cofactors_on_each_side(part: Part, cores: Sequence[Expr]) -> list[Cofactors]:
+def cofactors_on_each_side(part: SignedPatch, cores: Sequence[Expr]) -> list[Cofactors]:
     every = (dict(zip(cores, ways, strict=True)) for ways in product((S.One, S.NegativeOne), repeat=len(cores)))
     return [cofactors(part, ways) for ways in every]
 

@@ -6,7 +6,7 @@ from sympy import Add, Dummy, Expr, S, exp
 
 from marginsym.cells.signs import NONNEGATIVE, POSITIVE
 from marginsym.decision.boundary.factoring import INNER, Factored, Link
-from marginsym.decision.boundary.part import Part, refusal
+from marginsym.decision.boundary.part import SignedPatch, refusal
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.kinds import is_in_radicals, is_polynomial
 from marginsym.exact.algebra.ring import expand
@@ -23,7 +23,7 @@ from marginsym.probability.space.regions.positivity import is_empty
 _SMALL, _LARGE = S.One / 2**30, S(2**20)
 
 
-def tails_are_light(part: Part) -> bool:
+def tails_are_light(part: SignedPatch) -> bool:
     """Whether the density falls faster than any power, while nothing else falls faster than some power.
 
     By Łojasiewicz's inequality, the constant in the bound on the mass within a radius R then grows like a power of R
@@ -36,7 +36,7 @@ def tails_are_light(part: Part) -> bool:
     return _is_tame(part.margin, part) and all(_falls_fast(term, part) for term in terms)
 
 
-def prove_far_gap(part: Part) -> None:
+def prove_far_gap(part: SignedPatch) -> None:
     """That the margin is bounded away from 0 outside some box."""
     if span_over(part.signed, spans_of(part.box)).sign():
         return
@@ -48,7 +48,7 @@ def prove_far_gap(part: Part) -> None:
                 raise refusal(f"that no small margins lie far out, as {x} tends to {end}, or else light tails there")
 
 
-def _is_tame(whole: Factored, part: Part) -> bool:
+def _is_tame(whole: Factored, part: SignedPatch) -> bool:
     for core, power in whole.powers:
         span = span_over(core, spans_of(part.box))
         lone_graph = part.critical_cores == [core] and any(is_graph(core, x, part.box) for x in part.box)
@@ -57,7 +57,7 @@ def _is_tame(whole: Factored, part: Part) -> bool:
     return all(is_in_radicals(link.whole, part.box) or _is_tame_link(link, part) for link in whole.links)
 
 
-def _is_tame_link(link: Link, part: Part) -> bool:
+def _is_tame_link(link: Link, part: SignedPatch) -> bool:
     if not all(sign(zero.order) > 0 and _is_tame(zero.inner, part) for zero in link.zeros):
         return False
     if link.outer is None or bounds(link.outer, INNER, S.NegativeInfinity, S.Infinity).sign():
@@ -73,7 +73,7 @@ def _is_tame_link(link: Link, part: Part) -> bool:
     )
 
 
-def _is_algebraic_in_exponentials(part: Part) -> bool:
+def _is_algebraic_in_exponentials(part: SignedPatch) -> bool:
     """Whether the margin and the edges are algebraic, once some features are replaced by their exponentials."""
     named = {node: Dummy() for node in part.signed.atoms(exp) if involves(node, part.box)}
     forms = [linear_form(node.args[0], part.box) for node in named]
@@ -85,14 +85,14 @@ def _is_algebraic_in_exponentials(part: Part) -> bool:
     return is_a_box and not involves(rest, inside) and is_in_radicals(rest, [*part.box, *named.values()])
 
 
-def _is_normal(term: Expr, part: Part) -> bool:
+def _is_normal(term: Expr, part: SignedPatch) -> bool:
     """Whether a term of the density is that of a normal law in the unbounded features, times a polynomial."""
     rest, exponent = split_exponential(term)
     far = [x for x, ends in part.box.items() if any(map(is_infinite, ends))]
     return is_polynomial(rest, part.box) and completed_squares(-exponent, far) is not None
 
 
-def _falls_fast(term: Expr, part: Part) -> bool:
+def _falls_fast(term: Expr, part: SignedPatch) -> bool:
     rest, exponent = split_exponential(term)
     if not is_in_radicals(rest, part.box):
         return False

@@ -42,19 +42,19 @@ class Estimate(NamedTuple):
 
 
 # The values of the symbols. All arrays have one dimension, and the same length.
-Points = Mapping[Symbol, Estimate]
+ArrayArguments = Mapping[Symbol, Estimate]
 
 
-def among(at: Points, points: Array) -> Points:
+def among(at: ArrayArguments, points: Array) -> ArrayArguments:
     """Some of the points, by a mask or by their positions."""
     return {symbol: values.among(points) for symbol, values in at.items()}
 
 
-def count_of(at: Points) -> int:
+def count_of(at: ArrayArguments) -> int:
     return max((np.size(values.value) for values in at.values()), default=1)
 
 
-def estimate(expr: Expr, at: Points) -> Estimate:
+def estimate(expr: Expr, at: ArrayArguments) -> Estimate:
     """With a value and an error for each point. NumPy's warnings must be off."""
     program = cached_program(expr, symbols_of(expr), _estimate_operation)
     values = [*(at[x] for x in program.variables), *map(constant, program.constants)]
@@ -62,7 +62,7 @@ def estimate(expr: Expr, at: Points) -> Estimate:
     return Estimate(*(np.broadcast_to(part, count_of(at)) for part in found))
 
 
-def in_floats(expr: Expr, at: Points) -> Array:
+def in_floats(expr: Expr, at: ArrayArguments) -> Array:
     """The values alone, in a third of the time."""
     program = cached_program(expr, symbols_of(expr), float_operation)
     values = [*(at[x].value for x in program.variables), *(constant(node).value for node in program.constants)]
@@ -79,16 +79,16 @@ def constant(node: Expr) -> Estimate:
 
 
 @singledispatch
-def estimate_node(node: Expr, at: Points) -> Estimate:
+def estimate_node(node: Expr, at: ArrayArguments) -> Estimate:
     """For a node that is not worked out from its arguments. One with no method for arrays goes by balls."""
     return point_by_point(node, at)
 
 
-def point_by_point(node: Expr, at: Points) -> Estimate:
+def point_by_point(node: Expr, at: ArrayArguments) -> Estimate:
     return _rounded(np.array([at_a_point(node, at, point) for point in range(count_of(at))]), 0.0)
 
 
-def at_a_point(expr: Expr, at: Points, point: int) -> float:
+def at_a_point(expr: Expr, at: ArrayArguments, point: int) -> float:
     """The nearest float, by balls."""
     return _by_balls(expr, frozenset((x, float(at[x].value[point])) for x in symbols_of(expr)))
 
@@ -99,7 +99,7 @@ def _by_balls(expr: Expr, values: frozenset[tuple[Symbol, float]]) -> float:
 
 
 @estimate_node.register
-def _by_its_argument(node: ByBalls, at: Points) -> Estimate:
+def _by_its_argument(node: ByBalls, at: ArrayArguments) -> Estimate:
     return estimate(node.args[0], at)
 
 

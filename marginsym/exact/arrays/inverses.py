@@ -8,8 +8,8 @@ from sympy import Expr
 from marginsym.exact.arrays.estimates import (
     ROUNDING,
     Array,
+    ArrayArguments,
     Estimate,
-    Points,
     among,
     estimate,
     estimate_node,
@@ -26,7 +26,7 @@ _LAST_STEP = 1e-9
 
 
 @estimate_node.register
-def _inverse(node: Inverse, at: Points) -> Estimate:
+def _inverse(node: Inverse, at: ArrayArguments) -> Estimate:
     """The error is that of the equation, over its slope."""
     low, high, level, start, stop = (estimate(argument, at) for argument in node.args[2:])
     way = np.sign(stop.value - start.value)
@@ -45,7 +45,7 @@ def _inverse(node: Inverse, at: Points) -> Estimate:
     return Estimate(value, np.where(is_clear, error, np.inf))
 
 
-def _newton(node: Inverse, slope: Expr, at: Points, level: Array, low: Array, high: Array, way: Array) -> Array:
+def _newton(node: Inverse, slope: Expr, at: ArrayArguments, level: Array, low: Array, high: Array, way: Array) -> Array:
     """Newton's method, safeguarded by bisection. Each point drops out when it is done."""
     x, stride = _between(low, high), np.full(level.shape, np.inf)
     found, active = x.copy(), np.arange(x.size)

@@ -9,8 +9,8 @@ from marginsym.exact.arrays.estimates import (
     FLOAT_BITS,
     ROUNDING,
     Array,
+    ArrayArguments,
     Estimate,
-    Points,
     estimate,
     estimate_node,
     point_by_point,
@@ -24,7 +24,7 @@ _BLOCK = 32
 
 
 @estimate_node.register
-def _quadratic_law(node: QuadraticLaw, at: Points) -> Estimate:
+def _quadratic_law(node: QuadraticLaw, at: ArrayArguments) -> Estimate:
     """From the tail on the side of the vertex where each level lies. A level at the vertex is left in doubt."""
     parameters = {x: at[x].value for x in node.form.parameters}
     if any(np.ptp(values) != 0 for values in parameters.values()):

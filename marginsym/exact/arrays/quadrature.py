@@ -8,7 +8,7 @@ from functools import cache, lru_cache, partial
 import numpy as np
 from sympy import S
 
-from marginsym.exact.arrays.estimates import ROUNDING, Array, Estimate, Points, among, estimate, estimate_node
+from marginsym.exact.arrays.estimates import ROUNDING, Array, ArrayArguments, Estimate, among, estimate, estimate_node
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import CACHE_SIZE, substitute, symbols_of
 from marginsym.exact.integrals.unevaluated import DefiniteIntegral, ExactSum
@@ -38,7 +38,7 @@ _BATCH = 2**13
 
 
 @estimate_node.register
-def _definite_integral(node: DefiniteIntegral, at: Points) -> Estimate:
+def _definite_integral(node: DefiniteIntegral, at: ArrayArguments) -> Estimate:
     """Floats cannot come close to a singular end other than 0. If that shows, each half is measured from its end."""
     found = _as_it_stands(node, at)
     is_poor = ~(found.error <= _MAX_HALVES_ERROR * abs(found.value) + _UNDERFLOW)
@@ -48,7 +48,7 @@ def _definite_integral(node: DefiniteIntegral, at: Points) -> Estimate:
     return found
 
 
-def _as_it_stands(node: DefiniteIntegral, at: Points) -> Estimate:
+def _as_it_stands(node: DefiniteIntegral, at: ArrayArguments) -> Estimate:
     return integral(partial(sampled, node, at), estimate(node.low, at), estimate(node.high, at))
 
 
@@ -63,7 +63,7 @@ def _halves(node: DefiniteIntegral) -> list[DefiniteIntegral]:
     return halves
 
 
-def sampled(node: DefiniteIntegral | ExactSum, at: Points, points: Array, grid: Array) -> Estimate:
+def sampled(node: DefiniteIntegral | ExactSum, at: ArrayArguments, points: Array, grid: Array) -> Estimate:
     """The `Sampler` of an integrand or a summand."""
     used = {x: at[x] for x in symbols_of(node.function) - {node.variable}}
     owners, places = np.repeat(points, grid.shape[1]), grid.ravel()

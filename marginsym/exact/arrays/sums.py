@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from marginsym.exact.arrays.estimates import ROUNDING, Array, Estimate, Points, among, estimate, estimate_node
+from marginsym.exact.arrays.estimates import ROUNDING, Array, ArrayArguments, Estimate, among, estimate, estimate_node
 from marginsym.exact.arrays.quadrature import Sampler, integral, sampled
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.integrals.unevaluated import ExactSum
@@ -17,7 +17,7 @@ _CORRECTIONS = np.array([[0, -1, 1, 0], [-1, 3, -3, 1]]).T * [1 / 24, -17 / 5760
 
 
 @estimate_node.register
-def _exact_sum(node: ExactSum, at: Points) -> Estimate:
+def _exact_sum(node: ExactSum, at: ArrayArguments) -> Estimate:
     """Upwards and downwards from a finite limit, or from 0. Points that have the same sum share the work."""
     low, high = estimate(node.low, at), estimate(node.high, at)
     others = (at[x].value for x in symbols_of(node.function) - {node.variable})

@@ -16,8 +16,8 @@ from marginsym.exact.arrays.estimates import (
     NEGLIGIBLE,
     ROUNDING,
     Array,
+    ArrayArguments,
     Estimate,
-    Points,
     among,
     at_a_point,
     count_of,
@@ -57,7 +57,7 @@ def values_on(expr: Expr, at: Mapping[Symbol, Array]) -> Array:
     return found.reshape(arrays[0].shape if at else ())[()]
 
 
-def _values(expr: Expr, at: Points) -> Array:
+def _values(expr: Expr, at: ArrayArguments) -> Array:
     found = np.full(count_of(at), np.nan)
     waiting = np.flatnonzero(reduce(operator.and_, (~np.isnan(own.value) for own in at.values()), True))
     for formula, condition in expr.args if isinstance(expr, Piecewise) else [(expr, S.true)]:
@@ -70,12 +70,12 @@ def _values(expr: Expr, at: Points) -> Array:
 
 
 @estimate_node.register
-def _inner_cases(node: Piecewise, at: Points) -> Estimate:
+def _inner_cases(node: Piecewise, at: ArrayArguments) -> Estimate:
     values = _values(node, at)
     return Estimate(values, ROUNDING * abs(values))
 
 
-def _holds(condition: Boolean, at: Points) -> Array:
+def _holds(condition: Boolean, at: ArrayArguments) -> Array:
     """Both sides are compared as floats, so that t = 0.1 counts as 1/10."""
     if condition in (S.true, S.false):
         return np.full(count_of(at), bool(condition))
@@ -89,7 +89,7 @@ def _holds(condition: Boolean, at: Points) -> Array:
     return connective[type(condition)]([_holds(part, at) for part in condition.args], 0)
 
 
-def _refined(formula: Expr, at: Points) -> Array:
+def _refined(formula: Expr, at: ArrayArguments) -> Array:
     """The floats that are accurate enough, and the values by balls at the other points."""
     if not symbols_of(formula):
         return estimate(formula, at).value
@@ -105,7 +105,7 @@ def _refined(formula: Expr, at: Points) -> Array:
     return values
 
 
-def _with_steps_named(formula: Expr, at: Points) -> tuple[Expr, Points]:
+def _with_steps_named(formula: Expr, at: ArrayArguments) -> tuple[Expr, ArrayArguments]:
     """With a symbol for each integer part that floats settle. Balls then agree on it, and work once for each step."""
     steps = {node: estimate(node, at) for node in formula.atoms(floor, ceiling) if symbols_of(node) <= at.keys()}
     settled = tuple(node for node, found in steps.items() if not found.error.any())
@@ -125,7 +125,7 @@ def _allowed(values: Array) -> Array:
     return _TOLERANCE * np.maximum(1, abs(values))
 
 
-def _passes_spot_checks(formula: Expr, at: Points, values: Array) -> bool:
+def _passes_spot_checks(formula: Expr, at: ArrayArguments, values: Array) -> bool:
     """Sampling can miss a narrow or remote peak without a sign. Balls cannot, so they check the outermost points."""
     if not values.size:
         return True
@@ -133,7 +133,7 @@ def _passes_spot_checks(formula: Expr, at: Points, values: Array) -> bool:
     return all(abs(_by_balls(formula, at, i, values[i]) - values[i]) <= _allowed(values[i]) for i in points)
 
 
-def _by_balls(formula: Expr, at: Points, point: int, rough: float | None) -> float:
+def _by_balls(formula: Expr, at: ArrayArguments, point: int, rough: float | None) -> float:
     """The value at one point. A `rough` one that is within the tolerance stands if balls give none."""
     if rough is None:
         return at_a_point(formula, at, point)

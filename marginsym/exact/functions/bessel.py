@@ -22,8 +22,8 @@ from marginsym.exact.functions.gamma_functions import pole_index
 from marginsym.exact.functions.record import (
     POSITIVE_HALF_LINE,
     Approach,
+    FunctionNames,
     FunctionRecord,
-    Names,
     Treatment,
 )
 
@@ -76,7 +76,7 @@ def _complex_i(n: acb, z: acb) -> acb:
 
 
 def _bessel(head: Any, treatment: Treatment, letter: str, meaning: str | None = None, **facts: Any) -> FunctionRecord:
-    names = Names(printed_letter=letter, has_subscript=True, meaning={2: meaning} if meaning else {})
+    names = FunctionNames(printed_letter=letter, has_subscript=True, meaning={2: meaning} if meaning else {})
     return FunctionRecord(head, treatment, names, arity=(2, 2), largest_argument=100, **facts)
 
 

@@ -24,9 +24,9 @@ from marginsym.exact.functions.record import (
     Approach,
     FunctionDomain,
     FunctionFamily,
+    FunctionNames,
     FunctionRecord,
     Monotone,
-    Names,
     Treatment,
     nowhere_singular,
 )
@@ -41,12 +41,12 @@ _OFF_ZERO = FunctionDomain(lambda u: (u,), NONZERO)
 
 
 def _circular(head: Any, treatment: Treatment, **facts: Any) -> FunctionRecord:
-    names = Names(inverse=f"a{head.__name__}", omits_brackets=True)
+    names = FunctionNames(inverse=f"a{head.__name__}", omits_brackets=True)
     return FunctionRecord(head, treatment, names, family=FunctionFamily.CIRCULAR, largest_argument=1e100, **facts)
 
 
 def _hyperbolic(head: Any, treatment: Treatment, **facts: Any) -> FunctionRecord:
-    names = Names(inverse=f"a{head.__name__}", omits_brackets=True)
+    names = FunctionNames(inverse=f"a{head.__name__}", omits_brackets=True)
     return FunctionRecord(
         head, treatment, names, family=FunctionFamily.HYPERBOLIC, largest_argument=1e4, unfolds_in_proofs=True, **facts
     )
@@ -54,13 +54,13 @@ def _hyperbolic(head: Any, treatment: Treatment, **facts: Any) -> FunctionRecord
 
 def _inverse_circular(head: Any, treatment: Treatment, **facts: Any) -> FunctionRecord:
     name = f"arc{head.__name__[1:]}"
-    names = Names(synonyms=(name,), printed=name, omits_brackets=True)
+    names = FunctionNames(synonyms=(name,), printed=name, omits_brackets=True)
     return FunctionRecord(head, treatment, names, family=FunctionFamily.INVERSE_CIRCULAR, **facts)
 
 
 def _inverse_hyperbolic(head: Any, treatment: Treatment, **facts: Any) -> FunctionRecord:
     stem = head.__name__[1:]
-    names = Names(synonyms=(f"arc{stem}", f"ar{stem}"), printed=f"ar{stem}", omits_brackets=True)
+    names = FunctionNames(synonyms=(f"arc{stem}", f"ar{stem}"), printed=f"ar{stem}", omits_brackets=True)
     return FunctionRecord(head, treatment, names, family=FunctionFamily.INVERSE_HYPERBOLIC, **facts)
 
 
@@ -166,7 +166,7 @@ _SCALE = (
     FunctionRecord(
         log,
         Treatment.ANALYTIC,
-        Names(synonyms=("ln",), printed="ln", omits_brackets=True),
+        FunctionNames(synonyms=("ln",), printed="ln", omits_brackets=True),
         domain=FunctionDomain(lambda u: (u,), POSITIVE),
         monotone=Monotone(1, exp, (S.Zero, oo)),
         is_differentiated_by_parts=True,

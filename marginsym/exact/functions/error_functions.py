@@ -19,9 +19,9 @@ from marginsym.exact.functions.record import (
     WHOLE_LINE,
     Approach,
     FunctionDomain,
+    FunctionNames,
     FunctionRecord,
     Monotone,
-    Names,
     Treatment,
 )
 
@@ -80,7 +80,7 @@ RECORDS = (
     FunctionRecord(
         sp.erf,
         Treatment.ANALYTIC,
-        Names(inverse="erfinv"),
+        FunctionNames(inverse="erfinv"),
         largest_argument=1e4,
         domain=WHOLE_LINE,
         values=(S.NegativeOne, S.One),
@@ -96,7 +96,7 @@ RECORDS = (
     FunctionRecord(
         sp.erfc,
         Treatment.ANALYTIC,
-        Names(inverse="erfcinv"),
+        FunctionNames(inverse="erfcinv"),
         largest_argument=1e4,
         domain=WHOLE_LINE,
         values=(S.Zero, S(2)),
@@ -115,7 +115,7 @@ RECORDS = (
     FunctionRecord(
         GaussianTail,
         Treatment.IN_ANSWERS,
-        Names(can_be_typed=False),
+        FunctionNames(can_be_typed=False),
         values=(S.Zero, S(2)),
         definition=sp.erfc,
         ball=arb.erfc,

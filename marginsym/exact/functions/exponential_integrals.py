@@ -21,9 +21,9 @@ from marginsym.exact.functions.record import (
     POSITIVE_HALF_LINE,
     WHOLE_LINE,
     Approach,
+    FunctionNames,
     FunctionRecord,
     Monotone,
-    Names,
     Treatment,
 )
 
@@ -95,7 +95,7 @@ RECORDS = (
     FunctionRecord(
         sp.expint,
         Treatment.ANALYTIC,
-        Names(
+        FunctionNames(
             printed_letter="E",
             has_subscript=True,
             meaning={2: "${expint}_n(z) = ∫_1^∞ v^(−n) e^(−zv) dv$ is the generalised exponential integral"},
@@ -111,19 +111,19 @@ RECORDS = (
     FunctionRecord(
         sp.Ei,
         Treatment.IN_ANSWERS,
-        Names(needs_bracket=True, meaning={1: "Ei is the exponential integral, whose derivative is $e^z/z$"}),
+        FunctionNames(needs_bracket=True, meaning={1: "Ei is the exponential integral, whose derivative is $e^z/z$"}),
         largest_argument=1e4,
         ball=arb.ei,
         complex_ball=lambda z: z.ei() if z.real > 0 else -(-z).expint(1) if z.real < 0 else NOT_ANALYTIC,
         local_form=_local_ei,
     ),
     FunctionRecord(
-        sp.li, Treatment.IN_ANSWERS, Names(can_be_typed=False), definition=lambda u: sp.Ei(log(u)), ball=arb.li
+        sp.li, Treatment.IN_ANSWERS, FunctionNames(can_be_typed=False), definition=lambda u: sp.Ei(log(u)), ball=arb.li
     ),
     FunctionRecord(
         sp.Si,
         Treatment.ANALYTIC,
-        Names(needs_bracket=True, meaning={1: "Si is the sine integral, whose derivative is $(sin z)/z$"}),
+        FunctionNames(needs_bracket=True, meaning={1: "Si is the sine integral, whose derivative is $(sin z)/z$"}),
         largest_argument=1e4,
         domain=WHOLE_LINE,
         values=(S(-2), S(2)),
@@ -136,7 +136,7 @@ RECORDS = (
     FunctionRecord(
         sp.Ci,
         Treatment.ANALYTIC,
-        Names(needs_bracket=True, meaning={1: "Ci is the cosine integral, whose derivative is $(cos z)/z$"}),
+        FunctionNames(needs_bracket=True, meaning={1: "Ci is the cosine integral, whose derivative is $(cos z)/z$"}),
         largest_argument=1e4,
         domain=POSITIVE_HALF_LINE,
         ball=arb.ci,
@@ -148,7 +148,9 @@ RECORDS = (
     FunctionRecord(
         sp.Shi,
         Treatment.ANALYTIC,
-        Names(needs_bracket=True, meaning={1: "Shi is the hyperbolic sine integral, whose derivative is $(sinh z)/z$"}),
+        FunctionNames(
+            needs_bracket=True, meaning={1: "Shi is the hyperbolic sine integral, whose derivative is $(sinh z)/z$"}
+        ),
         largest_argument=1e4,
         domain=WHOLE_LINE,
         monotone=Monotone(1, None),
@@ -164,7 +166,7 @@ RECORDS = (
     FunctionRecord(
         sp.Chi,
         Treatment.IN_ANSWERS,
-        Names(needs_bracket=True),
+        FunctionNames(needs_bracket=True),
         largest_argument=1e4,
         definition=lambda u: (sp.Ei(u) + sp.Ei(-u)) / 2,
         ball=arb.chi,
@@ -172,7 +174,7 @@ RECORDS = (
     FunctionRecord(
         sp.polylog,
         Treatment.IN_ANSWERS,
-        Names(letters=("Li",), printed="Li", has_subscript=True, meaning={2: "Li is the polylogarithm"}),
+        FunctionNames(letters=("Li",), printed="Li", has_subscript=True, meaning={2: "Li is the polylogarithm"}),
         arity=(2, 2),
         ball=lambda order, ball: ball.polylog(order),
         local_form=_local_polylog,

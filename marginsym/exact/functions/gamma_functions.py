@@ -19,8 +19,8 @@ from marginsym.exact.functions.formal import hypergeometric_series, power_series
 from marginsym.exact.functions.record import (
     POSITIVE_HALF_LINE,
     Approach,
+    FunctionNames,
     FunctionRecord,
-    Names,
     Treatment,
 )
 
@@ -139,7 +139,7 @@ RECORDS = (
     FunctionRecord(
         gamma,
         Treatment.ANALYTIC,
-        Names(letters=("Gamma", "gamma"), printed_letter="Γ"),
+        FunctionNames(letters=("Gamma", "gamma"), printed_letter="Γ"),
         largest_argument=1000,
         domain=POSITIVE_HALF_LINE,
         has_no_zero=True,
@@ -174,7 +174,7 @@ RECORDS = (
     FunctionRecord(
         sp.binomial,
         Treatment.IN_ANSWERS,
-        Names(letters_before_a_pair=("C",)),
+        FunctionNames(letters_before_a_pair=("C",)),
         arity=(2, 2),
         largest_argument=1000,
         definition=lambda n, k: gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1)),
@@ -184,7 +184,7 @@ RECORDS = (
     FunctionRecord(
         sp.zeta,
         Treatment.IN_ANSWERS,
-        Names(
+        FunctionNames(
             letters=("zeta",),
             printed_letter="ζ",
             meaning={
@@ -201,7 +201,7 @@ RECORDS = (
     FunctionRecord(
         sp.lowergamma,
         Treatment.ANALYTIC,
-        Names(
+        FunctionNames(
             letters_before_a_pair=("gamma",),
             printed_letter="γ",
             meaning={2: "${lowergamma}(s, z) = ∫_0^z v^(s−1) e^(−v) dv$ is the lower incomplete gamma function"},
@@ -219,7 +219,7 @@ RECORDS = (
     FunctionRecord(
         sp.uppergamma,
         Treatment.ANALYTIC,
-        Names(
+        FunctionNames(
             letters_before_a_pair=("Gamma",),
             printed_letter="Γ",
             meaning={2: "${gamma}(s, z) = ∫_z^∞ v^(s−1) e^(−v) dv$ is the upper incomplete gamma function"},
@@ -239,7 +239,7 @@ RECORDS = (
     FunctionRecord(
         sp.beta,
         Treatment.IN_ANSWERS,
-        Names(
+        FunctionNames(
             letters=("beta",),
             letters_before_a_pair=("B", "beta"),
             printed_letter="B",
@@ -256,7 +256,9 @@ RECORDS = (
     FunctionRecord(
         sp.betainc,
         Treatment.IN_ANSWERS,
-        Names(meaning={4: '$"betainc"(a, b, u, v) = ∫_u^v w^(a−1) (1 − w)^(b−1) dw$ is the incomplete beta function'}),
+        FunctionNames(
+            meaning={4: '$"betainc"(a, b, u, v) = ∫_u^v w^(a−1) (1 − w)^(b−1) dw$ is the incomplete beta function'}
+        ),
         arity=(4, 4),
         largest_argument=1e6,
         ball=lambda a, b, low, high: high.beta_lower(a, b) - low.beta_lower(a, b),
@@ -269,20 +271,20 @@ RECORDS = (
     FunctionRecord(
         sp.betainc_regularized,
         Treatment.IN_ANSWERS,
-        Names(can_be_typed=False),
+        FunctionNames(can_be_typed=False),
         arity=(4, 4),
         definition=lambda a, b, low, high: sp.betainc(a, b, low, high) / sp.beta(a, b),
     ),
     FunctionRecord(
         sp.digamma,
         Treatment.ABBREVIATION,
-        Names(can_be_typed=False, printed_letter="ψ", meaning={1: "${digamma}$ is the digamma function"}),
+        FunctionNames(can_be_typed=False, printed_letter="ψ", meaning={1: "${digamma}$ is the digamma function"}),
         definition=lambda u: sp.polygamma(0, u),
     ),
     FunctionRecord(
         sp.polygamma,
         Treatment.ANALYTIC,
-        Names(
+        FunctionNames(
             printed_letter="ψ",
             meaning={2: "${polygamma}(n, z)$ is the derivative of order $n$ of the digamma function"},
         ),

@@ -16,8 +16,8 @@ from marginsym.exact.functions.record import (
     NONNEGATIVE,
     Approach,
     FunctionDomain,
+    FunctionNames,
     FunctionRecord,
-    Names,
     Treatment,
 )
 
@@ -57,7 +57,7 @@ RECORDS = (
     FunctionRecord(
         sp.LambertW,
         Treatment.ANALYTIC,
-        Names(
+        FunctionNames(
             letters=("W",),
             printed_letter="W",
             meaning={

@@ -14,12 +14,12 @@ from marginsym.exact.functions.branch_cuts import (
 from marginsym.exact.functions.record import (
     EVEN,
     MAX_ARGUMENTS,
+    FunctionNames,
     FunctionRecord,
-    Names,
     Treatment,
 )
 
-_UNTYPED = Names(can_be_typed=False)
+_UNTYPED = FunctionNames(can_be_typed=False)
 
 RECORDS = (
     FunctionRecord(
@@ -35,7 +35,7 @@ RECORDS = (
     FunctionRecord(
         sp.sign,
         Treatment.PIECEWISE,
-        Names(synonyms=("sgn",), printed="sgn", omits_brackets=True),
+        FunctionNames(synonyms=("sgn",), printed="sgn", omits_brackets=True),
         values=(S.NegativeOne, S.One),
         by_sign=lambda sign, u: S(sign),
         ball=arb.sgn,
@@ -49,24 +49,26 @@ RECORDS = (
     FunctionRecord(
         sp.Min,
         Treatment.PIECEWISE,
-        Names(printed="min"),
+        FunctionNames(printed="min"),
         arity=(1, MAX_ARGUMENTS),
         ball=lambda *balls: reduce(arb.min, balls),
     ),
     FunctionRecord(
         sp.Max,
         Treatment.PIECEWISE,
-        Names(printed="max"),
+        FunctionNames(printed="max"),
         arity=(1, MAX_ARGUMENTS),
         ball=lambda *balls: reduce(arb.max, balls),
     ),
     FunctionRecord(sp.floor, Treatment.PIECEWISE, ball=arb.floor),
-    FunctionRecord(sp.ceiling, Treatment.PIECEWISE, Names(synonyms=("ceil",)), ball=arb.ceil),
-    FunctionRecord(sp.frac, Treatment.ABBREVIATION, Names(needs_bracket=True), definition=lambda u: u - sp.floor(u)),
+    FunctionRecord(sp.ceiling, Treatment.PIECEWISE, FunctionNames(synonyms=("ceil",)), ball=arb.ceil),
+    FunctionRecord(
+        sp.frac, Treatment.ABBREVIATION, FunctionNames(needs_bracket=True), definition=lambda u: u - sp.floor(u)
+    ),
     FunctionRecord(
         sp.Mod,
         Treatment.ABBREVIATION,
-        Names(needs_bracket=True),
+        FunctionNames(needs_bracket=True),
         arity=(2, 2),
         largest_argument=1e100,
         definition=lambda u, period: u - period * sp.floor(u / period),

@@ -84,7 +84,7 @@ class Approach:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Names:
+class FunctionNames:
     """How a function is typed and printed. Both start from SymPy's name for it, which is typed in any case."""
 
     can_be_typed: bool = True
@@ -117,7 +117,7 @@ class FunctionRecord:
 
     head: Any
     treatment: Treatment
-    names: Names = Names()
+    names: FunctionNames = FunctionNames()
     # The least and the most arguments, and the position of the one in which the function varies. The others are orders.
     arity: tuple[int, int] = (1, 1)
     variable: int = -1

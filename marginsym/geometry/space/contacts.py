@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 from marginsym.cells.signs import NEGATIVE, NONNEGATIVE, ZERO, only
 from marginsym.decision.boundary.germs import Germ, germ_at
 from marginsym.decision.boundary.loci import coefficient
-from marginsym.decision.boundary.part import Part, parts_of
+from marginsym.decision.boundary.part import SignedPatch, parts_of
 from marginsym.decision.boundary.surface import cofactors, smooth_point
 from marginsym.decision.contact import Contact, Side, UnlistableContacts
 from marginsym.errors import Unsupported, brief
@@ -33,7 +33,7 @@ from marginsym.steps import Worked
 class _OneSide(NamedTuple):
     """One side of a stretch of a piece, within one patch."""
 
-    part: Part
+    part: SignedPatch
     way: int
     order: Expr
     coefficient: Expr
@@ -56,7 +56,7 @@ def contacts(field: Field) -> Worked[list[Contact]]:
     if len(parts) < len(field.patches):
         raise Unsupported("eta stays at the threshold on a part of the support, which is no contact; try tie_mass()")
     found: list[tuple[Expr | Germ, Contact]] = []
-    thin: list[tuple[Part, Point]] = []
+    thin: list[tuple[SignedPatch, Point]] = []
     for core in dict.fromkeys(core for part in parts for core in part.pieces):
         banks = list(_one_sided(field, parts, core))
         if any(sign(bank.order) > 0 for bank in banks):
@@ -75,7 +75,7 @@ def contacts(field: Field) -> Worked[list[Contact]]:
     return Worked([contact for _, contact in found], lambda: narration.contacts(field, parts, found))
 
 
-def _one_sided(field: Field, parts: Sequence[Part], core: Expr) -> Iterator[_OneSide]:
+def _one_sided(field: Field, parts: Sequence[SignedPatch], core: Expr) -> Iterator[_OneSide]:
     for part, way in product(parts, (-1, 1)):
         if any(core in whole.orders for whole in (part.margin, *part.edges)) and part.meets((core,)):
             side = cofactors(part, {core: S(way)})

@@ -35,11 +35,17 @@ from marginsym.probability.cut import Cut
 from marginsym.probability.margin_law import LEVEL, MarginLaw
 from marginsym.probability.space import sets, validity
 from marginsym.probability.space.algebra.formulas import is_meromorphic, linear_form
-from marginsym.probability.space.classes import Case, by_patches, has_joined_regions, likelihoods, may_vanish_together
+from marginsym.probability.space.classes import (
+    EtaCase,
+    by_patches,
+    has_joined_regions,
+    likelihoods,
+    may_vanish_together,
+)
 from marginsym.probability.space.data import Field
 from marginsym.probability.space.frontier import frontier, is_stepwise
 from marginsym.probability.space.patches import field_of
-from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.posed import PosedSpace
 from marginsym.probability.space.pushforward import has_arcs, has_bessel_functions
 from marginsym.probability.statistic import ETA, Loss, SmallMargins
 from marginsym.steps import Block, Maths, Worked, maths, step
@@ -47,13 +53,13 @@ from marginsym.steps.letters import LEVEL_LETTER
 from marginsym.steps.phrases import chain, spliced
 
 # Up to this many features, iterated integrals are quick enough to be a second way.
-_FEW = 3
+_MAX_ITERATED_FEATURES = 3
 
 
 class SpaceGeometry(Geometry):
     """Each answer comes from the line of a statistic where there is one, and else from integrals or the theorem."""
 
-    def __init__(self, posed: Posed, cut: Cut) -> None:
+    def __init__(self, posed: PosedSpace, cut: Cut) -> None:
         self.posed, self.cut = posed, cut
         if not posed.by_classes and cut.bound is None:
             self._prove_valid()
@@ -67,7 +73,10 @@ class SpaceGeometry(Geometry):
             # A point in the features is a better witness, but with parameters the search would only split cases.
             with suppress(Unsupported):
                 validity.check_corners(posed)
-                if posed.taken == set(map(str, posed.features)) and len(posed.about().features) <= _FEW:
+                if (
+                    posed.taken == set(map(str, posed.features))
+                    and len(posed.about().features) <= _MAX_ITERATED_FEATURES
+                ):
                     validity.prove_range(posed)
             assert posed.statistic is not None
             raise InvalidInput(
@@ -105,12 +114,12 @@ class SpaceGeometry(Geometry):
     @property
     def _is_easier_in_features(self) -> bool:
         """Whether a mean of a polynomial eta has a shorter form than the law of its statistic would give."""
-        if (reduced := self._reduction) is None or len(self.posed.about().features) > _FEW:
+        if (reduced := self._reduction) is None or len(self.posed.about().features) > _MAX_ITERATED_FEATURES:
             return False
         curved = not self._is_flat and is_polynomial(self.posed.eta, self.posed.features)
         return curved and any(map(has_arcs, reduced.line.layout.posed.laws))
 
-    def _field(self, posed: Posed) -> Field:
+    def _field(self, posed: PosedSpace) -> Field:
         return field_of(posed.eta, posed.sources, posed.features, self.cut)
 
     def setting(self) -> Iterable[Block]:
@@ -123,7 +132,7 @@ class SpaceGeometry(Geometry):
         return sets.compared_by_cases(self._cases, operator, self.cut.threshold)
 
     @cached_property
-    def _cases(self) -> list[Case] | None:
+    def _cases(self) -> list[EtaCase] | None:
         """Eta patch by patch, if the class densities as they stand may give the wrong verdict on an edge."""
         sources = self.posed.sources
         if not self.posed.by_classes:

@@ -21,12 +21,12 @@ from marginsym.narration.integrals import worked_out
 from marginsym.narration.wording import margin_definition
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Mean
-from marginsym.probability.margin_law import LEVEL, Case, MarginLaw
+from marginsym.probability.margin_law import LEVEL, LevelCase, MarginLaw
 from marginsym.probability.space.algebra.formulas import is_meromorphic, polynomial_terms
 from marginsym.probability.space.algebra.statistic import Statistic
 from marginsym.probability.space.means import or_in_the_plane
 from marginsym.probability.space.plane import SourceMean
-from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.posed import PosedSpace
 from marginsym.probability.space.regions.integrals import integral, is_solvable, total
 from marginsym.probability.space.regions.settling import settled
 from marginsym.probability.space.symmetry import View
@@ -35,7 +35,7 @@ from marginsym.steps import Block, Maths, Worked, maths, step
 from marginsym.steps.letters import level_letter
 from marginsym.steps.phrases import between
 
-Parts = Sequence[tuple[Expr, Expr, Mean]]
+LevelIntervals = Sequence[tuple[Expr, Expr, Mean]]
 _VALUE = Dummy("s")
 
 
@@ -43,7 +43,7 @@ _VALUE = Dummy("s")
 class Levels:
     """Where eta is a function of a statistic, it is solved for that first, so that the integrals meet no inverse."""
 
-    posed: Posed
+    posed: PosedSpace
     cut: Cut
 
     @cached_property
@@ -91,11 +91,11 @@ class Levels:
         return found if is_plain and is_curved else None
 
     @cached_property
-    def _distribution(self) -> Parts:
+    def _distribution(self) -> LevelIntervals:
         return intervals(_VALUE, -oo, oo, lambda _: self._statistic_below(_VALUE))
 
     @cached_property
-    def _parts(self) -> Parts:
+    def _parts(self) -> LevelIntervals:
         statistic, most = self._solvable, self.cut.largest_margin
         solved = self.posed.eta if statistic is None else statistic.inner
         if is_polynomial(solved, self.posed.features) and not is_solvable(solved - LEVEL, self.posed.features):
@@ -123,17 +123,17 @@ class Levels:
             integration = self._at_a_level(t) if sign(t) >= 0 else Mean(S.Zero)
             told = step("This gives", "{total}.", total=worked_out(maths("P(M ≤ {t})", t=t), integration))
             return Worked(
-                MarginLaw((Case(S.Zero, integration.value, lambda: integration.value),)),
+                MarginLaw((LevelCase(S.Zero, integration.value, lambda: integration.value),)),
                 lambda: (self._opening(t), *(() if integration.value.has(PlaneIntegral) else _told(self._views)), told),
             )
-        last = Case.constant(self.cut.largest_margin, S.One)
+        last = LevelCase.constant(self.cut.largest_margin, S.One)
         if (whole := self._at_every_level).value.has(PlaneIntegral):
-            first = Case(S.Zero, whole.value, lambda: self.tie_mass().result)
+            first = LevelCase(S.Zero, whole.value, lambda: self.tie_mass().result)
             return Worked(MarginLaw((first, last)), lambda: (self._opening(level_letter(t)), *whole.steps))
-        cases: list[Case] = []
+        cases: list[LevelCase] = []
         for start, value in [*((low, integration.value) for low, _, integration in self._parts), (last.start, S.One)]:
             if not cases or cases[-1].formula != value:
-                cases.append(Case(start, value, partial(self._at_start, start, value)))
+                cases.append(LevelCase(start, value, partial(self._at_start, start, value)))
         return Worked(MarginLaw(tuple(cases)), lambda: self._steps(level_letter(t)))
 
     @cached_property
@@ -192,7 +192,7 @@ def _told(views: Sequence[tuple[Expr, View]]) -> Iterator[Block]:
     return (block for _, view in views for block in view.steps)
 
 
-def _cases(parts: Parts, name: Maths, level: Symbol, shown: Symbol) -> Iterator[Block]:
+def _cases(parts: LevelIntervals, name: Maths, level: Symbol, shown: Symbol) -> Iterator[Block]:
     for low, high, integration in parts:
         if integration.value not in (S.Zero, S.One):
             total = worked_out(name, integration, {level: shown})

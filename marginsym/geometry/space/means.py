@@ -16,13 +16,13 @@ from marginsym.probability.distribution import Mean
 from marginsym.probability.indicators import label_of
 from marginsym.probability.space.means import or_in_the_plane, source_mean
 from marginsym.probability.space.plane import SourceMean, bound_on
-from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.posed import PosedSpace
 from marginsym.probability.space.quadratic import ODDS, mean_in_the_odds
 from marginsym.probability.space.regions.settling import settled
 from marginsym.probability.statistic import ETA, Loss, at_constant
 
 
-def mean_loss(posed: Posed, loss: Loss, bayes: Boolean, rule: Basic | None) -> Mean:
+def mean_loss(posed: PosedSpace, loss: Loss, bayes: Boolean, rule: Basic | None) -> Mean:
     """`bayes` is the condition for the Bayes label 1. In a class, a loss that is linear in eta is a constant."""
     posed = posed if rule is None else replace(posed, taken=posed.taken | set(map(str, symbols_of(rule))))
     table = {(b, label): loss(b, b if rule is None else label) for b in (0, 1) for label in (0, 1)}

@@ -21,11 +21,11 @@ from marginsym.exact.solving.monotone import Branch, branches, inverses
 from marginsym.exact.solving.pieces import pieces
 from marginsym.narration.wording import margin_definition
 from marginsym.probability.cut import Cut
-from marginsym.probability.margin_law import LEVEL, Course, MarginLaw, Share
+from marginsym.probability.margin_law import LEVEL, MarginComponent, MarginLaw, MonotoneBranch
 from marginsym.probability.space.algebra.statistic import Statistic
 from marginsym.probability.space.joint import Source
 from marginsym.probability.space.normal_forms import normal_quadratic
-from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.posed import PosedSpace
 from marginsym.probability.space.quadratic import mass_between, only_the_form_matters, range_ends
 from marginsym.probability.statistic import SmallMargins
 from marginsym.steps import Block, Worked, step
@@ -41,7 +41,7 @@ class QuadraticMargins:
     cut: Cut
 
     @classmethod
-    def of(cls, posed: Posed, cut: Cut) -> QuadraticMargins | None:
+    def of(cls, posed: PosedSpace, cut: Cut) -> QuadraticMargins | None:
         if (statistic := posed.statistic) is None:
             return None
         found = [(source, normal_quadratic(statistic.inner, source.blocks)) for source in posed.sources]
@@ -64,19 +64,23 @@ class QuadraticMargins:
 
     def gap(self) -> Worked[Expr]:
         z, inner = self.statistic.symbol, self.statistic.inner
-        least = min((share.least for share in self._shares if sign(share.most)), key=by_value, default=oo)
+        least = min(
+            (component.least for component in self._components if sign(component.most)), key=by_value, default=oo
+        )
         told = "Over the range of ${z} = {inner}$, the infimum of the positive margins is $Δ = {gap}$."
         return Worked(least, lambda: [step(told, z=z, inner=inner, gap=least)])
 
     def leading_term(self, t: Symbol) -> Worked[SmallMargins]:
         """Of P(0 < M <= t), if the margin vanishes like a power, and only where the form has a positive density."""
         z, terms = self.statistic.symbol, []
-        for course in (share.course for share in self._shares if share.course and not sign(share.least)):
-            is_regular = QuadraticCDF(*self.forms[0][1], z).is_analytic_at(course.near)
-            if not is_regular or (first := leading(course.margin, z, course.near, course.way)).drift:
-                raise Unsupported(f"cannot expand the law of {brief(self.statistic.inner)} at {brief(course.near)}")
+        for branch in (
+            component.branch for component in self._components if component.branch and not sign(component.least)
+        ):
+            is_regular = QuadraticCDF(*self.forms[0][1], z).is_analytic_at(branch.near)
+            if not is_regular or (first := leading(branch.margin, z, branch.near, branch.way)).drift:
+                raise Unsupported(f"cannot expand the law of {brief(self.statistic.inner)} at {brief(branch.near)}")
             power = 1 / first.order
-            terms.append((power, substitute(course.density, z, course.near) / first.coefficient**power))
+            terms.append((power, substitute(branch.density, z, branch.near) / first.coefficient**power))
         least = min((power for power, _ in terms), key=by_value, default=oo)
         constant = tidy(Add(*(scale for power, scale in terms if not compare(power, least))))
         found = (Term(constant, Monomial((-least,))),) if terms else ()
@@ -97,39 +101,39 @@ class QuadraticMargins:
 
     @cached_property
     def _law(self) -> MarginLaw:
-        return MarginLaw.of(self._shares_within(range_ends(self.forms[0][1])))
+        return MarginLaw.of(self._components_within(range_ends(self.forms[0][1])))
 
     @cached_property
-    def _shares(self) -> list[Share]:
+    def _components(self) -> list[MarginComponent]:
         """Each has a positive mass, with parameters too."""
-        return self._shares_within(ascending(end for span in analytic_ranges(self.forms[0][1]) for end in span))
+        return self._components_within(ascending(end for span in analytic_ranges(self.forms[0][1]) for end in span))
 
-    def _shares_within(self, ends: list[Expr]) -> list[Share]:
+    def _components_within(self, ends: list[Expr]) -> list[MarginComponent]:
         """Under every source the form has the same range, and its density is singular at the same level."""
-        z, shares = self.statistic.symbol, []
+        z, components = self.statistic.symbol, []
         margin = Abs(self.cut.signed_margin(self.statistic.outer), evaluate=False)
         for low, high, formula in (piece for span in pairwise(ends) for piece in pieces(margin, z, *span)):
             for branch in branches(formula, z, low, high):
                 if branch.direction:
-                    shares += [self._share(*solved) for solved in inverses(branch, LEVEL)]
+                    components += [self._component(*solved) for solved in inverses(branch, LEVEL)]
                 else:
-                    shares.append(Share.atom(branch.start, self._mass(branch.low, branch.high)))
-        return shares
+                    components.append(MarginComponent.atom(branch.start, self._mass(branch.low, branch.high)))
+        return components
 
     def _mass(self, low: Expr, high: Expr) -> Expr:
         return Add(*(source.weight * mass_between(form, low, high) for source, form in self.forms))
 
-    def _share(self, branch: Branch, crossing: Expr) -> Share:
+    def _component(self, branch: Branch, crossing: Expr) -> MarginComponent:
         z, way = branch.x, branch.direction
         (near, far), (least, most) = (branch.low, branch.high)[::way], (branch.start, branch.stop)[::way]
         below = Add(*(source.weight * QuadraticCDF(*form, crossing) for source, form in self.forms))
         density = Add(*(source.weight * QuadraticPDF(*form, z, 0) for source, form in self.forms))
-        course = Course(
+        rising = MonotoneBranch(
             z, near, far, way, branch.function, density, branch.function * density, crossing,
             moment_integral=self._moment_integral(branch),
         )  # fmt: skip
         before = self._mass(-oo, near)
-        return Share(least, most, self._mass(branch.low, branch.high), way * (below - before), course=course)
+        return MarginComponent(least, most, self._mass(branch.low, branch.high), way * (below - before), branch=rising)
 
     def _moment_integral(self, branch: Branch) -> Expr | None:
         """With class laws, the margin times the density is a difference of the class weights."""

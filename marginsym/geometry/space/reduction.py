@@ -28,7 +28,7 @@ from marginsym.probability.space.algebra.formulas import linear_form, squared_gr
 from marginsym.probability.space.algebra.quadrics import quadric
 from marginsym.probability.space.algebra.statistic import Statistic, through
 from marginsym.probability.space.joint import BlockLaw, marginal, normal_law
-from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.posed import PosedSpace
 from marginsym.probability.space.pushforward import Derived, has_bessel_functions, law_of, told_law
 from marginsym.probability.space.sets import in_support, lifted
 from marginsym.steps import Block, Evaluated, Step, Worked, maths, step
@@ -49,7 +49,7 @@ class Reduction:
         ends = [end for part in self.line.layout.stretches for end in (part.low, part.high)]
         return lifted(found, self.statistic.inner, (min(ends, key=by_value), max(ends, key=by_value)))
 
-    def contacts(self, posed: Posed) -> Worked[list[Contact]]:
+    def contacts(self, posed: PosedSpace) -> Worked[list[Contact]]:
         """Those of the line, as level sets. Across a regular one, the statistic changes at the rate of its gradient."""
         inner, worked = self.statistic.inner, self.line.contacts()
         used = variables_of([inner], posed.features)
@@ -139,7 +139,7 @@ class Reduction:
             yield from classes.names_of_the_classes(self.line.layout, posed)
 
 
-def reduction(posed: Posed, statistic: Statistic, cut: Cut) -> Reduction:
+def reduction(posed: PosedSpace, statistic: Statistic, cut: Cut) -> Reduction:
     """The statistic is sufficient, so its laws in the classes have the same posterior."""
     derived = [(part, law_of(statistic.inner, part.blocks, statistic.symbol)) for part in posed.sources]
 
@@ -162,7 +162,7 @@ def reduction(posed: Posed, statistic: Statistic, cut: Cut) -> Reduction:
     return Reduction(statistic, line, reasons, blocks)
 
 
-def outline(posed: Posed, cut: Cut) -> Reduction | None:
+def outline(posed: PosedSpace, cut: Cut) -> Reduction | None:
     """If eta is a probability at every real value of a polynomial statistic, its signs there, under a stand-in law."""
     statistic = posed.statistic
     if statistic is None or not is_polynomial(statistic.inner, posed.features):

@@ -7,7 +7,7 @@ from sympy import S, Symbol, oo
 from marginsym.decision.boundary.charts import Chart
 from marginsym.decision.boundary.germs import Germ, germ_at
 from marginsym.decision.boundary.loci import Contribution, Locus, RegularLocus, collected, is_massive
-from marginsym.decision.boundary.part import Part, by_rate, groups, parts_of, refusal
+from marginsym.decision.boundary.part import SignedPatch, by_rate, groups, parts_of, refusal
 from marginsym.decision.boundary.tails import prove_far_gap, tails_are_light
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.forms.tidy import tidy
@@ -62,7 +62,7 @@ def leading_power(field: Field, t: Symbol) -> Worked[SmallMargins]:
     return Worked(small, lambda: narration.small_margins(field, light, shares, lesser, t))
 
 
-def _survey(field: Field) -> tuple[dict[Part, bool], list[Locus]]:
+def _survey(field: Field) -> tuple[dict[SignedPatch, bool], list[Locus]]:
     """Whether each part has light tails, and the loci of small margins, which are proved to be the only ones."""
     light, loci = {}, []
     for part in parts_of(field):
@@ -73,7 +73,7 @@ def _survey(field: Field) -> tuple[dict[Part, bool], list[Locus]]:
     return light, loci
 
 
-def _loci(part: Part) -> list[Locus]:
+def _loci(part: SignedPatch) -> list[Locus]:
     points, regular = list(part.singular_points), []
     for cores in groups(part.pieces, part.meets):
         if any(compare(part.exponent(core), part.exponent(cores[0])) for core in cores):

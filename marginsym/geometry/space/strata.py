@@ -22,7 +22,7 @@ from marginsym.narration.normal import point
 from marginsym.narration.space import describe_eta, describe_laws
 from marginsym.narration.wording import BY_TOTAL_PROBABILITY, margin_definition
 from marginsym.probability.cut import Cut
-from marginsym.probability.margin_law import Case, MarginLaw
+from marginsym.probability.margin_law import LevelCase, MarginLaw
 from marginsym.probability.space import sets
 from marginsym.probability.space.algebra.formulas import Point
 from marginsym.probability.space.joint import Source
@@ -216,13 +216,13 @@ class Strata(Geometry):
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
         def mixed(own: list[MarginLaw]) -> MarginLaw:
-            cases: list[Case] = []
+            cases: list[LevelCase] = []
             for start in ascending(case.start for law in own for case in law.cases):
                 now = [next(case for case in reversed(law.cases) if compare(case.start, start) <= 0) for law in own]
                 formula = self._mean(case.formula for case in now)
                 at_start = partial(lambda level: self._mean(law.at(level) for law in own), start)
                 if not cases or cases[-1].formula != formula:
-                    cases.append(Case(start, formula, at_start, tuple(s for case in now for s in case.stairs)))
+                    cases.append(LevelCase(start, formula, at_start, tuple(s for case in now for s in case.stairs)))
             return MarginLaw(tuple(cases))
 
         return self._each(lambda part: part.geometry.margin_law(t), mixed)

@@ -30,7 +30,7 @@ _CHECKED_FACTS = {"positive", "negative", "zero", "integer", "odd", "even", "pri
 
 
 @dataclass(frozen=True)
-class Domain:
+class AllowedValues:
     """The values of the symbols that their own assumptions and the condition allow."""
 
     symbols: Sequence[Symbol]
@@ -79,7 +79,7 @@ def _moved(x: Symbol, value: Expr, attempt: int, random: Random) -> Expr:
     return value * (1 + random.choice((-1, 1)) * step) if value else step
 
 
-def throughout(domain: Domain, comparison: Comparison, is_identity: Callable[[Values], bool]) -> Finding:
+def throughout(domain: AllowedValues, comparison: Comparison, is_identity: Callable[[Values], bool]) -> Finding:
     """The worst that the comparison finds on the domain. `is_identity` is a quick proof for a whole cell."""
 
     def tried(values: Values) -> Finding:
@@ -117,7 +117,7 @@ def throughout(domain: Domain, comparison: Comparison, is_identity: Callable[[Va
 class _Sampler:
     """Compares at samples, and keeps the first that shows an answer to be only partly right."""
 
-    def __init__(self, domain: Domain, comparison: Comparison) -> None:
+    def __init__(self, domain: AllowedValues, comparison: Comparison) -> None:
         self.domain, self.comparison = domain, comparison
         self.partial: Finding | None = None
 

@@ -17,7 +17,7 @@ from marginsym.exact.signs.sign import sign
 from marginsym.exact.solving.partial import value_of
 from marginsym.exact.solving.pieces import is_entire
 from marginsym.exact.solving.roots import zeros
-from marginsym.grading.compare.domain import Domain
+from marginsym.grading.compare.domain import AllowedValues
 from marginsym.grading.compare.regions import compare_on_the_line
 from marginsym.grading.compare.values import Values, in_a_cell, with_values
 from marginsym.grading.verdict import CORRECT, UNDECIDED, Finding, differing
@@ -41,7 +41,7 @@ def compare_in_space(given: Basic, right: Basic, within: Basic, ties: Basic, fea
         return _at_points((dict(zip(features, point, strict=True)) for point in within.args), own, wanted) or CORRECT
     allowed, found = as_formula(within, features), CORRECT
     for difference in (And(own, Not(wanted)), And(wanted, Not(own))):
-        domain = Domain(features, And(allowed, difference))
+        domain = AllowedValues(features, And(allowed, difference))
         for cell in domain.cells():
             found = UNDECIDED
             points = islice(domain.samples(cell), _SAMPLES) if not in_a_cell() else ()
@@ -86,7 +86,7 @@ def _holds(condition: Basic, point: Values) -> bool:
 
 def _along_lines(own: Basic, wanted: Basic, allowed: Basic, features: Sequence[Symbol]) -> Finding | None:
     """Samples miss a thin difference, such as a rounded constant makes. A line that crosses it finds it exactly."""
-    support = Domain(features, allowed)
+    support = AllowedValues(features, allowed)
     for point in (point for cell in support.cells() for point in islice(support.samples(cell), _SAMPLES)):
         for x in features:
             others = {feature: value for feature, value in point.items() if feature != x}

@@ -19,9 +19,9 @@ from marginsym.grading.rounding.constants import with_decimals
 from marginsym.grading.standard import Standard
 
 # The coefficient of each term of an equation.
-Row = Mapping[Expr, Expr]
+Coefficients = Mapping[Expr, Expr]
 # For each unknown: the least number that it may be, the one that was typed, and the greatest.
-Ranges = Mapping[Dummy, tuple[Expr, Expr, Expr]]
+RoundingRanges = Mapping[Dummy, tuple[Expr, Expr, Expr]]
 
 
 def with_exact_coefficients(
@@ -43,14 +43,14 @@ def with_exact_coefficients(
     yield from with_decimals(answer, [found.get(unknown, typed.value) for unknown, typed in pairs])
 
 
-def _rows(region: Basic, features: Sequence[Symbol]) -> Iterator[Row]:
+def _rows(region: Basic, features: Sequence[Symbol]) -> Iterator[Coefficients]:
     for relation in sorted(region.atoms(Relational), key=default_sort_key):
         # A radius is compared through its square.
         power = 2 if any(is_radical(side) and involves(side, features) for side in relation.args) else 1
         yield monomials(relation.lhs**power - relation.rhs**power, features)
 
 
-def _fitted(own: Row, wanted: Row, ranges: Ranges) -> dict[Dummy, Expr] | None:
+def _fitted(own: Coefficients, wanted: Coefficients, ranges: RoundingRanges) -> dict[Dummy, Expr] | None:
     """Values in their ranges, found one at a time, that make one row a multiple of the other."""
     scale = _scale(own, wanted, ranges)
     if scale is None:
@@ -68,7 +68,7 @@ def _fitted(own: Row, wanted: Row, ranges: Ranges) -> dict[Dummy, Expr] | None:
     return None if any(map(sign, equations)) else found
 
 
-def _scale(own: Row, wanted: Row, ranges: Ranges) -> Expr | None:
+def _scale(own: Coefficients, wanted: Coefficients, ranges: RoundingRanges) -> Expr | None:
     """A factor that suits each coefficient that holds at most one unknown."""
     spans = []
     for term, coefficient in wanted.items():

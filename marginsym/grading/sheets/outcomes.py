@@ -19,7 +19,7 @@ from marginsym.steps import Evaluated, step
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ExerciseOutcome:
     """`status` is that of the verdict, or else "solved", "skipped", "invalid" or "unsupported".
 
     An answer `is_accepted` if it is correct or rounded, and is worked out or need not be.
@@ -34,7 +34,9 @@ class Outcome:
     is_accepted: bool = False
 
 
-def outcomes(questions: Iterable[SheetQuestion], reveal: bool, with_steps: bool, solve: bool) -> Iterator[Outcome]:
+def outcomes(
+    questions: Iterable[SheetQuestion], reveal: bool, with_steps: bool, solve: bool
+) -> Iterator[ExerciseOutcome]:
     """With `solve`, the sheet's answers are passed over."""
     problems = shared_problems()
     for question in questions:
@@ -45,27 +47,29 @@ def outcomes(questions: Iterable[SheetQuestion], reveal: bool, with_steps: bool,
             else:
                 yield guarded(partial(_solved, posed, with_steps))
         except InvalidInput as error:
-            yield Outcome(question.name, "invalid", str(error))
+            yield ExerciseOutcome(question.name, "invalid", str(error))
         except Unsupported as error:
-            yield Outcome(question.name, "unsupported", in_keys(error))
+            yield ExerciseOutcome(question.name, "unsupported", in_keys(error))
 
 
-def _checked(posed: PosedQuestion, reveal: bool, with_steps: bool) -> Outcome:
+def _checked(posed: PosedQuestion, reveal: bool, with_steps: bool) -> ExerciseOutcome:
     answer = typed_answer("answer", posed.keys["answer"])
     verdict = Checker(posed.task()).verdict(answer, reveal and not with_steps)
     is_accepted = bool(verdict) and (verdict.worked_out or posed.allows_open)
     is_shown = reveal and with_steps and not (is_accepted and verdict.status == "correct")
     steps = solution(posed) if is_shown else None
-    return Outcome(posed.name, verdict.status, verdict.reason, verdict, derivation=steps, is_accepted=is_accepted)
+    return ExerciseOutcome(
+        posed.name, verdict.status, verdict.reason, verdict, derivation=steps, is_accepted=is_accepted
+    )
 
 
-def _solved(posed: PosedQuestion, with_steps: bool) -> Outcome:
+def _solved(posed: PosedQuestion, with_steps: bool) -> ExerciseOutcome:
     call = posed.call
     if call is not None and call.ask and not with_steps:
-        return Outcome(posed.name, "solved", result=part_of(call.question(**call.arguments), posed.part))
+        return ExerciseOutcome(posed.name, "solved", result=part_of(call.question(**call.arguments), posed.part))
     if (steps := solution(posed)) is None:
-        return Outcome(posed.name, "skipped", "it has neither ask nor key")
-    return Outcome(posed.name, "solved", result=part_of(steps.result, posed.part), derivation=steps)
+        return ExerciseOutcome(posed.name, "skipped", "it has neither ask nor key")
+    return ExerciseOutcome(posed.name, "solved", result=part_of(steps.result, posed.part), derivation=steps)
 
 
 def solution(posed: PosedQuestion) -> Derivation | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sympy import And, Expr, Symbol, Tuple, factor_terms
 
 from marginsym.decision.boundary.germs import Germ
-from marginsym.decision.boundary.part import Part
+from marginsym.decision.boundary.part import SignedPatch
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import size
 from marginsym.probability.space.algebra.formulas import Point, at, comparison
@@ -32,7 +32,7 @@ def place_of(point: Point) -> Maths:
     return maths("{x} = {value}", x=Tuple(*point), value=Tuple(*point.values()))
 
 
-def factoring(field: Field, part: Part) -> Iterator[Block]:
+def factoring(field: Field, part: SignedPatch) -> Iterator[Block]:
     own = [e for e in part.patch.constraints if not all(e in patch.constraints for patch in field.patches)]
     whole = part.margin.near({}) / field.cut.slope
     whole = min(whole, factored(whole), key=size) if part.margin.links else whole

@@ -10,7 +10,7 @@ from sympy import Add, Expr, Integral, Mul, S, Symbol, Tuple, log, oo
 from marginsym.decision.boundary.charts import Chart
 from marginsym.decision.boundary.germs import Germ, PolygonEdge
 from marginsym.decision.boundary.loci import Contribution, Locus, RegularLocus, coefficient, collected, on_piece
-from marginsym.decision.boundary.part import Part, Rate
+from marginsym.decision.boundary.part import Rate, SignedPatch
 from marginsym.decision.boundary.surface import cofactors
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import size
@@ -49,7 +49,7 @@ def _margin(field: Field) -> Block:
     )
 
 
-def gap(field: Field, parts: Sequence[Part]) -> Iterator[Block]:
+def gap(field: Field, parts: Sequence[SignedPatch]) -> Iterator[Block]:
     yield _margin(field)
     for part in parts:
         yield from factoring(field, part)
@@ -62,7 +62,7 @@ def gap(field: Field, parts: Sequence[Part]) -> Iterator[Block]:
 
 
 def small_margins(
-    field: Field, light: Mapping[Part, bool], shares: Sequence[Contribution], lesser: Sequence[Locus], t: Symbol
+    field: Field, light: Mapping[SignedPatch, bool], shares: Sequence[Contribution], lesser: Sequence[Locus], t: Symbol
 ) -> Iterator[Block]:
     yield _margin(field)
     for part in light:
@@ -86,7 +86,7 @@ def small_margins(
         yield step("These add up to", "{sum}.", sum=chain(_CONSTANT, added(constants), collected(constants)))
 
 
-def _away(light: Mapping[Part, bool]) -> Block:
+def _away(light: Mapping[SignedPatch, bool]) -> Block:
     if all(part.is_bounded for part in light):
         where = "it" if len(light) == 1 else "each of these regions"
         return step(

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from sympy import Expr, Symbol, Tuple
 
 from marginsym.decision.boundary.germs import Germ
-from marginsym.decision.boundary.part import Part
+from marginsym.decision.boundary.part import SignedPatch
 from marginsym.decision.contact import Contact, Side
 from marginsym.exact.calculus import size
 from marginsym.exact.forms.tidy import tidy
@@ -35,7 +35,9 @@ def thin_contact(field: Field, germ: Germ) -> Iterator[Block]:
     yield step("So the order of contact depends on the direction.")
 
 
-def contacts(field: Field, parts: Sequence[Part], found: Sequence[tuple[Expr | Germ, Contact]]) -> Iterator[Block]:
+def contacts(
+    field: Field, parts: Sequence[SignedPatch], found: Sequence[tuple[Expr | Germ, Contact]]
+) -> Iterator[Block]:
     for part in parts:
         yield from factoring(field, part)
     verdicts = {

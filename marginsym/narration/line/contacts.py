@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from sympy import Expr, Mul, S, Symbol
 
-from marginsym.decision.line_contacts import Expansion
+from marginsym.decision.line_contacts import ContactExpansion
 from marginsym.exact.calculus import separate, size, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.narration.line.phrases import CONTACT, DISTANCE, whole_eta
@@ -17,7 +17,7 @@ from marginsym.steps import Block, Evaluated, Table, maths, step
 _MOST_TOLD_ONE_BY_ONE, _LONGEST_INLINE = 2, 8
 
 
-def contacts(layout: Layout, expansions: list[Expansion]) -> Iterator[Block]:
+def contacts(layout: Layout, expansions: list[ContactExpansion]) -> Iterator[Block]:
     if not expansions:
         if any(not segment.sign and segment.is_continuous for segment in layout.segments):
             yield step(
@@ -50,12 +50,12 @@ def contacts(layout: Layout, expansions: list[Expansion]) -> Iterator[Block]:
         yield from _table(layout, expansions)
 
 
-def _verdict(expansion: Expansion) -> tuple[Expr, str]:
+def _verdict(expansion: ContactExpansion) -> tuple[Expr, str]:
     contact = expansion.contact()
     return contact.order, "jump" if contact.is_a_jump else contact.kind
 
 
-def _slope(expansion: Expansion) -> Expr | None:
+def _slope(expansion: ContactExpansion) -> Expr | None:
     """The derivative of eta, if it has one that is not 0."""
     left, right = expansion.left, expansion.right
     if left is None or right is None or any(term.order != 1 or term.drift for term in (left, right)):
@@ -80,7 +80,7 @@ def _simple(layout: Layout, points: list[Expr], slopes: list[Expr | None]) -> It
         yield step("The slopes {slopes} are not $0$, so both contacts are crossings of order $1$.", slopes=shown)
 
 
-def _table(layout: Layout, expansions: list[Expansion]) -> Iterator[Block]:
+def _table(layout: Layout, expansions: list[ContactExpansion]) -> Iterator[Block]:
     yield step(
         "At a small distance ${u}$ from a contact, the leading term of $η − {level}$ gives the order, and its signs on "
         "the two sides give the kind:",
@@ -94,7 +94,7 @@ def _table(layout: Layout, expansions: list[Expansion]) -> Iterator[Block]:
     yield Table(["contact", "on the left", "on the right", "order", "kind"], rows)
 
 
-def _contact(layout: Layout, expansion: Expansion) -> Iterator[Block]:
+def _contact(layout: Layout, expansion: ContactExpansion) -> Iterator[Block]:
     x, point, level = layout.x, expansion.junction.point, layout.cut.threshold
     values = {"x": x, "level": level, "point": point, "order": expansion.contact().order}
     verdict = f"the contact at ${{point}}$ has {_order(expansion)}. {_kind(expansion)}"
@@ -126,7 +126,7 @@ def _at(formula: Expr, distance: Expr) -> Expr:
     return Mul(constant, shape, evaluate=False) if shape.is_Add and constant is not S.One else constant * shape
 
 
-def _on_both_sides(expansion: Expansion, x: Symbol) -> Expr | None:
+def _on_both_sides(expansion: ContactExpansion, x: Symbol) -> Expr | None:
     """One formula for both leading terms, if there is one."""
     if expansion.left is None or expansion.right is None:
         return None
@@ -137,7 +137,7 @@ def _on_both_sides(expansion: Expansion, x: Symbol) -> Expr | None:
     return None
 
 
-def _order(expansion: Expansion) -> str:
+def _order(expansion: ContactExpansion) -> str:
     terms = [term for term in (expansion.left, expansion.right) if term is not None]
     order = expansion.contact().order
     if order is S.Infinity:
@@ -148,7 +148,7 @@ def _order(expansion: Expansion) -> str:
     return "order ${order}$" + larger + (", up to a slowly varying factor" if any(t.drift for t in terms) else "")
 
 
-def _kind(expansion: Expansion) -> str:
+def _kind(expansion: ContactExpansion) -> str:
     left, right = expansion.junction.left, expansion.junction.right
     if left is None or right is None:
         return "Only one side of it lies in the support, so it is an endpoint contact."

@@ -23,7 +23,7 @@ from marginsym.narration.line.phrases import holds_at, place, whole_eta
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.monotone import MonotonePart
 from marginsym.probability.line.segment import LENGTH, POINT, Counting, Repeated, Segment
-from marginsym.probability.margin_law import LEVEL, Case, MarginLaw, has_a_value
+from marginsym.probability.margin_law import LEVEL, LevelCase, MarginLaw, has_a_value
 from marginsym.steps import Block, Maths, Role, Table, joined, maths, step
 from marginsym.steps.letters import level_letter
 from marginsym.steps.phrases import between, chain, times
@@ -75,7 +75,7 @@ def margin_law(layout: Layout, parts: list[MonotonePart], law: MarginLaw, t: Exp
             before = yield from _case(layout, parts, case, stop, symbol, before, len(cases))
 
 
-def calm_tails(x: Symbol, low: Expr, high: Expr, level: Expr) -> Block:
+def small_margins_in_the_tails(x: Symbol, low: Expr, high: Expr, level: Expr) -> Block:
     tails = [between(x, *span) for span in ((-S.Infinity, low), (high, S.Infinity)) if span[0] != span[1]]
     return step(
         "For {tails} the wave has died down so far that $M < {level}$. Those points count in full, so at this level we "
@@ -85,10 +85,10 @@ def calm_tails(x: Symbol, low: Expr, high: Expr, level: Expr) -> Block:
     )
 
 
-def _stages(parts: list[MonotonePart], law: MarginLaw) -> list[Case]:
+def _stages(parts: list[MonotonePart], law: MarginLaw) -> list[LevelCase]:
     """The cases of the law, cut again wherever the event M <= t changes its form although the formula does not."""
     starts = [case.start for case in law.cases]
-    levels = ascending([*starts, *(level for part in parts for level in (part.share.least, part.share.most))])
+    levels = ascending([*starts, *(level for part in parts for level in (part.component.least, part.component.most))])
     return [
         replace(law.cases[bisect_right(starts, by_value(level), key=by_value) - 1], start=level) for level in levels
     ]
@@ -114,7 +114,7 @@ def _solutions(layout: Layout, parts: list[MonotonePart], t: Symbol, listed: boo
         for a, b in zip(parts, reversed(parts), strict=True)
     )
     plain = all(part.segment.measure in (LENGTH, POINT) for part in parts)
-    paired = plain and len(moving) == 2 and moving[0].share.least == moving[1].share.least
+    paired = plain and len(moving) == 2 and moving[0].component.least == moving[1].component.least
     if not listed and (len(moving) == 1 or (paired and whole_eta(layout) is not None)):
         return
     text = "On each of the following parts of the support, $M$ is monotone, so $M = {t}$ has at most one solution:"
@@ -124,7 +124,7 @@ def _solutions(layout: Layout, parts: list[MonotonePart], t: Symbol, listed: boo
         text = "Since $M$ is even, it is enough to take ${x} > 0$. " + text
     yield step(text, t=t, x=layout.x)
     rows = [
-        [place(s.segment), _course(s), "" if s.crossing is None else substitute(s.crossing, LEVEL, t)]
+        [place(s.segment), _branch(s), "" if s.crossing is None else substitute(s.crossing, LEVEL, t)]
         for s in parts[len(parts) // 2 if even else 0 :]
     ]
     yield Table(["part", "$M$", maths('"solution of " M = {t}', t=t)], rows)
@@ -154,7 +154,7 @@ def _is_worth_showing(inner: Expr, x: Symbol, parts: int) -> bool:
     return inner != x and is_solved(inner, x) and not (inner.is_Pow and parts <= 2)
 
 
-def _course(part: MonotonePart) -> Maths:
+def _branch(part: MonotonePart) -> Maths:
     least, most = part.extremes
     if not part.branch.direction:
         return maths("{value}", value=least)
@@ -162,16 +162,16 @@ def _course(part: MonotonePart) -> Maths:
 
 
 def _case(
-    layout: Layout, parts: list[MonotonePart], case: Case, stop: Expr, t: Symbol, before: Maths | None, count: int
+    layout: Layout, parts: list[MonotonePart], case: LevelCase, stop: Expr, t: Symbol, before: Maths | None, count: int
 ) -> Generator[Block, None, Maths | None]:
     """The steps of one case. They return the condition that they state, which is `before` for the next."""
-    below = [part for part in parts if compare(part.share.least, case.start) <= 0]
+    below = [part for part in parts if compare(part.component.least, case.start) <= 0]
     if not below:
         yield step("No margin is below ${stop}$, so $P(M ≤ {t}) = 0$ for ${t} < {stop}$.", stop=stop, t=t)
         return None
     runs = _consecutive([_run(part, case.start, t) for part in below])
     # A solution that comes in from infinity has no value at the start.
-    remote = any(s.share.least == case.start and is_infinite(s.lowest_end) for s in below if s.crossing is not None)
+    remote = any(s.component.least == case.start and is_infinite(s.lowest_end) for s in below if s.crossing is not None)
     span = between(t, case.start, stop, "<<" if remote or not case.holds_at_start() else "≤<")
     event, value = _event(layout, runs), substitute(case.formula, LEVEL, t)
     counted, symmetric = _counted(layout, runs)
@@ -227,11 +227,11 @@ def _is_unbroken(layout: Layout) -> bool:
 
 
 def _run(part: MonotonePart, start: Expr, t: Symbol) -> _Run:
-    segment, stairs = part.segment, part.share.stairs
+    segment, stairs = part.segment, part.component.stairs
     low, high = segment.low, segment.high
     if isinstance(segment.measure, Counting):
         low, high = segment.measure.indices(low, high)
-    if part.crossing is None or compare(part.share.most, start) <= 0:
+    if part.crossing is None or compare(part.component.most, start) <= 0:
         return _Run(segment, low, high)
     end = substitute(part.crossing if stairs is None else stairs.step, LEVEL, t)
     return _Run(segment, low, end) if part.branch.direction > 0 else _Run(segment, end, high)
@@ -327,10 +327,10 @@ def _evaluated(parts: list[MonotonePart], counted: list[tuple[_Run, Expr]]) -> M
 def _antiderivative(parts: list[MonotonePart], segment: Segment) -> Expr | None:
     """One that the computation used on all the parts with this density, and that is continuous where they meet."""
     alike = [part for part in parts if part.segment.density == segment.density and part.segment.measure is LENGTH]
-    found = {own() for part in alike if (own := part.share.antiderivative) is not None}
+    found = {own() for part in alike if (own := part.component.antiderivative) is not None}
     if len(found) != 1:
         return None
     formula, x = found.pop(), segment.x
     joins = [first.segment.high for first, second in pairwise(alike) if first.segment.high == second.segment.low]
-    is_everywhere = is_entire(formula) or all(part.share.antiderivative for part in alike)
+    is_everywhere = is_entire(formula) or all(part.component.antiderivative for part in alike)
     return readable(formula, x) if is_everywhere and all(has_a_value(formula, x, point) for point in joins) else None

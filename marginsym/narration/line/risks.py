@@ -30,7 +30,7 @@ from marginsym.steps.phrases import chain, times
 # More terms than this are not written out, and no symmetry is looked for in a longer integrand.
 _MOST_TERMS, _LONGEST_MIRRORED = 8, 60
 
-Parts = list[tuple[Segment, int]]
+LabelledSegments = list[tuple[Segment, int]]
 
 
 def expectation(
@@ -235,7 +235,7 @@ def _centre(terms: list[LossTerm]) -> Expr | None:
     return twice / 2 if all(vanishes(substitute(a.integrand, x, twice - x) - b.integrand) for a, b in pairs) else None
 
 
-def rule_region(x: Symbol, rule: Basic, parts: Parts) -> Block:
+def rule_region(x: Symbol, rule: Basic, parts: LabelledSegments) -> Block:
     """The parts need not be cut where the Bayes rule changes."""
     points = [junction for junction, label in _labelled_points(x, rule, parts, {}) if label]
     chosen = sets.as_set(x, [segment for segment, label in parts if label], points)
@@ -244,7 +244,7 @@ def rule_region(x: Symbol, rule: Basic, parts: Parts) -> Block:
     return step("Within the support, the rule $g$ predicts $⊕$ on ${chosen}$.", chosen=chosen)
 
 
-def disagreement(layout: Layout, rule: Basic, parts: Parts) -> Block:
+def disagreement(layout: Layout, rule: Basic, parts: LabelledSegments) -> Block:
     junctions = {junction.point: junction for junction in layout.junctions if junction.measure is LENGTH}
     points = _labelled_points(layout.x, rule, parts, junctions)
     found = sets.as_set(
@@ -258,7 +258,7 @@ def disagreement(layout: Layout, rule: Basic, parts: Parts) -> Block:
 
 
 def _labelled_points(
-    x: Symbol, rule: Basic, parts: Parts, known: dict[Expr, Junction]
+    x: Symbol, rule: Basic, parts: LabelledSegments, known: dict[Expr, Junction]
 ) -> Iterator[tuple[Junction, int]]:
     """The ends of the parts and the `known` junctions, each with the rule's label there."""
     junctions = dict(known)

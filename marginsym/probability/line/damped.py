@@ -40,10 +40,10 @@ def excess_bounds(segment: Segment, threshold: Expr) -> Span:
     return span_product(bounds(wave, x, segment.low, segment.high), bounds(envelope, x, *segment.hull()))
 
 
-def until_calm(
-    segment: Segment, threshold: Expr, is_calm: Callable[[Span], bool]
+def unroll_periods(
+    segment: Segment, threshold: Expr, is_small: Callable[[Span], bool]
 ) -> tuple[list[Segment], list[Segment]]:
-    """The first shifts of a damped segment one by one, and the tails beyond them, whose `excess_bounds` are calm."""
+    """The first shifts of a damped segment one by one, and the tails beyond them, whose `excess_bounds` are small."""
     measure = segment.measure
     assert isinstance(measure, Repeated)
     if has_parameters(segment.eta, segment.x, segment.low, segment.high, threshold):
@@ -54,7 +54,7 @@ def until_calm(
     for way in filter(measure.runs_on, (-1, 1)):
         for counts[way] in range(_MOST_PERIODS):
             tail = segment.beyond(S(way * counts[way]), way)
-            if is_calm(excess_bounds(tail, threshold)):
+            if is_small(excess_bounds(tail, threshold)):
                 tails.append(tail)
                 break
         else:
@@ -64,13 +64,13 @@ def until_calm(
     return [segment.copy(S(k), LENGTH) for k in range(-counts[-1], counts[1] + 1)], tails
 
 
-def loud_part(stretches: list[Segment], threshold: Expr, excess: Expr) -> tuple[Expr, Expr]:
+def interval_of_large_margins(stretches: list[Segment], threshold: Expr, excess: Expr) -> tuple[Expr, Expr]:
     """An interval outside which the damped stretches keep eta within `excess` of the threshold."""
     room = enclose(excess)
     low, high = [], []
     for stretch in stretches:
         if stretch.is_damped:
-            for tail in until_calm(stretch, threshold, lambda span: -room < span.low and span.high < room)[1]:
+            for tail in unroll_periods(stretch, threshold, lambda span: -room < span.low and span.high < room)[1]:
                 if tail.measure.runs_on(1):
                     high.append(tail.low)
                 else:

@@ -31,10 +31,10 @@ from marginsym.probability.least import in_comparisons
 from marginsym.probability.line import sets
 from marginsym.probability.line.divergence import infinities
 from marginsym.probability.line.extremes import extremes_on
-from marginsym.probability.line.joint import Posed, Regression
+from marginsym.probability.line.joint import PosedLine, Regression
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.means import LossTerm, by_periods, joined_terms, labelled, total_of, with_atoms_joined
-from marginsym.probability.line.parts import OfTheParts, Parts
+from marginsym.probability.line.parts import OfTheParts, WeightedLaws
 from marginsym.probability.line.periodic import residue_classes
 from marginsym.probability.line.rounding import rounding_in
 from marginsym.probability.line.segment import POINT, Counting, Formulas, Segment
@@ -45,10 +45,10 @@ class LineDistribution(Distribution):
 
     def __init__(self, laws: Sequence[LineLaw], probabilities: Sequence[Expr] = (S.One,)) -> None:
         self.laws, self.probabilities = tuple(laws), tuple(probabilities)
-        self._parts = Parts(self.laws, self.probabilities)
+        self._parts = WeightedLaws(self.laws, self.probabilities)
         self.x, self.features, self.parts = self._parts.x, (self._parts.x,), len(laws)
 
-    def statistic(self, formula: Expr) -> Posed:
+    def statistic(self, formula: Expr) -> PosedLine:
         """A formula, in the form that a `Layout` cuts up. Only that of a single law may be periodic."""
         if self.parts == 1 and period_of(formula, self.x) is not None:
             return Regression(in_comparisons(formula), self._parts.laws[0])

@@ -25,7 +25,7 @@ from marginsym.laws.joins import counted_once
 from marginsym.probability.line.segment import Formulas
 
 
-class Posed(Protocol):
+class PosedLine(Protocol):
     """A statistic of one feature, and the laws whose densities or masses it may depend on."""
 
     @property

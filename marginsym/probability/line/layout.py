@@ -16,7 +16,7 @@ from marginsym.exact.signs.sign import compare, is_infinite, sign_at
 from marginsym.exact.solving.monotone import is_zero_throughout, sign_chart
 from marginsym.exact.solving.pieces import Undefined, is_entire
 from marginsym.probability.cut import Cut
-from marginsym.probability.line.joint import Posed, Regression
+from marginsym.probability.line.joint import PosedLine, Regression
 from marginsym.probability.line.segment import LENGTH, POINT, Measure, Repeated, Segment
 from marginsym.probability.line.support import stretches
 from marginsym.probability.line.validity import prove_law, prove_range
@@ -42,7 +42,7 @@ class Junction:
 class Layout:
     """The `stretches` of a model, which the constructor proves valid, and their signed `segments`."""
 
-    def __init__(self, posed: Posed, cut: Cut) -> None:
+    def __init__(self, posed: PosedLine, cut: Cut) -> None:
         self.posed, self.cut, self.x = posed, cut, posed.x
         for law in posed.laws:
             prove_law(law)

@@ -25,7 +25,7 @@ from marginsym.exact.solving.pieces import Undefined, is_entire, pieces, value_a
 from marginsym.limits import MAX_PIECES
 from marginsym.probability.distribution import Summand
 from marginsym.probability.indicators import checked_rule, label_of
-from marginsym.probability.line.damped import until_calm
+from marginsym.probability.line.damped import unroll_periods
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.periodic import residue_classes
 from marginsym.probability.line.segment import LENGTH, POINT, Counting, Repeated, Segment
@@ -262,7 +262,7 @@ def _between_kinks(segment: Segment, paid: Expr, threshold: Expr) -> list[Segmen
     if not kinks:
         return [segment]
     balls = [enclose(kink) for kink in kinks]
-    first, tails = until_calm(segment, threshold, lambda span: all(b < span.low or b > span.high for b in balls))
+    first, tails = unroll_periods(segment, threshold, lambda span: all(b < span.low or b > span.high for b in balls))
     return [*first, *tails]
 
 

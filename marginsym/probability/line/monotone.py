@@ -27,7 +27,7 @@ from marginsym.probability.cut import Cut
 from marginsym.probability.level_forms import in_artanh, with_artanh_undone
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.segment import Counting, Formulas, Repeated, Segment, is_short
-from marginsym.probability.margin_law import LEVEL, Course, Share, Stairs
+from marginsym.probability.margin_law import LEVEL, MarginComponent, MonotoneBranch, StepIndex
 
 # Up to this many atoms, a list gives a plainer answer than a formula with an integer part.
 _LISTED_ATOMS = 40
@@ -67,13 +67,13 @@ class MonotonePart:
         return (start, stop) if branch.direction >= 0 else (stop, start)
 
     @cached_property
-    def share(self) -> Share:
+    def component(self) -> MarginComponent:
         """What a solved part adds to the law of M."""
         if self.crossing is None:
-            return Share.atom(self.branch.start, self.segment.mass())
+            return MarginComponent.atom(self.branch.start, self.segment.mass())
         if isinstance(self.segment.measure, Counting):
-            return _share_of_atoms(self, self.crossing, self.segment.measure)
-        return _share_of_density(self, self.crossing)
+            return _component_of_atoms(self, self.crossing, self.segment.measure)
+        return _component_of_density(self, self.crossing)
 
     def with_density(self, density: Expr) -> MonotonePart:
         return replace(self, segment=replace(self.segment, formulas=Formulas(self.segment.eta, density)))
@@ -183,24 +183,26 @@ def _shift(branch: Inverse, twin: Inverse, way: int) -> Expr | None:
     return shift if vanishes(moved - twin.function) else None
 
 
-def _share_of_density(part: MonotonePart, crossing: Expr) -> Share:
+def _component_of_density(part: MonotonePart, crossing: Expr) -> MarginComponent:
     segment, margin, way = part.segment, part.branch.function, part.branch.direction
     x, density, span = segment.x, segment.density, (segment.low, segment.high)
     ends = (segment.low, crossing) if way > 0 else (crossing, segment.high)
     if isinstance(segment.measure, Repeated):
-        return Share(*part.extremes, segment.mass(), segment.measure.mass(density, x, span, ends))
+        return MarginComponent(*part.extremes, segment.mass(), segment.measure.mass(density, x, span, ends))
     # Where the margin is the CDF of the feature, up to scale, it is uniform, whatever its inverse may be.
     rate = None if rational_function(margin, x) else factored(density / derivative(margin, x))
     if rate is not None and not depends(rate, x):
         below = WorkedIntegral(way * rate * (LEVEL - part.extremes[0]))
     else:
         below = worked_integral_between(density, x, *span, *ends)
-    course = Course(x, segment.end(way), segment.end(-way), way, margin, density, multiplied(margin, density), crossing)
+    branch = MonotoneBranch(
+        x, segment.end(way), segment.end(-way), way, margin, density, multiplied(margin, density), crossing
+    )
     formula = with_artanh_undone(below.value, LEVEL)
-    return Share(*part.extremes, segment.mass(), formula, course=course, antiderivative=below.antiderivative)
+    return MarginComponent(*part.extremes, segment.mass(), formula, branch=branch, antiderivative=below.antiderivative)
 
 
-def _share_of_atoms(part: MonotonePart, crossing: Expr, measure: Counting) -> Share:
+def _component_of_atoms(part: MonotonePart, crossing: Expr, measure: Counting) -> MarginComponent:
     """The formulas are written in the index of the atoms, which takes the name of the feature."""
     segment, way = part.segment, part.branch.direction
     x, (first, last) = segment.x, measure.indices(segment.low, segment.high)
@@ -210,7 +212,7 @@ def _share_of_atoms(part: MonotonePart, crossing: Expr, measure: Counting) -> Sh
     index = Dummy("j", integer=True)
     up_to = summation(mass, x, *((first, index) if way > 0 else (index, last)))
     nearest, farthest = (first, last)[::way]
-    course = Course(x, nearest, farthest, way, margin, mass, margin * mass, step, substitute(up_to, index, x))
+    branch = MonotoneBranch(x, nearest, farthest, way, margin, mass, margin * mass, step, substitute(up_to, index, x))
     at_least = S.Zero if is_infinite(nearest) else substitute(mass, x, nearest)
-    stairs = Stairs(step, x, margin, first, last)
-    return Share(*part.extremes, segment.mass(), substitute(up_to, index, step), at_least, stairs, course)
+    stairs = StepIndex(step, x, margin, first, last)
+    return MarginComponent(*part.extremes, segment.mass(), substitute(up_to, index, step), at_least, stairs, branch)

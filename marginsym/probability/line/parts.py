@@ -105,7 +105,7 @@ class Weights:
 
 
 @dataclass(frozen=True)
-class Parts:
+class WeightedLaws:
     """Laws of one feature, each with its probability. It remembers what has been worked out on their weights."""
 
     laws: tuple[LineLaw, ...]
@@ -179,7 +179,7 @@ def _reaches(stretch: Segment, point: Expr, side: int) -> bool:
 class OfTheParts:
     """A statistic that is a `formula` in the weights of the parts."""
 
-    parts: Parts
+    parts: WeightedLaws
     formula: Expr
 
     @property

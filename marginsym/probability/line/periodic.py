@@ -15,7 +15,7 @@ from marginsym.exact.solving.periods import period_of, repeats, settled, shifted
 from marginsym.exact.solving.pieces import Undefined, value_at
 from marginsym.exact.solving.roots import zeros
 from marginsym.probability.line.damped import steady_factors
-from marginsym.probability.line.joint import Posed, Regression
+from marginsym.probability.line.joint import PosedLine, Regression
 from marginsym.probability.line.segment import LENGTH, Counting, Measure, Repeated
 
 # Each residue class becomes a segment of its own.
@@ -25,7 +25,7 @@ _MOST_RESIDUES = 60
 class _Tail(NamedTuple):
     """The model on the far part of a tail, which begins at `start`."""
 
-    posed: Posed
+    posed: PosedLine
     start: Expr
     period: Expr
     damped: bool
@@ -34,7 +34,9 @@ class _Tail(NamedTuple):
         return Repeated(self.period, first, last, self.damped)
 
 
-def periodic_parts(posed: Posed, threshold: Expr, low: Expr, high: Expr) -> Iterator[tuple[Posed, Expr, Expr, Measure]]:
+def periodic_parts(
+    posed: PosedLine, threshold: Expr, low: Expr, high: Expr
+) -> Iterator[tuple[PosedLine, Expr, Expr, Measure]]:
     """An interval as a middle part and, where eta's sign repeats on a tail, one period of that tail."""
     ends = ((low, -1), (high, 1))
     left, right = (_tail(posed, threshold, low, high, way) if is_infinite(end) else None for end, way in ends)
@@ -51,7 +53,7 @@ def periodic_parts(posed: Posed, threshold: Expr, low: Expr, high: Expr) -> Iter
         yield right.posed, stop, stop + right.period, right.repeated(S.Zero, oo)
 
 
-def _tail(posed: Posed, threshold: Expr, low: Expr, high: Expr, way: int) -> _Tail | None:
+def _tail(posed: PosedLine, threshold: Expr, low: Expr, high: Expr, way: int) -> _Tail | None:
     """The tail in one direction, if the sign of eta minus the threshold comes to repeat there."""
     x = posed.x
     if not isinstance(posed, Regression) or period_of(posed.eta, x) is None:

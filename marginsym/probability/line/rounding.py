@@ -14,7 +14,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import DefiniteIntegral, integral_between
 from marginsym.exact.signs.sign import compare, floor_of, is_infinite, sign
 from marginsym.exact.solving.pieces import value_at
-from marginsym.laws.data import Atom, LineLaw, Part, sorted_out
+from marginsym.laws.data import Atom, LawPart, LineLaw, sorted_out
 from marginsym.laws.discrete import run
 from marginsym.probability.line.joint import Regression
 from marginsym.probability.line.segment import LENGTH, POINT, Segment
@@ -41,7 +41,7 @@ class Rounding:
         parts = (part for segment in segments for part in self._masses(segment))
         return Regression(self.formula, LineLaw(self.index, *sorted_out(parts)))
 
-    def _masses(self, segment: Segment) -> Iterator[Part]:
+    def _masses(self, segment: Segment) -> Iterator[LawPart]:
         low, high = segment.low, segment.high
         if segment.measure is POINT:
             yield Atom(value_at(self.node, self.x, low), segment.density)

@@ -60,7 +60,7 @@ class Length(Measure):
 
 
 @dataclass(frozen=True)
-class Point(Measure):
+class PointMeasure(Measure):
     """One atom. Both ends of its segment are that point, and its formulas are constants."""
 
     def total(self, f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:
@@ -148,7 +148,7 @@ def is_short(first: Expr, last: Expr, limit: int) -> bool:
     return bool(first.is_Integer and last.is_Integer and last - first < limit)
 
 
-LENGTH, POINT = Length(), Point()
+LENGTH, POINT = Length(), PointMeasure()
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ from marginsym.probability.line.segment import LENGTH, POINT, Counting, Repeated
 from marginsym.sympy_internals import raw_node
 
 # An interval or a point: its ends, and whether each is left out.
-Span = tuple[Expr, Expr, bool, bool]
+Ends = tuple[Expr, Expr, bool, bool]
 
 # A longer run of integers reads better as a range.
 _LISTED_INTEGERS = 12
@@ -114,7 +114,7 @@ def _condition(excess: Expr, operator: str) -> Boolean:
 
 def as_set(x: Symbol, segments: Sequence[Segment], junctions: Sequence[Junction] = ()) -> Set:
     """The union of some open segments and the points of some junctions."""
-    spans: dict[object, list[Span]] = {LENGTH: []}
+    spans: dict[object, list[Ends]] = {LENGTH: []}
     for segment in segments:
         if not segment.is_lattice:
             is_open = segment.measure is not POINT
@@ -135,9 +135,9 @@ def as_set(x: Symbol, segments: Sequence[Segment], junctions: Sequence[Junction]
     return build.union([*(build.interval(*span) for span in plain if span[0] != span[1]), singles, *endless, *runs])
 
 
-def _merged(spans: Iterable[Span]) -> list[Span]:
+def _merged(spans: Iterable[Ends]) -> list[Ends]:
     """Disjoint spans in order, with those that touch joined."""
-    found: list[Span] = []
+    found: list[Ends] = []
     for low, high, low_open, high_open in sorted(spans, key=lambda span: (by_value(span[0]), span[2])):
         if found and not (found[-1][3] and low_open) and compare(found[-1][1], low) == 0:
             start, stop, start_open, _ = found.pop()
@@ -147,7 +147,7 @@ def _merged(spans: Iterable[Span]) -> list[Span]:
     return found
 
 
-def _repeated(x: Symbol, measure: Repeated, spans: list[Span], plain: list[Span]) -> Iterator[Set]:
+def _repeated(x: Symbol, measure: Repeated, spans: list[Ends], plain: list[Ends]) -> Iterator[Set]:
     """The shifts of some spans of one period. If they fill a tail, that is added to `plain`."""
     period = measure.period
     start, stop = spans[0][0], spans[-1][1]
@@ -168,7 +168,7 @@ def _repeated(x: Symbol, measure: Repeated, spans: list[Span], plain: list[Span]
     yield ConditionSet(x, Or(*conditions), reach)
 
 
-def _progressions(points: list[Expr], measure: Repeated, plain: list[Span]) -> Iterator[_Progression]:
+def _progressions(points: list[Expr], measure: Repeated, plain: list[Ends]) -> Iterator[_Progression]:
     """The shifts of some points. A point of `plain` that continues one is moved into it."""
     step = measure.period / len(points)
     if any(compare(point, points[0] + index * step) for index, point in enumerate(points)):
@@ -195,7 +195,7 @@ def _as_images(progressions: list[_Progression]) -> Iterator[Set]:
         yield progression(start, step, both_ways)
 
 
-def _runs(segments: list[Segment], plain: list[Span]) -> Iterator[Set]:
+def _runs(segments: list[Segment], plain: list[Ends]) -> Iterator[Set]:
     """Runs of integers as ranges. They take in the single points next to them, and give short ones to `plain`."""
     singles = {span[0] for span in plain if span[0] == span[1]}
     found = []

@@ -17,7 +17,7 @@ from marginsym.exact.solving.periods import period_of
 from marginsym.exact.solving.pieces import Piece, Undefined, overlaid, pieces
 from marginsym.exact.solving.witness import negative_parts
 from marginsym.laws.data import LineLaw, Spread
-from marginsym.probability.line.joint import Posed, Regression
+from marginsym.probability.line.joint import PosedLine, Regression
 from marginsym.probability.line.periodic import periodic_parts, residue_classes
 from marginsym.probability.line.segment import POINT, Counting, Segment, is_short
 
@@ -25,7 +25,7 @@ from marginsym.probability.line.segment import POINT, Counting, Segment, is_shor
 _SHORT_RUN = 300
 
 
-def stretches(posed: Posed, threshold: Expr) -> list[Segment]:
+def stretches(posed: PosedLine, threshold: Expr) -> list[Segment]:
     """The continuous segments from left to right, and then the discrete ones. None has its sign yet."""
     atoms = ascending(atom.point for law in posed.laws for atom in law.atoms)
     try:
@@ -54,7 +54,7 @@ def density_pieces(law: LineLaw, spread: Spread) -> list[Piece[Expr]]:
     return [Piece(a, b, S.Zero if is_zero_throughout(density, x, a, b) else density) for a, b, density in parts]
 
 
-def _continuous(posed: Posed, threshold: Expr, atoms: list[Expr]) -> Iterator[Segment]:
+def _continuous(posed: PosedLine, threshold: Expr, atoms: list[Expr]) -> Iterator[Segment]:
     """The stretches of the densities, which are cut at the atoms too."""
     owners = [index for index, law in enumerate(posed.laws) for _ in law.spreads]
     layers = [density_pieces(law, spread) for law in posed.laws for spread in law.spreads]
@@ -80,7 +80,7 @@ def _on_the_whole_line(parts: list[Piece[Expr]]) -> list[Piece[Expr]]:
     return [*before, *parts, *after]
 
 
-def _discrete(posed: Posed, atoms: list[Expr]) -> Iterator[Segment]:
+def _discrete(posed: PosedLine, atoms: list[Expr]) -> Iterator[Segment]:
     lattices = [lattice for law in posed.laws for lattice in law.lattices]
     written = any(own.lattices for law in posed.laws for own in law.unproved)
     singles = list(atoms)
@@ -98,7 +98,7 @@ def _discrete(posed: Posed, atoms: list[Expr]) -> Iterator[Segment]:
             yield Segment(posed.x, point, point, posed.atom(point, masses), POINT)
 
 
-def _cycles(posed: Posed, masses: list[Expr]) -> Iterator[tuple[Posed, list[Expr], Counting]]:
+def _cycles(posed: PosedLine, masses: list[Expr]) -> Iterator[tuple[PosedLine, list[Expr], Counting]]:
     """The model and its masses on each class of integers that has any mass."""
     eta = posed.eta if isinstance(posed, Regression) else S.Zero
     for (own, *own_masses), measure in residue_classes(Tuple(eta, *masses), posed.x, Counting()):
@@ -115,7 +115,7 @@ def _zeros_among(masses: list[Expr], x: Symbol, low: Expr, high: Expr, measure: 
 
 
 def _runs(
-    posed: Posed, low: Expr, high: Expr, masses: Sequence[Expr], measure: Counting, singles: list[Expr]
+    posed: PosedLine, low: Expr, high: Expr, masses: Sequence[Expr], measure: Counting, singles: list[Expr]
 ) -> Iterator[Segment]:
     """The long runs of integers on which eta is analytic. The integers between them are added to `singles`."""
     first, last = measure.indices(low, high)

@@ -112,7 +112,7 @@ def _space(sources: Sequence[Source]) -> Domain:
     return whole_space(x for block in sources[0].blocks for x in features_of(block))
 
 
-class Case(NamedTuple):
+class EtaCase(NamedTuple):
     """Eta as a quotient in lowest terms, whose `bottom` is never negative where the case holds."""
 
     top: Expr
@@ -121,7 +121,7 @@ class Case(NamedTuple):
     where: Boolean
 
 
-def by_patches(sources: Sequence[Source], label: int = 1) -> list[Case]:
+def by_patches(sources: Sequence[Source], label: int = 1) -> list[EtaCase]:
     """Eta on each closed patch. On an edge the first case that holds decides, so eta has its limit from that patch.
 
     Patches with both classes come first, then those with more terms, and then those that were written as closed.
@@ -142,7 +142,7 @@ def by_patches(sources: Sequence[Source], label: int = 1) -> list[Case]:
             rows.append((rank, _quotient(tidy(share), patch), where))
     rows.sort(key=lambda row: row[0], reverse=True)
     return [
-        Case(top, bottom, has_value, build.connected(Or, (row[2] for row in same)))
+        EtaCase(top, bottom, has_value, build.connected(Or, (row[2] for row in same)))
         for (top, bottom, has_value), same in groupby(rows, key=lambda row: row[1])
     ]
 

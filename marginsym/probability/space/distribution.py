@@ -48,7 +48,7 @@ from marginsym.probability.space.joint import Source, by_finite_features, featur
 from marginsym.probability.space.means import or_in_the_plane, source_mean
 from marginsym.probability.space.patches import is_surely_null
 from marginsym.probability.space.plane import SourceMean, bound_on
-from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.posed import PosedSpace
 from marginsym.probability.space.pushforward import law_of
 from marginsym.probability.space.quadratic import ODDS, mean_in_the_odds
 from marginsym.probability.space.regions.closure import closed, without_strays
@@ -75,7 +75,7 @@ def distribution_of(
         return StratifiedDistribution(features, own)
     if len(features) > 1:
         kind = DistributionWithCounts if counts_of(sources) else SpaceDistribution
-        return kind(Posed(features, tuple(sources), S.NaN, taken, labels), parts)
+        return kind(PosedSpace(features, tuple(sources), S.NaN, taken, labels), parts)
     by_part = {source.label or 0: source for source in sources}
     laws = [by_part[part].blocks[0] if part in by_part else LineLaw(*features) for part in range(parts)]
     masses = [by_part[part].weight if part in by_part else S.Zero for part in range(parts)]
@@ -85,7 +85,7 @@ def distribution_of(
 class SpaceDistribution(Distribution):
     """Features without a finite one among them. Means are iterated integrals, in as few variables as can be found."""
 
-    def __init__(self, posed: Posed, parts: int) -> None:
+    def __init__(self, posed: PosedSpace, parts: int) -> None:
         self.posed, self.features, self.parts = posed, posed.features, parts
 
     @cached_property
@@ -158,7 +158,9 @@ class SpaceDistribution(Distribution):
 
         return or_in_the_plane(iterate, terms, posed, bound)
 
-    def _under(self, f: Expr, conditions: list[Boolean], source: Source, posed: Posed, bounded: bool) -> Iterable[Mean]:
+    def _under(
+        self, f: Expr, conditions: list[Boolean], source: Source, posed: PosedSpace, bounded: bool
+    ) -> Iterable[Mean]:
         return _means(f, conditions, source, posed, bounded)
 
     def condition_of(self, rule: Basic) -> Basic:
@@ -210,7 +212,7 @@ class SpaceDistribution(Distribution):
             raise InvalidInput(f"there is no value at {brief(point)}, where {gap}") from None
 
 
-def _means(f: Expr, conditions: list[Boolean], source: Source, posed: Posed, bounded: bool) -> Iterator[Mean]:
+def _means(f: Expr, conditions: list[Boolean], source: Source, posed: PosedSpace, bounded: bool) -> Iterator[Mean]:
     """Means under one source that add up to that of `f` where the conditions hold, times the source's weight."""
     if not conditions and len(variables_of([f], posed.features)) > _MOST_JOINED_FEATURES:
         terms = Add.make_args(expand(f))
@@ -231,7 +233,7 @@ def _where_all_hold(*values: Expr) -> Expr:
     return values[-1] if all(values[:-1]) else S.Zero
 
 
-def _by_one_statistic(f: Expr, conditions: list[Boolean], source: Source, posed: Posed) -> Mean:
+def _by_one_statistic(f: Expr, conditions: list[Boolean], source: Source, posed: PosedSpace) -> Mean:
     """On the line, a mean may be infinite."""
     found = statistic_of(Tuple(f, *conditions), posed.features, posed.fresh()[0])
     if found is None:
@@ -247,7 +249,9 @@ class DistributionWithCounts(SpaceDistribution):
         # An edge may have mass.
         return list(And.make_args(condition))
 
-    def _under(self, f: Expr, conditions: list[Boolean], source: Source, posed: Posed, bounded: bool) -> Iterable[Mean]:
+    def _under(
+        self, f: Expr, conditions: list[Boolean], source: Source, posed: PosedSpace, bounded: bool
+    ) -> Iterable[Mean]:
         if not bounded:
             # Fubini's theorem needs a finite mean of |f|. Without one, only a formula of one sign has a mean.
             terms = Add.make_args(expand(f))

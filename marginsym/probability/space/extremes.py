@@ -21,7 +21,7 @@ from marginsym.probability.line.extremes import extremes_between
 from marginsym.probability.space.algebra.formulas import linear_form, variables_of
 from marginsym.probability.space.algebra.statistic import Statistic, statistic_of
 from marginsym.probability.space.patches import field_of
-from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.posed import PosedSpace
 from marginsym.probability.space.pushforward import law_of
 from marginsym.probability.space.regions.domains import narrowed, positive, whole_space
 from marginsym.probability.space.regions.integrals import cylinders
@@ -30,7 +30,7 @@ from marginsym.probability.space.regions.integrals import cylinders
 _MOST_VARIABLES = 5
 
 
-def extremes_in_space(f: Expr, posed: Posed) -> list[Expr]:
+def extremes_in_space(f: Expr, posed: PosedSpace) -> list[Expr]:
     """As `Distribution.extremes`, for a formula in the features alone."""
     if not involves(f, posed.features):
         return [f]
@@ -39,12 +39,12 @@ def extremes_in_space(f: Expr, posed: Posed) -> list[Expr]:
     return first_answer([*on_a_line, partial(_by_patches, f, posed)])
 
 
-def _by_one_statistic(found: Statistic, posed: Posed) -> list[Expr]:
+def _by_one_statistic(found: Statistic, posed: PosedSpace) -> list[Expr]:
     laws = (law_of(found.inner, source.blocks, found.symbol).law for source in posed.sources)
     return [extreme.value for law in laws for extreme in LineDistribution([law]).extremes(found.outer)]
 
 
-def _by_patches(f: Expr, posed: Posed) -> list[Expr]:
+def _by_patches(f: Expr, posed: PosedSpace) -> list[Expr]:
     found: list[Expr] = []
     for patch in field_of(f, posed.sources, posed.features, Cut()).patches:
         formula, edges, variables = _in_linear_forms(patch.eta, patch.constraints, posed.features)

@@ -17,7 +17,7 @@ from marginsym.probability.distribution import Mean
 from marginsym.probability.space.algebra.formulas import variables_of
 from marginsym.probability.space.joint import as_gaussian, marginal
 from marginsym.probability.space.plane import SourceMean, has_digits, mean_in_the_plane, plane_of
-from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.posed import PosedSpace
 from marginsym.probability.space.quadratic import mean_of_a_step_function
 from marginsym.probability.space.regions.improper import ImproperDoubleIntegral
 from marginsym.probability.space.regions.integrals import integral, total
@@ -32,7 +32,7 @@ _SEARCH_STEPS, _HOPEFUL_SEARCH_STEPS = 10_000, 36_000
 _LONGEST_INTEGRAL = 600
 
 
-def source_mean(mean: SourceMean, posed: Posed) -> Mean:
+def source_mean(mean: SourceMean, posed: PosedSpace) -> Mean:
     """Times the source's weight, by iterated integration or by the law of a quadratic form."""
     source, layers, _ = mean
 
@@ -62,7 +62,7 @@ def source_mean(mean: SourceMean, posed: Posed) -> Mean:
 
 
 def or_in_the_plane(
-    iterate: Callable[[], Mean], terms: Sequence[SourceMean], posed: Posed, bound: Callable[[], Expr | None]
+    iterate: Callable[[], Mean], terms: Sequence[SourceMean], posed: PosedSpace, bound: Callable[[], Expr | None]
 ) -> Mean:
     """What `iterate` gives for the sum of the terms or, if that is hard to find or to use, one double integral.
 

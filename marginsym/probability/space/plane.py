@@ -24,7 +24,7 @@ from marginsym.probability.margin_law import LEVEL
 from marginsym.probability.space.algebra.formulas import variables_of
 from marginsym.probability.space.joint import Source, Written, domains, features_of, marginal
 from marginsym.probability.space.patches import analytic
-from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.posed import PosedSpace
 from marginsym.probability.space.regions.domains import (
     Box,
     Domain,
@@ -48,7 +48,7 @@ class SourceMean(NamedTuple):
     integrand: Callable[..., Expr]
 
 
-def plane_of(terms: Sequence[SourceMean], posed: Posed) -> list[Symbol] | None:
+def plane_of(terms: Sequence[SourceMean], posed: PosedSpace) -> list[Symbol] | None:
     """The two features that the means depend on, if there are just two."""
     used = set(variables_of((layer for term in terms for layer in term.layers), posed.features))
     used |= {x for term in terms for block in marginal(term.source.blocks, used) for x in features_of(block)}

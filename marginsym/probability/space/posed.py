@@ -19,7 +19,7 @@ _LETTERS = "zwvrs"
 
 
 @dataclass(frozen=True)
-class Posed:
+class PosedSpace:
     """`taken` holds the names of the parameters and features, which a statistic must not have.
 
     Without `labels`, the classes are the two that eta is about.
@@ -57,7 +57,7 @@ class Posed:
             names.append(unused(_LETTERS, self.taken.union(names)))
         return [Letter(name, "statistic") for name in names]
 
-    def about(self, *exprs: Basic) -> Posed:
+    def about(self, *exprs: Basic) -> PosedSpace:
         """The same model without the blocks of features that neither eta nor the expressions hold."""
         used = set(self.features).intersection(symbols_of(self.eta).union(*map(symbols_of, exprs))) or {
             self.features[0]

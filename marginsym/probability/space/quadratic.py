@@ -44,7 +44,7 @@ from marginsym.probability.space.algebra.statistic import statistic_of
 from marginsym.probability.space.classes import likelihoods
 from marginsym.probability.space.joint import Source
 from marginsym.probability.space.normal_forms import normal_quadratic
-from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.posed import PosedSpace
 from marginsym.steps import Block, step
 
 # The odds of the second class, eta/(1 - eta).
@@ -68,7 +68,7 @@ def mass_between(form: NormalQuadratic, low: Expr, high: Expr) -> Expr:
 
 
 def mean_of_a_step_function(
-    layers: Sequence[Basic], integrand: Callable[..., Expr], source: Source, posed: Posed
+    layers: Sequence[Basic], integrand: Callable[..., Expr], source: Source, posed: PosedSpace
 ) -> Mean:
     """The mean under a source of `integrand`, which is given the formula or truth value of each layer."""
     statistic = statistic_of(Tuple(*layers), posed.features, z := posed.fresh()[0])
@@ -109,7 +109,7 @@ class _LogOdds(NamedTuple):
         return tidy(self.prior * self.scale**power * mass), form
 
 
-def mean_in_the_odds(f: Expr, posed: Posed) -> Mean:
+def mean_in_the_odds(f: Expr, posed: PosedSpace) -> Mean:
     """The mean of a formula in ODDS, for two normal classes: a closed form, and at most one integral.
 
     With the class weights w₀ and w₁, it is the integral of w₀·(1 + ODDS)·f. That must be a sum of powers of the odds,
@@ -137,7 +137,7 @@ def mean_in_the_odds(f: Expr, posed: Posed) -> Mean:
     return Mean(tidy(Add(*closed)) + mass * integral, steps=(_told(odds, (u,)),))
 
 
-def _log_odds(posed: Posed) -> _LogOdds:
+def _log_odds(posed: PosedSpace) -> _LogOdds:
     if [source.label for source in posed.sources] == [0, 1]:
         zero, one = likelihoods(posed.sources)
         scale, exponent = split_exponential(one / zero)

@@ -45,11 +45,11 @@ from marginsym.probability.line.support import density_pieces
 from marginsym.probability.space.algebra.exponentials import split_exponential
 from marginsym.probability.space.algebra.formulas import Point, comparison, is_meromorphic, linear_form
 from marginsym.probability.space.algebra.statistic import statistic_of
-from marginsym.probability.space.classes import Case
+from marginsym.probability.space.classes import EtaCase
 from marginsym.probability.space.conditions import Polyhedra, without_cases
 from marginsym.probability.space.joint import BlockLaw, Written, domains, features_of, mixed_domains, normal_law
 from marginsym.probability.space.patches import analytic, is_surely_null
-from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.posed import PosedSpace
 from marginsym.probability.space.regions.closure import WEAK, closed, is_convex, without_strays
 from marginsym.probability.space.regions.domains import (
     Box,
@@ -73,7 +73,7 @@ def points_where(condition: Boolean, features: Sequence[Symbol], base: Set | Non
     return raw_node(ConditionSet, Tuple(*features), condition, base)
 
 
-def in_support(condition: Boolean, posed: Posed) -> Set:
+def in_support(condition: Boolean, posed: PosedSpace) -> Set:
     """The sides of a box make the base set, and any other edges join the condition."""
     options = [[_support(block) for block in part.blocks] for part in posed.sources]
     boxes = [{x: span for box, _ in parts for x, span in box.items()} for parts in options]
@@ -85,7 +85,7 @@ def in_support(condition: Boolean, posed: Posed) -> Set:
     return points_where(_in_one_of(condition, list(whole), posed.features), posed.features)
 
 
-def shortest_in_support(condition: Boolean, posed: Posed) -> Set:
+def shortest_in_support(condition: Boolean, posed: PosedSpace) -> Set:
     """As `in_support`, with the condition solved for its one statistic, or else without what is redundant in it."""
     found = in_support(without_cases(condition), posed)
     if not isinstance(found, ConditionSet):
@@ -94,7 +94,7 @@ def shortest_in_support(condition: Boolean, posed: Posed) -> Set:
     return points_where(polyhedra.shortest(_by_one_statistic(found.condition, posed)), posed.features, found.base_set)
 
 
-def _by_one_statistic(condition: Boolean, posed: Posed) -> Boolean:
+def _by_one_statistic(condition: Boolean, posed: PosedSpace) -> Boolean:
     """Comparisons of one polynomial with numbers, as intervals of it."""
     if not symbols_of(condition) <= set(posed.features):
         return condition
@@ -107,7 +107,7 @@ def _by_one_statistic(condition: Boolean, posed: Posed) -> Boolean:
     return lifted(LineDistribution([normal_law(z, S.Zero, S.One)]).region(statistic.outer), statistic.inner)
 
 
-def where_polyhedra_meet(regions: Sequence[Boolean], posed: Posed) -> Set:
+def where_polyhedra_meet(regions: Sequence[Boolean], posed: PosedSpace) -> Set:
     """The points that lie beside two regions with volume, for regions that are unions of polyhedra."""
     polyhedra, solids = Polyhedra(posed.features), []
     for region in regions:
@@ -140,7 +140,7 @@ def _in_one_of(condition: Boolean, regions: Sequence[Boolean], features: Sequenc
     return And(condition, Or(*regions))
 
 
-def has_no_solution(equation: Boolean, posed: Posed) -> bool:
+def has_no_solution(equation: Boolean, posed: PosedSpace) -> bool:
     """True if an equation between entire functions is proved to hold nowhere in the support."""
     if not (equation.is_Equality and is_entire(gap := equation.lhs - equation.rhs)):
         return False
@@ -168,7 +168,7 @@ def _support(block: BlockLaw) -> tuple[dict[Symbol, Set], Boolean]:
     return {x: build.interval(*span) for x, span in box.items()}, And(region, without_strays(region, box))
 
 
-def has_strays(posed: Posed) -> bool:
+def has_strays(posed: PosedSpace) -> bool:
     """Whether the weak inequalities of some written law hold at a point with no mass near it."""
     regions = (_weak_region(block) for part in posed.sources for block in part.blocks if isinstance(block, Written))
     return any(without_strays(region, box) is not S.true for box, region in regions)
@@ -256,7 +256,7 @@ def _with_its_region(likelihood: Expr) -> tuple[Expr, list[Boolean]]:
     return likelihood, []
 
 
-def compared_by_cases(cases: Sequence[Case], operator: str, level: Expr) -> Boolean:
+def compared_by_cases(cases: Sequence[EtaCase], operator: str, level: Expr) -> Boolean:
     """As `compared`, without a division: SymPy would fail at the pole of one case, even at a point of another."""
     found = []
     for index, (top, bottom, has_value, where) in enumerate(cases):

@@ -23,7 +23,7 @@ from marginsym.probability.line.validity import prove_law
 from marginsym.probability.space.algebra.formulas import Point, at, gradient, is_meromorphic, polynomial_terms
 from marginsym.probability.space.joint import BlockLaw, Source, Written, domains, ellipsoid, mixed_domains
 from marginsym.probability.space.patches import analytic
-from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.posed import PosedSpace
 from marginsym.probability.space.regions.domains import Domain, edges_of
 from marginsym.probability.space.regions.integrals import cylinders, mass_of, point_where, total
 from marginsym.probability.space.regions.positivity import find_negative
@@ -71,7 +71,7 @@ def _volume(domain: Domain, block: Written) -> Expr:
     return mass_of(domain).value
 
 
-def check_corners(posed: Posed) -> None:
+def check_corners(posed: PosedSpace) -> None:
     """Most models that leave [0, 1] do so at a corner of their box, or far out, and that is the plainest witness."""
     if symbols_of(posed.eta) <= set(posed.features) and not any(symbols_of(part.weight) for part in posed.sources):
         for domain in mixed_domains(posed.about().sources):
@@ -93,7 +93,7 @@ def _is_plain(eta: Expr, domain: Domain) -> bool:
     )
 
 
-def prove_range(posed: Posed) -> None:
+def prove_range(posed: PosedSpace) -> None:
     for whole in mixed_domains(posed.about().sources):
         for domain, (density,) in analytic([whole.density], whole):
             if density is S.Zero:
@@ -104,13 +104,13 @@ def prove_range(posed: Posed) -> None:
                 raise _out_of_range(posed, point)
 
 
-def _check(posed: Posed, points: Iterable[Point]) -> None:
+def _check(posed: PosedSpace, points: Iterable[Point]) -> None:
     for point in points:
         if sign(value := expand(at(posed.eta, point))) < 0 or compare(value, S.One) > 0:
             raise _out_of_range(posed, point)
 
 
-def _extremes(posed: Posed, domain: Domain) -> list[Point] | None:
+def _extremes(posed: PosedSpace, domain: Domain) -> list[Point] | None:
     """Where eta is least and greatest on a box, if its parameters only shift and scale a polynomial."""
     box, found = domain.ranges, posed.statistic
     if found is None or symbols_of(posed.eta) <= set(box) or polynomial_terms(found.outer, [found.symbol], 1) is None:
@@ -134,7 +134,7 @@ def _extremes(posed: Posed, domain: Domain) -> list[Point] | None:
     return [pick(points, key=lambda point: by_value(at(found.inner, point))) for pick in (min, max)]
 
 
-def _out_of_range(posed: Posed, point: Point) -> InvalidInput:
+def _out_of_range(posed: PosedSpace, point: Point) -> InvalidInput:
     ordered = {x: point[x] for x in posed.features if x in point}
     return InvalidInput(f"eta must be real and lie in [0, 1] on the support, but {_told(posed.eta, ordered)}")
 

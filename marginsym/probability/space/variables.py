@@ -15,7 +15,7 @@ from marginsym.probability.space.algebra.formulas import variables_of
 from marginsym.probability.space.algebra.statistic import Statistic, statistic_of
 from marginsym.probability.space.joint import BlockLaw, Source, Written, domains, features_of, marginal, normal_law
 from marginsym.probability.space.normal_forms import bessel_law, extents, moments
-from marginsym.probability.space.posed import Posed
+from marginsym.probability.space.posed import PosedSpace
 from marginsym.probability.space.pushforward import Derived, has_arcs, has_bessel_functions, law_of, told_law
 from marginsym.probability.space.symmetry import View, with_symmetries
 from marginsym.steps import Letter, step
@@ -23,7 +23,7 @@ from marginsym.steps import Letter, step
 _STANDARD = Letter("xi_1", "standard normal"), Letter("xi_2", "standard normal")
 
 
-def views(layers: list[Basic], source: Source, posed: Posed) -> list[View]:
+def views(layers: list[Basic], source: Source, posed: PosedSpace) -> list[View]:
     """In one statistic, in two linear forms, or else in the features. The most promising comes first."""
     if (found := _Statistics.of(layers, source, posed)) is None:
         return [_in_the_features(layers, source, posed)]
@@ -33,7 +33,7 @@ def views(layers: list[Basic], source: Source, posed: Posed) -> list[View]:
     return [_in_the_features(layers, source, posed), line] if has_bessel_functions(derived.law) else [line]
 
 
-def view_for_levels(layer: Expr, source: Source, posed: Posed) -> View:
+def view_for_levels(layer: Expr, source: Source, posed: PosedSpace) -> View:
     """For the law of a formula that is known to have no statistic with an elementary density."""
     found = _Statistics.of([layer], source, posed)
     if found is not None and (derived := found.bessel_law()) is not None:
@@ -41,11 +41,11 @@ def view_for_levels(layer: Expr, source: Source, posed: Posed) -> View:
     return _in_the_features([layer], source, posed, levels=True)
 
 
-def _blocks(layers: list[Basic], source: Source, posed: Posed) -> tuple[BlockLaw, ...]:
+def _blocks(layers: list[Basic], source: Source, posed: PosedSpace) -> tuple[BlockLaw, ...]:
     return marginal(source.blocks, variables_of(layers, posed.features) or posed.features[:1])
 
 
-def _in_the_features(layers: list[Basic], source: Source, posed: Posed, levels: bool = False) -> View:
+def _in_the_features(layers: list[Basic], source: Source, posed: PosedSpace, levels: bool = False) -> View:
     return with_symmetries(View(layers, domains(_blocks(layers, source, posed))), set(map(Symbol, posed.taken)), levels)
 
 
@@ -61,7 +61,7 @@ class _Statistics:
     taken: frozenset[str]
 
     @staticmethod
-    def of(layers: list[Basic], source: Source, posed: Posed) -> _Statistics | None:
+    def of(layers: list[Basic], source: Source, posed: PosedSpace) -> _Statistics | None:
         if len(variables_of(layers, posed.features)) < 2:
             return None
         of_eta, *names = posed.fresh()

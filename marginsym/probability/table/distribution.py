@@ -32,7 +32,7 @@ class Tabulated(Function):
     """A function on a table, as its value at each `position`. One that was not given is nan."""
 
 
-class Point(NamedTuple):
+class TablePoint(NamedTuple):
     """A point of the support: as the user names it, as numbers if it has any, and each part's packed weight there.
 
     Its `position` counts the rows of probability 0 too.
@@ -53,7 +53,7 @@ class TableDistribution(Distribution):
     """`as_set` makes a region of some of the points' values."""
 
     def __init__(
-        self, features: tuple[Symbol, ...], points: Sequence[Point], as_set: Callable[[list[Any]], Region]
+        self, features: tuple[Symbol, ...], points: Sequence[TablePoint], as_set: Callable[[list[Any]], Region]
     ) -> None:
         self.features, self.points, self.as_set = features, points, as_set
         self.parts = len(points[0].weights)

@@ -20,7 +20,7 @@ from marginsym.sympy_internals import raw_node, side_by_side
 
 # A rational as an fmpq, or any other SymPy value.
 Value = Any
-Formula = Callable[[Sequence[Value]], Value]
+RowFunction = Callable[[Sequence[Value]], Value]
 
 _UNUSED = Dummy()
 
@@ -43,7 +43,7 @@ def total(values: Iterable[Value]) -> Expr:
     return Add(from_fmpq(rationals[0]), *others)
 
 
-def compiled(node: Basic, symbols: Sequence[Symbol], verbatim: bool = False) -> Formula:
+def compiled(node: Basic, symbols: Sequence[Symbol], verbatim: bool = False) -> RowFunction:
     """The function of the symbols' packed values. It raises `Undefined` where the formula has no real value.
 
     With `verbatim`, the caller knows that it has one, and roots and logarithms are written down as they come.
@@ -54,7 +54,7 @@ def compiled(node: Basic, symbols: Sequence[Symbol], verbatim: bool = False) -> 
     return lambda point: program.run([*point, *constants], lambda part: opaque[part](point))
 
 
-def _opaque(node: Basic, symbols: Sequence[Symbol], verbatim: bool) -> Formula:
+def _opaque(node: Basic, symbols: Sequence[Symbol], verbatim: bool) -> RowFunction:
     """Cases, of which only the one that applies is evaluated, or a node into which the values are put."""
     if isinstance(node, Piecewise):
         return _by_cases([[compiled(part, symbols, verbatim) for part in pair.args] for pair in node.args])
@@ -67,7 +67,7 @@ def _is_arithmetic(node: Basic) -> bool:
     return node.is_Add or node.is_Mul or node.is_Pow
 
 
-def _by_cases(rows: list[list[Formula]]) -> Formula:
+def _by_cases(rows: list[list[RowFunction]]) -> RowFunction:
     def choose(point: Sequence[Value]) -> Value:
         for formula, condition in rows:
             if condition(point) is S.true:

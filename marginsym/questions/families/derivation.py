@@ -24,7 +24,7 @@ from marginsym.steps import Block, Role, Step, passages, step
 from marginsym.steps.accounts import Account, supposing
 
 _LONGEST_REPEATED = 30
-Narrator = Callable[[Cell], Iterable[Block]]
+CellSteps = Callable[[Cell], Iterable[Block]]
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class _Case:
 
 
 def case_by_case(
-    outcomes: Sequence[tuple[Cell, object]], setting: Narrator, working: Narrator, ending: Step | None
+    outcomes: Sequence[tuple[Cell, object]], setting: CellSteps, working: CellSteps, ending: Step | None
 ) -> Iterator[Block]:
     """What holds throughout is said once. Then one case is worked out for each different answer."""
     answers = groups(outcomes, same_answer, doubtful=True)
@@ -74,7 +74,7 @@ def case_by_case(
     yield last.that(Role.SUMS_UP_CASES)
 
 
-def _accounts(cell: Cell, setting: Account | None, working: Narrator) -> dict[Cell, Account]:
+def _accounts(cell: Cell, setting: Account | None, working: CellSteps) -> dict[Cell, Account]:
     """The account of each part of the cell. A boundary case has no `setting`."""
     if setting is not None:
         return {part: setting + account for part, account in _narrated(cell, working).items()}
@@ -121,13 +121,13 @@ def _typical(cells: Sequence[Cell]) -> list[Cell]:
     return [cell for cell in cells if equations(cell) == fewest]
 
 
-def _narrated(cell: Cell, narrator: Narrator) -> dict[Cell, Account]:
+def _narrated(cell: Cell, narrator: CellSteps) -> dict[Cell, Account]:
     """Steps may need signs that the answer did not, and so cut the cell further."""
     found = explore([cell], lambda part: passages(narrator(part)))
     return {part: account for part, account in found if not isinstance(account, InvalidInput)}
 
 
-def _throughout(cell: Cell, narrator: Narrator) -> Account:
+def _throughout(cell: Cell, narrator: CellSteps) -> Account:
     """The passages that all the typical parts of the cell share."""
     found = _narrated(cell, narrator)
     return _shared([found[part] for part in _typical([*found])])

@@ -23,13 +23,13 @@ from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO
 from marginsym.problems.instance import Instance
 from marginsym.questions.question import question
 from marginsym.questions.roc.curve import MAX_INTERLEAVED_ATOMS, curve_of
-from marginsym.questions.roc.parts import Arc, Chord, Leg, Polyline, Quadratic, Rates, T
-from marginsym.questions.roc.steps import Narrator
+from marginsym.questions.roc.parts import Arc, Chord, Leg, Polyline, PositiveRates, Quadratic, T
+from marginsym.questions.roc.steps import RocNarrator
 from marginsym.steps import Block, Maths, Worked, joined, maths, step
 from marginsym.steps.letters import Letter, Phi, PhiInverse, unused
 from marginsym.steps.phrases import chain
 
-FALSE_POSITIVES = Rates(S.One, S.Zero)
+FALSE_POSITIVES = PositiveRates(S.One, S.Zero)
 _U = Dummy("u", positive=True)
 # With more terms, a reader skips the sum.
 _MOST_TERMS_SHOWN = 8
@@ -39,7 +39,7 @@ class _Row(NamedTuple):
     """The curve as a formula in _U, up to the point `stop`. On an arc, `point` is T as such a formula."""
 
     formula: Expr
-    stop: Rates
+    stop: PositiveRates
     point: Expr | None = None
 
 
@@ -58,7 +58,7 @@ def roc(instance: Instance, u: Expr) -> Worked[Expr]:
     found = curve.result.reaching(FALSE_POSITIVES, u, last=True)
 
     def steps() -> Iterator[Block]:
-        words = Narrator(instance)
+        words = RocNarrator(instance)
         if law := words.law_for_normal_classes():
             yield from (*law, *_binormal(words, u, found.rates.true))
         else:
@@ -67,7 +67,7 @@ def roc(instance: Instance, u: Expr) -> Worked[Expr]:
     return Worked(found.rates.true, steps)
 
 
-def _binormal(words: Narrator, u: Expr, value: Expr) -> Iterator[Block]:
+def _binormal(words: RocNarrator, u: Expr, value: Expr) -> Iterator[Block]:
     """From the law of the log ratio of normal classes."""
     yield words.rates()
     yield words.step(
@@ -95,7 +95,7 @@ def roc_formula(instance: Instance, u: Symbol) -> Worked[Expr]:
     value = _in_cases(rows, start, u)
 
     def steps() -> Iterator[Block]:
-        words = Narrator(instance)
+        words = RocNarrator(instance)
         if law := words.law_for_normal_classes():
             yield from (*law, *_binormal(words, u, value))
             return
@@ -149,7 +149,7 @@ def _is_special(rate: Expr) -> bool:
     return any(T in symbols_of(node) and not isinstance(node, exp) for node in rate.atoms(Sum, Function))
 
 
-def _in_cases(rows: list[_Row], start: Rates, u: Symbol) -> Expr:
+def _in_cases(rows: list[_Row], start: PositiveRates, u: Symbol) -> Expr:
     """With a case of its own for each end at which SymPy would not find the value of the formula."""
     ends = []
     for formula, point in [(rows[0].formula, start), *((row.formula, row.stop) for row in rows)]:
@@ -168,7 +168,7 @@ def auc(instance: Instance) -> Worked[Expr]:
     value = tidy(Add(*(area for area, _ in areas)))
 
     def steps() -> Iterator[Block]:
-        words, name = Narrator(instance), maths('"AUC"')
+        words, name = RocNarrator(instance), maths('"AUC"')
         if law := words.law_for_normal_classes():
             yield from law
             yield words.step(

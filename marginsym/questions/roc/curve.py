@@ -29,14 +29,14 @@ from marginsym.questions.roc.parts import (
     Chord,
     CurvePart,
     CurvePoint,
+    FallingRatio,
     Leg,
-    Monotone,
     Polyline,
-    Rates,
+    PositiveRates,
     T,
 )
 from marginsym.questions.roc.ratio import ratio_parts
-from marginsym.questions.roc.steps import Narrator
+from marginsym.questions.roc.steps import RocNarrator
 from marginsym.steps import Block, Worked
 
 # Atoms that must be listed because other parts have ratios between theirs. Each is a corner, with long exact sums.
@@ -49,11 +49,11 @@ _LEVEL = Dummy("level", positive=True)
 
 
 @dataclass(frozen=True)
-class Curve:
+class RocPath:
     legs: Sequence[Leg]
     population: Population
 
-    def reaching(self, weights: Rates, target: Expr, *, last: bool) -> CurvePoint:
+    def reaching(self, weights: PositiveRates, target: Expr, *, last: bool) -> CurvePoint:
         """The first or the last point at which a sum of the rates, with weights that are not negative, is `target`.
 
         The sum must take that value. At a corner, the point is on the leg before it or, if `last`, on the one after.
@@ -93,14 +93,14 @@ class Curve:
         return otherwise
 
 
-def curve_of(instance: Instance) -> Worked[Curve]:
+def curve_of(instance: Instance) -> Worked[RocPath]:
     """The steps give the likelihood ratio."""
     instance.require_two_labels()
     population = instance.population
     for label, prior in zip(population.labels, population.priors, strict=True):
         if not sign(prior):
             raise InvalidInput(f"the label {brief(repr(label))} has probability 0, so its class has no law")
-    found = ratio_parts(population, Rates(*population.priors))
+    found = ratio_parts(population, PositiveRates(*population.priors))
     parts = list(_in_order(_without_interleaving(found.result)))
     corners = [NOTHING]
     for part in parts[:-1]:
@@ -108,10 +108,10 @@ def curve_of(instance: Instance) -> Worked[Curve]:
     legs = [Leg(part, *ends) for part, ends in zip(parts, pairwise([*corners, EVERYTHING]), strict=True)]
 
     def told() -> Iterator[Block]:
-        yield from Narrator(instance).lemma(any(not isinstance(part, Arc) for part in parts))
+        yield from RocNarrator(instance).lemma(any(not isinstance(part, Arc) for part in parts))
         yield from found.steps()
 
-    return Worked(Curve(legs, population), told)
+    return Worked(RocPath(legs, population), told)
 
 
 def _overlap(first: CurvePart, second: CurvePart) -> bool:
@@ -158,8 +158,8 @@ def _in_order(parts: list[CurvePart]) -> Iterator[CurvePart]:
             yield _joined([part for part in group if isinstance(part, Arc)])
 
 
-def _total(masses: Sequence[Rates]) -> Rates:
-    return Rates(*(tidy(Add(*column)) for column in zip(*masses, strict=True)))
+def _total(masses: Sequence[PositiveRates]) -> PositiveRates:
+    return PositiveRates(*(tidy(Add(*column)) for column in zip(*masses, strict=True)))
 
 
 def _cut(arc: Arc, levels: Sequence[Expr]) -> Iterator[Arc]:
@@ -234,16 +234,16 @@ def _recognised(branch: Branch, level: Expr) -> Expr | None:
         return None
 
 
-def _at_an_infinite_end(leg: Leg, weights: Rates, target: Expr) -> CurvePoint | None:
+def _at_an_infinite_end(leg: Leg, weights: PositiveRates, target: Expr) -> CurvePoint | None:
     part = leg.part
-    assert isinstance(part, Monotone)
+    assert isinstance(part, FallingRatio)
     for end, ratio, rates in ((part.near, part.top, leg.start), (part.far, part.bottom, leg.stop)):
         if is_infinite(end) and not compare(rates.weighted(weights), target):
             return CurvePoint(leg, ratio, S.Zero, rates)
     return None
 
 
-def _among_atoms(leg: Leg, run: Polyline, weights: Rates, target: Expr, last: bool) -> Leg:
+def _among_atoms(leg: Leg, run: Polyline, weights: PositiveRates, target: Expr, last: bool) -> Leg:
     """The leg of the one atom that `reaching` needs, by doubling a stride and then by bisection."""
     way, reached = run.way, leg.start.weighted(weights) + run.passed.weighted(weights)
     if has_parameters(reached - target, T):

@@ -17,10 +17,10 @@ from marginsym.probability.line.distribution import LineDistribution
 from marginsym.problems.instance import Instance
 from marginsym.questions.question import question
 from marginsym.questions.roc.area import FALSE_POSITIVES
-from marginsym.questions.roc.curve import Curve, curve_of
-from marginsym.questions.roc.parts import EVERYTHING, NOTHING, Arc, Chord, CurvePoint, Rates, T
+from marginsym.questions.roc.curve import RocPath, curve_of
+from marginsym.questions.roc.parts import EVERYTHING, NOTHING, Arc, Chord, CurvePoint, PositiveRates, T
 from marginsym.questions.roc.ratio import ratio_is
-from marginsym.questions.roc.steps import FALSE, TRUE, Narrator
+from marginsym.questions.roc.steps import FALSE, TRUE, RocNarrator
 from marginsym.steps import Block, Evaluated, Fields, Letter, Maths, Worked, maths, step
 from marginsym.steps.phrases import chain, times
 
@@ -76,7 +76,7 @@ def neyman_pearson(instance: Instance, level: Expr) -> Worked[NeymanPearsonTest]
     test = NeymanPearsonTest(found.cut, _region(instance.population, found, ">"), found.share, found.rates.true)
 
     def steps() -> Iterator[Block]:
-        words = Narrator(instance)
+        words = RocNarrator(instance)
         yield from (*curve.steps(), *words.up_to(curve.result.legs, found))
         yield from words.at_a_level(found, level, maths('"power"'))
         yield words.step(
@@ -98,7 +98,7 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
     instance.require_labels_as_actions()
     losses = instance.losses
     (right0, missed), (alarm, right1) = (losses.rows[losses.actions.index(label)] for label in losses.labels)
-    extra = Rates(alarm - right0, missed - right1)
+    extra = PositiveRates(alarm - right0, missed - right1)
     if min(map(sign, extra)) <= 0:
         raise Unsupported("the minimax rule needs each label to be the cheaper action in its own class")
     curve = curve_of(instance)
@@ -112,7 +112,7 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
     rule = MinimaxRule(prior, risk, _region(instance.population, found, ">="), found.share)
 
     def steps() -> Iterator[Block]:
-        words = Narrator(instance)
+        words = RocNarrator(instance)
         if end is not None:
             yield step(
                 "No rule costs less than ${risk}$ in class ${worse}$, and always predicting ${worse}$ costs no more "
@@ -148,7 +148,7 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
     return Worked(rule, steps)
 
 
-def _at_an_end(curve: Curve, never: int, always: int) -> CurvePoint | None:
+def _at_an_end(curve: RocPath, never: int, always: int) -> CurvePoint | None:
     """From the signs of the first class's cost less the second's, if the second label is never or always predicted."""
     if never >= 0:
         return CurvePoint(curve.legs[0], S.Infinity, S.Zero, NOTHING)

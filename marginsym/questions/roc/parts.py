@@ -18,26 +18,26 @@ T = Letter("t", "threshold", real=True)
 RATIO, LOG_RATIO = maths('"LR"'), maths('ln "LR"')
 
 
-class Rates(NamedTuple):
+class PositiveRates(NamedTuple):
     """The probability of one set in the first class and in the second: its false-positive and true-positive rates."""
 
     false: Expr
     true: Expr
 
-    def plus(self, other: Rates, times: Expr = S.One) -> Rates:
-        return Rates(tidy(self.false + times * other.false), tidy(self.true + times * other.true))
+    def plus(self, other: PositiveRates, times: Expr = S.One) -> PositiveRates:
+        return PositiveRates(tidy(self.false + times * other.false), tidy(self.true + times * other.true))
 
-    def minus(self, other: Rates) -> Rates:
+    def minus(self, other: PositiveRates) -> PositiveRates:
         return self.plus(other, S.NegativeOne)
 
-    def at(self, point: Expr) -> Rates:
-        return Rates(*(tidy(substitute(rate, T, point)) for rate in self))
+    def at(self, point: Expr) -> PositiveRates:
+        return PositiveRates(*(tidy(substitute(rate, T, point)) for rate in self))
 
-    def weighted(self, weights: Rates) -> Expr:
+    def weighted(self, weights: PositiveRates) -> Expr:
         return weights.false * self.false + weights.true * self.true
 
 
-NOTHING, EVERYTHING = Rates(S.Zero, S.Zero), Rates(S.One, S.One)
+NOTHING, EVERYTHING = PositiveRates(S.Zero, S.Zero), PositiveRates(S.One, S.One)
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Chord:
     """A set on which Λ is constant, and may be infinite. `places` are the values and conditions that describe it."""
 
     ratio: Expr
-    mass: Rates
+    mass: PositiveRates
     places: tuple[object, ...] = ()
 
     @property
@@ -58,7 +58,7 @@ class Chord:
 
 
 @dataclass(frozen=True)
-class Monotone:
+class FallingRatio:
     """As the statistic `x` moves from `near` to `far`, in the direction `way`, Λ falls strictly from `top` to `bottom`.
 
     `ratio` is Λ at x = T, and `passed` is the mass from `near` up to T. Finite features may be `given`.
@@ -71,8 +71,8 @@ class Monotone:
     top: Expr
     bottom: Expr
     ratio: Expr
-    passed: Rates
-    mass: Rates
+    passed: PositiveRates
+    mass: PositiveRates
     given: Given | None = field(default=None, kw_only=True)
 
     @property
@@ -86,7 +86,7 @@ class Monotone:
 
 
 @dataclass(frozen=True)
-class Arc(Monotone):
+class Arc(FallingRatio):
     """An open interval with a density. If it is made of several, `sides` has each, with its own point at T."""
 
     sides: tuple[tuple[Arc, Expr], ...] = ()
@@ -105,14 +105,14 @@ class Quadratic(Arc):
 
 
 @dataclass(frozen=True)
-class Polyline(Monotone):
+class Polyline(FallingRatio):
     """The integers T from `near` to `far`, at each of which `x` has the value `place` and the mass `atom`.
 
     `passed` counts the atom at T.
     """
 
     place: Expr
-    atom: Rates
+    atom: PositiveRates
 
     def chord(self, index: Expr) -> Chord:
         ratio, place = (tidy(substitute(formula, T, index)) for formula in (self.ratio, self.place))
@@ -135,8 +135,8 @@ class Leg(NamedTuple):
     """A part in its place on the curve."""
 
     part: CurvePart
-    start: Rates
-    stop: Rates
+    start: PositiveRates
+    stop: PositiveRates
 
 
 class CurvePoint(NamedTuple):
@@ -148,6 +148,6 @@ class CurvePoint(NamedTuple):
     leg: Leg
     cut: Expr
     share: Expr
-    rates: Rates
+    rates: PositiveRates
     point: Expr | None = None
     run: Leg | None = None

@@ -37,8 +37,8 @@ from marginsym.questions.roc.parts import (
     Chord,
     CurvePart,
     Polyline,
+    PositiveRates,
     Quadratic,
-    Rates,
     T,
 )
 from marginsym.steps import Given, Worked
@@ -59,7 +59,7 @@ def ratio_is(population: Population, relation: str, cut: Expr) -> Condition:
     return build.relation(one - odds * zero, relation, S.Zero)
 
 
-def ratio_parts(population: Population, priors: Rates) -> Worked[list[CurvePart]]:
+def ratio_parts(population: Population, priors: PositiveRates) -> Worked[list[CurvePart]]:
     """Each class's weight is divided by its entry in `priors`. The steps give Λ."""
     distribution = population.distribution
     if isinstance(distribution, TableDistribution):
@@ -87,13 +87,13 @@ def _of_a_quadratic(forms: list[NormalQuadratic]) -> Worked[list[CurvePart]]:
     from marginsym.probability.space.quadratic import range_ends
 
     least, *_, most = range_ends(forms[0])
-    passed = Rates(*(1 - QuadraticCDF(*form, T) for form in forms))
+    passed = PositiveRates(*(1 - QuadraticCDF(*form, T) for form in forms))
     arc = Quadratic(LOG_RATIO, most, least, -1, exp(most), exp(least), exp(T), passed, EVERYTHING, forms=tuple(forms))
     return Worked([arc], lambda: [steps.quadratic(forms[0].polynomial)])
 
 
-def _of_strata(strata: list[tuple[Given, Expr, Population]], priors: Rates) -> Worked[list[CurvePart]]:
-    found = [(given, ratio_parts(own, Rates(*(p / mass for p in priors)))) for given, mass, own in strata]
+def _of_strata(strata: list[tuple[Given, Expr, Population]], priors: PositiveRates) -> Worked[list[CurvePart]]:
+    found = [(given, ratio_parts(own, PositiveRates(*(p / mass for p in priors)))) for given, mass, own in strata]
     parts = [
         replace(part, places=()) if isinstance(part, Chord) else replace(part, given=given)
         for given, worked in found
@@ -102,7 +102,7 @@ def _of_strata(strata: list[tuple[Given, Expr, Population]], priors: Rates) -> W
     return Worked(parts, lambda: chain(*(steps.in_a_stratum(given, worked.steps()) for given, worked in found)))
 
 
-def _chords(mass: Rates, *places: object) -> Iterator[Chord]:
+def _chords(mass: PositiveRates, *places: object) -> Iterator[Chord]:
     """None if the set is null."""
     if sign(mass.false):
         yield Chord(tidy(mass.true / mass.false), mass, places)
@@ -110,14 +110,14 @@ def _chords(mass: Rates, *places: object) -> Iterator[Chord]:
         yield Chord(S.Infinity, mass, places)
 
 
-def _of_a_table(table: TableDistribution, population: Population, priors: Rates) -> Iterator[Chord]:
+def _of_a_table(table: TableDistribution, population: Population, priors: PositiveRates) -> Iterator[Chord]:
     for point, value in zip(table.points, table.values(population.posterior(1)), strict=True):
         mass, eta = unpacked(point.mass), unpacked(value)
         weights = (mass * (1 - eta), mass * eta) if population.formulas else map(unpacked, point.weights)
-        yield from _chords(Rates(*(tidy(w / p) for w, p in zip(weights, priors, strict=True))), point.value)
+        yield from _chords(PositiveRates(*(tidy(w / p) for w, p in zip(weights, priors, strict=True))), point.value)
 
 
-def _on_the_line(line: LineDistribution, population: Population, priors: Rates) -> Worked[list[CurvePart]]:
+def _on_the_line(line: LineDistribution, population: Population, priors: PositiveRates) -> Worked[list[CurvePart]]:
     parts: list[CurvePart] = []
     formulas = []
     for stretch in stretches(line.statistic(population.posterior(1)), S.Zero):
@@ -126,9 +126,9 @@ def _on_the_line(line: LineDistribution, population: Population, priors: Rates) 
         shares = (1 - stretch.eta, stretch.eta) if population.formulas else stretch.weights
         assert shares is not None
         scale = stretch.density if population.formulas else S.One
-        densities = Rates(*(share * scale / prior for share, prior in zip(shares, priors, strict=True)))
+        densities = PositiveRates(*(share * scale / prior for share, prior in zip(shares, priors, strict=True)))
         if stretch.measure is POINT:
-            parts += _chords(Rates(*map(tidy, densities)), stretch.low)
+            parts += _chords(PositiveRates(*map(tidy, densities)), stretch.low)
             continue
         ratio = S.Infinity if shares[0] == 0 else cancelled_ratio(densities.true / densities.false, line.x)
         formulas.append((ratio, stretch))
@@ -136,7 +136,7 @@ def _on_the_line(line: LineDistribution, population: Population, priors: Rates) 
     return Worked(parts, lambda: steps.ratio_on_the_line(formulas))
 
 
-def _of_a_stretch(stretch: Segment, ratio: Expr, densities: Rates) -> Iterator[CurvePart]:
+def _of_a_stretch(stretch: Segment, ratio: Expr, densities: PositiveRates) -> Iterator[CurvePart]:
     x, low, high = stretch.x, stretch.low, stretch.high
     if isinstance(stretch.measure, Counting) and is_short(*stretch.measure.indices(low, high), MAX_LISTED_ATOMS):
         yield from _listed(stretch, densities)
@@ -159,29 +159,29 @@ def _of_a_stretch(stretch: Segment, ratio: Expr, densities: Rates) -> Iterator[C
             yield _polyline(segment, segment.measure, branch, densities)
 
 
-def _at(densities: Rates, x: Symbol, point: Expr) -> Rates:
-    return Rates(*(tidy(substitute(density, x, point)) for density in densities))
+def _at(densities: PositiveRates, x: Symbol, point: Expr) -> PositiveRates:
+    return PositiveRates(*(tidy(substitute(density, x, point)) for density in densities))
 
 
-def _mass(segment: Segment, densities: Rates) -> Rates:
-    return Rates(*(S.Zero if density == 0 else tidy(segment.total(density)) for density in densities))
+def _mass(segment: Segment, densities: PositiveRates) -> PositiveRates:
+    return PositiveRates(*(S.Zero if density == 0 else tidy(segment.total(density)) for density in densities))
 
 
-def _listed(segment: Segment, densities: Rates) -> Iterator[Chord]:
+def _listed(segment: Segment, densities: PositiveRates) -> Iterator[Chord]:
     assert isinstance(segment.measure, Counting)
     first, last = segment.measure.indices(segment.low, segment.high)
     for point in map(segment.measure.place, map(S, range(first, last + 1))):
         yield from _chords(_at(densities, segment.x, point), point)
 
 
-def _arc(segment: Segment, branch: Branch, densities: Rates) -> Arc:
+def _arc(segment: Segment, branch: Branch, densities: PositiveRates) -> Arc:
     x, span, way = segment.x, (segment.low, segment.high), -branch.direction
     (near, far), (top, bottom) = span[::way], (branch.start, branch.stop)[::way]
-    passed = Rates(*(tidy(integral_between(density, x, *span, *(near, T)[::way])) for density in densities))
+    passed = PositiveRates(*(tidy(integral_between(density, x, *span, *(near, T)[::way])) for density in densities))
     return Arc(x, near, far, way, top, bottom, substitute(branch.function, x, T), passed, _mass(segment, densities))
 
 
-def _polyline(segment: Segment, measure: Counting, branch: Branch, densities: Rates) -> Polyline:
+def _polyline(segment: Segment, measure: Counting, branch: Branch, densities: PositiveRates) -> Polyline:
     x, way, place = segment.x, -branch.direction, measure.place(T)
     near, far = measure.indices(segment.low, segment.high)[::way]
     if symbols_of(near) or symbols_of(far):
@@ -191,21 +191,21 @@ def _polyline(segment: Segment, measure: Counting, branch: Branch, densities: Ra
     top, bottom = (limit if is_infinite(end) else tidy(substitute(ratio, T, end)) for end, limit in ends)
     j = Dummy("j", integer=True)
     sums = (summation(substitute(density, x, measure.place(x)), x, *(near, j)[::way]) for density in densities)
-    passed = Rates(*(substitute(total, j, T) for total in sums))
+    passed = PositiveRates(*(substitute(total, j, T) for total in sums))
     mass = _mass(segment, densities)
     return Polyline(x, near, far, way, top, bottom, ratio, passed, mass, place, _at(densities, x, place))
 
 
-def _by_levels(population: Population, priors: Rates) -> Iterator[CurvePart]:
+def _by_levels(population: Population, priors: PositiveRates) -> Iterator[CurvePart]:
     """For any distribution: the mass above each level of Λ, whose jumps are its atoms."""
     level = Dummy("c")
     zero, one = population.weights
 
-    def mass(*where: Condition) -> Rates:
+    def mass(*where: Condition) -> PositiveRates:
         means = (population.mass(shares, *where).value for shares in ((S.One, S.Zero), (S.Zero, S.One)))
-        return Rates(*(tidy(mean / prior) for mean, prior in zip(means, priors, strict=True)))
+        return PositiveRates(*(tidy(mean / prior) for mean, prior in zip(means, priors, strict=True)))
 
-    def beside(relation: str, cut: Expr) -> Rates:
+    def beside(relation: str, cut: Expr) -> PositiveRates:
         if is_infinite(cut):
             return mass(build.relation(zero, "<=", S.Zero))
         return mass(build.relation(one * priors.false - cut * priors.true * zero, relation, S.Zero))
@@ -218,7 +218,7 @@ def _by_levels(population: Population, priors: Rates) -> Iterator[CurvePart]:
             start = stop = above
         yield from _chords(start.minus(reached))
         if start is not stop:
-            passed = Rates(*(substitute(rate, level, T) for rate in above)).minus(start)
+            passed = PositiveRates(*(substitute(rate, level, T) for rate in above)).minus(start)
             yield Arc(RATIO, high, low, -1, high, low, T, passed, stop.minus(start))
         reached = stop
     yield from _chords(beside("<=", S.Zero))

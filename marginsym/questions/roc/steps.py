@@ -12,7 +12,18 @@ from marginsym.exact.calculus import substitute
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.probability.line.segment import Segment
 from marginsym.problems.instance import Instance
-from marginsym.questions.roc.parts import LOG_RATIO, NOTHING, RATIO, Arc, Chord, CurvePoint, Leg, Polyline, Rates, T
+from marginsym.questions.roc.parts import (
+    LOG_RATIO,
+    NOTHING,
+    RATIO,
+    Arc,
+    Chord,
+    CurvePoint,
+    Leg,
+    Polyline,
+    PositiveRates,
+    T,
+)
 from marginsym.steps import Block, Cases, Evaluated, Given, Maths, Step, Table, joined, maths, step
 from marginsym.steps.letters import random
 from marginsym.steps.phrases import between, chain
@@ -45,7 +56,7 @@ def in_a_stratum(given: Given, blocks: Iterable[Block]) -> Iterator[Block]:
             yield replace(block, given=given)
 
 
-class Narrator:
+class RocNarrator:
     """Its steps may name the labels `zero` and `one`, the rates `false` and `true`, the `ratio` and `t`."""
 
     def __init__(self, instance: Instance) -> None:
@@ -87,7 +98,7 @@ class Narrator:
             else:
                 yield from (block for leg in run for block in self._along(leg))
 
-    def _corners(self, chords: Sequence[tuple[Chord, Rates]]) -> Iterator[Block]:
+    def _corners(self, chords: Sequence[tuple[Chord, PositiveRates]]) -> Iterator[Block]:
         if len(chords) == 1:
             [(chord, stop)] = chords
             text = "The set where ${ratio} = {value}$ has the probability ${a}$ in class ${zero}$, and ${b}$ in class "
@@ -188,6 +199,6 @@ def _taken(part: Arc | Polyline, x: object, point: Expr) -> Maths:
     return found if part.given is None else maths('({given} " and " {found})', given=part.given, found=found)
 
 
-def _both(rates: Rates) -> Maths:
+def _both(rates: PositiveRates) -> Maths:
     u, v = map(Evaluated, rates)
     return maths('{false} = {u} " and " {true} = {v}', false=FALSE, true=TRUE, u=u, v=v)

@@ -12,7 +12,7 @@ from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import known_sign
 from marginsym.exact.solving.monotone import sign_chart
 from marginsym.probability.margin_law import LEVEL
-from marginsym.questions.bands import Band, Curve
+from marginsym.questions.bands import Band, ContinuousComponent
 from marginsym.questions.supremum.effort import is_solvable
 from marginsym.questions.supremum.elasticity import has_no_zero, log_derivative
 
@@ -34,19 +34,19 @@ def curvature(band: Band, alpha: Expr) -> int | None:
         return None
 
 
-def _of_one_curve(curve: Curve, band: Band, alpha: Expr) -> int | None:
+def _of_one_curve(curve: ContinuousComponent, band: Band, alpha: Expr) -> int | None:
     """The direction of the curve's own dF/ds, which is its density over the slope of margin**alpha."""
-    course, x, margin = curve.course, curve.course.x, curve.course.margin
+    branch, x, margin = curve.branch, curve.branch.x, curve.branch.margin
     # With parameters, the places at which it enters and leaves the band would only add cases.
-    is_whole = has_parameters(margin + course.density, x, band.low, band.high)
-    ends = (course.near, course.far) if is_whole else (tidy(curve.point(band.low)), tidy(curve.point(band.high)))
+    is_whole = has_parameters(margin + branch.density, x, band.low, band.high)
+    ends = (branch.near, branch.far) if is_whole else (tidy(curve.point(band.low)), tidy(curve.point(band.high)))
     growth = (
-        log_derivative(course.density, x)
+        log_derivative(branch.density, x)
         - log_derivative(derivative(margin, x), x)
         + (1 - alpha) * log_derivative(margin, x)
     )
-    way = _one_sign(growth, x, *ends[:: course.way]) if has_no_zero(course) else None
-    return way and way * course.way
+    way = _one_sign(growth, x, *ends[:: branch.way]) if has_no_zero(branch) else None
+    return way and way * branch.way
 
 
 def _one_sign(f: Expr, x: Symbol, low: Expr, high: Expr) -> int | None:

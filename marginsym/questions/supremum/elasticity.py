@@ -15,7 +15,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import inside, sign
 from marginsym.exact.solving.monotone import Branch, sign_chart
-from marginsym.probability.margin_law import Course
+from marginsym.probability.margin_law import MonotoneBranch
 from marginsym.questions.bands import Band
 from marginsym.questions.paths import Path
 from marginsym.questions.supremum.effort import is_short, is_solvable, is_worth_charting
@@ -40,7 +40,7 @@ def elasticity_branches(band: Band, path: Path) -> list[Branch] | None:
         return None
     rate = factored(rate)
     rate_elasticity = tidy(log_derivative(rate, x) * path.level / derivative(path.level, x))
-    if not is_worth_charting(rate_elasticity, x) or not any(has_no_zero(curve.course) for curve in band.curves):
+    if not is_worth_charting(rate_elasticity, x) or not any(has_no_zero(curve.branch) for curve in band.curves):
         return None
     elasticity = min(tidy(rate) / path.mass, tidy(rate / path.mass), key=size)
     return _branches(elasticity, path, _chart_from_the_rate(path, rate, rate_elasticity))
@@ -101,6 +101,6 @@ def log_derivative(f: Expr, x: Symbol) -> Expr:
     return sum((power * derivative(factor, x) / factor for factor, power in parts), S.Zero)
 
 
-def has_no_zero(course: Course) -> bool:
+def has_no_zero(branch: MonotoneBranch) -> bool:
     """Whether the density is positive all along a curve."""
-    return len(sign_chart(course.density, course.x, *(course.near, course.far)[:: course.way])) == 1
+    return len(sign_chart(branch.density, branch.x, *(branch.near, branch.far)[:: branch.way])) == 1

@@ -29,12 +29,12 @@ from marginsym.probability.statistic import SmallMargins
 from marginsym.questions.bands import Band
 from marginsym.questions.supremum.curvature import curvature
 from marginsym.questions.supremum.peaks import Peak, highest, slope_between, upper_hull
-from marginsym.questions.supremum.search import Search
+from marginsym.questions.supremum.search import PeakSearch
 from marginsym.questions.supremum.search.record import Record
 from marginsym.questions.supremum.stationary import quickly_solved_peaks, solved_peaks
 
 # The first so many terms of F at 0.
-Expansion = Callable[[int], SmallMargins]
+SmallMarginTerms = Callable[[int], SmallMargins]
 
 
 class Curvature(NamedTuple):
@@ -60,7 +60,7 @@ class Candidates(NamedTuple):
     methods: dict[Expr, Method | Curvature]
 
 
-def supremum(law: Sequence[Band], alpha: Expr, small: Expansion, bits: int | None = None) -> Candidates:
+def supremum(law: Sequence[Band], alpha: Expr, small: SmallMarginTerms, bits: int | None = None) -> Candidates:
     """By the first term of F, the ratio must stay bounded at 0. With `bits`, the best may fall short by 2**-bits."""
     breakpoints = [Peak(band.low, band.at_low) for band in law[1:]]
     peaks = [*_limit_at_zero(alpha, small), *breakpoints]
@@ -80,7 +80,7 @@ def supremum(law: Sequence[Band], alpha: Expr, small: Expansion, bits: int | Non
     return Candidates(peaks, unbounded or highest([peak for peak in rivals if peak not in beaten], alpha), methods)
 
 
-def _limit_at_zero(alpha: Expr, small: Expansion) -> list[Peak]:
+def _limit_at_zero(alpha: Expr, small: SmallMarginTerms) -> list[Peak]:
     """Nothing if there is a gap, or if F has no leading term."""
     first = small(1)
     if not (first.terms and first.sharp):
@@ -90,8 +90,8 @@ def _limit_at_zero(alpha: Expr, small: Expansion) -> list[Peak]:
 
 
 def parameters_of(band: Band) -> frozenset[Symbol]:
-    courses = [curve.course for curve in band.curves] + [run.course for run in band.runs]
-    own = ((symbols_of(course.margin) | symbols_of(course.density)) - {course.x} for course in courses)
+    branches = [curve.branch for curve in band.curves] + [run.branch for run in band.runs]
+    own = ((symbols_of(branch.margin) | symbols_of(branch.density)) - {branch.x} for branch in branches)
     return (symbols_of(band.formula) - {LEVEL}).union(symbols_of(band.low), symbols_of(band.high), *own)
 
 
@@ -114,7 +114,7 @@ def _is_a_positive_power(term: Expr) -> bool:
 
 
 def _for_numbers(
-    bands: list[Band], peaks: list[Peak], alpha: Expr, small: Expansion, bits: int | None = None
+    bands: list[Band], peaks: list[Peak], alpha: Expr, small: SmallMarginTerms, bits: int | None = None
 ) -> tuple[Record, list[Band]]:
     """The given peaks with those inside the bands, and the bands in which a search may have left some out."""
     hard = []
@@ -126,7 +126,7 @@ def _for_numbers(
     record = Record(peaks, alpha, bits)
     if not hard:
         return record, []
-    search = Search(hard, record, lambda: small(2).terms)
+    search = PeakSearch(hard, record, lambda: small(2).terms)
     smooth = search.through_the_jumps()
     try:
         search.along_the_slopes(smooth)
@@ -140,7 +140,7 @@ def _for_numbers(
 
 
 def _for_symbols(
-    bands: list[Band], peaks: list[Peak], alpha: Expr, small: Expansion, methods: dict[Expr, Method | Curvature]
+    bands: list[Band], peaks: list[Peak], alpha: Expr, small: SmallMarginTerms, methods: dict[Expr, Method | Curvature]
 ) -> list[Peak]:
     """The given peaks, less those that are proved lower than a neighbour, with those inside the bands.
 
@@ -167,7 +167,9 @@ def _with_inner_peaks(peaks: list[Peak], band: Band, inner: list[Peak]) -> list[
     return [*(peak for peak in peaks if not (tops_the_ends and _lies_on(band, peak))), *inner]
 
 
-def _by_curvature(band: Band, peaks: list[Peak], alpha: Expr, small: Expansion) -> tuple[list[Peak], Curvature] | None:
+def _by_curvature(
+    band: Band, peaks: list[Peak], alpha: Expr, small: SmallMarginTerms
+) -> tuple[list[Peak], Curvature] | None:
     """The peaks that are still needed, if the curvature of F in s = t**alpha shows that the band has none inside.
 
     Where F is convex, F/s is largest at an end. From 0 on, it rises while F is convex, and falls while F is concave.
@@ -195,7 +197,7 @@ def _lies_on(band: Band, end: Peak) -> bool:
     return end.level == band.low or (end.level == band.high and known_sign(tidy(end.mass - band.top)) == 0)
 
 
-def _contenders(bands: list[Band], breakpoints: list[Peak], small: Expansion) -> list[Band]:
+def _contenders(bands: list[Band], breakpoints: list[Peak], small: SmallMarginTerms) -> list[Band]:
     """The bands inside which the ratio may beat every breakpoint, for some alpha up to the exponent of F.
 
     In the plane of (log t, log F), the ratio is constant on lines of slope alpha. So a point wins only if it lies above
@@ -224,7 +226,7 @@ def _contenders(bands: list[Band], breakpoints: list[Peak], small: Expansion) ->
     return list(filter(may_win, bands))
 
 
-def _may_beat(band: Band, corner: Peak, alpha: Expr, small: Expansion) -> bool:
+def _may_beat(band: Band, corner: Peak, alpha: Expr, small: SmallMarginTerms) -> bool:
     at_zero = _limit_at_zero(alpha, small) if band.low is S.Zero else []
     try:
         peaks = _for_numbers([band], [*at_zero, corner], alpha, small)[0].peaks

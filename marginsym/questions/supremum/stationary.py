@@ -99,8 +99,8 @@ def _peaks(band: Band, path: Path, maxima: Maxima, alpha: Expr) -> list[Peak]:
         indices += [below, below + 1]
     peaks = [peak_at(path, index) for index in dict.fromkeys(indices)]
     if band.low is S.Zero:
-        course = band.runs[0].course
-        peaks.append(Peak(S.Zero, tidy(limit(path.mass / path.level**alpha, path.x, course.near, course.way))))
+        branch = band.runs[0].branch
+        peaks.append(Peak(S.Zero, tidy(limit(path.mass / path.level**alpha, path.x, branch.near, branch.way))))
     return peaks
 
 

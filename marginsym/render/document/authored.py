@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
-from marginsym.render.tree.boxes import Glyph, Row
-from marginsym.render.tree.parts import Display, Paragraph, Part, Prose
+from marginsym.render.tree.boxes import Elements, Glyph
+from marginsym.render.tree.parts import Display, DocumentPart, Paragraph, Prose
 
 # A dollar before a digit closes nothing, and opens nothing that ends in a space. So "$5 and $8" are two prices.
 _MATHS = re.compile(
@@ -24,7 +24,7 @@ _PROGRAMMING = re.compile(
 )
 
 
-def authored(text: str) -> list[Part]:
+def authored(text: str) -> list[DocumentPart]:
     """An empty line starts a paragraph."""
     return [part for paragraph in re.split(r"\n\s*\n", text) for part in _paragraph(paragraph)]
 
@@ -34,8 +34,8 @@ def authored_line(text: str) -> Prose:
     return tuple(piece.row if isinstance(piece, Display) else piece for piece in _pieces(text))
 
 
-def _paragraph(text: str) -> Iterator[Part]:
-    pending: list[str | Row] = []
+def _paragraph(text: str) -> Iterator[DocumentPart]:
+    pending: list[str | Elements] = []
     fresh = True
     for piece in (*_pieces(text), None):
         if isinstance(piece, str | tuple):
@@ -48,7 +48,7 @@ def _paragraph(text: str) -> Iterator[Part]:
         pending, fresh = [], False
 
 
-def _pieces(text: str) -> Iterator[str | Row | Display]:
+def _pieces(text: str) -> Iterator[str | Elements | Display]:
     text, position = " ".join(text.split()), 0
     for found in _MATHS.finditer(text):
         yield text[position : found.start()]

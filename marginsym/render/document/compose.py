@@ -17,14 +17,14 @@ from marginsym.render.formulas.names import Roles
 from marginsym.render.formulas.values import ValuePrinter
 from marginsym.render.notation import Notation
 from marginsym.render.tree import boxes
-from marginsym.render.tree.boxes import Glyph, Row
+from marginsym.render.tree.boxes import Elements, Glyph
 from marginsym.render.tree.elision import MOST_ITEMS, abridged
-from marginsym.render.tree.parts import Display, Grid, Paragraph, Part, Prose, Title
+from marginsym.render.tree.parts import Display, DocumentPart, Grid, Paragraph, Prose, Title
 from marginsym.steps import NORMAL, Block, Heading, Role, Step, Table, passages, plays, step
 from marginsym.steps.blocks import ends_a_case, given_in
 
 
-def laid_out(blocks: Sequence[Block], notation: Notation, roles: Roles) -> list[Part]:
+def laid_out(blocks: Sequence[Block], notation: Notation, roles: Roles) -> list[DocumentPart]:
     """The parts of the document. New names are defined after the sentence in which they first come up."""
     kept = at_detail(with_needed_setup(blocks, notation.setup), notation.detail)
     return laid_out_together([kept], notation, roles, names_a_normal_law(blocks))[0]
@@ -36,7 +36,7 @@ def names_a_normal_law(blocks: Iterable[Block]) -> bool:
 
 def laid_out_together(
     sections: Sequence[Sequence[Block]], notation: Notation, roles: Roles, has_a_normal_law: bool
-) -> list[list[Part]]:
+) -> list[list[DocumentPart]]:
     """Every block of each section. They share their letters, and a later one uses what an earlier one has defined."""
     printer = ValuePrinter(notation, list(sections), roles)
     printer.has_a_normal_law = has_a_normal_law
@@ -44,8 +44,8 @@ def laid_out_together(
     return [_section(blocks, printer, glossary) for blocks in sections]
 
 
-def _section(blocks: Sequence[Block], printer: ValuePrinter, glossary: Glossary) -> list[Part]:
-    parts: list[Part] = []
+def _section(blocks: Sequence[Block], printer: ValuePrinter, glossary: Glossary) -> list[DocumentPart]:
+    parts: list[DocumentPart] = []
     after_a_case, given = False, None
     for passage, supposed in _with_suppositions(passages(blocks)):
         printer.supposed = supposed
@@ -75,7 +75,7 @@ def _holds(block: Block) -> Basic:
     return block.values.get("holds", S.true) if isinstance(block, Step) else S.true
 
 
-def _parts(block: Block, printer: ValuePrinter) -> Iterator[Part]:
+def _parts(block: Block, printer: ValuePrinter) -> Iterator[DocumentPart]:
     if isinstance(block, Heading):
         yield Title(read_prose(block.text, block.values, printer))
     elif isinstance(block, Table):
@@ -89,9 +89,9 @@ def _parts(block: Block, printer: ValuePrinter) -> Iterator[Part]:
             yield displayed(printer.formula(block.display, block.values))
 
 
-def _paragraphs(prose: Prose, fresh: bool = False) -> Iterator[Part]:
+def _paragraphs(prose: Prose, fresh: bool = False) -> Iterator[DocumentPart]:
     """Prose, in which a formula that is too big for a line of text becomes a display."""
-    pending: list[str | Row] = []
+    pending: list[str | Elements] = []
     pieces = list(prose)
     for index, piece in enumerate(pieces):
         if isinstance(piece, str) or not needs_a_display(piece):
@@ -106,9 +106,9 @@ def _paragraphs(prose: Prose, fresh: bool = False) -> Iterator[Part]:
     yield Paragraph(tuple(pending), fresh)
 
 
-def _merged(parts: Iterable[Part]) -> list[Part]:
+def _merged(parts: Iterable[DocumentPart]) -> list[DocumentPart]:
     """Sentences that no display separates make one paragraph."""
-    merged: list[Part] = []
+    merged: list[DocumentPart] = []
     for part in parts:
         if isinstance(part, Paragraph):
             if not any(piece.strip() if isinstance(piece, str) else piece for piece in part.prose):
@@ -120,7 +120,7 @@ def _merged(parts: Iterable[Part]) -> list[Part]:
     return merged
 
 
-def _grid(table: Table, printer: ValuePrinter) -> Iterator[Part]:
+def _grid(table: Table, printer: ValuePrinter) -> Iterator[DocumentPart]:
     header = [read_prose(top, {}, printer) if isinstance(top, str) else (printer.row(top),) for top in table.header]
     dots: list[Prose] = [((boxes.DOTS_DOWN,),)] * len(header)
     rows = abridged(table.rows, MOST_ITEMS)

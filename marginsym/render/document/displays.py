@@ -5,20 +5,20 @@ from __future__ import annotations
 import re
 
 from marginsym.render.tree import boxes, widths
-from marginsym.render.tree.boxes import Brace, Glyph, Row
+from marginsym.render.tree.boxes import Brace, Elements, Glyph
 from marginsym.render.tree.fractions import slashed
 from marginsym.render.tree.parts import Display
 
 _QUALIFIER = re.compile(r" (as|for|if|when|where|with|on)\b")
 
 
-def displayed(row: Row) -> Display:
+def displayed(row: Elements) -> Display:
     return Display(boxes.punctuated(_spaced(row)))
 
 
-def _spaced(row: Row) -> Row:
+def _spaced(row: Elements) -> Elements:
     """A display with room before a qualifier, and around "and" and "or"."""
-    result: list[boxes.Box] = []
+    result: list[boxes.Element] = []
     for index, box in enumerate(row):
         qualifies = isinstance(box, Glyph) and box.kind == "words" and _QUALIFIER.match(box.text)
         if qualifies and boxes.has(row[:index], "relation"):
@@ -28,6 +28,6 @@ def _spaced(row: Row) -> Row:
     return tuple(result)
 
 
-def needs_a_display(row: Row) -> bool:
+def needs_a_display(row: Elements) -> bool:
     has_rows = any(isinstance(box, Brace | boxes.Matrix) for box in boxes.walk(row))
     return has_rows or widths.width(slashed(row)) > 0.55 * widths.LINE

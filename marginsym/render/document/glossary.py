@@ -10,7 +10,7 @@ from marginsym.render.formulas.expressions import SPECIAL_LETTERS
 from marginsym.render.formulas.values import AnswerPrinter, ValuePrinter
 from marginsym.render.notation import Notation
 from marginsym.render.tree import boxes
-from marginsym.render.tree.boxes import Row
+from marginsym.render.tree.boxes import Elements
 from marginsym.render.tree.fractions import slashed
 from marginsym.render.tree.parts import Prose
 
@@ -46,7 +46,7 @@ class Glossary:
 def defining_clauses(printer: ValuePrinter) -> list[Prose]:
     """What each new name stands for. The solutions of one equation share a clause."""
     clauses = _equations(printer)
-    groups: dict[tuple[str, Row], list[Definition]] = {}
+    groups: dict[tuple[str, Elements], list[Definition]] = {}
     for definition in printer.new_definitions():
         groups.setdefault((definition.noun, definition.equation), []).append(definition)
     # Roots come first, since they may be the ends of a branch.
@@ -68,7 +68,7 @@ def _equations(printer: ValuePrinter) -> list[Prose]:
     return [(together,)] if needs_a_display(together) else [(equation,) for equation in equations]
 
 
-def with_definitions(value: object, notation: Notation) -> Row:
+def with_definitions(value: object, notation: Notation) -> Elements:
     """A value, followed by what the names in it stand for."""
     printer = AnswerPrinter(notation, value)
     row = printer.row(value) or (boxes.Glyph("∅"),)

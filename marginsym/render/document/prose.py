@@ -6,13 +6,13 @@ from collections.abc import Mapping
 
 from marginsym.render.formulas.tokens import PROSE
 from marginsym.render.formulas.values import ValuePrinter
-from marginsym.render.tree.boxes import Glyph, Row
+from marginsym.render.tree.boxes import Elements, Glyph
 from marginsym.render.tree.parts import Prose
 
 
 def read_prose(text: str, values: Mapping[str, object], printer: ValuePrinter) -> Prose:
     """The text of a step, with its formulas and placeholders as boxes."""
-    pieces: list[str | Row] = []
+    pieces: list[str | Elements] = []
     position = 0
     for found in PROSE.finditer(text):
         pieces.append(text[position : found.start()])
@@ -34,7 +34,7 @@ def _in_prose(value: object, printer: ValuePrinter) -> Prose:
     return as_prose(printer.row(value))
 
 
-def as_prose(row: Row) -> Prose:
+def as_prose(row: Elements) -> Prose:
     """A row that is only words becomes text."""
     box = row[0] if len(row) == 1 else None
     return (box.text,) if isinstance(box, Glyph) and box.kind == "words" else (row,)

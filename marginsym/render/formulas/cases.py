@@ -35,7 +35,7 @@ Fact: TypeAlias = IsolatedRelation | Basic
 
 
 @dataclass(frozen=True)
-class Case:
+class ShownCase:
     """A formula and where it holds. If `otherwise`, that is only where no earlier case does."""
 
     formula: Expr
@@ -65,7 +65,7 @@ def parity(fact: Fact) -> str | None:
     return "odd" if (fact.value == 1) == (fact.sign == "=") else "even"
 
 
-def textbook_cases(piecewise: Piecewise) -> list[Case | None]:
+def textbook_cases(piecewise: Piecewise) -> list[ShownCase | None]:
     """The cases with their own ranges, and None where some of very many are left out.
 
     Nested cases are merged into one list if each then has a range.
@@ -79,9 +79,9 @@ def textbook_cases(piecewise: Piecewise) -> list[Case | None]:
     return _cases(rows)
 
 
-def _cases(rows: list[tuple[Expr, list[Fact]]]) -> list[Case | None]:
+def _cases(rows: list[tuple[Expr, list[Fact]]]) -> list[ShownCase | None]:
     shown = abridged(range(len(rows)), MOST_CASES)
-    cases: list[Case | None] = []
+    cases: list[ShownCase | None] = []
     earlier: list[list[Fact]] = []
     for index, (formula, facts) in enumerate(rows):
         if index in shown:
@@ -104,7 +104,7 @@ def _flattened(piecewise: Piecewise, outer: list[Fact]) -> Iterable[tuple[Expr, 
             yield formula, facts
 
 
-def _case(formula: Expr, own: list[Fact], above: list[list[Fact]]) -> Case:
+def _case(formula: Expr, own: list[Fact], above: list[list[Fact]]) -> ShownCase:
     """The case with what its own condition needs to shut out the conditions above it."""
     facts, open_rows = tightened(own), above[::-1]
     while open_rows:
@@ -120,7 +120,7 @@ def _case(formula: Expr, own: list[Fact], above: list[list[Fact]]) -> Case:
         open_rows = left
     # A last case that would need a list of exceptions is simply "otherwise".
     vague = bool(open_rows) or (not own and len(facts) > 2)
-    return Case(formula, tightened(own) if vague else facts, vague)
+    return ShownCase(formula, tightened(own) if vague else facts, vague)
 
 
 def _excluding(earlier: list[Fact], known: list[Fact]) -> list[Fact] | None:

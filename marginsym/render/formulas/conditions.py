@@ -11,9 +11,9 @@ from marginsym.cells import root_cell
 from marginsym.errors import Unsupported
 from marginsym.render.formulas.cases import (
     MIRROR,
-    Case,
     Fact,
     IsolatedRelation,
+    ShownCase,
     facts_of,
     parity,
     textbook_cases,
@@ -22,7 +22,7 @@ from marginsym.render.formulas.cases import (
 from marginsym.render.formulas.expressions import ExpressionPrinter
 from marginsym.render.formulas.ordering import left_to_right, sort_key
 from marginsym.render.tree import boxes
-from marginsym.render.tree.boxes import Brace, Fenced, Glyph, Row, listed, relation, separated, words
+from marginsym.render.tree.boxes import Brace, Elements, Fenced, Glyph, listed, relation, separated, words
 from marginsym.render.tree.fractions import lightened, snug
 
 
@@ -30,18 +30,18 @@ class ConditionPrinter(ExpressionPrinter):
     # What is known of the parameters wherever the formulas that are now printed are claimed to hold.
     supposed: Basic = S.true
 
-    def _print_BooleanTrue(self, truth: object) -> Row:
+    def _print_BooleanTrue(self, truth: object) -> Elements:
         return words("true" if truth else "false")
 
     _print_BooleanFalse = _print_bool = _print_BooleanTrue
 
-    def _print_Relational(self, condition: Basic) -> Row:
+    def _print_Relational(self, condition: Basic) -> Elements:
         return self._facts(facts_of(condition))
 
-    def _print_And(self, condition: Basic) -> Row:
+    def _print_And(self, condition: Basic) -> Elements:
         return self._facts(tightened(facts_of(condition)))
 
-    def _print_Or(self, condition: Or) -> Row:
+    def _print_Or(self, condition: Or) -> Elements:
         def first_value(part: Basic) -> Basic:
             values = [fact.value for fact in facts_of(part) if isinstance(fact, IsolatedRelation)]
             return values[0] if values else part
@@ -49,18 +49,18 @@ class ConditionPrinter(ExpressionPrinter):
         rows = [self._print(part) for part in left_to_right(condition.args, first_value)]
         return separated(words(" or "), (boxes.bracketed(row) if words(" and ")[0] in row else row for row in rows))
 
-    def _print_Not(self, condition: Basic) -> Row:
+    def _print_Not(self, condition: Basic) -> Elements:
         return words("not ") + boxes.bracketed(self._print(condition.args[0]))
 
-    def _print_BooleanFunction(self, condition: Basic) -> Row:
+    def _print_BooleanFunction(self, condition: Basic) -> Elements:
         return self._print(condition.to_nnf(simplify=False))
 
     _print_ITE = _print_Xor = _print_Implies = _print_Equivalent = _print_BooleanFunction
 
-    def _print_Contains(self, condition: Basic) -> Row:
+    def _print_Contains(self, condition: Basic) -> Elements:
         return (*self._print(condition.args[0]), boxes.IN, *self._print(condition.args[1]))
 
-    def _facts(self, facts: list[Fact]) -> Row:
+    def _facts(self, facts: list[Fact]) -> Elements:
         """A conjunction, in which the bounds on one subject make a chain such as 0 ≤ t < 1/4."""
         bounds: dict[Expr, list[IsolatedRelation]] = {}
         rows = []
@@ -77,7 +77,7 @@ class ConditionPrinter(ExpressionPrinter):
         chains = [chain for subject in subjects for chain in self._chains(bounds[subject])]
         return separated(words(" and "), rows + chains)
 
-    def _chains(self, bounds: list[IsolatedRelation]) -> list[Row]:
+    def _chains(self, bounds: list[IsolatedRelation]) -> list[Elements]:
         subject = self.row(bounds[0].subject)
         sides: dict[str, list[Expr]] = {}
         for bound in bounds:
@@ -92,7 +92,7 @@ class ConditionPrinter(ExpressionPrinter):
             ends = [end for end in ends if end not in (low, high)]
         return [snug(chain) for chain in chains + [(*subject, relation(sign), *value) for sign, value in ends]]
 
-    def _extreme(self, sign: str, values: list[Expr]) -> Row:
+    def _extreme(self, sign: str, values: list[Expr]) -> Elements:
         if len(values) > 1 and self.supposed is not S.true:
             values = _undominated(values, 1 if sign in ">≥" else -1, self.supposed)
         if len(values) == 1:
@@ -100,11 +100,11 @@ class ConditionPrinter(ExpressionPrinter):
         name = Glyph("max" if sign in ">≥" else "min", "function")
         return name, Fenced("{", listed(map(self.row, reversed(values))), "}")
 
-    def _print_Piecewise(self, piecewise: Piecewise) -> Row:
+    def _print_Piecewise(self, piecewise: Piecewise) -> Elements:
         cases = textbook_cases(piecewise)
         return brace([(self._print(case.formula), self._range(case)) if case else None for case in cases])
 
-    def _range(self, case: Case) -> Row:
+    def _range(self, case: ShownCase) -> Elements:
         where = self._facts(case.facts)
         if not case.otherwise:
             return where or words("always")
@@ -121,9 +121,9 @@ def _undominated(values: list[Expr], way: int, supposed: Basic) -> list[Expr]:
     return values
 
 
-def brace(rows: Sequence[tuple[Row, Row] | None]) -> Row:
+def brace(rows: Sequence[tuple[Elements, Elements] | None]) -> Elements:
     """Rows of (formula, condition) with a textbook's commas. None stands for rows that are left out."""
-    lines: list[tuple[Row, Row]] = []
+    lines: list[tuple[Elements, Elements]] = []
     for index, row in enumerate(rows, 1):
         if row is None:
             lines.append(((boxes.DOTS_DOWN,), ()))

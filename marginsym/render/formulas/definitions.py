@@ -19,7 +19,7 @@ from marginsym.render.formulas.numbers import approximately
 from marginsym.render.formulas.ordering import is_variable
 from marginsym.render.formulas.sets import SetPrinter
 from marginsym.render.tree import boxes
-from marginsym.render.tree.boxes import Fenced, Glyph, Row, bracketed, listed, number, scripted
+from marginsym.render.tree.boxes import Elements, Fenced, Glyph, bracketed, listed, number, scripted
 from marginsym.render.tree.fractions import snug
 
 # A higher derivative has its order in brackets.
@@ -30,11 +30,11 @@ _MOST_PRIMES = 3
 class Definition:
     """What a name stands for: the `noun` of `equation`, in `place`. A constant has a `size`."""
 
-    name: Row
+    name: Elements
     noun: str
-    equation: Row
-    place: Row
-    size: Row
+    equation: Elements
+    place: Elements
+    size: Elements
 
 
 class NamingPrinter(SetPrinter):
@@ -48,15 +48,15 @@ class NamingPrinter(SetPrinter):
         # Each function that has come up, by its name and its number of arguments.
         self.functions: set[tuple[str, int]] = set()
         self._long = Abbreviations(contents.formulas)
-        self._rows: dict[tuple[Expr, Basic], Row] = {}
-        self._spellings: dict[Row, str] = {}
-        self._names: dict[Expr, Row] = {}
+        self._rows: dict[tuple[Expr, Basic], Elements] = {}
+        self._spellings: dict[Elements, str] = {}
+        self._names: dict[Expr, Elements] = {}
         self._abbreviations: dict[Expr, Dummy] = {}
         self._new_roots: list[Expr] = []
         self._new_laws: list[QuadraticLaw] = []
         self._new_abbreviations: list[Expr] = []
 
-    def new_abbreviations(self) -> Iterator[Row]:
+    def new_abbreviations(self) -> Iterator[Elements]:
         """The equations that define the names of long formulas, for those that have come up since the last call."""
         while self._new_abbreviations:
             long = self._new_abbreviations.pop(0)
@@ -77,7 +77,7 @@ class NamingPrinter(SetPrinter):
             equation = self._equation(value.function.xreplace(renamed), value.level)
             yield Definition(self._names[value], noun, equation, place, self._size(value))
 
-    def new_laws(self) -> Iterator[tuple[Row, Row, Row]]:
+    def new_laws(self) -> Iterator[tuple[Elements, Elements, Elements]]:
         """For each new distribution function of a quadratic form: its name, the form, and the law of its variables."""
         while self._new_laws:
             law = self._new_laws.pop(0)
@@ -85,10 +85,10 @@ class NamingPrinter(SetPrinter):
             normal = Glyph("N"), *self._arguments([Tuple(*mean), ImmutableMatrix(covariance)])
             yield self._names[law], self.row(polynomial), (*self._arguments(variables), boxes.relation("∼"), *normal)
 
-    def _size(self, value: Expr) -> Row:
+    def _size(self, value: Expr) -> Elements:
         return () if value in self.sized else approximately(value)
 
-    def _equation(self, function: Expr, level: Expr) -> Row:
+    def _equation(self, function: Expr, level: Expr) -> Elements:
         """function = level, or cos x = x in place of cos x − x = 0."""
         if level == 0 and function.is_Add and not function.is_polynomial():
             below = [term for term in function.args if term.could_extract_minus_sign()]
@@ -97,14 +97,14 @@ class NamingPrinter(SetPrinter):
                 function, level = sorted([function + level, level], key=lambda side: side.is_polynomial() is True)
         return (*self.row(function), boxes.EQUALS, *self.row(level))
 
-    def _print(self, value: object) -> Row:
+    def _print(self, value: object) -> Elements:
         if not isinstance(value, Expr) or value.is_Matrix:
             return super()._print(value)
         if (key := (value, self.supposed)) not in self._rows:
             self._rows[key] = self._written_out(hyperbolic_form(self._long.applied(value, self._abbreviation)))
         return self._rows[key]
 
-    def _written_out(self, value: Expr) -> Row:
+    def _written_out(self, value: Expr) -> Elements:
         """The value itself, even if it has a name."""
         if isinstance(value, Function | NumberSymbol):
             self.functions.add((type(value).__name__, len(value.args)))
@@ -117,17 +117,17 @@ class NamingPrinter(SetPrinter):
             self._new_abbreviations.append(long)
         return self._abbreviations[long]
 
-    def _print_Symbol(self, symbol: Symbol) -> Row:
+    def _print_Symbol(self, symbol: Symbol) -> Elements:
         """A symbol that would look like the number π, or like another symbol as x_1 does like x1, is spelt out."""
         row = super()._print_Symbol(symbol)
         if row == (Glyph("π"),) and any(formula.has(S.Pi) for formula in self.contents.formulas):
             return (Glyph("pi", "name"),)
         return row if self._spellings.setdefault(row, symbol.name) == symbol.name else (Glyph(symbol.name, "name"),)
 
-    def _print_Dummy(self, symbol: Dummy) -> Row:
+    def _print_Dummy(self, symbol: Dummy) -> Elements:
         return self._names.get(symbol) or super()._print_Dummy(symbol)
 
-    def _print_Root(self, value: Expr) -> Row:
+    def _print_Root(self, value: Expr) -> Elements:
         if value not in self._names:
             self._name(value, [value.variable.name[:1], *"uvw"] if value.free_symbols else "rsz", value.free_symbols)
             self._new_roots.append(value)
@@ -135,7 +135,7 @@ class NamingPrinter(SetPrinter):
 
     _print_Inverse = _print_Root
 
-    def _print_QuadraticLaw(self, value: QuadraticLaw) -> Row:
+    def _print_QuadraticLaw(self, value: QuadraticLaw) -> Elements:
         if (law := QuadraticCDF(*value.form, S.Zero)) not in self._names:
             self._name(law, "FGH", ())
             self._new_laws.append(law)
@@ -143,7 +143,7 @@ class NamingPrinter(SetPrinter):
         head = name + (Glyph("′"),) * order if order <= _MOST_PRIMES else scripted(name, above=bracketed(number(order)))
         return self._call(head, value.level)
 
-    def _print_ComplexRootOf(self, value: CRootOf) -> Row:
+    def _print_ComplexRootOf(self, value: CRootOf) -> Elements:
         if not value.is_real:
             return self.emptyPrinter(value)
         return self._print_Root(Root(value.expr, value.poly.gen, *value.poly.intervals()[value.index][0]))

@@ -20,7 +20,17 @@ from marginsym.render.formulas.numbers import decimal, whole
 from marginsym.render.formulas.ordering import is_negated, is_variable, looks_negative, ordered_terms, sort_key
 from marginsym.render.formulas.products import BinaryLog, Factor, Power, Product, arranged, falls, without_minus
 from marginsym.render.tree import boxes
-from marginsym.render.tree.boxes import Fenced, Fraction, Glyph, Radical, Row, Scripted, bracketed, number, scripted
+from marginsym.render.tree.boxes import (
+    Elements,
+    Fenced,
+    Fraction,
+    Glyph,
+    Radical,
+    Scripted,
+    bracketed,
+    number,
+    scripted,
+)
 from marginsym.render.tree.elision import MOST_ITEMS, MOST_TERMS, abridged
 from marginsym.render.tree.fractions import lightened, snug
 from marginsym.render.writers.text_maths import line
@@ -60,11 +70,11 @@ class ExpressionPrinter(Printer):
         super().__init__()
         self.letters = letters
 
-    def row(self, value: object) -> Row:
+    def row(self, value: object) -> Elements:
         """A whole value, in terms of Φ where that is simpler."""
         return self._print(with_phi(value, self.has_a_normal_law) if isinstance(value, Basic) else value)
 
-    def emptyPrinter(self, value: object) -> Row:
+    def emptyPrinter(self, value: object) -> Elements:
         name = type(value).__name__
         if name in _CONSTANTS:
             return (Glyph(_CONSTANTS[name]),)
@@ -74,44 +84,44 @@ class ExpressionPrinter(Printer):
             return (Glyph(name, "function"), *self._arguments(value.args))
         return boxes.words(str(value))
 
-    def elided(self, items: Sequence[object], dots: Glyph = boxes.DOTS) -> list[Row]:
+    def elided(self, items: Sequence[object], dots: Glyph = boxes.DOTS) -> list[Elements]:
         places = abridged(range(len(items)), MOST_ITEMS)
         return [(dots,) if place is None else self.row(items[place]) for place in places]
 
-    def _print_NegativeInfinity(self, _: Expr) -> Row:
+    def _print_NegativeInfinity(self, _: Expr) -> Elements:
         return boxes.NEGATIVE, Glyph("∞")
 
-    def _print_NaN(self, _: Expr) -> Row:
+    def _print_NaN(self, _: Expr) -> Elements:
         return boxes.words("undefined")
 
     _print_ComplexInfinity = _print_NaN
 
-    def _print_Rational(self, value: Rational) -> Row:
+    def _print_Rational(self, value: Rational) -> Elements:
         digits = self.decimals.digits(value)
         return self._fraction(value) if digits is None else (boxes.NEGATIVE,) * (value.p < 0) + number(digits)
 
-    def _fraction(self, value: Rational) -> Row:
+    def _fraction(self, value: Rational) -> Elements:
         top, bottom = whole(abs(value.p)), whole(value.q)
         if abs(value.p) == 1 and isinstance(power := bottom[0], Scripted):
             return (boxes.NEGATIVE,) * (value.p < 0) + scripted(number(10), above=(boxes.NEGATIVE, *power.above))
         return (boxes.NEGATIVE,) * (value.p < 0) + (top if value.q == 1 else (Fraction(top, bottom),))
 
-    def _print_Float(self, value: Float) -> Row:
+    def _print_Float(self, value: Float) -> Elements:
         return decimal(str(Float(value, 15)), trim=True)
 
-    def _print_Symbol(self, symbol: Symbol) -> Row:
+    def _print_Symbol(self, symbol: Symbol) -> Elements:
         if (spelt := spelling(symbol.name)) is None:
             return (Glyph(symbol.name, "name"),)
         return _spelt(spelt._replace(stem=self.letters.of_a_vector(spelt.stem)) if spelt.is_coordinate else spelt)
 
     _print_MatrixSymbol = _print_Symbol
 
-    def _print_Letter(self, letter: Letter) -> Row:
+    def _print_Letter(self, letter: Letter) -> Elements:
         spelt = spelling(letter.name)
         assert spelt is not None
         return _spelt(spelt._replace(stem=self.letters.ours(spelt.stem, letter.meaning, bool(spelt.below))))
 
-    def _print_RandomVariable(self, variable: RandomVariable) -> Row:
+    def _print_RandomVariable(self, variable: RandomVariable) -> Elements:
         row = self._print(variable.meaning)
         head = row[0].base if isinstance(row[0], Scripted) else row[0]
         if not (isinstance(head, Glyph) and re.fullmatch("[a-z]", head.text)):
@@ -121,7 +131,7 @@ class ExpressionPrinter(Printer):
             return row
         return replace(row[0], base=capital) if isinstance(row[0], Scripted) else capital, *row[1:]
 
-    def _print_Dummy(self, variable: Dummy) -> Row:
+    def _print_Dummy(self, variable: Dummy) -> Elements:
         """A bound variable, which may bear the name of a feature but not that of a parameter."""
         letter = letter_named(variable.name)
         if self.letters.is_a_parameter(letter) and is_a_letter(letter):
@@ -134,21 +144,21 @@ class ExpressionPrinter(Printer):
             return Glyph(self.letters.ours(SPECIAL_LETTERS[name].name, SPECIAL_LETTERS[name].meaning), "function")
         return Glyph(_RENAMED.get(name, letter_named(name)), "function")
 
-    def _print_RandomSymbol(self, variable: Expr) -> Row:
+    def _print_RandomSymbol(self, variable: Expr) -> Elements:
         return self._print(variable.symbol)
 
-    def _print_UnevaluatedExpr(self, wrapper: Expr) -> Row:
+    def _print_UnevaluatedExpr(self, wrapper: Expr) -> Elements:
         return self._print(wrapper.args[0])
 
-    def _print_Add(self, total: Expr) -> Row:
+    def _print_Add(self, total: Expr) -> Elements:
         return (not total.free_symbols and self._one_fraction(total)) or self._terms(ordered_terms(total))
 
-    def _inner(self, value: Expr) -> Row:
+    def _inner(self, value: Expr) -> Elements:
         """An argument or a base, where (1 + t)/2 reads better than 1/2 + t/2."""
         row = self._print(value)
         return (value.is_Add and boxes.has(row, "plus") and self._one_fraction(value)) or row
 
-    def _one_fraction(self, total: Expr) -> Row:
+    def _one_fraction(self, total: Expr) -> Elements:
         """A rational and one other term over the denominator that they share, or nothing."""
         denominators = {term.as_coeff_Mul(rational=True)[0].q for term in total.args}
         if (
@@ -161,12 +171,12 @@ class ExpressionPrinter(Printer):
         top = self._terms([term * Integer(*denominators) for term in ordered_terms(total)])
         return () if boxes.is_tall(top) else (Fraction(top, whole(*denominators)),)
 
-    def _terms(self, terms: list[Expr]) -> Row:
+    def _terms(self, terms: list[Expr]) -> Elements:
         # Beside another logarithm, −η ln η keeps its minus.
         keeps_minus = is_negated(terms[0]) and terms[0].is_Mul and all(term.has(log) for term in terms)
         row = list(self._product(self._arranged(terms[0])) if keeps_minus else self._print(terms[0]))
         for term in abridged(terms, MOST_TERMS)[1:]:
-            part: Row
+            part: Elements
             if term is None:
                 sign, part = boxes.PLUS, (boxes.DOTS_ACROSS,)
             elif is_negated(term) or (term.is_Mul and any(map(looks_negative, term.args))):
@@ -178,7 +188,7 @@ class ExpressionPrinter(Printer):
             row += [sign, *_as_factor(part)]
         return tuple(row)
 
-    def _print_Mul(self, value: Expr) -> Row:
+    def _print_Mul(self, value: Expr) -> Elements:
         return self._product(without_minus(self._arranged(value)))
 
     _print_Pow = _print_Mul
@@ -193,14 +203,14 @@ class ExpressionPrinter(Printer):
             return arranged(value)
         return Product(bool(scale < 0) != product.negative, [abs(scale), *product.top], product.bottom)
 
-    def _print_HugePower(self, power: Expr) -> Row:
+    def _print_HugePower(self, power: Expr) -> Elements:
         return scripted(snug(self._inner(power.args[0])), above=self._print(power.args[1]))
 
-    def _product(self, product: Product) -> Row:
+    def _product(self, product: Product) -> Elements:
         row = self._quotient(product.top, product.bottom)
         return (boxes.NEGATIVE, *_as_factor(row)) if product.negative else row
 
-    def _quotient(self, top: Sequence[Factor], bottom: Sequence[Factor], fall: bool = False) -> Row:
+    def _quotient(self, top: Sequence[Factor], bottom: Sequence[Factor], fall: bool = False) -> Elements:
         fall = fall or any(map(falls, [*top, *bottom]))
         above = [self._factor(factor, fall) for factor in top]
         if not bottom:
@@ -208,7 +218,7 @@ class ExpressionPrinter(Printer):
         below = lightened(_side_by_side(self._factor(factor, fall) for factor in bottom))
         slim = len(line(below)) <= 3
 
-        def stands_beside(factor: Factor, row: Row) -> bool:
+        def stands_beside(factor: Factor, row: Elements) -> bool:
             """As in (2/π) arctan(…), a tall or wide factor follows the fraction."""
             if boxes.is_tall(lightened(row)):
                 return not boxes.has(below, "plus") or boxes.has(row, "large")
@@ -225,7 +235,7 @@ class ExpressionPrinter(Printer):
             beside = [row for row in beside if not _is_one_sign(row)]
         return _side_by_side([(Fraction(lightened(_side_by_side(numerator)), below),), *beside])
 
-    def _factor(self, factor: Factor, fall: bool) -> Row:
+    def _factor(self, factor: Factor, fall: bool) -> Elements:
         if isinstance(factor, BinaryLog):
             return self._call(scripted((Glyph("log", "function"),), number(2)), factor.argument, bare=True)
         if not isinstance(factor, Power):
@@ -249,17 +259,17 @@ class ExpressionPrinter(Printer):
             return (head, *scripted(base[1:], above=above))
         return scripted(snug(base), above=above)
 
-    def _print_exp(self, value: Expr) -> Row:
+    def _print_exp(self, value: Expr) -> Elements:
         exponent = self._print(value.args[0])
         flat = line(exponent)
         if len(flat) <= 14 and flat.count("^") + flat.count("/") <= 1 and not self.letters.is_theirs("e"):
             return scripted((Glyph("e"),), above=exponent)
         return (Glyph("exp", "function"), *bracketed(exponent))
 
-    def _print_Exp1(self, _: Expr) -> Row:
+    def _print_Exp1(self, _: Expr) -> Elements:
         return (Glyph("exp", "function"), *bracketed(number(1))) if self.letters.is_theirs("e") else (Glyph("e"),)
 
-    def _print_Function(self, call: Expr) -> Row:
+    def _print_Function(self, call: Expr) -> Elements:
         name = call.func.__name__
         if name == "Abs" and _subtracts_the_variable(call.args[0]):
             return (Fenced("|", snug(self._print(-call.args[0])), "|"),)
@@ -272,52 +282,52 @@ class ExpressionPrinter(Printer):
             return self._call(head, call.args[0], bare=head[0].text in _WITHOUT_BRACKETS)
         return head + self._arguments(call.args)
 
-    def _call(self, head: Row, argument: Expr, bare: bool = False) -> Row:
+    def _call(self, head: Elements, argument: Expr, bare: bool = False) -> Elements:
         row = snug(self._inner(argument))
         simple = _is_one_sign(row) or (len(row) == 1 and (argument.is_Integer or isinstance(argument, Abs)))
         return head + (row if bare and simple else bracketed(row))
 
-    def _arguments(self, arguments: Iterable[Basic]) -> Row:
+    def _arguments(self, arguments: Iterable[Basic]) -> Elements:
         return bracketed(snug(boxes.listed(map(self._print, arguments))))
 
-    def _print_Min(self, extreme: Expr) -> Row:
+    def _print_Min(self, extreme: Expr) -> Elements:
         parts = sorted(extreme.args, key=lambda part: (bool(part.free_symbols), sort_key(part)))
         body = snug(boxes.listed(self.elided(parts)))
         return Glyph(_RENAMED[extreme.func.__name__], "function"), Fenced("{", body, "}")
 
     _print_Max = _print_Min
 
-    def _print_Heaviside(self, jump: Expr) -> Row:
+    def _print_Heaviside(self, jump: Expr) -> Elements:
         return self._print(jump.rewrite("Piecewise"))
 
-    def _print_LambertW(self, call: Expr) -> Row:
+    def _print_LambertW(self, call: Expr) -> Elements:
         branch = self._print(call.args[1] if len(call.args) > 1 else S.Zero)
         return self._call(scripted((self._function("LambertW"),), branch), call.args[0])
 
-    def _print_PhiInverse(self, call: Expr) -> Row:
+    def _print_PhiInverse(self, call: Expr) -> Elements:
         return self._call(scripted((self._function("Phi"),), above=self._print(S.NegativeOne)), call.args[0])
 
-    def _print_erfinv(self, call: Expr) -> Row:
+    def _print_erfinv(self, call: Expr) -> Elements:
         head = (Glyph(call.func.__name__.removesuffix("inv"), "function"),)
         return self._call(scripted(head, above=self._print(S.NegativeOne)), call.args[0])
 
     _print_erfcinv = _print_erfinv
 
-    def _print_factorial(self, call: Expr) -> Row:
+    def _print_factorial(self, call: Expr) -> Elements:
         row = self._print(call.args[0])
         closed = _is_one_sign(row) or isinstance(row[-1], Fenced)
         plain = closed and boxes.is_unit(row) and boxes.kind(row[0]) != "function"
         return (*(row if plain else bracketed(row)), boxes.FACTORIAL)
 
-    def _print_binomial(self, call: Expr) -> Row:
+    def _print_binomial(self, call: Expr) -> Elements:
         top, bottom = (lightened(self._print(part)) for part in call.args)
         return (boxes.Binomial(top, bottom, "C" if self.letters.claim("C", "binomial", False) else "binomial"),)
 
-    def _print_Mod(self, call: Expr) -> Row:
+    def _print_Mod(self, call: Expr) -> Elements:
         left, right = (_as_factor(lightened(self._print(part))) for part in call.args)
         return bracketed((*left, *boxes.words(" mod "), *right))
 
-    def _print_Integral(self, integral: Integral) -> Row:
+    def _print_Integral(self, integral: Integral) -> Elements:
         function, ranges = _without_namesakes(integral)
         row = _as_factor(self.row(function)) if function != 1 else ()
         for variable, *limits in ranges:
@@ -326,12 +336,12 @@ class ExpressionPrinter(Printer):
             row = (*sign, *row, Glyph("d", "differential"), *self._print(variable))
         return row
 
-    def _print_Supremum(self, supremum: Supremum) -> Row:
+    def _print_Supremum(self, supremum: Supremum) -> Elements:
         function, variable, domain = supremum.statement
         below = (*self.row(variable), Glyph("∈", "relation"), *self.row(domain))
         return (*scripted((Glyph("sup", "function"),), below), *_as_factor(self.row(function)))
 
-    def _print_Sum(self, total: Sum) -> Row:
+    def _print_Sum(self, total: Sum) -> Elements:
         function, ranges = _without_namesakes(total)
         row = _as_factor(self.row(function))
         sign = Glyph("∑" if isinstance(total, Sum) else "∏", "large")
@@ -360,13 +370,13 @@ def _subtracts_the_variable(value: Expr) -> bool:
     return len(value.free_symbols) > len(variables) == 1 and -variables[0] in value.args
 
 
-def _spelt(name: Spelling) -> Row:
+def _spelt(name: Spelling) -> Elements:
     stem = (glyph_of(name.stem),)
     below = number(name.below) if name.below.isdigit() else (glyph_of(letter_named(name.below), "words"),)
     return (scripted(stem, below) if name.below else stem) + (Glyph("′"),) * name.primes
 
 
-def _is_one_sign(row: Row) -> bool:
+def _is_one_sign(row: Elements) -> bool:
     """Whether the row is a number or a letter, with at most an index."""
     match row:
         case [Glyph()] | [Scripted(Glyph(), _, ())]:
@@ -374,16 +384,16 @@ def _is_one_sign(row: Row) -> bool:
     return False
 
 
-def _as_factor(row: Row) -> Row:
+def _as_factor(row: Elements) -> Elements:
     return bracketed(row) if boxes.is_compound(row) else row
 
 
-def _side_by_side(factors: Iterable[Row]) -> Row:
+def _side_by_side(factors: Iterable[Elements]) -> Elements:
     """A product of rows, with the brackets and dots that keep them apart."""
     rows = list(factors)
     if len(rows) < 2:
         return rows[0] if rows else number(1)
-    product: Row = ()
+    product: Elements = ()
     for row in reversed(rows):
         named = bool(product) and boxes.kind(product[0]) == "function" and not boxes.has(row, "large")
         if boxes.is_compound(row) or (product and boxes.is_open_ended(row) and not named):

@@ -16,13 +16,13 @@ from marginsym.render.notation import MEASURES, Notation
 from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import (
     OPERANDS,
-    Box,
+    Element,
+    Elements,
     Fenced,
     Fraction,
     Glyph,
     Kind,
     Radical,
-    Row,
     Scripted,
     kind,
     number,
@@ -43,10 +43,10 @@ _KINDS: list[tuple[dict[str, str], Kind]] = [
 class _Value:
     """What a placeholder stands for. It gets brackets once its neighbours are known."""
 
-    row: Row
+    row: Elements
 
 
-_Item = Box | _Value
+_Item = Element | _Value
 
 
 @dataclass(frozen=True)
@@ -58,13 +58,13 @@ class Style:
     condition: Condition | None = None
 
 
-def read(template: str, value: Callable[[str], Row], style: Style) -> Row:
+def read(template: str, value: Callable[[str], Elements], style: Style) -> Elements:
     """The boxes of a formula, where `value` gives those of each placeholder."""
     return _without_echoes(_Reader(tokens_of(template), value, style).row(""))
 
 
 class _Reader:
-    def __init__(self, tokens: Sequence[Token], value: Callable[[str], Row], style: Style) -> None:
+    def __init__(self, tokens: Sequence[Token], value: Callable[[str], Elements], style: Style) -> None:
         self.tokens, self.value, self.style = [*reversed(tokens)], value, style
         self.integrating = False
 
@@ -74,7 +74,7 @@ class _Reader:
     def at(self, signs: str) -> bool:
         return self.peek().sort == "sign" and self.peek().text in signs
 
-    def row(self, closers: str) -> Row:
+    def row(self, closers: str) -> Elements:
         items: list[_Item] = []
         while self.tokens and not (self.at(closers) and (closers not in "|‖" or _ends_operand(items))):
             token = self.tokens.pop()
@@ -203,7 +203,7 @@ class _Reader:
             (item,) = boxes.scripted(_row(item), () if above else script, script if above else ())
         return item
 
-    def _script(self) -> Row:
+    def _script(self) -> Elements:
         token = self.tokens.pop()
         row = _row(self._item(token, []))
         operand = self.peek().sort in ("number", "value") or self.peek().text.isalpha()
@@ -212,7 +212,7 @@ class _Reader:
         return _bare(row) if token.sort == "sign" else row
 
 
-def _without_echoes(row: Row) -> Row:
+def _without_echoes(row: Elements) -> Elements:
     """a = a = b as a = b, and a = a as a. Two values that SymPy tells apart may look the same in print."""
     ends = [-1, *(index for index, box in enumerate(row) if kind(box) in ("relation", "comma", "gap")), len(row)]
     for start, middle, stop in zip(ends, ends[1:], ends[2:], strict=False):
@@ -221,17 +221,17 @@ def _without_echoes(row: Row) -> Row:
     return row
 
 
-def _terms(side: Row) -> Counter[Row]:
+def _terms(side: Elements) -> Counter[Elements]:
     """The parts between the plus signs, whose order makes no difference."""
     cuts = [0, *(index for index, box in enumerate(side) if box == boxes.PLUS), len(side)]
     return Counter(side[start + bool(start) : stop] for start, stop in pairwise(cuts))
 
 
-def _row(item: _Item) -> Row:
+def _row(item: _Item) -> Elements:
     return item.row if isinstance(item, _Value) else (item,)
 
 
-def _bare(row: Row) -> Row:
+def _bare(row: Elements) -> Elements:
     """The row without round brackets that only group it."""
     box = row[0] if len(row) == 1 else None
     grouped = isinstance(box, Fenced) and box.left + box.right == "()"
@@ -254,7 +254,7 @@ def _ends_operand(items: list[_Item]) -> bool:
     return bool(items) and _kind(items[-1]) in ("letter", "number", "name", "group")
 
 
-def _stack_fractions(items: list[_Item]) -> Row:
+def _stack_fractions(items: list[_Item]) -> Elements:
     """The row with a stacked fraction for each slash whose reach is beyond doubt."""
     done: list[_Item] = []
     rest = items[::-1]
@@ -285,9 +285,9 @@ def _factors(items: list[_Item]) -> list[_Item]:
     return run
 
 
-def _join(items: list[_Item]) -> Row:
+def _join(items: list[_Item]) -> Elements:
     """The items as one row, in which each value keeps its meaning."""
-    row: list[Box] = []
+    row: list[Element] = []
     for index, item in enumerate(items):
         part = _row(item)
         after = items[index + 1] if index + 1 < len(items) else None
@@ -302,12 +302,12 @@ def _join(items: list[_Item]) -> Row:
     return tuple(row)
 
 
-def _needs_dot(before: Box, box: Box) -> bool:
+def _needs_dot(before: Element, box: Element) -> bool:
     """Whether a number follows another factor, with which it might read as one number or a mixed number."""
     return kind(before) in ("number", "letter", "group") and (kind(box) == "number" or isinstance(box, Fraction))
 
 
-def _placed(value: Row, row: list[Box], after: str | None) -> Row:
+def _placed(value: Elements, row: list[Element], after: str | None) -> Elements:
     """A value with the brackets that it needs after `row`. A plus before a negative value is taken off the row."""
     if boxes.has(value, "relation", "comma") or kind(value[0]) == "plus":
         return value
@@ -327,7 +327,7 @@ def _placed(value: Row, row: list[Box], after: str | None) -> Row:
     return value
 
 
-def _is_loose(function: Box, argument: Row) -> bool:
+def _is_loose(function: Element, argument: Elements) -> bool:
     simple = len(argument) == 1 and isinstance(argument[0], Glyph | Fenced)
     return not simple and not _is_ranging(function)
 

@@ -12,7 +12,7 @@ from marginsym.exact.balls.nodes import approximate
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.render.tree import boxes
-from marginsym.render.tree.boxes import Glyph, Row, number, scripted
+from marginsym.render.tree.boxes import Elements, Glyph, number, scripted
 
 _DIGITS, _MOST_DIGITS, _GUARD_DIGITS = 4, 10, 5
 # A number of more digits would fill over three lines, so only its ends are printed.
@@ -20,7 +20,7 @@ _LONGEST_WHOLE, _DIGITS_AT_AN_END = 200, 6
 ABOUT = boxes.relation("≈")
 
 
-def whole(value: int) -> Row:
+def whole(value: int) -> Elements:
     """A whole number, with a long run of final zeros as a power of ten, and a very long one cut short."""
     digits = str(fmpz(value))  # Python's own `str` refuses a long number.
     leading = digits.rstrip("0")
@@ -30,12 +30,12 @@ def whole(value: int) -> Row:
     return power if leading == "1" else (*number(leading), boxes.TIMES, *power)
 
 
-def _cut_short(digits: str) -> Row:
+def _cut_short(digits: str) -> Elements:
     ends = (*number(digits[:_DIGITS_AT_AN_END]), boxes.DOTS, *number(digits[-_DIGITS_AT_AN_END:]))
     return (boxes.Fenced("⟨", (*ends, *boxes.words(f" ({len(digits)} digits)")), "⟩"),)
 
 
-def decimal(text: str, trim: bool = False) -> Row:
+def decimal(text: str, trim: bool = False) -> Elements:
     """A decimal such as -1.25e-7."""
     mantissa, _, exponent = text.lstrip("-").partition("e")
     row = number((mantissa.rstrip("0") if trim and "." in mantissa else mantissa).rstrip(".") or "0")
@@ -52,7 +52,7 @@ def is_opaque(value: object) -> bool:
     return not value.is_Rational or not (value.q <= 100 or value.q in (10**3, 10**4, 10**5, 10**6) or abs(value.p) == 1)
 
 
-def rounded(value: Expr) -> Row:
+def rounded(value: Expr) -> Elements:
     """Four digits from an enclosure, or more where those would look whole: 0.99997 is not 1.000. Empty if unknown."""
     for digits in range(_DIGITS, _MOST_DIGITS + 1):
         try:
@@ -67,7 +67,7 @@ def rounded(value: Expr) -> Row:
     return decimal(text)
 
 
-def approximately(value: object) -> Row:
+def approximately(value: object) -> Elements:
     """The sign ≈ and a decimal, for a constant whose size a reader cannot tell. Otherwise nothing."""
     digits = rounded(value) if is_opaque(value) else ()
     return digits and (ABOUT, *digits)

@@ -9,7 +9,7 @@ from sympy import Basic, Expr, FiniteSet, ImageSet, Interval, Range, S, Set, Tup
 from marginsym.render.formulas.conditions import ConditionPrinter
 from marginsym.render.formulas.ordering import left_to_right
 from marginsym.render.tree import boxes
-from marginsym.render.tree.boxes import Fenced, Glyph, Row, listed, separated, words
+from marginsym.render.tree.boxes import Elements, Fenced, Glyph, listed, separated, words
 from marginsym.render.tree.fractions import lightened, snug
 from marginsym.steps import Letter
 
@@ -17,28 +17,28 @@ _NAMED_SETS = {"EmptySet": "∅", "Reals": "ℝ", "Integers": "ℤ", "Rationals"
 
 
 class SetPrinter(ConditionPrinter):
-    def _print_Set(self, named: Set) -> Row:
+    def _print_Set(self, named: Set) -> Elements:
         name = type(named).__name__
         return (Glyph(_NAMED_SETS[name]),) if name in _NAMED_SETS else self.emptyPrinter(named)
 
-    def _print_Interval(self, interval: Interval) -> Row:
+    def _print_Interval(self, interval: Interval) -> Elements:
         if interval.start is S.NegativeInfinity and interval.end is S.Infinity:
             return (Glyph("ℝ"),)
         ends = snug(listed([self._print(interval.start), self._print(interval.end)]))
         return (Fenced("(" if interval.left_open else "[", ends, ")" if interval.right_open else "]"),)
 
-    def _print_FiniteSet(self, points: FiniteSet) -> Row:
+    def _print_FiniteSet(self, points: FiniteSet) -> Elements:
         return self.braced(left_to_right(points.args, lambda point: point))
 
-    def braced(self, items: Sequence[object]) -> Row:
+    def braced(self, items: Sequence[object]) -> Elements:
         return (Fenced("{", snug(listed(self.elided(items))), "}"),) if items else (Glyph("∅"),)
 
-    def _print_Range(self, integers: Set) -> Row:
+    def _print_Range(self, integers: Set) -> Elements:
         return (Fenced("{", self._run(integers), "}"),)
 
     _print_Naturals = _print_Range
 
-    def _run(self, integers: Set) -> Row:
+    def _run(self, integers: Set) -> Elements:
         """The members of a range, as 0, 1, …."""
         if isinstance(integers, Range):
             start, stop, step = integers.args
@@ -51,7 +51,7 @@ class SetPrinter(ConditionPrinter):
         tail = [] if last.is_finite is False else [last] if head else [last - step, last]
         return listed([*map(self._print, head), (boxes.DOTS,), *map(self._print, tail)])
 
-    def _print_ImageSet(self, image: ImageSet) -> Row:
+    def _print_ImageSet(self, image: ImageSet) -> Elements:
         formula, ranges = image.lamda.expr, []
         for place, (variable, base) in enumerate(zip(image.lamda.signature, image.base_sets, strict=True)):
             counted = isinstance(base, Range) or base in (S.Naturals, S.Naturals0)
@@ -62,12 +62,12 @@ class SetPrinter(ConditionPrinter):
             ranges.append(self._print(variable) + members)
         return _such_that(self._print(formula), separated(words(" and "), ranges))
 
-    def _print_ConditionSet(self, chosen: Set) -> Row:
+    def _print_ConditionSet(self, chosen: Set) -> Elements:
         variable, condition, base = chosen.args
         within = () if base is S.UniversalSet else (boxes.IN, *self._print(base))
         return _such_that(self._print(variable) + within, self._print(condition))
 
-    def _print_Union(self, union: Set) -> Row:
+    def _print_Union(self, union: Set) -> Elements:
         parts: list[Set] = []
         points = [part for part in union.args if isinstance(part, FiniteSet)]
         singles = [FiniteSet(point) for part in points for point in part.args]
@@ -77,32 +77,32 @@ class SetPrinter(ConditionPrinter):
             parts.append(part)
         return self._combined("∪", parts)
 
-    def _print_Intersection(self, sets: Set) -> Row:
+    def _print_Intersection(self, sets: Set) -> Elements:
         return self._combined("∩", sets.args)
 
-    def _print_Complement(self, sets: Set) -> Row:
+    def _print_Complement(self, sets: Set) -> Elements:
         return self._combined("∖", sets.args)
 
-    def _print_ProductSet(self, product: Set) -> Row:
+    def _print_ProductSet(self, product: Set) -> Elements:
         if len(product.args) > 1 and len(set(product.args)) == 1:
             return boxes.scripted(self._print(product.args[0]), above=boxes.number(len(product.args)))
         return self._combined("×", product.args)
 
-    def _combined(self, sign: str, sets: Sequence[Set]) -> Row:
+    def _combined(self, sign: str, sets: Sequence[Set]) -> Elements:
         parts = self.elided(sets, boxes.DOTS_ACROSS)
         operator = Glyph(sign, "times" if sign == "×" else "plus")
         return separated((operator,), (boxes.bracketed(row) if boxes.has(row, "plus") else row for row in parts))
 
-    def _print_Tuple(self, point: Tuple) -> Row:
+    def _print_Tuple(self, point: Tuple) -> Elements:
         return self._arguments(point)
 
-    def _print_MatrixBase(self, matrix: Basic) -> Row:
+    def _print_MatrixBase(self, matrix: Basic) -> Elements:
         if 1 in matrix.shape:
             return self._arguments(matrix)
         return (boxes.Matrix(tuple(tuple(lightened(self._print(entry)) for entry in row) for row in matrix.tolist())),)
 
 
-def _such_that(member: Row, condition: Row) -> Row:
+def _such_that(member: Elements, condition: Elements) -> Elements:
     return (Fenced("{", snug((*member, boxes.SUCH_THAT, *condition)), "}"),)
 
 

@@ -19,7 +19,7 @@ from marginsym.render.formulas.numbers import ABOUT, approximately, is_opaque, r
 from marginsym.render.formulas.ordering import left_to_right
 from marginsym.render.notation import Notation
 from marginsym.render.tree import boxes
-from marginsym.render.tree.boxes import Row
+from marginsym.render.tree.boxes import Elements
 from marginsym.render.tree.elision import MOST_CASES, abridged
 from marginsym.render.tree.fractions import slashed, snug
 from marginsym.steps import Approximately, Cases, Evaluated, Given, Maths
@@ -44,25 +44,25 @@ class ValuePrinter(NamingPrinter):
         if given is not None:
             self._style = replace(self._style, condition=Condition(self.row(given), self.row(list(given.values))))
 
-    def formula(self, template: str, values: Mapping[str, object]) -> Row:
+    def formula(self, template: str, values: Mapping[str, object]) -> Elements:
         return markup.read(template, lambda name: self.row(values[name]), self._style)
 
-    def _print_Maths(self, formula: Maths) -> Row:
+    def _print_Maths(self, formula: Maths) -> Elements:
         return self.formula(formula.template, formula.values)
 
-    def _print_MarginCDF(self, call: MarginCDF) -> Row:
+    def _print_MarginCDF(self, call: MarginCDF) -> Elements:
         t, _, *given = call.args
         template = f"P{'_({given})' * bool(given)}({'' if call.counts_ties else '0 < '}M ≤ {{t}})"
         return self.formula(template, {"t": t, "given": given})
 
-    def _print_Cases(self, cases: Cases) -> Row:
+    def _print_Cases(self, cases: Cases) -> Elements:
         rows = abridged(cases.rows, MOST_CASES)
         return brace([row and (self.row(row[0]), self._where(row[1])) for row in rows])
 
-    def _where(self, condition: object) -> Row:
+    def _where(self, condition: object) -> Elements:
         return boxes.words("otherwise") if condition is True or condition is S.true else self.row(condition)
 
-    def _print_Evaluated(self, evaluated: Evaluated) -> Row:
+    def _print_Evaluated(self, evaluated: Evaluated) -> Elements:
         value = evaluated.value
         if isinstance(value, list):
             return self._print([Evaluated(item) for item in value])
@@ -77,10 +77,10 @@ class ValuePrinter(NamingPrinter):
             self.sized.add(value)
         return self.row(value) + size
 
-    def _print_Approximately(self, approximation: Approximately) -> Row:
+    def _print_Approximately(self, approximation: Approximately) -> Elements:
         return self._size_of(approximation.value)
 
-    def _size_of(self, value: object) -> Row:
+    def _size_of(self, value: object) -> Elements:
         """Among decimals, every fraction that is left gets one too."""
         if not (self.decimals.typed and isinstance(value, Rational) and value.q > 1):
             return approximately(value)
@@ -90,32 +90,32 @@ class ValuePrinter(NamingPrinter):
             else (ABOUT, *rounded(value))
         )
 
-    def _print_str(self, text: str) -> Row:
+    def _print_str(self, text: str) -> Elements:
         return boxes.words(text)
 
-    def _print_int(self, value: int | Fraction) -> Row:
+    def _print_int(self, value: int | Fraction) -> Elements:
         return self._print(Rational(value.numerator, value.denominator))
 
     _print_Fraction = _print_int
 
-    def _print_float(self, value: float) -> Row:
+    def _print_float(self, value: float) -> Elements:
         return self._print(Float(value))
 
-    def _print_list(self, items: list[object]) -> Row:
+    def _print_list(self, items: list[object]) -> Elements:
         return boxes.listed(self.elided(items))
 
-    def _print_tuple(self, items: tuple[object, ...]) -> Row:
+    def _print_tuple(self, items: tuple[object, ...]) -> Elements:
         return boxes.bracketed(snug(self._print(list(items))))
 
-    def _print_frozenset(self, labels: Iterable[object]) -> Row:
+    def _print_frozenset(self, labels: Iterable[object]) -> Elements:
         return self.braced(sorted(labels, key=_label_order))
 
     _print_set = _print_frozenset
 
-    def _print_dict(self, table: dict[object, object]) -> Row:
+    def _print_dict(self, table: dict[object, object]) -> Elements:
         return self.braced([Maths("{key} ↦ {value}", {"key": key, "value": value}) for key, value in table.items()])
 
-    def emptyPrinter(self, value: object) -> Row:
+    def emptyPrinter(self, value: object) -> Elements:
         return self._print(value._as_maths()) if hasattr(value, "_as_maths") else super().emptyPrinter(value)
 
 
@@ -125,7 +125,7 @@ class AnswerPrinter(ValuePrinter):
     def __init__(self, notation: Notation, answer: object) -> None:
         super().__init__(notation, _as_written(answer))
 
-    def row(self, value: object) -> Row:
+    def row(self, value: object) -> Elements:
         return super().row(_as_written(value))
 
 

@@ -36,34 +36,34 @@ class Glyph:
 
 @dataclass(frozen=True)
 class Fraction:
-    top: Row
-    bottom: Row
+    top: Elements
+    bottom: Elements
     small: bool = False
 
 
 @dataclass(frozen=True)
 class Binomial:
-    top: Row
-    bottom: Row
+    top: Elements
+    bottom: Elements
     name: str = "C"  # in plain text
 
 
 @dataclass(frozen=True)
 class Scripted:
-    base: Box
-    below: Row = ()
-    above: Row = ()
+    base: Element
+    below: Elements = ()
+    above: Elements = ()
 
 
 @dataclass(frozen=True)
 class Radical:
-    body: Row
+    body: Elements
 
 
 @dataclass(frozen=True)
 class Fenced:
     left: str
-    body: Row
+    body: Elements
     right: str
 
 
@@ -71,23 +71,23 @@ class Fenced:
 class Brace:
     """Cases, as (formula, condition) rows."""
 
-    rows: tuple[tuple[Row, Row], ...]
+    rows: tuple[tuple[Elements, Elements], ...]
 
 
 @dataclass(frozen=True)
 class Lines:
     """A broken formula. Its lines are aligned between their two parts."""
 
-    rows: tuple[tuple[Row, Row], ...]
+    rows: tuple[tuple[Elements, Elements], ...]
 
 
 @dataclass(frozen=True)
 class Matrix:
-    rows: tuple[tuple[Row, ...], ...]
+    rows: tuple[tuple[Elements, ...], ...]
 
 
-Box = Glyph | Fraction | Binomial | Scripted | Radical | Fenced | Brace | Lines | Matrix
-Row = tuple[Box, ...]
+Element = Glyph | Fraction | Binomial | Scripted | Radical | Fenced | Brace | Lines | Matrix
+Elements = tuple[Element, ...]
 
 PLUS, MINUS, NEGATIVE = Glyph("+", "plus"), Glyph("−", "plus"), Glyph("−", "sign")
 TIMES, SLASH, COMMA = Glyph("·", "times"), Glyph("/", "slash"), Glyph(",", "comma")
@@ -102,21 +102,21 @@ RANGING = frozenset({"sup", "inf", "min", "max", "lim", "liminf", "limsup", "∑
 OPERANDS = frozenset({"letter", "number", "name", "function", "large", "group"})
 
 
-def kind(box: Box) -> str:
+def kind(box: Element) -> str:
     if isinstance(box, Scripted):
         return kind(box.base)
     return box.kind if isinstance(box, Glyph) else "group"
 
 
-def has(row: Row, *kinds: str) -> bool:
+def has(row: Elements, *kinds: str) -> bool:
     return any(kind(box) in kinds for box in row)
 
 
-def number(value: object) -> Row:
+def number(value: object) -> Elements:
     return (Glyph(str(value), "number"),)
 
 
-def words(text: str) -> Row:
+def words(text: str) -> Elements:
     return (Glyph(text, "words"),)
 
 
@@ -124,28 +124,28 @@ def relation(sign: str) -> Glyph:
     return Glyph(sign, "relation")
 
 
-def bracketed(row: Row) -> Row:
+def bracketed(row: Elements) -> Elements:
     return (Fenced("(", row, ")"),)
 
 
-def separated(separator: Row, rows: Iterable[Row]) -> Row:
+def separated(separator: Elements, rows: Iterable[Elements]) -> Elements:
     return tuple(box for row in rows for box in (*separator, *row))[len(separator) :]
 
 
-def listed(rows: Iterable[Row]) -> Row:
+def listed(rows: Iterable[Elements]) -> Elements:
     return separated((COMMA,), rows)
 
 
-def is_compound(row: Row) -> bool:
+def is_compound(row: Elements) -> bool:
     """Whether the row needs brackets to be a factor."""
     return has(row, "plus", "relation", "comma", "gap") or (bool(row) and kind(row[0]) == "sign")
 
 
-def is_conjunction(box: Box) -> bool:
+def is_conjunction(box: Element) -> bool:
     return isinstance(box, Glyph) and box.text in (" and ", " or ")
 
 
-def is_open_ended(row: Row) -> bool:
+def is_open_ended(row: Elements) -> bool:
     """Whether a factor written next would seem to belong to the row's last operator, as after ln x."""
     following = (*row[1:], None)
     return any(
@@ -154,11 +154,11 @@ def is_open_ended(row: Row) -> bool:
     )
 
 
-def is_fenced(box: Box | None) -> bool:
+def is_fenced(box: Element | None) -> bool:
     return is_fenced(box.base) if isinstance(box, Scripted) else isinstance(box, Fenced) and box.left in "([{"
 
 
-def is_unit(row: Row) -> bool:
+def is_unit(row: Elements) -> bool:
     """Whether the row is one factor."""
     if len(row) > 1 and row[-1] == FACTORIAL:
         return is_unit(row[:-1])
@@ -170,7 +170,7 @@ def is_unit(row: Row) -> bool:
     return len(row) == 1 and not isinstance(row[0], Fraction)
 
 
-def scripted(base: Row, below: Row = (), above: Row = ()) -> Row:
+def scripted(base: Elements, below: Elements = (), above: Elements = ()) -> Elements:
     """The row with scripts, in brackets where they would otherwise seem to belong to a part of it."""
     box = base[0] if len(base) == 1 else None
     if isinstance(box, Scripted) and not (below and box.below) and not (above and box.above):
@@ -180,7 +180,7 @@ def scripted(base: Row, below: Row = (), above: Row = ()) -> Row:
     return (Scripted(box, below, above),)
 
 
-def rebuilt(box: Box, change: Callable[[Row], Row]) -> Box:
+def rebuilt(box: Element, change: Callable[[Elements], Elements]) -> Element:
     """The box with each of its rows changed."""
     match box:
         case Fraction(top, bottom) | Binomial(top, bottom):
@@ -196,7 +196,7 @@ def rebuilt(box: Box, change: Callable[[Row], Row]) -> Box:
     return box
 
 
-def walk(row: Row) -> Iterator[Box]:
+def walk(row: Elements) -> Iterator[Element]:
     """Every box that is set at the size of the row, and those in its fractions."""
     for box in row:
         yield box
@@ -212,7 +212,7 @@ def walk(row: Row) -> Iterator[Box]:
                     yield from walk(left + right)
 
 
-def is_tall(row: Row) -> bool:
+def is_tall(row: Elements) -> bool:
     return any(
         (isinstance(box, Fraction) and not box.small)
         or isinstance(box, Binomial | Brace | Lines | Matrix)
@@ -221,7 +221,7 @@ def is_tall(row: Row) -> bool:
     )
 
 
-def punctuated(row: Row) -> Row:
+def punctuated(row: Elements) -> Elements:
     """The row with a final stop or comma moved into the cases that it follows."""
     if len(row) > 1 and isinstance(row[-2], Brace) and kind(row[-1]) == "comma":
         *rows, (formula, condition) = row[-2].rows

@@ -6,7 +6,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from marginsym.render.tree import boxes
-from marginsym.render.tree.boxes import Box, Brace, Fenced, Fraction, Glyph, Lines, Radical, Row, Scripted, kind
+from marginsym.render.tree.boxes import (
+    Brace,
+    Element,
+    Elements,
+    Fenced,
+    Fraction,
+    Glyph,
+    Lines,
+    Radical,
+    Scripted,
+    kind,
+)
 from marginsym.render.tree.fractions import slash_where
 
 # A long number is cut into parts of this length, between which a line may break.
@@ -23,9 +34,9 @@ _SHORT, _AMPLE = 0.2, 0.7
 class Breaker:
     """Breaks formulas by a measure of width, in any unit."""
 
-    width: Callable[[Row], float]
+    width: Callable[[Elements], float]
 
-    def fitted(self, row: Row, room: float) -> Row:
+    def fitted(self, row: Elements, room: float) -> Elements:
         """The row itself if it fits, and otherwise with its cases narrowed, or as one box of `Lines`."""
         if self.width(row) <= room:
             return row
@@ -42,9 +53,9 @@ class Breaker:
         lines = self._statements(row, room)
         return lines[0][0] + lines[0][1] if len(lines) == 1 else (Lines(tuple(lines)),)
 
-    def _statements(self, row: Row, room: float) -> list[tuple[Row, Row]]:
+    def _statements(self, row: Elements, room: float) -> list[tuple[Elements, Elements]]:
         """Lines for what gaps separate. A remark such as "as t ↓ 0" stays on the line before it if it can."""
-        lines: list[tuple[Row, Row]] = []
+        lines: list[tuple[Elements, Elements]] = []
         for statement in _split(row, lambda box: box in (boxes.QUAD, boxes.WIDE)):
             remark = bool(lines) and kind(_without_gap(statement)[0]) == "words"
             longer = [*lines[:-1], (lines[-1][0], lines[-1][1] + statement)] if remark else []
@@ -56,7 +67,7 @@ class Breaker:
             return [((), head + tail) for head, tail in lines]
         return lines
 
-    def _chain(self, row: Row, room: float) -> list[tuple[Row, Row]]:
+    def _chain(self, row: Elements, room: float) -> list[tuple[Elements, Elements]]:
         """Lines for a = b = c, aligned at the relations."""
         logical = any(box in _LOGICAL for box in row)
         head, *links = _split(row, lambda box: box in _LOGICAL if logical else kind(box) == "relation")
@@ -76,7 +87,7 @@ class Breaker:
         indented = [(boxes.QUAD, *line) for link in links for line in self._wrapped(link, room - self._indent)]
         return [((), line) for line in self._wrapped(head, room) + indented]
 
-    def _with_short_ends_joined(self, links: list[Row], left: float, room: float) -> list[Row]:
+    def _with_short_ends_joined(self, links: list[Elements], left: float, room: float) -> list[Elements]:
         """A last decimal stays with its value, and a short result with the short sum before it."""
         if len(links) < 2:
             return links
@@ -90,11 +101,11 @@ class Breaker:
     def _indent(self) -> float:
         return self.width((boxes.QUAD,))
 
-    def _wrapped(self, row: Row, room: float) -> list[Row]:
+    def _wrapped(self, row: Elements, room: float) -> list[Elements]:
         """Lines that are filled in turn, of which all but the first are indented."""
         if self.width(row) <= room:
             return [row]
-        lines: list[Row] = []
+        lines: list[Elements] = []
         for piece, leads in self._pieces(row, room - 2 * self._indent):
             starts_afresh = not lines or (leads and self.width(lines[-1]) > _SHORT * room)
             if not starts_afresh and self.width(lines[-1] + piece) <= room:
@@ -103,7 +114,7 @@ class Breaker:
                 lines.append(_continued(lines[-1], piece) if lines else piece)
         return lines
 
-    def _pieces(self, row: Row, room: float) -> list[tuple[Row, bool]]:
+    def _pieces(self, row: Elements, room: float) -> list[tuple[Elements, bool]]:
         """The row cut at its weakest joints, until each piece fits.
 
         A piece is marked if it leads a clause, a side or a term that had to be cut, which then starts a new line.
@@ -119,7 +130,7 @@ class Breaker:
                 return [(first, True), *rest]
         return self._pieces_of_the_widest(row, room)
 
-    def _pieces_of_the_widest(self, row: Row, room: float) -> list[tuple[Row, bool]]:
+    def _pieces_of_the_widest(self, row: Elements, room: float) -> list[tuple[Elements, bool]]:
         """A row without joints is opened at its widest box."""
         index = max(range(len(row)), key=lambda index: self.width(row[index : index + 1]))
         box = row[index]
@@ -137,7 +148,7 @@ class Breaker:
             return brace
         room -= self.width((Brace((((), ()),)),))
         conditions = max(self.width(condition) for _, condition in brace.rows)
-        rows: list[tuple[Row, Row]] = []
+        rows: list[tuple[Elements, Elements]] = []
         for formula, condition in brace.rows:
             if conditions <= 0.4 * room:
                 *lines, last = self._wrapped(formula, room - conditions - self._indent)
@@ -152,7 +163,7 @@ class Breaker:
         return Brace(tuple(rows))
 
 
-def _case_by_case(left_side: Row, brace: Brace) -> Row:
+def _case_by_case(left_side: Elements, brace: Brace) -> Elements:
     """One equation for each case. Unlike a brace, they can run over a page."""
     equations = [
         (*left_side, *formula, boxes.QUAD, *_with_if(condition)) if condition else formula
@@ -161,49 +172,49 @@ def _case_by_case(left_side: Row, brace: Brace) -> Row:
     return boxes.separated((boxes.WIDE,), equations)
 
 
-def _with_if(condition: Row) -> Row:
+def _with_if(condition: Elements) -> Elements:
     worded = not condition or (isinstance(condition[0], Glyph) and condition[0].text.startswith(("otherwise", "if ")))
     return condition if worded else boxes.words("if ") + condition
 
 
-def _split(row: Row, starts: Callable[[Box], bool]) -> list[Row]:
+def _split(row: Elements, starts: Callable[[Element], bool]) -> list[Elements]:
     return _cut(row, [index for index, box in enumerate(row) if index and starts(box)])
 
 
-def _cut(row: Row, cuts: list[int]) -> list[Row]:
+def _cut(row: Elements, cuts: list[int]) -> list[Elements]:
     return [row[start:end] for start, end in zip([0, *cuts], [*cuts, len(row)], strict=True)]
 
 
-def _without_gap(row: Row) -> Row:
+def _without_gap(row: Elements) -> Elements:
     return row[1:] if kind(row[0]) == "gap" and len(row) > 1 else row
 
 
-def _after_clause(before: Box, box: Box) -> bool:
+def _after_clause(before: Element, box: Element) -> bool:
     return kind(before) == "comma" or (isinstance(box, Glyph) and box.kind == "words" and box.text.startswith(" "))
 
 
-def _before_relation(before: Box, box: Box) -> bool:
+def _before_relation(before: Element, box: Element) -> bool:
     return kind(box) == "relation"
 
 
-def _before_sign(before: Box, box: Box) -> bool:
+def _before_sign(before: Element, box: Element) -> bool:
     return kind(box) == "plus"
 
 
-def _between_factors(before: Box, box: Box) -> bool:
+def _between_factors(before: Element, box: Element) -> bool:
     if kind(box) in ("times", "slash") or (kind(before) == kind(box) and kind(box) in ("number", "words")):
         return True
     wide = isinstance(box, Fenced | Fraction | Radical | Scripted) or kind(box) in ("function", "large")
     return wide and kind(box) != "close" and kind(before) in ("group", "close")
 
 
-def _continued(above: Row, piece: Row) -> Row:
+def _continued(above: Elements, piece: Elements) -> Elements:
     """The start of a new line. A product that is cut gets its sign."""
     cut_product = kind(above[-1]) in ("group", "close") and kind(piece[0]) in {*boxes.OPERANDS, "open"}
     return (boxes.QUAD, *((Glyph("×", "times"),) if cut_product else ()), *piece)
 
 
-def _opened(box: Box) -> Row:
+def _opened(box: Element) -> Elements:
     """The same value as a row that has joints."""
     match box:
         case Fenced(left, body, right):

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from marginsym.render.tree.boxes import (
     OPERANDS,
     SLASH,
-    Box,
+    Element,
+    Elements,
     Fenced,
     Fraction,
-    Row,
     bracketed,
     has,
     is_compound,
@@ -27,14 +27,14 @@ _CROWD_BEFORE = {*OPERANDS, "slash", "close"} - {"large"}
 _CROWD_AFTER = {*OPERANDS, "slash", "times", "open"}
 
 
-def slashed(row: Row) -> Row:
+def slashed(row: Elements) -> Elements:
     """The row with every fraction written on the line."""
     return slash_where(tuple(rebuilt(box, slashed) for box in row), lambda fraction: not fraction.small)
 
 
-def slash_where(row: Row, chosen: Callable[[Fraction], bool]) -> Row:
+def slash_where(row: Elements, chosen: Callable[[Fraction], bool]) -> Elements:
     """The row with some of its own fractions written on the line, and the brackets that they then need."""
-    result: list[Box] = []
+    result: list[Element] = []
     for index, box in enumerate(row):
         if not (isinstance(box, Fraction) and chosen(box)):
             result.append(box)
@@ -51,12 +51,12 @@ def slash_where(row: Row, chosen: Callable[[Fraction], bool]) -> Row:
     return tuple(result)
 
 
-def lightened(row: Row) -> Row:
+def lightened(row: Elements) -> Elements:
     """The row on one line if its fractions are as light as 1/4 or x²/8, and otherwise as it is."""
     return slashed(row) if all(_is_light(box) for box in walk(row) if isinstance(box, Fraction)) else row
 
 
-def snug(row: Row) -> Row:
+def snug(row: Elements) -> Elements:
     """What stands in brackets. A light fraction goes on the line, unless it is a term of a sum or a factor."""
     stays = any(
         isinstance(box, Fraction) and (has(row, "plus") or has(row[index + 1 : index + 2], *OPERANDS))

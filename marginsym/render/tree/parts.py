@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from marginsym.render.tree.boxes import Row
+from marginsym.render.tree.boxes import Elements
 
 # Running text, with formulas in it.
-Prose = tuple[str | Row, ...]
+Prose = tuple[str | Elements, ...]
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Display:
-    row: Row
+    row: Elements
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ class Grid:
     rows: list[list[Prose]]
 
 
-Part = Paragraph | Display | Title | Grid
+DocumentPart = Paragraph | Display | Title | Grid
 
 
-def spelt(prose: Prose, text: Callable[[str], str], maths: Callable[[Row], str]) -> str:
+def spelt(prose: Prose, text: Callable[[str], str], maths: Callable[[Elements], str]) -> str:
     return "".join(text(piece) if isinstance(piece, str) else maths(piece) for piece in prose if piece)

@@ -5,15 +5,15 @@ from __future__ import annotations
 from marginsym.render.tree.boxes import (
     RANGING,
     Binomial,
-    Box,
     Brace,
+    Element,
+    Elements,
     Fenced,
     Fraction,
     Glyph,
     Lines,
     Matrix,
     Radical,
-    Row,
     Scripted,
     is_tall,
     kind,
@@ -42,12 +42,12 @@ def text_width(text: str) -> float:
     )
 
 
-def width(row: Row, script: bool = False) -> float:
+def width(row: Elements, script: bool = False) -> float:
     total = sum(_box(box) for box in row)
     return total * _SCRIPT if script else total + sum(_AROUND.get(kind(box), 0) for box in row)
 
 
-def _box(box: Box) -> float:
+def _box(box: Element) -> float:
     match box:
         case Glyph():
             return _glyph(box)

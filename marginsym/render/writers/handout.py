@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from marginsym.render.alphabet import one_line
-from marginsym.render.tree.parts import Paragraph, Part, Prose, Title
+from marginsym.render.tree.parts import DocumentPart, Paragraph, Prose, Title
 from marginsym.render.writers.escapes import latex_text, markdown_text
 from marginsym.render.writers.latex import as_latex, framed
 from marginsym.render.writers.markdown import as_markdown
@@ -23,21 +23,21 @@ class PrintedQuestion:
 
     label: str
     points: Fraction
-    statement: Sequence[Part]
-    solution: Sequence[Part]
+    statement: Sequence[DocumentPart]
+    solution: Sequence[DocumentPart]
 
 
 @dataclass(frozen=True)
 class PrintedExercise:
     heading: str
-    introduction: Sequence[Part]
+    introduction: Sequence[DocumentPart]
     questions: Sequence[PrintedQuestion]
 
 
 @dataclass(frozen=True)
 class Handout:
     title: Prose
-    introduction: Sequence[Part]
+    introduction: Sequence[DocumentPart]
     exercises: Sequence[PrintedExercise]
 
     def latex(self, environment: str | None, standalone: bool) -> str:
@@ -98,7 +98,7 @@ def _in_words(*questions: PrintedQuestion) -> str:
     return f"{float(points):g} point{'s' * (points != 1)}"
 
 
-def _in_latex(parts: Sequence[Part]) -> str:
+def _in_latex(parts: Sequence[DocumentPart]) -> str:
     return as_latex(parts, None, False)
 
 
@@ -119,16 +119,16 @@ def _exercise_in_latex(exercise: PrintedExercise) -> Iterator[str]:
     yield "\n".join([r"\begin{enumerate}", *items, r"\end{enumerate}"])
 
 
-def _solution_in_latex(solution: Sequence[Part]) -> str:
+def _solution_in_latex(solution: Sequence[DocumentPart]) -> str:
     return f"\n\n\\smallskip\\noindent\\textbf{{Solution.}}\n{_in_latex(solution)}" if solution else ""
 
 
-def _led(lead: str, parts: Sequence[Part]) -> str:
+def _led(lead: str, parts: Sequence[DocumentPart]) -> str:
     """Markdown with some words at the start of its first paragraph."""
     return (" " if parts and isinstance(parts[0], Paragraph) else "\n\n").join(filter(None, [lead, as_markdown(parts)]))
 
 
-def _opening_with(words: str, parts: Sequence[Part]) -> list[Part]:
+def _opening_with(words: str, parts: Sequence[DocumentPart]) -> list[DocumentPart]:
     if parts and isinstance(first := parts[0], Paragraph):
         return [replace(first, prose=(f"{words} ", *first.prose)), *parts[1:]]
     return [Paragraph((words,)), *parts]

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from marginsym.render.tree import boxes, widths
-from marginsym.render.tree.boxes import Lines, Row
+from marginsym.render.tree.boxes import Elements, Lines
 from marginsym.render.tree.fractions import slashed
-from marginsym.render.tree.parts import Display, Grid, Paragraph, Part, Prose, Title, spelt
+from marginsym.render.tree.parts import Display, DocumentPart, Grid, Paragraph, Prose, Title, spelt
 from marginsym.render.writers.escapes import latex_text
 from marginsym.render.writers.tex_maths import IN_PRINT, LATEX
 
@@ -26,7 +26,7 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 """
 
 
-def as_latex(parts: Sequence[Part], environment: str | None, standalone: bool) -> str:
+def as_latex(parts: Sequence[DocumentPart], environment: str | None, standalone: bool) -> str:
     lines = []
     for part in parts:
         match part:
@@ -59,7 +59,7 @@ def _prose(prose: Prose) -> str:
     return spelt(prose, latex_text, LATEX.inline)
 
 
-def _display(row: Row) -> str:
+def _display(row: Elements) -> str:
     if len(row) == 1 and isinstance(row[0], Lines):
         lines = LATEX.environment("align*", LATEX.lines(row[0]))
         # The notes that a fragment is pasted into may not allow a page to end inside a display.

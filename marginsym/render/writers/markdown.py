@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from marginsym.render.tree import widths
-from marginsym.render.tree.parts import Display, Grid, Paragraph, Part, Prose, Title, spelt
+from marginsym.render.tree.parts import Display, DocumentPart, Grid, Paragraph, Prose, Title, spelt
 from marginsym.render.writers.escapes import markdown_text
 from marginsym.render.writers.tex_maths import BROWSER
 
@@ -16,11 +16,11 @@ _ROOM = 1.3 * widths.LINE
 _LIST_MARK = re.compile(r"^(\d+(?=[.)] )|(?=[-+][- ]))(.)")
 
 
-def as_markdown(parts: Sequence[Part]) -> str:
+def as_markdown(parts: Sequence[DocumentPart]) -> str:
     return "\n\n".join(map(_part, parts))
 
 
-def _part(part: Part) -> str:
+def _part(part: DocumentPart) -> str:
     match part:
         case Title(prose):
             return "### " + _prose(prose)

@@ -10,15 +10,15 @@ from marginsym.render.alphabet import sign_latex
 from marginsym.render.tree import widths
 from marginsym.render.tree.boxes import (
     Binomial,
-    Box,
     Brace,
+    Element,
+    Elements,
     Fenced,
     Fraction,
     Glyph,
     Lines,
     Matrix,
     Radical,
-    Row,
     Scripted,
     is_tall,
     kind,
@@ -40,14 +40,14 @@ class TexWriter:
     # Sets upright text within maths.
     words: Callable[[str], str]
 
-    def inline(self, row: Row) -> str:
+    def inline(self, row: Elements) -> str:
         return f"${self.row(slashed(row))}$"
 
-    def fitted(self, row: Row, room: float) -> str:
+    def fitted(self, row: Elements, room: float) -> str:
         """The row, broken into lines of at most so many points."""
         return self.row(IN_PRINT.fitted(row, room))
 
-    def row(self, row: Row, tight: bool = False) -> str:
+    def row(self, row: Elements, tight: bool = False) -> str:
         """`tight` leaves out the spaces around signs, as suits a script."""
         parts: list[str] = []
         for index, box in enumerate(row):
@@ -57,7 +57,7 @@ class TexWriter:
             parts.append(spelt)
         return "".join(parts)
 
-    def _box(self, box: Box) -> str:
+    def _box(self, box: Element) -> str:
         match box:
             case Glyph():
                 return self._glyph(box)
@@ -88,13 +88,13 @@ class TexWriter:
     def lines(self, lines: Lines) -> list[str]:
         return [f"{self.row(head)} &{self.row(tail)}".lstrip() for head, tail in lines.rows]
 
-    def _cell(self, row: Row) -> str:
+    def _cell(self, row: Elements) -> str:
         shrinks = is_tall(row) and not isinstance(row[0], Brace)
         # With nothing before it, the sign that starts a continued line would be set as a unary one.
         continued = len(row) > 1 and kind(row[0]) == "gap"
         return ("\\displaystyle " if shrinks else "") + ("{}" if continued else "") + self.row(row)
 
-    def _script(self, mark: str, row: Row) -> str:
+    def _script(self, mark: str, row: Elements) -> str:
         spelt = self.row(slashed(row), tight=True)
         return spelt and (mark + spelt if len(spelt) == 1 and spelt != "'" else f"{mark}{{{spelt}}}")
 
@@ -133,7 +133,7 @@ class TexWriter:
         return self.words(text) if is_text else self._sign(text)
 
 
-def _between(before: Box, box: Box, last: str, spelt: str, tight: bool) -> str:
+def _between(before: Element, box: Element, last: str, spelt: str, tight: bool) -> str:
     """Thin spaces where print needs them, and spaces that make the source easy to edit."""
     first, second = kind(before), kind(box)
     operand = second in ("letter", "number", "name")

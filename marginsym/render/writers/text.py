@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from marginsym.render.alphabet import one_line
 from marginsym.render.tree.breaking import Breaker
-from marginsym.render.tree.parts import Display, Grid, Paragraph, Part, Title, spelt
+from marginsym.render.tree.parts import Display, DocumentPart, Grid, Paragraph, Title, spelt
 from marginsym.render.writers.text_maths import block, line
 
 # Prose fits a wide terminal, and a notebook cell, without wrapping again.
@@ -16,11 +16,11 @@ _INDENT = "    "
 _BREAKER = Breaker(lambda row: max(map(len, block(row))))
 
 
-def as_text(parts: Sequence[Part], columns: int = COLUMNS) -> str:
+def as_text(parts: Sequence[DocumentPart], columns: int = COLUMNS) -> str:
     return "\n\n".join(_part(part, columns) for part in parts)
 
 
-def _part(part: Part, columns: int) -> str:
+def _part(part: DocumentPart, columns: int) -> str:
     match part:
         case Title(prose):
             title = spelt(prose, one_line, line)

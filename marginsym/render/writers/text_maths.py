@@ -7,15 +7,15 @@ from marginsym.render.tree.boxes import (
     FACTORIAL,
     OPERANDS,
     Binomial,
-    Box,
     Brace,
+    Element,
+    Elements,
     Fenced,
     Fraction,
     Glyph,
     Lines,
     Matrix,
     Radical,
-    Row,
     Scripted,
     is_fenced,
     kind,
@@ -26,21 +26,21 @@ from marginsym.render.writers.typed import typed_as_text
 _SMALL_SIGNS = {digits: sign for sign, digits in SMALL_FRACTIONS.items()}
 
 
-def line(row: Row) -> str:
+def line(row: Elements) -> str:
     """The row on one line."""
     return _line(slashed(row))
 
 
-def block(row: Row) -> list[str]:
+def block(row: Elements) -> list[str]:
     """The row with its cases and broken lines set under one another."""
     return _block(slashed(row))[0]
 
 
-def _line(row: Row, tight: bool = False) -> str:
+def _line(row: Elements, tight: bool = False) -> str:
     return "".join(_between(row, index, tight) + _box(box) for index, box in enumerate(row))
 
 
-def _box(box: Box) -> str:
+def _box(box: Element) -> str:
     match box:
         case Glyph(text, "typed"):
             return typed_as_text(text)
@@ -69,7 +69,7 @@ def _case(formula: str, condition: str) -> str:
     return formula.rstrip(",") + joint + condition.rstrip(",")
 
 
-def _script(mark: str, row: Row, small: dict[str, str]) -> str:
+def _script(mark: str, row: Elements, small: dict[str, str]) -> str:
     text = _line(row, tight=True)
     if all(letter in small for letter in text) and (mark == "_" or not any(map(str.isalpha, text))):
         return "".join(small[letter] for letter in text)
@@ -78,7 +78,7 @@ def _script(mark: str, row: Row, small: dict[str, str]) -> str:
     return mark + (text if len(row) == 1 and isinstance(row[0], Glyph) else f"({text})")
 
 
-def _between(row: Row, index: int, tight: bool) -> str:
+def _between(row: Elements, index: int, tight: bool) -> str:
     if not index:
         return ""
     before, box = row[index - 1], row[index]
@@ -98,7 +98,7 @@ def _between(row: Row, index: int, tight: bool) -> str:
     return _between_factors(before, box) if first in {*OPERANDS, "close"} and second in OPERANDS else ""
 
 
-def _between_factors(before: Box, box: Box) -> str:
+def _between_factors(before: Element, box: Element) -> str:
     if kind(box) == "large" or (kind(box) == "function" and len(_box(box)) > 1):
         return " "
     if (
@@ -113,7 +113,7 @@ def _between_factors(before: Box, box: Box) -> str:
     return "·" if runs_on or isinstance(before, Radical) or "name" in (kind(before), kind(box)) else ""
 
 
-def _block(row: Row) -> tuple[list[str], int]:
+def _block(row: Elements) -> tuple[list[str], int]:
     """The lines of a row, and the index of its base line."""
     if not any(isinstance(box, Brace | Lines) for box in row):
         return [_line(row)], 0

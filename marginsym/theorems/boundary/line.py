@@ -7,7 +7,7 @@ from itertools import combinations
 
 from sympy import Add, Expr, S
 
-from marginsym.decision.line_contacts import Expansion, contact_expansions
+from marginsym.decision.line_contacts import ContactExpansion, contact_expansions
 from marginsym.errors import Unsupported
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import Term, limit
@@ -191,7 +191,7 @@ def formula(geometry: LineGeometry) -> Worked[Term] | None:
     return Worked(term, lambda: [told])
 
 
-def _local_values(layout: Layout, expansion: Expansion) -> tuple[Expr, Expr, Expr] | None:
+def _local_values(layout: Layout, expansion: ContactExpansion) -> tuple[Expr, Expr, Expr] | None:
     """The order, |a| and q, if they are finite and the same on both sides."""
     sides = [term for term in (expansion.left, expansion.right) if term is not None]
     densities = _densities(layout, expansion.junction)

@@ -15,7 +15,7 @@ from sympy import Abs, Add, Dummy, Expr, Max, Min, S, oo
 
 from marginsym.cells.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO
 from marginsym.decision.boundary.loci import Contribution, RegularLocus, coefficient, collected
-from marginsym.decision.boundary.part import Part, parts_of
+from marginsym.decision.boundary.part import SignedPatch, parts_of
 from marginsym.decision.boundary.surface import cofactors, smooth_point
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import involves
@@ -59,11 +59,11 @@ class Surroundings:
         return field_of(S.One, self.posed.sources, self.posed.features, self.geometry.cut)
 
     @cached_property
-    def _parts(self) -> list[Part]:
+    def _parts(self) -> list[SignedPatch]:
         return parts_of(self.field)
 
     @cached_property
-    def _pieces(self) -> list[tuple[Part, Expr]]:
+    def _pieces(self) -> list[tuple[SignedPatch, Expr]]:
         """Each core that is proved to have a zero on a closed patch. The others are proved to have none."""
         found = ((part, core) for part in self._parts for core in part.pieces)
         return [(part, core) for part, core in found if _common_zero(part, core) is not None]
@@ -275,22 +275,22 @@ class Surroundings:
         return Contribution(share.locus, [(scale * own, weight) for own, weight in share.weights])
 
 
-def _size(part: Part, core: Expr, field: Field) -> Expr:
+def _size(part: SignedPatch, core: Expr, field: Field) -> Expr:
     """The coefficient, up to its sign."""
     value = coefficient(part, core, 1, field.cut)
     return -value if value.could_extract_minus_sign() else value
 
 
-def _is_an_edge(part: Part, core: Expr) -> bool:
+def _is_an_edge(part: SignedPatch, core: Expr) -> bool:
     return any(core in edge.orders for edge in part.edges)
 
 
-def _only_touches(part: Part, core: Expr) -> bool:
+def _only_touches(part: SignedPatch, core: Expr) -> bool:
     """Whether a core that is no edge is proved to keep its sign on the patch."""
     return not _is_an_edge(part, core) and any(part.is_empty([(way * core, POSITIVE)]) for way in (1, -1))
 
 
-def _meeting(part: Part, core: Expr, beside: Part, other: Expr) -> Point | None:
+def _meeting(part: SignedPatch, core: Expr, beside: SignedPatch, other: Expr) -> Point | None:
     """A point at which two pieces cross or, in two patches, make a corner. None proves that they do not meet."""
     if part is beside:
         return _common_zero(part, core, other)
@@ -350,7 +350,7 @@ def _jump(field: Field, formula: Callable[[Patch], Expr], *cores: Expr) -> dict[
     return None
 
 
-def _common_zero(part: Part, *equations: Expr) -> Point | None:
+def _common_zero(part: SignedPatch, *equations: Expr) -> Point | None:
     """A point of the closed patch at which all vanish. None proves that there is none."""
     distinct = tuple(dict.fromkeys(equations))
     if not part.meets(distinct):

@@ -13,7 +13,7 @@ from sympy import LambertW, Rational, S, acos, atan, cos, erfc, exp, log, oo, pi
 
 from marginsym.cells import explore, root_cell
 from marginsym.cells.proofs.polynomial import satisfiable
-from marginsym.cells.region import Region
+from marginsym.cells.region import ParameterRegion
 from marginsym.cells.signs import NEGATIVE, NONNEGATIVE, POSITIVE, ZERO
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.implicit import Inverse
@@ -134,7 +134,7 @@ def test_polynomial_systems_with_thin_solutions_are_not_called_empty():
 
 
 def test_a_fact_about_a_quotient_with_a_negative_divisor():
-    assert -1 in Region((u, v), facts={u / v - 1: POSITIVE, v: NEGATIVE}).signs(u - v)
+    assert -1 in ParameterRegion((u, v), facts={u / v - 1: POSITIVE, v: NEGATIVE}).signs(u - v)
 
 
 def test_what_is_too_hard_to_decide_is_not_ruled_out():

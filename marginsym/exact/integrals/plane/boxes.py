@@ -19,16 +19,16 @@ from marginsym.exact.balls.enclose import UNKNOWN, ball_sign
 from marginsym.exact.calculus import depends
 from marginsym.exact.integrals.plane.cells import (
     ELLIPSES,
-    Cell,
+    CurvedRectangle,
+    Edge,
     Graph,
     Level,
-    Span,
     Switch,
     best_rule,
     bracketed_root,
     gauss,
 )
-from marginsym.exact.integrals.plane.formula import Formula, X, Y
+from marginsym.exact.integrals.plane.formula import PlaneFunction, X, Y
 
 # A box with more undecided switches than this is halved at once, since each doubles the cases to look at.
 _MOST_SWITCHES = 5
@@ -41,10 +41,10 @@ _MOST_NEWTON_STEPS = 16
 # Roots are this much narrower than the slivers around them, so that the order of graphs can be seen at a sliver's edge.
 _ROOT_SHARE = 2**-16
 
-Signs = tuple[int | None, ...]
+SwitchSigns = tuple[int | None, ...]
 
 
-class Case(NamedTuple):
+class BoundedFormula(NamedTuple):
     """A formula, and one that is at least its size and has no singular points."""
 
     formula: Expr
@@ -56,17 +56,17 @@ class _Undecided(Exception):
 
 
 class _Box(NamedTuple):
-    x: Span
-    y: Span
-    signs: Signs
+    x: Edge
+    y: Edge
+    signs: SwitchSigns
 
 
 class Cubature:
     """The integral of `case(signs of the switches)`, in X and Y. Each of its parts may err by the `tolerance`."""
 
-    def __init__(self, switches: Sequence[Expr], case: Callable[[Signs], Case], tolerance: arb) -> None:
+    def __init__(self, switches: Sequence[Expr], case: Callable[[SwitchSigns], BoundedFormula], tolerance: arb) -> None:
         self._exprs, self._case, self._tolerance = switches, cache(case), tolerance
-        self._formula = cache(Formula)
+        self._formula = cache(PlaneFunction)
         self._switches = list(map(Switch, switches))
         self._sliver = (tolerance / 64).mid()
         self._steps_left = [_STEPS_PER_BIT * ctx.prec]
@@ -75,8 +75,8 @@ class Cubature:
     def _transposed(self) -> Cubature:
         swap = {X: Y, Y: X}
 
-        def case(signs: Signs) -> Case:
-            return Case(*(part.xreplace(swap) for part in self._case(signs)))
+        def case(signs: SwitchSigns) -> BoundedFormula:
+            return BoundedFormula(*(part.xreplace(swap) for part in self._case(signs)))
 
         twin = Cubature([switch.xreplace(swap) for switch in self._exprs], case, self._tolerance)
         twin._steps_left = self._steps_left
@@ -87,7 +87,7 @@ class Cubature:
         unknown, total = (None,) * len(self._switches), arb(0)
         outer, inner = ([_widened(ends, way * self._sliver) for ends in (x, y)] for way in (1, -1))
         for (low, high), (first, last), across in zip(outer, inner, (False, True), strict=True):
-            for side in (Span(low, first), Span(last, high)):
+            for side in (Edge(low, first), Edge(last, high)):
                 total += self._bounded(_Box(outer[0], side, unknown) if across else _Box(side, outer[1], unknown))
         waiting = [_Box(inner[0], inner[1], unknown)]
         while waiting and total.is_finite():
@@ -109,7 +109,7 @@ class Cubature:
         pairs = zip(self._switches, box.signs, strict=True)
         return box._replace(signs=tuple(way or ball_sign(own.near(*centre).on(*balls)) or None for own, way in pairs))
 
-    def _completions(self, signs: Signs) -> Iterable[Signs]:
+    def _completions(self, signs: SwitchSigns) -> Iterable[SwitchSigns]:
         if signs.count(None) > _MOST_SWITCHES:
             raise _Undecided
         return product(*((way,) if way else (-1, 1) for way in signs))
@@ -150,7 +150,7 @@ class Cubature:
         own, turned = options[index]
         return own._by_columns(turned, box.signs)
 
-    def _local(self, box: _Box) -> dict[int, Formula]:
+    def _local(self, box: _Box) -> dict[int, PlaneFunction]:
         """The switches that are undecided in a box."""
         centre = box.x.middle, box.y.middle
         return {k: self._switches[k].near(*centre) for k, way in enumerate(box.signs) if not way}
@@ -164,7 +164,7 @@ class Cubature:
             slopes.append(abs(float(f.slopes[0].at(*centre) / f.slopes[1].at(*centre))))
         return max(slopes)
 
-    def _by_columns(self, box: _Box, signs: Signs) -> arb:
+    def _by_columns(self, box: _Box, signs: SwitchSigns) -> arb:
         """`signs` are those that are proved in the box, which has made up others for switches that do not matter."""
         local = self._local(box)
         cuts = [root for f in local.values() for y in box.y for root in self._zeros_on_a_side(f, box.x, y)]
@@ -179,13 +179,13 @@ class Cubature:
             columns += [(part, graphs) for part in _between(span, meetings, self._sliver)]
         cells = [cell for span, graphs in columns for cell in self._stacked(span, graphs, local, box)]
         ends = [box.x.low, *(end for span, _ in columns for end in span), box.x.high]
-        slivers = (Span(low, high) for low, high in zip(ends[::2], ends[1::2], strict=True) if low < high)
+        slivers = (Edge(low, high) for low, high in zip(ends[::2], ends[1::2], strict=True) if low < high)
         bounds = (self._bounded(_Box(sliver, box.y, signs)) for sliver in slivers)
         return sum((self._over_a_cell(*cell) for cell in cells), sum(bounds, arb(0)))
 
     def _stacked(
-        self, span: Span, graphs: dict[int, Graph], local: dict[int, Formula], box: _Box
-    ) -> Iterator[tuple[Cell, Case]]:
+        self, span: Edge, graphs: dict[int, Graph], local: dict[int, PlaneFunction], box: _Box
+    ) -> Iterator[tuple[CurvedRectangle, BoundedFormula]]:
         """The cells of a column in which no graphs meet, from the bottom up."""
         heights = {k: graph.at(span.middle) for k, graph in graphs.items()}
         order = sorted(graphs, key=lambda k: heights[k].mid())
@@ -198,11 +198,11 @@ class Cubature:
         for k in order:
             below, signs[k] = self._case(tuple(signs)), -signs[k]
             if below != self._case(tuple(signs)):
-                yield Cell(span, bottom, graphs[k]), below
+                yield CurvedRectangle(span, bottom, graphs[k]), below
                 bottom = graphs[k]
-        yield Cell(span, bottom, Level(box.y.high)), self._case(tuple(signs))
+        yield CurvedRectangle(span, bottom, Level(box.y.high)), self._case(tuple(signs))
 
-    def _zeros_on_a_side(self, f: Formula, span: Span, y: arb) -> Iterator[arb]:
+    def _zeros_on_a_side(self, f: PlaneFunction, span: Edge, y: arb) -> Iterator[arb]:
         """Narrow balls that hold all the zeros of a switch at one height."""
         slope, waiting = f.slopes[0], [span]
         for _ in range(_SIDE_STEPS_PER_BIT * ctx.prec):
@@ -221,7 +221,7 @@ class Cubature:
                 waiting += part.halves()
         raise _Undecided
 
-    def _meetings(self, first: Graph, second: Graph, span: Span, heights: Span) -> list[arb]:
+    def _meetings(self, first: Graph, second: Graph, span: Edge, heights: Edge) -> list[arb]:
         """Where two graphs meet. If the gradients of their switches are nowhere parallel, they do so at most once."""
         f, g = first.formula, second.formula
         (a, b), (c, d) = ([slope.on(span.ball, heights.ball) for slope in own.slopes] for own in (f, g))
@@ -245,7 +245,7 @@ class Cubature:
                 break
         raise _Undecided
 
-    def _over_a_cell(self, whole: Cell, case: Case) -> arb:
+    def _over_a_cell(self, whole: CurvedRectangle, case: BoundedFormula) -> arb:
         """By Gauss's rule, on parts that are small enough for the function to be analytic well around them."""
         if case.formula is S.Zero:
             return arb(0)
@@ -261,7 +261,9 @@ class Cubature:
         return UNKNOWN if waiting else total
 
 
-def _by_one_rule(f: Formula, majorant: Formula, cell: Cell, tolerance: arb) -> arb | Iterator[Cell]:
+def _by_one_rule(
+    f: PlaneFunction, majorant: PlaneFunction, cell: CurvedRectangle, tolerance: arb
+) -> arb | Iterator[CurvedRectangle]:
     """The integral over a cell, or else its parts."""
     area = cell.span.length * cell.shares.length
 
@@ -297,10 +299,10 @@ def _sign(ball: arb) -> int:
     return way
 
 
-def _widened(ends: Sequence[arb], by: arb) -> Span:
+def _widened(ends: Sequence[arb], by: arb) -> Edge:
     """Past the balls of both ends, outwards or, if `by` is negative, inwards."""
     low, high = ends[0] - by, ends[1] + by
-    return Span(low.lower(), high.upper()) if by > 0 else Span(low.upper(), high.lower())
+    return Edge(low.lower(), high.upper()) if by > 0 else Edge(low.upper(), high.lower())
 
 
 def _halves(box: _Box) -> list[_Box]:
@@ -309,12 +311,12 @@ def _halves(box: _Box) -> list[_Box]:
     return [box._replace(y=half) for half in box.y.halves()]
 
 
-def _between(span: Span, cuts: Iterable[arb], sliver: arb) -> Iterator[Span]:
+def _between(span: Edge, cuts: Iterable[arb], sliver: arb) -> Iterator[Edge]:
     """The parts of a span that keep a sliver away from each of the cuts."""
     start = span.low
     for low, high in sorted(((cut - sliver).lower(), (cut + sliver).upper()) for cut in cuts):
         if start < (stop := min(low, span.high)):
-            yield Span(start, stop)
+            yield Edge(start, stop)
         start = max(start, high)
     if start < span.high:
-        yield Span(start, span.high)
+        yield Edge(start, span.high)

@@ -18,7 +18,7 @@ from sympy import Expr
 
 from marginsym.exact.balls.enclose import UNKNOWN, ball_sign
 from marginsym.exact.functions.branch_cuts import NOT_ANALYTIC
-from marginsym.exact.integrals.plane.formula import Formula, SumOfExponentials
+from marginsym.exact.integrals.plane.formula import PlaneFunction, SumOfExponentials
 
 # The ρ that are tried, while each gives fewer points than the one before.
 ELLIPSES = (2, 4, 10, 40)
@@ -32,7 +32,7 @@ _MOST_NEWTON_STEPS = 10
 _CUT = 0.4921875
 
 
-class Span(NamedTuple):
+class Edge(NamedTuple):
     """An interval with exact ends."""
 
     low: arb
@@ -54,9 +54,9 @@ class Span(NamedTuple):
     def key(self) -> tuple[object, ...]:
         return self.low.man_exp(), self.high.man_exp()
 
-    def halves(self) -> tuple[Span, Span]:
+    def halves(self) -> tuple[Edge, Edge]:
         cut = (self.low + self.length * _CUT).mid()
-        return Span(self.low, cut), Span(cut, self.high)
+        return Edge(self.low, cut), Edge(cut, self.high)
 
     def ellipse(self, rho: float) -> acb:
         """A complex ball that holds it."""
@@ -81,18 +81,18 @@ class Switch:
     def __init__(self, expr: Expr) -> None:
         expr = SumOfExponentials(expr).as_a_difference_of_logarithms() if SumOfExponentials.fits(expr) else expr
         self._sum = SumOfExponentials(expr) if SumOfExponentials.fits(expr) else None
-        self._scaled, self.formula = dict[int, Formula](), Formula(expr)
+        self._scaled, self.formula = dict[int, PlaneFunction](), PlaneFunction(expr)
 
-    def near(self, x: arb, y: arb) -> Formula:
+    def near(self, x: arb, y: arb) -> PlaneFunction:
         """A positive multiple of it that varies little around a point."""
         if self._sum is None:
             return self.formula
         if (index := self._sum.largest(x, y)) not in self._scaled:
-            self._scaled[index] = Formula(self._sum.over(index))
+            self._scaled[index] = PlaneFunction(self._sum.over(index))
         return self._scaled[index]
 
 
-def bracketed_root(value: Callable[[arb], arb], slope: Callable[[arb], arb], span: Span, width: arb) -> arb:
+def bracketed_root(value: Callable[[arb], arb], slope: Callable[[arb], arb], span: Edge, width: arb) -> arb:
     """A ball around the one zero of a function that has opposite signs at the ends, or an unknown one.
 
     Newton's method, safeguarded by bisection. Only the signs on both sides of the result prove it.
@@ -108,7 +108,7 @@ def bracketed_root(value: Callable[[arb], arb], slope: Callable[[arb], arb], spa
             return left.union(right) if is_inside and value(left) * value(right) < 0 else UNKNOWN
         low, high = (low, point) if ball_sign(excess) == way else (point, high)
         guess = (point - step).mid()
-        point = guess if low < guess and guess < high and 2 * abs(step) < stride else Span(low, high).middle
+        point = guess if low < guess and guess < high and 2 * abs(step) < stride else Edge(low, high).middle
         stride = abs(step) if step.is_finite() else stride
     return UNKNOWN
 
@@ -122,13 +122,13 @@ class Level:
     def at(self, x: arb) -> arb:
         return self._height
 
-    def over(self, span: Span, rho: float) -> acb:
+    def over(self, span: Edge, rho: float) -> acb:
         return acb(self._height)
 
-    def at_nodes(self, span: Span, count: int) -> list[arb]:
+    def at_nodes(self, span: Edge, count: int) -> list[arb]:
         return [self._height] * count
 
-    def misses(self, span: Span, height: arb) -> bool:
+    def misses(self, span: Edge, height: arb) -> bool:
         """Whether a cell may be cut at this height."""
         return True
 
@@ -136,7 +136,7 @@ class Level:
 class Graph:
     """The zeros of a switch that, for each x at hand, is strictly monotone in y and vanishes among the `heights`."""
 
-    def __init__(self, switch: Switch, monotone: Formula, heights: Span, width: arb) -> None:
+    def __init__(self, switch: Switch, monotone: PlaneFunction, heights: Edge, width: arb) -> None:
         self._switch, self.formula, self._heights, self._width = switch, monotone, heights, width
         self._points: dict[object, arb] = {}
         self._boxes: dict[object, acb] = {}
@@ -149,13 +149,13 @@ class Graph:
             self._points[key] = found
         return self._points[key]
 
-    def over(self, span: Span, rho: float) -> acb:
+    def over(self, span: Edge, rho: float) -> acb:
         """A ball around its values on an ellipse. A finite one proves it analytic there."""
         if (key := (span.key, rho)) not in self._boxes:
             self._boxes[key] = self._continued(span, span.ellipse(rho))
         return self._boxes[key]
 
-    def misses(self, span: Span, height: arb) -> bool:
+    def misses(self, span: Edge, height: arb) -> bool:
         """Whether it is proved not to reach a height."""
         f = self._switch.near(span.middle, height)
         if ball_sign(f.on(span.ball, height)):
@@ -164,7 +164,7 @@ class Graph:
             bool(ball_sign(f.slopes[0].on(span.ball, height))) and f.at(span.low, height) * f.at(span.high, height) > 0
         )
 
-    def _continued(self, span: Span, xs: acb) -> acb:
+    def _continued(self, span: Edge, xs: acb) -> acb:
         """If the slopes on a disc lie in a rectangle off 0, the switch is univalent there (Noshiro and Warschawski).
 
         It then has one zero in the disc, if its value at the centre is below the radius times the least slope.
@@ -185,7 +185,7 @@ class Graph:
                 return y - acb(*(part if part.rad() < distance else within for part in (step.real, step.imag)))
         return NOT_ANALYTIC
 
-    def at_nodes(self, span: Span, count: int) -> list[arb]:
+    def at_nodes(self, span: Edge, count: int) -> list[arb]:
         """By Newton's method at all nodes at once, where `over` has succeeded. The mean value theorem proves them."""
         if (key := (span.key, count)) in self._nodes:
             return self._nodes[key]
@@ -204,16 +204,16 @@ class Graph:
         return self._nodes[key]
 
 
-_WHOLE = Span(arb(0), arb(1))
+_WHOLE = Edge(arb(0), arb(1))
 
 
-class Cell(NamedTuple):
+class CurvedRectangle(NamedTuple):
     """The points (x, (1 - s)·bottom(x) + s·top(x)), for x in `span` and s among the `shares`."""
 
-    span: Span
+    span: Edge
     bottom: Level | Graph
     top: Level | Graph
-    shares: Span = _WHOLE
+    shares: Edge = _WHOLE
 
     def _points(self, xs: acb, shares: acb, rho: float) -> tuple[acb, acb, acb]:
         """Balls around x, y and the height of the cell, while x stays within an ellipse."""
@@ -233,14 +233,14 @@ class Cell(NamedTuple):
         low, high = (acb(graph.over(self.span, 1).real) for graph in (self.bottom, self.top))
         return acb(self.span.ball), low + self.shares.ellipse(rho) * (high - low), high - low
 
-    def cut_along(self) -> Iterator[Cell]:
+    def cut_along(self) -> Iterator[CurvedRectangle]:
         for half in self.span.halves():
             yield from self._replace(span=half).peeled()
 
-    def cut_across(self) -> Iterator[Cell]:
+    def cut_across(self) -> Iterator[CurvedRectangle]:
         return (self._replace(shares=half) for half in self.shares.halves())
 
-    def peeled(self) -> Iterator[Cell]:
+    def peeled(self) -> Iterator[CurvedRectangle]:
         """As a rectangle and low cells along its curves, if it is tall."""
         cuts = []
         for graph, way in ((self.bottom, 1), (self.top, -1)) if self.shares is _WHOLE and self.is_curved else ():
@@ -255,7 +255,7 @@ class Cell(NamedTuple):
             Level(cut) if isinstance(g, Graph) else g for g, cut in zip((self.bottom, self.top), cuts, strict=True)
         ]
         graphs = [self.bottom, *inner, self.top]
-        yield from (Cell(self.span, low, high) for low, high in pairwise(graphs) if low is not high)
+        yield from (CurvedRectangle(self.span, low, high) for low, high in pairwise(graphs) if low is not high)
 
 
 class Rule(NamedTuple):
@@ -280,7 +280,7 @@ def best_rule(largest: Callable[[float], arb], tolerance: arb) -> Rule | None:
     return best
 
 
-def gauss(f: Formula, cell: Cell, along: int, across: int) -> arb:
+def gauss(f: PlaneFunction, cell: CurvedRectangle, along: int, across: int) -> arb:
     """The product rule with so many points in x and in s."""
     shares, xs, ys = cell.shares.nodes(across), [], []
     lows, highs = (graph.at_nodes(cell.span, along) for graph in (cell.bottom, cell.top))

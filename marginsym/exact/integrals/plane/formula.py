@@ -31,7 +31,7 @@ _NARROW = 0.125
 _SWAP = {X: Y, Y: X}
 
 
-class Formula:
+class PlaneFunction:
     """A function of X and Y, at the precision at which it was made.
 
     Balls do not cancel, so a bound is taken of another form. Each polynomial is expanded about the centre of the box,
@@ -46,12 +46,12 @@ class Formula:
         self._bounds: dict[tuple[object, ...], Callable[..., Any]] = {}
 
     @cached_property
-    def transposed(self) -> Formula:
-        return Formula(self.expr.xreplace(_SWAP))
+    def transposed(self) -> PlaneFunction:
+        return PlaneFunction(self.expr.xreplace(_SWAP))
 
     @cached_property
-    def slopes(self) -> tuple[Formula, Formula]:
-        return Formula(derivative(self.expr, X)), Formula(derivative(self.expr, Y))
+    def slopes(self) -> tuple[PlaneFunction, PlaneFunction]:
+        return PlaneFunction(derivative(self.expr, X)), PlaneFunction(derivative(self.expr, Y))
 
     @cached_property
     def values(self) -> Callable[[list[arb], list[arb]], list[arb]]:

@@ -19,7 +19,7 @@ from marginsym.exact.balls.nodes import Enclosed
 from marginsym.exact.balls.recognise import exactly
 from marginsym.exact.calculus import bound, substitute, symbols_of
 from marginsym.exact.integrals.enclosures.tails import tail_bound
-from marginsym.exact.integrals.plane.boxes import Case, Cubature, Signs
+from marginsym.exact.integrals.plane.boxes import BoundedFormula, Cubature, SwitchSigns
 from marginsym.exact.integrals.plane.formula import X, Y
 from marginsym.exact.signs.sign import RELATIONS, is_infinite, sign
 from marginsym.exact.solving.pieces import pieces
@@ -148,7 +148,7 @@ class _Cases:
                 way, indices = way * turn, [*indices, self.switches.index(turn * factor)]
         return way, indices
 
-    def __call__(self, signs: Signs) -> Case:
+    def __call__(self, signs: SwitchSigns) -> BoundedFormula:
         def holds(condition: Basic) -> bool:
             if condition.is_Relational:
                 way, indices = self._factors[condition]
@@ -167,4 +167,4 @@ class _Cases:
             return node.func(*map(chosen, node.args)) if node.has(Piecewise) else node
 
         formula, majorant = map(chosen, self._parts)
-        return Case(formula, S.Zero if formula is S.Zero else majorant)
+        return BoundedFormula(formula, S.Zero if formula is S.Zero else majorant)

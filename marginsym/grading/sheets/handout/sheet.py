@@ -22,7 +22,7 @@ from marginsym.render.document.authored import authored, authored_line
 from marginsym.render.document.compose import laid_out_together, names_a_normal_law
 from marginsym.render.formulas.names import Roles
 from marginsym.render.notation import Notation
-from marginsym.render.tree.parts import Paragraph, Part
+from marginsym.render.tree.parts import DocumentPart, Paragraph
 from marginsym.render.writers.handout import Handout, PrintedExercise, PrintedQuestion
 from marginsym.steps import Block, Step, step
 
@@ -74,7 +74,7 @@ class HandoutWriter:
 
     def _together(
         self, model: Model | None, questions: Sequence[PosedQuestion], setting: list[Block], keys: Mapping[str, Any]
-    ) -> tuple[list[Part], list[PrintedQuestion]]:
+    ) -> tuple[list[DocumentPart], list[PrintedQuestion]]:
         """The `setting` of the model that the `keys` pose, and some questions on it, with the same letters."""
         seconds = DEFAULT_SECONDS if model is None else model.time_limit
         statements, solutions, sections = Statements(), Solutions(model, self._notation.detail), [setting]
@@ -112,7 +112,7 @@ def _roles(model: Model | None, questions: Sequence[PosedQuestion], keys: Mappin
     )
 
 
-def _continued(parts: Sequence[Part], more: Sequence[Part]) -> list[Part]:
+def _continued(parts: Sequence[DocumentPart], more: Sequence[DocumentPart]) -> list[DocumentPart]:
     """The last paragraph of the one runs on into the first of the other."""
     if parts and more and isinstance(last := parts[-1], Paragraph) and isinstance(first := more[0], Paragraph):
         return [*parts[:-1], replace(last, prose=(*last.prose, " ", *first.prose)), *more[1:]]

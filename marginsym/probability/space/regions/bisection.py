@@ -32,7 +32,7 @@ def excludes(span: Span, signs: Signs) -> bool:
     return not any(possible[s] for s in signs)
 
 
-class Search:
+class BoxSearch:
     """The parts of a box in which the facts may still hold."""
 
     def __init__(self, facts: Sequence[Fact], box: Box) -> None:

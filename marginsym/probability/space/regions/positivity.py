@@ -10,7 +10,7 @@ from sympy import Dummy, Expr, Mul, Pow, S, Symbol, oo
 
 from marginsym.cells import Cell
 from marginsym.cells.proofs.relaxation import possible_signs
-from marginsym.cells.region import Region
+from marginsym.cells.region import ParameterRegion
 from marginsym.cells.signs import ANY, NONNEGATIVE, POSITIVE, ZERO, Fact
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import factors
@@ -20,7 +20,7 @@ from marginsym.exact.signs import scope
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.limits import activity
 from marginsym.probability.space.algebra.formulas import Point, variables_of
-from marginsym.probability.space.regions.bisection import Search, excludes
+from marginsym.probability.space.regions.bisection import BoxSearch, excludes
 from marginsym.probability.space.regions.domains import (
     Box,
     edge_of,
@@ -52,7 +52,7 @@ def find_negative(expr: Expr, features: Sequence[Symbol], constraints: Sequence[
     box = box_of(features, constraints)
     if box is None or span_over(expr, spans_of(box)).low >= 0:
         return None
-    search = Search([(part, POSITIVE) for part in (*constraints, _sign_part(-expr, box))], box)
+    search = BoxSearch([(part, POSITIVE) for part in (*constraints, _sign_part(-expr, box))], box)
     if not _settle(search, _LAST_STEPS):
         raise Unsupported(
             f"cannot prove that {brief(expr)} is never negative on the support; "
@@ -66,7 +66,7 @@ def find_point(features: Sequence[Symbol], constraints: Sequence[Expr]) -> Point
     box = box_of(features, constraints)
     if box is None or not box:
         return None if box is None else {}
-    search = Search([(part, POSITIVE) for part in constraints], box)
+    search = BoxSearch([(part, POSITIVE) for part in constraints], box)
     if not _settle(search, _LAST_STEPS // 4):
         raise Unsupported(f"cannot tell whether {brief(', '.join(map(str, constraints)))} are ever positive together")
     return search.found
@@ -78,11 +78,11 @@ def is_empty(facts: Sequence[Fact], box: Box) -> bool:
         return True
     if not (moving := [fact for fact in facts if involves(fact[0], box)]):
         return False
-    search = Search(moving, box)
+    search = BoxSearch(moving, box)
     return _settle(search, _LAST_STEPS // 4, only_empty=True) and search.found is None
 
 
-def _settle(search: Search, steps: int, only_empty: bool = False) -> bool:
+def _settle(search: BoxSearch, steps: int, only_empty: bool = False) -> bool:
     """Whether the search has ended, by a few bisections, then by algebra, then by up to `steps` more bisections."""
     [(box, facts, _)] = search.boxes
     if search.run(1 if search.parametric else _FIRST_STEPS):
@@ -98,7 +98,7 @@ def _settle(search: Search, steps: int, only_empty: bool = False) -> bool:
 def _contradict(facts: Sequence[Fact], box: Box) -> bool:
     """Whether the facts fail already as polynomials in the features and in the functions of them."""
     cell = scope.current.get()
-    outer = cell.region if isinstance(cell, Cell) else Region()
+    outer = cell.region if isinstance(cell, Cell) else ParameterRegion()
     # Bounds on a surd cannot show that a line only touches a circle. Its equation can.
     surds = {n: Dummy() for part, _ in facts for n in part.atoms(Pow) if n.base.is_Rational and n.exp.is_Rational}
     *given, (expr, signs) = [(part.xreplace(surds), allowed) for part, allowed in facts]

@@ -20,7 +20,7 @@ from marginsym.questions.supremum.search.record import Record
 from marginsym.questions.supremum.search.slopes import search_slopes
 
 
-class Search:
+class PeakSearch:
     """Adds to a record the peaks that may beat it. `first_terms()` gives two terms of F at 0, or one if that is all."""
 
     def __init__(self, bands: list[Band], record: Record, first_terms: Callable[[], Sequence[Term]]) -> None:

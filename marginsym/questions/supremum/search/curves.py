@@ -10,14 +10,14 @@ from sympy import Expr, Symbol
 from marginsym.exact.balls.enclose import padded, series_of_length, taylor
 from marginsym.exact.balls.intervals import INFINITY, Span, span_of
 from marginsym.exact.calculus import derivative
-from marginsym.probability.margin_law import Course
+from marginsym.probability.margin_law import MonotoneBranch
 
 _SPARE_TERMS = 4
 
 
-def density_between(course: Course, span: Span) -> Span:
+def density_between(branch: MonotoneBranch, span: Span) -> Span:
     """Bounds on the density of the margin, q / |m'|, while x stays in a span."""
-    q, slope = (span_of(f, course.x, span) for f in (course.density, course.way * derivative(course.margin, course.x)))
+    q, slope = (span_of(f, branch.x, span) for f in (branch.density, branch.way * derivative(branch.margin, branch.x)))
     low = (q.low / slope.high).lower() if q.low > 0 and slope.high > 0 and slope.high.is_finite() else arb(0)
     high = (q.high / slope.low).upper() if slope.low > 0 and q.high.is_finite() else INFINITY
     return Span(low, high)
@@ -39,12 +39,12 @@ def gained(level: Sequence[arb], density: Sequence[arb], count: int) -> arb_seri
         return arb_series(list(density[: count - 1]), prec=count - 1).integral()(shift)
 
 
-def mass_terms(course: Course, ball: arb, count: int) -> list[arb] | None:
+def mass_terms(branch: MonotoneBranch, ball: arb, count: int) -> list[arb] | None:
     """The Taylor coefficients in t of the curve's mass, but 0 for the first, about each level that it has on a ball."""
     if not ball.is_finite():
         return None
-    margin = taylor(course.margin, course.x, ball, count)
+    margin = taylor(branch.margin, branch.x, ball, count)
     if margin[1].is_finite() and margin[1].rel_accuracy_bits() < 2:
-        margin = centred_taylor(course.margin, course.x, ball, count)
-    series = gained(margin, taylor(course.density, course.x, ball, count - 1), count)
-    return None if series is None else [course.way * term for term in padded(series, count)]
+        margin = centred_taylor(branch.margin, branch.x, ball, count)
+    series = gained(margin, taylor(branch.density, branch.x, ball, count - 1), count)
+    return None if series is None else [branch.way * term for term in padded(series, count)]

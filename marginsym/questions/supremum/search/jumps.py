@@ -43,7 +43,7 @@ def search_jumps(bands: Iterable[Band], record: Record, origin: Origin | None) -
 def _is_lost(band: Band, record: Record, origin: Origin | None) -> bool:
     """Whether no level inside a band with atoms can beat the record."""
     if band.low is S.Zero and origin is not None:
-        indices = [run.course.way * run.last for run in band.runs]
+        indices = [run.branch.way * run.last for run in band.runs]
         with ctx.workprec(BITS):
             return not any(map(is_infinite, indices)) and origin.is_covered(enclose(band.high), indices)
     if record.covers(band.top / band.low**record.alpha):
@@ -64,12 +64,12 @@ def _lags_behind(run: Run, band: Band, alpha: Expr) -> bool:
     """
     if run.last is not S.Infinity or is_infinite(run.first) or abs(run.first) < _FIRST_TAIL_RANK:
         return False
-    course, x = run.course, run.course.x
-    next_atom, lack = substitute(course.density, x, x + course.way), band.high - course.margin
+    branch, x = run.branch, run.branch.x
+    next_atom, lack = substitute(branch.density, x, x + branch.way), band.high - branch.margin
     try:
-        lead = LowerBound(next_atom / lack, x, course.far, -course.way)
+        lead = LowerBound(next_atom / lack, x, branch.far, -branch.way)
         with ctx.workprec(BITS):
             needed = enclose(band.top / band.high) * enclose(alpha).max(1)
-            return bool(lead.beyond(course.way * (run.first - 1)) > needed)
+            return bool(lead.beyond(branch.way * (run.first - 1)) > needed)
     except Unsupported:
         return False

@@ -23,7 +23,7 @@ from marginsym.exact.calculus import substitute
 from marginsym.exact.integrals.enclosures.growth import Growth
 from marginsym.exact.series import Term, leading
 from marginsym.exact.signs.sign import compare, is_infinite, sign
-from marginsym.probability.margin_law import LEVEL, Course
+from marginsym.probability.margin_law import LEVEL, MonotoneBranch
 from marginsym.questions.bands import Band
 from marginsym.questions.supremum.peaks import BITS, Peak
 from marginsym.questions.supremum.search.curves import centred_taylor, gained
@@ -34,43 +34,43 @@ _MOST_TERMS = 40
 
 
 @dataclass(frozen=True)
-class Germ:
-    """At a distance u from its near end, a course has the margin u**k M(u) and the density u**b Q(u).
+class BranchEnd:
+    """At a distance u from its near end, a branch has the margin u**k M(u) and the density u**b Q(u).
 
     M and Q are analytic and positive. Their Taylor coefficients are means of later ones of the margin and density.
     """
 
-    course: Course
+    branch: MonotoneBranch
     k: int
     b: int
 
     @classmethod
-    def of(cls, course: Course) -> Germ | None:
-        if is_infinite(course.near):
+    def of(cls, branch: MonotoneBranch) -> BranchEnd | None:
+        if is_infinite(branch.near):
             return None
-        near = enclose(course.near)
-        margin, density = (taylor(f, course.x, near, 2) for f in (course.margin, course.density))
+        near = enclose(branch.near)
+        margin, density = (taylor(f, branch.x, near, 2) for f in (branch.margin, branch.density))
         if not (margin[1].is_finite() and density[1].is_finite()):
             return None
 
         def order(f: Expr) -> int:
-            return int(leading(f, course.x, course.near, course.way).order)
+            return int(leading(f, branch.x, branch.near, branch.way).order)
 
-        k = order(course.margin) if margin[1].contains(0) else 1
-        return cls(course, k, order(course.density) if density[0].contains(0) else 0)
+        k = order(branch.margin) if margin[1].contains(0) else 1
+        return cls(branch, k, order(branch.density) if density[0].contains(0) else 0)
 
     def terms(self, f: Expr, edge: arb, skipped: int, count: int) -> list[arb]:
-        course = self.course
-        found = centred_taylor(f, course.x, enclose(course.near).union(edge), skipped + count)
-        return [term * course.way**power for power, term in enumerate(found)][skipped:]
+        branch = self.branch
+        found = centred_taylor(f, branch.x, enclose(branch.near).union(edge), skipped + count)
+        return [term * branch.way**power for power, term in enumerate(found)][skipped:]
 
     def _distance(self, edge: arb) -> arb:
-        return (edge - enclose(self.course.near)).abs_upper()
+        return (edge - enclose(self.branch.near)).abs_upper()
 
     def ceiling(self, edge: arb, alpha: Expr) -> arb:
-        """A ball that reaches above the course's own ratio, as far as the edge."""
-        (margin,) = self.terms(self.course.margin, edge, self.k, 1)
-        (density,) = self.terms(self.course.density, edge, self.b, 1)
+        """A ball that reaches above the branch's own ratio, as far as the edge."""
+        (margin,) = self.terms(self.branch.margin, edge, self.k, 1)
+        (density,) = self.terms(self.branch.density, edge, self.b, 1)
         if not margin > 0:
             return arb.pos_inf()
         spare = self._distance(edge) ** enclose(self.b + 1 - self.k * alpha)
@@ -79,10 +79,10 @@ class Germ:
     def coefficient(self, edge: arb, root: int, reach: arb, power: int) -> arb | None:
         """A Taylor coefficient of the mass in s = t**(1/root), about each s from 0 to `reach`."""
         count = power + 1
-        factor = self.terms(self.course.margin, edge, self.k, count)
+        factor = self.terms(self.branch.margin, edge, self.k, count)
         if not factor[0] > 0:
             return None
-        density = self.terms(self.course.density, edge, 0, count)
+        density = self.terms(self.branch.density, edge, 0, count)
         with series_of_length(count):
             u = arb_series([self._distance(edge).union(0), 1], prec=count)
             level = u * (arb_series(factor, prec=count).log() / self.k).exp()
@@ -93,18 +93,18 @@ class Germ:
             return padded(mass(arb_series([0, *change.coeffs()[1:]], prec=count)), count)[power]
 
 
-def _ceiling_by_growth(course: Course, edge: arb, alpha: Expr) -> arb:
+def _ceiling_by_growth(branch: MonotoneBranch, edge: arb, alpha: Expr) -> arb:
     """For an analytic margin u**k M(u), and a density that may be singular, as that of a product of normals is.
 
     If the density is at most K u**(k alpha - 1), the mass is at most K u**(k alpha) / (k alpha).
     """
-    if (germ := Germ.of(replace(course, density=S.One))) is None:
+    if (germ := BranchEnd.of(replace(branch, density=S.One))) is None:
         return arb.pos_inf()
-    w, start = Dummy("w"), (1 / (edge - enclose(course.near)).abs_upper()).lower()
+    w, start = Dummy("w"), (1 / (edge - enclose(branch.near)).abs_upper()).lower()
     if not start > 3:
         return arb.pos_inf()
-    scaled = substitute(course.density, course.x, course.near + course.way / w) * w ** (germ.k * alpha - 1)
-    most, (margin,) = Growth(w, start, {}, {}).values(scaled), germ.terms(course.margin, edge, germ.k, 1)
+    scaled = substitute(branch.density, branch.x, branch.near + branch.way / w) * w ** (germ.k * alpha - 1)
+    most, (margin,) = Growth(w, start, {}, {}).values(scaled), germ.terms(branch.margin, edge, germ.k, 1)
     if not (most.is_finite() and margin > 0):
         return arb.pos_inf()
     return most.abs_upper() / enclose(germ.k * alpha) / margin.lower() ** enclose(alpha)
@@ -115,12 +115,12 @@ class Origin:
 
     def __init__(self, band: Band, record: Record, first_terms: Callable[[], Sequence[Term]]) -> None:
         self.record, self.alpha, self._first_terms, self._high = record, record.alpha, first_terms, band.high
-        self.courses = [curve.course for curve in band.curves]
-        self.trends = [relative_density(course, self.alpha) for course in self.courses]
+        self.branches = [curve.branch for curve in band.curves]
+        self.trends = [relative_density(branch, self.alpha) for branch in self.branches]
         self._uncharted: set[int] = set()
-        self.tails = [Tail(run.course, self.alpha) for run in band.runs]
+        self.tails = [Tail(run.branch, self.alpha) for run in band.runs]
         with ctx.workprec(BITS):
-            self.germs = list(map(Germ.of, self.courses))
+            self.germs = list(map(BranchEnd.of, self.branches))
         if self.tails:
             steady = Add(*(trend.limit for trend in self.trends))
             for tail in self.tails:
@@ -130,7 +130,7 @@ class Origin:
         """Whether the record covers the ratio up to a level. `indices` has the first atom below it in each tail."""
         if self._repeats_above(level):
             return True
-        edges = [enclose(course.crossing, {LEVEL: level}) for course in self.courses]
+        edges = [enclose(branch.crossing, {LEVEL: level}) for branch in self.branches]
         if not all(edge.is_finite() for edge in edges):
             return False
         tails = Add(*(tail.ceiling(index) for tail, index in zip(self.tails, indices, strict=True)))
@@ -150,7 +150,7 @@ class Origin:
     def _repeats_above(self, level: arb) -> bool:
         """If all tails are geometric, with one ratio of margins, the ratio at t is at most that one step higher up."""
         steps = {tail.step() for tail in self.tails}
-        if self.courses or len(steps) != 1 or None in steps:
+        if self.branches or len(steps) != 1 or None in steps:
             return False
         return bool(level * enclose(steps.pop()) < enclose(self._high))
 
@@ -159,22 +159,22 @@ class Origin:
         return any(not enclose(limit) < self.record.floor for limit in limits)
 
     def _rough_ceiling(self, number: int, edge: arb) -> arb:
-        """For a course without a germ: the exact ceiling or, if that is refused, one from the growth of the density."""
+        """For a branch without a germ: the exact ceiling or, if that is refused, one from the growth of the density."""
         if number not in self._uncharted:
             try:
                 return enclose(self._ceiling(number, edge))
             except Unsupported:
                 self._uncharted.add(number)
-        return _ceiling_by_growth(self.courses[number], edge, self.alpha)
+        return _ceiling_by_growth(self.branches[number], edge, self.alpha)
 
     def _ceiling(self, number: int, edge: arb) -> Expr:
-        course = self.courses[number]
-        room = (edge - enclose(course.near)).abs_lower().min(abs(edge).abs_lower() + 1)
-        room = room.min((enclose(course.far) - edge).abs_lower()) if not is_infinite(course.far) else room
-        outer = edge.upper() if course.way > 0 else edge.lower()
+        branch = self.branches[number]
+        room = (edge - enclose(branch.near)).abs_lower().min(abs(edge).abs_lower() + 1)
+        room = room.min((enclose(branch.far) - edge).abs_lower()) if not is_infinite(branch.far) else room
+        outer = edge.upper() if branch.way > 0 else edge.lower()
         if not room > 4 * edge.rad():
             return S.Infinity
-        ends = sorted([exactly(outer), exactly((outer + course.way * room / 4).mid())])
+        ends = sorted([exactly(outer), exactly((outer + branch.way * room / 4).mid())])
         return self.trends[number].values(from_fmpq(simplest_between(*ends)))[-1]
 
     @cached_property

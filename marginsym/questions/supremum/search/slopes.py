@@ -61,8 +61,8 @@ class _Slope:
 
     def __init__(self, band: Band, record: Record, origin: Origin | None) -> None:
         self.band, self.record, self.origin = band, record, origin
-        self.courses = [curve.course for curve in band.curves]
-        is_elementary = all(is_closed(course.density, course.x) for course in self.courses)
+        self.branches = [curve.branch for curve in band.curves]
+        is_elementary = all(is_closed(branch.density, branch.x) for branch in self.branches)
         self.deepest = (_DEEPEST if is_elementary else _DEEPEST_WITHOUT_A_FORMULA) + record.bits_wanted
         self._bounds: dict[int, LowerBound] = {}
 
@@ -84,13 +84,13 @@ class _Slope:
         elif math.isinf(low) or math.isinf(high):
             low, high = (high - 3 - abs(high), high) if math.isinf(low) else (low, low + 3 + abs(low))
         start, stop = enclose(self.band.low), enclose(self.band.high)
-        for share in _CUTS:
-            odds, play = low + (high - low) * share, min((high - low) / 20, 0.5)
+        for component in _CUTS:
+            odds, play = low + (high - low) * component, min((high - low) / 20, 0.5)
             near = (start + (stop - start) / (1 + arb(2) ** -(odds + way * play)) for way in (-1, 1))
             exact = from_fmpq(simplest_between(*(exactly(ball.mid()) for ball in near)))
             level = enclose(exact)
             mass = enclose(self.band.formula, {LEVEL: level})
-            places = [enclose(course.crossing, {LEVEL: level}) for course in self.courses]
+            places = [enclose(branch.crossing, {LEVEL: level}) for branch in self.branches]
             terms = self._terms(level, mass, places)
             if left.level < level < right.level and terms and (terms[0] > 0 or terms[0] < 0):
                 self.record.reach(mass / level ** enclose(self.record.alpha))
@@ -100,7 +100,7 @@ class _Slope:
 
     def _terms(self, level: arb, mass: arb, places: list[arb]) -> list[arb]:
         """The Taylor coefficients of G, or none if they cannot be enclosed."""
-        parts = [mass_terms(course, place, _ORDER + 2) for course, place in zip(self.courses, places, strict=True)]
+        parts = [mass_terms(branch, place, _ORDER + 2) for branch, place in zip(self.branches, places, strict=True)]
         if any(part is None for part in parts):
             return []
         f, alpha = [mass, *[sum(column) for column in zip(*parts, strict=True)][1:]], enclose(self.record.alpha)
@@ -114,7 +114,7 @@ class _Slope:
         if right.mass / left.level**alpha < self.record.floor:
             return True
         spans = [
-            density_between(c, hull(a, b)) for c, a, b in zip(self.courses, left.places, right.places, strict=True)
+            density_between(c, hull(a, b)) for c, a, b in zip(self.branches, left.places, right.places, strict=True)
         ]
         if right.level * sum(span.high for span in spans) < alpha * left.mass:
             return True
@@ -125,14 +125,14 @@ class _Slope:
 
     def _least_density(self, number: int, place: arb) -> arb:
         """A lower bound from a place to a far end at which the density and the slope both vanish or blow up."""
-        course = self.courses[number]
-        if self._ends[math.inf][2][number] != course.far or not place.is_finite():
+        branch = self.branches[number]
+        if self._ends[math.inf][2][number] != branch.far or not place.is_finite():
             return arb(0)
         try:
             if number not in self._bounds:
-                density = course.way * course.density / derivative(course.margin, course.x)
-                self._bounds[number] = LowerBound(density, course.x, course.far, -course.way)
-            edge = from_fmpq(exactly(place.lower() if course.way > 0 else place.upper()))
+                density = branch.way * branch.density / derivative(branch.margin, branch.x)
+                self._bounds[number] = LowerBound(density, branch.x, branch.far, -branch.way)
+            edge = from_fmpq(exactly(place.lower() if branch.way > 0 else place.upper()))
             return self._bounds[number].beyond(edge)
         except Unsupported:
             return arb(0)

@@ -1,4 +1,4 @@
-"""Exact bounds near an end of a course, where enclosures say nothing: a singular point, or a tail."""
+"""Exact bounds near an end of a branch, where enclosures say nothing: a singular point, or a tail."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import ascending, compare, is_infinite, sign
 from marginsym.exact.solving.monotone import sign_chart
-from marginsym.probability.margin_law import Course
+from marginsym.probability.margin_law import MonotoneBranch
 from marginsym.questions.supremum.effort import is_solvable
 from marginsym.questions.supremum.elasticity import log_derivative
 
@@ -50,11 +50,11 @@ class Trend:
         return [point for point in self._charted[1] if compare(edge, point) == self.side]
 
 
-def relative_density(course: Course, alpha: Expr) -> Trend:
-    """dF / d(t**alpha) along a course. Where it stays below K from the near end on, F stays below K t**alpha."""
-    slope = course.way * derivative(course.margin, course.x)
-    powers = [(course.density / alpha, S.One), (course.margin, 1 - alpha), (slope, S.NegativeOne)]
-    return Trend(powers, course.x, course.near, course.way)
+def relative_density(branch: MonotoneBranch, alpha: Expr) -> Trend:
+    """dF / d(t**alpha) along a branch. Where it stays below K from the near end on, F stays below K t**alpha."""
+    slope = branch.way * derivative(branch.margin, branch.x)
+    powers = [(branch.density / alpha, S.One), (branch.margin, 1 - alpha), (slope, S.NegativeOne)]
+    return Trend(powers, branch.x, branch.near, branch.way)
 
 
 class LowerBound:
@@ -80,8 +80,8 @@ class LowerBound:
         if not sign(self._main.limit) or (self._sums and sign(edge) != -self._main.side):
             return arb(0)
         bound = enclose(self._main.values(edge)[0])
-        for shares, power in self._sums:
-            least, most = (sum(enclose(share.values(edge)[index]) for share in shares) for index in (0, -1))
+        for components, power in self._sums:
+            least, most = (sum(enclose(component.values(edge)[index]) for component in components) for index in (0, -1))
             bound *= (least if power > 0 else most) ** power if least > 0 else 0
         return bound.lower() if bound > 0 else arb(0)
 
@@ -96,19 +96,19 @@ def _are_exponentials(terms: tuple[Expr, ...], x: Symbol) -> bool:
 class Tail:
     """Infinitely many atoms, whose margins m fall to 0. T(j) is the mass p(j) of one, and of all beyond it."""
 
-    def __init__(self, course: Course, alpha: Expr) -> None:
-        x, p, m = course.x, course.density, course.margin
-        self.course, self.alpha = course, alpha
+    def __init__(self, branch: MonotoneBranch, alpha: Expr) -> None:
+        x, p, m = branch.x, branch.density, branch.margin
+        self.branch, self.alpha = branch, alpha
 
         def trend(*powers: tuple[Expr, Expr]) -> Trend:
-            return Trend(list(powers), x, course.near, course.way)
+            return Trend(list(powers), x, branch.near, branch.way)
 
-        thinning = substitute(p, x, x - course.way) / p
+        thinning = substitute(p, x, x - branch.way) / p
         self._own = trend((p, S.One), (m, -alpha))
         self._masses = trend((p, S.One))
         self._thinning = trend((factored(expand(combsimp(thinning) if p.has(*_GAMMAS) else thinning)), S.One))
-        self._shrinking = trend((factored(expand(m / substitute(m, x, x - course.way))), S.One))
-        self._smoothed = relative_density(course, alpha)
+        self._shrinking = trend((factored(expand(m / substitute(m, x, x - branch.way))), S.One))
+        self._smoothed = relative_density(branch, alpha)
 
     @cached_property
     def limit(self) -> Expr:
@@ -120,7 +120,7 @@ class Tail:
     def step(self) -> Expr | None:
         """The constant ratio of each margin to the next, if the masses fall at least as fast as its power alpha."""
         thinning, shrinking = self._thinning.formula, self._shrinking.formula
-        if depends(thinning, self.course.x) or depends(shrinking, self.course.x):
+        if depends(thinning, self.branch.x) or depends(shrinking, self.branch.x):
             return None
         return shrinking if compare(thinning * shrinking**self.alpha, S.One) <= 0 else None
 
@@ -134,8 +134,8 @@ class Tail:
         thinning = self._thinning.values(index)[-1]
         if compare(thinning, S.One) >= 0:
             return S.Infinity
-        if not self.course.density.has(*_GAMMAS):
+        if not self.branch.density.has(*_GAMMAS):
             return self._own.values(index)[-1] / (1 - thinning)
         if compare(thinning * self._shrinking.values(index)[-1] ** self.alpha, S.One) > 0:
             return S.Infinity
-        return substitute(self._own.formula, self.course.x, index) / (1 - thinning)
+        return substitute(self._own.formula, self.branch.x, index) / (1 - thinning)

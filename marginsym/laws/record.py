@@ -8,18 +8,18 @@ from dataclasses import dataclass
 from sympy import Expr, Mul, S, gamma
 from sympy.logic.boolalg import Boolean
 
-from marginsym.laws.data import Part
+from marginsym.laws.data import LawPart
 
 # A longer product or sum is slow to expand, and nobody would read it.
 MOST_FACTORS = 50
 
 
 @dataclass(frozen=True)
-class Recipe:
+class LawRecord:
     """`needs` takes the law's arguments in SymPy's order, and `parts` takes the feature before them."""
 
     needs: Callable[..., Iterable[Boolean]]
-    parts: Callable[..., Iterable[Part]]
+    parts: Callable[..., Iterable[LawPart]]
 
 
 def is_few(count: Expr) -> bool:
