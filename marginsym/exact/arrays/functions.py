@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -15,6 +15,7 @@ from sympy import Expr
 
 from marginsym.exact.balls.large import HugePower
 from marginsym.exact.evaluation import Operation
+from marginsym.exact.functions import RECORDS
 
 
 def _folded(operation: Callable[[Any, Any], Any]) -> Operation:
@@ -51,37 +52,4 @@ def _special() -> dict[type, Operation]:
     if find_spec("scipy") is None:
         return {}
     special = import_module("scipy.special")
-
-    def lambert(u: Any, branch: Any = 0) -> Any:
-        found = special.lambertw(u, int(branch), tol=1e-14)
-        return np.where(found.imag == 0, found.real, np.nan)
-
-    def incomplete_beta(a: Any, b: Any, low: Any, high: Any) -> Any:
-        return special.beta(a, b) * (special.betainc(a, b, high) - special.betainc(a, b, low))
-
-    def exponential_integral(order: Any, u: Any) -> Any:
-        by_gamma = u ** (order - 1) * special.gamma(1 - order) * special.gammaincc(1 - order, u)
-        return np.where(order < 1, by_gamma, np.where(order % 1 == 0, special.expn(np.floor(order), u), np.nan))
-
-    namesakes = "erf", "erfc", "erfi", "erfinv", "erfcinv", "gamma", "loggamma", "beta", "zeta", "polygamma"
-    return {
-        **{getattr(sp, name): getattr(special, name) for name in namesakes},
-        sp.factorial: lambda n: special.gamma(n + 1),
-        sp.binomial: special.binom,
-        sp.lowergamma: lambda shape, u: special.gamma(shape) * special.gammainc(shape, u),
-        sp.uppergamma: lambda shape, u: special.gamma(shape) * special.gammaincc(shape, u),
-        sp.betainc: incomplete_beta,
-        sp.LambertW: lambert,
-        sp.besseli: special.iv,
-        sp.besselj: special.jv,
-        sp.besselk: special.kv,
-        sp.bessely: special.yv,
-        sp.expint: exponential_integral,
-        sp.Ei: special.expi,
-        sp.li: lambda u: special.expi(np.log(u)),
-        sp.Si: lambda u: special.sici(u)[0],
-        sp.Ci: lambda u: special.sici(u)[1],
-        sp.Shi: lambda u: special.shichi(u)[0],
-        sp.Chi: lambda u: special.shichi(u)[1],
-        sp.polylog: lambda order, u: np.where(order == 2, special.spence(1 - u), np.nan),
-    }
+    return {head: partial(own.on_arrays, np, special) for head, own in RECORDS.items() if own.on_arrays}

@@ -6,7 +6,7 @@
 | cases with a huge integer, or a count in a power or factorial | overflows | the same |
 | cases with a pole or a variable exponent | one that does not apply raises an error, on Python's numbers | on arrays |
 | cases with conditions on several symbols | cannot join an array and a number | the same |
-| Shi, Chi, li, expint, polylog | knows no name for them | a call |
+| a function whose record says so | knows no name for it | a call |
 | an incomplete gamma or beta function | nan for a negative shape | a call |
 | the root or logarithm of an integer past 64 bits | NumPy has none | a call |
 """
@@ -25,7 +25,7 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import BooleanFunction
 
 from marginsym.exact.calculus import CACHE_SIZE, symbols_of
-from marginsym.exact.functions import RECORDS
+from marginsym.exact.functions import RECORDS, functions_where
 from marginsym.sympy_internals import correct_numpy_code
 
 ON_FLOATS = "marginsym.exact.balls.nodes.as_float"
@@ -111,7 +111,7 @@ def _is_long(number: Expr) -> bool:
 
 
 _FAILS: dict[type, Any] = {
-    **dict.fromkeys((sp.Shi, sp.Chi, sp.li, sp.expint, sp.polylog), lambda *arguments: True),
+    **dict.fromkeys(functions_where(lambda record: not record.is_known_to_lambdify), lambda *arguments: True),
     sp.uppergamma: lambda shape, _: shape.is_nonpositive,
     sp.betainc: lambda a, b, *_: a.is_nonpositive or b.is_nonpositive,
     sp.Pow: lambda base, exponent: exponent.is_Rational and _is_long(base),

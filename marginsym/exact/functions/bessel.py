@@ -25,6 +25,7 @@ from marginsym.exact.functions.record import (
     FunctionNames,
     FunctionRecord,
     Treatment,
+    scipy_function,
 )
 
 
@@ -91,6 +92,7 @@ RECORDS = (
         complex_ball=_complex_i,
         local_form=_local_i,
         envelope=lambda theta, n, u: theta * exp(u),
+        on_arrays=scipy_function("iv"),
     ),
     _bessel(
         sp.besselk,
@@ -105,6 +107,7 @@ RECORDS = (
         envelope=lambda theta, n, u: theta * sqrt(pi / 2) * exp(n**2 / (2 * u) - u) / sqrt(u),
         # K₀(u) is below E₁(u/2), which is below log(1 + 2/u). For n > 0, u**n K(u) falls from its limit at 0.
         envelope_at_zero=lambda theta, n, u: theta * (log(1 + 2 / u) if n == 0 else sp.gamma(n) * (2 / u) ** n / 2),
+        on_arrays=scipy_function("kv"),
     ),
     _bessel(
         sp.besselj,
@@ -113,6 +116,7 @@ RECORDS = (
         ball=lambda n, z: z.bessel_j(n),
         complex_ball=only_where(in_right_half_plane, lambda n, z: z.bessel_j(n)),
         local_form=lambda near, n, z: _at_zero(near, n, z, -1) if near.is_at(0) else None,
+        on_arrays=scipy_function("jv"),
     ),
     _bessel(
         sp.bessely,
@@ -121,5 +125,6 @@ RECORDS = (
         ball=lambda n, z: z.bessel_y(n),
         complex_ball=only_where(in_right_half_plane, lambda n, z: z.bessel_y(n)),
         local_form=_local_y,
+        on_arrays=scipy_function("yv"),
     ),
 )

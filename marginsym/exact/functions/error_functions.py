@@ -23,6 +23,7 @@ from marginsym.exact.functions.record import (
     FunctionRecord,
     Monotone,
     Treatment,
+    scipy_function,
 )
 
 _W = Dummy("w")
@@ -92,6 +93,7 @@ RECORDS = (
         taylor=arb_series.erf,
         local_form=_local_erf,
         at_infinity=_far_erf,
+        on_arrays=scipy_function("erf"),
     ),
     FunctionRecord(
         sp.erfc,
@@ -111,6 +113,7 @@ RECORDS = (
         local_form=_local_erfc,
         at_infinity=lambda side, u: 1 - _far_erf(side, u),
         envelope=_erfc_envelope,
+        on_arrays=scipy_function("erfc"),
     ),
     FunctionRecord(
         GaussianTail,
@@ -135,6 +138,7 @@ RECORDS = (
         local_form=_local_erfi,
         # Compare the Taylor series term by term.
         envelope=lambda theta, u: (1 + theta) * (exp(u**2) - 1) / (u * sqrt(pi)),
+        on_arrays=scipy_function("erfi"),
     ),
     FunctionRecord(
         sp.erfinv,
@@ -146,6 +150,7 @@ RECORDS = (
         ball=arb.erfinv,
         complex_ball=_complex_erfinv,
         local_form=lambda near, z: _local_erfcinv(replace(near, limit=1 - near.limit), 1 - z),
+        on_arrays=scipy_function("erfinv"),
     ),
     FunctionRecord(
         sp.erfcinv,
@@ -156,5 +161,6 @@ RECORDS = (
         unfolds_in_proofs=True,
         ball=arb.erfcinv,
         local_form=_local_erfcinv,
+        on_arrays=scipy_function("erfcinv"),
     ),
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from itertools import count
+from typing import Any
 
 import sympy as sp
 from flint import acb, arb, arb_series
@@ -25,6 +26,7 @@ from marginsym.exact.functions.record import (
     FunctionRecord,
     Monotone,
     Treatment,
+    scipy_function,
 )
 
 
@@ -91,6 +93,11 @@ def _local_polylog(near: Approach, s: Expr, z: Expr) -> Expr | None:
     return regular + mu**n / factorial(n) * (sp.harmonic(n) - log(-mu))
 
 
+def _expint_on_arrays(np: Any, special: Any, order: Any, u: Any) -> Any:
+    by_gamma = u ** (order - 1) * special.gamma(1 - order) * special.gammaincc(1 - order, u)
+    return np.where(order < 1, by_gamma, np.where(order % 1 == 0, special.expn(np.floor(order), u), np.nan))
+
+
 RECORDS = (
     FunctionRecord(
         sp.expint,
@@ -107,6 +114,8 @@ RECORDS = (
         complex_ball=only_where(in_right_half_plane, lambda order, z: z.expint(order)),
         local_form=_local_expint,
         envelope=lambda theta, order, u: theta * exp(-u) / u,
+        on_arrays=_expint_on_arrays,
+        is_known_to_lambdify=False,
     ),
     FunctionRecord(
         sp.Ei,
@@ -116,9 +125,16 @@ RECORDS = (
         ball=arb.ei,
         complex_ball=lambda z: z.ei() if z.real > 0 else -(-z).expint(1) if z.real < 0 else NOT_ANALYTIC,
         local_form=_local_ei,
+        on_arrays=scipy_function("expi"),
     ),
     FunctionRecord(
-        sp.li, Treatment.IN_ANSWERS, FunctionNames(can_be_typed=False), definition=lambda u: sp.Ei(log(u)), ball=arb.li
+        sp.li,
+        Treatment.IN_ANSWERS,
+        FunctionNames(can_be_typed=False),
+        definition=lambda u: sp.Ei(log(u)),
+        ball=arb.li,
+        on_arrays=lambda np, special, u: special.expi(np.log(u)),
+        is_known_to_lambdify=False,
     ),
     FunctionRecord(
         sp.Si,
@@ -132,6 +148,7 @@ RECORDS = (
         complex_ball=acb.si,
         taylor=arb_series.si,
         local_form=_local_si,
+        on_arrays=lambda np, special, u: special.sici(u)[0],
     ),
     FunctionRecord(
         sp.Ci,
@@ -144,6 +161,7 @@ RECORDS = (
         local_form=_local_ci,
         # One integration by parts bounds its size by 2/u.
         envelope=lambda theta, u: (4 * theta - 2) / u,
+        on_arrays=lambda np, special, u: special.sici(u)[1],
     ),
     FunctionRecord(
         sp.Shi,
@@ -162,6 +180,8 @@ RECORDS = (
         local_form=_local_shi,
         # Compare the Taylor series term by term.
         envelope=lambda theta, u: (1 + theta) * (sp.cosh(u) - 1) / u,
+        on_arrays=lambda np, special, u: special.shichi(u)[0],
+        is_known_to_lambdify=False,
     ),
     FunctionRecord(
         sp.Chi,
@@ -170,6 +190,8 @@ RECORDS = (
         largest_argument=1e4,
         definition=lambda u: (sp.Ei(u) + sp.Ei(-u)) / 2,
         ball=arb.chi,
+        on_arrays=lambda np, special, u: special.shichi(u)[1],
+        is_known_to_lambdify=False,
     ),
     FunctionRecord(
         sp.polylog,
@@ -178,5 +200,7 @@ RECORDS = (
         arity=(2, 2),
         ball=lambda order, ball: ball.polylog(order),
         local_form=_local_polylog,
+        on_arrays=lambda np, special, order, u: np.where(order == 2, special.spence(1 - u), np.nan),
+        is_known_to_lambdify=False,
     ),
 )

@@ -22,6 +22,7 @@ from marginsym.exact.functions.record import (
     FunctionNames,
     FunctionRecord,
     Treatment,
+    scipy_function,
 )
 
 
@@ -135,6 +136,10 @@ def _binomial_ball(n: Any, k: Any) -> Any:
     return (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma()
 
 
+def _incomplete_beta_on_arrays(np: Any, special: Any, a: Any, b: Any, low: Any, high: Any) -> Any:
+    return special.beta(a, b) * (special.betainc(a, b, high) - special.betainc(a, b, low))
+
+
 RECORDS = (
     FunctionRecord(
         gamma,
@@ -149,6 +154,7 @@ RECORDS = (
         taylor=arb_series.gamma,
         local_form=_local_gamma,
         envelope=lambda theta, u: exp(_stirling(theta, u)),
+        on_arrays=scipy_function("gamma"),
     ),
     FunctionRecord(
         sp.loggamma,
@@ -160,6 +166,7 @@ RECORDS = (
         complex_ball=only_where(in_right_half_plane, acb.lgamma),
         local_form=_local_loggamma,
         envelope=_stirling,
+        on_arrays=scipy_function("loggamma"),
     ),
     FunctionRecord(
         factorial,
@@ -170,6 +177,7 @@ RECORDS = (
         definition=lambda u: gamma(u + 1),
         unfolds_in_proofs=True,
         ball=lambda ball: (ball + 1).gamma(),
+        on_arrays=lambda np, special, n: special.gamma(n + 1),
     ),
     FunctionRecord(
         sp.binomial,
@@ -180,6 +188,7 @@ RECORDS = (
         definition=lambda n, k: gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1)),
         ball=_binomial_ball,
         complex_ball=_binomial_ball,
+        on_arrays=scipy_function("binom"),
     ),
     FunctionRecord(
         sp.zeta,
@@ -197,6 +206,7 @@ RECORDS = (
         ball=lambda s, shift=None: s.zeta(shift),
         complex_ball=lambda s, *shift: s.zeta(*shift) if all(map(in_right_half_plane, shift)) else NOT_ANALYTIC,
         local_form=_local_zeta,
+        on_arrays=scipy_function("zeta"),
     ),
     FunctionRecord(
         sp.lowergamma,
@@ -215,6 +225,7 @@ RECORDS = (
         complex_ball=only_where(in_right_half_plane, lambda shape, z: z.gamma_lower(shape)),
         local_form=_local_lowergamma,
         envelope=lambda theta, shape, u: theta * gamma(shape),
+        on_arrays=lambda np, special, a, u: special.gamma(a) * special.gammainc(a, u),
     ),
     FunctionRecord(
         sp.uppergamma,
@@ -235,6 +246,7 @@ RECORDS = (
         local_form=local_uppergamma,
         # Under the integral, v**shape * exp(-v/2) is at most (2*shape/e)**shape.
         envelope=lambda theta, shape, u: 2 * theta * (shape + 1) ** shape * exp(-u / 2) / u,
+        on_arrays=lambda np, special, a, u: special.gamma(a) * special.gammaincc(a, u),
     ),
     FunctionRecord(
         sp.beta,
@@ -252,6 +264,7 @@ RECORDS = (
         definition=_beta,
         unfolds_in_proofs=True,
         ball=lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma(),
+        on_arrays=scipy_function("beta"),
     ),
     FunctionRecord(
         sp.betainc,
@@ -267,6 +280,7 @@ RECORDS = (
         ),
         local_form=_local_betainc,
         in_one_variable=_betainc_in_its_upper_limit,
+        on_arrays=_incomplete_beta_on_arrays,
     ),
     FunctionRecord(
         sp.betainc_regularized,
@@ -295,5 +309,6 @@ RECORDS = (
         complex_ball=only_where(in_right_half_plane, lambda n, z: z.polygamma(n)),
         local_form=_local_polygamma,
         envelope=_polygamma_envelope,
+        on_arrays=scipy_function("polygamma"),
     ),
 )

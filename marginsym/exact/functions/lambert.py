@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import count
+from typing import Any
 
 import sympy as sp
 from flint import acb, arb, ctx
@@ -53,6 +54,11 @@ def _local_form(near: Approach, z: Expr, branch: Expr = S.Zero) -> Expr | None:
     return None
 
 
+def _on_arrays(np: Any, special: Any, u: Any, branch: Any = 0) -> Any:
+    found = special.lambertw(u, int(branch), tol=1e-14)
+    return np.where(found.imag == 0, found.real, np.nan)
+
+
 RECORDS = (
     FunctionRecord(
         sp.LambertW,
@@ -74,5 +80,6 @@ RECORDS = (
         local_form=_local_form,
         # For u = w exp(w) > 0, 1 + u lies between exp(w) and exp(2w).
         envelope=lambda theta, u: (1 + theta) * log(1 + u) / 2,
+        on_arrays=_on_arrays,
     ),
 )

@@ -149,6 +149,10 @@ class FunctionRecord:
     complex_ball: Callable[..., acb] | None = None
     # The same on Taylor series. Without it, the series is the integral of the series of SymPy's derivative.
     taylor: Callable[..., arb_series] | None = None
+    # `on_arrays(numpy, scipy.special, ...)`: its values on floats, if NumPy alone lacks them. Nan if it cannot tell.
+    on_arrays: Callable[..., Any] | None = None
+    # Whether SymPy can write code for it on arrays.
+    is_known_to_lambdify: bool = True
 
     # `local_form(approach, ...)`: what equals it as its variable tends to a singular point or to infinity, in
     # elementary functions and the nodes of `formal`. None where it is analytic, or has no expansion at infinity.
@@ -181,3 +185,8 @@ class FunctionRecord:
 
 def nowhere_singular(approach: Approach, *arguments: Expr) -> None:
     """The local form of an entire function that has no expansion at infinity."""
+
+
+def scipy_function(name: str) -> Callable[..., Any]:
+    """The `on_arrays` of a function that `scipy.special` has under this name."""
+    return lambda np, special, *arguments: getattr(special, name)(*arguments)

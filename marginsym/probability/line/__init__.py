@@ -5,5 +5,5 @@ The support is cut three times, and each part is a `Segment`:
 1. `support` cuts it into stretches, on which eta and the density are analytic.
 2. `layout` cuts those where eta meets the threshold. The signed segments, and the junctions between them, give the
    sets, the contacts and the risks.
-3. `monotone` cuts those where the margin turns. The inverse of the margin on each gives its share of P(M <= t).
+3. `monotone` cuts those where the margin turns. The inverse of the margin on each gives its component of P(M <= t).
 """

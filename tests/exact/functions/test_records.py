@@ -4,10 +4,12 @@ from fractions import Fraction
 from itertools import pairwise
 
 import mpmath
+import numpy
 import pytest
 import sympy as sp
 from flint import acb, arb, ctx
 from sampled import BITS, ball, function, holds, number, real_value, value
+from scipy import special
 from sympy import Rational, S, oo
 
 from marginsym import plain_text
@@ -96,6 +98,15 @@ def test_a_record_has_what_its_treatment_needs(record):
     assert record.definition or not record.unfolds_in_proofs
     assert not record.parity or record.arity == (1, 1)
     assert not record.names.inverse or record.names.inverse in {other.name for other in RECORDS.values()}
+
+
+@having(lambda record: record.on_arrays)
+def test_the_values_on_arrays_are_right_or_left_open(record, call):
+    for point, expected in samples(record, call):
+        arguments = [numpy.float64(float(argument.subs(x, point))) for argument in call.args]
+        with numpy.errstate(all="ignore"):
+            found = float(record.on_arrays(numpy, special, *arguments))
+        assert numpy.isnan(found) or found == pytest.approx(float(expected), rel=1e-10)
 
 
 @having(is_analytic)
