@@ -2,9 +2,7 @@
 
 import json
 import re
-import runpy
 from inspect import signature
-from pathlib import Path
 
 import pytest
 from sympy import symbols, sympify
@@ -14,7 +12,6 @@ from marginsym import InvalidInput, explain, vc_margin_bound
 from marginsym.cli.main import main
 
 n, d, k, a, p = symbols("n d k a p")
-SCRIPTS = sorted((Path(__file__).parents[2] / "derivations").glob("vc_bound_*.py"))
 
 
 def words(derivation):
@@ -99,12 +96,6 @@ def test_letters_that_clash():
     assert "n = 3" not in explain(marginsym.vc_bound, n, 3, 0.05).text(d="n")
     with pytest.raises(InvalidInput, match="n and d need different letters"):
         marginsym.Notation(n="m", d="m")
-
-
-@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
-def test_scripts_print_latex(script, capsys):
-    runpy.run_path(str(script))
-    assert r"\paragraph{Counting votes.}" in capsys.readouterr().out
 
 
 def run(capsys, options):

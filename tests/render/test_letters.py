@@ -203,7 +203,9 @@ def test_a_jump_is_no_crossing():
     assert "crossing" not in told(Model(half + sign(x) / 4, U))
     assert "crossing" not in told(Model(Piecewise((half + x / 4, x <= 0), (1, True)), U).contacts)
     # P(M <= t) = t/2 below 1, and 1 from there on.
-    assert "At t = 1 it jumps up" in told(Model(Piecewise((half + Abs(x), Abs(x) < half), (1, True)), U).tsybakov_constant, 1)
+    assert "At t = 1 it jumps up" in told(
+        Model(Piecewise((half + Abs(x), Abs(x) < half), (1, True)), U).tsybakov_constant, 1
+    )
 
 
 def test_a_number_does_not_tend_to_zero():
