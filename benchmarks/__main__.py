@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import compileall
 import importlib
 import multiprocessing
 import os
@@ -12,9 +13,11 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 from types import ModuleType
 
 import benchmarks
+import marginsym
 from benchmarks._timing import command, duration, least, ratio, table
 
 # The README's figures come first.
@@ -68,6 +71,8 @@ def main() -> int:
     if unknown := [name for name in names if name not in known]:
         parser.error(f"there is no section {unknown[0]}; the sections are {', '.join(known)}")
     print(_machine(), flush=True)
+    # As after an install, also where Python is told to write no bytecode.
+    compileall.compile_dir(Path(marginsym.__file__).parent, quiet=1)
     status = 0
     for name in names:
         # A process of its own, so that one section's data does not count in another's memory.

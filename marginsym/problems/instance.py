@@ -14,7 +14,7 @@ from marginsym.decision.actions import Actions
 from marginsym.decision.losses import LossTable
 from marginsym.decision.population import Population
 from marginsym.decision.rules import partition
-from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.errors import InvalidInput, OutOfTime, Unsupported, brief
 from marginsym.exact.calculus import symbols_of
 from marginsym.geometry.base import Geometry, MarginGeometry
 from marginsym.geometry.lead import LeadGeometry
@@ -143,7 +143,9 @@ class Instance:
                 return worked.steps()
             try:
                 return tuple(tell(self.route, worked.result))
-            except OffRoute:
+            except OutOfTime:
+                raise
+            except (OffRoute, Unsupported):
                 return *self._parted_setting()[1], *worked.steps()
 
         return Worked(worked.result, steps)
