@@ -28,7 +28,10 @@ from marginsym.questions.families.family import Family
 
 
 def model_picture(family: Family, seconds: float | None, rule: object = None) -> Picture:
-    """With a rule, in the form in which questions take it, its errors stand in place of the margin."""
+    """The figure of a model without parameters. An optional part that fails, or takes over `seconds`, is left out.
+
+    With a rule, in the form in which questions take it, its errors stand in place of the margin.
+    """
     own = symbols_of(rule) - set(family.problem.features) if isinstance(rule, Basic) else ()
     require_no_parameters("model", family.parameters)
     require_no_parameters("rule", own)

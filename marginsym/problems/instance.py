@@ -156,7 +156,7 @@ class Instance:
         return write(self.route, value) if has_symbols and self.route else value
 
     def setting(self, for_a_route: bool = False) -> list[Block]:
-        """What is given, as the setup of a derivation. An answer that goes `by_route` needs only the statement."""
+        """What is given, as the setup of a derivation. An answer by a route needs only the statement."""
         if for_a_route and self.route is not None:
             return self._parted_setting()[0]
         blocks = [*self._laws(), *self._losses()]
@@ -181,6 +181,7 @@ class Instance:
         )
 
     def _laws(self) -> Iterator[Block]:
+        """The steps that state the laws of the features and the label, after naming labels other than 0 and 1."""
         labels = self.losses.labels
         if self.costs and labels != (0, 1):
             yield step(

@@ -68,6 +68,8 @@ def _with_own_conclusions(blocks: list[Block]) -> list[Block]:
 
 
 class _Example:
+    """Writes the sections of a worked example, and keeps in `answers` the result or the refusal of each question."""
+
     def __init__(self, ask: Ask) -> None:
         self.ask = ask
         self.answers: dict[str, object] = {}
@@ -124,6 +126,7 @@ class _Example:
         return [block for asked in questions for block in self.part(asked, **arguments)]
 
     def part(self, asked: Question[..., Any], **arguments: object) -> list[Block]:
+        """Ask one question and keep its answer. It returns the steps without their asides, or a note of the refusal."""
         ties = bool(arguments.get("ties", True))
         try:
             worked = self.ask(asked, **arguments)

@@ -19,7 +19,10 @@ from marginsym.questions.bands import Band, ContinuousComponent
 
 
 class Path(NamedTuple):
-    """`x` runs from `low` to `high`. The level and F rise with it if `way` is 1, and fall if it is -1."""
+    """The curve (t, F(t)) over a band, with the `level` t and the `mass` F as formulas in `x`.
+
+    `x` runs from `low` to `high`. The level and F rise with it if `way` is 1, and fall if it is -1.
+    """
 
     x: Symbol
     low: Expr

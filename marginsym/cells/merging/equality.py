@@ -1,4 +1,4 @@
-"""Whether an answer found on one cell is right on another too."""
+"""Whether an answer found on one cell is right on another too, whose `own` answer is known. False means not proved."""
 
 from __future__ import annotations
 

@@ -149,12 +149,16 @@ class WeightedLaws:
         return limit(chart[0 if side > 0 else -1].value, self.x, point, side)
 
     @cached_property
-    def _counted(self) -> tuple[LineLaw, ...]:
+    def _without_overlaps(self) -> tuple[LineLaw, ...]:
+        """The laws, with a point at which two pieces of a density meet given to just one of them."""
         return counted_once(self.laws)
 
     def _by_densities(self, formula: Basic, point: Expr) -> Basic:
-        """The value at a point without mass. It raises `Undefined` if the densities have no ratio there."""
-        around = ([spread for spread in law.spreads if spread.holds(point)] for law in self._counted)
+        """The formula at a point without mass, where each weight is a law's probability times its density.
+
+        It raises `Undefined` if the densities have no ratio there: one is infinite, or all are 0.
+        """
+        around = ([spread for spread in law.spreads if spread.holds(point)] for law in self._without_overlaps)
         densities = [Add(*(value_at(spread.density, self.x, point) for spread in spreads)) for spreads in around]
         if len(densities) > 1 and (any(map(is_infinite, densities)) or not any(map(sign, densities))):
             raise Undefined("the densities have no ratio", point, point)

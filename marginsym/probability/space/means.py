@@ -33,7 +33,11 @@ _LONGEST_INTEGRAL = 600
 
 
 def source_mean(mean: SourceMean, posed: PosedSpace) -> Mean:
-    """Times the source's weight, by iterated integration or by the law of a quadratic form."""
+    """The source's weight times the mean of the integrand under it.
+
+    A step function of a normal quadratic form has its mean from the law of that form, unless a short search finds an
+    iterated integral that is as plain. All else is integrated, in the first of the `views` that gives an answer.
+    """
     source, layers, _ = mean
 
     def integrand(*values: Expr) -> Expr:
@@ -48,17 +52,17 @@ def source_mean(mean: SourceMean, posed: PosedSpace) -> Mean:
 
     options = views(layers, source, posed)
     try:
-        stepped = mean_of_a_step_function(layers, integrand, source, posed)
+        by_the_form = mean_of_a_step_function(layers, integrand, source, posed)
     except Unsupported:
         return by_the_views()
     with suppress(Unsupported):
         if all(len(domain.ranges) <= 2 for domain in options[0].domains):
             found = within_budget(by_the_views, _SEARCH_STEPS)
             # In the plane, one integral of Φ is what a lecturer writes.
-            allowed = int(len(variables_of(layers, posed.features)) <= 2 and bool(open_integrals(stepped.value)))
+            allowed = int(len(variables_of(layers, posed.features)) <= 2 and bool(open_integrals(by_the_form.value)))
             if open_integrals(found.value) <= allowed and not _is_awkward(found.value):
                 return found
-    return stepped
+    return by_the_form
 
 
 def or_in_the_plane(
@@ -87,6 +91,7 @@ def or_in_the_plane(
 
 
 def _is_normal(mean: SourceMean) -> bool:
+    """Whether a feature that the mean depends on is normal under its source."""
     return any(map(as_gaussian, marginal(mean.source.blocks, symbols_of(Tuple(*mean.layers)))))
 
 

@@ -41,7 +41,11 @@ _TRIAL_BITS, _TRIAL_LEVEL = 24, S(2) / 7
 
 
 class SourceMean(NamedTuple):
-    """The mean under a source of `integrand`, which is given the formula or truth value of each layer."""
+    """The mean under a source of `integrand`.
+
+    The `layers` are formulas or conditions in the features. Where each is one analytic formula or truth value,
+    `integrand` is called with those, in order.
+    """
 
     source: Source
     layers: list[Basic]

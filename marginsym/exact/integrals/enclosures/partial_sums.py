@@ -53,10 +53,14 @@ def _integers(ball: arb) -> list[int]:
 
 
 def _from_to(f: Expr, j: Symbol, start: int, stop: int | None, at: At, goal: int) -> arb:
-    """Twice as many terms at a time, until the rest is negligible or smooth. `stop` is None for no end."""
+    """A ball around f(start) + ... + f(stop), which aims at `goal` bits. `stop` is None for no end.
+
+    It doubles the number of terms until the rest is negligible, or Euler and Maclaurin's formula gives it. Limits in
+    the wrong order follow Karr's convention, as in SymPy.
+    """
     if stop is not None and stop < start - 1:
         return -_from_to(f, j, stop + 1, start - 1, at, goal)
-    term = Evaluator(f, [j], at, False)
+    term = Evaluator(f, [j], at, analytic=False)
     total, magnitude, done, count = arb(0), arb(0), start, 16
     while True:
         reach = start + count if stop is None else min(start + count, stop + 1)
@@ -64,9 +68,11 @@ def _from_to(f: Expr, j: Symbol, start: int, stop: int | None, at: At, goal: int
         total, magnitude, done = sum(terms, total), sum(map(arb.abs_upper, terms), magnitude), reach
         if not total.is_finite() or (stop is not None and done > stop):
             return total
+        # The bound is on the sum of |f| over all later terms, so it holds for a finite `stop` too.
         allowed, rest = magnitude * arb(2) ** -goal + total.rad(), tail_bound(f, j, done - 1, at)
         if rest.rad() <= allowed or count >= _MAX_TERMS:
             return total + rest
+        # The window spans one doubling, so Euler and Maclaurin's formula is tried once.
         if 4 * goal <= count < 8 * max(goal, 4) and (stop is None or stop - start > _FEW_TERMS):
             slow = not tail_bound(f, j, start + _FEW_TERMS, at).rad() <= allowed
             if slow and (smooth := _slow_tail(f, j, done, stop, at, 2 * (goal // 8 + 2), allowed)[0]).is_finite():

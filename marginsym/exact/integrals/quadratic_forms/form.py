@@ -108,13 +108,16 @@ def mean_of(form: NormalQuadratic) -> Expr:
 
 
 def tilted(form: NormalQuadratic, rate: Expr) -> tuple[Expr, NormalQuadratic]:
-    """E[exp(rate·form)], which must be finite, and the form under the normal law that this weight gives."""
+    """E[exp(rate·form)], which must be finite, and the form under the exponentially tilted law.
+
+    That law has a density in proportion to exp(rate·form) times the old one. Completing the square shows it normal.
+    """
     covariance, slope = Matrix(form.covariance), form.slope()
     shrinking = Matrix.eye(covariance.rows) - 2 * rate * covariance * form.curvature()
-    own = (shrinking.inv() * covariance).applyfunc(tidy)
-    shift = (rate * own * slope).applyfunc(tidy)
+    new_covariance = (shrinking.inv() * covariance).applyfunc(tidy)
+    shift = (rate * new_covariance * slope).applyfunc(tidy)
     exponent = rate * (form.at_the_mean(form.polynomial) + slope.dot(shift) / 2)
-    moved = form._replace(mean=tuple(Matrix(form.mean) + shift), covariance=tuple(map(tuple, own.tolist())))
+    moved = form._replace(mean=tuple(Matrix(form.mean) + shift), covariance=tuple(map(tuple, new_covariance.tolist())))
     return exp(tidy(exponent)) / sqrt(tidy(shrinking.det())), moved
 
 

@@ -1,4 +1,7 @@
-"""Bisect the bands without jumps. The ratio rises where G = t F' - alpha F is positive."""
+"""The local maxima of the ratio F(t) / t**alpha, where F(t) = P(M <= t), by bisecting the bands without jumps.
+
+The ratio rises where G = t F' - alpha F is positive. A box is the range of levels between two edges.
+"""
 
 from __future__ import annotations
 
@@ -33,11 +36,14 @@ from marginsym.questions.supremum.search.record import Record
 from marginsym.questions.supremum.search.trends import LowerBound
 from marginsym.questions.supremum.stationary import peak_at
 
+# The search refuses past this many boxes, or this depth: where the ratio is flat, bisection would never end.
 _MOST_BOXES = 700
 _DEEPEST = 600
 # A density without a formula has no bound on a tail, so boxes that go on towards the end would do so for ever.
 _DEEPEST_WITHOUT_A_FORMULA = 48
+# The least width of a box, in the `odds` of its edges.
 _NARROWEST = 2**-24
+# The degree of the Taylor model of G.
 _ORDER = 6
 # Off centre, since stationary points favour simple numbers.
 _CUTS = (0.53, 0.41, 0.67)
@@ -57,7 +63,7 @@ class _Edge:
 
 
 class _Slope:
-    """A band without jumps."""
+    """A band without jumps, with the enclosures of G that its bisection needs."""
 
     def __init__(self, band: Band, record: Record, origin: Origin | None) -> None:
         self.band, self.record, self.origin = band, record, origin
@@ -73,6 +79,7 @@ class _Slope:
         return {odds: (t, mass, [curve.point(t) for curve in band.curves]) for odds, (t, mass) in ends.items()}
 
     def end(self, odds: float) -> _Edge:
+        """The edge at the low end of the band if `odds` is -inf, and at the high end if it is inf."""
         level, mass, places = self._ends[odds]
         return _Edge(odds, level, enclose(level), enclose(mass), list(map(enclose, places)), [])
 
@@ -84,8 +91,8 @@ class _Slope:
         elif math.isinf(low) or math.isinf(high):
             low, high = (high - 3 - abs(high), high) if math.isinf(low) else (low, low + 3 + abs(low))
         start, stop = enclose(self.band.low), enclose(self.band.high)
-        for component in _CUTS:
-            odds, play = low + (high - low) * component, min((high - low) / 20, 0.5)
+        for fraction in _CUTS:
+            odds, play = low + (high - low) * fraction, min((high - low) / 20, 0.5)
             near = (start + (stop - start) / (1 + arb(2) ** -(odds + way * play)) for way in (-1, 1))
             exact = from_fmpq(simplest_between(*(exactly(ball.mid()) for ball in near)))
             level = enclose(exact)
@@ -138,7 +145,7 @@ class _Slope:
             return arb(0)
 
     def shape(self, left: _Edge, middle: _Edge, right: _Edge) -> tuple[arb, arb] | None:
-        """Balls around G and G' between two edges."""
+        """Balls around G and G' between two edges, from a Taylor model about `middle`. None if there is no bound."""
         level = left.level.union(right.level)
         places = [a.union(b) for a, b in zip(left.places, right.places, strict=True)]
         if not (whole := self._terms(level, left.mass.union(right.mass), places)):
@@ -147,14 +154,17 @@ class _Slope:
         return model(offset), model.derivative()(offset)
 
     def peak(self, left: _Edge, right: _Edge) -> Peak:
-        """The one stationary point between two cuts."""
+        """The maximum of the ratio between two cuts, where G must be proved to fall through 0 just once.
+
+        If F needs an inverse without a formula, the root is sought in the feature, where the equation is explicit.
+        """
         band, alpha = self.band, self.record.alpha
         path, low, high = path_of(band), left.exact, right.exact
         if path is not None and path.x != LEVEL and (ends := _bracket(path, band, low, high, alpha)):
             return peak_at(path, Root(path.ratio_slope(alpha), path.x, *ends), is_stationary=True)
         # A feature that is called t would be captured by the root's variable.
         t = Dummy("s" if any(s.name == "t" and s != LEVEL for s in band.formula.atoms(Symbol)) else "t", positive=True)
-        path = Path(t, low, high, 1, t, substitute(band.formula, LEVEL, t))
+        path = Path(t, low, high, way=1, level=t, mass=substitute(band.formula, LEVEL, t))
         slope = path.ratio_slope(alpha)
         if is_solvable(slope, t):
             with suppress(Unsupported):  # a root too close to an end to be given a name is still a root
