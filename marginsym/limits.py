@@ -198,7 +198,10 @@ def spend(steps: int = 1) -> None:
 
 
 def within_budget(search: Callable[[], Result], steps: int) -> Result:
-    """The result of a search that takes at most so many steps. Unlike a time limit, that is the same on any machine."""
+    """The result of a search, or `OverBudget` once it has counted more than `steps` with `spend`.
+
+    Unlike a time limit, that is the same on any machine. Budgets nest, and an outer one that ends stops this too.
+    """
     outer, precisions = _Meter.end, (ctx.prec, ctx.cap)
     try:
         _Meter.end = min(outer, _Meter.steps + steps)

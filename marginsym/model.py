@@ -579,7 +579,7 @@ class Model(Typeset):
 
     @explainable
     def excess_risk(self, rule: object) -> Worked[Expr]:
-        """The risk of a rule less the Bayes risk.
+        """The risk of a rule less the Bayes risk. The rule is given as for `risk`.
 
         >>> Model(x, Uniform(x, 0, 1)).excess_risk(x >= 0.7)
         1/25
@@ -588,7 +588,7 @@ class Model(Typeset):
 
     @explainable
     def disagreement(self, rule: object) -> Worked[Expr]:
-        """The probability that a rule differs from the Bayes rule.
+        """The probability that a rule, given as for `risk`, differs from the Bayes rule.
 
         >>> Model(x, Uniform(x, 0, 1)).disagreement(x >= 0.7)
         1/5

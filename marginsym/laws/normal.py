@@ -83,7 +83,11 @@ def _entries(values: Sequence[Expr], features: tuple[Symbol, ...], subject: str)
 
 
 def _pivots(rows: Sequence[Sequence[Expr]]) -> Iterator[Expr]:
-    """Numbers that are all positive exactly if the matrix is positive definite. The caller must stop at a zero."""
+    """Numbers that are all positive exactly if a symmetric matrix is positive definite. The caller must stop at a zero.
+
+    For rationals they are the leading minors of Sylvester's criterion, and otherwise the pivots of Gaussian
+    elimination.
+    """
     if all(entry.is_Rational for row in rows for entry in row):
         numbers = [[fmpq(entry.p, entry.q) for entry in row] for row in rows]
         yield from (from_fmpq(fmpq_mat([row[:k] for row in numbers[:k]]).det()) for k in range(1, len(rows) + 1))

@@ -31,6 +31,7 @@ def roc_picture(family: Family, seconds: float | None) -> Picture:
 
 
 def _picture(instance: Instance, legs: list[tuple[Leg, Array]], omissions: Omissions) -> Picture:
+    """The curve through each leg's sampled points, with its area and the Bayes rule if they can be found."""
     picture = blank_picture(3.7, 3.7)
     axes, points = picture.add_subplot(), np.concatenate([own for _, own in legs])
     area = omissions.optional("the area", lambda: number(auc(instance).result))
@@ -50,6 +51,7 @@ def _picture(instance: Instance, legs: list[tuple[Leg, Array]], omissions: Omiss
 
 
 def _bayes_rates(instance: Instance) -> list[float]:
+    """The false-positive and true-positive rates of the Bayes rule."""
     where = instance.actions.bayes_rule[1]
     return [number(instance.population.expect(S.One, where, given=k, bounded=True).value) for k in (0, 1)]
 

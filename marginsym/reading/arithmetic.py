@@ -87,7 +87,7 @@ def _with_one_long_number(value: Expr) -> Expr:
 
 
 def reciprocal(value: Expr) -> Expr:
-    """Raises ValueError for 0, where SymPy would give complex infinity."""
+    """1/value. Raises ValueError for 0, where SymPy would give complex infinity."""
     if value is S.Zero:
         raise ValueError("division by zero")
     return Pow(value, -1)

@@ -80,6 +80,7 @@ def _function(region: ParameterSet, expr: Expr) -> PossibleSigns:
     if isinstance(expr, ALWAYS_POSITIVE):
         return PossibleSigns(POSITIVE)
     if isinstance(expr, (Abs, sp.sign)):
+        # |u| has the signs of u², and sign(u) those of u.
         return _power(region, region.find(expr.args[0]), S(2 if isinstance(expr, Abs) else 1))
     if isinstance(expr, Mod) and expr.args[1] == 2 and region.is_whole(expr.args[0]):
         return region.parity_signs(expr.args[0])

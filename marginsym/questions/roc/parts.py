@@ -1,4 +1,7 @@
-"""The three kinds of part of an ROC curve. Along each, the likelihood ratio falls and both rates rise."""
+"""The three kinds of part of an ROC curve. Along each, the likelihood ratio Λ does not rise and neither rate falls.
+
+A `Chord` is straight, as Λ is constant. An `Arc` comes from a density, and a `Polyline` from a run of atoms.
+"""
 
 from __future__ import annotations
 

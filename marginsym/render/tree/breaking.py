@@ -32,7 +32,7 @@ _SHORT, _AMPLE = 0.2, 0.7
 
 @dataclass(frozen=True)
 class Breaker:
-    """Breaks formulas by a measure of width, in any unit."""
+    """Breaks formulas by a measure of width, in any unit. `room` is the width that a line may have."""
 
     width: Callable[[Elements], float]
 
@@ -88,7 +88,10 @@ class Breaker:
         return [((), line) for line in self._wrapped(head, room) + indented]
 
     def _with_short_ends_joined(self, links: list[Elements], left: float, room: float) -> list[Elements]:
-        """A last decimal stays with its value, and a short result with the short sum before it."""
+        """The `links` of a chain, such as "= b" and "≈ c", with the last ones merged if they fit the width `left`.
+
+        A last decimal stays with its value, and a short result with the short sum before it.
+        """
         if len(links) < 2:
             return links
         *others, before, last = links

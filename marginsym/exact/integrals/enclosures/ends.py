@@ -83,7 +83,7 @@ class SingularEnd:
         if not (_is_singular(node) and depends(node.args[0], _W)):
             return node
         held, growth = node.args[0], Growth(_W, _FAR, self._at, {})
-        cancels = Evaluator(held, [_W], self._at, False)(_FAR * arb(1, 2**-10)).contains(0)
+        cancels = Evaluator(held, [_W], self._at, analytic=False)(_FAR * arb(1, 2**-10)).contains(0)
         return node.func(growth.without_limits(held), *node.args[1:]) if cancels else node
 
     def _balanced(self, node: Expr) -> Expr:
@@ -117,7 +117,7 @@ class SingularEnd:
         if any(hasattr(part, "enclosure") and depends(part, self._x) for part in nodes(node)):
             return None  # a long Taylor series of a root or an integral would cost too much
         g = substitute(node, self._x, self._end + self._reach * _U)
-        function = Evaluator(g, [_U], self._at, True)
+        function = Evaluator(g, [_U], self._at, analytic=True)
         if not (first := function(acb(0))).is_finite() or not first.contains(0):
             return None
         coefficients, order, slope = taylor(g, _U, arb(0), _MAX_ZERO_ORDER, self._at), 0, node

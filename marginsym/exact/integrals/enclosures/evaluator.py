@@ -54,7 +54,7 @@ class Evaluator:
         if isinstance(node, (Root, Inverse)):
             return _continued_solution(node, variables, at)
         plain = by_definitions(node)
-        return Evaluator(plain, variables, at, True) if plain != node else lambda *_: NOT_ANALYTIC
+        return Evaluator(plain, variables, at, analytic=True) if plain != node else lambda *_: NOT_ANALYTIC
 
 
 def _centres(variables: list[Symbol], balls: tuple[acb, ...], at: At) -> dict[Symbol, arb]:
@@ -66,7 +66,9 @@ def _continued_solution(node: Root | Inverse, variables: list[Symbol], at: At) -
     """By Krawczyk's test, a box with just one solution for each value of the variables, on which it is analytic."""
     unknown = sp.Dummy()
     residual = node.residual(unknown)
-    value, slope = (Evaluator(e, [*variables, unknown], at, True) for e in (residual, derivative(residual, unknown)))
+    value, slope = (
+        Evaluator(e, [*variables, unknown], at, analytic=True) for e in (residual, derivative(residual, unknown))
+    )
 
     def operation(*balls: acb) -> acb:
         here = _centres(variables, balls, at)
@@ -86,7 +88,7 @@ def _inner_integral(node: Any, variables: list[Symbol], at: At, analytic: bool) 
     y = sp.Dummy()
     fixed = [end for end in (node.low, node.high) if symbols_of(end).isdisjoint(variables)]
     only_one_end_moves = len(fixed) == 1 and (symbols_of(node.function) - {node.variable}).isdisjoint(variables)
-    function = Evaluator(node.function.xreplace({node.variable: y}), [*variables, y], at, True)
+    function = Evaluator(node.function.xreplace({node.variable: y}), [*variables, y], at, analytic=True)
     ends = [Evaluator(end, variables, at, analytic) for end in (node.low, node.high)]
     anchors: list[tuple[Expr, arb]] = []
 

@@ -73,7 +73,10 @@ def _with_oscillating_tails(f: Expr, x: Symbol, low: Expr, high: Expr, at: At, g
 
 @lru_cache(CACHE_SIZE)
 def _without_roots_at_the_ends(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
-    """With x = low + (high - low)·sin²φ, if that takes a square root. A singular end costs many inner integrals."""
+    """The integrand in φ on [0, π/2], where x = low + (high - low)·sin²φ. None unless that removes a square root.
+
+    It removes those that vanish at an end, where quadrature would need many inner integrals.
+    """
     if is_infinite(low) or is_infinite(high) or f.has(_ANGLE):
         return None
     length, roots = high - low, {}

@@ -36,8 +36,11 @@ def cutoff(f: Expr, x: Symbol, start: int, at: At, allowed: arb) -> int | None:
 
 
 def derivative_bound(f: Expr, x: Symbol, order: int, start: int, end: int, at: At, most: arb) -> arb:
-    """A bound on the integral of the size of a Taylor coefficient, by Cauchy's estimate. It gives up past `most`."""
-    function, total, left = Evaluator(f, [x], at, True), arb(0), arb(start)
+    """A bound on the integral of |f^(order)|/order! from `start` > 0 to `end`, or UNKNOWN if it would reach `most`.
+
+    It uses Cauchy's estimate on complex boxes that grow with x, and so needs f to be analytic on them.
+    """
+    function, total, left = Evaluator(f, [x], at, analytic=True), arb(0), arb(start)
     while left < end:
         radius = (left / 8).mid()
         height = _height(function, acb(arb(left + radius, 2 * radius), arb(0, radius)), _MAX_QUARTERINGS)

@@ -90,7 +90,9 @@ class SumOfExponentials:
         self.expr = expr
         self._factors, self.exponents = zip(*map(_split, Add.make_args(expr)), strict=True)
         sizes = (log(abs(factor.as_independent(X, Y, as_Add=False)[0])) for factor in self._factors)
-        self._logarithms = [Evaluator(a + b, [X, Y], {}, False) for a, b in zip(sizes, self.exponents, strict=True)]
+        self._logarithms = [
+            Evaluator(a + b, [X, Y], {}, analytic=False) for a, b in zip(sizes, self.exponents, strict=True)
+        ]
 
     @staticmethod
     def fits(expr: Expr) -> bool:
