@@ -47,7 +47,7 @@ from marginsym.questions.question import Question
 from marginsym.questions.roc import area, optimal
 from marginsym.steps import Letter, Maths, Typeset, Worked, joined, maths
 
-_T = Symbol("t")
+_T, _U = Symbol("t"), Symbol("u")
 _POSED_BY: dict[str, Callable[..., problems.ProblemAndInputs]] = {
     "": problems.by_eta,
     "from_posteriors": problems.by_posteriors,
@@ -341,12 +341,12 @@ class Model(Typeset):
         return self._ask(error_rates.false_negative_rate, rule=rule)
 
     @explainable
-    def roc(self, u: object) -> Worked[Expr]:
+    def roc(self, u: object = _U) -> Worked[Expr]:
         """The greatest true-positive rate of a rule, which may randomise, with a false-positive rate of at most u.
 
         A formula in a symbol holds for 0 <= u <= 1.
 
-        >>> Model(x, Uniform(x, 0, 1)).roc(symbols("u"))
+        >>> Model(x, Uniform(x, 0, 1)).roc()
         2*sqrt(u) - u
         """
         return self._ask(area.roc_formula if self._is_free(u, "u") else area.roc, u=u)

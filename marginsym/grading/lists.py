@@ -45,9 +45,12 @@ def verdict_on_list(answer: object, right: Entries, judge: Callable[[object, Any
 def worst_of(verdicts: list[Verdict], names: list[str]) -> Verdict:
     """The verdict on a whole, from those on its parts."""
     name, worst = min(zip(names, verdicts, strict=True), key=lambda pair: _STATUSES.index(pair[1].status))
+    named = (
+        name + worst.reason.removeprefix("This") if worst.reason.startswith("This is") else f"{name}: {worst.reason}"
+    )
     return replace(
         worst,
-        reason=f"{name}: {worst.reason}" if not worst and verdicts[1:] else worst.reason,
+        reason=named if not worst and verdicts[1:] else worst.reason,
         read_as=[verdict.read_as for verdict in verdicts],
         worked_out=all(verdict.worked_out for verdict in verdicts),
     )

@@ -105,7 +105,7 @@ def test_a_part_picks_an_entry():
 
 
 def test_the_reason_names_the_action():
-    assert check("a if x < -1, b if x < 2, else c", THREE.bayes_rule).reason.startswith("The region of b:")
+    assert check("a if x < -1, b if x < 2, else c", THREE.bayes_rule).reason.startswith("The region of b is not right:")
 
 
 @pytest.mark.parametrize(
