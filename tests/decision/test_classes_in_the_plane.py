@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import integrate, optimize, stats
 from sympy import And, Eq, Or, Rational, symbols
 from sympy.stats import Normal, Uniform
 
@@ -52,14 +52,21 @@ def test_sets_have_no_needless_conditions():
     ]
 
 
-def test_small_margins_of_normal_classes_agree_with_a_grid():
-    means = (0, 0), (2, 0), (1, 2)
-    model, ticks = normals(*means), np.linspace(-6, 8, 1501)
-    # The rows are sheared, so that no face of the boundary runs along a line of the grid.
-    across, up = ticks[None, :] + np.sqrt(2) / 100 * ticks[:, None], ticks[:, None] + 0 * ticks
-    weights = np.sort([stats.norm.pdf(across - a) * stats.norm.pdf(up - b) / 3 for a, b in means], axis=0)
-    total = weights.sum(axis=0)
-    mass = total[weights[-1] - weights[-2] <= 0.01 * total].sum() * (ticks[1] - ticks[0]) ** 2
-    assert float(model.margin_asymptotic(t).subs(t, 0.01)) == pytest.approx(mass, rel=0.02)
+def test_small_margins_of_normal_classes_agree_with_the_mass_of_a_thin_strip():
+    means, level = ((0, 0), (2, 0), (1, 2)), 1e-4
+
+    def excess(u, v):
+        weights = sorted(np.exp(a * u + b * v - (a * a + b * b) / 2) for a, b in means)
+        return (weights[2] - weights[1]) / sum(weights) - level
+
+    def row(v):
+        """The faces are x = 1 below y = 3/4, and two rays above it. A grid is too coarse for the strips along them."""
+        faces = [1] if v < 0.75 else [2.5 - 2 * v, 2 * v - 0.5]
+        strips = np.array([[optimize.brentq(excess, u, u + d, (v,), 1e-15) for d in (-2e-3, 2e-3)] for u in faces])
+        return sum(np.diff(stats.norm.cdf(strips, a)).sum() * stats.norm.pdf(v, b) / 3 for a, b in means)
+
+    mass = sum(integrate.fixed_quad(np.vectorize(row), *ends, n=24)[0] for ends in [(-7, 0.75), (0.75, 6)])
+    model = normals(*means)
+    assert float(model.margin_asymptotic(t) / t) == pytest.approx(mass / level, rel=1e-6)
     assert (model.margin_exponent(), model.margin_gap()) == (1, 0)
     assert "strip" in str(explain(model.margin_exponent))

@@ -8,15 +8,16 @@ from itertools import product
 from typing import NamedTuple
 
 from flint import ctx
-from sympy import Add, And, Basic, Expr, Not, Or, S, Symbol
+from sympy import Add, And, Basic, Dummy, Expr, Not, Or, Pow, S, Symbol, exp, log
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import monomials
+from marginsym.exact.algebra.rewrite import by_definitions
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.intervals import span_over
 from marginsym.exact.balls.recognise import integer_below
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.calculus import depends, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.integrals.plane.integral import PlaneIntegral
 from marginsym.exact.signs.sign import by_value, is_infinite
@@ -144,12 +145,20 @@ def _marginal_majorant(terms: Sequence[SourceMean], features: Sequence[Symbol], 
         [block] = marginal(source.blocks, [x])
         for part in domains([block]):
             if not isinstance(block, Written):
+                if any(map(is_infinite, part.ranges[x])) and not _has_light_tails(part.density, x):
+                    raise Unsupported(f"no digits of a double integral can be proved with the heavy tails of {x}")
                 found.append(restricted(source.weight * part.density, conditions_of(part)))
             elif (own := box_of(features, edges_of(part))) is not None:
                 if any(map(is_infinite, own[x])):
                     raise Unsupported(f"cannot bound the tails of the written density {brief(part.density)}")
                 found.append(restricted(S.One, conditions_of(Domain({x: own[x]}))))
     return Add(*found)
+
+
+def _has_light_tails(density: Expr, x: Symbol) -> bool:
+    """If they fall only as a power does, a first ball is found, but 15 digits need too large a rectangle."""
+    plain = density.xreplace(dict.fromkeys(density.atoms(log), Dummy()))
+    return any(depends(node.exp, x) for node in by_definitions(plain).atoms(exp, Pow))
 
 
 def has_digits(integral: Expr) -> bool:

@@ -113,9 +113,10 @@ def test_a_double_integral_with_a_singular_corner():
     )
 
 
-def test_a_double_integral_with_heavy_tails_is_refused():
+@pytest.mark.parametrize("scale", [1, symbols("a", positive=True)])
+def test_a_double_integral_with_heavy_tails_is_refused(scale):
     with pytest.raises(Unsupported, match="no digits"):
-        Model(1 / (1 + exp(-x - y**2)), Cauchy(x, 0, 1), Uniform(y, -1, 1)).excess_risk(x <= 0)
+        Model(1 / (1 + exp(-x - y**2)), Cauchy(x, 0, scale), Uniform(y, -1, 1)).excess_risk(x <= 0)
 
 
 def test_a_level_of_an_even_polynomial_in_a_cube():

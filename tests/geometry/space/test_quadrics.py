@@ -1,11 +1,15 @@
 """Circles, spheres and quadratic forms, against values from paper or from quadrature in polar coordinates."""
 
+import math
+import pickle
+
 import mpmath
 import pytest
-from sympy import Abs, Integral, N, Rational, S, count_ops, exp, gamma, log, pi, sqrt, symbols
+from scipy import integrate
+from sympy import Abs, Integral, N, Rational, S, count_ops, exp, gamma, lambdify, latex, log, pi, sqrt, symbols
 from sympy.stats import Normal, Uniform
 
-from marginsym import Density, Model, UniformOn, Unsupported, explain
+from marginsym import Density, Model, UniformOn, explain
 
 x, y, z, t = symbols("x y z t")
 a = symbols("a", positive=True)
@@ -122,9 +126,18 @@ def test_the_exponent_leaves_the_logarithm_to_its_derivation():
     assert "not attained" in " ".join(str(explain(model.margin_exponent)).split())
 
 
-def test_a_level_that_no_radical_solves_for_is_refused_at_once():
-    with pytest.raises(Unsupported, match="for every t"):
-        Model(HALF + (x**2 + y**2) * (x**2 + y**4) / 8, *SQUARE).margin_cdf(t)
+def test_a_level_that_no_radical_solves_for_is_one_double_integral():
+    law = Model(HALF + (x**2 + y**2) * (x**2 + y**4) / 8, *SQUARE).margin_cdf(t)
+
+    # At t = 1/100 the set is |x| <= width(y), by the quadratic formula in x², for y⁶ <= 1/25.
+    def width(v):
+        return math.sqrt(max(0, math.sqrt((v**2 - v**4) ** 2 + 4 / 25) - v**2 - v**4) / 2)
+
+    share = integrate.quad(width, 0, 25 ** (-1 / 6), epsabs=1e-12)[0]
+    assert close(law.subs(t, Rational(1, 100)), share)
+    assert lambdify(t, law)(0.01) == pytest.approx(share, rel=1e-9)
+    assert pickle.loads(pickle.dumps(law)) == law
+    assert "Integral(" in str(law) and latex(law).count(r"\int") == 2
 
 
 def test_no_angles_are_left_in_the_risk_of_an_ellipse_within_the_square():

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable
 
 import sympy as sp
 from flint import ctx
-from sympy import Add, Expr, Mul, Pow, S, Symbol, erf, erfc, exp
+from sympy import Add, Dummy, Expr, Mul, S, Symbol, erf, erfc, exp
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.dense import dense
-from marginsym.exact.algebra.factoring import factored, factors
+from marginsym.exact.algebra.factoring import factored, factors, linear
 from marginsym.exact.algebra.kinds import has_no_value
 from marginsym.exact.algebra.polynomials import from_polynomial, polynomial
 from marginsym.exact.algebra.rewrite import by_definitions, split_products
@@ -44,7 +44,6 @@ from marginsym.exact.integrals.antiderivatives.substitution import (
 )
 from marginsym.exact.integrals.antiderivatives.trigonometric import trigonometric
 from marginsym.exact.integrals.parts import parts_with, polynomial_factor, summands, sums_below
-from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import inside, is_infinite
 from marginsym.limits import activity
 
@@ -115,19 +114,16 @@ def _local_antiderivative(f: Expr, near: Neighbourhood) -> Expr | None:
 
 
 def _is_normal_mass_under_a_conic(f: Expr, x: Symbol) -> bool:
-    """Whether it is a bell curve times error functions of a parabola or of a root. The search is long, and in vain."""
-    moving = [factor for factor in Mul.make_args(f) if depends(factor, x)]
-    bells = [factor for factor in moving if isinstance(factor, exp) and len(dense(factor.exp, x) or ()) == 3]
-    if len(bells) != 1 or len(moving) != 2:
+    """Whether it is bell curves times error functions of no linear argument. The search is long, and in vain."""
+    tails = {node: Dummy() for node in f.atoms(erf, erfc) if depends(node, x)}
+    if not tails or any(linear(node.args[0], x) or linear(expand(node.args[0] ** 2), x) for node in tails):
         return False
 
-    def is_curved(u: Expr) -> bool:
-        radicands = (dense(root.base, x) or [] for root in u.atoms(Pow) if root.exp is S.Half)
-        has_a_root = any(len(own) == 3 and not vanishes(own[1] ** 2 - 4 * own[0] * own[2]) for own in radicands)
-        return has_a_root or len(dense(u, x) or ()) == 3
+    def is_a_bell(term: Expr) -> bool:
+        moving = Mul.make_args(separate(term, x, Mul)[1])
+        return all(isinstance(u, exp) for u in moving) and len(dense(Add(*(u.exp for u in moving)), x) or ()) == 3
 
-    calls = (separate(term, x, Mul)[1] for term in Add.make_args(without(f, bells[0])) if depends(term, x))
-    return all(isinstance(call, erf | erfc) and is_curved(call.args[0]) for call in calls)
+    return all(map(is_a_bell, Add.make_args(expand(f.xreplace(tails)))))
 
 
 def _direct(f: Expr, near: Neighbourhood) -> Expr | None:

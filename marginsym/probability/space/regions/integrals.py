@@ -6,25 +6,21 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice, permutations
 
-from sympy import Add, Basic, Ci, Dummy, Ei, Expr, Integral, S, Si, Symbol, acos, asin, betainc, cos, erf, erfc, sin
+from sympy import Add, Basic, Ci, Ei, Expr, Integral, S, Si, Symbol, acos, asin, betainc, cos, sin
 from sympy.core.relational import Relational
 
 from marginsym.cells import intervals
 from marginsym.errors import Unsupported
-from marginsym.exact.algebra.factoring import coefficients, in_one_generator, linear
-from marginsym.exact.algebra.ring import expand
+from marginsym.exact.algebra.factoring import in_one_generator
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.balls.intervals import bounds
 from marginsym.exact.calculus import depends, symbols_of
-from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import DefiniteIntegral, integrate
-from marginsym.exact.integrals.unevaluated import unevaluated_integral
 from marginsym.exact.signs.sign import inside, is_infinite
 from marginsym.exact.solving.pieces import Piece, pieces
 from marginsym.limits import activity
 from marginsym.probability.attempts import first_answer, open_integrals
 from marginsym.probability.distribution import Mean, Summand
-from marginsym.probability.space.algebra.exponentials import split_exponential
 from marginsym.probability.space.algebra.formulas import Point, at
 from marginsym.probability.space.regions.domains import Domain
 from marginsym.probability.space.regions.improper import improper_integral
@@ -162,18 +158,6 @@ def _can_be_cut_again(value: Expr) -> bool:
     return not value.has(Integral, Inverse, Ei, Si, Ci, betainc)
 
 
-def _is_a_normal_tail_along_a_curve(f: Expr, x: Symbol) -> bool:
-    """Whether it is a normal density times error functions that are not of a linear argument, as beside a conic.
-
-    The search for its antiderivative is long, and in vain.
-    """
-    tails = {node: Dummy() for node in f.atoms(erf, erfc) if depends(node, x)}
-    if not tails or any(linear(node.args[0], x) or linear(expand(node.args[0] ** 2), x) for node in tails):
-        return False
-    terms = [split_exponential(term) for term in Add.make_args(expand(f.xreplace(tails)))]
-    return all(not depends(rest, x) and len(coefficients(exponent, x) or ()) == 3 for rest, exponent in terms)
-
-
 def _integrated(part: Mean, x: Symbol, low: Expr, high: Expr) -> Expr:
     """The next integral of what the inner ones gave, in a form whose digits can be proved."""
     f = part.value
@@ -181,8 +165,6 @@ def _integrated(part: Mean, x: Symbol, low: Expr, high: Expr) -> Expr:
     if any(depends(wave, x) for arc in f.atoms(asin, acos) for wave in arc.atoms(sin, cos)) and symbols_of(f) != {x}:
         # As for asin(t/sin(x)), the search for an antiderivative is long, and in vain.
         return Add(*(DefiniteIntegral(formula, (x, a, b)) for a, b, formula in parts))
-    if _is_a_normal_tail_along_a_curve(f, x):
-        return Add(*(unevaluated_integral(tidy(formula), x, a, b) for a, b, formula in parts))
     special = [inner for inner in f.atoms(Integral, Ei) if depends(inner, x)]
     ends = [low, high, *(end for inner in special if isinstance(inner, Integral) for end in inner.limits[0][1:])]
     if not (special and any(map(is_infinite, ends))):
