@@ -670,7 +670,7 @@ def family_of(model: Model) -> Family:
 
 
 def family_at(model: Model, values: Mapping[Symbol, Expr]) -> Family:
-    """The same, with the values of those symbols that are the model's. Pickles of answers name this function."""
+    """The model's family, with `values` put in for its own symbols. Pickles of answers name this function."""
     own = {symbol: value for symbol, value in values.items() if symbol.name in model._family.symbols}
     return (model.subs(own) if own else model)._family
 

@@ -94,6 +94,7 @@ def statement() -> Iterator[Block]:
 
 
 def proof() -> Iterator[Block]:
+    """The steps that prove the bound in letters, for every convex vote of rules from a class of finite VC dimension."""
     words = Wording()
     formulas = {"V": _DIMENSION, "deviation": _DEVIATION, "approximation": _APPROXIMATION}
     dimension, deviation, approximation = (words.general(f"{{{name}}} = {f}") for name, f in formulas.items())

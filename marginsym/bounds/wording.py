@@ -99,7 +99,7 @@ class Wording:
         return self._with(formula, {})
 
     def substituted(self, formula: str, **more: Expr) -> Maths:
-        """The same with the values in the place of their letters, and those two quotients worked out."""
+        """A formula with the values in the place of their letters, and 1/δ and 8/δ worked out."""
         return self._with(formula, self.values | more)
 
     def _with(self, formula: str, values: Mapping[str, Expr]) -> Maths:

@@ -174,7 +174,10 @@ class MarginLaw:
 
     @classmethod
     def right_at(cls, components: Sequence[MarginComponent], level: Expr) -> MarginLaw:
-        """A law with the right value at one level. It needs no order among the margins, which parameters may change."""
+        """A constant law that equals P(M <= t) at t = `level`, and must be read nowhere else.
+
+        It needs no order among the margins, which parameters may change.
+        """
         parts = []
         for component in components:
             if compare(component.most, level) <= 0:

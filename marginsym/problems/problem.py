@@ -59,7 +59,7 @@ class Problem(ABC):
 
     @abstractmethod
     def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> Geometry:
-        """The same for two labels, as eta against a threshold."""
+        """Eta against its threshold, for two labels, with `values` for some of the parameters. It is proved valid."""
 
     def has_a_geometry(self, values: Mapping[Symbol, Expr]) -> bool:
         """If not, its `population` answers what it can."""

@@ -81,7 +81,7 @@ class Run:
         return self._sum(self.branch.moment, self.first, self.last)
 
     def moment_up_to_the_level(self) -> Expr:
-        """The same for the atoms whose margins are at most LEVEL."""
+        """The part of `moment` that comes from the atoms whose margins are at most LEVEL."""
         branch, index = self.branch, Dummy("j", integer=True)
         nearest = branch.way * branch.near
         whole = summation(branch.moment, branch.x, *(branch.near, index)[:: branch.way])

@@ -39,7 +39,7 @@ def bayes_decision(eta: object, *, false_positive_cost: object = 1, false_negati
     rule = step(
         "The Bayes rule predicts $⊕$ if that label has a probability $η ≥ {level}$, and $⊖$ otherwise.", level=level
     )
-    return Worked(label, lambda: (*_prices(costs), rule, verdict))
+    return Worked(label, lambda: (*_cost_steps(costs), rule, verdict))
 
 
 @explainable
@@ -57,7 +57,7 @@ def conditional_risk(
     outcome = "this has the probability" if costs.is_plain else "it costs on average"
     text = f"Predicting ${mine}$ is wrong when the label is ${other}$. {_given(value)}, {outcome}"
     working = _worked_out(_risk_templates(costs)[predicted], costs, value, risk)
-    return Worked(risk, lambda: (*_prices(costs), step(text, "{value}.", eta=value, value=working)))
+    return Worked(risk, lambda: (*_cost_steps(costs), step(text, "{value}.", eta=value, value=working)))
 
 
 @explainable
@@ -85,7 +85,7 @@ def conditional_regret(
         difference = maths("{own} − {lower}", own=prices[predicted], lower=lower)
         working = chain(maths(f"{own} − {least}", a=costs.at_zero, b=costs.at_one), difference, regret)
     told = step(text, "{value}.", eta=value, value=working, a=costs.at_zero, b=costs.at_one)
-    return Worked(regret, lambda: (*_prices(costs), told))
+    return Worked(regret, lambda: (*_cost_steps(costs), told))
 
 
 def _costs(false_positive: object, false_negative: object) -> Cut:
@@ -98,18 +98,20 @@ def _costs(false_positive: object, false_negative: object) -> Cut:
 
 
 def _risks(costs: Cut, eta: Expr) -> tuple[Expr, Expr]:
+    """The conditional risks of predicting 0 and of predicting 1."""
     return costs.at_one * eta, costs.at_zero * (1 - eta)
 
 
 def _risk_templates(costs: Cut) -> tuple[str, str]:
-    """The same in words, with the placeholders a and b for the costs."""
+    """Markup for the conditional risks of predicting 0 and 1. A false positive costs {a}, a false negative {b}."""
     return (
         "η" if costs.at_one is S.One else "{b}·η",
         "1 − η" if costs.is_plain else "(1 − η)" if costs.at_zero is S.One else "{a}·(1 − η)",
     )
 
 
-def _prices(costs: Cut) -> Iterator[Block]:
+def _cost_steps(costs: Cut) -> Iterator[Block]:
+    """The steps that state the costs and their threshold. There are none if both costs are 1."""
     if not costs.is_plain:
         yield step("Write $η$ for the probability of the label $⊕$.")
         yield from costs_and_threshold(costs)

@@ -49,7 +49,10 @@ def refusal(hypothesis: str) -> Unsupported:
 
 
 def groups(cores: Sequence[Expr], meet: Callable[[Cores], bool], start: Cores = ()) -> Iterator[Cores]:
-    """The groups that add some of the cores to `start`, and may still have a common zero."""
+    """The groups that add some of the cores to `start`, and may still have a common zero, smallest first.
+
+    `meet` may be False only for cores without a common zero, since no group that it rejects is extended.
+    """
     waiting = [(start, 0)]
     for count, (group, first) in enumerate(waiting):
         if count > _MOST_GROUPS:

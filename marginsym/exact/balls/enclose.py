@@ -152,14 +152,20 @@ def ball_operation(node: Basic) -> Operation | None:
 
 
 def series_operation(node: Basic) -> Operation | None:
-    """The same for Taylor series of flint's current length. A constant argument is a ball."""
+    """What turns Taylor series for the arguments of `node` into one for its value.
+
+    They have flint's current length, and a constant argument is a ball.
+    """
     if node.is_Pow and node.exp.is_Integer:
         return lambda base, _, power=int(node.exp): _series_power(base, power)
     return _SERIES.get(type(node))
 
 
 def complex_operation(node: Basic) -> Operation | None:
-    """The same for complex balls. A finite result also proves that the node is analytic on them."""
+    """What turns complex balls for the arguments of `node` into one for its value.
+
+    A finite result also proves that the node is analytic on them.
+    """
     if node.is_Pow and node.exp.is_Integer:
         return lambda z, _, power=int(node.exp): z**power if power > 0 else (1 / z) ** -power
     return _COMPLEX_BALLS.get(type(node))

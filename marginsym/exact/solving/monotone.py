@@ -53,7 +53,7 @@ def _sign_between_zeros(f: Expr, x: Symbol, low: Expr, high: Expr) -> int:
 
 
 def _sign_of_factor(f: Expr, x: Symbol, low: Expr, high: Expr) -> int:
-    """The same for an irreducible factor with parameters."""
+    """The sign of an irreducible factor with parameters, on an interval where it has no zero."""
     value = substitute(f, x, inside(low, high))
     # One value of an integer parameter cannot speak for the next, and signs are simpler at an end than inside.
     if any(symbol.is_integer for symbol in symbols_of(value)) and known_sign(value) is None:

@@ -74,7 +74,10 @@ def points_where(condition: Boolean, features: Sequence[Symbol], base: Set | Non
 
 
 def in_support(condition: Boolean, posed: PosedSpace) -> Set:
-    """The sides of a box make the base set, and any other edges join the condition."""
+    """The points of the support at which the condition holds.
+
+    If all sources have one box, its sides make the base set. Any other edges join the condition.
+    """
     options = [[_support(block) for block in part.blocks] for part in posed.sources]
     boxes = [{x: span for box, _ in parts for x, span in box.items()} for parts in options]
     regions = [And(*(region for _, region in parts)) for parts in options]

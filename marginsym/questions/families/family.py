@@ -193,7 +193,10 @@ class Family:
 
 
 def for_all_values(symbols: Iterable[Symbol], work: Callable[[Cell], Worked[Expr]], noun: str) -> Worked[Expr]:
-    """The same for a question without a model. `work` must make the cell's substitution in its input."""
+    """One answer for all values of the symbols, merged from cells, to a question without a model.
+
+    `work` must make the cell's substitution in its input.
+    """
     ordered = sorted(symbols, key=default_sort_key)
     explored = explore(root_cell(ordered), work)
     outcomes = [(cell, worked.result) for cell, worked in _valid_outcomes(explored)]

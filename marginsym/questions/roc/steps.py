@@ -125,7 +125,7 @@ class RocNarrator:
             trend = "is symmetric about ${centre}$, and " * (len(sides) > 1) + ("falls" if part.way > 0 else "rises")
             trend += " with ${x}$" + " for ${within}$" * (not all(map(is_infinite, part.span)))
             text = f"The ratio {trend}. So {'such a test' if is_first else 'a lower cut'} {takes} ${{taken}}$, and"
-        taken = joined(' " or " ', [_rejection_region(side, side.x, point) for side, point in sides])
+        taken = joined(' " or " ', [_positive_region(side, side.x, point) for side, point in sides])
         values = {"x": part.x, "taken": taken, "span": between(T, *part.span), "centre": (sides[0][1] + T) / 2}
         false, true = (self._rate(leg, label) for label in (0, 1))
         within = between(part.x, *part.span, "≤≤" if isinstance(part, Polyline) else "<<")
@@ -142,7 +142,7 @@ class RocNarrator:
         value = leg.start.plus(part.passed)[label]
         if not isinstance(part.x, Symbol) or part.given or (isinstance(part, Arc) and part.sides):
             return chain(name, value)
-        event = _rejection_region(part, random(part.x), T)
+        event = _positive_region(part, random(part.x), T)
         chance = maths("P({event} | Y = {label})", event=event, label=self._instance.label_name(label))
         return chain(name, joined(" + ", [*before, chance]), value)
 
@@ -190,7 +190,7 @@ def _quotient(top: object, bottom: Expr) -> Maths:
     return maths("({top})/({bottom})", top=top, bottom=bottom)
 
 
-def _rejection_region(part: Arc | Polyline, x: object, point: Expr) -> Maths:
+def _positive_region(part: Arc | Polyline, x: object, point: Expr) -> Maths:
     """The condition on `x` under which a test predicts 1, within one piece of the curve that it follows up to `point`.
 
     That is from the end with the highest ratio to `point`. Ends are included for atoms, and left out for a density.

@@ -81,7 +81,10 @@ def _from_to(f: Expr, j: Symbol, start: int, stop: int | None, at: At, goal: int
 
 
 def _slow_tail(f: Expr, j: Symbol, start: int, stop: int | None, at: At, order: int, allowed: arb) -> list[arb]:
-    """By Euler and Maclaurin, the sum of f(j + v) from `start` on, as a polynomial in v that holds for 0 <= v <= 1."""
+    """By Euler and Maclaurin, the sum of f(j + v) from `start` on, as a polynomial in v that holds for 0 <= v <= 1.
+
+    It returns the coefficients, from the constant up, or [UNKNOWN]. `order` must be even.
+    """
     if start <= 0 or (end := cutoff(f, j, start, at, allowed) if stop is None else stop + 1) is None:
         return [UNKNOWN]
     weight = abs(arb(fmpq.bernoulli(order)))

@@ -121,7 +121,7 @@ class Cubature:
         return arb(0, (height * box.x.length * box.y.length).abs_upper())
 
     def _bounded(self, sliver: _Box) -> arb:
-        """The same for a long and thin box, which is halved until that bound is small."""
+        """A ball around the integral over any part of a long and thin box, which is halved until `_bound` is small."""
         total, waiting = arb(0), [sliver]
         while waiting and self._may_go_on():
             box = self._with_signs(waiting.pop())

@@ -118,7 +118,7 @@ class UpperTail:
         return sum((self._size(angle, half, gap, order, halvings - 1) for half in halves), arb(0))
 
     def _beyond(self, angle: float, start: int, gap: arb, order: int) -> arb:
-        """The same from `start` on, for the integral and for the rule's sum alike.
+        """A bound on the size of the integral from `start` on, and of the quadrature rule's sum there.
 
         It uses r·sinh(y) ≤ |s| ≤ r·cosh(y). Once |weight·s| ≥ 1, a square's factor is at most |weight·s|^(-count/2).
         """
