@@ -134,7 +134,9 @@ def threshold_set(found: Region) -> Step:
 
 
 def tie_mass(mass: Mean) -> Iterator[Block]:
-    return mean_is("It has the probability", maths("P(M = 0)"), mass)
+    if mass.value is S.Zero:
+        return iter([step("The threshold set carries no probability, so $P(M = 0) = 0$.")])
+    return mean_is("The threshold set has the probability", maths("P(M = 0)"), mass)
 
 
 def about_m(blocks: Iterable[Block]) -> Iterator[Block]:

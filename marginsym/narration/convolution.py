@@ -42,9 +42,10 @@ def worked_density(inner: Expr, blocks: Sequence[BlockLaw], z: Symbol) -> Step |
     [other] = change.others.ranges
     stretch = tidy(Abs(change.stretch, evaluate=not change.stretch.free_symbols)).xreplace({level: z})
     factor = ", times $|∂{y}/∂{z}| = {stretch}$," * (stretch is not S.One)
+    opening = f"For given ${{z}}$ and ${{x}}$ we have ${{y}} = {{root}}$. So the joint density at that point{factor}"
     return step(
-        f"For given ${{z}}$ and ${{x}}$ we have ${{y}} = {{root}}$. So the joint density at that point{factor} "
-        "integrates over ${x}$ to the density of ${Z}$, which on its support is",
+        f"{'The joint density' if inner == z else opening} integrates over ${{x}}$ to the density of ${{Z}}$, which "
+        "on its support is",
         "q({z}) = {rows}.",
         x=other, y=change.feature, root=change.root.xreplace({level: z}), stretch=stretch, z=z, Z=random(z),
         rows=Cases(rows) if len(rows) > 1 else maths("{value}  for {where}", value=rows[0][0], where=rows[0][1]),

@@ -2,24 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from sympy import Add, And, ConditionSet, Expr, S, Set, Symbol, Tuple, sqrt
+from sympy import Add, And, ConditionSet, Expr, Interval, S, Set, Symbol, Tuple, sqrt
 from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.algebra.ring import content
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.signs.sign import known_sign
+from marginsym.exact.signs.sign import is_infinite, known_sign
 from marginsym.probability.space.algebra.formulas import polynomial_terms, variables_of
 from marginsym.probability.space.algebra.matrices import determinant
 from marginsym.probability.space.algebra.quadrics import quadratic_parts, vertex
+from marginsym.probability.space.sets import lifted, points_where
 from marginsym.steps import Evaluated, Maths, Step, step
-from marginsym.steps.phrases import spliced
+from marginsym.steps.phrases import added, spliced
 
 
 def flat_name(dimension: int) -> str:
     return {2: "line", 3: "plane"}.get(dimension, "hyperplane")
+
+
+def by_falling_degree(terms: Mapping[Expr, Expr], features: Sequence[Symbol]) -> Maths:
+    """A polynomial from the coefficient of each monomial, with the constant last."""
+
+    def place(monomial: Expr) -> tuple[int, ...]:
+        powers = [int(monomial.as_powers_dict().get(x, 0)) for x in features]
+        return sum(powers), *powers
+
+    found = (tidy(terms[monomial]) * monomial for monomial in sorted(terms, key=place, reverse=True))
+    return added(part for term in found if term is not S.Zero for part in Add.make_args(term))
 
 
 def curve_name(edge: Expr, features: Sequence[Symbol]) -> Step | None:
@@ -78,7 +90,12 @@ def shown_set(found: Set, condition: Boolean, features: Sequence[Symbol]) -> Set
     """A set that was built from a condition, with the squares of that completed."""
     if not isinstance(found, ConditionSet):
         return found
-    parts = (with_squares(part, features) if part == condition else part for part in And.make_args(found.condition))
+    parts = [with_squares(part, features) if part == condition else part for part in And.make_args(found.condition)]
+    sides = found.base_set.args
+    is_a_box = len(sides) == len(features) and all(isinstance(side, Interval) for side in sides)
+    if is_a_box and parts[1:] and len(set(sides)) > 1 and any(is_infinite(end) for s in sides for end in s.args[:2]):
+        # Such a box is only some of the edges of the support, as of a triangle.
+        return points_where(build.connected(And, [*parts, *map(lifted, sides, features)]), features)
     return build.like(found, [found.sym, build.connected(And, parts), found.base_set])
 
 
@@ -98,5 +115,5 @@ def the_boundary(found: Set, condition: Boolean, features: Sequence[Symbol]) -> 
         return step("The decision never changes within the support, so the decision boundary is empty.")
     equation = build.relation(condition.lhs, "==", condition.rhs) if condition.is_Relational else condition
     is_named = condition.is_Relational and curve_name(condition.lhs - condition.rhs, features) is not None
-    text = "In set notation, the boundary is" if is_named else "The decision boundary, where the prediction changes, is"
+    text = "As a set, it is" if is_named else "The decision boundary, where the prediction changes, is"
     return step(text, "B = {found}.", found=shown_set(found, equation, features))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sympy import Add, Expr, Integral, S, Sum
 
@@ -28,7 +28,12 @@ def written_out(mean: Mean, constant: Expr = S.Zero) -> Maths | None:
     if not mean.summands or len(terms) > _MOST_SUMMANDS or terms == [mean.value] or mean.value.has(Integral, Sum):
         return None
     addends = [*([] if constant is S.Zero else [Addend(Summand(constant))]), *map(_addend, mean.summands)]
-    later = evaluation(addends, mean.value) if any(summand.limits for summand in mean.summands) else []
+    later: Sequence[object] = evaluation(addends, mean.value) if any(own.limits for own in mean.summands) else []
+    if any(own.limits[1:] for own in mean.summands) and not any(own.is_sum for own in mean.summands):
+        # The code for several features takes a while to load, which other models need not wait for.
+        from marginsym.narration.integrals import iterated
+
+        later = [side if constant is S.Zero else joined(" + ", [constant, side]) for side in iterated(mean)[1:]]
     return joined(" = ", filter(None, [added(terms), *later]))
 
 

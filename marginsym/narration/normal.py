@@ -13,7 +13,7 @@ from marginsym.probability.space.joint import Source, as_gaussian
 from marginsym.steps import NORMAL, Block, Letter, Maths, Step, joined, maths, step
 from marginsym.steps.phrases import times
 
-VECTOR = maths("𝐱")
+VECTOR, _IDENTITY = maths("𝐱"), maths("𝐈")
 # Longer vectors are cut short, and larger matrices left out.
 MOST_ENTRIES = 6
 
@@ -59,7 +59,12 @@ def written_matrix(rows: Rows) -> object:
     diagonal = [row[index] for index, row in enumerate(rows)]
     if any(entry is not S.Zero for index, row in enumerate(rows) for entry in row[:index]):
         return Matrix(rows) if len(rows) <= MOST_ENTRIES else "as given"
-    return times(diagonal[0], maths("𝐈")) if len(set(diagonal)) == 1 else maths('"diag"{d}', d=Tuple(*diagonal))
+    return times(diagonal[0], _IDENTITY) if is_spherical(rows) else maths('"diag"{d}', d=Tuple(*diagonal))
+
+
+def is_spherical(rows: Rows) -> bool:
+    """Whether it is a multiple of the identity."""
+    return all(entry == (rows[0][0] if i == j else 0) for i, row in enumerate(rows) for j, entry in enumerate(row))
 
 
 def describe_normal_classes(laws: Sequence[Gaussian], labels: Sequence[object]) -> Iterator[Block]:
@@ -70,14 +75,16 @@ def describe_normal_classes(laws: Sequence[Gaussian], labels: Sequence[object]) 
         maths("{name} = {rows}", name=covariance_name(None if is_shared else k), rows=written_matrix(law.covariance))
         for k, law in pairs[: 1 if is_shared else None]
     ]
+    has_the_identity = any(is_spherical(law.covariance) for law in laws)
     yield step(
         f"In each class the vector $({{x}})$ is normal. The means and the "
         f"{'common covariance' if is_shared else 'covariances'} are",
-        "{rows}.",
+        "{rows}" + ("," if has_the_identity else "."),
         x=point(laws[0].features),
         rows=joined(",  ", [*means, *matrices]),
         **NORMAL,
     ).defining("μΣ")
+    yield from [step("where ${I}$ is the identity matrix.", I=_IDENTITY).defining("μΣ")] * has_the_identity
 
 
 def normal_densities(laws: Sequence[Gaussian]) -> Iterator[Block]:
@@ -89,6 +96,16 @@ def normal_densities(laws: Sequence[Gaussian]) -> Iterator[Block]:
         x=VECTOR,
         f=JOINT_DENSITY,
         scale=maths("2π" if half == 1 else "(2π)^({half})", half=half),
+        Sigma=covariance_name(None if is_shared else maths("k")),
+    )
+
+
+def distance_defined(laws: Sequence[Gaussian]) -> Step:
+    is_shared = len({law.covariance for law in laws}) == 1
+    return step(
+        "Write $D_k({x}) = ({x} − μ_k)^⊤{Sigma}⁻¹({x} − μ_k)$ for the squared Mahalanobis distance from the mean of "
+        "class $k$.",
+        x=VECTOR,
         Sigma=covariance_name(None if is_shared else maths("k")),
     )
 

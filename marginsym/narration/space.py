@@ -12,7 +12,14 @@ from marginsym import laws
 from marginsym.exact.forms.tidy import tidy
 from marginsym.laws.data import LineLaw
 from marginsym.laws.words import is_told_by_name
-from marginsym.narration.normal import MOST_ENTRIES, describe_normal_classes, normal_classes, point, written_matrix
+from marginsym.narration.normal import (
+    MOST_ENTRIES,
+    describe_normal_classes,
+    is_spherical,
+    normal_classes,
+    point,
+    written_matrix,
+)
 from marginsym.narration.wording import BINARY_LABELS
 from marginsym.probability.space.classes import pointwise_posterior
 from marginsym.probability.space.joint import BlockLaw, Source, Written, features_of
@@ -109,4 +116,5 @@ def _law(block: Written | laws.Gaussian) -> Step:
         where = "" if block.region is S.true else " where ${region}$"
         return step(f"{subject} has the density ${{q}}${where}", x=x, region=block.region, q=block.density)
     text = f"{subject} is normal with mean ${{mean}}$ and covariance ${{covariance}}$"
+    text += ", for the identity matrix $𝐈$" * is_spherical(block.covariance)
     return step(text, x=x, mean=Tuple(*block.mean), covariance=written_matrix(block.covariance), **NORMAL)

@@ -25,6 +25,7 @@ class Texts:
     def __init__(self, symbols: Iterable[Expr] = ()) -> None:
         self._symbols = list(symbols)
         self._unseen: list[object] = []
+        self._laws: list[object] = []
 
     @property
     def symbols(self) -> tuple[Expr, ...]:
@@ -49,12 +50,13 @@ class Texts:
         found: list[object] = []
         for law in given if isinstance(given, list | tuple) else [given]:
             if isinstance(law, str):
-                read = parser().read_laws([law], self.symbols)
+                read = parser().read_laws([law], self.symbols, [*self._laws, *found])
                 self._symbols = list(read.symbols)
                 found += read.laws
             else:
                 self._unseen.append(_Law(law))
                 found.append(law)
+        self._laws += found
         return tuple(found)
 
     def assumptions(self, given: object) -> list[object]:

@@ -104,31 +104,37 @@ class Instance:
         return maths("η" if label else "1 − η") if self.costs else narration.posterior(self.losses.labels[label])
 
     @cached_property
+    def structure(self) -> Structure:
+        """Of a model that is given by laws."""
+        # The routes take a while to load, which a plain answer need not wait for.
+        from marginsym.problems.structure import sources_of
+
+        problem, losses = self.problem, self.losses
+        assert isinstance(problem, ByClasses | ByPosteriors)
+        return Structure(
+            problem.features,
+            sources_of(problem, self.values),
+            problem.eta.xreplace(self.values) if isinstance(problem, ByPosteriors) else None,
+            losses,
+            self.costs and self.costs.scaled(self.margin_scale),
+            [*map(self.label_name, range(len(losses.labels)))],
+            [*map(self.action_name, range(len(losses.actions)))],
+            self._region,
+            lambda: self.actions,
+            self._geometry,
+        )
+
+    @cached_property
     def route(self) -> Route | None:
         """The textbook's way with a model of this structure, if it has one of its own."""
-        problem, losses = self.problem, self.losses
+        problem = self.problem
         if not isinstance(problem, ByClasses | ByPosteriors):
             return None
         if isinstance(problem, ByPosteriors) and (len(problem.features) == 1 or self.costs is None):
             return None
-        # The routes take a while to load, which a plain answer need not wait for.
-        from marginsym.problems.structure import sources_of
         from marginsym.routes.choice import route_for
 
-        return route_for(
-            Structure(
-                problem.features,
-                sources_of(problem, self.values),
-                problem.eta.xreplace(self.values) if isinstance(problem, ByPosteriors) else None,
-                losses,
-                self.costs and self.costs.scaled(self.margin_scale),
-                [*map(self.label_name, range(len(losses.labels)))],
-                [*map(self.action_name, range(len(losses.actions)))],
-                self._region,
-                lambda: self.actions,
-                self._geometry,
-            )
-        )
+        return route_for(self.structure)
 
     def _region(self, rule: object, action: int) -> Region:
         if self._geometry is not None and rule is None and action == 1:
@@ -146,7 +152,7 @@ class Instance:
             except OutOfTime:
                 raise
             except (OffRoute, Unsupported):
-                return *self._parted_setting()[1], *worked.steps()
+                return *self.derived_setting(), *worked.steps()
 
         return Worked(worked.result, steps)
 
@@ -167,6 +173,10 @@ class Instance:
     def statement(self) -> list[Block]:
         """The setting without η, if the model is given by its classes."""
         return self._parted_setting()[0]
+
+    def derived_setting(self) -> list[Block]:
+        """What the `statement` leaves out."""
+        return self._parted_setting()[1]
 
     def _parted_setting(self) -> tuple[list[Block], list[Block]]:
         """The statement of the model, and what only the engine's steps need: η, if classes are given, and its uses."""

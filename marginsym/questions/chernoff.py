@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from sympy import Abs, Add, Expr, ImmutableMatrix, Mul, S, Symbol, betainc, erf, erfc, exp, factorrat, log, sqrt
+from sympy import Abs, Add, Expr, ImmutableMatrix, Mul, S, Symbol, Tuple, betainc, erf, erfc, exp, factorrat, log, sqrt
 
 from marginsym.cells import intervals
 from marginsym.cells.ranges import ValueRange, own_range
@@ -23,21 +23,25 @@ from marginsym.exact.forms.tidy import shortest, tidy
 from marginsym.exact.integrals import DefiniteIntegral, ExactSum
 from marginsym.exact.signs.sign import compare, sign
 from marginsym.laws.data import LineLaw
+from marginsym.narration.likelihoods import logarithm
 from marginsym.narration.means import mean_is
 from marginsym.probability.distribution import Condition
 from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.margin_law import has_a_value
 from marginsym.probability.space.algebra.matrices import dot, inverted
 from marginsym.problems.instance import Instance
+from marginsym.problems.problem import ByClasses
 from marginsym.questions.minimum import Candidate, least, local_infima
 from marginsym.questions.question import question
 from marginsym.steps import Block, Letter, Maths, Table, Worked, joined, maths, step
 from marginsym.steps.phrases import chain
 
 _S = Letter("s", "Chernoff exponent", positive=True)
-_B = Letter("B", "Chernoff bound")
+_B, _PRIOR = Letter("B", "Chernoff bound"), Letter("p", "prior of a class")
 # Factoring a larger fraction may take long, and would not shorten it.
 _MOST_FACTORED_BITS = 32
+# With more features, the inverse of the covariance is not written out.
+_LARGEST_INVERSE = 3
 
 
 def _name(s: Expr) -> Maths:
@@ -46,23 +50,35 @@ def _name(s: Expr) -> Maths:
 
 def _inequality(instance: Instance, s: Expr) -> Iterator[Block]:
     s = s if s.is_Symbol else _S
-    if instance.population.known_priors is None:
+    if not isinstance(instance.problem, ByClasses):
         zero, one = (instance.posterior_name(label) for label in (0, 1))
         opening = "The least probability of error is $E[min({one}, {zero})]$."
         mean = "E[{one}^({s}) ({zero})^(1 − {s})]" if instance.costs else "E[({one})^({s}) ({zero})^(1 − {s})]"
     else:
-        zero, one = (maths("w_({label})", label=instance.label_name(label)) for label in (0, 1))
+        names = map(instance.label_name, (0, 1))
+        zero, one = (maths("{p}_({k}) f_({k})", p=_PRIOR, k=label) for label in names)
+        is_a_sum = _is_discrete(instance)
+        noun, total = ("mass function", "∑") if is_a_sum else ("likelihood" if is_a_sum is None else "density", "∫")
         opening = (
-            "Write ${zero}$ and ${one}$ for each class's prior times its density or mass function. The least "
-            "probability of error is $∫ min({zero}, {one})$, where over atoms the integral is a sum."
+            f"Write ${{p}}_k$ for the prior of class $k$, and $f_k$ for its {noun}. The least probability of error is "
+            f"${total} min({{zero}}, {{one}})${', where over atoms the integral is a sum' * (is_a_sum is None)}."
         )
-        mean = "∫ {one}^({s}) {zero}^(1 − {s})"
+        mean = total + " ({one})^({s}) ({zero})^(1 − {s})"
     yield step(
         f"{opening} The smaller of two numbers is at most any weighted geometric mean of them, so for $0 ≤ {{s}} ≤ 1$ "
         "that probability is at most",
         f"{{name}} = {mean}.",
-        one=one, zero=zero, s=s, name=_name(s),
+        one=one, zero=zero, s=s, name=_name(s), p=_PRIOR,
     )  # fmt: skip
+
+
+def _is_discrete(instance: Instance) -> bool | None:
+    """None if the features have both atoms and a density."""
+    kinds = set()
+    for law in (block for source in instance.structure.sources for block in source.blocks):
+        has_atoms = isinstance(law, LineLaw) and bool(law.atoms or law.lattices)
+        kinds |= {has_atoms, isinstance(law, LineLaw) and not law.spreads}
+    return kinds.pop() if len(kinds) == 1 else None
 
 
 def _bound(population: Population, s: Expr) -> Worked[Expr]:
@@ -137,28 +153,33 @@ def _of_normal_classes(p0: Expr, p1: Expr, normal: Sequence[Moments], s: Expr) -
 
     def steps() -> Iterator[Block]:
         letter, is_scalar = s if s.is_Symbol else _S, len(gap) == 1
-        names = {"s": letter, "name": _name(letter), "p": Letter("p", "prior"), "prior": p1, "d": distance}
-        noun, own = ("variance", "σ{}²") if is_scalar else ("covariance", "Σ{}")
-        zero, one, both = own.format("₀"), own.format("₁"), own.format("") if is_shared else "V"
-        form = f"(μ₁ − μ₀)²/{both}" if is_scalar else f"(μ₁ − μ₀)^⊤ {both}^(−1) (μ₁ − μ₀)"
+        zero, one = ("σ₀²", "σ₁²") if is_scalar else ("{Sigma}₀", "{Sigma}₁")
+        noun, both = "variance" if is_scalar else "covariance", "V" if not is_shared else "σ²" if is_scalar else "Σ"
+        names = {"s": letter, "name": _name(letter), "p": _PRIOR, "Sigma": Letter("Σ"), "given": s}
         if is_shared:
             spreads, root = f"one {noun} ${both}$", ""
         else:
             spreads = f"the {noun}s ${zero}$ and ${one}$. Put $V = {{s}}{zero} + (1 − {{s}}){one}$"
-            sizes = [f"({zero})", f"({one})", "V"] if is_scalar else [f"|{zero}|", f"|{one}|", "|V|"]
-            root = f" √(({sizes[0]}^({{s}}) {sizes[1]}^(1 − {{s}}))/{sizes[2]})"
+            a, b, c = (f"({own})" if is_scalar else f"(det {own})" for own in (zero, one, "V"))
+            root = f" √(({a}^({{s}}) {b}^(1 − {{s}}))/{c})"
+        form = f"(μ₁ − μ₀)²/{both}" if is_scalar else f"(μ₁ − μ₀)^⊤ {both}⁻¹(μ₁ − μ₀)"
         yield step(
-            f"The classes are normal, with the prior ${{p}} = {{prior}}$ of the second, the means $μ₀$ and $μ₁$, and "
-            f"{spreads}. Completing the square gives",
-            f"{{name}} = {{p}}^({{s}}) (1 − {{p}})^(1 − {{s}}){root} e^(−{{s}}(1 − {{s}})Δ²/2),  Δ² = {form}.",
+            f"The classes are normal, with the means $μ₀$ and $μ₁$ and {spreads}. Completing the square gives",
+            f"{{name}} = {{p}}₁^({{s}}) {{p}}₀^(1 − {{s}}){root} e^(−{{s}}(1 − {{s}})Δ²/2),",
             **names,
         )
-        shown = "$V = {mixed}$ and " * (not is_shared)
-        yield step(
-            f"Here {'${s} = {given}$, ' * (s != letter)}{shown}$Δ² = {{d}}$, so",
-            "{value}.",
-            mixed=mixed[0][0] if is_scalar else ImmutableMatrix(mixed), given=s, value=chain(_name(s), value), **names,
-        )  # fmt: skip
+        yield step(f"where $Δ² = {form}$.")
+        facts = [maths("{s} = {given}", **names)] * (s != letter)
+        if not is_shared:
+            facts.append(maths("V = {V}", V=mixed[0][0] if is_scalar else ImmutableMatrix(mixed)))
+        if not (is_shared or is_scalar):
+            sizes = (inverted(first)[1], inverted(second)[1], volume)
+            facts += (maths(f"det {own} = {{d}}", d=d, **names) for own, d in zip((zero, one, "V"), sizes, strict=True))
+        row = maths("{gap}{inverse}{gap}^⊤", gap=Tuple(*gap), inverse=ImmutableMatrix(precision))
+        is_worked = 1 < len(gap) <= _LARGEST_INVERSE and distance is not S.Zero and not symbols_of(distance)
+        facts.append(joined(" = ", [maths("Δ²"), *[row] * is_worked, distance]))
+        yield step("Here", "{facts}.", facts=joined(",  ", facts))
+        yield step("So", "{value}.", value=chain(_name(s), value))
 
     return Worked(value, steps)
 
@@ -166,7 +187,7 @@ def _of_normal_classes(p0: Expr, p1: Expr, normal: Sequence[Moments], s: Expr) -
 def _with_powers_joined(value: Expr) -> Expr:
     """Powers of fractions gathered by their primes, or those with a logarithm in the exponent as one exponential."""
     by_prime: defaultdict[Expr, Expr] = defaultdict(lambda: S.Zero)
-    plain, logarithm = [], S.Zero
+    plain, exponent = [], S.Zero
     for factor in Mul.make_args(value):
         base, power = factor.as_base_exp()
         if base.is_Rational and base > 0 and bits_of(base) <= _MOST_FACTORED_BITS:
@@ -176,11 +197,19 @@ def _with_powers_joined(value: Expr) -> Expr:
             by_prime[base] += power
     for base, power in by_prime.items():
         if base is S.Exp1 or power.has(log):
-            logarithm += power * log(base)
+            exponent += power * log(base)
         else:
             plain.append(base ** expand(power) if base.is_Integer else base**power)
-    exponents = [logarithm, tidy(expand(logarithm))] if logarithm.has(log) else [logarithm]
+    exponents = [exponent, tidy(expand(exponent))] if exponent.has(log) else [exponent]
     return min(value, *(Mul(*plain, exp(own)) for own in exponents), key=size)
+
+
+def _with_logarithms_joined(total: Expr) -> Expr:
+    """Whole multiples of the logarithms of fractions, as one logarithm."""
+    terms = (term.as_coeff_Mul() for term in Add.make_args(total))
+    found = [(k, own) for k, own in terms if k.is_Integer and isinstance(own, log) and own.args[0].is_Rational]
+    whole = logarithm(Mul(*(own.args[0] ** k for k, own in found)))
+    return min(total, total - Add(*(k * own for k, own in found)) + whole, key=size)
 
 
 def _at(instance: Instance, s: Expr) -> Worked[Expr]:
@@ -250,6 +279,7 @@ def _least(instance: Instance) -> Worked[Expr]:
         best = least(search.candidates)
         best = best._replace(value=_with_powers_joined(best.value))
         slope = shortest(Add(*(tidy(derivative(factor, _S) / factor) for factor in Mul.make_args(formula))))
+        slope = _with_logarithms_joined(slope)
         text = "The logarithm of ${B}$ is convex, with the slope"
         reason = step(text, "{B}′({s})/{B}({s}) = {slope}.", B=_B, s=_S, slope=slope)
     point = best.at[_S]

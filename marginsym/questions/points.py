@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sympy import Expr, Integer, S, Tuple
 
@@ -12,38 +12,78 @@ from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.narration.wording import RESTS_ON_ETA
 from marginsym.problems.instance import Instance
+from marginsym.problems.problem import ByClasses
 from marginsym.questions.question import question
-from marginsym.steps import Block, Evaluated, Table, Worked, joined, maths, step
+from marginsym.routes.base import OffRoute
+from marginsym.steps import Block, Evaluated, Maths, Table, Worked, joined, maths, step
 from marginsym.steps.letters import random
 from marginsym.steps.phrases import chain
 
+if TYPE_CHECKING:
+    from marginsym.routes.bayes_theorem import Likelihoods
 
-def _posteriors(instance: Instance, at: Any) -> Worked[list[Expr]]:
+
+def _values(instance: Instance, at: Any) -> list[Expr]:
     population = instance.population
     labels = range(len(population.labels))
-    found = [tidy(population.distribution.value(population.posterior(label), at)) for label in labels]
+    return [tidy(population.distribution.value(population.posterior(label), at)) for label in labels]
+
+
+def _shown(instance: Instance, at: Any) -> Maths:
+    """That the features are at a point, with the labels of the categorical ones."""
+    features, categories = instance.problem.features, instance.problem.categories
+    if not (features and isinstance(at, Tuple)):
+        point = at[0] if isinstance(at, Tuple) and len(at) == 1 else at
+        return maths("{X} = {point}", X=random(features[0]) if features else maths("X"), point=point)
+    values = [categories[x][own] if x in categories else own for x, own in zip(features, at, strict=True)]
+    if len(features) == 1:
+        return maths("{X} = {point}", X=random(features[0]), point=values[0])
+    return maths("({X}) = ({point})", X=list(features), point=values)
+
+
+def _likelihoods(instance: Instance, at: Any) -> Likelihoods | None:
+    """If class laws are given, and Bayes' theorem can be worked at the point alone."""
+    if not isinstance(instance.problem, ByClasses):
+        return None
+    # The routes take a while to load, which a plain answer need not wait for.
+    from marginsym.routes.bayes_theorem import Likelihoods
+
+    try:
+        return Likelihoods(instance.structure, at, _values(instance, at))
+    except OffRoute:
+        return None
+
+
+def _posteriors(instance: Instance, at: Any) -> Worked[list[Expr]]:
+    found = _values(instance, at)
 
     def steps() -> Iterator[Block]:
-        point = at[0] if isinstance(at, Tuple) and len(at) == 1 else at
-        yield step(
-            "At the point ${point}$, the labels have the following posterior probabilities.",
-            point=point,
-            **RESTS_ON_ETA,
-        )
-        yield Table(["label", "posterior"], [[instance.label_name(k), Evaluated(found[k])] for k in labels])
+        if (likelihoods := _likelihoods(instance, at)) is not None:
+            yield from likelihoods.steps(_shown(instance, at), found)
+            return
+        yield from instance.derived_setting()
+        text = "At ${point}$, the labels have the following posterior probabilities."
+        yield step(text, point=_shown(instance, at), **RESTS_ON_ETA)
+        yield Table(["label", "posterior"], [[instance.label_name(k), Evaluated(own)] for k, own in enumerate(found)])
 
     return Worked(found, steps)
 
 
-@question("the posterior")
+@question("the posterior", needs_eta=False)
 def posterior(instance: Instance, label: int, at: Any) -> Worked[Expr]:
     population = instance.population
     value = tidy(population.distribution.value(population.posterior(label), at))
-    point = at[0] if isinstance(at, Tuple) and len(at) == 1 else at
-    features = instance.problem.features
-    X = random(features[0]) if len(features) == 1 else Tuple(*features) if features else maths("X")
-    name = maths("P(Y = {label} | {X} = {point})", label=instance.label_name(label), X=X, point=point)
-    return Worked(value, lambda: [step("At the given point,", "{value}.", value=chain(name, value), **RESTS_ON_ETA)])
+
+    def steps() -> Iterator[Block]:
+        name = maths("P(Y = {label} | {point})", label=instance.label_name(label), point=_shown(instance, at))
+        if (likelihoods := _likelihoods(instance, at)) is not None:
+            yield from likelihoods.steps(_shown(instance, at))
+            yield step("So", "{value}.", value=chain(name, likelihoods.quotient(label), value))
+        else:
+            yield from instance.derived_setting()
+            yield step("At the given point,", "{value}.", value=chain(name, value), **RESTS_ON_ETA)
+
+    return Worked(value, steps)
 
 
 def _conditional_risk(instance: Instance, action: int, posteriors: list[Expr]) -> tuple[Expr, object]:
@@ -53,7 +93,7 @@ def _conditional_risk(instance: Instance, action: int, posteriors: list[Expr]) -
     return tidy(instance.losses.cost(action, posteriors)), working
 
 
-@question("the conditional risk")
+@question("the conditional risk", needs_eta=False)
 def conditional_risk(instance: Instance, action: int, at: Any) -> Worked[Expr]:
     posteriors = _posteriors(instance, at)
     value, working = _conditional_risk(instance, action, posteriors.result)
@@ -74,7 +114,7 @@ def named_action(place: Expr, actions: Sequence[Hashable]) -> Any:
     return build.cases([(S(actions[own]), holds) for own, holds in place.args])
 
 
-@question("the best action", None)
+@question("the best action", None, needs_eta=False)
 def bayes_decision(instance: Instance, at: Any) -> Worked[Integer]:
     best = instance.actions.bayes_decision(at)
 
@@ -82,11 +122,12 @@ def bayes_decision(instance: Instance, at: Any) -> Worked[Integer]:
         posteriors = _posteriors(instance, at)
         yield from posteriors.steps()
         if instance.losses.is_zero_one:
-            reason = "The Bayes rule takes the greatest posterior, and of equal ones the last, so it predicts ${best}$."
+            ties = ", and of equal ones the last" * (posteriors.result.count(posteriors.result[best]) > 1)
+            reason = f"The Bayes rule takes the class of greatest posterior{ties}, so it predicts ${{best}}$."
         else:
             yield step("Weighting the costs of each action by these gives its conditional risk.")
             actions = range(len(instance.losses.actions))
-            risks = (_conditional_risk(instance, action, posteriors.result)[0] for action in actions)
+            risks = [_conditional_risk(instance, action, posteriors.result)[0] for action in actions]
             rows = [
                 [instance.action_name(action), Evaluated(risk)] for action, risk in zip(actions, risks, strict=True)
             ]

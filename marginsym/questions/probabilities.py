@@ -12,7 +12,9 @@ from marginsym.exact.solving.roots import EndlessZeros
 from marginsym.narration.means import mean_is
 from marginsym.probability.distribution import Condition, Mean
 from marginsym.problems.instance import Instance
+from marginsym.problems.problem import ByClasses, ByPosteriors
 from marginsym.questions.question import question
+from marginsym.routes.base import OffRoute
 from marginsym.steps import Block, Maths, Worked, maths, step
 from marginsym.steps.letters import in_random_variables
 from marginsym.steps.phrases import times
@@ -53,6 +55,13 @@ def expectation(instance: Instance, f: Expr, given: int | None = None) -> Worked
 
     def steps() -> Iterator[Block]:
         name = _named("E[{}]", in_random_variables(f, population.distribution.features), instance, given)
+        if len(instance.problem.features) > 1 and isinstance(instance.problem, ByClasses | ByPosteriors):
+            # The routes take a while to load, which a plain answer need not wait for.
+            from marginsym.routes.moments import by_moments
+
+            with suppress(OffRoute):
+                yield from tuple(by_moments(instance.structure, f, given, name, mean.value))
+                return
         yield from _weighting(instance, given)
         yield from mean_is(
             _DIVERGES

@@ -15,7 +15,7 @@ from sympy.logic.boolalg import Boolean
 from sympy.stats import crv_types, drv_types, frv_types
 
 from marginsym.errors import InvalidInput, brief
-from marginsym.laws import Categorical, Density, JointNormal, Mixture, Truncated, UniformOn, is_gaussian
+from marginsym.laws import Categorical, Density, JointNormal, Mixture, Truncated, UniformOn, categories_of, is_gaussian
 from marginsym.laws import features as features_of
 from marginsym.reading.meaning.formulas import CONSTANTS
 from marginsym.reading.meaning.relations import relation
@@ -74,26 +74,29 @@ class Laws:
     symbols: tuple[Expr, ...]
 
 
-def read_laws(texts: Sequence[str], symbols: Iterable[Expr] = ()) -> Laws:
+def read_laws(texts: Sequence[str], symbols: Iterable[Expr] = (), earlier: Sequence[object] = ()) -> Laws:
     """Read one law from each text. Several features before a law of one feature each have that law.
+
+    The labels in the `earlier` laws of the model are among the symbols, and may be labels again.
 
     >>> read_laws(["x, y ~ uniform(0, a)", "z ~ {0: 1/4, 1: 3/4}"]).symbols
     (x, y, a, z)
     """
     found = Laws((), (), tuple(symbols))
     for text in texts:
-        new = _categorical(text, found.symbols) or reading(text, found.symbols, _laws)
+        labels = {str(label) for own in categories_of([*earlier, *found.laws]).values() for label in own}
+        new = _categorical(text, found.symbols, labels) or reading(text, found.symbols, _laws)
         found = Laws(found.laws + new.laws, found.features + new.features, new.symbols)
     return found
 
 
-def _categorical(text: str, symbols: tuple[Expr, ...]) -> Laws | None:
+def _categorical(text: str, symbols: tuple[Expr, ...], labels: set[str]) -> Laws | None:
     """A law such as `sky ~ {sun: 0.7, rain: 0.3}`. Its values are words, which the grammar would take for products."""
     check_length(text)
     found = _CATEGORICAL.fullmatch(text)
     entries = [_LABELLED.fullmatch(entry) for entry in split_entries(found["entries"])] if found else []
     pairs = [(entry["label"], entry["mass"]) for entry in entries if entry]
-    known = {*map(str, symbols), *CONSTANTS}
+    known = {*map(str, symbols), *CONSTANTS} - labels
     are_words = all(len(label) > 1 and name_key(label) not in known for label, _ in pairs)
     if not (found and pairs and len(pairs) == len(entries) and (found["named"] or are_words)):
         return None

@@ -16,7 +16,7 @@ from marginsym.narration.normal import normal_classes
 from marginsym.probability.space.joint import domains
 from marginsym.routes.areas import MOST_CASES, EtaInCases, UniformClasses, uniform_domain
 from marginsym.routes.base import Route, Structure, is_equal
-from marginsym.routes.conditioning import MOST_VALUES, Conditioning
+from marginsym.routes.conditioning import MOST_VALUES, conditioning
 from marginsym.routes.counts import PoissonCounts, poisson_means
 from marginsym.routes.densities import Densities
 from marginsym.routes.naive_bayes import NaiveBayes, chances_of_one
@@ -59,7 +59,7 @@ def _two_classes(model: Structure) -> Route | None:
         thetas = [own for source in model.sources if (own := chances_of_one(source)) is not None]
         return NaiveBayes(model, thetas) if len(thetas) == 2 else None
     if isinstance(model.geometry, Strata):
-        return Conditioning(model, model.geometry) if len(model.geometry.strata) <= MOST_VALUES else None
+        return conditioning(model, model.geometry) if len(model.geometry.strata) <= MOST_VALUES else None
     blocks = (block for source in model.sources for block in source.blocks)
     if any(isinstance(block, LineLaw) and (block.atoms or block.lattices) for block in blocks):
         return None

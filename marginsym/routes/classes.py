@@ -113,15 +113,16 @@ class ClassRoute(Route, ABC):
         else:
             lead = f"Weighting these by the priors{'' if losses.is_zero_one else ' and the costs'} gives the risk"
         written = weighted(((weight, risk.chances[entry].shown) for entry, weight in risk.weights.items()), risk.base)
+        by_name = weighted(((w, self._rate_name(rule, *entry)) for entry, w in risk.weights.items()), risk.base)
         whole = _gathered(risk.total(lambda chance: chance.shown))
         is_shorter = len(whole.atoms(Phi)) < sum(len(chance.shown.atoms(Phi)) for chance in risk.chances.values())
         shown = whole if is_shorter else written if whole.has(Phi) else min(value, whole, key=size)
         if symbols_of(value) and shown is value and size(value) >= size(whole) > _LONGEST_REPEATED // 3:
             shown = written
         if open_integrals(whole) or (shown is written and size(whole) > _LONGEST_REPEATED):
-            shown = written = weighted(
-                ((w, self._rate_name(rule, *entry)) for entry, w in risk.weights.items()), risk.base
-            )
+            shown = written = by_name
+        elif is_shorter and sum(size(chance.shown) for chance in risk.chances.values()) > _LONGEST_REPEATED // 2:
+            written = by_name
         name = maths("R({g})", g=rule_name(rule))
         yield step(lead, "{risk}.", risk=equation(name, written, shown=shown, value=value))
 

@@ -5,6 +5,7 @@ Each value of the finite features shifts the level at which the log ratio of the
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -25,10 +26,10 @@ from marginsym.routes.base import OffRoute, Steps, Structure
 from marginsym.routes.classes import Chance, Chances, ClassRoute, weighted
 from marginsym.routes.densities import log_ratio, ratio_steps
 from marginsym.routes.discriminant import Discriminant
-from marginsym.routes.normal import complement, intervals_of, lying_in, normal_chance
-from marginsym.routes.normal_line import NormalLine
+from marginsym.routes.normal import ShortNames, complement, intervals_of, lying_in, normal_chance
+from marginsym.routes.normal_line import LinearOnTheLine, NormalLine
 from marginsym.routes.normal_space import LinearInSpace
-from marginsym.steps import Table, joined, maths, step
+from marginsym.steps import Letter, Table, joined, maths, step
 from marginsym.steps.letters import random
 from marginsym.steps.phrases import times
 
@@ -37,11 +38,11 @@ MOST_VALUES = 6
 
 
 class Conditioning(ClassRoute):
-    """`rest` is the route of the continuous features alone, if they are normal."""
+    """`_normal` is the route of the continuous features alone, if they are normal."""
 
     def __init__(self, model: Structure, strata: Strata) -> None:
         super().__init__(model)
-        self.whole, self.strata, self.finite = strata, strata.strata, list(strata.strata[0].values)
+        self.whole, self.parts, self.finite = strata, strata.strata, list(strata.strata[0].values)
         sources = [
             replace(part, blocks=tuple(block for block in part.blocks if features_of(block)[0] not in self.finite))
             for part in model.sources
@@ -63,7 +64,7 @@ class Conditioning(ClassRoute):
         if laws is None or laws[0] == laws[1]:
             return None
         if len(rest.features) == 1:
-            return NormalLine(rest, laws)
+            return (LinearOnTheLine if laws[0].covariance == laws[1].covariance else NormalLine)(rest, laws)
         return LinearInSpace(rest, laws) if laws[0].covariance == laws[1].covariance else None
 
     def _ratio(self, stratum: Stratum) -> Expr:
@@ -117,7 +118,7 @@ class Conditioning(ClassRoute):
                 logarithm(self._ratio(stratum)) if has_a_logarithm else self._ratio(stratum),
                 self._where(stratum),
             ]
-            for stratum in self.strata
+            for stratum in self.parts
         ]
         yield Table([*self.finite, *shares, maths("{L}({z})", L=RATIO_LEVEL, z=self.finite), "$g^* = ⊕$ where"], rows)
 
@@ -160,7 +161,7 @@ class Conditioning(ClassRoute):
             raise OffRoute
 
         def of(action: int, label: int) -> Chance:
-            terms = [(self._share(part, label), self._chance(part, action, label)) for part in self.strata]
+            terms = [(self._share(part, label), self._chance(part, action, label)) for part in self.parts]
             terms = [(share, own) for share, own in terms if own.value is not S.Zero]
             working = [weighted((share, own.working[0] if own.working else own.shown) for share, own in terms)]
             value = Add(*(share * own.value for share, own in terms))
@@ -168,6 +169,47 @@ class Conditioning(ClassRoute):
                 return Chance([*working, weighted((share, own.shown) for share, own in terms)], tidy(value), value)
             return Chance(working, Add(*(share * own.shown for share, own in terms)), value)
 
-        steps = tuple(self._normal.law_of_the_ratio()) if isinstance(self._normal, Discriminant) else ()
+        steps = tuple(self._normal.law_of_the_ratio()) if isinstance(self._normal, LinearInSpace) else ()
         how = "" if self._normal is None else ", and standardising,"
         return Chances(steps, f"Adding up over these values in each class{how} gives", of)
+
+
+class LinearGivenTheRest(Conditioning, Discriminant):
+    """The continuous features are normal with one covariance. The margin rests on their log ratio less its level."""
+
+    ratio, level = Letter("T", "log ratio less its level"), S.Zero
+
+    @property
+    def _linear(self) -> Discriminant:
+        assert isinstance(self._normal, Discriminant)
+        return self._normal
+
+    @property
+    def distance(self) -> Expr:
+        return self._linear.distance
+
+    @property
+    def names(self) -> ShortNames:
+        return self._linear.names
+
+    @property
+    def strata(self) -> Sequence[tuple[Sequence[Expr], Expr]]:
+        return [([self._share(part, k) for k in (0, 1)], logarithm(self._ratio(part))) for part in self.parts]
+
+    def log_ratio(self) -> Steps:
+        return self._linear.log_ratio()
+
+    def law_of_the_ratio(self) -> Steps:
+        return self._linear.law_of_the_ratio()
+
+    def test(self) -> Steps:
+        yield from self.regions(None)
+        yield step("Write ${T} = {name} − {L}({z})$.", T=self.ratio, name=LOG_RATIO, L=RATIO_LEVEL, z=self.finite)
+
+    def threshold_set(self, found: Region) -> Steps:
+        return super().threshold_set(self.whole.shown(found))
+
+
+def conditioning(model: Structure, strata: Strata) -> Conditioning:
+    route = Conditioning(model, strata)
+    return LinearGivenTheRest(model, strata) if isinstance(route._normal, Discriminant) else route

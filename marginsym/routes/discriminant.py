@@ -20,13 +20,13 @@ from marginsym.routes.base import OffRoute, Steps, require_equal
 from marginsym.routes.classes import Chance, Chances, equation, weighted
 from marginsym.routes.normal import ShortNames, normal_chance, value_of
 from marginsym.routes.ratio_test import RatioTest
-from marginsym.steps import Block, Cases, Letter, Maths, Role, joined, maths, step
+from marginsym.steps import Approximately, Block, Cases, Letter, Maths, Role, joined, maths, step
 from marginsym.steps.letters import Phi, level_letter
 from marginsym.steps.phrases import between, times
 
 _VALUE, _REACH = Letter("v", "value of the log ratio"), Letter("u", "reach of the log ratio")
 _REACHES = Letter("u_1", _REACH.meaning), Letter("u_2", _REACH.meaning)
-_CDF = Letter("F", "law of the log ratio")
+_CDF, _BELL = Letter("F", "law of the log ratio"), Letter("φ", "standard normal density")
 
 
 class Discriminant(RatioTest):
@@ -63,54 +63,54 @@ class Discriminant(RatioTest):
 
     def _margin(self) -> Iterator[Block]:
         yield from (*self.test(), self.odds())
-        shift = LOG_RATIO - level_name(self.level)
+        shift = self.ratio - level_name(self.level)
         if self.cut.at_zero == self.cut.at_one:
             own = times(self.cut.at_zero, maths("|tanh({half})|", half=maths("({shift})/2", shift=shift)))
-            yield step(
-                "In terms of the log ratio, the margin is",
-                "{margin} = {own}.",
-                margin=margin_definition(self.cut),
-                own=own,
-            )
         else:
-            yield step(
-                "In terms of the log ratio, the margin is",
-                "{margin} = {own}.",
-                margin=margin_definition(self.cut),
-                own=maths(
-                    "({top})/({bottom})",
-                    top=times(self.cut.at_zero * self.cut.at_one, maths("|e^({shift}) − 1|", shift=shift)),
-                    bottom=weighted([(self.cut.at_zero, maths("e^({shift})", shift=shift))], self.cut.at_one),
-                ),
+            own = maths(
+                "({top})/({bottom})",
+                top=times(self.cut.at_zero * self.cut.at_one, maths("|e^({shift}) − 1|", shift=shift)),
+                bottom=weighted([(self.cut.at_zero, maths("e^({shift})", shift=shift))], self.cut.at_one),
             )
+        margin = margin_definition(self.cut)
+        yield step("In terms of ${name}$, the margin is", "{margin} = {own}.", name=self.ratio, margin=margin, own=own)
 
     def tie_mass(self, mass: Expr) -> Steps:
         require_equal(S.Zero, mass)
         yield from (*self._margin(), *self.law_of_the_ratio())
         text = "A normal law has no atoms, so $P(M = 0) = P({name} = {L}) = 0$."
-        yield step(text, name=LOG_RATIO, L=level_name(self.level))
+        yield step(text, name=self.ratio, L=level_name(self.level))
 
     def margin_gap(self, gap: Expr) -> Steps:
         require_equal(S.Zero, gap)
         yield from (*self._margin(), *self.law_of_the_ratio())
         text = "Every interval next to ${L}$ has positive probability under the law of ${name}$, so the gap is $0$."
-        yield step(text, name=LOG_RATIO, L=level_name(self.level))
+        yield step(text, name=self.ratio, L=level_name(self.level))
+
+    @property
+    def strata(self) -> Sequence[tuple[Sequence[Expr], Expr]]:
+        """For each value of any finite features: its probability in each class, and the log ratio less `ratio`."""
+        return [((S.One, S.One), S.Zero)]
+
+    def _normal_parts(self, value: Expr) -> list[tuple[Expr, Expr]]:
+        """The `ratio` has a mixture of normal laws. This is the weight of each, and its standard score of a value."""
+        return [
+            (tidy(prior * share), (value + offset) / DISTANCE + way * DISTANCE / 2)
+            for shares, offset in self.strata
+            for prior, share, way in zip(self.priors, shares, (1, -1), strict=True)
+        ]
 
     def _cdf(self, value: Expr) -> Expr:
         """P(λ ≤ value), in the route's letters."""
-        zero, one = self.priors
-        return zero * Phi(value / DISTANCE + DISTANCE / 2) + one * Phi(value / DISTANCE - DISTANCE / 2)
+        return Add(*(weight * Phi(score) for weight, score in self._normal_parts(value)))
 
     def _law_over_both_classes(self) -> Iterator[Block]:
         yield from (*self._margin(), *self.law_of_the_ratio())
-        terms = (
-            (prior, Phi(_VALUE / DISTANCE + way * DISTANCE / 2))
-            for prior, way in zip(self.priors, (1, -1), strict=True)
-        )
+        others = ", and each value of the finite features by its probability there," * bool(self.strata[1:])
         yield step(
-            "Weighting the two classes by their priors gives the distribution function of ${name}$,",
+            f"Weighting each class by its prior{others} gives the distribution function of ${{name}}$,",
             "{F}({v}) = P({name} ≤ {v}) = {law}.",
-            F=_CDF, v=_VALUE, name=LOG_RATIO, law=weighted(terms),
+            F=_CDF, v=_VALUE, name=self.ratio, law=weighted((w, Phi(score)) for w, score in self._normal_parts(_VALUE)),
         )  # fmt: skip
 
     def _reaches(self, t: Expr) -> tuple[Expr, Expr]:
@@ -145,7 +145,7 @@ class Discriminant(RatioTest):
         level = level_name(self.level)
         below, above = (_REACH, _REACH) if self.cut.at_zero == self.cut.at_one else _REACHES
         low, high = (-below, above) if level is S.Zero else (level - below, maths("{L} + {u}", L=level, u=above))
-        values = {"F": _CDF, "name": LOG_RATIO, "low": low, "high": high}
+        values = {"F": _CDF, "name": self.ratio, "low": low, "high": high}
         reaches = self._reaches(t)
         named = dict(pair for pair, used in zip(zip((below, above), reaches, strict=True), sides, strict=True) if used)
         where = joined(",  ", (maths("{u} = {value}", u=u, value=value) for u, value in named.items()))
@@ -188,17 +188,19 @@ class Discriminant(RatioTest):
         if len(small.terms) != 1 or small.terms[0].order != 1:
             raise OffRoute
         level, stretch = level_name(self.level), tidy(1 / self.cut.at_zero + 1 / self.cut.at_one)
+        parts = self._normal_parts(level)
         # At the level, the two weighted densities are in the ratio of the costs.
-        share = tidy(self.priors[0] * self.cut.slope / self.cut.at_one)
-        score = level / DISTANCE + DISTANCE / 2
-        density = share * exp(-(score**2) / 2) / (sqrt(2 * pi) * DISTANCE)
-        require_equal(2 * stretch * density.xreplace(self.names), small.terms[0].coefficient)
+        both = tidy(self.cut.slope / self.cut.at_one)
+        heights = (both * weight * exp(-(score**2) / 2) / (sqrt(2 * pi) * DISTANCE) for weight, score in parts[::2])
+        density = Add(*heights).xreplace(self.names)
+        require_equal(2 * stretch * density, small.terms[0].coefficient)
         yield from self._law_over_both_classes()
         yield step(
-            "As ${t} ↓ 0$, the condition $M ≤ {t}$ keeps ${name}$ within about ${reach}$ of ${L}$. "
-            "Its density there is",
-            "{F}′({L}) = {density}.",
-            t=t, name=LOG_RATIO, reach=stretch * t, L=level, F=_CDF, density=density,
+            "As ${t} ↓ 0$, the condition $M ≤ {t}$ keeps ${name}$ within about ${reach}$ of ${L}$. In terms of the "
+            "standard normal density ${phi}$, its density there is",
+            "{F}′({L}) = {density}{size}.",
+            t=t, name=self.ratio, reach=stretch * t, L=level, F=_CDF, phi=_BELL, size=Approximately(density),
+            density=weighted((w / DISTANCE, maths("{phi}({score})", phi=_BELL, score=score)) for w, score in parts),
         )  # fmt: skip
         yield step(
             "Length times density gives",

@@ -17,6 +17,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, is_infinite, sign
 from marginsym.geometry.line import LineGeometry
 from marginsym.laws import Gaussian
+from marginsym.laws.data import LineLaw
 from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, RATIO_LEVEL, likelihood_test, log_ratio_of, logarithm
 from marginsym.narration.line.classes import written_densities
 from marginsym.narration.line.phrases import weight
@@ -53,11 +54,14 @@ class NormalLine(ClassRoute):
         return maths("({square})/({twice})", square=self._square(label), twice=2 * self.deviations[label] ** 2)
 
     def _densities(self) -> Block:
-        """Two classes have them in the words of the line's own steps, which then need not repeat them."""
+        """In the words of the line's own steps, which then need not repeat them."""
+        told, laws = None, [law for source in self.model.sources for law in source.blocks if isinstance(law, LineLaw)]
         if isinstance(line := self.model.geometry, LineGeometry) and isinstance(line.layout.posed, Classes):
             told = written_densities(line.layout.posed.laws, [weight(line.layout, label) for label in (0, 1)])
-            if told is not None:
-                return replace(told, is_optional=False)
+        elif line is None and len(laws) == len(self.laws):
+            told = written_densities(laws, [maths("f_({k})({x})", k=k, x=self.x) for k in self.model.label_names])
+        if told is not None:
+            return replace(told, is_optional=False)
         rows = (
             maths(
                 "f_({k})({x}) = (1/({scale})) exp(−{exponent})",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from sympy import Add, Expr, Matrix, S, Tuple, asin, eye, oo, pi, sqrt
+from sympy import Add, Expr, Matrix, S, Tuple, asin, oo, pi, sqrt
 from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.algebra.factoring import factors, monomials
@@ -18,10 +18,17 @@ from marginsym.exact.integrals.quadratic_forms.form import NormalQuadratic, squa
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import sign
 from marginsym.laws import Gaussian
-from marginsym.narration.curves import flat_name, with_squares
+from marginsym.narration.curves import by_falling_degree, flat_name, with_squares
 from marginsym.narration.integrals import with_constants_inside
 from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, level_name, likelihood_test, log_ratio_of, logarithm
-from marginsym.narration.normal import VECTOR, covariance_name, normal_densities, squared_distance
+from marginsym.narration.normal import (
+    VECTOR,
+    covariance_name,
+    distance_defined,
+    is_spherical,
+    normal_densities,
+    squared_distance,
+)
 from marginsym.probability.distribution import Region
 from marginsym.probability.space.algebra.formulas import linear_form
 from marginsym.probability.space.algebra.matrices import dot, inverted
@@ -72,19 +79,15 @@ class NormalSpace(Densities):
         ratio = tidy(inverted(self.laws[0].covariance)[1] / inverted(self.laws[1].covariance)[1])
         scale = logarithm(sqrt(ratio)) if sqrt(ratio).is_Rational else logarithm(ratio) / 2
         yield from normal_densities(self.laws)
-        yield step(
-            "Write $D_k({x}) = ({x} − μ_k)^⊤{Sigma}⁻¹({x} − μ_k)$ for the squared Mahalanobis distance from the mean "
-            "of class $k$. Here",
-            "D_⊖({x}) = {first},  D_⊕({x}) = {second}.",
-            x=VECTOR, Sigma=covariance_name(maths("k")),
-            first=squared_distance(self.laws[0]), second=squared_distance(self.laws[1]),
-        )  # fmt: skip
-        terms = monomials((squared_distance(self.laws[0]) - squared_distance(self.laws[1])) / 2, self.model.features)
-        difference = Add(*(tidy(coefficient) * term for term, coefficient in terms.items()))
+        yield distance_defined(self.laws)
+        first, second = map(squared_distance, self.laws)
+        yield step("Here", "D_⊖({x}) = {first},  D_⊕({x}) = {second}.", x=VECTOR, first=first, second=second)
+        terms = monomials((first - second) / 2 + scale, self.model.features)
+        total = by_falling_degree(terms, self.model.features)
         yield step(
             "The covariances differ, so the quadratic terms of the log ratio do not cancel:",
             "{name} = ½(D_⊖({x}) − D_⊕({x})) + ½ ln((det {zero})/(det {one})) = {total}.",
-            name=log_ratio_of(VECTOR, density=self.density), x=VECTOR, zero=zero, one=one, total=difference + scale,
+            name=log_ratio_of(VECTOR, density=self.density), x=VECTOR, zero=zero, one=one, total=total,
         )  # fmt: skip
         yield likelihood_test(self.priors, self.model.losses.cut, self.density)
 
@@ -144,7 +147,7 @@ class NormalSpace(Densities):
         if len(forms) < 2 or all(map(_is_chi_squared, forms)):
             return None
         is_round = all(term.is_Pow for term in Add.make_args(inner)) and len(inner.args) == len(features)
-        if is_round and all(Matrix(law.covariance) == law.covariance[0][0] * eye(len(features)) for law in self.laws):
+        if is_round and all(is_spherical(law.covariance) for law in self.laws):
             law = "In each class it is the variance times a noncentral chi-squared variable."
         else:
             law = "In each class it is a weighted sum of independent noncentral chi-squared or normal variables."

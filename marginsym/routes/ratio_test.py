@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 
-from sympy import S
+from sympy import Expr, S
 
 from marginsym.decision.contact import Contact
 from marginsym.exact.forms.tidy import tidy
@@ -18,6 +18,9 @@ from marginsym.steps.phrases import times
 
 
 class RatioTest(ClassRoute):
+    # What the Bayes rule compares with the `level`.
+    ratio: Expr = LOG_RATIO
+
     @abstractmethod
     def test(self) -> Steps:
         """The densities, and the Bayes rule as a comparison of them."""
@@ -35,7 +38,7 @@ class RatioTest(ClassRoute):
 
     def odds(self) -> Step:
         """How eta rises with the log ratio."""
-        odds, shift = tidy(self.cut.at_zero / self.cut.at_one), LOG_RATIO - level_name(self.level)
+        odds, shift = tidy(self.cut.at_zero / self.cut.at_one), self.ratio - level_name(self.level)
         return step(
             "By Bayes' theorem, the probability $η$ of class $⊕$ given the features has the odds $η/(1 − η) = {odds}$.",
             odds=times(odds, maths("e^({shift})", shift=shift)),
@@ -47,7 +50,7 @@ class RatioTest(ClassRoute):
         yield step(
             "So $η = {threshold}$ exactly where ${name} = {L}$, and the threshold set is" + " empty." * is_empty,
             "" if is_empty else "S = {found}.",
-            threshold=self.cut.threshold, name=LOG_RATIO, L=level_name(self.level), found=self.written_set(found),
+            threshold=self.cut.threshold, name=self.ratio, L=level_name(self.level), found=self.written_set(found),
         )  # fmt: skip
 
     def contacts(self, found: list[Contact]) -> Steps:
@@ -57,4 +60,4 @@ class RatioTest(ClassRoute):
         which = "the contact is" if len(found) == 1 else "each piece of it is"
         where = "There" if len(found) == 1 else "Almost everywhere on it,"
         text = f"{where} ${{name}}$ changes sign with a nonzero slope, so {which} a crossing of order $1$."
-        yield step(text, name=LOG_RATIO - level_name(self.level))
+        yield step(text, name=self.ratio - level_name(self.level))

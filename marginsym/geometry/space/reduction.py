@@ -40,7 +40,7 @@ class Reduction:
 
     statistic: Statistic
     line: LineGeometry
-    reasons: tuple[str, ...] = ()
+    reasons: tuple[str | Step, ...] = ()
     # The law of the features, if that of the statistic is one integral of it.
     integrated: tuple[BlockLaw, ...] = ()
 
@@ -134,7 +134,8 @@ class Reduction:
             yield told
             return
         for law, label in zip(posed.laws, labels, strict=True) if self.reasons else ():
-            yield from told_law(Derived(law, ", and ".join(self.reasons)), label)
+            yield from (block for reason in self.reasons for block in [*told_law(Derived(law, reason))][:-1])
+            yield from told_law(Derived(law), label)
         if isinstance(posed, Classes):
             yield from classes.names_of_the_classes(self.line.layout, posed)
 
@@ -156,7 +157,7 @@ def reduction(posed: PosedSpace, statistic: Statistic, cut: Cut) -> Reduction:
         line = LineGeometry(Classes((first, second), prior), cut)
     else:
         line = LineGeometry(Regression(statistic.outer, side(None)[1]), cut)
-    reasons = tuple(dict.fromkeys(found.reason for _, found in derived if found.reason))
+    reasons = tuple(found.reason for _, found in derived if found.reason)
     is_integrated = len(derived) == 1 and derived[0][1].is_integrated
     blocks = marginal(posed.sources[0].blocks, symbols_of(statistic.inner)) if is_integrated else ()
     return Reduction(statistic, line, reasons, blocks)

@@ -56,6 +56,7 @@ from marginsym.probability.space.regions.domains import Domain, conditions_of, r
 from marginsym.probability.space.regions.integrals import integral, mass_of
 from marginsym.steps import Step, step
 from marginsym.steps.letters import random
+from marginsym.steps.phrases import spliced
 
 _GAMMAS = ("Exponential", "Gamma")
 # All but one of the features are integrated out in closed form, which seldom succeeds for more.
@@ -81,7 +82,7 @@ class Derived(NamedTuple):
     """A law, and the clause that says why it is that one."""
 
     law: LineLaw
-    reason: str = ""
+    reason: str | Step = ""
     # Whether it took an integral over a feature, which the reason does not show.
     is_integrated: bool = False
 
@@ -90,7 +91,8 @@ def told_law(derived: Derived, label: object = None) -> Iterator[Step]:
     """Why a statistic has its law, and that law, in the class with this `label` if there is one."""
     law, reason, _ = derived
     if reason:
-        yield step(f"{reason[0].upper()}{reason[1:]}.")
+        told = spliced("{reason}.", reason=step(reason) if isinstance(reason, str) else reason)
+        yield replace(told, text=told.text[0].upper() + told.text[1:])
     yield describe(law, "So ${Z}$" if label is None else "In class ${k}$, ${Z}$", Z=random(law.feature), k=label)
 
 
@@ -153,16 +155,16 @@ def _radial(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z:
             return None
         others = whole_space((x for x in domain.ranges if x not in used), height)
         spreads += [Spread(a, b, shell * value) for a, b, value in _profile(others, z, *span)]
-    if all(map(as_gaussian, blocks)):
-        reason = (
-            f"up to a shift and a factor it is the sum of ${len(features)}$ squares of independent standard normal "
-            f"variables, which is chi-squared with ${len(features)}$ degrees of freedom"
-        )
-    else:
-        reason = (
-            "the joint density is constant on each of its level sets, so its own density is that constant times the "
-            f"rate at which the {'area' if len(features) == 2 else 'volume'} within the level set grows"
-        )
+    noun = "area" if len(features) == 2 else "volume"
+    reason = step(
+        f"the set where ${{inner}} {'≤' if form.way > 0 else '≥'} {{z}}$ has the {noun} ${{size}}$, which "
+        f"{'grows' if form.way > 0 else 'shrinks'} at the rate ${{rate}}$. The joint density is constant on the edge "
+        "of that set, so the density of ${Z}$ is that constant times the rate"
+        + ". Up to a shift and a factor, ${Z}$ is chi-squared with ${d}$ degrees of freedom"
+        * all(map(as_gaussian, blocks)),
+        inner=inner, z=z, Z=random(z), d=len(features),
+        size=form.unit * (form.way * (z - form.extreme)) ** half, rate=shell,
+    )  # fmt: skip
     return _added(z, spreads, reason)
 
 
@@ -310,7 +312,7 @@ def _finite_at(density: Expr, z: Symbol, end: Expr) -> Expr:
     return density if is_infinite(end) else density.replace(atan, turned)
 
 
-def _added(z: Symbol, spreads: Sequence[Spread], reason: str) -> Derived:
+def _added(z: Symbol, spreads: Sequence[Spread], reason: str | Step) -> Derived:
     parts = []
     for low, high in pairwise(ascending(end for spread in spreads for end in (spread.low, spread.high))):
         covering = (s.density for s in spreads if compare(s.low, low) <= 0 <= compare(s.high, high))

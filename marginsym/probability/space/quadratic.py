@@ -151,8 +151,8 @@ def _told(odds: _LogOdds, variable: tuple[Symbol, ...]) -> Block:
     how = "A Gaussian integral gives the mean of each power of the odds."
     if variable:
         how = (
-            "Their characteristic function under the normal weight $√(f_0 f_1)$ is a Gaussian integral, and "
-            "Parseval's identity turns the mean into one integral of it."
+            "Their characteristic function under the geometric mean of the two class densities, a normal weight, is "
+            "a Gaussian integral, and Parseval's identity turns the mean into one integral of it."
         )
     return step(
         f"The log odds ${{odds}}$ are quadratic in normal features. {how}",
