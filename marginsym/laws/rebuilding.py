@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
-from sympy import Basic, ConditionSet, Eq, Expr, Ne, S, Symbol
+from sympy import Basic, ConditionSet, Eq, Expr, FiniteSet, Ne, ProductSet, S, Set, Symbol
 
 from marginsym.errors import InvalidInput
 from marginsym.exact.calculus import involves
@@ -77,7 +77,8 @@ def in_positions(formula: Basic, categories: Mapping[Symbol, tuple[Hashable, ...
     if formula.is_Symbol and formula in categories:
         raise InvalidInput(f"the values of {formula} are labels, so it can only be compared with one by = or ≠")
     if categories and isinstance(formula, ConditionSet):
-        return raw_node(ConditionSet, formula.sym, in_positions(formula.condition, categories), formula.base_set)
+        placed = raw_node(ConditionSet, formula.sym, in_positions(formula.condition, categories), formula.base_set)
+        return _with_sides(placed, dict.fromkeys(categories, S.Reals))
     if not involves(formula, categories):
         return formula
     if isinstance(formula, Eq | Ne):
@@ -93,4 +94,15 @@ def in_positions(formula: Basic, categories: Mapping[Symbol, tuple[Hashable, ...
 def in_labels(answer: Basic, categories: Mapping[Symbol, tuple[Hashable, ...]]) -> Basic:
     """The other way round, with a symbol for each label."""
     places = (node for node in answer.atoms(Eq, Ne) if node.lhs in categories and node.rhs.is_Integer)
-    return answer.xreplace({node: node.func(node.lhs, Symbol(str(categories[node.lhs][node.rhs]))) for node in places})
+    named = answer.xreplace({node: node.func(node.lhs, Symbol(str(categories[node.lhs][node.rhs]))) for node in places})
+    if not isinstance(named, ConditionSet):
+        return named
+    return _with_sides(named, {x: FiniteSet(*(Symbol(str(label)) for label in own)) for x, own in categories.items()})
+
+
+def _with_sides(found: ConditionSet, sides: Mapping[Symbol, Set]) -> ConditionSet:
+    """With other ranges for some of the features."""
+    if not isinstance(found.base_set, ProductSet):
+        return found
+    base = raw_node(ProductSet, *(sides.get(x, own) for x, own in zip(found.sym, found.base_set.args, strict=True)))
+    return raw_node(ConditionSet, found.sym, found.condition, base)

@@ -24,6 +24,7 @@ from marginsym.exact.signs.sign import ascending, by_value, sign
 from marginsym.geometry.table import TableGeometry
 from marginsym.laws.data import Atom, LineLaw
 from marginsym.narration.actions import by_bayes_theorem
+from marginsym.narration.wording import BINARY_LABELS
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import total_weight, weight
 from marginsym.probability.line.validity import prove_law
@@ -36,6 +37,8 @@ from marginsym.sympy_internals import raw_node
 # Every row is worked out exactly and kept, so this bounds both time and memory.
 MAX_ROWS = 100_000
 
+# A longer table of values is harder to read than the laws by their names.
+_MOST_LISTED = 16
 _PRIOR = Letter("p", "prior")
 
 
@@ -147,9 +150,9 @@ class FiniteByClasses(_Finite, ByClasses):
         table = self._table(sides, priors)
 
         def introduction() -> Iterator[Block]:
-            for label, prior, lines in zip(self.labels, priors, sides, strict=True):
+            for label, prior in zip(self.labels, priors, strict=True):
                 yield step("Class ${k}$ has the prior ${prior}$.", k=label, prior=prior)
-                yield from (_described(line, "In class ${k}$, the feature ${feature}$", k=label) for line in lines)
+            yield from _by_values(sides, self.labels)
             yield from [step("Within each class the features are independent.")] * (len(self.features) > 1)
             yield by_bayes_theorem()
             header = ["point", *(maths("p_({k}) f_({k})", k=label) for label in self.labels)]
@@ -181,13 +184,12 @@ class FiniteByClasses(_Finite, ByClasses):
 
 
 def _class_laws(sides: Sequence[Sequence[LineLaw]]) -> Iterator[Block]:
-    """One table if all the features are binary, and otherwise a sentence for each law."""
+    """Binary features need only their probability of being 1."""
     is_binary = (
         {atom.point for atom in _atoms(own)} == {0, 1} and not own.categories for side in sides for own in side
     )
     if not all(is_binary):
-        for label, lines in zip("⊖⊕", sides, strict=True):
-            yield from (_described(line, f"In class ${label}$, the feature ${{feature}}$") for line in lines)
+        yield from _by_values(sides, BINARY_LABELS)
         return
     yield step("Each feature is $0$ or $1$, and the table gives the probability that it is $1$.")
     yield Table(
@@ -197,6 +199,23 @@ def _class_laws(sides: Sequence[Sequence[LineLaw]]) -> Iterator[Block]:
             for pair in zip(*sides, strict=True)
         ],
     )
+
+
+def _by_values(sides: Sequence[Sequence[LineLaw]], labels: Sequence[object]) -> Iterator[Block]:
+    """One table for several features with few values, and otherwise a sentence for each law."""
+    rows: list[list[object]] = []
+    for laws_of_one in zip(*sides, strict=True):
+        points = ascending(atom.point for law in laws_of_one for atom in _atoms(law))
+        masses = (_masses_at(points, _atoms(law)) for law in laws_of_one)
+        first = laws_of_one[0]
+        values = [first.categories[point] for point in points] if first.categories else points
+        rows += [[first.feature, *row] for row in zip(values, *masses, strict=True)]
+    if len(sides[0]) > 1 and len(rows) <= _MOST_LISTED and not any(law.lattices for side in sides for law in side):
+        yield step("The table gives the probability of each value of each feature.")
+        yield Table(["feature", "value", *(maths('"in class " {k}', k=label) for label in labels)], rows)
+        return
+    for label, lines in zip(labels, sides, strict=True):
+        yield from (_described(line, "In class ${k}$, the feature ${feature}$", k=label) for line in lines)
 
 
 def _described(law: LineLaw, subject: str, **values: Any) -> Step:

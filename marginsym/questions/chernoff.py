@@ -33,7 +33,7 @@ from marginsym.problems.instance import Instance
 from marginsym.problems.problem import ByClasses
 from marginsym.questions.minimum import Candidate, least, local_infima
 from marginsym.questions.question import question
-from marginsym.steps import Block, Letter, Maths, Table, Worked, joined, maths, step
+from marginsym.steps import Approximately, Block, Letter, Maths, Role, Table, Worked, joined, maths, step
 from marginsym.steps.phrases import chain
 
 _S = Letter("s", "Chernoff exponent", positive=True)
@@ -42,6 +42,8 @@ _B, _PRIOR = Letter("B", "Chernoff bound"), Letter("p", "prior of a class")
 _MOST_FACTORED_BITS = 32
 # With more features, the inverse of the covariance is not written out.
 _LARGEST_INVERSE = 3
+# In operations. A longer bound only repeats its formula, with the best exponent put in.
+_LONGEST_RESTATED = 14
 
 
 def _name(s: Expr) -> Maths:
@@ -296,7 +298,13 @@ def _least(instance: Instance) -> Worked[Expr]:
             way = "negative" if point else "positive"
             text = f"The slope is {way} for $0 < {{s}} < 1$, so the bound is best at the end ${{point}}$:"
         infimum = maths("inf_({s}) {name}", s=_S, name=_name(_S))
-        yield step(text, "{value}.", s=_S, point=chain(_S, point), value=chain(infimum, best.value))
+        value = chain(infimum, best.value)
+        if best.is_attained and not symbols_of(best.value) and size(best.value) > _LONGEST_RESTATED:
+            star = maths("{s}^*", s=_S)
+            value = maths("{a} = {B}({s}){size}", a=infimum, B=_B, s=star, size=Approximately(best.value))
+            yield step(text, "{value}.", point=chain(star, point), value=value).that(Role.CONCLUDES)
+        else:
+            yield step(text, "{value}.", s=_S, point=chain(_S, point), value=value)
 
     return Worked(best.value, steps)
 

@@ -10,14 +10,14 @@ from marginsym.exact.calculus import substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare
 from marginsym.laws import Gaussian
-from marginsym.laws.data import LineLaw
+from marginsym.laws.data import Lattice, LineLaw, Spread
 from marginsym.narration.likelihoods import JOINT_DENSITY
 from marginsym.narration.normal import VECTOR, distance_defined, normal_classes, normal_densities, squared_distance
 from marginsym.probability.space.algebra.formulas import Point
 from marginsym.probability.space.algebra.matrices import inverted
-from marginsym.probability.space.joint import BlockLaw, Written, features_of
+from marginsym.probability.space.joint import BlockLaw, Written, as_gaussian, features_of
 from marginsym.routes.base import OffRoute, Structure, require_equal
-from marginsym.steps import Block, Evaluated, Letter, Table, joined, maths, step
+from marginsym.steps import Approximately, Block, Evaluated, Letter, Maths, Table, joined, maths, step
 from marginsym.steps.phrases import chain
 
 _PRIOR = Letter("p", "prior of a class")
@@ -50,7 +50,6 @@ class Likelihoods:
             ("class $k$", model.label_names),
             (maths("{p}_k", p=_PRIOR), self.priors),
         ]
-        likelihoods: list[object] = [*map(Evaluated, self.values)]
         if is_joint and (laws := normal_classes(model.sources, model.features)):
             yield from (*normal_densities(laws), distance_defined(laws))
             distances = [tidy(squared_distance(law).xreplace(self.point)) for law in laws]
@@ -59,17 +58,26 @@ class Likelihoods:
             yield step(f"Write ${{f}}_k$ for the {_noun(blocks)} of class $k$.", f=f)
             if all(len(own) == len(model.features) > 1 for own in self.factors):
                 yield step("By independence, it is a product with one factor for each feature.")
-                if max(map(len, self.factors)) <= _MOST_FACTORS:
-                    pairs = zip(self.factors, self.values, strict=True)
-                    likelihoods = [chain(joined("·", own), value) for own, value in pairs]
         yield step(
             "By Bayes' theorem, class $k$ with the prior ${p}_k$ has the posterior probability "
             "${p}_k {f}_k/Σ_j {p}_j {f}_j$. The table gives these at ${point}$.",
             p=_PRIOR, f=f, point=shown,
         )  # fmt: skip
-        columns += [(maths("{f}_k", f=f), likelihoods), (_product(maths("k")), [*map(Evaluated, self.products)])]
-        columns += [("posterior", [*map(Evaluated, posteriors)])] * bool(posteriors)
+        likelihoods = [*map(self._likelihood, range(len(self.priors)))]
+        columns += [(maths("{f}_k", f=f), likelihoods), (_product(maths("k")), [*map(_briefly, self.products)])]
+        columns += [("posterior", [*map(_briefly, posteriors)])] * bool(posteriors)
         yield Table([heading for heading, _ in columns], [*zip(*(cells for _, cells in columns), strict=True)])
+
+    def _likelihood(self, label: int) -> object:
+        blocks, factors, value = self.model.sources[label].blocks, self.factors[label], self.values[label]
+        if len(blocks) > _MOST_FACTORS:
+            return Evaluated(value)
+        normals = [*map(as_gaussian, blocks)]
+        pairs = zip(normals, factors, strict=True)
+        product = joined("·", [_normal_density(law, self.point) if law else own for law, own in pairs])
+        if any(normals):
+            return maths("{product}{size}", product=product, size=Approximately(value))
+        return chain(product if blocks[1:] else None, value)
 
     def quotient(self, label: int) -> object:
         """Bayes' theorem for one class, in numbers if they are short, and otherwise in the names of the table."""
@@ -80,6 +88,19 @@ class Likelihoods:
 
 def _product(label: object) -> object:
     return maths("{p}_({k}) {f}_({k})", p=_PRIOR, f=JOINT_DENSITY, k=label)
+
+
+def _briefly(value: Expr) -> object:
+    """The exact form of such a number would only repeat its factors."""
+    return Evaluated(value) if value.is_Rational or symbols_of(value) else maths("{size}", size=Approximately(value))
+
+
+def _normal_density(law: Gaussian, point: Point) -> Maths:
+    """With the deviation and the root of 2π apart, as in the formula that it comes from."""
+    count, root = len(law.features), sqrt(inverted(law.covariance)[1])
+    turn = maths({1: "√(2π)", 2: "2π"}.get(count, "(2π)^({half})"), half=S(count) / 2)
+    scale = turn if root is S.One else maths("{root}{turn}" if count == 1 else "{turn}·{root}", root=root, turn=turn)
+    return maths("({top})/({scale})", top=exp(tidy(-squared_distance(law).xreplace(point) / 2)), scale=scale)
 
 
 def _noun(blocks: Sequence[BlockLaw]) -> str:
@@ -98,7 +119,7 @@ def _factor(block: BlockLaw, point: Point) -> Expr:
             raise OffRoute
         return tidy(block.density.xreplace(point)) if holds else S.Zero
     [x] = features_of(block)
-    at, parts = point[x], (*block.spreads, *block.lattices)
+    at, parts = point[x], list[Spread | Lattice]([*block.spreads, *block.lattices])
     ends = [*(end for part in parts for end in (part.low, part.high)), *(atom.point for atom in block.atoms)]
     # To compare them would open a new case of the parameters.
     if any(symbols_of(end - at) for end in ends if end.is_finite is not False):

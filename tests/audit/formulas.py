@@ -174,7 +174,8 @@ class Reader:
         self.used |= free
         brackets = rest and (rest[0].base if isinstance(rest[0], Scripted) else rest[0])
         if not (parameters and isinstance(brackets, Fenced) and brackets.left == "("):
-            if is_derivative:
+            # η(z) without its argument is no function of a free z, if z stands for a statistic of the features.
+            if is_derivative or not {*parameters} <= self.variables:
                 raise Unknown
             self.used |= {*parameters}
             return self._raised(function, box)
