@@ -11,6 +11,7 @@ from marginsym.exact.algebra.ring import content
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import is_infinite, known_sign
+from marginsym.narration.normal import is_spherical
 from marginsym.probability.space.algebra.formulas import polynomial_terms, variables_of
 from marginsym.probability.space.algebra.matrices import determinant
 from marginsym.probability.space.algebra.quadrics import quadratic_parts, vertex
@@ -56,7 +57,7 @@ def curve_name(edge: Expr, features: Sequence[Symbol]) -> Step | None:
     is_definite = way and known_sign(tidy(determinant([row[:2] for row in rows[:2]]))) == 1 and turn == way ** len(rows)
     if not is_definite or known_sign(-way * extreme) != 1:  # type: ignore[operator]
         return None
-    if all(entry == (rows[0][0] if i == j else 0) for i, row in enumerate(rows) for j, entry in enumerate(row)):
+    if is_spherical(rows):
         noun = "circle" if len(features) == 2 else "sphere"
         radius = Evaluated(sqrt(tidy(-extreme / rows[0][0])))
         return step(f"the {noun} with centre ${{centre}}$ and radius ${{r}}$", r=radius, **values)

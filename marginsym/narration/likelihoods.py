@@ -41,7 +41,7 @@ def level_name(level: Expr) -> Expr:
 
 
 def log_ratio_of(point: object, labels: Sequence[object] = BINARY_LABELS, density: Symbol = DENSITY) -> Maths:
-    template = "{name}({x}) = ln({f}_({one})({x})/{f}_({zero})({x}))"
+    template = "{name}({x}) = ln(({f}_({one})({x}))/({f}_({zero})({x})))"
     return maths(template, name=LOG_RATIO, x=point, zero=labels[0], one=labels[1], f=density)
 
 

@@ -57,9 +57,13 @@ def covariance_name(label: object = None) -> Maths:
 
 def written_matrix(rows: Rows) -> object:
     diagonal = [row[index] for index, row in enumerate(rows)]
-    if any(entry is not S.Zero for index, row in enumerate(rows) for entry in row[:index]):
+    if not is_diagonal(rows):
         return Matrix(rows) if len(rows) <= MOST_ENTRIES else "as given"
     return times(diagonal[0], _IDENTITY) if is_spherical(rows) else maths('"diag"{d}', d=Tuple(*diagonal))
+
+
+def is_diagonal(rows: Rows) -> bool:
+    return all(entry is S.Zero for index, row in enumerate(rows) for entry in row[:index])
 
 
 def is_spherical(rows: Rows) -> bool:

@@ -107,6 +107,10 @@ class Route:
     def decision_boundary(self, found: Region) -> Steps:
         raise OffRoute
 
+    def posteriors(self) -> Steps:
+        """As formulas in the features."""
+        raise OffRoute
+
     def risk(self, rule: object, value: Expr) -> Steps:
         raise OffRoute
 

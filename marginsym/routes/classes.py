@@ -10,14 +10,16 @@ from itertools import product
 from typing import NamedTuple
 
 from sympy import Add, Dummy, Expr, S, erf, erfc
+from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.calculus import derivative, size, symbols_of
 from marginsym.exact.forms.tidy import tidy
-from marginsym.narration.likelihoods import DENSITY, threshold_of_the_ratio
+from marginsym.narration.likelihoods import DENSITY, LOG_RATIO, threshold_of_the_ratio
 from marginsym.probability.attempts import open_integrals
 from marginsym.routes.base import OffRoute, Route, Steps, is_equal, require_equal, rule_name
 from marginsym.steps import Approximately, Block, Maths, joined, maths, step
 from marginsym.steps.letters import Phi
+from marginsym.steps.phrases import times
 
 # Differences that are kept whole are worth a few more signs than this share of them.
 _MUCH_SHORTER = 0.8
@@ -74,6 +76,29 @@ class ClassRoute(Route, ABC):
     @abstractmethod
     def chances(self, rule: object) -> Chances: ...
 
+    def chances_of_an_event(self, event: Boolean) -> Chances:
+        """The action 1 stands for the event."""
+        if self.model.cut is None:
+            raise OffRoute
+        return self.chances(event)
+
+    def log_ratio(self) -> Steps:
+        """Of two classes, as a formula in the features."""
+        raise OffRoute
+
+    def posteriors(self) -> Steps:
+        if len(self.priors) != 2:
+            raise OffRoute
+        yield from self.log_ratio()
+        names, f = self.model.label_names, self.density
+        zero, one = (times(p, maths("{f}_({k})", f=f, k=k)) for p, k in zip(self.priors, names, strict=True))
+        odds = times(tidy(self.priors[0] / self.priors[1]), maths("e^(−{name})", name=LOG_RATIO))
+        yield step(
+            "By Bayes' theorem, the probability of class ${k}$ given the features is",
+            "η = ({one})/({zero} + {one}) = 1/(1 + {odds}).",
+            k=names[1], zero=zero, one=one, odds=odds,
+        ).defining("η")  # fmt: skip
+
     def _rate_name(self, rule: object, action: int, label: int) -> Maths:
         names = {"g": rule_name(rule), "a": self.model.action_names[action], "k": self.model.label_names[label]}
         return maths("P({g} = {a} | Y = {k})", **names)
@@ -117,11 +142,12 @@ class ClassRoute(Route, ABC):
         whole = _gathered(risk.total(lambda chance: chance.shown))
         is_shorter = len(whole.atoms(Phi)) < sum(len(chance.shown.atoms(Phi)) for chance in risk.chances.values())
         shown = whole if is_shorter else written if whole.has(Phi) else min(value, whole, key=size)
+        shown = value if value.is_Rational else shown
         if symbols_of(value) and shown is value and size(value) >= size(whole) > _LONGEST_REPEATED // 3:
             shown = written
         if open_integrals(whole) or (shown is written and size(whole) > _LONGEST_REPEATED):
             shown = written = by_name
-        elif is_shorter and sum(size(chance.shown) for chance in risk.chances.values()) > _LONGEST_REPEATED // 2:
+        elif shown is not written and sum(size(own.shown) for own in risk.chances.values()) > _LONGEST_REPEATED // 2:
             written = by_name
         name = maths("R({g})", g=rule_name(rule))
         yield step(lead, "{risk}.", risk=equation(name, written, shown=shown, value=value))

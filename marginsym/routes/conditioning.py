@@ -9,8 +9,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from sympy import Add, Expr, Mul, S, Tuple, oo
+from sympy import Add, Expr, Integral, Mul, S, Tuple, oo
+from sympy.logic.boolalg import Boolean
 
+from marginsym.exact.calculus import involves
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
@@ -26,12 +28,12 @@ from marginsym.routes.base import OffRoute, Steps, Structure
 from marginsym.routes.classes import Chance, Chances, ClassRoute, weighted
 from marginsym.routes.densities import log_ratio, ratio_steps
 from marginsym.routes.discriminant import Discriminant
-from marginsym.routes.normal import ShortNames, complement, intervals_of, lying_in, normal_chance
+from marginsym.routes.normal import ShortNames, complement, intervals_of, intervals_where, lying_in, normal_chance
 from marginsym.routes.normal_line import LinearOnTheLine, NormalLine
 from marginsym.routes.normal_space import LinearInSpace
-from marginsym.steps import Letter, Table, joined, maths, step
+from marginsym.steps import Letter, Table, maths, step
 from marginsym.steps.letters import random
-from marginsym.steps.phrases import times
+from marginsym.steps.phrases import added, times
 
 # With more values, the sums over them run on for lines.
 MOST_VALUES = 6
@@ -75,12 +77,23 @@ class Conditioning(ClassRoute):
             raise OffRoute
         return tidy(costs.at_zero * zero / (costs.at_one * one))
 
+    def _condition(self, rule: object) -> Boolean:
+        if not isinstance(rule, Boolean) or isinstance(rule, Expr) or len(self.continuous.features) > 1:
+            raise OffRoute
+        return rule
+
+    def posteriors(self) -> Steps:
+        raise OffRoute
+
     def _set(self, stratum: Stratum) -> Region:
         return stratum.geometry.bayes_region().result
 
     def regions(self, rule: object) -> Steps:
         rest, costs = self.continuous, self.model.losses.cut
-        if rule is not None or costs is None or (self._normal is None and len(rest.features) > 1):
+        if rule is not None:
+            yield step("The rule $g$ predicts $⊕$ where ${rule}$.", rule=self.whole.shown(self._condition(rule)))
+            return
+        if costs is None or (self._normal is None and len(rest.features) > 1):
             raise OffRoute
         if self._normal is not None:
             yield step("We first take {x} alone.", x=list(rest.features))
@@ -137,31 +150,39 @@ class Conditioning(ClassRoute):
             found=self.whole.shown(found),
         )
 
-    def _chance(self, stratum: Stratum, action: int, label: int) -> Chance:
+    def _chance(self, rule: object, stratum: Stratum, action: int, label: int) -> Chance:
         name, rest = self.model.label_names[label], self.continuous
         if isinstance(normal := self._normal, LinearInSpace):
             level = logarithm(self._ratio(stratum))
             return normal.chances_by_the_ratio([[build.interval(-oo, level)], [build.interval(level, oo)]]).of(
                 action, label
             )
-        [x], ones = rest.features, intervals_of(self._set(stratum))
+        [x] = rest.features
+        if rule is None:
+            ones = intervals_of(self._set(stratum))
+        else:
+            ones = intervals_where(self._condition(rule).xreplace(stratum.values), x)
         if not (parts := ones if action else complement(ones)):
             return Chance((), S.Zero, S.Zero)
         if normal is not None:
             return normal_chance(random(x), parts, (normal.means[label], normal.deviations[label]), name, {})
         [law] = (block for block in rest.sources[label].blocks if isinstance(block, LineLaw))
         mean = LineDistribution([law]).expect(S.One, lifted(build.union(parts), x), bounded=True)
-        spans = [summand.limits[0][1:] for summand in mean.summands if summand.limits]
-        density = maths("{f}_({k})", f=JOINT_DENSITY, k=name)
-        integrals = [maths("∫_{a}^{b} {f} ⅆ{x}", a=a, b=b, f=density, x=x) for a, b in spans]
-        return Chance([joined(" + ", integrals)] * (mean.value != 1 and bool(spans)), mean.value, mean.value)
+        integrals = [Integral(tidy(summand.formula), *summand.limits) for summand in mean.summands if summand.limits]
+        return Chance([added(integrals)] * (mean.value != 1 and bool(integrals)), mean.value, mean.value)
 
     def chances(self, rule: object) -> Chances:
-        if rule is not None or (self._normal is None and len(self.continuous.features) > 1):
+        if (rule is not None or self._normal is None) and len(self.continuous.features) > 1:
             raise OffRoute
+        if rule is not None and not involves(self._condition(rule), self.finite):
+            return Chances(
+                (),
+                "The finite features play no part in this, so",
+                lambda action, label: self._chance(rule, self.parts[0], action, label),
+            )
 
         def of(action: int, label: int) -> Chance:
-            terms = [(self._share(part, label), self._chance(part, action, label)) for part in self.parts]
+            terms = [(self._share(part, label), self._chance(rule, part, action, label)) for part in self.parts]
             terms = [(share, own) for share, own in terms if own.value is not S.Zero]
             working = [weighted((share, own.working[0] if own.working else own.shown) for share, own in terms)]
             value = Add(*(share * own.value for share, own in terms))
@@ -171,7 +192,9 @@ class Conditioning(ClassRoute):
 
         steps = tuple(self._normal.law_of_the_ratio()) if isinstance(self._normal, LinearInSpace) else ()
         how = "" if self._normal is None else ", and standardising,"
-        return Chances(steps, f"Adding up over these values in each class{how} gives", of)
+        return Chances(
+            steps, f"Weighting each value of the finite features by its probability in the class{how} gives", of
+        )
 
 
 class LinearGivenTheRest(Conditioning, Discriminant):

@@ -13,6 +13,7 @@ from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.calculus import involves
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import known_sign
+from marginsym.geometry.space.double_integrals import double_integrals
 from marginsym.geometry.space.geometry import SpaceGeometry
 from marginsym.narration import curves
 from marginsym.narration.integrals import iterated, with_constants_inside
@@ -55,6 +56,11 @@ class Densities(RatioTest):
         relations = found.condition.atoms(Relational) if isinstance(found, ConditionSet) else ()
         return curves.shown_set(found, found.condition, self.model.features) if len(relations) == 1 else found
 
+    def log_ratio(self) -> Steps:
+        if not self.has_a_logarithm:
+            raise OffRoute
+        return ratio_steps(self.densities, self.model)
+
     def test(self) -> Steps:
         if self.model.losses.cut is None:
             raise OffRoute
@@ -84,20 +90,17 @@ class Densities(RatioTest):
         return rule
 
     def _mass(self, condition: Boolean, label: int) -> Mean:
-        """Of a set in a class. On a rectangle, a polynomial is easier to integrate than a statistic is to derive."""
+        """Of a set in a class."""
         if (condition, label) not in self._masses:
             posed, own = self.geometry.posed, self.densities[label : label + 1]
-            if (
-                len(posed.features) == 2
-                and own
-                and is_polynomial(own[0].density, posed.features)
-                and not own[0].conditions
-            ):
+            source = replace(posed.sources[label], weight=S.One)
+            # On a rectangle, a polynomial is easier to integrate over any set than a statistic is to derive.
+            is_plain = own and is_polynomial(own[0].density, posed.features) and not own[0].conditions
+            if len(posed.features) == 2 and is_plain:
                 found = integral([condition], _indicator, own[0])
             else:
-                found = source_mean(
-                    SourceMean(replace(posed.sources[label], weight=S.One), [condition], _indicator), posed
-                )
+                direct = double_integrals([(source, S.One)], [condition])
+                found = direct or source_mean(SourceMean(source, [condition], _indicator), posed)
             self._masses[condition, label] = found
         return self._masses[condition, label]
 

@@ -68,7 +68,7 @@ class NaiveBayes(ClassRoute):
         """The points at which the Bayes rule predicts 1, as the engine found them."""
         return sorted(self.model.region(None, 1).args, key=tuple)
 
-    def _discriminant(self) -> Iterator[Block]:
+    def log_ratio(self) -> Iterator[Block]:
         x, naming = any_feature(features := self.model.features)
         yield spliced(
             "Write {naming}$θ_(kj) = P({x} = 1 | Y = k)$. By independence, class $k$ has the mass function "
@@ -91,7 +91,7 @@ class NaiveBayes(ClassRoute):
         assert self.model.losses.cut is not None
         if rule is not None:
             raise OffRoute
-        yield from self._discriminant()
+        yield from self.log_ratio()
         yield likelihood_test(self.priors, self.model.losses.cut)
         if len(self._ones) in (0, 2 ** len(self.pairs)):
             yield step(f"This holds at {'every' if self._ones else 'no'} point.")
@@ -170,7 +170,7 @@ class NaiveBayes(ClassRoute):
 def _product(powers: Sequence[tuple[Expr, int]]) -> object:
     """The factors as they stand, without those that are 1."""
     kept = [
-        base if power == 1 else maths("({base})^{power}", base=base, power=power)
+        base if power == 1 else maths("{base}^{power}", base=base, power=power)
         for base, power in powers
         if power and base != 1
     ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from sympy import Add, Expr, Interval, Mul, S, Symbol, Union, erfc, oo, sqrt
+from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import symbols_of
@@ -12,6 +13,8 @@ from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, is_infinite
 from marginsym.probability.distribution import Region
+from marginsym.probability.line.distribution import LineDistribution
+from marginsym.probability.space.joint import normal_law
 from marginsym.routes.base import OffRoute
 from marginsym.routes.classes import Chance, weighted
 from marginsym.steps import Letter, Maths, joined, maths
@@ -29,6 +32,11 @@ def intervals_of(found: Region) -> list[Interval]:
     if not all(isinstance(part, Interval) for part in parts):
         raise OffRoute
     return sorted(parts, key=lambda part: by_value(part.start))
+
+
+def intervals_where(condition: Boolean, x: Symbol) -> list[Interval]:
+    """Those of the whole line."""
+    return intervals_of(LineDistribution([normal_law(x, S.Zero, S.One)]).region(condition))
 
 
 def complement(parts: Sequence[Interval]) -> list[Interval]:

@@ -142,13 +142,8 @@ class NormalLine(ClassRoute):
         yield self._densities()
         if a is S.Zero:
             lead = "In their log ratio the constant factors and the terms in ${x}²$ cancel:"
-            line = (
-                k * self.x
-                if v is S.Zero
-                else weighted(
-                    [(k, maths("({gap})", gap=self.x - v if v.is_number else maths("{x} − {v}", x=self.x, v=v)))]
-                )
-            )
+            gap = self.x - v if v.is_number else maths("{x} − {v}", x=self.x, v=v)
+            line = k * self.x if v is S.Zero else gap if k is S.One else weighted([(k, maths("({gap})", gap=gap))])
             yield step(lead, "{name} = {zero} − {one} = {line}.", x=self.x, line=line, **values)
             return
         yield step(

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from sympy import Add, Expr, Matrix, S, Tuple, asin, oo, pi, sqrt
+from sympy import Add, And, ConditionSet, Expr, Matrix, Mul, Not, Or, S, Tuple, asin, oo, pi, sqrt
 from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.algebra.factoring import factors, monomials
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import involves
-from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals.quadratic_forms.form import NormalQuadratic, squares
 from marginsym.exact.signs.identity import vanishes
@@ -25,13 +24,15 @@ from marginsym.narration.normal import (
     VECTOR,
     covariance_name,
     distance_defined,
+    is_diagonal,
     is_spherical,
     normal_densities,
     squared_distance,
 )
 from marginsym.probability.distribution import Region
-from marginsym.probability.space.algebra.formulas import linear_form
+from marginsym.probability.space.algebra.formulas import linear_form, variables_of
 from marginsym.probability.space.algebra.matrices import dot, inverted
+from marginsym.probability.space.algebra.statistic import statistic_of
 from marginsym.probability.space.normal_forms import moments, normal_quadratic
 from marginsym.probability.space.quadratic import mass_between
 from marginsym.probability.space.regions.domains import edge_of, is_ordering
@@ -40,8 +41,8 @@ from marginsym.routes.base import OffRoute, Steps, Structure
 from marginsym.routes.classes import Chance, Chances
 from marginsym.routes.densities import Densities
 from marginsym.routes.discriminant import Discriminant
-from marginsym.routes.normal import normal_chance
-from marginsym.steps import Letter, Table, maths, step
+from marginsym.routes.normal import complement, intervals_where, normal_chance
+from marginsym.steps import Letter, Table, joined, maths, step
 from marginsym.steps.letters import in_random_variables
 from marginsym.steps.phrases import chain
 
@@ -57,13 +58,6 @@ class NormalSpace(Densities):
         super().__init__(model, ())
         self.laws = laws
 
-    def _half_space(self, rule: Any) -> tuple[Expr, Boolean] | None:
-        """The linear form that the rule cuts, if it cuts one, and the rule as a condition on its letter."""
-        is_a_cut = self.model.cut and isinstance(rule, Boolean) and is_ordering(rule)
-        if not (is_a_cut and (line := linear_form(rule.lhs - rule.rhs, self.model.features))):
-            return None
-        return expand(rule.lhs - rule.rhs - line[None]), build.relation(_FORM, rule.rel_op, -line[None])
-
     @property
     def has_a_logarithm(self) -> bool:
         return True
@@ -71,9 +65,24 @@ class NormalSpace(Densities):
     def named_densities(self) -> Steps:
         return normal_densities(self.laws)
 
+    def posteriors(self) -> Steps:
+        if len(self.laws) == 2:
+            yield from super().posteriors()
+            return
+        yield from by_discriminants(self.model, self.priors, self.laws)
+        yield step("By Bayes' theorem, class $k$ has the posterior probability $η_k = e^(δ_k)/Σ_j e^(δ_j)$.").defining(
+            "η"
+        )
+
     def test(self) -> Steps:
-        """With unequal covariances, the log ratio is a difference of two quadratic forms."""
-        if self.model.losses.cut is None or self.laws[0].covariance == self.laws[1].covariance:
+        if self.model.losses.cut is None:
+            raise OffRoute
+        yield from self.log_ratio()
+        yield likelihood_test(self.priors, self.model.losses.cut, self.density)
+
+    def log_ratio(self) -> Steps:
+        """With unequal covariances, it is a difference of two quadratic forms."""
+        if self.model.cut is None or self.laws[0].covariance == self.laws[1].covariance:
             raise OffRoute
         zero, one = (covariance_name(label) for label in self.model.label_names)
         ratio = tidy(inverted(self.laws[0].covariance)[1] / inverted(self.laws[1].covariance)[1])
@@ -89,7 +98,6 @@ class NormalSpace(Densities):
             "{name} = ½(D_⊖({x}) − D_⊕({x})) + ½ ln((det {zero})/(det {one})) = {total}.",
             name=log_ratio_of(VECTOR, density=self.density), x=VECTOR, zero=zero, one=one, total=total,
         )  # fmt: skip
-        yield likelihood_test(self.priors, self.model.losses.cut, self.density)
 
     def regions(self, rule: object) -> Steps:
         if self.model.cut:
@@ -100,6 +108,13 @@ class NormalSpace(Densities):
             yield self._sets()
         else:
             raise OffRoute
+
+    def decision_boundary(self, found: Region) -> Steps:
+        if self.model.cut:
+            yield from super().decision_boundary(found)
+        else:
+            yield from self.regions(None)
+            yield step("The decision boundary, where the action changes, is", "B = {found}.", found=found)
 
     def _sets(self) -> Table:
         names = self.model.action_names
@@ -120,7 +135,7 @@ class NormalSpace(Densities):
             return None
         correlations = [tidy(shared / sqrt(first * second)) for (first, shared), (_, second) in pairs]
         told = step(
-            "The rule depends on whether ${u}$ and ${v}$ have the same sign. In each class they are jointly normal "
+            "What matters is whether ${u}$ and ${v}$ have the same sign. In each class they are jointly normal "
             "with mean $0$, and their correlation $ρ$ is ${zero}$ in class $⊖$ and ${one}$ in class $⊕$. By "
             "Sheppard's formula, such a pair has the same sign with probability $1/2 + (arcsin ρ)/π$.",
             u=forms[0], v=forms[1], zero=correlations[0], one=correlations[1],
@@ -152,7 +167,7 @@ class NormalSpace(Densities):
         else:
             law = "In each class it is a weighted sum of independent noncentral chi-squared or normal variables."
         told = step(
-            f"The rule compares the quadratic form ${{inner}}$ with a constant. {law} Its distribution function is not "
+            f"The quadratic form ${{inner}}$ is compared with a constant. {law} Its distribution function is not "
             "elementary, and we evaluate it by inverting its characteristic function.",
             inner=inner, d=len(features),
         )  # fmt: skip
@@ -177,37 +192,79 @@ class NormalSpace(Densities):
 
     def chances(self, rule: object) -> Chances:
         if self.model.cut is None:
-            return self._by_the_engine(rule)
-        if (half_space := self._half_space(rule)) is None:
-            return self._by_correlations(rule) or self._by_a_quadratic_form(rule) or super().chances(rule)
-        (form, cut), features = half_space, self.model.features
-        a = [form.coeff(x) for x in features]
+            regions = [self.model.region(rule, action) for action in range(len(self.model.action_names))]
+            are_plain = all(isinstance(own, ConditionSet) for own in regions)
+            found = self._by_a_linear_form([own.condition for own in regions]) if are_plain else None
+            return found or self._by_the_engine(rule)
+        found = None if rule is None else self._by_standardising(self._condition(rule))
+        return found or self._by_correlations(rule) or self._by_a_quadratic_form(rule) or super().chances(rule)
+
+    def chances_of_an_event(self, event: Boolean) -> Chances:
+        return self._by_standardising(event) or super().chances_of_an_event(event)
+
+    def _by_standardising(self, condition: Boolean) -> Chances | None:
+        return self._by_a_linear_form([None, condition]) or self._by_a_box(condition)
+
+    def _by_a_box(self, condition: Boolean) -> Chances | None:
+        """For uncorrelated features, if the condition or its opposite bounds each of them by itself."""
+        features, inside = self.model.features, int(not isinstance(condition, Or))
+        parts = And.make_args(condition if inside else Not(condition).to_nnf(simplify=False))
+        sides = {x: And(*own) for x in features if (own := [part for part in parts if involves(part, [x])])}
+        if any(len(variables_of([part], features)) != 1 for part in parts):
+            return None
+        if not all(is_diagonal(law.covariance) for law in self.laws):
+            return None
+
+        def of(action: int, label: int) -> Chance:
+            law, name, found = self.laws[label], self.model.label_names[label], []
+            for x, side in sides.items():
+                j = features.index(x)
+                own = law.mean[j], sqrt(law.covariance[j][j])
+                found.append(normal_chance(in_random_variables(x, features), intervals_where(side, x), own, name, {}))
+            if not all(own.working for own in found):
+                raise OffRoute
+            product = joined("·", [own.working[0] for own in found])
+            shown, value = Mul(*(own.shown for own in found)), Mul(*(own.value for own in found))
+            factors = joined("·", [own.shown for own in found])
+            if action == inside:
+                return Chance([product, factors], shown, value)
+            return Chance([maths("1 − {p}", p=own) for own in (product, factors)], 1 - shown, 1 - value)
+
+        return Chances((), "In each class the features are uncorrelated, and so independent. Standardising gives", of)
+
+    def _by_a_linear_form(self, conditions: Sequence[Any]) -> Chances | None:
+        """If the condition of each action rests on one and the same linear form. None stands for the rest."""
+        features, given = self.model.features, [own for own in conditions if own is not None]
+        statistics = [own for condition in given if (own := statistic_of(condition, features, _FORM))]
+        if len(statistics) < len(given) or len({own.inner for own in statistics}) != 1:
+            return None
+        if (line := linear_form(form := statistics[0].inner, features)) is None or line[None] is not S.Zero:
+            return None
+        a = [line.get(x, S.Zero) for x in features]
         laws = [(tidy(dot(a, law.mean)), tidy(dot(a, (dot(row, a) for row in law.covariance)))) for law in self.laws]
         if not all(sign(variance) for _, variance in laws):
             raise OffRoute
-        is_strict, is_above = cut.rel_op in "<>", ">" in cut.rel_op
-        above = build.interval(cut.rhs, oo, is_strict == is_above)
-        below = build.interval(-oo, cut.rhs, True, is_strict != is_above)
-        sets = [[below], [above]] if is_above else [[above], [below]]
+        sets = [intervals_where(own.outer, own.symbol) for own in statistics]
+        sets = [complement(sets[0]), *sets] if conditions[0] is None else sets
         variable = in_random_variables(form, features) if form.is_Symbol else _FORM
-        values = {"U": variable, "m0": laws[0][0], "m1": laws[1][0], "v0": laws[0][1], "v1": laws[1][1]}
         if form.is_Symbol:
-            text = "The feature ${U}$ alone is normal in each class,"
+            text = "The feature ${U}$ alone is normal, with "
         else:
             text = (
                 "The linear form ${U} = {form}$ has the coefficients $a = {a}$. In a class with mean $μ$ and "
-                "covariance $Σ$ it is normal, with mean $a^⊤ μ$ and variance $a^⊤ Σa$: that is,"
+                "covariance $Σ$ it is normal, with mean $a^⊤ μ$ and variance $a^⊤ Σa$: that is, with "
             )
-        ending = (
-            " with mean ${m0}$ and variance ${v0}$ in class $⊖$, and with mean ${m1}$ and variance ${v1}$ in class $⊕$."
-        )
+        values: dict[str, object] = {"U": variable, "form": form, "a": Tuple(*a)}
+        for k, (name, (mean, variance)) in enumerate(zip(self.model.label_names, laws, strict=True)):
+            values |= {f"k{k}": name, f"m{k}": mean, f"v{k}": variance}
+        clauses = [f"mean ${{m{k}}}$ and variance ${{v{k}}}$ in class ${{k{k}}}$" for k in range(len(laws))]
 
         def of(action: int, label: int) -> Chance:
             mean, variance = laws[label]
             return normal_chance(variable, sets[action], (mean, sqrt(variance)), self.model.label_names[label], {})
 
-        told = step(text + ending, form=form, a=Tuple(*a), **values)
-        return Chances([told], "Standardising in each class gives", of)
+        told = step(f"{text}{', '.join(clauses[:-1])}, and {clauses[-1]}.", **values)
+        return Chances([told], "Standardising gives", of)
 
 
 def _is_chi_squared(form: NormalQuadratic) -> bool:
@@ -245,9 +302,8 @@ class LinearInSpace(Discriminant, NormalSpace):
             "{name} = w^⊤({x} − ½(μ_({zero}) + μ_({one}))),",
             name=log_ratio_of(VECTOR, self.model.label_names, self.density), **values,
         )  # fmt: skip
-        is_diagonal = all(entry is S.Zero for i, row in enumerate(inverse) for entry in row[:i])
         product = None
-        if not is_diagonal and len(features) <= _LARGEST_INVERSE:
+        if not is_diagonal(inverse) and len(features) <= _LARGEST_INVERSE:
             product = maths("{inverse}{gap}^⊤", inverse=Matrix(inverse), gap=Tuple(*self._gap))
         w = chain(maths("w = Σ⁻¹(μ_({one}) − μ_({zero}))", **values), product, Tuple(*self._w))
         yield step("with", "{w}.", w=w)
@@ -275,10 +331,10 @@ class LinearInSpace(Discriminant, NormalSpace):
             yield step(f"This is the {half}", "{{g^* = ⊕}} = {found}.", found=self.model.region(None, 1))
 
     def decision_boundary(self, found: Region) -> Steps:
-        yield from self.regions(None)
         if self.model.cut is None:
-            yield step("The decision boundary, where the action changes, is", "B = {found}.", found=found)
+            yield from super().decision_boundary(found)
         else:
+            yield from self.regions(None)
             text = f"The decision boundary is its edge, the {flat_name(len(self.model.features))}"
             yield step(text, "B = {found}.", found=found)
 

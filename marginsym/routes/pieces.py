@@ -30,6 +30,9 @@ class ConstantPiece(NamedTuple):
     eta: Expr
     mass: Expr
 
+    def share(self, label: int) -> Expr:
+        return self.eta if label else tidy(1 - self.eta)
+
 
 class Pieces(Route, ABC):
     """Two labels, and two actions that each cost something in one class only."""
@@ -122,9 +125,8 @@ class Pieces(Route, ABC):
         yield from steps
         yield step("Class $⊕$ has the share $η$ of the probability of each set, and class $⊖$ the share $1 − η$.")
         for place, ((action, label), value) in enumerate(values.items()):
-            shares = {part: part.eta if label else tidy(1 - part.eta) for part in self.parts}
-            prior = tidy(Add(*(part.mass * share for part, share in shares.items())))
-            terms = [(mass, shares[part]) for part, own, mass in self._by_action(ones) if own == action]
+            prior = tidy(Add(*(part.mass * part.share(label) for part in self.parts)))
+            terms = [(mass, part.share(label)) for part, own, mass in self._by_action(ones) if own == action]
             require_equal(Add(*(mass * share for mass, share in terms)), prior * value)
             names = {"g": rule_name(rule), "a": self.model.action_names[action], "k": self.model.label_names[label]}
             rate = chain(

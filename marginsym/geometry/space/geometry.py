@@ -21,6 +21,7 @@ from marginsym.exact.signs.sign import compare
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.line import LineGeometry
 from marginsym.geometry.space.contacts import contacts
+from marginsym.geometry.space.double_integrals import double_integrals
 from marginsym.geometry.space.levels import Levels
 from marginsym.geometry.space.means import mean_loss
 from marginsym.geometry.space.quadratic import QuadraticMargins
@@ -32,9 +33,10 @@ from marginsym.narration.space import ONLY_JUMPS, describe_model
 from marginsym.narration.wording import margin_definition
 from marginsym.probability.attempts import Result, first_answer
 from marginsym.probability.cut import Cut
+from marginsym.probability.distribution import Mean
 from marginsym.probability.margin_law import LEVEL, MarginLaw
 from marginsym.probability.space import sets, validity
-from marginsym.probability.space.algebra.formulas import is_meromorphic, linear_form
+from marginsym.probability.space.algebra.formulas import is_meromorphic, linear_form, variables_of
 from marginsym.probability.space.classes import (
     EtaCase,
     by_patches,
@@ -54,6 +56,7 @@ from marginsym.steps.phrases import chain, spliced
 
 # Up to this many features, iterated integrals are quick enough to be a second way.
 _MAX_ITERATED_FEATURES = 3
+_ITERATED = "Integrating against the density, one variable at a time, gives"
 
 
 class SpaceGeometry(Geometry):
@@ -316,7 +319,7 @@ class SpaceGeometry(Geometry):
         def integrated() -> Worked[Expr]:
             mean = mean_loss(self.posed, loss, self.almost_where(">="), formula)
             is_iterated = bool(mean.summands) or not mean.steps
-            opening = "Integrating against the density, one variable at a time, gives" if is_iterated else "This gives"
+            opening = _ITERATED if is_iterated else "This gives"
             return Worked(
                 mean.value,
                 lambda: (*mean.steps, step(opening, "{mean}.", mean=worked_out(name, mean))),
@@ -329,7 +332,25 @@ class SpaceGeometry(Geometry):
             attempts.insert(0, integrated)
         elif reduced and (self._is_a_quadric or any(map(has_bessel_functions, reduced.line.layout.posed.laws))):
             attempts.append(integrated)
-        return first_answer(attempts, lambda worked: worked.result)
+        found = first_answer(attempts, lambda worked: worked.result)
+
+        def steps() -> Iterable[Block]:
+            mean = self._by_double_integrals(loss, formula, found.result)
+            return found.steps() if mean is None else [step(_ITERATED, "{mean}.", mean=worked_out(name, mean))]
+
+        return Worked(found.result, steps)
+
+    def _by_double_integrals(self, loss: Loss, rule: Basic | None, value: Expr) -> Mean | None:
+        """For a polynomial eta in two features."""
+        eta, features = self.posed.eta, self.posed.features
+        if self.posed.by_classes or isinstance(rule, Expr) or len(variables_of([eta], features)) != 2:
+            return None
+        prices = [[loss(best, label).xreplace({ETA: eta}) for label in (0, 1)] for best in (0, 1)]
+        if not all(is_polynomial(price, features) for row in prices for price in row):
+            return None
+        conditions = [self.almost_where(">="), *([] if rule is None else [rule])]
+        parts = [(source, source.weight) for source in self.posed.sources]
+        return double_integrals(parts, conditions, lambda *holds: prices[bool(holds[0])][bool(holds[-1])], value)
 
     def _difference_of_risks(self, loss: Loss, name: Maths, rule: Basic) -> Worked[Expr] | None:
         """In classes, an excess risk is a difference of two risks, each of which needs one statistic only."""

@@ -190,7 +190,11 @@ def _sliced(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z:
     spread = Spread(
         tidy(middle - reach), tidy(middle + reach), height * (square - (z - middle) ** 2) ** (half - S.Half)
     )
-    return Derived(LineLaw(z, (spread,)), "its density is proportional to the size of a slice of the ellipsoid")
+    noun = "length of the chord" if half == 1 else "size of the slice"
+    reason = (
+        f"the density of ${{Z}}$ at ${{z}}$ is proportional to the {noun} of the support on which it has that value"
+    )
+    return Derived(LineLaw(z, (spread,)), step(reason, z=z, Z=random(z)))
 
 
 def _of_one(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
