@@ -25,7 +25,7 @@ from sympy import (
     sqrt,
     symbols,
 )
-from sympy.stats import Bernoulli, DiscreteUniform, Exponential, FiniteRV, MultivariateNormal, Normal, Poisson, Uniform
+from sympy.stats import Bernoulli, DiscreteUniform, FiniteRV, MultivariateNormal, Normal, Poisson, Uniform
 
 from marginsym import Density, InvalidInput, Mixture, Model, UniformOn, Unsupported, explain
 from marginsym.probability.cut import Cut
@@ -191,9 +191,9 @@ def test_refusals_name_the_step():
 
 
 def test_the_derivation_names_the_statistic_and_its_law():
-    laws = [Exponential(x, 1), Exponential(y, 1)], [Exponential(x, 2), Exponential(y, 2)]
+    laws = (f"x, y, u ~ Exponential({rate})" for rate in (1, 2))
     text = " ".join(str(explain(Model.from_classes(*laws).bayes_risk)).split())
-    assert "z = x + y" in text and "gamma" in text
+    assert "z = u + x + y" in text and "gamma" in text
 
 
 def test_models_and_answers_pickle():

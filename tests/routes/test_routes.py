@@ -1,0 +1,66 @@
+"""Derivations with several features take the textbook's way. The numbers in them were worked out on paper."""
+
+import pytest
+from audit import faults_of
+from sympy import Rational
+
+from marginsym import Model, explain
+
+WEATHER = Model.from_classes(
+    {"stay": ["sky ~ {sun: .7, rain: .3}", "x ~ N(0, 1)"], "go": ["sky ~ {sun: .2, rain: .8}", "x ~ N(1, 1)"]}
+)
+SPAM = Model.from_classes(
+    ["free ~ {yes: 0.1, no: 0.9}", "link ~ {yes: 0.2, no: 0.8}"],
+    ["free ~ {yes: 0.6, no: 0.4}", "link ~ {yes: 0.7, no: 0.3}"],
+    prior=0.3,
+)
+SHIFTED = Model.from_classes("x, y ~ N(0, 1)", "x, y ~ N(1, 1)")
+SPREAD = Model.from_classes("x, y ~ MVN([0, 0], [[1, 0], [0, 1]])", "x, y ~ MVN([0, 0], [[4, 0], [0, 4]])")
+WAITS = Model.from_classes(["z ~ Bernoulli(1/4)", "x ~ Exponential(1)"], ["z ~ Bernoulli(1/2)", "x ~ Exponential(2)"])
+DISCS = Model.from_classes("x, y ~ UniformOn(x^2 + y^2 <= 4)", "x, y ~ UniformOn(x^2 + y^2 <= 1)", prior=Rational(1, 3))
+TRIANGLE = Model("x", "x, y ~ UniformOn(0 <= y and y <= x and x <= 1)")
+PLANE = Model("(x + 2y)/3", "x, y ~ U(0, 1)", false_negative_cost=2)
+
+
+def told(model, question, *arguments):
+    """The text on one line, once the audit has found no fault in it."""
+    derivation = explain(getattr(model, question) if question else model, *arguments)
+    assert faults_of(derivation, model, *arguments)[0] == []
+    return " ".join(derivation.text().split())
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "arguments", "phrases"),
+    [
+        (
+            SPAM,
+            "posterior",
+            (1, ("yes", "no")),
+            ["0.6·0.3 = 0.18", "(free, link) = (yes, no)", "0.054/(0.056 + 0.054)"],
+        ),
+        (SPREAD, "bayes_decision", ((1, 2),), ["e^(−5/2)/(2π)", "≈ 0.6198", "identity matrix"]),
+        (SPREAD, "bayes_risk", (), ["has the area πz"]),
+        (SPREAD, "bhattacharyya_bound", (), ["det Σ₁ = 16", "det V = 25/4", "B(1/2) = 2/5"]),
+        (SPREAD, "expectation", ("x^2 + x y",), ["4 + 0·0 = 4", "(1/2)·1 + (1/2)·4 = 5/2"]),
+        (SHIFTED, "risk", ("x > 0 and y > 0",), ["1 − Φ(1)²"]),
+        (SHIFTED, "risk", ("|x - y| < 1",), ["P(|U| < 1 ∣ Y = 0)", "2Φ(1/√2) − 1"]),
+        (WEATHER, "decision_boundary", (), ["{rain, sun}×ℝ", "sky = sun and x = 0.5 + ln 3.5"]),
+        (WEATHER, "margin_cdf", (Rational(1, 2),), ["T = λ − L(sky)", "u = ln 3"]),
+        (WAITS, "risk", ("z = 1 and x < 1",), ["(1/4) ∫₀¹ e^(−x) dx", "(1 + e⁻²)/2"]),
+        (DISCS, "confusion", (), ["(1/2)/(2/3) = 3/4"]),
+        (TRIANGLE, "bayes_risk", (), ["The joint density integrates over y", "1/2 ≤ x ≤ 1 and 0 ≤ y ≤ x"]),
+        (PLANE, "bayes_risk", (), ["∫₀¹ (1/6 − x²/6) dx", "= 5/12"]),
+    ],
+)
+def test_the_key_step_is_shown(model, question, arguments, phrases):
+    text = told(model, question, *arguments)
+    assert [phrase for phrase in phrases if phrase not in text] == []
+
+
+def test_a_set_with_a_categorical_feature_is_a_rule_again():
+    assert WEATHER.excess_risk(WEATHER.bayes_region()) == 0
+
+
+def test_the_densities_are_written_once_with_a_reject_option():
+    model = Model.from_classes("x ~ Normal(-1, √2)", "x ~ Normal(1, √2)", reject_cost=Rational(1, 4))
+    assert told(model, None).count("The class densities are") == 1
