@@ -27,8 +27,6 @@ class Population:
     introduction: Callable[[], Iterable[Block]]
     formulas: tuple[Expr, ...] | None = None
     known_priors: tuple[Expr, ...] | None = None
-    # For a derivation: each prior times its class's density, if one formula gives that on the whole support.
-    class_formulas: tuple[Expr, ...] | None = None
 
     @cached_property
     def weights(self) -> tuple[Expr, ...]:

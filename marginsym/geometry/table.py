@@ -102,7 +102,7 @@ class TableGeometry(Geometry):
             if symbols_of(t)
             else MarginLaw.right_at([MarginComponent.atom(*atom) for atom in self._atoms()], t)
         )
-        return Worked(law, lambda: (*self._margin_steps(), *narration.margin_law(self._law, t)))
+        return Worked(law, lambda: (*self._margin_steps(), *narration.margin_law(self._law, t, len(self.rows))))
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
         return Worked(SmallMargins(()), lambda: self.margin_gap().steps())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sympy import Add, Expr, FiniteSet, Interval, Piecewise, S, Symbol, oo
+from sympy import Add, Expr, FiniteSet, Interval, Piecewise, S, Symbol, binomial, oo
 
 from marginsym.exact.algebra.kinds import has_no_value
 from marginsym.exact.signs.sign import is_infinite
@@ -71,6 +71,8 @@ class LawFormula(NamedTuple):
 
     formula: Expr
     where: Maths | None
+    # The formula as a book has it, where that differs.
+    shown: Maths | None = None
 
 
 def one_formula(law: LineLaw) -> LawFormula | None:
@@ -78,7 +80,11 @@ def one_formula(law: LineLaw) -> LawFormula | None:
     x = law.feature
     if law.name and _is_binomial(law) and not law.lattices:
         trials, chance = law.name[1][:2]
-        return LawFormula(binomial_mass(trials, chance, x), _integers(x, S.Zero, trials))
+        # SymPy would write (1/5)^x as 5^(−x), and lose the textbook's shape.
+        shown = maths(
+            "{ways}·{p}^({x})·{q}^({rest})", ways=binomial(trials, x), p=chance, x=x, q=1 - chance, rest=trials - x
+        )
+        return LawFormula(binomial_mass(trials, chance, x), _integers(x, S.Zero, trials), shown)
     parts: list[Spread | Lattice] = [*law.spreads, *law.lattices]
     if law.atoms or len({(type(part), part.low, part.high) for part in parts}) != 1:
         return None

@@ -30,9 +30,9 @@ def given_posteriors(labels: Sequence[Hashable], formulas: Sequence[Expr], featu
     )
 
 
-def by_bayes_theorem() -> Step:
+def by_bayes_theorem(noun: str = "density or mass function") -> Step:
     return step(
-        "Write $p_k$ for the prior of class $k$, and $f_k$ for its density or mass function. By Bayes' theorem, the "
+        f"Write $p_k$ for the prior of class $k$, and $f_k$ for its {noun}. By Bayes' theorem, the "
         "label is $k$ with the posterior probability",
         "η_k = (p_k f_k)/q,  q = Σ_j p_j f_j.",
     ).defining("ηpfq")
@@ -83,7 +83,11 @@ def bayes_rule(table: LossTable) -> Step:
         else "takes the action of least conditional risk"
     )
     never = ", and never to rejecting" * (REJECT in table.actions)
-    return step(f"The Bayes rule $g^*$ {how}. A tie goes to the later one{never}.")
+    text = f"The Bayes rule $g^*$ {how}. A tie goes to the later one{never}."
+    if (cost := table.cost_of_rejecting) is None or not table.without_rejection.is_zero_one:
+        return step(text)
+    chow = "So it predicts the label of greatest posterior if that is at least ${least}$, and otherwise rejects."
+    return step(f"{text} {chow}", least=1 - cost)
 
 
 def regions(rule: Maths, actions: Sequence[Hashable], found: Sequence[Region]) -> Iterator[Block]:
@@ -160,4 +164,4 @@ def about_m(blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 def _with_m(template: str) -> str:
-    return template.replace(" − {level}", "").replace("η", "M")
+    return template.replace("|η({x}) − {level}|", "η({x})").replace(" − {level}", "").replace("η", "M")

@@ -26,6 +26,8 @@ class Addend(NamedTuple):
 
     summand: Summand
     scale: Expr = S.One
+    # Of a sum that was added up point by point, without the scale.
+    terms: tuple[Expr, ...] = ()
 
 
 def evaluation(addends: Sequence[Addend], total: Expr) -> list[Maths | None]:
@@ -36,10 +38,10 @@ def evaluation(addends: Sequence[Addend], total: Expr) -> list[Maths | None]:
         return []
     opened = [_opened(addend) for addend in addends]
     shown = [own for own in opened if own]
-    is_whole = all(own or _needs_no_antiderivative(summand) for own, (summand, _) in zip(opened, addends, strict=True))
+    is_whole = all(own or _needs_no_antiderivative(summand) for own, (summand, *_) in zip(opened, addends, strict=True))
     line = None
-    are_lengths = all(not depends(s.formula, s.limits[0][0]) for s, _ in addends if s.limits and not s.is_sum)
-    says_more = not are_lengths or any(own for own, (s, _) in zip(opened, addends, strict=True) if s.is_sum)
+    are_lengths = all(not depends(s.formula, s.limits[0][0]) for s, *_ in addends if s.limits and not s.is_sum)
+    says_more = not are_lengths or any(own for own, (s, *_) in zip(opened, addends, strict=True) if s.is_sum)
     if shown and says_more and is_whole and sum(own.length for own in shown) <= LONGEST_LINE:
         line = joined(" + ", [own.formula if own else tidy(value) for own, value in zip(opened, known, strict=True)])
     return [line, _each_value(known, total)]
@@ -66,7 +68,9 @@ class _Opened(NamedTuple):
 
 
 def _opened(addend: Addend) -> _Opened | None:
-    summand, scale = addend
+    summand, scale, terms = addend
+    if 1 < len(terms) <= _MOST_TERMS_OF_A_SUM and all(term.is_Rational for term in terms):
+        return _Opened(times(scale, added(terms)), _MOST_TERMS_OF_A_SUM)
     if len(summand.limits) != 1 or summand.value is None:
         return None
     x, low, high = summand.limits[0]

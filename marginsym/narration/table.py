@@ -7,13 +7,16 @@ from itertools import islice
 
 from sympy import Expr, S, Symbol
 
+from marginsym.cells import Cell
 from marginsym.decision.rows import FiniteSupport
+from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs import scope
 from marginsym.narration.wording import margin_definition
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Region
 from marginsym.probability.margin_law import MarginLaw
-from marginsym.steps import Block, Evaluated, Letter, Maths, Table, joined, maths, step
+from marginsym.steps import Block, Evaluated, Letter, Maths, Role, Table, joined, maths, step
 from marginsym.steps.letters import level_letter, random
 from marginsym.steps.phrases import added, chain
 
@@ -22,8 +25,13 @@ MOST_TERMS = 12
 
 NO_CONTACT = step(
     "Each point of the support is an atom, and an atom at the threshold is a tie, so there is no contact."
-)
-NO_BOUNDARY = step("The points of a finite support have no sides, so the decision boundary is empty.")
+).that(Role.ASIDE)
+NO_BOUNDARY = step("The points of a finite support have no sides, so the decision boundary is empty.").that(Role.ASIDE)
+
+
+def feature_names(features: Sequence[Symbol]) -> dict[str, object]:
+    """The value `x` and the variable `X`: a table of labels has no feature of its own."""
+    return {"x": features[0], "X": random(features[0])} if features else {"x": maths("x"), "X": maths("X")}
 
 
 def threshold_set(cut: Cut, found: Region) -> Iterator[Block]:
@@ -52,7 +60,8 @@ def tie_mass(cut: Cut, masses: Sequence[Expr], mass: Expr) -> Block:
 
 
 def margins(points: FiniteSupport, cut: Cut, found: Sequence[Expr]) -> Iterator[Block]:
-    yield step("At each point, the margin is ${definition}$.", definition=margin_definition(cut, points.name))
+    text = "At each point, the margin is " + ("${definition}$." if cut.bound is None else "as follows.")
+    yield step(text, definition=margin_definition(cut, points.name))
     rows = [[row.value, row.mass, row.eta, margin] for row, margin in zip(points.rows, found, strict=True)]
     yield Table([*_first_columns(points), "$M$"], rows)
 
@@ -69,9 +78,17 @@ def gap(least: Expr) -> Block:
     return step("The least positive margin is the gap $Δ = {gap}$.", gap=Evaluated(least))
 
 
-def margin_law(law: MarginLaw, t: Expr) -> Iterator[Block]:
-    t = level_letter(t)
+def margin_law(law: MarginLaw, t: Expr, points: int) -> Iterator[Block]:
+    is_a_formula, t = bool(symbols_of(t)), level_letter(t)
     yield step("So $P(M ≤ {t})$ is a step function, which rises at each margin by the probability of that margin.", t=t)
+    # The formula that follows has the same numbers, if each of its steps is one point and none is a tie.
+    # The cases of parameters all keep the table, so that they can share the words over it.
+    if (
+        is_a_formula
+        and not isinstance(scope.current.get(), Cell)
+        and sum(S.Zero not in (case.start, case.formula) for case in law.cases) == points
+    ):
+        return
     before = [S.Zero, *(case.formula for case in law.cases)]
     yield Table(
         ["margin $m$", "$P(M = m)$", "$P(M ≤ m)$"],
@@ -88,9 +105,9 @@ def expectation(name: Maths, paid: Iterable[tuple[Expr, Expr]], value: Expr) -> 
     owed = list(islice(((mass, price) for mass, price in paid if price is not S.Zero), MOST_TERMS + 1))
     if not owed:
         return step("Nothing is paid anywhere, so", "{value}.", value=chain(name, value))
-    terms = [mass if price is S.One else maths("{a}·{b}", a=mass, b=tidy(price)) for mass, price in owed]
-    written = joined(" + ", terms) if len(terms) <= MOST_TERMS and terms != [value] else None
     counts = len(owed) <= MOST_TERMS and all(price is S.One for _, price in owed)
+    terms = [mass if counts else maths("{a}·{b}", a=mass, b=tidy(price)) for mass, price in owed]
+    written = joined(" + ", terms) if len(terms) <= MOST_TERMS and terms != [value] else None
     lead = "Adding up the probabilities gives" if counts else "Weighting each point by its probability gives"
     return step(lead, "{value}.", value=chain(name, written, value))
 

@@ -50,6 +50,8 @@ class Summand(NamedTuple):
     is_sum: bool = False
     # An integrand, of which the formula is a constant multiple, and how its integral or sum was found.
     record: tuple[Expr, WorkedIntegral] | None = None
+    # Of the point of a table whose product this is.
+    mass: Expr | None = None
 
     def times(self, factor: Expr) -> Summand:
         return self._replace(formula=factor * self.formula)

@@ -18,12 +18,13 @@ from marginsym.exact.given import exact_expression
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.geometry.table import TableGeometry
 from marginsym.narration.actions import posterior
+from marginsym.narration.table import feature_names
 from marginsym.probability.cut import Cut
 from marginsym.probability.messages import shown
 from marginsym.probability.table.distribution import TableDistribution, TablePoint
 from marginsym.probability.table.evaluate import packed, total
 from marginsym.problems.problem import Problem
-from marginsym.steps import Block, Table, step
+from marginsym.steps import Block, Maths, Table, maths, step
 
 _FEATURE = Symbol("x")
 _NULL_ROWS = step("A value of probability $0$ is outside the support, and plays no part.")
@@ -66,29 +67,27 @@ class TableProblem(Problem):
     def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> TableGeometry:
         entries = self._proved(values)
         whole = [Row(value, mass, posteriors[1]) for value, mass, posteriors in entries]
-        rows = [row for row in whole if sign(row.mass)]
+        rows, names = [row for row in whole if sign(row.mass)], feature_names(self.features)
 
         def introduction() -> Iterator[Block]:
-            yield step(
-                "The table gives each value $x$ of the feature, its probability, and $η(x) = P(Y = ⊕ | X = x)$."
-            ).defining("η", "Write $η(x) = P(Y = ⊕ | X = x)$.")
-            yield Table(["$x$", "$P(X = x)$", "$η(x)$"], whole)
+            eta = maths("η({x})", **names)
+            yield _opening(maths("{eta} = P(Y = ⊕ | {X} = {x})", eta=eta, **names), names)
+            yield Table([names["x"], maths("P({X} = {x})", **names), eta], whole)
             yield from [_NULL_ROWS] * (len(rows) < len(whole))
 
         def labels_of(rule: object) -> list[int]:
             return predictions(self._distribution(entries), rule)
 
-        return TableGeometry(FiniteSupport(rows, frozenset, labels_of, introduction), cut)
+        return TableGeometry(FiniteSupport(rows, frozenset, labels_of, introduction, *self.features), cut)
 
     def population(self, values: Mapping[Symbol, Expr]) -> Population:
         entries = self._proved(values)
         distribution = self._distribution(entries)
 
         def introduction() -> Iterator[Block]:
-            yield step(
-                "The table gives each value $x$ of the feature, its probability, and $η_k = P(Y = k | X = x)$."
-            ).defining("η", "Write $η_k = P(Y = k | X = x)$.")
-            header = ["$x$", "$P(X = x)$", *map(posterior, self.labels)]
+            names = feature_names(self.features)
+            yield _opening(maths("η_k = P(Y = k | {X} = {x})", **names), names)
+            header = [names["x"], maths("P({X} = {x})", **names), *map(posterior, self.labels)]
             yield Table(header, [[value, mass, *posteriors] for value, mass, posteriors in entries])
             yield from [_NULL_ROWS] * (len(distribution.points) < len(entries))
 
@@ -133,3 +132,8 @@ class TableProblem(Problem):
 def _is_a_number(value: object) -> bool:
     is_real = value.is_number and value.is_real if isinstance(value, Expr) else isinstance(value, Real)
     return bool(is_real) and not isinstance(value, bool) and abs(value) < float("inf")  # type: ignore[arg-type]
+
+
+def _opening(eta: Maths, names: Mapping[str, object]) -> Block:
+    text = "The table gives each value ${x}$ of the feature, its probability, and ${eta}$."
+    return step(text, x=names["x"], eta=eta).defining("η", "Write ${eta}$.")

@@ -18,9 +18,8 @@ from marginsym.geometry.line import LineGeometry
 from marginsym.geometry.rounded import RoundedGeometry
 from marginsym.laws.data import Lattice, LineLaw, Spread
 from marginsym.laws.joins import counted_once, has_pieces
-from marginsym.laws.words import one_formula
 from marginsym.narration.actions import by_bayes_theorem
-from marginsym.narration.line.classes import written_densities
+from marginsym.narration.line.classes import noun_for, written_densities
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Distribution
 from marginsym.probability.line.distribution import LineDistribution
@@ -90,12 +89,9 @@ class LineByClasses(ByClasses):
                     law, subject, ".", name if densities else None, k=label, prior=prior, X=random(law.feature)
                 )
             yield from [densities] if densities else []
-            yield by_bayes_theorem()
+            yield by_bayes_theorem(noun_for(given))
 
-        found = [own for law in given if (own := one_formula(law)) and law.spreads]
-        is_explicit = len(found) == len(given) and all(own.where == found[0].where for own in found)
-        weights = tuple(prior * own.formula for prior, own in zip(priors, found, strict=True)) if is_explicit else None
-        return Population(self.labels, LineDistribution(given, priors), introduction, None, priors, weights)
+        return Population(self.labels, LineDistribution(given, priors), introduction, None, priors)
 
     def _laws(self, values: Mapping[Symbol, Expr]) -> list[LineLaw]:
         return [laws.substituted(laws.line_law(*own), values) for own in self.classes]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
 from math import prod
@@ -15,19 +15,21 @@ from marginsym.cells.ranges import ValueRange, own_range
 from marginsym.decision.thresholds import Thresholds, worthwhile_thresholds
 from marginsym.errors import InvalidInput, OutOfTime, Unsupported, brief
 from marginsym.exact.algebra.factoring import linear
-from marginsym.exact.calculus import depends, derivative, involves, symbols_of
+from marginsym.exact.calculus import depends, derivative, involves, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import shortest, tidy
 from marginsym.exact.signs.identity import vanishes
-from marginsym.exact.signs.sign import RELATIONS, is_infinite, sign
+from marginsym.exact.signs.sign import RELATIONS, inside, is_infinite, sign
 from marginsym.exact.solving.monotone import Branch
-from marginsym.exact.solving.pieces import coalesced
+from marginsym.exact.solving.pieces import Piece, coalesced
+from marginsym.probability.margin_law import has_a_value
 from marginsym.problems.instance import Instance
 from marginsym.questions import risks
 from marginsym.questions.minimum import Candidate, least, local_infima
 from marginsym.questions.question import question
 from marginsym.steps import Block, Cases, Evaluated, Fields, Maths, Table, Worked, joined, maths, step
-from marginsym.steps.phrases import between, chain
+from marginsym.steps.letters import random
+from marginsym.steps.phrases import between, chain, times
 
 # Each choice of thresholds costs one risk.
 MAX_CHOICES = 1000
@@ -177,8 +179,11 @@ def _by_calculus(instance: Instance, rule: Basic, ranges: Ranges) -> Worked[Cand
     def steps() -> Iterator[Block]:
         rows = coalesced(search.formulas)
         name = maths("R({x})", x=x)
+        shown = rows[0].value if len(rows) == 1 else _in_cases(rows, x, lambda end: quantity(end).value)
         lead = "With the best ${others}$ for each ${x}$, the risk is" if others else _BY_CLASSES
-        shown = rows[0].value if len(rows) == 1 else Cases([(f, between(x, a, b)) for a, b, f in rows])
+        if not others and (errors := _two_errors(instance, rule)) is not None:
+            yield step("Its risk adds up the two kinds of error,", "{name} = {errors}.", name=name, errors=errors)
+            lead = "Working these out gives"
         yield step(lead, "{name} = {shown}.", name=name, shown=shown, x=x, others=[y for y, _ in others])
         moving = [(shortest(tidy(derivative(f, x))), between(x, a, b)) for a, b, f in rows if depends(f, x)]
         if moving:
@@ -194,9 +199,37 @@ def _by_calculus(instance: Instance, rule: Basic, ranges: Ranges) -> Worked[Cand
             yield step(f"The risk {ways} as ${{x}}$ grows.", x=x)
         elif 1 < len(search.candidates) <= _MOST_SHOWN:
             yield step("That leaves the following local minima and limits.")
-            yield from _compared(search.candidates, with_a_lead=False)
+            level = {inside(b.low, b.high): between(x, b.low, b.high) for b in search.branches if not b.direction}
+            places = (level.get(own.at[x]) if not others else None for own in search.candidates)
+            pairs = zip(places, search.candidates, strict=True)
+            yield Table(["rule", "risk"], [[place or _place(own), Evaluated(own.value)] for place, own in pairs])
 
     return Worked(least(search.candidates), steps)
+
+
+def _two_errors(instance: Instance, rule: Basic) -> Maths | None:
+    """The risk of a rule on the line, if the right label costs nothing: by the class laws, or else by eta."""
+    features, costs, priors = instance.problem.features, instance.costs, instance.population.known_priors
+    if costs is None or not instance.losses.prices_errors_only or len(features) != 1 or not rule.is_Relational:
+        return None
+    taken, left = (own.xreplace({features[0]: random(features[0])}) for own in (rule, rule.negated))
+    if priors is None:
+        terms = maths("E[(1 − η)·𝟙{{{event}}}]", event=taken), maths("E[η·𝟙{{{event}}}]", event=left)
+    else:
+        terms = maths("P({event} | Y = ⊖)", event=taken), maths("P({event} | Y = ⊕)", event=left)
+    weights = zip((costs.at_zero, costs.at_one), priors or (S.One, S.One), terms, strict=True)
+    return joined(" + ", [times(tidy(cost * prior), term) for cost, prior, term in weights])
+
+
+def _in_cases(rows: Sequence[Piece[Expr]], x: Symbol, value: Callable[[Expr], Expr]) -> Cases:
+    """Each row with its upper end, if its formula has the `value` there."""
+
+    def signs(row: Piece[Expr]) -> str:
+        if row is rows[-1] or len(rows) > _MOST_SHOWN or not has_a_value(row.value, x, row.high):
+            return "<<"
+        return "<≤" if vanishes(substitute(row.value, x, row.high) - value(row.high)) else "<<"
+
+    return Cases([(row.value, between(x, row.low, row.high, signs(row))) for row in rows])
 
 
 def _trend(found: Sequence[Branch]) -> str:
@@ -230,7 +263,6 @@ def _place(candidate: Candidate) -> Maths:
     return joined(",  ", rows)
 
 
-def _compared(candidates: Sequence[Candidate], with_a_lead: bool = True) -> Iterator[Block]:
-    if with_a_lead:
-        yield step("These choices have the following risks.")
+def _compared(candidates: Sequence[Candidate]) -> Iterator[Block]:
+    yield step("These choices have the following risks.")
     yield Table(["rule", "risk"], [[_place(own), Evaluated(own.value)] for own in candidates])

@@ -12,6 +12,7 @@ from marginsym.narration.means import mean_is
 from marginsym.probability.distribution import Mean
 from marginsym.problems.instance import Instance
 from marginsym.problems.line import LineByClasses
+from marginsym.questions.probabilities import class_laws, prior_found
 from marginsym.questions.question import question
 from marginsym.questions.risks import regions_of
 from marginsym.steps import Block, Evaluated, Maths, Table, Worked, maths, step
@@ -60,11 +61,11 @@ def confusion(instance: Instance, rule: object = None) -> Worked[dict[object, di
         worked = [entry for entry in entries if means[entry].summands and len(entries) <= _MOST_WORKED_OUT]
         if len(actions) == 2:
             worked = [(action, label) for action, label in worked if action != min(label, 1)]
+        yield from class_laws(instance, range(len(labels)))
         for place, entry in enumerate(worked):
-            lead = "Under the law of each class, we have" if place == 0 else "and"
-            yield from mean_is(
-                lead, _rate(instance, rule, *entry, means[entry]), means[entry], end="." if entry == worked[-1] else ","
-            )
+            lead = "Under the law of each class, we have" if place == 0 else "and" * bool(means[entry].steps)
+            name, end = _rate(instance, rule, *entry, means[entry]), "." if entry == worked[-1] else ","
+            yield from mean_is(lead, name, means[entry], end, prior_found(instance, entry[1]))
         yield from [step("In each class, the other action has the rest of the probability.")] * (len(actions) == 2)
 
     def steps() -> Iterator[Block]:
@@ -91,7 +92,10 @@ def _error_rate(instance: Instance, rule: object, label: int, noun: str) -> Work
         values[action, label],
         lambda: (
             *regions_of(instance, rule),
-            *mean_is(lead, _rate(instance, rule, action, label, mean), mean, **names),
+            *class_laws(instance, [label]),
+            *mean_is(
+                lead, _rate(instance, rule, action, label, mean), mean, ".", prior_found(instance, label), **names
+            ),
         ),
     )
     meaning = step(f"The {noun} rate of a rule is its probability of predicting ${{a}}$ in class ${{k}}$.", **names)

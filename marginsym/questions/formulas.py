@@ -8,11 +8,13 @@ from typing import Any
 
 from sympy import Abs, Add, Expr, Max, Min, S
 
+from marginsym.narration.table import feature_names
 from marginsym.narration.wording import RESTS_ON_ETA
 from marginsym.problems.instance import Instance
 from marginsym.questions.families.family import Family
 from marginsym.questions.question import question
-from marginsym.steps import Worked, step
+from marginsym.steps import Maths, Worked, joined, maths, step
+from marginsym.steps.phrases import times
 
 
 def _of_the_posteriors(family: Family, formula: Callable[[Sequence[Expr]], Expr]) -> Any:
@@ -53,12 +55,18 @@ def margin(family: Family) -> Any:
 
 
 def told_posterior(family: Family, label: int, formula: Any) -> Worked[Any]:
-    return _told(family, formula, "So the label ${name}$ has the posterior probability", family.losses.labels[label])
+    name, features = family.losses.labels[label], family.problem.features
+    left = maths("P(Y = {name} | {X} = {x})", name=name, **feature_names(features)) if len(features) == 1 else None
+    return _told(family, formula, "So the label ${name}$ has the posterior probability", name, left)
 
 
 def told_risk(family: Family, action: int, formula: Any) -> Worked[Any]:
     text = "Weighting its cost in each class by the posterior, the action ${name}$ has the conditional risk"
-    return _told(family, formula, text, family.losses.actions[action])
+    pairs = [pair for pair in zip(family.losses.rows[action], family.losses.labels, strict=True) if pair[0] != 0]
+    given = feature_names(family.problem.features)["x"] if len(family.problem.features) == 1 else None
+    terms = [times(cost, maths("P(Y = {k} | {x})", k=label, x=given)) for cost, label in pairs]
+    left = joined(" + ", terms) if terms and given is not None else None
+    return _told(family, formula, text, family.losses.actions[action], left)
 
 
 @question("the setting")
@@ -67,9 +75,9 @@ def _whole_setting(instance: Instance) -> Worked[Any]:
     return Worked(S.Zero)
 
 
-def _told(family: Family, formula: Any, text: str, name: object) -> Worked[Any]:
+def _told(family: Family, formula: Any, text: str, name: object, left: Maths | None) -> Worked[Any]:
     """The model is proved valid first."""
     setting = family.ask(_whole_setting)
-    return Worked(
-        formula, lambda: (*setting.steps(), step(text, "{formula}.", name=name, formula=formula, **RESTS_ON_ETA))
-    )
+    shown = formula if left is None or isinstance(formula, dict) else joined(" = ", [left, formula])
+    told = step(text, "{formula}.", name=name, formula=shown, **RESTS_ON_ETA)
+    return Worked(formula, lambda: (*setting.steps(), told))

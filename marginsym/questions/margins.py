@@ -153,11 +153,10 @@ def margin_exponent(instance: Instance, ties: bool) -> Worked[Expr]:
     value = small.result.terms[0].order if small.result.terms else S.Infinity
 
     def steps() -> Iterator[Block]:
-        yield condition(ties)
         try:
             whole = instance.margin.small_margins(t, 1)
         except Unsupported:  # the exponent is known, but not whether a logarithm comes with it
-            yield from small.steps()
+            yield from (*small.steps(), condition(ties))
             yield step(
                 "The condition holds for every $α < {a}$ and for no $α > {a}$, so the exponent is ${a}$.", a=value
             )
@@ -167,7 +166,7 @@ def margin_exponent(instance: Instance, ties: bool) -> Worked[Expr]:
             yield from margin_asymptotic(instance, t, ties, 1).steps()
         else:
             yield from whole.steps()
-        yield _the_exponent(first, value)
+        yield from (condition(ties), _the_exponent(first, value))
 
     return Worked(value, steps)
 

@@ -81,16 +81,34 @@ def posterior(instance: Instance, label: int, at: Any) -> Worked[Expr]:
             yield step("So", "{value}.", value=chain(name, likelihoods.quotient(label), value))
         else:
             yield from instance.derived_setting()
-            yield step("At the given point,", "{value}.", value=chain(name, value), **RESTS_ON_ETA)
+            shown = chain(name, _by_its_name(instance, label, at), value)
+            yield step("At the given point,", "{value}.", value=shown, **RESTS_ON_ETA)
 
     return Worked(value, steps)
+
+
+def _by_its_name(instance: Instance, label: int, at: Any) -> Maths | None:
+    """Such as 1 − η(2), for one feature whose values are numbers."""
+    if not isinstance(at, Tuple) or len(at) != 1 or instance.problem.categories:
+        return None
+    is_the_rest = bool(instance.costs) and label == 0
+    eta = instance.posterior_name(1 if is_the_rest else label)
+    return maths("1 − " * is_the_rest + "{eta}({point})", eta=eta, point=at[0])
+
+
+def _action_name(instance: Instance, action: int) -> object:
+    """Two actions with names of their own keep them, since no threshold is spoken of here."""
+    losses = instance.losses
+    return instance.action_name(action) if losses.actions == losses.labels else losses.actions[action]
 
 
 def _conditional_risk(instance: Instance, action: int, posteriors: list[Expr]) -> tuple[Expr, object]:
     """The value, and the sum that gives it."""
     pairs = [pair for pair in zip(instance.losses.rows[action], posteriors, strict=True) if pair[0] != 0]
-    working = joined(" + ", [share if cost == 1 else maths("{a}·{b}", a=cost, b=share) for cost, share in pairs] or [0])
-    return tidy(instance.losses.cost(action, posteriors)), working
+    terms = [share if cost == 1 else maths("{a}·{b}", a=cost, b=share) for cost, share in pairs]
+    # A cost that is the same in every class needs no weighting.
+    is_told = len(set(instance.losses.rows[action])) > 1 and terms != [share for _, share in pairs[:1]]
+    return tidy(instance.losses.cost(action, posteriors)), joined(" + ", terms) if is_told else None
 
 
 @question("the conditional risk", needs_eta=False)
@@ -98,7 +116,7 @@ def conditional_risk(instance: Instance, action: int, at: Any) -> Worked[Expr]:
     posteriors = _posteriors(instance, at)
     value, working = _conditional_risk(instance, action, posteriors.result)
     text = "Weighting the cost of the action ${action}$ in each class by its posterior gives"
-    told = step(text, "{value}.", action=instance.action_name(action), value=chain(working, value))
+    told = step(text, "{value}.", action=_action_name(instance, action), value=chain(working, value))
     return Worked(value, lambda: (*posteriors.steps(), told))
 
 
@@ -127,12 +145,11 @@ def bayes_decision(instance: Instance, at: Any) -> Worked[Integer]:
         else:
             yield step("Weighting the costs of each action by these gives its conditional risk.")
             actions = range(len(instance.losses.actions))
-            risks = [_conditional_risk(instance, action, posteriors.result)[0] for action in actions]
-            rows = [
-                [instance.action_name(action), Evaluated(risk)] for action, risk in zip(actions, risks, strict=True)
-            ]
-            yield Table(["action", "conditional risk"], rows)
+            risks = [_conditional_risk(instance, action, posteriors.result) for action in actions]
+            is_plain = all(share.is_Rational for share in posteriors.result)
+            cells = [chain(working if is_plain else None, risk) for risk, working in risks]
+            yield Table(["action", "conditional risk"], [[_action_name(instance, a), cells[a]] for a in actions])
             reason = "The Bayes rule takes the least of them, so its action is ${best}$."
-        yield step(reason, best=instance.action_name(best))
+        yield step(reason, best=_action_name(instance, best))
 
     return Worked(Integer(best), steps)

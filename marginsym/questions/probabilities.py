@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from sympy import Basic, Expr, S
 
-from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.solving.roots import EndlessZeros
 from marginsym.narration.means import mean_is
+from marginsym.narration.table import feature_names
 from marginsym.probability.distribution import Condition, Mean
 from marginsym.problems.instance import Instance
+from marginsym.problems.line import LineByClasses
 from marginsym.problems.problem import ByClasses, ByPosteriors
 from marginsym.questions.question import question
 from marginsym.routes.base import OffRoute
-from marginsym.steps import Block, Maths, Worked, maths, step
+from marginsym.steps import Block, Maths, Worked, joined, maths, step
 from marginsym.steps.letters import in_random_variables
-from marginsym.steps.phrases import times
+from marginsym.steps.phrases import chain
 
 _WORDS = {frozenset({True}): ("integral", "density"), frozenset({False}): ("sum", "mass function")}
 _DIVERGES = "Weighted by the law, the formula falls too slowly at an end, or grows too fast, for a finite mean:"
@@ -31,18 +32,20 @@ def probability(instance: Instance, event: Condition, given: int | None = None) 
 
     def steps() -> Iterator[Block]:
         features = population.distribution.features
-        shown = (
-            in_random_variables(where, features) if isinstance(where, Basic) else maths("X ∈ {values}", values=where)
-        )
+        if isinstance(where, Basic):
+            shown = in_random_variables(where, features)
+        else:
+            shown = maths("{X} ∈ {values}", X=feature_names(features)["X"], values=where)
         # A set with endless steps has a probability, but no description.
         with suppress(EndlessZeros):
             found = population.distribution.region(where)
             yield step("Within the support, the event is the set ${found}$.", found=found)
-        yield from _weighting(instance, given)
+        yield from class_laws(instance, [given])
         yield from mean_is(
-            _lead("Its probability is the {total} over that set of {density}:", mean, instance, given),
+            _lead("The probability of the event is the {total} over it of {density}:", mean, instance, given),
             _named("P({})", shown, instance, given),
             mean,
+            over=prior_found(instance, given),
         )
 
     return Worked(mean.value, steps)
@@ -62,16 +65,32 @@ def expectation(instance: Instance, f: Expr, given: int | None = None) -> Worked
             with suppress(OffRoute):
                 yield from tuple(by_moments(instance.structure, f, given, name, mean.value))
                 return
-        yield from _weighting(instance, given)
+        if given is None and isinstance(instance.problem, LineByClasses) and not mean.value.is_infinite:
+            yield from _class_by_class(instance, f, name, mean.value)
+            return
+        yield from class_laws(instance, [given])
         yield from mean_is(
             _DIVERGES
             if mean.value.is_infinite
             else _lead("The mean is the {total} of the formula times {density}:", mean, instance, given),
             name,
             mean,
+            over=prior_found(instance, given),
         )
 
     return Worked(mean.value, steps)
+
+
+def _class_by_class(instance: Instance, f: Expr, name: Maths, value: Expr) -> Iterator[Block]:
+    population = instance.population
+    shown, terms = in_random_variables(f, population.distribution.features), []
+    for label, prior in enumerate(population.priors):
+        mean = population.expect(f, given=label)
+        lead = "Under the law of each class, we have" if label == 0 else "and" * bool(mean.steps)
+        end = "." if label == len(population.priors) - 1 else ","
+        yield from mean_is(lead, _named("E[{}]", shown, instance, label), mean, end)
+        terms.append(maths("{prior}·{mean}", prior=prior, mean=mean.value))
+    yield step("Weighting these by the priors gives", "{mean}.", mean=chain(name, joined(" + ", terms), value))
 
 
 def _lead(template: str, mean: Mean, instance: Instance, given: int | None) -> str:
@@ -91,14 +110,29 @@ def _named(brackets: str, inside: object, instance: Instance, given: int | None)
     return maths(brackets.format("{inside} | Y = {label}"), inside=inside, label=instance.label_name(given))
 
 
-def _weighting(instance: Instance, given: int | None) -> Iterator[Block]:
+def prior_found(instance: Instance, given: int | None) -> Expr | None:
+    """The probability of a label, unless its class's law was given."""
+    return None if given is None or instance.population.known_priors else instance.population.priors[given]
+
+
+def class_laws(instance: Instance, labels: Sequence[int | None]) -> Iterator[Block]:
     """Unless the class laws were given, the law of a class comes from Bayes' theorem."""
-    if given is not None and instance.population.known_priors is None:
+    found = {k: prior for k in labels if k is not None and (prior := prior_found(instance, k)) is not None}
+    names = {k: maths("P(Y = {label})", label=instance.label_name(k)) for k in found}
+    priors = [chain(names[k], maths("E[{eta}]", eta=instance.posterior_name(k)), prior) for k, prior in found.items()]
+    if len(found) == 1:
+        [k] = found
         yield step(
-            "The label ${label}$ has the probability $P(Y = {label}) = E[{eta}] = {prior}$. By Bayes' theorem, its "
-            "class has the law of the features reweighted by ${weight}$.",
-            weight=times(tidy(1 / instance.population.priors[given]), instance.posterior_name(given)),
-            label=instance.label_name(given),
-            eta=instance.posterior_name(given),
-            prior=instance.population.priors[given],
+            "By Bayes' theorem, the law of class ${label}$ is that of the features, weighted by ${eta}$ and divided by "
+            "${prior}$.",
+            label=instance.label_name(k),
+            eta=instance.posterior_name(k),
+            prior=priors[0],
+        )
+    elif found:
+        yield step(
+            "By Bayes' theorem, the law of a class is that of the features, weighted by the posterior of its label and "
+            "divided by that label's probability:",
+            "{priors}.",
+            priors=joined(",  ", priors),
         )

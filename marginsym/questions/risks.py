@@ -18,6 +18,8 @@ from marginsym.geometry.line import LineGeometry
 from marginsym.narration import actions as narration
 from marginsym.narration.line.actions import crossings
 from marginsym.narration.means import mean_is
+from marginsym.narration.points import RuleOnPoints
+from marginsym.narration.table import NO_BOUNDARY
 from marginsym.narration.wording import conditional_risks, margin_definition
 from marginsym.probability.distribution import Mean, Region
 from marginsym.probability.statistic import ETA, Loss, Paid
@@ -44,7 +46,9 @@ def bayes_region(instance: Instance, action: int = 1) -> Worked[Region]:
     def steps() -> Iterator[Block]:
         if not instance.costs:
             yield narration.bayes_rule(instance.losses)
-            if len(instance.problem.features) == 1:
+            if (on_points := _on_points(instance, None)) is not None:
+                yield from on_points.table()
+            elif len(instance.problem.features) == 1:
                 regions = [*map(instance.actions.bayes_region, range(len(instance.losses.actions)))]
                 yield from crossings(instance.population, instance.losses, regions)
             yield from narration.regions(_BAYES, [instance.losses.actions[action]], [found])
@@ -71,9 +75,17 @@ def decision_boundary(instance: Instance) -> Worked[Region]:
         worked = instance.geometry.decision_boundary()
     else:
         proved = instance.actions.decision_boundary()
-        worked = Worked(proved, lambda: (*regions_of(instance), narration.decision_boundary(proved)))
+        told = narration.decision_boundary(proved) if instance.population.distribution.dimension else NO_BOUNDARY
+        worked = Worked(proved, lambda: (*regions_of(instance), told))
     found = instance.as_on_route(worked.result, lambda route, own: route.written_set(own))
     return instance.by_route(Worked(found, worked.steps), lambda route, own: route.decision_boundary(own))
+
+
+def _on_points(instance: Instance, rule: object) -> RuleOnPoints | None:
+    """With several features, a route may tell the regions, and its table is another."""
+    if len(instance.problem.features) > 1:
+        return None
+    return RuleOnPoints.of(_BAYES if rule is None else _RULE, instance.actions, partition(instance.actions, rule))
 
 
 def regions_of(instance: Instance, rule: object = None) -> Iterable[Block]:
@@ -84,9 +96,12 @@ def regions_of(instance: Instance, rule: object = None) -> Iterable[Block]:
             yield from instance.geometry.bayes_region().steps() if rule is None else instance.geometry.rule_region(rule)
             return
         actions = instance.actions
+        yield from [narration.bayes_rule(instance.losses)] * (rule is None)
+        if (on_points := _on_points(instance, rule)) is not None:
+            yield from on_points.table()
+            return
         found = [actions.population.distribution.region(where) for where in partition(actions, rule)]
         if rule is None:
-            yield narration.bayes_rule(instance.losses)
             yield from crossings(actions.population, instance.losses, found)
         yield from narration.regions(_BAYES if rule is None else _RULE, instance.losses.actions, found)
 
@@ -122,7 +137,10 @@ def _mean_cost(instance: Instance, name: Maths, rule: object) -> Worked[Expr]:
 
     def steps() -> Iterator[Block]:
         yield from regions_of(instance, rule)
-        yield from narration.risk(name, _BAYES if rule is None else _RULE, instance.actions, found)
+        if (on_points := _on_points(instance, rule)) is not None:
+            yield from on_points.risk(name, found.value)
+        else:
+            yield from narration.risk(name, _BAYES if rule is None else _RULE, instance.actions, found)
 
     return Worked(found.value, steps)
 
@@ -148,7 +166,10 @@ def _mean_regret(instance: Instance, rule: object) -> Worked[Expr]:
     if instance.costs is None or _has_a_moving_cut(instance):
         own, least = risk(instance, rule), bayes_risk(instance)
         value = tidy(own.result - least.result)
-        told = step("The excess risk is the difference of the two risks,", "{excess}.", excess=chain(_EXCESS, value))
+        are_plain = own.result.is_Rational and least.result.is_Rational
+        working = maths("{own} − {least}", own=own.result, least=least.result) if are_plain else None
+        excess = chain(_EXCESS, working, value)
+        told = step("The excess risk is the difference of the two risks,", "{excess}.", excess=excess)
         return Worked(value, lambda: (*least.steps(), *own.steps(), told))
     geometry, signed = instance.geometry, instance.costs.signed_margin(ETA)
     regret = Loss(lambda bayes, label: (bayes - label) * signed, Paid.REGRET, of=cost_of_the_prediction(instance))

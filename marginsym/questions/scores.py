@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sympy import Add, Dummy, Expr, Mul, Pow, S, log, oo
+from sympy import Add, Dummy, Expr, Mul, Pow, S, log, oo, piecewise_fold
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.rewrite import nodes, transformed
@@ -123,11 +123,16 @@ def best_score_steps(phi: ConvexLoss, costs: Cut) -> Iterator[Block]:
 def least_conditional_risk(phi: ConvexLoss, costs: Cut) -> Iterator[Block]:
     below, above = (by_cases([optimum.loss for optimum in phi.optima], phi.optima, costs, label) for label in (0, 1))
     yield from best_score_steps(phi, costs)
-    yield step("Putting it in gives the least mean loss", "H(η) = {least}.", least=above)
     if above == below:
+        yield step("Putting it in gives the least mean loss", "H(η) = {least}.", least=above)
         yield step("The same formula holds for $η ≤ {level}$.", level=costs.threshold)
-    else:
-        yield step("In the same way, for $η ≤ {level}$,", "H(η) = {least}.", level=costs.threshold, least=below)
+        return
+    yield step(
+        "Putting it in, and arguing in the same way for $η ≤ {level}$, gives the least mean loss",
+        "H(η) = {least}.",
+        level=costs.threshold,
+        least=piecewise_fold(build.cases([(below, build.relation(ETA, "<=", costs.threshold)), (above, S.true)])),
+    )
 
 
 def best_score(phi: ConvexLoss, eta: Expr) -> Worked[Expr]:

@@ -69,8 +69,15 @@ def of_the_supremum(
     elif untold or any(band.is_flat for band in law[1:-1]):
         yield step("Wherever the numerator is constant, $r$ falls.")
     elif law[-1].low != up_to:
-        yield step("From $t = {top}$ on, the numerator is constant and $r$ falls.", top=law[-1].low)
+        yield step(_past_the_top(up_to), top=law[-1].low, up_to=up_to)
     yield from _compared(law, found, alpha, value, was_searched)
+
+
+def _past_the_top(up_to: Expr | None) -> str:
+    """Beyond `up_to` the probability may rise again."""
+    return (
+        f"From $t = {{top}}$ {'on' if up_to is None else 'to $t = {up_to}$'}, the numerator is constant and $r$ falls."
+    )
 
 
 def _at_the_top(rise: Band, rest: Band, up_to: Expr | None, value: Expr) -> Block:
@@ -79,11 +86,12 @@ def _at_the_top(rise: Band, rest: Band, up_to: Expr | None, value: Expr) -> Bloc
     if (way := known_sign(atom)) != 0:
         sentences.append("At $t = {top}$ it jumps up." if way else "At $t = {top}$ it can only jump up.")
     if rise.high != up_to:
-        sentences.append("From $t = {top}$ on, the numerator is constant and $r$ falls.")
+        sentences.append(_past_the_top(up_to))
     return step(
         " ".join([*sentences, "So"]),
         "{value}.",
         top=rise.high,
+        up_to=up_to,
         value=chain(maths("C"), maths("r({top})", top=rise.high), value),
     )
 
@@ -152,6 +160,8 @@ def _conclusion(best: Sequence[Peak], value: Expr) -> Block:
             level=Approximately(levels[0]),
             value=Approximately(value),
         )
+    if len(levels) == 1 and not best[-1].is_stationary:
+        values["value"] = chain(maths("C"), maths("r({level})", level=levels[0]), value)
     places = []
     if levels:
         kind = "the stationary point " if best[-1].is_stationary and len(levels) == 1 else ""
@@ -179,7 +189,7 @@ def from_the_gap(gap: Expr, mass: Expr, alpha: Expr, least: Expr) -> Block:
 def for_all_levels(up_to: Expr) -> Step:
     return step(
         "No probability exceeds $1$, so the condition then holds for all $t > 0$ with the larger of $C$ and ${power}$.",
-        power=maths("{inverse}^α", inverse=tidy(1 / up_to)),
+        power=S.One if up_to is S.One else maths("{inverse}^α", inverse=tidy(1 / up_to)),
     )
 
 

@@ -57,7 +57,7 @@ def worst_excess_risk(instance: Instance, eps: Expr) -> Worked[Expr]:
         )
         yield pointwise_bound(instance)
         yield step(
-            "So $g$ can lose only where $M ≤ {reach}$, and",
+            "So $g$ can lose only where $M ≤ {reach}$, and the risks $R$ of the two rules satisfy",
             "R(g) − R(g^*) ≤ {bound}.",
             reach=_reach(instance, letter),
             bound=bound_name(instance, letter),
@@ -98,8 +98,8 @@ def _remarks(instance: Instance, error: Expr) -> Iterator[Step]:
         reach=reach,
     )
     yield step(
-        "Each margin in the mean is at most ${reach}$. So Tsybakov's condition $P(0 < M ≤ t) ≤ C t^α$ makes the bound "
-        "at most ${power}$: the size of the margins gives one power, and their probability gives the other $α$.",
+        "Each margin in the mean is at most ${reach}$. So if Tsybakov's condition $P(0 < M ≤ t) ≤ C t^α$ holds with a "
+        "constant $C$ and an exponent $α$, the bound is at most ${power}$.",
         reach=reach,
         power=times(1 / instance.margin_scale, maths("C·{reach}^(1 + α)", reach=reach)),
     )

@@ -30,9 +30,15 @@ def added(terms: Iterable[Expr]) -> Maths:
     for index, term in enumerate(terms):
         negative = term.could_extract_minus_sign() and not term.is_Add
         values[f"term{index}"] = -term if negative and index else term
-        shown = f"({{term{index}}})" if term.is_Add and index else f"{{term{index}}}"
+        shown = f"({{term{index}}})" if term.is_Add and index and not _is_one_fraction(term) else f"{{term{index}}}"
         template += (" − " if negative else " + ") * bool(index) + shown
     return Maths(template or "0", values)
+
+
+def _is_one_fraction(total: Expr) -> bool:
+    """Such as (1 − e)/6, which the printer puts over one line."""
+    below = {term.as_coeff_Mul(rational=True)[0].q for term in total.args}
+    return sorted(term.is_Rational for term in total.args) == [False, True] and len(below) == 1 and below != {1}
 
 
 def differential(variable: object) -> Maths:

@@ -121,8 +121,11 @@ class _Audit:
             {own: self.names[own] for own in self.names.keys() - {*parameters}}, {*self.variables, *parameters}
         )
         found = [self._side(reader, side) for side in sides]
+        if len(sides[0]) == 1 and isinstance(sides[0][0], Fenced) and sides[0][0].left == "(":
+            found[0] = None  # the argument of a name in words, as in ROC(u)
         is_new = name is not None and introduces and (is_inline or found[0] is None)
-        is_a_quantity = found[0] is None and not is_inline
+        # A name in words, such as FPR, is no part of its clause.
+        is_a_quantity = found[0] is None and not is_inline and bool(sides[0])
         if is_new or self._is_a_condition(sides, found, is_inline):
             found[0] = None
         known = [(own, "≈" in signs[: place + 1]) for place, own in enumerate(found) if own is not None]
@@ -158,9 +161,11 @@ class _Audit:
             return None
 
     def _is_a_condition(self, sides, found, is_inline):
-        """Whether its first side is to be solved for a letter, as in cos x = x and η(x) = 1/2."""
-        if found[0] is None or not found[0][1] or line(sides[0]) in self.quantities:
+        """Whether its first side is to be solved for a letter, as in cos x = x and η(x) = 1/2, or its second."""
+        if found[0] is None or line(sides[0]) in self.quantities:
             return False
+        if not found[0][1]:
+            return is_inline and len(found) == 2 and found[1] is not None and bool(found[1][1])
         has_a_name = any(line((box,)) in self.names for box in sides[0])
         return is_inline or not has_a_name
 

@@ -189,9 +189,11 @@ class Reader:
         def call(at, shift=0):
             return function({**at, **{p: own(at) + shift for p, own in zip(parameters, arguments, strict=True)}})
 
-        return self._raised(
-            (lambda at: (call(at, 1e-6) - call(at, -1e-6)) / 2e-6) if is_derivative else call, rest.pop(0)
-        )
+        def slope(at, h=1e-6):
+            """Of fourth order, which a narrow peak needs."""
+            return (8 * (call(at, h) - call(at, -h)) - (call(at, 2 * h) - call(at, -2 * h))) / (12 * h)
+
+        return self._raised(slope if is_derivative else call, rest.pop(0))
 
     def _bound(self, variable, row):
         """The function of a formula in which the variable is bound."""
@@ -257,4 +259,6 @@ def _integral(integrand, low, high):
 
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        return integrate.quad(tamed, low, high, limit=100)[0]
+        # A narrow peak at an end escapes the first nodes, unless the range is cut near there.
+        cuts = [low + (high - low) * share for share in (1e-3, 1 - 1e-3)] if math.isfinite(high - low) else None
+        return integrate.quad(tamed, low, high, limit=100, points=cuts)[0]

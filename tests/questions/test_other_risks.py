@@ -131,7 +131,7 @@ def test_least_excess_risk_in_a_heavy_tail():
 
 
 def test_derivations_keep_the_name_of_eta():
-    assert "H(η) = 2 − 2η" in str(explain(UNIFORM.surrogate_risk, "hinge"))
+    assert "2 − 2η,  η > 1/2" in str(explain(UNIFORM.surrogate_risk, "hinge"))
     assert "ηP(B ≤ 1)" in str(explain(UNIFORM.knn_risk, 3))
 
 

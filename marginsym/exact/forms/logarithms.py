@@ -135,6 +135,13 @@ def split_logarithm(node: Expr) -> Expr:
     return split_products(node, evident_sign) if isinstance(node, log) else node
 
 
+def with_the_exponential_outside(node: Expr) -> Expr:
+    """log(1 + exp(2)) as 2 + log(1 + exp(-2)), so that the two may cancel."""
+    terms = node.args[0].args if isinstance(node, log) and node.args[0].is_Add else ()
+    rising = [term for term in terms if term.as_base_exp()[0] is S.Exp1 and term.as_base_exp()[1].is_positive]
+    return rising[0].as_base_exp()[1] + log(Add(*(term / rising[0] for term in terms))) if rising else node
+
+
 def paired_logarithms(total: Expr) -> Expr:
     """c log(a) - c log(b) as c log(a/b)."""
     if not total.is_Add:

@@ -194,6 +194,10 @@ _RULES = (
     # Logarithms
     _alternative(_at_each_node(logarithms.paired_logarithms), _has_several_logarithms),
     _alternative(_at_each_node(logarithms.split_logarithm), _has_several_logarithms),
+    _alternative(
+        _at_each_node(logarithms.with_the_exponential_outside),
+        lambda c: c.is_constant and sum(call.has(exp, S.Exp1) for call in c.calls(log)) > 1,
+    ),
     _alternative(logarithms.constant_artanh_as_logarithm, lambda c: not all(map(symbols_of, c.calls(sp.atanh)))),
     # Pythagoras, and the recurrence of the gamma function
     _alternative(

@@ -5,38 +5,102 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
-from sympy import Add, Expr, Interval, S, Set, Union
+from sympy import Add, Expr, FiniteSet, Interval, Range, S, Set, Symbol, Union, cancel, expand_log, log
 
 from marginsym.decision.losses import LossTable
 from marginsym.decision.population import Population
-from marginsym.exact.calculus import substitute
+from marginsym.exact.algebra.factoring import linear
+from marginsym.exact.calculus import depends, substitute
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
-from marginsym.exact.signs.sign import known_sign
+from marginsym.exact.signs.sign import by_value, compare, known_sign
 from marginsym.narration.line.equations import equation
-from marginsym.steps import Block, Evaluated, Table, step
+from marginsym.narration.line.phrases import place
+from marginsym.probability.line.distribution import LineDistribution
+from marginsym.steps import Block, Evaluated, Table, maths, step
+
+# With more stretches, a reader skips their table.
+_MOST_STRETCHES = 8
 
 
 def crossings(population: Population, losses: LossTable, regions: Sequence[object]) -> Iterator[Block]:
     """The equation for each point at which the sets of two actions meet, unless the best action jumps there."""
-    features, weights = population.distribution.features, population.formulas or population.class_formulas
-    if len(features) != 1 or weights is None or not all(isinstance(region, Set) for region in regions):
+    line = population.distribution
+    if not isinstance(line, LineDistribution) or not all(isinstance(region, Set) for region in regions):
         return
-    rows = []
-    for (first, left), (second, right) in permutations(enumerate(map(_intervals, regions)), 2):
-        for point in sorted({part.end for part in left} & {part.start for part in right}, key=str):
-            sides = _sides(population, losses, weights, first, second)
-            if sides is not None and vanishes(substitute(sides[0] - sides[1], features[0], point)):
-                rows.append([[losses.actions[first], losses.actions[second]], equation(sides), Evaluated(point)])
-    if rows:
+    if not population.formulas:
+        yield from _weighted_densities(population, line)
+    # The cost of rejecting is compared with a posterior, so clearing the denominator would hide it.
+    found, in_posteriors = [], losses.cost_of_rejecting is not None and len(losses.labels) == 2
+    for (first, left), (second, right) in permutations(enumerate(regions), 2):
+        for low, high in _meetings(left, right):
+            for weights in _weights_around(population, line, low, high):
+                sides = _sides(population, losses, weights, first, second)
+                if sides is not None and (point := _solution(sides, line.x, low, high)) is not None:
+                    sides = _risks(losses, weights, first, second) if in_posteriors else sides
+                    found.append((point, [losses.actions[first], losses.actions[second]], equation(sides)))
+                    break
+    if found:
         compared = "greatest posteriors" if losses.is_zero_one else "least conditional risks"
-        cleared = "" if population.formulas else " Multiplying by $q$ leaves an equation in the $p_k f_k$."
+        cleared = (
+            "" if population.formulas or in_posteriors else " Multiplying by $q$ leaves an equation in the $p_k f_k$."
+        )
         yield step(f"The best action changes where the two {compared} are equal.{cleared}")
-        yield Table(["actions", "equation", features[0]], rows)
+        found.sort(key=lambda row: by_value(row[0]))
+        yield Table(["actions", "equation", line.x], [[*rest, Evaluated(point)] for point, *rest in found])
+
+
+def _weighted_densities(population: Population, line: LineDistribution) -> Iterator[Block]:
+    """For classes whose supports differ, so that no one equation compares them."""
+    stretches = line.stretches
+    has_gaps = any(S.Zero in (stretch.weights or ()) for stretch in stretches)
+    if has_gaps and len(stretches) <= _MOST_STRETCHES and all(stretch.is_continuous for stretch in stretches):
+        yield step("The posteriors are in proportion to the products $p_k f_k$, which are as follows.")
+        header = [maths("p_({k}) f_({k})({x})", k=label, x=line.x) for label in population.labels]
+        yield Table(["where", *header], [[place(own), *map(tidy, own.weights or ())] for own in stretches])
+
+
+def _meetings(left: Set, right: Set) -> Iterator[tuple[Expr, Expr]]:
+    """Where one set ends and the other starts: at one point, or at two integers in a row."""
+    ends, starts = (
+        {getattr(part, side) for part in _intervals(own)} for own, side in ((left, "end"), (right, "start"))
+    )
+    yield from ((point, point) for point in sorted(ends & starts, key=str))
+    if all(isinstance(own, Range | FiniteSet) for own in (left, right)) and left.sup + 1 == right.inf:
+        yield left.sup, right.inf
 
 
 def _intervals(region: object) -> list[Interval]:
     return [part for part in (region.args if isinstance(region, Union) else [region]) if isinstance(part, Interval)]
+
+
+def _weights_around(population: Population, line: LineDistribution, low: Expr, high: Expr) -> Iterator[Sequence[Expr]]:
+    if population.formulas:
+        yield population.formulas
+        return
+    for stretch in line.stretches:
+        if stretch.weights and compare(stretch.low, high) <= 0 <= compare(stretch.high, low):
+            yield stretch.weights
+
+
+def _solution(sides: tuple[Expr, Expr], x: Symbol, low: Expr, high: Expr) -> Expr | None:
+    """The point at which the sides are equal. Between two integers, the logarithm of their ratio must be linear."""
+    if not any(depends(side, x) for side in sides):
+        return None
+    if low == high:
+        return low if vanishes(substitute(sides[0] - sides[1], x, low)) else None
+    # Both sides are masses, and so products of positive factors.
+    line = None if S.Zero in sides else linear(expand_log(log(sides[0] / sides[1]), force=True), x)
+    if line is None or not known_sign(line[1]):
+        return None
+    point = tidy(-tidy(line[0]) / tidy(line[1]))
+    return point if compare(low, point) <= 0 <= compare(high, point) else None
+
+
+def _risks(losses: LossTable, weights: Sequence[Expr], first: int, second: int) -> tuple[Expr, Expr]:
+    total = Add(*weights)
+    left, right = (tidy(cancel(losses.cost(action, weights) / total)) for action in (first, second))
+    return left, right
 
 
 def _sides(

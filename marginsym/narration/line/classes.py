@@ -48,7 +48,10 @@ def written_densities(given: Sequence[LineLaw], names: Sequence[Maths]) -> Step 
     found = [own for law in given if (own := one_formula(law))]
     if len(found) < len(given):
         return None
-    rows = [maths("{f} = {formula}", f=name, formula=own.formula) for name, own in zip(names, found, strict=True)]
+    rows = [
+        maths("{f} = {formula}", f=name, formula=own.shown or own.formula)
+        for name, own in zip(names, found, strict=True)
+    ]
     if all(own.where == found[0].where for own in found):
         shown = _on(joined(",  ", rows), found[0].where)
     else:
@@ -58,6 +61,12 @@ def written_densities(given: Sequence[LineLaw], names: Sequence[Maths]) -> Step 
     noun = "densities or masses" if len(kinds) > 1 else "densities" if kinds == {True} else "mass functions"
     told = step(f"The class {noun} are", "{densities}.", densities=shown)
     return told.on_demand("f") if all(map(is_told_by_name, given)) else told.defining("f")
+
+
+def noun_for(given: Sequence[LineLaw]) -> str:
+    if not any(law.spreads for law in given):
+        return "mass function"
+    return "density or mass function" if any(law.atoms or law.lattices for law in given) else "density"
 
 
 def _on(formula: Maths, where: Maths | None) -> Maths:

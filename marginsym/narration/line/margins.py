@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from sympy import Abs, Dummy, Expr, Mul, Pow, S, sign, tanh
+from sympy import Abs, Dummy, Expr, Mul, Pow, S, Symbol, sign, tanh
 
 from marginsym.exact.calculus import depends
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import known_sign
 from marginsym.narration.line import integrals
 from marginsym.narration.line.equations import odds_name, unsigned
 from marginsym.narration.line.phrases import MOST_ROWS, by_cases, holds_at, is_stepwise, place, whole_eta
@@ -71,7 +72,9 @@ def _absolute(signed: Expr) -> Expr:
     for factor in Mul.make_args(rest):
         if factor.is_nonnegative:
             outside.append(factor.xreplace(given))
-        elif isinstance(factor, sign) and any(_is_power_of(other, factor.args[0]) for other in Mul.make_args(rest)):
+        elif isinstance(factor, sign) and any(
+            _is_power_of(other, factor.args[0], given) for other in Mul.make_args(rest)
+        ):
             continue
         elif factor.is_Pow and factor.base.is_Symbol and factor.exp.is_positive and factor.exp.is_integer:
             # Of a real symbol, SymPy would write |x|³ as x²|x|.
@@ -81,9 +84,9 @@ def _absolute(signed: Expr) -> Expr:
     return Mul(*outside, Abs(Mul(*inside), evaluate=False) if inside else S.One)
 
 
-def _is_power_of(factor: Expr, inner: Expr) -> bool:
+def _is_power_of(factor: Expr, inner: Expr, given: Mapping[Dummy, Symbol]) -> bool:
     base, power = factor.as_base_exp()
-    return base in (inner, Abs(inner)) and bool(power.is_positive)
+    return base in (inner, Abs(inner)) and (bool(power.is_positive) or known_sign(power.xreplace(given)) == 1)
 
 
 def tie_mass(layout: Layout, mass: Expr, name: Maths) -> Iterator[Block]:

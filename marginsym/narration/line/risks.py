@@ -170,7 +170,8 @@ def _written(layout: Layout, run: list[LossTerm], copies: Expr) -> _Written:
     if len(run) > 1:
         points = replace(first, measure=Counting())
         formula = integrals.over(layout, points, integrand, first.low, last.low, scale)
-        return _Written(formula, Addend(Summand(tidy(Add(*(term.value for term in run))))), is_named)
+        total = Summand(tidy(Add(*(term.value for term in run))), is_sum=True)
+        return _Written(formula, Addend(total, scale, tuple(tidy(term.value / scale) for term in run)), is_named)
     formula = integrals.whole(layout, first, integrand, copies * scale)
     return _Written(formula, Addend(run[0].summand().times(copies), copies * scale), is_named)
 

@@ -121,8 +121,9 @@ def _by_the_theorem(layout: Layout, places: list[_Place], first: Term, t: Symbol
     if len(places) == 1 and places[0].margin.order.is_Symbol:
         names["k"] = places[0].margin.order
     values = {"t": t, "x": layout.x, "level": layout.cut.threshold, "total": layout.cut.slope, **names}
-    formula, local = "2q({s})({t}/({total}{a}))^(1/{k})", "$|η({x}) − {level}| ~ {a}|{x} − {s}|^{k}$"
-    interval = "$M ≤ {t}$ on an interval around ${s}$ of half-width about $({t}/({total}{a}))^(1/{k})$"
+    width = "({t}/{a})^(1/{k})" if layout.cut.slope is S.One else "({t}/({total}{a}))^(1/{k})"
+    formula, local = f"2q({{s}}){width}", "$|η({x}) − {level}| ~ {a}|{x} − {s}|^{k}$"
+    interval = f"$M ≤ {{t}}$ on an interval around ${{s}}$ of half-width about ${width}$"
     rows = [
         [p.point, p.margin.order, tidy(p.margin.coefficient / layout.cut.slope), tidy(p.density.coefficient)]
         for p in places

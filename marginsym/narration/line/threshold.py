@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from sympy import Expr, FiniteSet, Interval, S, Set, Symbol, Union, log
 
 from marginsym.exact.algebra.factoring import factored, factors
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, size, substitute
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import inside, known_sign
@@ -17,6 +18,7 @@ from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Junction, Layout
 from marginsym.probability.line.segment import LENGTH, POINT
 from marginsym.steps import Block, Evaluated, Maths, Role, joined, maths, step
+from marginsym.steps.phrases import times
 
 _NO_SOLUTION = "which no point of the support satisfies"
 
@@ -93,8 +95,9 @@ def bayes_region(layout: Layout, found: Set) -> Iterator[Block]:
     else:
         yield step(opening, **values)
         if (key := _key_inequality(layout)) is not None:
-            # A whole analysis has solved the equation already.
-            yield step(key[0], "{key}.", key=key[1]).that(Role.ASIDE)
+            # Where eta is given, a whole analysis has solved the equation already.
+            told = step(key[0], "{key}.", key=key[1])
+            yield told if isinstance(layout.posed, Classes) else told.that(Role.ASIDE)
         shown = _by_distance(layout.x, found)
         yield step(
             "Within the support, $g^*$ therefore predicts $⊕$ on", "{{η ≥ {level}}} = {shown}.", shown=shown, **values
@@ -129,9 +132,26 @@ def _ratio_cut(layout: Layout, posed: Classes) -> Expr:
     return tidy(layout.cut.at_zero * (1 - posed.prior) / (layout.cut.at_one * posed.prior))
 
 
+def _weighted_densities(layout: Layout, posed: Classes) -> Maths | None:
+    """What predicting 1 saves, if the two densities are polynomials on one range."""
+    first, cut = layout.stretches[0], layout.cut
+    if len(layout.stretches) > 1 or first.weights is None or not first.is_continuous or is_stepwise(layout):
+        return None
+    if not all(own.is_polynomial(layout.x) for own in first.weights):
+        return None
+    saved = factored(expand(cut.at_one * first.weights[1] - cut.at_zero * first.weights[0]))
+    gain, loss = (
+        times(cut.at_one * posed.prior, weight(layout, 1)),
+        times(cut.at_zero * (1 - posed.prior), weight(layout, 0)),
+    )
+    return maths("{gain} − {loss} = {saved}", gain=gain, loss=loss, saved=saved)
+
+
 def _key_inequality(layout: Layout) -> tuple[str, Maths] | None:
     """A lead, and the condition for predicting 1 in a form that shows where it holds."""
     x, posed, level = layout.x, layout.posed, layout.cut.threshold
+    if isinstance(posed, Classes) and (weighed := _weighted_densities(layout, posed)) is not None:
+        return "By Bayes' theorem, that is where the following difference is at least $0$:", weighed
     name, f = maths("η({x})", x=x), None if is_stepwise(layout) else whole_eta(layout)
     if isinstance(posed, Classes) and (odds := log_odds(layout)) is not None:
         name, f, level = maths("ℓ({x})", x=x), odds, _cut(layout)
@@ -179,7 +199,8 @@ def _direction(layout: Layout, gap: Expr) -> int | None:
 def decision_boundary(layout: Layout, changes: list[Junction], found: Set) -> Iterator[Block]:
     touching = [j for j in layout.junctions if j.sign == 0 and j.left and j.right and j.left.sign * j.right.sign > 0]
     if not any(segment.is_continuous for segment in layout.segments):
-        yield step("The support consists of isolated points, which have no sides, so the decision boundary is empty.")
+        text = "The support consists of isolated points, which have no sides, so the decision boundary is empty."
+        yield step(text).that(Role.ASIDE)
     elif not changes:
         aside = ", not even at a tangency" if touching else ""
         yield step(f"At no point do the decisions on the two sides differ{aside}, so the decision boundary is empty.")

@@ -48,6 +48,11 @@ class LineDistribution(Distribution):
         self._parts = WeightedLaws(self.laws, self.probabilities)
         self.x, self.features, self.parts = self._parts.x, (self._parts.x,), len(laws)
 
+    @property
+    def stretches(self) -> list[Segment]:
+        """The parts of the support, each with an analytic weight for each law."""
+        return self._parts.stretches
+
     def statistic(self, formula: Expr) -> PosedLine:
         """A formula, in the form that a `Layout` cuts up. Only that of a single law may be periodic."""
         if self.parts == 1 and period_of(formula, self.x) is not None:

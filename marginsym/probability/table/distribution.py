@@ -123,7 +123,8 @@ class TableDistribution(Distribution):
         if len(products) > MOST_TIDIED:
             return Mean(total(products))
         terms = [tidy(unpacked(product)) for product in products]
-        return Mean(tidy(total(map(packed, terms))), tuple(Summand(term) for term in terms if term is not S.Zero))
+        summands = (Summand(term, mass=unpacked(self.points[row].mass)) for row, term in zip(rows, terms, strict=True))
+        return Mean(tidy(total(map(packed, terms))), tuple(own for own in summands if own.formula is not S.Zero))
 
     def region(self, *where: Condition) -> Region:
         return self.as_set([self.points[row].value for row in self.rows_where(where)])

@@ -164,7 +164,8 @@ def _in_cases(rows: list[_Row], start: PositiveRates, u: Symbol) -> Expr:
 def auc(instance: Instance) -> Worked[Expr]:
     curve = curve_of(instance)
     legs = curve.result.legs
-    areas = [_area(leg) for leg in legs if not (isinstance(leg.part, Chord) and is_infinite(leg.part.ratio))]
+    wide = [leg for leg in legs if not (isinstance(leg.part, Chord) and is_infinite(leg.part.ratio))]
+    areas = [*map(_area, wide)]
     value = tidy(Add(*(area for area, _ in areas)))
 
     def steps() -> Iterator[Block]:
@@ -187,7 +188,7 @@ def auc(instance: Instance) -> Worked[Expr]:
             yield words.step(text, "{area}.", area=chain(name, value))
             return
         yield from (*curve.steps(), *words.traced(legs))
-        kinds = {isinstance(leg.part, Arc) for leg in legs}
+        kinds = {isinstance(leg.part, Arc) for leg in wide} or {False}
         smooth, straight = "the integral of ${true}$ against ${false}$", "a trapezoid for each value of the ratio"
         how = " plus ".join([smooth] * (True in kinds) + [straight] * (False in kinds))
         is_shown = len(areas) <= _MOST_TERMS_SHOWN and not value.has(Integral, Sum)

@@ -9,6 +9,7 @@ from itertools import groupby
 from sympy import Expr, S, Sum, Symbol
 
 from marginsym.exact.calculus import substitute
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.probability.line.segment import Segment
 from marginsym.problems.instance import Instance
@@ -84,8 +85,10 @@ class RocNarrator:
         )
         if population.known_priors is None:
             yield self.step(
-                "The label ${one}$ has the probability $P(Y = {one}) = E[{eta}] = {prior}$. By Bayes' theorem, "
-                "${ratio}$ is the odds of ${eta}$ divided by the odds of that.",
+                "The label ${one}$ has the probability $P(Y = {one}) = E[{eta}] = {prior}$. By Bayes' theorem,",
+                "{ratio} = (P(Y = {zero}))/(P(Y = {one}))·({eta})/({other}) = {odds}·({eta})/({other}).",
+                other=self._instance.posterior_name(0),
+                odds=tidy(population.priors[0] / population.priors[1]),
                 eta=self._instance.posterior_name(1),
                 prior=population.priors[1],
             )

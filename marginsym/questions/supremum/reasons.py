@@ -87,9 +87,16 @@ def _of_powers(band: Band, alpha: Expr, words: dict[str, Maths]) -> Reason:
         verdict = "is constant"
     elif band.low is S.Zero:
         verdict = "does not fall, since it holds no negative power of $t$" if symbols_of(ratio) - {LEVEL} else "rises"
+    elif (ways := {_trend(term) for term in Add.make_args(ratio)} - {0}) in ({1}, {-1}):
+        verdict = "rises" if ways == {1} else "falls"
     else:
         verdict = "is convex in $ln t$, and so is largest at an end"
     return Reason(step(f"For ${{span}}$, $r(t) = {{r}}$ {verdict}.", r=_shown(ratio), **words), int(band.low is S.Zero))
+
+
+def _trend(power: Expr) -> int | None:
+    """Whether a multiple of a power of t rises or falls."""
+    return known_sign(tidy(substitute(derivative(power, LEVEL), LEVEL, S.One)))
 
 
 def _by_curvature(band: Band, alpha: Expr, words: dict[str, Maths]) -> Reason | None:

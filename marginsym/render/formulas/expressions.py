@@ -198,6 +198,9 @@ class ExpressionPrinter(Printer):
         scale, rest = value.as_coeff_Mul(rational=True)
         if not (self.decimals.typed and self.decimals.suits_a_factor(scale)):
             return arranged(value)
+        # 523e⁻⁵/8 is no plainer as 65.375e⁻⁵.
+        if rest.is_number and rest is not S.One and 100 % scale.q and not self.decimals.has(scale):
+            return arranged(value)
         product = Product(False, [], []) if rest is S.One else arranged(rest)
         if product.bottom and scale.q % 5:
             return arranged(value)
