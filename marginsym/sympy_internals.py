@@ -23,7 +23,7 @@ from typing import Any
 
 import sympy as sp
 from mpmath.libmp import fzero
-from sympy import Add, And, Basic, Expr, FiniteSet, Float, Integer, Mul, Or, Rational, S, Symbol, ordered
+from sympy import Add, And, Basic, Expr, FiniteSet, Float, Integer, Mul, Or, Pow, Rational, S, Symbol, ordered
 from sympy.core.add import _addsort
 from sympy.core.cache import clear_cache
 from sympy.core.evalf import complex_accuracy, evalf, evalf_table
@@ -51,22 +51,50 @@ def raw_finite_set(members: Sequence[Basic]) -> FiniteSet:
     return result
 
 
+def raw_power(base: Expr, exponent: Expr) -> Expr:
+    """`Pow(base, exponent, evaluate=False)`."""
+    result = raw_node(Pow, base, exponent)
+    result.is_commutative = True
+    return result
+
+
+def raw_caller(function: type[Expr]) -> Callable[[Expr], Expr]:
+    """What gives `function(argument, evaluate=False)`, without building the set of its arities each time."""
+    arities = function(S.One, evaluate=False).nargs
+
+    def call(argument: Expr) -> Expr:
+        result = raw_node(function, argument)
+        result.nargs = arities
+        return result
+
+    return call
+
+
 def side_by_side(operation: type[Expr], parts: Iterable[Expr]) -> Expr:
     """A sum or product in the order given, without SymPy's search for like terms."""
-    return operation._from_args([inner for part in parts for inner in operation.make_args(part)], is_commutative=True)
+    return raw_operation(operation, [inner for part in parts for inner in operation.make_args(part)])
+
+
+def raw_operation(operation: type[Expr], parts: Sequence[Expr]) -> Expr:
+    """The same, for parts of which none is of that kind itself."""
+    if len(parts) < 2:
+        return parts[0] if parts else operation.identity
+    result = raw_node(operation, *parts)
+    result.is_commutative = True
+    return result
 
 
 def raw_product(coefficient: Rational, factors: list[Expr]) -> Expr:
     """What `Mul` would give for factors with no base in common. It sorts the list."""
     _mulsort(factors)
-    return Mul._from_args(factors if coefficient is S.One else [coefficient, *factors], is_commutative=True)
+    return raw_operation(Mul, factors if coefficient is S.One else [coefficient, *factors])
 
 
 def raw_sum(terms: list[Expr]) -> Expr:
     """What `Add` would give for terms of which no two are alike, and only the first may be a number."""
     constant = [terms.pop(0)] if terms and terms[0].is_Rational else []
     _addsort(terms)
-    return Add._from_args(constant + terms, is_commutative=True)
+    return raw_operation(Add, constant + terms)
 
 
 def uncached_symbol(kind: type[Symbol], name: str, **assumptions: bool) -> Any:

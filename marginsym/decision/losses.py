@@ -10,7 +10,7 @@ from functools import cached_property
 from sympy import Expr, S, Symbol
 
 from marginsym.errors import InvalidInput, brief
-from marginsym.exact.arithmetic import added, multiplied
+from marginsym.exact.arithmetic import added, difference, multiplied
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import by_value, is_infinite, sign
 from marginsym.probability.cut import Cut
@@ -96,13 +96,13 @@ class LossTable:
         columns = zip(*self.rows, strict=True)
         return tuple(max((counts := Counter(column)), key=lambda cost: (counts[cost], cost == 0)) for column in columns)
 
-    @property
+    @cached_property
     def cut(self) -> Cut | None:
         """With two classes and two actions, of which the second is the better in the second class only: its saving."""
         if not len(self.labels) == len(self.actions) == 2 or self.by_preference != [0, 1]:
             return None
         first, second = self.rows
-        found = Cut(second[0] - first[0], first[1] - second[1])
+        found = Cut(difference(second[0], first[0]), difference(first[1], second[1]))
         return found if sign(found.at_zero) > 0 and sign(found.at_one) > 0 else None
 
     @property

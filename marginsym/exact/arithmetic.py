@@ -1,55 +1,139 @@
-"""Sums, products and powers with rationals in them, equal to SymPy's own but without its search for like terms.
+"""Sums, products and powers, equal to SymPy's own but without its queries of assumptions.
 
-Most arithmetic in a question is of this kind, and SymPy's constructors take several times as long over it.
+In most of a question's arithmetic only rationals combine, and SymPy's constructors take several times as long over it.
+Whatever else might combine or cancel is left to them.
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
-from sympy import Add, Expr, Mul, Pow, Rational, S
+from sympy import Add, Expr, Mul, Pow, Rational, S, exp
 
 from marginsym.limits import MAX_BITS
-from marginsym.sympy_internals import raw_sum, side_by_side
+from marginsym.sympy_internals import raw_operation, raw_power, raw_product, raw_sum
+
+
+def ratio(p: int, q: int) -> Rational:
+    """`Rational(p, q)`, for a q that is not 0."""
+    common = math.gcd(p, q) if q > 0 else -math.gcd(p, q)
+    return Rational.from_coprime_ints(p // common, q // common)
 
 
 def added(*terms: Expr) -> Expr:
     """`Add(*terms)`."""
     if (found := _apart(Add, terms)) is None:
         return Add(*terms)
-    rationals, rest = found
-    constant = sum(rationals[1:], rationals[0]) if rationals else S.Zero
-    return side_by_side(Add, rest if constant is S.Zero else [constant, *rest])
+    rationals, rest, is_mixed = found
+    if is_mixed:
+        alike: dict[tuple[Expr, ...], list[Expr]] = {}
+        for term in rest:
+            parts = term.args if term.is_Mul else (term,)
+            core = parts[1:] if parts[0].is_Rational else parts
+            if not core or _is_unusual(core[0]) or (len(core) == 1 and core[0].is_Add):
+                return Add(*terms)
+            alike.setdefault(core, []).append(term)
+        rest = [total for core, own in alike.items() if (total := _total_of_like_terms(core, own)) is not S.Zero]
+    constant = _total(rationals)
+    rest = rest if constant is S.Zero else [constant, *rest]
+    return raw_sum(rest) if is_mixed else raw_operation(Add, rest)
+
+
+def _total(rationals: Sequence[Rational]) -> Rational:
+    if len(rationals) == 1:
+        return rationals[0]
+    p, q = 0, 1
+    for number in rationals:
+        common = math.lcm(q, number.q)
+        p, q = p * (common // q) + number.p * (common // number.q), common
+    return ratio(p, q)
+
+
+def _total_of_like_terms(core: tuple[Expr, ...], terms: list[Expr]) -> Expr:
+    if len(terms) == 1:
+        return terms[0]
+    scale = _total([term.as_coeff_Mul()[0] for term in terms])
+    return scale if scale is S.Zero else raw_product(scale, list(core))
 
 
 def multiplied(*factors: Expr) -> Expr:
     """`Mul(*factors)`."""
     if (found := _apart(Mul, factors)) is None:
         return Mul(*factors)
-    (rationals, rest), p, q = found, 1, 1
+    (rationals, rest, is_mixed), p, q = found, 1, 1
     for number in rationals:
         p, q = p * number.p, q * number.q
-    if p == q or not rest:
-        return side_by_side(Mul, rest) if rest else Rational(p, q)
-    # SymPy multiplies out a rational times one sum, unless that is in a product which was left unevaluated.
-    is_a_sum = len(rest) == 1 and rest[0].is_Add
-    if not p or (is_a_sum and (rest[0] not in factors or _apart(Add, rest) is None)):
+    if not rest:
+        return ratio(p, q)
+    if not p:
         return Mul(*factors)
-    scale = Rational(p, q)
-    return (
-        raw_sum([multiplied(scale, term) for term in rest[0].args]) if is_a_sum else side_by_side(Mul, [scale, *rest])
-    )
+    if is_mixed:
+        joined = _with_powers_joined(rest)
+        if joined is None or (len(joined) == 1 and joined[0].is_Add):
+            return Mul(*factors)
+        return raw_product(ratio(p, q), joined)
+    if p == q:
+        return raw_operation(Mul, rest)
+    if len(rest) > 1 or not rest[0].is_Add:
+        return raw_operation(Mul, [ratio(p, q), *rest])
+    # SymPy multiplies out a rational times one sum, unless that is in a product which was left unevaluated.
+    if rest[0] not in factors or _apart(Add, rest) is None:
+        return Mul(*factors)
+    scale = ratio(p, q)
+    return raw_sum([multiplied(scale, term) for term in rest[0].args])
+
+
+def _with_powers_joined(factors: list[Expr]) -> list[Expr] | None:
+    """With the rational powers of each symbol as one. None if other factors share a base, as all numbers may."""
+    by_base: dict[Expr | None, Expr] = {}
+    for factor in factors:
+        base, exponent = factor.args if factor.is_Pow else (S.Exp1 if isinstance(factor, exp) else factor, S.One)
+        key = None if base.is_Number else base
+        if key in by_base:
+            other = by_base[key].exp if by_base[key].is_Pow else S.One
+            if not (base.is_Symbol and exponent.is_Rational and other.is_Rational):
+                return None
+            factor = raised(base, _total([exponent, other]))
+        by_base[key] = factor
+        if factor is S.One:
+            del by_base[key]
+    return list(by_base.values())
 
 
 def difference(left: Expr, right: Expr) -> Expr:
     return added(left, multiplied(S.NegativeOne, right))
 
 
+def quotient(above: Expr, below: Expr) -> Expr:
+    return multiplied(above, raised(below, S.NegativeOne))
+
+
 def raised(base: Expr, exponent: Expr) -> Expr:
     """`Pow(base, exponent)`."""
-    if base.is_Rational and exponent.is_Integer and 0 < exponent.p * (base.p * base.q).bit_length() <= MAX_BITS:
-        return Rational.from_coprime_ints(base.p**exponent.p, base.q**exponent.p)
-    return Pow(base, exponent)
+    if exponent is S.One:
+        return base
+    if base.is_Rational and exponent.is_Integer and 0 < abs(exponent.p) * (base.p * base.q).bit_length() <= MAX_BITS:
+        p, q, power = base.p, base.q, exponent.p
+        return Rational.from_coprime_ints(p**power, q**power) if power > 0 else ratio(q**-power, p**-power)
+    if not exponent.is_Rational or not exponent.p:
+        return Pow(base, exponent)
+    if exponent.is_Integer and base.is_Mul and _apart(Mul, [base]) is not None:
+        return multiplied(*(raised(factor, exponent) for factor in base.args))
+    if exponent.is_Integer and base.is_Pow and base.exp.is_Rational:
+        return raised(base.base, multiplied(base.exp, exponent))
+    return raw_power(base, exponent) if _keeps_its_powers(base, exponent) else Pow(base, exponent)
+
+
+def _keeps_its_powers(base: Expr, exponent: Rational) -> bool:
+    """Whether SymPy has no rule for a rational power of it."""
+    if base.is_Add:
+        return not any(
+            _is_unusual(factor) for term in base.args for factor in Mul.make_args(term) if not factor.is_Rational
+        )
+    if base.is_Mul and len(base.args) == 2 and base.args[0] is S.NegativeOne and not exponent.is_Integer:
+        return bool(base.args[1].is_Symbol) and base.args[1].assumptions0.keys() == {"commutative"}
+    return bool(base.is_Symbol) or base is S.Pi
 
 
 def is_monomial(term: Expr) -> bool:
@@ -58,19 +142,32 @@ def is_monomial(term: Expr) -> bool:
     return bool(term.is_Rational or (core.base if core.is_Pow and core.exp.is_Rational else core).is_Symbol)
 
 
-def _apart(operation: type[Expr], operands: Sequence[Expr]) -> tuple[list[Rational], list[Expr]] | None:
-    """The rationals, and the other terms or factors. None unless those come from one operand, in SymPy's own form."""
+def _is_unusual(part: Expr) -> bool:
+    """For what is not a rational: whether SymPy has rules of its own for it, as for a float or for (1/2)**x."""
+    if part.is_Pow:
+        return bool(part.base.is_Rational) and part.base.p == 1
+    return bool(part.is_Number) or part is S.ComplexInfinity or part is S.ImaginaryUnit
+
+
+def _apart(operation: type[Expr], operands: Sequence[Expr]) -> tuple[list[Rational], list[Expr], bool] | None:
+    """The rationals, the other terms or factors, and whether those come from several operands.
+
+    None unless all are ordinary, and in SymPy's own form.
+    """
     rationals: list[Rational] = []
     rest: list[Expr] = []
+    sources = 0
     for operand in operands:
         if operand.is_Rational:
             rationals.append(operand)
             continue
-        if rest:
-            return None
-        rest = list(operand.args) if type(operand) is operation else [operand]
-        if rest[0].is_Rational:
-            rationals.append(rest.pop(0))
-        if any(part.is_Number or part is S.ComplexInfinity or type(part) is operation for part in rest):
-            return None
-    return rationals, rest
+        sources += 1
+        parts = operand.args if type(operand) is operation else (operand,)
+        if parts[0].is_Rational:
+            rationals.append(parts[0])
+            parts = parts[1:]
+        for part in parts:
+            if _is_unusual(part) or type(part) is operation:
+                return None
+        rest += parts
+    return rationals, rest, sources > 1

@@ -10,6 +10,7 @@ from sympy import (
     Basic,
     Dummy,
     Expr,
+    Float,
     Function,
     Max,
     Min,
@@ -19,23 +20,45 @@ from sympy import (
     S,
     Set,
     Symbol,
+    acos,
+    acosh,
+    asin,
+    asinh,
+    atan,
+    atanh,
     betainc,
+    cos,
+    cosh,
     erf,
     exp,
     log,
+    sin,
+    sinh,
+    tanh,
 )
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.arithmetic import added, multiplied, raised
 from marginsym.limits import spend
 from marginsym.steps.letters import unused
-from marginsym.sympy_internals import raw_node
+from marginsym.sympy_internals import raw_caller, raw_node
 
 # Entries in a cache of pure functions: enough for the parts of one hard question, and a bound on memory.
 CACHE_SIZE = 4096
 # With one fixed index, bound variables of one name are equal, also after a pickle.
 _BOUND_INDEX = 1
 _ARITHMETIC: dict[type, Callable[..., Expr]] = {Add: added, Mul: multiplied, Pow: raised}
+# f(-u)/f(u), for the functions out of which SymPy takes a minus sign.
+_PARITIES = {
+    **dict.fromkeys((sin, sinh, tanh, asin, atan, asinh, atanh, erf), S.NegativeOne),
+    **dict.fromkeys((cos, cosh), S.One),
+}
+_CALLERS = {function: raw_caller(function) for function in (*_PARITIES, acos, acosh, exp, log)}
+# SymPy knows the values of these at some irrational numbers.
+_TABULATED = frozenset({asin, acos, atan, acosh, log})
+# The kinds of node in a sum or a product for which SymPy may rewrite a function of it.
+_UNUSUAL = frozenset({Float, *map(type, (S.ImaginaryUnit, S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN))})
+_EVALUATED_AT = {exp: _UNUSUAL | {log}, **dict.fromkeys((sin, cos), _UNUSUAL | {type(S.Pi)})}
 
 
 @lru_cache(CACHE_SIZE)
@@ -87,12 +110,10 @@ def rebuilt(node: Basic, arguments: Sequence[Basic]) -> Basic:
     """The same operation on other arguments."""
     if (operation := _ARITHMETIC.get(type(node))) is not None:
         return operation(*arguments)
-    if isinstance(node, erf) and (arguments[0].is_Add or arguments[0].is_Mul):
-        # SymPy would search the argument for 0 and for the imaginary unit, which takes longer than all else.
-        way = -1 if arguments[0].could_extract_minus_sign() else 1
-        return way * erf(way * arguments[0], evaluate=False)
     if node.is_Function:
-        spend(size(arguments[0]) // 2)  # SymPy's functions examine all of their argument
+        spend(size(arguments[0]) // 2)  # the argument is examined throughout
+    if type(node) in _CALLERS and len(arguments) == 1:
+        return applied(type(node), arguments[0])
     try:
         return node.func(*arguments)
     except (TypeError, ValueError):
@@ -100,6 +121,24 @@ def rebuilt(node: Basic, arguments: Sequence[Basic]) -> Basic:
             raise
         # These compare their arguments, which fails for two that are equal in a way that SymPy cannot see.
         return raw_node(node.func, *arguments)
+
+
+def applied(function: Callable[[Expr], Expr], u: Expr) -> Expr:
+    """`function(u)`. SymPy would search a sum or a product for 0 and for the imaginary unit, which is slow."""
+    if function is log and u.is_Rational and u.p > 1:
+        return _CALLERS[log](u)
+    if function not in _CALLERS or not (u.is_Add or u.is_Mul) or (function in _TABULATED and not symbols_of(u)):
+        return function(u)
+    if not _kinds_in(u).isdisjoint(_EVALUATED_AT.get(function, _UNUSUAL)):
+        return function(u)
+    if function not in _PARITIES or not u.could_extract_minus_sign():
+        return _CALLERS[function](u)
+    return multiplied(_PARITIES[function], applied(function, multiplied(S.NegativeOne, u)))
+
+
+@lru_cache(CACHE_SIZE)
+def _kinds_in(expr: Basic) -> frozenset[type]:
+    return frozenset((type(expr),)).union(*map(_kinds_in, expr.args))
 
 
 def separate(expr: Expr, x: Symbol, operation: type[Expr]) -> tuple[Expr, Expr]:
@@ -120,7 +159,7 @@ def weighted_terms(expr: Expr, x: Symbol) -> tuple[Expr, list[tuple[Expr, Expr]]
 
 def without(product: Expr, part: Expr) -> Expr:
     """A product less some of its own factors. Dividing by a sum would set off SymPy's slow assumptions."""
-    return Mul(*(factor for factor in Mul.make_args(product) if factor not in Mul.make_args(part)))
+    return multiplied(*(factor for factor in Mul.make_args(product) if factor not in Mul.make_args(part)))
 
 
 @lru_cache(4 * CACHE_SIZE)
@@ -146,12 +185,17 @@ def derivative(expr: Expr, x: Symbol) -> Expr:
         return added(*(multiplied(*parts[:i], derivative(parts[i], x), *parts[i + 1 :]) for i in moving))
     if expr.is_Pow:
         base, power = parts
-        by_base = multiplied(power, Pow(base, power - 1), derivative(base, x)) if depends(base, x) else S.Zero
+        by_base = (
+            multiplied(power, raised(base, added(power, S.NegativeOne)), derivative(base, x))
+            if depends(base, x)
+            else S.Zero
+        )
         return by_base + expr * log(base) * derivative(power, x) if depends(power, x) else by_base
     if isinstance(expr, exp):
-        return expr * derivative(parts[0], x)
+        return multiplied(expr, derivative(parts[0], x))
     if isinstance(expr, betainc) and any(depends(shape, x) for shape in parts[:2]):
         raise Unsupported(f"cannot differentiate {brief(expr)} in its shape")
     if isinstance(expr, Function) and not isinstance(expr, Piecewise) and all(isinstance(p, Expr) for p in parts):
-        return Add(*(expr.fdiff(i + 1) * derivative(part, x) for i, part in enumerate(parts) if depends(part, x)))
+        slopes = ((expr.fdiff(i + 1), derivative(part, x)) for i, part in enumerate(parts) if depends(part, x))
+        return added(*(multiplied(*pair) for pair in slopes))
     return expr.diff(x)

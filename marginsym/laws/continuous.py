@@ -8,16 +8,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from sympy import Abs, Add, Dummy, Expr, Integer, Mul, Pow, S, Symbol, binomial, cos, exp, factorial, oo, pi, sqrt
+from sympy import Abs, Add, Dummy, Expr, Integer, S, Symbol, binomial, cos, exp, factorial, oo, pi, sqrt
 from sympy.logic.boolalg import Boolean
 from sympy.stats import crv_types
 
 from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.arithmetic import added, difference, multiplied, quotient, raised
+from marginsym.exact.calculus import applied
 from marginsym.exact.signs.sign import compare
 from marginsym.laws.data import Spread
 from marginsym.laws.needs import at_most, below, modest, nonnegative, positive, shapes, whole
 from marginsym.laws.record import MOST_FACTORS, LawRecord, inverse_beta, is_few, rising
-from marginsym.sympy_internals import raw_product
+from marginsym.sympy_internals import raw_power
 
 ZERO, ONE, HALF = S.Zero, S.One, S.Half
 _NORMAL_HEIGHT = 1 / sqrt(2 * pi)
@@ -25,55 +27,60 @@ _CAUCHY_HEIGHT = 1 / pi
 _REAL, _POSITIVE = Dummy("x", real=True), Dummy("x", positive=True)
 
 
-def _product(*factors: Expr) -> Expr:
-    """The product of factors with no base in common. `Mul` would spend a millisecond looking for one."""
-    coefficient, others = ONE, []
-    for part in (part for factor in factors for part in Mul.make_args(factor)):
-        if part.is_Rational:
-            coefficient *= part
-        else:
-            others.append(part)
-    if len(others) == 1 and others[0].is_Add:
-        return Add(*(_product(coefficient, term) for term in others[0].args))
-    return raw_product(coefficient, others)
-
-
 def _power(base: Expr, power: Expr) -> Expr:
     """A power of the feature, or of a sum that holds it."""
-    return ONE if power is ZERO else base if power is ONE else Pow(base, power, evaluate=False)
+    return ONE if power is ZERO else base if power is ONE else raw_power(base, power)
 
 
 def _decay(rate: Expr, distance: Expr) -> Expr:
-    return exp(_product(-rate, distance), evaluate=False)
+    return applied(exp, multiplied(S.NegativeOne, rate, distance))
 
 
 def _from(x: Expr, origin: Expr) -> Expr:
-    return x if origin is ZERO else Add(x, -origin)
+    return x if origin is ZERO else difference(x, origin)
 
 
 def _normal(x: Symbol, mean: Expr, deviation: Expr) -> list[Spread]:
-    height = _product(_NORMAL_HEIGHT, ONE / deviation) if deviation.is_Rational else _NORMAL_HEIGHT / deviation
-    return [Spread(-oo, oo, _product(height, _decay(HALF / deviation**2, _power(_from(x, mean), Integer(2)))))]
+    height = quotient(_NORMAL_HEIGHT, deviation)
+    return [
+        Spread(
+            -oo,
+            oo,
+            multiplied(
+                height, _decay(quotient(HALF, raised(deviation, Integer(2))), _power(_from(x, mean), Integer(2)))
+            ),
+        )
+    ]
 
 
 def _beta(x: Symbol, a: Expr, b: Expr) -> list[Spread]:
-    rest = Add(ONE, _product(-ONE, x))
-    return [Spread(ZERO, ONE, _product(inverse_beta(a, b), _power(x, a - 1), _power(rest, b - 1)))]
+    rest = difference(ONE, x)
+    return [
+        Spread(
+            ZERO, ONE, multiplied(inverse_beta(a, b), _power(x, difference(a, ONE)), _power(rest, difference(b, ONE)))
+        )
+    ]
 
 
 def _cauchy(x: Symbol, centre: Expr, scale: Expr) -> list[Spread]:
-    height = _product(scale, _CAUCHY_HEIGHT) if scale.is_Rational else scale / pi
-    return [Spread(-oo, oo, _product(height, _power(Add(_power(_from(x, centre), Integer(2)), scale**2), -ONE)))]
+    height = multiplied(scale, _CAUCHY_HEIGHT)
+    return [
+        Spread(
+            -oo,
+            oo,
+            multiplied(height, _power(added(_power(_from(x, centre), Integer(2)), raised(scale, Integer(2))), -ONE)),
+        )
+    ]
 
 
 def _gamma(x: Symbol, shape: Expr, scale: Expr) -> list[Spread]:
     height = ONE / (rising(ONE, shape - 1) * scale**shape)
-    return [Spread(ZERO, oo, _product(height, _power(x, shape - 1), _decay(ONE / scale, x)))]
+    return [Spread(ZERO, oo, multiplied(height, _power(x, shape - 1), _decay(ONE / scale, x)))]
 
 
 def _laplace(x: Symbol, centre: Expr, scale: Expr) -> list[Spread]:
     distance = Abs(_from(x, centre), evaluate=not centre.is_Rational)
-    return [Spread(-oo, oo, _product(HALF / scale, _decay(ONE / scale, distance)))]
+    return [Spread(-oo, oo, multiplied(HALF / scale, _decay(ONE / scale, distance)))]
 
 
 def _trapezoidal(x: Symbol, a: Expr, b: Expr, c: Expr, d: Expr) -> Iterable[Spread]:
@@ -81,13 +88,13 @@ def _trapezoidal(x: Symbol, a: Expr, b: Expr, c: Expr, d: Expr) -> Iterable[Spre
 
     def ramp(width: Expr, distance: Expr) -> Expr:
         slope = height / width
-        return _product(slope, distance) if slope.is_Rational else slope * distance
+        return multiplied(slope, distance) if slope.is_Rational else slope * distance
 
     if a != b:
         yield Spread(a, b, ramp(b - a, _from(x, a)))
     yield Spread(b, c, height)
     if c != d:
-        yield Spread(c, d, ramp(d - c, Add(d, _product(-ONE, x))))
+        yield Spread(c, d, ramp(d - c, Add(d, multiplied(-ONE, x))))
 
 
 def _fisher(above: Expr, ratio: Expr, m: Expr, n: Expr) -> Expr:
@@ -202,9 +209,9 @@ _STOCK: dict[str, tuple[Callable[..., Iterable[Boolean]], Callable[..., tuple[Ex
 
 CONTINUOUS: dict[str, LawRecord] = {
     **{name: LawRecord(needs, _stock(name, support)) for name, (needs, support) in _STOCK.items()},
-    "Uniform": LawRecord(_ordered, lambda x, a, b: [Spread(a, b, ONE / (b - a))]),
+    "Uniform": LawRecord(_ordered, lambda x, a, b: [Spread(a, b, quotient(ONE, difference(b, a)))]),
     "Normal": LawRecord(_located, _normal),
-    "Exponential": LawRecord(positive, _on(ZERO, oo, lambda x, rate: _product(rate, _decay(rate, x)))),
+    "Exponential": LawRecord(positive, _on(ZERO, oo, lambda x, rate: multiplied(rate, _decay(rate, x)))),
     "Beta": LawRecord(shapes, _beta),
     "Cauchy": LawRecord(_located, _cauchy),
     "Gamma": LawRecord(_shaped, _gamma),

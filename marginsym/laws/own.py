@@ -192,7 +192,6 @@ def parameters(law: object) -> frozenset[Symbol]:
     >>> parameters(Normal(x, mu, 1))
     frozenset({mu})
     """
-    own = features(law)
     if isinstance(law, Mixture):
         return frozenset().union(*(symbols_of(weight) | parameters(part) for weight, part in law.components))
     formulas: Sequence[object]
@@ -207,8 +206,7 @@ def parameters(law: object) -> frozenset[Symbol]:
     else:
         formulas = law.pspace.distribution.args  # type: ignore[attr-defined]
     found = frozenset().union(*(symbols_of(formula) for formula in formulas if isinstance(formula, Basic)))
-    names = {feature.name for feature in own}
-    return frozenset(symbol for symbol in found if symbol.name not in names)
+    return frozenset(symbol for symbol in found if all(symbol.name != own.name for own in features(law)))
 
 
 def _mixture_fields(components: Sequence[object]) -> dict[str, object]:

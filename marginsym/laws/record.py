@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from sympy import Expr, Mul, S, gamma
+from sympy import Expr, S, gamma
 from sympy.logic.boolalg import Boolean
 
+from marginsym.exact.arithmetic import added, multiplied, quotient
 from marginsym.laws.data import LawPart
 
 # A longer product or sum is slow to expand, and nobody would read it.
@@ -30,12 +31,12 @@ def is_few(count: Expr) -> bool:
 def rising(start: Expr, count: Expr) -> Expr:
     """Γ(start + count)/Γ(start)."""
     if is_few(count):
-        return Mul(*(start + step for step in range(count.p)))
-    return gamma(start + count) / gamma(start)
+        return multiplied(*(added(start, S(step)) for step in range(count.p)))
+    return quotient(gamma(added(start, count)), gamma(start))
 
 
 def inverse_beta(a: Expr, b: Expr) -> Expr:
     """1/B(a, b)."""
     if is_few(a):
         a, b = b, a
-    return rising(a, b) / rising(S.One, b - 1)
+    return quotient(rising(a, b), rising(S.One, added(b, S.NegativeOne)))

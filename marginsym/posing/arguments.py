@@ -33,7 +33,7 @@ def read_argument(family: Family, name: str, given: object) -> Any:
 def renamed(value: Basic, symbols: Mapping[str, Symbol]) -> Basic:
     """Symbols match by name, whatever their assumptions."""
     namesakes = {
-        symbol: symbols[symbol.name] for symbol in symbols_of(value) if symbols.get(symbol.name, symbol) != symbol
+        old: symbols[old.name] for old in symbols_of(value).difference(symbols.values()) if old.name in symbols
     }
     return value.xreplace(namesakes) if namesakes else value
 

@@ -19,7 +19,7 @@ from marginsym.exact.given import exact_expression
 from marginsym.laws.own import OWN_LAWS
 from marginsym.laws.rebuilding import in_positions, with_all_labels
 from marginsym.posing.arguments import renamed
-from marginsym.posing.recipe import place_of
+from marginsym.posing.recipe import BINARY, place_of
 from marginsym.posing.text import Texts
 from marginsym.problems.labelled import Entry, TableProblem
 from marginsym.problems.line import LineByClasses, LineByPosteriors
@@ -27,13 +27,12 @@ from marginsym.problems.problem import Problem
 from marginsym.problems.product import FiniteByClasses, FiniteByPosteriors, are_finite
 
 ProblemAndInputs = tuple[Problem, tuple[Any, ...]]
-_BINARY = 0, 1
 _SHAPE = "{value: (probability, eta)} or {value: (probability, {label: posterior, ...})}"
 
 
 def by_eta(texts: Texts, eta: object, *given: object) -> ProblemAndInputs:
     all_laws, [formula] = _formulas(texts, {"eta": eta}, given)
-    return _by_posteriors(_BINARY, [formula], all_laws), (formula, *all_laws)
+    return _by_posteriors(BINARY, [formula], all_laws), (formula, *all_laws)
 
 
 def by_posteriors(texts: Texts, posteriors: object, *given: object) -> ProblemAndInputs:
@@ -86,7 +85,7 @@ def by_classes(texts: Texts, first: object, second: object, prior: object) -> Pr
             "Model.from_classes({'a': law, 'b': law, 'c': law}, prior={'a': 1/2, 'b': 1/4, 'c': 1/4})"
         )
     else:
-        given = dict(zip(_BINARY, (first, second), strict=True))
+        given = dict(zip(BINARY, (first, second), strict=True))
     if len(given) < 2:
         raise InvalidInput(f"a model needs two or more classes, but there {'is one' if given else 'are none'}")
     labels, classes = tuple(given), [texts.laws(own) for own in given.values()]
@@ -147,9 +146,9 @@ def by_table(texts: Texts, table: object) -> ProblemAndInputs:
         raise InvalidInput(f"a table is a dict {_SHAPE} with at least one row, not {brief(repr(table))}")
     rows = {value: _row(texts, value, pair) for value, pair in table.items()}
     if not any(isinstance(own, dict) for _, own in rows.values()):
-        return TableProblem(
-            _BINARY, tuple(Entry(value, mass, (1 - eta, eta)) for value, (mass, eta) in rows.items())
-        ), (rows,)
+        return TableProblem(BINARY, tuple(Entry(value, mass, (1 - eta, eta)) for value, (mass, eta) in rows.items())), (
+            rows,
+        )
     if plain := [value for value, (_, own) in rows.items() if not isinstance(own, dict)]:
         raise InvalidInput(f"some rows of the table name their labels, so those of {brief_list(plain)} must too")
     labels = tuple({label: None for _, own in rows.values() for label in own})

@@ -17,6 +17,7 @@ from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.limits import DEFAULT_SECONDS
 from marginsym.posing.text import Texts
 
+BINARY = 0, 1
 _COSTS = "false_positive_cost", "false_negative_cost"
 
 
@@ -34,12 +35,16 @@ class Options:
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> Options:
+        if not keywords:
+            return _UNSET
         if unknown := keywords.keys() - cls.__dataclass_fields__:
             raise TypeError(f"a model got an unexpected keyword argument {min(unknown)!r}")
         return cls(**keywords)
 
     def read(self, texts: Texts, assumed: Sequence[object]) -> Options:
         """Exact, and without text. The assumptions have been read already."""
+        if self is _UNSET:
+            return _DEFAULTS
 
         def number(value: object, name: str) -> Expr | None:
             return None if value is None else exact_expression(texts.value(value), name)
@@ -51,6 +56,8 @@ class Options:
         return Options(first, second, table, reject, half, _assumption(assumed), _seconds(self.time_limit))
 
     def losses(self, labels: tuple[Hashable, ...]) -> LossTable:
+        if self is _DEFAULTS and labels is BINARY:
+            return _ZERO_ONE
         costs = self.false_positive_cost, self.false_negative_cost
         if costs == (None, None):
             table = LossTable.zero_one(labels) if self.loss is None else _loss_table(self.loss, labels)
@@ -135,3 +142,9 @@ def flag(value: object, name: str) -> bool:
     if value not in (True, False):
         raise InvalidInput(f"{name} must be True or False, but it is {brief(value)}")
     return bool(value)
+
+
+# Most models have no keyword and the labels 0 and 1, and share what follows from that.
+_UNSET = Options()
+_DEFAULTS = Options().read(Texts(), [_UNSET.assume])
+_ZERO_ONE = Options().losses(BINARY)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from sympy import Expr, S, Symbol
 
-from marginsym.exact.arithmetic import difference, multiplied
+from marginsym.exact.arithmetic import added, difference, multiplied, quotient
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import compare
 
@@ -39,11 +39,11 @@ class Cut:
 
     @cached_property
     def slope(self) -> Expr:
-        return self.at_zero + self.at_one
+        return added(self.at_zero, self.at_one)
 
     @cached_property
     def threshold(self) -> Expr:
-        return self.at_zero / self.slope
+        return quotient(self.at_zero, self.slope)
 
     @property
     def largest_margin(self) -> Expr:

@@ -13,14 +13,16 @@ from sympy import Add, Basic, Dummy, Expr, Function, S, Symbol, ceiling, floor
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import Unsupported
+from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.algebra.rewrite import is_open, nodes
+from marginsym.exact.arithmetic import added
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.calculus import depends, has_parameters, substitute
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals.plane.integral import PlaneIntegral
 from marginsym.exact.signs.scope import Contradiction
-from marginsym.exact.signs.sign import ascending, by_value, compare, sign
+from marginsym.exact.signs.sign import ascending, by_value, compare, is_infinite, sign
 from marginsym.exact.solving.pieces import Undefined, value_at
 from marginsym.probability.level_forms import tidy_between
 
@@ -122,7 +124,7 @@ class LevelCase:
 
 def has_a_value(formula: Expr, x: Symbol, point: Expr) -> bool:
     """Whether a formula can be evaluated at the very end of its range, and needs no case of its own there."""
-    if not depends(formula, x):
+    if (is_polynomial(formula, [x]) and not is_infinite(point)) or not depends(formula, x):
         return True
     elementary = all(not node.args or is_open(node) for node in nodes(formula))
     if elementary and not has_parameters(formula, x, point) and enclose(formula, {x: enclose(point)}).is_finite():
@@ -160,10 +162,10 @@ class MarginLaw:
         running: dict[int, MarginComponent] = {}
         for index, level in enumerate(levels):
             running |= {number: components[number] for number in starting[index]}
-            done = Add(done, *(running.pop(number).mass for number in ending[index]))
+            done = added(done, *(running.pop(number).mass for number in ending[index]))
             if running:
                 terms = (term for component in running.values() for term in Add.make_args(component.below))
-                rising = Add(*sorted(terms, key=ranks.__getitem__))
+                rising = added(*sorted(terms, key=ranks.__getitem__))
                 case = _case(level, levels[index + 1], done, rising, dict(running), starting[index])
             else:
                 case = LevelCase.constant(level, S.One if index == len(levels) - 1 else tidy(done))
@@ -264,7 +266,8 @@ def _case(
     stairs = tuple(component.stairs for component in running.values() if component.stairs is not None)
     carried = tuple(component.below for number, component in running.items() if number not in new)
     # The argument of a floor must stay as it is, for `StepIndex` and for SymPy to see that it is an integer at a step.
-    formula = tidy(rising + done) if stairs else tidy_between(rising + done, LEVEL, start, stop)
+    total = added(rising, done)
+    formula = tidy(total) if stairs else tidy_between(total, LEVEL, start, stop)
     return LevelCase(start, formula, at_start, stairs, carried)
 
 

@@ -59,8 +59,10 @@ def margin_cdf(instance: Instance, t: Expr, ties: bool) -> Worked[Expr]:
     law = whole.result if tied is None else whole.result.less(tied.result)
     if symbols_of(t):
         rows = law.rows(t)
+        # A symbol holds all that follows from its assumptions, and a query would only search them again.
+        is_nonnegative = t.assumptions0.get("nonnegative") if t.is_Symbol else t.is_nonnegative
         value = build.cases(
-            rows[1:] if t.is_nonnegative and len(rows) > 1 and rows[0][1] == build.relation(t, "<", S.Zero) else rows
+            rows[1:] if is_nonnegative and len(rows) > 1 and rows[0][1] == build.relation(t, "<", S.Zero) else rows
         )
     else:
         value = law.at(t)

@@ -8,13 +8,13 @@ from __future__ import annotations
 from itertools import zip_longest
 
 from flint import fmpq_poly
-from sympy import Add, Expr, S, Symbol
+from sympy import Add, Expr, Integer, S, Symbol
 
 from marginsym.exact.algebra.factoring import coefficients
 from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.algebra.polynomials import from_fmpq, polynomial, to_fmpq
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.arithmetic import added, multiplied
+from marginsym.exact.arithmetic import added, multiplied, raised
 
 Dense = list[Expr]
 
@@ -28,7 +28,7 @@ def dense(expr: Expr, x: Symbol) -> Dense | None:
 
 
 def from_dense(poly: Dense, x: Expr) -> Expr:
-    return added(*(multiplied(c, x**power) for power, c in enumerate(poly) if c is not S.Zero))
+    return added(*(multiplied(c, raised(x, Integer(power))) for power, c in enumerate(poly) if c is not S.Zero))
 
 
 def _in_flint(poly: Dense) -> fmpq_poly | None:

@@ -7,11 +7,11 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from flint import fmpq, fmpq_mpoly
-from sympy import Add, Expr, Mul, Pow, Rational, S, Symbol, exp, preorder_traversal
+from sympy import Add, Expr, Integer, Mul, Rational, S, Symbol, exp, preorder_traversal
 
 from marginsym.exact.algebra.polynomials import from_fmpq
 from marginsym.exact.algebra.ring import Ring, expand
-from marginsym.exact.arithmetic import multiplied
+from marginsym.exact.arithmetic import multiplied, quotient, raised
 from marginsym.exact.calculus import CACHE_SIZE, depends, symbols_of
 
 Factors = tuple[Rational, tuple[tuple[Expr, int], ...]]
@@ -77,7 +77,7 @@ def _split(poly: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
 
 def factored(expr: Expr) -> Expr:
     constant, parts = factors(expr)
-    return multiplied(constant, *(factor if power == 1 else Pow(factor, power) for factor, power in parts))
+    return multiplied(constant, *(raised(factor, Integer(power)) for factor, power in parts))
 
 
 def coefficients(expr: Expr, x: Symbol) -> list[Expr] | None:
@@ -87,7 +87,7 @@ def coefficients(expr: Expr, x: Symbol) -> list[Expr] | None:
     found = in_one_generator(expr, x)
     if found is None or found[0] != x or len(found[2]) > 1:
         return None
-    return [coefficient / found[2][0] for coefficient in found[1]]
+    return [quotient(coefficient, found[2][0]) for coefficient in found[1]]
 
 
 def linear(expr: Expr, x: Symbol) -> list[Expr] | None:

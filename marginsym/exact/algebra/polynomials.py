@@ -7,10 +7,10 @@ from functools import lru_cache
 from itertools import pairwise
 
 from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
-from sympy import Expr, Pow, Rational, S, Symbol
+from sympy import Expr, Integer, Rational, S, Symbol
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.arithmetic import added, multiplied
+from marginsym.exact.arithmetic import added, multiplied, raised
 from marginsym.exact.calculus import CACHE_SIZE
 from marginsym.limits import MAX_BITS, MAX_DEGREE, MAX_DIGITS
 from marginsym.sympy_internals import raw_sum
@@ -140,5 +140,9 @@ def minimal_polynomial_of_cosine(order: int) -> fmpq_poly:
 
 
 def from_polynomial(poly: fmpq_poly, x: Expr) -> Expr:
-    terms = [multiplied(from_fmpq(c), Pow(x, power) if power else S.One) for power, c in enumerate(poly.coeffs()) if c]
+    terms = [
+        multiplied(from_fmpq(c), raised(x, Integer(power)) if power else S.One)
+        for power, c in enumerate(poly.coeffs())
+        if c
+    ]
     return raw_sum(terms) if x.is_Symbol else added(*terms)

@@ -13,7 +13,8 @@ from sympy import Add, Basic, Expr, Mul, Pow, Rational, S, cos, exp, log, pi, si
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.polynomials import from_polynomial
 from marginsym.exact.algebra.ring import common_measure, expand, linear_terms, prime_powers
-from marginsym.exact.calculus import rebuilt, size
+from marginsym.exact.arithmetic import multiplied
+from marginsym.exact.calculus import applied, rebuilt, size
 from marginsym.exact.functions import RECORDS, functions_where
 from marginsym.exact.functions.record import Treatment
 
@@ -77,7 +78,12 @@ def split_products(expr: Expr, orientation: Orientation) -> Expr:
 
     def rule(node: Expr) -> Expr:
         if isinstance(node, log):
-            return Add(*(power * log(base) for base, power in _positive_factors(node.args[0], orientation)))
+            return Add(
+                *(
+                    multiplied(S(power), applied(log, base))
+                    for base, power in _positive_factors(node.args[0], orientation)
+                )
+            )
         if is_radical(node):
             return Mul(*(Pow(base, power * node.exp) for base, power in _positive_factors(node.base, orientation)))
         if node.is_Function and is_open(node) and not isinstance(node, exp):
@@ -171,7 +177,9 @@ def in_common_angles(expr: Expr) -> Expr:
         cosine, sine = S.One, S.Zero
         for multiple, angle in linear_terms(node.args[0]):
             c, s = _multiple_angle(multiple, angle, units.get(angle, multiple))
-            cosine, sine = cosine * c - sine * s, sine * c + cosine * s
+            if cosine is not S.One or sine is not S.Zero:
+                c, s = cosine * c - sine * s, sine * c + cosine * s
+            cosine, sine = c, s
         return sine if isinstance(node, sin) else cosine
 
     return transformed(expr, rule)
@@ -182,6 +190,6 @@ def _multiple_angle(multiple: Rational, angle: Expr, unit: Rational) -> tuple[Ex
     count = multiple / unit
     if angle is pi or not count.is_Integer or abs(count) > _MAX_MULTIPLE:
         return cos(multiple * angle), sin(multiple * angle)
-    c, s, n = cos(unit * angle), sin(unit * angle), abs(int(count))
+    c, s, n = applied(cos, multiplied(unit, angle)), applied(sin, multiplied(unit, angle)), abs(int(count))
     first, second = (from_polynomial(fmpq_poly(p), c) for p in (fmpz_poly.chebyshev_t(n), fmpz_poly.chebyshev_u(n - 1)))
-    return first, second * s * (1 if count > 0 else -1)
+    return first, multiplied(second, s, S(1 if count > 0 else -1))

@@ -15,9 +15,16 @@ from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 from sympy import Add, Expr, Integer, Mul, Pow, Rational, S, exp, log
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra.polynomials import check_coefficients, check_degree, from_fmpq, to_fmpq
-from marginsym.exact.arithmetic import added, is_monomial, multiplied
-from marginsym.exact.calculus import CACHE_SIZE, size, symbols_of
+from marginsym.exact.algebra.polynomials import (
+    check_coefficients,
+    check_degree,
+    from_fmpq,
+    from_polynomial,
+    polynomial,
+    to_fmpq,
+)
+from marginsym.exact.arithmetic import added, is_monomial, multiplied, quotient, raised, ratio
+from marginsym.exact.calculus import CACHE_SIZE, applied, size, symbols_of
 from marginsym.limits import MAX_DEGREE, spend
 
 RingFraction = tuple[fmpq_mpoly, fmpq_mpoly]
@@ -62,7 +69,7 @@ class Ring:
     def generator(self, index: int) -> Expr:
         """The expression for which a variable of the ring stands."""
         base, monomial, unit = self.powers[index]
-        return _power(base, unit * monomial)
+        return _power(base, multiplied(unit, monomial))
 
     def fraction(self, expr: Expr) -> RingFraction:
         """The numerator and denominator, without a common factor, of one of the expressions or a part of it."""
@@ -124,7 +131,7 @@ class Ring:
             sides = [self._one, self._one]
             for part in self._parts[expr]:
                 unit = self._unit(part)
-                power = int(part[2] / unit[2])
+                power = part[2].p * unit[2].q // (part[2].q * unit[2].p)
                 sides[power < 0] = sides[power < 0] * self.context.gen(self._index[unit]) ** abs(power)
             return _cancelled(sides[0], sides[1])
         if expr.is_Pow:
@@ -136,12 +143,16 @@ class Ring:
 
 
 def _power(base: Expr, exponent: Expr) -> Expr:
-    return exp(exponent) if base is S.Exp1 else Pow(base, exponent)
+    return applied(exp, exponent) if base is S.Exp1 else raised(base, exponent)
 
 
 def _power_parts(base: Expr, monomial: Expr, multiple: Rational) -> list[BasePower]:
     bases = prime_powers(base) if base.is_Rational and base.p > 0 else [(base, 1)]
-    return [(own, term, count * c * multiple) for own, count in bases for c, term in _proper_terms(monomial)]
+    return [
+        (own, term, multiplied(Integer(count), c, multiple))
+        for own, count in bases
+        for c, term in _proper_terms(monomial)
+    ]
 
 
 @lru_cache(CACHE_SIZE)
@@ -176,7 +187,7 @@ def prime_powers(number: Rational) -> list[tuple[Integer, int]]:
 
 def common_measure(numbers: Sequence[Rational]) -> Rational:
     """The largest rational of which all are whole multiples."""
-    return Rational(math.gcd(*(c.p for c in numbers)), math.lcm(*(c.q for c in numbers)))
+    return ratio(math.gcd(*(c.p for c in numbers)), math.lcm(*(c.q for c in numbers)))
 
 
 def content(total: Expr) -> Rational:
@@ -260,6 +271,8 @@ def expand(expr: Expr) -> Expr:
         return expr
     if expr.is_Add and not symbols_of(expr) and has_many_denominators(expr):
         return Add(*map(expand, expr.args))
+    if (multiplied_out := _expanded_in_one_symbol(expr)) is not None:
+        return multiplied_out
     ring = Ring(expr)
     top, bottom = ring.fraction(expr)
     if len(bottom) == 1:
@@ -267,7 +280,22 @@ def expand(expr: Expr) -> Expr:
     # An exponential that divides the denominator goes above the line, with a negative exponent.
     least = bottom.term_content().monoms()[0]
     over = [power * (base is S.Exp1) for power, (base, _, _) in zip(least, ring.powers, strict=True)]
-    return ring.expr(top, over) / ring.expr(bottom, over)
+    return quotient(ring.expr(top, over), ring.expr(bottom, over))
+
+
+def _expanded_in_one_symbol(expr: Expr) -> Expr | None:
+    """A polynomial with rational coefficients needs no ring."""
+    if len(symbols_of(expr)) != 1:
+        return None
+    [x] = symbols_of(expr)
+    try:
+        poly = polynomial(expr, x)
+    except Unsupported:  # its degree is too high, but a ring holds only the terms that are there
+        return None
+    if poly is None:
+        return None
+    spend(_STEPS_PER_TERM * (1 + len(expr.args)))
+    return from_polynomial(poly, x)
 
 
 def has_many_denominators(expr: Expr) -> bool:

@@ -15,6 +15,7 @@ from __future__ import annotations
 
 import pickle
 import sys
+from collections import deque
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -34,12 +35,15 @@ ON_ARRAYS = "marginsym.exact.arrays.as_array"
 _NUMPY_INTEGER_BITS = 63
 _GAMMA_FUNCTIONS = sp.factorial, sp.binomial, sp.gamma, sp.lowergamma, sp.uppergamma, sp.beta
 _NOT_ON_FLOATS = sp.Indexed, sp.MatrixExpr, sp.Sum, sp.Product, sp.Integral, sp.Set
+# Code is mostly run soon after it is written, and reading a pickle evaluates each node again.
+_latest: deque[tuple[bytes, Expr]] = deque(maxlen=16)
 
 
 def call(function: str, node: Expr, printer: Any) -> str:
     """The code holds the node itself, so that it means the same in any process."""
     values = "".join(f", {printer._print(symbol)}" for symbol in _in_order(node))
-    return f"{printer._module_format(function)}({pickle.dumps(node)!r}{values})"
+    _latest.append((packed := pickle.dumps(node), node))
+    return f"{printer._module_format(function)}({packed!r}{values})"
 
 
 def unpacked(packed: bytes, values: Sequence[Any]) -> tuple[Expr, dict[Symbol, Any]]:
@@ -50,7 +54,8 @@ def unpacked(packed: bytes, values: Sequence[Any]) -> tuple[Expr, dict[Symbol, A
 
 @lru_cache(CACHE_SIZE)
 def _unpickled(packed: bytes) -> tuple[Expr, list[Symbol]]:
-    node = pickle.loads(packed)
+    known = dict(_latest.copy())
+    node = known[packed] if packed in known else pickle.loads(packed)
     return node, _in_order(node)
 
 

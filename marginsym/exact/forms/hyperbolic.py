@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from sympy import Add, Basic, Expr, Mul, Piecewise, S, cosh, exp, sinh, tanh
+from sympy import Add, Basic, Expr, Mul, Piecewise, S, Set, cosh, exp, sinh, tanh
 
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.rewrite import is_open
@@ -21,7 +21,7 @@ _LONGEST = 40
 
 def with_hyperbolic_functions(value: Basic) -> Basic:
     """A formula or its cases, with each largest part that has a `hyperbolic_form` in that."""
-    if not value.args or not _has_an_exponential(value):
+    if not value.args or isinstance(value, Set) or not _has_an_exponential(value):
         return value
     if isinstance(value, Piecewise):
         rows = [(with_hyperbolic_functions(own), with_hyperbolic_functions(holds)) for own, holds in value.args]

@@ -11,6 +11,7 @@ from marginsym.exact.algebra.factoring import factored, factors, in_one_generato
 from marginsym.exact.algebra.kinds import is_polynomial, is_rational
 from marginsym.exact.algebra.rewrite import nodes, transformed
 from marginsym.exact.algebra.ring import expand
+from marginsym.exact.arithmetic import multiplied
 from marginsym.exact.calculus import depends, separate, size, without
 from marginsym.exact.signs.sign import sign
 
@@ -58,7 +59,7 @@ def polynomial_factor(term: Expr, x: Symbol) -> tuple[Expr, Expr]:
     """The factors that are polynomials, and the others."""
     parts = Mul.make_args(term)
     plain = [part for part in parts if is_polynomial(part, [x])]
-    return Mul(*plain), Mul(*(part for part in parts if part not in plain))
+    return multiplied(*plain), multiplied(*(part for part in parts if part not in plain))
 
 
 def exponents_of(product: Expr) -> dict[Expr, Expr]:

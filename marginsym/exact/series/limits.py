@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from sympy import Add, Expr, Mul, Pow, S, Symbol, log, oo
+from sympy import Add, Expr, Mul, S, Symbol, log, oo
 
 from marginsym.exact.algebra.polynomials import from_fmpq, rational_function, to_fmpq
+from marginsym.exact.arithmetic import raised
 from marginsym.exact.balls.enclose import ball_sign
-from marginsym.exact.calculus import depends, symbols_of
+from marginsym.exact.calculus import applied, depends, rebuilt, symbols_of
 from marginsym.exact.functions import BOUNDED, ENTIRE, RECORDS, WITH_CLOSED_DOMAIN
 from marginsym.exact.functions.record import EVEN
 from marginsym.exact.series.expander import Expander, with_argument
@@ -30,13 +31,12 @@ def limit(expr: Expr, x: Symbol, point: Expr, side: int) -> Expr:
     """
     if not depends(expr, x):
         return expr
-    near = Expander(x, point, side)
     if (point.is_Rational or is_infinite(point)) and (fraction := rational_function(expr, x)) is not None:
         top, bottom = fraction
         if point.is_Rational and (below := bottom(to_fmpq(point))):
             return from_fmpq(top(to_fmpq(point)) / below)
-        return near.quotient(top, bottom, 1).limit()
-    value = _limit(expr, near)
+        return Expander(x, point, side).quotient(top, bottom, 1).limit()
+    value = _limit(expr, near := Expander(x, point, side))
     if value is None:
         raise near.refusal(expr, "the limit")
     return value
@@ -73,7 +73,7 @@ def _by_continuity(expr: Expr, near: Expander) -> Expr | None:
         return _of_power(values[0], values[1], constant=not depends(expr.exp, near.x))
     infinite = {value for value in values if is_infinite(value)}
     if not infinite:
-        return expr.func(*values)
+        return rebuilt(expr, values)
     if expr.is_Add:
         return infinite.pop() if len(infinite) == 1 else None
     signs = [cheap_sign(value) for value in values]
@@ -95,9 +95,9 @@ def _of_function(kind: type, at: Expr | None) -> Expr | None:
         return None
     if kind is log:
         direction = cheap_sign(at)
-        return log(at) if direction == 1 else -oo if direction == 0 else None
+        return applied(log, at) if direction == 1 else -oo if direction == 0 else None
     if not is_infinite(at):
-        return kind(at)
+        return applied(kind, at)
     record = RECORDS[kind]
     return record.limits[at is oo or record.parity == EVEN] if record.monotone and kind in ENTIRE else None
 
@@ -110,11 +110,11 @@ def _of_power(base: Expr, exponent: Expr, constant: bool) -> Expr | None:
         direction = cheap_sign(exponent) if base is oo or exponent.is_Integer else None
         return None if not direction else S.Zero if direction < 0 else oo if base is oo or exponent.p % 2 == 0 else base
     if constant and exponent.is_Rational and exponent.p > 0 and (exponent.q == 1 or symbols_of(base)):
-        return Pow(base, exponent)
+        return raised(base, exponent)
     direction = cheap_sign(base)
     if not direction:
         return S.Zero if direction == 0 and cheap_sign(exponent) == 1 else None
-    return Pow(base, exponent) if direction > 0 or (constant and exponent.is_integer) else None
+    return raised(base, exponent) if direction > 0 or (constant and exponent.is_integer) else None
 
 
 def _at_regular_point(node: Expr, near: Expander) -> Expr | None:

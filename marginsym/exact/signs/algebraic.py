@@ -115,7 +115,7 @@ def _minimal_polynomial(number: Expr) -> fmpq_poly | None:
 
 def is_algebraic(expr: Expr) -> bool:
     """Whether `expr` is built in a way that makes it algebraic."""
-    return _height_bound(expr) is not None
+    return bool(expr.is_Rational) or _height_bound(expr) is not None
 
 
 def is_algebraic_zero(expr: Expr) -> bool:

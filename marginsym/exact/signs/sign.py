@@ -12,10 +12,11 @@ from collections.abc import Iterable
 from functools import cmp_to_key, lru_cache
 
 from flint import ctx
-from sympy import Expr, Integer, Rational, S, Symbol, log
+from sympy import Expr, Integer, S, Symbol, log
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra.polynomials import from_fmpq, polynomial, to_fmpq
+from marginsym.exact.algebra.polynomials import from_fmpq, rational_function, to_fmpq
+from marginsym.exact.arithmetic import difference, ratio
 from marginsym.exact.balls.enclose import enclose, enclosed_sign
 from marginsym.exact.balls.recognise import exactly, integer_below, simplest_between
 from marginsym.exact.calculus import CACHE_SIZE, has_parameters, symbols_of
@@ -39,11 +40,12 @@ RELATIONS = {
     ">=": frozenset({0, 1}),
     ">": frozenset({1}),
 }
-_INFINITE = {S.Infinity: 1, S.NegativeInfinity: -1}
+_HIGHEST, _LOWEST = S.Infinity, S.NegativeInfinity
+_INFINITE = {_HIGHEST: 1, _LOWEST: -1}
 
 
 def is_infinite(expr: Expr) -> bool:
-    return expr in _INFINITE
+    return expr is _HIGHEST or expr is _LOWEST
 
 
 def sign(expr: Expr) -> int:
@@ -114,8 +116,10 @@ def _sign_by_balls(expr: Expr, precisions: Iterable[int]) -> int | None:
 
 def sign_at(f: Expr, x: Symbol, point: Expr) -> int:
     """The sign of a function at a point where it is defined. A ball mostly spares building the exact value."""
-    if point.is_Rational and (poly := polynomial(f, x)) is not None:
-        return sign(from_fmpq(poly(to_fmpq(point))))
+    if point.is_Rational and (fraction := rational_function(f, x)) is not None:
+        above, below = (part(to_fmpq(point)) for part in fraction)
+        if below:
+            return (above * below > 0) - (above * below < 0)
     found = None if has_parameters(f, x, point) else enclosed_sign(f, {x: point})
     return sign(evaluated(f, x, point)) if found is None else found
 
@@ -123,8 +127,8 @@ def sign_at(f: Expr, x: Symbol, point: Expr) -> int:
 def compare(left: Expr, right: Expr) -> int:
     """The sign of `left - right`. Either may be infinite."""
     if left.is_Rational and right.is_Rational:
-        difference = left.p * right.q - right.p * left.q
-        return (difference > 0) - (difference < 0)
+        excess = left.p * right.q - right.p * left.q
+        return (excess > 0) - (excess < 0)
     if left == right:
         return 0
     if left in _INFINITE or right in _INFINITE:
@@ -135,7 +139,7 @@ def compare(left: Expr, right: Expr) -> int:
             first, second = enclose(left), enclose(right)
         if first < second or first > second:
             return 1 if first > second else -1
-    return sign(left - right)
+    return sign(difference(left, right))
 
 
 by_value = cmp_to_key(compare)
@@ -177,14 +181,14 @@ def floor_of(expr: Expr) -> Integer:
 
 def inside(low: Expr, high: Expr) -> Expr:
     """A simple point strictly between two others, which may be infinite."""
+    if low.is_Rational and high.is_Rational:
+        return ratio(low.p * high.q + high.p * low.q, 2 * low.q * high.q)
     if low in _INFINITE and high in _INFINITE:
         return S.Zero
     if symbols_of(low) or symbols_of(high):
         return high - 1 if low in _INFINITE else low + 1 if high in _INFINITE else (low + high) / 2
     if low in _INFINITE or high in _INFINITE:
         return Integer(floor_of(high).p - 1 if low in _INFINITE else floor_of(low).p + 1)
-    if low.is_Rational and high.is_Rational:
-        return Rational(low.p * high.q + high.p * low.q, 2 * low.q * high.q)
     for bits in _BITS_BEFORE_ALGEBRA + _BITS_AFTER_ALGEBRA:
         with ctx.workprec(bits):
             first, last = enclose(low), enclose(high)

@@ -11,7 +11,8 @@ from sympy import Dummy, Expr, LambertW, S, Symbol, acos, acosh, asin, asinh, co
 from marginsym.exact.algebra.dense import from_dense
 from marginsym.exact.algebra.factoring import coefficients, factored
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import depends, derivative, substitute, symbols_of
+from marginsym.exact.arithmetic import multiplied, quotient
+from marginsym.exact.calculus import applied, depends, derivative, substitute, symbols_of
 from marginsym.exact.forms.reshape import Substitution
 from marginsym.exact.forms.tidy import shortest, tidy
 from marginsym.exact.signs.sign import sign, steady_sign
@@ -99,13 +100,18 @@ def _cubic(u: Expr, p: Expr, y: Expr, at: SamplePoint) -> Equation:
     seams = (3 * u**2 + 4 * p,) if slope < 0 else ()
     if seams and at.sign(seams[0]) < 0:
         middle = at.sign(3 * u**2 + p) < 0
-        value = -radius * sin(asin(ratio) / 3) if middle else way * radius * cos(acos(way * ratio) / 3)
+        value = -radius * _trisected(sin, asin, ratio) if middle else way * radius * _trisected(cos, acos, way * ratio)
     elif symbols_of(y):
-        value = radius * (sinh(asinh(ratio) / 3) if slope > 0 else way * cosh(acosh(way * ratio) / 3))
+        value = radius * (_trisected(sinh, asinh, ratio) if slope > 0 else way * _trisected(cosh, acosh, way * ratio))
     else:
         spread, half = sqrt(y**2 / 4 + p**3 / 27), way * y / 2
         value = way * ((spread + half) ** third - slope * (slope * (spread - half)) ** third)
     return Equation(u, value, seams)
+
+
+def _trisected(function: type[Expr], inverse: type[Expr], value: Expr) -> Expr:
+    """The function at a third of the angle at which it has the value."""
+    return applied(function, quotient(applied(inverse, value), S(3)))
 
 
 def lambert(pair: list[Expr], y: Expr, at: SamplePoint) -> Iterator[Equation]:
@@ -115,9 +121,9 @@ def lambert(pair: list[Expr], y: Expr, at: SamplePoint) -> Iterator[Equation]:
         base, n = (first, S.One) if isinstance(first, exp) else first.as_base_exp()
         if depends(n, x):
             continue
-        rate = base / derivative(base, x)
-        growth = factored(derivative(second, x) / second * rate)
-        m = factored(derivative(growth, x) / growth * rate)
+        rate = quotient(base, derivative(base, x))
+        growth = factored(multiplied(quotient(derivative(second, x), second), rate))
+        m = factored(multiplied(quotient(derivative(growth, x), growth), rate))
         if depends(m, x) or m is S.Zero:
             continue
         z, way = factored(growth / n), at.sign(base)

@@ -15,8 +15,8 @@ import sympy as sp
 from sympy import Expr, LambertW, Pow, S, Symbol, acos, asin, cos, exp, log, oo, pi
 
 from marginsym.exact.algebra.kinds import is_never_zero
-from marginsym.exact.arithmetic import difference, multiplied
-from marginsym.exact.calculus import depends, separate, substitute
+from marginsym.exact.arithmetic import difference, multiplied, quotient, raised
+from marginsym.exact.calculus import applied, depends, separate, substitute
 from marginsym.exact.forms.tidy import shortest, tidy
 from marginsym.exact.functions import ONE_TO_ONE
 from marginsym.exact.signs.sign import floor_of
@@ -74,7 +74,7 @@ def _simpler(f: Expr, y: Expr, at: SamplePoint) -> Iterator[Equation]:
         if rest.func is f.func and (f.is_Add or constant is S.One):
             yield from reductions(f, y, at)
         else:
-            yield Equation(rest, difference(y, constant) if f.is_Add else multiplied(y, 1 / constant))
+            yield Equation(rest, difference(y, constant) if f.is_Add else quotient(y, constant))
     elif f.is_Pow:
         yield _without_the_power(f, shortest(y), at)
     elif (argument := _argument(f, shortest(y), at)) is not None:
@@ -85,26 +85,28 @@ def _without_the_power(f: Pow, y: Expr, at: SamplePoint) -> Equation:
     """Undo a power, whose base or exponent holds the variable."""
     base, power = f.args
     if not depends(base, at.x):
-        return Equation(power, log(y) / log(base))
+        return Equation(power, applied(log, y) / log(base))
     if depends(power, at.x):
         return Equation(power * log(base), log(y))
     if power == 2 and isinstance(base, (sp.sin, cos)):
         return Equation(cos(2 * base.args[0]), 2 * y - 1 if isinstance(base, cos) else 1 - 2 * y)
     way = at.sign(base) if power.is_Integer and power != -1 else 1
-    return Equation(base, way * shortest(y * way**power if way < 0 else y) ** (1 / power))
+    return Equation(
+        base, multiplied(S(way), raised(shortest(y * way**power if way < 0 else y), quotient(S.One, power)))
+    )
 
 
 def _argument(f: Expr, y: Expr, at: SamplePoint) -> Expr | None:
     """The argument at which a function takes the value `y`."""
     inner = f.args[0]
     if (undo := undoing(f)) is not None:
-        return undo[0](y)
+        return applied(undo[0], y)
     if isinstance(f, sp.cosh):
         return at.sign(inner) * sp.acosh(y)
     if isinstance(f, cos):
         turns = floor_of(at.value(inner) / pi)
-        return (turns + 1) * pi - acos(y) if turns % 2 else turns * pi + acos(y)
+        return (turns + 1) * pi - applied(acos, y) if turns % 2 else turns * pi + applied(acos, y)
     if isinstance(f, (sp.sin, sp.tan)):
         turns = floor_of(at.value(inner) / pi + S.Half)
-        return turns * pi + (sp.atan(y) if isinstance(f, sp.tan) else (-1) ** turns * asin(y))
+        return turns * pi + (applied(sp.atan, y) if isinstance(f, sp.tan) else (-1) ** turns * applied(asin, y))
     return None

@@ -12,6 +12,7 @@ from sympy import Expr, Mul, Symbol
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import factored, factors
 from marginsym.exact.algebra.polynomials import rational_function
+from marginsym.exact.arithmetic import added, multiplied, ratio
 from marginsym.exact.balls.enclose import enclosed_sign
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import depends, derivative, has_parameters, size, substitute, symbols_of
@@ -70,7 +71,10 @@ def _is_evidently_nonzero(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:
         return False
     if enclosed_sign(f, {x: point}):
         return True
-    return not symbols_of(high) and bool(enclosed_sign(f, {x: (6 * point + inside(point, high)) / 7}))
+    if symbols_of(high):
+        return False
+    beside = added(multiplied(ratio(6, 7), point), multiplied(ratio(1, 7), inside(point, high)))
+    return bool(enclosed_sign(f, {x: beside}))
 
 
 def is_zero_throughout(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:

@@ -8,6 +8,7 @@ from flint import arb, ctx, fmpq_poly
 from sympy import Expr, Rational, S, Symbol, cos, oo, pi, sqrt
 
 from marginsym.exact.algebra.polynomials import from_fmpq, from_polynomial, isolating_intervals, polynomial, root_bound
+from marginsym.exact.arithmetic import added, difference, ratio
 from marginsym.exact.balls.enclose import ball_sign, enclose, taylor
 from marginsym.exact.balls.implicit import Root
 from marginsym.exact.balls.recognise import guesses, rational_in
@@ -48,11 +49,11 @@ def polynomial_zeros(irreducible: fmpq_poly, x: Symbol, low: Expr, high: Expr) -
 def _low_degree_zeros(c: int, b: int, a: int = 0) -> list[Expr]:
     """The real zeros of a x**2 + b x + c, in order, for a >= 0."""
     if not a:
-        return [Rational(-c, b)]
+        return [ratio(-c, b)]
     if b * b < 4 * a * c:
         return []
-    centre, reach = Rational(-b, 2 * a), sqrt(Rational(b * b - 4 * a * c, 4 * a * a))
-    return [centre - reach, centre + reach]
+    centre, reach = ratio(-b, 2 * a), sqrt(ratio(b * b - 4 * a * c, 4 * a * a))
+    return [difference(centre, reach), added(centre, reach)]
 
 
 def in_simplest_forms(

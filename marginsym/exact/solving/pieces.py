@@ -20,7 +20,7 @@ from sympy.logic.boolalg import Boolean, BooleanAtom, BooleanFunction
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.polynomials import polynomial
-from marginsym.exact.arithmetic import difference
+from marginsym.exact.arithmetic import difference, multiplied
 from marginsym.exact.calculus import CACHE_SIZE, depends, rebuilt, substitute, symbols_of
 from marginsym.exact.functions import DOMAINS, ENTIRE, ON_POSITIVES, RECORDS, WITH_CLOSED_DOMAIN
 from marginsym.exact.functions.record import Treatment
@@ -258,7 +258,9 @@ class _PieceFinder:
                 yield Piece(a, b, _with_arguments(node, (base, power)))
             else:
                 orientation = 1 if way > 0 else _power_of_minus_one(node, power, self.x, a, b)
-                yield Piece(a, b, orientation * self._positive_power(node, base if way > 0 else -base, power, a, b))
+                yield Piece(
+                    a, b, multiplied(S(orientation), self._positive_power(node, multiplied(S(way), base), power, a, b))
+                )
 
     def _positive_power(self, node: Pow, base: Expr, power: Expr, low: Expr, high: Expr) -> Expr:
         """The power, with each repeated factor of the base taken out: sqrt(x**2) is x or -x."""
@@ -285,7 +287,7 @@ def _applied(node: Basic, arguments: tuple[Expr, ...], way: int) -> Expr:
     """At the edge of its domain, an argument is 1 or -1 in disguise, which SymPy would take very long to see."""
     if way == 0 and isinstance(node, WITH_CLOSED_DOMAIN) and not symbols_of(arguments[0]):
         return node.func(sign(arguments[0]))
-    return node.func(*arguments)
+    return _with_arguments(node, arguments)
 
 
 def _unknown(node: Basic) -> Unsupported:

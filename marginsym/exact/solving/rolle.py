@@ -16,6 +16,7 @@ from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import collected, factors, linear
 from marginsym.exact.algebra.rewrite import by_definitions, nodes
 from marginsym.exact.algebra.ring import Ring
+from marginsym.exact.arithmetic import difference, multiplied, quotient
 from marginsym.exact.balls.enclose import BITS, enclose, enclosed_sign, taylor
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.balls.intervals import bounds_beside
@@ -84,9 +85,13 @@ def by_rolle(f: Expr, x: Symbol, low: Expr, high: Expr, zeros: Zeros) -> list[Ex
             equations = [change.inner.args[0] - w * exp(w) for w in zeros(change.outer, change.variable, *ends)]
             return ascending(point for equation in equations for point in zeros(equation, x, low, high))
         divisor = _divisor(f, x)
-    slope = derivative(f, x) * divisor - f * derivative(divisor, x)
+    slope = (
+        derivative(f, x)
+        if divisor is S.One
+        else difference(multiplied(derivative(f, x), divisor), multiplied(f, derivative(divisor, x)))
+    )
     turns = [] if not depends(slope, x) or vanishes(slope) else zeros(slope, x, low, high)
-    return _between_turns(f, f / divisor, x, [low, *ascending([*turns, *zeros(divisor, x, low, high)]), high])
+    return _between_turns(f, quotient(f, divisor), x, [low, *ascending([*turns, *zeros(divisor, x, low, high)]), high])
 
 
 def _is_analytic_at(f: Expr, x: Symbol, point: Expr) -> bool:

@@ -19,6 +19,7 @@ from marginsym.exact.algebra.kinds import is_never_zero
 from marginsym.exact.algebra.polynomials import rational_function
 from marginsym.exact.algebra.rewrite import is_radical, nodes
 from marginsym.exact.algebra.ring import expand
+from marginsym.exact.arithmetic import added, difference, multiplied, quotient
 from marginsym.exact.calculus import depends, derivative, has_parameters, separate, size, substitute, symbols_of
 from marginsym.exact.forms.reshape import in_one_power, reshaped
 from marginsym.exact.forms.tidy import tidy
@@ -33,6 +34,7 @@ from marginsym.limits import MAX_PIECES, activity, spend
 # Derivatives and rewritings in a row, after which Rolle's method is taken to go round in circles.
 _MAX_DEPTH = 16
 _U = Dummy("u")
+_TURN = 2 * pi
 
 
 @activity("finding the zeros of")
@@ -140,7 +142,7 @@ def _undone(
         arguments = [angle for level in levels(-oo, oo) for angle in _angles(inner, level, x, low, high)]
     else:
         return None
-    return [inner.args[0] - argument for argument in arguments]
+    return [difference(inner.args[0], argument) for argument in arguments]
 
 
 def _set_apart_where_zero(f: Expr, x: Symbol) -> None:
@@ -176,7 +178,7 @@ def _among_conjugates(f: Expr, x: Symbol, low: Expr, high: Expr, deeper: Zeros) 
 def _by_formula(c: Expr, b: Expr, a: Expr | None = None) -> list[Expr]:
     """The zeros of a x**2 + b x + c, in order."""
     if a is None:
-        return [tidy(-c / b)]
+        return [tidy(multiplied(S.NegativeOne, quotient(c, b)))]
     centre, square = -b / (2 * a), expand((b * b - 4 * a * c) / (4 * a * a))
     ways = {-1: (), 0: (0,), 1: (-1, 1)}[sign(square)]
     return [tidy(centre + way * tidy(sqrt(square))) for way in ways]
@@ -195,7 +197,7 @@ def _angles(wave: Expr, level: Expr, x: Symbol, low: Expr, high: Expr) -> list[E
     reached = ascending([limit(angle, x, low, 1), limit(angle, x, high, -1), *turns])
     if is_infinite(reached[0]) or is_infinite(reached[-1]):
         raise EndlessZeros(wave - level)
-    first, last = (floor_of(end / (2 * pi)) for end in (reached[0], reached[-1]))
+    first, last = (floor_of(quotient(end, _TURN)) for end in (reached[0], reached[-1]))
     if 2 * (last - first) > MAX_PIECES:
         raise Unsupported(f"{brief(wave - level)} has more zeros than the limit of {MAX_PIECES}")
-    return [start + 2 * pi * count for start in firsts for count in range(first - 1, last + 2)]
+    return [added(start, multiplied(S(count), _TURN)) for start in firsts for count in range(first - 1, last + 2)]

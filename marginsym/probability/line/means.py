@@ -10,8 +10,10 @@ from sympy import Add, Basic, Dummy, Expr, Mul, S, Set, Symbol
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.algebra.rewrite import nodes, split_products
 from marginsym.exact.algebra.ring import expand
+from marginsym.exact.arithmetic import added
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
@@ -161,7 +163,9 @@ def joined_terms(terms: Iterable[LossTerm]) -> list[LossTerm]:
 def total_of(terms: Sequence[LossTerm]) -> Expr:
     """The sum of their values, tidied as a whole or, if symbols make that longer, one by one."""
     values = [term.value for term in terms]
-    total = tidy(with_mirror_images_joined(Add(*values)))
+    if (total := added(*values)).is_Rational:
+        return total
+    total = tidy(with_mirror_images_joined(total))
     if not symbols_of(total):
         return with_plain_angles(total) if len(total.atoms(*ARCS)) > 1 else total
     total = min(total, Add(*map(tidy, values)), key=size) if len(values) > 1 else total
@@ -228,7 +232,7 @@ def for_a_rule(layout: Layout, loss: Loss, rule: Basic) -> list[Segment]:
     """The segments to add a loss over. If that ignores the Bayes rule, they are not cut where that changes."""
     if loss(0, 0) != loss(1, 0) or loss(0, 1) != loss(1, 1) or period_of(rule, layout.x) is not None:
         return layout.segments
-    if not loss(0, 0).is_polynomial(ETA):
+    if not is_polynomial(loss(0, 0), [ETA]):
         return layout.segments
     return [_over_the_whole_tail(LossTerm(own, own.eta * own.density)).segment for own in layout.stretches]
 
@@ -255,7 +259,7 @@ def without_periods(segment: Segment) -> Segment | None:
 
 def _between_kinks(segment: Segment, paid: Expr, threshold: Expr) -> list[Segment]:
     """A damped wave meets the kinks of a loss in its first periods only, so those are taken one by one."""
-    if not segment.is_damped or not segment.sign or paid.is_polynomial(ETA):
+    if not segment.is_damped or not segment.sign or is_polynomial(paid, [ETA]):
         return [segment]
     span = (threshold, S.One) if segment.sign > 0 else (S.Zero, threshold)
     kinks = [piece.low - threshold for piece in pieces(paid, ETA, *span)[1:]]
@@ -270,7 +274,7 @@ def _terms_on(segment: Segment, paid: Expr) -> Iterator[LossTerm]:
     """For a loss that is one formula in ETA on the whole segment."""
     if paid is S.Zero:
         return
-    if paid.is_polynomial(ETA):
+    if is_polynomial(paid, [ETA]):
         integrand = segment.weighted(paid, ETA)
         yield from () if integrand is S.Zero else [LossTerm(segment, integrand, paid)]
         return

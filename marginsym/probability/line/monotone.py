@@ -12,7 +12,7 @@ from sympy import Dummy, Expr, S, ceiling, floor
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.polynomials import rational_function
-from marginsym.exact.arithmetic import multiplied
+from marginsym.exact.arithmetic import multiplied, quotient
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
@@ -103,8 +103,8 @@ def _on_an_interval(segments: list[Segment], signed: list[Branch]) -> Iterator[M
     for low, high, (segment, branch) in overlaid(layers):
         assert isinstance(segment, Segment) and isinstance(branch, Branch)
         way = segment.sign
-        start = S.Zero if low == segment.low and segment is not segments[0] else tidy(way * branch.start)
-        stop = S.Zero if high == segment.high and segment is not segments[-1] else tidy(way * branch.stop)
+        start = S.Zero if low == segment.low and segment is not segments[0] else tidy(multiplied(S(way), branch.start))
+        stop = S.Zero if high == segment.high and segment is not segments[-1] else tidy(multiplied(S(way), branch.stop))
         margin = Branch(multiplied(S(way), branch.function), branch.x, low, high, start, stop, way * branch.direction)
         yield MonotonePart(segment.between(low, high), margin)
 
@@ -190,7 +190,7 @@ def _component_of_density(part: MonotonePart, crossing: Expr) -> MarginComponent
     if isinstance(segment.measure, Repeated):
         return MarginComponent(*part.extremes, segment.mass(), segment.measure.mass(density, x, span, ends))
     # Where the margin is the CDF of the feature, up to scale, it is uniform, whatever its inverse may be.
-    rate = None if rational_function(margin, x) else factored(density / derivative(margin, x))
+    rate = None if rational_function(margin, x) else factored(quotient(density, derivative(margin, x)))
     if rate is not None and not depends(rate, x):
         below = WorkedIntegral(way * rate * (LEVEL - part.extremes[0]))
     else:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
@@ -34,8 +34,8 @@ class Formulas(NamedTuple):
         return Formulas(substitute(self.eta, x, point), substitute(self.density, x, point), weights)
 
 
-class Measure(ABC):
-    """The way in which a segment carries mass."""
+class Measure:
+    """The way in which a segment carries mass. As an `ABC`, it would make each `isinstance` several times slower."""
 
     @abstractmethod
     def total(self, f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr:

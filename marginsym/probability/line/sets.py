@@ -84,7 +84,8 @@ def where_sign(layout: Layout, operator: str) -> Set:
             spread = Complement(spread, as_set(layout.x, lost), evaluate=False)
         return build.union([spread, as_set(layout.x, kept)])
     if (
-        found.has(ConditionSet)
+        any(stretch.measure is not LENGTH for stretch in layout.stretches)
+        and found.has(ConditionSet)
         and isinstance(layout.posed, Regression)
         and all(layout.eta_at(j.point) is not None for j in layout.junctions)
     ):

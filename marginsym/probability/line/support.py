@@ -10,6 +10,7 @@ from itertools import pairwise
 from sympy import Add, Expr, S, Symbol, Tuple
 
 from marginsym.errors import InvalidInput
+from marginsym.exact.arithmetic import added
 from marginsym.exact.calculus import substitute
 from marginsym.exact.signs.sign import ascending, by_value, compare, inside, is_infinite, sign
 from marginsym.exact.solving.monotone import is_zero_throughout, sign_chart
@@ -66,7 +67,9 @@ def _continuous(posed: PosedLine, threshold: Expr, atoms: list[Expr]) -> Iterato
             [Piece(a, b, S.Zero) for a, b in pairwise([-S.Infinity, *atoms, S.Infinity])],
         ]
     for low, high, values in overlaid(layers):
-        densities = [Add(*(v for v, o in zip(values, owners, strict=False) if o == n)) for n in range(len(posed.laws))]
+        densities = [
+            added(*(v for v, o in zip(values, owners, strict=False) if o == n)) for n in range(len(posed.laws))
+        ]
         if any(density is not S.Zero for density in densities):
             for part, a, b, measure in periodic_parts(posed, threshold, low, high):
                 yield from (

@@ -10,7 +10,8 @@ from sympy import Add, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import InvalidInput, Unsupported, brief
-from marginsym.exact.algebra.polynomials import is_plainly_nonnegative, polynomial, to_fmpq
+from marginsym.exact.algebra.polynomials import is_plainly_nonnegative, rational_function, to_fmpq
+from marginsym.exact.arithmetic import difference
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.intervals import bounds, hull, span_sum
 from marginsym.exact.calculus import has_parameters, substitute
@@ -105,9 +106,11 @@ def _prove_damped(eta: Expr, stretch: Segment, threshold: Expr) -> None:
 
 def _prove_within(segment: Segment) -> None:
     x, eta, low, high = segment.x, segment.eta, segment.low, segment.high
-    if low.is_Rational and high.is_Rational and (poly := polynomial(eta, x)) is not None and len(poly) <= _SHORT:
-        ends = to_fmpq(low), to_fmpq(high)
-        if is_plainly_nonnegative(poly, *ends) and is_plainly_nonnegative(1 - poly, *ends):
+    if low.is_Rational and high.is_Rational and (fraction := rational_function(eta, x)) is not None:
+        # 0 <= above <= below, and eta has no pole on the segment.
+        (above, below), ends = fraction, (to_fmpq(low), to_fmpq(high))
+        is_short = max(len(above), len(below)) <= _SHORT
+        if is_short and is_plainly_nonnegative(above, *ends) and is_plainly_nonnegative(below - above, *ends):
             return
     if not has_parameters(eta, x, low, high):
         span = bounds(eta, x, low, high)
@@ -116,7 +119,7 @@ def _prove_within(segment: Segment) -> None:
     elif segment.is_continuous:
         # Most invalid values of a parameter show at an end, before any zero need be found.
         _check_at(eta, x, (high, low))
-    for a, b in (part for room in (1 - eta, eta) for part in negative_parts(room, x, low, high)):
+    for a, b in (part for room in (difference(S.One, eta), eta) for part in negative_parts(room, x, low, high)):
         if a == b:
             if not (segment.is_continuous or segment.measure.has_atom(a)):
                 raise Unsupported(f"cannot prove that {brief(eta)} lies in [0, 1] at every integer")

@@ -37,15 +37,15 @@ class Family:
     def __init__(self, problem: Problem, losses: LossTable, assume: Boolean, margin_scale: Expr = S.One) -> None:
         self.problem, self.losses, self.margin_scale = problem, losses, margin_scale
         spellings = problem.parameters | losses.symbols
-        features = {feature.name for feature in problem.features}
-        for symbol in symbols_of(assume) | spellings:
-            if symbol.name in features:
+        every = spellings | symbols_of(assume)
+        for symbol in every:
+            if any(symbol.name == feature.name for feature in problem.features):
                 raise InvalidInput(f"{symbol} is a feature, so it cannot also stand in a cost, an assumption or a law")
         # Of namesakes, the one that assumes the most is kept.
-        ranked = sorted(spellings | symbols_of(assume), key=lambda s: (len(s.assumptions0), default_sort_key(s)))
+        ranked = sorted(every, key=lambda s: (len(s.assumptions0), default_sort_key(s)))
         self.symbols = {symbol.name: symbol for symbol in ranked}
         self._renamed = {symbol: self.symbols[symbol.name] for symbol in ranked if self.symbols[symbol.name] != symbol}
-        self.assume = assume.xreplace(self._renamed)
+        self.assume = assume.xreplace(self._renamed) if self._renamed else assume
         self.parameters = sorted({self.symbols[symbol.name] for symbol in spellings}, key=default_sort_key)
         self._answers: dict[Hashable, Worked[Any]] = {}
         self._instances: dict[Cell | None, Instance] = {}

@@ -7,6 +7,8 @@ from sympy import Add, Expr, Mul, S, asin, asinh, atan, betainc, log, sqrt
 from marginsym.exact.algebra.dense import Dense, dense, divided, from_dense, vertex
 from marginsym.exact.algebra.kinds import is_rational
 from marginsym.exact.algebra.ring import expand
+from marginsym.exact.arithmetic import added, multiplied, quotient, raised, ratio
+from marginsym.exact.calculus import applied
 from marginsym.exact.forms.tidy import shortest
 from marginsym.exact.integrals.antiderivatives.neighbourhood import Neighbourhood
 from marginsym.exact.integrals.partial_fractions import partial_fractions
@@ -18,7 +20,7 @@ _MAX_REDUCED_POWER = 40
 
 
 def polynomial_antiderivative(poly: Dense, x: Expr) -> Expr:
-    return from_dense([S.Zero, *(c / (power + 1) for power, c in enumerate(poly))], x)
+    return from_dense([S.Zero, *(multiplied(c, ratio(1, power + 1)) for power, c in enumerate(poly))], x)
 
 
 def rational(f: Expr, near: Neighbourhood) -> Expr | None:
@@ -32,12 +34,13 @@ def rational(f: Expr, near: Neighbourhood) -> Expr | None:
             terms.append(_quadratic_terms(top, q, from_dense(q, near.x), S(-power), near))
         elif top[0] != 0:
             terms.append(top[0] / q[1] * _power(from_dense(q, near.x), S(-power), near))
-    return Add(*terms)
+    return added(*terms)
 
 
 def _power(base: Expr, exponent: Expr, near: Neighbourhood) -> Expr:
     """An antiderivative of base**exponent with respect to the base."""
-    return near.log(base) if is_zero(exponent + 1) else base ** (exponent + 1) / (exponent + 1)
+    higher = added(exponent, S.One)
+    return near.log(base) if is_zero(higher) else quotient(raised(base, higher), higher)
 
 
 def powers(f: Expr, near: Neighbourhood) -> Expr | None:
@@ -72,7 +75,7 @@ def _quadratic_terms(top: Dense, form: Dense, q: Expr, exponent: Expr, near: Nei
     slope = top[1] / (2 * form[2])
     rest = expand(top[0] - slope * form[1])
     if slope != 0 and exponent == -1 and (side := known_sign(form[2])) and side == known_sign(vertex(form)[1]):
-        by_substitution = slope * log(side * q)
+        by_substitution = slope * applied(log, side * q)
     else:
         by_substitution = slope * _power(q, exponent, near) if slope != 0 else S.Zero
     return by_substitution + (rest * _quadratic_power(form, q, exponent, near) if rest != 0 else S.Zero)
@@ -94,15 +97,15 @@ def _quadratic_power(form: Dense, q: Expr, r: Expr, near: Neighbourhood) -> Expr
         return (2 * r + 3) / (2 * k * (r + 1)) * lower - y * q ** (r + 1) / (2 * k * (r + 1))
     if r == -1:
         if sign(a) == sign(k):
-            return atan(shortest(y / square_root(k / a))) / (a * square_root(k / a))
+            return applied(atan, shortest(y / square_root(k / a))) / (a * square_root(k / a))
         reach = square_root(-k / a)
         return (near.log(y - reach) - near.log(y + reach)) / (2 * a * reach)
     if sign(a) < 0:
         if form[0] == 0:
-            return 2 * sign(form[1]) * asin(sqrt(-a * near.x / form[1])) / square_root(-a)
-        return asin(shortest(y / square_root(-k / a))) / square_root(-a)
+            return 2 * sign(form[1]) * applied(asin, sqrt(-a * near.x / form[1])) / square_root(-a)
+        return applied(asin, shortest(y / square_root(-k / a))) / square_root(-a)
     if sign(k) > 0:
-        return asinh(shortest(y / square_root(k / a))) / square_root(a)
+        return applied(asinh, shortest(y / square_root(k / a))) / square_root(a)
     return near.log(square_root(a) * y + sqrt(q)) / square_root(a)
 
 

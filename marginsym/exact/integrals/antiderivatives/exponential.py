@@ -7,7 +7,8 @@ from sympy import Add, Ci, Ei, Expr, Mul, S, Si, Symbol, cos, erf, erfi, exp, lo
 from marginsym.exact.algebra.dense import Dense, dense, from_dense, vertex
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import derivative
+from marginsym.exact.arithmetic import added, multiplied, quotient
+from marginsym.exact.calculus import applied, derivative
 from marginsym.exact.integrals.antiderivatives.algebraic import polynomial_antiderivative
 from marginsym.exact.integrals.antiderivatives.neighbourhood import Neighbourhood
 from marginsym.exact.integrals.exponential import (
@@ -55,20 +56,20 @@ def _damped_waves(term: ExponentialTerm, rate: Expr, x: Symbol) -> Expr:
             u, v = c * term.poly[power] - (power + 1) * cosines[0], s * term.poly[power] - (power + 1) * sines[0]
             cosines.insert(0, expand((rate * u - speed * v) / norm))
             sines.insert(0, expand((speed * u + rate * v) / norm))
-        parts.append(from_dense(cosines, x) * cos(angle) + from_dense(sines, x) * sin(angle))
-    return term.growth * Add(*parts)
+        parts += (multiplied(from_dense(own, x), applied(wave, angle)) for own, wave in ((cosines, cos), (sines, sin)))
+    return multiplied(term.growth, added(*parts))
 
 
 def _gaussian(term: ExponentialTerm, form: Dense, x: Symbol) -> Expr:
     """A polynomial times the exponential of the quadratic `form`: a multiple of that, and erf or erfi."""
     a, (outside, rest) = form[2], gaussian_reduction(term.poly, form, x)
-    found = outside if outside is S.Zero else outside * term.growth
+    found = outside if outside is S.Zero else multiplied(outside, term.growth)
     if rest == 0:
         return found
     side, (shift, peak) = sign(a), vertex(form)
     scale, height = square_root(side * a), exp(peak)
-    area = (erfi if side > 0 else erf)(factored(scale * (x + shift)))
-    return found + rest * height * sqrt(pi) / (2 * scale) * area
+    area = applied(erfi if side > 0 else erf, factored(scale * (x + shift)))
+    return added(found, multiplied(quotient(rest * height * sqrt(pi), 2 * scale), area))
 
 
 def _reciprocal_power(term: ExponentialTerm, rate: Expr | None, near: Neighbourhood) -> Expr | None:

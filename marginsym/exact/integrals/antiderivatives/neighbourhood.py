@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from sympy import Dummy, Expr, Symbol, log
+from sympy import Dummy, Expr, S, Symbol, log
 
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.calculus import substitute
+from marginsym.exact.arithmetic import multiplied
+from marginsym.exact.calculus import applied, substitute
 from marginsym.exact.signs.sign import known_sign, sign
 
 # Substitutions and integrations by parts can undo one another, so their nesting is bounded.
@@ -77,4 +78,4 @@ class Neighbourhood:
 
     def log(self, expr: Expr) -> Expr:
         """The logarithm of the absolute value."""
-        return log(self.sign(expr) * expr)
+        return applied(log, multiplied(S(self.sign(expr)), expr))

@@ -16,6 +16,7 @@ from marginsym.exact.algebra.kinds import has_no_value
 from marginsym.exact.algebra.polynomials import from_polynomial, polynomial
 from marginsym.exact.algebra.rewrite import by_definitions, split_products
 from marginsym.exact.algebra.ring import expand
+from marginsym.exact.arithmetic import added, multiplied, ratio
 from marginsym.exact.balls.enclose import enclose, taylor
 from marginsym.exact.calculus import depends, has_parameters, separate, size, symbols_of, without
 from marginsym.exact.forms.tidy import shortest
@@ -85,7 +86,7 @@ def _generic_point(low: Expr, high: Expr) -> Expr:
     if symbols_of(low) or symbols_of(high):
         return inside(low, high) if is_infinite(low) or is_infinite(high) else (6 * low + 7 * high) / 13
     middle = inside(low, high)
-    return (7 * middle + 6 * inside(middle, high)) / 13
+    return added(multiplied(ratio(7, 13), middle), multiplied(ratio(6, 13), inside(middle, high)))
 
 
 def _agrees(found: Expr, f: Expr, near: Neighbourhood) -> bool:
@@ -110,7 +111,7 @@ def _local_antiderivative(f: Expr, near: Neighbourhood) -> Expr | None:
         if found is None:
             terms = summands(f, near.x)
             found = _term_by_term(terms, near) if len(terms) != 1 else _one_term(f, terms[0], near)
-    return None if found is None else constant * found
+    return None if found is None else multiplied(constant, found)
 
 
 def _is_normal_mass_under_a_conic(f: Expr, x: Symbol) -> bool:
@@ -164,7 +165,7 @@ def _term_by_term(terms: list[Expr], near: Neighbourhood) -> Expr | None:
             return None
         near.search.steps_left = before
         parts.append(part)
-    return Add(*parts)
+    return added(*parts)
 
 
 def _cancelled(f: Expr, near: Neighbourhood) -> Expr | None:
@@ -233,12 +234,14 @@ def _gathered(found: Expr, x: Symbol) -> Expr:
         total = next((factor for factor in Mul.make_args(kernel) if factor.is_Add), None)
         if total is not None:
             for part in total.args:
-                collect(part * without(kernel, total), scale * poly)
+                collect(multiplied(part, without(kernel, total)), multiplied(scale, poly))
         else:
-            groups[kernel].append(scale * poly)
+            groups[kernel].append(multiplied(scale, poly))
 
     collect(found, S.One)
-    sums = {kernel: Add(*polys) for kernel, polys in groups.items()}
+    sums = {kernel: added(*polys) for kernel, polys in groups.items()}
     sums[S.One] = separate(expand(sums.get(S.One, S.Zero)), x, Add)[1]
-    gathered = Add(*(kernel * min(shortest(poly), factored(poly), key=size) for kernel, poly in sums.items()))
+    gathered = added(
+        *(multiplied(kernel, min(shortest(poly), factored(poly), key=size)) for kernel, poly in sums.items())
+    )
     return min(gathered, separate(found, x, Add)[1], key=size)

@@ -66,7 +66,7 @@ def worked_integral(f: Expr, x: Symbol, low: Expr, high: Expr) -> WorkedIntegral
         return WorkedIntegral(S.Zero)
     if is_algebraic(low) and is_algebraic(high) and (poly := polynomial(f, x)) is not None:
         area = poly.integral()
-        value = _shorter(polynomial_at(area, high) - polynomial_at(area, low))
+        value = _shorter(difference(polynomial_at(area, high), polynomial_at(area, low)))
         return WorkedIntegral(value, lambda: from_polynomial(area, x))
     constant, f = separate(transformed(f, with_factored_base), x, Mul)
     found = _along_the_inverse(f, x, low, high) if f.has(Inverse) else None
@@ -102,6 +102,9 @@ def integral_between(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Expr
 def worked_integral_between(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Expr) -> WorkedIntegral:
     if a == b or (a, b) == (low, high):
         return worked_integral(f, x, a, b)
+    if (poly := polynomial(f, x)) is not None and not (is_infinite(a) or is_infinite(b)):
+        area = from_polynomial(poly.integral(), x)
+        return WorkedIntegral(_shorter(difference(evaluated(area, x, b), evaluated(area, x, a))), lambda: area)
     if (found := _by_antiderivative(f, x, low, high, a, b)) is None:
         return WorkedIntegral(unevaluated_integral(f, x, a, b))
     return WorkedIntegral(_shorter(found[0]), lambda: found[1])
