@@ -86,6 +86,9 @@ def _function(region: ParameterSet, expr: Expr) -> PossibleSigns:
         return region.parity_signs(expr.args[0])
     if isinstance(expr, POSITIVE_ON_POSITIVES) and all(region.signs(part) == POSITIVE for part in expr.args):
         return PossibleSigns(POSITIVE)
+    # A run of counts from 0 is cut off at -1/2, so that is often all that is known of an atom with parameters.
+    if isinstance(expr, sp.factorial) and any(region.signs(expr.args[0] + s) <= NONNEGATIVE for s in (0, S.Half)):
+        return PossibleSigns(POSITIVE)
     if isinstance(expr, ODD_AND_INCREASING):
         return region.find(expr.args[0])
     if (known := MONOTONE.get(type(expr))) is not None:

@@ -16,7 +16,7 @@ from marginsym.questions.bands import Band, Run
 from marginsym.questions.supremum.peaks import BITS, Peak
 from marginsym.questions.supremum.search.origin import Origin
 from marginsym.questions.supremum.search.record import Record
-from marginsym.questions.supremum.search.trends import LowerBound
+from marginsym.questions.supremum.search.trends import LowerBound, TrendOfAtoms
 
 _MOST_JUMPS = 250
 _FARTHEST_JUMP = 3000
@@ -67,7 +67,7 @@ def _lags_behind(run: Run, band: Band, alpha: Expr) -> bool:
     branch, x = run.branch, run.branch.x
     next_atom, lack = substitute(branch.density, x, x + branch.way), band.high - branch.margin
     try:
-        lead = LowerBound(next_atom / lack, x, branch.far, -branch.way)
+        lead = LowerBound(next_atom / lack, x, branch.far, -branch.way, TrendOfAtoms)
         with ctx.workprec(BITS):
             needed = enclose(band.top / band.high) * enclose(alpha).max(1)
             return bool(lead.beyond(branch.way * (run.first - 1)) > needed)

@@ -57,7 +57,10 @@ class Record:
             if ball < self.floor:
                 return True
             close = [peak for peak in self.peaks if not peak.ball(self.alpha) < ball]
-        return any(compare(bound, peak.ratio(self.alpha)) <= 0 for peak in close)
+        try:
+            return any(compare(bound, peak.ratio(self.alpha)) <= 0 for peak in close)
+        except Unsupported:  # far out in a tail the two may be too close for any ball, and the search goes on
+            return False
 
     def refusal(self, level: object) -> Unsettled:
         return Unsettled(

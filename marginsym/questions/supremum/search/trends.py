@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from flint import arb
-from sympy import Add, Expr, Mul, S, Symbol, binomial, combsimp, exp, factorial, gamma
+from sympy import Add, Expr, Mul, S, Symbol, binomial, combsimp, factorial, gamma
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import factored, factors
@@ -50,6 +50,29 @@ class Trend:
         return [point for point in self._charted[1] if compare(edge, point) == self.side]
 
 
+class TrendOfAtoms(Trend):
+    """The same at whole numbers only. With factorials, the quotient of neighbours tells more than the derivative."""
+
+    def turns(self, edge: Expr) -> list[Expr]:
+        if not self.formula.has(*_GAMMAS):
+            return super().turns(edge)
+        quotient = _outward_quotient(self.formula, self.x, self.side)
+        top, bottom = quotient.as_numer_denom()
+        span = (self.end, edge + self.side * S.Half)[:: self.side]
+        is_steady = quotient.is_rational_function(self.x) and all(
+            len(sign_chart(f, self.x, *span)) == 1 for f in (top, bottom, top - bottom)
+        )
+        if not (is_steady and sign(substitute(quotient, self.x, edge)) > 0):
+            raise Unsupported(f"cannot tell where {brief(self.formula)} rises and falls")
+        return []
+
+
+def _outward_quotient(f: Expr, x: Symbol, side: int) -> Expr:
+    """The next value towards the end of a tail of atoms, over the present one."""
+    quotient = substitute(f, x, x - side) / f
+    return factored(expand(combsimp(quotient) if f.has(*_GAMMAS) else quotient))
+
+
 def relative_density(branch: MonotoneBranch, alpha: Expr) -> Trend:
     """dF / d(t**alpha) along a branch. Where it stays below K from the near end on, F stays below K t**alpha."""
     slope = branch.way * derivative(branch.margin, branch.x)
@@ -60,7 +83,7 @@ def relative_density(branch: MonotoneBranch, alpha: Expr) -> Trend:
 class LowerBound:
     """Lower bounds on a positive function beside an end. In a tail, a sum of exponentials goes by its largest term."""
 
-    def __init__(self, f: Expr, x: Symbol, end: Expr, side: int) -> None:
+    def __init__(self, f: Expr, x: Symbol, end: Expr, side: int, trend: type[Trend] = Trend) -> None:
         constant, parts = factors(f)
         main: list[tuple[Expr, Expr]] = [(constant, S.One)]
         self._sums: list[tuple[list[Trend], int]] = []
@@ -70,9 +93,9 @@ class LowerBound:
                 factor = terms[0]
                 for term in terms[1:]:
                     factor = term if is_infinite(limit(tidy(term / factor), x, end, side)) else factor
-                self._sums.append(([Trend([(tidy(term / factor), S.One)], x, end, side) for term in terms], power))
+                self._sums.append(([trend([(tidy(term / factor), S.One)], x, end, side) for term in terms], power))
             main.append((factor, S(power)))
-        self._main = Trend(main, x, end, side)
+        self._main = trend(main, x, end, side)
 
     def beyond(self, edge: Expr) -> arb:
         """The bound between an edge and the end. It is 0 if there is no better one."""
@@ -87,9 +110,9 @@ class LowerBound:
 
 
 def _are_exponentials(terms: tuple[Expr, ...], x: Symbol) -> bool:
-    """Whether each is a power of x times exponentials, and some exponential occurs."""
+    """Whether each is a power of x times exponentials and factorials, of which some occur."""
     moving = [part for term in terms for part in Mul.make_args(separate(term, x, Mul)[1]) if depends(part, x)]
-    others = [part for part in moving if not (isinstance(part, exp) or (part.is_Pow and not depends(part.base, x)))]
+    others = [part for part in moving if not (part.has(*_GAMMAS) or not depends(part.as_base_exp()[0], x))]
     return len(others) < len(moving) and all(part.as_base_exp()[0] == x for part in others)
 
 
@@ -103,10 +126,9 @@ class Tail:
         def trend(*powers: tuple[Expr, Expr]) -> Trend:
             return Trend(list(powers), x, branch.near, branch.way)
 
-        thinning = substitute(p, x, x - branch.way) / p
         self._own = trend((p, S.One), (m, -alpha))
         self._masses = trend((p, S.One))
-        self._thinning = trend((factored(expand(combsimp(thinning) if p.has(*_GAMMAS) else thinning)), S.One))
+        self._thinning = trend((_outward_quotient(p, x, branch.way), S.One))
         self._shrinking = trend((factored(expand(m / substitute(m, x, x - branch.way))), S.One))
         self._smoothed = relative_density(branch, alpha)
 
