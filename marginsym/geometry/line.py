@@ -17,7 +17,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import with_mirror_images_joined
 from marginsym.exact.signs.sign import by_value, is_infinite, sign
 from marginsym.geometry.base import Geometry
-from marginsym.geometry.table import TableGeometry
+from marginsym.geometry.table import TableGeometry, has_many_cases, law_row_by_row
 from marginsym.narration.line import contacts, law, margins, risks, setting, small, threshold
 from marginsym.narration.table import MOST_TERMS
 from marginsym.probability.cut import Cut
@@ -144,6 +144,8 @@ class LineGeometry(Geometry):
         stretches = self.layout.stretches
         if not symbols_of(t) and any(s.is_damped for s in stretches) and not any(s.is_lattice for s in stretches):
             return self._law_of_a_damped_wave(t)
+        if all(s.measure is POINT for s in stretches) and has_many_cases([s.eta for s in stretches], t):
+            return law_row_by_row([Row(s.low, s.mass(), s.eta) for s in stretches], self.layout.x, self.cut, t)
         if not symbols_of(t) and any(symbols_of(end) for part in self.monotone_parts for end in part.extremes):
             found = MarginLaw.right_at([part.component for part in solved(self.monotone_parts, with_artanh=False)], t)
         else:
@@ -170,7 +172,7 @@ class LineGeometry(Geometry):
         ends = vanishing_ends(self.layout)
         if not ends:
             return Worked(SmallMargins(()), lambda: self.margin_gap().steps())
-        found = small_margins(ends, terms, lambda: self._law.less(self.tie_mass().result))
+        found = small_margins(ends, self.cut, terms, lambda: self._law.less(self.tie_mass().result))
         return Worked(found, lambda: small.small_margins(self.layout, ends, found, t))
 
     def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:

@@ -5,24 +5,48 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from sympy import Expr, S, Symbol
+from sympy import Abs, Add, Expr, Le, S, Symbol, Tuple
 
 from marginsym.decision.contact import Contact
-from marginsym.decision.rows import FiniteSupport
+from marginsym.decision.rows import FiniteSupport, Row
+from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.balls.enclose import enclose
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.calculus import size, symbols_of
+from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.signs.sign import by_value, compare
+from marginsym.exact.signs.sign import by_value, compare, known_sign, sign
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.table_means import MOST_TIDIED, MeanLoss
 from marginsym.narration import table as narration
 from marginsym.narration.wording import BINARY_LABELS
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Region
-from marginsym.probability.margin_law import MarginComponent, MarginLaw
+from marginsym.probability.margin_law import LevelCase, MarginComponent, MarginLaw
 from marginsym.probability.statistic import ETA, Loss, Paid, SmallMargins
 from marginsym.probability.table.evaluate import compiled, packed, total, unpacked
 from marginsym.steps import Block, Maths, Worked
+
+
+def has_many_cases(etas: Iterable[Expr], level: Expr) -> bool:
+    """Whether the level is a number, and several margins hold several parameters, so that their cases multiply."""
+    uncertain = set(filter(symbols_of, etas))
+    return not symbols_of(level) and min(len(uncertain), len(symbols_of(Tuple(*uncertain)))) > 1 and sign(level) > 0
+
+
+def law_row_by_row(rows: Iterable[Row], name: object, cut: Cut, level: Expr) -> Worked[MarginLaw]:
+    """A constant law that is right at `level` alone. Each mass counts under its own condition on the parameters."""
+    table, terms = [], []
+    for row in rows:
+        signed, mass = cut.signed_margin(row.eta), tidy(row.mass)
+        signed = min(tidy(signed), factored(signed), key=size)
+        margin = Abs(signed, evaluate=False) if (way := known_sign(signed)) is None else way * signed
+        table.append([row.value, mass, margin])
+        if (order := known_sign(margin - level)) is None:
+            terms.append(build.cases([(mass, Le(margin, level, evaluate=False)), (S.Zero, S.true)]))
+        elif order <= 0:
+            terms.append(mass)
+    law = MarginLaw((LevelCase.constant(S.Zero, Add(*terms)),))
+    return Worked(law, lambda: narration.row_by_row(name, table, level))
 
 
 class TableGeometry(Geometry):
@@ -97,6 +121,8 @@ class TableGeometry(Geometry):
         return Worked(gap, lambda: (*self._margin_steps(), narration.gap(gap)))
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
+        if has_many_cases((row.eta for row in self.rows), t):
+            return law_row_by_row(self.rows, self.points.name, self.cut, t)
         law = (
             self._law
             if symbols_of(t)

@@ -100,6 +100,12 @@ def margin_law(law: MarginLaw, t: Expr, points: int) -> Iterator[Block]:
     )
 
 
+def row_by_row(name: object, rows: Sequence[Sequence[object]], level: Expr) -> Iterator[Block]:
+    """Each row has a point, its mass and its margin."""
+    yield step("Each point adds its probability if its margin $M$ is at most ${level}$:", level=level)
+    yield Table([maths("{x}", x=name), "probability", "$M$"], rows)
+
+
 def expectation(name: Maths, paid: Iterable[tuple[Expr, Expr]], value: Expr) -> Block:
     """`paid` has the probability of each point and the loss there."""
     owed = list(islice(((mass, price) for mass, price in paid if price is not S.Zero), MOST_TERMS + 1))

@@ -6,4 +6,6 @@ The support is cut three times, and each part is a `Segment`:
 2. `layout` cuts those where eta meets the threshold. The signed segments, and the junctions between them, give the
    sets, the contacts and the risks.
 3. `monotone` cuts those where the margin turns. The inverse of the margin on each gives its component of P(M <= t).
+
+`small` finds the first terms of P(M <= t), with `crossings` for those at a root that is long to write.
 """

@@ -5,23 +5,28 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from sympy import Expr, Mul, S, log
+from sympy import CRootOf, Expr, LambertW, Mul, S, Tuple, log
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import split_products
-from marginsym.exact.calculus import depends, size, substitute, symbols_of, without
+from marginsym.exact.balls.implicit import Root
+from marginsym.exact.calculus import depends, has_parameters, size, substitute, symbols_of, without
 from marginsym.exact.integrals import ExactSum
 from marginsym.exact.series import End, Term, compare_terms, dominant, limit, small_mass
 from marginsym.exact.signs.sign import compare, inside, is_infinite, known_sign, sign
 from marginsym.exact.solving.periods import repeats
 from marginsym.probability.cut import Cut
+from marginsym.probability.line.crossings import terms_at_crossings
 from marginsym.probability.line.damped import wave_and_envelope
 from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.segment import LENGTH, Counting, Repeated, Segment
 from marginsym.probability.margin_law import LEVEL, MarginLaw
 from marginsym.probability.statistic import SmallMargins
+
+# The root of a quadratic with a logarithm in it is shorter than this, and that of a cubic is longer.
+_LONGEST_POINT = 24
 
 
 class VanishingEnd(NamedTuple):
@@ -33,6 +38,8 @@ class VanishingEnd(NamedTuple):
     side: int
     # Shorter formulas, whose mass has the same first term.
     stand_in: End | None = None
+    # Whether the point is inside a stretch, so that eta and the density are analytic there.
+    is_inner: bool = False
 
     def formulas(self, terms: int = 1) -> End:
         """A margin and a density that give that many terms of the mass here."""
@@ -88,7 +95,7 @@ def _ends_of(layout: Layout, segment: Segment, part: list[Segment]) -> Iterator[
     for side, outer in ((1, part[0]), (-1, part[-1])):
         point = segment.end(side)
         if segment.is_continuous and segment is not outer:
-            end = VanishingEnd(segment, segment.margin(cut), point, side)
+            end = VanishingEnd(segment, segment.margin(cut), point, side, is_inner=True)
             yield end._replace(stand_in=_stand_in(end, cut)) if isinstance(layout.posed, Classes) else end
         elif (segment.is_continuous or is_infinite(point)) and not compare(
             layout.eta_beside(segment, side), cut.threshold
@@ -119,8 +126,12 @@ def _stand_in(end: VanishingEnd, cut: Cut) -> End | None:
     return End(margin, density, x, end.point, end.side)
 
 
-def small_margins(ends: list[VanishingEnd], terms: int, law: Callable[[], MarginLaw]) -> SmallMargins:
+def small_margins(ends: list[VanishingEnd], cut: Cut, terms: int, law: Callable[[], MarginLaw]) -> SmallMargins:
     """A tail of atoms has the order of the same tail with a density, and its leading term too if it thins slowly."""
+    if terms > 1 and _are_long_crossings(ends):
+        found = terms_at_crossings([(end.segment, end.point) for end in ends if end.side > 0], cut, terms)
+        if found is not None:
+            return SmallMargins(found)
     formulas = [end.formulas(terms) for end in ends]
     stepped = [end.formulas() for end in ends if not end.segment.is_continuous]
     if not stepped:
@@ -130,6 +141,16 @@ def small_margins(ends: list[VanishingEnd], terms: int, law: Callable[[], Margin
     first = small_mass(formulas)[0]
     rough = dominant(small_mass([end])[0] for end in stepped if compare(outward_ratio(end.density, end), S.One))
     return SmallMargins((first,), sharp=rough is None or compare_terms(rough, first) < 0)
+
+
+def _are_long_crossings(ends: list[VanishingEnd]) -> bool:
+    """Whether they are the two sides of zeros without parameters, of which one has no short closed form."""
+    return any(end.point.has(Root, CRootOf, LambertW) or size(end.point) > _LONGEST_POINT for end in ends) and all(
+        end.is_inner
+        and end.segment.measure is LENGTH
+        and not has_parameters(Tuple(end.margin, end.segment.density), end.segment.x, end.point)
+        for end in ends
+    )
 
 
 def _with_a_known_sum(ends: list[End], terms: int, law: Callable[[], MarginLaw]) -> list[Term]:

@@ -1,0 +1,74 @@
+"""Further terms of P(M <= t) from derivatives at simple crossings of the threshold.
+
+A series whose coefficients are multiplied out at a long root fills pages. Here the root is put in last. Near a
+crossing, eta has the density q/|eta'|, and P(M <= t) gets twice the odd part of the Taylor series of its integral.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import count
+
+from sympy import Add, Dummy, Expr, S, factorial
+
+from marginsym.errors import Unsupported
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.balls.enclose import enclosed_sign
+from marginsym.exact.calculus import derivative, size, substitute
+from marginsym.exact.series import Term
+from marginsym.exact.series.scale import Monomial
+from marginsym.limits import within_budget
+from marginsym.probability.cut import Cut
+from marginsym.probability.line.segment import Segment
+
+# Stands for eta, so that its value at the crossing need not be found from its formula.
+_ETA = Dummy("eta")
+# In the steps of `limits.spend`. What takes longer to factor comes out no shorter.
+_FACTORING_STEPS = 1000
+
+
+def terms_at_crossings(crossings: Sequence[tuple[Segment, Expr]], cut: Cut, terms: int) -> tuple[Term, ...] | None:
+    """Eta and the density of each segment are analytic at its point, and hold no parameters.
+
+    None unless each zero is simple and each of the first odd powers has a coefficient that is not 0.
+    """
+    found, series = list[Term](), [_even_derivatives(segment, point, cut.threshold) for segment, point in crossings]
+    for power, values in zip(range(1, 2 * terms, 2), zip(*series, strict=False), strict=False):
+        scale = 2 / (factorial(power) * cut.slope**power)
+        if not enclosed_sign(coefficient := Add(*(scale * value for value in values))):
+            return None
+        found.append(Term(coefficient, Monomial((S(-power),))))
+    return tuple(found) if len(found) == terms else None
+
+
+def _even_derivatives(segment: Segment, point: Expr, threshold: Expr) -> Iterator[Expr]:
+    """Those of the density of eta, at the threshold. There are none at a multiple zero."""
+    x = segment.x
+
+    def growth(f: Expr) -> Expr:
+        return _shortened(derivative(f, x) / f)
+
+    def value(f: Expr) -> Expr:
+        return substitute(_shortened(substitute(f, _ETA, threshold)), x, point)
+
+    if segment.weights is None:
+        weight, share, slope = segment.density, S.One, derivative(segment.eta, x)
+    else:
+        # The slope of the log odds is far shorter than that of eta.
+        weight, share = min(zip(segment.weights, (1 - _ETA, _ETA), strict=True), key=lambda pair: size(pair[0]))
+        slope = _ETA * (1 - _ETA) * _shortened(growth(segment.weights[1]) - growth(segment.weights[0]))
+    if not (enclosed_sign(value(weight)) and (way := enclosed_sign(value(slope)))):
+        return
+    # The weight is a factor of every derivative, and is kept out.
+    rest, rate = way / (share * slope), growth(weight)
+    for order in count():
+        if order % 2 == 0:
+            yield value(weight) * value(rest)
+        rest = derivative(rest, _ETA) + (derivative(rest, x) + rate * rest) / slope
+
+
+def _shortened(f: Expr) -> Expr:
+    with suppress(Unsupported):
+        return min(f, within_budget(lambda: factored(f), _FACTORING_STEPS), key=size)
+    return f
