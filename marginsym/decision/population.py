@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sympy import Add, Expr, S
@@ -43,7 +43,14 @@ class Population:
     def mass(self, shares: Sequence[Expr], *where: Condition) -> Mean:
         """Σ shares[k]·P(Y = k, and the conditions hold)."""
         weighted = Add(*(share * own for share, own in zip(shares, self.weights, strict=True)))
-        return self.distribution.expect(weighted / self.total, *where, bounded=True)
+        return self.weighted_mean(weighted / self.total, *where, bounded=True)
+
+    def weighted_mean(self, f: Expr, *where: Condition, bounded: bool) -> Mean:
+        """Of a formula in the weights. If class laws are given, its terms on a table are theirs, and no products."""
+        mean = self.distribution.expect(f, *where, bounded=bounded)
+        if self.known_priors is None or not any(own.mass for own in mean.summands):
+            return mean
+        return replace(mean, summands=tuple(own._replace(mass=None) for own in mean.summands))
 
     @cached_property
     def priors(self) -> tuple[Expr, ...]:
@@ -58,7 +65,7 @@ class Population:
             raise InvalidInput(
                 f"the label {brief(repr(self.labels[given]))} has probability 0, so its class has no law"
             )
-        return self.distribution.expect(f * self.posterior(given) / prior, *where, bounded=bounded)
+        return self.weighted_mean(f * self.posterior(given) / prior, *where, bounded=bounded)
 
 
 def check_priors(labels: Sequence[Hashable], priors: Sequence[Expr]) -> None:

@@ -91,15 +91,21 @@ def describe_normal_classes(laws: Sequence[Gaussian], labels: Sequence[object]) 
     yield from [step("where ${I}$ is the identity matrix.", I=_IDENTITY).defining("μΣ")] * has_the_identity
 
 
+def normal_constant(dimension: int) -> Maths:
+    """The power of 2π, whose exponent is never a decimal."""
+    power = "(2π)^({d}/2)" if dimension % 2 else "(2π)^({half})"
+    return maths({1: "√(2π)", 2: "2π"}.get(dimension, power), d=dimension, half=dimension // 2)
+
+
 def normal_densities(laws: Sequence[Gaussian]) -> Iterator[Block]:
-    is_shared, half = len({law.covariance for law in laws}) == 1, S(len(laws[0].features)) / 2
+    is_shared = len({law.covariance for law in laws}) == 1
     yield vector_of(laws[0].features)
     yield step(
         "Class $k$ has the density",
         "{f}_k({x}) = (1/({scale}√(det {Sigma}))) exp(−½({x} − μ_k)^⊤{Sigma}⁻¹({x} − μ_k)).",
         x=VECTOR,
         f=JOINT_DENSITY,
-        scale=maths("2π" if half == 1 else "(2π)^({half})", half=half),
+        scale=normal_constant(len(laws[0].features)),
         Sigma=covariance_name(None if is_shared else maths("k")),
     )
 

@@ -21,7 +21,7 @@ from marginsym.geometry.lead import LeadGeometry
 from marginsym.narration import actions as narration
 from marginsym.narration.wording import BINARY_LABELS, costs_and_threshold, margin_meaning
 from marginsym.probability.cut import Cut
-from marginsym.probability.distribution import Region
+from marginsym.probability.distribution import Condition, Mean, Region
 from marginsym.probability.statistic import known_valid
 from marginsym.problems.problem import ByClasses, ByPosteriors, Problem
 from marginsym.routes.base import OffRoute, Route, Steps, Structure
@@ -155,6 +155,19 @@ class Instance:
                 return *self.derived_setting(), *worked.steps()
 
         return Worked(worked.result, steps)
+
+    @property
+    def has_several_laws(self) -> bool:
+        """Whether it is given by the laws of several features."""
+        return isinstance(self.problem, ByClasses | ByPosteriors) and len(self.problem.features) > 1
+
+    def as_integrated(self, mean: Mean, f: Expr, where: Condition, given: int | None) -> Mean:
+        """The mean of `f` where a condition holds, in a class if one is `given`, with the plainest working."""
+        if not (self.has_several_laws and mean.steps and isinstance(where, Basic)):
+            return mean
+        from marginsym.routes.events import in_the_plane
+
+        return in_the_plane(self.structure, f, where, given, mean)
 
     def as_on_route(self, value: Result, write: Callable[[Route, Result], Result]) -> Result:
         """An answer in the textbook's form. Only in symbols does that differ from the engine's."""

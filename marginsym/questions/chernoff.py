@@ -42,6 +42,8 @@ _B, _PRIOR = Letter("B", "Chernoff bound"), Letter("p", "prior of a class")
 _MOST_FACTORED_BITS = 32
 # With more features, the inverse of the covariance is not written out.
 _LARGEST_INVERSE = 3
+# With more, their sum does not fit in a row of a table.
+_MOST_ATOMS = 3
 # In operations. A longer bound only repeats its formula, with the best exponent put in.
 _LONGEST_RESTATED = 14
 
@@ -99,7 +101,7 @@ def _bound(population: Population, s: Expr) -> Worked[Expr]:
         found = _bound(line, s)
         return Worked(found.result, lambda: (*line.introduction(), *found.steps()))
     zero, one = population.weights
-    mean = distribution.expect(one**s * zero ** (1 - s) / population.total, *_overlap(population), bounded=True)
+    mean = population.weighted_mean(one**s * zero ** (1 - s) / population.total, *_overlap(population), bounded=True)
     return Worked(mean.value, lambda: mean_is("Here", _name(s), mean))
 
 
@@ -122,15 +124,36 @@ def _of_independent_features(p0: Expr, p1: Expr, pairs: Sequence[Sequence[LineLa
 
     def steps() -> Iterator[Block]:
         yield step(
-            "The features are independent in each class. So this is the priors' factor, times one for each "
-            "feature: the integral or sum of its second law to the power ${s}$, times its first to the power ${rest}$.",
-            s=s,
-            rest=1 - s,
-        )
-        yield Table(["feature", "factor"], [[pair[0].feature, own] for pair, own in zip(pairs, factors, strict=True)])
-        yield step("So", "{value}.", value=chain(_name(s), value))
+            "The features are independent in each class, so this is ${p}₁^({s}) {p}₀^({rest})$ times one factor for "
+            "each feature, which is formed in the same way from its two laws.",
+            p=_PRIOR, s=s, rest=1 - s,
+        )  # fmt: skip
+        rows = [[pair[0].feature, chain(_affinity(pair, s), own)] for pair, own in zip(pairs, factors, strict=True)]
+        yield Table(["feature", "factor"], rows)
+        working = joined("·", [_powers(p0, p1, s), *factors])
+        yield step("So", "{value}.", value=chain(_name(s), working, value))
 
     return Worked(value, steps)
+
+
+def _powers(zero: Expr, one: Expr, s: Expr) -> Maths:
+    return maths(
+        "√({one}·{zero})" if s is S.Half else "{one}^({s})·{zero}^({rest})", zero=zero, one=one, s=s, rest=1 - s
+    )
+
+
+def _affinity(pair: Sequence[LineLaw], s: Expr) -> Maths | None:
+    """The integral or the sum over one feature, if its two laws have one formula on one range, or a few atoms."""
+    (zero, one), x = pair, pair[0].feature
+    if not any(law.atoms or law.lattices or law.spreads[1:] for law in pair):
+        [first], [second] = zero.spreads, one.spreads
+        if (first.low, first.high) == (second.low, second.high):
+            inside = _powers(first.density, second.density, s)
+            return maths("∫_{a}^{b} {inside} ⅆ{x}", a=first.low, b=first.high, inside=inside, x=x)
+    if any(law.spreads or law.lattices or len(law.atoms) > _MOST_ATOMS for law in pair):
+        return None
+    terms = [_powers(a.mass, b.mass, s) for a in zero.atoms for b in one.atoms if a.point == b.point]
+    return joined(" + ", terms) if terms else None
 
 
 def _of_binomial_classes(p0: Expr, p1: Expr, trials: Expr, chances: Sequence[Expr], s: Expr) -> Worked[Expr]:
@@ -180,7 +203,7 @@ def _of_normal_classes(p0: Expr, p1: Expr, normal: Sequence[Moments], s: Expr) -
         row = maths("{gap}{inverse}{gap}^⊤", gap=Tuple(*gap), inverse=ImmutableMatrix(precision))
         is_worked = 1 < len(gap) <= _LARGEST_INVERSE and distance is not S.Zero and not symbols_of(distance)
         facts.append(joined(" = ", [maths("Δ²"), *[row] * is_worked, distance]))
-        yield step("Here", "{facts}.", facts=joined(",  ", facts))
+        yield step("Here {facts}.", facts=facts)
         yield step("So", "{value}.", value=chain(_name(s), value))
 
     return Worked(value, steps)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from sympy import Expr, S
 
 from marginsym.decision.rules import partition
+from marginsym.exact.forms import build
 from marginsym.narration.means import mean_is
 from marginsym.probability.distribution import Mean
 from marginsym.problems.instance import Instance
@@ -40,6 +42,13 @@ def _rates(instance: Instance, rule: object, entries: list[tuple[int, int]]) -> 
     return [instance.population.expect(S.One, where[action], given=label, bounded=True) for action, label in entries]
 
 
+def _as_shown(instance: Instance, rule: object, action: int, label: int, mean: Mean) -> Mean:
+    where = partition(instance.actions, rule)[action]
+    if rule is None and instance.costs and instance.has_several_laws:
+        where = build.relation(instance.population.posterior(1), ">=" if action else "<", instance.costs.threshold)
+    return instance.as_integrated(mean, S.One, where, label)
+
+
 def _written(instance: Instance, rule: object, means: dict[tuple[int, int], Mean]) -> dict[tuple[int, int], Expr]:
     def written(action: int, label: int) -> Expr:
         value = means[action, label].value
@@ -61,11 +70,13 @@ def confusion(instance: Instance, rule: object = None) -> Worked[dict[object, di
         worked = [entry for entry in entries if means[entry].summands and len(entries) <= _MOST_WORKED_OUT]
         if len(actions) == 2:
             worked = [(action, label) for action, label in worked if action != min(label, 1)]
+        shown = {entry: _as_shown(instance, rule, *entry, means[entry]) for entry in worked}
         yield from class_laws(instance, range(len(labels)))
+        yield from (block for mean in shown.values() for block in mean.steps)
         for place, entry in enumerate(worked):
-            lead = "Under the law of each class, we have" if place == 0 else "and" * bool(means[entry].steps)
+            lead = "Under the law of each class, we have" if place == 0 else "and" * (entry == worked[-1])
             name, end = _rate(instance, rule, *entry, means[entry]), "." if entry == worked[-1] else ","
-            yield from mean_is(lead, name, means[entry], end, prior_found(instance, entry[1]))
+            yield from mean_is(lead, name, replace(shown[entry], steps=()), end, prior_found(instance, entry[1]))
         yield from [step("In each class, the other action has the rest of the probability.")] * (len(actions) == 2)
 
     def steps() -> Iterator[Block]:
@@ -88,16 +99,13 @@ def _error_rate(instance: Instance, rule: object, label: int, noun: str) -> Work
     lead = f"The {noun} rate is the probability of predicting ${{a}}$ under the law of class ${{k}}$:"
     names: dict[str, Any] = {"a": instance.action_name(action), "k": instance.label_name(label)}
     values = _written(instance, rule, {(action, label): mean})
-    worked = Worked(
-        values[action, label],
-        lambda: (
-            *regions_of(instance, rule),
-            *class_laws(instance, [label]),
-            *mean_is(
-                lead, _rate(instance, rule, action, label, mean), mean, ".", prior_found(instance, label), **names
-            ),
-        ),
-    )
+
+    def steps() -> Iterator[Block]:
+        name, shown = _rate(instance, rule, action, label, mean), _as_shown(instance, rule, action, label, mean)
+        yield from (*regions_of(instance, rule), *class_laws(instance, [label]))
+        yield from mean_is(lead, name, shown, ".", prior_found(instance, label), **names)
+
+    worked = Worked(values[action, label], steps)
     meaning = step(f"The {noun} rate of a rule is its probability of predicting ${{a}}$ in class ${{k}}$.", **names)
     return instance.by_route(worked, lambda route, _: (meaning, *route.rates(rule, values)))
 

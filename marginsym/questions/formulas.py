@@ -57,6 +57,7 @@ def margin(family: Family) -> Any:
 def told_posterior(family: Family, label: int, formula: Any) -> Worked[Any]:
     name, features = family.losses.labels[label], family.problem.features
     left = maths("P(Y = {name} | {X} = {x})", name=name, **feature_names(features)) if len(features) == 1 else None
+    left = maths("P(Y = {name} | {x})", name=name, x=list(features)) if features[1:] else left
     return _told(family, formula, "So the label ${name}$ has the posterior probability", name, left)
 
 
@@ -69,10 +70,10 @@ def told_risk(family: Family, action: int, formula: Any) -> Worked[Any]:
     return _told(family, formula, text, family.losses.actions[action], left)
 
 
-@question("the setting")
+@question("the setting", has_routes=True)
 def _whole_setting(instance: Instance) -> Worked[Any]:
-    """It has no route, so that its steps derive the posteriors from the class laws."""
-    return Worked(S.Zero)
+    """Its steps derive the posteriors from the class laws."""
+    return instance.by_route(Worked(S.Zero), lambda route, _: route.posteriors())
 
 
 def _told(family: Family, formula: Any, text: str, name: object, left: Maths | None) -> Worked[Any]:

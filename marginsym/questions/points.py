@@ -88,12 +88,12 @@ def posterior(instance: Instance, label: int, at: Any) -> Worked[Expr]:
 
 
 def _by_its_name(instance: Instance, label: int, at: Any) -> Maths | None:
-    """Such as 1 − η(2), for one feature whose values are numbers."""
-    if not isinstance(at, Tuple) or len(at) != 1 or instance.problem.categories:
+    """Such as 1 − η(2), for features whose values are numbers."""
+    if not isinstance(at, Tuple) or not at or instance.problem.categories:
         return None
     is_the_rest = bool(instance.costs) and label == 0
     eta = instance.posterior_name(1 if is_the_rest else label)
-    return maths("1 − " * is_the_rest + "{eta}({point})", eta=eta, point=at[0])
+    return maths("1 − " * is_the_rest + "{eta}({point})", eta=eta, point=list(at))
 
 
 def _action_name(instance: Instance, action: int) -> object:

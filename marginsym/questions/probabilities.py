@@ -8,12 +8,12 @@ from contextlib import suppress
 from sympy import Basic, Expr, S
 
 from marginsym.exact.solving.roots import EndlessZeros
+from marginsym.laws.rebuilding import in_labels
 from marginsym.narration.means import mean_is
 from marginsym.narration.table import feature_names
 from marginsym.probability.distribution import Condition, Mean
 from marginsym.problems.instance import Instance
 from marginsym.problems.line import LineByClasses
-from marginsym.problems.problem import ByClasses, ByPosteriors
 from marginsym.questions.question import question
 from marginsym.routes.base import OffRoute
 from marginsym.steps import Block, Maths, Worked, joined, maths, step
@@ -31,20 +31,28 @@ def probability(instance: Instance, event: Condition, given: int | None = None) 
     mean = population.expect(S.One, where, given=given, bounded=True)
 
     def steps() -> Iterator[Block]:
-        features = population.distribution.features
+        features, categories = population.distribution.features, instance.problem.categories
         if isinstance(where, Basic):
-            shown = in_random_variables(where, features)
+            shown = in_random_variables(in_labels(where, categories), features)
         else:
             shown = maths("{X} ∈ {values}", X=feature_names(features)["X"], values=where)
+        if instance.has_several_laws and isinstance(where, Basic):
+            # The routes take a while to load, which a plain answer need not wait for.
+            from marginsym.routes.events import by_classes
+
+            with suppress(OffRoute):
+                yield from tuple(by_classes(instance.route, where, shown, given, mean.value))
+                return
         # A set with endless steps has a probability, but no description.
         with suppress(EndlessZeros):
             found = population.distribution.region(where)
+            found = in_labels(found, categories) if isinstance(found, Basic) else found
             yield step("Within the support, the event is the set ${found}$.", found=found)
         yield from class_laws(instance, [given])
         yield from mean_is(
             _lead("The probability of the event is the {total} over it of {density}:", mean, instance, given),
             _named("P({})", shown, instance, given),
-            mean,
+            instance.as_integrated(mean, S.One, where, given),
             over=prior_found(instance, given),
         )
 
@@ -58,7 +66,7 @@ def expectation(instance: Instance, f: Expr, given: int | None = None) -> Worked
 
     def steps() -> Iterator[Block]:
         name = _named("E[{}]", in_random_variables(f, population.distribution.features), instance, given)
-        if len(instance.problem.features) > 1 and isinstance(instance.problem, ByClasses | ByPosteriors):
+        if instance.has_several_laws:
             # The routes take a while to load, which a plain answer need not wait for.
             from marginsym.routes.moments import by_moments
 
@@ -74,7 +82,7 @@ def expectation(instance: Instance, f: Expr, given: int | None = None) -> Worked
             if mean.value.is_infinite
             else _lead("The mean is the {total} of the formula times {density}:", mean, instance, given),
             name,
-            mean,
+            instance.as_integrated(mean, f, S.true, given),
             over=prior_found(instance, given),
         )
 
@@ -96,6 +104,8 @@ def _class_by_class(instance: Instance, f: Expr, name: Maths, value: Expr) -> It
 def _lead(template: str, mean: Mean, instance: Instance, given: int | None) -> str:
     """With the words for what is added up."""
     kinds = {bool(summand.limits) and not summand.is_sum for summand in mean.summands}
+    # A continuous feature may have been integrated out beside a finite one.
+    kinds |= {True} if instance.has_several_laws and instance.population.distribution.dimension else set()
     total, noun = _WORDS.get(frozenset(kinds), ("integral or sum", "density or mass"))
     if given is not None:
         density = f"the {noun} in that class"

@@ -12,7 +12,14 @@ from marginsym.exact.signs.sign import compare
 from marginsym.laws import Gaussian
 from marginsym.laws.data import Lattice, LineLaw, Spread
 from marginsym.narration.likelihoods import JOINT_DENSITY
-from marginsym.narration.normal import VECTOR, distance_defined, normal_classes, normal_densities, squared_distance
+from marginsym.narration.normal import (
+    VECTOR,
+    distance_defined,
+    normal_classes,
+    normal_constant,
+    normal_densities,
+    squared_distance,
+)
 from marginsym.probability.space.algebra.formulas import Point
 from marginsym.probability.space.algebra.matrices import inverted
 from marginsym.probability.space.joint import BlockLaw, Written, as_gaussian, features_of
@@ -98,7 +105,7 @@ def _briefly(value: Expr) -> object:
 def _normal_density(law: Gaussian, point: Point) -> Maths:
     """With the deviation and the root of 2π apart, as in the formula that it comes from."""
     count, root = len(law.features), sqrt(inverted(law.covariance)[1])
-    turn = maths({1: "√(2π)", 2: "2π"}.get(count, "(2π)^({half})"), half=S(count) / 2)
+    turn = normal_constant(count)
     scale = turn if root is S.One else maths("{root}{turn}" if count == 1 else "{turn}·{root}", root=root, turn=turn)
     return maths("({top})/({scale})", top=exp(tidy(-squared_distance(law).xreplace(point) / 2)), scale=scale)
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sympy import Piecewise
+from sympy import Piecewise, S
 
 from marginsym.exact.calculus import involves
+from marginsym.exact.forms import build
 from marginsym.geometry.space.geometry import SpaceGeometry
 from marginsym.geometry.space.strata import Strata
 from marginsym.geometry.table import TableGeometry
@@ -48,6 +49,9 @@ def _normal(model: Structure, laws: Sequence[Gaussian]) -> Route:
 
 def _in_cases(model: Structure) -> Route | None:
     eta = model.eta
+    # A chain of else-if is one list of cases.
+    while isinstance(eta, Piecewise) and eta.args[-1].cond is S.true and isinstance(eta.args[-1].expr, Piecewise):
+        eta = build.cases([*eta.args[:-1], *eta.args[-1].expr.args])
     if not (isinstance(model.geometry, SpaceGeometry) and isinstance(eta, Piecewise) and len(eta.args) <= MOST_CASES):
         return None
     return None if any(involves(pair.expr, model.features) for pair in eta.args) else EtaInCases(model, eta)

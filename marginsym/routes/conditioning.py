@@ -229,6 +229,9 @@ class LinearGivenTheRest(Conditioning, Discriminant):
         yield from self.regions(None)
         yield step("Write ${T} = {name} − {L}({z})$.", T=self.ratio, name=LOG_RATIO, L=RATIO_LEVEL, z=self.finite)
 
+    def posteriors(self) -> Steps:
+        return *self.test(), self.odds()
+
     def threshold_set(self, found: Region) -> Steps:
         return super().threshold_set(self.whole.shown(found))
 

@@ -92,6 +92,11 @@ class Discriminant(RatioTest):
         """For each value of any finite features: its probability in each class, and the log ratio less `ratio`."""
         return [((S.One, S.One), S.Zero)]
 
+    @property
+    def is_the_whole_ratio(self) -> bool:
+        """Whether `log_ratio` is that of all the features, with none left to shift it."""
+        return self.ratio == LOG_RATIO
+
     def _normal_parts(self, value: Expr) -> list[tuple[Expr, Expr]]:
         """The `ratio` has a mixture of normal laws. This is the weight of each, and its standard score of a value."""
         return [

@@ -18,7 +18,7 @@ from marginsym.steps import Block, Maths, maths, step
 def in_the_plane(model: Structure, f: Expr, where: Boolean, given: int | None, mean: Mean) -> Mean:
     """The mean of `f` where a condition holds, as double integrals if those spare the law of a statistic."""
     population = model.actions().population
-    if not mean.steps or not symbols_of(where).isdisjoint(population.weights if model.eta is None else ()):
+    if population.known_priors and not symbols_of(where).isdisjoint(population.weights):
         return mean
     if given is None:
         parts = [(source, source.weight * f) for source in model.sources]

@@ -49,12 +49,20 @@ def told(model, question, *arguments):
         (WAITS, "risk", ("z = 1 and x < 1",), ["(1/4) ∫₀¹ e^(−x) dx", "(1 + e⁻²)/2"]),
         (DISCS, "confusion", (), ["(1/2)/(2/3) = 3/4"]),
         (TRIANGLE, "bayes_risk", (), ["The joint density integrates over y", "1/2 ≤ x ≤ 1 and 0 ≤ y ≤ x"]),
+        (PLANE, "false_positive_rate", (), ["dy dx", "= 11/18"]),
+        (SHIFTED, "probability", ("x + y > 2",), ["Φ(−√2)", "P(x + y > 2 ∣ Y = 1)"]),
+        (SHIFTED, "posterior", (), ["λ(𝐱) = x + y − 1", "1/(1 + e^(−λ))"]),
+        (WEATHER, "probability", ("sky = sun and x > 0",), ["sky = sun ∣ Y = 1) = 0.2P(X > 0 ∣ Y = 1)"]),
         (PLANE, "bayes_risk", (), ["∫₀¹ (1/6 − x²/6) dx", "= 5/12"]),
     ],
 )
 def test_the_key_step_is_shown(model, question, arguments, phrases):
     text = told(model, question, *arguments)
     assert [phrase for phrase in phrases if phrase not in text] == []
+
+
+def test_the_roc_curve_counts_the_finite_features_too():
+    assert "Φ(Δ + Φ⁻¹(u))" not in explain(WEATHER.roc, Rational(1, 5)).text()
 
 
 def test_a_set_with_a_categorical_feature_is_a_rule_again():

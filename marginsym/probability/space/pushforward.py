@@ -54,7 +54,7 @@ from marginsym.probability.space.normal_forms import extents, has_no_closed_dens
 from marginsym.probability.space.patches import analytic
 from marginsym.probability.space.regions.domains import Domain, conditions_of, restricted, whole_space
 from marginsym.probability.space.regions.integrals import integral, mass_of
-from marginsym.steps import Step, step
+from marginsym.steps import Letter, Step, step
 from marginsym.steps.letters import random
 from marginsym.steps.phrases import spliced
 
@@ -91,9 +91,13 @@ def told_law(derived: Derived, label: object = None) -> Iterator[Step]:
     """Why a statistic has its law, and that law, in the class with this `label` if there is one."""
     law, reason, _ = derived
     if reason:
-        told = spliced("{reason}.", reason=step(reason) if isinstance(reason, str) else reason)
-        yield replace(told, text=told.text[0].upper() + told.text[1:])
+        yield _as_a_sentence(reason)
     yield describe(law, "So ${Z}$" if label is None else "In class ${k}$, ${Z}$", Z=random(law.feature), k=label)
+
+
+def _as_a_sentence(reason: str | Step) -> Step:
+    told = spliced("{reason}.", reason=step(reason) if isinstance(reason, str) else reason)
+    return replace(told, text=told.text[0].upper() + told.text[1:])
 
 
 def law_of(inner: Expr, blocks: Sequence[BlockLaw], z: Symbol) -> Derived:
@@ -200,10 +204,11 @@ def _sliced(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z:
 def _of_one(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
     """A function of one feature, or of one statistic, by its monotone branches."""
     moving = [part for part in inner.args if involves(part, used)]
+    first: str | Step = ""
     if len(used) == 1 and isinstance(blocks[0], LineLaw):
         law, f = blocks[0], inner
     elif len(moving) == 1:
-        law = law_of(moving[0], blocks, Dummy("a")).law
+        law, first, _ = law_of(moving[0], blocks, Letter("a", str(moving[0])))
         f = inner.func(*(law.feature if part in moving else part for part in inner.args))
     else:
         return None
@@ -217,7 +222,14 @@ def _of_one(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z:
                     stretched = substitute(density, x, root) * branch.direction * derivative(root, z)
                     low, high = (part.start, part.stop)[:: branch.direction]
                     spreads.append(Spread(low, high, stretched))
-    return _added(z, spreads, "we can change the variable on each interval where it is monotone")
+    if not first or len(law.spreads) != 1:
+        return _added(z, spreads, "we can change the variable on each interval where it is monotone")
+    reason = spliced(
+        "write ${a} = {part}$. {first} That gives it the density ${q}$. Changing the variable to ${z} = {f}$ "
+        "multiplies this by the size of the slope of ${a}$ in ${z}$",
+        a=x, part=moving[0], first=_as_a_sentence(first), q=law.spreads[0].density, z=z, f=f,
+    )  # fmt: skip
+    return _added(z, spreads, reason)
 
 
 def _composed(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:

@@ -184,7 +184,7 @@ class RocNarrator:
         from marginsym.routes.discriminant import Discriminant
 
         route = self._instance.route
-        if not (isinstance(route, Discriminant) and self._instance.costs):
+        if not (isinstance(route, Discriminant) and route.is_the_whole_ratio and self._instance.costs):
             return []
         return [*route.log_ratio(), *route.law_of_the_ratio()]
 
