@@ -18,6 +18,7 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.decimals import Decimals
 from marginsym.laws.rebuilding import in_labels
 from marginsym.limits import guarded
+from marginsym.narration.labels import with_labels
 from marginsym.posing import problems
 from marginsym.posing.arguments import family_of_rules, read_argument, renamed
 from marginsym.posing.recipe import Options, Recipe
@@ -232,7 +233,9 @@ class Model(Typeset):
         if question.supremum:
             return deferred.ask(self._family, functools.partial(family_at, self), question, **read)
         worked = self._family.ask(question, **read)
-        return Worked(self._in_labels(worked.result), worked.steps)
+        if not (categories := self._family.problem.categories):
+            return worked
+        return Worked(self._in_labels(worked.result), lambda: with_labels([*worked.steps()], categories))
 
     def _is_free(self, given: object, name: str) -> bool:
         """Whether an argument is a symbol of its own, so that the answer is one formula for all its values."""

@@ -31,9 +31,9 @@ def probability(instance: Instance, event: Condition, given: int | None = None) 
     mean = population.expect(S.One, where, given=given, bounded=True)
 
     def steps() -> Iterator[Block]:
-        features, categories = population.distribution.features, instance.problem.categories
+        features = population.distribution.features
         if isinstance(where, Basic):
-            shown = in_random_variables(in_labels(where, categories), features)
+            shown = in_random_variables(in_labels(where, instance.problem.categories), features)
         else:
             shown = maths("{X} ∈ {values}", X=feature_names(features)["X"], values=where)
         if instance.has_several_laws and isinstance(where, Basic):
@@ -46,7 +46,6 @@ def probability(instance: Instance, event: Condition, given: int | None = None) 
         # A set with endless steps has a probability, but no description.
         with suppress(EndlessZeros):
             found = population.distribution.region(where)
-            found = in_labels(found, categories) if isinstance(found, Basic) else found
             yield step("Within the support, the event is the set ${found}$.", found=found)
         yield from class_laws(instance, [given])
         yield from mean_is(

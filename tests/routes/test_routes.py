@@ -52,7 +52,7 @@ def told(model, question, *arguments):
         (PLANE, "false_positive_rate", (), ["dy dx", "= 11/18"]),
         (SHIFTED, "probability", ("x + y > 2",), ["Φ(−√2)", "P(x + y > 2 ∣ Y = 1)"]),
         (SHIFTED, "posterior", (), ["λ(𝐱) = x + y − 1", "1/(1 + e^(−λ))"]),
-        (WEATHER, "probability", ("sky = sun and x > 0",), ["sky = sun ∣ Y = 1) = 0.2P(X > 0 ∣ Y = 1)"]),
+        (WEATHER, "probability", ("sky = sun and x > 0",), ["P(sky = sun and X > 0 ∣ Y = 1) = 0.2P(X > 0 ∣ Y = 1)"]),
         (PLANE, "bayes_risk", (), ["∫₀¹ (1/6 − x²/6) dx", "= 5/12"]),
     ],
 )
@@ -62,7 +62,8 @@ def test_the_key_step_is_shown(model, question, arguments, phrases):
 
 
 def test_the_roc_curve_counts_the_finite_features_too():
-    assert "Φ(Δ + Φ⁻¹(u))" not in explain(WEATHER.roc, Rational(1, 5)).text()
+    text = told(WEATHER, "roc", Rational(1, 5))
+    assert "Φ(Δ + Φ⁻¹(u))" not in text and "Where sky = rain" in text
 
 
 def test_a_set_with_a_categorical_feature_is_a_rule_again():
