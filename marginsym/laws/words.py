@@ -93,11 +93,21 @@ def one_formula(law: LineLaw) -> LawFormula | None:
             Add(*(run.mass for run in law.lattices)), _integers(x, law.lattices[0].low, law.lattices[0].high)
         )
     first, formula = law.spreads[0], Add(*(spread.density for spread in law.spreads))
+    if law.name and law.name[0] == "Normal":
+        return LawFormula(formula, None, _bell(x, *law.name[1]))
     ends = (first.low, first.low_open), (first.high, first.high_open)
     signs = "".join("≤<"[is_open or has_no_value(formula.xreplace({x: end}))] for end, is_open in ends)
     return LawFormula(
         formula, None if (first.low, first.high) == (-oo, oo) else between(x, first.low, first.high, signs)
     )
+
+
+def _bell(x: Symbol, mean: Expr, deviation: Expr) -> Maths | None:
+    """A normal density with its deviation left apart, where SymPy would fold that into the root of 2."""
+    if deviation is S.One:
+        return None
+    template = "(1/({s}√(2π))) exp(−({square})/({twice}))"
+    return maths(template, s=deviation, square=(x - mean) ** 2, twice=2 * deviation**2)
 
 
 def _integers(x: Symbol, low: Expr, high: Expr) -> Maths:

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from sympy import Add, Dummy, Expr, S, erf, erfc
+from sympy import Add, Dummy, Expr, S, asin, erf, erfc
 from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.calculus import derivative, size, symbols_of
@@ -142,6 +142,8 @@ class ClassRoute(Route, ABC):
         whole = _gathered(risk.total(lambda chance: chance.shown))
         is_shorter = len(whole.atoms(Phi)) < sum(len(chance.shown.atoms(Phi)) for chance in risk.chances.values())
         shown = whole if is_shorter else written if whole.has(Phi) else min(value, whole, key=size)
+        # The engine may have turned the arcs of the chances into others.
+        shown = whole if whole.has(asin) and not value.has(asin) else shown
         shown = value if value.is_Rational else shown
         if symbols_of(value) and shown is value and size(value) >= size(whole) > _LONGEST_REPEATED // 3:
             shown = written

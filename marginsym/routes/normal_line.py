@@ -17,7 +17,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, is_infinite, sign
 from marginsym.geometry.line import LineGeometry
 from marginsym.laws import Gaussian
-from marginsym.laws.data import LineLaw
+from marginsym.laws.named import named_law
 from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, RATIO_LEVEL, likelihood_test, log_ratio_of, logarithm
 from marginsym.narration.line.classes import written_densities
 from marginsym.narration.line.phrases import weight
@@ -55,22 +55,14 @@ class NormalLine(ClassRoute):
 
     def _densities(self) -> Block:
         """In the words of the line's own steps, which then need not repeat them."""
-        told, laws = None, [law for source in self.model.sources for law in source.blocks if isinstance(law, LineLaw)]
         if isinstance(line := self.model.geometry, LineGeometry) and isinstance(line.layout.posed, Classes):
-            told = written_densities(line.layout.posed.laws, [weight(line.layout, label) for label in (0, 1)])
-        elif line is None and len(laws) == len(self.laws):
-            told = written_densities(laws, [maths("f_({k})({x})", k=k, x=self.x) for k in self.model.label_names])
-        if told is not None:
-            return replace(told, is_optional=False)
-        rows = (
-            maths(
-                "f_({k})({x}) = (1/({scale})) exp(−{exponent})",
-                k=name, x=self.x, exponent=self._exponent(k),
-                scale=maths("{s}√(2π)", s=s) if s != 1 else maths("√(2π)"),
-            )
-            for k, (name, s) in enumerate(zip(self.model.label_names, self.deviations, strict=True))
-        )  # fmt: skip
-        return step("The class densities are", "{rows}.", rows=joined(",  ", rows)).defining("f")
+            laws, names = list(line.layout.posed.laws), [weight(line.layout, label) for label in (0, 1)]
+        else:
+            laws = [named_law(self.x, "Normal", own) for own in zip(self.means, self.deviations, strict=True)]
+            names = [maths("f_({k})({x})", k=k, x=self.x) for k in self.model.label_names]
+        if (told := written_densities(laws, names)) is None:
+            raise OffRoute
+        return replace(told, is_optional=False)
 
     def _difference(self, first: int, second: int) -> tuple[Expr, Expr, Expr]:
         """ln f_second − ln f_first as a(x − v)² + k or, where a is 0, as k(x − v). The result is a, v and k."""

@@ -47,6 +47,13 @@ def told(model, question, *arguments):
         (WEATHER, "decision_boundary", (), ["{rain, sun}×ℝ", "sky = sun and x = 0.5 + ln 3.5"]),
         (WEATHER, "margin_cdf", (Rational(1, 2),), ["T = λ − L(sky)", "u = ln 3"]),
         (WAITS, "risk", ("z = 1 and x < 1",), ["(1/4) ∫₀¹ e^(−x) dx", "(1 + e⁻²)/2"]),
+        (
+            Model.from_classes("x ~ N(170, 10^2)", "x ~ N(180, 10^2)"),
+            "bayes_risk",
+            (),
+            ["(1/(10√(2π))) exp(−(x − 170)²/200)"],
+        ),
+        (Model("(1 + z x)/2", "x ~ U(0, 1)", "z ~ {-1: 1/2, 1: 1/2}"), "false_positive_rate", (), ["∫₀¹", "= 1/4"]),
         (DISCS, "confusion", (), ["(1/2)/(2/3) = 3/4"]),
         (TRIANGLE, "bayes_risk", (), ["The joint density integrates over y", "1/2 ≤ x ≤ 1 and 0 ≤ y ≤ x"]),
         (PLANE, "false_positive_rate", (), ["dy dx", "= 11/18"]),

@@ -249,6 +249,9 @@ class Strata(Geometry):
         return self._each(lambda part: part.geometry.expectation(loss, name, self._given(rule, part)), self._mean, name)
 
     def rule_region(self, rule: object) -> Iterable[Block]:
+        if not isinstance(formula := sets.as_formula(rule, self.features), Expr):
+            yield step("The rule $g$ predicts $⊕$ where ${rule}$.", rule=self.shown(formula))
+            return
         for part in self.strata:
             yield from self._told(part, part.geometry.rule_region(self._given(rule, part)))
 

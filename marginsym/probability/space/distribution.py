@@ -296,7 +296,14 @@ class StratifiedDistribution(Distribution):
             for values, mass, given in self.strata
         ]
         terms = [mass * mean.value for mass, mean in means]
-        return Mean(tidy(sum_of_means(terms, f)), tuple(Summand(term) for term in terms if term is not S.Zero))
+        # The integrals of a stratum stand for its value, unless they need steps of their own.
+        summands = (
+            own.times(mass)._replace(mass=None)
+            for mass, mean in means
+            for own in (mean.summands if mean.summands and not mean.steps else [Summand(mean.value)])
+            if mean.value is not S.Zero
+        )
+        return Mean(tidy(sum_of_means(terms, f)), tuple(summands))
 
     def condition_of(self, rule: Basic) -> Basic:
         return sets.as_formula(rule, self.features)
