@@ -10,7 +10,7 @@ from sympy import Expr, Rational, S, Symbol, cos, pi, sqrt
 from marginsym.exact.algebra.dense import Dense, dense, divided, minus, times
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import depends
+from marginsym.exact.calculus import depends, has_parameters
 from marginsym.exact.integrals.parts import is_zero, trimmed
 from marginsym.exact.signs.sign import sign
 
@@ -36,7 +36,8 @@ def partial_fractions(f: Expr, x: Symbol) -> tuple[Dense, list[PartialFraction]]
             continue
         poly = dense(factor, x)
         split = poly and _real_factors(trimmed(poly))
-        if not split:
+        # Over repeated factors that hold roots of parameters, the coefficients swell without end.
+        if not split or (power < -1 and len(poly or ()) > 3 and factor.coeff(x, 2) != 0 and has_parameters(factor, x)):
             return None
         for part in split:
             top *= _absorb(below, part, -power)
