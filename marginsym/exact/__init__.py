@@ -14,7 +14,7 @@ Each line may import only from those below it.
 | `algebra` | The polynomial layer. |
 | `evaluation`, `functions` | The one walk that evaluates an expression; one record for each function. |
 | `calculus`, `given` | Substitution and derivatives; the caller's numbers, made exact. |
-| `arithmetic` | Quick sums and products with rationals. |
+| `arithmetic` | Sums, products and powers, as SymPy builds them but quicker. |
 """
 
 # SymPy would import these inside the first logarithm and the first sum that a question builds.

@@ -56,7 +56,7 @@ _PARITIES = {
 _CALLERS = {function: raw_caller(function) for function in (*_PARITIES, acos, acosh, exp, log)}
 # SymPy knows the values of these at some irrational numbers.
 _TABULATED = frozenset({asin, acos, atan, acosh, log})
-# The kinds of node in a sum or a product for which SymPy may rewrite a function of it.
+# The kinds of node in an argument for which SymPy may rewrite a function of it.
 _UNUSUAL = frozenset({Float, *map(type, (S.ImaginaryUnit, S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN))})
 _EVALUATED_AT = {exp: _UNUSUAL | {log}, **dict.fromkeys((sin, cos), _UNUSUAL | {type(S.Pi)})}
 
@@ -124,10 +124,14 @@ def rebuilt(node: Basic, arguments: Sequence[Basic]) -> Basic:
 
 
 def applied(function: Callable[[Expr], Expr], u: Expr) -> Expr:
-    """`function(u)`. SymPy would search a sum or a product for 0 and for the imaginary unit, which is slow."""
+    """`function(u)`. SymPy would search the argument for 0 and for the imaginary unit, which is slow."""
     if function is log and u.is_Rational and u.p > 1:
         return _CALLERS[log](u)
-    if function not in _CALLERS or not (u.is_Add or u.is_Mul) or (function in _TABULATED and not symbols_of(u)):
+    if (
+        function not in _CALLERS
+        or not (u.is_Add or u.is_Mul or u.is_Pow or u.is_Symbol)
+        or (function in _TABULATED and not symbols_of(u))
+    ):
         return function(u)
     if not _kinds_in(u).isdisjoint(_EVALUATED_AT.get(function, _UNUSUAL)):
         return function(u)

@@ -35,6 +35,7 @@ from sympy import (
     zoo,
 )
 
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.arithmetic import added, difference, multiplied, quotient, raised
 from marginsym.exact.calculus import applied
 
@@ -87,3 +88,8 @@ def test_infinities_floats_and_unevaluated_nodes(odd):
         assert added(number, odd).doit() == Add(number, odd).doit()
         assert multiplied(number, odd) == Mul(number, odd)
     assert multiplied(y, odd) == Mul(y, odd)
+
+
+def test_a_polynomial_is_expanded_whatever_its_degree():
+    assert expand((x + 1) * (x / 2 - 1) ** 2) == x**3 / 4 - 3 * x**2 / 4 + 1
+    assert expand(x**600 * (x**600 + 1)) == x**1200 + x**600

@@ -8,7 +8,7 @@ from flint import arb, ctx, fmpq_poly
 from sympy import Expr, Rational, S, Symbol, cos, oo, pi, sqrt
 
 from marginsym.exact.algebra.polynomials import from_fmpq, from_polynomial, isolating_intervals, polynomial, root_bound
-from marginsym.exact.arithmetic import added, difference, ratio
+from marginsym.exact.arithmetic import added, difference, multiplied, quotient, ratio
 from marginsym.exact.balls.enclose import ball_sign, enclose, taylor
 from marginsym.exact.balls.implicit import Root
 from marginsym.exact.balls.recognise import guesses, rational_in
@@ -121,7 +121,7 @@ def _readable(root: Root, f: Expr, x: Symbol, before: Expr, after: Expr) -> Root
     is_own = root.function == substitute(f, x, root.variable)
     for digits in range(_MAX_DIGITS):
         unit = Rational(1, 10**digits)
-        low = floor_of(root / unit) * unit
+        low = multiplied(floor_of(quotient(root, unit)), unit)
         is_clear = compare(before, low) < 0 < compare(after, low + unit) and compare(low, root)
         if is_clear and (is_own or _is_monotone(root.function, root.variable, low, low + unit)):
             return root.within(low, low + unit)

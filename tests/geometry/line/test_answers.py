@@ -206,6 +206,9 @@ def test_one_value_of_eta():
     ("ask", "message"),
     [
         (lambda: Model(2 * x, UNIT).bayes_risk(), r"eta must lie in \[0, 1\], but eta\(1\) = 2$"),
+        (lambda: Model(3 * x / (1 + x), UNIT).bayes_risk(), r"eta\(1\) = 3/2$"),
+        (lambda: Model(x / (x - 2), UNIT).bayes_risk(), r"eta\(1\) = -1$"),
+        (lambda: Model(1 / (10 * x), UNIT).bayes_risk(), r"\[0, 1\]"),
         (lambda: Model(HALF + exp(-(10**8) * (3 * x - 1) ** 2), UNIT).bayes_risk(), r"\[0, 1\]"),
         (lambda: Model(HALF + x * sin(x) / 9, Exponential(x, 1)).bayes_risk(), r"\[0, 1\]"),
         (lambda: Model(Piecewise((2, Eq(x, 0)), (HALF, True)), SYMMETRIC).bayes_risk(), r"eta\(0\) = 2"),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 import sympy as sp
 from flint import ctx
@@ -18,7 +19,7 @@ from marginsym.exact.algebra.rewrite import by_definitions, split_products
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.arithmetic import added, multiplied, ratio
 from marginsym.exact.balls.enclose import enclose, taylor
-from marginsym.exact.calculus import depends, has_parameters, separate, size, symbols_of, without
+from marginsym.exact.calculus import CACHE_SIZE, depends, has_parameters, separate, size, symbols_of, without
 from marginsym.exact.forms.tidy import shortest
 from marginsym.exact.functions import HYPERBOLIC
 from marginsym.exact.integrals.angles import with_angles_joined
@@ -67,6 +68,11 @@ def antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
     poly = polynomial(f, x)
     if poly is not None:
         return from_polynomial(poly.integral(), x)
+    # With parameters, what is found depends on their current case.
+    return (_searched if has_parameters(f, x, low, high) else _remembered)(f, x, low, high)
+
+
+def _searched(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
     search = AntiderivativeSearch(_local_antiderivative, _MAX_STEPS)
     try:
         near = Neighbourhood(x, _generic_point(low, high), search)
@@ -79,6 +85,10 @@ def antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
         )
     except Unsupported:  # a sign that cannot be had, or an expansion that is too large: the integral is still exact
         return None
+
+
+# The whole mass of a segment, and that up to a point, come from one antiderivative.
+_remembered = lru_cache(CACHE_SIZE)(_searched)
 
 
 def _generic_point(low: Expr, high: Expr) -> Expr:
