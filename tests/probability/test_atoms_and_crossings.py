@@ -4,10 +4,10 @@ import mpmath
 import numpy as np
 import pytest
 from scipy import optimize, stats
-from sympy import Rational, S, log, oo, symbols
-from sympy.stats import Binomial, Geometric, NegativeBinomial, Normal, Poisson, StudentT, Uniform
+from sympy import E, Rational, S, exp, log, oo, symbols
+from sympy.stats import Binomial, Gamma, Geometric, Laplace, NegativeBinomial, Normal, Poisson, StudentT, Uniform
 
-from marginsym import Model, explain
+from marginsym import Mixture, Model, explain
 
 x, t = symbols("x t")
 a, b, p = symbols("a b p", positive=True)
@@ -75,3 +75,23 @@ def test_two_terms_where_a_student_class_meets_a_normal_one():
     terms = model.margin_asymptotic(t, terms=2)
     assert float(terms.subs(t, Rational(1, 100))) == pytest.approx(expected, rel=1e-7)
     assert "t³" in str(explain(model.margin_asymptotic, t, terms=2))
+
+
+def test_a_law_with_the_w_function_can_be_differentiated_and_asked_about():
+    law = Model.from_classes(Gamma(x, 1, 1), Gamma(x, 2, HALF)).margin_cdf(t)
+    low, high = (float(law.subs(t, Rational(5000 + way, 100_000))) for way in (-1, 1))
+    assert float(law.diff(t).subs(t, Rational(1, 20))) == pytest.approx((high - low) / 2e-5, rel=1e-6)
+    model = Model(x * exp(x) / (2 * a), Uniform(x, 0, 1), assume=(a > 2) & (a < E))
+    mass = Model(HALF, Uniform(x, 0, 9)).probability(x < next(iter(model.threshold_set())))
+    assert float(mass.subs(a, 2.5)) == pytest.approx(float(mpmath.lambertw(2.5)) / 9)
+
+
+def test_a_laplace_class_outweighs_a_mixture_of_normals_on_both_tails():
+    mixture = Mixture((QUARTER, Normal(x, 0, HALF)), (1 - QUARTER, Normal(x, 0, 1)))
+    risk = Model.from_classes(Laplace(x, 1, 2), mixture, Rational(1, 3)).bayes_risk()
+    ticks = np.linspace(-10, 10, 400_001)
+    first, second = (
+        2 * stats.laplace.pdf(ticks, 1, 2),
+        stats.norm.pdf(ticks, 0, 0.5) / 4 + 3 * stats.norm.pdf(ticks) / 4,
+    )
+    assert float(risk) == pytest.approx(np.minimum(first, second).sum() * 5e-5 / 3, rel=1e-8)

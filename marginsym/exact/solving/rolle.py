@@ -121,11 +121,14 @@ def _divisor(f: Expr, x: Symbol) -> Expr:
 def _without_clear_ends(f: Expr, x: Symbol, low: Expr, high: Expr, zeros: Zeros) -> tuple[Expr, Expr] | None:
     """A shorter interval, if bounds show that `f` has no zero near a singular end. Derivatives of waves never do."""
     bounded = [node for node in nodes(f) if isinstance(node, BOUNDED_ON_A_TAIL) and depends(node, x)]
+    # The derivatives of several bell curves do end, but after long searches far out, where the terms are huge.
+    bells = [node for node in f.atoms(exp) if depends(node, x) and linear(node.exp, x) is None]
     for end, side, other in ((high, -1, low), (low, 1, high)):
-        if not bounded or _is_analytic_at(f, x, end):
+        has_bells = is_infinite(end) and len(bells) > 1
+        if not (bounded or has_bells) or _is_analytic_at(f, x, end):
             continue
         unbounded = [node for node in bounded if is_infinite(limit(node.args[-1], x, end, side))]
-        if unbounded and not has_parameters(f, x, low, high):
+        if (unbounded or has_bells) and not has_parameters(f, x, low, high):
             if bounds_beside(f, x, end, enclose(other)).sign():
                 return low, low
             cut = zero_free_cut(f, x, end, side, other, lambda simpler: zeros(simpler, x, low, high))
