@@ -162,3 +162,8 @@ def test_digits_for_two_gumbel_classes():
     p, q = (exp(shift - x - exp(shift - x)) for shift in (0, 1))
     found = Model.from_classes(Gumbel(x, 1, 0), Gumbel(x, 1, 1)).knn_risk(1)
     assert float(found) == pytest.approx(quadrature(p * q / (p + q), -6, 0, 3, 10, 60), rel=1e-12)
+
+
+def test_a_tail_may_start_at_a_number_that_sympy_does_not_know_to_be_finite():
+    f, start = exp(-x) / (1 + x**2), sp.erfinv(half)
+    assert float(integrate(f, x, start, oo)) == pytest.approx(quadrature(f, start, oo))

@@ -53,7 +53,8 @@ def mellin_integral(f: Expr, x: Symbol, low: Expr, high: Expr) -> Expr | None:
         return _from_zero(2 * f, x, high)
     if is_infinite(low):
         return None if is_infinite(high) else _from_zero(substitute(f, x, high - x), x, -low)
-    return _from_zero(substitute(f, x, low + x), x, high - low)
+    # SymPy leaves oo - erfinv(1/2) as it is.
+    return _from_zero(substitute(f, x, low + x), x, high if is_infinite(high) else high - low)
 
 
 def _may_fit(f: Expr, x: Symbol, unbounded: bool) -> bool:
