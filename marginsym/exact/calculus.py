@@ -108,6 +108,8 @@ def substitute(expr: Expr, x: Symbol, value: Expr) -> Expr:
 
 def rebuilt(node: Basic, arguments: Sequence[Basic]) -> Basic:
     """The same operation on other arguments."""
+    if node.is_Mul:
+        return _without_reciprocals(multiplied(*arguments))
     if (operation := _ARITHMETIC.get(type(node))) is not None:
         return operation(*arguments)
     if node.is_Function:
@@ -121,6 +123,14 @@ def rebuilt(node: Basic, arguments: Sequence[Basic]) -> Basic:
             raise
         # These compare their arguments, which fails for two that are equal in a way that SymPy cannot see.
         return raw_node(node.func, *arguments)
+
+
+def _without_reciprocals(product: Expr) -> Expr:
+    """SymPy does not cancel exp(u)/exp(u) if u is a sum, so a density over itself would not come to 1."""
+    powers = {factor.exp for factor in Mul.make_args(product) if isinstance(factor, exp)}
+    if len(powers) < 2 or not (cancelled := {power for power in powers if -power in powers}):
+        return product
+    return multiplied(*(factor for factor in product.args if not (isinstance(factor, exp) and factor.exp in cancelled)))
 
 
 def applied(function: Callable[[Expr], Expr], u: Expr) -> Expr:

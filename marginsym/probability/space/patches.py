@@ -12,7 +12,7 @@ from sympy import sign as signum
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import involves, symbols_of
+from marginsym.exact.calculus import involves, rebuilt, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.signs.sign import RELATIONS, sign
 from marginsym.probability.cut import Cut
@@ -140,7 +140,7 @@ def _resolved(node: Basic, domain: Domain, known: Mapping[Expr, int]) -> Expr:
         raise Unsupported(f"cannot cut {brief(node)} into patches; write its cases with Piecewise")
     if node.is_Pow and not parts[1].is_Integer and involves(parts[0], domain.ranges):
         return _root(parts[0], parts[1], way)
-    return node if parts == node.args else node.func(*parts)
+    return node if parts == node.args else rebuilt(node, parts)
 
 
 def _root(base: Expr, power: Expr, way: Callable[[Expr], int]) -> Expr:

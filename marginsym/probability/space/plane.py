@@ -13,6 +13,7 @@ from sympy.logic.boolalg import Boolean
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import monomials
+from marginsym.exact.algebra.kinds import has_no_value
 from marginsym.exact.algebra.rewrite import by_definitions
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.intervals import span_over
@@ -123,7 +124,9 @@ def _without_kinks(domain: Domain, implied: set[Boolean]) -> Boolean:
         patches = list(analytic([condition.lhs - condition.rhs], whole_space(domain.ranges)))
         if len(patches) == 1 and patches[0][1] == [condition.lhs - condition.rhs]:
             return condition
-        rows = ([*conditions_of(patch), build.relation(gap, condition.rel_op, S.Zero)] for patch, (gap,) in patches)
+        # Outside the support, eta is 0/0.
+        defined = ((patch, gap) for patch, (gap,) in patches if not has_no_value(gap))
+        rows = ([*conditions_of(patch), build.relation(gap, condition.rel_op, S.Zero)] for patch, gap in defined)
         return build.connected(Or, (build.connected(And, row) for row in rows))
 
     return build.connected(And, (visit(condition) for condition in conditions_of(domain) if condition not in implied))
