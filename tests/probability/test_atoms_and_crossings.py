@@ -78,6 +78,7 @@ def test_two_terms_where_a_student_class_meets_a_normal_one():
 
 
 def test_a_law_with_the_w_function_can_be_differentiated_and_asked_about():
+    t = symbols("t", real=True)  # SymPy differentiates re(…) only in a real symbol.
     law = Model.from_classes(Gamma(x, 1, 1), Gamma(x, 2, HALF)).margin_cdf(t)
     low, high = (float(law.subs(t, Rational(5000 + way, 100_000))) for way in (-1, 1))
     assert float(law.diff(t).subs(t, Rational(1, 20))) == pytest.approx((high - low) / 2e-5, rel=1e-6)

@@ -16,7 +16,6 @@ from sympy import Expr
 from marginsym.exact.balls.large import HugePower
 from marginsym.exact.evaluation import Operation
 from marginsym.exact.functions import RECORDS
-from marginsym.exact.functions.piecewise import re
 
 
 def _folded(operation: Callable[[Any, Any], Any]) -> Operation:
@@ -32,7 +31,6 @@ _ELEMENTARY: dict[type, Operation] = {
     HugePower: np.power,
     sp.Abs: np.abs,
     sp.re: np.real,
-    re: np.real,
     sp.ceiling: np.ceil,
     sp.Mod: np.mod,
     sp.cot: lambda u: 1 / np.tan(u),

@@ -90,7 +90,7 @@ def _is_known(node: Basic) -> bool:
         return (
             isinstance(node, Piecewise)
             or bool(type(node) in RECORDS and RECORDS[type(node)].ball)
-            or isinstance(node, sp.re)
+            or node.func is sp.re
         )
     return hasattr(node, "enclosure") or not (node is sp.I or isinstance(node, _NOT_ON_FLOATS))
 

@@ -37,7 +37,6 @@ from marginsym.exact.calculus import CACHE_SIZE, rebuilt, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import shortest, tidy
 from marginsym.exact.functions import WITH_CLOSED_DOMAIN
-from marginsym.exact.functions.piecewise import re
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import known_sign
 from marginsym.limits import MAX_BITS
@@ -219,7 +218,7 @@ def _as_real(node: Basic) -> Basic:
     """`lambdify` drops an `re` from what SymPy knows to be real."""
     if not isinstance(node, sp.LambertW):
         return node
-    return ByBalls(node) if node.is_extended_real else re(node, evaluate=False)
+    return ByBalls(node) if node.is_extended_real else sp.re(node, evaluate=False)
 
 
 def _may_grow_huge(base: Expr, exponent: Expr) -> bool:

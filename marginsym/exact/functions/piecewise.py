@@ -21,14 +21,6 @@ from marginsym.exact.functions.record import (
 
 _UNTYPED = FunctionNames(can_be_typed=False)
 
-
-class re(sp.re):
-    """Of what is real wherever it applies. SymPy's own has no derivative in a symbol that is not declared real."""
-
-    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
-        return self.args[0].diff(symbol).xreplace({self.args[0]: self})
-
-
 RECORDS = (
     FunctionRecord(
         sp.Abs,
@@ -81,7 +73,7 @@ RECORDS = (
         largest_argument=1e100,
         definition=lambda u, period: u - period * sp.floor(u / period),
     ),
-    *(FunctionRecord(head, Treatment.ABBREVIATION, _UNTYPED, definition=lambda u: u) for head in (sp.re, re)),
+    FunctionRecord(sp.re, Treatment.ABBREVIATION, _UNTYPED, definition=lambda u: u),
     FunctionRecord(sp.im, Treatment.ABBREVIATION, _UNTYPED, definition=lambda u: S.Zero),
     FunctionRecord(sp.conjugate, Treatment.ABBREVIATION, _UNTYPED, definition=lambda u: u),
     FunctionRecord(sp.UnevaluatedExpr, Treatment.ABBREVIATION, _UNTYPED, definition=lambda u: u),
