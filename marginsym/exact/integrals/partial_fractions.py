@@ -35,9 +35,11 @@ def partial_fractions(f: Expr, x: Symbol) -> tuple[Dense, list[PartialFraction]]
             top *= factor**power
             continue
         poly = dense(factor, x)
-        split = poly and _real_factors(trimmed(poly))
+        if not poly or not (split := _real_factors(trimmed(poly))):
+            return None
         # Over repeated factors that hold roots of parameters, the coefficients swell without end.
-        if not split or (power < -1 and len(poly or ()) > 3 and factor.coeff(x, 2) != 0 and has_parameters(factor, x)):
+        has_roots_of_parameters = len(poly) > 3 and factor.coeff(x, 2) != 0 and has_parameters(factor, x)
+        if power < -1 and has_roots_of_parameters:
             return None
         for part in split:
             top *= _absorb(below, part, -power)

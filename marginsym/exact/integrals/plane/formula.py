@@ -28,7 +28,6 @@ X, Y = Dummy("x"), Dummy("y")
 _CENTRE, _OFFSETS = (Dummy("a"), Dummy("b")), (Dummy("u"), Dummy("v"))
 # On a ball with a smaller radius, flint's exponential is tight enough.
 _NARROW = 0.125
-_SWAP = {X: Y, Y: X}
 
 
 class PlaneFunction:
@@ -44,10 +43,6 @@ class PlaneFunction:
         inner = (part for node in nodes(self._plain) if _is_singular(node) for part in nodes(node.args[0]))
         self._sums = [SumOfExponentials(node) for node in dict.fromkeys(filter(SumOfExponentials.fits, inner))]
         self._bounds: dict[tuple[object, ...], Callable[..., Any]] = {}
-
-    @cached_property
-    def transposed(self) -> PlaneFunction:
-        return PlaneFunction(self.expr.xreplace(_SWAP))
 
     @cached_property
     def slopes(self) -> tuple[PlaneFunction, PlaneFunction]:
