@@ -31,7 +31,9 @@ from sympy import (
     cosh,
     erf,
     exp,
+    factorial,
     log,
+    polygamma,
     sin,
     sinh,
     tanh,
@@ -207,6 +209,8 @@ def derivative(expr: Expr, x: Symbol) -> Expr:
         return by_base + expr * log(base) * derivative(power, x) if depends(power, x) else by_base
     if isinstance(expr, exp):
         return multiplied(expr, derivative(parts[0], x))
+    if isinstance(expr, factorial):  # SymPy's derivative holds gamma, which would not cancel against the factorial
+        return multiplied(expr, polygamma(0, parts[0] + 1), derivative(parts[0], x))
     if isinstance(expr, betainc) and any(depends(shape, x) for shape in parts[:2]):
         raise Unsupported(f"cannot differentiate {brief(expr)} in its shape")
     if isinstance(expr, Function) and not isinstance(expr, Piecewise) and all(isinstance(p, Expr) for p in parts):

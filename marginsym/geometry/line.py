@@ -28,6 +28,7 @@ from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.means import (
     as_formula,
     for_a_rule,
+    for_the_bayes_rule,
     labelled,
     loss_terms,
     total_in_two_parts,
@@ -183,7 +184,7 @@ class LineGeometry(Geometry):
 
     def _expectation(self, loss: Loss, name: Maths, rule: object) -> Worked[Expr]:
         if rule is None:
-            parts = [(segment, segment.bayes) for segment in self.layout.segments]
+            parts = [(segment, segment.bayes) for segment in for_the_bayes_rule(self.layout, loss)]
         else:
             formula = as_formula(rule, self.layout.x)
             parts = list(labelled(for_a_rule(self.layout, loss, formula), formula))

@@ -5,12 +5,14 @@ from sympy import (
     And,
     Eq,
     Implies,
+    LambertW,
     Mod,
     Ne,
     Piecewise,
     Rational,
     S,
     Symbol,
+    ceiling,
     exp,
     lambdify,
     log,
@@ -183,3 +185,11 @@ def test_a_steady_sign_makes_no_cut_between_curved_ends():
         return intervals(y, S(0), sqrt(1 - x**2), lambda inner: inner.steady_sign(1 - x**2 - y**2 + y**3 / 2))
 
     assert intervals(x, S(0), S(1), row) == [(0, 1, [(0, sqrt(1 - x**2), 1)])]
+
+
+def test_cases_merge_where_sympy_cannot_compare_them():
+    a = Symbol("a", positive=True)
+    count = ceiling(-LambertW(-a, -1))
+    found = merge(explore(root_cell([a]), lambda cell: count if cell.sign(4 * a - 1) < 0 else S.One))
+    # w exp(-w) = 1/10 at w = 3.577...
+    assert [found.subs(a, value) for value in (Rational(1, 10), 1)] == [4, 1]

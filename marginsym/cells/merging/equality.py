@@ -6,7 +6,22 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from sympy import Add, Basic, ConditionSet, Expr, FiniteSet, Interval, Mul, Piecewise, Rational, S, Symbol, Union
+from sympy import (
+    Add,
+    Basic,
+    ConditionSet,
+    Expr,
+    FiniteSet,
+    Integral,
+    Interval,
+    Mul,
+    Piecewise,
+    Rational,
+    S,
+    Sum,
+    Symbol,
+    Union,
+)
 from sympy.core.relational import Relational
 
 from marginsym.cells.cell import Cell
@@ -45,7 +60,8 @@ def _differ(formula: Expr, own: Expr, cell: Cell) -> bool:
     """Whether one point tells them apart, which is much cheaper than a proof that fails."""
     if is_infinite(formula) or is_infinite(own):
         return True
-    if cell.point is None:
+    # The digits of an integral are dearer than the algebra that they would save.
+    if any(part.has(Integral, Sum) for part in (formula, own)) or cell.point is None:
         return False
     others = dict.fromkeys((symbols_of(formula) | symbols_of(own)).difference(cell.symbols), _SAMPLE_LEVEL)
     gap = Add(formula, Mul(-1, own, evaluate=False), evaluate=False)

@@ -34,7 +34,7 @@ from marginsym.exact.algebra.factoring import factors, linear
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.implicit import Inverse, Root
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.calculus import rebuilt, symbols_of
 from marginsym.exact.functions import ALWAYS_POSITIVE, ODD_AND_INCREASING, POSITIVE_ON_POSITIVES
 from marginsym.exact.signs.sign import sign
 
@@ -189,4 +189,5 @@ def _chosen(node: Expr, signs: Signs) -> Expr | None:
         return None
     if isinstance(node, Abs):
         return first if signs <= NONNEGATIVE else -first
-    return node.func(first if (signs <= NONNEGATIVE) == isinstance(node, Max) else node.args[1], *node.args[2:])
+    winner = first if (signs <= NONNEGATIVE) == isinstance(node, Max) else node.args[1]
+    return rebuilt(node, [winner, *node.args[2:]]) if node.args[2:] else winner

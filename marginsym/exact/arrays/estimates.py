@@ -73,7 +73,7 @@ def in_floats(expr: Expr, at: ArrayArguments) -> Array:
 def constant(node: Expr) -> Estimate:
     """The nearest float."""
     is_plain = node.is_Rational and max(abs(node.p), node.q).bit_length() <= FLOAT_BITS
-    value = np.float64(node.p / node.q if is_plain else approximate(node, {}, FLOAT_BITS))
+    value = np.float64(node.p / node.q if is_plain else approximate(node, {}, FLOAT_BITS, math.ulp(0)))
     is_exact = math.isinf(value) or (is_plain and node.q.bit_count() == 1)
     return Estimate(value, 0.0 if is_exact else ROUNDING * abs(value))
 

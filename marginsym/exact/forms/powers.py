@@ -16,7 +16,7 @@ from marginsym.exact.algebra.ring import (
     expand,
     prime_powers,
 )
-from marginsym.exact.calculus import size, symbols_of
+from marginsym.exact.calculus import size, symbols_of, without
 from marginsym.exact.forms.shortest import shortest
 
 
@@ -32,7 +32,7 @@ def tidy_power(base: Expr, power: Expr) -> Expr:
         return tidy_power(base.base, -power)
     for factor in base.args if base.is_Mul and symbols_of(power) else ():
         if factor.is_Pow and _has_a_positive_base(factor) and (factor.exp * power).is_Rational:
-            return factor.base ** (factor.exp * power) * tidy_power(base / factor, power)
+            return factor.base ** (factor.exp * power) * tidy_power(without(base, factor), power)
     if base.is_Add and power.is_Rational:
         outside = Mul(*(prime ** int(count / power.q) for prime, count in prime_powers(content(base))))
         if outside is not S.One:

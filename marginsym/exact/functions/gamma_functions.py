@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 import sympy as sp
-from flint import acb, arb, arb_series
+from flint import acb, arb, arb_series, ctx
 from sympy import Expr, Mul, S, exp, factorial, gamma, log, oo, pi, sqrt
 
 from marginsym.errors import Unsupported, brief
@@ -105,6 +105,21 @@ def _polygamma_envelope(theta: Expr, n: Expr, u: Expr) -> Expr:
     return (-1) ** (n + 1) * (integral + (1 + theta) * gamma(n + 1) / (2 * u ** (n + 1)))
 
 
+def _polygamma_series(n: arb, series: arb_series) -> arb_series:
+    """From that of log(gamma), in one call. The Hurwitz zeta function would be far slower, term by term."""
+    order, count, (centre, *rest) = n.unique_fmpz(), ctx.cap, series.coeffs() or [arb(0)]
+    if order is None or order < 0 or not centre > 0:
+        return arb_series([arb.nan()] * count, prec=count)
+    try:
+        ctx.cap += int(order) + 1
+        found = arb_series([centre, 1], prec=ctx.cap).lgamma()
+        for _ in range(int(order) + 1):
+            found = found.derivative()
+    finally:
+        ctx.cap = count
+    return found(arb_series([0, *rest], prec=series.prec))
+
+
 def _local_betainc(near: Approach, a: Expr, b: Expr, low: Expr, z: Expr) -> Expr | None:
     """The hypergeometric series at 0, and its mirror image at 1."""
     if not (near.is_at(0) or near.is_at(1)):
@@ -177,6 +192,7 @@ RECORDS = (
         definition=lambda u: gamma(u + 1),
         unfolds_in_proofs=True,
         ball=lambda ball: (ball + 1).gamma(),
+        taylor=lambda series: (series + 1).gamma(),
         on_arrays=lambda np, special, n: special.gamma(n + 1),
     ),
     FunctionRecord(
@@ -307,6 +323,7 @@ RECORDS = (
         domain=POSITIVE_HALF_LINE,
         ball=lambda n, ball: ball.digamma() if n == 0 else (-1) ** (n + 1) * (n + 1).gamma() * (n + 1).zeta(ball),
         complex_ball=only_where(in_right_half_plane, lambda n, z: z.polygamma(n)),
+        taylor=_polygamma_series,
         local_form=_local_polygamma,
         envelope=_polygamma_envelope,
         on_arrays=scipy_function("polygamma"),

@@ -228,6 +228,13 @@ def total_in_two_parts(layout: Layout, loss: Loss, rule: Basic) -> Expr | None:
     return Add(*(term.value for term in terms))
 
 
+def for_the_bayes_rule(layout: Layout, loss: Loss) -> list[Segment]:
+    """The segments to add a loss over. If that has one formula on both sides, the threshold set is not needed."""
+    if loss(0, 0) != loss(1, 1) or any(isinstance(stretch.measure, Repeated) for stretch in layout.stretches):
+        return layout.segments
+    return layout.stretches
+
+
 def for_a_rule(layout: Layout, loss: Loss, rule: Basic) -> list[Segment]:
     """The segments to add a loss over. If that ignores the Bayes rule, they are not cut where that changes."""
     if loss(0, 0) != loss(1, 0) or loss(0, 1) != loss(1, 1) or period_of(rule, layout.x) is not None:

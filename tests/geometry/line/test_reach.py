@@ -4,10 +4,22 @@ import random
 
 import mpmath
 import pytest
-from sympy import Integral, N, Rational, S, Sum, Symbol, cos, cosh, exp, log, oo, pi, sin, sqrt, symbols
-from sympy.stats import Beta, Cauchy, Exponential, Normal, Pareto, StudentT, Uniform
+from sympy import Integral, N, Rational, S, Sum, Symbol, cos, cosh, exp, lambdify, log, oo, pi, sin, sqrt, symbols
+from sympy.stats import (
+    Beta,
+    Cauchy,
+    Exponential,
+    Gamma,
+    Geometric,
+    NegativeBinomial,
+    Normal,
+    Pareto,
+    Poisson,
+    StudentT,
+    Uniform,
+)
 
-from marginsym import InvalidInput, Model, check, explain
+from marginsym import InvalidInput, Mixture, Model, check, explain
 from marginsym.exact.integrals import summation
 
 x, t = symbols("x t")
@@ -94,3 +106,36 @@ def test_typed_series_and_oscillating_integrals(typed, value):
 def test_an_alternating_series_must_converge():
     with pytest.raises(InvalidInput, match="converge"):
         check(r"\sum_{n=1}^\infty \frac{(-1)^n n}{n+1}", -S.Half)
+
+
+def poisson(mean, count):
+    return mpmath.exp(-mean) * mpmath.mpf(mean) ** count / mpmath.factorial(count)
+
+
+def test_the_gap_of_a_mixture_of_counts():
+    model = Model.from_classes(Mixture((1 / 4, Poisson(x, 3)), (3 / 4, Poisson(x, 1))), Geometric(x, 1 / 2))
+    weights = [(poisson(3, n) / 4 + 3 * poisson(1, n) / 4, 0.5**n) for n in range(1, 40)]
+    assert float(model.margin_gap()) == pytest.approx(min(abs(v - w) / (v + w) for v, w in weights))
+
+
+def test_counts_whose_posterior_nears_1_faster_than_any_power():
+    model = Model.from_classes(Poisson(x, 1), NegativeBinomial(x, 3, 1 / 3))
+    weights = [(poisson(1, n) / 2, (n + 1) * (n + 2) * (2 / 3) ** n / 108) for n in range(150)]
+    entropy = sum(v * mpmath.log(1 + w / v) + w * mpmath.log(1 + v / w) for v, w in weights)
+    assert float(model.surrogate_risk("logistic")) == pytest.approx(entropy)
+    small = sum(v + w for v, w in weights if abs(v - w) <= 0.6 * (v + w))
+    assert lambdify(t, model.margin_cdf(t))(0.6) == pytest.approx(small)
+
+
+def test_a_smooth_loss_needs_no_threshold_set():
+    p = Symbol("p", positive=True)
+    found = Model.from_classes(Gamma(x, 2, 1), Gamma(x, 3, a), p).surrogate_risk("squared")
+    # The weights are x exp(-x)/2 and x**2 exp(-x)/4.
+    expected = mpmath.quad(lambda v: 2 * v**2 * mpmath.exp(-v) / (2 + v), [0, mpmath.inf])
+    assert float(found.subs({a: 1, p: S.Half})) == pytest.approx(expected)
+
+
+def test_pareto_classes_with_different_supports():
+    """For a = 1, the margin is 1 on (1, 2), and 1/3 with probability 3/4."""
+    found = Model.from_classes(Pareto(x, 1, 1), Pareto(x, 2, a)).tsybakov_constant(1)
+    assert float(found.subs(a, 1)) == pytest.approx(9 / 4)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import reduce
+from itertools import takewhile
 
 from flint import arb, arb_poly, ctx, fmpq, fmpq_poly
 from sympy import Add, Expr, Integer, S, Symbol
@@ -64,13 +65,14 @@ def _from_to(f: Expr, j: Symbol, start: int, stop: int | None, at: At, goal: int
     total, magnitude, done, count = arb(0), arb(0), start, 16
     while True:
         reach = start + count if stop is None else min(start + count, stop + 1)
-        terms = [term(arb(n)) for n in range(done, reach)]
-        total, magnitude, done = sum(terms, total), sum(map(arb.abs_upper, terms), magnitude), reach
-        if not total.is_finite() or (stop is not None and done > stop):
+        # Far out, a term such as u log(u) may lose all the digits of u. The bound on the tail then takes over.
+        terms = list(takewhile(arb.is_finite, (term(arb(n)) for n in range(done, reach))))
+        total, magnitude, done = sum(terms, total), sum(map(arb.abs_upper, terms), magnitude), done + len(terms)
+        if stop is not None and done > stop:
             return total
         # The bound is on the sum of |f| over all later terms, so it holds for a finite `stop` too.
         allowed, rest = magnitude * arb(2) ** -goal + total.rad(), tail_bound(f, j, done - 1, at)
-        if rest.rad() <= allowed or count >= _MAX_TERMS:
+        if rest.rad() <= allowed or count >= _MAX_TERMS or done < reach:
             return total + rest
         # The window spans one doubling, so Euler and Maclaurin's formula is tried once.
         if 4 * goal <= count < 8 * max(goal, 4) and (stop is None or stop - start > _FEW_TERMS):
