@@ -8,11 +8,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
-from sympy import Add, Expr, Mul, Pow, Rational, S, exp
+from sympy import Add, Basic, Expr, Integer, Mul, Pow, Rational, S, exp
 
 from marginsym.limits import MAX_BITS
-from marginsym.sympy_internals import raw_operation, raw_power, raw_product, raw_sum
+from marginsym.sympy_internals import raw_caller, raw_operation, raw_power, raw_product, raw_sum
+
+_CACHE_SIZE = 4096
+_raw_exp = raw_caller(exp)
 
 
 def ratio(p: int, q: int) -> Rational:
@@ -67,12 +71,12 @@ def multiplied(*factors: Expr) -> Expr:
     if not rest:
         return ratio(p, q)
     if not p:
-        return Mul(*factors)
+        return S.Zero if all(map(_is_ordinary, rest)) else Mul(*factors)
     if is_mixed:
         joined = _with_powers_joined(rest)
-        if joined is None or (len(joined) == 1 and joined[0].is_Add):
+        if joined is None or (len(joined[1]) == 1 and joined[1][0].is_Add):
             return Mul(*factors)
-        return raw_product(ratio(p, q), joined)
+        return raw_product(ratio(p * joined[0], q), joined[1])
     if p == q:
         return raw_operation(Mul, rest)
     if len(rest) > 1 or not rest[0].is_Add:
@@ -84,21 +88,48 @@ def multiplied(*factors: Expr) -> Expr:
     return raw_sum([multiplied(scale, term) for term in rest[0].args])
 
 
-def _with_powers_joined(factors: list[Expr]) -> list[Expr] | None:
-    """With the rational powers of each symbol as one. None if other factors share a base, as all numbers may."""
-    by_base: dict[Expr | None, Expr] = {}
+def _with_powers_joined(factors: list[Expr]) -> tuple[int, list[Expr]] | None:
+    """A whole number that comes out, and the factors with like powers as one. None where SymPy has further rules."""
+    whole = 1
+    by_kind: dict[object, Expr] = {}
     for factor in factors:
-        base, exponent = factor.args if factor.is_Pow else (S.Exp1 if isinstance(factor, exp) else factor, S.One)
-        key = None if base.is_Number else base
-        if key in by_base:
-            other = by_base[key].exp if by_base[key].is_Pow else S.One
-            if not (base.is_Symbol and exponent.is_Rational and other.is_Rational):
-                return None
-            factor = raised(base, _total([exponent, other]))
-        by_base[key] = factor
-        if factor is S.One:
-            del by_base[key]
-    return list(by_base.values())
+        base, exponent = factor.as_base_exp() if factor.is_Pow or type(factor) is exp else (factor, S.One)
+        # All powers of numbers may combine, and those of e do where their exponents are in a rational ratio.
+        kind = None if base.is_Number else (base, exponent.as_coeff_Mul()[1]) if base is S.Exp1 else base
+        if (other := by_kind.pop(kind, None)) is None:
+            by_kind[kind] = factor
+            continue
+        other_base, other_exponent = other.as_base_exp()
+        if kind is None and exponent is other_exponent is S.Half and _is_small(base) and _is_small(other_base):
+            common = math.gcd(base.p, other_base.p)
+            whole, rest = whole * common, base.p * other_base.p // common**2
+            factor = S.One if rest == 1 else raw_power(Integer(rest), S.Half)
+        elif (base.is_Symbol or base is S.Pi) and exponent.is_Rational and other_exponent.is_Rational:
+            factor = raised(base, _total([exponent, other_exponent]))
+        elif base is S.Exp1 and not exponent.is_Add and _stays_an_exponent(exponent):
+            total = added(exponent, other_exponent)
+            factor = S.One if total is S.Zero else _raw_exp(total)
+        else:
+            return None
+        if factor is not S.One:
+            by_kind[kind] = factor
+    return whole, list(by_kind.values())
+
+
+def _is_small(number: Expr) -> bool:
+    """Whether it is a whole number out of whose root SymPy has certainly taken every square."""
+    return bool(number.is_Integer) and 1 < number.p < 2**15
+
+
+def _stays_an_exponent(exponent: Expr) -> bool:
+    """Whether SymPy leaves e to any rational multiple of it as it is, given that it leaves this one."""
+    return not exponent.is_Rational and _is_ordinary(exponent)
+
+
+@lru_cache(_CACHE_SIZE)
+def _is_ordinary(expr: Basic) -> bool:
+    """Whether no float, infinity or imaginary unit stands in it, at any depth."""
+    return bool(expr.is_Rational) or (not _is_unusual(expr) and all(map(_is_ordinary, expr.args)))
 
 
 def difference(left: Expr, right: Expr) -> Expr:
@@ -120,8 +151,12 @@ def raised(base: Expr, exponent: Expr) -> Expr:
         return Pow(base, exponent)
     if exponent.is_Integer and base.is_Mul and _apart(Mul, [base]) is not None:
         return multiplied(*(raised(factor, exponent) for factor in base.args))
+    if exponent.is_Integer and base.is_Pow and base.exp is S.Half and _is_small(base.base):
+        return multiplied(raised(base.base, Integer(exponent.p // 2)), base if exponent.p % 2 else S.One)
     if exponent.is_Integer and base.is_Pow and base.exp.is_Rational:
         return raised(base.base, multiplied(base.exp, exponent))
+    if exponent.is_Integer and type(base) is exp and _stays_an_exponent(base.exp):
+        return _raw_exp(multiplied(exponent, base.exp))
     return raw_power(base, exponent) if _keeps_its_powers(base, exponent) else Pow(base, exponent)
 
 
@@ -142,7 +177,7 @@ def is_monomial(term: Expr) -> bool:
     return bool(term.is_Rational or (core.base if core.is_Pow and core.exp.is_Rational else core).is_Symbol)
 
 
-def _is_unusual(part: Expr) -> bool:
+def _is_unusual(part: Basic) -> bool:
     """For what is not a rational: whether SymPy has rules of its own for it, as for a float or for (1/2)**x."""
     if part.is_Pow:
         return bool(part.base.is_Rational) and part.base.p == 1

@@ -44,6 +44,7 @@ p = symbols("p", positive=True)
 PARTS = x, y, x**2, 1 / x, sqrt(x), sqrt(2), pi, exp(x), sin(x + 1), log(2), 2**x, 1 / (1 + x), (x - y) ** 2
 PARTS += -x, 1 + x, exp(-x), exp(y), log(x), 3 ** Rational(1, 3), sqrt(1 + x), x**y, p, -p, I, E, acos(x)
 PARTS += Rational(2, 3) ** y, (-1) ** y, (1 / x) ** y, sqrt(x * y), sqrt(x**2), p**y, (x * y) ** p
+PARTS += sqrt(3), sqrt(6), sqrt(10), sqrt(pi), 1 / pi, exp(2), exp(x / 2), exp(1 - x), exp(-(x**2) / 2), exp(I * x)
 FUNCTIONS = exp, log, sin, cos, sinh, cosh, tanh, asin, acos, atan, asinh, acosh, atanh, erf
 ODD = (
     S.Half**x,

@@ -8,13 +8,13 @@ from __future__ import annotations
 from itertools import zip_longest
 
 from flint import fmpq_poly
-from sympy import Add, Expr, Integer, S, Symbol
+from sympy import Expr, Integer, S, Symbol
 
 from marginsym.exact.algebra.factoring import coefficients
 from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.algebra.polynomials import from_fmpq, polynomial, to_fmpq
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.arithmetic import added, multiplied, raised
+from marginsym.exact.arithmetic import added, difference, multiplied, raised
 
 Dense = list[Expr]
 
@@ -40,7 +40,7 @@ def _from_flint(poly: fmpq_poly, length: int) -> Dense:
 
 
 def minus(left: Dense, right: Dense) -> Dense:
-    return [expand(a - b) for a, b in zip_longest(left, right, fillvalue=S.Zero)]
+    return [expand(difference(a, b)) for a, b in zip_longest(left, right, fillvalue=S.Zero)]
 
 
 def times(left: Dense, right: Dense) -> Dense:
@@ -49,8 +49,8 @@ def times(left: Dense, right: Dense) -> Dense:
     columns: list[list[Expr]] = [[] for _ in range(len(left) + len(right) - 1)]
     for i, a in enumerate(left):
         for j, b in enumerate(right):
-            columns[i + j].append(a * b)
-    return [expand(Add(*column)) for column in columns]
+            columns[i + j].append(multiplied(a, b))
+    return [expand(added(*column)) for column in columns]
 
 
 def divided(top: Dense, bottom: Dense) -> tuple[Dense, Dense]:
@@ -63,7 +63,7 @@ def divided(top: Dense, bottom: Dense) -> tuple[Dense, Dense]:
     while len(rest) > degree:
         quotient.append(expand(rest.pop() / bottom[-1]))
         for i in range(1, degree + 1):
-            rest[-i] = expand(rest[-i] - quotient[-1] * bottom[-1 - i])
+            rest[-i] = expand(difference(rest[-i], multiplied(quotient[-1], bottom[-1 - i])))
     return quotient[::-1], rest
 
 

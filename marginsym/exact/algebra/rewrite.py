@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container
+from functools import lru_cache
+from itertools import chain
 
 import sympy as sp
 from flint import fmpq_poly, fmpz_poly
@@ -14,7 +16,7 @@ from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.polynomials import from_polynomial
 from marginsym.exact.algebra.ring import common_measure, expand, linear_terms, prime_powers
 from marginsym.exact.arithmetic import multiplied
-from marginsym.exact.calculus import applied, rebuilt, size
+from marginsym.exact.calculus import CACHE_SIZE, applied, rebuilt, size
 from marginsym.exact.functions import RECORDS, functions_where
 from marginsym.exact.functions.record import Treatment
 
@@ -39,11 +41,10 @@ def is_radical(node: Basic) -> bool:
     return bool(node.is_Pow and not node.exp.is_Integer)
 
 
-def nodes(expr: Expr) -> Iterator[Expr]:
+@lru_cache(CACHE_SIZE)
+def nodes(expr: Expr) -> tuple[Expr, ...]:
     """Every part of `expr`, short of the inside of a root or an integral."""
-    yield expr
-    for argument in expr.args if is_open(expr) else ():
-        yield from nodes(argument)
+    return (expr, *chain.from_iterable(map(nodes, expr.args))) if is_open(expr) else (expr,)
 
 
 def transformed(expr: Expr, rule: Callable[[Expr], Expr]) -> Expr:

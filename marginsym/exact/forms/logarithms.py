@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 import sympy as sp
-from sympy import Add, Expr, Mul, S, log
+from sympy import Add, Expr, Integer, Mul, S, log
 
 from marginsym.exact.algebra.factoring import factored, factors
 from marginsym.exact.algebra.rewrite import (
@@ -19,7 +19,8 @@ from marginsym.exact.algebra.ring import (
     linear_terms,
     prime_powers,
 )
-from marginsym.exact.calculus import size, symbols_of, without
+from marginsym.exact.arithmetic import multiplied, raised
+from marginsym.exact.calculus import applied, size, symbols_of, without
 from marginsym.exact.forms.shortest import exponential_factors, has_a_denominator, with_minus_sign_absorbed
 from marginsym.exact.signs.identity import evident_sign, lambert_multiple
 
@@ -62,7 +63,8 @@ def _of_a_perfect_power(argument: Expr) -> Expr | None:
     if not primes:
         return None
     power = math.gcd(*(count for _, count in primes))
-    return power * log(Mul(*(prime ** (count // power) for prime, count in primes)))
+    root = multiplied(*(raised(prime, Integer(count // power)) for prime, count in primes))
+    return multiplied(Integer(power), applied(log, root))
 
 
 def _as_arcosh_or_arsinh(argument: Expr) -> Expr | None:
@@ -175,11 +177,12 @@ def _joined(total: Expr) -> Expr:
     if not logs:
         return total
     others = [c * term for c, term in pairs if not (isinstance(term, log) and term.args[0].is_Rational)]
-    primes = linear_terms(Add(*(c * count * log(prime) for c, value in logs for prime, count in prime_powers(value))))
+    by_prime = (c * count * applied(log, prime) for c, value in logs for prime, count in prime_powers(value))
+    primes = linear_terms(Add(*by_prime))
     if not primes:
         return Add(*others)
     unit = common_measure([c for c, _ in primes])
     if max(abs(c) for c, _ in primes) > _MAX_JOINED_POWER * unit:
         return min(total, Add(*others, *(c * term for c, term in primes)), key=size)
     number = Mul(*(term.args[0] ** (c / unit) for c, term in primes))
-    return Add(*others, unit * log(number) if number > 1 else -unit * log(1 / number))
+    return Add(*others, unit * applied(log, number) if number > 1 else -unit * applied(log, 1 / number))

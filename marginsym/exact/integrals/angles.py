@@ -8,6 +8,7 @@ from itertools import combinations
 from sympy import Add, Expr, Mul, S, Symbol, acos, asin, atan, default_sort_key, pi, sqrt
 
 from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms.tidy import shortest, tidy
 from marginsym.exact.signs.sign import known_sign
@@ -17,9 +18,12 @@ _SQUARED_SINES = {asin: lambda u: u**2, acos: lambda u: 1 - u**2, atan: lambda u
 
 def with_angles_joined(value: Expr) -> Expr:
     """Each acute angle in terms of the simplest one that equals it, or is its complement."""
-    arcs = sorted(value.atoms(*_SQUARED_SINES), key=lambda arc: (size(arc), default_sort_key(arc)))
+    found = {node for node in nodes(value) if type(node) in _SQUARED_SINES}
+    if len(found) < 2:
+        return value
+    arcs = sorted(found, key=lambda arc: (size(arc), default_sort_key(arc)))
     angles: dict[Expr, Expr] = {}
-    for first, second in combinations(filter(_is_acute, arcs) if len(arcs) > 1 else (), 2):
+    for first, second in combinations(filter(_is_acute, arcs), 2):
         a, b = (_SQUARED_SINES[type(arc)](arc.args[0]) for arc in (first, second))
         if second not in angles and ((equal := factored(a - b) == 0) or factored(a + b) == 1):
             angles[second] = first if equal else pi / 2 - first

@@ -9,6 +9,7 @@ from sympy import Add, Expr, Mul, S, Symbol, cos, log, sin
 
 from marginsym.exact.algebra.dense import Dense, dense, from_dense
 from marginsym.exact.algebra.ring import expand
+from marginsym.exact.arithmetic import added, multiplied
 from marginsym.exact.calculus import depends, derivative
 from marginsym.exact.signs.sign import sign
 
@@ -37,7 +38,7 @@ def exponential_term(f: Expr, x: Symbol) -> ExponentialTerm | None:
         if not depends(base, x) and depends(count, x):
             if sign(base) <= 0:
                 return None
-            exponent, growth = exponent + count * log(base), growth * factor
+            exponent, growth = added(exponent, multiplied(count, log(base))), multiplied(growth, factor)
         elif isinstance(base, (sin, cos)) and count.is_Integer and 0 < count <= _MAX_WAVE_POWER and depends(base, x):
             if len(dense(base.args[0], x) or ()) != 2:
                 return None
@@ -45,7 +46,7 @@ def exponential_term(f: Expr, x: Symbol) -> ExponentialTerm | None:
         elif base == x and not depends(count, x) and not (count.is_Integer and count > 0):
             power += count
         else:
-            poly *= factor
+            poly = multiplied(poly, factor)
     coefficients = dense(poly, x)
     return None if coefficients is None else ExponentialTerm(coefficients, power, exponent, growth, waves)
 

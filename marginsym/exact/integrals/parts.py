@@ -11,7 +11,7 @@ from marginsym.exact.algebra.factoring import factored, factors, in_one_generato
 from marginsym.exact.algebra.kinds import is_polynomial, is_rational
 from marginsym.exact.algebra.rewrite import nodes, transformed
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.arithmetic import multiplied
+from marginsym.exact.arithmetic import added, multiplied
 from marginsym.exact.calculus import depends, separate, size, without
 from marginsym.exact.signs.sign import sign
 
@@ -105,14 +105,14 @@ def summands(f: Expr, x: Symbol) -> list[Expr]:
     groups: defaultdict[Expr, list[Expr]] = defaultdict(list)
     for term in Add.make_args(f):
         parts = Mul.make_args(term)
-        below = Mul(*(part for part in parts if part.is_Pow and part.base.is_Add and part.exp.is_negative))
+        below = multiplied(*(part for part in parts if part.is_Pow and part.base.is_Add and part.exp.is_negative))
         scale, above = separate(expand(without(term, below)), x, Mul)
-        above = Mul(*map(with_factored_base, Mul.make_args(above)))
+        above = multiplied(*map(with_factored_base, Mul.make_args(above)))
         total = next((part for part in Mul.make_args(above) if part.is_Add), S.One)
         for monomial in Add.make_args(total):
-            poly, kernel = polynomial_factor(scale * monomial * without(above, total) * below, x)
+            poly, kernel = polynomial_factor(multiplied(scale, monomial, without(above, total), below), x)
             groups[kernel].append(poly)
-    return [Add(*polys) * kernel for kernel, polys in groups.items()]
+    return [multiplied(added(*polys), kernel) for kernel, polys in groups.items()]
 
 
 def in_square(expr: Expr, symbol: Symbol, square: Expr) -> Expr | None:

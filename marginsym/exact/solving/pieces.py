@@ -21,7 +21,7 @@ from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.polynomials import polynomial
 from marginsym.exact.arithmetic import difference, multiplied
-from marginsym.exact.calculus import CACHE_SIZE, depends, rebuilt, substitute, symbols_of
+from marginsym.exact.calculus import CACHE_SIZE, depends, has_parameters, rebuilt, substitute, symbols_of
 from marginsym.exact.functions import DOMAINS, ENTIRE, ON_POSITIVES, RECORDS, WITH_CLOSED_DOMAIN
 from marginsym.exact.functions.record import Treatment
 from marginsym.exact.signs.sign import (
@@ -70,7 +70,16 @@ def pieces(expr: Basic, x: Symbol, low: Expr, high: Expr) -> list[Piece[Expr]]:
 
 def value_at(expr: Basic, x: Symbol, point: Expr) -> Expr:
     """The value, with every choice of case proved. Raises `Undefined` if there is none."""
+    # With parameters, the choices depend on their current case.
+    return (_value_at if has_parameters(expr, x, point) else _remembered_value)(expr, x, point)
+
+
+def _value_at(expr: Basic, x: Symbol, point: Expr) -> Expr:
     return _PieceFinder(x, point).split(expr, point, point)[0].value
+
+
+# The proof that eta lies in [0, 1] and the questions after it look at the same points.
+_remembered_value = lru_cache(CACHE_SIZE)(_value_at)
 
 
 def where(condition: Boolean, x: Symbol, low: Expr, high: Expr) -> list[tuple[Expr, Expr]]:

@@ -193,11 +193,14 @@ def _angles(wave: Expr, level: Expr, x: Symbol, low: Expr, high: Expr) -> list[E
     else:
         firsts = [acos(level), -acos(level)] if isinstance(wave, cos) else [asin(level), pi - asin(level)]
     angle = wave.args[0]
-    turns = [substitute(angle, x, point) for point in zeros(derivative(angle, x), x, low, high)]
-    reached = ascending([limit(angle, x, low, 1), limit(angle, x, high, -1), *turns])
+    extremes = [substitute(angle, x, point) for point in zeros(derivative(angle, x), x, low, high)]
+    reached = ascending([limit(angle, x, low, 1), limit(angle, x, high, -1), *extremes])
     if is_infinite(reached[0]) or is_infinite(reached[-1]):
         raise EndlessZeros(wave - level)
     first, last = (floor_of(quotient(end, _TURN)) for end in (reached[0], reached[-1]))
     if 2 * (last - first) > MAX_PIECES:
         raise Unsupported(f"{brief(wave - level)} has more zeros than the limit of {MAX_PIECES}")
-    return [added(start, multiplied(S(count), _TURN)) for start in firsts for count in range(first - 1, last + 2)]
+    turns = [multiplied(S(count), _TURN) for count in range(first - 1, last + 2)]
+    angles = dict.fromkeys(added(start, turn) for start in firsts for turn in turns)
+    # An equation costs more to solve than a comparison.
+    return [one for one in angles if compare(reached[0], one) <= 0 <= compare(reached[-1], one)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sympy import Add, Expr, Mul, S, asin, asinh, atan, betainc, log, sqrt
+from sympy import Expr, Mul, S, asin, asinh, atan, betainc, log, sqrt
 
 from marginsym.exact.algebra.dense import Dense, dense, divided, from_dense, vertex
 from marginsym.exact.algebra.kinds import is_rational
@@ -33,7 +33,7 @@ def rational(f: Expr, near: Neighbourhood) -> Expr | None:
         if len(q) == 3:
             terms.append(_quadratic_terms(top, q, from_dense(q, near.x), S(-power), near))
         elif top[0] != 0:
-            terms.append(top[0] / q[1] * _power(from_dense(q, near.x), S(-power), near))
+            terms.append(multiplied(quotient(top[0], q[1]), _power(from_dense(q, near.x), S(-power), near)))
     return added(*terms)
 
 
@@ -65,9 +65,9 @@ def powers(f: Expr, near: Neighbourhood) -> Expr | None:
         if len(form) == 3:
             terms.append(_quadratic_terms(digit, form, base, exponent, near))
         elif digit[0] != 0:
-            terms.append(digit[0] / form[1] * _power(base, exponent, near))
+            terms.append(multiplied(quotient(digit[0], form[1]), _power(base, exponent, near)))
         exponent += 1
-    return None if any(term.has(S.NaN) for term in terms) else Add(*terms)
+    return None if any(term.has(S.NaN) for term in terms) else added(*terms)
 
 
 def _quadratic_terms(top: Dense, form: Dense, q: Expr, exponent: Expr, near: Neighbourhood) -> Expr:

@@ -43,14 +43,15 @@ def is_continuous(found: Expr, f: Expr, x: Symbol, low: Expr, high: Expr, may_br
     """Whether `found`, an antiderivative of `f` near one point, is analytic from `low` to `high`."""
     if not may_break_down and rational_function(f, x) is not None:
         return True
+    if not (needed := _factors(list(singularity_tests(found, x)), x)):
+        return True
     # Terms of f may have poles that cancel, as in (exp(x) - 1)/x.
     divisors = _factors([n.base for n in nodes(f) if n.is_Pow and n.exp.is_Integer and n.exp < 0], x)
     known = _factors(list(singularity_tests(f, x)), x)
     if not has_parameters(f, x, low, high):
         known -= divisors
-    needed = _factors(list(singularity_tests(found, x)), x)
     if not may_break_down:
-        needed = divisors if needed else set()
+        needed = divisors
     return all(_has_no_zero(factor, x, low, high) for factor in sorted(needed - known, key=sp.default_sort_key))
 
 

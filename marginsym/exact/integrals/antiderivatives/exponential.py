@@ -7,7 +7,7 @@ from sympy import Add, Ci, Ei, Expr, Mul, S, Si, Symbol, cos, erf, erfi, exp, lo
 from marginsym.exact.algebra.dense import Dense, dense, from_dense, vertex
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.arithmetic import added, multiplied, quotient
+from marginsym.exact.arithmetic import added, difference, multiplied, quotient
 from marginsym.exact.calculus import applied, derivative
 from marginsym.exact.integrals.antiderivatives.algebraic import polynomial_antiderivative
 from marginsym.exact.integrals.antiderivatives.neighbourhood import Neighbourhood
@@ -51,11 +51,11 @@ def _damped_waves(term: ExponentialTerm, rate: Expr, x: Symbol) -> Expr:
             parts.append(polynomial_antiderivative(term.poly, x) * (c * cos(angle) + s * sin(angle)))
             continue
         # Undetermined coefficients, from the highest power down.
-        norm, cosines, sines = rate**2 + speed**2, [S.Zero], [S.Zero]
+        norm, cosines, sines = added(multiplied(rate, rate), multiplied(speed, speed)), [S.Zero], [S.Zero]
         for power in reversed(range(len(term.poly))):
             u, v = c * term.poly[power] - (power + 1) * cosines[0], s * term.poly[power] - (power + 1) * sines[0]
-            cosines.insert(0, expand((rate * u - speed * v) / norm))
-            sines.insert(0, expand((speed * u + rate * v) / norm))
+            cosines.insert(0, expand(quotient(difference(multiplied(rate, u), multiplied(speed, v)), norm)))
+            sines.insert(0, expand(quotient(added(multiplied(speed, u), multiplied(rate, v)), norm)))
         parts += (multiplied(from_dense(own, x), applied(wave, angle)) for own, wave in ((cosines, cos), (sines, sin)))
     return multiplied(term.growth, added(*parts))
 

@@ -13,6 +13,7 @@ from marginsym.exact.algebra.factoring import factored, in_one_generator
 from marginsym.exact.algebra.kinds import is_rational
 from marginsym.exact.algebra.rewrite import split_products, transformed
 from marginsym.exact.algebra.ring import common_measure, expand
+from marginsym.exact.arithmetic import multiplied, quotient
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute
 from marginsym.exact.forms.tidy import shortest
 from marginsym.exact.functions import HYPERBOLIC, WAVES
@@ -57,7 +58,7 @@ def odd_rational(f: Expr, near: Neighbourhood) -> Expr | None:
     """u = x**2, where that halves a denominator of degree 4 or more."""
     x, u = near.x, near.new_variable()
     found = in_one_generator(f, x) if is_rational(f, x) else None
-    even = in_square(f / (2 * x), x, u) if found is not None and len(found[2]) > 4 else None
+    even = in_square(quotient(f, multiplied(S(2), x)), x, u) if found is not None and len(found[2]) > 4 else None
     return None if even is None else near.substituted(x**2, even, safe=True)
 
 
@@ -71,9 +72,10 @@ def inner_function(f: Expr, near: Neighbourhood) -> Expr | None:
         if not depends(g, x) or len(dense(g, x) or ()) == 2 or not all(h.has(g) or g.has(h) for h in functions):
             continue
         slope = derivative(g, x)
-        if slope == 0 or not _may_cancel(f.xreplace({g: u}), slope.xreplace({g: u}), x):
+        top, bottom = (side.xreplace({g: u}) for side in (f, slope))
+        if slope == 0 or not _may_cancel(top, bottom, x):
             continue
-        ratio = factored(f.xreplace({g: u}) / slope.xreplace({g: u}))
+        ratio = factored(quotient(top, bottom))
         if not depends(ratio, x) and not is_zero(separate(factored(slope), x, Mul)[0]):
             found = near.substituted(g, ratio, safe=False)
             if found is not None:
