@@ -7,7 +7,7 @@ demo: .venv/installed
 	@$(BIN)/marginsym derive "1/2 + x^2/8" --law "x ~ Uniform(-1, 1)" --format latex
 
 test: .venv/installed
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q -n auto
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -135,7 +135,7 @@ def normal(u):
         (Evaluated(atanh(1 - exp(-40))), "artanh(1 − e⁻⁴⁰) ≈ 20.35"),
         (Evaluated(FiniteSet(0, sqrt(2))), "{0, √2} ≈ {0, 1.414}"),
     ],
-    ids=str,
+    ids=lambda part: part if isinstance(part, str) else "",
 )
 def test_plain_text(value, text):
     assert plain_text(value) == text
