@@ -145,6 +145,13 @@ def is_symmetric(population: Population) -> bool:
     return any(all(swaps(doubled, *pair) for pair in pairs) for doubled in sums)
 
 
+def as_poisson_counts(classes: Sequence[Source]) -> list[Expr] | None:
+    """The mean in each class, if all are Poisson."""
+    blocks = [block for source in classes for block in source.blocks]
+    means = [own.name[1][0] for own in blocks if isinstance(own, LineLaw) and own.name and own.name[0] == "Poisson"]
+    return means if len(means) == len(blocks) == len(classes) else None
+
+
 def as_trials(classes: Sequence[Source]) -> tuple[Expr, list[Expr]] | None:
     """The number of trials and each class's chance of success, if all are binomial with one number of trials."""
     blocks = [block for source in classes for block in source.blocks]

@@ -17,23 +17,30 @@ from marginsym.exact.given import meant
 # Enough for ten trials with a probability of one place. A longer decimal is harder to read than a fraction.
 _MOST_PLACES = 10
 _NUMERAL = re.compile(r"(?<![\w.])\d{0,30}\.\d{1,30}(?![\d.])")
+_FRACTION = re.compile(r"(?<![\w.^])(?<!\^\()(?<!\*\*\()(\d{1,30})/([1-9]\d{0,30})(?![\w.^])")
 _HALF = Fraction(1, 2)
 
 
 @dataclass(frozen=True)
 class Decimals:
-    """The decimals that were `typed`, without their signs. With none, every number stays a fraction."""
+    """The decimals that were `typed`, without their signs. With none, every number stays a fraction.
+
+    If it `keeps_halves`, so do the halves, quarters, eighths and so on that were not typed as decimals.
+    """
 
     typed: frozenset[Fraction] = frozenset()
+    keeps_halves: bool = False
 
     @classmethod
-    def typed_in(cls, given: object) -> Decimals:
+    def typed_in(cls, given: object, model: object = None) -> Decimals:
         """Those in any arguments: numbers, formulas, texts, laws, models and containers of them.
 
         Python turns 1/2, 1/3 and 1/4 into floats as well. So floats count only if they all terminate, and a half, a
         quarter or an eighth only where no other number is a fraction. A half alone says nothing.
+
+        A question about a `model` without decimals, such as a test at the level 0.05, leaves that model's 1/4 alone.
         """
-        found = list(_numbers(given))
+        found = list(_numbers([model, given]))
         written = {Fraction(number) for number in found if isinstance(number, Decimal)}
         floats = {abs(meant(number)) for number in {number for number in found if isinstance(number, float)}}
         floats = {number for number in floats if number.denominator > 1}
@@ -42,7 +49,9 @@ class Decimals:
         telling |= {number for number in floats if number.denominator == 5}
         if not telling or any(_places(number.denominator) is None for number in floats):
             floats = set()
-        return cls(frozenset(abs(number) for number in written | floats if number.denominator > 1))
+        typed = frozenset(abs(number) for number in written | floats if number.denominator > 1)
+        own = list(_numbers(model)) if typed else []
+        return cls(typed, any(isinstance(number, Fraction) for number in own) and not cls.typed_in(model).typed)
 
     def numerals(self) -> list[str]:
         """Texts in which just these decimals are typed."""
@@ -53,7 +62,7 @@ class Decimals:
     def digits(self, value: Rational) -> str | None:
         """The decimal of a number that stands alone, without its sign, if it is to be written so."""
         places = _places(value.q) if self.typed else None
-        if not places or (places > _MOST_PLACES and not self.has(value)):
+        if not places or ((places > _MOST_PLACES or (self.keeps_halves and value.q % 5)) and not self.has(value)):
             return None
         whole, rest = divmod(abs(value.p) * 10**places // value.q, 10**places)
         return f"{whole}.{rest:0{places}}" if whole < 10**15 else None
@@ -77,6 +86,7 @@ def _numbers(given: object) -> Iterator[float | Decimal | Fraction]:
     """Each float, each decimal that is certainly one, and each fraction. An object keeps its own under `as_typed`."""
     if isinstance(given, str):
         yield from map(Decimal, _NUMERAL.findall(given))
+        yield from _numbers([Fraction(int(top), int(bottom)) for top, bottom in _FRACTION.findall(given)])
     elif isinstance(given, float | Float | Decimal):
         if math.isfinite(given):
             yield given if isinstance(given, Decimal) else float(given)

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sympy import Add, Expr, Integral, Mul, S, Sum, Symbol, erf, erfc, exp, factorial, powsimp
+from sympy import Add, Dummy, Expr, Integral, Mul, S, Sum, Symbol, cos, erf, erfc, exp, factorial, powsimp, sin
 
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import known_sign
 from marginsym.probability.distribution import Summand
-from marginsym.steps import Maths, joined, maths
+from marginsym.steps import Maths, Step, joined, maths, step
 from marginsym.steps.phrases import added, times
 
 # Past these sizes and counts a reader skips the line, and so it is left out.
@@ -45,6 +45,22 @@ def evaluation(addends: Sequence[Addend], total: Expr) -> list[Maths | None]:
     if shown and says_more and is_whole and sum(own.length for own in shown) <= LONGEST_LINE:
         line = joined(" + ", [own.formula if own else tidy(value) for own, value in zip(opened, known, strict=True)])
     return [line, _each_value(known, total)]
+
+
+def preparation(summands: Sequence[Summand]) -> list[Step]:
+    """The identities by which the integrands are brought to a form that a table of integrals has."""
+    single = [(own.formula, own.limits[0][0]) for own in summands if len(own.limits) == 1 and not own.is_sum]
+    found = dict(pair for f, x in single for pair in _double_angles(f, x))
+    rows = [maths("{old} = {new}", old=old, new=new) for old, new in found.items()]
+    return [step("To integrate, we use the double angle: {rows}.", rows=rows)] if rows else []
+
+
+def _double_angles(f: Expr, x: Symbol) -> Iterator[tuple[Expr, Maths]]:
+    """For the square of a wave that stands beside no other wave, where a substitution would be shorter."""
+    waves = [own for own in f.atoms(sin, cos) if depends(own, x)]
+    if len(waves) == 1 and f.has(waves[0] ** 2) and f.xreplace({waves[0]: (u := Dummy())}).is_polynomial(u):
+        way = "−" if isinstance(waves[0], sin) else "+"
+        yield waves[0] ** 2, maths(f"(1 {way} {{wave}})/2", wave=cos(2 * waves[0].args[0]))
 
 
 def _needs_no_antiderivative(summand: Summand) -> bool:

@@ -9,7 +9,7 @@ from sympy import Add, Expr, Integral, S, Sum
 from marginsym.exact.calculus import size
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import known_sign
-from marginsym.narration.calculation import Addend, evaluation
+from marginsym.narration.calculation import Addend, evaluation, preparation
 from marginsym.probability.distribution import Mean, Summand
 from marginsym.steps import Block, Maths, joined, maths, step
 from marginsym.steps.phrases import added, chain
@@ -28,6 +28,7 @@ def mean_is(
     A conditional mean is `over` the probability of its condition, which on a table is written as a denominator.
     """
     yield from mean.steps
+    yield from () if mean.value.has(Integral) else preparation(mean.summands)
     above = None if over is None else _products([summand.times(over) for summand in mean.summands])
     working = written_out(mean) if above is None else maths("({above})/({over})", above=above, over=over)
     yield step(lead, "{mean}" + end, mean=chain(name, working, mean.value), **values)

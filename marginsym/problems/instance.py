@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from typing import Any, TypeVar
@@ -190,6 +191,11 @@ class Instance:
     def derived_setting(self) -> list[Block]:
         """What the `statement` leaves out."""
         return self._parted_setting()[1]
+
+    def class_densities(self) -> list[Block]:
+        """The step that writes out the densities f₀ and f₁, where the `statement` only names their laws."""
+        found = (block for block in self.derived_setting() if isinstance(block, Step) and block.names == "f")
+        return [replace(block, is_optional=False) for block in found if block.display]
 
     def _parted_setting(self) -> tuple[list[Block], list[Block]]:
         """The statement of the model, and what only the engine's steps need: η, if classes are given, and its uses."""

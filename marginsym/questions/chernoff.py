@@ -33,7 +33,7 @@ from marginsym.problems.instance import Instance
 from marginsym.problems.problem import ByClasses
 from marginsym.questions.minimum import Candidate, least, local_infima
 from marginsym.questions.question import question
-from marginsym.steps import Approximately, Block, Letter, Maths, Role, Table, Worked, joined, maths, step
+from marginsym.steps import Approximately, Block, Evaluated, Letter, Maths, Role, Table, Worked, joined, maths, step
 from marginsym.steps.phrases import chain
 
 _S = Letter("s", "Chernoff exponent", positive=True)
@@ -63,8 +63,10 @@ def _inequality(instance: Instance, s: Expr) -> Iterator[Block]:
         zero, one = (maths("{p}_({k}) f_({k})", p=_PRIOR, k=label) for label in names)
         is_a_sum = _is_discrete(instance)
         noun, total = ("mass function", "∑") if is_a_sum else ("likelihood" if is_a_sum is None else "density", "∫")
+        yield from (densities := instance.class_densities())
         opening = (
-            f"Write ${{p}}_k$ for the prior of class $k$, and $f_k$ for its {noun}. The least probability of error is "
+            f"Write ${{p}}_k$ for the prior of class $k${f', and $f_k$ for its {noun}' * (not densities)}. "
+            "The least probability of error is "
             f"${total} min({{zero}}, {{one}})${', where over atoms the integral is a sum' * (is_a_sum is None)}."
         )
         mean = total + " ({one})^({s}) ({zero})^(1 − {s})"
@@ -95,6 +97,8 @@ def _bound(population: Population, s: Expr) -> Worked[Expr]:
             return _of_normal_classes(classes[0].weight, classes[1].weight, normal, s)
         if (trials := sufficient.as_trials(classes)) is not None:
             return _of_binomial_classes(classes[0].weight, classes[1].weight, *trials, s)
+        if (means := sufficient.as_poisson_counts(classes)) is not None:
+            return _of_poisson_classes(classes[0].weight, classes[1].weight, means, s)
         if len(pairs := sufficient.independent_laws(classes)) > 1:
             return _of_independent_features(classes[0].weight, classes[1].weight, pairs, s)
     if (line := sufficient.on_a_line(population)) is not None:
@@ -162,6 +166,23 @@ def _of_binomial_classes(p0: Expr, p1: Expr, trials: Expr, chances: Sequence[Exp
     value = _with_powers_joined(tidy(p1**s * p0 ** (1 - s))) * Add(*both) ** trials
     value = value if symbols_of(value) else min(value, tidy(value), key=size)
     return Worked(value, lambda: [step("By the binomial theorem, the sum is", "{value}.", value=chain(name, value))])
+
+
+def _of_poisson_classes(p0: Expr, p1: Expr, means: Sequence[Expr], s: Expr) -> Worked[Expr]:
+    (zero, one), scale = means, _with_powers_joined(tidy(p1**s * p0 ** (1 - s)))
+    mixed, arithmetic = zero * tidy(one / zero) ** s, zero + s * (one - zero)
+    value = scale * exp((mixed if symbols_of(s) else tidy(mixed)) - arithmetic)
+
+    def steps() -> Iterator[Block]:
+        yield step(
+            "With the means $μ₀ = {zero}$ and $μ₁ = {one}$, the sum is an exponential series:",
+            "{name} = {p}₁^({s}) {p}₀^({rest}) e^(−{s}μ₁ − {rest}μ₀) "
+            "Σ_({j} = 0)^∞ ((μ₁^({s}) μ₀^({rest}))^({j}))/({j}!) = {value}.",
+            name=_name(s), zero=zero, one=one, p=_PRIOR, s=s, rest=1 - s, j=Letter("j", "count"),
+            value=Evaluated(value),
+        )  # fmt: skip
+
+    return Worked(value, steps)
 
 
 def _of_normal_classes(p0: Expr, p1: Expr, normal: Sequence[Moments], s: Expr) -> Worked[Expr]:
@@ -237,11 +258,18 @@ def _with_logarithms_joined(total: Expr) -> Expr:
     return min(total, total - Add(*(k * own for k, own in found)) + whole, key=size)
 
 
-def _at(instance: Instance, s: Expr) -> Worked[Expr]:
+def _log_slope(factor: Expr) -> Expr:
+    """That of an exponential keeps the powers of its exponent as they are written."""
+    plain = tidy(derivative(factor, _S) / factor)
+    return min(factor.exp.diff(_S), plain, key=size) if isinstance(factor, exp) else plain
+
+
+def _at(instance: Instance, s: Expr, *choice: Block) -> Worked[Expr]:
+    """The steps of the `choice` say why the exponent has this value."""
     instance.require_two_labels()
     if sign(s) > 0 > compare(s, S.One):
         found = _bound(instance.population, s)
-        return Worked(found.result, lambda: (*_inequality(instance, s), *found.steps()))
+        return Worked(found.result, lambda: (*_inequality(instance, s), *choice, *found.steps()))
     prior = instance.population.priors[sign(s)]
     told = step("At an end this is a prior:", "{value}.", value=chain(_name(s), prior))
     return Worked(prior, lambda: (*_inequality(instance, s), told))
@@ -278,10 +306,7 @@ def chernoff_formula(instance: Instance, s: Symbol) -> Worked[Expr]:
 
 @question("the Bhattacharyya bound", needs_eta=False)
 def bhattacharyya_bound(instance: Instance) -> Worked[Expr]:
-    found = _at(instance, S.Half)
-    return Worked(
-        found.result, lambda: (step("Bhattacharyya's bound is Chernoff's at ${s} = 1/2$.", s=_S), *found.steps())
-    )
+    return _at(instance, S.Half, step("Bhattacharyya's bound takes ${s} = 1/2$.", s=_S))
 
 
 def _least(instance: Instance) -> Worked[Expr]:
@@ -303,8 +328,8 @@ def _least(instance: Instance) -> Worked[Expr]:
         search = local_infima(lambda s: Candidate(_bound(population, s).result, {}), _S, ValueRange(S.Zero, S.One))
         best = least(search.candidates)
         best = best._replace(value=_with_powers_joined(best.value))
-        slope = shortest(Add(*(tidy(derivative(factor, _S) / factor) for factor in Mul.make_args(formula))))
-        slope = _with_logarithms_joined(slope)
+        slope = Add(*map(_log_slope, Mul.make_args(formula)))
+        slope = min(slope, _with_logarithms_joined(shortest(slope)), key=size)
         text = "The logarithm of ${B}$ is convex, with the slope"
         reason = step(text, "{B}′({s})/{B}({s}) = {slope}.", B=_B, s=_S, slope=slope)
     point = best.at[_S]

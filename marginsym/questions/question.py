@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from inspect import signature
@@ -39,6 +39,8 @@ class Question(Generic[Arguments, Result]):
     has_routes: bool = False
     # Whether the steps rely on η, where the model is given by its classes.
     needs_eta: bool = True
+    # The argument whose ends are trivial. If it holds a symbol, the derivation takes it to lie between them.
+    inner: str | None = None
 
     def __call__(self, instance: Instance, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Worked[Result]:
         for name, value in kwargs.items():
@@ -53,6 +55,11 @@ class Question(Generic[Arguments, Result]):
 
     def setting(self, instance: Instance) -> list[Block]:
         return instance.setting(self.has_routes) if self.needs_eta else instance.statement()
+
+    def is_at_a_trivial_end(self, arguments: Mapping[str, Any], on_a_cell: Callable[[Expr], Expr]) -> bool:
+        if self.inner is None:
+            return False
+        return any(on_a_cell(arguments[self.inner]) == end for _, end in ARGUMENTS[self.inner].limits)
 
     def stated(self, result: object, instance: Instance, **arguments: Any) -> Maths | None:
         if isinstance(self.statement, str):

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from sympy import Expr, S
+from sympy import Basic, Expr, S
 
 from marginsym.cells import Cell
 from marginsym.decision.rules import partition
+from marginsym.exact.calculus import size
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs import scope
 from marginsym.geometry.line import LineGeometry
@@ -29,6 +30,8 @@ from marginsym.steps import Block, Maths, Step, Worked, maths, step
 from marginsym.steps.phrases import chain, times
 
 _POSTERIORS = 1 - ETA, ETA
+# In operations. A longer complement of a set that was just given only repeats it.
+_LONGEST_REST = 10
 _BAYES, _RULE = maths("g^*"), maths("g")
 _EXCESS, _DISAGREEMENT = maths("R(g) − R(g^*)"), maths("P(g ≠ g^*)")
 
@@ -66,6 +69,8 @@ def bayes_region(instance: Instance, action: int = 1) -> Worked[Region]:
 def bayes_rule(instance: Instance) -> Worked[dict[object, Region]]:
     regions = [bayes_region(instance, action) for action in range(len(instance.losses.actions))]
     found = {action: region.result for action, region in zip(instance.losses.actions, regions, strict=True)}
+    if instance.costs and isinstance(rest := regions[0].result, Basic) and size(rest) > _LONGEST_REST:
+        return Worked(found, lambda: (*regions[1].steps(), step("It predicts $⊖$ on the rest of the support.")))
     return Worked(found, regions[0].steps if instance.costs else lambda: regions_of(instance))
 
 

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from sympy import Expr, Max, S
 
+from marginsym.errors import OutOfTime, Unsupported
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.narration.wording import probability
+from marginsym.probability.statistic import SmallMargins
 from marginsym.problems.instance import Instance
 from marginsym.questions import tsybakov_steps
 from marginsym.questions.bands import bands, bands_up_to
@@ -43,7 +45,7 @@ def _least_constant(instance: Instance, alpha: Expr, ties: bool, up_to: Expr | N
     small = instance.margin.small_margins(LEVEL_LETTER, 1)
     unbounded = Worked(S.Infinity, lambda: (*small.steps(), condition(ties, up_to), tsybakov_steps.unbounded(alpha)))
     if any((compare(alpha, first.order) or first.drift) > 0 for first in small.result.terms):
-        return unbounded
+        return _in_one_case(instance, alpha, ties, up_to, small.result, unbounded) if symbols_of(alpha) else unbounded
     law = list(bands(instance.margin.margin_law(LEVEL_LETTER).result, tied.result))
     law = law if up_to is None else list(bands_up_to(law, up_to))
     found = supremum(
@@ -75,6 +77,28 @@ def _least_constant(instance: Instance, alpha: Expr, ties: bool, up_to: Expr | N
             yield from (remark.that(Role.ASIDE) for remark in remarks)
 
     return Worked(value, steps)
+
+
+def _in_one_case(
+    instance: Instance, alpha: Expr, ties: bool, up_to: Expr | None, small: SmallMargins, plain: Worked[Expr]
+) -> Worked[Expr]:
+    """For an exponent in symbols that is too large. The other cases need the whole law, so all can open with it."""
+
+    def steps() -> Iterator[Block]:
+        try:
+            law = [*margin_cdf(instance, LEVEL_LETTER, ties).steps()] if small.sharp else []
+        except OutOfTime:
+            raise
+        except Unsupported:
+            law = []
+        if not law:
+            yield from plain.steps()
+            return
+        left = probability(LEVEL_LETTER, ties)
+        yield from (*law, condition(ties, up_to), tsybakov_steps.the_ratio(alpha, left))
+        yield tsybakov_steps.unbounded_by(left, small.terms[0].at(LEVEL_LETTER))
+
+    return Worked(plain.result, steps)
 
 
 def _greatest(best: Sequence[Peak], alpha: Expr) -> Expr:

@@ -32,6 +32,12 @@ def unbounded(alpha: Expr) -> Block:
     )
 
 
+def unbounded_by(left: Maths, first: Expr) -> Block:
+    """After `the_ratio`, from the first term of the law."""
+    text = "As $t ↓ 0$, ${left} ~ {first}$, so $r$ is unbounded. No $C$ will do: the least constant is $∞$."
+    return step(text, left=left, first=first)
+
+
 def the_ratio(alpha: Expr, left: Maths) -> Block:
     return step(
         "For the exponent $α = {alpha}$, the least such $C$ is the supremum of the ratio",

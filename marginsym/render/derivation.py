@@ -124,7 +124,7 @@ def explain(question: object, /, *args: Any, **kwargs: Any) -> Derivation:
     def derive() -> Derivation:
         worked = with_its_steps(lambda: work(*args, **kwargs))
         blocks = without_repeats(worked.steps()) or (step("The answer is ${result}$.", result=worked.result),)
-        typed = Decimals.typed_in([owner, args, kwargs])
+        typed = Decimals.typed_in([args, kwargs], model=owner)
         blocks = with_assumptions(blocks, call.arguments, roles.features)
         return Derivation(handed_over(worked.result), blocks, seconds, replace(roles, decimals=typed))
 
@@ -134,7 +134,7 @@ def explain(question: object, /, *args: Any, **kwargs: Any) -> Derivation:
 
 def roles_of(features: Sequence[Symbol], arguments: Mapping[str, object]) -> Roles:
     """Each argument is named after the letter that we have for it, as `alpha` is after α."""
-    symbols = {name: value.name for name, value in arguments.items() if isinstance(value, Symbol)}
+    symbols = {name: str(value).strip() for name, value in arguments.items() if isinstance(value, Symbol | str)}
     return Roles(
         frozenset(feature.name for feature in features),
         frozenset(symbol for name, symbol in symbols.items() if letter_named(symbol) == letter_named(name)),

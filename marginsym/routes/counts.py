@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sympy import Add, Expr, S
+from sympy import Add, ConditionSet, Expr, LessThan, S
 
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
@@ -14,9 +14,11 @@ from marginsym.laws.data import LineLaw
 from marginsym.laws.named import named_law
 from marginsym.narration.likelihoods import LOG_RATIO, likelihood_test, logarithm
 from marginsym.narration.means import written_out
+from marginsym.probability.distribution import Region
 from marginsym.probability.line.distribution import LineDistribution
+from marginsym.probability.space.algebra.matrices import dot
 from marginsym.probability.space.joint import Source
-from marginsym.routes.base import OffRoute, Steps, Structure
+from marginsym.routes.base import OffRoute, Steps, Structure, is_equal
 from marginsym.routes.classes import Chance, Chances, ClassRoute
 from marginsym.routes.naive_bayes import any_feature, linear_discriminant
 from marginsym.steps import Evaluated, Letter, maths, step
@@ -46,6 +48,17 @@ class PoissonCounts(ClassRoute):
         bound, is_rising = tidy((self.level - self.offset) / self.weights[0]), sign(self.weights[0]) > 0
         return None if symbols_of(bound) else (bound, -floor_of(-bound) if is_rising else floor_of(bound), is_rising)
 
+    def written_set(self, found: Region) -> Region:
+        """The Bayes region with the weights of the log ratio, where the engine has their opposites."""
+        if self.model.losses.cut is None or not (
+            isinstance(found, ConditionSet) and isinstance(found.condition, LessThan)
+        ):
+            return found
+        line, bound = dot(self.weights, self.model.features), self.level - self.offset
+        if not is_equal(found.condition.rhs - found.condition.lhs, line - bound):
+            return found
+        return build.like(found, [found.sym, build.relation(line, ">=", tidy(bound)), found.base_set])
+
     def regions(self, rule: object) -> Steps:
         if rule is not None or self.model.losses.cut is None:
             raise OffRoute
@@ -60,7 +73,7 @@ class PoissonCounts(ClassRoute):
         )  # fmt: skip
         yield likelihood_test(self.priors, self.model.losses.cut)
         if (test := self._test_of_the_total()) is None:
-            yield step("So", "{{g^* = ⊕}} = {found}.", found=self.model.region(None, 1))
+            yield step("So", "{{g^* = ⊕}} = {found}.", found=self.written_set(self.model.region(None, 1)))
             return
         relation = "≥" if test[2] else "≤"
         yield step(

@@ -58,6 +58,8 @@ def _bound(row):
                 yield from _letters(split(box.below, lambda sign: kind(sign) == "relation")[0][0])
             elif isinstance(box, Fenced) and box.left == "{" and any(text_of(sign) == ":" for sign in box.body):
                 yield from _letters(box.body)
+    if len(row) > 2 and kind(row[0]) == "words" and isinstance(row[1], Fenced) and text_of(row[2]) == "=":
+        yield from _letters(row[1].body)
     for clause in _clauses(row):
         head, *others = split(clause, lambda box: text_of(box) == "=")[0]
         if others and 0 < len(head) <= 2 and _stem(head[0]):

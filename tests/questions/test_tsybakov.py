@@ -252,7 +252,7 @@ def test_no_fast_rate_is_promised_with_ties():
 
 def test_the_exponent_keeps_its_letter_to_itself():
     text = prose(Model(S.Half + x**3 / 4, Uniform(x, -1, 1)).tsybakov_constant, Symbol("a", positive=True))
-    assert "with c = 1/4" in text and "a = 1/4" not in text
+    assert "P(M ≤ t) ~ (2t)^(1/3)" in text and "a = 1/4" not in text
 
 
 def test_a_stationary_level_with_a_symbol_is_written_once():

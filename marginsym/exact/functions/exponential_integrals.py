@@ -120,7 +120,9 @@ RECORDS = (
     FunctionRecord(
         sp.Ei,
         Treatment.IN_ANSWERS,
-        FunctionNames(needs_bracket=True, meaning={1: "Ei is the exponential integral, whose derivative is $e^z/z$"}),
+        FunctionNames(
+            needs_bracket=True, meaning={1: '$"Ei"(z) = "p.v." ∫_(−∞)^z e^v/v dv$ is the exponential integral'}
+        ),
         largest_argument=1e4,
         ball=arb.ei,
         complex_ball=lambda z: z.ei() if z.real > 0 else -(-z).expint(1) if z.real < 0 else NOT_ANALYTIC,
@@ -139,7 +141,7 @@ RECORDS = (
     FunctionRecord(
         sp.Si,
         Treatment.ANALYTIC,
-        FunctionNames(needs_bracket=True, meaning={1: "Si is the sine integral, whose derivative is $(sin z)/z$"}),
+        FunctionNames(needs_bracket=True, meaning={1: '$"Si"(z) = ∫_0^z (sin v)/v dv$ is the sine integral'}),
         largest_argument=1e4,
         domain=WHOLE_LINE,
         values=(S(-2), S(2)),
@@ -153,7 +155,7 @@ RECORDS = (
     FunctionRecord(
         sp.Ci,
         Treatment.ANALYTIC,
-        FunctionNames(needs_bracket=True, meaning={1: "Ci is the cosine integral, whose derivative is $(cos z)/z$"}),
+        FunctionNames(needs_bracket=True, meaning={1: '$"Ci"(z) = −∫_z^∞ (cos v)/v dv$ is the cosine integral'}),
         largest_argument=1e4,
         domain=POSITIVE_HALF_LINE,
         ball=arb.ci,
@@ -167,7 +169,7 @@ RECORDS = (
         sp.Shi,
         Treatment.ANALYTIC,
         FunctionNames(
-            needs_bracket=True, meaning={1: "Shi is the hyperbolic sine integral, whose derivative is $(sinh z)/z$"}
+            needs_bracket=True, meaning={1: '$"Shi"(z) = ∫_0^z (sinh v)/v dv$ is the hyperbolic sine integral'}
         ),
         largest_argument=1e4,
         domain=WHOLE_LINE,

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from sympy import Expr, S
+from sympy import Abs, Add, Expr, S, Symbol, denom, fraction
 
 from marginsym import laws
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import depends, size
 from marginsym.exact.forms.hyperbolic import hyperbolic_form
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.solving.pieces import pieces
 from marginsym.laws.data import LineLaw
 from marginsym.laws.words import is_told_by_name, one_formula
 from marginsym.narration.line.equations import falling, log_odds, odds_name
@@ -18,9 +19,9 @@ from marginsym.narration.line.phrases import by_cases, density_noun, weight, who
 from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.segment import POINT, Segment
-from marginsym.steps import Block, Maths, Step, Table, joined, maths, step
+from marginsym.steps import Block, Cases, Maths, Step, Table, joined, maths, step
 from marginsym.steps.letters import random
-from marginsym.steps.phrases import times
+from marginsym.steps.phrases import between, times
 
 # Eta is written out only if it is hardly longer than the likelihood ratio, from which it follows at once.
 _MOST_LONGER_THAN_THE_RATIO = 6
@@ -93,10 +94,18 @@ def _log_odds(layout: Layout, posed: Classes, odds: Expr) -> Step:
         "So $η({x}) = 1/(1 + e^(−{name}))$, where the log odds are",
         f"{{name}} = {logarithm} = {{odds}}.",
         name=odds_name(layout),
-        odds=falling(odds, layout.x),
+        odds=joined(" = ", filter(None, [maths("{odds}", odds=falling(odds, layout.x)), _opened(layout, odds)])),
         odds_of_prior=odds_of_prior,
         **_values(layout, posed),
     ).on_demand("ηℓ", f"The log odds are ${{name}} = {logarithm} = {{odds}}$.")
+
+
+def _opened(layout: Layout, odds: Expr) -> object:
+    """A formula with several absolute values, as one case for each stretch between their corners."""
+    if len(odds.atoms(Abs)) < 2 or not all(stretch.is_continuous for stretch in layout.stretches):
+        return None
+    x, (low, high) = layout.x, (layout.stretches[0].low, layout.stretches[-1].high)
+    return Cases([(falling(tidy(own), x), between(x, a, b, "≤<")) for a, b, own in pieces(odds, x, low, high)])
 
 
 def likelihood_ratio(layout: Layout) -> Expr | None:
@@ -114,7 +123,7 @@ def is_eta_written(layout: Layout, ratio: Expr) -> bool:
 def _eta(layout: Layout, posed: Classes) -> Iterator[Block]:
     x, values = layout.x, _values(layout, posed)
     if (ratio := likelihood_ratio(layout)) is not None:
-        eta, is_short = layout.stretches[0].eta, is_eta_written(layout, ratio)
+        eta, is_short = _as_one_quotient(layout.stretches[0].eta, x), is_eta_written(layout, ratio)
         told = step("The likelihood ratio is", "({f1})/({f0}) = {ratio}" + ".,"[is_short], ratio=ratio, **values)
         yield told.on_demand("η")
         yield from [step("which gives", "η({x}) = {formula}.", x=x, formula=eta)] * is_short
@@ -124,6 +133,14 @@ def _eta(layout: Layout, posed: Classes) -> Iterator[Block]:
         yield Table([x, values["f0"], values["f1"], maths("q({x})", x=x), maths("η({x})", x=x)], rows)
     elif (cases := by_cases(layout, layout.stretches, lambda stretch: stretch.eta)) is not None:
         yield step("On the support this is", "η({x}) = {formula}.", x=x, formula=cases).on_demand("η")
+
+
+def _as_one_quotient(eta: Expr, x: Symbol) -> Expr:
+    """A/(A + B), in place of 1/(1 + B/A)."""
+    if not any(depends(denom(term), x) for term in Add.make_args(denom(eta))):
+        return eta
+    top, bottom = fraction(factored(eta / (1 - eta)))
+    return top / (top + bottom)
 
 
 def _masses(atom: Segment, posed: Classes) -> tuple[Expr, Expr]:

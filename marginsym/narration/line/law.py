@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from sympy import Abs, Expr, Integral, S, Sum, Symbol
+from sympy import Abs, Expr, Integral, S, Sum, Symbol, acos, asin, pi
 
 from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.forms import build
@@ -124,7 +124,7 @@ def _solutions(layout: Layout, parts: list[MonotonePart], t: Symbol, listed: boo
         text = "Since $M$ is even, it is enough to take ${x} > 0$. " + text
     yield step(text, t=t, x=layout.x)
     rows = [
-        [place(s.segment), _branch(s), "" if s.crossing is None else substitute(s.crossing, LEVEL, t)]
+        [place(s.segment), _branch(s), "" if s.crossing is None else _at_level(s.crossing, t)]
         for s in parts[len(parts) // 2 if even else 0 :]
     ]
     yield Table(["part", "$M$", maths('"solution of " M = {t}', t=t)], rows)
@@ -233,8 +233,14 @@ def _run(part: MonotonePart, start: Expr, t: Symbol) -> _Run:
         low, high = segment.measure.indices(low, high)
     if part.crossing is None or compare(part.component.most, start) <= 0:
         return _Run(segment, low, high)
-    end = substitute(part.crossing if stairs is None else stairs.step, LEVEL, t)
+    end = _at_level(part.crossing if stairs is None else stairs.step, t)
     return _Run(segment, low, end) if part.branch.direction > 0 else _Run(segment, end, high)
+
+
+def _at_level(solution: Expr, t: Symbol) -> Expr:
+    """With π/2 ± arcsin t for arccos(∓t), so that the length between two solutions can be read off."""
+    centred = (own for own in solution.atoms(acos) if substitute(own.args[0], LEVEL, S.Zero) is S.Zero)
+    return substitute(solution.xreplace({own: pi / 2 - asin(own.args[0]) for own in centred}), LEVEL, t)
 
 
 def _consecutive(runs: list[_Run]) -> list[_Run]:

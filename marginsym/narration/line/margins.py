@@ -52,7 +52,8 @@ def _formula(layout: Layout) -> object | None:
 
         def on(segment: Segment) -> Expr:
             changes = segment.sign and (segment.eta, -segment.sign) in signs
-            return _absolute(tidy(layout.cut.signed_margin(segment.eta))) if changes else _on(layout, segment)
+            signed = tidy(layout.cut.signed_margin(segment.eta))
+            return _absolute(signed, layout.x) if changes else _on(layout, segment)
 
         plain = all(segment.measure is LENGTH or not segment.is_continuous for segment in layout.segments)
         return by_cases(layout, layout.segments, on) if plain else None
@@ -60,10 +61,10 @@ def _formula(layout: Layout) -> object | None:
     ways = ({s.sign for s in layout.segments} | {j.sign for j in layout.junctions}) - {0}
     if ways <= {1} or ways == {-1}:
         return tidy(-signed) if ways == {-1} else signed
-    return _absolute(signed)
+    return _absolute(signed, layout.x)
 
 
-def _absolute(signed: Expr) -> Expr:
+def _absolute(signed: Expr, x: Symbol) -> Expr:
     """|signed|, with what is plainly positive outside the bars."""
     real = {s: Dummy(s.name, real=True) for s in signed.free_symbols if s.is_real is None}
     given = {stand_in: s for s, stand_in in real.items()}
@@ -72,6 +73,8 @@ def _absolute(signed: Expr) -> Expr:
     for factor in Mul.make_args(rest):
         if factor.is_nonnegative:
             outside.append(factor.xreplace(given))
+        elif not depends(own := factor.xreplace(given), x) and known_sign(own) == 1:
+            outside.append(own)
         elif isinstance(factor, sign) and any(
             _is_power_of(other, factor.args[0], given) for other in Mul.make_args(rest)
         ):

@@ -13,7 +13,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.pieces import Undefined, value_at
-from marginsym.narration.calculation import Addend, evaluation
+from marginsym.narration.calculation import Addend, evaluation, preparation
 from marginsym.narration.line import integrals
 from marginsym.narration.line.phrases import is_stepwise, weight
 from marginsym.probability.distribution import Summand
@@ -145,6 +145,7 @@ def _worked_out(
     if total.has(Integral, Sum) and all(term.value.has(Integral, Sum) for term in terms):
         value = maths("{name} = {working} {size}", name=name, working=working, size=Approximately(total))
     else:
+        yield from preparation([own.addend.summand for own in written])
         value = chain(name, working, *evaluation([own.addend for own in written], total), total)
     yield _ending(lead, value, layout)
 

@@ -8,7 +8,7 @@ from sympy import Expr, S, Symbol
 
 from marginsym import laws
 from marginsym.errors import Unsupported
-from marginsym.exact.calculus import size
+from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import ascending
@@ -56,7 +56,8 @@ def _range(layout: Layout, parts: Callable[[], list[MonotonePart]]) -> Iterator[
     """Where eta takes its values, if that is short and not the whole of [0, 1]."""
     # The setting is told once for all cases of the parameters, and the range may differ between them.
     if parameters(layout):
-        yield step("For these parameters, $η$ stays within $[0, 1]$ on the support, as a probability must.")
+        if any(symbols_of(stretch.eta) - {layout.x} for stretch in layout.stretches):
+            yield step("For these parameters, $η$ stays within $[0, 1]$ on the support, as a probability must.")
         return
     if not all(_is_simple(stretch.eta, layout.x) for stretch in layout.stretches):
         return

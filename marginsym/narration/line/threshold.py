@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sympy import Expr, FiniteSet, Interval, S, Set, Symbol, Union, log
 
 from marginsym.exact.algebra.factoring import factored, factors
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import depends, size, substitute
+from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import inside, known_sign
 from marginsym.narration.line.classes import is_eta_written, likelihood_ratio
@@ -16,8 +16,8 @@ from marginsym.narration.line.equations import equation, is_solved, log_odds, od
 from marginsym.narration.line.phrases import is_stepwise, weight, whole_eta
 from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Junction, Layout
-from marginsym.probability.line.segment import LENGTH, POINT
-from marginsym.steps import Block, Evaluated, Maths, Role, joined, maths, step
+from marginsym.probability.line.segment import LENGTH, POINT, Segment
+from marginsym.steps import Block, Evaluated, Maths, Role, Step, joined, maths, step
 from marginsym.steps.phrases import times
 
 _NO_SOLUTION = "which no point of the support satisfies"
@@ -88,16 +88,17 @@ def bayes_region(layout: Layout, found: Set) -> Iterator[Block]:
         where += ", that is, where ${ratio} ≥ {cut}$"
         values |= {"ratio": _ratio_name(layout), "cut": _ratio_cut(layout, layout.posed)}
     opening = f"The Bayes rule $g^*$ predicts $⊕$ exactly where {where}."
+    yield step(opening, **values)
+    is_whole = all(segment.bayes for segment in layout.segments) and all(j.sign != -1 for j in layout.junctions)
+    is_mixed, by_classes = found is not S.EmptySet and not is_whole, isinstance(layout.posed, Classes)
+    if (is_mixed or by_classes) and (key := _key_inequality(layout)) is not None:
+        # Where eta is given, a whole analysis has solved the equation already.
+        yield key if by_classes else key.that(Role.ASIDE)
     if found is S.EmptySet:
-        yield step(f"{opening} Here $η < {{level}}$ on the whole support, so $g^*$ always predicts $⊖$.", **values)
-    elif all(segment.bayes for segment in layout.segments) and all(j.sign != -1 for j in layout.junctions):
-        yield step(f"{opening} Here $η ≥ {{level}}$ on the whole support, so $g^*$ always predicts $⊕$.", **values)
+        yield step("Here $η < {level}$ on the whole support, so $g^*$ always predicts $⊖$.", level=values["level"])
+    elif is_whole:
+        yield step("Here $η ≥ {level}$ on the whole support, so $g^*$ always predicts $⊕$.", level=values["level"])
     else:
-        yield step(opening, **values)
-        if (key := _key_inequality(layout)) is not None:
-            # Where eta is given, a whole analysis has solved the equation already.
-            told = step(key[0], "{key}.", key=key[1])
-            yield told if isinstance(layout.posed, Classes) else told.that(Role.ASIDE)
         shown = _by_distance(layout.x, found)
         yield step(
             "Within the support, $g^*$ therefore predicts $⊕$ on", "{{η ≥ {level}}} = {shown}.", shown=shown, **values
@@ -147,31 +148,36 @@ def _weighted_densities(layout: Layout, posed: Classes) -> Maths | None:
     return maths("{gain} − {loss} = {saved}", gain=gain, loss=loss, saved=saved)
 
 
-def _key_inequality(layout: Layout) -> tuple[str, Maths] | None:
-    """A lead, and the condition for predicting 1 in a form that shows where it holds."""
+def _key_inequality(layout: Layout) -> Step | None:
+    """The condition for predicting 1 in a form that shows where it holds."""
     x, posed, level = layout.x, layout.posed, layout.cut.threshold
     if isinstance(posed, Classes) and (weighed := _weighted_densities(layout, posed)) is not None:
-        return "By Bayes' theorem, that is where the following difference is at least $0$:", weighed
+        return step("By Bayes' theorem, that is where the following difference is at least $0$:", "{d}.", d=weighed)
     name, f = maths("η({x})", x=x), None if is_stepwise(layout) else whole_eta(layout)
     if isinstance(posed, Classes) and (odds := log_odds(layout)) is not None:
         name, f, level = maths("ℓ({x})", x=x), odds, _cut(layout)
     elif isinstance(posed, Classes) and (ratio := _ratio_in_place_of_eta(layout)) is not None:
         name, f, level = _ratio_name(layout), ratio, _ratio_cut(layout, posed)
+    lead, segments = "Solving this gives", layout.segments
+    if f is None and (stretch := _the_crossed_stretch(layout)) is not None:
+        f, segments = stretch.eta, [own for own in segments if own.eta == stretch.eta]
+        lead = "Where $η({x}) = {f}$, solving this gives"
     if f is None:
         return None
     forms, on_counts = undone(f, x, level), not any(stretch.is_continuous for stretch in layout.stretches)
     if (
         not is_solved(forms[-1][0], x)
+        and segments is layout.segments
         and f.is_rational_function(x)
         and (product := factored(f - level)).is_Mul
         and size(product) <= size(f) + 8
     ):
-        return "To see where that is, we factor:", maths(
-            "{f} − {level} = {product}" if level else "{f} = {product}", f=name, level=level, product=product
-        )
-    # On the line, the set shows a solution that takes one step. On counts, it hides the cut.
-    says_more = on_counts if forms[0][0] == x else forms != [(f, level)] and is_solved(forms[-1][0], x)
-    if not says_more or None in (ways := [_direction(layout, left - right) for left, right in forms]):
+        display = "{f} − {level} = {product}." if level else "{f} = {product}."
+        return step("To see where that is, we factor:", display, f=name, level=level, product=product)
+    # A set shows a solution that takes one step. But on counts it hides the cut, and with symbols the cases do.
+    is_hidden = on_counts or (f != x and (isinstance(posed, Classes) or bool(symbols_of(forms[0][1]))))
+    says_more = is_hidden if forms[0][0] == x else forms != [(f, level)] and is_solved(forms[-1][0], x)
+    if not says_more or None in (ways := [_direction(segments, left - right) for left, right in forms]):
         return None
     sides = [
         maths(
@@ -181,17 +187,25 @@ def _key_inequality(layout: Layout) -> tuple[str, Maths] | None:
         )
         for (left, right), way in zip(forms, ways, strict=True)
     ]
-    return "Solving this gives", joined(" ⇔ ", [maths("{name} ≥ {level}", name=name, level=level), *sides])
+    solved = joined(" ⇔ ", [maths("{name} ≥ {level}", name=name, level=level), *sides])
+    return step(lead, "{solved}.", x=x, f=f, solved=solved)
 
 
-def _direction(layout: Layout, gap: Expr) -> int | None:
+def _the_crossed_stretch(layout: Layout) -> Segment | None:
+    """Of an eta in cases, the one that varies and crosses the threshold."""
+    signs = {(segment.eta, segment.sign) for segment in layout.segments}
+    crossed = [own for own in layout.stretches if {(own.eta, 1), (own.eta, -1)} <= signs]
+    return crossed[0] if len(crossed) == 1 else None
+
+
+def _direction(segments: Sequence[Segment], gap: Expr) -> int | None:
     """1 if a formula with the zeros of eta minus the threshold has its sign too, and -1 if it has the opposite one.
 
     It keeps its sign on each segment, so one point of each will do.
     """
-    signed = [segment for segment in layout.segments if segment.sign]
+    signed = [segment for segment in segments if segment.sign]
     points = (s.low if s.measure is POINT else inside(s.low, s.high) for s in signed)
-    found = (known_sign(tidy(substitute(gap, layout.x, point))) for point in points)
+    found = (known_sign(tidy(substitute(gap, segments[0].x, point))) for point in points)
     ways = {way and way * segment.sign for way, segment in zip(found, signed, strict=True)}
     return ways.pop() if ways in ({1}, {-1}) else None
 

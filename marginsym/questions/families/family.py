@@ -174,11 +174,12 @@ class Family:
 
         def steps(result: object) -> Iterator[Block]:
             yield assumptions([*dict.fromkeys([*self.parameters, *self.symbols.values(), *others])], self.conditions)
-            if len(outcomes) < len(explored):
-                yield restriction(describe([cell for cell, _ in outcomes], [cell for cell, _ in explored]))
+            told = [own for own in outcomes if not question.is_at_a_trivial_end(arguments, own[0].apply)] or outcomes
+            if len(told) < len(explored):
+                yield restriction(describe([cell for cell, _ in told], [cell for cell, _ in explored]))
             yield from preface
             yield from case_by_case(
-                outcomes,
+                told,
                 lambda cell: question.setting(self.instance(cell, valid=True)),
                 lambda cell: in_cell(cell).steps(),
                 conclusion(question, self.instance(outcomes[0][0], valid=True), arguments, result),

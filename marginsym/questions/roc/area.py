@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,12 +14,14 @@ from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import derivative, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.integrals import integrate, summation
+from marginsym.exact.integrals import summation, worked_integral
 from marginsym.exact.integrals.quadratic_forms.form import NormalQuadratic
 from marginsym.exact.integrals.quadratic_forms.law import QuadraticCDF
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.monotone import Branch, inverses
+from marginsym.narration.calculation import Addend, evaluation
 from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO
+from marginsym.probability.distribution import Summand
 from marginsym.problems.instance import Instance
 from marginsym.questions.question import question
 from marginsym.questions.roc.curve import MAX_INTERLEAVED_ATOMS, curve_of
@@ -69,12 +71,7 @@ def roc(instance: Instance, u: Expr) -> Worked[Expr]:
 
 def _binormal(words: RocNarrator, u: Expr, value: Expr) -> Iterator[Block]:
     """From the law of the log ratio of normal classes."""
-    yield words.rates()
-    yield words.step(
-        "By the Neyman–Pearson lemma, the best tests predict ${one}$ where ${log} > {t}$. Standardising gives",
-        "{false}({t}) = {a},  {true}({t}) = {b}.",
-        log=LOG_RATIO, a=Phi(-T / DISTANCE - DISTANCE / 2), b=Phi(-T / DISTANCE + DISTANCE / 2),
-    )  # fmt: skip
+    yield from words.normal_rates()
     rate = u if u.is_Symbol else Letter("u", "false-positive rate")
     general = Phi(DISTANCE + PhiInverse(rate))
     yield words.step(
@@ -166,7 +163,7 @@ def auc(instance: Instance) -> Worked[Expr]:
     legs = curve.result.legs
     wide = [leg for leg in legs if not (isinstance(leg.part, Chord) and is_infinite(leg.part.ratio))]
     areas = [*map(_area, wide)]
-    value = tidy(Add(*(area for area, _ in areas)))
+    value = tidy(Add(*(own.value for own in areas)))
 
     def steps() -> Iterator[Block]:
         words, name = RocNarrator(instance), maths('"AUC"')
@@ -189,29 +186,47 @@ def auc(instance: Instance) -> Worked[Expr]:
             return
         yield from (*curve.steps(), *words.traced(legs))
         kinds = {isinstance(leg.part, Arc) for leg in wide} or {False}
-        smooth, straight = "the integral of ${true}$ against ${false}$", "a trapezoid for each value of the ratio"
+        smooth = "the integral of ${true}({t})·|{false}′({t})|$ over ${t}$"
+        straight = "a trapezoid for each value of the ratio"
         how = " plus ".join([smooth] * (True in kinds) + [straight] * (False in kinds))
         is_shown = len(areas) <= _MOST_TERMS_SHOWN and not value.has(Integral, Sum)
-        working = joined(" + ", [term for _, term in areas]) if is_shown else None
+        working = [joined(" + ", [own.term for own in areas]), *_evaluated(areas, value)] if is_shown else []
         text = f"The area under the ROC curve is {'made up of ' * (kinds == {False})}{how}:"
-        yield words.step(text, "{area}.", area=chain(name, working, value))
+        yield words.step(text, "{area}.", area=chain(name, *working, value))
 
     return Worked(value, steps)
 
 
-def _area(leg: Leg) -> tuple[Expr, object]:
-    """The area under one leg, and the term that gives it."""
+class _Area(NamedTuple):
+    """The area under one leg, and the term that gives it. Under an arc, that stands for the `integral`."""
+
+    value: Expr
+    term: object
+    integral: Summand | None = None
+
+
+def _evaluated(areas: Sequence[_Area], total: Expr) -> list[Maths | None]:
+    """The antiderivatives between their limits, and the value of each term, where those help."""
+    if not any(own.integral for own in areas):
+        return []
+    return evaluation([Addend(own.integral or Summand(tidy(own.value))) for own in areas], total)
+
+
+def _area(leg: Leg) -> _Area:
     part, below = leg.part, leg.start.true
     if isinstance(part, Chord):
         term = maths("{width}·({a} + {b})/2", width=part.mass.false, a=below, b=leg.stop.true)
-        return part.mass.false * (below + leg.stop.true) / 2, term
+        return _Area(part.mass.false * (below + leg.stop.true) / 2, term)
     if isinstance(part, Polyline):
         trapezoid = tidy(part.atom.false * (below + part.passed.true - part.atom.true / 2))
-        return summation(trapezoid, T, *part.span), Sum(trapezoid, (T, *part.span))
+        return _Area(summation(trapezoid, T, *part.span), Sum(trapezoid, (T, *part.span)))
     if isinstance(part, Quadratic):
-        return _chance_of_a_lead(*part.forms), None
+        return _Area(_chance_of_a_lead(*part.forms), None)
     density, height = tidy(part.way * derivative(part.passed.false, T)), tidy(below + part.passed.true)
-    return integrate(height * density, T, *part.span), Integral(height * density, (T, *part.span))
+    (low, high), product = part.span, height * density
+    term = maths("∫_{low}^{high} {a}·{b} ⅆ{t}", low=low, high=high, a=height, b=density, t=T)
+    found = worked_integral(product, T, low, high)
+    return _Area(found.value, term, Summand(product, ((T, low, high),), record=(product, found)))
 
 
 def _chance_of_a_lead(first: NormalQuadratic, second: NormalQuadratic) -> Expr:

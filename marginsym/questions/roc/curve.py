@@ -153,7 +153,7 @@ def _in_order(parts: list[CurvePart]) -> Iterator[CurvePart]:
             yield first
         elif is_chord:
             places = tuple(place for part in group if isinstance(part, Chord) for place in part.places)
-            yield Chord(first.top, _total([part.mass for part in group]), places)
+            yield Chord(first.top, _total([part.mass for part in group]), places, first.x)
         else:
             yield _joined([part for part in group if isinstance(part, Arc)])
 

@@ -12,6 +12,7 @@ from marginsym.errors import Unsupported
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, is_infinite, sign
+from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO
 from marginsym.probability.distribution import Region
 from marginsym.probability.line.distribution import LineDistribution
 from marginsym.problems.instance import Instance
@@ -20,12 +21,14 @@ from marginsym.questions.roc.area import FALSE_POSITIVES
 from marginsym.questions.roc.curve import RocPath, curve_of
 from marginsym.questions.roc.parts import EVERYTHING, NOTHING, Arc, Chord, CurvePoint, PositiveRates, T
 from marginsym.questions.roc.ratio import ratio_is
-from marginsym.questions.roc.steps import FALSE, TRUE, RocNarrator
-from marginsym.steps import Block, Evaluated, Fields, Letter, Maths, Worked, maths, step
+from marginsym.questions.roc.steps import FALSE, TRUE, RocNarrator, coin_name, tie
+from marginsym.steps import Block, Evaluated, Fields, Letter, Maths, Worked, joined, maths, step
+from marginsym.steps.letters import Phi, PhiInverse
 from marginsym.steps.phrases import chain, times
 
 _CUT, _PRIOR = Letter("c", "cut"), Letter("p", "least favourable prior")
-_BY_A_COIN = "if the test predicts ${one}$ with probability ${share}$ where ${ratio} = {cut}$"
+_POWER = maths('"power"')
+_BY_A_COIN = "if the test predicts ${one}$ with probability ${share}$ where ${tie}$"
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,7 +69,7 @@ def _region(population: Population, found: CurvePoint, relation: str) -> Region:
     return line.region(build.connected(Or, [ratio_is(population, ">=", arc.top), *taken]))
 
 
-@question("the best test", None, needs_eta=False)
+@question("the best test", None, needs_eta=False, inner="level")
 def neyman_pearson(instance: Instance, level: Expr) -> Worked[NeymanPearsonTest]:
     curve = curve_of(instance)
     found = curve.result.reaching(FALSE_POSITIVES, level, last=True)
@@ -77,17 +80,36 @@ def neyman_pearson(instance: Instance, level: Expr) -> Worked[NeymanPearsonTest]
 
     def steps() -> Iterator[Block]:
         words = RocNarrator(instance)
-        yield from (*curve.steps(), *words.up_to(curve.result.legs, found))
-        yield from words.at_a_level(found, level, maths('"power"'))
+        is_a_cut_in_space = len(instance.problem.features) > 1 and not is_infinite(found.cut) and sign(found.cut)
+        if is_a_cut_in_space and (law := words.law_for_normal_classes()):
+            yield from (*law, *_for_normal_classes(words, level, test))
+        else:
+            yield from (*curve.steps(), *words.up_to(curve.result.legs, found))
+            yield from words.at_a_level(found, level, _POWER)
         yield words.step(
             "So the most powerful test at the level ${level}$ has the cut ${cut}$, and predicts ${one}$ on",
             "{{{ratio} > {c}}} = {region}" + ("." if found.share is S.Zero else ","),
             level=level, cut=chain(_CUT, found.cut), c=_CUT, region=Evaluated(test.region),
         )  # fmt: skip
         if found.share is not S.Zero:
-            yield words.step("and with probability ${share}$ where ${ratio} = {c}$.", share=found.share, c=_CUT)
+            yield step(
+                "and with probability ${share}$ where ${tie}$.", share=coin_name(found) or found.share, tie=tie(found)
+            )
 
     return Worked(test, steps)
+
+
+def _for_normal_classes(words: RocNarrator, level: Expr, test: NeymanPearsonTest) -> Iterator[Block]:
+    """From the law of their log ratio."""
+    yield from words.normal_rates()
+    score = PhiInverse(1 - level)
+    yield words.step(
+        "Solving ${false}({t}) = {level}$ gives ${t} = {D}{score} − {D}²/2$, and so",
+        "{power}.",
+        level=level, D=DISTANCE, score=score,
+        power=chain(_POWER, maths("{a}({t})", a=TRUE, t=T), Phi(DISTANCE - score), test.power),
+    )  # fmt: skip
+    yield words.step("The likelihood ratio is ${ratio} = e^({log})$, so its cut is $e^({t})$.", log=LOG_RATIO)
 
 
 @question("the minimax rule", None, needs_eta=False)
@@ -131,10 +153,16 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
             second=second,
         )
         at = "at ${point}$" if found.point is not None else _BY_A_COIN
+        leg, equal = found.leg, None
+        if found.point is not None and isinstance(leg.part, Arc):
+            false, true = leg.start.plus(leg.part.passed)
+            sides = tidy(right0 + extra.false * false), tidy(right1 + extra.true * (1 - true))
+            at, equal = "where ${equal}$, that is, " + at, joined(" = ", sides)
         yield words.step(
             f"They are equal {at}, so the minimax risk is",
             "{risk}.",
-            risk=chain(first, second, risk), point=chain(T, found.point), share=found.share, cut=found.cut,
+            risk=chain(first, second, risk), point=chain(T, found.point), share=found.share, tie=tie(found),
+            equal=equal or 0,
         )  # fmt: skip
         top, bottom = _affine(S.Zero, extra.false, maths("(1 − {p})", p=_PRIOR)), times(extra.true, _PRIOR)
         yield words.step(

@@ -45,11 +45,14 @@ NOTHING, EVERYTHING = PositiveRates(S.Zero, S.Zero), PositiveRates(S.One, S.One)
 
 @dataclass(frozen=True)
 class Chord:
-    """A set on which Λ is constant, and may be infinite. `places` are the values and conditions that describe it."""
+    """A set on which Λ is constant, and may be infinite. `places` are the values of `x`, and the conditions on it,
+    that describe the set.
+    """
 
     ratio: Expr
     mass: PositiveRates
     places: tuple[object, ...] = ()
+    x: object = None
 
     @property
     def top(self) -> Expr:
@@ -90,9 +93,13 @@ class FallingRatio:
 
 @dataclass(frozen=True)
 class Arc(FallingRatio):
-    """An open interval with a density. If it is made of several, `sides` has each, with its own point at T."""
+    """An open interval with a density. If it is made of several, `sides` has each, with its own point at T.
+
+    The `densities` are those of `x` in the two classes, where it is a feature on the line.
+    """
 
     sides: tuple[tuple[Arc, Expr], ...] = ()
+    densities: PositiveRates | None = field(default=None, kw_only=True)
 
     def cut(self, point: Expr, ratio: Expr) -> tuple[Arc, Arc]:
         before = self.passed.at(point)
@@ -119,7 +126,7 @@ class Polyline(FallingRatio):
 
     def chord(self, index: Expr) -> Chord:
         ratio, place = (tidy(substitute(formula, T, index)) for formula in (self.ratio, self.place))
-        return Chord(ratio, self.atom.at(index), (place,))
+        return Chord(ratio, self.atom.at(index), (place,), self.x)
 
     def without_an_end(self) -> tuple[Chord, Polyline]:
         """One of its ends must be finite, and it must have several atoms."""

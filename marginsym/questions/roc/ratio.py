@@ -20,6 +20,7 @@ from marginsym.exact.integrals.quadratic_forms.law import QuadraticCDF
 from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.exact.solving.monotone import Branch, branches
 from marginsym.exact.solving.pieces import pieces
+from marginsym.narration.table import feature_names
 from marginsym.probability.distribution import Condition
 from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.line.joint import cancelled_ratio
@@ -102,19 +103,20 @@ def _of_strata(strata: list[tuple[Given, Expr, Population]], priors: PositiveRat
     return Worked(parts, lambda: chain(*(steps.in_a_stratum(given, worked.steps()) for given, worked in found)))
 
 
-def _chords(mass: PositiveRates, *places: object) -> Iterator[Chord]:
+def _chords(mass: PositiveRates, x: object = None, *places: object) -> Iterator[Chord]:
     """None if the set is null."""
     if sign(mass.false):
-        yield Chord(tidy(mass.true / mass.false), mass, places)
+        yield Chord(tidy(mass.true / mass.false), mass, places, x)
     elif sign(mass.true):
-        yield Chord(S.Infinity, mass, places)
+        yield Chord(S.Infinity, mass, places, x)
 
 
 def _of_a_table(table: TableDistribution, population: Population, priors: PositiveRates) -> Iterator[Chord]:
+    x = feature_names(table.features)["x"]
     for point, value in zip(table.points, table.values(population.posterior(1)), strict=True):
         mass, eta = unpacked(point.mass), unpacked(value)
         weights = (mass * (1 - eta), mass * eta) if population.formulas else map(unpacked, point.weights)
-        yield from _chords(PositiveRates(*(tidy(w / p) for w, p in zip(weights, priors, strict=True))), point.value)
+        yield from _chords(PositiveRates(*(tidy(w / p) for w, p in zip(weights, priors, strict=True))), x, point.value)
 
 
 def _on_the_line(line: LineDistribution, population: Population, priors: PositiveRates) -> Worked[list[CurvePart]]:
@@ -128,7 +130,7 @@ def _on_the_line(line: LineDistribution, population: Population, priors: Positiv
         scale = stretch.density if population.formulas else S.One
         densities = PositiveRates(*(share * scale / prior for share, prior in zip(shares, priors, strict=True)))
         if stretch.measure is POINT:
-            parts += _chords(PositiveRates(*map(tidy, densities)), stretch.low)
+            parts += _chords(PositiveRates(*map(tidy, densities)), line.x, stretch.low)
             continue
         ratio = S.Infinity if shares[0] == 0 else cancelled_ratio(densities.true / densities.false, line.x)
         formulas.append((ratio, stretch))
@@ -147,10 +149,10 @@ def _of_a_stretch(stretch: Segment, ratio: Expr, densities: PositiveRates) -> It
         found = [Branch(ratio, x, low, high, ratio, ratio, 0)]
     for segment, branch in stretch.split((branch.low, branch.high, branch) for branch in found):
         if branch is None:
-            yield from _chords(_at(densities, x, segment.low), segment.low)
+            yield from _chords(_at(densities, x, segment.low), x, segment.low)
         elif not branch.direction:
             ends = (*segment.hull(), "≤≤" if segment.is_lattice else "<<")
-            yield Chord(tidy(branch.start), _mass(segment, densities), (between(x, *ends),))
+            yield Chord(tidy(branch.start), _mass(segment, densities), (between(x, *ends),), x)
         elif not isinstance(segment.measure, Counting):
             yield _arc(segment, branch, densities)
         elif is_short(*segment.measure.indices(segment.low, segment.high), MAX_LISTED_ATOMS):
@@ -171,14 +173,15 @@ def _listed(segment: Segment, densities: PositiveRates) -> Iterator[Chord]:
     assert isinstance(segment.measure, Counting)
     first, last = segment.measure.indices(segment.low, segment.high)
     for point in map(segment.measure.place, map(S, range(first, last + 1))):
-        yield from _chords(_at(densities, segment.x, point), point)
+        yield from _chords(_at(densities, segment.x, point), segment.x, point)
 
 
 def _arc(segment: Segment, branch: Branch, densities: PositiveRates) -> Arc:
     x, span, way = segment.x, (segment.low, segment.high), -branch.direction
     (near, far), (top, bottom) = span[::way], (branch.start, branch.stop)[::way]
     passed = PositiveRates(*(tidy(integral_between(density, x, *span, *(near, T)[::way])) for density in densities))
-    return Arc(x, near, far, way, top, bottom, substitute(branch.function, x, T), passed, _mass(segment, densities))
+    ratio, mass = substitute(branch.function, x, T), _mass(segment, densities)
+    return Arc(x, near, far, way, top, bottom, ratio, passed, mass, densities=densities)
 
 
 def _polyline(segment: Segment, measure: Counting, branch: Branch, densities: PositiveRates) -> Polyline:

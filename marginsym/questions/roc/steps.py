@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from sympy import Expr, S, Sum, Symbol
+from sympy import Expr, Integral, S, Sum, Symbol, erf, erfc
 
-from marginsym.exact.calculus import substitute
+from marginsym.exact.calculus import size, substitute
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import is_infinite
+from marginsym.narration import likelihoods
+from marginsym.narration.likelihoods import DISTANCE
 from marginsym.probability.line.segment import Segment
 from marginsym.problems.instance import Instance
 from marginsym.questions.roc.parts import (
@@ -25,14 +27,30 @@ from marginsym.questions.roc.parts import (
     PositiveRates,
     T,
 )
-from marginsym.steps import Block, Cases, Evaluated, Given, Maths, Step, Table, joined, maths, step
-from marginsym.steps.letters import random
+from marginsym.steps import (
+    Approximately,
+    Block,
+    Cases,
+    Evaluated,
+    Given,
+    Letter,
+    Maths,
+    Step,
+    Table,
+    joined,
+    maths,
+    step,
+)
+from marginsym.steps.letters import Phi, random
 from marginsym.steps.phrases import between, chain
 
 FALSE, TRUE = maths('"FPR"'), maths('"TPR"')
 _ON_THE_SUPPORT = "On the support,"
 # More places than this do not fit a cell of a table.
 _MOST_PLACES = 4
+# In operations. A longer density is not written under an integral, and a longer chance of a coin goes by its letter.
+_LONGEST_DENSITY, _LONGEST_SHARE = 14, 2
+_COIN = Letter("γ", "chance of the coin")
 
 
 def ratio_on_the_line(formulas: Sequence[tuple[Expr, Segment]]) -> Iterator[Block]:
@@ -78,17 +96,25 @@ class RocNarrator:
     def lemma(self, has_atoms: bool) -> Iterator[Block]:
         """What the best tests are."""
         population = self._instance.population
+        yield from (densities := self._instance.class_densities())
         yield self.rates()
+        are_named = densities or any(isinstance(own, Step) and own.names == "f" for own in self._instance.statement())
+        ratio = "${ratio} = f_⊕/f_⊖$" if are_named else "${ratio}$ of class ${one}$ to class ${zero}$"
         yield self.step(
-            "By the Neyman–Pearson lemma, the best tests predict ${one}$ where the likelihood ratio ${ratio}$ of class "
-            f"${{one}}$ to class ${{zero}}$ exceeds a cut{', and may toss a coin where it equals the cut' * has_atoms}."
+            f"By the Neyman–Pearson lemma, the best tests predict ${{one}}$ where the likelihood ratio {ratio} exceeds "
+            f"a cut{', and may toss a coin where it equals the cut' * has_atoms}."
         )
         if population.known_priors is None:
+            odds = tidy(population.priors[0] / population.priors[1])
             yield self.step(
-                "The label ${one}$ has the probability $P(Y = {one}) = E[{eta}] = {prior}$. By Bayes' theorem,",
-                "{ratio} = (P(Y = {zero}))/(P(Y = {one}))·({eta})/({other}) = {odds}·({eta})/({other}).",
+                "The label ${one}$ has the probability $P(Y = {one}) = E[{eta}] = {prior}$. By Bayes' theorem, the "
+                "probability of each point is weighted by $({eta})/(P(Y = {one}))$ in class ${one}$, and by "
+                "$({other})/(P(Y = {zero}))$ in class ${zero}$. So",
+                "{ratio} = (P(Y = {zero}))/(P(Y = {one}))·({eta})/({other}) = "
+                + "{odds}·" * (odds is not S.One)
+                + "({eta})/({other}).",
                 other=self._instance.posterior_name(0),
-                odds=tidy(population.priors[0] / population.priors[1]),
+                odds=odds,
                 eta=self._instance.posterior_name(1),
                 prior=population.priors[1],
             )
@@ -104,18 +130,23 @@ class RocNarrator:
     def _corners(self, chords: Sequence[tuple[Chord, PositiveRates]]) -> Iterator[Block]:
         if len(chords) == 1:
             [(chord, stop)] = chords
-            text = "The set where ${ratio} = {value}$ has the probability ${a}$ in class ${zero}$, and ${b}$ in class "
-            text += "${one}$." + " Taking it in brings the rates to ${rates}$." * (stop != chord.mass)
-            yield self.step(text, value=chord.ratio, a=chord.mass.false, b=chord.mass.true, rates=_both(stop))
+            where = _where(chord)
+            text = "The set where ${ratio} = {value}$" + ", that is, where ${where}$," * bool(where)
+            text += " has the probability ${a}$ in class ${zero}$, and ${b}$ in class ${one}$."
+            text += " Taking it in brings the rates to ${rates}$." * (stop != chord.mass)
+            false, true = chord.mass
+            yield self.step(text, value=chord.ratio, where=where or 0, a=false, b=true, rates=_both(stop))
             return
         yield self.step(
-            "We take in the values of ${ratio}$ from the greatest down. The table gives the probability of each in the "
-            "two classes, and the rates once it is taken in."
+            "Lowering the cut takes in the values of ${ratio}$ from the greatest down. Each row of the table adds its "
+            "probability in class ${zero}$ to ${false}$, and that in class ${one}$ to ${true}$."
         )
-        has_places = all(0 < len(chord.places) <= _MOST_PLACES for chord, _ in chords)
-        classes = [maths("Y = {label}", label=self._names[name]) for name in ("zero", "one")]
-        rows = [[*[list(chord.places)] * has_places, chord.ratio, *chord.mass, *stop] for chord, stop in chords]
-        yield Table([*["where"] * has_places, RATIO, *classes, FALSE, TRUE], rows)
+        has_places, x = all(_where(chord) for chord, _ in chords), chords[0][0].x
+        are_points = has_places and all(len(c.places) == 1 and not isinstance(c.places[0], Maths) for c, _ in chords)
+        event = x if are_points else maths("·")
+        classes = [maths("P({event} | Y = {k})", event=event, k=self._names[name]) for name in ("zero", "one")]
+        rows = [[*[list(chord.places)] * has_places, *chord.mass, chord.ratio, *stop] for chord, stop in chords]
+        yield Table([*[x] * has_places, *classes, RATIO, FALSE, TRUE], rows)
 
     def _along(self, leg: Leg) -> Iterator[Block]:
         part, is_first = leg.part, leg.start == NOTHING
@@ -132,7 +163,8 @@ class RocNarrator:
         values = {"x": part.x, "taken": taken, "span": between(T, *part.span), "centre": (sides[0][1] + T) / 2}
         false, true = (self._rate(leg, label) for label in (0, 1))
         within = between(part.x, *part.span, "≤≤" if isinstance(part, Polyline) else "<<")
-        yield self.step(f"{text} has the rates", "{a},  {b}.", a=false, b=true, within=within, **values)
+        yield self.step(f"{text} has the rates", "{rate},", rate=false, within=within, **values)
+        yield step("", "{rate}.", rate=true)
 
     def _rate(self, leg: Leg, label: int) -> Maths:
         """FPR(t) or TPR(t): what came before, and the probability of what is taken in."""
@@ -147,7 +179,8 @@ class RocNarrator:
             return chain(name, value)
         event = _positive_region(part, random(part.x), T)
         chance = maths("P({event} | Y = {label})", event=event, label=self._instance.label_name(label))
-        return chain(name, joined(" + ", [*before, chance]), value)
+        integral = _integral(part, label) if isinstance(part, Arc) else None
+        return chain(name, *(own and joined(" + ", [*before, own]) for own in (chance, integral)), value)
 
     def up_to(self, legs: Sequence[Leg], found: CurvePoint) -> Iterator[Block]:
         """The legs that a test has passed, and its own."""
@@ -155,9 +188,9 @@ class RocNarrator:
         yield from self.traced(legs[: own + 1])
         if found.run is not None and isinstance(chord := found.leg.part, Chord):
             yield self.step(
-                "The test stops at the value ${place}$, where ${ratio} = {value}$. Without that value its rates are "
+                "The test stops at ${place}$, where ${ratio} = {value}$. Without that value its rates are "
                 "${before}$, and with it they are ${after}$.",
-                place=chord.places[0], value=chord.ratio, before=_both(found.leg.start), after=_both(found.leg.stop),
+                place=_where(chord), value=chord.ratio, before=_both(found.leg.start), after=_both(found.leg.stop),
             )  # fmt: skip
 
     def at_a_level(self, found: CurvePoint, level: Expr, name: Maths) -> Iterator[Block]:
@@ -166,17 +199,31 @@ class RocNarrator:
         if isinstance(part, Chord) and found.share not in (S.Zero, S.One):
             left = level if start.false == 0 else maths("{level} − {spent}", level=level, spent=start.false)
             working = None if part.mass.false == 1 else _quotient(left, part.mass.false)
-            text = "To reach ${false} = {level}$, the test predicts ${one}$ where ${ratio} = {cut}$ with probability"
-            yield self.step(text, "{share},", level=level, cut=found.cut, share=chain(working, found.share))
-            gained = maths("{share}·{mass}", share=found.share, mass=part.mass.true)
+            text = "To reach ${false} = {level}$, the test predicts ${one}$ where ${tie}$ with probability"
+            coin = coin_name(found)
+            yield self.step(text, "{share},", level=level, tie=tie(found), share=chain(coin, working, found.share))
+            gained = maths("{share}·{mass}", share=coin or found.share, mass=part.mass.true)
             working = joined(" + ", [*[start.true] * (start.true != 0), gained])
-            yield step("and so", "{power}.", power=chain(name, None if part.mass.true in (0, 1) else working, power))
+            if coin and power.is_number:
+                value = maths("{name} = {working}{size}", name=name, working=working, size=Approximately(power))
+            else:
+                value = chain(name, None if part.mass.true in (0, 1) else working, power)
+            yield step("and so", "{power}.", power=value)
         elif found.point is not None and not is_infinite(found.point):
             text, own = "Solving ${false}({t}) = {level}$ gives ${point}$, and so", maths("{a}({t})", a=TRUE, t=T)
             yield self.step(text, "{power}.", level=level, point=chain(T, found.point), power=chain(name, own, power))
         else:
             text = "The rate ${false} = {level}$ needs no coin, and"
             yield self.step(text, "{power}.", level=level, power=chain(name, power))
+
+    def normal_rates(self) -> Iterator[Block]:
+        """The rates of the best tests, after the `law_for_normal_classes`."""
+        yield self.rates()
+        yield self.step(
+            "By the Neyman–Pearson lemma, the best tests predict ${one}$ where ${log} > {t}$. Standardising gives",
+            "{false}({t}) = {a},  {true}({t}) = {b}.",
+            log=likelihoods.LOG_RATIO, a=Phi(-T / DISTANCE - DISTANCE / 2), b=Phi(-T / DISTANCE + DISTANCE / 2),
+        )  # fmt: skip
 
     def law_for_normal_classes(self) -> list[Block]:
         """The steps to the law of the log ratio, if the classes are normal with one covariance, and otherwise none."""
@@ -187,6 +234,34 @@ class RocNarrator:
         if not (isinstance(route, Discriminant) and route.is_the_whole_ratio and self._instance.costs):
             return []
         return [*route.log_ratio(), *route.law_of_the_ratio()]
+
+
+def coin_name(found: CurvePoint) -> Letter | None:
+    """The letter for the chance of the test's coin, if that is too long to repeat."""
+    return _COIN if size(found.share) > _LONGEST_SHARE and not found.share.is_Rational else None
+
+
+def tie(found: CurvePoint) -> Maths:
+    """Where the test tosses its coin, in terms of the feature if that is short."""
+    where = _where(found.leg.part) if isinstance(found.leg.part, Chord) else None
+    return where or maths("{ratio} = {cut}", ratio=RATIO, cut=found.cut)
+
+
+def _where(chord: Chord) -> Maths | None:
+    if not 0 < len(chord.places) <= _MOST_PLACES:
+        return None
+    each = (own if isinstance(own, Maths) else maths("{x} = {own}", x=chord.x, own=own) for own in chord.places)
+    return joined(' " or " ', each)
+
+
+def _integral(arc: Arc, label: int) -> Maths | None:
+    """That of one class's density over what the test takes in. A normal tail is read off from Φ instead."""
+    if arc.densities is None or arc.passed[label].has(erf, erfc, Integral):
+        return None
+    density = tidy(arc.densities[label])
+    if size(density) > _LONGEST_DENSITY:
+        return None
+    return maths("{integral}", integral=Integral(density, (arc.x, *(arc.near, T)[:: arc.way])))
 
 
 def _quotient(top: object, bottom: Expr) -> Maths:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from flint import arb, ctx
-from sympy import Expr, S, log
+from sympy import Expr, S, log, powsimp
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.ring import expand
@@ -51,6 +51,8 @@ def written_ratio(peak: Peak, alpha: Expr) -> Expr:
     if symbols_of(alpha) and peak.is_numeric:
         return ratio
     forms = [tidy(ratio)]
+    if symbols_of(alpha):
+        forms.insert(0, powsimp(forms[0], combine="exp"))
     if peak.is_stationary and symbols_of(alpha):
         # The level is often a root that F has as a factor, and then it need be written only once.
         forms.append(tidy(expand(peak.mass / peak.level)) * peak.level ** (1 - alpha))

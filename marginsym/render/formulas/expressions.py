@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from sympy import Abs, Basic, Dummy, Expr, Float, Function, Integer, Integral, Rational, S, Sum, Symbol, log
+from sympy import Abs, Basic, Dummy, Expr, Float, Function, Integer, Integral, Mul, Rational, S, Sum, Symbol, log
 from sympy.printing.printer import Printer
 
 from marginsym.exact.balls.supremum import Supremum
@@ -201,6 +201,8 @@ class ExpressionPrinter(Printer):
         # 523e⁻⁵/8 is no plainer as 65.375e⁻⁵.
         if rest.is_number and rest is not S.One and 100 % scale.q and not self.decimals.has(scale):
             return arranged(value)
+        if _belongs_with_its_constant(scale, rest, self.decimals.has(scale)):
+            return arranged(value)
         product = Product(False, [], []) if rest is S.One else arranged(rest)
         if product.bottom and scale.q % 5:
             return arranged(value)
@@ -365,6 +367,14 @@ def _without_namesakes(node: Integral | Sum) -> tuple[Expr, list[Basic]]:
     """The function and the limits, with another name for a variable that a free symbol would be taken for."""
     renamed = apart_from_namesakes(node.variables[0], node.function)
     return node.function.xreplace(renamed), [limit.xreplace(renamed) for limit in node.limits]
+
+
+def _belongs_with_its_constant(scale: Rational, rest: Expr, is_typed: bool) -> bool:
+    """As in t/√5 and (ln 2)/4, which nobody writes as 0.2√5·t and 0.25 ln 2."""
+    constants = [factor for factor in Mul.make_args(rest) if factor.is_number]
+    if any(factor.is_Pow and factor.base.is_Rational and factor.exp.is_Rational for factor in constants):
+        return abs(scale.p) == 1 or not is_typed
+    return bool(scale.q % 5) and any(isinstance(factor, log) for factor in constants)
 
 
 def _subtracts_the_variable(value: Expr) -> bool:

@@ -75,10 +75,16 @@ def _scaled(argument: Expr) -> Expr:
 
 @lru_cache(CACHE_SIZE)
 def _standard(argument: Expr) -> Expr:
-    """One form for an argument, so that equal ones meet: a sum of terms, over their denominator if they share it."""
+    """One form for an argument, so that equal ones meet: a sum of terms, over any denominator that they share."""
     terms = [term for part in Add.make_args(argument) for term in Add.make_args(_spread(part))]
     tops, bottoms = zip(*map(fraction, terms), strict=True)
-    return Add(*tops) / bottoms[0] if len(set(bottoms)) == 1 else Add(*terms)
+    if len(set(bottoms)) == 1:
+        return Add(*tops) / bottoms[0]
+    above: dict[Expr, Expr] = {}
+    for term, top, bottom in zip(terms, tops, bottoms, strict=True):
+        key, part = (bottom, top) if bottom.free_symbols else (S.One, term)
+        above[key] = above.get(key, S.Zero) + part
+    return Add(*(top / bottom for bottom, top in above.items()))
 
 
 def _spread(value: Expr) -> Expr:

@@ -25,6 +25,7 @@ from sympy import (
     fraction,
     integer_nthroot,
     log,
+    multiplicity,
 )
 
 from marginsym.exact.calculus import size
@@ -40,6 +41,8 @@ from marginsym.render.formulas.ordering import (
 _MAX_ROOT, _MAX_RADICAND = 24, 999
 # In operations. A constant such as e² stands with the coefficients, and a longer one after the variables.
 _SHORT_EXPONENTIAL = 4
+# The letters that usually stand for a number in [0, 1].
+_SHARES = frozenset(["t", "p", "u", "eta", "η", "alpha", "α"])
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,9 @@ def arranged(value: Expr) -> Product:
     for place, (base, exponent) in enumerate(powers if len(factors) > 1 else ()):
         if base.is_Add and exponent in (1, -1) and looks_negative(base):
             negative, powers[place] = not negative, (-base, exponent)
+    powers = [
+        (-base if exponent.is_even and _is_a_share_less_one(base) else base, exponent) for base, exponent in powers
+    ]
     powers = [pair for base, exponent in powers for pair in _with_common_factor_apart(base, exponent)]
     for place, (base, exponent) in enumerate(powers):
         # 2·2^(−j) is 2^(1−j).
@@ -105,6 +111,11 @@ def arranged(value: Expr) -> Product:
     top += [Integer(coefficient.p)] * (coefficient.p != 1)
     bottom += [Integer(coefficient.q)] * (coefficient.q != 1)
     return Product(negative, sorted(top, key=_factor_key), sorted(bottom, key=_factor_key))
+
+
+def _is_a_share_less_one(base: Expr) -> bool:
+    """Such as p − 1, whose square is written (1 − p)²."""
+    return base.is_Add and len(base.args) == 2 and (own := base + 1).is_Symbol and own.name in _SHARES
 
 
 def _with_common_factor_apart(base: Expr, exponent: Expr) -> list[tuple[Expr, Expr]]:
@@ -217,17 +228,20 @@ def _gathered(coefficient: Rational, powers: list[tuple[Expr, Expr]]) -> tuple[R
     rivals = sum(group.exponent == S.Half and not (group.top + group.bottom)[0].is_number for group in groups) > 1
     for place, group in enumerate([*groups, lone] if surds else []):
         alone = place == len(groups)
-        found = None if rivals and not alone else _absorbed(coefficient, surds, group.exponent, alone)
-        if found:
+        found = _absorbed(coefficient, surds, group.exponent, alone)
+        # But it joins a letter below the line, as in √t/√(2a).
+        is_below = found and found[1].p == 1 and not group.top and all(base.is_Symbol for base in group.bottom)
+        if found and (alone or is_below or not rivals):
             outside, inside = found
             groups[place : place + 1] = [
                 _joined(group, Power((Integer(inside.p),), (Integer(inside.q),), group.exponent))
             ]
             return outside, groups
-    if len(surds) == 1 and surds[0][0] == coefficient.p and surds[0][1].q > 2:
-        # 2·2^(5/6) is 2^(11/6).
+    if len(surds) == 1 and surds[0][1].q > 2:
+        # 2·2^(5/6) is 2^(11/6), and 3^(3/4)/27 is 1/3^(9/4).
         ((base, power),) = surds
-        coefficient, surds = coefficient / base, [(base, 1 + power)]
+        whole = 1 if base == coefficient.p else -multiplicity(base, coefficient.q) if base.is_Integer else 0
+        coefficient, surds = coefficient / base**whole, [(base, whole + power)]
     return coefficient, groups + [_raised(base, power) for base, power in surds]
 
 
@@ -265,11 +279,17 @@ def _is_root(exponent: Expr) -> bool:
 
 
 def _may_join(first: Power, second: Power) -> bool:
-    """√a·√b is √(ab) unless both may be negative. Whole powers stay apart."""
+    """√a·√b is √(ab) unless both may be negative. The level t never is. Whole powers stay apart."""
     if first.exponent != second.exponent or first.exponent.is_integer:
         return False
     bases = first.top + first.bottom + second.top + second.bottom
-    return not any(map(is_negated, bases)) and sum(not base.is_nonnegative for base in bases) <= 1
+    return (
+        not any(map(is_negated, bases)) and sum(not (base.is_nonnegative or _is_the_level(base)) for base in bases) <= 1
+    )
+
+
+def _is_the_level(base: Expr) -> bool:
+    return base.is_Symbol and base.name == "t"
 
 
 def _absorbed(

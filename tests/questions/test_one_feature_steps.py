@@ -1,0 +1,88 @@
+"""Derivations with one feature show the key step, in a lecturer's forms. Every formula here was worked out on paper."""
+
+import pytest
+from audit import faults_of
+from sympy import Rational, Symbol
+
+from marginsym import Model, explain, plain_text
+
+alpha = Symbol("alpha")
+TABLE = {"a": (0.2, 0.9), "b": (0.5, 0.4), "c": (0.3, 0.1)}
+
+
+def classes(*laws, **options):
+    return lambda: Model.from_classes(*(f"x ~ {law}" for law in laws), **options)
+
+
+def by_eta(eta, law="U(0, 1)", **options):
+    return lambda: Model(eta, f"x ~ {law}", **options)
+
+
+def in_the_plane(first, second):
+    return lambda: Model.from_classes([f"x ~ {first[0]}", f"y ~ {first[1]}"], [f"x ~ {second[0]}", f"y ~ {second[1]}"])
+
+
+COINS = classes("Binomial(3, 1/4)", "Binomial(3, 1/2)")
+# Each has the model, the question, and what the page must say.
+SHOWN = {
+    "the region of two counts": (
+        in_the_plane(("Poisson(1)", "Poisson(2)"), ("Poisson(3)", "Poisson(1)")),
+        ("bayes_region",),
+        "x ln 3 − y ln 2 ≥ 1",
+    ),
+    "log odds without bars": (classes("Laplace(0, 1)", "Laplace(2, 1)"), ("bayes_risk",), "2x − 2, 0 ≤ x < 2"),
+    "eta as one quotient": (classes("Beta(2, 1)", "Beta(1, 3)"), ("bayes_risk",), "/(3(x − 1)² + 2x)"),
+    "the columns of a test": (COINS, ("neyman_pearson", 0.05), "x P(x ∣ Y = 0) P(x ∣ Y = 1) LR FPR TPR"),
+    "fractions beside a decimal level": (COINS, ("neyman_pearson", 0.05), "3 1/64 1/8 8 1/64 1/8"),
+    "the place of the coin": (lambda: Model.from_table(TABLE), ("neyman_pearson", 0.1), "probability 0.13 where x = b"),
+    "a test by the Mahalanobis distance": (
+        in_the_plane(("N(0, 1)", "N(0, 1)"), ("N(1, 1)", "N(2, 1)")),
+        ("neyman_pearson", 0.05),
+        "Φ(Δ − Φ⁻¹(0.95)) = Φ(√5 − Φ⁻¹(0.95))",
+    ),
+    "a difference of means kept whole": (
+        classes("Normal(a, s)", "Normal(b, s)", assume="b > a"),
+        ("neyman_pearson", 0.05),
+        "(b − a)/s",
+    ),
+    "the integral of a rate": (by_eta("x"), ("auc",), "∫ₜ¹ (2 − 2x) dx = (1 − t)²"),
+    "the antiderivative of an area": (classes("Exp(3)", "Exp(1)"), ("auc",), "·3e^(−3t) dt = [−3e^(−4t)/4]₀^∞ = 3/4"),
+    "the equation of a minimax rule": (classes("Exp(1)", "Exp(1/2)"), ("minimax",), "e^(−t) = 1 − e^(−t/2)"),
+    "the double angle": (by_eta("sin(pi*x)^2"), ("bayes_risk",), "sin²(πx) = (1 − cos(2πx))/2"),
+    "the exponential series": (classes("Poisson(2)", "Poisson(5)"), ("chernoff_bound",), "2(5/2)^s ln(5/2) − 3"),
+    "the sine integral": (by_eta("sin(x)/x", "U(1/2, 1)"), ("bayes_risk",), "Si(z) = ∫₀^z (sin v)/v dv"),
+    "the case of eta that is solved": (classes("Exp(1)", "U(0, 2)"), ("bayes_region",), "e^(−x) ≤ 1/2 ⇔ x ≥ ln 2"),
+    "the cut before its cases": (classes("Exp(1)", "Exp(2)", prior="p"), ("bayes_risk",), "ℓ(x) ≥ 0 ⇔ x ≤"),
+    "one kind of arc": (by_eta("(1 + cos(x))/2", "U(0, pi)"), ("margin_cdf",), "π/2 − arcsin t ≤ x ≤ π/2 + arcsin t"),
+    "a positive factor of a margin": (by_eta("1/2 + a*x", "U(-1, 1)", assume="a > 0"), ("margin_cdf",), "= 2a|x|"),
+}
+# The same, with what the page says at most so many times.
+SPARED = {
+    "a surd among decimals": (classes("N(0, 5^2)", "N(0.2, 5^2)"), ("auc",), "0.02√2", 0),
+    "the ends of a level": (classes("Exp(2)", "Exp(1)"), ("neyman_pearson", alpha), "Suppose", 0),
+    "the law for a free exponent": (by_eta("x"), ("tsybakov_constant", alpha), "asks for a constant", 1),
+    "the range of an eta without symbols": (by_eta("x", false_positive_cost="c"), ("bayes_risk",), "stays within", 0),
+}
+
+
+def page(pose, call):
+    model, (question, *arguments) = pose(), call
+    derivation = explain(getattr(model, question), *arguments)
+    assert faults_of(derivation, model, *arguments)[0] == []
+    return " ".join(derivation.text().split())
+
+
+@pytest.mark.parametrize("name", SHOWN)
+def test_what_is_shown(name):
+    pose, call, expected = SHOWN[name]
+    assert expected in page(pose, call)
+
+
+@pytest.mark.parametrize("name", SPARED)
+def test_what_the_reader_is_spared(name):
+    pose, call, words, most = SPARED[name]
+    assert page(pose, call).count(words) <= most
+
+
+def test_a_root_takes_in_the_powers_of_its_base():
+    assert plain_text(Rational(3) ** Rational(-9, 4)) == "1/3^(9/4)"
