@@ -100,9 +100,9 @@ def shown_set(found: Set, condition: Boolean, features: Sequence[Symbol]) -> Set
     return build.like(found, [found.sym, build.connected(And, parts), found.base_set])
 
 
-def the_region(lead: str, name: Maths, found: Set, condition: Boolean, features: Sequence[Symbol]) -> Iterator[Step]:
-    """The set where a condition holds, and the curve that bounds it."""
-    yield step(lead, "{name} = {found}.", name=name, found=shown_set(found, condition, features))
+def the_region(lead: Step, found: Set, condition: Boolean, features: Sequence[Symbol]) -> Iterator[Step]:
+    """The Bayes region, which is where a condition holds, and the curve that bounds it."""
+    yield spliced("{lead}", "{{g^* = ⊕}} = {found}.", lead=lead, found=shown_set(found, condition, features))
     edge = condition.lhs - condition.rhs if condition.is_Relational else None
     if edge is not None and isinstance(found, ConditionSet) and (curve := curve_name(edge, features)) is not None:
         is_whole = isinstance(found, ConditionSet) and found.condition == condition

@@ -36,12 +36,22 @@ def threshold_of_the_ratio(priors: Sequence[Expr], costs: Cut) -> Expr:
     return logarithm(ratio if symbols_of(ratio) else tidy(ratio))
 
 
+def in_log_odds(cut: Cut) -> object:
+    """The log odds at the threshold, with their working."""
+    level = logarithm(tidy(cut.at_zero / cut.at_one))
+    if level is S.Zero:
+        return level
+    return maths("ln(({a})/({b})) = {level}", a=cut.threshold, b=tidy(1 - cut.threshold), level=level)
+
+
 def level_name(level: Expr) -> Expr:
     return S.Zero if level is S.Zero else RATIO_LEVEL
 
 
 def log_ratio_of(point: object, labels: Sequence[object] = BINARY_LABELS, density: Symbol = DENSITY) -> Maths:
     template = "{name}({x}) = ln(({f}_({one})({x}))/({f}_({zero})({x})))"
+    if isinstance(point, list) and point[1:]:
+        template = "{name}({x}) = ln({f}_({one})/{f}_({zero}))"
     return maths(template, name=LOG_RATIO, x=point, zero=labels[0], one=labels[1], f=density)
 
 
@@ -54,7 +64,7 @@ def _comparison(priors: Sequence[Expr], costs: Cut, density: Symbol) -> Step:
         return times(cost, own if is_even else times(priors[label], own))
 
     weights = ["its prior"] * (not is_even) + ["the cost of missing it"] * (not costs.is_plain)
-    opening = "The priors are equal, so the" if is_even else "The"
+    opening = "The" if not is_even else "The equal priors cancel. The" if weights else "The priors are equal, so the"
     weighing = f"weighs each class by {' and '.join(weights)}, and " * bool(weights)
     text = f"{opening} Bayes rule $g^*$ {weighing}predicts $⊕$ where ${{one}} ≥ {{zero}}$"
     return step(text, one=side(costs.at_one, 1), zero=side(costs.at_zero, 0))

@@ -27,6 +27,7 @@ from marginsym.probability.space.posed import PosedSpace
 from marginsym.steps import NORMAL, Block, Step, maths, step
 from marginsym.steps.phrases import spliced
 
+ETA_MEANING = step("Write $η$ for the probability of class $⊕$, given the features.")
 ONLY_JUMPS = step("Since $η$ changes only by jumps, it has no contact with the threshold, of any order.")
 
 
@@ -34,7 +35,7 @@ def describe_model(posed: PosedSpace, through_a_statistic: bool) -> Iterator[Blo
     """Where class laws have a statistic, eta is written out in that alone, and later."""
     yield from describe_laws(posed.sources, posed.features)
     if posed.by_classes and through_a_statistic:
-        yield step("Write $η$ for the probability of class $⊕$, given the features.").on_demand("η")
+        yield ETA_MEANING.on_demand("η")
     else:
         eta = pointwise_posterior(posed.sources) if posed.by_classes else posed.eta
         yield describe_eta(posed.features, eta, posed.by_classes)

@@ -14,7 +14,7 @@ from marginsym.steps.phrases import times
 BINARY_LABELS = maths("⊖"), maths("⊕")
 # Among the values of a step that takes the posteriors as known, without writing their letter.
 RESTS_ON_ETA = {"rests_on": maths("η")}
-BY_TOTAL_PROBABILITY = "Weighting each value of the finite features by its probability gives"
+BY_TOTAL_PROBABILITY = "By the law of total probability,"
 
 
 def margin_definition(cut: Cut, point: object = None) -> Maths:

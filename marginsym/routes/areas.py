@@ -16,10 +16,10 @@ from marginsym.narration.means import mean_is
 from marginsym.narration.shapes import Shape, shape_of, shape_within, size_noun
 from marginsym.probability.space.joint import Source, domains
 from marginsym.probability.space.regions.domains import Domain, conditions_of, narrowed
-from marginsym.routes.base import Steps, Structure, is_equal
-from marginsym.routes.pieces import ConstantPiece, Pieces
+from marginsym.routes.base import Steps, Structure, is_equal, require_equal, rule_name
+from marginsym.routes.pieces import ConstantPiece, Pieces, summed
 from marginsym.steps import Block, Evaluated, Letter, Step, Table, joined, maths, step
-from marginsym.steps.phrases import spliced, times
+from marginsym.steps.phrases import chain, spliced, times
 
 # With more cases, the parts are too many to describe one by one.
 MOST_CASES = 6
@@ -173,10 +173,13 @@ class UniformClasses(Pieces):
     def parts(self) -> list[ConstantPiece]:
         return [ConstantPiece(name, eta, tidy(size * density)) for name, size, density, eta in self._rows if sign(size)]
 
+    def _support(self, label: int) -> Step:
+        subject = step("The support ${A}$ of class ${k}$", A=self.names[label], k=self.model.label_names[label])
+        return _sized(subject, self._shapes[label], self.dimension)
+
     def layout(self) -> Steps:
         noun, names = size_noun(self.dimension), self.names
-        for label, name, shape in zip(self.model.label_names, names, self._shapes, strict=False):
-            yield _sized(step("The support ${A}$ of class ${k}$", A=name, k=label), shape, self.dimension)
+        yield from map(self._support, (0, 1))
         if self._shapes[2].size is S.Zero:
             yield step(f"Their overlap has no {noun}.")
         elif self._inner is not None:
@@ -202,9 +205,62 @@ class UniformClasses(Pieces):
         names = [*self.names, joined(" ∩ ", self.names)]
         steps: list[Block] = []
         steps += [
-            _sized(step("The set ${A} ∩ {{g = ⊕}}$", A=name), shape, self.dimension)
+            self._cut_by_the_rule(name, shape)
             for name, shape, whole in zip(names, shapes, self._shapes, strict=True)
             if whole.size is not S.Zero
         ][: 3 if self._inner is None else 2]
         pairs = zip(self._divided(shapes), self._rows, strict=True)
         return steps, [tidy(size * density) for size, (_, whole, density, _) in pairs if sign(whole)]
+
+    def _predicting_one(self, rule: object, labels: Sequence[int]) -> tuple[list[Block], dict[int, Expr]]:
+        """For each of these classes, the size of the part of its support on which the rule predicts 1."""
+        if rule is None:
+            parts = (row for row in self._rows if sign(row[1]))
+            ones = [(eta, size) for (_, size, _, eta), part in zip(parts, self.parts, strict=True) if self._bayes(part)]
+            sizes = {k: tidy(Add(*(size for eta, size in ones if eta != 1 - k))) for k in labels}
+            return list(self._decisions()), sizes
+        shapes = {k: shape_within(self.supports[k], _parts(self._rule(rule))) for k in labels}
+        steps: list[Block] = [*map(self._support, labels), step("The rule $g$ predicts $⊕$ where ${rule}$.", rule=rule)]
+        steps += [self._cut_by_the_rule(self.names[k], shape) for k, shape in shapes.items()]
+        return steps, {k: shape.size for k, shape in shapes.items()}
+
+    def _cut_by_the_rule(self, name: object, shape: Shape) -> Step:
+        return _sized(step("The set ${A} ∩ {{g = ⊕}}$", A=name), shape, self.dimension)
+
+    def _by_areas(self, rule: object, entries: Sequence[tuple[int, int]]) -> tuple[list[Block], list[Expr]]:
+        """The probability of each action in each class."""
+        steps, ones = self._predicting_one(rule, sorted({label for _, label in entries}))
+        noun, values = size_noun(self.dimension), []
+        opening = f"In a uniform class, a probability is a share of the support. With bars for the {noun} of a set,"
+        for place, (action, label) in enumerate(entries):
+            whole, one = self._shapes[label].size, ones[label]
+            part = one if action else tidy(whole - one)
+            names = {"g": rule_name(rule), "a": self.model.action_names[action], "k": self.model.label_names[label]}
+            top = maths("{whole} − {one}", whole=whole, one=one) if rule is not None and not action else part
+            values.append(tidy(part / whole))
+            is_plain = top == part and (whole == 1 or values[-1].as_numer_denom() == (part, whole))
+            rate = chain(
+                maths("P({g} = {a} | Y = {k})", **names),
+                maths("(|{A} ∩ {{{g} = {a}}}|)/(|{A}|)", A=self.names[label], **names),
+                None if is_plain else maths("({top})/({whole})", top=top, whole=whole),
+                values[-1],
+            )
+            is_last = place == len(entries) - 1
+            steps.append(step("and" * is_last if place else opening, "{rate}" + ",."[is_last], rate=rate))
+        return steps, values
+
+    def rates(self, rule: object, values: dict[tuple[int, int], Expr]) -> Steps:
+        steps, own = self._by_areas(rule, list(values))
+        for found, proved in zip(own, values.values(), strict=True):
+            require_equal(found, proved)
+        return steps
+
+    def risk(self, rule: object, value: Expr) -> Steps:
+        if rule is None:
+            return super().risk(rule, value)
+        losses = self.model.losses
+        entries = [(a, k) for k in (0, 1) for a in (0, 1) if losses.rows[a][k] is not S.Zero]
+        steps, rates = self._by_areas(rule, entries)
+        weights = (tidy(losses.rows[a][k] * self.model.sources[k].weight) for a, k in entries)
+        lead = f"Weighting these by the priors{'' if losses.is_zero_one else ' and the costs'} gives the risk"
+        return *steps, summed(lead, maths("R(g)"), list(zip(weights, rates, strict=True)), value)

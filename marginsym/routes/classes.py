@@ -17,7 +17,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.narration.likelihoods import DENSITY, LOG_RATIO, threshold_of_the_ratio
 from marginsym.probability.attempts import open_integrals
 from marginsym.routes.base import OffRoute, Route, Steps, is_equal, require_equal, rule_name
-from marginsym.steps import Approximately, Block, Maths, joined, maths, step
+from marginsym.steps import Approximately, Block, Letter, Maths, joined, maths, step
 from marginsym.steps.letters import Phi
 from marginsym.steps.phrases import times
 
@@ -25,18 +25,25 @@ from marginsym.steps.phrases import times
 _MUCH_SHORTER = 0.8
 # In operations. A longer sum refers to its terms by their names.
 _LONGEST_REPEATED = 45
+_SCORE = Letter("z", "standard score")
+_SYMMETRY = step(
+    "We have used the symmetry $1 − {left} = {right}$ for every ${z}$.", z=_SCORE, left=Phi(_SCORE), right=Phi(-_SCORE)
+)
 
 
 class Chance(NamedTuple):
     """A probability: the sides of an equation that lead to it, its short form in the route's letters, and its value.
 
-    The `steps` lead to the variables that it is written in.
+    The `steps` lead to the variables that it is written in. It `is_mirrored` if it rests on the symmetry of Φ.
     """
 
     working: Sequence[object]
     shown: Expr
     value: Expr
     steps: Sequence[Block] = ()
+    is_mirrored: bool = False
+    # The working ends with a name for the value, which is then not written out.
+    is_named: bool = False
 
 
 class Chances(NamedTuple):
@@ -107,8 +114,10 @@ class ClassRoute(Route, ABC):
         yield from (*self.regions(rule), *chances.steps, *(block for own in found.values() for block in own.steps))
         for place, (entry, chance) in enumerate(found.items()):
             lead = chances.lead if place == 0 else "and" * (place == len(found) - 1)
-            sides = equation(self._rate_name(rule, *entry), *chance.working, shown=chance.shown, value=chance.value)
+            shown = chance.working[-1] if chance.is_named else chance.shown
+            sides = equation(self._rate_name(rule, *entry), *chance.working, shown=shown, value=chance.value)
             yield step(lead, "{sides}" + ("." if place == len(found) - 1 else ","), sides=sides)
+        yield from [_SYMMETRY] * any(chance.is_mirrored for chance in found.values())
 
     def rates(self, rule: object, values: dict[tuple[int, int], Expr]) -> Steps:
         chances = self.chances(rule)
@@ -152,7 +161,22 @@ class ClassRoute(Route, ABC):
         elif shown is not written and sum(size(own.shown) for own in risk.chances.values()) > _LONGEST_REPEATED // 2:
             written = by_name
         name = maths("R({g})", g=rule_name(rule))
-        yield step(lead, "{risk}.", risk=equation(name, written, shown=shown, value=value))
+        yield step(lead, "{risk}.", risk=equation(name, self._priced(rule, risk), written, shown=shown, value=value))
+
+    def _priced(self, rule: object, risk: _Risk) -> Maths | None:
+        """Cost times prior times rate, if a number for a cost would otherwise be lost in its product with the prior."""
+        costs = {(a, k): self.model.losses.rows[a][k] for a, k in risk.weights}
+        if (
+            len(costs) > 2
+            or all(cost is S.One for cost in costs.values())
+            or any(map(symbols_of, risk.weights.values()))
+        ):
+            return None
+        terms = (
+            joined("·", [*[cost] * (cost is not S.One), self.priors[k], self._rate_name(rule, a, k)])
+            for (a, k), cost in costs.items()
+        )
+        return joined(" + ", terms)
 
     def excess_risk(self, rule: object, value: Expr) -> Steps:
         risks = [self._risk(self.chances(g)) for g in (rule, None)]
@@ -161,7 +185,8 @@ class ClassRoute(Route, ABC):
         yield from (*self.risk(None, tidy(least)), *self.risk(rule, tidy(own)))
         first, second = (risk.total(lambda chance: chance.shown) for risk in risks)
         shown = _gathered(first - second) if (first - second).has(Phi) else value
-        excess = equation(maths("R(g) − R(g^*)"), shown=shown, value=value)
+        both = joined(" − ", [own, least]) if own.is_Rational and least.is_Rational else None
+        excess = equation(maths("R(g) − R(g^*)"), both, shown=shown, value=value)
         if not symbols_of(value) and not value.is_Rational and size(shown) > _LONGEST_REPEATED // 2:
             excess = maths("R(g) − R(g^*){size}", size=Approximately(value))
         yield step("The excess risk is the difference,", "{excess}.", excess=excess)

@@ -176,8 +176,8 @@ class Conditioning(ClassRoute):
             raise OffRoute
         if rule is not None and not involves(self._condition(rule), self.finite):
             return Chances(
-                (),
-                "The finite features play no part in this, so",
+                (step("The rule does not depend on {z}.", z=self.finite),),
+                "So",
                 lambda action, label: self._chance(rule, self.parts[0], action, label),
             )
 
@@ -188,13 +188,14 @@ class Conditioning(ClassRoute):
             value = Add(*(share * own.value for share, own in terms))
             if self._normal is None:
                 return Chance([*working, weighted((share, own.shown) for share, own in terms)], tidy(value), value)
-            return Chance(working, Add(*(share * own.shown for share, own in terms)), value)
+            working.append(weighted((share, own.working[-1] if own.working else own.shown) for share, own in terms))
+            shown = Add(*(share * own.shown for share, own in terms))
+            return Chance(working, shown, value, is_mirrored=any(own.is_mirrored for _, own in terms))
 
         steps = tuple(self._normal.law_of_the_ratio()) if isinstance(self._normal, LinearInSpace) else ()
         how = "" if self._normal is None else ", and standardising,"
-        return Chances(
-            steps, f"Weighting each value of the finite features by its probability in the class{how} gives", of
-        )
+        told = step("In each class we condition on {z}.", z=self.finite)
+        return Chances((*steps, told), f"Weighting each case by its probability in the class{how} gives", of)
 
 
 class LinearGivenTheRest(Conditioning, Discriminant):
@@ -230,7 +231,7 @@ class LinearGivenTheRest(Conditioning, Discriminant):
         yield step("Write ${T} = {name} − {L}({z})$.", T=self.ratio, name=LOG_RATIO, L=RATIO_LEVEL, z=self.finite)
 
     def posteriors(self) -> Steps:
-        return *self.test(), self.odds()
+        return *self.test(), *self.odds()
 
     def threshold_set(self, found: Region) -> Steps:
         return super().threshold_set(self.whole.shown(found))

@@ -74,9 +74,7 @@ class Densities(RatioTest):
             return
         found = self.model.region(None, 1)
         yield from self.test()
-        yield from curves.the_region(
-            "Solving this gives", maths("{{g^* = ⊕}}"), found, self._condition(None), self.model.features
-        )
+        yield from curves.the_region(step("Solving this gives"), found, self._condition(None), self.model.features)
 
     def decision_boundary(self, found: Region) -> Steps:
         yield from self.regions(None)

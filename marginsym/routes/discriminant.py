@@ -62,7 +62,7 @@ class Discriminant(RatioTest):
         return Chances(tuple(self.law_of_the_ratio()), "Standardising it in each class gives", of)
 
     def _margin(self) -> Iterator[Block]:
-        yield from (*self.test(), self.odds())
+        yield from (*self.test(), *self.odds())
         shift = self.ratio - level_name(self.level)
         if self.cut.at_zero == self.cut.at_one:
             own = times(self.cut.at_zero, maths("|tanh({half})|", half=maths("({shift})/2", shift=shift)))
@@ -111,7 +111,7 @@ class Discriminant(RatioTest):
 
     def _law_over_both_classes(self) -> Iterator[Block]:
         yield from (*self._margin(), *self.law_of_the_ratio())
-        others = ", and each value of the finite features by its probability there," * bool(self.strata[1:])
+        others = ", and each row of the table by its probability in the class," * bool(self.strata[1:])
         yield step(
             f"Weighting each class by its prior{others} gives the distribution function of ${{name}}$,",
             "{F}({v}) = P({name} ≤ {v}) = {law}.",

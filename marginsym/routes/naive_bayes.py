@@ -8,17 +8,18 @@ from functools import cached_property
 from itertools import product
 
 from sympy import Add, Expr, Mul, S, Symbol, Tuple, binomial
+from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, sign
 from marginsym.laws.data import LineLaw
-from marginsym.narration.likelihoods import LOG_RATIO, likelihood_test, logarithm
+from marginsym.narration.likelihoods import LOG_RATIO, level_name, likelihood_test, logarithm
 from marginsym.narration.table import NO_BOUNDARY
 from marginsym.probability.distribution import Region
 from marginsym.probability.space.joint import Source
-from marginsym.routes.base import OffRoute, Steps, Structure
+from marginsym.routes.base import OffRoute, Steps, Structure, rule_name
 from marginsym.routes.classes import Chance, Chances, ClassRoute, weighted
-from marginsym.steps import Block, Evaluated, Letter, Maths, Step, Table, joined, maths, step
+from marginsym.steps import Approximately, Block, Evaluated, Letter, Maths, Step, Table, joined, maths, step
 from marginsym.steps.phrases import chain, spliced
 
 # More points than this are not listed.
@@ -90,7 +91,8 @@ class NaiveBayes(ClassRoute):
     def regions(self, rule: object) -> Steps:
         assert self.model.losses.cut is not None
         if rule is not None:
-            raise OffRoute
+            yield step("The rule $g$ predicts $⊕$ on ${found}$.", found=self.model.region(rule, 1))
+            return
         yield from self.log_ratio()
         yield likelihood_test(self.priors, self.model.losses.cut)
         if len(self._ones) in (0, 2 ** len(self.pairs)):
@@ -103,12 +105,28 @@ class NaiveBayes(ClassRoute):
             text = f"Solved for ${{K}}$, this is ${{K}} {relation} {{bound}}${rounded}."
             text = f"For whole ${{K}}$, this means ${{K}} {relation} {{whole}}$." if bound.free_symbols else text
             yield step(text, K=_COUNT, bound=Evaluated(bound), whole=whole)
+        elif 2 ** len(self.pairs) <= _MOST_POINTS:
+            yield from self._trials()
         elif len(self._ones) <= _MOST_POINTS:
-            yield step("Trying each point shows that", "{{g^* = ⊕}} = {found}.", found=self.model.region(None, 1))
+            yield step("It holds on", "{{g^* = ⊕}} = {found}.", found=self.model.region(None, 1))
         else:
             yield step(
                 "This holds at ${count}$ of the ${all}$ points.", count=len(self._ones), all=2 ** len(self.pairs)
             )
+
+    def _trials(self) -> Iterator[Block]:
+        """The log ratio and the decision at each point."""
+        rows = []
+        for own in product((0, 1), repeat=len(self.pairs)):
+            ratio = Mul(
+                *(one / zero if x else (1 - one) / (1 - zero) for x, (zero, one) in zip(own, self.pairs, strict=True))
+            )
+            action = self.model.action_names[Tuple(*own) in self._ones]
+            rows.append([Tuple(*own), Evaluated(logarithm(ratio)), action])
+        level = maths("{L}{size}", L=level_name(self.level), size=Approximately(self.level))
+        yield step("The table compares ${name}$ with ${level}$ at each point.", name=LOG_RATIO, level=level)
+        yield Table(["point", LOG_RATIO, "$g^*$"], rows)
+        yield step("So", "{{g^* = ⊕}} = {found}.", found=self.model.region(None, 1))
 
     def decision_boundary(self, found: Region) -> Steps:
         return [NO_BOUNDARY]
@@ -118,9 +136,11 @@ class NaiveBayes(ClassRoute):
         return [count for count in range(len(self.pairs) + 1) if (count in ones) == action]
 
     def chances(self, rule: object) -> Chances:
-        if rule is not None:
+        if rule is None:
+            return self._by_counts() if self.are_alike else self._by_points(None)
+        if not isinstance(rule, Boolean) or isinstance(rule, Expr) or 2 ** len(self.pairs) > _MOST_POINTS:
             raise OffRoute
-        return self._by_counts() if self.are_alike else self._by_points()
+        return self._by_points(rule)
 
     def _by_counts(self) -> Chances:
         n = len(self.pairs)
@@ -139,11 +159,11 @@ class NaiveBayes(ClassRoute):
 
         return Chances((), "In each class the number of ones is binomial, so", of)
 
-    def _by_points(self) -> Chances:
+    def _by_points(self, rule: object) -> Chances:
         """By the smaller of the two sets, whose complement has the rest."""
         every = [Tuple(*own) for own in product((0, 1), repeat=len(self.pairs))]
-        listed = int(2 * len(self._ones) <= len(every))
-        ones = set(self._ones)
+        ones = set(self.model.region(rule, 1).args)
+        listed = int(2 * len(ones) <= len(every))
         points = [own for own in every if (own in ones) == listed]
 
         def factors(own: Tuple, label: int) -> list[tuple[Expr, int]]:
@@ -157,13 +177,18 @@ class NaiveBayes(ClassRoute):
             value = total if action == listed else tidy(1 - total)
             if not 0 < len(points) <= _MOST_POINTS:
                 return Chance((), value, value)
-            working = joined(" + ", [mass(own, label) for own in points])
+            working = joined(" + ", [mass(own, label) for own in points]) if points[1:] else total
             return Chance((working if action == listed else maths("1 − {total}", total=working),), value, value)
 
         if not 0 < len(points) <= _MOST_POINTS:
             return Chances((), "Adding up the masses of each class on the points gives", of)
         rows = [[own, *(chain(_product(factors(own, k)), mass(own, k)) for k in (0, 1))] for own in points]
-        caption = step("The points at which $g^*$ predicts ${a}$ have these masses.", a=self.model.action_names[listed])
+        caption = step(
+            "The points at which ${g}$ predicts ${a}$ have these masses"
+            + ("." if rule is None else " $f_k$ in class $k$, which are products by independence."),
+            g=rule_name(rule),
+            a=self.model.action_names[listed],
+        )
         return Chances((caption, Table(["point", "$f_⊖$", "$f_⊕$"], rows)), "Adding them up gives", of)
 
 

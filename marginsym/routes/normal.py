@@ -67,7 +67,7 @@ def _over_root_two(u: Expr) -> Expr:
     return u / sqrt(2) if symbols_of(u) else tidy(u / sqrt(2))
 
 
-def _up_to(end: Expr, mean: Expr, deviation: Expr) -> object:
+def up_to(end: Expr, mean: Expr, deviation: Expr) -> object:
     """Φ of the standard score, in which numbers are not yet worked out."""
     if S.Zero in (end, mean) or (symbols_of(end - mean) and not isinstance(deviation, Letter)):
         return Phi(_quotient(end - mean, deviation))
@@ -97,15 +97,17 @@ def normal_chance(
     ends = [(way, end) for part in parts for way, end in ((S.One, part.end), (-S.One, part.start))]
     base = S.One if parts[-1].end is oo else S.Zero
     finite = [(way, end) for way, end in ends if not is_infinite(end)]
-    first = weighted(((way, _up_to(end, mean, deviation)) for way, end in finite), base)
+    first = weighted(((way, up_to(end, mean, deviation)) for way, end in finite), base)
     # An upper tail is shortest as Φ of the opposite score.
     upper = parts[-1].start if base else None
     shown = Add(*(Phi(score(mean - end)) if end == upper else way * Phi(score(end - mean)) for way, end in finite))
+    plain = shown
     if not base and len(finite) == 2 and finite[0][1] + finite[1][1] == 2 * mean:
         shown = 2 * Phi(score(parts[0].end - mean)) - 1
     elif not base and len(finite) == 2 and finite[0][1] == -finite[1][1] and mean.could_extract_minus_sign():
         # So that mirrored classes have one form.
         shown = Phi(score(mean - parts[0].start)) - Phi(score(mean - parts[0].end))
+    is_mirrored = shown != plain or (upper is not None and upper != mean)
     shown = shown.xreplace({Phi(S.Zero): S.Half})
     event = maths("P({event} | Y = {label})", event=lying_in(variable, parts), label=label)
-    return Chance((event, first), shown, value_of(shown, names))
+    return Chance((event, first), shown, value_of(shown, names), is_mirrored=is_mirrored)

@@ -29,9 +29,11 @@ from marginsym.narration.normal import (
     normal_densities,
     squared_distance,
 )
+from marginsym.probability.attempts import open_integrals
 from marginsym.probability.distribution import Region
-from marginsym.probability.space.algebra.formulas import linear_form, variables_of
+from marginsym.probability.space.algebra.formulas import at, linear_form, variables_of
 from marginsym.probability.space.algebra.matrices import dot, inverted
+from marginsym.probability.space.algebra.quadrics import quadric
 from marginsym.probability.space.algebra.statistic import statistic_of
 from marginsym.probability.space.normal_forms import moments, normal_quadratic
 from marginsym.probability.space.quadratic import mass_between
@@ -41,12 +43,14 @@ from marginsym.routes.base import OffRoute, Steps, Structure
 from marginsym.routes.classes import Chance, Chances
 from marginsym.routes.densities import Densities
 from marginsym.routes.discriminant import Discriminant
-from marginsym.routes.normal import complement, intervals_where, normal_chance
-from marginsym.steps import Letter, Table, joined, maths, step
+from marginsym.routes.normal import complement, intervals_where, normal_chance, up_to
+from marginsym.steps import NORMAL, Letter, Maths, Table, joined, maths, step
 from marginsym.steps.letters import in_random_variables
 from marginsym.steps.phrases import chain
 
 _FORM = Letter("U", "linear form of a rule")
+_QUADRATIC, _SHIFT = Letter("Q", "quadratic form of a rule"), Letter("ν", "noncentrality")
+_BOUND = Letter("h", "bound on a feature")
 # With more features, the inverse of the covariance is not written out.
 _LARGEST_INVERSE = 3
 
@@ -134,19 +138,22 @@ class NormalSpace(Densities):
         if len(pairs) < 2:
             return None
         correlations = [tidy(shared / sqrt(first * second)) for (first, shared), (_, second) in pairs]
+        worked = [
+            chain(maths("{c}/√({a}·{b})", c=shared, a=first, b=second), rho) if shared else rho
+            for ((first, shared), (_, second)), rho in zip(pairs, correlations, strict=True)
+        ]
         told = step(
             "What matters is whether ${u}$ and ${v}$ have the same sign. In each class they are jointly normal "
-            "with mean $0$, and their correlation $ρ$ is ${zero}$ in class $⊖$ and ${one}$ in class $⊕$. By "
+            "with mean $0$. Their covariance and variances give the correlation $ρ = {zero}$ in class $⊖$, and "
+            "$ρ = {one}$ in class $⊕$. By "
             "Sheppard's formula, such a pair has the same sign with probability $1/2 + (arcsin ρ)/π$.",
-            u=forms[0], v=forms[1], zero=correlations[0], one=correlations[1],
+            u=forms[0], v=forms[1], zero=worked[0], one=worked[1],
         )  # fmt: skip
 
         def of(action: int, label: int) -> Chance:
             way = sign(scale) * (2 * action - 1)
             value = tidy(S.Half + way * asin(correlations[label]) / pi)
-            return Chance(
-                [maths(f"1/2 {'+' if way > 0 else '−'} (arcsin({{rho}}))/π", rho=correlations[label])], value, value
-            )
+            return Chance([maths(f"1/2 {'+' if way > 0 else '−'} (arcsin ρ)/π")], value, value)
 
         return Chances([told], "So", of)
 
@@ -161,23 +168,80 @@ class NormalSpace(Densities):
         forms = [form for source in self.model.sources if (form := normal_quadratic(inner, source.blocks))]
         if len(forms) < 2 or all(map(_is_chi_squared, forms)):
             return None
+        # The sum of the squared distances from a centre, in classes that have no preferred direction.
         is_round = all(term.is_Pow for term in Add.make_args(inner)) and len(inner.args) == len(features)
-        if is_round and all(is_spherical(law.covariance) for law in self.laws):
-            law = "In each class it is the variance times a noncentral chi-squared variable."
-        else:
+        shape = (
+            quadric(inner, features) if is_round and all(is_spherical(law.covariance) for law in self.laws) else None
+        )
+        shifts = []
+        if shape is None or not is_spherical(shape.inverse) or shape.inverse[0][0] != 1:
             law = "In each class it is a weighted sum of independent noncentral chi-squared or normal variables."
+        else:
+            shifts = [
+                tidy(at(inner, dict(zip(features, own.mean, strict=True))) / own.covariance[0][0]) for own in self.laws
+            ]
+            law = (
+                "Divided by the variance of a class, it is a noncentral chi-squared variable ${chi}$ with ${d}$ "
+                "degrees of freedom. The noncentrality ${nu}$ is that quotient at the mean of the class."
+            )
         told = step(
-            f"The quadratic form ${{inner}}$ is compared with a constant. {law} Its distribution function is not "
-            "elementary, and we evaluate it by inverting its characteristic function.",
-            inner=inner, d=len(features),
+            f"Write ${{Q}} = {{inner}}$. {law} We evaluate its distribution function numerically.",
+            Q=_QUADRATIC, inner=inner, d=len(features), chi=_chi_squared(len(features), _SHIFT), nu=_SHIFT,
         )  # fmt: skip
 
         def of(action: int, label: int) -> Chance:
             is_above = (">" in condition.rel_op) == bool(action)
             value = mass_between(forms[label], *((level, oo) if is_above else (-oo, level)))
-            return Chance((), value, value)
+            side, name = condition.rel_op if action else condition.negated.rel_op, self.model.label_names[label]
+            side = {">=": "≥", "<=": "≤"}.get(side, side)
+            working = [maths(f"P({{Q}} {side} {{level}} | Y = {{k}})", Q=_QUADRATIC, level=level, k=name)]
+            if shifts:
+                chi, scaled = (
+                    _chi_squared(len(features), shifts[label]),
+                    tidy(level / self.laws[label].covariance[0][0]),
+                )
+                working.append(maths(f"P({{chi}} {side} {{level}})", chi=chi, level=scaled))
+            return Chance(working, value, value, is_named=True)
 
         return Chances([told], "This gives", of)
+
+    def _by_slices(self, rule: object) -> Chances:
+        """The integrals of the densities. If the rule bounds one of two independent features, that one gives a Φ."""
+        chances, features = super().chances(rule), self.model.features
+        condition = with_squares(self._condition(rule), features)
+        if not (is_ordering(condition) and condition.lhs in features and len(features) == 2):
+            return chances
+        x, bound = condition.lhs, condition.rhs
+        if variables_of([bound], features) != [own for own in features if own != x]:
+            return chances
+        if not all(is_diagonal(law.covariance) for law in self.laws):
+            return chances
+        j, z = features.index(x), features[1 - features.index(x)]
+        rows = [
+            maths(
+                "P({x} ≤ {h} | {z}, Y = {k}) = {mass}",
+                x=x,
+                h=_BOUND,
+                z=z,
+                k=name,
+                mass=up_to(_BOUND, law.mean[j], sqrt(law.covariance[j][j])),
+            )
+            for name, law in zip(self.model.label_names, self.laws, strict=True)
+        ]
+        told = step(
+            "For a given ${z}$, the rule cuts ${x}$ at ${h} = {bound}$. In each class the two are independent, so "
+            "standardising ${x}$ gives",
+            "{rows}.", x=x, z=z, h=_BOUND, bound=bound, rows=joined(",  ", rows), **NORMAL,
+        )  # fmt: skip
+
+        def of(action: int, label: int) -> Chance:
+            chance = chances.of(action, label)
+            is_mirrored = (">" in condition.rel_op) == bool(action)
+            return chance._replace(working=(), is_mirrored=is_mirrored)
+
+        if not all(open_integrals(chances.of(1 - label, label).value) for label in (0, 1)):
+            return chances
+        return Chances([told], "Averaging over the other feature gives", of)
 
     def _by_the_engine(self, rule: object) -> Chances:
         actions = self.model.actions()
@@ -197,7 +261,7 @@ class NormalSpace(Densities):
             found = self._by_a_linear_form([own.condition for own in regions]) if are_plain else None
             return found or self._by_the_engine(rule)
         found = None if rule is None else self._by_standardising(self._condition(rule))
-        return found or self._by_correlations(rule) or self._by_a_quadratic_form(rule) or super().chances(rule)
+        return found or self._by_correlations(rule) or self._by_a_quadratic_form(rule) or self._by_slices(rule)
 
     def chances_of_an_event(self, event: Boolean) -> Chances:
         return self._by_standardising(event) or super().chances_of_an_event(event)
@@ -226,9 +290,10 @@ class NormalSpace(Densities):
             product = joined("·", [own.working[0] for own in found])
             shown, value = Mul(*(own.shown for own in found)), Mul(*(own.value for own in found))
             factors = joined("·", [own.shown for own in found])
-            if action == inside:
-                return Chance([product, factors], shown, value)
-            return Chance([maths("1 − {p}", p=own) for own in (product, factors)], 1 - shown, 1 - value)
+            sides_shown, is_mirrored = [product, factors], any(own.is_mirrored for own in found)
+            if action != inside:
+                sides_shown, shown, value = [maths("1 − {p}", p=own) for own in sides_shown], 1 - shown, 1 - value
+            return Chance(sides_shown, shown, value, is_mirrored=is_mirrored)
 
         return Chances((), "In each class the features are uncorrelated, and so independent. Standardising gives", of)
 
@@ -265,6 +330,10 @@ class NormalSpace(Densities):
 
         told = step(f"{text}{', '.join(clauses[:-1])}, and {clauses[-1]}.", **values)
         return Chances([told], "Standardising gives", of)
+
+
+def _chi_squared(degrees: int, shift: Expr) -> Maths:
+    return maths("χ_({d})²({shift})", d=degrees, shift=shift)
 
 
 def _is_chi_squared(form: NormalQuadratic) -> bool:
@@ -350,6 +419,6 @@ class LinearInSpace(Discriminant, NormalSpace):
         def of(action: int, label: int) -> Chance:
             """With the level 0, the distance is all that is left, and its value takes its place."""
             chance = chances.of(action, label)
-            return Chance((*chance.working, chance.shown), chance.shown.xreplace(self.names), chance.value)
+            return chance._replace(working=(*chance.working, chance.shown), shown=chance.shown.xreplace(self.names))
 
         return chances._replace(of=of)

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from sympy import Add, Expr, S, Symbol
+from sympy import Add, Expr, S, Symbol, denom
 from sympy.logic.boolalg import Boolean
 
 from marginsym.decision.contact import Contact
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.calculus import involves, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import ascending, by_value, compare, sign
 from marginsym.narration.space import ONLY_JUMPS
@@ -115,10 +116,13 @@ class Pieces(Route, ABC):
     def risk(self, rule: object, value: Expr) -> Steps:
         steps, ones = self._ones(rule)
         losses = self.model.losses
-        terms = [(mass, tidy(losses.cost(a, (1 - part.eta, part.eta)))) for part, a, mass in self._by_action(ones)]
+        terms = [
+            (mass, _as_one_fraction(losses.cost(a, (1 - part.eta, part.eta))))
+            for part, a, mass in self._by_action(ones)
+        ]
         yield from steps
         yield conditional_risks(losses)
-        yield _summed("Adding it up over the parts gives", maths("R({g})", g=rule_name(rule)), terms, value)
+        yield summed("Adding it up over the parts gives", maths("R({g})", g=rule_name(rule)), terms, value)
 
     def rates(self, rule: object, values: dict[tuple[int, int], Expr]) -> Steps:
         steps, ones = self._ones(rule)
@@ -149,7 +153,7 @@ class Pieces(Route, ABC):
             (mass, tidy((2 * self._bayes(part) - 1) * self._costs.signed_margin(part.eta))) for part, mass in found
         ]
         yield from steps
-        yield _summed(
+        yield summed(
             "Where the two rules disagree, $g$ pays ${regret}$ more on average. So its risk $R$ exceeds the Bayes "
             "risk by",
             maths("R(g) − R(g^*)"), terms, value,
@@ -160,7 +164,7 @@ class Pieces(Route, ABC):
         steps, found = self._differing(rule)
         yield from steps
         terms = [(mass, S.One) for _, mass in found]
-        yield _summed("Adding up the entries at which the two rules disagree gives", maths("P(g ≠ g^*)"), terms, value)
+        yield summed("Adding up the entries at which the two rules disagree gives", maths("P(g ≠ g^*)"), terms, value)
 
     def _margins(self) -> Iterator[Block]:
         assert self.model.cut is not None
@@ -224,11 +228,16 @@ class Pieces(Route, ABC):
         return self.margin_gap(min(filter(sign, map(self._margin, self.parts)), key=by_value, default=S.Infinity))
 
 
+def _as_one_fraction(value: Expr) -> Expr:
+    """So that its denominator is seen to cancel against the probability of the part."""
+    return factored(value) if involves(denom(value.together()), symbols_of(value)) else tidy(value)
+
+
 def _products(terms: Sequence[tuple[Expr, Expr]]) -> Maths:
     shown = [a if b is S.One else maths("{a}·{b}", a=a, b=b) for a, b in terms if b is not S.Zero]
     return joined(" + ", shown or [maths("{a}·0", a=a) for a, _ in terms[:1] if len(terms) == 1] or [0])
 
 
-def _summed(lead: str, name: Maths, terms: Sequence[tuple[Expr, Expr]], value: Expr, **values: object) -> Block:
+def summed(lead: str, name: Maths, terms: Sequence[tuple[Expr, Expr]], value: Expr, **values: object) -> Block:
     require_equal(Add(*(mass * factor for mass, factor in terms)), value)
     return step(lead, "{total}.", total=chain(name, _products(terms), value), **values)

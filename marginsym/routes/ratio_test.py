@@ -9,11 +9,12 @@ from sympy import Expr, S
 from marginsym.decision.contact import Contact
 from marginsym.exact.forms.tidy import tidy
 from marginsym.narration.likelihoods import LOG_RATIO, level_name
+from marginsym.narration.space import ETA_MEANING
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Region
 from marginsym.routes.base import OffRoute, Steps
 from marginsym.routes.classes import ClassRoute
-from marginsym.steps import Step, maths, step
+from marginsym.steps import maths, step
 from marginsym.steps.phrases import times
 
 
@@ -36,16 +37,16 @@ class RatioTest(ClassRoute):
             raise OffRoute
         return self.model.cut
 
-    def odds(self) -> Step:
+    def odds(self) -> Steps:
         """How eta rises with the log ratio."""
         odds, shift = tidy(self.cut.at_zero / self.cut.at_one), self.ratio - level_name(self.level)
-        return step(
-            "By Bayes' theorem, the probability $η$ of class $⊕$ given the features has the odds $η/(1 − η) = {odds}$.",
-            odds=times(odds, maths("e^({shift})", shift=shift)),
+        yield ETA_MEANING.defining("η")
+        yield step(
+            "By Bayes' theorem, its odds are $η/(1 − η) = {odds}$.", odds=times(odds, maths("e^({shift})", shift=shift))
         )
 
     def threshold_set(self, found: Region) -> Steps:
-        yield from (*self.test(), self.odds())
+        yield from (*self.test(), *self.odds())
         is_empty = found is S.EmptySet
         yield step(
             "So $η = {threshold}$ exactly where ${name} = {L}$, and the threshold set is" + " empty." * is_empty,

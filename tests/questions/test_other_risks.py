@@ -218,5 +218,5 @@ def test_the_derivation_of_a_formula_in_p():
 
 def test_a_margin_law_by_cases():
     model = Model(S.Half + x * z / 2, Uniform(x, 0, 1), Bernoulli(z, S.Half))
-    assert "Weighting each value" in str(explain(model.margin_cdf, t))
+    assert "By the law of total probability" in str(explain(model.margin_cdf, t))
     assert model.least_excess_risk(Rational(3, 4)) == Rational(1, 16)

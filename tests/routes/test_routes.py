@@ -20,6 +20,11 @@ WAITS = Model.from_classes(["z ~ Bernoulli(1/4)", "x ~ Exponential(1)"], ["z ~ B
 DISCS = Model.from_classes("x, y ~ UniformOn(x^2 + y^2 <= 4)", "x, y ~ UniformOn(x^2 + y^2 <= 1)", prior=Rational(1, 3))
 TRIANGLE = Model("x", "x, y ~ UniformOn(0 <= y and y <= x and x <= 1)")
 PLANE = Model("(x + 2y)/3", "x, y ~ U(0, 1)", false_negative_cost=2)
+BINARY = Model.from_classes(
+    ["x1 ~ Bernoulli(0.1)", "x2 ~ Bernoulli(0.4)"], ["x1 ~ Bernoulli(0.8)", "x2 ~ Bernoulli(0.7)"]
+)
+LOGISTIC = Model("1/(1 + exp(y - 2x - 1))", "x, y ~ N(0, 1)", false_negative_cost=3)
+PARABOLA = Model.from_classes("x, y ~ N(0, 1)", ["x ~ N(2, 1)", "y ~ N(0, 2^2)"])
 
 
 def told(model, question, *arguments):
@@ -39,7 +44,12 @@ def told(model, question, *arguments):
             ["0.6·0.3 = 0.18", "(free, link) = (yes, no)", "0.054/(0.056 + 0.054)"],
         ),
         (SPREAD, "bayes_decision", ((1, 2),), ["e^(−5/2)/(2π)", "≈ 0.6198", "identity matrix"]),
-        (SPREAD, "bayes_risk", (), ["has the area πz"]),
+        (
+            SPREAD,
+            "bayes_risk",
+            (),
+            ["chi-squared with 2 degrees of freedom. In class 0, Z is such a sum", "Z/4 is such"],
+        ),
         (SPREAD, "bhattacharyya_bound", (), ["det Σ₁ = 16", "det V = 25/4", "B(1/2) = 2/5"]),
         (SPREAD, "expectation", ("x^2 + x y",), ["4 + 0·0 = 4", "(1/2)·1 + (1/2)·4 = 5/2"]),
         (SHIFTED, "risk", ("x > 0 and y > 0",), ["1 − Φ(1)²"]),
@@ -54,7 +64,17 @@ def told(model, question, *arguments):
             ["(1/(10√(2π))) exp(−(x − 170)²/200)"],
         ),
         (Model("(1 + z x)/2", "x ~ U(0, 1)", "z ~ {-1: 1/2, 1: 1/2}"), "false_positive_rate", (), ["∫₀¹", "= 1/4"]),
-        (DISCS, "confusion", (), ["(1/2)/(2/3) = 3/4"]),
+        (DISCS, "confusion", (), ["|A₀ ∩ {g* = 0}|/|A₀| = 3π/(4π) = 3/4"]),
+        (DISCS, "risk", ("x > 0",), ["(2/3)·(1/2) + (1/3)·(1/2) = 1/2"]),
+        (SHIFTED, "bayes_risk", (), ["symmetry 1 − Φ(z) = Φ(−z)"]),
+        (BINARY, "bayes_region", (), ["(0, 1) −ln(18/7) ≈ −0.9445 0", "(1, 1) ln 14 ≈ 2.639 1"]),
+        (BINARY, "risk", ("x1 + x2 >= 1",), ["0.9·0.6 = 0.54", "0.2·0.3 = 0.06", "0.5·0.46 + 0.5·0.06 = 0.26"]),
+        (LOGISTIC, "bayes_risk", (), ["ln(η/(1 − η)) = 1 + 2x − y", "ln((1/4)/(3/4)) = −ln 3", "2²·1 + 1 = 5"]),
+        (Model("1/(1 + exp(-x - z))", "x ~ N(0, 1)", "z ~ Bernoulli(1/2)"), "bayes_region", (), ["its log odds"]),
+        (Model("max(x, y)", "x, y ~ U(0, 1)"), "bayes_risk", (), ["for the value of η", "P(Z ≤ z) = z·z = z²"]),
+        (Model("sqrt(x^2 + y^2)", "x, y ~ UniformOn(x^2 + y^2 <= 1)"), "bayes_risk", (), ["(1/π)·πz² = z²"]),
+        (Model.from_classes("x, y ~ N(0, 1)", "x, y ~ N(1, 2^2)"), "bayes_risk", (), ["χ₂²(2/9)", "χ₂²(8/9)"]),
+        (PARABOLA, "bayes_risk", (), ["P(x ≤ h ∣ y, Y = 1) = Φ(h − 2)"]),
         (TRIANGLE, "bayes_risk", (), ["The joint density integrates over y", "1/2 ≤ x ≤ 1 and 0 ≤ y ≤ x"]),
         (PLANE, "false_positive_rate", (), ["dy dx", "= 11/18"]),
         (SHIFTED, "probability", ("x + y > 2",), ["Φ(−√2)", "P(x + y > 2 ∣ Y = 1)"]),
@@ -66,6 +86,20 @@ def told(model, question, *arguments):
 def test_the_key_step_is_shown(model, question, arguments, phrases):
     text = told(model, question, *arguments)
     assert [phrase for phrase in phrases if phrase not in text] == []
+
+
+def test_a_statistic_is_named_only_where_its_law_is_needed():
+    assert "z" not in told(Model("x y", "x, y ~ U(0, 1)"), "bayes_risk")
+
+
+def test_a_positive_denominator_is_cleared():
+    region = Model("x/(x + y)", "x, y ~ U(0, 1)").bayes_region()
+    x, y = region.sym
+    assert region.condition == (x - y >= 0) & (x + y > 0)
+
+
+def test_eta_is_defined_once():
+    assert told(SPREAD, None).count("Write η for") == 1
 
 
 def test_the_roc_curve_counts_the_finite_features_too():

@@ -50,7 +50,7 @@ from marginsym.probability.space.patches import field_of
 from marginsym.probability.space.posed import PosedSpace
 from marginsym.probability.space.pushforward import has_arcs, has_bessel_functions
 from marginsym.probability.statistic import ETA, Loss, SmallMargins
-from marginsym.steps import Block, Maths, Worked, maths, step
+from marginsym.steps import Block, Maths, Step, Worked, maths, step
 from marginsym.steps.letters import LEVEL_LETTER
 from marginsym.steps.phrases import chain, spliced
 
@@ -131,7 +131,7 @@ class SpaceGeometry(Geometry):
     def _where(self, operator: str) -> Boolean:
         """That eta is at the threshold, or at least that, for a point of the support."""
         if self._cases is None:
-            return self.almost_where(operator)
+            return sets.without_a_denominator(self.almost_where(operator), self.posed)
         return sets.compared_by_cases(self._cases, operator, self.cut.threshold)
 
     @cached_property
@@ -160,7 +160,13 @@ class SpaceGeometry(Geometry):
         return sets.compared(self.posed.eta, operator, self.cut.threshold)
 
     def _naming(self) -> Iterable[Block]:
-        return self._outline.naming(self.posed.by_classes) if self._outline else ()
+        """Eta in its statistic, if the setting has left it out."""
+        return self._outline.naming(True) if self._outline and self.posed.by_classes else ()
+
+    def _solving(self, operator: str) -> tuple[list[Step], Step]:
+        if self._signs is None or self._cases is not None:
+            return [], step("Solving this gives")
+        return self._signs.solving(operator)
 
     def support(self) -> Set:
         return sets.in_support(S.true, self.posed)
@@ -177,7 +183,9 @@ class SpaceGeometry(Geometry):
                 yield step("On the support $η$ is never ${level}$, so the threshold set $S$ is empty.", level=level)
             else:
                 shown = curves.shown_set(found, condition, features)
-                yield step("Solving $η = {level}$ gives the threshold set", "S = {found}.", level=level, found=shown)
+                solving, lead = self._solving("=")
+                yield from (step("The threshold set $S$ is where $η = {level}$.", level=level), *solving)
+                yield spliced("{lead}", "S = {found}.", lead=lead, found=shown)
 
         return Worked(found, steps)
 
@@ -187,10 +195,10 @@ class SpaceGeometry(Geometry):
 
         def steps() -> Iterator[Block]:
             yield from self._naming()
-            on_the_line = self._signs.clause() if self._signs and self._cases is None else step("")
-            text = "The Bayes rule $g^*$ predicts $⊕$ where $η ≥ {level}${solved}, and $⊖$ elsewhere."
-            yield spliced(text, level=self.cut.threshold, solved=on_the_line)
-            yield from curves.the_region("So", maths("{{g^* = ⊕}}"), found, condition, self.posed.features)
+            text = "The Bayes rule $g^*$ predicts $⊕$ where $η ≥ {level}$, and $⊖$ elsewhere."
+            solving, lead = self._solving("≥")
+            yield from (step(text, level=self.cut.threshold), *solving)
+            yield from curves.the_region(lead, found, condition, self.posed.features)
 
         return Worked(found, steps)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from sympy import Add, Basic, Expr, S, Set, Symbol, sqrt
+from sympy import Add, Basic, Expr, S, Set, Symbol, exp, sqrt
 from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
@@ -13,34 +13,37 @@ from marginsym.decision.contact import Contact, Side
 from marginsym.decision.line_contacts import contact_expansions
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.kinds import is_polynomial
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.calculus import substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, compare
 from marginsym.geometry.line import LineGeometry
 from marginsym.laws.data import LineLaw
 from marginsym.narration.convolution import worked_density
+from marginsym.narration.likelihoods import in_log_odds
 from marginsym.narration.line import classes, contacts, margins
+from marginsym.narration.line.equations import log_odds, stripped
 from marginsym.narration.wording import BINARY_LABELS
 from marginsym.probability.cut import Cut
 from marginsym.probability.line.joint import Classes, Regression
 from marginsym.probability.space.algebra.formulas import linear_form, squared_gradient, variables_of
 from marginsym.probability.space.algebra.quadrics import quadric
 from marginsym.probability.space.algebra.statistic import Statistic, through
-from marginsym.probability.space.joint import BlockLaw, marginal, normal_law
+from marginsym.probability.space.joint import BlockLaw, Source, marginal, normal_law
 from marginsym.probability.space.posed import PosedSpace
-from marginsym.probability.space.pushforward import Derived, has_bessel_functions, law_of, told_law
+from marginsym.probability.space.pushforward import has_bessel_functions, law_of
+from marginsym.probability.space.reasons import Derived, told_law
 from marginsym.probability.space.sets import in_support, lifted
 from marginsym.steps import Block, Evaluated, Step, Worked, maths, step
 
 
 @dataclass(frozen=True)
 class Reduction:
-    """A statistic, the model on its line, and the clauses that say how its law was found."""
+    """A statistic, the model on its line, and its law under each source, with the reason."""
 
     statistic: Statistic
     line: LineGeometry
-    reasons: tuple[str | Step, ...] = ()
+    derived: tuple[tuple[Source, Derived], ...] = ()
     # The law of the features, if that of the statistic is one integral of it.
     integrated: tuple[BlockLaw, ...] = ()
 
@@ -100,13 +103,20 @@ class Reduction:
             text = "We have $η({z}) = {level}$ only where ${where}$."
         return step(text, z=z, level=self.line.cut.threshold, found=Evaluated(found), where=lifted(found, z))
 
-    def clause(self) -> Step:
-        """The end of a sentence on where eta is at least the threshold."""
-        where = replace(self, statistic=replace(self.statistic, inner=self.statistic.symbol)).condition(
-            self.line.bayes_region().result
-        )
-        is_new = self.statistic.inner != self.statistic.symbol and where not in (S.true, S.false)
-        return step(", that is, where ${where}$" * is_new, where=where)
+    def solving(self, operator: str) -> tuple[list[Step], Step]:
+        """The steps from a condition on eta to its set, and the words that lead up to that."""
+        z, outer, cut = self.statistic.symbol, self.statistic.outer, self.line.cut
+        if isinstance(self.line.layout.posed, Classes):
+            return [], step("Solving this gives")
+        if (odds := log_odds(self.line.layout)) is None:
+            is_exponential = isinstance(stripped(outer, z, cut.threshold)[0], exp)
+            return [], step(
+                "So" if outer == z else "Taking logarithms gives" if is_exponential else "Solving this gives"
+            )
+        odds = substitute(odds, z, self.statistic.inner)
+        inverted = step("Inverting the logistic function gives the log odds $ln(η/(1 − η)) = {odds}$.", odds=odds)
+        text = f"In the log odds, the condition reads ${{odds}} {operator} {{level}}$. So"
+        return [inverted], step(text, odds=odds, level=in_log_odds(cut))
 
     def rule_on_the_line(self, rule: Basic, features: Collection[Symbol]) -> Basic | None:
         """A rule in terms of the statistic, if it depends on the features only through that."""
@@ -117,6 +127,9 @@ class Reduction:
     def naming(self, by_classes: bool) -> Iterator[Block]:
         z, inner = self.statistic.symbol, self.statistic.inner
         opening = "By Bayes' theorem," if by_classes else "The probability"
+        if inner != z and self.statistic.outer == z:
+            yield step("Write ${z} = {inner}$ for the value of $η$.", z=z, inner=inner)
+            return
         if inner != z:
             text = f"{opening} $η$ depends on the features only through ${{z}} = {{inner}}$, and we write it as"
         elif by_classes:
@@ -127,15 +140,24 @@ class Reduction:
         yield step(text, "η({z}) = {outer}.", z=z, inner=inner, outer=self.statistic.outer)
 
     def steps(self, by_classes: bool) -> Iterator[Block]:
-        yield from self.naming(by_classes)
-        posed = self.line.layout.posed
-        labels = BINARY_LABELS if len(posed.laws) > 1 else [None]
-        if self.integrated and (told := worked_density(self.statistic.inner, self.integrated, self.statistic.symbol)):
+        posed, z = self.line.layout.posed, self.statistic.symbol
+        if by_classes and self.statistic.inner != z and log_odds(self.line.layout) is not None:
+            # Eta follows from the laws of the statistic, through its log odds.
+            text = (
+                "The ratio of the class densities depends only on ${z} = {inner}$, so we may take that as the feature."
+            )
+            yield step(text, z=z, inner=self.statistic.inner)
+        else:
+            yield from self.naming(by_classes)
+        if self.integrated and (told := worked_density(self.statistic.inner, self.integrated, z)):
             yield told
             return
-        for law, label in zip(posed.laws, labels, strict=True) if self.reasons else ():
-            yield from (block for reason in self.reasons for block in [*told_law(Derived(law, reason))][:-1])
-            yield from told_law(Derived(law), label)
+        for label, law in zip((0, 1) if by_classes else (None,), posed.laws, strict=True):
+            own = [(part.weight, found) for part, found in self.derived if part.label == label]
+            name, whole = None if label is None else BINARY_LABELS[label], Add(*(weight for weight, _ in own))
+            if any(found.reason for _, found in self.derived):
+                yield from (block for weight, found in own for block in told_law(found, name, tidy(weight / whole)))
+                yield from told_law(Derived(law)) if own[1:] and label is None else ()
         if isinstance(posed, Classes):
             yield from classes.names_of_the_classes(self.line.layout, posed)
 
@@ -157,10 +179,9 @@ def reduction(posed: PosedSpace, statistic: Statistic, cut: Cut) -> Reduction:
         line = LineGeometry(Classes((first, second), prior), cut)
     else:
         line = LineGeometry(Regression(statistic.outer, side(None)[1]), cut)
-    reasons = tuple(found.reason for _, found in derived if found.reason)
     is_integrated = len(derived) == 1 and derived[0][1].is_integrated
     blocks = marginal(posed.sources[0].blocks, symbols_of(statistic.inner)) if is_integrated else ()
-    return Reduction(statistic, line, reasons, blocks)
+    return Reduction(statistic, line, tuple(derived), blocks)
 
 
 def outline(posed: PosedSpace, cut: Cut) -> Reduction | None:

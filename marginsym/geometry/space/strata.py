@@ -16,8 +16,11 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import add_terms, compare_terms
 from marginsym.exact.signs.sign import ascending, by_value, compare
 from marginsym.geometry.base import Geometry
+from marginsym.geometry.line import LineGeometry
 from marginsym.laws.data import LineLaw
 from marginsym.laws.rebuilding import in_labels
+from marginsym.narration.likelihoods import in_log_odds
+from marginsym.narration.line.equations import log_odds
 from marginsym.narration.normal import point
 from marginsym.narration.space import describe_eta, describe_laws
 from marginsym.narration.wording import BY_TOTAL_PROBABILITY, margin_definition
@@ -103,9 +106,15 @@ class Strata(Geometry):
         def steps() -> Iterator[Block]:
             assert self._eta is not None
             yield step(lead, level=self.cut.threshold, finite=finite, others=self.others)
-            formulas = (tidy(self._eta.xreplace(part.values)) for part in self.strata)
+            lines = (part.geometry for part in self.strata if isinstance(part.geometry, LineGeometry))
+            odds = [own for line in lines if (own := log_odds(line.layout)) is not None]
+            name, formulas = "$η$", [tidy(self._eta.xreplace(part.values)) for part in self.strata]
+            if len(odds) == len(formulas):
+                text = "Since $η$ is logistic, we compare its log odds $ln(η/(1 − η))$ with ${level}$."
+                yield step(text, level=in_log_odds(self.cut), heading=heading)
+                name, formulas = "log odds", odds
             rows = [[*self.names(part), *row] for part, *row in zip(self.strata, formulas, sets, strict=True)]
-            yield Table([*finite, "$η$", heading], rows)
+            yield Table([*finite, name, heading], rows)
 
         return Worked(self._union(sets), steps)
 
@@ -128,7 +137,11 @@ class Strata(Geometry):
                 terms = [maths("{p}·{value}", p=part.weight, value=answer.result) for part, answer in pairs]
                 working = joined(" + ", terms) if combine == self._mean and not result.has(Integral) else None
                 if result.has(Integral) and isinstance(result, Expr) and not result.free_symbols:
-                    yield step(opening, "{name}{size}.", name=name, size=Approximately(result))
+                    text, weights = (
+                        "Weighting these by their probabilities {weights} gives",
+                        [p.weight for p in self.strata],
+                    )
+                    yield step(text, "{name}{size}.", name=name, size=Approximately(result), weights=weights)
                 else:
                     yield step(opening, "{total}.", total=chain(name, working, self.shown(result)))
 
@@ -165,6 +178,8 @@ class Strata(Geometry):
         if self._is_one_product:
             found = self._union([part.geometry.decision_boundary().result for part in self.strata])
             told = step("The prediction changes on the boundary", "B = {found}.", found=self.shown(found))
+            if found is S.EmptySet:
+                told = step("In no row does the prediction change across a point, so the decision boundary is empty.")
             return Worked(found, lambda: (*self.bayes_region().steps(), told))
         return self._each(
             lambda part: part.geometry.decision_boundary(), self._union, maths("B"), "The whole decision boundary is"

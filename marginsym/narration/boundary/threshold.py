@@ -45,6 +45,7 @@ def contacts(
         "tangency": "The signs on the two sides agree, so ${piece}$ is a tangency",
         "endpoint": "Only one side lies in the support, so ${piece}$ is an endpoint contact",
     }
+    regular = [core for core, own in found if not isinstance(core, Germ) and _regular_gradient(field, own) is not None]
     for core, contact in found:
         if isinstance(core, Germ) and contact.left is None:
             yield step(
@@ -73,9 +74,11 @@ def contacts(
             )
             continue
         if (slope := _regular_gradient(field, contact)) is not None:
+            is_never = any(part.is_number and part != 0 for part in slope)
             yield step(
-                "On ${piece}$ the gradient $∇η = {slope}$ is almost nowhere $0$, so this is a crossing of order $1$.",
-                piece=equation_of(field, core),
+                f"On {{pieces}} the gradient $∇η = {{slope}}$ is {'not' if is_never else 'almost nowhere'} $0$, so "
+                f"{'each' if regular[1:] else 'this'} is a crossing of order $1$.",
+                pieces=[equation_of(field, own) for own in regular],
                 slope=slope,
             )
             continue

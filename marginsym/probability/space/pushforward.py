@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -42,7 +43,6 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import ascending, compare, is_infinite, sign
 from marginsym.exact.solving.monotone import branches, inverses
 from marginsym.exact.solving.pieces import Piece, coalesced, pieces
-from marginsym.laws import describe
 from marginsym.laws.data import Atom, LineLaw, Spread
 from marginsym.laws.named import named_law
 from marginsym.probability.distribution import Mean
@@ -52,6 +52,15 @@ from marginsym.probability.space.algebra.statistic import through
 from marginsym.probability.space.joint import BlockLaw, as_gaussian, domains, features_of, marginal, normal_law
 from marginsym.probability.space.normal_forms import extents, has_no_closed_density, moments, normal_quadratic
 from marginsym.probability.space.patches import analytic
+from marginsym.probability.space.reasons import (
+    Derived,
+    as_a_sentence,
+    of_a_normal_form,
+    of_an_extreme,
+    of_normal_squares,
+    of_shells,
+    without_roots,
+)
 from marginsym.probability.space.regions.domains import Domain, conditions_of, restricted, whole_space
 from marginsym.probability.space.regions.integrals import integral, mass_of
 from marginsym.steps import Letter, Step, step
@@ -63,41 +72,10 @@ _GAMMAS = ("Exponential", "Gamma")
 _MOST_SOLVED = 4
 # In operations. Every later step would be slow on a longer density.
 _LARGEST_DENSITY = 400
-_OF_INDEPENDENT_NORMALS = (
-    "a linear combination of independent normal features is normal, and each adds its variance times the square of "
-    "its coefficient"
-)
-_OF_A_NORMAL_VECTOR = (
-    "a linear form of a normal vector with covariance $Σ$ is normal, with the variance $a^⊤Σa$ for the coefficients $a$"
-)
 _BY_OPERATION = {
     Add: "the density of a sum of independent terms is the convolution of theirs",
     Mul: "the density of a product of independent factors is the multiplicative convolution of theirs",
-    Max: "a maximum of independent parts is below a level when each is, so their distribution functions multiply",
-    Min: "a minimum of independent parts is above a level when each is, so their upper tails multiply",
 }
-
-
-class Derived(NamedTuple):
-    """A law, and the clause that says why it is that one."""
-
-    law: LineLaw
-    reason: str | Step = ""
-    # Whether it took an integral over a feature, which the reason does not show.
-    is_integrated: bool = False
-
-
-def told_law(derived: Derived, label: object = None) -> Iterator[Step]:
-    """Why a statistic has its law, and that law, in the class with this `label` if there is one."""
-    law, reason, _ = derived
-    if reason:
-        yield _as_a_sentence(reason)
-    yield describe(law, "So ${Z}$" if label is None else "In class ${k}$, ${Z}$", Z=random(law.feature), k=label)
-
-
-def _as_a_sentence(reason: str | Step) -> Step:
-    told = spliced("{reason}.", reason=step(reason) if isinstance(reason, str) else reason)
-    return replace(told, text=told.text[0].upper() + told.text[1:])
 
 
 def law_of(inner: Expr, blocks: Sequence[BlockLaw], z: Symbol) -> Derived:
@@ -129,7 +107,9 @@ def _normal(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z:
         return None
     [mean], [[variance]] = found
     law = normal_law(z, mean, variance) if sign(variance) else LineLaw(z, atoms=(Atom(mean, S.One),))
-    return Derived(law, _OF_INDEPENDENT_NORMALS if all(isinstance(b, LineLaw) for b in blocks) else _OF_A_NORMAL_VECTOR)
+    features = [x for block in blocks for x in features_of(block)]
+    line = linear_form(inner, features) or {}
+    return of_a_normal_form(law, [line.get(x, S.Zero) for x in features], blocks)
 
 
 def _gamma(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
@@ -159,17 +139,10 @@ def _radial(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z:
             return None
         others = whole_space((x for x in domain.ranges if x not in used), height)
         spreads += [Spread(a, b, shell * value) for a, b, value in _profile(others, z, *span)]
-    noun = "area" if len(features) == 2 else "volume"
-    reason = step(
-        f"the set where ${{inner}} {'≤' if form.way > 0 else '≥'} {{z}}$ has the {noun} ${{size}}$, which "
-        f"{'grows' if form.way > 0 else 'shrinks'} at the rate ${{rate}}$. The joint density is constant on the edge "
-        "of that set, so the density of ${Z}$ is that constant times the rate"
-        + ". Up to a shift and a factor, ${Z}$ is chi-squared with ${d}$ degrees of freedom"
-        * all(map(as_gaussian, blocks)),
-        inner=inner, z=z, Z=random(z), d=len(features),
-        size=form.unit * (form.way * (z - form.extreme)) ** half, rate=shell,
-    )  # fmt: skip
-    return _added(z, spreads, reason)
+    normals = [normal for block in blocks if (normal := as_gaussian(block)) is not None]
+    is_normal = len(normals) == len(blocks)
+    retold = partial(of_normal_squares, form, normals[0].covariance[0][0]) if is_normal else partial(of_shells, form)
+    return retold(_added(z, spreads, "").law, inner, z)._replace(retold=retold)
 
 
 def _profile(others: Domain, z: Symbol, low: Expr, high: Expr) -> Sequence[tuple[Expr, Expr, Expr]]:
@@ -204,15 +177,16 @@ def _sliced(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z:
 def _of_one(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
     """A function of one feature, or of one statistic, by its monotone branches."""
     moving = [part for part in inner.args if involves(part, used)]
-    first: str | Step = ""
+    first = None
     if len(used) == 1 and isinstance(blocks[0], LineLaw):
         law, f = blocks[0], inner
     elif len(moving) == 1:
-        law, first, _ = law_of(moving[0], blocks, Letter("a", str(moving[0])))
+        first = law_of(moving[0], blocks, Letter("a", str(moving[0])))
+        law = first.law
         f = inner.func(*(law.feature if part in moving else part for part in inner.args))
     else:
         return None
-    x, spreads = law.feature, []
+    x, spreads, roots = law.feature, [], set()
     for domain in domains([law]):
         for start, stop, density in pieces(domain.density, x, *domain.ranges[x]):
             for branch in (b for low, high, part in pieces(f, x, start, stop) for b in branches(part, x, low, high)):
@@ -221,13 +195,16 @@ def _of_one(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z:
                 for part, root in inverses(branch, z):
                     stretched = substitute(density, x, root) * branch.direction * derivative(root, z)
                     low, high = (part.start, part.stop)[:: branch.direction]
-                    spreads.append(Spread(low, high, stretched))
-    if not first or len(law.spreads) != 1:
+                    spreads.append(Spread(low, high, without_roots(stretched, z, low)))
+                    roots.add(root if branch.direction > 0 else None)
+    if first and first.retold and len(roots) == 1 and None not in roots:
+        return first.retold(_added(z, spreads, "").law, inner, roots.pop())
+    if not (first and first.reason) or len(law.spreads) != 1:
         return _added(z, spreads, "we can change the variable on each interval where it is monotone")
     reason = spliced(
         "write ${a} = {part}$. {first} That gives it the density ${q}$. Changing the variable to ${z} = {f}$ "
         "multiplies this by the size of the slope of ${a}$ in ${z}$",
-        a=x, part=moving[0], first=_as_a_sentence(first), q=law.spreads[0].density, z=z, f=f,
+        a=x, part=moving[0], first=as_a_sentence(first.reason), q=law.spreads[0].density, z=z, f=f,
     )  # fmt: skip
     return _added(z, spreads, reason)
 
@@ -252,7 +229,9 @@ def _composed(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], 
     if not algebraic and any(map(has_arcs, pair)):
         return None  # the search for that antiderivative is long, and in vain
     found = _solved(inner.func(*features), pair, frozenset(features), z)
-    return found and Derived(found.law, _BY_OPERATION[type(inner)], isinstance(inner, Add | Mul))
+    if found and isinstance(inner, Max | Min):
+        return of_an_extreme(type(inner), found.law, pair)
+    return found and Derived(found.law, _BY_OPERATION[type(inner)], is_integrated=True)
 
 
 def _solved(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:

@@ -31,7 +31,9 @@ from sympy.logic.boolalg import Boolean
 from marginsym.cells.signs import NONNEGATIVE, ZERO
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.factoring import factored, factors
+from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.algebra.ring import content, expand
+from marginsym.exact.balls.intervals import span_over
 from marginsym.exact.calculus import involves, size, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
@@ -59,6 +61,7 @@ from marginsym.probability.space.regions.domains import (
     edges_of,
     is_ordering,
     narrowed,
+    spans_of,
     whole_space,
 )
 from marginsym.probability.space.regions.positivity import box_of, is_empty
@@ -223,6 +226,25 @@ def compared(left: Expr, operator: str, right: Expr) -> Boolean:
     if not symbols_of(gap):
         return S(sign(gap) == 0 or (operator == ">=" and sign(gap) > 0))
     return build.relation(gap.as_content_primitive()[1], operator, S.Zero)
+
+
+def without_a_denominator(condition: Boolean, posed: PosedSpace) -> Boolean:
+    """A comparison of a quotient as one of its numerator, if its denominator has one sign on the support.
+
+    The points at which the quotient has no value stay out.
+    """
+    if not isinstance(condition, Relational) or not is_meromorphic(gap := condition.lhs - condition.rhs):
+        return condition
+    top, bottom = gap.as_numer_denom()
+    if not (involves(bottom, posed.features) and all(is_polynomial(part, posed.features) for part in (top, bottom))):
+        return condition
+    spans = [span_over(bottom, spans_of(own.ranges)) for part in posed.sources for own in domains(part.blocks)]
+    way = 1 if all(span.low >= 0 for span in spans) else -1 if all(span.high <= 0 for span in spans) else 0
+    if not way or not involves(top := expand(way * top), posed.features):
+        return condition
+    has_a_value = comparison((way * bottom).as_content_primitive()[1], ">", posed.features)
+    found = comparison(top.as_content_primitive()[1], condition.rel_op, posed.features)
+    return found if all(span.sign() for span in spans) else And(found, has_a_value)
 
 
 def by_logarithms(terms: Sequence[Expr], operator: str, features: Sequence[Symbol]) -> Boolean | None:

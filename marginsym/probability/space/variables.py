@@ -16,7 +16,8 @@ from marginsym.probability.space.algebra.statistic import Statistic, statistic_o
 from marginsym.probability.space.joint import BlockLaw, Source, Written, domains, features_of, marginal, normal_law
 from marginsym.probability.space.normal_forms import bessel_law, extents, moments
 from marginsym.probability.space.posed import PosedSpace
-from marginsym.probability.space.pushforward import Derived, has_arcs, has_bessel_functions, law_of, told_law
+from marginsym.probability.space.pushforward import has_arcs, has_bessel_functions, law_of
+from marginsym.probability.space.reasons import Derived, told_law
 from marginsym.probability.space.symmetry import View, with_symmetries
 from marginsym.steps import Letter, step
 
