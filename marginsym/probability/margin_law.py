@@ -145,6 +145,8 @@ class MarginLaw:
     cases: tuple[LevelCase, ...]
     # Each case before equal neighbours were merged, with the mass of the components that have ended, and the others.
     makeup: tuple[tuple[LevelCase, Expr, tuple[MarginComponent, ...]], ...] = field(default=(), compare=False)
+    # Given where P(M <= t) is one double integral: its integral from 0 to LEVEL, which is E[max(LEVEL - M, 0)].
+    shortfall: Callable[[], Expr] | None = field(default=None, compare=False)
 
     @classmethod
     def of(cls, components: Sequence[MarginComponent]) -> MarginLaw:

@@ -58,6 +58,11 @@ def least_excess_risk(instance: Instance, p: Expr) -> Worked[Expr]:
 
     def steps() -> Iterator[Block]:
         yield from _principle(instance)
+        if quantile is None:
+            area = _in_regret(instance, maths("sup_(t > 0) (p·t − ∫_0^t P(M ≤ v) dv)"))
+            text = "That integral is a supremum, which is reached at $t = Q(p)$. For $p = {p}$ the least excess risk is"
+            yield step(text, "{value}.", p=p, value=_in_short(area, value, value))
+            return
         yield step(
             "At the probability $p = {p}$, the rule disagrees wherever $M < {s}$, and with the rest of $p$ where "
             "$M = {s}$, for the quantile ${quantile}$. So the least excess risk is",
@@ -111,14 +116,15 @@ def _in_short(name: Maths, own: Expr, answer: Expr) -> Maths:
 
 def _is_hard(instance: Instance, law: MarginLaw) -> bool:
     """Whether the law is known only by long formulas, which are neither inverted nor differentiated with profit."""
-    law.require_analytic_cases()
+    if law.shortfall is not None:
+        return True
     formulas = (case.formula for case in law.cases if depends(case.formula, LEVEL))
     is_long = any(size(f) > _LONGEST_INVERTED or not is_closed(f, LEVEL) for f in formulas)
     return is_long and not law.makeup and instance.costs is not None and not any(case.stairs for case in law.cases)
 
 
-def _over_the_features(instance: Instance, law: MarginLaw, p: Expr) -> tuple[Expr, Expr]:
-    """As `_at`, with E[M; M <= t] from an integral over the features."""
+def _over_the_features(instance: Instance, law: MarginLaw, p: Expr) -> tuple[Expr | None, Expr]:
+    """As `_at`, with E[M; M <= t] from an integral over the features. A double integral gives no quantile."""
     if any(symbols_of(part) - {LEVEL} for case in law.cases for part in (case.formula, case.start, p)):
         raise Unsupported("cannot invert P(M <= t) with parameters; give them values")
     cut = instance.geometry.cut
@@ -128,6 +134,9 @@ def _over_the_features(instance: Instance, law: MarginLaw, p: Expr) -> tuple[Exp
 
     if compare(p, law.cases[0].at_start()) <= 0:
         return S.Zero, S.Zero
+    if law.shortfall is not None:
+        first, last = law.cases
+        return None, ConcaveSupremum(p * LEVEL - law.shortfall(), LEVEL, S.Zero, last.start, p - first.formula)
     case, after = next((case, after) for case, after in pairwise(law.cases) if compare(p, after.at_start()) <= 0)
     if not depends(case.formula, LEVEL) or compare(p, after.at_start()) == 0:
         return after.start, tidy(moment(after.start) + after.start * (p - after.at_start()))

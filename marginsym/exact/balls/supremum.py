@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import pickle
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -22,6 +23,10 @@ from marginsym.sympy_internals import raw_node
 
 # A session seldom holds more answers of this kind, and each keeps a model alive.
 _KEPT_PROBLEMS = 64
+# A double integral errs by about so many bits more than the precision, and a slope is worked out with a few to spare.
+_SLACK_BITS, _SPARE_BITS = 16, 8
+# So many of the last tangents are tried on each new bracket.
+_RECENT = 3
 
 
 class Statement(NamedTuple):
@@ -84,32 +89,61 @@ class ConcaveSupremum(Supremum):
         return Statement(substitute(function, t, plain), plain, raw_node(Interval, low, high, S.true, S.true))
 
     def enclosure(self, at: Mapping[Symbol, arb]) -> arb:
-        """The Illinois method brackets the zero of the slope. The function lies below its tangent at the last point."""
+        """The function lies below its tangent at any point, and the largest value is at a zero of the slope.
+
+        So that zero is needed to half the bits only. Each step of the secant method takes no more than it can use.
+        """
         function, t, low, high, slope = self.args
-        ends = [enclose(low, at), enclose(high, at)]
-        slopes: list[arb | None] = [None, None]
-        point, run, here = UNKNOWN, 0, UNKNOWN
-        for _ in range(ctx.prec):
-            if not ends[0] < (following := _next_point(ends, slopes, run)) < ends[1]:
+        ends, tolerance = [enclose(low, at), enclose(high, at)], arb(2) ** (_SLACK_BITS - ctx.prec)
+        samples: list[_Sample] = []
+        best, error, run, bits = UNKNOWN, arb.pos_inf(), 0, 0
+        for _ in range(2 * ctx.prec):
+            if not ends[0] < (point := _next_point(ends, samples, run, tolerance.sqrt() / 2)) < ends[1]:
                 break
-            point, here = following, enclose(slope, {**at, t: following})
-            if not (way := ball_sign(-here)):
+            bits = min(max(bits, _bits_for(point, samples, tolerance.sqrt())), ctx.prec)
+            with ctx.workprec(bits):
+                here = enclose(slope, {**at, t: point})
+            if way := ball_sign(-here):
+                ends[way > 0], run = point, run + way if run * way > 0 else way
+            elif bits < ctx.prec and samples and samples[-1].slope.contains(0):
+                bits *= 2
+            samples.append(_Sample(point, here, (ends[1] - ends[0]).upper()))
+            for sample in samples[-_RECENT:]:
+                if (rise := (sample.slope * (ends[0].union(ends[1]) - sample.point)).abs_upper()) < error:
+                    best, error = sample.point, rise
+            if error < abs(best) * tolerance or (not way and bits == ctx.prec):
                 break
-            side, run = int(way > 0), run + way if run * way > 0 else way
-            ends[side], slopes[side] = point, here.mid()
-            if abs(here) * (ends[1] - ends[0]) < abs(point) * arb(2) ** -ctx.prec:
-                break
-            if abs(run) > 1 and (stale := slopes[1 - side]) is not None:
-                slopes[1 - side] = stale / 2
-        return enclose(function, {**at, t: point}) + (abs(here) * (ends[1] - ends[0])).union(0)
+        return enclose(function, {**at, t: best}) + error.union(0) if error.is_finite() else UNKNOWN
 
 
-def _next_point(ends: Sequence[arb], slopes: Sequence[arb | None], run: int) -> arb:
-    """The zero of the secant. While the slope is known on one side only, a leap towards the other end."""
-    (low, high), (first, last) = ends, slopes
-    if first is None or last is None:
-        return point_between(low.upper(), high.lower(), 2 * run)
-    return (low + (high - low) * first / (first - last)).mid()
+class _Sample(NamedTuple):
+    """A ball around the slope at a point, and the width of the proved bracket after it."""
+
+    point: arb
+    slope: arb
+    width: arb
+
+
+def _next_point(ends: Sequence[arb], samples: Sequence[_Sample], run: int, least: arb) -> arb:
+    """The zero of the last secant, or a bisection where that does not help."""
+    low, high = ends[0].upper(), ends[1].lower()
+    if len(samples) < 2:
+        return point_between(low, high, 3 if samples and not run else run)
+    before, last = samples[-2:]
+    step = last.slope.mid() * (last.point - before.point) / (before.slope - last.slope).mid()
+    if abs(step) < (least := least * abs(last.point)):
+        # A step past the zero closes the bracket from its far side.
+        step += least if high - last.point > last.point - low else -least
+    elif len(samples) > 3 and not (2 * last.width < samples[-4].width or 8 * abs(last.slope) < abs(before.slope)):
+        step = UNKNOWN
+    guess = (last.point + step).mid()
+    return guess if low < guess < high else point_between(low, high, 2 * run * (abs(run) == len(samples)))
+
+
+def _bits_for(point: arb, samples: Sequence[_Sample], least: arb) -> int:
+    """The secant method nearly squares the error, which is about as large as the last step."""
+    error = ((point - samples[-1].point) ** 2).max(least) if samples else arb(1)
+    return _SLACK_BITS + _SPARE_BITS - min(int(float(error.log()) / math.log(2)), 0)
 
 
 class Solver(Protocol):

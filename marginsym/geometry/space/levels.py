@@ -25,7 +25,7 @@ from marginsym.probability.margin_law import LEVEL, LevelCase, MarginLaw
 from marginsym.probability.space.algebra.formulas import is_meromorphic, polynomial_terms
 from marginsym.probability.space.algebra.statistic import Statistic
 from marginsym.probability.space.means import or_in_the_plane
-from marginsym.probability.space.plane import SourceMean
+from marginsym.probability.space.plane import SourceMean, mean_in_the_plane, plane_of
 from marginsym.probability.space.posed import PosedSpace
 from marginsym.probability.space.regions.integrals import integral, is_solvable, total
 from marginsym.probability.space.regions.settling import settled
@@ -129,7 +129,10 @@ class Levels:
         last = LevelCase.constant(self.cut.largest_margin, S.One)
         if (whole := self._at_every_level).value.has(PlaneIntegral):
             first = LevelCase(S.Zero, whole.value, lambda: self.tie_mass().result)
-            return Worked(MarginLaw((first, last)), lambda: (self._opening(level_letter(t)), *whole.steps))
+            return Worked(
+                MarginLaw((first, last), shortfall=self._shortfall),
+                lambda: (self._opening(level_letter(t)), *whole.steps),
+            )
         cases: list[LevelCase] = []
         for start, value in [*((low, integration.value) for low, _, integration in self._parts), (last.start, S.One)]:
             if not cases or cases[-1].formula != value:
@@ -154,6 +157,21 @@ class Levels:
         within = [And(*self._within(self.posed.eta, level))]
         terms = [SourceMean(source, within, lambda holds: S(int(bool(holds)))) for source in self.posed.sources]
         return or_in_the_plane(iterate, terms, self.posed, lambda: S.One)
+
+    def _shortfall(self) -> Expr:
+        """E[max(LEVEL - M, 0)]. On each side of the threshold that is linear in eta, and so a constant in a class."""
+        posed, cut = self.posed, self.cut
+        is_above = build.relation(cut.signed_margin(posed.eta), ">=", S.Zero)
+        conditions = [And(*self._within(posed.eta, LEVEL)), is_above]
+
+        def paid(is_within: Boolean, above: Boolean, eta: Expr) -> Expr:
+            return LEVEL - (1 if above else -1) * cut.signed_margin(eta) if is_within else S.Zero
+
+        etas = [S(source.label) if posed.by_classes else posed.eta for source in posed.sources]
+        terms = [SourceMean(source, [*conditions, eta], paid) for source, eta in zip(posed.sources, etas, strict=True)]
+        features = plane_of(terms, posed)
+        assert features is not None
+        return mean_in_the_plane(terms, features, 2 * cut.largest_margin)
 
     def _at_start(self, start: Expr, formula: Expr) -> Expr:
         return self._margin_below(start).value if depends(formula, LEVEL) else formula

@@ -21,7 +21,7 @@ from marginsym.exact.balls.recognise import integer_below
 from marginsym.exact.calculus import depends, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.integrals.plane.integral import PlaneIntegral
-from marginsym.exact.signs.sign import by_value, is_infinite
+from marginsym.exact.signs.sign import RELATIONS, by_value, is_infinite, sign
 from marginsym.probability.margin_law import LEVEL
 from marginsym.probability.space.algebra.formulas import variables_of
 from marginsym.probability.space.joint import Source, Written, domains, features_of, marginal
@@ -126,10 +126,15 @@ def _without_kinks(domain: Domain, implied: set[Boolean]) -> Boolean:
             return condition
         # Outside the support, eta is 0/0.
         defined = ((patch, gap) for patch, (gap,) in patches if not has_no_value(gap))
-        rows = ([*conditions_of(patch), build.relation(gap, condition.rel_op, S.Zero)] for patch, gap in defined)
+        rows = ([*conditions_of(patch), _compared(gap, condition.rel_op)] for patch, gap in defined)
         return build.connected(Or, (build.connected(And, row) for row in rows))
 
     return build.connected(And, (visit(condition) for condition in conditions_of(domain) if condition not in implied))
+
+
+def _compared(gap: Expr, operator: str) -> Boolean:
+    """A comparison with 0, which is decided if it has no symbols."""
+    return build.relation(gap, operator, S.Zero) if symbols_of(gap) else S(sign(gap) in RELATIONS[operator])
 
 
 def _in_cases(terms: Mapping[Boolean, Expr]) -> Expr:

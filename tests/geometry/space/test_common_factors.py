@@ -1,5 +1,6 @@
 """Classes whose supports differ, so that one density stands alone on part of the plane."""
 
+import numpy as np
 import pytest
 from mpmath import inf, log, ncdf, npdf, quad
 from sympy import Rational, symbols
@@ -23,7 +24,7 @@ def test_eta_needs_no_value_outside_the_support(model):
     t = symbols("t")
     assert abs(float(model.margin_cdf(t).subs(t, HALF)) - expected) < 1e-10
     with pytest.raises(Unsupported, match="only as a double integral"):
-        model.least_excess_risk(HALF)
+        model.tsybakov_constant(HALF)
 
 
 def test_surrogate_risk_where_one_class_stands_alone(model):
@@ -33,3 +34,12 @@ def test_surrogate_risk_where_one_class_stands_alone(model):
         return -a * log(a / (a + b)) - b * log(b / (a + b))
 
     assert abs(float(model.surrogate_risk("logistic")) - quad(entropy, [-inf, -5, 1, 7, inf])) < 1e-8
+
+
+def test_least_excess_risk_where_the_law_is_a_double_integral():
+    """Against the mean of the smallest margins on a grid."""
+    y = symbols("y")
+    square = Model(HALF + (x**2 + y**2) * (x**2 + y**4) / 8 - HALF / 8, Uniform(x, 0, 1), Uniform(y, 0, 1))
+    u, v = np.meshgrid(*[(np.arange(1000) + 0.5) / 1000] * 2)
+    margins = np.sort(abs((u**2 + v**2) * (u**2 + v**4) / 4 - 1 / 8), axis=None)
+    assert square.least_excess_risk(HALF).evalf(6) == pytest.approx(margins[: 10**6 // 2].sum() / 10**6, rel=1e-4)

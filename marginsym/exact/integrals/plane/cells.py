@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -92,13 +92,15 @@ class Switch:
         return self._scaled[index]
 
 
-def bracketed_root(value: Callable[[arb], arb], slope: Callable[[arb], arb], span: Edge, width: arb) -> arb:
+def bracketed_root(
+    value: Callable[[arb], arb], slope: Callable[[arb], arb], span: Edge, width: arb, start: arb = UNKNOWN
+) -> arb:
     """A ball around the one zero of a function that has opposite signs at the ends, or an unknown one.
 
     Newton's method, safeguarded by bisection. Only the signs on both sides of the result prove it.
     """
     (low, high), way = span, ball_sign(value(span.high))
-    point, stride = span.middle, span.length
+    point, stride = start if low < start < high else span.middle, span.length
     for _ in range(2 * ctx.prec):
         excess = value(point)
         step = (excess / slope(point)).mid()
@@ -139,14 +141,16 @@ class Graph:
     def __init__(self, switch: Switch, monotone: PlaneFunction, heights: Edge, width: arb) -> None:
         self._switch, self.formula, self._heights, self._width = switch, monotone, heights, width
         self._points: dict[object, arb] = {}
+        # The points come close together, so each search starts from the height of the one before.
+        self._last = UNKNOWN
         self._boxes: dict[object, acb] = {}
         self._nodes: dict[object, list[arb]] = {}
 
     def at(self, x: arb) -> arb:
         if (key := x.man_exp()) not in self._points:
             f, slope = self.formula, self.formula.slopes[1]
-            found = bracketed_root(lambda y: f.at(x, y), lambda y: slope.at(x, y), self._heights, self._width)
-            self._points[key] = found
+            found = bracketed_root(partial(f.at, x), partial(slope.at, x), self._heights, self._width, self._last)
+            self._points[key], self._last = found, found.mid()
         return self._points[key]
 
     def over(self, span: Edge, rho: float) -> acb:

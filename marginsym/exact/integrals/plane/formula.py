@@ -60,8 +60,12 @@ class PlaneFunction:
 
         return values
 
-    def at(self, x: arb, y: arb) -> arb:
-        return self.values([x], [y])[0]
+    @cached_property
+    def at(self) -> Callable[[arb, arb], arb]:
+        """At one point."""
+        program = compile_program(self._plain, (X, Y), ball_operation)
+        constants = [enclose(node) for node in program.constants]
+        return lambda x, y: program.run([x, y, *constants], lambda _: UNKNOWN)
 
     def on(self, x: Any, y: Any) -> Any:
         """A ball around its values on two real balls or two complex ones, where a finite one proves it analytic."""
