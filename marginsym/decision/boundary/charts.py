@@ -1,22 +1,23 @@
-"""Coordinates on the common zeros of some cores: graphs, ellipses, and branches that radicals can solve for."""
+"""Coordinates on the common zeros of some cores: graphs, ellipses, and branches in radicals or logarithms."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from sympy import Abs, Add, Expr, S, Symbol, cos, pi, sin, sqrt
+from sympy import Abs, Add, Expr, S, Symbol, cos, exp, log, oo, pi, sin, sqrt
 
 from marginsym.exact.algebra.factoring import coefficients, factored, factors
 from marginsym.exact.algebra.rewrite import transformed, without_squares
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import derivative, involves, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.signs.sign import sign
+from marginsym.exact.signs.sign import sign, sign_at
 from marginsym.exact.solving.roots import zeros
-from marginsym.probability.space.algebra.exponentials import with_exponentials_joined
-from marginsym.probability.space.algebra.formulas import Point, at, graph_of, is_graph, variables_of
+from marginsym.probability.space.algebra.exponentials import split_exponential, with_exponentials_joined
+from marginsym.probability.space.algebra.formulas import Point, at, graph_of, is_graph, linear_form, variables_of
 from marginsym.probability.space.algebra.quadrics import completed_squares
 from marginsym.probability.space.regions.domains import Box
 
@@ -81,6 +82,36 @@ def atlases(cores: Sequence[Expr], box: Box, angle: Symbol, radicals: bool) -> I
     if core.is_polynomial(*used):
         options = [found for x in used[::-1] if not is_graph(core, x, box) and (found := _branches(core, x, box))]
         yield from sorted((found for found in options if radicals or not found[0].conditions), key=len)
+    elif len(used) == 2 and radicals:
+        yield from _logarithms(core, used, angle)
+
+
+def _logarithms(core: Expr, pair: Sequence[Symbol], spare: Symbol) -> Iterator[list[Chart]]:
+    """A sum of exponentials, solved along each direction in which they grow at two rates only."""
+    terms = [split_exponential(term) for term in Add.make_args(expand(core))]
+    forms = [linear_form(exponent, pair) for _, exponent in terms]
+    if None in forms or any(involves(factor, pair) for factor, _ in terms):
+        return
+    x, y = pair
+    rates = [(form.get(x, S.Zero), form.get(y, S.Zero)) for form in forms if form]
+    if not all(rate.is_Rational for own in rates for rate in own):
+        return
+    slants = {(d - b) / (a - c) for (a, b), (c, d) in combinations(rates, 2) if a != c} - {S.Zero}
+    for free, solved, slant in [(x, y, S.Zero), (y, x, S.Zero), *((x, y, slant) for slant in sorted(slants))]:
+        u = spare if slant else free
+        groups: defaultdict[Expr, Expr] = defaultdict(int)
+        for factor, exponent in terms:
+            along = substitute(exponent, free, u + slant * solved)
+            groups[expand(derivative(along, solved))] += factor * exp(substitute(along, solved, S.Zero))
+        if len(groups) != 2:
+            continue
+        (slow, first), (fast, second) = sorted(groups.items())
+        if all(sign_at(second, u, root) for root in zeros(first, u, -oo, oo)):
+            ratio = -first / second
+            height = log(ratio) / (fast - slow)
+            images = {free: u + slant * height, solved: height} if slant else {solved: height}
+            weight = ratio ** (slow / (slow - fast)) / ((fast - slow) * Abs(first, evaluate=False))
+            yield [Chart(images, weight, {u: (-oo, oo)} if slant else {}, (-first * second,))]
 
 
 def _ellipses(core: Expr, pair: tuple[Symbol, ...], box: Box, angle: Symbol) -> list[Chart] | None:

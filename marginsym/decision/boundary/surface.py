@@ -14,7 +14,7 @@ from marginsym.decision.boundary.charts import Chart, atlases
 from marginsym.decision.boundary.part import SignedPatch, refusal
 from marginsym.decision.boundary.turns import by_bessel_functions
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra.factoring import factors, monomials
+from marginsym.exact.algebra.factoring import factored, factors, monomials
 from marginsym.exact.algebra.rewrite import transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.intervals import span_over
@@ -27,6 +27,7 @@ from marginsym.exact.solving.pieces import is_entire
 from marginsym.exact.solving.roots import zeros
 from marginsym.probability.attempts import Result, open_integrals
 from marginsym.probability.distribution import Mean, Summand
+from marginsym.probability.space.algebra.exponentials import one_exponential
 from marginsym.probability.space.algebra.formulas import Point, at, fresh_symbol, gradient, variables_of
 from marginsym.probability.space.regions.domains import WHOLE_LINE, Box, Domain, narrowed, positive, spans_of
 from marginsym.probability.space.regions.integrals import analytic_integral, integral, point_where, total
@@ -166,7 +167,8 @@ def _reflected(node: Expr) -> Expr:
     x, low, high = node.variable, node.low, node.high
     if sign(high) <= 0 or (is_infinite(low) and not is_infinite(high)):
         return _reflected(DefiniteIntegral(substitute(node.function, x, -x), (x, -high, -low)))
-    constant, f = separate(min(transformed(node.function, _expanded), node.function, key=size), x, Mul)
+    forms = transformed(node.function, _expanded), node.function, one_exponential(factored(node.function))
+    constant, f = separate(min(forms, key=size), x, Mul)
     return constant * DefiniteIntegral(f, (x, low, high))
 
 
