@@ -13,7 +13,7 @@ from marginsym.geometry.space.strata import Strata
 from marginsym.geometry.table import TableGeometry
 from marginsym.laws import Gaussian
 from marginsym.laws.data import LineLaw
-from marginsym.narration.normal import normal_classes
+from marginsym.narration.normal import joint_normal, normal_classes
 from marginsym.probability.space.joint import domains
 from marginsym.routes.areas import MOST_CASES, EtaInCases, UniformClasses, uniform_domain
 from marginsym.routes.base import Route, Structure, is_equal
@@ -24,6 +24,7 @@ from marginsym.routes.naive_bayes import NaiveBayes, chances_of_one
 from marginsym.routes.normal_line import LinearOnTheLine, NormalLine
 from marginsym.routes.normal_space import LinearInSpace, NormalSpace
 from marginsym.routes.probit import Probit, centred_score
+from marginsym.routes.scores import NormalScore
 
 
 def route_for(model: Structure) -> Route | None:
@@ -35,7 +36,10 @@ def route_for(model: Structure) -> Route | None:
     if model.cut is None or len(model.features) == 1:
         return None
     if model.eta is not None:
-        return Probit(model, *score) if (score := centred_score(model)) else _in_cases(model)
+        if score := centred_score(model):
+            return Probit(model, *score)
+        is_normal = len(model.sources) == 1 and joint_normal(model.sources[0], model.features) is not None
+        return _in_cases(model) or (NormalScore(model) if is_normal else None)
     return _two_classes(model) if len(model.sources) == 2 else None
 
 

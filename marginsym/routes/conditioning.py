@@ -190,7 +190,7 @@ class Conditioning(ClassRoute):
                 return Chance([*working, weighted((share, own.shown) for share, own in terms)], tidy(value), value)
             working.append(weighted((share, own.working[-1] if own.working else own.shown) for share, own in terms))
             shown = Add(*(share * own.shown for share, own in terms))
-            return Chance(working, shown, value, is_mirrored=any(own.is_mirrored for _, own in terms))
+            return Chance(working, shown, value)
 
         steps = tuple(self._normal.law_of_the_ratio()) if isinstance(self._normal, LinearInSpace) else ()
         how = "" if self._normal is None else ", and standardising,"

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import product
 
-from sympy import Add, Expr, Mul, S, Symbol, Tuple, binomial
+from sympy import Add, Expr, Mul, S, Symbol, Tuple, binomial, log
 from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import compare, sign
 from marginsym.laws.data import LineLaw
 from marginsym.narration.likelihoods import LOG_RATIO, level_name, likelihood_test, logarithm
@@ -52,6 +53,8 @@ def linear_discriminant(terms: Sequence[tuple[Expr, object]], offset: Expr) -> M
     """Each weight is a logarithm, and so stands after its feature."""
     parted = [(*w.as_coeff_Mul(), x) for w, x in terms if w is not S.Zero]
     line = weighted((factor, maths("{x} {w}", x=x, w=w)) for factor, w, x in parted)
+    if offset.is_Mul and offset.could_extract_minus_sign():
+        return maths("{line} − {b}", line=line, b=-offset)
     return line if offset is S.Zero else maths("{line} + {b}", line=line, b=offset)
 
 
@@ -85,7 +88,7 @@ class NaiveBayes(ClassRoute):
             yield step("All the weights are equal, so only the number ${K}$ of ones matters.", K=_COUNT)
         else:
             terms = [(logarithm(odds), x) for odds, x in zip(self.odds, features, strict=True) if odds != 1]
-        line = linear_discriminant(terms, self.offset)
+        line = linear_discriminant(terms, _like(self.offset, [weight for weight, _ in terms]))
         yield step("With the given probabilities,", "{name} = {line}.", name=LOG_RATIO, line=line)
 
     def regions(self, rule: object) -> Steps:
@@ -151,7 +154,7 @@ class NaiveBayes(ClassRoute):
             if len(counts) in (0, n + 1):
                 return Chance((), value, value)
             terms = (_product([(binomial(n, k), 1), (theta, k), (1 - theta, n - k)]) for k in counts)
-            relation = "{K} ≤ {high}" if counts[0] == 0 else "{K} ≥ {low}"
+            relation = "{K} = {low}" if len(counts) == 1 else "{K} ≤ {high}" if counts[0] == 0 else "{K} ≥ {low}"
             event = maths(
                 f"P({relation} | Y = {{k}})", K=_COUNT, low=counts[0], high=counts[-1], k=self.model.label_names[label]
             )
@@ -190,6 +193,12 @@ class NaiveBayes(ClassRoute):
             a=self.model.action_names[listed],
         )
         return Chances((caption, Table(["point", "$f_⊖$", "$f_⊕$"], rows)), "Adding them up gives", of)
+
+
+def _like(offset: Expr, weights: Sequence[Expr]) -> Expr:
+    """With the logarithm of a weight in place of that of its reciprocal."""
+    pairs = product(offset.atoms(log), (call for weight in weights for call in weight.atoms(log)))
+    return offset.xreplace({own: -call for own, call in pairs if vanishes(own.args[0] * call.args[0] - 1)})
 
 
 def _product(powers: Sequence[tuple[Expr, int]]) -> object:

@@ -235,9 +235,7 @@ class NormalSpace(Densities):
         )  # fmt: skip
 
         def of(action: int, label: int) -> Chance:
-            chance = chances.of(action, label)
-            is_mirrored = (">" in condition.rel_op) == bool(action)
-            return chance._replace(working=(), is_mirrored=is_mirrored)
+            return chances.of(action, label)._replace(working=())
 
         if not all(open_integrals(chances.of(1 - label, label).value) for label in (0, 1)):
             return chances
@@ -290,10 +288,9 @@ class NormalSpace(Densities):
             product = joined("·", [own.working[0] for own in found])
             shown, value = Mul(*(own.shown for own in found)), Mul(*(own.value for own in found))
             factors = joined("·", [own.shown for own in found])
-            sides_shown, is_mirrored = [product, factors], any(own.is_mirrored for own in found)
-            if action != inside:
-                sides_shown, shown, value = [maths("1 − {p}", p=own) for own in sides_shown], 1 - shown, 1 - value
-            return Chance(sides_shown, shown, value, is_mirrored=is_mirrored)
+            if action == inside:
+                return Chance([product, factors], shown, value)
+            return Chance([maths("1 − {p}", p=own) for own in (product, factors)], 1 - shown, 1 - value)
 
         return Chances((), "In each class the features are uncorrelated, and so independent. Standardising gives", of)
 

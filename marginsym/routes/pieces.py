@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from sympy import Add, Expr, S, Symbol, denom
+from sympy import Add, ConditionSet, Expr, Or, S, Symbol, denom
 from sympy.logic.boolalg import Boolean
 
 from marginsym.decision.contact import Contact
 from marginsym.exact.algebra.factoring import factored
-from marginsym.exact.calculus import involves, symbols_of
+from marginsym.exact.calculus import involves, size, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import ascending, by_value, compare, sign
 from marginsym.narration.space import ONLY_JUMPS
@@ -20,6 +20,8 @@ from marginsym.narration.wording import conditional_risks, costs_and_threshold, 
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Region
 from marginsym.probability.margin_law import MarginLaw
+from marginsym.probability.space.conditions import Polyhedra
+from marginsym.probability.space.sets import points_where
 from marginsym.probability.statistic import ETA, SmallMargins
 from marginsym.routes.base import OffRoute, Route, Steps, require_equal, rule_name
 from marginsym.steps import Block, Maths, Table, joined, maths, step
@@ -81,11 +83,18 @@ class Pieces(Route, ABC):
             where=self._union([part for part in self.parts if self._bayes(part)]),
         )
 
+    def written_set(self, found: Region) -> Region:
+        """A union of supports, cut by a condition, often leaves one plain region."""
+        if not isinstance(found, ConditionSet) or not found.condition.has(Or):
+            return found
+        shortest = Polyhedra(self.model.features).shortest(found.condition)
+        return points_where(min(found.condition, shortest, key=size), self.model.features, found.base_set)
+
     def regions(self, rule: object) -> Steps:
         if rule is not None:
             raise OffRoute
         yield from self._decisions()
-        yield step("That is,", "{{g^* = ⊕}} = {found}.", found=self.model.region(None, 1))
+        yield step("That is,", "{{g^* = ⊕}} = {found}.", found=self.written_set(self.model.region(None, 1)))
 
     def decision_boundary(self, found: Region) -> Steps:
         yield from self._decisions()
@@ -93,7 +102,7 @@ class Pieces(Route, ABC):
             yield step("No part on which it predicts $⊕$ touches one on which it does not, so the boundary is empty.")
         else:
             text = "The decision boundary, where a part with one decision touches a part with the other, is"
-            yield step(text, "B = {found}.", found=found)
+            yield step(text, "B = {found}.", found=self.written_set(found))
 
     def _ones(self, rule: object) -> tuple[list[Block], list[Expr]]:
         """For each part, the probability of its points at which the rule predicts 1."""
@@ -188,7 +197,7 @@ class Pieces(Route, ABC):
             raise OffRoute
         if ties:
             text = "We have $η = {level}$ {where}, so the threshold set is"
-            yield spliced(text, "S = {found}.", level=level, where=self._union(ties), found=found)
+            yield spliced(text, "S = {found}.", level=level, where=self._union(ties), found=self.written_set(found))
         else:
             yield step("None of the values of $η$ is ${level}$, so the threshold set $S$ is empty.", level=level)
 

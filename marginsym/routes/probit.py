@@ -7,7 +7,8 @@ from sympy import Expr, S, atan, erf, pi, sqrt
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import known_sign
 from marginsym.probability.space.normal_forms import moments
-from marginsym.routes.base import OffRoute, Route, Steps, Structure, is_equal, require_equal
+from marginsym.routes.base import OffRoute, Steps, Structure, is_equal, require_equal
+from marginsym.routes.scores import NormalScore
 from marginsym.steps import NORMAL, Letter, maths, step
 from marginsym.steps.letters import Phi
 from marginsym.steps.phrases import chain
@@ -28,13 +29,16 @@ def centred_score(model: Structure) -> tuple[Expr, Expr] | None:
     return (score, found[1][0][0]) if found and found[0][0] is S.Zero and known_sign(found[1][0][0]) == 1 else None
 
 
-class Probit(Route):
+class Probit(NormalScore):
     def __init__(self, model: Structure, score: Expr, variance: Expr) -> None:
         super().__init__(model)
         self.score, self.variance = score, variance
 
     def risk(self, rule: object, value: Expr) -> Steps:
-        if rule is not None or not self.model.losses.is_zero_one:
+        return super().risk(rule, value) if rule is not None else self._bayes_risk(value)
+
+    def _bayes_risk(self, value: Expr) -> Steps:
+        if not self.model.losses.is_zero_one:
             raise OffRoute
         own = atan(tidy(1 / sqrt(self.variance))) / pi
         if not is_equal(own, value):

@@ -25,6 +25,8 @@ BINARY = Model.from_classes(
 )
 LOGISTIC = Model("1/(1 + exp(y - 2x - 1))", "x, y ~ N(0, 1)", false_negative_cost=3)
 PARABOLA = Model.from_classes("x, y ~ N(0, 1)", ["x ~ N(2, 1)", "y ~ N(0, 2^2)"])
+RINGS = Model("1/(1 + x^2 + y^2)", "x, y ~ UniformOn(x^2 + y^2 <= 4)")
+STRIPS = Model.from_classes(["x ~ U(0, 3)", "y ~ U(0, 2)"], ["x ~ U(2, 4)", "y ~ U(0, 2)"])
 
 
 def told(model, question, *arguments):
@@ -66,7 +68,12 @@ def told(model, question, *arguments):
         (Model("(1 + z x)/2", "x ~ U(0, 1)", "z ~ {-1: 1/2, 1: 1/2}"), "false_positive_rate", (), ["∫₀¹", "= 1/4"]),
         (DISCS, "confusion", (), ["|A₀ ∩ {g* = 0}|/|A₀| = 3π/(4π) = 3/4"]),
         (DISCS, "risk", ("x > 0",), ["(2/3)·(1/2) + (1/3)·(1/2) = 1/2"]),
-        (SHIFTED, "bayes_risk", (), ["symmetry 1 − Φ(z) = Φ(−z)"]),
+        (LOGISTIC, "contacts", (), ["∇η = η(1 − η)·(2, −1)"]),
+        (LOGISTIC, "excess_risk", ("x >= 0",), ["normal with mean 2z/5 and variance 1/5", "Φ(2z/√5)"]),
+        (LOGISTIC, "risk", ("x + y <= 1",), ["variance 9/5"]),
+        (RINGS, "excess_risk", ("x^2 + y^2 <= 2",), ["D = {g ≠ g*} = (1, 2]. Integrating the margin over D"]),
+        (Model("(|x| + |y|)/2", "x, y ~ U(-1, 1)"), "bayes_risk", (), ["A is uniform on [0, 1]", "db = 2 − z"]),
+        (STRIPS, "decision_boundary", (), ["B = {(x, y) ∈ ℝ² : x = 2 and 0 ≤ y ≤ 2}"]),
         (BINARY, "bayes_region", (), ["(0, 1) −ln(18/7) ≈ −0.9445 0", "(1, 1) ln 14 ≈ 2.639 1"]),
         (BINARY, "risk", ("x1 + x2 >= 1",), ["0.9·0.6 = 0.54", "0.2·0.3 = 0.06", "0.5·0.46 + 0.5·0.06 = 0.26"]),
         (LOGISTIC, "bayes_risk", (), ["ln(η/(1 − η)) = 1 + 2x − y", "ln((1/4)/(3/4)) = −ln 3", "2²·1 + 1 = 5"]),

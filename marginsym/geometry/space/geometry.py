@@ -49,7 +49,7 @@ from marginsym.probability.space.frontier import frontier, is_stepwise
 from marginsym.probability.space.patches import field_of
 from marginsym.probability.space.posed import PosedSpace
 from marginsym.probability.space.pushforward import has_arcs, has_bessel_functions
-from marginsym.probability.statistic import ETA, Loss, SmallMargins
+from marginsym.probability.statistic import ETA, Loss, Paid, SmallMargins
 from marginsym.steps import Block, Maths, Step, Worked, maths, step
 from marginsym.steps.letters import LEVEL_LETTER
 from marginsym.steps.phrases import chain, spliced
@@ -71,7 +71,7 @@ class SpaceGeometry(Geometry):
         """Building a model on the line proves the range of eta there, which is quicker than in the features."""
         posed = self.posed
         try:
-            reduced = self._reduction
+            reduced = self.reduction
         except InvalidInput as fault:
             # A point in the features is a better witness, but with parameters the search would only split cases.
             with suppress(Unsupported):
@@ -90,7 +90,7 @@ class SpaceGeometry(Geometry):
             validity.prove_range(posed)
 
     @cached_property
-    def _reduction(self) -> Reduction | None:
+    def reduction(self) -> Reduction | None:
         try:
             return reduction(self.posed, self.posed.statistic, self.cut) if self.posed.statistic else None
         except Unsupported:  # the other methods need no law of the statistic
@@ -99,17 +99,17 @@ class SpaceGeometry(Geometry):
     @cached_property
     def _outline(self) -> Reduction | None:
         """What gives the sign of eta minus the threshold, in terms of the statistic."""
-        return self._reduction or outline(self.posed, self.cut)
+        return self.reduction or outline(self.posed, self.cut)
 
     def _reduced(self, ask: Callable[[Reduction], Worked[Result]]) -> Iterator[Callable[[], Worked[Result]]]:
         """The attempt to answer by the reduction, if there is one."""
 
         def attempt(reduced: Reduction) -> Worked[Result]:
             worked = ask(reduced)
-            return Worked(worked.result, lambda: (*reduced.steps(self.posed.by_classes), *worked.steps()))
+            return Worked(worked.result, lambda: reduced.leading_to(worked.steps(), self.posed.by_classes))
 
-        if self._reduction is not None:
-            yield partial(attempt, self._reduction)
+        if self.reduction is not None:
+            yield partial(attempt, self.reduction)
 
     def _on_the_line(self, ask: Callable[[LineGeometry], Worked[Result]]) -> Iterator[Callable[[], Worked[Result]]]:
         return self._reduced(lambda reduced: ask(reduced.line))
@@ -117,7 +117,7 @@ class SpaceGeometry(Geometry):
     @property
     def _is_easier_in_features(self) -> bool:
         """Whether a mean of a polynomial eta has a shorter form than the law of its statistic would give."""
-        if (reduced := self._reduction) is None or len(self.posed.about().features) > _MAX_ITERATED_FEATURES:
+        if (reduced := self.reduction) is None or len(self.posed.about().features) > _MAX_ITERATED_FEATURES:
             return False
         curved = not self._is_flat and is_polynomial(self.posed.eta, self.posed.features)
         return curved and any(map(has_arcs, reduced.line.layout.posed.laws))
@@ -173,7 +173,7 @@ class SpaceGeometry(Geometry):
 
     def threshold_set(self) -> Worked[Set]:
         condition, features, level = self._where("=="), self.posed.features, self.cut.threshold
-        if self._reduction is None and sets.has_no_solution(condition, self.posed):
+        if self.reduction is None and sets.has_no_solution(condition, self.posed):
             condition = S.false
         found = sets.in_support(condition, self.posed)
 
@@ -205,13 +205,13 @@ class SpaceGeometry(Geometry):
     @cached_property
     def _steps_of_eta(self) -> Field | None:
         """The patches, if eta is constant on each and has no statistic."""
-        if self._reduction is not None or not self.posed.eta.has(Piecewise):
+        if self.reduction is not None or not self.posed.eta.has(Piecewise):
             return None
         return field if is_stepwise(field := self._field(self.posed)) else None
 
     def decision_boundary(self) -> Worked[Set]:
         features, before = self.posed.features, self.bayes_region
-        if (reduced := self._reduction) is not None:
+        if (reduced := self.reduction) is not None:
             condition = reduced.condition(reduced.line.decision_boundary().result)
             found = sets.in_support(condition, self.posed)
         elif self._steps_of_eta is not None:
@@ -240,8 +240,8 @@ class SpaceGeometry(Geometry):
             return Worked([replace(c, location=sets.in_support(place, self.posed)) for c, place in pairs], found.steps)
 
         lifted: list[Callable[[], Worked[list[Contact]]]] = []
-        if self._reduction is not None:
-            lifted.append(partial(self._reduction.contacts, self.posed))
+        if self.reduction is not None:
+            lifted.append(partial(self._lifted_contacts, self.reduction))
         if self._is_flat:
             return first_answer([*lifted, by_the_theorem])
         found = first_answer([by_the_theorem, *lifted])
@@ -253,6 +253,10 @@ class SpaceGeometry(Geometry):
             return (own if kinds[0] == kinds[1] else found).steps()
 
         return Worked(found.result, steps)
+
+    def _lifted_contacts(self, reduced: Reduction) -> Worked[list[Contact]]:
+        found = reduced.contacts(self.posed)
+        return Worked(found.result, lambda: (*self.threshold_set().steps(), *found.steps()))
 
     @property
     def _is_flat(self) -> bool:
@@ -313,7 +317,7 @@ class SpaceGeometry(Geometry):
         return self._quadratic is not None and len(self.posed.about().features) > 2
 
     def leading_power(self, t: Symbol) -> Worked[SmallMargins]:
-        if self._reduction is not None or self._is_a_quadric:
+        if self.reduction is not None or self._is_a_quadric:
             return self.small_margins(t, 1)
         return first_answer(
             [lambda: leading_power(self._field(self.posed.about()), t), lambda: self.small_margins(t, 1)]
@@ -321,7 +325,7 @@ class SpaceGeometry(Geometry):
 
     def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
         formula = None if rule is None else sets.as_formula(rule, self.posed.features)
-        reduced = self._reduction
+        reduced = self.reduction
         own = None if formula is None or reduced is None else reduced.rule_on_the_line(formula, self.posed.features)
 
         def integrated() -> Worked[Expr]:
@@ -335,7 +339,7 @@ class SpaceGeometry(Geometry):
 
         if formula is not None and own is None:
             return self._difference_of_risks(loss, name, formula) or integrated()
-        attempts = [*self._on_the_line(lambda line: line.expectation(loss, name, own))]
+        attempts = [*self._on_the_line(lambda line: _with_its_region(line, loss, name, own))]
         if not attempts or (self._is_easier_in_features and loss(0, 0).is_polynomial(ETA)):
             attempts.insert(0, integrated)
         elif reduced and (self._is_a_quadric or any(map(has_bessel_functions, reduced.line.layout.posed.laws))):
@@ -378,6 +382,21 @@ class SpaceGeometry(Geometry):
 
     def comparison(self, rule: object) -> Iterable[Block]:
         yield from (*self.bayes_region().steps(), *self.rule_region(rule))
+
+
+def _with_its_region(line: LineGeometry, loss: Loss, name: Maths, rule: Basic | None) -> Worked[Expr]:
+    """A mean on the line of a statistic, whose steps may speak of the values at which the two rules disagree."""
+    worked = line.expectation(loss, name, rule)
+    if rule is None or loss.kind is Paid.COST:
+        return worked
+
+    def steps() -> Iterator[Block]:
+        *_, region = line.comparison(rule)
+        assert isinstance(region, Step)
+        text = f"In terms of ${{z}}$, {region.text[0].lower()}{region.text[1:]}"
+        yield from (replace(region, text=text, values={**region.values, "z": line.layout.x}), *worked.steps())
+
+    return Worked(worked.result, steps)
 
 
 def _small_margins_of_the_law(geometry: Geometry, t: Symbol, terms: int) -> Worked[SmallMargins]:

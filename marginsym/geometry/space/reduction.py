@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sympy import Add, Basic, Expr, S, Set, Symbol, exp, sqrt
+from sympy import Add, Basic, Expr, S, Set, Symbol, Tuple, exp, sqrt
 from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
@@ -13,20 +13,28 @@ from marginsym.decision.contact import Contact, Side
 from marginsym.decision.line_contacts import contact_expansions
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.kinds import is_polynomial
-from marginsym.exact.calculus import substitute, symbols_of
+from marginsym.exact.calculus import derivative, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, compare
 from marginsym.geometry.line import LineGeometry
 from marginsym.laws.data import LineLaw
-from marginsym.narration.convolution import worked_density
+from marginsym.laws.words import is_told_by_name
+from marginsym.narration.convolution import by_its_parts, worked_density
 from marginsym.narration.likelihoods import in_log_odds
 from marginsym.narration.line import classes, contacts, margins
 from marginsym.narration.line.equations import log_odds, stripped
+from marginsym.narration.line.integrals import named_density
 from marginsym.narration.wording import BINARY_LABELS
 from marginsym.probability.cut import Cut
 from marginsym.probability.line.joint import Classes, Regression
-from marginsym.probability.space.algebra.formulas import linear_form, squared_gradient, variables_of
+from marginsym.probability.space.algebra.formulas import (
+    gradient,
+    is_meromorphic,
+    linear_form,
+    squared_gradient,
+    variables_of,
+)
 from marginsym.probability.space.algebra.quadrics import quadric
 from marginsym.probability.space.algebra.statistic import Statistic, through
 from marginsym.probability.space.joint import BlockLaw, Source, marginal, normal_law
@@ -35,6 +43,10 @@ from marginsym.probability.space.pushforward import has_bessel_functions, law_of
 from marginsym.probability.space.reasons import Derived, told_law
 from marginsym.probability.space.sets import in_support, lifted
 from marginsym.steps import Block, Evaluated, Step, Worked, maths, step
+from marginsym.steps.phrases import times
+
+# With more contacts, the table of the line is shorter.
+_MOST_GRADIENTS = 2
 
 
 @dataclass(frozen=True)
@@ -76,6 +88,9 @@ class Reduction:
         ]
 
         def steps() -> Iterator[Block]:
+            if not posed.by_classes and (simple := self._by_gradients(worked.result, posed.features)):
+                yield from simple
+                return
             yield from (*self.naming(posed.by_classes), self._at_the_threshold())
             yield from contacts.contacts(self.line.layout, contact_expansions(self.line.layout))
             if found and inner != self.statistic.symbol:
@@ -85,6 +100,30 @@ class Reduction:
                 )
 
         return Worked(found, steps)
+
+    def _by_gradients(self, found: list[Contact], features: Sequence[Symbol]) -> list[Step]:
+        """For a few crossings of order 1, where eta is one formula with a derivative. Otherwise none."""
+        z, inner, outer = self.statistic.symbol, self.statistic.inner, self.statistic.outer
+        kinds = {(contact.order, contact.kind) for contact in found}
+        if kinds != {(1, "crossing")} or len(found) > _MOST_GRADIENTS or not is_meromorphic(outer):
+            return []
+        direction, odds, steps = gradient(inner, features), log_odds(self.line.layout), []
+        for contact in found:
+            slope = tidy(substitute(derivative(outer, z), z, contact.location))
+            whole: object = Tuple(*(tidy(slope * part) for part in direction))
+            if odds is not None:
+                whole = maths("η(1 − η)·{rise}", rise=Tuple(*gradient(substitute(odds, z, inner), features)))
+            elif not outer.is_polynomial(z):
+                whole = times(slope, Tuple(*direction))
+            steps.append(
+                step(
+                    "On ${inner} = {place}$ the gradient $∇η = {whole}$ is not $0$, so $η$ crosses ${level}$ there, "
+                    "with a contact of order $1$.",
+                    inner=inner, place=contact.location, level=self.line.cut.threshold,
+                    whole=whole,
+                )
+            )  # fmt: skip
+        return steps
 
     def tie_mass(self) -> Worked[Expr]:
         mass = self.line.tie_mass().result
@@ -115,8 +154,8 @@ class Reduction:
             )
         odds = substitute(odds, z, self.statistic.inner)
         inverted = step("Inverting the logistic function gives the log odds $ln(η/(1 − η)) = {odds}$.", odds=odds)
-        text = f"In the log odds, the condition reads ${{odds}} {operator} {{level}}$. So"
-        return [inverted], step(text, odds=odds, level=in_log_odds(cut))
+        text = f"So we need log odds of {'exactly' if operator == '=' else 'at least'} ${{level}}$, which gives"
+        return [inverted], step(text, level=in_log_odds(cut))
 
     def rule_on_the_line(self, rule: Basic, features: Collection[Symbol]) -> Basic | None:
         """A rule in terms of the statistic, if it depends on the features only through that."""
@@ -139,6 +178,25 @@ class Reduction:
             return
         yield step(text, "η({z}) = {outer}.", z=z, inner=inner, outer=self.statistic.outer)
 
+    def _by_integration(self) -> list[Step] | None:
+        """The steps to the density q, if it is one integral: over a feature, or over one of two independent parts."""
+        z = self.statistic.symbol
+        if self.integrated and (told := worked_density(self.statistic.inner, self.integrated, z)):
+            return [told]
+        return by_its_parts(self.derived[0][1], z) if self.integrated else None
+
+    def leading_to(self, later: Iterable[Block], by_classes: bool) -> Iterator[Block]:
+        """These steps and then those on the line, which need not write its density again."""
+        own, layout = list(self.steps(by_classes)), self.line.layout
+        again = [] if is_told_by_name(layout.posed.laws[0]) else list(named_density(layout))
+        is_named = any(isinstance(block, Step) and block.names == "q" for block in own)
+        yield from own
+        for block in later:
+            if block not in again:
+                yield block
+            elif not is_named:
+                yield step("We call this density $q({z})$.", z=self.statistic.symbol)
+
     def steps(self, by_classes: bool) -> Iterator[Block]:
         posed, z = self.line.layout.posed, self.statistic.symbol
         if by_classes and self.statistic.inner != z and log_odds(self.line.layout) is not None:
@@ -149,8 +207,8 @@ class Reduction:
             yield step(text, z=z, inner=self.statistic.inner)
         else:
             yield from self.naming(by_classes)
-        if self.integrated and (told := worked_density(self.statistic.inner, self.integrated, z)):
-            yield told
+        if (told := self._by_integration()) is not None:
+            yield from told
             return
         for label, law in zip((0, 1) if by_classes else (None,), posed.laws, strict=True):
             own = [(part.weight, found) for part, found in self.derived if part.label == label]

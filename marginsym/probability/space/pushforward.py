@@ -200,7 +200,9 @@ def _of_one(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z:
     if first and first.retold and len(roots) == 1 and None not in roots:
         return first.retold(_added(z, spreads, "").law, inner, roots.pop())
     if not (first and first.reason) or len(law.spreads) != 1:
-        return _added(z, spreads, "we can change the variable on each interval where it is monotone")
+        return _added(
+            z, spreads, step("we change the variable to ${z}$ on each interval where ${f}$ is monotone", z=z, f=inner)
+        )
     reason = spliced(
         "write ${a} = {part}$. {first} That gives it the density ${q}$. Changing the variable to ${z} = {f}$ "
         "multiplies this by the size of the slope of ${a}$ in ${z}$",
@@ -223,7 +225,11 @@ def _composed(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], 
     if used <= reach:
         return None
     sides = inner.func(*(part for part in inner.args if part not in last)), inner.func(*last)
-    pair = [law_of(side, blocks, Dummy(name)).law for side, name in zip(sides, "ab", strict=True)]
+    named = [
+        (side, law_of(side, blocks, side if side.is_Symbol else Letter(name, str(side))))
+        for side, name in zip(sides, "ab", strict=True)
+    ]
+    pair = [own.law for _, own in named]
     features = [law.feature for law in pair]
     algebraic = any(not any(spread.density.atoms(Function) for spread in law.spreads) for law in pair)
     if not algebraic and any(map(has_arcs, pair)):
@@ -231,7 +237,7 @@ def _composed(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], 
     found = _solved(inner.func(*features), pair, frozenset(features), z)
     if found and isinstance(inner, Max | Min):
         return of_an_extreme(type(inner), found.law, pair)
-    return found and Derived(found.law, _BY_OPERATION[type(inner)], is_integrated=True)
+    return found and Derived(found.law, _BY_OPERATION[type(inner)], is_integrated=True, parts=(type(inner), named))
 
 
 def _solved(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:

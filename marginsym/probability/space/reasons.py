@@ -37,6 +37,8 @@ class Derived(NamedTuple):
     working: Callable[[], Step | None] = lambda: None
     # The same argument for an increasing function of the statistic, from its law, its formula and its inverse.
     retold: Callable[[LineLaw, Expr, Expr], Derived] | None = None
+    # For a sum or a product of two independent parts: that operation, and the formula and the law of each.
+    parts: tuple[type, Sequence[tuple[Expr, Derived]]] | None = None
 
 
 def told_law(derived: Derived, label: object = None, share: Expr = S.One) -> Iterator[Step]:

@@ -285,8 +285,8 @@ def test_the_support_is_the_closure_of_what_has_volume(region, inside, outside):
 
 def test_the_contacts_of_a_linear_form_do_not_define_the_threshold_set_again():
     told = " ".join(str(explain(Model((x + 2 * y) / 3, *UNIT).contacts)).split())
-    assert "only where z = 3/2" in told
-    assert "S =" not in told
+    assert "On x + 2y = 3/2 the gradient ∇η = (1/3, 2/3) is not 0" in told
+    assert told.count("S =") == 1
 
 
 def test_a_regular_crossing_is_told_by_its_gradient():
