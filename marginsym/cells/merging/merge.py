@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from sympy import Basic, Expr, Interval, Max, Min, Piecewise, default_sort_key
+from sympy import Basic, Expr, FiniteSet, Interval, Max, Min, Piecewise, default_sort_key
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells.cell import Cell
@@ -14,6 +14,7 @@ from marginsym.cells.merging.equality import same_value
 from marginsym.cells.merging.folding import folded
 from marginsym.cells.merging.groups import Group, equations, groups, is_served
 from marginsym.cells.region import ParameterRegion
+from marginsym.cells.signs import ANY, ZERO
 from marginsym.exact.calculus import size
 from marginsym.exact.forms import build
 
@@ -68,12 +69,17 @@ def _shortened(group: Group[Basic], own: Mapping[Cell, Basic]) -> Group[Basic]:
 
 
 def _ordered_partial_parts(group: Group) -> list[Expr]:
-    """The arguments of `Min`, `Max` and `Interval` that may not be real outside the group.
+    """The arguments of `Min`, `Max` and `Interval` that may not be real outside the group, and points with poles there.
 
     SymPy must put them in order, and would raise an error there.
     """
-    ordered = group.outcome.atoms(Min, Max, Interval) if isinstance(group.outcome, Basic) else ()
-    parts = sorted({part for node in ordered for part in node.args if isinstance(part, Expr)}, key=default_sort_key)
+    ordered = group.outcome.atoms(Min, Max, Interval, FiniteSet) if isinstance(group.outcome, Basic) else ()
     own = group.cells[0]
     anywhere = Cell(ParameterRegion(own.symbols))
-    return [p for p in parts if any(not anywhere.signs(need) <= allowed for need, allowed in domain(p, own.region))]
+
+    def may_fail(part: Expr, node: Basic) -> bool:
+        fatal = ZERO if isinstance(node, FiniteSet) else ANY
+        return any((anywhere.signs(need) - allowed) & fatal for need, allowed in domain(part, own.region))
+
+    parts = ((part, node) for node in ordered if len(node.args) > 1 for part in node.args if isinstance(part, Expr))
+    return sorted({part for part, node in parts if may_fail(part, node)}, key=default_sort_key)

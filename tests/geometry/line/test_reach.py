@@ -139,3 +139,10 @@ def test_pareto_classes_with_different_supports():
     """For a = 1, the margin is 1 on (1, 2), and 1/3 with probability 3/4."""
     found = Model.from_classes(Pareto(x, 1, 1), Pareto(x, 2, a)).tsybakov_constant(1)
     assert float(found.subs(a, 1)) == pytest.approx(9 / 4)
+
+
+def test_a_set_of_points_takes_a_parameter_at_which_another_case_has_a_pole():
+    """For a = 1, eta jumps from 0 to 2/3 at x = 2."""
+    p = Symbol("p", positive=True)
+    found = Model.from_classes(Pareto(x, 1, 1), Pareto(x, 2, a), p).decision_boundary()
+    assert set(found.subs(a, 1).subs(p, S.Half)) == {2}

@@ -40,6 +40,8 @@ _SIDE_STEPS_PER_BIT = 6
 _MOST_NEWTON_STEPS = 16
 # Roots are this much narrower than the slivers around them, so that the order of graphs can be seen at a sliver's edge.
 _ROOT_SHARE = 2**-16
+# A steeper graph, as beside an asymptote, is better taken over the other variable, which a smaller box may allow.
+_STEEP = 32
 
 SwitchSigns = tuple[int | None, ...]
 
@@ -145,7 +147,7 @@ class Cubature:
         if active:
             options.append((self._transposed, _Box(box.y, box.x, known)))
         steepness, index = min((own._steepness(turned), index) for index, (own, turned) in enumerate(options))
-        if steepness == float("inf"):
+        if steepness == float("inf") or (steepness > _STEEP and max(box.x.length, box.y.length) > 1):
             raise _Undecided
         own, turned = options[index]
         return own._by_columns(turned, box.signs)
