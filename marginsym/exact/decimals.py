@@ -16,6 +16,7 @@ from marginsym.exact.given import meant
 
 # Enough for ten trials with a probability of one place. A longer decimal is harder to read than a fraction.
 _MOST_PLACES = 10
+_MOST_PLACES_AMONG_FRACTIONS = 4
 _NUMERAL = re.compile(r"(?<![\w.])\d{0,30}\.\d{1,30}(?![\d.])")
 _FRACTION = re.compile(r"(?<![\w.^])(?<!\^\()(?<!\*\*\()(\d{1,30})/([1-9]\d{0,30})(?![\w.^])")
 _HALF = Fraction(1, 2)
@@ -25,11 +26,11 @@ _HALF = Fraction(1, 2)
 class Decimals:
     """The decimals that were `typed`, without their signs. With none, every number stays a fraction.
 
-    If it `keeps_halves`, so do the halves, quarters, eighths and so on that were not typed as decimals.
+    A model in fractions keeps its `own`, and the numbers in halves, quarters and so on, or with many places.
     """
 
     typed: frozenset[Fraction] = frozenset()
-    keeps_halves: bool = False
+    own: frozenset[Fraction] = frozenset()
 
     @classmethod
     def typed_in(cls, given: object, model: object = None) -> Decimals:
@@ -50,8 +51,8 @@ class Decimals:
         if not telling or any(_places(number.denominator) is None for number in floats):
             floats = set()
         typed = frozenset(abs(number) for number in written | floats if number.denominator > 1)
-        own = list(_numbers(model)) if typed else []
-        return cls(typed, any(isinstance(number, Fraction) for number in own) and not cls.typed_in(model).typed)
+        own = frozenset(abs(number) for number in _numbers(model) if isinstance(number, Fraction)) if typed else None
+        return cls(typed, own) if own and not cls.typed_in(model).typed else cls(typed)
 
     def numerals(self) -> list[str]:
         """Texts in which just these decimals are typed."""
@@ -62,10 +63,18 @@ class Decimals:
     def digits(self, value: Rational) -> str | None:
         """The decimal of a number that stands alone, without its sign, if it is to be written so."""
         places = _places(value.q) if self.typed else None
-        if not places or ((places > _MOST_PLACES or (self.keeps_halves and value.q % 5)) and not self.has(value)):
+        if not places or self.keeps(value) or (places > _MOST_PLACES and not self.has(value)):
             return None
         whole, rest = divmod(abs(value.p) * 10**places // value.q, 10**places)
         return f"{whole}.{rest:0{places}}" if whole < 10**15 else None
+
+    def keeps(self, value: Rational) -> bool:
+        """Whether this stays a fraction, for the sake of a model that was typed in them."""
+        if not self.own or self.has(value):
+            return False
+        size = Fraction(abs(value.p), value.q)
+        is_long = (_places(value.q) or 0) > _MOST_PLACES_AMONG_FRACTIONS
+        return is_long or value.q.bit_count() == 1 or size in self.own or 1 - size in self.own
 
     def has(self, value: Rational) -> bool:
         return Fraction(abs(value.p), value.q) in self.typed

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sympy import Add, Dummy, Expr, Integral, Mul, S, Sum, Symbol, cos, erf, erfc, exp, factorial, powsimp, sin
+from sympy import Add, Dummy, Expr, Integral, Mul, S, Sum, Symbol, cos, erf, erfc, exp, factorial, powsimp, sin, sqrt
 
-from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.factoring import coefficients, factored
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import known_sign
 from marginsym.probability.distribution import Summand
 from marginsym.steps import Maths, Step, joined, maths, step
+from marginsym.steps.letters import Phi
 from marginsym.steps.phrases import added, times
 
 # Past these sizes and counts a reader skips the line, and so it is left out.
@@ -104,6 +105,8 @@ def between_limits(antiderivative: Expr, low: Expr, high: Expr) -> Maths:
 
 def readable(antiderivative: Expr, x: Symbol) -> Expr:
     """Up to a constant, and with each error function as the normal distribution function that it stands for."""
+    if (powers := _in_powers_of_phi(antiderivative, x)) is not None:
+        return powers
     constant, rest = separate(antiderivative, x, Mul)
     terms = [constant * term for term in Add.make_args(separate(rest, x, Add)[1])]
     shifts = [_shift_to_phi(term, x) for term in terms]
@@ -112,6 +115,19 @@ def readable(antiderivative: Expr, x: Symbol) -> Expr:
     if whole.has(exp):
         return powsimp(tidy(whole) if whole.is_Mul else whole, combine="exp")
     return whole
+
+
+def _in_powers_of_phi(antiderivative: Expr, x: Symbol) -> Expr | None:
+    """A polynomial in one error function as one in Φ, as the substitution of Φ for the variable would give."""
+    calls, u = antiderivative.atoms(erf), Dummy()
+    if len(calls) != 1:
+        return None
+    [call] = calls
+    polynomial = antiderivative.xreplace({call: 2 * u - 1})
+    terms = None if depends(polynomial, x) else coefficients(polynomial, u)
+    if terms is None or len(terms) < 3:
+        return None
+    return Add(*(term * Phi(tidy(sqrt(2) * call.args[0])) ** power for power, term in enumerate(terms) if power))
 
 
 def _shift_to_phi(term: Expr, x: Symbol) -> Expr:

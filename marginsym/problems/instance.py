@@ -134,8 +134,9 @@ class Instance:
         if isinstance(problem, ByPosteriors) and (len(problem.features) == 1 or self.costs is None):
             return None
         from marginsym.routes.choice import route_for
+        from marginsym.routes.count_line import one_count
 
-        return route_for(self.structure)
+        return route_for(self.structure) or (one_count(self.structure) if problem.parameters else None)
 
     def _region(self, rule: object, action: int) -> Region:
         if self._geometry is not None and rule is None and action == 1:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby, product
 from math import prod
 
-from sympy import And, Basic, Dummy, Expr, S, Symbol, Tuple, denom, linsolve
+from sympy import And, Basic, Dummy, Expr, Integral, S, Symbol, Tuple, denom, linsolve
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
@@ -22,6 +22,7 @@ from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import RELATIONS, inside, is_infinite, sign
 from marginsym.exact.solving.monotone import Branch
 from marginsym.exact.solving.pieces import Piece, coalesced
+from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.margin_law import has_a_value
 from marginsym.problems.instance import Instance
 from marginsym.questions import risks
@@ -183,6 +184,7 @@ def _by_calculus(instance: Instance, rule: Basic, ranges: Ranges) -> Worked[Cand
         lead = "With the best ${others}$ for each ${x}$, the risk is" if others else _BY_CLASSES
         if not others and (errors := _two_errors(instance, rule)) is not None:
             yield step("Its risk adds up the two kinds of error,", "{name} = {errors}.", name=name, errors=errors)
+            yield from _as_integrals(instance, rule, x)
             lead = "Working these out gives"
         yield step(lead, "{name} = {shown}.", name=name, shown=shown, x=x, others=[y for y, _ in others])
         moving = [(shortest(tidy(derivative(f, x))), between(x, a, b)) for a, b, f in rows if depends(f, x)]
@@ -219,6 +221,32 @@ def _two_errors(instance: Instance, rule: Basic) -> Maths | None:
         terms = maths("P({event} | Y = ⊖)", event=taken), maths("P({event} | Y = ⊕)", event=left)
     weights = zip((costs.at_zero, costs.at_one), priors or (S.One, S.One), terms, strict=True)
     return joined(" + ", [times(tidy(cost * prior), term) for cost, prior, term in weights])
+
+
+def _as_integrals(instance: Instance, rule: Basic, cut: Symbol) -> Iterator[Block]:
+    """The two errors of a threshold on the feature, if each density has one formula on one range and is no bell."""
+    population, costs = instance.population, instance.costs
+    line = population.distribution
+    if costs is None or not isinstance(line, LineDistribution) or {rule.lhs, rule.rhs} != {line.x, cut}:
+        return
+    if any(law.atoms or law.lattices or law.spreads[1:] or (law.name and law.name[0] == "Normal") for law in line.laws):
+        return
+    spreads = [law.spreads[0] for law in line.laws]
+    if rule.rel_op[0] not in "<>" or len({(own.low, own.high) for own in spreads}) > 1:
+        return
+    x, low, high = line.x, spreads[0].low, spreads[0].high
+    if population.formulas:
+        parts = [(S.One, share * spreads[0].density) for share in population.formulas]
+    else:
+        parts = [(prior, own.density) for prior, own in zip(population.priors, spreads, strict=True)]
+    spans = [(cut, high), (low, cut)][:: 1 if rule.gts == x else -1]
+    terms = zip((costs.at_zero, costs.at_one), parts, spans, strict=True)
+    total = joined(" + ", [times(tidy(cost * prior), Integral(f, (x, *span))) for cost, (prior, f), span in terms])
+    where = "" if is_infinite(low) and is_infinite(high) else "For ${span}$, "
+    yield step(
+        f"{where}{'these' if where else 'These'} are the integrals", "R({cut}) = {total}.",
+        span=between(cut, low, high, "≤≤"), cut=cut, total=total,
+    )  # fmt: skip
 
 
 def _in_cases(rows: Sequence[Piece[Expr]], x: Symbol, value: Callable[[Expr], Expr]) -> Cases:

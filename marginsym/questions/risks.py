@@ -69,6 +69,8 @@ def bayes_region(instance: Instance, action: int = 1) -> Worked[Region]:
 def bayes_rule(instance: Instance) -> Worked[dict[object, Region]]:
     regions = [bayes_region(instance, action) for action in range(len(instance.losses.actions))]
     found = {action: region.result for action, region in zip(instance.losses.actions, regions, strict=True)}
+    if instance.costs and regions[0].result is S.EmptySet:
+        return Worked(found, regions[1].steps)
     if instance.costs and isinstance(rest := regions[0].result, Basic) and size(rest) > _LONGEST_REST:
         return Worked(found, lambda: (*regions[1].steps(), step("It predicts $⊖$ on the rest of the support.")))
     return Worked(found, regions[0].steps if instance.costs else lambda: regions_of(instance))

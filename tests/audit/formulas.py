@@ -242,6 +242,8 @@ def _applied(function, *arguments):
 
 
 def _sum(term, low, high):
+    if low % 1:
+        raise ValueError
     if high - low <= TERMS:
         return sum(term(k) for k in range(math.ceil(low), math.floor(high) + 1))
     terms = [term(math.ceil(low) + k) for k in range(TERMS)]

@@ -54,11 +54,36 @@ SHOWN = {
     "the case of eta that is solved": (classes("Exp(1)", "U(0, 2)"), ("bayes_region",), "e^(−x) ≤ 1/2 ⇔ x ≥ ln 2"),
     "the cut before its cases": (classes("Exp(1)", "Exp(2)", prior="p"), ("bayes_risk",), "ℓ(x) ≥ 0 ⇔ x ≤"),
     "one kind of arc": (by_eta("(1 + cos(x))/2", "U(0, pi)"), ("margin_cdf",), "π/2 − arcsin t ≤ x ≤ π/2 + arcsin t"),
+    "a square about a centre": (classes("N(-1, 1)", "N(1, 1)"), ("bayes_risk",), "(x + 1)²/2 − (x − 1)²/2 = 2x"),
+    "a test of the ratio": (classes("Gamma(2, 1)", "Gamma(3, 1)", prior="1/3"), ("bayes_region",), "≥ 2 ⇔ x ≥ 4"),
+    "mirrored errors": (classes("Laplace(0, 1)", "Laplace(0, 2)"), ("bayes_risk",), "= 1/4 + 1/8 = 3/8"),
+    "a ratio as one power": (classes("Geometric(1/2)", "Geometric(1/4)"), ("auc",), "LR(x) = (1/3)(3/2)^x"),
+    "the errors of a threshold": (by_eta("x^2"), ("best_rule", "x >= c", "c"), "∫_c¹ (1 − x²) dx + ∫₀^c x² dx"),
+    "the parts of a step function": (
+        by_eta("Piecewise((0.2, x < 0.4), (0.7, True))"),
+        ("risk", "x > 0.6"),
+        "0.6 < x < 1 0.4 0.7 0.3",
+    ),
+    "an equation in Φ": (
+        classes("N(0, 1)", "N(2, 1)", false_negative_cost=3),
+        ("minimax",),
+        "root of Φ(−t) + 3Φ(2 − t) = 3",
+    ),
+    "a cut on a count": (classes("Poisson(a)", "Poisson(b)", assume="b > a"), ("bayes_risk",), "c = (b − a)/ln(b/a)"),
+    "powers of Φ": (by_eta("Phi(x)", "N(0, 1)"), ("bayes_risk",), "2[Φ(x) − Φ(x)²/2]₀^∞ = 1/4"),
+    "Φ of a symbol": (classes("N(-m, 1)", "N(m, 1)", assume="m > 0"), ("auc",), "Φ(√2·m)"),
+    "long fractions in a table": (
+        classes("Binomial(10, 1/2)", "Binomial(10, 4/5)"),
+        ("neyman_pearson", 0.05),
+        "9 5/512 ≈ 0.2684",
+    ),
     "a positive factor of a margin": (by_eta("1/2 + a*x", "U(-1, 1)", assume="a > 0"), ("margin_cdf",), "= 2a|x|"),
 }
 # The same, with what the page says at most so many times.
 SPARED = {
     "a surd among decimals": (classes("N(0, 5^2)", "N(0.2, 5^2)"), ("auc",), "0.02√2", 0),
+    "a whole cut": (classes("Poisson(a)", "Poisson(b)", assume="b > a"), ("bayes_region",), "Suppose", 0),
+    "the masses in each case": (classes("Poisson(1)", "Poisson(3)", prior="p"), ("bayes_risk",), "log ratio", 1),
     "the ends of a level": (classes("Exp(2)", "Exp(1)"), ("neyman_pearson", alpha), "Suppose", 0),
     "the law for a free exponent": (by_eta("x"), ("tsybakov_constant", alpha), "asks for a constant", 1),
     "the range of an eta without symbols": (by_eta("x", false_positive_cost="c"), ("bayes_risk",), "stays within", 0),
@@ -86,3 +111,21 @@ def test_what_the_reader_is_spared(name):
 
 def test_a_root_takes_in_the_powers_of_its_base():
     assert plain_text(Rational(3) ** Rational(-9, 4)) == "1/3^(9/4)"
+    assert plain_text(Rational(3, 28) ** Rational(1, 3)) == "(3/28)^(1/3)"
+
+
+@pytest.mark.parametrize(
+    ("laws", "values", "first", "risk"),
+    [
+        # The masses 2^-x and (1/3)(2/3)^(x-1) cross between 2 and 3.
+        (("Geometric(a)", "Geometric(b)"), ("1/2", "1/3"), 3, (Rational(1, 4) + Rational(5, 9)) / 2),
+        (("Geometric(b)", "Geometric(a)"), ("1/2", "1/3"), 1, (Rational(1, 4) + Rational(5, 9)) / 2),
+        # Both masses are 3/16 at 2, and the tie goes to 1.
+        (("Geometric(a)", "Geometric(b)"), ("3/4", "1/4"), 2, (Rational(1, 4) + Rational(1, 4)) / 2),
+    ],
+)
+def test_a_rounded_cut_serves_with_and_without_a_tie(laws, values, first, risk):
+    model = classes(*laws, assume="0 < b < a < 1")()
+    at = dict(zip(sorted(model.conditions.free_symbols, key=str), map(Rational, values), strict=True))
+    assert model.bayes_region().subs(at).inf == first
+    assert model.bayes_risk().subs(at) == risk

@@ -88,7 +88,7 @@ def test_half_a_sentence_is_never_dropped():
 
 def test_a_definition_waits_for_the_end_of_the_sentence():
     text = str(derivation(step("We have", "p = {v},", v=erf(t / sqrt(2))), step("which rises.")))
-    assert text.endswith("rises. Here Φ is the standard normal distribution function, with Φ(−z) = 1 − Φ(z) for all z.")
+    assert text.endswith("which rises. Here Φ is the standard normal distribution function.")
 
 
 def test_cases_too_long_for_a_brace_become_equations():

@@ -56,8 +56,10 @@ def written_densities(given: Sequence[LineLaw], names: Sequence[Maths]) -> Step 
     if all(own.where == found[0].where for own in found):
         shown = _on(joined(",  ", rows), found[0].where)
     else:
-        ranged = (_on(row, own.where) for row, own in zip(rows, found, strict=True))
-        shown = maths('{rows},  "and 0 elsewhere"', rows=joined(",  ", ranged))
+        ranged = [_on(row, own.where) for row, own in zip(rows, found, strict=True)]
+        last = max(place for place, own in enumerate(found) if own.where is not None)
+        ranged[last] = maths('{row},  "and 0 elsewhere"', row=ranged[last])
+        shown = joined(",  ", ranged)
     kinds = {bool(law.spreads) for law in given}
     noun = "densities or masses" if len(kinds) > 1 else "densities" if kinds == {True} else "mass functions"
     told = step(f"The class {noun} are", "{densities}.", densities=shown)

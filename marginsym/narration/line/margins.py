@@ -71,7 +71,7 @@ def _absolute(signed: Expr, x: Symbol) -> Expr:
     constant, rest = signed.xreplace(real).as_coeff_Mul()
     outside, inside = [abs(constant)], []
     for factor in Mul.make_args(rest):
-        if factor.is_nonnegative:
+        if factor.is_nonnegative or factor.as_base_exp()[0].is_nonnegative:
             outside.append(factor.xreplace(given))
         elif not depends(own := factor.xreplace(given), x) and known_sign(own) == 1:
             outside.append(own)

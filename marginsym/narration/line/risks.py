@@ -15,7 +15,7 @@ from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.pieces import Undefined, value_at
 from marginsym.narration.calculation import Addend, evaluation, preparation
 from marginsym.narration.line import integrals
-from marginsym.narration.line.phrases import is_stepwise, weight
+from marginsym.narration.line.phrases import is_stepwise, place, weight
 from marginsym.probability.distribution import Summand
 from marginsym.probability.line import sets
 from marginsym.probability.line.joint import Classes
@@ -23,7 +23,7 @@ from marginsym.probability.line.layout import Junction, Layout
 from marginsym.probability.line.means import LossTerm, label_between, with_atoms_joined
 from marginsym.probability.line.segment import LENGTH, POINT, Counting, Segment
 from marginsym.probability.statistic import ETA, Loss, Paid
-from marginsym.steps import Approximately, Block, Maths, Step, joined, maths, step
+from marginsym.steps import Approximately, Block, Maths, Step, Table, joined, maths, step
 from marginsym.steps.letters import random
 from marginsym.steps.phrases import chain, times
 
@@ -49,6 +49,11 @@ def expectation(
     elif is_stepwise(layout) and loss.kind is not Paid.DISAGREEMENT and not by_classes:
         prices = [tidy(term.integrand / term.segment.density) for term in terms]
         products = [maths("{a}·{b}", a=tidy(term.value / p), b=p) for term, p in zip(terms, prices, strict=True)]
+        if len(terms) > 2 and all(term.segment.measure is LENGTH for term in terms):
+            yield step("The loss is constant on each of the following parts of the support.")
+            pairs = zip(terms, prices, strict=True)
+            rows = [[place(term.segment), tidy(term.value / p), term.segment.eta, p] for term, p in pairs]
+            yield Table(["part", "probability", "$η$", "loss"], rows)
         lead = replace(lead, text="Weighting the loss on each part of the support by that part's probability gives")
         yield _ending(lead, chain(name, joined(" + ", products), total), layout)
     else:
@@ -133,7 +138,8 @@ def _worked_out(
     if isinstance(posed, Classes) and in_classes and not _is_told_by_errors(layout, loss):
         yield _weights(layout, posed)
     kept = [(run, S.One) for run in runs]
-    if not in_classes and (centre := _centre(terms)) is not None:
+    is_mirrored = len(terms) > 2 and all(a.paid == b.paid for a, b in zip(terms, reversed(terms), strict=True))
+    if (is_mirrored or not in_classes) and (centre := _centre(terms)) is not None:
         kept = [(run, S(2 if 2 * index >= len(runs) else 1)) for index, run in enumerate(runs)][len(runs) // 2 :]
         if loss.kind is not Paid.DISAGREEMENT:
             text = lead.text.removesuffix(" gives") + ", and using the symmetry about ${centre}$, gives"

@@ -20,6 +20,9 @@ from marginsym.probability.line.segment import LENGTH, POINT, Segment
 from marginsym.steps import Block, Evaluated, Maths, Role, Step, joined, maths, step
 from marginsym.steps.phrases import times
 
+NO_SIDES = step(
+    "The support consists of isolated points, which have no sides, so the decision boundary is empty."
+).that(Role.ASIDE)
 _NO_SOLUTION = "which no point of the support satisfies"
 
 
@@ -121,7 +124,7 @@ def _is_two_intervals(found: Set) -> bool:
 
 def _ratio_in_place_of_eta(layout: Layout) -> Expr | None:
     ratio = likelihood_ratio(layout)
-    return None if ratio is None or is_eta_written(layout, ratio) else ratio
+    return None if ratio is None or (is_eta_written(layout, ratio) and not is_solved(ratio, layout.x)) else ratio
 
 
 def _ratio_name(layout: Layout) -> Maths:
@@ -213,8 +216,7 @@ def _direction(segments: Sequence[Segment], gap: Expr) -> int | None:
 def decision_boundary(layout: Layout, changes: list[Junction], found: Set) -> Iterator[Block]:
     touching = [j for j in layout.junctions if j.sign == 0 and j.left and j.right and j.left.sign * j.right.sign > 0]
     if not any(segment.is_continuous for segment in layout.segments):
-        text = "The support consists of isolated points, which have no sides, so the decision boundary is empty."
-        yield step(text).that(Role.ASIDE)
+        yield NO_SIDES
     elif not changes:
         aside = ", not even at a tangency" if touching else ""
         yield step(f"At no point do the decisions on the two sides differ{aside}, so the decision boundary is empty.")

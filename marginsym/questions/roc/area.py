@@ -26,8 +26,8 @@ from marginsym.problems.instance import Instance
 from marginsym.questions.question import question
 from marginsym.questions.roc.curve import MAX_INTERLEAVED_ATOMS, curve_of
 from marginsym.questions.roc.parts import Arc, Chord, Leg, Polyline, PositiveRates, Quadratic, T
-from marginsym.questions.roc.steps import RocNarrator
-from marginsym.steps import Block, Maths, Worked, joined, maths, step
+from marginsym.questions.roc.steps import FALSE, TRUE, RocNarrator
+from marginsym.steps import Approximately, Block, Maths, Worked, joined, maths, step
 from marginsym.steps.letters import Letter, Phi, PhiInverse, unused
 from marginsym.steps.phrases import chain
 
@@ -192,9 +192,23 @@ def auc(instance: Instance) -> Worked[Expr]:
         is_shown = len(areas) <= _MOST_TERMS_SHOWN and not value.has(Integral, Sum)
         working = [joined(" + ", [own.term for own in areas]), *_evaluated(areas, value)] if is_shown else []
         text = f"The area under the ROC curve is {'made up of ' * (kinds == {False})}{how}:"
-        yield words.step(text, "{area}.", area=chain(name, *working, value))
+        run = legs[0].part
+        if len(legs) > 1 or not isinstance(run, Polyline):
+            area = chain(name, *working, value)
+        elif value.has(Sum) and not symbols_of(value):
+            area = maths("{name} = {sum}{size}", name=name, sum=_trapezoids(run), size=Approximately(value))
+        else:
+            area = chain(name, _trapezoids(run), *working, value)
+        yield words.step(text, "{area}.", area=area)
 
     return Worked(value, steps)
+
+
+def _trapezoids(run: Polyline) -> Maths:
+    """Their sum, in the names of the rates."""
+    (low, high), before = run.span, maths("{t} − 1" if run.way > 0 else "{t} + 1", t=T)
+    template = "∑_({t} = {low})^{high} ({false}({t}) − {false}({s}))·({true}({t}) + {true}({s}))/2"
+    return maths(template, t=T, s=before, low=low, high=high, false=FALSE, true=TRUE)
 
 
 class _Area(NamedTuple):

@@ -9,6 +9,7 @@ from sympy import And, Expr, Or, S
 
 from marginsym.decision.population import Population
 from marginsym.errors import Unsupported
+from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, is_infinite, sign
@@ -154,15 +155,15 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
         )
         at = "at ${point}$" if found.point is not None else _BY_A_COIN
         leg, equal = found.leg, None
-        if found.point is not None and isinstance(leg.part, Arc):
+        if found.point is not None and isinstance(leg.part, Arc) and not found.point.has(Root, Inverse):
             false, true = leg.start.plus(leg.part.passed)
             sides = tidy(right0 + extra.false * false), tidy(right1 + extra.true * (1 - true))
             at, equal = "where ${equal}$, that is, " + at, joined(" = ", sides)
         yield words.step(
             f"They are equal {at}, so the minimax risk is",
             "{risk}.",
-            risk=chain(first, second, risk), point=chain(T, found.point), share=found.share, tie=tie(found),
-            equal=equal or 0,
+            risk=chain(first, second, risk), point=chain(T, found.point), share=Evaluated(found.share),
+            tie=tie(found), equal=equal or 0,
         )  # fmt: skip
         top, bottom = _affine(S.Zero, extra.false, maths("(1 − {p})", p=_PRIOR)), times(extra.true, _PRIOR)
         yield words.step(

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from sympy import Expr, Integral, S, Sum, Symbol, erf, erfc
+from sympy import Expr, Function, Integral, Mul, S, Sum, Symbol, erf, erfc
 
-from marginsym.exact.calculus import size, substitute
+from marginsym.exact.algebra.factoring import linear
+from marginsym.exact.calculus import separate, size, substitute
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.narration import likelihoods
@@ -50,15 +51,31 @@ _ON_THE_SUPPORT = "On the support,"
 _MOST_PLACES = 4
 # In operations. A longer density is not written under an integral, and a longer chance of a coin goes by its letter.
 _LONGEST_DENSITY, _LONGEST_SHARE = 14, 2
+# A reader cannot compare fractions with a larger one, so a table rounds them.
+_LARGEST_DENOMINATOR = 10**5
 _COIN = Letter("γ", "chance of the coin")
 
 
 def ratio_on_the_line(formulas: Sequence[tuple[Expr, Segment]]) -> Iterator[Block]:
     """From the formula on each stretch of the support."""
-    rows = [(ratio, between(own.x, *own.hull(), "≤≤" if own.is_lattice else "<<")) for ratio, own in formulas]
+    rows = [
+        (_one_power(ratio, own.x), between(own.x, *own.hull(), "≤≤" if own.is_lattice else "<<"))
+        for ratio, own in formulas
+    ]
     if rows:
         shown = rows[0][0] if len({ratio for ratio, _ in rows}) == 1 else Cases(rows)
         yield step(_ON_THE_SUPPORT, "{ratio}({x}) = {shown}.", ratio=RATIO, x=formulas[0][1].x, shown=shown)
+
+
+def _one_power(ratio: Expr, x: Symbol) -> Expr:
+    """Several powers of numbers as a·r^x."""
+    constant, shape = separate(ratio, x, Mul)
+    powers = [factor.as_base_exp() for factor in Mul.make_args(shape)]
+    lines = [line for base, power in powers if base.is_Rational and (line := linear(power, x)) is not None]
+    if not 1 < len(lines) == len(powers):
+        return ratio
+    start, factor = (Mul(*(base ** line[k] for (base, _), line in zip(powers, lines, strict=True))) for k in (0, 1))
+    return tidy(constant * start) * factor**x
 
 
 def quadratic(polynomial: Expr) -> Step:
@@ -145,7 +162,7 @@ class RocNarrator:
         are_points = has_places and all(len(c.places) == 1 and not isinstance(c.places[0], Maths) for c, _ in chords)
         event = x if are_points else maths("·")
         classes = [maths("P({event} | Y = {k})", event=event, k=self._names[name]) for name in ("zero", "one")]
-        rows = [[*[list(chord.places)] * has_places, *chord.mass, chord.ratio, *stop] for chord, stop in chords]
+        rows = [[*[list(c.places)] * has_places, *map(_cell, (*c.mass, c.ratio, *stop))] for c, stop in chords]
         yield Table([*[x] * has_places, *classes, RATIO, FALSE, TRUE], rows)
 
     def _along(self, leg: Leg) -> Iterator[Block]:
@@ -163,7 +180,8 @@ class RocNarrator:
         values = {"x": part.x, "taken": taken, "span": between(T, *part.span), "centre": (sides[0][1] + T) / 2}
         false, true = (self._rate(leg, label) for label in (0, 1))
         within = between(part.x, *part.span, "≤≤" if isinstance(part, Polyline) else "<<")
-        yield self.step(f"{text} has the rates", "{rate},", rate=false, within=within, **values)
+        rates = "the rates" if isinstance(part, Arc) else "for a whole ${t}$ the rates"
+        yield self.step(f"{text} has {rates}", "{rate},", rate=false, within=within, **values)
         yield step("", "{rate}.", rate=true)
 
     def _rate(self, leg: Leg, label: int) -> Maths:
@@ -173,7 +191,9 @@ class RocNarrator:
         before = [own for own in [leg.start[label]] if own != 0]
         if isinstance(part, Polyline) and isinstance(part.x, Symbol):
             total = Sum(substitute(part.atom[label], T, part.x), (part.x, *(part.near, T)[:: part.way]))
-            return maths("{name} = {total}", name=name, total=joined(" + ", [*before, total]))
+            value = leg.start.plus(part.passed)[label]
+            is_plain = not value.has(Sum, Function) and size(value) <= _LONGEST_DENSITY
+            return chain(name, joined(" + ", [*before, total]), value if is_plain else None)
         value = leg.start.plus(part.passed)[label]
         if not isinstance(part.x, Symbol) or part.given or (isinstance(part, Arc) and part.sides):
             return chain(name, value)
@@ -262,6 +282,10 @@ def _integral(arc: Arc, label: int) -> Maths | None:
     if size(density) > _LONGEST_DENSITY:
         return None
     return maths("{integral}", integral=Integral(density, (arc.x, *(arc.near, T)[:: arc.way])))
+
+
+def _cell(value: Expr) -> object:
+    return Approximately(value) if value.is_Rational and value.q > _LARGEST_DENOMINATOR else value
 
 
 def _quotient(top: object, bottom: Expr) -> Maths:

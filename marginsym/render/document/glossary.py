@@ -14,7 +14,7 @@ from marginsym.render.tree.boxes import Elements
 from marginsym.render.tree.fractions import slashed
 from marginsym.render.tree.parts import Prose
 
-_PHI = "${Phi}$ is the standard normal distribution function, with ${Phi}(−z) = 1 − {Phi}(z)$ for all $z$"
+_PHI = "${Phi}$ is the standard normal distribution function"
 # What is said of a special function, by its name and its number of arguments.
 _SPECIAL = {
     ("Phi", 1): _PHI,

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from sympy import Basic, CRootOf, Dummy, Expr, Function, ImmutableMatrix, NumberSymbol, S, Symbol, Tuple
+from sympy import Basic, CRootOf, Dummy, Expr, Function, ImmutableMatrix, NumberSymbol, S, Symbol, Tuple, erf, erfc
 
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.forms.hyperbolic import hyperbolic_form
@@ -14,6 +14,7 @@ from marginsym.exact.integrals.quadratic_forms.law import QuadraticCDF, Quadrati
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.render.formulas.abbreviations import Abbreviations
 from marginsym.render.formulas.expressions import apart_from_namesakes
+from marginsym.render.formulas.gaussian import with_phi
 from marginsym.render.formulas.names import Contents, Lettering, glyph_of
 from marginsym.render.formulas.numbers import approximately
 from marginsym.render.formulas.ordering import is_variable
@@ -95,6 +96,10 @@ class NamingPrinter(SetPrinter):
             if 0 < len(below) < len(function.args):
                 level = -function.func(*below)
                 function, level = sorted([function + level, level], key=lambda side: side.is_polynomial() is True)
+        if function.has(erf, erfc) and level.is_Rational:
+            # Each error function brings a factor 2 to its Φ.
+            shared = with_phi(function, self.has_a_normal_law).primitive()[0]
+            function, level = (function / shared, level / shared) if shared.is_Integer else (function, level)
         return (*self.row(function), boxes.EQUALS, *self.row(level))
 
     def _print(self, value: object) -> Elements:

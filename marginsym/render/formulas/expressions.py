@@ -18,7 +18,16 @@ from marginsym.render.formulas.gaussian import with_phi
 from marginsym.render.formulas.names import Lettering, Spelling, glyph_of, is_a_letter, spelling
 from marginsym.render.formulas.numbers import decimal, whole
 from marginsym.render.formulas.ordering import is_negated, is_variable, looks_negative, ordered_terms, sort_key
-from marginsym.render.formulas.products import BinaryLog, Factor, Power, Product, arranged, falls, without_minus
+from marginsym.render.formulas.products import (
+    BinaryLog,
+    Factor,
+    Power,
+    Product,
+    arranged,
+    falls,
+    is_a_centred_square,
+    without_minus,
+)
 from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import (
     Elements,
@@ -216,7 +225,7 @@ class ExpressionPrinter(Printer):
         return (boxes.NEGATIVE, *_as_factor(row)) if product.negative else row
 
     def _quotient(self, top: Sequence[Factor], bottom: Sequence[Factor], fall: bool = False) -> Elements:
-        fall = fall or any(map(falls, [*top, *bottom]))
+        fall = fall or any(map(falls, [*top, *bottom])) or is_a_centred_square(top, bottom)
         above = [self._factor(factor, fall) for factor in top]
         if not bottom:
             return _side_by_side(above)
@@ -233,6 +242,9 @@ class ExpressionPrinter(Printer):
 
         pairs = list(zip(top, above, strict=True))
         split = next((index for index, pair in enumerate(pairs) if stands_beside(*pair)), len(top))
+        if len(top) == len(bottom) == 1 and isinstance(bottom[0], log):
+            # A quotient by a logarithm has nothing else to put above the line.
+            split = 1
         numerator, beside = above[:split], above[split:]
         if not numerator:
             # Letters move up in place of a bare 1.
@@ -374,7 +386,7 @@ def _belongs_with_its_constant(scale: Rational, rest: Expr, is_typed: bool) -> b
     constants = [factor for factor in Mul.make_args(rest) if factor.is_number]
     if any(factor.is_Pow and factor.base.is_Rational and factor.exp.is_Rational for factor in constants):
         return abs(scale.p) == 1 or not is_typed
-    return bool(scale.q % 5) and any(isinstance(factor, log) for factor in constants)
+    return abs(scale.p) == 1 and bool(scale.q % 5) and any(isinstance(factor, log) for factor in constants)
 
 
 def _subtracts_the_variable(value: Expr) -> bool:

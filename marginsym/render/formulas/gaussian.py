@@ -7,8 +7,8 @@ from itertools import combinations
 
 from sympy import Add, Basic, Expr, Max, Min, Mul, Pow, S, erf, erfc, erfcinv, erfinv, fraction, sqrt
 
-from marginsym.exact.calculus import CACHE_SIZE, symbols_of
-from marginsym.render.formulas.ordering import is_negated, is_variable, sort_key
+from marginsym.exact.calculus import CACHE_SIZE
+from marginsym.render.formulas.ordering import is_negated, sort_key
 from marginsym.steps.letters import Phi, PhiInverse
 
 # Up to this many, every choice of Φ(u) or Φ(−u) is tried.
@@ -23,7 +23,7 @@ def with_phi(value: Expr, normal: bool = False) -> Expr:
     if not _has_error_function(value):
         return value
     rewritten = _rewritten(value)
-    if normal and all(map(is_variable, symbols_of(value))):
+    if normal:
         return rewritten
     before = _root_twos(value)
     return rewritten if before and _root_twos(rewritten) <= before else value

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from math import gcd, lcm
@@ -77,6 +78,15 @@ def falls(factor: Factor) -> bool:
     first, *_, last = ordered_terms(base)
     shifted = len(base.args) == 2 and last.is_Symbol and str(last) != "t" and first.is_number and first != 1
     return last.is_number or shifted
+
+
+def is_a_centred_square(top: Sequence[Factor], bottom: Sequence[Factor]) -> bool:
+    """A multiple of (x + 1)², which stands beside (x − 1)² as the square of a distance from a centre."""
+    varying = [own for own in (*top, *bottom) if not (isinstance(own, Expr) and own.is_number)]
+    if len(varying) != 1 or not isinstance(square := varying[0], Power) or square not in top or square.exponent != 2:
+        return False
+    centre, x = square.top[0].as_coeff_Add()
+    return bool(centre) and x.is_Symbol and x.name in ("x", "y", "z")
 
 
 def arranged(value: Expr) -> Product:
@@ -238,8 +248,12 @@ def _gathered(coefficient: Rational, powers: list[tuple[Expr, Expr]]) -> tuple[R
             ]
             return outside, groups
     if len(surds) == 1 and surds[0][1].q > 2:
-        # 2·2^(5/6) is 2^(11/6), and 3^(3/4)/27 is 1/3^(9/4).
         ((base, power),) = surds
+        inside = base * coefficient**power.q
+        if power.p == 1 and 1 not in (inside.p, inside.q) and _clutter(inside) < _clutter(base) + _clutter(coefficient):
+            # 294^(1/3)/14 is (3/28)^(1/3).
+            return S.One, [*groups, Power((Integer(inside.p),), (Integer(inside.q),), power)]
+        # 2·2^(5/6) is 2^(11/6), and 3^(3/4)/27 is 1/3^(9/4).
         whole = 1 if base == coefficient.p else -multiplicity(base, coefficient.q) if base.is_Integer else 0
         coefficient, surds = coefficient / base**whole, [(base, whole + power)]
     return coefficient, groups + [_raised(base, power) for base, power in surds]

@@ -82,7 +82,7 @@ class ValuePrinter(NamingPrinter):
 
     def _size_of(self, value: object) -> Elements:
         """Among decimals, every fraction that is left gets one too."""
-        if not (self.decimals.typed and isinstance(value, Rational) and value.q > 1):
+        if not (self.decimals.typed and isinstance(value, Rational) and value.q > 1) or self.decimals.keeps(value):
             return approximately(value)
         return (
             ()
