@@ -23,6 +23,7 @@ from marginsym.routes.densities import Densities
 from marginsym.routes.naive_bayes import NaiveBayes, chances_of_one
 from marginsym.routes.normal_line import LinearOnTheLine, NormalLine
 from marginsym.routes.normal_space import LinearInSpace, NormalSpace
+from marginsym.routes.posterior_means import PosteriorMeans
 from marginsym.routes.probit import Probit, centred_score
 from marginsym.routes.scores import NormalScore
 
@@ -39,7 +40,7 @@ def route_for(model: Structure) -> Route | None:
         if score := centred_score(model):
             return Probit(model, *score)
         is_normal = len(model.sources) == 1 and joint_normal(model.sources[0], model.features) is not None
-        return _in_cases(model) or (NormalScore(model) if is_normal else None)
+        return _in_cases(model) or (NormalScore if is_normal else PosteriorMeans)(model)
     return _two_classes(model) if len(model.sources) == 2 else None
 
 

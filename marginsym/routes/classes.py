@@ -150,7 +150,8 @@ class ClassRoute(Route, ABC):
         shown = value if value.is_Rational else shown
         if symbols_of(value) and shown is value and size(value) >= size(whole) > _LONGEST_REPEATED // 3:
             shown = written
-        if open_integrals(whole) or (shown is written and size(whole) > _LONGEST_REPEATED):
+        is_named = any(chance.is_named for chance in risk.chances.values())
+        if is_named or open_integrals(whole) or (shown is written and size(whole) > _LONGEST_REPEATED):
             shown = written = by_name
         elif shown is not written and sum(size(own.shown) for own in risk.chances.values()) > _LONGEST_REPEATED // 2:
             written = by_name

@@ -166,7 +166,9 @@ class NormalSpace(Densities):
         if involves(level, features):
             inner, level = inner - level, S.Zero
         forms = [form for source in self.model.sources if (form := normal_quadratic(inner, source.blocks))]
-        if len(forms) < 2 or all(map(_is_chi_squared, forms)):
+        # In the plane a central chi-squared density is an exponential, which is integrated at sight.
+        is_central = all(map(_is_chi_squared, forms))
+        if len(forms) < 2 or (is_central and (len(features) == 2 or any(form.parameters for form in forms))):
             return None
         # The sum of the squared distances from a centre, in classes that have no preferred direction.
         is_round = all(term.is_Pow for term in Add.make_args(inner)) and len(inner.args) == len(features)
@@ -175,6 +177,8 @@ class NormalSpace(Densities):
         )
         shifts = []
         if shape is None or not is_spherical(shape.inverse) or shape.inverse[0][0] != 1:
+            if is_central:
+                return None
             law = "In each class it is a weighted sum of independent noncentral chi-squared or normal variables."
         else:
             shifts = [
@@ -183,15 +187,22 @@ class NormalSpace(Densities):
             law = (
                 "Divided by the variance of a class, it is a noncentral chi-squared variable ${chi}$ with ${d}$ "
                 "degrees of freedom. The noncentrality ${nu}$ is that quotient at the mean of the class."
+                if not is_central
+                else "Divided by the variance of a class, it is a sum of ${d}$ independent standard normal squares, "
+                "and so a chi-squared variable ${chi}$."
             )
         told = step(
             f"Write ${{Q}} = {{inner}}$. {law} We evaluate its distribution function numerically.",
-            Q=_QUADRATIC, inner=inner, d=len(features), chi=_chi_squared(len(features), _SHIFT), nu=_SHIFT,
+            Q=_QUADRATIC, inner=inner, d=len(features),
+            chi=_chi_squared(len(features), S.Zero if is_central else _SHIFT), nu=_SHIFT,
         )  # fmt: skip
 
         def of(action: int, label: int) -> Chance:
             is_above = (">" in condition.rel_op) == bool(action)
-            value = mass_between(forms[label], *((level, oo) if is_above else (-oo, level)))
+            if is_central:
+                value = super(NormalSpace, self).chances(rule).of(action, label).value
+            else:
+                value = mass_between(forms[label], *((level, oo) if is_above else (-oo, level)))
             side, name = condition.rel_op if action else condition.negated.rel_op, self.model.label_names[label]
             side = {">=": "≥", "<=": "≤"}.get(side, side)
             working = [maths(f"P({{Q}} {side} {{level}} | Y = {{k}})", Q=_QUADRATIC, level=level, k=name)]
@@ -258,7 +269,7 @@ class NormalSpace(Densities):
             are_plain = all(isinstance(own, ConditionSet) for own in regions)
             found = self._by_a_linear_form([own.condition for own in regions]) if are_plain else None
             return found or self._by_the_engine(rule)
-        found = None if rule is None else self._by_standardising(self._condition(rule))
+        found = self._by_standardising(self._condition(rule))
         return found or self._by_correlations(rule) or self._by_a_quadratic_form(rule) or self._by_slices(rule)
 
     def chances_of_an_event(self, event: Boolean) -> Chances:
@@ -330,7 +341,7 @@ class NormalSpace(Densities):
 
 
 def _chi_squared(degrees: int, shift: Expr) -> Maths:
-    return maths("χ_({d})²({shift})", d=degrees, shift=shift)
+    return maths("χ_({d})²" + "({shift})" * (shift is not S.Zero), d=degrees, shift=shift)
 
 
 def _is_chi_squared(form: NormalQuadratic) -> bool:

@@ -16,16 +16,17 @@ from marginsym.probability.space.joint import domains
 from marginsym.probability.space.normal_forms import moments
 from marginsym.probability.space.regions.domains import edge_of, is_ordering
 from marginsym.probability.statistic import ETA
-from marginsym.routes.base import OffRoute, Route, Steps
+from marginsym.routes.base import OffRoute, Steps
 from marginsym.routes.classes import equation
 from marginsym.routes.normal import complement, intervals_of
+from marginsym.routes.posterior_means import PosteriorMeans
 from marginsym.steps import NORMAL, Block, Letter, Maths, joined, maths, step
 from marginsym.steps.letters import Phi, random
 
 _OTHER = Letter("V", "linear form of a rule")
 
 
-class NormalScore(Route):
+class NormalScore(PosteriorMeans):
     """For the means that have no closed form. Each is then one integral over the values of the first form."""
 
     def risk(self, rule: object, value: Expr) -> Steps:

@@ -27,6 +27,7 @@ LOGISTIC = Model("1/(1 + exp(y - 2x - 1))", "x, y ~ N(0, 1)", false_negative_cos
 PARABOLA = Model.from_classes("x, y ~ N(0, 1)", ["x ~ N(2, 1)", "y ~ N(0, 2^2)"])
 RINGS = Model("1/(1 + x^2 + y^2)", "x, y ~ UniformOn(x^2 + y^2 <= 4)")
 STRIPS = Model.from_classes(["x ~ U(0, 3)", "y ~ U(0, 2)"], ["x ~ U(2, 4)", "y ~ U(0, 2)"])
+DISC = "x, y ~ UniformOn(x^2 + y^2 <= 1)"
 
 
 def told(model, question, *arguments):
@@ -66,6 +67,15 @@ def told(model, question, *arguments):
             ["(1/(10√(2π))) exp(−(x − 170)²/200)"],
         ),
         (Model("(1 + z x)/2", "x ~ U(0, 1)", "z ~ {-1: 1/2, 1: 1/2}"), "false_positive_rate", (), ["∫₀¹", "= 1/4"]),
+        (Model("(1 + x)/2", DISC), "bayes_risk", (), ["polar coordinates", "= 1/2 − 2/(3π)"]),
+        (Model("x^2 + y^2", DISC), "false_positive_rate", (), ["P(g* = 1, Y = 0) = ∫_(1/2)¹ (1 − z) dz", "= 1/4"]),
+        (Model.from_classes("x, y, z ~ N(0, 1)", "x, y, z ~ N(0, 2^2)"), "bayes_risk", (), ["P(χ₃² ≥ 8 ln 2)"]),
+        (
+            Model("(x + z)/2", "x ~ U(0, 1)", "z ~ Bernoulli(1/2)"),
+            "excess_risk",
+            ("x > 1/2",),
+            ["z η g* = 1 on", "(1/2)·(1/8) = 1/8"],
+        ),
         (DISCS, "confusion", (), ["|A₀ ∩ {g* = 0}|/|A₀| = 3π/(4π) = 3/4"]),
         (DISCS, "risk", ("x > 0",), ["(2/3)·(1/2) + (1/3)·(1/2) = 1/2"]),
         (LOGISTIC, "contacts", (), ["∇η = η(1 − η)·(2, −1)"]),

@@ -24,6 +24,7 @@ from marginsym.geometry.space.contacts import contacts
 from marginsym.geometry.space.double_integrals import double_integrals
 from marginsym.geometry.space.levels import Levels
 from marginsym.geometry.space.means import mean_loss
+from marginsym.geometry.space.polar import in_polar_coordinates
 from marginsym.geometry.space.quadratic import QuadraticMargins
 from marginsym.geometry.space.reduction import Reduction, outline, reduction
 from marginsym.geometry.space.small_margins import leading_power, small_margins
@@ -337,32 +338,42 @@ class SpaceGeometry(Geometry):
                 lambda: (*mean.steps, step(opening, "{mean}.", mean=worked_out(name, mean))),
             )
 
+        def plainest(found: Worked[Expr]) -> Worked[Expr]:
+            def steps() -> Iterable[Block]:
+                if (mean := self._by_double_integrals(loss, formula, found.result)) is None:
+                    return found.steps()
+                return *mean.steps, step(_ITERATED, "{mean}.", mean=worked_out(name, mean))
+
+            return Worked(found.result, steps)
+
         if formula is not None and own is None:
-            return self._difference_of_risks(loss, name, formula) or integrated()
+            return self._difference_of_risks(loss, name, formula) or plainest(integrated())
         attempts = [*self._on_the_line(lambda line: _with_its_region(line, loss, name, own))]
         if not attempts or (self._is_easier_in_features and loss(0, 0).is_polynomial(ETA)):
             attempts.insert(0, integrated)
         elif reduced and (self._is_a_quadric or any(map(has_bessel_functions, reduced.line.layout.posed.laws))):
             attempts.append(integrated)
-        found = first_answer(attempts, lambda worked: worked.result)
-
-        def steps() -> Iterable[Block]:
-            mean = self._by_double_integrals(loss, formula, found.result)
-            return found.steps() if mean is None else [step(_ITERATED, "{mean}.", mean=worked_out(name, mean))]
-
-        return Worked(found.result, steps)
+        return plainest(first_answer(attempts, lambda worked: worked.result))
 
     def _by_double_integrals(self, loss: Loss, rule: Basic | None, value: Expr) -> Mean | None:
         """For a polynomial eta in two features."""
         eta, features = self.posed.eta, self.posed.features
-        if self.posed.by_classes or isinstance(rule, Expr) or len(variables_of([eta], features)) != 2:
+        if self.posed.by_classes or isinstance(rule, Expr):
             return None
         prices = [[loss(best, label).xreplace({ETA: eta}) for label in (0, 1)] for best in (0, 1)]
         if not all(is_polynomial(price, features) for row in prices for price in row):
             return None
-        conditions = [self.almost_where(">="), *([] if rule is None else [rule])]
+        bayes = S.true if prices[0] == prices[1] and (rule is not None or len(set(prices[0])) == 1) else None
+        conditions = [self.almost_where(">=") if bayes is None else bayes, *([] if rule is None else [rule])]
         parts = [(source, source.weight) for source in self.posed.sources]
-        return double_integrals(parts, conditions, lambda *holds: prices[bool(holds[0])][bool(holds[-1])], value)
+
+        def paid(*holds: Boolean) -> Expr:
+            return prices[bool(holds[0])][bool(holds[-1])]
+
+        polar = in_polar_coordinates(parts[0][0], conditions, paid, value) if len(parts) == 1 else None
+        # With eta in one feature, the law of that feature is the shorter way.
+        is_planar = len(variables_of([eta], features)) == 2
+        return polar or (double_integrals(parts, conditions, paid, value) if is_planar else None)
 
     def _difference_of_risks(self, loss: Loss, name: Maths, rule: Basic) -> Worked[Expr] | None:
         """In classes, an excess risk is a difference of two risks, each of which needs one statistic only."""
@@ -387,7 +398,7 @@ class SpaceGeometry(Geometry):
 def _with_its_region(line: LineGeometry, loss: Loss, name: Maths, rule: Basic | None) -> Worked[Expr]:
     """A mean on the line of a statistic, whose steps may speak of the values at which the two rules disagree."""
     worked = line.expectation(loss, name, rule)
-    if rule is None or loss.kind is Paid.COST:
+    if rule is None or loss.kind not in (Paid.REGRET, Paid.DISAGREEMENT):
         return worked
 
     def steps() -> Iterator[Block]:

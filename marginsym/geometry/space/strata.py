@@ -29,7 +29,7 @@ from marginsym.probability.margin_law import LevelCase, MarginLaw
 from marginsym.probability.space import sets
 from marginsym.probability.space.algebra.formulas import Point
 from marginsym.probability.space.joint import Source
-from marginsym.probability.statistic import Loss, SmallMargins
+from marginsym.probability.statistic import Loss, Paid, SmallMargins
 from marginsym.steps import Approximately, Block, Given, Heading, Maths, Table, Worked, joined, maths, step
 from marginsym.steps.letters import random
 from marginsym.steps.phrases import chain
@@ -261,7 +261,21 @@ class Strata(Geometry):
         return None if rule is None else sets.as_formula(rule, self.features).xreplace(part.values)
 
     def expectation(self, loss: Loss, name: Maths, rule: object = None) -> Worked[Expr]:
-        return self._each(lambda part: part.geometry.expectation(loss, name, self._given(rule, part)), self._mean, name)
+        def mean(part: Stratum) -> Worked[Expr]:
+            own = self._given(rule, part)
+            worked = part.geometry.expectation(loss, name, own)
+            if not (self._has_one_table(rule) and loss.kind in (Paid.REGRET, Paid.DISAGREEMENT)):
+                return worked
+            # The last step of the comparison says where the two rules disagree.
+            return Worked(worked.result, lambda: (*[*part.geometry.comparison(own)][-1:], *worked.steps()))
+
+        return self._each(mean, self._mean, name)
+
+    def _has_one_table(self, rule: object) -> bool:
+        """Whether one table gives the Bayes rule, and one condition the other."""
+        if rule is None or isinstance(sets.as_formula(rule, self.features), Expr):
+            return False
+        return self._is_one_product and len(self.others) == 1
 
     def rule_region(self, rule: object) -> Iterable[Block]:
         if not isinstance(formula := sets.as_formula(rule, self.features), Expr):
@@ -271,5 +285,8 @@ class Strata(Geometry):
             yield from self._told(part, part.geometry.rule_region(self._given(rule, part)))
 
     def comparison(self, rule: object) -> Iterable[Block]:
+        if self._has_one_table(rule):
+            yield from (*self.bayes_region().steps(), *self.rule_region(rule))
+            return
         for part in self.strata:
             yield from self._told(part, part.geometry.comparison(self._given(rule, part)))
