@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 
@@ -53,6 +53,10 @@ class Decimals:
         typed = frozenset(abs(number) for number in written | floats if number.denominator > 1)
         own = frozenset(abs(number) for number in _numbers(model) if isinstance(number, Fraction)) if typed else None
         return cls(typed, own) if own and not cls.typed_in(model).typed else cls(typed)
+
+    def sparing(self, model: object) -> Decimals:
+        """For a question whose decimals are no values of a feature. A model without any then stays in fractions."""
+        return self if Decimals.typed_in(model).typed else replace(self, own=self.own | {_HALF})
 
     def numerals(self) -> list[str]:
         """Texts in which just these decimals are typed."""

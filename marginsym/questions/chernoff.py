@@ -65,7 +65,7 @@ def _inequality(instance: Instance, s: Expr) -> Iterator[Block]:
         noun, total = ("mass function", "∑") if is_a_sum else ("likelihood" if is_a_sum is None else "density", "∫")
         yield from (densities := instance.class_densities())
         opening = (
-            f"Write ${{p}}_k$ for the prior of class $k${f', and $f_k$ for its {noun}' * (not densities)}. "
+            f"Write ${{p}}_k$ for the prior probability of class $k${f', and $f_k$ for its {noun}' * (not densities)}. "
             "The least probability of error is "
             f"${total} min({{zero}}, {{one}})${', where over atoms the integral is a sum' * (is_a_sum is None)}."
         )

@@ -125,6 +125,7 @@ def explain(question: object, /, *args: Any, **kwargs: Any) -> Derivation:
         worked = with_its_steps(lambda: work(*args, **kwargs))
         blocks = without_repeats(worked.steps()) or (step("The answer is ${result}$.", result=worked.result),)
         typed = Decimals.typed_in([args, kwargs], model=owner)
+        typed = typed.sparing(owner) if "level" in call.arguments else typed
         blocks = with_assumptions(blocks, call.arguments, roles.features)
         return Derivation(handed_over(worked.result), blocks, seconds, replace(roles, decimals=typed))
 

@@ -118,7 +118,7 @@ class OneCount(ClassRoute):
             yield step("Every count meets this, so $g^*$ always predicts $⊕$.")
         else:
             rounded = (ceiling if rises else floor)(_CUT, evaluate=False)
-            text = f"A count is whole, so $g^*$ predicts $⊕$ where ${{x}} {relation} {{k}}$, with ${{whole}}$."
+            text = f"Counts are integers, so $g^*$ predicts $⊕$ where ${{x}} {relation} {{k}}$, with ${{whole}}$."
             yield step(text, x=self.x, k=_WHOLE, whole=chain(_WHOLE, rounded, whole if whole.is_Integer else None))
 
     def decision_boundary(self, found: Region) -> Steps:

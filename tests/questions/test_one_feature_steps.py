@@ -77,11 +77,14 @@ SHOWN = {
         ("neyman_pearson", 0.05),
         "9 5/512 ≈ 0.2684",
     ),
+    "whole numbers beside a level": (classes("Poisson(4)", "Poisson(1)"), ("neyman_pearson", 0.1), "TPR = 5e⁻¹/2"),
+    "the antiderivative of a law": (by_eta("exp(-x)", "Exp(1)"), ("margin_cdf",), "[−e^(−x)]_(s₁(t))^(s₂(t)) = t"),
     "a positive factor of a margin": (by_eta("1/2 + a*x", "U(-1, 1)", assume="a > 0"), ("margin_cdf",), "= 2a|x|"),
 }
 # The same, with what the page says at most so many times.
 SPARED = {
     "a surd among decimals": (classes("N(0, 5^2)", "N(0.2, 5^2)"), ("auc",), "0.02√2", 0),
+    "a second form of one test": (classes("U(0, 1)", "Beta(3, 1)"), ("bayes_region",), "following difference", 0),
     "a whole cut": (classes("Poisson(a)", "Poisson(b)", assume="b > a"), ("bayes_region",), "Suppose", 0),
     "the masses in each case": (classes("Poisson(1)", "Poisson(3)", prior="p"), ("bayes_risk",), "log ratio", 1),
     "the ends of a level": (classes("Exp(2)", "Exp(1)"), ("neyman_pearson", alpha), "Suppose", 0),

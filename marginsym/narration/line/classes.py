@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from sympy import Abs, Add, Expr, S, Symbol, denom, fraction
+from sympy import Abs, Add, Expr, S, Symbol, denom, fraction, log
 
 from marginsym import laws
 from marginsym.exact.algebra.factoring import factored
@@ -91,13 +91,13 @@ def names_of_the_classes(layout: Layout, posed: Classes, densities: Step | None 
 
 def _log_odds(layout: Layout, posed: Classes, odds: Expr) -> Step:
     odds_of_prior = tidy(posed.prior / (1 - posed.prior))
-    logarithm = "ln({f1}/({f0}))" if odds_of_prior is S.One else "ln({odds_of_prior}) + ln({f1}/({f0}))"
+    logarithm = "ln({f1}/({f0}))" if odds_of_prior is S.One else "{of_prior} + ln({f1}/({f0}))"
     return step(
         "So $η({x}) = 1/(1 + e^(−{name}))$, where the log odds are",
         f"{{name}} = {logarithm} = {{odds}}.",
         name=odds_name(layout),
         odds=joined(" = ", filter(None, [maths("{odds}", odds=falling(odds, layout.x)), _opened(layout, odds)])),
-        odds_of_prior=odds_of_prior,
+        of_prior=log(odds_of_prior, evaluate=False),
         **_values(layout, posed),
     ).on_demand("ηℓ", f"The log odds are ${{name}} = {logarithm} = {{odds}}$.")
 

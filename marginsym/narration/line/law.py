@@ -12,6 +12,7 @@ from sympy import Abs, Expr, Integral, S, Sum, Symbol, acos, asin, pi
 
 from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.forms import build
+from marginsym.exact.integrals import antiderivative
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import ascending, by_value, compare, is_infinite
 from marginsym.exact.solving.pieces import is_entire
@@ -334,6 +335,10 @@ def _antiderivative(parts: list[MonotonePart], segment: Segment) -> Expr | None:
     """One that the computation used on all the parts with this density, and that is continuous where they meet."""
     alike = [part for part in parts if part.segment.density == segment.density and part.segment.measure is LENGTH]
     found = {own() for part in alike if (own := part.component.antiderivative) is not None}
+    if not found and is_entire(segment.density) and depends(segment.density, segment.x):
+        # The computation needs none where the margin is the distribution function, up to scale.
+        plain = antiderivative(segment.density, segment.x, -S.Infinity, S.Infinity)
+        return None if plain is None else readable(plain, segment.x)
     if len(found) != 1:
         return None
     formula, x = found.pop(), segment.x

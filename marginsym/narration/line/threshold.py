@@ -123,8 +123,12 @@ def _is_two_intervals(found: Set) -> bool:
 
 
 def _ratio_in_place_of_eta(layout: Layout) -> Expr | None:
-    ratio = likelihood_ratio(layout)
-    return None if ratio is None or (is_eta_written(layout, ratio) and not is_solved(ratio, layout.x)) else ratio
+    """Unless it is solved for the feature at once, it gives way to a polynomial or to a short eta."""
+    ratio, posed = likelihood_ratio(layout), layout.posed
+    if ratio is None or is_solved(ratio, layout.x):
+        return ratio
+    is_polynomial = isinstance(posed, Classes) and _weighted_densities(layout, posed) is not None
+    return None if is_polynomial or is_eta_written(layout, ratio) else ratio
 
 
 def _ratio_name(layout: Layout) -> Maths:
@@ -154,12 +158,13 @@ def _weighted_densities(layout: Layout, posed: Classes) -> Maths | None:
 def _key_inequality(layout: Layout) -> Step | None:
     """The condition for predicting 1 in a form that shows where it holds."""
     x, posed, level = layout.x, layout.posed, layout.cut.threshold
-    if isinstance(posed, Classes) and (weighed := _weighted_densities(layout, posed)) is not None:
+    ratio = _ratio_in_place_of_eta(layout)
+    if isinstance(posed, Classes) and ratio is None and (weighed := _weighted_densities(layout, posed)) is not None:
         return step("By Bayes' theorem, that is where the following difference is at least $0$:", "{d}.", d=weighed)
     name, f = maths("η({x})", x=x), None if is_stepwise(layout) else whole_eta(layout)
     if isinstance(posed, Classes) and (odds := log_odds(layout)) is not None:
         name, f, level = maths("ℓ({x})", x=x), odds, _cut(layout)
-    elif isinstance(posed, Classes) and (ratio := _ratio_in_place_of_eta(layout)) is not None:
+    elif isinstance(posed, Classes) and ratio is not None:
         name, f, level = _ratio_name(layout), ratio, _ratio_cut(layout, posed)
     lead, segments = "Solving this gives", layout.segments
     if f is None and (stretch := _the_crossed_stretch(layout)) is not None:

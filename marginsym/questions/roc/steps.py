@@ -68,11 +68,11 @@ def ratio_on_the_line(formulas: Sequence[tuple[Expr, Segment]]) -> Iterator[Bloc
 
 
 def _one_power(ratio: Expr, x: Symbol) -> Expr:
-    """Several powers of numbers as a·r^x."""
+    """Powers of numbers as a·r^x."""
     constant, shape = separate(ratio, x, Mul)
     powers = [factor.as_base_exp() for factor in Mul.make_args(shape)]
     lines = [line for base, power in powers if base.is_Rational and (line := linear(power, x)) is not None]
-    if not 1 < len(lines) == len(powers):
+    if len(lines) < len(powers) or not any(lines[1:] or abs(slope) != 1 for _, slope in lines):
         return ratio
     start, factor = (Mul(*(base ** line[k] for (base, _), line in zip(powers, lines, strict=True))) for k in (0, 1))
     return tidy(constant * start) * factor**x
@@ -175,13 +175,13 @@ class RocNarrator:
         else:
             trend = "is symmetric about ${centre}$, and " * (len(sides) > 1) + ("falls" if part.way > 0 else "rises")
             trend += " with ${x}$" + " for ${within}$" * (not all(map(is_infinite, part.span)))
-            text = f"The ratio {trend}. So {'such a test' if is_first else 'a lower cut'} {takes} ${{taken}}$, and"
+            text = f"The ratio {trend}. So {'such a test' if is_first else 'a lower cut'} {takes} ${{taken}}$"
+            text += ", with ${t}$ an integer" * (isinstance(part, Polyline) and part.place == T) + ", and"
         taken = joined(' " or " ', [_positive_region(side, side.x, point) for side, point in sides])
         values = {"x": part.x, "taken": taken, "span": between(T, *part.span), "centre": (sides[0][1] + T) / 2}
         false, true = (self._rate(leg, label) for label in (0, 1))
         within = between(part.x, *part.span, "≤≤" if isinstance(part, Polyline) else "<<")
-        rates = "the rates" if isinstance(part, Arc) else "for a whole ${t}$ the rates"
-        yield self.step(f"{text} has {rates}", "{rate},", rate=false, within=within, **values)
+        yield self.step(f"{text} has the rates", "{rate},", rate=false, within=within, **values)
         yield step("", "{rate}.", rate=true)
 
     def _rate(self, leg: Leg, label: int) -> Maths:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import permutations
 
 from sympy import (
     Add,
@@ -35,6 +36,7 @@ from marginsym.render.formulas.ordering import sort_key
 
 # The least sizes that are worth a name.
 _SHORTEST_WAVE, _SHORTEST_POINT, _SHORTEST, _SHORTEST_CALL = 5, 3, 7, 12
+_MOST_TWINS = 4
 _FEWEST_USES, _FEWEST_USES_OF_A_POINT = 6, 4
 
 
@@ -89,10 +91,16 @@ class Abbreviations:
 
 def _long_points(formulas: Sequence[Basic]) -> Iterator[Expr]:
     sets = (part for formula in formulas if isinstance(formula, Set) for part in formula.atoms(FiniteSet, Interval))
-    points = {point for part in sets for point in part.args}
+    groups = [[point for point in part.args if is_open(point)] for part in sets]
+    points = {point for own in groups for point in own}
+    # Of two ends that differ by a sign, such as ln(1 − t) and ln(1 + t), both get a name or neither.
+    twins = {
+        a for own in groups for a, b in permutations(own[:_MOST_TWINS], 2) if _is_long(b) and size(b) - size(a) == 1
+    }
     for point in points:
         is_mirrored = point.is_Mul and point.could_extract_minus_sign() and -point in points
-        if is_open(point) and not is_mirrored and _is_long(point) and _uses(point, formulas) >= _FEWEST_USES_OF_A_POINT:
+        is_long = point in twins or _is_long(point)
+        if is_long and not is_mirrored and _uses(point, formulas) >= _FEWEST_USES_OF_A_POINT:
             yield point
 
 

@@ -254,7 +254,8 @@ def _gathered(coefficient: Rational, powers: list[tuple[Expr, Expr]]) -> tuple[R
             # 294^(1/3)/14 is (3/28)^(1/3).
             return S.One, [*groups, Power((Integer(inside.p),), (Integer(inside.q),), power)]
         # 2·2^(5/6) is 2^(11/6), and 3^(3/4)/27 is 1/3^(9/4).
-        whole = 1 if base == coefficient.p else -multiplicity(base, coefficient.q) if base.is_Integer else 0
+        below = multiplicity(base, coefficient.q) if base.is_Integer else 0
+        whole = 1 if base == coefficient.p else -below if below > 1 else 0
         coefficient, surds = coefficient / base**whole, [(base, whole + power)]
     return coefficient, groups + [_raised(base, power) for base, power in surds]
 
