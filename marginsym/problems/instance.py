@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any, TypeGuard, TypeVar
 
 from sympy import Basic, Expr, Symbol
 
@@ -193,10 +193,14 @@ class Instance:
         """What the `statement` leaves out."""
         return self._parted_setting()[1]
 
+    @property
+    def writes_densities(self) -> bool:
+        """Whether f₀ and f₁ are written out, in the `statement` or by `class_densities`."""
+        return any(map(_writes_densities, (*self.statement(), *self.derived_setting())))
+
     def class_densities(self) -> list[Block]:
         """The step that writes out the densities f₀ and f₁, where the `statement` only names their laws."""
-        found = (block for block in self.derived_setting() if isinstance(block, Step) and block.names == "f")
-        return [replace(block, is_optional=False) for block in found if block.display]
+        return [replace(block, is_optional=False) for block in self.derived_setting() if _writes_densities(block)]
 
     def _parted_setting(self) -> tuple[list[Block], list[Block]]:
         """The statement of the model, and what only the engine's steps need: η, if classes are given, and its uses."""
@@ -229,6 +233,10 @@ class Instance:
 
 def _defines_eta(block: Block) -> bool:
     return isinstance(block, Step) and "η" in block.names
+
+
+def _writes_densities(block: Block) -> TypeGuard[Step]:
+    return isinstance(block, Step) and block.names == "f" and bool(block.display)
 
 
 def _is_derived(block: Block) -> bool:

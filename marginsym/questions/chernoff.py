@@ -63,9 +63,10 @@ def _inequality(instance: Instance, s: Expr) -> Iterator[Block]:
         zero, one = (maths("{p}_({k}) f_({k})", p=_PRIOR, k=label) for label in names)
         is_a_sum = _is_discrete(instance)
         noun, total = ("mass function", "∑") if is_a_sum else ("likelihood" if is_a_sum is None else "density", "∫")
-        yield from (densities := instance.class_densities())
+        yield from instance.class_densities()
+        named = "" if instance.writes_densities else f", and $f_k$ for its {noun}"
         opening = (
-            f"Write ${{p}}_k$ for the prior probability of class $k${f', and $f_k$ for its {noun}' * (not densities)}. "
+            f"Write ${{p}}_k$ for the prior probability of class $k${named}. "
             "The least probability of error is "
             f"${total} min({{zero}}, {{one}})${', where over atoms the integral is a sum' * (is_a_sum is None)}."
         )

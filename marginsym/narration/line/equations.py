@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import combinations
+
 from sympy import Add, Expr, Mul, S, Symbol, log
 
 from marginsym.exact.algebra.factoring import coefficients
 from marginsym.exact.calculus import depends, separate, size
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import known_sign
 from marginsym.exact.solving.invert import undoing
 from marginsym.laws.words import one_formula
@@ -31,7 +34,19 @@ def log_odds(layout: Layout) -> Expr | None:
         return None
     odds = tidy(log(tidy(1 / constant))) - Add(*(power * log(base) for base, power in powers))
     terms = coefficients(odds, x) if odds.is_polynomial(x) else None
-    return tidy(odds) if terms is None else Add(*(tidy(term) * x**power for power, term in enumerate(terms)))
+    if terms is None:
+        return tidy(odds)
+    return _in_shared_logarithms(Add(*(tidy(term) * x**power for power, term in enumerate(terms))))
+
+
+def _in_shared_logarithms(odds: Expr) -> Expr:
+    """ln(1/p − 1) and ln(p/(1 − p)) as multiples of one logarithm, so that they can cancel."""
+    for first, second in combinations(sorted(odds.atoms(log), key=lambda own: (-size(own), str(own))), 2):
+        if first.free_symbols and vanishes(first.args[0] * second.args[0] - 1):
+            kept = log(1 / first.args[0]) if known_sign(first) == -1 else first
+            way = 1 if kept == first else -1
+            return odds.xreplace({first: way * kept, second: -way * kept})
+    return odds
 
 
 def _odds_against(layout: Layout) -> Expr | None:

@@ -6,19 +6,21 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from sympy import Abs, Expr, S, Symbol
+from sympy import Abs, Expr, Heaviside, Mod, S, Symbol, ceiling, floor, frac, sign
 
+from marginsym.exact.calculus import derivative
 from marginsym.exact.calculus import size as length
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import Term, compare_terms, leading, small_mass
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.narration.line.margins import margin
-from marginsym.narration.line.phrases import CONTACT, DISTANCE, density_noun
+from marginsym.narration.line.phrases import CONTACT, DISTANCE, density_noun, whole_eta
 from marginsym.narration.line.phrases import place as where_it_lies
 from marginsym.narration.wording import probability
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.segment import LENGTH, Counting, Repeated
 from marginsym.probability.line.small import VanishingEnd, outward_ratio
+from marginsym.probability.margin_law import has_a_value
 from marginsym.probability.statistic import SmallMargins
 from marginsym.steps import Approximately, Block, Letter, Maths, Role, Table, maths, step
 from marginsym.steps.phrases import chain
@@ -116,6 +118,14 @@ def _left_side(layout: Layout, t: Symbol) -> Maths:
     return probability(t, all(segment.sign for segment in layout.segments))
 
 
+def _has_a_slope(layout: Layout, point: Expr, order: Expr) -> bool:
+    """Whether the coefficient of a contact is plainly the size of the derivative of eta."""
+    eta = whole_eta(layout)
+    if order != 1 or eta is None or eta.has(Abs, sign, Heaviside, floor, ceiling, frac, Mod):
+        return False
+    return has_a_value(derivative(eta, layout.x), layout.x, point)
+
+
 def _by_the_theorem(layout: Layout, places: list[_Place], first: Term, t: Symbol) -> Iterator[Block]:
     names = {"s": CONTACT, "a": Letter("a", "coefficient"), "k": Letter("k", "order")}
     if len(places) == 1 and places[0].margin.order.is_Symbol:
@@ -133,7 +143,8 @@ def _by_the_theorem(layout: Layout, places: list[_Place], first: Term, t: Symbol
         values |= {"point": point, "order": order, "size": size, "density": density}
         reach = tidy((t / places[0].margin.coefficient) ** (1 / order))
         numbers = maths("2·{q}·{reach}", q=density, reach=reach) if density.is_Rational and density != 1 else None
-        given = "${a} = {size}$" + ("" if order == names["k"] else " and ${k} = {order}$")
+        slope = " = |η′({s})|" * _has_a_slope(layout, point, order)
+        given = f"${{a}}{slope} = {{size}}$" + ("" if order == names["k"] else " and ${k} = {order}$")
         yield step(
             f"Small positive margins arise only near ${{s}} = {{point}}$, where {local} with {given}. So {interval}, "
             "on which the density is close to $q({s}) = {density}$. Length times density gives the formula of the "

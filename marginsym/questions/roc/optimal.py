@@ -29,6 +29,7 @@ from marginsym.steps.phrases import chain, times
 
 _CUT, _PRIOR = Letter("c", "cut"), Letter("p", "least favourable prior")
 _POWER = maths('"power"')
+_WITH_THE_TIES = "once the test takes in the points with ${tie}$"
 _BY_A_COIN = "if the test predicts ${one}$ with probability ${share}$ where ${tie}$"
 
 
@@ -153,7 +154,7 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
             first=first,
             second=second,
         )
-        at = "at ${point}$" if found.point is not None else _BY_A_COIN
+        at = "at ${point}$" if found.point is not None else _WITH_THE_TIES if found.share == 1 else _BY_A_COIN
         leg, equal = found.leg, None
         if found.point is not None and isinstance(leg.part, Arc) and not found.point.has(Root, Inverse):
             false, true = leg.start.plus(leg.part.passed)

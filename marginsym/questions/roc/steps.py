@@ -113,9 +113,9 @@ class RocNarrator:
     def lemma(self, has_atoms: bool) -> Iterator[Block]:
         """What the best tests are."""
         population = self._instance.population
-        yield from (densities := self._instance.class_densities())
+        yield from self._instance.class_densities()
         yield self.rates()
-        are_named = densities or any(isinstance(own, Step) and own.names == "f" for own in self._instance.statement())
+        are_named = self._instance.writes_densities
         ratio = "${ratio} = f_⊕/f_⊖$" if are_named else "${ratio}$ of class ${one}$ to class ${zero}$"
         yield self.step(
             f"By the Neyman–Pearson lemma, the best tests predict ${{one}}$ where the likelihood ratio {ratio} exceeds "
