@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import product
 from math import gcd
 
 from sympy import Expr, Mul, S, Symbol, log, numer
 
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import known_sign
 from marginsym.narration.wording import BINARY_LABELS
 from marginsym.probability.cut import Cut
@@ -29,6 +31,12 @@ def logarithm(ratio: Expr) -> Expr:
         return common * logarithm(Mul(*(base ** (power / common) for base, power in powers)))
     is_small = ratio < 1 if ratio.is_Rational else numer(ratio) is S.One
     return -log(1 / ratio) if is_small else log(ratio)
+
+
+def with_logarithms_of(formula: Expr, others: Sequence[Expr]) -> Expr:
+    """With a logarithm that the others have in place of that of its reciprocal."""
+    pairs = product(formula.atoms(log), (call for other in others for call in other.atoms(log)))
+    return formula.xreplace({own: -call for own, call in pairs if vanishes(own.args[0] * call.args[0] - 1)})
 
 
 def threshold_of_the_ratio(priors: Sequence[Expr], costs: Cut) -> Expr:

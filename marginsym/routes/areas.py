@@ -89,7 +89,7 @@ class EtaInCases(Pieces):
             elif is_equal(whole.size - Add(*earlier), exact.size) and whole.name is not None:
                 text = f"{{subject}} is {{whole}}, with {{others}} taken out, so its {noun} is ${{size}}$."
                 size, others = _less(whole.size, earlier), [_set(own + 1) for own in range(index)]
-                if exact.name is None or not extra:
+                if exact.name is None or (exact.working and not extra):
                     return [spliced(text, subject=subject, others=others, whole=whole.name, size=size)], exact.size
         return [_sized(subject, exact, self.dimension)], exact.size
 

@@ -17,7 +17,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.narration.likelihoods import DENSITY, LOG_RATIO, threshold_of_the_ratio
 from marginsym.probability.attempts import open_integrals
 from marginsym.routes.base import OffRoute, Route, Steps, is_equal, require_equal, rule_name
-from marginsym.steps import Approximately, Block, Maths, joined, maths, step
+from marginsym.steps import Approximately, Block, Letter, Maths, joined, maths, step
 from marginsym.steps.letters import Phi
 from marginsym.steps.phrases import times
 
@@ -25,6 +25,8 @@ from marginsym.steps.phrases import times
 _MUCH_SHORTER = 0.8
 # In operations. A longer sum refers to its terms by their names.
 _LONGEST_REPEATED = 45
+_SCORE = Letter("z", "standard score")
+_SYMMETRY = step("We have used the symmetry $1 − {a} = {b}$ for every ${z}$.", z=_SCORE, a=Phi(_SCORE), b=Phi(-_SCORE))
 
 
 class Chance(NamedTuple):
@@ -37,6 +39,8 @@ class Chance(NamedTuple):
     shown: Expr
     value: Expr
     steps: Sequence[Block] = ()
+    # The short form rests on the symmetry of Φ.
+    is_mirrored: bool = False
     # The working ends with a name for the value, which is then not written out.
     is_named: bool = False
 
@@ -112,6 +116,7 @@ class ClassRoute(Route, ABC):
             shown = chance.working[-1] if chance.is_named else chance.shown
             sides = equation(self._rate_name(rule, *entry), *chance.working, shown=shown, value=chance.value)
             yield step(lead, "{sides}" + ("." if place == len(found) - 1 else ","), sides=sides)
+        yield from [_SYMMETRY] * any(chance.is_mirrored for chance in found.values())
 
     def rates(self, rule: object, values: dict[tuple[int, int], Expr]) -> Steps:
         chances = self.chances(rule)

@@ -19,7 +19,7 @@ from marginsym.exact.signs.sign import sign
 from marginsym.geometry.space.strata import Strata, Stratum
 from marginsym.laws.data import LineLaw
 from marginsym.narration.likelihoods import JOINT_DENSITY, LOG_RATIO, RATIO_LEVEL, logarithm
-from marginsym.narration.normal import normal_classes
+from marginsym.narration.normal import describe_normal_classes, normal_classes
 from marginsym.probability.distribution import Region
 from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.space.joint import domains, features_of
@@ -97,6 +97,8 @@ class Conditioning(ClassRoute):
             raise OffRoute
         if self._normal is not None:
             yield step("We first take {x} alone.", x=list(rest.features))
+            if isinstance(self._normal, LinearInSpace):
+                yield from describe_normal_classes(self._normal.laws, rest.label_names)
             yield from self._normal.log_ratio()
             has_a_logarithm, density = True, self._normal.density
         else:
@@ -190,7 +192,7 @@ class Conditioning(ClassRoute):
                 return Chance([*working, weighted((share, own.shown) for share, own in terms)], tidy(value), value)
             working.append(weighted((share, own.working[-1] if own.working else own.shown) for share, own in terms))
             shown = Add(*(share * own.shown for share, own in terms))
-            return Chance(working, shown, value)
+            return Chance(working, shown, value, is_mirrored=any(own.is_mirrored for _, own in terms))
 
         steps = tuple(self._normal.law_of_the_ratio()) if isinstance(self._normal, LinearInSpace) else ()
         how = "" if self._normal is None else ", and standardising,"

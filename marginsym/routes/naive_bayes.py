@@ -7,14 +7,13 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import product
 
-from sympy import Add, Expr, Mul, S, Symbol, Tuple, binomial, log
+from sympy import Add, Expr, Mul, S, Symbol, Tuple, binomial
 from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import compare, sign
 from marginsym.laws.data import LineLaw
-from marginsym.narration.likelihoods import LOG_RATIO, level_name, likelihood_test, logarithm
+from marginsym.narration.likelihoods import LOG_RATIO, level_name, likelihood_test, logarithm, with_logarithms_of
 from marginsym.narration.table import NO_BOUNDARY
 from marginsym.probability.distribution import Region
 from marginsym.probability.space.joint import Source
@@ -88,7 +87,7 @@ class NaiveBayes(ClassRoute):
             yield step("All the weights are equal, so only the number ${K}$ of ones matters.", K=_COUNT)
         else:
             terms = [(logarithm(odds), x) for odds, x in zip(self.odds, features, strict=True) if odds != 1]
-        line = linear_discriminant(terms, _like(self.offset, [weight for weight, _ in terms]))
+        line = linear_discriminant(terms, with_logarithms_of(self.offset, [weight for weight, _ in terms]))
         yield step("With the given probabilities,", "{name} = {line}.", name=LOG_RATIO, line=line)
 
     def regions(self, rule: object) -> Steps:
@@ -193,12 +192,6 @@ class NaiveBayes(ClassRoute):
             a=self.model.action_names[listed],
         )
         return Chances((caption, Table(["point", "$f_⊖$", "$f_⊕$"], rows)), "Adding them up gives", of)
-
-
-def _like(offset: Expr, weights: Sequence[Expr]) -> Expr:
-    """With the logarithm of a weight in place of that of its reciprocal."""
-    pairs = product(offset.atoms(log), (call for weight in weights for call in weight.atoms(log)))
-    return offset.xreplace({own: -call for own, call in pairs if vanishes(own.args[0] * call.args[0] - 1)})
 
 
 def _product(powers: Sequence[tuple[Expr, int]]) -> object:

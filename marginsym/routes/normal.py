@@ -101,11 +101,13 @@ def normal_chance(
     # An upper tail is shortest as Φ of the opposite score.
     upper = parts[-1].start if base else None
     shown = Add(*(Phi(score(mean - end)) if end == upper else way * Phi(score(end - mean)) for way, end in finite))
+    plain = shown
     if not base and len(finite) == 2 and finite[0][1] + finite[1][1] == 2 * mean:
         shown = 2 * Phi(score(parts[0].end - mean)) - 1
     elif not base and len(finite) == 2 and finite[0][1] == -finite[1][1] and mean.could_extract_minus_sign():
         # So that mirrored classes have one form.
         shown = Phi(score(mean - parts[0].start)) - Phi(score(mean - parts[0].end))
+    is_mirrored = shown != plain or (upper is not None and upper != mean)
     shown = shown.xreplace({Phi(S.Zero): S.Half})
     event = maths("P({event} | Y = {label})", event=lying_in(variable, parts), label=label)
-    return Chance((event, first), shown, value_of(shown, names))
+    return Chance((event, first), shown, value_of(shown, names), is_mirrored=is_mirrored)

@@ -12,6 +12,7 @@ from sympy.logic.boolalg import Boolean
 from marginsym.exact.algebra.factoring import factors, monomials
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import involves
+from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals.quadratic_forms.form import NormalQuadratic, squares
 from marginsym.exact.signs.identity import vanishes
@@ -19,7 +20,15 @@ from marginsym.exact.signs.sign import sign
 from marginsym.laws import Gaussian
 from marginsym.narration.curves import by_falling_degree, flat_name, with_squares
 from marginsym.narration.integrals import with_constants_inside
-from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, level_name, likelihood_test, log_ratio_of, logarithm
+from marginsym.narration.likelihoods import (
+    DISTANCE,
+    LOG_RATIO,
+    level_name,
+    likelihood_test,
+    log_ratio_of,
+    logarithm,
+    with_logarithms_of,
+)
 from marginsym.narration.normal import (
     VECTOR,
     covariance_name,
@@ -246,7 +255,7 @@ class NormalSpace(Densities):
         )  # fmt: skip
 
         def of(action: int, label: int) -> Chance:
-            return chances.of(action, label)._replace(working=())
+            return chances.of(action, label)._replace(working=(), is_mirrored=(">" in condition.rel_op) == bool(action))
 
         if not all(open_integrals(chances.of(1 - label, label).value) for label in (0, 1)):
             return chances
@@ -299,9 +308,10 @@ class NormalSpace(Densities):
             product = joined("·", [own.working[0] for own in found])
             shown, value = Mul(*(own.shown for own in found)), Mul(*(own.value for own in found))
             factors = joined("·", [own.shown for own in found])
-            if action == inside:
-                return Chance([product, factors], shown, value)
-            return Chance([maths("1 − {p}", p=own) for own in (product, factors)], 1 - shown, 1 - value)
+            working = [product, factors]
+            if action != inside:
+                working, shown, value = [maths("1 − {p}", p=own) for own in working], 1 - shown, 1 - value
+            return Chance(working, shown, value, is_mirrored=any(own.is_mirrored for own in found))
 
         return Chances((), "In each class the features are uncorrelated, and so independent. Standardising gives", of)
 
@@ -387,6 +397,14 @@ class LinearInSpace(Discriminant, NormalSpace):
         line = expand(dot(self._w, features)) - tidy(dot(self._w, middle))
         yield step("So ${name}({x}) = {line}$.", name=LOG_RATIO, x=VECTOR, line=line)
 
+    def written_set(self, found: Region) -> Region:
+        """With the logarithm that the level has."""
+        if self.model.cut is None or not (isinstance(found, ConditionSet) and found.condition.is_Relational):
+            return found
+        left, right = found.condition.args
+        own = build.relation(left, found.condition.rel_op, with_logarithms_of(right, [self.level]))
+        return build.like(found, [found.sym, own, found.base_set])
+
     def law_of_the_ratio(self) -> Steps:
         zero, one = self.model.label_names
         yield step(
@@ -405,7 +423,9 @@ class LinearInSpace(Discriminant, NormalSpace):
         else:
             yield from self.test()
             half = "half-plane" if len(self.model.features) == 2 else "half-space"
-            yield step(f"This is the {half}", "{{g^* = ⊕}} = {found}.", found=self.model.region(None, 1))
+            yield step(
+                f"This is the {half}", "{{g^* = ⊕}} = {found}.", found=self.written_set(self.model.region(None, 1))
+            )
 
     def decision_boundary(self, found: Region) -> Steps:
         if self.model.cut is None:
@@ -413,7 +433,7 @@ class LinearInSpace(Discriminant, NormalSpace):
         else:
             yield from self.regions(None)
             text = f"The decision boundary is its edge, the {flat_name(len(self.model.features))}"
-            yield step(text, "B = {found}.", found=found)
+            yield step(text, "B = {found}.", found=self.written_set(found))
 
     def chances(self, rule: object) -> Chances:
         if rule is not None:

@@ -28,6 +28,7 @@ PARABOLA = Model.from_classes("x, y ~ N(0, 1)", ["x ~ N(2, 1)", "y ~ N(0, 2^2)"]
 RINGS = Model("1/(1 + x^2 + y^2)", "x, y ~ UniformOn(x^2 + y^2 <= 4)")
 STRIPS = Model.from_classes(["x ~ U(0, 3)", "y ~ U(0, 2)"], ["x ~ U(2, 4)", "y ~ U(0, 2)"])
 DISC = "x, y ~ UniformOn(x^2 + y^2 <= 1)"
+MIXED = Model.from_classes(["x, y ~ N(0, 1)", "z ~ Bernoulli(0.2)"], ["x, y ~ N(1, 1)", "z ~ Bernoulli(0.7)"])
 
 
 def told(model, question, *arguments):
@@ -78,6 +79,12 @@ def told(model, question, *arguments):
         ),
         (DISCS, "confusion", (), ["|A₀ ∩ {g* = 0}|/|A₀| = 3π/(4π) = 3/4"]),
         (DISCS, "risk", ("x > 0",), ["(2/3)·(1/2) + (1/3)·(1/2) = 1/2"]),
+        (SHIFTED, "bayes_risk", (), ["symmetry 1 − Φ(z) = Φ(−z)"]),
+        (Model("sqrt(x^2 + y^2)", DISC), "bayes_region", (), ["1/4 ≤ x² + y² ≤ 1", "radius 1/2"]),
+        (Model.from_classes("x, y ~ N(0, 1)", "x, y ~ N(1, 1)", "p"), "bayes_region", (), ["≥ 1 + ln((1 − p)/p)}"]),
+        (WAITS, "margin_cdf", (), ["0 3/8 + 1/4 = 5/8 2/5"]),
+        (Model("x^2 + y^2", DISC, false_positive_cost="c"), "decision_boundary", (), ["x² + y² = c/(1 + c)"]),
+        (MIXED, "bayes_region", (), ["μ₀ = (0, 0), μ₁ = (1, 1), Σ = 𝐈"]),
         (LOGISTIC, "contacts", (), ["∇η = η(1 − η)·(2, −1)"]),
         (LOGISTIC, "excess_risk", ("x >= 0",), ["normal with mean 2z/5 and variance 1/5", "Φ(2z/√5)"]),
         (LOGISTIC, "risk", ("x + y <= 1",), ["variance 9/5"]),

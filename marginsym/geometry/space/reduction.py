@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from sympy import Add, Basic, Expr, S, Set, Symbol, Tuple, exp, sqrt
+from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from marginsym import laws
@@ -62,7 +63,13 @@ class Reduction:
     def condition(self, found: Set) -> Boolean:
         """That the statistic lies in a set, for a point of the support."""
         ends = [end for part in self.line.layout.stretches for end in (part.low, part.high)]
-        return lifted(found, self.statistic.inner, (min(ends, key=by_value), max(ends, key=by_value)))
+        inner = self.statistic.inner
+        own = lifted(found, inner, (min(ends, key=by_value), max(ends, key=by_value)))
+        if not (inner.is_Pow and inner.exp is S.Half):
+            return own
+        # A length is compared by its square, in which a round support is written too.
+        lengths = (part for part in own.atoms(Relational) if part.lhs == inner)
+        return own.xreplace({part: build.relation(inner.base, part.rel_op, tidy(part.rhs**2)) for part in lengths})
 
     def contacts(self, posed: PosedSpace) -> Worked[list[Contact]]:
         """Those of the line, as level sets. Across a regular one, the statistic changes at the rate of its gradient."""
@@ -88,7 +95,7 @@ class Reduction:
         ]
 
         def steps() -> Iterator[Block]:
-            if not posed.by_classes and (simple := self._by_gradients(worked.result, posed.features)):
+            if simple := self._by_gradients(worked.result, posed.features):
                 yield from simple
                 return
             yield from (*self.naming(posed.by_classes), self._at_the_threshold())
@@ -213,7 +220,7 @@ class Reduction:
         for label, law in zip((0, 1) if by_classes else (None,), posed.laws, strict=True):
             own = [(part.weight, found) for part, found in self.derived if part.label == label]
             name, whole = None if label is None else BINARY_LABELS[label], Add(*(weight for weight, _ in own))
-            if any(found.reason for _, found in self.derived):
+            if by_classes or any(found.reason for _, found in self.derived):
                 yield from (block for weight, found in own for block in told_law(found, name, tidy(weight / whole)))
                 yield from told_law(Derived(law)) if own[1:] and label is None else ()
         if isinstance(posed, Classes):

@@ -25,12 +25,13 @@ from marginsym.narration.normal import point
 from marginsym.narration.space import describe_eta, describe_laws
 from marginsym.narration.wording import BY_TOTAL_PROBABILITY, margin_definition
 from marginsym.probability.cut import Cut
+from marginsym.probability.line.joint import Classes
 from marginsym.probability.margin_law import LevelCase, MarginLaw
 from marginsym.probability.space import sets
 from marginsym.probability.space.algebra.formulas import Point
 from marginsym.probability.space.joint import Source
 from marginsym.probability.statistic import Loss, Paid, SmallMargins
-from marginsym.steps import Approximately, Block, Given, Heading, Maths, Table, Worked, joined, maths, step
+from marginsym.steps import Approximately, Block, Given, Heading, Maths, Step, Table, Worked, joined, maths, step
 from marginsym.steps.letters import random
 from marginsym.steps.phrases import chain
 
@@ -93,8 +94,22 @@ class Strata(Geometry):
             ).defining("η")
         if self._is_one_product:
             return
-        yield step("We condition on {finite}, with the following probabilities.", finite=list(map(random, finite)))
-        yield Table([*map(random, finite), "probability"], [[*self.names(part), part.weight] for part in self.strata])
+        header, rows = [*map(random, finite), "probability"], [[*self.names(part), part.weight] for part in self.strata]
+        lines = (part.geometry.layout.posed for part in self.strata if isinstance(part.geometry, LineGeometry))
+        priors = [posed.prior for posed in lines if isinstance(posed, Classes)]
+        if len(priors) < len(rows):
+            yield step("We condition on {finite}, with the following probabilities.", finite=header[:-1])
+            yield Table(header, rows)
+        else:
+            yield step(
+                "We condition on {finite}. The probability of each value is the sum of its joint probabilities with "
+                "the two classes, and the share of class $⊕$ in that sum is its new prior.",
+                finite=header[:-1],
+            )
+            for row, part, prior in zip(rows, self.strata, priors, strict=True):
+                shares = joined(" + ", [tidy(part.weight * (1 - prior)), tidy(part.weight * prior)])
+                row[-1:] = chain(shares, part.weight), prior
+            yield Table([*header, "prior of class $⊕$"], rows)
         for part in self.strata:
             yield from self._told(part, part.geometry.setting())
 
@@ -226,7 +241,12 @@ class Strata(Geometry):
         )
 
     def _no_gap(self, part: Stratum, own: Worked[Expr]) -> Iterator[Block]:
-        yield from self._told(part, own.steps())
+        steps = list(own.steps())
+        if len(steps) == 1 and isinstance(steps[0], Step) and set(steps[0].values) <= {"level"}:
+            # Its reason speaks of eta alone, and so holds for the whole model as it stands.
+            yield from steps
+            return
+        yield from self._told(part, steps)
         yield step("One such value is enough, so the whole model has no gap: $Δ = 0$.")
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:

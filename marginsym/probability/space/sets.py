@@ -37,7 +37,7 @@ from marginsym.exact.balls.intervals import span_over
 from marginsym.exact.calculus import involves, size, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.signs.sign import sign
+from marginsym.exact.signs.sign import known_sign, sign
 from marginsym.exact.solving.pieces import is_entire
 from marginsym.laws.data import LineLaw
 from marginsym.probability.cut import Cut
@@ -143,7 +143,20 @@ def _in_one_of(condition: Boolean, regions: Sequence[Boolean], features: Sequenc
             outside = (Not(edge) for edge in And.make_args(outer))
             if all(is_surely_null(narrowed(whole_space(features), [*And.make_args(inner), own])) for own in outside):
                 return And(condition, outer)
+    if len(set(regions)) == 1:
+        return And(
+            condition, *(need for need in And.make_args(regions[0]) if not any(_is_tighter(own, need) for own in parts))
+        )
     return And(condition, Or(*regions))
+
+
+def _is_tighter(own: Boolean, need: Boolean) -> bool:
+    """Whether both bound one formula from above, and the first bound is known to be the lower."""
+    if not (
+        is_ordering(own) and is_ordering(need) and own.lhs == need.lhs and "<" in own.rel_op and "<" in need.rel_op
+    ):
+        return False
+    return known_sign(tidy(need.rhs - own.rhs)) == 1
 
 
 def has_no_solution(equation: Boolean, posed: PosedSpace) -> bool:

@@ -59,8 +59,8 @@ def reason(band: Band, alpha: Expr, left: Maths, method: Method | Curvature | No
     opening = "For ${span}$, a maximum of $r$ needs $r′(t) = 0$"
     if (slope := _slope(band, alpha)) is not None:
         opening = "For ${span}$, a maximum of $r$ needs a zero of $r′(t) = {slope}$"
-    ending = ". A search with interval arithmetic finds each such point that matters." * (method is Method.SEARCH)
-    return Reason(step(opening + (ending or "."), slope=slope and _shown(slope), **words))
+    ending = ", which we search for with interval arithmetic" * (method is Method.SEARCH)
+    return Reason(step(f"{opening}{ending}.", slope=slope and _shown(slope), **words))
 
 
 def _shown(formula: Expr) -> Expr:
