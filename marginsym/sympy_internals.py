@@ -31,7 +31,7 @@ from sympy.core.mul import _mulsort
 
 from marginsym import limits
 from marginsym.errors import Unsupported, brief
-from marginsym.limits import MAX_WORKING_DIGITS, in_a_question
+from marginsym.limits import DEFAULT_SECONDS, MAX_WORKING_DIGITS, guarded, in_a_question
 
 # `raw_node(kind, *arguments)`, with no check and no evaluation.
 raw_node: Callable[..., Any] = Basic.__new__
@@ -132,15 +132,20 @@ def _has_sign(
     original: Callable[[Expr, bool], bool | None],
     proved_sign: Callable[[Expr], int | None],
     ill_conditioned: tuple[type, ...],
+    implicit: tuple[type, ...],
 ) -> Callable[[Expr, bool], bool | None]:
     def has_sign(expr: Expr, positive: bool) -> bool | None:
         if not expr.is_number:
             return None
         try:
-            if not in_a_question():
+            if in_a_question():
+                found = proved_sign(expr)
+            elif expr.has(*implicit):
+                # SymPy's guess would be forgotten at the next digits of a root, and be made again, over and over.
+                found = guarded(lambda: proved_sign(expr), DEFAULT_SECONDS)
+            else:
                 _suspects.extend([expr] if expr.has(*ill_conditioned) else [])
                 return original(expr, positive)
-            found = proved_sign(expr)
         except Unsupported:  # a function that has no ball, or an integral of ours that has no digits
             return None
         return (found > 0) == positive if found else None
@@ -278,17 +283,18 @@ def _logarithm(original: Callable[..., Any]) -> Callable[..., Any]:
 def install(
     proved_sign: Callable[[Expr], int | None],
     ill_conditioned: tuple[type, ...],
+    implicit: tuple[type, ...],
     huge_power: Callable[[Rational, Rational], Expr | None],
     held_power: type[Expr],
 ) -> None:
     """Put the corrections in place, once.
 
     `proved_sign` replaces SymPy's guess at the sign of a constant, which is wrong beside the singular points of the
-    `ill_conditioned` functions. `huge_power` gives what stands for the size of a power that must not be worked out,
-    which is a node of the class `held_power`.
+    `ill_conditioned` functions, and slow with our `implicit` values. `huge_power` gives what stands for the size of a
+    power that must not be worked out, which is a node of the class `held_power`.
     """
     Expr._eval_is_extended_positive_negative = _has_sign(
-        Expr._eval_is_extended_positive_negative, proved_sign, ill_conditioned
+        Expr._eval_is_extended_positive_negative, proved_sign, ill_conditioned, implicit
     )
     Expr.as_terms = _as_terms(Expr.as_terms)
     Mul._prop_handler["integer"] = _is_integer(Mul._prop_handler["integer"])

@@ -11,6 +11,7 @@ from sympy import Basic, Expr, Float, I, Integer, Mul, Rational, S, exp
 from sympy.stats.rv import RandomSymbol
 
 from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.calculus import without
 from marginsym.limits import MAX_BITS, MAX_DEPTH, MAX_DIGITS, MAX_NODES
 from marginsym.sympy_internals import float_parts
 
@@ -116,7 +117,9 @@ def _unfolded(product: Expr) -> Expr:
             for scale in _SCALES:
                 power = math.log(size / scale)
                 if (found := _close_fraction(power, 1 + abs(power))) is not None:
-                    return way * Rational(*scale.as_integer_ratio()) * exp(factor.args[0] + found) * (rest / factor)
+                    return (
+                        way * Rational(*scale.as_integer_ratio()) * exp(factor.args[0] + found) * without(rest, factor)
+                    )
         degree = exact(factor.exp, "a power").q if factor.is_Pow and factor.exp.is_Number else 1
         if 1 < degree <= 4 and (found := _close_fraction(size**degree, degree * size**degree)) is not None:
             return way * found ** Rational(1, degree) * rest

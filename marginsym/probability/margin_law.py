@@ -76,6 +76,8 @@ class MonotoneBranch:
     up_to: Expr | None = None
     # An antiderivative of `moment`, if one is known that integration would not find.
     moment_integral: Expr | None = None
+    # For a density without a formula: an elementary one that has no more mass from any point near `far` up to `far`.
+    thinner: Callable[[], Expr] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -132,10 +134,12 @@ def has_a_value(formula: Expr, x: Symbol, point: Expr) -> bool:
     try:
         # The limits of a sum or an integral are formulas too.
         limits = [end for node in nodes(formula) for _, *ends in getattr(node, "limits", ()) for end in ends]
-        values = [value_at(part, x, point) for part in (formula, *limits) if depends(part, x)]
+        # What is rounded comes first, since an infinite value has no integer part.
+        rounded = [node.args[0] for node in nodes(formula) if isinstance(node, (floor, ceiling))]
+        values = (value_at(part, x, point) for part in (*rounded, formula, *limits) if depends(part, x))
+        return not any(node in _NOT_NUMBERS for value in values for node in nodes(value))
     except Undefined:
         return False
-    return not any(node in _NOT_NUMBERS for value in values for node in nodes(value))
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from sympy import Expr, Integral, Rational, Sum
 
 from marginsym import sympy_internals
 from marginsym.exact.balls.enclose import enclosed_sign
+from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.balls.large import HugePower, is_huge_power
 from marginsym.exact.functions import functions_where
 
@@ -20,5 +21,5 @@ def _huge_power(base: Rational, exponent: Rational) -> Expr | None:
 
 
 sympy_internals.install(
-    _sign_for_sympy, functions_where(lambda record: record.is_ill_conditioned), _huge_power, HugePower
+    _sign_for_sympy, functions_where(lambda record: record.is_ill_conditioned), (Root, Inverse), _huge_power, HugePower
 )

@@ -173,7 +173,7 @@ def floor_of(expr: Expr) -> Integer:
     for bits in _BITS_BEFORE_ALGEBRA + _BITS_AFTER_ALGEBRA:
         with ctx.workprec(bits):
             ball = enclose(expr)
-            if ball.rad() < 0.25:
+            if ball.is_finite() and ball.rad() < 0.25:
                 nearest = Integer(integer_below(ball.mid() + 0.5))
                 return nearest if compare(expr, nearest) >= 0 else nearest - 1
     raise Unsupported(f"cannot find the integer part of {brief(expr)}")

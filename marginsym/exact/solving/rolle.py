@@ -90,6 +90,9 @@ def by_rolle(f: Expr, x: Symbol, low: Expr, high: Expr, zeros: Zeros) -> list[Ex
         if divisor is S.One
         else difference(multiplied(derivative(f, x), divisor), multiplied(f, derivative(divisor, x)))
     )
+    # Derivatives that grow may never end, but on a tail one term may outweigh the others.
+    if size(slope) > 2 * size(f) and (clear := _without_a_clear_tail(f, x, low, high, zeros)) is not None:
+        return zeros(f, x, *clear) if compare(*clear) < 0 else []
     turns = [] if not depends(slope, x) or vanishes(slope) else zeros(slope, x, low, high)
     return _between_turns(f, quotient(f, divisor), x, [low, *ascending([*turns, *zeros(divisor, x, low, high)]), high])
 
@@ -137,6 +140,15 @@ def _without_clear_ends(f: Expr, x: Symbol, low: Expr, high: Expr, zeros: Zeros)
         if any(isinstance(node, (sin, cos)) for node in unbounded):
             raise EndlessZeros(f)
     return None
+
+
+def _without_a_clear_tail(f: Expr, x: Symbol, low: Expr, high: Expr, zeros: Zeros) -> tuple[Expr, Expr] | None:
+    """A bounded interval that has all the zeros on a half-line."""
+    if is_infinite(low) == is_infinite(high) or has_parameters(f, x, low, high):
+        return None
+    end, side, other = (high, -1, low) if is_infinite(high) else (low, 1, high)
+    cut = zero_free_cut(f, x, end, side, other, lambda simpler: zeros(simpler, x, low, high))
+    return None if cut is None else (low, cut) if side < 0 else (cut, high)
 
 
 def _between_turns(f: Expr, ratio: Expr, x: Symbol, points: list[Expr]) -> list[Expr]:

@@ -12,7 +12,7 @@ from sympy import Abs, Add, Expr, S, Symbol, oo
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.calculus import substitute
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.integrals.quadratic_forms.form import NormalQuadratic, analytic_ranges
+from marginsym.exact.integrals.quadratic_forms.form import NormalQuadratic, analytic_ranges, thinner_density
 from marginsym.exact.integrals.quadratic_forms.law import QuadraticCDF, QuadraticPDF
 from marginsym.exact.series import Term, leading
 from marginsym.exact.series.scale import Monomial
@@ -131,6 +131,7 @@ class QuadraticMargins:
         rising = MonotoneBranch(
             z, near, far, way, branch.function, density, branch.function * density, crossing,
             moment_integral=self._moment_integral(branch),
+            thinner=lambda: Add(*(source.weight * thinner_density(form, z, far, way) for source, form in self.forms)),
         )  # fmt: skip
         before = self._mass(-oo, near)
         return MarginComponent(least, most, self._mass(branch.low, branch.high), way * (below - before), branch=rising)

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from sympy import Add, Expr, Integral, Tuple, log
+from sympy import Add, Expr, Integral, Tuple, denom, exp, log
 
 from marginsym.errors import Unsupported
 from marginsym.exact.balls.implicit import Inverse
-from marginsym.exact.calculus import size, symbols_of
+from marginsym.exact.calculus import depends, size, symbols_of
 from marginsym.limits import OverBudget, within_budget
 from marginsym.probability.attempts import first_answer, open_integrals
 from marginsym.probability.distribution import Mean
@@ -99,6 +99,9 @@ def _is_awkward(value: Expr) -> bool:
     """Whether it has integrals that are slow to evaluate, or in which poles cancel so that they have no digits."""
     integrals = value.atoms(Integral)
     if any(part.has(Inverse, ImproperDoubleIntegral) for part in integrals):
+        return True
+    # Where an exponent has a pole, huge and tiny factors meet.
+    if any(depends(denom(power.exp), part.limits[0][0]) for part in integrals for power in part.function.atoms(exp)):
         return True
     if sum(map(size, integrals)) > _LONGEST_INTEGRAL:
         return True

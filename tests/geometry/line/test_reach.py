@@ -11,12 +11,14 @@ from sympy.stats import (
     Exponential,
     Gamma,
     Geometric,
+    Logistic,
     NegativeBinomial,
     Normal,
     Pareto,
     Poisson,
     StudentT,
     Uniform,
+    Weibull,
 )
 
 from marginsym import InvalidInput, Mixture, Model, check, explain
@@ -146,3 +148,27 @@ def test_a_set_of_points_takes_a_parameter_at_which_another_case_has_a_pole():
     p = Symbol("p", positive=True)
     found = Model.from_classes(Pareto(x, 1, 1), Pareto(x, 2, a), p).decision_boundary()
     assert set(found.subs(a, 1).subs(p, S.Half)) == {2}
+
+
+def test_steps_that_pile_up_at_the_margin_0():
+    found = Model(1 / 2 + x * exp(-(x**2)), Poisson(x, 4)).margin_cdf(t)
+    # The margin is 0 at x = 0, and 0.73, 0.073 and 0.0007 at x = 1, 2 and 3.
+    assert found.subs(t, 0) == exp(-4)
+    assert float(found.subs(t, Rational(1, 100))) == pytest.approx(1 - poisson(4, 1) - poisson(4, 2))
+
+
+def test_a_tail_on_which_derivatives_only_grow():
+    def excess(v):
+        return 9 * mpmath.exp(-v) / (1 + mpmath.exp(-v)) ** 2 - mpmath.exp(-mpmath.sqrt(v)) / (2 * mpmath.sqrt(v))
+
+    found = Model.from_classes(Weibull(x, 1, 1 / 2), Logistic(x, 0, 1), 0.9).threshold_set()
+    expected = [mpmath.findroot(excess, bracket, solver="anderson") for bracket in ((0.01, 1), (1, 20))]
+    assert sorted(map(float, found)) == pytest.approx(expected)
+
+
+def test_putting_a_number_into_an_implicit_answer_does_not_clear_sympys_cache_over_and_over(monkeypatch):
+    least = Model.from_classes(Normal(x, 0, 1), Normal(x, 1, 1)).tsybakov_constant(a)
+    cleared = []
+    monkeypatch.setattr("marginsym.sympy_internals.clear_cache", lambda: cleared.append(True))
+    least.subs(a, Rational(1, 4))
+    assert len(cleared) < 50

@@ -162,3 +162,25 @@ def test_a_power_of_any_order_beside_a_square():
     # |x + y²| <= 4/5 holds on an interval of x that is cut off at −1 for y² > 1/5. And x² + y² <= 4/5 is a disc.
     assert close(mass.subs(k, 1), quad(lambda v: min(1.6, 1.8 - v * v) / 2, 0, 1, points=[0.2**0.5]))
     assert close(mass.subs(k, 2), math.pi / 5)
+
+
+def test_a_power_of_eta_that_is_lost_in_a_tail():
+    def paid(u, v):
+        eta = special.ndtr(u * (v - 0.5) * 2**0.5)
+        return (eta * (1 - eta) + 4 * (eta * (1 - eta)) ** 2) * math.exp(-u * u / 2 - 2 * v) * (2 / math.pi) ** 0.5
+
+    risk = Model((1 + erf(x * (y - HALF))) / 2, Normal(x, 0, 1), Exponential(y, 2)).knn_risk(3)
+    assert N(risk, 6) == pytest.approx(integrate.dblquad(paid, 0, 12, -7, 7, epsabs=1e-7)[0], rel=1e-5)
+
+
+def test_a_probit_risk_under_a_laplace_feature_has_digits():
+    def paid(u, v):
+        return special.ndtr(-u * abs(v - 0.5) * 2**0.5) * math.exp(-u - v)
+
+    risk = Model((1 + erf(x * (y - HALF))) / 2, Laplace(x, 0, 1), Exponential(y, 1)).bayes_risk()
+    expected = sum(integrate.dblquad(paid, *ends, 0, 30, epsabs=1e-7)[0] for ends in ((0, 0.5), (0.5, 30)))
+    assert N(risk, 6) == pytest.approx(expected, rel=1e-5)
+
+
+def test_a_decimal_shift_in_an_exponent_is_put_back():
+    assert Model(1 / (1 + exp(0.5 - x - y)), *NORMAL).eta == 1 / (1 + exp(HALF - x - y))

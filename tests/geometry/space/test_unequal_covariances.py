@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 from scipy import integrate, special, stats
-from sympy import N, Rational, S, Symbol, diag, eye
+from sympy import N, Rational, S, Symbol, diag, eye, lambdify, oo, symbols
 from sympy.stats import MultivariateNormal
 
 from marginsym import Model, explain
+from marginsym.exact.integrals.quadratic_forms.form import NormalQuadratic, thinner_density
 
 t = Symbol("t")
 
@@ -84,3 +85,24 @@ def test_parameters_need_no_cases():
     risk = classes([1, 0, 0, 0], diag(b, 2, 2, 2)).bayes_risk()
     zero, one = log_odds_below(0)
     assert float(risk.subs(b, 2)) == pytest.approx((1 - zero + one) / 2, 1e-12)
+
+
+@pytest.mark.parametrize(("count", "shift"), [(1, 0), (2, 1), (3, 2)])
+@pytest.mark.parametrize("way", [-1, 1])
+def test_a_thinner_density_has_less_mass_towards_each_end(count, shift, way):
+    xs, law = symbols(f"x:{count}"), stats.ncx2(count, shift**2 + 1e-12, scale=2)
+    mean = (S(shift), *[S.Zero] * (count - 1))
+    form = NormalQuadratic(way * sum(2 * x**2 for x in xs), xs, mean, tuple(map(tuple, eye(count).tolist())))
+    tail = lambdify(t, thinner_density(form, t, way * oo, way).subs(t, way * t))
+    start = lambdify(t, thinner_density(form, t, S.Zero, -way).subs(t, way * t))
+    assert 0 < integrate.quad(tail, 20, np.inf)[0] < law.sf(20)
+    assert 0.9 * law.cdf(1e-3) < integrate.quad(start, 0, 1e-3)[0] < law.cdf(1e-3) + 1e-12
+
+
+def test_a_tsybakov_constant_that_is_reached_where_a_tail_ends():
+    """For N(0, I) against N((3, 0), diag(4, 2)), sampled margins have P(M <= t) <= t, with equality at t = 1."""
+    normal = np.random.default_rng(0).normal(size=(10**5, 2))
+    x, y = np.vstack([normal, normal * [2, 2**0.5] + [3, 0]]).T
+    margins = np.sort(abs(np.tanh((x**2 / 2 - (x - 3) ** 2 / 8 + y**2 / 4 - np.log(8) / 2) / 2)))
+    assert (np.linspace(0, 1, margins.size) <= margins).all()
+    assert classes([3, 0], diag(4, 2)).tsybakov_constant(1) == 1

@@ -202,5 +202,5 @@ def _on_lists(node: Expr) -> Operation | None:
             return map(combine, first, second)
 
         return lambda *columns: list(reduce(paired, columns))
-    operation = operator.pow if node.is_Pow and node.exp.is_Integer else ball_operation(node)
+    operation = ball_operation(node)
     return None if operation is None else lambda *columns: list(map(operation, *columns))

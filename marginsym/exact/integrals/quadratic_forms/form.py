@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from flint import fmpq_mat, fmpq_poly
-from sympy import Add, Dummy, Expr, Matrix, S, Symbol, Tuple, exp, oo, sqrt
+from sympy import Add, Dummy, Expr, Matrix, Mul, S, Symbol, Tuple, exp, gamma, oo, pi, sqrt
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.polynomials import from_fmpq, to_fmpq
@@ -15,7 +15,7 @@ from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import CACHE_SIZE, derivative, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
-from marginsym.exact.signs.sign import sign
+from marginsym.exact.signs.sign import by_value, is_infinite, sign
 from marginsym.exact.solving.naming import polynomial_zeros
 
 _EIGENVALUE = Dummy("w")
@@ -105,6 +105,30 @@ _remembered = lru_cache(CACHE_SIZE)(_by_completing_squares)
 
 def mean_of(form: NormalQuadratic) -> Expr:
     return tidy(form.at_the_mean(form.polynomial) + (form.curvature() * Matrix(form.covariance)).trace())
+
+
+def thinner_density(form: NormalQuadratic, z: Symbol, end: Expr, way: int) -> Expr:
+    """An elementary function that, wherever it is real, has at most the form's mass between z and an end.
+
+    That end lies in the direction `way`. The function is 0 if none is known.
+    """
+    curved = [part for part in squares(form) if sign(part.weight)]
+    if is_infinite(end):
+        # By Cantelli's inequality, all but the heaviest square add up to `rest` or more with chance 1/2 at least.
+        top = max(curved, key=lambda part: by_value(way * part.weight), default=None)
+        if top is None or sign(weight := way * top.weight) < 0:
+            return S.Zero
+        others = Add(*(2 * n * w**2 + b for w, n, b in squares(form))) - 2 * weight**2 - top.linear_variance
+        rest = way * mean_of(form) - weight - top.linear_variance / (4 * weight) - sqrt(others)
+        return exp((rest - way * z) / (2 * weight)) / (2 * sqrt(2 * pi * weight) * sqrt(way * z - rest))
+    if list(analytic_ranges(form)) != [(-oo, end) if way > 0 else (end, oo)]:
+        return S.Zero
+    # The area of a small ellipsoid, times the least density of the standard normal variables on it.
+    depth, half = way * (end - z), Add(*(part.count for part in curved)) / 2
+    flattest = min((-way * part.weight for part in curved), key=by_value)
+    reach = sqrt(Add(*(b / (4 * w**2) for w, _, b in curved))) + sqrt(depth / flattest)
+    axes = Mul(*((-2 * way * w) ** (S(n) / 2) for w, n, _ in curved))
+    return depth ** (half - 1) * exp(-(reach**2) / 2) / (gamma(half) * axes)
 
 
 def tilted(form: NormalQuadratic, rate: Expr) -> tuple[Expr, NormalQuadratic]:

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from flint import arb, arb_poly, arb_series
-from sympy import Expr, Symbol
+from sympy import Dummy, Expr, Symbol
 
-from marginsym.exact.balls.enclose import padded, series_of_length, taylor
-from marginsym.exact.balls.intervals import INFINITY, Span, span_of
-from marginsym.exact.calculus import derivative
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.balls.enclose import enclose, padded, series_of_length, taylor
+from marginsym.exact.balls.intervals import INFINITY, Span, hull, span_of
+from marginsym.exact.calculus import derivative, substitute
+from marginsym.exact.integrals.enclosures.growth import Growth
+from marginsym.exact.signs.sign import is_infinite
 from marginsym.probability.margin_law import MonotoneBranch
 
 _SPARE_TERMS = 4
@@ -21,6 +25,18 @@ def density_between(branch: MonotoneBranch, span: Span) -> Span:
     low = (q.low / slope.high).lower() if q.low > 0 and slope.high > 0 and slope.high.is_finite() else arb(0)
     high = (q.high / slope.low).upper() if slope.low > 0 and q.high.is_finite() else INFINITY
     return Span(low, high)
+
+
+def least_mean_density(branch: MonotoneBranch, thinner: Expr, place: arb) -> arb:
+    """A lower bound on the mean density of the margin, from any point beyond a place up to the far end."""
+    x, way = branch.x, branch.way
+    if not is_infinite(branch.far):
+        return density_between(replace(branch, density=thinner), hull(place, enclose(branch.far))).low
+    if not ((start := (way * place).lower()) > 3 and enclose(thinner, {x: way * start}) > 0):
+        return arb(0)
+    w, slope = Dummy("w"), factored(derivative(branch.margin, x))
+    most = Growth(w, start, {}, {}).values(substitute(slope / thinner, x, way * w))
+    return (1 / most.abs_upper()).lower() if most.is_finite() else arb(0)
 
 
 def centred_taylor(f: Expr, x: Symbol, ball: arb, count: int) -> list[arb]:

@@ -30,7 +30,7 @@ from marginsym.questions.paths import Path, implicit_branches, is_closed, path_o
 from marginsym.questions.supremum.effort import is_solvable
 from marginsym.questions.supremum.elasticity import bracket
 from marginsym.questions.supremum.peaks import BITS, Peak
-from marginsym.questions.supremum.search.curves import density_between, mass_terms
+from marginsym.questions.supremum.search.curves import density_between, least_mean_density, mass_terms
 from marginsym.questions.supremum.search.origin import Origin
 from marginsym.questions.supremum.search.record import Record
 from marginsym.questions.supremum.search.trends import LowerBound
@@ -136,6 +136,9 @@ class _Slope:
         if self._ends[math.inf][2][number] != branch.far or not place.is_finite():
             return arb(0)
         try:
+            if branch.thinner is not None:
+                # A bound on the mean serves as well: the ratio then stays below its value at the end.
+                return least_mean_density(branch, branch.thinner(), place)
             if number not in self._bounds:
                 density = branch.way * branch.density / derivative(branch.margin, branch.x)
                 self._bounds[number] = LowerBound(density, branch.x, branch.far, -branch.way)
