@@ -106,8 +106,21 @@ def _bell(x: Symbol, mean: Expr, deviation: Expr) -> Maths | None:
     """A normal density with its deviation left apart, where SymPy would fold that into the root of 2."""
     if deviation is S.One:
         return None
-    template = "(1/({s}√(2π))) exp(−({square})/({twice}))"
-    return maths(template, s=deviation, square=(x - mean) ** 2, twice=2 * deviation**2)
+    top, bottom = (deviation.q, deviation.p) if _would_stack(deviation) else (1, deviation)
+    template = "({top}/(" + "{bottom}" * (bottom != 1) + "√(2π))) exp(−{exponent})"
+    return maths(template, top=top, bottom=bottom, exponent=bell_exponent((x - mean) ** 2, deviation))
+
+
+def bell_exponent(square: Expr, deviation: Expr) -> Maths:
+    """A square over twice the variance."""
+    if _would_stack(deviation):
+        return maths("{product}", product=square / (2 * deviation**2))
+    return maths("({square})/({twice})", square=square, twice=2 * deviation**2)
+
+
+def _would_stack(deviation: Expr) -> bool:
+    """Whether this is a fraction, such as 1/2, that would make a second one below the line. Tenths are decimals."""
+    return bool(deviation.is_Rational and deviation.q > 1 and deviation.q % 5)
 
 
 def _integers(x: Symbol, low: Expr, high: Expr) -> Maths:

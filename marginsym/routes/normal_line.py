@@ -18,6 +18,7 @@ from marginsym.exact.signs.sign import by_value, is_infinite, sign
 from marginsym.geometry.line import LineGeometry
 from marginsym.laws import Gaussian
 from marginsym.laws.named import named_law
+from marginsym.laws.words import bell_exponent
 from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, RATIO_LEVEL, likelihood_test, log_ratio_of, logarithm
 from marginsym.narration.line.classes import written_densities
 from marginsym.narration.line.phrases import weight
@@ -51,7 +52,7 @@ class NormalLine(ClassRoute):
         return (self.x - self.means[label]) ** 2
 
     def _exponent(self, label: int) -> Maths:
-        return maths("({square})/({twice})", square=self._square(label), twice=2 * self.deviations[label] ** 2)
+        return bell_exponent(self._square(label), self.deviations[label])
 
     def _densities(self) -> Block:
         """In the words of the line's own steps, which then need not repeat them."""

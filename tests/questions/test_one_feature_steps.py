@@ -85,6 +85,12 @@ SHOWN = {
         ("bayes_region",),
         "ℓ(x) ≥ 0 ⇔ x ≥ 3/2",
     ),
+    "a deviation that is a fraction": (
+        classes("Normal(2, 1/2)", "Normal(4, 1/2)"),
+        ("bayes_region",),
+        "= 2(x − 2)² − 2(x − 4)² = 8(x − 3)",
+    ),
+    "a square in the distance": (classes("N(0, 1)", "Laplace(0, 1)"), ("bayes_region",), "(|x| − 1)² ≥"),
     "a positive factor of a margin": (by_eta("1/2 + a*x", "U(-1, 1)", assume="a > 0"), ("margin_cdf",), "= 2a|x|"),
 }
 # The same, with what the page says at most so many times.

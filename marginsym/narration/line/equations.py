@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import combinations
 
-from sympy import Add, Expr, Mul, S, Symbol, log
+from sympy import Abs, Add, Dummy, Expr, Mul, S, Symbol, log
 
 from marginsym.exact.algebra.factoring import coefficients
 from marginsym.exact.calculus import depends, separate, size
@@ -101,6 +101,11 @@ def stripped(f: Expr, x: Symbol, y: Expr) -> tuple[Expr, Expr]:
 def undone(f: Expr, x: Symbol, y: Expr) -> list[tuple[Expr, Expr]]:
     """Equations that are equivalent to f = y, each with one more function undone."""
     f, y = stripped(f, x, y)
+    if not is_solved(f, x) and f.has(Abs(x)):
+        # As x² is |x|², an even quadratic is one in |x|.
+        u = Dummy()
+        if not depends(folded := f.xreplace({Abs(x): u, x**2: u**2}), x):
+            return [(left.xreplace({u: Abs(x)}), right) for left, right in undone(folded, u, y)]
     undo = undoing(f)
     if undo is not None and all(known_sign(gap) == 1 for gap in (y - undo[1], undo[2] - y)):
         return [(f, y), *undone(f.args[0], x, undo[0](y))]
