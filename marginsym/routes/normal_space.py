@@ -53,7 +53,7 @@ from marginsym.routes.classes import Chance, Chances
 from marginsym.routes.densities import Densities
 from marginsym.routes.discriminant import Discriminant
 from marginsym.routes.normal import complement, intervals_where, normal_chance, up_to
-from marginsym.steps import NORMAL, Letter, Maths, Table, joined, maths, step
+from marginsym.steps import NORMAL, Letter, Maths, Step, Table, joined, maths, step
 from marginsym.steps.letters import in_random_variables
 from marginsym.steps.phrases import chain
 
@@ -200,8 +200,9 @@ class NormalSpace(Densities):
                 else "Divided by the variance of a class, it is a sum of ${d}$ independent standard normal squares, "
                 "and so a chi-squared variable ${chi}$."
             )
+        standardised = [] if shifts else self._in_standard_variables(inner)
         told = step(
-            f"Write ${{Q}} = {{inner}}$. {law} We evaluate its distribution function numerically.",
+            "Write ${Q} = {inner}$." + f" {law}" * (not standardised),
             Q=_QUADRATIC, inner=inner, d=len(features),
             chi=_chi_squared(len(features), S.Zero if is_central else _SHIFT), nu=_SHIFT,
         )  # fmt: skip
@@ -223,7 +224,20 @@ class NormalSpace(Densities):
                 working.append(maths(f"P({{chi}} {side} {{level}})", chi=chi, level=scaled))
             return Chance(working, value, value, is_named=True)
 
-        return Chances([told], "This gives", of)
+        return Chances([told, *standardised], "Evaluating the distribution function numerically gives", of)
+
+    def _in_standard_variables(self, inner: Expr) -> list[Step]:
+        """A quadratic form in each class, if the features are few and uncorrelated. Otherwise nothing."""
+        features = self.model.features
+        if len(features) > _LARGEST_INVERSE or not all(is_diagonal(law.covariance) for law in self.laws):
+            return []
+        standard = [Letter(f"ξ_{j + 1}", "standardised feature") for j in range(len(features))]
+        rows = []
+        for name, law in zip(self.model.label_names, self.laws, strict=True):
+            point = {x: law.mean[j] + sqrt(law.covariance[j][j]) * standard[j] for j, x in enumerate(features)}
+            rows.append(maths('{Q} = {own}  " in class " {k}', Q=_QUADRATIC, own=inner.xreplace(point), k=name))
+        text = "The standardised features {names} are independent and standard normal. In terms of them,"
+        return [step(text, "{rows}.", names=standard, rows=joined(",  ", rows))]
 
     def _by_slices(self, rule: object) -> Chances:
         """The integrals of the densities. If the rule bounds one of two independent features, that one gives a Φ."""
@@ -338,6 +352,8 @@ class NormalSpace(Densities):
                 "covariance $Σ$ it is normal, with mean $a^⊤ μ$ and variance $a^⊤ Σa$: that is, with "
             )
         values: dict[str, object] = {"U": variable, "form": form, "a": Tuple(*a)}
+        # The printer names the long points of a set, and the working repeats these often.
+        values["ends"] = build.points({end for own in sets for part in own for end in part.args[:2] if end.is_finite})
         for k, (name, (mean, variance)) in enumerate(zip(self.model.label_names, laws, strict=True)):
             values |= {f"k{k}": name, f"m{k}": mean, f"v{k}": variance}
         clauses = [f"mean ${{m{k}}}$ and variance ${{v{k}}}$ in class ${{k{k}}}$" for k in range(len(laws))]

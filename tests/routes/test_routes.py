@@ -84,6 +84,12 @@ def told(model, question, *arguments):
         (Model.from_classes("x, y ~ N(0, 1)", "x, y ~ N(1, 1)", "p"), "bayes_region", (), ["≥ 1 + ln((1 − p)/p)}"]),
         (WAITS, "margin_cdf", (), ["0 3/8 + 1/4 = 5/8 2/5"]),
         (Model("x^2 + y^2", DISC, false_positive_cost="c"), "decision_boundary", (), ["x² + y² = c/(1 + c)"]),
+        (
+            Model.from_classes("x, y ~ N(0, 1)", ["x ~ N(0, 3^2)", "y ~ N(0, 2^2)"]),
+            "bayes_risk",
+            (),
+            ["288ξ₁² + 108ξ₂²"],
+        ),
         (MIXED, "bayes_region", (), ["μ₀ = (0, 0), μ₁ = (1, 1), Σ = 𝐈"]),
         (LOGISTIC, "contacts", (), ["∇η = η(1 − η)·(2, −1)"]),
         (LOGISTIC, "excess_risk", ("x >= 0",), ["normal with mean 2z/5 and variance 1/5", "Φ(2z/√5)"]),

@@ -284,6 +284,9 @@ class Strata(Geometry):
         def mean(part: Stratum) -> Worked[Expr]:
             own = self._given(rule, part)
             worked = part.geometry.expectation(loss, name, own)
+            if worked.result is S.Zero and loss.kind is Paid.RISK and self._is_one_product:
+                told = step("The integrand is $0$ almost everywhere, so ${name} = 0$.", name=name)
+                return Worked(S.Zero, lambda: [told])
             if not (self._has_one_table(rule) and loss.kind in (Paid.REGRET, Paid.DISAGREEMENT)):
                 return worked
             # The last step of the comparison says where the two rules disagree.
