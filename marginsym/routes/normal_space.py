@@ -353,7 +353,8 @@ class NormalSpace(Densities):
             )
         values: dict[str, object] = {"U": variable, "form": form, "a": Tuple(*a)}
         # The printer names the long points of a set, and the working repeats these often.
-        values["ends"] = build.points({end for own in sets for part in own for end in part.args[:2] if end.is_finite})
+        ends = dict.fromkeys(end for own in sets for part in own for end in part.args[:2] if end.is_finite)
+        values["ends"] = build.points(list(ends))
         for k, (name, (mean, variance)) in enumerate(zip(self.model.label_names, laws, strict=True)):
             values |= {f"k{k}": name, f"m{k}": mean, f"v{k}": variance}
         clauses = [f"mean ${{m{k}}}$ and variance ${{v{k}}}$ in class ${{k{k}}}$" for k in range(len(laws))]
