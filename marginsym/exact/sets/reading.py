@@ -105,6 +105,11 @@ def _linear_image(region: Basic, formula: Basic, index: Symbol, indices: Basic) 
     else:
         ends = [indices.inf, indices.sup]
     origin = line[0] + line[1] * next((end for end in ends if not is_infinite(end)), 0)
+    if isinstance(ends[0], sp.ceiling) and indices.step is S.One:
+        # The integers from ⌈c⌉ on are those from c on, and c can be compared with other points.
+        origin, ends = line[0], [ends[0].args[0], ends[1]]
+    if isinstance(ends[1], sp.floor) and indices.step is S.One:
+        origin, ends = line[0], [ends[0], ends[1].args[0]]
     low, high = [way * end if is_infinite(end) else line[0] + line[1] * end for end in ends][::way]
     return RealSet.progression(origin, way * line[1] * abs(getattr(indices, "step", 1))) & RealSet.interval(low, high)
 
