@@ -2,31 +2,37 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from random import Random
 
+from flint import ctx
 from sympy import Expr, Rational, S, Symbol
 
-from marginsym.cells.functions import is_smooth, without_known_factors
+from marginsym.cells.functions import domain, is_smooth, without_known_factors
 from marginsym.cells.region import ParameterRegion
-from marginsym.cells.signs import NONNEGATIVE, NONZERO, POSITIVE, Signs
+from marginsym.cells.signs import NONNEGATIVE, NONZERO, POSITIVE, Fact, Signs
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import linear
-from marginsym.exact.balls.enclose import enclosed_sign
+from marginsym.exact.balls.enclose import BITS, ball_sign, enclose
 from marginsym.exact.calculus import depends, substitute, symbols_of
 from marginsym.exact.signs.sign import floor_of, is_infinite
 
 # The search widens as it goes, to steps between about 2**-13 and 2**13. A thin region may still be missed.
 _MAX_TRIES = 200
+# Exact values are far dearer than balls.
+_MAX_EXACT_TRIES = 8
 
 
 def sample(region: ParameterRegion, symbols: list[Symbol]) -> dict[Symbol, Expr] | None:
     """Values that are proved to lie in the region, if a seeded search finds some."""
-    random = Random(0)
+    random, exact_tries = Random(0), _MAX_EXACT_TRIES
     for attempt in range(_MAX_TRIES):
         point = {x: _random_value(region, x, random, 2 + attempt // 8) for x in symbols}
-        if all(_holds(region, point, expr, signs) for expr, signs in region.facts.items()):
+        if (doubts := _doubtful_facts(region, point)) is None or (doubts and (exact_tries := exact_tries - 1) < 0):
+            continue
+        if all(_holds(region, point, *fact) for fact in doubts):
             return point
     return None
 
@@ -45,11 +51,23 @@ def _random_value(region: ParameterRegion, x: Symbol, random: Random, spread: in
     return whole if region.parity(x) in (None, whole.p % 2) else whole + 1
 
 
+def _doubtful_facts(region: ParameterRegion, point: dict[Symbol, Expr]) -> list[Fact] | None:
+    """Those whose sign or whose being real no ball settles at a point. None if a ball speaks against one."""
+    doubts = []
+    with suppress(Unsupported), ctx.workprec(BITS):
+        here = {x: enclose(value) for x, value in point.items()}
+        for fact in region.facts.items():
+            balls = [(enclose(part, here), allowed) for part, allowed in (*domain(fact[0], region), fact)]
+            if any(ball.is_nan() or ball_sign(ball) not in (None, *allowed) for ball, allowed in balls):
+                return None
+            doubts += [] if all(ball_sign(ball) for ball, _ in balls) else [fact]
+        return doubts
+    return None
+
+
 def _holds(region: ParameterRegion, point: dict[Symbol, Expr], expr: Expr, signs: Signs) -> bool:
     """Whether a fact is proved to hold at a point."""
     try:
-        if (enclosed := enclosed_sign(expr, {x: point[x] for x in symbols_of(expr)})) and enclosed not in signs:
-            return False
         for x in symbols_of(expr):
             expr = substitute(expr, x, point[x])
         found = region.find_if_real(expr).signs

@@ -7,22 +7,30 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import combinations
 
 from sympy import Abs, Add, Expr, Mul, S, Symbol, atanh, exp, log
+from sympy import sign as signum
 
+from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factors
+from marginsym.exact.algebra.kinds import is_in_radicals
 from marginsym.exact.algebra.polynomials import polynomial, rational_function
-from marginsym.exact.algebra.rewrite import Orientation, nodes, split_products, transformed
+from marginsym.exact.algebra.rewrite import Orientation, is_radical, nodes, split_products, transformed
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import depends, separate, size, substitute
+from marginsym.exact.calculus import depends, has_parameters, separate, size, substitute
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import known_sign
+from marginsym.exact.solving.pieces import pieces
+from marginsym.limits import within_budget
 from marginsym.probability.arcs import with_arcs_joined
 
-# The sign of a factor throughout the range, if it is known.
+# A larger formula is only tidied.
 _LARGEST = 300
+# In the steps of `limits.spend`, for the sign of what stands between bars.
+_CHART_STEPS = 1000
 
 
 def in_artanh(formula: Expr, t: Symbol) -> Expr:
@@ -62,11 +70,11 @@ def with_artanh_undone(formula: Expr, t: Symbol) -> Expr:
 
 def tidy_between(formula: Expr, t: Symbol, low: Expr, high: Expr) -> Expr:
     """As `tidy`, but the result need be equal for low < t < high only."""
+    if any(_barred(node) for node in nodes(formula)):
+        formula = transformed(formula, partial(_without_bars, t, low, high))
     if size(formula) > _LARGEST:
         return tidy(formula)
     orientation = partial(_sign_between, t, low, high)
-    if formula.has(Abs):
-        formula = transformed(formula, partial(_without_bars, orientation))
     best = tidy(formula)
     if (joined := with_arcs_joined(best, t, low, high)) is not None:
         return joined
@@ -88,9 +96,27 @@ def _sign_between(t: Symbol, low: Expr, high: Expr, factor: Expr) -> int | None:
     return signs.pop() if len(signs) == 1 else None
 
 
-def _without_bars(orientation: Orientation, node: Expr) -> Expr:
-    way = orientation(node.args[0]) if isinstance(node, Abs) else None
-    return way * node.args[0] if way else node
+def _barred(node: Expr) -> tuple[Expr, Expr] | None:
+    """u and n, if a node is |u|**n in the form of bars or of the root of a square."""
+    if isinstance(node, Abs):
+        return node.args[0], S.One
+    powers = [factor.as_base_exp() for factor in Mul.make_args(node.base)] if is_radical(node) else []
+    if not powers or not all(power.is_Integer and power.is_even for _, power in powers):
+        return None
+    return Mul(*(base ** (power / 2) for base, power in powers)), 2 * node.exp
+
+
+def _without_bars(t: Symbol, low: Expr, high: Expr, node: Expr) -> Expr:
+    if (found := _barred(node)) is None:
+        return node
+    u, power = found
+    way = _sign_between(t, low, high, u)
+    if way is None and is_in_radicals(u, [t]) and not has_parameters(u, t, low, high):
+        with suppress(Unsupported):
+            parts = within_budget(lambda: pieces(signum(u, evaluate=False), t, low, high), _CHART_STEPS)
+            ways = {part.value for part in parts}
+            way = ways.pop() if len(ways) == 1 else None
+    return (way * u) ** power if way else node
 
 
 def _outer_nodes(expr: Expr) -> Iterator[Expr]:

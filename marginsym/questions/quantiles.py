@@ -116,7 +116,9 @@ def _in_short(name: Maths, own: Expr, answer: Expr) -> Maths:
 
 def _is_hard(instance: Instance, law: MarginLaw) -> bool:
     """Whether the law is known only by long formulas, which are neither inverted nor differentiated with profit."""
-    if law.shortfall is not None:
+    branches = (part.branch for _, _, parts in law.makeup for part in parts if part.branch)
+    # No integral of a density without a formula has digits.
+    if law.shortfall is not None or any(branch.thinner and branch.moment_integral is None for branch in branches):
         return True
     formulas = (case.formula for case in law.cases if depends(case.formula, LEVEL))
     is_long = any(size(f) > _LONGEST_INVERTED or not is_closed(f, LEVEL) for f in formulas)

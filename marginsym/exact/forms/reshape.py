@@ -157,14 +157,14 @@ def as_one_power(product: Expr, x: Symbol) -> tuple[Expr, Expr] | None:
 
 def in_one_power(f: Expr, x: Symbol) -> tuple[Expr, list[Expr]] | None:
     """A power u and [a, b], if the sum `f` has two kinds of symbolic powers in it and the zeros of a + b u."""
-    kinds: dict[frozenset[Expr], Expr] = {}
+    kinds: dict[frozenset[Expr], list[Expr]] = {}
     for term in Add.make_args(f):
         powers = (factor for factor in Mul.make_args(term) if _is_symbolic_power(factor, x))
         kind = frozenset(power.base ** power.exp.as_coeff_Add()[1] for power in powers)
-        kinds[kind] = kinds.get(kind, S.Zero) + term
+        kinds.setdefault(kind, []).append(term)
     if len(kinds) != 2:
         return None
-    first, second = (kinds[kind] for kind in sorted(kinds, key=len))
+    first, second = (Add(*kinds[kind]) for kind in sorted(kinds, key=len))
     (scale, below), (other, above) = (separate(factored(part), x, Mul) for part in (first, second))
     found = as_one_power(above / below, x)
     return found and (found[1], [scale, other * found[0]])

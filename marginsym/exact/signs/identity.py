@@ -30,13 +30,16 @@ from marginsym.exact.balls.enclose import BITS, enclose, enclosed_sign
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.balls.recognise import guesses, rational_in
 from marginsym.exact.calculus import CACHE_SIZE, symbols_of, without
-from marginsym.exact.functions import ARCS
+from marginsym.exact.functions import ARCS, functions_where
+from marginsym.exact.functions.record import ODD
 from marginsym.exact.signs.algebraic import is_algebraic, is_algebraic_zero
 
 # The sine of a sum doubles in length with each angle in it.
 _MAX_ANGLES = 4
 # To remove a radical, both sides are raised to its index, which multiplies their degrees.
 _MAX_ROOT_INDEX = 12
+# SymPy takes a minus sign out of most of these, but not out of erfinv.
+_ODD = functions_where(lambda record: record.parity == ODD)
 
 
 def evident_sign(expr: Expr) -> int | None:
@@ -172,7 +175,7 @@ def _coefficients_vanish(poly: fmpq_mpoly, ring: Ring) -> bool:
 
 
 def _settled_arguments(node: Expr) -> Expr:
-    """A function or root whose argument is a rational in disguise, with that rational."""
+    """A function or root whose argument is a rational in disguise, with that rational and no minus sign to spare."""
     if not is_open(node) or node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer):
         return node
     if isinstance(node, LambertW) and not symbols_of(node):
@@ -180,6 +183,8 @@ def _settled_arguments(node: Expr) -> Expr:
             w = rational_in(enclose(node))
         if w is not None and (w >= -1 if len(node.args) == 1 else w <= -1) and vanishes(w * exp(w) - node.args[0]):
             return w
+    if isinstance(node, _ODD) and node.args[0].could_extract_minus_sign():
+        return -_settled_arguments(node.func(-node.args[0]))
     arguments = tuple(map(_as_rational, node.args))
     return node if arguments == node.args else node.func(*arguments)
 

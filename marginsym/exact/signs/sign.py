@@ -18,6 +18,7 @@ from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.polynomials import from_fmpq, rational_function, to_fmpq
 from marginsym.exact.arithmetic import difference, ratio
 from marginsym.exact.balls.enclose import enclose, enclosed_sign
+from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.balls.recognise import exactly, integer_below, simplest_between
 from marginsym.exact.calculus import CACHE_SIZE, has_parameters, symbols_of
 from marginsym.exact.functions import ODD_AND_INCREASING
@@ -87,7 +88,8 @@ def _constant_sign(expr: Expr) -> int:
     """By cheap balls, then by a proof that it is 0, then by dear balls, and last from its parts."""
     found = _sign_by_balls(expr, _BITS_BEFORE_ALGEBRA)
     if found is None:
-        found = 0 if vanishes(expr) else _sign_by_balls(expr, _BITS_AFTER_ALGEBRA)
+        # Each ball around an implicit branch is a search of its own, which takes seconds at the last precisions.
+        found = 0 if vanishes(expr) else _sign_by_balls(expr, _BITS_AFTER_ALGEBRA[: 1 if expr.has(Inverse) else None])
     if found is None:
         found = _sign_from_parts(expr)
     if found is None:

@@ -7,6 +7,7 @@ that has parameters goes to Rolle's theorem: between two zeros of the derivative
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 
 from flint import ctx
@@ -30,6 +31,7 @@ from marginsym.exact.solving.dominance import BOUNDED_ON_A_TAIL, zero_free_cut
 from marginsym.exact.solving.invert import invert
 from marginsym.exact.solving.isolate import isolate
 from marginsym.exact.solving.naming import in_simplest_forms
+from marginsym.limits import OverBudget, within_budget
 
 # Finds the zeros of a simpler function of some variable between two ends.
 Zeros = Callable[[Expr, Symbol, Expr, Expr], list[Expr]]
@@ -38,6 +40,8 @@ Zeros = Callable[[Expr, Symbol, Expr, Expr], list[Expr]]
 _MAX_DERIVATIVE_SIZE = 20_000
 # Each leap is by a larger power of 2, so the last reaches numbers with thousands of digits.
 _MAX_LEAPS = 200
+# In the steps of `limits.spend`. Comparing the terms may itself lead to harder equations than the first.
+_DOMINANCE_STEPS = 1500
 
 
 class EndlessZeros(Unsupported):
@@ -143,11 +147,16 @@ def _without_clear_ends(f: Expr, x: Symbol, low: Expr, high: Expr, zeros: Zeros)
 
 
 def _without_a_clear_tail(f: Expr, x: Symbol, low: Expr, high: Expr, zeros: Zeros) -> tuple[Expr, Expr] | None:
-    """A bounded interval that has all the zeros on a half-line."""
-    if is_infinite(low) == is_infinite(high) or has_parameters(f, x, low, high):
+    """A bounded interval that has all the zeros on a half-line, for a function with exponentials."""
+    grows = any(depends(node, x) for node in f.atoms(exp))
+    if not grows or is_infinite(low) == is_infinite(high) or has_parameters(f, x, low, high):
         return None
     end, side, other = (high, -1, low) if is_infinite(high) else (low, 1, high)
-    cut = zero_free_cut(f, x, end, side, other, lambda simpler: zeros(simpler, x, low, high))
+    search = partial(zero_free_cut, f, x, end, side, other, lambda simpler: zeros(simpler, x, low, high))
+    try:
+        cut = within_budget(search, _DOMINANCE_STEPS)
+    except OverBudget:
+        return None
     return None if cut is None else (low, cut) if side < 0 else (cut, high)
 
 

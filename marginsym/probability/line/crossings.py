@@ -15,9 +15,11 @@ from sympy import Add, Dummy, Expr, S, factorial
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.balls.enclose import enclosed_sign
-from marginsym.exact.calculus import derivative, size, substitute
+from marginsym.exact.calculus import derivative, size, substitute, symbols_of
 from marginsym.exact.series import Term
 from marginsym.exact.series.scale import Monomial
+from marginsym.exact.signs.identity import vanishes
+from marginsym.exact.signs.sign import sign
 from marginsym.limits import within_budget
 from marginsym.probability.cut import Cut
 from marginsym.probability.line.segment import Segment
@@ -29,14 +31,16 @@ _FACTORING_STEPS = 1000
 
 
 def terms_at_crossings(crossings: Sequence[tuple[Segment, Expr]], cut: Cut, terms: int) -> tuple[Term, ...] | None:
-    """Eta and the density of each segment are analytic at its point, and hold no parameters.
+    """Eta and the density of each segment are analytic at its point.
 
-    None unless each zero is simple and each of the first odd powers has a coefficient that is not 0.
+    None unless each zero is simple and each of the first odd powers has a coefficient that is not 0. With
+    parameters, a later one may be 0 for some of their values.
     """
     found, series = list[Term](), [_even_derivatives(segment, point, cut.threshold) for segment, point in crossings]
     for power, values in zip(range(1, 2 * terms, 2), zip(*series, strict=False), strict=False):
         scale = 2 / (factorial(power) * cut.slope**power)
-        if not enclosed_sign(coefficient := Add(*(scale * value for value in values))):
+        coefficient = Add(*(scale * value for value in values))
+        if vanishes(coefficient) if symbols_of(coefficient) else not enclosed_sign(coefficient):
             return None
         found.append(Term(coefficient, Monomial((S(-power),))))
     return tuple(found) if len(found) == terms else None
@@ -58,7 +62,7 @@ def _even_derivatives(segment: Segment, point: Expr, threshold: Expr) -> Iterato
         # The slope of the log odds is far shorter than that of eta.
         weight, share = min(zip(segment.weights, (1 - _ETA, _ETA), strict=True), key=lambda pair: size(pair[0]))
         slope = _ETA * (1 - _ETA) * _shortened(growth(segment.weights[1]) - growth(segment.weights[0]))
-    if not (enclosed_sign(value(weight)) and (way := enclosed_sign(value(slope)))):
+    if not (_sign(value(weight)) and (way := _sign(value(slope)))):
         return
     # The weight is a factor of every derivative, and is kept out.
     rest, rate = way / (share * slope), growth(weight)
@@ -66,6 +70,10 @@ def _even_derivatives(segment: Segment, point: Expr, threshold: Expr) -> Iterato
         if order % 2 == 0:
             yield value(weight) * value(rest)
         rest = derivative(rest, _ETA) + (derivative(rest, x) + rate * rest) / slope
+
+
+def _sign(value: Expr) -> int | None:
+    return sign(value) if symbols_of(value) else enclosed_sign(value)
 
 
 def _shortened(f: Expr) -> Expr:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from sympy import CRootOf, Expr, LambertW, Mul, S, Tuple, log
@@ -16,6 +17,7 @@ from marginsym.exact.integrals import ExactSum
 from marginsym.exact.series import End, Term, compare_terms, dominant, limit, small_mass
 from marginsym.exact.signs.sign import compare, inside, is_infinite, known_sign, sign
 from marginsym.exact.solving.periods import repeats
+from marginsym.limits import within_budget
 from marginsym.probability.cut import Cut
 from marginsym.probability.line.crossings import terms_at_crossings
 from marginsym.probability.line.damped import wave_and_envelope
@@ -27,6 +29,8 @@ from marginsym.probability.statistic import SmallMargins
 
 # The root of a quadratic with a logarithm in it is shorter than this, and that of a cubic is longer.
 _LONGEST_POINT = 24
+# In the steps of `limits.spend`. A series that takes longer has longer coefficients than derivatives give.
+_SERIES_STEPS = 4000
 
 
 class VanishingEnd(NamedTuple):
@@ -128,11 +132,14 @@ def _stand_in(end: VanishingEnd, cut: Cut) -> End | None:
 
 def small_margins(ends: list[VanishingEnd], cut: Cut, terms: int, law: Callable[[], MarginLaw]) -> SmallMargins:
     """A tail of atoms has the order of the same tail with a density, and its leading term too if it thins slowly."""
-    if terms > 1 and _are_long_crossings(ends):
+    formulas = [end.formulas(terms) for end in ends]
+    if terms > 1 and all(end.is_inner and end.segment.measure is LENGTH for end in ends):
+        if not any(map(_is_long, ends)):
+            with suppress(Unsupported):
+                return SmallMargins(tuple(within_budget(lambda: small_mass(formulas, terms), _SERIES_STEPS)))
         found = terms_at_crossings([(end.segment, end.point) for end in ends if end.side > 0], cut, terms)
         if found is not None:
             return SmallMargins(found)
-    formulas = [end.formulas(terms) for end in ends]
     stepped = [end.formulas() for end in ends if not end.segment.is_continuous]
     if not stepped:
         return SmallMargins(tuple(_with_a_known_sum(formulas, terms, law)))
@@ -143,14 +150,10 @@ def small_margins(ends: list[VanishingEnd], cut: Cut, terms: int, law: Callable[
     return SmallMargins((first,), sharp=rough is None or compare_terms(rough, first) < 0)
 
 
-def _are_long_crossings(ends: list[VanishingEnd]) -> bool:
-    """Whether they are the two sides of zeros without parameters, of which one has no short closed form."""
-    return any(end.point.has(Root, CRootOf, LambertW) or size(end.point) > _LONGEST_POINT for end in ends) and all(
-        end.is_inner
-        and end.segment.measure is LENGTH
-        and not has_parameters(Tuple(end.margin, end.segment.density), end.segment.x, end.point)
-        for end in ends
-    )
+def _is_long(end: VanishingEnd) -> bool:
+    """Whether it is a zero without parameters that has no short closed form."""
+    is_long = end.point.has(Root, CRootOf, LambertW) or size(end.point) > _LONGEST_POINT
+    return is_long and not has_parameters(Tuple(end.margin, end.segment.density), end.segment.x, end.point)
 
 
 def _with_a_known_sum(ends: list[End], terms: int, law: Callable[[], MarginLaw]) -> list[Term]:

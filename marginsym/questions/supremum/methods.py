@@ -24,6 +24,7 @@ from marginsym.errors import Unsupported, brief
 from marginsym.exact.calculus import depends, separate, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, compare, is_infinite, known_sign
+from marginsym.limits import OverBudget, within_budget
 from marginsym.probability.margin_law import LEVEL
 from marginsym.probability.statistic import SmallMargins
 from marginsym.questions.bands import Band
@@ -35,6 +36,8 @@ from marginsym.questions.supremum.stationary import quickly_solved_peaks, solved
 
 # The first so many terms of F at 0.
 SmallMarginTerms = Callable[[int], SmallMargins]
+# In the steps of `limits.spend`, for the equations of one band. Past it, an exact object stands for the supremum.
+_SOLVING_STEPS = 8000
 
 
 class Curvature(NamedTuple):
@@ -131,12 +134,19 @@ def _for_numbers(
     try:
         search.along_the_slopes(smooth)
     except Unsupported:
-        solved = [solved_peaks(band, alpha) for band in smooth]
+        solved = [_solved_within_budget(band, alpha) for band in smooth]
         if all(inner is None for inner in solved):
             raise
         search.add(peak for inner in solved for peak in inner or ())
         search.along_the_slopes([band for band, inner in zip(smooth, solved, strict=True) if inner is None])
     return record, hard
+
+
+def _solved_within_budget(band: Band, alpha: Expr) -> list[Peak] | None:
+    try:
+        return within_budget(lambda: solved_peaks(band, alpha), _SOLVING_STEPS)
+    except OverBudget:
+        return None
 
 
 def _for_symbols(

@@ -4,7 +4,26 @@ import random
 
 import mpmath
 import pytest
-from sympy import Integral, N, Rational, S, Sum, Symbol, cos, cosh, exp, lambdify, log, oo, pi, sin, sqrt, symbols
+from sympy import (
+    Integral,
+    N,
+    Rational,
+    S,
+    Sum,
+    Symbol,
+    cos,
+    cosh,
+    erf,
+    erfinv,
+    exp,
+    lambdify,
+    log,
+    oo,
+    pi,
+    sin,
+    sqrt,
+    symbols,
+)
 from sympy.stats import (
     Beta,
     Cauchy,
@@ -172,3 +191,27 @@ def test_putting_a_number_into_an_implicit_answer_does_not_clear_sympys_cache_ov
     monkeypatch.setattr("marginsym.sympy_internals.clear_cache", lambda: cleared.append(True))
     least.subs(a, Rational(1, 4))
     assert len(cleared) < 50
+
+
+def test_later_terms_with_two_parameters():
+    """For k = 1, M <= t between (1 - t)/(1 + t) and its reciprocal."""
+    k = Symbol("k", positive=True, integer=True)
+    found = Model(1 / (1 + x**k), Exponential(x, a)).margin_asymptotic(t, terms=2)
+    assert found.subs({k: 1, a: 1}) == 4 * t * exp(-1) - 4 * t**3 * exp(-1) / 3
+
+
+def test_bars_are_opened_so_that_the_law_has_a_slope():
+    """M <= t where the ratio of the weights, 3 (1 - x)/(2 sqrt(x)), lies between (1 - t)/(1 + t) and its reciprocal."""
+
+    def below(ratio):
+        root = mpmath.sqrt(ratio**2 / 9 + 1) - ratio / 3
+        return root - root**3 / 3 + root**2 / 3
+
+    found = Model.from_classes(Beta(x, 1 / 2, 2), Beta(x, 1, 1), 1 / 3).margin_cdf(t)
+    expected = mpmath.diff(lambda level: below((1 - level) / (1 + level)) - below((1 + level) / (1 - level)), 0.25)
+    assert float(found.diff(t).subs(t, Rational(1, 4))) == pytest.approx(expected)
+
+
+def test_a_threshold_below_the_centre_of_a_probit():
+    (point,) = Model((1 + erf(x**3)) / 2, Cauchy(x, 1, 1), false_positive_cost=1 / 2).threshold_set()
+    assert point == -(erfinv(Rational(1, 3)) ** Rational(1, 3))
