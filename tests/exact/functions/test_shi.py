@@ -110,7 +110,7 @@ def test_several_features():
 
 def test_a_derivation_introduces_it():
     derivation = explain(PLAIN.bayes_risk)
-    assert "Shi is the hyperbolic sine integral" in " ".join(str(derivation).split())
+    assert "dv is the hyperbolic sine integral" in " ".join(str(derivation).split())
     assert r"\operatorname{Shi}" in marginsym.latex(PLAIN.bayes_risk())
 
 
