@@ -57,7 +57,7 @@ def _doubtful_facts(region: ParameterRegion, point: dict[Symbol, Expr]) -> list[
     with suppress(Unsupported), ctx.workprec(BITS):
         here = {x: enclose(value) for x, value in point.items()}
         for fact in region.facts.items():
-            balls = [(enclose(part, here), allowed) for part, allowed in (*domain(fact[0], region), fact)]
+            balls = [(enclose(part, here), allowed) for part, allowed in (*domain(fact[0], region.box), fact)]
             if any(ball.is_nan() or ball_sign(ball) not in (None, *allowed) for ball, allowed in balls):
                 return None
             doubts += [] if all(ball_sign(ball) for ball, _ in balls) else [fact]

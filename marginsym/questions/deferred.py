@@ -137,6 +137,8 @@ def _answer(family: Family, question: Question[..., Expr], solver: _Solver) -> W
     except Unsupported as refusal:
         if not (symbols or isinstance(refusal, Unsettled)):
             raise
+        if not symbols:
+            solver.remember_unsettled(family)
         _try_out(family, solver, symbols)
         value = as_an_object()
         if symbols:
@@ -175,6 +177,10 @@ class _Solver:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.posing, self.kind, self.arguments)
+
+    def remember_unsettled(self, family: Family) -> None:
+        """For a family without parameters, whose exact search has failed and need not run again."""
+        self._last = {}, family, None
 
     def _given(self, values: Mapping[Symbol, Expr]) -> dict[str, Any]:
         return {name: own.xreplace(values) if isinstance(own, Basic) else own for name, own in self.arguments.items()}

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
-from sympy import Expr, Mul, Symbol
+from sympy import Expr, Mul, S, Symbol
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.factoring import factored, factors
@@ -15,12 +15,13 @@ from marginsym.exact.algebra.polynomials import rational_function
 from marginsym.exact.arithmetic import added, multiplied, ratio
 from marginsym.exact.balls.enclose import enclosed_sign
 from marginsym.exact.balls.implicit import Inverse
-from marginsym.exact.calculus import depends, derivative, has_parameters, size, substitute, symbols_of
+from marginsym.exact.calculus import depends, derivative, has_parameters, separate, size, substitute, symbols_of
+from marginsym.exact.forms.reshape import terms_by_shape
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import leading, limit
 from marginsym.exact.signs.algebraic import evaluated
 from marginsym.exact.signs.identity import evident_sign, vanishes
-from marginsym.exact.signs.sign import ascending, inside, known_sign, sign, sign_at, steady_sign
+from marginsym.exact.signs.sign import ascending, inside, is_infinite, known_sign, sign, sign_at, steady_sign
 from marginsym.exact.solving.invert import invert
 from marginsym.exact.solving.roots import zeros
 
@@ -55,6 +56,8 @@ def _sign_between_zeros(f: Expr, x: Symbol, low: Expr, high: Expr) -> int:
 
 def _sign_of_factor(f: Expr, x: Symbol, low: Expr, high: Expr) -> int:
     """The sign of an irreducible factor with parameters, on an interval where it has no zero."""
+    if (symbols_of(low) or symbols_of(high)) and (found := _sign_of_two_exponentials(f, x, low, high)):
+        return found
     value = substitute(f, x, inside(low, high))
     # One value of an integer parameter cannot speak for the next, and signs are simpler at an end than inside.
     if any(symbol.is_integer for symbol in symbols_of(value)) and known_sign(value) is None:
@@ -62,6 +65,20 @@ def _sign_of_factor(f: Expr, x: Symbol, low: Expr, high: Expr) -> int:
         with suppress(Unsupported):
             return sign(leading(f, x, end, side).coefficient)
     return steady_sign(value)
+
+
+def _sign_of_two_exponentials(f: Expr, x: Symbol, low: Expr, high: Expr) -> int | None:
+    """From an end without parameters. Halfway to a zero with parameters, the value would be far harder to judge."""
+    terms = [separate(term, x, Mul) for term in terms_by_shape(f, x)]
+    rates = [factored(derivative(shape, x) / shape) for _, shape in terms] if len(terms) == 2 else [x]
+    if any(depends(rate, x) for rate in rates):
+        return None
+    first, second = (sign(scale * substitute(shape, x, S.Zero)) for scale, shape in terms)
+    if first * second >= 0:
+        return first or second
+    if is_infinite(end := high if is_infinite(high) or symbols_of(low) else low):
+        return first * sign(end) * sign(rates[0] - rates[1])
+    return None if symbols_of(end) else sign(substitute(f, x, end))
 
 
 def _is_evidently_nonzero(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:

@@ -11,6 +11,7 @@ from sympy import (
     S,
     Sum,
     Symbol,
+    atan,
     cos,
     cosh,
     erf,
@@ -20,6 +21,7 @@ from sympy import (
     log,
     oo,
     pi,
+    sign,
     sin,
     sqrt,
     symbols,
@@ -30,6 +32,7 @@ from sympy.stats import (
     Exponential,
     Gamma,
     Geometric,
+    Laplace,
     Logistic,
     NegativeBinomial,
     Normal,
@@ -215,3 +218,24 @@ def test_bars_are_opened_so_that_the_law_has_a_slope():
 def test_a_threshold_below_the_centre_of_a_probit():
     (point,) = Model((1 + erf(x**3)) / 2, Cauchy(x, 1, 1), false_positive_cost=1 / 2).threshold_set()
     assert point == -(erfinv(Rational(1, 3)) ** Rational(1, 3))
+
+
+def test_two_poisson_classes_with_a_mean_and_a_prior_in_symbols():
+    p = Symbol("p", positive=True)
+    found = Model.from_classes(Poisson(x, 1), Poisson(x, a), p, assume=a > 1).bayes_risk()
+    assert len(found.args) == 2
+    for mean, prior in ((2, Rational(1, 3)), (3, Rational(19, 20)), (Rational(3, 2), S.Half)):
+        expected = sum(min((1 - prior) * poisson(1, n), prior * poisson(float(mean), n)) for n in range(40))
+        assert float(found.subs({a: mean, p: prior})) == pytest.approx(float(expected))
+
+
+def test_a_tsybakov_constant_where_the_margin_starts_like_a_root():
+    """M = 2 atan(sqrt(|x - 1|))/pi, and the density is 1/8 + 3 exp(-x)/8 on (0, 2)."""
+    eta = S.Half + atan(sign(x - 1) * sqrt(abs(x - 1))) / pi
+    found = Model(eta, Mixture((1 / 4, Uniform(x, 0, 2)), (3 / 4, Laplace(x, 0, 1)))).tsybakov_constant(1 / 4)
+
+    def below(reach):
+        return min(reach, 1) / 4 + 3 * (1 - mpmath.exp(1 - reach) / 2 - mpmath.exp(-1 - reach) / 2) / 4
+
+    ratios = (below(j / 100) / (2 * mpmath.atan(mpmath.sqrt(j / 100)) / mpmath.pi) ** 0.25 for j in range(100, 1000))
+    assert float(found) == pytest.approx(max(ratios), rel=1e-5)

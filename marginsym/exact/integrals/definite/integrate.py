@@ -30,6 +30,7 @@ from marginsym.exact.integrals.unevaluated import DefiniteIntegral, unevaluated_
 from marginsym.exact.series import limit
 from marginsym.exact.signs.algebraic import evaluated, is_algebraic, polynomial_at
 from marginsym.exact.signs.sign import compare, is_infinite, known_sign, sign
+from marginsym.limits import OverBudget, within_budget
 
 # An antiderivative is worth writing up to this size, plus a multiple of the integrand's.
 _ELEMENTARY_SIZE, _SPECIAL_SIZE = 120, 24
@@ -37,6 +38,8 @@ _ELEMENTARY_SIZE, _SPECIAL_SIZE = 120, 24
 _SPECIAL = (sp.Ei, sp.Si, sp.Ci, sp.erfi)
 # Each term costs a search of its own, so a longer sum stays one integral.
 _MAX_TERMS = 8
+# In the steps of `limits.spend`. What a longer search finds is too large to be kept.
+_SEARCH_STEPS = 8000
 _NOT_FINITE = frozenset({S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN})
 
 
@@ -123,7 +126,10 @@ def _shorter(value: Expr) -> Expr:
 
 def _by_antiderivative(f: Expr, x: Symbol, low: Expr, high: Expr, a: Expr, b: Expr) -> tuple[Expr, Expr] | None:
     """The integral from `a` to `b`, and a short antiderivative from `low` to `high` with finite values there."""
-    found = antiderivative(f, x, low, high)
+    try:
+        found = within_budget(lambda: antiderivative(f, x, low, high), _SEARCH_STEPS)
+    except OverBudget:
+        found = None
     trace.tried(antiderivative, f, found is not None)
     if found is None:
         return None

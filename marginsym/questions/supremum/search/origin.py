@@ -96,13 +96,16 @@ class BranchEnd:
 def _ceiling_by_growth(branch: MonotoneBranch, edge: arb, alpha: Expr) -> arb:
     """For an analytic margin u**k M(u), and a density that may be singular, as that of a product of normals is.
 
-    If the density is at most K u**(k alpha - 1), the mass is at most K u**(k alpha) / (k alpha).
+    If the density is at most K u**(k alpha - 1), the mass is at most K u**(k alpha) / (k alpha). Beside any other
+    margin, the `relative_density` is bounded as it stands.
     """
-    if (germ := BranchEnd.of(replace(branch, density=S.One))) is None:
-        return arb.pos_inf()
     w, start = Dummy("w"), (1 / (edge - enclose(branch.near)).abs_upper()).lower()
     if not start > 3:
         return arb.pos_inf()
+    if (germ := BranchEnd.of(replace(branch, density=S.One))) is None:
+        relative = substitute(relative_density(branch, alpha).formula, branch.x, branch.near + branch.way / w)
+        most = Growth(w, start, {}, {}).values(relative)
+        return most.abs_upper() if most.is_finite() else arb.pos_inf()
     scaled = substitute(branch.density, branch.x, branch.near + branch.way / w) * w ** (germ.k * alpha - 1)
     most, (margin,) = Growth(w, start, {}, {}).values(scaled), germ.terms(branch.margin, edge, germ.k, 1)
     if not (most.is_finite() and margin > 0):
