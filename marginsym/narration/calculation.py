@@ -5,10 +5,30 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sympy import Add, Dummy, Expr, Integral, Mul, S, Sum, Symbol, cos, erf, erfc, exp, factorial, powsimp, sin, sqrt
+from sympy import (
+    Add,
+    Dummy,
+    Expr,
+    Integral,
+    Mul,
+    Pow,
+    S,
+    Sum,
+    Symbol,
+    cos,
+    erf,
+    erfc,
+    exp,
+    factorial,
+    powsimp,
+    sin,
+    sqrt,
+)
 
 from marginsym.exact.algebra.factoring import coefficients, factored
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
+from marginsym.exact.forms.hyperbolic import hyperbolic_form
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import known_sign
 from marginsym.probability.distribution import Summand
@@ -96,10 +116,12 @@ def _opened(addend: Addend) -> _Opened | None:
     if (found := summand.antiderivative) is None:
         return None
     shown = readable(found / scale, x)
-    return _Opened(times(scale, between_limits(shown, low, high)), size(shown))
+    # Exponentials are integrated term by term, and the printer would join them to a cosh.
+    apart = added(shown.args) if shown.is_Add and hyperbolic_form(shown) != shown else shown
+    return _Opened(times(scale, between_limits(apart, low, high)), size(shown))
 
 
-def between_limits(antiderivative: Expr, low: Expr, high: Expr) -> Maths:
+def between_limits(antiderivative: Expr | Maths, low: Expr, high: Expr) -> Maths:
     return maths("[{F}]_{low}^{high}", F=antiderivative, low=low, high=high)
 
 
@@ -107,7 +129,7 @@ def readable(antiderivative: Expr, x: Symbol) -> Expr:
     """Up to a constant, and with each error function as the normal distribution function that it stands for."""
     if (powers := _in_powers_of_phi(antiderivative, x)) is not None:
         return powers
-    constant, rest = separate(antiderivative, x, Mul)
+    constant, rest = separate(_with_plain_roots(antiderivative), x, Mul)
     terms = [constant * term for term in Add.make_args(separate(rest, x, Add)[1])]
     shifts = [_shift_to_phi(term, x) for term in terms]
     whole = Add(*terms, *shifts)
@@ -115,6 +137,17 @@ def readable(antiderivative: Expr, x: Symbol) -> Expr:
     if whole.has(exp):
         return powsimp(tidy(whole) if whole.is_Mul else whole, combine="exp")
     return whole
+
+
+def _with_plain_roots(formula: Expr) -> Expr:
+    """√(1 − x²)/2, as a table of integrals has it, for √((1/2 − x/2)(1/2 + x/2))."""
+    roots = {}
+    for root in formula.atoms(Pow):
+        if root.exp.is_Rational and root.exp.q == 2 and root.base.is_Mul and root.base.is_polynomial():
+            content, base = expand(root.base).primitive()
+            if size(base) < size(root.base):
+                roots[root] = content**root.exp * base**root.exp
+    return formula.xreplace(roots)
 
 
 def _in_powers_of_phi(antiderivative: Expr, x: Symbol) -> Expr | None:

@@ -176,7 +176,10 @@ def margin_exponent(instance: Instance, ties: bool) -> Worked[Expr]:
 def _the_exponent(first: Term | None, value: Expr) -> Block:
     """The conclusion from the leading term, which is None if there is a gap."""
     if first is None:
-        return step("No positive margin lies below the gap, so the condition holds for every $α$: the exponent is $∞$.")
+        return step(
+            "The left side is $0$ below the gap and at most $1$ from there on, so for every $α$ a large enough $C$ "
+            "will do: the exponent is $∞$."
+        )
     if value is S.Infinity:
         return step(
             "The probability falls faster than any power of $t$, so the condition holds for every $α$: the exponent "

@@ -48,10 +48,19 @@ def _likelihoods(instance: Instance, at: Any) -> Likelihoods | None:
     # The routes take a while to load, which a plain answer need not wait for.
     from marginsym.routes.bayes_theorem import Likelihoods
 
+    are_written = len(instance.problem.features) == 1 and instance.writes_densities
     try:
-        return Likelihoods(instance.structure, at, _values(instance, at))
+        return Likelihoods(instance.structure, at, _values(instance, at), are_written)
     except OffRoute:
         return None
+
+
+def _at_the_point(
+    instance: Instance, likelihoods: Likelihoods, at: Any, posteriors: Sequence[Expr] = ()
+) -> Iterator[Block]:
+    """With one feature, the densities are written out before they are evaluated."""
+    yield from instance.class_densities() if likelihoods.are_written else ()
+    yield from likelihoods.steps(_shown(instance, at), posteriors)
 
 
 def _posteriors(instance: Instance, at: Any) -> Worked[list[Expr]]:
@@ -59,7 +68,7 @@ def _posteriors(instance: Instance, at: Any) -> Worked[list[Expr]]:
 
     def steps() -> Iterator[Block]:
         if (likelihoods := _likelihoods(instance, at)) is not None:
-            yield from likelihoods.steps(_shown(instance, at), found)
+            yield from _at_the_point(instance, likelihoods, at, found)
             return
         yield from instance.derived_setting()
         text = "At ${point}$, the labels have the following posterior probabilities."
@@ -77,7 +86,7 @@ def posterior(instance: Instance, label: int, at: Any) -> Worked[Expr]:
     def steps() -> Iterator[Block]:
         name = maths("P(Y = {label} | {point})", label=instance.label_name(label), point=_shown(instance, at))
         if (likelihoods := _likelihoods(instance, at)) is not None:
-            yield from likelihoods.steps(_shown(instance, at))
+            yield from _at_the_point(instance, likelihoods, at)
             yield step("So", "{value}.", value=chain(name, likelihoods.quotient(label), value))
         else:
             yield from instance.derived_setting()

@@ -41,6 +41,8 @@ class Question(Generic[Arguments, Result]):
     needs_eta: bool = True
     # The argument whose ends are trivial. If it holds a symbol, the derivation takes it to lie between them.
     inner: str | None = None
+    # Steps that lead to the answer for all values of the parameters without cases, if the model allows them.
+    at_once: Callable[[Instance, Any], list[Block] | None] | None = None
 
     def __call__(self, instance: Instance, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Worked[Result]:
         for name, value in kwargs.items():

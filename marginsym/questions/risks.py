@@ -12,19 +12,23 @@ from sympy import Basic, Expr, S
 
 from marginsym.cells import Cell
 from marginsym.decision.rules import partition
+from marginsym.exact.algebra.factoring import coefficients
 from marginsym.exact.calculus import size
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs import scope
 from marginsym.geometry.line import LineGeometry
+from marginsym.laws.data import LineLaw
 from marginsym.narration import actions as narration
 from marginsym.narration.line.actions import crossings
 from marginsym.narration.means import mean_is
 from marginsym.narration.points import RuleOnPoints
+from marginsym.narration.smaller_cost import sum_of_minima
 from marginsym.narration.table import NO_BOUNDARY
 from marginsym.narration.wording import conditional_risks, margin_definition
 from marginsym.probability.distribution import Mean, Region
 from marginsym.probability.statistic import ETA, Loss, Paid
 from marginsym.problems.instance import Instance
+from marginsym.problems.problem import ByClasses
 from marginsym.questions.question import question
 from marginsym.steps import Block, Maths, Step, Worked, maths, step
 from marginsym.steps.phrases import chain, times
@@ -152,7 +156,19 @@ def _mean_cost(instance: Instance, name: Maths, rule: object) -> Worked[Expr]:
     return Worked(found.value, steps)
 
 
-@question("the Bayes risk", "R(g^*) = {result}", of_the_margin=True, has_routes=True)
+def _by_minima(instance: Instance, value: Expr) -> list[Block] | None:
+    if not (isinstance(instance.problem, ByClasses) and instance.costs and instance.losses.prices_errors_only):
+        return None
+    model, rows = instance.structure, instance.losses.rows
+    laws = [law for source in model.sources for law in source.blocks if isinstance(law, LineLaw)]
+    if len(model.features) != 1 or len(laws) != 2 or [source.label for source in model.sources] != [0, 1]:
+        return None
+    weights = [source.weight * rows[1 - label][label] for label, source in enumerate(model.sources)]
+    told = sum_of_minima(model.features[0], laws, weights, not instance.losses.is_zero_one, value)
+    return None if told is None else [*instance.statement(), *told]
+
+
+@question("the Bayes risk", "R(g^*) = {result}", of_the_margin=True, has_routes=True, at_once=_by_minima)
 def bayes_risk(instance: Instance) -> Worked[Expr]:
     return _risk(instance, maths("R(g^*)"), None)
 
@@ -172,7 +188,7 @@ def excess_risk(instance: Instance, rule: object) -> Worked[Expr]:
 def _mean_regret(instance: Instance, rule: object) -> Worked[Expr]:
     if instance.costs is None or _has_a_moving_cut(instance):
         own, least = risk(instance, rule), bayes_risk(instance)
-        value = tidy(own.result - least.result)
+        value = _as_a_power(tidy(own.result - least.result))
         are_plain = own.result.is_Rational and least.result.is_Rational
         working = maths("{own} − {least}", own=own.result, least=least.result) if are_plain else None
         excess = chain(_EXCESS, working, value)
@@ -189,6 +205,16 @@ def _mean_regret(instance: Instance, rule: object) -> Worked[Expr]:
         mean=times(1 / instance.margin_scale, maths("E[M·𝟙{{g ≠ g^*}}]")),
     )
     return Worked(mean.result, lambda: (*geometry.comparison(rule), identity, *mean.steps()))
+
+
+def _as_a_power(excess: Expr) -> Expr:
+    """(θ − 1/2)², which shows where the excess vanishes, for θ² − θ + 1/4."""
+    if not (excess.is_Add and len(symbols := excess.free_symbols) == 1 and excess.is_polynomial()):
+        return excess
+    [x], terms = symbols, coefficients(excess, *symbols) or []
+    if len(terms) != 3 or not all(term.is_Rational for term in terms) or terms[1] ** 2 != 4 * terms[0] * terms[2]:
+        return excess
+    return terms[2] * (x + terms[1] / (2 * terms[2])) ** 2
 
 
 def _has_a_moving_cut(instance: Instance) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from sympy import Expr, Max, S
 
@@ -62,6 +63,11 @@ def of_the_supremum(
         beyond = "" if law[0].high == up_to else "It goes on falling once the numerator is constant. "
         yield step(f"{beyond}So", "{value}.", value=chain(maths("C"), maths("lim_(t ↓ 0) r(t)"), value))
         return
+    if (turn := _only_turn(law, [own.way for own in reasons])) is not None:
+        yield from [step(_past_the_top(up_to), top=law[-1].low, up_to=up_to)] * (law[-1].low != up_to)
+        best = chain(maths("C"), maths("r({turn})", turn=turn), value)
+        yield step("So $r$ is largest at $t = {turn}$, and", "{best}.", turn=turn, best=best)
+        return
     untold = [band for band in law if not band.is_flat and band not in told]
     was_searched = any(found.methods.get(band.low) is Method.SEARCH for band in untold)
     if any(band.curves for band in untold):
@@ -77,6 +83,14 @@ def of_the_supremum(
     elif law[-1].low != up_to:
         yield step(_past_the_top(up_to), top=law[-1].low, up_to=up_to)
     yield from _compared(law, found, alpha, value, was_searched)
+
+
+def _only_turn(law: Sequence[Band], ways: Sequence[int]) -> Expr | None:
+    """The level up to which the ratio rises, and from which it falls, if the law has no jumps."""
+    if len(ways) != len(law) - 1 or not law[-1].is_flat or 0 in ways or 1 not in ways:
+        return None
+    has_jumps = any(known_sign(tidy(after.at_low - band.top)) != 0 for band, after in pairwise(law))
+    return None if has_jumps or [*ways] != sorted(ways, reverse=True) else law[ways.count(1)].low
 
 
 def _past_the_top(up_to: Expr | None) -> str:

@@ -33,9 +33,13 @@ _MOST_FACTORS = 5
 
 
 class Likelihoods:
-    """Raises `OffRoute` unless they give the `posteriors` that the engine has proved."""
+    """Raises `OffRoute` unless they give the `posteriors` that the engine has proved.
 
-    def __init__(self, model: Structure, at: Sequence[Expr], posteriors: Sequence[Expr]) -> None:
+    If the densities `are_written` out before its steps, it calls them as they are called there.
+    """
+
+    def __init__(self, model: Structure, at: Sequence[Expr], posteriors: Sequence[Expr], are_written: bool) -> None:
+        self.are_written, self.density = are_written, maths("f") if are_written else JOINT_DENSITY
         if [source.label for source in model.sources] != [*range(len(posteriors))]:
             raise OffRoute
         self.model, self.point = model, dict(zip(model.features, at, strict=True))
@@ -50,7 +54,7 @@ class Likelihoods:
 
     def steps(self, shown: object, posteriors: Sequence[Expr] = ()) -> Iterator[Block]:
         """The point is written as `shown`. The table ends with the `posteriors`, if they are given."""
-        model, f = self.model, JOINT_DENSITY
+        model, f = self.model, self.density
         blocks = [block for source in model.sources for block in source.blocks]
         is_joint = any(isinstance(block, Gaussian) for block in blocks)
         columns: list[tuple[object, Sequence[object]]] = [
@@ -61,7 +65,7 @@ class Likelihoods:
             yield from (*normal_densities(laws), distance_defined(laws))
             distances = [tidy(squared_distance(law).xreplace(self.point)) for law in laws]
             columns.append((maths("D_k({x})", x=VECTOR), distances))
-        else:
+        elif not self.are_written:
             yield step(f"Write ${{f}}_k$ for the {_noun(blocks)} of class $k$.", f=f)
             if all(len(own) == len(model.features) > 1 for own in self.factors):
                 yield step("By independence, it is a product with one factor for each feature.")
@@ -71,7 +75,7 @@ class Likelihoods:
             p=_PRIOR, f=f, point=shown,
         )  # fmt: skip
         likelihoods = [*map(self._likelihood, range(len(self.priors)))]
-        columns += [(maths("{f}_k", f=f), likelihoods), (_product(maths("k")), [*map(_briefly, self.products)])]
+        columns += [(maths("{f}_k", f=f), likelihoods), (self._product(maths("k")), [*map(_briefly, self.products)])]
         columns += [("posterior", [*map(_briefly, posteriors)])] * bool(posteriors)
         yield Table([heading for heading, _ in columns], [*zip(*(cells for _, cells in columns), strict=True)])
 
@@ -89,12 +93,11 @@ class Likelihoods:
     def quotient(self, label: int) -> object:
         """Bayes' theorem for one class, in numbers if they are short, and otherwise in the names of the table."""
         are_short = all(own.is_Rational for own in self.products)
-        terms = self.products if are_short else [*map(_product, self.model.label_names)]
+        terms = self.products if are_short else [*map(self._product, self.model.label_names)]
         return maths("({own})/({total})", own=terms[label], total=joined(" + ", terms))
 
-
-def _product(label: object) -> object:
-    return maths("{p}_({k}) {f}_({k})", p=_PRIOR, f=JOINT_DENSITY, k=label)
+    def _product(self, label: object) -> object:
+        return maths("{p}_({k}) {f}_({k})", p=_PRIOR, f=self.density, k=label)
 
 
 def _briefly(value: Expr) -> object:

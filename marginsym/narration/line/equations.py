@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from itertools import combinations
 
-from sympy import Abs, Add, Dummy, Expr, Mul, S, Symbol, log
+from sympy import Abs, Add, Dummy, Expr, Mul, S, Symbol, exp, fraction, log, sqrt
 
-from marginsym.exact.algebra.factoring import coefficients
+from marginsym.exact.algebra.factoring import coefficients, linear
 from marginsym.exact.calculus import depends, separate, size
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
@@ -109,6 +109,8 @@ def undone(f: Expr, x: Symbol, y: Expr) -> list[tuple[Expr, Expr]]:
     undo = undoing(f)
     if undo is not None and all(known_sign(gap) == 1 for gap in (y - undo[1], undo[2] - y)):
         return [(f, y), *undone(f.args[0], x, undo[0](y))]
+    if not is_solved(f, x) and f.has(exp) and (simpler := _root(f, y) or _cross_multiplied(f, x, y)):
+        return [*[(f, y)] * (_root(f, y) is None), *undone(simpler[0], x, simpler[1])]
     terms = coefficients(f, x) if f.is_polynomial(x) and not is_solved(f, x) else None
     if terms is not None and len(terms) == 3 and known_sign(terms[2]):
         shift = tidy(terms[1] / (2 * terms[2]))
@@ -116,6 +118,25 @@ def undone(f: Expr, x: Symbol, y: Expr) -> list[tuple[Expr, Expr]]:
         if size(square) <= _LONGEST_SQUARE:
             return [((x + shift) ** 2, square)]
     return [(f, y)]
+
+
+def _root(f: Expr, y: Expr) -> tuple[Expr, Expr] | None:
+    """A/B = √y for A²/B² = y, if all are plainly positive."""
+    powers = [factor.as_base_exp() for factor in Mul.make_args(f)]
+    real = {s: Dummy(real=True) for s in f.free_symbols if s.is_real is None}
+    if not all(power in (2, -2) and base.xreplace(real).is_positive for base, power in powers) or known_sign(y) != 1:
+        return None
+    return Mul(*(base ** (power / 2) for base, power in powers)), tidy(sqrt(y))
+
+
+def _cross_multiplied(f: Expr, x: Symbol, y: Expr) -> tuple[Expr, Expr] | None:
+    """A quotient that is linear above and below in one exponential, solved for that."""
+    calls, u = [call for call in f.atoms(exp) if depends(call, x)], Dummy()
+    if len(calls) != 1 or depends(quotient := f.xreplace({calls[0]: u}), x):
+        return None
+    top, bottom = fraction(quotient)
+    line = linear(top - y * bottom, u) if depends(bottom, u) else None
+    return None if line is None or not known_sign(line[1]) else (calls[0], tidy(-line[0] / line[1]))
 
 
 def is_solved(f: Expr, x: Symbol) -> bool:

@@ -115,7 +115,9 @@ def _solutions(layout: Layout, parts: list[MonotonePart], t: Symbol, listed: boo
         for a, b in zip(parts, reversed(parts), strict=True)
     )
     plain = all(part.segment.measure in (LENGTH, POINT) for part in parts)
-    paired = plain and len(moving) == 2 and moving[0].component.least == moving[1].component.least
+    # Of an even margin with four parts, the two on the right tell all.
+    half = moving[2:] if even and len(moving) == 4 else moving
+    paired = plain and len(half) == 2 and half[0].component.least == half[1].component.least
     if not listed and (len(moving) == 1 or (paired and whole_eta(layout) is not None)):
         return
     text = "On each of the following parts of the support, $M$ is monotone, so $M = {t}$ has at most one solution:"

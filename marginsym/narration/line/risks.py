@@ -25,7 +25,7 @@ from marginsym.probability.line.segment import LENGTH, POINT, Counting, Segment
 from marginsym.probability.statistic import ETA, Loss, Paid
 from marginsym.steps import Approximately, Block, Maths, Step, Table, joined, maths, step
 from marginsym.steps.letters import random
-from marginsym.steps.phrases import chain, times
+from marginsym.steps.phrases import added, chain, times
 
 # More terms than this are not written out, and no symmetry is looked for in a longer integrand.
 _MOST_TERMS, _LONGEST_MIRRORED = 8, 60
@@ -152,8 +152,23 @@ def _worked_out(
         value = maths("{name} = {working} {size}", name=name, working=working, size=Approximately(total))
     else:
         yield from preparation([own.addend.summand for own in written])
-        value = chain(name, working, *evaluation([own.addend for own in written], total), total)
+        areas = _rectangles(layout, kept) if in_classes else None
+        value = chain(name, working, areas, *evaluation([own.addend for own in written], total), total)
     yield _ending(lead, value, layout)
+
+
+def _rectangles(layout: Layout, kept: list[tuple[list[LossTerm], Expr]]) -> Maths | None:
+    """Weight times height times length, if each integral is that of a constant density."""
+    products = []
+    for (term, *_), copies in kept:
+        segment = term.segment
+        if segment.measure is not LENGTH or depends(term.integrand, layout.x):
+            return None
+        scale = _integrand(layout, term)[0]
+        length = segment.high if segment.low is S.Zero else maths("({ends})", ends=added([segment.high, -segment.low]))
+        factors = [own for own in (copies * scale, tidy(term.integrand / scale)) if own is not S.One]
+        products.append(joined("·", [*factors, length]))
+    return joined(" + ", products)
 
 
 def _weights(layout: Layout, posed: Classes) -> Block:

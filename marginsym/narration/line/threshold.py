@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from sympy import Expr, FiniteSet, Interval, S, Set, Symbol, Union, log
+from sympy import Expr, FiniteSet, Interval, S, Set, Symbol, Union, exp, log
 
 from marginsym.exact.algebra.factoring import factored, factors
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import inside, known_sign
 from marginsym.narration.line.classes import is_eta_written, likelihood_ratio
 from marginsym.narration.line.equations import equation, is_solved, log_odds, odds_name, undone
@@ -127,6 +128,10 @@ def _ratio_in_place_of_eta(layout: Layout) -> Expr | None:
     ratio, posed = likelihood_ratio(layout), layout.posed
     if ratio is None or is_solved(ratio, layout.x):
         return ratio
+    if isinstance(posed, Classes) and ratio.has(exp):
+        last = undone(ratio, layout.x, _ratio_cut(layout, posed))[-1]
+        if is_solved(last[0], layout.x):
+            return ratio
     is_polynomial = isinstance(posed, Classes) and _weighted_densities(layout, posed) is not None
     return None if is_polynomial or is_eta_written(layout, ratio) else ratio
 
@@ -187,6 +192,10 @@ def _key_inequality(layout: Layout) -> Step | None:
     says_more = is_hidden if forms[0][0] == x else forms != [(f, level)] and is_solved(forms[-1][0], x)
     if not says_more or None in (ways := [_direction(segments, left - right) for left, right in forms]):
         return None
+    crossings = [junction.point for junction in layout.junctions if junction.sign == 0]
+    if forms[-1][0] == x and len(crossings) == 1 and not on_counts and vanishes(crossings[0] - forms[-1][1]):
+        # In the form that the later steps use.
+        forms[-1] = x, crossings[0]
     sides = [
         maths(
             "{left} ≥ {right}" if way == 1 else "{left} ≤ {right}",

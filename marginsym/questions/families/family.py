@@ -178,6 +178,9 @@ class Family:
             if len(told) < len(explored):
                 yield restriction(describe([cell for cell, _ in told], [cell for cell, _ in explored]))
             yield from preface
+            if (direct := self._at_once(question, told, result)) is not None:
+                yield from direct
+                return
             yield from case_by_case(
                 told,
                 lambda cell: question.setting(self.instance(cell, valid=True)),
@@ -191,6 +194,15 @@ class Family:
             refusal.steps = lambda: steps(None)
             raise
         return Worked(result, lambda: steps(result))
+
+    def _at_once(
+        self, question: Question[..., Any], outcomes: list[tuple[Cell, Any]], result: object
+    ) -> list[Block] | None:
+        """In place of several cases. It is told on a cell where every parameter still stands for itself."""
+        free = [(cell, own) for cell, own in outcomes if not cell.substitution]
+        if (tell := question.at_once) is None or len({own for _, own in free}) < 2:
+            return None
+        return explore([free[0][0]], lambda cell: tell(self.instance(cell, valid=True), result))[0][1]
 
 
 def for_all_values(symbols: Iterable[Symbol], work: Callable[[Cell], Worked[Expr]], noun: str) -> Worked[Expr]:

@@ -21,6 +21,7 @@ from sympy import (
     S,
     Set,
     ceiling,
+    exp,
     floor,
     log,
 )
@@ -106,7 +107,10 @@ def _long_points(formulas: Sequence[Basic]) -> Iterator[Expr]:
 
 def _is_long(point: Expr) -> bool:
     """A constant with a function in it crowds the limits of an integral sooner than other formulas do."""
-    return size(point) > (_SHORTEST if symbols_of(point) or not _has_a_call(point) else _SHORTEST_POINT)
+    calls = (node for node in nodes(point) if isinstance(node, Function))
+    # A power such as e² is as short as any other.
+    is_plain = all(isinstance(call, exp) and call.args[0].is_Integer for call in calls)
+    return size(point) > (_SHORTEST if symbols_of(point) or is_plain else _SHORTEST_POINT)
 
 
 def _uses(point: Expr, formulas: Sequence[Basic]) -> int:

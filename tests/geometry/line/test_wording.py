@@ -2,8 +2,8 @@
 
 import re
 
-from sympy import Piecewise, Rational, S, Symbol, erf, floor, pi, sin, sqrt, symbols
-from sympy.stats import Bernoulli, Exponential, Normal, Triangular, Uniform
+from sympy import Piecewise, Rational, S, Symbol, erf, exp, floor, pi, sin, sqrt, symbols
+from sympy.stats import Bernoulli, Exponential, Laplace, Logistic, Normal, Triangular, Uniform
 
 from marginsym import Model, explain, latex
 
@@ -58,3 +58,42 @@ def test_a_case_orders_its_breakpoints_and_repeats_no_definition():
 def test_breakpoints_are_ordered_only_where_that_is_proved():
     assert "max" in latex(Piecewise((0, t < HALF), (t, t < p), (1, True)))
     assert "max" not in latex(Piecewise((0, t < erf(1 / sqrt(2))), (t, t < erf(sqrt(2))), (1, True)))
+
+
+def test_the_bayes_risk_of_two_coins_in_symbols_is_a_sum_of_minima():
+    a, b = symbols("a b", positive=True)
+    text = told(Model.from_classes(Bernoulli(x, a), Bernoulli(x, b), p).bayes_risk)
+    assert "R(g*) = min{(1 − a)(1 − p), p(1 − b)} + min{a(1 − p), bp}." in text
+    assert "Suppose" not in text
+
+
+def test_densities_are_written_before_they_are_evaluated():
+    text = told(Model.from_classes(Exponential(x, 1), Exponential(x, 3)).posterior, 1, 2)
+    assert text.index("f₁(x) = 3e^(−3x)") < text.index("pₖfₖ")
+
+
+def test_a_constant_density_is_integrated_as_height_times_length():
+    assert "(1/2)·(1/3)·(2 − 1) = 1/6" in told(Model.from_classes(Uniform(x, 0, 2), Uniform(x, 1, 4)).bayes_risk)
+
+
+def test_a_ratio_of_logistic_densities_is_solved_by_its_root():
+    text = told(Model.from_classes(Logistic(x, 0, 1), Logistic(x, 2, 1)).bayes_region)
+    assert "(1 + e^x)/(e² + e^x) ≥ e⁻¹ ⇔ e^x ≥ e ⇔ x ≥ 1" in text
+
+
+def test_an_excess_risk_that_is_a_square_is_written_as_one():
+    assert "R(g) − R(g*) = (p − 1/2)²" in told(Model(x, Uniform(x, 0, 1)).excess_risk, x >= p)
+
+
+def test_a_ratio_that_rises_and_then_falls_needs_no_table():
+    text = told(Model(2 * x / (1 + 2 * x), Uniform(x, 0, 1)).tsybakov_constant, 1)
+    assert "So r is largest at t = 1/3, and C = r(1/3) = 9/4" in text
+
+
+def test_a_short_constant_gets_no_name():
+    assert "P(M ≤ t) = 1 for t ≥ tanh 1" in told(Model(1 / (1 + exp(-2 * x)), Uniform(x, -1, 1)))
+
+
+def test_an_antiderivative_is_written_as_in_a_table():
+    assert "x√(1 − x²)/2" in told(Model((1 + x) / 2, Uniform(x, -1, 1)).surrogate_risk, "exponential")
+    assert "cosh" not in told(Model.from_classes(Laplace(x, 0, 1), Laplace(x, 2, 1)).excess_risk, x >= 0)
