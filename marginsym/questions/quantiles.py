@@ -242,11 +242,11 @@ def _smooth_parts(band: Band, paid: Expr) -> list[QuantilePiece]:
     if inverted:
         # The integral of M is plainest along the feature, unless F then holds the inverse of another curve.
         path, solved, is_explicit = max(inverted, key=lambda choice: (choice[2], choice[0].x != LEVEL))
-        moment, x = _moment_along(path, band), path.x
+        x, (moment, end_point) = path.x, _moment_along(path, band)
         if x == LEVEL or len(band.curves) == 1 or is_explicit or size(moment) <= size(band.moment(LEVEL)):
             ends = [(branch.stop if path.way > 0 else branch.start, point) for branch, point in solved]
             return [
-                QuantilePiece(end, tidy(substitute(path.level, x, at)), paid + substitute(moment, x, at))
+                QuantilePiece(end, tidy(substitute(path.level, x, at)), paid + substitute(moment, end_point, at))
                 for end, at in ends
             ]
     t = Dummy("s", positive=True)
@@ -266,13 +266,15 @@ def _integrated_in_p(path: Path, branch: Branch, point: Expr, paid: Expr) -> Qua
     return QuantilePiece(high, quantile, tidy(paid + area))
 
 
-def _moment_along(path: Path, band: Band) -> Expr:
-    """E[M; low < M < level], at the level of the path's point x."""
+def _moment_along(path: Path, band: Band) -> tuple[Expr, Symbol]:
+    """E[M; low < M < level] at the level of a point of the path, and the symbol for that point."""
     if path.x == LEVEL:
-        return band.moment(LEVEL)
+        return band.moment(LEVEL), LEVEL
+    # The path's own variable may be the one that an integral binds.
+    end = Dummy(path.x.name, **path.x.assumptions0)
     moment = tidy(path.way * path.level * derivative(path.mass, path.x))
-    limits = (path.low, path.x) if path.way > 0 else (path.x, path.high)
-    return integral_between(moment, path.x, path.low, path.high, *limits)
+    limits = (path.low, end) if path.way > 0 else (end, path.high)
+    return integral_between(moment, path.x, path.low, path.high, *limits), end
 
 
 def _inverted(path: Path, start: Expr, stop: Expr) -> list[tuple[Branch, Expr]]:

@@ -5,6 +5,7 @@
 | cases that hold a node of ours | works out each case at all points | one call for the whole |
 | cases with a huge integer, or a count in a power or factorial | overflows | the same |
 | cases with a pole or a variable exponent | one that does not apply raises an error, on Python's numbers | on arrays |
+| cases in which `subs` has left a division by 0 | knows no name for it, even in one that cannot apply | nan |
 | cases with conditions on several symbols | cannot join an array and a number | the same |
 | a function whose record says so | knows no name for it | a call |
 | an incomplete gamma or beta function | nan for a negative shape | a call |
@@ -65,6 +66,8 @@ def _in_order(node: Expr) -> list[Symbol]:
 
 def _code_of_cases(cases: Piecewise, printer: Any, own_code: Any) -> str:
     parts = set(sp.preorder_traversal(cases))
+    if sp.zoo in parts:
+        return printer._print(cases.xreplace({sp.zoo: sp.nan}))
     if any(map(_needs_our_cases, parts)) and all(map(_is_known, parts)):
         return call(ON_ARRAYS, cases, printer)
     is_joined = len(symbols_of(cases)) > 1 and any(isinstance(part, BooleanFunction) for part in parts)

@@ -7,6 +7,7 @@ import pytest
 from sympy import (
     Integral,
     N,
+    Piecewise,
     Rational,
     S,
     Sum,
@@ -239,3 +240,20 @@ def test_a_tsybakov_constant_where_the_margin_starts_like_a_root():
 
     ratios = (below(j / 100) / (2 * mpmath.atan(mpmath.sqrt(j / 100)) / mpmath.pi) ** 0.25 for j in range(100, 1000))
     assert float(found) == pytest.approx(max(ratios), rel=1e-5)
+
+
+def test_the_least_excess_risk_along_an_implicit_branch():
+    """Against the mean of the smallest margins on a grid. Outside (0, 1) the margin is 1, and so is not among them."""
+    u = Symbol("u")
+    found = Model.from_classes(Beta(x, 1, 2), Normal(x, 2, 1), false_positive_cost=2).least_excess_risk(u)
+    weights = [(1 - v, mpmath.npdf(v, 2) / 2) for v in mpmath.linspace(1 / 8000, 1 - 1 / 8000, 4000)]
+    left, expected = 0.01, 0
+    for margin, mass in sorted((abs(one - 2 * zero) / (zero + one), (zero + one) / 4000) for zero, one in weights):
+        expected, left = expected + margin * min(mass, left), max(left - mass, 0)
+    assert float(found.subs(u, Rational(1, 100))) == pytest.approx(float(expected), rel=1e-3)
+
+
+def test_a_case_that_is_empty_at_a_value_of_a_parameter_may_divide_by_it():
+    theta = Symbol("theta", real=True)
+    law = Piecewise((8 * t**2 / theta + 8 * t, t < -theta / 4), (4 * t - theta / 2, True))
+    assert lambdify(t, law.subs(theta, 0))(0.125) == 0.5
