@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from sympy import Expr, Symbol
+from sympy import Expr, Integral, Piecewise, Symbol
 
 from marginsym.decision.actions import Actions
 from marginsym.decision.rows import FiniteSupport
@@ -19,7 +19,7 @@ from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.margin_law import MarginLaw
 from marginsym.probability.statistic import SmallMargins
 from marginsym.probability.table.distribution import TableDistribution
-from marginsym.steps import Worked
+from marginsym.steps import Role, Worked, step
 
 if TYPE_CHECKING:
     from marginsym.geometry.space.normal_leads import NormalLeads
@@ -60,7 +60,18 @@ class LeadGeometry(MarginGeometry):
         return self._told((self._normal or self._statistic).margin_gap())
 
     def margin_law(self, t: Expr) -> Worked[MarginLaw]:
-        return self._told(self._statistic.margin_law(t))
+        worked = self._statistic.margin_law(t)
+        integrals = (own for case in worked.result.cases for own in case.formula.atoms(Integral))
+        if not (t.is_Symbol and any(len(own.limits) == 2 and own.function.has(Piecewise) for own in integrals)):
+            return self._told(worked)
+        # Written out, the set has a case for each order of the actions, and fills a page.
+        told = step(
+            "The probability of the set where $M ≤ {t}$ is the integral over it of the density $q$ of the features. "
+            "We have no closed form for it, so it is evaluated numerically for each ${t}$:",
+            "P(M ≤ {t}) = ∫_({{M ≤ {t}}}) q.",
+            t=t,
+        )
+        return Worked(worked.result, lambda: (narration.margin(self._scale), told.that(Role.CONCLUDES)))
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
         if self._normal and terms == 1:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import product
 from math import gcd
 
-from sympy import Expr, Mul, S, Symbol, log, numer
+from sympy import Expr, Mul, S, Symbol, log, numer, perfect_power
 
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
@@ -29,6 +29,9 @@ def logarithm(ratio: Expr) -> Expr:
     common = gcd(*(power if power.is_Integer and known_sign(base) == 1 else 1 for base, power in powers))
     if common > 1:
         return common * logarithm(Mul(*(base ** (power / common) for base, power in powers)))
+    # The engine writes ln 4 as 2 ln 2, and one number should have one form.
+    if ratio.is_Rational and ratio.p > 0 and 1 in (ratio.p, ratio.q) and (power := perfect_power(ratio.p * ratio.q)):
+        return (power[1] if ratio > 1 else -power[1]) * log(power[0])
     is_small = ratio < 1 if ratio.is_Rational else numer(ratio) is S.One
     return -log(1 / ratio) if is_small else log(ratio)
 

@@ -20,7 +20,8 @@ from marginsym.narration.normal import (
     point,
     written_matrix,
 )
-from marginsym.narration.wording import BINARY_LABELS
+from marginsym.narration.wording import BINARY_LABELS, margin_definition
+from marginsym.probability.cut import Cut
 from marginsym.probability.space.classes import pointwise_posterior
 from marginsym.probability.space.joint import BlockLaw, Source, Written, features_of
 from marginsym.probability.space.posed import PosedSpace
@@ -29,6 +30,15 @@ from marginsym.steps.phrases import spliced
 
 ETA_MEANING = step("Write $η$ for the probability of class $⊕$, given the features.")
 ONLY_JUMPS = step("Since $η$ changes only by jumps, it has no contact with the threshold, of any order.")
+
+
+def eta_meaning(features: Sequence[Symbol]) -> Step:
+    return step("Write $η({x})$ for the probability of class $⊕$, given the features.", x=point(features)).defining("η")
+
+
+def without_ties(cut: Cut) -> Step:
+    text = "The margin ${margin}$ is $0$ only on the threshold set, which has probability $0$, so $P(M = 0) = 0$."
+    return step(text, margin=margin_definition(cut))
 
 
 def describe_model(posed: PosedSpace, through_a_statistic: bool) -> Iterator[Block]:

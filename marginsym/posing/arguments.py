@@ -38,8 +38,29 @@ def renamed(value: Basic, symbols: Mapping[str, Symbol]) -> Basic:
     return value.xreplace(namesakes) if namesakes else value
 
 
+def with_features(value: Basic, features: Iterable[Symbol], parameters: Mapping[str, Symbol]) -> Basic:
+    """The coordinate X[0] prints as x₁, so x1, x_1, X1 and X_1 mean it too, unless the model has such a symbol."""
+    own = {**parameters, **{feature.name: feature for feature in features}}
+    vectors = [(found, symbol) for name, symbol in own.items() if (found := re.fullmatch(r"(\w+)\[(\d+)\]", name))]
+    others = sorted({symbol.name for symbol in symbols_of(value)} - set(own)) if vectors else []
+
+    def spelt(stem: str, index: int) -> list[str]:
+        return [name for name in others if re.fullmatch(rf"({stem}|{stem.lower()})_?\{{?{index}\}}?", name)]
+
+    for found, feature in vectors:
+        for name in spelt(found[1], int(found[2]) + 1):
+            if zeroth := spelt(found[1], 0):
+                raise InvalidInput(
+                    f"coordinates count from 1, so {name} is {feature} and {zeroth[0]} is no feature; count from 1, "
+                    "or give the parameter another name"
+                )
+            if own.setdefault(name, feature) != feature:
+                raise InvalidInput(f"{name} may be {own[name]} or {feature}; write the one that is meant")
+    return renamed(value, own)
+
+
 def in_own_symbols(family: Family, value: Basic) -> Basic:
-    return renamed(value, family.symbols | {feature.name: feature for feature in family.problem.features})
+    return with_features(value, family.problem.features, family.symbols)
 
 
 def known_symbols(family: Family) -> list[Symbol]:

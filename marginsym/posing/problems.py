@@ -18,7 +18,7 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.given import exact_expression
 from marginsym.laws.own import OWN_LAWS
 from marginsym.laws.rebuilding import in_positions, with_all_labels
-from marginsym.posing.arguments import renamed
+from marginsym.posing.arguments import with_features
 from marginsym.posing.recipe import BINARY, place_of
 from marginsym.posing.text import Texts
 from marginsym.problems.labelled import Entry, TableProblem
@@ -63,7 +63,11 @@ def _formulas(
 
 def _by_posteriors(labels: tuple[Hashable, ...], formulas: Sequence[Expr], given: tuple[object, ...]) -> Problem:
     features, categories = _features(given), laws.categories_of(given)
-    plain = [renamed(formula, {feature.name: feature for feature in features}) for formula in formulas]
+    parameters = {symbol.name for law in given for symbol in laws.parameters(law)}
+    plain = [
+        with_features(own, features, {symbol.name: symbol for symbol in symbols_of(own) if symbol.name in parameters})
+        for own in formulas
+    ]
     if categories:
         plain, given = (
             [in_positions(f, categories) for f in plain],

@@ -177,7 +177,7 @@ class UniformClasses(Pieces):
         subject = step("The support ${A}$ of class ${k}$", A=self.names[label], k=self.model.label_names[label])
         return _sized(subject, self._shapes[label], self.dimension)
 
-    def layout(self) -> Steps:
+    def _described(self) -> Steps:
         noun, names = size_noun(self.dimension), self.names
         yield from map(self._support, (0, 1))
         if self._shapes[2].size is S.Zero:
@@ -188,6 +188,22 @@ class UniformClasses(Pieces):
             )
         else:
             yield _sized(step("Their overlap"), self._shapes[2], self.dimension)
+
+    def likelihood_ratio(self) -> Steps:
+        yield from self._described()
+        noun, (f0, f1) = size_noun(self.dimension), self.densities
+        yield step(
+            "So the class densities are $f_⊖ = {f0}$ on ${A0}$ and $f_⊕ = {f1}$ on ${A1}$. Their ratio is constant on "
+            f"each of the following parts, whose probability in a class is its {noun} times the density.",
+            f0=f0, f1=f1, A0=self.names[0], A1=self.names[1],
+        )  # fmt: skip
+        heights = (f0, S.Zero, S.Zero), (f0, f1, tidy(f1 / f0)), (S.Zero, f1, S.Infinity)
+        rows = [[name, size, *own] for (name, size, *_), own in zip(self._rows, heights, strict=True) if sign(size)]
+        yield Table(["part", noun, "$f_⊖$", "$f_⊕$", "$f_⊕/f_⊖$"], rows[::-1])
+
+    def layout(self) -> Steps:
+        noun, names = size_noun(self.dimension), self.names
+        yield from self._described()
         zero, one = (
             times(part.weight, maths(f"f_{label}")) for part, label in zip(self.model.sources, "⊖⊕", strict=True)
         )

@@ -111,6 +111,10 @@ class Route:
         """As formulas in the features."""
         raise OffRoute
 
+    def likelihood_ratio(self) -> Steps:
+        """Of two classes, from their densities."""
+        raise OffRoute
+
     def risk(self, rule: object, value: Expr) -> Steps:
         raise OffRoute
 

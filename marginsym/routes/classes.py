@@ -92,6 +92,9 @@ class ClassRoute(Route, ABC):
         """Of two classes, as a formula in the features."""
         raise OffRoute
 
+    def likelihood_ratio(self) -> Steps:
+        return self.log_ratio()
+
     def posteriors(self) -> Steps:
         if len(self.priors) != 2:
             raise OffRoute
@@ -224,7 +227,11 @@ def _as_an_answer(own: Expr, proved: Expr) -> Expr:
 
 
 def _gathered(total: Expr) -> Expr:
-    """Equal chances as one term."""
+    """Equal chances as one term, and so too Φ(u) and Φ(−u)."""
+    calls = total.atoms(Phi)
+    mirrored = (own for own in calls if own.args[0].could_extract_minus_sign() and Phi(-own.args[0]) in calls)
+    total = Add(*(weight * part for term in Add.make_args(total) for weight, part in _spread(term)))
+    total = total.xreplace({own: 1 - Phi(-own.args[0]) for own in mirrored})
     return Add(*(weight * part for term in Add.make_args(total) for weight, part in _spread(term)))
 
 

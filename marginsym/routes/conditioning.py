@@ -12,19 +12,21 @@ from functools import cached_property
 from sympy import Add, Expr, Integral, Mul, S, Tuple, oo
 from sympy.logic.boolalg import Boolean
 
+from marginsym.decision.contact import Contact
 from marginsym.exact.calculus import involves
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
 from marginsym.geometry.space.strata import Strata, Stratum
 from marginsym.laws.data import LineLaw
-from marginsym.narration.likelihoods import JOINT_DENSITY, LOG_RATIO, RATIO_LEVEL, logarithm
+from marginsym.narration.likelihoods import DENSITY, LOG_RATIO, RATIO_LEVEL, logarithm
 from marginsym.narration.normal import describe_normal_classes, normal_classes
+from marginsym.narration.space import eta_meaning, without_ties
 from marginsym.probability.distribution import Region
 from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.space.joint import domains, features_of
 from marginsym.probability.space.sets import lifted
-from marginsym.routes.base import OffRoute, Steps, Structure
+from marginsym.routes.base import OffRoute, Steps, Structure, require_equal
 from marginsym.routes.classes import Chance, Chances, ClassRoute, weighted
 from marginsym.routes.densities import log_ratio, ratio_steps
 from marginsym.routes.discriminant import Discriminant
@@ -85,6 +87,10 @@ class Conditioning(ClassRoute):
     def posteriors(self) -> Steps:
         raise OffRoute
 
+    def likelihood_ratio(self) -> Steps:
+        """The `log_ratio` is that of the continuous features alone."""
+        raise OffRoute
+
     def _set(self, stratum: Stratum) -> Region:
         return stratum.geometry.bayes_region().result
 
@@ -106,8 +112,8 @@ class Conditioning(ClassRoute):
             if len(densities) != 2:
                 raise OffRoute
             yield step("We first take {x} alone.", x=list(rest.features))
-            yield from ratio_steps(densities, rest)
-            has_a_logarithm, density = log_ratio(densities) is not None, JOINT_DENSITY
+            yield from ratio_steps(densities, rest, DENSITY)
+            has_a_logarithm, density = log_ratio(densities) is not None, DENSITY
         z = self.finite[0] if len(self.finite) == 1 else Tuple(*self.finite)
         shares = [maths("P({z} | Y = {k})", z=z, k=label) for label in self.model.label_names]
         is_even = self.priors[0] == self.priors[1]
@@ -151,6 +157,29 @@ class Conditioning(ClassRoute):
             "B = {found}.",
             found=self.whole.shown(found),
         )
+
+    def threshold_set(self, found: Region) -> Steps:
+        densities = [own for part in self.continuous.sources for own in domains(part.blocks)]
+        if self.model.cut is None or found is S.EmptySet or len(densities) != 2 or log_ratio(densities) is None:
+            raise OffRoute
+        yield from (*self.regions(None), eta_meaning([*self.continuous.features, *self.finite]))
+        yield step(
+            "By Bayes' theorem, $η = {level}$ exactly where ${name} = {L}({z})$, so the threshold set is",
+            "S = {found}.",
+            level=self.model.cut.threshold, name=LOG_RATIO, L=RATIO_LEVEL, z=self.finite, found=self.whole.shown(found),
+        )  # fmt: skip
+
+    def contacts(self, found: list[Contact]) -> Steps:
+        if {(own.order, own.kind) for own in found} != {(1, "crossing")} or len(self.continuous.features) > 1:
+            raise OffRoute
+        yield from self.threshold_set(self.whole.threshold_set().result)
+        text = "There ${name}$ has a nonzero slope in ${x}$, so each contact is a crossing of order $1$."
+        yield step(text, name=LOG_RATIO, x=self.continuous.features[0])
+
+    def tie_mass(self, mass: Expr) -> Steps:
+        require_equal(S.Zero, mass)
+        yield from self.threshold_set(self.whole.threshold_set().result)
+        yield without_ties(self.whole.cut)
 
     def _chance(self, rule: object, stratum: Stratum, action: int, label: int) -> Chance:
         name, rest = self.model.label_names[label], self.continuous
@@ -236,7 +265,13 @@ class LinearGivenTheRest(Conditioning, Discriminant):
         return *self.test(), *self.odds()
 
     def threshold_set(self, found: Region) -> Steps:
-        return super().threshold_set(self.whole.shown(found))
+        return Discriminant.threshold_set(self, self.whole.shown(found))
+
+    def contacts(self, found: list[Contact]) -> Steps:
+        return (Discriminant if self.continuous.features[1:] else Conditioning).contacts(self, found)
+
+    def tie_mass(self, mass: Expr) -> Steps:
+        return Discriminant.tie_mass(self, mass)
 
 
 def conditioning(model: Structure, strata: Strata) -> Conditioning:

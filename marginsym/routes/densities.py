@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sympy import Add, And, ConditionSet, Expr, Mul, Not, Or, S, exp
+from sympy import Add, And, ConditionSet, Expr, Mul, Not, Or, S, Symbol, exp
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
@@ -167,18 +167,18 @@ def _have_one_support(densities: Sequence[Domain]) -> bool:
     return len({frozenset(conditions_of(own)) for own in densities}) == 1
 
 
-def ratio_steps(densities: Sequence[Domain], model: Structure) -> list[Block]:
+def ratio_steps(densities: Sequence[Domain], model: Structure, letter: Symbol = JOINT_DENSITY) -> list[Block]:
     """Each density, and their log ratio if that is the simpler."""
     x, is_shared = point(list(densities[0].ranges)), _have_one_support(densities)
     rows = []
     for label, own in zip(model.label_names, densities, strict=True):
         where = And(*conditions_of(own))
         template = "{f}_({k})({x}) = {density}" + ("" if is_shared or where is S.true else " for {where}")
-        rows.append(maths(template, f=JOINT_DENSITY, k=label, x=x, density=own.density, where=where))
+        rows.append(maths(template, f=letter, k=label, x=x, density=own.density, where=where))
     lead = "On their support, the" if is_shared and conditions_of(densities[0]) else "The"
     display = "{rows}." if is_shared else '{rows},  "and 0 elsewhere".'
     steps: list[Block] = [step(f"{lead} class densities are", display, rows=joined(",  ", rows))]
     if (found := log_ratio(densities)) is not None:
-        name = log_ratio_of(x, model.label_names, JOINT_DENSITY)
+        name = log_ratio_of(x, model.label_names, letter)
         steps.append(step("Their log ratio is", "{name} = {found}.", name=name, found=found))
     return steps

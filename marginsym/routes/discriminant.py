@@ -9,7 +9,7 @@ from functools import partial
 from sympy import Add, Expr, Interval, S, Symbol, atanh, exp, log, oo, pi, sqrt
 
 from marginsym.exact.algebra.factoring import factors
-from marginsym.exact.calculus import depends, symbols_of
+from marginsym.exact.calculus import depends, size, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, known_sign, sign
 from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, RATIO_LEVEL, level_name, likelihood_test
@@ -27,6 +27,8 @@ from marginsym.steps.phrases import between, times
 _VALUE, _REACH = Letter("v", "value of the log ratio"), Letter("u", "reach of the log ratio")
 _REACHES = Letter("u_1", _REACH.meaning), Letter("u_2", _REACH.meaning)
 _CDF, _BELL = Letter("F", "law of the log ratio"), Letter("φ", "standard normal density")
+# In operations.
+_LONGEST_CONSTANT = 14
 
 
 class Discriminant(RatioTest):
@@ -207,10 +209,14 @@ class Discriminant(RatioTest):
             t=t, name=self.ratio, reach=stretch * t, L=level, F=_CDF, phi=_BELL, size=Approximately(density),
             density=weighted((w / DISTANCE, maths("{phi}({score})", phi=_BELL, score=score)) for w, score in parts),
         )  # fmt: skip
+        constant = small.terms[0].coefficient
+        # The line before gives a long constant exactly, in a better form.
+        is_long = not symbols_of(constant) and size(constant) > _LONGEST_CONSTANT
         yield step(
             "Length times density gives",
-            'P(M ≤ {t}) ~ {length}{F}′({L}){t} = {term} " as " {t} ↓ 0.',
-            t=t, length=2 * stretch, F=_CDF, L=level, term=small.terms[0].at(t),
+            "P(M ≤ {t}) ~ {length}{F}′({L}){t}" + ("{term}{t}" if is_long else " = {term}") + ' " as " {t} ↓ 0.',
+            t=t, length=2 * stretch, F=_CDF, L=level,
+            term=Approximately(constant) if is_long else small.terms[0].at(t),
         ).that(Role.CONCLUDES)  # fmt: skip
 
 

@@ -2,9 +2,10 @@
 
 import pytest
 from audit import faults_of
-from sympy import Rational
+from sympy import Rational, exp, symbols
+from sympy.stats import MultivariateNormal
 
-from marginsym import Model, explain
+from marginsym import InvalidInput, Model, explain
 
 WEATHER = Model.from_classes(
     {"stay": ["sky ~ {sun: .7, rain: .3}", "x ~ N(0, 1)"], "go": ["sky ~ {sun: .2, rain: .8}", "x ~ N(1, 1)"]}
@@ -144,3 +145,43 @@ def test_a_set_with_a_categorical_feature_is_a_rule_again():
 def test_the_densities_are_written_once_with_a_reject_option():
     model = Model.from_classes("x ~ Normal(-1, √2)", "x ~ Normal(1, √2)", reject_cost=Rational(1, 4))
     assert told(model, None).count("The class densities are") == 1
+
+
+def standard(mean):
+    return MultivariateNormal("X", mean, [[1, 0], [0, 1]])
+
+
+def test_a_coordinate_may_be_written_as_it_prints():
+    x0, x1, x2 = symbols("x0 x1 x2")
+    model = Model.from_classes(standard([0, 0]), standard([0, 2]))
+    assert model.risk(x1 >= 0) == Rational(1, 2)
+    assert model.excess_risk(x2 >= 1) == model.excess_risk("x_2 >= 1") == 0
+    assert Model(1 / (1 + exp(-x1 - x2)), standard([0, 0])).disagreement(x1 >= 0) == Rational(1, 4)
+    with pytest.raises(InvalidInput, match="count from 1"):
+        model.risk(x1 >= x0)
+
+
+def test_a_test_of_several_features_derives_its_ratio():
+    assert "at t = 0, so the minimax risk is FPR = 1 − TPR = Φ(−Δ/2)" in told(SHIFTED, "minimax")
+    assert "3x²/8 + 3y²/8 − 2 ln 2" in told(SPREAD, "auc")
+    assert "A₀ ∩ A₁ 2 1/6 1/4 3/2" in told(STRIPS, "roc")
+    assert "(x₁, x₂) P(x₁, x₂ ∣ Y = 0)" in told(BINARY, "roc")
+
+
+def test_a_finite_feature_changes_only_the_prior():
+    text = told(WAITS, None)
+    assert text.count("with rate 1") == 1
+    assert "S = {(ln(4/3), 0), (2 ln 2, 1)}" in text
+    assert "Suppose that Z = 0. The threshold set" not in text
+
+
+def test_a_number_has_one_form():
+    three = Model.from_classes({1: "x ~ N(-2, 1)", 2: "x ~ N(0, 1)", 3: "x ~ N(3, 1)"})
+    assert "= 4/3 − 2Φ(1)/3 − 2Φ(3/2)/3" in told(three, "bayes_risk")
+    rejecting = Model.from_classes("x ~ N(0, 1)", "x ~ N(1, 1)", reject_cost=Rational(1, 5))
+    assert "ln 4" not in told(rejecting, "bayes_risk")
+
+
+def test_the_margin_of_three_classes_in_the_plane_is_one_short_integral():
+    model = Model.from_classes({1: standard([0, 0]), 2: standard([2, 0]), 3: standard([0, 2])})
+    assert "otherwise" not in explain(model.margin_cdf).text()

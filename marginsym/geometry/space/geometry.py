@@ -30,6 +30,7 @@ from marginsym.geometry.space.reduction import Reduction, outline, reduction
 from marginsym.geometry.space.small_margins import leading_power, small_margins
 from marginsym.narration import curves
 from marginsym.narration.integrals import worked_out
+from marginsym.narration.shapes import size_noun
 from marginsym.narration.space import ONLY_JUMPS, describe_model
 from marginsym.narration.wording import margin_definition
 from marginsym.probability.attempts import Result, first_answer
@@ -272,7 +273,7 @@ class SpaceGeometry(Geometry):
         if not sample.has(S.NaN, S.ComplexInfinity) and evident_sign(sample):
             reason = (
                 "Since $η$ is analytic and not constant at ${level}$, the margin ${margin}$ is $0$ only on a set of "
-                "volume $0$, so $P(M = 0) = 0$."
+                f"{size_noun(len(self.posed.features))} $0$, so $P(M = 0) = 0$."
             )
             margin = margin_definition(self.cut)
             return Worked(S.Zero, lambda: [step(reason, level=self.cut.threshold, margin=margin)])

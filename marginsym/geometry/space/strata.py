@@ -20,10 +20,11 @@ from marginsym.geometry.line import LineGeometry
 from marginsym.laws.data import LineLaw
 from marginsym.laws.rebuilding import in_labels
 from marginsym.narration.likelihoods import in_log_odds
-from marginsym.narration.line.equations import log_odds
-from marginsym.narration.normal import point
-from marginsym.narration.space import describe_eta, describe_laws
-from marginsym.narration.wording import BY_TOTAL_PROBABILITY, margin_definition
+from marginsym.narration.line.classes import written_densities
+from marginsym.narration.line.equations import falling, log_odds
+from marginsym.narration.line.phrases import weight
+from marginsym.narration.space import describe_eta, describe_laws, eta_meaning, without_ties
+from marginsym.narration.wording import BY_TOTAL_PROBABILITY
 from marginsym.probability.cut import Cut
 from marginsym.probability.line.joint import Classes
 from marginsym.probability.margin_law import LevelCase, MarginLaw
@@ -89,9 +90,7 @@ class Strata(Geometry):
         if self._eta is not None:
             yield describe_eta(features, self.shown(self._eta))
         else:
-            yield step(
-                "Write $η({x})$ for the probability of class $⊕$, given the features.", x=point(features)
-            ).defining("η")
+            yield eta_meaning(features)
         if self._is_one_product:
             return
         header, rows = [*map(random, finite), "probability"], [[*self.names(part), part.weight] for part in self.strata]
@@ -109,9 +108,32 @@ class Strata(Geometry):
             for row, part, prior in zip(rows, self.strata, priors, strict=True):
                 shares = joined(" + ", [tidy(part.weight * (1 - prior)), tidy(part.weight * prior)])
                 row[-1:] = chain(shares, part.weight), prior
+            if shared := list(self._shared_classes([*header, "prior $p$ of class $⊕$"], rows)):
+                yield from shared
+                return
             yield Table([*header, "prior of class $⊕$"], rows)
         for part in self.strata:
             yield from self._told(part, part.geometry.setting())
+
+    def _shared_classes(self, header: list[object], rows: list[list[object]]) -> Iterator[Block]:
+        """The table of priors and Bayes' theorem, told once. Nothing unless the strata differ only in those priors."""
+        layouts = [part.geometry.layout for part in self.strata if isinstance(part.geometry, LineGeometry)]
+        posed = [own.posed for own in layouts if isinstance(own.posed, Classes)]
+        odds = [found for own in layouts if (found := log_odds(own)) is not None]
+        if len(odds) < len(rows) or any(own.laws != posed[0].laws for own in posed):
+            return
+        x, finite = layouts[0].x, list(self.strata[0].values)
+        f0, f1 = (weight(layouts[0], label) for label in (0, 1))
+        yield step("Within a class, ${x}$ has the same law for each value.", x=x)
+        yield written_densities(posed[0].laws, [f0, f1]) or step("Write ${a}$ and ${b}$ for its densities.", a=f0, b=f1)
+        name = maths("ℓ({x})", x=[x, *finite])
+        yield step(
+            "With the new prior $p$, the conditional density of ${X}$ and the log odds $ln(η/(1 − η))$ are",
+            "q({x} | {Z}) = (1 − p){f0} + p{f1},  {name} = ln(p/(1 − p)) + ln({f1}/({f0})).",
+            X=random(x), x=x, Z=[*map(random, finite)], f0=f0, f1=f1, name=name,
+        ).defining("qℓ")  # fmt: skip
+        yield step("The table gives $p$ and ${name}$ for each value.", name=name)
+        yield Table([*header, name], [[*row, falling(own, x)] for row, own in zip(rows, odds, strict=True)])
 
     def _table(self, lead: str, heading: str, ask: Callable[[Geometry], Worked[Set]]) -> Worked[Set]:
         """A set, with a row for each stratum."""
@@ -176,7 +198,7 @@ class Strata(Geometry):
 
     def threshold_set(self) -> Worked[Set]:
         if self._is_one_product:
-            lead = "The threshold set $S$ is where $η = {level}$. The table solves this for each value of {finite}."
+            lead = "The threshold set $S$ is where $η = {level}$. We solve this for each value of {finite}."
             return self._table(lead, "solutions", lambda own: own.threshold_set())
         return self._each(
             lambda part: part.geometry.threshold_set(), self._union, maths("S"), "The whole threshold set is"
@@ -226,8 +248,7 @@ class Strata(Geometry):
         worked = self._each(lambda part: part.geometry.tie_mass(), self._mean, maths("P(M = 0)"))
         if worked.result is not S.Zero:
             return worked
-        text = "The margin ${margin}$ is $0$ only on the threshold set, which has probability $0$, so $P(M = 0) = 0$."
-        return Worked(S.Zero, lambda: (*self.threshold_set().steps(), step(text, margin=margin_definition(self.cut))))
+        return Worked(S.Zero, lambda: (*self.threshold_set().steps(), without_ties(self.cut)))
 
     def margin_gap(self) -> Worked[Expr]:
         for part in self.strata:

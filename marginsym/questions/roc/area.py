@@ -246,7 +246,7 @@ def _area(leg: Leg) -> _Area:
 def _chance_of_a_lead(first: NormalQuadratic, second: NormalQuadratic) -> Expr:
     """That the second form exceeds the first at independent points. Their difference is a quadratic form again."""
     taken = {symbol.name for symbol in symbols_of(Tuple(*first, *second))}
-    twins = {x: Symbol(unused([f"{x.name}_0"], taken)) for x in first.variables}
+    twins = {x: Symbol(unused([f"{a}_{j}" for a in "uvw"], taken)) for j, x in enumerate(first.variables, 1)}
     zeros = (S.Zero,) * len(twins)
     covariance = [*(row + zeros for row in first.covariance), *(zeros + row for row in second.covariance)]
     difference = expand(first.polynomial.xreplace(twins) - second.polynomial)

@@ -111,7 +111,11 @@ def _for_normal_classes(words: RocNarrator, level: Expr, test: NeymanPearsonTest
         level=level, D=DISTANCE, score=score,
         power=chain(_POWER, maths("{a}({t})", a=TRUE, t=T), Phi(DISTANCE - score), test.power),
     )  # fmt: skip
-    yield words.step("The likelihood ratio is ${ratio} = e^({log})$, so its cut is $e^({t})$.", log=LOG_RATIO)
+    yield _in_the_ratio(words)
+
+
+def _in_the_ratio(words: RocNarrator) -> Block:
+    return words.step("The likelihood ratio is ${ratio} = e^({log})$, so its cut is $e^({t})$.", log=LOG_RATIO)
 
 
 @question("the minimax rule", None, needs_eta=False)
@@ -145,7 +149,11 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
                 worse=instance.label_name(int(prior)), risk=risk,
             )  # fmt: skip
             return
-        yield from (*curve.steps(), *words.up_to(curve.result.legs, found))
+        is_even = len(instance.problem.features) > 1 and right0 == right1 and extra.false == extra.true
+        if law := words.law_for_normal_classes() if is_even else []:
+            yield from (*law, *words.normal_rates())
+        else:
+            yield from (*curve.steps(), *words.up_to(curve.result.legs, found))
         missing = maths("1 − {true}" if extra.true is S.One else "(1 − {true})", true=TRUE)
         first, second = _affine(right0, extra.false, FALSE), _affine(right1, extra.true, missing)
         yield words.step(
@@ -159,13 +167,17 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
         if found.point is not None and isinstance(leg.part, Arc) and not found.point.has(Root, Inverse):
             false, true = leg.start.plus(leg.part.passed)
             sides = tidy(right0 + extra.false * false), tidy(right1 + extra.true * (1 - true))
+            if law:
+                sides = Phi(-T / DISTANCE - DISTANCE / 2), Phi(T / DISTANCE - DISTANCE / 2)
             at, equal = "where ${equal}$, that is, " + at, joined(" = ", sides)
+        at_the_middle = _affine(right0, extra.false, maths("{rate}", rate=Phi(-DISTANCE / 2))) if law else None
         yield words.step(
             f"They are equal {at}, so the minimax risk is",
             "{risk}.",
-            risk=chain(first, second, risk), point=chain(T, found.point), share=Evaluated(found.share),
-            tie=tie(found), equal=equal or 0,
+            risk=chain(first, second, at_the_middle, risk), point=chain(T, S.Zero if law else found.point),
+            share=Evaluated(found.share), tie=tie(found), equal=equal or 0,
         )  # fmt: skip
+        yield from [_in_the_ratio(words)] * bool(law)
         top, bottom = _affine(S.Zero, extra.false, maths("(1 − {p})", p=_PRIOR)), times(extra.true, _PRIOR)
         yield words.step(
             "The Bayes rule for the prior ${p}$ of class ${one}$ cuts ${ratio}$ at ${odds}$. This test has the cut "

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-from sympy import Dummy, Expr, S, Symbol, exp
+from sympy import Dummy, Expr, S, Symbol, Tuple, exp
 
 from marginsym.cells import intervals
 from marginsym.decision.population import Population
@@ -112,7 +112,7 @@ def _chords(mass: PositiveRates, x: object = None, *places: object) -> Iterator[
 
 
 def _of_a_table(table: TableDistribution, population: Population, priors: PositiveRates) -> Iterator[Chord]:
-    x = feature_names(table.features)["x"]
+    x = Tuple(*table.features) if len(table.features) > 1 else feature_names(table.features)["x"]
     for point, value in zip(table.points, table.values(population.posterior(1)), strict=True):
         mass, eta = unpacked(point.mass), unpacked(value)
         weights = (mass * (1 - eta), mass * eta) if population.formulas else map(unpacked, point.weights)

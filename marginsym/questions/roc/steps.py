@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from sympy import Expr, Function, Integral, Mul, S, Sum, Symbol, erf, erfc
+from sympy import Expr, Function, Integral, Mul, S, Sum, Symbol, Tuple, erf, erfc
 
 from marginsym.exact.algebra.factoring import linear
 from marginsym.exact.calculus import separate, size, substitute
@@ -113,7 +113,7 @@ class RocNarrator:
     def lemma(self, has_atoms: bool) -> Iterator[Block]:
         """What the best tests are."""
         population = self._instance.population
-        yield from self._instance.class_densities()
+        yield from self._by_the_route() or self._instance.class_densities()
         yield self.rates()
         are_named = self._instance.writes_densities
         ratio = "${ratio} = f_⊕/f_⊖$" if are_named else "${ratio}$ of class ${one}$ to class ${zero}$"
@@ -135,6 +135,18 @@ class RocNarrator:
                 eta=self._instance.posterior_name(1),
                 prior=population.priors[1],
             )
+
+    def _by_the_route(self) -> list[Block]:
+        """The ratio of the densities of several features, if the model's structure gives it."""
+        if len(self._instance.problem.features) < 2 or (route := self._instance.route) is None:
+            return []
+        # The routes take a while to load, which a plain answer need not wait for.
+        from marginsym.routes.base import OffRoute
+
+        try:
+            return list(route.likelihood_ratio())
+        except OffRoute:
+            return []
 
     def traced(self, legs: Sequence[Leg]) -> Iterator[Block]:
         """How the rates rise as the cut falls, along the first legs of a curve."""
@@ -160,7 +172,7 @@ class RocNarrator:
         )
         has_places, x = all(_where(chord) for chord, _ in chords), chords[0][0].x
         are_points = has_places and all(len(c.places) == 1 and not isinstance(c.places[0], Maths) for c, _ in chords)
-        event = x if are_points else maths("·")
+        event = (list(x) if isinstance(x, Tuple) else x) if are_points else maths("·")
         classes = [maths("P({event} | Y = {k})", event=event, k=self._names[name]) for name in ("zero", "one")]
         rows = [[*[list(c.places)] * has_places, *map(_cell, (*c.mass, c.ratio, *stop))] for c, stop in chords]
         yield Table([*[x] * has_places, *classes, RATIO, FALSE, TRUE], rows)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sympy import Basic, Expr, FiniteSet, ImageSet, Interval, Range, S, Set, Tuple
+from sympy import And, Basic, Eq, Expr, FiniteSet, ImageSet, Interval, Or, Range, S, Set, Tuple
 
 from marginsym.render.formulas.conditions import ConditionPrinter
 from marginsym.render.formulas.ordering import left_to_right
@@ -64,7 +64,12 @@ class SetPrinter(ConditionPrinter):
 
     def _print_ConditionSet(self, chosen: Set) -> Elements:
         variable, condition, base = chosen.args
-        within = () if base is S.UniversalSet else (boxes.IN, *self._print(base))
+        pinned = _pinned(variable, condition) if base == S.Reals ** len(variable.args) else []
+        if pinned and all(len(own) == len(variable) == len(And.make_args(case)) for case, own in pinned):
+            return self.braced([Tuple(*(own[x] for x in variable)) for _, own in pinned])
+        # A feature that is listed value by value may be finite, so the real space is not named as its range.
+        is_listed = len(pinned) > 1 and any(all(x in own for _, own in pinned) for x in variable)
+        within = () if base is S.UniversalSet or is_listed else (boxes.IN, *self._print(base))
         return _such_that(self._print(variable) + within, self._print(condition))
 
     def _print_Union(self, union: Set) -> Elements:
@@ -100,6 +105,18 @@ class SetPrinter(ConditionPrinter):
         if 1 in matrix.shape:
             return self._arguments(matrix)
         return (boxes.Matrix(tuple(tuple(lightened(self._print(entry)) for entry in row) for row in matrix.tolist())),)
+
+
+def _pinned(point: Basic, condition: Basic) -> list[tuple[Basic, dict[Basic, Basic]]]:
+    """Each alternative of a condition, and the coordinates to which it gives a value."""
+    coordinates = set(point.args)
+
+    def values(case: Basic) -> dict[Basic, Basic]:
+        equations = (own.args for own in And.make_args(case) if isinstance(own, Eq))
+        return {x: value for x, value in equations if x in coordinates and coordinates.isdisjoint(value.free_symbols)}
+
+    cases = condition.args if isinstance(condition, Or) else (condition,)
+    return [(case, values(case)) for case in cases] if coordinates else []
 
 
 def _such_that(member: Elements, condition: Elements) -> Elements:
