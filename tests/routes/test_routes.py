@@ -171,7 +171,7 @@ def test_a_test_of_several_features_derives_its_ratio():
 def test_a_finite_feature_changes_only_the_prior():
     text = told(WAITS, None)
     assert text.count("with rate 1") == 1
-    assert "S = {(ln(4/3), 0), (2 ln 2, 1)}" in text
+    assert "S = {(z, x) : (" in text
     assert "Suppose that Z = 0. The threshold set" not in text
 
 

@@ -64,11 +64,8 @@ class SetPrinter(ConditionPrinter):
 
     def _print_ConditionSet(self, chosen: Set) -> Elements:
         variable, condition, base = chosen.args
-        pinned = _pinned(variable, condition) if base == S.Reals ** len(variable.args) else []
-        if pinned and all(len(own) == len(variable) == len(And.make_args(case)) for case, own in pinned):
-            return self.braced([Tuple(*(own[x] for x in variable)) for _, own in pinned])
         # A feature that is listed value by value may be finite, so the real space is not named as its range.
-        is_listed = len(pinned) > 1 and any(all(x in own for _, own in pinned) for x in variable)
+        is_listed = base == S.Reals ** len(variable.args) and _lists_a_coordinate(variable, condition)
         within = () if base is S.UniversalSet or is_listed else (boxes.IN, *self._print(base))
         return _such_that(self._print(variable) + within, self._print(condition))
 
@@ -107,16 +104,13 @@ class SetPrinter(ConditionPrinter):
         return (boxes.Matrix(tuple(tuple(lightened(self._print(entry)) for entry in row) for row in matrix.tolist())),)
 
 
-def _pinned(point: Basic, condition: Basic) -> list[tuple[Basic, dict[Basic, Basic]]]:
-    """Each alternative of a condition, and the coordinates to which it gives a value."""
-    coordinates = set(point.args)
+def _lists_a_coordinate(point: Basic, condition: Basic) -> bool:
+    """Whether the condition has alternatives, each of which gives a value to the same coordinate."""
 
-    def values(case: Basic) -> dict[Basic, Basic]:
-        equations = (own.args for own in And.make_args(case) if isinstance(own, Eq))
-        return {x: value for x, value in equations if x in coordinates and coordinates.isdisjoint(value.free_symbols)}
+    def fixed(case: Basic) -> set[Basic]:
+        return {own.lhs for own in And.make_args(case) if isinstance(own, Eq) and not own.rhs.has(*point.args)}
 
-    cases = condition.args if isinstance(condition, Or) else (condition,)
-    return [(case, values(case)) for case in cases] if coordinates else []
+    return isinstance(condition, Or) and bool(set(point.args).intersection(*map(fixed, condition.args)))
 
 
 def _such_that(member: Elements, condition: Elements) -> Elements:
