@@ -137,8 +137,8 @@ def _over_the_features(instance: Instance, law: MarginLaw, p: Expr) -> tuple[Exp
     if compare(p, law.cases[0].at_start()) <= 0:
         return S.Zero, S.Zero
     if law.shortfall is not None:
-        first, last = law.cases
-        return None, ConcaveSupremum(p * LEVEL - law.shortfall(), LEVEL, S.Zero, last.start, p - first.formula)
+        whole, full = law.cases
+        return None, ConcaveSupremum(p * LEVEL - law.shortfall(), LEVEL, S.Zero, full.start, p - whole.formula)
     case, after = next((case, after) for case, after in pairwise(law.cases) if compare(p, after.at_start()) <= 0)
     if not depends(case.formula, LEVEL) or compare(p, after.at_start()) == 0:
         return after.start, tidy(moment(after.start) + after.start * (p - after.at_start()))

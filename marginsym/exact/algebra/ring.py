@@ -41,6 +41,7 @@ _SMALL_PRIME_BITS = 16
 
 # Measured: a search takes about this many steps of `limits.spend` for each term that a ring builds.
 _STEPS_PER_TERM = 4
+_TERMS_PER_STEP_OF_A_GCD = 8
 
 
 class Ring:
@@ -226,6 +227,7 @@ def _cancelled(top: fmpq_mpoly, bottom: fmpq_mpoly) -> RingFraction:
     """In lowest terms, with a monic denominator."""
     if bottom.is_one():
         return top, bottom
+    spend((len(top) + len(bottom)) // _TERMS_PER_STEP_OF_A_GCD)
     common = top.gcd(bottom)
     top, bottom = top / common, bottom / common
     scale = bottom.leading_coefficient()

@@ -22,6 +22,7 @@ from marginsym.exact.calculus import CACHE_SIZE, derivative, symbols_of
 from marginsym.exact.evaluation import Operation, cached_program
 from marginsym.exact.functions import RECORDS
 from marginsym.exact.functions.elementary import reciprocal_series
+from marginsym.limits import spend
 
 UNKNOWN = arb("nan")
 # The precision of a first look.
@@ -30,6 +31,8 @@ BITS = 128
 _LONG_SUM = 4
 # Extra bits come in multiples of this, since few different precisions keep the cache of constants useful.
 _EXTRA_BITS = 256
+# In one step of `limits.spend`.
+_SERIES_OPERATIONS_PER_STEP = 8
 
 
 def enclose(expr: Expr, at: Mapping[Symbol, arb] | None = None) -> arb:
@@ -73,6 +76,7 @@ def taylor(expr: Expr, x: Symbol, point: arb, count: int, at: Mapping[Symbol, ar
         return arb_series([enclose(node, here), *(c / (k + 1) for k, c in enumerate(slope))], prec=count)
 
     program = cached_program(expr, (x,), series_operation)
+    spend(len(program.instructions) // _SERIES_OPERATIONS_PER_STEP)
     try:
         values = [arb_series([point, 1], prec=count), *(enclose(node, here) for node in program.constants)]
         with series_of_length(count):
