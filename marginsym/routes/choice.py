@@ -26,6 +26,7 @@ from marginsym.routes.normal_space import LinearInSpace, NormalSpace
 from marginsym.routes.posterior_means import PosteriorMeans
 from marginsym.routes.probit import Probit, centred_score
 from marginsym.routes.scores import NormalScore
+from marginsym.routes.two_counts import TwoCounts
 
 
 def route_for(model: Structure) -> Route | None:
@@ -33,7 +34,7 @@ def route_for(model: Structure) -> Route | None:
         return _normal(model, laws)
     means = [own for source in model.sources if (own := poisson_means(source)) is not None]
     if len(means) == len(model.sources) == 2 and len(model.features) > 1 and model.losses.labels == (0, 1):
-        return PoissonCounts(model, means)
+        return (TwoCounts if len(model.features) == 2 else PoissonCounts)(model, means)
     if model.cut is None or len(model.features) == 1:
         return None
     if model.eta is not None:

@@ -185,3 +185,20 @@ def test_a_number_has_one_form():
 def test_the_margin_of_three_classes_in_the_plane_is_one_short_integral():
     model = Model.from_classes({1: standard([0, 0]), 2: standard([2, 0]), 3: standard([0, 2])})
     assert "otherwise" not in explain(model.margin_cdf).text()
+
+
+def test_a_circle_in_a_square_takes_polar_coordinates():
+    text = told(Model("(x^2 + y^2)/2", "x, y ~ U(-1, 1)"), "bayes_risk")
+    assert "polar" in text
+    assert "arcsin" not in text
+    assert "2/3 − π/8" in text
+
+
+def test_two_counts_add_up_a_staircase():
+    model = Model.from_classes(["x ~ Poisson(1)", "y ~ Poisson(2)"], ["x ~ Poisson(3)", "y ~ Poisson(4)"])
+    # With x = 3, only y <= 1 has x ln 3 + y ln 2 < 4, and (1/6)(1 + 2) = 1/2, (27/6)(1 + 4) = 45/2.
+    assert "3 1 e⁻³/2 45e⁻⁷/2" in told(model, "bayes_risk")
+
+
+def test_the_region_of_a_test_has_a_plain_logarithm():
+    assert "x² + y² > 2 ln 20}" in told(SPREAD, "neyman_pearson", Rational(1, 20))

@@ -24,7 +24,7 @@ from marginsym.geometry.space.contacts import contacts
 from marginsym.geometry.space.double_integrals import double_integrals
 from marginsym.geometry.space.levels import Levels
 from marginsym.geometry.space.means import mean_loss
-from marginsym.geometry.space.polar import in_polar_coordinates
+from marginsym.geometry.space.polar import about_a_disc, in_polar_coordinates
 from marginsym.geometry.space.quadratic import QuadraticMargins
 from marginsym.geometry.space.reduction import Reduction, outline, reduction
 from marginsym.geometry.space.small_margins import leading_power, small_margins
@@ -371,7 +371,8 @@ class SpaceGeometry(Geometry):
         def paid(*holds: Boolean) -> Expr:
             return prices[bool(holds[0])][bool(holds[-1])]
 
-        polar = in_polar_coordinates(parts[0][0], conditions, paid, value) if len(parts) == 1 else None
+        ways = (in_polar_coordinates, about_a_disc) if len(parts) == 1 else ()
+        polar = next(filter(None, (way(parts[0][0], conditions, paid, value) for way in ways)), None)
         # With eta in one feature, the law of that feature is the shorter way.
         is_planar = len(variables_of([eta], features)) == 2
         return polar or (double_integrals(parts, conditions, paid, value) if is_planar else None)

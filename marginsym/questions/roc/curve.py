@@ -33,11 +33,12 @@ from marginsym.questions.roc.parts import (
     Leg,
     Polyline,
     PositiveRates,
+    Quadratic,
     T,
 )
 from marginsym.questions.roc.ratio import ratio_parts
 from marginsym.questions.roc.steps import RocNarrator
-from marginsym.steps import Block, Worked
+from marginsym.steps import Block, Worked, step
 
 # Atoms that must be listed because other parts have ratios between theirs. Each is a corner, with long exact sums.
 MAX_INTERLEAVED_ATOMS = 300
@@ -108,8 +109,12 @@ def curve_of(instance: Instance) -> Worked[RocPath]:
     legs = [Leg(part, *ends) for part, ends in zip(parts, pairwise([*corners, EVERYTHING]), strict=True)]
 
     def told() -> Iterator[Block]:
-        yield from RocNarrator(instance).lemma(any(not isinstance(part, Arc) for part in parts))
-        yield from found.steps()
+        words = RocNarrator(instance)
+        yield from words.lemma(any(not isinstance(part, Arc) for part in parts))
+        if isinstance(parts[0], Quadratic) and words.by_the_route:
+            yield step("Its logarithm is a quadratic form of normal features, whose law in each class is known.")
+        else:
+            yield from found.steps()
 
     return Worked(RocPath(legs, population), told)
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import lcm
 
-from sympy import And, Expr, Or, S
+from sympy import And, ConditionSet, Expr, Or, Pow, S, log
 
 from marginsym.decision.population import Population
 from marginsym.errors import Unsupported
@@ -13,7 +14,7 @@ from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, is_infinite, sign
-from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO
+from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, logarithm
 from marginsym.probability.distribution import Region
 from marginsym.probability.line.distribution import LineDistribution
 from marginsym.problems.instance import Instance
@@ -28,6 +29,7 @@ from marginsym.steps.letters import Phi, PhiInverse
 from marginsym.steps.phrases import chain, times
 
 _CUT, _PRIOR = Letter("c", "cut"), Letter("p", "least favourable prior")
+_HIGHEST_ROOT = 100
 _POWER = maths('"power"')
 _WITH_THE_TIES = "once the test takes in the points with ${tie}$"
 _BY_A_COIN = "if the test predicts ${one}$ with probability ${share}$ where ${tie}$"
@@ -62,13 +64,25 @@ def _region(population: Population, found: CurvePoint, relation: str) -> Region:
     """Where Λ exceeds the cut, or reaches it. On an arc of the line, the ends of that set are known already."""
     line, arc, point = population.distribution, found.leg.part, found.point
     if not (isinstance(line, LineDistribution) and isinstance(arc, Arc)) or point in (None, arc.near, arc.far):
-        return line.region(ratio_is(population, relation, found.cut))
+        return _without_roots(line.region(ratio_is(population, relation, found.cut)))
     taken = []
     for side, end in arc.sides or ((arc, T),):
         way, end = ("<" if side.way > 0 else ">"), tidy(end.xreplace({T: point}))
         past = S.true if is_infinite(side.near) else build.relation(side.near, way, line.x)
         taken.append(build.connected(And, [past, build.relation(line.x, way + relation[1:], end)]))
     return line.region(build.connected(Or, [ratio_is(population, ">=", arc.top), *taken]))
+
+
+def _without_roots(region: Region) -> Region:
+    """A cut is often a root of a fraction, and its logarithm is then a multiple of that of the fraction."""
+    if not isinstance(region, ConditionSet):
+        return region
+    plain = {}
+    for call in region.condition.atoms(log):
+        degree = lcm(*(own.exp.q for own in call.args[0].atoms(Pow) if own.exp.is_Rational))
+        if 1 < degree <= _HIGHEST_ROOT and (power := call.args[0] ** degree).is_Rational:
+            plain[call] = logarithm(power) / degree
+    return build.like(region, [region.sym, region.condition.xreplace(plain), region.base_set]) if plain else region
 
 
 @question("the best test", None, needs_eta=False, inner="level")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 
 from sympy import Expr, Function, Integral, Mul, S, Sum, Symbol, Tuple, erf, erfc
@@ -113,7 +114,7 @@ class RocNarrator:
     def lemma(self, has_atoms: bool) -> Iterator[Block]:
         """What the best tests are."""
         population = self._instance.population
-        yield from self._by_the_route() or self._instance.class_densities()
+        yield from self.by_the_route or self._instance.class_densities()
         yield self.rates()
         are_named = self._instance.writes_densities
         ratio = "${ratio} = f_⊕/f_⊖$" if are_named else "${ratio}$ of class ${one}$ to class ${zero}$"
@@ -136,7 +137,8 @@ class RocNarrator:
                 prior=population.priors[1],
             )
 
-    def _by_the_route(self) -> list[Block]:
+    @cached_property
+    def by_the_route(self) -> list[Block]:
         """The ratio of the densities of several features, if the model's structure gives it."""
         if len(self._instance.problem.features) < 2 or (route := self._instance.route) is None:
             return []
