@@ -202,3 +202,7 @@ def test_two_counts_add_up_a_staircase():
 
 def test_the_region_of_a_test_has_a_plain_logarithm():
     assert "x² + y² > 2 ln 20}" in told(SPREAD, "neyman_pearson", Rational(1, 20))
+
+
+def test_a_segment_has_numbers_for_its_ends():
+    assert "0 ≤ y ≤ 1/2" in told(TRIANGLE, "threshold_set")

@@ -105,7 +105,8 @@ def about_a_disc(
         return None
     told = step(
         "We average ${outer}$ over the whole support, and add the difference ${change}$ where ${disc}$. There we use "
-        "polar coordinates, with ${x} = {first}$, ${y} = {second}$ and the area element ${r} ⅆ{r} ⅆ{theta}$.",
+        "polar coordinates $({r}, {theta})$, with ${x} = {first}$, ${y} = {second}$ and the area element "
+        "${r} ⅆ{r} ⅆ{theta}$.",
         outer=outer, change=expand(inner - outer), disc=build.relation(x**2 + y**2, "<", radius**2),
         x=x, y=y, first=point[x], second=point[y], r=_RADIUS, theta=_ANGLE,
     )  # fmt: skip

@@ -67,7 +67,7 @@ class SetPrinter(ConditionPrinter):
         # A feature that is listed value by value may be finite, so the real space is not named as its range.
         is_listed = base == S.Reals ** len(variable.args) and _lists_a_coordinate(variable, condition)
         within = () if base is S.UniversalSet or is_listed else (boxes.IN, *self._print(base))
-        return _such_that(self._print(variable) + within, self._print(condition))
+        return _such_that(self._print(variable) + within, self._print(_with_values(variable, condition)))
 
     def _print_Union(self, union: Set) -> Elements:
         parts: list[Set] = []
@@ -102,6 +102,18 @@ class SetPrinter(ConditionPrinter):
         if 1 in matrix.shape:
             return self._arguments(matrix)
         return (boxes.Matrix(tuple(tuple(lightened(self._print(entry)) for entry in row) for row in matrix.tolist())),)
+
+
+def _with_values(point: Basic, condition: Basic) -> Basic:
+    """Where a coordinate equals a number, that number stands for it in a comparison with another coordinate."""
+    if isinstance(condition, Or):
+        return Or(*(_with_values(point, case) for case in condition.args))
+    parts = And.make_args(condition)
+    fixed = {own.lhs: own.rhs for own in parts if isinstance(own, Eq) and own.lhs in point.args and own.rhs.is_Rational}
+    compared = [own for own in parts if own.is_Relational and set(own.args) <= set(point.args)]
+    if len(fixed) != 1 or not compared:
+        return condition
+    return And(*(own.xreplace(fixed).canonical if own in compared else own for own in parts))
 
 
 def _lists_a_coordinate(point: Basic, condition: Basic) -> bool:
