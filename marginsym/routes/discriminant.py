@@ -13,25 +13,21 @@ from marginsym.exact.calculus import depends, size, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, known_sign, sign
 from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, RATIO_LEVEL, level_name, likelihood_test
-from marginsym.narration.wording import margin_definition
 from marginsym.probability.margin_law import LEVEL, MarginLaw
 from marginsym.probability.statistic import SmallMargins
 from marginsym.routes.base import OffRoute, Steps, require_equal
 from marginsym.routes.classes import Chance, Chances, equation, weighted
 from marginsym.routes.normal import ShortNames, normal_chance, value_of
-from marginsym.routes.ratio_test import RatioTest
-from marginsym.steps import Approximately, Block, Cases, Letter, Maths, Role, joined, maths, step
+from marginsym.routes.ratio_margin import CDF, VALUE, RatioMargin
+from marginsym.steps import Approximately, Block, Letter, Role, maths, step
 from marginsym.steps.letters import Phi, level_letter
-from marginsym.steps.phrases import between, times
 
-_VALUE, _REACH = Letter("v", "value of the log ratio"), Letter("u", "reach of the log ratio")
-_REACHES = Letter("u_1", _REACH.meaning), Letter("u_2", _REACH.meaning)
-_CDF, _BELL = Letter("F", "law of the log ratio"), Letter("φ", "standard normal density")
+_BELL = Letter("φ", "standard normal density")
 # In operations.
 _LONGEST_CONSTANT = 14
 
 
-class Discriminant(RatioTest):
+class Discriminant(RatioMargin):
     """What the line and several features share: all that follows from the law of the log ratio. The means differ."""
 
     @property
@@ -62,20 +58,6 @@ class Discriminant(RatioTest):
             return normal_chance(LOG_RATIO, bands[action], law, self.model.label_names[label], self.names)
 
         return Chances(tuple(self.law_of_the_ratio()), "Standardising it in each class gives", of)
-
-    def _margin(self) -> Iterator[Block]:
-        yield from (*self.test(), *self.odds())
-        shift = self.ratio - level_name(self.level)
-        if self.cut.at_zero == self.cut.at_one:
-            own = times(self.cut.at_zero, maths("|tanh({half})|", half=maths("({shift})/2", shift=shift)))
-        else:
-            own = maths(
-                "({top})/({bottom})",
-                top=times(self.cut.at_zero * self.cut.at_one, maths("|e^({shift}) − 1|", shift=shift)),
-                bottom=weighted([(self.cut.at_zero, maths("e^({shift})", shift=shift))], self.cut.at_one),
-            )
-        margin = margin_definition(self.cut)
-        yield step("In terms of ${name}$, the margin is", "{margin} = {own}.", name=self.ratio, margin=margin, own=own)
 
     def tie_mass(self, mass: Expr) -> Steps:
         require_equal(S.Zero, mass)
@@ -117,13 +99,8 @@ class Discriminant(RatioTest):
         yield step(
             f"Weighting each class by its prior{others} gives the distribution function of ${{name}}$,",
             "{F}({v}) = P({name} ≤ {v}) = {law}.",
-            F=_CDF, v=_VALUE, name=self.ratio, law=weighted((w, Phi(score)) for w, score in self._normal_parts(_VALUE)),
+            F=CDF, v=VALUE, name=self.ratio, law=weighted((w, Phi(score)) for w, score in self._normal_parts(VALUE)),
         )  # fmt: skip
-
-    def _reaches(self, t: Expr) -> tuple[Expr, Expr]:
-        """How far the log ratio may lie below its level, and above it, for a margin of at most t."""
-        a, b = self.cut.at_zero, self.cut.at_one
-        return log(tidy((1 + t / b) / (1 - t / a))), log(tidy((1 + t / a) / (1 - t / b)))
 
     def _mass_between(self, below: Expr, above: Expr) -> Expr:
         top = S.One if above is oo else self._cdf(self.level + above)
@@ -146,38 +123,6 @@ class Discriminant(RatioTest):
         for formula, case, end in zip(own, law.cases, (least, most, most), strict=False):
             require_equal(formula, case.formula, partial(_in_positive_factors, end=end))
         return self._law_by_levels(t, order, least, most)
-
-    def _window(self, t: Expr, sides: tuple[bool, bool] = (True, True)) -> tuple[Maths, Maths]:
-        """The condition on the log ratio for M ≤ t, and its probability. `sides` says which of its ends are finite."""
-        level = level_name(self.level)
-        below, above = (_REACH, _REACH) if self.cut.at_zero == self.cut.at_one else _REACHES
-        low, high = (-below, above) if level is S.Zero else (level - below, maths("{L} + {u}", L=level, u=above))
-        values = {"F": _CDF, "name": self.ratio, "low": low, "high": high}
-        reaches = self._reaches(t)
-        named = dict(pair for pair, used in zip(zip((below, above), reaches, strict=True), sides, strict=True) if used)
-        where = joined(",  ", (maths("{u} = {value}", u=u, value=value) for u, value in named.items()))
-        condition, mass = {
-            (True, True): ("{low} ≤ {name} ≤ {high}", "{F}({high}) − {F}({low})"),
-            (False, True): ("{name} ≤ {high}", "{F}({high})"),
-            (True, False): ("{name} ≥ {low}", "1 − {F}({low})"),
-        }[sides]
-        return maths(condition + ',  "where" {where}', where=where, **values), maths(mass, **values)
-
-    def _law_by_levels(self, t: Symbol, order: int, least: Expr, most: Expr) -> Iterator[Block]:
-        yield from self._law_over_both_classes()
-        condition, mass = self._window(t)
-        yield step(
-            "For $0 ≤ {t} < {end}$, solving $M ≤ {t}$ gives", "{condition}.", t=t, end=least, condition=condition
-        )
-        rows: list[tuple[object, object]] = [(0, maths("{t} < 0", t=t)), (mass, between(t, S.Zero, least, "≤<"))]
-        if order:
-            side = "lower" if order < 0 else "upper"
-            text = f"From ${{t}} = {{end}}$ on, the {side} bound falls away, since the margins on that side end there."
-            yield step(text, t=t, end=least)
-            rows.append((self._window(t, (order > 0, order < 0))[1], between(t, least, most, "≤<")))
-        rows.append((1, maths("{t} ≥ {end}", t=t, end=most)))
-        text = "No margin exceeds ${end}$, so"
-        yield step(text, "P(M ≤ {t}) = {law}.", t=t, end=most, law=Cases(rows)).that(Role.CONCLUDES)
 
     def _at_a_level(self, t: Expr, value: Expr) -> Iterator[Block]:
         sides = compare(t, self.cut.at_zero) < 0, compare(t, self.cut.at_one) < 0
@@ -206,7 +151,7 @@ class Discriminant(RatioTest):
             "As ${t} ↓ 0$, the condition $M ≤ {t}$ keeps ${name}$ within about ${reach}$ of ${L}$. In terms of the "
             "standard normal density ${phi}$, its density there is",
             "{F}′({L}) = {density}{size}.",
-            t=t, name=self.ratio, reach=stretch * t, L=level, F=_CDF, phi=_BELL, size=Approximately(density),
+            t=t, name=self.ratio, reach=stretch * t, L=level, F=CDF, phi=_BELL, size=Approximately(density),
             density=weighted((w / DISTANCE, maths("{phi}({score})", phi=_BELL, score=score)) for w, score in parts),
         )  # fmt: skip
         constant = small.terms[0].coefficient
@@ -215,7 +160,7 @@ class Discriminant(RatioTest):
         yield step(
             "Length times density gives",
             "P(M ≤ {t}) ~ {length}{F}′({L}){t}" + ("{term}{t}" if is_long else " = {term}") + ' " as " {t} ↓ 0.',
-            t=t, length=2 * stretch, F=_CDF, L=level,
+            t=t, length=2 * stretch, F=CDF, L=level,
             term=Approximately(constant) if is_long else small.terms[0].at(t),
         ).that(Role.CONCLUDES)  # fmt: skip
 

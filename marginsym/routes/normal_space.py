@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -15,8 +15,9 @@ from marginsym.exact.calculus import involves
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals.quadratic_forms.form import NormalQuadratic, squares
+from marginsym.exact.integrals.quadratic_forms.law import QuadraticCDF
 from marginsym.exact.signs.identity import vanishes
-from marginsym.exact.signs.sign import sign
+from marginsym.exact.signs.sign import compare, sign
 from marginsym.laws import Gaussian
 from marginsym.narration.curves import by_falling_degree, flat_name, with_squares
 from marginsym.narration.integrals import with_constants_inside
@@ -40,6 +41,7 @@ from marginsym.narration.normal import (
 )
 from marginsym.probability.attempts import open_integrals
 from marginsym.probability.distribution import Region
+from marginsym.probability.margin_law import MarginLaw
 from marginsym.probability.space.algebra.formulas import at, linear_form, variables_of
 from marginsym.probability.space.algebra.matrices import dot, inverted
 from marginsym.probability.space.algebra.quadrics import quadric
@@ -49,12 +51,13 @@ from marginsym.probability.space.quadratic import mass_between
 from marginsym.probability.space.regions.domains import edge_of, is_ordering
 from marginsym.routes.bands import bands_of, by_discriminants
 from marginsym.routes.base import OffRoute, Steps, Structure
-from marginsym.routes.classes import Chance, Chances
+from marginsym.routes.classes import Chance, Chances, weighted
 from marginsym.routes.densities import Densities
 from marginsym.routes.discriminant import Discriminant
 from marginsym.routes.normal import complement, intervals_where, normal_chance, up_to
-from marginsym.steps import NORMAL, Letter, Maths, Step, Table, joined, maths, step
-from marginsym.steps.letters import in_random_variables
+from marginsym.routes.ratio_margin import CDF, VALUE, RatioMargin
+from marginsym.steps import NORMAL, Block, Letter, Maths, Step, Table, joined, maths, step
+from marginsym.steps.letters import in_random_variables, level_letter
 from marginsym.steps.phrases import chain
 
 _FORM = Letter("U", "linear form of a rule")
@@ -64,7 +67,7 @@ _BOUND = Letter("h", "bound on a feature")
 _LARGEST_INVERSE = 3
 
 
-class NormalSpace(Densities):
+class NormalSpace(Densities, RatioMargin):
     """Any normal classes. A rule that cuts a linear form has its error rates by standardising that."""
 
     def __init__(self, model: Structure, laws: Sequence[Gaussian]) -> None:
@@ -111,6 +114,28 @@ class NormalSpace(Densities):
             "{name} = ½(D_⊖({x}) − D_⊕({x})) + ½ ln((det {zero})/(det {one})) = {total}.",
             name=log_ratio_of(VECTOR, density=self.density), x=VECTOR, zero=zero, one=one, total=total,
         )  # fmt: skip
+
+    def _law_over_both_classes(self) -> Iterator[Block]:
+        yield from self._margin()
+        terms = (maths("P({name} ≤ {v} | Y = {k})", name=LOG_RATIO, v=VALUE, k=k) for k in self.model.label_names)
+        yield step(
+            "Weighting each class by its prior gives the distribution function of ${name}$,",
+            "{F}({v}) = P({name} ≤ {v}) = {law}.",
+            F=CDF, v=VALUE, name=LOG_RATIO, law=weighted(zip(self.priors, terms, strict=True)),
+        )  # fmt: skip
+        yield step(
+            "In each class ${name}$ is a quadratic form of normal features. Its distribution function is one integral, "
+            "which is evaluated numerically.",
+            name=LOG_RATIO,
+        )
+
+    def margin_law(self, t: Expr, law: MarginLaw) -> Steps:
+        """Where the law is elementary, the engine derives it from that of a statistic."""
+        if not (t.is_Symbol and any(case.formula.has(QuadraticCDF) for case in law.cases)):
+            raise OffRoute
+        order = compare(self.cut.at_zero, self.cut.at_one)
+        least, most = (self.cut.at_zero, self.cut.at_one)[:: -1 if order > 0 else 1]
+        return self._law_by_levels(level_letter(t), order, least, most)
 
     def regions(self, rule: object) -> Steps:
         if self.model.cut:

@@ -206,3 +206,14 @@ def test_the_region_of_a_test_has_a_plain_logarithm():
 
 def test_a_segment_has_numbers_for_its_ends():
     assert "0 ≤ y ≤ 1/2" in told(TRIANGLE, "threshold_set")
+
+
+def test_the_margin_of_a_quadratic_rule_rests_on_the_log_ratio():
+    text = told(PARABOLA, "margin_cdf")
+    assert "M = |2η − 1| = |tanh(λ/2)|" in text
+    assert "F(u) − F(−u)" in text
+
+
+def test_uniform_classes_beside_a_finite_feature_are_stated_once():
+    model = Model.from_classes(["x ~ U(0, 2)", "z ~ Bernoulli(1/4)"], ["x ~ U(1, 3)", "z ~ Bernoulli(3/4)"])
+    assert told(model, None).count("uniform on [0, 2]") == 1

@@ -22,7 +22,7 @@ from marginsym.laws.rebuilding import in_labels
 from marginsym.narration.likelihoods import in_log_odds
 from marginsym.narration.line.classes import written_densities
 from marginsym.narration.line.equations import falling, log_odds
-from marginsym.narration.line.phrases import weight
+from marginsym.narration.line.phrases import by_cases, weight
 from marginsym.narration.space import describe_eta, describe_laws, eta_meaning, without_ties
 from marginsym.narration.wording import BY_TOTAL_PROBABILITY
 from marginsym.probability.cut import Cut
@@ -120,12 +120,24 @@ class Strata(Geometry):
         layouts = [part.geometry.layout for part in self.strata if isinstance(part.geometry, LineGeometry)]
         posed = [own.posed for own in layouts if isinstance(own.posed, Classes)]
         odds = [found for own in layouts if (found := log_odds(own)) is not None]
-        if len(odds) < len(rows) or any(own.laws != posed[0].laws for own in posed):
+        if any(own.laws != posed[0].laws for own in posed):
             return
         x, finite = layouts[0].x, list(self.strata[0].values)
         f0, f1 = (weight(layouts[0], label) for label in (0, 1))
         yield step("Within a class, ${x}$ has the same law for each value.", x=x)
         yield written_densities(posed[0].laws, [f0, f1]) or step("Write ${a}$ and ${b}$ for its densities.", a=f0, b=f1)
+        if len(odds) < len(rows):
+            yield step(
+                "With the new prior $p$, Bayes' theorem gives the conditional density of ${X}$ and $η$ as",
+                "q({x} | {Z}) = (1 − p){f0} + p{f1},  η({point}) = (p{f1})/(q({x} | {Z})).",
+                X=random(x), x=x, Z=[*map(random, finite)], f0=f0, f1=f1, point=[x, *finite],
+            ).defining("q")  # fmt: skip
+            yield from (step("The table gives $p$ for each value."), Table(header, rows))
+            for part, layout in zip(self.strata, layouts, strict=True):
+                eta = by_cases(layout, layout.stretches, lambda stretch: stretch.eta)
+                told = step("On the support,", "η({x}) = {eta}.", x=x, eta=eta)
+                yield from self._told(part, [told] * (eta is not None))
+            return
         name = maths("ℓ({x})", x=[x, *finite])
         yield step(
             "With the new prior $p$, the conditional density of ${X}$ and the log odds $ln(η/(1 − η))$ are",
@@ -200,9 +212,13 @@ class Strata(Geometry):
         if self._is_one_product:
             lead = "The threshold set $S$ is where $η = {level}$. We solve this for each value of {finite}."
             return self._table(lead, "solutions", lambda own: own.threshold_set())
-        return self._each(
+        worked = self._each(
             lambda part: part.geometry.threshold_set(), self._union, maths("S"), "The whole threshold set is"
         )
+        if worked.result is not S.EmptySet:
+            return worked
+        told = step("At no point of the support is $η = {c}$, so the threshold set $S$ is empty.", c=self.cut.threshold)
+        return Worked(worked.result, lambda: [told])
 
     def bayes_region(self) -> Worked[Set]:
         if self._is_one_product:

@@ -1,0 +1,79 @@
+"""The law of the margin of two classes, from the distribution function of their log ratio."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterator
+
+from sympy import Expr, S, Symbol, log
+
+from marginsym.exact.forms.tidy import tidy
+from marginsym.narration.likelihoods import level_name
+from marginsym.narration.wording import margin_definition
+from marginsym.routes.classes import weighted
+from marginsym.routes.ratio_test import RatioTest
+from marginsym.steps import Block, Cases, Letter, Maths, Role, joined, maths, step
+from marginsym.steps.phrases import between, times
+
+VALUE, CDF = Letter("v", "value of the log ratio"), Letter("F", "law of the log ratio")
+_REACH = Letter("u", "reach of the log ratio")
+_REACHES = Letter("u_1", _REACH.meaning), Letter("u_2", _REACH.meaning)
+
+
+class RatioMargin(RatioTest):
+    """The log ratio has no atoms."""
+
+    @abstractmethod
+    def _law_over_both_classes(self) -> Iterator[Block]:
+        """The steps to the margin in terms of the log ratio, and to the distribution function of that."""
+
+    def _margin(self) -> Iterator[Block]:
+        yield from (*self.test(), *self.odds())
+        shift = self.ratio - level_name(self.level)
+        if self.cut.at_zero == self.cut.at_one:
+            own = times(self.cut.at_zero, maths("|tanh({half})|", half=maths("({shift})/2", shift=shift)))
+        else:
+            own = maths(
+                "({top})/({bottom})",
+                top=times(self.cut.at_zero * self.cut.at_one, maths("|e^({shift}) − 1|", shift=shift)),
+                bottom=weighted([(self.cut.at_zero, maths("e^({shift})", shift=shift))], self.cut.at_one),
+            )
+        margin = margin_definition(self.cut)
+        yield step("In terms of ${name}$, the margin is", "{margin} = {own}.", name=self.ratio, margin=margin, own=own)
+
+    def _reaches(self, t: Expr) -> tuple[Expr, Expr]:
+        """How far the log ratio may lie below its level, and above it, for a margin of at most t."""
+        a, b = self.cut.at_zero, self.cut.at_one
+        return log(tidy((1 + t / b) / (1 - t / a))), log(tidy((1 + t / a) / (1 - t / b)))
+
+    def _window(self, t: Expr, sides: tuple[bool, bool] = (True, True)) -> tuple[Maths, Maths]:
+        """The condition on the log ratio for M ≤ t, and its probability. `sides` says which of its ends are finite."""
+        level = level_name(self.level)
+        below, above = (_REACH, _REACH) if self.cut.at_zero == self.cut.at_one else _REACHES
+        low, high = (-below, above) if level is S.Zero else (level - below, maths("{L} + {u}", L=level, u=above))
+        values = {"F": CDF, "name": self.ratio, "low": low, "high": high}
+        reaches = self._reaches(t)
+        named = dict(pair for pair, used in zip(zip((below, above), reaches, strict=True), sides, strict=True) if used)
+        where = joined(",  ", (maths("{u} = {value}", u=u, value=value) for u, value in named.items()))
+        condition, mass = {
+            (True, True): ("{low} ≤ {name} ≤ {high}", "{F}({high}) − {F}({low})"),
+            (False, True): ("{name} ≤ {high}", "{F}({high})"),
+            (True, False): ("{name} ≥ {low}", "1 − {F}({low})"),
+        }[sides]
+        return maths(condition + ',  "where" {where}', where=where, **values), maths(mass, **values)
+
+    def _law_by_levels(self, t: Symbol, order: int, least: Expr, most: Expr) -> Iterator[Block]:
+        yield from self._law_over_both_classes()
+        condition, mass = self._window(t)
+        yield step(
+            "For $0 ≤ {t} < {end}$, solving $M ≤ {t}$ gives", "{condition}.", t=t, end=least, condition=condition
+        )
+        rows: list[tuple[object, object]] = [(0, maths("{t} < 0", t=t)), (mass, between(t, S.Zero, least, "≤<"))]
+        if order:
+            side = "lower" if order < 0 else "upper"
+            text = f"From ${{t}} = {{end}}$ on, the {side} bound falls away, since the margins on that side end there."
+            yield step(text, t=t, end=least)
+            rows.append((self._window(t, (order > 0, order < 0))[1], between(t, least, most, "≤<")))
+        rows.append((1, maths("{t} ≥ {end}", t=t, end=most)))
+        text = "No margin exceeds ${end}$, so"
+        yield step(text, "P(M ≤ {t}) = {law}.", t=t, end=most, law=Cases(rows)).that(Role.CONCLUDES)
