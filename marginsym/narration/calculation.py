@@ -115,10 +115,19 @@ def _opened(addend: Addend) -> _Opened | None:
         return _series(scale, summand.formula / scale, x, low, high, summand.value / scale)
     if (found := summand.antiderivative) is None:
         return None
-    shown = readable(found / scale, x)
+    shown = readable(_without(scale, found), x)
     # Exponentials are integrated term by term, and the printer would join them to a cosh.
     apart = added(shown.args) if shown.is_Add and hyperbolic_form(shown) != shown else shown
     return _Opened(times(scale, between_limits(apart, low, high)), size(shown))
+
+
+def _without(scale: Expr, antiderivative: Expr) -> Expr:
+    """Divided by a constant, which may be one of its factors in another form."""
+    quotient = antiderivative / scale
+    outer = [
+        factor for factor in Mul.make_args(quotient) if symbols_of(factor) and symbols_of(factor) <= symbols_of(scale)
+    ]
+    return quotient if len(outer) < 2 else quotient / Mul(*outer) * min(Mul(*outer), factored(Mul(*outer)), key=size)
 
 
 def between_limits(antiderivative: Expr | Maths, low: Expr, high: Expr) -> Maths:
@@ -134,6 +143,9 @@ def readable(antiderivative: Expr, x: Symbol) -> Expr:
     shifts = [_shift_to_phi(term, x) for term in terms]
     whole = Add(*terms, *shifts)
     whole = whole if any(shifts) else min(whole, constant * separate(rest, x, Add)[1], key=size)
+    if whole.is_Mul and whole.is_polynomial(x) and sum(depends(factor, x) for factor in whole.args) > 1:
+        # A polynomial is integrated term by term.
+        return whole if size(terms_apart := expand(whole)) > 2 * size(whole) else terms_apart
     if whole.has(exp):
         return powsimp(tidy(whole) if whole.is_Mul else whole, combine="exp")
     return whole

@@ -154,9 +154,16 @@ class Instance:
             except OutOfTime:
                 raise
             except (OffRoute, Unsupported):
-                return *self.derived_setting(), *worked.steps()
+                return *self._setting_off_the_route(), *worked.steps()
 
         return Worked(worked.result, steps)
+
+    def _setting_off_the_route(self) -> Steps:
+        """Normal classes on the line have their log ratio already, on which the engine's log odds can build."""
+        from marginsym.routes.normal_line import NormalLine
+
+        setting = self.derived_setting()
+        return self.route.with_its_log_ratio(setting) if isinstance(self.route, NormalLine) else setting
 
     @property
     def has_several_laws(self) -> bool:

@@ -19,7 +19,7 @@ from marginsym.probability.statistic import ETA, Loss
 from marginsym.problems.instance import Instance
 from marginsym.questions.question import question
 from marginsym.steps import Block, Worked, maths, step
-from marginsym.steps.phrases import chain
+from marginsym.steps.phrases import chain, times
 
 # The loss is a polynomial in eta of degree k + 1, which is integrated exactly.
 MAX_NEIGHBOURS = 199
@@ -76,22 +76,23 @@ def _of_a_majority(instance: Instance, k: int) -> Worked[Expr]:
     mean = instance.geometry.expectation(Loss(lambda _, __: loss), name)
 
     def steps() -> Iterator[Block]:
-        yield step(
-            "As the sample grows, the nearest neighbour of a point tends to that point, so its label is $⊕$ with "
-            "probability $η$, independently of the point's own label. The number $B$ of votes for $⊕$ is $0$ or $1$."
-            if k == 1
-            else "As the sample grows, the ${k}$ nearest neighbours of a point tend to that point, so the number $B$ "
-            "of their votes for $⊕$ is binomial, with ${k}$ trials and the probability $η$, and independent of the "
-            "point's own label.",
-            k=k,
-        )
-        votes = ("P(B = 0)", "P(B = 1)") if k == 1 else (f"P(B ≤ {k // 2})", f"P(B ≥ {k // 2 + 1})")
-        yield step(
-            "So the majority errs with probability" if costs.is_plain else "So the majority's errors cost on average",
-            "{paid} = {loss}.",
-            paid=on_average(costs, *votes),
-            loss=tidy(loss),
-        )
+        if k == 1:
+            yield step(
+                "As the sample grows, the nearest neighbour of a point tends to that point, so its label is $⊕$ with "
+                "probability $η$, independently of the point's own label. The rule errs where the two labels differ."
+            )
+            lead = "That has the probability" if costs.is_plain else "That costs on average"
+            paid, shown = on_average(costs, "(1 − η)", "η"), times(costs.slope, maths("η(1 − η)"))
+        else:
+            yield step(
+                "As the sample grows, the ${k}$ nearest neighbours of a point tend to that point, so the number $B$ of "
+                "their votes for $⊕$ is binomial, with ${k}$ trials and the probability $η$, and independent of the "
+                "point's own label.",
+                k=k,
+            )
+            lead = "So the majority" + (" errs with probability" if costs.is_plain else "'s errors cost on average")
+            paid, shown = on_average(costs, f"P(B ≤ {k // 2})", f"P(B ≥ {k // 2 + 1})"), tidy(loss)
+        yield step(lead, "{paid} = {loss}.", paid=paid, loss=shown)
         yield step("The limiting risk ${name}$ is the mean of that.", name=name)
         yield from mean.steps()
 

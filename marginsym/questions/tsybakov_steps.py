@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from dataclasses import replace
+from itertools import groupby, pairwise
 
 from sympy import Expr, Max, S
 
@@ -18,7 +19,7 @@ from marginsym.questions.paths import path_of
 from marginsym.questions.supremum import Candidates, Peak, written_ratio
 from marginsym.questions.supremum.methods import Method
 from marginsym.questions.supremum.reasons import reason
-from marginsym.steps import Approximately, Block, Evaluated, Maths, Step, Table, maths, step
+from marginsym.steps import Approximately, Block, Evaluated, Maths, Step, Table, joined, maths, step
 from marginsym.steps.phrases import chain, listed
 
 _MOST_NAMED = 4
@@ -55,7 +56,7 @@ def of_the_supremum(
     smooth = [band for band in law if band.curves and not band.runs]
     told = smooth if len(smooth) <= _MOST_NAMED else []
     reasons = [reason(band, alpha, left, found.methods.get(band.low)) for band in told]
-    yield from (own.told for own in reasons)
+    yield from _said_once([own.told for own in reasons])
     if len(law) == 2 and reasons and reasons[0].way > 0:
         yield _at_the_top(law[0], law[1], up_to, value)
         return
@@ -83,6 +84,14 @@ def of_the_supremum(
     elif law[-1].low != up_to:
         yield step(_past_the_top(up_to), top=law[-1].low, up_to=up_to)
     yield from _compared(law, found, alpha, value, was_searched)
+
+
+def _said_once(reasons: Sequence[Step]) -> Iterator[Step]:
+    """One sentence for bands in a row whose reasons differ in nothing but the band."""
+    for _, same in groupby(reasons, lambda told: (told.text, {**told.values, "span": None})):
+        first, *rest = same
+        spans = joined(' " and " ', [told.values["span"] for told in (first, *rest)])
+        yield replace(first, values={**first.values, "span": spans}) if rest else first
 
 
 def _only_turn(law: Sequence[Band], ways: Sequence[int]) -> Expr | None:

@@ -29,7 +29,7 @@ from marginsym.routes.base import OffRoute, Steps, Structure, is_equal, require_
 from marginsym.routes.classes import Chance, Chances, ClassRoute, equation, weighted
 from marginsym.routes.discriminant import Discriminant
 from marginsym.routes.normal import complement, intervals_of, lying_in, normal_chance
-from marginsym.steps import Block, Evaluated, Letter, Maths, joined, maths, step
+from marginsym.steps import Block, Evaluated, Letter, Maths, Step, joined, maths, step
 from marginsym.steps.letters import Phi, random
 from marginsym.steps.phrases import chain, listed
 
@@ -146,6 +146,21 @@ class NormalLine(ClassRoute):
             square=weighted([(a, (self.x - v) ** 2)]), k=k, **values,
         )  # fmt: skip
 
+    def with_its_log_ratio(self, setting: Steps) -> Iterator[Block]:
+        """The line's own setting, with its log odds taken from the log ratio and not worked out again."""
+        for block in setting:
+            if not (isinstance(block, Step) and "ℓ" in block.names):
+                yield block
+                continue
+            odds = logarithm(tidy(self.priors[1] / self.priors[0]))
+            terms = [maths("{name}({x})", name=LOG_RATIO, x=self.x), *[odds] * (odds is not S.Zero)]
+            yield from self.log_ratio()
+            yield step(
+                "In terms of the log ratio, $η({x}) = 1/(1 + e^(−ℓ({x})))$, with the log odds $ℓ({x}) = {odds}$.",
+                x=self.x,
+                odds=joined(" + ", terms),
+            ).on_demand("ηℓ")
+
     def regions(self, rule: object) -> Steps:
         sets, names = self._sets(rule)
         if rule is not None:
@@ -193,7 +208,12 @@ class NormalLine(ClassRoute):
         if not names:
             return step(f"{subject} {listed(clauses)}.", **values)
         rows = (maths("{c} = {value}", c=c, value=Evaluated(value)) for c, value in names.items())
-        return step(f"{subject} {listed(clauses)}, with", "{rows}.", rows=joined(",  ", rows), **values)
+        numbers = {value: c for c, value in names.items() if isinstance(value, Expr) and value.is_number}
+        ends = _ends(self.model.region(None, 1)) if numbers and self.model.cut else []
+        # The engine's steps may follow, with the same points in its own form.
+        lettered = numbers | {end: numbers[own] for end in ends if (own := self._written(end)) in numbers}
+        defined = maths("{rows}", rows=joined(",  ", rows), lettered=lettered)
+        return step(f"{subject} {listed(clauses)}, with", "{rows}.", rows=defined, **values)
 
     def decision_boundary(self, found: Region) -> Steps:
         sets, names = self._sets(None)

@@ -19,7 +19,8 @@ A display ends with its own punctuation. The printer breaks long lines, shortens
 A step's `Role` says where a case opens or closes. Those steps, and the first of all, may have the value `holds`: a
 condition on the parameters, on which the printer may rely. In a block with a `Given`, the printer writes every
 probability, mean, density and set as a conditional one. The steps of an instance's `setting` are the setup, which
-a reader may have left out. One of them that defines a letter says so with `Step.defining`.
+a reader may have left out. One of them that defines a letter says so with `Step.defining`. A formula that
+gives letters to points has the value `lettered`, which maps each to its letter, and the printer then uses those too.
 """
 
 from marginsym.steps.blocks import (

@@ -8,9 +8,11 @@ from sympy import Abs, Add, Expr, S, Symbol, denom, fraction, log
 
 from marginsym import laws
 from marginsym.exact.algebra.factoring import factored
-from marginsym.exact.calculus import depends, size
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.calculus import depends, size, substitute
 from marginsym.exact.forms.hyperbolic import hyperbolic_form
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.signs.sign import inside, known_sign
 from marginsym.exact.solving.pieces import pieces
 from marginsym.laws.data import LineLaw
 from marginsym.laws.words import is_told_by_name, one_formula
@@ -19,7 +21,7 @@ from marginsym.narration.line.phrases import by_cases, density_noun, weight, who
 from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.segment import POINT, Segment
-from marginsym.steps import Block, Cases, Maths, Step, Table, joined, maths, step
+from marginsym.steps import Block, Cases, Evaluated, Maths, Step, Table, joined, maths, step
 from marginsym.steps.letters import random
 from marginsym.steps.phrases import between, times
 
@@ -56,7 +58,8 @@ def written_densities(given: Sequence[LineLaw], names: Sequence[Maths]) -> Step 
     if all(own.where == found[0].where for own in found):
         shown = _on(joined(",  ", rows), found[0].where)
     else:
-        ranged = [_on(row, own.where) for row, own in zip(rows, found, strict=True)]
+        anywhere = maths('"all " {x}', x=given[0].feature)
+        ranged = [_on(row, own.where or anywhere) for row, own in zip(rows, found, strict=True)]
         last = max(place for place, own in enumerate(found) if own.where is not None)
         ranged[last] = maths('{row},  "and 0 elsewhere"', row=ranged[last])
         shown = joined(",  ", ranged)
@@ -131,10 +134,19 @@ def _eta(layout: Layout, posed: Classes) -> Iterator[Block]:
         yield from [step("which gives", "η({x}) = {formula}.", x=x, formula=eta)] * is_short
     elif all(stretch.measure is POINT for stretch in layout.stretches):
         yield step("The table gives these at each point of the support.").on_demand("η")
-        rows = [[stretch.low, *_masses(stretch, posed), stretch.density, stretch.eta] for stretch in layout.stretches]
+        rows = [[own.low, *_masses(own, posed), own.density, Evaluated(own.eta)] for own in layout.stretches]
         yield Table([x, values["f0"], values["f1"], maths("q({x})", x=x), maths("η({x})", x=x)], rows)
-    elif (cases := by_cases(layout, layout.stretches, lambda stretch: stretch.eta)) is not None:
+    elif (cases := by_cases(layout, layout.stretches, _with_positive_parts)) is not None:
         yield step("On the support this is", "η({x}) = {formula}.", x=x, formula=cases).on_demand("η")
+
+
+def _with_positive_parts(stretch: Segment) -> Expr:
+    """(2 − 2x)/(3 − 2x), as Bayes' theorem gives it, for (2x − 2)/(2x − 3)."""
+    top, bottom = fraction(stretch.eta)
+    if not (stretch.is_continuous and bottom.is_Add and depends(bottom, stretch.x)):
+        return stretch.eta
+    is_negative = known_sign(tidy(substitute(bottom, stretch.x, inside(stretch.low, stretch.high)))) == -1
+    return expand(-top) / -bottom if is_negative else stretch.eta
 
 
 def _as_one_quotient(eta: Expr, x: Symbol) -> Expr:

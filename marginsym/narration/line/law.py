@@ -8,10 +8,11 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from sympy import Abs, Expr, Integral, S, Sum, Symbol, acos, asin, pi
+from sympy import Abs, Add, Expr, Integral, S, Sum, Symbol, acos, asin, pi
 
 from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.forms import build
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import antiderivative
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import ascending, by_value, compare, is_infinite
@@ -67,6 +68,7 @@ def margin_law(layout: Layout, parts: list[MonotonePart], law: MarginLaw, t: Exp
     before = None
     for case, stop in spans:
         if stop is None:
+            yield from _last_jump(parts, case.start, symbol)
             last = step(
                 "No margin exceeds ${most}$, so $P(M ≤ {t}) = 1$ for ${t} ≥ {most}$.", most=case.start, t=symbol
             )
@@ -74,6 +76,16 @@ def margin_law(layout: Layout, parts: list[MonotonePart], law: MarginLaw, t: Exp
             yield last.that(Role.CONCLUDES) if is_long and symbols_of(t) else last
         else:
             before = yield from _case(layout, parts, case, stop, symbol, before, len(cases))
+
+
+def _last_jump(parts: list[MonotonePart], most: Expr, t: Symbol) -> Iterator[Block]:
+    """Where the largest margin has a probability of its own, the last formula does not come up to 1."""
+    if any(part.segment.measure not in (LENGTH, POINT) for part in parts):
+        return
+    if flat := [part.segment for part in parts if part.crossing is None and not compare(part.component.least, most)]:
+        mass = tidy(Add(*(segment.mass() for segment in flat)))
+        text = "The set where $M = {most}$ has the probability ${mass}$, which makes a jump in $P(M ≤ {t})$."
+        yield step(text, most=most, mass=mass, t=t)
 
 
 def small_margins_in_the_tails(x: Symbol, low: Expr, high: Expr, level: Expr) -> Block:

@@ -29,7 +29,9 @@ def margin(layout: Layout) -> Iterator[Block]:
         atoms = all(segment.measure is POINT for segment in layout.segments)
         where = "at each point" if atoms else "on each part"
         yield step(f"The margin ${{definition}}$ is as follows {where} of the support:", **values)
-        rows = [[s.low if atoms else place(s), tidy(s.mass()), s.eta, _on(layout, s)] for s in layout.segments]
+        rows = [
+            [s.low if atoms else place(s), tidy(s.mass()), s.eta, Evaluated(_on(layout, s))] for s in layout.segments
+        ]
         yield Table([layout.x if atoms else "where", "probability", "$η$", "$M$"], rows)
     elif (shown := _formula(layout)) is None:
         yield step("The margin at ${x}$ is ${definition}$.", **values)

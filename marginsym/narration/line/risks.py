@@ -42,15 +42,20 @@ def expectation(
         return
     if _is_told_by_errors(layout, loss):
         yield _two_errors(loss)
+        yield from _weights_of_the_errors(layout, loss)
     by_classes, lead = isinstance(layout.posed, Classes), _lead(layout, loss, terms, is_bayes)
     runs = _runs_of_atoms(terms) if by_classes else [[term] for term in terms]
+    needs_eta = not all(_is_linear(term.paid) for term in terms)
     if len(runs) > _MOST_TERMS:
         yield _ending(lead, chain(name, total), layout)
-    elif is_stepwise(layout) and loss.kind is not Paid.DISAGREEMENT and not by_classes:
+    elif is_stepwise(layout) and by_classes and needs_eta and _are_atoms(terms):
+        yield from _point_by_point(layout, name, terms, total)
+    elif is_stepwise(layout) and loss.kind is not Paid.DISAGREEMENT and (needs_eta or not by_classes):
         prices = [tidy(term.integrand / term.segment.density) for term in terms]
         products = [maths("{a}·{b}", a=tidy(term.value / p), b=p) for term, p in zip(terms, prices, strict=True)]
-        if len(terms) > 2 and all(term.segment.measure is LENGTH for term in terms):
-            yield step("The loss is constant on each of the following parts of the support.")
+        if (by_classes or len(terms) > 2) and all(term.segment.measure is LENGTH for term in terms):
+            elsewhere = ", and $0$ elsewhere" * (len(terms) < len(layout.stretches))
+            yield step(f"The loss is constant on each of the following parts of the support{elsewhere}.")
             pairs = zip(terms, prices, strict=True)
             rows = [[place(term.segment), tidy(term.value / p), term.segment.eta, p] for term, p in pairs]
             yield Table(["part", "probability", "$η$", "loss"], rows)
@@ -58,6 +63,20 @@ def expectation(
         yield _ending(lead, chain(name, joined(" + ", products), total), layout)
     else:
         yield from _worked_out(layout, lead, name, loss, runs, total)
+
+
+def _are_atoms(terms: list[LossTerm]) -> bool:
+    return all(term.segment.measure is POINT for term in terms)
+
+
+def _point_by_point(layout: Layout, name: Maths, terms: list[LossTerm], total: Expr) -> Iterator[Block]:
+    """For class laws and a loss that is no sum of their masses, so that it needs eta at each point."""
+    yield step("A point's share of that mean is its probability times the loss there.")
+    rows = [
+        [t.segment.low, t.segment.density, t.segment.eta, tidy(t.value / t.segment.density), t.value] for t in terms
+    ]
+    yield Table([layout.x, maths("q({x})", x=layout.x), maths("η({x})", x=layout.x), "loss", "share"], rows)
+    yield step("The shares add up to", "{value}.", value=chain(name, total))
 
 
 def _ending(lead: Step, value: Maths, layout: Layout) -> Step:
@@ -93,6 +112,16 @@ def _two_errors(loss: Loss) -> Step:
         "A rule errs in class $⊕$ where it predicts $⊖$, and in class $⊖$ where it predicts $⊕$. Its risk $R$ is the "
         f"sum of these two probabilities, each weighted by the prior of its class{costs}."
     ).defining("R")
+
+
+def _weights_of_the_errors(layout: Layout, loss: Loss) -> Iterator[Block]:
+    """A number for a cost would otherwise be lost in its product with the prior."""
+    assert isinstance(layout.posed, Classes)
+    costs = [substitute(loss(1 - label, 1 - label), ETA, S(label)) for label in (0, 1)]
+    pairs = [*zip(costs, (1 - layout.posed.prior, layout.posed.prior), strict=True)]
+    if costs != [1, 1] and all(cost.is_Rational and prior.is_Rational for cost, prior in pairs):
+        zero, one = (p if c is S.One else maths("{c}·{p} = {both}", c=c, p=p, both=c * p) for c, p in pairs)
+        yield step("The weights are ${zero}$ in class $⊖$ and ${one}$ in class $⊕$.", zero=zero, one=one)
 
 
 def _is_told_by_errors(layout: Layout, loss: Loss) -> bool:

@@ -14,7 +14,7 @@ from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import inside, known_sign
 from marginsym.narration.line.classes import is_eta_written, likelihood_ratio
 from marginsym.narration.line.equations import equation, is_solved, log_odds, odds_name, undone
-from marginsym.narration.line.phrases import is_stepwise, weight, whole_eta
+from marginsym.narration.line.phrases import by_cases, is_stepwise, weight, whole_eta
 from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Junction, Layout
 from marginsym.probability.line.segment import LENGTH, POINT, Segment
@@ -146,13 +146,19 @@ def _ratio_cut(layout: Layout, posed: Classes) -> Expr:
 
 
 def _weighted_densities(layout: Layout, posed: Classes) -> Maths | None:
-    """What predicting 1 saves, if the two densities are polynomials on one range."""
-    first, cut = layout.stretches[0], layout.cut
-    if len(layout.stretches) > 1 or first.weights is None or not first.is_continuous or is_stepwise(layout):
+    """What predicting 1 saves, if the two densities are polynomials, or are so piece by piece."""
+    stretches, cut = layout.stretches, layout.cut
+    if is_stepwise(layout) or (stretches[1:] and _the_crossed_stretch(layout) is not None):
         return None
-    if not all(own.is_polynomial(layout.x) for own in first.weights):
+    if not all(s.is_continuous and s.weights and all(w.is_polynomial(s.x) for w in s.weights) for s in stretches):
         return None
-    saved = factored(expand(cut.at_one * first.weights[1] - cut.at_zero * first.weights[0]))
+
+    def saved_on(stretch: Segment) -> Expr:
+        assert stretch.weights is not None
+        return factored(expand(cut.at_one * stretch.weights[1] - cut.at_zero * stretch.weights[0]))
+
+    if (saved := by_cases(layout, stretches, saved_on)) is None:
+        return None
     gain, loss = (
         times(cut.at_one * posed.prior, weight(layout, 1)),
         times(cut.at_zero * (1 - posed.prior), weight(layout, 0)),

@@ -64,6 +64,12 @@ class Abbreviations:
             for long in self._named.keys() - self._points
             if point.is_Mul and long in point.args and not symbols_of(long / point)
         }
+        self._multiples |= {
+            root: (1 / scale, point)
+            for point in sorted(self._points, key=sort_key)
+            for scale, root in [point.as_coeff_Mul(rational=True)]
+            if scale is not S.One and root.is_Pow and symbols_of(root) and root not in self._points
+        }
         self._named = {long: own for long, own in self._named.items() if long not in self._multiples}
 
     def letters(self, long: Expr) -> str:

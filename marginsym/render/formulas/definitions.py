@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 
@@ -53,6 +54,7 @@ class NamingPrinter(SetPrinter):
         self._spellings: dict[Elements, str] = {}
         self._names: dict[Expr, Elements] = {}
         self._abbreviations: dict[Expr, Dummy] = {}
+        self._lettered: dict[Expr, Expr] = {}
         self._new_roots: list[Expr] = []
         self._new_laws: list[QuadraticLaw] = []
         self._new_abbreviations: list[Expr] = []
@@ -63,6 +65,17 @@ class NamingPrinter(SetPrinter):
             long = self._new_abbreviations.pop(0)
             written = self._long.applied_inside(long, self._abbreviation)
             yield *self._names[self._abbreviations[long]], boxes.EQUALS, *self._written_out(written), *self._size(long)
+
+    @contextmanager
+    def defining(self, letters: Mapping[Expr, Expr]) -> Iterator[None]:
+        """While the steps themselves give letters to points. Those then serve in place of any name of ours."""
+        long, self._long, self._rows = self._long, Abbreviations(()), {}
+        try:
+            yield
+        finally:
+            self._long, self._rows = long, {}
+        kept = {point: letter for point, letter in self._lettered.items() if letter not in letters.values()}
+        self._lettered = kept | dict(letters)
 
     def new_definitions(self) -> Iterator[Definition]:
         """The definitions of the roots that have come up since the last call, and of those that they use."""
@@ -115,7 +128,9 @@ class NamingPrinter(SetPrinter):
             self.functions.add((type(value).__name__, len(value.args)))
         return super()._print(value)
 
-    def _abbreviation(self, long: Expr) -> Dummy:
+    def _abbreviation(self, long: Expr) -> Expr:
+        if long in self._lettered:
+            return self._lettered[long]
         if long not in self._abbreviations:
             symbol = self._abbreviations[long] = Dummy(f"w{len(self._abbreviations)}")
             self._name(symbol, self._long.letters(long), filter(is_variable, long.free_symbols))

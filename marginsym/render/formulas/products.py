@@ -319,7 +319,7 @@ def _absorbed(
     options = []
     for taken in (S.One, Rational(1, shared), Rational(1, coefficient.q), coefficient, Integer(coefficient.p)):
         inside = _exact_root(raised * taken**degree, int(degree * exponent))
-        if inside is None or inside == 1 or (alone and len(surds) > 1 and inside.p > _MAX_RADICAND):
+        if inside is None or inside == 1 or (alone and len(surds) > 1 and max(inside.p, inside.q) > _MAX_RADICAND):
             continue
         outside = coefficient / taken
         # A lone surd keeps its usual form, 2√2 or 1/√3, and a square root keeps its square factors outside.

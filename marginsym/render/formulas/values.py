@@ -48,7 +48,10 @@ class ValuePrinter(NamingPrinter):
         return markup.read(template, lambda name: self.row(values[name]), self._style)
 
     def _print_Maths(self, formula: Maths) -> Elements:
-        return self.formula(formula.template, formula.values)
+        if not isinstance(letters := formula.values.get("lettered"), Mapping):
+            return self.formula(formula.template, formula.values)
+        with self.defining(letters):
+            return self.formula(formula.template, formula.values)
 
     def _print_MarginCDF(self, call: MarginCDF) -> Elements:
         t, _, *given = call.args

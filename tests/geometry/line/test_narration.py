@@ -151,7 +151,7 @@ def test_the_event_is_told_anew_where_it_changes_although_the_formula_does_not()
 def test_normal_classes_go_through_the_log_odds_and_end_in_phi():
     model = Model.from_classes(Normal(x, 0, 1), Normal(x, 0, 2))
     # ln(f1/f0) = x²/2 − x²/8 − ln 2.
-    assert "= 3x²/8 − ln 2" in told(model.threshold_set)
+    assert "= (3/8)x² − ln 2" in told(model.threshold_set)
     text = told(model.bayes_risk)
     assert "Φ(" in text and "erf" not in text and "|x| ≥ c" in text
 

@@ -97,3 +97,34 @@ def test_a_short_constant_gets_no_name():
 def test_an_antiderivative_is_written_as_in_a_table():
     assert "x√(1 − x²)/2" in told(Model((1 + x) / 2, Uniform(x, -1, 1)).surrogate_risk, "exponential")
     assert "cosh" not in told(Model.from_classes(Laplace(x, 0, 1), Laplace(x, 2, 1)).excess_risk, x >= 0)
+
+
+def test_a_cut_keeps_its_letter_and_the_log_ratio_is_worked_out_once():
+    text = told(Model.from_classes(Normal(x, 0, 1), Normal(x, 0, 3)))
+    assert "c = 3√(ln 3)/2" in text
+    assert "S = {−c, c}" in text
+    assert text.count("ln(f₁(x)/f₀(x))") == text.count("interval arithmetic") == 1
+    assert "314928" not in text
+
+
+def test_the_last_jump_of_the_law_is_the_mass_of_both_tails():
+    # Beyond 1 the classes have the masses 1/2 and exp(-2)/2, and so do they below -1.
+    assert "probability (1 + e⁻²)/2" in told(Model.from_classes(Laplace(x, -1, 1), Laplace(x, 1, 1)).margin_cdf)
+
+
+def test_densities_in_pieces_are_compared_piece_by_piece():
+    text = told(Model.from_classes(Uniform(x, -1, 1), Triangular(x, -1, 1, 0)).bayes_region)
+    assert "2(1 − x)/(3 − 2x)" in text
+    assert "1/4 − x/2, 0 ≤ x ≤ 1" in text
+
+
+def test_one_neighbour_casts_no_vote():
+    text = told(Model.from_classes(Uniform(x, 0, 2), Uniform(x, 1, 3)).knn_risk, 1)
+    assert "= 2η(1 − η)" in text
+    assert "(1/2)·(1/2) = 1/4" in text
+    assert "vote" not in text
+
+
+def test_a_cost_is_seen_in_its_weight():
+    m = Model.from_classes(Exponential(x, 1), Exponential(x, 4), Rational(1, 4), false_negative_cost=5)
+    assert "3/4 in class 0 and 5·(1/4) = 5/4 in class 1" in told(m.bayes_risk)
