@@ -21,11 +21,14 @@ from marginsym.cells.signs import (
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import compare, floor_of, sign
+from marginsym.limits import spend
 
 # Each proof asks for the signs of other expressions, which need not be smaller. Past this, all signs are left.
 _MAX_PROOF_DEPTH = 24
 _NOT_NUMBERS = (S.NaN, S.ComplexInfinity, S.ImaginaryUnit)
 UNDEFINED = PossibleSigns(frozenset())
+# In the steps of `limits.spend`, for each part of an expression whose signs are sought.
+_STEPS_PER_PROOF = 4
 
 
 @dataclass(eq=False, repr=False)
@@ -57,6 +60,7 @@ class ParameterRegion(ParameterSet):
         stated = PossibleSigns(self.facts.get(expr, ANY))
         if len(stated.signs) == 1 or self._depth > _MAX_PROOF_DEPTH:
             return stated.intersect(PossibleSigns(ANY, expr))
+        spend(_STEPS_PER_PROOF)
         # An argument that comes back to this expression learns nothing new from it.
         self._found[expr] = PossibleSigns(stated.signs, expr)
         self._depth += 1

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from sympy import Add, Expr, Integral, Tuple, denom, exp, log
+from sympy import Expr, Integral, Mul, Tuple, denom, exp, log
 
 from marginsym.errors import Unsupported
 from marginsym.exact.balls.implicit import Inverse
@@ -105,4 +105,11 @@ def _is_awkward(value: Expr) -> bool:
         return True
     if sum(map(size, integrals)) > _LONGEST_INTEGRAL:
         return True
-    return any(isinstance(part.function, Add) and part.has(log) and not has_digits(part) for part in integrals)
+    return any(_may_cancel(part) and not has_digits(part) for part in integrals)
+
+
+def _may_cancel(part: Integral) -> bool:
+    """Whether it holds a sum with a logarithm or a pole in it."""
+    sums = (own for own in Mul.make_args(part.function) if own.is_Add)
+    x = part.limits[0][0]
+    return any(own.has(log) or any(depends(denom(term), x) for term in own.args) for own in sums)

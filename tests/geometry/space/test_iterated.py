@@ -184,3 +184,11 @@ def test_a_probit_risk_under_a_laplace_feature_has_digits():
 
 def test_a_decimal_shift_in_an_exponent_is_put_back():
     assert Model(1 / (1 + exp(0.5 - x - y)), *NORMAL).eta == 1 / (1 + exp(HALF - x - y))
+
+
+def test_an_inner_integral_whose_poles_cancel():
+    def paid(u, v):
+        return (1 - math.erf(u * v + u - v) ** 2) / 6 * math.exp(-((u - 1) ** 2) / 2) / math.sqrt(2 * math.pi)
+
+    risk = Model((1 + erf(x * y + x - y)) / 2, Normal(x, 1, 1), Uniform(y, -1, 2)).knn_risk(1)
+    assert N(risk, 8) == pytest.approx(integrate.dblquad(paid, -1, 2, -7, 9)[0])
