@@ -82,6 +82,18 @@ def describe_laws(
 def _mixture(parts: Sequence[Source], place: str, known_independent: bool = False, **values: object) -> Iterator[Step]:
     """The sentences on the law of the features, or on that of one class, which the `place` names."""
     share = Add(*(part.weight for part in parts))
+    normals = [own for part in parts for own in part.blocks if isinstance(own, laws.Gaussian) and not part.blocks[1:]]
+    if len(normals) == len(parts) > 1 and len({(own.features, own.covariance) for own in normals}) == 1:
+        covariance = normals[0].covariance
+        text = f"{place}, the" if place else "the"
+        text += " vector $({x})$ is a mixture of normal laws with the weights {weights}, the means {means}, and the "
+        text += "common covariance ${covariance}$" + ", for the identity matrix $𝐈$" * is_spherical(covariance) + "."
+        yield step(
+            text[0].upper() + text[1:],
+            x=point(normals[0].features), weights=[tidy(part.weight / share) for part in parts],
+            means=[Tuple(*own.mean) for own in normals], covariance=written_matrix(covariance), **NORMAL, **values,
+        )  # fmt: skip
+        return
     for index, part in enumerate(parts):
         opening = ", ".join(filter(None, [place, "with probability ${weight}$" * (len(parts) > 1)]))
         clauses = list(_laws(part.blocks))

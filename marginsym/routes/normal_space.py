@@ -137,6 +137,15 @@ class NormalSpace(Densities, RatioMargin):
         least, most = (self.cut.at_zero, self.cut.at_one)[:: -1 if order > 0 else 1]
         return self._law_by_levels(level_letter(t), order, least, most)
 
+    def margin_gap(self, gap: Expr) -> Steps:
+        if gap is not S.Zero or (found := self.geometry.threshold_set().result) is S.EmptySet:
+            raise OffRoute
+        yield from self.threshold_set(found)
+        yield step(
+            "The margin is continuous, and $0$ only on $S$. So the positive margins near $S$ become arbitrarily small, "
+            "and the gap is $0$."
+        )
+
     def regions(self, rule: object) -> Steps:
         if self.model.cut:
             yield from super().regions(rule)

@@ -5,7 +5,7 @@ from audit import faults_of
 from sympy import Rational, exp, symbols
 from sympy.stats import MultivariateNormal
 
-from marginsym import InvalidInput, Model, explain
+from marginsym import InvalidInput, Mixture, Model, explain
 
 WEATHER = Model.from_classes(
     {"stay": ["sky ~ {sun: .7, rain: .3}", "x ~ N(0, 1)"], "go": ["sky ~ {sun: .2, rain: .8}", "x ~ N(1, 1)"]}
@@ -217,3 +217,12 @@ def test_the_margin_of_a_quadratic_rule_rests_on_the_log_ratio():
 def test_uniform_classes_beside_a_finite_feature_are_stated_once():
     model = Model.from_classes(["x ~ U(0, 2)", "z ~ Bernoulli(1/4)"], ["x ~ U(1, 3)", "z ~ Bernoulli(3/4)"])
     assert told(model, None).count("uniform on [0, 2]") == 1
+
+
+def test_a_mixture_of_normal_laws_is_one_sentence():
+    law = Mixture((Rational(1, 2), standard([1, 0])), (Rational(1, 2), standard([-1, 0])))
+    assert "the means (1, 0) and (−1, 0)" in told(Model.from_classes(law, standard([0, 0])), "bayes_region")
+
+
+def test_the_gap_of_a_quadratic_rule_has_a_reason():
+    assert "The margin is continuous" in told(PARABOLA, "margin_gap")
