@@ -40,6 +40,7 @@ from marginsym.steps.phrases import added, times
 LONGEST_LINE, _LONGEST_VALUE, _MOST_TERMS_OF_A_SUM = 70, 40, 8
 # The values of the terms make a line of their own only if adding them up shortens them by this factor.
 _WORTH_ADDING_UP = 0.8
+_LARGEST_DENOMINATOR = 10**6
 
 
 class Addend(NamedTuple):
@@ -76,6 +77,12 @@ def preparation(summands: Sequence[Summand]) -> list[Step]:
     return [step("To integrate, we use the double angle: {rows}.", rows=rows)] if rows else []
 
 
+def by_double_angles(f: Expr) -> Expr:
+    """cos 2x for 2 cos² x − 1."""
+    ways = {sin: -1, cos: 1}
+    return expand(f.xreplace({own**2: (1 + ways[own.func] * cos(2 * own.args[0])) / 2 for own in f.atoms(sin, cos)}))
+
+
 def _double_angles(f: Expr, x: Symbol) -> Iterator[tuple[Expr, Maths]]:
     """For the square of a wave that stands beside no other wave, where a substitution would be shorter."""
     waves = [own for own in f.atoms(sin, cos) if depends(own, x)]
@@ -107,7 +114,8 @@ class _Opened(NamedTuple):
 def _opened(addend: Addend) -> _Opened | None:
     summand, scale, terms = addend
     if 1 < len(terms) <= _MOST_TERMS_OF_A_SUM and all(term.is_Rational for term in terms):
-        return _Opened(times(scale, added(terms)), _MOST_TERMS_OF_A_SUM)
+        is_legible = max(term.q for term in terms) <= _LARGEST_DENOMINATOR
+        return _Opened(times(scale, added(terms)), _MOST_TERMS_OF_A_SUM if is_legible else LONGEST_LINE + 1)
     if len(summand.limits) != 1 or summand.value is None:
         return None
     x, low, high = summand.limits[0]

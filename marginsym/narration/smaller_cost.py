@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from sympy import Expr, Mul, S, Symbol
 
-from marginsym.exact.calculus import symbols_of
-from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.calculus import size, symbols_of
 from marginsym.laws.data import LineLaw
 from marginsym.laws.words import MOST_LISTED
 from marginsym.steps import Block, Table, joined, maths, step
@@ -30,7 +30,7 @@ def sum_of_minima(
         [point, *(_product(w, own.get(point, S.Zero)) for w, own in zip(weights, masses, strict=True))]
         for point in sorted(points)
     ]
-    minima = joined(" + ", (maths("min{{{a}, {b}}}", a=a, b=b) for _, a, b in rows))
+    minima = joined(" + ", (a if a == b else maths("min{{{a}, {b}}}", a=a, b=b) for _, a, b in rows))
     return [
         step(
             "Write $f_⊖$ and $f_⊕$ for the mass function of ${X}$ in each class. Predicting $⊕$ at ${x}$ errs in class "
@@ -49,4 +49,4 @@ def sum_of_minima(
 
 def _product(weight: Expr, mass: Expr) -> Expr:
     """With factors such as 1 − p kept whole."""
-    return tidy(weight * mass) if not symbols_of(weight) else Mul(weight, mass)
+    return Mul(weight, min(mass, factored(mass), key=size))

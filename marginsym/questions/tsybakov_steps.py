@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from sympy import Expr, Max, S
+from sympy import Expr, Max, Rational, S
 
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.implicit import Inverse
@@ -23,6 +23,7 @@ from marginsym.steps import Approximately, Block, Evaluated, Maths, Step, Table,
 from marginsym.steps.phrases import chain, listed
 
 _MOST_NAMED = 4
+_NEARLY = Rational(99999, 100000)
 _LONGEST_NUMBER, _LONGEST_CELL = 60, 30
 
 
@@ -140,9 +141,9 @@ def _compared(law: Sequence[Band], found: Candidates, alpha: Expr, value: Expr, 
             yield step("No jump gives more than the best of the following.")
         elif any(band.curves for band in law) and not was_searched:
             yield step("That leaves these candidates.")
-        levels = [maths("t ↓ 0") if peak.level is S.Zero else _cell(peak.level) for peak in peaks]
+        levels = [_level(peak, law[-1].low) for peak in peaks]
         yield Table(["$t$", "$r(t)$"], list(zip(levels, map(_cell, ratios), strict=True)))
-    yield _conclusion(found.best, value)
+    yield _conclusion(found.best, value, law[-1].low)
     if any(map(_may_stop_at_an_end, found.best)):
         yield step("If the equation of a stationary point has no solution in its range, the nearer end is meant.")
 
@@ -174,7 +175,20 @@ def _cell(number: Expr) -> object:
     return Approximately(number) if _is_unreadable(number, _LONGEST_CELL) else Evaluated(number)
 
 
-def _conclusion(best: Sequence[Peak], value: Expr) -> Block:
+def _level(peak: Peak, top: Expr) -> object:
+    if peak.level is S.Zero:
+        return maths("t ↓ 0")
+    return maths('"just below " {top}', top=top) if _is_just_below(peak, top) else _cell(peak.level)
+
+
+def _is_just_below(peak: Peak, top: Expr) -> bool:
+    """Whether the digits of a root would not tell it from the largest margin, as in the tails of normal classes."""
+    if not (peak.is_stationary and top.is_Rational and _is_unreadable(peak.level)):
+        return False
+    return known_sign(peak.level - top * _NEARLY) == 1
+
+
+def _conclusion(best: Sequence[Peak], value: Expr, top: Expr) -> Block:
     levels = list(dict.fromkeys(peak.level for peak in best if peak.level is not S.Zero))
     if not any(map(symbols_of, levels)):
         levels.sort(key=by_value)
@@ -182,6 +196,9 @@ def _conclusion(best: Sequence[Peak], value: Expr) -> Block:
     if isinstance(value, Max):
         symbols = sorted(symbols_of(value), key=str)
         return step("Which of them is the largest depends on {symbols}, so", "{value}.", symbols=symbols, **values)
+    if len(best) == 1 and _is_just_below(best[0], top):
+        text = "The largest value is at a root $t^*$ of $r′(t) = 0$ just below ${top}$, and barely exceeds $r({top})$:"
+        return step(text, "C = r(t^*) {value}.", top=top, value=Approximately(value))
     if len(best) == 1 and best[0].is_stationary and _is_unreadable(levels[0]):
         return step(
             "The largest value is at the root $t^* {level}$ of $r′(t) = 0$, so",

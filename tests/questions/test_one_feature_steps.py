@@ -31,7 +31,7 @@ SHOWN = {
         "x ln 3 − y ln 2 ≥ 1",
     ),
     "log odds without bars": (classes("Laplace(0, 1)", "Laplace(2, 1)"), ("bayes_risk",), "2x − 2, 0 ≤ x < 2"),
-    "eta as one quotient": (classes("Beta(2, 1)", "Beta(1, 3)"), ("bayes_risk",), "/(3(x − 1)² + 2x)"),
+    "eta as one quotient": (classes("Beta(2, 1)", "Beta(1, 3)"), ("bayes_risk",), "= 3(1 − x)²/(2x + 3(1 − x)²)"),
     "the columns of a test": (COINS, ("neyman_pearson", 0.05), "x P(x ∣ Y = 0) P(x ∣ Y = 1) LR FPR TPR"),
     "fractions beside a decimal level": (COINS, ("neyman_pearson", 0.05), "3 1/64 1/8 8 1/64 1/8"),
     "the place of the coin": (lambda: Model.from_table(TABLE), ("neyman_pearson", 0.1), "probability 0.13 where x = b"),

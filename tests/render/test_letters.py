@@ -172,10 +172,8 @@ def test_each_value_of_a_finite_feature_keeps_its_condition():
     # P(Y = 1, Z = 0) = 3/20 and P(Z = 0) = 11/20.
     classes = [Normal(x, 0, 1), Bernoulli(z, Rational(1, 5))], [Normal(x, 2, 1), Bernoulli(z, Rational(7, 10))]
     text = told(Model.from_classes(*classes).knn_risk)
-    assert re.findall(r"P\(Y = 1[^)]*\) = [\d/]+", text) == [
-        "P(Y = 1 ∣ Z = 0) = 3/11",
-        "P(Y = 1 ∣ Z = 1) = 7/9",
-    ]
+    assert re.findall(r"= (\d+/20) (\d+/\d+)", text) == [("11/20", "3/11"), ("9/20", "7/9")]
+    assert not re.search(r"P\(Y = 1\) = (3/11|7/9)", text)
     assert "η(x)" not in text
 
 

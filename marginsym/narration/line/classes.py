@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from sympy import Abs, Add, Expr, S, Symbol, denom, fraction, log
+from sympy import Abs, Add, Expr, Pow, S, Symbol, denom, fraction, log
 
 from marginsym import laws
 from marginsym.exact.algebra.factoring import factored
@@ -118,7 +118,16 @@ def likelihood_ratio(layout: Layout) -> Expr | None:
     eta, posed = whole_eta(layout), layout.posed
     if not isinstance(posed, Classes) or eta is None or not depends(eta, layout.x):
         return None
-    return hyperbolic_form(tidy(factored(eta / (1 - eta) * (1 - posed.prior) / posed.prior)))
+    ratio = hyperbolic_form(tidy(factored(eta / (1 - eta) * (1 - posed.prior) / posed.prior)))
+    return _as_in_the_densities(ratio, layout)
+
+
+def _as_in_the_densities(formula: Expr, layout: Layout) -> Expr:
+    """(1 − x)² for (x − 1)², if the support ends at 1."""
+    gap = layout.x - layout.stretches[-1].high
+    return formula.xreplace(
+        {own: (-gap) ** own.exp for own in formula.atoms(Pow) if own.base == gap and own.exp.is_even}
+    )
 
 
 def is_eta_written(layout: Layout, ratio: Expr) -> bool:
@@ -128,7 +137,8 @@ def is_eta_written(layout: Layout, ratio: Expr) -> bool:
 def _eta(layout: Layout, posed: Classes) -> Iterator[Block]:
     x, values = layout.x, _values(layout, posed)
     if (ratio := likelihood_ratio(layout)) is not None:
-        eta, is_short = _as_one_quotient(layout.stretches[0].eta, x), is_eta_written(layout, ratio)
+        eta = _as_in_the_densities(_as_one_quotient(layout.stretches[0].eta, x), layout)
+        is_short = is_eta_written(layout, ratio)
         told = step("The likelihood ratio is", "({f1})/({f0}) = {ratio}" + ".,"[is_short], ratio=ratio, **values)
         yield told.on_demand("η")
         yield from [step("which gives", "η({x}) = {formula}.", x=x, formula=eta)] * is_short

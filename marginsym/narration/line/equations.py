@@ -93,8 +93,8 @@ def stripped(f: Expr, x: Symbol, y: Expr) -> tuple[Expr, Expr]:
         constant, rest = separate(f, x, f.func)
         if rest != f and (f.is_Add or known_sign(constant)):
             return stripped(rest, x, y - constant if f.is_Add else y / constant)
-    elif f.is_Pow and f.exp is S.NegativeOne and y is not S.Zero:
-        return stripped(f.base, x, 1 / y)
+    elif f.is_Pow and f.exp.is_Integer and f.exp < 0 and y is not S.Zero:
+        return stripped(f.base**-f.exp, x, 1 / y)
     return f, tidy(y)
 
 

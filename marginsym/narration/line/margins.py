@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from sympy import Abs, Dummy, Expr, Mul, Pow, S, Symbol, sign, tanh
+from sympy import Abs, Dummy, Expr, Mul, Pow, S, Symbol, cos, sign, sin, tanh
 
-from marginsym.exact.calculus import depends
+from marginsym.exact.calculus import depends, size
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import known_sign
+from marginsym.narration.calculation import by_double_angles
 from marginsym.narration.line import integrals
 from marginsym.narration.line.equations import odds_name, unsigned
 from marginsym.narration.line.phrases import MOST_ROWS, by_cases, holds_at, is_stepwise, place, whole_eta
@@ -63,6 +64,8 @@ def _formula(layout: Layout) -> object | None:
     ways = ({s.sign for s in layout.segments} | {j.sign for j in layout.junctions}) - {0}
     if ways <= {1} or ways == {-1}:
         return tidy(-signed) if ways == {-1} else signed
+    if signed.has(sin, cos) and size(doubled := by_double_angles(signed)) < size(signed):
+        return joined(" = ", [_absolute(own, layout.x) for own in (signed, doubled)])
     return _absolute(signed, layout.x)
 
 

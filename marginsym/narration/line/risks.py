@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sympy import Add, Basic, Expr, Integral, Mul, S, Sum, Symbol, exp, powsimp
 
+from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import depends, separate, size, substitute
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
@@ -29,6 +30,7 @@ from marginsym.steps.phrases import added, chain, times
 
 # More terms than this are not written out, and no symmetry is looked for in a longer integrand.
 _MOST_TERMS, _LONGEST_MIRRORED = 8, 60
+_LONGEST_CANCELLED = 20
 
 LabelledSegments = list[tuple[Segment, int]]
 
@@ -60,7 +62,9 @@ def expectation(
             rows = [[place(term.segment), tidy(term.value / p), term.segment.eta, p] for term, p in pairs]
             yield Table(["part", "probability", "$η$", "loss"], rows)
         lead = replace(lead, text="Weighting the loss on each part of the support by that part's probability gives")
-        yield _ending(lead, chain(name, joined(" + ", products), total), layout)
+        if prices == [total]:
+            lead, products = replace(lead, text="The loss is the same on the whole support, so"), []
+        yield _ending(lead, chain(name, joined(" + ", products) if products else None, total), layout)
     else:
         yield from _worked_out(layout, lead, name, loss, runs, total)
 
@@ -174,16 +178,30 @@ def _worked_out(
             text = lead.text.removesuffix(" gives") + ", and using the symmetry about ${centre}$, gives"
             lead = replace(lead, text=text, values={"centre": centre})
     written = [_written(layout, run, copies) for run, copies in kept]
-    if any(own.names_the_density for own in written):
+    if is_named := any(own.names_the_density for own in written):
         yield from integrals.named_density(layout)
     working = joined(" + ", [own.formula for own in written])
     if total.has(Integral, Sum) and all(term.value.has(Integral, Sum) for term in terms):
         value = maths("{name} = {working} {size}", name=name, working=working, size=Approximately(total))
     else:
         yield from preparation([own.addend.summand for own in written])
-        areas = _rectangles(layout, kept) if in_classes else None
+        areas = _rectangles(layout, kept) if in_classes else _cancelled(layout, kept) if is_named else None
         value = chain(name, working, areas, *evaluation([own.addend for own in written], total), total)
     yield _ending(lead, value, layout)
+
+
+def _cancelled(layout: Layout, kept: list[tuple[list[LossTerm], Expr]]) -> Maths | None:
+    """The integrals with the density of two classes put in, if that cancels against the denominator of eta."""
+    terms = [(run[0], copies) for run, copies in kept]
+    if not isinstance(layout.posed, Classes) or any(term.segment.measure is not LENGTH for term, _ in terms):
+        return None
+    if any(size(term.integrand) > _LONGEST_MIRRORED for term, _ in terms):
+        return None
+    plain = [min(term.integrand, _merged(factored(term.integrand)), key=size) for term, _ in terms]
+    if sum(map(size, plain)) > _LONGEST_CANCELLED:
+        return None
+    pairs = zip(terms, plain, strict=True)
+    return joined(" + ", (integrals.whole(layout, term.segment, f, copies) for (term, copies), f in pairs))
 
 
 def _rectangles(layout: Layout, kept: list[tuple[list[LossTerm], Expr]]) -> Maths | None:

@@ -202,7 +202,8 @@ class Family:
         free = [(cell, own) for cell, own in outcomes if not cell.substitution]
         if (tell := question.at_once) is None or len({own for _, own in free}) < 2:
             return None
-        return explore([free[0][0]], lambda cell: tell(self.instance(cell, valid=True), result))[0][1]
+        told = explore([free[0][0]], lambda cell: tell(self.instance(cell, valid=True), result))
+        return _valid_outcomes(told)[0][1]
 
 
 def for_all_values(symbols: Iterable[Symbol], work: Callable[[Cell], Worked[Expr]], noun: str) -> Worked[Expr]:

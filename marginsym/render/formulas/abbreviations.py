@@ -70,7 +70,17 @@ class Abbreviations:
             for scale, root in [point.as_coeff_Mul(rational=True)]
             if scale is not S.One and root.is_Pow and symbols_of(root) and root not in self._points
         }
-        self._named = {long: own for long, own in self._named.items() if long not in self._multiples}
+        # Nor does what stands only in one named point.
+        apart = {part for formula in formulas for part in _long_parts(formula, self._is_a_power_of_a_point)}
+        within = Counter(part for point in self._points for part in set(_long_parts(point)))
+        idle = {part for part, count in within.items() if count == 1} - apart - self._points
+        self._named = {long: own for long, own in self._named.items() if long not in {*self._multiples, *idle}}
+
+    def _is_a_power_of_a_point(self, formula: Basic) -> bool:
+        """A point itself, or 1/(1 + w)³ for the point 1/(1 + w)."""
+        if formula in self._points:
+            return True
+        return bool(formula.is_Pow and formula.exp.is_Integer and formula.exp < 0 and 1 / formula.base in self._points)
 
     def letters(self, long: Expr) -> str:
         """Those that suit a long formula, from the best."""
@@ -84,6 +94,8 @@ class Abbreviations:
             return self._multiples[formula][0] * name(self._multiples[formula][1])
         if formula in self._named:
             return name(self._named[formula])
+        if self._is_a_power_of_a_point(formula):
+            return name(1 / formula.base) ** -formula.exp
         if formula.is_Mul and -formula in self._points:
             return -name(-formula)
         if formula.is_Pow and (root := _core(formula)) in self._named:
@@ -109,6 +121,12 @@ def _long_points(formulas: Sequence[Basic]) -> Iterator[Expr]:
         is_long = point in twins or _is_long(point)
         if is_long and not is_mirrored and _uses(point, formulas) >= _FEWEST_USES_OF_A_POINT:
             yield point
+            # Of the two roots a ± b of a quadratic, both get a name.
+            yield from (b for own in groups if point in own for b in own if _are_conjugate(point, b))
+
+
+def _are_conjugate(a: Expr, b: Expr) -> bool:
+    return bool(a.is_Add and b.is_Add and len(a.args) == 2 and (a + b).is_Rational and not (a - b).is_Add)
 
 
 def _is_long(point: Expr) -> bool:
@@ -124,15 +142,15 @@ def _uses(point: Expr, formulas: Sequence[Basic]) -> int:
     return sum(any(node in forms for node in nodes(formula)) for formula in formulas)
 
 
-def _long_parts(formula: Basic) -> Iterator[Expr]:
-    if not formula.args or hasattr(formula, "bound_symbols") or size(formula) < _SHORTEST_WAVE:
+def _long_parts(formula: Basic, is_named: Callable[[Basic], bool] = lambda _: False) -> Iterator[Expr]:
+    if not formula.args or hasattr(formula, "bound_symbols") or size(formula) < _SHORTEST_WAVE or is_named(formula):
         return
     core, symbols = _core(formula), symbols_of(formula)
     if core is not None and (not symbols or any(s.name == "t" and not isinstance(s, Dummy) for s in symbols)):
         yield core
     else:
         for part in formula.args:
-            yield from _long_parts(part)
+            yield from _long_parts(part, is_named)
 
 
 def _core(formula: Basic) -> Expr | None:

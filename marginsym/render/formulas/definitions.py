@@ -19,6 +19,7 @@ from marginsym.render.formulas.gaussian import with_phi
 from marginsym.render.formulas.names import Contents, Lettering, glyph_of
 from marginsym.render.formulas.numbers import approximately
 from marginsym.render.formulas.ordering import is_variable
+from marginsym.render.formulas.roots import with_plain_roots
 from marginsym.render.formulas.sets import SetPrinter
 from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import Elements, Fenced, Glyph, bracketed, listed, number, scripted
@@ -126,7 +127,7 @@ class NamingPrinter(SetPrinter):
         """The value itself, even if it has a name."""
         if isinstance(value, Function | NumberSymbol):
             self.functions.add((type(value).__name__, len(value.args)))
-        return super()._print(value)
+        return super()._print(with_plain_roots(value))
 
     def _abbreviation(self, long: Expr) -> Expr:
         if long in self._lettered:

@@ -43,7 +43,7 @@ _MAX_ROOT, _MAX_RADICAND = 24, 999
 # In operations. A constant such as e² stands with the coefficients, and a longer one after the variables.
 _SHORT_EXPONENTIAL = 4
 # The letters that usually stand for a number in [0, 1].
-_SHARES = frozenset(["t", "p", "u", "eta", "η", "alpha", "α"])
+_SHARES = frozenset(["t", "p", "q", "u", "eta", "η", "alpha", "α"])
 
 
 @dataclass(frozen=True)
@@ -255,7 +255,7 @@ def _gathered(coefficient: Rational, powers: list[tuple[Expr, Expr]]) -> tuple[R
             return S.One, [*groups, Power((Integer(inside.p),), (Integer(inside.q),), power)]
         # 2·2^(5/6) is 2^(11/6), and 3^(3/4)/27 is 1/3^(9/4).
         below = multiplicity(base, coefficient.q) if base.is_Integer else 0
-        whole = 1 if base == coefficient.p else -below if below > 1 else 0
+        whole = 1 if base == coefficient.p else -below if below > 1 or coefficient == 1 / base else 0
         coefficient, surds = coefficient / base**whole, [(base, whole + power)]
     return coefficient, groups + [_raised(base, power) for base, power in surds]
 
