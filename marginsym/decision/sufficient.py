@@ -25,6 +25,7 @@ from marginsym.probability.space.distribution import SpaceDistribution, Stratifi
 from marginsym.probability.space.joint import Source
 from marginsym.probability.space.normal_forms import moments, normal_quadratic
 from marginsym.probability.space.pushforward import has_bessel_functions, law_of
+from marginsym.probability.space.reasons import told_law
 from marginsym.steps import Block, Given, step
 from marginsym.steps.letters import random
 
@@ -56,13 +57,13 @@ def on_a_line(population: Population) -> Population | None:
         return None
     z = statistic.symbol
     try:
-        derived = [(source, law_of(statistic.inner, source.blocks, z).law) for source in posed.sources]
+        derived = [(source, law_of(statistic.inner, source.blocks, z)) for source in posed.sources]
     except OutOfTime:
         raise
     except Unsupported:
         return None
-    parts = [[(s.weight, law) for s, law in derived if (s.label or 0) == k] for k in range(distribution.parts)]
-    if not all(parts) or any(has_bessel_functions(law) for _, law in derived):
+    parts = [[(s.weight, own.law) for s, own in derived if (s.label or 0) == k] for k in range(distribution.parts)]
+    if not all(parts) or any(has_bessel_functions(own.law) for _, own in derived):
         return None
     masses = [Add(*(weight for weight, _ in own)) for own in parts]
     found = [
@@ -72,11 +73,14 @@ def on_a_line(population: Population) -> Population | None:
 
     def introduction() -> Iterator[Block]:
         what = "${z}$" if z == statistic.inner else "${z} = {inner}$"
-        yield step(
-            f"The posteriors depend on the features only through {what}, so we may work with that alone.",
-            z=z,
-            inner=statistic.inner,
-        )
+        is_a_ratio = not population.formulas and len(found) == 2
+        opening = "The ratio of the class densities depends" if is_a_ratio else "The posteriors depend"
+        text = f"{opening} on the features only through {what}, so we may work with that alone."
+        yield step(text, z=z, inner=statistic.inner)
+        if len(derived) == len(found):
+            for (_, own), label in zip(derived, population.labels, strict=False):
+                yield from told_law(own, None if population.formulas else label)
+            return
         for label, law in zip(population.labels, found, strict=False):
             subject = "Here ${Z}$" if population.formulas else "In class ${k}$, ${Z}$"
             yield laws.describe(law, subject, k=label, Z=random(z))

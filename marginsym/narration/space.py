@@ -20,12 +20,12 @@ from marginsym.narration.normal import (
     point,
     written_matrix,
 )
-from marginsym.narration.wording import BINARY_LABELS, margin_definition
+from marginsym.narration.wording import BINARY_LABELS, describe_priors, margin_definition
 from marginsym.probability.cut import Cut
 from marginsym.probability.space.classes import pointwise_posterior
 from marginsym.probability.space.joint import BlockLaw, Source, Written, features_of
 from marginsym.probability.space.posed import PosedSpace
-from marginsym.steps import NORMAL, Block, Step, maths, step
+from marginsym.steps import NORMAL, Block, Step, step
 from marginsym.steps.phrases import spliced
 
 ETA_MEANING = step("Write $η$ for the probability of class $⊕$, given the features.")
@@ -71,12 +71,7 @@ def describe_laws(
         yield from [step("Within each class the features are independent.")] * is_naive
         for label, own in zip(labels, classes, strict=True):
             yield from _mixture(own, "in class ${k}$", is_naive, k=label)
-    priors = [tidy(Add(*(part.weight for part in own))) for own in classes]
-    if len(set(priors)) == 1:
-        yield step("The classes have equal priors.")
-    else:
-        rows = [maths("P(Y = {k}) = {prior}", k=k, prior=prior) for k, prior in zip(labels, priors, strict=True)]
-        yield step("The prior is {rows}." if len(rows) == 2 else "The priors are {rows}.", rows=rows[len(rows) == 2 :])
+    yield describe_priors([tidy(Add(*(part.weight for part in own))) for own in classes], labels)
 
 
 def _mixture(parts: Sequence[Source], place: str, known_independent: bool = False, **values: object) -> Iterator[Step]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sympy import Expr, S
 
 from marginsym.decision.losses import LossTable
 from marginsym.probability.cut import Cut
-from marginsym.steps import Block, Maths, Role, joined, maths, step
+from marginsym.steps import Block, Maths, Role, Step, joined, maths, step
 from marginsym.steps.phrases import times
 
 BINARY_LABELS = maths("⊖"), maths("⊕")
@@ -24,6 +24,15 @@ def margin_definition(cut: Cut, point: object = None) -> Maths:
     total = "" if cut.slope is S.One else "({total})" if cut.slope.is_Add else "{total}"
     eta = "η" if point is None else "η({x})"
     return maths(f"M = |{total}{eta} − {{cost}}|", total=cut.slope, x=point, cost=cut.at_zero)
+
+
+def describe_priors(priors: Sequence[Expr], labels: Sequence[object] = BINARY_LABELS) -> Step:
+    if len(set(priors)) == 1:
+        told = step("The classes have equal priors.")
+    else:
+        rows = [maths("P(Y = {k}) = {prior}", k=k, prior=prior) for k, prior in zip(labels, priors, strict=True)]
+        told = step("The prior is {rows}." if len(rows) == 2 else "The priors are {rows}.", rows=rows[len(rows) == 2 :])
+    return told if any(prior.free_symbols for prior in priors) else told.that(Role.STATES_PRIORS)
 
 
 def costs_and_threshold(cut: Cut) -> Iterator[Block]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -23,7 +23,7 @@ from marginsym.narration import actions as narration
 from marginsym.narration.wording import BINARY_LABELS, costs_and_threshold, margin_meaning
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Condition, Mean, Region
-from marginsym.probability.statistic import known_valid
+from marginsym.probability.statistic import Loss, known_valid
 from marginsym.problems.problem import ByClasses, ByPosteriors, Problem
 from marginsym.routes.base import OffRoute, Route, Steps, Structure
 from marginsym.routes.margin import RoutedMargin
@@ -158,11 +158,25 @@ class Instance:
 
         return Worked(worked.result, steps)
 
+    def off_the_route(self, worked: Worked[Result]) -> Worked[Result]:
+        """The engine's steps, for a question whose other answers may come `by_route`."""
+        return Worked(worked.result, lambda: (*(self._setting_off_the_route() if self.route else ()), *worked.steps()))
+
+    def mean_of(self, name: Maths, loss: Loss, meaning: Callable[[], Steps]) -> Worked[Expr]:
+        """The mean of a loss that depends on eta alone, after the steps that give its `meaning`."""
+        mean = self.geometry.expectation(loss, name)
+        worked = Worked(mean.result, lambda: (*meaning(), *mean.steps()))
+        return self.by_route(worked, lambda route, value: route.mean(name, loss, value, meaning()))
+
     def _setting_off_the_route(self) -> Steps:
-        """Normal classes on the line have their log ratio already, on which the engine's log odds can build."""
+        """Normal classes have their log ratio already, on which the engine's log odds can build."""
         from marginsym.routes.normal_line import NormalLine
+        from marginsym.routes.normal_space import NormalSpace
 
         setting = self.derived_setting()
+        if isinstance(self.route, NormalSpace):
+            with suppress(OffRoute):
+                return *self.route.log_ratio(), *setting
         return self.route.with_its_log_ratio(setting) if isinstance(self.route, NormalLine) else setting
 
     @property
@@ -202,12 +216,17 @@ class Instance:
 
     @property
     def writes_densities(self) -> bool:
-        """Whether f₀ and f₁ are written out, in the `statement` or by `class_densities`."""
-        return any(map(_writes_densities, (*self.statement(), *self.derived_setting())))
+        """Whether f₀ and f₁ are written out, in the `statement` or by `class_densities`.
+
+        With several features, those that the setting writes are the densities of only one of them.
+        """
+        blocks = (*self.statement(), *self.derived_setting())
+        return not self.has_several_laws and any(map(_writes_densities, blocks))
 
     def class_densities(self) -> list[Block]:
         """The step that writes out the densities f₀ and f₁, where the `statement` only names their laws."""
-        return [replace(block, is_optional=False) for block in self.derived_setting() if _writes_densities(block)]
+        blocks = self.derived_setting() if self.writes_densities else []
+        return [replace(block, is_optional=False) for block in blocks if _writes_densities(block)]
 
     def _parted_setting(self) -> tuple[list[Block], list[Block]]:
         """The statement of the model, and what only the engine's steps need: η, if classes are given, and its uses."""

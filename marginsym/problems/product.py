@@ -24,7 +24,7 @@ from marginsym.exact.signs.sign import ascending, by_value, sign
 from marginsym.geometry.table import TableGeometry
 from marginsym.laws.data import Atom, LineLaw
 from marginsym.narration.actions import by_bayes_theorem
-from marginsym.narration.wording import BINARY_LABELS
+from marginsym.narration.wording import BINARY_LABELS, describe_priors
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import total_weight, weight
 from marginsym.probability.line.validity import prove_law
@@ -150,10 +150,9 @@ class FiniteByClasses(_Finite, ByClasses):
         table = self._table(sides, priors)
 
         def introduction() -> Iterator[Block]:
-            for label, prior in zip(self.labels, priors, strict=True):
-                yield step("Class ${k}$ has the prior ${prior}$.", k=label, prior=prior)
             yield from _by_values(sides, self.labels)
             yield from [step("Within each class the features are independent.")] * (len(self.features) > 1)
+            yield describe_priors(priors, self.labels)
             yield by_bayes_theorem()
             header = ["point", *(maths("p_({k}) f_({k})", k=label) for label in self.labels)]
             yield Table(header, [[point.value, *map(_number, point.weights)] for point in table.points])
@@ -167,7 +166,7 @@ class FiniteByClasses(_Finite, ByClasses):
         def introduction(points: FiniteSupport) -> Iterator[Block]:
             yield from _class_laws(sides)
             yield from [step("Within each class the features are independent.")] * (len(self.features) > 1)
-            yield step("The prior is $P(Y = ⊕) = {prior}$.", prior=priors[1])
+            yield describe_priors(priors)
             product = "The mass function of a class, $f_⊖$ or $f_⊕$, is the product of those of the features."
             yield step(
                 (product if len(self.features) > 1 else "Write $f_⊖$ and $f_⊕$ for the two mass functions.")

@@ -35,13 +35,13 @@ def neighbour_count(k: Expr) -> int:
     return int(k)
 
 
-@question("the limiting risk", of_the_margin=True, variable="k")
+@question("the limiting risk", of_the_margin=True, variable="k", has_routes=True)
 def knn_risk(instance: Instance, k: Expr) -> Worked[Expr]:
     """The vote is a plain majority, whatever the costs. They price its errors."""
     count = neighbour_count(k)
     instance.require_labels_as_actions()
     if count == 1 and not (instance.costs and instance.losses.prices_errors_only):
-        return _of_the_nearest(instance)
+        return instance.off_the_route(_of_the_nearest(instance))
     return _of_a_majority(instance, count)
 
 
@@ -73,9 +73,8 @@ def _of_a_majority(instance: Instance, k: int) -> Worked[Expr]:
     missed, false_alarm = (from_polynomial(poly, ETA) for poly in (eta * (1 - majority), (1 - eta) * majority))
     loss = costs.at_one * missed + costs.at_zero * false_alarm
     name = maths('R_({k}"NN")', k=k)
-    mean = instance.geometry.expectation(Loss(lambda _, __: loss), name)
 
-    def steps() -> Iterator[Block]:
+    def meaning() -> Iterator[Block]:
         if k == 1:
             yield step(
                 "As the sample grows, the nearest neighbour of a point tends to that point, so its label is $⊕$ with "
@@ -94,6 +93,5 @@ def _of_a_majority(instance: Instance, k: int) -> Worked[Expr]:
             paid, shown = on_average(costs, f"P(B ≤ {k // 2})", f"P(B ≥ {k // 2 + 1})"), tidy(loss)
         yield step(lead, "{paid} = {loss}.", paid=paid, loss=shown)
         yield step("The limiting risk ${name}$ is the mean of that.", name=name)
-        yield from mean.steps()
 
-    return Worked(mean.result, steps)
+    return instance.mean_of(name, Loss(lambda _, __: loss), meaning)

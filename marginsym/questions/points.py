@@ -48,7 +48,7 @@ def _likelihoods(instance: Instance, at: Any) -> Likelihoods | None:
     # The routes take a while to load, which a plain answer need not wait for.
     from marginsym.routes.bayes_theorem import Likelihoods
 
-    are_written = len(instance.problem.features) == 1 and instance.writes_densities
+    are_written = instance.writes_densities
     try:
         return Likelihoods(instance.structure, at, _values(instance, at), are_written)
     except OffRoute:

@@ -15,7 +15,7 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import RELATIONS, compare
 from marginsym.problems.instance import Instance
 from marginsym.questions.arguments import ARGUMENTS
-from marginsym.steps import Block, Maths, Worked
+from marginsym.steps import Block, Maths, Role, Worked, plays
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -39,6 +39,8 @@ class Question(Generic[Arguments, Result]):
     has_routes: bool = False
     # Whether the steps rely on η, where the model is given by its classes.
     needs_eta: bool = True
+    # Whether the answer depends on the priors, where those are given.
+    needs_priors: bool = True
     # The argument whose ends are trivial. If it holds a symbol, the derivation takes it to lie between them.
     inner: str | None = None
     # Steps that lead to the answer for all values of the parameters without cases, if the model allows them.
@@ -56,7 +58,8 @@ class Question(Generic[Arguments, Result]):
         return frozenset(name for name, own in signature(self.work).parameters.items() if own.default is None)
 
     def setting(self, instance: Instance) -> list[Block]:
-        return instance.setting(self.has_routes) if self.needs_eta else instance.statement()
+        blocks = instance.setting(self.has_routes) if self.needs_eta else instance.statement()
+        return [block for block in blocks if self.needs_priors or not plays(block, Role.STATES_PRIORS)]
 
     def is_at_a_trivial_end(self, arguments: Mapping[str, Any], on_a_cell: Callable[[Expr], Expr]) -> bool:
         if self.inner is None:

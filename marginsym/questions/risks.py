@@ -64,7 +64,7 @@ def bayes_region(instance: Instance, action: int = 1) -> Worked[Region]:
 
     worked = instance.by_route(Worked(found, steps), lambda route, _: route.regions(None))
     if instance.costs and not is_second:
-        rest = step("It predicts $⊖$ on the rest of the support,", "{{g^* = ⊖}} = {found}.", found=found)
+        rest = step("The rule predicts $⊖$ on the rest of the support,", "{{g^* = ⊖}} = {found}.", found=found)
         return Worked(found, lambda: (*worked.steps(), rest))
     return worked
 
@@ -76,7 +76,7 @@ def bayes_rule(instance: Instance) -> Worked[dict[object, Region]]:
     if instance.costs and regions[0].result is S.EmptySet:
         return Worked(found, regions[1].steps)
     if instance.costs and isinstance(rest := regions[0].result, Basic) and size(rest) > _LONGEST_REST:
-        return Worked(found, lambda: (*regions[1].steps(), step("It predicts $⊖$ on the rest of the support.")))
+        return Worked(found, lambda: (*regions[1].steps(), step("Elsewhere the rule predicts $⊖$.")))
     return Worked(found, regions[0].steps if instance.costs else lambda: regions_of(instance))
 
 

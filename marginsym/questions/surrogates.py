@@ -19,19 +19,17 @@ from marginsym.questions.scores import ARGUMENT, by_cases, least_conditional_ris
 from marginsym.steps import Block, Table, Worked, maths, step
 
 
-@question("the least surrogate risk", of_the_margin=True)
+@question("the least surrogate risk", of_the_margin=True, has_routes=True)
 def surrogate_risk(instance: Instance, loss: Lambda) -> Worked[Expr]:
     """With costs, the loss on each class is weighted by the cost of missing that class."""
     phi, costs = convex_loss(loss), instance.error_costs
     sides = [by_cases([optimum.loss for optimum in phi.optima], phi.optima, costs, label) for label in (0, 1)]
-    mean = instance.geometry.expectation(Loss(lambda bayes, _: sides[bayes]), maths("E[H(η)]"))
 
-    def steps() -> Iterator[Block]:
+    def meaning() -> Iterator[Block]:
         yield from least_conditional_risk(phi, costs)
         yield step("The score can be chosen at each point on its own, so the least $φ$-risk is the mean of $H(η)$.")
-        yield from mean.steps()
 
-    return Worked(mean.result, steps)
+    return instance.mean_of(maths("E[H(η)]"), Loss(lambda bayes, _: sides[bayes]), meaning)
 
 
 @question("the surrogate risk of the score", "R_φ(f) = {result}")

@@ -20,7 +20,7 @@ from marginsym.geometry.base import Geometry
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Region
 from marginsym.probability.margin_law import MarginLaw
-from marginsym.probability.statistic import SmallMargins
+from marginsym.probability.statistic import Loss, SmallMargins
 from marginsym.steps import Block, Maths, maths
 
 if TYPE_CHECKING:
@@ -113,6 +113,14 @@ class Route:
 
     def likelihood_ratio(self) -> Steps:
         """Of two classes, from their densities."""
+        raise OffRoute
+
+    def parts_by_ratio(self) -> dict[Expr, list[object]]:
+        """If the `likelihood_ratio` has a few values: for each, the names of the parts on which it has that one."""
+        return {}
+
+    def mean(self, name: Maths, loss: Loss, value: Expr, meaning: Steps) -> Steps:
+        """Of a loss that depends on eta alone. The steps of its `meaning` follow those that define eta."""
         raise OffRoute
 
     def risk(self, rule: object, value: Expr) -> Steps:

@@ -25,6 +25,7 @@ from marginsym.narration.space import eta_meaning, without_ties
 from marginsym.probability.distribution import Region
 from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.space.joint import domains, features_of
+from marginsym.probability.space.regions.domains import Domain
 from marginsym.probability.space.sets import lifted
 from marginsym.routes.base import OffRoute, Steps, Structure, require_equal
 from marginsym.routes.classes import Chance, Chances, ClassRoute, weighted
@@ -88,33 +89,49 @@ class Conditioning(ClassRoute):
         raise OffRoute
 
     def likelihood_ratio(self) -> Steps:
-        """The `log_ratio` is that of the continuous features alone."""
-        raise OffRoute
+        yield from self._of_the_continuous()
+        names, z = self.model.label_names, self._finite_name
+        shares = [maths("P({z} | Y = {k})", z=z, k=label) for label in names]
+        yield step(
+            "By independence, the likelihood ratio of all the features is ${f}_⊕/{f}_⊖$ times $({one})/({zero})$.",
+            f=self._density, zero=shares[0], one=shares[1],
+        )  # fmt: skip
+
+    @property
+    def _finite_name(self) -> object:
+        return self.finite[0] if len(self.finite) == 1 else Tuple(*self.finite)
+
+    @property
+    def _density(self) -> Letter:
+        return DENSITY if self._normal is None else self._normal.density
+
+    @cached_property
+    def _densities(self) -> list[Domain]:
+        return [own for part in self.continuous.sources for own in domains(part.blocks)]
+
+    def _of_the_continuous(self) -> Steps:
+        """Their class densities, and the log ratio of those where it is the simpler."""
+        rest = self.continuous
+        if self._normal is None and (len(rest.features) > 1 or len(self._densities) != 2):
+            raise OffRoute
+        yield step("We first take {x} alone.", x=list(rest.features))
+        if isinstance(self._normal, LinearInSpace):
+            yield from describe_normal_classes(self._normal.laws, rest.label_names)
+        yield from ratio_steps(self._densities, rest, DENSITY) if self._normal is None else self._normal.log_ratio()
 
     def _set(self, stratum: Stratum) -> Region:
         return stratum.geometry.bayes_region().result
 
     def regions(self, rule: object) -> Steps:
-        rest, costs = self.continuous, self.model.losses.cut
+        costs = self.model.losses.cut
         if rule is not None:
             yield step("The rule $g$ predicts $⊕$ where ${rule}$.", rule=self.whole.shown(self._condition(rule)))
             return
-        if costs is None or (self._normal is None and len(rest.features) > 1):
+        if costs is None:
             raise OffRoute
-        if self._normal is not None:
-            yield step("We first take {x} alone.", x=list(rest.features))
-            if isinstance(self._normal, LinearInSpace):
-                yield from describe_normal_classes(self._normal.laws, rest.label_names)
-            yield from self._normal.log_ratio()
-            has_a_logarithm, density = True, self._normal.density
-        else:
-            densities = [own for part in rest.sources for own in domains(part.blocks)]
-            if len(densities) != 2:
-                raise OffRoute
-            yield step("We first take {x} alone.", x=list(rest.features))
-            yield from ratio_steps(densities, rest, DENSITY)
-            has_a_logarithm, density = log_ratio(densities) is not None, DENSITY
-        z = self.finite[0] if len(self.finite) == 1 else Tuple(*self.finite)
+        yield from self._of_the_continuous()
+        has_a_logarithm = self._normal is not None or log_ratio(self._densities) is not None
+        z, density = self._finite_name, self._density
         shares = [maths("P({z} | Y = {k})", z=z, k=label) for label in self.model.label_names]
         is_even = self.priors[0] == self.priors[1]
         zero, one = (
@@ -159,7 +176,7 @@ class Conditioning(ClassRoute):
         )
 
     def threshold_set(self, found: Region) -> Steps:
-        densities = [own for part in self.continuous.sources for own in domains(part.blocks)]
+        densities = self._densities
         if self.model.cut is None or found is S.EmptySet or len(densities) != 2 or log_ratio(densities) is None:
             raise OffRoute
         yield from (*self.regions(None), eta_meaning([*self.continuous.features, *self.finite]))

@@ -61,6 +61,9 @@ class Densities(RatioTest):
             raise OffRoute
         return ratio_steps(self.densities, self.model)
 
+    def likelihood_ratio(self) -> Steps:
+        return self.log_ratio() if self.has_a_logarithm else self.named_densities()
+
     def test(self) -> Steps:
         if self.model.losses.cut is None:
             raise OffRoute

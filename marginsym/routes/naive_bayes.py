@@ -72,7 +72,7 @@ class NaiveBayes(ClassRoute):
         return sorted(self.model.region(None, 1).args, key=tuple)
 
     def likelihood_ratio(self) -> Steps:
-        yield step("So the probability of a point in a class is the product of those of its features.")
+        yield step("By independence, the probability of a point in a class is the product of those of its features.")
 
     def log_ratio(self) -> Iterator[Block]:
         x, naming = any_feature(features := self.model.features)

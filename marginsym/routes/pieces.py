@@ -22,9 +22,9 @@ from marginsym.probability.distribution import Region
 from marginsym.probability.margin_law import MarginLaw
 from marginsym.probability.space.conditions import Polyhedra
 from marginsym.probability.space.sets import points_where
-from marginsym.probability.statistic import ETA, SmallMargins
+from marginsym.probability.statistic import ETA, Loss, SmallMargins, at_constant
 from marginsym.routes.base import OffRoute, Route, Steps, require_equal, rule_name
-from marginsym.steps import Block, Maths, Table, joined, maths, step
+from marginsym.steps import Block, Maths, Step, Table, joined, maths, step
 from marginsym.steps.phrases import chain, spliced
 
 
@@ -133,12 +133,43 @@ class Pieces(Route, ABC):
         yield conditional_risks(losses)
         yield summed("Adding it up over the parts gives", maths("R({g})", g=rule_name(rule)), terms, value)
 
+    def mean(self, name: Maths, loss: Loss, value: Expr, meaning: Steps) -> Steps:
+        costs = [tidy(at_constant(loss(self._bayes(part), 0), part.eta)) for part in self.parts]
+        terms = [(part.mass, cost) for part, cost in zip(self.parts, costs, strict=True)]
+        yield from (*self.layout(), *meaning)
+        yield spliced("It is {values}.", values=self._on_the_parts(costs))
+        yield summed("Adding it up over the parts gives", name, terms, value)
+
+    def _on_the_parts(self, values: Sequence[Expr]) -> Step:
+        """A clause that says on which parts each of their values is taken."""
+        pairs = list(zip(self.parts, values, strict=True))
+        clauses = [
+            spliced("${level}$ {where}", level=level, where=self._union([p for p, v in pairs if not compare(v, level)]))
+            for level in ascending(values)
+        ]
+        text = "; ".join(f"{{clause{index}}}" for index in range(len(clauses) - 1))
+        text += ("; and " if len(clauses) > 2 else ", and " * bool(text)) + f"{{clause{len(clauses) - 1}}}"
+        return spliced(text, **{f"clause{index}": clause for index, clause in enumerate(clauses)})
+
+    def _prior(self, label: int) -> Expr:
+        return tidy(Add(*(part.mass * part.share(label) for part in self.parts)))
+
+    def likelihood_ratio(self) -> Steps:
+        return self.layout()
+
+    def parts_by_ratio(self) -> dict[Expr, list[object]]:
+        found: dict[Expr, list[object]] = {}
+        for part in self.parts:
+            zero, one = (part.share(label) / self._prior(label) for label in (0, 1))
+            found.setdefault(tidy(one / zero) if sign(zero) else S.Infinity, []).append(part.name)
+        return found
+
     def rates(self, rule: object, values: dict[tuple[int, int], Expr]) -> Steps:
         steps, ones = self._ones(rule)
         yield from steps
         yield step("Class $⊕$ has the share $η$ of the probability of each set, and class $⊖$ the share $1 − η$.")
         for place, ((action, label), value) in enumerate(values.items()):
-            prior = tidy(Add(*(part.mass * part.share(label) for part in self.parts)))
+            prior = self._prior(label)
             terms = [(mass, part.share(label)) for part, own, mass in self._by_action(ones) if own == action]
             require_equal(Add(*(mass * share for mass, share in terms)), prior * value)
             names = {"g": rule_name(rule), "a": self.model.action_names[action], "k": self.model.label_names[label]}
@@ -178,14 +209,8 @@ class Pieces(Route, ABC):
     def _margins(self) -> Iterator[Block]:
         assert self.model.cut is not None
         yield from (*self.layout(), *costs_and_threshold(self._costs))
-        clauses = [
-            spliced("${level}$ {where}", level=level, where=self._union(self._with_margin(level)))
-            for level in ascending(map(self._margin, self.parts))
-        ]
-        text = "; ".join(f"{{clause{index}}}" for index in range(len(clauses) - 1))
-        text += ("; and " if len(clauses) > 2 else ", and " * bool(text)) + f"{{clause{len(clauses) - 1}}}"
-        values = {f"clause{index}": clause for index, clause in enumerate(clauses)}
-        yield spliced(f"The margin ${{margin}}$ is {text}.", margin=margin_definition(self.model.cut), **values)
+        values = self._on_the_parts([*map(self._margin, self.parts)])
+        yield spliced("The margin ${margin}$ is {values}.", margin=margin_definition(self.model.cut), values=values)
 
     def _with_margin(self, level: Expr) -> list[ConstantPiece]:
         return [part for part in self.parts if not compare(self._margin(part), level)]

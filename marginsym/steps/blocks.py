@@ -72,6 +72,7 @@ class Role(Enum):
     OPENS_PARAGRAPH = auto()
     CONCLUDES = auto()  # It states the result in full, so that the question need not do so again.
     SETS_THRESHOLD = auto()  # It is in the setup, but follows from the costs, so a handout's solution shows it.
+    STATES_PRIORS = auto()  # They are numbers, which a question about the class laws alone need not state.
     ASIDE = auto()  # It belongs to one question's own derivation, and not to a whole worked example.
 
 

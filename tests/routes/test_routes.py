@@ -1,7 +1,7 @@
 """Derivations with several features take the textbook's way. The numbers in them were worked out on paper."""
 
 import pytest
-from audit import faults_of
+from audited import told
 from sympy import Rational, exp, symbols
 from sympy.stats import MultivariateNormal
 
@@ -30,13 +30,6 @@ RINGS = Model("1/(1 + x^2 + y^2)", "x, y ~ UniformOn(x^2 + y^2 <= 4)")
 STRIPS = Model.from_classes(["x ~ U(0, 3)", "y ~ U(0, 2)"], ["x ~ U(2, 4)", "y ~ U(0, 2)"])
 DISC = "x, y ~ UniformOn(x^2 + y^2 <= 1)"
 MIXED = Model.from_classes(["x, y ~ N(0, 1)", "z ~ Bernoulli(0.2)"], ["x, y ~ N(1, 1)", "z ~ Bernoulli(0.7)"])
-
-
-def told(model, question, *arguments):
-    """The text on one line, once the audit has found no fault in it."""
-    derivation = explain(getattr(model, question) if question else model, *arguments)
-    assert faults_of(derivation, model, *arguments)[0] == []
-    return " ".join(derivation.text().split())
 
 
 @pytest.mark.parametrize(

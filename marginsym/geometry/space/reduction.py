@@ -206,11 +206,10 @@ class Reduction:
 
     def steps(self, by_classes: bool) -> Iterator[Block]:
         posed, z = self.line.layout.posed, self.statistic.symbol
-        if by_classes and self.statistic.inner != z and log_odds(self.line.layout) is not None:
+        if by_classes and log_odds(self.line.layout) is not None:
             # Eta follows from the laws of the statistic, through its log odds.
-            text = (
-                "The ratio of the class densities depends only on ${z} = {inner}$, so we may take that as the feature."
-            )
+            what = "${z}$" if self.statistic.inner == z else "${z} = {inner}$"
+            text = f"The ratio of the class densities depends only on {what}, so we may take that as the feature."
             yield step(text, z=z, inner=self.statistic.inner)
         else:
             yield from self.naming(by_classes)
@@ -224,7 +223,9 @@ class Reduction:
                 yield from (block for weight, found in own for block in told_law(found, name, tidy(weight / whole)))
                 yield from told_law(Derived(law)) if own[1:] and label is None else ()
         if isinstance(posed, Classes):
-            yield from classes.names_of_the_classes(self.line.layout, posed)
+            names = classes.names_of_the_classes(self.line.layout, posed)
+            # No step before has written eta out, so its log odds must stay.
+            yield from (replace(b, is_optional=False) if isinstance(b, Step) and "ℓ" in b.names else b for b in names)
 
 
 def reduction(posed: PosedSpace, statistic: Statistic, cut: Cut) -> Reduction:

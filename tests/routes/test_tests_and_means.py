@@ -1,0 +1,32 @@
+"""Tests, bounds and means of eta with several features. The numbers were worked out on paper."""
+
+from audited import told
+from sympy import Rational
+
+from marginsym import Model
+
+SHIFTED = Model.from_classes("x, y ~ N(0, 1)", "x, y ~ N(1, 1)")
+SPREAD = Model.from_classes("x, y ~ N(0, 1)", "x, y ~ N(0, 2^2)")
+SQUARES = Model.from_classes("x, y ~ U(0, 2)", "x, y ~ U(1, 3)", prior=Rational(1, 3))
+FLAGGED = Model.from_classes(["x ~ N(0, 1)", "z ~ Bernoulli(0.3)"], ["x ~ N(1, 1)", "z ~ Bernoulli(0.6)"])
+
+
+def test_the_density_of_one_feature_is_not_that_of_the_class():
+    text = told(FLAGGED, "neyman_pearson", 0.1)
+    assert "LR = f₁/f₀" not in text
+    assert "f₁/f₀ times P(z ∣ Y = 1)/P(z ∣ Y = 0)" in text
+    assert "f₀(x) =" not in told(FLAGGED, "bhattacharyya_bound")
+
+
+def test_the_statistic_of_a_test_has_a_reason_for_its_law():
+    assert "chi-squared with 2 degrees of freedom" in told(SPREAD, "auc")
+
+
+def test_a_mean_of_eta_is_added_up_over_its_parts():
+    # On the overlap, of probability 1/4, eta is 1/3.
+    assert "R_(1NN) = (1/4)·(4/9) = 1/9" in told(SQUARES, "knn_risk", 1)
+    assert "(1/4)·(2/3) = 1/6" in told(SQUARES, "surrogate_risk", "hinge")
+
+
+def test_the_nearest_neighbour_of_normal_classes_rests_on_the_log_ratio():
+    assert "λ(𝐱) = x + y − 1" in told(SHIFTED, "knn_risk", 1)
