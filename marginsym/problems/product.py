@@ -31,7 +31,8 @@ from marginsym.probability.line.validity import prove_law
 from marginsym.probability.table.distribution import TableDistribution, TablePoint
 from marginsym.probability.table.evaluate import packed, total, unpacked
 from marginsym.problems.problem import ByClasses, ByPosteriors, Problem
-from marginsym.steps import Block, Letter, Step, Table, maths, step
+from marginsym.steps import Block, Letter, Step, Table, joined, maths, step
+from marginsym.steps.phrases import chain
 from marginsym.sympy_internals import raw_node
 
 # Every row is worked out exactly and kept, so this bounds both time and memory.
@@ -39,6 +40,8 @@ MAX_ROWS = 100_000
 
 # A longer table of values is harder to read than the laws by their names.
 _MOST_LISTED = 16
+# More factors than this do not fit in a row.
+_MOST_FACTORS = 9
 _PRIOR = Letter("p", "prior")
 
 
@@ -153,9 +156,9 @@ class FiniteByClasses(_Finite, ByClasses):
             yield from _by_values(sides, self.labels)
             yield from [step("Within each class the features are independent.")] * (len(self.features) > 1)
             yield describe_priors(priors, self.labels)
-            yield by_bayes_theorem()
+            yield by_bayes_theorem("mass function")
             header = ["point", *(maths("p_({k}) f_({k})", k=label) for label in self.labels)]
-            yield Table(header, [[point.value, *map(_number, point.weights)] for point in table.points])
+            yield Table(header, [[point.value, *_weights(point, sides, priors, table)] for point in table.points])
 
         return Population(self.labels, table, introduction, known_priors=priors)
 
@@ -176,7 +179,7 @@ class FiniteByClasses(_Finite, ByClasses):
                 prior=priors[1],
             ).defining("ηqf")
             pairs = zip(points.rows, table.points, strict=True)
-            cells = [[row.value, *map(_number, point.weights), row.mass, row.eta] for row, point in pairs]
+            cells = [[row.value, *_weights(point, sides, priors, table), row.mass, row.eta] for row, point in pairs]
             yield Table(["point", maths("(1 − {p})f_⊖", p=_PRIOR), maths("{p} f_⊕", p=_PRIOR), "$q$", "$η$"], cells)
 
         return TableGeometry(self._points(table, weight(1) / total_weight(2), introduction), cut)
@@ -267,6 +270,29 @@ def _masses_at(points: list[Expr], atoms: list[Atom]) -> list[Expr]:
     for atom in atoms:
         masses[bisect_left(points, by_value(atom.point), key=by_value)] += atom.mass
     return masses
+
+
+def _weights(
+    point: TablePoint, sides: Sequence[Sequence[LineLaw]], priors: Sequence[Expr], table: TableDistribution
+) -> list[object]:
+    """Each prior times the mass in its class, and in a small table the factors of that."""
+    values = [*map(_number, point.weights)]
+    factors = len(sides) * (len(sides[0]) + 1)
+    if len(sides[0]) == 1 or len(table.points) > _MOST_LISTED or factors > _MOST_FACTORS:
+        return values
+    rows = (
+        [
+            prior,
+            *(
+                Add(*(a.mass for a in _atoms(law) if a.point == x))
+                for law, x in zip(side, point.coordinates, strict=True)
+            ),
+        ]
+        for prior, side in zip(priors, sides, strict=True)
+    )
+    return [
+        chain(joined("·", row), value) if value.is_Rational else value for row, value in zip(rows, values, strict=True)
+    ]
 
 
 def _number(value: Any) -> Expr:

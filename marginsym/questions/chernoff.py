@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from sympy import Abs, Add, Expr, ImmutableMatrix, Mul, S, Symbol, Tuple, betainc, erf, erfc, exp, factorrat, log, sqrt
@@ -25,6 +25,7 @@ from marginsym.exact.signs.sign import compare, sign
 from marginsym.laws.data import LineLaw
 from marginsym.narration.likelihoods import logarithm
 from marginsym.narration.means import mean_is
+from marginsym.narration.normal import is_diagonal
 from marginsym.probability.distribution import Condition
 from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.margin_law import has_a_value
@@ -49,7 +50,7 @@ _LONGEST_RESTATED = 14
 
 
 def _name(s: Expr) -> Maths:
-    return maths("{B}({s})", B=_B, s=s)
+    return maths("{B}(1/2)" if s is S.Half else "{B}({s})", B=_B, s=s)
 
 
 def _inequality(instance: Instance, s: Expr) -> Iterator[Block]:
@@ -110,6 +111,24 @@ def _bound(population: Population, s: Expr) -> Worked[Expr]:
     return Worked(mean.value, lambda: mean_is("Here", _name(s), mean))
 
 
+def _as_in_a_book(instance: Instance, s: Expr, found: Worked[Expr]) -> Iterable[Block]:
+    """The engine's steps, unless the structure of several features gives shorter ones to the same value."""
+    if not (instance.has_several_laws and isinstance(instance.problem, ByClasses)):
+        return found.steps()
+    # The routes take a while to load, which a plain answer need not wait for.
+    from marginsym.routes.areas import UniformClasses
+    from marginsym.routes.base import is_equal
+
+    classes, route = instance.structure.sources, instance.route
+    if isinstance(route, UniformClasses):
+        return instance.by_route(found, lambda _, value: route.chernoff_bound(_name(s), s, value)).steps()
+    is_reduced = sufficient.class_laws(instance.population) is not None
+    if is_reduced or len(classes) != 2 or not (pairs := sufficient.independent_laws(classes)):
+        return found.steps()
+    product = _of_independent_features(classes[0].weight, classes[1].weight, pairs, s)
+    return (product if is_equal(product.result, found.result) else found).steps()
+
+
 def _overlap(population: Population) -> list[Condition]:
     """That both classes are possible. Nothing else adds to the bound."""
     return [build.relation(own, ">", S.Zero) for own in population.weights]
@@ -129,19 +148,23 @@ def _of_independent_features(p0: Expr, p1: Expr, pairs: Sequence[Sequence[LineLa
 
     def steps() -> Iterator[Block]:
         yield step(
-            "The features are independent in each class, so this is ${p}₁^({s}) {p}₀^({rest})$ times one factor for "
-            "each feature, which is formed in the same way from its two laws.",
-            p=_PRIOR, s=s, rest=1 - s,
-        )  # fmt: skip
+            "The features are independent in each class, so this is ${priors}$ times one factor for each feature, "
+            "which is formed in the same way from its two laws.",
+            priors=_powers(maths("{p}₀", p=_PRIOR), maths("{p}₁", p=_PRIOR), s),
+        )
         rows = [[pair[0].feature, chain(_affinity(pair, s), own)] for pair, own in zip(pairs, factors, strict=True)]
         yield Table(["feature", "factor"], rows)
         working = joined("·", [_powers(p0, p1, s), *factors])
-        yield step("So", "{value}.", value=chain(_name(s), working, value))
+        if symbols_of(value) or size(value) <= _LONGEST_RESTATED:
+            yield step("So", "{value}.", value=chain(_name(s), working, value))
+        else:
+            told = step("So", "{name} = {working}{size}.", name=_name(s), working=working, size=Approximately(value))
+            yield told.that(Role.CONCLUDES)
 
     return Worked(value, steps)
 
 
-def _powers(zero: Expr, one: Expr, s: Expr) -> Maths:
+def _powers(zero: object, one: object, s: Expr) -> Maths:
     return maths(
         "√({one}·{zero})" if s is S.Half else "{one}^({s})·{zero}^({rest})", zero=zero, one=one, s=s, rest=1 - s
     )
@@ -210,19 +233,27 @@ def _of_normal_classes(p0: Expr, p1: Expr, normal: Sequence[Moments], s: Expr) -
             a, b, c = (f"({own})" if is_scalar else f"(det {own})" for own in (zero, one, "V"))
             root = f" √(({a}^({{s}}) {b}^(1 − {{s}}))/{c})"
         form = f"(μ₁ − μ₀)²/{both}" if is_scalar else f"(μ₁ − μ₀)^⊤ {both}⁻¹(μ₁ − μ₀)"
+        opening = f"The classes are normal, with the means $μ₀$ and $μ₁$ and {spreads}. Completing"
+        if not is_scalar:  # the statement has named the means and the covariances
+            opening = "Completing" if is_shared else f"Put $V = {{s}}{zero} + (1 − {{s}}){one}$. Completing"
         yield step(
-            f"The classes are normal, with the means $μ₀$ and $μ₁$ and {spreads}. Completing the square gives",
+            f"{opening} the square{'' if is_scalar else ' in the exponent'} gives",
             f"{{name}} = {{p}}₁^({{s}}) {{p}}₀^(1 − {{s}}){root} e^(−{{s}}(1 − {{s}})Δ²/2),",
             **names,
         )
         yield step(f"where $Δ² = {form}$.")
         facts = [maths("{s} = {given}", **names)] * (s != letter)
+        variances = [row[j] for j, row in enumerate(mixed)]
         if not is_shared:
-            facts.append(maths("V = {V}", V=mixed[0][0] if is_scalar else ImmutableMatrix(mixed)))
+            matrix = maths('"diag"{d}', d=Tuple(*variances)) if is_diagonal(mixed) else ImmutableMatrix(mixed)
+            facts.append(maths("V = {V}", V=mixed[0][0] if is_scalar else matrix))
         if not (is_shared or is_scalar):
             sizes = (inverted(first)[1], inverted(second)[1], volume)
             facts += (maths(f"det {own} = {{d}}", d=d, **names) for own, d in zip((zero, one, "V"), sizes, strict=True))
         row = maths("{gap}{inverse}{gap}^⊤", gap=Tuple(*gap), inverse=ImmutableMatrix(precision))
+        if is_diagonal(mixed):
+            pairs = zip(gap, variances, strict=True)
+            row = joined(" + ", (maths("{g}²" if v == 1 else "{g}²/({v})", g=g, v=v) for g, v in pairs))
         is_worked = 1 < len(gap) <= _LARGEST_INVERSE and distance is not S.Zero and not symbols_of(distance)
         facts.append(joined(" = ", [maths("Δ²"), *[row] * is_worked, distance]))
         yield step("Here {facts}.", facts=facts)
@@ -270,7 +301,7 @@ def _at(instance: Instance, s: Expr, *choice: Block) -> Worked[Expr]:
     instance.require_two_labels()
     if sign(s) > 0 > compare(s, S.One):
         found = _bound(instance.population, s)
-        return Worked(found.result, lambda: (*_inequality(instance, s), *choice, *found.steps()))
+        return Worked(found.result, lambda: (*_inequality(instance, s), *choice, *_as_in_a_book(instance, s, found)))
     prior = instance.population.priors[sign(s)]
     told = step("At an end this is a prior:", "{value}.", value=chain(_name(s), prior))
     return Worked(prior, lambda: (*_inequality(instance, s), told))
@@ -336,7 +367,7 @@ def _least(instance: Instance) -> Worked[Expr]:
     point = best.at[_S]
 
     def steps() -> Iterator[Block]:
-        yield from (*_inequality(instance, _S), *found.steps())
+        yield from (*_inequality(instance, _S), *_as_in_a_book(instance, _S, found))
         if not depends(formula, _S):
             yield step("This is the same for every ${s}$, so it is the Chernoff bound.", s=_S)
             return

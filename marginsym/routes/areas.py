@@ -18,7 +18,7 @@ from marginsym.probability.space.joint import Source, domains
 from marginsym.probability.space.regions.domains import Domain, conditions_of, narrowed
 from marginsym.routes.base import Steps, Structure, is_equal, require_equal, rule_name
 from marginsym.routes.pieces import ConstantPiece, Pieces, summed
-from marginsym.steps import Block, Evaluated, Letter, Step, Table, joined, maths, step
+from marginsym.steps import Block, Evaluated, Letter, Maths, Step, Table, joined, maths, step
 from marginsym.steps.phrases import chain, spliced, times
 
 # With more cases, the parts are too many to describe one by one.
@@ -200,6 +200,18 @@ class UniformClasses(Pieces):
         heights = (f0, S.Zero, S.Zero), (f0, f1, tidy(f1 / f0)), (S.Zero, f1, S.Infinity)
         rows = [[name, size, *own] for (name, size, *_), own in zip(self._rows, heights, strict=True) if sign(size)]
         yield Table(["part", noun, "$f_⊖$", "$f_⊕$", "$f_⊕/f_⊖$"], rows[::-1])
+
+    def chernoff_bound(self, name: Maths, s: Expr, value: Expr) -> Steps:
+        (zero, one), both = self.weights, self._shapes[2].size
+        require_equal(both * one**s * zero ** (1 - s), value)
+        yield from self._described()
+        height = "√({one}·{zero})" if s is S.Half else "{one}^({s})·{zero}^({rest})"
+        working = maths("{size}·" + height, size=both, zero=zero, one=one, s=s, rest=1 - s)
+        yield step(
+            "The integrand is $0$ outside the overlap. On it, prior times density is ${zero}$ for class $⊖$, and "
+            "${one}$ for class $⊕$. So",
+            "{bound}.", zero=zero, one=one, bound=chain(name, working, value),
+        )  # fmt: skip
 
     def layout(self) -> Steps:
         noun, names = size_noun(self.dimension), self.names

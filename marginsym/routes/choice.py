@@ -20,9 +20,10 @@ from marginsym.routes.base import Route, Structure, is_equal
 from marginsym.routes.conditioning import MOST_VALUES, conditioning
 from marginsym.routes.counts import PoissonCounts, poisson_means
 from marginsym.routes.densities import Densities
+from marginsym.routes.linear_space import LinearInSpace
 from marginsym.routes.naive_bayes import NaiveBayes, chances_of_one
 from marginsym.routes.normal_line import LinearOnTheLine, NormalLine
-from marginsym.routes.normal_space import LinearInSpace, NormalSpace
+from marginsym.routes.normal_space import NormalSpace
 from marginsym.routes.posterior_means import PosteriorMeans
 from marginsym.routes.probit import Probit, centred_score
 from marginsym.routes.scores import NormalScore

@@ -31,9 +31,9 @@ from marginsym.routes.base import OffRoute, Steps, Structure, require_equal
 from marginsym.routes.classes import Chance, Chances, ClassRoute, weighted
 from marginsym.routes.densities import log_ratio, ratio_steps
 from marginsym.routes.discriminant import Discriminant
+from marginsym.routes.linear_space import LinearInSpace
 from marginsym.routes.normal import ShortNames, complement, intervals_of, intervals_where, lying_in, normal_chance
 from marginsym.routes.normal_line import LinearOnTheLine, NormalLine
-from marginsym.routes.normal_space import LinearInSpace
 from marginsym.steps import Letter, Table, maths, step
 from marginsym.steps.letters import random
 from marginsym.steps.phrases import added, times

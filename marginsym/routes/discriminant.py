@@ -19,10 +19,10 @@ from marginsym.routes.base import OffRoute, Steps, require_equal
 from marginsym.routes.classes import Chance, Chances, equation, weighted
 from marginsym.routes.normal import ShortNames, normal_chance, value_of
 from marginsym.routes.ratio_margin import CDF, VALUE, RatioMargin
-from marginsym.steps import Approximately, Block, Letter, Role, maths, step
+from marginsym.steps import Approximately, Block, Letter, Maths, Role, maths, step
 from marginsym.steps.letters import Phi, level_letter
 
-_BELL = Letter("φ", "standard normal density")
+BELL = Letter("φ", "standard normal density")
 # In operations.
 _LONGEST_CONSTANT = 14
 
@@ -93,6 +93,10 @@ class Discriminant(RatioMargin):
         """P(λ ≤ value), in the route's letters."""
         return Add(*(weight * Phi(score) for weight, score in self._normal_parts(value)))
 
+    def _density(self, parts: Sequence[tuple[Expr, Expr]]) -> Maths:
+        """That of the `ratio`, from its `_normal_parts` at a value."""
+        return weighted((w / DISTANCE, maths("{phi}({score})", phi=BELL, score=score)) for w, score in parts)
+
     def _law_over_both_classes(self) -> Iterator[Block]:
         yield from (*self._margin(), *self.law_of_the_ratio())
         others = ", and each row of the table by its probability in the class," * bool(self.strata[1:])
@@ -151,8 +155,8 @@ class Discriminant(RatioMargin):
             "As ${t} ↓ 0$, the condition $M ≤ {t}$ keeps ${name}$ within about ${reach}$ of ${L}$. In terms of the "
             "standard normal density ${phi}$, its density there is",
             "{F}′({L}) = {density}{size}.",
-            t=t, name=self.ratio, reach=stretch * t, L=level, F=CDF, phi=_BELL, size=Approximately(density),
-            density=weighted((w / DISTANCE, maths("{phi}({score})", phi=_BELL, score=score)) for w, score in parts),
+            t=t, name=self.ratio, reach=stretch * t, L=level, F=CDF, phi=BELL, size=Approximately(density),
+            density=self._density(parts),
         )  # fmt: skip
         constant = small.terms[0].coefficient
         # The line before gives a long constant exactly, in a better form.

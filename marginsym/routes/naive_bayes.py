@@ -19,7 +19,8 @@ from marginsym.probability.distribution import Region
 from marginsym.probability.space.joint import Source
 from marginsym.routes.base import OffRoute, Steps, Structure, rule_name
 from marginsym.routes.classes import Chance, Chances, ClassRoute, weighted
-from marginsym.steps import Approximately, Block, Evaluated, Letter, Maths, Step, Table, joined, maths, step
+from marginsym.steps import Approximately, Block, Evaluated, Letter, Maths, Role, Step, Table, joined, maths, step
+from marginsym.steps.letters import in_random_variables
 from marginsym.steps.phrases import chain, spliced
 
 # More points than this are not listed.
@@ -90,13 +91,17 @@ class NaiveBayes(ClassRoute):
             yield step("All the weights are equal, so only the number ${K}$ of ones matters.", K=_COUNT)
         else:
             terms = [(logarithm(odds), x) for odds, x in zip(self.odds, features, strict=True) if odds != 1]
+            if idle := [x for odds, x in zip(self.odds, features, strict=True) if odds == 1]:
+                yield step("A feature with the same law in both classes has the weight $0$: here {idle}.", idle=idle)
         line = linear_discriminant(terms, with_logarithms_of(self.offset, [weight for weight, _ in terms]))
         yield step("With the given probabilities,", "{name} = {line}.", name=LOG_RATIO, line=line)
 
     def regions(self, rule: object) -> Steps:
         assert self.model.losses.cut is not None
         if rule is not None:
-            yield step("The rule $g$ predicts $⊕$ on ${found}$.", found=self.model.region(rule, 1))
+            is_a_condition = isinstance(rule, Boolean) and not isinstance(rule, Expr)
+            text = "The rule $g$ predicts $⊕$ " + ("where ${found}$." if is_a_condition else "on ${found}$.")
+            yield step(text, found=rule if is_a_condition else self.model.region(rule, 1))
             return
         yield from self.log_ratio()
         yield likelihood_test(self.priors, self.model.losses.cut)
@@ -110,7 +115,7 @@ class NaiveBayes(ClassRoute):
             text = f"Solved for ${{K}}$, this is ${{K}} {relation} {{bound}}${rounded}."
             text = f"For whole ${{K}}$, this means ${{K}} {relation} {{whole}}$." if bound.free_symbols else text
             yield step(text, K=_COUNT, bound=Evaluated(bound), whole=whole)
-        elif 2 ** len(self.pairs) <= _MOST_POINTS:
+        elif 2 ** sum(odds != 1 for odds in self.odds) <= _MOST_POINTS:
             yield from self._trials()
         elif len(self._ones) <= _MOST_POINTS:
             yield step("It holds on", "{{g^* = ⊕}} = {found}.", found=self.model.region(None, 1))
@@ -119,19 +124,38 @@ class NaiveBayes(ClassRoute):
                 "This holds at ${count}$ of the ${all}$ points.", count=len(self._ones), all=2 ** len(self.pairs)
             )
 
+    def _named(self, places: Sequence[int]) -> object:
+        """The features at these places, as the heading of a column of their values."""
+        return _as_a_point([self.model.features[j] for j in places])
+
+    def _deciding(self, rule: object) -> tuple[list[int], set[tuple[int, ...]]]:
+        """The places of the features on which a rule depends, and their values at which it predicts 1."""
+        ones = {tuple(map(int, own)) for own in self.model.region(rule, 1).args}
+        every = range(len(self.pairs))
+        places = [j for j in every if any((*own[:j], 1 - own[j], *own[j + 1 :]) not in ones for own in ones)]
+        return places, {tuple(own[j] for j in places) for own in ones}
+
     def _trials(self) -> Iterator[Block]:
-        """The log ratio and the decision at each point."""
-        rows = []
-        for own in product((0, 1), repeat=len(self.pairs)):
-            ratio = Mul(
-                *(one / zero if x else (1 - one) / (1 - zero) for x, (zero, one) in zip(own, self.pairs, strict=True))
-            )
-            action = self.model.action_names[Tuple(*own) in self._ones]
-            rows.append([Tuple(*own), Evaluated(logarithm(ratio)), action])
+        """The log ratio and the decision at each value of the features that have a weight."""
+        used, rows = [j for j, odds in enumerate(self.odds) if odds != 1], []
+        taken = {tuple(point[j] for j in used) for point in self._ones}
+        for own in product((0, 1), repeat=len(used)):
+            zero, one = (Mul(*self._factors(used, own, label)) for label in (0, 1))
+            rows.append([_as_a_point(own), Evaluated(logarithm(one / zero)), self.model.action_names[own in taken]])
         level = maths("{L}{size}", L=level_name(self.level), size=Approximately(self.level))
         yield step("The table compares ${name}$ with ${level}$ at each point.", name=LOG_RATIO, level=level)
-        yield Table(["point", LOG_RATIO, "$g^*$"], rows)
-        yield step("So", "{{g^* = ⊕}} = {found}.", found=self.model.region(None, 1))
+        yield Table([self._named(used), LOG_RATIO, "$g^*$"], rows)
+        places, ones = self._deciding(None)
+        if len(places) == len(self.pairs):
+            yield step("So", "{{g^* = ⊕}} = {found}.", found=self.model.region(None, 1))
+            return
+        where = joined(' " or " ', (maths("{x} = {v}", x=self._named(places), v=_as_a_point(v)) for v in sorted(ones)))
+        text = "So the decision rests on {names} alone, and $g^*$ predicts $⊕$ where ${where}$."
+        yield step(text, names=[self.model.features[j] for j in places], where=where).that(Role.CONCLUDES)
+
+    def _factors(self, places: Sequence[int], values: Sequence[int], label: int) -> list[Expr]:
+        """The probability in a class that each of some features has its value."""
+        return [self.thetas[label][j] if x else 1 - self.thetas[label][j] for j, x in zip(places, values, strict=True)]
 
     def decision_boundary(self, found: Region) -> Steps:
         return [NO_BOUNDARY]
@@ -143,7 +167,7 @@ class NaiveBayes(ClassRoute):
     def chances(self, rule: object) -> Chances:
         if rule is None:
             return self._by_counts() if self.are_alike else self._by_points(None)
-        if not isinstance(rule, Boolean) or isinstance(rule, Expr) or 2 ** len(self.pairs) > _MOST_POINTS:
+        if not isinstance(rule, Boolean) or isinstance(rule, Expr) or 2 ** len(self._deciding(rule)[0]) > _MOST_POINTS:
             raise OffRoute
         return self._by_points(rule)
 
@@ -165,36 +189,46 @@ class NaiveBayes(ClassRoute):
         return Chances((), "In each class the number of ones is binomial, so", of)
 
     def _by_points(self, rule: object) -> Chances:
-        """By the smaller of the two sets, whose complement has the rest."""
-        every = [Tuple(*own) for own in product((0, 1), repeat=len(self.pairs))]
-        ones = set(self.model.region(rule, 1).args)
+        """By the smaller of the two sets, whose complement has the rest. Features that do not decide drop out."""
+        places, ones = self._deciding(rule)
+        every = list(product((0, 1), repeat=len(places)))
         listed = int(2 * len(ones) <= len(every))
         points = [own for own in every if (own in ones) == listed]
 
-        def factors(own: Tuple, label: int) -> list[tuple[Expr, int]]:
-            return [(theta if x else 1 - theta, 1) for theta, x in zip(self.thetas[label], own, strict=True)]
-
-        def mass(own: Tuple, label: int) -> Expr:
-            return Mul(*(factor for factor, _ in factors(own, label)))
+        def mass(own: Sequence[int], label: int) -> Expr:
+            return Mul(*self._factors(places, own, label))
 
         def of(action: int, label: int) -> Chance:
             total = tidy(Add(*(mass(own, label) for own in points)))
             value = total if action == listed else tidy(1 - total)
             if not 0 < len(points) <= _MOST_POINTS:
                 return Chance((), value, value)
+            if len(places) == 1:
+                x = in_random_variables(self.model.features[places[0]], self.model.features)
+                event = maths("{x} = {v}", x=x, v=points[0][0] if action == listed else 1 - points[0][0])
+                return Chance([maths("P({e} | Y = {k})", e=event, k=self.model.label_names[label])], value, value)
             working = joined(" + ", [mass(own, label) for own in points]) if points[1:] else total
             return Chance((working if action == listed else maths("1 − {total}", total=working),), value, value)
 
         if not 0 < len(points) <= _MOST_POINTS:
             return Chances((), "Adding up the masses of each class on the points gives", of)
-        rows = [[own, *(chain(_product(factors(own, k)), mass(own, k)) for k in (0, 1))] for own in points]
+        if len(places) == 1:
+            return Chances((), "The law of that feature gives", of)
+        rows = [
+            [_as_a_point(own), *(chain(joined("·", self._factors(places, own, k)), mass(own, k)) for k in (0, 1))]
+            for own in points
+        ]
         caption = step(
-            "The points at which ${g}$ predicts ${a}$ have these masses"
-            + ("." if rule is None else " $f_k$ in class $k$, which are products by independence."),
+            "By independence, the values at which ${g}$ predicts ${a}$ have these probabilities.",
             g=rule_name(rule),
             a=self.model.action_names[listed],
         )
-        return Chances((caption, Table(["point", "$f_⊖$", "$f_⊕$"], rows)), "Adding them up gives", of)
+        table = Table([self._named(places), "in class $⊖$", "in class $⊕$"], rows)
+        return Chances((caption, table), "Adding them up gives" if points[1:] else "So", of)
+
+
+def _as_a_point(values: Sequence[object]) -> object:
+    return Tuple(*values) if len(values) > 1 else values[0]
 
 
 def _product(powers: Sequence[tuple[Expr, int]]) -> object:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import Any
 
-from sympy import Add, And, ConditionSet, Expr, Matrix, Mul, Not, Or, S, Tuple, asin, oo, pi, sqrt
+from sympy import Add, And, ConditionSet, Expr, Mul, Not, Or, S, Tuple, asin, oo, pi, sqrt
 from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.algebra.factoring import factors, monomials
-from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import involves
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
@@ -19,16 +17,13 @@ from marginsym.exact.integrals.quadratic_forms.law import QuadraticCDF
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import compare, sign
 from marginsym.laws import Gaussian
-from marginsym.narration.curves import by_falling_degree, flat_name, with_squares
+from marginsym.narration.curves import by_falling_degree, with_squares
 from marginsym.narration.integrals import with_constants_inside
 from marginsym.narration.likelihoods import (
-    DISTANCE,
     LOG_RATIO,
-    level_name,
     likelihood_test,
     log_ratio_of,
     logarithm,
-    with_logarithms_of,
 )
 from marginsym.narration.normal import (
     VECTOR,
@@ -49,11 +44,10 @@ from marginsym.probability.space.algebra.statistic import statistic_of
 from marginsym.probability.space.normal_forms import moments, normal_quadratic
 from marginsym.probability.space.quadratic import mass_between
 from marginsym.probability.space.regions.domains import edge_of, is_ordering
-from marginsym.routes.bands import bands_of, by_discriminants
+from marginsym.routes.bands import by_discriminants
 from marginsym.routes.base import OffRoute, Steps, Structure
 from marginsym.routes.classes import Chance, Chances, weighted
 from marginsym.routes.densities import Densities
-from marginsym.routes.discriminant import Discriminant
 from marginsym.routes.normal import complement, intervals_where, normal_chance, up_to
 from marginsym.routes.ratio_margin import CDF, VALUE, RatioMargin
 from marginsym.steps import NORMAL, Block, Letter, Maths, Step, Table, joined, maths, step
@@ -63,8 +57,8 @@ from marginsym.steps.phrases import chain
 _FORM = Letter("U", "linear form of a rule")
 _QUADRATIC, _SHIFT = Letter("Q", "quadratic form of a rule"), Letter("ν", "noncentrality")
 _BOUND = Letter("h", "bound on a feature")
-# With more features, the inverse of the covariance is not written out.
-_LARGEST_INVERSE = 3
+# With more features, a quadratic form is not written out in standard variables.
+_MOST_STANDARDISED = 3
 
 
 class NormalSpace(Densities, RatioMargin):
@@ -263,7 +257,7 @@ class NormalSpace(Densities, RatioMargin):
     def _in_standard_variables(self, inner: Expr) -> list[Step]:
         """A quadratic form in each class, if the features are few and uncorrelated. Otherwise nothing."""
         features = self.model.features
-        if len(features) > _LARGEST_INVERSE or not all(is_diagonal(law.covariance) for law in self.laws):
+        if len(features) > _MOST_STANDARDISED or not all(is_diagonal(law.covariance) for law in self.laws):
             return []
         standard = [Letter(f"ξ_{j + 1}", "standardised feature") for j in range(len(features))]
         rows = []
@@ -411,93 +405,3 @@ def _is_chi_squared(form: NormalQuadratic) -> bool:
         return True
     parts = squares(form)
     return len({tidy(weight) for weight, _, _ in parts} - {S.Zero}) == 1 and all(vanishes(b) for _, _, b in parts)
-
-
-class LinearInSpace(Discriminant, NormalSpace):
-    """Two classes with one covariance and different means."""
-
-    @cached_property
-    def _gap(self) -> list[Expr]:
-        return [one - zero for zero, one in zip(self.laws[0].mean, self.laws[1].mean, strict=True)]
-
-    @cached_property
-    def _w(self) -> list[Expr]:
-        return [tidy(dot(row, self._gap)) for row in inverted(self.laws[0].covariance)[0]]
-
-    @cached_property
-    def distance(self) -> Expr:
-        return sqrt(tidy(dot(self._w, self._gap)))
-
-    def log_ratio(self) -> Steps:
-        first, second = self.laws
-        inverse, features = inverted(first.covariance)[0], self.model.features
-        middle = [(zero + one) / 2 for zero, one in zip(first.mean, second.mean, strict=True)]
-        zero, one = self.model.label_names
-        values = {"x": VECTOR, "zero": zero, "one": one}
-        yield from normal_densities(self.laws)
-        yield step(
-            "In the log ratio the constant factors and the quadratic terms cancel, which leaves",
-            "{name} = w^⊤({x} − ½(μ_({zero}) + μ_({one}))),",
-            name=log_ratio_of(VECTOR, self.model.label_names, self.density), **values,
-        )  # fmt: skip
-        product = None
-        if not is_diagonal(inverse) and len(features) <= _LARGEST_INVERSE:
-            product = maths("{inverse}{gap}^⊤", inverse=Matrix(inverse), gap=Tuple(*self._gap))
-        w = chain(maths("w = Σ⁻¹(μ_({one}) − μ_({zero}))", **values), product, Tuple(*self._w))
-        yield step("with", "{w}.", w=w)
-        line = expand(dot(self._w, features)) - tidy(dot(self._w, middle))
-        yield step("So ${name}({x}) = {line}$.", name=LOG_RATIO, x=VECTOR, line=line)
-
-    def written_set(self, found: Region) -> Region:
-        """With the logarithm that the level has."""
-        if self.model.cut is None or not (isinstance(found, ConditionSet) and found.condition.is_Relational):
-            return found
-        left, right = found.condition.args
-        own = build.relation(left, found.condition.rel_op, with_logarithms_of(right, [self.level]))
-        return build.like(found, [found.sym, own, found.base_set])
-
-    def law_of_the_ratio(self) -> Steps:
-        zero, one = self.model.label_names
-        yield step(
-            "The squared Mahalanobis distance between the means is ${D}² = w^⊤(μ_({one}) − μ_({zero})) = {square}$. "
-            "As a linear function of a normal vector, ${name}$ is normal in each class, with variance "
-            "$w^⊤ Σw = {D}²$, and with mean $−{D}²/2$ in class ${zero}$ and ${D}²/2$ in class ${one}$.",
-            D=DISTANCE, square=self.distance**2, name=LOG_RATIO, zero=zero, one=one,
-        )  # fmt: skip
-
-    def regions(self, rule: object) -> Steps:
-        if rule is not None:
-            yield from super().regions(rule)
-        elif self.model.cut is None:
-            yield from (*self.log_ratio(), *bands_of(self.model.losses, self.priors).steps(self.model))
-            yield from (step("In the features, these are the following sets."), self._sets())
-        else:
-            yield from self.test()
-            half = "half-plane" if len(self.model.features) == 2 else "half-space"
-            yield step(
-                f"This is the {half}", "{{g^* = ⊕}} = {found}.", found=self.written_set(self.model.region(None, 1))
-            )
-
-    def decision_boundary(self, found: Region) -> Steps:
-        if self.model.cut is None:
-            yield from super().decision_boundary(found)
-        else:
-            yield from self.regions(None)
-            text = f"The decision boundary is its edge, the {flat_name(len(self.model.features))}"
-            yield step(text, "B = {found}.", found=self.written_set(found))
-
-    def chances(self, rule: object) -> Chances:
-        if rule is not None:
-            return super().chances(rule)
-        bands = bands_of(self.model.losses, self.priors)
-        ends = [level_name(self.level)] if self.model.cut else bands.levels
-        chances = self.chances_by_the_ratio(bands.intervals(self.model.losses, ends))
-        if not (self.model.cut and self.level is S.Zero):
-            return chances
-
-        def of(action: int, label: int) -> Chance:
-            """With the level 0, the distance is all that is left, and its value takes its place."""
-            chance = chances.of(action, label)
-            return chance._replace(working=(*chance.working, chance.shown), shown=chance.shown.xreplace(self.names))
-
-        return chances._replace(of=of)

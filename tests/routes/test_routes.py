@@ -219,3 +219,27 @@ def test_a_mixture_of_normal_laws_is_one_sentence():
 
 def test_the_gap_of_a_quadratic_rule_has_a_reason():
     assert "The margin is continuous" in told(PARABOLA, "margin_gap")
+
+
+def test_a_symbolic_discriminant_has_one_denominator():
+    model = Model.from_classes(*(f"x, y ~ MVN([{m}, 0], [[1, r], [r, 1]])" for m in (0, 1)))
+    text = told(model, "bayes_risk")
+    assert "(x − ry − 1/2)/(1 − r²)" in text
+    assert "Φ(−1/(2√(1 − r²)))" in text
+
+
+def test_binary_features_that_do_not_decide_drop_out():
+    model = Model.from_classes(
+        *([f"x{j} ~ Bernoulli({p})" for j, p in enumerate(own, 1)] for own in ((0.2, 0.5, 0.3), (0.8, 0.5, 0.6)))
+    )
+    text = told(model, "bayes_risk")
+    assert "has the weight 0: here x₂" in text
+    assert "P(X₁ = 1 ∣ Y = 0) = 0.2" in text
+
+
+def test_a_table_of_naive_bayes_shows_its_products():
+    assert "0.3·0.6·0.7 = 0.126" in told(SPAM, "bayes_risk")
+
+
+def test_a_sector_is_not_cut_at_the_angle_0():
+    assert "∫_(−π/2)^(π/2) ∫₀¹" in told(Model("(1 + x)/2", DISC), "bayes_risk")

@@ -30,3 +30,16 @@ def test_a_mean_of_eta_is_added_up_over_its_parts():
 
 def test_the_nearest_neighbour_of_normal_classes_rests_on_the_log_ratio():
     assert "λ(𝐱) = x + y − 1" in told(SHIFTED, "knn_risk", 1)
+
+
+def test_the_bound_of_independent_features_is_a_product():
+    binary = Model.from_classes(
+        ["x ~ Bernoulli(0.2)", "z ~ Bernoulli(0.4)"], ["x ~ Bernoulli(0.8)", "z ~ Bernoulli(0.9)"]
+    )
+    assert "√(0.2·0.8) + √(0.8·0.2) = 0.8" in told(binary, "bhattacharyya_bound")
+    assert "one factor for each feature" in told(FLAGGED, "bhattacharyya_bound")
+
+
+def test_the_bound_of_uniform_classes_is_an_area():
+    # The overlap has the area 1, and prior times density is 1/6 and 1/12 there.
+    assert "1·√((1/12)·(1/6)) = √2/12" in told(SQUARES, "bhattacharyya_bound")

@@ -53,13 +53,21 @@ def in_polar_coordinates(
     unit = {x: cos(_ANGLE), y: sin(_ANGLE)}
     angles = {own: build.relation((own.lhs - own.rhs).xreplace(unit), own.rel_op, S.Zero) for own in relations}
     point = {feature: _RADIUS * value for feature, value in unit.items()}
-    ranges = {_ANGLE: (S.Zero, 2 * pi), _RADIUS: (S.Zero, tidy(sqrt(-disc.extreme * scale)))}
-    try:
-        found = integral(
+    radii, density = (S.Zero, tidy(sqrt(-disc.extreme * scale))), source.weight * block.density * _RADIUS
+
+    def once_around(end: Expr) -> Mean:
+        return integral(
             [condition.xreplace(angles) for condition in conditions],
             lambda *holds: expand(integrand(*holds).xreplace(point)),
-            Domain(ranges, (), source.weight * block.density * _RADIUS),
+            Domain({_ANGLE: (end - 2 * pi, end), _RADIUS: radii}, (), density),
         )
+
+    try:
+        found = once_around(2 * pi)
+        if found.summands[1:] and found.summands[0].formula == found.summands[-1].formula:
+            # One sector lies on both sides of the angle 0.
+            start = next(low for angle, low, _ in found.summands[-1].limits if angle == _ANGLE)
+            found = min(found, once_around(start), key=lambda own: len(own.summands))
     except OutOfTime:
         raise
     except Unsupported:  # the engine has found the value in another way
