@@ -18,7 +18,7 @@ from marginsym.exact.integrals import with_mirror_images_joined
 from marginsym.exact.signs.sign import by_value, is_infinite, sign
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.table import TableGeometry, has_many_cases, law_row_by_row
-from marginsym.narration.line import contacts, law, margins, risks, setting, small, threshold
+from marginsym.narration.line import bayes_rule, contacts, law, margins, risks, setting, small, threshold
 from marginsym.narration.table import MOST_TERMS
 from marginsym.probability.cut import Cut
 from marginsym.probability.line import sets
@@ -113,7 +113,7 @@ class LineGeometry(Geometry):
 
     def bayes_region(self) -> Worked[Set]:
         found = self._bayes_region
-        return Worked(found, lambda: threshold.bayes_region(self.layout, found))
+        return Worked(found, lambda: bayes_rule.bayes_region(self.layout, found))
 
     def decision_boundary(self) -> Worked[Set]:
         changes = [junction for junction in self.layout.junctions if junction.changes_decision]

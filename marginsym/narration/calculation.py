@@ -16,16 +16,19 @@ from sympy import (
     Sum,
     Symbol,
     cos,
+    cosh,
     erf,
     erfc,
     exp,
     factorial,
+    log,
     powsimp,
     sin,
     sqrt,
+    tanh,
 )
 
-from marginsym.exact.algebra.factoring import coefficients, factored
+from marginsym.exact.algebra.factoring import coefficients, factored, linear
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
 from marginsym.exact.forms.hyperbolic import hyperbolic_form
@@ -66,7 +69,7 @@ def evaluation(addends: Sequence[Addend], total: Expr) -> list[Maths | None]:
     says_more = not are_lengths or any(own for own, (s, *_) in zip(opened, addends, strict=True) if s.is_sum)
     if shown and says_more and is_whole and sum(own.length for own in shown) <= LONGEST_LINE:
         line = joined(" + ", [own.formula if own else tidy(value) for own, value in zip(opened, known, strict=True)])
-    return [line, _each_value(known, total)]
+    return [line, (line and _in_cosh(addends, total)) or _each_value(known, total)]
 
 
 def preparation(summands: Sequence[Summand]) -> list[Step]:
@@ -123,10 +126,38 @@ def _opened(addend: Addend) -> _Opened | None:
         return _series(scale, summand.formula / scale, x, low, high, summand.value / scale)
     if (found := summand.antiderivative) is None:
         return None
+    if not depends(height := tidy(summand.formula / scale), x):
+        return _Opened(height_times_length([scale, height], low, high), size(height))
+    found = _by_cosh(summand.formula, x) or found
     shown = readable(_without(scale, found), x)
     # Exponentials are integrated term by term, and the printer would join them to a cosh.
     apart = added(shown.args) if shown.is_Add and hyperbolic_form(shown) != shown else shown
     return _Opened(times(scale, between_limits(apart, low, high)), size(shown))
+
+
+def height_times_length(factors: Sequence[Expr], low: Expr, high: Expr) -> Maths:
+    """The integral of a constant, which is the product of the factors."""
+    length = high if low is S.Zero else maths("({ends})", ends=added([high, -low]))
+    return joined("·", [*(own for own in factors if own is not S.One), length])
+
+
+def _by_cosh(integrand: Expr, x: Symbol) -> Expr | None:
+    """The antiderivative of what the printer writes as a multiple of tanh, where the engine's is in exponentials."""
+    constant, call = separate(hyperbolic_form(tidy(integrand)), x, Mul)
+    if not isinstance(call, tanh) or (line := linear(call.args[0], x)) is None:
+        return None
+    return constant * log(cosh(*call.args)) / line[1]
+
+
+def _in_cosh(addends: Sequence[Addend], total: Expr) -> Maths | None:
+    """The value of one integral of tanh, as its antiderivative gives it."""
+    if len(addends) > 1 or len((summand := addends[0].summand).limits) != 1 or summand.is_sum:
+        return None
+    x, low, high = summand.limits[0]
+    if (found := _by_cosh(summand.formula, x)) is None:
+        return None
+    value = substitute(found, x, high) - substitute(found, x, low)
+    return None if value == total else maths("{value}", value=value)
 
 
 def _without(scale: Expr, antiderivative: Expr) -> Expr:

@@ -204,7 +204,10 @@ def _by_calculus(instance: Instance, rule: Basic, ranges: Ranges) -> Worked[Cand
             level = {inside(b.low, b.high): between(x, b.low, b.high) for b in search.branches if not b.direction}
             places = (level.get(own.at[x]) if not others else None for own in search.candidates)
             pairs = zip(places, search.candidates, strict=True)
-            yield Table(["rule", "risk"], [[place or _place(own), Evaluated(own.value)] for place, own in pairs])
+            # The end of a level stretch has its risk, and needs no row of its own.
+            ends = {(end, b.start) for b in search.branches if not (b.direction or others) for end in (b.low, b.high)}
+            kept = [(place, own) for place, own in pairs if (own.at[x], own.value) not in ends]
+            yield Table(["rule", "risk"], [[place or _place(own), Evaluated(own.value)] for place, own in kept])
 
     return Worked(least(search.candidates), steps)
 

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from sympy import Add, Dummy, Expr, S, Symbol, ceiling, floor
+from sympy import Add, Dummy, Expr, Integral, S, Symbol, ceiling, floor
 
 from marginsym.cells import intervals
 from marginsym.errors import Unsupported, brief
@@ -16,10 +16,12 @@ from marginsym.exact.balls.supremum import ConcaveSupremum, Supremum
 from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.integrals import integral_between, summation
+from marginsym.exact.integrals import integral_between, summation, worked_integral
 from marginsym.exact.signs.scope import Contradiction
-from marginsym.exact.signs.sign import compare, is_infinite
+from marginsym.exact.signs.sign import compare, is_infinite, known_sign
 from marginsym.exact.solving.monotone import Branch, inverses
+from marginsym.narration.calculation import Addend, evaluation
+from marginsym.probability.distribution import Summand
 from marginsym.probability.margin_law import LEVEL, MarginLaw, has_a_value
 from marginsym.problems.instance import Instance
 from marginsym.questions.bands import Band, bands
@@ -36,6 +38,7 @@ _QUANTILE = Letter("s", "quantile")
 _LONGEST_INVERTED = 40
 # The size of all the copies of an implicit quantile in an answer. More would fill a page.
 _LONGEST_REPEATED = 200
+_LONGEST_SHOWN = 14
 _MOST_LISTED_ATOMS = 120
 
 
@@ -62,6 +65,9 @@ def least_excess_risk(instance: Instance, p: Expr) -> Worked[Expr]:
             area = _in_regret(instance, maths("sup_(t > 0) (p·t − ∫_0^t P(M ≤ v) dv)"))
             text = "That integral is a supremum, which is reached at $t = Q(p)$. For $p = {p}$ the least excess risk is"
             yield step(text, "{value}.", p=p, value=_in_short(area, value, value))
+            return
+        if (formula := _first_quantile(instance, law, p)) is not None:
+            yield from _by_its_integral(instance, formula, p, value)
             return
         yield step(
             "At the probability $p = {p}$, the rule disagrees wherever $M < {s}$, and with the rest of $p$ where "
@@ -107,6 +113,28 @@ def least_excess_risk_formula(instance: Instance, p: Symbol) -> Worked[Expr]:
         )
 
     return Worked(value, steps)
+
+
+def _first_quantile(instance: Instance, law: MarginLaw, p: Expr) -> Expr | None:
+    """The quantile function up to p, if one short formula gives it there."""
+    if _is_hard(instance, law) or p is S.Zero or any(band.runs for band in bands(law)):
+        return None
+    first = next(_parts(list(bands(law))))
+    is_short = depends(first.quantile, _P) and is_closed(first.integral, _P) and size(first.quantile) <= _LONGEST_SHOWN
+    return first.quantile if is_short and known_sign(first.stop - p) in (0, 1) else None
+
+
+def _by_its_integral(instance: Instance, quantile: Expr, p: Expr, value: Expr) -> Iterator[Block]:
+    u = Letter("u", positive=True)
+    formula = substitute(quantile, _P, u)
+    area = Summand(tidy(formula / instance.margin_scale), ((u, S.Zero, p),))
+    area = area._replace(record=(area.formula, worked_integral(area.formula, u, S.Zero, p)))
+    yield step(
+        "Inverting $P(M ≤ t)$ gives $Q({u}) = {formula}$ for $0 < {u} < {p}$. So at $p = {p}$ the least excess risk is",
+        "{value}.",
+        u=u, formula=formula, p=p,
+        value=chain(Integral(area.formula, *area.limits), *evaluation([Addend(area)], value), value),
+    )  # fmt: skip
 
 
 def _in_short(name: Maths, own: Expr, answer: Expr) -> Maths:

@@ -10,6 +10,9 @@ from sympy import Expr, S
 
 from marginsym.steps.blocks import NORMAL, Evaluated, Maths, Step, joined, maths
 
+# Among the values of a formula whose other values are the terms of a sum.
+IS_A_SUM = "is_a_sum"
+
 
 def times(constant: Expr, term: object) -> object:
     """A multiple, in which a factor 1 is not written."""
@@ -26,13 +29,13 @@ def chain(*sides: object) -> Maths:
 
 def added(terms: Iterable[Expr]) -> Maths:
     """A sum, left as it is."""
-    template, values = "", {}
+    template, values = "", dict[str, object]()
     for index, term in enumerate(terms):
         negative = term.could_extract_minus_sign() and not term.is_Add
         values[f"term{index}"] = -term if negative and index else term
         shown = f"({{term{index}}})" if term.is_Add and index and not _is_one_fraction(term) else f"{{term{index}}}"
         template += (" − " if negative else " + ") * bool(index) + shown
-    return Maths(template or "0", values)
+    return Maths(template or "0", values | {IS_A_SUM: True})
 
 
 def _is_one_fraction(total: Expr) -> bool:

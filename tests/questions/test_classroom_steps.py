@@ -69,7 +69,7 @@ CASES = {
         ("risk", x >= 2),
         "(1/2)(1/64 + 9/64) + (1/2)(3/8 + 1/8)",
     ),
-    "polynomial densities": (lambda: classes("Beta(1, 2)", "Beta(2, 1)"), ("bayes_risk",), "f₀(x) = 2x − 1"),
+    "polynomial densities": (lambda: classes("Beta(1, 2)", "Beta(2, 1)"), ("bayes_risk",), "≥ 1 ⇔ x ≥ 1 − x ⇔ x ≥ 1/2"),
     "the two errors of a threshold": (
         lambda: classes("Rayleigh(1)", "Rayleigh(2)"),
         ("best_rule", "x >= c", "c"),

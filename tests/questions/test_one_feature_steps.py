@@ -92,6 +92,33 @@ SHOWN = {
     ),
     "a square in the distance": (classes("N(0, 1)", "Laplace(0, 1)"), ("bayes_region",), "(|x| − 1)² ≥"),
     "a positive factor of a margin": (by_eta("1/2 + a*x", "U(-1, 1)", assume="a > 0"), ("margin_cdf",), "= 2a|x|"),
+    "a quotient multiplied out": (
+        classes("Cauchy(-1, 1)", "Cauchy(1, 1)", prior="1/3"),
+        ("bayes_region",),
+        "≥ 2(x² − 2x + 2) ⇔ (x − 3)² ≤ 7 ⇔ |x − 3| ≤ √7",
+    ),
+    "the root of a square": (classes("Beta(2, 1)", "Beta(1, 3)"), ("bayes_region",), "≥ 7/9 ⇔ |x − 4/3| ≥ √7/3"),
+    "a root outside the support": (by_eta("x(3 - x)/3", "U(0, 2)"), ("threshold_set",), "only one lies in the support"),
+    "a test part by part": (
+        classes("Laplace(0, 1)", "Laplace(1, 2)"),
+        ("bayes_region",),
+        "x > 1 x/2 + 1/2 − ln 2 throughout",
+    ),
+    "a minimax rule by equal errors": (
+        classes("Cauchy(3, 1)", "Cauchy(5, 1)"),
+        ("minimax",),
+        "arctan(x − 3)]₄^∞ = 1/4",
+    ),
+    "a quadratic in an exponential": (classes("Exp(1)", "Exp(2)"), ("minimax",), "v² + v − 1 = 0"),
+    "a test on both sides": (classes("N(0, 1)", "N(0, 3^2)"), ("auc",), "P(|X| > t ∣ Y = 1) = 2Φ(−t/3)"),
+    "the integral of tanh": (by_eta("1/(1 + exp(-2x))", "U(-2, 2)"), ("excess_risk", "x >= 1"), "= (1/4) ln(cosh 1)"),
+    "the integral of a quantile": (by_eta("(1 + x)/2", "U(-1, 1)"), ("least_excess_risk", 0.2), "[u²/2]₀^0.2 = 0.02"),
+    "a constant under an integral": (
+        by_eta("x", reject_cost="d", assume="0 < d < 1/2"),
+        ("bayes_risk",),
+        "d·(1 − d − d)",
+    ),
+    "a sum in fractions alone": (classes("Poisson(2)", "Poisson(5)", prior=0.3), ("bayes_risk",), "5 + 25/2 + 125/6"),
 }
 # The same, with what the page says at most so many times.
 SPARED = {

@@ -88,7 +88,7 @@ MIXED = Model.from_classes(["x, y ~ N(0, 1)", "z ~ Bernoulli(0.2)"], ["x, y ~ N(
         (LOGISTIC, "contacts", (), ["∇η = η(1 − η)·(2, −1)"]),
         (LOGISTIC, "excess_risk", ("x >= 0",), ["normal with mean 2z/5 and variance 1/5", "Φ(2z/√5)"]),
         (LOGISTIC, "risk", ("x + y <= 1",), ["variance 9/5"]),
-        (RINGS, "excess_risk", ("x^2 + y^2 <= 2",), ["D = {g ≠ g*} = (1, 2]. Integrating the margin over D"]),
+        (RINGS, "excess_risk", ("x^2 + y^2 <= 2",), ["D = {g ≠ g*} = (1, 2]. The margin at z is"]),
         (Model("(|x| + |y|)/2", "x, y ~ U(-1, 1)"), "bayes_risk", (), ["A is uniform on [0, 1]", "db = 2 − z"]),
         (STRIPS, "decision_boundary", (), ["B = {(x, y) ∈ ℝ² : x = 2 and 0 ≤ y ≤ 2}"]),
         (BINARY, "bayes_region", (), ["(0, 1) −ln(18/7) ≈ −0.9445 0", "(1, 1) ln 14 ≈ 2.639 1"]),

@@ -33,7 +33,7 @@ from marginsym.exact.arithmetic import is_monomial
 from marginsym.exact.balls.large import with_coefficients_absorbed
 from marginsym.exact.calculus import CACHE_SIZE, rebuilt, size, symbols_of
 from marginsym.exact.forms import constants, logarithms, powers, surds
-from marginsym.exact.forms.shortest import MAX_TIDIED_SIZE, has_a_denominator, shortest
+from marginsym.exact.forms.shortest import MAX_TIDIED_SIZE, has_a_denominator, shortest, with_minus_sign_absorbed
 from marginsym.exact.functions import ARCS, INVERSE_HYPERBOLIC, ODD_AND_INCREASING
 from marginsym.exact.signs.identity import evident_sign
 
@@ -147,7 +147,11 @@ def _with_short_exponents(expr: Expr) -> Expr:
     long = [
         node for node in nodes(expr) if node.is_Pow and node.exp.is_Add and any(map(has_a_denominator, node.exp.args))
     ]
-    return expr.xreplace({node: node.base ** factored(node.exp) for node in long}) if long else expr
+    return (
+        expr.xreplace({node: node.base ** with_minus_sign_absorbed(factored(node.exp)) for node in long})
+        if long
+        else expr
+    )
 
 
 def _undoes_a_logarithm(call: Expr) -> bool:

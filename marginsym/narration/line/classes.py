@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from sympy import Abs, Add, Expr, Pow, S, Symbol, denom, fraction, log
+from sympy import Abs, Add, Expr, Pow, S, Symbol, denom, fraction
 
 from marginsym import laws
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import depends, size, substitute
+from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.forms.hyperbolic import hyperbolic_form
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import inside, known_sign
 from marginsym.exact.solving.pieces import pieces
 from marginsym.laws.data import LineLaw
 from marginsym.laws.words import is_told_by_name, one_formula
+from marginsym.narration.likelihoods import logarithm
 from marginsym.narration.line.equations import falling, log_odds, odds_name
 from marginsym.narration.line.phrases import by_cases, density_noun, weight, whole_eta
 from marginsym.probability.line.joint import Classes
@@ -94,15 +95,15 @@ def names_of_the_classes(layout: Layout, posed: Classes, densities: Step | None 
 
 def _log_odds(layout: Layout, posed: Classes, odds: Expr) -> Step:
     odds_of_prior = tidy(posed.prior / (1 - posed.prior))
-    logarithm = "ln({f1}/({f0}))" if odds_of_prior is S.One else "{of_prior} + ln({f1}/({f0}))"
+    definition = "ln({f1}/({f0}))" if odds_of_prior is S.One else "{of_prior} + ln({f1}/({f0}))"
     return step(
         "So $η({x}) = 1/(1 + e^(−{name}))$, where the log odds are",
-        f"{{name}} = {logarithm} = {{odds}}.",
+        f"{{name}} = {definition} = {{odds}}.",
         name=odds_name(layout),
         odds=joined(" = ", filter(None, [maths("{odds}", odds=falling(odds, layout.x)), _opened(layout, odds)])),
-        of_prior=log(odds_of_prior, evaluate=False),
+        of_prior=logarithm(odds_of_prior),
         **_values(layout, posed),
-    ).on_demand("ηℓ", f"The log odds are ${{name}} = {logarithm} = {{odds}}$.")
+    ).on_demand("ηℓ", f"The log odds are ${{name}} = {definition} = {{odds}}$.")
 
 
 def _opened(layout: Layout, odds: Expr) -> object:
@@ -130,15 +131,12 @@ def _as_in_the_densities(formula: Expr, layout: Layout) -> Expr:
     )
 
 
-def is_eta_written(layout: Layout, ratio: Expr) -> bool:
-    return size(layout.stretches[0].eta) <= size(ratio) + _MOST_LONGER_THAN_THE_RATIO
-
-
 def _eta(layout: Layout, posed: Classes) -> Iterator[Block]:
     x, values = layout.x, _values(layout, posed)
     if (ratio := likelihood_ratio(layout)) is not None:
         eta = _as_in_the_densities(_as_one_quotient(layout.stretches[0].eta, x), layout)
-        is_short = is_eta_written(layout, ratio)
+        is_short = size(layout.stretches[0].eta) <= size(ratio) + _MOST_LONGER_THAN_THE_RATIO
+        is_short = is_short and not symbols_of(posed.prior)
         told = step("The likelihood ratio is", "({f1})/({f0}) = {ratio}" + ".,"[is_short], ratio=ratio, **values)
         yield told.on_demand("η")
         yield from [step("which gives", "η({x}) = {formula}.", x=x, formula=eta)] * is_short

@@ -6,7 +6,8 @@ from itertools import combinations
 
 from sympy import Abs, Add, Dummy, Expr, Mul, S, Symbol, exp, fraction, log, sqrt
 
-from marginsym.exact.algebra.factoring import coefficients, linear
+from marginsym.exact.algebra.factoring import coefficients, factored, linear
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, separate, size
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
@@ -37,6 +38,11 @@ def log_odds(layout: Layout) -> Expr | None:
     if terms is None:
         return tidy(odds)
     return _in_shared_logarithms(Add(*(tidy(term) * x**power for power, term in enumerate(terms))))
+
+
+def log_odds_cut(layout: Layout) -> Expr:
+    """The log odds at the threshold."""
+    return tidy(log(layout.cut.at_zero / layout.cut.at_one))
 
 
 def _in_shared_logarithms(odds: Expr) -> Expr:
@@ -111,13 +117,41 @@ def undone(f: Expr, x: Symbol, y: Expr) -> list[tuple[Expr, Expr]]:
         return [(f, y), *undone(f.args[0], x, undo[0](y))]
     if not is_solved(f, x) and f.has(exp) and (simpler := _root(f, y) or _cross_multiplied(f, x, y)):
         return [*[(f, y)] * (_root(f, y) is None), *undone(simpler[0], x, simpler[1])]
+    if not is_solved(f, x) and (cleared := _cleared(f, x, y)) is not None:
+        return cleared
     terms = coefficients(f, x) if f.is_polynomial(x) and not is_solved(f, x) else None
+    if terms is not None and len(terms) == 2 and known_sign(tidy(terms[1])):
+        return [(x, tidy((y - terms[0]) / terms[1]))]
     if terms is not None and len(terms) == 3 and known_sign(terms[2]):
         shift = tidy(terms[1] / (2 * terms[2]))
         square = tidy((y - terms[0]) / terms[2] + shift**2)
         if size(square) <= _LONGEST_SQUARE:
             return [((x + shift) ** 2, square)]
     return [(f, y)]
+
+
+def _cleared(f: Expr, x: Symbol, y: Expr) -> list[tuple[Expr, Expr]] | None:
+    """A quotient of polynomials without its denominator, if that leaves a linear or a quadratic equation."""
+    (top, bottom), (above, below) = fraction(f), fraction(factored(y))
+    if not (depends(bottom, x) and top.is_polynomial(x) and bottom.is_polynomial(x)):
+        return None
+    gap = expand(below * top - above * bottom).primitive()[1]
+    if not is_solved((solved := undone(gap, x, S.Zero))[-1][0], x):
+        return None
+    return [(_multiple(below, top), _multiple(above, bottom)), *solved]
+
+
+def _multiple(constant: Expr, polynomial: Expr) -> Expr:
+    """SymPy would multiply a number into a sum."""
+    is_kept = constant.is_Rational and constant != 1 and polynomial.is_Add
+    return Mul(constant, polynomial, evaluate=False) if is_kept else constant * polynomial
+
+
+def root_of_a_square(f: Expr, y: Expr, x: Symbol) -> tuple[Expr, Expr] | None:
+    """The v and r for which f = y reads (x − v)² = r², with r > 0."""
+    if not (f.is_Pow and f.exp == 2) or depends(centre := x - f.base, x) or known_sign(y) != 1:
+        return None
+    return centre, tidy(sqrt(y))
 
 
 def _root(f: Expr, y: Expr) -> tuple[Expr, Expr] | None:

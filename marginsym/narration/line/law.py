@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from sympy import Abs, Add, Expr, Integral, S, Sum, Symbol, acos, asin, pi
+from sympy import Abs, Add, Expr, Integral, S, Sum, Symbol, acos, asin, atanh, exp, pi
 
 from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.forms import build
@@ -195,6 +195,8 @@ def _case(
         yield from integrals.named_density(layout)
         terms = (integrals.over(layout, s, integrals.density(layout, s), a, b, copies) for (s, a, b), copies in counted)
         working, evaluated = joined(" + ", terms), _evaluated(parts, counted)
+        if evaluated is not None and _undoes_artanh(counted, value):
+            yield step("We will use that $e^(artanh {t}) = √((1 + {t})/(1 − {t}))$.", t=t)
     total = chain(maths("P(M ≤ {t})", t=t), working, evaluated, value)
     # The printer gives a name to a long member of a set.
     moving = build.points([end for run in runs for end in run[1:] if depends(end, t) and run.segment.measure is LENGTH])
@@ -225,6 +227,12 @@ def _case(
         so = f"So for ${{span}}${' by symmetry' * so.endswith('symmetry')},"
     yield step(so, "{total}.", **values)
     return event
+
+
+def _undoes_artanh(counted: list[tuple[_Run, Expr]], value: Expr) -> bool:
+    """Whether an end with artanh goes into an exponential, which leaves none in the value."""
+    has_one = any(run.segment.density.has(exp) and (run.low.has(atanh) or run.high.has(atanh)) for run, _ in counted)
+    return has_one and not value.has(atanh)
 
 
 def _is_bounded_stretch(layout: Layout) -> bool:

@@ -14,19 +14,20 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.pieces import Undefined, value_at
-from marginsym.narration.calculation import Addend, evaluation, preparation
+from marginsym.narration.calculation import Addend, evaluation, height_times_length, preparation
 from marginsym.narration.line import integrals
+from marginsym.narration.line.margins import margin
 from marginsym.narration.line.phrases import is_stepwise, place, weight
 from marginsym.probability.distribution import Summand
 from marginsym.probability.line import sets
-from marginsym.probability.line.joint import Classes
+from marginsym.probability.line.joint import Classes, Regression
 from marginsym.probability.line.layout import Junction, Layout
 from marginsym.probability.line.means import LossTerm, label_between, with_atoms_joined
 from marginsym.probability.line.segment import LENGTH, POINT, Counting, Segment
 from marginsym.probability.statistic import ETA, Loss, Paid
 from marginsym.steps import Approximately, Block, Maths, Step, Table, joined, maths, step
 from marginsym.steps.letters import random
-from marginsym.steps.phrases import added, chain, times
+from marginsym.steps.phrases import chain, times
 
 # More terms than this are not written out, and no symmetry is looked for in a longer integrand.
 _MOST_TERMS, _LONGEST_MIRRORED = 8, 60
@@ -45,6 +46,8 @@ def expectation(
     if _is_told_by_errors(layout, loss):
         yield _two_errors(loss)
         yield from _weights_of_the_errors(layout, loss)
+    if loss.kind is Paid.REGRET and isinstance(layout.posed, Regression) and not is_stepwise(layout):
+        yield from margin(layout)
     by_classes, lead = isinstance(layout.posed, Classes), _lead(layout, loss, terms, is_bayes)
     runs = _runs_of_atoms(terms) if by_classes else [[term] for term in terms]
     needs_eta = not all(_is_linear(term.paid) for term in terms)
@@ -212,9 +215,7 @@ def _rectangles(layout: Layout, kept: list[tuple[list[LossTerm], Expr]]) -> Math
         if segment.measure is not LENGTH or depends(term.integrand, layout.x):
             return None
         scale = _integrand(layout, term)[0]
-        length = segment.high if segment.low is S.Zero else maths("({ends})", ends=added([segment.high, -segment.low]))
-        factors = [own for own in (copies * scale, tidy(term.integrand / scale)) if own is not S.One]
-        products.append(joined("·", [*factors, length]))
+        products.append(height_times_length([copies * scale, tidy(term.integrand / scale)], segment.low, segment.high))
     return joined(" + ", products)
 
 

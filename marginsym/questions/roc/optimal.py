@@ -6,29 +6,34 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import lcm
 
-from sympy import And, ConditionSet, Expr, Or, Pow, S, log
+from sympy import Add, And, ConditionSet, Expr, Or, Pow, S, default_sort_key, exp, log
 
 from marginsym.decision.population import Population
 from marginsym.errors import Unsupported
+from marginsym.exact.algebra.factoring import coefficients
 from marginsym.exact.balls.implicit import Inverse, Root
+from marginsym.exact.calculus import depends, substitute
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, logarithm
+from marginsym.narration.line.equations import falling
 from marginsym.probability.distribution import Region
 from marginsym.probability.line.distribution import LineDistribution
 from marginsym.problems.instance import Instance
+from marginsym.questions.error_rates import false_negative_rate, false_positive_rate
 from marginsym.questions.question import question
 from marginsym.questions.roc.area import FALSE_POSITIVES
 from marginsym.questions.roc.curve import RocPath, curve_of
 from marginsym.questions.roc.parts import EVERYTHING, NOTHING, Arc, Chord, CurvePoint, PositiveRates, T
 from marginsym.questions.roc.ratio import ratio_is
 from marginsym.questions.roc.steps import FALSE, TRUE, RocNarrator, coin_name, tie
-from marginsym.steps import Block, Evaluated, Fields, Letter, Maths, Worked, joined, maths, step
+from marginsym.steps import Block, Evaluated, Fields, Letter, Maths, Step, Worked, joined, maths, step
 from marginsym.steps.letters import Phi, PhiInverse
 from marginsym.steps.phrases import chain, times
 
 _CUT, _PRIOR = Letter("c", "cut"), Letter("p", "least favourable prior")
+_UNKNOWN = Letter("v", "exponential of the threshold")
 _HIGHEST_ROOT = 100
 _POWER = maths('"power"')
 _WITH_THE_TIES = "once the test takes in the points with ${tie}$"
@@ -163,6 +168,10 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
                 worse=instance.label_name(int(prior)), risk=risk,
             )  # fmt: skip
             return
+        is_winding = found.leg is not curve.result.legs[0] or (isinstance(found.leg.part, Arc) and found.leg.part.sides)
+        if is_winding and found.point is not None and _is_the_models_own(instance, prior):
+            yield from _by_equal_errors(instance, prior, risk)
+            return
         is_even = len(instance.problem.features) > 1 and right0 == right1 and extra.false == extra.true
         if law := words.law_for_normal_classes() if is_even else []:
             yield from (*law, *words.normal_rates())
@@ -184,9 +193,13 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
             if law:
                 sides = Phi(-T / DISTANCE - DISTANCE / 2), Phi(T / DISTANCE - DISTANCE / 2)
             at, equal = "where ${equal}$, that is, " + at, joined(" = ", sides)
+            if not law and (quadratic := _in_one_exponential(sides[0] - sides[1], found.point)) is not None:
+                yield step("They are equal where ${equal}$.", equal=equal)
+                yield quadratic
+                at = ""
         at_the_middle = _affine(right0, extra.false, maths("{rate}", rate=Phi(-DISTANCE / 2))) if law else None
         yield words.step(
-            f"They are equal {at}, so the minimax risk is",
+            f"They are equal {at}, so the minimax risk is" if at else "So ${point}$, and the minimax risk is",
             "{risk}.",
             risk=chain(first, second, at_the_middle, risk), point=chain(T, S.Zero if law else found.point),
             share=Evaluated(found.share), tie=tie(found), equal=equal or 0,
@@ -202,6 +215,38 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
         )  # fmt: skip
 
     return Worked(rule, steps)
+
+
+def _in_one_exponential(gap: Expr, point: Expr) -> Step | None:
+    """The equation gap = 0, if it is quadratic in an exponential of T, with the root that solves it at a point."""
+    for call in sorted((own for own in gap.atoms(exp) if depends(own, T)), key=default_sort_key):
+        terms = coefficients(gap.xreplace({call: _UNKNOWN, call**2: _UNKNOWN**2}), _UNKNOWN)
+        if terms is not None and len(terms) == 3 and all(term.is_Rational for term in terms):
+            polynomial = Add(*(term / terms[2] * _UNKNOWN**power for power, term in enumerate(terms))).primitive()[1]
+            return step(
+                "In ${v} = {call}$, this is the quadratic equation ${polynomial} = 0$, with the root ${v} = {root}$.",
+                v=_UNKNOWN, call=call, polynomial=falling(polynomial, _UNKNOWN), root=tidy(substitute(call, T, point)),
+            )  # fmt: skip
+    return None
+
+
+def _is_the_models_own(instance: Instance, prior: Expr) -> bool:
+    """Whether two class laws on the line, under the 0–1 loss, were given with the least favourable prior."""
+    priors = instance.population.known_priors
+    return len(instance.problem.features) == 1 and instance.losses.is_zero_one and bool(priors and priors[1] == prior)
+
+
+def _by_equal_errors(instance: Instance, prior: Expr, risk: Expr) -> Iterator[Block]:
+    """Checking one Bayes rule is shorter than tracing a curve of several parts."""
+    yield step(
+        "If a rule errs with the same probability in both classes, its risk is the same for every prior. A Bayes rule "
+        "with that property is minimax. We try the prior $P(Y = ⊕) = {prior}$.",
+        prior=prior,
+    )
+    yield from instance.derived_setting() if instance.route is None else ()
+    yield from (*false_positive_rate(instance).steps(), *false_negative_rate(instance).steps())
+    text = "The two rates are equal. So $g^*$ is minimax, that prior is least favourable, and the minimax risk is"
+    yield step(text, "{risk}.", risk=chain(maths("R(g^*)"), risk))
 
 
 def _at_an_end(curve: RocPath, never: int, always: int) -> CurvePoint | None:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
+from typing import Any
 
 from sympy import Expr, Function, Integral, Mul, S, Sum, Symbol, Tuple, erf, erfc
 
@@ -191,8 +192,12 @@ class RocNarrator:
             trend += " with ${x}$" + " for ${within}$" * (not all(map(is_infinite, part.span)))
             text = f"The ratio {trend}. So {'such a test' if is_first else 'a lower cut'} {takes} ${{taken}}$"
             text += ", with ${t}$ an integer" * (isinstance(part, Polyline) and part.place == T) + ", and"
-        taken = joined(' " or " ', [_positive_region(side, side.x, point) for side, point in sides])
-        values = {"x": part.x, "taken": taken, "span": between(T, *part.span), "centre": (sides[0][1] + T) / 2}
+        values = {
+            "x": part.x,
+            "taken": _taken(part, lambda x: x),
+            "span": between(T, *part.span),
+            "centre": (sides[0][1] + T) / 2,
+        }
         false, true = (self._rate(leg, label) for label in (0, 1))
         within = between(part.x, *part.span, "≤≤" if isinstance(part, Polyline) else "<<")
         yield self.step(f"{text} has the rates", "{rate},", rate=false, within=within, **values)
@@ -209,11 +214,10 @@ class RocNarrator:
             is_plain = not value.has(Sum, Function) and size(value) <= _LONGEST_DENSITY
             return chain(name, joined(" + ", [*before, total]), value if is_plain else None)
         value = leg.start.plus(part.passed)[label]
-        if not isinstance(part.x, Symbol) or part.given or (isinstance(part, Arc) and part.sides):
+        if not isinstance(part.x, Symbol) or part.given:
             return chain(name, value)
-        event = _positive_region(part, random(part.x), T)
-        chance = maths("P({event} | Y = {label})", event=event, label=self._instance.label_name(label))
-        integral = _integral(part, label) if isinstance(part, Arc) else None
+        chance = maths("P({event} | Y = {label})", event=_taken(part, random), label=self._instance.label_name(label))
+        integral = _integral(part, label) if isinstance(part, Arc) and not part.sides else None
         return chain(name, *(own and joined(" + ", [*before, own]) for own in (chance, integral)), value)
 
     def up_to(self, legs: Sequence[Leg], found: CurvePoint) -> Iterator[Block]:
@@ -304,6 +308,20 @@ def _cell(value: Expr) -> object:
 
 def _quotient(top: object, bottom: Expr) -> Maths:
     return maths("({top})/({bottom})", top=top, bottom=bottom)
+
+
+def _taken(part: Arc | Polyline, written: Callable[[Any], object]) -> Maths:
+    """What a test takes in along a part, with each statistic as `written`. Two sides make one condition if they can."""
+    sides = part.sides if isinstance(part, Arc) and part.sides else ((part, T),)
+    (first, low), (last, high) = sides[0], sides[-1]
+    if len(sides) == 2 and first.x == last.x and not (first.given or last.given):
+        x = written(first.x)
+        are_joined, are_rays = first.near == last.near, is_infinite(first.near) and is_infinite(last.near)
+        if low == -high and (are_joined or are_rays):
+            return maths("|{x}| < {t}" if are_joined else "|{x}| > {t}", x=x, t=high)
+        if are_joined:
+            return between(x, low, high)
+    return joined(' " or " ', [_positive_region(side, written(side.x), point) for side, point in sides])
 
 
 def _positive_region(part: Arc | Polyline, x: object, point: Expr) -> Maths:

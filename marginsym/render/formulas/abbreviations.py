@@ -122,10 +122,12 @@ def _long_points(formulas: Sequence[Basic]) -> Iterator[Expr]:
         if is_long and not is_mirrored and _uses(point, formulas) >= _FEWEST_USES_OF_A_POINT:
             yield point
             # Of the two roots a ± b of a quadratic, both get a name.
-            yield from (b for own in groups if point in own for b in own if _are_conjugate(point, b))
+            yield from (b for b in points if _are_conjugate(point, b))
 
 
 def _are_conjugate(a: Expr, b: Expr) -> bool:
+    if symbols_of(a):
+        return _is_long(b) and any(_core(part) is not None for part in a.atoms(Pow) & b.atoms(Pow))
     return bool(a.is_Add and b.is_Add and len(a.args) == 2 and (a + b).is_Rational and not (a - b).is_Add)
 
 

@@ -174,7 +174,10 @@ class ExpressionPrinter(Printer):
             sorted(term.is_Rational for term in total.args) != [False, True]
             or len(denominators) > 1
             or 1 in denominators
-            or any(term.is_Rational and self.decimals.digits(term) for term in total.args)
+            or (
+                any(term.is_Rational and self.decimals.digits(term) for term in total.args)
+                and not self.mixes(total.args)
+            )
         ):
             return ()
         top = self._terms([term * Integer(*denominators) for term in ordered_terms(total)])
@@ -183,19 +186,46 @@ class ExpressionPrinter(Printer):
     def _terms(self, terms: list[Expr]) -> Elements:
         # Beside another logarithm, −η ln η keeps its minus.
         keeps_minus = is_negated(terms[0]) and terms[0].is_Mul and all(term.has(log) for term in terms)
-        row = list(self._product(self._arranged(terms[0])) if keeps_minus else self._print(terms[0]))
+        is_mixed = self.mixes(terms)
+
+        def factors(term: Expr) -> Product:
+            return arranged(term) if is_mixed else self._arranged(term)
+
+        def written(term: Expr) -> Elements:
+            return self.as_a_fraction(term) if is_mixed else self._print(term)
+
+        row = list(self._product(factors(terms[0])) if keeps_minus else written(terms[0]))
         for term in abridged(terms, MOST_TERMS)[1:]:
             part: Elements
             if term is None:
                 sign, part = boxes.PLUS, (boxes.DOTS_ACROSS,)
+            elif term.is_Rational:
+                sign, part = boxes.MINUS if term < 0 else boxes.PLUS, written(abs(term))
             elif is_negated(term) or (term.is_Mul and any(map(looks_negative, term.args))):
-                product = self._arranged(term)
+                product = factors(term)
                 sign = boxes.MINUS if product.negative else boxes.PLUS
                 part = self._product(Product(False, product.top, product.bottom))
             else:
-                sign, part = boxes.PLUS, self._print(term)
+                sign, part = boxes.PLUS, written(term)
             row += [sign, *_as_factor(part)]
         return tuple(row)
+
+    def mixes(self, terms: Sequence[Expr]) -> bool:
+        """Whether a sum would have decimals beside a fraction. It then has only fractions, unless one was typed."""
+        if not self.decimals.typed:
+            return False
+        scales = {term: scale for term in terms if (scale := term.as_coeff_Mul(rational=True)[0]).q > 1}
+        are_decimals = {
+            bool(self.decimals.digits(scale)) and (term.is_Rational or abs(scale) in self._arranged(term).top)
+            for term, scale in scales.items()
+        }
+        return len(are_decimals) == 2 and not any(map(self.decimals.has, scales.values()))
+
+    def as_a_fraction(self, term: Expr) -> Elements:
+        """A term of a sum, with no decimal as its coefficient."""
+        if term.is_Rational:
+            return self._fraction(term)
+        return self._product(without_minus(arranged(term))) if term.is_Mul else self._print(term)
 
     def _print_Mul(self, value: Expr) -> Elements:
         return self._product(without_minus(self._arranged(value)))
