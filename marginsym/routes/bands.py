@@ -9,11 +9,13 @@ from typing import NamedTuple
 from sympy import Expr, Interval, S, oo, sqrt
 
 from marginsym.decision.losses import REJECT, LossTable
+from marginsym.exact.algebra.factoring import monomials
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import ascending, by_value, sign
 from marginsym.laws import Gaussian
+from marginsym.narration.curves import by_falling_degree
 from marginsym.narration.likelihoods import LOG_RATIO, logarithm, threshold_of_the_ratio
 from marginsym.narration.normal import VECTOR, squared_distance, vector_of
 from marginsym.probability.cut import Cut
@@ -117,9 +119,11 @@ def by_discriminants(model: Structure, priors: Sequence[Expr], laws: Sequence[Ga
         x=x,
         Sigma=Letter("Σ_k"),
     )
-    scores = (
+    scores: Iterator[object] = (
         _discriminant(law, is_shared) + (0 if is_even else logarithm(p)) for law, p in zip(laws, priors, strict=True)
     )
+    if is_shared and not on_the_line:
+        scores = (by_falling_degree(monomials(own, model.features), model.features) for own in scores)
     yield step("The table gives it for each class.")
     yield Table(["class $k$", "$δ_k$"], [*zip(model.label_names, scores, strict=True)])
 

@@ -20,6 +20,7 @@ from marginsym.routes.base import Route, Structure, is_equal
 from marginsym.routes.conditioning import MOST_VALUES, conditioning
 from marginsym.routes.counts import PoissonCounts, poisson_means
 from marginsym.routes.densities import Densities
+from marginsym.routes.finite import FiniteFeatures
 from marginsym.routes.linear_space import LinearInSpace
 from marginsym.routes.naive_bayes import NaiveBayes, chances_of_one
 from marginsym.routes.normal_line import LinearOnTheLine, NormalLine
@@ -68,7 +69,7 @@ def _two_classes(model: Structure) -> Route | None:
     """Each has one source, and so no mixture of several features."""
     if isinstance(model.geometry, TableGeometry):
         thetas = [own for source in model.sources if (own := chances_of_one(source)) is not None]
-        return NaiveBayes(model, thetas) if len(thetas) == 2 else None
+        return NaiveBayes(model, thetas) if len(thetas) == 2 else FiniteFeatures(model)
     if isinstance(model.geometry, Strata):
         return conditioning(model, model.geometry) if len(model.geometry.strata) <= MOST_VALUES else None
     blocks = (block for source in model.sources for block in source.blocks)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from sympy import Add, ConditionSet, Expr, LessThan, S
 
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.calculus import derivative, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import floor_of, sign
@@ -18,6 +18,7 @@ from marginsym.probability.distribution import Region
 from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.space.algebra.matrices import dot
 from marginsym.probability.space.joint import Source
+from marginsym.probability.space.regions.domains import is_ordering
 from marginsym.routes.base import OffRoute, Steps, Structure, is_equal
 from marginsym.routes.classes import Chance, Chances, ClassRoute
 from marginsym.routes.naive_bayes import any_feature, linear_discriminant
@@ -48,8 +49,20 @@ class PoissonCounts(ClassRoute):
         bound, is_rising = tidy((self.level - self.offset) / self.weights[0]), sign(self.weights[0]) > 0
         return None if symbols_of(bound) else (bound, -floor_of(-bound) if is_rising else floor_of(bound), is_rising)
 
+    def _in_the_total(self, found: Region) -> Region | None:
+        if not (isinstance(found, ConditionSet) and is_ordering(found.condition)):
+            return None
+        (left, right), total = found.condition.args, Add(*self.model.features)
+        scale = tidy(derivative(left, self.model.features[0]))
+        if symbols_of(scale) or symbols_of(right) or sign(scale) <= 0 or not is_equal(left, scale * total):
+            return None
+        own = build.relation(total, found.condition.rel_op, tidy(right / scale))
+        return build.like(found, [found.sym, own, found.base_set])
+
     def written_set(self, found: Region) -> Region:
-        """The Bayes region with the weights of the log ratio, where the engine has their opposites."""
+        """In the total count if only that matters. Else the Bayes region gets the weights of the log ratio."""
+        if (by_total := self._in_the_total(found)) is not None:
+            return by_total
         if self.model.losses.cut is None or not (
             isinstance(found, ConditionSet) and isinstance(found.condition, LessThan)
         ):
@@ -59,9 +72,7 @@ class PoissonCounts(ClassRoute):
             return found
         return build.like(found, [found.sym, build.relation(line, ">=", tidy(bound)), found.base_set])
 
-    def regions(self, rule: object) -> Steps:
-        if rule is not None or self.model.losses.cut is None:
-            raise OffRoute
+    def log_ratio(self) -> Steps:
         x, naming = any_feature(self.model.features)
         yield spliced(
             "Write {naming}$μ_(kj)$ for the mean of ${x}$ in class $k$. By independence, class $k$ has the mass "
@@ -71,6 +82,11 @@ class PoissonCounts(ClassRoute):
             naming=naming, x=x, name=LOG_RATIO,
             line=linear_discriminant(list(zip(self.weights, self.model.features, strict=True)), self.offset),
         )  # fmt: skip
+
+    def regions(self, rule: object) -> Steps:
+        if rule is not None or self.model.losses.cut is None:
+            raise OffRoute
+        yield from self.log_ratio()
         yield likelihood_test(self.priors, self.model.losses.cut)
         if (test := self._test_of_the_total()) is None:
             yield step("So", "{{g^* = ⊕}} = {found}.", found=self.written_set(self.model.region(None, 1)))

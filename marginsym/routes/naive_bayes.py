@@ -19,6 +19,7 @@ from marginsym.probability.distribution import Region
 from marginsym.probability.space.joint import Source
 from marginsym.routes.base import OffRoute, Steps, Structure, rule_name
 from marginsym.routes.classes import Chance, Chances, ClassRoute, weighted
+from marginsym.routes.finite import PRODUCT
 from marginsym.steps import Approximately, Block, Evaluated, Letter, Maths, Role, Step, Table, joined, maths, step
 from marginsym.steps.letters import in_random_variables
 from marginsym.steps.phrases import chain, spliced
@@ -73,7 +74,7 @@ class NaiveBayes(ClassRoute):
         return sorted(self.model.region(None, 1).args, key=tuple)
 
     def likelihood_ratio(self) -> Steps:
-        yield step("By independence, the probability of a point in a class is the product of those of its features.")
+        yield PRODUCT
 
     def log_ratio(self) -> Iterator[Block]:
         x, naming = any_feature(features := self.model.features)

@@ -238,7 +238,9 @@ def test_binary_features_that_do_not_decide_drop_out():
 
 
 def test_a_table_of_naive_bayes_shows_its_products():
-    assert "0.3·0.6·0.7 = 0.126" in told(SPAM, "bayes_risk")
+    text = told(SPAM, "bayes_risk")
+    assert "0.3·0.6·0.7 = 0.126" in text
+    assert "the smaller of its joint probabilities" in text
 
 
 def test_a_sector_is_not_cut_at_the_angle_0():

@@ -43,3 +43,19 @@ def test_the_bound_of_independent_features_is_a_product():
 def test_the_bound_of_uniform_classes_is_an_area():
     # The overlap has the area 1, and prior times density is 1/6 and 1/12 there.
     assert "1·√((1/12)·(1/6)) = √2/12" in told(SQUARES, "bhattacharyya_bound")
+
+
+def test_poisson_counts_are_tested_by_their_total():
+    counts = Model.from_classes("x, y ~ Poisson(2)", "x, y ~ Poisson(4)")
+    # The total is Poisson with mean 4, whose tails from 8 and from 9 on are 0.0511 and 0.0214.
+    assert abs(counts.neyman_pearson(0.05).randomisation.n() - (0.05 - 0.02136) / (0.05113 - 0.02136)) < 1e-3
+    assert "In class 0, Z is Poisson with mean 4" in told(counts, "neyman_pearson", 0.05)
+
+
+def test_the_density_of_a_statistic_is_worked_out_in_each_class():
+    ramps = Model.from_classes(*(f"x, y ~ Density(2{own}, 0 <= x <= 1 and 0 <= y <= 1)" for own in "xy"))
+    text = told(ramps, None)
+    assert "∫₀¹ 2y² dy = 2/3" in text
+    assert "x/y = 1" not in text
+    assert "y ≥ x" in text
+    assert "q_A(a) = ∫_a¹ 1/y dy = ln(1/a)" in told(Model("x y z", "x, y, z ~ U(0, 1)"), "bayes_risk")

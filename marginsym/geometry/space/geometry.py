@@ -215,6 +215,7 @@ class SpaceGeometry(Geometry):
         features, before = self.posed.features, self.bayes_region
         if (reduced := self.reduction) is not None:
             condition = reduced.condition(reduced.line.decision_boundary().result)
+            condition = sets.without_a_denominator(condition, self.posed)
             found = sets.in_support(condition, self.posed)
         elif self._steps_of_eta is not None:
             found = sets.points_where(condition := frontier(self._steps_of_eta), features)

@@ -21,9 +21,8 @@ from marginsym.exact.signs.sign import by_value, compare
 from marginsym.geometry.line import LineGeometry
 from marginsym.laws.data import LineLaw
 from marginsym.laws.words import is_told_by_name
-from marginsym.narration.convolution import by_its_parts, worked_density
 from marginsym.narration.likelihoods import in_log_odds
-from marginsym.narration.line import classes, contacts, margins
+from marginsym.narration.line import classes, contacts, margins, phrases
 from marginsym.narration.line.equations import log_odds, stripped
 from marginsym.narration.line.integrals import named_density
 from marginsym.narration.wording import BINARY_LABELS
@@ -38,7 +37,7 @@ from marginsym.probability.space.algebra.formulas import (
 )
 from marginsym.probability.space.algebra.quadrics import quadric
 from marginsym.probability.space.algebra.statistic import Statistic, through
-from marginsym.probability.space.joint import BlockLaw, Source, marginal, normal_law
+from marginsym.probability.space.joint import Source, normal_law
 from marginsym.probability.space.posed import PosedSpace
 from marginsym.probability.space.pushforward import has_bessel_functions, law_of
 from marginsym.probability.space.reasons import Derived, told_law
@@ -57,8 +56,6 @@ class Reduction:
     statistic: Statistic
     line: LineGeometry
     derived: tuple[tuple[Source, Derived], ...] = ()
-    # The law of the features, if that of the statistic is one integral of it.
-    integrated: tuple[BlockLaw, ...] = ()
 
     def condition(self, found: Set) -> Boolean:
         """That the statistic lies in a set, for a point of the support."""
@@ -185,12 +182,21 @@ class Reduction:
             return
         yield step(text, "η({z}) = {outer}.", z=z, inner=inner, outer=self.statistic.outer)
 
-    def _by_integration(self) -> list[Step] | None:
-        """The steps to the density q, if it is one integral: over a feature, or over one of two independent parts."""
-        z = self.statistic.symbol
-        if self.integrated and (told := worked_density(self.statistic.inner, self.integrated, z)):
-            return [told]
-        return by_its_parts(self.derived[0][1], z) if self.integrated else None
+    def _by_integration(self, by_classes: bool) -> list[Step]:
+        """The steps to the density q, or to that of each class, if each is one integral. Otherwise none."""
+        z, layout = self.statistic.symbol, self.line.layout
+        if len(self.derived) != 1 + by_classes:
+            return []
+        names = (
+            [(phrases.weight(layout, k), BINARY_LABELS[k]) for k in (0, 1)]
+            if by_classes
+            else [(maths("q({z})", z=z), None)]
+        )
+        found = [own.integrated(*named) for (_, own), named in zip(self.derived, names, strict=True)]
+        if not all(found):
+            return []
+        *steps, last = (told for own in found for told in own)
+        return [*steps, last.defining("f" if by_classes else "q")]
 
     def leading_to(self, later: Iterable[Block], by_classes: bool) -> Iterator[Block]:
         """These steps and then those on the line, which need not write its density again."""
@@ -213,19 +219,20 @@ class Reduction:
             yield step(text, z=z, inner=self.statistic.inner)
         else:
             yield from self.naming(by_classes)
-        if (told := self._by_integration()) is not None:
-            yield from told
-            return
-        for label, law in zip((0, 1) if by_classes else (None,), posed.laws, strict=True):
+        integrated = self._by_integration(by_classes)
+        yield from integrated or self._by_reasons(by_classes)
+        if isinstance(posed, Classes):
+            names = list(classes.names_of_the_classes(self.line.layout, posed))[bool(integrated) :]
+            # No step before has written eta out, so its log odds must stay.
+            yield from (replace(b, is_optional=False) if isinstance(b, Step) and "ℓ" in b.names else b for b in names)
+
+    def _by_reasons(self, by_classes: bool) -> Iterator[Block]:
+        for label, law in zip((0, 1) if by_classes else (None,), self.line.layout.posed.laws, strict=True):
             own = [(part.weight, found) for part, found in self.derived if part.label == label]
             name, whole = None if label is None else BINARY_LABELS[label], Add(*(weight for weight, _ in own))
             if by_classes or any(found.reason for _, found in self.derived):
                 yield from (block for weight, found in own for block in told_law(found, name, tidy(weight / whole)))
                 yield from told_law(Derived(law)) if own[1:] and label is None else ()
-        if isinstance(posed, Classes):
-            names = classes.names_of_the_classes(self.line.layout, posed)
-            # No step before has written eta out, so its log odds must stay.
-            yield from (replace(b, is_optional=False) if isinstance(b, Step) and "ℓ" in b.names else b for b in names)
 
 
 def reduction(posed: PosedSpace, statistic: Statistic, cut: Cut) -> Reduction:
@@ -245,9 +252,7 @@ def reduction(posed: PosedSpace, statistic: Statistic, cut: Cut) -> Reduction:
         line = LineGeometry(Classes((first, second), prior), cut)
     else:
         line = LineGeometry(Regression(statistic.outer, side(None)[1]), cut)
-    is_integrated = len(derived) == 1 and derived[0][1].is_integrated
-    blocks = marginal(posed.sources[0].blocks, symbols_of(statistic.inner)) if is_integrated else ()
-    return Reduction(statistic, line, tuple(derived), blocks)
+    return Reduction(statistic, line, tuple(derived))
 
 
 def outline(posed: PosedSpace, cut: Cut) -> Reduction | None:

@@ -75,8 +75,9 @@ def contacts(
             continue
         if (slope := _regular_gradient(field, contact)) is not None:
             is_never = any(part.is_number and part != 0 for part in slope)
+            how = "not $0$" if is_never else "nonzero almost everywhere"
             yield step(
-                f"On {{pieces}} the gradient $∇η = {{slope}}$ is {'not' if is_never else 'almost nowhere'} $0$, so "
+                f"On {{pieces}} the gradient $∇η = {{slope}}$ is {how}, so "
                 f"{'each' if regular[1:] else 'this'} is a crossing of order $1$.",
                 pieces=[equation_of(field, own) for own in regular],
                 slope=slope,

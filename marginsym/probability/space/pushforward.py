@@ -6,10 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
 
 from sympy import (
-    Abs,
     Add,
     Dummy,
     Ei,
@@ -36,22 +34,20 @@ from sympy import (
 
 from marginsym.cells import intervals
 from marginsym.errors import Unsupported, brief
-from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.balls.implicit import Inverse
-from marginsym.exact.calculus import depends, derivative, involves, size, substitute, symbols_of
+from marginsym.exact.calculus import derivative, involves, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import ascending, compare, is_infinite, sign
 from marginsym.exact.solving.monotone import branches, inverses
 from marginsym.exact.solving.pieces import Piece, coalesced, pieces
 from marginsym.laws.data import Atom, LineLaw, Spread
 from marginsym.laws.named import named_law
-from marginsym.probability.distribution import Mean
-from marginsym.probability.space.algebra.formulas import linear_form, solved_for
+from marginsym.probability.space.algebra.formulas import linear_form
 from marginsym.probability.space.algebra.quadrics import quadric
 from marginsym.probability.space.algebra.statistic import through
+from marginsym.probability.space.change_of_variable import changes_of_variable, worked_density
 from marginsym.probability.space.joint import BlockLaw, as_gaussian, domains, features_of, marginal, normal_law
 from marginsym.probability.space.normal_forms import extents, has_no_closed_density, moments, normal_quadratic
-from marginsym.probability.space.patches import analytic
 from marginsym.probability.space.reasons import (
     Derived,
     as_a_sentence,
@@ -59,11 +55,12 @@ from marginsym.probability.space.reasons import (
     of_an_extreme,
     of_normal_squares,
     of_shells,
+    told_law,
     without_roots,
 )
 from marginsym.probability.space.regions.domains import Domain, conditions_of, restricted, whole_space
-from marginsym.probability.space.regions.integrals import integral, mass_of
-from marginsym.steps import Letter, Step, step
+from marginsym.probability.space.regions.integrals import mass_of
+from marginsym.steps import Letter, Maths, Step, maths, step
 from marginsym.steps.letters import random
 from marginsym.steps.phrases import spliced
 
@@ -84,7 +81,7 @@ def law_of(inner: Expr, blocks: Sequence[BlockLaw], z: Symbol) -> Derived:
     if inner == z and isinstance(own[0], LineLaw):
         return Derived(own[0])
     used = symbols_of(inner).intersection(x for block in own for x in features_of(block))
-    for method in (_normal, _gamma, _radial, _sliced, _of_one, _composed, _solved):
+    for method in (_normal, _gamma, _poisson, _radial, _sliced, _of_one, _composed, _solved):
         if method is _composed and (form := normal_quadratic(inner, own)) and has_no_closed_density(form):
             break
         if (found := method(inner, own, used, z)) is not None:
@@ -123,6 +120,14 @@ def _gamma(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: 
         return None
     law = named_law(z, "Gamma", (Add(*(shape for shape, _ in pairs)), *scales))
     return Derived(law, "independent exponential or gamma terms of one scale add up to a gamma variable of that scale")
+
+
+def _poisson(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
+    names = [block.name for block in blocks if isinstance(block, LineLaw) and block.name is not None]
+    means = [given[0] for name, given in names if name == "Poisson"]
+    if not len(means) == len(blocks) > 1 or inner != Add(*used):
+        return None
+    return Derived(named_law(z, "Poisson", (Add(*means),)), "independent Poisson counts add up to a Poisson count")
 
 
 def _radial(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
@@ -237,7 +242,22 @@ def _composed(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], 
     found = _solved(inner.func(*features), pair, frozenset(features), z)
     if found and isinstance(inner, Max | Min):
         return of_an_extreme(type(inner), found.law, pair)
-    return found and Derived(found.law, _BY_OPERATION[type(inner)], is_integrated=True, parts=(type(inner), named))
+    if found is None:
+        return None
+
+    def integrated(name: Maths, label: object) -> list[Step]:
+        """Over one of two features, or else over one of the two parts, after the law of each."""
+        if direct := worked_density(inner, blocks, z, name, label):
+            return direct
+        new = [(side, own) for side, own in named if side != own.law.feature]
+        if not new or not (last := found.integrated(name, label)):
+            return []
+        names = [maths("{a} = {part}", a=own.law.feature, part=side) for side, own in new]
+        text = "Write {names}, so that ${z} = {whole}$, with independent parts."
+        parts = (block for _, own in new for block in told_law(own, label))
+        return [step(text, names=names, z=z, whole=inner.func(*features)), *parts, *last]
+
+    return Derived(found.law, _BY_OPERATION[type(inner)], integrated=integrated)
 
 
 def _solved(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z: Symbol) -> Derived | None:
@@ -248,53 +268,8 @@ def _solved(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z:
         return None
     parts = intervals(level, -oo, oo, lambda _: _closed(Add(*(change.density().value for change in changed))))
     spreads = [Spread(low, high, substitute(density, level, z)) for low, high, density in parts]
-    return _added(
-        z, spreads, "we can put the statistic in the place of one feature, and integrate over the rest"
-    )._replace(is_integrated=True)
-
-
-class ChangeOfVariable(NamedTuple):
-    """On one patch, a `feature` is `root` in the level of a statistic and the `others`. The density is `height`."""
-
-    feature: Symbol
-    root: Expr
-    others: Domain
-    height: Expr
-    stretch: Expr
-
-    def density(self) -> Mean:
-        stretched = self.height * Abs(factored(self.stretch), evaluate=False)
-        return integral([], lambda: stretched, self.others)
-
-
-def changes_of_variable(
-    inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], level: Symbol
-) -> list[ChangeOfVariable] | None:
-    """One for each patch, if on each the statistic can be solved for a feature."""
-    changed = []
-    for whole in domains(blocks):
-        for domain, (formula,) in analytic([inner], whole):
-            options = [(y, root) for y in domain.ranges if (root := _root(formula, y, level, used)) is not None]
-            if not options or len(domain.ranges) < 2:
-                return None
-            y, root = min(options, key=lambda option: size(option[1]))
-            held = conditions_of(Domain({y: domain.ranges[y]}, domain.conditions))
-            ranges = {x: span for x, span in domain.ranges.items() if x != y}
-            others = Domain(ranges, tuple(_moved(condition, y, root) for condition in held))
-            height = substitute(domain.density, y, root)
-            changed.append(ChangeOfVariable(y, root, others, height, derivative(root, level)))
-    return changed
-
-
-def _moved(node: Expr, y: Symbol, root: Expr) -> Expr:
-    if node.is_Relational:
-        return node.func(*(substitute(side, y, root) for side in node.args), evaluate=False)
-    return node.func(*(_moved(part, y, root) for part in node.args)) if depends(node, y) else node
-
-
-def _root(formula: Expr, y: Symbol, level: Symbol, used: frozenset[Symbol]) -> Expr | None:
-    """Only in a rational function is the coefficient of y sure to vanish on a null set alone."""
-    return solved_for(formula, y, level) if depends(formula, y) and formula.is_rational_function(*used) else None
+    reason = step("we change variables so that ${z}$ is one of them, and integrate over the others", z=z)
+    return _added(z, spreads, reason)._replace(integrated=partial(worked_density, inner, blocks, z))
 
 
 def _closed(density: Expr) -> Expr:

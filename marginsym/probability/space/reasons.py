@@ -18,7 +18,7 @@ from marginsym.laws import describe
 from marginsym.laws.data import LineLaw
 from marginsym.probability.space.algebra.quadrics import Quadric
 from marginsym.probability.space.joint import BlockLaw, as_gaussian
-from marginsym.steps import NORMAL, Step, joined, maths, step
+from marginsym.steps import NORMAL, Maths, Step, joined, maths, step
 from marginsym.steps.letters import random
 from marginsym.steps.phrases import between, chain, differential, spliced, times
 
@@ -31,18 +31,21 @@ class Derived(NamedTuple):
 
     law: LineLaw
     reason: str | Step = ""
-    # Whether it took an integral over a feature, which the reason does not show.
-    is_integrated: bool = False
+    # If it took an integral over a feature: the steps that show it, given a name for the density and a class or None.
+    integrated: Callable[[Maths, object], list[Step]] = lambda name, label: []
     # The clause that applies the reason to these features, and ends with the law.
     working: Callable[[], Step | None] = lambda: None
     # The same argument for an increasing function of the statistic, from its law, its formula and its inverse.
     retold: Callable[[LineLaw, Expr, Expr], Derived] | None = None
-    # For a sum or a product of two independent parts: that operation, and the formula and the law of each.
-    parts: tuple[type, Sequence[tuple[Expr, Derived]]] | None = None
 
 
 def told_law(derived: Derived, label: object = None, share: Expr = S.One) -> Iterator[Step]:
     """Why a statistic has its law, and that law, in the class with this `label` and in a component of a mixture."""
+    z = derived.law.feature
+    name = maths("q_({Z})({z}" + (")" if label is None else " | Y = {k})"), Z=random(z), z=z, k=label)
+    if share is S.One and (steps := derived.integrated(name, label)):
+        yield from steps
+        return
     if derived.reason:
         yield as_a_sentence(derived.reason)
     working = derived.working()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
-from sympy import Basic, Expr, Or, Piecewise, S, Tuple
+from sympy import Add, Basic, Expr, Or, Piecewise, S, Tuple
 
 from marginsym.cells import root_cell
 from marginsym.errors import Unsupported
@@ -78,6 +78,8 @@ class ConditionPrinter(ExpressionPrinter):
         return separated(words(" and "), rows + chains)
 
     def _chains(self, bounds: list[IsolatedRelation]) -> list[Elements]:
+        if len(bounds) == 1 and bounds[0].value is S.Zero and (both := _as_a_difference(bounds[0].subject)):
+            return [snug((*self.row(both[0]), relation(bounds[0].sign), *self.row(both[1])))]
         subject = self.row(bounds[0].subject)
         sides: dict[str, list[Expr]] = {}
         for bound in bounds:
@@ -109,6 +111,15 @@ class ConditionPrinter(ExpressionPrinter):
         if not case.otherwise:
             return where or words("always")
         return words("otherwise, if ") + where if where else words("otherwise")
+
+
+def _as_a_difference(total: Expr) -> tuple[Expr, Expr] | None:
+    """So that x − y ≥ 0 reads x ≥ y. None unless it has terms of both signs, and no constant."""
+    terms = Add.make_args(total)
+    taken = [term for term in terms if term.could_extract_minus_sign()]
+    if not 0 < len(taken) < len(terms) or not all(term.free_symbols for term in terms):
+        return None
+    return Add(*(term for term in terms if term not in taken)), Add(*(-term for term in taken))
 
 
 def _undominated(values: list[Expr], way: int, supposed: Basic) -> list[Expr]:
