@@ -7,13 +7,16 @@ from dataclasses import replace
 
 from sympy import Expr, S, Symbol
 
-from marginsym.decision.actions import Actions, Risk
+from marginsym.decision.actions import Actions, Partition, Risk
 from marginsym.decision.losses import REJECT, LossTable
 from marginsym.narration.means import mean_is, written_out
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Mean, Region
 from marginsym.steps import Block, Maths, Role, Step, Table, joined, maths, step
 from marginsym.steps.phrases import chain
+
+# With more, a reader skips them.
+_MOST_RATES = 6
 
 
 def posterior(label: Hashable) -> Maths:
@@ -126,6 +129,27 @@ def risk(name: Maths, rule: Maths, actions: Actions, found: Risk) -> Iterator[Bl
         "{risk}.",
         risk=chain(name, maths("E[r_({g})]", g=rule), working, found.value),
     )
+
+
+def risk_by_classes(name: Maths, rule: Maths, actions: Actions, where: Partition, value: Expr) -> list[Block] | None:
+    """From the probability of each action that costs something in each class. None unless those are few."""
+    population, table = actions.population, actions.losses
+    entries = [(a, k) for a, row in enumerate(table.rows) for k, cost in enumerate(row) if cost is not S.Zero]
+    if population.known_priors is None or table.is_zero_one or len(entries) > _MOST_RATES:
+        return None
+    means = {(a, k): population.expect(S.One, where[a], given=k, bounded=True) for a, k in entries}
+    entries = [entry for entry in entries if means[entry].value is not S.Zero]
+    blocks: list[Block] = []
+    for place, (a, k) in enumerate(entries, 1):
+        lead = "Under the law of each class, we have" if place == 1 else "and" * (place == len(entries))
+        rate = maths("P({g} = {a} | Y = {k})", g=rule, a=table.actions[a], k=table.labels[k])
+        blocks += mean_is(lead, rate, means[a, k], "." if place == len(entries) else ",")
+    terms = (
+        joined("·", [own for own in (table.rows[a][k], population.priors[k], means[a, k].value) if own is not S.One])
+        for a, k in entries
+    )
+    lead = "Weighting each by its cost and by the prior of its class gives the risk"
+    return [*blocks, step(lead, "{risk}.", risk=chain(name, joined(" + ", terms), value))] if entries else None
 
 
 def margin(scale: Expr) -> Step:

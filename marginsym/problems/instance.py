@@ -27,7 +27,7 @@ from marginsym.probability.statistic import Loss, known_valid
 from marginsym.problems.problem import ByClasses, ByPosteriors, Problem
 from marginsym.routes.base import OffRoute, Route, Steps, Structure
 from marginsym.routes.margin import RoutedMargin
-from marginsym.steps import Block, Maths, Step, Worked, as_setup, maths, step
+from marginsym.steps import OWN_LABELS, Block, Maths, Step, Worked, as_setup, maths, step
 
 Result = TypeVar("Result")
 
@@ -244,9 +244,8 @@ class Instance:
         """The steps that state the laws of the features and the label, after naming labels other than 0 and 1."""
         labels = self.losses.labels
         if self.costs and labels != (0, 1):
-            yield step(
-                "We write $⊕$ for the label ${one}$, and $⊖$ for ${zero}$.", zero=labels[0], one=labels[1]
-            ).defining("⊕⊖")
+            text = "The labels are $⊖$ and $⊕$, and $⊕$ counts as positive."
+            yield step(text, **{OWN_LABELS: labels}).defining("⊕⊖")
         yield from self.geometry.setting() if self.costs else self.population.introduction()
 
     def _losses(self) -> Iterator[Block]:

@@ -150,7 +150,7 @@ def _of_independent_features(p0: Expr, p1: Expr, pairs: Sequence[Sequence[LineLa
         yield step(
             "The features are independent in each class, so this is ${priors}$ times one factor for each feature, "
             "which is formed in the same way from its two laws.",
-            priors=_powers(maths("{p}₀", p=_PRIOR), maths("{p}₁", p=_PRIOR), s),
+            priors=_powers(maths("{p}_⊖", p=_PRIOR), maths("{p}_⊕", p=_PRIOR), s),
         )
         rows = [[pair[0].feature, chain(_affinity(pair, s), own)] for pair, own in zip(pairs, factors, strict=True)]
         yield Table(["feature", "factor"], rows)
@@ -199,9 +199,9 @@ def _of_poisson_classes(p0: Expr, p1: Expr, means: Sequence[Expr], s: Expr) -> W
 
     def steps() -> Iterator[Block]:
         yield step(
-            "With the means $μ₀ = {zero}$ and $μ₁ = {one}$, the sum is an exponential series:",
-            "{name} = {p}₁^({s}) {p}₀^({rest}) e^(−{s}μ₁ − {rest}μ₀) "
-            "Σ_({j} = 0)^∞ ((μ₁^({s}) μ₀^({rest}))^({j}))/({j}!) = {value}.",
+            "With the means $μ_⊖ = {zero}$ and $μ_⊕ = {one}$, the sum is an exponential series:",
+            "{name} = {p}_⊕^({s}) {p}_⊖^({rest}) e^(−{s}μ_⊕ − {rest}μ_⊖) "
+            "Σ_({j} = 0)^∞ ((μ_⊕^({s}) μ_⊖^({rest}))^({j}))/({j}!) = {value}.",
             name=_name(s), zero=zero, one=one, p=_PRIOR, s=s, rest=1 - s, j=Letter("j", "count"),
             value=Evaluated(value),
         )  # fmt: skip
@@ -223,7 +223,7 @@ def _of_normal_classes(p0: Expr, p1: Expr, normal: Sequence[Moments], s: Expr) -
 
     def steps() -> Iterator[Block]:
         letter, is_scalar = s if s.is_Symbol else _S, len(gap) == 1
-        zero, one = ("σ₀²", "σ₁²") if is_scalar else ("{Sigma}₀", "{Sigma}₁")
+        zero, one = ("σ_⊖²", "σ_⊕²") if is_scalar else ("{Sigma}_⊖", "{Sigma}_⊕")
         noun, both = "variance" if is_scalar else "covariance", "V" if not is_shared else "σ²" if is_scalar else "Σ"
         names = {"s": letter, "name": _name(letter), "p": _PRIOR, "Sigma": Letter("Σ"), "given": s}
         if is_shared:
@@ -232,13 +232,13 @@ def _of_normal_classes(p0: Expr, p1: Expr, normal: Sequence[Moments], s: Expr) -
             spreads = f"the {noun}s ${zero}$ and ${one}$. Put $V = {{s}}{zero} + (1 − {{s}}){one}$"
             a, b, c = (f"({own})" if is_scalar else f"(det {own})" for own in (zero, one, "V"))
             root = f" √(({a}^({{s}}) {b}^(1 − {{s}}))/{c})"
-        form = f"(μ₁ − μ₀)²/{both}" if is_scalar else f"(μ₁ − μ₀)^⊤ {both}⁻¹(μ₁ − μ₀)"
-        opening = f"The classes are normal, with the means $μ₀$ and $μ₁$ and {spreads}. Completing"
+        form = f"(μ_⊕ − μ_⊖)²/{both}" if is_scalar else f"(μ_⊕ − μ_⊖)^⊤ {both}⁻¹(μ_⊕ − μ_⊖)"
+        opening = f"The classes are normal, with the means $μ_⊖$ and $μ_⊕$ and {spreads}. Completing"
         if not is_scalar:  # the statement has named the means and the covariances
             opening = "Completing" if is_shared else f"Put $V = {{s}}{zero} + (1 − {{s}}){one}$. Completing"
         yield step(
             f"{opening} the square{'' if is_scalar else ' in the exponent'} gives",
-            f"{{name}} = {{p}}₁^({{s}}) {{p}}₀^(1 − {{s}}){root} e^(−{{s}}(1 − {{s}})Δ²/2),",
+            f"{{name}} = {{p}}_⊕^({{s}}) {{p}}_⊖^(1 − {{s}}){root} e^(−{{s}}(1 − {{s}})Δ²/2),",
             **names,
         )
         yield step(f"where $Δ² = {form}$.")
@@ -348,11 +348,13 @@ def _least(instance: Instance) -> Worked[Expr]:
     (_, _, found), *others = intervals(_S, S.Zero, S.One, lambda _: _bound(population, _S))
     formula = found.result
     is_open = any(depends(node, _S) for node in formula.atoms(DefiniteIntegral, ExactSum, erf, erfc))
-    if (is_open or formula.has(betainc)) and sufficient.is_symmetric(population):
+    is_mirrored = (is_open or formula.has(betainc)) and sufficient.is_symmetric(population)
+    if is_mirrored or (formula.is_Add and not others and formula == substitute(formula, _S, 1 - _S)):
         best = Candidate(_bound(population, S.Half).result, {_S: S.Half})
-        reason = step(
-            "A reflection swaps the two classes, so ${B}({s}) = {B}(1 − {s})$, and ${B}$ is convex.", B=_B, s=_S
+        why = (
+            "A reflection swaps the two classes" if is_mirrored else "Its terms change places with ${s}$ and $1 − {s}$"
         )
+        reason = step(why + ", so ${B}({s}) = {B}(1 − {s})$, and ${B}$ is convex.", B=_B, s=_S)
     elif is_open and not others:
         best = _by_the_slopes_at_the_ends(population, formula)
         reason = step("The bound is convex in ${s}$, and its slopes at the ends say where it is least.", s=_S)

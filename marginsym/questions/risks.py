@@ -148,10 +148,15 @@ def _mean_cost(instance: Instance, name: Maths, rule: object) -> Worked[Expr]:
 
     def steps() -> Iterator[Block]:
         yield from regions_of(instance, rule)
+        g, actions = _BAYES if rule is None else _RULE, instance.actions
         if (on_points := _on_points(instance, rule)) is not None:
             yield from on_points.risk(name, found.value)
+        elif len(instance.problem.features) == 1 and (
+            by_classes := narration.risk_by_classes(name, g, actions, partition(actions, rule), found.value)
+        ):
+            yield from by_classes
         else:
-            yield from narration.risk(name, _BAYES if rule is None else _RULE, instance.actions, found)
+            yield from narration.risk(name, g, actions, found)
 
     return Worked(found.value, steps)
 

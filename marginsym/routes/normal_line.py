@@ -153,13 +153,12 @@ class NormalLine(ClassRoute):
                 yield block
                 continue
             odds = logarithm(tidy(self.priors[1] / self.priors[0]))
-            terms = [maths("{name}({x})", name=LOG_RATIO, x=self.x), *[odds] * (odds is not S.Zero)]
+            ratio = maths("{name}({x})", name=LOG_RATIO, x=self.x)
+            text = "In terms of the log ratio, $η({x}) = 1/(1 + e^(−ℓ({x})))$, with the log odds $ℓ({x}) = {odds}$."
+            if odds is S.Zero:
+                text = "The priors are equal, so the log odds are ${ratio}$, and $η({x}) = 1/(1 + e^(−{ratio}))$."
             yield from self.log_ratio()
-            yield step(
-                "In terms of the log ratio, $η({x}) = 1/(1 + e^(−ℓ({x})))$, with the log odds $ℓ({x}) = {odds}$.",
-                x=self.x,
-                odds=joined(" + ", terms),
-            ).on_demand("ηℓ")
+            yield step(text, x=self.x, ratio=ratio, odds=joined(" + ", [ratio, odds])).on_demand("ηℓ")
 
     def regions(self, rule: object) -> Steps:
         sets, names = self._sets(rule)

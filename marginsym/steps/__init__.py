@@ -4,6 +4,7 @@ Prose holds maths between dollar signs, and a display is maths throughout. Maths
 
 - Unicode signs and Greek letters stand for themselves: `0 ≤ t < ∞`, `x ∈ S`, `t ↓ 0`, `a·b`, `A ∪ B`, `⇔`.
 - `η`, `M`, `α`, `P(…)` and `E[…]` follow the reader's notation, and so do the labels `⊕` (1) and `⊖` (0 or −1).
+  A model's `OWN_LABELS` take their place.
 - `^` and `_` take one character, one placeholder or a group in round brackets: `t^α`, `t^(1/α)`, `g^*`, `c_("fp")`.
 - `½` is a small fraction. A display stacks `a/b` where its reach is beyond doubt, so write `t/(2c)` and not `t/2c`.
 - `min`, `sup`, `lim`, `ln`, `sin` and their like are operators, and "quoted" words are text. Two spaces make a gap.
@@ -25,6 +26,7 @@ gives letters to points has the value `lettered`, which maps each to its letter,
 
 from marginsym.steps.blocks import (
     NORMAL,
+    OWN_LABELS,
     Approximately,
     Block,
     Cases,
@@ -49,6 +51,7 @@ from marginsym.steps.worked import Worked
 
 __all__ = [
     "NORMAL",
+    "OWN_LABELS",
     "Approximately",
     "Block",
     "Cases",

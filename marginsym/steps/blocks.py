@@ -9,6 +9,8 @@ from importlib import import_module
 
 # Among the values of a step that introduces a normal law. The printer then writes probabilities with Φ.
 NORMAL = {"is_normal": True}
+# Among the values of a step: the two labels that the printer then writes for ⊖ and ⊕.
+OWN_LABELS = "own_labels"
 
 
 class Typeset:

@@ -119,6 +119,23 @@ SHOWN = {
         "d·(1 − d − d)",
     ),
     "a sum in fractions alone": (classes("Poisson(2)", "Poisson(5)", prior=0.3), ("bayes_risk",), "5 + 25/2 + 125/6"),
+    "the labels of the model": (
+        lambda: Model.from_classes({1: "x ~ N(0, 1)", 2: "x ~ N(2, 1)"}),
+        ("bayes_risk",),
+        "P(g* = 2 ∣ Y = 1) = P(X ≥ 1 ∣ Y = 1)",
+    ),
+    "a risk with rejection by classes": (
+        classes("Exp(1)", "Exp(2)", reject_cost="2/5"),
+        ("bayes_risk",),
+        "(2/5)·(1/2)·(5/12) + (2/5)·(1/2)·(65/144) = 17/48",
+    ),
+    "the conditional risks": (
+        by_eta("x", loss={"a": {0: 0, 1: 5}, "b": {0: 1, 1: 1}, "c": {0: 3, 1: 0}}),
+        ("bayes_rule",),
+        "= 5x, r_b = 1, r_c = 3 − 3x",
+    ),
+    "a mirrored Chernoff bound": (classes("Bernoulli(1/4)", "Bernoulli(3/4)"), ("chernoff_bound",), "B(s) = B(1 − s)"),
+    "half of a named end": (classes("N(0, 1)", "N(0, 2^2)"), ("margin_cdf",), "Φ(s₂(t)/2)"),
 }
 # The same, with what the page says at most so many times.
 SPARED = {
@@ -129,6 +146,8 @@ SPARED = {
     "the ends of a level": (classes("Exp(2)", "Exp(1)"), ("neyman_pearson", alpha), "Suppose", 0),
     "the law for a free exponent": (by_eta("x"), ("tsybakov_constant", alpha), "asks for a constant", 1),
     "the range of an eta without symbols": (by_eta("x", false_positive_cost="c"), ("bayes_risk",), "stays within", 0),
+    "a prior that plays no part": (classes("Exp(1)", "Exp(2)"), ("auc",), "prior", 0),
+    "two names for a log ratio": (classes("N(0, 1)", "N(2, 1)"), ("knn_risk", 1), "ℓ", 0),
 }
 
 

@@ -103,7 +103,7 @@ MIXED = Model.from_classes(["x, y ~ N(0, 1)", "z ~ Bernoulli(0.2)"], ["x, y ~ N(
         (PLANE, "false_positive_rate", (), ["dy dx", "= 11/18"]),
         (SHIFTED, "probability", ("x + y > 2",), ["Φ(−√2)", "P(x + y > 2 ∣ Y = 1)"]),
         (SHIFTED, "posterior", (), ["λ(𝐱) = x + y − 1", "1/(1 + e^(−λ))"]),
-        (WEATHER, "probability", ("sky = sun and x > 0",), ["P(sky = sun and X > 0 ∣ Y = 1) = 0.2P(X > 0 ∣ Y = 1)"]),
+        (WEATHER, "probability", ("sky = sun and x > 0",), ["P(sky = sun and X > 0 ∣ Y = go) = 0.2P(X > 0 ∣ Y = go)"]),
         (PLANE, "bayes_risk", (), ["∫₀¹ (1/6 − x²/6) dx", "= 5/12"]),
     ],
 )

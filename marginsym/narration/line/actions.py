@@ -17,7 +17,7 @@ from marginsym.exact.signs.sign import by_value, compare, known_sign
 from marginsym.narration.line.equations import equation
 from marginsym.narration.line.phrases import place
 from marginsym.probability.line.distribution import LineDistribution
-from marginsym.steps import Block, Evaluated, Table, maths, step
+from marginsym.steps import Block, Evaluated, Table, joined, maths, step
 
 # With more stretches, a reader skips their table.
 _MOST_STRETCHES = 8
@@ -30,6 +30,10 @@ def crossings(population: Population, losses: LossTable, regions: Sequence[objec
         return
     if not population.formulas:
         yield from _weighted_densities(population, line)
+    elif not (losses if losses.cost_of_rejecting is None else losses.without_rejection).is_zero_one:
+        risks = (tidy(losses.cost(action, population.formulas)) for action in range(len(losses.actions)))
+        rows = (maths("r_({a}) = {r}", a=action, r=risk) for action, risk in zip(losses.actions, risks, strict=True))
+        yield step("Here the conditional risks are", "{rows}.", rows=joined(",  ", rows))
     # The cost of rejecting is compared with a posterior, so clearing the denominator would hide it.
     found, in_posteriors = [], losses.cost_of_rejecting is not None and len(losses.labels) == 2
     for (first, left), (second, right) in permutations(enumerate(regions), 2):

@@ -17,7 +17,15 @@ from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import inside, is_infinite, known_sign
 from marginsym.exact.solving.pieces import pieces
 from marginsym.narration.line.classes import likelihood_ratio
-from marginsym.narration.line.equations import falling, is_solved, log_odds, log_odds_cut, root_of_a_square, undone
+from marginsym.narration.line.equations import (
+    falling,
+    is_solved,
+    log_odds,
+    log_odds_cut,
+    odds_name,
+    root_of_a_square,
+    undone,
+)
 from marginsym.narration.line.phrases import by_cases, is_stepwise, place, weight, whole_eta
 from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Layout
@@ -88,7 +96,7 @@ def _test(layout: Layout) -> _Test:
     if not isinstance(posed, Classes):
         return _of_eta(layout)
     if (odds := log_odds(layout)) is not None:
-        return _Test(maths("ℓ({x})", x=x), odds, log_odds_cut(layout))
+        return _Test(maths("{name}", name=odds_name(layout)), odds, log_odds_cut(layout))
     if (ratio := likelihood_ratio(layout)) is None:
         return _of_eta(layout)
     level = cut.at_zero * (1 - posed.prior) / (cut.at_one * posed.prior)

@@ -19,6 +19,7 @@ from marginsym.laws.words import is_told_by_name, one_formula
 from marginsym.narration.likelihoods import logarithm
 from marginsym.narration.line.equations import falling, log_odds, odds_name
 from marginsym.narration.line.phrases import by_cases, density_noun, weight, whole_eta
+from marginsym.narration.wording import describe_priors
 from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.segment import POINT, Segment
@@ -34,8 +35,8 @@ def steps(layout: Layout, posed: Classes) -> Iterator[Block]:
     written = written_densities(posed.laws, [weight(layout, 0), weight(layout, 1)])
     names = [None if written is None else weight(layout, label) for label in (0, 1)]
     yield laws.describe(posed.laws[0], "In class $⊖$ the feature ${X}$", ",", names[0], X=random(layout.x))
-    yield laws.describe(posed.laws[1], "and in class $⊕$ it", ";", names[1])
-    yield step("the prior is $P(Y = ⊕) = {prior}$.", prior=posed.prior)
+    yield laws.describe(posed.laws[1], "and in class $⊕$ it", ".", names[1])
+    yield describe_priors([1 - posed.prior, posed.prior])
     yield from names_of_the_classes(layout, posed, written)
     if log_odds(layout) is None:
         yield from _eta(layout, posed)
@@ -103,7 +104,7 @@ def _log_odds(layout: Layout, posed: Classes, odds: Expr) -> Step:
         odds=joined(" = ", filter(None, [maths("{odds}", odds=falling(odds, layout.x)), _opened(layout, odds)])),
         of_prior=logarithm(odds_of_prior),
         **_values(layout, posed),
-    ).on_demand("ηℓ", f"The log odds are ${{name}} = {definition} = {{odds}}$.")
+    ).on_demand("ηℓλ", f"The log odds are ${{name}} = {definition} = {{odds}}$.")
 
 
 def _opened(layout: Layout, odds: Expr) -> object:

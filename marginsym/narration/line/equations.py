@@ -14,6 +14,7 @@ from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import known_sign
 from marginsym.exact.solving.invert import undoing
 from marginsym.laws.words import one_formula
+from marginsym.narration.likelihoods import LOG_RATIO
 from marginsym.narration.line.phrases import whole_eta
 from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Layout
@@ -90,6 +91,10 @@ def odds_name(layout: Layout) -> Maths | Expr | None:
     odds = log_odds(layout)
     if odds is None or not isinstance(layout.posed, Classes):
         return odds
+    are_normal = all(law.name and law.name[0] == "Normal" for law in layout.posed.laws)
+    if are_normal and layout.posed.prior is S.Half:
+        # They are then the log ratio, which the route for normal classes has named.
+        return maths("{name}({x})", name=LOG_RATIO, x=layout.x)
     return maths("ℓ({x})", x=layout.x)
 
 

@@ -175,7 +175,11 @@ def _worked_out(
         yield _weights(layout, posed)
     kept = [(run, S.One) for run in runs]
     is_mirrored = len(terms) > 2 and all(a.paid == b.paid for a, b in zip(terms, reversed(terms), strict=True))
-    if (is_mirrored or not in_classes) and (centre := _centre(terms)) is not None:
+    ends = terms[0].segment.low, terms[-1].segment.high
+    is_partial = loss.kind is Paid.COST and ends != (layout.stretches[0].low, layout.stretches[-1].high)
+    if is_partial and isinstance(posed, Regression):
+        yield step("We leave out the parts of the support on which the loss is $0$.")
+    elif (is_mirrored or not in_classes) and (centre := _centre(terms)) is not None:
         kept = [(run, S(2 if 2 * index >= len(runs) else 1)) for index, run in enumerate(runs)][len(runs) // 2 :]
         if loss.kind is not Paid.DISAGREEMENT:
             text = lead.text.removesuffix(" gives") + ", and using the symmetry about ${centre}$, gives"

@@ -53,7 +53,7 @@ def _roc_is(result: Expr, _: Instance, u: Expr) -> Maths:
     return maths("{name} = {result}", name=_name(u), result=result)
 
 
-@question("the ROC curve", _roc_is, needs_eta=False)
+@question("the ROC curve", _roc_is, needs_eta=False, needs_priors=False)
 def roc(instance: Instance, u: Expr) -> Worked[Expr]:
     """At a number, or a formula in the parameters."""
     curve = curve_of(instance)
@@ -82,7 +82,7 @@ def _binormal(words: RocNarrator, u: Expr, value: Expr) -> Iterator[Block]:
     )  # fmt: skip
 
 
-@question("the ROC curve", _roc_is, variable="u", needs_eta=False)
+@question("the ROC curve", _roc_is, variable="u", needs_eta=False, needs_priors=False)
 def roc_formula(instance: Instance, u: Symbol) -> Worked[Expr]:
     """For every u from 0 to 1."""
     curve = curve_of(instance)
@@ -157,7 +157,7 @@ def _in_cases(rows: list[_Row], start: PositiveRates, u: Symbol) -> Expr:
     return build.cases([*ends, *(case for case, after in pairwise([*cases, (None,)]) if case[0] != after[0])])
 
 
-@question("the area under the ROC curve", '"AUC" = {result}', needs_eta=False)
+@question("the area under the ROC curve", '"AUC" = {result}', needs_eta=False, needs_priors=False)
 def auc(instance: Instance) -> Worked[Expr]:
     curve = curve_of(instance)
     legs = curve.result.legs

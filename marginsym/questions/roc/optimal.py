@@ -90,7 +90,7 @@ def _without_roots(region: Region) -> Region:
     return build.like(region, [region.sym, region.condition.xreplace(plain), region.base_set]) if plain else region
 
 
-@question("the best test", None, needs_eta=False, inner="level")
+@question("the best test", None, needs_eta=False, needs_priors=False, inner="level")
 def neyman_pearson(instance: Instance, level: Expr) -> Worked[NeymanPearsonTest]:
     curve = curve_of(instance)
     found = curve.result.reaching(FALSE_POSITIVES, level, last=True)
@@ -137,7 +137,7 @@ def _in_the_ratio(words: RocNarrator) -> Block:
     return words.step("The likelihood ratio is ${ratio} = e^({log})$, so its cut is $e^({t})$.", log=LOG_RATIO)
 
 
-@question("the minimax rule", None, needs_eta=False)
+@question("the minimax rule", None, needs_eta=False, needs_priors=False)
 def minimax(instance: Instance) -> Worked[MinimaxRule]:
     """The Bayes risk is concave in the prior. Its slope is the difference of the two classes' mean costs, which rises
     along the ROC curve, so the least favourable prior is where they are equal, or else at an end."""

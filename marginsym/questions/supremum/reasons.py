@@ -91,7 +91,8 @@ def _of_powers(band: Band, alpha: Expr, words: dict[str, Maths]) -> Reason:
         verdict = "rises" if ways == {1} else "falls"
     else:
         verdict = "is convex in $ln t$, and so is largest at an end"
-    return Reason(step(f"For ${{span}}$, $r(t) = {{r}}$ {verdict}.", r=_shown(ratio), **words), int(band.low is S.Zero))
+    way = 1 if band.low is S.Zero else {"is constant": 1, "rises": 1, "falls": -1}.get(verdict, 0)
+    return Reason(step(f"For ${{span}}$, $r(t) = {{r}}$ {verdict}.", r=_shown(ratio), **words), way)
 
 
 def _trend(power: Expr) -> int | None:

@@ -82,6 +82,13 @@ class Abbreviations:
             return True
         return bool(formula.is_Pow and formula.exp.is_Integer and formula.exp < 0 and 1 / formula.base in self._points)
 
+    def _as_a_multiple(self, formula: Expr) -> tuple[Expr, Expr] | None:
+        """A rational and a named point, whose product is a long formula in symbols."""
+        if not (formula.is_Mul and symbols_of(formula) and _is_long(formula)):
+            return None
+        multiples = ((formula / point, point) for point in sorted(self._points, key=sort_key))
+        return next((pair for pair in multiples if pair[0].is_Rational), None)
+
     def letters(self, long: Expr) -> str:
         """Those that suit a long formula, from the best."""
         return "szb" if long in self._points else "nmj" if isinstance(long, floor | ceiling) else "wcv"
@@ -94,6 +101,8 @@ class Abbreviations:
             return self._multiples[formula][0] * name(self._multiples[formula][1])
         if formula in self._named:
             return name(self._named[formula])
+        if (multiple := self._as_a_multiple(formula)) is not None:
+            return multiple[0] * name(multiple[1])
         if self._is_a_power_of_a_point(formula):
             return name(1 / formula.base) ** -formula.exp
         if formula.is_Mul and -formula in self._points:
@@ -111,15 +120,15 @@ class Abbreviations:
 def _long_points(formulas: Sequence[Basic]) -> Iterator[Expr]:
     sets = (part for formula in formulas if isinstance(formula, Set) for part in formula.atoms(FiniteSet, Interval))
     groups = [[point for point in part.args if is_open(point)] for part in sets]
-    points = {point for own in groups for point in own}
+    ends = {point for own in groups for point in own}
+    points = {point for point in ends if not (point.is_Mul and point.could_extract_minus_sign() and -point in ends)}
     # Of two ends that differ by a sign, such as ln(1 − t) and ln(1 + t), both get a name or neither.
     twins = {
         a for own in groups for a, b in permutations(own[:_MOST_TWINS], 2) if _is_long(b) and size(b) - size(a) == 1
     }
     for point in points:
-        is_mirrored = point.is_Mul and point.could_extract_minus_sign() and -point in points
         is_long = point in twins or _is_long(point)
-        if is_long and not is_mirrored and _uses(point, formulas) >= _FEWEST_USES_OF_A_POINT:
+        if is_long and _uses(point, formulas) >= _FEWEST_USES_OF_A_POINT:
             yield point
             # Of the two roots a ± b of a quadratic, both get a name.
             yield from (b for b in points if _are_conjugate(point, b))

@@ -56,6 +56,8 @@ class Style:
     notation: Notation
     letters: Lettering
     condition: Condition | None = None
+    # Those of the model, in place of ⊖ and ⊕.
+    labels: tuple[Elements, ...] = ()
 
 
 def read(template: str, value: Callable[[str], Elements], style: Style) -> Elements:
@@ -155,6 +157,8 @@ class _Reader:
     def _in_notation(self, text: str) -> _Item | None:
         notation, letters = self.style.notation, self.style.letters
         if text in "⊕⊖":
+            if self.style.labels:
+                return _Value(self.style.labels[text == "⊕"])
             if notation.labels == "0/1":
                 return Glyph("1" if text == "⊕" else "0", "number")
             return _Value((Glyph("+" if text == "⊕" else "−", "sign"), *number(1)))

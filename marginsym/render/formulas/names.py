@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import string
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, is_dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from marginsym.render.formulas.tokens import formulas_in, letters_in
 from marginsym.render.notation import Notation
 from marginsym.render.tree.boxes import Glyph, Kind
 from marginsym.render.tree.elision import MOST_ITEMS, abridged
-from marginsym.steps import Heading, Letter, Maths, Step, Table
+from marginsym.steps import OWN_LABELS, Heading, Letter, Maths, Step, Table
 from marginsym.steps.letters import RandomVariable, unused
 
 _NAME = re.compile(r"\\?([^\W\d_]+)(?:_?(\d+)|_\{?([^\W_]+)\}?|\[(\d+)\])?('*)")
@@ -85,6 +85,7 @@ class Contents:
         self.formulas: list[Basic] = []
         self.texts: set[str] = set()
         self.templates: set[str] = set()
+        self.labels: Sequence[object] = ()
         self._add(subject)
 
     def _add(self, value: object) -> None:
@@ -102,6 +103,7 @@ class Contents:
             self._add([*value.values.values()])
         elif isinstance(value, Step):
             self.templates |= {value.display, *formulas_in(value.text)}
+            self.labels = labels if isinstance(labels := value.values.get(OWN_LABELS), tuple) else self.labels
             self._add([*value.values.values(), value.given])
         elif isinstance(value, Heading):
             self._add(Step(value.text, values=value.values))

@@ -38,6 +38,7 @@ class ValuePrinter(NamingPrinter):
         self._style = markup.Style(notation, self.letters)
         if roles is not None and notation.numbers == "as typed":
             self.decimals = roles.decimals
+        self._style = replace(self._style, labels=tuple(map(self.row, contents.labels)))
 
     def condition_on(self, given: Given | None) -> None:
         """Write the templates from here on as conditional on an event, or on none."""
