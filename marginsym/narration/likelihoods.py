@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import product
 from math import gcd
 
-from sympy import Expr, Mul, S, Symbol, log, numer, perfect_power
+from sympy import Add, Expr, Mul, S, Symbol, log, numer, perfect_power
 
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
@@ -15,7 +15,7 @@ from marginsym.exact.signs.sign import known_sign
 from marginsym.narration.wording import BINARY_LABELS
 from marginsym.probability.cut import Cut
 from marginsym.steps import Letter, Maths, Step, maths, step
-from marginsym.steps.phrases import spliced, times
+from marginsym.steps.phrases import spliced, times, weighted
 
 LOG_RATIO, RATIO_LEVEL = Letter("λ", "log ratio"), Letter("L", "level of the log ratio")
 DISTANCE = Letter("Δ", "Mahalanobis distance")
@@ -64,6 +64,22 @@ def log_ratio_of(point: object, labels: Sequence[object] = BINARY_LABELS, densit
     if isinstance(point, list) and point[1:]:
         template = "{name}({x}) = ln({f}_({one})/{f}_({zero}))"
     return maths(template, name=LOG_RATIO, x=point, zero=labels[0], one=labels[1], f=density)
+
+
+def linear_discriminant(terms: Sequence[tuple[Expr, object]], offset: Expr) -> Maths:
+    """From each weight and its feature. A weight that is a logarithm stands after the feature."""
+    shown: list[tuple[Expr, object]] = []
+    for weight, x in terms:
+        factor, rest = weight.as_coeff_Mul()
+        if weight is not S.Zero:
+            shown.append((factor, maths("{x} {w}", x=x, w=rest)) if weight.has(log) else (weight, x))
+    if not shown:
+        return maths("{b}", b=offset)
+    line = weighted(shown)
+    for term in sorted(Add.make_args(offset), key=lambda own: own.has(log)) if offset is not S.Zero else ():
+        is_negative = term.could_extract_minus_sign()
+        line = maths("{line} − {b}" if is_negative else "{line} + {b}", line=line, b=-term if is_negative else term)
+    return line
 
 
 def _comparison(priors: Sequence[Expr], costs: Cut, density: Symbol) -> Step:

@@ -118,7 +118,7 @@ def _ball(form: Quadric, share: Expr) -> Named | None:
     if len(set(axes)) == 1:
         name = f"{part}the {'disc' if is_plane else 'ball'} with centre ${{centre}}$ and radius ${{r}}$"
         return step(name, **values), [maths(factor + f"·{{r}}{'²' if is_plane else '³'}", **values)] * (
-            axes[0] != 1 and not axes[0].is_Symbol
+            axes[0] != 1 and not axes[0].is_Symbol and not axes[0].is_Pow
         )
     name = f"{part}the {'ellipse' if is_plane else 'ellipsoid'} with centre ${{centre}}$ and semi-axes {{axes}}"
     return step(name, **values), [maths(factor + "·{product}", product=joined("·", axes), **values)]

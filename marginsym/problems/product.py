@@ -32,7 +32,7 @@ from marginsym.probability.table.distribution import TableDistribution, TablePoi
 from marginsym.probability.table.evaluate import packed, total, unpacked
 from marginsym.problems.problem import ByClasses, ByPosteriors, Problem
 from marginsym.steps import Block, Letter, Step, Table, joined, maths, step
-from marginsym.steps.phrases import chain
+from marginsym.steps.phrases import chain, spliced
 from marginsym.sympy_internals import raw_node
 
 # Every row is worked out exactly and kept, so this bounds both time and memory.
@@ -217,7 +217,10 @@ def _by_values(sides: Sequence[Sequence[LineLaw]], labels: Sequence[object]) -> 
         yield Table(["feature", "value", *(maths('"in class " {k}', k=label) for label in labels)], rows)
         return
     for label, lines in zip(labels, sides, strict=True):
-        yield from (_described(line, "In class ${k}$, the feature ${feature}$", k=label) for line in lines)
+        subject = "${feature}$" if lines[1:] else "the feature ${feature}$"
+        clauses = {f"law{j}": laws.describe(line, subject, "", feature=line.feature) for j, line in enumerate(lines)}
+        *others, last = (f"{{{name}}}" for name in clauses)
+        yield spliced(f"In class ${{k}}$, {', '.join([*others, 'and ' * bool(others) + last])}.", k=label, **clauses)
 
 
 def _described(law: LineLaw, subject: str, **values: Any) -> Step:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from sympy import Add, And, Expr, Not, Piecewise, S
+from sympy import Add, And, Expr, Mul, Not, Piecewise, S
 from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.calculus import involves
@@ -43,7 +43,7 @@ def _set(index: object) -> Letter:
     return Letter(f"A_{index}", "part")
 
 
-def _sized(subject: Step, shape: Shape, dimension: int) -> Step:
+def sized(subject: Step, shape: Shape, dimension: int) -> Step:
     """The sentence that says what a set is, and how large."""
     noun, size = size_noun(dimension), joined(" = ", [*shape.working, shape.size])
     if shape.name is not None:
@@ -91,7 +91,7 @@ class EtaInCases(Pieces):
                 size, others = _less(whole.size, earlier), [_set(own + 1) for own in range(index)]
                 if exact.name is None or (exact.working and not extra):
                     return [spliced(text, subject=subject, others=others, whole=whole.name, size=size)], exact.size
-        return [_sized(subject, exact, self.dimension)], exact.size
+        return [sized(subject, exact, self.dimension)], exact.size
 
     def _measured(self, extra: Sequence[Boolean]) -> tuple[list[Block], list[Expr]]:
         steps: list[Block] = []
@@ -175,7 +175,7 @@ class UniformClasses(Pieces):
 
     def _support(self, label: int) -> Step:
         subject = step("The support ${A}$ of class ${k}$", A=self.names[label], k=self.model.label_names[label])
-        return _sized(subject, self._shapes[label], self.dimension)
+        return sized(subject, self._shapes[label], self.dimension)
 
     def _described(self) -> Steps:
         noun, names = size_noun(self.dimension), self.names
@@ -187,7 +187,7 @@ class UniformClasses(Pieces):
                 "The set ${inner}$ lies within ${outer}$.", inner=names[self._inner], outer=names[1 - self._inner]
             )
         else:
-            yield _sized(step("Their overlap"), self._shapes[2], self.dimension)
+            yield sized(step("Their overlap"), self._shapes[2], self.dimension)
 
     def likelihood_ratio(self) -> Steps:
         yield from self._described()
@@ -225,7 +225,11 @@ class UniformClasses(Pieces):
             "$η = {one}/q$. Both are constant on each of the following parts.",
             f0=self.densities[0], f1=self.densities[1], A0=names[0], A1=names[1], zero=zero, one=one,
         )  # fmt: skip
-        rows = [[name, size, q, Evaluated(tidy(size * q)), eta] for name, size, q, eta in self._rows if sign(size)]
+        rows = [
+            [name, size, q, Evaluated(tidy(size * q)), Evaluated(eta)]
+            for name, size, q, eta in self._rows
+            if sign(size)
+        ]
         yield Table(["part", noun, "$q$", "probability", "$η$"], rows)
 
     def within(self, rule: Boolean) -> tuple[list[Block], list[Expr]]:
@@ -253,7 +257,7 @@ class UniformClasses(Pieces):
         return steps, {k: shape.size for k, shape in shapes.items()}
 
     def _cut_by_the_rule(self, name: object, shape: Shape) -> Step:
-        return _sized(step("The set ${A} ∩ {{g = ⊕}}$", A=name), shape, self.dimension)
+        return sized(step("The set ${A} ∩ {{g = ⊕}}$", A=name), shape, self.dimension)
 
     def _by_areas(self, rule: object, entries: Sequence[tuple[int, int]]) -> tuple[list[Block], list[Expr]]:
         """The probability of each action in each class."""
@@ -283,10 +287,28 @@ class UniformClasses(Pieces):
             require_equal(found, proved)
         return steps
 
+    def _on_the_overlap(self, value: Expr) -> Steps:
+        """The Bayes risk, which arises only where both classes are possible."""
+        name, area, _, eta = self._rows[1]
+        taken = self._bayes(ConstantPiece(name, eta, area))
+        cost, prior = self.model.losses.rows[taken][1 - taken], self.model.sources[1 - taken].weight
+        factors = [*[cost] * (cost is not S.One), prior, self.densities[1 - taken], area]
+        require_equal(Mul(*factors), value)
+        yield from self._decisions()
+        yield step(
+            "It can err only on ${both}$, where both classes are possible. There it predicts ${a}$, and so misses "
+            f"class ${{k}}$. {'Prior' if cost is S.One else 'Cost times prior'} times density times "
+            f"{size_noun(self.dimension)} gives the risk",
+            "{risk}.",
+            both=name, a=self.model.action_names[taken], k=self.model.label_names[1 - taken],
+            risk=chain(maths("R(g^*)"), joined("·", factors), value),
+        )  # fmt: skip
+
     def risk(self, rule: object, value: Expr) -> Steps:
-        if rule is None:
-            return super().risk(rule, value)
         losses = self.model.losses
+        if rule is None:
+            has_an_overlap = losses.prices_errors_only and sign(self._shapes[2].size)
+            return self._on_the_overlap(value) if has_an_overlap else super().risk(rule, value)
         entries = [(a, k) for k in (0, 1) for a in (0, 1) if losses.rows[a][k] is not S.Zero]
         steps, rates = self._by_areas(rule, entries)
         weights = (tidy(losses.rows[a][k] * self.model.sources[k].weight) for a, k in entries)

@@ -14,31 +14,33 @@ from marginsym.geometry.table import TableGeometry
 from marginsym.laws import Gaussian
 from marginsym.laws.data import LineLaw
 from marginsym.narration.normal import joint_normal, normal_classes
+from marginsym.narration.table import MOST_TERMS
 from marginsym.probability.space.joint import domains
+from marginsym.probability.table.distribution import TableDistribution
 from marginsym.routes.areas import MOST_CASES, EtaInCases, UniformClasses, uniform_domain
 from marginsym.routes.base import Route, Structure, is_equal
 from marginsym.routes.conditioning import MOST_VALUES, conditioning
-from marginsym.routes.counts import PoissonCounts, poisson_means
+from marginsym.routes.counts import Counts
 from marginsym.routes.densities import Densities
 from marginsym.routes.finite import FiniteFeatures
+from marginsym.routes.independent import Independent, laws_by_class
 from marginsym.routes.linear_space import LinearInSpace
 from marginsym.routes.naive_bayes import NaiveBayes, chances_of_one
 from marginsym.routes.normal_line import LinearOnTheLine, NormalLine
 from marginsym.routes.normal_space import NormalSpace
+from marginsym.routes.overlaps import MOST_CLASSES, Overlaps
 from marginsym.routes.posterior_means import PosteriorMeans
 from marginsym.routes.probit import Probit, centred_score
 from marginsym.routes.scores import NormalScore
-from marginsym.routes.two_counts import TwoCounts
 
 
 def route_for(model: Structure) -> Route | None:
     if (laws := normal_classes(model.sources, model.features)) is not None:
         return _normal(model, laws)
-    means = [own for source in model.sources if (own := poisson_means(source)) is not None]
-    if len(means) == len(model.sources) == 2 and len(model.features) > 1 and model.losses.labels == (0, 1):
-        return (TwoCounts if len(model.features) == 2 else PoissonCounts)(model, means)
-    if model.cut is None or len(model.features) == 1:
+    if len(model.features) == 1:
         return None
+    if model.cut is None:
+        return _overlaps(model) or _independent(model)
     if model.eta is not None:
         if score := centred_score(model):
             return Probit(model, *score)
@@ -55,6 +57,27 @@ def _normal(model: Structure, laws: Sequence[Gaussian]) -> Route:
     return (LinearInSpace if is_linear else NormalSpace)(model, laws)
 
 
+def _overlaps(model: Structure) -> Route | None:
+    is_plain = model.eta is None and model.losses.is_zero_one and len(model.sources) == len(model.label_names)
+    if not (is_plain and 2 < len(model.sources) <= MOST_CLASSES):
+        return None
+    regions = [region for source in model.sources if (region := uniform_domain(source, model)) is not None]
+    return Overlaps(model, regions) if len(regions) == len(model.sources) else None
+
+
+def _independent(model: Structure) -> Route | None:
+    """A few points are easier to list."""
+    support = model.actions().population.distribution
+    if model.eta is not None or (isinstance(support, TableDistribution) and len(support.points) <= MOST_TERMS):
+        return None
+    if (laws := laws_by_class(model)) is None:
+        return None
+    if len(laws) > 2:
+        return Independent(model, laws)
+    has_a_count = any(law.atoms or law.lattices for law in laws[0])
+    return Counts(model, laws) if has_a_count and (model.cut or model.losses.labels == (0, 1)) else None
+
+
 def _in_cases(model: Structure) -> Route | None:
     eta = model.eta
     # A chain of else-if is one list of cases.
@@ -69,7 +92,7 @@ def _two_classes(model: Structure) -> Route | None:
     """Each has one source, and so no mixture of several features."""
     if isinstance(model.geometry, TableGeometry):
         thetas = [own for source in model.sources if (own := chances_of_one(source)) is not None]
-        return NaiveBayes(model, thetas) if len(thetas) == 2 else FiniteFeatures(model)
+        return NaiveBayes(model, thetas) if len(thetas) == 2 else _independent(model) or FiniteFeatures(model)
     if isinstance(model.geometry, Strata):
         return conditioning(model, model.geometry) if len(model.geometry.strata) <= MOST_VALUES else None
     blocks = (block for source in model.sources for block in source.blocks)

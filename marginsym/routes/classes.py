@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from sympy import Add, Dummy, Expr, S, asin, erf, erfc
+from sympy import Add, Dummy, Expr, S, Sum, asin, erf, erfc
 from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.calculus import derivative, size, symbols_of
@@ -19,7 +19,7 @@ from marginsym.probability.attempts import open_integrals
 from marginsym.routes.base import OffRoute, Route, Steps, is_equal, require_equal, rule_name
 from marginsym.steps import Approximately, Block, Letter, Maths, joined, maths, step
 from marginsym.steps.letters import Phi
-from marginsym.steps.phrases import times
+from marginsym.steps.phrases import times, weighted
 
 # Differences that are kept whole are worth a few more signs than this share of them.
 _MUCH_SHORTER = 0.8
@@ -212,8 +212,8 @@ class ClassRoute(Route, ABC):
 
 
 def require_the_same(own: Expr, proved: Expr) -> None:
-    """Integrals with no closed form come from the engine on both sides, which may have written them in two ways."""
-    if not (open_integrals(own) and open_integrals(proved)):
+    """Open integrals and series come from the engine on both sides, which may have written them in two ways."""
+    if not all(open_integrals(side) or side.has(Sum) for side in (own, proved)):
         require_equal(own, proved)
 
 
@@ -238,18 +238,6 @@ def _gathered(total: Expr) -> Expr:
 def _spread(term: Expr) -> Iterator[tuple[Expr, Expr]]:
     weight, rest = term.as_coeff_Mul()
     return ((weight, part) for part in Add.make_args(rest))
-
-
-def weighted(terms: Iterable[tuple[Expr, object]], base: Expr = S.Zero) -> Maths:
-    """A constant plus a sum of products, left as it is."""
-    template, values = "" if base is S.Zero else "{base}", dict[str, object](base=base)
-    for index, (weight, term) in enumerate(terms):
-        negative = weight.could_extract_minus_sign() and not weight.is_Add
-        weight = -weight if negative else weight
-        template += " − " if negative else " + " * bool(template)
-        template += f"{{weight{index}}}" * (weight is not S.One) + f"{{term{index}}}"
-        values |= {f"weight{index}": weight, f"term{index}": term}
-    return Maths(template or "0", values)
 
 
 def equation(*sides: object, shown: object, value: Expr) -> Maths:

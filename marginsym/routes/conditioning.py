@@ -28,7 +28,7 @@ from marginsym.probability.space.joint import domains, features_of
 from marginsym.probability.space.regions.domains import Domain
 from marginsym.probability.space.sets import lifted
 from marginsym.routes.base import OffRoute, Steps, Structure, require_equal
-from marginsym.routes.classes import Chance, Chances, ClassRoute, weighted
+from marginsym.routes.classes import Chance, Chances, ClassRoute
 from marginsym.routes.densities import log_ratio, ratio_steps
 from marginsym.routes.discriminant import Discriminant
 from marginsym.routes.linear_space import LinearInSpace
@@ -36,7 +36,7 @@ from marginsym.routes.normal import ShortNames, complement, intervals_of, interv
 from marginsym.routes.normal_line import LinearOnTheLine, NormalLine
 from marginsym.steps import Letter, Table, maths, step
 from marginsym.steps.letters import random
-from marginsym.steps.phrases import added, times
+from marginsym.steps.phrases import added, times, weighted
 
 # With more values, the sums over them run on for lines.
 MOST_VALUES = 6

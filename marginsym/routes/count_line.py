@@ -41,11 +41,11 @@ def one_count(model: Structure) -> OneCount | None:
     [zero], [one] = (law.lattices for law in laws)
     if not zero.low.is_Integer or {(zero.low, zero.high), (one.low, one.high)} != {(zero.low, S.Infinity)}:
         return None
-    line = _log_line(one.mass / zero.mass, model.features[0])
+    line = log_line(one.mass / zero.mass, model.features[0])
     return None if line is None else OneCount(model, laws, *line)
 
 
-def _log_line(ratio: Expr, x: Expr) -> tuple[Expr, Expr] | None:
+def log_line(ratio: Expr, x: Expr) -> tuple[Expr, Expr] | None:
     """The b and r for which the logarithm of a product of powers is b + x ln r."""
     exponent, start, growth = S.Zero, S.One, S.One
     for factor in Mul.make_args(ratio):

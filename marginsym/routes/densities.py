@@ -19,16 +19,19 @@ from marginsym.narration import curves
 from marginsym.narration.integrals import iterated, with_constants_inside
 from marginsym.narration.likelihoods import JOINT_DENSITY, density_test, likelihood_test, log_ratio_of, logarithm
 from marginsym.narration.normal import point
+from marginsym.narration.shapes import shape_within
 from marginsym.probability.attempts import open_integrals
 from marginsym.probability.distribution import Mean, Region
 from marginsym.probability.space.means import source_mean
 from marginsym.probability.space.plane import SourceMean
 from marginsym.probability.space.regions.domains import Domain, conditions_of
 from marginsym.probability.space.regions.integrals import integral
-from marginsym.routes.base import OffRoute, Steps, Structure
-from marginsym.routes.classes import Chance, Chances, equation, require_the_same, weighted
+from marginsym.routes.areas import sized
+from marginsym.routes.base import OffRoute, Steps, Structure, is_equal
+from marginsym.routes.classes import Chance, Chances, equation, require_the_same
 from marginsym.routes.ratio_test import RatioTest
 from marginsym.steps import Block, joined, maths, step
+from marginsym.steps.phrases import weighted
 
 
 class Densities(RatioTest):
@@ -121,9 +124,26 @@ class Densities(RatioTest):
         result = equation(maths("P(g ≠ g^*)"), total, shown=total if open_integrals(value) else value, value=value)
         yield step("Weighting these by the priors gives", "{result}.", result=result)
 
+    def _by_its_area(self, condition: Boolean, label: int, value: Expr) -> Chance | None:
+        """In a uniform class, if the set is a plain shape."""
+        own = self.densities[label] if self.densities else None
+        if own is None or involves(own.density, self.model.features):
+            return None
+        parts = And.make_args(condition)
+        if isinstance(condition, Or):  # an alternative may lie outside the support
+            parts = [part for part in condition.args if shape_within(own, [part]).size is not S.Zero]
+        shape = shape_within(own, list(parts)) if len(parts) == 1 or not isinstance(condition, Or) else None
+        if shape is None or shape.name is None or not is_equal(own.density * shape.size, value):
+            return None
+        subject = step("Within the support of class ${k}$, the set to be measured", k=self.model.label_names[label])
+        told = sized(subject, shape, len(self.model.features))
+        return Chance([joined("·", [own.density, shape.size])] * (own.density != 1), value, value, [told])
+
     def _chance(self, condition: Boolean, label: int) -> Chance:
         mass = self._mass(condition, label)
         value, density = tidy(mass.value), maths("{f}_({k})", f=self.density, k=self.model.label_names[label])
+        if (by_its_area := self._by_its_area(condition, label, value)) is not None:
+            return by_its_area
         is_open = bool(open_integrals(value))
         is_plain = not mass.steps and all(len(own.limits) == len(self.model.features) for own in mass.summands)
         working = iterated(mass, density=density if is_open else None) if is_plain or not is_open else []
@@ -178,9 +198,11 @@ def ratio_steps(densities: Sequence[Domain], model: Structure, letter: Symbol = 
         where = And(*conditions_of(own))
         template = "{f}_({k})({x}) = {density}" + ("" if is_shared or where is S.true else " for {where}")
         rows.append(maths(template, f=letter, k=label, x=x, density=own.density, where=where))
+    if not is_shared:
+        last = max(place for place, own in enumerate(densities) if conditions_of(own))
+        rows[last] = maths('{row},  "and 0 elsewhere"', row=rows[last])
     lead = "On their support, the" if is_shared and conditions_of(densities[0]) else "The"
-    display = "{rows}." if is_shared else '{rows},  "and 0 elsewhere".'
-    steps: list[Block] = [step(f"{lead} class densities are", display, rows=joined(",  ", rows))]
+    steps: list[Block] = [step(f"{lead} class densities are", "{rows}.", rows=joined(",  ", rows))]
     if (found := log_ratio(densities)) is not None:
         name = log_ratio_of(x, model.label_names, letter)
         steps.append(step("Their log ratio is", "{name} = {found}.", name=name, found=found))

@@ -16,11 +16,12 @@ from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, RATIO_LEVEL, le
 from marginsym.probability.margin_law import LEVEL, MarginLaw
 from marginsym.probability.statistic import SmallMargins
 from marginsym.routes.base import OffRoute, Steps, require_equal
-from marginsym.routes.classes import Chance, Chances, equation, weighted
+from marginsym.routes.classes import Chance, Chances, equation
 from marginsym.routes.normal import ShortNames, normal_chance, value_of
 from marginsym.routes.ratio_margin import CDF, VALUE, RatioMargin
 from marginsym.steps import Approximately, Block, Letter, Maths, Role, maths, step
 from marginsym.steps.letters import Phi, level_letter
+from marginsym.steps.phrases import weighted
 
 BELL = Letter("φ", "standard normal density")
 # In operations.

@@ -11,8 +11,9 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.geometry.space.double_integrals import double_integrals
 from marginsym.probability.distribution import Mean
 from marginsym.routes.base import OffRoute, Route, Structure
-from marginsym.routes.classes import ClassRoute, equation, require_the_same, weighted
+from marginsym.routes.classes import ClassRoute, equation, require_the_same
 from marginsym.steps import Block, Maths, maths, step
+from marginsym.steps.phrases import weighted
 
 
 def in_the_plane(model: Structure, f: Expr, where: Boolean, given: int | None, mean: Mean) -> Mean:

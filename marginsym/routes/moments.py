@@ -12,10 +12,9 @@ from marginsym.laws.data import LineLaw
 from marginsym.laws.words import is_told_by_name
 from marginsym.probability.space.algebra.formulas import polynomial_terms
 from marginsym.routes.base import OffRoute, Structure, require_equal
-from marginsym.routes.classes import weighted
 from marginsym.steps import Block, Maths, Table, joined, maths, step
 from marginsym.steps.letters import in_random_variables
-from marginsym.steps.phrases import chain
+from marginsym.steps.phrases import chain, weighted
 
 # With more terms, the table is longer than the integral.
 _MOST_TERMS = 6

@@ -13,14 +13,21 @@ from sympy.logic.boolalg import Boolean
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, sign
 from marginsym.laws.data import LineLaw
-from marginsym.narration.likelihoods import LOG_RATIO, level_name, likelihood_test, logarithm, with_logarithms_of
+from marginsym.narration.likelihoods import (
+    LOG_RATIO,
+    level_name,
+    likelihood_test,
+    linear_discriminant,
+    logarithm,
+    with_logarithms_of,
+)
 from marginsym.narration.table import NO_BOUNDARY
 from marginsym.probability.distribution import Region
 from marginsym.probability.space.joint import Source
 from marginsym.routes.base import OffRoute, Steps, Structure, rule_name
-from marginsym.routes.classes import Chance, Chances, ClassRoute, weighted
+from marginsym.routes.classes import Chance, Chances, ClassRoute
 from marginsym.routes.finite import PRODUCT
-from marginsym.steps import Approximately, Block, Evaluated, Letter, Maths, Role, Step, Table, joined, maths, step
+from marginsym.steps import Approximately, Block, Evaluated, Letter, Role, Step, Table, joined, maths, step
 from marginsym.steps.letters import in_random_variables
 from marginsym.steps.phrases import chain, spliced
 
@@ -42,21 +49,12 @@ def chances_of_one(source: Source) -> list[Expr] | None:
     return found
 
 
-def any_feature(features: Sequence[Symbol]) -> tuple[object, Step]:
+def _any_feature(features: Sequence[Symbol]) -> tuple[object, Step]:
     """The j-th feature and, unless the user has numbered them, the words that define it."""
     stem = re.sub(r"_?1$", "", features[0].name)
     if [x.name.replace("_", "") for x in features] == [f"{stem}{j + 1}" for j in range(len(features))]:
         return Symbol(f"{stem}_j"), step("")
     return maths("x_j"), step("$x_j$ for the $j$-th feature, and ")
-
-
-def linear_discriminant(terms: Sequence[tuple[Expr, object]], offset: Expr) -> Maths:
-    """Each weight is a logarithm, and so stands after its feature."""
-    parted = [(*w.as_coeff_Mul(), x) for w, x in terms if w is not S.Zero]
-    line = weighted((factor, maths("{x} {w}", x=x, w=w)) for factor, w, x in parted)
-    if offset.is_Mul and offset.could_extract_minus_sign():
-        return maths("{line} − {b}", line=line, b=-offset)
-    return line if offset is S.Zero else maths("{line} + {b}", line=line, b=offset)
 
 
 class NaiveBayes(ClassRoute):
@@ -77,7 +75,7 @@ class NaiveBayes(ClassRoute):
         yield PRODUCT
 
     def log_ratio(self) -> Iterator[Block]:
-        x, naming = any_feature(features := self.model.features)
+        x, naming = _any_feature(features := self.model.features)
         yield spliced(
             "Write {naming}$θ_(kj) = P({x} = 1 | Y = k)$. By independence, class $k$ has the mass function "
             "$f_k = ∏_j θ_(kj)^({x})(1 − θ_(kj))^(1 − {x})$. So the log ratio is linear in the features:",

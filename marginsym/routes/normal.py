@@ -16,10 +16,10 @@ from marginsym.probability.distribution import Region
 from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.space.joint import normal_law
 from marginsym.routes.base import OffRoute
-from marginsym.routes.classes import Chance, weighted
+from marginsym.routes.classes import Chance
 from marginsym.steps import Letter, Maths, joined, maths
 from marginsym.steps.letters import Phi
-from marginsym.steps.phrases import between
+from marginsym.steps.phrases import between, weighted
 
 # The letter of `Phi`, for an argument that is no SymPy formula.
 PHI = Letter("Φ", "Phi")

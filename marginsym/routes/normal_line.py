@@ -26,12 +26,12 @@ from marginsym.probability.distribution import Region
 from marginsym.probability.line.joint import Classes
 from marginsym.routes.bands import bands_of, by_discriminants, verb_for
 from marginsym.routes.base import OffRoute, Steps, Structure, is_equal, require_equal
-from marginsym.routes.classes import Chance, Chances, ClassRoute, equation, weighted
+from marginsym.routes.classes import Chance, Chances, ClassRoute, equation
 from marginsym.routes.discriminant import Discriminant
 from marginsym.routes.normal import complement, intervals_of, lying_in, normal_chance
 from marginsym.steps import Block, Evaluated, Letter, Maths, Step, joined, maths, step
 from marginsym.steps.letters import Phi, random
-from marginsym.steps.phrases import chain, listed
+from marginsym.steps.phrases import chain, listed, weighted
 
 # A longer cut gets a letter.
 _LONGEST_UNNAMED = 1

@@ -46,13 +46,13 @@ from marginsym.probability.space.quadratic import mass_between
 from marginsym.probability.space.regions.domains import edge_of, is_ordering
 from marginsym.routes.bands import by_discriminants
 from marginsym.routes.base import OffRoute, Steps, Structure
-from marginsym.routes.classes import Chance, Chances, weighted
+from marginsym.routes.classes import Chance, Chances
 from marginsym.routes.densities import Densities
 from marginsym.routes.normal import complement, intervals_where, normal_chance, up_to
 from marginsym.routes.ratio_margin import CDF, VALUE, RatioMargin
 from marginsym.steps import NORMAL, Block, Letter, Maths, Step, Table, joined, maths, step
 from marginsym.steps.letters import in_random_variables, level_letter
-from marginsym.steps.phrases import chain
+from marginsym.steps.phrases import chain, weighted
 
 _FORM = Letter("U", "linear form of a rule")
 _QUADRATIC, _SHIFT = Letter("Q", "quadratic form of a rule"), Letter("ν", "noncentrality")

@@ -10,10 +10,9 @@ from sympy import Expr, S, Symbol, log
 from marginsym.exact.forms.tidy import tidy
 from marginsym.narration.likelihoods import level_name
 from marginsym.narration.wording import margin_definition
-from marginsym.routes.classes import weighted
 from marginsym.routes.ratio_test import RatioTest
 from marginsym.steps import Block, Cases, Letter, Maths, Role, joined, maths, step
-from marginsym.steps.phrases import between, times
+from marginsym.steps.phrases import between, times, weighted
 
 VALUE, CDF = Letter("v", "value of the log ratio"), Letter("F", "law of the log ratio")
 _REACH = Letter("u", "reach of the log ratio")

@@ -38,6 +38,18 @@ def added(terms: Iterable[Expr]) -> Maths:
     return Maths(template or "0", values | {IS_A_SUM: True})
 
 
+def weighted(terms: Iterable[tuple[Expr, object]], base: Expr = S.Zero) -> Maths:
+    """A constant plus a sum of products, left as it is."""
+    template, values = "" if base is S.Zero else "{base}", dict[str, object](base=base)
+    for index, (weight, term) in enumerate(terms):
+        negative = weight.could_extract_minus_sign() and not weight.is_Add
+        weight = -weight if negative else weight
+        template += " − " if negative else " + " * bool(template)
+        template += f"{{weight{index}}}" * (weight is not S.One) + f"{{term{index}}}"
+        values |= {f"weight{index}": weight, f"term{index}": term}
+    return Maths(template or "0", values)
+
+
 def _is_one_fraction(total: Expr) -> bool:
     """Such as (1 − e)/6, which the printer puts over one line."""
     below = {term.as_coeff_Mul(rational=True)[0].q for term in total.args}

@@ -51,6 +51,7 @@ from marginsym.probability.space.normal_forms import extents, has_no_closed_dens
 from marginsym.probability.space.reasons import (
     Derived,
     as_a_sentence,
+    of_a_change,
     of_a_normal_form,
     of_an_extreme,
     of_normal_squares,
@@ -191,7 +192,7 @@ def _of_one(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z:
         f = inner.func(*(law.feature if part in moving else part for part in inner.args))
     else:
         return None
-    x, spreads, roots = law.feature, [], set()
+    x, spreads, roots, solutions = law.feature, [], set(), []
     for domain in domains([law]):
         for start, stop, density in pieces(domain.density, x, *domain.ranges[x]):
             for branch in (b for low, high, part in pieces(f, x, start, stop) for b in branches(part, x, low, high)):
@@ -202,12 +203,11 @@ def _of_one(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], z:
                     low, high = (part.start, part.stop)[:: branch.direction]
                     spreads.append(Spread(low, high, without_roots(stretched, z, low)))
                     roots.add(root if branch.direction > 0 else None)
+                    solutions += [root] * (root not in solutions)
     if first and first.retold and len(roots) == 1 and None not in roots:
         return first.retold(_added(z, spreads, "").law, inner, roots.pop())
     if not (first and first.reason) or len(law.spreads) != 1:
-        return _added(
-            z, spreads, step("we change the variable to ${z}$ on each interval where ${f}$ is monotone", z=z, f=inner)
-        )
+        return _added(z, spreads, of_a_change(inner, x, z, [] if first else solutions))
     reason = spliced(
         "write ${a} = {part}$. {first} That gives it the density ${q}$. Changing the variable to ${z} = {f}$ "
         "multiplies this by the size of the slope of ${a}$ in ${z}$",

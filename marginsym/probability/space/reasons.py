@@ -70,6 +70,15 @@ def without_roots(formula: Expr, z: Symbol, least: Expr) -> Expr:
     return formula.replace(lambda part: part.is_Pow and part.base == z**2, lambda part: z ** (2 * part.exp))
 
 
+def of_a_change(f: Expr, x: Symbol, z: Symbol, solutions: Sequence[Expr]) -> Step:
+    """Why z = f has its density, from the `solutions` for the feature x if they are few."""
+    if not 0 < len(solutions) <= _MOST_TERMS:
+        return step("we change the variable to ${z}$ on each interval where ${f}$ is monotone", z=z, f=f)
+    text = "solving ${f} = {z}$ gives {solutions}, and the density of ${x}$ there, times $|∂{x}/∂{z}|$, "
+    text += "adds up to that of ${Z}$" if solutions[1:] else "is that of ${Z}$"
+    return step(text, f=f, x=x, z=z, Z=random(z), solutions=[maths("{x} = {own}", x=x, own=own) for own in solutions])
+
+
 def of_a_normal_form(law: LineLaw, weights: Sequence[Expr], blocks: Sequence[BlockLaw]) -> Derived:
     """`weights` are the coefficients of the features of the blocks, in their order."""
     are_independent = all(isinstance(block, LineLaw) for block in blocks)

@@ -1,0 +1,43 @@
+"""Independent features with linear log ratios. The numbers were worked out on paper."""
+
+from audited import told
+
+from marginsym import Model
+
+FLAGGED = Model.from_classes(["x ~ Poisson(1)", "z ~ Bernoulli(1/4)"], ["x ~ Poisson(3)", "z ~ Bernoulli(3/4)"])
+
+
+def test_a_count_beside_a_binary_feature_has_a_row_for_each_value():
+    text = told(FLAGGED, "bayes_risk")
+    assert "x ln 3 + 2z ln 3 − 2 − ln 3" in text
+    # For z = 0 the rule predicts 0 up to x = 2, and 1 + 1 + 1/2 = 5/2.
+    assert "0 2 (3/4)·5e⁻¹/2" in text
+
+
+def test_a_rule_in_one_feature_needs_only_its_law():
+    assert "P(X < 2 ∣ Y = 1)" in told(FLAGGED, "risk", "x >= 2")
+
+
+def test_geometric_counts_add_up_a_staircase():
+    text = told(Model.from_classes("x, y ~ Geometric(1/2)", "x, y ~ Geometric(1/4)"), "bayes_risk")
+    # Five fair tosses with at most one head.
+    assert "1 − S₀ = 3/16" in text
+
+
+def test_counts_with_opposite_weights_leave_a_series():
+    model = Model.from_classes(["x ~ Poisson(1)", "y ~ Poisson(3)"], ["x ~ Poisson(3)", "y ~ Poisson(1)"])
+    text = told(model, "bayes_risk")
+    assert "x ≥ y}" in text
+    assert "gamma" not in text
+
+
+def test_large_binomial_features_are_not_listed():
+    model = Model.from_classes(*([f"x ~ Binomial(10, {p})", f"y ~ Binomial(5, {p})"] for p in ("1/3", "2/3")))
+    assert "x + y ≥ 15/2" in told(model, "bayes_rule")
+    assert "full table" not in told(model, "bayes_risk")
+
+
+def test_three_classes_have_a_discriminant_each():
+    means = {1: (1, 1), 2: (3, 1), 3: (1, 3)}
+    model = Model.from_classes({k: [f"x ~ Poisson({a})", f"y ~ Poisson({b})"] for k, (a, b) in means.items()})
+    assert "3 y ln 3 − 2" in told(model, "bayes_rule")
