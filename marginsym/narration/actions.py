@@ -108,7 +108,8 @@ def decision_boundary(found: Region) -> Step:
 def risk(name: Maths, rule: Maths, actions: Actions, found: Risk) -> Iterator[Block]:
     """The mean costs, region by region."""
     yield from (block for mean in found.beyond for block in mean.steps)
-    if actions.losses.is_zero_one:
+    # With two labels, the terms are those of the errors, and not of the right decisions.
+    if actions.losses.is_zero_one and found.usual is S.One:
         correct = Mean(1 - found.value, tuple(s.times(S.NegativeOne) for m in found.beyond for s in m.summands))
         right = maths("P({g} = Y)", g=rule)
         yield step(

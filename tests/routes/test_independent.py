@@ -41,3 +41,7 @@ def test_three_classes_have_a_discriminant_each():
     means = {1: (1, 1), 2: (3, 1), 3: (1, 3)}
     model = Model.from_classes({k: [f"x ~ Poisson({a})", f"y ~ Poisson({b})"] for k, (a, b) in means.items()})
     assert "3 y ln 3 − 2" in told(model, "bayes_rule")
+
+
+def test_the_terms_of_the_errors_are_not_called_right_decisions():
+    assert "P(g = Y)" not in told(FLAGGED, "risk", "x + z >= 2")

@@ -189,8 +189,8 @@ def test_a_circle_in_a_square_takes_polar_coordinates():
 
 def test_two_counts_add_up_a_staircase():
     model = Model.from_classes(["x ~ Poisson(1)", "y ~ Poisson(2)"], ["x ~ Poisson(3)", "y ~ Poisson(4)"])
-    # With x = 3, only y <= 1 has x ln 3 + y ln 2 < 4, and (1/6)(1 + 2) = 1/2, (27/6)(1 + 4) = 45/2.
-    assert "3 1 e⁻³/2 45e⁻⁷/2" in told(model, "bayes_risk")
+    # With x = 3, only y <= 1 has x ln 3 + y ln 2 < 4, and 1 + 2 = 3, 1 + 4 = 5, 27/6 = 9/2.
+    assert "3 1 (e⁻¹/6)·3e⁻² ≈ 0.02489 (9e⁻³/2)·5e⁻⁴" in told(model, "bayes_risk")
 
 
 def test_the_region_of_a_test_has_a_plain_logarithm():
