@@ -29,7 +29,7 @@ from marginsym.steps import NORMAL, Block, Step, step
 from marginsym.steps.phrases import spliced
 
 ETA_MEANING = step("Write $η$ for the probability of class $⊕$, given the features.")
-ONLY_JUMPS = step("Since $η$ changes only by jumps, it has no contact with the threshold, of any order.")
+ONLY_JUMPS = step("Since $η$ changes only by jumps, it has no order of contact with the threshold.")
 
 
 def eta_meaning(features: Sequence[Symbol]) -> Step:

@@ -296,8 +296,8 @@ class UniformClasses(Pieces):
         require_equal(Mul(*factors), value)
         yield from self._decisions()
         yield step(
-            "It can err only on ${both}$, where both classes are possible. There it predicts ${a}$, and so misses "
-            f"class ${{k}}$. {'Prior' if cost is S.One else 'Cost times prior'} times density times "
+            "The rule can err only on ${both}$, where both classes are possible. There it predicts ${a}$, and so "
+            f"misses class ${{k}}$. {'Prior' if cost is S.One else 'Cost times prior'} times density times "
             f"{size_noun(self.dimension)} gives the risk",
             "{risk}.",
             both=name, a=self.model.action_names[taken], k=self.model.label_names[1 - taken],

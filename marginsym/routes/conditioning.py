@@ -94,7 +94,7 @@ class Conditioning(ClassRoute):
         shares = [maths("P({z} | Y = {k})", z=z, k=label) for label in names]
         yield step(
             "By independence, the likelihood ratio of all the features is ${f}_⊕/{f}_⊖$ times $({one})/({zero})$.",
-            f=self._density, zero=shares[0], one=shares[1],
+            f=self._letter, zero=shares[0], one=shares[1],
         )  # fmt: skip
 
     @property
@@ -102,7 +102,8 @@ class Conditioning(ClassRoute):
         return self.finite[0] if len(self.finite) == 1 else Tuple(*self.finite)
 
     @property
-    def _density(self) -> Letter:
+    def _letter(self) -> Letter:
+        """That of the class densities of the continuous features."""
         return DENSITY if self._normal is None else self._normal.density
 
     @cached_property
@@ -131,7 +132,7 @@ class Conditioning(ClassRoute):
             raise OffRoute
         yield from self._of_the_continuous()
         has_a_logarithm = self._normal is not None or log_ratio(self._densities) is not None
-        z, density = self._finite_name, self._density
+        z, density = self._finite_name, self._letter
         shares = [maths("P({z} | Y = {k})", z=z, k=label) for label in self.model.label_names]
         is_even = self.priors[0] == self.priors[1]
         zero, one = (

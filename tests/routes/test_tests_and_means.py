@@ -59,3 +59,7 @@ def test_the_density_of_a_statistic_is_worked_out_in_each_class():
     assert "x/y = 1" not in text
     assert "y ≥ x" in text
     assert "q_A(a) = ∫_a¹ 1/y dy = ln(1/a)" in told(Model("x y z", "x, y, z ~ U(0, 1)"), "bayes_risk")
+
+
+def test_a_normal_feature_beside_a_binary_one_has_small_margins():
+    assert "4F′(0)t" in told(FLAGGED, "margin_asymptotic")
