@@ -78,13 +78,14 @@ class LawFormula(NamedTuple):
 def one_formula(law: LineLaw) -> LawFormula | None:
     """None if it takes several, on different ranges."""
     x = law.feature
-    if law.name and _is_binomial(law) and not law.lattices:
+    if law.name and _is_binomial(law):
         trials, chance = law.name[1][:2]
         # SymPy would write (1/5)^x as 5^(−x), and lose the textbook's shape.
         shown = maths(
             "{ways}·{p}^({x})·{q}^({rest})", ways=binomial(trials, x), p=chance, x=x, q=1 - chance, rest=trials - x
         )
-        return LawFormula(binomial_mass(trials, chance, x), _integers(x, S.Zero, trials), shown)
+        formula = law.lattices[0].mass if law.lattices else binomial_mass(trials, chance, x)
+        return LawFormula(formula, _integers(x, S.Zero, trials), shown)
     parts: list[Spread | Lattice] = [*law.spreads, *law.lattices]
     if law.atoms or len({(type(part), part.low, part.high) for part in parts}) != 1:
         return None

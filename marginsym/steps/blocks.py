@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from importlib import import_module
+from typing import Any
 
 # Among the values of a step that introduces a normal law. The printer then writes probabilities with Φ.
 NORMAL = {"is_normal": True}
@@ -158,6 +159,21 @@ def passages(blocks: Iterable[Block]) -> list[list[Block]]:
         else:
             runs.append([block])
     return runs
+
+
+def mapped(value: Any, change: Callable[[Any], Any]) -> Any:
+    """A block, or a value in one, with a change made to each value that holds no further ones."""
+    if type(value) in (list, tuple):
+        return type(value)(mapped(own, change) for own in value)
+    if isinstance(value, Maths | Step):
+        value = replace(value, values={name: mapped(own, change) for name, own in value.values.items()})
+    elif isinstance(value, Cases | Table):
+        value = replace(value, rows=mapped(value.rows, change))
+    elif isinstance(value, Evaluated):
+        return Evaluated(mapped(value.value, change))
+    else:
+        return change(value)
+    return replace(value, given=change(value.given)) if isinstance(value, Step | Table) else value
 
 
 def maths(template: str, /, **values: object) -> Maths:

@@ -136,6 +136,20 @@ SHOWN = {
     ),
     "a mirrored Chernoff bound": (classes("Bernoulli(1/4)", "Bernoulli(3/4)"), ("chernoff_bound",), "B(s) = B(1 − s)"),
     "half of a named end": (classes("N(0, 1)", "N(0, 2^2)"), ("margin_cdf",), "Φ(s₂(t)/2)"),
+    "factors that are positive": (classes("Exp(2)", "Exp(1)", prior="p"), ("bayes_risk",), "= p(4 − 5p)/(4(1 − p))"),
+    "odds as one quotient": (classes("Exp(2)", "Exp(1)", prior="p"), ("bayes_region",), "[ln(2(1 − p)/p), ∞)"),
+    "surds of one exponential": (
+        classes("Gamma(2, 1)", "Gamma(4, 1)"),
+        ("bayes_risk",),
+        "(2 + √6)e^(−√6) + (1 + √6)e^(−√6)/2 = (1 − (3 + √6)e^(−√6))/2",
+    ),
+    "the equation of a coin": (
+        classes("{0: 0.5, 1: 0.3, 2: 0.2}", "{0: 0.1, 1: 0.3, 2: 0.6}"),
+        ("minimax",),
+        "0.2 + 0.3γ = 0.4 − 0.3γ",
+    ),
+    "a constant density": (classes("Beta(2, 1)", "Beta(1, 2)"), ("margin_cdf",), "(1/2)f₁(x) = 1,"),
+    "a band on both sides": (classes("Laplace(0, 1)", "N(0, 1)"), ("bayes_risk",), "s₁ ≤ |x| ≤ s₂"),
 }
 # The same, with what the page says at most so many times.
 SPARED = {
@@ -168,6 +182,10 @@ def test_what_is_shown(name):
 def test_what_the_reader_is_spared(name):
     pose, call, words, most = SPARED[name]
     assert page(pose, call).count(words) <= most
+
+
+def test_a_cut_is_a_quotient_of_positive_numbers():
+    assert plain_text(classes("Exp(a)", "Exp(b)", assume="a > b")().bayes_region()) == "[ln(a/b)/(a − b), ∞)"
 
 
 def test_a_root_takes_in_the_powers_of_its_base():

@@ -23,7 +23,7 @@ def test_a_long_radical_is_named_once_whatever_its_constant_factor():
     inside = 6 + log(4 / (1 + t) - 2)
     steps = [step("Then", "{v}.", v=n + sqrt(inside)) for n in range(1, 6)] + [step("And", "{v}.", v=sqrt(4 * inside))]
     text = str(Derivation(0, tuple(steps)))
-    assert text.count("ln(") == 1 and "w₁(t) = √(6 + ln(4/(1 + t) − 2))" in text and "2w₁(t)" in text
+    assert text.count("ln(") == 1 and "w₁(t) = √(6 + ln(2(1 − t)/(1 + t)))" in text and "2w₁(t)" in text
     assert "w₁" not in str(Derivation(0, tuple(steps[:2])))
 
 

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise, permutations
 from typing import NamedTuple
 
-from sympy import Abs, Expr, FiniteSet, Interval, S, Set, Symbol, Union
+from sympy import Abs, Expr, Interval, S, Set, Symbol, Union
 
 from marginsym.exact.algebra.factoring import factored, factors
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, size, substitute, symbols_of
+from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import inside, is_infinite, known_sign
 from marginsym.exact.solving.pieces import pieces
 from marginsym.narration.line.classes import likelihood_ratio
@@ -31,9 +31,9 @@ from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.segment import LENGTH, POINT, Segment
 from marginsym.steps import Block, Evaluated, Maths, Role, Step, Table, joined, maths, step
-from marginsym.steps.phrases import times
+from marginsym.steps.phrases import between, times
 
-_MOST_PARTS = 6
+_MOST_PARTS, _LONGEST_END = 6, 3
 # In operations. A product may be so much longer than the formula that it factors.
 _MOST_LONGER = 8
 
@@ -55,13 +55,16 @@ def bayes_region(layout: Layout, found: Set) -> Iterator[Block]:
     yield step(f"The Bayes rule $g^*$ predicts $⊕$ exactly where {where}.", **values)
     is_whole = all(segment.bayes for segment in layout.segments) and all(j.sign != -1 for j in layout.junctions)
     is_mixed, by_classes = found is not S.EmptySet and not is_whole, isinstance(layout.posed, Classes)
+    solved = []
     if (is_mixed or by_classes) and not (is_stepwise(layout) and test == _of_eta(layout)):
+        solved = _solved(layout, test)
         # Where eta is given by one formula, a whole analysis has solved the equation already.
         is_aside = not by_classes and test.formula is not None
-        yield from (
-            own.that(Role.ASIDE) if is_aside and isinstance(own, Step) else own for own in _solved(layout, test)
-        )
-    if found is S.EmptySet:
+        yield from (own.that(Role.ASIDE) if is_aside and isinstance(own, Step) else own for own in solved)
+    if solved and not is_mixed:
+        which, label = ("Every", "⊕") if is_whole else ("No", "⊖")
+        yield step(f"{which} point of the support meets the condition, so $g^*$ always predicts ${label}$.")
+    elif found is S.EmptySet:
         yield step("Here $η < {level}$ on the whole support, so $g^*$ always predicts $⊖$.", level=values["level"])
     elif is_whole:
         yield step("Here $η ≥ {level}$ on the whole support, so $g^*$ always predicts $⊕$.", level=values["level"])
@@ -73,13 +76,15 @@ def bayes_region(layout: Layout, found: Set) -> Iterator[Block]:
 
 
 def _by_distance(x: Symbol, found: Set) -> object:
-    """Two rays that mirror each other, as |x| ≥ s."""
-    rays = sorted(found.args, key=lambda ray: ray.inf is not S.NegativeInfinity) if _is_two_intervals(found) else ()
-    if not rays or rays[1].sup is not S.Infinity or (-rays[1].sup, -rays[1].inf) != (rays[0].inf, rays[0].sup):
-        return found
-    if rays[0].right_open or rays[1].left_open:
-        return found
-    return maths("{{{x} : |{x}| ≥ {end}}}", x=x, end=rays[1].inf, points=FiniteSet(rays[1].inf))
+    """Two closed intervals that mirror each other, as a condition on |x|, if they are rays or have long ends."""
+    for left, right in permutations(found.args) if _is_two_intervals(found) else ():
+        low, high, is_a_ray = right.start, right.end, is_infinite(right.end)
+        is_closed = not (left.right_open or right.left_open) and (is_a_ray or not (left.left_open or right.right_open))
+        is_mirrored = (left.start, left.end) == (-high, -low) and (high is S.Infinity or known_sign(low) == 1)
+        if is_mirrored and is_closed and (is_a_ray or size(low) > _LONGEST_END):
+            span, ends = between(maths("|{x}|", x=x), low, high, "≤≤"), [low] if is_a_ray else [low, high]
+            return maths("{{{x} : {span}}}", x=x, span=span, points=build.points(ends))
+    return found
 
 
 def _is_two_intervals(found: Set) -> bool:
@@ -146,7 +151,7 @@ def _solved(layout: Layout, test: _Test) -> list[Block]:
             lead = "To see where that is, we factor:" if zeros > 1 else "To see where that is, we subtract:"
             return [step(lead, display, f=name, level=level, product=product)]
     solved = _equivalences(layout, test, layout.segments)
-    return [] if solved is None else [step("Solving this gives", "{solved}.", solved=solved)]
+    return [] if solved is None else [step("Solving for ${x}$ gives", "{solved}.", x=x, solved=solved)]
 
 
 def _equivalences(layout: Layout, test: _Test, segments: Sequence[Segment]) -> Maths | None:
@@ -168,9 +173,15 @@ def _forms(layout: Layout, f: Expr, level: Expr, segments: Sequence[Segment]) ->
     x, forms = layout.x, undone(f, layout.x, level)
     if forms[-1][0] == x and any(own.is_continuous for own in segments):
         # In the form that the later steps use.
-        crossings = (junction.point for junction in layout.junctions if junction.sign == 0)
-        forms[-1] = x, next((point for point in crossings if vanishes(point - forms[-1][1])), forms[-1][1])
+        crossings = (
+            left.high for left, right in pairwise(segments) if left.eta == right.eta and left.sign == -right.sign
+        )
+        forms[-1] = x, next((point for point in crossings if point in _zeros(layout)), forms[-1][1])
     return forms
+
+
+def _zeros(layout: Layout) -> list[Expr]:
+    return [junction.point for junction in layout.junctions if junction.sign == 0]
 
 
 def _inequality(segments: Sequence[Segment], left: Expr, right: Expr) -> Maths | None:

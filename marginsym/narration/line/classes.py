@@ -11,6 +11,7 @@ from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.forms.hyperbolic import hyperbolic_form
+from marginsym.exact.forms.shortest import with_minus_sign_absorbed
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import inside, known_sign
 from marginsym.exact.solving.pieces import pieces
@@ -84,10 +85,13 @@ def _on(formula: Maths, where: Maths | None) -> Maths:
 def names_of_the_classes(layout: Layout, posed: Classes, densities: Step | None = None) -> Iterator[Block]:
     """What later steps call the densities and, if eta is logistic, the log odds."""
     noun, odds, values = density_noun(layout), log_odds(layout), _values(layout, posed)
+    # Later integrals do not name a constant density.
+    is_flat = len(layout.stretches) == 1 and not depends(layout.stretches[0].density, layout.x)
     yield densities or step(f"Write ${{f0}}$ and ${{f1}}$ for the {noun} in each class.", **values).on_demand("f")
     yield step(
         f"By Bayes' theorem, the {noun} of ${{X}}$ and the conditional probability of class $⊕$ are",
-        "q({x}) = {part0} + {part1},  η({x}) = ({part1})/(q({x})).",
+        f"q({{x}}) = {{part0}} + {{part1}}{' = {flat}' * is_flat},  η({{x}}) = ({{part1}})/(q({{x}})).",
+        flat=layout.stretches[0].density if is_flat else None,
         **values,
     ).on_demand("ηq", "Write $q({x}) = {part0} + {part1}$ and $η({x}) = P(Y = ⊕ | {X} = {x})$.")
     if odds is not None:
@@ -120,7 +124,12 @@ def likelihood_ratio(layout: Layout) -> Expr | None:
     eta, posed = whole_eta(layout), layout.posed
     if not isinstance(posed, Classes) or eta is None or not depends(eta, layout.x):
         return None
-    ratio = hyperbolic_form(tidy(factored(eta / (1 - eta) * (1 - posed.prior) / posed.prior)))
+    quotient = with_minus_sign_absorbed(factored(eta / (1 - eta) * (1 - posed.prior) / posed.prior))
+    ratio = (
+        quotient
+        if quotient.is_rational_function(layout.x) and tidy(quotient).is_Add
+        else hyperbolic_form(tidy(quotient))
+    )
     return _as_in_the_densities(ratio, layout)
 
 

@@ -19,9 +19,11 @@ from marginsym.questions.families.comparison import (
     with_common_words_marked,
     without_reminders,
 )
+from marginsym.questions.families.factors import with_positive_factors
 from marginsym.questions.families.sentences import sentence
 from marginsym.steps import Block, Role, Step, passages, step
 from marginsym.steps.accounts import Account, supposing
+from marginsym.steps.blocks import mapped
 
 _LONGEST_REPEATED = 30
 CellSteps = Callable[[Cell], Iterable[Block]]
@@ -59,7 +61,7 @@ def case_by_case(
         cases.append(_case(parts, exact))
 
     if len(cases) == 1 and not cases[0].rest:
-        yield from _blocks(accounts[cases[0].told])
+        yield from _in_its_signs(accounts[cases[0].told], cases[0].told)
         return
     opening, accounts = common_opening(accounts)
     yield from _blocks(opening)
@@ -96,7 +98,7 @@ def _each_case(cases: Sequence[_Case], accounts: Mapping[Cell, Account]) -> Iter
         account = accounts[case.told]
         if case is not cases[0]:
             account = without_reminders(account, accounts[cases[0].told])
-        yield from _blocks(with_common_words_marked(account, [*accounts.values()]))
+        yield from _in_its_signs(with_common_words_marked(account, [*accounts.values()]), case.told)
         if case.rest:
             on_an_edge = min(map(equations, case.rest)) > min(map(equations, case.covered))
             same = "The same result holds" if on_an_edge else "A similar argument gives the same result"
@@ -135,6 +137,10 @@ def _throughout(cell: Cell, narrator: CellSteps) -> Account:
 
 def _shared(accounts: Sequence[Account]) -> Account:
     return [passage for passage in accounts[0] if all(passage in account for account in accounts)]
+
+
+def _in_its_signs(account: Account, cell: Cell) -> Iterator[Block]:
+    return (mapped(block, lambda value: with_positive_factors(value, cell)) for block in _blocks(account))
 
 
 def _blocks(account: Account) -> Iterator[Block]:

@@ -11,6 +11,7 @@ from sympy import Add, And, ConditionSet, Expr, Or, Pow, S, default_sort_key, ex
 from marginsym.decision.population import Population
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import coefficients
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.calculus import depends, substitute
 from marginsym.exact.forms import build
@@ -27,7 +28,7 @@ from marginsym.questions.roc.area import FALSE_POSITIVES
 from marginsym.questions.roc.curve import RocPath, curve_of
 from marginsym.questions.roc.parts import EVERYTHING, NOTHING, Arc, Chord, CurvePoint, PositiveRates, T
 from marginsym.questions.roc.ratio import ratio_is
-from marginsym.questions.roc.steps import FALSE, TRUE, RocNarrator, coin_name, tie
+from marginsym.questions.roc.steps import COIN, FALSE, TRUE, RocNarrator, coin_name, tie
 from marginsym.steps import Block, Evaluated, Fields, Letter, Maths, Step, Worked, joined, maths, step
 from marginsym.steps.letters import Phi, PhiInverse
 from marginsym.steps.phrases import chain, times
@@ -197,12 +198,20 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
                 yield step("They are equal where ${equal}$.", equal=equal)
                 yield quadratic
                 at = ""
+        elif (
+            isinstance(leg.part, Chord) and found.share != 1 and all(own.is_Rational for own in (*leg.start, *leg.stop))
+        ):
+            false, true = leg.start.plus(leg.part.mass, COIN)
+            equal = joined(" = ", [right0 + extra.false * false, expand(right1 + extra.true * (1 - true))])
+            text = "Let the test predict ${one}$ with probability ${coin}$ where ${tie}$."
+            yield words.step(text, coin=COIN, tie=tie(found))
+            at = "where ${equal}$, that is, at ${coin} = {share}$"
         at_the_middle = _affine(right0, extra.false, maths("{rate}", rate=Phi(-DISTANCE / 2))) if law else None
         yield words.step(
             f"They are equal {at}, so the minimax risk is" if at else "So ${point}$, and the minimax risk is",
             "{risk}.",
             risk=chain(first, second, at_the_middle, risk), point=chain(T, S.Zero if law else found.point),
-            share=Evaluated(found.share), tie=tie(found), equal=equal or 0,
+            share=Evaluated(found.share), tie=tie(found), equal=equal or 0, coin=COIN,
         )  # fmt: skip
         yield from [_in_the_ratio(words)] * bool(law)
         top, bottom = _affine(S.Zero, extra.false, maths("(1 − {p})", p=_PRIOR)), times(extra.true, _PRIOR)

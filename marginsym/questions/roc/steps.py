@@ -55,7 +55,7 @@ _MOST_PLACES = 4
 _LONGEST_DENSITY, _LONGEST_SHARE = 14, 2
 # A reader cannot compare fractions with a larger one, so a table rounds them.
 _LARGEST_DENOMINATOR = 10**5
-_COIN = Letter("γ", "chance of the coin")
+COIN = Letter("γ", "chance of the coin")
 
 
 def ratio_on_the_line(formulas: Sequence[tuple[Expr, Segment]]) -> Iterator[Block]:
@@ -239,7 +239,8 @@ class RocNarrator:
             working = None if part.mass.false == 1 else _quotient(left, part.mass.false)
             text = "To reach ${false} = {level}$, the test predicts ${one}$ where ${tie}$ with probability"
             coin = coin_name(found)
-            yield self.step(text, "{share},", level=level, tie=tie(found), share=chain(coin, working, found.share))
+            words = (text + " ${share}$,", "") if working is None else (text, "{share},")
+            yield self.step(*words, level=level, tie=tie(found), share=chain(coin, working, found.share))
             gained = maths("{share}·{mass}", share=coin or found.share, mass=part.mass.true)
             working = joined(" + ", [*[start.true] * (start.true != 0), gained])
             if coin and power.is_number:
@@ -276,7 +277,7 @@ class RocNarrator:
 
 def coin_name(found: CurvePoint) -> Letter | None:
     """The letter for the chance of the test's coin, if that is too long to repeat."""
-    return _COIN if size(found.share) > _LONGEST_SHARE and not found.share.is_Rational else None
+    return COIN if size(found.share) > _LONGEST_SHARE and not found.share.is_Rational else None
 
 
 def tie(found: CurvePoint) -> Maths:

@@ -33,6 +33,7 @@ from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import is_open, nodes, transformed
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.functions import ARCS
+from marginsym.exact.signs.sign import known_sign
 from marginsym.render.formulas.ordering import sort_key
 
 # The least sizes that are worth a name.
@@ -105,7 +106,7 @@ class Abbreviations:
             return multiple[0] * name(multiple[1])
         if self._is_a_power_of_a_point(formula):
             return name(1 / formula.base) ** -formula.exp
-        if formula.is_Mul and -formula in self._points:
+        if (formula.is_Mul or formula.is_Add) and -formula in self._points:
             return -name(-formula)
         if formula.is_Pow and (root := _core(formula)) in self._named:
             return formula.base.primitive()[0] ** formula.exp * name(self._named[root]) ** (2 * formula.exp)
@@ -121,7 +122,7 @@ def _long_points(formulas: Sequence[Basic]) -> Iterator[Expr]:
     sets = (part for formula in formulas if isinstance(formula, Set) for part in formula.atoms(FiniteSet, Interval))
     groups = [[point for point in part.args if is_open(point)] for part in sets]
     ends = {point for own in groups for point in own}
-    points = {point for point in ends if not (point.is_Mul and point.could_extract_minus_sign() and -point in ends)}
+    points = {point for point in ends if not (-point in ends and _is_the_left_one(point))}
     # Of two ends that differ by a sign, such as ln(1 − t) and ln(1 + t), both get a name or neither.
     twins = {
         a for own in groups for a, b in permutations(own[:_MOST_TWINS], 2) if _is_long(b) and size(b) - size(a) == 1
@@ -132,6 +133,13 @@ def _long_points(formulas: Sequence[Basic]) -> Iterator[Expr]:
             yield point
             # Of the two roots a ± b of a quadratic, both get a name.
             yield from (b for b in points if _are_conjugate(point, b))
+
+
+def _is_the_left_one(point: Expr) -> bool:
+    """Of a point and its opposite."""
+    if point.is_Add and not symbols_of(point):
+        return known_sign(point) == -1
+    return bool(point.is_Mul and point.could_extract_minus_sign())
 
 
 def _are_conjugate(a: Expr, b: Expr) -> bool:

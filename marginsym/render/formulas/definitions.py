@@ -21,6 +21,7 @@ from marginsym.render.formulas.numbers import approximately
 from marginsym.render.formulas.ordering import is_variable
 from marginsym.render.formulas.roots import with_plain_roots
 from marginsym.render.formulas.sets import SetPrinter
+from marginsym.render.formulas.sums import with_plain_sums
 from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import Elements, Fenced, Glyph, bracketed, listed, number, scripted
 from marginsym.render.tree.fractions import snug
@@ -127,7 +128,7 @@ class NamingPrinter(SetPrinter):
         """The value itself, even if it has a name."""
         if isinstance(value, Function | NumberSymbol):
             self.functions.add((type(value).__name__, len(value.args)))
-        return super()._print(with_plain_roots(value))
+        return super()._print(with_plain_sums(with_plain_roots(value)))
 
     def _abbreviation(self, long: Expr) -> Expr:
         if long in self._lettered:

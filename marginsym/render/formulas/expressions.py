@@ -215,6 +215,8 @@ class ExpressionPrinter(Printer):
         if not self.decimals.typed:
             return False
         scales = {term: scale for term in terms if (scale := term.as_coeff_Mul(rational=True)[0]).q > 1}
+        # A third of a logarithm has no decimal, and is at home beside one.
+        scales = {term: scale for term, scale in scales.items() if term.is_Rational or self.decimals.digits(scale)}
         are_decimals = {
             bool(self.decimals.digits(scale)) and (term.is_Rational or abs(scale) in self._arranged(term).top)
             for term, scale in scales.items()

@@ -1,4 +1,4 @@
-"""Roots that a lecturer would write in another way."""
+"""Roots and logarithms that a lecturer would write in another way."""
 
 from __future__ import annotations
 
@@ -13,8 +13,11 @@ def with_plain_roots(value: Expr) -> Expr:
     if not is_open(value):
         return value
     found = {call: plain for call in value.atoms(log) if (plain := _of_the_square(call)) is not None}
-    if isinstance(value, Pow) and (quotient := _of_one_quotient(value)) is not None:
-        return quotient
+    if isinstance(value, Pow) and value.exp is S.Half and (quotient := _one_quotient(value.base)) is not None:
+        return Pow(quotient, S.Half, evaluate=False)
+    is_of_odds = isinstance(value, log) and value.args[0].as_coeff_Add()[0] < 0
+    if is_of_odds and (quotient := _one_quotient(value.args[0])) is not None:
+        return log(quotient, evaluate=False)
     return value.xreplace(found) if found else value
 
 
@@ -27,11 +30,11 @@ def _of_the_square(call: log) -> Expr | None:
     return log(inner**2) / 2
 
 
-def _of_one_quotient(root: Pow) -> Expr | None:
-    """√((1 − t)/(1 + t)) for √(2/(1 + t) − 1)."""
-    constant, rest = root.base.as_coeff_Add()
+def _one_quotient(total: Expr) -> Expr | None:
+    """(1 − t)/(1 + t) for 2/(1 + t) − 1."""
+    constant, rest = total.as_coeff_Add()
     top, bottom = fraction(rest)
-    if root.exp is not S.Half or not (constant and top.is_Rational and bottom.free_symbols and bottom.is_polynomial()):
+    if not (constant and top.is_Rational and bottom.free_symbols and bottom.is_polynomial()):
         return None
     scale, above = expand(constant * bottom + top).primitive()
-    return Pow(Mul(scale, above, 1 / bottom), S.Half, evaluate=False)
+    return Mul(scale, above, 1 / bottom)

@@ -1,0 +1,44 @@
+"""Products with the signs that a case of the parameters gives them: 1 − p, and not p − 1, for a probability p."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sympy import Expr, FiniteSet, Interval, Mul, S, Union, fraction, log
+
+from marginsym.cells import Cell
+from marginsym.exact.algebra.rewrite import transformed
+from marginsym.exact.calculus import symbols_of
+from marginsym.exact.forms import build
+
+
+def with_positive_factors(value: Any, cell: Cell) -> Any:
+    """A formula or a set, which is equal for all values of the parameters. Anything else stays as it is."""
+    if isinstance(value, Interval | FiniteSet | Union):
+        parts = tuple(with_positive_factors(part, cell) for part in value.args)
+        return value if parts == value.args else build.like(value, parts)
+    if not isinstance(value, Expr) or value.is_Matrix or not symbols_of(value) & set(cell.symbols):
+        return value
+    return transformed(value, lambda node: _turned(node, cell) if node.is_Mul else node)
+
+
+def _turned(product: Expr, cell: Cell) -> Expr:
+    """Unless that only puts a minus in front. A denominator is turned even then."""
+    way, factors, is_below = S.One, [], False
+    for factor in product.args:
+        base, power = factor.args if factor.is_Pow and factor.exp.is_Integer else (factor, S.One)
+        if (opposite := _opposite(base, cell)) is not None:
+            way, factor, is_below = way * (-1) ** (power % 2), opposite**power, is_below or power < 0
+        factors.append(factor)
+    is_better = is_below or way * product.as_coeff_Mul()[0] > 0
+    return Mul(way, *factors) if is_better and tuple(factors) != product.args else product
+
+
+def _opposite(factor: Expr, cell: Cell) -> Expr | None:
+    """Of a sum, or of the logarithm of a quotient, that is negative on the cell."""
+    is_a_quotient = isinstance(factor, log) and all(map(symbols_of, fraction(factor.args[0])))
+    if not ((factor.is_Add or is_a_quotient) and frozenset() < symbols_of(factor) <= set(cell.symbols)):
+        return None
+    if cell.known_sign(factor) != -1:
+        return None
+    return log(1 / factor.args[0]) if is_a_quotient else -factor
