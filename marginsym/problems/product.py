@@ -41,7 +41,7 @@ MAX_ROWS = 100_000
 # A longer table of values is harder to read than the laws by their names.
 _MOST_LISTED = 16
 # More factors than this do not fit in a row.
-_MOST_FACTORS = 9
+_MOST_FACTORS = 8
 _PRIOR = Letter("p", "prior")
 
 

@@ -29,12 +29,12 @@ from marginsym.probability.space.regions.integrals import integral
 from marginsym.routes.areas import sized
 from marginsym.routes.base import OffRoute, Steps, Structure, is_equal
 from marginsym.routes.classes import Chance, Chances, equation, require_the_same
-from marginsym.routes.ratio_test import RatioTest
+from marginsym.routes.statistic_margin import StatisticMargin
 from marginsym.steps import Block, joined, maths, step
 from marginsym.steps.phrases import weighted
 
 
-class Densities(RatioTest):
+class Densities(StatisticMargin):
     density = JOINT_DENSITY
 
     def __init__(self, model: Structure, densities: Sequence[Domain]) -> None:

@@ -9,7 +9,7 @@ from functools import partial
 from sympy import Add, Expr, Interval, S, Symbol, atanh, exp, log, oo, pi, sqrt
 
 from marginsym.exact.algebra.factoring import factors
-from marginsym.exact.calculus import depends, size, symbols_of
+from marginsym.exact.calculus import depends, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, known_sign, sign
 from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, RATIO_LEVEL, level_name, likelihood_test
@@ -24,8 +24,6 @@ from marginsym.steps.letters import Phi, level_letter
 from marginsym.steps.phrases import weighted
 
 BELL = Letter("φ", "standard normal density")
-# In operations.
-_LONGEST_CONSTANT = 14
 
 
 class Discriminant(RatioMargin):
@@ -144,30 +142,22 @@ class Discriminant(RatioMargin):
     def small_margins(self, t: Symbol, small: SmallMargins) -> Steps:
         if len(small.terms) != 1 or small.terms[0].order != 1:
             raise OffRoute
-        level, stretch = level_name(self.level), tidy(1 / self.cut.at_zero + 1 / self.cut.at_one)
+        level = level_name(self.level)
         parts = self._normal_parts(level)
         # At the level, the two weighted densities are in the ratio of the costs.
         both = tidy(self.cut.slope / self.cut.at_one)
         heights = (both * weight * exp(-(score**2) / 2) / (sqrt(2 * pi) * DISTANCE) for weight, score in parts[::2])
         density = Add(*heights).xreplace(self.names)
-        require_equal(2 * stretch * density, small.terms[0].coefficient)
+        require_equal(2 * self._stretch * density, small.terms[0].coefficient)
         yield from self._law_over_both_classes()
+        yield self._near_the_level(t)
+        name = maths("{F}′({L})", F=CDF, L=level)
         yield step(
-            "As ${t} ↓ 0$, the condition $M ≤ {t}$ keeps ${name}$ within about ${reach}$ of ${L}$. In terms of the "
-            "standard normal density ${phi}$, its density there is",
-            "{F}′({L}) = {density}{size}.",
-            t=t, name=self.ratio, reach=stretch * t, L=level, F=CDF, phi=BELL, size=Approximately(density),
-            density=self._density(parts),
+            "In terms of the standard normal density ${phi}$, its density there is",
+            "{name} = {density}{size}.",
+            name=name, phi=BELL, size=Approximately(density), density=self._density(parts),
         )  # fmt: skip
-        constant = small.terms[0].coefficient
-        # The line before gives a long constant exactly, in a better form.
-        is_long = not symbols_of(constant) and size(constant) > _LONGEST_CONSTANT
-        yield step(
-            "Length times density gives",
-            "P(M ≤ {t}) ~ {length}{F}′({L}){t}" + ("{term}{t}" if is_long else " = {term}") + ' " as " {t} ↓ 0.',
-            t=t, length=2 * stretch, F=CDF, L=level,
-            term=Approximately(constant) if is_long else small.terms[0].at(t),
-        ).that(Role.CONCLUDES)  # fmt: skip
+        yield self._length_times_density(t, small, name)
 
 
 def _in_positive_factors(u: Expr, end: Expr) -> Expr:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sympy import Add, And, ConditionSet, Expr, Mul, Not, Or, S, Tuple, asin, oo, pi, sqrt
+from sympy import Add, And, ConditionSet, Expr, Mul, Not, Or, S, Symbol, Tuple, asin, oo, pi, sqrt
 from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.algebra.factoring import factors, monomials
@@ -15,7 +15,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals.quadratic_forms.form import NormalQuadratic, squares
 from marginsym.exact.integrals.quadratic_forms.law import QuadraticCDF
 from marginsym.exact.signs.identity import vanishes
-from marginsym.exact.signs.sign import compare, sign
+from marginsym.exact.signs.sign import sign
 from marginsym.laws import Gaussian
 from marginsym.narration.curves import by_falling_degree, with_squares
 from marginsym.narration.integrals import with_constants_inside
@@ -44,15 +44,16 @@ from marginsym.probability.space.algebra.statistic import statistic_of
 from marginsym.probability.space.normal_forms import moments, normal_quadratic
 from marginsym.probability.space.quadratic import mass_between
 from marginsym.probability.space.regions.domains import edge_of, is_ordering
+from marginsym.probability.statistic import SmallMargins
 from marginsym.routes.bands import by_discriminants
 from marginsym.routes.base import OffRoute, Steps, Structure
-from marginsym.routes.classes import Chance, Chances
+from marginsym.routes.classes import Chance, Chances, equation
 from marginsym.routes.densities import Densities
 from marginsym.routes.normal import complement, intervals_where, normal_chance, up_to
-from marginsym.routes.ratio_margin import CDF, VALUE, RatioMargin
+from marginsym.routes.ratio_margin import CDF, VALUE
 from marginsym.steps import NORMAL, Block, Letter, Maths, Step, Table, joined, maths, step
-from marginsym.steps.letters import in_random_variables, level_letter
-from marginsym.steps.phrases import chain, weighted
+from marginsym.steps.letters import in_random_variables
+from marginsym.steps.phrases import chain, times, weighted
 
 _FORM = Letter("U", "linear form of a rule")
 _QUADRATIC, _SHIFT = Letter("Q", "quadratic form of a rule"), Letter("ν", "noncentrality")
@@ -61,7 +62,7 @@ _BOUND = Letter("h", "bound on a feature")
 _MOST_STANDARDISED = 3
 
 
-class NormalSpace(Densities, RatioMargin):
+class NormalSpace(Densities):
     """Any normal classes. A rule that cuts a linear form has its error rates by standardising that."""
 
     def __init__(self, model: Structure, laws: Sequence[Gaussian]) -> None:
@@ -110,6 +111,9 @@ class NormalSpace(Densities, RatioMargin):
         )  # fmt: skip
 
     def _law_over_both_classes(self) -> Iterator[Block]:
+        if self._statistic is not None:
+            yield from super()._law_over_both_classes()
+            return
         yield from self._margin()
         terms = (maths("P({name} ≤ {v} | Y = {k})", name=LOG_RATIO, v=VALUE, k=k) for k in self.model.label_names)
         yield step(
@@ -124,21 +128,32 @@ class NormalSpace(Densities, RatioMargin):
         )
 
     def margin_law(self, t: Expr, law: MarginLaw) -> Steps:
-        """Where the law is elementary, the engine derives it from that of a statistic."""
-        if not (t.is_Symbol and any(case.formula.has(QuadraticCDF) for case in law.cases)):
+        """Any other law that is elementary, the engine derives from that of a statistic."""
+        if self._statistic is None and not any(case.formula.has(QuadraticCDF) for case in law.cases):
             raise OffRoute
-        order = compare(self.cut.at_zero, self.cut.at_one)
-        least, most = (self.cut.at_zero, self.cut.at_one)[:: -1 if order > 0 else 1]
-        return self._law_by_levels(level_letter(t), order, least, most)
+        return super().margin_law(t, law)
 
-    def margin_gap(self, gap: Expr) -> Steps:
-        if gap is not S.Zero or (found := self.geometry.threshold_set().result) is S.EmptySet:
+    def small_margins(self, t: Symbol, small: SmallMargins) -> Steps:
+        """Without a statistic, the density of the log ratio is the engine's integral over the threshold set."""
+        if self.geometry.reduction is not None:
+            yield from super().small_margins(t, small)
+            return
+        if len(small.terms) != 1 or small.terms[0].at(t) != small.terms[0].coefficient * t:
             raise OffRoute
-        yield from self.threshold_set(found)
-        yield step(
-            "The margin is continuous, and $0$ only on $S$. So the positive margins near $S$ become arbitrarily small, "
-            "and the gap is $0$."
+        density = tidy(small.terms[0].coefficient / (2 * self._stretch))
+        yield from (*self.contacts(self.geometry.contacts().result), *self._margin(), self._near_the_level(t))
+        zero, one = (
+            times(p, maths("{f}_({k})", f=self.density, k=k))
+            for p, k in zip(self.priors, self.model.label_names, strict=True)
         )
+        integral = maths("∫_S ({zero} + {one})/(‖∇{name}‖) ⅆσ", zero=zero, one=one, name=LOG_RATIO)
+        yield step(
+            "That is a strip along $S$, whose width is in inverse proportion to the slope $‖∇{name}‖$. So the density "
+            "of ${name}$ there is an integral over $S$, with its element $ⅆσ$:",
+            "{density}.",
+            name=LOG_RATIO, density=equation(self._density_name, integral, shown=density, value=density),
+        )  # fmt: skip
+        yield self._length_times_density(t, small, self._density_name)
 
     def regions(self, rule: object) -> Steps:
         if self.model.cut:

@@ -7,16 +7,20 @@ from collections.abc import Iterator
 
 from sympy import Expr, S, Symbol, log
 
+from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.narration.likelihoods import level_name
 from marginsym.narration.wording import margin_definition
+from marginsym.probability.statistic import SmallMargins
 from marginsym.routes.ratio_test import RatioTest
-from marginsym.steps import Block, Cases, Letter, Maths, Role, joined, maths, step
+from marginsym.steps import Approximately, Block, Cases, Letter, Maths, Role, Step, joined, maths, step
 from marginsym.steps.phrases import between, times, weighted
 
 VALUE, CDF = Letter("v", "value of the log ratio"), Letter("F", "law of the log ratio")
 _REACH = Letter("u", "reach of the log ratio")
 _REACHES = Letter("u_1", _REACH.meaning), Letter("u_2", _REACH.meaning)
+# In operations.
+_LONGEST_CONSTANT = 14
 
 
 class RatioMargin(RatioTest):
@@ -76,3 +80,24 @@ class RatioMargin(RatioTest):
         rows.append((1, maths("{t} ≥ {end}", t=t, end=most)))
         text = "No margin exceeds ${end}$, so"
         yield step(text, "P(M ≤ {t}) = {law}.", t=t, end=most, law=Cases(rows)).that(Role.CONCLUDES)
+
+    @property
+    def _stretch(self) -> Expr:
+        """How far the log ratio is from its level, for each unit of a small margin."""
+        return tidy(1 / self.cut.at_zero + 1 / self.cut.at_one)
+
+    def _near_the_level(self, t: Symbol) -> Step:
+        text = "As ${t} ↓ 0$, the condition $M ≤ {t}$ keeps ${name}$ within about ${reach}$ of ${L}$."
+        return step(text, t=t, name=self.ratio, reach=self._stretch * t, L=level_name(self.level))
+
+    def _length_times_density(self, t: Symbol, small: SmallMargins, density: Maths) -> Step:
+        """The leading term, once a step has given the `density` of the log ratio at its level."""
+        constant = small.terms[0].coefficient
+        # The line before gives a long constant exactly, in a better form.
+        is_long = not symbols_of(constant) and size(constant) > _LONGEST_CONSTANT
+        return step(
+            "Length times density gives",
+            "P(M ≤ {t}) ~ {length}{density}{t}" + ("{term}{t}" if is_long else " = {term}") + ' " as " {t} ↓ 0.',
+            t=t, length=2 * self._stretch, density=density,
+            term=Approximately(constant) if is_long else small.terms[0].at(t),
+        ).that(Role.CONCLUDES)  # fmt: skip

@@ -63,3 +63,15 @@ def test_the_density_of_a_statistic_is_worked_out_in_each_class():
 
 def test_a_normal_feature_beside_a_binary_one_has_small_margins():
     assert "4F′(0)t" in told(FLAGGED, "margin_asymptotic")
+
+
+def test_the_margin_of_concentric_classes_rests_on_their_log_ratio():
+    text = told(SPREAD, None)
+    assert "G(z) = P(Z ≤ z) = (1/2)(1 − e^(−z/2)) + (1/2)(1 − e^(−z/8))" in text
+    # At the centre the ratio is 1/4, so the margin is 3/5.
+    assert "At t = 3/5 the interval reaches the end" in text
+    assert "ℓ" not in text
+
+
+def test_the_small_margins_of_a_quadratic_rule_are_a_strip():
+    assert "strip along S" in told(Model.from_classes("x, y ~ N(0, 1)", "x, y ~ N(1, 2^2)"), "margin_exponent")

@@ -165,7 +165,7 @@ def of_an_extreme(kind: type, law: LineLaw, parts: Sequence[LineLaw]) -> Derived
     z, is_below = law.feature, kind is Max
 
     def working() -> Step | None:
-        found = [mass for own in (law, *parts) if (mass := _mass_on_one_side(own, z, is_below)) is not None]
+        found = [mass for own in (law, *parts) if (mass := mass_on_one_side(own, z, is_below)) is not None]
         if len(found) <= len(parts) or not vanishes(found[0] - Mul(*found[1:])):
             return None
         return spliced(
@@ -183,7 +183,7 @@ def of_an_extreme(kind: type, law: LineLaw, parts: Sequence[LineLaw]) -> Derived
     return Derived(law, reason, working=working)
 
 
-def _mass_on_one_side(law: LineLaw, z: Symbol, is_below: bool) -> Expr | None:
+def mass_on_one_side(law: LineLaw, z: Symbol, is_below: bool) -> Expr | None:
     """For a point z of its support, if one formula gives the density."""
     if len(law.spreads) != 1 or law.atoms or law.lattices:
         return None
