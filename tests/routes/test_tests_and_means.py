@@ -75,3 +75,10 @@ def test_the_margin_of_concentric_classes_rests_on_their_log_ratio():
 
 def test_the_small_margins_of_a_quadratic_rule_are_a_strip():
     assert "strip along S" in told(Model.from_classes("x, y ~ N(0, 1)", "x, y ~ N(1, 2^2)"), "margin_exponent")
+
+
+def test_a_test_of_uniform_classes_names_their_parts_and_no_prior():
+    text = told(SQUARES, "minimax")
+    assert "A₀ ∩ A₁ 1/4 1/4 1 1/4 1" in text
+    assert "P(Y = 1) = 1/3" not in text
+    assert "{LR ≥ c} = (A₀ ∩ A₁) ∪ (A₁ ∖ A₀)" in text

@@ -113,7 +113,7 @@ def curve_of(instance: Instance) -> Worked[RocPath]:
         yield from words.lemma(any(not isinstance(part, Arc) for part in parts))
         if isinstance(parts[0], Quadratic) and words.by_the_route:
             yield step("Its logarithm is a quadratic form of normal features, whose law in each class is known.")
-        else:
+        elif not words.parts_by_ratio:
             yield from found.steps()
 
     return Worked(RocPath(legs, population), told)

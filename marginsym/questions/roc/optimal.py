@@ -28,7 +28,7 @@ from marginsym.questions.roc.area import FALSE_POSITIVES
 from marginsym.questions.roc.curve import RocPath, curve_of
 from marginsym.questions.roc.parts import EVERYTHING, NOTHING, Arc, Chord, CurvePoint, PositiveRates, T
 from marginsym.questions.roc.ratio import ratio_is
-from marginsym.questions.roc.steps import COIN, FALSE, TRUE, RocNarrator, coin_name, tie
+from marginsym.questions.roc.steps import COIN, FALSE, TRUE, RocNarrator, coin_name
 from marginsym.steps import Block, Evaluated, Fields, Letter, Maths, Step, Worked, joined, maths, step
 from marginsym.steps.letters import Phi, PhiInverse
 from marginsym.steps.phrases import chain, times
@@ -111,11 +111,13 @@ def neyman_pearson(instance: Instance, level: Expr) -> Worked[NeymanPearsonTest]
         yield words.step(
             "So the most powerful test at the level ${level}$ has the cut ${cut}$, and predicts ${one}$ on",
             "{{{ratio} > {c}}} = {region}" + ("." if found.share is S.Zero else ","),
-            level=level, cut=chain(_CUT, found.cut), c=_CUT, region=Evaluated(test.region),
+            level=level, cut=chain(_CUT, found.cut), c=_CUT, region=words.region(test.region, found.cut, with_ties=False),
         )  # fmt: skip
         if found.share is not S.Zero:
             yield step(
-                "and with probability ${share}$ where ${tie}$.", share=coin_name(found) or found.share, tie=tie(found)
+                "and with probability ${share}$ where ${tie}$.",
+                share=coin_name(found) or found.share,
+                tie=words.tie(found),
             )
 
     return Worked(test, steps)
@@ -204,14 +206,14 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
             false, true = leg.start.plus(leg.part.mass, COIN)
             equal = joined(" = ", [right0 + extra.false * false, expand(right1 + extra.true * (1 - true))])
             text = "Let the test predict ${one}$ with probability ${coin}$ where ${tie}$."
-            yield words.step(text, coin=COIN, tie=tie(found))
+            yield words.step(text, coin=COIN, tie=words.tie(found))
             at = "where ${equal}$, that is, at ${coin} = {share}$"
         at_the_middle = _affine(right0, extra.false, maths("{rate}", rate=Phi(-DISTANCE / 2))) if law else None
         yield words.step(
             f"They are equal {at}, so the minimax risk is" if at else "So ${point}$, and the minimax risk is",
             "{risk}.",
             risk=chain(first, second, at_the_middle, risk), point=chain(T, S.Zero if law else found.point),
-            share=Evaluated(found.share), tie=tie(found), equal=equal or 0, coin=COIN,
+            share=Evaluated(found.share), tie=words.tie(found), equal=equal or 0, coin=COIN,
         )  # fmt: skip
         yield from [_in_the_ratio(words)] * bool(law)
         top, bottom = _affine(S.Zero, extra.false, maths("(1 − {p})", p=_PRIOR)), times(extra.true, _PRIOR)
@@ -220,7 +222,7 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
             "${cut}$, so the least favourable prior is ${prior}$. Its Bayes region, with the ties, is",
             "{{{ratio} ≥ {c}}} = {region}.",
             p=_PRIOR, odds=maths("{top}/({bottom})", top=top, bottom=bottom), cut=chain(_CUT, found.cut), c=_CUT,
-            prior=chain(_PRIOR, prior), region=Evaluated(rule.region),
+            prior=chain(_PRIOR, prior), region=words.region(rule.region, found.cut, with_ties=True),
         )  # fmt: skip
 
     return Worked(rule, steps)

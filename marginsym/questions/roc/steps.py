@@ -13,12 +13,14 @@ from sympy import Expr, Function, Integral, Mul, S, Sum, Symbol, Tuple, erf, erf
 from marginsym.exact.algebra.factoring import linear
 from marginsym.exact.calculus import separate, size, substitute
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.signs.sign import is_infinite
+from marginsym.exact.signs.sign import compare, is_infinite
 from marginsym.narration import likelihoods
 from marginsym.narration.likelihoods import DISTANCE
+from marginsym.probability.distribution import Region
 from marginsym.probability.line.segment import Segment
 from marginsym.problems.instance import Instance
 from marginsym.questions.roc.parts import (
+    EVERYTHING,
     LOG_RATIO,
     NOTHING,
     RATIO,
@@ -151,6 +153,31 @@ class RocNarrator:
         except OffRoute:
             return []
 
+    @cached_property
+    def parts_by_ratio(self) -> dict[Expr, list[object]]:
+        """The route's names for the sets on which the ratio is constant, which then stand for the engine's places."""
+        return self._instance.route.parts_by_ratio() if self.by_the_route and self._instance.route else {}
+
+    def _where(self, chord: Chord) -> Maths | None:
+        if self.parts_by_ratio or not 0 < len(chord.places) <= _MOST_PLACES:
+            return None
+        each = (own if isinstance(own, Maths) else maths("{x} = {own}", x=chord.x, own=own) for own in chord.places)
+        return joined(' " or " ', each)
+
+    def tie(self, found: CurvePoint) -> Maths:
+        """Where the test tosses its coin, in terms of the feature if that is short."""
+        where = self._where(found.leg.part) if isinstance(found.leg.part, Chord) else None
+        return where or maths("{ratio} = {cut}", ratio=RATIO, cut=found.cut)
+
+    def region(self, found: Region, cut: Expr, with_ties: bool) -> object:
+        """The set `found`, where the ratio passes a cut: by the route's parts, or as it writes its sets."""
+        taken = (names for ratio, names in self.parts_by_ratio.items() if compare(ratio, cut) >= (not with_ties))
+        if parts := [name for names in taken for name in names]:
+            bracketed = (maths("({part})", part=own) if isinstance(own, Maths) else own for own in parts)
+            return joined(" ∪ ", bracketed) if parts[1:] else parts[0]
+        route = self._instance.route if self.by_the_route else None
+        return Evaluated(route.written_set(found) if route else found)
+
     def traced(self, legs: Sequence[Leg]) -> Iterator[Block]:
         """How the rates rise as the cut falls, along the first legs of a curve."""
         for are_chords, run in groupby(legs, key=lambda leg: isinstance(leg.part, Chord)):
@@ -162,7 +189,7 @@ class RocNarrator:
     def _corners(self, chords: Sequence[tuple[Chord, PositiveRates]]) -> Iterator[Block]:
         if len(chords) == 1:
             [(chord, stop)] = chords
-            where = _where(chord)
+            where = self._where(chord)
             text = "The set where ${ratio} = {value}$" + ", that is, where ${where}$," * bool(where)
             text += " has the probability ${a}$ in class ${zero}$, and ${b}$ in class ${one}$."
             text += " Taking it in brings the rates to ${rates}$." * (stop != chord.mass)
@@ -173,12 +200,15 @@ class RocNarrator:
             "Lowering the cut takes in the values of ${ratio}$ from the greatest down. Each row of the table adds its "
             "probability in class ${zero}$ to ${false}$, and that in class ${one}$ to ${true}$."
         )
-        has_places, x = all(_where(chord) for chord, _ in chords), chords[0][0].x
+        has_places, x = all(self._where(chord) for chord, _ in chords), chords[0][0].x
         are_points = has_places and all(len(c.places) == 1 and not isinstance(c.places[0], Maths) for c, _ in chords)
         event = (list(x) if isinstance(x, Tuple) else x) if are_points else maths("·")
         classes = [maths("P({event} | Y = {k})", event=event, k=self._names[name]) for name in ("zero", "one")]
         rows = [[*[list(c.places)] * has_places, *map(_cell, (*c.mass, c.ratio, *stop))] for c, stop in chords]
-        yield Table([*[x] * has_places, *classes, RATIO, FALSE, TRUE], rows)
+        header = [*[x] * has_places, *classes, RATIO, FALSE, TRUE]
+        if all(names := [self.parts_by_ratio.get(chord.ratio) for chord, _ in chords]):
+            header, rows = ["part", *header], [[name, *row] for name, row in zip(names, rows, strict=True)]
+        yield Table(header, rows)
 
     def _along(self, leg: Leg) -> Iterator[Block]:
         part, is_first = leg.part, leg.start == NOTHING
@@ -188,8 +218,9 @@ class RocNarrator:
         if part.x in (RATIO, LOG_RATIO):
             text = "For ${span}$, the test ${x} > {t}$" + f" {takes} ${{taken}}$. It" * (len(sides) > 1)
         else:
+            is_whole = all(map(is_infinite, part.span)) or (is_first and leg.stop == EVERYTHING and len(sides) == 1)
             trend = "is symmetric about ${centre}$, and " * (len(sides) > 1) + ("falls" if part.way > 0 else "rises")
-            trend += " with ${x}$" + " for ${within}$" * (not all(map(is_infinite, part.span)))
+            trend += " with ${x}$" + " for ${within}$" * (not is_whole)
             text = f"The ratio {trend}. So {'such a test' if is_first else 'a lower cut'} {takes} ${{taken}}$"
             text += ", with ${t}$ an integer" * (isinstance(part, Polyline) and part.place == T) + ", and"
         values = {
@@ -228,7 +259,7 @@ class RocNarrator:
             yield self.step(
                 "The test stops at ${place}$, where ${ratio} = {value}$. Without that value its rates are "
                 "${before}$, and with it they are ${after}$.",
-                place=_where(chord), value=chord.ratio, before=_both(found.leg.start), after=_both(found.leg.stop),
+                place=self._where(chord), value=chord.ratio, before=_both(found.leg.start), after=_both(found.leg.stop),
             )  # fmt: skip
 
     def at_a_level(self, found: CurvePoint, level: Expr, name: Maths) -> Iterator[Block]:
@@ -240,7 +271,7 @@ class RocNarrator:
             text = "To reach ${false} = {level}$, the test predicts ${one}$ where ${tie}$ with probability"
             coin = coin_name(found)
             words = (text + " ${share}$,", "") if working is None else (text, "{share},")
-            yield self.step(*words, level=level, tie=tie(found), share=chain(coin, working, found.share))
+            yield self.step(*words, level=level, tie=self.tie(found), share=chain(coin, working, found.share))
             gained = maths("{share}·{mass}", share=coin or found.share, mass=part.mass.true)
             working = joined(" + ", [*[start.true] * (start.true != 0), gained])
             if coin and power.is_number:
@@ -278,19 +309,6 @@ class RocNarrator:
 def coin_name(found: CurvePoint) -> Letter | None:
     """The letter for the chance of the test's coin, if that is too long to repeat."""
     return COIN if size(found.share) > _LONGEST_SHARE and not found.share.is_Rational else None
-
-
-def tie(found: CurvePoint) -> Maths:
-    """Where the test tosses its coin, in terms of the feature if that is short."""
-    where = _where(found.leg.part) if isinstance(found.leg.part, Chord) else None
-    return where or maths("{ratio} = {cut}", ratio=RATIO, cut=found.cut)
-
-
-def _where(chord: Chord) -> Maths | None:
-    if not 0 < len(chord.places) <= _MOST_PLACES:
-        return None
-    each = (own if isinstance(own, Maths) else maths("{x} = {own}", x=chord.x, own=own) for own in chord.places)
-    return joined(' " or " ', each)
 
 
 def _integral(arc: Arc, label: int) -> Maths | None:
