@@ -111,7 +111,8 @@ def neyman_pearson(instance: Instance, level: Expr) -> Worked[NeymanPearsonTest]
         yield words.step(
             "So the most powerful test at the level ${level}$ has the cut ${cut}$, and predicts ${one}$ on",
             "{{{ratio} > {c}}} = {region}" + ("." if found.share is S.Zero else ","),
-            level=level, cut=chain(_CUT, found.cut), c=_CUT, region=words.region(test.region, found.cut, with_ties=False),
+            level=level, cut=chain(_CUT, found.cut), c=_CUT,
+            region=words.region(test.region, found.cut, with_ties=False),
         )  # fmt: skip
         if found.share is not S.Zero:
             yield step(
