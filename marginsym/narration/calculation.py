@@ -15,6 +15,7 @@ from sympy import (
     S,
     Sum,
     Symbol,
+    atan,
     cos,
     cosh,
     erf,
@@ -29,12 +30,14 @@ from sympy import (
 )
 
 from marginsym.exact.algebra.factoring import coefficients, factored, linear
+from marginsym.exact.algebra.rewrite import by_definitions
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
 from marginsym.exact.forms.hyperbolic import hyperbolic_form
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.signs.sign import known_sign
+from marginsym.exact.signs.sign import is_infinite, known_sign
 from marginsym.probability.distribution import Summand
+from marginsym.probability.margin_law import has_a_value
 from marginsym.steps import Maths, Step, joined, maths, step
 from marginsym.steps.letters import Phi
 from marginsym.steps.phrases import added, times
@@ -69,7 +72,7 @@ def evaluation(addends: Sequence[Addend], total: Expr) -> list[Maths | None]:
     says_more = not are_lengths or any(own for own, (s, *_) in zip(opened, addends, strict=True) if s.is_sum)
     if shown and says_more and is_whole and sum(own.length for own in shown) <= LONGEST_LINE:
         line = joined(" + ", [own.formula if own else tidy(value) for own, value in zip(opened, known, strict=True)])
-    return [line, (line and _in_cosh(addends, total)) or _each_value(known, total)]
+    return [line, _each_value(known, total) if addends[1:] else line and _at_its_ends(addends[0].summand, total)]
 
 
 def preparation(summands: Sequence[Summand]) -> list[Step]:
@@ -106,7 +109,8 @@ def _each_value(values: list[Expr], total: Expr) -> Maths | None:
         return None
     if 0 < total.count(erf) >= sum(value.count(erf) for value in values):  # only constants are joined, unseen in Φ
         return None
-    return added(map(tidy, values))
+    values = [*map(tidy, values)]
+    return added(values if total.has(erfc) else (by_definitions(value, (erfc,)) for value in values))
 
 
 class _Opened(NamedTuple):
@@ -149,15 +153,17 @@ def _by_cosh(integrand: Expr, x: Symbol) -> Expr | None:
     return constant * log(cosh(*call.args)) / line[1]
 
 
-def _in_cosh(addends: Sequence[Addend], total: Expr) -> Maths | None:
-    """The value of one integral of tanh, as its antiderivative gives it."""
-    if len(addends) > 1 or len((summand := addends[0].summand).limits) != 1 or summand.is_sum:
+def _at_its_ends(summand: Summand, total: Expr) -> Maths | None:
+    """The value as the antiderivative gives it, if the logarithms and arcs of the total are others."""
+    if summand.is_sum or (found := summand.antiderivative) is None:
         return None
     x, low, high = summand.limits[0]
-    if (found := _by_cosh(summand.formula, x)) is None:
+    found = readable(_by_cosh(summand.formula, x) or found, x)
+    if found.has(Phi) or not all(not is_infinite(end) and has_a_value(found, x, end) for end in (low, high)):
         return None
     value = substitute(found, x, high) - substitute(found, x, low)
-    return None if value == total else maths("{value}", value=value)
+    is_new = any(not call.args[0].is_Rational for call in value.atoms(log, atan) - total.atoms(log, atan))
+    return maths("{value}", value=value) if is_new and size(value) <= _LONGEST_VALUE else None
 
 
 def _without(scale: Expr, antiderivative: Expr) -> Expr:
@@ -217,7 +223,8 @@ def _in_powers_of_phi(antiderivative: Expr, x: Symbol) -> Expr | None:
 def _shift_to_phi(term: Expr, x: Symbol) -> Expr:
     """What to add to c erf(u) or c erfc(u), so that it is 0 far to the left."""
     constant, call = separate(term, x, Mul)
-    if not isinstance(call, erf | erfc):
+    # Without the root of 2 that a normal density brings, the printer keeps the error function.
+    if not isinstance(call, erf | erfc) or size(tidy(sqrt(2) * call.args[0])) > size(call.args[0]):
         return S.Zero
     way = known_sign(derivative(call.args[0], x)) or 1
     return way * constant if isinstance(call, erf) else -(1 + way) * constant

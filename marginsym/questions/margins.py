@@ -9,7 +9,7 @@ from sympy import Add, Expr, S
 
 from marginsym.decision.contact import Contact
 from marginsym.errors import InvalidInput, Unsupported
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.series import Term
 from marginsym.exact.signs.sign import sign
@@ -17,10 +17,13 @@ from marginsym.narration.wording import BY_TOTAL_PROBABILITY, probability
 from marginsym.probability.distribution import Region
 from marginsym.problems.instance import Instance
 from marginsym.questions.question import question
-from marginsym.steps import Block, Evaluated, Maths, Role, Step, Worked, maths, plays, step
+from marginsym.steps import Block, Evaluated, Letter, Maths, Role, Step, Worked, maths, plays, step
 from marginsym.steps.blocks import given_in
 from marginsym.steps.letters import LEVEL_LETTER, level_letter
 from marginsym.steps.phrases import chain
+
+# In operations.
+_LONGEST_CONSTANT = 8
 
 
 class NoLeadingTerm(Unsupported):
@@ -115,11 +118,22 @@ def margin_asymptotic(instance: Instance, t: Expr, ties: bool, terms: int) -> Wo
         elif not small.result.terms:
             yield step("For all ${t} > 0$ below the gap, ${left} = {value}$.", **values)
         elif terms > 1 or _is_conditional(working) or not any(plays(last, Role.CONCLUDES) for last in working[-1:]):
-            yield _after(working, step("Hence", '{left} ~ {value} " as " {t} ↓ 0.', **values))
+            told = _with_its_constant(values["left"], small.result.terms[0], level) if terms == 1 else None
+            yield _after(working, told or step("Hence", '{left} ~ {value} " as " {t} ↓ 0.', **values))
         if level != t and small is not None and small.result.terms:
             yield step("At ${t} = {given}$ the right side is ${value}$.", t=level, given=t, value=Evaluated(leading(t)))
 
     return Worked(leading(t), steps)
+
+
+def _with_its_constant(left: object, term: Term, t: Expr) -> Step | None:
+    """A leading term whose constant is a long number, which then stands apart with its decimal."""
+    if symbols_of(term.coefficient) or size(term.coefficient) <= _LONGEST_CONSTANT:
+        return None
+    c = Letter("c", "leading constant")
+    display = '{left} ~ {term} " as " {t} ↓ 0,  "with" {constant}.'
+    shown = replace(term, coefficient=c).at(t)
+    return step("Hence", display, left=left, term=shown, t=t, constant=chain(c, term.coefficient))
 
 
 def _only_the_order(order: Expr, t: Expr, is_with_ties: bool) -> NoLeadingTerm:

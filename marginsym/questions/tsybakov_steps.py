@@ -255,9 +255,7 @@ def in_other_terms(cut: Cut, alpha: Expr, value: Expr, tied: Expr) -> Iterator[S
         constant=chain(maths("{total}^α C", total=cut.slope), scaled),
     )
     yield step(
-        "Others state it with the noise exponent $α/(1 + α) = {noise}$, or with $κ = 1 + 1/α = {kappa}$."
-        if not alpha.is_Symbol
-        else "Others state it with the noise exponent ${noise}$, or with $κ = {kappa}$.",
+        "Others state it with the noise exponent $α/(1 + α) = {noise}$, or with $κ = 1 + 1/α = {kappa}$.",
         **values,
     )
     yield step(

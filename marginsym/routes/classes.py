@@ -152,6 +152,7 @@ class ClassRoute(Route, ABC):
         by_name = weighted(((w, self._rate_name(rule, *entry)) for entry, w in risk.weights.items()), risk.base)
         whole = _gathered(risk.total(lambda chance: chance.shown))
         is_shorter = len(whole.atoms(Phi)) < sum(len(chance.shown.atoms(Phi)) for chance in risk.chances.values())
+        is_shorter |= whole.has(Phi) and _has_whole_weights(whole)
         shown = whole if is_shorter else written if whole.has(Phi) else min(value, whole, key=size)
         # The engine may have turned the arcs of the chances into others.
         shown = whole if whole.has(asin) and not value.has(asin) else shown
@@ -233,6 +234,12 @@ def _gathered(total: Expr) -> Expr:
     total = Add(*(weight * part for term in Add.make_args(total) for weight, part in _spread(term)))
     total = total.xreplace({own: 1 - Phi(-own.args[0]) for own in mirrored})
     return Add(*(weight * part for term in Add.make_args(total) for weight, part in _spread(term)))
+
+
+def _has_whole_weights(total: Expr) -> bool:
+    """Whether the priors have cancelled against the two tails of each chance."""
+    parts = (term.as_coeff_Mul() for term in Add.make_args(total) if term.has(Phi))
+    return all(weight.is_Integer and isinstance(call, Phi) for weight, call in parts)
 
 
 def _spread(term: Expr) -> Iterator[tuple[Expr, Expr]]:

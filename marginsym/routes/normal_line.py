@@ -21,6 +21,7 @@ from marginsym.laws.named import named_law
 from marginsym.laws.words import bell_exponent
 from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, RATIO_LEVEL, likelihood_test, log_ratio_of, logarithm
 from marginsym.narration.line.classes import written_densities
+from marginsym.narration.line.equations import falling
 from marginsym.narration.line.phrases import weight
 from marginsym.probability.distribution import Region
 from marginsym.probability.line.joint import Classes
@@ -29,7 +30,7 @@ from marginsym.routes.base import OffRoute, Steps, Structure, is_equal, require_
 from marginsym.routes.classes import Chance, Chances, ClassRoute, equation
 from marginsym.routes.discriminant import Discriminant
 from marginsym.routes.normal import complement, intervals_of, lying_in, normal_chance
-from marginsym.steps import Block, Evaluated, Letter, Maths, Step, joined, maths, step
+from marginsym.steps import Block, Evaluated, Letter, Maths, Step, Table, joined, maths, step
 from marginsym.steps.letters import Phi, random
 from marginsym.steps.phrases import chain, listed, weighted
 
@@ -185,7 +186,7 @@ class NormalLine(ClassRoute):
             working = maths("{v} + {shift}", v=v, shift=RATIO_LEVEL / k) if v is not S.Zero else RATIO_LEVEL / k
             is_general = self.level is not S.Zero and symbols_of(self._candidates[0])
             sides = [working] * (self.level is not S.Zero) + [self._candidates[0]] * (not is_general)
-            yield self._actions_on(slope, sets, {c: chain(*sides) for c in names})
+            yield self._actions_on(slope, sets, names, chain(*sides) if names else None)
         else:
             bound = build.relation((self.x - v) ** 2, ">=" if sign(a) > 0 else "<=", tidy((self.level - k) / a))
             yield step("Solved for the square, this reads ${bound}$.", bound=bound)
@@ -193,10 +194,26 @@ class NormalLine(ClassRoute):
 
     def _by_discriminants(self, sets: list[list[Interval]], names: dict[Symbol, Expr]) -> Iterator[Block]:
         yield from by_discriminants(self.model, self.priors, self.laws)
-        yield self._actions_on("Comparing them in pairs shows that $g^*$", sets, names)
+        ends = [{end for part in own for end in _ends(part)} for own in sets]
+        if meeting := [(j, k) for j, k in combinations(range(len(sets)), 2) if ends[j] & ends[k]]:
+            yield step("The prediction changes where the two greatest are equal, at zeros of these differences.")
+            yield Table(["pair", "difference"], [self._compared(*pair) for pair in meeting])
+        yield self._actions_on("So $g^*$" if meeting else "Comparing them shows that $g^*$", sets, names)
 
-    def _actions_on(self, subject: str, sets: list[list[Interval]], names: Mapping[Symbol, object]) -> Block:
-        """The sentence that says where each action is taken, and what the letters in it stand for."""
+    def _compared(self, first: int, second: int) -> list[object]:
+        """The difference of two discriminants, in a form that shows its zeros."""
+        a, v, k = self._difference(first, second)
+        level, names = logarithm(self.priors[first] / self.priors[second]), self.model.label_names
+        if a is S.Zero:
+            difference: object = falling(k * self.x - _tidy_if_a_number(k * v + level), self.x)
+        else:
+            difference = joined(" + ", [weighted([(a, (self.x - v) ** 2)]), _tidy_if_a_number(k - level)])
+        return [maths("δ_({k}) − δ_({j})", j=names[first], k=names[second]), difference]
+
+    def _actions_on(
+        self, subject: str, sets: list[list[Interval]], names: Mapping[Symbol, Expr], working: Maths | None = None
+    ) -> Block:
+        """The sentence that says where each action is taken, and what its letters stand for, perhaps with `working`."""
         actions, values = self.model.action_names, dict[str, object](x=self.x, name=LOG_RATIO)
         taken = [action for action in range(len(sets)) if sets[action]]
         clauses = []
@@ -206,8 +223,8 @@ class NormalLine(ClassRoute):
             values |= {f"action{action}": actions[action], f"set{action}": lying_in(self.x, sets[action])}
         if not names:
             return step(f"{subject} {listed(clauses)}.", **values)
-        rows = (maths("{c} = {value}", c=c, value=Evaluated(value)) for c, value in names.items())
-        numbers = {value: c for c, value in names.items() if isinstance(value, Expr) and value.is_number}
+        rows = (maths("{c} = {value}", c=c, value=working or Evaluated(value)) for c, value in names.items())
+        numbers = {value: c for c, value in names.items() if value.is_number}
         ends = _ends(self.model.region(None, 1)) if numbers and self.model.cut else []
         # The engine's steps may follow, with the same points in its own form.
         lettered = numbers | {end: numbers[own] for end in ends if (own := self._written(end)) in numbers}

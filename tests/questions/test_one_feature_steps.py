@@ -150,6 +150,20 @@ SHOWN = {
     ),
     "a constant density": (classes("Beta(2, 1)", "Beta(1, 2)"), ("margin_cdf",), "(1/2)f₁(x) = 1,"),
     "a band on both sides": (classes("Laplace(0, 1)", "N(0, 1)"), ("bayes_risk",), "s₁ ≤ |x| ≤ s₂"),
+    "two discriminants compared": (
+        lambda: Model.from_classes({1: "x ~ N(-2, 1)", 2: "x ~ N(0, 1)", 3: "x ~ N(2, 1)"}),
+        ("bayes_rule",),
+        "δ₂ − δ₁ 2x + 2",
+    ),
+    "an error function without a shift": (by_eta("exp(-x^2)", "U(-2, 2)"), ("bayes_risk",), "[x − √π erf(x)/2]"),
+    "priors that cancel": (classes("N(0, 1)", "N(0, 2^2)"), ("bayes_risk",), "= Φ(c/2) + Φ(−c) − 1/2"),
+    "one chain of assumptions": (classes("Exp(a)", "Exp(b)", assume="a > b"), ("auc",), "assume that 0 < b < a."),
+    "a margin by the distribution function": (
+        classes("N(0, 1)", "N(2, 1)", reject_cost="1/4"),
+        ("margin_cdf",),
+        "P(M ≤ t) = F(s₂(t)) − F(s₁(t)) + F(s₄(t)) − F(s₃(t)).",
+    ),
+    "a margin with a completed square": (by_eta("4x(1 - x)"), ("margin_cdf",), "reduces to (x − 1/2)² ="),
 }
 # The same, with what the page says at most so many times.
 SPARED = {
@@ -162,6 +176,12 @@ SPARED = {
     "the range of an eta without symbols": (by_eta("x", false_positive_cost="c"), ("bayes_risk",), "stays within", 0),
     "a prior that plays no part": (classes("Exp(1)", "Exp(2)"), ("auc",), "prior", 0),
     "two names for a log ratio": (classes("N(0, 1)", "N(2, 1)"), ("knn_risk", 1), "ℓ", 0),
+    "a name in its own definition": (
+        lambda: Model.from_classes({k: f"x ~ N({2 * k}, 1)" for k in (-1, 0, 1)}),
+        ("margin_cdf",),
+        "= 2s₁(t)",
+        0,
+    ),
 }
 
 

@@ -8,32 +8,35 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from sympy import Abs, Add, Expr, Integral, S, Sum, Symbol, acos, asin, atanh, exp, pi
+from sympy import Abs, Add, Expr, Integral, S, Sum, Symbol, acos, asin, atanh, erf, erfc, exp, pi
 
 from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import antiderivative
+from marginsym.exact.series import limit
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import ascending, by_value, compare, is_infinite
 from marginsym.exact.solving.pieces import is_entire
 from marginsym.narration.calculation import LONGEST_LINE, between_limits, readable
 from marginsym.narration.line import counts, integrals
-from marginsym.narration.line.equations import equation, is_solved, odds_name, stripped, unsigned
+from marginsym.narration.line.equations import equation, is_solved, odds_name, stripped, undone, unsigned
 from marginsym.narration.line.margins import margin
 from marginsym.narration.line.phrases import holds_at, place, whole_eta
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.monotone import MonotonePart
 from marginsym.probability.line.segment import LENGTH, POINT, Counting, Repeated, Segment
 from marginsym.probability.margin_law import LEVEL, LevelCase, MarginLaw, has_a_value
-from marginsym.steps import Block, Maths, Role, Table, joined, maths, step
-from marginsym.steps.letters import level_letter
+from marginsym.steps import Block, Letter, Maths, Role, Table, joined, maths, step
+from marginsym.steps.letters import level_letter, random
 from marginsym.steps.phrases import between, chain, times
 
 _MOST_CASES_DERIVED, _MOST_CASES_OF_COUNTS, _MOST_TERMS = 5, 2, 4
 # Formulas that are longer than this in all are not printed twice.
 _LONGEST_REPEATED = 12
 _LONGEST_END = 7
+_MOST_NORMAL_CHANCES = 4
+_CDF = Letter("F", "law of the feature")
 
 
 class _Run(NamedTuple):
@@ -65,7 +68,10 @@ def margin_law(layout: Layout, parts: list[MonotonePart], law: MarginLaw, t: Exp
             t=symbol,
         )
         return
-    before = None
+    before, cdf = None, _normal_cdf(layout, law) if symbols_of(t) else None
+    if cdf is not None:
+        text = "The distribution function of ${X}$ is"
+        yield step(text, "{F}({x}) = {cdf}.", X=random(layout.x), F=_CDF, x=layout.x, cdf=cdf)
     for case, stop in spans:
         if stop is None:
             yield from _last_jump(parts, case.start, symbol)
@@ -75,7 +81,7 @@ def margin_law(layout: Layout, parts: list[MonotonePart], law: MarginLaw, t: Exp
             is_long = sum(size(own.formula) for own in law.cases) > _LONGEST_REPEATED
             yield last.that(Role.CONCLUDES) if is_long and symbols_of(t) else last
         else:
-            before = yield from _case(layout, parts, case, stop, symbol, before, len(cases))
+            before = yield from _case(layout, parts, case, stop, symbol, before, len(cases), cdf)
 
 
 def _last_jump(parts: list[MonotonePart], most: Expr, t: Symbol) -> Iterator[Block]:
@@ -156,7 +162,8 @@ def _key_step(layout: Layout, parts: list[MonotonePart], t: Symbol) -> Iterator[
     if odds is not None:
         sides = [(odds, maths("ln({a}/{b})", a=cut.at_zero + w * t, b=cut.at_one - w * t)) for w in ways]
     elif eta is not None:
-        sides = [stripped(cut.signed_margin(eta), x, way * t) for way in ways]
+        signed, needs_a_square = cut.signed_margin(eta), eta.is_polynomial(x) and not is_solved(eta, x)
+        sides = [undone(signed, x, w * t)[-1] if needs_a_square else stripped(signed, x, w * t) for w in ways]
         if sides[0][1] in (t, -t) or not _is_worth_showing(sides[0][0], x, len(parts)):
             return
     else:
@@ -177,7 +184,14 @@ def _branch(part: MonotonePart) -> Maths:
 
 
 def _case(
-    layout: Layout, parts: list[MonotonePart], case: LevelCase, stop: Expr, t: Symbol, before: Maths | None, count: int
+    layout: Layout,
+    parts: list[MonotonePart],
+    case: LevelCase,
+    stop: Expr,
+    t: Symbol,
+    before: Maths | None,
+    count: int,
+    cdf: Expr | None,
 ) -> Generator[Block, None, Maths | None]:
     """The steps of one case. They return the condition that they state, which is `before` for the next."""
     below = [part for part in parts if compare(part.component.least, case.start) <= 0]
@@ -191,17 +205,19 @@ def _case(
     event, value = _event(layout, runs), substitute(case.formula, LEVEL, t)
     counted, symmetric = _counted(layout, runs)
     working = evaluated = None
-    if len(counted) <= _MOST_TERMS and not value.has(Integral, Sum):
+    if cdf is None and len(counted) <= _MOST_TERMS and not value.has(Integral, Sum):
         yield from integrals.named_density(layout)
         terms = (integrals.over(layout, s, integrals.density(layout, s), a, b, copies) for (s, a, b), copies in counted)
         working, evaluated = joined(" + ", terms), _evaluated(parts, counted)
         if evaluated is not None and _undoes_artanh(counted, value):
             yield step("We will use that $e^(artanh {t}) = √((1 + {t})/(1 − {t}))$.", t=t)
     total = chain(maths("P(M ≤ {t})", t=t), working, evaluated, value)
+    if cdf is not None:
+        total = chain(maths("P(M ≤ {t})", t=t), joined(" + ", (_between_ends(run, copies) for run, copies in counted)))
     # The printer gives a name to a long member of a set.
     moving = build.points([end for run in runs for end in run[1:] if depends(end, t) and run.segment.measure is LENGTH])
     values = {"t": t, "span": span, "stop": stop, "event": event, "total": total, "points": moving}
-    so = "so by symmetry" if symmetric and working is not None else "so"
+    so = "so by symmetry" if symmetric and (working or cdf) is not None else "so"
     pieces = [run for run in runs if run.segment.measure is LENGTH]
     ends = [end for run in _joined(runs) for end in run[1:]]
     grows = count == 2 and len(pieces) == len(parts) and len(ends) == 2 and all(depends(end, t) for end in ends)
@@ -229,6 +245,28 @@ def _case(
     return event
 
 
+def _normal_cdf(layout: Layout, law: MarginLaw) -> Expr | None:
+    """That of a mixture of normal laws, if the law of the margin has too many values of Φ to be read without it."""
+    if max(len(case.formula.atoms(erf, erfc)) for case in law.cases) <= _MOST_NORMAL_CHANCES:
+        return None
+    x, density = layout.x, layout.stretches[0].density
+    if any(own.measure is not LENGTH or own.density != density for own in layout.stretches) or not is_entire(density):
+        return None
+    if not (is_infinite(layout.stretches[0].low) and _is_one_stretch(layout)):
+        return None
+    if (found := antiderivative(density, x, -S.Infinity, S.Infinity)) is None:
+        return None
+    shown = readable(found, x)
+    return shown if limit(shown, x, -S.Infinity, 1) is S.Zero else None
+
+
+def _between_ends(run: _Run, copies: Expr) -> object:
+    """Its probability, by the distribution function."""
+    low, high = (maths("{F}({end})", F=_CDF, end=end) for end in run[1:])
+    top = S.One if is_infinite(run.high) else high
+    return times(copies, top if is_infinite(run.low) else maths("{top} − {low}", top=top, low=low))
+
+
 def _undoes_artanh(counted: list[tuple[_Run, Expr]], value: Expr) -> bool:
     """Whether an end with artanh goes into an exponential, which leaves none in the value."""
     has_one = any(run.segment.density.has(exp) and (run.low.has(atanh) or run.high.has(atanh)) for run, _ in counted)
@@ -237,8 +275,13 @@ def _undoes_artanh(counted: list[tuple[_Run, Expr]], value: Expr) -> bool:
 
 def _is_bounded_stretch(layout: Layout) -> bool:
     first, last = layout.stretches[0], layout.stretches[-1]
-    touching = all(a.high == b.low for a, b in zip(layout.stretches, layout.stretches[1:], strict=False))
-    return touching and not is_infinite(first.low) and not is_infinite(last.high) and _is_unbroken(layout)
+    return (
+        _is_one_stretch(layout) and not is_infinite(first.low) and not is_infinite(last.high) and _is_unbroken(layout)
+    )
+
+
+def _is_one_stretch(layout: Layout) -> bool:
+    return all(a.high == b.low for a, b in pairwise(layout.stretches))
 
 
 def _is_unbroken(layout: Layout) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from sympy import Expr, FiniteSet, Interval, Mul, S, Union, fraction, log
+from sympy.core.relational import Relational
 
 from marginsym.cells import Cell
 from marginsym.exact.algebra.rewrite import transformed
@@ -13,10 +14,12 @@ from marginsym.exact.forms import build
 
 
 def with_positive_factors(value: Any, cell: Cell) -> Any:
-    """A formula or a set, which is equal for all values of the parameters. Anything else stays as it is."""
+    """A formula, a set or a condition on a feature, in a form that is equal for all values of the parameters."""
     if isinstance(value, Interval | FiniteSet | Union):
         parts = tuple(with_positive_factors(part, cell) for part in value.args)
         return value if parts == value.args else build.like(value, parts)
+    if isinstance(value, Relational) and not symbols_of(value) <= set(cell.symbols):
+        return build.like(value, [with_positive_factors(side, cell) for side in value.args])
     if not isinstance(value, Expr) or value.is_Matrix or not symbols_of(value) & set(cell.symbols):
         return value
     return transformed(value, lambda node: _turned(node, cell) if node.is_Mul else node)

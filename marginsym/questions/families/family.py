@@ -176,7 +176,9 @@ class Family:
             yield assumptions([*dict.fromkeys([*self.parameters, *self.symbols.values(), *others])], self.conditions)
             told = [own for own in outcomes if not question.is_at_a_trivial_end(arguments, own[0].apply)] or outcomes
             if len(told) < len(explored):
-                yield restriction(describe([cell for cell, _ in told], [cell for cell, _ in explored]))
+                yield restriction(
+                    describe([cell for cell, _ in told], [cell for cell, _ in explored]), self.conditions is S.true
+                )
             yield from preface
             if (direct := self._at_once(question, told, result)) is not None:
                 yield from direct

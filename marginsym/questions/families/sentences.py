@@ -22,9 +22,11 @@ def assumptions(symbols: Sequence[Symbol], valid: Boolean) -> Step:
     return declaration(symbols, ending, **values)
 
 
-def restriction(valid: Boolean) -> Step:
+def restriction(valid: Boolean, is_the_first: bool) -> Step:
     """What one question needs beyond the assumptions, which does not bind the questions after it."""
-    return sentence("For this question alone, assume also that {}.", valid)
+    return sentence(
+        "For this question, assume that {}." if is_the_first else "For this question alone, assume also that {}.", valid
+    )
 
 
 def _clause(condition: Boolean, values: dict[str, object]) -> str:

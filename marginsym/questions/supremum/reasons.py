@@ -13,9 +13,11 @@ from sympy import Add, Expr, S, erf, erfc
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.rewrite import transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.implicit import Root
 from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
+from marginsym.exact.forms.powers import with_content_outside
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, known_sign
 from marginsym.exact.solving.monotone import sign_chart
@@ -73,6 +75,7 @@ def _short(formula: Expr) -> Expr | None:
     if size(formula) > 6 * _LONGEST_SHOWN or len(formula.atoms(erf, erfc)) > 2 or not is_closed(formula, LEVEL):
         return None
     best = min(tidy(formula), tidy(expand(formula)), factored(formula), key=size)
+    best = transformed(best, with_content_outside)
     return best if size(best) <= _LONGEST_SHOWN else None
 
 

@@ -72,6 +72,7 @@ class ConditionPrinter(ExpressionPrinter):
             else:
                 row = self._print(fact)
                 rows.append(boxes.bracketed(row) if isinstance(fact, Or) and len(facts) > 1 else row)
+        _link(bounds)
         # Parameters come before the variable, which changes from row to row.
         subjects = sorted(bounds, key=lambda subject: ("t" in map(str, subject.free_symbols), sort_key(subject)))
         chains = [chain for subject in subjects for chain in self._chains(bounds[subject])]
@@ -111,6 +112,21 @@ class ConditionPrinter(ExpressionPrinter):
         if not case.otherwise:
             return where or words("always")
         return words("otherwise, if ") + where if where else words("otherwise")
+
+
+def _link(bounds: dict[Expr, list[IsolatedRelation]]) -> None:
+    """Make a > b a bound on b where that has only a lower one, so that they read 0 < b < a."""
+    for subject, (bound, *others) in list(bounds.items()):
+        below = bounds.get(bound.value, [])
+        if (
+            subject in bounds
+            and not others
+            and bound.sign in ">≥"
+            and [own.sign in ">≥" for own in below] == [True]
+            and below[0].value.is_number
+        ):
+            below.append(IsolatedRelation(bound.value, MIRROR[bound.sign], subject))
+            del bounds[subject]
 
 
 def _as_a_difference(total: Expr) -> tuple[Expr, Expr] | None:

@@ -66,7 +66,10 @@ class NamingPrinter(SetPrinter):
         while self._new_abbreviations:
             long = self._new_abbreviations.pop(0)
             written = self._long.applied_inside(long, self._abbreviation)
-            yield *self._names[self._abbreviations[long]], boxes.EQUALS, *self._written_out(written), *self._size(long)
+            # A part that is a multiple of the whole must not be written in the name that is being defined.
+            with self.defining({}):
+                row = self._written_out(written)
+            yield *self._names[self._abbreviations[long]], boxes.EQUALS, *row, *self._size(long)
 
     @contextmanager
     def defining(self, letters: Mapping[Expr, Expr]) -> Iterator[None]:

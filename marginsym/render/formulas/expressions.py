@@ -217,6 +217,9 @@ class ExpressionPrinter(Printer):
         scales = {term: scale for term in terms if (scale := term.as_coeff_Mul(rational=True)[0]).q > 1}
         # A third of a logarithm has no decimal, and is at home beside one.
         scales = {term: scale for term, scale in scales.items() if term.is_Rational or self.decimals.digits(scale)}
+        if any(term.free_symbols for term in terms) and any(scale.q % 5 == 0 for scale in scales.values()):
+            # The tenths in 0.1 + x/4 come from the decimals of the model.
+            return False
         are_decimals = {
             bool(self.decimals.digits(scale)) and (term.is_Rational or abs(scale) in self._arranged(term).top)
             for term, scale in scales.items()
