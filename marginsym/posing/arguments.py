@@ -24,6 +24,8 @@ from marginsym.questions.arguments import ARGUMENTS, Form
 from marginsym.questions.families.family import Family
 from marginsym.questions.question import check_limits
 
+_COORDINATE = re.compile(r"(\w+)\[(\d+)\]")
+
 
 def read_argument(family: Family, name: str, given: object) -> Any:
     """In the form in which a question takes it. A label or an action becomes its position."""
@@ -41,7 +43,7 @@ def renamed(value: Basic, symbols: Mapping[str, Symbol]) -> Basic:
 def with_features(value: Basic, features: Iterable[Symbol], parameters: Mapping[str, Symbol]) -> Basic:
     """The coordinate X[0] prints as x₁, so x1, x_1, X1 and X_1 mean it too, unless the model has such a symbol."""
     own = {**parameters, **{feature.name: feature for feature in features}}
-    vectors = [(found, symbol) for name, symbol in own.items() if (found := re.fullmatch(r"(\w+)\[(\d+)\]", name))]
+    vectors = [(found, symbol) for name, symbol in own.items() if (found := _COORDINATE.fullmatch(name))]
     others = sorted({symbol.name for symbol in symbols_of(value)} - set(own)) if vectors else []
 
     def spelt(stem: str, index: int) -> list[str]:
