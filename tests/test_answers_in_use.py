@@ -339,3 +339,19 @@ def test_a_product_of_roots_may_be_a_huge_power(factors):
     power, want = Rational(2999, 3001), float(sp.Mul(*factors)) ** (2999 / 3001)
     assert float(guarded(lambda: sp.Mul(*factors) ** power)) == pytest.approx(want)
     assert float(guarded(lambda: sp.Mul(*(S(factor) ** power for factor in factors)))) == pytest.approx(want)
+
+
+def test_an_answer_with_lamberts_function_has_a_derivative():
+    # With M = 2x·exp(1 - 2x) and X uniform on [0, 1/2], the density of M at x = 1/4 is 2/M′ = 2/√e.
+    level = Symbol("t")
+    law = Model((1 + 2 * x * exp(1 - 2 * x)) / 2, Uniform(x, 0, Rational(1, 2))).margin_cdf(level)
+    assert law.has(sp.LambertW)
+    assert float(law.diff(level).subs(level, exp(Rational(1, 2)) / 2)) == pytest.approx(2 / np.exp(0.5))
+
+
+@pytest.mark.parametrize("start", [0, 3, 20])
+def test_an_integral_of_a_bessel_function_has_digits(start):
+    y = Symbol("y")
+    tail = Model("1/2", Normal(x, 0, 1), Normal(y, 0, 1)).probability(x * y > start)
+    wanted = mpmath.quad(lambda v: mpmath.exp(-(v**2) / 2) * mpmath.erfc(start / v / mpmath.sqrt(2)), range(15))
+    assert float(N(tail)) == pytest.approx(float(wanted / mpmath.sqrt(2 * mpmath.pi)), rel=1e-9)

@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 import sympy as sp
-from flint import acb
+from flint import acb, arb, ctx
 from sympy import Expr, S, exp, factorial, gamma, log, oo, pi, sin, sqrt
 
 from marginsym.errors import Unsupported, brief
@@ -76,6 +76,23 @@ def _complex_i(n: acb, z: acb) -> acb:
     return z.bessel_i(n) if (n.imag.is_zero() and n.real.is_integer()) or in_right_half_plane(z) else NOT_ANALYTIC
 
 
+def _k_at_a_point(n: Any, z: Any) -> Any:
+    """For a middling z, 3|z| bits cancel in flint's series. If that is half of them, it turns to a slow integral."""
+    size = float(z.abs_upper())
+    with ctx.workprec(ctx.prec + (7 * int(size) if size < ctx.prec else 0)):
+        return z.bessel_k(n)
+
+
+def _k(n: Any, z: Any) -> Any:
+    """By the mean value theorem, since flint's own ball grows as exp(z) where the value falls as exp(-z)."""
+    least = z.real.lower()
+    if not (least > 1 and z.is_finite() and n.imag.is_zero()):
+        return z.bessel_k(n)
+    # |K(z)| is at most K(Re z), which rises with |n|, and -K′ is the mean of the two neighbouring orders.
+    error = arb(0, (_k_at_a_point((n.abs_upper() + 1).upper(), least) * (z - z.mid()).abs_upper()).abs_upper())
+    return _k_at_a_point(n, z.mid()) + (acb(error, error) if isinstance(z, acb) else error)
+
+
 def _bessel(head: Any, treatment: Treatment, letter: str, meaning: str | None = None, **facts: Any) -> FunctionRecord:
     names = FunctionNames(printed_letter=letter, has_subscript=True, meaning={2: meaning} if meaning else {})
     return FunctionRecord(head, treatment, names, arity=(2, 2), largest_argument=100, **facts)
@@ -100,8 +117,8 @@ RECORDS = (
         "K",
         "${besselk}$ is the modified Bessel function of the second kind",
         domain=POSITIVE_HALF_LINE,
-        ball=lambda n, z: z.bessel_k(n),
-        complex_ball=only_where(in_right_half_plane, lambda n, z: z.bessel_k(n)),
+        ball=_k,
+        complex_ball=only_where(in_right_half_plane, _k),
         local_form=_local_k,
         # It is the integral of exp(-u cosh(v)) cosh(n v) over v > 0, and cosh(v) is above 1 + v**2/2.
         envelope=lambda theta, n, u: theta * sqrt(pi / 2) * exp(n**2 / (2 * u) - u) / sqrt(u),
