@@ -18,7 +18,7 @@ from marginsym.exact.integrals import with_mirror_images_joined
 from marginsym.exact.signs.sign import by_value, is_infinite, sign
 from marginsym.geometry.base import Geometry
 from marginsym.geometry.table import TableGeometry, has_many_cases, law_row_by_row
-from marginsym.narration.line import bayes_rule, contacts, law, margins, risks, setting, small, threshold
+from marginsym.narration.line import bayes_rule, contacts, counts, law, margins, risks, setting, small, threshold
 from marginsym.narration.table import MOST_TERMS
 from marginsym.probability.cut import Cut
 from marginsym.probability.line import sets
@@ -36,6 +36,7 @@ from marginsym.probability.line.means import (
     without_periods,
 )
 from marginsym.probability.line.monotone import MonotonePart, monotone_parts, solved
+from marginsym.probability.line.moving_cut import moving_cut
 from marginsym.probability.line.segment import LENGTH, POINT, Segment
 from marginsym.probability.line.small import small_margins, vanishing_ends
 from marginsym.probability.margin_law import LevelCase, MarginLaw
@@ -147,6 +148,8 @@ class LineGeometry(Geometry):
             return self._law_of_a_damped_wave(t)
         if all(s.measure is POINT for s in stretches) and has_many_cases([s.eta for s in stretches], t):
             return law_row_by_row([Row(s.low, s.mass(), s.eta) for s in stretches], self.layout.x, self.cut, t)
+        if (moving := moving_cut(self.layout)) is not None:
+            return Worked(moving.law(t), lambda: counts.between_two_cuts(self.layout, moving, t))
         if not symbols_of(t) and any(symbols_of(end) for part in self.monotone_parts for end in part.extremes):
             found = MarginLaw.right_at([part.component for part in solved(self.monotone_parts, with_artanh=False)], t)
         else:

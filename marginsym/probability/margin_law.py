@@ -198,6 +198,8 @@ class MarginLaw:
         """One double integral for all levels may have kinks, jumps and plateaus anywhere."""
         if any(depends(part, LEVEL) for case in self.cases for part in case.formula.atoms(PlaneIntegral)):
             raise Unsupported("P(M <= t) is known only as a double integral at each level; try margin_cdf()")
+        if any(not case.stairs and _has_moving_steps(case.formula) for case in self.cases):
+            raise unordered_steps()
 
     def less(self, mass: Expr) -> MarginLaw:
         """The law without some of its mass at 0."""
@@ -278,5 +280,15 @@ def _case(
 
 
 def _evaluated(formula: Expr, level: Expr) -> Expr:
-    stepped = any(isinstance(node, (floor, ceiling)) for node in nodes(formula))
+    """An integer part is worked out, unless it holds a parameter."""
+    stepped = any(isinstance(node, (floor, ceiling)) and not has_parameters(node, LEVEL) for node in nodes(formula))
     return value_at(formula, LEVEL, level) if stepped else substitute(formula, LEVEL, level)
+
+
+def _has_moving_steps(formula: Expr) -> bool:
+    """Whether it jumps at levels that depend on the parameters."""
+    return any(depends(node, LEVEL) and has_parameters(node, LEVEL) for node in formula.atoms(floor, ceiling))
+
+
+def unordered_steps() -> Unsupported:
+    return Unsupported("the steps of P(M <= t) depend on the parameters in number or order; give them values")

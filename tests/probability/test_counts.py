@@ -9,6 +9,7 @@ from marginsym import Model, Unsupported, check, explain
 
 x, y = symbols("x y")
 VALUES = np.arange(60)
+WITH_ANY_PRIOR = Model.from_classes("x ~ Poisson(1)", "x ~ Poisson(2)", prior=symbols("p"))
 
 
 def test_two_geometric_waits():
@@ -61,3 +62,20 @@ def test_an_event_in_the_integer_part():
     model = Model("1/2", "x ~ Exp(2)")
     assert explain(model.probability, "floor(x) = 2").result == exp(-4) - exp(-6)
     assert "probability" in str(explain(model.probability, "floor(x) = 2"))
+
+
+@pytest.mark.parametrize("level", [Rational(1, 3), Rational(3, 5), Rational(9, 10)])
+def test_the_margin_of_counts_whose_cut_moves_with_the_prior(level):
+    p, t = symbols("p t")
+    law = WITH_ANY_PRIOR.margin_cdf(t).subs(t, level)
+    for prior in (Rational(1, 50), Rational(1, 3), Rational(9, 10)):
+        zero, one = float(1 - prior) * stats.poisson.pmf(VALUES, 1), float(prior) * stats.poisson.pmf(VALUES, 2)
+        small = abs(one - zero) <= float(level) * (one + zero)
+        assert float(law.subs(p, prior)) == pytest.approx((zero + one)[small].sum(), abs=1e-12)
+
+
+def test_an_atom_at_the_level_counts_when_the_cut_moves():
+    # For a = 3, the margins |x - 3|/(x + 3) are at most 1/2 from x = 1 to x = 9.
+    model = Model("x/(a + x)", "x ~ Geometric(1/2)", assume="a > 1")
+    assert model.margin_cdf(Rational(1, 2)).subs(symbols("a"), 3) == 1 - Rational(1, 2**9)
+    assert "rises through its threshold" in str(explain(model.margin_cdf, symbols("t")))

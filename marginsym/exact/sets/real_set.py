@@ -11,12 +11,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sympy import Add, Expr, Mul, S, ceiling, floor, oo
+from sympy import Expr, S, oo
 
 from marginsym.errors import Unsupported, brief
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import size, symbols_of
-from marginsym.exact.signs.sign import ascending, by_value, compare, floor_of, inside, is_infinite, sign
+from marginsym.exact.calculus import size
+from marginsym.exact.signs.rounding import integer_part
+from marginsym.exact.signs.sign import ascending, by_value, compare, floor_of, inside, is_infinite
 from marginsym.limits import MAX_PIECES
 
 # From whether a point is in each of two sets, whether it is in the result.
@@ -193,35 +194,6 @@ def steps_between(origin: Expr, point: Expr, step: Expr) -> Expr:
     """(point - origin)/step, multiplied out only if that is shorter, so that a cell still knows its integer part."""
     quotient = (point - origin) / step
     return min(quotient, expand(quotient), key=size)
-
-
-def integer_part(value: Expr) -> Expr:
-    """The floor, which stays a formula if it takes many values as the parameters vary."""
-    shift, rest = value.as_coeff_Add()
-    if symbols_of(rest):
-        if is_whole(rest):
-            return rest + floor_of(shift)
-        if rest.is_polynomial() and (2 * value).is_integer:
-            return value if sign(S.NegativeOne ** (2 * value)) > 0 else value - S.Half
-    try:
-        return floor_of(value)
-    except Unsupported:
-        if not symbols_of(value):
-            raise
-        return floor(value, evaluate=False)
-
-
-def rounded_up(value: Expr) -> Expr:
-    """The ceiling, in the manner of `integer_part`."""
-    found = integer_part(-value)
-    return ceiling(value, evaluate=False) if isinstance(found, floor) and found.args[0] == -value else -found
-
-
-def is_whole(value: Expr) -> bool:
-    """Whether it is plainly an integer. SymPy doubts that of an integer part whose argument may be infinite."""
-    if isinstance(value, Add | Mul) and all(map(is_whole, value.args)):
-        return True
-    return isinstance(value, floor | ceiling) or bool(value.is_polynomial() and value.is_integer)
 
 
 def periodic(period: Expr, breakpoints: Sequence[Breakpoint]) -> bool | Periodic:

@@ -19,10 +19,9 @@ from marginsym.exact.sets.real_set import (
     Periodic,
     RealSet,
     integer_part,
-    is_whole,
-    rounded_up,
     steps_between,
 )
+from marginsym.exact.signs.rounding import is_whole, rounded_up
 from marginsym.exact.signs.sign import ascending, by_value, compare, is_infinite, sign
 from marginsym.sympy_internals import raw_node
 

@@ -24,6 +24,7 @@ from marginsym.exact.arithmetic import difference, multiplied
 from marginsym.exact.calculus import CACHE_SIZE, depends, has_parameters, rebuilt, substitute, symbols_of
 from marginsym.exact.functions import DOMAINS, ENTIRE, ON_POSITIVES, RECORDS, WITH_CLOSED_DOMAIN
 from marginsym.exact.functions.record import Treatment
+from marginsym.exact.signs.rounding import integer_part
 from marginsym.exact.signs.sign import (
     RELATIONS,
     ascending,
@@ -243,7 +244,7 @@ class _PieceFinder:
     def _integer_parts(self, f: Expr, low: Expr, high: Expr) -> Iterator[Piece[Expr]]:
         """The pieces of floor(f): on each monotone branch, `f` is cut where it passes an integer."""
         if not depends(f, self.x):
-            yield Piece(low, high, floor_of(f))
+            yield Piece(low, high, integer_part(f))
             return
         for branch in branches(f, self.x, low, high):
             if is_infinite(branch.start) or is_infinite(branch.stop):

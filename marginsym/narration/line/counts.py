@@ -11,12 +11,15 @@ from sympy import Add, Expr, S, Symbol
 from marginsym.exact.calculus import substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, is_infinite
+from marginsym.narration.line.margins import margin
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.monotone import MonotonePart
+from marginsym.probability.line.moving_cut import MovingCut
 from marginsym.probability.line.segment import POINT, Counting
 from marginsym.probability.margin_law import LEVEL
 from marginsym.steps import Approximately, Block, Evaluated, Role, Table, maths, step
-from marginsym.steps.letters import random
+from marginsym.steps.letters import level_letter, random
+from marginsym.steps.phrases import between
 
 # Enough to show how the steps go.
 _ROWS = 6
@@ -73,6 +76,28 @@ def margin_law(layout: Layout, parts: list[MonotonePart], t: Symbol) -> Iterator
         most=run.extremes[1],
         q=maths("P({X} = {x})", X=random(x), x=x),
     ).that(Role.CONCLUDES)
+
+
+def between_two_cuts(layout: Layout, cut: MovingCut, t: Expr) -> Iterator[Block]:
+    x, level, (first, last) = layout.x, level_letter(t), cut.run.hull()
+    low, high = (substitute(end, LEVEL, level) for end in cut.outer_atoms)
+    values = {"x": x, "t": level, "span": between(x, first, last, "≤≤"), "q": maths("P({X} = {x})", X=random(x), x=x)}
+    yield from margin(layout)
+    yield step(
+        f"For ${{span}}$, $η$ {'rises' if cut.direction > 0 else 'falls'} through its threshold, and $M = {{t}}$ at "
+        "most once on each side. So there, until one of these two points leaves that range, an integer has "
+        "$M ≤ {t}$ exactly when",
+        "{event}.",
+        event=between(x, low, high, "≤≤"),
+        **values,
+    )
+    yield step(
+        "The lower point leaves it at ${t} = {left}$, and the upper one at ${t} = {right}$. We add up ${q}$ over the "
+        f"integers between them{', and over each other point whose margin is at most ${t}$' * bool(cut.atoms)}.",
+        left=cut.left,
+        right=cut.right,
+        **values,
+    )
 
 
 def _shown(value: Expr) -> object:

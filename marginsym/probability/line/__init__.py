@@ -8,4 +8,5 @@ The support is cut three times, and each part is a `Segment`:
 3. `monotone` cuts those where the margin turns. The inverse of the margin on each gives its component of P(M <= t).
 
 `small` finds the first terms of P(M <= t), with `crossings` for those at a root that is long to write.
+`moving_cut` takes the place of step 3 where parameters move the threshold along a run of integers.
 """

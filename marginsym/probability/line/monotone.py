@@ -27,7 +27,7 @@ from marginsym.probability.cut import Cut
 from marginsym.probability.level_forms import in_artanh, with_artanh_undone
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.segment import Counting, Formulas, Repeated, Segment, is_short
-from marginsym.probability.margin_law import LEVEL, MarginComponent, MonotoneBranch, StepIndex
+from marginsym.probability.margin_law import LEVEL, MarginComponent, MonotoneBranch, StepIndex, unordered_steps
 
 # Up to this many atoms, a list gives a plainer answer than a formula with an integer part.
 _LISTED_ATOMS = 40
@@ -114,8 +114,6 @@ def _on_integers(segment: Segment, cut: Cut) -> Iterator[MonotonePart]:
     if not isinstance(measure, Counting):
         yield MonotonePart.flat(segment, margin)
         return
-    if any(map(symbols_of, measure.indices(segment.low, segment.high))):
-        raise Unsupported("the steps of P(M <= t) depend on the parameters in number or order; give them values")
     for part, branch in segment.split(
         (b.low, b.high, b) for b in branches(margin, segment.x, segment.low, segment.high)
     ):
@@ -206,6 +204,8 @@ def _component_of_atoms(part: MonotonePart, crossing: Expr, measure: Counting) -
     """The formulas are written in the index of the atoms, which takes the name of the feature."""
     segment, way = part.segment, part.branch.direction
     x, (first, last) = segment.x, measure.indices(segment.low, segment.high)
+    if symbols_of(first) or symbols_of(last):
+        raise unordered_steps()
     mass, margin = (substitute(f, x, measure.place(x)) for f in (segment.density, part.branch.function))
     rounded = floor if way > 0 else ceiling
     step = rounded(in_logarithms(tidy((crossing - measure.offset) / measure.step)), evaluate=False)

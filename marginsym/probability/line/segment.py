@@ -13,7 +13,7 @@ from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.arithmetic import multiplied
 from marginsym.exact.calculus import depends, substitute
 from marginsym.exact.integrals import DefiniteIntegral, ExactSum, integral_between, integrate, summation
-from marginsym.exact.sets.real_set import integer_part, rounded_up
+from marginsym.exact.signs.rounding import integer_part, rounded_up
 from marginsym.exact.signs.sign import compare, is_infinite
 from marginsym.exact.solving.periods import shifted
 from marginsym.probability.cut import Cut
