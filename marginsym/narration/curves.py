@@ -12,9 +12,10 @@ from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import is_infinite, known_sign
 from marginsym.narration.normal import is_spherical
-from marginsym.probability.space.algebra.formulas import polynomial_terms, variables_of
-from marginsym.probability.space.algebra.matrices import determinant
+from marginsym.probability.space.algebra.formulas import linear_form, polynomial_terms, variables_of
+from marginsym.probability.space.algebra.matrices import determinant, dot
 from marginsym.probability.space.algebra.quadrics import quadratic_parts, vertex
+from marginsym.probability.space.regions.domains import is_ordering
 from marginsym.probability.space.sets import lifted, points_where
 from marginsym.steps import Evaluated, Maths, Step, step
 from marginsym.steps.phrases import added, spliced
@@ -85,6 +86,18 @@ def with_squares(relation: Boolean, features: Sequence[Symbol]) -> Boolean:
         return build.relation(squares, operator, tidy(-constant / unit))
     others = Add(*(tidy(terms[x,] / unit) * x for x in plain[:-1]))
     return build.relation(plain[-1], operator, tidy(-constant / unit) - squares - others)
+
+
+def without_a_common_weight(relation: Boolean, features: Sequence[Symbol]) -> Boolean:
+    """A linear inequality, divided by a weight such as ln 3 or μ if the others are whole multiples of it."""
+    line = linear_form(relation.lhs - relation.rhs, features) if is_ordering(relation) else None
+    weights = [(line or {}).get(x, S.Zero) for x in features]
+    unit = next((own for own in weights if own is not S.Zero), S.One)
+    shares = [tidy(own / unit) for own in weights]
+    if line is None or unit.is_Rational or not all(own.is_Integer for own in shares) or not (way := known_sign(unit)):
+        return relation
+    operator = (relation if way > 0 else relation.reversed).rel_op
+    return build.relation(dot(shares, features), operator, tidy(-line[None] / unit))
 
 
 def shown_set(found: Set, condition: Boolean, features: Sequence[Symbol]) -> Set:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
 from math import prod
+from typing import TYPE_CHECKING
 
 from sympy import And, Basic, Dummy, Expr, Integral, S, Symbol, Tuple, denom, linsolve
 from sympy.core.relational import Relational
@@ -22,15 +23,19 @@ from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import RELATIONS, inside, is_infinite, sign
 from marginsym.exact.solving.monotone import Branch
 from marginsym.exact.solving.pieces import Piece, coalesced
-from marginsym.probability.line.distribution import LineDistribution
+from marginsym.laws.data import LineLaw
 from marginsym.probability.margin_law import has_a_value
 from marginsym.problems.instance import Instance
+from marginsym.problems.problem import ByClasses, ByPosteriors
 from marginsym.questions import risks
 from marginsym.questions.minimum import Candidate, least, local_infima
 from marginsym.questions.question import question
 from marginsym.steps import Block, Cases, Evaluated, Fields, Maths, Table, Worked, joined, maths, step
-from marginsym.steps.letters import random
+from marginsym.steps.letters import in_random_variables
 from marginsym.steps.phrases import between, chain, times
+
+if TYPE_CHECKING:
+    from marginsym.probability.space.regions.domains import Domain
 
 # Each choice of thresholds costs one risk.
 MAX_CHOICES = 1000
@@ -213,11 +218,11 @@ def _by_calculus(instance: Instance, rule: Basic, ranges: Ranges) -> Worked[Cand
 
 
 def _two_errors(instance: Instance, rule: Basic) -> Maths | None:
-    """The risk of a rule on the line, if the right label costs nothing: by the class laws, or else by eta."""
+    """The risk of one comparison, if the right label costs nothing: by the class laws, or else by eta."""
     features, costs, priors = instance.problem.features, instance.costs, instance.population.known_priors
-    if costs is None or not instance.losses.prices_errors_only or len(features) != 1 or not rule.is_Relational:
+    if costs is None or not instance.losses.prices_errors_only or not rule.is_Relational:
         return None
-    taken, left = (own.xreplace({features[0]: random(features[0])}) for own in (rule, rule.negated))
+    taken, left = (in_random_variables(own, features) for own in (rule, rule.negated))
     if priors is None:
         terms = maths("E[(1 − η)·𝟙{{{event}}}]", event=taken), maths("E[η·𝟙{{{event}}}]", event=left)
     else:
@@ -227,29 +232,40 @@ def _two_errors(instance: Instance, rule: Basic) -> Maths | None:
 
 
 def _as_integrals(instance: Instance, rule: Basic, cut: Symbol) -> Iterator[Block]:
-    """The two errors of a threshold on the feature, if each density has one formula on one range and is no bell."""
+    """The two errors of a threshold on a feature, if each density has one formula on one box and is no bell."""
     population, costs = instance.population, instance.costs
-    line = population.distribution
-    if costs is None or not isinstance(line, LineDistribution) or {rule.lhs, rule.rhs} != {line.x, cut}:
+    x = next((own for own in instance.problem.features if {rule.lhs, rule.rhs} == {own, cut}), None)
+    if costs is None or x is None or rule.rel_op[0] not in "<>" or (boxes := _boxes(instance)) is None:
         return
-    if any(law.atoms or law.lattices or law.spreads[1:] or (law.name and law.name[0] == "Normal") for law in line.laws):
-        return
-    spreads = [law.spreads[0] for law in line.laws]
-    if rule.rel_op[0] not in "<>" or len({(own.low, own.high) for own in spreads}) > 1:
-        return
-    x, low, high = line.x, spreads[0].low, spreads[0].high
+    (low, high), others = boxes[0].ranges[x], [(y, *span) for y, span in boxes[0].ranges.items() if y != x]
     if population.formulas:
-        parts = [(S.One, share * spreads[0].density) for share in population.formulas]
+        parts = [(S.One, share * boxes[0].density) for share in population.formulas]
     else:
-        parts = [(prior, own.density) for prior, own in zip(population.priors, spreads, strict=True)]
+        parts = [(prior, own.density) for prior, own in zip(population.priors, boxes, strict=True)]
     spans = [(cut, high), (low, cut)][:: 1 if rule.gts == x else -1]
     terms = zip((costs.at_zero, costs.at_one), parts, spans, strict=True)
-    total = joined(" + ", [times(tidy(cost * prior), Integral(f, (x, *span))) for cost, (prior, f), span in terms])
+    total = joined(" + ", [times(tidy(c * prior), Integral(f, *others, (x, *span))) for c, (prior, f), span in terms])
     where = "" if is_infinite(low) and is_infinite(high) else "For ${span}$, "
     yield step(
         f"{where}{'these' if where else 'These'} are the integrals", "R({cut}) = {total}.",
         span=between(cut, low, high, "≤≤"), cut=cut, total=total,
     )  # fmt: skip
+
+
+def _boxes(instance: Instance) -> list[Domain] | None:
+    """The support and the density of each class, or of the features, if they are plain and share one box."""
+    if not isinstance(instance.problem, ByClasses | ByPosteriors):
+        return None
+    # The code for several features takes a while to load, which a plain answer need not wait for.
+    from marginsym.probability.space.joint import as_gaussian, domains
+
+    sources = instance.structure.sources
+    blocks = [block for source in sources for block in source.blocks]
+    if any(as_gaussian(own) or (isinstance(own, LineLaw) and (own.atoms or own.lattices)) for own in blocks):
+        return None
+    found = [own for source in sources for own in domains(source.blocks)]
+    is_plain = len(found) == (1 if instance.population.formulas else 2) and not any(own.conditions for own in found)
+    return found if is_plain and found[0].ranges == found[-1].ranges else None
 
 
 def _in_cases(rows: Sequence[Piece[Expr]], x: Symbol, value: Callable[[Expr], Expr]) -> Cases:

@@ -14,7 +14,7 @@ from marginsym.routes.base import OffRoute, Route, Steps, require_equal
 from marginsym.steps import joined, maths, step
 from marginsym.steps.phrases import chain
 
-PRODUCT = step("By independence, the probability of a point in a class is the product of those of its features.")
+PRODUCT = step("The probability of a point in a class is the product of those of its features.")
 
 
 class FiniteFeatures(Route):

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
-from sympy import Add, ConditionSet, Expr, Rational, S, Symbol
+from sympy import Add, ConditionSet, Expr, Rational, S
 from sympy.core.relational import Relational
 
 from marginsym.exact.algebra.factoring import linear
-from marginsym.exact.calculus import depends, symbols_of
+from marginsym.exact.calculus import depends, derivative
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.signs.sign import sign
 from marginsym.laws.data import LineLaw
 from marginsym.laws.words import LawFormula, one_formula
+from marginsym.narration.curves import without_a_common_weight
 from marginsym.narration.likelihoods import (
     LOG_RATIO,
     likelihood_test,
@@ -25,8 +25,8 @@ from marginsym.narration.likelihoods import (
 )
 from marginsym.probability.distribution import Region
 from marginsym.probability.space.algebra.exponentials import split_exponential
-from marginsym.probability.space.algebra.formulas import linear_form
 from marginsym.probability.space.algebra.matrices import dot
+from marginsym.probability.space.regions.domains import is_ordering
 from marginsym.routes.base import OffRoute, Steps, Structure, is_equal
 from marginsym.routes.classes import Chances, ClassRoute
 from marginsym.routes.count_line import log_line
@@ -158,22 +158,17 @@ class Independent(ClassRoute):
     def _plain(self, relation: Relational) -> Relational:
         """Without a factor that all its weights have, or else with the weights of the log ratio of two classes."""
         features, gap = self.model.features, relation.lhs - relation.rhs
-        line: dict[Symbol | None, Expr] = linear_form(gap, features) or {}
-        weights = [line.get(x, S.Zero) for x in features]
-        unit = next((own for own in weights if own is not S.Zero), None)
-        if unit is None or relation.rel_op in ("==", "!="):
+        if (divided := without_a_common_weight(relation, features)) is not relation:
+            return divided
+        x, weight = next((pair for pair in zip(features, self.weights, strict=True) if pair[1] != 0), (None, 0))
+        if len(self.laws) > 2 or self.model.losses.cut is None or x is None or not is_ordering(relation):
             return relation
-        shares = [tidy(own / unit) for own in weights]
-        if not symbols_of(unit) and not unit.is_Rational and all(own.is_Integer for own in shares):
-            turned = relation.rel_op if sign(unit) > 0 else relation.reversed.rel_op
-            return build.relation(dot(shares, features), turned, tidy(-line[None] / unit))
-        if len(self.laws) == 2 and self.model.losses.cut is not None:
-            left, right = dot(self.weights, features), self.level - self.offset
-            for way, operator in ((1, relation.rel_op), (-1, relation.reversed.rel_op)):
-                scale = tidy(way * unit / next(own for own in self.weights if own is not S.Zero))
-                if scale.is_Rational and scale > 0 and is_equal(way * gap, scale * (left - right)):
-                    return build.relation(left, operator, with_logarithms_of(tidy(right), [self.level]))
-        return relation
+        left, right = dot(self.weights, features), self.level - self.offset
+        scale = tidy(derivative(gap, x) / weight)
+        if not (scale.is_Rational and scale != 0 and is_equal(gap, scale * (left - right))):
+            return relation
+        operator = (relation if scale > 0 else relation.reversed).rel_op
+        return build.relation(left, operator, with_logarithms_of(tidy(right), [self.level]))
 
     def chances(self, rule: object) -> Chances:
         raise OffRoute

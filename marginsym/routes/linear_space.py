@@ -13,7 +13,7 @@ from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import known_sign
-from marginsym.narration.curves import by_falling_degree, flat_name
+from marginsym.narration.curves import by_falling_degree, flat_name, without_a_common_weight
 from marginsym.narration.likelihoods import (
     DISTANCE,
     LOG_RATIO,
@@ -106,8 +106,8 @@ class LinearInSpace(Discriminant, NormalSpace):
         """With the logarithm that the level has."""
         if self.model.cut is None or not (isinstance(found, ConditionSet) and found.condition.is_Relational):
             return found
-        left, right = found.condition.args
-        own = build.relation(left, found.condition.rel_op, with_logarithms_of(right, [self.level]))
+        plain = without_a_common_weight(found.condition, self.model.features)
+        own = build.relation(plain.lhs, plain.rel_op, with_logarithms_of(plain.rhs, [self.level]))
         return build.like(found, [found.sym, own, found.base_set])
 
     def law_of_the_ratio(self) -> Steps:

@@ -156,6 +156,14 @@ class NaiveBayes(ClassRoute):
         """The probability in a class that each of some features has its value."""
         return [self.thetas[label][j] if x else 1 - self.thetas[label][j] for j, x in zip(places, values, strict=True)]
 
+    def excess_risk(self, rule: object, value: Expr) -> Steps:
+        if self.model.region(rule, 1) != self.model.region(None, 1):
+            return super().excess_risk(rule, value)
+        same = step(
+            "That is the Bayes rule's decision at every point, so the two risks $R$ agree: $R(g) − R(g^*) = 0$."
+        )
+        return *self.regions(None), *self.regions(rule), same.that(Role.CONCLUDES)
+
     def decision_boundary(self, found: Region) -> Steps:
         return [NO_BOUNDARY]
 

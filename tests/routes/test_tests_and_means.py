@@ -82,3 +82,26 @@ def test_a_test_of_uniform_classes_names_their_parts_and_no_prior():
     assert "A₀ ∩ A₁ 1/4 1/4 1 1/4 1" in text
     assert "P(Y = 1) = 1/3" not in text
     assert "{LR ≥ c} = (A₀ ∩ A₁) ∪ (A₁ ∖ A₀)" in text
+
+
+def test_the_tests_of_a_quadratic_rule_are_told_by_its_log_ratio():
+    model = Model.from_classes("x, y ~ N(0, 1)", ["x ~ N(2, 1)", "y ~ N(0, 2^2)"])
+    for question in (("neyman_pearson", 0.1), ("roc", 0.1), ("auc",), ("minimax",)):
+        text = told(model, *question)
+        assert "evaluate numerically" in text
+        assert "F₁" not in text
+
+
+def test_a_test_that_only_tosses_a_coin_has_no_empty_region():
+    discs = Model.from_classes("x, y ~ UniformOn(x^2 + y^2 <= 4)", "x, y ~ UniformOn(x^2 + y^2 <= 1)")
+    assert "with probability 0.4 where LR = 4, and 0 elsewhere" in told(discs, "neyman_pearson", 0.1)
+
+
+def test_a_region_loses_a_weight_that_all_features_share():
+    model = Model.from_classes("x, y ~ N(0, 1)", "x, y ~ N(m, 1)", assume="m > 0")
+    assert ": x + y > " in told(model, "neyman_pearson", Rational(1, 10))
+
+
+def test_the_risk_of_a_family_of_rules_is_its_two_errors():
+    assert "P(x ≥ c ∣ Y = 0)" in told(SHIFTED, "best_rule", "x >= c", "c")
+    assert "∫₀^c ∫₀¹ (x/2 + y/2) dy dx" in told(Model("(x + y)/2", "x, y ~ U(0, 1)"), "best_rule", "x >= c", "c")

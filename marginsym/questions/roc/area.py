@@ -24,6 +24,7 @@ from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO
 from marginsym.probability.distribution import Summand
 from marginsym.problems.instance import Instance
 from marginsym.questions.question import question
+from marginsym.questions.roc import quadratic
 from marginsym.questions.roc.curve import MAX_INTERLEAVED_ATOMS, curve_of
 from marginsym.questions.roc.parts import Arc, Chord, Leg, Polyline, PositiveRates, Quadratic, T
 from marginsym.questions.roc.steps import FALSE, TRUE, RocNarrator
@@ -63,6 +64,8 @@ def roc(instance: Instance, u: Expr) -> Worked[Expr]:
         words = RocNarrator(instance)
         if law := words.law_for_normal_classes():
             yield from (*law, *_binormal(words, u, found.rates.true))
+        elif quadratic.is_numerical(words, curve.result.legs, found.point, found.rates.true):
+            yield from quadratic.at_a_level(words, found, u, _name(u))
         else:
             yield from (*curve.steps(), *words.up_to(curve.result.legs, found), *words.at_a_level(found, u, _name(u)))
 
@@ -177,6 +180,9 @@ def auc(instance: Instance) -> Worked[Expr]:
                 log=LOG_RATIO, mean=DISTANCE**2, variance=2 * DISTANCE**2,
                 area=chain(name, Phi(DISTANCE / sqrt(2)), value),
             )  # fmt: skip
+            return
+        if quadratic.is_numerical(words, legs, value):
+            yield from quadratic.area(words, name, value)
             return
         if isinstance(legs[0].part, Quadratic):
             yield from curve.steps()

@@ -24,6 +24,7 @@ from marginsym.probability.line.distribution import LineDistribution
 from marginsym.problems.instance import Instance
 from marginsym.questions.error_rates import false_negative_rate, false_positive_rate
 from marginsym.questions.question import question
+from marginsym.questions.roc import quadratic
 from marginsym.questions.roc.area import FALSE_POSITIVES
 from marginsym.questions.roc.curve import RocPath, curve_of
 from marginsym.questions.roc.parts import EVERYTHING, NOTHING, Arc, Chord, CurvePoint, PositiveRates, T
@@ -102,12 +103,23 @@ def neyman_pearson(instance: Instance, level: Expr) -> Worked[NeymanPearsonTest]
 
     def steps() -> Iterator[Block]:
         words = RocNarrator(instance)
+        if quadratic.is_numerical(words, curve.result.legs, found.point, test.power):
+            yield from quadratic.at_a_level(words, found, level, _POWER)
+            yield quadratic.its_test(words, found, "the most powerful test at the level ${level}$", level=level)
+            return
         is_a_cut_in_space = len(instance.problem.features) > 1 and not is_infinite(found.cut) and sign(found.cut)
         if is_a_cut_in_space and (law := words.law_for_normal_classes()):
             yield from (*law, *_for_normal_classes(words, level, test))
         else:
             yield from (*curve.steps(), *words.up_to(curve.result.legs, found))
             yield from words.at_a_level(found, level, _POWER)
+        if test.region is S.EmptySet and found.share is not S.Zero:
+            yield words.step(
+                "So the most powerful test at the level ${level}$ has the cut ${cut}$, which ${ratio}$ never exceeds. "
+                "It predicts ${one}$ with probability ${share}$ where ${tie}$, and ${zero}$ elsewhere.",
+                level=level, cut=chain(_CUT, found.cut), share=coin_name(found) or found.share, tie=words.tie(found),
+            )  # fmt: skip
+            return
         yield words.step(
             "So the most powerful test at the level ${level}$ has the cut ${cut}$, and predicts ${one}$ on",
             "{{{ratio} > {c}}} = {region}" + ("." if found.share is S.Zero else ","),
@@ -177,8 +189,11 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
             yield from _by_equal_errors(instance, prior, risk)
             return
         is_even = len(instance.problem.features) > 1 and right0 == right1 and extra.false == extra.true
+        is_numerical = quadratic.is_numerical(words, curve.result.legs, found.point, risk)
         if law := words.law_for_normal_classes() if is_even else []:
             yield from (*law, *words.normal_rates())
+        elif is_numerical:
+            yield from quadratic.rates(words)
         else:
             yield from (*curve.steps(), *words.up_to(curve.result.legs, found))
         missing = maths("1 − {true}" if extra.true is S.One else "(1 − {true})", true=TRUE)
@@ -189,17 +204,28 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
             first=first,
             second=second,
         )
+        top, bottom = _affine(S.Zero, extra.false, maths("(1 − {p})", p=_PRIOR)), times(extra.true, _PRIOR)
+        odds = maths("{top}/({bottom})", top=top, bottom=bottom)
+        if is_numerical:
+            both = quadratic.about(joined(" = ", [first, second]), risk)
+            yield step(
+                "Solving for the ${t}$ at which they are equal gives the minimax risk", "{both}.", t=T, both=both
+            )
+            yield quadratic.its_test(words, found, "the minimax rule")
+            text = "The Bayes rule for the prior ${p}$ of class ${one}$ has the cut ${odds}$, so the least favourable "
+            yield words.step(text + "prior is ${prior}$.", p=_PRIOR, odds=odds, prior=quadratic.about(_PRIOR, prior))
+            return
         at = "at ${point}$" if found.point is not None else _WITH_THE_TIES if found.share == 1 else _BY_A_COIN
         leg, equal = found.leg, None
-        if found.point is not None and isinstance(leg.part, Arc) and not found.point.has(Root, Inverse):
+        if found.point is not None and isinstance(leg.part, Arc) and not isinstance(found.point, Root | Inverse):
             false, true = leg.start.plus(leg.part.passed)
             sides = tidy(right0 + extra.false * false), tidy(right1 + extra.true * (1 - true))
             if law:
                 sides = Phi(-T / DISTANCE - DISTANCE / 2), Phi(T / DISTANCE - DISTANCE / 2)
             at, equal = "where ${equal}$, that is, " + at, joined(" = ", sides)
-            if not law and (quadratic := _in_one_exponential(sides[0] - sides[1], found.point)) is not None:
+            if not law and (solved := _in_one_exponential(sides[0] - sides[1], found.point)) is not None:
                 yield step("They are equal where ${equal}$.", equal=equal)
-                yield quadratic
+                yield solved
                 at = ""
         elif (
             isinstance(leg.part, Chord) and found.share != 1 and all(own.is_Rational for own in (*leg.start, *leg.stop))
@@ -217,12 +243,11 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
             share=Evaluated(found.share), tie=words.tie(found), equal=equal or 0, coin=COIN,
         )  # fmt: skip
         yield from [_in_the_ratio(words)] * bool(law)
-        top, bottom = _affine(S.Zero, extra.false, maths("(1 − {p})", p=_PRIOR)), times(extra.true, _PRIOR)
         yield words.step(
             "The Bayes rule for the prior ${p}$ of class ${one}$ cuts ${ratio}$ at ${odds}$. This test has the cut "
             "${cut}$, so the least favourable prior is ${prior}$. Its Bayes region, with the ties, is",
             "{{{ratio} ≥ {c}}} = {region}.",
-            p=_PRIOR, odds=maths("{top}/({bottom})", top=top, bottom=bottom), cut=chain(_CUT, found.cut), c=_CUT,
+            p=_PRIOR, odds=odds, cut=chain(_CUT, found.cut), c=_CUT,
             prior=chain(_PRIOR, prior), region=words.region(rule.region, found.cut, with_ties=True),
         )  # fmt: skip
 
