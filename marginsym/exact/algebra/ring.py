@@ -42,6 +42,8 @@ _SMALL_PRIME_BITS = 16
 # Measured: a search takes about this many steps of `limits.spend` for each term that a ring builds.
 _STEPS_PER_TERM = 4
 _TERMS_PER_STEP_OF_A_GCD = 8
+# A term with a long coefficient takes more.
+_BITS_PER_STEP = 64
 
 
 class Ring:
@@ -80,7 +82,7 @@ class Ring:
 
     def expr(self, poly: fmpq_mpoly, over: Iterable[int] = ()) -> Expr:
         """The polynomial as a sum, with each term divided by the monomial whose exponents are `over`."""
-        spend(_STEPS_PER_TERM * len(poly))
+        spend((_STEPS_PER_TERM + poly.leading_coefficient().height_bits() // _BITS_PER_STEP) * len(poly))
         shift = tuple(over) or (0,) * self.context.nvars()
         return added(
             *(self._term(c, (n - s for n, s in zip(powers, shift, strict=True))) for powers, c in poly.terms())

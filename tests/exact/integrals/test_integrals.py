@@ -223,3 +223,9 @@ def test_random_integrands_agree_with_mpmath(seed):
     high, f = low + rng.randint(1, 4), random_integrand(rng, low)
     want = quadrature(f, low, (low + high) / 2, high)
     assert float(sp.N(integrate(f, x, low, high))) == pytest.approx(want, rel=1e-10, abs=1e-14)
+
+
+def test_partial_fractions_whose_coefficients_swell_are_given_up():
+    f = exp(9 * x / 2) / (2 * exp(5 * x / 2) + 1) ** 3
+    wanted = mpmath.quad(sp.lambdify(x, f, "mpmath"), [-1, 0])
+    assert float(integrate(f, x, S(-1), S(0))) == pytest.approx(float(wanted))
