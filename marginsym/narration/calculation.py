@@ -105,12 +105,16 @@ def _each_value(values: list[Expr], total: Expr) -> Maths | None:
     sizes = [size(value) + 1 for value in values]
     if len(values) == 1 or max(sizes) > _LONGEST_VALUE or size(total) >= _WORTH_ADDING_UP * sum(sizes):
         return None
-    if symbols_of(total) and sum(sizes) > _LONGEST_VALUE:
+    if (symbols_of(total) and sum(sizes) > _LONGEST_VALUE) or not are_legible(values):
         return None
     if 0 < total.count(erf) >= sum(value.count(erf) for value in values):  # only constants are joined, unseen in Φ
         return None
     values = [*map(tidy, values)]
     return added(values if total.has(erfc) else (by_definitions(value, (erfc,)) for value in values))
+
+
+def are_legible(numbers: Sequence[Expr]) -> bool:
+    return all(number.q <= _LARGEST_DENOMINATOR for number in numbers if number.is_Rational)
 
 
 class _Opened(NamedTuple):
@@ -121,8 +125,7 @@ class _Opened(NamedTuple):
 def _opened(addend: Addend) -> _Opened | None:
     summand, scale, terms = addend
     if 1 < len(terms) <= _MOST_TERMS_OF_A_SUM and all(term.is_Rational for term in terms):
-        is_legible = max(term.q for term in terms) <= _LARGEST_DENOMINATOR
-        return _Opened(times(scale, added(terms)), _MOST_TERMS_OF_A_SUM if is_legible else LONGEST_LINE + 1)
+        return _Opened(times(scale, added(terms)), _MOST_TERMS_OF_A_SUM if are_legible(terms) else LONGEST_LINE + 1)
     if len(summand.limits) != 1 or summand.value is None:
         return None
     x, low, high = summand.limits[0]

@@ -124,7 +124,7 @@ def _conditional_risk(instance: Instance, action: int, posteriors: list[Expr]) -
 def conditional_risk(instance: Instance, action: int, at: Any) -> Worked[Expr]:
     posteriors = _posteriors(instance, at)
     value, working = _conditional_risk(instance, action, posteriors.result)
-    text = "Weighting the cost of the action ${action}$ in each class by its posterior gives"
+    text = "Weighting the cost of the action ${action}$ in each class by its posterior gives its conditional risk,"
     told = step(text, "{value}.", action=_action_name(instance, action), value=chain(working, value))
     return Worked(value, lambda: (*posteriors.steps(), told))
 

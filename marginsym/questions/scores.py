@@ -9,10 +9,12 @@ from typing import NamedTuple
 from sympy import Add, Dummy, Expr, Mul, Pow, S, log, oo, piecewise_fold
 
 from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import nodes, transformed
 from marginsym.exact.balls.implicit import Inverse
 from marginsym.exact.calculus import derivative, substitute, symbols_of
 from marginsym.exact.forms import build
+from marginsym.exact.forms.shortest import with_minus_sign_absorbed
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import limit
 from marginsym.exact.signs.sign import RELATIONS, compare
@@ -93,8 +95,16 @@ def _slope(phi: ConvexLoss, costs: Cut) -> object:
     return rows[0][0] if len(rows) == 1 else Cases(rows)
 
 
+def _has_one_score(phi: ConvexLoss, costs: Cut) -> bool:
+    """Whether the formula for the best score above the threshold holds below it too."""
+    if len(phi.optima) > 1:
+        return False
+    below, above = (by_cases([phi.optima[0].score], phi.optima, costs, label) for label in (0, 1))
+    return _agree(above, -below, S.Zero, costs.threshold)
+
+
 def best_score_steps(phi: ConvexLoss, costs: Cut) -> Iterator[Block]:
-    """For eta above the threshold."""
+    """For eta above the threshold, or for all if one formula gives the best score."""
     yield step(
         "The loss $φ({z}) = {phi}$ is convex. At a point where the label $⊕$ has the probability $η$, a "
         "score $f$ pays on average",
@@ -115,7 +125,7 @@ def best_score_steps(phi: ConvexLoss, costs: Cut) -> Iterator[Block]:
         f"It is least where that {'stops being negative' if isinstance(slope, Cases) else 'is $0$'}. For "
         "${level} < η < 1$, this gives the best score",
         "f^* = {score}.",
-        level=costs.threshold,
+        level=S.Zero if _has_one_score(phi, costs) else costs.threshold,
         score=by_cases([optimum.score for optimum in phi.optima], phi.optima, costs, 1),
     )
 
@@ -124,8 +134,9 @@ def least_conditional_risk(phi: ConvexLoss, costs: Cut) -> Iterator[Block]:
     below, above = (by_cases([optimum.loss for optimum in phi.optima], phi.optima, costs, label) for label in (0, 1))
     yield from best_score_steps(phi, costs)
     if above == below:
-        yield step("Putting it in gives the least mean loss", "H(η) = {least}.", least=above)
-        yield step("The same formula holds for $η ≤ {level}$.", level=costs.threshold)
+        yield step("Putting it in gives the least mean loss", "H(η) = {least}.", least=_as_a_product(above))
+        if not _has_one_score(phi, costs):
+            yield step("The same formula holds for $η ≤ {level}$.", level=costs.threshold)
         return
     yield step(
         "Putting it in, and arguing in the same way for $η ≤ {level}$, gives the least mean loss",
@@ -135,15 +146,21 @@ def least_conditional_risk(phi: ConvexLoss, costs: Cut) -> Iterator[Block]:
     )
 
 
+def _as_a_product(least: Expr) -> Expr:
+    """4η(1 − η) for 4η − 4η²."""
+    return with_minus_sign_absorbed(factored(least)) if least.is_Add and least.is_polynomial(ETA) else least
+
+
 def best_score(phi: ConvexLoss, eta: Expr) -> Worked[Expr]:
     """Of several, the one nearest 0."""
     value = _at(_rows(phi, [optimum.score for optimum in phi.optima], S.Zero, -1), eta)
 
     def steps() -> Iterator[Block]:
         yield from best_score_steps(phi, Cut())
-        yield step(
-            "Exchanging $η$ and $1 − η$ changes the sign of the best score, and at $η = ½$ the score $0$ is best."
-        )
+        if not _has_one_score(phi, Cut()):
+            yield step(
+                "Exchanging $η$ and $1 − η$ changes the sign of the best score, and at $η = ½$ the score $0$ is best."
+            )
         yield _conclusion(maths("f^*"), eta, value)
 
     return Worked(value, steps)

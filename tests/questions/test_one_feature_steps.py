@@ -95,7 +95,7 @@ SHOWN = {
     "a quotient multiplied out": (
         classes("Cauchy(-1, 1)", "Cauchy(1, 1)", prior="1/3"),
         ("bayes_region",),
-        "≥ 2(x² − 2x + 2) ⇔ (x − 3)² ≤ 7 ⇔ |x − 3| ≤ √7",
+        "≥ 2(1 + (x − 1)²) ⇔ (x − 3)² ≤ 7 ⇔ |x − 3| ≤ √7",
     ),
     "the root of a square": (classes("Beta(2, 1)", "Beta(1, 3)"), ("bayes_region",), "≥ 7/9 ⇔ |x − 4/3| ≥ √7/3"),
     "a root outside the support": (by_eta("x(3 - x)/3", "U(0, 2)"), ("threshold_set",), "only one lies in the support"),
@@ -164,6 +164,30 @@ SHOWN = {
         "P(M ≤ t) = F(s₂(t)) − F(s₁(t)) + F(s₄(t)) − F(s₃(t)).",
     ),
     "a margin with a completed square": (by_eta("4x(1 - x)"), ("margin_cdf",), "reduces to (x − 1/2)² ="),
+    "a root of both densities": (
+        classes("Exp(1)", "Exp(2)"),
+        ("surrogate_risk", "exponential"),
+        "q(x) = (1/2)√(f₀(x)f₁(x))",
+    ),
+    "one best score for all eta": (
+        by_eta("x^2"),
+        ("surrogate_risk", "squared"),
+        "H(η) = 4η(1 − η). The score",
+    ),
+    "the squares of two densities": (
+        classes("Cauchy(a, 1)", "Cauchy(b, 1)", assume="a < b"),
+        ("bayes_region",),
+        "[(a + b)/2, ∞)",
+    ),
+    "a power undone": (classes("U(0, 1)", "Beta(5/2, 1)"), ("bayes_region",), "≥ 2/5 ⇔ x ≥"),
+    "the reason for two cases": (
+        classes("U(0, 2)", "U(1, 4)", prior="p"),
+        ("bayes_risk",),
+        "2p/(3 − p) < 1/2 reduces to p < 3/5",
+    ),
+    "a test that always holds": (classes("N(0, 1)", "U(-1, 1)"), ("bayes_region",), "which holds throughout"),
+    "masses as decimals": (classes("Binomial(10, 0.5)", "Binomial(10, 0.7)"), ("bayes_risk",), "7 ≈ 0.1172 ≈ 0.2668"),
+    "eta at the first counts": (classes("Poisson(3)", "Geometric(1/3)"), ("bayes_region",), "1 ≈ 0.6906 2 ≈ 0.4980"),
 }
 # The same, with what the page says at most so many times.
 SPARED = {

@@ -26,11 +26,11 @@ from marginsym.narration.line.equations import (
     root_of_a_square,
     undone,
 )
-from marginsym.narration.line.phrases import by_cases, is_stepwise, place, weight, whole_eta
+from marginsym.narration.line.phrases import MOST_ROWS, by_cases, is_stepwise, parameters, place, weight, whole_eta
 from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Layout
-from marginsym.probability.line.segment import LENGTH, POINT, Segment
-from marginsym.steps import Block, Evaluated, Maths, Role, Step, Table, joined, maths, step
+from marginsym.probability.line.segment import LENGTH, POINT, Counting, Segment
+from marginsym.steps import Approximately, Block, Evaluated, Maths, Role, Step, Table, joined, maths, step
 from marginsym.steps.phrases import between, times
 
 _MOST_PARTS, _LONGEST_END = 6, 3
@@ -56,8 +56,10 @@ def bayes_region(layout: Layout, found: Set) -> Iterator[Block]:
     is_whole = all(segment.bayes for segment in layout.segments) and all(j.sign != -1 for j in layout.junctions)
     is_mixed, by_classes = found is not S.EmptySet and not is_whole, isinstance(layout.posed, Classes)
     solved = []
-    if (is_mixed or by_classes) and not (is_stepwise(layout) and test == _of_eta(layout)):
-        solved = _solved(layout, test)
+    if is_stepwise(layout) and test == _of_eta(layout):
+        yield from _in_the_parameter(layout)
+    elif is_mixed or by_classes:
+        solved = _solved(layout, test) or (_at_the_first_counts(layout) if is_mixed else [])
         # Where eta is given by one formula, a whole analysis has solved the equation already.
         is_aside = not by_classes and test.formula is not None
         yield from (own.that(Role.ASIDE) if is_aside and isinstance(own, Step) else own for own in solved)
@@ -154,6 +156,34 @@ def _solved(layout: Layout, test: _Test) -> list[Block]:
     return [] if solved is None else [step("Solving for ${x}$ gives", "{solved}.", x=x, solved=solved)]
 
 
+def _in_the_parameter(layout: Layout) -> Iterator[Block]:
+    """Why a value of a step function, which moves with one parameter, lies on its side of the threshold."""
+    level = layout.cut.threshold
+    for eta, side in dict.fromkeys((segment.eta, segment.sign) for segment in layout.segments):
+        if len(symbols_of(eta)) != 1 or not side or symbols_of(level) or len(layout.segments) > _MOST_PARTS:
+            continue
+        [p] = symbols_of(eta)
+        left, end = undone(eta, p, level)[-1]
+        if left == p and not eta.is_polynomial(p) and (way := known_sign(p - end)):
+            text = f"The inequality ${{eta}} {'<>'[side > 0]} {{level}}$ reduces to ${{p}} {'<>'[way > 0]} {{end}}$"
+            yield step(text + ", and so holds.", eta=eta, level=level, p=p, end=end)
+
+
+def _at_the_first_counts(layout: Layout) -> list[Block]:
+    """Where no formula solves the test on an endless run of counts, eta up to the last change of decision."""
+    x, segments = layout.x, layout.segments
+    if parameters(layout) or {own.measure for own in segments} - {POINT} != {Counting()}:
+        return []
+    first, last = min(own.hull()[0] for own in segments), max(own.hull()[0] for own in segments)
+    if not (first.is_Integer and last.is_Integer and 1 < last - first < MOST_ROWS):
+        return []
+    values = {
+        k: own.eta for own in segments for k in map(S, range(first, last + 1)) if own.hull()[0] <= k <= own.hull()[1]
+    }
+    rows = [[k, Approximately(tidy(substitute(values[k], x, k)))] for k in sorted(values)]
+    return [step("The table gives $η$ up to the last change of decision."), Table([x, maths("η({x})", x=x)], rows)]
+
+
 def _equivalences(layout: Layout, test: _Test, segments: Sequence[Segment]) -> Maths | None:
     """None unless they say more than the Bayes region will."""
     x, (name, f, level) = layout.x, test
@@ -162,15 +192,18 @@ def _equivalences(layout: Layout, test: _Test, segments: Sequence[Segment]) -> M
     # A set shows a solution that takes one step. But on counts it hides the cut, and with symbols the cases do.
     is_hidden = on_counts or (f != x and (isinstance(layout.posed, Classes) or bool(symbols_of(forms[0][1]))))
     says_more = is_hidden if forms[0][0] == x else forms != [(f, level)] and is_solved(forms[-1][0], x)
-    sides = [own for form in forms if (own := _inequality(segments, *form)) is not None]
-    if not says_more or len(sides) < len(forms):
+    sides = [_inequality(segments, *form) for form in forms] if says_more else [None]
+    if sides[-1] is None:
         return None
-    return joined(" ⇔ ", [maths("{name} ≥ {level}", name=name, level=level), *sides])
+    return joined(" ⇔ ", [maths("{name} ≥ {level}", name=name, level=level), *filter(None, sides)])
 
 
 def _forms(layout: Layout, f: Expr, level: Expr, segments: Sequence[Segment]) -> list[tuple[Expr, Expr]]:
     """The equation f = level, undone step by step."""
     x, forms = layout.x, undone(f, layout.x, level)
+    base, power = forms[-1][0].as_base_exp()
+    if base == x and not power.is_Integer and known_sign(forms[-1][1]) == 1 and known_sign(power):
+        forms.append((x, tidy(forms[-1][1] ** (1 / power))))
     if forms[-1][0] == x and any(own.is_continuous for own in segments):
         # In the form that the later steps use.
         crossings = (
@@ -223,13 +256,22 @@ def _part_by_part(layout: Layout, test: _Test) -> list[Block]:
         own = part[0]
         return own.eta if test.formula is None else tidy(pieces(test.formula, x, own.low, own.high)[0].value)
 
-    if len(crossed) == 1 and sum(depends(part[0].eta, x) for part in parts) == 1:
+    varying = [part for part in parts if depends(part[0].eta, x)]
+    if len(crossed) == len(varying) == 1:
         f = formula(crossed[0])
         solved, lead = (
             _equivalences(layout, test._replace(formula=f), crossed[0]),
             "Where ${name} = {f}$, solving this gives",
         )
         return [] if solved is None else [step(lead, "{solved}.", name=test.name, f=falling(f, x), solved=solved)]
+    if not crossed and len(varying) == 1 and len(varying[0]) == 1 and varying[0][0].measure is LENGTH:
+        [part], f = varying, formula(varying[0])
+        form, where = undone(f, x, test.level)[0], "throughout" if part[0].bayes else "nowhere"
+        text, reads = (
+            f"Where ${{name}} = {{f}}$, this reads ${{reads}}$, which holds {where}.",
+            _inequality(part, *form),
+        )
+        return [step(text, name=test.name, f=f, reads=reads)] if reads and form[0] != f else []
     if not crossed or len(parts) > _MOST_PARTS or any(segment.measure is not LENGTH for segment in layout.segments):
         return []
     rows = []

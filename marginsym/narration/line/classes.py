@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from sympy import Abs, Add, Expr, Pow, S, Symbol, denom, fraction
+from sympy import Abs, Add, Expr, Pow, S, Symbol, denom, exp, fraction
 
 from marginsym import laws
 from marginsym.exact.algebra.factoring import factored
@@ -24,7 +24,7 @@ from marginsym.narration.wording import describe_priors
 from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.segment import POINT, Segment
-from marginsym.steps import Block, Cases, Evaluated, Maths, Step, Table, joined, maths, step
+from marginsym.steps import Approximately, Block, Cases, Evaluated, Maths, Step, Table, joined, maths, step
 from marginsym.steps.letters import random
 from marginsym.steps.phrases import between, times
 
@@ -130,6 +130,11 @@ def likelihood_ratio(layout: Layout) -> Expr | None:
         if quotient.is_rational_function(layout.x) and tidy(quotient).is_Add
         else hyperbolic_form(tidy(quotient))
     )
+    first, second = map(one_formula, posed.laws)
+    if first and second and first.where == second.where:
+        # The squares and powers of the densities are kept, unless cancelling pays.
+        direct = second.formula / first.formula
+        ratio = direct if not direct.has(exp) and size(direct) <= size(ratio) else ratio
     return _as_in_the_densities(ratio, layout)
 
 
@@ -156,6 +161,14 @@ def _eta(layout: Layout, posed: Classes) -> Iterator[Block]:
         yield Table([x, values["f0"], values["f1"], maths("q({x})", x=x), maths("η({x})", x=x)], rows)
     elif (cases := by_cases(layout, layout.stretches, _with_positive_parts)) is not None:
         yield step("On the support this is", "η({x}) = {formula}.", x=x, formula=cases).on_demand("η")
+
+
+def masses(layout: Layout) -> Iterator[Block]:
+    """Of classes on a few points, as decimals where the fractions are long."""
+    assert isinstance(layout.posed, Classes)
+    yield step("The table gives the masses of each class.")
+    rows = ((own.low, *_masses(own, layout.posed)) for own in layout.stretches)
+    yield Table([layout.x, weight(layout, 0), weight(layout, 1)], [[*map(Approximately, row)] for row in rows])
 
 
 def _with_positive_parts(stretch: Segment) -> Expr:

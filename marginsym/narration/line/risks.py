@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from sympy import Add, Basic, Expr, Integral, Mul, S, Sum, Symbol, exp, powsimp
+from sympy import Add, Basic, Expr, Integral, Mul, S, Sum, Symbol, exp, powsimp, sqrt
 
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import depends, separate, size, substitute
@@ -14,10 +14,11 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.exact.solving.pieces import Undefined, value_at
-from marginsym.narration.calculation import Addend, evaluation, height_times_length, preparation
+from marginsym.narration.calculation import Addend, are_legible, evaluation, height_times_length, preparation
 from marginsym.narration.line import integrals
+from marginsym.narration.line.classes import masses
 from marginsym.narration.line.margins import margin
-from marginsym.narration.line.phrases import is_stepwise, place, weight
+from marginsym.narration.line.phrases import MOST_ROWS, is_stepwise, place, weight
 from marginsym.probability.distribution import Summand
 from marginsym.probability.line import sets
 from marginsym.probability.line.joint import Classes, Regression
@@ -48,6 +49,8 @@ def expectation(
         yield from _weights_of_the_errors(layout, loss)
     if loss.kind is Paid.REGRET and isinstance(layout.posed, Regression) and not is_stepwise(layout):
         yield from margin(layout)
+    if isinstance(layout.posed, Classes) and not is_stepwise(layout):
+        yield from _in_both_densities(layout, layout.posed, loss)
     by_classes, lead = isinstance(layout.posed, Classes), _lead(layout, loss, terms, is_bayes)
     runs = _runs_of_atoms(terms) if by_classes else [[term] for term in terms]
     needs_eta = not all(_is_linear(term.paid) for term in terms)
@@ -70,6 +73,19 @@ def expectation(
         yield _ending(lead, chain(name, joined(" + ", products) if products else None, total), layout)
     else:
         yield from _worked_out(layout, lead, name, loss, runs, total)
+
+
+def _in_both_densities(layout: Layout, posed: Classes, loss: Loss) -> Iterator[Block]:
+    """For a multiple of √(η(1 − η)), in which the density of the feature cancels."""
+    paid = loss(1, 1)
+    if depends(paid, ETA) and paid == loss(0, 0) and not depends(factored(paid**2 / (ETA * (1 - ETA))), ETA):
+        yield step(
+            "By Bayes' theorem, $√(η({x})(1 − η({x})))·q({x}) = {product}$.",
+            x=layout.x,
+            product=times(
+                sqrt(posed.prior * (1 - posed.prior)), maths("√({a}{b})", a=weight(layout, 0), b=weight(layout, 1))
+            ),
+        )
 
 
 def _are_atoms(terms: list[LossTerm]) -> bool:
@@ -177,7 +193,7 @@ def _worked_out(
     is_mirrored = len(terms) > 2 and all(a.paid == b.paid for a, b in zip(terms, reversed(terms), strict=True))
     ends = terms[0].segment.low, terms[-1].segment.high
     is_partial = loss.kind is Paid.COST and ends != (layout.stretches[0].low, layout.stretches[-1].high)
-    if is_partial and isinstance(posed, Regression):
+    if is_partial and isinstance(posed, Regression) and all(term.segment.is_continuous for term in terms):
         yield step("We leave out the parts of the support on which the loss is $0$.")
     elif (is_mirrored or not in_classes) and (centre := _centre(terms)) is not None:
         kept = [(run, S(2 if 2 * index >= len(runs) else 1)) for index, run in enumerate(runs)][len(runs) // 2 :]
@@ -185,6 +201,13 @@ def _worked_out(
             text = lead.text.removesuffix(" gives") + ", and using the symmetry about ${centre}$, gives"
             lead = replace(lead, text=text, values={"centre": centre})
     written = [_written(layout, run, copies) for run, copies in kept]
+    if (
+        in_classes
+        and _are_atoms(terms)
+        and len(terms) <= MOST_ROWS
+        and not all(are_legible(own.addend.terms) for own in written)
+    ):
+        yield from masses(layout)
     if is_named := any(own.names_the_density for own in written):
         yield from integrals.named_density(layout)
     working = joined(" + ", [own.formula for own in written])

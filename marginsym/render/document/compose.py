@@ -20,7 +20,7 @@ from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import Elements, Glyph
 from marginsym.render.tree.elision import MOST_ITEMS, abridged
 from marginsym.render.tree.parts import Display, DocumentPart, Grid, Paragraph, Prose, Title
-from marginsym.steps import NORMAL, Block, Heading, Role, Step, Table, passages, plays, step
+from marginsym.steps import NORMAL, Approximately, Block, Heading, Role, Step, Table, passages, plays, step
 from marginsym.steps.blocks import ends_a_case, given_in
 
 
@@ -120,10 +120,16 @@ def _merged(parts: Iterable[DocumentPart]) -> list[DocumentPart]:
     return merged
 
 
+def _cell(value: object, printer: ValuePrinter) -> Prose:
+    """A number that needs no decimal stands for itself."""
+    row = printer.row(value)
+    return as_prose(printer.row(value.value) if isinstance(value, Approximately) and not row else row)
+
+
 def _grid(table: Table, printer: ValuePrinter) -> Iterator[DocumentPart]:
     header = [read_prose(top, {}, printer) if isinstance(top, str) else (printer.row(top),) for top in table.header]
     dots: list[Prose] = [((boxes.DOTS_DOWN,),)] * len(header)
     rows = abridged(table.rows, MOST_ITEMS)
-    yield Grid(header, [dots if row is None else [as_prose(printer.row(value)) for value in row] for row in rows])
+    yield Grid(header, [dots if row is None else [_cell(value, printer) for value in row] for row in rows])
     if len(rows) < len(table.rows):
         yield Paragraph((f"The full table has {len(table.rows)} rows.",))
