@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 
-from sympy import Add, Dummy, Expr, S, factorial
+from sympy import Add, Dummy, Expr, S, Symbol, factorial
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
@@ -56,20 +56,28 @@ def _even_derivatives(segment: Segment, point: Expr, threshold: Expr) -> Iterato
     def value(f: Expr) -> Expr:
         return substitute(_shortened(substitute(f, _ETA, threshold)), x, point)
 
+    # The slope of eta is `scale` times `slope`.
     if segment.weights is None:
-        weight, share, slope = segment.density, S.One, derivative(segment.eta, x)
+        weight, share, scale, slope = segment.density, S.One, S.One, derivative(segment.eta, x)
     else:
         # The slope of the log odds is far shorter than that of eta.
         weight, share = min(zip(segment.weights, (1 - _ETA, _ETA), strict=True), key=lambda pair: size(pair[0]))
-        slope = _ETA * (1 - _ETA) * _shortened(growth(segment.weights[1]) - growth(segment.weights[0]))
+        scale, slope = _ETA * (1 - _ETA), _shortened(growth(segment.weights[1]) - growth(segment.weights[0]))
     if not (_sign(value(weight)) and (way := _sign(value(slope)))):
         return
-    # The weight is a factor of every derivative, and is kept out.
-    rest, rate = way / (share * slope), growth(weight)
+    # The weight is a factor of every derivative, and is kept out. Names keep the others short until the end.
+    slope_name, rate_name = Dummy(), Dummy()
+    formulas, successors = {slope_name: slope, rate_name: growth(weight)}, dict[Symbol, Symbol]()
+    rest = way / (share * scale * slope_name)
     for order in count():
         if order % 2 == 0:
-            yield value(weight) * value(rest)
-        rest = derivative(rest, _ETA) + (derivative(rest, x) + rate * rest) / slope
+            named = factored(substitute(rest, _ETA, threshold))
+            yield value(weight) * named.xreplace({name: value(f) for name, f in formulas.items()})
+        for name in [name for name in formulas if name not in successors]:
+            successors[name] = Dummy()
+            formulas[successors[name]] = _shortened(derivative(formulas[name], x))
+        along_x = Add(*(derivative(rest, name) * successor for name, successor in successors.items()))
+        rest = factored(derivative(rest, _ETA) + (along_x + rate_name * rest) / (scale * slope_name))
 
 
 def _sign(value: Expr) -> int | None:

@@ -134,7 +134,7 @@ def small_margins(ends: list[VanishingEnd], cut: Cut, terms: int, law: Callable[
     """A tail of atoms has the order of the same tail with a density, and its leading term too if it thins slowly."""
     formulas = [end.formulas(terms) for end in ends]
     if all(end.is_inner and end.segment.measure is LENGTH for end in ends):
-        if terms == 1 or not any(map(_is_long, ends)):
+        if not any(map(_is_long, ends)):
             with suppress(Unsupported):
                 return SmallMargins(tuple(within_budget(lambda: small_mass(formulas, terms), _SERIES_STEPS)))
         found = terms_at_crossings([(end.segment, end.point) for end in ends if end.side > 0], cut, terms)
