@@ -222,3 +222,9 @@ def test_coordinates_count_from_one():
     assert str(first) == "X[0]" and plain_text(first + 2 * second) == "x₁ + 2x₂"
     assert plain_text([first, Symbol("x1")]) == "X₁, x₁"
     assert "x₁ + x₂ ≥ 1" in told(model.bayes_region)
+
+
+def test_phi_is_defined_where_only_the_working_has_it():
+    model = Model.from_classes([Normal(x, 1, 1), Normal(z, 0, 1)], [Normal(x, 0, 1), Normal(z, 1, 2)])
+    text = told(model.probability, x + z > 1)
+    assert "Φ(" in text and "Φ is the standard normal distribution function" in text

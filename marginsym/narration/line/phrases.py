@@ -95,7 +95,7 @@ def by_cases(layout: Layout, segments: Sequence[Segment], formula: Callable[[Seg
     if len(rows) > MOST_ROWS:
         return None
     taken = {segment.low for segment in segments if segment.measure is POINT}
-    cases = []
+    cases, is_mixed = [], any(s.is_lattice for s in segments) and any(s.is_continuous for s in segments)
     for value, first, last in reversed(rows):
         where = place(replace(first, high=last.high))
         if first.measure is LENGTH:
@@ -103,5 +103,8 @@ def by_cases(layout: Layout, segments: Sequence[Segment], formula: Callable[[Seg
             closed = [point not in taken and holds_at(layout, segment, point) for segment, point in ends]
             taken |= {first.low} if closed[0] else set()
             where = between(layout.x, first.low, last.high, "".join("<≤"[end] for end in closed))
+        if is_mixed and first.measure is not POINT:
+            kind = "whole" if first.is_lattice else "not an atom"
+            where = maths(f'{{where}}, {{x}} " {kind}"', where=where, x=layout.x)
         cases.append((value, where))
     return Cases(cases[::-1])

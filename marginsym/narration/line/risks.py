@@ -345,11 +345,12 @@ def rule_region(x: Symbol, rule: Basic, parts: LabelledSegments) -> Block:
 def disagreement(layout: Layout, rule: Basic, parts: LabelledSegments) -> Block:
     junctions = {junction.point: junction for junction in layout.junctions if junction.measure is LENGTH}
     points = _labelled_points(layout.x, rule, parts, junctions)
-    found = sets.as_set(
-        layout.x,
-        [segment for segment, label in parts if label != segment.bayes],
-        [j for j, label in points if j.sign is not None and label != (j.sign >= 0)],
-    )
+    same, different = ([own for own, label in parts if (label == own.bayes) == agrees] for agrees in (True, False))
+    ends = [j for j, label in points if j.sign is not None and label != (j.sign >= 0)]
+    if sets.has_atoms_within_a_density(layout):
+        found = sets.among_atoms(layout.x, different, same, ends)
+    else:
+        found = sets.as_set(layout.x, different, ends)
     if found is S.EmptySet:
         return step("The rules $g$ and $g^*$ agree on the whole support.")
     return step("The rules $g$ and $g^*$ disagree on", "D = {{g ≠ g^*}} = {found}.", found=found)

@@ -73,16 +73,10 @@ def where_sign(layout: Layout, operator: str) -> Set:
         ends = [end for end in layout.junctions_of([[stretch] for stretch in layout.stretches]) if end.sign in wanted]
         inner = [_by_condition(stretch, operator, layout.cut.threshold) for stretch in layout.stretches]
         return build.union([*inner, as_set(layout.x, [], ends)])
-    found = as_set(layout.x, segments, [junction for junction in layout.junctions if junction.sign in wanted])
-    if layout.stretches[0].is_continuous and _has_atoms_of_one_part(layout):
-        # On the integers the masses decide, whatever the densities around them say.
-        atoms = [segment for segment in layout.segments if not segment.is_continuous]
-        spans = [segment for segment in segments if segment.is_continuous]
-        spread = as_set(layout.x, spans, [junction for junction in layout.junctions if junction.sign in wanted])
-        kept, lost = ([atom for atom in atoms if (atom.sign in wanted) == is_kept] for is_kept in (True, False))
-        if lost and spread is not S.EmptySet:
-            spread = Complement(spread, as_set(layout.x, lost), evaluate=False)
-        return build.union([spread, as_set(layout.x, kept)])
+    junctions = [junction for junction in layout.junctions if junction.sign in wanted]
+    if has_atoms_within_a_density(layout):
+        return among_atoms(layout.x, segments, [own for own in layout.segments if own.sign not in wanted], junctions)
+    found = as_set(layout.x, segments, junctions)
     if (
         any(stretch.measure is not LENGTH for stretch in layout.stretches)
         and found.has(ConditionSet)
@@ -96,9 +90,18 @@ def where_sign(layout: Layout, operator: str) -> Set:
     return found
 
 
-def _has_atoms_of_one_part(layout: Layout) -> bool:
+def has_atoms_within_a_density(layout: Layout) -> bool:
     """Whether a run of atoms, at which the stretches are not cut, belongs to one of several laws."""
-    return len(layout.posed.laws) > 1 and any(law.lattices for law in layout.posed.laws)
+    laws = layout.posed.laws
+    return layout.stretches[0].is_continuous and len(laws) > 1 and any(law.lattices for law in laws)
+
+
+def among_atoms(x: Symbol, kept: Sequence[Segment], others: Sequence[Segment], junctions: Sequence[Junction]) -> Set:
+    """As `as_set`, where on the integers the masses decide, whatever the densities around them say."""
+    spread = as_set(x, [segment for segment in kept if segment.is_continuous], junctions)
+    if (lost := [segment for segment in others if not segment.is_continuous]) and spread is not S.EmptySet:
+        spread = Complement(spread, as_set(x, lost), evaluate=False)
+    return build.union([spread, as_set(x, [segment for segment in kept if not segment.is_continuous])])
 
 
 def _by_condition(stretch: Segment, operator: str, threshold: Expr) -> Set:

@@ -14,7 +14,7 @@ from marginsym.exact.forms.hyperbolic import hyperbolic_form
 from marginsym.exact.integrals.quadratic_forms.law import QuadraticCDF, QuadraticLaw
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.render.formulas.abbreviations import Abbreviations
-from marginsym.render.formulas.expressions import apart_from_namesakes
+from marginsym.render.formulas.expressions import SPECIAL_LETTERS, apart_from_namesakes
 from marginsym.render.formulas.gaussian import with_phi
 from marginsym.render.formulas.names import Contents, Lettering, glyph_of
 from marginsym.render.formulas.numbers import approximately
@@ -25,6 +25,7 @@ from marginsym.render.formulas.sums import with_plain_sums
 from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import Elements, Fenced, Glyph, bracketed, listed, number, scripted
 from marginsym.render.tree.fractions import snug
+from marginsym.steps import Letter
 
 # A higher derivative has its order in brackets.
 _MOST_PRIMES = 3
@@ -148,6 +149,12 @@ class NamingPrinter(SetPrinter):
         if row == (Glyph("π"),) and any(formula.has(S.Pi) for formula in self.contents.formulas):
             return (Glyph("pi", "name"),)
         return row if self._spellings.setdefault(row, symbol.name) == symbol.name else (Glyph(symbol.name, "name"),)
+
+    def _print_Letter(self, letter: Letter) -> Elements:
+        """That of a special function needs its definition, as a call of the function does."""
+        if letter.meaning in SPECIAL_LETTERS:
+            self.functions.add((letter.meaning, 1))
+        return super()._print_Letter(letter)
 
     def _print_Dummy(self, symbol: Dummy) -> Elements:
         return self._names.get(symbol) or super()._print_Dummy(symbol)
