@@ -41,6 +41,8 @@ class FiniteSupport:
     predictions: Callable[[Any], list[int]]
     introduction: Callable[[], Iterable[Block]] = tuple
     name: object = Letter("x")
+    # If the rows are many: the few values of a statistic that has the same law of eta, by which the steps go.
+    coarser: Callable[[], FiniteSupport | None] = lambda: None
 
     @classmethod
     def of(cls, table: TableDistribution, statistic: Expr) -> FiniteSupport:

@@ -87,8 +87,13 @@ class TableGeometry(Geometry):
     def _where(self, chosen: Iterable[object]) -> Region:
         return self.points.as_set([row.value for row, keep in zip(self.rows, chosen, strict=True) if keep])
 
+    @cached_property
+    def _told(self) -> TableGeometry:
+        """The table by which the steps go, where no rule needs the points themselves."""
+        return self if (few := self.points.coarser()) is None else TableGeometry(few, self.cut)
+
     def _margin_steps(self) -> Iterator[Block]:
-        return narration.margins(self.points, self.cut, self._margins)
+        return narration.margins(self._told.points, self.cut, self._told._margins)
 
     def setting(self) -> Iterable[Block]:
         return self.points.introduction()
@@ -105,7 +110,13 @@ class TableGeometry(Geometry):
 
     def bayes_region(self) -> Worked[Region]:
         found = self._where(self._bayes)
-        return Worked(found, lambda: narration.bayes_region(self.cut, found))
+
+        def steps() -> Iterable[Block]:
+            if self._told is self or not found:
+                return narration.bayes_region(self.cut, found)
+            return [narration.bayes_values(self.cut, self._told.points.name, self._told.bayes_region().result)]
+
+        return Worked(found, steps)
 
     def decision_boundary(self) -> Worked[Region]:
         return Worked(self.points.as_set([]), lambda: [narration.NO_BOUNDARY])
@@ -128,7 +139,7 @@ class TableGeometry(Geometry):
             if symbols_of(t)
             else MarginLaw.right_at([MarginComponent.atom(*atom) for atom in self._atoms()], t)
         )
-        return Worked(law, lambda: (*self._margin_steps(), *narration.margin_law(self._law, t, len(self.rows))))
+        return Worked(law, lambda: (*self._margin_steps(), *narration.margin_law(self._law, t, len(self._told.rows))))
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
         return Worked(SmallMargins(()), lambda: self.margin_gap().steps())
@@ -138,6 +149,9 @@ class TableGeometry(Geometry):
         mean = MeanLoss(loss, self.rows, list(zip(self._bayes, labels, strict=True)))
 
         def steps() -> Iterator[Block]:
+            if rule is None and self._told is not self:
+                yield from self._told.expectation(loss, name).steps()
+                return
             if loss.kind not in (Paid.COST, Paid.REGRET) or len(self.rows) > narration.MOST_TERMS:
                 yield narration.expectation(name, mean.by_row(), mean.value)
                 return

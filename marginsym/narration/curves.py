@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from sympy import Add, And, ConditionSet, Expr, Interval, S, Set, Symbol, Tuple, sqrt
+from sympy import Add, And, ConditionSet, Expr, Interval, Mul, S, Set, Symbol, Tuple, sqrt
 from sympy.logic.boolalg import Boolean
 
+from marginsym.exact.algebra.factoring import factors
 from marginsym.exact.algebra.ring import content
+from marginsym.exact.calculus import involves
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import is_infinite, known_sign
@@ -68,7 +70,9 @@ def curve_name(edge: Expr, features: Sequence[Symbol]) -> Step | None:
 def with_squares(relation: Boolean, features: Sequence[Symbol]) -> Boolean:
     """A quadratic condition without mixed terms, in completed squares. It is solved for a feature that has none."""
     terms = polynomial_terms(relation.lhs - relation.rhs, features, 2) if relation.is_Relational else None
-    if terms is None or any(len(set(key)) > 1 for key in terms) or all(len(key) < 2 for key in terms):
+    if terms is not None and any(len(set(key)) > 1 for key in terms):
+        return _as_a_product(relation, features)
+    if terms is None or all(len(key) < 2 for key in terms):
         return relation
     squared = [x for x in features if (x, x) in terms]
     plain = [x for x in features if (x,) in terms and x not in squared]
@@ -86,6 +90,15 @@ def with_squares(relation: Boolean, features: Sequence[Symbol]) -> Boolean:
         return build.relation(squares, operator, tidy(-constant / unit))
     others = Add(*(tidy(terms[x,] / unit) * x for x in plain[:-1]))
     return build.relation(plain[-1], operator, tidy(-constant / unit) - squares - others)
+
+
+def _as_a_product(relation: Boolean, features: Sequence[Symbol]) -> Boolean:
+    """Of two linear forms, if it is multiplied out."""
+    scale, parts = factors(relation.lhs - relation.rhs)
+    lines = [part for part, power in parts if power == 1 and involves(part, features)]
+    if len(lines) != 2 or len(parts) != 2 or not (way := known_sign(scale)) or len(Add.make_args(relation.lhs)) < 3:
+        return relation
+    return build.relation(Mul(*lines), (relation if way > 0 else relation.reversed).rel_op, S.Zero)
 
 
 def without_a_common_weight(relation: Boolean, features: Sequence[Symbol]) -> Boolean:

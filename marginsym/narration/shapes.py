@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, product
+from operator import sub
 from typing import NamedTuple
 
-from sympy import Expr, Mul, ProductSet, S, Symbol, Tuple, sqrt
+from sympy import Abs, Add, Expr, Mul, ProductSet, S, Symbol, Tuple, sqrt
 from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.calculus import symbols_of
@@ -18,7 +19,7 @@ from marginsym.narration.integrals import iterated
 from marginsym.probability.distribution import Mean
 from marginsym.probability.space.algebra.formulas import at, linear_form
 from marginsym.probability.space.algebra.quadrics import Quadric, quadric
-from marginsym.probability.space.regions.domains import Domain, edge_of, edges_of, is_ordering, narrowed
+from marginsym.probability.space.regions.domains import Domain, conditions_of, edge_of, edges_of, is_ordering, narrowed
 from marginsym.probability.space.regions.integrals import mass_of
 from marginsym.steps import Step, joined, maths, step
 from marginsym.steps.phrases import spliced
@@ -61,12 +62,44 @@ def shape_of(domain: Domain) -> Shape:
     size = tidy(found.value)
     if size is S.Zero:
         return Shape(None, (), size)
-    features = list(domain.ranges)
-    named = _boxes(found, features) or _round(domain, size) or _polygon(domain)
+    named = _plain(domain, found, size) or _with_a_hole(domain)
     return Shape(*named, size) if named else Shape(None, iterated(found), size)
 
 
 Named = tuple[Step, Sequence[object]]
+
+
+def _plain(domain: Domain, found: Mean, size: Expr) -> Named | None:
+    return _boxes(found, list(domain.ranges)) or _round(domain, size) or _polygon(_without_bars(domain))
+
+
+def _with_a_hole(domain: Domain) -> Named | None:
+    """A plain shape without another, as for a ring, or a square that has lost a corner."""
+    if not symbols_of(Tuple(*conditions_of(domain))) <= domain.ranges.keys():
+        return None  # the two may need new cases of the parameters
+    for condition in filter(is_ordering, domain.conditions):
+        whole = Domain(domain.ranges, tuple(own for own in domain.conditions if own != condition))
+        if not whole.conditions and any(is_infinite(end) for span in whole.ranges.values() for end in span):
+            continue
+        found = [(own, mass_of(own)) for own in (whole, narrowed(whole, [condition.negated]))]
+        sizes = [tidy(mass.value) for _, mass in found]
+        if not any(map(is_infinite, sizes)):
+            outer, hole = (_plain(*own, size) for own, size in zip(found, sizes, strict=True))
+            if outer and hole:
+                return spliced("{outer} without {hole}", outer=outer[0], hole=hole[0]), [joined(" − ", sizes)]
+    return None
+
+
+def _without_bars(domain: Domain) -> Domain:
+    """A bound on a sum of absolute values, such as |x| + |y| ≤ 1, is one bound for each choice of their signs."""
+    found = []
+    for condition in domain.conditions:
+        bars = condition.atoms(Abs)
+        if not (is_ordering(condition) and all(known_sign(edge_of(condition).coeff(own)) == -1 for own in bars)):
+            return domain
+        choices = product(*((own.args[0], -own.args[0]) for own in bars))
+        found += [condition.xreplace(dict(zip(bars, choice, strict=True))) for choice in choices]
+    return Domain(domain.ranges, tuple(found))
 
 
 def _boxes(found: Mean, features: Sequence[Symbol]) -> Named | None:
@@ -125,7 +158,7 @@ def _ball(form: Quadric, share: Expr) -> Named | None:
 
 
 def _polygon(domain: Domain) -> Named | None:
-    """A triangle, or a trapezium whose parallel sides lie along an axis."""
+    """A triangle, a trapezium whose parallel sides lie along an axis, or a rhombus whose diagonals do."""
     corners = _corners(domain)
     if corners is None or len(corners) not in (3, 4):
         return None
@@ -138,6 +171,11 @@ def _polygon(domain: Domain) -> Named | None:
             working = maths("½·{base}·{height}", base=joined(" + ", bases), height=height)
             noun = "triangle" if len(corners) == 3 else "trapezium"
             return step(f"the {noun} with the corners {{corners}}", corners=corners), [working]
+    spans = [[corner[axis] for corner in corners] for axis in (0, 1)]
+    middles = [tidy(Add(*own) / len(own)) for own in spans]
+    if len(corners) == 4 and all(own.count(middle) == 2 for own, middle in zip(spans, middles, strict=True)):
+        diagonals = [_length(sub(*(end for end in own if end != m))) for own, m in zip(spans, middles, strict=True)]
+        return step("the rhombus with the corners {corners}", corners=corners), [joined("·", [maths("½"), *diagonals])]
     return (step("the triangle with the corners {corners}", corners=corners), ()) if len(corners) == 3 else None
 
 

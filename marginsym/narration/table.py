@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
 
 from sympy import Expr, S, Symbol
 
@@ -16,7 +16,7 @@ from marginsym.narration.wording import margin_definition
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Region
 from marginsym.probability.margin_law import MarginLaw
-from marginsym.steps import Block, Evaluated, Letter, Maths, Role, Table, joined, maths, step
+from marginsym.steps import Block, Evaluated, Letter, Maths, Role, Step, Table, joined, maths, step
 from marginsym.steps.letters import level_letter, random
 from marginsym.steps.phrases import added, chain
 
@@ -45,6 +45,12 @@ def bayes_region(cut: Cut, found: Region) -> Iterator[Block]:
     yield step(f"{text} {result}", level=cut.threshold, found=found)
 
 
+def bayes_values(cut: Cut, z: object, found: Region) -> Step:
+    """The Bayes region by the values of a statistic."""
+    text = "The Bayes rule $g^*$ predicts $⊕$ exactly where $η ≥ {level}$, that is, where ${z} ∈ {found}$."
+    return step(text, level=cut.threshold, z=z, found=found).that(Role.CONCLUDES)
+
+
 def tie_mass(cut: Cut, masses: Sequence[Expr], mass: Expr) -> Block:
     margin = margin_definition(cut)
     if not masses:
@@ -67,7 +73,9 @@ def margins(points: FiniteSupport, cut: Cut, found: Sequence[Expr]) -> Iterator[
 
 
 def _first_columns(points: FiniteSupport) -> list[object]:
-    if isinstance(x := points.name, Symbol):
+    if isinstance(x := points.name, Letter) and x.meaning:
+        return [x, "probability", "$η$"]
+    if isinstance(x, Symbol):
         return [x, maths("P({X} = {x})", X=maths("X") if isinstance(x, Letter) else random(x), x=x), "$η$"]
     return ["point", "probability", "$η$"]
 
@@ -108,7 +116,12 @@ def row_by_row(name: object, rows: Sequence[Sequence[object]], level: Expr) -> I
 
 def expectation(name: Maths, paid: Iterable[tuple[Expr, Expr]], value: Expr) -> Block:
     """`paid` has the probability of each point and the loss there."""
-    owed = list(islice(((mass, price) for mass, price in paid if price is not S.Zero), MOST_TERMS + 1))
+    rest = ((mass, price) for mass, price in paid if price is not S.Zero)
+    owed = list(itertools.islice(rest, MOST_TERMS + 1))
+    if len(owed) > MOST_TERMS and (groups := _by_price(itertools.chain(owed, rest))) is not None:
+        terms = [maths("{a}·{b}", a=mass, b=price) for price, mass in groups.items()]
+        text = "We take together the points with the same loss, and weight that by their probability:"
+        return step(text, "{value}.", value=chain(name, joined(" + ", terms), value))
     if not owed:
         return step("Nothing is paid anywhere, so", "{value}.", value=chain(name, value))
     counts = len(owed) <= MOST_TERMS and all(price is S.One for _, price in owed)
@@ -116,6 +129,16 @@ def expectation(name: Maths, paid: Iterable[tuple[Expr, Expr]], value: Expr) -> 
     written = joined(" + ", terms) if len(terms) <= MOST_TERMS and terms != [value] else None
     lead = "Adding up the probabilities gives" if counts else "Weighting each point by its probability gives"
     return step(lead, "{value}.", value=chain(name, written, value))
+
+
+def _by_price(owed: Iterable[tuple[Expr, Expr]]) -> dict[Expr, Expr] | None:
+    """The probability of each loss. None if they are many, or all the same."""
+    groups: dict[Expr, Expr] = {}
+    for mass, price in owed:
+        groups[price] = groups.get(price, S.Zero) + mass
+        if len(groups) > MOST_TERMS or not (mass.is_Rational and price.is_Rational):
+            return None
+    return groups if len(groups) > 1 else None
 
 
 def shares(

@@ -8,14 +8,14 @@ from abc import abstractmethod
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 from sympy import Add, Expr, Mul, S, Symbol, Tuple
 
 from marginsym import laws
 from marginsym.decision.population import Population
-from marginsym.decision.rows import FiniteSupport, check_eta
+from marginsym.decision.rows import FiniteSupport, Row, check_eta
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import substitute
 from marginsym.exact.forms import build
@@ -24,6 +24,7 @@ from marginsym.exact.signs.sign import ascending, by_value, sign
 from marginsym.geometry.table import TableGeometry
 from marginsym.laws.data import Atom, LineLaw
 from marginsym.narration.actions import by_bayes_theorem
+from marginsym.narration.table import MOST_TERMS
 from marginsym.narration.wording import BINARY_LABELS, describe_priors
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import total_weight, weight
@@ -110,22 +111,34 @@ class FiniteByPosteriors(_Finite, ByPosteriors):
 
     def _distribution(self, values: Mapping[Symbol, Expr]) -> tuple[TableDistribution, Callable[[], Iterable[Block]]]:
         [lines] = sides = _proved(self._sides(values))
-        return self._table(sides), lambda: [_described(line, "The feature ${feature}$") for line in lines]
+
+        def described() -> Iterable[Block]:
+            if lines[1:] and not self.categories:
+                # The code for several features takes a while to load, which a plain answer need not wait for.
+                from marginsym.narration.space import describe_laws
+                from marginsym.probability.space.joint import Source
+
+                return describe_laws([Source(S.One, tuple(lines))], self.features)
+            independent = [step("The features are independent.")] * bool(lines[1:])
+            return *(_described(line, "The feature ${feature}$") for line in lines), *independent
+
+        return self._table(sides), described
 
     def geometry(self, cut: Cut, values: Mapping[Symbol, Expr]) -> TableGeometry:
         (table, described), formula = self._distribution(values), self.eta.xreplace(values)
 
         def introduction(points: FiniteSupport) -> Iterator[Block]:
             yield from described()
-            opening = "The features are independent, and the" if len(self.features) > 1 else "The"
             if self.categories:
-                yield step(f"{opening} table gives the probability $η$ of the label $⊕$.")
+                yield step("The table gives the probability $η$ of the label $⊕$.")
             else:
-                text = f"{opening} probability of the label $⊕$ is"
+                text = "The probability of the label $⊕$ is"
                 yield step(text, "η({features}) = {eta}.", features=list(self.features), eta=formula)
-            yield Table(["point", "probability", "$η$"], points.rows)
+            few = coarser()
+            yield from few.introduction() if few else [Table(["point", "probability", "$η$"], points.rows)]
 
-        points = self._points(table, formula, introduction)
+        coarser = cache(lambda: None if self.categories else _by_a_statistic(table, formula))
+        points = replace(self._points(table, formula, introduction), coarser=coarser)
         for row in {row.eta: row for row in reversed(points.rows)}.values():
             check_eta(row)
         return TableGeometry(points, cut)
@@ -185,6 +198,32 @@ class FiniteByClasses(_Finite, ByClasses):
         return TableGeometry(self._points(table, weight(1) / total_weight(2), introduction), cut)
 
 
+def _by_a_statistic(table: TableDistribution, eta: Expr) -> FiniteSupport | None:
+    """The values of a statistic on which eta depends, if they are few and the points are many."""
+    if len(table.features) < 2 or len(table.points) <= MOST_TERMS:
+        return None
+    # The code for several features takes a while to load, which a plain answer need not wait for.
+    from marginsym.probability.space.algebra.statistic import statistic_of
+
+    found = statistic_of(eta, table.features, Letter("z", "statistic"))
+    if found is None or found.inner == found.symbol or not found.inner.free_symbols <= {*table.features}:
+        return None
+    z, masses = found.symbol, dict[tuple[Expr, Expr], Expr]()
+    for point, *own in zip(table.points, table.values(found.inner), table.values(eta), strict=True):
+        key = _number(own[0]), _number(own[1])
+        masses[key] = masses.get(key, S.Zero) + unpacked(point.mass)
+        if len(masses) > MOST_TERMS:
+            return None
+    rows = [Row(value, tidy(masses[value, own]), own) for value, own in sorted(masses, key=lambda k: by_value(k[0]))]
+    told = step(
+        "It depends on the features only through ${z} = {inner}$. The table adds up the probabilities of the points "
+        "with each value of that.",
+        z=z, inner=found.inner,
+    )  # fmt: skip
+    steps = told, Table([z, "probability", "$η$"], rows)
+    return FiniteSupport(rows, build.points, lambda _: [], lambda: steps, z)
+
+
 def _class_laws(sides: Sequence[Sequence[LineLaw]]) -> Iterator[Block]:
     """Binary features need only their probability of being 1."""
     is_binary = (
@@ -193,14 +232,17 @@ def _class_laws(sides: Sequence[Sequence[LineLaw]]) -> Iterator[Block]:
     if not all(is_binary):
         yield from _by_values(sides, BINARY_LABELS)
         return
+    features = [line.feature for line in sides[0]]
+    chances = [[_masses_at([S.Zero, S.One], _atoms(line))[1] for line in pair] for pair in zip(*sides, strict=True)]
+    if len(features) > 1 and all(own == chances[0] for own in chances):
+        text = (
+            "Each of {features} is $0$ or $1$. It is $1$ with probability ${a}$ in class $⊖$, and ${b}$ in class $⊕$."
+        )
+        yield step(text, features=features, a=chances[0][0], b=chances[0][1])
+        return
     yield step("Each feature is $0$ or $1$, and the table gives the probability that it is $1$.")
-    yield Table(
-        ["feature", "in class $⊖$", "in class $⊕$"],
-        [
-            [pair[0].feature, *(_masses_at([S.Zero, S.One], _atoms(line))[1] for line in pair)]
-            for pair in zip(*sides, strict=True)
-        ],
-    )
+    rows = [[x, *own] for x, own in zip(features, chances, strict=True)]
+    yield Table(["feature", "in class $⊖$", "in class $⊕$"], rows)
 
 
 def _by_values(sides: Sequence[Sequence[LineLaw]], labels: Sequence[object]) -> Iterator[Block]:

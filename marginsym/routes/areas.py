@@ -18,7 +18,7 @@ from marginsym.probability.space.joint import Source, domains
 from marginsym.probability.space.regions.domains import Domain, conditions_of, narrowed
 from marginsym.routes.base import Steps, Structure, is_equal, require_equal, rule_name
 from marginsym.routes.pieces import ConstantPiece, Pieces, summed
-from marginsym.steps import Block, Evaluated, Letter, Maths, Step, Table, joined, maths, step
+from marginsym.steps import Block, Evaluated, Letter, Maths, Role, Step, Table, joined, maths, step
 from marginsym.steps.phrases import chain, spliced, times
 
 # With more cases, the parts are too many to describe one by one.
@@ -126,6 +126,14 @@ class EtaInCases(Pieces):
             how = f"the {noun}" if self.support.density is S.One else f"that times the {noun}"
             yield step(f"The density is ${{q}}$, so each probability is {how}.", q=self.support.density)
             yield Table(["part", noun, "probability", "$η$"], rows)
+
+    def risk(self, rule: object, value: Expr) -> Steps:
+        if rule is not None or value is not S.Zero or not {*self.values} <= {S.Zero, S.One}:
+            return super().risk(rule, value)
+        text = (
+            "Since $η$ is $0$ or $1$ everywhere, the features determine the label. The Bayes rule $g^*$ predicts it, "
+        )
+        return [step(text + "and has the risk $R(g^*) = 0$.").that(Role.CONCLUDES)]
 
     def within(self, rule: Boolean) -> tuple[list[Block], list[Expr]]:
         steps, sizes = self._measured(_parts(rule))

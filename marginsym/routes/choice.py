@@ -25,6 +25,7 @@ from marginsym.routes.densities import Densities
 from marginsym.routes.finite import FiniteFeatures
 from marginsym.routes.independent import Independent, laws_by_class
 from marginsym.routes.linear_space import LinearInSpace
+from marginsym.routes.mixtures import NormalMixtures, normal_components
 from marginsym.routes.naive_bayes import NaiveBayes, chances_of_one
 from marginsym.routes.normal_line import LinearOnTheLine, NormalLine
 from marginsym.routes.normal_space import NormalSpace
@@ -46,7 +47,10 @@ def route_for(model: Structure) -> Route | None:
             return Probit(model, *score)
         is_normal = len(model.sources) == 1 and joint_normal(model.sources[0], model.features) is not None
         return _in_cases(model) or (NormalScore if is_normal else PosteriorMeans)(model)
-    return _two_classes(model) if len(model.sources) == 2 else None
+    if len(model.sources) == 2:
+        return _two_classes(model)
+    laws = normal_components(model)
+    return NormalMixtures(model, laws) if laws else None
 
 
 def _normal(model: Structure, laws: Sequence[Gaussian]) -> Route:

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sympy import Add, And, ConditionSet, Expr, Mul, Not, Or, S, Symbol, exp
+from sympy import Add, And, ConditionSet, Eq, Expr, Mul, Not, Or, S, Symbol, exp
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
+from marginsym.exact.algebra.factoring import factored, factors
 from marginsym.exact.algebra.kinds import is_polynomial
-from marginsym.exact.calculus import involves
+from marginsym.exact.algebra.ring import expand
+from marginsym.exact.calculus import derivative, involves
+from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import known_sign
 from marginsym.geometry.space.double_integrals import double_integrals
@@ -22,15 +25,16 @@ from marginsym.narration.normal import point
 from marginsym.narration.shapes import shape_within
 from marginsym.probability.attempts import open_integrals
 from marginsym.probability.distribution import Mean, Region
+from marginsym.probability.space.algebra.formulas import comparison, variables_of
 from marginsym.probability.space.means import source_mean
 from marginsym.probability.space.plane import SourceMean
-from marginsym.probability.space.regions.domains import Domain, conditions_of
+from marginsym.probability.space.regions.domains import Domain, conditions_of, is_ordering
 from marginsym.probability.space.regions.integrals import integral
 from marginsym.routes.areas import sized
 from marginsym.routes.base import OffRoute, Steps, Structure, is_equal
 from marginsym.routes.classes import Chance, Chances, equation, require_the_same
 from marginsym.routes.statistic_margin import StatisticMargin
-from marginsym.steps import Block, joined, maths, step
+from marginsym.steps import Block, Role, Step, joined, maths, step
 from marginsym.steps.phrases import weighted
 
 
@@ -71,8 +75,8 @@ class Densities(StatisticMargin):
         if self.model.losses.cut is None:
             raise OffRoute
         yield from ratio_steps(self.densities, self.model)
-        comparison = likelihood_test if self.has_a_logarithm else density_test
-        yield comparison(self.priors, self.model.losses.cut, JOINT_DENSITY)
+        told = likelihood_test if self.has_a_logarithm else density_test
+        yield told(self.priors, self.model.losses.cut, JOINT_DENSITY)
 
     def regions(self, rule: object) -> Steps:
         if rule is not None:
@@ -80,11 +84,41 @@ class Densities(StatisticMargin):
             return
         found = self.model.region(None, 1)
         yield from self.test()
+        if isinstance(found, ConditionSet) and (plain := self._by_the_difference(found)):
+            yield plain
+            return
         yield from curves.the_region(step("Solving this gives"), found, self._condition(None), self.model.features)
+
+    def _by_the_difference(self, found: ConditionSet) -> Step | None:
+        """For polynomials on one box, if the engine's set also excludes the points at which both are 0."""
+        features, costs = self.model.features, self.model.losses.cut
+        is_plain = all(is_polynomial(own.density, features) and not own.conditions for own in self.densities)
+        if not (self.densities and is_plain and _have_one_support(self.densities) and isinstance(found.condition, And)):
+            return None
+        assert costs is not None
+        zero, one = (
+            c * p * own.density
+            for c, p, own in zip((costs.at_zero, costs.at_one), self.priors, self.densities, strict=True)
+        )
+        _, gap = expand(one - zero).as_content_primitive()
+        if len(factors(gap)[1]) != 1:
+            return None
+        own = build.like(found, [found.sym, comparison(gap, ">=", features), found.base_set])
+        text = "The difference of the two sides is a positive multiple of ${gap}$. So, up to any points at which both "
+        return step(text + "densities vanish,", "{{g^* = ⊕}} = {own}.", gap=gap, own=own).that(Role.CONCLUDES)
 
     def decision_boundary(self, found: Region) -> Steps:
         yield from self.regions(None)
-        yield curves.the_boundary(found, self._condition(None), self.model.features)
+        condition, features = self._condition(None), self.model.features
+        if is_ordering(condition) and isinstance(found, ConditionSet) and isinstance(found.condition, Eq):
+            edge = build.relation(condition.lhs, "==", condition.rhs)
+            own, other = (side.lhs - side.rhs for side in (edge, found.condition))
+            x = variables_of([other], features)[0]
+            scale = factored(derivative(own, x) / derivative(other, x))
+            if not involves(scale, features) and is_equal(own, scale * other):
+                # The same curve, written as the region is.
+                found = build.like(found, [found.sym, edge, found.base_set])
+        yield curves.the_boundary(found, condition, features).that(Role.CONCLUDES)
 
     def _condition(self, rule: object) -> Boolean:
         if rule is None:

@@ -64,12 +64,19 @@ class NaiveBayes(ClassRoute):
         # If the features are alike, all depends on the number of ones, which is binomial.
         self.are_alike = len(set(self.pairs)) == 1
         self.odds = [one * (1 - zero) / (zero * (1 - one)) for zero, one in self.pairs]
-        self.offset = logarithm(Mul(*((1 - one) / (1 - zero) for zero, one in self.pairs)))
+        zeros = [(1 - one) / (1 - zero) for zero, one in self.pairs]
+        self.offset = len(zeros) * logarithm(zeros[0]) if self.are_alike else logarithm(Mul(*zeros))
 
     @cached_property
     def _ones(self) -> list[Tuple]:
         """The points at which the Bayes rule predicts 1, as the engine found them."""
         return sorted(self.model.region(None, 1).args, key=tuple)
+
+    @property
+    def _common_weight(self) -> Expr:
+        """Of features that are alike. In mirrored classes it has the logarithm of the offset."""
+        zero, one = self.pairs[0]
+        return 2 * logarithm(one / zero) if zero + one == 1 else logarithm(self.odds[0])
 
     def likelihood_ratio(self) -> Steps:
         yield PRODUCT
@@ -86,7 +93,7 @@ class NaiveBayes(ClassRoute):
             "with", "w_j = ln((θ_(⊕j)(1 − θ_(⊖j)))/(θ_(⊖j)(1 − θ_(⊕j)))),  b = Σ_j ln((1 − θ_(⊕j))/(1 − θ_(⊖j))).",
         )  # fmt: skip
         if self.are_alike:
-            terms: list[tuple[Expr, object]] = [(logarithm(self.odds[0]), _COUNT)]
+            terms: list[tuple[Expr, object]] = [(self._common_weight, _COUNT)]
             yield step("All the weights are equal, so only the number ${K}$ of ones matters.", K=_COUNT)
         else:
             terms = [(logarithm(odds), x) for odds, x in zip(self.odds, features, strict=True) if odds != 1]
@@ -108,7 +115,7 @@ class NaiveBayes(ClassRoute):
             yield step(f"This holds at {'every' if self._ones else 'no'} point.")
         elif self.are_alike:
             is_rising = compare(self.odds[0], S.One) > 0
-            bound = tidy((self.level - self.offset) / logarithm(self.odds[0]))
+            bound = tidy((self.level - self.offset) / self._common_weight)
             whole, relation = self._counts(1)[0 if is_rising else -1], "≥" if is_rising else "≤"
             rounded = f", that is, ${{K}} {relation} {{whole}}$" * (bound != whole)
             text = f"Solved for ${{K}}$, this is ${{K}} {relation} {{bound}}${rounded}."

@@ -18,7 +18,7 @@ from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import sign
 from marginsym.laws import Gaussian
 from marginsym.narration.curves import by_falling_degree, with_squares
-from marginsym.narration.integrals import with_constants_inside
+from marginsym.narration.integrals import iterated, with_constants_inside
 from marginsym.narration.likelihoods import (
     LOG_RATIO,
     likelihood_test,
@@ -323,17 +323,19 @@ class NormalSpace(Densities):
 
         def of(action: int, label: int) -> Chance:
             mean = actions.population.expect(S.One, actions.bayes_rule[action], given=label, bounded=True)
-            return Chance((), with_constants_inside(mean.value), mean.value, mean.steps)
+            working = [] if open_integrals(mean.value) else iterated(mean)
+            return Chance(working, with_constants_inside(mean.value), mean.value, mean.steps)
 
         if rule is not None:
             raise OffRoute
-        return Chances((), "Integrating the normal density of each class, one variable at a time, gives", of)
+        return Chances((), "Integrating the density of each class gives", of)
 
     def chances(self, rule: object) -> Chances:
         if self.model.cut is None:
             regions = [self.model.region(rule, action) for action in range(len(self.model.action_names))]
             are_plain = all(isinstance(own, ConditionSet) for own in regions)
-            found = self._by_a_linear_form([own.condition for own in regions]) if are_plain else None
+            conditions = [own.condition for own in regions] if are_plain else []
+            found = self._by_a_linear_form(conditions) or self._by_boxes(conditions) if conditions else None
             return found or self._by_the_engine(rule)
         found = self._by_standardising(self._condition(rule))
         return found or self._by_correlations(rule) or self._by_a_quadratic_form(rule) or self._by_slices(rule)
@@ -371,6 +373,13 @@ class NormalSpace(Densities):
             return Chance(working, shown, value, is_mirrored=any(own.is_mirrored for own in found))
 
         return Chances((), "In each class the features are uncorrelated, and so independent. Standardising gives", of)
+
+    def _by_boxes(self, conditions: Sequence[Boolean]) -> Chances | None:
+        """If the set of each action is a box."""
+        boxes = [own for condition in conditions if (own := self._by_a_box(condition)) is not None]
+        if len(boxes) < len(conditions):
+            return None
+        return boxes[0]._replace(of=lambda action, label: boxes[action].of(1, label))
 
     def _by_a_linear_form(self, conditions: Sequence[Any]) -> Chances | None:
         """If the condition of each action rests on one and the same linear form. None stands for the rest."""

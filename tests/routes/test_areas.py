@@ -19,3 +19,33 @@ def test_a_uniform_class_against_a_normal_one_takes_an_area():
     text = told(Model.from_classes("x, y ~ U(-2, 2)", "x, y ~ N(0, 1)"), "bayes_risk")
     assert "(1/16)·2π ln(8/π)" in text
     assert "and 0 elsewhere, f₁" in text
+
+
+def test_a_circle_that_leaves_a_square_keeps_an_angle():
+    assert "(1/2)·(2 arcsin(1/√z) − π/2)" in told(Model("(x^2 + y^2)/2", "x, y ~ U(0, 1)"), "margin_cdf")
+
+
+def test_a_label_that_the_features_determine_needs_no_integral():
+    assert "∫" not in told(Model("Piecewise((1, x + y < 7), (0, True))", "x, y ~ Exponential(1)"), "bayes_risk")
+
+
+def test_a_saddle_has_its_region_as_a_product():
+    assert "(2x − 1)(2y − 1) ≥ 0" in told(Model("1/2 + (x - 1/2)(y - 1/2)", "x, y ~ U(0, 1)"), "bayes_region")
+
+
+def test_polynomial_densities_are_compared_by_their_difference():
+    assert "[0, 1]² : x + y ≥ 1}" in told(Model.from_classes("x, y ~ Beta(1, 2)", "x, y ~ Beta(2, 1)"), "bayes_region")
+
+
+def test_a_ring_is_one_disc_without_another():
+    model = Model.from_classes(
+        "x, y ~ UniformOn(1 <= x^2 + y^2 and x^2 + y^2 <= 9)", "x, y ~ UniformOn(x^2 + y^2 <= 4)"
+    )
+    text = told(model, "risk", "x^2 + y^2 <= 2")
+    assert "9π − π = 8π" in text
+    assert "∫" not in text
+
+
+def test_a_rhombus_has_half_the_product_of_its_diagonals():
+    model = Model.from_classes("x, y ~ UniformOn(abs(x) + abs(y) <= 1)", "x, y ~ U(-1, 1)")
+    assert "with area ½·2·2 = 2" in told(model, "bayes_risk")

@@ -45,3 +45,23 @@ def test_three_classes_have_a_discriminant_each():
 
 def test_the_terms_of_the_errors_are_not_called_right_decisions():
     assert "P(g = Y)" not in told(FLAGGED, "risk", "x + z >= 2")
+
+
+def test_features_that_are_alike_are_stated_once():
+    model = Model.from_classes(*(f"x1, x2, x3, x4, x5 ~ Bernoulli({p})" for p in (0.3, 0.7)))
+    text = told(model, "bayes_risk")
+    assert "with probability 0.3 in class 0, and 0.7 in class 1" in text
+    assert "λ = 2K ln(7/3) − 5 ln(7/3)" in text
+
+
+def test_many_points_are_grouped_by_their_loss():
+    # Of the 16 points, 8 have one or three ones, and 6 have two.
+    model = Model("(x1 + x2 + x3 + x4)/4", "x1, x2, x3, x4 ~ Bernoulli(1/2)")
+    assert "where z ∈ {2, 3, 4}" in told(model, "bayes_risk")
+    assert "(1/2)·(1/4) + (3/8)·(1/2) = 5/16" in told(model, "risk", "x1 + x2 + x3 + x4 >= 2")
+
+
+def test_two_dice_go_by_their_sum():
+    text = told(Model("(x + y)/12", "x, y ~ DiscreteUniform([1, 2, 3, 4, 5, 6])"), "margin_cdf")
+    assert "7 1/6 7/12" in text
+    assert "full table" not in text

@@ -245,3 +245,22 @@ def test_a_table_of_naive_bayes_shows_its_products():
 
 def test_a_sector_is_not_cut_at_the_angle_0():
     assert "∫_(−π/2)^(π/2) ∫₀¹" in told(Model("(1 + x)/2", DISC), "bayes_risk")
+
+
+def test_a_boundary_with_a_symbolic_correlation_is_written_as_its_region_is():
+    model = Model.from_classes("x, y ~ MVN([0, 0], [[1, r], [r, 1]])", "x, y ~ N(0, 1)", assume="0 < r < 1")
+    assert "B = {(x, y) ∈ ℝ² : rx² + ry² − 2xy =" in told(model, "decision_boundary")
+
+
+def test_classes_that_are_predicted_on_boxes_are_standardised():
+    model = Model.from_classes({k: standard(mean) for k, mean in enumerate(([1, 1], [-1, 1], [-1, -1], [1, -1]), 1)})
+    assert "P(X₁ > 0 ∣ Y = 1)·P(X₂ > 0 ∣ Y = 1)" in told(model, "bayes_risk")
+
+
+def test_a_linear_rule_under_a_probit_model_has_a_correlation():
+    model = Model("Phi(x)", "x, y ~ MVN([0, 0], [[1, 1/2], [1/2, 1]])")
+    assert "ρ = (1/2)/√(2·1) = √2/4" in told(model, "risk", "y >= 0")
+
+
+def test_a_linear_condition_is_in_its_lowest_terms():
+    assert "x + y ≤ 1/2}" in told(Model("(x + y)/2", "x, y ~ U(0, 1)", reject_cost=Rational(1, 4)), "bayes_rule")

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 
-from sympy import Basic, Expr, Integral, Or, Piecewise, S, Set, Symbol, denom
+from sympy import Basic, Dummy, Expr, Integral, Or, Piecewise, Pow, S, Set, Symbol, denom
 from sympy.logic.boolalg import Boolean
 
 from marginsym.decision.contact import Contact
@@ -219,7 +219,7 @@ class SpaceGeometry(Geometry):
             found = sets.in_support(condition, self.posed)
         elif self._steps_of_eta is not None:
             found = sets.points_where(condition := frontier(self._steps_of_eta), features)
-        elif not is_meromorphic(self.posed.eta):
+        elif not is_meromorphic(_with_plain_constants(self.posed.eta, features)):
             raise Unsupported(
                 f"cannot tell where {brief(self.posed.eta)} jumps across its threshold; try bayes_region()"
             )
@@ -396,6 +396,13 @@ class SpaceGeometry(Geometry):
 
     def comparison(self, rule: object) -> Iterable[Block]:
         yield from (*self.bayes_region().steps(), *self.rule_region(rule))
+
+
+def _with_plain_constants(formula: Expr, features: Sequence[Symbol]) -> Expr:
+    """With a symbol for each root of the parameters alone, which has no jump in the features."""
+    return formula.xreplace(
+        {own: Dummy() for own in formula.atoms(Pow) if symbols_of(own) and not involves(own, features)}
+    )
 
 
 def _with_its_region(line: LineGeometry, loss: Loss, name: Maths, rule: Basic | None) -> Worked[Expr]:

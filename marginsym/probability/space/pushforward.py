@@ -51,6 +51,7 @@ from marginsym.probability.space.normal_forms import extents, has_no_closed_dens
 from marginsym.probability.space.reasons import (
     Derived,
     as_a_sentence,
+    by_arcs,
     of_a_change,
     of_a_normal_form,
     of_an_extreme,
@@ -247,7 +248,7 @@ def _composed(inner: Expr, blocks: Sequence[BlockLaw], used: frozenset[Symbol], 
 
     def integrated(name: Maths, label: object) -> list[Step]:
         """Over one of two features, or else over one of the two parts, after the law of each."""
-        if direct := worked_density(inner, blocks, z, name, label):
+        if direct := by_arcs(inner, blocks, found.law, name, label) or worked_density(inner, blocks, z, name, label):
             return direct
         new = [(side, own) for side, own in named if side != own.law.feature]
         if not new or not (last := found.integrated(name, label)):

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sympy import Expr, Max, Mul, S, Symbol, Tuple
+from sympy import Add, Expr, Max, Mul, S, Symbol, Tuple
 
-from marginsym.exact.calculus import depends, derivative, substitute
+from marginsym.exact.calculus import depends, derivative, involves, substitute
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import antiderivative
 from marginsym.exact.series import limit
@@ -17,8 +17,8 @@ from marginsym.exact.signs.sign import known_sign
 from marginsym.laws import describe
 from marginsym.laws.data import LineLaw
 from marginsym.probability.space.algebra.quadrics import Quadric
-from marginsym.probability.space.joint import BlockLaw, as_gaussian
-from marginsym.steps import NORMAL, Maths, Step, joined, maths, step
+from marginsym.probability.space.joint import BlockLaw, as_gaussian, domains
+from marginsym.steps import NORMAL, Cases, Maths, Step, joined, maths, step
 from marginsym.steps.letters import random
 from marginsym.steps.phrases import between, chain, differential, spliced, times
 
@@ -158,6 +158,30 @@ def of_shells(form: Quadric, law: LineLaw, inner: Expr, value: Expr) -> Derived:
         f"a probability is {noun} times density, and the set where ${{inner}} {relation} {{z}}$ has the {noun} ${{A}}$"
     )
     return Derived(law, step(text, inner=inner, z=z, A=size), working=working)
+
+
+def by_arcs(inner: Expr, blocks: Sequence[BlockLaw], law: LineLaw, name: Maths, label: object) -> list[Step]:
+    """The density of x² + y² under a uniform law, from the angle of a circle within the support. Otherwise nothing."""
+    whole, *others = domains(blocks)
+    if others or inner != Add(*(x**2 for x in whole.ranges)) or len(whole.ranges) != 2:
+        return []
+    if involves(whole.density, whole.ranges) or len(law.spreads) > _MOST_TERMS:
+        return []
+    z, half = law.feature, tidy(whole.density / 2)
+    rows = [
+        (
+            chain(maths("{half}·{angle}", half=half, angle=tidy(own.density / half)), own.density),
+            between(z, own.low, own.high),
+        )
+        for own in law.spreads
+    ]
+    told = step(
+        "In polar coordinates the area element is $½ ⅆ{z} ⅆθ$. So " + "in class ${k}$ " * (label is not None)
+        + "the density of ${Z}$ is half the joint density, times the angle $θ$ of the part of the circle with radius "
+        "$√({z})$ that lies in the support:",
+        "{name} = {rows}.", z=z, Z=random(z), k=label, name=name, rows=Cases(rows),
+    )  # fmt: skip
+    return [told]
 
 
 def of_an_extreme(kind: type, law: LineLaw, parts: Sequence[LineLaw]) -> Derived:

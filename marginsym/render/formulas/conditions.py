@@ -81,6 +81,7 @@ class ConditionPrinter(ExpressionPrinter):
     def _chains(self, bounds: list[IsolatedRelation]) -> list[Elements]:
         if len(bounds) == 1 and bounds[0].value is S.Zero and (both := _as_a_difference(bounds[0].subject)):
             return [snug((*self.row(both[0]), relation(bounds[0].sign), *self.row(both[1])))]
+        bounds = _in_lowest_terms(bounds)
         subject = self.row(bounds[0].subject)
         sides: dict[str, list[Expr]] = {}
         for bound in bounds:
@@ -127,6 +128,15 @@ def _link(bounds: dict[Expr, list[IsolatedRelation]]) -> None:
         ):
             below.append(IsolatedRelation(bound.value, MIRROR[bound.sign], subject))
             del bounds[subject]
+
+
+def _in_lowest_terms(bounds: list[IsolatedRelation]) -> list[IsolatedRelation]:
+    """x + y ≤ 1/2 for 2x + 2y ≤ 1."""
+    scale, rest = bounds[0].subject.as_content_primitive()
+    is_linear = all(term.as_coeff_Mul()[1].is_Symbol for term in Add.make_args(rest))
+    if not (scale.is_Integer and scale > 1 and is_linear) or any(own.value.free_symbols for own in bounds):
+        return bounds
+    return [IsolatedRelation(rest, own.sign, own.value / scale) for own in bounds]
 
 
 def _as_a_difference(total: Expr) -> tuple[Expr, Expr] | None:
