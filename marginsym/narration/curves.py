@@ -13,6 +13,7 @@ from marginsym.exact.calculus import involves
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import is_infinite, known_sign
+from marginsym.narration.likelihoods import without_roots
 from marginsym.narration.normal import is_spherical
 from marginsym.probability.space.algebra.formulas import linear_form, polynomial_terms, variables_of
 from marginsym.probability.space.algebra.matrices import determinant, dot
@@ -117,7 +118,10 @@ def shown_set(found: Set, condition: Boolean, features: Sequence[Symbol]) -> Set
     """A set that was built from a condition, with the squares of that completed."""
     if not isinstance(found, ConditionSet):
         return found
-    parts = [with_squares(part, features) if part == condition else part for part in And.make_args(found.condition)]
+    parts = [
+        without_roots(with_squares(part, features)) if part == condition else part
+        for part in And.make_args(found.condition)
+    ]
     sides = found.base_set.args
     is_a_box = len(sides) == len(features) and all(isinstance(side, Interval) for side in sides)
     if is_a_box and parts[1:] and len(set(sides)) > 1 and any(is_infinite(end) for s in sides for end in s.args[:2]):

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import product
-from math import gcd
+from math import gcd, lcm
+from typing import Any
 
-from sympy import Add, Expr, Mul, S, Symbol, log, numer, perfect_power
+from sympy import Add, Expr, Mul, Pow, S, Symbol, log, numer, perfect_power
 
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms.tidy import tidy
@@ -21,6 +22,7 @@ LOG_RATIO, RATIO_LEVEL = Letter("λ", "log ratio"), Letter("L", "level of the lo
 DISTANCE = Letter("Δ", "Mahalanobis distance")
 # That of several features gives way to that of a statistic, which the steps on its line call f.
 DENSITY, JOINT_DENSITY = Letter("f"), Letter("f", "joint density")
+_HIGHEST_ROOT = 100
 
 
 def logarithm(ratio: Expr) -> Expr:
@@ -34,6 +36,16 @@ def logarithm(ratio: Expr) -> Expr:
         return (power[1] if ratio > 1 else -power[1]) * log(power[0])
     is_small = ratio < 1 if ratio.is_Rational else numer(ratio) is S.One
     return -log(1 / ratio) if is_small else log(ratio)
+
+
+def without_roots(formula: Any) -> Any:
+    """With the logarithm of a root of a fraction as a multiple of that of the fraction."""
+    plain = {}
+    for call in formula.atoms(log):
+        degree = lcm(*(own.exp.q for own in call.args[0].atoms(Pow) if own.exp.is_Rational))
+        if 1 < degree <= _HIGHEST_ROOT and (power := call.args[0] ** degree).is_Rational:
+            plain[call] = logarithm(power) / degree
+    return formula.xreplace(plain) if plain else formula
 
 
 def with_logarithms_of(formula: Expr, others: Sequence[Expr]) -> Expr:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from sympy import Abs, Add, Expr, Mul, ProductSet, S, Symbol, Tuple, sqrt
 from sympy.logic.boolalg import Boolean
 
+from marginsym.errors import OutOfTime, Unsupported
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
@@ -81,7 +82,12 @@ def _with_a_hole(domain: Domain) -> Named | None:
         whole = Domain(domain.ranges, tuple(own for own in domain.conditions if own != condition))
         if not whole.conditions and any(is_infinite(end) for span in whole.ranges.values() for end in span):
             continue
-        found = [(own, mass_of(own)) for own in (whole, narrowed(whole, [condition.negated]))]
+        try:
+            found = [(own, mass_of(own)) for own in (whole, narrowed(whole, [condition.negated]))]
+        except OutOfTime:
+            raise
+        except Unsupported:  # without that condition, the region has no bounds
+            continue
         sizes = [tidy(mass.value) for _, mass in found]
         if not any(map(is_infinite, sizes)):
             outer, hole = (_plain(*own, size) for own, size in zip(found, sizes, strict=True))

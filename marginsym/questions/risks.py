@@ -223,12 +223,17 @@ def _as_a_power(excess: Expr) -> Expr:
 
 
 def _has_a_moving_cut(instance: Instance) -> bool:
-    """Whether parameters move the rule or the Bayes rule on the line. The two risks then need no comparison of cuts."""
+    """Whether parameters move the rule or the Bayes rule on the line, or the rule between classes in several features.
+
+    The two risks then need no comparison of cuts.
+    """
     cell = scope.current.get()
-    if not isinstance(cell, Cell) or not isinstance(geometry := instance.geometry, LineGeometry):
+    if not isinstance(cell, Cell):
         return False
     of_the_model = {symbol.name for symbol in instance.problem.parameters | instance.losses.symbols}
     is_the_rule_free = any(symbol.name not in of_the_model for symbol in cell.symbols)
+    if not isinstance(geometry := instance.geometry, LineGeometry):
+        return is_the_rule_free and instance.has_several_laws and isinstance(instance.problem, ByClasses)
     return is_the_rule_free or bool(geometry.bayes_region().result.free_symbols)
 
 

@@ -20,9 +20,9 @@ from marginsym.narration.likelihoods import LOG_RATIO, logarithm, threshold_of_t
 from marginsym.narration.normal import VECTOR, squared_distance, vector_of
 from marginsym.probability.cut import Cut
 from marginsym.probability.space.algebra.matrices import dot, inverted
-from marginsym.routes.base import OffRoute, Structure
+from marginsym.routes.base import Structure
 from marginsym.steps import Block, Letter, Table, maths, step
-from marginsym.steps.phrases import between, times
+from marginsym.steps.phrases import between, times, weighted
 
 
 def verb_for(model: Structure) -> str:
@@ -97,8 +97,6 @@ def bands_of(losses: LossTable, priors: Sequence[Expr]) -> Bands:
 
 def by_discriminants(model: Structure, priors: Sequence[Expr], laws: Sequence[Gaussian]) -> Iterator[Block]:
     """The log of each prior times its normal density, without the terms that all classes share."""
-    if not model.losses.is_zero_one:
-        raise OffRoute
     is_shared, is_even = (len(set(own)) == 1 for own in ([law.covariance for law in laws], priors))
     on_the_line = len(model.features) == 1
     x = model.features[0] if on_the_line else VECTOR
@@ -110,9 +108,12 @@ def by_discriminants(model: Structure, priors: Sequence[Expr], laws: Sequence[Ga
     }[on_the_line, is_shared]
     names = f"mean $μ_k$ and variance $σ{'' if is_shared else '_k'}²$" if on_the_line else ""
     yield from () if on_the_line else [vector_of(model.features)]
+    if model.losses.is_zero_one:
+        opening = "The Bayes rule $g^*$ predicts the class $k$ whose prior $p_k$ times its normal density is greatest."
+    else:
+        opening = "The posterior of class $k$ is in proportion to its prior $p_k$ times its normal density."
     yield step(
-        "The Bayes rule $g^*$ predicts the class $k$ whose prior $p_k$ times its normal density is greatest. We take "
-        "logarithms, and drop the terms that are the same in all classes. "
+        f"{opening} We take logarithms, and drop the terms that are the same in all classes. "
         + (f"For the {names}, this" if names else "This")
         + " leaves the discriminant",
         f"δ_k({{x}}) = {formula}{'' if is_even else ' + ln p_k'}.",
@@ -126,6 +127,27 @@ def by_discriminants(model: Structure, priors: Sequence[Expr], laws: Sequence[Ga
         scores = (by_falling_degree(monomials(own, model.features), model.features) for own in scores)
     yield step("The table gives it for each class.")
     yield Table(["class $k$", "$δ_k$"], [*zip(model.label_names, scores, strict=True)])
+
+
+def by_posteriors(model: Structure) -> Iterator[Block]:
+    """After `by_discriminants`, the Bayes rule for other losses than that of the errors alone."""
+    losses = model.losses
+    yield step("So class $k$ has the posterior probability $η_k = e^(δ_k)/Σ_j e^(δ_j)$.").defining("η")
+    if (cost := losses.cost_of_rejecting) is not None and losses.without_rejection.is_zero_one:
+        yield step(
+            "Predicting $k$ errs with probability $1 − η_k$. So the Bayes rule $g^*$ takes the class $k$ with the "
+            "greatest $δ_k$. It predicts that class if $1 − η_k ≤ {c}$, that is, if",
+            "e^(δ_k) ≥ {least}Σ_j e^(δ_j),", c=cost, least=1 - cost,
+        )  # fmt: skip
+        yield step("and otherwise it rejects.")
+        return
+    powers = [maths("e^(δ_({k}))", k=k) for k in model.label_names]
+    sums = (weighted(pair for pair in zip(row, powers, strict=True) if pair[0] != 0) for row in losses.rows)
+    yield step(
+        "The conditional risk of an action weights its costs by these. Their denominator is the same for all actions, "
+        "so the Bayes rule $g^*$ takes the one with the least sum in the table, and at a tie the later one."
+    )
+    yield Table(["action", "sum"], [*zip(model.action_names, sums, strict=True)])
 
 
 def _discriminant(law: Gaussian, is_shared: bool) -> Expr:

@@ -16,10 +16,11 @@ from marginsym.exact.signs.sign import by_value, floor_of, sign
 from marginsym.laws.data import LineLaw
 from marginsym.laws.named import named_law
 from marginsym.narration.means import written_out
-from marginsym.probability.distribution import Mean
+from marginsym.probability.distribution import Mean, Region
 from marginsym.probability.line.distribution import LineDistribution
-from marginsym.probability.space.algebra.formulas import variables_of
+from marginsym.probability.space.algebra.formulas import linear_form, variables_of
 from marginsym.probability.space.algebra.matrices import dot
+from marginsym.probability.space.regions.domains import edge_of, is_ordering
 from marginsym.routes.base import OffRoute, Steps
 from marginsym.routes.classes import Chance, Chances
 from marginsym.routes.independent import Independent
@@ -70,6 +71,10 @@ class Counts(Independent):
             raise OffRoute
         return rule
 
+    def _is_a_half_space(self, found: Region) -> bool:
+        is_one_relation = isinstance(found, ConditionSet) and is_ordering(found.condition)
+        return is_one_relation and linear_form(edge_of(found.condition), self.model.features) is not None
+
     def solved(self) -> Steps:
         if (test := self._test_of_the_total()) is not None:
             relation = "≥" if test[2] else "≤"
@@ -78,10 +83,10 @@ class Counts(Independent):
                 + f", that is, ${{n}} {relation} {{whole}}$" * (test[0] != test[1]) + ".",
                 n=_TOTAL, total=Add(*self.model.features), bound=Evaluated(test[0]), whole=test[1],
             )  # fmt: skip
-        elif isinstance(found := self.model.region(None, 1), ConditionSet) and found.condition.is_Relational:
+        elif self._is_a_half_space(self.model.region(None, 1)):
             yield from super().solved()
         else:
-            # The engine lists the points, or the cases of a finite feature.
+            # The engine lists the points or the cases of a finite feature, or has not taken logarithms.
             line = build.relation(dot(self.weights, self.model.features), ">=", tidy(self.level - self.offset))
             told = step("So it predicts $⊕$ at the points of the support with", "{line}.", line=self._plain(line))
             yield told.that(Role.CONCLUDES)

@@ -9,10 +9,10 @@ from sympy import Add, And, ConditionSet, Eq, Expr, Mul, Not, Or, S, Symbol, exp
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
-from marginsym.exact.algebra.factoring import factored, factors
+from marginsym.exact.algebra.factoring import factored, factors, monomials
 from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import derivative, involves
+from marginsym.exact.calculus import derivative, involves, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import known_sign
@@ -224,6 +224,13 @@ def _have_one_support(densities: Sequence[Domain]) -> bool:
     return len({frozenset(conditions_of(own)) for own in densities}) == 1
 
 
+def _collected(ratio: Expr, model: Structure) -> object:
+    """With one term for each product of features, if parameters would make several."""
+    if symbols_of(ratio) <= {*model.features} or not is_polynomial(ratio, model.features):
+        return ratio
+    return curves.by_falling_degree(monomials(ratio, model.features), model.features)
+
+
 def ratio_steps(densities: Sequence[Domain], model: Structure, letter: Symbol = JOINT_DENSITY) -> list[Block]:
     """Each density, and their log ratio if that is the simpler."""
     x, is_shared = point(list(densities[0].ranges)), _have_one_support(densities)
@@ -239,5 +246,5 @@ def ratio_steps(densities: Sequence[Domain], model: Structure, letter: Symbol = 
     steps: list[Block] = [step(f"{lead} class densities are", "{rows}.", rows=joined(",  ", rows))]
     if (found := log_ratio(densities)) is not None:
         name = log_ratio_of(x, model.label_names, letter)
-        steps.append(step("Their log ratio is", "{name} = {found}.", name=name, found=found))
+        steps.append(step("Their log ratio is", "{name} = {found}.", name=name, found=_collected(found, model)))
     return steps

@@ -35,9 +35,10 @@ from marginsym.routes.bands import bands_of
 from marginsym.routes.base import OffRoute, Steps
 from marginsym.routes.classes import Chance, Chances, equation
 from marginsym.routes.discriminant import BELL, Discriminant
+from marginsym.routes.normal import lying_in
 from marginsym.routes.normal_space import NormalSpace
 from marginsym.routes.ratio_margin import VALUE
-from marginsym.steps import Maths, maths, step
+from marginsym.steps import Maths, Table, maths, step
 from marginsym.steps.phrases import chain, times
 
 # With more features, the inverse of the covariance is not written out.
@@ -119,12 +120,26 @@ class LinearInSpace(Discriminant, NormalSpace):
             D=DISTANCE, square=tidy(self.distance**2), name=LOG_RATIO, zero=zero, one=one,
         )  # fmt: skip
 
+    def _sets_of_the_bands(self) -> Table:
+        """With parameters, the engine may not have taken the logarithms."""
+        losses, features, sets = self.model.losses, self.model.features, self._sets()
+        if not any(found.has(exp) for _, found in sets.rows):  # type: ignore[attr-defined]
+            return sets
+        bands, line = bands_of(losses, self.priors), dot(self._w, features)
+        middle = dot(self._w, self.laws[0].mean) + dot(self._w, self.laws[1].mean)
+        parts = bands.intervals(losses, [tidy(middle / 2) + level for level in bands.levels])
+        rows = [
+            [name, lying_in(line, own) if own else "nowhere"]
+            for name, own in zip(self.model.action_names, parts, strict=True)
+        ]
+        return Table(["action", "taken where"], rows)
+
     def regions(self, rule: object) -> Steps:
         if rule is not None:
             yield from super().regions(rule)
         elif self.model.cut is None:
             yield from (*self.log_ratio(), *bands_of(self.model.losses, self.priors).steps(self.model))
-            yield from (step("In the features, these are the following sets."), self._sets())
+            yield from (step("In the features, these are the following sets."), self._sets_of_the_bands())
         else:
             yield from self.test()
             half = "half-plane" if len(self.model.features) == 2 else "half-space"

@@ -193,6 +193,8 @@ class NormalLine(ClassRoute):
             yield self._actions_on("So $g^*$", sets, names)
 
     def _by_discriminants(self, sets: list[list[Interval]], names: dict[Symbol, Expr]) -> Iterator[Block]:
+        if not self.model.losses.is_zero_one:
+            raise OffRoute
         yield from by_discriminants(self.model, self.priors, self.laws)
         ends = [{end for part in own for end in _ends(part)} for own in sets]
         if meeting := [(j, k) for j, k in combinations(range(len(sets)), 2) if ends[j] & ends[k]]:

@@ -45,7 +45,7 @@ from marginsym.probability.space.normal_forms import moments, normal_quadratic
 from marginsym.probability.space.quadratic import mass_between
 from marginsym.probability.space.regions.domains import edge_of, is_ordering
 from marginsym.probability.statistic import SmallMargins
-from marginsym.routes.bands import by_discriminants
+from marginsym.routes.bands import by_discriminants, by_posteriors
 from marginsym.routes.base import OffRoute, Steps, Structure
 from marginsym.routes.classes import Chance, Chances, equation
 from marginsym.routes.densities import Densities
@@ -160,6 +160,9 @@ class NormalSpace(Densities):
             yield from super().regions(rule)
         elif rule is None and len(self.laws) > 2:
             yield from by_discriminants(self.model, self.priors, self.laws)
+            if not self.model.losses.is_zero_one:
+                yield from by_posteriors(self.model)
+                return
             yield step("Comparing them in pairs gives the set on which each class is predicted.")
             yield self._sets()
         else:

@@ -65,3 +65,8 @@ def test_two_dice_go_by_their_sum():
     text = told(Model("(x + y)/12", "x, y ~ DiscreteUniform([1, 2, 3, 4, 5, 6])"), "margin_cdf")
     assert "7 1/6 7/12" in text
     assert "full table" not in text
+
+
+def test_symbolic_counts_are_solved_for_their_total():
+    model = Model.from_classes("x, y ~ Poisson(a)", "x, y ~ Poisson(b)", assume="0 < a < b")
+    assert "x + y ≥ " in told(model, "bayes_rule")

@@ -264,3 +264,25 @@ def test_a_linear_rule_under_a_probit_model_has_a_correlation():
 
 def test_a_linear_condition_is_in_its_lowest_terms():
     assert "x + y ≤ 1/2}" in told(Model("(x + y)/2", "x, y ~ U(0, 1)", reject_cost=Rational(1, 4)), "bayes_rule")
+
+
+def test_a_symbolic_cost_of_rejecting_gives_a_band_in_the_features():
+    model = Model.from_classes("x, y ~ N(0, 1)", "x, y ~ N(1, 1)", reject_cost="c", assume="0 < c < 1/2")
+    assert "1 x + y ≥ 1 + ln((1 − c)/c)" in told(model, "bayes_rule")
+
+
+def test_three_classes_with_other_losses_keep_their_discriminants():
+    classes = {1: standard([0, 0]), 2: standard([2, 0]), 3: standard([0, 2])}
+    assert "e^(δₖ) ≥ 0.7" in told(Model.from_classes(classes, reject_cost=0.3), "bayes_rule")
+    loss = {a: {k: abs(a - k) for k in classes} for a in classes}
+    assert "1 e^(δ₂) + 2e^(δ₃)" in told(Model.from_classes(classes, loss=loss), "bayes_rule")
+
+
+def test_the_excess_risk_of_a_moving_rule_has_no_cases():
+    model = Model.from_classes(standard([0, 0]), standard([2, 0]))
+    assert "Suppose" not in told(model, "excess_risk", "x1 >= c")
+
+
+def test_a_quadratic_region_has_no_logarithm_of_a_root():
+    model = Model.from_classes("x, y ~ N(0, 1)", "x, y ~ MVN([0, 0], [[2, 0], [0, 3]])")
+    assert "3x² + 4y² ≥ 6 ln 6}" in told(model, "bayes_region")

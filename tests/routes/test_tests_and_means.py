@@ -104,4 +104,4 @@ def test_a_region_loses_a_weight_that_all_features_share():
 
 def test_the_risk_of_a_family_of_rules_is_its_two_errors():
     assert "P(x ≥ c ∣ Y = 0)" in told(SHIFTED, "best_rule", "x >= c", "c")
-    assert "∫₀^c ∫₀¹ (x/2 + y/2) dy dx" in told(Model("(x + y)/2", "x, y ~ U(0, 1)"), "best_rule", "x >= c", "c")
+    assert "∫₀^c ∫₀¹ (x + y)/2 dy dx" in told(Model("(x + y)/2", "x, y ~ U(0, 1)"), "best_rule", "x >= c", "c")

@@ -85,11 +85,14 @@ def worked_density(inner: Expr, blocks: Sequence[BlockLaw], z: Symbol, name: Mat
         return []
     if len(parts) > _MOST_RANGES or any(not 0 < len(found.summands) <= _MOST_INTEGRALS for _, _, found in parts):
         return []
-    rows = []
+    rows: list[tuple[Maths, Maths]] = []
     for low, high, found in parts:
         integrals = [Integral(tidy(f), *limits).xreplace({level: z}) for f, limits, *_ in found.summands]
         sides = joined(" + ", integrals), tidy(found.value).xreplace({level: z})
-        rows.append((chain(*sides), between(z, low, high)))
+        if rows and rows[-1] == (chain(*sides), between(z, -high, low)) and low is S.Zero:
+            rows[-1] = chain(*sides), between(maths("|{z}|", z=z), low, high)
+        else:
+            rows.append((chain(*sides), between(z, low, high)))
     [other] = change.others.ranges
     stretch = tidy(Abs(change.stretch, evaluate=not change.stretch.free_symbols)).xreplace({level: z})
     factor = ", times $|∂{y}/∂{z}| = {stretch}$," * (stretch is not S.One)
