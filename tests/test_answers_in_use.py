@@ -355,3 +355,15 @@ def test_an_integral_of_a_bessel_function_has_digits(start):
     tail = Model("1/2", Normal(x, 0, 1), Normal(y, 0, 1)).probability(x * y > start)
     wanted = mpmath.quad(lambda v: mpmath.exp(-(v**2) / 2) * mpmath.erfc(start / v / mpmath.sqrt(2)), range(15))
     assert float(N(tail)) == pytest.approx(float(wanted / mpmath.sqrt(2 * mpmath.pi)), rel=1e-9)
+
+
+def test_the_largest_of_long_formulas_survives_pickle_and_subs():
+    alpha, half = Symbol("alpha", positive=True), Rational(1, 2)
+    model = Model.from_classes("x ~ Exponential(1/2)", "x ~ Gamma(3, 1)")
+    constant = pickle.loads(pickle.dumps(model.tsybakov_constant(alpha)))
+    grid = np.linspace(0, 60, 600_001)
+    zero, one = np.exp(-grid / 2) / 2, grid**2 * np.exp(-grid) / 2
+    margins = abs(one - zero) / (one + zero)
+    order = np.argsort(margins)
+    ratios = np.cumsum((zero + one)[order] / 2e4) / np.sqrt(margins[order])
+    assert float(constant.subs(alpha, half)) == pytest.approx(ratios.max(), rel=1e-3)

@@ -14,6 +14,7 @@ library, and `as_written` changes it back for our printers.
 | a power that `subs` would make huge | works it out | `HugePower` |
 | a fraction of thousands of digits | cannot print it | `LongRational` |
 | a range that ends at an integer part | `latex` and `pretty` raise an error | our `Range` |
+| the largest of long formulas | compares them anew in each `subs` and `pickle` | our `Max` |
 | a set with a parameter | `subs` leaves its condition alone | our `ConditionSet` |
 """
 
@@ -24,7 +25,7 @@ from functools import lru_cache
 from typing import Any
 
 import sympy as sp
-from sympy import Basic, Expr, Max, Piecewise, Rational, S, Symbol, ceiling, exp, floor, log, oo, pi, sqrt
+from sympy import Basic, Expr, Piecewise, Rational, S, Symbol, ceiling, exp, floor, log, oo, pi, sqrt
 from sympy.core.relational import Relational
 
 from marginsym.exact.algebra.factoring import factored, linear
@@ -33,7 +34,7 @@ from marginsym.exact.algebra.rewrite import is_open
 from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.large import HugePower, LongRational, bits_of
 from marginsym.exact.balls.nodes import ByBalls, Enclosed
-from marginsym.exact.calculus import CACHE_SIZE, rebuilt, substitute, symbols_of
+from marginsym.exact.calculus import CACHE_SIZE, rebuilt, size, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import shortest, tidy
 from marginsym.exact.functions import WITH_CLOSED_DOMAIN
@@ -56,6 +57,8 @@ _FAR_TAIL = 12
 _LARGE_SHAPE = 1000
 # With a longer exponent, or base, the power of a plain decimal may pass the limit of digits.
 _LONG_BITS = 12
+# In operations. SymPy takes a tenth of a second to compare formulas of this size.
+_LONGEST_COMPARED = 60
 _WITH_A_SHAPE = (sp.betainc, sp.lowergamma, sp.uppergamma)
 _DELICATE = (
     *WITH_CLOSED_DOMAIN,
@@ -67,9 +70,10 @@ _DELICATE = (
     sp.LambertW,
     sp.ConditionSet,
     sp.Range,
+    sp.Max,
 )
 # These ask whether their argument is an integer, or take its sign from that.
-_DECIDING = (Relational, floor, ceiling, sp.Abs, sp.sign, Max, sp.Min, sp.Mod, sp.sin, sp.cos, sp.Set)
+_DECIDING = (Relational, floor, ceiling, sp.Abs, sp.sign, sp.Max, sp.Min, sp.Mod, sp.sin, sp.cos, sp.Set)
 
 
 class ConditionSet(sp.ConditionSet):
@@ -95,6 +99,15 @@ class Range(sp.Range):
 
     def _pretty(self, printer: Any) -> Any:
         return printer._print(sp.Function("Range")(*self.args))
+
+
+class Max(sp.Max):
+    """SymPy's own compares its arguments each time that it is built, which takes seconds for long formulas."""
+
+    def __new__(cls, *arguments: Expr, **options: Any) -> sp.Max:
+        if any(map(symbols_of, arguments)):
+            return super().__new__(cls, *arguments, evaluate=False)
+        return sp.Max(*arguments, **options)
 
 
 class re(sp.re):
@@ -211,6 +224,8 @@ def _rewritten(node: Basic) -> Basic:
         return raw_node(ConditionSet, *node.args)
     if type(node) is sp.Range and not all(end.is_integer or not symbols_of(end) for end in node.args):
         return Range(*node.args)
+    if type(node) is sp.Max:
+        return Max(*node.args) if symbols_of(node) and size(node) > _LONGEST_COMPARED else node
     if not (isinstance(node, _DELICATE) and is_open(node)):
         return node
     u = node.args[0]
@@ -273,7 +288,7 @@ def _with_real_cases(cases: Piecewise) -> Basic:
         ends = (base.xreplace(dict.fromkeys(levels, end)) for end in (S.Zero, S.One))
         if all(end.has(S.NaN, S.ComplexInfinity) or known_sign(end) in (0, 1) for end in ends):
             return node
-        return Max(0, base, evaluate=False) ** exponent
+        return sp.Max(0, base, evaluate=False) ** exponent
 
     return build.like(cases, [build.like(pair, [_mapped(pair.expr, rule), pair.cond]) for pair in cases.args])
 
@@ -298,6 +313,8 @@ def _restored(node: Basic) -> Basic:
     """One node as it was before it was made portable."""
     if isinstance(node, LongRational | ByBalls):
         return node.doit()
+    if isinstance(node, Max):
+        return sp.Max(*node.args, evaluate=False)
     if isinstance(node, Range):
         return raw_node(sp.Range, *node.args)
     if isinstance(node, sp.re) and isinstance(node.args[0], sp.LambertW):
