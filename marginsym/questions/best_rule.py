@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, product
+from itertools import groupby, pairwise, product
 from math import prod
 from typing import TYPE_CHECKING
 
@@ -134,6 +134,8 @@ def _by_thresholds(instance: Instance, rule: Basic, ranges: Ranges, found: Thres
             "keeps costing, until the two change places in conditional risk. So a best threshold is at such a point, "
             "or at an end."
         )
+        if len(ranges) == 1 and (errors := _two_errors(instance, rule)) is not None:
+            yield step("The risk adds up the two kinds of error,", "R({x}) = {errors}.", x=[*ranges], errors=errors)
         distinct = {own.value: own for own in reversed([best, *tried])}
         shown = sorted(distinct.values(), key=tried.index)
         if len(shown) <= _MOST_SHOWN:
@@ -202,7 +204,7 @@ def _by_calculus(instance: Instance, rule: Basic, ranges: Ranges) -> Worked[Cand
             yield step(f"{where.strip()} slope is", "R′({x}) = {slope},", x=x, slope=slope, span=moving[0][1])
             zero = "which is $0$ at ${turns}$." if turns else "which keeps its sign."
             yield step(zero, turns=joined(' " and " ', [chain(x, turn) for turn in turns]))
-        if len(search.candidates) == 1 and (ways := _trend(search.branches)):
+        if (len(search.candidates) == 1 or _has_one_valley(search.branches)) and (ways := _trend(search.branches)):
             yield step(f"The risk {ways} as ${{x}}$ grows.", x=x)
         elif 1 < len(search.candidates) <= _MOST_SHOWN:
             yield step("That leaves the following local minima and limits.")
@@ -279,10 +281,16 @@ def _in_cases(rows: Sequence[Piece[Expr]], x: Symbol, value: Callable[[Expr], Ex
     return Cases([(row.value, between(x, row.low, row.high, signs(row))) for row in rows])
 
 
+def _has_one_valley(found: Sequence[Branch]) -> bool:
+    """Whether the risk falls and then rises without a jump, apart from level stretches."""
+    ways = [way for way, _ in groupby(branch.direction for branch in found if branch.direction)]
+    return ways == [-1, 1] and all(vanishes(left.stop - right.start) for left, right in pairwise(found))
+
+
 def _trend(found: Sequence[Branch]) -> str:
     """Such as "falls and then rises". Empty for a longer story."""
     ways = [("stays level", "rises", "falls")[way] for way, _ in groupby(branch.direction for branch in found)]
-    return " and then ".join(ways) if len(ways) <= 3 else ""
+    return " and then ".join(filter(None, [", then ".join(ways[:-1]), ways[-1]])) if len(ways) <= 4 else ""
 
 
 def _the_family(instance: Instance, rule: Basic, ranges: Ranges) -> Iterator[Block]:

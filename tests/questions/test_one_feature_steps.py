@@ -188,6 +188,18 @@ SHOWN = {
     "a test that always holds": (classes("N(0, 1)", "U(-1, 1)"), ("bayes_region",), "which holds throughout"),
     "masses as decimals": (classes("Binomial(10, 0.5)", "Binomial(10, 0.7)"), ("bayes_risk",), "7 ≈ 0.1172 ≈ 0.2668"),
     "eta at the first counts": (classes("Poisson(3)", "Geometric(1/3)"), ("bayes_region",), "1 ≈ 0.6906 2 ≈ 0.4980"),
+    "an odd root": (classes("Beta(2, 5)", "Beta(5, 2)"), ("bayes_region",), "⇔ x/(1 − x) ≥ 1 ⇔ x ≥ 1 − x ⇔ x ≥ 1/2"),
+    "rejection among three classes": (
+        lambda: Model.from_classes({k: f"x ~ N({2 * k}, 1)" for k in (1, 2, 3)}, reject_cost=0.3),
+        ("bayes_rule",),
+        "1, reject η₁ = 0.7 s₁ ≈ 2.572",
+    ),
+    "two roots as one": (classes("Exp(a)", "Exp(b)", assume="a > b"), ("bhattacharyya_bound",), "= √(ab)/(a + b)"),
+    "a risk with one valley": (
+        classes("Exp(2)", "Exp(1)"),
+        ("best_rule", "x >= c", "c"),
+        "stays level, then falls and then rises",
+    ),
 }
 # The same, with what the page says at most so many times.
 SPARED = {
@@ -206,6 +218,7 @@ SPARED = {
         "= 2s₁(t)",
         0,
     ),
+    "the ends of a curve": (classes("N(0, 1)", "N(d, 1)", assume="d > 0"), ("roc",), "u ≠ 1", 0),
 }
 
 

@@ -14,10 +14,11 @@ from marginsym.exact.calculus import depends, substitute
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import by_value, compare, known_sign
+from marginsym.narration.actions import posterior
 from marginsym.narration.line.equations import equation
 from marginsym.narration.line.phrases import place
 from marginsym.probability.line.distribution import LineDistribution
-from marginsym.steps import Block, Evaluated, Table, joined, maths, step
+from marginsym.steps import Block, Evaluated, Maths, Table, joined, maths, step
 
 # With more stretches, a reader skips their table.
 _MOST_STRETCHES = 8
@@ -38,6 +39,9 @@ def crossings(population: Population, losses: LossTable, regions: Sequence[objec
     found, in_posteriors = [], losses.cost_of_rejecting is not None and len(losses.labels) == 2
     for (first, left), (second, right) in permutations(enumerate(regions), 2):
         for low, high in _meetings(left, right):
+            if (chow := _chows_equation(line, losses, first, second)) is not None:
+                found.append((low, [losses.actions[first], losses.actions[second]], chow))
+                continue
             for weights in _weights_around(population, line, low, high):
                 sides = _sides(population, losses, weights, first, second)
                 if sides is not None and (point := _solution(sides, line.x, low, high)) is not None:
@@ -46,12 +50,24 @@ def crossings(population: Population, losses: LossTable, regions: Sequence[objec
                     break
     if found:
         compared = "greatest posteriors" if losses.is_zero_one else "least conditional risks"
+        is_chows = _chows_equation(line, losses, 0, 1) is not None
         cleared = (
-            "" if population.formulas or in_posteriors else " Multiplying by $q$ leaves an equation in the $p_k f_k$."
+            ""
+            if population.formulas or in_posteriors or is_chows
+            else " Multiplying by $q$ leaves an equation in the $p_k f_k$."
         )
         yield step(f"The best action changes where the two {compared} are equal.{cleared}")
         found.sort(key=lambda row: by_value(row[0]))
         yield Table(["actions", "equation", line.x], [[*rest, Evaluated(point)] for point, *rest in found])
+
+
+def _chows_equation(line: LineDistribution, losses: LossTable, first: int, second: int) -> Maths | None:
+    """In the names of the posteriors, for rejection among many classes. On one stretch, none of them jumps."""
+    cost, is_smooth = losses.cost_of_rejecting, len(line.stretches) == 1 and line.stretches[0].is_continuous
+    if cost is None or line.parts < 3 or not is_smooth or not losses.without_rejection.is_zero_one:
+        return None
+    labels = [posterior(losses.labels[action]) for action in (first, second) if action < len(losses.labels)]
+    return joined(" = ", [*labels, 1 - cost][:2])
 
 
 def _weighted_densities(population: Population, line: LineDistribution) -> Iterator[Block]:

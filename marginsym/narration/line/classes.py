@@ -17,7 +17,6 @@ from marginsym.exact.signs.sign import inside, known_sign
 from marginsym.exact.solving.pieces import pieces
 from marginsym.laws.data import LineLaw
 from marginsym.laws.words import is_told_by_name, one_formula
-from marginsym.narration.likelihoods import logarithm
 from marginsym.narration.line.equations import falling, log_odds, odds_name
 from marginsym.narration.line.phrases import by_cases, density_noun, weight, whole_eta
 from marginsym.narration.wording import describe_priors
@@ -99,14 +98,12 @@ def names_of_the_classes(layout: Layout, posed: Classes, densities: Step | None 
 
 
 def _log_odds(layout: Layout, posed: Classes, odds: Expr) -> Step:
-    odds_of_prior = tidy(posed.prior / (1 - posed.prior))
-    definition = "ln({f1}/({f0}))" if odds_of_prior is S.One else "{of_prior} + ln({f1}/({f0}))"
+    definition = "ln({f1}/({f0}))" if posed.prior is S.Half else "ln(({part1})/({part0}))"
     return step(
         "So $η({x}) = 1/(1 + e^(−{name}))$, where the log odds are",
         f"{{name}} = {definition} = {{odds}}.",
         name=odds_name(layout),
         odds=joined(" = ", filter(None, [maths("{odds}", odds=falling(odds, layout.x)), _opened(layout, odds)])),
-        of_prior=logarithm(odds_of_prior),
         **_values(layout, posed),
     ).on_demand("ηℓλ", f"The log odds are ${{name}} = {definition} = {{odds}}$.")
 

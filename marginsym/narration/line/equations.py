@@ -122,6 +122,8 @@ def undone(f: Expr, x: Symbol, y: Expr) -> list[tuple[Expr, Expr]]:
         return [(f, y), *undone(f.args[0], x, undo[0](y))]
     if not is_solved(f, x) and f.has(exp) and (simpler := _root(f, y) or _cross_multiplied(f, x, y)):
         return [*[(f, y)] * (_root(f, y) is None), *undone(simpler[0], x, simpler[1])]
+    if not is_solved(f, x) and (root := _odd_root(f, y)) is not None:
+        return [root, *(form for form in undone(root[0], x, root[1]) if form != root)]
     if not is_solved(f, x) and (cleared := _cleared(f, x, y)) is not None:
         return cleared
     terms = coefficients(f, x) if f.is_polynomial(x) and not is_solved(f, x) else None
@@ -133,6 +135,15 @@ def undone(f: Expr, x: Symbol, y: Expr) -> list[tuple[Expr, Expr]]:
         if size(square) <= _LONGEST_SQUARE:
             return [((x + shift) ** 2, square)]
     return [(f, y)]
+
+
+def _odd_root(f: Expr, y: Expr) -> tuple[Expr, Expr] | None:
+    """A/B = ∛y for A³/B³ = y, with y > 0."""
+    powers = [factor.as_base_exp() for factor in Mul.make_args(f)]
+    degree, *others = {abs(power) for _, power in powers}
+    if others or not (degree.is_Integer and degree.is_odd and degree > 1) or known_sign(y) != 1:
+        return None
+    return Mul(*(base ** (power / degree) for base, power in powers)), tidy(y ** (1 / degree))
 
 
 def _cleared(f: Expr, x: Symbol, y: Expr) -> list[tuple[Expr, Expr]] | None:

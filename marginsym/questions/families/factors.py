@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import Expr, FiniteSet, Interval, Mul, S, Union, fraction, log
+from sympy import Expr, FiniteSet, Integral, Interval, Mul, S, Union, fraction, log, sqrt
 from sympy.core.relational import Relational
 
 from marginsym.cells import Cell
@@ -22,7 +22,14 @@ def with_positive_factors(value: Any, cell: Cell) -> Any:
         return build.like(value, [with_positive_factors(side, cell) for side in value.args])
     if not isinstance(value, Expr) or value.is_Matrix or not symbols_of(value) & set(cell.symbols):
         return value
-    return transformed(value, lambda node: _turned(node, cell) if node.is_Mul else node)
+
+    def rule(node: Expr) -> Expr:
+        # The engine's own integrals, of a subclass, hold what it has proved of them.
+        if type(node) is Integral:
+            return Integral(with_positive_factors(node.function, cell), *node.limits)
+        return _with_one_root(_turned(node, cell), cell) if node.is_Mul else node
+
+    return transformed(value, rule)
 
 
 def _turned(product: Expr, cell: Cell) -> Expr:
@@ -37,11 +44,23 @@ def _turned(product: Expr, cell: Cell) -> Expr:
     return Mul(way, *factors) if is_better and tuple(factors) != product.args else product
 
 
+def _with_one_root(product: Expr, cell: Cell) -> Expr:
+    """√(ab) for √a·√b, where both are positive."""
+    factors = Mul.make_args(product)
+    roots = [own for own in factors if own.is_Pow and own.exp is S.Half and _sign(own.base, cell) == 1]
+    if len(roots) < 2:
+        return product
+    return Mul(*(own for own in factors if own not in roots), sqrt(Mul(*(root.base for root in roots))))
+
+
+def _sign(value: Expr, cell: Cell) -> int | None:
+    """Of a formula in the parameters alone."""
+    return cell.known_sign(value) if frozenset() < symbols_of(value) <= set(cell.symbols) else None
+
+
 def _opposite(factor: Expr, cell: Cell) -> Expr | None:
     """Of a sum, or of the logarithm of a quotient, that is negative on the cell."""
     is_a_quotient = isinstance(factor, log) and all(map(symbols_of, fraction(factor.args[0])))
-    if not ((factor.is_Add or is_a_quotient) and frozenset() < symbols_of(factor) <= set(cell.symbols)):
-        return None
-    if cell.known_sign(factor) != -1:
+    if not (factor.is_Add or is_a_quotient) or _sign(factor, cell) != -1:
         return None
     return log(1 / factor.args[0]) if is_a_quotient else -factor

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from sympy import Add, Dummy, Expr, Function, Integral, S, Sum, Symbol, Tuple, ceiling, exp, floor, sqrt
+from sympy import Add, Dummy, Eq, Expr, Function, Integral, S, Sum, Symbol, Tuple, ceiling, exp, floor, sqrt
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.ring import expand
@@ -72,6 +72,12 @@ def roc(instance: Instance, u: Expr) -> Worked[Expr]:
     return Worked(found.rates.true, steps)
 
 
+def _between_the_ends(value: Expr) -> Expr:
+    """Without the cases that only tell SymPy the limits of Φ⁻¹ at 0 and 1."""
+    is_one = value.is_Piecewise and all(isinstance(row.cond, Eq) for row in value.args[:-1])
+    return value.args[-1].expr if is_one else value
+
+
 def _binormal(words: RocNarrator, u: Expr, value: Expr) -> Iterator[Block]:
     """From the law of the log ratio of normal classes."""
     yield from words.normal_rates()
@@ -81,7 +87,7 @@ def _binormal(words: RocNarrator, u: Expr, value: Expr) -> Iterator[Block]:
         "The two arguments differ by ${D}$, and ${false} = {u}$ makes the first one ${first}$. So",
         "{curve}." if u.is_Symbol else "{general},  {curve}.",
         D=DISTANCE, u=rate, first=PhiInverse(rate), general=chain(_name(rate), general),
-        curve=chain(_name(u), general if u.is_Symbol else None, value),
+        curve=chain(_name(u), general if u.is_Symbol else None, _between_the_ends(value)),
     )  # fmt: skip
 
 

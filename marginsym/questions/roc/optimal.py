@@ -11,9 +11,8 @@ from sympy import Add, And, ConditionSet, Expr, Or, Pow, S, default_sort_key, ex
 from marginsym.decision.population import Population
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import coefficients
-from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.implicit import Inverse, Root
-from marginsym.exact.calculus import depends, substitute
+from marginsym.exact.calculus import depends, size, substitute
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, is_infinite, sign
@@ -32,11 +31,13 @@ from marginsym.questions.roc.ratio import ratio_is
 from marginsym.questions.roc.steps import COIN, FALSE, TRUE, RocNarrator, coin_name
 from marginsym.steps import Block, Evaluated, Fields, Letter, Maths, Step, Worked, joined, maths, step
 from marginsym.steps.letters import Phi, PhiInverse
-from marginsym.steps.phrases import chain, times
+from marginsym.steps.phrases import added, chain, times
 
 _CUT, _PRIOR = Letter("c", "cut"), Letter("p", "least favourable prior")
 _UNKNOWN = Letter("v", "exponential of the threshold")
 _HIGHEST_ROOT = 100
+# In operations. A longer rate is not repeated in an equation.
+_LONGEST_RATE = 8
 _POWER = maths('"power"')
 _WITH_THE_TIES = "once the test takes in the points with ${tie}$"
 _BY_A_COIN = "if the test predicts ${one}$ with probability ${share}$ where ${tie}$"
@@ -227,11 +228,11 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
                 yield step("They are equal where ${equal}$.", equal=equal)
                 yield solved
                 at = ""
-        elif (
-            isinstance(leg.part, Chord) and found.share != 1 and all(own.is_Rational for own in (*leg.start, *leg.stop))
-        ):
-            false, true = leg.start.plus(leg.part.mass, COIN)
-            equal = joined(" = ", [right0 + extra.false * false, expand(right1 + extra.true * (1 - true))])
+        elif isinstance(leg.part, Chord) and found.share != 1 and max(map(size, leg.start)) <= _LONGEST_RATE:
+            (false, true), mass = leg.start, leg.part.mass
+            in_zero = tidy(right0 + extra.false * false), extra.false * mass.false * COIN
+            in_one = tidy(right1 + extra.true * (1 - true)), -extra.true * mass.true * COIN
+            equal = joined(" = ", [added(term for term in side if term != 0) for side in (in_zero, in_one)])
             text = "Let the test predict ${one}$ with probability ${coin}$ where ${tie}$."
             yield words.step(text, coin=COIN, tie=words.tie(found))
             at = "where ${equal}$, that is, at ${coin} = {share}$"

@@ -38,6 +38,7 @@ from marginsym.render.formulas.ordering import sort_key
 
 # The least sizes that are worth a name.
 _SHORTEST_WAVE, _SHORTEST_POINT, _SHORTEST, _SHORTEST_CALL = 5, 3, 7, 12
+_LONGEST_REPEATED_POINT = 15
 _MOST_TWINS = 4
 _FEWEST_USES, _FEWEST_USES_OF_A_POINT = 6, 4
 
@@ -129,7 +130,8 @@ def _long_points(formulas: Sequence[Basic]) -> Iterator[Expr]:
     }
     for point in points:
         is_long = point in twins or _is_long(point)
-        if is_long and _uses(point, formulas) >= _FEWEST_USES_OF_A_POINT:
+        fewest = 1 if size(point) > _LONGEST_REPEATED_POINT else _FEWEST_USES_OF_A_POINT
+        if is_long and _uses(point, formulas) >= fewest:
             yield point
             # Of the two roots a ± b of a quadratic, both get a name.
             yield from (b for b in points if _are_conjugate(point, b))
