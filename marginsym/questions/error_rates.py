@@ -9,18 +9,22 @@ from typing import Any
 from sympy import Expr, S
 
 from marginsym.decision.rules import partition
+from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms import build
 from marginsym.narration.means import mean_is
+from marginsym.probability.attempts import open_integrals
 from marginsym.probability.distribution import Mean
 from marginsym.problems.instance import Instance
 from marginsym.problems.line import LineByClasses
 from marginsym.questions.probabilities import class_laws, prior_found
 from marginsym.questions.question import question
 from marginsym.questions.risks import regions_of
-from marginsym.steps import Block, Evaluated, Maths, Table, Worked, maths, step
+from marginsym.steps import Approximately, Block, Evaluated, Maths, Table, Worked, maths, step
 
 # With more entries, the table alone is shown.
 _MOST_WORKED_OUT = 9
+# In operations.
+_LONGEST_CELL = 30
 
 
 def _rule_name(rule: object) -> Maths:
@@ -86,9 +90,15 @@ def confusion(instance: Instance, rule: object = None) -> Worked[dict[object, di
             "class",
             *(maths("{g} = {a}", g=_rule_name(rule), a=instance.action_name(a)) for a in range(len(actions))),
         ]
-        yield Table(header, [[instance.label_name(k), *map(Evaluated, row)] for k, row in enumerate(rows)])
+        yield Table(header, [[instance.label_name(k), *map(_cell, row)] for k, row in enumerate(rows)])
 
     return Worked({k: dict(zip(actions, row, strict=True)) for k, row in zip(labels, rows, strict=True)}, steps)
+
+
+def _cell(value: Expr) -> object:
+    """A long constant has been worked out above, and would only widen the table."""
+    is_long = not symbols_of(value) and (size(value) > _LONGEST_CELL or open_integrals(value))
+    return Approximately(value) if is_long else Evaluated(value)
 
 
 def _error_rate(instance: Instance, rule: object, label: int, noun: str) -> Worked[Expr]:

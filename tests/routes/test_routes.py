@@ -286,3 +286,22 @@ def test_the_excess_risk_of_a_moving_rule_has_no_cases():
 def test_a_quadratic_region_has_no_logarithm_of_a_root():
     model = Model.from_classes("x, y ~ N(0, 1)", "x, y ~ MVN([0, 0], [[2, 0], [0, 3]])")
     assert "3x² + 4y² ≥ 6 ln 6}" in told(model, "bayes_region")
+
+
+def test_many_places_of_one_order_make_a_table():
+    text = told(Model("1/2 + sin(pi x) sin(pi y)/2", "x, y ~ U(-1, 1)"), "margin_asymptotic")
+    assert text.count("as coordinates") == 1
+    assert "(x, y) = (0, 0) 1/π²" in text
+
+
+def test_a_piece_of_the_threshold_set_keeps_its_own_definition():
+    model = Model.from_posteriors({"a": "x/2", "b": "y/2", "c": "1 - x/2 - y/2"}, "x, y ~ U(0, 1)")
+    text = " ".join(explain(model.margin_asymptotic).text().split())
+    assert text.count("Along") == text.count("Let ρ") == 1
+    assert "1|" not in text
+
+
+def test_a_confusion_matrix_rounds_what_has_no_short_form():
+    assert "0 ≈ 0.8209 ≈ 0.1791" in told(
+        Model.from_classes("x, y ~ N(0, 1)", "x, y ~ MVN([1, 1], [[2, 0], [0, 2]])"), "confusion"
+    )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sympy import Add, Basic, Expr, S, Set, Symbol, Tuple, exp, sqrt
+from sympy import Add, Basic, Expr, Piecewise, S, Set, Symbol, Tuple, exp, sqrt
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
@@ -169,7 +169,14 @@ class Reduction:
 
     def naming(self, by_classes: bool) -> Iterator[Block]:
         z, inner = self.statistic.symbol, self.statistic.inner
-        opening = "By Bayes' theorem," if by_classes else "The probability"
+        opening = (
+            "By Bayes' theorem," if by_classes else "The probability" if self.line.cut.bound is None else "The margin"
+        )
+        if self.statistic.outer.has(Piecewise) and not isinstance(self.statistic.outer, Piecewise):
+            # Cases within a formula are hard to read, and the line writes them out by themselves.
+            what = "${z}$" if inner == z else "${z} = {inner}$"
+            yield step(f"{opening} $η$ depends only on {what}, so we write $η({{z}})$.", z=z, inner=inner)
+            return
         if inner != z and self.statistic.outer == z:
             yield step("Write ${z} = {inner}$ for the value of $η$.", z=z, inner=inner)
             return

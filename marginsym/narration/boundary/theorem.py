@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from sympy import Add, Expr, Integral, Mul, S, Symbol, Tuple, log, oo
@@ -26,13 +27,15 @@ from marginsym.narration.boundary.phrases import (
     place_of,
 )
 from marginsym.narration.wording import margin_definition
-from marginsym.probability.space.algebra.formulas import at, gradient
+from marginsym.probability.space.algebra.formulas import at, comparison, gradient
 from marginsym.probability.space.data import Field
-from marginsym.steps import Block, Letter, Maths, joined, maths, step
+from marginsym.steps import Block, Letter, Maths, Step, Table, joined, maths, step
 from marginsym.steps.phrases import added, chain, differential
 
 # With more, the display shows only their total.
 _MOST_INTEGRALS = 4
+# With more places that bring the leading order, only the first is worked through.
+_MOST_TOLD = 3
 
 _SCALE, _CONSTANT = Letter("r", "scale"), Letter("C", "leading coefficient")
 
@@ -68,14 +71,22 @@ def small_margins(
     for part in light:
         yield from factoring(field, part)
     yield _away(light)
-    for index, share in enumerate(shares):
+    are_alike = len(shares) > _MOST_TOLD and all(
+        share.weights and not isinstance(share.locus, Germ) for share in shares
+    )
+    for index, share in enumerate(shares[:1] if are_alike else shares):
         name = maths("{C}", C=_CONSTANT if len(shares) == 1 else Letter(f"C_{index + 1}", _CONSTANT.meaning))
         locus = share.locus
         if isinstance(locus, Germ):
-            yield from _germ(field, locus, name, t)
+            steps = _germ(field, locus, name, t)
         else:
-            yield from (_smooth if len(locus.cores) == 1 else _crossing)(field, locus, name, t)
-        yield from surface_integral(field, share, name)
+            steps = (_smooth if len(locus.cores) == 1 else _crossing)(field, locus, name, t)
+        # Each share gives the letters new meanings, so a step that an earlier one had too is no repeat.
+        for block in (*steps, *surface_integral(field, share, name)):
+            yield replace(block, values={**block.values, "share": index}) if isinstance(block, Step) else block
+    if are_alike:
+        yield step("The table gives the constant of each such place, found in the same way.")
+        yield Table(["place", "constant"], [[_place(field, share.locus), share.constant] for share in shares])
     told: list[Block] = []
     for locus in lesser:
         if (remark := _lesser(field, locus, shares[0].locus.rate, t)) not in told:
@@ -84,6 +95,26 @@ def small_margins(
     if len(shares) > 1 and all(share.weights for share in shares):
         constants = [share.constant for share in shares]
         yield step("These add up to", "{sum}.", sum=chain(_CONSTANT, added(constants), collected(constants)))
+
+
+def _place(field: Field, locus: Locus) -> Maths:
+    """A crossing, or a piece of the threshold set with the side of it that the patch has."""
+    assert isinstance(locus, RegularLocus)
+    if locus.cores[1:]:
+        return (
+            place_of(locus.chart.images)
+            if locus.chart
+            else joined('" and "', [equation_of(field, c) for c in locus.cores])
+        )
+    [core], ways = locus.cores, _sides(locus)
+    side = comparison(ways[0] * core, ">", field.features)
+    return maths("{piece}" if ways[1:] else '{piece}  "from" {side}', piece=equation_of(field, core), side=side)
+
+
+def _sides(locus: RegularLocus) -> list[int]:
+    """The signs that the function of a smooth piece takes on its patch."""
+    part, [core] = locus.part, locus.cores
+    return [way for way in (-1, 1) if not cofactors(part, {core: S(way)}).is_outside(part.box)]
 
 
 def _away(light: Mapping[SignedPatch, bool]) -> Block:
@@ -108,7 +139,7 @@ def _away(light: Mapping[SignedPatch, bool]) -> Block:
 def _smooth(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iterator[Block]:
     part, [core], names = locus.part, locus.cores, LETTERS
     say = partial(step, **names)
-    ways = [way for way in (-1, 1) if not cofactors(part, {core: S(way)}).is_outside(part.box)]
+    ways = _sides(locus)
     order, power, both = part.margin.order(core), part.density.order(core), len(ways) == 2
     singular = [place_of(point) for point in part.degenerate_points((core,))]
     save = ", save at ${singular}$" * bool(singular)
@@ -139,7 +170,8 @@ def _smooth(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iterat
     elif not singular:
         yield say(f"This is continuous and nowhere $0$ on the piece ${{rho}} = 0${'' if both else ', for ' + side}.")
     density = tidy(on_piece(part.density.near({core: S(ways[-1])}), core))
-    ratio = maths("{t}/({c}|{a}|)", t=t, c=field.cut.slope, **names)
+    steepness = "|{a}|" if field.cut.slope is S.One else "({c}|{a}|)"
+    ratio = maths("{t}/" + steepness, t=t, c=field.cut.slope, **names)
     width = ratio if order == 1 else maths("({ratio})^{e}", ratio=ratio, e=1 / order)
     sides = "On each side" if both else f"On the side {side}"
     values = {"t": t, "width": width, "q": density, "b": power, "C": name, "c": field.cut.slope}
@@ -154,7 +186,7 @@ def _smooth(field: Field, locus: RegularLocus, name: Maths, t: Symbol) -> Iterat
     yield say(
         f"{sides}, the points with $M ≤ {{t}}$ fill a strip of width about ${{width}}$, in which {text}. "
         "By the boundary theorem, their mass is about ${C}·{size}$, with the surface integral",
-        f"{{C}} = {count}∫_({{rho}}=0) {weight}·({{c}}|{{a}}|)^{{e}} dσ.",
+        f"{{C}} = {count}∫_({{rho}}=0) {weight}·{steepness}^{{e}} dσ.",
         **values,
     )
 
@@ -276,7 +308,7 @@ def surface_integral(field: Field, share: Contribution, name: Maths) -> Iterator
         opening = "Along ${charts}$, this is"
     else:
         opening = "This comes to"
-    value = chain(name, middle, share.constant)
+    value = chain(name, None if share.constant.has(Integral) else middle, share.constant)
     yield step(opening, "{value}.", value=value, charts=joined('" and "', [_chart(chart) for chart in charts]))
 
 

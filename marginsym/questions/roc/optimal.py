@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import lcm
 
-from sympy import Add, And, ConditionSet, Expr, Or, Pow, S, default_sort_key, exp, log
+from sympy import Add, And, ConditionSet, Expr, Or, S, default_sort_key, exp
 
 from marginsym.decision.population import Population
 from marginsym.errors import Unsupported
@@ -16,7 +15,7 @@ from marginsym.exact.calculus import depends, size, substitute
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, is_infinite, sign
-from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, logarithm
+from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, without_roots
 from marginsym.narration.line.equations import falling
 from marginsym.probability.distribution import Region
 from marginsym.probability.line.distribution import LineDistribution
@@ -35,7 +34,6 @@ from marginsym.steps.phrases import added, chain, times
 
 _CUT, _PRIOR = Letter("c", "cut"), Letter("p", "least favourable prior")
 _UNKNOWN = Letter("v", "exponential of the threshold")
-_HIGHEST_ROOT = 100
 # In operations. A longer rate is not repeated in an equation.
 _LONGEST_RATE = 8
 _POWER = maths('"power"')
@@ -85,12 +83,7 @@ def _without_roots(region: Region) -> Region:
     """A cut is often a root of a fraction, and its logarithm is then a multiple of that of the fraction."""
     if not isinstance(region, ConditionSet):
         return region
-    plain = {}
-    for call in region.condition.atoms(log):
-        degree = lcm(*(own.exp.q for own in call.args[0].atoms(Pow) if own.exp.is_Rational))
-        if 1 < degree <= _HIGHEST_ROOT and (power := call.args[0] ** degree).is_Rational:
-            plain[call] = logarithm(power) / degree
-    return build.like(region, [region.sym, region.condition.xreplace(plain), region.base_set]) if plain else region
+    return build.like(region, [region.sym, without_roots(region.condition), region.base_set])
 
 
 @question("the best test", None, needs_eta=False, needs_priors=False, inner="level")
