@@ -90,9 +90,9 @@ def one_formula(law: LineLaw) -> LawFormula | None:
     if law.atoms or len({(type(part), part.low, part.high) for part in parts}) != 1:
         return None
     if law.lattices:
-        return LawFormula(
-            Add(*(run.mass for run in law.lattices)), _integers(x, law.lattices[0].low, law.lattices[0].high)
-        )
+        mass, where = Add(*(run.mass for run in law.lattices)), _integers(x, law.lattices[0].low, law.lattices[0].high)
+        name, arguments = law.name or ("", ())
+        return LawFormula(mass, where, _poisson(x, *arguments) if name == "Poisson" else None)
     first, formula = law.spreads[0], Add(*(spread.density for spread in law.spreads))
     if law.name and law.name[0] == "Normal":
         return LawFormula(formula, None, _bell(x, *law.name[1]))
@@ -101,6 +101,12 @@ def one_formula(law: LineLaw) -> LawFormula | None:
     return LawFormula(
         formula, None if (first.low, first.high) == (-oo, oo) else between(x, first.low, first.high, signs)
     )
+
+
+def _poisson(x: Symbol, mean: Expr) -> Maths | None:
+    """With a mean that is a fraction left whole, where SymPy would write (1/2)^x as 2^(−x)."""
+    is_a_fraction = mean.is_Rational and not mean.is_Integer
+    return maths("(e^(−{mean})·{mean}^({x}))/({x}!)", mean=mean, x=x) if is_a_fraction else None
 
 
 def _bell(x: Symbol, mean: Expr, deviation: Expr) -> Maths | None:

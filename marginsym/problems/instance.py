@@ -119,7 +119,7 @@ class Instance:
             losses,
             self.costs and self.costs.scaled(self.margin_scale),
             [*map(self.label_name, range(len(losses.labels)))],
-            [*map(self.action_name, range(len(losses.actions)))],
+            [*map(self.action_name, range(len(losses.actions)))] if losses.actions == losses.labels else losses.actions,
             self._region,
             lambda: self.actions,
             self._geometry,

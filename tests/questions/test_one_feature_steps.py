@@ -200,6 +200,19 @@ SHOWN = {
         ("best_rule", "x >= c", "c"),
         "stays level, then falls and then rises",
     ),
+    "two logistic classes": (classes("Logistic(-1, 1)", "Logistic(1, 1)"), ("bayes_region",), "⇔ e^x ≥ 1 ⇔ x ≥ 0"),
+    "the digits of a long power": (by_eta("x^2"), ("neyman_pearson", 0.1), "power = TPR(t) ≈ 0.6121"),
+    "the actions of a table": (
+        classes("N(0, 1)", "N(2, 1)", loss={"stay": {0: 0, 1: 4}, "go": {0: 2, 1: 1}}),
+        ("bayes_risk",),
+        "P(g* = go ∣ Y = 0)",
+    ),
+    "a Poisson mean left whole": (classes("Poisson(0.5)", "Poisson(2.5)"), ("bayes_region",), "e^(−0.5)·0.5^x"),
+    "positive factors before the cases": (
+        classes("Bernoulli(a)", "Bernoulli(b)", assume="a < b"),
+        ("bayes_risk",),
+        "(1 − b)/(2 − a − b)",
+    ),
 }
 # The same, with what the page says at most so many times.
 SPARED = {
@@ -219,6 +232,7 @@ SPARED = {
         0,
     ),
     "the ends of a curve": (classes("N(0, 1)", "N(d, 1)", assume="d > 0"), ("roc",), "u ≠ 1", 0),
+    "a coin that is never tossed": (classes("U(0, 1)", "Exp(2)"), ("roc",), "Tossing", 0),
 }
 
 

@@ -16,7 +16,7 @@ from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import inside, is_infinite, known_sign
 from marginsym.exact.solving.pieces import pieces
-from marginsym.narration.line.classes import likelihood_ratio
+from marginsym.narration.line.classes import likelihood_ratio, with_positive_parts
 from marginsym.narration.line.equations import (
     falling,
     is_solved,
@@ -254,7 +254,11 @@ def _part_by_part(layout: Layout, test: _Test) -> list[Block]:
 
     def formula(part: Sequence[Segment]) -> Expr:
         own = part[0]
-        return own.eta if test.formula is None else tidy(pieces(test.formula, x, own.low, own.high)[0].value)
+        return (
+            with_positive_parts(own)
+            if test.formula is None
+            else tidy(pieces(test.formula, x, own.low, own.high)[0].value)
+        )
 
     varying = [part for part in parts if depends(part[0].eta, x)]
     if len(crossed) == len(varying) == 1:
@@ -283,6 +287,6 @@ def _part_by_part(layout: Layout, test: _Test) -> list[Block]:
             holds = _inequality(part, *last) if is_solved(last[0], x) else None
         if holds is None:
             return []
-        rows.append([place(replace(part[0], high=part[-1].high)), falling(f, x), holds])
+        rows.append([place(replace(part[0], high=part[-1].high)), f if test.formula is None else falling(f, x), holds])
     condition = maths("{name} ≥ {level}", name=test.name, level=test.level)
     return [step("We solve this on each part of the support."), Table(["part", test.name, condition], rows)]

@@ -156,7 +156,7 @@ def _eta(layout: Layout, posed: Classes) -> Iterator[Block]:
         yield step("The table gives these at each point of the support.").on_demand("η")
         rows = [[own.low, *_masses(own, posed), own.density, Evaluated(own.eta)] for own in layout.stretches]
         yield Table([x, values["f0"], values["f1"], maths("q({x})", x=x), maths("η({x})", x=x)], rows)
-    elif (cases := by_cases(layout, layout.stretches, _with_positive_parts)) is not None:
+    elif (cases := by_cases(layout, layout.stretches, with_positive_parts)) is not None:
         yield step("On the support this is", "η({x}) = {formula}.", x=x, formula=cases).on_demand("η")
 
 
@@ -168,7 +168,7 @@ def masses(layout: Layout) -> Iterator[Block]:
     yield Table([layout.x, weight(layout, 0), weight(layout, 1)], [[*map(Approximately, row)] for row in rows])
 
 
-def _with_positive_parts(stretch: Segment) -> Expr:
+def with_positive_parts(stretch: Segment) -> Expr:
     """(2 − 2x)/(3 − 2x), as Bayes' theorem gives it, for (2x − 2)/(2x − 3)."""
     top, bottom = fraction(stretch.eta)
     if not (stretch.is_continuous and bottom.is_Add and depends(bottom, stretch.x)):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from itertools import combinations
+from itertools import combinations, zip_longest
 
 from sympy import Abs, Add, Dummy, Expr, Mul, S, Symbol, exp, fraction, log, sqrt
 
-from marginsym.exact.algebra.factoring import coefficients, factored, linear
+from marginsym.exact.algebra.factoring import coefficients, factored, in_one_generator
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, separate, size
 from marginsym.exact.forms.tidy import tidy
@@ -181,12 +181,11 @@ def _root(f: Expr, y: Expr) -> tuple[Expr, Expr] | None:
 
 def _cross_multiplied(f: Expr, x: Symbol, y: Expr) -> tuple[Expr, Expr] | None:
     """A quotient that is linear above and below in one exponential, solved for that."""
-    calls, u = [call for call in f.atoms(exp) if depends(call, x)], Dummy()
-    if len(calls) != 1 or depends(quotient := f.xreplace({calls[0]: u}), x):
+    call, top, bottom = in_one_generator(f, x) or (x, [], [])
+    if not isinstance(call, exp) or len(bottom) != 2 or len(top) > 2:
         return None
-    top, bottom = fraction(quotient)
-    line = linear(top - y * bottom, u) if depends(bottom, u) else None
-    return None if line is None or not known_sign(line[1]) else (calls[0], tidy(-line[0] / line[1]))
+    constant, slope = (above - y * below for above, below in zip_longest(top, bottom, fillvalue=S.Zero))
+    return (call, tidy(-constant / slope)) if known_sign(slope) else None
 
 
 def is_solved(f: Expr, x: Symbol) -> bool:

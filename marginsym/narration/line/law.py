@@ -8,8 +8,9 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from sympy import Abs, Add, Expr, Integral, S, Sum, Symbol, acos, asin, atanh, erf, erfc, exp, pi
+from sympy import Abs, Add, Expr, Function, Integral, S, Sum, Symbol, acos, asin, atanh, erf, erfc, exp, pi
 
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
@@ -306,7 +307,8 @@ def _run(part: MonotonePart, start: Expr, t: Symbol) -> _Run:
 def _at_level(solution: Expr, t: Symbol) -> Expr:
     """With π/2 ± arcsin t for arccos(∓t), so that the length between two solutions can be read off."""
     centred = (own for own in solution.atoms(acos) if substitute(own.args[0], LEVEL, S.Zero) is S.Zero)
-    return substitute(solution.xreplace({own: pi / 2 - asin(own.args[0]) for own in centred}), LEVEL, t)
+    found = solution.xreplace({own: pi / 2 - asin(own.args[0]) for own in centred})
+    return substitute(expand(found) if found != solution and len(found.atoms(Function)) == 1 else found, LEVEL, t)
 
 
 def _consecutive(runs: list[_Run]) -> list[_Run]:

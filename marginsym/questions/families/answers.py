@@ -37,7 +37,7 @@ def same_answer(new: object, own: object, cell: Cell) -> bool:
 
 def merged(outcomes: Sequence[tuple[Cell, Any]]) -> Any:
     """One answer that is right on every cell: a SymPy value in cases, parts that are each so, or what all agree on."""
-    outcomes = [(cell, with_positive_factors(_without_decided_bars(answer, cell), cell)) for cell, answer in outcomes]
+    outcomes = [(cell, with_positive_factors(_without_decided_bars(answer, cell), [cell])) for cell, answer in outcomes]
     answers = [answer for _, answer in outcomes]
     for cell, answer in outcomes:
         if isinstance(answer, UnlistableContacts):

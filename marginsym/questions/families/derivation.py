@@ -46,7 +46,7 @@ def case_by_case(
     answers = groups(outcomes, same_answer, doubtful=True)
     settings = {cell: _throughout(cell, setting) for group in answers for cell in _typical(group.cells)}
     given = _shared([settings[cell] for cell in _typical([*settings])])
-    yield from _blocks(given)
+    yield from _in_its_signs(given, _typical([*settings]))
 
     # What the setting says of one case alone is kept if it is a formula, on which the working may rely.
     said = {passage[0].text for passage in given}
@@ -61,10 +61,10 @@ def case_by_case(
         cases.append(_case(parts, exact))
 
     if len(cases) == 1 and not cases[0].rest:
-        yield from _in_its_signs(accounts[cases[0].told], cases[0].told)
+        yield from _in_its_signs(accounts[cases[0].told], [cases[0].told])
         return
     opening, accounts = common_opening(accounts)
-    yield from _blocks(opening)
+    yield from _in_its_signs(opening, _typical([*accounts]))
 
     yield from _each_case(cases, accounts)
     is_new = len(cases) > 1 or not cases[0].states_the_answer
@@ -98,7 +98,7 @@ def _each_case(cases: Sequence[_Case], accounts: Mapping[Cell, Account]) -> Iter
         account = accounts[case.told]
         if case is not cases[0]:
             account = without_reminders(account, accounts[cases[0].told])
-        yield from _in_its_signs(with_common_words_marked(account, [*accounts.values()]), case.told)
+        yield from _in_its_signs(with_common_words_marked(account, [*accounts.values()]), [case.told])
         if case.rest:
             on_an_edge = min(map(equations, case.rest)) > min(map(equations, case.covered))
             same = "The same result holds" if on_an_edge else "A similar argument gives the same result"
@@ -139,8 +139,8 @@ def _shared(accounts: Sequence[Account]) -> Account:
     return [passage for passage in accounts[0] if all(passage in account for account in accounts)]
 
 
-def _in_its_signs(account: Account, cell: Cell) -> Iterator[Block]:
-    return (mapped(block, lambda value: with_positive_factors(value, cell)) for block in _blocks(account))
+def _in_its_signs(account: Account, cells: Sequence[Cell]) -> Iterator[Block]:
+    return (mapped(block, lambda value: with_positive_factors(value, cells)) for block in _blocks(account))
 
 
 def _blocks(account: Account) -> Iterator[Block]:

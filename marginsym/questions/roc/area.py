@@ -111,7 +111,7 @@ def roc_formula(instance: Instance, u: Symbol) -> Worked[Expr]:
             yield words.step(text, u=u, point=substitute(points[0], _U, u))
         elif points:
             yield words.step("On each arc we solve ${false}({t}) = {u}$, and put that into ${true}({t})$.", u=u)
-        if any(not isinstance(leg.part, Arc) for leg in legs):
+        if any(not (isinstance(leg.part, Arc) or is_infinite(leg.part.bottom)) for leg in legs):
             yield step("Tossing a coin joins each corner to the next by a straight line, whose slope is the ratio.")
         yield step("So, for $0 ≤ {u} ≤ 1$,", "{curve}.", u=u, curve=_roc_is(value, instance, u))
 

@@ -8,10 +8,11 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from sympy import Expr, Function, Integral, Mul, S, Sum, Symbol, Tuple, erf, erfc
+from sympy import Expr, Function, Integral, Mul, S, Sum, Symbol, Tuple, cos, erf, erfc, sin
 
 from marginsym.exact.algebra.factoring import linear
-from marginsym.exact.calculus import separate, size, substitute
+from marginsym.exact.balls.implicit import Root
+from marginsym.exact.calculus import separate, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, is_infinite
 from marginsym.narration import likelihoods
@@ -57,6 +58,8 @@ _MOST_PLACES = 4
 _LONGEST_DENSITY, _LONGEST_SHARE = 14, 2
 # A reader cannot compare fractions with a larger one, so a table rounds them.
 _LARGEST_DENOMINATOR = 10**5
+# In operations. A longer formula in the root of a cubic, or in one without a closed form, tells less than its digits.
+_LONGEST_NUMBER = 5
 COIN = Letter("γ", "chance of the coin")
 
 
@@ -281,7 +284,9 @@ class RocNarrator:
             yield step("and so", "{power}.", power=value)
         elif found.point is not None and not is_infinite(found.point):
             text, own = "Solving ${false}({t}) = {level}$ gives ${point}$, and so", maths("{a}({t})", a=TRUE, t=T)
-            yield self.step(text, "{power}.", level=level, point=chain(T, found.point), power=chain(name, own, power))
+            yield self.step(
+                text, "{power}.", level=level, point=chain(T, found.point), power=in_short(name, own, power)
+            )
         else:
             text = "The rate ${false} = {level}$ needs no coin, and"
             yield self.step(text, "{power}.", level=level, power=chain(name, power))
@@ -304,6 +309,14 @@ class RocNarrator:
         if not (isinstance(route, Discriminant) and route.is_the_whole_ratio and self._instance.costs):
             return []
         return [*route.log_ratio(), *route.law_of_the_ratio()]
+
+
+def in_short(*sides: Any) -> Maths:
+    """An equation, with only the decimal of its last side if that is a long number."""
+    *names, value = sides
+    if symbols_of(value) or size(value) <= _LONGEST_NUMBER or not value.has(Root, sin, cos):
+        return chain(*sides)
+    return maths("{names}{digits}", names=joined(" = ", names), digits=Approximately(value))
 
 
 def coin_name(found: CurvePoint) -> Letter | None:
