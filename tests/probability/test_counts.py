@@ -79,3 +79,12 @@ def test_an_atom_at_the_level_counts_when_the_cut_moves():
     model = Model("x/(a + x)", "x ~ Geometric(1/2)", assume="a > 1")
     assert model.margin_cdf(Rational(1, 2)).subs(symbols("a"), 3) == 1 - Rational(1, 2**9)
     assert "rises through its threshold" in str(explain(model.margin_cdf, symbols("t")))
+
+
+def test_the_table_of_least_margins_when_a_single_atom_is_listed_last():
+    text = " ".join(
+        str(explain(Model.from_classes("x ~ Poisson(2)", "x ~ Geometric(1/3)", "1/4").margin_cdf, symbols("t"))).split()
+    )
+    zero, one = 0.75 * stats.poisson.pmf(6, 2), 0.25 * stats.geom.pmf(6, 1 / 3)
+    assert f"6 ≈ {(one - zero) / (one + zero):.5f} ≈ {zero + one:.5f}" in text
+    assert "1 ≤ x ≤ 5" not in text

@@ -12,6 +12,7 @@ from typing import Any
 
 from flint import ctx, fmpq, fmpq_mpoly, fmpq_poly
 
+from marginsym import limits
 from marginsym.cells.signs import NONZERO, ZERO, Signs
 from marginsym.exact.algebra.factoring import LARGEST_RESULTANT, collected, resultant_effort
 from marginsym.exact.balls.recognise import exactly, simplest_between
@@ -22,6 +23,8 @@ System = list[tuple[fmpq_mpoly, Signs]]
 # A decomposition is doubly exponential in its variables. Steps are counted, not seconds, so that every machine gives
 # the same answer.
 _MAX_STEPS = 2500
+# Measured: so many of them take as long as one step of `limits.spend`.
+_STEPS_PER_OUTER_STEP = 6
 
 
 class _TooHard(Exception):
@@ -47,6 +50,7 @@ class _SystemSolver:
         self.steps -= steps
         if self.steps < 0:
             raise _TooHard
+        limits.spend(round(steps / _STEPS_PER_OUTER_STEP))
 
     def solve(self, system: System) -> bool | None:
         """Whether the system has a real solution, or None if that is not proved either way.

@@ -45,9 +45,9 @@ def has_a_table(layout: Layout, parts: list[MonotonePart]) -> bool:
 
 
 def margin_law(layout: Layout, parts: list[MonotonePart], t: Symbol) -> Iterator[Block]:
-    x, run = layout.x, parts[-1]
+    x, run = layout.x, next(part for part in parts if part.segment.is_lattice)
     points = [run.lowest_end + k for k in range(_ROWS)]
-    atoms = [_Atom(part.segment.low, part.extremes[0], part.segment.density) for part in parts[:-1]]
+    atoms = [_Atom(part.segment.low, part.extremes[0], part.segment.density) for part in parts if part is not run]
     atoms += [
         _Atom(k, *(tidy(substitute(f, x, k)) for f in (run.branch.function, run.segment.density))) for k in points
     ]

@@ -88,7 +88,7 @@ def by_cases(layout: Layout, segments: Sequence[Segment], formula: Callable[[Seg
     rows: list[tuple[Expr, Segment, Segment]] = []
     for segment in segments:
         value = formula(segment)
-        joins = rows and rows[-1][0] == value and rows[-1][2].high == segment.low and segment.measure is LENGTH
+        joins = rows and rows[-1][0] == value and _continues(rows[-1][2], segment)
         rows.append((value, rows.pop()[1] if joins else segment, segment))
     if len({value for value, _, _ in rows}) == 1:
         return rows[0][0]
@@ -108,3 +108,8 @@ def by_cases(layout: Layout, segments: Sequence[Segment], formula: Callable[[Seg
             where = maths(f'{{where}}, {{x}} " {kind}"', where=where, x=layout.x)
         cases.append((value, where))
     return Cases(cases[::-1])
+
+
+def _continues(first: Segment, second: Segment) -> bool:
+    is_one_run = second.is_lattice and first.measure == second.measure
+    return first.high == second.low and (second.measure is LENGTH or is_one_run)

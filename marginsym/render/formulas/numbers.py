@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from flint import fmpz
 from mpmath import isnormal, nstr
 from mpmath.libmp import dps_to_prec
@@ -11,6 +13,7 @@ from marginsym.errors import Unsupported
 from marginsym.exact.balls.nodes import approximate
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import is_infinite
+from marginsym.limits import within_budget
 from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import Elements, Glyph, number, scripted
 
@@ -18,6 +21,8 @@ _DIGITS, _MOST_DIGITS, _GUARD_DIGITS = 4, 10, 5
 # A number of more digits would fill over three lines, so only its ends are printed.
 _LONGEST_WHOLE, _DIGITS_AT_AN_END = 200, 6
 ABOUT = boxes.relation("≈")
+# In the steps of `limits.spend`. A derivation does without a decimal that would take more than a few seconds.
+_STEPS = 60_000
 
 
 def whole(value: int) -> Elements:
@@ -56,7 +61,7 @@ def rounded(value: Expr) -> Elements:
     """Four digits from an enclosure, or more where those would look whole: 0.99997 is not 1.000. Empty if unknown."""
     for digits in range(_DIGITS, _MOST_DIGITS + 1):
         try:
-            close = approximate(value, {}, dps_to_prec(digits + _GUARD_DIGITS))
+            close = within_budget(partial(approximate, value, {}, dps_to_prec(digits + _GUARD_DIGITS)), _STEPS)
         except Unsupported:
             return ()
         if not isnormal(close):

@@ -20,12 +20,15 @@ from marginsym.exact.balls.recognise import exactly
 from marginsym.exact.calculus import derivative, symbols_of
 from marginsym.exact.evaluation import Operation, compile_program
 from marginsym.exact.functions.branch_cuts import NOT_ANALYTIC, krawczyk
+from marginsym.limits import spend
 
 # The values of the symbols.
 At = Mapping[Symbol, arb]
 
 # Into how many parts the range of an inner integral is cut for a rough bound: few, and if that fails, more.
 _SLICES = (4, 32)
+# A value to so many bits takes about one step of `limits.spend`.
+_BITS_PER_STEP = 128
 
 
 class Evaluator:
@@ -41,6 +44,7 @@ class Evaluator:
         }
 
     def __call__(self, *balls: Any) -> Any:
+        spend(1 + ctx.prec // _BITS_PER_STEP)
         value = self._program.run([*balls, *self._constants], lambda node: self._opaque[node](*balls), self._analytic)
         return NOT_ANALYTIC if self._analytic and not value.is_finite() else value
 

@@ -22,7 +22,6 @@ from marginsym.exact.integrals.enclosures.tails import oscillating_tail
 from marginsym.exact.integrals.parts import with_factored_base
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import is_infinite
-from marginsym.limits import spend
 
 # An integrand takes a real ball, or with True a complex one on which it must be analytic.
 Integrand = Callable[[Any, bool], Any]
@@ -38,8 +37,6 @@ _FAR_ENOUGH, _FARTHEST = 12, 2**20
 _ROUGH_BITS = 24
 # Gauss's rule needs points in proportion to the bits. The cap ends the work on what is not analytic.
 _EVALUATIONS_PER_BIT, _MAX_EVALUATIONS = 400, 120_000
-# A value of an integrand to so many bits takes about one step of `limits.spend`.
-_BITS_PER_STEP = 128
 
 
 def enclose_integral(f: Expr, x: Symbol, low: Expr, high: Expr, at: At) -> arb:
@@ -213,7 +210,6 @@ def _gauss(integrand: Integrand, low: arb, high: arb, goal: int, magnitude: arb)
     """
 
     def function(z: acb, analytic: bool) -> acb:
-        spend(1 + goal // _BITS_PER_STEP)
         return integrand(z, True) if analytic else acb(integrand(z.real, False))
 
     sample = (integrand(low + (high - low) * 0.4375, False) * (high - low)).abs_lower()

@@ -15,6 +15,7 @@ from itertools import count
 from flint import acb, arb, ctx
 
 from marginsym.exact.balls.enclose import UNKNOWN
+from marginsym.limits import spend
 
 # The θ of the path, and the half-width d of the strip. Each θ in it must lie between 0 and π/4, for exp(s²) to decay.
 _ANGLE, _HALF_WIDTH = 7 / 16, 5 / 16
@@ -22,6 +23,8 @@ _ANGLE, _HALF_WIDTH = 7 / 16, 5 / 16
 _MAX_LENGTH_PER_BIT = 2
 # A part of an edge is halved at most so often for a bound on it.
 _MAX_HALVINGS = 12
+# In one step of `limits.spend`.
+_NODES_PER_STEP = 16
 
 
 class UpperTail:
@@ -43,6 +46,7 @@ class UpperTail:
     def __call__(self, gap: arb, order: int) -> arb:
         """A derivative of P(Q > c), where c - vertex is any number in `gap` that is not negative."""
         rule, error = self.rule(gap, order)
+        spend(len(rule) // _NODES_PER_STEP)
         return sum((weight * (s * gap).exp() for s, weight in rule), acb(0)).real + arb(0, error)
 
     def rule(self, gap: arb, order: int) -> tuple[list[tuple[acb, acb]], arb]:
