@@ -23,6 +23,8 @@ from marginsym.steps.phrases import added, chain
 # A longer sum does not fit on a line, so only its value is shown.
 MOST_TERMS = 12
 
+COUNT_OF_ONES = Letter("K", "count of ones")
+
 NO_CONTACT = step(
     "Each point of the support is an atom, and an atom at the threshold is a tie, so there is no contact."
 ).that(Role.ASIDE)

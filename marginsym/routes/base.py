@@ -66,7 +66,11 @@ def is_equal(own: Expr, proved: Expr, inside: Callable[[Expr], Expr] = lambda u:
     gap = own - proved
     if gap is S.Zero or not symbols_of(gap):
         others = (gap.replace(asin, partial(_as_an_arctangent, way)) for way in (1, -1) if gap.has(asin))
-        return vanishes(gap) or any(map(vanishes, others))
+        return (
+            vanishes(gap)
+            or any(map(vanishes, others))
+            or (gap.has(atan) and vanishes(gap.replace(atan, _by_the_smaller_angle)))
+        )
     marks, known = {}, dict[Expr, Expr]()
     for call in gap.atoms(erf, erfc):
         u = inside(call.args[0])
@@ -79,6 +83,11 @@ def is_equal(own: Expr, proved: Expr, inside: Callable[[Expr], Expr] = lambda u:
 def _as_an_arctangent(way: int, sine: Expr) -> Expr:
     """By the half of the angle from either end of the half circle."""
     return way * (pi / 2 - 2 * atan(tidy(sqrt((1 - way * sine) / (1 + way * sine)))))
+
+
+def _by_the_smaller_angle(slope: Expr) -> Expr:
+    """Its arctangent, by the complement if that is above π/4."""
+    return pi / 2 - atan(tidy(1 / slope)) if known_sign(slope - 1) == 1 else atan(tidy(slope))
 
 
 def _vanishes_here(gap: Expr) -> bool:

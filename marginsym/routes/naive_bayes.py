@@ -21,19 +21,18 @@ from marginsym.narration.likelihoods import (
     logarithm,
     with_logarithms_of,
 )
-from marginsym.narration.table import NO_BOUNDARY
+from marginsym.narration.table import COUNT_OF_ONES, NO_BOUNDARY
 from marginsym.probability.distribution import Region
 from marginsym.probability.space.joint import Source
 from marginsym.routes.base import OffRoute, Steps, Structure, rule_name
 from marginsym.routes.classes import Chance, Chances, ClassRoute
 from marginsym.routes.finite import PRODUCT
-from marginsym.steps import Approximately, Block, Evaluated, Letter, Role, Step, Table, joined, maths, step
+from marginsym.steps import Approximately, Block, Evaluated, Role, Step, Table, joined, maths, step
 from marginsym.steps.letters import in_random_variables
 from marginsym.steps.phrases import chain, spliced
 
 # More points than this are not listed.
 _MOST_POINTS = 16
-_COUNT = Letter("K", "count of ones")
 
 
 def chances_of_one(source: Source) -> list[Expr] | None:
@@ -93,8 +92,8 @@ class NaiveBayes(ClassRoute):
             "with", "w_j = ln((θ_(⊕j)(1 − θ_(⊖j)))/(θ_(⊖j)(1 − θ_(⊕j)))),  b = Σ_j ln((1 − θ_(⊕j))/(1 − θ_(⊖j))).",
         )  # fmt: skip
         if self.are_alike:
-            terms: list[tuple[Expr, object]] = [(self._common_weight, _COUNT)]
-            yield step("All the weights are equal, so only the number ${K}$ of ones matters.", K=_COUNT)
+            terms: list[tuple[Expr, object]] = [(self._common_weight, COUNT_OF_ONES)]
+            yield step("All the weights are equal, so only the number ${K}$ of ones matters.", K=COUNT_OF_ONES)
         else:
             terms = [(logarithm(odds), x) for odds, x in zip(self.odds, features, strict=True) if odds != 1]
             if idle := [x for odds, x in zip(self.odds, features, strict=True) if odds == 1]:
@@ -120,7 +119,7 @@ class NaiveBayes(ClassRoute):
             rounded = f", that is, ${{K}} {relation} {{whole}}$" * (bound != whole)
             text = f"Solved for ${{K}}$, this is ${{K}} {relation} {{bound}}${rounded}."
             text = f"For whole ${{K}}$, this means ${{K}} {relation} {{whole}}$." if bound.free_symbols else text
-            yield step(text, K=_COUNT, bound=Evaluated(bound), whole=whole)
+            yield step(text, K=COUNT_OF_ONES, bound=Evaluated(bound), whole=whole)
         elif 2 ** sum(odds != 1 for odds in self.odds) <= _MOST_POINTS:
             yield from self._trials()
         elif len(self._ones) <= _MOST_POINTS:
@@ -196,7 +195,11 @@ class NaiveBayes(ClassRoute):
             terms = (_product([(binomial(n, k), 1), (theta, k), (1 - theta, n - k)]) for k in counts)
             relation = "{K} = {low}" if len(counts) == 1 else "{K} ≤ {high}" if counts[0] == 0 else "{K} ≥ {low}"
             event = maths(
-                f"P({relation} | Y = {{k}})", K=_COUNT, low=counts[0], high=counts[-1], k=self.model.label_names[label]
+                f"P({relation} | Y = {{k}})",
+                K=COUNT_OF_ONES,
+                low=counts[0],
+                high=counts[-1],
+                k=self.model.label_names[label],
             )
             return Chance((event, joined(" + ", terms)), value, value)
 

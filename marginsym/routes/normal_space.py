@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sympy import Add, And, ConditionSet, Expr, Mul, Not, Or, S, Symbol, Tuple, asin, oo, pi, sqrt
+from sympy import Add, And, ConditionSet, Expr, Mul, Not, Or, S, Symbol, Tuple, asin, atan, oo, pi, sqrt
 from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.algebra.factoring import factors, monomials
@@ -15,7 +15,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals.quadratic_forms.form import NormalQuadratic, squares
 from marginsym.exact.integrals.quadratic_forms.law import QuadraticCDF
 from marginsym.exact.signs.identity import vanishes
-from marginsym.exact.signs.sign import sign
+from marginsym.exact.signs.sign import known_sign, sign
 from marginsym.laws import Gaussian
 from marginsym.narration.curves import by_falling_degree, with_squares
 from marginsym.narration.integrals import iterated, with_constants_inside
@@ -37,7 +37,7 @@ from marginsym.narration.normal import (
 from marginsym.probability.attempts import open_integrals
 from marginsym.probability.distribution import Region
 from marginsym.probability.margin_law import MarginLaw
-from marginsym.probability.space.algebra.formulas import at, linear_form, variables_of
+from marginsym.probability.space.algebra.formulas import at, linear_form, polynomial_terms, variables_of
 from marginsym.probability.space.algebra.matrices import dot, inverted
 from marginsym.probability.space.algebra.quadrics import quadric
 from marginsym.probability.space.algebra.statistic import statistic_of
@@ -60,6 +60,7 @@ _QUADRATIC, _SHIFT = Letter("Q", "quadratic form of a rule"), Letter("ν", "nonc
 _BOUND = Letter("h", "bound on a feature")
 # With more features, a quadratic form is not written out in standard variables.
 _MOST_STANDARDISED = 3
+_STANDARD = [Letter(f"ξ_{j + 1}", "standardised feature") for j in range(_MOST_STANDARDISED)]
 
 
 class NormalSpace(Densities):
@@ -179,6 +180,34 @@ class NormalSpace(Densities):
         names = self.model.action_names
         return Table(["action", "set"], [[name, self.model.region(None, action)] for action, name in enumerate(names)])
 
+    def _by_wedges(self, rule: object) -> Chances | None:
+        """For a rule that compares the sizes of two features, which are centred and uncorrelated in both classes."""
+        condition, features = self._condition(rule), self.model.features
+        terms = polynomial_terms(edge_of(condition), features, 2) if is_ordering(condition) else None
+        if terms is None or len(features) != 2 or terms.keys() != {(x, x) for x in features}:
+            return None
+        if known_sign(Mul(*terms.values())) != -1:
+            return None
+        if any(any(law.mean) or not is_diagonal(law.covariance) for law in self.laws):
+            return None
+        i, j = sorted((0, 1), key=lambda k: sign(terms[features[k], features[k]]))
+        ratio = -terms[features[j], features[j]] / terms[features[i], features[i]]
+        slopes = [tidy(sqrt(ratio * law.covariance[j][j] / law.covariance[i][i])) for law in self.laws]
+        told = step(
+            "Divided by their deviations, the features are independent standard normal variables ${all}$. In class "
+            "$k$ the rule predicts $⊕$ where $|{small}| ≤ c_k|{large}|$, with $c_⊖ = {zero}$ and $c_⊕ = {one}$. That "
+            "set is two wedges, each with the angle $2 arctan(c_k)$.",
+            all=_STANDARD[:2], small=_STANDARD[i], large=_STANDARD[j], zero=slopes[0], one=slopes[1],
+        )  # fmt: skip
+
+        def of(action: int, label: int) -> Chance:
+            inside = 2 * atan(slopes[label]) / pi
+            value = inside if action else 1 - inside
+            share = "1 − " * (1 - action) + "(4 arctan(c_({k})))/(2π)"
+            return Chance([maths(share, k=self.model.label_names[label])], value, value)
+
+        return Chances([told], "The law of the pair is the same in every direction, so", of)
+
     def _by_correlations(self, rule: object) -> Chances | None:
         """For a rule that compares the signs of two linear forms, which have the mean 0 in both classes."""
         condition, features = self._condition(rule), self.model.features
@@ -277,7 +306,7 @@ class NormalSpace(Densities):
         features = self.model.features
         if len(features) > _MOST_STANDARDISED or not all(is_diagonal(law.covariance) for law in self.laws):
             return []
-        standard = [Letter(f"ξ_{j + 1}", "standardised feature") for j in range(len(features))]
+        standard = _STANDARD[: len(features)]
         rows = []
         for name, law in zip(self.model.label_names, self.laws, strict=True):
             point = {x: law.mean[j] + sqrt(law.covariance[j][j]) * standard[j] for j, x in enumerate(features)}
@@ -341,7 +370,8 @@ class NormalSpace(Densities):
             found = self._by_a_linear_form(conditions) or self._by_boxes(conditions) if conditions else None
             return found or self._by_the_engine(rule)
         found = self._by_standardising(self._condition(rule))
-        return found or self._by_correlations(rule) or self._by_a_quadratic_form(rule) or self._by_slices(rule)
+        found = found or self._by_wedges(rule) or self._by_correlations(rule)
+        return found or self._by_a_quadratic_form(rule) or self._by_slices(rule)
 
     def chances_of_an_event(self, event: Boolean) -> Chances:
         return self._by_standardising(event) or super().chances_of_an_event(event)

@@ -70,3 +70,8 @@ def test_two_dice_go_by_their_sum():
 def test_symbolic_counts_are_solved_for_their_total():
     model = Model.from_classes("x, y ~ Poisson(a)", "x, y ~ Poisson(b)", assume="0 < a < b")
     assert "x + y ≥ " in told(model, "bayes_rule")
+
+
+def test_the_margin_of_alike_features_goes_by_their_count():
+    model = Model.from_classes(*(f"x1, x2, x3 ~ Bernoulli({p})" for p in ("1/3", "2/3")))
+    assert "1 2/9 1/9 1/3 1/3" in told(model, None)

@@ -305,3 +305,14 @@ def test_a_confusion_matrix_rounds_what_has_no_short_form():
     assert "0 ≈ 0.8209 ≈ 0.1791" in told(
         Model.from_classes("x, y ~ N(0, 1)", "x, y ~ MVN([1, 1], [[2, 0], [0, 2]])"), "confusion"
     )
+
+
+def test_centred_classes_with_a_pair_of_lines_take_the_angles_of_wedges():
+    model = Model.from_classes("x, y ~ MVN([0, 0], [[2, 0], [0, 1/2]])", "x, y ~ N(0, 1)")
+    # The rule is x² ≤ 2y², and the deviations of class 0 are in the ratio 2.
+    assert "c₀ = 1/√2 and c₁ = √2" in told(model, "bayes_risk")
+
+
+def test_a_constant_margin_beside_a_finite_feature_is_one_jump():
+    model = Model("Piecewise((1/4 + x/2, z == 1), (1/5, True))", "x ~ U(0, 1)", "z ~ Bernoulli(1/2)")
+    assert "jumps from 0 to 1 at t = 3/5" in told(model, "margin_cdf")

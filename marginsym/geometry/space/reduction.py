@@ -13,8 +13,9 @@ from marginsym import laws
 from marginsym.decision.contact import Contact, Side
 from marginsym.decision.line_contacts import contact_expansions
 from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.kinds import is_polynomial
-from marginsym.exact.calculus import derivative, substitute, symbols_of
+from marginsym.exact.calculus import derivative, size, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, compare
@@ -187,7 +188,9 @@ class Reduction:
         else:
             yield step("Only the feature ${z}$ matters to $η$, so we write $η({z})$.", z=z)
             return
-        yield step(text, "η({z}) = {outer}.", z=z, inner=inner, outer=self.statistic.outer)
+        outer = self.statistic.outer
+        outer = min(outer, factored(outer), key=size) if by_classes and outer.is_rational_function(z) else outer
+        yield step(text, "η({z}) = {outer}.", z=z, inner=inner, outer=outer)
 
     def _by_integration(self, by_classes: bool) -> list[Step]:
         """The steps to the density q, or to that of each class, if each is one integral. Otherwise none."""

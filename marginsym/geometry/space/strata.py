@@ -297,7 +297,14 @@ class Strata(Geometry):
                     cases.append(LevelCase(start, formula, at_start, tuple(s for case in now for s in case.stairs)))
             return MarginLaw(tuple(cases))
 
-        return self._each(lambda part: part.geometry.margin_law(t), mixed)
+        def law_of(part: Stratum) -> Worked[MarginLaw]:
+            own = part.geometry.margin_law(t)
+            if not t.is_Symbol or {case.formula for case in own.result.cases} - {S.Zero} != {S.One}:
+                return own
+            told = step("Here it jumps from $0$ to $1$ at ${t} = {level}$.", t=t, level=own.result.cases[-1].start)
+            return Worked(own.result, lambda: (*own.steps(), told))
+
+        return self._each(law_of, mixed)
 
     def small_margins(self, t: Symbol, terms: int) -> Worked[SmallMargins]:
         def added(own: list[SmallMargins]) -> SmallMargins:
