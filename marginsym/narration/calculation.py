@@ -32,7 +32,7 @@ from sympy import (
 from marginsym.exact.algebra.factoring import coefficients, factored, linear
 from marginsym.exact.algebra.rewrite import by_definitions
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
+from marginsym.exact.calculus import depends, derivative, has_parameters, separate, size, substitute, symbols_of
 from marginsym.exact.forms.hyperbolic import hyperbolic_form
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import is_infinite, known_sign
@@ -162,7 +162,10 @@ def _at_its_ends(summand: Summand, total: Expr) -> Maths | None:
         return None
     x, low, high = summand.limits[0]
     found = readable(_by_cosh(summand.formula, x) or found, x)
-    if found.has(Phi) or not all(not is_infinite(end) and has_a_value(found, x, end) for end in (low, high)):
+    # With parameters, a value at an end may take a case that the answer does not have.
+    if found.has(Phi) or has_parameters(found, x, low, high):
+        return None
+    if not all(not is_infinite(end) and has_a_value(found, x, end) for end in (low, high)):
         return None
     value = substitute(found, x, high) - substitute(found, x, low)
     is_new = any(not call.args[0].is_Rational for call in value.atoms(log, atan) - total.atoms(log, atan))

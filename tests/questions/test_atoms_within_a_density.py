@@ -16,3 +16,7 @@ def test_atoms_at_which_the_rules_agree_are_left_out_of_their_disagreement():
 def test_the_cases_of_eta_do_not_overlap():
     text = str(explain(MODEL.bayes_risk))
     assert "0 ≤ x < 1, x not an atom" in text and "x ≥ 0, x whole" in text
+
+
+def test_a_density_is_said_to_count_for_nothing_at_an_atom():
+    assert "At an atom only the masses count" in " ".join(str(explain(MODEL.bayes_risk)).split())

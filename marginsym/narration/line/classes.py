@@ -23,6 +23,7 @@ from marginsym.narration.wording import describe_priors
 from marginsym.probability.line.joint import Classes
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.segment import POINT, Segment
+from marginsym.probability.line.sets import has_atoms_within_a_density
 from marginsym.steps import Approximately, Block, Cases, Evaluated, Maths, Step, Table, joined, maths, step
 from marginsym.steps.letters import random
 from marginsym.steps.phrases import between, times
@@ -93,6 +94,8 @@ def names_of_the_classes(layout: Layout, posed: Classes, densities: Step | None 
         flat=layout.stretches[0].density if is_flat else None,
         **values,
     ).on_demand("ηq", "Write $q({x}) = {part0} + {part1}$ and $η({x}) = P(Y = ⊕ | {X} = {x})$.")
+    if has_atoms_within_a_density(layout) and densities is not None:
+        yield step("At an atom only the masses count, so there a density stands for $0$.").on_demand("ηq")
     if odds is not None:
         yield _log_odds(layout, posed, odds)
 

@@ -27,7 +27,7 @@ from marginsym.steps import step
 
 # The steps that a search for a plainer answer may take, when another method is sure to give one: about a second, and
 # several where no normal density makes a closed form unlikely.
-_SEARCH_STEPS, _HOPEFUL_SEARCH_STEPS = 10_000, 36_000
+_BRIEF_SEARCH_STEPS, _SEARCH_STEPS, _HOPEFUL_SEARCH_STEPS = 2500, 10_000, 36_000
 # Past this size, an iterated integral is neither easier to read than a double one nor quicker to evaluate.
 _LONGEST_INTEGRAL = 600
 
@@ -57,9 +57,12 @@ def source_mean(mean: SourceMean, posed: PosedSpace) -> Mean:
         return by_the_views()
     with suppress(Unsupported):
         if all(len(domain.ranges) <= 2 for domain in options[0].domains):
-            found = within_budget(by_the_views, _SEARCH_STEPS)
+            is_planar = len(variables_of(layers, posed.features)) <= 2
+            # With parameters the search runs once for each case.
+            is_brief = not is_planar and bool(symbols_of(by_the_form.value))
+            found = within_budget(by_the_views, _BRIEF_SEARCH_STEPS if is_brief else _SEARCH_STEPS)
             # In the plane, one integral of Φ is what a lecturer writes.
-            allowed = int(len(variables_of(layers, posed.features)) <= 2 and bool(open_integrals(by_the_form.value)))
+            allowed = int(is_planar and bool(open_integrals(by_the_form.value)))
             if open_integrals(found.value) <= allowed and not _is_awkward(found.value):
                 return found
     return by_the_form
