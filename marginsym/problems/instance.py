@@ -118,6 +118,7 @@ class Instance:
             problem.eta.xreplace(self.values) if isinstance(problem, ByPosteriors) else None,
             losses,
             self.costs and self.costs.scaled(self.margin_scale),
+            self.margin_scale,
             [*map(self.label_name, range(len(losses.labels)))],
             [*map(self.action_name, range(len(losses.actions)))] if losses.actions == losses.labels else losses.actions,
             self._region,

@@ -47,6 +47,7 @@ class Structure:
     eta: Expr | None
     losses: LossTable
     cut: Cut | None
+    margin_scale: Expr
     label_names: Sequence[object]
     action_names: Sequence[object]
     region: Callable[[Any, int], Region]

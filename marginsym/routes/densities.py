@@ -31,7 +31,7 @@ from marginsym.probability.space.plane import SourceMean
 from marginsym.probability.space.regions.domains import Domain, conditions_of, is_ordering
 from marginsym.probability.space.regions.integrals import integral
 from marginsym.routes.areas import sized
-from marginsym.routes.base import OffRoute, Steps, Structure, is_equal
+from marginsym.routes.base import OffRoute, Steps, Structure, is_equal, rule_name
 from marginsym.routes.classes import Chance, Chances, equation, require_the_same
 from marginsym.routes.statistic_margin import StatisticMargin
 from marginsym.steps import Block, Role, Step, joined, maths, step
@@ -145,7 +145,7 @@ class Densities(StatisticMargin):
     def disagreement(self, rule: object, value: Expr) -> Steps:
         own, best = map(self._condition, (rule, None))
         apart = Or(And(own, _negated(best)), And(_negated(own), best))
-        found = [self._chance(apart, label) for label in (0, 1)]
+        found = [self._chance(maths("g ≠ g^*"), apart, label) for label in (0, 1)]
         require_the_same(Add(*(prior * chance.value for prior, chance in zip(self.priors, found, strict=True))), value)
         yield from (*self.regions(None), *self.regions(rule), *self.named_densities())
         yield from (block for chance in found for block in chance.steps)
@@ -158,7 +158,7 @@ class Densities(StatisticMargin):
         result = equation(maths("P(g ≠ g^*)"), total, shown=total if open_integrals(value) else value, value=value)
         yield step("Weighting these by the priors gives", "{result}.", result=result)
 
-    def _by_its_area(self, condition: Boolean, label: int, value: Expr) -> Chance | None:
+    def _by_its_area(self, name: object, condition: Boolean, label: int, value: Expr) -> Chance | None:
         """In a uniform class, if the set is a plain shape."""
         own = self.densities[label] if self.densities else None
         if own is None or involves(own.density, self.model.features):
@@ -169,14 +169,16 @@ class Densities(StatisticMargin):
         shape = shape_within(own, list(parts)) if len(parts) == 1 or not isinstance(condition, Or) else None
         if shape is None or shape.name is None or not is_equal(own.density * shape.size, value):
             return None
-        subject = step("Within the support of class ${k}$, the set to be measured", k=self.model.label_names[label])
+        subject = step(
+            "Within the support of class ${k}$, the set ${{{name}}}$", k=self.model.label_names[label], name=name
+        )
         told = sized(subject, shape, len(self.model.features))
         return Chance([joined("·", [own.density, shape.size])] * (own.density != 1), value, value, [told])
 
-    def _chance(self, condition: Boolean, label: int) -> Chance:
+    def _chance(self, name: object, condition: Boolean, label: int) -> Chance:
         mass = self._mass(condition, label)
         value, density = tidy(mass.value), maths("{f}_({k})", f=self.density, k=self.model.label_names[label])
-        if (by_its_area := self._by_its_area(condition, label, value)) is not None:
+        if (by_its_area := self._by_its_area(name, condition, label, value)) is not None:
             return by_its_area
         is_open = bool(open_integrals(value))
         is_plain = not mass.steps and all(len(own.limits) == len(self.model.features) for own in mass.summands)
@@ -184,11 +186,18 @@ class Densities(StatisticMargin):
         return Chance(working, with_constants_inside(value), value, mass.steps)
 
     def chances(self, rule: object) -> Chances:
-        one = self._condition(rule)
+        names = [maths("{g} = {a}", g=rule_name(rule), a=action) for action in self.model.action_names]
+        return self._chances(self._condition(rule), names)
+
+    def chances_of_an_event(self, event: Boolean) -> Chances:
+        return self._chances(self._condition(event), [_negated(event), event])
+
+    def _chances(self, one: Boolean, names: Sequence[object]) -> Chances:
+        """Of a set and of its complement, whose name comes first."""
         return Chances(
             tuple(self.named_densities()),
             "Integrating the density of each class gives",
-            lambda action, label: self._chance(one if action else _negated(one), label),
+            lambda action, label: self._chance(names[action], one if action else _negated(one), label),
         )
 
 

@@ -7,23 +7,23 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from sympy import Add, ConditionSet, Expr, Or, S, Symbol, denom
+from sympy import Add, ConditionSet, Expr, Or, S, denom
 from sympy.logic.boolalg import Boolean
 
 from marginsym.decision.contact import Contact
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import involves, size, symbols_of
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.signs.sign import ascending, by_value, compare, sign
+from marginsym.exact.signs.sign import ascending, compare, sign
 from marginsym.narration.space import ONLY_JUMPS
 from marginsym.narration.wording import conditional_risks, costs_and_threshold, margin_definition
 from marginsym.probability.cut import Cut
 from marginsym.probability.distribution import Region
-from marginsym.probability.margin_law import MarginLaw
 from marginsym.probability.space.conditions import Polyhedra
 from marginsym.probability.space.sets import points_where
-from marginsym.probability.statistic import ETA, Loss, SmallMargins, at_constant
-from marginsym.routes.base import OffRoute, Route, Steps, require_equal, rule_name
+from marginsym.probability.statistic import ETA, Loss, at_constant
+from marginsym.routes.base import OffRoute, Steps, require_equal, rule_name
+from marginsym.routes.few_margins import FewMargins
 from marginsym.steps import Block, Maths, Step, Table, joined, maths, step
 from marginsym.steps.phrases import chain, spliced
 
@@ -37,7 +37,7 @@ class ConstantPiece(NamedTuple):
         return self.eta if label else tidy(1 - self.eta)
 
 
-class Pieces(Route, ABC):
+class Pieces(FewMargins, ABC):
     """Two labels, and two actions that each cost something in one class only."""
 
     @property
@@ -206,18 +206,19 @@ class Pieces(Route, ABC):
         terms = [(mass, S.One) for _, mass in found]
         yield summed("Adding up the entries at which the two rules disagree gives", maths("P(g ≠ g^*)"), terms, value)
 
-    def _margins(self) -> Iterator[Block]:
+    @property
+    def margins(self) -> list[tuple[Expr, Expr]]:
+        return [(self._margin(part), part.mass) for part in self.parts]
+
+    def margins_by_part(self) -> Steps:
         assert self.model.cut is not None
         yield from (*self.layout(), *costs_and_threshold(self._costs))
         values = self._on_the_parts([*map(self._margin, self.parts)])
         yield spliced("The margin ${margin}$ is {values}.", margin=margin_definition(self.model.cut), values=values)
 
-    def _with_margin(self, level: Expr) -> list[ConstantPiece]:
-        return [part for part in self.parts if not compare(self._margin(part), level)]
-
     def threshold_set(self, found: Region) -> Steps:
         yield from (*self.layout(), *costs_and_threshold(self._costs))
-        level, ties = self._costs.threshold, self._with_margin(S.Zero)
+        level, ties = self._costs.threshold, [part for part in self.parts if not sign(self._margin(part))]
         if not ties and found is not S.EmptySet:
             raise OffRoute
         if ties:
@@ -231,35 +232,6 @@ class Pieces(Route, ABC):
             raise OffRoute
         yield from self.layout()
         yield ONLY_JUMPS
-
-    def tie_mass(self, mass: Expr) -> Steps:
-        terms = [part.mass for part in self._with_margin(S.Zero)]
-        require_equal(Add(*terms), mass)
-        yield from self._margins()
-        working = chain(maths("P(M = 0)"), joined(" + ", terms) if len(terms) > 1 else None, mass)
-        yield step("The ties have the probability ${mass}$." if terms else "There are no ties: ${mass}$.", mass=working)
-
-    def margin_gap(self, gap: Expr) -> Steps:
-        least = min(filter(sign, map(self._margin, self.parts)), key=by_value, default=S.Infinity)
-        if compare(least, gap):
-            raise OffRoute
-        yield from self._margins()
-        reason = (
-            "No margin is positive, so the gap is" if gap is S.Infinity else "The least positive margin is the gap,"
-        )
-        yield step(reason + " $Δ = {gap}$.", gap=gap)
-
-    def margin_law(self, t: Expr, law: MarginLaw) -> Steps:
-        for level in ascending(map(self._margin, self.parts)) if symbols_of(t) else [t]:
-            below = (part.mass for part in self.parts if compare(self._margin(part), level) <= 0)
-            require_equal(Add(*below), law.at(level))
-        yield from self._margins()
-        yield step("So $P(M ≤ {t})$ adds up the probabilities of the parts whose margin is at most ${t}$.", t=t)
-
-    def small_margins(self, t: Symbol, small: SmallMargins) -> Steps:
-        if small.terms:
-            raise OffRoute
-        return self.margin_gap(min(filter(sign, map(self._margin, self.parts)), key=by_value, default=S.Infinity))
 
 
 def _as_one_fraction(value: Expr) -> Expr:

@@ -15,6 +15,13 @@ def test_three_squares_are_divided_by_the_classes_that_are_possible():
     assert "R(g*) = 1·(1/12) + 1·(1/12) = 1/6" in told(model, "bayes_risk")
 
 
+def test_the_margin_of_three_uniform_classes_is_constant_on_each_part():
+    classes = {1: "x, y ~ U(0, 2)", 2: "x, y ~ U(1, 3)", 3: ["x ~ U(0, 3)", "y ~ U(0, 1)"]}
+    text = told(Model.from_classes(classes), "margin_cdf")
+    assert "1, 3 2 7/36 7/18 1/7" in " ".join(text.split())
+    assert "∫" not in text
+
+
 def test_a_uniform_class_against_a_normal_one_takes_an_area():
     text = told(Model.from_classes("x, y ~ U(-2, 2)", "x, y ~ N(0, 1)"), "bayes_risk")
     assert "(1/16)·2π ln(8/π)" in text

@@ -255,7 +255,7 @@ class Strata(Geometry):
             own, solving = part.geometry.contacts(), part.geometry.threshold_set().steps
             return Worked(own.result, lambda: _without(own.steps(), list(solving())))
 
-        if not self._is_one_product:
+        if not self._is_one_product and self.threshold_set().result is not S.EmptySet:
             return self._each(lambda part: part.geometry.contacts(), listed)
         worked = self._each(without_the_set, listed)
         return Worked(worked.result, lambda: (*self.threshold_set().steps(), *worked.steps()))
