@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from sympy import Eq, Function, Min, Rational, exp, oo, symbols
+from sympy.stats import Binomial
 
 from marginsym import Model, Unsupported, check, explain
 
@@ -88,3 +89,10 @@ def test_the_table_of_least_margins_when_a_single_atom_is_listed_last():
     zero, one = 0.75 * stats.poisson.pmf(6, 2), 0.25 * stats.geom.pmf(6, 1 / 3)
     assert f"6 ≈ {(one - zero) / (one + zero):.5f} ≈ {zero + one:.5f}" in text
     assert "1 ≤ x ≤ 5" not in text
+
+
+def test_two_binomial_classes_all_in_symbols():
+    n, p, q = symbols("n", positive=True, integer=True), *symbols("p q", positive=True)
+    risk = Model.from_classes(Binomial(x, n, p), Binomial(x, n, q), assume=(p < q) & (q < 1)).bayes_risk()
+    wanted = np.minimum(stats.binom.pmf(VALUES, 7, 0.2), stats.binom.pmf(VALUES, 7, 0.75)).sum() / 2
+    assert float(risk.subs({n: 7, p: Rational(1, 5), q: Rational(3, 4)})) == pytest.approx(wanted)

@@ -7,6 +7,10 @@ from sympy import Add, Expr, Mul, S, ceiling, floor
 from marginsym.errors import Unsupported
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.signs.sign import floor_of, sign
+from marginsym.limits import within_budget
+
+# In the steps of `limits.spend`. Bounds that take longer to prove are not worth the cases that they would make.
+_STEPS = 1000
 
 
 def integer_part(value: Expr) -> Expr:
@@ -18,7 +22,7 @@ def integer_part(value: Expr) -> Expr:
         if rest.is_polynomial() and (2 * value).is_integer:
             return value if sign(S.NegativeOne ** (2 * value)) > 0 else value - S.Half
     try:
-        return floor_of(value)
+        return within_budget(lambda: floor_of(value), _STEPS) if symbols_of(value) else floor_of(value)
     except Unsupported:
         if not symbols_of(value):
             raise

@@ -21,7 +21,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import leading, limit
 from marginsym.exact.signs.algebraic import evaluated
 from marginsym.exact.signs.identity import evident_sign, vanishes
-from marginsym.exact.signs.sign import ascending, inside, is_infinite, known_sign, sign, sign_at, steady_sign
+from marginsym.exact.signs.sign import ascending, compare, inside, is_infinite, known_sign, sign, sign_at, steady_sign
 from marginsym.exact.solving.invert import invert
 from marginsym.exact.solving.roots import zeros
 
@@ -68,7 +68,7 @@ def _sign_of_factor(f: Expr, x: Symbol, low: Expr, high: Expr) -> int:
 
 
 def _sign_of_two_exponentials(f: Expr, x: Symbol, low: Expr, high: Expr) -> int | None:
-    """From an end without parameters. Halfway to a zero with parameters, the value would be far harder to judge."""
+    """As at infinity, on the side of the one zero. With parameters, a value inside is far harder to judge."""
     terms = [separate(term, x, Mul) for term in terms_by_shape(f, x)]
     rates = [factored(derivative(shape, x) / shape) for _, shape in terms] if len(terms) == 2 else [x]
     if any(depends(rate, x) for rate in rates):
@@ -76,9 +76,11 @@ def _sign_of_two_exponentials(f: Expr, x: Symbol, low: Expr, high: Expr) -> int 
     first, second = (sign(scale * substitute(shape, x, S.Zero)) for scale, shape in terms)
     if first * second >= 0:
         return first or second
-    if is_infinite(end := high if is_infinite(high) or symbols_of(low) else low):
-        return first * sign(end) * sign(rates[0] - rates[1])
-    return None if symbols_of(end) else sign(substitute(f, x, end))
+    if is_infinite(low) or is_infinite(high):
+        side = 1 if is_infinite(high) else -1
+    else:
+        side = -1 if any(compare(zero, high) >= 0 for zero in zeros(f, x, S.NegativeInfinity, S.Infinity)) else 1
+    return first * side * sign(rates[0] - rates[1])
 
 
 def _is_evidently_nonzero(f: Expr, x: Symbol, low: Expr, high: Expr) -> bool:

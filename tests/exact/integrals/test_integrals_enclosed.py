@@ -14,6 +14,7 @@ from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.integrals import DefiniteIntegral, ExactSum, integrate
 from marginsym.exact.integrals.enclosures.growth import Growth
+from marginsym.exact.integrals.plane.integral import PlaneIntegral
 from marginsym.exact.signs.sign import sign
 from marginsym.limits import guarded
 
@@ -174,3 +175,10 @@ def test_an_integral_of_shifts_with_a_singular_weight():
     whole = DefiniteIntegral(log(2 * sin(x / 2)) * ExactSum(exp(-((x + 2 * pi * k) ** 2)), (k, 0, oo)), (x, 0, 2 * pi))
     wanted = -mpmath.sqrt(mpmath.pi) / 2 * sum(mpmath.exp(-(n**2) / 4) / n for n in range(1, 20))
     assert abs(sp.N(whole) - wanted) < 1e-13
+
+
+def test_a_double_integral_whose_condition_chooses_between_two_others():
+    # Two opposite quarters of the square.
+    u, v = sp.symbols("u v")
+    quarters = sp.Piecewise((1, sp.ITE(u >= 0, v >= 0, v < 0)), (0, True))
+    assert float(sp.N(PlaneIntegral(quarters, (v, -1, 1), (u, -1, 1), (1, 0, 0)))) == pytest.approx(2)

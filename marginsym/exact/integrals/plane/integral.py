@@ -131,7 +131,8 @@ class _Cases:
     def __init__(self, f: Expr, majorant: Expr) -> None:
         self._parts, self.switches = (f, majorant), list[Expr]()
         relations = sorted(f.atoms(Relational) | majorant.atoms(Relational), key=Basic.sort_key)
-        self._factors = {relation: self._factored(relation.lhs - relation.rhs) for relation in relations}
+        # By their two sides, which a negation keeps.
+        self._factors = {own.args: self._factored(own.lhs - own.rhs) for own in relations}
 
     def _factored(self, difference: Expr) -> tuple[int, list[int]]:
         """A sign, and the indices of the switches by whose signs it is multiplied, up to a null set."""
@@ -151,7 +152,7 @@ class _Cases:
     def __call__(self, signs: SwitchSigns) -> BoundedFormula:
         def holds(condition: Basic) -> bool:
             if condition.is_Relational:
-                way, indices = self._factors[condition]
+                way, indices = self._factors[condition.args]
                 return way * math.prod(signs[k] or 0 for k in indices) in RELATIONS[condition.rel_op]
             if isinstance(condition, And | Or):
                 return (all if isinstance(condition, And) else any)(map(holds, condition.args))
