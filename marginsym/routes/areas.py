@@ -35,7 +35,7 @@ def uniform_domain(source: Source, model: Structure) -> Domain | None:
     return Domain({x: first.ranges[x] for x in model.features}, first.conditions, first.density)
 
 
-def _parts(condition: Boolean) -> list[Boolean]:
+def conjuncts(condition: Boolean) -> list[Boolean]:
     return list(condition.args) if isinstance(condition, And) else [condition] * (condition is not S.true)
 
 
@@ -68,7 +68,7 @@ class EtaInCases(Pieces):
 
     def _case(self, index: int) -> list[Boolean]:
         earlier = (Not(condition).to_nnf(simplify=False) for condition in self.conditions[:index])
-        return [part for own in (*earlier, self.conditions[index]) for part in _parts(own)]
+        return [part for own in (*earlier, self.conditions[index]) for part in conjuncts(own)]
 
     def _measure(self, index: int, extra: Sequence[Boolean], earlier: Sequence[Expr]) -> tuple[list[Block], Expr]:
         """The size of a case, or of its part where the `extra` conditions hold, from those of the earlier cases."""
@@ -82,7 +82,7 @@ class EtaInCases(Pieces):
         subject, noun = step("The set ${A}$", A=name), size_noun(self.dimension)
         exact = shape_within(self.support, [*self._case(index), *extra])
         if index and exact.size is not S.Zero:
-            own = _parts(self.conditions[index])
+            own = conjuncts(self.conditions[index])
             whole = shape_within(self.support, [*own, *extra])
             if is_equal(whole.size, exact.size) and whole.name is not None:
                 exact = whole
@@ -136,7 +136,7 @@ class EtaInCases(Pieces):
         return [step(text + "and has the risk $R(g^*) = 0$.").that(Role.CONCLUDES)]
 
     def within(self, rule: Boolean) -> tuple[list[Block], list[Expr]]:
-        steps, sizes = self._measured(_parts(rule))
+        steps, sizes = self._measured(conjuncts(rule))
         return steps, [self._mass(size) for size, whole in zip(sizes, self._whole[1], strict=True) if sign(whole)]
 
 
@@ -241,7 +241,7 @@ class UniformClasses(Pieces):
         yield Table(["part", noun, "$q$", "probability", "$η$"], rows)
 
     def within(self, rule: Boolean) -> tuple[list[Block], list[Expr]]:
-        shapes = [shape_within(domain, _parts(rule)) for domain in (*self.supports, self.overlap)]
+        shapes = [shape_within(domain, conjuncts(rule)) for domain in (*self.supports, self.overlap)]
         names = [*self.names, joined(" ∩ ", self.names)]
         steps: list[Block] = []
         steps += [
@@ -259,7 +259,7 @@ class UniformClasses(Pieces):
             ones = [(eta, size) for (_, size, _, eta), part in zip(parts, self.parts, strict=True) if self._bayes(part)]
             sizes = {k: tidy(Add(*(size for eta, size in ones if eta != 1 - k))) for k in labels}
             return list(self._decisions()), sizes
-        shapes = {k: shape_within(self.supports[k], _parts(self._rule(rule))) for k in labels}
+        shapes = {k: shape_within(self.supports[k], conjuncts(self._rule(rule))) for k in labels}
         steps: list[Block] = [*map(self._support, labels), step("The rule $g$ predicts $⊕$ where ${rule}$.", rule=rule)]
         steps += [self._cut_by_the_rule(self.names[k], shape) for k, shape in shapes.items()]
         return steps, {k: shape.size for k, shape in shapes.items()}

@@ -22,6 +22,19 @@ def test_the_margin_of_three_uniform_classes_is_constant_on_each_part():
     assert "∫" not in text
 
 
+def test_a_rule_among_three_uniform_classes_is_judged_by_areas():
+    model = Model.from_classes({1: "x, y ~ U(0, 2)", 2: "x, y ~ U(1, 3)", 3: "x, y ~ U(0, 3)"})
+    text = told(model, "excess_risk", "1 if x < 1, 2 if y > 1, else 3")
+    assert "P(g = Y) = 2·(1/12) + 4·(1/12) + 2·(1/27) = 31/54" in text
+    assert "23/54 − 37/108 = 1/12" in text
+    assert "P(g* = 2 ∣ Y = 3) = (3 + 1)/9 = 4/9" in told(model, "confusion")
+
+
+def test_a_normal_density_that_stays_below_a_uniform_one_adds_no_empty_disc():
+    text = told(Model.from_classes("x, y ~ U(-1, 1)", "x, y ~ N(0, 1)"), "bayes_region")
+    assert "x < −1 or y < −1 or x > 1 or y > 1" in text
+
+
 def test_a_uniform_class_against_a_normal_one_takes_an_area():
     text = told(Model.from_classes("x, y ~ U(-2, 2)", "x, y ~ N(0, 1)"), "bayes_risk")
     assert "(1/16)·2π ln(8/π)" in text

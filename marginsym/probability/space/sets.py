@@ -280,12 +280,24 @@ def compared_likelihoods(zero: Expr, one: Expr, operator: str, cut: Cut, feature
     gain, loss, box = cut.at_one * high, cut.at_zero * low, narrowed(whole_space(features), second)
     if (on_both := by_logarithms([gain, -loss], operator, features)) is None:
         on_both = compared(gain, operator, loss)
+    both = narrowed(box, first)
+    if first or second:
+        on_both = _settled_in(both, on_both)
     if operator == ">=":
         needed = (part for part in first if closed(part) != part or narrowed(box, [part]) != box)
         return And(*second, Or(on_both, *(Not(part).to_nnf(simplify=False) for part in needed)))
-    both = narrowed(box, first)
     is_plain = S.false not in both.conditions and all(closed(part) == part for part in (*first, *second))
     return And(on_both, *(conditions_of(both) if is_plain else (*first, *second)))
+
+
+def _settled_in(domain: Domain, condition: Boolean) -> Boolean:
+    """True or false, if a comparison of polynomials plainly has that value in the whole box of the domain."""
+    if not (isinstance(condition, Relational) and is_polynomial(gap := condition.lhs - condition.rhs, domain.ranges)):
+        return condition
+    if S.false in domain.conditions or not symbols_of(gap) <= domain.ranges.keys():
+        return condition
+    way = span_over(gap, spans_of(domain.ranges)).sign()
+    return condition.func(way, 0) if way else condition
 
 
 def _with_its_region(likelihood: Expr) -> tuple[Expr, list[Boolean]]:
