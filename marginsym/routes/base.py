@@ -129,6 +129,9 @@ class Route:
         """If the `likelihood_ratio` has a few values: for each, the names of the parts on which it has that one."""
         return {}
 
+    def auc(self, value: Expr) -> Steps:
+        raise OffRoute
+
     def mean(self, name: Maths, loss: Loss, value: Expr, meaning: Steps) -> Steps:
         """Of a loss that depends on eta alone. The steps of its `meaning` follow those that define eta."""
         raise OffRoute

@@ -8,8 +8,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import product
 
-from sympy import Add, Expr, Integral, Mul, S, Tuple, oo
+from sympy import Add, Expr, Integral, Mul, S, Tuple, oo, sqrt
 from sympy.logic.boolalg import Boolean
 
 from marginsym.decision.contact import Contact
@@ -19,7 +20,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import sign
 from marginsym.geometry.space.strata import Strata, Stratum
 from marginsym.laws.data import LineLaw
-from marginsym.narration.likelihoods import DENSITY, LOG_RATIO, RATIO_LEVEL, logarithm
+from marginsym.narration.likelihoods import DENSITY, DISTANCE, LOG_RATIO, RATIO_LEVEL, logarithm
 from marginsym.narration.normal import describe_normal_classes, normal_classes
 from marginsym.narration.space import eta_meaning, without_ties
 from marginsym.probability.distribution import Region
@@ -28,18 +29,28 @@ from marginsym.probability.space.joint import domains, features_of
 from marginsym.probability.space.regions.domains import Domain
 from marginsym.probability.space.sets import lifted
 from marginsym.routes.base import OffRoute, Steps, Structure, require_equal
-from marginsym.routes.classes import Chance, Chances, ClassRoute
+from marginsym.routes.classes import Chance, Chances, ClassRoute, equation
 from marginsym.routes.densities import log_ratio, ratio_steps
 from marginsym.routes.discriminant import Discriminant
 from marginsym.routes.linear_space import LinearInSpace
-from marginsym.routes.normal import ShortNames, complement, intervals_of, intervals_where, lying_in, normal_chance
+from marginsym.routes.normal import (
+    ShortNames,
+    complement,
+    intervals_of,
+    intervals_where,
+    lying_in,
+    normal_chance,
+    value_of,
+)
 from marginsym.routes.normal_line import LinearOnTheLine, NormalLine
 from marginsym.steps import Letter, Table, maths, step
-from marginsym.steps.letters import random
+from marginsym.steps.letters import Phi, random
 from marginsym.steps.phrases import added, times, weighted
 
 # With more values, the sums over them run on for lines.
 MOST_VALUES = 6
+_MOST_PAIRED = 3
+_SHIFT, _LEAD = Letter("s", "log ratio of the finite feature"), Letter("d", "difference of two log ratios")
 
 
 class Conditioning(ClassRoute):
@@ -290,6 +301,40 @@ class LinearGivenTheRest(Conditioning, Discriminant):
 
     def tie_mass(self, mass: Expr) -> Steps:
         return Discriminant.tie_mass(self, mass)
+
+    def auc(self, value: Expr) -> Steps:
+        shares = [[self._share(part, label) for label in (0, 1)] for part in self.parts]
+        if len(self.finite) > 1 or len(shares) > _MOST_PAIRED or not all(sign(zero * one) for zero, one in shares):
+            raise OffRoute
+        [z], ratios = self.finite, [one / zero for zero, one in shares]
+        rows, terms = [], dict[Expr, Expr]()
+        for i, j in product(range(len(shares)), repeat=2):
+            mass, shift = tidy(shares[i][1] * shares[j][0]), logarithm(tidy(ratios[i] / ratios[j]))
+            chance = _chance_of_a_lead(shift)
+            terms[chance] = tidy(terms.get(chance, S.Zero) + mass)
+            both = maths("{one}·{zero} = {mass}", one=shares[i][1], zero=shares[j][0], mass=mass)
+            rows.append([*self.whole.names(self.parts[i]), *self.whole.names(self.parts[j]), both, shift])
+        require_equal(value_of(Add(*(mass * chance for chance, mass in terms.items())), self.names), value)
+        letters = {"z": z, "name": LOG_RATIO, "s": _SHIFT, "d": _LEAD, "D": DISTANCE}
+        yield from (*self.likelihood_ratio(), *self.law_of_the_ratio())
+        yield step(
+            "The area under the ROC curve is the probability that a point of class $⊕$ has a greater ratio than an "
+            "independent one of class $⊖$. The whole log ratio is ${name} + {s}({z})$, where "
+            "${s}({z}) = ln(P({z} | Y = ⊕)/P({z} | Y = ⊖))$. If the two points have the values ${z}$ and ${z}′$, the "
+            "difference of their log ratios is normal with mean ${D}^2 + {d}$ and variance $2{D}^2$, where "
+            "${d} = {s}({z}) − {s}({z}′)$. So it is positive with probability ${chance}$.",
+            chance=_chance_of_a_lead(_LEAD), **letters,
+        )  # fmt: skip
+        yield step("The table lists the pairs of values.")
+        yield Table([z, maths("{z}′", z=z), "probability", _LEAD], rows)
+        total = weighted((mass, chance) for chance, mass in terms.items())
+        area = equation(maths('"AUC"'), shown=total, value=value)
+        yield step("Weighting each row by its probability gives", "{area}.", area=area)
+
+
+def _chance_of_a_lead(shift: Expr) -> Expr:
+    """That a normal variable with the mean Δ² + shift and the variance 2Δ² is positive."""
+    return Phi(DISTANCE / sqrt(2) + shift / (sqrt(2) * DISTANCE))
 
 
 def conditioning(model: Structure, strata: Strata) -> Conditioning:

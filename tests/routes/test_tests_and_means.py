@@ -105,3 +105,10 @@ def test_a_region_loses_a_weight_that_all_features_share():
 def test_the_risk_of_a_family_of_rules_is_its_two_errors():
     assert "P(x ≥ c ∣ Y = 0)" in told(SHIFTED, "best_rule", "x >= c", "c")
     assert "∫₀^c ∫₀¹ (x + y)/2 dy dx" in told(Model("(x + y)/2", "x, y ~ U(0, 1)"), "best_rule", "x >= c", "c")
+
+
+def test_the_area_with_a_binary_feature_compares_two_points():
+    model = Model.from_classes(["x ~ N(0, 1)", "z ~ Bernoulli(1/4)"], ["x ~ N(1, 1)", "z ~ Bernoulli(3/4)"])
+    text = " ".join(told(model, "auc").split())
+    assert "1 0 (3/4)·(3/4) = 9/16 2 ln 3" in text
+    assert "∫" not in text

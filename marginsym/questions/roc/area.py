@@ -187,6 +187,9 @@ def auc(instance: Instance) -> Worked[Expr]:
                 area=chain(name, Phi(DISTANCE / sqrt(2)), value),
             )  # fmt: skip
             return
+        if told := words.told_by_the_route(lambda route: route.auc(value)):
+            yield from told
+            return
         if quadratic.is_numerical(words, legs, value):
             yield from quadratic.area(words, name, value)
             return

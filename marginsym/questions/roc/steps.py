@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sympy import Expr, Function, Integral, Mul, S, Sum, Symbol, Tuple, cos, erf, erfc, sin
 
@@ -49,6 +49,9 @@ from marginsym.steps import (
 )
 from marginsym.steps.letters import Phi, random
 from marginsym.steps.phrases import between, chain
+
+if TYPE_CHECKING:
+    from marginsym.routes.base import Route
 
 FALSE, TRUE = maths('"FPR"'), maths('"TPR"')
 _ON_THE_SUPPORT = "On the support,"
@@ -146,13 +149,17 @@ class RocNarrator:
     @cached_property
     def by_the_route(self) -> list[Block]:
         """The ratio of the densities of several features, if the model's structure gives it."""
+        return self.told_by_the_route(lambda route: route.likelihood_ratio())
+
+    def told_by_the_route(self, tell: Callable[[Route], Iterable[Block]]) -> list[Block]:
+        """Nothing for one feature, or if no route leads there."""
         if len(self._instance.problem.features) < 2 or (route := self._instance.route) is None:
             return []
         # The routes take a while to load, which a plain answer need not wait for.
         from marginsym.routes.base import OffRoute
 
         try:
-            return list(route.likelihood_ratio())
+            return list(tell(route))
         except OffRoute:
             return []
 
