@@ -144,7 +144,8 @@ def _opened(addend: Addend) -> _Opened | None:
 
 def height_times_length(factors: Sequence[Expr], low: Expr, high: Expr) -> Maths:
     """The integral of a constant, which is the product of the factors."""
-    length = high if low is S.Zero else maths("({ends})", ends=added([high, -low]))
+    ends = maths("{high} − ({low})", high=high, low=low) if low.is_Add else added([high, -low])
+    length = high if low is S.Zero else maths("({ends})", ends=ends)
     return joined("·", [*(own for own in factors if own is not S.One), length])
 
 

@@ -121,6 +121,7 @@ def _first_quantile(instance: Instance, law: MarginLaw, p: Expr) -> Expr | None:
         return None
     first = next(_parts(list(bands(law))))
     is_short = depends(first.quantile, _P) and is_closed(first.integral, _P) and size(first.quantile) <= _LONGEST_SHOWN
+    is_short = is_short and has_a_value(first.quantile, _P, S.Zero)
     return first.quantile if is_short and known_sign(first.stop - p) in (0, 1) else None
 
 

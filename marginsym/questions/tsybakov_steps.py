@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from sympy import Expr, Max, Rational, S
 
 from marginsym.exact.algebra.ring import expand
-from marginsym.exact.balls.implicit import Inverse
+from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, compare, is_infinite, known_sign
@@ -171,6 +171,10 @@ def _is_unreadable(number: Expr, longest: int = _LONGEST_NUMBER) -> bool:
     return not symbols_of(number) and size(number) > longest
 
 
+def _is_a_root(level: Expr) -> bool:
+    return level.has(Root) and not symbols_of(level)
+
+
 def _cell(number: Expr) -> object:
     return Approximately(number) if _is_unreadable(number, _LONGEST_CELL) else Evaluated(number)
 
@@ -199,7 +203,7 @@ def _conclusion(best: Sequence[Peak], value: Expr, top: Expr) -> Block:
     if len(best) == 1 and _is_just_below(best[0], top):
         text = "The largest value is at a root $t^*$ of $r′(t) = 0$ just below ${top}$, and barely exceeds $r({top})$:"
         return step(text, "C = r(t^*) {value}.", top=top, value=Approximately(value))
-    if len(best) == 1 and best[0].is_stationary and _is_unreadable(levels[0]):
+    if len(best) == 1 and best[0].is_stationary and (_is_unreadable(levels[0]) or _is_a_root(levels[0])):
         return step(
             "The largest value is at the root $t^* {level}$ of $r′(t) = 0$, so",
             "C = r(t^*) {value}.",

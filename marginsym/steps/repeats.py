@@ -14,11 +14,12 @@ def without_repeats(blocks: Iterable[Block]) -> tuple[Block, ...]:
     """Each passage once, and no heading that is left with nothing under it.
 
     What was said under one supposition is a repeat only under one that implies it. A supposition that is made for the
-    first time keeps its first passage, and one that is made again goes if it has nothing new.
+    first time keeps at least one passage, and one that is made again goes if it has nothing new.
     """
     page = _Page()
     for passage in passages(blocks):
         page.add(passage)
+    page.close()
     return tuple(page.kept[:-1] if page.kept and isinstance(page.kept[-1], Heading) else page.kept)
 
 
@@ -29,9 +30,13 @@ class _Page:
         self.supposed: Step | None = None
         # The supposition is written only when something is said under it.
         self.waiting: Passage = []
+        # The last repeat under a new supposition, which is said again if nothing else is.
+        self.spare: Passage = []
 
     def add(self, passage: Passage) -> None:
         first = passage[0]
+        if ends_a_case(first):
+            self.close()
         if plays(first, Role.OPENS_CASE):
             self.supposed, self.waiting = first, passage
             return
@@ -64,12 +69,21 @@ class _Page:
             return
         known = [(under, words) for under, words in self.said if self._covers(under)]
         is_new_case = bool(self.waiting) and not any(under for under, _ in known)
-        if is_new_case or all(words != passage for _, words in known):
-            if self.supposed is None and self._is_in_a_case():
-                self.kept.append(BACK_TO_THE_GENERAL_CASE)
-            self.kept += [*self.waiting, *passage]
-            self.said.append((self.supposed, passage))
-            self.waiting = []
+        if all(words != passage for _, words in known):
+            self._keep(passage)
+        elif is_new_case:
+            self.spare = passage
+
+    def close(self) -> None:
+        if self.spare:
+            self._keep(self.spare)
+
+    def _keep(self, passage: Passage) -> None:
+        if self.supposed is None and self._is_in_a_case():
+            self.kept.append(BACK_TO_THE_GENERAL_CASE)
+        self.kept += [*self.waiting, *passage]
+        self.said.append((self.supposed, passage))
+        self.waiting, self.spare = [], []
 
     def _covers(self, earlier: Step | None) -> bool:
         return earlier is None or (self.supposed is not None and implies(self.supposed, earlier))

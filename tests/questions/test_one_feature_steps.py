@@ -213,6 +213,17 @@ SHOWN = {
         ("bayes_risk",),
         "(1 − b)/(2 − a − b)",
     ),
+    "the digits of a long density": (
+        classes("Logistic(1, 1)", "Logistic(2, 1)", prior="2/5"),
+        ("margin_asymptotic",),
+        "close to q(s) ≈",
+    ),
+    "a slope with a parameter": (
+        by_eta("1/2 + (x - a)/4", "U(-1, 1)", assume="0 < a < 1"),
+        ("tsybakov_constant", 1),
+        "is negative, so r falls",
+    ),
+    "a root with positive factors": (classes("Beta(2, 2)", "U(0, 1)"), ("margin_cdf",), "(12 − 60t)/(1 − t)"),
 }
 # The same, with what the page says at most so many times.
 SPARED = {
@@ -233,6 +244,8 @@ SPARED = {
     ),
     "the ends of a curve": (classes("N(0, 1)", "N(d, 1)", assume="d > 0"), ("roc",), "u ≠ 1", 0),
     "a coin that is never tossed": (classes("U(0, 1)", "Exp(2)"), ("roc",), "Tossing", 0),
+    "an equation at a jump": (classes("U(1, 2)", "Beta(4, 2)", reject_cost=0.3), ("bayes_rule",), "0 = 1", 0),
+    "a name for an opposite end": (classes("Cauchy(-1, 1)", "Cauchy(1, 1)"), ("margin_cdf",), "s₃", 0),
 }
 
 

@@ -46,7 +46,8 @@ def crossings(population: Population, losses: LossTable, regions: Sequence[objec
                 sides = _sides(population, losses, weights, first, second)
                 if sides is not None and (point := _solution(sides, line.x, low, high)) is not None:
                     sides = _risks(losses, weights, first, second) if in_posteriors else sides
-                    found.append((point, [losses.actions[first], losses.actions[second]], equation(sides)))
+                    if any(depends(side, line.x) for side in sides):
+                        found.append((point, [losses.actions[first], losses.actions[second]], equation(sides)))
                     break
     if found:
         compared = "greatest posteriors" if losses.is_zero_one else "least conditional risks"

@@ -68,7 +68,8 @@ def written_densities(given: Sequence[LineLaw], names: Sequence[Maths]) -> Step 
         shown = joined(",  ", ranged)
     kinds = {bool(law.spreads) for law in given}
     noun = "densities or masses" if len(kinds) > 1 else "densities" if kinds == {True} else "mass functions"
-    told = step(f"The class {noun} are", "{densities}.", densities=shown)
+    convention = "At an atom a density counts as $0$, and so does a mass everywhere else. " * (len(kinds) > 1)
+    told = step(f"{convention}The class {noun} are", "{densities}.", densities=shown)
     return told.on_demand("f") if all(map(is_told_by_name, given)) else told.defining("f")
 
 

@@ -3,32 +3,34 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from sympy import Abs, Add, Expr, Function, Integral, S, Sum, Symbol, acos, asin, atanh, erf, erfc, exp, pi
+from sympy import Add, Expr, Integral, S, Sum, Symbol, atanh, erf, erfc, exp
 
-from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.forms import build
+from marginsym.exact.forms.factors import with_positive_factors
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import antiderivative
 from marginsym.exact.series import limit
 from marginsym.exact.signs.identity import vanishes
-from marginsym.exact.signs.sign import ascending, by_value, compare, is_infinite
+from marginsym.exact.signs.sign import ascending, by_value, compare, is_infinite, known_sign
 from marginsym.exact.solving.pieces import is_entire
 from marginsym.narration.calculation import LONGEST_LINE, between_limits, readable
 from marginsym.narration.line import counts, integrals
-from marginsym.narration.line.equations import equation, is_solved, odds_name, stripped, undone, unsigned
+from marginsym.narration.line.levels import are_mirrored, at_level, solutions
 from marginsym.narration.line.margins import margin
-from marginsym.narration.line.phrases import holds_at, place, whole_eta
+from marginsym.narration.line.phrases import holds_at, whole_eta
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.monotone import MonotonePart
-from marginsym.probability.line.segment import LENGTH, POINT, Counting, Repeated, Segment
+from marginsym.probability.line.segment import LENGTH, POINT, Counting, Segment
 from marginsym.probability.margin_law import LEVEL, LevelCase, MarginLaw, has_a_value
-from marginsym.steps import Block, Letter, Maths, Role, Table, joined, maths, step
+from marginsym.steps import Block, Letter, Maths, Role, joined, maths, step
+from marginsym.steps.blocks import mapped
 from marginsym.steps.letters import level_letter, random
 from marginsym.steps.phrases import between, chain, times
 
@@ -49,6 +51,19 @@ class _Run(NamedTuple):
 
 
 def margin_law(layout: Layout, parts: list[MonotonePart], law: MarginLaw, t: Expr) -> Iterator[Block]:
+    """With 1 − t for t − 1, as the levels are small."""
+    symbol = level_letter(t)
+
+    def sign_at_zero(factor: Expr) -> int | None:
+        is_plain = symbols_of(factor) == {symbol} and factor.is_Add and factor.is_polynomial(symbol)
+        # Two roots are joined only where both are positive, which the level 0 does not show.
+        return -1 if is_plain and known_sign(substitute(factor, symbol, S.Zero)) == -1 else None
+
+    turned = partial(with_positive_factors, sign_of=sign_at_zero)
+    return (mapped(block, turned) for block in _margin_law(layout, parts, law, t))
+
+
+def _margin_law(layout: Layout, parts: list[MonotonePart], law: MarginLaw, t: Expr) -> Iterator[Block]:
     yield from margin(layout)
     symbol = level_letter(t)
     if all(part.crossing is None for part in parts):
@@ -61,7 +76,7 @@ def margin_law(layout: Layout, parts: list[MonotonePart], law: MarginLaw, t: Exp
     if len(spans) > _MOST_CASES_OF_COUNTS and counts.has_a_table(layout, parts):
         yield from counts.margin_law(layout, parts, symbol)
         return
-    yield from _solutions(layout, parts, symbol, listed=len(spans) > _MOST_CASES_DERIVED)
+    yield from solutions(layout, parts, symbol, listed=len(spans) > _MOST_CASES_DERIVED)
     if len(spans) > _MOST_CASES_DERIVED:
         yield step(
             "For each ${t}$ we add up the probability of the points with $M ≤ {t}$ on all these parts. The formula "
@@ -114,76 +129,6 @@ def _stages(parts: list[MonotonePart], law: MarginLaw) -> list[LevelCase]:
     ]
 
 
-def _solutions(layout: Layout, parts: list[MonotonePart], t: Symbol, listed: bool) -> Iterator[Block]:
-    """Where M = t. The parts are always `listed` if the cases will not be derived one by one."""
-    for measure in dict.fromkeys(part.segment.measure for part in parts):
-        if isinstance(measure, Repeated):
-            where = "It has" if len({s.measure for s in layout.stretches}) == 1 else "Far enough out, it has"
-            yield step(
-                f"{where} period ${{period}}$, so we solve $M ≤ {{t}}$ on one period and add up its shifts.",
-                period=measure.period,
-                t=t,
-            )
-    yield from _key_step(layout, parts, t)
-    moving = [part for part in parts if part.crossing is not None]
-    even = _mirrored([(s.segment.low, s.segment.high) for s in parts]) and all(
-        a.crossing is not None
-        and b.crossing is not None
-        and a.segment.measure is LENGTH
-        and _opposite(a.crossing, b.crossing)
-        for a, b in zip(parts, reversed(parts), strict=True)
-    )
-    plain = all(part.segment.measure in (LENGTH, POINT) for part in parts)
-    # Of an even margin with four parts, the two on the right tell all.
-    half = moving[2:] if even and len(moving) == 4 else moving
-    paired = plain and len(half) == 2 and half[0].component.least == half[1].component.least
-    if not listed and (len(moving) == 1 or (paired and whole_eta(layout) is not None)):
-        return
-    text = "On each of the following parts of the support, $M$ is monotone, so $M = {t}$ has at most one solution:"
-    if len(moving) < len(parts):
-        text = "On each of the following parts of the support, $M$ is constant or monotone:"
-    if even:
-        text = "Since $M$ is even, it is enough to take ${x} > 0$. " + text
-    yield step(text, t=t, x=layout.x)
-    rows = [
-        [place(s.segment), _branch(s), "" if s.crossing is None else _at_level(s.crossing, t)]
-        for s in parts[len(parts) // 2 if even else 0 :]
-    ]
-    yield Table(["part", "$M$", maths('"solution of " M = {t}', t=t)], rows)
-
-
-def _key_step(layout: Layout, parts: list[MonotonePart], t: Symbol) -> Iterator[Block]:
-    eta, x, cut, odds = whole_eta(layout), layout.x, layout.cut, odds_name(layout)
-    if odds is not None and cut.is_plain:
-        distance = maths("|{odds}|", odds=odds) if isinstance(odds, Maths) else Abs(unsigned(odds), evaluate=False)
-        if odds not in (x, -x):
-            yield step("So $M ≤ {t}$ means ${size} ≤ 2 artanh {t}$, as long as $0 ≤ {t} < 1$.", size=distance, t=t)
-        return
-    ways = sorted({part.segment.sign for part in parts if part.crossing is not None})
-    if odds is not None:
-        sides = [(odds, maths("ln({a}/{b})", a=cut.at_zero + w * t, b=cut.at_one - w * t)) for w in ways]
-    elif eta is not None:
-        signed, needs_a_square = cut.signed_margin(eta), eta.is_polynomial(x) and not is_solved(eta, x)
-        sides = [undone(signed, x, w * t)[-1] if needs_a_square else stripped(signed, x, w * t) for w in ways]
-        if sides[0][1] in (t, -t) or not _is_worth_showing(sides[0][0], x, len(parts)):
-            return
-    else:
-        return
-    yield step("The equation $M = {t}$ reduces to", "{sides}.", t=t, sides=joined(' " or " ', map(equation, sides)))
-
-
-def _is_worth_showing(inner: Expr, x: Symbol, parts: int) -> bool:
-    """Whether an equation for `inner` is a step between M = t and its solutions."""
-    return inner != x and is_solved(inner, x) and not (inner.is_Pow and parts <= 2)
-
-
-def _branch(part: MonotonePart) -> Maths:
-    least, most = part.extremes
-    if not part.branch.direction:
-        return maths("{value}", value=least)
-    return maths("{a} ↗ {b}", a=least, b=most) if part.branch.direction > 0 else maths("{a} ↘ {b}", a=most, b=least)
-
-
 def _case(
     layout: Layout,
     parts: list[MonotonePart],
@@ -199,7 +144,7 @@ def _case(
     if not below:
         yield step("No margin is below ${stop}$, so $P(M ≤ {t}) = 0$ for ${t} < {stop}$.", stop=stop, t=t)
         return None
-    runs = _consecutive([_run(part, case.start, t) for part in below])
+    runs = _with_opposite_ends(_consecutive([_run(part, case.start, t) for part in below]))
     # A solution that comes in from infinity has no value at the start.
     remote = any(s.component.least == case.start and is_infinite(s.lowest_end) for s in below if s.crossing is not None)
     span = between(t, case.start, stop, "<<" if remote or not case.holds_at_start() else "≤<")
@@ -300,15 +245,8 @@ def _run(part: MonotonePart, start: Expr, t: Symbol) -> _Run:
         low, high = segment.measure.indices(low, high)
     if part.crossing is None or compare(part.component.most, start) <= 0:
         return _Run(segment, low, high)
-    end = _at_level(part.crossing if stairs is None else stairs.step, t)
+    end = at_level(part.crossing if stairs is None else stairs.step, t)
     return _Run(segment, low, end) if part.branch.direction > 0 else _Run(segment, end, high)
-
-
-def _at_level(solution: Expr, t: Symbol) -> Expr:
-    """With π/2 ± arcsin t for arccos(∓t), so that the length between two solutions can be read off."""
-    centred = (own for own in solution.atoms(acos) if substitute(own.args[0], LEVEL, S.Zero) is S.Zero)
-    found = solution.xreplace({own: pi / 2 - asin(own.args[0]) for own in centred})
-    return substitute(expand(found) if found != solution and len(found.atoms(Function)) == 1 else found, LEVEL, t)
 
 
 def _consecutive(runs: list[_Run]) -> list[_Run]:
@@ -319,6 +257,14 @@ def _consecutive(runs: list[_Run]) -> list[_Run]:
             run = _Run(whole, found.pop().low, run.high)
         found.append(run)
     return found
+
+
+def _with_opposite_ends(runs: list[_Run]) -> list[_Run]:
+    """Where the runs mirror each other, those on the left have the ends of the others with a minus."""
+    if any(run.segment.measure is not LENGTH for run in runs) or not are_mirrored([run[1:] for run in runs]):
+        return runs
+    pairs = zip(runs[: len(runs) // 2], reversed(runs), strict=False)
+    return [*(_Run(left.segment, -right.high, -right.low) for left, right in pairs), *runs[len(runs) // 2 :]]
 
 
 def _covering(first: Segment, second: Segment) -> Segment | None:
@@ -343,14 +289,6 @@ def _joined(runs: list[_Run], same_density: bool = False) -> list[_Run]:
     return found
 
 
-def _opposite(a: Expr, b: Expr) -> bool:
-    return a == -b or (not is_infinite(a) and not is_infinite(b) and vanishes(a + b))
-
-
-def _mirrored(spans: Sequence[tuple[Expr, Expr]]) -> bool:
-    return all(_opposite(a[0], b[1]) for a, b in zip(spans, reversed(spans), strict=True))
-
-
 def _event(layout: Layout, runs: list[_Run]) -> Maths | None:
     """The runs as a condition on the feature, if that is short. Atoms beside a density are left to the prose."""
     x, measures = layout.x, {run.segment.measure for run in runs}
@@ -359,7 +297,7 @@ def _event(layout: Layout, runs: list[_Run]) -> Maths | None:
     elif measures - {POINT} != {Counting()} or any(stretch.is_continuous for stretch in layout.stretches):
         return None
     spans = [(low, high) for _, low, high in _joined(runs)]
-    if spans[0][0] != spans[-1][1] and not (len(spans) == 1 and is_infinite(spans[0][0])) and _mirrored(spans):
+    if spans[0][0] != spans[-1][1] and not (len(spans) == 1 and is_infinite(spans[0][0])) and are_mirrored(spans):
         distance = maths("|{x}|", x=x)
         middle = [maths("{size} ≤ {high}", size=distance, high=spans[len(spans) // 2][1])] if len(spans) % 2 else []
         shown = middle + [between(distance, *span, "≤≤") for span in spans[(len(spans) + 1) // 2 :]]
@@ -374,7 +312,7 @@ def _counted(layout: Layout, runs: list[_Run]) -> tuple[list[tuple[_Run, Expr]],
     symmetric = (
         len(runs) > 1
         and all(run.segment.measure is LENGTH for run in runs)
-        and _mirrored([run[1:] for run in runs])
+        and are_mirrored([run[1:] for run in runs])
         and all(
             vanishes(substitute(a.segment.density, x, -x) - b.segment.density)
             for a, b in zip(runs, runs[::-1], strict=True)

@@ -106,8 +106,10 @@ def by_cases(layout: Layout, segments: Sequence[Segment], formula: Callable[[Seg
         if is_mixed and first.measure is not POINT:
             kind = "whole" if first.is_lattice else "not an atom"
             where = maths(f'{{where}}, {{x}} " {kind}"', where=where, x=layout.x)
-        cases.append((value, where))
-    return Cases(cases[::-1])
+        cases.append((first.measure is not POINT, value, where))
+    # An atom may lie within another row's range, and a brace is read from the top.
+    cases.reverse()
+    return Cases([row[1:] for row in sorted(cases, key=lambda row: row[0])])
 
 
 def _continues(first: Segment, second: Segment) -> bool:

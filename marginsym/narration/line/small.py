@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -144,14 +145,21 @@ def _by_the_theorem(layout: Layout, places: list[_Place], first: Term, t: Symbol
         reach = tidy((t / places[0].margin.coefficient) ** (1 / order))
         numbers = maths("2·{q}·{reach}", q=density, reach=reach) if density.is_Rational and density != 1 else None
         slope = " = |η′({s})|" * _has_a_slope(layout, point, order)
-        given = f"${{a}}{slope} = {{size}}$" + ("" if order == names["k"] else " and ${k} = {order}$")
+        value = chain(Maths(formula, values), numbers, first.at(t))
+        is_long = all(own.is_number for own in rows[0]) and max(length(size), length(density)) > _LONGEST_ENTRY
+        if is_long and not (size.is_Rational or density.is_Rational or first.coefficient.is_Rational):
+            values |= {"size": Approximately(size), "density": Approximately(density)}
+            digits, power = Approximately(first.coefficient), replace(first, coefficient=S.One).at(t)
+            value = maths("{formula}{digits}{power}", formula=Maths(formula, values), digits=digits, power=power)
+        equals = "" if isinstance(values["size"], Approximately) else " = "
+        given = f"${{a}}{slope}{equals}{{size}}$" + ("" if order == names["k"] else " and ${k} = {order}$")
         yield step(
             f"Small positive margins arise only near ${{s}} = {{point}}$, where {local} with {given}. So {interval}, "
-            "on which the density is close to $q({s}) = {density}$. Length times density gives the formula of the "
-            "boundary theorem: as ${t} ↓ 0$,",
+            f"on which the density is close to $q({{s}}){equals}{{density}}$. Length times density gives the "
+            "formula of the boundary theorem: as ${t} ↓ 0$,",
             "{left} ~ {value}.",
             left=_left_side(layout, t),
-            value=chain(Maths(formula, values), numbers, first.at(t)),
+            value=value,
             **values,
         ).that(Role.CONCLUDES)
         return

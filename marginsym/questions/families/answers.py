@@ -15,8 +15,8 @@ from marginsym.exact.algebra.factoring import linear
 from marginsym.exact.algebra.rewrite import nodes
 from marginsym.exact.calculus import symbols_of
 from marginsym.exact.forms import build
+from marginsym.exact.forms.factors import with_positive_factors
 from marginsym.exact.forms.tidy import shortest
-from marginsym.questions.families.factors import with_positive_factors
 from marginsym.steps import Fields
 
 _POWER = Dummy("power")
@@ -37,7 +37,7 @@ def same_answer(new: object, own: object, cell: Cell) -> bool:
 
 def merged(outcomes: Sequence[tuple[Cell, Any]]) -> Any:
     """One answer that is right on every cell: a SymPy value in cases, parts that are each so, or what all agree on."""
-    outcomes = [(cell, with_positive_factors(_without_decided_bars(answer, cell), [cell])) for cell, answer in outcomes]
+    outcomes = [(cell, in_the_signs_of([cell], _without_decided_bars(answer, cell))) for cell, answer in outcomes]
     answers = [answer for _, answer in outcomes]
     for cell, answer in outcomes:
         if isinstance(answer, UnlistableContacts):
@@ -83,6 +83,18 @@ def _common_value(outcomes: Sequence[tuple[Cell, object]]) -> object:
 
 def _briefly(value: object) -> str:
     return f"{{{brief_list(value)}}}" if isinstance(value, frozenset) else brief(value)
+
+
+def in_the_signs_of(cells: Sequence[Cell], value: Any) -> Any:
+    """With the factors that are positive on all the cells. A condition on the parameters stays as it is."""
+    symbols = set(cells[0].symbols)
+
+    def sign_of(factor: Expr) -> int | None:
+        signs = {cell.known_sign(factor) for cell in cells} if symbols_of(factor) <= symbols else {None}
+        return signs.pop() if len(signs) == 1 else None
+
+    is_a_condition = isinstance(value, Basic) and value.is_Relational and symbols_of(value) <= symbols
+    return value if is_a_condition else with_positive_factors(value, sign_of)
 
 
 def _without_decided_bars(answer: Any, cell: Cell) -> Any:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from sympy import Basic
 from sympy.logic.boolalg import Boolean
@@ -11,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 from marginsym.cells import Cell, equations, explore, groups, separating
 from marginsym.errors import InvalidInput, OutOfTime, Unsupported
 from marginsym.exact.calculus import size
-from marginsym.questions.families.answers import same_answer
+from marginsym.questions.families.answers import in_the_signs_of, same_answer
 from marginsym.questions.families.comparison import (
     common_opening,
     has_a_display,
@@ -19,7 +20,6 @@ from marginsym.questions.families.comparison import (
     with_common_words_marked,
     without_reminders,
 )
-from marginsym.questions.families.factors import with_positive_factors
 from marginsym.questions.families.sentences import sentence
 from marginsym.steps import Block, Role, Step, passages, step
 from marginsym.steps.accounts import Account, supposing
@@ -140,7 +140,7 @@ def _shared(accounts: Sequence[Account]) -> Account:
 
 
 def _in_its_signs(account: Account, cells: Sequence[Cell]) -> Iterator[Block]:
-    return (mapped(block, lambda value: with_positive_factors(value, cells)) for block in _blocks(account))
+    return (mapped(block, partial(in_the_signs_of, cells)) for block in _blocks(account))
 
 
 def _blocks(account: Account) -> Iterator[Block]:

@@ -27,7 +27,7 @@ from marginsym.questions.roc.area import FALSE_POSITIVES
 from marginsym.questions.roc.curve import RocPath, curve_of
 from marginsym.questions.roc.parts import EVERYTHING, NOTHING, Arc, Chord, CurvePoint, PositiveRates, T
 from marginsym.questions.roc.ratio import ratio_is
-from marginsym.questions.roc.steps import COIN, FALSE, TRUE, RocNarrator, coin_name
+from marginsym.questions.roc.steps import COIN, FALSE, TRUE, RocNarrator, coin_name, in_short
 from marginsym.steps import Block, Evaluated, Fields, Letter, Maths, Step, Worked, joined, maths, step
 from marginsym.steps.letters import Phi, PhiInverse
 from marginsym.steps.phrases import added, chain, times
@@ -111,13 +111,13 @@ def neyman_pearson(instance: Instance, level: Expr) -> Worked[NeymanPearsonTest]
             yield words.step(
                 "So the most powerful test at the level ${level}$ has the cut ${cut}$, which ${ratio}$ never exceeds. "
                 "It predicts ${one}$ with probability ${share}$ where ${tie}$, and ${zero}$ elsewhere.",
-                level=level, cut=chain(_CUT, found.cut), share=coin_name(found) or found.share, tie=words.tie(found),
+                level=level, cut=in_short(_CUT, found.cut), share=coin_name(found) or found.share, tie=words.tie(found),
             )  # fmt: skip
             return
         yield words.step(
             "So the most powerful test at the level ${level}$ has the cut ${cut}$, and predicts ${one}$ on",
             "{{{ratio} > {c}}} = {region}" + ("." if found.share is S.Zero else ","),
-            level=level, cut=chain(_CUT, found.cut), c=_CUT,
+            level=level, cut=in_short(_CUT, found.cut), c=_CUT,
             region=words.region(test.region, found.cut, with_ties=False),
         )  # fmt: skip
         if found.share is not S.Zero:
@@ -241,8 +241,8 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
             "The Bayes rule for the prior ${p}$ of class ${one}$ cuts ${ratio}$ at ${odds}$. This test has the cut "
             "${cut}$, so the least favourable prior is ${prior}$. Its Bayes region, with the ties, is",
             "{{{ratio} ≥ {c}}} = {region}.",
-            p=_PRIOR, odds=odds, cut=chain(_CUT, found.cut), c=_CUT,
-            prior=chain(_PRIOR, prior), region=words.region(rule.region, found.cut, with_ties=True),
+            p=_PRIOR, odds=odds, cut=in_short(_CUT, found.cut), c=_CUT,
+            prior=in_short(_PRIOR, prior), region=words.region(rule.region, found.cut, with_ties=True),
         )  # fmt: skip
 
     return Worked(rule, steps)

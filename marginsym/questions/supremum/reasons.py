@@ -9,14 +9,14 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from sympy import Add, Expr, S, erf, erfc
+from sympy import Add, Expr, Mul, S, erf, erfc
 
 from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.rewrite import transformed
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.balls.implicit import Root
-from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
+from marginsym.exact.calculus import depends, derivative, separate, size, substitute, symbols_of
 from marginsym.exact.forms.powers import with_content_outside
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, known_sign
@@ -60,6 +60,11 @@ def reason(band: Band, alpha: Expr, left: Maths, method: Method | Curvature | No
                     return found
     opening = "For ${span}$, a maximum of $r$ needs $r′(t) = 0$"
     if (slope := _slope(band, alpha)) is not None:
+        constant, power = separate(factored(slope), LEVEL, Mul)
+        if power.as_base_exp()[0] == LEVEL and (way := known_sign(constant)):
+            text = "For ${span}$, the derivative $r′(t) = {slope}$ is "
+            text += "positive, so $r$ rises." if way > 0 else "negative, so $r$ falls."
+            return Reason(step(text, slope=_shown(slope), **words), way)
         opening = "For ${span}$, a maximum of $r$ needs a zero of $r′(t) = {slope}$"
     ending = ", which we search for with interval arithmetic" * (method is Method.SEARCH)
     return Reason(step(f"{opening}{ending}.", slope=slope and _shown(slope), **words))

@@ -160,7 +160,7 @@ class ExpressionPrinter(Printer):
         return self._print(wrapper.args[0])
 
     def _print_Add(self, total: Expr) -> Elements:
-        is_plain = not total.free_symbols or _is_a_mean(total)
+        is_plain = not total.free_symbols or _is_a_short_line(total)
         return (is_plain and self._one_fraction(total)) or self._terms(ordered_terms(total))
 
     def _inner(self, value: Expr) -> Elements:
@@ -172,7 +172,7 @@ class ExpressionPrinter(Printer):
         """A rational and one other term over the denominator that they share, or nothing."""
         denominators = {term.as_coeff_Mul(rational=True)[0].q for term in total.args}
         if (
-            (sorted(term.is_Rational for term in total.args) != [False, True] and not _is_a_mean(total))
+            (sorted(term.is_Rational for term in total.args) != [False, True] and not _is_a_short_line(total))
             or len(denominators) > 1
             or 1 in denominators
             or (
@@ -417,10 +417,10 @@ def _without_namesakes(node: Integral | Sum) -> tuple[Expr, list[Basic]]:
     return node.function.xreplace(renamed), [limit.xreplace(renamed) for limit in node.limits]
 
 
-def _is_a_mean(total: Expr) -> bool:
-    """Such as (a + b)/2 or (b − a)/2."""
+def _is_a_short_line(total: Expr) -> bool:
+    """Such as (a + b)/2 or (2 − t)/3."""
     terms = [term.as_coeff_Mul(rational=True) for term in total.args]
-    return len(terms) == 2 and all(abs(scale.p) == 1 and own.is_Symbol for scale, own in terms)
+    return len(terms) == 2 and all(own.is_Symbol or own is S.One for _, own in terms)
 
 
 def _belongs_with_its_constant(scale: Rational, rest: Expr, is_typed: bool) -> bool:
