@@ -22,11 +22,14 @@ from sympy import (
     erfc,
     exp,
     factorial,
+    gamma,
     log,
+    lowergamma,
     powsimp,
     sin,
     sqrt,
     tanh,
+    uppergamma,
 )
 
 from marginsym.exact.algebra.factoring import coefficients, factored, linear
@@ -77,8 +80,7 @@ def evaluation(addends: Sequence[Addend], total: Expr) -> list[Maths | None]:
 
 def preparation(summands: Sequence[Summand]) -> list[Step]:
     """The identities by which the integrands are brought to a form that a table of integrals has."""
-    single = [(own.formula, own.limits[0][0]) for own in summands if len(own.limits) == 1 and not own.is_sum]
-    found = dict(pair for f, x in single for pair in _double_angles(f, x))
+    found = dict(pair for own in summands if len(own.limits) == 1 and not own.is_sum for pair in _double_angles(own))
     rows = [maths("{old} = {new}", old=old, new=new) for old, new in found.items()]
     return [step("To integrate, we use the double angle: {rows}.", rows=rows)] if rows else []
 
@@ -89,12 +91,16 @@ def by_double_angles(f: Expr) -> Expr:
     return expand(f.xreplace({own**2: (1 + ways[own.func] * cos(2 * own.args[0])) / 2 for own in f.atoms(sin, cos)}))
 
 
-def _double_angles(f: Expr, x: Symbol) -> Iterator[tuple[Expr, Maths]]:
+def _double_angles(summand: Summand) -> Iterator[tuple[Expr, Maths]]:
     """For the square of a wave that stands beside no other wave, where a substitution would be shorter."""
+    f, x = summand.formula, summand.limits[0][0]
     waves = [own for own in f.atoms(sin, cos) if depends(own, x)]
     if len(waves) == 1 and f.has(waves[0] ** 2) and f.xreplace({waves[0]: (u := Dummy())}).is_polynomial(u):
         way = "−" if isinstance(waves[0], sin) else "+"
         yield waves[0] ** 2, maths(f"(1 {way} {{wave}})/2", wave=cos(2 * waves[0].args[0]))
+        if f.has(waves[0] ** 4):
+            twice, fourfold = (cos(n * waves[0].args[0]) for n in (2, 4))
+            yield waves[0] ** 4, maths(f"(3 {way} 4{{twice}} + {{fourfold}})/8", twice=twice, fourfold=fourfold)
 
 
 def _needs_no_antiderivative(summand: Summand) -> bool:
@@ -135,6 +141,8 @@ def _opened(addend: Addend) -> _Opened | None:
         return None
     if not depends(height := tidy(summand.formula / scale), x):
         return _Opened(height_times_length([scale, height], low, high), size(height))
+    if found.has(erf, erfc, lowergamma, uppergamma) and (whole := _by_gamma(height, x, low, high)) is not None:
+        return _Opened(times(scale, whole), size(height))
     found = _by_cosh(summand.formula, x) or found
     shown = readable(_without(scale, found), x)
     # Exponentials are integrated term by term, and the printer would join them to a cosh.
@@ -147,6 +155,16 @@ def height_times_length(factors: Sequence[Expr], low: Expr, high: Expr) -> Maths
     ends = maths("{high} − ({low})", high=high, low=low) if low.is_Add else added([high, -low])
     length = high if low is S.Zero else maths("({ends})", ends=ends)
     return joined("·", [*(own for own in factors if own is not S.One), length])
+
+
+def _by_gamma(integrand: Expr, x: Symbol, low: Expr, high: Expr) -> object:
+    """Euler's integral, of a power of x times a falling exponential."""
+    line = linear(expand(x * derivative(integrand, x) / integrand), x) if (low, high) == (0, S.Infinity) else None
+    if line is None or not all(own.is_Rational for own in line):
+        return None
+    order, rate = line[0] + 1, -line[1]
+    constant = tidy(substitute(integrand, x, S.One) * exp(rate) / rate**order)
+    return times(constant, maths("{value}", value=gamma(order, evaluate=False)))
 
 
 def _by_cosh(integrand: Expr, x: Symbol) -> Expr | None:

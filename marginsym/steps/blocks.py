@@ -43,6 +43,8 @@ class Evaluated:
     """An exact value, followed by its decimal where a reader could not tell its size."""
 
     value: object
+    # If the printer gives it a name here, it says at once what that stands for.
+    defines: bool = False
 
 
 @dataclass(frozen=True)
@@ -170,7 +172,7 @@ def mapped(value: Any, change: Callable[[Any], Any]) -> Any:
     elif isinstance(value, Cases | Table):
         value = replace(value, rows=mapped(value.rows, change))
     elif isinstance(value, Evaluated):
-        return Evaluated(mapped(value.value, change))
+        return replace(value, value=mapped(value.value, change))
     else:
         return change(value)
     return replace(value, given=change(value.given)) if isinstance(value, Step | Table) else value

@@ -224,6 +224,17 @@ SHOWN = {
         "is negative, so r falls",
     ),
     "a root with positive factors": (classes("Beta(2, 2)", "U(0, 1)"), ("margin_cdf",), "(12 − 60t)/(1 − t)"),
+    "a cut that is named where it is found": (
+        classes("Exp(0.1)", "Exp(0.5)", prior=0.2),
+        ("bayes_risk",),
+        "⇔ x ≤ s₁ = 2.5 ln 1.25 ≈ 0.5579. Within",
+    ),
+    "Euler's integral": (classes("Gamma(2, 1)", "Gamma(3, 1)"), ("bhattacharyya_bound",), "Γ(5/2)"),
+    "the fourth power of a wave": (
+        by_eta("sin(x)^2", "U(0, pi)"),
+        ("knn_risk", 1),
+        "sin⁴ x = (3 − 4 cos(2x) + cos(4x))/8",
+    ),
 }
 # The same, with what the page says at most so many times.
 SPARED = {

@@ -224,10 +224,13 @@ def _inequality(segments: Sequence[Segment], left: Expr, right: Expr) -> Maths |
     if ways not in ({1}, {-1}):
         return None
     template = "{left} ≥ {right}" if ways == {1} else "{left} ≤ {right}"
-    found = maths(template, left=left, right=Evaluated(right) if left == x else right)
+    found = maths(template, left=left, right=Evaluated(right, defines=True) if left == x else right)
     if (square := root_of_a_square(left, right, x)) is None:
         return found
-    return joined(" ⇔ ", [found, maths(template, left=Abs(x - square[0], evaluate=False), right=square[1])])
+    return joined(
+        " ⇔ ",
+        [found, maths(template, left=Abs(x - square[0], evaluate=False), right=Evaluated(square[1], defines=True))],
+    )
 
 
 def _sign_on(segment: Segment, gap: Expr) -> int:

@@ -65,12 +65,18 @@ class NamingPrinter(SetPrinter):
     def new_abbreviations(self) -> Iterator[Elements]:
         """The equations that define the names of long formulas, for those that have come up since the last call."""
         while self._new_abbreviations:
-            long = self._new_abbreviations.pop(0)
-            written = self._long.applied_inside(long, self._abbreviation)
-            # A part that is a multiple of the whole must not be written in the name that is being defined.
-            with self.defining({}):
-                row = self._written_out(written)
-            yield *self._names[self._abbreviations[long]], boxes.EQUALS, *row, *self._size(long)
+            yield self.definition_of(self._new_abbreviations[0])
+
+    def awaits_its_definition(self, long: object) -> bool:
+        return long in self._new_abbreviations
+
+    def definition_of(self, long: Expr) -> Elements:
+        self._new_abbreviations.remove(long)
+        written = self._long.applied_inside(long, self._abbreviation)
+        # A part that is a multiple of the whole must not be written in the name that is being defined.
+        with self.defining({}):
+            row = self._written_out(written)
+        return *self._names[self._abbreviations[long]], boxes.EQUALS, *row, *self._size(long)
 
     @contextmanager
     def defining(self, letters: Mapping[Expr, Expr]) -> Iterator[None]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from math import gcd
 
 from sympy import Abs, Basic, Dummy, Expr, Float, Function, Integer, Integral, Mul, Rational, S, Sum, Symbol, log
 from sympy.printing.printer import Printer
@@ -420,7 +421,8 @@ def _without_namesakes(node: Integral | Sum) -> tuple[Expr, list[Basic]]:
 def _is_a_short_line(total: Expr) -> bool:
     """Such as (a + b)/2 or (2 − t)/3."""
     terms = [term.as_coeff_Mul(rational=True) for term in total.args]
-    return len(terms) == 2 and all(own.is_Symbol or own is S.One for _, own in terms)
+    is_plain = all(own.is_Symbol or own is S.One for _, own in terms)
+    return len(terms) == 2 and is_plain and gcd(*(scale.p for scale, _ in terms)) == 1
 
 
 def _belongs_with_its_constant(scale: Rational, rest: Expr, is_typed: bool) -> bool:

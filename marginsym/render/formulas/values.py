@@ -80,6 +80,8 @@ class ValuePrinter(NamingPrinter):
             if all(sizes):
                 self.sized.update(points)
                 return *self.row(value), ABOUT, boxes.Fenced("{", boxes.listed(sizes), "}")
+        if evaluated.defines and self.row(value) and self.awaits_its_definition(value):
+            return self.definition_of(value)
         size = self._size_of(value)
         if size:
             self.sized.add(value)
