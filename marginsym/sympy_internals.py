@@ -280,6 +280,16 @@ def _logarithm(original: Callable[..., Any]) -> Callable[..., Any]:
     return logarithm
 
 
+def _real_part_derivative(original: Callable[[Expr, Symbol], Expr | None]) -> Callable[[Expr, Symbol], Expr | None]:
+    """Answers hold re(LambertW(u)), which SymPy differentiates only in a symbol that was declared real."""
+
+    def derivative(node: Expr, x: Symbol) -> Expr | None:
+        inner = node.args[0]
+        return sp.re(inner.diff(x), evaluate=False) if inner.has(sp.LambertW) else original(node, x)
+
+    return derivative
+
+
 def install(
     proved_sign: Callable[[Expr], int | None],
     ill_conditioned: tuple[type, ...],
@@ -304,6 +314,7 @@ def install(
     for function in (sp.factorial, sp.gamma):
         function.eval = _sized(function.eval, _factorial_digits)
     sp.binomial.eval = _sized(sp.binomial.eval, _binomial_digits)
+    sp.re._eval_derivative = _real_part_derivative(sp.re._eval_derivative)
     evalf_table[sp.log] = _logarithm(evalf_table[sp.log])
     limits.between_questions.append(_forget_suspects)
     # Whatever the caller built before this import has not been watched.

@@ -10,7 +10,7 @@ library, and `as_written` changes it back for our printers.
 | a constant beside a function's singular point | the same | another function, or `ByBalls` |
 | c*2**k in a condition or a rounding | takes 2**k/10 for an integer | c*exp(k*log(2)) |
 | (1/2 - t)**(1/3) in one of several cases | `lambdify` works out every case, and goes complex | with Max(0, ...) |
-| LambertW(u) | SciPy's is complex | our re(LambertW(u)), or `ByBalls` |
+| LambertW(u) | SciPy's is complex | re(LambertW(u)), or `ByBalls` |
 | a power that `subs` would make huge | works it out | `HugePower` |
 | a fraction of thousands of digits | cannot print it | `LongRational` |
 | a range that ends at an integer part | `latex` and `pretty` raise an error | our `Range` |
@@ -108,13 +108,6 @@ class Max(sp.Max):
         if any(map(symbols_of, arguments)):
             return super().__new__(cls, *arguments, evaluate=False)
         return sp.Max(*arguments, **options)
-
-
-class re(sp.re):
-    """Of what is real already. SymPy's own has no derivative in a symbol that was not declared real."""
-
-    def _eval_derivative(self, x: Symbol) -> Expr:
-        return _mapped(self.args[0].diff(x), _as_real)
 
 
 def portable(value: Basic) -> Basic:
@@ -240,7 +233,7 @@ def _as_real(node: Basic) -> Basic:
     """`lambdify` drops an `re` from what SymPy knows to be real."""
     if not isinstance(node, sp.LambertW):
         return node
-    return ByBalls(node) if node.is_extended_real else re(node, evaluate=False)
+    return ByBalls(node) if node.is_extended_real else sp.re(node, evaluate=False)
 
 
 def _may_grow_huge(base: Expr, exponent: Expr) -> bool:

@@ -103,7 +103,7 @@ def with_factored_base(node: Expr) -> Expr:
 def summands(f: Expr, x: Symbol) -> list[Expr]:
     """`f` multiplied out, with the terms that differ by a polynomial factor kept together."""
     groups: defaultdict[Expr, list[Expr]] = defaultdict(list)
-    for term in Add.make_args(f):
+    for term in _distributed(f, x):
         parts = Mul.make_args(term)
         below = multiplied(*(part for part in parts if part.is_Pow and part.base.is_Add and part.exp.is_negative))
         scale, above = separate(expand(without(term, below)), x, Mul)
@@ -113,6 +113,15 @@ def summands(f: Expr, x: Symbol) -> list[Expr]:
             poly, kernel = polynomial_factor(multiplied(scale, monomial, without(above, total), below), x)
             groups[kernel].append(poly)
     return [multiplied(added(*polys), kernel) for kernel, polys in groups.items()]
+
+
+def _distributed(f: Expr, x: Symbol) -> list[Expr]:
+    """The terms, with a sum of fractions opened up. Over one denominator, a logarithm would get new poles."""
+    found: list[Expr] = []
+    for term in Add.make_args(f):
+        sums = [part for part in Mul.make_args(term) if part.is_Add and part.has(log) and sums_below(part, x)]
+        found += [multiplied(without(term, sums[0]), own) for own in sums[0].args] if len(sums) == 1 else [term]
+    return found
 
 
 def in_square(expr: Expr, symbol: Symbol, square: Expr) -> Expr | None:

@@ -292,6 +292,9 @@ def _solves(root: Root | Inverse, known: Expr, shift: Expr, direction: int) -> b
 
 def _inverse_functions_cancel(expr: Expr) -> bool:
     """Whether a rational combination of logarithms, or of angles, is 0: its exponential or its sine will tell."""
+    if any(node.is_Pow and node.exp.is_negative and node.base.has(log) for node in nodes(expr)):
+        ring = Ring(expr)
+        expr = ring.expr(ring.fraction(expr)[0])
     terms = linear_terms(expr)
     if len(terms) < 2:
         return False

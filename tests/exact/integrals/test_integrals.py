@@ -229,3 +229,8 @@ def test_partial_fractions_whose_coefficients_swell_are_given_up():
     f = exp(9 * x / 2) / (2 * exp(5 * x / 2) + 1) ** 3
     wanted = mpmath.quad(sp.lambdify(x, f, "mpmath"), [-1, 0])
     assert float(integrate(f, x, S(-1), S(0))) == pytest.approx(float(wanted))
+
+
+def test_poles_that_cancel_within_a_product():
+    # The derivative of -log(1 + x)/x.
+    assert integrate(x * (sp.log(x + 1) / x**3 - 1 / (x**2 * (x + 1))), x, S(0), S(1)) == 1 - sp.log(2)

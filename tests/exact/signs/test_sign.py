@@ -96,3 +96,8 @@ def test_implicit_values_behave_as_sympy_expressions():
 
 def test_a_function_without_a_ball_has_no_known_sign():
     assert known_sign(sp.Function("g")(1) + 1) is None
+
+
+def test_a_quotient_of_logarithms_of_radicals_is_rational():
+    # (√3 - 1)² = 4 - 2√3
+    assert sign(log(sqrt(3) - 1) / (log(2 - sqrt(3)) + log(2)) - Rational(1, 2)) == 0
