@@ -235,6 +235,11 @@ SHOWN = {
         ("knn_risk", 1),
         "sin⁴ x = (3 − 4 cos(2x) + cos(4x))/8",
     ),
+    "part without a loss": (
+        classes("U(-1, 3)", "U(0, 4)"),
+        ("surrogate_risk", "exponential"),
+        "(1/8)·0 + (3/4)·1 + (1/8)·0 = 3/4",
+    ),
 }
 # The same, with what the page says at most so many times.
 SPARED = {
@@ -257,6 +262,7 @@ SPARED = {
     "a coin that is never tossed": (classes("U(0, 1)", "Exp(2)"), ("roc",), "Tossing", 0),
     "an equation at a jump": (classes("U(1, 2)", "Beta(4, 2)", reject_cost=0.3), ("bayes_rule",), "0 = 1", 0),
     "a name for an opposite end": (classes("Cauchy(-1, 1)", "Cauchy(1, 1)"), ("margin_cdf",), "s₃", 0),
+    "cut in the root of a cubic": (classes("Exp(3)", "Exp(1)"), ("minimax",), "sinh²", 0),
 }
 
 

@@ -60,12 +60,15 @@ def expectation(
         yield from _point_by_point(layout, name, terms, total)
     elif is_stepwise(layout) and loss.kind is not Paid.DISAGREEMENT and (needs_eta or not by_classes):
         prices = [tidy(term.integrand / term.segment.density) for term in terms]
-        products = [maths("{a}·{b}", a=tidy(term.value / p), b=p) for term, p in zip(terms, prices, strict=True)]
+        parts = [
+            (term.segment, tidy(term.segment.mass() if p is S.Zero else term.value / p), p)
+            for term, p in zip(terms, prices, strict=True)
+        ]
+        products = [maths("{a}·{b}", a=mass, b=p) for _, mass, p in parts]
         if (by_classes or len(terms) > 2) and all(term.segment.measure is LENGTH for term in terms):
             elsewhere = ", and $0$ elsewhere" * (len(terms) < len(layout.stretches))
             yield step(f"The loss is constant on each of the following parts of the support{elsewhere}.")
-            pairs = zip(terms, prices, strict=True)
-            rows = [[place(term.segment), tidy(term.value / p), term.segment.eta, p] for term, p in pairs]
+            rows = [[place(segment), mass, segment.eta, p] for segment, mass, p in parts]
             yield Table(["part", "probability", "$η$", "loss"], rows)
         lead = replace(lead, text="Weighting the loss on each part of the support by that part's probability gives")
         if prices == [total]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from sympy import Expr, Function, Integral, Mul, S, Sum, Symbol, Tuple, cos, erf, erfc, sin
+from sympy import Expr, Function, Integral, Mul, S, Sum, Symbol, Tuple, cos, cosh, erf, erfc, sin, sinh
 
 from marginsym.exact.algebra.factoring import linear
 from marginsym.exact.balls.implicit import Root
@@ -321,7 +321,7 @@ class RocNarrator:
 def in_short(*sides: Any) -> Maths:
     """An equation, with only the decimal of its last side if that is a long number."""
     *names, value = sides
-    if symbols_of(value) or size(value) <= _LONGEST_NUMBER or not value.has(Root, sin, cos):
+    if symbols_of(value) or size(value) <= _LONGEST_NUMBER or not value.has(Root, sin, cos, sinh, cosh):
         return chain(*sides)
     return maths("{names}{digits}", names=joined(" = ", names), digits=Approximately(value))
 
