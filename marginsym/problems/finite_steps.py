@@ -19,7 +19,7 @@ from marginsym.narration.wording import BINARY_LABELS
 from marginsym.probability.table.distribution import TableDistribution, TablePoint
 from marginsym.probability.table.evaluate import unpacked
 from marginsym.problems.finite_masses import as_a_number, atoms_of, masses_at
-from marginsym.steps import Block, Letter, Step, Table, joined, maths, step
+from marginsym.steps import Block, Evaluated, Letter, Step, Table, joined, maths, step
 from marginsym.steps.phrases import chain, spliced
 
 # A longer table of values is harder to read than the laws by their names.
@@ -30,22 +30,23 @@ _PRIOR = Letter("p", "prior")
 _WEIGHTS = maths("(1 − {p})f_⊖", p=_PRIOR), maths("{p} f_⊕", p=_PRIOR)
 
 
-def class_laws(sides: Sequence[Sequence[LineLaw]]) -> Iterator[Block]:
+def class_laws(sides: Sequence[Sequence[LineLaw]], labels: Sequence[object] = BINARY_LABELS) -> Iterator[Block]:
     """Binary features need only their probability of being 1."""
     if not _are_binary(sides):
-        yield from by_values(sides, BINARY_LABELS)
+        yield from by_values(sides, labels)
         return
     features = [line.feature for line in sides[0]]
     chances = [[masses_at([S.Zero, S.One], atoms_of(line))[1] for line in pair] for pair in zip(*sides, strict=True)]
-    if len(features) > 1 and all(own == chances[0] for own in chances):
-        text = (
-            "Each of {features} is $0$ or $1$. It is $1$ with probability ${a}$ in class $⊖$, and ${b}$ in class $⊕$."
-        )
-        yield step(text, features=features, a=chances[0][0], b=chances[0][1])
+    if len(sides) == 2 and len(features) > 1 and all(own == chances[0] for own in chances):
+        yield step(
+            "Each of {features} is $0$ or $1$. It is $1$ with probability ${a}$ in class ${j}$, "
+            "and ${b}$ in class ${k}$.",
+            features=features, a=chances[0][0], b=chances[0][1], j=labels[0], k=labels[1],
+        )  # fmt: skip
         return
     yield step("Each feature is $0$ or $1$, and the table gives the probability that it is $1$.")
     rows = [[x, *own] for x, own in zip(features, chances, strict=True)]
-    yield Table(["feature", "in class $⊖$", "in class $⊕$"], rows)
+    yield Table(["feature", *(maths('"in class " {k}', k=label) for label in labels)], rows)
 
 
 def _are_binary(sides: Sequence[Sequence[LineLaw]]) -> bool:
@@ -86,7 +87,8 @@ def weighted_masses(
     values = [*map(as_a_number, point.weights)]
     factors = len(sides) * (len(sides[0]) + 1)
     if len(sides[0]) == 1 or len(table.points) > _MOST_LISTED or factors > _MOST_FACTORS:
-        return values
+        # Among many classes, the reader looks for the greatest in each row.
+        return [*map(Evaluated, values)] if len(sides) > 2 else values
     rows = (
         [
             prior,

@@ -160,10 +160,12 @@ class FiniteByClasses(_Finite, ByClasses):
         table = self._table(sides, priors)
 
         def introduction() -> Iterator[Block]:
-            yield from by_values(sides, self.labels)
+            yield from (class_laws if self.features[1:] else by_values)(sides, self.labels)
             yield from [step("Within each class the features are independent.")] * (len(self.features) > 1)
             yield describe_priors(priors, self.labels)
             yield by_bayes_theorem("mass function")
+            product = "By independence, $f_k$ is the product of the probabilities of the features. "
+            yield step(product * (len(self.features) > 1) + "The table gives $p_k f_k$ at each point.")
             header = ["point", *(maths("p_({k}) f_({k})", k=label) for label in self.labels)]
             yield Table(
                 header, [[point.value, *weighted_masses(point, sides, priors, table)] for point in table.points]

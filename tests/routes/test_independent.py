@@ -75,3 +75,9 @@ def test_symbolic_counts_are_solved_for_their_total():
 def test_the_margin_of_alike_features_goes_by_their_count():
     model = Model.from_classes(*(f"x1, x2, x3 ~ Bernoulli({p})" for p in ("1/3", "2/3")))
     assert "1 2/9 1/9 1/3 1/3" in told(model, None)
+
+
+def test_three_classes_of_binary_features_can_be_compared_in_decimals():
+    chances = {"a": (0.2, 0.5), "b": (0.6, 0.2), "c": (0.7, 0.9)}
+    model = Model.from_classes({k: [f"x ~ Bernoulli({p})", f"y ~ Bernoulli({q})"] for k, (p, q) in chances.items()})
+    assert "(0, 0) 2/15 ≈ 0.1333 8/75 ≈ 0.1067 0.01" in " ".join(told(model, "bayes_risk").split())

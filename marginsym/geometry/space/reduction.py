@@ -15,7 +15,7 @@ from marginsym.decision.line_contacts import contact_expansions
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.algebra.kinds import is_polynomial
-from marginsym.exact.calculus import derivative, size, substitute, symbols_of
+from marginsym.exact.calculus import depends, derivative, size, substitute, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, compare
@@ -177,6 +177,10 @@ class Reduction:
             # Cases within a formula are hard to read, and the line writes them out by themselves.
             what = "${z}$" if inner == z else "${z} = {inner}$"
             yield step(f"{opening} $η$ depends only on {what}, so we write $η({{z}})$.", z=z, inner=inner)
+            return
+        if inner == z and not depends(self.statistic.outer, z):
+            text = f"{opening} $η$ is the constant ${{eta}}$, so any one feature will do, and we take ${{z}}$."
+            yield step(text, eta=self.statistic.outer, z=z)
             return
         if inner != z and self.statistic.outer == z:
             yield step("Write ${z} = {inner}$ for the value of $η$.", z=z, inner=inner)
