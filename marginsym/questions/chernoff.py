@@ -195,7 +195,9 @@ def _of_binomial_classes(p0: Expr, p1: Expr, trials: Expr, chances: Sequence[Exp
 def _of_poisson_classes(p0: Expr, p1: Expr, means: Sequence[Expr], s: Expr) -> Worked[Expr]:
     (zero, one), scale = means, _with_powers_joined(tidy(p1**s * p0 ** (1 - s)))
     mixed, arithmetic = zero * tidy(one / zero) ** s, zero + s * (one - zero)
-    value = scale * exp((mixed if symbols_of(s) else tidy(mixed)) - arithmetic)
+    if not symbols_of(s):
+        mixed = _with_powers_joined(one**s * zero ** (1 - s)) if symbols_of(mixed) else tidy(mixed)
+    value = scale * exp(mixed - arithmetic)
 
     def steps() -> Iterator[Block]:
         yield step(

@@ -240,6 +240,11 @@ SHOWN = {
         ("surrogate_risk", "exponential"),
         "(1/8)·0 + (3/4)·1 + (1/8)·0 = 3/4",
     ),
+    "geometric mean of Poisson means": (
+        classes("Poisson(a)", "Poisson(b)"),
+        ("bhattacharyya_bound",),
+        "exp(√(ab) − a/2 − b/2)",
+    ),
 }
 # The same, with what the page says at most so many times.
 SPARED = {
