@@ -4,25 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from sympy import Add, Expr, S, Symbol, Tuple, log
+from sympy import Add, Expr, Mul, S, Symbol, Tuple, log
 
 from marginsym import laws
 from marginsym.decision.population import Population
 from marginsym.errors import OutOfTime, Unsupported
-from marginsym.exact.calculus import involves, substitute
+from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.calculus import involves, separate, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
+from marginsym.exact.integrals import worked_integral
 from marginsym.exact.integrals.quadratic_forms.form import NormalQuadratic
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import compare, is_infinite, sign
 from marginsym.exact.solving.monotone import sign_chart
-from marginsym.laws.data import LineLaw
+from marginsym.laws.data import LineLaw, Spread
 from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.line.segment import LENGTH, Segment
 from marginsym.probability.line.support import stretches
 from marginsym.probability.space.algebra.exponentials import split_exponential
 from marginsym.probability.space.algebra.statistic import statistic_of
 from marginsym.probability.space.distribution import SpaceDistribution, StratifiedDistribution
-from marginsym.probability.space.joint import Source
+from marginsym.probability.space.joint import BlockLaw, Source, Written, domains
 from marginsym.probability.space.normal_forms import moments, normal_quadratic
 from marginsym.probability.space.pushforward import has_bessel_functions, law_of
 from marginsym.probability.space.reasons import told_law
@@ -122,10 +124,24 @@ def quadratic_log_ratio(population: Population) -> list[NormalQuadratic] | None:
 
 def independent_laws(classes: Sequence[Source]) -> list[list[LineLaw]]:
     """For each feature, its law in each class. Empty unless the features are independent in all of them."""
-    own = [{block.feature: block for block in source.blocks if isinstance(block, LineLaw)} for source in classes]
-    if any(len(by_feature) < len(source.blocks) for by_feature, source in zip(own, classes, strict=True)):
+    parts = [[*map(_factors, source.blocks)] for source in classes]
+    if not all(map(all, parts)):
         return []
+    own = [{law.feature: law for block in blocks for law in block} for blocks in parts]
     return [[by_feature[x] for by_feature in own] for x in own[0]]
+
+
+def _factors(block: BlockLaw) -> list[LineLaw]:
+    """The law of each feature, if the block is one, or has a product for its density on a box. Otherwise none."""
+    if not isinstance(block, Written):
+        return [block] if isinstance(block, LineLaw) else []
+    [domain] = domains([block])
+    density = factored(domain.density)
+    shapes = {x: separate(density, x, Mul)[1] for x in block.features}
+    if domain.conditions or any(symbols_of(Tuple(f, *domain.ranges[x])) - {x} for x, f in shapes.items()):
+        return []
+    masses = {x: worked_integral(f, x, *domain.ranges[x]).value for x, f in shapes.items()}
+    return [LineLaw(x, (Spread(*domain.ranges[x], tidy(f / masses[x])),)) for x, f in shapes.items()]
 
 
 def is_symmetric(population: Population) -> bool:

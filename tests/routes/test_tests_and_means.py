@@ -112,3 +112,10 @@ def test_the_area_with_a_binary_feature_compares_two_points():
     text = " ".join(told(model, "auc").split())
     assert "1 0 (3/4)·(3/4) = 9/16 2 ln 3" in text
     assert "∫" not in text
+
+
+def test_a_joint_density_that_is_a_product_gives_a_product_of_bounds():
+    square = "0 <= x <= 1 and 0 <= y <= 1"
+    model = Model.from_classes(f"x, y ~ Density(4*x*y, {square})", f"x, y ~ Density(4*(1 - x)*(1 - y), {square})")
+    assert "π²/32" in told(model, "chernoff_bound")
+    assert "∫₀¹ √((2 − 2x)·2x) dx = π/4" in told(model, "bhattacharyya_bound")

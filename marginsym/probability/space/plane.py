@@ -122,7 +122,7 @@ def _without_kinks(domain: Domain, implied: set[Boolean]) -> Boolean:
         if not condition.is_Relational:
             return condition if condition.is_Atom else visit(condition.to_nnf(simplify=False))
         patches = list(analytic([condition.lhs - condition.rhs], whole_space(domain.ranges)))
-        if len(patches) == 1 and patches[0][1] == [condition.lhs - condition.rhs]:
+        if symbols_of(condition) and len(patches) == 1 and patches[0][1] == [condition.lhs - condition.rhs]:
             return condition
         # Outside the support, eta is 0/0.
         defined = ((patch, gap) for patch, (gap,) in patches if not has_no_value(gap))
