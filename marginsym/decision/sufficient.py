@@ -55,7 +55,9 @@ def on_a_line(population: Population) -> Population | None:
         return None
     posed, first = distribution.posed, population.weights[0]
     ratios = population.formulas or [distribution.in_features(own / first) for own in population.weights[1:]]
-    if (statistic := statistic_of(Tuple(*ratios), posed.features, posed.fresh()[0])) is None:
+    # Counts have one weight if ln 4 − ln 2 is seen to be ln 2.
+    logarithms = {own: tidy(own) for own in Tuple(*ratios).atoms(log) if own.args[0].is_Integer}
+    if (statistic := statistic_of(Tuple(*ratios).xreplace(logarithms), posed.features, posed.fresh()[0])) is None:
         return None
     z = statistic.symbol
     try:

@@ -244,7 +244,7 @@ class Instance:
     def _laws(self) -> Iterator[Block]:
         """The steps that state the laws of the features and the label, after naming labels other than 0 and 1."""
         labels = self.losses.labels
-        if self.costs and labels != (0, 1):
+        if self.losses.cut and labels != (0, 1):
             text = "The labels are $⊖$ and $⊕$, and $⊕$ counts as positive."
             yield step(text, **{OWN_LABELS: labels}).defining("⊕⊖")
         yield from self.geometry.setting() if self.costs else self.population.introduction()

@@ -63,10 +63,14 @@ def bayes_region(instance: Instance, action: int = 1) -> Worked[Region]:
         yield from instance.geometry.bayes_region().steps()
 
     worked = instance.by_route(Worked(found, steps), lambda route, _: route.regions(None))
-    if instance.costs and not is_second:
-        rest = step("The rule predicts $⊖$ on the rest of the support,", "{{g^* = ⊖}} = {found}.", found=found)
-        return Worked(found, lambda: (*worked.steps(), rest))
+    if action == 0 and instance.losses.cut and (instance.costs or instance.route):
+        return Worked(found, lambda: (*worked.steps(), _the_rest(instance, found)))
     return worked
+
+
+def _the_rest(instance: Instance, found: Region) -> Block:
+    shown = found if instance.costs or instance.route is None else instance.route.written_set(found)
+    return step("The rule predicts $⊖$ on the rest of the support,", "{{g^* = ⊖}} = {found}.", found=shown)
 
 
 @question("the Bayes rule", None, has_routes=True)

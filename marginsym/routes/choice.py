@@ -79,7 +79,7 @@ def _independent(model: Structure) -> Route | None:
     if len(laws) > 2:
         return Independent(model, laws)
     has_a_count = any(law.atoms or law.lattices for law in laws[0])
-    return Counts(model, laws) if has_a_count and (model.cut or model.losses.labels == (0, 1)) else None
+    return Counts(model, laws) if has_a_count and (model.losses.cut or model.losses.labels == (0, 1)) else None
 
 
 def _in_cases(model: Structure) -> Route | None:

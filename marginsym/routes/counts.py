@@ -9,7 +9,7 @@ from itertools import count
 from sympy import Add, ConditionSet, Expr, S
 from sympy.logic.boolalg import Boolean
 
-from marginsym.exact.calculus import symbols_of
+from marginsym.exact.calculus import derivative, symbols_of
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, floor_of, sign
@@ -95,7 +95,8 @@ class Counts(Independent):
         if self.model.losses.cut is None:
             raise OffRoute
         if rule is not None:
-            return self._by_one_feature(self._condition(rule))
+            condition = self._condition(rule)
+            return self._by_a_given_total(condition) or self._by_one_feature(condition)
         if (test := self._test_of_the_total()) is not None:
             return self._by_the_total(*test[1:])
         if len(self.weights) > 2 or symbols_of(Add(*self.weights, self.offset, self.level)) or 0 in self.weights:
@@ -120,6 +121,19 @@ class Counts(Independent):
             return self._of_one_law(law, event, in_random_variables(event, features), label)
 
         return Chances((), "The law of that one feature gives", of)
+
+    def _by_a_given_total(self, rule: Boolean) -> Chances | None:
+        """For a rule that compares the total of Poisson counts with a number."""
+        if self._poisson_totals is None or not is_ordering(rule):
+            return None
+        edge, total = edge_of(rule), Add(*self.model.features)
+        slope = derivative(edge, self.model.features[0])
+        if not (slope.is_Rational and slope != 0 and (bound := tidy(total - edge / slope)).is_Rational):
+            return None
+        way = sign(slope)
+        whole = floor_of(way * bound) + 1 if rule.rel_op in ("<", ">") else -floor_of(-way * bound)
+        chances = self._by_the_total(way * whole, way > 0)
+        return chances._replace(steps=(step("Write ${n} = {total}$.", n=_TOTAL, total=total), *chances.steps))
 
     def _by_the_total(self, whole: Expr, is_rising: bool) -> Chances:
         totals = self._poisson_totals or []

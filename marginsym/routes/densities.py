@@ -35,7 +35,7 @@ from marginsym.routes.base import OffRoute, Steps, Structure, is_equal, rule_nam
 from marginsym.routes.classes import Chance, Chances, equation, require_the_same
 from marginsym.routes.statistic_margin import StatisticMargin
 from marginsym.steps import Block, Role, Step, joined, maths, step
-from marginsym.steps.phrases import weighted
+from marginsym.steps.phrases import times, weighted
 
 
 class Densities(StatisticMargin):
@@ -100,11 +100,16 @@ class Densities(StatisticMargin):
             c * p * own.density
             for c, p, own in zip((costs.at_zero, costs.at_one), self.priors, self.densities, strict=True)
         )
-        _, gap = expand(one - zero).as_content_primitive()
+        # Where a feature that divides both densities is 0, both vanish.
+        lows = {x: low for x, (low, _) in self.densities[0].ranges.items()}
+        powers = [dict(factors(side)[1]) for side in (zero, one)]
+        shared = Mul(*(x ** min(own.get(x, 0) for own in powers) for x in features if lows[x] is S.Zero))
+        _, gap = expand(tidy((one - zero) / shared)).as_content_primitive()
         if len(factors(gap)[1]) != 1:
             return None
         own = build.like(found, [found.sym, comparison(gap, ">=", features), found.base_set])
         text = "The difference of the two sides is a positive multiple of ${gap}$. So, up to any points at which both "
+        gap = gap if shared is S.One else times(shared, gap)
         return step(text + "densities vanish,", "{{g^* = ⊕}} = {own}.", gap=gap, own=own).that(Role.CONCLUDES)
 
     def decision_boundary(self, found: Region) -> Steps:

@@ -82,15 +82,16 @@ class NaiveBayes(ClassRoute):
 
     def log_ratio(self) -> Iterator[Block]:
         x, naming = _any_feature(features := self.model.features)
+        # A label that is a word would run into the index of the feature.
+        comma = "," * any(len(str(label)) > 1 for label in self.model.losses.labels)
+        own, zero, one = (f"θ_({label}{comma}j)" for label in "k⊖⊕")
         yield spliced(
-            "Write {naming}$θ_(kj) = P({x} = 1 | Y = k)$. By independence, class $k$ has the mass function "
-            "$f_k = ∏_j θ_(kj)^({x})(1 − θ_(kj))^(1 − {x})$. So the log ratio is linear in the features:",
+            f"Write {{naming}}${own} = P({{x}} = 1 | Y = k)$. By independence, class $k$ has the mass function "
+            f"$f_k = ∏_j {own}^({{x}})(1 − {own})^(1 − {{x}})$. So the log ratio is linear in the features:",
             "{name} = ln(f_⊕/f_⊖) = Σ_j w_j {x} + b,",
             name=LOG_RATIO, x=x, naming=naming,
         )  # fmt: skip
-        yield step(
-            "with", "w_j = ln((θ_(⊕j)(1 − θ_(⊖j)))/(θ_(⊖j)(1 − θ_(⊕j)))),  b = Σ_j ln((1 − θ_(⊕j))/(1 − θ_(⊖j))).",
-        )  # fmt: skip
+        yield step("with", f"w_j = ln(({one}(1 − {zero}))/({zero}(1 − {one}))),  b = Σ_j ln((1 − {one})/(1 − {zero})).")
         if self.are_alike:
             terms: list[tuple[Expr, object]] = [(self._common_weight, COUNT_OF_ONES)]
             yield step("All the weights are equal, so only the number ${K}$ of ones matters.", K=COUNT_OF_ONES)

@@ -69,3 +69,11 @@ def test_a_ring_is_one_disc_without_another():
 def test_a_rhombus_has_half_the_product_of_its_diagonals():
     model = Model.from_classes("x, y ~ UniformOn(abs(x) + abs(y) <= 1)", "x, y ~ U(-1, 1)")
     assert "with area ½·2·2 = 2" in told(model, "bayes_risk")
+
+
+def test_a_factor_of_both_densities_leaves_the_bayes_region():
+    square = "0 <= x <= 1 and 0 <= y <= 1"
+    model = Model.from_classes(f"x, y ~ Density(6*x*y^2, {square})", f"x, y ~ Density(6*x^2*y, {square})")
+    text = told(model, "bayes_risk")
+    assert "xy(x − y)" in text
+    assert "{(x, y) ∈ [0, 1]² : x ≥ y}" in text

@@ -81,3 +81,34 @@ def test_three_classes_of_binary_features_can_be_compared_in_decimals():
     chances = {"a": (0.2, 0.5), "b": (0.6, 0.2), "c": (0.7, 0.9)}
     model = Model.from_classes({k: [f"x ~ Bernoulli({p})", f"y ~ Bernoulli({q})"] for k, (p, q) in chances.items()})
     assert "(0, 0) 2/15 ≈ 0.1333 8/75 ≈ 0.1067 0.01" in " ".join(told(model, "bayes_risk").split())
+
+
+def test_two_classes_of_counts_may_have_their_own_labels():
+    model = Model.from_classes({1: ["x ~ Poisson(1)", "y ~ Poisson(2)"], 2: ["x ~ Poisson(2)", "y ~ Poisson(4)"]})
+    text = " ".join(told(model, "bayes_risk").split())
+    assert "λ = ln(f₂/f₁) = x ln 2 + y ln 2 − 3" in text
+    assert "P(g* = 1 ∣ Y = 2) = P(N ≤ 4 ∣ Y = 2)" in text
+
+
+def test_a_label_that_is_a_word_is_kept_apart_from_an_index():
+    classes = {
+        "ham": ["x ~ Bernoulli(0.2)", "y ~ Bernoulli(0.6)"],
+        "spam": ["x ~ Bernoulli(0.7)", "y ~ Bernoulli(0.1)"],
+    }
+    assert "hamj" not in told(Model.from_classes(classes), "bayes_risk")
+
+
+def test_a_rule_on_the_total_of_poisson_counts_uses_its_law():
+    model = Model.from_classes(["x ~ Poisson(1)", "y ~ Poisson(2)"], ["x ~ Poisson(2)", "y ~ Poisson(3)"])
+    assert "P(g = 0 ∣ Y = 1) = P(N ≤ 3 ∣ Y = 1)" in told(model, "risk", "x + y >= 4")
+    assert "P(g = 0 ∣ Y = 1) = P(N ≥ 3 ∣ Y = 1)" in told(model, "risk", "x + y < 3")
+
+
+def test_the_region_of_the_first_class_of_counts_is_the_rest():
+    model = Model.from_classes(["x ~ Poisson(1)", "y ~ Poisson(3)"], ["x ~ Poisson(3)", "y ~ Poisson(1)"])
+    assert "{g* = 0} = {(x, y) ∈ {0, 1, …}² : x < y}" in told(model, "bayes_region", 0)
+
+
+def test_poisson_means_in_one_proportion_are_tested_by_their_total():
+    model = Model.from_classes(["x ~ Poisson(1)", "y ~ Poisson(2)"], ["x ~ Poisson(2)", "y ~ Poisson(4)"])
+    assert "In class 0, Z is Poisson with mean 3" in " ".join(told(model, "neyman_pearson", 0.1).split())
