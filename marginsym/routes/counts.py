@@ -88,7 +88,9 @@ class Counts(Independent):
         else:
             # The engine lists the points or the cases of a finite feature, or has not taken logarithms.
             line = build.relation(dot(self.weights, self.model.features), ">=", tidy(self.level - self.offset))
-            told = step("So it predicts $⊕$ at the points of the support with", "{line}.", line=self._plain(line))
+            line = self._plain(line)
+            text = "So it predicts $⊕$ at the points of the support with"
+            told = step(text, "{line}{size}.", line=line, size=Approximately(line.rhs))
             yield told.that(Role.CONCLUDES)
 
     def chances(self, rule: object) -> Chances:

@@ -112,3 +112,8 @@ def test_the_region_of_the_first_class_of_counts_is_the_rest():
 def test_poisson_means_in_one_proportion_are_tested_by_their_total():
     model = Model.from_classes(["x ~ Poisson(1)", "y ~ Poisson(2)"], ["x ~ Poisson(2)", "y ~ Poisson(4)"])
     assert "In class 0, Z is Poisson with mean 3" in " ".join(told(model, "neyman_pearson", 0.1).split())
+
+
+def test_a_bound_on_counts_has_its_decimal():
+    model = Model.from_classes("x, y ~ Binomial(3, 1/4)", "x, y ~ Binomial(3, 1/2)")
+    assert "x + y ≥ 6 ln(3/2)/(ln 3) ≈ 2.214" in told(model, "bayes_risk")
