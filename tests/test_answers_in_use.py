@@ -367,3 +367,30 @@ def test_the_largest_of_long_formulas_survives_pickle_and_subs():
     order = np.argsort(margins)
     ratios = np.cumsum((zero + one)[order] / 2e4) / np.sqrt(margins[order])
     assert float(constant.subs(alpha, half)) == pytest.approx(ratios.max(), rel=1e-3)
+
+
+def test_later_terms_at_roots_without_a_formula_can_be_printed_and_evaluated():
+    level = Symbol("t")
+    terms = Model.from_classes("x ~ Logistic(0, 1)", "x ~ Logistic(0, 2)", "1/4").margin_asymptotic(level, terms=3)
+
+    def weights(v):
+        return 3 * mpmath.sech(v / 2) ** 2 / 16, mpmath.sech(v / 4) ** 2 / 32
+
+    with mpmath.workdps(30):
+        small = mpmath.mpf(1) / 100
+        ends = [
+            mpmath.findroot(lambda v, s=s: weights(v)[1] * (1 - s) - weights(v)[0] * (1 + s), 4)
+            for s in (-small, small)
+        ]
+        wanted = 2 * mpmath.quad(lambda v: sum(weights(v)), ends)
+    assert float(terms.subs(level, Rational(1, 100))) == pytest.approx(float(wanted), rel=1e-11)
+    assert str(terms).count("(") == str(terms).count(")") and r"\left(" in sp.latex(terms)
+
+
+def test_a_least_excess_risk_whose_powers_have_long_exponents():
+    grid = np.linspace(0, 8, 800_001)[1:]
+    zero, one = 2 * grid * np.exp(-(grid**2) / 2) / 3, grid / 0.49 * np.exp(-(grid**2) / 0.98) / 3
+    order = np.argsort(abs(one - zero) / (one + zero))
+    wanted = np.interp(0.1, np.cumsum((zero + one)[order]) * 1e-5, np.cumsum(abs(one - zero)[order]) * 1e-5)
+    model = Model.from_classes("x ~ Rayleigh(1)", "x ~ Rayleigh(0.7)", "1/3")
+    assert float(model.least_excess_risk(0.1)) == pytest.approx(wanted, rel=1e-4)

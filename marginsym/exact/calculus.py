@@ -47,6 +47,8 @@ from marginsym.sympy_internals import raw_caller, raw_node
 
 # Entries in a cache of pure functions: enough for the parts of one hard question, and a bound on memory.
 CACHE_SIZE = 4096
+# In operations. SymPy may take seconds to compare a longer formula with another, and seldom decides.
+_LONGEST_COMPARED = 24
 # With one fixed index, bound variables of one name are equal, also after a pickle.
 _BOUND_INDEX = 1
 _ARITHMETIC: dict[type, Callable[..., Expr]] = {Add: added, Mul: multiplied, Pow: raised}
@@ -118,6 +120,8 @@ def rebuilt(node: Basic, arguments: Sequence[Basic]) -> Basic:
         spend(size(arguments[0]) // 2)  # the argument is examined throughout
     if type(node) in _CALLERS and len(arguments) == 1:
         return applied(type(node), arguments[0])
+    if isinstance(node, (Max, Min)) and any(symbols_of(own) and size(own) > _LONGEST_COMPARED for own in arguments):
+        return node.func(*arguments, evaluate=False)
     try:
         return node.func(*arguments)
     except (TypeError, ValueError):

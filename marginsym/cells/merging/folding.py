@@ -138,9 +138,9 @@ def _symmetric(formula: Expr, x: Symbol, gap: Expr) -> Iterator[Expr]:
     slope = expand((gap - rest) / x)
     centre = -rest / slope
     own, other = (Max, Min) if slope.is_positive else (Min, Max)
-    distance = {_DISTANCE: Abs(-gap if gap.could_extract_minus_sign() else gap, evaluate=False)}
+    distance = Abs(-gap if gap.could_extract_minus_sign() else gap, evaluate=False)
     yield _mapped_over_cases(
-        formula, lambda part: tidy(substitute(part, x, centre + _DISTANCE / slope)).xreplace(distance)
+        formula, lambda part: substitute(tidy(substitute(part, x, centre + _DISTANCE / slope)), _DISTANCE, distance)
     )
     if centre.is_Symbol:
         places = {x: own(x, centre, evaluate=False), centre: other(x, centre, evaluate=False)}
@@ -150,7 +150,7 @@ def _symmetric(formula: Expr, x: Symbol, gap: Expr) -> Iterator[Expr]:
             if part.is_Symbol or swapped == part:
                 return places.get(part, part)
             if part.is_Add and not symbols_of(scale := factored(part / gap)):
-                return scale * distance[_DISTANCE]
+                return scale * distance
             return part.func(*map(sorted_in, part.args)) if is_open(part) else part.xreplace(places)
 
         yield _mapped_over_cases(formula, sorted_in)

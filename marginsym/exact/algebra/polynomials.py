@@ -32,9 +32,13 @@ def from_fmpq(number: fmpq) -> Rational:
     return Rational.from_coprime_ints(int(number.p), int(number.q))
 
 
+class DegreeTooHigh(Unsupported):
+    """A polynomial is too large to multiply out."""
+
+
 def check_degree(degree: int, expr: Expr) -> None:
     if degree > MAX_DEGREE:
-        raise Unsupported(f"{brief(expr)} has degree {degree}, past the limit of {MAX_DEGREE}")
+        raise DegreeTooHigh(f"{brief(expr)} has degree {degree}, past the limit of {MAX_DEGREE}")
 
 
 def check_coefficients(coefficients: Iterable[fmpq], power: int, expr: Expr) -> None:

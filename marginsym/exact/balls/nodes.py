@@ -9,7 +9,7 @@ from typing import Any
 import mpmath
 from flint import arb, ctx
 from mpmath.libmp import from_man_exp
-from sympy import Expr, Float, Integral, S, Sum, Symbol
+from sympy import Expr, Float, Integral, S, Sum, Symbol, latex, preorder_traversal, sstr
 
 from marginsym.errors import InternalError, Unsupported, brief
 from marginsym.exact.balls.enclose import UNKNOWN, enclose
@@ -31,10 +31,12 @@ class Enclosed:
 
     # So that `cse` does not enter it, and lift out a part that holds its bound variable.
     is_Atom = True
+    # Whether its digits may take as long as those of an integral.
+    is_slow = False
     _last_refusal: tuple[Unsupported, float] | None = None
 
     def _eval_evalf(self: Any, prec: int) -> Float | None:
-        if symbols_of(self) or (ordering_terms.get() and self.has(Integral, Sum)):
+        if symbols_of(self) or (ordering_terms.get() and any(map(_is_slow, preorder_traversal(self)))):
             return None
         if in_a_question():
             value = approximate(self, {}, prec)
@@ -66,6 +68,10 @@ class Enclosed:
     _lambdacode = _pythoncode
 
 
+def _is_slow(node: object) -> bool:
+    return isinstance(node, Integral | Sum) or (isinstance(node, Enclosed) and node.is_slow)
+
+
 class ByBalls(Enclosed, Expr):
     """`ByBalls(value)`: the same value with digits from balls, where those of mpmath or SciPy would be unfit."""
 
@@ -77,13 +83,24 @@ class ByBalls(Enclosed, Expr):
     def enclosure(self, at: Mapping[Symbol, arb]) -> arb:
         return enclose(self.args[0], at)
 
+    def _eval_subs(self, old: Expr, new: Expr) -> Expr | None:
+        return self if old.is_Symbol and old not in symbols_of(self) else None
+
     def _eval_derivative(self, symbol: Symbol) -> Expr:
         return self.args[0].diff(symbol)
 
     def _sympystr(self, printer: Any) -> str:
-        return printer._print(self.args[0])
+        """To put the terms of a long sum in order, SymPy would work out each of them."""
+        value = self.args[0]
+        return f"({sstr(value, order='none')})" if value.is_Add or value.is_Mul else printer._print(value)
 
-    _latex = _pretty = _sympystr
+    def _latex(self, printer: Any) -> str:
+        value = self.args[0]
+        return rf"\left({latex(value, order='none')}\right)" if value.is_Add or value.is_Mul else printer._print(value)
+
+    def _pretty(self, printer: Any) -> Any:
+        value = self.args[0]
+        return printer._print_seq([value], "(", ")") if value.is_Add or value.is_Mul else printer._print(value)
 
 
 def approximate(expr: Expr, at: Mapping[Symbol, Any], bits: int, negligible: float = 0) -> mpmath.mpf:

@@ -40,7 +40,7 @@ class Statement(NamedTuple):
 class Supremum(Enclosed, Expr):
     """What all kinds share: how they print."""
 
-    is_commutative = is_extended_real = True
+    is_commutative = is_extended_real = is_slow = True
     is_number = property(lambda self: not symbols_of(self))
     statement: Statement
 

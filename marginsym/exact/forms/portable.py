@@ -11,6 +11,7 @@ library, and `as_written` changes it back for our printers.
 | c*2**k in a condition or a rounding | takes 2**k/10 for an integer | c*exp(k*log(2)) |
 | (1/2 - t)**(1/3) in one of several cases | `lambdify` works out every case, and goes complex | with Max(0, ...) |
 | LambertW(u) | SciPy's is complex | re(LambertW(u)), or `ByBalls` |
+| a constant of thousands of parts, with roots in it | works out each root anew at each place | `ByBalls` |
 | a power that `subs` would make huge | works it out | `HugePower` |
 | a fraction of thousands of digits | cannot print it | `LongRational` |
 | a range that ends at an integer part | `latex` and `pretty` raise an error | our `Range` |
@@ -32,6 +33,7 @@ from marginsym.exact.algebra.factoring import factored, linear
 from marginsym.exact.algebra.kinds import is_in_radicals, is_polynomial
 from marginsym.exact.algebra.rewrite import is_open
 from marginsym.exact.balls.enclose import enclose
+from marginsym.exact.balls.implicit import Root
 from marginsym.exact.balls.large import HugePower, LongRational, bits_of
 from marginsym.exact.balls.nodes import ByBalls, Enclosed
 from marginsym.exact.calculus import CACHE_SIZE, rebuilt, size, substitute, symbols_of
@@ -59,6 +61,7 @@ _LARGE_SHAPE = 1000
 _LONG_BITS = 12
 # In operations. SymPy takes a tenth of a second to compare formulas of this size.
 _LONGEST_COMPARED = 60
+_LONGEST_CONSTANT = 1000
 _WITH_A_SHAPE = (sp.betainc, sp.lowergamma, sp.uppergamma)
 _DELICATE = (
     *WITH_CLOSED_DOMAIN,
@@ -112,6 +115,8 @@ class Max(sp.Max):
 
 def portable(value: Basic) -> Basic:
     """An equal value, in the forms above."""
+    if size(value) > _LONGEST_CONSTANT:
+        value = _with_long_constants_held(value)
     if not _is_delicate(value):
         return value
     value = _mapped(_with_stable_inverses(value, {}), _rewritten)
@@ -149,6 +154,14 @@ def _mapped(node: Basic, rule: Callable[[Basic], Basic]) -> Basic:
     if isinstance(node, Enclosed) or not isinstance(node, Basic):
         return rule(node)
     return rule(_with_arguments(node, [_mapped(argument, rule) for argument in node.args]))
+
+
+def _with_long_constants_held(node: Basic) -> Basic:
+    if isinstance(node, Enclosed) or size(node) <= _LONGEST_CONSTANT or not node.has(Root, sp.erfinv):
+        return node
+    if (node.is_Add or node.is_Mul) and not symbols_of(node):
+        return ByBalls(node)
+    return _with_arguments(node, [_with_long_constants_held(part) for part in node.args])
 
 
 def _with_stable_inverses(value: Basic, ranges: _SymbolRanges, may_be_small: bool = True) -> Basic:
@@ -218,7 +231,8 @@ def _rewritten(node: Basic) -> Basic:
     if type(node) is sp.Range and not all(end.is_integer or not symbols_of(end) for end in node.args):
         return Range(*node.args)
     if type(node) is sp.Max:
-        return Max(*node.args) if symbols_of(node) and size(node) > _LONGEST_COMPARED else node
+        is_slow = size(node) > _LONGEST_COMPARED or node.has(sp.LambertW, Root)
+        return Max(*node.args) if symbols_of(node) and is_slow else node
     if not (isinstance(node, _DELICATE) and is_open(node)):
         return node
     u = node.args[0]

@@ -15,6 +15,7 @@ import sympy as sp
 from sympy import Expr, LambertW, Pow, S, Symbol, acos, asin, cos, exp, log, oo, pi
 
 from marginsym.exact.algebra.kinds import is_never_zero
+from marginsym.exact.algebra.polynomials import DegreeTooHigh
 from marginsym.exact.arithmetic import difference, multiplied, quotient, raised
 from marginsym.exact.calculus import applied, depends, separate, substitute
 from marginsym.exact.forms.tidy import shortest, tidy
@@ -36,7 +37,10 @@ class InverseFormula(NamedTuple):
 
 def invert(f: Expr, x: Symbol, level: Expr, point: Expr) -> InverseFormula | None:
     """None if no closed form is found."""
-    found = _solve(f, level, SamplePoint(x, point), count())
+    try:
+        found = _solve(f, level, SamplePoint(x, point), count())
+    except DegreeTooHigh:  # as with the powers 49/51 and 100/51, in one generator
+        return None
     return found and InverseFormula(tidy(found.formula), [seam for seam in found.seams if not is_never_zero(seam)])
 
 

@@ -63,8 +63,13 @@ def range_ends(form: NormalQuadratic) -> list[Expr]:
 def mass_between(form: NormalQuadratic, low: Expr, high: Expr) -> Expr:
     """P(low < form < high)."""
     least, *_, most = range_ends(form)
-    below = S.Zero if compare(low, least) <= 0 else QuadraticCDF(*form, low)
-    return (S.One if compare(high, most) >= 0 else QuadraticCDF(*form, high)) - below
+
+    def below(level: Expr) -> Expr:
+        if compare(level, least) <= 0:
+            return S.Zero
+        return S.One if compare(level, most) >= 0 else QuadraticCDF(*form, level)
+
+    return below(high) - below(low)
 
 
 def mean_of_a_step_function(

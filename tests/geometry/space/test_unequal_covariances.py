@@ -106,3 +106,9 @@ def test_a_tsybakov_constant_that_is_reached_where_a_tail_ends():
     margins = np.sort(abs(np.tanh((x**2 / 2 - (x - 3) ** 2 / 8 + y**2 / 4 - np.log(8) / 2) / 2)))
     assert (np.linspace(0, 1, margins.size) <= margins).all()
     assert classes([3, 0], diag(4, 2)).tsybakov_constant(1) == 1
+
+
+def test_no_mass_is_left_at_the_end_of_the_range_of_a_form():
+    t = Symbol("t")
+    law = classes([1, 0], diag(2, 4), prior=Rational(9, 10), false_negative_cost=3).margin_cdf(t)
+    assert all(node.has(t) for node in law.find(lambda node: type(node).__name__ == "QuadraticCDF"))

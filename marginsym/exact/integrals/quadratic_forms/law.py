@@ -33,7 +33,7 @@ class QuadraticLaw(Enclosed, Expr):
     """A derivative in `level` of P(polynomial ≤ level), for normal variables. The `order` 0 is that probability."""
 
     args: tuple[Any, ...]
-    is_commutative = is_extended_real = True
+    is_commutative = is_extended_real = is_slow = True
     order: int
 
     def __new__(cls, polynomial: Expr, variables: Sequence[Symbol], mean: Any, covariance: Any, *rest: Any) -> Expr:
