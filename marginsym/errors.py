@@ -41,9 +41,11 @@ class Unsupported(NotImplementedError):
     >>> from sympy.stats import Uniform
     >>> from marginsym import Model
     >>> x = Symbol("x")
-    >>> Model((1 + x**10**6 - x)/2, Uniform(x, 0, 1)).bayes_risk()
-    Traceback (most recent call last):
-    marginsym.errors.Unsupported: ...degree...
+    >>> try:
+    ...     Model((1 + x**10**6 - x)/2, Uniform(x, 0, 1)).bayes_risk()
+    ... except Unsupported as refusal:
+    ...     print(refusal)
+    x**1000000 has degree 1000000, past the limit of 1000
     """
 
     def __init__(self, *args: object) -> None:
