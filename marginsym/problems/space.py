@@ -133,7 +133,8 @@ def _geometry(
     if eta is None and parts[0].label == parts[-1].label:
         eta, parts = S(parts[0].label), [replace(part, label=None) for part in parts]
     if len(features) > 1:
-        return SpaceGeometry(PosedSpace(features, tuple(parts), posterior(parts) if eta is None else eta, taken), cut)
+        eta = posterior(interpolated(parts)) if eta is None else eta
+        return SpaceGeometry(PosedSpace(features, tuple(parts), eta, taken), cut)
     # Independent laws of one feature each make one source in a class.
     own = [block for part in parts for block in part.blocks if isinstance(block, LineLaw)]
     posed = Classes((own[0], own[1]), parts[1].weight) if eta is None else Regression(eta, own[0])

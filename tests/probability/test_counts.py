@@ -96,3 +96,9 @@ def test_two_binomial_classes_all_in_symbols():
     risk = Model.from_classes(Binomial(x, n, p), Binomial(x, n, q), assume=(p < q) & (q < 1)).bayes_risk()
     wanted = np.minimum(stats.binom.pmf(VALUES, 7, 0.2), stats.binom.pmf(VALUES, 7, 0.75)).sum() / 2
     assert float(risk.subs({n: 7, p: Rational(1, 5), q: Rational(3, 4)})) == pytest.approx(wanted)
+
+
+def test_a_count_with_one_law_in_both_classes_changes_no_risk():
+    model = Model.from_classes(["x ~ Poisson(1)", "y ~ Poisson(2)"], ["x ~ Poisson(3)", "y ~ Poisson(2)"])
+    # The rule predicts 1 from x = 2 on.
+    assert model.bayes_risk() == (1 - 2 * exp(-1) + 4 * exp(-3)) / 2

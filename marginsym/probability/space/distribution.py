@@ -8,12 +8,12 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 
-from sympy import Abs, Add, And, Basic, Expr, Or, S, Set, Symbol, Tuple, default_sort_key
+from sympy import Abs, Add, And, Basic, Expr, Or, S, Set, Symbol, Tuple, ceiling, default_sort_key, floor
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from marginsym.cells import Cell, explore, merge, root_cell
-from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.errors import InvalidInput, OutOfTime, Unsupported, brief
 from marginsym.exact.algebra.rewrite import is_open
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import involves, size, symbols_of
@@ -278,7 +278,16 @@ class DistributionWithCounts(SpaceDistribution):
             raise Unsupported(f"for some value of {x}, found no finite mean of {brief(f)} over the other features")
         conditional = merge(outcomes).xreplace({k: x})
         told = step("For each value of ${x}$, the mean over the other features is", "{mean}.", x=x, mean=conditional)
-        return replace(LineDistribution([law], [source.weight]).expect(conditional, bounded=converges), steps=(told,))
+        try:
+            whole = LineDistribution([law], [source.weight]).expect(conditional, bounded=converges)
+        except Unsupported as refusal:
+            if isinstance(refusal, OutOfTime) or not conditional.has(floor, ceiling):
+                raise
+            raise Unsupported(
+                f"the cut on one count moves with {x} in steps that follow no period, so the sum cannot be taken; "
+                "try counts with finitely many values"
+            ) from None
+        return replace(whole, steps=(told,))
 
     def boundary(self, choice: Expr) -> Set:
         raise Unsupported("a count has no points between its values, so there is no boundary; try bayes_region()")
