@@ -245,6 +245,7 @@ SHOWN = {
         ("bhattacharyya_bound",),
         "exp(√(ab) − a/2 − b/2)",
     ),
+    "both twin ends are named": (by_eta("1/(1 + x)", "U(0, 3)"), ("margin_cdf",), "s₁(t) ≤ x ≤ s₂(t)"),
 }
 # The same, with what the page says at most so many times.
 SPARED = {

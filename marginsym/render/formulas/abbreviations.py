@@ -125,9 +125,7 @@ def _long_points(formulas: Sequence[Basic]) -> Iterator[Expr]:
     ends = {point for own in groups for point in own}
     points = {point for point in ends if not (-point in ends and _is_the_left_one(point))}
     # Of two ends that differ by a sign, such as ln(1 − t) and ln(1 + t), both get a name or neither.
-    twins = {
-        a for own in groups for a, b in permutations(own[:_MOST_TWINS], 2) if _is_long(b) and size(b) - size(a) == 1
-    }
+    twins = {a for own in groups for a, b in permutations(own[:_MOST_TWINS], 2) if _is_long(b) and _is_a_twin(a, b)}
     for point in points:
         is_long = point in twins or _is_long(point)
         fewest = 1 if size(point) > _LONGEST_REPEATED_POINT else _FEWEST_USES_OF_A_POINT
@@ -135,6 +133,10 @@ def _long_points(formulas: Sequence[Basic]) -> Iterator[Expr]:
             yield point
             # Of the two roots a ± b of a quadratic, both get a name.
             yield from (b for b in points if _are_conjugate(point, b))
+
+
+def _is_a_twin(short: Expr, long: Expr) -> bool:
+    return size(long) - size(short) == 1 or any(long.xreplace({s: -s}) == short for s in symbols_of(short))
 
 
 def _is_the_left_one(point: Expr) -> bool:
