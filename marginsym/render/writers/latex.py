@@ -14,6 +14,7 @@ from marginsym.render.writers.tex_maths import IN_PRINT, LATEX
 # Lines. A longer display may run over the end of a page.
 _MOST_UNBROKEN = 6
 _PADDING = 12  # points between the columns of a table
+_ABOUT = boxes.relation("≈")
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage{amsmath,amssymb}
 \setlength{\textwidth}{420pt}
@@ -37,7 +38,7 @@ def as_latex(parts: Sequence[DocumentPart], environment: str | None, standalone:
             case Display(row):
                 lines.append(_display(IN_PRINT.fitted(row, widths.LINE)))
             case Grid():
-                lines += _table(part)
+                lines += _table(_narrowed(part))
     return framed("\n".join(lines).strip(), environment, standalone)
 
 
@@ -71,9 +72,31 @@ def _cell_width(cell: Prose) -> float:
     return sum(widths.text_width(p) if isinstance(p, str) else widths.width(slashed(p)) for p in cell) + _PADDING
 
 
+def _needs(grid: Grid) -> list[float]:
+    return [max(map(_cell_width, column)) for column in zip(grid.header, *grid.rows, strict=True)]
+
+
+def _without_its_decimal(cell: Prose) -> Prose:
+    """Of a cell that is an exact value, the sign ≈ and a number."""
+    if len(cell) != 1 or isinstance(row := cell[0], str) or _ABOUT not in row[1:]:
+        return cell
+    place = row.index(_ABOUT)
+    is_a_number = all(box == boxes.NEGATIVE or boxes.kind(box) == "number" for box in row[place + 1 :])
+    return (row[:place],) if is_a_number else cell
+
+
+def _narrowed(grid: Grid) -> Grid:
+    """Without the decimals of its first columns, as far as it takes to fit. If it cannot, it keeps them all."""
+    for count in range(len(grid.header) + 1):
+        rows = [[*map(_without_its_decimal, row[:count]), *row[count:]] for row in grid.rows]
+        if sum(_needs(narrow := Grid(grid.header, rows))) <= widths.LINE:
+            return narrow
+    return grid
+
+
 def _table(grid: Grid) -> Iterator[str]:
     """One table, or several with the same first column if it is too wide. A cell that is too wide is broken."""
-    needs = [max(map(_cell_width, column)) for column in zip(grid.header, *grid.rows, strict=True)]
+    needs = _needs(grid)
     first = min(needs[0], 0.45 * widths.LINE) if len(needs) > 1 else min(needs[0], widths.LINE)
     rooms = [first, *(min(width, widths.LINE - first) for width in needs[1:])]
     groups = [[0]]
