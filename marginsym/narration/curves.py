@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from sympy import Add, And, ConditionSet, Expr, Interval, Mul, S, Set, Symbol, Tuple, sqrt
+from sympy import Add, And, ConditionSet, Expr, Interval, Mul, Or, S, Set, Symbol, Tuple, sqrt
+from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from marginsym.exact.algebra.factoring import factors
@@ -15,13 +16,13 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import is_infinite, known_sign
 from marginsym.narration.likelihoods import without_roots
 from marginsym.narration.normal import is_spherical
-from marginsym.probability.space.algebra.formulas import linear_form, polynomial_terms, variables_of
+from marginsym.probability.space.algebra.formulas import at, linear_form, polynomial_terms, variables_of
 from marginsym.probability.space.algebra.matrices import determinant, dot
 from marginsym.probability.space.algebra.quadrics import quadratic_parts, vertex
 from marginsym.probability.space.regions.domains import is_ordering
 from marginsym.probability.space.sets import lifted, points_where
-from marginsym.steps import Evaluated, Maths, Step, step
-from marginsym.steps.phrases import added, spliced
+from marginsym.steps import Evaluated, Maths, Step, maths, step
+from marginsym.steps.phrases import added, spliced, weighted
 
 
 def flat_name(dimension: int) -> str:
@@ -37,6 +38,27 @@ def by_falling_degree(terms: Mapping[Expr, Expr], features: Sequence[Symbol]) ->
 
     found = (tidy(terms[monomial]) * monomial for monomial in sorted(terms, key=place, reverse=True))
     return added(part for term in found if term is not S.Zero for part in Add.make_args(term))
+
+
+def in_squares(polynomial: Expr, centres: Mapping[Symbol, Expr]) -> Maths | None:
+    """A quadratic without mixed terms, in completed squares. A feature that has none is measured from its centre.
+
+    None if there is no square to complete.
+    """
+    terms = polynomial_terms(polynomial, centres, 2) or {}
+    terms = {key: own for key, weight in terms.items() if (own := tidy(weight)) is not S.Zero}
+    squared = [x for x in centres if (x, x) in terms]
+    if any(len(set(key)) > 1 for key in terms) or not all(known_sign(terms[x, x]) for x in squared):
+        return None
+    if not any((x,) in terms for x in squared):
+        return None
+    plain = [x for x in centres if (x,) in terms and x not in squared]
+    origin = {**centres} | {x: tidy(-terms.get((x,), S.Zero) / (2 * terms[x, x])) for x in squared}
+    parts: list[tuple[Expr, object]] = [(terms[x, x], (x - origin[x]) ** 2) for x in squared]
+    parts += [(terms[x,], x if origin[x] is S.Zero else maths("({gap})", gap=x - origin[x])) for x in plain]
+    constants = sorted(Add.make_args(tidy(at(polynomial, origin))), key=lambda own: not own.is_Rational)
+    ways = {own: -S.One if own.could_extract_minus_sign() else S.One for own in constants if own is not S.Zero}
+    return weighted([*parts, *((way, way * own) for own, way in ways.items())])
 
 
 def curve_name(edge: Expr, features: Sequence[Symbol]) -> Step | None:
@@ -112,6 +134,27 @@ def without_a_common_weight(relation: Boolean, features: Sequence[Symbol]) -> Bo
         return relation
     operator = (relation if way > 0 else relation.reversed).rel_op
     return build.relation(dot(shares, features), operator, tidy(-line[None] / unit))
+
+
+def facing_one_way(found: Set, features: Sequence[Symbol]) -> Set:
+    """With a positive first term in each inequality, so that the two sides of a boundary have one formula."""
+
+    def turned(relation: Relational) -> Boolean:
+        terms = polynomial_terms(relation.lhs - relation.rhs, features, 2)
+        keys = sorted(terms or (), key=lambda key: (-len(key), [*map(features.index, key)]))
+        if not terms or known_sign(terms[keys[0]]) != -1:
+            return relation
+        left, right = relation.args[::-1] if involves(relation.rhs, features) else (-relation.lhs, -relation.rhs)
+        return build.relation(left, relation.reversed.rel_op, right)
+
+    def rebuilt(condition: Boolean) -> Boolean:
+        if isinstance(condition, And | Or):
+            return build.connected(type(condition), [*map(rebuilt, condition.args)])
+        return with_squares(turned(condition), features) if isinstance(condition, Relational) else condition
+
+    if not isinstance(found, ConditionSet):
+        return found
+    return build.like(found, [found.sym, rebuilt(found.condition), found.base_set])
 
 
 def shown_set(found: Set, condition: Boolean, features: Sequence[Symbol]) -> Set:

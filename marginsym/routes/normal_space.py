@@ -17,7 +17,7 @@ from marginsym.exact.integrals.quadratic_forms.law import QuadraticCDF
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import known_sign, sign
 from marginsym.laws import Gaussian
-from marginsym.narration.curves import by_falling_degree, with_squares
+from marginsym.narration.curves import by_falling_degree, facing_one_way, in_squares, with_squares
 from marginsym.narration.integrals import iterated, with_constants_inside
 from marginsym.narration.likelihoods import (
     LOG_RATIO,
@@ -103,13 +103,25 @@ class NormalSpace(Densities):
         yield distance_defined(self.laws)
         first, second = map(squared_distance, self.laws)
         yield step("Here", "D_⊖({x}) = {first},  D_⊕({x}) = {second}.", x=VECTOR, first=first, second=second)
-        terms = monomials((first - second) / 2 + scale, self.model.features)
-        total = by_falling_degree(terms, self.model.features)
+        how, total = self._collected((first - second) / 2 + scale)
         yield step(
-            "The covariances differ, so the quadratic terms of the log ratio do not cancel:",
+            f"The covariances differ, so the quadratic terms of the log ratio do not cancel{how}",
             "{name} = ½(D_⊖({x}) − D_⊕({x})) + ½ ln((det {zero})/(det {one})) = {total}.",
             name=log_ratio_of(VECTOR, density=self.density), x=VECTOR, zero=zero, one=one, total=total,
         )  # fmt: skip
+
+    def _collected(self, ratio: Expr) -> tuple[str, Maths]:
+        """The end of the sentence that leads to the log ratio, and its last sides. A shared square is kept whole."""
+        features, (zero, one) = self.model.features, self.laws
+        apart = by_falling_degree(monomials(ratio, features), features)
+        middles = {x: tidy((a + b) / 2) for x, a, b in zip(features, zero.mean, one.mean, strict=True)}
+        if (whole := in_squares(ratio, middles)) is None:
+            return ":", apart
+        moved = [j for j in range(len(features)) if zero.mean[j] != one.mean[j]]
+        is_kept = all(zero.covariance[j][j] == one.covariance[j][j] for j in moved)
+        if is_kept and is_diagonal(zero.covariance) and is_diagonal(one.covariance):
+            return ":", whole
+        return ". Multiplying out, and completing the squares, gives", joined(" = ", [apart, whole])
 
     def _law_over_both_classes(self) -> Iterator[Block]:
         if self._statistic is not None:
@@ -177,8 +189,12 @@ class NormalSpace(Densities):
             yield step("The decision boundary, where the action changes, is", "B = {found}.", found=found)
 
     def _sets(self) -> Table:
-        names = self.model.action_names
-        return Table(["action", "set"], [[name, self.model.region(None, action)] for action, name in enumerate(names)])
+        model = self.model
+        rows = [
+            [name, facing_one_way(model.region(None, action), model.features)]
+            for action, name in enumerate(model.action_names)
+        ]
+        return Table(["class" if {*model.losses.actions} <= {*model.losses.labels} else "action", "set"], rows)
 
     def _by_wedges(self, rule: object) -> Chances | None:
         """For a rule that compares the sizes of two features, which are centred and uncorrelated in both classes."""
