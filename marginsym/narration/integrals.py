@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 
 from sympy import Add, Expr, Integral, Mul, Symbol, erf, erfc, exp, oo
 
-from marginsym.exact.algebra.factoring import coefficients
+from marginsym.exact.algebra.factoring import coefficients, linear
 from marginsym.exact.calculus import depends, involves, separate, size, substitute
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import antiderivative
 from marginsym.exact.series import limit
-from marginsym.exact.signs.sign import is_infinite, sign
+from marginsym.exact.signs.sign import is_infinite, known_sign, sign
 from marginsym.exact.solving.pieces import is_entire
 from marginsym.probability.attempts import open_integrals
 from marginsym.probability.distribution import Mean, Summand
@@ -86,6 +86,16 @@ def _primitive(summand: Summand) -> Expr | None:
     return None if found is None or found.has(erf, erfc) else constant * exp(shift) * found
 
 
+def _shown_primitive(summand: Summand) -> Expr | None:
+    """That of a power of a linear form is the next power."""
+    x = summand.limits[0][0]
+    constant, own = separate(summand.formula, x, Mul)
+    base, power = own.as_base_exp()
+    if base.is_Add and power.is_Integer and power > 1 and (line := linear(base, x)) and known_sign(line[1]):
+        return tidy(constant / ((power + 1) * line[1])) * base ** (power + 1)
+    return None if (found := _primitive(summand)) is None else tidy(found)
+
+
 def _inner(summand: Summand) -> Summand | None:
     """With the innermost integral worked out."""
     (x, *ends), *outer = summand.limits
@@ -102,11 +112,9 @@ def _between_limits(summands: Sequence[Summand]) -> list[object]:
     """The antiderivatives of single integrals, between their limits, if they are all short."""
     if any(not limits or not depends(f, limits[0][0]) for f, limits, *_ in summands):
         return []
-    found = [own for own in map(_primitive, summands) if own is not None]
+    found = [own for own in map(_shown_primitive, summands) if own is not None]
     if len(found) < len(summands) or sum(map(size, found)) > _LONGEST_SIDE:
         return []
     spans = (limits[0] for _, limits, *_ in summands)
-    terms = (
-        maths("[{F}]_{low}^{high}", F=tidy(own), low=a, high=b) for own, (_, a, b) in zip(found, spans, strict=True)
-    )
+    terms = (maths("[{F}]_{low}^{high}", F=own, low=a, high=b) for own, (_, a, b) in zip(found, spans, strict=True))
     return [joined(" + ", terms)]

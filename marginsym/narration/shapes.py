@@ -67,6 +67,15 @@ def shape_of(domain: Domain) -> Shape:
     return Shape(*named, size) if named else Shape(None, iterated(found), size)
 
 
+def plain_shape(base: Domain, conditions: Sequence[Boolean]) -> Shape:
+    """As `shape_within`, with no working, and with a name only if the part is one plain shape."""
+    domain = narrowed(Domain(base.ranges, base.conditions), conditions)
+    if S.false in domain.conditions or (size := tidy((found := mass_of(domain)).value)) is S.Zero:
+        return Shape(None, (), S.Zero)
+    named = _plain(domain, found, size)
+    return Shape(named[0] if named else None, (), size)
+
+
 Named = tuple[Step, Sequence[object]]
 
 

@@ -29,6 +29,7 @@ from marginsym.geometry.space.quadratic import QuadraticMargins
 from marginsym.geometry.space.reduction import Reduction, outline, reduction
 from marginsym.geometry.space.small_margins import leading_power, small_margins
 from marginsym.narration import curves
+from marginsym.narration.disagreement import where_they_disagree
 from marginsym.narration.integrals import worked_out
 from marginsym.narration.shapes import size_noun
 from marginsym.narration.space import ONLY_JUMPS, describe_model
@@ -331,20 +332,24 @@ class SpaceGeometry(Geometry):
         reduced = self.reduction
         own = None if formula is None or reduced is None else reduced.rule_on_the_line(formula, self.posed.features)
 
+        def by_parts(mean: Mean, opening: str = _ITERATED) -> Iterator[Block]:
+            is_apart = loss.kind in (Paid.REGRET, Paid.DISAGREEMENT) and not self.posed.by_classes
+            if is_apart and formula is not None and not isinstance(formula, Expr):
+                cut = self.cut if loss.kind is Paid.REGRET else None
+                yield from where_they_disagree(self.posed, self.almost_where(">="), formula, cut)
+            yield from (*mean.steps, step(opening, "{mean}.", mean=worked_out(name, mean)))
+
         def integrated() -> Worked[Expr]:
             mean = mean_loss(self.posed, loss, self.almost_where(">="), formula)
             is_iterated = bool(mean.summands) or not mean.steps
             opening = _ITERATED if is_iterated else "This gives"
-            return Worked(
-                mean.value,
-                lambda: (*mean.steps, step(opening, "{mean}.", mean=worked_out(name, mean))),
-            )
+            return Worked(mean.value, lambda: by_parts(mean, opening))
 
         def plainest(found: Worked[Expr]) -> Worked[Expr]:
             def steps() -> Iterable[Block]:
                 if (mean := self._by_double_integrals(loss, formula, found.result)) is None:
                     return found.steps()
-                return *mean.steps, step(_ITERATED, "{mean}.", mean=worked_out(name, mean))
+                return by_parts(mean)
 
             return Worked(found.result, steps)
 
