@@ -17,7 +17,7 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.narration.likelihoods import DENSITY, LOG_RATIO, threshold_of_the_ratio
 from marginsym.probability.attempts import open_integrals
 from marginsym.routes.base import OffRoute, Route, Steps, is_equal, require_equal, rule_name
-from marginsym.steps import Approximately, Block, Letter, Maths, joined, maths, step
+from marginsym.steps import Approximately, Block, Letter, Maths, Rounded, joined, maths, step
 from marginsym.steps.letters import Phi
 from marginsym.steps.phrases import times, weighted
 
@@ -164,8 +164,15 @@ class ClassRoute(Route, ABC):
             shown = written = by_name
         elif shown is not written and sum(size(own.shown) for own in risk.chances.values()) > _LONGEST_REPEATED // 2:
             written = by_name
-        name = maths("R({g})", g=rule_name(rule))
-        yield step(lead, "{risk}.", risk=equation(name, self._priced(rule, risk), written, shown=shown, value=value))
+        name, priced = maths("R({g})", g=rule_name(rule)), self._priced(rule, risk)
+        total = equation(name, priced, written, shown=shown, value=value)
+        is_long = is_named or any(_is_a_mixture(chance.shown) for chance in risk.chances.values())
+        if is_long and shown is written and not symbols_of(value):
+            total = maths(
+                "{name} = {sum} ≈ {decimals}{size}",
+                name=name, sum=priced or by_name, decimals=_in_decimals(risk), size=Approximately(value),
+            )  # fmt: skip
+        yield step(lead, "{risk}.", risk=total)
 
     def _priced(self, rule: object, risk: _Risk) -> Maths | None:
         """Cost times prior times rate, if a number for a cost would otherwise be lost in its product with the prior."""
@@ -225,6 +232,20 @@ def _as_an_answer(own: Expr, proved: Expr) -> Expr:
     terms = (tidy(derivative(line, mark)) * erf(*call.args) for call, mark in marks.items())
     own = min(own, Add(tidy(line.xreplace(dict.fromkeys(marks.values(), S.Zero))), *terms), key=size)
     return own if marks and size(own) * _MUCH_SHORTER <= size(proved) and is_equal(own, proved) else proved
+
+
+def _is_a_mixture(chance: Expr) -> bool:
+    """Whether it is itself a weighted sum of normal probabilities, which is too long to be written again."""
+    return sum(term.has(Phi) and not term.as_coeff_Mul()[0].is_Integer for term in Add.make_args(chance)) > 1
+
+
+def _in_decimals(risk: _Risk) -> Maths:
+    way, signs = (S.One, " + ") if risk.base is S.Zero else (S.NegativeOne, " − ")
+    terms = (
+        joined("·", [*[way * weight] * (way * weight != 1), Rounded(risk.chances[entry].value)])
+        for entry, weight in risk.weights.items()
+    )
+    return joined(signs, [*[risk.base] * (risk.base is not S.Zero), *terms])
 
 
 def _gathered(total: Expr) -> Expr:

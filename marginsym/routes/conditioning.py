@@ -10,14 +10,14 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import product
 
-from sympy import Add, Expr, Integral, Mul, S, Tuple, oo, sqrt
+from sympy import Add, Expr, Integral, Interval, Mul, S, Tuple, oo, sqrt
 from sympy.logic.boolalg import Boolean
 
 from marginsym.decision.contact import Contact
-from marginsym.exact.calculus import involves
+from marginsym.exact.calculus import involves, size
 from marginsym.exact.forms import build
 from marginsym.exact.forms.tidy import tidy
-from marginsym.exact.signs.sign import sign
+from marginsym.exact.signs.sign import is_infinite, sign
 from marginsym.geometry.space.strata import Strata, Stratum
 from marginsym.laws.data import LineLaw
 from marginsym.narration.likelihoods import DENSITY, DISTANCE, LOG_RATIO, RATIO_LEVEL, logarithm
@@ -43,13 +43,15 @@ from marginsym.routes.normal import (
     value_of,
 )
 from marginsym.routes.normal_line import LinearOnTheLine, NormalLine
-from marginsym.steps import Letter, Table, maths, step
+from marginsym.steps import Evaluated, Letter, Table, joined, maths, step
 from marginsym.steps.letters import Phi, random
 from marginsym.steps.phrases import added, times, weighted
 
 # With more values, the sums over them run on for lines.
 MOST_VALUES = 6
 _MOST_PAIRED = 3
+# In operations. If one cut is longer, all get a letter.
+_LONGEST_UNNAMED = 1
 _SHIFT, _LEAD = Letter("s", "log ratio of the finite feature"), Letter("d", "difference of two log ratios")
 
 
@@ -171,12 +173,43 @@ class Conditioning(ClassRoute):
             for stratum in self.parts
         ]
         yield Table([*self.finite, *shares, maths("{L}({z})", L=RATIO_LEVEL, z=self.finite), "$g^* = ⊕$ where"], rows)
+        if self._cuts:
+            cuts = (maths("{c} = {value}", c=c, value=Evaluated(value)) for value, c in self._cuts.items())
+            defined = maths("{cuts}", cuts=joined(",  ", cuts), lettered=self._cuts)
+            yield step("The cuts are" if len(self._cuts) > 1 else "The cut is", "{cuts}.", cuts=defined)
+
+    @cached_property
+    def _cuts(self) -> dict[Expr, Letter]:
+        """A letter for each point at which the Bayes rule cuts a normal feature. Of c and −c, one has a letter."""
+        if not isinstance(self._normal, NormalLine):
+            return {}
+        found = [
+            [end for part in intervals_of(self._set(own)) for end in (part.start, part.end) if not is_infinite(end)]
+            for own in self.parts
+        ]
+        found = [own[1:] if len(own) == 2 and own[0] == -own[1] else own for own in found]
+        ends = [*dict.fromkeys(end for own in found for end in own)]
+        if all(size(end) <= _LONGEST_UNNAMED or end.is_Rational for end in ends):
+            return {}
+        # Where it can, a cut has its value of the finite feature for an index.
+        values = [
+            value for part, own in zip(self.parts, found, strict=True) for _ in own for value in part.values.values()
+        ]
+        is_indexed = len(ends) == len({*values}) == len(values) and all(own in range(10) for own in values)
+        indices = values if is_indexed and len(self.finite) == 1 else range(1, len(ends) + 1)
+        return {end: Letter(f"c_{index}", "cut") for end, index in zip(ends, indices, strict=True)}
+
+    def _intervals(self, stratum: Stratum) -> list[Interval]:
+        """Those on which the Bayes rule predicts 1, between the letters of its cuts."""
+        letters = {-end: -c for end, c in self._cuts.items()} | self._cuts
+        parts = intervals_of(self._set(stratum))
+        return [build.like(part, [letters.get(end, end) for end in part.args]) for part in parts]
 
     def _where(self, stratum: Stratum) -> object:
         found = self._set(stratum)
         if len(self.continuous.features) > 1:
             return found.condition
-        parts = intervals_of(found)
+        parts = self._intervals(stratum)
         return lying_in(self.continuous.features[0], parts) if parts else "nowhere"
 
     def decision_boundary(self, found: Region) -> Steps:
@@ -219,13 +252,14 @@ class Conditioning(ClassRoute):
             )
         [x] = rest.features
         if rule is None:
-            ones = intervals_of(self._set(stratum))
+            ones = self._intervals(stratum)
         else:
             ones = intervals_where(self._condition(rule).xreplace(stratum.values), x)
         if not (parts := ones if action else complement(ones)):
             return Chance((), S.Zero, S.Zero)
         if normal is not None:
-            return normal_chance(random(x), parts, (normal.means[label], normal.deviations[label]), name, {})
+            cuts = {c: end for end, c in self._cuts.items()} if rule is None else {}
+            return normal_chance(random(x), parts, (normal.means[label], normal.deviations[label]), name, cuts)
         [law] = (block for block in rest.sources[label].blocks if isinstance(block, LineLaw))
         mean = LineDistribution([law]).expect(S.One, lifted(build.union(parts), x), bounded=True)
         integrals = [Integral(tidy(summand.formula), *summand.limits) for summand in mean.summands if summand.limits]
@@ -250,7 +284,10 @@ class Conditioning(ClassRoute):
                 return Chance([*working, weighted((share, own.shown) for share, own in terms)], tidy(value), value)
             working.append(weighted((share, own.working[-1] if own.working else own.shown) for share, own in terms))
             shown = Add(*(share * own.shown for share, own in terms))
-            return Chance(working, shown, value, is_mirrored=any(own.is_mirrored for _, own in terms))
+            is_named = rule is None and bool(self._cuts) and len(terms) > 1
+            if is_named and (last := weighted((share, own.shown) for share, own in terms)) != working[-1]:
+                working.append(last)
+            return Chance(working, shown, value, (), any(own.is_mirrored for _, own in terms), is_named)
 
         steps = tuple(self._normal.law_of_the_ratio()) if isinstance(self._normal, LinearInSpace) else ()
         how = "" if self._normal is None else ", and standardising,"

@@ -87,7 +87,7 @@ def normal_chance(
 ) -> Chance:
     """The probability that a variable lies in some intervals, given its mean and its deviation in a class."""
     mean, deviation = law
-    if not parts or parts[0] is S.Reals:
+    if not parts or (parts[0].start, parts[0].end) == (-oo, oo):
         return Chance((), S(len(parts)), S(len(parts)))
 
     def score(gap: Expr) -> Expr:

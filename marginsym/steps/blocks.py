@@ -55,6 +55,13 @@ class Approximately:
 
 
 @dataclass(frozen=True)
+class Rounded:
+    """The decimal of a value, in its place. One that needs no decimal stands for itself."""
+
+    value: object
+
+
+@dataclass(frozen=True)
 class Given:
     """That the finite features, as random variables, have these values."""
 

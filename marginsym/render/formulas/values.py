@@ -22,7 +22,7 @@ from marginsym.render.tree import boxes
 from marginsym.render.tree.boxes import Elements
 from marginsym.render.tree.elision import MOST_CASES, abridged
 from marginsym.render.tree.fractions import slashed, snug
-from marginsym.steps import Approximately, Cases, Evaluated, Given, Maths
+from marginsym.steps import Approximately, Cases, Evaluated, Given, Maths, Rounded
 from marginsym.steps.phrases import IS_A_SUM
 
 # The decimals of more points than this do not fit on a line.
@@ -89,6 +89,9 @@ class ValuePrinter(NamingPrinter):
 
     def _print_Approximately(self, approximation: Approximately) -> Elements:
         return self._size_of(approximation.value)
+
+    def _print_Rounded(self, number: Rounded) -> Elements:
+        return self._size_of(number.value)[1:] or self.row(number.value)
 
     def _size_of(self, value: object) -> Elements:
         """Among decimals, every fraction that is left gets one too."""
