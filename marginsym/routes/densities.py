@@ -26,6 +26,7 @@ from marginsym.narration.shapes import shape_within
 from marginsym.probability.attempts import open_integrals
 from marginsym.probability.distribution import Mean, Region
 from marginsym.probability.space.algebra.formulas import comparison, variables_of
+from marginsym.probability.space.joint import BlockLaw, Written
 from marginsym.probability.space.means import source_mean
 from marginsym.probability.space.plane import SourceMean
 from marginsym.probability.space.regions.domains import Domain, conditions_of, is_ordering
@@ -34,8 +35,8 @@ from marginsym.routes.areas import sized
 from marginsym.routes.base import OffRoute, Steps, Structure, is_equal, rule_name
 from marginsym.routes.classes import Chance, Chances, equation, require_the_same
 from marginsym.routes.statistic_margin import StatisticMargin
-from marginsym.steps import Block, Role, Step, joined, maths, step
-from marginsym.steps.phrases import times, weighted
+from marginsym.steps import Block, Role, joined, maths, step
+from marginsym.steps.phrases import spliced, weighted
 
 
 class Densities(StatisticMargin):
@@ -84,33 +85,51 @@ class Densities(StatisticMargin):
             return
         found = self.model.region(None, 1)
         yield from self.test()
-        if isinstance(found, ConditionSet) and (plain := self._by_the_difference(found)):
-            yield plain
-            return
-        yield from curves.the_region(step("Solving this gives"), found, self._condition(None), self.model.features)
+        features, condition, lead = self.model.features, self._condition(None), step("Solving this gives")
+        if self.densities and not self.has_a_logarithm and _have_one_support(self.densities):
+            zero, one = self._sides()
+            yield step("On the support this reads ${one} ≥ {zero}$.", zero=zero, one=one)
+            if (shared := self._shared_factor(zero, one)) is not S.One:
+                zero, one = tidy(zero / shared), tidy(one / shared)
+                text = "The factor ${shared}$ of both sides is positive with probability $1$, and we divide by it."
+                yield step(text, shared=shared)
+            elif {zero, one} == {*condition.args}:
+                lead = step("So")
+            if (plain := self._by_the_difference(found, one - zero)) is not None:
+                yield spliced("{lead}", "{{g^* = ⊕}} = {own}.", lead=lead, own=plain).that(Role.CONCLUDES)
+                return
+        yield from curves.the_region(lead, found, condition, features)
 
-    def _by_the_difference(self, found: ConditionSet) -> Step | None:
-        """For polynomials on one box, if the engine's set also excludes the points at which both are 0."""
-        features, costs = self.model.features, self.model.losses.cut
-        is_plain = all(is_polynomial(own.density, features) and not own.conditions for own in self.densities)
-        if not (self.densities and is_plain and _have_one_support(self.densities) and isinstance(found.condition, And)):
-            return None
+    def _sides(self) -> list[Expr]:
+        """Each density times the cost of missing its class, and times its prior unless the two are equal."""
+        costs = self.model.losses.cut
         assert costs is not None
-        zero, one = (
-            c * p * own.density
-            for c, p, own in zip((costs.at_zero, costs.at_one), self.priors, self.densities, strict=True)
-        )
-        # Where a feature that divides both densities is 0, both vanish.
-        lows = {x: low for x, (low, _) in self.densities[0].ranges.items()}
+        priors = self.priors if self.priors[0] != self.priors[1] else [S.One, S.One]
+        weights = costs.at_zero * priors[0], costs.at_one * priors[1]
+        return [weight * own.density for weight, own in zip(weights, self.densities, strict=True)]
+
+    @property
+    def _are_polynomials_on_a_box(self) -> bool:
+        return all(is_polynomial(own.density, self.model.features) and not own.conditions for own in self.densities)
+
+    def _shared_factor(self, zero: Expr, one: Expr) -> Expr:
+        """The powers of the features, where those are never negative, that divide two polynomials."""
+        if not self._are_polynomials_on_a_box:
+            return S.One
         powers = [dict(factors(side)[1]) for side in (zero, one)]
-        shared = Mul(*(x ** min(own.get(x, 0) for own in powers) for x in features if lows[x] is S.Zero))
-        _, gap = expand(tidy((one - zero) / shared)).as_content_primitive()
+        positive = (x for x, (low, _) in self.densities[0].ranges.items() if low is S.Zero)
+        return Mul(*(x ** min(own.get(x, 0) for own in powers) for x in positive))
+
+    def _by_the_difference(self, found: Region, difference: Expr) -> Region | None:
+        """Where it is not negative, if the engine's set also excludes the points at which both densities are 0."""
+        if not (
+            self._are_polynomials_on_a_box and isinstance(found, ConditionSet) and isinstance(found.condition, And)
+        ):
+            return None
+        _, gap = expand(tidy(difference)).as_content_primitive()
         if len(factors(gap)[1]) != 1:
             return None
-        own = build.like(found, [found.sym, comparison(gap, ">=", features), found.base_set])
-        text = "The difference of the two sides is a positive multiple of ${gap}$. So, up to any points at which both "
-        gap = gap if shared is S.One else times(shared, gap)
-        return step(text + "densities vanish,", "{{g^* = ⊕}} = {own}.", gap=gap, own=own).that(Role.CONCLUDES)
+        return build.like(found, [found.sym, comparison(gap, ">=", self.model.features), found.base_set])
 
     def decision_boundary(self, found: Region) -> Steps:
         yield from self.regions(None)
@@ -245,6 +264,11 @@ def _collected(ratio: Expr, model: Structure) -> object:
     return curves.by_falling_degree(monomials(ratio, model.features), model.features)
 
 
+def _is_written_out(blocks: Sequence[BlockLaw], own: Domain) -> bool:
+    """Whether the statement of the model has given this very formula."""
+    return len(blocks) == 1 and isinstance(blocks[0], Written) and blocks[0].density == own.density
+
+
 def ratio_steps(densities: Sequence[Domain], model: Structure, letter: Symbol = JOINT_DENSITY) -> list[Block]:
     """Each density, and their log ratio if that is the simpler."""
     x, is_shared = point(list(densities[0].ranges)), _have_one_support(densities)
@@ -258,6 +282,9 @@ def ratio_steps(densities: Sequence[Domain], model: Structure, letter: Symbol = 
         rows[last] = maths('{row},  "and 0 elsewhere"', row=rows[last])
     lead = "On their support, the" if is_shared and conditions_of(densities[0]) else "The"
     steps: list[Block] = [step(f"{lead} class densities are", "{rows}.", rows=joined(",  ", rows))]
+    if all(_is_written_out(source.blocks, own) for source, own in zip(model.sources, densities, strict=True)):
+        names = [maths("{f}_({k})", f=letter, k=label) for label in model.label_names]
+        steps = [step("Write {names} for the class densities.", names=names)]
     if (found := log_ratio(densities)) is not None:
         name = log_ratio_of(x, model.label_names, letter)
         steps.append(step("Their log ratio is", "{name} = {found}.", name=name, found=_collected(found, model)))

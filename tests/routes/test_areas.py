@@ -75,5 +75,5 @@ def test_a_factor_of_both_densities_leaves_the_bayes_region():
     square = "0 <= x <= 1 and 0 <= y <= 1"
     model = Model.from_classes(f"x, y ~ Density(6*x*y^2, {square})", f"x, y ~ Density(6*x^2*y, {square})")
     text = told(model, "bayes_risk")
-    assert "xy(x − y)" in text
+    assert "this reads 6x²y ≥ 6xy². The factor xy of both sides is positive" in text
     assert "{(x, y) ∈ [0, 1]² : x ≥ y}" in text
