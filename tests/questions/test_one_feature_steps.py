@@ -79,7 +79,7 @@ SHOWN = {
     ),
     "whole numbers beside a level": (classes("Poisson(4)", "Poisson(1)"), ("neyman_pearson", 0.1), "TPR = 5e⁻¹/2"),
     "the antiderivative of a law": (by_eta("exp(-x)", "Exp(1)"), ("margin_cdf",), "[−e^(−x)]_(s₁(t))^(s₂(t)) = t"),
-    "the slope at a contact": (by_eta("x/(x + 2)", "U(0, 4)"), ("margin_asymptotic",), "a = |η′(s)| = 1/8"),
+    "the slope at a contact": (by_eta("x/(x + 2)", "U(0, 4)"), ("margin_asymptotic",), "with |η′(2)| = 1/8"),
     "logarithms that cancel": (
         classes("Binomial(3, p)", "Binomial(3, 1 - p)", assume="0 < p < 1/2"),
         ("bayes_region",),

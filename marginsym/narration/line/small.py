@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from sympy import Abs, Expr, Heaviside, Mod, S, Symbol, ceiling, floor, frac, sign
 
-from marginsym.exact.calculus import derivative
+from marginsym.exact.calculus import derivative, substitute
 from marginsym.exact.calculus import size as length
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.series import Term, compare_terms, leading, small_mass
 from marginsym.exact.signs.sign import is_infinite
 from marginsym.narration.line.margins import margin
-from marginsym.narration.line.phrases import CONTACT, DISTANCE, density_noun, whole_eta
+from marginsym.narration.line.phrases import CONTACT, DISTANCE, density_noun, holds_at, whole_eta
 from marginsym.narration.line.phrases import place as where_it_lies
 from marginsym.narration.wording import probability
 from marginsym.probability.line.layout import Layout
@@ -23,11 +23,14 @@ from marginsym.probability.line.segment import LENGTH, Counting, Repeated
 from marginsym.probability.line.small import VanishingEnd, outward_ratio
 from marginsym.probability.margin_law import has_a_value
 from marginsym.probability.statistic import SmallMargins
-from marginsym.steps import Approximately, Block, Letter, Maths, Role, Table, maths, step
-from marginsym.steps.phrases import chain
+from marginsym.steps import Approximately, Block, Letter, Maths, Role, Table, joined, maths, step
+from marginsym.steps.letters import random
+from marginsym.steps.phrases import between, chain, times
 
 # In operations. A longer value would make the table wider than the page, so it is given as a decimal.
 _LONGEST_ENTRY = 14
+# In operations. A longer point goes by a letter.
+_LONGEST_POINT = 1
 _LEADING_TERM = '{left} ~ {mass} " as " {t} ↓ 0.'
 
 
@@ -53,6 +56,10 @@ class _Place(NamedTuple):
         inner = len(self.ends) == 2 and not is_infinite(self.point)
         plain = all(end.segment.measure is LENGTH for end in self.ends)
         return inner and plain and self.is_power and self.density.order is S.Zero
+
+    def reach(self, t: Symbol) -> Expr:
+        """The distance from a finite point at which the leading power of M is t."""
+        return tidy((t / self.margin.coefficient) ** (1 / self.margin.order))
 
     def approach(self, x: Symbol) -> Maths:
         segment = self.ends[0].segment
@@ -104,8 +111,12 @@ def _places(ends: list[VanishingEnd], x: Symbol) -> Iterator[_Place]:
 def small_margins(layout: Layout, ends: list[VanishingEnd], found: SmallMargins, t: Symbol) -> Iterator[Block]:
     yield from margin(layout)
     places = list(_places(ends, layout.x))
-    if all(place.is_regular for place in places):
-        yield from _by_the_theorem(layout, places, found.terms[0], t)
+    if len(places) == 1 and _is_exact(layout, places[0]):
+        yield from _as_a_power(layout, places[0], t)
+    elif len(places) == 1 and places[0].is_regular:
+        yield from _around_one_point(layout, places[0], found.terms[0], t)
+    elif all(place.is_regular for place in places):
+        yield from _around_several_points(layout, places, found.terms[0], t)
     elif len(places) == 1:
         yield from _at_one_place(layout, places[0], found.sharp, t)
     else:
@@ -127,56 +138,111 @@ def _has_a_slope(layout: Layout, point: Expr, order: Expr) -> bool:
     return has_a_value(derivative(eta, layout.x), layout.x, point)
 
 
-def _by_the_theorem(layout: Layout, places: list[_Place], first: Term, t: Symbol) -> Iterator[Block]:
-    names = {"s": CONTACT, "a": Letter("a", "coefficient"), "k": Letter("k", "order")}
-    if len(places) == 1 and places[0].margin.order.is_Symbol:
-        names["k"] = places[0].margin.order
-    values = {"t": t, "x": layout.x, "level": layout.cut.threshold, "total": layout.cut.slope, **names}
-    width = "({t}/{a})^(1/{k})" if layout.cut.slope is S.One else "({t}/({total}{a}))^(1/{k})"
-    formula, local = f"2q({{s}}){width}", "$|η({x}) − {level}| ~ {a}|{x} − {s}|^{k}$"
-    interval = f"$M ≤ {{t}}$ on an interval around ${{s}}$ of half-width about ${width}$"
-    rows = [
-        [p.point, p.margin.order, tidy(p.margin.coefficient / layout.cut.slope), tidy(p.density.coefficient)]
-        for p in places
-    ]
-    if len(places) == 1:
-        point, order, size, density = rows[0]
-        values |= {"point": point, "order": order, "size": size, "density": density}
-        reach = tidy((t / places[0].margin.coefficient) ** (1 / order))
-        numbers = maths("2·{q}·{reach}", q=density, reach=reach) if density.is_Rational and density != 1 else None
-        slope = " = |η′({s})|" * _has_a_slope(layout, point, order)
-        value = chain(Maths(formula, values), numbers, first.at(t))
-        is_long = all(own.is_number for own in rows[0]) and max(length(size), length(density)) > _LONGEST_ENTRY
-        if is_long and not (size.is_Rational or density.is_Rational or first.coefficient.is_Rational):
-            values |= {"size": Approximately(size), "density": Approximately(density)}
-            digits, power = Approximately(first.coefficient), replace(first, coefficient=S.One).at(t)
-            value = maths("{formula}{digits}{power}", formula=Maths(formula, values), digits=digits, power=power)
-        equals = "" if isinstance(values["size"], Approximately) else " = "
-        given = f"${{a}}{slope}{equals}{{size}}$" + ("" if order == names["k"] else " and ${k} = {order}$")
-        yield step(
-            f"Small positive margins arise only near ${{s}} = {{point}}$, where {local} with {given}. So {interval}, "
-            f"on which the density is close to $q({{s}}){equals}{{density}}$. Length times density gives the "
-            "formula of the boundary theorem: as ${t} ↓ 0$,",
-            "{left} ~ {value}.",
-            left=_left_side(layout, t),
-            value=value,
-            **values,
-        ).that(Role.CONCLUDES)
-        return
-    yield step(
-        f"Small positive margins arise only near the points ${{s}}$ below. If {local}, then {interval}, on which the "
-        "density is close to $q({s})$. As in the boundary theorem, each point therefore contributes "
-        f"${formula}$:",
-        **values,
+def _is_exact(layout: Layout, place: _Place) -> bool:
+    """Whether the margin and the density are their own leading terms next to a point, with no ties or atoms."""
+    if not (place.is_power and holds_at(layout, place.ends[0].segment, place.point)):
+        return False
+    if not all(segment.sign and segment.measure is LENGTH for segment in layout.segments):
+        return False
+    return all(
+        tidy(substitute(f, layout.x, end.point + end.side * DISTANCE) - term.at(DISTANCE)) is S.Zero
+        for end in place.ends
+        for f, term in zip(_margin_and_density(end), (place.margin, place.density), strict=True)
     )
-    s, a, k = names.values()
-    header = [s, k, a, maths("q({s})", s=s)]
-    if any(length(row[-1]) > _LONGEST_ENTRY and row[-1].is_number for row in rows):
-        yield Table(header, [[*row[:-1], Approximately(row[-1])] for row in rows])
+
+
+def _as_a_power(layout: Layout, place: _Place, t: Symbol) -> Iterator[Block]:
+    x, point, reach, side = layout.x, place.point, place.reach(t), place.ends[0].side
+    low, high = (point - reach, point + reach) if place.ends[1:] else (point, point + side * reach)[::side]
+
+    def event(x: object) -> Maths:
+        if place.ends[1:] and point is S.Zero:
+            return maths("|{x}| ≤ {reach}", x=x, reach=reach)
+        return between(x, low, high, "≤≤")
+
+    if place.density.order is S.Zero:
+        density = tidy(place.density.coefficient)
+        working = None if density is S.One else joined("·", [density, tidy(len(place.ends) * reach)])
     else:
-        yield Table([*header, "contribution"], [[*row, p.mass.at(t)] for row, p in zip(rows, places, strict=True)])
+        density = place.density.at(Abs(x - point, evaluate=False) if place.ends[1:] else side * (x - point))
+        working = maths("∫_{low}^{high} {q} d{x}", low=low, high=high, q=density, x=x)
+    yield step(
+        "For small ${t} > 0$, we have $M ≤ {t}$ exactly when ${event}$. The density there is ${density}$, so",
+        "{value}.",
+        t=t, event=event(x), density=density,
+        value=chain(_left_side(layout, t), maths("P({event})", event=event(random(x))), working, place.mass.at(t)),
+    ).that(Role.CONCLUDES)  # fmt: skip
+
+
+def _over_the_slope(total: Expr, rise: Maths, t: Symbol) -> Maths:
+    """The length of the interval around a simple crossing."""
+    top, bottom = tidy(2 * t / total).as_numer_denom()
+    return maths("({top})/({bottom})", top=top, bottom=times(bottom, rise))
+
+
+def _around_one_point(layout: Layout, place: _Place, first: Term, t: Symbol) -> Iterator[Block]:
+    x, point, total = layout.x, place.point, layout.cut.slope
+    is_named = length(point) > _LONGEST_POINT
+    s = CONTACT if is_named else point
+    distance = Abs(x - s, evaluate=False)
+    steepness, density = tidy(place.margin.coefficient), tidy(place.density.coefficient)
+    has_a_slope, slope = _has_a_slope(layout, point, place.margin.order), tidy(steepness / total)
+    is_long = max(length(slope), length(density)) > _LONGEST_ENTRY and first.coefficient.is_number
+
+    def given(name: Maths, value: Expr) -> Maths:
+        if is_long and value.is_number and not value.is_Rational:
+            return maths("{name}{digits}", name=name, digits=Approximately(value))
+        return joined(" = ", [name, value])
+
+    height, rise = maths("q({s})", s=s), maths("|η′({s})|", s=s)
+    local: object = steepness * distance**place.margin.order
+    width: object = tidy(2 * place.reach(t))
+    if has_a_slope:
+        by_the_slope = times(total, maths("{rise}·{distance}", rise=rise, distance=distance))
+        local = by_the_slope if is_long else joined(" = ", [by_the_slope, local])
+        width = _over_the_slope(total, rise, t) if is_long else width
+    working = maths("{width}·{q}", width=width, q=height)
+    value = chain(working, first.at(t))
+    if is_long and not first.coefficient.is_Rational:
+        digits, power = Approximately(first.coefficient), replace(first, coefficient=S.One).at(t)
+        value = maths("{working}{digits}{power}", working=working, digits=digits, power=power)
+    there = ", where $η$ crosses ${level}$ with ${slope}$" * has_a_slope
+    yield step(
+        f"Small positive margins arise only near ${{point}}${there}. Close to that point, $M ~ {{local}}$. So "
+        "$M ≤ {t}$ on an interval of length about ${width}$, on which the density is close to ${density}$. Length "
+        "times density gives, as ${t} ↓ 0$,",
+        "{left} ~ {value}.",
+        point=joined(" = ", [CONTACT if is_named else x, point]), level=layout.cut.threshold, slope=given(rise, slope),
+        local=local, t=t, width=width, density=given(height, density), left=_left_side(layout, t), value=value,
+    ).that(Role.CONCLUDES)  # fmt: skip
+
+
+def _around_several_points(layout: Layout, places: list[_Place], first: Term, t: Symbol) -> Iterator[Block]:
+    x, s, total = layout.x, CONTACT, layout.cut.slope
+    distance, rise = Abs(x - s, evaluate=False), maths("|η′({s})|", s=s)
+    header: list[object]
+    if all(_has_a_slope(layout, place.point, place.margin.order) for place in places):
+        near = "Close to each, $M ~ {local}$. So $M ≤ {t}$ on an interval of length about ${width}$"
+        header, rows = [s, rise], [[p.point, tidy(p.margin.coefficient / total)] for p in places]
+    else:
+        near = "Around each, the leading term of $M$ gives the length of the interval with $M ≤ {t}$"
+        header = [s, "$M$", "length"]
+        rows = [[p.point, tidy(p.margin.coefficient) * distance**p.margin.order, tidy(2 * p.reach(t))] for p in places]
+    yield step(
+        f"Small positive margins arise only near the points ${{s}}$ below. {near}, on which the density is close to "
+        "$q({s})$. Each point contributes length times density:",
+        s=s, t=t, local=times(total, maths("{rise}·{distance}", rise=rise, distance=distance)),
+        width=_over_the_slope(total, rise, t),
+    )  # fmt: skip
+    header.append(maths("q({s})", s=s))
+    densities = [tidy(place.density.coefficient) for place in places]
+    if any(length(q) > _LONGEST_ENTRY and q.is_number for q in densities):
+        yield Table(header, [[*row, Approximately(q)] for row, q in zip(rows, densities, strict=True)])
+    else:
+        whole = zip(rows, densities, places, strict=True)
+        yield Table([*header, "contribution"], [[*row, q, place.mass.at(t)] for row, q, place in whole])
     mixed = any(compare_terms(place.mass, first) for place in places)
-    yield step("Only the points of largest order ${k}$ count in the limit." if mixed else "These terms add up.", k=k)
+    yield step("Only the lowest power of ${t}$ counts in the limit." if mixed else "These terms add up.", t=t)
 
 
 def _at_one_place(layout: Layout, place: _Place, sharp: bool, t: Symbol) -> Iterator[Block]:
