@@ -58,16 +58,24 @@ def reason(band: Band, alpha: Expr, left: Maths, method: Method | Curvature | No
             with suppress(Unsupported):
                 if found := within_budget(partial(attempt, band, alpha, words), _BUDGET):
                     return found
-    opening = "For ${span}$, a maximum of $r$ needs $r′(t) = 0$"
     if (slope := _slope(band, alpha)) is not None:
         constant, power = separate(factored(slope), LEVEL, Mul)
         if power.as_base_exp()[0] == LEVEL and (way := known_sign(constant)):
-            text = "For ${span}$, the derivative $r′(t) = {slope}$ is "
-            text += "positive, so $r$ rises." if way > 0 else "negative, so $r$ falls."
-            return Reason(step(text, slope=_shown(slope), **words), way)
-        opening = "For ${span}$, a maximum of $r$ needs a zero of $r′(t) = {slope}$"
+            verdict = "is positive, so $r$ rises." if way > 0 else "is negative, so $r$ falls."
+            return Reason(_with_the_slope(band, alpha, slope, verdict, **words), way)
+        verdict = "vanishes at any maximum inside that range"
+        verdict += ", and we search for its zeros with interval arithmetic" * (method is Method.SEARCH)
+        return Reason(_with_the_slope(band, alpha, slope, f"{verdict}.", **words))
     ending = ", which we search for with interval arithmetic" * (method is Method.SEARCH)
-    return Reason(step(f"{opening}{ending}.", slope=slope and _shown(slope), **words))
+    return Reason(step(f"For ${{span}}$, a maximum of $r$ needs $r′(t) = 0${ending}.", **words))
+
+
+def _with_the_slope(band: Band, alpha: Expr, slope: Expr, verdict: str, **values: object) -> Step:
+    """The ratio if it is short, and what the `verdict` says of its derivative."""
+    ratio = _short(band.formula / LEVEL**alpha)
+    opening = "For ${span}$, " + ("the" if ratio is None else "we have $r(t) = {ratio}$. Its")
+    shown = {"slope": _shown(slope)} | ({} if ratio is None else {"ratio": _shown(ratio)})
+    return step(f"{opening} derivative $r′(t) = {{slope}}$ {verdict}", **shown, **values)
 
 
 def _shown(formula: Expr) -> Expr:
@@ -142,13 +150,12 @@ def _by_slope(band: Band, alpha: Expr, words: dict[str, Maths]) -> Reason | None
         return None
     chart = sign_chart(slope, LEVEL, band.low, band.high)
     ways = {way for _, _, way in chart}
-    opening = "For ${span}$, the derivative $r′(t) = {slope}$ "
     if len(ways) == 1:
         way = ways.pop()
         verdict = ("is $0$", "is positive", "is negative")[way] if len(chart) == 1 else "keeps its sign"
         verdict += f", so $r$ {('is constant', 'rises', 'falls')[way]}."
-        return Reason(step(opening + verdict, slope=_shown(slope), **words), way or 1)
+        return Reason(_with_the_slope(band, alpha, slope, verdict, **words), way or 1)
     zeros = [low if low.has(Root) else tidy(low) for low, _, _ in chart[1:]]
     signs = [("positive" if way > 0 else "negative") for _, _, way in chart]
     verdict = f"vanishes at $t = {{zeros}}$. It is {listed([f'first {signs[0]}', *(f'then {s}' for s in signs[1:])])}."
-    return Reason(step(opening + verdict, slope=_shown(slope), zeros=list(map(Evaluated, zeros)), **words))
+    return Reason(_with_the_slope(band, alpha, slope, verdict, zeros=list(map(Evaluated, zeros)), **words))
