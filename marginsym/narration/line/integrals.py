@@ -10,8 +10,9 @@ from marginsym.exact.algebra.factoring import factored
 from marginsym.exact.calculus import depends, size, substitute
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.solving.periods import shifted
+from marginsym.laws import describe
 from marginsym.narration.line.phrases import density_noun
-from marginsym.probability.line.joint import Classes
+from marginsym.probability.line.joint import Classes, Regression
 from marginsym.probability.line.layout import Layout
 from marginsym.probability.line.segment import LENGTH, Counting, Repeated, Segment
 from marginsym.steps import Block, Letter, Maths, maths, step
@@ -48,6 +49,16 @@ def named_density(layout: Layout) -> Iterator[Block]:
             name=density(layout, first),
             formula=first.density,
         )
+
+
+def unwritten_density(layout: Layout) -> Iterator[Block]:
+    """The formula of a density that the setting only names by its law, as in "exponential with rate 2"."""
+    posed, first = layout.posed, layout.stretches[0]
+    if not isinstance(posed, Regression) or _is_named(layout, first) or not depends(first.density, layout.x):
+        return
+    is_written = any(isinstance(own, Expr) and depends(own, layout.x) for own in describe(posed.law).values.values())
+    if not is_written and all(other.density == first.density for other in layout.stretches):
+        yield step("On its support, ${X}$ has the density ${formula}$.", X=random(layout.x), formula=first.density)
 
 
 def over(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sympy import Add, Basic, Expr, Integral, Mul, S, Sum, Symbol, exp, powsimp, sqrt
 
 from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, separate, size, substitute
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
@@ -33,6 +34,8 @@ from marginsym.steps.phrases import chain, times
 # More terms than this are not written out, and no symmetry is looked for in a longer integrand.
 _MOST_TERMS, _LONGEST_MIRRORED = 8, 60
 _LONGEST_CANCELLED = 20
+# Past so many integrals, or so many operations in eta, the line with eta put in is too long to read.
+_MOST_PUT_IN, _LONGEST_PUT_IN = 2, 8
 
 LabelledSegments = list[tuple[Segment, int]]
 
@@ -214,6 +217,10 @@ def _worked_out(
     if is_named := any(own.names_the_density for own in written):
         yield from integrals.named_density(layout)
     working = joined(" + ", [own.formula for own in written])
+    if (as_it_comes := _with_eta_put_in(layout, loss, kept)) is not None:
+        yield from integrals.unwritten_density(layout)
+        later = (_multiplied_out(layout, run[0], own) for (run, _), own in zip(kept, written, strict=True))
+        working = joined(" = ", [as_it_comes, joined(" + ", later)])
     if total.has(Integral, Sum) and all(term.value.has(Integral, Sum) for term in terms):
         value = maths("{name} = {working} {size}", name=name, working=working, size=Approximately(total))
     else:
@@ -221,6 +228,56 @@ def _worked_out(
         areas = _rectangles(layout, kept) if in_classes else _cancelled(layout, kept) if is_named else None
         value = chain(name, working, areas, *evaluation([own.addend for own in written], total), total)
     yield _ending(lead, value, layout)
+
+
+def _with_eta_put_in(layout: Layout, loss: Loss, kept: list[tuple[list[LossTerm], Expr]]) -> Maths | None:
+    """The integrals of the loss times the density, factor by factor, if multiplying those would hide them."""
+    if not isinstance(layout.posed, Regression) or len(kept) > _MOST_PUT_IN:
+        return None
+    parts, are_hidden = [], False
+    for (term, *_), copies in kept:
+        segment, density = term.segment, integrals.density(layout, term.segment)
+        if segment.measure is not LENGTH or size(segment.eta) > _LONGEST_PUT_IN:
+            return None
+        # A term that joins the two sides of the threshold has no one formula for its loss.
+        paid = [term.paid] if term.paid is not None else [loss(bayes, label) for bayes in (0, 1) for label in (0, 1)]
+        shown, *others = (_in_eta_and_its_complement(own, segment.eta) for own in paid)
+        price = tidy(substitute(paid[0], ETA, segment.eta))
+        if not depends(price, layout.x) or any(own is None or own != shown for own in others):
+            return None
+        is_merged = isinstance(density, Expr) and _are_merged(price, separate(density, layout.x, Mul)[1])
+        are_hidden |= is_merged or shown is not None
+        shown = shown or maths("{price}", price=price)
+        integrand = shown if density is S.One else maths("{loss}·{q}", loss=shown, q=density)
+        parts.append(integrals.whole(layout, segment, integrand, copies))
+    return joined(" + ", parts) if are_hidden else None
+
+
+def _are_merged(first: Expr, second: Expr) -> bool:
+    """Whether a product has lost a factor of one of these, as in x·x²."""
+    return second is not S.One and not {*Mul.make_args(second)} <= {*Mul.make_args(_merged(first * second))}
+
+
+def _in_eta_and_its_complement(paid: Expr, eta: Expr) -> Maths | None:
+    """A multiple of η(1 − η), or of its root, with a formula put in for each of the two."""
+    product = maths("{one}·{other}", one=eta, other=tidy(1 - eta))
+    if not depends(constant := factored(paid / (ETA * (1 - ETA))), ETA):
+        return product if constant is S.One else maths("{c}·{product}", c=constant, product=product)
+    if not depends(factored(paid**2 / (ETA * (1 - ETA))), ETA):
+        root = times(tidy(2 * substitute(paid, ETA, S.Half)), maths("√({product})", product=product))
+        return maths("{root}", root=root)
+    return None
+
+
+def _multiplied_out(layout: Layout, term: LossTerm, written: _Written) -> object:
+    """The integral term by term, where its antiderivative is found in that way."""
+    scale, x = written.addend.scale, layout.x
+    terms = Add(*map(_merged, Add.make_args(expand(tidy(written.addend.summand.formula / scale)))))
+    shapes = (separate(own, x, Mul)[1] for own in Add.make_args(terms))
+    is_plain = all(own is S.One or own.as_base_exp()[0] in (x, S.Exp1) for own in shapes)
+    if written.names_the_density or not is_plain or size(terms) > _LONGEST_CANCELLED:
+        return written.formula
+    return integrals.whole(layout, term.segment, maths("{f}", f=terms), scale)
 
 
 def _cancelled(layout: Layout, kept: list[tuple[list[LossTerm], Expr]]) -> Maths | None:
