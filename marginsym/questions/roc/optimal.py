@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sympy import Add, And, ConditionSet, Expr, Or, S, default_sort_key, exp
+from sympy import Add, And, ConditionSet, Expr, Or, S, Symbol, default_sort_key, erfinv, exp, sqrt
 
 from marginsym.decision.population import Population
 from marginsym.errors import Unsupported
@@ -25,10 +25,11 @@ from marginsym.questions.question import question
 from marginsym.questions.roc import quadratic
 from marginsym.questions.roc.area import FALSE_POSITIVES
 from marginsym.questions.roc.curve import RocPath, curve_of
-from marginsym.questions.roc.parts import EVERYTHING, NOTHING, Arc, Chord, CurvePoint, PositiveRates, T
+from marginsym.questions.roc.parts import EVERYTHING, NOTHING, RATIO, Arc, Chord, CurvePoint, PositiveRates, T
+from marginsym.questions.roc.parts import LOG_RATIO as LOG_OF_THE_RATIO
 from marginsym.questions.roc.ratio import ratio_is
 from marginsym.questions.roc.steps import COIN, FALSE, TRUE, RocNarrator, coin_name, in_short
-from marginsym.steps import Block, Evaluated, Fields, Letter, Maths, Step, Worked, joined, maths, step
+from marginsym.steps import Approximately, Block, Evaluated, Fields, Letter, Maths, Step, Worked, joined, maths, step
 from marginsym.steps.letters import Phi, PhiInverse
 from marginsym.steps.phrases import added, chain, times
 
@@ -101,12 +102,16 @@ def neyman_pearson(instance: Instance, level: Expr) -> Worked[NeymanPearsonTest]
             yield from quadratic.at_a_level(words, found, level, _POWER)
             yield quadratic.its_test(words, found, "the most powerful test at the level ${level}$", level=level)
             return
+        cut: Maths | None = in_short(_CUT, found.cut)
         is_a_cut_in_space = len(instance.problem.features) > 1 and not is_infinite(found.cut) and sign(found.cut)
         if is_a_cut_in_space and (law := words.law_for_normal_classes()):
             yield from (*law, *_for_normal_classes(words, level, test))
         else:
             yield from (*curve.steps(), *words.up_to(curve.result.legs, found))
             yield from words.at_a_level(found, level, _POWER)
+            if (at_the_point := _cut_at_the_point(words, found)) is not None:
+                yield at_the_point
+                cut = None
         if test.region is S.EmptySet and found.share is not S.Zero:
             yield words.step(
                 "So the most powerful test at the level ${level}$ has the cut ${cut}$, which ${ratio}$ never exceeds. "
@@ -115,9 +120,10 @@ def neyman_pearson(instance: Instance, level: Expr) -> Worked[NeymanPearsonTest]
             )  # fmt: skip
             return
         yield words.step(
-            "So the most powerful test at the level ${level}$ has the cut ${cut}$, and predicts ${one}$ on",
+            f"So the most powerful test at the level ${{level}}$ {'has the cut ${cut}$, and ' * bool(cut)}predicts "
+            "${one}$ on",
             "{{{ratio} > {c}}} = {region}" + ("." if found.share is S.Zero else ","),
-            level=level, cut=in_short(_CUT, found.cut), c=_CUT,
+            level=level, cut=cut or 0, c=_CUT,
             region=words.region(test.region, found.cut, with_ties=False),
         )  # fmt: skip
         if found.share is not S.Zero:
@@ -130,14 +136,29 @@ def neyman_pearson(instance: Instance, level: Expr) -> Worked[NeymanPearsonTest]
     return Worked(test, steps)
 
 
+def _cut_at_the_point(words: RocNarrator, found: CurvePoint) -> Step | None:
+    """The cut as the ratio at the threshold on a feature, which the steps have just solved for."""
+    arc = found.leg.part
+    if found.point is None or is_infinite(found.point) or not isinstance(arc, Arc) or arc.given:
+        return None
+    if arc.x == LOG_OF_THE_RATIO:
+        return step("The cut is ${cut}$.", cut=in_short(_CUT, maths("e^({t})", t=T), found.cut))
+    if not isinstance(arc.x, Symbol) or found.point in (arc.near, arc.far):
+        return None
+    value = in_short(_CUT, maths("{ratio}({t})", ratio=RATIO, t=T), found.cut)
+    return words.step("The cut is the value of the ratio at that ${t}$,", "{value}.", value=value)
+
+
 def _for_normal_classes(words: RocNarrator, level: Expr, test: NeymanPearsonTest) -> Iterator[Block]:
     """From the law of their log ratio."""
     yield from words.normal_rates()
-    score = PhiInverse(1 - level)
+    score, is_sized = PhiInverse(1 - level), level.is_number and level is not S.Half
     yield words.step(
-        "Solving ${false}({t}) = {level}$ gives ${t} = {D}{score} − {D}²/2$, and so",
+        "Solving ${false}({t}) = {level}$ gives ${t} = {D}{score} − {D}²/2$, "
+        + "where ${score}{size}$, " * is_sized
+        + "and so",
         "{power}.",
-        level=level, D=DISTANCE, score=score,
+        level=level, D=DISTANCE, score=score, size=Approximately(sqrt(2) * erfinv(1 - 2 * level)),
         power=chain(_POWER, maths("{a}({t})", a=TRUE, t=T), Phi(DISTANCE - score), test.power),
     )  # fmt: skip
     yield _in_the_ratio(words)

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from sympy import Expr, Function, Integral, Mul, S, Sum, Symbol, Tuple, cos, cosh, erf, erfc, sin, sinh
+from sympy import Expr, Function, Integral, Mul, S, Sum, Symbol, Tuple, cos, cosh, erf, erfc, erfinv, sin, sinh, sqrt
 
 from marginsym.exact.algebra.factoring import linear
 from marginsym.exact.balls.implicit import Root
@@ -61,6 +61,8 @@ _MOST_PLACES = 4
 _LONGEST_DENSITY, _LONGEST_SHARE = 14, 2
 # A reader cannot compare fractions with a larger one, so a table rounds them.
 _LARGEST_DENOMINATOR = 10**5
+# A fraction with a larger denominator is not carried into the next line.
+_LARGEST_REPEATED = 1000
 # In operations. A longer formula in the root of a cubic, or in one without a closed form, tells less than its digits.
 _LONGEST_NUMBER = 5
 COIN = Letter("γ", "chance of the coin")
@@ -284,16 +286,18 @@ class RocNarrator:
             yield self.step(*words, level=level, tie=self.tie(found), share=chain(coin, working, found.share))
             gained = maths("{share}·{mass}", share=coin or found.share, mass=part.mass.true)
             working = joined(" + ", [*[start.true] * (start.true != 0), gained])
-            if coin and power.is_number:
+            if coin and power.is_number and (not power.is_Rational or _is_unwieldy(power)):
                 value = maths("{name} = {working}{size}", name=name, working=working, size=Approximately(power))
             else:
                 value = chain(name, None if part.mass.true in (0, 1) else working, power)
             yield step("and so", "{power}.", power=value)
         elif found.point is not None and not is_infinite(found.point):
-            text, own = "Solving ${false}({t}) = {level}$ gives ${point}$, and so", maths("{a}({t})", a=TRUE, t=T)
+            scores, own = _normal_quantiles(found.point), maths("{a}({t})", a=TRUE, t=T)
             yield self.step(
-                text, "{power}.", level=level, point=chain(T, found.point), power=in_short(name, own, power)
-            )
+                "Solving ${false}({t}) = {level}$ gives ${point}$, " + "where {scores}, " * bool(scores) + "and so",
+                "{power}.",
+                level=level, point=chain(T, found.point), scores=scores, power=in_short(name, own, power),
+            )  # fmt: skip
         else:
             text = "The rate ${false} = {level}$ needs no coin, and"
             yield self.step(text, "{power}.", level=level, power=chain(name, power))
@@ -318,6 +322,12 @@ class RocNarrator:
         return [*route.log_ratio(), *route.law_of_the_ratio()]
 
 
+def _normal_quantiles(point: Expr) -> list[Maths]:
+    """The decimal of each value of Φ⁻¹ in a formula, which a reader would look up in a table."""
+    scores = (sqrt(2) * own for own in point.atoms(erfinv) if own.is_number and point.has(sqrt(2)))
+    return [maths("{score}{size}", score=own, size=Approximately(own)) for own in scores if own not in (point, -point)]
+
+
 def in_short(*sides: Any) -> Maths:
     """An equation, with only the decimal of its last side if that is a long number."""
     *names, value = sides
@@ -328,7 +338,13 @@ def in_short(*sides: Any) -> Maths:
 
 def coin_name(found: CurvePoint) -> Letter | None:
     """The letter for the chance of the test's coin, if that is too long to repeat."""
-    return COIN if size(found.share) > _LONGEST_SHARE and not found.share.is_Rational else None
+    share = found.share
+    return COIN if (_is_unwieldy(share) if share.is_Rational else size(share) > _LONGEST_SHARE) else None
+
+
+def _is_unwieldy(fraction: Expr) -> bool:
+    """Whether it has a long denominator, and no short decimal."""
+    return bool(fraction.q > _LARGEST_REPEATED and 10**6 % fraction.q)
 
 
 def _integral(arc: Arc, label: int) -> Maths | None:
