@@ -82,7 +82,23 @@ def preparation(summands: Sequence[Summand]) -> list[Step]:
     """The identities by which the integrands are brought to a form that a table of integrals has."""
     found = dict(pair for own in summands if len(own.limits) == 1 and not own.is_sum for pair in _double_angles(own))
     rows = [maths("{old} = {new}", old=old, new=new) for old, new in found.items()]
-    return [step("To integrate, we use the double angle: {rows}.", rows=rows)] if rows else []
+    told = [step("To integrate, we use the double angle: {rows}.", rows=rows)] if rows else []
+    return [*told, *_geometric_series(summands)]
+
+
+def _geometric_series(summands: Sequence[Summand]) -> Iterator[Step]:
+    """The rule by which `_series` adds up such a tail, and the ratio of each."""
+    tails = [(f, *limits[0]) for f, limits, is_sum, *_ in summands if is_sum and len(limits) == 1]
+    ratios = [
+        ratio
+        for f, x, low, high in tails
+        if high is S.Infinity and not low.is_infinite and not f.has(factorial(x))
+        if not depends(ratio := ratio_of_terms(f, x), x)
+    ]
+    if ratios:
+        which = "are geometric, with the ratios" if ratios[1:] else "is geometric, with the ratio"
+        rule = "Such a series adds up to its first term, divided by $1$ minus its ratio."
+        yield step(f"The infinite series below {which} {{all}}. {rule}", all=[maths("{r}", r=r) for r in ratios])
 
 
 def by_double_angles(f: Expr) -> Expr:
@@ -255,6 +271,11 @@ def _shift_to_phi(term: Expr, x: Symbol) -> Expr:
     return way * constant if isinstance(call, erf) else -(1 + way) * constant
 
 
+def ratio_of_terms(term: Expr, x: Symbol) -> Expr:
+    """That of each term of a series to the one before."""
+    return tidy(factored(powsimp(substitute(term, x, x + 1) / term)))
+
+
 def _series(scale: Expr, term: Expr, x: Symbol, low: Expr, high: Expr, value: Expr) -> _Opened | None:
     """A short sum term by term, a geometric one by its formula, and a tail like Poisson's by its complement."""
     if high is not S.Infinity:
@@ -263,7 +284,7 @@ def _series(scale: Expr, term: Expr, x: Symbol, low: Expr, high: Expr, value: Ex
     if low.is_infinite:
         return None
     if not term.has(factorial(x)):
-        ratio = tidy(factored(powsimp(substitute(term, x, x + 1) / term)))
+        ratio = ratio_of_terms(term, x)
         if depends(ratio, x):
             return None
         first = tidy(substitute(term, x, low))

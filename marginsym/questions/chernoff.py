@@ -23,6 +23,7 @@ from marginsym.exact.forms.tidy import shortest, tidy
 from marginsym.exact.integrals import DefiniteIntegral, ExactSum
 from marginsym.exact.signs.sign import compare, sign
 from marginsym.laws.data import LineLaw
+from marginsym.narration.calculation import ratio_of_terms
 from marginsym.narration.likelihoods import logarithm
 from marginsym.narration.means import mean_is
 from marginsym.narration.normal import is_diagonal
@@ -30,6 +31,7 @@ from marginsym.probability.distribution import Condition
 from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.margin_law import has_a_value
 from marginsym.probability.space.algebra.matrices import dot, inverted
+from marginsym.probability.space.joint import Source
 from marginsym.problems.instance import Instance
 from marginsym.problems.problem import ByClasses
 from marginsym.questions.minimum import Candidate, least, local_infima
@@ -113,8 +115,10 @@ def _bound(population: Population, s: Expr) -> Worked[Expr]:
 
 def _as_in_a_book(instance: Instance, s: Expr, found: Worked[Expr]) -> Iterable[Block]:
     """The engine's steps, unless the structure of several features gives shorter ones to the same value."""
-    if not (instance.has_several_laws and isinstance(instance.problem, ByClasses)):
+    if not isinstance(instance.problem, ByClasses):
         return found.steps()
+    if not instance.has_several_laws:
+        return _as_a_geometric_series(instance.structure.sources, s, found.result) or found.steps()
     # The routes take a while to load, which a plain answer need not wait for.
     from marginsym.routes.areas import UniformClasses
     from marginsym.routes.base import is_equal
@@ -127,6 +131,33 @@ def _as_in_a_book(instance: Instance, s: Expr, found: Worked[Expr]) -> Iterable[
         return found.steps()
     product = _of_independent_features(classes[0].weight, classes[1].weight, pairs, s)
     return (product if is_equal(product.result, found.result) else found).steps()
+
+
+def _as_a_geometric_series(classes: Sequence[Source], s: Expr, value: Expr) -> list[Block]:
+    """Nothing, unless both mass functions start at one integer and fall by a constant factor from there on."""
+    laws = [block for source in classes for block in source.blocks if isinstance(block, LineLaw)]
+    if len(laws) != 2 or any(law.atoms or law.spreads or len(law.lattices) != 1 for law in laws):
+        return []
+    x, runs = laws[0].feature, [law.lattices[0] for law in laws]
+    ratios, start = [ratio_of_terms(run.mass, x) for run in runs], runs[0].low
+    if any((run.low, run.high) != (start, S.Infinity) for run in runs) or any(depends(own, x) for own in ratios):
+        return []
+    heads = [tidy(own.weight * substitute(run.mass, x, start)) for own, run in zip(classes, runs, strict=True)]
+    a, r = Letter("a", "first term"), Letter("r", "ratio of a series")
+
+    def mean(name: Letter, zero: Expr, one: Expr) -> Maths:
+        value = [tidy(sqrt(zero * one))] if s is S.Half and (zero * one).is_number else []
+        return joined(" = ", [name, _powers(zero, one, s), *value])
+
+    told = step(
+        "At ${x} = {start}$, we have ${p}_⊖ f_⊖ = {a0}$ and ${p}_⊕ f_⊕ = {a1}$. From each ${x}$ to the next, these are "
+        "multiplied by ${r0}$ and by ${r1}$. So the sum is a geometric series, with the first term and the ratio",
+        "{first},  {ratio}.",
+        x=x, start=start, p=_PRIOR, a0=heads[0], a1=heads[1], r0=ratios[0], r1=ratios[1],
+        first=mean(a, *heads), ratio=mean(r, *ratios),
+    )  # fmt: skip
+    total = chain(_name(s), maths("{a}/(1 − {r})", a=a, r=r), value)
+    return [told, step("Since ${r} < 1$, it adds up to", "{total}.", r=r, total=total)]
 
 
 def _overlap(population: Population) -> list[Condition]:
