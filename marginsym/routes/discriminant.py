@@ -9,7 +9,7 @@ from functools import partial
 from sympy import Add, Expr, Interval, S, Symbol, atanh, exp, log, oo, pi, sqrt
 
 from marginsym.exact.algebra.factoring import factors
-from marginsym.exact.calculus import depends, symbols_of
+from marginsym.exact.calculus import depends, size, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, known_sign, sign
 from marginsym.narration.likelihoods import DISTANCE, LOG_RATIO, RATIO_LEVEL, level_name, likelihood_test
@@ -17,13 +17,15 @@ from marginsym.probability.margin_law import LEVEL, MarginLaw
 from marginsym.probability.statistic import SmallMargins
 from marginsym.routes.base import OffRoute, Steps, require_equal
 from marginsym.routes.classes import Chance, Chances, equation
-from marginsym.routes.normal import ShortNames, normal_chance, value_of
-from marginsym.routes.ratio_margin import CDF, VALUE, RatioMargin
-from marginsym.steps import Approximately, Block, Letter, Maths, Role, maths, step
+from marginsym.routes.normal import PHI, ShortNames, normal_chance, value_of
+from marginsym.routes.ratio_margin import CDF, VALUE, PutIn, RatioMargin
+from marginsym.steps import Approximately, Block, Letter, Maths, Role, joined, maths, step
 from marginsym.steps.letters import Phi, level_letter
-from marginsym.steps.phrases import weighted
+from marginsym.steps.phrases import added, weighted
 
 BELL = Letter("φ", "standard normal density")
+# In operations. A longer distance keeps its letter.
+_LONGEST_DISTANCE = 3
 
 
 class Discriminant(RatioMargin):
@@ -48,6 +50,10 @@ class Discriminant(RatioMargin):
             raise OffRoute
         yield from self.log_ratio()
         yield likelihood_test(self.priors, self.model.losses.cut, self.density)
+
+    def _ratio_and_its_level(self) -> Steps:
+        """The margin needs the Bayes rule only for the name of its level."""
+        return self.log_ratio() if self.level is S.Zero and self.is_the_whole_ratio else self.test()
 
     def chances_by_the_ratio(self, bands: Sequence[Sequence[Interval]]) -> Chances:
         """For a rule that takes each action on some intervals of the log ratio."""
@@ -92,6 +98,24 @@ class Discriminant(RatioMargin):
         """P(λ ≤ value), in the route's letters."""
         return Add(*(weight * Phi(score) for weight, score in self._normal_parts(value)))
 
+    def _put_in(self, low: Expr | None, high: Expr | None) -> PutIn | None:
+        if self.strata[1:] or not self.is_the_whole_ratio:
+            return None
+        distance = self.distance if size(self.distance) <= _LONGEST_DISTANCE else DISTANCE
+        how = "in which we put ${D} = {distance}$" if distance != DISTANCE else "which we write out"
+
+        def terms(end: Expr) -> list[tuple[Expr, Maths]]:
+            scores = (added([end / distance, way * distance / 2]) for way in (1, -1))
+            return [(p, maths("{Phi}({z})", Phi=PHI, z=z)) for p, z in zip(self.priors, scores, strict=True)]
+
+        if high is not None and low == -high and self.priors[0] == self.priors[1]:
+            how += ", using ${Phi}(−{v}) = 1 − {Phi}({v})$"
+            formula = maths("{both} − 1", both=joined(" + ", (term for _, term in terms(high))))
+        else:
+            taken = [] if low is None else [(-prior, term) for prior, term in terms(low)]
+            formula = weighted(taken, S.One) if high is None else weighted([*terms(high), *taken])
+        return PutIn(formula, step(how, D=DISTANCE, distance=distance, Phi=PHI, v=VALUE))
+
     def _density(self, parts: Sequence[tuple[Expr, Expr]]) -> Maths:
         """That of the `ratio`, from its `_normal_parts` at a value."""
         return weighted((w / DISTANCE, maths("{phi}({score})", phi=BELL, score=score)) for w, score in parts)
@@ -134,9 +158,9 @@ class Discriminant(RatioMargin):
         reaches = (own if is_finite else oo for own, is_finite in zip(self._reaches(t), sides, strict=True))
         require_equal(self._mass_between(*reaches), value)
         yield from self._law_over_both_classes()
-        condition, mass = self._window(t, sides)
+        condition, mass, put_in = self._window(t, sides)
         yield step("Solving $M ≤ {t}$ gives", "{condition}.", t=t, condition=condition)
-        result = equation(maths("P(M ≤ {t})", t=t), shown=mass, value=value)
+        result = equation(maths("P(M ≤ {t})", t=t), mass, shown=put_in.formula if put_in else mass, value=value)
         yield step("Therefore", "{result}.", result=result).that(Role.CONCLUDES)
 
     def small_margins(self, t: Symbol, small: SmallMargins) -> Steps:

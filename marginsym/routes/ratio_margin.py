@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from sympy import Expr, S, Symbol, log
 
@@ -12,15 +13,31 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.narration.likelihoods import level_name
 from marginsym.narration.wording import margin_definition
 from marginsym.probability.statistic import SmallMargins
+from marginsym.routes.base import Steps
 from marginsym.routes.ratio_test import RatioTest
 from marginsym.steps import Approximately, Block, Cases, Letter, Maths, Role, Step, joined, maths, step
-from marginsym.steps.phrases import between, times, weighted
+from marginsym.steps.phrases import between, spliced, times, weighted
 
 VALUE, CDF = Letter("v", "value of the log ratio"), Letter("F", "law of the log ratio")
 _REACH = Letter("u", "reach of the log ratio")
 _REACHES = Letter("u_1", _REACH.meaning), Letter("u_2", _REACH.meaning)
 # In operations.
 _LONGEST_CONSTANT = 14
+
+
+class PutIn(NamedTuple):
+    """A probability without the name F, and a clause that says how it comes from F."""
+
+    formula: Maths
+    how: Step
+
+
+class _Window(NamedTuple):
+    """The condition on the log ratio for M ≤ t, and its probability: in F, and with F put in if that is short."""
+
+    condition: Maths
+    mass: Maths
+    put_in: PutIn | None
 
 
 class RatioMargin(RatioTest):
@@ -30,8 +47,15 @@ class RatioMargin(RatioTest):
     def _law_over_both_classes(self) -> Iterator[Block]:
         """The steps to the margin in terms of the log ratio, and to the distribution function of that."""
 
+    def _ratio_and_its_level(self) -> Steps:
+        return self.test()
+
+    def _put_in(self, low: Expr | None, high: Expr | None) -> PutIn | None:
+        """The probability that the log ratio lies between two ends, without the name F. None if that is too long."""
+        return None
+
     def _margin(self) -> Iterator[Block]:
-        yield from (*self.test(), *self.odds())
+        yield from (*self._ratio_and_its_level(), *self.odds())
         shift = self.ratio - level_name(self.level)
         if self.cut.at_zero == self.cut.at_one:
             own = times(self.cut.at_zero, maths("|tanh({half})|", half=maths("({shift})/2", shift=shift)))
@@ -49,8 +73,8 @@ class RatioMargin(RatioTest):
         a, b = self.cut.at_zero, self.cut.at_one
         return log(tidy((1 + t / b) / (1 - t / a))), log(tidy((1 + t / a) / (1 - t / b)))
 
-    def _window(self, t: Expr, sides: tuple[bool, bool] = (True, True)) -> tuple[Maths, Maths]:
-        """The condition on the log ratio for M ≤ t, and its probability. `sides` says which of its ends are finite."""
+    def _window(self, t: Expr, sides: tuple[bool, bool] = (True, True)) -> _Window:
+        """`sides` says which of its ends are finite."""
         level = level_name(self.level)
         below, above = (_REACH, _REACH) if self.cut.at_zero == self.cut.at_one else _REACHES
         low, high = (-below, above) if level is S.Zero else (level - below, maths("{L} + {u}", L=level, u=above))
@@ -63,20 +87,28 @@ class RatioMargin(RatioTest):
             (False, True): ("{name} ≤ {high}", "{F}({high})"),
             (True, False): ("{name} ≥ {low}", "1 − {F}({low})"),
         }[sides]
-        return maths(condition + ',  "where" {where}', where=where, **values), maths(mass, **values)
+        return _Window(
+            maths(condition + ',  "where" {where}', where=where, **values),
+            maths(mass, **values),
+            self._put_in(level - below if sides[0] else None, level + above if sides[1] else None),
+        )
 
     def _law_by_levels(self, t: Symbol, order: int, least: Expr, most: Expr) -> Iterator[Block]:
         yield from self._law_over_both_classes()
-        condition, mass = self._window(t)
+        condition, mass, put_in = self._window(t)
         yield step(
             "For $0 ≤ {t} < {end}$, solving $M ≤ {t}$ gives", "{condition}.", t=t, end=least, condition=condition
         )
-        rows: list[tuple[object, object]] = [(0, maths("{t} < 0", t=t)), (mass, between(t, S.Zero, least, "≤<"))]
+        if put_in is not None:
+            yield spliced("This has the probability ${mass}$, {how}.", mass=mass, how=put_in.how)
+        rows: list[tuple[object, object]] = [(0, maths("{t} < 0", t=t))]
+        rows.append((put_in.formula if put_in else mass, between(t, S.Zero, least, "≤<")))
         if order:
             side = "lower" if order < 0 else "upper"
             text = f"From ${{t}} = {{end}}$ on, the {side} bound falls away, since the margins on that side end there."
             yield step(text, t=t, end=least)
-            rows.append((self._window(t, (order > 0, order < 0))[1], between(t, least, most, "≤<")))
+            _, mass, put_in = self._window(t, (order > 0, order < 0))
+            rows.append((put_in.formula if put_in else mass, between(t, least, most, "≤<")))
         rows.append((1, maths("{t} ≥ {end}", t=t, end=most)))
         text = "No margin exceeds ${end}$, so"
         yield step(text, "P(M ≤ {t}) = {law}.", t=t, end=most, law=Cases(rows)).that(Role.CONCLUDES)
