@@ -48,6 +48,7 @@ class NamingPrinter(SetPrinter):
     def __init__(self, contents: Contents, letters: Lettering) -> None:
         super().__init__(letters)
         self.contents = contents
+        self.turned = contents.turned_differences
         # The constants whose decimals have been given.
         self.sized: set[Expr] = set()
         # Each function that has come up, by its name and its number of arguments.
@@ -158,7 +159,7 @@ class NamingPrinter(SetPrinter):
 
     def _print_Letter(self, letter: Letter) -> Elements:
         """That of a special function needs its definition, as a call of the function does."""
-        if letter.meaning in SPECIAL_LETTERS:
+        if letter.meaning in SPECIAL_LETTERS and all(name != letter.meaning for name, _ in self.functions):
             self.functions.add((letter.meaning, 1))
         return super()._print_Letter(letter)
 

@@ -75,6 +75,8 @@ class ExpressionPrinter(Printer):
     printmethod = None
     has_a_normal_law = False
     decimals = Decimals()
+    # The differences whose even powers are written the other way round.
+    turned: frozenset[Expr] = frozenset()
 
     def __init__(self, letters: Lettering) -> None:
         super().__init__()
@@ -294,6 +296,8 @@ class ExpressionPrinter(Printer):
             return self._call(scripted((Glyph("log", "function"),), number(2)), factor.argument, bare=True)
         if not isinstance(factor, Power):
             return self._terms(ordered_terms(factor, fall)) if fall and factor.is_Add else self._print(factor)
+        if factor.exponent.is_Integer and factor.exponent.is_even:
+            factor = replace(factor, top=tuple(-own if own in self.turned else own for own in factor.top))
         alone = len(factor.top) == 1 and not factor.bottom and not factor.exponent.is_Integer
         base = self._inner(factor.top[0]) if alone and not fall else self._quotient(factor.top, factor.bottom, fall)
         if factor.exponent == S.Half:

@@ -9,10 +9,12 @@ from dataclasses import dataclass, is_dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from sympy import Basic, Dummy, Symbol
+from sympy import Basic, Dummy, Expr, Pow, Symbol
 
 from marginsym.exact.decimals import Decimals
 from marginsym.render.alphabet import GREEK, letter_named
+from marginsym.render.formulas.ordering import sort_key
+from marginsym.render.formulas.products import is_a_share_less_one
 from marginsym.render.formulas.tokens import formulas_in, letters_in
 from marginsym.render.notation import Notation
 from marginsym.render.tree.boxes import Glyph, Kind
@@ -114,6 +116,18 @@ class Contents:
             self._add(value._as_maths())
         elif is_dataclass(value):
             self._add([getattr(value, name) for name in value.__dataclass_fields__])
+
+    @cached_property
+    def turned_differences(self) -> frozenset[Expr]:
+        """Such as x − 1, if a power of it follows a power of 1 − x."""
+        first: dict[frozenset[Expr], Expr] = {}
+        turned = set()
+        for formula in dict.fromkeys(self.formulas):
+            bases = (own.base for own in formula.atoms(Pow) if own.exp.is_Integer and abs(own.exp) > 1)
+            for base in sorted((own for own in bases if own.is_Add and len(own.args) == 2), key=sort_key):
+                if first.setdefault(frozenset([base, -base]), base) != base and not is_a_share_less_one(-base):
+                    turned.add(base)
+        return frozenset(turned)
 
     @cached_property
     def free_names(self) -> set[str]:

@@ -102,7 +102,7 @@ def arranged(value: Expr) -> Product:
         if base.is_Add and exponent in (1, -1) and looks_negative(base):
             negative, powers[place] = not negative, (-base, exponent)
     powers = [
-        (-base if exponent.is_even and _is_a_share_less_one(base) else base, exponent) for base, exponent in powers
+        (-base if exponent.is_even and is_a_share_less_one(base) else base, exponent) for base, exponent in powers
     ]
     powers = [pair for base, exponent in powers for pair in _with_common_factor_apart(base, exponent)]
     for place, (base, exponent) in enumerate(powers):
@@ -123,7 +123,7 @@ def arranged(value: Expr) -> Product:
     return Product(negative, sorted(top, key=_factor_key), sorted(bottom, key=_factor_key))
 
 
-def _is_a_share_less_one(base: Expr) -> bool:
+def is_a_share_less_one(base: Expr) -> bool:
     """Such as p − 1, whose square is written (1 − p)²."""
     return base.is_Add and len(base.args) == 2 and (own := base + 1).is_Symbol and own.name in _SHARES
 

@@ -1,0 +1,75 @@
+"""A student can reproduce each line from the one before. Every formula here was worked out on paper."""
+
+import pytest
+from audit import faults_of
+from sympy import Rational, Symbol
+
+from marginsym import Model, explain
+
+t = Symbol("t")
+
+
+def classes(*laws, **options):
+    return lambda: Model.from_classes(*(f"x ~ {law}" for law in laws), **options)
+
+
+def by_eta(eta, law="U(0, 1)", **options):
+    return lambda: Model(eta, f"x ~ {law}", **options)
+
+
+GEOMETRIC = classes("Geometric(1/2)", "Geometric(1/5)")
+# Each has the model, the question, and what the page must say.
+SHOWN = {
+    "an exact power": (
+        by_eta("(1 + x^3)/2", "U(-1, 1)"),
+        ("margin_exponent",),
+        "P(M ≤ t) = P(|X| ≤ t^(1/3)) = (1/2)·2t^(1/3) = t^(1/3)",
+    ),
+    "an exact power on one side": (
+        by_eta("(1 + x^2)/2", "Beta(2, 1)"),
+        ("margin_exponent",),
+        "P(0 ≤ X ≤ √t) = ∫₀^(√t) 2x dx = t",
+    ),
+    "the slope at a crossing": (by_eta("1 - exp(-x)", "Exp(2)"), ("margin_exponent",), "with |η′(ln 2)| = 1/2"),
+    "length times density": (by_eta("x", "Beta(2, 2)"), ("margin_exponent",), "P(M ≤ t) ~ t·q(1/2) = 3t/2"),
+    "two crossings": (by_eta("(1 + sin(x))/2", "U(-1, 4)"), ("margin_exponent",), "0 1/2 1/5 2t/5 π 1/2 1/5 2t/5"),
+    "the ratio before its slope": (
+        by_eta("x", "Beta(2, 2)"),
+        ("tsybakov_constant", Rational(1, 2)),
+        "r(t) = (3 − t²)√t/2. Its derivative",
+    ),
+    "an integrand as it comes": (
+        by_eta("1 - exp(-x)", "Exp(2)"),
+        ("knn_risk", 1),
+        "∫₀^∞ 2·(1 − e^(−x))·e^(−x)·2e^(−2x) dx = 2 ∫₀^∞ (2e^(−3x) − 2e^(−4x)) dx",
+    ),
+    "a density that only had a name": (by_eta("exp(-x)", "Exp(2)"), ("bayes_risk",), "X has the density 2e^(−2x)"),
+    "the cut from the threshold": (by_eta("x"), ("neyman_pearson", Rational(1, 4)), "c = LR(t) = 1"),
+    "a long chance of the coin": (
+        classes("Binomial(5, 0.3)", "Binomial(5, 0.6)"),
+        ("neyman_pearson", 0.1),
+        "power = 0.33696 + γ·0.3456 ≈ 0.5178",
+    ),
+    "a normal quantile": (classes("Normal(0, 2)", "Normal(1, 2)"), ("neyman_pearson", 0.01), "where Φ⁻¹(0.99) ≈ 2.326"),
+    "one way to write a square": (classes("Beta(1, 3)", "Beta(2, 1)"), ("auc",), "LR(x) = 2x/(3(1 − x)²)"),
+    "the ratio of a bound's series": (GEOMETRIC, ("bhattacharyya_bound",), "r = √((4/5)·(1/2)) = √10/5"),
+    "the ratio of a tail": (GEOMETRIC, ("bayes_risk",), "is geometric, with the ratio 1/2"),
+    "the distance put in": (classes("N(0, 1)", "N(1, 1)"), ("margin_cdf", t), "Φ(u + 1/2) + Φ(u − 1/2) − 1"),
+}
+
+
+def page(pose, call):
+    model, (question, *arguments) = pose(), call
+    derivation = explain(getattr(model, question), *arguments)
+    assert faults_of(derivation, model, *arguments)[0] == []
+    return " ".join(derivation.text().split())
+
+
+@pytest.mark.parametrize("name", SHOWN)
+def test_what_is_shown(name):
+    pose, call, expected = SHOWN[name]
+    assert expected in page(pose, call)
+
+
+def test_the_margin_of_even_classes_needs_no_bayes_rule():
+    assert "Bayes rule" not in page(classes("N(0, 1)", "N(1, 1)"), ("margin_cdf", t))
