@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from sympy import Add, Expr, S, Symbol, Tuple
+from sympy import Add, Expr, Piecewise, S, Symbol, Tuple, denom
 
 from marginsym import laws
 from marginsym.exact.forms.tidy import tidy
@@ -46,8 +46,16 @@ def describe_model(posed: PosedSpace, through_a_statistic: bool) -> Iterator[Blo
     yield from describe_laws(posed.sources, posed.features)
     if posed.by_classes and through_a_statistic:
         yield ETA_MEANING.on_demand("η")
+        return
+    eta = pointwise_posterior(posed.sources) if posed.by_classes else posed.eta
+    if posed.by_classes and denom(eta).has(Piecewise):
+        # One brace over the sum of two others cannot be read.
+        yield step(
+            "By Bayes' theorem, the probability $η({x})$ of the label $⊕$ is the prior times the density of class $⊕$, "
+            "divided by the sum of that product over both classes.",
+            x=point(posed.features),
+        ).defining("η", "Write $η({x})$ for the probability of the label $⊕$.")
     else:
-        eta = pointwise_posterior(posed.sources) if posed.by_classes else posed.eta
         yield describe_eta(posed.features, eta, posed.by_classes)
 
 

@@ -229,3 +229,9 @@ def test_phi_is_defined_where_only_the_working_has_it():
     model = Model.from_classes([Normal(x, 1, 1), Normal(z, 0, 1)], [Normal(x, 0, 1), Normal(z, 1, 2)])
     text = told(model.probability, x + z > 1)
     assert "Φ(" in text and "Φ is the standard normal distribution function" in text
+
+
+def test_eta_is_not_one_brace_over_two_others():
+    model = Model.from_classes(["x ~ U(-2, 2)", "z ~ Laplace(0, 2)"], ["x ~ U(0, 4)", "z ~ Laplace(1, 1)"], 0.9)
+    text = told(model.margin_exponent)
+    assert "divided by the sum of that product" in text and "⎧" not in text
