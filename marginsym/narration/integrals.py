@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from sympy import Add, Expr, Integral, Mul, Symbol, erf, erfc, exp, oo
 
 from marginsym.exact.algebra.factoring import coefficients, linear
-from marginsym.exact.calculus import depends, involves, separate, size, substitute
+from marginsym.exact.calculus import depends, involves, separate, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import antiderivative
 from marginsym.exact.series import limit
@@ -60,7 +60,9 @@ def iterated(
     while True:
         sides.append(added(Integral(f, *limits).xreplace(names or {}) if limits else f for f, limits, *_ in summands))
         if all(len(limits) <= 1 for _, limits, *_ in summands):
-            return sides if still_open or names else [*sides, *_between_limits(summands)]
+            if still_open or names:
+                return sides
+            return [*sides, *_between_limits(summands), *_each_value(summands, integration.value)]
         inner = [found for own in summands if (found := _inner(own) if len(own.limits) > 1 else own) is not None]
         if len(inner) < len(summands) or sum(size(own.formula) for own in inner) > _LONGEST_SIDE:
             return sides
@@ -106,6 +108,18 @@ def _inner(summand: Summand) -> Summand | None:
         return None
     low, high = (limit(own, x, end, -sign(end)) if is_infinite(end) else substitute(own, x, end) for end in ends)
     return Summand(tidy(constant * (high - low)), tuple(outer))
+
+
+def _each_value(summands: Sequence[Summand], total: Expr) -> list[object]:
+    """The values of several integrals of polynomials, before they are added up."""
+    values = []
+    for own in summands:
+        x, *ends = own.limits[0] if own.limits else (None,)
+        is_plain = ends and symbols_of(own.formula) <= {x} and own.formula.is_polynomial(x)
+        if not (is_plain and all(end.is_Rational for end in ends)) or (found := _inner(own)) is None:
+            return []
+        values.append(found.formula)
+    return [added(values)] if values[1:] and total.is_Rational and Add(*values) == total else []
 
 
 def _between_limits(summands: Sequence[Summand]) -> list[object]:

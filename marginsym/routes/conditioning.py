@@ -247,9 +247,8 @@ class Conditioning(ClassRoute):
         name, rest = self.model.label_names[label], self.continuous
         if isinstance(normal := self._normal, LinearInSpace):
             level = logarithm(self._ratio(stratum))
-            return normal.chances_by_the_ratio([[build.interval(-oo, level)], [build.interval(level, oo)]]).of(
-                action, label
-            )
+            above = [build.interval(level, oo)]
+            return normal.chances_by_the_ratio([complement(above), above]).of(action, label)
         [x] = rest.features
         if rule is None:
             ones = self._intervals(stratum)

@@ -18,6 +18,8 @@ from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import known_sign
 from marginsym.geometry.space.double_integrals import double_integrals
 from marginsym.geometry.space.geometry import SpaceGeometry
+from marginsym.laws.data import LineLaw
+from marginsym.laws.words import one_formula
 from marginsym.narration import curves
 from marginsym.narration.integrals import iterated, with_constants_inside
 from marginsym.narration.likelihoods import JOINT_DENSITY, density_test, likelihood_test, log_ratio_of, logarithm
@@ -26,7 +28,7 @@ from marginsym.narration.shapes import shape_within
 from marginsym.probability.attempts import open_integrals
 from marginsym.probability.distribution import Mean, Region
 from marginsym.probability.space.algebra.formulas import comparison, variables_of
-from marginsym.probability.space.joint import BlockLaw, Written
+from marginsym.probability.space.joint import BlockLaw, Written, as_gaussian
 from marginsym.probability.space.means import source_mean
 from marginsym.probability.space.plane import SourceMean
 from marginsym.probability.space.regions.domains import Domain, conditions_of, is_ordering
@@ -35,7 +37,7 @@ from marginsym.routes.areas import sized
 from marginsym.routes.base import OffRoute, Steps, Structure, is_equal, rule_name
 from marginsym.routes.classes import Chance, Chances, equation, require_the_same
 from marginsym.routes.statistic_margin import StatisticMargin
-from marginsym.steps import Block, Role, joined, maths, step
+from marginsym.steps import Block, Maths, Role, joined, maths, step
 from marginsym.steps.phrases import spliced, weighted
 
 
@@ -269,14 +271,23 @@ def _is_written_out(blocks: Sequence[BlockLaw], own: Domain) -> bool:
     return len(blocks) == 1 and isinstance(blocks[0], Written) and blocks[0].density == own.density
 
 
+def _by_its_factors(blocks: Sequence[BlockLaw]) -> Maths | None:
+    """The density of independent features, if one exponential would hide the square of a normal one."""
+    found = [own for block in blocks if isinstance(block, LineLaw) and (own := one_formula(block))]
+    means = [law.mean[0] for law in map(as_gaussian, blocks) if law is not None]
+    if not (1 < len(found) == len(blocks) and means) or means == [S.Zero] * len(blocks):
+        return None
+    return joined("·", [own.shown or own.formula for own in found if own.formula is not S.One])
+
+
 def ratio_steps(densities: Sequence[Domain], model: Structure, letter: Symbol = JOINT_DENSITY) -> list[Block]:
     """Each density, and their log ratio if that is the simpler."""
     x, is_shared = point(list(densities[0].ranges)), _have_one_support(densities)
     rows = []
-    for label, own in zip(model.label_names, densities, strict=True):
-        where = And(*conditions_of(own))
+    for label, source, own in zip(model.label_names, model.sources, densities, strict=True):
+        where, density = And(*conditions_of(own)), _by_its_factors(source.blocks) or own.density
         template = "{f}_({k})({x}) = {density}" + ("" if is_shared or where is S.true else " for {where}")
-        rows.append(maths(template, f=letter, k=label, x=x, density=own.density, where=where))
+        rows.append(maths(template, f=letter, k=label, x=x, density=density, where=where))
     if not is_shared:
         last = max(place for place, own in enumerate(densities) if conditions_of(own))
         rows[last] = maths('{row},  "and 0 elsewhere"', row=rows[last])

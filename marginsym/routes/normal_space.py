@@ -186,7 +186,13 @@ class NormalSpace(Densities):
             yield from super().decision_boundary(found)
         else:
             yield from self.regions(None)
-            yield step("The decision boundary, where the action changes, is", "B = {found}.", found=found)
+            text = f"The decision boundary, where the {'prediction' if self._predicts else 'action'} changes, is"
+            yield step(text, "B = {found}.", found=facing_one_way(found, self.model.features))
+
+    @property
+    def _predicts(self) -> bool:
+        """Whether each action is a class."""
+        return {*self.model.losses.actions} <= {*self.model.losses.labels}
 
     def _sets(self) -> Table:
         model = self.model
@@ -194,7 +200,7 @@ class NormalSpace(Densities):
             [name, facing_one_way(model.region(None, action), model.features)]
             for action, name in enumerate(model.action_names)
         ]
-        return Table(["class" if {*model.losses.actions} <= {*model.losses.labels} else "action", "set"], rows)
+        return Table(["class" if self._predicts else "action", "set"], rows)
 
     def _by_wedges(self, rule: object) -> Chances | None:
         """For a rule that compares the sizes of two features, which are centred and uncorrelated in both classes."""
@@ -244,16 +250,17 @@ class NormalSpace(Densities):
         ]
         told = step(
             "What matters is whether ${u}$ and ${v}$ have the same sign. In each class they are jointly normal "
-            "with mean $0$. Their covariance and variances give the correlation $ρ = {zero}$ in class $⊖$, and "
-            "$ρ = {one}$ in class $⊕$. By "
-            "Sheppard's formula, such a pair has the same sign with probability $1/2 + (arcsin ρ)/π$.",
+            "with mean $0$. Their covariance and variances give the correlation $ρ_⊖ = {zero}$ in class $⊖$, and "
+            "$ρ_⊕ = {one}$ in class $⊕$. By "
+            "Sheppard's formula, they have the same sign in class $k$ with probability $1/2 + (arcsin ρ_k)/π$.",
             u=forms[0], v=forms[1], zero=worked[0], one=worked[1],
         )  # fmt: skip
 
         def of(action: int, label: int) -> Chance:
             way = sign(scale) * (2 * action - 1)
             value = tidy(S.Half + way * asin(correlations[label]) / pi)
-            return Chance([maths(f"1/2 {'+' if way > 0 else '−'} (arcsin ρ)/π")], value, value)
+            share = f"1/2 {'+' if way > 0 else '−'} (arcsin(ρ_({{k}})))/π"
+            return Chance([maths(share, k=self.model.label_names[label])], value, value)
 
         return Chances([told], "So", of)
 

@@ -36,7 +36,7 @@ def test_an_excess_risk_gives_the_sets_of_disagreement_and_the_margin_on_each():
     text = told(Model("(2*x + y)/3", "x, y ~ U(0, 1)"), "excess_risk", "x >= 1/2")
     assert "g* = 1 and g = 0 where x < 1/2 and 2x + y ≥ 3/2, that is, on the triangle" in text
     assert "There M = 1 − 2η = 1 − 4x/3 − 2y/3." in text
-    assert "[(4x − 1)³/144]_(1/4)^(1/2) + [(4x − 3)³/144]_(1/2)^(3/4) = 1/72" in text
+    assert "[(4x − 1)³/144]_(1/4)^(1/2) + [(4x − 3)³/144]_(1/2)^(3/4) = 1/144 + 1/144 = 1/72" in text
 
 
 def test_a_way_to_disagree_that_never_arises_has_no_margin():
@@ -73,3 +73,13 @@ def test_written_densities_are_stated_once_and_then_compared():
     assert "2f₁ ≥ f₀. On the support this reads 4x ≥ 2 − 2y. Solving this gives" in text
     assert "class densities are" not in text
     assert "vanish" not in text
+
+
+def test_a_normal_feature_keeps_its_square_in_a_product_of_densities():
+    model = Model.from_classes(["x ~ N(0, 1)", "y ~ Exponential(1)"], ["x ~ N(1, 1)", "y ~ Exponential(2)"])
+    assert "(x − 1)²/2" in told(model, "bayes_rule")
+
+
+def test_each_class_has_its_own_name_for_its_correlation():
+    laws = (JointNormal((x, y), [0, 0], [[2, c], [c, 2]]) for c in (1, -1))
+    assert "1/2 + arcsin(ρ₁)/π = 1/3" in told(Model.from_classes(*laws), "bayes_risk")
