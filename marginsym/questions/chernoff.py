@@ -49,6 +49,8 @@ _LARGEST_INVERSE = 3
 _MOST_ATOMS = 3
 # In operations. A longer bound only repeats its formula, with the best exponent put in.
 _LONGEST_RESTATED = 14
+# In operations. A longer density is not written under the integral.
+_LONGEST_PUT_IN = 8
 
 
 def _name(s: Expr) -> Maths:
@@ -110,7 +112,19 @@ def _bound(population: Population, s: Expr) -> Worked[Expr]:
         return Worked(found.result, lambda: (*line.introduction(), *found.steps()))
     zero, one = population.weights
     mean = population.weighted_mean(one**s * zero ** (1 - s) / population.total, *_overlap(population), bounded=True)
-    return Worked(mean.value, lambda: mean_is("Here", _name(s), mean))
+    return Worked(mean.value, lambda: mean_is("Here", _with_the_laws_put_in(classes or (), s), mean))
+
+
+def _with_the_laws_put_in(classes: Sequence[Source], s: Expr) -> Maths:
+    """The bound's name and, for one feature with two short densities, its integral before they are multiplied."""
+    laws = [block for source in classes for block in source.blocks]
+    pair = [law for law in laws if isinstance(law, LineLaw) and len(law.spreads) == 1]
+    if not len(laws) == len(pair) == 2 or any(size(law.spreads[0].density) > _LONGEST_PUT_IN for law in pair):
+        return _name(s)
+    if (integral := _affinity(pair, s)) is None:
+        return _name(s)
+    priors = _powers(classes[0].weight, classes[1].weight, s)
+    return maths("{name} = {priors}{integral}", name=_name(s), priors=priors, integral=integral)
 
 
 def _as_in_a_book(instance: Instance, s: Expr, found: Worked[Expr]) -> Iterable[Block]:
@@ -364,7 +378,7 @@ def chernoff_formula(instance: Instance, s: Symbol) -> Worked[Expr]:
         if len(found) > 1 or own_range(s)[:2] not in ((S.Zero, S.Infinity), (S.NegativeInfinity, S.Infinity)):
             yield step("Here, for $0 < {s} < 1$,", "{name} = {value}.", s=s, name=_name(s), value=value)
         else:
-            yield from intervals(s, S.Zero, S.One, lambda _: [*_bound(population, s).steps()])[0][2]
+            yield from intervals(s, S.Zero, S.One, lambda _: [*_as_in_a_book(instance, s, _bound(population, s))])[0][2]
 
     return Worked(value, steps)
 

@@ -45,6 +45,10 @@ SHOWN = {
     ),
     "a density that only had a name": (by_eta("exp(-x)", "Exp(2)"), ("bayes_risk",), "X has the density 2e^(−2x)"),
     "the cut from the threshold": (by_eta("x"), ("neyman_pearson", Rational(1, 4)), "c = LR(t) = 1"),
+    "the cut of a minimax rule": (by_eta("x"), ("minimax",), "c = LR(t) = 1"),
+    "a density kept whole": (by_eta("x", "Beta(2, 1)"), ("excess_risk", "x >= 1/4"), "(1 − 2x)·2x dx"),
+    "two densities under a root": (classes("Exp(1)", "Exp(3)"), ("bhattacharyya_bound",), "√(3e^(−3x)·e^(−x)) dx"),
+    "a series for any exponent": (GEOMETRIC, ("chernoff_bound", Symbol("s")), "r = (4/5)^s·(1/2)^(1−s)"),
     "a long chance of the coin": (
         classes("Binomial(5, 0.3)", "Binomial(5, 0.6)"),
         ("neyman_pearson", 0.1),

@@ -56,9 +56,12 @@ def unwritten_density(layout: Layout) -> Iterator[Block]:
     posed, first = layout.posed, layout.stretches[0]
     if not isinstance(posed, Regression) or _is_named(layout, first) or not depends(first.density, layout.x):
         return
+    if any(other.measure not in (LENGTH, Counting()) for other in layout.stretches):
+        return
     is_written = any(isinstance(own, Expr) and depends(own, layout.x) for own in describe(posed.law).values.values())
     if not is_written and all(other.density == first.density for other in layout.stretches):
-        yield step("On its support, ${X}$ has the density ${formula}$.", X=random(layout.x), formula=first.density)
+        text = f"On its support, ${{X}}$ has the {density_noun(layout)} ${{formula}}$."
+        yield step(text, X=random(layout.x), formula=first.density)
 
 
 def over(

@@ -216,9 +216,10 @@ def _worked_out(
         yield from masses(layout)
     if is_named := any(own.names_the_density for own in written):
         yield from integrals.named_density(layout)
+    else:
+        yield from integrals.unwritten_density(layout)
     working = joined(" + ", [own.formula for own in written])
     if (as_it_comes := _with_eta_put_in(layout, loss, kept)) is not None:
-        yield from integrals.unwritten_density(layout)
         later = (_multiplied_out(layout, run[0], own) for (run, _), own in zip(kept, written, strict=True))
         working = joined(" = ", [as_it_comes, joined(" + ", later)])
     if total.has(Integral, Sum) and all(term.value.has(Integral, Sum) for term in terms):
@@ -237,7 +238,7 @@ def _with_eta_put_in(layout: Layout, loss: Loss, kept: list[tuple[list[LossTerm]
     parts, are_hidden = [], False
     for (term, *_), copies in kept:
         segment, density = term.segment, integrals.density(layout, term.segment)
-        if segment.measure is not LENGTH or size(segment.eta) > _LONGEST_PUT_IN:
+        if segment.measure not in (LENGTH, Counting()) or size(segment.eta) > _LONGEST_PUT_IN:
             return None
         # A term that joins the two sides of the threshold has no one formula for its loss.
         paid = [term.paid] if term.paid is not None else [loss(bayes, label) for bayes in (0, 1) for label in (0, 1)]
@@ -245,17 +246,19 @@ def _with_eta_put_in(layout: Layout, loss: Loss, kept: list[tuple[list[LossTerm]
         price = tidy(substitute(paid[0], ETA, segment.eta))
         if not depends(price, layout.x) or any(own is None or own != shown for own in others):
             return None
-        is_merged = isinstance(density, Expr) and _are_merged(price, separate(density, layout.x, Mul)[1])
-        are_hidden |= is_merged or shown is not None
+        are_hidden |= shown is not None or (isinstance(density, Expr) and _is_hidden(density, price, copies, layout.x))
         shown = shown or maths("{price}", price=price)
         integrand = shown if density is S.One else maths("{loss}·{q}", loss=shown, q=density)
         parts.append(integrals.whole(layout, segment, integrand, copies))
     return joined(" + ", parts) if are_hidden else None
 
 
-def _are_merged(first: Expr, second: Expr) -> bool:
-    """Whether a product has lost a factor of one of these, as in x·x²."""
-    return second is not S.One and not {*Mul.make_args(second)} <= {*Mul.make_args(_merged(first * second))}
+def _is_hidden(density: Expr, price: Expr, copies: Expr, x: Symbol) -> bool:
+    """Whether the usual form of an integral would split the density, or merge it with another factor."""
+    scale, shape = separate(density, x, Mul)
+    if shape is S.One:
+        return S.One not in (scale, copies)
+    return scale is not S.One or not {*Mul.make_args(shape)} <= {*Mul.make_args(_merged(price * shape))}
 
 
 def _in_eta_and_its_complement(paid: Expr, eta: Expr) -> Maths | None:

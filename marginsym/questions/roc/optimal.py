@@ -109,8 +109,9 @@ def neyman_pearson(instance: Instance, level: Expr) -> Worked[NeymanPearsonTest]
         else:
             yield from (*curve.steps(), *words.up_to(curve.result.legs, found))
             yield from words.at_a_level(found, level, _POWER)
-            if (at_the_point := _cut_at_the_point(words, found)) is not None:
-                yield at_the_point
+            if (at_the_point := _ratio_at_the_point(found)) is not None:
+                value = in_short(_CUT, at_the_point, found.cut)
+                yield words.step("The cut is the value of the ratio at that ${t}$,", "{value}.", value=value)
                 cut = None
         if test.region is S.EmptySet and found.share is not S.Zero:
             yield words.step(
@@ -136,17 +137,15 @@ def neyman_pearson(instance: Instance, level: Expr) -> Worked[NeymanPearsonTest]
     return Worked(test, steps)
 
 
-def _cut_at_the_point(words: RocNarrator, found: CurvePoint) -> Step | None:
-    """The cut as the ratio at the threshold on a feature, which the steps have just solved for."""
+def _ratio_at_the_point(found: CurvePoint) -> Maths | None:
+    """The cut in terms of the threshold on a feature, which the steps have just solved for."""
     arc = found.leg.part
     if found.point is None or is_infinite(found.point) or not isinstance(arc, Arc) or arc.given:
         return None
     if arc.x == LOG_OF_THE_RATIO:
-        return step("The cut is ${cut}$.", cut=in_short(_CUT, maths("e^({t})", t=T), found.cut))
-    if not isinstance(arc.x, Symbol) or found.point in (arc.near, arc.far):
-        return None
-    value = in_short(_CUT, maths("{ratio}({t})", ratio=RATIO, t=T), found.cut)
-    return words.step("The cut is the value of the ratio at that ${t}$,", "{value}.", value=value)
+        return maths("e^({t})", t=T)
+    is_inside = isinstance(arc.x, Symbol) and found.point not in (arc.near, arc.far)
+    return maths("{ratio}({t})", ratio=RATIO, t=T) if is_inside else None
 
 
 def _for_normal_classes(words: RocNarrator, level: Expr, test: NeymanPearsonTest) -> Iterator[Block]:
@@ -258,11 +257,12 @@ def minimax(instance: Instance) -> Worked[MinimaxRule]:
             share=Evaluated(found.share), tie=words.tie(found), equal=equal or 0, coin=COIN,
         )  # fmt: skip
         yield from [_in_the_ratio(words)] * bool(law)
+        at_the_point = None if law else _ratio_at_the_point(found)
         yield words.step(
             "The Bayes rule for the prior ${p}$ of class ${one}$ cuts ${ratio}$ at ${odds}$. This test has the cut "
             "${cut}$, so the least favourable prior is ${prior}$. Its Bayes region, with the ties, is",
             "{{{ratio} ≥ {c}}} = {region}.",
-            p=_PRIOR, odds=odds, cut=in_short(_CUT, found.cut), c=_CUT,
+            p=_PRIOR, odds=odds, cut=in_short(_CUT, *filter(None, [at_the_point]), found.cut), c=_CUT,
             prior=in_short(_PRIOR, prior), region=words.region(rule.region, found.cut, with_ties=True),
         )  # fmt: skip
 
