@@ -43,13 +43,15 @@ from marginsym.probability.distribution import Summand
 from marginsym.probability.margin_law import has_a_value
 from marginsym.steps import Maths, Step, joined, maths, step
 from marginsym.steps.letters import Phi
-from marginsym.steps.phrases import added, times
+from marginsym.steps.phrases import added, times, weighted
 
 # Past these sizes and counts a reader skips the line, and so it is left out.
 LONGEST_LINE, _LONGEST_VALUE, _MOST_TERMS_OF_A_SUM = 70, 40, 8
 # The values of the terms make a line of their own only if adding them up shortens them by this factor.
 _WORTH_ADDING_UP = 0.8
 _LARGEST_DENOMINATOR = 10**6
+# A sum is not split into more geometric series than this.
+_MOST_SERIES = 3
 
 
 class Addend(NamedTuple):
@@ -89,16 +91,25 @@ def preparation(summands: Sequence[Summand]) -> list[Step]:
 def _geometric_series(summands: Sequence[Summand]) -> Iterator[Step]:
     """The rule by which `_series` adds up such a tail, and the ratio of each."""
     tails = [(f, *limits[0]) for f, limits, is_sum, *_ in summands if is_sum and len(limits) == 1]
-    ratios = [
-        ratio
-        for f, x, low, high in tails
-        if high is S.Infinity and not low.is_infinite and not f.has(factorial(x))
-        if not depends(ratio := ratio_of_terms(f, x), x)
-    ]
-    if ratios:
-        which = "are geometric, with the ratios" if ratios[1:] else "is geometric, with the ratio"
+    parts = [_geometric_parts(f, x) for f, x, low, high in tails if high is S.Infinity and not low.is_infinite]
+    if ratios := [maths("{ratio}", ratio=ratio) for own in parts for _, ratio in own]:
+        verb = "splits into" if any(own[1:] for own in parts) else "holds"
+        which = "geometric series with the ratios" if ratios[1:] else "a geometric series with the ratio"
         rule = "Such a series adds up to its first term, divided by $1$ minus its ratio."
-        yield step(f"The infinite series below {which} {{all}}. {rule}", all=[maths("{r}", r=r) for r in ratios])
+        yield step(f"The sum below {verb} {which} {{ratios}}. {rule}", ratios=ratios)
+
+
+def _geometric_parts(term: Expr, x: Symbol) -> list[tuple[Expr, Expr]]:
+    """The term of a series as a few geometric ones, each with its ratio. Empty if it is no such sum."""
+    if term.has(factorial(x)):
+        return []
+    if not depends(ratio := ratio_of_terms(term, x), x):
+        return [(term, ratio)]
+    parts = (
+        [(own, ratio_of_terms(own, x)) for own in Add.make_args(expand(term))] if size(term) <= _LONGEST_VALUE else []
+    )
+    converge = all(ratio.is_Rational and abs(ratio) < 1 for _, ratio in parts)
+    return sorted(parts, key=lambda part: -part[1]) if converge and len(parts) <= _MOST_SERIES else []
 
 
 def by_double_angles(f: Expr) -> Expr:
@@ -284,11 +295,13 @@ def _series(scale: Expr, term: Expr, x: Symbol, low: Expr, high: Expr, value: Ex
     if low.is_infinite:
         return None
     if not term.has(factorial(x)):
-        ratio = ratio_of_terms(term, x)
-        if depends(ratio, x):
-            return None
-        first = tidy(substitute(term, x, low))
-        return _Opened(times(scale, maths("({first})/(1 − {ratio})", first=first, ratio=ratio)), size(first))
+        parts = [(tidy(substitute(own, x, low)), ratio) for own, ratio in _geometric_parts(term, x)]
+        ways = [S.NegativeOne if parts[1:] and first.could_extract_minus_sign() else S.One for first, _ in parts]
+        sums = weighted(
+            (way, maths("({first})/(1 − {ratio})", first=way * first, ratio=ratio))
+            for way, (first, ratio) in zip(ways, parts, strict=True)
+        )
+        return _Opened(times(scale, sums), sum(size(first) for first, _ in parts)) if parts else None
     if (head := _term_by_term(term, x, S.Zero, low - 1)) is None:
         return None
     whole = tidy(value + Add(*(substitute(term, x, S(k)) for k in range(low))))

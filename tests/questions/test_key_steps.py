@@ -57,7 +57,12 @@ SHOWN = {
     "a normal quantile": (classes("Normal(0, 2)", "Normal(1, 2)"), ("neyman_pearson", 0.01), "where Φ⁻¹(0.99) ≈ 2.326"),
     "one way to write a square": (classes("Beta(1, 3)", "Beta(2, 1)"), ("auc",), "LR(x) = 2x/(3(1 − x)²)"),
     "the ratio of a bound's series": (GEOMETRIC, ("bhattacharyya_bound",), "r = √((4/5)·(1/2)) = √10/5"),
-    "the ratio of a tail": (GEOMETRIC, ("bayes_risk",), "is geometric, with the ratio 1/2"),
+    "the ratio of a tail": (GEOMETRIC, ("bayes_risk",), "a geometric series with the ratio 1/2"),
+    "two series in one sum": (
+        by_eta("1 - 2^(-x)", "Geometric(1/2)"),
+        ("knn_risk", 1),
+        "(1/2)/(1 − 1/4) − (1/4)/(1 − 1/8) = 8/21",
+    ),
     "the distance put in": (classes("N(0, 1)", "N(1, 1)"), ("margin_cdf", t), "Φ(u + 1/2) + Φ(u − 1/2) − 1"),
 }
 

@@ -277,7 +277,7 @@ def _multiplied_out(layout: Layout, term: LossTerm, written: _Written) -> object
     scale, x = written.addend.scale, layout.x
     terms = Add(*map(_merged, Add.make_args(expand(tidy(written.addend.summand.formula / scale)))))
     shapes = (separate(own, x, Mul)[1] for own in Add.make_args(terms))
-    is_plain = all(own is S.One or own.as_base_exp()[0] in (x, S.Exp1) for own in shapes)
+    is_plain = all(base.is_Rational or base in (x, S.Exp1) for base, _ in (own.as_base_exp() for own in shapes))
     if written.names_the_density or not is_plain or size(terms) > _LONGEST_CANCELLED:
         return written.formula
     return integrals.whole(layout, term.segment, maths("{f}", f=terms), scale)
