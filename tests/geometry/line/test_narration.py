@@ -106,7 +106,7 @@ def test_the_quadratic_example_has_its_steps_in_order():
     derivation = explain(Model(half + x**2 / 8, U))
     text = re.sub(r"\s+", " ", str(derivation))
     wanted = ["uniform on [−1, 1]", "[1/2, 5/8]", "η(x) − 1/2 = x²/8", "S = {0}", "order 2", "tangency", "= x²/4"]
-    wanted += ["|x| ≤ 2√t", "fills it at t = 1/4", "dx = 2√t", "a = 1/8 and k = 2", "[x/2 − x³/24]", "11/24"]
+    wanted += ["|x| ≤ 2√t", "fills it at t = 1/4", "dx = 2√t", "P(|X| ≤ 2√t)", "[x/2 − x³/24]", "11/24"]
     places = [text.index(phrase) for phrase in wanted]
     assert places == sorted(places)
     assert not isinstance(derivation.steps[0], Heading)
@@ -186,7 +186,7 @@ def test_less_detail_leaves_whole_sentences(detail):
 @pytest.mark.parametrize(
     "model, present, absent",
     [
-        (Model(half + x**3 / 4, U), ["|x|³/2", "P(M ≤ t) ~ 2q(s)"], ["Hence"]),
+        (Model(half + x**3 / 4, U), ["|x|³/2", "P(M ≤ t) = P(|X| ≤ (2t)^(1/3))"], ["Hence"]),
         (Model((1 + x) / 2, ContinuousRV(x, -log(Abs(x)) / 2, Interval(-1, 1))), ["= −∫"], ["−1 ∫", "−1["]),
         (Model(half + (cos(x) - x) / 4, Uniform(x, 0, 1)), ["reduces to cos x = x,"], []),
         (Model.from_classes(Poisson(x, 2), Poisson(x, 5)), ["f₁(x)/q(x)", "3 ≈ 0.1249 ≈ 0.1604"], ["(q(x))", "gamma"]),
