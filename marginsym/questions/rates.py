@@ -70,12 +70,7 @@ def _with_an_exponent(instance: Instance, found: Rates) -> Iterator[Block]:
         yield step(f"So only the empty condition with $α = 0$ is left, for which $κ = 1 + 1/α = ∞$. {_CITED}")
         return
     kappa = chain(maths("κ"), maths("1 + 1/α"), found.kappa)
-    noise = chain(maths("α/(1 + α)"), _fraction(1 / found.kappa))
-    yield step(
-        "Some books measure the margin by $|η − {level}|$, which leaves $α$ as it is. Others state the condition with "
-        f"${{kappa}}$, or with the noise exponent ${{noise}}$. {_CITED}",
-        level=instance.geometry.cut.threshold, kappa=kappa, noise=noise,
-    )  # fmt: skip
+    yield step(f"Some books state the condition with ${{kappa}}$. {_CITED}", kappa=kappa)
     if not (is_attained := _is_attained(instance, found.alpha)):
         yield step(
             f"Since $α = {{alpha}}$ is {'not known to be' if is_attained is None else 'not'} attained, each exponent "

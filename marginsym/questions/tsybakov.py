@@ -72,8 +72,9 @@ def _least_constant(instance: Instance, alpha: Expr, ties: bool, up_to: Expr | N
             yield tsybakov_steps.from_the_gap(instance.margin.margin_gap().result, tidy(1 - tied.result), alpha, value)
         if up_to is not None:
             yield tsybakov_steps.for_all_levels(up_to).that(Role.ASIDE)
-        elif tied.result is not S.Zero and instance.costs is not None and not alpha.is_Symbol:
-            yield tsybakov_steps.with_ties_it_fails(tied.result).that(Role.ASIDE)
+        elif instance.costs is not None and instance.margin_scale is S.One and not alpha.is_Symbol:
+            remarks = tsybakov_steps.in_other_terms(instance.margin.cut, alpha, value, tied.result)
+            yield from (remark.that(Role.ASIDE) for remark in remarks)
 
     return Worked(value, steps)
 

@@ -13,6 +13,7 @@ from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.calculus import size, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import by_value, compare, is_infinite, known_sign
+from marginsym.probability.cut import Cut
 from marginsym.questions.bands import Band
 from marginsym.questions.paths import path_of
 from marginsym.questions.supremum import Candidates, Peak, written_ratio
@@ -242,9 +243,36 @@ def for_all_levels(up_to: Expr) -> Step:
     )
 
 
-def with_ties_it_fails(tied: Expr) -> Step:
-    return step(
-        "The form that counts ties fails for every $C$ and $α$, since its left side never falls below the tie mass "
-        "${mass}$, while its right side tends to $0$.",
-        mass=tied,
+def in_other_terms(cut: Cut, alpha: Expr, value: Expr, tied: Expr) -> Iterator[Step]:
+    if tied is not S.Zero:
+        yield step(
+            "The form that counts ties fails for every $C$ and $α$, since its left side never falls below the tie "
+            "mass ${mass}$, while its right side tends to $0$.",
+            mass=tied,
+        )
+    scaled = None if value.has(Max) or size(value) > _LONGEST_NUMBER else tidy(cut.slope**alpha * value)
+    values = {"noise": tidy(alpha / (1 + alpha)), "kappa": 1 + 1 / alpha}
+    yield step(
+        "Some books measure the margin by $|η − {level}|$. Their condition has the same $α$, and the constant "
+        "${constant}$.",
+        level=cut.threshold,
+        constant=chain(maths("{total}^α C", total=cut.slope), scaled),
     )
+    yield step(
+        "Others state it with the noise exponent $α/(1 + α) = {noise}$, or with $κ = 1 + 1/α = {kappa}$.",
+        **values,
+    )
+    yield step(
+        "The condition implies that a rule which disagrees with the Bayes rule with probability $p$"
+        f"{'' if tied is S.Zero else ', ties aside,'} has an excess risk of at least "
+        "${noise}·C^({power})·p^({kappa})$.",
+        power=-1 / alpha,
+        **values,
+    )
+    # Labels on the ties are pure noise, which can sway the empirical risk by 1/sqrt(n).
+    if tied is S.Zero:
+        yield step(
+            "Empirical risk minimisation over a VC class that holds the Bayes rule then has the rate $n^({rate})$ on "
+            "$n$ points, up to logarithms.",
+            rate=-tidy((1 + alpha) / (2 + alpha)),
+        )

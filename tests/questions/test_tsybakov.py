@@ -223,7 +223,7 @@ def test_a_stationary_point_on_an_implicit_branch_is_one_root():
 def test_the_derivation_has_every_part():
     m = Model.from_table({"a": (0.2, 0.1), "b": (0.5, 0.5), "c": (0.3, 0.8)})
     text = " ".join(str(explain(m.tsybakov_constant, 1, ties=False)).split())
-    for part in ("leaves ties out", "counts ties fails", "reached at t = 0.8", "= 5/6"):
+    for part in ("leaves ties out", "counts ties fails", "reached at t = 0.8", "= 5/6", "C = 1.25", "κ = 1 + 1/α = 2"):
         assert part in text
 
 
@@ -238,17 +238,16 @@ def test_a_constant_ratio_has_one_value_and_no_table():
     assert "For 0 < t < 1/4, r(t) = 4^(1/k) is constant." in prose(m.tsybakov_constant, 1 / k)
 
 
-def test_other_conventions_come_with_the_rates_alone():
+def test_asides_stay_out_of_the_whole_example():
     m = Model(x, Uniform(x, 0, 1))
-    assert "Some books" not in prose(m.tsybakov_constant, 1) + prose(m)
-    assert "κ = 1 + 1/α = 2, or with the noise exponent α/(1 + α) = 1/2" in prose(m.rates)
+    assert "Some books" in prose(m.tsybakov_constant, 1) and "Some books" not in prose(m)
 
 
 def test_no_fast_rate_is_promised_with_ties():
     tied = Model.from_table({"a": (0.5, 0.5), "b": (0.5, 0.9)})
     text = prose(tied.tsybakov_constant, 1, ties=False)
     assert "Empirical risk" not in text and text.index("least such C") < text.index("counts ties fails")
-    assert "Otherwise only the rate n^(−1/2) is assured" in prose(tied.rates)
+    assert "n^(−2/3)" in prose(Model(x, Uniform(x, 0, 1)).tsybakov_constant, 1)
 
 
 def test_the_exponent_keeps_its_letter_to_itself():

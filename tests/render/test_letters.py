@@ -107,8 +107,7 @@ def test_a_binomial_coefficient_is_not_the_constant():
 
 def test_the_notation_pushes_our_other_letters_aside():
     text = explain(Model(x, Uniform(x, 0, 1)).tsybakov_constant, 1).text(eta="p", margin="C")
-    assert "P(C ≤ t) ≤ Kt^α" in text
-    assert "for the prior u of class 1" in " ".join(explain(Model(x, Uniform(x, 0, 1)).minimax).text(eta="p").split())
+    assert "P(C ≤ t) ≤ Kt^α" in text and "with probability u" in " ".join(text.split())
 
 
 def test_a_feature_does_not_pass_for_the_label_or_the_level():
