@@ -183,3 +183,9 @@ def test_small_margins_at_crossings_on_both_branches_of_lambert():
     roots = [mpmath.findroot(lambda v: v * mpmath.exp(-v) - 0.25, start) for start in (0.3, 2)]
     wanted = sum(2 / (3 * abs(1 - root) * mpmath.exp(-root)) for root in roots)
     assert float(N(small.subs({u: Rational(1, 4), t: 1}))) == pytest.approx(float(wanted))
+
+
+def test_a_formula_of_one_case_may_have_no_value_in_another():
+    risk = Model(1 / (1 + exp(-theta * x)), Laplace(x, 0, 1)).surrogate_risk("squared")
+    # At θ = 1, it is the integral of 4η(1 - η)·exp(-x) over x > 0.
+    assert float(risk.subs(theta, 1)) == pytest.approx(float(4 * mpmath.log(2) - 2))

@@ -21,6 +21,7 @@ from sympy import (
     Sum,
     Symbol,
     Union,
+    betainc,
 )
 from sympy.core.relational import Relational
 
@@ -86,6 +87,9 @@ def _same_formula(formula: Expr, own: Expr, cell: Cell) -> bool:
     formula = cell.apply(formula)
     if formula == own or any(part.has(S.NaN, S.ComplexInfinity, S.Infinity, -S.Infinity) for part in (formula, own)):
         return formula == own
+    # With such a shape, the integral that defines an incomplete beta function diverges.
+    if any(node.args[0].is_Rational and node.args[0] <= 0 for node in formula.atoms(betainc)):
+        return False
     gap = cell.region.with_choices_made(formula - own)[0]
     if is_identity(cell.region, gap):
         return True

@@ -11,7 +11,7 @@ from sympy import Basic, Dummy, Expr, Integral, Or, Piecewise, Pow, S, Set, Symb
 from sympy.logic.boolalg import Boolean
 
 from marginsym.decision.contact import Contact
-from marginsym.errors import InvalidInput, Unsupported, brief
+from marginsym.errors import InvalidInput, OutOfTime, Unsupported, brief
 from marginsym.exact.algebra.kinds import is_polynomial
 from marginsym.exact.calculus import depends, involves, symbols_of
 from marginsym.exact.forms.tidy import tidy
@@ -146,11 +146,19 @@ class SpaceGeometry(Geometry):
         needed = has_joined_regions(sources) or (self._signs is None and may_vanish_together(sources))
         return by_patches(sources) if needed else None
 
-    @property
+    @cached_property
     def _signs(self) -> Reduction | None:
         """The outline, unless its statistic is a ratio, which has no value at some points at which eta has one."""
         known = self._outline
-        return None if known is None or involves(denom(known.statistic.inner), self.posed.features) else known
+        if known is None or involves(denom(known.statistic.inner), self.posed.features):
+            return None
+        try:
+            known.line.bayes_region()
+        except OutOfTime:
+            raise
+        except Unsupported:  # the statistic's densities may be far longer than those of the features
+            return None
+        return known
 
     def almost_where(self, operator: str) -> Boolean:
         """As `_where`, but for the edges of the regions of the class laws, which have no mass."""
