@@ -7,7 +7,7 @@ from dataclasses import replace
 from math import comb
 
 from flint import fmpq_poly
-from sympy import Add, Expr, S
+from sympy import Add, Expr, S, binomial
 
 from marginsym.errors import InvalidInput, Unsupported, brief
 from marginsym.exact.algebra.polynomials import from_polynomial
@@ -18,11 +18,14 @@ from marginsym.narration.wording import on_average
 from marginsym.probability.statistic import ETA, Loss
 from marginsym.problems.instance import Instance
 from marginsym.questions.question import question
-from marginsym.steps import Block, Worked, maths, step
+from marginsym.steps import Block, Letter, Worked, joined, maths, step
 from marginsym.steps.phrases import chain, times
 
 # The loss is a polynomial in eta of degree k + 1, which is integrated exactly.
 MAX_NEIGHBOURS = 199
+# With more, the binomial probabilities are not written out one by one.
+_MOST_WRITTEN = 5
+_VOTES = Letter("j", "number of votes", integer=True)
 
 
 def neighbour_count(k: Expr) -> int:
@@ -67,6 +70,16 @@ def _of_the_nearest(instance: Instance) -> Worked[Expr]:
     return Worked(value, steps)
 
 
+def _chances_of_votes(k: int, votes: range) -> str:
+    """The template for a sum of binomial probabilities, in brackets."""
+
+    def power(base: str, n: int) -> str:
+        return "" if n == 0 else base if n == 1 else f"{base}^({n})"
+
+    terms = (f"{comb(k, j) if 0 < j < k else ''}{power('η', j)}{power('(1 − η)', k - j)}" for j in votes)
+    return f"[{' + '.join(terms)}]"
+
+
 def _of_a_majority(instance: Instance, k: int) -> Worked[Expr]:
     costs, eta = instance.error_costs, fmpq_poly([0, 1])
     majority = sum(comb(k, ones) * eta**ones * (1 - eta) ** (k - ones) for ones in range(k // 2 + 1, k + 1))
@@ -91,6 +104,16 @@ def _of_a_majority(instance: Instance, k: int) -> Worked[Expr]:
             )
             lead = "So the majority" + (" errs with probability" if costs.is_plain else "'s errors cost on average")
             paid, shown = on_average(costs, f"P(B ≤ {k // 2})", f"P(B ≥ {k // 2 + 1})"), tidy(loss)
+            if k <= _MOST_WRITTEN:
+                few, many = (_chances_of_votes(k, own) for own in (range(k // 2 + 1), range(k // 2 + 1, k + 1)))
+                paid = joined(" = ", [paid, on_average(costs, few, many)])
+            else:
+                yield step(
+                    "For ${j} = 0, …, {k}$, we have $P(B = {j}) = {ways}η^{j} (1 − η)^({k} − {j})$.",
+                    ways=binomial(k, _VOTES),
+                    k=k,
+                    j=_VOTES,
+                )
         yield step(lead, "{paid} = {loss}.", paid=paid, loss=shown)
         yield step("The limiting risk ${name}$ is the mean of that.", name=name)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sympy import Add, Basic, Expr, Integral, Mul, S, Sum, Symbol, exp, powsimp, sqrt
 
-from marginsym.exact.algebra.factoring import factored
+from marginsym.exact.algebra.factoring import coefficients, factored
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, separate, size, substitute
 from marginsym.exact.forms.tidy import tidy
@@ -29,7 +29,7 @@ from marginsym.probability.line.segment import LENGTH, POINT, Counting, Segment
 from marginsym.probability.statistic import ETA, Loss, Paid
 from marginsym.steps import Approximately, Block, Maths, Step, Table, joined, maths, step
 from marginsym.steps.letters import random
-from marginsym.steps.phrases import chain, times
+from marginsym.steps.phrases import chain, times, weighted
 
 # More terms than this are not written out, and no symmetry is looked for in a longer integrand.
 _MOST_TERMS, _LONGEST_MIRRORED = 8, 60
@@ -222,6 +222,8 @@ def _worked_out(
     if (as_it_comes := _with_eta_put_in(layout, loss, kept)) is not None:
         later = (_multiplied_out(layout, run[0], own) for (run, _), own in zip(kept, written, strict=True))
         working = joined(" = ", [as_it_comes, joined(" + ", later)])
+    elif isinstance(posed, Regression) and _is_a_long_polynomial(loss(1, 1)):
+        working = joined(" + ", (_multiplied_out(layout, r[0], own) for (r, _), own in zip(kept, written, strict=True)))
     if total.has(Integral, Sum) and all(term.value.has(Integral, Sum) for term in terms):
         value = maths("{name} = {working} {size}", name=name, working=working, size=Approximately(total))
     else:
@@ -242,7 +244,12 @@ def _with_eta_put_in(layout: Layout, loss: Loss, kept: list[tuple[list[LossTerm]
             return None
         # A term that joins the two sides of the threshold has no one formula for its loss.
         paid = [term.paid] if term.paid is not None else [loss(bayes, label) for bayes in (0, 1) for label in (0, 1)]
-        shown, *others = (_in_eta_and_its_complement(own, segment.eta) for own in paid)
+        if _is_a_long_polynomial(paid[0]) and not segment.eta.has(Add) and density is S.One:
+            # Putting a single term in multiplies the loss out already.
+            return None
+        shown, *others = (
+            _power_by_power(own, segment.eta) or _in_eta_and_its_complement(own, segment.eta) for own in paid
+        )
         price = tidy(substitute(paid[0], ETA, segment.eta))
         if not depends(price, layout.x) or any(own is None or own != shown for own in others):
             return None
@@ -259,6 +266,24 @@ def _is_hidden(density: Expr, price: Expr, copies: Expr, x: Symbol) -> bool:
     if shape is S.One:
         return S.One not in (scale, copies)
     return scale is not S.One or not {*Mul.make_args(shape)} <= {*Mul.make_args(_merged(price * shape))}
+
+
+def _is_a_long_polynomial(paid: Expr) -> bool:
+    """Of a degree above 2 in eta. Its tidy form in the feature is a factorisation, which no reader would make."""
+    return len(coefficients(paid, ETA) or ()) > 3
+
+
+def _power_by_power(paid: Expr, eta: Expr) -> Maths | None:
+    """A long polynomial with a formula put in for eta, and nothing multiplied out."""
+    if not _is_a_long_polynomial(paid):
+        return None
+    if not eta.has(Add):
+        return maths("{terms}", terms=expand(substitute(paid, ETA, eta)))
+    constant, *rest = coefficients(paid, ETA) or [paid]
+    powers = (
+        (own, maths("({eta})" + "^({n})" * (n > 1), eta=eta, n=n)) for n, own in enumerate(rest, 1) if own is not S.Zero
+    )
+    return maths("[{terms}]", terms=weighted(powers, constant))
 
 
 def _in_eta_and_its_complement(paid: Expr, eta: Expr) -> Maths | None:
@@ -278,7 +303,8 @@ def _multiplied_out(layout: Layout, term: LossTerm, written: _Written) -> object
     terms = Add(*map(_merged, Add.make_args(expand(tidy(written.addend.summand.formula / scale)))))
     shapes = (separate(own, x, Mul)[1] for own in Add.make_args(terms))
     is_plain = all(base.is_Rational or base in (x, S.Exp1) for base, _ in (own.as_base_exp() for own in shapes))
-    if written.names_the_density or not is_plain or size(terms) > _LONGEST_CANCELLED:
+    longest = _LONGEST_MIRRORED if term.paid is None or _is_a_long_polynomial(term.paid) else _LONGEST_CANCELLED
+    if written.names_the_density or not is_plain or size(terms) > longest:
         return written.formula
     return integrals.whole(layout, term.segment, maths("{f}", f=terms), scale)
 
