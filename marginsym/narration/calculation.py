@@ -15,6 +15,9 @@ from sympy import (
     S,
     Sum,
     Symbol,
+    acosh,
+    asin,
+    asinh,
     atan,
     cos,
     cosh,
@@ -85,7 +88,45 @@ def preparation(summands: Sequence[Summand]) -> list[Step]:
     found = dict(pair for own in summands if len(own.limits) == 1 and not own.is_sum for pair in _double_angles(own))
     rows = [maths("{old} = {new}", old=old, new=new) for old, new in found.items()]
     told = [step("To integrate, we use the double angle: {rows}.", rows=rows)] if rows else []
+    squares = dict(pair for own in summands for pair in _completed_squares(own))
+    if rows := [maths("{old} = {new}", old=old, new=new) for old, new in squares.items()]:
+        told.append(step("To integrate, we complete the square under the root: {rows}.", rows=rows))
     return [*told, *_geometric_series(summands)]
+
+
+def _completed_squares(summand: Summand) -> Iterator[tuple[Expr, object]]:
+    """For the root of a quadratic that is not centred, if the antiderivative needs an arc or a logarithm for it."""
+    if summand.is_sum or len(summand.limits) != 1 or (found := summand.antiderivative) is None:
+        return
+    x = summand.limits[0][0]
+    arcs = _with_centred_arcs(found, summand).atoms(asin, asinh, acosh)
+    if not (found.has(log) or any(linear(arc.args[0], x) for arc in arcs)):
+        return
+    for root in sorted(tidy(summand.formula).atoms(Pow), key=str):
+        terms = coefficients(root.base, x) if root.exp.is_Rational and root.exp.q == 2 else None
+        if terms is None or len(terms) != 3 or 0 in terms[1:] or not all(own.is_Rational for own in terms):
+            continue
+        content, quadratic = expand(root.base).primitive()
+        c, b, a = (own / content for own in terms)
+        square = maths("({line})²", line=x + b / (2 * a))
+        yield quadratic, weighted([(a, square)], c - b**2 / (4 * a))
+
+
+def _with_centred_arcs(antiderivative: Expr, summand: Summand) -> Expr:
+    """Up to a constant, with arcsin(2u − 1)/2 for arcsin √u, as completing the square gives it.
+
+    An arc that stays in the value keeps its form.
+    """
+    x, u = summand.limits[0][0], Dummy()
+    if summand.value is None or summand.value.has(asin):
+        return antiderivative
+    for arc in antiderivative.atoms(asin):
+        is_a_term = derivative(antiderivative.xreplace({arc: u}), u).is_number
+        factors = Mul.make_args(arc.args[0])
+        is_a_root = all(own > 0 if own.is_Rational else own.as_base_exp()[1] is S.Half for own in factors)
+        if is_a_term and is_a_root and linear(square := expand(arc.args[0] ** 2), x):
+            antiderivative = antiderivative.xreplace({arc: asin(2 * square - 1, evaluate=False) / 2})
+    return antiderivative
 
 
 def _geometric_series(summands: Sequence[Summand]) -> Iterator[Step]:
@@ -170,7 +211,7 @@ def _opened(addend: Addend) -> _Opened | None:
         return _Opened(height_times_length([scale, height], low, high), size(height))
     if found.has(erf, erfc, lowergamma, uppergamma) and (whole := _by_gamma(height, x, low, high)) is not None:
         return _Opened(times(scale, whole), size(height))
-    found = _by_cosh(summand.formula, x) or found
+    found = _by_cosh(summand.formula, x) or _with_centred_arcs(found, summand)
     shown = readable(_without(scale, found), x)
     # Exponentials are integrated term by term, and the printer would join them to a cosh.
     apart = added(shown.args) if shown.is_Add and hyperbolic_form(shown) != shown else shown

@@ -106,8 +106,9 @@ def _has_one_score(phi: ConvexLoss, costs: Cut) -> bool:
 def best_score_steps(phi: ConvexLoss, costs: Cut) -> Iterator[Block]:
     """For eta above the threshold, or for all if one formula gives the best score."""
     yield step(
-        "The loss $φ({z}) = {phi}$ is convex. At a point where the label $⊕$ has the probability $η$, a "
-        "score $f$ pays on average",
+        "The loss $φ({z}) = {phi}$ is convex. Code the label as $Y_± = +1$ if $Y = ⊕$, and $Y_± = −1$ otherwise. A "
+        f"score $f$ then pays $φ(Y_± f)${'' if costs.is_plain else ', times the cost of missing that label'}. At a "
+        "point where the label $⊕$ has the probability $η$, it pays on average",
         "{paid}.",
         paid=on_average(costs, "φ(f)", "φ(−f)"),
         phi=phi.formula.xreplace({SCORE: ARGUMENT}),
