@@ -135,7 +135,7 @@ def _on_the_line(line: LineDistribution, population: Population, priors: Positiv
         ratio = S.Infinity if shares[0] == 0 else cancelled_ratio(densities.true / densities.false, line.x)
         formulas.append((ratio, stretch))
         parts += _of_a_stretch(stretch, ratio, densities)
-    return Worked(parts, lambda: steps.ratio_on_the_line(formulas))
+    return Worked(parts, lambda: steps.ratio_on_the_line(formulas) if formulas else steps.ratio_of_counts(line.laws))
 
 
 def _of_a_stretch(stretch: Segment, ratio: Expr, densities: PositiveRates) -> Iterator[CurvePart]:

@@ -12,10 +12,13 @@ from sympy import Expr, Function, Integral, Mul, S, Sum, Symbol, Tuple, cos, cos
 
 from marginsym.exact.algebra.factoring import linear
 from marginsym.exact.balls.implicit import Root
-from marginsym.exact.calculus import separate, size, substitute, symbols_of
+from marginsym.exact.calculus import depends, separate, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.sign import compare, is_infinite
+from marginsym.laws.data import LineLaw
+from marginsym.laws.words import one_formula
 from marginsym.narration import likelihoods
+from marginsym.narration.calculation import ratio_of_terms
 from marginsym.narration.likelihoods import DISTANCE
 from marginsym.probability.distribution import Region
 from marginsym.probability.line.segment import Segment
@@ -41,6 +44,7 @@ from marginsym.steps import (
     Given,
     Letter,
     Maths,
+    Rounded,
     Step,
     Table,
     joined,
@@ -77,6 +81,24 @@ def ratio_on_the_line(formulas: Sequence[tuple[Expr, Segment]]) -> Iterator[Bloc
     if rows:
         shown = rows[0][0] if len({ratio for ratio, _ in rows}) == 1 else Cases(rows)
         yield step(_ON_THE_SUPPORT, "{ratio}({x}) = {shown}.", ratio=RATIO, x=formulas[0][1].x, shown=shown)
+
+
+def ratio_of_counts(laws: Sequence[LineLaw]) -> Iterator[Block]:
+    """For two classes of counts that are listed point by point, if their ratio is geometric."""
+    masses = [own for own in map(one_formula, laws) if own is not None]
+    if len(laws) != 2 or len(masses) != 2 or masses[0].where != masses[1].where or len(laws[0].atoms) == 2:
+        return
+    x, ratio = laws[0].feature, masses[1].formula / masses[0].formula
+    if any(atom.mass is S.Zero for law in laws for atom in law.atoms) or len({len(law.atoms) for law in laws}) > 1:
+        return
+    factor, first = ratio_of_terms(ratio, x), tidy(substitute(ratio, x, S.Zero))
+    if depends(factor, x) or factor in (0, 1) or (first * factor).has(S.NaN, S.ComplexInfinity):
+        return
+    shown = maths("{a}·" * (first is not S.One) + "{r}^({x})", a=first, r=factor, x=x)
+    trend = f"which {'rises' if factor > 1 else 'falls'} with ${{x}}$." if factor.is_Rational else ""
+    display = "{ratio}({x}) = {shown}" + ("," if trend else ".")
+    yield step("Dividing the masses gives", display, ratio=RATIO, x=x, shown=shown)
+    yield from [step(trend, x=x)] * bool(trend)
 
 
 def _one_power(ratio: Expr, x: Symbol) -> Expr:
@@ -278,6 +300,13 @@ class RocNarrator:
         """How a test spends a false-positive rate, and the true-positive rate that it gets, under a name."""
         part, start, power = found.leg.part, found.leg.start, found.rates.true
         if isinstance(part, Chord) and found.share not in (S.Zero, S.One):
+            if found.run is None and start != NOTHING:
+                ends = (Rounded(own) if _is_long(own) else own for own in (start.false, found.leg.stop.false))
+                yield self.step(
+                    "We stop here, as the level lies between ${ends}$, the values of ${false}$ without and with the "
+                    "points where ${tie}$.",
+                    ends=joined(' " and " ', ends), tie=self.tie(found),
+                )  # fmt: skip
             left = level if start.false == 0 else maths("{level} − {spent}", level=level, spent=start.false)
             working = None if part.mass.false == 1 else _quotient(left, part.mass.false)
             text = "To reach ${false} = {level}$, the test predicts ${one}$ where ${tie}$ with probability"
@@ -355,6 +384,12 @@ def _integral(arc: Arc, label: int) -> Maths | None:
     if size(density) > _LONGEST_DENSITY:
         return None
     return maths("{integral}", integral=Integral(density, (arc.x, *(arc.near, T)[:: arc.way])))
+
+
+def _is_long(value: Expr) -> bool:
+    return bool(
+        value.q > _LARGEST_DENOMINATOR if value.is_Rational else value.is_number and size(value) > _LONGEST_NUMBER
+    )
 
 
 def _cell(value: Expr) -> object:
