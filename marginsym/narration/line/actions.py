@@ -10,7 +10,7 @@ from sympy import Add, Expr, FiniteSet, Interval, Range, S, Set, Symbol, Union, 
 from marginsym.decision.losses import LossTable
 from marginsym.decision.population import Population
 from marginsym.exact.algebra.factoring import linear
-from marginsym.exact.calculus import depends, substitute
+from marginsym.exact.calculus import depends, size, substitute
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import by_value, compare, known_sign
@@ -22,6 +22,8 @@ from marginsym.steps import Block, Evaluated, Maths, Table, joined, maths, step
 
 # With more stretches, a reader skips their table.
 _MOST_STRETCHES = 8
+# In operations. A longer density of the feature is left as the sum that defines it.
+_LONGEST_DENSITY = 8
 
 
 def crossings(population: Population, losses: LossTable, regions: Sequence[object]) -> Iterator[Block]:
@@ -36,6 +38,7 @@ def crossings(population: Population, losses: LossTable, regions: Sequence[objec
         rows = (maths("r_({a}) = {r}", a=action, r=risk) for action, risk in zip(losses.actions, risks, strict=True))
         yield step("Here the conditional risks are", "{rows}.", rows=joined(",  ", rows))
     # The cost of rejecting is compared with a posterior, so clearing the denominator would hide it.
+    used: list[Sequence[Expr]] = []
     found, in_posteriors = [], losses.cost_of_rejecting is not None and len(losses.labels) == 2
     for (first, left), (second, right) in permutations(enumerate(regions), 2):
         for low, high in _meetings(left, right):
@@ -45,10 +48,14 @@ def crossings(population: Population, losses: LossTable, regions: Sequence[objec
             for weights in _weights_around(population, line, low, high):
                 sides = _sides(population, losses, weights, first, second)
                 if sides is not None and (point := _solution(sides, line.x, low, high)) is not None:
-                    sides = _risks(losses, weights, first, second) if in_posteriors else sides
+                    if in_posteriors:
+                        sides = _risk(losses, weights, first), _risk(losses, weights, second)
                     if any(depends(side, line.x) for side in sides):
                         found.append((point, [losses.actions[first], losses.actions[second]], equation(sides)))
+                        used.append(weights)
                     break
+    if in_posteriors and not population.formulas:
+        yield from _conditional_risks(line, losses, used)
     if found:
         compared = "greatest posteriors" if losses.is_zero_one else "least conditional risks"
         is_chows = _chows_equation(line, losses, 0, 1) is not None
@@ -60,6 +67,26 @@ def crossings(population: Population, losses: LossTable, regions: Sequence[objec
         yield step(f"The best action changes where the two {compared} are equal.{cleared}")
         found.sort(key=lambda row: by_value(row[0]))
         yield Table(["actions", "equation", line.x], [[*rest, Evaluated(point)] for point, *rest in found])
+
+
+def _conditional_risks(line: LineDistribution, losses: LossTable, used: Sequence[Sequence[Expr]]) -> Iterator[Block]:
+    """By Bayes' theorem, on each stretch whose weights are `used` in an equation."""
+    for stretch in line.stretches:
+        if not (weights := stretch.weights) or weights not in used:
+            continue
+        total = Add(*weights)
+        shares = [tidy(cancel(own / total)) for own in weights]
+        posteriors = [joined(" = ", [posterior(k), own]) for k, own in zip(losses.labels, shares, strict=True)]
+        density = [maths("q = {q}", q=tidy(total))] * (size(tidy(total)) <= _LONGEST_DENSITY)
+        lead = "For ${where}$," if line.stretches[1:] else "Here"
+        yield step(
+            f"{lead} Bayes' theorem gives", "{rows},", rows=joined(",  ", density + posteriors), where=place(stretch)
+        )
+        risks = (
+            maths("r_({a}) = {r}", a=action, r=_risk(losses, weights, index))
+            for index, action in enumerate(losses.actions)
+        )
+        yield step("so the conditional risks are", "{rows}.", rows=joined(",  ", risks))
 
 
 def _chows_equation(line: LineDistribution, losses: LossTable, first: int, second: int) -> Maths | None:
@@ -118,10 +145,8 @@ def _solution(sides: tuple[Expr, Expr], x: Symbol, low: Expr, high: Expr) -> Exp
     return point if compare(low, point) <= 0 <= compare(high, point) else None
 
 
-def _risks(losses: LossTable, weights: Sequence[Expr], first: int, second: int) -> tuple[Expr, Expr]:
-    total = Add(*weights)
-    left, right = (tidy(cancel(losses.cost(action, weights) / total)) for action in (first, second))
-    return left, right
+def _risk(losses: LossTable, weights: Sequence[Expr], action: int) -> Expr:
+    return tidy(cancel(losses.cost(action, weights) / Add(*weights)))
 
 
 def _sides(
