@@ -81,6 +81,7 @@ class Role(Enum):
     OPENS_CASE = auto()  # The case lasts until it is closed, or until the next case or heading.
     EXTENDS_CASE = auto()  # It closes the case, and says where else its result holds.
     SUMS_UP_CASES = auto()
+    SEPARATES_CASES = auto()  # It says on what the cases turn, and goes before them if they all begin with it.
     OPENS_PARAGRAPH = auto()
     CONCLUDES = auto()  # It states the result in full, so that the question need not do so again.
     SETS_THRESHOLD = auto()  # It is in the setup, but follows from the costs, so a handout's solution shows it.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from marginsym.steps.accounts import Passage, implies, parted, unmarked
 from marginsym.steps.blocks import Block, Heading, Role, Step, ends_a_case, passages, plays, step
@@ -96,6 +97,21 @@ class _Page:
 def _with_cases_joined(blocks: list[Block]) -> list[Block]:
     """The last case joined to the one just before it, if the two open and close with the same words."""
     *_, earlier, last = [None, *(index for index, block in enumerate(blocks) if plays(block, Role.OPENS_CASE))]
-    if earlier is None or last is None or (blocks[earlier], blocks[last - 1]) != (blocks[last], blocks[-1]):
+    if earlier is None or last is None or blocks[earlier] != blocks[last]:
         return blocks
-    return blocks[: last - 1] + blocks[last + 1 :]
+    closing = _for_both(blocks[last - 1], blocks[-1])
+    return blocks if closing is None else [*blocks[: last - 1], *blocks[last + 1 : -1], closing]
+
+
+def _for_both(first: Block, second: Block) -> Block | None:
+    """One closing for two that differ at most in the `nouns` of the answers that they speak of."""
+    if first == second:
+        return first
+    if not (isinstance(first, Step) and isinstance(second, Step)):
+        return None
+    old, new = first.values.get("nouns"), second.values.get("nouns")
+    if not (isinstance(old, list) and isinstance(new, list)):
+        return None
+    nouns = {"nouns": [*dict.fromkeys(old + new)]}
+    first, second = (replace(own, values={**own.values, **nouns}) for own in (first, second))
+    return first if first == second else None

@@ -159,7 +159,7 @@ def test_a_derivation_states_its_assumptions_and_splits_no_more_than_it_must():
 def test_a_derivation_goes_case_by_case():
     text = " ".join(str(explain(Model(half + (x**2 - theta) / 4, centred).bayes_risk)).split())
     assert text.count("Suppose") == 3
-    assert "Suppose that θ ≤ 0." in text and "The same result holds when θ = 1." in text
+    assert "Suppose that θ ≤ 0." in text and "The same result holds for the Bayes risk when θ = 1." in text
     assert "R(g*) =" in text.split("Taking the cases together")[1]
 
 

@@ -157,7 +157,7 @@ def _solved(layout: Layout, test: _Test) -> list[Block]:
 
 
 def _in_the_parameter(layout: Layout) -> Iterator[Block]:
-    """Why a value of a step function, which moves with one parameter, lies on its side of the threshold."""
+    """When a value of a step function, which moves with one parameter, reaches the threshold."""
     level = layout.cut.threshold
     for eta, side in dict.fromkeys((segment.eta, segment.sign) for segment in layout.segments):
         if len(symbols_of(eta)) != 1 or not side or symbols_of(level) or len(layout.segments) > _MOST_PARTS:
@@ -165,8 +165,8 @@ def _in_the_parameter(layout: Layout) -> Iterator[Block]:
         [p] = symbols_of(eta)
         left, end = undone(eta, p, level)[-1]
         if left == p and not eta.is_polynomial(p) and (way := known_sign(p - end)):
-            text = f"The inequality ${{eta}} {'<>'[side > 0]} {{level}}$ reduces to ${{p}} {'<>'[way > 0]} {{end}}$"
-            yield step(text + ", and so holds.", eta=eta, level=level, p=p, end=end)
+            text = "The value ${eta}$ of $η$ is at least ${level}$ exactly when ${p} " + "≤≥"[side == way] + " {end}$."
+            yield step(text, eta=eta, level=level, p=p, end=end).that(Role.SEPARATES_CASES)
 
 
 def _at_the_first_counts(layout: Layout) -> list[Block]:

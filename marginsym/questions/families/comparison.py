@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import is_dataclass
+from itertools import takewhile
 
 from sympy import Abs, Basic, Expr, Mod, Pow
 
@@ -58,6 +59,13 @@ def common_opening(accounts: Mapping[Cell, Account]) -> tuple[Account, dict[Cell
         else:
             break
     return opening + _common_captions([*left.values()]), left
+
+
+def common_criteria(accounts: Mapping[Cell, Account], typical: Sequence[Cell]) -> tuple[Account, dict[Cell, Account]]:
+    """As `common_opening`, for the steps that separate the cases. A boundary case has no parameter to say them of."""
+    leading = [[*takewhile(lambda own: plays(own[0], Role.SEPARATES_CASES), accounts[cell])] for cell in typical]
+    shared = [passage for passage in leading[0] if all(passage in own for own in leading)]
+    return shared, {cell: [own for own in account if own not in shared] for cell, account in accounts.items()}
 
 
 def _common_captions(accounts: Sequence[Account]) -> Account:

@@ -14,6 +14,7 @@ from marginsym.errors import InvalidInput, OutOfTime, Unsupported
 from marginsym.exact.calculus import size
 from marginsym.questions.families.answers import in_the_signs_of, same_answer
 from marginsym.questions.families.comparison import (
+    common_criteria,
     common_opening,
     has_a_display,
     stands_for,
@@ -40,7 +41,7 @@ class _Case:
 
 
 def case_by_case(
-    outcomes: Sequence[tuple[Cell, object]], setting: CellSteps, working: CellSteps, ending: Step | None
+    outcomes: Sequence[tuple[Cell, object]], setting: CellSteps, working: CellSteps, ending: Step | None, noun: str = ""
 ) -> Iterator[Block]:
     """What holds throughout is said once. Then one case is worked out for each different answer."""
     answers = groups(outcomes, same_answer, doubtful=True)
@@ -64,9 +65,10 @@ def case_by_case(
         yield from _in_its_signs(accounts[cases[0].told], [cases[0].told])
         return
     opening, accounts = common_opening(accounts)
-    yield from _in_its_signs(opening, _typical([*accounts]))
+    criteria, accounts = common_criteria(accounts, _typical([*accounts]))
+    yield from _in_its_signs(opening + criteria, _typical([*accounts]))
 
-    yield from _each_case(cases, accounts)
+    yield from _each_case(cases, accounts, noun)
     is_new = len(cases) > 1 or not cases[0].states_the_answer
     # Where each case has stated its own answer, only a short summary is worth the repetition.
     is_long = sum(size(group.outcome) for group in answers if isinstance(group.outcome, Basic)) > _LONGEST_REPEATED
@@ -89,7 +91,7 @@ def _accounts(cell: Cell, setting: Account | None, working: CellSteps) -> dict[C
         return {cell: []}
 
 
-def _each_case(cases: Sequence[_Case], accounts: Mapping[Cell, Account]) -> Iterator[Block]:
+def _each_case(cases: Sequence[_Case], accounts: Mapping[Cell, Account], noun: str) -> Iterator[Block]:
     def condition(cells: list[Cell]) -> Boolean:
         return separating(cells, [cell for cell in accounts if cell not in cells], [*accounts])
 
@@ -102,7 +104,10 @@ def _each_case(cases: Sequence[_Case], accounts: Mapping[Cell, Account]) -> Iter
         if case.rest:
             on_an_edge = min(map(equations, case.rest)) > min(map(equations, case.covered))
             same = "The same result holds" if on_an_edge else "A similar argument gives the same result"
-            yield sentence(same + " when {}.", condition(case.rest)).that(Role.EXTENDS_CASE)
+            # What was found on the way, such as the Bayes region, may differ there.
+            named = {"nouns": [noun]} if noun and on_an_edge else {}
+            text = same + " for {{nouns}}" * bool(named) + " when {}."
+            yield sentence(text, condition(case.rest), **named).that(Role.EXTENDS_CASE)
 
 
 def _case(accounts: dict[Cell, Account], exact: Sequence[Cell]) -> _Case:

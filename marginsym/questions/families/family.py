@@ -188,6 +188,7 @@ class Family:
                 lambda cell: question.setting(self.instance(cell, valid=True)),
                 lambda cell: in_cell(cell).steps(),
                 conclusion(question, self.instance(outcomes[0][0], valid=True), arguments, result),
+                question.noun,
             )
 
         try:
@@ -222,7 +223,7 @@ def for_all_values(symbols: Iterable[Symbol], work: Callable[[Cell], Worked[Expr
         valid = S.true if len(outcomes) == len(explored) else describe([c for c, _ in outcomes], root_cell(ordered))
         yield assumptions(ordered, valid)
         ending = step(f"Taking the cases together, {noun} is", "{result}.", result=result)
-        yield from case_by_case(outcomes, lambda _: (), lambda cell: work(cell).steps(), ending)
+        yield from case_by_case(outcomes, lambda _: (), lambda cell: work(cell).steps(), ending, noun)
 
     return Worked(result, steps)
 

@@ -42,9 +42,8 @@ def _clause(condition: Boolean, values: dict[str, object]) -> str:
     return listed(clauses + ["${holds}$"] * bool(others))
 
 
-def sentence(template: str, condition: Boolean) -> Step:
+def sentence(template: str, condition: Boolean, **values: object) -> Step:
     """The template with the condition, as prose, in place of its `{}`."""
-    values: dict[str, object] = {}
     return step(template.format(_clause(condition, values)), **values)
 
 
