@@ -206,6 +206,8 @@ SHOWN = {
     ),
     "the arc of a completed square": (by_eta("x"), ("surrogate_risk", "exponential"), "arcsin(2x − 1)"),
     "the ratio of two binomials": (COINS, ("neyman_pearson", 0.05), "LR(x) = (8/27)·3^x, which rises with x."),
+    "a standardised tail": (classes("N(10, 3^2)", "N(15, 3^2)"), ("neyman_pearson", 0.05), "= Φ((15 − t)/3)."),
+    "a standardised left tail": (classes("N(6, 2^2)", "N(4, 2^2)"), ("neyman_pearson", 0.05), "= Φ((t − 4)/2)."),
     "why the table stops": (COINS, ("neyman_pearson", 0.05), "the level lies between 1/64 and 5/32"),
     "the risks that rejecting is compared with": (
         classes("Beta(1, 2)", "Beta(2, 1)", reject_cost="1/5"),

@@ -21,6 +21,7 @@ from marginsym.narration import likelihoods
 from marginsym.narration.calculation import ratio_of_terms
 from marginsym.narration.likelihoods import DISTANCE
 from marginsym.probability.distribution import Region
+from marginsym.probability.line.distribution import LineDistribution
 from marginsym.probability.line.segment import Segment
 from marginsym.problems.instance import Instance
 from marginsym.questions.roc.parts import (
@@ -283,7 +284,22 @@ class RocNarrator:
             return chain(name, value)
         chance = maths("P({event} | Y = {label})", event=_taken(part, random), label=self._instance.label_name(label))
         integral = _integral(part, label) if isinstance(part, Arc) and not part.sides else None
+        if not before and (tail := self._normal_tail(part, label)) is not None:
+            value = tail
         return chain(name, *(own and joined(" + ", [*before, own]) for own in (chance, integral)), value)
+
+    def _normal_tail(self, part: Arc | Polyline, label: int) -> Expr | None:
+        """With the standardisation left whole, where the printer would divide the mean by the deviation."""
+        line = self._instance.population.distribution
+        if not isinstance(line, LineDistribution) or line.parts != 2 or not isinstance(part, Arc):
+            return None
+        name = line.laws[label].name
+        if not name or name[0] != "Normal" or part.sides or part.x != line.x or not is_infinite(part.near):
+            return None
+        mean, deviation = name[1]
+        if not (mean.is_Integer and deviation.is_Integer) or mean == 0 or deviation == 1:
+            return None
+        return Phi(Mul(1 / deviation, part.way * (T - mean), evaluate=False))
 
     def up_to(self, legs: Sequence[Leg], found: CurvePoint) -> Iterator[Block]:
         """The legs that a test has passed, and its own."""
