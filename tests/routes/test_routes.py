@@ -52,7 +52,7 @@ MIXED = Model.from_classes(["x, y ~ N(0, 1)", "z ~ Bernoulli(0.2)"], ["x, y ~ N(
         (SPREAD, "expectation", ("x^2 + x y",), ["4 + 0·0 = 4", "(1/2)·1 + (1/2)·4 = 5/2"]),
         (SHIFTED, "risk", ("x > 0 and y > 0",), ["1 − Φ(1)²"]),
         (SHIFTED, "risk", ("|x - y| < 1",), ["P(|U| < 1 ∣ Y = 0)", "2Φ(1/√2) − 1"]),
-        (WEATHER, "decision_boundary", (), ["{rain, sun}×ℝ", "sky = sun and x = 0.5 + ln 3.5"]),
+        (WEATHER, "decision_boundary", (), ["{rain, sun}×ℝ", "sky = sun and x = 0.5 + ln(7/2)"]),
         (WEATHER, "margin_cdf", (Rational(1, 2),), ["T = λ − L(sky)", "u = ln 3"]),
         (WAITS, "risk", ("z = 1 and x < 1",), ["(1/4) ∫₀¹ e^(−x) dx", "(1 + e⁻²)/2"]),
         (

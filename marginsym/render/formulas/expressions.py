@@ -75,6 +75,8 @@ class ExpressionPrinter(Printer):
     printmethod = None
     has_a_normal_law = False
     decimals = Decimals()
+    # Whether some logarithm is of a fraction with no decimal, beside which ln 2.25 would look odd.
+    has_a_logarithm_of_a_fraction = False
     # The differences whose even powers are written the other way round.
     turned: frozenset[Expr] = frozenset()
 
@@ -334,11 +336,16 @@ class ExpressionPrinter(Printer):
         if name in _FENCES:
             return (Fenced(_FENCES[name][0], snug(self._print(call.args[0])), _FENCES[name][1]),)
         head = (self._function(name),)
+        if isinstance(call, log) and self.has_a_logarithm_of_a_fraction and self._is_a_derived_decimal(call.args[0]):
+            return head + bracketed(snug(self._fraction(call.args[0])))
         if name in _INDEXED:
             return self._call(scripted(head, self._print(call.args[0])), call.args[1])
         if len(call.args) == 1:
             return self._call(head, call.args[0], bare=head[0].text in _WITHOUT_BRACKETS)
         return head + self._arguments(call.args)
+
+    def _is_a_derived_decimal(self, value: Expr) -> bool:
+        return bool(value.is_Rational and self.decimals.digits(value) and not self.decimals.has(value))
 
     def _call(self, head: Elements, argument: Expr, bare: bool = False) -> Elements:
         row = snug(self._inner(argument))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
-from sympy import Basic, FiniteSet, Float, Rational, S
+from sympy import Basic, FiniteSet, Float, Rational, S, log
 
 from marginsym.exact.forms.portable import as_written
 from marginsym.probability.margin_law import MarginCDF
@@ -38,6 +38,11 @@ class ValuePrinter(NamingPrinter):
         self._style = markup.Style(notation, self.letters)
         if roles is not None and notation.numbers == "as typed":
             self.decimals = roles.decimals
+        if self.decimals.typed:
+            logged = (call.args[0] for formula in contents.formulas for call in formula.atoms(log))
+            self.has_a_logarithm_of_a_fraction = any(
+                own.is_Rational and own.q > 1 and not self.decimals.digits(own) for own in logged
+            )
         self._style = replace(self._style, labels=tuple(map(self.row, contents.labels)))
 
     def condition_on(self, given: Given | None) -> None:
