@@ -113,7 +113,11 @@ class ClassRoute(Route, ABC):
         return maths("P({g} = {a} | Y = {k})", **names)
 
     def _told(self, rule: object, chances: Chances, found: dict[tuple[int, int], Chance]) -> Iterator[Block]:
-        yield from (*self.regions(rule), *chances.steps, *(block for own in found.values() for block in own.steps))
+        yield from (
+            *self._regions_before_chances(rule),
+            *chances.steps,
+            *(block for own in found.values() for block in own.steps),
+        )
         for place, (entry, chance) in enumerate(found.items()):
             lead = chances.lead if place == 0 else "and" * (place == len(found) - 1)
             shown = chance.working[-1] if chance.is_named else chance.shown
@@ -127,6 +131,10 @@ class ClassRoute(Route, ABC):
         for entry, value in values.items():
             require_the_same(found[entry].value, value)
         return self._told(rule, chances, found)
+
+    def _regions_before_chances(self, rule: object) -> Steps:
+        """A route may leave out here what the steps to its chances will show."""
+        return self.regions(rule)
 
     def _risk(self, chances: Chances) -> _Risk:
         """Among many classes, the 0–1 loss is counted by the right decisions, which are fewer than the wrong ones."""

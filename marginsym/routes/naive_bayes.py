@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import product
+from math import comb
 
 from sympy import Add, Expr, Mul, S, Symbol, Tuple, binomial
 from sympy.logic.boolalg import Boolean
@@ -27,7 +28,7 @@ from marginsym.probability.space.joint import Source
 from marginsym.routes.base import OffRoute, Steps, Structure, rule_name
 from marginsym.routes.classes import Chance, Chances, ClassRoute
 from marginsym.routes.finite import PRODUCT
-from marginsym.steps import Approximately, Block, Evaluated, Role, Step, Table, joined, maths, step
+from marginsym.steps import Approximately, Block, Evaluated, Maths, Role, Step, Table, joined, maths, step
 from marginsym.steps.letters import in_random_variables
 from marginsym.steps.phrases import chain, spliced
 
@@ -103,6 +104,13 @@ class NaiveBayes(ClassRoute):
         yield step("With the given probabilities,", "{name} = {line}.", name=LOG_RATIO, line=line)
 
     def regions(self, rule: object) -> Steps:
+        return self._regions(rule, lists_points=True)
+
+    def _regions_before_chances(self, rule: object) -> Steps:
+        """The table of the probabilities lists the points."""
+        return self._regions(rule, lists_points=False)
+
+    def _regions(self, rule: object, lists_points: bool) -> Steps:
         assert self.model.losses.cut is not None
         if rule is not None:
             is_a_condition = isinstance(rule, Boolean) and not isinstance(rule, Expr)
@@ -121,8 +129,13 @@ class NaiveBayes(ClassRoute):
             text = f"Solved for ${{K}}$, this is ${{K}} {relation} {{bound}}${rounded}."
             text = f"For whole ${{K}}$, this means ${{K}} {relation} {{whole}}$." if bound.free_symbols else text
             yield step(text, K=COUNT_OF_ONES, bound=Evaluated(bound), whole=whole)
-        elif 2 ** sum(odds != 1 for odds in self.odds) <= _MOST_POINTS:
-            yield from self._trials()
+        elif (needed := self._votes_needed()) is not None:
+            yield from self._by_votes(needed)
+            if lists_points and len(self._ones) <= _MOST_POINTS:
+                yield step("That is,", "{{g^* = ⊕}} = {found}.", found=self.model.region(None, 1))
+        elif 2 ** len(self._weighted) <= _MOST_POINTS:
+            yield from self._nearest() if self._weighted[2:] and self._is_in_numbers else self._trials()
+            yield from self._outcome(lists_points)
         elif len(self._ones) <= _MOST_POINTS:
             yield step("It holds on", "{{g^* = ⊕}} = {found}.", found=self.model.region(None, 1))
         else:
@@ -141,19 +154,106 @@ class NaiveBayes(ClassRoute):
         places = [j for j in every if any((*own[:j], 1 - own[j], *own[j + 1 :]) not in ones for own in ones)]
         return places, {tuple(own[j] for j in places) for own in ones}
 
+    @property
+    def _weighted(self) -> list[int]:
+        """The places of the features whose weight is not 0."""
+        return [j for j, odds in enumerate(self.odds) if odds != 1]
+
+    @property
+    def _is_in_numbers(self) -> bool:
+        """Only then can the weights be put in order without asking for a sign."""
+        return all(theta.is_Rational for pair in self.pairs for theta in pair)
+
+    @cached_property
+    def _taken(self) -> set[tuple[int, ...]]:
+        """The values of the weighted features at which the Bayes rule predicts 1."""
+        used = self._weighted
+        return {tuple(int(point[j]) for j in used) for point in self._ones}
+
+    def _ratio(self, own: Sequence[int]) -> Expr:
+        """The likelihood ratio at some values of the weighted features."""
+        zero, one = (Mul(*self._factors(self._weighted, own, label)) for label in (0, 1))
+        return one / zero
+
+    def _against_the_level(self, own: tuple[int, ...]) -> Maths:
+        return maths(
+            "{value} " + ("≥" if own in self._taken else "<") + " {L}",
+            value=Evaluated(logarithm(self._ratio(own))),
+            L=level_name(self.level),
+        )
+
+    def _level_in_digits(self) -> Maths:
+        return maths("{L}{size}", L=level_name(self.level), size=Approximately(self.level))
+
+    @property
+    def _votes(self) -> list[int]:
+        """The value at which each weighted feature raises the log ratio."""
+        return [int(bool(self.odds[j] > 1)) for j in self._weighted]
+
+    def _votes_needed(self) -> int | None:
+        """The k for which the Bayes rule predicts 1 just where at least k features speak for it, if there is one."""
+        if not (self._is_in_numbers and self._weighted[1:]):
+            return None
+        votes = self._votes
+        least = min(sum(a == b for a, b in zip(own, votes, strict=True)) for own in self._taken)
+        enough = sum(comb(len(votes), count) for count in range(least, len(votes) + 1))
+        return least if len(self._taken) == enough else None
+
+    def _by_votes(self, needed: int) -> Iterator[Block]:
+        """The largest weights fall short with one vote fewer, and the smallest suffice."""
+        used, votes = self._weighted, self._votes
+        order = sorted(range(len(used)), key=lambda i: max(self.odds[used[i]], 1 / self.odds[used[i]]))
+        short, enough = (
+            tuple(vote if i in cast else 1 - vote for i, vote in enumerate(votes))
+            for cast in (order[len(used) - needed + 1 :], order[:needed])
+        )
+        events = [maths("{x} = {v}", x=self.model.features[j], v=v) for j, v in zip(used, votes, strict=True)]
+        fewer = "none of them, ${name}$ is" if needed == 1 else "at most ${fewer}$ of them, ${name}$ is at most"
+        target = ", and the level to reach is ${level}$" * (self.level is not S.Zero)
+        more = "all of them, it is" if needed == len(used) else "at least ${needed}$, it is at least"
+        yield step(
+            f"Each of the conditions {{events}} raises ${{name}}$ by the size of its weight{target}. "
+            f"With {fewer} ${{short}}$, its value at ${{x}} = {{a}}$. "
+            f"With {more} ${{enough}}$, its value at ${{b}}$.",
+            events=events, name=LOG_RATIO, level=self._level_in_digits(), fewer=needed - 1, needed=needed,
+            short=self._against_the_level(short), enough=self._against_the_level(enough),
+            x=self._named(used), a=_as_a_point(short), b=_as_a_point(enough),
+        )  # fmt: skip
+        share = "all" if needed == len(used) else "at least ${needed}$"
+        is_one = needed == 1
+        if len(set(votes)) == 1 and len(used) == len(self.pairs):
+            where = f"{share} of the features {'is' if is_one else 'are'} ${{vote}}$"
+        else:
+            where = f"{share} of these conditions {'holds' if is_one else 'hold'}"
+        yield step(f"So $g^*$ predicts $⊕$ exactly where {where}.", needed=needed, vote=votes[0]).that(Role.CONCLUDES)
+
+    def _nearest(self) -> Iterator[Block]:
+        """The two points between which the level falls, where a table of all would be long."""
+        every = sorted(product((0, 1), repeat=len(self._weighted)), key=self._ratio)
+        short, enough = every[-len(self._taken) - 1], every[-len(self._taken)]
+        yield step(
+            "We work out ${name}$ at each point. The values nearest to ${level}$ are ${short}$ at ${x} = {a}$, and "
+            "${enough}$ at ${b}$.",
+            name=LOG_RATIO, level=self._level_in_digits(), x=self._named(self._weighted),
+            short=self._against_the_level(short), enough=self._against_the_level(enough),
+            a=_as_a_point(short), b=_as_a_point(enough),
+        )  # fmt: skip
+
     def _trials(self) -> Iterator[Block]:
         """The log ratio and the decision at each value of the features that have a weight."""
-        used, rows = [j for j, odds in enumerate(self.odds) if odds != 1], []
-        taken = {tuple(point[j] for j in used) for point in self._ones}
-        for own in product((0, 1), repeat=len(used)):
-            zero, one = (Mul(*self._factors(used, own, label)) for label in (0, 1))
-            rows.append([_as_a_point(own), Evaluated(logarithm(one / zero)), self.model.action_names[own in taken]])
-        level = maths("{L}{size}", L=level_name(self.level), size=Approximately(self.level))
+        used, level = self._weighted, self._level_in_digits()
+        rows = [
+            [_as_a_point(own), Evaluated(logarithm(self._ratio(own))), self.model.action_names[own in self._taken]]
+            for own in product((0, 1), repeat=len(used))
+        ]
         yield step("The table compares ${name}$ with ${level}$ at each point.", name=LOG_RATIO, level=level)
         yield Table([self._named(used), LOG_RATIO, "$g^*$"], rows)
+
+    def _outcome(self, lists_points: bool) -> Iterator[Block]:
         places, ones = self._deciding(None)
         if len(places) == len(self.pairs):
-            yield step("So", "{{g^* = ⊕}} = {found}.", found=self.model.region(None, 1))
+            if lists_points:
+                yield step("Trying all the points gives", "{{g^* = ⊕}} = {found}.", found=self.model.region(None, 1))
             return
         where = joined(' " or " ', (maths("{x} = {v}", x=self._named(places), v=_as_a_point(v)) for v in sorted(ones)))
         text = "So the decision rests on {names} alone, and $g^*$ predicts $⊕$ where ${where}$."
@@ -241,7 +341,13 @@ class NaiveBayes(ClassRoute):
             g=rule_name(rule),
             a=self.model.action_names[listed],
         )
-        table = Table([self._named(places), "in class $⊖$", "in class $⊕$"], rows)
+        heads = [self._named(places), "in class $⊖$", "in class $⊕$"]
+        if rule is None and places == self._weighted and places[2:] and self._is_in_numbers:
+            # No table has given the log ratio at these points.
+            heads.insert(1, LOG_RATIO)
+            for row, own in zip(rows, points, strict=True):
+                row.insert(1, Evaluated(logarithm(self._ratio(own))))
+        table = Table(heads, rows)
         return Chances((caption, table), "Adding them up gives" if points[1:] else "So", of)
 
 
