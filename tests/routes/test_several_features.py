@@ -83,3 +83,47 @@ def test_a_normal_feature_keeps_its_square_in_a_product_of_densities():
 def test_each_class_has_its_own_name_for_its_correlation():
     laws = (JointNormal((x, y), [0, 0], [[2, c], [c, 2]]) for c in (1, -1))
     assert "1/2 + arcsin(ρ₁)/π = 1/3" in told(Model.from_classes(*laws), "bayes_risk")
+
+
+def binary(zero, one, **options):
+    classes = ([f"{name} ~ Bernoulli({p})" for name, p in zip("xyz", own, strict=True)] for own in (zero, one))
+    return Model.from_classes(*classes, **options)
+
+
+def test_a_majority_of_binary_features_comes_with_its_reason():
+    text = told(binary((0.2, 0.4, 0.3), (0.7, 0.6, 0.8)), "bayes_risk")
+    assert "With at most 1 of them, λ is at most −ln(3/2)" in text
+    assert "With at least 2, it is at least ln(3/2)" in text
+    assert "exactly where at least 2 of the features are 1" in text
+    assert text.count("(1, 1, 1)") == 1
+
+
+def test_a_binary_feature_with_a_negative_weight_counts_where_it_is_0():
+    text = told(binary((0.2, 0.6, 0.3), (0.7, 0.4, 0.8), prior=0.1), "bayes_region")
+    assert "x = 1, y = 0 and z = 1" in text
+    assert "exactly where all of these conditions hold" in text
+
+
+def test_the_points_of_another_region_of_binary_features_are_listed_once():
+    model = binary((0.1, 0.4, 0.3), (0.7, 0.7, 0.6), prior=0.3)
+    for question in ("bayes_risk", "bayes_region"):
+        text = told(model, question)
+        assert "ln 2 ≈ 0.6931 < L at (x, y, z) = (1, 0, 0)" in text
+        assert text.count("(1, 1, 1)") == 1
+
+
+def test_logarithms_do_not_mix_decimals_and_fractions():
+    assert "x ln(28/3) + y ln(9/4)" in told(binary((0.2, 0.4, 0.3), (0.7, 0.6, 0.8)), "bayes_region")
+    assert "x ln 21 + y ln 3.5" in told(binary((0.1, 0.4, 0.3), (0.7, 0.7, 0.6), prior=0.1), "bayes_region")
+
+
+def test_the_limits_of_a_convolution_are_derived():
+    text = told(Model("(x + 2y)/3", "x, y ~ U(0, 1)"), "margin_cdf", "t")
+    assert "0 ≤ z − 2y ≤ 1 and 0 ≤ y ≤ 1, that is, max{0, (z − 1)/2} ≤ y ≤ min{1, z/2}." in text
+
+
+def test_pieces_of_the_density_alone_need_no_table_of_solutions():
+    text = told(Model("(x + 2y)/3", "x, y ~ U(0, 1)"), "margin_cdf", "t")
+    assert "M ≤ t means |z − 3/2| ≤ 3t/2" in text
+    assert "at z = 1 and z = 2, where M is 1/3" in text
+    assert "monotone" not in text

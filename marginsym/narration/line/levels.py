@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
 
 from sympy import Abs, Expr, Function, S, Symbol, acos, asin, pi
 
+from marginsym.exact.algebra.factoring import linear
 from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, substitute
+from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
-from marginsym.exact.signs.sign import is_infinite
+from marginsym.exact.signs.sign import is_infinite, known_sign
 from marginsym.narration.line.equations import equation, is_solved, odds_name, stripped, undone, unsigned
 from marginsym.narration.line.phrases import place, whole_eta
 from marginsym.probability.line.layout import Layout
@@ -44,6 +47,9 @@ def solutions(layout: Layout, parts: list[MonotonePart], t: Symbol, listed: bool
     paired = plain and len(half) == 2 and half[0].component.least == half[1].component.least
     if not listed and (len(moving) == 1 or (paired and whole_eta(layout) is not None)):
         return
+    if not listed and (eta := whole_eta(layout)) is not None and _only_the_density_has_pieces(parts):
+        yield from _across_pieces(layout.cut.signed_margin(eta), parts, t)
+        return
     text = "On each of the following parts of the support, $M$ is monotone, so $M = {t}$ has at most one solution:"
     if len(moving) < len(parts):
         text = "On each of the following parts of the support, $M$ is constant or monotone:"
@@ -55,6 +61,34 @@ def solutions(layout: Layout, parts: list[MonotonePart], t: Symbol, listed: bool
         for s in parts[len(parts) // 2 if even else 0 :]
     ]
     yield Table(["part", "$M$", maths('"solution of " M = {t}', t=t)], rows)
+
+
+def _only_the_density_has_pieces(parts: list[MonotonePart]) -> bool:
+    """Whether M is monotone, or falls and then rises, with one solution of M = t each way across those pieces."""
+    if any(part.crossing is None or part.segment.measure is not LENGTH for part in parts):
+        return False
+    ways = [way for (way, _), _ in groupby(parts, key=lambda part: (part.branch.direction, part.crossing))]
+    return (len(ways) == 1 or ways == [-1, 1]) and all(
+        a.segment.high == b.segment.low
+        and (a.segment.density != b.segment.density or a.branch.direction != b.branch.direction)
+        for a, b in pairwise(parts)
+    )
+
+
+def _across_pieces(signed: Expr, parts: list[MonotonePart], t: Symbol) -> Iterator[Block]:
+    """The event M <= t once, and the levels at which it reaches another piece of the density."""
+    x = parts[0].segment.x
+    line = linear(signed, x) if len({part.segment.sign for part in parts}) == 2 else None
+    if line is not None and (way := known_sign(line[1])):
+        distance = Abs(x + tidy(line[0] / line[1]), evaluate=False)
+        yield step("So $M ≤ {t}$ means ${distance} ≤ {reach}$.", t=t, distance=distance, reach=tidy(way * t / line[1]))
+    joints = [a for a, b in pairwise(parts) if a.segment.density != b.segment.density]
+    if joints:
+        places = [maths("{x} = {end}", x=x, end=part.segment.high) for part in joints]
+        levels = [part.extremes[part.branch.direction > 0] for part in joints]
+        differ = len(set(levels)) > 1
+        text = f"The density changes its formula at {{places}}, where $M$ is {{levels}}{' respectively' * differ}."
+        yield step(text, places=places, levels=levels if differ else levels[:1])
 
 
 def _key_step(layout: Layout, parts: list[MonotonePart], t: Symbol) -> Iterator[Block]:
