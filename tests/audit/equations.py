@@ -7,6 +7,7 @@ points, which a wrong formula all but never does.
 import math
 import random
 import re
+from contextlib import suppress
 from itertools import pairwise
 
 from audit.formulas import NO_VALUE, Reader, Unknown, bare, split, text_of
@@ -57,10 +58,16 @@ class _Audit:
         self.names, self.quantities, self.general = {}, {}, None
         # The parameters that the case at hand fixes.
         self.supposed = {}
+        # The inequalities that it supposes, each with its letters.
+        self.bounds = []
 
     def read(self, formula):
         if formula.is_fresh or formula.sentence.startswith(("Suppose", "Given")):
             self._leave_the_case(formula)
+        if formula.sentence.startswith("Suppose") and re.search("[<≤>≥]", line(formula.row)):
+            with suppress(Unknown):
+                reader = Reader(self.names, self.variables)
+                self.bounds.append((reader.condition(formula.row), reader.used))
         if any(text_of(box) == "⇔" for box in formula.row):
             self._equivalence(formula.row)
         elif not any(text_of(box) == "or" for box in formula.row):
@@ -79,7 +86,7 @@ class _Audit:
 
     def _leave_the_case(self, formula):
         if self.general is not None and formula.is_fresh:
-            self.supposed = {}
+            self.supposed, self.bounds = {}, []
             self.names, self.quantities = (dict(own) for own in self.general)
         if formula.sentence.startswith("Suppose") and self.general is None:
             self.general = dict(self.names), dict(self.quantities)
@@ -99,7 +106,9 @@ class _Audit:
             conditions = [reader.condition(part) for part in parts]
         except Unknown:
             return
-        truths = [own for at in self._points(reader.used) if (own := _values(conditions, at))]
+        points = self._points(reader.used.union(*(letters for _, letters in self.bounds)))
+        within = (at for at in points if all(_values([holds for holds, _ in self.bounds], at) or [not self.bounds]))
+        truths = [own for at in within if (own := _values(conditions, at))]
         self.checked += 1
         if sum(len(set(own)) > 1 for own in truths) > len(truths) / 2:
             self.faults.append(f"not equivalent: {line(row)}")
