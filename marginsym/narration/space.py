@@ -26,6 +26,7 @@ from marginsym.probability.space.classes import pointwise_posterior
 from marginsym.probability.space.joint import BlockLaw, Source, Written, features_of
 from marginsym.probability.space.posed import PosedSpace
 from marginsym.steps import NORMAL, Block, Step, step
+from marginsym.steps.letters import in_random_variables
 from marginsym.steps.phrases import spliced
 
 ETA_MEANING = step("Write $η$ for the probability of class $⊕$, given the features.")
@@ -117,14 +118,15 @@ def _mixture(parts: Sequence[Source], place: str, known_independent: bool = Fals
 
 def _laws(blocks: Sequence[BlockLaw]) -> Iterator[Step]:
     """A clause for each law. Neighbours with one law are told together."""
+    features = [x for block in blocks for x in features_of(block)]
     for _, group in groupby(blocks, key=_kind):
         first, *others = group
         if isinstance(first, LineLaw):
             many = "each of {names}" if len(others) < MOST_ENTRIES else "each of ${names}$"
-            names = point([features_of(block)[0] for block in (first, *others)])
+            names = point([in_random_variables(features_of(block)[0], features) for block in (first, *others)])
             yield laws.describe(first, many if others else "${names}$", "", names=names)
         else:
-            yield _law(first)
+            yield _law(first, point([in_random_variables(x, features) for x in first.features]))
 
 
 def _kind(block: BlockLaw) -> object:
@@ -133,8 +135,8 @@ def _kind(block: BlockLaw) -> object:
     return block.name if is_plain and isinstance(block, LineLaw) else block
 
 
-def _law(block: Written | laws.Gaussian) -> Step:
-    x, subject = point(block.features), "the vector $({x})$"
+def _law(block: Written | laws.Gaussian, x: object) -> Step:
+    subject = "the vector $({x})$"
     if isinstance(block, Written):
         if block.density is not None and block.density.free_symbols.isdisjoint(block.features):
             text = f"{subject} is uniform on the set where ${{region}}$, with density ${{q}}$"

@@ -293,9 +293,13 @@ def ratio_steps(densities: Sequence[Domain], model: Structure, letter: Symbol = 
         rows[last] = maths('{row},  "and 0 elsewhere"', row=rows[last])
     lead = "On their support, the" if is_shared and conditions_of(densities[0]) else "The"
     steps: list[Block] = [step(f"{lead} class densities are", "{rows}.", rows=joined(",  ", rows))]
-    if all(_is_written_out(source.blocks, own) for source, own in zip(model.sources, densities, strict=True)):
+    is_stated = [_is_written_out(source.blocks, own) for source, own in zip(model.sources, densities, strict=True)]
+    if all(is_stated) or (any(is_stated) and is_shared):
         names = [maths("{f}_({k})", f=letter, k=label) for label in model.label_names]
         steps = [step("Write {names} for the class densities.", names=names)]
+        if new := [row for row, stated in zip(rows, is_stated, strict=True) if not stated]:
+            lead = "On their support," if conditions_of(densities[0]) else "Then"
+            steps.append(step(lead, "{rows}.", rows=joined(",  ", new)))
     if (found := log_ratio(densities)) is not None:
         name = log_ratio_of(x, model.label_names, letter)
         steps.append(step("Their log ratio is", "{name} = {found}.", name=name, found=_collected(found, model)))

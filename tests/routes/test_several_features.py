@@ -127,3 +127,14 @@ def test_pieces_of_the_density_alone_need_no_table_of_solutions():
     assert "M ≤ t means |z − 3/2| ≤ 3t/2" in text
     assert "at z = 1 and z = 2, where M is 1/3" in text
     assert "monotone" not in text
+
+
+def test_a_feature_is_a_capital_where_its_law_is_stated():
+    zero, one = ([Normal(x, mean, 1), Bernoulli(z, p)] for mean, p in ((0, Rational(1, 4)), (2, Rational(2, 3))))
+    assert "In class 0, X is standard normal, and Z takes" in told(Model.from_classes(zero, one), "bayes_risk")
+
+
+def test_one_written_density_is_stated_once():
+    text = told(Model.from_classes("x, y ~ U(0, 1)", f"x, y ~ Density(4*x*y, {SQUARE})"), "bayes_region")
+    assert "f₀(x, y) = 1." in text
+    assert "f₁(x, y) =" not in text
