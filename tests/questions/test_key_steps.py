@@ -64,6 +64,11 @@ SHOWN = {
         "(1/2)/(1 − 1/4) − (1/4)/(1 − 1/8) = 8/21",
     ),
     "the distance put in": (classes("N(0, 1)", "N(1, 1)"), ("margin_cdf", t), "Φ(u + 1/2) + Φ(u − 1/2) − 1"),
+    "the ratio test in its own sentence": (
+        classes("Cauchy(1, 1)", "Cauchy(5, 1)"),
+        ("bayes_risk",),
+        "η(x) ≥ 1/2. This condition is the same as f₁(x)/f₀(x) ≥ 1.",
+    ),
 }
 
 

@@ -50,7 +50,7 @@ def bayes_region(layout: Layout, found: Set) -> Iterator[Block]:
     values = {"x": layout.x, "level": layout.cut.threshold, "found": found}
     test, where = _test(layout), "$η({x}) ≥ {level}$"
     if test != _of_eta(layout):
-        where += ", that is, where ${name} ≥ {cut}$"
+        where += ". This condition is the same as ${name} ≥ {cut}$"
         values |= {"name": test.name, "cut": test.level}
     yield step(f"The Bayes rule $g^*$ predicts $⊕$ exactly where {where}.", **values)
     is_whole = all(segment.bayes for segment in layout.segments) and all(j.sign != -1 for j in layout.junctions)
