@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterable
 from functools import partial
 
-from sympy import Expr, S
+from sympy import Expr, Rational, S
 
 from marginsym.steps.blocks import NORMAL, Evaluated, Maths, Step, joined, maths
 
 # Among the values of a formula whose other values are the terms of a sum.
 IS_A_SUM = "is_a_sum"
+# Among the values of a formula whose numbers stay fractions, though the model was typed in decimals.
+IN_FRACTIONS = "in_fractions"
 
 
 def times(constant: Expr, term: object) -> object:
@@ -36,6 +38,17 @@ def added(terms: Iterable[Expr]) -> Maths:
         shown = f"({{term{index}}})" if term.is_Add and index and not _is_one_fraction(term) else f"{{term{index}}}"
         template += (" − " if negative else " + ") * bool(index) + shown
     return Maths(template or "0", values | {IS_A_SUM: True})
+
+
+def needs_fractions(numbers: Iterable[object]) -> bool:
+    """Whether one of them has no decimal that ends, so that the decimals of the others would look odd."""
+    return any(isinstance(own, Rational) and pow(10, own.q.bit_length(), own.q) for own in numbers)
+
+
+def as_a_fraction(value: object) -> object:
+    """A number that is never written as a decimal. Any other value is left as it is."""
+    is_a_fraction = isinstance(value, Rational) and value.q > 1
+    return Maths("{value}", {"value": value, IN_FRACTIONS: True}) if is_a_fraction else value
 
 
 def weighted(terms: Iterable[tuple[Expr, object]], base: Expr = S.Zero) -> Maths:

@@ -69,6 +69,21 @@ SHOWN = {
         ("bayes_risk",),
         "η(x) ≥ 1/2. This condition is the same as f₁(x)/f₀(x) ≥ 1.",
     ),
+    "no lone decimal among the corners": (
+        lambda: Model.from_table({"low": (0.5, 0.1), "mid": (0.3, 0.4), "high": (0.2, 0.85)}),
+        ("auc",),
+        "high 1/22 1/2 11 1/22 1/2",
+    ),
+    "no lone decimal among the trapezoids": (
+        lambda: Model.from_table({"low": (0.5, 0.1), "mid": (0.3, 0.4), "high": (0.2, 0.85)}),
+        ("auc",),
+        "(1/22)·(0 + 1/2)/2 + (3/11)·(1/2 + 29/34)/2",
+    ),
+    "rates that all have decimals": (
+        lambda: Model.from_table({"low": (0.5, 0.2), "high": (0.5, 0.8)}),
+        ("auc",),
+        "high 0.2 0.8 4 0.2 0.8",
+    ),
 }
 
 

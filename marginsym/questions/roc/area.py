@@ -30,7 +30,7 @@ from marginsym.questions.roc.parts import Arc, Chord, Leg, Polyline, PositiveRat
 from marginsym.questions.roc.steps import FALSE, TRUE, RocNarrator
 from marginsym.steps import Approximately, Block, Maths, Worked, joined, maths, step
 from marginsym.steps.letters import Letter, Phi, PhiInverse, unused
-from marginsym.steps.phrases import chain
+from marginsym.steps.phrases import as_a_fraction, chain, needs_fractions
 
 FALSE_POSITIVES = PositiveRates(S.One, S.Zero)
 _U = Dummy("u", positive=True)
@@ -171,7 +171,8 @@ def auc(instance: Instance) -> Worked[Expr]:
     curve = curve_of(instance)
     legs = curve.result.legs
     wide = [leg for leg in legs if not (isinstance(leg.part, Chord) and is_infinite(leg.part.ratio))]
-    areas = [*map(_area, wide)]
+    in_fractions = needs_fractions(own for leg in wide if isinstance(leg.part, Chord) for own in leg.part.mass)
+    areas = [_area(leg, in_fractions) for leg in wide]
     value = tidy(Add(*(own.value for own in areas)))
 
     def steps() -> Iterator[Block]:
@@ -241,10 +242,11 @@ def _evaluated(areas: Sequence[_Area], total: Expr) -> list[Maths | None]:
     return evaluation([Addend(own.integral or Summand(tidy(own.value))) for own in areas], total)
 
 
-def _area(leg: Leg) -> _Area:
+def _area(leg: Leg, in_fractions: bool) -> _Area:
     part, below = leg.part, leg.start.true
     if isinstance(part, Chord):
-        term = maths("{width}·({a} + {b})/2", width=part.mass.false, a=below, b=leg.stop.true)
+        width, a, b = (as_a_fraction(own) if in_fractions else own for own in (part.mass.false, below, leg.stop.true))
+        term = maths("{width}·({a} + {b})/2", width=width, a=a, b=b)
         return _Area(part.mass.false * (below + leg.stop.true) / 2, term)
     if isinstance(part, Polyline):
         trapezoid = tidy(part.atom.false * (below + part.passed.true - part.atom.true / 2))

@@ -53,7 +53,7 @@ from marginsym.steps import (
     step,
 )
 from marginsym.steps.letters import Phi, random
-from marginsym.steps.phrases import between, chain
+from marginsym.steps.phrases import as_a_fraction, between, chain, needs_fractions
 
 if TYPE_CHECKING:
     from marginsym.routes.base import Route
@@ -239,7 +239,10 @@ class RocNarrator:
         are_points = has_places and all(len(c.places) == 1 and not isinstance(c.places[0], Maths) for c, _ in chords)
         event = (list(x) if isinstance(x, Tuple) else x) if are_points else maths("·")
         classes = [maths("P({event} | Y = {k})", event=event, k=self._names[name]) for name in ("zero", "one")]
-        rows = [[*[list(c.places)] * has_places, *map(_cell, (*c.mass, c.ratio, *stop))] for c, stop in chords]
+        cells = [[*map(_cell, (*c.mass, c.ratio, *stop))] for c, stop in chords]
+        if needs_fractions(_cell(own) for c, _ in chords for own in c.mass):
+            cells = [[*map(as_a_fraction, row)] for row in cells]
+        rows = [[*[list(c.places)] * has_places, *row] for (c, _), row in zip(chords, cells, strict=True)]
         header = [*[x] * has_places, *classes, RATIO, FALSE, TRUE]
         if all(names := [self.parts_by_ratio.get(chord.ratio) for chord, _ in chords]):
             header, rows = ["part", *header], [[name, *row] for name, row in zip(names, rows, strict=True)]

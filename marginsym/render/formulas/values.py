@@ -23,7 +23,7 @@ from marginsym.render.tree.boxes import Elements
 from marginsym.render.tree.elision import MOST_CASES, abridged
 from marginsym.render.tree.fractions import slashed, snug
 from marginsym.steps import Approximately, Cases, Evaluated, Given, Maths, Rounded
-from marginsym.steps.phrases import IS_A_SUM
+from marginsym.steps.phrases import IN_FRACTIONS, IS_A_SUM
 
 # The decimals of more points than this do not fit on a line.
 _MOST_DECIMALS = 6
@@ -56,7 +56,8 @@ class ValuePrinter(NamingPrinter):
 
     def _print_Maths(self, formula: Maths) -> Elements:
         numbers = [own for own in formula.values.values() if isinstance(own, Rational)]
-        if IS_A_SUM in formula.values and len(numbers) == len(formula.values) - 1 and self.mixes(numbers):
+        is_mixed = IS_A_SUM in formula.values and len(numbers) == len(formula.values) - 1 and self.mixes(numbers)
+        if is_mixed or IN_FRACTIONS in formula.values:
             return markup.read(formula.template, lambda name: self.as_a_fraction(formula.values[name]), self._style)
         if not isinstance(letters := formula.values.get("lettered"), Mapping):
             return self.formula(formula.template, formula.values)
