@@ -84,6 +84,11 @@ SHOWN = {
         ("auc",),
         "high 0.2 0.8 4 0.2 0.8",
     ),
+    "the denominator as it is printed": (
+        classes("U(0, 3)", "Triangular(1, 5, 3)"),
+        ("bayes_risk",),
+        "⇔ 6(x − 1) ≥ 1 + 3x ⇔ x ≥ 7/3",
+    ),
 }
 
 

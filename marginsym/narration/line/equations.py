@@ -148,7 +148,10 @@ def _odd_root(f: Expr, y: Expr) -> tuple[Expr, Expr] | None:
 
 def _cleared(f: Expr, x: Symbol, y: Expr) -> list[tuple[Expr, Expr]] | None:
     """A quotient of polynomials without its denominator, if that leaves a linear or a quadratic equation."""
-    (top, bottom), (above, below) = fraction(f), fraction(factored(y))
+    top, bottom = fraction(f)
+    # The printer writes (x − 1)/(x + 1/3) as 3(x − 1)/(3x + 1), so that is what a reader multiplies out.
+    scale = bottom.primitive()[0].q if bottom.is_Add else 1
+    bottom, (above, below) = scale * bottom, fraction(factored(y / scale))
     if not (depends(bottom, x) and top.is_polynomial(x) and bottom.is_polynomial(x)):
         return None
     gap = expand(below * top - above * bottom).primitive()[1]
