@@ -89,6 +89,16 @@ SHOWN = {
         ("bayes_risk",),
         "⇔ 6(x − 1) ≥ 1 + 3x ⇔ x ≥ 7/3",
     ),
+    "a label that is never predicted": (
+        classes("Exp(2)", "Exp(1)", reject_cost=Rational(1, 4)),
+        ("bayes_rule",),
+        "r₀ ≥ 1/3 > 1/4, so the action 0 is nowhere the cheapest",
+    ),
+    "rejecting that never pays": (
+        classes("Exp(2)", "Exp(1)", reject_cost=Rational(1, 2)),
+        ("bayes_rule",),
+        "Rejecting is nowhere cheaper",
+    ),
 }
 
 

@@ -7,10 +7,11 @@ from itertools import permutations
 
 from sympy import Add, Expr, FiniteSet, Interval, Range, S, Set, Symbol, Union, cancel, expand_log, log
 
-from marginsym.decision.losses import LossTable
+from marginsym.decision.losses import REJECT, LossTable
 from marginsym.decision.population import Population
+from marginsym.errors import Unsupported
 from marginsym.exact.algebra.factoring import linear
-from marginsym.exact.calculus import depends, size, substitute
+from marginsym.exact.calculus import depends, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.signs.identity import vanishes
 from marginsym.exact.signs.sign import by_value, compare, known_sign
@@ -18,7 +19,7 @@ from marginsym.narration.actions import posterior
 from marginsym.narration.line.equations import equation
 from marginsym.narration.line.phrases import place
 from marginsym.probability.line.distribution import LineDistribution
-from marginsym.steps import Block, Evaluated, Maths, Table, joined, maths, step
+from marginsym.steps import Block, Evaluated, Maths, Step, Table, joined, maths, step
 
 # With more stretches, a reader skips their table.
 _MOST_STRETCHES = 8
@@ -67,6 +68,35 @@ def crossings(population: Population, losses: LossTable, regions: Sequence[objec
         yield step(f"The best action changes where the two {compared} are equal.{cleared}")
         found.sort(key=lambda row: by_value(row[0]))
         yield Table(["actions", "equation", line.x], [[*rest, Evaluated(point)] for point, *rest in found])
+    if losses.cost_of_rejecting is not None:
+        yield from (_never_taken(population, line, losses, a) for a, own in enumerate(regions) if own is S.EmptySet)
+
+
+def _never_taken(population: Population, line: LineDistribution, losses: LossTable, action: int) -> Step:
+    """Why the set of an action is empty, in a problem with a reject option."""
+    name, cost = losses.actions[action], losses.cost_of_rejecting
+    least = None if name == REJECT else _least_risk(population, line, losses, action)
+    if least is not None and cost is not None and known_sign(least - cost) == 1:
+        text = "On the whole support $r_({a}) ≥ {least} > {cost}$, so the action ${a}$ is nowhere the cheapest."
+        return step(text, a=name, least=least, cost=cost)
+    subject = "Rejecting" if name == REJECT else "The action ${a}$"
+    return step(subject + " is nowhere cheaper than the best of the other actions.", a=name)
+
+
+def _least_risk(population: Population, line: LineDistribution, losses: LossTable, action: int) -> Expr | None:
+    """The infimum of a conditional risk, if it is short. With parameters, finding it might split the answer."""
+    stretch, *others = line.stretches
+    if others or not stretch.is_continuous or not (weights := population.formulas or stretch.weights):
+        return None
+    risk = _risk(losses, weights, action)
+    given = (risk, stretch.low, stretch.high, *(stretch.weights or ()))
+    if size(risk) > _LONGEST_DENSITY or any(symbols_of(own) - {line.x} for own in given):
+        return None
+    try:
+        least = tidy(min((own.value for own in line.extremes(risk)), key=by_value))
+    except Unsupported:
+        return None
+    return least if size(least) <= _LONGEST_DENSITY else None
 
 
 def _conditional_risks(line: LineDistribution, losses: LossTable, used: Sequence[Sequence[Expr]]) -> Iterator[Block]:
