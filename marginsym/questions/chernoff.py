@@ -269,33 +269,36 @@ def _of_normal_classes(p0: Expr, p1: Expr, normal: Sequence[Moments], s: Expr) -
     value = _with_powers_joined(scale * exp(Mul(-S.Half, s, 1 - s, distance)))
 
     def steps() -> Iterator[Block]:
-        letter, is_scalar = s if s.is_Symbol else _S, len(gap) == 1
+        letter, is_scalar, is_half = s if s.is_Symbol else _S, len(gap) == 1, s is S.Half
         zero, one = ("σ_⊖²", "σ_⊕²") if is_scalar else ("{Sigma}_⊖", "{Sigma}_⊕")
         noun, both = "variance" if is_scalar else "covariance", "V" if not is_shared else "σ²" if is_scalar else "Σ"
-        names = {"s": letter, "name": _name(letter), "p": _PRIOR, "Sigma": Letter("Σ"), "given": s}
+        names = {"s": letter, "name": _name(s if is_half else letter), "p": _PRIOR, "Sigma": Letter("Σ"), "given": s}
+        put = f"Put $V = ({zero} + {one})/2$" if is_half else f"Put $V = {{s}}{zero} + (1 − {{s}}){one}$"
         if is_shared:
             spreads, root = f"one {noun} ${both}$", ""
         else:
-            spreads = f"the {noun}s ${zero}$ and ${one}$. Put $V = {{s}}{zero} + (1 − {{s}}){one}$"
+            spreads = f"the {noun}s ${zero}$ and ${one}$. {put}"
             a, b, c = (f"({own})" if is_scalar else f"(det {own})" for own in (zero, one, "V"))
-            root = f" √(({a}^({{s}}) {b}^(1 − {{s}}))/{c})"
+            root = f" √((√({a}{b}))/{c})" if is_half else f" √(({a}^({{s}}) {b}^(1 − {{s}}))/{c})"
         form = f"(μ_⊕ − μ_⊖)²/{both}" if is_scalar else f"(μ_⊕ − μ_⊖)^⊤ {both}⁻¹(μ_⊕ − μ_⊖)"
         opening = f"The classes are normal, with the means $μ_⊖$ and $μ_⊕$ and {spreads}. Completing"
         if not is_scalar:  # the statement has named the means and the covariances
-            opening = "Completing" if is_shared else f"Put $V = {{s}}{zero} + (1 − {{s}}){one}$. Completing"
+            opening = "Completing" if is_shared else f"{put}. Completing"
+        priors = "√({p}_⊕ {p}_⊖)" if is_half else "{p}_⊕^({s}) {p}_⊖^(1 − {s})"
+        exponent = "−Δ²/8" if is_half else "−{s}(1 − {s})Δ²/2"
         yield step(
             f"{opening} the square{'' if is_scalar else ' in the exponent'} gives",
-            f"{{name}} = {{p}}_⊕^({{s}}) {{p}}_⊖^(1 − {{s}}){root} e^(−{{s}}(1 − {{s}})Δ²/2),",
+            f"{{name}} = {priors}{root} e^({exponent}),",
             **names,
         )
         yield step(f"where $Δ² = {form}$.")
-        facts = [maths("{s} = {given}", **names)] * (s != letter)
+        facts = [maths("{s} = {given}", **names)] * (s != letter and not is_half)
         variances = [row[j] for j, row in enumerate(mixed)]
         if not is_shared:
             matrix = maths('"diag"{d}', d=Tuple(*variances)) if is_diagonal(mixed) else ImmutableMatrix(mixed)
             facts.append(maths("V = {V}", V=mixed[0][0] if is_scalar else matrix))
+        sizes = (inverted(first)[1], inverted(second)[1], volume)
         if not (is_shared or is_scalar):
-            sizes = (inverted(first)[1], inverted(second)[1], volume)
             facts += (maths(f"det {own} = {{d}}", d=d, **names) for own, d in zip((zero, one, "V"), sizes, strict=True))
         row = maths("{gap}{inverse}{gap}^⊤", gap=Tuple(*gap), inverse=ImmutableMatrix(precision))
         if is_diagonal(mixed):
@@ -304,7 +307,13 @@ def _of_normal_classes(p0: Expr, p1: Expr, normal: Sequence[Moments], s: Expr) -
         is_worked = 1 < len(gap) <= _LARGEST_INVERSE and distance is not S.Zero and not symbols_of(distance)
         facts.append(joined(" = ", [maths("Δ²"), *[row] * is_worked, distance]))
         yield step("Here {facts}.", facts=facts)
-        yield step("So", "{value}.", value=chain(_name(s), value))
+        working = None
+        if is_half and not symbols_of(value):
+            template = "{priors}" + "·√((√({a}·{b}))/({c}))" * (not is_shared)
+            template += "·e^(−({distance})/8)" * (distance is not S.Zero)
+            numbers = dict(zip("abc", sizes, strict=True))
+            working = maths(template, priors=_powers(p0, p1, s), distance=distance, **numbers)
+        yield step("So", "{value}.", value=chain(_name(s), working, value))
 
     return Worked(value, steps)
 

@@ -99,6 +99,16 @@ SHOWN = {
         ("bayes_rule",),
         "Rejecting is nowhere cheaper",
     ),
+    "the normal bound at one half": (
+        classes("N(0, 1)", "Normal(1, 2)"),
+        ("bhattacharyya_bound",),
+        "Put V = (σ₀² + σ₁²)/2.",
+    ),
+    "the numbers in the normal bound": (
+        classes("N(0, 1)", "N(2, 1)"),
+        ("bhattacharyya_bound",),
+        "B(1/2) = √((1/2)·(1/2))·e^(−4/8) = e^(−1/2)/2",
+    ),
 }
 
 

@@ -48,7 +48,12 @@ MIXED = Model.from_classes(["x, y ~ N(0, 1)", "z ~ Bernoulli(0.2)"], ["x, y ~ N(
             (),
             ["chi-squared with 2 degrees of freedom. In class 0, Z is such a sum", "Z/4 is such"],
         ),
-        (SPREAD, "bhattacharyya_bound", (), ["det Σ₁ = 16", "det V = 25/4", "B(1/2) = 2/5"]),
+        (
+            SPREAD,
+            "bhattacharyya_bound",
+            (),
+            ["det Σ₁ = 16", "det V = 25/4", "B(1/2) = √((1/2)·(1/2))·√(√(1·16)/(25/4)) = 2/5"],
+        ),
         (SPREAD, "expectation", ("x^2 + x y",), ["4 + 0·0 = 4", "(1/2)·1 + (1/2)·4 = 5/2"]),
         (SHIFTED, "risk", ("x > 0 and y > 0",), ["1 − Φ(1)²"]),
         (SHIFTED, "risk", ("|x - y| < 1",), ["P(|U| < 1 ∣ Y = 0)", "2Φ(1/√2) − 1"]),
