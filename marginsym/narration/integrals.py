@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from sympy import Add, Expr, Integral, Mul, Symbol, erf, erfc, exp, oo
+from sympy import Add, Expr, Integral, Mul, S, Symbol, erf, erfc, exp, oo
 
 from marginsym.exact.algebra.factoring import coefficients, linear
+from marginsym.exact.algebra.ring import expand
 from marginsym.exact.calculus import depends, involves, separate, size, substitute, symbols_of
 from marginsym.exact.forms.tidy import tidy
 from marginsym.exact.integrals import antiderivative
@@ -17,8 +18,9 @@ from marginsym.probability.attempts import open_integrals
 from marginsym.probability.distribution import Mean, Summand
 from marginsym.probability.space.algebra.exponentials import split_exponential
 from marginsym.probability.space.algebra.formulas import at
-from marginsym.steps import Maths, joined, maths
-from marginsym.steps.phrases import added, chain
+from marginsym.probability.statistic import ETA, Loss
+from marginsym.steps import Maths, Step, joined, maths, step
+from marginsym.steps.phrases import added, chain, times
 
 # More iterated integrals than this would fill the page.
 _MOST_INTEGRALS = 6
@@ -29,6 +31,19 @@ _LONGEST_SIDE = 60
 def worked_out(name: Maths, integration: Mean, names: Mapping[Symbol, Expr] | None = None) -> Maths:
     """The name, the iterated integrals if they are few, and their value."""
     return chain(name, *iterated(integration, names), at(integration.value, names or {}))
+
+
+def with_eta_put_in(loss: Loss, eta: Expr) -> list[Step]:
+    """A multiple of η(1 − η) in the features, which a reader would not know again under the integral."""
+    paid, *others = {loss(side, label) for side in (0, 1) for label in (0, 1)}
+    if others or not paid.is_polynomial(ETA) or not eta.is_Add or not eta.is_polynomial():
+        return []
+    scale, found = 4 * substitute(paid, ETA, S.Half), tidy(substitute(paid, ETA, eta))
+    if not scale.is_Rational or not scale or expand(paid - scale * ETA * (1 - ETA)) != 0 or size(found) > _LONGEST_SIDE:
+        return []
+    factors = maths("η(1 − η)"), maths("({eta})(1 − ({eta}))", eta=eta)
+    sides = joined(" = ", [*(times(scale, own) for own in factors), found])
+    return [step("In terms of the features,", "{sides}.", sides=sides)]
 
 
 def with_constants_inside(value: Expr) -> Expr:

@@ -109,6 +109,11 @@ SHOWN = {
         ("bhattacharyya_bound",),
         "B(1/2) = √((1/2)·(1/2))·e^(−4/8) = e^(−1/2)/2",
     ),
+    "eta put into the product": (
+        lambda: Model("(x^2 + y)/2", "x ~ U(0, 1)", "y ~ U(0, 1)"),
+        ("knn_risk", 1),
+        "2η(1 − η) = 2(y/2 + x²/2)(1 − (y/2 + x²/2))",
+    ),
 }
 
 

@@ -30,7 +30,7 @@ from marginsym.geometry.space.reduction import Reduction, outline, reduction
 from marginsym.geometry.space.small_margins import leading_power, small_margins
 from marginsym.narration import curves
 from marginsym.narration.disagreement import where_they_disagree
-from marginsym.narration.integrals import worked_out
+from marginsym.narration.integrals import with_eta_put_in, worked_out
 from marginsym.narration.shapes import size_noun
 from marginsym.narration.space import ONLY_JUMPS, describe_model
 from marginsym.narration.wording import margin_definition
@@ -345,6 +345,8 @@ class SpaceGeometry(Geometry):
             if is_apart and formula is not None and not isinstance(formula, Expr):
                 cut = self.cut if loss.kind is Paid.REGRET else None
                 yield from where_they_disagree(self.posed, self.almost_where(">="), formula, cut)
+            if formula is None and not self.posed.by_classes and mean.summands and not mean.steps:
+                yield from with_eta_put_in(loss, self.posed.eta)
             yield from (*mean.steps, step(opening, "{mean}.", mean=worked_out(name, mean)))
 
         def integrated() -> Worked[Expr]:
