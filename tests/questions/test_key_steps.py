@@ -114,6 +114,7 @@ SHOWN = {
         ("knn_risk", 1),
         "2η(1 − η) = 2(y/2 + x²/2)(1 − (y/2 + x²/2))",
     ),
+    "the rate of an exponential": (classes("Exp(1)", "Exp(4)"), ("chernoff_bound",), "e^(−(1 + 3s)x) dx"),
 }
 
 

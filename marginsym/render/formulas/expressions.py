@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import gcd
 
-from sympy import Abs, Basic, Dummy, Expr, Float, Function, Integer, Integral, Mul, Rational, S, Sum, Symbol, log
+from sympy import Abs, Add, Basic, Dummy, Expr, Float, Function, Integer, Integral, Mul, Rational, S, Sum, Symbol, log
 from sympy.printing.printer import Printer
 
 from marginsym.exact.balls.supremum import Supremum
@@ -320,11 +320,23 @@ class ExpressionPrinter(Printer):
         return scripted(snug(base), above=above)
 
     def _print_exp(self, value: Expr) -> Elements:
-        exponent = self._print(value.args[0])
+        exponent = self._rate_times_variable(value.args[0]) or self._print(value.args[0])
         flat = line(exponent)
         if len(flat) <= 14 and flat.count("^") + flat.count("/") <= 1 and not self.letters.is_theirs("e"):
             return scripted((Glyph("e"),), above=exponent)
         return (Glyph("exp", "function"), *bracketed(exponent))
+
+    def _rate_times_variable(self, exponent: Expr) -> Elements:
+        """−(1 + 3s)x for −x − 3sx, where s is a letter of the derivation. Nothing for any other exponent."""
+        theirs = [own for own in exponent.free_symbols if not isinstance(own, Letter)]
+        if not exponent.is_Add or len(theirs) != 1 or not is_variable(x := theirs[0]):
+            return ()
+        rate = Add(*(term / x for term in exponent.args))
+        if rate.has(x) or not rate.free_symbols:
+            return ()
+        is_falling = rate.as_coeff_Add()[0] < 0
+        inside = self._print(-rate if is_falling else rate)
+        return (boxes.NEGATIVE,) * bool(is_falling) + bracketed(snug(inside)) + self._print(x)
 
     def _print_Exp1(self, _: Expr) -> Elements:
         return (Glyph("exp", "function"), *bracketed(number(1))) if self.letters.is_theirs("e") else (Glyph("e"),)
