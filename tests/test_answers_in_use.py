@@ -18,7 +18,7 @@ import pytest
 import sympy as sp
 from scipy.stats import poisson
 from sympy import N, Rational, S, Symbol, Tuple, atanh, cos, cosh, erf, exp, lambdify, log, oo, pi, sin, symbols
-from sympy.stats import Binomial, Exponential, Geometric, Normal, Poisson, Uniform
+from sympy.stats import Bernoulli, Binomial, Exponential, Geometric, Normal, Poisson, Uniform
 
 from marginsym import InternalError, InvalidInput, Model, Unsupported, check, explain, latex, plain_text
 from marginsym.exact.balls import nodes
@@ -394,3 +394,13 @@ def test_a_least_excess_risk_whose_powers_have_long_exponents():
     wanted = np.interp(0.1, np.cumsum((zero + one)[order]) * 1e-5, np.cumsum(abs(one - zero)[order]) * 1e-5)
     model = Model.from_classes("x ~ Rayleigh(1)", "x ~ Rayleigh(0.7)", "1/3")
     assert float(model.least_excess_risk(0.1)) == pytest.approx(wanted, rel=1e-4)
+
+
+def test_subs_passes_over_a_set_that_has_no_value_at_the_first_parameter():
+    theta, w = Symbol("theta", real=True), Symbol("w", positive=True)
+    model = Model.from_classes(
+        [Normal(x, 0, 1), Bernoulli("y", Rational(1, 2))], [Normal(x, theta, 1), Bernoulli("y", w)]
+    )
+    # With θ = 0 only y decides, and y = 1 is likelier in class 1.
+    region = model.bayes_region().subs(theta, 0).subs(w, Rational(2, 3))
+    assert region.contains(Tuple(5, 1)) is S.true and region.contains(Tuple(5, 0)) is S.false

@@ -10,6 +10,8 @@ import re
 from contextlib import suppress
 from itertools import pairwise
 
+from sympy import Rational, S
+
 from audit.formulas import NO_VALUE, Reader, Unknown, bare, split, text_of
 from marginsym.render.tree.boxes import Fenced, kind
 from marginsym.render.writers.text_maths import line
@@ -108,10 +110,17 @@ class _Audit:
             return
         points = self._points(reader.used.union(*(letters for _, letters in self.bounds)))
         within = (at for at in points if all(_values([holds for holds, _ in self.bounds], at) or [not self.bounds]))
-        truths = [own for at in within if (own := _values(conditions, at))]
+        truths = [own for at in within if self._is_assumed(at) and (own := _values(conditions, at))]
         self.checked += 1
         if sum(len(set(own)) > 1 for own in truths) > len(truths) / 2:
             self.faults.append(f"not equivalent: {line(row)}")
+
+    def _is_assumed(self, at):
+        """Whether the model's own conditions allow these values of its parameters."""
+        values = {symbol: Rational(at[letter]) for letter, symbol in self.page.parameters.items() if letter in at}
+        with suppress(TypeError):
+            return not values or self.page.model.conditions.xreplace(values) is not S.false
+        return False
 
     def _chain(self, clause, formula):
         sides, relations = split(clause, lambda box: kind(box) == "relation")

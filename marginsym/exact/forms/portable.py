@@ -85,7 +85,10 @@ class ConditionSet(sp.ConditionSet):
     def _eval_subs(self, old: Basic, new: Basic) -> Basic:
         variables, condition, base = self.args
         if not variables.has(old):
-            condition = condition.subs(old, new)
+            try:
+                condition = condition.subs(old, new)
+            except TypeError:  # it has no value there, so it is a case that the other parameters will rule out
+                return self
         if condition in (S.true, S.false):
             return base.subs(old, new) if condition else S.EmptySet
         return raw_node(ConditionSet, variables, condition, base.subs(old, new))
