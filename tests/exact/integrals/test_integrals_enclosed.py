@@ -14,7 +14,9 @@ from marginsym.exact.balls.enclose import enclose
 from marginsym.exact.balls.implicit import Inverse, Root
 from marginsym.exact.integrals import DefiniteIntegral, ExactSum, integrate
 from marginsym.exact.integrals.enclosures.growth import Growth
+from marginsym.exact.integrals.enclosures.tails import tail_bound
 from marginsym.exact.integrals.plane.integral import PlaneIntegral
+from marginsym.exact.integrals.quadratic_forms.law import QuadraticPDF
 from marginsym.exact.signs.sign import sign
 from marginsym.limits import guarded
 
@@ -182,3 +184,9 @@ def test_a_double_integral_whose_condition_chooses_between_two_others():
     u, v = sp.symbols("u v")
     quarters = sp.Piecewise((1, sp.ITE(u >= 0, v >= 0, v < 0)), (0, True))
     assert float(sp.N(PlaneIntegral(quarters, (v, -1, 1), (u, -1, 1), (1, 0, 0)))) == pytest.approx(2)
+
+
+def test_nothing_is_claimed_of_the_tail_of_a_function_without_a_known_growth():
+    u, v, level = sp.symbols("u v level")
+    density = QuadraticPDF(u**2 + v**2, (u, v), (1, 0), ((1, 0), (0, 1)), level, 0)
+    assert not tail_bound(density, level, 10, {}).is_finite()

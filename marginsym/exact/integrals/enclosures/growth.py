@@ -285,7 +285,7 @@ class Growth:
 
     def _implicit(self, node: Expr) -> TailGerm:
         """A root lies between its ends, and an integral is its length times a mean of its integrand."""
-        if not hasattr(node, "enclosure") or isinstance(node, sp.Sum):
+        if not (hasattr(node, "enclosure") and hasattr(node, "low")) or isinstance(node, sp.Sum):
             return _NOTHING
         if not isinstance(node, sp.Integral):
             return TailGerm(self._range(self.germ(node.low)).union(self._range(self.germ(node.high))), {})
