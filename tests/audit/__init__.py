@@ -8,6 +8,7 @@ from audit.assumptions import unstated_assumptions
 from audit.equations import false_equations
 from audit.names import undefined_names
 from audit.page import Page
+from marginsym import explain
 
 
 def faults_of(derivation, model, *arguments, **notation):
@@ -15,3 +16,12 @@ def faults_of(derivation, model, *arguments, **notation):
     page = Page(derivation, model, arguments, notation)
     false, checked = false_equations(page)
     return [*false, *undefined_names(page), *unstated_assumptions(page)], checked
+
+
+def audited_text(pose, call):
+    """The derivation of a question with its arguments, on one line. It must have no fault."""
+    model, (question, *arguments) = pose(), call
+    derivation = explain(getattr(model, question), *arguments)
+    faults, _ = faults_of(derivation, model, *arguments)
+    assert faults == [], faults
+    return " ".join(derivation.text().split())

@@ -1,10 +1,10 @@
 """A student can reproduce each line from the one before. Every formula here was worked out on paper."""
 
 import pytest
-from audit import faults_of
+from audit import audited_text
 from sympy import Rational, Symbol
 
-from marginsym import Model, explain
+from marginsym import Model
 
 t = Symbol("t")
 
@@ -118,18 +118,11 @@ SHOWN = {
 }
 
 
-def page(pose, call):
-    model, (question, *arguments) = pose(), call
-    derivation = explain(getattr(model, question), *arguments)
-    assert faults_of(derivation, model, *arguments)[0] == []
-    return " ".join(derivation.text().split())
-
-
 @pytest.mark.parametrize("name", SHOWN)
 def test_what_is_shown(name):
     pose, call, expected = SHOWN[name]
-    assert expected in page(pose, call)
+    assert expected in audited_text(pose, call)
 
 
 def test_the_margin_of_even_classes_needs_no_bayes_rule():
-    assert "Bayes rule" not in page(classes("N(0, 1)", "N(1, 1)"), ("margin_cdf", t))
+    assert "Bayes rule" not in audited_text(classes("N(0, 1)", "N(1, 1)"), ("margin_cdf", t))

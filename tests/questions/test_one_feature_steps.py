@@ -1,10 +1,10 @@
 """Derivations with one feature show the key step, in a lecturer's forms. Every formula here was worked out on paper."""
 
 import pytest
-from audit import faults_of
+from audit import audited_text
 from sympy import Rational, Symbol
 
-from marginsym import Model, explain, plain_text
+from marginsym import Model, plain_text
 
 alpha = Symbol("alpha")
 TABLE = {"a": (0.2, 0.9), "b": (0.5, 0.4), "c": (0.3, 0.1)}
@@ -301,23 +301,16 @@ SPARED = {
 }
 
 
-def page(pose, call):
-    model, (question, *arguments) = pose(), call
-    derivation = explain(getattr(model, question), *arguments)
-    assert faults_of(derivation, model, *arguments)[0] == []
-    return " ".join(derivation.text().split())
-
-
 @pytest.mark.parametrize("name", SHOWN)
 def test_what_is_shown(name):
     pose, call, expected = SHOWN[name]
-    assert expected in page(pose, call)
+    assert expected in audited_text(pose, call)
 
 
 @pytest.mark.parametrize("name", SPARED)
 def test_what_the_reader_is_spared(name):
     pose, call, words, most = SPARED[name]
-    assert page(pose, call).count(words) <= most
+    assert audited_text(pose, call).count(words) <= most
 
 
 def test_a_cut_is_a_quotient_of_positive_numbers():

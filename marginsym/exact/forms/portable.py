@@ -59,8 +59,9 @@ _FAR_TAIL = 12
 _LARGE_SHAPE = 1000
 # With a longer exponent, or base, the power of a plain decimal may pass the limit of digits.
 _LONG_BITS = 12
-# In operations. SymPy takes a tenth of a second to compare formulas of this size.
+# In operations. A shorter maximum stays SymPy's own, so that it equals one that the user writes.
 _LONGEST_COMPARED = 60
+# In operations. A longer constant with roots in it is slow for SymPy to print and to evaluate.
 _LONGEST_CONSTANT = 1000
 _WITH_A_SHAPE = (sp.betainc, sp.lowergamma, sp.uppergamma)
 _DELICATE = (
